@@ -1,0 +1,29 @@
+//! What a keyboard, a bot or the autopilot asks of a character in one step.
+
+use serde::{Deserialize, Serialize};
+
+use super::{AbilitySlot, Dir, EntityId};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Input {
+    /// One tile. The world ignores it unless [`World::can_step`](super::World::can_step).
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub step: Option<Dir>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub action: Option<Action>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Action {
+    /// Does what [`interaction`](super::interaction) offers here.
+    Interact,
+    Ability(AbilitySlot),
+    /// Uses the item in slot 0, 1 or 2.
+    UseItem(u8),
+    NextTarget,
+    Target(EntityId),
+    /// Takes choice 0, 1 or 2 of the oldest upgrade offer.
+    PickUpgrade(u8),
+}

@@ -1,0 +1,47 @@
+//! The catalogue of classes, enemies, items and effects.
+//!
+//! A variant marked `serde(other)` is what an older client shows for a kind added after it.
+
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumIter, EnumString};
+
+macro_rules! kinds {
+    ($($(#[$doc:meta])* $name:ident { $($body:tt)* })*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Serialize, Deserialize, Display, EnumIter, EnumString)]
+        #[serde(rename_all = "snake_case")]
+        #[strum(serialize_all = "snake_case", ascii_case_insensitive)]
+        pub enum $name { $($body)* }
+    )*};
+}
+
+kinds! {
+    Difficulty { Easy, Normal, Hard }
+
+    Class { Warden, Scout, Sapper, #[serde(other)] Tender }
+
+    Ability { Shield, Taunt, Dash, Flare, Charge, Turret, Heal, #[serde(other)] Haste }
+
+    AbilitySlot { First, Second }
+
+    EnemyKind { Spitter, Brute, Snatcher, Snuffer, Boss, #[serde(other)] Crawler }
+
+    /// A consumable, held in one of three slots.
+    Item { Bandage, Firebomb, Tonic, #[serde(other)] Patch }
+
+    Effect { Burning, Slowed, Shielded, Hasted, #[serde(other)] Taunting }
+
+    Upgrade { Vigour, Edge, Quickness, Pockets, Focus, Medic, Lamp, #[serde(other)] Shoulder }
+
+    /// Who decides what a character does.
+    Control { Player, Bot, Autopilot, #[serde(other)] Standing }
+
+    /// What the autopilot or a bot is doing, for the crew panel.
+    Activity { Following, Dodging, Fighting, Reviving, Fetching, Pushing, #[serde(other)] Holding }
+
+    /// A map's palette and hazard.
+    Look { Flooded, Furnace, #[serde(other)] Timber }
+
+    Outcome { Won, CrewFell, CartBroke, #[serde(other)] GaveUp }
+}

@@ -1,0 +1,132 @@
+//! The run's numbered log.
+
+use serde::{Deserialize, Serialize};
+use strum::EnumIter;
+
+use super::{AbsencePolicy, ChatLine, ExpiryPolicy, Millis, Motion, Name, Tick};
+use crate::game::{Deed, SeatId};
+
+/// Counts a run's events from 1 without gaps. As a cursor it is the last event held, or 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Seq(pub u32);
+
+impl Seq {
+    pub fn next(self) -> Self {
+        Self(self.0.saturating_add(1))
+    }
+}
+
+/// Counts the starts of the host that a run has lived through.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Epoch(pub u32);
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Event {
+    pub seq: Seq,
+    pub tick: Tick,
+    pub what: Happening,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub who: Option<Person>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub other: Option<Person>,
+}
+
+/// A seat and its name at the time, since seats change hands.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Person {
+    pub seat: SeatId,
+    pub name: Name,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Happening {
+    Game(Deed),
+    Crew(CrewNews),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", tag = "kind")]
+pub enum CrewNews {
+    Joined,
+    Dropped {
+        on_purpose: bool,
+        meanwhile: AbsencePolicy,
+        time_left: Option<Millis>,
+    },
+    Returned {
+        away: Millis,
+    },
+    Released {
+        cause: ReleaseCause,
+        character: ExpiryPolicy,
+    },
+    /// `who` leads in place of `other`.
+    LeadLent,
+    Leads,
+    /// `other` is whom the motion is about.
+    VoteOpened {
+        motion: Motion,
+    },
+    VoteClosed {
+        motion: Motion,
+        passed: bool,
+    },
+    SeatExtended {
+        by: Millis,
+    },
+    Said {
+        text: ChatLine,
+    },
+    Called {
+        call: Call,
+    },
+    /// `whole` is false when the run had to go back to its last checkpoint.
+    HostRestarted {
+        whole: bool,
+    },
+    #[serde(other)]
+    Unknown,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ReleaseCause {
+    Expired,
+    Kicked,
+    #[serde(other)]
+    Left,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, EnumIter)]
+#[serde(rename_all = "snake_case")]
+pub enum Call {
+    Help,
+    ToTheCart,
+    Wait,
+    Go,
+    NeedCoal,
+    #[serde(other)]
+    Thanks,
+}
+
+impl Call {
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Help => "Help!",
+            Self::ToTheCart => "To the cart!",
+            Self::Wait => "Wait.",
+            Self::Go => "Let's go.",
+            Self::NeedCoal => "We need coal.",
+            Self::Thanks => "Thanks!",
+        }
+    }
+}
+
+/// One player's health and the cart's progress over a gap, evenly sampled.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Strip {
+    pub health_percent: Vec<u8>,
+    /// Metres since the run began.
+    pub cart_metres: Vec<u16>,
+}

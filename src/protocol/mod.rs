@@ -1,0 +1,24 @@
+//! What host and client say to each other. `docs/protocol.md` describes the bytes.
+
+mod event;
+mod link;
+mod refusal;
+mod request;
+mod roster;
+mod rules;
+mod secret;
+mod text;
+mod time;
+
+pub use event::*;
+pub use link::*;
+pub use refusal::*;
+pub use request::*;
+pub use roster::*;
+pub use rules::*;
+pub use secret::*;
+pub use text::*;
+pub use time::*;
+
+pub const VERSION: u16 = 1;
+pub const DEFAULT_PORT: u16 = 7717;

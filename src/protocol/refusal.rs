@@ -1,0 +1,91 @@
+//! Every reason for which a host turns a client away for good.
+
+use serde::{Deserialize, Serialize};
+
+use super::{ExpiryPolicy, Millis, spoken};
+
+/// The variant's name in snake case is the `reason` code that scripts see.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[serde(rename_all = "snake_case", tag = "kind")]
+#[strum(serialize_all = "snake_case")]
+pub enum Refusal {
+    Version {
+        host: u16,
+    },
+    PasswordNeeded,
+    WrongPassword,
+    InviteNeeded,
+    NoSuchRoom,
+    TooManyRooms,
+    Locked,
+    Full {
+        opens_in: Option<Millis>,
+    },
+    BadToken,
+    BadRecoveryCode,
+    TooManyAttempts,
+    Expired {
+        character: ExpiryPolicy,
+        ore_kept: u32,
+    },
+    Kicked,
+    Left,
+    TakenOver,
+    HostClosed,
+    RoomFailed,
+    Garbled,
+    #[serde(other)]
+    Refused,
+}
+
+impl Refusal {
+    /// The cause and the next step.
+    pub fn sentence(&self) -> String {
+        let fixed = match self {
+            Self::Version { host } => {
+                let ours = super::VERSION;
+                return format!("The host speaks protocol {host} and you speak {ours}. Update the older of the two.");
+            }
+            Self::Full { opens_in: Some(wait) } => {
+                let wait = spoken(wait.duration());
+                return format!("The room is full. A seat held for an absent player may open in {wait}.");
+            }
+            Self::Expired { character, ore_kept } => {
+                let fate = match character {
+                    ExpiryPolicy::Keep => "A bot plays your character now",
+                    ExpiryPolicy::Retire => "Your character retired and its gear is on the cart",
+                };
+                return format!(
+                    "Your seat expired before you got back. {fate}. You keep your {ore_kept} banked ore \
+                     but lose the run's bonus. You can join anew."
+                );
+            }
+            Self::Full { opens_in: None } => "The room is full. Try again when someone has left.",
+            Self::PasswordNeeded => "This needs the host's password, or an invite to the room.",
+            Self::WrongPassword => "That password is wrong. Ask the host for it, or for an invite.",
+            Self::InviteNeeded => "This room admits only by invite. Ask the host for its emberline:// line.",
+            Self::NoSuchRoom => "The host has no room of that name. Check the name, or ask for an invite.",
+            Self::TooManyRooms => "The host has no space for another room. Join an open one, or try later.",
+            Self::Locked => "The room is locked to newcomers. Ask the host to unlock it.",
+            Self::BadToken => {
+                "The host does not know this ticket: its run is gone or it was replaced. You can join anew."
+            }
+            Self::BadRecoveryCode => {
+                "That recovery code fits no seat in this room. Check the number and the four words."
+            }
+            Self::TooManyAttempts => "Too many attempts from your address. Wait a minute, then try again.",
+            Self::Kicked => "You were removed from this run.",
+            Self::Left => "You left this run, and your seat was released.",
+            Self::TakenOver => "Your seat was taken over from another window or machine, so this one has stopped.",
+            Self::HostClosed => {
+                "The host closed the game. The run is saved, and your ticket returns you to your seat when it reopens."
+            }
+            Self::RoomFailed => {
+                "The room stopped on a fault in the host. Keep your ticket: the run resumes when the host restarts."
+            }
+            Self::Garbled => "The host could not understand this client. Check that both run the same release.",
+            Self::Refused => "The host refused, for a reason that this release does not know. Update Emberline.",
+        };
+        fixed.to_owned()
+    }
+}

@@ -1,0 +1,141 @@
+//! Who sits where, who is away, and what the crew is deciding.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Millis, Name, Rules, Tick};
+use crate::game::{Pos, SeatId, View};
+
+/// Everything a client holds about one tick.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Scene {
+    pub tick: Tick,
+    pub view: View,
+    pub roster: Roster,
+    pub links: Links,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Roster {
+    pub rules: Rules,
+    pub capacity: u8,
+    /// Sorted by seat.
+    pub members: Vec<Member>,
+    pub halt: Option<Halt>,
+    /// Set once everyone connected is ready and only absent players are awaited.
+    pub barrier_ends: Option<Tick>,
+    /// The run starts by itself once this many players have joined.
+    pub autostart: Option<u8>,
+    pub votes: Vec<Vote>,
+    pub pings: Vec<Ping>,
+}
+
+impl Roster {
+    pub fn member(&self, seat: SeatId) -> Option<&Member> {
+        self.members.iter().find(|member| member.seat == seat)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Member {
+    pub seat: SeatId,
+    pub name: Name,
+    pub presence: Presence,
+    pub ready: bool,
+    /// Opened the room, and so may kick without a vote.
+    pub opener: bool,
+    /// How long the seat would be held if its player dropped now.
+    pub allowance: Millis,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Presence {
+    Connected,
+    Away(Absence),
+    /// The host's own bot.
+    Bot,
+    /// Nobody owns the seat and its character has retired.
+    Vacant,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Absence {
+    /// The last tick at which host and player heard each other.
+    pub since: Tick,
+    /// `None` while the seat's clock is stopped.
+    pub deadline: Option<Tick>,
+    pub on_purpose: bool,
+    /// False once the crew has voted to stop waiting.
+    pub awaited: bool,
+}
+
+impl Absence {
+    pub fn time_left(&self, now: Tick) -> Option<Duration> {
+        self.deadline.map(|deadline| deadline.since(now))
+    }
+}
+
+/// Why the world stands still.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", tag = "kind")]
+pub enum Halt {
+    CountIn {
+        until: Tick,
+    },
+    /// A saved run was picked up, and waits in a lobby for the crew to be ready.
+    Gathering,
+    /// The `pause` policy is waiting for the absent.
+    #[serde(other)]
+    Paused,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", tag = "kind")]
+pub enum Motion {
+    StopWaiting { seat: SeatId },
+    Hold { seat: SeatId },
+    Kick { seat: SeatId },
+    GiveUp,
+}
+
+impl Motion {
+    pub fn subject(self) -> Option<SeatId> {
+        match self {
+            Self::StopWaiting { seat } | Self::Hold { seat } | Self::Kick { seat } => Some(seat),
+            Self::GiveUp => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Vote {
+    pub motion: Motion,
+    pub yes: Vec<SeatId>,
+    pub no: Vec<SeatId>,
+    pub needed: u8,
+    pub closes: Tick,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Ping {
+    pub seat: SeatId,
+    pub pos: Pos,
+    pub until: Tick,
+}
+
+/// The health of the connections and the disk, as the host sees it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Links {
+    pub seats: Vec<LinkReport>,
+    pub not_saving: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LinkReport {
+    pub seat: SeatId,
+    pub round_trip: Millis,
+    /// Time since the host heard this player, in coarse steps. [`Absence::since`] takes over from it.
+    pub quiet: Millis,
+}

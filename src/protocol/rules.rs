@@ -1,0 +1,77 @@
+//! What a host may choose about absence.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumIter, EnumString};
+
+use super::{Millis, spoken};
+
+macro_rules! choices {
+    ($($name:ident { $($body:tt)* })*) => {$(
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+        #[derive(Serialize, Deserialize, Display, EnumIter, EnumString)]
+        #[serde(rename_all = "snake_case")]
+        #[strum(serialize_all = "snake_case", ascii_case_insensitive)]
+        pub enum $name { $($body)* }
+    )*};
+}
+
+choices! {
+    RuleSet { Strict, Raid, #[default] #[serde(other)] Coop }
+    AbsencePolicy { Stand, Withdraw, Pause, #[default] #[serde(other)] Autopilot }
+    ExpiryPolicy { Retire, #[default] #[serde(other)] Keep }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Rules {
+    pub set: RuleSet,
+    pub grace: Millis,
+    pub absent: AbsencePolicy,
+    pub on_expiry: ExpiryPolicy,
+}
+
+impl From<RuleSet> for Rules {
+    fn from(set: RuleSet) -> Self {
+        let (seconds, absent, on_expiry) = match set {
+            RuleSet::Coop => (180, AbsencePolicy::Autopilot, ExpiryPolicy::Keep),
+            RuleSet::Strict => (60, AbsencePolicy::Stand, ExpiryPolicy::Retire),
+            RuleSet::Raid => (600, AbsencePolicy::Withdraw, ExpiryPolicy::Retire),
+        };
+        Self { set, grace: Duration::from_secs(seconds).into(), absent, on_expiry }
+    }
+}
+
+impl Default for Rules {
+    fn default() -> Self {
+        RuleSet::default().into()
+    }
+}
+
+impl Rules {
+    /// Whether all of a player's absences on one map draw on a single allowance.
+    pub fn grace_is_per_map(&self) -> bool {
+        self.set == RuleSet::Strict
+    }
+
+    /// Whether the world and the seat clocks stop while nobody is connected.
+    pub fn waits_when_empty(&self) -> bool {
+        self.set != RuleSet::Strict
+    }
+
+    pub fn sentence(&self) -> String {
+        let grace = spoken(self.grace.duration());
+        let scope = if self.grace_is_per_map() { " in all on each map" } else { "" };
+        let meanwhile = match self.absent {
+            AbsencePolicy::Autopilot => "the autopilot plays for you",
+            AbsencePolicy::Stand => "your character stands still and can be hurt",
+            AbsencePolicy::Withdraw => "your character withdraws from the map",
+            AbsencePolicy::Pause => "the game pauses",
+        };
+        let after = match self.on_expiry {
+            ExpiryPolicy::Keep => "a bot takes over",
+            ExpiryPolicy::Retire => "your character retires",
+        };
+        format!("If you drop, your seat is held for {grace}{scope} and {meanwhile}; after that {after}.")
+    }
+}

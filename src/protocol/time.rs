@@ -1,0 +1,129 @@
+//! Time as an argument, and every number of the reconnect promise.
+
+use std::ops::{Add, Sub};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::game::TICKS_PER_SECOND;
+
+const fn ms(millis: u64) -> Duration {
+    Duration::from_millis(millis)
+}
+
+pub const TICK: Duration = ms(1000 / TICKS_PER_SECOND as u64);
+/// A movement order that has waited this long is dropped.
+pub const ORDER_LAPSES: Duration = ms(300);
+/// Silence after which the link is interrupted and the absence policy takes over.
+pub const INTERRUPTED_AFTER: Duration = ms(750);
+/// Silence after which the countdown shows, and a return earns a recap.
+pub const RESERVED_AFTER: Duration = ms(3_000);
+/// How long the autopilot drives on for a returner who has not moved.
+pub const HANDBACK_WITHIN: Duration = ms(10_000);
+/// How long a ready check or a map change waits for an absent player.
+pub const BARRIER_WAITS: Duration = ms(15_000);
+/// Absence after which the crew may vote on it.
+pub const VOTES_OPEN_AFTER: Duration = ms(20_000);
+pub const VOTE_LASTS: Duration = ms(30_000);
+/// What a vote to hold a seat adds.
+pub const HOLD_ADDS: Duration = ms(120_000);
+pub const WITHDRAW_AFTER: Duration = ms(5_000);
+/// The pause before a halted world moves again.
+pub const COUNT_IN: Duration = ms(3_000);
+pub const DIAL_EVERY: Duration = ms(250);
+pub const DIAL_LIVES: Duration = ms(2_000);
+/// Silence after which attempts are spread out.
+pub const DIALS_THIN_AFTER: Duration = ms(60_000);
+pub const THIN_DIAL_EVERY: Duration = ms(1_000);
+pub const DIAL_AFTER_DEADLINE_EVERY: Duration = ms(5_000);
+/// How long a first join tries before it reports that nobody is there.
+pub const FIRST_CONTACT_WITHIN: Duration = ms(6_000);
+
+/// A reading of one process's own steady clock. Moments never cross the wire.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Moment(pub Duration);
+
+impl Moment {
+    /// Zero when `earlier` is in fact later.
+    pub fn since(self, earlier: Self) -> Duration {
+        self.0.saturating_sub(earlier.0)
+    }
+}
+
+impl Add<Duration> for Moment {
+    type Output = Self;
+
+    fn add(self, span: Duration) -> Self {
+        Self(self.0.saturating_add(span))
+    }
+}
+
+impl Sub<Duration> for Moment {
+    type Output = Self;
+
+    fn sub(self, span: Duration) -> Self {
+        Self(self.0.saturating_sub(span))
+    }
+}
+
+/// A run's tick. Ticks are the seat clock: none pass while the host is down or the run waits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Tick(pub u32);
+
+impl Tick {
+    pub fn next(self) -> Self {
+        Self(self.0.saturating_add(1))
+    }
+
+    /// Zero when `earlier` is in fact later.
+    pub fn since(self, earlier: Self) -> Duration {
+        TICK * self.0.saturating_sub(earlier.0)
+    }
+
+    fn count(span: Duration) -> u32 {
+        u32::try_from(span.as_millis() / TICK.as_millis()).unwrap_or(u32::MAX)
+    }
+}
+
+impl Add<Duration> for Tick {
+    type Output = Self;
+
+    fn add(self, span: Duration) -> Self {
+        Self(self.0.saturating_add(Self::count(span)))
+    }
+}
+
+impl Sub<Duration> for Tick {
+    type Output = Self;
+
+    fn sub(self, span: Duration) -> Self {
+        Self(self.0.saturating_sub(Self::count(span)))
+    }
+}
+
+/// A span of time on the wire and in saves.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Millis(pub u32);
+
+impl Millis {
+    pub fn duration(self) -> Duration {
+        ms(self.0.into())
+    }
+}
+
+impl From<Duration> for Millis {
+    fn from(span: Duration) -> Self {
+        Self(u32::try_from(span.as_millis()).unwrap_or(u32::MAX))
+    }
+}
+
+/// A span as a teammate would say it: "47 s", "3 min", "2 min 5 s", "26 h".
+pub fn spoken(span: Duration) -> String {
+    let seconds = span.as_secs();
+    match (seconds / 60, seconds % 60) {
+        (0..2, _) => format!("{seconds} s"),
+        (minutes @ 120.., _) => format!("{} h", minutes / 60),
+        (minutes, 0) => format!("{minutes} min"),
+        (minutes, rest) => format!("{minutes} min {rest} s"),
+    }
+}

@@ -1,6 +1,7 @@
 //! What host and client say to each other. `docs/protocol.md` describes the bytes.
 
 mod event;
+mod fingerprint;
 mod link;
 mod refusal;
 mod request;
@@ -11,6 +12,7 @@ mod text;
 mod time;
 
 pub use event::*;
+pub use fingerprint::*;
 pub use link::*;
 pub use refusal::*;
 pub use request::*;

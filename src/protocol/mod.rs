@@ -1,24 +1,34 @@
 //! What host and client say to each other. `docs/protocol.md` describes the bytes.
 
+mod codec;
+mod edits;
 mod event;
 mod fingerprint;
 mod link;
+mod message;
+mod recovery;
 mod refusal;
 mod request;
 mod roster;
 mod rules;
 mod secret;
+mod sheet;
 mod text;
 mod time;
 
+pub use codec::*;
+pub use edits::apply_edits;
 pub use event::*;
 pub use fingerprint::*;
 pub use link::*;
+pub use message::*;
+pub use recovery::*;
 pub use refusal::*;
 pub use request::*;
 pub use roster::*;
 pub use rules::*;
 pub use secret::*;
+pub use sheet::*;
 pub use text::*;
 pub use time::*;
 

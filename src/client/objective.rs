@@ -1,0 +1,50 @@
+//! The next thing to do, in a sentence.
+
+use crate::game::{Objective, Outcome, Phase, SeatId, TICKS_PER_SECOND};
+use crate::protocol::{Presence, Scene};
+
+pub fn objective_sentence(scene: &Scene, me: SeatId) -> String {
+    let (progress, cart) = (&scene.view.progress, &scene.view.cart);
+    let name = |seat| scene.roster.member(seat).map_or("someone", |member| &*member.name);
+    let is_away = |seat| scene.roster.member(seat).is_some_and(|member| matches!(member.presence, Presence::Away(_)));
+    match progress.objective {
+        Objective::GetReady => "Pick a class and get ready.".to_owned(),
+        Objective::Haul => {
+            let left = cart.route_metres.saturating_sub(cart.metres);
+            let goal = if progress.map.saturating_add(1) >= progress.maps { "the lift" } else { "camp" };
+            format!("Stay by the cart to roll it: {left} m to {goal}.")
+        }
+        Objective::FetchCoal => "The fire is low. Bring coal to the cart.".to_owned(),
+        Objective::FindKey => "The gate is locked. Find its key.".to_owned(),
+        Objective::BringKey { carrier } if carrier == me => "You have the key. Take it to the gate.".to_owned(),
+        Objective::BringKey { carrier } if is_away(carrier) => {
+            format!("The gate needs the key. {} is away: take it from them.", name(carrier))
+        }
+        Objective::BringKey { carrier } => format!("The gate needs the key, and {} has it.", name(carrier)),
+        Objective::PullLevers { pulled, of } => format!("Pull the levers to open the gate: {pulled} of {of}."),
+        Objective::ChooseTrack => "Set the points: short and hard, or long and rich.".to_owned(),
+        Objective::ClearRail => "Rubble blocks the rail. Clear it.".to_owned(),
+        Objective::Rest => "Pick an upgrade, then get ready for the next map.".to_owned(),
+        Objective::StartExtraction => match progress.leader {
+            Some(leader) if leader != me => format!("Gather at the lift. {} starts the extraction.", name(leader)),
+            _ => "You lead: start the extraction at the lift.".to_owned(),
+        },
+        Objective::HoldOut { until } => {
+            format!("Defend the cart: the lift comes in {} s.", progress.now.until(until).div_ceil(TICKS_PER_SECOND))
+        }
+        Objective::SlayBoss => "Kill the boss so that the lift can leave.".to_owned(),
+        Objective::Done => match progress.phase {
+            Phase::Ended(outcome) => outcome_sentence(outcome).to_owned(),
+            _ => "The way is clear.".to_owned(),
+        },
+    }
+}
+
+pub fn outcome_sentence(outcome: Outcome) -> &'static str {
+    match outcome {
+        Outcome::Won => "The ember reached the surface. The run is won.",
+        Outcome::CrewFell => "Nobody was left standing. The run is lost.",
+        Outcome::CartBroke => "The cart broke apart. The run is lost.",
+        Outcome::GaveUp => "The crew gave up the run.",
+    }
+}

@@ -1,1 +1,33 @@
-//! net
+//! Moves opaque bytes between a host and its clients: over QUIC, TLS on TCP, or within the process.
+//!
+//! Whatever starts a link, a listener or a relay must be called inside a tokio runtime.
+
+mod address;
+mod admission;
+mod dialer;
+pub mod discovery;
+mod identity;
+mod link;
+mod listener;
+mod pump;
+mod quic;
+pub mod relay;
+mod route;
+mod socket;
+#[cfg(test)]
+mod tests;
+mod tls;
+
+pub use address::{Address, AddressError};
+pub use dialer::Dialer;
+pub use identity::{BadIdentity, Identity};
+pub use link::{Events, Link, LinkEvent, Transport};
+pub use listener::Listener;
+pub use pump::pair;
+pub use route::DialError;
+pub use socket::BindError;
+
+/// A panic elsewhere leaves these counters and tables usable, so it need not spread.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

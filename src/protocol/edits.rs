@@ -118,7 +118,7 @@ mod tests {
         #[test]
         fn a_script_rebuilds_its_target(records in vec((vec(0..3u8, 0..40), vec(0..3u8, 0..40)), 0..5)) {
             let mut script = Script::default();
-            let (mut base, mut target) = (Vec::new(), Vec::new());
+            let (mut base, mut target) = (Vec::new(), Vec::<u8>::new());
             for (old, new) in &records {
                 script.revise(old, new);
                 base.extend(old);

@@ -1,0 +1,142 @@
+//! The host's port: QUIC and TLS on TCP, behind the limits on who may wait and stay.
+
+use std::io;
+use std::net::{IpAddr, SocketAddr};
+use std::sync::Arc;
+use std::time::Duration;
+
+use quinn::{Endpoint, Incoming};
+use tokio::io::AsyncReadExt;
+use tokio::net::{TcpListener, TcpStream};
+use tokio::time::timeout;
+use tokio_rustls::TlsAcceptor;
+
+use super::admission::{Gate, HANDSHAKE_TIMEOUT, HANDSHAKES, LINKS, Pass, RETRY_FROM, SOCKETS, Visitor};
+use super::link::next_host_id;
+use super::pump::{Closer, Closing, End, FRAMING_VERSION, Side, Wire};
+use super::{BindError, Events, Identity, Transport, quic, socket, tls};
+use crate::protocol::Peer;
+
+/// How long closed QUIC connections get to say so.
+const DRAIN_WITHIN: Duration = Duration::from_millis(500);
+
+/// Dropping it closes its links too, without waiting for them.
+pub struct Listener {
+    addr: SocketAddr,
+    endpoint: Endpoint,
+    closer: Closer,
+}
+
+impl Listener {
+    pub fn bind(addr: SocketAddr, identity: &Identity, events: Events) -> Result<Self, BindError> {
+        Self::open(addr, identity, events).map_err(|error| BindError::new(addr, error))
+    }
+
+    fn open(addr: SocketAddr, identity: &Identity, events: Events) -> io::Result<Self> {
+        let (udp, tcp) = socket::bind_both(addr)?;
+        let addr = tcp.local_addr()?;
+        let endpoint = quic::host_endpoint(udp, identity)?;
+        let closer = Closer::default();
+        let door = Door {
+            events,
+            tls: tls::server(identity).into(),
+            handshakes: Gate::new(HANDSHAKES),
+            links: Gate::new(LINKS),
+            sockets: Gate::new(SOCKETS),
+            closing: closer.watch(),
+        };
+        tokio::spawn(Arc::new(door).serve(endpoint.clone(), tcp));
+        Ok(Self { addr, endpoint, closer })
+    }
+
+    pub fn local_addr(&self) -> SocketAddr {
+        self.addr
+    }
+
+    /// Stops listening, delivers what its links have queued, and closes them.
+    pub async fn close(self) {
+        self.closer.close().await;
+        self.endpoint.close(0u8.into(), b"");
+        _ = timeout(DRAIN_WITHIN, self.endpoint.wait_idle()).await;
+    }
+}
+
+struct Door {
+    events: Events,
+    tls: TlsAcceptor,
+    handshakes: Gate,
+    links: Gate,
+    sockets: Gate,
+    closing: Closing,
+}
+
+impl Door {
+    async fn serve(self: Arc<Self>, endpoint: Endpoint, tcp: TcpListener) {
+        loop {
+            tokio::select! {
+                Some(incoming) = endpoint.accept() => self.answer_quic(incoming),
+                (stream, from) = socket::accept(&tcp) => self.answer_tcp(stream, from.ip()),
+                () = self.closing.begun() => break,
+            }
+            // A handshake is a signature and a key exchange: a rush of them must not hold up a tick.
+            tokio::task::yield_now().await;
+        }
+        endpoint.set_server_config(None);
+    }
+
+    fn answer_quic(self: &Arc<Self>, incoming: Incoming) {
+        if !incoming.remote_address_validated() && self.handshakes.held() >= RETRY_FROM {
+            _ = incoming.retry();
+            return;
+        }
+        let ip = incoming.remote_address().ip();
+        let visitor = Arc::default();
+        let Some(pending) = self.handshakes.enter(ip, &visitor) else { return incoming.refuse() };
+        let Ok(connecting) = incoming.accept() else { return };
+        let handshake = async {
+            let connection = connecting.await?;
+            let stream = connection.accept_bi().await?;
+            Ok(Wire::quic(connection, stream))
+        };
+        tokio::spawn(self.clone().admit(ip, visitor, pending, None, Box::pin(handshake)));
+    }
+
+    fn answer_tcp(self: &Arc<Self>, stream: TcpStream, ip: IpAddr) {
+        let visitor = Arc::default();
+        let Some(pending) = self.handshakes.enter(ip, &visitor) else { return };
+        let Some(socket) = self.sockets.enter(ip, &visitor) else { return };
+        let tls = self.tls.clone();
+        let handshake = async move {
+            socket::tune(&stream)?;
+            Ok(Wire::stream(Transport::Tcp, tls.accept(stream).await?))
+        };
+        tokio::spawn(self.clone().admit(ip, visitor, pending, Some(socket), Box::pin(handshake)));
+    }
+
+    async fn admit(
+        self: Arc<Self>,
+        ip: IpAddr,
+        visitor: Arc<Visitor>,
+        pending: Pass,
+        _socket: Option<Pass>,
+        handshake: impl Future<Output = io::Result<Wire>>,
+    ) {
+        let greeted = async {
+            let mut wire = handshake.await.ok()?;
+            (wire.reader.read_u8().await.ok()? == FRAMING_VERSION).then_some(wire)
+        };
+        let wire = tokio::select! {
+            wire = timeout(HANDSHAKE_TIMEOUT, greeted) => wire.ok().flatten(),
+            () = self.closing.begun() => None,
+            () = visitor.evicted.cancelled() => None,
+        };
+        drop(pending);
+        if let Some(wire) = wire
+            && let Some(_place) = self.links.enter(ip, &visitor)
+        {
+            let peer = Peer::Remote(ip.to_canonical());
+            let end = End { id: next_host_id(), side: Side::Host, peer, events: self.events.clone() };
+            end.run(wire, visitor, self.closing.begun()).await;
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! Addresses, invites and keys as people hand them over.
+
+use super::*;
+use crate::protocol::Secret;
+
+fn invite() -> Address {
+    Address {
+        room: Some("friday".parse().unwrap()),
+        fingerprint: Some(Fingerprint::of(b"key")),
+        secret: Some(Secret([7; 10])),
+        .."[2001:db8::1]:9000".parse().unwrap()
+    }
+}
+
+#[test]
+fn every_form_of_address_is_understood() {
+    for (typed, endpoint) in [
+        ("Example.ORG.", "example.org:7717"),
+        (" 'box : 80'\r\n", "box:80"),
+        ("192.0.2.1:1", "192.0.2.1:1"),
+        ("::1", "[::1]:7717"),
+        ("[2001:DB8:0::1]", "[2001:db8::1]:7717"),
+        ("[fe80::1%eth0]:9", "[fe80::1%eth0]:9"),
+        ("emberline://box/", "box:7717"),
+    ] {
+        assert_eq!(typed.parse::<Address>().unwrap().to_string(), endpoint);
+    }
+}
+
+#[test]
+fn an_invite_survives_being_pasted() {
+    let text = invite().to_string();
+    let (start, end) = text.split_at(text.len() - 9);
+    for pasted in [text.to_uppercase(), format!("\u{feff} “{text}”.\r\n"), format!("<{start}\n  {end}>")] {
+        assert_eq!(pasted.parse(), Ok(invite()));
+    }
+    assert!(!format!("{:?}", invite()).contains(end));
+}
+
+#[test]
+fn each_slip_is_named() {
+    let text = invite().to_string();
+    for (typed, error) in [
+        (" ", AddressError::Empty),
+        ("https://box", AddressError::Scheme),
+        ("192.168.1", AddressError::Host),
+        ("my box", AddressError::Host),
+        ("\u{1b}[2J", AddressError::Host),
+        ("[::1", AddressError::Host),
+        ("box:0", AddressError::Port),
+        ("box:70000", AddressError::Port),
+        ("box/a b", AddressError::Room(crate::protocol::BadRoomName)),
+        ("box#aéééééééééééééééé", AddressError::Key),
+        (&text[..text.len() - 1], AddressError::Key),
+        (&"a".repeat(600), AddressError::TooLong),
+    ] {
+        assert_eq!(typed.parse::<Address>(), Err(error), "{typed:?}");
+    }
+}
+
+#[test]
+fn an_identity_survives_its_file() {
+    let identity = Identity::generate();
+    let read = Identity::from_pem(&identity.to_pem().replace('\n', "\r\n")).unwrap();
+    assert_eq!((read.fingerprint(), read.reset_key()), (identity.fingerprint(), identity.reset_key()));
+    assert_ne!(Identity::generate().fingerprint(), identity.fingerprint());
+    assert!(Identity::from_pem(&identity.to_pem()[..60]).is_err());
+}

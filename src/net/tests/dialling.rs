@@ -1,0 +1,102 @@
+//! Finding the host, trusting it, and saying why not.
+
+use std::sync::Arc;
+
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::{TcpListener, TcpStream};
+
+use super::*;
+
+#[tokio::test]
+async fn a_name_is_resolved_and_the_key_reported() {
+    let identity = Identity::generate();
+    let (listener, _host) = listen(&identity);
+    let address = Address { host: "localhost".into(), ..listener.local_addr().into() };
+    let (_dialer, mut client) = dial(address, None);
+    let LinkEvent::Opened { id, fingerprint, .. } = client.next().await else { panic!("no link") };
+    assert_eq!((id, fingerprint), (LinkId(1), Some(identity.fingerprint())));
+}
+
+#[tokio::test]
+async fn another_key_stops_the_handshake() {
+    for transport in [Transport::Quic, Transport::Tcp] {
+        let identity = Identity::generate();
+        let (listener, mut host) = listen(&identity);
+        let relay = relay_for(transport, &listener);
+        let (_dialer, mut client) = dial(relay.addr(), Some(Fingerprint::of(b"the old key")));
+        assert_eq!(client.failed().await, DialError::KeyChanged { found: identity.fingerprint() });
+        assert!(host.0.try_recv().is_err());
+    }
+}
+
+#[tokio::test]
+async fn showing_the_right_public_key_is_not_enough() {
+    let (real, mut impostor) = (Identity::generate(), Identity::generate());
+    impostor.key = Arc::new(rustls::sign::CertifiedKey::new(real.key.cert.clone(), impostor.key.key.clone()));
+    let (listener, _host) = listen(&impostor);
+    let (_dialer, mut client) = dial(listener.local_addr(), Some(real.fingerprint()));
+    assert_eq!(client.failed().await, DialError::NotEmberline);
+}
+
+#[tokio::test]
+async fn a_discovered_address_finds_a_host_whose_old_one_is_taken() {
+    let identity = Identity::generate();
+    let ((moved, _host), (usurper, _other)) = (listen(&identity), listen(&Identity::generate()));
+    let (mut dialer, mut client) = dial(usurper.local_addr(), Some(identity.fingerprint()));
+    dialer.also_try(vec![moved.local_addr()]);
+    let LinkEvent::Opened { fingerprint, .. } = client.next().await else { panic!("no link") };
+    assert_eq!(fingerprint, Some(identity.fingerprint()));
+}
+
+#[tokio::test]
+async fn a_closed_port_and_another_service_are_told_apart() {
+    let (_udp, closed) = socket::bind_both(loopback()).unwrap();
+    let (_first, mut to_closed) = dial(closed.local_addr().unwrap(), None);
+    drop(closed);
+    let web = TcpListener::bind(loopback()).await.unwrap();
+    let (_second, mut to_web) = dial(web.local_addr().unwrap(), None);
+    let (mut stream, _) = web.accept().await.unwrap();
+    stream.write_all(b"HTTP/1.1 400 Bad Request\r\n\r\n").await.unwrap();
+    assert_eq!((to_closed.failed().await, to_web.failed().await), (DialError::Refused, DialError::NotEmberline));
+}
+
+#[tokio::test]
+async fn a_cancelled_attempt_is_never_heard_of() {
+    let (listener, _host) = listen(&Identity::generate());
+    let (mut dialer, mut client) = dial(listener.local_addr(), None);
+    dialer.cancel(LinkId(1));
+    dialer.dial(LinkId(2));
+    assert!(matches!(client.next().await, LinkEvent::Opened { id: LinkId(2), .. }));
+    assert!(matches!(client.next().await, LinkEvent::Closed { id: LinkId(2) }));
+}
+
+#[tokio::test]
+async fn a_busy_port_is_named() {
+    let identity = Identity::generate();
+    let (listener, _host) = listen(&identity);
+    let error = Listener::bind(listener.local_addr(), &identity, inbox().0).err().unwrap();
+    assert!(error.to_string().starts_with(&format!("port {} is already in use", listener.local_addr().port())));
+}
+
+#[tokio::test]
+async fn a_player_gets_in_past_hanging_handshakes_which_are_then_dropped() {
+    let (listener, mut host) = listen(&Identity::generate());
+    let mut hanging = Vec::new();
+    for _ in 0..admission::RETRY_FROM + 16 {
+        hanging.push(TcpStream::connect(listener.local_addr()).await.unwrap());
+    }
+    let relay = relay_for(Transport::Quic, &listener);
+    let (_dialer, mut client) = dial(relay.addr(), None);
+    let _links = (client.opened().await, host.opened().await);
+    for mut stream in hanging {
+        assert_eq!(tokio::time::timeout(PATIENCE, stream.read(&mut [0])).await.unwrap().unwrap(), 0);
+    }
+}
+
+#[tokio::test]
+async fn quic_is_taken_up_again_once_udp_is_let_through() {
+    let mut rig = Rig::new(Transport::Tcp).await;
+    rig.relay.set(Faults { delay: Duration::from_millis(50), ..Faults::default() });
+    rig.dialer.dial(LinkId(2));
+    assert_eq!(rig.client.opened().await.transport(), Transport::Quic);
+}

@@ -1,0 +1,107 @@
+//! Real sockets on loopback, with faults from the relay.
+
+mod addresses;
+mod dialling;
+mod links;
+mod outages;
+
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use bytes::Bytes;
+use tokio::sync::mpsc;
+
+use super::relay::{Faults, Relay};
+use super::*;
+use crate::protocol::{Fingerprint, Lane, LinkId};
+
+/// Only a test that is failing waits this long.
+const PATIENCE: Duration = Duration::from_secs(30);
+
+struct Inbox(mpsc::Receiver<LinkEvent>);
+
+fn inbox() -> (Events, Inbox) {
+    let (events, inbox) = mpsc::channel(64);
+    (events, Inbox(inbox))
+}
+
+impl Inbox {
+    async fn next(&mut self) -> LinkEvent {
+        tokio::time::timeout(PATIENCE, self.0.recv()).await.expect("no event came").unwrap()
+    }
+
+    async fn opened(&mut self) -> Link {
+        match self.next().await {
+            LinkEvent::Opened { link, .. } => link,
+            other => panic!("expected a link, got {other:?}"),
+        }
+    }
+
+    async fn failed(&mut self) -> DialError {
+        match self.next().await {
+            LinkEvent::DialFailed { error, .. } => error,
+            other => panic!("expected a failure, got {other:?}"),
+        }
+    }
+
+    /// `None` when the link closes.
+    async fn received(&mut self) -> Option<Bytes> {
+        match self.next().await {
+            LinkEvent::Received { bytes, .. } => Some(bytes),
+            LinkEvent::Closed { .. } => None,
+            other => panic!("expected a message, got {other:?}"),
+        }
+    }
+}
+
+fn loopback() -> SocketAddr {
+    ([127, 0, 0, 1], 0).into()
+}
+
+fn listen(identity: &Identity) -> (Listener, Inbox) {
+    let (events, inbox) = inbox();
+    (Listener::bind(loopback(), identity, events).unwrap(), inbox)
+}
+
+fn dial(address: impl Into<Address>, pin: Option<Fingerprint>) -> (Dialer, Inbox) {
+    let (events, inbox) = inbox();
+    let mut dialer = Dialer::new(address.into(), pin, events);
+    dialer.dial(LinkId(1));
+    (dialer, inbox)
+}
+
+/// A relay that lets only `transport` through.
+fn relay_for(transport: Transport, listener: &Listener) -> Relay {
+    let relay = Relay::start(listener.local_addr()).unwrap();
+    let tcp = transport == Transport::Tcp;
+    relay.set(Faults { block_udp: tcp, block_tcp: !tcp, ..Faults::default() });
+    relay
+}
+
+/// A host and a client with a link open between them.
+struct Rig {
+    host: Inbox,
+    client: Inbox,
+    to_host: Link,
+    to_client: Link,
+    relay: Relay,
+    listener: Listener,
+    dialer: Dialer,
+}
+
+impl Rig {
+    async fn new(transport: Transport) -> Self {
+        let (listener, mut host) = listen(&Identity::generate());
+        let relay = relay_for(transport, &listener);
+        let (mut dialer, mut client) = dial(relay.addr(), None);
+        if transport == Transport::Local {
+            dialer.cancel(LinkId(1));
+            let (host_events, client_events);
+            ((host_events, host), (client_events, client)) = (inbox(), inbox());
+            pair(host_events, client_events, LinkId(1));
+        }
+        let (to_host, to_client) = (client.opened().await, host.opened().await);
+        assert_eq!((to_host.transport(), to_client.transport()), (transport, transport));
+        Self { host, client, to_host, to_client, relay, listener, dialer }
+    }
+}

@@ -1,0 +1,155 @@
+//! The old connection through cuts, roaming and a restart of the host.
+
+use tokio::time::{Instant, sleep};
+
+use super::*;
+use crate::protocol::{MAX_DATAGRAM, TICK};
+
+impl Rig {
+    fn send_both_ways(&self, lane: Lane, bytes: impl Into<Bytes>) {
+        let bytes = bytes.into();
+        self.to_host.send(lane, bytes.clone());
+        self.to_client.send(lane, bytes);
+    }
+
+    async fn both_receive(&mut self, wanted: &str) {
+        for inbox in [&mut self.host, &mut self.client] {
+            while inbox.received().await.expect("the link closed") != wanted {}
+        }
+    }
+
+    /// Plays on, the two sides half a tick apart, discarding what arrives.
+    async fn play(&mut self, ticks: u32) {
+        let mut clock = tokio::time::interval(TICK / 2);
+        for _ in 0..ticks {
+            for link in [&self.to_host, &self.to_client] {
+                clock.tick().await;
+                link.send(Lane::Lossy, vec![0; 100].into());
+            }
+            while self.host.0.try_recv().is_ok() || self.client.0.try_recv().is_ok() {}
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_cut_holds_nothing_back() {
+    let mut rig = Rig::new(Transport::Quic).await;
+    rig.play(4).await;
+    rig.relay.set(Faults::cut());
+    rig.send_both_ways(Lane::Reliable, "said in the dark");
+    // Three minutes' worth of the largest datagrams. Each must go out, since a sender that stops is slow to start.
+    let before = rig.relay.traffic();
+    for sent in 1..=3_600 {
+        rig.send_both_ways(Lane::Lossy, vec![0; MAX_DATAGRAM]);
+        let (least, began) = (sent * MAX_DATAGRAM as u64, Instant::now());
+        while rig.relay.traffic().down.bytes < before.down.bytes + least
+            || rig.relay.traffic().up.bytes < before.up.bytes + least
+        {
+            assert!(began.elapsed() < PATIENCE, "stalled after {sent} datagrams");
+            tokio::task::yield_now().await;
+        }
+    }
+    rig.relay.set(Faults::default());
+    rig.send_both_ways(Lane::Lossy, "fresh");
+    for inbox in [&mut rig.host, &mut rig.client] {
+        let mut missing = vec!["fresh", "said in the dark"];
+        while !missing.is_empty() {
+            let bytes = inbox.received().await.unwrap();
+            missing.retain(|&text| bytes != text);
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_new_source_port_goes_unnoticed() {
+    let mut rig = Rig::new(Transport::Quic).await;
+    for _ in 0..8 {
+        rig.play(2).await;
+        rig.relay.roam();
+        rig.send_both_ways(Lane::Reliable, "still here");
+        rig.both_receive("still here").await;
+    }
+}
+
+#[tokio::test]
+async fn the_reliable_lane_keeps_its_order_on_a_bad_network() {
+    let mut rig = Rig::new(Transport::Quic).await;
+    let delay = Duration::from_millis(10);
+    rig.relay.set(Faults { delay, jitter: 2 * delay, loss_percent: 30, ..Faults::default() });
+    (0..50).for_each(|n| rig.to_client.send(Lane::Reliable, vec![n; 500].into()));
+    for n in 0..50 {
+        assert_eq!(rig.client.received().await.unwrap(), vec![n; 500]);
+    }
+}
+
+#[tokio::test]
+async fn a_cut_of_tcp_is_silent_and_loses_nothing() {
+    let mut rig = Rig::new(Transport::Tcp).await;
+    rig.relay.set(Faults::cut());
+    rig.send_both_ways(Lane::Reliable, "held");
+    sleep(4 * TICK).await;
+    assert!(rig.host.0.is_empty() && rig.client.0.is_empty());
+    rig.relay.set(Faults::default());
+    rig.both_receive("held").await;
+}
+
+#[tokio::test]
+async fn a_restarted_host_resets_the_connections_of_the_killed_one() {
+    let identity = Identity::generate();
+    let doomed = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap();
+    let (listener, mut host) = {
+        let _inside = doomed.enter();
+        listen(&identity)
+    };
+    let addr = listener.local_addr();
+    let relay = relay_for(Transport::Quic, &listener);
+    let (_dialer, mut client) = dial(relay.addr(), None);
+    let (to_host, to_client) = (client.opened().await, host.opened().await);
+    relay.set(Faults::cut());
+    tokio::task::spawn_blocking(|| drop((doomed, listener, to_client))).await.unwrap();
+
+    let (events, _host) = inbox();
+    let _restarted = Listener::bind(addr, &identity, events).unwrap();
+    sleep(TICK).await;
+    relay.set(Faults::default());
+    to_host.send(Lane::Reliable, "anyone there?".into());
+    assert_eq!(client.received().await, None);
+}
+
+#[tokio::test]
+#[ignore = "a measurement that takes three minutes"]
+async fn measure_cuts_and_overhead() {
+    let measure = async |seconds: u32, faults: Faults| {
+        let mut rig = Rig::new(Transport::Quic).await;
+        rig.play(20).await;
+        let before = rig.relay.traffic().down;
+        rig.play(100).await;
+        let after = rig.relay.traffic().down;
+        let overhead = (after.bytes_with_headers() - before.bytes_with_headers()) / 100 - 100;
+        rig.relay.set(faults);
+        rig.to_client.send(Lane::Reliable, "missed".into());
+        rig.play(seconds * 20).await;
+        rig.relay.set(Faults::default());
+        let restored = Instant::now();
+        let (mut fresh, mut stream) = (None, None);
+        let mut clock = tokio::time::interval(TICK);
+        rig.to_client.send(Lane::Reliable, "after".into());
+        while fresh.is_none() || stream.is_none() {
+            tokio::select! {
+                _ = clock.tick() => rig.send_both_ways(Lane::Lossy, "fresh"),
+                bytes = rig.client.received() => match &bytes.expect("the link closed")[..] {
+                    b"fresh" => _ = fresh.get_or_insert(restored.elapsed()),
+                    b"after" => stream = Some(restored.elapsed()),
+                    _ => {}
+                },
+            }
+        }
+        let packets = after.packets - before.packets;
+        println!(
+            "{seconds} s cut: datagram {fresh:?}, stream {stream:?}; 100 ticks: {packets} packets, +{overhead} B each"
+        );
+    };
+    let one_way = [Faults { cut_up: true, ..Faults::default() }, Faults { cut_down: true, ..Faults::default() }];
+    let cuts = [(12, Faults::cut()), (45, Faults::cut()), (170, Faults::cut()), (46, one_way[0]), (47, one_way[1])];
+    futures_util::future::join_all(cuts.map(|(seconds, faults)| measure(seconds, faults))).await;
+}

@@ -62,7 +62,7 @@ pub enum Deed {
         lumps: u8,
     },
     CoalLow,
-    /// Reported every 10 m, and when the cart stops.
+    /// The distance since the last report. Reported every 10 m, and when the cart stops.
     CartRolled {
         metres: u16,
     },

@@ -86,6 +86,7 @@ pub struct Cart {
     pub metres: u16,
     /// The length of this map's rail, by the tracks chosen so far.
     pub route_metres: u16,
+    /// Of all its segments together.
     pub health: u16,
     pub segment_health: u16,
     /// Unbroken segments, of three.

@@ -1,0 +1,118 @@
+//! Walking and finding the way. The host and a predicting client call the same functions.
+
+use pathfinding::directed::astar::astar;
+
+use super::{Dir, Fixture, FixtureKind, Hero, Pos, Terrain, Tile, View};
+
+/// A search gives up after this many tiles, so its cost does not depend on the size of the map.
+const SEARCH_TILES: u32 = 3000;
+
+impl Tile {
+    pub fn is_walkable(self) -> bool {
+        !matches!(self, Self::Wall | Self::Chasm)
+    }
+}
+
+impl FixtureKind {
+    pub fn blocks(self) -> bool {
+        matches!(self, Self::Gate { open: false, .. } | Self::Rubble)
+    }
+}
+
+/// Where feet can go: the terrain, less closed gates and rubble. Creatures and the cart block nobody.
+pub(super) struct Ground<'a> {
+    terrain: &'a Terrain,
+    barriers: Vec<Pos>,
+}
+
+impl<'a> Ground<'a> {
+    pub fn new<'f>(terrain: &'a Terrain, fixtures: impl IntoIterator<Item = &'f Fixture>) -> Self {
+        let barriers = fixtures.into_iter().filter(|fixture| fixture.kind.blocks());
+        Self { terrain, barriers: barriers.map(|fixture| fixture.pos).collect() }
+    }
+
+    pub fn is_open(&self, pos: Pos) -> bool {
+        self.terrain.tile(pos).is_walkable() && !self.barriers.contains(&pos)
+    }
+
+    /// A diagonal step may not cut a corner.
+    pub fn allows(&self, from: Pos, dir: Dir) -> bool {
+        let (dx, dy) = dir.offset();
+        self.is_open(from.toward(dir))
+            && (!dir.is_diagonal() || self.is_open(from.shifted(dx, 0)) && self.is_open(from.shifted(0, dy)))
+    }
+
+    pub fn walk(&self, from: Pos, dir: Dir) -> Pos {
+        let (dx, dy) = dir.offset();
+        let mut tries = [Some(dir), Dir::of(dx, 0), Dir::of(0, dy)].into_iter().flatten();
+        tries.find(|&dir| self.allows(from, dir)).map_or(from, |dir| from.toward(dir))
+    }
+
+    /// The first step of the straight line to `to`, if all of that line is easy going.
+    pub fn beeline(&self, from: Pos, to: Pos) -> Option<Dir> {
+        let (mut at, mut first) = (from, None);
+        for next in from.ray(to, from.steps_to(to)) {
+            let dir = at.dir_to(next)?;
+            if !self.allows(at, dir) || self.terrain.tile(next) == Tile::Embers {
+                return None;
+            }
+            first = first.or(Some(dir));
+            at = next;
+        }
+        first
+    }
+
+    /// The quickest way to a tile at most `slack` steps from `to`, beginning with `from`.
+    pub fn route(&self, from: Pos, to: Pos, slack: u16) -> Option<Vec<Pos>> {
+        let mut budget = SEARCH_TILES;
+        let onward = |&pos: &Pos| {
+            budget = budget.saturating_sub(1);
+            let searching = budget > 0;
+            Dir::ALL.into_iter().filter(move |&dir| searching && self.allows(pos, dir)).map(move |dir| {
+                let toll = match self.terrain.tile(pos.toward(dir)) {
+                    Tile::Water => 1,
+                    Tile::Embers => 30,
+                    _ => 0,
+                };
+                (pos.toward(dir), toll + if dir.is_diagonal() { 3_u32 } else { 2 })
+            })
+        };
+        let estimate = |pos: &Pos| {
+            let gap = |a: i16, b: i16| u32::from(a.abs_diff(b).saturating_sub(slack));
+            let (dx, dy) = (gap(pos.x, to.x), gap(pos.y, to.y));
+            2 * dx.max(dy) + dx.min(dy)
+        };
+        astar(&from, onward, estimate, |pos| pos.steps_to(to) <= slack).map(|(path, _)| path)
+    }
+}
+
+impl Pos {
+    /// The direction with the signs of the offset to `other`.
+    pub fn dir_to(self, other: Self) -> Option<Dir> {
+        Dir::of(other.x.saturating_sub(self.x), other.y.saturating_sub(self.y))
+    }
+}
+
+/// Where one step leads. A blocked diagonal slides along the wall, and a blocked step stays put.
+pub fn walk(terrain: &Terrain, view: &View, from: Pos, dir: Dir) -> Pos {
+    Ground::new(terrain, &view.fixtures).walk(from, dir)
+}
+
+/// The ticks until the step after this one.
+pub fn step_cost(hero: &Hero, terrain: &Terrain, from: Pos, dir: Dir) -> u8 {
+    stride(hero.step_ticks, terrain, from, dir)
+}
+
+pub(super) fn stride(straight_ticks: u8, terrain: &Terrain, from: Pos, dir: Dir) -> u8 {
+    let dry = u32::from(straight_ticks.max(1));
+    let straight = if terrain.tile(from) == Tile::Water { dry * 3 / 2 } else { dry };
+    let ticks = if dir.is_diagonal() { (straight * 7 + 2) / 5 } else { straight };
+    u8::try_from(ticks).unwrap_or(u8::MAX)
+}
+
+/// The first step of the way to `to`, round embers where it can. `None` on arrival, or with no way.
+pub fn route_step(terrain: &Terrain, view: &View, from: Pos, to: Pos) -> Option<Dir> {
+    let ground = Ground::new(terrain, &view.fixtures);
+    let slack = u16::from(!ground.is_open(to));
+    ground.beeline(from, to).or_else(|| from.dir_to(*ground.route(from, to, slack)?.get(1)?))
+}

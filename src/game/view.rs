@@ -95,6 +95,8 @@ pub struct Cart {
     /// Radius of its light, in tiles.
     pub light: u8,
     pub rolling: bool,
+    /// At a junction, when the cart takes the track that the points are set to.
+    pub leaves_at: Option<GameTime>,
     /// Ore that is not banked yet.
     pub ore: u32,
     /// Gear left by retired characters, for anyone to take.

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Control, EnemyKind, Harm, Item, Lock, Outcome, SeatId, Upgrade};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct GameEvent {
     pub deed: Deed,
     /// The character it is mainly about.

@@ -64,7 +64,11 @@ impl<'a> Ground<'a> {
 
     /// The quickest way to a tile at most `slack` steps from `to`, beginning with `from`.
     pub fn route(&self, from: Pos, to: Pos, slack: u16) -> Option<Vec<Pos>> {
-        let mut budget = SEARCH_TILES;
+        self.route_within(from, to, slack, SEARCH_TILES)
+    }
+
+    /// The same, giving up after looking at `budget` tiles.
+    pub fn route_within(&self, from: Pos, to: Pos, slack: u16, mut budget: u32) -> Option<Vec<Pos>> {
         let onward = |&pos: &Pos| {
             budget = budget.saturating_sub(1);
             let searching = budget > 0;

@@ -28,6 +28,10 @@ pub struct Terrain {
 }
 
 impl Terrain {
+    pub(super) fn new(name: String, look: Look, width: u16, tiles: Vec<u8>) -> Self {
+        Self { name, look, width, tiles }
+    }
+
     pub fn width(&self) -> u16 {
         self.width
     }

@@ -8,6 +8,10 @@ use serde::{Deserialize, Serialize};
 pub const TICKS_PER_SECOND: u32 = 20;
 pub const MAX_SEATS: u8 = 8;
 
+pub(super) const fn seconds(count: u32) -> u32 {
+    count * TICKS_PER_SECOND
+}
+
 /// A seat's number as players see it, from 1 to [`MAX_SEATS`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "u8", into = "u8")]
@@ -131,6 +135,7 @@ pub enum Dir {
 }
 
 impl Dir {
+    pub const STRAIGHT: [Self; 4] = [Self::N, Self::E, Self::S, Self::W];
     pub const ALL: [Self; 8] = [Self::N, Self::E, Self::S, Self::W, Self::NE, Self::SE, Self::SW, Self::NW];
 
     pub const fn offset(self) -> (i16, i16) {

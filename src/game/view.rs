@@ -10,7 +10,7 @@ use super::{
 };
 
 /// Every list is sorted by seat or id.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct View {
     pub progress: Progress,
     pub cart: Cart,

@@ -1,0 +1,125 @@
+//! The keys of a map file. Each value is checked as it is read, so that an error has its line.
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use toml::Spanned;
+
+use super::{MapError, MapProblem};
+use crate::game::spelling::{Spelt, spelt};
+use crate::game::{EnemyKind, Look, is_printable};
+
+pub const FORMAT_VERSION: i64 = 1;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct MapFile {
+    #[serde(rename = "version")]
+    _version: i64,
+    pub name: Words<32>,
+    #[serde(default = "timber", deserialize_with = "spelt")]
+    pub look: Look,
+    #[serde(default = "AtMost::of::<100>")]
+    pub threat: AtMost<400>,
+    #[serde(default = "every_elite")]
+    pub elites: Vec<Elite>,
+    #[serde(default = "yes")]
+    pub boss: bool,
+    #[serde(default = "AtMost::of::<75>")]
+    pub lift_seconds: AtMost<600>,
+    #[serde(default)]
+    pub checkpoints: Vec<Words<32>>,
+    #[serde(default, rename = "sign")]
+    pub signs: Vec<Spanned<Sign>>,
+    pub grid: Spanned<String>,
+}
+
+/// Words that the crew is shown as the cart passes.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Sign {
+    pub metres: u16,
+    pub text: Words<160>,
+    #[serde(default)]
+    pub ambush: Vec<Spelt<EnemyKind>>,
+}
+
+#[derive(Deserialize)]
+struct Versioned {
+    version: Spanned<i64>,
+}
+
+impl MapFile {
+    pub fn read(text: &str) -> Result<Self, MapError> {
+        // The version goes first: a later format's new keys are not spelling mistakes.
+        if let Ok(Versioned { version }) = from_toml(text)
+            && *version.get_ref() != FORMAT_VERSION
+        {
+            return Err(MapError::at_byte(text, version.span().start, MapProblem::Version(*version.get_ref())));
+        }
+        from_toml(text)
+    }
+}
+
+fn from_toml<T: DeserializeOwned>(text: &str) -> Result<T, MapError> {
+    toml::from_str(text).map_err(|error: toml::de::Error| {
+        let message = error.message().chars().map(|c| if is_printable(c) { c } else { '?' }).take(300).collect();
+        MapError::at_byte(text, error.span().map_or(0, |span| span.start), MapProblem::Toml(message))
+    })
+}
+
+fn timber() -> Look {
+    Look::Timber
+}
+
+fn yes() -> bool {
+    true
+}
+
+fn every_elite() -> Vec<Elite> {
+    EnemyKind::ELITES.into_iter().map(Elite).collect()
+}
+
+/// One printable line of up to `CHARS` characters.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Words<const CHARS: usize>(pub String);
+
+impl<const CHARS: usize> TryFrom<String> for Words<CHARS> {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let text = text.trim();
+        let fits = (1..=CHARS).contains(&text.chars().count()) && text.chars().all(is_printable);
+        fits.then(|| Self(text.to_owned())).ok_or_else(|| format!("expected one line of 1 to {CHARS} characters"))
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "u32")]
+pub struct AtMost<const MOST: u32>(pub u32);
+
+impl<const MOST: u32> AtMost<MOST> {
+    fn of<const VALUE: u32>() -> Self {
+        Self(VALUE)
+    }
+}
+
+impl<const MOST: u32> TryFrom<u32> for AtMost<MOST> {
+    type Error = String;
+
+    fn try_from(value: u32) -> Result<Self, String> {
+        (value <= MOST).then_some(Self(value)).ok_or_else(|| format!("expected 0 to {MOST}, not {value}"))
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "Spelt<EnemyKind>")]
+pub struct Elite(pub EnemyKind);
+
+impl TryFrom<Spelt<EnemyKind>> for Elite {
+    type Error = String;
+
+    fn try_from(Spelt(kind): Spelt<EnemyKind>) -> Result<Self, String> {
+        EnemyKind::ELITES.contains(&kind).then_some(Self(kind)).ok_or_else(|| format!("a {kind} is not an elite"))
+    }
+}

@@ -1,0 +1,160 @@
+//! Maps: a TOML file with an ASCII grid, checked so that every accepted map can be finished.
+
+mod error;
+mod file;
+mod grid;
+mod rail;
+mod sites;
+#[cfg(test)]
+mod tests;
+
+use std::sync::{Arc, LazyLock};
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+pub use self::error::{MapError, MapProblem};
+use self::file::MapFile;
+pub(super) use self::file::Sign;
+use self::grid::Grid;
+pub(super) use self::rail::Rail;
+pub(super) use self::sites::{Gate, Site};
+use super::{EnemyKind, Pos, Terrain};
+
+pub const MAX_MAP_BYTES: usize = 256 * 1024;
+
+const BUILT_IN: [(&str, &str); 4] = [
+    ("workings", include_str!("../../../maps/workings.toml")),
+    ("sump", include_str!("../../../maps/sump.toml")),
+    ("furnace", include_str!("../../../maps/furnace.toml")),
+    ("training", include_str!("../../../maps/training.toml")),
+];
+const CAMPAIGN: [&str; 3] = ["workings", "sump", "furnace"];
+
+static PARSED: LazyLock<[Map; BUILT_IN.len()]> =
+    LazyLock::new(|| BUILT_IN.map(|(name, text)| Map::parse(text).unwrap_or_else(|error| panic!("{name}: {error}"))));
+
+/// Cheap to clone. It is saved as its text, so a loaded map has passed the same checks as a new one.
+#[derive(Clone, Debug)]
+pub struct Map(Arc<Layout>);
+
+#[derive(Debug)]
+pub(super) struct Layout {
+    text: String,
+    picture: String,
+    pub terrain: Arc<Terrain>,
+    pub rail: Rail,
+    /// In the order that the cart meets them.
+    pub gates: Vec<Gate>,
+    pub checkpoints: Vec<(Pos, String)>,
+    pub sites: Vec<(Pos, Site)>,
+    pub signs: Vec<Sign>,
+    /// Percent of the usual number of enemies. At zero there are no waves and no hazards.
+    pub threat: u32,
+    pub elites: Vec<EnemyKind>,
+    pub boss: bool,
+    pub lift_seconds: u32,
+}
+
+impl Map {
+    pub fn parse(text: &str) -> Result<Self, MapError> {
+        if text.len() > MAX_MAP_BYTES {
+            return Err(MapError { line: 1, problem: MapProblem::FileTooLarge });
+        }
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        let file = MapFile::read(&text)?;
+        let grid = Grid::read(&text, &file.grid)?;
+        let terrain = Terrain::new(file.name.0, file.look, grid.width(), grid.ground());
+        let rail = Rail::trace(&grid)?;
+        let gates = sites::gates(&grid, &terrain, &rail)?;
+        let names = file.checkpoints.into_iter().map(|name| name.0).chain(std::iter::repeat("a checkpoint".to_owned()));
+        let checkpoints = rail.main_line().filter(|&pos| grid.at(pos) == b'C').zip(names).collect();
+        let longest = rail.route(|_| true).len() - 1;
+        if let Some(sign) = file.signs.iter().find(|sign| usize::from(sign.get_ref().metres) > longest) {
+            return Err(MapError::at_byte(&text, sign.span().start, MapProblem::SignPastTheEnd { metres: longest }));
+        }
+        let mut signs: Vec<_> = file.signs.into_iter().map(toml::Spanned::into_inner).collect();
+        signs.sort_by_key(|sign| sign.metres);
+        Ok(Self(Arc::new(Layout {
+            picture: grid.picture(),
+            terrain: Arc::new(terrain),
+            rail,
+            gates,
+            checkpoints,
+            sites: sites::scattered(&grid),
+            signs,
+            threat: file.threat.0,
+            elites: file.elites.into_iter().map(|elite| elite.0).collect(),
+            boss: file.boss,
+            lift_seconds: file.lift_seconds.0,
+            text,
+        })))
+    }
+
+    pub fn built_in(name: &str) -> Option<Self> {
+        let index = Self::built_in_names().position(|known| known.eq_ignore_ascii_case(name.trim()))?;
+        Some(PARSED[index].clone())
+    }
+
+    pub fn built_in_names() -> impl Iterator<Item = &'static str> + Clone {
+        BUILT_IN.iter().map(|(name, _)| *name)
+    }
+
+    pub fn campaign() -> Vec<Self> {
+        CAMPAIGN.into_iter().filter_map(Self::built_in).collect()
+    }
+
+    pub fn terrain(&self) -> &Arc<Terrain> {
+        &self.0.terrain
+    }
+
+    /// The grid as it was read, under a summary of what is on it.
+    pub fn preview(&self) -> String {
+        let Layout { terrain, rail, gates, checkpoints, sites, picture, .. } = &*self.0;
+        let metres = |long| rail.route(|_| long).len() - 1;
+        let count = |wanted| sites.iter().filter(|(_, site)| *site == wanted).count();
+        format!(
+            "{} ({}), {} by {} tiles\n\
+             rail: {} m by the short tracks, {} m by the long\n\
+             junctions: {}, gates: {}, checkpoints: {}\n\
+             places for coal: {}, ore: {}, items: {}, nests: {}\n\n{picture}",
+            terrain.name,
+            terrain.look,
+            terrain.width(),
+            terrain.height(),
+            metres(false),
+            metres(true),
+            rail.junctions().count(),
+            gates.len(),
+            checkpoints.len(),
+            count(Site::Coal),
+            count(Site::Ore),
+            count(Site::Item),
+            count(Site::Nest),
+        )
+    }
+
+    pub(super) fn layout(&self) -> &Layout {
+        &self.0
+    }
+}
+
+impl PartialEq for Map {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.text == other.0.text
+    }
+}
+
+impl Serialize for Map {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&self.0.text)
+    }
+}
+
+impl<'de> Deserialize<'de> for Map {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = String::deserialize(deserializer)?;
+        // Rooms that play a built-in map share one copy of it.
+        let known = PARSED.iter().find(|map| map.0.text == text).cloned();
+        known.map_or_else(|| Self::parse(&text).map_err(de::Error::custom), Ok)
+    }
+}

@@ -1,0 +1,81 @@
+//! When a bot presses a key other than a direction.
+
+use super::enemies_within;
+use super::errands::turn;
+use crate::game::{
+    Ability, AbilitySlot, Action, Control, Enemy, FixtureKind, Hero, Interaction, Item, Life, Objective, REACH,
+    Upgrade, View,
+};
+
+/// An elite counts as a pack.
+fn menace<'a>(enemies: impl Iterator<Item = &'a Enemy>) -> usize {
+    enemies.map(|enemy| if enemy.kind.is_common() { 1 } else { 4 }).sum()
+}
+
+fn menace_at_target(view: &View, me: &Hero, radius: u8) -> usize {
+    let target = view.enemies.iter().find(|enemy| Some(enemy.id) == me.target);
+    target.map_or(0, |target| menace(enemies_within(view, target.pos, radius)))
+}
+
+pub fn ability(view: &View, me: &Hero) -> Option<Action> {
+    let around = |radius| menace(enemies_within(view, me.pos, radius));
+    let mates = |radius| view.heroes.iter().filter(move |mate| mate.is_on_map() && mate.pos.is_within(radius, me.pos));
+    let is_timely = |ability| match ability {
+        Ability::Shield => around(2) >= 3,
+        Ability::Taunt => {
+            mates(8).any(|mate| matches!(mate.life, Life::Pinned { .. })) || around(6) >= 5 && me.health_percent() > 50
+        }
+        Ability::Dash => around(1) >= 2,
+        Ability::Flare => menace_at_target(view, me, 5) >= 3,
+        Ability::Charge => menace_at_target(view, me, 2) >= 3,
+        Ability::Turret | Ability::Haste => around(8) >= 4,
+        Ability::Heal => mates(5).any(|mate| mate.can_act() && mate.health_percent() < 80),
+    };
+    let slots = [AbilitySlot::First, AbilitySlot::Second].into_iter();
+    let mut ready = slots.filter(|slot| me.ability_ready_at[slot.index()] <= view.progress.now);
+    ready.find(|slot| is_timely(me.class.abilities()[slot.index()])).map(Action::Ability)
+}
+
+pub fn item(view: &View, me: &Hero) -> Option<Action> {
+    let cart = &view.cart;
+    let is_timely = |item| match item {
+        Item::Bandage => me.health_percent() < 40,
+        Item::Firebomb => menace_at_target(view, me, 3) >= 6,
+        Item::Tonic => menace(enemies_within(view, me.pos, 6)) >= 7,
+        Item::Patch => cart.max_health().saturating_sub(cart.health) >= 110 && me.pos.is_within(REACH, cart.pos),
+    };
+    me.items.iter().position(|slot| slot.is_some_and(is_timely)).map(|slot| Action::UseItem(slot as u8))
+}
+
+/// Whether to do what the interact key offers.
+pub fn accepts(view: &View, me: &Hero, offered: Interaction) -> bool {
+    let is_quiet = |radius| enemies_within(view, me.pos, radius).next().is_none();
+    // The crew's choices are a player's to make, while one is there.
+    let decides = || match view.progress.leader.and_then(|seat| view.hero(seat)) {
+        Some(leader) if leader.can_act() && leader.control.is_present() => leader.seat == me.seat,
+        _ => turn(view, me) == 0 || me.control == Control::Player,
+    };
+    match offered {
+        Interaction::Revive { .. } => enemies_within(view, me.pos, 1).count() < 3,
+        Interaction::SelfRevive | Interaction::TakeStash => true,
+        Interaction::TakeKey { .. } => matches!(view.progress.objective, Objective::BringKey { .. }),
+        Interaction::PullLever => matches!(view.progress.objective, Objective::PullLevers { .. }),
+        Interaction::ClearRubble => is_quiet(3) && view.progress.objective == Objective::ClearRail,
+        Interaction::Repair => {
+            let is_in_hand = view.heroes.iter().any(|mate| mate.task.is_some_and(|task| task.doing == offered));
+            is_quiet(5) && !is_in_hand && view.cart.max_health().saturating_sub(view.cart.health) >= 40
+        }
+        Interaction::SwitchTrack => {
+            let is_short = |kind, pos| (kind, pos) == (FixtureKind::Switch { long_way: false }, view.cart.pos);
+            let is_worn = me.health_percent() < 60 || view.cart.segments < 3;
+            decides() && is_worn && view.fixtures.iter().any(|fixture| is_short(fixture.kind, fixture.pos))
+        }
+        Interaction::StartExtraction => !view.heroes.iter().any(Hero::is_down) && is_quiet(8),
+    }
+}
+
+pub fn favourite(offer: &[Upgrade; 3]) -> u8 {
+    use Upgrade::{Edge, Focus, Lamp, Medic, Pockets, Quickness, Shoulder, Vigour};
+    let ranking = [Edge, Vigour, Focus, Quickness, Lamp, Medic, Shoulder, Pockets];
+    ranking.iter().find_map(|liked| offer.iter().position(|upgrade| upgrade == liked)).unwrap_or(0) as u8
+}

@@ -1,0 +1,138 @@
+//! The numbers of classes, enemies and difficulties.
+
+use super::{Class, Difficulty, Effect, EnemyKind, Hero, ShotKind, Upgrade};
+
+/// A hero's automatic attack.
+#[derive(Clone, Copy)]
+pub(super) struct Weapon {
+    pub range: u8,
+    pub damage: u32,
+    pub ticks: u32,
+    pub shot: ShotKind,
+}
+
+/// What is left to a hero with no ammunition.
+const FISTS: Weapon = Weapon { range: 1, damage: 8, ticks: 14, shot: ShotKind::Swing };
+
+pub(super) struct Breed {
+    pub health: u32,
+    pub step_ticks: u8,
+    /// Damage to whatever stands next to it.
+    pub bite: u32,
+}
+
+impl Class {
+    fn weapon(self) -> Weapon {
+        let (range, damage, ticks, shot) = match self {
+            Self::Warden => (2, 13, 15, ShotKind::Swing),
+            Self::Scout => (8, 26, 16, ShotKind::Bolt),
+            Self::Sapper => (5, 15, 18, ShotKind::Pellet),
+            Self::Tender => (5, 13, 13, ShotKind::Spark),
+        };
+        Weapon { range, damage, ticks, shot }
+    }
+
+    /// Health, ammunition and the radius of the lamp.
+    fn build(self) -> (u16, u16, u16) {
+        match self {
+            Self::Warden => (150, 0, 3),
+            Self::Scout => (90, 20, 4),
+            Self::Sapper => (110, 16, 3),
+            Self::Tender => (100, 0, 6),
+        }
+    }
+}
+
+impl Hero {
+    pub fn has_effect(&self, wanted: Effect) -> bool {
+        self.effects.iter().any(|&(effect, _)| effect == wanted)
+    }
+
+    /// How many lumps of coal this hero can carry.
+    pub fn max_coal(&self) -> u8 {
+        3 + 2 * self.rank(Upgrade::Pockets) as u8
+    }
+
+    /// How often an upgrade was taken. Past four it does no more.
+    pub(super) fn rank(&self, wanted: Upgrade) -> u16 {
+        self.upgrades.iter().filter(|&&upgrade| upgrade == wanted).take(4).count() as u16
+    }
+
+    pub(super) fn health_percent(&self) -> u32 {
+        u32::from(self.health) * 100 / u32::from(self.max_health.max(1))
+    }
+
+    pub(super) fn weapon(&self) -> Weapon {
+        if self.max_ammo > 0 && self.ammo == 0 { FISTS } else { self.class.weapon() }
+    }
+
+    pub(super) fn sharpened(&self, damage: u32) -> u32 {
+        damage * (4 + u32::from(self.rank(Upgrade::Edge))) / 4
+    }
+
+    /// Works out everything that follows from class, upgrades and effects.
+    pub(super) fn refit(&mut self) {
+        let (health, ammo, light) = self.class.build();
+        self.max_health = health + 30 * self.rank(Upgrade::Vigour);
+        self.max_ammo = ammo + ammo / 2 * self.rank(Upgrade::Pockets);
+        self.light = (light + 2 * self.rank(Upgrade::Lamp)) as u8;
+        let quicker = u8::from(self.rank(Upgrade::Quickness) > 0) + u8::from(self.has_effect(Effect::Hasted));
+        self.step_ticks = 4 - quicker + 2 * u8::from(self.has_effect(Effect::Slowed));
+    }
+
+    pub(super) fn heal(&mut self, amount: u16) {
+        self.health = self.health.saturating_add(amount).min(self.max_health);
+    }
+}
+
+impl EnemyKind {
+    pub const ELITES: [Self; 3] = [Self::Brute, Self::Snatcher, Self::Snuffer];
+
+    pub fn is_common(self) -> bool {
+        matches!(self, Self::Crawler | Self::Spitter)
+    }
+
+    pub(super) fn breed(self) -> Breed {
+        let (health, step_ticks, bite) = match self {
+            Self::Crawler => (26, 4, 5),
+            Self::Spitter => (36, 6, 3),
+            Self::Brute => (420, 7, 10),
+            Self::Snatcher => (220, 3, 4),
+            Self::Snuffer => (300, 5, 0),
+            Self::Boss => (4200, 8, 12),
+        };
+        Breed { health, step_ticks, bite }
+    }
+}
+
+impl Difficulty {
+    pub(super) fn numbers_percent(self) -> u32 {
+        match self {
+            Self::Easy => 85,
+            Self::Normal => 100,
+            Self::Hard => 115,
+        }
+    }
+
+    pub(super) fn damage_percent(self) -> u32 {
+        match self {
+            Self::Easy => 70,
+            Self::Normal => 100,
+            Self::Hard => 120,
+        }
+    }
+
+    /// Ore paid to each seat for a win.
+    pub(super) fn bonus(self) -> u32 {
+        match self {
+            Self::Easy => 50,
+            Self::Normal => 100,
+            Self::Hard => 200,
+        }
+    }
+}
+
+/// The number of enemies and the health of elites, against what a crew of four meets.
+pub(super) fn crew_percent(crew: usize) -> u32 {
+    [25, 25, 50, 75, 100, 125, 150, 175, 200][crew.min(8)]
+}

@@ -1,0 +1,81 @@
+//! The next thing for the crew to do, and where.
+
+use super::World;
+use super::cart::LOW_COAL_PERCENT;
+use super::dormant::Thing;
+use super::field;
+use crate::game::{FixtureKind, Lock, Loot, Objective, Phase, Pos, seconds};
+
+/// A gate becomes the objective this many metres before the cart reaches it.
+const GATE_NOTICE: usize = 10;
+/// Coal farther than this many steps from the cart is not worth the walk.
+const COAL_WALK: u8 = 48;
+
+impl World {
+    pub(super) fn show_objective(&mut self) {
+        (self.scene.progress.objective, self.scene.progress.waypoint) = match self.phase() {
+            Phase::Lobby => (Objective::GetReady, None),
+            Phase::Camp => (Objective::Rest, None),
+            Phase::Ended(_) => (Objective::Done, None),
+            Phase::Extraction if self.now() < self.lift_at => (Objective::HoldOut { until: self.lift_at }, None),
+            Phase::Extraction => (Objective::SlayBoss, self.boss().map(|boss| boss.pos)),
+            Phase::Hauling => self.hauling_objective(),
+        };
+    }
+
+    fn hauling_objective(&mut self) -> (Objective, Option<Pos>) {
+        let cart = &self.scene.cart;
+        if self.is_at_end() {
+            (Objective::StartExtraction, Some(cart.pos))
+        } else if cart.leaves_at.is_some() {
+            (Objective::ChooseTrack, Some(cart.pos))
+        } else if let Some((FixtureKind::Rubble, pos)) = self.obstacle() {
+            (Objective::ClearRail, Some(pos))
+        } else if let Some(at_gate) = self.gate_objective() {
+            at_gate
+        } else if let Some(coal) = self.wanted_coal() {
+            (Objective::FetchCoal, Some(coal))
+        } else {
+            (Objective::Haul, None)
+        }
+    }
+
+    fn gate_objective(&self) -> Option<(Objective, Option<Pos>)> {
+        let gate = self.next_gate().filter(|gate| (1..=GATE_NOTICE).any(|m| self.rail_ahead(m) == Some(gate.pos)))?;
+        Some(match (gate.lock, self.scene.heroes.iter().find(|hero| hero.has_key)) {
+            (Lock::Key, Some(carrier)) => (Objective::BringKey { carrier: carrier.seat }, Some(gate.pos)),
+            (Lock::Key, None) => {
+                let key = self.scene.pickups.iter().find(|pickup| pickup.loot == Loot::Key);
+                (Objective::FindKey, key.map(|key| key.pos))
+            }
+            (Lock::Levers, _) => {
+                let up = self.scene.fixtures.iter().filter(|lever| lever.kind == FixtureKind::Lever { pulled: false });
+                let of = gate.openers.len() as u8;
+                let pulled = of.saturating_sub(up.clone().count() as u8);
+                (Objective::PullLevers { pulled, of }, up.map(|lever| lever.pos).next())
+            }
+        })
+    }
+
+    /// The nearest coal, while the fire is low and nobody is bringing any.
+    fn wanted_coal(&mut self) -> Option<Pos> {
+        let is_on_its_way = self.scene.heroes.iter().any(|hero| hero.coal > 0 && hero.can_act());
+        if self.scene.cart.coal_percent >= LOW_COAL_PERCENT || is_on_its_way {
+            return None;
+        }
+        let progress = &self.scene.progress;
+        let marked = progress.waypoint.filter(|_| progress.objective == Objective::FetchCoal);
+        let walk = |pos| self.field.steps(pos).filter(|&steps| steps <= COAL_WALK);
+        let is_there = |pos: &Pos| self.scene.pickups.iter().any(|lump| lump.pos == *pos && lump.loot == Loot::Coal);
+        let still_good = marked.filter(is_there).filter(|&pos| walk(pos).is_some());
+        if still_good.is_some() || marked.is_none() && !self.every(seconds(1)) {
+            return still_good;
+        }
+        let near = self.dormant.pickups_near(self.scene.cart.pos, field::RADIUS as u16).chain(&self.scene.pickups);
+        let lumps = near.filter(|pickup| pickup.loot == Loot::Coal);
+        let (_, pos) = lumps.filter_map(|lump| Some((walk(lump.pos)?, lump.pos))).min()?;
+        let hidden = self.dormant.take(pos, 0, |thing| matches!(thing, Thing::Pickup(_)));
+        self.wake(hidden);
+        Some(pos)
+    }
+}

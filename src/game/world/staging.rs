@@ -1,0 +1,300 @@
+//! Arranging a situation for a playtest. No message from the network leads here.
+
+use serde::{Deserialize, Serialize};
+
+use super::World;
+use super::strikes::Blow;
+use crate::game::movement::Ground;
+use crate::game::{
+    Area, Effect, EnemyKind, FixtureKind, Harm, Item, Life, Loot, Outcome, Phase, Pos, SeatId, Spelt, seconds,
+};
+
+/// In TOML: `"calm"`, or `{ spawn = { enemy = "brute", near = 2 } }`.
+///
+/// A scenario may name its heroes in its own way, and turn them into seats with [`Staging::seated`].
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum Staging<Who = SeatId> {
+    Place {
+        who: Who,
+        at: Place<Who>,
+    },
+    SetHealth {
+        who: Who,
+        health: u16,
+    },
+    Down {
+        who: Who,
+    },
+    Revive {
+        who: Who,
+        by: Option<Who>,
+    },
+    Kill {
+        who: Who,
+    },
+    Give {
+        who: Who,
+        item: Spelt<Item>,
+    },
+    /// Moves the next gate's key into this hero's hands.
+    GiveKey {
+        who: Who,
+    },
+    Affect {
+        who: Who,
+        effect: Spelt<Effect>,
+        seconds: u16,
+    },
+    Spawn {
+        enemy: Spelt<EnemyKind>,
+        near: Who,
+        /// One unless given.
+        count: Option<u8>,
+    },
+    Pin {
+        who: Who,
+    },
+    /// Marks a blow that fells this hero 0.8 s later, wherever on the map they have got to.
+    KillingBlow {
+        who: Who,
+    },
+    /// Clears the enemies, and stops waves, nests and hazards for the rest of the run.
+    Calm,
+    ClearEnemies,
+    Wave,
+    /// Rolls the cart on by this much, through gates and rubble, and brings the crew along.
+    MoveCart {
+        metres: u16,
+    },
+    SetCoal {
+        percent: u8,
+    },
+    SetCartHealth {
+        health: u16,
+    },
+    /// Rolls the cart up to the next shut gate.
+    JumpToGate,
+    JumpToCamp,
+    /// To the end of the last map, with the lift not yet called.
+    JumpToLift,
+    JumpToExtraction,
+    End {
+        outcome: Spelt<Outcome>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum Place<Who = SeatId> {
+    Cart,
+    /// Out of reach of the cart, and mostly out of its light.
+    Dark,
+    Beside(Who),
+    Tile(Pos),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum StagingError {
+    #[error("seat {0} has no hero on the map")]
+    NoHero(SeatId),
+    #[error("that cannot be staged now: {0}")]
+    Impossible(&'static str),
+}
+
+impl<Who> Staging<Who> {
+    pub fn seated<E>(&self, mut seat: impl FnMut(&Who) -> Result<SeatId, E>) -> Result<Staging, E> {
+        Ok(match self {
+            Self::Place { who, at } => {
+                let at = match at {
+                    Place::Cart => Place::Cart,
+                    Place::Dark => Place::Dark,
+                    Place::Beside(mate) => Place::Beside(seat(mate)?),
+                    Place::Tile(pos) => Place::Tile(*pos),
+                };
+                Staging::Place { who: seat(who)?, at }
+            }
+            Self::SetHealth { who, health } => Staging::SetHealth { who: seat(who)?, health: *health },
+            Self::Down { who } => Staging::Down { who: seat(who)? },
+            Self::Revive { who, by } => Staging::Revive { who: seat(who)?, by: by.as_ref().map(seat).transpose()? },
+            Self::Kill { who } => Staging::Kill { who: seat(who)? },
+            Self::Give { who, item } => Staging::Give { who: seat(who)?, item: *item },
+            Self::GiveKey { who } => Staging::GiveKey { who: seat(who)? },
+            Self::Affect { who, effect, seconds } => {
+                Staging::Affect { who: seat(who)?, effect: *effect, seconds: *seconds }
+            }
+            Self::Spawn { enemy, near, count } => Staging::Spawn { enemy: *enemy, near: seat(near)?, count: *count },
+            Self::Pin { who } => Staging::Pin { who: seat(who)? },
+            Self::KillingBlow { who } => Staging::KillingBlow { who: seat(who)? },
+            Self::Calm => Staging::Calm,
+            Self::ClearEnemies => Staging::ClearEnemies,
+            Self::Wave => Staging::Wave,
+            Self::MoveCart { metres } => Staging::MoveCart { metres: *metres },
+            Self::SetCoal { percent } => Staging::SetCoal { percent: *percent },
+            Self::SetCartHealth { health } => Staging::SetCartHealth { health: *health },
+            Self::JumpToGate => Staging::JumpToGate,
+            Self::JumpToCamp => Staging::JumpToCamp,
+            Self::JumpToLift => Staging::JumpToLift,
+            Self::JumpToExtraction => Staging::JumpToExtraction,
+            Self::End { outcome } => Staging::End { outcome: *outcome },
+        })
+    }
+}
+
+fn require(condition: bool, otherwise: &'static str) -> Result<(), StagingError> {
+    condition.then_some(()).ok_or(StagingError::Impossible(otherwise))
+}
+
+const BY_A_BRUTE: Harm = Harm::Enemy { enemy: EnemyKind::Brute };
+
+impl World {
+    pub fn stage(&mut self, staging: &Staging) -> Result<(), StagingError> {
+        let result = self.arrange(staging);
+        self.publish();
+        result
+    }
+
+    fn arrange(&mut self, staging: &Staging) -> Result<(), StagingError> {
+        let needs_no_fight =
+            matches!(staging, Staging::Calm | Staging::Give { .. } | Staging::JumpToLift | Staging::End { .. });
+        require(needs_no_fight || self.phase().is_under_way(), "the run is not under way")?;
+        match *staging {
+            Staging::Place { who, ref at } => {
+                let h = self.cast(who)?;
+                self.scene.heroes[h].pos = self.locate(at)?;
+            }
+            Staging::SetHealth { who, health } => {
+                let h = self.cast_standing(who)?;
+                let hero = &mut self.scene.heroes[h];
+                hero.health = health.min(hero.max_health).max(1);
+            }
+            Staging::Down { who } => self.knock_down(self.cast_standing(who)?, BY_A_BRUTE),
+            Staging::Revive { who, by } => {
+                let (h, helper) = (self.cast(who)?, by.map(|by| self.cast(by)).transpose()?);
+                require(self.scene.heroes[h].is_down(), "that hero is not down")?;
+                self.revive(h, helper);
+            }
+            Staging::Kill { who } => {
+                let h = self.cast(who)?;
+                require(self.scene.heroes[h].life != Life::Dead, "that hero is dead already")?;
+                if !self.scene.heroes[h].is_down() {
+                    self.knock_down(h, BY_A_BRUTE);
+                }
+                self.die(h);
+            }
+            Staging::Give { who, item: Spelt(item) } => {
+                let h = self.cast(who)?;
+                require(self.scene.heroes[h].items.contains(&None), "that hero's slots are full")?;
+                self.scene.heroes[h].pocket(item);
+                self.ledger.issue(Loot::Item(item));
+            }
+            Staging::GiveKey { who } => {
+                let h = self.cast_standing(who)?;
+                require(self.remove_key(), "the next gate has no key")?;
+                self.scene.heroes[h].has_key = true;
+            }
+            Staging::Affect { who, effect, seconds: lasts } => {
+                self.affect(self.cast_standing(who)?, effect.0, seconds(lasts.into()));
+            }
+            Staging::Spawn { enemy, near, count } => {
+                let centre = self.scene.heroes[self.cast(near)?].pos;
+                for _ in 0..count.unwrap_or(1) {
+                    let pos = self.spot_near(centre, 4);
+                    require(self.spawn(enemy.0, pos).is_some(), "there are too many enemies")?;
+                }
+            }
+            Staging::Pin { who } => {
+                let h = self.cast_standing(who)?;
+                let f = self.spawn(EnemyKind::Snatcher, self.spot_beside(self.scene.heroes[h].pos));
+                self.pin(f.ok_or(StagingError::Impossible("there are too many enemies"))?, h);
+            }
+            Staging::KillingBlow { who } => {
+                let centre = self.scene.heroes[self.cast_standing(who)?].pos;
+                self.mark(Area::Disc { centre, radius: 1 }, 0, Blow::Fatal { victim: who });
+            }
+            Staging::Calm => {
+                self.director.switch_off();
+                self.clear_enemies();
+            }
+            Staging::ClearEnemies => self.clear_enemies(),
+            Staging::Wave => self.send_wave(),
+            Staging::MoveCart { metres } => {
+                let goal = self.scene.cart.metres.saturating_add(metres);
+                self.force_cart(|world| world.scene.cart.metres >= goal);
+            }
+            Staging::SetCoal { percent } => self.haul.set_coal(percent),
+            Staging::SetCartHealth { health } => self.set_cart_health(health),
+            Staging::JumpToGate => {
+                let gate = self.next_gate().ok_or(StagingError::Impossible("no shut gate is left on this map"))?.pos;
+                self.force_cart(|world| world.rail_ahead(1) == Some(gate));
+            }
+            Staging::JumpToCamp => {
+                require(!self.is_last_map(), "the last map has no camp")?;
+                self.force_cart(|_| false);
+            }
+            Staging::JumpToLift => self.jump_to_lift()?,
+            Staging::JumpToExtraction => {
+                self.jump_to_lift()?;
+                self.begin_extraction(None);
+            }
+            Staging::End { outcome } => self.end(outcome.0),
+        }
+        Ok(())
+    }
+
+    fn cast(&self, seat: SeatId) -> Result<usize, StagingError> {
+        self.find(seat).filter(|&h| self.scene.heroes[h].is_on_map()).ok_or(StagingError::NoHero(seat))
+    }
+
+    fn cast_standing(&self, seat: SeatId) -> Result<usize, StagingError> {
+        let h = self.cast(seat)?;
+        require(self.scene.heroes[h].can_act(), "that hero is not standing").map(|()| h)
+    }
+
+    fn locate(&mut self, place: &Place) -> Result<Pos, StagingError> {
+        match *place {
+            Place::Cart => Ok(self.spot_beside(self.scene.cart.pos)),
+            Place::Dark => self.lair(None).ok_or(StagingError::Impossible("there is no room round the cart")),
+            Place::Beside(mate) => Ok(self.spot_beside(self.scene.heroes[self.cast(mate)?].pos)),
+            Place::Tile(pos) => {
+                let is_open = Ground::new(self.terrain(), &self.scene.fixtures).is_open(pos);
+                require(is_open, "nobody can stand on that tile").map(|()| pos)
+            }
+        }
+    }
+
+    fn spot_near(&mut self, centre: Pos, radius: u8) -> Pos {
+        let tries: Vec<_> = (0..20).map(|_| self.dice.near(centre, radius)).collect();
+        let ground = Ground::new(self.terrain(), &self.scene.fixtures);
+        let reachable = tries.into_iter().filter(|&pos| ground.beeline(centre, pos).is_some());
+        reachable.max_by_key(|pos| pos.steps_to(centre)).unwrap_or(centre)
+    }
+
+    fn jump_to_lift(&mut self) -> Result<(), StagingError> {
+        require(matches!(self.phase(), Phase::Hauling | Phase::Camp), "the crew is not on its way to the lift")?;
+        loop {
+            self.force_cart(|_| false);
+            if self.phase() != Phase::Camp {
+                return Ok(());
+            }
+            self.leave_camp();
+        }
+    }
+
+    fn force_cart(&mut self, is_there: impl Fn(&Self) -> bool) {
+        while self.phase() == Phase::Hauling && !self.is_at_end() && !is_there(self) {
+            self.discover_fixtures();
+            if self.scene.cart.leaves_at.is_some() {
+                self.leave_junction();
+            }
+            match self.obstacle() {
+                Some((FixtureKind::Rubble, pos)) => self.remove_rubble(pos),
+                Some(_) => self.open_gate(None),
+                None => {}
+            }
+            self.roll_a_metre();
+        }
+        self.stop_cart();
+        self.gather_at_cart();
+    }
+}

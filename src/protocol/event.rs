@@ -59,7 +59,8 @@ pub enum CrewNews {
     },
     Released {
         cause: ReleaseCause,
-        character: ExpiryPolicy,
+        /// `None` if the run had not begun.
+        character: Option<ExpiryPolicy>,
     },
     /// `who` leads in place of `other`.
     LeadLent,

@@ -25,7 +25,8 @@ pub enum Refusal {
     BadRecoveryCode,
     TooManyAttempts,
     Expired {
-        character: ExpiryPolicy,
+        /// `None` if the run had not begun.
+        character: Option<ExpiryPolicy>,
         ore_kept: u32,
     },
     Kicked,
@@ -50,7 +51,10 @@ impl Refusal {
                 let wait = spoken(wait.duration());
                 return format!("The room is full. A seat held for an absent player may open in {wait}.");
             }
-            Self::Expired { character, ore_kept } => {
+            Self::Expired { character: None, .. } => {
+                "Your seat expired before you got back. The run had not begun, so nothing is lost. You can join anew."
+            }
+            Self::Expired { character: Some(character), ore_kept } => {
                 let fate = match character {
                     ExpiryPolicy::Keep => "A bot plays your character now",
                     ExpiryPolicy::Retire => "Your character retired and its gear is on the cart",

@@ -22,3 +22,10 @@ pub enum Request {
     /// Hands the character to the autopilot, or takes it back. Any move takes it back too.
     Autopilot(bool),
 }
+
+impl Request {
+    /// Whether it counts against [`TALK_RATE`](super::TALK_RATE).
+    pub fn is_talk(&self) -> bool {
+        matches!(self, Self::Say(_) | Self::Call(_) | Self::Vote { .. })
+    }
+}

@@ -1,0 +1,85 @@
+//! What the host's owner may see and do.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::Host;
+use super::run::{Change, Run};
+use crate::game::{Phase, SeatId};
+use crate::protocol::{Member, Name, Presence, ReleaseCause, RoomName, Rules, Tick};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RoomStatus {
+    pub room: RoomName,
+    pub phase: Phase,
+    pub tick: Tick,
+    pub rules: Rules,
+    pub capacity: u8,
+    pub locked: bool,
+    pub seats: Vec<SeatStatus>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SeatStatus {
+    pub seat: SeatId,
+    pub name: Name,
+    pub presence: Presence,
+}
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum AdminError {
+    #[error("no run is under way in room {0}")]
+    NoRun(RoomName),
+    #[error("seat {0} has no player")]
+    NoPlayer(SeatId),
+    #[error("seat {0} has no countdown running")]
+    NoCountdown(SeatId),
+}
+
+impl Host {
+    pub fn status(&self) -> Vec<RoomStatus> {
+        let seat = |Member { seat, name, presence, .. }| SeatStatus { seat, name, presence };
+        let status = |run: &Run| {
+            let roster = run.roster();
+            RoomStatus {
+                room: run.room.clone(),
+                phase: run.world.phase(),
+                tick: run.tick,
+                rules: roster.rules,
+                capacity: roster.capacity,
+                locked: run.locked,
+                seats: roster.members.into_iter().map(seat).collect(),
+            }
+        };
+        self.current.values().filter_map(|run| self.rooms.get(run)).map(|room| status(room.run())).collect()
+    }
+
+    pub fn kick(&mut self, room: &RoomName, seat: SeatId) -> Result<(), AdminError> {
+        self.decree(room, |run| {
+            run.owner(seat).map(|_| Change::Release(seat, ReleaseCause::Kicked)).ok_or(AdminError::NoPlayer(seat))
+        })
+    }
+
+    pub fn extend(&mut self, room: &RoomName, seat: SeatId, by: Duration) -> Result<(), AdminError> {
+        self.decree(room, |run| {
+            let deadline = run.owner(seat).ok_or(AdminError::NoPlayer(seat))?.away.and_then(|absence| absence.deadline);
+            deadline.map(|_| Change::Extend(seat, by.into())).ok_or(AdminError::NoCountdown(seat))
+        })
+    }
+
+    /// Keeps newcomers out until the run ends. Tickets and recovery codes still work.
+    pub fn lock(&mut self, room: &RoomName, locked: bool) -> Result<(), AdminError> {
+        self.decree(room, |_| Ok(Change::Lock(locked)))
+    }
+
+    fn decree(
+        &mut self,
+        name: &RoomName,
+        decide: impl FnOnce(&Run) -> Result<Change, AdminError>,
+    ) -> Result<(), AdminError> {
+        let run = self.current.get(name).copied();
+        let done = run.and_then(|run| self.in_room(run, |room, _| decide(room.run()).map(|change| room.apply(change))));
+        done.unwrap_or_else(|| Err(AdminError::NoRun(name.clone())))
+    }
+}

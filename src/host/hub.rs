@@ -1,0 +1,259 @@
+//! The host as a whole: its links, its rooms and the rhythm of tick, save and show.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Duration;
+
+use super::disk::Disk;
+use super::door::Door;
+use super::output::Outbox;
+use super::room::Room;
+use super::shelf::Shelf;
+use super::{Batch, Config, LoadError, Notice, Output, SaveOp, Stop, StoredRun};
+use crate::game::World;
+use crate::protocol::{
+    DecodeError, Lane, Limiter, LinkId, Moment, Peer, Rate, Refusal, RoomName, RunId, Secret, TICK, ToClient, ToHost,
+};
+
+/// A run left alone for this long is packed away, and opens in a lobby when it is picked up.
+const SHELVE_AFTER: Duration = Duration::from_secs(60 * 60);
+const TIDY_EVERY: Duration = Duration::from_secs(1);
+/// Five times what a client sends. Messages past it are dropped unread.
+const MESSAGE_RATE: Rate = Rate { burst: 400, one_every: Duration::from_millis(4) };
+
+pub struct Host {
+    pub(super) config: Config,
+    pub(super) door: Door,
+    pub(super) rooms: BTreeMap<RunId, Room>,
+    /// The run that newcomers to each room join, whether live or shelved.
+    pub(super) current: BTreeMap<RoomName, RunId>,
+    pub(super) shelf: Shelf,
+    pub(super) seated: BTreeMap<LinkId, SeatedLink>,
+    pub(super) failed: BTreeSet<RunId>,
+    pub(super) out: Outbox,
+    entropy: Secret<32>,
+    disk: Disk,
+    /// The batch whose writing lets the newest tick be shown.
+    awaited: Option<Batch>,
+    last_tick: Moment,
+    tidy_at: Moment,
+}
+
+pub(super) struct SeatedLink {
+    pub run: RunId,
+    pub peer: Peer,
+    pub messages: Limiter,
+}
+
+impl Host {
+    /// `entropy` must be fresh at each start: run ids, seeds and tokens follow from it.
+    pub fn new(config: Config, entropy: Secret<32>) -> Self {
+        Self {
+            config,
+            door: Door::default(),
+            rooms: BTreeMap::new(),
+            current: BTreeMap::new(),
+            shelf: Shelf::default(),
+            seated: BTreeMap::new(),
+            failed: BTreeSet::new(),
+            out: Outbox::default(),
+            entropy,
+            disk: Disk::default(),
+            awaited: None,
+            last_tick: Moment::default(),
+            tidy_at: Moment::default(),
+        }
+    }
+
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    /// Takes back a saved run. Of those in one room, newcomers join the last restored.
+    pub fn restore(&mut self, stored: StoredRun, now: Moment) -> Result<(), LoadError> {
+        let (run, room) = (stored.run, stored.summary.room.clone());
+        let loaded = (!stored.summary.finished).then(|| stored.load()).transpose()?;
+        match loaded.filter(|loaded| loaded.stop != Some(Stop::Close) && stored.idle < SHELVE_AFTER) {
+            Some(loaded) => _ = self.rooms.insert(run, Room::resume(loaded, stored.idle, false, now)),
+            None => self.shelf.put(stored, now),
+        }
+        self.current.insert(room, run);
+        Ok(())
+    }
+
+    pub fn outputs(&mut self) -> Vec<Output> {
+        for output in &self.out.0 {
+            if let Output::Close(link) = output {
+                self.seated.remove(link);
+            }
+        }
+        std::mem::take(&mut self.out.0)
+    }
+
+    /// While this holds, `tick` has nothing to do.
+    pub fn is_idle(&self) -> bool {
+        self.door.is_empty() && self.rooms.values().all(|room| room.is_idle() && !room.run().is_over())
+    }
+
+    pub fn opened(&mut self, link: LinkId, peer: Peer, now: Moment) {
+        self.door.open(link, peer, now, &mut self.out);
+    }
+
+    pub fn closed(&mut self, link: LinkId) {
+        self.door.forget(link);
+        if let Some(room) = self.seated.remove(&link).and_then(|seated| self.rooms.get_mut(&seated.run)) {
+            room.unlink(link);
+        }
+    }
+
+    pub fn received(&mut self, link: LinkId, bytes: &[u8], now: Moment) {
+        let Some(seated) = self.seated.get_mut(&link) else { return self.knock(link, bytes, now) };
+        if !seated.messages.allows(MESSAGE_RATE, now) {
+            return;
+        }
+        let (run, peer) = (seated.run, seated.peer);
+        match ToHost::decode(bytes) {
+            Ok(message) => _ = self.in_room(run, |room, out| room.receive(link, message, now, out)),
+            Err(DecodeError::Unknown) => {}
+            Err(_) => self.refuse(link, peer, Refusal::Garbled),
+        }
+    }
+
+    pub(super) fn refuse(&mut self, link: LinkId, peer: Peer, refusal: Refusal) {
+        self.closed(link);
+        self.out.notice(Notice::Refused { peer, refusal: refusal.clone() });
+        self.out.refuse(link, refusal);
+    }
+
+    /// Call it every [`TICK`], and never faster to catch up: ticks are the seat clock.
+    pub fn tick(&mut self, now: Moment) {
+        let stall = now.since(std::mem::replace(&mut self.last_tick, now)).saturating_sub(2 * TICK);
+        self.door.expire(now, &mut self.out);
+        let mut ops = self.tidy(now);
+        let (can_wait, not_saving) = (self.disk.is_caught_up(), self.disk.needs_warning(now));
+        let accepts = self.disk.accepts(now);
+        self.in_each_room(|room, out| {
+            if !stall.is_zero() {
+                room.excuse(stall, now);
+            }
+            room.tick(now, not_saving, out);
+            if accepts { ops.extend(room.take_save()) } else { room.forget_journal() }
+        });
+        self.awaited = self.save(ops).filter(|_| can_wait);
+        if self.awaited.is_none() {
+            self.in_each_room(|room, out| room.publish(now, out));
+        }
+    }
+
+    fn save(&mut self, ops: Vec<SaveOp>) -> Option<Batch> {
+        (!ops.is_empty()).then(|| {
+            let batch = self.disk.next_batch();
+            self.out.0.push(Output::Save(batch, ops));
+            batch
+        })
+    }
+
+    /// Reports on every batch up to this one. `written` is false if any of them failed.
+    pub fn saved(&mut self, batch: Batch, written: bool, now: Moment) {
+        if !written {
+            self.disk.failed(batch, now);
+            return self.rooms.values_mut().for_each(Room::forget_journal);
+        }
+        self.disk.written(batch);
+        if self.awaited.take_if(|awaited| batch >= *awaited).is_some() {
+            self.in_each_room(|room, out| room.publish(now, out));
+        }
+    }
+
+    /// Saves every run and says goodbye. Write the batch before sending what follows it.
+    pub fn stop(mut self, stop: Stop) -> Vec<Output> {
+        let mut ops = Vec::new();
+        self.in_each_room(|room, _| ops.push(room.checkpoint(Some(stop))));
+        self.save(ops);
+        let farewell = match stop {
+            Stop::Restart => ToClient::Restarting {},
+            Stop::Close => ToClient::refused(Refusal::HostClosed),
+        };
+        for link in self.seated.keys().copied().chain(self.door.links()) {
+            self.out.send(link, Lane::Reliable, &farewell);
+            self.out.close(link);
+        }
+        self.out.0
+    }
+
+    /// Reads the world of a room's current run.
+    pub fn world(&self, room: &RoomName) -> Option<&World> {
+        Some(&self.rooms.get(self.current.get(room)?)?.run().world)
+    }
+
+    /// Arranges a situation for a playtest. No message leads here.
+    pub fn stage<T>(&mut self, room: &RoomName, arrange: impl FnOnce(&mut World) -> T) -> Option<T> {
+        let mut result = None;
+        self.in_room(*self.current.get(room)?, |room, _| {
+            room.alter(|run| {
+                result = Some(arrange(&mut run.world));
+                run.log_world_events();
+            });
+        });
+        result
+    }
+
+    pub(super) fn draw_entropy(&mut self) -> Secret<32> {
+        self.entropy = Secret::derive("next entropy", &[&self.entropy.0]);
+        Secret::derive("drawn entropy", &[&self.entropy.0])
+    }
+
+    /// A panic ends this room alone. Its last save stays, for the next start.
+    pub(super) fn in_room<T>(&mut self, run: RunId, act: impl FnOnce(&mut Room, &mut Outbox) -> T) -> Option<T> {
+        let room = self.rooms.get_mut(&run)?;
+        let result = catch_unwind(AssertUnwindSafe(|| act(room, &mut self.out))).ok();
+        if result.is_none() {
+            self.out.notice(Notice::RoomFailed { room: room.run().room.clone() });
+            room.links().for_each(|link| self.out.refuse(link, Refusal::RoomFailed));
+            self.rooms.remove(&run);
+            self.failed.insert(run);
+        }
+        result
+    }
+
+    fn in_each_room(&mut self, mut act: impl FnMut(&mut Room, &mut Outbox)) {
+        for run in self.rooms.keys().copied().collect::<Vec<_>>() {
+            self.in_room(run, &mut act);
+        }
+    }
+
+    /// Makes a run live if it is on the shelf or has waited long enough to be.
+    pub(super) fn wake(&mut self, run: RunId, now: Moment) -> Result<(), Refusal> {
+        self.shelve_idle(now);
+        let Some(stored) = self.shelf.get(run, now) else { return Ok(()) };
+        let loaded = stored.load().map_err(|cause| {
+            self.out.notice(Notice::UnreadableSave { room: stored.summary.room.clone(), cause: cause.to_string() });
+            Refusal::RoomFailed
+        })?;
+        self.shelf.remove(run);
+        self.rooms.insert(run, Room::resume(loaded, stored.idle, true, now));
+        Ok(())
+    }
+
+    pub(super) fn shelve_idle(&mut self, now: Moment) {
+        if !self.disk.is_caught_up() {
+            return;
+        }
+        let is_due = |room: &Room| room.is_idle() && (room.run().is_over() || room.idle_for(now) >= SHELVE_AFTER);
+        for (run, room) in self.rooms.extract_if(.., |_, room| is_due(room)) {
+            let (summary, checkpoint, idle) = (room.run().summary(), room.packed(Some(Stop::Close)), room.idle_for(now));
+            self.shelf.put(StoredRun { run, summary, checkpoint, journal: Vec::new(), idle, tail_in_doubt: false }, now);
+        }
+    }
+
+    fn tidy(&mut self, now: Moment) -> Vec<SaveOp> {
+        if now < self.tidy_at || !self.disk.is_caught_up() {
+            return Vec::new();
+        }
+        self.tidy_at = now + TIDY_EVERY;
+        self.shelve_idle(now);
+        let pruned = self.shelf.prune(now);
+        self.current.retain(|_, run| !pruned.contains(run));
+        pruned.into_iter().map(|run| SaveOp::Delete { run }).collect()
+    }
+}

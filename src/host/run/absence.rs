@@ -1,0 +1,137 @@
+//! What happens to a seat and its character while the player is away.
+
+use super::Run;
+use super::seat::{Hands, Holder};
+use crate::game::{Control, Phase, SeatId, Whereabouts};
+use crate::protocol::{
+    Absence, AbsencePolicy, CrewNews, ExpiryPolicy, HANDBACK_WITHIN, Halt, INTERRUPTED_AFTER, Millis, RESERVED_AFTER,
+    ReleaseCause, Tick, WITHDRAW_AFTER,
+};
+
+impl Run {
+    pub(super) fn lose(&mut self, seat: SeatId, since: Tick, on_purpose: bool) {
+        let Some(owner) = self.owner(seat).filter(|owner| owner.away.is_none()) else { return };
+        let deadline = (self.halt != Some(Halt::Gathering)).then(|| since + owner.allowance(&self.rules));
+        self.revise(seat, |owner| owner.away = Some(Absence { since, deadline, on_purpose, awaited: true }));
+        if on_purpose {
+            self.announce_absence(seat);
+        }
+    }
+
+    fn announce_absence(&mut self, seat: SeatId) {
+        let Some(absence) = self.owner(seat).and_then(|owner| owner.away) else { return };
+        self.revise(seat, |owner| owner.announced = true);
+        let time_left = absence.time_left(self.tick).map(Into::into);
+        let news = CrewNews::Dropped { on_purpose: absence.on_purpose, meanwhile: self.rules.absent, time_left };
+        self.announce(news, Some(seat), None);
+    }
+
+    pub(super) fn welcome_back(&mut self, seat: SeatId, away: Millis) {
+        let Some(owner) = self.owner(seat).filter(|owner| owner.away.is_some()) else { return };
+        let was_long = away.duration() >= RESERVED_AFTER;
+        let is_news = owner.announced || was_long;
+        if was_long && !self.is_ticking() && self.halt != Some(Halt::Gathering) {
+            self.count_in();
+        }
+        self.charge_absence(seat);
+        let hands = match self.rules.absent {
+            AbsencePolicy::Autopilot | AbsencePolicy::Withdraw => Hands::Returning(self.tick + HANDBACK_WITHIN),
+            AbsencePolicy::Stand | AbsencePolicy::Pause => Hands::Own,
+        };
+        self.revise(seat, |owner| {
+            (owner.away, owner.announced) = (None, false);
+            if owner.hands != Hands::Lent {
+                owner.hands = hands;
+            }
+        });
+        if is_news {
+            self.announce(CrewNews::Returned { away }, Some(seat), None);
+        }
+        self.bring_back(seat);
+    }
+
+    /// The silence before anyone noticed is free: the player's own screen still said "live".
+    pub(super) fn charge_absence(&mut self, seat: SeatId) {
+        let (now, map_began, is_counted) = (self.tick, self.map_began, self.rules.grace_is_per_map());
+        self.revise(seat, |owner| {
+            if let Some(absence) = owner.away.filter(|absence| is_counted && absence.deadline.is_some()) {
+                let charge = now.since(absence.since.max(map_began)).saturating_sub(INTERRUPTED_AFTER);
+                owner.spent = (owner.spent.duration() + charge).into();
+            }
+        });
+    }
+
+    pub(super) fn bring_back(&mut self, seat: SeatId) {
+        if !self.is_over() && self.world.hero(seat).is_some_and(|hero| hero.whereabouts != Whereabouts::OnMap) {
+            self.world.reenter(seat);
+        }
+    }
+
+    pub(super) fn extend(&mut self, seat: SeatId, by: Millis) {
+        self.revise(seat, |owner| {
+            if let Some(Absence { deadline: Some(deadline), .. }) = &mut owner.away {
+                *deadline = *deadline + by.duration();
+            }
+        });
+        self.announce(CrewNews::SeatExtended { by }, Some(seat), None);
+    }
+
+    pub(super) fn watch_absences(&mut self) {
+        for seat in SeatId::all() {
+            let Some(owner) = self.owner(seat) else { continue };
+            // A crew that is still gathering misses nobody.
+            let Some(Absence { since, deadline: Some(deadline), awaited, .. }) = owner.away else { continue };
+            let gone = self.tick.since(since);
+            if self.tick > deadline {
+                self.release(seat, ReleaseCause::Expired);
+            } else if gone >= RESERVED_AFTER && !owner.announced {
+                self.announce_absence(seat);
+            } else if awaited && gone >= WITHDRAW_AFTER && self.should_withdraw(seat) {
+                self.world.withdraw(seat);
+            }
+        }
+    }
+
+    fn should_withdraw(&self, seat: SeatId) -> bool {
+        let is_on_map = self.world.hero(seat).is_some_and(|hero| hero.whereabouts == Whereabouts::OnMap);
+        self.rules.absent == AbsencePolicy::Withdraw && is_on_map && self.is_in_play() && !self.is_halted()
+    }
+
+    pub(super) fn assign_controls(&mut self) {
+        for seat in SeatId::all() {
+            let (Some(held), Some(hero)) = (self.seats.get(&seat), self.world.hero(seat)) else { continue };
+            let (control, whereabouts) = (hero.control, hero.whereabouts);
+            match self.driver(&held.holder) {
+                None if whereabouts != Whereabouts::Retired && self.world.phase() != Phase::Lobby => {
+                    self.world.set_control(seat, Control::Standing);
+                    self.world.retire(seat);
+                }
+                Some(wanted) if wanted != control => {
+                    self.world.set_control(seat, wanted);
+                    if wanted == Control::Bot {
+                        self.bring_back(seat);
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// `None` for a character that is to leave the run.
+    fn driver(&self, holder: &Holder) -> Option<Control> {
+        let owner = match holder {
+            Holder::Player(owner) => owner,
+            Holder::HostBot | Holder::Inherited => return Some(Control::Bot),
+            Holder::Vacant => return None,
+        };
+        match (owner.away, owner.hands) {
+            (Some(Absence { awaited: false, .. }), _) => {
+                (self.rules.on_expiry == ExpiryPolicy::Keep).then_some(Control::Bot)
+            }
+            (Some(_), _) if self.rules.absent == AbsencePolicy::Stand => Some(Control::Standing),
+            (Some(_), _) | (None, Hands::Lent) => Some(Control::Autopilot),
+            (None, Hands::Returning(until)) if self.tick < until => Some(Control::Autopilot),
+            (None, _) => Some(Control::Player),
+        }
+    }
+}

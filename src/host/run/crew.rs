@@ -1,0 +1,154 @@
+//! Taking a seat, giving one up, and who leads.
+
+use super::seat::{Hands, Holder, Seat};
+use super::{Applicant, Owner, Run, TokenHash};
+use crate::game::{Class, Control, Life, Phase, SeatId};
+use crate::protocol::{CrewNews, ExpiryPolicy, Name, Refusal, ReleaseCause};
+
+const BOT_NAMES: [&str; 8] = ["Slate", "Flint", "Wick", "Cinder", "Tallow", "Soot", "Pitch", "Ash"];
+/// Past this, the oldest former token is merely unknown.
+const FORMER_KEPT: usize = 64;
+
+impl Run {
+    /// The seat that a token owns, or why it owns none.
+    pub fn seat_of(&self, token: TokenHash) -> Result<SeatId, Refusal> {
+        let owned = self.owners().find(|(_, owner)| owner.token == token);
+        owned.map(|(seat, _)| seat).ok_or_else(|| {
+            let former = self.former.iter().find(|(former, _)| *former == token);
+            former.map_or(Refusal::BadToken, |(_, refusal)| refusal.clone())
+        })
+    }
+
+    /// A character that a player left comes first, so leaving and joining anew never gives a fresh one.
+    pub fn seat_for_newcomer(&self) -> Result<SeatId, Refusal> {
+        if self.locked {
+            return Err(Refusal::Locked);
+        }
+        let rank = |seat: SeatId| match self.seats.get(&seat).map(|seat| &seat.holder) {
+            Some(Holder::Inherited | Holder::Vacant) => Some((0, seat)),
+            None => Some((1, seat)),
+            Some(Holder::HostBot) => Some((2, seat)),
+            Some(Holder::Player(_)) => None,
+        };
+        let best = SeatId::all().take(self.capacity.into()).filter_map(rank).min();
+        best.map(|(_, seat)| seat).ok_or_else(|| {
+            let soonest = self.owners().filter_map(|(_, owner)| owner.away?.time_left(self.tick)).min();
+            Refusal::Full { opens_in: soonest.map(Into::into) }
+        })
+    }
+
+    pub(super) fn join(&mut self, seat: SeatId, applicant: &Applicant) {
+        self.log_world_events();
+        let owner = Owner::new(applicant, self.tick, self.log.last());
+        let name = self.distinct_name(&applicant.name, seat);
+        match self.seats.insert(seat, Seat { name, holder: Holder::Player(Box::new(owner)) }) {
+            None => _ = self.world.add_hero(seat, applicant.class),
+            Some(_) => {
+                self.bring_back(seat);
+                applicant.class.into_iter().for_each(|class| self.change_class(seat, class));
+            }
+        }
+        self.announce(CrewNews::Joined, Some(seat), None);
+        self.seat_bots();
+    }
+
+    fn seat_bots(&mut self) {
+        let empty = SeatId::all().take(self.capacity.into()).filter(|seat| !self.seats.contains_key(seat));
+        for seat in empty.take(std::mem::take(&mut self.bots_to_seat).into()).collect::<Vec<_>>() {
+            let name = self.distinct_name(BOT_NAMES[seat.index()], seat);
+            self.seats.insert(seat, Seat { name, holder: Holder::HostBot });
+            self.world.add_hero(seat, None);
+            self.world.set_control(seat, Control::Bot);
+        }
+    }
+
+    fn distinct_name(&self, wanted: &str, seat: SeatId) -> Name {
+        let wanted = if wanted.is_empty() { "Miner" } else { wanted };
+        let is_free = |name: &Name| {
+            self.seats.iter().all(|(&other, held)| other == seat || held.name.to_lowercase() != name.to_lowercase())
+        };
+        let stem = crate::protocol::Plain::<11>::new(wanted);
+        let numbered = (2..).map(|number| Name::new(&format!("{stem} {number}")));
+        std::iter::once(Name::new(wanted)).chain(numbered).find(is_free).expect("there are more numbers than seats")
+    }
+
+    /// A bot with that class swaps, so that the crew keeps its spread.
+    pub(super) fn change_class(&mut self, seat: SeatId, class: Class) {
+        let class_of = |seat| self.world.hero(seat).map(|hero| hero.class);
+        let Some(old) = class_of(seat).filter(|_| self.world.phase() == Phase::Lobby) else { return };
+        let twin = self.seats.iter().find(|&(&bot, held)| held.owner().is_none() && class_of(bot) == Some(class));
+        if let Some((&bot, _)) = twin {
+            self.world.set_class(bot, old);
+        }
+        self.world.set_class(seat, class);
+    }
+
+    pub(super) fn rekey(&mut self, seat: SeatId, token: TokenHash) {
+        let Some(owner) = self.owner(seat) else { return };
+        let (now, old) = (self.tick, owner.token);
+        let log_from = owner.away.map_or(self.log.last(), |absence| self.log.last_before(absence.since));
+        self.revoke(old, Refusal::TakenOver);
+        self.revise(seat, |owner| {
+            (owner.token, owner.recovery) = (token, None);
+            (owner.keyed_at, owner.log_from) = (now, log_from);
+        });
+    }
+
+    fn revoke(&mut self, token: TokenHash, refusal: Refusal) {
+        self.former.push_front((token, refusal));
+        self.former.truncate(FORMER_KEPT);
+    }
+
+    pub(super) fn release(&mut self, seat: SeatId, cause: ReleaseCause) {
+        let Some(token) = self.owner(seat).map(|owner| owner.token) else { return };
+        let in_lobby = self.world.phase() == Phase::Lobby;
+        let character = if in_lobby { ExpiryPolicy::Retire } else { self.rules.on_expiry };
+        let refusal = match cause {
+            ReleaseCause::Expired if in_lobby => Refusal::Expired { character: None, ore_kept: 0 },
+            ReleaseCause::Expired => {
+                self.world.forfeit_bonus(seat);
+                let ore_kept = self.world.hero(seat).map_or(0, |hero| hero.tally.share);
+                Refusal::Expired { character: Some(character), ore_kept }
+            }
+            ReleaseCause::Kicked => Refusal::Kicked,
+            ReleaseCause::Left => Refusal::Left,
+        };
+        self.revoke(token, refusal);
+        self.announce(CrewNews::Released { cause, character: (!in_lobby).then_some(character) }, Some(seat), None);
+        self.forget_votes_of(seat);
+        self.leader.take_if(|leader| *leader == seat);
+        if in_lobby {
+            self.world.remove_hero(seat);
+            self.seats.remove(&seat);
+        } else if let Some(held) = self.seats.get_mut(&seat) {
+            held.holder = match character {
+                ExpiryPolicy::Keep => Holder::Inherited,
+                ExpiryPolicy::Retire => Holder::Vacant,
+            };
+        }
+        if self.owners().next().is_none() && !self.is_over() {
+            self.world.give_up();
+        }
+    }
+
+    pub(super) fn choose_leader(&mut self) {
+        let can_lead = |seat: &SeatId| {
+            let is_alive = self.world.hero(*seat).is_some_and(|hero| hero.life != Life::Dead);
+            is_alive && self.owner(*seat).is_some_and(|owner| !owner.announced && owner.hands != Hands::Lent)
+        };
+        let first_present = self.present().map(|(seat, _)| seat).min_by_key(|seat| !can_lead(seat));
+        let leader = self.leader.or(first_present);
+        let acting = [leader, self.acting_leader, first_present].into_iter().flatten().find(can_lead).or(leader);
+        self.leader = leader;
+        if acting == self.acting_leader {
+            return;
+        }
+        let is_first = std::mem::replace(&mut self.acting_leader, acting).is_none();
+        self.world.set_leader(acting);
+        match acting {
+            Some(_) if acting != leader => self.announce(CrewNews::LeadLent, acting, leader),
+            Some(_) if !is_first => self.announce(CrewNews::Leads, acting, None),
+            _ => {}
+        }
+    }
+}

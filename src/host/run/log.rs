@@ -1,0 +1,103 @@
+//! The run's events. Older ones are packed in pages, which keeps memory and checkpoints small.
+
+use std::collections::VecDeque;
+
+use bytes::Bytes;
+use serde::{Deserialize, Serialize};
+
+use crate::protocol::{Cursor, Epoch, Event, Happening, MAX_TO_CLIENT, Person, Seq, Tick, decode, deflate, encode, inflate};
+
+const PAGE: u32 = 64;
+/// About thirty full runs' worth. Only a lobby that chats for hours gets there.
+const MAX_PAGES: usize = 1024;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Log {
+    /// The last event that is no longer kept.
+    forgotten: Seq,
+    pages: VecDeque<Bytes>,
+    open: Vec<Event>,
+    /// The last event of each earlier start of the host.
+    epoch_ends: Vec<Seq>,
+}
+
+impl Log {
+    pub fn last(&self) -> Seq {
+        Seq(self.forgotten.0 + self.pages.len() as u32 * PAGE + self.open.len() as u32)
+    }
+
+    pub(super) fn is_sound(&self) -> bool {
+        self.forgotten.0 < u32::MAX / 2 && self.pages.len() <= MAX_PAGES && self.open.len() <= PAGE as usize
+    }
+
+    pub(super) fn push(&mut self, tick: Tick, what: Happening, who: Option<Person>, other: Option<Person>) {
+        if self.open.len() == PAGE as usize {
+            self.pages.push_back(deflate(&encode(&self.open)).into());
+            self.open.clear();
+        }
+        if self.pages.len() > MAX_PAGES {
+            self.pages.pop_front();
+            self.forgotten.0 += PAGE;
+        }
+        self.open.push(Event { seq: self.last().next(), tick, what, who, other });
+    }
+
+    pub(super) fn begin_epoch(&mut self) {
+        self.epoch_ends.push(self.last());
+    }
+
+    pub fn cursor_at(&self, seq: Seq) -> Cursor {
+        Cursor { epoch: Epoch(self.epoch_ends.len() as u32), seq: seq.clamp(self.forgotten, self.last()) }
+    }
+
+    /// Where a client stands in this log. What it saw beyond its epoch's end was undone by a power cut.
+    pub fn locate(&self, claimed: Cursor) -> Cursor {
+        let later_ends = self.epoch_ends.iter().skip(claimed.epoch.0 as usize);
+        self.cursor_at(later_ends.copied().fold(claimed.seq, Seq::min))
+    }
+
+    pub fn after(&self, seq: Seq) -> impl Iterator<Item = Event> {
+        let first_page = seq.0.saturating_sub(self.forgotten.0) / PAGE;
+        let unpack = |page: &Bytes| inflate(page, MAX_TO_CLIENT).and_then(|bytes| decode::<Vec<Event>>(&bytes));
+        let packed = self.pages.iter().skip(first_page as usize).flat_map(unpack).flatten();
+        let open = self.open.iter().filter(move |event| event.seq > seq).cloned();
+        packed.filter(move |event| event.seq > seq).chain(open)
+    }
+
+    pub(super) fn last_before(&self, tick: Tick) -> Seq {
+        self.after(self.forgotten).take_while(|event| event.tick < tick).last().map_or(self.forgotten, |event| event.seq)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::protocol::CrewNews;
+
+    fn grow(log: &mut Log, events: u32) {
+        for tick in 0..events {
+            log.push(Tick(tick), Happening::Crew(CrewNews::Joined), None, None);
+        }
+    }
+
+    #[test]
+    fn events_come_back_without_gaps_across_pages() {
+        let mut log = Log::default();
+        grow(&mut log, 200);
+        for from in [0, 63, 64, 65, 192, 200] {
+            assert!(log.after(Seq(from)).map(|event| event.seq.0).eq(from + 1..=200), "after {from}");
+        }
+        assert_eq!(log.last_before(Tick(70)), Seq(70));
+    }
+
+    #[test]
+    fn a_number_reused_after_a_power_cut_is_not_taken_for_the_old_one() {
+        let mut log = Log::default();
+        grow(&mut log, 10);
+        log.begin_epoch();
+        grow(&mut log, 10);
+        assert_eq!(log.locate(Cursor { epoch: Epoch(0), seq: Seq(14) }), Cursor { epoch: Epoch(1), seq: Seq(10) });
+        assert_eq!(log.locate(Cursor { epoch: Epoch(1), seq: Seq(14) }).seq, Seq(14));
+        assert_eq!(log.locate(Cursor { epoch: Epoch(9), seq: Seq(99) }).seq, Seq(20));
+    }
+}

@@ -1,0 +1,105 @@
+//! When the world moves: ready checks, pauses, count-ins and restarts.
+
+use super::seat::Hands;
+use super::{Owner, Run};
+use crate::game::{Phase, SeatId};
+use crate::protocol::{AbsencePolicy, BARRIER_WAITS, COUNT_IN, CrewNews, Halt, Millis};
+
+impl Run {
+    pub(super) fn keep_pace(&mut self) {
+        if self.halt == Some(Halt::Gathering) || matches!(self.world.phase(), Phase::Lobby | Phase::Camp) {
+            self.hold_ready_check();
+        }
+        let must_pause = self.rules.absent == AbsencePolicy::Pause && self.is_in_play() && self.awaits_someone();
+        match self.halt {
+            Some(Halt::Gathering) => {}
+            _ if must_pause => self.halt = Some(Halt::Paused),
+            Some(Halt::Paused) => self.count_in(),
+            Some(Halt::CountIn { until }) if self.tick < until => {}
+            _ => self.halt = None,
+        }
+    }
+
+    pub(super) fn count_in(&mut self) {
+        self.halt = self.is_in_play().then_some(Halt::CountIn { until: self.tick + COUNT_IN });
+    }
+
+    fn awaits_someone(&self) -> bool {
+        self.owners().any(|(_, owner)| owner.is_awaited())
+    }
+
+    fn hold_ready_check(&mut self) {
+        let is_gathering = self.halt == Some(Halt::Gathering);
+        let quorum = self.autostart.map(usize::from);
+        let go = if let Some(quorum) = quorum.filter(|_| self.world.phase() == Phase::Lobby) {
+            self.owners().count() >= quorum
+        } else if is_gathering && quorum.is_some() && !self.awaits_someone() {
+            true
+        } else {
+            let is_ready = |(_, owner): (SeatId, &Owner)| owner.ready || owner.hands == Hands::Lent;
+            let all_ready = self.present().all(is_ready) && self.present().any(|(_, owner)| owner.ready);
+            let wait = if self.awaits_someone() { self.tick + BARRIER_WAITS } else { self.tick };
+            self.barrier_ends = all_ready.then(|| self.barrier_ends.map_or(wait, |ends| ends.min(wait)));
+            self.barrier_ends.is_some_and(|ends| self.tick >= ends)
+        };
+        if go {
+            self.move_on();
+        }
+    }
+
+    fn move_on(&mut self) {
+        self.barrier_ends = None;
+        self.owners_mut().for_each(|owner| owner.ready = false);
+        let was_gathering = self.halt == Some(Halt::Gathering);
+        if was_gathering {
+            self.start_seat_clocks();
+            self.count_in();
+        }
+        match self.world.phase() {
+            Phase::Lobby => self.world.start(),
+            Phase::Camp if !was_gathering => self.world.leave_camp(),
+            _ => return,
+        };
+        self.map_began = self.tick;
+        self.owners_mut().for_each(|owner| owner.spent = Millis::default());
+    }
+
+    fn start_seat_clocks(&mut self) {
+        let (now, rules) = (self.tick, self.rules);
+        for owner in self.owners_mut() {
+            let deadline = now + owner.allowance(&rules);
+            if let Some(absence) = &mut owner.away {
+                (absence.since, absence.deadline) = (now, Some(deadline));
+            }
+        }
+    }
+
+    /// Nobody is connected to a host that has just started.
+    pub(super) fn restart(&mut self, whole: bool, gather: bool) {
+        self.log.begin_epoch();
+        self.announce(CrewNews::HostRestarted { whole }, None, None);
+        self.barrier_ends = None;
+        for seat in SeatId::all() {
+            self.lose(seat, self.tick, false);
+        }
+        if gather {
+            self.gather();
+        } else if self.halt != Some(Halt::Gathering) {
+            self.count_in();
+        }
+    }
+
+    fn gather(&mut self) {
+        self.halt = (!self.is_over()).then_some(Halt::Gathering);
+        self.ballots.clear();
+        for seat in SeatId::all() {
+            self.charge_absence(seat);
+        }
+        for owner in self.owners_mut() {
+            owner.ready = false;
+            if let Some(absence) = &mut owner.away {
+                absence.deadline = None;
+            }
+        }
+    }
+}

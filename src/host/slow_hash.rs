@@ -1,0 +1,99 @@
+//! Argon2id, for the two secrets that are short enough to guess: passwords and recovery codes.
+
+use argon2::{Algorithm, Argon2, Params, Version};
+use serde::{Deserialize, Serialize};
+
+use super::run::TokenHash;
+use crate::protocol::{LinkId, RunId, Secret};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct HashCost {
+    memory_kib: u16,
+    passes: u8,
+}
+
+impl HashCost {
+    /// The OWASP setting that needs the least memory, which suits a small server.
+    pub const STANDARD: Self = Self { memory_kib: 7 * 1024, passes: 5 };
+    /// For playtests, which seat thousands of players a minute.
+    pub const TRIVIAL: Self = Self { memory_kib: 8, passes: 1 };
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SlowHash {
+    cost: HashCost,
+    salt: Secret<16>,
+    /// `None`, which nothing matches, if argon2 refused the cost.
+    digest: Option<Secret<32>>,
+}
+
+impl SlowHash {
+    pub fn new(secret: &[u8], salt: Secret<16>, cost: HashCost) -> Self {
+        let digest = Params::new(cost.memory_kib.into(), cost.passes.into(), 1, None).ok().and_then(|params| {
+            let mut digest = [0; 32];
+            let argon2 = Argon2::new(Algorithm::Argon2id, Version::V0x13, params);
+            argon2.hash_password_into(secret, &salt.0, &mut digest).ok().map(|()| Secret(digest))
+        });
+        Self { cost, salt, digest }
+    }
+
+    fn matches(&self, guess: &[u8]) -> bool {
+        self.digest.is_some() && Self::new(guess, self.salt, self.cost) == *self
+    }
+}
+
+/// Tens of milliseconds of work.
+pub struct HashJob(pub(super) Work);
+
+pub(super) enum Work {
+    Check { link: LinkId, guess: Vec<u8>, against: SlowHash },
+    RecoveryCode { run: RunId, owner: TokenHash, words: Secret<4>, salt: Secret<16>, cost: HashCost },
+}
+
+#[derive(Debug)]
+pub struct HashDone(pub(super) Answer);
+
+#[derive(Debug)]
+pub(super) enum Answer {
+    Checked { link: LinkId, against: SlowHash, right: bool },
+    RecoveryCode { run: RunId, owner: TokenHash, hash: SlowHash },
+}
+
+impl HashJob {
+    /// Whether someone is waiting at the door for it.
+    pub fn is_urgent(&self) -> bool {
+        matches!(self.0, Work::Check { .. })
+    }
+
+    pub fn run(self) -> HashDone {
+        HashDone(match self.0 {
+            Work::Check { link, guess, against } => Answer::Checked { link, right: against.matches(&guess), against },
+            Work::RecoveryCode { run, owner, words, salt, cost } => {
+                Answer::RecoveryCode { run, owner, hash: SlowHash::new(&words.0, salt, cost) }
+            }
+        })
+    }
+}
+
+impl std::fmt::Debug for HashJob {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("<hash job>")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_secret_matches_its_hash() {
+        let hash = SlowHash::new(b"lantern", Secret([1; 16]), HashCost::STANDARD);
+        assert!(hash.matches(b"lantern"));
+        assert!(!hash.matches(b"lanterns"));
+    }
+
+    #[test]
+    fn an_impossible_cost_matches_nothing() {
+        assert!(!SlowHash::new(b"", Secret([1; 16]), HashCost { memory_kib: 0, passes: 0 }).matches(b""));
+    }
+}

@@ -99,6 +99,8 @@ impl Silence {
 #[strum(serialize_all = "snake_case")]
 pub enum Ending {
     SteppedAway,
+    /// The player stopped the attempts to connect.
+    Cancelled,
     Left,
     /// The last scene holds the result.
     RunEnded,
@@ -106,6 +108,8 @@ pub enum Ending {
     Unreachable(String),
     /// Another key answered at the host's address. Holds what to do about it.
     HostKeyChanged(String),
+    /// The host sent something that this release cannot read.
+    Garbled,
     Refused(Refusal),
 }
 
@@ -121,6 +125,10 @@ impl Ending {
     pub fn sentence(&self) -> String {
         match self {
             Self::SteppedAway => "You stepped away. Your seat is held: start Emberline again to return.".to_owned(),
+            Self::Cancelled => {
+                "You stopped trying to reach the host. A seat that you had is held until its deadline.".to_owned()
+            }
+            Self::Garbled => "The host's messages make no sense here. Check that both run the same release.".to_owned(),
             Self::Left => Refusal::Left.sentence(),
             Self::RunEnded => "The run is over.".to_owned(),
             Self::Unreachable(cause) | Self::HostKeyChanged(cause) => cause.clone(),
@@ -132,8 +140,25 @@ impl Ending {
     pub fn is_failure(&self) -> bool {
         !matches!(
             self,
-            Self::SteppedAway | Self::Left | Self::RunEnded | Self::Refused(Refusal::HostClosed | Refusal::Left)
+            Self::SteppedAway
+                | Self::Cancelled
+                | Self::Left
+                | Self::RunEnded
+                | Self::Refused(Refusal::HostClosed | Refusal::Left)
         )
+    }
+
+    /// `was_welcomed` tells a window that has just lost its seat from a ticket that was revoked earlier.
+    pub(super) fn voids_ticket(&self, has_seat: bool, was_welcomed: bool) -> bool {
+        match self {
+            Self::Left | Self::RunEnded => true,
+            Self::Refused(Refusal::BadToken | Refusal::Expired { .. } | Refusal::Kicked | Refusal::Left) => true,
+            Self::Refused(Refusal::TakenOver) => !was_welcomed,
+            // A hello may have won a seat whose welcome never came.
+            Self::Refused(Refusal::HostClosed | Refusal::RoomFailed) => false,
+            Self::Refused(_) => !has_seat,
+            _ => false,
+        }
     }
 
     /// Whether joining the same room as a newcomer is worth offering.
@@ -174,7 +199,7 @@ pub struct Recap {
     pub events: Vec<Told>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct RecapLine {
     pub text: String,
     /// The events that the line was made from. Empty for the heading and the present.

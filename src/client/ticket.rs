@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::game::{Class, Difficulty, Outcome, SeatId, Tally};
-use crate::protocol::{Cursor, Fingerprint, Millis, Name, RoomName, RunId, Secret, Seq, Token};
+use super::Seated;
+use crate::game::{Class, Difficulty, Outcome, Phase, SeatId, Tally};
+use crate::protocol::{Cursor, Fingerprint, Millis, Name, RoomName, RunId, Secret, Seq, TICK, Token};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Ticket {
@@ -52,4 +53,22 @@ pub struct RunRecord {
     pub duration: Millis,
     pub maps_reached: u8,
     pub tally: Tally,
+}
+
+impl RunRecord {
+    /// `None` unless the scene is the end of a run that had begun.
+    pub fn of(seated: &Seated, ended_unix: u64) -> Option<Self> {
+        let (progress, hero) = (&seated.scene.view.progress, seated.scene.view.hero(seated.seat)?);
+        let Phase::Ended(outcome) = progress.phase else { return None };
+        (progress.now.0 > 0).then(|| Self {
+            ended_unix,
+            outcome,
+            difficulty: progress.difficulty,
+            class: hero.class,
+            crew: seated.scene.roster.members.iter().map(|member| member.name.clone()).collect(),
+            duration: (TICK * progress.now.0).into(),
+            maps_reached: progress.map.saturating_add(1),
+            tally: hero.tally.clone(),
+        })
+    }
 }

@@ -231,7 +231,13 @@ impl Host {
         }
     }
 
-    fn judge_newcomer(&mut self, peer: Peer, hello: &Hello, has_password: bool, now: Moment) -> Result<Verdict, Refusal> {
+    fn judge_newcomer(
+        &mut self,
+        peer: Peer,
+        hello: &Hello,
+        has_password: bool,
+        now: Moment,
+    ) -> Result<Verdict, Refusal> {
         let Claim::Join { secret, name, class, invite, password } = &hello.claim else { return Err(Refusal::Garbled) };
         let is_default_room = hello.room == RoomName::default();
         let is_invited = *invite == Some(self.config.room_secret(&hello.room));
@@ -256,8 +262,13 @@ impl Host {
         let run = self.run(id)?;
         let (seat, token) = (run.seat_for_newcomer()?, run.token_for(secret));
         let opener = peer == Peer::Local || !has_run && (has_password || !is_invited && !is_default_room);
-        let applicant =
-            Applicant { token: TokenHash::of(&token), process: hello.process, name: name.clone(), class: *class, opener };
+        let applicant = Applicant {
+            token: TokenHash::of(&token),
+            process: hello.process,
+            name: name.clone(),
+            class: *class,
+            opener,
+        };
         self.in_room(id, |room, _| room.apply(Change::Join(seat, applicant)));
         self.out.notice(Notice::Joined { room: hello.room.clone(), seat, name: name.clone(), peer });
         Ok(Verdict::Seat { run: id, seat, token, is_new: true })

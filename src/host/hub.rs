@@ -241,8 +241,10 @@ impl Host {
         }
         let is_due = |room: &Room| room.is_idle() && (room.run().is_over() || room.idle_for(now) >= SHELVE_AFTER);
         for (run, room) in self.rooms.extract_if(.., |_, room| is_due(room)) {
-            let (summary, checkpoint, idle) = (room.run().summary(), room.packed(Some(Stop::Close)), room.idle_for(now));
-            self.shelf.put(StoredRun { run, summary, checkpoint, journal: Vec::new(), idle, tail_in_doubt: false }, now);
+            let (summary, checkpoint, idle) =
+                (room.run().summary(), room.packed(Some(Stop::Close)), room.idle_for(now));
+            self.shelf
+                .put(StoredRun { run, summary, checkpoint, journal: Vec::new(), idle, tail_in_doubt: false }, now);
         }
     }
 

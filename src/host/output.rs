@@ -23,17 +23,47 @@ pub enum Output {
 /// For logs and metrics. None holds a secret or a line of chat.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Notice {
-    RoomOpened { room: RoomName },
+    RoomOpened {
+        room: RoomName,
+    },
     /// The room's code panicked. Its save is kept, and the other rooms go on.
-    RoomFailed { room: RoomName },
-    RunEnded { room: RoomName, outcome: Outcome },
-    Joined { room: RoomName, seat: SeatId, name: Name, peer: Peer },
-    Dropped { room: RoomName, seat: SeatId, on_purpose: bool },
-    Returned { room: RoomName, seat: SeatId, away: Duration },
-    Released { room: RoomName, seat: SeatId, cause: crate::protocol::ReleaseCause },
-    Refused { peer: Peer, refusal: Refusal },
+    RoomFailed {
+        room: RoomName,
+    },
+    RunEnded {
+        room: RoomName,
+        outcome: Outcome,
+    },
+    Joined {
+        room: RoomName,
+        seat: SeatId,
+        name: Name,
+        peer: Peer,
+    },
+    Dropped {
+        room: RoomName,
+        seat: SeatId,
+        on_purpose: bool,
+    },
+    Returned {
+        room: RoomName,
+        seat: SeatId,
+        away: Duration,
+    },
+    Released {
+        room: RoomName,
+        seat: SeatId,
+        cause: crate::protocol::ReleaseCause,
+    },
+    Refused {
+        peer: Peer,
+        refusal: Refusal,
+    },
     /// A run's save could not be read when it was needed. It is left as it is.
-    UnreadableSave { room: RoomName, cause: String },
+    UnreadableSave {
+        room: RoomName,
+        cause: String,
+    },
 }
 
 #[derive(Default)]

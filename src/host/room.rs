@@ -177,7 +177,8 @@ impl Room {
     }
 
     pub fn receive(&mut self, link: LinkId, message: ToHost, now: Moment, out: &mut Outbox) {
-        let bound = |(_, session): &(_, &mut Session)| session.outlet.as_ref().is_some_and(|outlet| outlet.link == link);
+        let bound =
+            |(_, session): &(_, &mut Session)| session.outlet.as_ref().is_some_and(|outlet| outlet.link == link);
         let Some((&seat, session)) = self.sessions.iter_mut().find(bound) else { return };
         let Some(owner) = self.run.owner(seat).filter(|owner| owner.token == session.token) else { return };
         match message {

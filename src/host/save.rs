@@ -16,10 +16,19 @@ const MAX_CHECKPOINT: usize = 32 * 1024 * 1024;
 #[derive(Clone, Debug)]
 pub enum SaveOp {
     /// Replaces the run's checkpoint and clears its journal.
-    Checkpoint { run: RunId, summary: RunSummary, bytes: Bytes },
-    Journal { run: RunId, bytes: Bytes },
+    Checkpoint {
+        run: RunId,
+        summary: RunSummary,
+        bytes: Bytes,
+    },
+    Journal {
+        run: RunId,
+        bytes: Bytes,
+    },
     /// The host prunes old runs, by the rule in `shelf.rs`.
-    Delete { run: RunId },
+    Delete {
+        run: RunId,
+    },
 }
 
 /// Enough to offer a run in a menu without loading it.

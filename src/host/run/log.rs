@@ -5,7 +5,9 @@ use std::collections::VecDeque;
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
-use crate::protocol::{Cursor, Epoch, Event, Happening, MAX_TO_CLIENT, Person, Seq, Tick, decode, deflate, encode, inflate};
+use crate::protocol::{
+    Cursor, Epoch, Event, Happening, MAX_TO_CLIENT, Person, Seq, Tick, decode, deflate, encode, inflate,
+};
 
 const PAGE: u32 = 64;
 /// About thirty full runs' worth. Only a lobby that chats for hours gets there.
@@ -65,7 +67,10 @@ impl Log {
     }
 
     pub(super) fn last_before(&self, tick: Tick) -> Seq {
-        self.after(self.forgotten).take_while(|event| event.tick < tick).last().map_or(self.forgotten, |event| event.seq)
+        self.after(self.forgotten)
+            .take_while(|event| event.tick < tick)
+            .last()
+            .map_or(self.forgotten, |event| event.seq)
     }
 }
 

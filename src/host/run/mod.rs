@@ -67,13 +67,23 @@ pub enum Change {
     Rekey(SeatId, TokenHash),
     RecoveryHashed(SeatId, SlowHash),
     TakeOver(SeatId, ProcessId),
-    Lost { seat: SeatId, since: Tick, on_purpose: bool },
-    Back { seat: SeatId, away: Millis },
+    Lost {
+        seat: SeatId,
+        since: Tick,
+        on_purpose: bool,
+    },
+    Back {
+        seat: SeatId,
+        away: Millis,
+    },
     Release(SeatId, ReleaseCause),
     Ask(SeatId, Request),
     Extend(SeatId, Millis),
     Lock(bool),
-    Restart { whole: bool, gather: bool },
+    Restart {
+        whole: bool,
+        gather: bool,
+    },
 }
 
 impl Run {
@@ -155,7 +165,9 @@ impl Run {
                 self.pings.retain(|ping| ping.seat != seat);
                 self.pings.push(Ping { seat, pos, until: self.tick + PING_LASTS });
             }
-            Request::Autopilot(on) => self.revise(seat, |owner| owner.hands = if on { Hands::Lent } else { Hands::Own }),
+            Request::Autopilot(on) => {
+                self.revise(seat, |owner| owner.hands = if on { Hands::Lent } else { Hands::Own })
+            }
         }
     }
 

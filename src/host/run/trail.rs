@@ -36,7 +36,8 @@ impl Trail {
             let (lowest, last) = (stretch.iter().map(|sample| sample[2 + seat.index()]).min()?, stretch.last()?);
             Some((lowest, u16::from_le_bytes([last[0], last[1]])))
         };
-        let (health_percent, cart_metres) = gap.chunks(gap.len().div_ceil(STRIP_POINTS).max(1)).filter_map(point).unzip();
+        let (health_percent, cart_metres) =
+            gap.chunks(gap.len().div_ceil(STRIP_POINTS).max(1)).filter_map(point).unzip();
         Strip { health_percent, cart_metres }
     }
 }

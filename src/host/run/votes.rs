@@ -87,7 +87,8 @@ impl Run {
     }
 
     pub(super) fn count_votes(&mut self) {
-        let decided = |run: &Self| (run.ballots.iter().enumerate()).find_map(|(at, open)| Some((at, run.verdict(open)?)));
+        let decided =
+            |run: &Self| (run.ballots.iter().enumerate()).find_map(|(at, open)| Some((at, run.verdict(open)?)));
         while let Some((at, passed)) = decided(self) {
             let motion = self.ballots.remove(at).motion;
             self.announce(CrewNews::VoteClosed { motion, passed }, None, motion.subject());

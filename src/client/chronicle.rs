@@ -1,0 +1,133 @@
+//! Tells each event once, and keeps those that were missed until a recap covers them.
+
+use std::time::Duration;
+
+use super::{HeldSeat, Output, Report, Situation, Told, Tone, tell};
+use crate::game::{Deed, EnemyKind};
+use crate::protocol::{CrewNews, Cursor, Event, Happening, Moment, RESERVED_AFTER, Seq};
+
+const FEED_KEPT: usize = 100;
+const STORY_KEPT: usize = 200;
+/// As many as a host's log holds.
+const MISSED_KEPT: usize = 1 << 16;
+
+#[derive(Default)]
+pub(super) struct Chronicle {
+    /// The last event received. It trails the last told while a new process fetches a recap's events again.
+    received: Seq,
+    /// The host has restarted since the last event was told, and may have lost what was told.
+    told_in_doubt: bool,
+    gap: Option<Gap>,
+}
+
+/// A stretch that the player has not been caught up on.
+struct Gap {
+    began: Moment,
+    /// Absence from before this process started.
+    earlier: Duration,
+    deserves_recap: bool,
+    missed: Vec<Told>,
+    /// Set at the return: the last event that had happened by then.
+    ends_at: Option<Seq>,
+}
+
+pub(super) struct Missed {
+    pub away: Duration,
+    pub events: Vec<Told>,
+}
+
+impl Chronicle {
+    pub fn resume(seat: &HeldSeat) -> Self {
+        Self { received: seat.recap_after.unwrap_or(seat.told.seq).min(seat.told.seq), ..Self::default() }
+    }
+
+    pub fn cursor(&self, seat: &HeldSeat) -> Cursor {
+        Cursor { seq: self.received, ..seat.told }
+    }
+
+    pub fn has_all_up_to(&self, seq: Seq) -> bool {
+        self.gap.is_none() && self.received >= seq
+    }
+
+    /// The host says where it will go on from. That is earlier than asked only after it lost power.
+    pub fn continue_from(&mut self, cursor: Cursor, seat: &mut HeldSeat) {
+        if cursor.seq < self.received {
+            seat.told.seq = cursor.seq;
+            seat.recap_after = seat.recap_after.map(|after| after.min(cursor.seq));
+            self.gap.iter_mut().for_each(|gap| gap.missed.retain(|told| told.event.seq <= cursor.seq));
+        }
+        self.told_in_doubt |= cursor.epoch != seat.told.epoch && cursor.seq < seat.told.seq;
+        (self.received, seat.told.epoch) = (cursor.seq, cursor.epoch);
+    }
+
+    /// `earlier` is given by a process that finds its seat waiting, and always earns a recap.
+    pub fn open_gap(&mut self, began: Moment, earlier: Option<Duration>, seat: &mut HeldSeat) {
+        seat.recap_after.get_or_insert(self.received);
+        let gap = self.gap.get_or_insert_with(|| Gap {
+            began,
+            earlier: earlier.unwrap_or_default(),
+            deserves_recap: earlier.is_some(),
+            missed: Vec::new(),
+            ends_at: None,
+        });
+        gap.ends_at = None;
+    }
+
+    /// Call it while live. Ends the gap once its events are in, with them if they deserve a recap.
+    pub fn close_gap(&mut self, last_event: Seq, seat: &mut HeldSeat, now: Moment) -> Option<Missed> {
+        let gap = self.gap.as_mut()?;
+        let away = now.since(gap.began) + gap.earlier;
+        gap.deserves_recap |= gap.ends_at.is_none() && away >= RESERVED_AFTER;
+        if self.received < *gap.ends_at.get_or_insert(last_event) {
+            return None;
+        }
+        seat.recap_after = None;
+        self.gap.take().filter(|gap| gap.deserves_recap).map(|gap| Missed { away, events: gap.missed })
+    }
+
+    pub fn take_in(&mut self, event: Event, seat: &mut HeldSeat, situation: &mut Situation, out: &mut Vec<Output>) {
+        if event.seq <= self.received {
+            return;
+        }
+        self.received = event.seq;
+        let went_back = self.told_in_doubt && event.what == Happening::Crew(CrewNews::HostRestarted { whole: false });
+        let told = tell(&event, Some(seat.number));
+        if event.seq > seat.told.seq || went_back {
+            (seat.told.seq, self.told_in_doubt) = (event.seq, false);
+            out.push(Output::Report(Report::Event(tell(&event, None))));
+            if is_turning_point(&event) && situation.story.len() < STORY_KEPT {
+                situation.story.push(told.clone());
+            }
+            add_to_feed(told.clone(), situation);
+        }
+        if let Some(gap) = self.gap.as_mut().filter(|gap| gap.missed.len() < MISSED_KEPT) {
+            gap.missed.push(told);
+        }
+    }
+}
+
+pub(super) fn add_to_feed(told: Told, situation: &mut Situation) {
+    if told.tone != Tone::Minor {
+        situation.feed.push_back(told);
+    }
+    if situation.feed.len() > FEED_KEPT {
+        situation.feed.pop_front();
+    }
+}
+
+fn is_turning_point(event: &Event) -> bool {
+    matches!(
+        event.what,
+        Happening::Game(
+            Deed::MapBegan { .. }
+                | Deed::CampReached { .. }
+                | Deed::Died
+                | Deed::Revived
+                | Deed::TrackChosen { .. }
+                | Deed::SegmentBroke { .. }
+                | Deed::ExtractionBegan
+                | Deed::Slew { enemy: EnemyKind::Boss, .. }
+                | Deed::RunEnded { .. }
+        ) | Happening::Crew(CrewNews::Returned { .. } | CrewNews::Released { .. })
+    )
+}

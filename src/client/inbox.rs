@@ -1,0 +1,139 @@
+//! What the client does with each message from the host.
+
+use std::time::Duration;
+
+use super::chronicle::{Chronicle, Missed};
+use super::sheets::Sheets;
+use super::{Client, Course, Ending, HeldSeat, Output, Report, Seated, recap};
+use crate::game::Phase;
+use crate::protocol::{
+    DecodeError, Farewell, Frame, LinkId, Millis, Moment, RecoveryCode, Refusal, Sheet, ToClient, ToHost, Welcome,
+};
+
+/// How long the goodbye after a run's end waits for the recap's strip.
+const STRIP_WITHIN: Duration = Duration::from_secs(1);
+
+impl Client {
+    pub fn received(&mut self, link: LinkId, bytes: &[u8], now: Moment) {
+        // First, so that what piled up while this process slept is not taken for the present.
+        self.judge_link(now);
+        if !self.race.knows(link) {
+            return;
+        }
+        match ToClient::decode(bytes) {
+            Ok(ToClient::Welcome(welcome)) => self.take_welcome(link, welcome, now),
+            Ok(ToClient::Restarting {}) => {
+                self.host_is_restarting = true;
+                self.drop_link(link, now);
+            }
+            Ok(ToClient::Refused { refusal: Refusal::Refused, sentence }) => {
+                self.end(Ending::Unreachable(sentence.to_string()));
+            }
+            Ok(ToClient::Refused { refusal, .. }) => self.end(Ending::Refused(refusal)),
+            Ok(message) if self.race.bound() == Some(link) => self.take_news(message, now),
+            Ok(_) | Err(DecodeError::Unknown) => {}
+            Err(_) => self.end(Ending::Garbled),
+        }
+        self.advance(now);
+    }
+
+    fn drop_link(&mut self, link: LinkId, now: Moment) {
+        self.race.forget(link, now);
+        self.out.push(Output::Close(link));
+    }
+
+    fn take_welcome(&mut self, link: LinkId, welcome: Welcome, now: Moment) {
+        if !self.race.bind(link, now, &mut self.out) {
+            return;
+        }
+        let Welcome { run, seat: number, token, invite, cursor, away } = welcome;
+        let seat = self.holder.seat.get_or_insert_with(|| {
+            let seat = HeldSeat { run, number, token, told: cursor, recap_after: None, allowance: Millis::default() };
+            self.chronicle = Chronicle::resume(&seat);
+            seat
+        });
+        self.chronicle.continue_from(cursor, seat);
+        let is_first = self.room_secret.replace(invite).is_none();
+        if let Some(away) = away.filter(|_| is_first) {
+            self.chronicle.open_gap(now, Some(away.duration()), seat);
+        }
+        (self.sheets, self.host_is_restarting) = (Sheets::default(), false);
+        self.contact.hear(now);
+        self.out.push(Output::Report(Report::Joined { seat: number, resumed: away.is_some() }));
+    }
+
+    fn take_news(&mut self, message: ToClient, now: Moment) {
+        self.contact.hear(now);
+        match message {
+            ToClient::Terrain { map, terrain } => self.terrain = Some((map, terrain)),
+            ToClient::Frame(frame) => {
+                self.take_frame(&frame, now);
+                if self.owes_pulse(now) {
+                    self.pulse(now);
+                }
+            }
+            ToClient::Events(events) => {
+                let Some(seat) = &mut self.holder.seat else { return };
+                for event in events {
+                    self.chronicle.take_in(event, seat, &mut self.situation, &mut self.out);
+                }
+            }
+            ToClient::Strip(strip) => {
+                if let Some(recap) = &mut self.situation.recap {
+                    recap.strip = Some(strip);
+                }
+            }
+            ToClient::Welcome(_) | ToClient::Restarting {} | ToClient::Refused { .. } | ToClient::Packed(_) => {}
+        }
+    }
+
+    /// Replaces the view, if the frame holds one that is fresh and whose map has arrived.
+    fn take_frame(&mut self, frame: &Frame, now: Moment) -> Option<()> {
+        let (is_fresh, was_live) = (self.contact.weigh(frame, now), self.is_live());
+        let (tick, bytes) = self.sheets.take_in(frame).filter(|_| is_fresh)?;
+        let shown = self.situation.seated.as_ref();
+        if was_live && shown.is_some_and(|seated| seated.scene.tick == tick) {
+            return None;
+        }
+        let Ok((scene, last_event)) = Sheet::read(tick, bytes) else {
+            self.end(Ending::Garbled);
+            return None;
+        };
+        let (_, terrain) = self.terrain.clone().filter(|(map, _)| *map == scene.view.progress.map)?;
+        let seat = self.holder.seat.as_mut()?;
+        let me = scene.roster.member(seat.number)?;
+        self.contact.see(frame, tick, me, now);
+        (seat.allowance, self.last_event) = (me.allowance, last_event);
+
+        let earlier = self.situation.seated.take();
+        let same_map = earlier.as_ref().filter(|seated| seated.scene.view.progress.map == scene.view.progress.map);
+        let course = same_map.map_or(Course::Still, |seated| seated.course);
+        let recovery_code =
+            earlier.map_or_else(|| RecoveryCode::of(seat.number, &seat.token).reveal(), |seated| seated.recovery_code);
+        let predicted = scene.view.cart.pos;
+        let (seat, invite) = (seat.number, self.invite.clone());
+        let seated = Seated { seat, scene, terrain, received: now, predicted, course, recovery_code, invite };
+        self.steering.reconcile(frame.played, self.situation.seated.insert(seated));
+        self.judge_link(now);
+        self.out.push(Output::Report(Report::Frame(tick)));
+        Some(())
+    }
+
+    /// Once the missed events are in: the recap, and the goodbye if the run is over.
+    pub(super) fn catch_up(&mut self, now: Moment) {
+        let (Some(seat), Some(seated)) = (&mut self.holder.seat, &self.situation.seated) else { return };
+        let is_over = matches!(seated.scene.view.progress.phase, Phase::Ended(_));
+        if let Some(Missed { away, events }) = self.chronicle.close_gap(self.last_event, seat, now) {
+            let from = seated.scene.tick - away;
+            let recap = recap::compose(events, away, &seated.scene, seated.seat, now);
+            self.out.push(Output::Report(Report::Recap(recap.clone())));
+            self.situation.recap = Some(recap);
+            self.send(&ToHost::AskStrip { from });
+        }
+        let recap = self.situation.recap.as_ref();
+        let awaits_strip = recap.is_some_and(|recap| recap.strip.is_none() && now.since(recap.made) < STRIP_WITHIN);
+        if is_over && !awaits_strip && self.chronicle.has_all_up_to(self.last_event) {
+            self.say_goodbye(Farewell::StepAway, Ending::RunEnded);
+        }
+    }
+}

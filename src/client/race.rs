@@ -1,0 +1,124 @@
+//! The race of new connections against the old one, which exactly one of them wins.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use super::Output;
+use crate::protocol::{Beat, LinkId, Moment};
+
+/// A hello or a welcome gets this long to bear fruit before another hello overtakes it.
+const HELLO_PATIENCE: Duration = Duration::from_secs(1);
+/// Attempts start again half-way through that, so that a link is ready when it runs out.
+const DIAL_PAUSE: Duration = Duration::from_millis(500);
+/// Whatever has not won by this age is closed.
+const RUNNER_LIVES: Duration = Duration::from_secs(8);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stage {
+    Dialling,
+    Open,
+    Greeted(Beat),
+}
+
+#[derive(Default)]
+pub(super) struct Race {
+    /// The link that holds the seat, and the hello that won it.
+    bound: Option<(LinkId, Beat)>,
+    runners: BTreeMap<LinkId, (Stage, Moment)>,
+    dialled: u64,
+    next_dial: Moment,
+    next_hello: Moment,
+    /// Since the last time all was well.
+    pub attempts: u32,
+}
+
+impl Race {
+    pub fn bound(&self) -> Option<LinkId> {
+        self.bound.map(|(link, _)| link)
+    }
+
+    pub fn knows(&self, link: LinkId) -> bool {
+        self.bound() == Some(link) || self.runners.contains_key(&link)
+    }
+
+    pub fn next_dial(&self) -> Moment {
+        self.next_dial
+    }
+
+    pub fn hurry(&mut self, now: Moment) {
+        // Keeps a held key from becoming a flood.
+        let just_dialled = self.runners.values().any(|&(_, since)| now.since(since) < DIAL_PAUSE / 5);
+        if !just_dialled {
+            self.next_dial = now;
+        }
+    }
+
+    pub fn dial(&mut self, now: Moment, pause: Duration, out: &mut Vec<Output>) {
+        self.dialled += 1;
+        self.attempts = self.attempts.saturating_add(1);
+        self.next_dial = now + pause;
+        self.runners.insert(LinkId(self.dialled), (Stage::Dialling, now));
+        out.push(Output::Dial(LinkId(self.dialled)));
+    }
+
+    /// Only the newest open link is worth keeping.
+    pub fn open(&mut self, link: LinkId, now: Moment, out: &mut Vec<Output>) {
+        if !self.runners.contains_key(&link) {
+            return out.push(Output::Close(link));
+        }
+        self.retire(out, |stage, _| stage == Stage::Open);
+        self.runners.insert(link, (Stage::Open, now));
+    }
+
+    pub fn link_to_greet(&self, now: Moment) -> Option<LinkId> {
+        let open = self.runners.iter().find(|(_, (stage, _))| *stage == Stage::Open);
+        open.filter(|_| now >= self.next_hello).map(|(&link, _)| link)
+    }
+
+    pub fn greeted(&mut self, link: LinkId, beat: Beat, now: Moment) {
+        self.runners.insert(link, (Stage::Greeted(beat), now));
+        self.be_patient(now);
+    }
+
+    fn be_patient(&mut self, now: Moment) {
+        (self.next_dial, self.next_hello) = (now + DIAL_PAUSE, now + HELLO_PATIENCE);
+    }
+
+    /// Takes a welcome. The host lets the later of two hellos win, so the client does too.
+    pub fn bind(&mut self, link: LinkId, now: Moment, out: &mut Vec<Output>) -> bool {
+        let Some(&(Stage::Greeted(beat), _)) = self.runners.get(&link) else { return false };
+        self.runners.remove(&link);
+        self.retire(out, |stage, _| !matches!(stage, Stage::Greeted(later) if later > beat));
+        out.extend(self.bound.replace((link, beat)).map(|(old, _)| Output::Close(old)));
+        self.be_patient(now);
+        true
+    }
+
+    pub fn forget(&mut self, link: LinkId, now: Moment) {
+        self.bound.take_if(|(bound, _)| *bound == link);
+        self.runners.remove(&link);
+        if self.bound.is_none() && !self.runners.values().any(|(stage, _)| matches!(stage, Stage::Greeted(_))) {
+            self.next_hello = now;
+        }
+    }
+
+    /// A greeted link stays even while all is well: the host may have moved the seat to it.
+    pub fn tidy(&mut self, all_is_well: bool, now: Moment, out: &mut Vec<Output>) {
+        self.retire(out, |stage, since| {
+            now.since(since) >= RUNNER_LIVES || all_is_well && !matches!(stage, Stage::Greeted(_))
+        });
+        if all_is_well {
+            self.attempts = 0;
+        }
+    }
+
+    pub fn close_all(&mut self, out: &mut Vec<Output>) {
+        self.retire(out, |_, _| true);
+        out.extend(self.bound.take().map(|(link, _)| Output::Close(link)));
+    }
+
+    fn retire(&mut self, out: &mut Vec<Output>, is_out: impl Fn(Stage, Moment) -> bool) {
+        let losers = self.runners.extract_if(.., |_, &mut (stage, since)| is_out(stage, since));
+        out.extend(losers.map(|(link, _)| Output::Close(link)));
+    }
+}

@@ -1,0 +1,62 @@
+//! The recap's lines about the haul.
+
+use super::passage::{Gap, deed, list};
+use crate::client::RecapLine;
+use crate::game::{Deed, EnemyKind};
+
+/// Camps, new maps, the lift and the end.
+pub fn journey(gap: Gap) -> RecapLine {
+    let steps = gap.deeds(|deed| {
+        matches!(
+            deed,
+            Deed::CampReached { .. }
+                | Deed::MapBegan { .. }
+                | Deed::ExtractionBegan
+                | Deed::Slew { enemy: EnemyKind::Boss, .. }
+                | Deed::RunEnded { .. }
+        )
+    });
+    let mut line = RecapLine::default();
+    for told in &steps[steps.len().saturating_sub(2)..] {
+        match deed(told) {
+            Some(Deed::ExtractionBegan) => line.say(&[told], "The extraction began."),
+            _ => line.quote_last(&[told]),
+        }
+    }
+    line
+}
+
+pub fn cart(gap: Gap) -> RecapLine {
+    let events = gap.deeds(|deed| {
+        matches!(deed, Deed::CartRolled { .. } | Deed::CheckpointPassed { .. } | Deed::SegmentBroke { .. })
+    });
+    let (mut rolled, mut passed, mut broken) = (0_u64, None, 0);
+    for deed in events.iter().filter_map(|told| deed(told)) {
+        match deed {
+            Deed::CartRolled { metres } => rolled += u64::from(*metres),
+            Deed::CheckpointPassed { name } => passed = Some(name),
+            _ => broken += 1,
+        }
+    }
+    let printable = |name: &String| name.replace(|c| !crate::game::is_printable(c), "");
+    let clauses = [
+        (rolled > 0).then(|| format!("rolled {rolled} m")),
+        passed.map(|name| format!("passed {}", printable(name))),
+        (broken == 1).then(|| "lost a segment".to_owned()),
+        (broken > 1).then(|| format!("lost {broken} segments")),
+    ];
+    let clauses: Vec<_> = clauses.into_iter().flatten().collect();
+    let mut line = RecapLine::default();
+    if !clauses.is_empty() {
+        line.say(&events, format!("The cart {}.", list(&clauses)));
+    }
+    line
+}
+
+/// The last gate, or the key that will open the next, and the track taken.
+pub fn obstacles(gap: Gap) -> RecapLine {
+    let mut line = RecapLine::default();
+    line.quote_last(&gap.deeds(|deed| matches!(deed, Deed::KeyFound | Deed::GateOpened { .. })));
+    line.quote_last(&gap.deeds(|deed| matches!(deed, Deed::TrackChosen { .. } | Deed::RailCleared)));
+    line
+}

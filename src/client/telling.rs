@@ -1,0 +1,202 @@
+//! Each event in a sentence.
+
+use super::{Told, Tone, outcome_sentence};
+use crate::game::{Control, Deed, EnemyKind, Harm, Item, Lock, Outcome, SeatId};
+use crate::protocol::{AbsencePolicy, CrewNews, Event, ExpiryPolicy, Happening, Motion, Person, ReleaseCause, spoken};
+
+/// Someone in a sentence: "you" to themselves, and their name to everyone else.
+#[derive(Clone, Copy)]
+pub(super) enum Party<'a> {
+    You,
+    Named(&'a str),
+}
+
+impl<'a> Party<'a> {
+    pub fn of(person: Option<&'a Person>, me: Option<SeatId>) -> Option<Self> {
+        person.map(|person| if Some(person.seat) == me { Self::You } else { Self::Named(&person.name) })
+    }
+
+    fn either(self, yours: &'a str, theirs: &'a str) -> &'a str {
+        if matches!(self, Self::You) { yours } else { theirs }
+    }
+
+    /// At the start of a sentence.
+    pub fn subject(self) -> &'a str {
+        if let Self::Named(name) = self { name } else { "You" }
+    }
+
+    pub fn object(self) -> &'a str {
+        if let Self::Named(name) = self { name } else { "you" }
+    }
+
+    fn is(self) -> String {
+        format!("{} {}", self.subject(), self.either("are", "is"))
+    }
+
+    fn whose(self) -> String {
+        if let Self::Named(name) = self { format!("{name}'s") } else { "your".to_owned() }
+    }
+
+    fn whose_first(self) -> String {
+        self.either("Your", &self.whose()).to_owned()
+    }
+}
+
+/// Speaks to the player in seat `me`, or without one in the third person.
+pub fn tell(event: &Event, me: Option<SeatId>) -> Told {
+    let (who, other) = (Party::of(event.who.as_ref(), me), Party::of(event.other.as_ref(), me));
+    let (text, tone) = match &event.what {
+        Happening::Game(deed) => tell_deed(deed, who, other),
+        Happening::Crew(news) => tell_news(news, who.unwrap_or(Party::Named("Someone")), other),
+    };
+    // Names and chat cannot hold a control character, but a host's map text can.
+    Told { event: event.clone(), text: text.chars().filter(|&c| crate::game::is_printable(c)).collect(), tone }
+}
+
+pub(super) fn enemies(enemy: EnemyKind, count: u32) -> String {
+    let name = match enemy {
+        EnemyKind::Boss => return format!("the {}", enemy.title()),
+        EnemyKind::Crawler | EnemyKind::Spitter => enemy.title().to_lowercase(),
+        EnemyKind::Brute | EnemyKind::Snatcher | EnemyKind::Snuffer => enemy.title().to_owned(),
+    };
+    if count == 1 { format!("a {name}") } else { format!("{count} {name}s") }
+}
+
+pub(super) fn an_item(item: Item) -> String {
+    format!("a {}", item.title().to_lowercase())
+}
+
+pub(super) fn capitalised(phrase: &str) -> String {
+    let mut letters = phrase.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+fn culprit(harm: Harm) -> String {
+    match harm {
+        Harm::Enemy { enemy } => capitalised(&enemies(enemy, 1)),
+        Harm::Fire => "Fire".to_owned(),
+        Harm::Rockfall => "A rockfall".to_owned(),
+        Harm::Hazard => "The mine".to_owned(),
+    }
+}
+
+fn tell_deed(deed: &Deed, actor: Option<Party>, other: Option<Party>) -> (String, Tone) {
+    use Tone::{Danger, Good, Hint, Link, Minor, Plain};
+    let who = actor.unwrap_or(Party::Named("The crew"));
+    let (name, them) = (who.subject(), who.object());
+    let if_mine = if matches!(who, Party::You) { Plain } else { Minor };
+    match *deed {
+        Deed::MapBegan { ref name } => (format!("The crew entered {name}."), Good),
+        Deed::CampReached { ore } => (format!("The crew made camp and banked {ore} ore."), Good),
+        Deed::Slew { enemy, count, by } => {
+            let killer =
+                if by == Control::Autopilot { format!("{} autopilot", who.whose_first()) } else { name.into() };
+            let is_common = matches!(enemy, EnemyKind::Crawler | EnemyKind::Spitter);
+            (format!("{killer} killed {}.", enemies(enemy, count.into())), if is_common { Minor } else { Good })
+        }
+        Deed::Downed { by } => (format!("{} knocked {them} down.", culprit(by)), Danger),
+        Deed::Revived => match other {
+            Some(helper) => (format!("{} got {them} back up.", helper.subject()), Good),
+            None => (format!("{name} got back up."), Good),
+        },
+        Deed::Died => (format!("{name} bled out."), Danger),
+        Deed::Respawned => (format!("{name} rejoined the crew at the cart."), Good),
+        Deed::Pinned => (format!("A Snatcher grabbed {them}."), Danger),
+        Deed::Freed => match other {
+            Some(helper) => (format!("{} freed {them}.", helper.subject()), Good),
+            None => (format!("{name} broke free."), Good),
+        },
+        Deed::ItemFound { item } => (format!("{name} found {}.", an_item(item)), if_mine),
+        Deed::ItemUsed { item } => (format!("{name} used {}.", an_item(item)), if_mine),
+        Deed::UpgradePicked { upgrade } => (format!("{name} picked {}.", upgrade.title()), Plain),
+        Deed::KeyFound => (format!("{name} picked up the key."), Good),
+        Deed::KeyTaken => (format!("{name} took the key from {}.", other.map_or("the floor", Party::object)), Plain),
+        Deed::KeyDropped => (format!("{name} dropped the key."), Danger),
+        Deed::GateOpened { lock: Lock::Key } => (format!("{name} unlocked the gate."), Good),
+        Deed::GateOpened { lock: Lock::Levers } => ("The levers opened the gate.".to_owned(), Good),
+        Deed::TrackChosen { long_way: true } => ("The cart took the long, rich way.".to_owned(), Plain),
+        Deed::TrackChosen { long_way: false } => ("The cart took the short, hard way.".to_owned(), Plain),
+        Deed::RailCleared => (format!("{name} cleared the rail."), Good),
+        Deed::CoalDelivered { lumps } => (format!("{name} fed the fire {lumps} coal."), if_mine),
+        Deed::CoalLow => ("The fire is low on coal.".to_owned(), Danger),
+        Deed::CartRolled { metres } => (format!("The cart rolled {metres} m."), Minor),
+        Deed::CheckpointPassed { ref name } => (format!("The cart passed {name}."), Good),
+        Deed::SegmentBroke { left } => (format!("A segment of the cart broke: {left} left."), Danger),
+        Deed::WaveComing { from_behind: true } => ("A wave is coming from behind.".to_owned(), Danger),
+        Deed::WaveComing { from_behind: false } => ("A wave is coming from ahead.".to_owned(), Danger),
+        Deed::EliteAppeared { enemy } => (format!("{} is near.", capitalised(&enemies(enemy, 1))), Danger),
+        Deed::BossPhase { phase } => (format!("The {} grows fiercer: phase {phase}.", EnemyKind::Boss.title()), Danger),
+        Deed::ExtractionBegan => (format!("{name} called the lift. Hold out."), Danger),
+        Deed::Withdrew => (format!("{name} withdrew from the map."), Link),
+        Deed::Reentered => (format!("{name} came back onto the map."), Link),
+        Deed::Retired => (format!("{} character retired. Its gear is on the cart.", who.whose_first()), Link),
+        Deed::Hint { ref text } => (text.clone(), Hint),
+        Deed::RunEnded { outcome } => {
+            (outcome_sentence(outcome).to_owned(), if outcome == Outcome::Won { Good } else { Danger })
+        }
+        Deed::Unknown => (UNKNOWN.to_owned(), Minor),
+    }
+}
+
+const UNKNOWN: &str = "Something happened that this release cannot describe.";
+
+fn tell_news(news: &CrewNews, who: Party, other: Option<Party>) -> (String, Tone) {
+    use Tone::{Chat, Link, Minor, Plain};
+    let (name, other) = (who.subject(), other.unwrap_or(Party::Named("someone")));
+    match *news {
+        CrewNews::Joined => (format!("{name} joined."), Link),
+        CrewNews::Dropped { on_purpose, meanwhile, time_left } => {
+            let went = if on_purpose { "stepped away" } else { "dropped" };
+            if matches!(who, Party::You) {
+                return (format!("You {went}."), Minor);
+            }
+            let meanwhile = match meanwhile {
+                AbsencePolicy::Autopilot => "The autopilot has them",
+                AbsencePolicy::Stand => "They stand still and can be hurt",
+                AbsencePolicy::Withdraw => "They will withdraw",
+                AbsencePolicy::Pause => "The game is paused",
+            };
+            let held = time_left.map(|left| format!(" for {}", spoken(left.duration()))).unwrap_or_default();
+            (format!("{name} {went}. {meanwhile}; seat held{held}."), Link)
+        }
+        CrewNews::Returned { away } => (format!("{} back after {}.", who.is(), spoken(away.duration())), Link),
+        CrewNews::Released { cause, character } => {
+            let went = match cause {
+                ReleaseCause::Expired => format!("{} seat expired.", who.whose_first()),
+                ReleaseCause::Kicked => format!("{name} {} removed.", who.either("were", "was")),
+                ReleaseCause::Left => format!("{name} left."),
+            };
+            let fate = match character {
+                Some(ExpiryPolicy::Keep) => " A bot plays on with their gear.",
+                Some(ExpiryPolicy::Retire) => " Their character retires, and its gear goes on the cart.",
+                None => "",
+            };
+            (went + fate, Link)
+        }
+        CrewNews::LeadLent => (format!("{} leading in {} place.", who.is(), other.whose()), Plain),
+        CrewNews::Leads => (format!("{} leading now.", who.is()), Plain),
+        CrewNews::VoteOpened { motion } => (format!("{name} called a vote to {}.", purpose(motion, other)), Plain),
+        CrewNews::VoteClosed { motion, passed } => {
+            (format!("The vote to {} {}.", purpose(motion, other), if passed { "passed" } else { "failed" }), Plain)
+        }
+        CrewNews::SeatExtended { by } => {
+            (format!("{} seat is held {} longer.", who.whose_first(), spoken(by.duration())), Link)
+        }
+        CrewNews::Said { ref text } => (format!("{name}: {text}"), Chat),
+        CrewNews::Called { call } => (format!("{name}: {}", call.words()), Chat),
+        CrewNews::HostRestarted { whole: true } => ("The host restarted. Nothing was lost.".to_owned(), Link),
+        CrewNews::HostRestarted { whole: false } => {
+            ("The host restarted from its last checkpoint, so up to 5 s of play may be undone.".to_owned(), Link)
+        }
+        CrewNews::Unknown => (UNKNOWN.to_owned(), Minor),
+    }
+}
+
+fn purpose(motion: Motion, subject: Party) -> String {
+    match motion {
+        Motion::StopWaiting { .. } => format!("stop waiting for {}", subject.object()),
+        Motion::Hold { .. } => format!("hold {} seat longer", subject.whose()),
+        Motion::Kick { .. } => format!("remove {}", subject.object()),
+        Motion::GiveUp => "give up".to_owned(),
+    }
+}

@@ -42,7 +42,7 @@ impl Run {
         let owner = Owner::new(applicant, self.tick, self.log.last());
         let name = self.distinct_name(&applicant.name, seat);
         match self.seats.insert(seat, Seat { name, holder: Holder::Player(Box::new(owner)) }) {
-            None => _ = self.world.add_hero(seat, applicant.class),
+            None => self.world.add_hero(seat, applicant.class),
             Some(_) => {
                 self.bring_back(seat);
                 applicant.class.into_iter().for_each(|class| self.change_class(seat, class));

@@ -105,7 +105,7 @@ impl Run {
             }
             Motion::Hold { seat } => self.extend(seat, HOLD_ADDS.into()),
             Motion::Kick { seat } => self.release(seat, ReleaseCause::Kicked),
-            Motion::GiveUp => _ = self.world.give_up(),
+            Motion::GiveUp => self.world.give_up(),
         }
     }
 

@@ -1,1 +1,20 @@
-//! ui
+//! Every screen: state in, a ratatui buffer out; terminal events in, intents out.
+
+mod field;
+mod keys;
+mod map;
+mod menu;
+mod paint;
+mod play;
+mod scenery;
+mod settings;
+mod theme;
+
+pub use keys::{Keys, is_interrupt};
+pub use menu::{HostOptions, JoinRequest, LanGame, Menu, MenuChoice, MenuFacts, SavedRunOffer, SeatOffer};
+pub use play::{Play, PlayCommand, Role, draw_crew_side};
+pub use settings::{ColourMode, Movement, Settings};
+pub use theme::Theme;
+
+/// The smallest terminal in which every screen is whole.
+const LEAST_SIZE: ratatui::layout::Size = ratatui::layout::Size::new(80, 24);

@@ -1,0 +1,109 @@
+//! How brightly each tile is lit now, and which have ever been.
+
+use std::sync::Arc;
+
+use crate::client::Seated;
+use crate::game::{Pos, Terrain, Tile, line_of_sight};
+use crate::protocol::Tick;
+
+/// Strengths from 0 to 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Glow {
+    /// From the cart, flares and fires.
+    pub fire: f32,
+    /// From the crew's lamps.
+    pub lamp: f32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Seen {
+    #[default]
+    Never,
+    Before,
+    Now(Glow),
+}
+
+#[derive(Default)]
+pub struct Lighting {
+    map: Option<(u8, Arc<Terrain>)>,
+    shone_at: Option<Tick>,
+    tiles: Vec<Seen>,
+    lit: Vec<usize>,
+}
+
+/// Light falls in this many steps, so a lamp that moves changes few cells.
+const BANDS: f32 = 14.0;
+/// Bounds the work that a host can ask for.
+const LONGEST_REACH: u8 = 24;
+
+impl Lighting {
+    /// Forgets everything if this is another map, and says whether it was.
+    pub fn enter(&mut self, seated: &Seated) -> bool {
+        let (number, terrain) = (seated.scene.view.progress.map, &seated.terrain);
+        let is_new = !self.map.as_ref().is_some_and(|known| known.0 == number && known.1 == *terrain);
+        if is_new {
+            let tiles = usize::from(terrain.width()) * usize::from(terrain.height());
+            *self = Self { tiles: vec![Seen::Never; tiles], ..Self::default() };
+        }
+        self.map = Some((number, Arc::clone(terrain)));
+        is_new
+    }
+
+    pub fn shine(&mut self, seated: &Seated) {
+        if self.shone_at.replace(seated.scene.tick) == Some(seated.scene.tick) {
+            return;
+        }
+        for index in self.lit.drain(..) {
+            self.tiles[index] = Seen::Before;
+        }
+        let view = &seated.scene.view;
+        for (source, reach) in view.lights() {
+            let is_lamp = view.heroes.iter().any(|hero| (hero.pos, hero.light) == (source, reach));
+            self.cast(seated, source, reach.min(LONGEST_REACH), is_lamp);
+        }
+    }
+
+    fn cast(&mut self, seated: &Seated, source: Pos, reach: u8, is_lamp: bool) {
+        let terrain = &*seated.terrain;
+        let span = |middle: i16| middle.saturating_sub(reach.into())..=middle.saturating_add(reach.into());
+        for pos in span(source.y).flat_map(|y| span(source.x).map(move |x| Pos::new(x, y))) {
+            let distance = (source.distance_squared(pos) as f32).sqrt() / (f32::from(reach) + 0.5);
+            if distance > 1.0 || !reaches(terrain, source, pos) {
+                continue;
+            }
+            let Some(index) = terrain.index(pos).filter(|&index| index < self.tiles.len()) else { continue };
+            let strength = ((0.1 + 0.9 * (1.0 - distance).powf(1.15)) * BANDS).ceil() / BANDS;
+            let mut glow = match self.tiles[index] {
+                Seen::Now(glow) => glow,
+                Seen::Never | Seen::Before => {
+                    self.lit.push(index);
+                    Glow::default()
+                }
+            };
+            let channel = if is_lamp { &mut glow.lamp } else { &mut glow.fire };
+            *channel = channel.max(strength);
+            self.tiles[index] = Seen::Now(glow);
+        }
+    }
+
+    pub fn at(&self, pos: Pos) -> Seen {
+        let index = self.map.as_ref().and_then(|(_, terrain)| terrain.index(pos));
+        index.and_then(|index| self.tiles.get(index)).copied().unwrap_or_default()
+    }
+
+    pub fn is_lit(&self, pos: Pos) -> bool {
+        matches!(self.at(pos), Seen::Now(_))
+    }
+}
+
+/// A wall is lit by the floor in front of it: a ray to its own middle would graze its neighbours.
+fn reaches(terrain: &Terrain, source: Pos, pos: Pos) -> bool {
+    if terrain.tile(pos) != Tile::Wall {
+        return line_of_sight(terrain, source, pos);
+    }
+    let nearer = |at: i16, source: i16| at.saturating_add(source.cmp(&at) as i16);
+    let (x, y) = (nearer(pos.x, source.x), nearer(pos.y, source.y));
+    [Pos::new(x, pos.y), Pos::new(pos.x, y), Pos::new(x, y)]
+        .into_iter()
+        .any(|front| terrain.tile(front) != Tile::Wall && line_of_sight(terrain, source, front))
+}

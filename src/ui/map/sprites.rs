@@ -1,0 +1,113 @@
+//! What each thing looks like. No two share their glyphs, so colour is never all that tells them apart.
+
+use crate::game::{EnemyKind, FixtureKind, Item, Lock, Loot, SeatId};
+use crate::ui::paint::{Row, bold, solid};
+use crate::ui::theme::Ink;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Sprite {
+    pub glyphs: [char; 2],
+    pub ink: Ink,
+    /// Dark on a block of ink, for what must catch the eye.
+    pub solid: bool,
+}
+
+impl Sprite {
+    pub const fn line(glyphs: [char; 2], ink: Ink) -> Self {
+        Self { glyphs, ink, solid: false }
+    }
+
+    pub const fn block(glyphs: [char; 2], ink: Ink) -> Self {
+        Self { glyphs, ink, solid: true }
+    }
+
+    /// The sprite within a line of text.
+    pub fn row(self) -> Row {
+        let glyphs = String::from_iter(self.glyphs);
+        if self.solid { solid(self.ink, glyphs) } else { bold(self.ink, glyphs) }
+    }
+}
+
+pub const CART: Sprite = Sprite::line(['▙', '▟'], Ink::Ember);
+pub const DANGER: Sprite = Sprite::line(['╱', '╱'], Ink::Danger);
+
+fn seat_digit(seat: SeatId) -> char {
+    char::from(b'0' + seat.number())
+}
+
+pub fn hero(seat: SeatId, is_mine: bool) -> Sprite {
+    Sprite { glyphs: ['@', seat_digit(seat)], ink: Ink::Seat(seat), solid: is_mine }
+}
+
+pub fn downed(seat: SeatId) -> Sprite {
+    Sprite::block(['+', seat_digit(seat)], Ink::Danger)
+}
+
+pub fn dead(seat: SeatId) -> Sprite {
+    Sprite::line(['×', seat_digit(seat)], Ink::Dim)
+}
+
+pub fn enemy(kind: EnemyKind) -> Sprite {
+    match kind {
+        EnemyKind::Crawler => Sprite::line(['>', '<'], Ink::Danger),
+        EnemyKind::Spitter => Sprite::line(['o', 'O'], Ink::Good),
+        EnemyKind::Brute => Sprite::block(['M', 'M'], Ink::Danger),
+        EnemyKind::Snatcher => Sprite::block(['}', '{'], Ink::Violet),
+        EnemyKind::Snuffer => Sprite::block(['(', ')'], Ink::Cold),
+        EnemyKind::Boss => Sprite::block(['W', 'W'], Ink::Danger),
+    }
+}
+
+pub fn loot(loot: Loot) -> Sprite {
+    match loot {
+        Loot::Coal => Sprite::line(['●', '•'], Ink::Text),
+        Loot::Ore => Sprite::line(['◆', '$'], Ink::Gold),
+        Loot::Key => Sprite::block(['o', '¬'], Ink::Gold),
+        Loot::Item(Item::Bandage) => Sprite::line(['&', 'b'], Ink::Cold),
+        Loot::Item(Item::Firebomb) => Sprite::line(['&', 'f'], Ink::Cold),
+        Loot::Item(Item::Tonic) => Sprite::line(['&', 't'], Ink::Cold),
+        Loot::Item(Item::Patch) => Sprite::line(['&', 'p'], Ink::Cold),
+    }
+}
+
+pub fn fixture(kind: FixtureKind) -> Option<Sprite> {
+    Some(match kind {
+        FixtureKind::Gate { open: true, .. } => return None,
+        FixtureKind::Gate { lock: Lock::Key, .. } => Sprite::line(['H', 'H'], Ink::Gold),
+        FixtureKind::Gate { lock: Lock::Levers, .. } => Sprite::line(['I', 'I'], Ink::Cold),
+        FixtureKind::Lever { pulled: false } => Sprite::block(['o', '/'], Ink::Cold),
+        FixtureKind::Lever { pulled: true } => Sprite::line(['\\', 'o'], Ink::Good),
+        FixtureKind::Switch { long_way } => Sprite::block(['Y', if long_way { 'L' } else { 'S' }], Ink::Cold),
+        FixtureKind::Rubble => Sprite::line(['▲', '▄'], Ink::Text),
+        FixtureKind::Checkpoint { passed } => Sprite::line(['│', '▶'], if passed { Ink::Good } else { Ink::Text }),
+        FixtureKind::Lift => Sprite::block(['↑', '↑'], Ink::Good),
+        FixtureKind::Turret => Sprite::line(['T', '¬'], Ink::Cold),
+        FixtureKind::Flare { .. } => Sprite::line(['i', '*'], Ink::Gold),
+        FixtureKind::Fire => Sprite::line(['▲', '^'], Ink::Ember),
+    })
+}
+
+pub fn fixture_name(kind: FixtureKind) -> &'static str {
+    match kind {
+        FixtureKind::Gate { lock: Lock::Key, .. } => "locked gate",
+        FixtureKind::Gate { lock: Lock::Levers, .. } => "lever gate",
+        FixtureKind::Lever { .. } => "lever",
+        FixtureKind::Switch { long_way: true } => "points: long",
+        FixtureKind::Switch { long_way: false } => "points: short",
+        FixtureKind::Rubble => "rubble",
+        FixtureKind::Checkpoint { .. } => "checkpoint",
+        FixtureKind::Lift => "lift",
+        FixtureKind::Turret => "turret",
+        FixtureKind::Flare { .. } => "flare",
+        FixtureKind::Fire => "fire",
+    }
+}
+
+pub fn loot_name(loot: Loot) -> String {
+    match loot {
+        Loot::Coal => "coal".to_owned(),
+        Loot::Ore => "ore".to_owned(),
+        Loot::Key => "key".to_owned(),
+        Loot::Item(item) => item.to_string(),
+    }
+}

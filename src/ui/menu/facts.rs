@@ -1,0 +1,103 @@
+//! What the menu is told about the world outside, and what it can ask for.
+
+use crate::client::RunRecord;
+use crate::game::{Difficulty, SeatId};
+use crate::protocol::{Name, RecoveryCode, RuleSet};
+use crate::ui::Settings;
+
+#[derive(Clone, Debug, Default)]
+pub struct MenuFacts {
+    /// Newest first.
+    pub seats: Vec<SeatOffer>,
+    /// Newest first.
+    pub saved_runs: Vec<SavedRunOffer>,
+    pub lan_games: Vec<LanGame>,
+    /// Why the local network cannot be searched, if it cannot.
+    pub lan_trouble: Option<String>,
+    /// In any order.
+    pub records: Vec<RunRecord>,
+    pub now_unix: u64,
+    /// The name that is used when the settings have none.
+    pub default_name: String,
+    /// Where keys can be rebound.
+    pub settings_path: String,
+}
+
+/// A ticket on disk.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SeatOffer {
+    pub name: Name,
+    /// `None` if the welcome never arrived.
+    pub seat: Option<SeatId>,
+    /// Where the run is, without any secret.
+    pub host: String,
+    /// Another window is playing it, so returning takes it over.
+    pub in_use: bool,
+}
+
+/// An unfinished run that this machine hosts.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SavedRunOffer {
+    pub solo: bool,
+    /// A few words on where it stands, such as "Map 2 of 3, with Ana and Bo".
+    pub summary: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LanGame {
+    pub name: Name,
+    /// What to join, as it would be typed.
+    pub address: String,
+    pub players: u8,
+    pub seats: u8,
+    pub rules: RuleSet,
+    /// Whether it speaks this release's protocol.
+    pub compatible: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum MenuChoice {
+    /// To the seat at this place in [`MenuFacts::seats`], taking it over if it is in use.
+    Return(usize),
+    Solo(Difficulty),
+    Training,
+    Host(HostOptions),
+    /// The run at this place in [`MenuFacts::saved_runs`].
+    PickUp(usize),
+    Join(JoinRequest),
+    Tour,
+    /// Save these. The menu stays open and already follows them.
+    Settings(Settings),
+    Quit,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub struct HostOptions {
+    pub difficulty: Difficulty,
+    pub rules: RuleSet,
+    pub seats: u8,
+    pub bots: u8,
+    pub password: Option<String>,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct JoinRequest {
+    /// Not parsed yet. Report a bad one with [`Menu::notify`](super::Menu::notify).
+    pub address: String,
+    pub password: Option<String>,
+    pub recovery: Option<RecoveryCode>,
+}
+
+// An invite and a password are secrets, so neither of these can reach a log.
+impl std::fmt::Debug for HostOptions {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { difficulty, rules, seats, bots, .. } = self;
+        write!(f, "<{difficulty} {rules} game, {seats} seats, {bots} bots>")
+    }
+}
+
+impl std::fmt::Debug for JoinRequest {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("<join request>")
+    }
+}

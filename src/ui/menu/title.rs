@@ -1,0 +1,208 @@
+//! The first screen: the name, the fire, and what can be done.
+
+use crossterm::event::{Event, KeyCode};
+use ratatui::layout::Rect;
+use strum::IntoEnumIterator;
+
+use super::MenuFacts;
+use super::form::{Nudge, dial, nudge};
+use crate::game::Difficulty;
+use crate::protocol::Moment;
+use crate::ui::keys::{Key, cycled, is_chord, pressed};
+use crate::ui::paint::{Canvas, Row, big, bold, centred, cut_bottom, cut_left, cut_top, inset, key, row};
+use crate::ui::scenery::{self, Placing};
+use crate::ui::theme::{Ink, Rgb};
+
+/// Of seats and of saved runs. Older ones come up as newer ones end.
+const MOST_OFFERS: usize = 3;
+const LIST_WIDTH: u16 = 44;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Entry {
+    Return(usize),
+    Solo,
+    PickUp(usize),
+    Training,
+    Host,
+    Join,
+    Tour,
+    Records,
+    Settings,
+    Quit,
+}
+
+impl Entry {
+    fn all(facts: &MenuFacts) -> Vec<Self> {
+        let seats = (0..facts.seats.len().min(MOST_OFFERS)).map(Self::Return);
+        let saved = (0..facts.saved_runs.len().min(MOST_OFFERS)).map(Self::PickUp);
+        let rest = [Self::Training, Self::Host, Self::Join, Self::Tour, Self::Records, Self::Settings, Self::Quit];
+        seats.chain([Self::Solo]).chain(saved).chain(rest).collect()
+    }
+
+    fn shortcut(self) -> Option<char> {
+        Some(match self {
+            Self::Return(0) => 'r',
+            Self::PickUp(0) => 'p',
+            Self::Return(_) | Self::PickUp(_) => return None,
+            Self::Solo => 's',
+            Self::Training => 'l',
+            Self::Host => 'h',
+            Self::Join => 'j',
+            Self::Tour => 't',
+            Self::Records => 'b',
+            Self::Settings => 'o',
+            Self::Quit => 'q',
+        })
+    }
+
+    /// Its name, and a sentence about it.
+    fn words(self, facts: &MenuFacts) -> Option<(&'static str, String)> {
+        let (name, about) = match self {
+            Self::Return(place) => {
+                let offer = facts.seats.get(place)?;
+                let seat = offer.seat.map(|seat| format!(", seat {seat}")).unwrap_or_default();
+                let whose = format!("{}{seat}, at {}.", offer.name, offer.host);
+                return Some(match offer.in_use {
+                    true => ("Take over your seat", format!("{whose} Another window has it, and will stop.")),
+                    false => ("Return to your seat", whose),
+                });
+            }
+            Self::PickUp(place) => {
+                let run = facts.saved_runs.get(place)?;
+                return Some((
+                    if run.solo { "Pick up your solo run" } else { "Pick up the crew's run" },
+                    run.summary.clone(),
+                ));
+            }
+            Self::Solo => ("Play solo", "A full run with three bots as your crew. About 20 minutes."),
+            Self::Training => ("Learn to play", "The training map teaches everything in two minutes."),
+            Self::Host => ("Host a game", "Open a room on this machine for up to eight."),
+            Self::Join => ("Join a game", "Find one on your network, or paste an invite."),
+            Self::Tour => ("Reconnect tour", "Pull your own cable mid-fight, and watch your seat be kept."),
+            Self::Records => ("Record of runs", "Every run that you saw to its end."),
+            Self::Settings => ("Settings", "Name, colours and controls."),
+            Self::Quit => ("Quit", "The mine will wait."),
+        };
+        Some((name, about.to_owned()))
+    }
+}
+
+pub struct Title {
+    cursor: Option<Entry>,
+    pub difficulty: Difficulty,
+}
+
+impl Default for Title {
+    fn default() -> Self {
+        Self { cursor: None, difficulty: Difficulty::Normal }
+    }
+}
+
+impl Title {
+    /// It starts on a seat to return to, but never on one that would be taken from another window.
+    fn cursor(&self, facts: &MenuFacts) -> Entry {
+        let free = facts.seats.iter().take(MOST_OFFERS).position(|offer| !offer.in_use);
+        self.cursor.filter(|entry| Entry::all(facts).contains(entry)).or(free.map(Entry::Return)).unwrap_or(Entry::Solo)
+    }
+
+    pub fn handle(&mut self, event: &Event, facts: &MenuFacts) -> Option<Entry> {
+        let (entries, cursor) = (Entry::all(facts), self.cursor(facts));
+        match nudge(event) {
+            Some(Nudge::Move(dir)) => self.cursor = Some(cycled(entries, cursor, dir)),
+            Some(Nudge::Change(dir)) if cursor == Entry::Solo => {
+                self.difficulty = cycled(Difficulty::iter(), self.difficulty, dir);
+            }
+            Some(Nudge::Change(_)) => {}
+            Some(Nudge::Confirm) => return Some(cursor),
+            None => {
+                let key = Key::from(pressed(event).filter(|key| !is_chord(key))?.code);
+                let entry = entries.into_iter().find(|entry| entry.shortcut().map(KeyCode::Char) == Some(key.0))?;
+                self.cursor = Some(entry);
+                return Some(entry);
+            }
+        }
+        None
+    }
+
+    pub fn draw(&self, canvas: &mut Canvas, area: Rect, facts: &MenuFacts, notice: Vec<Row>) {
+        let theme = canvas.theme;
+        let (entries, cursor) = (Entry::all(facts), self.cursor(facts));
+        let mut whole = area;
+        let mut footer = inset(cut_bottom(&mut whole, 2), 2, 0);
+        let about = cursor.words(facts).map(|(_, about)| about).unwrap_or_default();
+        canvas.row(cut_top(&mut footer, 1), &row(Ink::Text, about).cut(footer.width).centred());
+        canvas.row(footer, &Row::fitting([key("↑↓", "choose"), key("Enter", "go")], footer.width).centred());
+
+        canvas.theme = backdrop_theme(canvas);
+        let mut page = stage(area);
+        let gap = u16::from(page.height >= 30);
+        cut_top(&mut page, 1);
+        draw_name(canvas, cut_top(&mut page, 5 + gap));
+        let motto = row(Ink::Dim, "Haul the fire out together. If you drop, we keep your seat.").centred();
+        canvas.row(cut_top(&mut page, 2 + gap), &motto);
+        cut_left(&mut page, 3);
+        let list = cut_left(&mut page, LIST_WIDTH - 3);
+        let pitch = if usize::from(list.height) >= 2 * entries.len() { 2 } else { 1 };
+        let place = entries.iter().position(|&entry| entry == cursor).unwrap_or(0);
+        let shown = entries.iter().skip((place + 1).saturating_sub(list.height.into()));
+        for (&entry, line) in shown.zip(list.rows().step_by(pitch)) {
+            let name = entry.words(facts).map_or("", |(name, _)| name);
+            let shortcut = entry.shortcut().unwrap_or(' ').to_ascii_uppercase();
+            let mut words = match entry == cursor {
+                true => row(Ink::Ember, format!("▶ {shortcut}  {name}")).fitted(28).on(Ink::Ember),
+                false => bold(Ink::Ember, format!("  {shortcut}  ")).then(Ink::Text, name),
+            };
+            if entry == Entry::Solo && entry == cursor {
+                words = words.gap(1).join(dial(self.difficulty, true));
+            }
+            canvas.row(line, &words);
+        }
+        canvas.theme = theme;
+
+        if !notice.is_empty() {
+            let rows = Row::wrap_all(notice, 72);
+            let height = rows.len() as u16 + 2;
+            let inner = canvas.frame(centred(cut_bottom(&mut whole, height), 76, height), Ink::Danger, Row::default());
+            canvas.rows(inner, &rows);
+        }
+    }
+}
+
+/// The painted tunnel is dark on every theme.
+fn backdrop_theme(canvas: &Canvas) -> crate::ui::Theme {
+    if canvas.theme.glows() && !canvas.theme.ascii { canvas.theme.underground() } else { canvas.theme }
+}
+
+fn is_large(area: Rect) -> bool {
+    area.width >= 120 && area.height >= 40
+}
+
+/// The room for the name and the list, clear of the rail and the footer.
+fn stage(mut area: Rect) -> Rect {
+    let (width, ground) = if is_large(area) { (104, 6) } else { (78, 4) };
+    cut_bottom(&mut area, ground);
+    centred(area, width, 36)
+}
+
+pub fn draw_backdrop(canvas: &mut Canvas, mut area: Rect, with_footer: bool, now: Moment) {
+    let (left, scale) = (stage(area).x - area.x, 1 + u16::from(is_large(area)));
+    let placing = Placing { cart_column: left + LIST_WIDTH + 17 * scale, scale, plain_until: left + LIST_WIDTH - 6 };
+    cut_bottom(&mut area, if with_footer { 2 } else { 0 });
+    if with_footer || canvas.theme.glows() {
+        scenery::draw(canvas, area, placing, now);
+    }
+}
+
+fn draw_name(canvas: &mut Canvas, area: Rect) {
+    let heat = [0xfff0b8, 0xffd45e, 0xffa93a, 0xf57c22, 0xd2501a];
+    for ((line, letters), heat) in area.rows().zip(big("EMBERLINE")).zip(heat) {
+        let left = centred(line, letters.chars().count() as u16, 1).x;
+        let mut style = canvas.theme.ink(Ink::Ember);
+        if canvas.theme.glows() && !canvas.theme.ascii {
+            style = style.fg(canvas.theme.colour(Rgb::hex(heat)));
+        }
+        for (x, block) in (left..).zip(letters.chars()).filter(|&(_, block)| block != ' ') {
+            canvas.put(x, line.y, block, style);
+        }
+    }
+}

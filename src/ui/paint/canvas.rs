@@ -1,0 +1,176 @@
+//! A buffer with a theme, on which nothing can be drawn out of bounds.
+
+use ratatui::buffer::{Buffer, Cell};
+use ratatui::layout::{Margin, Rect, Size};
+use ratatui::style::{Modifier, Style};
+use ratatui::widgets::{Block, BorderType, Widget};
+use unicode_width::UnicodeWidthStr;
+
+use super::row::Weight;
+use super::{Row, ascii, bold, row};
+use crate::ui::theme::{Ink, Theme};
+
+pub struct Canvas<'a> {
+    buffer: &'a mut Buffer,
+    bounds: Rect,
+    pub theme: Theme,
+}
+
+impl Canvas<'_> {
+    /// Clears `area` and lets `draw` fill it, or asks for more room if it is under `least`.
+    pub fn paint(buffer: &mut Buffer, area: Rect, theme: Theme, least: Size, draw: impl FnOnce(&mut Canvas, Rect)) {
+        let area = area.intersection(buffer.area);
+        let mut canvas = Canvas { buffer, bounds: area, theme };
+        canvas.clear(area);
+        if area.width >= least.width && area.height >= least.height {
+            draw(&mut canvas, area);
+        } else {
+            canvas.ask_for_room(least);
+        }
+        if theme.ascii {
+            for position in area.positions() {
+                let cell = &mut canvas.buffer[position];
+                if !cell.symbol().is_ascii() {
+                    cell.set_char(ascii::stand_in(cell.symbol()));
+                }
+            }
+        }
+    }
+
+    fn ask_for_room(&mut self, least: Size) {
+        let Rect { width, height, .. } = self.bounds;
+        let words = [
+            bold(Ink::Ember, "A little more room, please."),
+            row(
+                Ink::Text,
+                format!("Emberline needs {}×{}. This window is {width}×{height}.", least.width, least.height),
+            ),
+        ];
+        let rows = Row::wrap_all(words.map(Row::centred), width);
+        self.rows(centred(self.bounds, width, rows.len() as u16), &rows);
+    }
+
+    pub fn clear(&mut self, area: Rect) {
+        let mut blank = Cell::EMPTY;
+        blank.set_style(self.theme.ink(Ink::Text).bg(self.theme.paper()));
+        let area = area.intersection(self.bounds);
+        for y in area.top()..area.bottom() {
+            // A wide character just outside would cover the first column.
+            if let Some(before) = self.cell(area.x.wrapping_sub(1), y).filter(|cell| cell.symbol().width() > 1) {
+                before.set_char(' ');
+            }
+            for x in area.left()..area.right() {
+                self.buffer[(x, y)].clone_from(&blank);
+            }
+        }
+    }
+
+    pub fn cell(&mut self, x: u16, y: u16) -> Option<&mut Cell> {
+        self.bounds.contains((x, y).into()).then(|| &mut self.buffer[(x, y)])
+    }
+
+    /// Keeps the cell's background unless `style` has one.
+    pub fn put(&mut self, x: u16, y: u16, glyph: char, style: Style) {
+        if let Some(cell) = self.cell(x, y) {
+            cell.modifier = Modifier::empty();
+            cell.set_char(glyph).set_style(style);
+        }
+    }
+
+    /// Draws on the first line of `area`.
+    pub fn row(&mut self, area: Rect, row: &Row) {
+        let area = area.intersection(self.bounds);
+        if area.is_empty() {
+            return;
+        }
+        let mut x = area.x + if row.centred { area.width.saturating_sub(row.width()) / 2 } else { 0 };
+        for span in &row.spans {
+            let style = match span.weight {
+                Weight::Plain => self.theme.ink(span.ink),
+                Weight::Bold => self.theme.ink(span.ink).add_modifier(Modifier::BOLD),
+                Weight::Chip => self.theme.chip(span.ink),
+            };
+            let style = style.remove_modifier(Modifier::all() - style.add_modifier);
+            x = self.buffer.set_stringn(x, area.y, &span.text, area.right().saturating_sub(x).into(), style).0;
+        }
+    }
+
+    pub fn rows(&mut self, area: Rect, rows: &[Row]) {
+        for (line, row) in area.rows().zip(rows) {
+            self.row(line, row);
+        }
+    }
+
+    /// Draws `rows`, wrapped, at the top of `area`, and takes their lines off it.
+    pub fn flow(&mut self, area: &mut Rect, rows: impl IntoIterator<Item = Row>) {
+        let rows = Row::wrap_all(rows, area.width);
+        self.rows(cut_top(area, rows.len() as u16), &rows);
+    }
+
+    /// A row on its own patch of paper, centred on the first line of `area`.
+    pub fn label(&mut self, area: Rect, row: Row) {
+        let row = row.cut(area.width.saturating_sub(2));
+        let patch = centred(Rect { height: area.height.min(1), ..area }, row.width() + 2, 1);
+        self.clear(patch);
+        self.row(inset(patch, 1, 0), &row);
+    }
+
+    /// A title with a line running on from it.
+    pub fn heading(&mut self, area: Rect, title: Row) {
+        let rest = area.width.saturating_sub(title.width().saturating_add(1));
+        self.row(area, &title.gap(1).then(Ink::Faint, "─".repeat(rest.into())));
+    }
+
+    /// Clears `area`, draws a titled border round it and returns the room inside.
+    pub fn frame(&mut self, area: Rect, ink: Ink, title: Row) -> Rect {
+        let area = area.intersection(self.bounds);
+        self.clear(area);
+        Block::bordered().border_type(BorderType::Rounded).border_style(self.theme.ink(ink)).render(area, self.buffer);
+        if !title.is_blank() {
+            self.row(inset(area, 1, 0), &Row::default().gap(1).join(title.cut(area.width.saturating_sub(4))).gap(1));
+        }
+        inset(area, 2, 1)
+    }
+}
+
+pub fn inset(area: Rect, columns: u16, rows: u16) -> Rect {
+    area.inner(Margin::new(columns, rows))
+}
+
+pub fn centred(area: Rect, width: u16, height: u16) -> Rect {
+    let (width, height) = (width.min(area.width), height.min(area.height));
+    Rect::new(area.x + (area.width - width) / 2, area.y + (area.height - height) / 2, width, height)
+}
+
+/// Takes up to `rows` off the top of `area` and returns them.
+pub fn cut_top(area: &mut Rect, rows: u16) -> Rect {
+    let piece = Rect { height: rows.min(area.height), ..*area };
+    area.y += piece.height;
+    area.height -= piece.height;
+    piece
+}
+
+pub fn cut_bottom(area: &mut Rect, rows: u16) -> Rect {
+    let height = rows.min(area.height);
+    area.height -= height;
+    Rect { y: area.bottom(), height, ..*area }
+}
+
+pub fn cut_left(area: &mut Rect, columns: u16) -> Rect {
+    let piece = Rect { width: columns.min(area.width), ..*area };
+    area.x += piece.width;
+    area.width -= piece.width;
+    piece
+}
+
+pub fn cut_right(area: &mut Rect, columns: u16) -> Rect {
+    let width = columns.min(area.width);
+    area.width -= width;
+    Rect { x: area.right(), width, ..*area }
+}
+
+/// `count` columns of one width, a space apart.
+pub fn columns(area: Rect, count: u16) -> impl Iterator<Item = Rect> {
+    let pitch = area.width.saturating_add(1) / count.max(1);
+    (0..count).map(move |place| Rect { x: area.x + place * pitch, width: pitch.saturating_sub(1), ..area })
+}

@@ -1,0 +1,113 @@
+//! What every part of a screen reads, and the questions that several of them ask of it.
+
+use std::time::Duration;
+
+use super::Role;
+use crate::client::{LinkState, Outage, Recap, Seated, Situation};
+use crate::game::{GameTime, Hero, Outcome, Phase, SeatId, TICKS_PER_SECOND, View};
+use crate::protocol::{Absence, Halt, Member, Moment, Presence, Roster, Tick};
+use crate::ui::Keys;
+use crate::ui::keys::Command;
+use crate::ui::paint::{Row, bold, key};
+use crate::ui::theme::Ink;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Screen {
+    Lobby,
+    Game,
+    Camp,
+    End(Outcome),
+}
+
+impl Screen {
+    pub fn of(seated: &Seated) -> Self {
+        match seated.scene.view.progress.phase {
+            Phase::Ended(outcome) => Self::End(outcome),
+            _ if seated.scene.roster.halt == Some(Halt::Gathering) => Self::Lobby,
+            Phase::Lobby => Self::Lobby,
+            Phase::Camp => Self::Camp,
+            Phase::Hauling | Phase::Extraction => Self::Game,
+        }
+    }
+}
+
+pub struct Context<'a> {
+    pub situation: &'a Situation,
+    pub seated: &'a Seated,
+    pub keys: &'a Keys,
+    pub role: Role,
+    pub code_shown: bool,
+    /// The recap, while it is on show.
+    pub recap: Option<&'a Recap>,
+    pub now: Moment,
+}
+
+impl<'a> Context<'a> {
+    pub fn screen(&self) -> Screen {
+        Screen::of(self.seated)
+    }
+
+    pub fn view(&self) -> &'a View {
+        &self.seated.scene.view
+    }
+
+    pub fn roster(&self) -> &'a Roster {
+        &self.seated.scene.roster
+    }
+
+    pub fn hero(&self) -> Option<&'a Hero> {
+        self.view().hero(self.seated.seat)
+    }
+
+    pub fn is_ready(&self) -> bool {
+        self.roster().member(self.seated.seat).is_some_and(|member| member.ready)
+    }
+
+    pub fn is_live(&self) -> bool {
+        self.situation.link == LinkState::Live
+    }
+
+    pub fn outage(&self) -> Option<Outage> {
+        match self.situation.link {
+            LinkState::Interrupted(outage) | LinkState::Reserved(outage) | LinkState::Overdue(outage) => Some(outage),
+            _ => None,
+        }
+    }
+
+    pub fn name(&self, seat: SeatId) -> &'a str {
+        self.roster().member(seat).map_or("someone", |member| &member.name)
+    }
+
+    pub fn crew(&self) -> impl Iterator<Item = &'a Member> + use<'a> {
+        self.roster().members.iter().filter(|member| member.presence != Presence::Vacant)
+    }
+
+    pub fn absent(&self) -> impl Iterator<Item = (&'a Member, Absence)> + use<'a> {
+        self.crew().filter_map(|member| match member.presence {
+            Presence::Away(absence) => Some((member, absence)),
+            _ => None,
+        })
+    }
+
+    /// Whole seconds of the world's time, rounded up so that zero means now.
+    pub fn seconds_until(&self, time: GameTime) -> u32 {
+        self.view().progress.now.until(time).div_ceil(TICKS_PER_SECOND)
+    }
+
+    pub fn time_until(&self, tick: Tick) -> Duration {
+        tick.since(self.seated.scene.tick)
+    }
+
+    pub fn key(&self, command: Command, does: impl std::fmt::Display) -> Row {
+        key(self.keys.name(command), does)
+    }
+
+    /// The recovery code if the player asked for it, or else how to ask.
+    pub fn recovery_code(&self) -> Row {
+        if self.code_shown {
+            bold(Ink::Gold, &self.seated.recovery_code).gap(2).join(self.key(Command::Code, "hides it"))
+        } else {
+            self.key(Command::Code, "shows the code that gets your seat back from another machine")
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! The result: how the run ended, each player's part, and its story.
+
+use std::time::Duration;
+
+use ratatui::layout::Rect;
+
+use super::context::Context;
+use super::{crew, feed, lobby};
+use crate::client::{Tone, outcome_sentence};
+use crate::game::{Outcome, Tally};
+use crate::protocol::{Presence, TICK};
+use crate::ui::paint::{Canvas, Row, big, big_halved, bold, clock, cut_bottom, cut_top, outcome_title, row};
+use crate::ui::theme::Ink;
+
+pub fn draw(canvas: &mut Canvas, area: Rect, cx: &Context, outcome: Outcome) {
+    let (ink, title) = outcome_title(outcome);
+    let mut area = lobby::page(canvas, area, cx, title);
+    if cx.is_live() {
+        canvas.row(cut_bottom(&mut area, 1), &lobby::call_to_action(cx, "play again").centred());
+    }
+    let word = if outcome == Outcome::Won { "WON" } else { "LOST" };
+    let lettering = match area.height.saturating_sub(cx.crew().count() as u16) {
+        20.. => big(word),
+        12.. if !canvas.theme.ascii => big_halved(word),
+        _ => Vec::new(),
+    };
+    let gap = u16::from(area.height >= 20);
+    cut_top(&mut area, gap);
+    canvas.flow(&mut area, lettering.into_iter().map(|line| row(ink, line).centred()));
+    cut_top(&mut area, gap);
+    canvas.flow(&mut area, [bold(ink, outcome_sentence(outcome)).centred(), summary(cx).centred()]);
+    cut_top(&mut area, gap);
+    let table = table(cx, area.width);
+    canvas.flow(&mut area, table);
+    let said = cx.situation.feed.back().filter(|told| told.tone == Tone::Chat);
+    let said = said.map(|told| feed::line(told).wrapped(area.width)).unwrap_or_default();
+    canvas.rows(cut_bottom(&mut area, said.len() as u16), &said);
+    draw_story(canvas, area, cx);
+}
+
+fn summary(cx: &Context) -> Row {
+    let (progress, cart) = (&cx.view().progress, &cx.view().cart);
+    let lasted: Duration = TICK * progress.now.0;
+    let reached = format!("map {} of {}, {} m in", u16::from(progress.map) + 1, progress.maps, cart.metres);
+    let line = row(Ink::Dim, format!("{}  ·  {reached}", clock(lasted)));
+    let Some(Tally { share, bonus, bonus_forfeited, .. }) = cx.hero().map(|hero| &hero.tally) else { return line };
+    let bonus = match (bonus, bonus_forfeited) {
+        (_, true) => ", bonus forfeited".to_owned(),
+        (0, _) => String::new(),
+        (bonus, _) => format!(" and a bonus of {bonus}"),
+    };
+    line.then(Ink::Dim, "  ·  ").then(Ink::Gold, format!("you keep {share} ore{bonus}"))
+}
+
+fn table(cx: &Context, width: u16) -> Vec<Row> {
+    let is_wide = width >= 76;
+    let cells = |cells: [&dyn std::fmt::Display; 5]| {
+        let shown = cells.into_iter().take(if is_wide { 5 } else { 3 });
+        shown.map(|cell| format!("{cell:>8}")).collect::<String>()
+    };
+    let lead = if is_wide { 28 } else { 20 };
+    let width = width.min(78);
+    let heads = Row::default().gap(lead).then(Ink::Dim, cells([&"Kills", &"Revives", &"Downs", &"Coal", &"Ore"]));
+    let lines = cx.crew().filter_map(|member| {
+        let hero = cx.view().hero(member.seat)?;
+        let Tally { kills, revives, downs, coal, ore, .. } = &hero.tally;
+        let who = crew::title(member, cx).fitted(20).then(Ink::Dim, if is_wide { hero.class.title() } else { "" });
+        let line = who.fitted(lead).then(Ink::Text, cells([kills, revives, downs, coal, ore]));
+        Some(match member.presence {
+            Presence::Away(_) => line.bold(Ink::Danger, "  away"),
+            Presence::Connected if member.ready => line.bold(Ink::Good, "  ✓ again"),
+            _ => line,
+        })
+    });
+    std::iter::once(heads).chain(lines).map(|line| line.fitted(width).centred()).collect()
+}
+
+/// With too little room, the story keeps its beginning and its end, and evenly spaced moments between.
+fn draw_story(canvas: &mut Canvas, mut area: Rect, cx: &Context) {
+    let story = &cx.situation.story;
+    let Some(first) = story.first().filter(|_| area.height >= 2) else { return };
+    let gap = u16::from(area.height > 8);
+    cut_top(&mut area, gap);
+    canvas.heading(cut_top(&mut area, 1), row(Ink::Dim, "The story"));
+    let shown = story.len().min(area.height.into());
+    let picked = (0..shown)
+        .filter_map(|line| story.get(story.len() - 1 - (shown - 1 - line) * (story.len() - 1) / (shown - 1).max(1)));
+    let dated = picked.map(|told| {
+        let when = clock(told.event.tick.since(first.event.tick));
+        row(Ink::Dim, format!("{when:>5} ")).join(feed::line(told)).cut(area.width)
+    });
+    canvas.rows(area, &dated.collect::<Vec<_>>());
+}

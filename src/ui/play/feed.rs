@@ -1,0 +1,39 @@
+//! The latest events, newest last.
+
+use std::time::Duration;
+
+use ratatui::layout::Rect;
+
+use super::context::Context;
+use crate::client::{Told, Tone};
+use crate::ui::paint::{Canvas, Row, row};
+use crate::ui::theme::Ink;
+
+/// After this a line is dimmed, so that the eye goes to what is new.
+const FRESH: Duration = Duration::from_secs(12);
+
+/// A mark that says the same as the colour, and the words.
+pub fn line(told: &Told) -> Row {
+    let (mark, ink) = match told.tone {
+        Tone::Minor | Tone::Plain => ("· ", Ink::Text),
+        Tone::Good => ("+ ", Ink::Good),
+        Tone::Danger => ("! ", Ink::Danger),
+        Tone::Link => ("~ ", Ink::Gold),
+        Tone::Chat => ("> ", told.event.who.as_ref().map_or(Ink::Cold, |who| Ink::Seat(who.seat))),
+        Tone::Hint => ("? ", Ink::Cold),
+    };
+    row(ink, mark).then(ink, &told.text).hanging(2)
+}
+
+pub fn draw(canvas: &mut Canvas, area: Rect, cx: &Context) {
+    let mut rows: Vec<Row> = Vec::new();
+    for told in cx.situation.feed.iter().rev().filter(|told| told.tone != Tone::Minor) {
+        let is_old = cx.seated.scene.tick.since(told.event.tick) > FRESH;
+        let wrapped = if is_old { line(told).inked(Ink::Dim) } else { line(told) }.wrapped(area.width);
+        if !rows.is_empty() && rows.len() + wrapped.len() > area.height.into() {
+            break;
+        }
+        rows.splice(..0, wrapped);
+    }
+    canvas.rows(area, &rows);
+}

@@ -1,0 +1,145 @@
+//! The keys, the rules of the mine, its symbols and what a drop means.
+
+use ratatui::layout::Rect;
+use strum::IntoEnumIterator;
+
+use super::context::Context;
+use crate::game::{EnemyKind, FixtureKind, Item, Lock, Loot};
+use crate::ui::keys::Command;
+use crate::ui::map::sprites::{self, Sprite};
+use crate::ui::paint::{Canvas, Row, bold, centred, chip, cut_bottom, cut_top, key, labelled, row};
+use crate::ui::theme::Ink;
+
+type Page = fn(&Context, u16) -> Vec<Row>;
+
+pub const PAGES: [(&str, Page); 4] = [("Keys", keys), ("The run", run), ("Symbols", symbols), ("Your seat", seat)];
+
+pub fn draw(canvas: &mut Canvas, area: Rect, cx: &Context, page: usize) {
+    let mut inner = canvas.frame(centred(area, 80, 23), Ink::Ember, bold(Ink::Ember, "Help"));
+    let tabs = PAGES.iter().enumerate().map(|(place, (name, _))| {
+        if place == page { chip(Ink::Ember, name) } else { row(Ink::Dim, format!(" {name} ")) }
+    });
+    canvas.row(cut_top(&mut inner, 2), &Row::fitting(tabs, inner.width));
+    canvas.row(cut_bottom(&mut inner, 1), &key("←→", "more").gap(2).join(key("Esc", "close")));
+    let rows = PAGES.get(page).map(|(_, rows)| rows(cx, inner.width)).unwrap_or_default();
+    canvas.flow(&mut inner, rows);
+}
+
+/// Entries side by side, as many to a line as have `least` columns each.
+fn grid(entries: impl IntoIterator<Item = Row>, least: u16, width: u16) -> Vec<Row> {
+    let across = (width / least).max(1);
+    Row::flowing(entries.into_iter().map(|entry| entry.fitted(((width + 2) / across).saturating_sub(2))), width)
+}
+
+fn keys(cx: &Context, width: u16) -> Vec<Row> {
+    let entry = |name: String, does: &str| bold(Ink::Ember, format!("{name:<6}")).gap(1).then(Ink::Text, does);
+    let bound = |command, does| entry(cx.keys.name(command), does);
+    let several = |commands: &[Command]| commands.iter().map(|&each| cx.keys.name(each)).collect::<Vec<_>>().join(" ");
+    let entries = [
+        entry(cx.keys.move_names(), "set a heading"),
+        bound(Command::Stop, "stop"),
+        bound(Command::Follow, "follow the cart"),
+        bound(Command::Interact, "revive, use, mend"),
+        entry(several(&Command::ABILITIES), "abilities"),
+        entry(several(&Command::ITEMS), "items"),
+        bound(Command::Target, "next target"),
+        bound(Command::Map, "map"),
+        bound(Command::Chat, "chat"),
+        bound(Command::Calls, "quick calls"),
+        bound(Command::Ping, "ping"),
+        bound(Command::Votes, "call a vote"),
+        bound(Command::Autopilot, "autopilot"),
+        bound(Command::Upgrades, "upgrades"),
+        bound(Command::Recap, "what you missed"),
+        entry("Esc".to_owned(), "quit"),
+    ];
+    let mut rows = grid(entries, 23, width.min(64));
+    let abilities = cx.hero().into_iter().flat_map(|hero| Command::ABILITIES.into_iter().zip(hero.class.abilities()));
+    rows.extend([
+        Row::default(),
+        row(
+            Ink::Dim,
+            "You attack by yourself: your job is where to stand. Click to walk or to aim, right-click to ping.",
+        ),
+        Row::default(),
+    ]);
+    rows.extend(
+        abilities.map(|(command, ability)| {
+            bound(command, ability.title()).gap(1).then(Ink::Dim, ability.blurb()).hanging(7)
+        }),
+    );
+    rows
+}
+
+fn run(_: &Context, _: u16) -> Vec<Row> {
+    let fact = |label, text: &str| labelled(label, 9, row(Ink::Text, text));
+    let item = |item: Item| labelled(item.title(), 9, row(Ink::Text, item.blurb()));
+    let facts = [
+        fact("Goal", "Get the cart to the lift. It rolls while someone is beside it."),
+        fact(
+            "Coal",
+            "The fire burns it. Walk over coal and bring it back, or the light shrinks and the dark bites harder.",
+        ),
+        fact("Ammo", "Refills beside the cart."),
+        fact("Red floor", " Something is about to strike there. Step off it."),
+        fact(
+            "Down",
+            "At zero health a teammate has 30 s to revive you. After that you are out until the next checkpoint.",
+        ),
+        fact("Losing", "The run ends when nobody stands, or the cart's three segments have all broken."),
+        Row::default(),
+    ];
+    facts.into_iter().chain(Item::iter().map(item)).collect()
+}
+
+fn symbols(cx: &Context, width: u16) -> Vec<Row> {
+    let entry = |sprite: Sprite, name: &str| sprite.row().gap(1).then(Ink::Text, name);
+    let seat = cx.seated.seat;
+    let crew = [
+        entry(sprites::hero(seat, true), "you"),
+        entry(sprites::downed(seat), "downed"),
+        entry(sprites::CART, "the cart"),
+        entry(sprites::DANGER, "about to hit"),
+        entry(Sprite::line(['~', '~'], Ink::Cold), "water: slow"),
+        entry(Sprite::line(['^', '^'], Ink::Danger), "embers: burn"),
+        entry(Sprite::line([':', ':'], Ink::Dim), "chasm"),
+    ];
+    let loot = [Loot::Coal, Loot::Ore, Loot::Key].into_iter().chain(Item::iter().map(Loot::Item));
+    let fixtures = [
+        FixtureKind::Gate { lock: Lock::Key, open: false },
+        FixtureKind::Gate { lock: Lock::Levers, open: false },
+        FixtureKind::Lever { pulled: false },
+        FixtureKind::Switch { long_way: false },
+        FixtureKind::Switch { long_way: true },
+        FixtureKind::Rubble,
+        FixtureKind::Checkpoint { passed: false },
+        FixtureKind::Lift,
+        FixtureKind::Turret,
+    ];
+    let fixtures =
+        fixtures.into_iter().filter_map(|kind| Some(entry(sprites::fixture(kind)?, sprites::fixture_name(kind))));
+    let things = crew.into_iter().chain(loot.map(|loot| entry(sprites::loot(loot), &sprites::loot_name(loot))));
+    let mut rows = grid(things.chain(fixtures), 15, width.min(74));
+    rows.push(Row::default());
+    rows.extend(
+        EnemyKind::iter()
+            .map(|kind| entry(sprites::enemy(kind), kind.title()).fitted(15).then(Ink::Dim, kind.blurb()).cut(width)),
+    );
+    rows
+}
+
+fn seat(cx: &Context, _: u16) -> Vec<Row> {
+    let fact = |label, text: Row| [labelled(label, 8, text), Row::default()];
+    let bars = "The bar by each name shows how lately the host heard that player. A countdown beside it is the time they have to return.";
+    let facts = [
+        fact("Rules", row(Ink::Text, cx.roster().rules.sentence())),
+        fact(
+            "Return",
+            row(Ink::Text, "Emberline redials by itself. If it was closed, start it again and press Enter."),
+        ),
+        fact("Crew", row(Ink::Text, bars)),
+        fact("Code", cx.recovery_code()),
+    ];
+    let invite = cx.seated.invite.iter().flat_map(|invite| [row(Ink::Dim, "Invite"), row(Ink::Cold, invite)]);
+    facts.into_iter().flatten().chain(invite).collect()
+}

@@ -1,0 +1,126 @@
+//! The lines above and below the map: the objective, the rail, and the player's own state.
+
+use ratatui::layout::Rect;
+
+use super::context::Context;
+use crate::client::objective_sentence;
+use crate::game::{Cart, Harm, Hero, TICKS_PER_SECOND};
+use crate::ui::keys::Command;
+use crate::ui::map::{effect_ink, sprites};
+use crate::ui::paint::{Canvas, Row, bearing, bold, chip, health_ink, meter, pips, row, share};
+use crate::ui::theme::Ink;
+
+/// How long the cause of a wound stays on screen, in steps.
+const HURT_SHOWS: u32 = 4 * TICKS_PER_SECOND;
+const LOW_COAL_PERCENT: u8 = 25;
+
+pub fn draw_objective(canvas: &mut Canvas, area: Rect, cx: &Context) {
+    let progress = &cx.view().progress;
+    let goal = progress.waypoint.filter(|goal| goal.steps_to(cx.seated.predicted) > 2);
+    let sentence = bold(Ink::Gold, "◆ ").bold(Ink::Text, objective_sentence(&cx.seated.scene, cx.seated.seat));
+    let extras = [
+        goal.map(|goal| bold(Ink::Gold, bearing(cx.seated.predicted, goal))),
+        Some(row(Ink::Dim, format!("Map {} of {}", u16::from(progress.map) + 1, progress.maps))),
+    ];
+    let extras = Row::fitting(extras.into_iter().flatten(), area.width.saturating_sub(sentence.width() + 2));
+    canvas.row(area, &sentence.spread(extras, area.width));
+}
+
+pub fn draw_rail(canvas: &mut Canvas, area: Rect, cx: &Context) {
+    let cart = &cx.view().cart;
+    let is_wide = area.width >= 110;
+    let fire = if cart.coal_percent <= LOW_COAL_PERCENT { Ink::Danger } else { Ink::Ember };
+    let mut gauges = row(Ink::Dim, " Cart ").join(segments(cart, if is_wide { 5 } else { 3 })).then(Ink::Dim, " Coal ");
+    if area.width >= 70 {
+        gauges = gauges.join(meter(fire, cart.coal_percent, 100_u8, if is_wide { 10 } else { 5 })).gap(1);
+    }
+    gauges = gauges.then(fire, format!("{:>3}%", cart.coal_percent));
+    if area.width >= 70 {
+        let ore = cart.ore.saturating_add(cx.view().progress.ore_banked);
+        gauges = gauges.then(Ink::Dim, "  Ore ").then(Ink::Gold, ore);
+    }
+    let metres = row(Ink::Text, format!(" {:>3}", cart.metres)).then(Ink::Dim, format!("/{} m ", cart.route_metres));
+    let length = area.width.saturating_sub(gauges.width() + metres.width() + 3);
+    let behind = share(cart.metres, cart.route_metres, length);
+    let rail = row(Ink::Ember, "━".repeat(behind.into()))
+        .join(sprites::CART.row())
+        .then(Ink::Ember, if cart.rolling { "›" } else { " " })
+        .then(Ink::Faint, "─".repeat((length - behind).into()));
+    canvas.row(area, &rail.join(metres).join(gauges));
+}
+
+/// A broken segment stays broken, so it is drawn apart from an empty one.
+fn segments(cart: &Cart, width: u16) -> Row {
+    let ink = health_ink(cart.health, cart.segment_health.saturating_mul(3));
+    (0..3).fold(Row::default(), |line, segment: u8| {
+        let health = cart.health.saturating_sub(cart.segment_health.saturating_mul(segment.into()));
+        let broken = || row(Ink::Danger, "×".repeat(width.into()));
+        line.join(if segment < cart.segments { pips(ink, health, cart.segment_health, width) } else { broken() }).gap(1)
+    })
+}
+
+pub fn draw_vitals(canvas: &mut Canvas, area: Rect, cx: &Context) {
+    let Some(hero) = cx.hero() else { return };
+    let ink = health_ink(hero.health, hero.max_health);
+    let mut health = sprites::hero(hero.seat, true).row().gap(1);
+    if area.width >= 70 {
+        health = health.bold(Ink::Seat(hero.seat), hero.class.title()).gap(1);
+    }
+    let health = health
+        .join(meter(ink, hero.health, hero.max_health, (area.width / 7).min(24)))
+        .bold(ink, format!(" {:>3}", hero.health))
+        .then(Ink::Dim, format!("/{}", hero.max_health));
+    let ammo = (hero.max_ammo > 0).then(|| match hero.ammo {
+        0 => chip(Ink::Danger, "No ammo: refill at the cart"),
+        ammo => row(Ink::Dim, "Ammo ").then(health_ink(ammo, hero.max_ammo), format!("{ammo}/{}", hero.max_ammo)),
+    });
+    let hurt = hero.last_hurt.filter(|(_, when)| when.until(cx.view().progress.now) < HURT_SHOWS);
+    let state = [
+        Some(health),
+        ammo,
+        hurt.map(|(harm, _)| bold(Ink::Danger, format!("Hurt by {}", culprit(harm)))),
+        hero.has_key.then(|| chip(Ink::Gold, "Key")),
+        (hero.coal > 0).then(|| row(Ink::Text, format!("Carrying {} coal", hero.coal))),
+    ];
+    let effects = hero
+        .effects
+        .iter()
+        .map(|&(effect, until)| bold(effect_ink(effect), format!("{} {} s", effect.title(), cx.seconds_until(until))));
+    let first = Row::fitting(state.into_iter().flatten().chain(effects), area.width);
+    canvas.rows(area, &[first, kit(hero, area.width, cx)]);
+}
+
+fn kit(hero: &Hero, width: u16, cx: &Context) -> Row {
+    let is_narrow = width < 70;
+    let abilities = Command::ABILITIES.into_iter().zip(hero.class.abilities()).zip(hero.ability_ready_at);
+    let abilities = abilities.map(|((command, ability), ready_at)| {
+        let (name, title) = (cx.keys.name(command), format!(" {} ", ability.title()));
+        let slot = match cx.seconds_until(ready_at) {
+            0 if is_narrow => chip(Ink::Ember, name).bold(Ink::Text, title),
+            0 => chip(Ink::Ember, name).bold(Ink::Text, title).then(Ink::Good, "ready"),
+            wait if is_narrow => row(Ink::Dim, format!(" {name}  {wait} s")),
+            wait => row(Ink::Dim, format!(" {name} {title}{wait} s")),
+        };
+        let least = slot.width().max(if is_narrow { 11 } else { 16 });
+        slot.fitted(least)
+    });
+    let items = Command::ITEMS.into_iter().zip(hero.items).filter_map(|(command, item)| {
+        let name = cx.keys.name(command);
+        match item {
+            Some(item) if is_narrow => Some(bold(Ink::Cold, name).then(Ink::Text, format!(" {:.4}", item.title()))),
+            Some(item) => Some(chip(Ink::Cold, name).then(Ink::Text, format!(" {}", item.title()))),
+            None => (!is_narrow).then(|| row(Ink::Faint, format!(" {name}  empty"))),
+        }
+    });
+    Row::fitting(abilities.chain(items), width)
+}
+
+pub fn culprit(harm: Harm) -> String {
+    match harm {
+        Harm::Enemy { enemy: enemy @ crate::game::EnemyKind::Boss } => format!("the {}", enemy.title()),
+        Harm::Enemy { enemy } => format!("a {}", enemy.title()),
+        Harm::Fire => "fire".to_owned(),
+        Harm::Rockfall => "falling rock".to_owned(),
+        Harm::Hazard => "the mine".to_owned(),
+    }
+}

@@ -1,0 +1,199 @@
+//! What each key and click asks for.
+
+use std::time::Duration;
+
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, MouseButton, MouseEvent, MouseEventKind};
+use strum::IntoEnumIterator;
+
+use super::context::{Context, Screen};
+use super::overlay::{Overlay, Reply};
+use super::{Play, PlayCommand, Role, link, recap, votes};
+use crate::client::{Course, Intent, LinkState, Seated, Situation};
+use crate::game::{AbilitySlot, Action, Class, Control, Phase};
+use crate::protocol::{Moment, Presence, Request};
+use crate::ui::keys::{Command, Key, cycled, digit, is_chord, is_interrupt, pressed};
+
+/// A key meant for the fight must not pick an upgrade or skip the result.
+const SETTLING: Duration = Duration::from_millis(600);
+
+fn step_away() -> Vec<PlayCommand> {
+    vec![PlayCommand::Intent(Intent::StepAway), PlayCommand::Exit]
+}
+
+fn commands(intent: Option<Intent>) -> Vec<PlayCommand> {
+    intent.map(PlayCommand::Intent).into_iter().collect()
+}
+
+impl Play {
+    pub fn handle(&mut self, event: &Event, situation: &Situation, now: Moment) -> Vec<PlayCommand> {
+        self.settle(situation);
+        match event {
+            Event::Key(key) if key.kind == KeyEventKind::Release => {
+                return commands(self.steering.release(key.code.into()));
+            }
+            Event::FocusLost => return commands(self.steering.lose_focus()),
+            _ if is_interrupt(event) => return self.interrupt(situation),
+            _ => {}
+        }
+        let press = pressed(event).filter(|key| !is_chord(key));
+        let Some(seated) = &situation.seated else {
+            return press.map_or_else(Vec::new, |key| unlinked(key.code.into(), &situation.link));
+        };
+        let cx = Context {
+            situation,
+            seated,
+            keys: &self.settings.keys,
+            role: self.role,
+            code_shown: self.code_shown,
+            recap: recap::on_show(situation, self.recap_closed, now),
+            now,
+        };
+        match self.overlay.as_mut().map_or(Reply::Pass, |overlay| overlay.handle(event, &cx)) {
+            Reply::Pass => {}
+            Reply::Stay => return Vec::new(),
+            Reply::Close(commands) => {
+                (self.overlay, self.code_shown) = (None, false);
+                return commands;
+            }
+        }
+        match (event, press) {
+            (Event::Mouse(mouse), _) if self.wants_mouse(situation) => commands(self.click(*mouse, seated)),
+            (_, Some(key)) => self.press(key, situation, seated, now),
+            _ => Vec::new(),
+        }
+    }
+
+    /// A hosting player with guests is warned once.
+    fn interrupt(&mut self, situation: &Situation) -> Vec<PlayCommand> {
+        let has_guests = situation.seated.as_ref().is_some_and(|seated| {
+            let mut members = seated.scene.roster.members.iter();
+            members.any(|member| member.seat != seated.seat && member.presence == Presence::Connected)
+        });
+        match situation.link {
+            LinkState::Closed(_) => vec![PlayCommand::Exit],
+            LinkState::Live if self.role == Role::Host && has_guests && self.overlay != Some(Overlay::Quit) => {
+                self.overlay = Some(Overlay::Quit);
+                Vec::new()
+            }
+            _ => step_away(),
+        }
+    }
+
+    fn press(&mut self, event: &KeyEvent, situation: &Situation, seated: &Seated, now: Moment) -> Vec<PlayCommand> {
+        let (key, screen) = (Key::from(event.code), Screen::of(seated));
+        let command = self.settings.keys.command(key);
+        if event.kind == KeyEventKind::Repeat && command.and_then(Command::dir).is_none() {
+            return Vec::new();
+        }
+        let is_closed = matches!(situation.link, LinkState::Closed(_));
+        let shown_recap = recap::on_show(situation, self.recap_closed, now);
+        let opened = match (key.0, command) {
+            (_, Some(Command::Code)) => {
+                let is_on_screen = self.overlay.is_some() || screen == Screen::Lobby || link::has_dialog(situation);
+                self.code_shown = is_on_screen && !self.code_shown;
+                None
+            }
+            (_, Some(Command::Help)) if !is_closed => Some(Overlay::Help { page: 0 }),
+            (_, Some(Command::Recap)) if situation.recap.is_some() => Some(Overlay::Missed { scroll: 0 }),
+            _ if is_closed || link::has_dialog(situation) => return unlinked(key, &situation.link),
+            (KeyCode::Esc, _) if shown_recap.is_some() => {
+                self.recap_closed = shown_recap.map(|recap| recap.made);
+                None
+            }
+            (KeyCode::Esc, _) => Some(Overlay::Quit),
+            _ if situation.link != LinkState::Live => None,
+            (KeyCode::Enter, _) if screen == Screen::Game => Some(Overlay::chat()),
+            (_, Some(Command::Chat)) => Some(Overlay::chat()),
+            (_, Some(Command::Calls)) => Some(Overlay::Calls),
+            (_, Some(Command::Votes)) => Some(Overlay::Votes { chosen: None }),
+            (_, Some(Command::Map)) if screen == Screen::Game => Some(Overlay::Chart),
+            (_, Some(Command::Upgrades)) if screen == Screen::Game => Some(Overlay::Upgrades),
+            (_, Some(vote @ (Command::Yes | Command::No))) => {
+                let ballot = |motion| Intent::Ask(Request::Vote { motion, yes: vote == Command::Yes });
+                return commands(votes::awaiting_me(seated).map(|vote| ballot(vote.motion)));
+            }
+            _ if screen == Screen::Game => return commands(command.and_then(|command| self.act(key, command, seated))),
+            _ if self.last_in_mine.is_some_and(|then| now.since(then) < SETTLING) => None,
+            _ => return commands(self.prepare(key, seated)),
+        };
+        let Some(overlay) = opened else { return Vec::new() };
+        // Nobody should walk on into the dark while their keys go elsewhere.
+        let halts = overlay.takes_direction_keys() && matches!(seated.course, Course::Heading(_));
+        if halts {
+            self.steering.let_go();
+        }
+        (self.overlay, self.code_shown) = (Some(overlay), false);
+        commands(halts.then_some(Intent::Steer(Course::Still)))
+    }
+
+    fn act(&mut self, key: Key, command: Command, seated: &Seated) -> Option<Intent> {
+        let view = &seated.scene.view;
+        let hero = view.hero(seated.seat)?;
+        let mut steer = |course| {
+            self.steering.let_go();
+            Intent::Steer(course)
+        };
+        Some(match command {
+            Command::Stop => steer(Course::Still),
+            Command::Follow => steer(Course::FollowCart),
+            Command::Interact => Intent::Act(Action::Interact),
+            Command::Ability1 => Intent::Act(Action::Ability(AbilitySlot::First)),
+            Command::Ability2 => Intent::Act(Action::Ability(AbilitySlot::Second)),
+            Command::Item1 => Intent::Act(Action::UseItem(0)),
+            Command::Item2 => Intent::Act(Action::UseItem(1)),
+            Command::Item3 => Intent::Act(Action::UseItem(2)),
+            Command::Target => Intent::Act(Action::NextTarget),
+            Command::Autopilot => Intent::Ask(Request::Autopilot(hero.control == Control::Player)),
+            Command::Ping => {
+                let target = view.enemies.iter().find(|enemy| Some(enemy.id) == hero.target);
+                Intent::Ask(Request::Ping(target.map_or(seated.predicted, |enemy| enemy.pos)))
+            }
+            _ => self.steering.press(key, command.dir()?, seated.course, self.settings.movement),
+        })
+    }
+
+    /// The keys of the lobby, the camp and the end screen.
+    fn prepare(&self, key: Key, seated: &Seated) -> Option<Intent> {
+        let scene = &seated.scene;
+        if key.0 == KeyCode::Enter {
+            return Some(Intent::Ask(Request::Ready(!scene.roster.member(seated.seat)?.ready)));
+        }
+        let hero = scene.view.hero(seated.seat)?;
+        match (scene.view.progress.phase, digit(key)) {
+            (Phase::Lobby, Some(place)) => Some(Intent::Ask(Request::Class(Class::iter().nth(place)?))),
+            (Phase::Lobby, None) => Some(Intent::Ask(Request::Class(cycled(
+                Class::iter(),
+                hero.class,
+                self.settings.keys.navigation(key)?,
+            )))),
+            _ if Screen::of(seated) == Screen::Camp => super::camp::pick(key, hero),
+            _ => None,
+        }
+    }
+
+    fn click(&mut self, mouse: MouseEvent, seated: &Seated) -> Option<Intent> {
+        let pos = self.map.tile_at((mouse.column, mouse.row).into())?;
+        let enemy = seated.scene.view.enemies.iter().find(|enemy| enemy.pos == pos);
+        match (mouse.kind, enemy) {
+            (MouseEventKind::Down(MouseButton::Left), Some(enemy)) => Some(Intent::Act(Action::Target(enemy.id))),
+            (MouseEventKind::Down(MouseButton::Left) | MouseEventKind::Drag(MouseButton::Left), _) => {
+                self.steering.let_go();
+                Some(Intent::Steer(Course::WalkTo(pos)))
+            }
+            (MouseEventKind::Down(MouseButton::Right), _) => Some(Intent::Ask(Request::Ping(pos))),
+            _ => None,
+        }
+    }
+}
+
+/// The keys that work without a host.
+fn unlinked(key: Key, link: &LinkState) -> Vec<PlayCommand> {
+    match (link, key.0) {
+        (LinkState::Closed(ending), KeyCode::Enter) if ending.can_join_anew() => vec![PlayCommand::JoinAnew],
+        (LinkState::Closed(_), KeyCode::Enter | KeyCode::Esc) => vec![PlayCommand::Exit],
+        (LinkState::Closed(_), _) => Vec::new(),
+        (_, KeyCode::Esc) => step_away(),
+        (_, KeyCode::Char('r')) => vec![PlayCommand::Intent(Intent::RetryNow)],
+        _ => Vec::new(),
+    }
+}

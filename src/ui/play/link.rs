@@ -1,0 +1,186 @@
+//! What a player sees of their own connection when it is anything but live.
+
+use std::time::Duration;
+
+use ratatui::layout::Rect;
+
+use super::context::{Context, Screen};
+use crate::client::{Ending, LinkState, Outage, Situation};
+use crate::game::Hero;
+use crate::protocol::{AbsencePolicy, DIAL_AFTER_DEADLINE_EVERY, ExpiryPolicy, Moment, Presence, Refusal};
+use crate::ui::keys::Command;
+use crate::ui::paint::{Canvas, Dialog, Row, beat, big, big_halved, bold, counted, key, labelled, row, seconds};
+use crate::ui::theme::Ink;
+
+const WIDTH: u16 = 72;
+const LABEL: u16 = 11;
+
+/// Whether the link's own dialog is up and has the keyboard.
+pub fn has_dialog(situation: &Situation) -> bool {
+    let shows_result = situation.seated.as_ref().is_some_and(|seated| matches!(Screen::of(seated), Screen::End(_)));
+    match situation.link {
+        LinkState::Live | LinkState::Interrupted(_) => false,
+        LinkState::Closed(Ending::RunEnded) => !shows_result,
+        _ => true,
+    }
+}
+
+pub fn draw_unseated(canvas: &mut Canvas, area: Rect, link: &LinkState, now: Moment) {
+    let dialog = match link {
+        LinkState::Closed(ending) => closed(ending, false),
+        LinkState::Overdue(outage) => overdue(outage, None, now),
+        LinkState::Interrupted(outage) | LinkState::Reserved(outage) => {
+            let held = format!("Your seat is held for at least {} more.", seconds(outage.time_left(now)));
+            connecting(outage.attempts, now).body([row(Ink::Text, outage.cause.sentence()), row(Ink::Text, held)])
+        }
+        LinkState::Connecting { attempts } => connecting(*attempts, now),
+        LinkState::Live => connecting(1, now),
+    };
+    dialog.draw(canvas, area);
+}
+
+pub fn draw(canvas: &mut Canvas, area: Rect, cx: &Context) {
+    let dialog = match &cx.situation.link {
+        LinkState::Interrupted(outage) => return banner(canvas, area, outage, cx),
+        _ if !has_dialog(cx.situation) => return,
+        LinkState::Live => return,
+        LinkState::Connecting { attempts } => connecting(*attempts, cx.now),
+        LinkState::Overdue(outage) => overdue(outage, Some(cx), cx.now),
+        LinkState::Closed(ending) => closed(ending, true),
+        LinkState::Reserved(outage) => {
+            let left = outage.time_left(cx.now).as_secs().to_string();
+            let lettering = if canvas.theme.ascii { Vec::new() } else { big_halved(&left) };
+            let mut sizes = [big(&left), lettering].into_iter().map(|digits| reserved(outage, cx, digits));
+            sizes.find(|dialog| dialog.fits(area)).unwrap_or_else(|| reserved(outage, cx, Vec::new()))
+        }
+    };
+    dialog.draw(canvas, area);
+}
+
+/// One line, for when something that the player opened covers the banner or the countdown.
+pub fn reminder(cx: &Context) -> Option<Row> {
+    Some(match &cx.situation.link {
+        LinkState::Interrupted(_) => bold(Ink::Gold, "Connection interrupted."),
+        LinkState::Reserved(outage) => {
+            bold(Ink::Danger, format!("Seat reserved: {} left.", seconds(outage.time_left(cx.now))))
+        }
+        LinkState::Overdue(_) => bold(Ink::Danger, "Recovery failed. Still trying."),
+        _ => return None,
+    })
+}
+
+fn banner(canvas: &mut Canvas, area: Rect, outage: &Outage, cx: &Context) {
+    let age = format!("{:.1} s old ", cx.now.since(cx.seated.received).as_secs_f32());
+    let age = if area.width >= 70 { format!("This picture is {age}") } else { age };
+    let title = row(Ink::Gold, format!(" Connection interrupted. Redialling{}", dots(cx.now)));
+    let cause = row(Ink::Gold, format!(" {}", outage.cause.sentence())).cut(area.width);
+    let top = Rect { height: area.height.min(2), ..area };
+    canvas.clear(top);
+    canvas.rows(top, &[title.spread(row(Ink::Gold, age), area.width).on(Ink::Gold), cause]);
+}
+
+fn dots(now: Moment) -> &'static str {
+    ["   ", ".  ", ".. ", "..."][beat(now, 250) as usize % 4]
+}
+
+fn retry_keys(cancel: &str) -> [Row; 2] {
+    [key("R", "retry now"), key("Esc", cancel)]
+}
+
+fn connecting(attempts: u32, now: Moment) -> Dialog {
+    let calling = row(Ink::Text, format!("Calling the host{}", dots(now)));
+    let tried = if attempts > 1 { counted(attempts, "attempt") } else { String::new() };
+    Dialog::new(Ink::Ember, "Connecting", 56).body([calling.gap(2).then(Ink::Dim, tried)]).keys(retry_keys("cancel"))
+}
+
+fn reserved(outage: &Outage, cx: &Context, digits: Vec<String>) -> Dialog {
+    let left = outage.time_left(cx.now);
+    let ink = if left < Duration::from_secs(20) { Ink::Danger } else { Ink::Gold };
+    let fact = |label, text: String| labelled(label, LABEL, row(Ink::Text, text));
+    let code = cx.code_shown.then(|| labelled("Code", LABEL, bold(Ink::Gold, &cx.seated.recovery_code)));
+    let tried =
+        format!("{} in {}{}", counted(outage.attempts, "attempt"), seconds(cx.now.since(outage.since)), dots(cx.now));
+    Dialog::new(ink, "Seat reserved", WIDTH)
+        .body([Row::default()])
+        .body(digits.into_iter().map(|line| row(ink, line).centred()))
+        .body([
+            Row::default(),
+            bold(ink, format!("Your seat is held for {} more.", seconds(left))).centred(),
+            row(Ink::Dim, outage.cause.sentence()).centred(),
+            Row::default(),
+            fact("Meanwhile", meanwhile(cx).to_owned()),
+            fact("Kept", cx.hero().map_or_else(|| "Your seat.".to_owned(), kept)),
+            fact("At risk", format!("At zero, {} and you lose the run's bonus.", fate(cx))),
+            fact("Redialling", tried),
+        ])
+        .body(code)
+        .keys(retry_keys("cancel (seat stays held)"))
+        .keys([cx.key(Command::Code, if cx.code_shown { "hide code" } else { "recovery code" })])
+}
+
+fn meanwhile(cx: &Context) -> &'static str {
+    let rules = cx.roster().rules;
+    let is_alone = cx.crew().all(|member| member.seat == cx.seated.seat || member.presence != Presence::Connected);
+    match rules.absent {
+        _ if is_alone && rules.waits_when_empty() => "With no other player connected, the run waits for you.",
+        _ if cx.screen() != Screen::Game => "Your character is safe here, but the crew may set off.",
+        AbsencePolicy::Autopilot => "The autopilot keeps you by the crew and spends nothing.",
+        AbsencePolicy::Stand => "Your character stands still and can be hurt.",
+        AbsencePolicy::Withdraw => "After a few seconds of autopilot you leave the map.",
+        AbsencePolicy::Pause => "The game is paused for everyone.",
+    }
+}
+
+fn kept(hero: &Hero) -> String {
+    let mut things = vec![format!("Your {}", hero.class.title())];
+    let items = hero.items.iter().flatten().count() as u64;
+    things.extend((items > 0).then(|| counted(items, "item")));
+    things.extend((!hero.upgrades.is_empty()).then(|| counted(hero.upgrades.len() as u64, "upgrade")));
+    format!("{} and {} banked ore.", things.join(", "), hero.tally.share)
+}
+
+fn fate(cx: &Context) -> &'static str {
+    match cx.roster().rules.on_expiry {
+        ExpiryPolicy::Keep => "a bot takes over",
+        ExpiryPolicy::Retire => "your character retires",
+    }
+}
+
+fn overdue(outage: &Outage, cx: Option<&Context>, now: Moment) -> Dialog {
+    let fact = |label, text: String| labelled(label, LABEL, row(Ink::Text, text));
+    let lost = cx.map_or("you lose your character", fate);
+    let every = seconds(DIAL_AFTER_DEADLINE_EVERY);
+    Dialog::new(Ink::Danger, "Recovery failed", WIDTH)
+        .body([
+            bold(Ink::Danger, "The countdown ran out without contact."),
+            row(Ink::Text, "Only the host can release a seat, so yours may still be there."),
+            Row::default(),
+            fact("Cause", outage.cause.sentence().to_owned()),
+            fact("Kept", "Your ticket, and the ore that you banked.".to_owned()),
+            fact("Lost", format!("If the seat has expired, {lost} and the run's bonus is gone.")),
+            fact("Now", format!("Trying every {every}: {} so far{}", counted(outage.attempts, "attempt"), dots(now))),
+        ])
+        .body(cx.map(|cx| labelled("Code", LABEL, cx.recovery_code())))
+        .keys(retry_keys("stop trying (ticket is kept)"))
+}
+
+fn closed(ending: &Ending, was_seated: bool) -> Dialog {
+    let title = match ending {
+        Ending::SteppedAway => "Stepped away",
+        Ending::Left | Ending::Refused(Refusal::Left) => "You left",
+        Ending::RunEnded => "The run is over",
+        Ending::Cancelled => "Cancelled",
+        Ending::Unreachable(_) => "No answer",
+        Ending::HostKeyChanged(_) => "This is not the host you know",
+        Ending::Refused(Refusal::HostClosed) => "Game closed",
+        Ending::Refused(Refusal::TakenOver) => "Seat taken over",
+        Ending::Refused(Refusal::Kicked) => "Removed from the run",
+        Ending::Refused(Refusal::Expired { .. } | Refusal::BadToken | Refusal::BadRecoveryCode) => "Recovery failed",
+        Ending::Refused(_) | Ending::Garbled if was_seated => "Disconnected",
+        Ending::Refused(_) | Ending::Garbled => "Could not join",
+    };
+    Dialog::new(if ending.is_failure() { Ink::Danger } else { Ink::Ember }, title, 64)
+        .body(ending.sentence().lines().map(|line| row(Ink::Text, line)))
+        .keys(ending.can_join_anew().then(|| key("Enter", "join anew")))
+        .keys([key("Esc", "close")])
+}

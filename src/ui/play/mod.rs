@@ -1,0 +1,157 @@
+//! The screens of a run, from the first dial to the result.
+
+mod camp;
+mod context;
+mod crew;
+mod end;
+mod feed;
+mod game;
+mod help;
+mod hud;
+mod input;
+mod link;
+mod lobby;
+mod overlay;
+mod prompts;
+mod recap;
+mod side;
+mod steering;
+mod surroundings;
+mod votes;
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Rect, Size};
+
+use self::context::{Context, Screen};
+use self::overlay::Overlay;
+pub use self::side::draw_crew_side;
+use self::steering::Steering;
+use super::map::MapView;
+use super::paint::{Canvas, cut_bottom};
+use super::{LEAST_SIZE, Settings, Theme};
+use crate::client::{Intent, LinkState, Situation};
+use crate::protocol::Moment;
+
+/// The smallest area of a [`Play::compact`] screen.
+const LEAST_COMPACT_SIZE: Size = Size::new(50, 19);
+
+/// Whose process the run lives in, which decides what quitting means.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Guest,
+    Host,
+    Solo,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum PlayCommand {
+    Intent(Intent),
+    /// Close the screen. Any goodbye comes before this, as an intent.
+    Exit,
+    /// Drop the ticket and join the same room as a newcomer.
+    JoinAnew,
+}
+
+/// What the screens keep between frames. Nothing here affects the run.
+pub struct Play {
+    settings: Settings,
+    theme: Theme,
+    role: Role,
+    least: Size,
+    map: MapView,
+    steering: Steering,
+    overlay: Option<Overlay>,
+    code_shown: bool,
+    /// When the last recap that the player closed was made.
+    recap_closed: Option<Moment>,
+    /// When the game screen was last drawn.
+    last_in_mine: Option<Moment>,
+}
+
+impl Play {
+    pub fn new(settings: Settings, theme: Theme, role: Role) -> Self {
+        Self {
+            settings,
+            theme,
+            role,
+            least: LEAST_SIZE,
+            map: MapView::default(),
+            steering: Steering::default(),
+            overlay: None,
+            code_shown: false,
+            recap_closed: None,
+            last_in_mine: None,
+        }
+    }
+
+    /// Fits areas down to 50×19, beside another pane. Under 80 columns it has no crew panel.
+    pub fn compact(self) -> Self {
+        Self { least: LEAST_COMPACT_SIZE, ..self }
+    }
+
+    /// Whether the screen changes with time alone. Otherwise only a new situation or an event changes it.
+    pub fn is_animating(&self, situation: &Situation, now: Moment) -> bool {
+        match situation.link {
+            LinkState::Live => {
+                self.map.is_animating(now) || recap::on_show(situation, self.recap_closed, now).is_some()
+            }
+            LinkState::Closed(_) => false,
+            _ => true,
+        }
+    }
+
+    /// Whether keys are going into a line of chat, so that none should be taken as a shortcut.
+    pub fn is_typing(&self) -> bool {
+        matches!(self.overlay, Some(Overlay::Chat(_)))
+    }
+
+    /// Whether to capture the mouse. Elsewhere it is left to the terminal, so that an invite can be selected.
+    pub fn wants_mouse(&self, situation: &Situation) -> bool {
+        let in_mine = situation.seated.as_ref().is_some_and(|seated| Screen::of(seated) == Screen::Game);
+        self.settings.mouse && in_mine && situation.link == LinkState::Live && self.overlay.is_none()
+    }
+
+    pub fn draw(&mut self, buffer: &mut Buffer, area: Rect, situation: &Situation, now: Moment) {
+        self.settle(situation);
+        Canvas::paint(buffer, area, self.theme, self.least, |canvas, mut area| {
+            let Some(seated) = &situation.seated else {
+                return link::draw_unseated(canvas, area, &situation.link, now);
+            };
+            let cx = Context {
+                situation,
+                seated,
+                keys: &self.settings.keys,
+                role: self.role,
+                code_shown: self.code_shown,
+                recap: recap::on_show(situation, self.recap_closed, now),
+                now,
+            };
+            let last_line = cut_bottom(&mut area, 1);
+            self.map.observe(seated, now);
+            match cx.screen() {
+                Screen::Lobby => lobby::draw(canvas, area, &cx),
+                Screen::Camp => camp::draw(canvas, area, &cx),
+                Screen::End(outcome) => end::draw(canvas, area, &cx, outcome),
+                Screen::Game => {
+                    self.last_in_mine = Some(now);
+                    game::draw(canvas, area, &cx, &mut self.map);
+                }
+            }
+            link::draw(canvas, area, &cx);
+            match &mut self.overlay {
+                Some(overlay) => overlay.draw(canvas, area, last_line, &cx, &self.map),
+                None => prompts::draw_keys(canvas, last_line, &cx),
+            }
+        });
+    }
+
+    /// Drops whatever the state of the link has made meaningless.
+    fn settle(&mut self, situation: &Situation) {
+        if situation.link != LinkState::Live {
+            self.steering.let_go();
+        }
+        if link::has_dialog(situation) {
+            self.overlay.take_if(|overlay| !overlay.outlasts(&situation.link));
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! What a player can open over any screen. The run goes on beneath it.
+
+use crossterm::event::{Event, KeyCode, KeyEventKind};
+use ratatui::layout::Rect;
+use strum::IntoEnumIterator;
+
+use super::context::{Context, Screen};
+use super::{PlayCommand, Role, camp, help, link, prompts, recap, votes};
+use crate::client::{Intent, LinkState};
+use crate::game::Dir;
+use crate::protocol::{Call, ChatLine, Motion, Request, spoken};
+use crate::ui::field::Field;
+use crate::ui::keys::{Command, Key, cycled, digit, is_chord, pressed, turned};
+use crate::ui::map::{MapView, chart_rows};
+use crate::ui::paint::{Canvas, Dialog, Row, bold, centred, chip, cut_bottom, inset, key, row};
+use crate::ui::theme::Ink;
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Overlay {
+    Help {
+        page: usize,
+    },
+    Chat(Field),
+    Calls,
+    /// Holds the motion and not its place, so a list that changes never moves the cursor to another.
+    Votes {
+        chosen: Option<Motion>,
+    },
+    Upgrades,
+    Chart,
+    /// Everything that the latest recap covers.
+    Missed {
+        scroll: usize,
+    },
+    Quit,
+}
+
+pub enum Reply {
+    /// The event is for the screen beneath.
+    Pass,
+    Stay,
+    Close(Vec<PlayCommand>),
+}
+
+fn close_with(intent: Intent) -> Reply {
+    Reply::Close(vec![PlayCommand::Intent(intent)])
+}
+
+impl Overlay {
+    pub fn chat() -> Self {
+        Self::Chat(Field::new(160))
+    }
+
+    pub fn takes_direction_keys(&self) -> bool {
+        !matches!(self, Self::Calls | Self::Upgrades | Self::Chart)
+    }
+
+    /// Whether it stays open once the link has a dialog of its own. A half-typed line is worth keeping.
+    pub fn outlasts(&self, link: &LinkState) -> bool {
+        match self {
+            Self::Missed { .. } => true,
+            Self::Help { .. } | Self::Chat(_) => !matches!(link, LinkState::Closed(_)),
+            _ => false,
+        }
+    }
+
+    pub fn handle(&mut self, event: &Event, cx: &Context) -> Reply {
+        if let Self::Chat(field) = self {
+            field.edit(event);
+        }
+        let Some(press) = pressed(event).filter(|key| !is_chord(key)) else { return Reply::Stay };
+        let key = Key::from(press.code);
+        if press.kind == KeyEventKind::Repeat && cx.keys.navigation(key).is_none() {
+            return Reply::Stay;
+        }
+        let close = Reply::Close(Vec::new());
+        match (self, key.0, cx.keys.command(key)) {
+            (_, KeyCode::Esc, _) => close,
+            (Self::Chat(field), KeyCode::Enter, _) if field.text().is_empty() => close,
+            (Self::Chat(field), KeyCode::Enter, _) if cx.is_live() => {
+                close_with(Intent::Ask(Request::Say(ChatLine::new(field.text()))))
+            }
+            (Self::Chat(_), ..) => Reply::Stay,
+            (Self::Quit, KeyCode::Enter, _) => {
+                Reply::Close(vec![PlayCommand::Intent(Intent::StepAway), PlayCommand::Exit])
+            }
+            (Self::Quit, KeyCode::Char('x'), _) if cx.role == Role::Guest => {
+                Reply::Close(vec![PlayCommand::Intent(Intent::Leave), PlayCommand::Exit])
+            }
+            (Self::Quit, ..) => Reply::Stay,
+            (Self::Help { .. }, _, Some(Command::Help))
+            | (Self::Calls, _, Some(Command::Calls))
+            | (Self::Votes { .. }, _, Some(Command::Votes))
+            | (Self::Upgrades, _, Some(Command::Upgrades))
+            | (Self::Chart, _, Some(Command::Map))
+            | (Self::Missed { .. }, _, Some(Command::Recap))
+            | (Self::Help { .. } | Self::Missed { .. }, KeyCode::Enter, _) => close,
+            (Self::Help { .. }, _, Some(Command::Code)) => Reply::Pass,
+            (Self::Help { page }, ..) => {
+                *page = cx.keys.navigation(key).map_or(*page, |dir| turned(*page, help::PAGES.len(), dir));
+                Reply::Stay
+            }
+            (Self::Missed { scroll }, code, _) => {
+                *scroll = scroll.saturating_add_signed(match (code, cx.keys.navigation(key)) {
+                    (KeyCode::PageUp, _) | (_, Some(Dir::W)) => -10,
+                    (KeyCode::PageDown, _) | (_, Some(Dir::E)) => 10,
+                    (_, Some(Dir::N)) => -1,
+                    (_, Some(_)) => 1,
+                    (_, None) => 0,
+                });
+                Reply::Stay
+            }
+            (Self::Votes { chosen }, code, _) => {
+                let motions = votes::possible(cx);
+                let current = chosen.filter(|motion| motions.contains(motion));
+                match (current, code, cx.keys.navigation(key)) {
+                    (Some(motion), KeyCode::Enter, _) => {
+                        return close_with(Intent::Ask(Request::Vote { motion, yes: true }));
+                    }
+                    (Some(motion), _, Some(dir)) => *chosen = Some(cycled(motions, motion, dir)),
+                    (None, _, Some(_)) => *chosen = motions.first().copied(),
+                    _ => {}
+                }
+                Reply::Stay
+            }
+            (Self::Calls, ..) => match digit(key).and_then(|place| Call::iter().nth(place)) {
+                Some(call) => close_with(Intent::Ask(Request::Call(call))),
+                None => Reply::Pass,
+            },
+            (Self::Upgrades, ..) => cx.hero().and_then(|hero| camp::pick(key, hero)).map_or(Reply::Pass, close_with),
+            (Self::Chart, ..) => Reply::Pass,
+        }
+    }
+
+    pub fn draw(&mut self, canvas: &mut Canvas, mut area: Rect, last_line: Rect, cx: &Context, map: &MapView) {
+        let last_line = inset(last_line, 1, 0);
+        match self {
+            Self::Chat(field) => {
+                let keys = key("Enter", if cx.is_live() { "send" } else { "waits" }).gap(2).join(key("Esc", "close"));
+                let typed = field.row(last_line.width.saturating_sub(keys.width() + 8), true);
+                return canvas.row(last_line, &chip(Ink::Cold, "Say").gap(1).join(typed).spread(keys, last_line.width));
+            }
+            Self::Calls => {
+                let calls = Call::iter().zip(1..).map(|(call, number)| key(number, call.words()));
+                let dialog = Dialog::new(Ink::Cold, "Call to the crew", 50).keys(calls.chain([key("Esc", "close")]));
+                dialog.draw(canvas, cut_bottom(&mut area, 5));
+            }
+            Self::Help { page } => help::draw(canvas, area, cx, *page),
+            Self::Votes { chosen } => votes::dialog(cx, *chosen).draw(canvas, area),
+            Self::Upgrades => camp::dialog(cx).draw(canvas, area),
+            Self::Missed { scroll } => recap::draw_all(canvas, area, cx, scroll),
+            Self::Quit => quit(cx).draw(canvas, area),
+            Self::Chart => {
+                let terrain = &cx.seated.terrain;
+                let width = terrain.width().saturating_add(4).max(50).min(area.width);
+                let rows = chart_rows(terrain, width.saturating_sub(4), area.height.saturating_sub(3));
+                let mut inner =
+                    canvas.frame(centred(area, width, rows + 3), Ink::Ember, bold(Ink::Ember, &terrain.name));
+                let legend = [key("@", "you"), key("■", "cart"), key("◆", "goal"), cx.key(Command::Map, "close")];
+                canvas.row(cut_bottom(&mut inner, 1), &Row::fitting(legend, inner.width));
+                map.draw_chart(canvas, inner, cx.seated);
+            }
+        }
+        canvas.row(last_line, &link::reminder(cx).unwrap_or_else(|| prompts::beneath_overlay(cx)));
+    }
+}
+
+fn quit(cx: &Context) -> Dialog {
+    let stay = key("Esc", "stay");
+    let is_over = matches!(cx.screen(), Screen::End(_));
+    let saved = if is_over { "" } else { "The run is saved, and you can pick it up from the menu." };
+    let dialog = Dialog::new(Ink::Ember, "Quit?", 62);
+    match cx.role {
+        Role::Solo if is_over => dialog.body([row(Ink::Text, "This run is over.")]).keys([key("Enter", "quit"), stay]),
+        Role::Solo => dialog.body([row(Ink::Text, saved)]).keys([key("Enter", "save and quit"), stay]),
+        Role::Host => dialog
+            .body([bold(Ink::Danger, "You are hosting: quitting stops the game for everyone."), row(Ink::Text, saved)])
+            .keys([key("Enter", "stop the game"), stay]),
+        Role::Guest => {
+            let held = cx.roster().member(cx.seated.seat).map_or(cx.roster().rules.grace, |member| member.allowance);
+            let away = format!("Your seat is held for {}. Start Emberline again to return.", spoken(held.duration()));
+            let choice = |name, text: &str| bold(Ink::Text, name).fitted(11).then(Ink::Dim, text).hanging(11);
+            dialog
+                .body([
+                    choice("Step away", &away),
+                    choice("Leave", "Your seat is released, and you cannot get it back."),
+                ])
+                .keys([key("Enter", "step away"), key("X", "leave"), stay])
+        }
+    }
+}

@@ -1,0 +1,183 @@
+//! What the player should know or do right now, and the keys for it.
+
+use std::time::Duration;
+
+use ratatui::layout::Rect;
+
+use super::context::{Context, Screen};
+use super::{hud, link, votes};
+use crate::client::{Course, LinkState, Tone};
+use crate::game::{Control, EnemyKind, Hero, Interaction, Life, Whereabouts, interaction};
+use crate::protocol::Halt;
+use crate::ui::keys::Command;
+use crate::ui::paint::{Canvas, Dialog, Row, big, bold, chip, cut_bottom, cut_top, inset, key, meter, row, seconds};
+use crate::ui::theme::Ink;
+
+/// How long a map's hint stays over the mine.
+const HINT_SHOWS: Duration = Duration::from_secs(12);
+
+/// The last line of the screen.
+pub fn draw_keys(canvas: &mut Canvas, area: Rect, cx: &Context) {
+    if link::has_dialog(cx.situation) {
+        return;
+    }
+    let area = inset(area, 1, 0);
+    let missed = cx.situation.recap.as_ref().map(|_| cx.key(Command::Recap, "what you missed"));
+    if matches!(cx.situation.link, LinkState::Closed(_)) {
+        let keys = [key("Enter", "join anew"), key("Esc", "close")];
+        return canvas.row(area, &Row::fitting(keys.into_iter().chain(missed), area.width));
+    }
+    let ready = |does| key("Enter", if cx.is_ready() { "not ready" } else { does });
+    let chat = cx.key(Command::Chat, "chat");
+    let mut keys = match cx.screen() {
+        Screen::Lobby if cx.roster().halt == Some(Halt::Gathering) => vec![ready("ready"), chat],
+        Screen::Lobby => vec![ready("ready"), key("←→", "class"), chat],
+        Screen::Camp => vec![ready("ready"), chat],
+        Screen::End(_) => vec![ready("play again"), chat],
+        Screen::Game => game_keys(cx),
+    };
+    keys.extend(missed);
+    keys.push(cx.key(Command::Votes, "votes"));
+    let always =
+        cx.key(Command::Help, "help").gap(2).join(key("Esc", if cx.recap.is_some() { "close" } else { "quit" }));
+    let keys = Row::fitting(keys, area.width.saturating_sub(always.width() + 2));
+    canvas.row(area, &keys.spread(always, area.width));
+}
+
+fn game_keys(cx: &Context) -> Vec<Row> {
+    let has_offer = cx.hero().is_some_and(|hero| !hero.offers.is_empty());
+    let follow = match cx.seated.course {
+        Course::FollowCart => bold(Ink::Good, "Following cart"),
+        _ => cx.key(Command::Follow, "follow cart"),
+    };
+    let keys = [
+        has_offer.then(|| chip(Ink::Gold, cx.keys.name(Command::Upgrades)).bold(Ink::Gold, " pick an upgrade")),
+        Some(key(cx.keys.move_names(), "move")),
+        Some(cx.key(Command::Stop, "stop")),
+        Some(follow),
+        (cx.view().enemies.len() > 1).then(|| cx.key(Command::Target, "target")),
+        Some(cx.key(Command::Map, "map")),
+        Some(key("Enter", "chat")),
+        Some(cx.key(Command::Calls, "call")),
+        Some(cx.key(Command::Ping, "ping")),
+        Some(cx.key(Command::Autopilot, "autopilot")),
+    ];
+    keys.into_iter().flatten().collect()
+}
+
+/// The last line while a dialog covers the fight.
+pub fn beneath_overlay(cx: &Context) -> Row {
+    match cx.hero().filter(|_| cx.screen() == Screen::Game && cx.roster().halt.is_none()) {
+        Some(hero) => row(Ink::Dim, format!("The game goes on. Health {} of {}.", hero.health, hero.max_health)),
+        None => Row::default(),
+    }
+}
+
+/// Votes, waits and warnings, which show on every screen. Takes their lines off the bottom of `area`.
+pub fn draw_notices(canvas: &mut Canvas, area: &mut Rect, cx: &Context) {
+    let unsaved = cx.seated.scene.links.not_saving.then(|| {
+        chip(Ink::Danger, "Not saving")
+            .then(Ink::Danger, " The host's disk is failing. A crash now would lose progress.")
+    });
+    let barrier = cx.roster().barrier_ends.map(|ends| {
+        let names: Vec<_> = cx.absent().map(|(member, _)| &*member.name).collect();
+        let words = format!(" for {}: going on in {}.", names.join(", "), seconds(cx.time_until(ends)));
+        chip(Ink::Gold, "Waiting").then(Ink::Gold, words)
+    });
+    let notices = [unsaved, barrier, votes::notice(cx)].into_iter().flatten();
+    let rows = Row::wrap_all(notices, area.width.saturating_sub(2));
+    canvas.rows(inset(cut_bottom(area, rows.len() as u16), 1, 0), &rows);
+}
+
+pub fn draw_over_map(canvas: &mut Canvas, mut area: Rect, cx: &Context) {
+    match cx.roster().halt {
+        Some(Halt::CountIn { until }) => {
+            let left = cx.time_until(until).as_millis().div_ceil(1000).max(1);
+            let digits = big(&left.to_string()).into_iter().map(|line| row(Ink::Gold, line).centred());
+            let dialog = Dialog::new(Ink::Gold, "Get ready", 20).body(digits);
+            // Above the middle, where the player's character is.
+            let top = (area.height / 2).max(7);
+            let corner = if area.height < 18 { 20 } else { area.width };
+            return dialog.draw(canvas, Rect { width: corner.min(area.width), ..cut_top(&mut area, top) });
+        }
+        Some(Halt::Paused) => return paused(cx).draw(canvas, area),
+        Some(Halt::Gathering) | None => {}
+    }
+    let boss = cx.view().enemies.iter().find(|enemy| enemy.kind == EnemyKind::Boss);
+    if let Some(boss) = boss {
+        let bar = meter(Ink::Danger, boss.health_percent, 100_u8, area.width / 3);
+        canvas.label(cut_top(&mut area, 1), bold(Ink::Danger, boss.kind.title()).gap(1).join(bar));
+    }
+    let hint = cx.situation.feed.iter().rev().find(|told| told.tone == Tone::Hint);
+    if let Some(hint) =
+        hint.filter(|hint| cx.seated.scene.tick.since(hint.event.tick) < HINT_SHOWS && cx.recap.is_none())
+    {
+        for line in bold(Ink::Cold, &hint.text).wrapped(area.width.saturating_sub(4).min(72)) {
+            canvas.label(cut_top(&mut area, 1), line);
+        }
+    }
+    if let Some(prompt) = cx.hero().and_then(|hero| prompt(hero, cx)) {
+        for line in prompt.wrapped(area.width.saturating_sub(2)).into_iter().rev() {
+            canvas.label(cut_bottom(&mut area, 1), line);
+        }
+    }
+}
+
+fn paused(cx: &Context) -> Dialog {
+    let awaited = cx.absent().filter(|(_, absence)| absence.awaited).map(|(member, absence)| {
+        let left = absence.time_left(cx.seated.scene.tick).map(|left| format!(": {} left", seconds(left)));
+        row(Ink::Text, "Waiting for ")
+            .bold(Ink::Seat(member.seat), &member.name)
+            .then(Ink::Text, left.unwrap_or_default())
+    });
+    Dialog::new(Ink::Gold, "Paused", 44)
+        .body(awaited)
+        .keys([cx.key(Command::Votes, "vote to go on, or to wait longer")])
+}
+
+fn prompt(hero: &Hero, cx: &Context) -> Option<Row> {
+    let now = cx.view().progress.now;
+    if let Some(task) = hero.task {
+        let bar = meter(Ink::Good, task.began.until(now), task.began.until(task.done_at), 10);
+        return Some(bar.gap(1).bold(Ink::Good, deed(task.doing, cx)).then(Ink::Dim, ": stay put"));
+    }
+    let offer = interaction(cx.view(), hero.seat)
+        .map(|doing| chip(Ink::Ember, cx.keys.name(Command::Interact)).gap(1).bold(Ink::Text, deed(doing, cx)));
+    let cause = hero.last_hurt.map(|(harm, _)| format!(" by {}", hud::culprit(harm))).unwrap_or_default();
+    match (hero.whereabouts, hero.life) {
+        (Whereabouts::Withdrawn, _) => Some(bold(Ink::Cold, "You are off the map, and re-enter beside the leader.")),
+        (Whereabouts::Retired, _) => Some(bold(Ink::Dim, "Your character has retired.")),
+        (_, Life::Dead) => Some(chip(Ink::Danger, "Dead").then(Ink::Text, " You return at the next checkpoint.")),
+        (_, Life::Pinned { .. }) => {
+            Some(chip(Ink::Violet, "Pinned").then(Ink::Text, " A teammate must hit the Snatcher."))
+        }
+        (_, Life::Down { dies_at }) => {
+            let plight = chip(Ink::Danger, format!("Downed{cause}: {} s", cx.seconds_until(dies_at)));
+            Some(plight.gap(1).join(offer.unwrap_or_else(|| row(Ink::Text, "A teammate can revive you."))))
+        }
+        _ if !hero.control.is_present() || hero.control == Control::Bot => {
+            Some(chip(Ink::Cold, "Autopilot").then(Ink::Text, " Move to take over."))
+        }
+        _ => match cx.view().cart.leaves_at {
+            Some(leaves) => {
+                let words = format!("The cart leaves in {} s. ", cx.seconds_until(leaves));
+                Some(row(Ink::Gold, words).join(offer.unwrap_or_default()))
+            }
+            None => offer,
+        },
+    }
+}
+
+fn deed(doing: Interaction, cx: &Context) -> String {
+    match doing {
+        Interaction::Revive { seat } => format!("Revive {}", cx.name(seat)),
+        Interaction::TakeKey { from } => format!("Take the key from {}", cx.name(from)),
+        Interaction::SelfRevive => "Get back up".to_owned(),
+        Interaction::PullLever => "Pull the lever".to_owned(),
+        Interaction::SwitchTrack => "Switch the points".to_owned(),
+        Interaction::ClearRubble => "Clear the rubble".to_owned(),
+        Interaction::TakeStash => "Take gear from the cart".to_owned(),
+        Interaction::StartExtraction => "Start the extraction".to_owned(),
+        Interaction::Repair => "Repair the cart".to_owned(),
+    }
+}

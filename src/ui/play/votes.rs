@@ -1,0 +1,78 @@
+//! Votes: the one that is open, and those that could be.
+
+use super::context::{Context, Screen};
+use crate::client::Seated;
+use crate::protocol::{HOLD_ADDS, Motion, Presence, VOTES_OPEN_AFTER, Vote, spoken};
+use crate::ui::keys::Command;
+use crate::ui::paint::{Dialog, Row, chip, choice, key, row, seconds};
+use crate::ui::theme::Ink;
+
+/// The oldest vote in which this player has a say and has not used it.
+pub fn awaiting_me(seated: &Seated) -> Option<&Vote> {
+    let me = seated.seat;
+    let has_say = |vote: &&Vote| vote.motion.subject() != Some(me) && !vote.yes.contains(&me) && !vote.no.contains(&me);
+    seated.scene.roster.votes.iter().find(has_say)
+}
+
+pub fn notice(cx: &Context) -> Option<Row> {
+    let mine = awaiting_me(cx.seated);
+    let vote = mine.or(cx.roster().votes.first())?;
+    let tally = format!(" {} of {} yes, {}. ", vote.yes.len(), vote.needed, seconds(cx.time_until(vote.closes)));
+    let line =
+        chip(Ink::Violet, "Vote").bold(Ink::Text, format!(" {}?", wording(vote.motion, cx))).then(Ink::Dim, tally);
+    Some(if mine.is_some() {
+        line.join(cx.key(Command::Yes, "yes")).gap(2).join(cx.key(Command::No, "no"))
+    } else {
+        line
+    })
+}
+
+fn wording(motion: Motion, cx: &Context) -> String {
+    match motion {
+        Motion::StopWaiting { seat } => format!("Stop waiting for {}", cx.name(seat)),
+        Motion::Hold { seat } => format!("Hold {}'s seat {} longer", cx.name(seat), spoken(HOLD_ADDS)),
+        Motion::Kick { seat } => format!("Remove {} (seat {seat})", cx.name(seat)),
+        Motion::GiveUp => "Give up the run".to_owned(),
+    }
+}
+
+fn is_opener(cx: &Context) -> bool {
+    cx.roster().member(cx.seated.seat).is_some_and(|member| member.opener)
+}
+
+/// The motions that the host would accept from this player, the mildest first.
+pub fn possible(cx: &Context) -> Vec<Motion> {
+    let mut motions = Vec::new();
+    for (member, absence) in cx.absent() {
+        if cx.seated.scene.tick.since(absence.since) >= VOTES_OPEN_AFTER {
+            motions.push(Motion::Hold { seat: member.seat });
+            motions.extend(absence.awaited.then_some(Motion::StopWaiting { seat: member.seat }));
+        }
+    }
+    motions.extend(matches!(cx.screen(), Screen::Game | Screen::Camp).then_some(Motion::GiveUp));
+    for member in cx.crew().filter(|member| member.seat != cx.seated.seat && member.presence != Presence::Bot) {
+        let voters = cx.crew().filter(|voter| voter.seat != member.seat && voter.presence == Presence::Connected);
+        motions.extend((is_opener(cx) || voters.count() >= 2).then_some(Motion::Kick { seat: member.seat }));
+    }
+    motions
+}
+
+pub fn dialog(cx: &Context, chosen: Option<Motion>) -> Dialog {
+    const MOST_SHOWN: usize = 9;
+    let motions = possible(cx);
+    let place = motions.iter().position(|&motion| Some(motion) == chosen);
+    let about = match place.and(chosen) {
+        Some(Motion::Hold { .. }) => "A majority decides.".to_owned(),
+        Some(Motion::StopWaiting { .. }) => "All must agree. They can still return until their deadline.".to_owned(),
+        Some(Motion::Kick { .. }) if is_opener(cx) => "You opened the room, so this happens at once.".to_owned(),
+        Some(Motion::Kick { .. }) => "All the others must agree.".to_owned(),
+        Some(Motion::GiveUp) => "The run ends as a loss.".to_owned(),
+        None => format!("Votes on an absent player open after {}.", spoken(VOTES_OPEN_AFTER)),
+    };
+    let shown = motions.iter().skip(place.unwrap_or(0).saturating_sub(MOST_SHOWN - 1)).take(MOST_SHOWN);
+    Dialog::new(Ink::Violet, "Call a vote", 64)
+        .body(motions.is_empty().then(|| row(Ink::Text, "There is nothing to vote on now.")))
+        .body(shown.map(|&motion| choice(Some(motion) == chosen, wording(motion, cx))))
+        .body([Row::default(), row(Ink::Dim, about)])
+        .keys([key("↑↓", "choose"), key("Enter", "propose"), key("Esc", "close")])
+}

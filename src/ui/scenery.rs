@@ -1,0 +1,119 @@
+//! The picture behind the title: the burning cart in a timbered tunnel, two pixels to a cell.
+
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+
+use super::paint::{Canvas, beat, noise, row};
+use super::theme::{DARKNESS, Ink, Rgb};
+use crate::protocol::Moment;
+
+/// Rim, body, rivets, coal and wheels.
+const CART: [&str; 10] = [
+    "     cc cccc  ccc     ",
+    "   cccccccccccccccc   ",
+    "rrrrrrrrrrrrrrrrrrrrrr",
+    " bbbbbbbbbbbbbbbbbbbb ",
+    " bvbbbbvbbbbbbvbbbbvb ",
+    "  bbbbbbbbbbbbbbbbbb  ",
+    "  bbwwbbbbbbbbbbwwbb  ",
+    "   wwww        wwww   ",
+    "   wwww        wwww   ",
+    "    ww          ww    ",
+];
+const PLAIN_CART: [&str; 6] = [
+    "     (  ) (     ",
+    "   ) (( ))) (   ",
+    " ============== ",
+    "  \\ .  .  .  /  ",
+    "   \\________/   ",
+    "    (O)  (O)    ",
+];
+const FLAME_HEIGHT: f32 = 13.0;
+/// Pixels from the rail to the bottom of the picture.
+const GROUND: i32 = 4;
+
+/// A band for the top of a tall screen.
+pub fn draw_strip(canvas: &mut Canvas, area: Rect, now: Moment) {
+    draw(canvas, area, Placing { cart_column: area.width / 2, scale: 1, plain_until: 0 }, now);
+}
+
+#[derive(Clone, Copy)]
+pub struct Placing {
+    pub cart_column: u16,
+    /// Cells to a pixel's width.
+    pub scale: u16,
+    /// Left of this column the wall is bare, for text to go on.
+    pub plain_until: u16,
+}
+
+pub fn draw(canvas: &mut Canvas, area: Rect, placing: Placing, now: Moment) {
+    let theme = canvas.theme;
+    if !theme.glows() || theme.ascii {
+        return sketch(canvas, area, placing.cart_column);
+    }
+    let (scale, time) = (i32::from(placing.scale), beat(now, 125));
+    for cell in area.positions() {
+        let column = cell.x - area.x;
+        let x = (i32::from(column) - i32::from(placing.cart_column)).div_euclid(scale);
+        let up = |half: i32| (2 * i32::from(area.bottom() - cell.y) - 1 - half) / scale - GROUND;
+        let is_plain = column < placing.plain_until;
+        let colour = |half| subject(x, up(half), time).unwrap_or_else(|| tunnel(x, up(half), is_plain));
+        let (upper, lower) = (theme.colour(colour(0)), theme.colour(colour(1)));
+        canvas.put(cell.x, cell.y, if upper == lower { ' ' } else { '▀' }, Style::new().fg(upper).bg(lower));
+    }
+}
+
+/// The cart and its fire. `x` runs from the cart's middle and `up` from the rail.
+fn subject(x: i32, up: i32, time: i32) -> Option<Rgb> {
+    let line = usize::try_from(CART.len() as i32 - 1 - up).ok().and_then(|line| CART.get(line));
+    let part = line.zip(usize::try_from(x + 11).ok()).and_then(|(line, x)| line.as_bytes().get(x));
+    let colour = match part {
+        Some(b'r') => 0xd08a4a,
+        Some(b'b') => [0x1e1618, 0x2c1e1c, 0x3e2820, 0x553322][(up - 3).clamp(0, 3) as usize],
+        Some(b'v') => 0xa8703c,
+        Some(b'w') => 0x6b5f5c,
+        Some(b'c') => [0x3a1208, 0xff7a1c, 0xb8340c][noise(x, up + time / 4) as usize % 3],
+        _ => return flame(x, up - 8, time),
+    };
+    Some(Rgb::hex(colour))
+}
+
+fn flame(x: i32, up: i32, time: i32) -> Option<Rgb> {
+    if up < 0 || x.abs() > 10 {
+        return None;
+    }
+    let lick = |x: i32| (noise(x, (up - time).div_euclid(3)) % 100) as f32 / 100.0;
+    let body = 1.0 - ((x as f32 + 0.5) / 9.0).powi(2) - up as f32 / FLAME_HEIGHT;
+    let heat = body + 0.5 * (0.5 * (lick(x) + lick(x + 1)) - 0.65);
+    let is_spark = up < 19 && noise(x, up - time).is_multiple_of(53);
+    let shades = [(0.72, 0xfff4c0), (0.52, 0xffd452), (0.3, 0xff9a2a), (0.12, 0xe4561a), (0.0, 0x9c2c12)];
+    let shade = shades.into_iter().find(|&(least, _)| heat > least).map(|(_, colour)| colour);
+    shade.or(is_spark.then_some(0xffb040)).map(Rgb::hex)
+}
+
+fn tunnel(x: i32, up: i32, is_plain: bool) -> Rgb {
+    // The wall is one colour to a cell, so that text can lie on it.
+    let coarse = if up < 0 { up } else { up | 1 };
+    let distance = ((x * x) as f32 + ((coarse - 11) * (coarse - 11)) as f32 * 1.6).sqrt();
+    let light = 1.0 / (1.0 + (distance / 17.0).powi(2));
+    let surface = match up {
+        -1 => return Rgb::hex(0x2a2c3a).toward(Rgb::hex(0xffd9a0), (light * 190.0) as u32),
+        -2 if x.rem_euclid(6) < 3 => 0xf0a060,
+        ..0 => 0x584840,
+        _ if !is_plain && (x + 22).rem_euclid(42) < 2 => 0xe09858,
+        _ if !is_plain && noise((x + coarse * 2).div_euclid(5), coarse).is_multiple_of(4) => 0x5c4a40,
+        _ => 0x6c584a,
+    };
+    let Rgb(r, g, b) = Rgb::hex(surface).under([1.25 * light, 0.72 * light, 0.36 * light]);
+    Rgb(r.saturating_add(DARKNESS.0), g.saturating_add(DARKNESS.1), b.saturating_add(DARKNESS.2))
+}
+
+fn sketch(canvas: &mut Canvas, area: Rect, cart_column: u16) {
+    let rail = Rect { y: area.bottom().saturating_sub(2), height: 1, ..area }.intersection(area);
+    canvas.row(rail, &row(Ink::Faint, "═╪".repeat(usize::from(area.width))));
+    let top = rail.y.saturating_sub(PLAIN_CART.len() as u16);
+    let place = Rect::new((area.x + cart_column).saturating_sub(8), top, 16, PLAIN_CART.len() as u16);
+    let inks = [Ink::Gold, Ink::Ember].into_iter().chain(std::iter::repeat(Ink::Dim));
+    let rows: Vec<_> = inks.zip(PLAIN_CART).map(|(ink, line)| row(ink, line)).collect();
+    canvas.rows(place.intersection(area), &rows);
+}

@@ -1,0 +1,203 @@
+//! What the terminal can show, and the colour of each meaning within that.
+
+use ratatui::style::{Color, Modifier, Style};
+
+use super::{ColourMode, Settings};
+use crate::game::SeatId;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Theme {
+    depth: Depth,
+    pub(super) ascii: bool,
+    light: bool,
+    /// What the terminal itself offers, for when the settings go back to `auto`.
+    native_depth: Depth,
+    native_ascii: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum Depth {
+    #[default]
+    True,
+    Indexed,
+    Basic,
+    Mono,
+}
+
+/// What a piece of text means. The theme chooses how that looks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ink {
+    Text,
+    Dim,
+    /// Rules, borders and the empty part of a meter.
+    Faint,
+    Ember,
+    Gold,
+    Good,
+    Danger,
+    Cold,
+    Violet,
+    Seat(SeatId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Rgb(pub u8, pub u8, pub u8);
+
+impl Rgb {
+    pub const fn hex(value: u32) -> Self {
+        let [_, r, g, b] = value.to_be_bytes();
+        Self(r, g, b)
+    }
+
+    /// `percent` of the way to `other`.
+    pub fn toward(self, other: Self, percent: u32) -> Self {
+        let percent = percent.min(100);
+        let mix = |a: u8, b: u8| ((u32::from(a) * (100 - percent) + u32::from(b) * percent) / 100) as u8;
+        Self(mix(self.0, other.0), mix(self.1, other.1), mix(self.2, other.2))
+    }
+
+    /// This surface under a light of these strengths, where 1 leaves a channel as it is.
+    pub fn under(self, [r, g, b]: [f32; 3]) -> Self {
+        let lit = |channel: u8, strength: f32| (f32::from(channel) * strength) as u8;
+        Self(lit(self.0, r), lit(self.1, g), lit(self.2, b))
+    }
+
+    /// Drained of colour and of half its light.
+    pub fn faded(self) -> Self {
+        let grey = ((3 * u32::from(self.0) + 6 * u32::from(self.1) + u32::from(self.2)) / 10) as u8;
+        Self(grey, grey, grey).under([0.55, 0.58, 0.68])
+    }
+
+    /// The nearest of xterm's colour cube and grey ramp.
+    fn index(self) -> u8 {
+        let step = |value: u8| if value < 48 { 0 } else { (value.max(75) - 35) / 40 };
+        let level = |step: u8| if step == 0 { 0 } else { 55 + 40 * step };
+        let channels = [self.0, self.1, self.2];
+        let error = |to: [u8; 3]| channels.iter().zip(to).map(|(a, b)| u32::from(a.abs_diff(b)).pow(2)).sum::<u32>();
+        let cube = channels.map(step);
+        let mean = channels.iter().map(|&value| u32::from(value)).sum::<u32>() / 3;
+        let grey = (mean.saturating_sub(3) / 10).min(23) as u8;
+        if error([8 + 10 * grey; 3]) < error(cube.map(level)) {
+            232 + grey
+        } else {
+            16 + 36 * cube[0] + 6 * cube[1] + cube[2]
+        }
+    }
+}
+
+/// The mine with no light in it.
+pub const DARKNESS: Rgb = Rgb::hex(0x07070b);
+
+/// An ink on dark and on light paper, in full colour and among the sixteen.
+type Shades = (u32, u32, Color, Color);
+
+const SEATS: [Shades; 8] = [
+    (0x6fd3ff, 0x00679a, Color::LightCyan, Color::Blue),
+    (0x9be564, 0x33740a, Color::LightGreen, Color::Green),
+    (0xff9ad5, 0xa8246f, Color::LightMagenta, Color::Magenta),
+    (0xfff08a, 0x7a6500, Color::LightYellow, Color::Black),
+    (0xa9b4ff, 0x3c48b8, Color::LightBlue, Color::Blue),
+    (0x63e6c6, 0x00705a, Color::Cyan, Color::Cyan),
+    (0xffc9a3, 0x96501c, Color::White, Color::Red),
+    (0xdcb0ff, 0x7233ab, Color::Magenta, Color::Magenta),
+];
+
+impl Ink {
+    fn shades(self) -> Shades {
+        match self {
+            Self::Text => (0xece2d0, 0x2a231c, Color::White, Color::Black),
+            Self::Dim => (0x9d9488, 0x6a6055, Color::Gray, Color::DarkGray),
+            Self::Faint => (0x4f4a4c, 0xb5aa98, Color::DarkGray, Color::DarkGray),
+            Self::Ember => (0xff9a3c, 0xb04a00, Color::Yellow, Color::Red),
+            Self::Gold => (0xffd75f, 0x856000, Color::LightYellow, Color::Magenta),
+            Self::Good => (0x8fd67a, 0x26722a, Color::LightGreen, Color::Green),
+            Self::Danger => (0xff5f56, 0xc01c1c, Color::LightRed, Color::Red),
+            Self::Cold => (0x7fb8e6, 0x1c5f99, Color::LightCyan, Color::Blue),
+            Self::Violet => (0xd29bff, 0x7b35b5, Color::LightMagenta, Color::Magenta),
+            Self::Seat(seat) => SEATS[seat.index()],
+        }
+    }
+
+    /// This ink as it looks in the mine.
+    pub fn rgb(self) -> Rgb {
+        Rgb::hex(self.shades().0)
+    }
+}
+
+impl Theme {
+    /// Follows the settings, and the environment where they say `auto`.
+    pub fn choose(settings: &Settings, env: impl Fn(&str) -> Option<String>) -> Self {
+        let var = |name: &str| env(name).map(|value| value.trim().to_lowercase()).filter(|value| !value.is_empty());
+        let native_depth = match var("TERM").as_deref() {
+            Some("dumb" | "vt100" | "vt220") => Depth::Mono,
+            _ if var("NO_COLOR").is_some() => Depth::Mono,
+            _ if matches!(var("COLORTERM").as_deref(), Some("truecolor" | "24bit")) => Depth::True,
+            // Windows consoles set no TERM.
+            None => Depth::True,
+            Some(term) if term.ends_with("direct") => Depth::True,
+            Some(term) if term.contains("256") => Depth::Indexed,
+            Some(_) => Depth::Basic,
+        };
+        let locale = ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().find_map(var);
+        let native_ascii = locale.is_some_and(|locale| !locale.replace('-', "").contains("utf8"));
+        Self { native_depth, native_ascii, ..Self::default() }.following(settings)
+    }
+
+    /// The theme of the same terminal under other settings.
+    pub fn following(self, settings: &Settings) -> Self {
+        let depth = match settings.colour {
+            ColourMode::Auto => self.native_depth,
+            ColourMode::TrueColor => Depth::True,
+            ColourMode::Indexed => Depth::Indexed,
+            ColourMode::Basic => Depth::Basic,
+            ColourMode::None => Depth::Mono,
+        };
+        Self { depth, ascii: settings.ascii || self.native_ascii, light: settings.light, ..self }
+    }
+
+    /// Whether there are enough colours to paint light into the background.
+    pub(super) fn glows(self) -> bool {
+        matches!(self.depth, Depth::True | Depth::Indexed)
+    }
+
+    /// The mine is dark on every theme.
+    pub(super) fn underground(self) -> Self {
+        Self { light: false, ..self }
+    }
+
+    pub(super) fn colour(self, rgb: Rgb) -> Color {
+        match self.depth {
+            Depth::True => Color::Rgb(rgb.0, rgb.1, rgb.2),
+            Depth::Indexed => Color::Indexed(rgb.index()),
+            Depth::Basic | Depth::Mono => Color::Reset,
+        }
+    }
+
+    fn pick(self, (on_dark, on_light, basic_on_dark, basic_on_light): Shades) -> Color {
+        match (self.depth, self.light) {
+            (Depth::Basic, false) => basic_on_dark,
+            (Depth::Basic, true) => basic_on_light,
+            (_, light) => self.colour(Rgb::hex(if light { on_light } else { on_dark })),
+        }
+    }
+
+    /// Every coloured mode paints its own background, so the terminal's does not matter.
+    pub(super) fn paper(self) -> Color {
+        self.pick((0x131116, 0xf6efe0, Color::Black, Color::White))
+    }
+
+    pub(super) fn ink(self, ink: Ink) -> Style {
+        let style = Style::new().fg(self.pick(ink.shades()));
+        if self.depth == Depth::Mono && ink == Ink::Faint { style.add_modifier(Modifier::DIM) } else { style }
+    }
+
+    /// Paper-coloured text on a block of ink.
+    pub(super) fn chip(self, ink: Ink) -> Style {
+        match self.depth {
+            Depth::Mono => Style::new().add_modifier(Modifier::REVERSED | Modifier::BOLD),
+            // Bold would turn black to grey.
+            Depth::Basic => Style::new().fg(self.paper()).bg(self.pick(ink.shades())),
+            _ => Style::new().fg(self.paper()).bg(self.pick(ink.shades())).add_modifier(Modifier::BOLD),
+        }
+    }
+}

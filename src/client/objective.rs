@@ -9,6 +9,7 @@ pub fn objective_sentence(scene: &Scene, me: SeatId) -> String {
     let is_away = |seat| scene.roster.member(seat).is_some_and(|member| matches!(member.presence, Presence::Away(_)));
     match progress.objective {
         Objective::GetReady => "Pick a class and get ready.".to_owned(),
+        Objective::Learn { lesson } => lesson.blurb().to_owned(),
         Objective::Haul => {
             let left = cart.route_metres.saturating_sub(cart.metres);
             let goal = if progress.map.saturating_add(1) >= progress.maps { "the lift" } else { "camp" };
@@ -26,6 +27,7 @@ pub fn objective_sentence(scene: &Scene, me: SeatId) -> String {
         Objective::ClearRail => "Rubble blocks the rail. Clear it.".to_owned(),
         Objective::Rest => "Pick an upgrade, then get ready for the next map.".to_owned(),
         Objective::StartExtraction => match progress.leader {
+            _ if cart.stalled => "The lift is waiting. Anyone can start the extraction.".to_owned(),
             Some(leader) if leader != me => format!("Gather at the lift. {} starts the extraction.", name(leader)),
             _ => "You lead: start the extraction at the lift.".to_owned(),
         },

@@ -1,6 +1,6 @@
 //! What each kind is called, and the sentence that explains it.
 
-use super::{Ability, AbilitySlot, Class, Effect, EnemyKind, Item, TICKS_PER_SECOND, Upgrade};
+use super::{Ability, AbilitySlot, Class, Effect, EnemyKind, Item, Lesson, TICKS_PER_SECOND, Upgrade};
 
 macro_rules! describe {
     ($($kind:ident { $($variant:ident $title:literal $blurb:literal)* })*) => {$(
@@ -56,6 +56,14 @@ describe! {
         Snatcher "Snatcher" "Drags off a straggler until someone hurts it."
         Snuffer "Snuffer" "Ignores you and eats the cart's fire."
         Boss "Hollow King" "Guards the lift, and grows fiercer as it weakens."
+    }
+    Lesson {
+        Walk "Walking" "Take a few steps."
+        Fight "Fighting" "Kill the enemies. Get near, and you attack by yourself."
+        Ability "Abilities" "Use one of your two abilities."
+        Item "Items" "Use the Tonic: press the number beside it."
+        Coal "Coal" "Bring coal to the cart."
+        Repair "Repairs" "Stand beside the cart and repair it."
     }
     Effect {
         Burning "Burning" "Losing health. Water puts it out."

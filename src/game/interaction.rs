@@ -48,7 +48,7 @@ pub fn interaction(view: &View, seat: SeatId) -> Option<Interaction> {
     {
         return Some(Interaction::Revive { seat: mate.seat });
     }
-    if let Some(mate) = mates.find(|mate| mate.has_key && !me.has_key && !mate.control.is_present()) {
+    if let Some(mate) = mates.find(|mate| mate.has_key && (view.cart.stalled || !mate.control.is_present())) {
         return Some(Interaction::TakeKey { from: mate.seat });
     }
     let at_fixture = view.fixtures.iter().filter(|fixture| near(fixture.pos)).find_map(|fixture| match fixture.kind {
@@ -61,13 +61,13 @@ pub fn interaction(view: &View, seat: SeatId) -> Option<Interaction> {
 
 fn at_cart(view: &View, me: &Hero) -> Option<Interaction> {
     let cart = &view.cart;
-    // A leader who is away or fallen must not hold the crew up.
+    // A leader who is away, fallen or idle must not hold the crew up.
     let leader = view.progress.leader.and_then(|seat| view.hero(seat));
     let leads = leader.is_none_or(|leader| leader.seat == me.seat || !leader.can_act() || !leader.control.is_present());
     let is_dented = u32::from(cart.health) < u32::from(cart.segment_health) * u32::from(cart.segments);
     match view.progress.objective {
         Objective::ChooseTrack => Some(Interaction::SwitchTrack),
-        Objective::StartExtraction if leads => Some(Interaction::StartExtraction),
+        Objective::StartExtraction if leads || cart.stalled => Some(Interaction::StartExtraction),
         _ if !cart.stash.is_empty() && me.items.contains(&None) => Some(Interaction::TakeStash),
         _ if is_dented && cart.coal_percent >= REPAIR_NEEDS_COAL_PERCENT => Some(Interaction::Repair),
         _ => None,

@@ -43,5 +43,8 @@ kinds! {
     /// A map's palette and hazard.
     Look { Flooded, Furnace, #[serde(other)] Timber }
 
+    /// Something that a map's sign asks a player to try before the cart goes on.
+    Lesson { Walk, Ability, Item, Coal, Repair, #[serde(other)] Fight }
+
     Outcome { Won, CrewFell, CartBroke, #[serde(other)] GaveUp }
 }

@@ -24,10 +24,10 @@ pub(super) struct Breed {
 impl Class {
     fn weapon(self) -> Weapon {
         let (range, damage, ticks, shot) = match self {
-            Self::Warden => (2, 13, 15, ShotKind::Swing),
-            Self::Scout => (8, 26, 16, ShotKind::Bolt),
+            Self::Warden => (2, 15, 15, ShotKind::Swing),
+            Self::Scout => (8, 26, 17, ShotKind::Bolt),
             Self::Sapper => (5, 15, 18, ShotKind::Pellet),
-            Self::Tender => (5, 13, 13, ShotKind::Spark),
+            Self::Tender => (5, 17, 13, ShotKind::Spark),
         };
         Weapon { range, damage, ticks, shot }
     }
@@ -94,12 +94,12 @@ impl EnemyKind {
 
     pub(super) fn breed(self) -> Breed {
         let (health, step_ticks, bite) = match self {
-            Self::Crawler => (26, 4, 5),
-            Self::Spitter => (36, 6, 3),
-            Self::Brute => (420, 7, 10),
-            Self::Snatcher => (220, 3, 4),
-            Self::Snuffer => (300, 5, 0),
-            Self::Boss => (4200, 8, 12),
+            Self::Crawler => (45, 4, 6),
+            Self::Spitter => (50, 6, 3),
+            Self::Brute => (800, 6, 10),
+            Self::Snatcher => (380, 3, 4),
+            Self::Snuffer => (600, 4, 0),
+            Self::Boss => (11_000, 7, 14),
         };
         Breed { health, step_ticks, bite }
     }
@@ -110,7 +110,7 @@ impl Difficulty {
         match self {
             Self::Easy => 85,
             Self::Normal => 100,
-            Self::Hard => 115,
+            Self::Hard => 120,
         }
     }
 
@@ -118,7 +118,7 @@ impl Difficulty {
         match self {
             Self::Easy => 70,
             Self::Normal => 100,
-            Self::Hard => 120,
+            Self::Hard => 125,
         }
     }
 
@@ -134,5 +134,5 @@ impl Difficulty {
 
 /// The number of enemies and the health of elites, against what a crew of four meets.
 pub(super) fn crew_percent(crew: usize) -> u32 {
-    [25, 25, 50, 75, 100, 125, 150, 175, 200][crew.min(8)]
+    [13, 13, 35, 65, 100, 137, 175, 213, 250][crew.min(8)]
 }

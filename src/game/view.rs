@@ -5,8 +5,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Activity, Class, Control, Difficulty, Dir, Effect, EnemyKind, EntityId, GameTime, Item, Outcome, Pos, SeatId,
-    Upgrade,
+    Activity, Class, Control, Difficulty, Dir, Effect, EnemyKind, EntityId, GameTime, Item, Lesson, Outcome, Pos,
+    SeatId, Upgrade,
 };
 
 /// Every list is sorted by seat or id.
@@ -58,6 +58,9 @@ pub enum Phase {
 #[serde(rename_all = "snake_case", tag = "kind")]
 pub enum Objective {
     GetReady,
+    Learn {
+        lesson: Lesson,
+    },
     FetchCoal,
     FindKey,
     BringKey {
@@ -95,6 +98,9 @@ pub struct Cart {
     /// Radius of its light, in tiles.
     pub light: u8,
     pub rolling: bool,
+    /// It has stood so long that nobody may hold it up: levers stay down, and anyone may take the key
+    /// or start the extraction.
+    pub stalled: bool,
     /// At a junction, when the cart takes the track that the points are set to.
     pub leaves_at: Option<GameTime>,
     /// Ore that is not banked yet.

@@ -6,7 +6,7 @@ use toml::Spanned;
 
 use super::{MapError, MapProblem};
 use crate::game::spelling::{Spelt, spelt};
-use crate::game::{EnemyKind, Look, is_printable};
+use crate::game::{EnemyKind, Lesson, Look, is_printable};
 
 pub const FORMAT_VERSION: i64 = 1;
 
@@ -20,6 +20,8 @@ pub struct MapFile {
     pub look: Look,
     #[serde(default = "AtMost::of::<100>")]
     pub threat: AtMost<400>,
+    #[serde(default = "AtMost::of::<100>")]
+    pub burn: AtMost<400>,
     #[serde(default = "every_elite")]
     pub elites: Vec<Elite>,
     #[serde(default = "yes")]
@@ -41,6 +43,7 @@ pub struct Sign {
     pub text: Words<160>,
     #[serde(default)]
     pub ambush: Vec<Spelt<EnemyKind>>,
+    pub lesson: Option<Spelt<Lesson>>,
 }
 
 #[derive(Deserialize)]

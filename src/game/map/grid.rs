@@ -24,8 +24,11 @@ impl Grid {
         let start = grid.span().start;
         let too_large = MapError::at_byte(text, start, MapProblem::GridTooLarge);
         // TOML drops a newline that directly follows the opening quotes.
-        let first_line = too_large.line + usize::from(text.as_bytes().get(start + 3) == Some(&b'\n'));
-        let rows: Vec<_> = grid.get_ref().trim_end().lines().map(str::trim_end).collect();
+        let dropped = usize::from(text.as_bytes().get(start + 3) == Some(&b'\n'));
+        let lines = grid.get_ref().trim_end().lines().map(str::trim_end);
+        let blank = lines.clone().take_while(|row| row.is_empty()).count();
+        let first_line = too_large.line + dropped + blank;
+        let rows: Vec<_> = lines.skip(blank).collect();
         let width = rows.iter().map(|row| row.chars().count()).max().unwrap_or(0).max(1);
         if width > MAX_SIDE || rows.len() > MAX_SIDE || width * rows.len() > MAX_TILES {
             return Err(too_large);

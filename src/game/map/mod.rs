@@ -50,6 +50,8 @@ pub(super) struct Layout {
     pub signs: Vec<Sign>,
     /// Percent of the usual number of enemies. At zero there are no waves and no hazards.
     pub threat: u32,
+    /// Percent of the usual rate at which the fire burns down.
+    pub burn: u32,
     pub elites: Vec<EnemyKind>,
     pub boss: bool,
     pub lift_seconds: u32,
@@ -83,6 +85,7 @@ impl Map {
             sites: sites::scattered(&grid),
             signs,
             threat: file.threat.0,
+            burn: file.burn.0,
             elites: file.elites.into_iter().map(|elite| elite.0).collect(),
             boss: file.boss,
             lift_seconds: file.lift_seconds.0,

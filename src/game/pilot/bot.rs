@@ -5,11 +5,13 @@ use serde::{Deserialize, Serialize};
 use super::autopilot::back_away;
 use super::errands::Errands;
 use super::legs::{Legs, Perils};
-use super::{Goal, enemies_within, tactics};
+use super::{Goal, enemies_within, post, tactics};
 use crate::game::{
-    Action, Activity, Class, EnemyKind, Hero, Input, Interaction, Life, Phase, Pos, REACH, SeatId, Terrain, View,
-    Warning, interaction,
+    Action, Activity, Class, EnemyKind, Hero, Input, Interaction, Life, Phase, Pos, SeatId, Terrain, View, Warning,
+    interaction,
 };
+
+const RESCUE_RADIUS: u8 = 27;
 
 /// It remembers its route and its errand, so keep one for each seat. It may be asked as seldom as
 /// once a step of its hero.
@@ -33,19 +35,23 @@ impl Bot {
         if !view.progress.phase.is_under_way() || !me.can_act() {
             return only((offered == Some(Interaction::SelfRevive)).then_some(Action::Interact));
         }
+        let accepts = |&offered: &Interaction| match offered {
+            Interaction::TakeKey { .. } => self.errands.idle_carrier(view).is_some(),
+            _ => tactics::accepts(view, me, offered),
+        };
         let action = tactics::ability(view, me)
             .or_else(|| tactics::item(view, me))
-            .or_else(|| offered.filter(|&offered| tactics::accepts(view, me, offered)).map(|_| Action::Interact));
+            .or_else(|| offered.filter(accepts).map(|_| Action::Interact));
         let perils = Perils::new(view, terrain, |warning| has_noticed(view, me, warning));
         let goal = rescue(view, me)
             .or_else(|| self.errands.duty(view, me))
             .or_else(|| quarry(view, me))
             .or_else(|| self.errands.forage(view, terrain, me))
-            .unwrap_or(Goal::new(view.cart.pos, post(view), Activity::Pushing));
+            .unwrap_or_else(|| post(view, &perils, me, Activity::Pushing));
         let is_crossing = self.legs.is_routed() && view.warnings.is_empty();
         let dodge = perils.escape(me.pos, goal.pos).filter(|_| !is_crossing).or_else(|| {
             let is_cornered = me.health_percent() < 50 && enemies_within(view, me.pos, 1).next().is_some();
-            (is_cornered && me.task.is_none()).then(|| back_away(view, terrain, &perils, me.pos)).flatten()
+            (is_cornered && me.task.is_none()).then(|| back_away(view, &perils, me.pos)).flatten()
         });
         let (step, activity) = match dodge {
             Some(_) => (dodge, Activity::Dodging),
@@ -55,20 +61,18 @@ impl Bot {
     }
 }
 
-/// How near the cart to stand. Close in while it rolls, so that it never gets ahead and stops.
-fn post(view: &View) -> u8 {
-    if view.cart.rolling { 1 } else { REACH }
-}
-
 /// Reaction times run from 0.15 to 0.75 s, and differ for each warning and seat.
 fn has_noticed(view: &View, me: &Hero, warning: &Warning) -> bool {
     let scrambled = warning.id.0.wrapping_add(u32::from(me.seat.number()) << 16).wrapping_mul(0x9e37_79b9) >> 16;
     warning.marked.until(view.progress.now) >= 3 + scrambled % 13
 }
 
-/// The nearest two go to a teammate in trouble.
+/// The nearest two go to a teammate in trouble, unless that would leave the cart far behind.
 fn rescue(view: &View, me: &Hero) -> Option<Goal> {
-    let in_trouble = |mate: &&Hero| mate.is_down() || matches!(mate.life, Life::Pinned { .. });
+    let in_trouble = |mate: &&Hero| {
+        (mate.is_down() || matches!(mate.life, Life::Pinned { .. }))
+            && (mate.pos.is_within(RESCUE_RADIUS, view.cart.pos) || mate.pos.is_within(RESCUE_RADIUS / 3, me.pos))
+    };
     let mate = view.heroes.iter().filter(in_trouble).min_by_key(|mate| mate.pos.distance_squared(me.pos))?;
     let gap = |hero: &Hero| (hero.pos.distance_squared(mate.pos), hero.seat);
     let nearer = view.heroes.iter().filter(|hero| hero.can_act() && hero.control.is_present() && gap(hero) < gap(me));
@@ -88,6 +92,7 @@ fn quarry(view: &View, me: &Hero) -> Option<Goal> {
         _ => pos.is_within(if me.class == Class::Warden && is_fit { 5 } else { 2 }, view.cart.pos),
     };
     let worthy = view.enemies.iter().filter(|enemy| is_worth_it(enemy.kind, enemy.pos));
-    let nearest = worthy.min_by_key(|enemy| enemy.pos.distance_squared(me.pos))?;
+    let nearest =
+        worthy.min_by_key(|enemy| (enemy.pos.steps_to(view.cart.pos) > 1, enemy.pos.distance_squared(me.pos)))?;
     Some(Goal::new(nearest.pos, weapon.range, Activity::Fighting))
 }

@@ -10,13 +10,14 @@ use crate::game::{Dir, FixtureKind, GameTime, Pos, Terrain, Tile, View, Warning,
 pub struct Perils<'a> {
     view: &'a View,
     terrain: &'a Terrain,
+    ground: Ground<'a>,
     noticed: Vec<&'a Warning>,
 }
 
 impl<'a> Perils<'a> {
     pub fn new(view: &'a View, terrain: &'a Terrain, notices: impl Fn(&Warning) -> bool) -> Self {
         let noticed = view.warnings.iter().filter(|warning| warning.harm.is_some() && notices(warning)).collect();
-        Self { view, terrain, noticed }
+        Self { view, terrain, ground: Ground::new(terrain, &view.fixtures), noticed }
     }
 
     fn is_marked(&self, pos: Pos) -> bool {
@@ -24,8 +25,12 @@ impl<'a> Perils<'a> {
             || self.view.fixtures.iter().any(|fixture| fixture.pos == pos && fixture.kind == FixtureKind::Fire)
     }
 
-    pub fn covers(&self, pos: Pos) -> bool {
+    fn covers(&self, pos: Pos) -> bool {
         self.terrain.tile(pos) == Tile::Embers || self.is_marked(pos)
+    }
+
+    pub fn is_safe_step(&self, from: Pos, dir: Dir) -> bool {
+        self.ground.allows(from, dir) && !self.covers(from.toward(dir))
     }
 
     /// The first step of the shortest straight run to safe floor. Ties go to the run that ends nearest `home`.
@@ -33,7 +38,7 @@ impl<'a> Perils<'a> {
         if !self.covers(from) {
             return None;
         }
-        let ground = Ground::new(self.terrain, &self.view.fixtures);
+        let ground = &self.ground;
         let run = |dir: Dir| {
             let tiles = std::iter::successors(Some(from), |&pos| ground.allows(pos, dir).then(|| pos.toward(dir)));
             let (length, end) = tiles.take(8).enumerate().find(|&(_, pos)| !self.covers(pos))?;
@@ -64,10 +69,10 @@ impl Legs {
             self.route.clear();
             return None;
         }
-        let ground = Ground::new(perils.terrain, &perils.view.fixtures);
-        let dir = self.resume(&ground, from, goal.pos).or_else(|| {
+        let ground = &perils.ground;
+        let dir = self.resume(ground, from, goal.pos).or_else(|| {
             self.route.clear();
-            ground.beeline(from, goal.pos).or_else(|| self.search(&ground, from, goal.pos, perils.view.progress.now))
+            ground.beeline(from, goal.pos).or_else(|| self.search(ground, from, goal.pos, perils.view.progress.now))
         })?;
         Some(dir).filter(|&dir| !perils.is_marked(from.toward(dir)))
     }

@@ -3,7 +3,7 @@
 use super::enemies_within;
 use super::errands::turn;
 use crate::game::{
-    Ability, AbilitySlot, Action, Control, Enemy, FixtureKind, Hero, Interaction, Item, Life, Objective, REACH,
+    Ability, AbilitySlot, Action, Control, Enemy, FixtureKind, Hero, Interaction, Item, Lesson, Life, Objective, REACH,
     Upgrade, View,
 };
 
@@ -17,10 +17,16 @@ fn menace_at_target(view: &View, me: &Hero, radius: u8) -> usize {
     target.map_or(0, |target| menace(enemies_within(view, target.pos, radius)))
 }
 
+/// A bot that plays through a client is a player to the world, so lessons wait for it.
+fn is_learning(view: &View, me: &Hero, lesson: Lesson) -> bool {
+    me.control == Control::Player && view.progress.objective == Objective::Learn { lesson }
+}
+
 pub fn ability(view: &View, me: &Hero) -> Option<Action> {
     let around = |radius| menace(enemies_within(view, me.pos, radius));
     let mates = |radius| view.heroes.iter().filter(move |mate| mate.is_on_map() && mate.pos.is_within(radius, me.pos));
     let is_timely = |ability| match ability {
+        _ if is_learning(view, me, Lesson::Ability) => true,
         Ability::Shield => around(2) >= 3,
         Ability::Taunt => {
             mates(8).any(|mate| matches!(mate.life, Life::Pinned { .. })) || around(6) >= 5 && me.health_percent() > 50
@@ -41,7 +47,7 @@ pub fn item(view: &View, me: &Hero) -> Option<Action> {
     let is_timely = |item| match item {
         Item::Bandage => me.health_percent() < 40,
         Item::Firebomb => menace_at_target(view, me, 3) >= 6,
-        Item::Tonic => menace(enemies_within(view, me.pos, 6)) >= 7,
+        Item::Tonic => menace(enemies_within(view, me.pos, 6)) >= 7 || is_learning(view, me, Lesson::Item),
         Item::Patch => cart.max_health().saturating_sub(cart.health) >= 110 && me.pos.is_within(REACH, cart.pos),
     };
     me.items.iter().position(|slot| slot.is_some_and(is_timely)).map(|slot| Action::UseItem(slot as u8))
@@ -57,8 +63,7 @@ pub fn accepts(view: &View, me: &Hero, offered: Interaction) -> bool {
     };
     match offered {
         Interaction::Revive { .. } => enemies_within(view, me.pos, 1).count() < 3,
-        Interaction::SelfRevive | Interaction::TakeStash => true,
-        Interaction::TakeKey { .. } => matches!(view.progress.objective, Objective::BringKey { .. }),
+        Interaction::SelfRevive | Interaction::TakeStash | Interaction::TakeKey { .. } => true,
         Interaction::PullLever => matches!(view.progress.objective, Objective::PullLevers { .. }),
         Interaction::ClearRubble => is_quiet(3) && view.progress.objective == Objective::ClearRail,
         Interaction::Repair => {
@@ -70,7 +75,10 @@ pub fn accepts(view: &View, me: &Hero, offered: Interaction) -> bool {
             let is_worn = me.health_percent() < 60 || view.cart.segments < 3;
             decides() && is_worn && view.fixtures.iter().any(|fixture| is_short(fixture.kind, fixture.pos))
         }
-        Interaction::StartExtraction => !view.heroes.iter().any(Hero::is_down) && is_quiet(8),
+        Interaction::StartExtraction => {
+            let is_awaited = |mate: &Hero| mate.is_down() || mate.can_act() && !mate.pos.is_within(10, view.cart.pos);
+            (view.cart.stalled || !view.heroes.iter().any(is_awaited)) && is_quiet(8)
+        }
     }
 }
 

@@ -4,8 +4,8 @@ use super::World;
 use super::strikes::Blow;
 use crate::game::movement::Ground;
 use crate::game::{
-    Ability, AbilitySlot, Area, Deed, Effect, FixtureKind, Hero, Item, Life, Loot, Pos, REACH, ShotKind, Upgrade,
-    line_of_sight, seconds,
+    Ability, AbilitySlot, Area, Deed, Effect, FixtureKind, Hero, Item, Lesson, Life, Loot, Pos, REACH, ShotKind,
+    Upgrade, line_of_sight, seconds,
 };
 
 const AURA: u8 = 5;
@@ -41,6 +41,7 @@ impl World {
             Ability::Turret => self.set_down(FixtureKind::Turret, pos, seconds(15), Some(seat)),
         }
         self.scene.heroes[h].ability_ready_at[slot.index()] = now + cooldown;
+        self.practise(h, Lesson::Ability);
     }
 
     fn near(&self, pos: Pos) -> Vec<usize> {
@@ -109,5 +110,6 @@ impl World {
         self.scene.heroes[h].items[slot] = None;
         self.ledger.spend(Loot::Item(item));
         self.report_of(h, Deed::ItemUsed { item }, None);
+        self.practise(h, Lesson::Item);
     }
 }

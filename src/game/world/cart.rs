@@ -3,20 +3,21 @@
 use serde::{Deserialize, Serialize};
 
 use super::World;
-use crate::game::{Cart, Deed, FixtureKind, GameTime, Hero, Phase, Pos, REACH, Upgrade, seconds};
+use crate::game::{Cart, Deed, FixtureKind, GameTime, Hero, Lesson, Phase, Pos, REACH, Upgrade, seconds};
 
 const SEGMENT_HEALTH: u16 = 200;
 const SEGMENTS: u8 = 3;
 /// The fire is measured in the ticks that it has left to burn.
-pub const FIRE_PER_PERCENT: u32 = 48;
+pub const FIRE_PER_PERCENT: u32 = 38;
 const FULL_FIRE: u32 = 100 * FIRE_PER_PERCENT;
-const LUMP_PERCENT: u32 = 20;
+const LUMP_PERCENT: u32 = 16;
 pub const LOW_COAL_PERCENT: u8 = 30;
 const CAMP_COAL_PERCENT: u32 = 70;
-/// Millimetres a tick: for being attended at all, and on top for the whole crew pushing.
-const ROLL: u32 = 26;
-const PUSH: u32 = 22;
+/// Millimetres a tick with the whole crew pushing, by its size. A small crew stops more, so its cart is lighter.
+const FULL_SPEED: [u32; 8] = [60, 47, 42, 40, 39, 38, 37, 36];
 const JUNCTION_WAIT: u32 = seconds(8);
+/// One idle player must not end the run.
+const STALLS_AFTER: u32 = seconds(45);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Haul {
@@ -27,7 +28,6 @@ pub struct Haul {
     unreported_metres: u16,
     fire: u32,
     warned_of_coal: bool,
-    signs_read: usize,
     pub moved_at: GameTime,
 }
 
@@ -40,7 +40,6 @@ impl Haul {
             unreported_metres: 0,
             fire: FULL_FIRE,
             warned_of_coal: false,
-            signs_read: 0,
             moved_at: GameTime::default(),
         }
     }
@@ -66,6 +65,7 @@ impl Cart {
             coal_percent: 100,
             light: 0,
             rolling: false,
+            stalled: false,
             leaves_at: None,
             ore: 0,
             stash: Vec::new(),
@@ -111,7 +111,8 @@ impl World {
     }
 
     pub(super) fn run_cart(&mut self) {
-        self.haul.burn(1);
+        let (burn, tick) = (self.map().layout().burn, self.now().0 % 100);
+        self.haul.burn((tick + 1) * burn / 100 - tick * burn / 100);
         let is_low = self.scene.cart.coal_percent < LOW_COAL_PERCENT;
         if !std::mem::replace(&mut self.haul.warned_of_coal, is_low) && is_low {
             self.report(Deed::CoalLow);
@@ -136,12 +137,14 @@ impl World {
         let pushes = |hero: &&Hero| hero.can_act() && hero.control.is_present() && hero.pos.is_within(REACH, cart.pos);
         let shoulders: u32 =
             self.scene.heroes.iter().filter(pushes).map(|hero| 1 + u32::from(hero.rank(Upgrade::Shoulder))).sum();
-        if shoulders == 0 || cart.leaves_at.is_some() || self.is_at_end() || self.obstacle().is_some() {
+        let waits = cart.leaves_at.is_some() || self.lesson().is_some();
+        if shoulders == 0 || waits || self.is_at_end() || self.obstacle().is_some() {
             return 0;
         }
-        let crew = self.crew_size().clamp(1, 4) as u32;
-        let speed = ROLL + PUSH * shoulders.min(crew + 1) / crew;
-        if self.haul.fire == 0 { speed / 2 } else { speed }
+        let crew = self.crew_size().clamp(1, FULL_SPEED.len());
+        let wanted = crew.min(4) as u32;
+        let speed = FULL_SPEED[crew - 1] * (60 + 40 * shoulders.min(wanted + 1) / wanted) / 100;
+        if self.haul.fire == 0 { speed * 3 / 4 } else { speed }
     }
 
     pub(super) fn stop_cart(&mut self) {
@@ -183,17 +186,6 @@ impl World {
         }
     }
 
-    pub(super) fn read_signs(&mut self) {
-        let map = self.map().clone();
-        let (metres, is_at_end) = (self.scene.cart.metres, self.is_at_end());
-        let unread = map.layout().signs.iter().skip(self.haul.signs_read);
-        for sign in unread.take_while(|sign| sign.metres <= metres || is_at_end) {
-            self.haul.signs_read += 1;
-            self.report(Deed::Hint { text: sign.text.0.clone() });
-            self.ambush(sign.ambush.iter().map(|kind| kind.0));
-        }
-    }
-
     pub(super) fn switch_track(&mut self) {
         let junction = self.scene.cart.pos;
         let is_long = self.haul.long_ways.pop_if(|long_way| *long_way == junction).is_none();
@@ -226,6 +218,7 @@ impl World {
             hero.tally.coal = hero.tally.coal.saturating_add(lumps.into());
             self.haul.fire = (self.haul.fire + u32::from(lumps) * lump).min(FULL_FIRE);
             self.report_of(h, Deed::CoalDelivered { lumps }, None);
+            self.practise(h, Lesson::Coal);
         }
     }
 
@@ -250,7 +243,9 @@ impl World {
 
     pub(super) fn show_cart(&mut self) {
         let is_smothered = self.is_fire_smothered();
+        let stalled = self.phase() == Phase::Hauling && self.haul.moved_at.until(self.now()) > STALLS_AFTER;
         let cart = &mut self.scene.cart;
+        cart.stalled = stalled;
         cart.coal_percent = self.haul.fire.min(FULL_FIRE).div_ceil(FIRE_PER_PERCENT) as u8;
         let light = if cart.coal_percent == 0 { 1 } else { 4 + cart.coal_percent.min(60) / 10 };
         cart.light = if is_smothered { light.div_ceil(2) } else { light };

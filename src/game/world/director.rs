@@ -13,9 +13,9 @@ use crate::game::{Deed, EnemyKind, GameTime, Phase, Pos, line_of_sight, seconds}
 const STRAIN_LIMIT: u32 = 45;
 /// A cart that stands longer than this draws more and more of the mine to it.
 const PATIENCE: u32 = seconds(120);
-const WAVE: u32 = 20;
-const PACK: u32 = 5;
-const NEST: u32 = 6;
+const WAVE: u32 = 28;
+const PACK: u32 = 7;
+const NEST: u32 = 9;
 /// Enemies this far from everyone have lost the crew.
 const LOST: u16 = 34;
 
@@ -87,7 +87,7 @@ impl World {
             self.stalk();
         }
         if self.phase() == Phase::Extraction {
-            self.pack_every(11);
+            self.pack_every(8);
         } else {
             self.swing_mood();
         }

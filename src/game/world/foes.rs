@@ -102,7 +102,8 @@ impl World {
         if self.foes.len() >= MAX_FOES && kind != EnemyKind::Boss {
             return None;
         }
-        let percent = if kind.is_common() { 100 } else { crew_percent(self.crew_size()) };
+        // Varied health keeps one more point of damage from halving the blows that a whole swarm takes.
+        let percent = if kind.is_common() { self.dice.between(70, 130) } else { crew_percent(self.crew_size()) };
         let health = (kind.breed().health * percent / 100) as u16;
         let (id, now) = (self.new_id(), self.now());
         self.foes.push(Foe {

@@ -11,8 +11,6 @@ use crate::game::{Deed, EntityId, Fixture, FixtureKind, GameTime, Hero, Lock, Lo
 const KEY_REACH: u8 = 3;
 /// How long a lever stays down after its holder walks off.
 const LEVER_SPRING: u32 = seconds(3);
-/// After the cart has stood this long, levers stay down: one idle player must not end the run.
-const LEVERS_JAM: u32 = seconds(45);
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Gateway {
@@ -74,7 +72,7 @@ impl World {
     fn spring_levers(&mut self, levers: usize) {
         let now = self.now();
         let hands = self.scene.heroes.iter().filter(|hero| hero.can_act() && hero.control.is_present());
-        let stay_down = hands.clone().count() < levers || self.haul.moved_at.until(now) > LEVERS_JAM;
+        let stay_down = hands.clone().count() < levers || self.scene.cart.stalled;
         self.gateway.held.retain_mut(|(id, springs_at)| {
             let Some(lever) = self.scene.fixtures.iter_mut().find(|lever| lever.id == *id) else { return false };
             if stay_down || hands.clone().any(|hero| hero.pos.is_within(REACH, lever.pos)) {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::World;
 use crate::game::movement::{Ground, stride};
 use crate::game::pilot::{Autopilot, Bot};
-use crate::game::{Action, Control, Dir, EnemyKind, EntityId, GameTime, Input, SeatId};
+use crate::game::{Action, Control, Dir, EnemyKind, EntityId, GameTime, Input, Lesson, SeatId};
 
 /// A player may be this many strides behind and catch up at once, so that steps which the network
 /// bunched together are not refused. It never raises their speed over any longer stretch.
@@ -88,6 +88,7 @@ impl World {
             let credit = if hero.control == Control::Player { STRIDE_CREDIT * u32::from(hero.step_ticks) } else { 0 };
             let began = self.bodies[seat].step_at.max(GameTime(now.0.saturating_sub(credit)));
             self.bodies[seat].step_at = began + stride(hero.step_ticks, self.terrain(), from, dir).into();
+            self.practise(h, Lesson::Walk);
         }
         (self.scene.heroes[h].pos, self.scene.heroes[h].facing) = (to, dir);
     }

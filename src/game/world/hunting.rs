@@ -48,8 +48,8 @@ impl World {
 
     fn choose_prey(&self, foe: &Foe) -> Prey {
         let cart = Prey { hero: None, pos: self.scene.cart.pos };
-        // One crawler in four is after the cart, and turns aside only for a hero in its way.
-        let wants_cart = foe.kind == EnemyKind::Snuffer || foe.kind == EnemyKind::Crawler && foe.id.0.is_multiple_of(4);
+        // One crawler in three is after the cart, and turns aside only for a hero in its way.
+        let wants_cart = foe.kind == EnemyKind::Snuffer || foe.kind == EnemyKind::Crawler && foe.id.0.is_multiple_of(3);
         let wants_cart = wants_cart && self.field.steps(foe.pos).is_some_and(|steps| steps < 16);
         let mut best = None;
         for (h, hero) in self.scene.heroes.iter().enumerate() {

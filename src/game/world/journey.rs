@@ -3,7 +3,7 @@
 use strum::IntoEnumIterator;
 
 use super::World;
-use super::dormant::{Dormant, Thing};
+use super::dormant::Thing;
 use crate::game::map::Site;
 use crate::game::{
     Deed, EnemyKind, Fixture, FixtureKind, Hero, Life, Loot, Outcome, Phase, Pickup, Pos, Upgrade, Whereabouts, seconds,
@@ -42,7 +42,7 @@ impl World {
         let keys =
             self.scene.heroes.iter_mut().filter_map(|hero| std::mem::take(&mut hero.has_key).then_some(Loot::Key));
         on_floor.chain(keys).for_each(|loot| self.ledger.enter(loot, |account| &mut account.left_behind));
-        self.dormant = Dormant::default();
+        (self.dormant, self.schooling) = Default::default();
         self.scene.pickups.clear();
         self.scene.fixtures.clear();
         self.lay_rail();

@@ -15,12 +15,15 @@ mod heroes;
 mod hunting;
 mod journey;
 mod ledger;
+mod lessons;
 mod loot;
 mod objective;
 mod soundness;
 mod staging;
 mod strikes;
 mod tasks;
+#[cfg(test)]
+mod tests;
 mod vitals;
 
 use std::sync::Arc;
@@ -36,6 +39,7 @@ use self::gates::Gateway;
 use self::heroes::Body;
 pub use self::journey::ORE_FOR_SECOND_UPGRADE;
 pub use self::ledger::{Account, Ledger};
+use self::lessons::Schooling;
 pub use self::staging::{Place, Staging, StagingError};
 use self::strikes::{Passing, Strike};
 use super::dice::Dice;
@@ -68,6 +72,7 @@ pub struct World {
     field: Field,
     haul: Haul,
     gateway: Gateway,
+    schooling: Schooling,
     director: Director,
     strikes: Vec<Strike>,
     passing: Vec<Passing>,
@@ -115,6 +120,7 @@ impl World {
             field: Field::default(),
             haul: Haul::new(),
             gateway: Gateway::default(),
+            schooling: Schooling::default(),
             director: Director::default(),
             strikes: Vec::new(),
             passing: Vec::new(),
@@ -145,6 +151,7 @@ impl World {
         self.move_foes();
         self.land_strikes();
         self.work_gate();
+        self.teach();
         self.run_cart();
         if self.phase().is_under_way() {
             self.direct();

@@ -25,7 +25,9 @@ impl World {
 
     fn hauling_objective(&mut self) -> (Objective, Option<Pos>) {
         let cart = &self.scene.cart;
-        if self.is_at_end() {
+        if let Some(lesson) = self.lesson() {
+            self.lesson_objective(lesson)
+        } else if self.is_at_end() {
             (Objective::StartExtraction, Some(cart.pos))
         } else if cart.leaves_at.is_some() {
             (Objective::ChooseTrack, Some(cart.pos))
@@ -58,7 +60,7 @@ impl World {
     }
 
     /// The nearest coal, while the fire is low and nobody is bringing any.
-    fn wanted_coal(&mut self) -> Option<Pos> {
+    pub(super) fn wanted_coal(&mut self) -> Option<Pos> {
         let is_on_its_way = self.scene.heroes.iter().any(|hero| hero.coal > 0 && hero.can_act());
         if self.scene.cart.coal_percent >= LOW_COAL_PERCENT || is_on_its_way {
             return None;

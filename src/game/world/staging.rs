@@ -59,7 +59,7 @@ pub enum Staging<Who = SeatId> {
     KillingBlow {
         who: Who,
     },
-    /// Clears the enemies, and stops waves, nests and hazards for the rest of the run.
+    /// Clears the enemies, and stops waves, nests, hazards and lessons for the rest of the run.
     Calm,
     ClearEnemies,
     Wave,
@@ -214,6 +214,7 @@ impl World {
             }
             Staging::Calm => {
                 self.director.switch_off();
+                self.skip_lessons();
                 self.clear_enemies();
             }
             Staging::ClearEnemies => self.clear_enemies(),
@@ -281,6 +282,12 @@ impl World {
         }
     }
 
+    fn skip_lessons(&mut self) {
+        while self.lesson().is_some() {
+            self.end_lesson();
+        }
+    }
+
     fn force_cart(&mut self, is_there: impl Fn(&Self) -> bool) {
         while self.phase() == Phase::Hauling && !self.is_at_end() && !is_there(self) {
             self.discover_fixtures();
@@ -293,6 +300,7 @@ impl World {
                 None => {}
             }
             self.roll_a_metre();
+            self.skip_lessons();
         }
         self.stop_cart();
         self.gather_at_cart();

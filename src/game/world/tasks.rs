@@ -2,12 +2,14 @@
 
 use super::World;
 use super::cart::FIRE_PER_PERCENT;
-use crate::game::{Deed, FixtureKind, Interaction, Phase, Pos, REACH, Task, Tile, Upgrade, interaction, seconds};
+use crate::game::{
+    Deed, FixtureKind, Interaction, Lesson, Phase, Pos, REACH, Task, Tile, Upgrade, interaction, seconds,
+};
 
 /// Work goes on a little past arm's length, so that a rolling cart or one stray step does not undo it.
 const WORK_REACH: u8 = REACH + 1;
 const REPAIR_HEALTH: u16 = 40;
-const REPAIR_COAL_PERCENT: u32 = 3;
+const REPAIR_COAL_PERCENT: u32 = 4;
 
 impl World {
     pub(super) fn interact(&mut self, h: usize) {
@@ -18,7 +20,7 @@ impl World {
             Interaction::Revive { .. } => seconds(3) / (1 + u32::from(hero.rank(Upgrade::Medic))),
             Interaction::SelfRevive => seconds(2),
             Interaction::ClearRubble => seconds(4),
-            Interaction::Repair => seconds(2),
+            Interaction::Repair => seconds(3),
             _ => return self.finish(h, doing),
         };
         self.scene.heroes[h].task = Some(Task { doing, began: self.now(), done_at: self.now() + ticks });
@@ -85,6 +87,7 @@ impl World {
             Interaction::Repair if self.scene.cart.health < self.scene.cart.max_health() => {
                 self.scene.cart.mend(REPAIR_HEALTH * (1 + self.scene.heroes[h].rank(Upgrade::Shoulder)));
                 self.haul.burn(REPAIR_COAL_PERCENT * FIRE_PER_PERCENT);
+                self.practise(h, Lesson::Repair);
             }
             // Someone else got there first.
             Interaction::SwitchTrack | Interaction::StartExtraction | Interaction::Repair => {}

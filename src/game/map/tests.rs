@@ -63,6 +63,14 @@ fn a_file_saved_on_windows_is_the_same_map() {
 }
 
 #[test]
+fn stray_blank_lines_and_spaces_change_neither_the_map_nor_the_line_of_an_error() {
+    assert_eq!(map_of("  \n\nS=E  \n...\t\n").unwrap().preview(), map_of("S=E\n...").unwrap().preview());
+    assert_eq!(fault_in("\n\nS=?E"), (3, MapProblem::UnknownTile { tile: '?', column: 3 }));
+    let windows = "\u{feff}version = 1\r\nname = 'Test'\r\ngrid = '''\r\n...\r\nS?E\r\n'''";
+    assert_eq!(Map::parse(windows).unwrap_err().line, 5);
+}
+
+#[test]
 fn oversized_maps_are_refused() {
     assert_eq!(Map::parse(&" ".repeat(MAX_MAP_BYTES + 1)).unwrap_err().problem, MapProblem::FileTooLarge);
     assert_eq!(map_of(&format!("S{}E", "=".repeat(2000))).unwrap_err().problem, MapProblem::GridTooLarge);

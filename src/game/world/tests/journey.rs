@@ -1,0 +1,154 @@
+use super::*;
+use crate::game::Class::*;
+use crate::game::EnemyKind::Boss;
+
+fn two_halls(crew: &[Class]) -> World {
+    begin(vec![hall("S====E", &[], ""), hall(LONG_RAIL, &[], "lift_seconds = 5\nboss = false")], crew)
+}
+
+#[test]
+fn nothing_moves_in_the_lobby_and_giving_up_ends_it() {
+    let mut world = World::new(Setup { seed: 1, difficulty: Difficulty::Easy, maps: Vec::new() });
+    world.add_hero(seat(1), None);
+    let before = world.view();
+    world.step(&[(seat(1), Input { step: Some(Dir::N), action: Some(Action::Interact) })]);
+    assert_eq!(world.view(), before);
+    world.give_up();
+    world.give_up();
+    assert_eq!(world.deeds(), [Deed::RunEnded { outcome: Outcome::GaveUp }]);
+}
+
+#[test]
+fn camp_banks_ore_for_the_absent_too_and_their_offer_waits() {
+    let mut world = two_halls(&[Warden, Scout]);
+    world.scene.cart.ore = 40;
+    world.set_control(seat(2), Control::Autopilot);
+    world.set(Staging::JumpToCamp);
+    let offer = world.me(1).offers[0];
+    world.press(1, Action::PickUpgrade(3));
+    world.press(1, Action::PickUpgrade(1));
+    assert_eq!((&world.me(1).upgrades[..], world.me(1).offers.len()), (&[offer[1]][..], 0));
+    world.leave_camp();
+    world.wait(seconds(5));
+    assert_eq!((world.map_index(), world.me(2).tally.share, world.me(2).offers.len()), (1, 20, 1));
+}
+
+#[test]
+fn a_rich_haul_earns_a_second_upgrade() {
+    let mut world = two_halls(&[Warden]);
+    world.scene.cart.ore = ORE_FOR_SECOND_UPGRADE;
+    world.set(Staging::JumpToCamp);
+    assert_eq!(world.me(1).offers.len(), 2);
+}
+
+#[test]
+fn the_leader_calls_the_lift_and_a_win_pays_all_but_the_expired() {
+    let mut world = two_halls(&[Warden, Scout]);
+    world.set_leader(Some(seat(1)));
+    world.forfeit_bonus(seat(2));
+    world.set(Staging::JumpToLift);
+    world.press(2, Action::Interact);
+    assert_eq!(world.phase(), Phase::Hauling);
+    world.press(1, Action::Interact);
+    world.wait(seconds(5) - 1);
+    assert_eq!(world.phase(), Phase::Extraction);
+    world.wait(1);
+    assert_eq!(world.phase(), Phase::Ended(Outcome::Won));
+    assert_eq!([world.me(1).tally.bonus, world.me(2).tally.bonus], [100, 0]);
+}
+
+#[test]
+fn bots_leave_the_lift_to_a_leading_player_but_not_for_ever() {
+    let mut world = two_halls(&[Warden, Scout]);
+    world.set_leader(Some(seat(1)));
+    world.set_control(seat(2), Control::Bot);
+    world.set(Staging::JumpToLift);
+    world.wait(seconds(44));
+    assert_eq!(world.phase(), Phase::Hauling);
+    world.wait_for(3, |world| world.phase() == Phase::Extraction);
+}
+
+#[test]
+fn the_lift_waits_for_the_boss_to_die_through_its_phases() {
+    let mut world = bots(1, 4, vec![hall(LONG_RAIL, &[], "lift_seconds = 1")]);
+    world.set(Staging::JumpToExtraction);
+    world.wait(seconds(2));
+    assert_eq!(world.scene.progress.objective, Objective::SlayBoss);
+    for phase in [2, 3] {
+        world.wound(0, Boss.breed().health / 3, None);
+        world.wait_for(15, |world| world.events.iter().any(|event| event.deed == Deed::BossPhase { phase }));
+    }
+    world.wound(0, Boss.breed().health, None);
+    world.wait(1);
+    assert_eq!(world.phase(), Phase::Ended(Outcome::Won));
+}
+
+#[test]
+fn a_broken_cart_loses_the_run_and_the_unbanked_ore() {
+    let mut world = plain(&[Warden]);
+    world.scene.cart.ore = 50;
+    world.set(Staging::SetCartHealth { health: 0 });
+    world.wait(1);
+    assert_eq!((world.phase(), world.scene.progress.ore_banked), (Phase::Ended(Outcome::CartBroke), 0));
+}
+
+#[test]
+fn waves_grow_with_the_crew_and_the_difficulty() {
+    let wave = |crew, difficulty| {
+        let mut world = bots(1, crew, Map::campaign());
+        world.scene.progress.difficulty = difficulty;
+        world.set(Staging::Wave);
+        world.foes.len()
+    };
+    let by_crew = [1, 2, 4, 8].map(|crew| wave(crew, Difficulty::Normal));
+    let by_level = [Difficulty::Easy, Difficulty::Normal, Difficulty::Hard].map(|level| wave(4, level));
+    assert!(by_crew.is_sorted_by(|a, b| a < b) && by_level.is_sorted_by(|a, b| a < b), "{by_crew:?} {by_level:?}");
+}
+
+/// Also holds the director to its calm, and every harmful blow to its notice.
+#[test]
+fn each_map_has_its_own_hazard_and_gives_fair_warning() {
+    for (map, own) in Map::campaign().into_iter().zip([Harm::Rockfall, Harm::Hazard, Harm::Fire]) {
+        let mut world = bots(3, 4, vec![map]);
+        let (mut hazards, mut waves) = (Vec::new(), Vec::new());
+        for _ in 0..seconds(200) {
+            world.step(&[]);
+            for Warning { harm, marked, strikes, .. } in &world.scene.warnings {
+                assert!(harm.is_none() || marked.until(*strikes) * 1000 >= 700 * TICKS_PER_SECOND);
+                hazards.extend(harm.filter(|harm| !matches!(harm, Harm::Enemy { .. })));
+            }
+            if world.deeds().iter().any(|deed| matches!(deed, Deed::WaveComing { .. })) {
+                waves.push(world.now());
+            }
+        }
+        hazards.dedup();
+        assert_eq!(hazards, [own]);
+        assert!(waves.len() >= 2 && waves.is_sorted_by(|a, b| a.until(*b) >= seconds(25)), "{waves:?}");
+    }
+}
+
+#[test]
+fn every_class_finishes_the_training_map_in_about_two_minutes_and_reads_every_sign() {
+    let training = Map::built_in("training").unwrap();
+    for class in [Warden, Scout, Sapper, Tender] {
+        let mut world = begin(vec![training.clone()], &[class]);
+        world.set_control(seat(1), Control::Bot);
+        world.wait_for(150, |world| world.phase() == Phase::Ended(Outcome::Won));
+        let hints = world.deeds().into_iter().filter(|deed| matches!(deed, Deed::Hint { .. }));
+        assert_eq!(hints.count(), training.layout().signs.len());
+    }
+}
+
+#[test]
+fn the_view_holds_only_the_crews_part_of_a_huge_map() {
+    let (rail, side) = (format!("S{}E", "=========C".repeat(190)), "......o...".repeat(190));
+    let map =
+        Map::parse(&format!("version = 1\nname = 'Long'\nthreat = 0\ngrid = '''\n{side}\n.\n.\n{rail}'''")).unwrap();
+    let mut world = begin(vec![map], &[Warden]);
+    for _ in 0..60 {
+        world.set(Staging::MoveCart { metres: 20 });
+        world.wait(seconds(5));
+        assert!(world.scene.fixtures.len() + world.scene.pickups.len() < 25);
+    }
+    assert!(!world.scene.pickups.is_empty());
+}

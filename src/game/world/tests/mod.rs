@@ -1,0 +1,90 @@
+mod cart;
+mod crew;
+mod fights;
+mod gates;
+mod journey;
+mod lessons;
+mod pilots;
+mod replay;
+
+use super::World;
+use crate::game::*;
+
+/// A hall with the rail along row 5, from x = 2.
+fn hall(rail: &str, marks: &[(i16, i16, char)], keys: &str) -> Map {
+    let mut rows = vec![vec!['.'; 60]; 11];
+    rows[5].splice(2..2 + rail.len(), rail.chars());
+    marks.iter().for_each(|&(x, y, mark)| rows[y as usize][x as usize] = mark);
+    let grid: Vec<String> = rows.into_iter().map(String::from_iter).collect();
+    Map::parse(&format!("version = 1\nname = 'Hall'\nthreat = 0\n{keys}\ngrid = '''\n{}'''", grid.join("\n"))).unwrap()
+}
+
+const LONG_RAIL: &str = "S==================================================E";
+
+fn seat(number: u8) -> SeatId {
+    number.try_into().unwrap()
+}
+
+fn begin(maps: Vec<Map>, crew: &[Class]) -> World {
+    let mut world = World::new(Setup { seed: 1, difficulty: Difficulty::Normal, maps });
+    SeatId::all().zip(crew).for_each(|(seat, &class)| world.add_hero(seat, Some(class)));
+    world.start();
+    world
+}
+
+fn plain(crew: &[Class]) -> World {
+    begin(vec![hall(LONG_RAIL, &[], "")], crew)
+}
+
+fn bots(seed: u64, crew: usize, maps: Vec<Map>) -> World {
+    let mut world = World::new(Setup { seed, difficulty: Difficulty::Normal, maps });
+    for seat in SeatId::all().take(crew) {
+        world.add_hero(seat, None);
+        world.set_control(seat, Control::Bot);
+    }
+    world.start();
+    world
+}
+
+impl World {
+    fn wait(&mut self, ticks: u32) {
+        (0..ticks).for_each(|_| self.step(&[]));
+    }
+
+    #[track_caller]
+    fn wait_for(&mut self, limit_seconds: u32, is_done: impl Fn(&Self) -> bool) {
+        for _ in 0..seconds(limit_seconds) {
+            if is_done(self) {
+                return;
+            }
+            self.step(&[]);
+        }
+        panic!("still waiting after {limit_seconds} s: {:?}", self.scene.progress);
+    }
+
+    fn press(&mut self, number: u8, action: Action) {
+        self.step(&[(seat(number), Input { step: None, action: Some(action) })]);
+    }
+
+    #[track_caller]
+    fn set(&mut self, staging: Staging) {
+        self.stage(&staging).unwrap();
+    }
+
+    #[track_caller]
+    fn put(&mut self, number: u8, x: i16, y: i16) {
+        self.set(Staging::Place { who: seat(number), at: Place::Tile(Pos::new(x, y)) });
+    }
+
+    fn foe(&mut self, kind: EnemyKind, x: i16, y: i16) -> usize {
+        self.spawn(kind, Pos::new(x, y)).unwrap()
+    }
+
+    fn me(&self, number: u8) -> &Hero {
+        self.hero(seat(number)).unwrap()
+    }
+
+    fn deeds(&mut self) -> Vec<Deed> {
+        self.take_events().into_iter().map(|event| event.deed).collect()
+    }
+}

@@ -1,0 +1,114 @@
+use super::*;
+use crate::game::Class::*;
+use crate::game::world::strikes::Blow;
+
+fn on_autopilot(mut world: World) -> World {
+    world.set_control(seat(1), Control::Autopilot);
+    world
+}
+
+/// It leads, is hurt, and has full pockets and an offer, through gates, junctions, a camp and the lift.
+#[test]
+fn the_autopilot_spends_and_decides_nothing() {
+    let mut world = on_autopilot(bots(2, 4, Map::campaign()));
+    world.set_leader(Some(seat(1)));
+    world.set(Staging::Give { who: seat(1), item: Spelt(Item::Firebomb) });
+    world.set(Staging::SetHealth { who: seat(1), health: 30 });
+    world.wait_for(600, |world| world.phase() == Phase::Camp);
+    world.wait(5);
+    world.leave_camp();
+    world.set(Staging::JumpToLift);
+    (2..=4).for_each(|number| world.set_control(seat(number), Control::Standing));
+    world.wait(seconds(10));
+    assert_eq!(world.scene.progress.objective, Objective::StartExtraction);
+    assert!(world.me(1).upgrades.is_empty() && world.me(1).offers.len() >= 2);
+    let is_forbidden = |deed: &Deed| matches!(deed, Deed::ItemUsed { .. } | Deed::RailCleared);
+    assert!(!world.take_events().iter().any(|event| event.who == Some(seat(1)) && is_forbidden(&event.deed)));
+}
+
+#[test]
+fn the_autopilot_touches_no_lever_points_or_repair_within_its_reach() {
+    let bend = [(3, 6), (3, 7), (4, 7), (5, 7), (6, 7), (6, 6)].map(|(x, y)| (x, y, '='));
+    let worlds = [
+        (begin(vec![hall("S=L==E", &[(1, 4, 'l')], "")], &[Warden]), Interaction::PullLever),
+        (begin(vec![hall("SJ=====E", &bend, "")], &[Warden]), Interaction::SwitchTrack),
+        (plain(&[Warden]), Interaction::Repair),
+    ];
+    for (mut world, temptation) in worlds {
+        world.set(Staging::MoveCart { metres: (temptation == Interaction::SwitchTrack).into() });
+        world.set(Staging::SetCartHealth { health: 500 });
+        let (mut world, before) = (on_autopilot(world.clone()), world.view());
+        world.wait(seconds(6));
+        assert_eq!(interaction(&world.scene, seat(1)), Some(temptation));
+        assert_eq!((&world.scene.fixtures, world.scene.cart.health), (&before.fixtures, 500));
+    }
+}
+
+#[test]
+fn the_autopilot_walks_back_to_the_cart_round_embers() {
+    let embers: Vec<_> = (0..9).map(|y| (20, y, '^')).collect();
+    let mut world = on_autopilot(begin(vec![hall("S====E", &embers, "")], &[Scout]));
+    world.put(1, 30, 2);
+    world.wait(seconds(1));
+    assert_eq!(world.me(1).activity, Some(Activity::Following));
+    world.wait_for(10, |world| world.me(1).pos.is_within(REACH, world.scene.cart.pos));
+    assert_eq!(world.me(1).last_hurt, None);
+}
+
+#[test]
+fn the_autopilot_steps_off_marked_floor() {
+    let mut world = on_autopilot(plain(&[Scout]));
+    world.wait(seconds(1));
+    world.mark(Area::Disc { centre: world.me(1).pos, radius: 2 }, 24, Blow::Slam);
+    world.wait(seconds(2));
+    assert_eq!(world.me(1).last_hurt, None);
+}
+
+#[test]
+fn the_autopilot_revives_only_near_the_cart_and_out_of_a_fight() {
+    for (x, is_guarded, revives) in [(7, false, true), (7, true, false), (30, false, false)] {
+        let mut world = on_autopilot(plain(&[Warden, Scout]));
+        world.put(2, x, 5);
+        world.set(Staging::Down { who: seat(2) });
+        if is_guarded {
+            let f = world.foe(EnemyKind::Brute, 9, 5);
+            world.foes[f].acts_at = GameTime(u32::MAX);
+        }
+        world.wait(seconds(8));
+        assert_eq!(world.me(2).can_act(), revives);
+    }
+}
+
+#[test]
+fn the_autopilot_holds_its_fire_at_a_distance() {
+    for (control, fires) in [(Control::Player, true), (Control::Autopilot, false)] {
+        let mut world = plain(&[Scout]);
+        world.set_control(seat(1), control);
+        let f = world.foe(EnemyKind::Brute, 8, 4);
+        world.foes[f].acts_at = GameTime(u32::MAX);
+        world.wait(seconds(2));
+        assert_eq!(world.scene.enemies[0].health_percent < 100, fires);
+    }
+}
+
+#[test]
+fn a_bot_plays_through_the_controls_from_a_late_view() {
+    let mut world = begin(vec![Map::built_in("training").unwrap()], &[Sapper]);
+    let (mut bot, mut seen) = (Bot::default(), world.view());
+    while world.phase().is_under_way() && world.now().0 < seconds(240) {
+        let input = bot.decide(&seen, world.terrain(), seat(1));
+        seen = world.view();
+        world.step(&[(seat(1), input)]);
+    }
+    assert_eq!(world.phase(), Phase::Ended(Outcome::Won));
+}
+
+#[test]
+fn a_bot_takes_the_key_from_a_teammate_left_standing() {
+    let mut world = begin(vec![hall("S=======K===E", &[(2, 0, 'k')], "")], &[Warden, Scout]);
+    world.set(Staging::GiveKey { who: seat(1) });
+    world.put(1, 0, 10);
+    world.set_control(seat(1), Control::Standing);
+    world.set_control(seat(2), Control::Bot);
+    world.wait_for(20, |world| world.next_gate().is_none());
+}

@@ -1,0 +1,124 @@
+use std::hash::Hasher;
+
+use strum::IntoEnumIterator;
+
+use super::*;
+use crate::game::dice::Dice;
+
+fn save(world: &World) -> Vec<u8> {
+    rmp_serde::to_vec_named(world).unwrap()
+}
+
+fn play(world: &mut World, ticks: u32) {
+    for _ in 0..ticks {
+        world.step(&[]);
+        world.leave_camp();
+    }
+}
+
+/// When this fails on purpose, raise `RULES_VERSION` with the hashes: saved inputs no longer replay.
+#[test]
+fn the_seed_catalogue_is_unchanged() {
+    let hashes = [(1, 1), (2, 4), (3, 8)].map(|(seed, crew)| {
+        let (mut world, mut hasher) = (bots(seed, crew, Map::campaign()), fnv::FnvHasher::default());
+        for _ in 0..25 {
+            play(&mut world, seconds(60));
+            hasher.write(&rmp_serde::to_vec(&(world.view(), world.take_events())).unwrap());
+        }
+        format!("{:016x}", hasher.finish())
+    });
+    assert_eq!((RULES_VERSION, hashes.join(" ").as_str()), (1, "fd07da95307ff695 2ffee57b676e79d5 3efb6ea9512f1dfd"));
+}
+
+#[test]
+fn a_loaded_world_goes_on_exactly_as_the_saved_one() {
+    let mut world = bots(5, 4, Map::campaign());
+    world.set_control(seat(2), Control::Autopilot);
+    for _ in 0..25 {
+        let mut loaded: World = rmp_serde::from_slice(&save(&world)).unwrap();
+        assert!(loaded.is_sound());
+        play(&mut world, 1013);
+        play(&mut loaded, 1013);
+        assert!(save(&loaded) == save(&world), "they differ at {:?}", world.now());
+    }
+}
+
+#[test]
+fn a_damaged_save_is_refused_or_steps_without_a_panic() {
+    let mut world = bots(1, 4, vec![hall("S===K======L====C====E", &[(2, 0, 'k'), (9, 0, 'l'), (9, 9, 'l')], "")]);
+    EnemyKind::iter().for_each(|kind| _ = world.foe(kind, 4, 8));
+    world.wait(seconds(2));
+    let (bytes, mut dice, mut accepted) = (rmp_serde::to_vec(&world).unwrap(), Dice::new(1), 0);
+    // The field is most of the bytes, and any value is good there.
+    let is_small_number = |at: &usize| bytes[*at] < 0x30 && bytes[*at - 1] != 0xff;
+    let numbers: Vec<_> = (1..bytes.len()).filter(is_small_number).filter(|&at| bytes[at] != b'.').collect();
+    let extremes: [&[u8]; 7] = [
+        &[0],
+        &[0x7f],
+        &[0xcc, 0xff],
+        &[0xcd, 0xff, 0xff],
+        &[0xce, 0xff, 0xff, 0xff, 0xff],
+        &[0xd1, 0x80, 0],
+        &[0xd1, 0x7f, 0xff],
+    ];
+    for _ in 0..2000 {
+        let (at, mut damaged) = (dice.pick(&numbers).unwrap(), bytes.clone());
+        damaged.splice(at..=at, dice.pick(&extremes).unwrap().iter().copied());
+        if let Some(mut world) = rmp_serde::from_slice(&damaged).ok().filter(World::is_sound) {
+            accepted += 1;
+            world.wait(seconds(3));
+            world.ledger();
+        }
+    }
+    assert!(accepted > 100, "only {accepted} were stepped");
+}
+
+/// Whatever the host and the players do, in any order.
+#[test]
+fn random_meddling_keeps_the_world_sound_and_the_books_balanced() {
+    for seed in 0..12 {
+        let (mut world, mut dice) = (bots(seed, 3, Map::campaign()), Dice::new(seed));
+        for _ in 0..600 {
+            let who = seat(dice.between(1, 5) as u8);
+            meddle(&mut world, &mut dice, who);
+            for _ in 0..dice.below(20) {
+                let actions =
+                    [Action::Interact, Action::Ability(AbilitySlot::First), Action::UseItem(0), Action::PickUpgrade(0)];
+                world.step(&[(who, Input { step: dice.pick(&Dir::ALL), action: dice.pick(&actions) })]);
+            }
+            assert!(world.is_sound() && world.ledger().is_balanced(), "seed {seed}: {:?}", world.ledger());
+            let view = world.view();
+            assert!(view.enemies.is_sorted_by(|a, b| a.id < b.id) && view.pickups.is_sorted_by(|a, b| a.id < b.id));
+            assert!(view.fixtures.is_sorted_by(|a, b| a.id < b.id) && view.warnings.is_sorted_by(|a, b| a.id < b.id));
+            for hero in &view.heroes {
+                let holders = world.foes.iter().filter(|foe| foe.victim() == Some(hero.seat)).map(|foe| foe.id);
+                assert!(holders.eq(if let Life::Pinned { by } = hero.life { Some(by) } else { None }), "seed {seed}");
+                assert_eq!(hero.health == 0, matches!(hero.life, Life::Down { .. } | Life::Dead), "seed {seed}");
+            }
+        }
+    }
+}
+
+fn meddle(world: &mut World, dice: &mut Dice, who: SeatId) {
+    let stagings = [
+        Staging::GiveKey { who },
+        Staging::Give { who, item: Spelt(Item::Tonic) },
+        Staging::Pin { who },
+        Staging::Down { who },
+        Staging::Revive { who, by: None },
+        Staging::Revive { who, by: None },
+        Staging::Place { who, at: Place::Dark },
+        Staging::MoveCart { metres: 15 },
+        Staging::ClearEnemies,
+    ];
+    match dice.below(16) {
+        0 => world.add_hero(who, None),
+        1 => _ = world.withdraw(who),
+        2 if who != seat(1) => world.retire(who),
+        3 | 4 => world.reenter(who),
+        5 => world.leave_camp(),
+        6 if who != seat(1) => world.remove_hero(who),
+        7..=9 => world.set_control(who, dice.pick(&Control::iter().collect::<Vec<_>>()).unwrap()),
+        _ => _ = world.stage(&stagings[dice.below(stagings.len() as u32) as usize]),
+    }
+}

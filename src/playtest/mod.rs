@@ -1,1 +1,2 @@
 //! playtest
+pub mod study;

@@ -1,0 +1,138 @@
+//! What a minute's absence costs. Each one begins in a fight, and is played three times from the
+//! same world: with the hero's bot staying on, with the autopilot, and with the hero left standing.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::{FORMAT_VERSION, OnProgress, Target, advance, begin, in_parallel};
+use crate::game::{Control, Deed, Difficulty, Map, Outcome, Phase, SeatId, TICKS_PER_SECOND, World};
+
+const ABSENCE_TICKS: u32 = 60 * TICKS_PER_SECOND;
+/// A hero is in a fight with an enemy this near.
+const FIGHT_RADIUS: u8 = 3;
+/// About how many absences one run yields.
+const PER_RUN: usize = 12;
+const TICKS_APART: u32 = 80 * TICKS_PER_SECOND;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct AbsenceStudy {
+    pub version: u32,
+    pub absences: u32,
+    pub present: Toll,
+    pub autopilot: Toll,
+    pub standing: Toll,
+    pub targets: Vec<Target>,
+}
+
+/// Totals over all absences.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Toll {
+    /// Absences in which the hero was downed.
+    pub downed: u64,
+    pub items_used: u64,
+    pub crew_downs: u64,
+    pub crew_kills: u64,
+    pub metres: u64,
+    pub runs_lost: u64,
+}
+
+impl std::iter::Sum for Toll {
+    fn sum<I: Iterator<Item = Self>>(tolls: I) -> Self {
+        tolls.fold(Self::default(), |a, b| Self {
+            downed: a.downed + b.downed,
+            items_used: a.items_used + b.items_used,
+            crew_downs: a.crew_downs + b.crew_downs,
+            crew_kills: a.crew_kills + b.crew_kills,
+            metres: a.metres + b.metres,
+            runs_lost: a.runs_lost + b.runs_lost,
+        })
+    }
+}
+
+fn play_absence(mut world: World, seat: SeatId, control: Control) -> Toll {
+    let kills = |world: &World| world.view().heroes.iter().map(|hero| u64::from(hero.tally.kills)).sum::<u64>();
+    let (kills_before, metres_before) = (kills(&world), world.metres_hauled());
+    world.set_control(seat, control);
+    (0..ABSENCE_TICKS).for_each(|_| advance(&mut world, &[]));
+    let events = world.take_events();
+    let downs = events.iter().filter(|event| matches!(event.deed, Deed::Downed { .. }));
+    let used = events.iter().filter(|event| event.who == Some(seat) && matches!(event.deed, Deed::ItemUsed { .. }));
+    Toll {
+        downed: downs.clone().any(|event| event.who == Some(seat)).into(),
+        items_used: used.count() as u64,
+        crew_downs: downs.count() as u64,
+        crew_kills: kills(&world) - kills_before,
+        metres: (world.metres_hauled() - metres_before).into(),
+        runs_lost: matches!(world.phase(), Phase::Ended(outcome) if outcome != Outcome::Won).into(),
+    }
+}
+
+/// The absences of one run, with the seats taking turns.
+fn absences_in(seed: u64) -> Vec<[Toll; 3]> {
+    let mut world = begin(seed, Difficulty::Normal, Map::campaign(), &[None; 4], Control::Bot);
+    let seats: Vec<_> = SeatId::all().take(4).collect();
+    let mut found = Vec::new();
+    let mut due = world.now() + (seed % 8 * u64::from(TICKS_APART) / 8) as u32;
+    while world.phase().is_under_way() {
+        advance(&mut world, &[]);
+        world.take_events();
+        let seat = seats[(found.len() + seed as usize) % seats.len()];
+        if world.now() >= due && is_fighting(&world, seat) {
+            let controls = [Control::Bot, Control::Autopilot, Control::Standing];
+            found.push(controls.map(|control| play_absence(world.clone(), seat, control)));
+            due = world.now() + TICKS_APART;
+        }
+    }
+    found
+}
+
+fn is_fighting(world: &World, seat: SeatId) -> bool {
+    let hero = world.hero(seat).filter(|hero| hero.can_act() && hero.target.is_some());
+    hero.is_some_and(|hero| world.view().enemies.iter().any(|enemy| enemy.pos.is_within(FIGHT_RADIUS, hero.pos)))
+}
+
+pub fn absence_study(absences: u32, on_progress: OnProgress) -> AbsenceStudy {
+    let wanted = absences.max(1) as usize;
+    let (mut tolls, mut next_seed) = (Vec::new(), 1);
+    while tolls.len() < wanted {
+        let (done, missing) = (tolls.len() as u64, wanted - tolls.len());
+        let seeds: Vec<u64> = (next_seed..).take(missing.div_ceil(PER_RUN)).collect();
+        next_seed += seeds.len() as u64;
+        let on_run = |runs, of_runs| on_progress(done + missing as u64 * runs / (of_runs + 1), wanted as u64);
+        tolls.extend(in_parallel(&seeds, &on_run, |&seed| absences_in(seed)).into_iter().flatten());
+    }
+    on_progress(wanted as u64, wanted as u64);
+    let [present, autopilot, standing]: [Toll; 3] =
+        [0, 1, 2].map(|arm| tolls.iter().take(wanted).map(|arms| arms[arm]).sum());
+    let is_no_gain = autopilot.metres <= present.metres && autopilot.crew_downs >= present.crew_downs;
+    let targets = vec![
+        Target::new("the autopilot is downed in at most 5% of absences", 20 * autopilot.downed <= wanted as u64),
+        Target::new("and at most a quarter as often as a hero left standing", 4 * autopilot.downed <= standing.downed),
+        Target::new("it uses no item", autopilot.items_used == 0),
+        Target::new("the crew hauls no farther, and falls no less, for the absence", is_no_gain),
+    ];
+    AbsenceStudy { version: FORMAT_VERSION, absences: wanted as u32, present, autopilot, standing, targets }
+}
+
+impl AbsenceStudy {
+    pub fn meets_targets(&self) -> bool {
+        self.targets.iter().all(|target| target.met)
+    }
+}
+
+impl fmt::Display for AbsenceStudy {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{} absences of 60 s, begun in a fight; four bots on normal\n", self.absences)?;
+        writeln!(f, "hero is         downed  items used  crew downs  crew kills  metres  runs lost")?;
+        for (name, toll) in [("present", self.present), ("on autopilot", self.autopilot), ("standing", self.standing)] {
+            let Toll { downed, items_used, crew_downs, crew_kills, metres, runs_lost } = toll;
+            let percent = 100.0 * downed as f64 / f64::from(self.absences);
+            writeln!(
+                f,
+                "{name:<14}{percent:>7.1}%{items_used:>12}{crew_downs:>12}{crew_kills:>12}{metres:>8}{runs_lost:>11}"
+            )?;
+        }
+        self.targets.iter().try_for_each(|target| write!(f, "\n{target}"))
+    }
+}

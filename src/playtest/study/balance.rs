@@ -1,0 +1,194 @@
+//! How often bots win the campaign, by difficulty and crew.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+
+use serde::Serialize;
+use strum::IntoEnumIterator;
+
+use super::stand_in::StandIn;
+use super::{FORMAT_VERSION, OnProgress, Target, advance, begin, in_parallel};
+use crate::game::{Class, Control, Difficulty, Map, Outcome, Phase, SeatId, TICKS_PER_SECOND};
+
+/// A run is stuck when it neither ends nor moves the cart for this long.
+const STUCK_SECONDS: u32 = 10 * 60;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct BalanceTable {
+    pub version: u32,
+    /// Each row plays seeds 1 to this.
+    pub seeds: u32,
+    pub rows: Vec<Row>,
+    pub targets: Vec<Target>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Row {
+    pub crew: String,
+    pub difficulty: Difficulty,
+    pub won: u32,
+    pub crew_fell: u32,
+    pub cart_broke: u32,
+    pub stuck_seeds: Vec<u32>,
+    /// How many runs were lost on each map.
+    pub lost_on_map: [u32; 3],
+    /// Of play, without the time at camp.
+    pub win_seconds: Option<Spread>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Spread {
+    pub least: u32,
+    pub median: u32,
+    pub most: u32,
+}
+
+struct Trial {
+    name: String,
+    difficulty: Difficulty,
+    crew: Vec<Option<Class>>,
+    control: Control,
+    /// Takes the first seat, and leads.
+    leader: Option<StandIn>,
+    aim: Aim,
+}
+
+enum Aim {
+    WinPercent(RangeInclusive<u32>),
+    CanWin,
+    NeverWins,
+}
+
+struct Played {
+    seed: u32,
+    /// `None` when stuck.
+    outcome: Option<Outcome>,
+    map: u8,
+    seconds: u32,
+}
+
+fn trials() -> Vec<Trial> {
+    let bots = |name: &str, difficulty, crew, aim| Trial {
+        name: name.into(),
+        difficulty,
+        crew,
+        control: Control::Bot,
+        leader: None,
+        aim,
+    };
+    let mut trials = vec![
+        bots("4 bots", Difficulty::Easy, vec![None; 4], Aim::WinPercent(85..=100)),
+        bots("4 bots", Difficulty::Normal, vec![None; 4], Aim::WinPercent(40..=75)),
+        bots("4 bots", Difficulty::Hard, vec![None; 4], Aim::WinPercent(0..=30)),
+        Trial { control: Control::Player, ..bots("4 idle", Difficulty::Easy, vec![None; 4], Aim::NeverWins) },
+        bots("2 bots", Difficulty::Normal, vec![None; 2], Aim::CanWin),
+        bots("8 bots", Difficulty::Normal, vec![None; 8], Aim::CanWin),
+    ];
+    let alone = |class| bots(&format!("1 {class}"), Difficulty::Normal, vec![Some(class)], Aim::CanWin);
+    trials.extend(Class::iter().map(alone));
+    let led_by = |leader| {
+        let trial = bots(&format!("3 bots + {leader}"), Difficulty::Normal, vec![None; 4], Aim::CanWin);
+        Trial { leader: Some(leader), ..trial }
+    };
+    trials.extend([StandIn::Novice, StandIn::Rover, StandIn::Idler].map(led_by));
+    trials
+}
+
+fn play(trial: &Trial, seed: u32) -> Played {
+    let mut world = begin(seed.into(), trial.difficulty, Map::campaign(), &trial.crew, trial.control);
+    let leader = SeatId::all().next().zip(trial.leader);
+    if let Some((seat, _)) = leader {
+        world.set_control(seat, Control::Player);
+        world.set_leader(Some(seat));
+    }
+    let (mut metres, mut moved_at) = (0, world.now());
+    let outcome = loop {
+        let input = leader.map(|(seat, stand_in)| (seat, stand_in.decide(&world, seat)));
+        advance(&mut world, input.as_slice());
+        world.take_events();
+        if world.metres_hauled() != metres {
+            (metres, moved_at) = (world.metres_hauled(), world.now());
+        }
+        match world.phase() {
+            Phase::Ended(outcome) => break Some(outcome),
+            _ if moved_at.until(world.now()) > STUCK_SECONDS * TICKS_PER_SECOND => break None,
+            _ => {}
+        }
+    };
+    Played { seed, outcome, map: world.map_index(), seconds: world.now().0 / TICKS_PER_SECOND }
+}
+
+pub fn balance_table(seeds: u32, on_progress: OnProgress) -> BalanceTable {
+    let (trials, seeds) = (trials(), seeds.max(1));
+    let jobs: Vec<_> = trials.iter().flat_map(|trial| (1..=seeds).map(move |seed| (trial, seed))).collect();
+    let played = in_parallel(&jobs, on_progress, |&(trial, seed)| play(trial, seed));
+    let rows: Vec<_> = trials.iter().zip(played.chunks(seeds as usize)).map(|(t, runs)| Row::new(t, runs)).collect();
+    let mut targets: Vec<_> = trials.iter().zip(&rows).map(|(trial, row)| trial.aim.judge(row, seeds)).collect();
+    let mut wins = rows.iter().filter_map(|row| row.win_seconds);
+    targets.extend([
+        Target::new("every won run lasts 15 to 25 minutes", wins.all(|s| s.least >= 15 * 60 && s.most <= 25 * 60)),
+        Target::new("no run gets stuck", rows.iter().all(|row| row.stuck_seeds.is_empty())),
+    ]);
+    BalanceTable { version: FORMAT_VERSION, seeds, rows, targets }
+}
+
+impl BalanceTable {
+    pub fn meets_targets(&self) -> bool {
+        self.targets.iter().all(|target| target.met)
+    }
+}
+
+impl Row {
+    fn new(trial: &Trial, runs: &[Played]) -> Self {
+        let ended = |outcome| runs.iter().filter(move |run| run.outcome == outcome);
+        let count = |outcome| ended(Some(outcome)).count() as u32;
+        let mut seconds: Vec<_> = ended(Some(Outcome::Won)).map(|run| run.seconds).collect();
+        seconds.sort_unstable();
+        let lost = runs.iter().filter(|run| run.outcome.is_some_and(|outcome| outcome != Outcome::Won));
+        Self {
+            crew: trial.name.clone(),
+            difficulty: trial.difficulty,
+            won: count(Outcome::Won),
+            crew_fell: count(Outcome::CrewFell),
+            cart_broke: count(Outcome::CartBroke),
+            stuck_seeds: ended(None).map(|run| run.seed).collect(),
+            lost_on_map: [0, 1, 2].map(|map| lost.clone().filter(|run| run.map == map).count() as u32),
+            win_seconds: seconds.last().map(|&most| Spread {
+                least: seconds[0],
+                median: seconds[seconds.len() / 2],
+                most,
+            }),
+        }
+    }
+}
+
+impl Aim {
+    fn judge(&self, row: &Row, seeds: u32) -> Target {
+        let (claim, met) = match self {
+            Self::WinPercent(range) => {
+                let won = 100 * u64::from(row.won);
+                let [low, high] = [range.start(), range.end()].map(|&percent| u64::from(percent) * u64::from(seeds));
+                (format!("wins {} to {}%", range.start(), range.end()), (low..=high).contains(&won))
+            }
+            Self::CanWin => ("can win".to_owned(), row.won > 0),
+            Self::NeverWins => ("never wins".to_owned(), row.won == 0),
+        };
+        Target::new(format!("a crew of {} on {} {claim}", row.crew, row.difficulty), met)
+    }
+}
+
+impl fmt::Display for BalanceTable {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "The campaign, seeds 1 to {}\n", self.seeds)?;
+        writeln!(f, "crew             level    won  fell  broke  stuck  lost on map  a win takes (median)")?;
+        for row in &self.rows {
+            let Row { crew, difficulty, won, crew_fell, cart_broke, lost_on_map: [first, second, third], .. } = row;
+            let clock = |seconds: u32| format!("{}:{:02}", seconds / 60, seconds % 60);
+            let spread = |s: Spread| format!("{} to {} ({})", clock(s.least), clock(s.most), clock(s.median));
+            let (stuck, takes) = (row.stuck_seeds.len(), row.win_seconds.map_or("-".to_owned(), spread));
+            write!(f, "{crew:<17}{difficulty:<7}{won:>5}{crew_fell:>6}{cart_broke:>7}{stuck:>7}")?;
+            writeln!(f, "  {first:>3} {second:>3} {third:>3}  {takes}")?;
+        }
+        self.targets.iter().try_for_each(|target| write!(f, "\n{target}"))
+    }
+}

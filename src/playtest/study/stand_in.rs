@@ -1,0 +1,70 @@
+//! Crude models of people, to show how the bots and the maps cope with them. They know only the view.
+
+use crate::game::{
+    AbilitySlot, Action, Dir, Hero, Input, Interaction, Lesson, Objective, Pos, REACH, SeatId, TICKS_PER_SECOND, View,
+    World, interaction, route_step,
+};
+
+const OUTING_SECONDS: u32 = 90;
+const ROAMS_SECONDS: u32 = 60;
+const HEADING_SECONDS: u32 = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum StandIn {
+    /// Touches no key.
+    Idler,
+    /// Spends two thirds of the run walking about at random, and presses nothing else.
+    Rover,
+    /// Does what the objective and the prompt say, one key a second, and never dodges.
+    Novice,
+}
+
+impl StandIn {
+    pub fn decide(self, world: &World, seat: SeatId) -> Input {
+        let now = world.now().0;
+        let (second, presses) = (now / TICKS_PER_SECOND, now.is_multiple_of(TICKS_PER_SECOND));
+        let Some(me) = world.hero(seat).filter(|_| self != Self::Idler && (presses || now.is_multiple_of(4))) else {
+            return Input::default();
+        };
+        let view = world.view();
+        let toward =
+            |pos: Pos, near| route_step(world.terrain(), &view, me.pos, pos).filter(|_| me.pos.steps_to(pos) > near);
+        match self {
+            Self::Rover if second % OUTING_SECONDS < ROAMS_SECONDS => {
+                let whim = (second / HEADING_SECONDS).wrapping_mul(0x9e37_79b9) >> 16;
+                Input { step: Some(Dir::ALL[whim as usize % Dir::ALL.len()]), action: None }
+            }
+            Self::Novice => Input {
+                step: toward(destination(&view, me), 1).filter(|_| me.task.is_none()),
+                action: key_of_a_novice(&view, me).filter(|_| presses),
+            },
+            _ => Input { step: toward(view.cart.pos, REACH.into()), action: None },
+        }
+    }
+}
+
+fn destination(view: &View, me: &Hero) -> Pos {
+    if view.progress.objective == (Objective::Learn { lesson: Lesson::Walk }) {
+        return view.cart.pos.toward(Dir::SE).toward(Dir::SE);
+    }
+    let fallen = view.heroes.iter().filter(|mate| mate.is_down()).map(|mate| mate.pos);
+    fallen.min_by_key(|pos| pos.steps_to(me.pos)).or(view.progress.waypoint).unwrap_or(view.cart.pos)
+}
+
+fn key_of_a_novice(view: &View, me: &Hero) -> Option<Action> {
+    let now = view.progress.now;
+    let is_asked = |lesson| view.progress.objective == Objective::Learn { lesson };
+    let is_fighting = view.enemies.iter().any(|enemy| enemy.pos.is_within(3, me.pos));
+    let ready =
+        [AbilitySlot::First, AbilitySlot::Second].into_iter().find(|slot| me.ability_ready_at[slot.index()] <= now);
+    match interaction(view, me.seat) {
+        _ if !me.offers.is_empty() => Some(Action::PickUpgrade(0)),
+        _ if is_asked(Lesson::Item) || me.can_act() && me.health < me.max_health / 4 => {
+            Some(Action::UseItem((now.0 / TICKS_PER_SECOND % 3) as u8))
+        }
+        Some(offered) if !matches!(offered, Interaction::Repair | Interaction::SwitchTrack) => Some(Action::Interact),
+        _ if is_asked(Lesson::Repair) => Some(Action::Interact),
+        _ => ready.filter(|_| is_fighting || is_asked(Lesson::Ability)).map(Action::Ability),
+    }
+}

@@ -1,0 +1,54 @@
+use std::sync::atomic::AtomicU64;
+
+use strum::IntoEnumIterator;
+
+use super::stand_in::StandIn;
+use super::*;
+use crate::game::{Deed, Outcome, TICKS_PER_SECOND};
+
+#[test]
+fn the_balance_table_accounts_for_every_run() {
+    let done = AtomicU64::new(0);
+    let table = balance_table(2, &|runs, of| _ = done.fetch_max(100 * runs / of, Ordering::Relaxed));
+    assert_eq!(done.into_inner(), 100);
+    for row in &table.rows {
+        assert_eq!(row.won + row.crew_fell + row.cart_broke, 2, "{table}");
+        assert_eq!(row.lost_on_map.iter().sum::<u32>(), 2 - row.won, "{table}");
+    }
+    let won =
+        |crew: &str| table.rows.iter().find(|row| row.crew == crew && row.difficulty == Difficulty::Easy).unwrap().won;
+    assert_eq!((won("4 bots"), won("4 idle")), (2, 0), "{table}");
+}
+
+#[test]
+fn the_autopilot_is_safer_than_standing_and_no_gain_to_the_crew() {
+    let study = absence_study(60, &|_, _| {});
+    assert!(study.standing.downed > 4 * study.autopilot.downed, "{study}");
+    assert!(study.autopilot.items_used == 0 && study.present.items_used > 0, "{study}");
+    assert!(study.autopilot.metres < study.present.metres, "{study}");
+}
+
+#[test]
+fn a_novice_of_any_class_finishes_the_training_map_by_doing_what_the_screen_says() {
+    let seat = SeatId::try_from(1).unwrap();
+    for (seed, class) in (0..20).zip(Class::iter().cycle()) {
+        let training = Map::built_in("training").into_iter().collect();
+        let mut world = begin(seed, Difficulty::Normal, training, &[Some(class)], Control::Player);
+        while world.phase().is_under_way() && world.now().0 < 150 * TICKS_PER_SECOND {
+            let input = StandIn::Novice.decide(&world, seat);
+            advance(&mut world, &[(seat, input)]);
+        }
+        assert_eq!(world.phase(), Phase::Ended(Outcome::Won), "{class}, seed {seed}: {:?}", world.view().progress);
+        let deeds: Vec<_> = world.take_events().into_iter().map(|event| event.deed).collect();
+        assert!(deeds.iter().any(|deed| matches!(deed, Deed::CoalDelivered { .. })), "{class}, seed {seed}");
+        assert!(deeds.iter().any(|deed| matches!(deed, Deed::ItemUsed { .. })), "{class}, seed {seed}");
+    }
+}
+
+#[test]
+fn a_tenfold_map_grows_the_world_in_proportion_and_the_view_hardly() {
+    let study = cost::cost_over(600 * TICKS_PER_SECOND, &|_, _| {});
+    let [usual, tenfold] = [&study.rows[1], &study.rows[2]];
+    assert!(tenfold.tiles > 9 * usual.tiles && tenfold.world_bytes <= 10 * usual.world_bytes, "{study}");
+    assert!(tenfold.view_bytes < 2 * usual.view_bytes, "{study}");
+}

@@ -1,0 +1,178 @@
+//! Every screen by name, with the keys that lead to it.
+
+use crossterm::event::{Event, KeyCode};
+use emberline::client::*;
+use emberline::game::*;
+use emberline::protocol::{Halt, Millis, Motion, Name, Ping, Refusal, RuleSet, Vote};
+use emberline::ui::*;
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use unicode_width::UnicodeWidthStr;
+
+use crate::scenes::*;
+
+pub enum Screen {
+    Play(Role, Situation, &'static str),
+    Compact(Situation),
+    CrewSide(Situation),
+    Menu(&'static str),
+}
+
+/// Characters stand for themselves, but for Enter, Esc and the arrows.
+pub fn keys(typed: &str) -> impl Iterator<Item = Event> {
+    typed.chars().map(|c| {
+        let code = match c {
+            '\n' => KeyCode::Enter,
+            '\t' => KeyCode::Tab,
+            '\u{1b}' => KeyCode::Esc,
+            '↑' => KeyCode::Up,
+            '↓' => KeyCode::Down,
+            '←' => KeyCode::Left,
+            '→' => KeyCode::Right,
+            other => KeyCode::Char(other),
+        };
+        Event::Key(code.into())
+    })
+}
+
+pub fn theme(settings: &Settings) -> Theme {
+    Theme::choose(settings, |_| None)
+}
+
+pub fn without_colour() -> Settings {
+    Settings { colour: ColourMode::None, ..Settings::default() }
+}
+
+pub fn lines(buffer: &Buffer) -> Vec<String> {
+    let line = |y| {
+        let (mut text, mut x) = (String::new(), 0);
+        while let Some(cell) = buffer.cell((x, y)) {
+            text += cell.symbol();
+            x += cell.symbol().width().max(1) as u16;
+        }
+        text.trim_end().to_owned()
+    };
+    (0..buffer.area.height).map(line).collect()
+}
+
+impl Screen {
+    pub fn draw(&self, settings: &Settings, width: u16, height: u16) -> Buffer {
+        let (area, theme) = (Rect::new(0, 0, width, height), theme(settings));
+        let mut buffer = Buffer::empty(area);
+        match self {
+            Self::Play(role, situation, typed) => {
+                let mut play = Play::new(settings.clone(), theme, *role);
+                keys(typed).for_each(|key| drop(play.handle(&key, situation, NOW)));
+                play.draw(&mut buffer, area, situation, NOW);
+            }
+            Self::Compact(situation) => {
+                Play::new(settings.clone(), theme, Role::Guest).compact().draw(&mut buffer, area, situation, NOW);
+            }
+            Self::CrewSide(situation) => draw_crew_side(&mut buffer, area, theme, situation, NOW),
+            Self::Menu(typed) => {
+                let (mut menu, facts) = (Menu::new(settings.clone(), theme), facts());
+                keys(typed).for_each(|key| drop(menu.handle(&key, &facts)));
+                menu.draw(&mut buffer, area, &facts, NOW);
+            }
+        }
+        buffer
+    }
+
+    pub fn text(&self, width: u16, height: u16) -> String {
+        lines(&self.draw(&without_colour(), width, height)).join("\n")
+    }
+}
+
+pub fn facts() -> MenuFacts {
+    let record = |ended_unix, outcome| RunRecord {
+        ended_unix,
+        outcome,
+        difficulty: Difficulty::Normal,
+        class: Class::Scout,
+        crew: vec![Name::new("Ana"), Name::new("Bo")],
+        duration: Millis(1_184_000),
+        maps_reached: 3,
+        tally: Tally { kills: 212, share: 64, ..Tally::default() },
+    };
+    let (name, address) = (Name::new("Bo"), "192.168.1.20".to_owned());
+    MenuFacts {
+        seats: vec![SeatOffer { name: Name::new("Ana"), seat: Some(seat(1)), host: address.clone(), in_use: false }],
+        saved_runs: vec![SavedRunOffer { solo: true, summary: "Map 2 of 3.".to_owned() }],
+        lan_games: vec![LanGame { name, address, players: 2, seats: 4, rules: RuleSet::Coop, compatible: true }],
+        records: vec![record(100_000, Outcome::CartBroke), record(990_000, Outcome::Won)],
+        now_unix: 1_000_000,
+        default_name: "ana".to_owned(),
+        settings_path: "~/.config/emberline/settings.toml".to_owned(),
+        ..MenuFacts::default()
+    }
+}
+
+pub fn voting() -> Situation {
+    fight_with(|seated| {
+        let motion = Motion::Hold { seat: seat(2) };
+        seated.scene.roster.votes.push(Vote { motion, yes: vec![seat(3)], no: vec![], needed: 2, closes: TICK_NOW + secs(24) });
+    })
+}
+
+fn last_stand() -> Situation {
+    fight_with(|seated| {
+        let scene = &mut seated.scene;
+        scene.view.progress.objective = Objective::SlayBoss;
+        scene.view.enemies[0].kind = EnemyKind::Boss;
+        scene.view.heroes[0].life = Life::Down { dies_at: TIME + 460 };
+        scene.view.heroes[0].health = 0;
+        scene.view.heroes[2].life = Life::Pinned { by: EntityId(2) };
+        scene.roster.pings.push(Ping { seat: seat(4), pos: Pos::new(14, 16), until: TICK_NOW + secs(2) });
+        scene.links.not_saving = true;
+    })
+}
+
+pub fn screens() -> Vec<(&'static str, Screen)> {
+    let guest = |situation| Screen::Play(Role::Guest, situation, "");
+    let after = |typed| Screen::Play(Role::Guest, fight(), typed);
+    let halted = |halt| guest(fight_with(|seated| seated.scene.roster.halt = Some(halt)));
+    let expired = Refusal::Expired { character: Default::default(), ore_kept: 24 };
+    let mut waiting = in_phase(Phase::Camp);
+    waiting.seated.as_mut().unwrap().scene.roster.barrier_ends = Some(TICK_NOW + secs(12));
+    vec![
+        ("title", Screen::Menu("")),
+        ("host", Screen::Menu("h↓")),
+        ("join", Screen::Menu("j")),
+        ("settings", Screen::Menu("o")),
+        ("records", Screen::Menu("b")),
+        ("connecting", guest(Situation { link: LinkState::Connecting { attempts: 3 }, seated: None, ..fight() })),
+        ("lobby", guest(in_phase(Phase::Lobby))),
+        ("lobby_crowded", guest(crowded(in_phase(Phase::Lobby)))),
+        ("gathering", halted(Halt::Gathering)),
+        ("game", guest(fight())),
+        ("game_crowded", guest(crowded(fight()))),
+        ("last_stand", guest(last_stand())),
+        ("interrupted", guest(cut_off(2, LinkState::Interrupted))),
+        ("reserved", guest(cut_off(9, LinkState::Reserved))),
+        ("overdue", guest(cut_off(190, LinkState::Overdue))),
+        ("expired", guest(Situation { link: LinkState::Closed(Ending::Refused(expired)), ..fight() })),
+        ("recap", guest(with_recap(fight()))),
+        ("missed", Screen::Play(Role::Guest, with_recap(fight()), "b")),
+        ("paused", halted(Halt::Paused)),
+        ("count_in", halted(Halt::CountIn { until: TICK_NOW + secs(2) })),
+        ("vote", guest(voting())),
+        ("votes", after("v↓")),
+        ("calls", after("c")),
+        ("chat", after("\nbehind you")),
+        ("chart", after("m")),
+        ("help_keys", after("?")),
+        ("help_run", after("?→")),
+        ("help_symbols", after("?→→")),
+        ("help_seat", after("?←o")),
+        ("quit", after("\u{1b}")),
+        ("quit_hosting", Screen::Play(Role::Host, fight(), "\u{1b}")),
+        ("camp", guest(waiting)),
+        ("camp_recap", guest(with_recap(in_phase(Phase::Camp)))),
+        ("won", guest(in_phase(Phase::Ended(Outcome::Won)))),
+        ("lost_crowded", guest(crowded(in_phase(Phase::Ended(Outcome::CrewFell))))),
+        ("compact_game", Screen::Compact(fight())),
+        ("compact_reserved", Screen::Compact(cut_off(9, LinkState::Reserved))),
+        ("compact_recap", Screen::Compact(with_recap(fight()))),
+        ("crew_side", Screen::CrewSide(fight())),
+    ]
+}

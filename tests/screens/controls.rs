@@ -1,0 +1,220 @@
+//! What keys and clicks ask for during a run.
+
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use emberline::client::{Course, Ending, Intent, LinkState, Situation};
+use emberline::game::{AbilitySlot, Action, Class, Dir, EntityId, Outcome, Phase, Pos};
+use emberline::protocol::{Call, ChatLine, Motion, Presence, Refusal, Request};
+use emberline::ui::{Movement, Play, PlayCommand, Role, Settings};
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+
+use crate::catalogue::*;
+use crate::scenes::*;
+
+struct Player {
+    play: Play,
+    situation: Situation,
+}
+
+impl Player {
+    fn new(role: Role, settings: Settings, situation: Situation) -> Self {
+        Self { play: Play::new(settings.clone(), theme(&settings), role), situation }
+    }
+
+    fn guest(situation: Situation) -> Self {
+        Self::new(Role::Guest, without_colour(), situation)
+    }
+
+    /// Follows a change of course, as the client does.
+    fn send(&mut self, event: Event) -> Vec<PlayCommand> {
+        let commands = self.play.handle(&event, &self.situation, NOW);
+        if let ([PlayCommand::Intent(Intent::Steer(course))], Some(seated)) = (&commands[..], &mut self.situation.seated) {
+            seated.course = *course;
+        }
+        commands
+    }
+
+    fn types(&mut self, typed: &str) -> Vec<PlayCommand> {
+        keys(typed).flat_map(|key| self.send(key)).collect()
+    }
+
+    fn releases(&mut self, key: char) -> Vec<PlayCommand> {
+        self.send(Event::Key(KeyEvent::new_with_kind(KeyCode::Char(key), KeyModifiers::NONE, KeyEventKind::Release)))
+    }
+
+    fn interrupts(&mut self) -> Vec<PlayCommand> {
+        self.send(Event::Key(KeyEvent::new(KeyCode::Char('c'), KeyModifiers::CONTROL)))
+    }
+
+    fn sees(&mut self) -> Vec<String> {
+        let area = Rect::new(0, 0, 80, 24);
+        let mut buffer = Buffer::empty(area);
+        self.play.draw(&mut buffer, area, &self.situation, NOW);
+        lines(&buffer)
+    }
+}
+
+fn heading(dir: Dir) -> PlayCommand {
+    PlayCommand::Intent(Intent::Steer(Course::Heading(dir)))
+}
+
+fn act(action: Action) -> PlayCommand {
+    PlayCommand::Intent(Intent::Act(action))
+}
+
+fn ask(request: Request) -> PlayCommand {
+    PlayCommand::Intent(Intent::Ask(request))
+}
+
+const STOP: PlayCommand = PlayCommand::Intent(Intent::Steer(Course::Still));
+const STEP_AWAY: [PlayCommand; 2] = [PlayCommand::Intent(Intent::StepAway), PlayCommand::Exit];
+
+#[test]
+fn three_sets_of_keys_steer_alike_whatever_caps_lock_says() {
+    for typed in ["wdsa", "WDSA", "kljh", "KLJH", "↑→↓←"] {
+        assert_eq!(Player::guest(fight()).types(typed), [Dir::N, Dir::E, Dir::S, Dir::W].map(heading), "{typed}");
+    }
+}
+
+#[test]
+fn space_or_the_opposite_key_stops() {
+    assert_eq!(Player::guest(fight()).types("d daa"), [heading(Dir::E), STOP, heading(Dir::E), STOP, heading(Dir::W)]);
+}
+
+#[test]
+fn once_a_release_is_seen_keys_are_held_and_combine() {
+    let mut ana = Player::guest(fight());
+    ana.types("d");
+    assert_eq!(ana.releases('d'), [STOP]);
+    assert_eq!(ana.types("dwa"), [Dir::E, Dir::NE, Dir::NW].map(heading));
+    assert_eq!(ana.releases('A'), [heading(Dir::NE)]);
+    assert_eq!(ana.send(Event::FocusLost), [STOP]);
+    ana.types("df");
+    assert_eq!(ana.releases('d'), [], "letting go of a key must not end following the cart");
+}
+
+#[test]
+fn a_key_held_through_an_outage_is_forgotten() {
+    let mut ana = Player::guest(fight());
+    ana.releases('x');
+    ana.types("w");
+    ana.situation = cut_off(1, LinkState::Interrupted);
+    assert_eq!(ana.types("asdqre123fgpyc\n\t"), []);
+    ana.situation = fight();
+    assert_eq!(ana.types("d"), [heading(Dir::E)]);
+}
+
+#[test]
+fn the_step_setting_moves_one_tile_a_press() {
+    let mut ana = Player::new(Role::Guest, Settings { movement: Movement::Step, ..Settings::default() }, fight());
+    assert_eq!(ana.types("da"), [Dir::E, Dir::W].map(|dir| PlayCommand::Intent(Intent::Step(dir))));
+}
+
+#[test]
+fn each_action_has_its_key() {
+    let abilities = [AbilitySlot::First, AbilitySlot::Second].map(Action::Ability);
+    let actions = [Action::Interact, abilities[0], abilities[1], Action::UseItem(0), Action::UseItem(2), Action::NextTarget];
+    assert_eq!(Player::guest(fight()).types("eQr13\t"), actions.map(act));
+    let requests = [Request::Ping(Pos::new(28, 11)), Request::Autopilot(true), Request::Call(Call::ToTheCart)];
+    assert_eq!(Player::guest(fight()).types("gpc2"), requests.map(ask));
+}
+
+#[test]
+fn a_rebound_key_works_and_is_the_one_shown() {
+    let settings: Settings = toml::from_str("colour = 'none'\n[keys]\nfollow = 'z'").unwrap();
+    let mut ana = Player::new(Role::Guest, settings, fight());
+    assert!(ana.sees()[23].contains("Z follow cart"));
+    assert_eq!(ana.types("fz"), [PlayCommand::Intent(Intent::Steer(Course::FollowCart))]);
+}
+
+#[test]
+fn chat_stops_the_walk_takes_the_keys_and_outlasts_a_drop() {
+    let mut ana = Player::guest(fight());
+    assert_eq!(ana.types("d\nWait, q"), [heading(Dir::E), STOP]);
+    ana.situation = cut_off(9, LinkState::Reserved);
+    assert_eq!(ana.types("\n"), []);
+    ana.situation = fight();
+    assert_eq!(ana.types("\n"), [ask(Request::Say(ChatLine::new("Wait, q")))]);
+}
+
+#[test]
+fn the_recap_takes_no_keys_and_can_be_reopened() {
+    let mut ana = Player::guest(with_recap(fight()));
+    assert_eq!(ana.types("d1"), [heading(Dir::E), act(Action::UseItem(0))]);
+    assert!(ana.sees().concat().contains("While you were gone"));
+    ana.types("\u{1b}");
+    assert!(!ana.sees().concat().contains("While you were gone"));
+    ana.types("b→→→→");
+    assert!(ana.sees().concat().contains("Event number 30."));
+}
+
+#[test]
+fn quitting_asks_and_only_leaving_gives_the_seat_up() {
+    assert_eq!(Player::guest(fight()).types("\u{1b}\u{1b}"), []);
+    assert_eq!(Player::guest(fight()).types("\u{1b}\n"), STEP_AWAY);
+    assert_eq!(Player::guest(fight()).types("\u{1b}X"), [PlayCommand::Intent(Intent::Leave), PlayCommand::Exit]);
+    assert_eq!(Player::guest(fight()).interrupts(), STEP_AWAY);
+}
+
+#[test]
+fn a_host_with_guests_is_warned_before_ctrl_c_stops_the_game() {
+    let mut ana = Player::new(Role::Host, without_colour(), fight());
+    assert_eq!(ana.interrupts(), []);
+    assert!(ana.sees().concat().contains("stops the game for everyone"));
+    assert_eq!(ana.interrupts(), STEP_AWAY);
+}
+
+#[test]
+fn without_a_host_a_player_can_retry_cancel_or_join_anew() {
+    let mut ana = Player::guest(cut_off(9, LinkState::Reserved));
+    assert_eq!(ana.types("wqe1\n R"), [PlayCommand::Intent(Intent::RetryNow)]);
+    assert_eq!(ana.types("\u{1b}"), STEP_AWAY);
+    ana.situation.link = LinkState::Closed(Ending::Refused(Refusal::BadToken));
+    assert_eq!(ana.types("\n"), [PlayCommand::JoinAnew]);
+    ana.situation.link = LinkState::Closed(Ending::Refused(Refusal::Kicked));
+    assert_eq!(ana.types("\n"), [PlayCommand::Exit]);
+}
+
+#[test]
+fn votes_are_cast_on_any_screen_and_never_on_a_motion_that_moved() {
+    let hold = Motion::Hold { seat: seat(2) };
+    assert_eq!(Player::guest(voting()).types("n"), [ask(Request::Vote { motion: hold, yes: false })]);
+    assert_eq!(Player::guest(fight()).types("v↓\n"), [ask(Request::Vote { motion: hold, yes: true })]);
+    let mut ana = Player::guest(fight());
+    ana.types("v↓");
+    ana.situation = fight_with(|seated| seated.scene.roster.members[1].presence = Presence::Connected);
+    assert_eq!(ana.types("\n"), [], "the first line is now Give up");
+}
+
+#[test]
+fn lobby_camp_and_result_have_their_own_keys() {
+    let requests = [Request::Class(Class::Sapper), Request::Class(Class::Tender), Request::Ready(true)];
+    assert_eq!(Player::guest(in_phase(Phase::Lobby)).types("→4\n"), requests.map(ask));
+    assert_eq!(Player::guest(in_phase(Phase::Camp)).types("42"), [act(Action::PickUpgrade(1))]);
+    assert_eq!(Player::guest(in_phase(Phase::Ended(Outcome::Won))).types(" \n"), [ask(Request::Ready(true))]);
+}
+
+#[test]
+fn a_key_meant_for_the_fight_picks_no_upgrade() {
+    let mut ana = Player::guest(fight());
+    ana.sees();
+    ana.situation = in_phase(Phase::Camp);
+    assert_eq!(ana.types("1"), []);
+    let later = ana.play.handle(&keys("1").next().unwrap(), &ana.situation, NOW + secs(1));
+    assert_eq!(later, [act(Action::PickUpgrade(0))]);
+}
+
+#[test]
+fn a_click_lands_on_the_tile_that_was_drawn_there() {
+    let mut ana = Player::guest(fight());
+    let shown = ana.sees();
+    let found = (0..).zip(&shown).find_map(|(row, line)| Some((line[..line.find("[><]")?].chars().count() as u16, row)));
+    let (bracket, row) = found.unwrap();
+    let mut click = |button, column| {
+        ana.send(Event::Mouse(MouseEvent { kind: MouseEventKind::Down(button), column, row, modifiers: KeyModifiers::NONE }))
+    };
+    assert_eq!(click(MouseButton::Left, bracket + 2), [act(Action::Target(EntityId(3)))]);
+    assert_eq!(click(MouseButton::Left, bracket), [PlayCommand::Intent(Intent::Steer(Course::WalkTo(Pos::new(27, 11))))]);
+    assert_eq!(click(MouseButton::Right, bracket), [ask(Request::Ping(Pos::new(27, 11)))]);
+    assert_eq!(click(MouseButton::Left, 79), []);
+}

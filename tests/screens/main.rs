@@ -1,0 +1,8 @@
+//! The screens and the keys, on hand-built scenes that no change of the game's balance can disturb.
+
+mod catalogue;
+mod controls;
+mod layouts;
+mod menu;
+mod scenes;
+mod settings;

@@ -1,0 +1,250 @@
+//! One fight, seen from Ana's seat, and ways to vary it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use emberline::client::*;
+use emberline::game::*;
+use emberline::protocol::*;
+
+pub const NOW: Moment = Moment(Duration::from_secs(600));
+pub const TICK_NOW: Tick = Tick(6000);
+pub const TIME: GameTime = GameTime(5000);
+pub const CODE: &str = "1 amber fox lantern moss";
+
+const GRID: [&str; 19] = [
+    "########################################################",
+    "##################......################################",
+    "#################........###############.....###########",
+    "##.......########...~~~...#############........#########",
+    "##........######...~~~~~..###....#####..........########",
+    "##...............#..~~~..........................#######",
+    "##...............#...........#..........^^..........####",
+    "##..................................................####",
+    "##..................................................####",
+    "##..================================..........:::...####",
+    "##.................................=..........:::...####",
+    "##.........#.......#...............=................####",
+    "###.......###.....###.....##.......================.####",
+    "####.....#####...#####...####.......................####",
+    "##############...#####...#####...^^.......##############",
+    "############.......###.......###.^^^.....###############",
+    "############.......####......####.......################",
+    "#############.....######################################",
+    "########################################################",
+];
+
+pub fn secs(seconds: u64) -> Duration {
+    Duration::from_secs(seconds)
+}
+
+pub fn seat(number: u8) -> SeatId {
+    number.try_into().unwrap()
+}
+
+fn terrain() -> Arc<Terrain> {
+    let fields = serde_json::json!({ "name": "The Test Drift", "look": "timber", "width": 56, "tiles": GRID.concat() });
+    Arc::new(serde_json::from_value(fields).unwrap())
+}
+
+pub fn hero(number: u8, class: Class, pos: Pos) -> Hero {
+    Hero {
+        seat: seat(number),
+        class,
+        control: Control::Player,
+        activity: None,
+        whereabouts: Whereabouts::OnMap,
+        pos,
+        facing: Dir::E,
+        step_ticks: 4,
+        life: Life::Standing,
+        health: 100 - 12 * u16::from(number),
+        max_health: 100,
+        ammo: 17,
+        max_ammo: 30,
+        ability_ready_at: [GameTime(0), TIME + 150],
+        effects: Vec::new(),
+        items: [Some(Item::Bandage), Some(Item::Firebomb), None],
+        has_key: false,
+        coal: 0,
+        light: 3,
+        target: None,
+        task: None,
+        last_hurt: None,
+        self_revives: 0,
+        upgrades: Vec::new(),
+        offers: Vec::new(),
+        tally: Tally { kills: 140 / u32::from(number), revives: 2, downs: 1, coal: 9, ore: 31, share: 24, ..Tally::default() },
+    }
+}
+
+pub fn member(number: u8, name: &str, presence: Presence) -> Member {
+    Member { seat: seat(number), name: Name::new(name), presence, ready: false, opener: false, allowance: Millis(180_000) }
+}
+
+pub fn away(seconds: u64) -> Presence {
+    let since = TICK_NOW - secs(seconds);
+    Presence::Away(Absence { since, deadline: Some(since + secs(180)), on_purpose: false, awaited: true })
+}
+
+pub fn told(seconds_ago: u64, tone: Tone, text: &str) -> Told {
+    let what = Happening::Crew(CrewNews::Unknown);
+    let event = Event { seq: Seq(1), tick: TICK_NOW - secs(seconds_ago), what, who: None, other: None };
+    Told { event, text: text.to_owned(), tone }
+}
+
+fn view() -> View {
+    let at = Pos::new;
+    let enemy = |id, kind, pos| Enemy { id: EntityId(id), kind, pos, health_percent: 70, effect: None };
+    let harm = Harm::Enemy { enemy: EnemyKind::Brute };
+    let lane = Area::Lane { from: at(29, 7), to: at(21, 7), half_width: 0 };
+    View {
+        progress: Progress {
+            now: TIME,
+            phase: Phase::Hauling,
+            difficulty: Difficulty::Normal,
+            map: 0,
+            maps: 3,
+            objective: Objective::FindKey,
+            waypoint: Some(at(43, 3)),
+            leader: Some(seat(1)),
+            ore_banked: 96,
+        },
+        cart: Cart {
+            pos: at(24, 9),
+            metres: 87,
+            route_metres: 240,
+            health: 160,
+            segment_health: 100,
+            segments: 2,
+            coal_percent: 62,
+            light: 8,
+            rolling: true,
+            leaves_at: None,
+            ore: 12,
+            stash: Vec::new(),
+        },
+        heroes: vec![
+            Hero { target: Some(EntityId(3)), last_hurt: Some((harm, TIME)), ..hero(1, Class::Scout, at(23, 11)) },
+            Hero { control: Control::Autopilot, activity: Some(Activity::Dodging), ..hero(2, Class::Warden, at(26, 8)) },
+            hero(3, Class::Tender, at(21, 9)),
+            Hero { control: Control::Bot, activity: Some(Activity::Fetching), ..hero(4, Class::Sapper, at(16, 14)) },
+        ],
+        enemies: vec![
+            enemy(1, EnemyKind::Brute, at(30, 7)),
+            enemy(2, EnemyKind::Spitter, at(18, 8)),
+            enemy(3, EnemyKind::Crawler, at(28, 11)),
+            enemy(4, EnemyKind::Crawler, at(30, 10)),
+        ],
+        pickups: vec![
+            Pickup { id: EntityId(5), loot: Loot::Coal, pos: at(14, 16) },
+            Pickup { id: EntityId(6), loot: Loot::Ore, pos: at(24, 3) },
+        ],
+        shots: vec![Shot {
+            id: EntityId(7),
+            kind: ShotKind::Bolt,
+            from: at(23, 11),
+            to: at(28, 11),
+            fired: GameTime(TIME.0 - 2),
+            lands: TIME + 2,
+        }],
+        warnings: vec![Warning { id: EntityId(8), area: lane, harm: Some(harm), marked: TIME, strikes: TIME + 16 }],
+        fixtures: vec![Fixture { id: EntityId(9), kind: FixtureKind::Rubble, pos: at(32, 9) }],
+    }
+}
+
+pub fn fight() -> Situation {
+    let members = vec![
+        member(1, "Ana", Presence::Connected),
+        member(2, "Bo", away(25)),
+        member(3, "Cy", Presence::Connected),
+        member(4, "Flint", Presence::Bot),
+    ];
+    let report = |number, millis| LinkReport { seat: seat(number), round_trip: Millis(millis), quiet: Millis(0) };
+    let roster = Roster {
+        rules: Rules::default(),
+        capacity: 4,
+        members,
+        halt: None,
+        barrier_ends: None,
+        autostart: None,
+        votes: Vec::new(),
+        pings: Vec::new(),
+    };
+    let links = Links { seats: vec![report(1, 23), report(3, 148)], not_saving: false };
+    let seated = Seated {
+        seat: seat(1),
+        scene: Scene { tick: TICK_NOW, view: view(), roster, links },
+        terrain: terrain(),
+        received: NOW,
+        predicted: Pos::new(23, 11),
+        course: Course::Still,
+        recovery_code: CODE.to_owned(),
+        invite: Some("emberline://192.168.1.20:7717/main#mfrggzdfmztwq2lknnwg23tpobyxe43u".to_owned()),
+    };
+    let feed = [
+        told(60, Tone::Good, "The cart passed the lamp room."),
+        told(25, Tone::Link, "Bo dropped. The autopilot has them; seat held for 2 min 57 s."),
+        told(6, Tone::Chat, "Cy: watch the left"),
+        told(2, Tone::Danger, "A Brute is near."),
+    ];
+    Situation { link: LinkState::Live, seated: Some(seated), story: feed.to_vec(), feed: feed.into(), recap: None }
+}
+
+/// The fight, with a change to what the client holds.
+pub fn fight_with(change: impl FnOnce(&mut Seated)) -> Situation {
+    let mut situation = fight();
+    change(situation.seated.as_mut().unwrap());
+    situation
+}
+
+pub fn in_phase(phase: Phase) -> Situation {
+    fight_with(|seated| {
+        seated.scene.view.progress.phase = phase;
+        seated.scene.roster.members[2].ready = true;
+        if phase == Phase::Camp {
+            seated.scene.view.heroes[0].offers.push([Upgrade::Vigour, Upgrade::Pockets, Upgrade::Lamp]);
+        }
+    })
+}
+
+/// The fight, after this long without the host.
+pub fn cut_off(seconds: u64, state: fn(Outage) -> LinkState) -> Situation {
+    let since = NOW - secs(seconds);
+    let outage = Outage { cause: Silence::NothingHeard, since, deadline: since + secs(180), attempts: 4 * seconds as u32 };
+    Situation { link: state(outage), ..fight_with(|seated| seated.received = since) }
+}
+
+pub fn with_recap(situation: Situation) -> Situation {
+    let lines = [
+        "While you were gone (47 s)",
+        "A Brute knocked you down. Cy got you back up 6 s later.",
+        "The autopilot killed 5 crawlers and spent none of your supplies.",
+        "The cart rolled 31 m and passed the lamp room.",
+        "A segment of the cart broke.",
+        "Bo dropped and is still away.",
+        "Now: you have 88 of 100 health. The gate is locked. Find its key.",
+    ];
+    let recap = Recap {
+        made: NOW,
+        away: secs(47),
+        lines: lines.map(|text| RecapLine { text: text.to_owned(), sources: Vec::new() }).into(),
+        strip: Some(Strip {
+            health_percent: vec![100, 90, 60, 0, 0, 40, 60, 88],
+            cart_metres: vec![56, 60, 64, 64, 64, 70, 80, 87],
+        }),
+        events: (0..30).map(|n| told(47 - n, Tone::Minor, &format!("Event number {}.", n + 1))).collect(),
+    };
+    Situation { recap: Some(recap), ..situation }
+}
+
+/// Every seat taken, by names that are awkward to lay out.
+pub fn crowded(mut situation: Situation) -> Situation {
+    let names = ["一二三四五六七", "👩‍👩‍👧 family", "Zoe\u{308}", "\u{1b}[2JMallory", "Bo", "Bo", "WWWWWWWWWWWWWW", "🔥🔥🔥🔥🔥🔥🔥"];
+    let scene = &mut situation.seated.as_mut().unwrap().scene;
+    let presence = |number| if number == 2 { away(25) } else { Presence::Connected };
+    scene.roster.capacity = 8;
+    scene.roster.members = (1..).zip(names).map(|(number, name)| member(number, name, presence(number))).collect();
+    scene.view.heroes.extend((5..=8).map(|number| hero(number, Class::Warden, Pos::new(15 + i16::from(number), 10))));
+    situation
+}

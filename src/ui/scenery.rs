@@ -8,12 +8,13 @@ use super::theme::{DARKNESS, Ink, Rgb};
 use crate::protocol::Moment;
 
 /// Rim, body, rivets, coal and wheels.
-const CART: [&str; 10] = [
+const CART: [&str; 11] = [
     "     cc cccc  ccc     ",
     "   cccccccccccccccc   ",
     "rrrrrrrrrrrrrrrrrrrrrr",
     " bbbbbbbbbbbbbbbbbbbb ",
     " bvbbbbvbbbbbbvbbbbvb ",
+    " bbbbbbbbbbbbbbbbbbbb ",
     "  bbbbbbbbbbbbbbbbbb  ",
     "  bbwwbbbbbbbbbbwwbb  ",
     "   wwww        wwww   ",
@@ -69,11 +70,11 @@ fn subject(x: i32, up: i32, time: i32) -> Option<Rgb> {
     let part = line.zip(usize::try_from(x + 11).ok()).and_then(|(line, x)| line.as_bytes().get(x));
     let colour = match part {
         Some(b'r') => 0xd08a4a,
-        Some(b'b') => [0x1e1618, 0x2c1e1c, 0x3e2820, 0x553322][(up - 3).clamp(0, 3) as usize],
+        Some(b'b') => [0x16131a, 0x1e1a22, 0x28222a, 0x342a30, 0x483432][(up - 3).clamp(0, 4) as usize],
         Some(b'v') => 0xa8703c,
         Some(b'w') => 0x6b5f5c,
         Some(b'c') => [0x3a1208, 0xff7a1c, 0xb8340c][noise(x, up + time / 4) as usize % 3],
-        _ => return flame(x, up - 8, time),
+        _ => return flame(x, up - 9, time),
     };
     Some(Rgb::hex(colour))
 }

@@ -110,7 +110,13 @@ pub fn facts() -> MenuFacts {
 pub fn voting() -> Situation {
     fight_with(|seated| {
         let motion = Motion::Hold { seat: seat(2) };
-        seated.scene.roster.votes.push(Vote { motion, yes: vec![seat(3)], no: vec![], needed: 2, closes: TICK_NOW + secs(24) });
+        seated.scene.roster.votes.push(Vote {
+            motion,
+            yes: vec![seat(3)],
+            no: vec![],
+            needed: 2,
+            closes: TICK_NOW + secs(24),
+        });
     })
 }
 

@@ -28,7 +28,9 @@ impl Player {
     /// Follows a change of course, as the client does.
     fn send(&mut self, event: Event) -> Vec<PlayCommand> {
         let commands = self.play.handle(&event, &self.situation, NOW);
-        if let ([PlayCommand::Intent(Intent::Steer(course))], Some(seated)) = (&commands[..], &mut self.situation.seated) {
+        if let ([PlayCommand::Intent(Intent::Steer(course))], Some(seated)) =
+            (&commands[..], &mut self.situation.seated)
+        {
             seated.course = *course;
         }
         commands
@@ -113,7 +115,8 @@ fn the_step_setting_moves_one_tile_a_press() {
 #[test]
 fn each_action_has_its_key() {
     let abilities = [AbilitySlot::First, AbilitySlot::Second].map(Action::Ability);
-    let actions = [Action::Interact, abilities[0], abilities[1], Action::UseItem(0), Action::UseItem(2), Action::NextTarget];
+    let actions =
+        [Action::Interact, abilities[0], abilities[1], Action::UseItem(0), Action::UseItem(2), Action::NextTarget];
     assert_eq!(Player::guest(fight()).types("eQr13\t"), actions.map(act));
     let requests = [Request::Ping(Pos::new(28, 11)), Request::Autopilot(true), Request::Call(Call::ToTheCart)];
     assert_eq!(Player::guest(fight()).types("gpc2"), requests.map(ask));
@@ -121,10 +124,10 @@ fn each_action_has_its_key() {
 
 #[test]
 fn a_rebound_key_works_and_is_the_one_shown() {
-    let settings: Settings = toml::from_str("colour = 'none'\n[keys]\nfollow = 'z'").unwrap();
+    let settings: Settings = toml::from_str("colour = 'none'\n[keys]\nfollow = 'x'").unwrap();
     let mut ana = Player::new(Role::Guest, settings, fight());
-    assert!(ana.sees()[23].contains("Z follow cart"));
-    assert_eq!(ana.types("fz"), [PlayCommand::Intent(Intent::Steer(Course::FollowCart))]);
+    assert!(ana.sees()[23].contains("X follow cart"));
+    assert_eq!(ana.types("fx"), [PlayCommand::Intent(Intent::Steer(Course::FollowCart))]);
 }
 
 #[test]
@@ -208,13 +211,22 @@ fn a_key_meant_for_the_fight_picks_no_upgrade() {
 fn a_click_lands_on_the_tile_that_was_drawn_there() {
     let mut ana = Player::guest(fight());
     let shown = ana.sees();
-    let found = (0..).zip(&shown).find_map(|(row, line)| Some((line[..line.find("[><]")?].chars().count() as u16, row)));
+    let found =
+        (0..).zip(&shown).find_map(|(row, line)| Some((line[..line.find("[><]")?].chars().count() as u16, row)));
     let (bracket, row) = found.unwrap();
     let mut click = |button, column| {
-        ana.send(Event::Mouse(MouseEvent { kind: MouseEventKind::Down(button), column, row, modifiers: KeyModifiers::NONE }))
+        ana.send(Event::Mouse(MouseEvent {
+            kind: MouseEventKind::Down(button),
+            column,
+            row,
+            modifiers: KeyModifiers::NONE,
+        }))
     };
     assert_eq!(click(MouseButton::Left, bracket + 2), [act(Action::Target(EntityId(3)))]);
-    assert_eq!(click(MouseButton::Left, bracket), [PlayCommand::Intent(Intent::Steer(Course::WalkTo(Pos::new(27, 11))))]);
+    assert_eq!(
+        click(MouseButton::Left, bracket),
+        [PlayCommand::Intent(Intent::Steer(Course::WalkTo(Pos::new(27, 11))))]
+    );
     assert_eq!(click(MouseButton::Right, bracket), [ask(Request::Ping(Pos::new(27, 11)))]);
     assert_eq!(click(MouseButton::Left, 79), []);
 }

@@ -35,7 +35,7 @@ fn layouts_hold_in_a_large_terminal() {
 
 #[test]
 fn every_screen_survives_every_size_and_asks_for_room_when_it_needs_it() {
-    let widths = [0, 1, 2, 3, 7, 26, 49, 50, 51, 79, 80, 81, 100, 120, 301];
+    let widths = [0, 1, 2, 3, 7, 26, 49, 50, 51, 79, 80, 81, 100, 120, 145, 301];
     let heights = [0, 1, 2, 5, 18, 19, 23, 24, 35, 41, 90];
     for (name, screen) in screens() {
         for (width, height) in widths.into_iter().flat_map(|width| heights.map(|height| (width, height))) {
@@ -73,7 +73,8 @@ fn each_colour_mode_keeps_to_its_own_colours() {
 fn ascii_mode_has_a_stand_in_for_every_symbol() {
     for colour in [ColourMode::TrueColor, ColourMode::None] {
         for (name, screen) in screens() {
-            let text = |ascii| lines(&screen.draw(&Settings { colour, ascii, ..Settings::default() }, 160, 48)).concat();
+            let text =
+                |ascii| lines(&screen.draw(&Settings { colour, ascii, ..Settings::default() }, 130, 48)).concat();
             let (plain, full) = (text(true), text(false));
             assert!(plain.is_ascii(), "{name}");
             if !name.ends_with("crowded") {

@@ -74,12 +74,27 @@ pub fn hero(number: u8, class: Class, pos: Pos) -> Hero {
         self_revives: 0,
         upgrades: Vec::new(),
         offers: Vec::new(),
-        tally: Tally { kills: 140 / u32::from(number), revives: 2, downs: 1, coal: 9, ore: 31, share: 24, ..Tally::default() },
+        tally: Tally {
+            kills: 140 / u32::from(number),
+            revives: 2,
+            downs: 1,
+            coal: 9,
+            ore: 31,
+            share: 24,
+            ..Tally::default()
+        },
     }
 }
 
 pub fn member(number: u8, name: &str, presence: Presence) -> Member {
-    Member { seat: seat(number), name: Name::new(name), presence, ready: false, opener: false, allowance: Millis(180_000) }
+    Member {
+        seat: seat(number),
+        name: Name::new(name),
+        presence,
+        ready: false,
+        opener: false,
+        allowance: Millis(180_000),
+    }
 }
 
 pub fn away(seconds: u64) -> Presence {
@@ -126,7 +141,11 @@ fn view() -> View {
         },
         heroes: vec![
             Hero { target: Some(EntityId(3)), last_hurt: Some((harm, TIME)), ..hero(1, Class::Scout, at(23, 11)) },
-            Hero { control: Control::Autopilot, activity: Some(Activity::Dodging), ..hero(2, Class::Warden, at(26, 8)) },
+            Hero {
+                control: Control::Autopilot,
+                activity: Some(Activity::Dodging),
+                ..hero(2, Class::Warden, at(26, 8))
+            },
             hero(3, Class::Tender, at(21, 9)),
             Hero { control: Control::Bot, activity: Some(Activity::Fetching), ..hero(4, Class::Sapper, at(16, 14)) },
         ],
@@ -211,7 +230,8 @@ pub fn in_phase(phase: Phase) -> Situation {
 /// The fight, after this long without the host.
 pub fn cut_off(seconds: u64, state: fn(Outage) -> LinkState) -> Situation {
     let since = NOW - secs(seconds);
-    let outage = Outage { cause: Silence::NothingHeard, since, deadline: since + secs(180), attempts: 4 * seconds as u32 };
+    let outage =
+        Outage { cause: Silence::NothingHeard, since, deadline: since + secs(180), attempts: 4 * seconds as u32 };
     Situation { link: state(outage), ..fight_with(|seated| seated.received = since) }
 }
 
@@ -240,7 +260,16 @@ pub fn with_recap(situation: Situation) -> Situation {
 
 /// Every seat taken, by names that are awkward to lay out.
 pub fn crowded(mut situation: Situation) -> Situation {
-    let names = ["一二三四五六七", "👩‍👩‍👧 family", "Zoe\u{308}", "\u{1b}[2JMallory", "Bo", "Bo", "WWWWWWWWWWWWWW", "🔥🔥🔥🔥🔥🔥🔥"];
+    let names = [
+        "一二三四五六七",
+        "👩‍👩‍👧 family",
+        "Zoe\u{308}",
+        "\u{1b}[2JMallory",
+        "Bo",
+        "Bo",
+        "WWWWWWWWWWWWWW",
+        "🔥🔥🔥🔥🔥🔥🔥",
+    ];
     let scene = &mut situation.seated.as_mut().unwrap().scene;
     let presence = |number| if number == 2 { away(25) } else { Presence::Connected };
     scene.roster.capacity = 8;

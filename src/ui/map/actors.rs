@@ -9,7 +9,7 @@ use crate::game::{
     Dir, Effect, Enemy, EnemyKind, FixtureKind, GameTime, Hero, Life, Pos, Shot, ShotKind, Tile, Warning, Whereabouts,
 };
 use crate::protocol::Moment;
-use crate::ui::paint::{arrow, beat, health_ink, noise, share};
+use crate::ui::paint::{arrow, beat, share};
 use crate::ui::theme::{Ink, Rgb};
 
 /// The last part of a warning, in steps, when it changes from "move" to "now".
@@ -19,7 +19,7 @@ pub fn is_afoot(hero: &Hero) -> bool {
     hero.whereabouts == Whereabouts::OnMap && hero.life != Life::Dead
 }
 
-pub fn draw(stage: &mut Stage, seated: &Seated, lighting: &Lighting, effects: &Effects, now: Moment) {
+pub fn draw_still(stage: &mut Stage, seated: &Seated, lighting: &Lighting, now: Moment) {
     let view = &seated.scene.view;
     for warning in &view.warnings {
         mark_floor(stage, seated, warning);
@@ -38,23 +38,32 @@ pub fn draw(stage: &mut Stage, seated: &Seated, lighting: &Lighting, effects: &E
     for pickup in &view.pickups {
         still(pickup.pos, sprites::loot(pickup.loot));
     }
+}
+
+pub fn draw_moving(stage: &mut Stage, seated: &Seated, effects: &Effects, now: Moment) {
+    let view = &seated.scene.view;
     let (mine, others): (Vec<_>, Vec<_>) = view
         .heroes
         .iter()
         .filter(|hero| hero.whereabouts == Whereabouts::OnMap)
         .partition(|hero| hero.seat == seated.seat);
     let target = mine.first().and_then(|hero| view.enemies.iter().find(|enemy| Some(enemy.id) == hero.target));
-    sparks(stage, seated, now);
+    let cart = |stage: &mut Stage| super::cart::draw(stage, &view.cart, effects.is_flashing(Struck::Cart, now), now);
+    cart(stage);
     for enemy in &view.enemies {
         trappings(stage, enemy, target.is_some_and(|target| target.id == enemy.id));
     }
     for shot in &view.shots {
         fly(stage, shot, view.progress.now);
     }
+    // From afar one teammate would hide the whole cart.
+    let others_cover_cart = others.iter().any(|hero| hero.pos == view.cart.pos);
     for hero in others {
         draw_hero(stage, seated, hero, effects, now);
     }
-    cart(stage, view.cart.pos, effects.is_flashing(Struck::Cart, now), now);
+    if !stage.is_near() && others_cover_cart {
+        cart(stage);
+    }
     for enemy in &view.enemies {
         let mut sprite = sprites::enemy(enemy.kind);
         if effects.is_flashing(Struck::Enemy(enemy.id), now) {
@@ -91,30 +100,8 @@ fn mark_floor(stage: &mut Stage, seated: &Seated, warning: &Warning) {
     for pos in stage.viewport.tiles() {
         if warning.area.contains(pos) && seated.terrain.tile(pos) != Tile::Wall {
             stage.tint(pos, tint, 45 + 10 * ripeness);
-            stage.write(pos, 0, glyphs, ink);
+            stage.fill(pos, glyphs, ink);
         }
-    }
-}
-
-fn sparks(stage: &mut Stage, seated: &Seated, now: Moment) {
-    let cart = &seated.scene.view.cart;
-    let above = cart.pos.toward(Dir::N);
-    if !stage.glows() || cart.coal_percent == 0 || seated.terrain.tile(above) == Tile::Wall {
-        return;
-    }
-    let flames = if cart.coal_percent > 25 { [")(", "(,", ".)", "()"] } else { [". ", " .", " ,", "  "] };
-    stage.write(above, 0, flames[noise(beat(now, 150), 3) as usize % 4], Ink::Gold);
-}
-
-fn cart(stage: &mut Stage, pos: Pos, is_hit: bool, now: Moment) {
-    if !stage.glows() || stage.is_ascii() {
-        let ink = if is_hit { Ink::Danger } else { Ink::Ember };
-        return stage.sprite(pos, Sprite { ink, solid: stage.is_ascii(), ..sprites::CART });
-    }
-    let fire = Rgb::hex([0xfff3b0, 0xffdf70, 0xffeb90][noise(beat(now, 150), 1) as usize % 3]);
-    let iron = if is_hit { Ink::Danger.rgb() } else { Rgb::hex(0x2a1a14) };
-    for (column, glyph) in (0..).zip(sprites::CART.glyphs) {
-        stage.pixel(pos, column, glyph, iron, fire);
     }
 }
 
@@ -125,18 +112,19 @@ fn trappings(stage: &mut Stage, enemy: &Enemy, is_target: bool) {
         for dir in Dir::ALL {
             stage.tint(enemy.pos.toward(dir), Rgb::hex(0x4a0614), 80);
         }
-        stage.write(above, -1, "╲▄▄╱", Ink::Danger);
-        stage.write(enemy.pos, -2, "<█  █>", Ink::Danger);
-        stage.write(enemy.pos.toward(Dir::S), -1, "╱▀▀╲", Ink::Danger);
+        let (limbs, corner) =
+            if stage.is_near() { (sprites::BOSS_NEAR, (-4, -2)) } else { (sprites::BOSS_FAR, (-2, -1)) };
+        for (row, line) in (corner.1..).zip(limbs) {
+            stage.write_at(enemy.pos, (corner.0, row), line, Ink::Danger);
+        }
         above = above.toward(Dir::N);
     }
     if sprites::enemy(enemy.kind).solid && enemy.health_percent < 100 {
         let bar = "▂".repeat(share(enemy.health_percent, 100_u8, 4).into());
-        stage.write(above, -1, &bar, health_ink(enemy.health_percent.into(), 100));
+        stage.write(above, -1, &bar, Ink::Danger);
     }
     if is_target {
-        stage.write(enemy.pos, -1, "[", Ink::Text);
-        stage.write(enemy.pos, 2, "]", Ink::Text);
+        stage.flank(enemy.pos, 0, ["[", "]"], Ink::Text);
     }
 }
 

@@ -20,9 +20,9 @@ struct Palette {
 impl Palette {
     fn of(look: Look) -> Self {
         let (floor, rock, trim, litter) = match look {
-            Look::Timber => (0x7c6a58, 0xd9c3a5, 0xc98a4b, ['.', ',', '·', '\'']),
-            Look::Flooded => (0x55746f, 0x9cc4c0, 0x74c48a, ['.', '"', '·', ',']),
-            Look::Furnace => (0x77524e, 0xb9918f, 0xf0703c, ['.', '`', '·', ':']),
+            Look::Timber => (0x68584a, 0xb4b4b8, 0xc99a6b, ['.', ',', '·', '\'']),
+            Look::Flooded => (0x44625f, 0x8cbcd0, 0x74c49a, ['.', '"', '·', ',']),
+            Look::Furnace => (0x664442, 0xa08ca0, 0xe0704c, ['.', '`', '·', ':']),
         };
         Self { floor: Rgb::hex(floor), rock: Rgb::hex(rock), trim: Rgb::hex(trim), litter }
     }
@@ -34,8 +34,8 @@ const FOAM: Rgb = Rgb::hex(0x86c5f2);
 
 fn strengths(seen: Seen) -> [f32; 3] {
     match seen {
-        Seen::Never => [0.075, 0.085, 0.135],
-        Seen::Before => [0.15, 0.21, 0.39],
+        Seen::Never => [0.105, 0.12, 0.175],
+        Seen::Before => [0.2, 0.28, 0.48],
         // Firelight reddens as it fails.
         Seen::Now(Glow { fire, lamp }) => {
             let lamp = lamp * (1.0 - fire);
@@ -68,29 +68,48 @@ pub fn draw(stage: &mut Stage, seated: &Seated, lighting: &Lighting, now: Moment
 }
 
 fn paint(stage: &mut Stage, terrain: &Terrain, palette: &Palette, pos: Pos, seen: Seen, now: Moment) {
-    let (tile, light) = (terrain.tile(pos), strengths(seen));
+    let tile = terrain.tile(pos);
+    // Rock faces the fire, so it catches more light than the floor and stands out from it.
+    let light = strengths(match seen {
+        Seen::Now(Glow { fire, lamp }) if tile == Tile::Wall => {
+            Seen::Now(Glow { fire: fire.sqrt(), lamp: lamp.sqrt() })
+        }
+        _ => seen,
+    });
     let is_lit = matches!(seen, Seen::Now(_));
     let buried = tile == Tile::Wall && !is_exposed(terrain, pos);
-    for column in 0..2 {
-        let grain = noise(2 * i32::from(pos.x) + column, pos.y.into());
+    let last_row = i32::from(stage.is_near());
+    for spot @ (column, row) in stage.viewport.spots() {
+        if buried {
+            stage.pixel(pos, spot, ' ', DARKNESS, DARKNESS);
+            continue;
+        }
+        let grain = noise(4 * i32::from(pos.x) + column, 2 * i32::from(pos.y) + row);
         // Each cell keeps its own time, so few change in any one frame.
         let shimmer =
-            |millis| if is_lit { noise(beat(now, 100).wrapping_add(grain as i32) / millis, 7) } else { grain };
+            |tenths| if is_lit { noise(beat(now, 100).wrapping_add(grain as i32) / tenths, 7) } else { grain };
         let rough = |surface: Rgb, most: u32| surface.toward(DARKNESS, if is_lit { grain % 3 * most / 2 } else { 0 });
-        let floor = rough(palette.floor, 6).under(light);
+        let floor = rough(palette.floor, 5).under(light);
+        let track = || rail(terrain, pos, last_row > 0)[row as usize].chars().nth(column as usize).unwrap_or(' ');
         let (glyph, front, back) = match tile {
-            _ if buried => (' ', DARKNESS, DARKNESS),
             Tile::Wall => {
                 let is_trim = is_lit && noise(pos.x.into(), pos.y.into()).is_multiple_of(6);
                 let top = rough(if is_trim { palette.trim } else { palette.rock }, 14).under(light);
-                let shows_face = seen != Seen::Never && terrain.tile(pos.toward(Dir::S)) != Tile::Wall;
-                (if shows_face { '▄' } else { ' ' }, top.toward(DARKNESS, 72), top)
+                let shows_face =
+                    seen != Seen::Never && row == last_row && terrain.tile(pos.toward(Dir::S)) != Tile::Wall;
+                match (shows_face, is_lit) {
+                    (true, _) => ('▄', top.toward(DARKNESS, 62), top),
+                    (false, true) => {
+                        (['▖', '▝', ' ', '▗', '▘', ' '][grain as usize / 3 % 6], top.toward(DARKNESS, 22), top)
+                    }
+                    (false, false) => (' ', top, top),
+                }
             }
-            Tile::Rail if seen == Seen::Never => (rail(terrain, pos)[column as usize], Rgb::hex(0x20222e), DARKNESS),
+            Tile::Rail if seen == Seen::Never => (track(), Rgb::hex(0x282b3a), DARKNESS),
             _ if seen == Seen::Never => (' ', DARKNESS, DARKNESS),
-            Tile::Rail => (rail(terrain, pos)[column as usize], IRON.under(light).toward(IRON, 8), floor),
-            Tile::Floor if grain.is_multiple_of(11) => {
-                (palette.litter[grain as usize / 11 % 4], palette.rock.under(light).toward(floor, 35), floor)
+            Tile::Rail => (track(), IRON.under(light).toward(IRON, 8), floor),
+            Tile::Floor if grain.is_multiple_of(17) => {
+                (palette.litter[grain as usize / 17 % 4], palette.rock.under(light).toward(floor, 35), floor)
             }
             Tile::Floor => (' ', floor, floor),
             Tile::Water => {
@@ -107,14 +126,14 @@ fn paint(stage: &mut Stage, terrain: &Terrain, palette: &Palette, pos: Pos, seen
                 (if grain.is_multiple_of(3) { '*' } else { '^' }, bed.toward(Ink::Gold.rgb(), heat * 3 / 4), bed)
             }
             Tile::Chasm => {
-                let is_lip = terrain.tile(pos.toward(Dir::N)) != Tile::Chasm;
-                let glyph = if is_lip { '▀' } else { [':', ' '][column as usize] };
+                let is_lip = row == 0 && terrain.tile(pos.toward(Dir::N)) != Tile::Chasm;
+                let glyph = if is_lip { '▀' } else { [':', ' '][column as usize % 2] };
                 (glyph, floor.toward(DARKNESS, 55), Rgb::hex(0x020204))
             }
         };
         // ASCII has no half blocks, and a stand-in would read as a thing on the map.
-        let glyph = if stage.is_ascii() && matches!(glyph, '▄' | '▀') { ' ' } else { glyph };
-        stage.pixel(pos, column, glyph, front, back);
+        let glyph = if stage.is_ascii() && (tile == Tile::Wall || glyph == '▀') { ' ' } else { glyph };
+        stage.pixel(pos, spot, glyph, front, back);
     }
 }
 
@@ -125,14 +144,18 @@ fn sketch(stage: &mut Stage, terrain: &Terrain, pos: Pos, seen: Seen) {
     let lit = |ink| if is_lit { ink } else { Ink::Faint };
     let warmth = lit(if is_warm { Ink::Ember } else { Ink::Dim });
     match terrain.tile(pos) {
-        Tile::Rail => stage.write(pos, 0, &String::from_iter(rail(terrain, pos)), lit(Ink::Dim)),
+        Tile::Rail => {
+            for (row, line) in (0..).zip(rail(terrain, pos, stage.is_near())) {
+                stage.write_at(pos, (0, row), line, lit(Ink::Dim));
+            }
+        }
         _ if seen == Seen::Never => {}
-        Tile::Wall => stage.write(pos, 0, if is_lit { "▓▓" } else { "▒▒" }, warmth),
+        Tile::Wall => stage.fill(pos, if is_lit { "▓▓" } else { "▒▒" }, warmth),
         Tile::Floor if is_lit => stage.write(pos, 0, "·", warmth),
         Tile::Floor => {}
-        Tile::Water => stage.write(pos, 0, "~~", lit(Ink::Cold)),
-        Tile::Embers => stage.write(pos, 0, "^^", lit(Ink::Danger)),
-        Tile::Chasm => stage.write(pos, 0, "::", Ink::Faint),
+        Tile::Water => stage.fill(pos, "~~", lit(Ink::Cold)),
+        Tile::Embers => stage.fill(pos, "^^", lit(Ink::Danger)),
+        Tile::Chasm => stage.fill(pos, "::", Ink::Faint),
     }
 }
 
@@ -140,11 +163,17 @@ fn is_exposed(terrain: &Terrain, pos: Pos) -> bool {
     Dir::ALL.into_iter().any(|dir| terrain.tile(pos.toward(dir)) != Tile::Wall)
 }
 
-fn rail(terrain: &Terrain, pos: Pos) -> [char; 2] {
-    let runs = |dirs: [Dir; 2]| dirs.into_iter().any(|dir| terrain.tile(pos.toward(dir)) == Tile::Rail);
-    match (runs([Dir::E, Dir::W]), runs([Dir::N, Dir::S])) {
-        (true, true) => ['╬', '╬'],
-        (false, true) => ['├', '┤'],
-        (_, false) => ['═', '╪'],
-    }
+/// A rail tile's rows.
+fn rail(terrain: &Terrain, pos: Pos, is_near: bool) -> &'static [&'static str] {
+    let runs = [Dir::N, Dir::E, Dir::S, Dir::W].map(|dir| terrain.tile(pos.toward(dir)) == Tile::Rail);
+    let (far, near): (&[&str], &[&str]) = match runs {
+        [false, _, false, _] => (&["═╪"], &["━┯━┯", "━┷━┷"]),
+        [_, false, _, false] => (&["├┤"], &["┠──┨", "┠──┨"]),
+        [false, true, true, false] => (&["╔╦"], &["┏━━┯", "┠──┏"]),
+        [false, false, true, true] => (&["╦╗"], &["━┯━┓", "┓──┨"]),
+        [true, true, false, false] => (&["╚╩"], &["┠──┗", "┗━━┷"]),
+        [true, false, false, true] => (&["╩╝"], &["┛──┨", "━┷━┛"]),
+        _ => (&["╬╬"], &["╋━━╋", "╋━━╋"]),
+    };
+    if is_near { near } else { far }
 }

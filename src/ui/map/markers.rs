@@ -4,7 +4,7 @@ use super::stage::Stage;
 use crate::client::Seated;
 use crate::game::{Dir, Life, Pos, TICKS_PER_SECOND, Whereabouts};
 use crate::protocol::{Moment, Presence};
-use crate::ui::paint::{bearing, beat, bold, chip, solid};
+use crate::ui::paint::{bearing, beat, bold, solid};
 use crate::ui::theme::Ink;
 
 pub fn draw(stage: &mut Stage, seated: &Seated, spotlit: bool, now: Moment) {
@@ -12,7 +12,7 @@ pub fn draw(stage: &mut Stage, seated: &Seated, spotlit: bool, now: Moment) {
     let view = &scene.view;
     let name = |seat| scene.roster.member(seat).map_or("", |member| &*member.name);
     let point_to = |stage: &mut Stage, pos: Pos, ink: Ink, what: &str| {
-        stage.tag(at_edge(stage, here, pos), &chip(ink, format!("{what} {}", bearing(here, pos))));
+        stage.tag(at_edge(stage, here, pos), &bold(ink, format!(" {what} {} ", bearing(here, pos))));
     };
     if !stage.viewport.shows(view.cart.pos) {
         point_to(stage, view.cart.pos, Ink::Ember, "cart");
@@ -50,8 +50,7 @@ pub fn draw(stage: &mut Stage, seated: &Seated, spotlit: bool, now: Moment) {
             continue;
         }
         let spread = beat(now, 200) % 2;
-        stage.write(ping.pos, -1 - spread, "(", ink);
-        stage.write(ping.pos, 2 + spread, ")", ink);
+        stage.flank(ping.pos, spread, ["(", ")"], ink);
         stage.tag(ping.pos.toward(Dir::N), &bold(ink, format!("{}: here", name(ping.seat))));
     }
     if spotlit && view.hero(seated.seat).is_some_and(super::actors::is_afoot) {

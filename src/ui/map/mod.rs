@@ -1,6 +1,7 @@
-//! The mine as the crew sees it, two columns to a tile.
+//! The mine as the crew sees it, in square tiles.
 
 mod actors;
+mod cart;
 mod chart;
 mod effects;
 mod ground;
@@ -8,6 +9,7 @@ mod light;
 mod markers;
 pub mod sprites;
 mod stage;
+mod viewport;
 
 use ratatui::layout::{Position, Rect};
 
@@ -15,7 +17,9 @@ pub use self::actors::effect_ink;
 pub use self::chart::rows_for as chart_rows;
 use self::effects::Effects;
 use self::light::Lighting;
-use self::stage::{Stage, Viewport};
+use self::stage::Stage;
+use self::viewport::Viewport;
+pub use self::viewport::Zoom;
 use super::paint::Canvas;
 use crate::client::Seated;
 use crate::game::Pos;
@@ -27,6 +31,7 @@ pub struct MapView {
     lighting: Lighting,
     effects: Effects,
     viewport: Option<Viewport>,
+    pub zoom: Zoom,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,7 +58,7 @@ impl MapView {
     }
 
     pub fn draw(&mut self, canvas: &mut Canvas, area: Rect, seated: &Seated, mood: Mood, now: Moment) {
-        let viewport = Viewport::following(self.viewport, area, focus(seated), &seated.terrain);
+        let viewport = Viewport::following(self.viewport, area, self.zoom, focus(seated), &seated.terrain);
         self.viewport = Some(viewport);
         let now = if mood == Mood::Stale { seated.received } else { now };
         let theme = canvas.theme;
@@ -61,10 +66,14 @@ impl MapView {
         let mut stage = Stage::new(canvas, viewport, mood == Mood::Stale);
         ground::draw(&mut stage, seated, &self.lighting, now);
         self.effects.draw_stains(&mut stage, &self.lighting);
-        actors::draw(&mut stage, seated, &self.lighting, &self.effects, now);
+        actors::draw_still(&mut stage, seated, &self.lighting, now);
+        // Beneath the creatures, so that a label never hides one.
+        if mood != Mood::Stale {
+            markers::draw(&mut stage, seated, mood == Mood::Spotlit, now);
+        }
+        actors::draw_moving(&mut stage, seated, &self.effects, now);
         if mood != Mood::Stale {
             self.effects.draw(&mut stage, now);
-            markers::draw(&mut stage, seated, mood == Mood::Spotlit, now);
         }
         canvas.theme = theme;
     }

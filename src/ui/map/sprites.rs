@@ -10,15 +10,21 @@ pub struct Sprite {
     pub ink: Ink,
     /// Dark on a block of ink, for what must catch the eye.
     pub solid: bool,
+    /// Its whole tile from near, where `12` stands for the two glyphs.
+    pub figure: [&'static str; 2],
 }
 
 impl Sprite {
     pub const fn line(glyphs: [char; 2], ink: Ink) -> Self {
-        Self { glyphs, ink, solid: false }
+        Self { glyphs, ink, solid: false, figure: ["", " 12"] }
     }
 
     pub const fn block(glyphs: [char; 2], ink: Ink) -> Self {
-        Self { glyphs, ink, solid: true }
+        Self { solid: true, ..Self::line(glyphs, ink) }
+    }
+
+    const fn near(self, upper: &'static str, lower: &'static str) -> Self {
+        Self { figure: [upper, lower], ..self }
     }
 
     /// The sprite within a line of text.
@@ -28,19 +34,24 @@ impl Sprite {
     }
 }
 
-pub const CART: Sprite = Sprite::line(['▙', '▟'], Ink::Ember);
+pub const CART: Sprite = Sprite::line(['▙', '▟'], Ink::Ember).near("▙12▟", "▜██▛");
 pub const DANGER: Sprite = Sprite::line(['╱', '╱'], Ink::Danger);
+
+/// What surrounds the boss's own tile.
+pub const BOSS_FAR: &[&str] = &[" ╲▄▄╱ ", "<█  █>", " ╱▀▀╲ "];
+pub const BOSS_NEAR: &[&str] =
+    &["  ▙ ▟▙▟▙ ▟  ", "▖ ▜██████▛ ▗", "▜▄██    ██▄▛", " ▀██    ██▀ ", "  ▟▛▜██▛▜▙  ", " ▟▛      ▜▙ "];
 
 fn seat_digit(seat: SeatId) -> char {
     char::from(b'0' + seat.number())
 }
 
 pub fn hero(seat: SeatId, is_mine: bool) -> Sprite {
-    Sprite { glyphs: ['@', seat_digit(seat)], ink: Ink::Seat(seat), solid: is_mine }
+    Sprite { glyphs: ['@', seat_digit(seat)], ink: Ink::Seat(seat), solid: is_mine, figure: [" 12", "▝▛▜▘"] }
 }
 
 pub fn downed(seat: SeatId) -> Sprite {
-    Sprite::block(['+', seat_digit(seat)], Ink::Danger)
+    Sprite::block(['+', seat_digit(seat)], Ink::Danger).near("", "▄12▄")
 }
 
 pub fn dead(seat: SeatId) -> Sprite {
@@ -49,20 +60,20 @@ pub fn dead(seat: SeatId) -> Sprite {
 
 pub fn enemy(kind: EnemyKind) -> Sprite {
     match kind {
-        EnemyKind::Crawler => Sprite::line(['>', '<'], Ink::Danger),
-        EnemyKind::Spitter => Sprite::line(['o', 'O'], Ink::Good),
-        EnemyKind::Brute => Sprite::block(['M', 'M'], Ink::Danger),
-        EnemyKind::Snatcher => Sprite::block(['}', '{'], Ink::Violet),
-        EnemyKind::Snuffer => Sprite::block(['(', ')'], Ink::Cold),
-        EnemyKind::Boss => Sprite::block(['W', 'W'], Ink::Danger),
+        EnemyKind::Crawler => Sprite::line(['>', '<'], Ink::Danger).near("╲12╱", "╱╱╲╲"),
+        EnemyKind::Spitter => Sprite::line(['o', 'O'], Ink::Good).near("▗12▖", "▜▛▜▛"),
+        EnemyKind::Brute => Sprite::block(['M', 'M'], Ink::Danger).near("▟12▙", "█▀▀█"),
+        EnemyKind::Snatcher => Sprite::block(['}', '{'], Ink::Violet).near("▚12▞", "▞▀▀▚"),
+        EnemyKind::Snuffer => Sprite::block(['(', ')'], Ink::Cold).near("▟12▙", "▚▚▞▞"),
+        EnemyKind::Boss => Sprite::block(['W', 'W'], Ink::Danger).near("█12█", "▙▚▞▟"),
     }
 }
 
 pub fn loot(loot: Loot) -> Sprite {
     match loot {
-        Loot::Coal => Sprite::line(['●', '•'], Ink::Text),
-        Loot::Ore => Sprite::line(['◆', '$'], Ink::Gold),
-        Loot::Key => Sprite::block(['o', '¬'], Ink::Gold),
+        Loot::Coal => Sprite::line(['●', '•'], Ink::Text).near(" ▗▖", "▗12▖"),
+        Loot::Ore => Sprite::line(['◆', '$'], Ink::Gold).near(" ▗▖", "▗12▖"),
+        Loot::Key => Sprite::block(['o', '¬'], Ink::Gold).near("╲  ╱", "▐12▌"),
         Loot::Item(Item::Bandage) => Sprite::line(['&', 'b'], Ink::Cold),
         Loot::Item(Item::Firebomb) => Sprite::line(['&', 'f'], Ink::Cold),
         Loot::Item(Item::Tonic) => Sprite::line(['&', 't'], Ink::Cold),
@@ -73,17 +84,19 @@ pub fn loot(loot: Loot) -> Sprite {
 pub fn fixture(kind: FixtureKind) -> Option<Sprite> {
     Some(match kind {
         FixtureKind::Gate { open: true, .. } => return None,
-        FixtureKind::Gate { lock: Lock::Key, .. } => Sprite::line(['H', 'H'], Ink::Gold),
-        FixtureKind::Gate { lock: Lock::Levers, .. } => Sprite::line(['I', 'I'], Ink::Cold),
-        FixtureKind::Lever { pulled: false } => Sprite::block(['o', '/'], Ink::Cold),
-        FixtureKind::Lever { pulled: true } => Sprite::line(['\\', 'o'], Ink::Good),
+        FixtureKind::Gate { lock: Lock::Key, .. } => Sprite::line(['H', 'H'], Ink::Gold).near("╬12╬", "╬╬╬╬"),
+        FixtureKind::Gate { lock: Lock::Levers, .. } => Sprite::line(['I', 'I'], Ink::Cold).near("╬12╬", "╬╬╬╬"),
+        FixtureKind::Lever { pulled: false } => Sprite::block(['o', '/'], Ink::Cold).near("   ●", "▟12▙"),
+        FixtureKind::Lever { pulled: true } => Sprite::line(['\\', 'o'], Ink::Good).near("●", "▄12▄"),
         FixtureKind::Switch { long_way } => Sprite::block(['Y', if long_way { 'L' } else { 'S' }], Ink::Cold),
-        FixtureKind::Rubble => Sprite::line(['▲', '▄'], Ink::Text),
-        FixtureKind::Checkpoint { passed } => Sprite::line(['│', '▶'], if passed { Ink::Good } else { Ink::Text }),
-        FixtureKind::Lift => Sprite::block(['↑', '↑'], Ink::Good),
-        FixtureKind::Turret => Sprite::line(['T', '¬'], Ink::Cold),
+        FixtureKind::Rubble => Sprite::line(['▲', '▄'], Ink::Text).near("▗12▖", "▟█▙█"),
+        FixtureKind::Checkpoint { passed } => {
+            Sprite::line(['│', '▶'], if passed { Ink::Good } else { Ink::Text }).near(" 12", " │")
+        }
+        FixtureKind::Lift => Sprite::block(['↑', '↑'], Ink::Good).near("▛12▜", "▙▄▄▟"),
+        FixtureKind::Turret => Sprite::line(['T', '¬'], Ink::Cold).near(" 12━", " ╱╲"),
         FixtureKind::Flare { .. } => Sprite::line(['i', '*'], Ink::Gold),
-        FixtureKind::Fire => Sprite::line(['▲', '^'], Ink::Ember),
+        FixtureKind::Fire => Sprite::line(['▲', '^'], Ink::Ember).near(" ▟▖", "▟12▙"),
     })
 }
 

@@ -60,7 +60,7 @@ impl HostForm {
             let focused = each == self.focus;
             match each {
                 Line::Difficulty => line("Difficulty", focused, dial(difficulty, focused)),
-                Line::Rules => line("If someone drops", focused, dial(rules, focused)),
+                Line::Rules => line("Drop rules", focused, dial(rules, focused)),
                 Line::Seats => line("Seats", focused, dial(seats, focused)),
                 Line::Bots => line("Bots", focused, dial(bots, focused)),
                 Line::Password => {

@@ -7,7 +7,7 @@ use super::{JoinRequest, LanGame, MenuFacts};
 use crate::protocol::{BadRecoveryCode, RecoveryCode};
 use crate::ui::field::Field;
 use crate::ui::keys::{pressed, turned};
-use crate::ui::paint::{Dialog, Row, choice, key, row};
+use crate::ui::paint::{Dialog, Row, capitalised, choice, key, row};
 use crate::ui::theme::Ink;
 
 const MOST_GAMES_SHOWN: usize = 6;
@@ -83,7 +83,7 @@ impl JoinForm {
             return Err("Type the host's address, paste an invite, or choose a game from the list.".to_owned());
         }
         let recovery: Option<Result<RecoveryCode, BadRecoveryCode>> = self.code.filled().map(|code| code.parse());
-        let recovery = recovery.transpose().map_err(|error| format!("{}.", crate::ui::paint::capitalised(error)))?;
+        let recovery = recovery.transpose().map_err(|error| format!("{}.", capitalised(error)))?;
         Ok(JoinRequest { address, password: self.password.filled(), recovery })
     }
 

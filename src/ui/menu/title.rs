@@ -11,7 +11,7 @@ use crate::protocol::Moment;
 use crate::ui::keys::{Key, cycled, is_chord, pressed};
 use crate::ui::paint::{Canvas, Row, big, bold, centred, cut_bottom, cut_left, cut_top, inset, key, row};
 use crate::ui::scenery::{self, Placing};
-use crate::ui::theme::{Ink, Rgb};
+use crate::ui::theme::{Ink, Rgb, Theme};
 
 /// Of seats and of saved runs. Older ones come up as newer ones end.
 const MOST_OFFERS: usize = 3;
@@ -169,7 +169,7 @@ impl Title {
 }
 
 /// The painted tunnel is dark on every theme.
-fn backdrop_theme(canvas: &Canvas) -> crate::ui::Theme {
+fn backdrop_theme(canvas: &Canvas) -> Theme {
     if canvas.theme.glows() && !canvas.theme.ascii { canvas.theme.underground() } else { canvas.theme }
 }
 

@@ -14,6 +14,11 @@ use crate::ui::theme::Ink;
 /// Steps at the start of a run in which the player's character is pointed out.
 const INTRODUCTION: u32 = 60;
 
+/// Whether the map, from near, would still show as many tiles as it does in the smallest terminal.
+pub fn can_zoom(area: Rect) -> bool {
+    area.width >= 144 && area.height >= 36
+}
+
 pub fn draw(canvas: &mut Canvas, mut area: Rect, cx: &Context, map: &mut MapView) {
     let is_large = area.width >= 120 && area.height >= 35;
     hud::draw_objective(canvas, inset(cut_top(&mut area, 1), 1, 0), cx);

@@ -44,6 +44,7 @@ fn keys(cx: &Context, width: u16) -> Vec<Row> {
         entry(several(&Command::ITEMS), "items"),
         bound(Command::Target, "next target"),
         bound(Command::Map, "map"),
+        bound(Command::Zoom, "zoom, in a large window"),
         bound(Command::Chat, "chat"),
         bound(Command::Calls, "quick calls"),
         bound(Command::Ping, "ping"),
@@ -51,6 +52,7 @@ fn keys(cx: &Context, width: u16) -> Vec<Row> {
         bound(Command::Autopilot, "autopilot"),
         bound(Command::Upgrades, "upgrades"),
         bound(Command::Recap, "what you missed"),
+        entry(several(&[Command::Yes, Command::No]), "vote yes, no"),
         entry("Esc".to_owned(), "quit"),
     ];
     let mut rows = grid(entries, 23, width.min(64));
@@ -81,7 +83,7 @@ fn run(_: &Context, _: u16) -> Vec<Row> {
             "The fire burns it. Walk over coal and bring it back, or the light shrinks and the dark bites harder.",
         ),
         fact("Ammo", "Refills beside the cart."),
-        fact("Red floor", " Something is about to strike there. Step off it."),
+        fact("Danger", "Hatched floor is about to be struck. Step off it."),
         fact(
             "Down",
             "At zero health a teammate has 30 s to revive you. After that you are out until the next checkpoint.",

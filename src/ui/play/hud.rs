@@ -4,7 +4,7 @@ use ratatui::layout::Rect;
 
 use super::context::Context;
 use crate::client::objective_sentence;
-use crate::game::{Cart, Harm, Hero, TICKS_PER_SECOND};
+use crate::game::{Cart, EnemyKind, Harm, Hero, TICKS_PER_SECOND};
 use crate::ui::keys::Command;
 use crate::ui::map::{effect_ink, sprites};
 use crate::ui::paint::{Canvas, Row, bearing, bold, chip, health_ink, meter, pips, row, share};
@@ -117,7 +117,7 @@ fn kit(hero: &Hero, width: u16, cx: &Context) -> Row {
 
 pub fn culprit(harm: Harm) -> String {
     match harm {
-        Harm::Enemy { enemy: enemy @ crate::game::EnemyKind::Boss } => format!("the {}", enemy.title()),
+        Harm::Enemy { enemy: enemy @ EnemyKind::Boss } => format!("the {}", enemy.title()),
         Harm::Enemy { enemy } => format!("a {}", enemy.title()),
         Harm::Fire => "fire".to_owned(),
         Harm::Rockfall => "falling rock".to_owned(),

@@ -93,6 +93,10 @@ impl Play {
                 self.code_shown = is_on_screen && !self.code_shown;
                 None
             }
+            (_, Some(Command::Zoom)) if screen == Screen::Game => {
+                self.zoomed_in = !self.zoomed_in;
+                None
+            }
             (_, Some(Command::Help)) if !is_closed => Some(Overlay::Help { page: 0 }),
             (_, Some(Command::Recap)) if situation.recap.is_some() => Some(Overlay::Missed { scroll: 0 }),
             _ if is_closed || link::has_dialog(situation) => return unlinked(key, &situation.link),

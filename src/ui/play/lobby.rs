@@ -5,7 +5,7 @@ use strum::IntoEnumIterator;
 
 use super::context::Context;
 use super::{Role, crew, feed, prompts, recap};
-use crate::game::{Class, Phase};
+use crate::game::{Ability, Class, Phase};
 use crate::protocol::Presence;
 use crate::ui::keys::Command;
 use crate::ui::paint::{
@@ -33,8 +33,8 @@ pub fn draw(canvas: &mut Canvas, area: Rect, cx: &Context) {
 pub fn page(canvas: &mut Canvas, mut area: Rect, cx: &Context, title: &str) -> Rect {
     recap::draw(canvas, &mut area, cx);
     prompts::draw_notices(canvas, &mut area, cx);
-    if area.height >= 40 {
-        scenery::draw_strip(canvas, cut_top(&mut area, 12), cx.now);
+    if area.height >= 42 {
+        scenery::draw_strip(canvas, cut_top(&mut area, 13), cx.now);
         area = centred(area, 112, 30);
     }
     let mut area = inset(centred(area, 112, area.height), 1, 0);
@@ -50,7 +50,7 @@ pub fn draw_company(canvas: &mut Canvas, mut area: Rect, cx: &Context) {
     let gap = u16::from(area.height > count + 3);
     cut_top(&mut area, gap);
     let is_wide = area.width >= 76;
-    let mut list = if is_wide { cut_left(&mut area, 47) } else { cut_top(&mut area, count + 1) };
+    let mut list = if is_wide { cut_left(&mut area, 48) } else { cut_top(&mut area, count + 1) };
     if list.height > count {
         canvas.heading(cut_top(&mut list, 1), row(Ink::Dim, format!("Crew: {count} of {}", cx.roster().capacity)));
     }
@@ -92,7 +92,7 @@ fn facts(cx: &Context) -> Vec<Row> {
 fn draw_classes(canvas: &mut Canvas, area: &mut Rect, cx: &Context) {
     let Some(mine) = cx.hero().map(|hero| hero.class) else { return };
     let spare = area.height.saturating_sub(cx.crew().count() as u16);
-    let ability = |(command, ability): (Command, crate::game::Ability)| {
+    let ability = |(command, ability): (Command, Ability)| {
         let name = bold(Ink::Ember, cx.keys.name(command)).gap(1).bold(Ink::Text, ability.title());
         name.gap(1).then(Ink::Dim, ability.blurb()).hanging(2)
     };
@@ -110,8 +110,11 @@ fn draw_classes(canvas: &mut Canvas, area: &mut Rect, cx: &Context) {
     let cards = columns(cut_top(area, if is_full { 12 } else { 5 }), 4);
     for ((class, number), card) in Class::iter().zip(1..).zip(cards) {
         let mut inner = canvas.frame(card, if class == mine { Ink::Ember } else { Ink::Faint }, title(class, number));
+        if !is_full {
+            inner = inset(card, 1, 1);
+        }
         let blurb = row(if class == mine { Ink::Text } else { Ink::Dim }, class.blurb());
-        canvas.flow(&mut cut_top(&mut inner, 3), [blurb]);
+        canvas.flow(&mut cut_top(&mut inner, 3), [if is_full { blurb } else { blurb.centred() }]);
         canvas.flow(&mut inner, abilities(class));
     }
     if !is_full {

@@ -26,7 +26,7 @@ use self::context::{Context, Screen};
 use self::overlay::Overlay;
 pub use self::side::draw_crew_side;
 use self::steering::Steering;
-use super::map::MapView;
+use super::map::{MapView, Zoom};
 use super::paint::{Canvas, cut_bottom};
 use super::{LEAST_SIZE, Settings, Theme};
 use crate::client::{Intent, LinkState, Situation};
@@ -62,6 +62,8 @@ pub struct Play {
     steering: Steering,
     overlay: Option<Overlay>,
     code_shown: bool,
+    /// Whether a large terminal shows the mine from near.
+    zoomed_in: bool,
     /// When the last recap that the player closed was made.
     recap_closed: Option<Moment>,
     /// When the game screen was last drawn.
@@ -79,6 +81,7 @@ impl Play {
             steering: Steering::default(),
             overlay: None,
             code_shown: false,
+            zoomed_in: true,
             recap_closed: None,
             last_in_mine: None,
         }
@@ -134,6 +137,8 @@ impl Play {
                 Screen::End(outcome) => end::draw(canvas, area, &cx, outcome),
                 Screen::Game => {
                     self.last_in_mine = Some(now);
+                    let is_near = self.zoomed_in && !self.theme.ascii && game::can_zoom(area);
+                    self.map.zoom = if is_near { Zoom::Near } else { Zoom::Far };
                     game::draw(canvas, area, &cx, &mut self.map);
                 }
             }

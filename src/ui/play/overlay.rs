@@ -143,7 +143,8 @@ impl Overlay {
             Self::Calls => {
                 let calls = Call::iter().zip(1..).map(|(call, number)| key(number, call.words()));
                 let dialog = Dialog::new(Ink::Cold, "Call to the crew", 50).keys(calls.chain([key("Esc", "close")]));
-                dialog.draw(canvas, cut_bottom(&mut area, 5));
+                cut_bottom(&mut area, 2);
+                dialog.draw(canvas, cut_bottom(&mut area, 4));
             }
             Self::Help { page } => help::draw(canvas, area, cx, *page),
             Self::Votes { chosen } => votes::dialog(cx, *chosen).draw(canvas, area),

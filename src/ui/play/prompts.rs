@@ -34,29 +34,30 @@ pub fn draw_keys(canvas: &mut Canvas, area: Rect, cx: &Context) {
         Screen::Lobby => vec![ready("ready"), key("←→", "class"), chat],
         Screen::Camp => vec![ready("ready"), chat],
         Screen::End(_) => vec![ready("play again"), chat],
-        Screen::Game => game_keys(cx),
+        Screen::Game => game_keys(cx, area.width),
     };
     keys.extend(missed);
-    keys.push(cx.key(Command::Votes, "votes"));
+    keys.extend((!matches!(cx.screen(), Screen::End(_))).then(|| cx.key(Command::Votes, "votes")));
     let always =
         cx.key(Command::Help, "help").gap(2).join(key("Esc", if cx.recap.is_some() { "close" } else { "quit" }));
     let keys = Row::fitting(keys, area.width.saturating_sub(always.width() + 2));
     canvas.row(area, &keys.spread(always, area.width));
 }
 
-fn game_keys(cx: &Context) -> Vec<Row> {
+fn game_keys(cx: &Context, width: u16) -> Vec<Row> {
     let has_offer = cx.hero().is_some_and(|hero| !hero.offers.is_empty());
     let follow = match cx.seated.course {
-        Course::FollowCart => bold(Ink::Good, "Following cart"),
-        _ => cx.key(Command::Follow, "follow cart"),
+        Course::FollowCart => bold(Ink::Good, if width < 70 { "Following" } else { "Following cart" }),
+        _ => cx.key(Command::Follow, if width < 70 { "follow" } else { "follow cart" }),
     };
     let keys = [
         has_offer.then(|| chip(Ink::Gold, cx.keys.name(Command::Upgrades)).bold(Ink::Gold, " pick an upgrade")),
         Some(key(cx.keys.move_names(), "move")),
-        Some(cx.key(Command::Stop, "stop")),
         Some(follow),
-        (cx.view().enemies.len() > 1).then(|| cx.key(Command::Target, "target")),
+        Some(cx.key(Command::Stop, "stop")),
+        Some(cx.key(Command::Target, "target")),
         Some(cx.key(Command::Map, "map")),
+        (width >= 142).then(|| cx.key(Command::Zoom, "zoom")),
         Some(key("Enter", "chat")),
         Some(cx.key(Command::Calls, "call")),
         Some(cx.key(Command::Ping, "ping")),
@@ -153,9 +154,9 @@ fn prompt(hero: &Hero, cx: &Context) -> Option<Row> {
         }
         (_, Life::Down { dies_at }) => {
             let plight = chip(Ink::Danger, format!("Downed{cause}: {} s", cx.seconds_until(dies_at)));
-            Some(plight.gap(1).join(offer.unwrap_or_else(|| row(Ink::Text, "A teammate can revive you."))))
+            Some(plight.gap(1).join(offer.unwrap_or_else(|| row(Ink::Text, "Wait for a revive."))))
         }
-        _ if !hero.control.is_present() || hero.control == Control::Bot => {
+        _ if hero.control != Control::Player => {
             Some(chip(Ink::Cold, "Autopilot").then(Ink::Text, " Move to take over."))
         }
         _ => match cx.view().cart.leaves_at {

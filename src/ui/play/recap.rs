@@ -6,7 +6,7 @@ use ratatui::layout::Rect;
 
 use super::context::Context;
 use super::feed;
-use crate::client::{Ending, LinkState, Recap, Situation};
+use crate::client::{Ending, LinkState, Recap, RecapLine, Situation};
 use crate::protocol::{Moment, Strip};
 use crate::ui::keys::Command;
 use crate::ui::paint::{Canvas, Row, bold, centred, clock, counted, cut_bottom, cut_top, inset, key, row, sparkline};
@@ -33,7 +33,7 @@ pub fn draw(canvas: &mut Canvas, area: &mut Rect, cx: &Context) {
         return;
     };
     let width = area.width.saturating_sub(2);
-    let line = |(place, line): (usize, &crate::client::RecapLine)| {
+    let line = |(place, line): (usize, &RecapLine)| {
         if place + 1 == story.len() { bold(Ink::Gold, &line.text) } else { row(Ink::Text, &line.text) }.hanging(2)
     };
     let mut rows = Row::wrap_all(story.iter().enumerate().map(line), width.saturating_sub(2));

@@ -43,8 +43,11 @@ fn is_opener(cx: &Context) -> bool {
 /// The motions that the host would accept from this player, the mildest first.
 pub fn possible(cx: &Context) -> Vec<Motion> {
     let mut motions = Vec::new();
+    if matches!(cx.screen(), Screen::End(_)) {
+        return motions;
+    }
     for (member, absence) in cx.absent() {
-        if cx.seated.scene.tick.since(absence.since) >= VOTES_OPEN_AFTER {
+        if absence.deadline.is_some() && cx.seated.scene.tick.since(absence.since) >= VOTES_OPEN_AFTER {
             motions.push(Motion::Hold { seat: member.seat });
             motions.extend(absence.awaited.then_some(Motion::StopWaiting { seat: member.seat }));
         }

@@ -1,0 +1,136 @@
+//! Small files: read within a limit, written whole or not at all, and private to their owner.
+
+use std::fs::{DirBuilder, File};
+use std::io::{self, ErrorKind, Read, Write};
+use std::path::{Path, PathBuf};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use tempfile::NamedTempFile;
+
+const MAX_FILE_BYTES: u64 = 1 << 20;
+
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {problem}", path.display())]
+pub struct FileError {
+    pub path: PathBuf,
+    pub problem: Problem,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Problem {
+    #[error("cannot be read: {0}; check the path and its permissions")]
+    Read(io::Error),
+    #[error("cannot be written: {0}; check the folder's permissions and free space")]
+    Write(io::Error),
+    #[error("is larger than 1 MiB; check that it is the right file")]
+    TooLarge,
+    #[error("is not UTF-8 text; save it as UTF-8")]
+    NotText,
+    /// Never quotes the line, which may hold a secret.
+    #[error("line {line}: {message}")]
+    Syntax { line: usize, message: String },
+    #[error("is version {found} and this release reads version {known}; update Emberline")]
+    Newer { found: u32, known: u32 },
+}
+
+impl Problem {
+    pub fn at(self, path: &Path) -> FileError {
+        FileError { path: path.to_owned(), problem: self }
+    }
+}
+
+pub fn read_text(path: &Path) -> Result<String, FileError> {
+    let mut bytes = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes));
+    match read {
+        Err(error) => Err(Problem::Read(error).at(path)),
+        Ok(length) if length as u64 > MAX_FILE_BYTES => Err(Problem::TooLarge.at(path)),
+        Ok(_) => String::from_utf8(bytes).map_err(|_| Problem::NotText.at(path)),
+    }
+}
+
+pub fn parse_toml<T: DeserializeOwned>(text: &str) -> Result<T, Problem> {
+    toml::from_str(text).map_err(|error| {
+        let before = text.bytes().take(error.span().map_or(0, |span| span.start));
+        let message = error.message().replace(char::is_control, " ");
+        Problem::Syntax { line: before.filter(|&byte| byte == b'\n').count() + 1, message }
+    })
+}
+
+pub fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<T, FileError> {
+    parse_toml(&read_text(path)?).map_err(|problem| problem.at(path))
+}
+
+/// Looks at `version` first, since a newer file may not have today's shape.
+pub(super) fn read_versioned<T: DeserializeOwned>(path: &Path, known: u32) -> Result<T, FileError> {
+    #[derive(Deserialize)]
+    struct Header {
+        version: u32,
+    }
+    let text = read_text(path)?;
+    let parsed = parse_toml(&text).and_then(|Header { version: found }| {
+        if found > known { Err(Problem::Newer { found, known }) } else { parse_toml(&text) }
+    });
+    parsed.map_err(|problem| problem.at(path))
+}
+
+pub(super) fn unless_missing<T>(read: Result<T, FileError>) -> Result<Option<T>, FileError> {
+    match read {
+        Err(FileError { problem: Problem::Read(error), .. }) if error.kind() == ErrorKind::NotFound => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+/// What a write must survive.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Survives {
+    Crash,
+    PowerCut,
+}
+
+pub(super) fn write_toml(path: &Path, value: &impl Serialize, survives: Survives) -> Result<(), FileError> {
+    let write = || {
+        let text = toml::to_string(value).map_err(io::Error::other)?;
+        draft(path, &text, survives)?.persist(path)?;
+        Ok(())
+    };
+    write().map_err(|error| Problem::Write(error).at(path))
+}
+
+/// An owner-only file beside `path`, ready to take its name.
+pub(super) fn draft(path: &Path, text: &str, survives: Survives) -> io::Result<NamedTempFile> {
+    let mut file = NamedTempFile::new_in(folder_of(path)?)?;
+    file.write_all(text.as_bytes())?;
+    if survives == Survives::PowerCut {
+        file.as_file().sync_all()?;
+    }
+    Ok(file)
+}
+
+/// A file that exists only to be locked. The system lets go of a lock however its process ends.
+pub(super) fn lock_file(path: &Path) -> Result<File, FileError> {
+    let open = folder_of(path).and_then(|_| File::options().create(true).truncate(false).write(true).open(path));
+    open.map_err(|error| Problem::Write(error).at(path))
+}
+
+/// Waits for other processes to finish with what `path` guards.
+pub(super) fn take_turn(path: &Path) -> Result<File, FileError> {
+    let file = lock_file(path)?;
+    file.lock().map_err(|error| Problem::Write(error).at(path))?;
+    Ok(file)
+}
+
+fn folder_of(path: &Path) -> io::Result<&Path> {
+    let folder = path.parent().ok_or(ErrorKind::InvalidInput)?;
+    create_private_dir(folder)?;
+    Ok(folder)
+}
+
+/// On Windows, a folder under the user's profile is private already.
+pub fn create_private_dir(path: &Path) -> io::Result<()> {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path)
+}

@@ -1,0 +1,150 @@
+//! Where a user's files live, and the small ones among them.
+
+use std::collections::BTreeMap;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use directories::ProjectDirs;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::Tickets;
+use super::file::{self, FileError, Problem, Survives, unless_missing};
+use crate::client::RunRecord;
+use crate::protocol::Fingerprint;
+
+const VERSION: u32 = 1;
+const MAX_RECORDS: usize = 500;
+
+#[derive(Clone, Debug)]
+pub struct Home {
+    config: PathBuf,
+    data: PathBuf,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("this user has no home folder; set EMBERLINE_HOME to a folder that Emberline may write to")]
+pub struct NoHome;
+
+#[derive(Default, Serialize, Deserialize)]
+struct KnownHosts {
+    version: u32,
+    /// By `name:port`.
+    #[serde(default)]
+    hosts: BTreeMap<String, Fingerprint>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Records {
+    version: u32,
+    #[serde(default)]
+    runs: Vec<RunRecord>,
+}
+
+impl Home {
+    /// `EMBERLINE_HOME`, or else the platform's folders.
+    pub fn find() -> Result<Self, NoHome> {
+        if let Some(folder) = std::env::var_os("EMBERLINE_HOME").filter(|folder| !folder.is_empty()) {
+            return Ok(Self::at(Path::new(&folder)));
+        }
+        let dirs = ProjectDirs::from("", "", "emberline").ok_or(NoHome)?;
+        Ok(Self { config: dirs.config_dir().to_owned(), data: dirs.data_local_dir().to_owned() })
+    }
+
+    pub fn at(folder: &Path) -> Self {
+        Self { config: folder.to_owned(), data: folder.to_owned() }
+    }
+
+    pub fn settings_path(&self) -> PathBuf {
+        self.config.join("settings.toml")
+    }
+
+    pub fn known_hosts_path(&self) -> PathBuf {
+        self.data.join("known_hosts.toml")
+    }
+
+    pub fn host_key_path(&self) -> PathBuf {
+        self.data.join("host_key.pem")
+    }
+
+    pub fn saves_dir(&self) -> PathBuf {
+        self.data.join("saves")
+    }
+
+    /// Apart from the others, so that a solo run can be played beside a running host.
+    pub fn solo_saves_dir(&self) -> PathBuf {
+        self.saves_dir().join("solo")
+    }
+
+    pub fn tickets(&self) -> Tickets {
+        Tickets::new(self.data.join("tickets"))
+    }
+
+    pub fn settings<T: DeserializeOwned + Default>(&self) -> Result<T, FileError> {
+        Ok(unless_missing(file::read_toml(&self.settings_path()))?.unwrap_or_default())
+    }
+
+    pub fn save_settings(&self, settings: &impl Serialize) -> Result<(), FileError> {
+        file::write_toml(&self.settings_path(), settings, Survives::PowerCut)
+    }
+
+    /// The key's PEM text, from `generate` the first time. It is never overwritten.
+    pub fn host_key(&self, generate: impl FnOnce() -> String) -> Result<String, FileError> {
+        let path = self.host_key_path();
+        if let Some(pem) = unless_missing(file::read_text(&path))? {
+            return Ok(pem);
+        }
+        match file::draft(&path, &generate(), Survives::PowerCut).and_then(|key| Ok(key.persist_noclobber(&path)?)) {
+            Err(error) if error.kind() != ErrorKind::AlreadyExists => Err(Problem::Write(error).at(&path)),
+            _ => file::read_text(&path),
+        }
+    }
+
+    pub fn known_host(&self, endpoint: &str) -> Result<Option<Fingerprint>, FileError> {
+        let known: KnownHosts = read(&self.known_hosts_path())?;
+        Ok(known.hosts.iter().find(|(name, _)| name.trim().eq_ignore_ascii_case(endpoint)).map(|(_, &key)| key))
+    }
+
+    pub fn remember_host(&self, endpoint: &str, fingerprint: Fingerprint) -> Result<(), FileError> {
+        if self.known_host(endpoint)? == Some(fingerprint) {
+            return Ok(());
+        }
+        self.update(&self.known_hosts_path(), |known: &mut KnownHosts| {
+            known.version = VERSION;
+            known.hosts.retain(|name, _| !name.trim().eq_ignore_ascii_case(endpoint));
+            known.hosts.insert(endpoint.to_owned(), fingerprint);
+        })
+    }
+
+    /// Oldest first.
+    pub fn records(&self) -> Result<Vec<RunRecord>, FileError> {
+        read(&self.records_path()).map(|records: Records| records.runs)
+    }
+
+    pub fn add_record(&self, record: RunRecord) -> Result<(), FileError> {
+        self.update(&self.records_path(), |records: &mut Records| {
+            records.version = VERSION;
+            records.runs.push(record);
+            records.runs.drain(..records.runs.len().saturating_sub(MAX_RECORDS));
+        })
+    }
+
+    fn records_path(&self) -> PathBuf {
+        self.data.join("records.toml")
+    }
+
+    /// A file that cannot be read is left as it is.
+    fn update<T>(&self, path: &Path, change: impl FnOnce(&mut T)) -> Result<(), FileError>
+    where
+        T: Default + Serialize + DeserializeOwned,
+    {
+        let _turn = file::take_turn(&self.data.join(".lock"))?;
+        let mut value = read(path)?;
+        change(&mut value);
+        file::write_toml(path, &value, Survives::PowerCut)
+    }
+}
+
+fn read<T: DeserializeOwned + Default>(path: &Path) -> Result<T, FileError> {
+    Ok(unless_missing(file::read_versioned(path, VERSION))?.unwrap_or_default())
+}

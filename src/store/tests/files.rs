@@ -1,0 +1,116 @@
+//! Tickets, known hosts, settings and the host key.
+
+use std::collections::BTreeMap;
+use std::fs;
+
+use tempfile::{TempDir, tempdir};
+
+use crate::client::{Holder, Ticket};
+use crate::protocol::{Fingerprint, Name, RoomName, Secret};
+use crate::store::*;
+
+fn home() -> (TempDir, Home) {
+    let folder = tempdir().unwrap();
+    let home = Home::at(&folder.path().join("home"));
+    (folder, home)
+}
+
+fn ticket(secret: u8) -> Ticket {
+    let holder = Holder { room: RoomName::default(), name: Name::new("Bo"), secret: Secret([secret; 32]), seat: None };
+    Ticket { version: Ticket::VERSION, address: "box".into(), fingerprint: Fingerprint::of(b"key"), holder }
+}
+
+fn listed(tickets: &Tickets) -> Vec<ListedTicket> {
+    tickets.list().unwrap().0
+}
+
+#[test]
+fn a_ticket_is_locked_while_in_use_and_keeps_its_last_update() {
+    let (_folder, home) = home();
+    let tickets = home.tickets();
+    let mut held = tickets.create(ticket(1)).unwrap();
+    let seen = listed(&tickets).remove(0);
+    assert!(seen.in_use && tickets.claim(&seen).unwrap().is_none());
+
+    for n in 0..500 {
+        held.update(Ticket { holder: Holder { name: Name::new(&format!("Bo {n}")), ..ticket(1).holder }, ..ticket(1) });
+    }
+    drop(held);
+    let again = tickets.claim(&seen).unwrap().unwrap();
+    assert_eq!(&*again.ticket().holder.name, "Bo 499");
+    again.discard();
+    assert!(listed(&tickets).is_empty() && tickets.claim(&seen).unwrap().is_none());
+}
+
+#[test]
+fn a_takeover_leaves_one_ticket_for_the_seat() {
+    let (folder, home) = home();
+    let tickets = home.tickets();
+    let loser = tickets.create(ticket(1)).unwrap();
+    let winner = tickets.take_over(&listed(&tickets)[0]).unwrap();
+    assert_eq!(winner.ticket(), loser.ticket());
+    drop(loser);
+    assert!(matches!(&listed(&tickets)[..], [only] if only.in_use));
+    // The winner's ticket and lock, and the folder's lock.
+    assert_eq!(fs::read_dir(folder.path().join("home/tickets")).unwrap().count(), 3);
+}
+
+#[test]
+fn a_bad_ticket_is_named_and_hides_no_other() {
+    let (folder, home) = home();
+    drop(home.tickets().create(ticket(1)).unwrap());
+    fs::write(folder.path().join("home/tickets/later.toml"), "version = 9\n").unwrap();
+    let (good, bad) = home.tickets().list().unwrap();
+    assert_eq!(good.len(), 1);
+    assert!(
+        bad[0].to_string().ends_with("later.toml: is version 9 and this release reads version 1; update Emberline")
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn secrets_are_for_their_owner_only() {
+    use std::os::unix::fs::PermissionsExt;
+    let (folder, home) = home();
+    home.host_key(|| "key".into()).unwrap();
+    let _held = home.tickets().create(ticket(1)).unwrap();
+    let tickets = folder.path().join("home/tickets");
+    let files = fs::read_dir(&tickets).unwrap().map(|entry| entry.unwrap().path());
+    for path in files.filter(|path| !path.ends_with(".lock")).chain([tickets, home.host_key_path()]) {
+        assert_eq!(path.metadata().unwrap().permissions().mode() & 0o077, 0, "{path:?}");
+    }
+}
+
+#[test]
+fn the_host_key_is_made_once() {
+    let (_folder, home) = home();
+    assert_eq!(home.host_key(|| "first".into()).unwrap(), "first");
+    assert_eq!(home.host_key(|| "second".into()).unwrap(), "first");
+}
+
+#[test]
+fn known_hosts_are_remembered_and_a_broken_list_is_not_overwritten() {
+    let (_folder, home) = home();
+    let key = Fingerprint::of(b"key");
+    assert_eq!(home.known_host("box:7717").unwrap(), None);
+    home.remember_host("box:7717", key).unwrap();
+    assert_eq!((home.known_host("box:7717").unwrap(), home.known_host("box:1").unwrap()), (Some(key), None));
+
+    fs::write(home.known_hosts_path(), "version = 1\noops").unwrap();
+    assert!(home.remember_host("box:1", key).unwrap_err().to_string().contains("known_hosts.toml: line 2"));
+    assert_eq!(fs::read_to_string(home.known_hosts_path()).unwrap(), "version = 1\noops");
+}
+
+#[test]
+fn settings_are_read_as_editors_save_them() {
+    type Settings = BTreeMap<String, u32>;
+    let (_folder, home) = home();
+    assert_eq!(home.settings::<Settings>().unwrap(), Settings::new());
+    let settings = Settings::from([("speed".into(), 3)]);
+    home.save_settings(&settings).unwrap();
+    assert_eq!(home.settings::<Settings>().unwrap(), settings);
+    fs::write(home.settings_path(), "\u{feff}  speed = 3 \r\n").unwrap();
+    assert_eq!(home.settings::<Settings>().unwrap(), settings);
+    fs::write(home.settings_path(), "#".repeat(2 << 20)).unwrap();
+    assert!(matches!(home.settings::<Settings>().unwrap_err().problem, Problem::TooLarge));
+}

@@ -95,6 +95,10 @@ impl Host {
         self.door.is_empty() && self.rooms.values().all(|room| room.is_idle() && !room.run().is_over())
     }
 
+    pub fn is_seated(&self, link: LinkId) -> bool {
+        self.seated.contains_key(&link)
+    }
+
     pub fn opened(&mut self, link: LinkId, peer: Peer, now: Moment) {
         self.door.open(link, peer, now, &mut self.out);
     }

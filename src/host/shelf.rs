@@ -48,6 +48,12 @@ impl Shelf {
     }
 }
 
+/// The same rule, for saved runs that a host was not given.
+pub fn due_for_pruning(runs: Vec<StoredRun>) -> Vec<RunId> {
+    let now = Moment::default();
+    Shelf(runs.into_iter().map(|stored| (stored.run, (stored, now))).collect()).prune(now)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

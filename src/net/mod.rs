@@ -25,7 +25,7 @@ pub use link::{Events, Link, LinkEvent, Transport};
 pub use listener::Listener;
 pub use pump::pair;
 pub use route::DialError;
-pub use socket::BindError;
+pub use socket::{BindError, accept};
 
 /// A panic elsewhere leaves these counters and tables usable, so it need not spread.
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

@@ -1,7 +1,7 @@
 //! The run's numbered log.
 
 use serde::{Deserialize, Serialize};
-use strum::EnumIter;
+use strum::{Display, EnumIter, EnumString};
 
 use super::{AbsencePolicy, ChatLine, ExpiryPolicy, Millis, Motion, Name, Tick};
 use crate::game::{Deed, SeatId};
@@ -99,8 +99,9 @@ pub enum ReleaseCause {
     Left,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, EnumIter)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumIter, EnumString)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
 pub enum Call {
     Help,
     ToTheCart,

@@ -1,0 +1,129 @@
+//! What a bot prints. Scripts depend on every name here.
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::app::session::Session;
+use crate::app::words::{phase_word, presence_word};
+use crate::client::{LinkState, Report, Seated, objective_sentence};
+use crate::game::{Pos, SeatId, Terrain, Tile};
+use crate::protocol::{Moment, Presence, Seq, Tick, view_hash};
+
+const VERSION: u32 = 1;
+/// How many tiles of ground a view shows on each side of the character.
+const GROUND_RADIUS: i16 = 12;
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub(super) enum Line {
+    Joined { seat: SeatId, resumed: bool, version: u32 },
+    Link(Link),
+    Event { seq: Seq, tick: Tick, text: String },
+    Recap { away_ms: u128, lines: Vec<String> },
+    Frame { tick: Tick, hash: String },
+    View(Value),
+    RecoveryCode { code: String },
+    Error { line: u64, message: String },
+}
+
+#[derive(Serialize)]
+#[serde(tag = "state", rename_all = "snake_case")]
+pub(super) enum Link {
+    Live,
+    Interrupted { seconds_left: u64, cause: &'static str },
+    Reserved { seconds_left: u64, cause: &'static str },
+    Failed { reason: &'static str, message: String },
+    Closed { reason: &'static str, message: String },
+}
+
+impl Link {
+    fn of(state: &LinkState, now: Moment) -> Option<Self> {
+        Some(match state {
+            LinkState::Connecting { .. } => return None,
+            LinkState::Live => Self::Live,
+            LinkState::Interrupted(outage) => {
+                Self::Interrupted { seconds_left: outage.time_left(now).as_secs(), cause: outage.cause.into() }
+            }
+            LinkState::Reserved(outage) => {
+                Self::Reserved { seconds_left: outage.time_left(now).as_secs(), cause: outage.cause.into() }
+            }
+            LinkState::Overdue(_) => Self::Failed {
+                reason: "overdue",
+                message: "The countdown ran out without contact. Only the host can say that the seat is gone, \
+                          so the ticket is kept and attempts go on."
+                    .to_owned(),
+            },
+            LinkState::Closed(end) if end.is_failure() => Self::Failed { reason: end.code(), message: end.sentence() },
+            LinkState::Closed(end) => Self::Closed { reason: end.code(), message: end.sentence() },
+        })
+    }
+}
+
+impl Line {
+    pub fn of(report: &Report, session: &Session) -> Option<Self> {
+        Some(match report {
+            &Report::Joined { seat, resumed } => Self::Joined { seat, resumed, version: VERSION },
+            Report::Link(state) => Self::Link(Link::of(state, session.clock().now())?),
+            Report::Event(told) => Self::Event { seq: told.event.seq, tick: told.event.tick, text: told.text.clone() },
+            Report::Recap(recap) => {
+                let lines = recap.lines.iter().map(|line| line.text.clone()).collect();
+                Self::Recap { away_ms: recap.away.as_millis(), lines }
+            }
+            &Report::Frame(tick) => {
+                let view = &session.situation().seated.as_ref()?.scene.view;
+                Self::Frame { tick, hash: format!("{:016x}", view_hash(view)) }
+            }
+        })
+    }
+
+    /// Spells out the fields that have one-letter names on the wire.
+    pub fn view(Seated { seat, scene, terrain, predicted, .. }: &Seated) -> Self {
+        let view = &scene.view;
+        let crew = each(&scene.roster.members, |member| {
+            let left = if let Presence::Away(absence) = member.presence { absence.time_left(scene.tick) } else { None };
+            let (state, seconds_left) = (presence_word(member.presence), left.map(|left| left.as_secs()));
+            json!({ "seat": member.seat, "name": member.name, "state": state, "ready": member.ready, "seconds_left": seconds_left })
+        });
+        let corner = Pos::new(predicted.x.saturating_sub(GROUND_RADIUS), predicted.y.saturating_sub(GROUND_RADIUS));
+        Self::View(json!({
+            "tick": scene.tick,
+            "seat": seat,
+            "phase": phase_word(view.progress.phase),
+            "objective": objective_sentence(scene, *seat),
+            "saving": !scene.links.not_saving,
+            "crew": crew,
+            "votes": scene.roster.votes,
+            "progress": view.progress,
+            "cart": view.cart,
+            "heroes": view.heroes,
+            "enemies": each(&view.enemies, |it| json!({ "id": it.id, "kind": it.kind, "pos": it.pos, "health_percent": it.health_percent })),
+            "pickups": each(&view.pickups, |it| json!({ "id": it.id, "loot": it.loot, "pos": it.pos })),
+            "warnings": each(&view.warnings, |it| json!({ "id": it.id, "area": it.area, "strikes": it.strikes })),
+            "fixtures": each(&view.fixtures, |it| json!({ "id": it.id, "kind": it.kind, "pos": it.pos })),
+            "ground": { "map": terrain.name, "corner": corner, "rows": ground(terrain, corner) },
+        }))
+    }
+
+    pub fn bytes(&self) -> Vec<u8> {
+        let mut bytes = serde_json::to_vec(self).expect("every key is a string");
+        bytes.push(b'\n');
+        bytes
+    }
+}
+
+fn each<T>(list: &[T], shape: impl Fn(&T) -> Value) -> Vec<Value> {
+    list.iter().map(shape).collect()
+}
+
+/// In the marks that map files use.
+fn ground(terrain: &Terrain, corner: Pos) -> Vec<String> {
+    let mark = |x, y| match terrain.tile(Pos::new(corner.x.saturating_add(x), corner.y.saturating_add(y))) {
+        Tile::Wall => '#',
+        Tile::Floor => '.',
+        Tile::Rail => '=',
+        Tile::Water => '~',
+        Tile::Embers => '^',
+        Tile::Chasm => ':',
+    };
+    (0..=2 * GROUND_RADIUS).map(|y| (0..=2 * GROUND_RADIUS).map(|x| mark(x, y)).collect()).collect()
+}

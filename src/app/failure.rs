@@ -1,0 +1,62 @@
+//! Why a command stopped, and the exit status that goes with it.
+
+use std::fmt::Display;
+
+use crate::net::{BindError, discovery::DiscoveryError};
+use crate::store::{FileError, NoHome, Problem, SaveError};
+
+/// Each holds the cause and the next step.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Failure {
+    /// Failed, or was refused.
+    #[error("{0}")]
+    Failed(String),
+    /// Wrong usage, or a bad file.
+    #[error("{0}")]
+    BadInput(String),
+}
+
+impl Failure {
+    pub fn failed(cause: impl Display) -> Self {
+        Self::Failed(cause.to_string())
+    }
+
+    pub fn bad_input(cause: impl Display) -> Self {
+        Self::BadInput(cause.to_string())
+    }
+
+    pub fn status(&self) -> u8 {
+        match self {
+            Self::Failed(_) => 1,
+            Self::BadInput(_) => 2,
+        }
+    }
+}
+
+impl From<FileError> for Failure {
+    fn from(error: FileError) -> Self {
+        if matches!(error.problem, Problem::Write(_)) { Self::failed(error) } else { Self::bad_input(error) }
+    }
+}
+
+impl From<SaveError> for Failure {
+    fn from(error: SaveError) -> Self {
+        match error {
+            SaveError::Newer { .. } | SaveError::Damaged { .. } | SaveError::Run { .. } => Self::bad_input(error),
+            SaveError::InUse(_) | SaveError::Disk { .. } => Self::failed(error),
+            SaveError::File(error) => error.into(),
+        }
+    }
+}
+
+macro_rules! failed_from {
+    ($($error:ty),*) => {$(
+        impl From<$error> for Failure {
+            fn from(error: $error) -> Self {
+                Self::failed(error)
+            }
+        }
+    )*};
+}
+
+failed_from!(BindError, DiscoveryError, NoHome, std::io::Error);

@@ -1,0 +1,242 @@
+//! A host's flags and its config file, which have the same names. A flag wins over the file.
+
+use std::fmt::Display;
+use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::{Deserialize, Deserializer, de};
+
+use super::{HostPlan, Listen, Resume};
+use crate::app::Failure;
+use crate::app::cli::{choice, read_password};
+use crate::app::log::LogFormat;
+use crate::app::map_check::find_map;
+use crate::game::{Difficulty, MAX_SEATS, Map, Spelt};
+use crate::net::Address;
+use crate::protocol::{AbsencePolicy, DEFAULT_PORT, ExpiryPolicy, Name, RuleSet, Rules};
+use crate::store::{self, Home, Problem};
+
+const CONFIG_VERSION: u32 = 1;
+const GRACE_SECONDS: RangeInclusive<u32> = 1..=86_400;
+const ROOMS: RangeInclusive<u16> = 1..=1_000;
+const SOLO_BOTS: u8 = 3;
+
+// What `solo` and `host` share.
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct GameOptions {
+    /// Play this one map, built in or from a file, in place of the campaign
+    #[arg(long, value_name = "NAME|FILE")]
+    pub map: Option<PathBuf>,
+    /// [default: normal]
+    #[arg(long, value_parser = choice::<Difficulty>(), ignore_case = true)]
+    pub difficulty: Option<Difficulty>,
+    /// Fill this many seats with bots, which give way to players [default: 3 in solo, else 0]
+    #[arg(long, value_name = "N")]
+    pub bots: Option<u8>,
+    /// The same seed gives the same spawns and loot
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// Keep saved runs in this folder
+    #[arg(long, value_name = "DIR")]
+    pub saves: Option<PathBuf>,
+}
+
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct HostOptions {
+    /// Read these options from a TOML file. Flags win over it
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// Start afresh, and leave saved runs aside
+    #[arg(long)]
+    pub new: bool,
+    #[command(flatten)]
+    pub game: GameOptions,
+    /// Seats in a room, 1 to 8 [default: 8]
+    #[arg(long, value_name = "N")]
+    pub seats: Option<u8>,
+    /// Start the run once N players have joined
+    #[arg(long, value_name = "N")]
+    pub autostart: Option<u8>,
+
+    /// What a drop costs; the next three flags adjust it [default: coop]
+    #[arg(long, value_parser = choice::<RuleSet>(), ignore_case = true, help_heading = "Absence")]
+    pub rules: Option<RuleSet>,
+    /// How long a seat is held
+    #[arg(long, value_name = "SECONDS", help_heading = "Absence")]
+    pub grace: Option<u32>,
+    /// What an absent player's character does
+    #[arg(long, value_parser = choice::<AbsencePolicy>(), ignore_case = true, help_heading = "Absence")]
+    pub absent: Option<AbsencePolicy>,
+    /// What becomes of the character at the deadline
+    #[arg(long, value_parser = choice::<ExpiryPolicy>(), ignore_case = true, help_heading = "Absence")]
+    pub on_expiry: Option<ExpiryPolicy>,
+
+    /// Listen here, on UDP and TCP [default: port 7717 on every address]
+    #[arg(long, value_name = "IP:PORT", value_parser = bind_address, help_heading = "Network")]
+    pub bind: Option<SocketAddr>,
+    /// The name or address to put in invites [default: this machine's address]
+    #[arg(long, value_name = "NAME[:PORT]", help_heading = "Network")]
+    pub public_address: Option<Address>,
+    /// The most rooms in play at once [default: 1]
+    #[arg(long, value_name = "N", help_heading = "Network")]
+    pub rooms: Option<u16>,
+    /// Admit only those with an invite or the password in this file
+    #[arg(long, value_name = "FILE", help_heading = "Network")]
+    pub password_file: Option<PathBuf>,
+    /// Do not announce the game on the local network
+    #[arg(long, help_heading = "Network")]
+    pub no_announce: bool,
+
+    /// Serve Prometheus metrics at http://IP:PORT/metrics
+    #[arg(long, value_name = "IP:PORT", help_heading = "Watching")]
+    pub metrics: Option<SocketAddr>,
+    /// The form of a headless host's log, on standard error [default: text]
+    #[arg(long, value_parser = choice::<LogFormat>(), ignore_case = true, help_heading = "Watching")]
+    pub log_format: Option<LogFormat>,
+    /// Log each connection too
+    #[arg(long, help_heading = "Watching")]
+    pub verbose: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct ConfigFile {
+    version: Option<u32>,
+    map: Option<PathBuf>,
+    difficulty: Option<Spelt<Difficulty>>,
+    bots: Option<u8>,
+    seed: Option<u64>,
+    saves: Option<PathBuf>,
+    seats: Option<u8>,
+    autostart: Option<u8>,
+    rules: Option<Spelt<RuleSet>>,
+    grace: Option<u32>,
+    absent: Option<Spelt<AbsencePolicy>>,
+    #[serde(alias = "on-expiry")]
+    on_expiry: Option<Spelt<ExpiryPolicy>>,
+    #[serde(deserialize_with = "some_bind_address")]
+    bind: Option<SocketAddr>,
+    #[serde(alias = "public-address")]
+    public_address: Option<Address>,
+    rooms: Option<u16>,
+    #[serde(alias = "password-file")]
+    password_file: Option<PathBuf>,
+    #[serde(alias = "no-announce")]
+    no_announce: bool,
+    metrics: Option<SocketAddr>,
+    #[serde(alias = "log-format")]
+    log_format: Option<Spelt<LogFormat>>,
+    verbose: bool,
+}
+
+fn bind_address(text: &str) -> Result<SocketAddr, &'static str> {
+    let text = text.trim();
+    let bare = text.trim_matches(['[', ']']).parse::<IpAddr>().map(|ip| (ip, DEFAULT_PORT).into()).ok();
+    let found = bare.or_else(|| text.to_socket_addrs().ok()?.min());
+    found.ok_or("expected an address of this machine and a port, such as 0.0.0.0:7717 or [::]:7717")
+}
+
+fn some_bind_address<'de, D: Deserializer<'de>>(from: D) -> Result<Option<SocketAddr>, D::Error> {
+    bind_address(&String::deserialize(from)?).map(Some).map_err(de::Error::custom)
+}
+
+fn within<T: PartialOrd + Display>(name: &str, value: T, range: RangeInclusive<T>) -> Result<T, Failure> {
+    if range.contains(&value) {
+        return Ok(value);
+    }
+    Err(Failure::bad_input(format!("{name} must be from {} to {}, not {value}", range.start(), range.end())))
+}
+
+impl GameOptions {
+    /// A run that starts as soon as its one player is in.
+    pub fn solo_plan(&self, home: &Home) -> Result<HostPlan, Failure> {
+        let mut plan = self.plan(home, home.solo_saves_dir(), MAX_SEATS, SOLO_BOTS)?;
+        (plan.config.autostart, plan.resume) = (Some(1), Resume::Nothing);
+        Ok(plan)
+    }
+
+    fn plan(&self, home: &Home, saves: PathBuf, seats: u8, bots: u8) -> Result<HostPlan, Failure> {
+        let bots = within("bots", self.bots.unwrap_or(bots), 0..=seats)?;
+        let map = self.map.as_deref().map(find_map).transpose()?;
+        let mut plan = HostPlan::at_home(home, self.saves.clone().unwrap_or(saves))?;
+        let config = &mut plan.config;
+        (config.seats, config.bots, config.seed) = (seats, bots, self.seed);
+        config.difficulty = self.difficulty.unwrap_or(config.difficulty);
+        if let Some(map) = map {
+            config.maps = vec![map];
+        }
+        Ok(plan)
+    }
+}
+
+impl HostOptions {
+    /// Fills in what the flags left open. Paths in the file are relative to its folder.
+    pub fn with_config(self) -> Result<Self, Failure> {
+        let Some(path) = &self.config else { return Ok(self) };
+        let file: ConfigFile = store::read_toml(path)?;
+        if let Some(found) = file.version.filter(|&found| found > CONFIG_VERSION) {
+            return Err(Problem::Newer { found, known: CONFIG_VERSION }.at(path).into());
+        }
+        let beside = |named: PathBuf| path.parent().unwrap_or(Path::new("")).join(named);
+        let map = |named: PathBuf| if named.to_str().and_then(Map::built_in).is_some() { named } else { beside(named) };
+        Ok(Self {
+            config: None,
+            new: self.new,
+            game: GameOptions {
+                map: self.game.map.or(file.map.map(map)),
+                difficulty: self.game.difficulty.or(file.difficulty.map(|word| word.0)),
+                bots: self.game.bots.or(file.bots),
+                seed: self.game.seed.or(file.seed),
+                saves: self.game.saves.or(file.saves.map(beside)),
+            },
+            seats: self.seats.or(file.seats),
+            autostart: self.autostart.or(file.autostart),
+            rules: self.rules.or(file.rules.map(|word| word.0)),
+            grace: self.grace.or(file.grace),
+            absent: self.absent.or(file.absent.map(|word| word.0)),
+            on_expiry: self.on_expiry.or(file.on_expiry.map(|word| word.0)),
+            bind: self.bind.or(file.bind),
+            public_address: self.public_address.or(file.public_address),
+            rooms: self.rooms.or(file.rooms),
+            password_file: self.password_file.or(file.password_file.map(beside)),
+            no_announce: self.no_announce || file.no_announce,
+            metrics: self.metrics.or(file.metrics),
+            log_format: self.log_format.or(file.log_format.map(|word| word.0)),
+            verbose: self.verbose || file.verbose,
+        })
+    }
+
+    /// `name` is whose game it is, for the local network's list.
+    pub fn plan(&self, home: &Home, name: Name) -> Result<HostPlan, Failure> {
+        let seats = within("seats", self.seats.unwrap_or(MAX_SEATS), 1..=MAX_SEATS)?;
+        let autostart = self.autostart.map(|players| within("autostart", players, 1..=seats)).transpose()?;
+        let rooms = within("rooms", self.rooms.unwrap_or(1), ROOMS)?;
+        let password = self.password_file.as_deref().map(read_password).transpose()?;
+        let rules = self.rules()?;
+        let mut plan = self.game.plan(home, home.saves_dir(), seats, 0)?;
+        let config = &mut plan.config;
+        (config.rules, config.autostart, config.rooms) = (rules, autostart, rooms.into());
+        password.iter().for_each(|password| plan.require_password(password));
+        Ok(HostPlan {
+            resume: if self.new { Resume::Nothing } else { Resume::All },
+            listen: self.bind.map_or(Listen::Everywhere, Listen::At),
+            public_address: self.public_address.clone(),
+            announce_as: (!self.no_announce).then_some(name),
+            metrics: self.metrics,
+            ..plan
+        })
+    }
+
+    fn rules(&self) -> Result<Rules, Failure> {
+        let usual = Rules::from(self.rules.unwrap_or_default());
+        let grace = self.grace.map(|seconds| within("grace", seconds, GRACE_SECONDS)).transpose()?;
+        Ok(Rules {
+            grace: grace.map_or(usual.grace, |seconds| Duration::from_secs(seconds.into()).into()),
+            absent: self.absent.unwrap_or(usual.absent),
+            on_expiry: self.on_expiry.unwrap_or(usual.on_expiry),
+            ..usual
+        })
+    }
+}

@@ -1,0 +1,31 @@
+//! `emberline map check`, and finding a map by name or path.
+
+use std::path::{Path, PathBuf};
+
+use super::{Failure, print};
+use crate::game::Map;
+use crate::store;
+
+/// A built-in map's name wins over a file of that name, which `./` reaches.
+pub fn find_map(named: &Path) -> Result<Map, Failure> {
+    if let Some(map) = named.to_str().and_then(Map::built_in) {
+        return Ok(map);
+    }
+    if named.try_exists().is_ok_and(|exists| !exists) {
+        let names = Map::built_in_names().collect::<Vec<_>>().join(", ");
+        return Err(Failure::bad_input(format!("{}: no such file, and no built-in map ({names})", named.display())));
+    }
+    Map::parse(&store::read_text(named)?).map_err(|error| Failure::bad_input(format!("{}: {error}", named.display())))
+}
+
+/// Goes on past a bad map, so that one run reports them all.
+pub fn run(maps: &[PathBuf]) -> Result<(), Failure> {
+    let mut faults = Vec::new();
+    for named in maps {
+        match find_map(named) {
+            Ok(map) => print(format!("{}: ok\n{}\n\n", named.display(), map.preview().trim_end()))?,
+            Err(fault) => faults.push(fault.to_string()),
+        }
+    }
+    if faults.is_empty() { Ok(()) } else { Err(Failure::BadInput(faults.join("\nerror: "))) }
+}

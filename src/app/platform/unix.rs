@@ -1,0 +1,102 @@
+//! Linux and macOS.
+
+use std::fs::Permissions;
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use rustix::process::{Resource, Rlimit, geteuid, getrlimit, setrlimit};
+use rustix::time::{ClockId, clock_gettime};
+use tokio::net::{UnixListener, UnixStream};
+use tokio::signal::unix::{self, SignalKind, signal};
+
+use super::Signal;
+
+const SOCKET_NAME: &str = "admin.sock";
+/// The most that macOS grants.
+const WANTED_FILES: u64 = 10_240;
+
+/// `Instant` stops during sleep on both systems. These clocks do not.
+pub fn uptime() -> Duration {
+    #[cfg(target_os = "linux")]
+    let clock = ClockId::Boottime;
+    #[cfg(not(target_os = "linux"))]
+    let clock = ClockId::Monotonic;
+    clock_gettime(clock).try_into().unwrap_or_default()
+}
+
+/// Each TCP guest takes a descriptor, and a process may start with as few as 256.
+pub fn raise_file_limit() {
+    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
+    let wanted = maximum.map_or(WANTED_FILES, |maximum| maximum.min(WANTED_FILES));
+    if current.is_some_and(|current| current < wanted) {
+        _ = setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), maximum });
+    }
+}
+
+pub struct Signals {
+    interrupt: unix::Signal,
+    terminate: unix::Signal,
+    hangup: unix::Signal,
+    quit: unix::Signal,
+}
+
+impl Signals {
+    pub fn listen() -> io::Result<Self> {
+        // Once handled, a limit on file size fails the write instead of killing the process.
+        drop(signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()))?);
+        Ok(Self {
+            interrupt: signal(SignalKind::interrupt())?,
+            terminate: signal(SignalKind::terminate())?,
+            hangup: signal(SignalKind::hangup())?,
+            quit: signal(SignalKind::quit())?,
+        })
+    }
+
+    pub async fn next(&mut self) -> Signal {
+        tokio::select! {
+            _ = self.interrupt.recv() => Signal::Interrupt,
+            _ = self.terminate.recv() => Signal::Terminate,
+            _ = self.hangup.recv() => Signal::Terminate,
+            _ = self.quit.recv() => Signal::Terminate,
+        }
+    }
+}
+
+/// A socket in the saves folder, which answers only its owner and root.
+pub struct AdminListener {
+    listener: UnixListener,
+    path: PathBuf,
+}
+
+impl AdminListener {
+    /// The caller holds the lock on `saves`, so a socket found there is a dead host's.
+    pub fn bind(saves: &Path) -> io::Result<Self> {
+        let path = saves.join(SOCKET_NAME);
+        _ = std::fs::remove_file(&path);
+        let listener = UnixListener::bind(&path)?;
+        std::fs::set_permissions(&path, Permissions::from_mode(0o600))?;
+        Ok(Self { listener, path })
+    }
+
+    pub async fn accept(&mut self) -> io::Result<UnixStream> {
+        let (stream, _) = self.listener.accept().await?;
+        let caller = stream.peer_cred()?.uid();
+        if caller == geteuid().as_raw() || caller == 0 {
+            Ok(stream)
+        } else {
+            Err(io::ErrorKind::PermissionDenied.into())
+        }
+    }
+}
+
+impl Drop for AdminListener {
+    fn drop(&mut self) {
+        _ = std::fs::remove_file(&self.path);
+    }
+}
+
+pub async fn connect_admin(saves: &Path) -> io::Result<UnixStream> {
+    UnixStream::connect(saves.join(SOCKET_NAME)).await
+}

@@ -1,0 +1,68 @@
+//! Windows.
+
+use std::io;
+use std::path::Path;
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
+
+use tokio::net::windows::named_pipe::{ClientOptions, NamedPipeClient, NamedPipeServer, ServerOptions};
+use tokio::signal::windows::{self, CtrlC, CtrlClose, CtrlShutdown};
+
+use super::{Signal, entropy};
+
+/// Holds the pipe's name, which is random so that no other user can take it first.
+const POINTER_NAME: &str = "admin.pipe";
+
+/// The performance counter behind `Instant` runs on during sleep.
+pub fn uptime() -> Duration {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    START.elapsed()
+}
+
+/// Windows has no such limit on sockets.
+pub fn raise_file_limit() {}
+
+pub struct Signals {
+    interrupt: CtrlC,
+    close: CtrlClose,
+    shutdown: CtrlShutdown,
+}
+
+impl Signals {
+    pub fn listen() -> io::Result<Self> {
+        Ok(Self { interrupt: windows::ctrl_c()?, close: windows::ctrl_close()?, shutdown: windows::ctrl_shutdown()? })
+    }
+
+    pub async fn next(&mut self) -> Signal {
+        tokio::select! {
+            _ = self.interrupt.recv() => Signal::Interrupt,
+            _ = self.close.recv() => Signal::Terminate,
+            _ = self.shutdown.recv() => Signal::Terminate,
+        }
+    }
+}
+
+/// A named pipe. By default only its owner and administrators may write to one, and remote clients are refused.
+pub struct AdminListener {
+    name: String,
+    next: NamedPipeServer,
+}
+
+impl AdminListener {
+    pub fn bind(saves: &Path) -> io::Result<Self> {
+        let name = format!(r"\\.\pipe\emberline-{:032x}", u128::from_le_bytes(entropy()));
+        let next = ServerOptions::new().first_pipe_instance(true).create(&name)?;
+        std::fs::write(saves.join(POINTER_NAME), &name)?;
+        Ok(Self { name, next })
+    }
+
+    pub async fn accept(&mut self) -> io::Result<NamedPipeServer> {
+        let connected = self.next.connect().await;
+        let pipe = std::mem::replace(&mut self.next, ServerOptions::new().create(&self.name)?);
+        connected.map(|()| pipe)
+    }
+}
+
+pub async fn connect_admin(saves: &Path) -> io::Result<NamedPipeClient> {
+    ClientOptions::new().open(std::fs::read_to_string(saves.join(POINTER_NAME))?)
+}

@@ -1,0 +1,92 @@
+//! One sitting at a run: a session, and the host too if it is in this process.
+
+use super::User;
+use super::play::{self, Exit};
+use crate::app::Failure;
+use crate::app::hosting::{HostPlan, Hosting};
+use crate::app::platform::Signal;
+use crate::app::session::{Destination, Session, TicketChoice, Visit};
+use crate::app::terminal::Terminal;
+use crate::client::{Ending, Intent};
+use crate::host::Stop;
+use crate::store::ListedTicket;
+use crate::ui::{Play, Role};
+
+pub(super) struct Outing {
+    session: Session,
+    hosting: Option<Hosting>,
+}
+
+/// How an outing ended.
+pub(super) struct Left {
+    pub exit: Exit,
+    pub ending: Ending,
+    pub was_seated: bool,
+    role: Role,
+}
+
+impl Outing {
+    pub fn join(visit: Visit) -> Result<Self, Failure> {
+        Ok(Self { session: Session::start(visit)?, hosting: None })
+    }
+
+    /// The hosting player returns to their own seat in a resumed run.
+    pub fn host(plan: HostPlan, user: &User) -> Result<Self, Failure> {
+        let hosting = Hosting::start(plan)?;
+        let (door, tickets) = (hosting.local_door(), user.home.tickets());
+        let is_mine = |ListedTicket { ticket, .. }: &ListedTicket| {
+            let is_for_this_run = ticket.holder.seat.as_ref().is_some_and(|seat| Some(seat.run) == hosting.resumed());
+            is_for_this_run && ticket.address.is_empty()
+        };
+        let held = tickets.list()?.0.into_iter().find(is_mine).map(|listed| tickets.take_over(&listed)).transpose()?;
+        let session = Session::start(Visit {
+            destination: Destination::Local(door, hosting.invite().cloned()),
+            options: user.options(),
+            ticket: held.map_or(TicketChoice::None, |held| TicketChoice::This(held.into())),
+            home: Some(user.home.clone()),
+        })?;
+        Ok(Self { session, hosting: Some(hosting) })
+    }
+
+    pub async fn play(self, terminal: &mut Terminal, user: &mut User) -> Result<Left, Failure> {
+        let Self { mut session, hosting } = self;
+        let role = match &hosting {
+            None => Role::Guest,
+            Some(hosting) if hosting.local_addr().is_some() => Role::Host,
+            Some(_) => Role::Solo,
+        };
+        let screen = || Play::new(user.settings.clone(), user.theme, role);
+        let host_ended = async {
+            match &hosting {
+                Some(hosting) => hosting.ended().await,
+                None => std::future::pending().await,
+            }
+        };
+        let exit = tokio::select! {
+            exit = play::run(&mut session, terminal, screen) => exit,
+            () = host_ended => Exit::Program(Signal::Terminate),
+        };
+        terminal.set_mouse(false);
+        session.intend(Intent::StepAway);
+        let ending = session.ending().cloned().unwrap_or(Ending::Cancelled);
+        let was_seated = session.situation().seated.is_some();
+        user.last_words.extend(session.warnings().iter().map(|warning| format!("Warning: {warning}")));
+        session.close().await;
+        let stop = if exit == Exit::Program(Signal::Terminate) { Stop::Restart } else { Stop::Close };
+        hosting.map_or(Ok(()), |hosting| hosting.stop(stop))?;
+        Ok(Left { exit, ending, was_seated, role })
+    }
+}
+
+impl Left {
+    /// For when the program ends here.
+    pub fn conclude(self, user: &mut User) -> Result<(), Failure> {
+        user.last_words.push(match (self.role, &self.ending) {
+            (_, ending) if ending.is_failure() => return Err(Failure::Failed(ending.sentence())),
+            (Role::Guest, ending) | (_, ending @ Ending::RunEnded) => ending.sentence(),
+            (Role::Host, _) => "The run is saved. `emberline host` resumes it.".to_owned(),
+            (Role::Solo, _) => "The run is saved. Start `emberline` to pick it up.".to_owned(),
+        });
+        Ok(())
+    }
+}

@@ -1,0 +1,173 @@
+//! Real hosts and sessions in one process, on loopback.
+
+use std::time::Duration;
+
+use tempfile::{TempDir, tempdir};
+
+use super::hosting::{HostOptions, HostPlan, Hosting, Listen, Resume};
+use super::session::{Destination, Session, TicketChoice, Visit};
+use crate::client::{Ending, Intent, LinkState, Options, Report};
+use crate::host::{HashCost, Stop};
+use crate::net::{Address, Identity};
+use crate::protocol::{AbsencePolicy, Name, Refusal, RuleSet};
+use crate::store::Home;
+
+const PATIENCE: Duration = Duration::from_secs(60);
+
+/// A host, and a plan that starts it again on the same port.
+fn host(folder: &TempDir) -> (Hosting, HostPlan, Address) {
+    let mut plan = HostPlan::new(Identity::generate(), folder.path().join("saves"));
+    (plan.listen, plan.config.hash_cost) = (Listen::At(([127, 0, 0, 1], 0).into()), HashCost::TRIVIAL);
+    plan.config.autostart = Some(1);
+    let hosting = Hosting::start(plan.clone()).unwrap();
+    let bound = hosting.local_addr().unwrap();
+    (hosting, HostPlan { listen: Listen::At(bound), ..plan }, bound.into())
+}
+
+fn guest(folder: &TempDir, address: &Address) -> Session {
+    named_guest("Bo", folder, address)
+}
+
+fn named_guest(name: &str, folder: &TempDir, address: &Address) -> Session {
+    let (destination, options) = (Destination::Remote(address.clone()), Options::named(Name::new(name)));
+    Session::start(Visit { destination, options, ticket: TicketChoice::Any, home: Some(Home::at(folder.path())) })
+        .unwrap()
+}
+
+async fn until<T>(session: &mut Session, mut find: impl FnMut(Report) -> Option<T>) -> T {
+    let search = async {
+        loop {
+            session.advance().await;
+            if let Some(found) = session.reports().into_iter().find_map(&mut find) {
+                break found;
+            }
+        }
+    };
+    tokio::time::timeout(PATIENCE, search).await.expect("the report came")
+}
+
+/// The seat's number, and whether it was resumed.
+async fn joined(session: &mut Session) -> (u8, bool) {
+    let seat =
+        |report| if let Report::Joined { seat, resumed } = report { Some((seat.number(), resumed)) } else { None };
+    until(session, seat).await
+}
+
+async fn ending(session: &mut Session) -> Ending {
+    until(session, |report| if let Report::Link(LinkState::Closed(ending)) = report { Some(ending) } else { None })
+        .await
+}
+
+async fn tick_from(session: &mut Session, least: u32) -> u32 {
+    let tick = |report| if let Report::Frame(tick) = report { Some(tick.0) } else { None };
+    until(session, |report| tick(report).filter(|&tick| tick >= least)).await
+}
+
+#[tokio::test]
+async fn a_killed_host_takes_its_player_back() {
+    let folder = tempdir().unwrap();
+    let (hosting, plan, address) = host(&folder);
+    let mut session = guest(&folder, &address);
+    assert_eq!(joined(&mut session).await, (1, false));
+    let seen = tick_from(&mut session, 10).await;
+    hosting.kill();
+    let _again = Hosting::start(plan).unwrap();
+    assert_eq!(joined(&mut session).await, (1, true));
+    assert!(tick_from(&mut session, 0).await >= seen);
+}
+
+#[tokio::test]
+async fn a_ticket_follows_its_host_to_an_address_never_seen_before() {
+    let folder = tempdir().unwrap();
+    let (hosting, plan, address) = host(&folder);
+    let mut first = guest(&folder, &address);
+    tick_from(&mut first, 1).await;
+    assert_eq!(joined(&mut guest(&tempdir().unwrap(), &address)).await, (2, false));
+    first.intend(Intent::StepAway);
+    first.close().await;
+    hosting.stop(Stop::Restart).unwrap();
+
+    let moved = Hosting::start(HostPlan { listen: Listen::At(([127, 0, 0, 1], 0).into()), ..plan }).unwrap();
+    assert_eq!(joined(&mut guest(&folder, &moved.local_addr().unwrap().into())).await, (1, true));
+}
+
+#[tokio::test]
+async fn another_key_is_refused_until_an_invite_vouches_for_it() {
+    let folder = tempdir().unwrap();
+    let (hosting, plan, address) = host(&folder);
+    joined(&mut guest(&folder, &address)).await;
+    hosting.kill();
+
+    let other = HostPlan { listen: plan.listen, ..HostPlan::new(Identity::generate(), folder.path().join("other")) };
+    let other = Hosting::start(other).unwrap();
+    assert!(matches!(ending(&mut guest(&folder, &address)).await, Ending::HostKeyChanged(_)));
+    assert_eq!(joined(&mut guest(&folder, other.invite().unwrap())).await, (1, false));
+    assert_eq!(Home::at(folder.path()).tickets().list().unwrap().0.len(), 2);
+}
+
+#[tokio::test]
+async fn a_fresh_start_leaves_the_saved_run_for_later() {
+    let folder = tempdir().unwrap();
+    let (hosting, plan, address) = host(&folder);
+    let mut session = guest(&folder, &address);
+    tick_from(&mut session, 1).await;
+    let stopping = std::thread::spawn(|| hosting.stop(Stop::Close));
+    assert_eq!(ending(&mut session).await, Ending::Refused(Refusal::HostClosed));
+    session.close().await;
+    stopping.join().unwrap().unwrap();
+
+    let fresh = Hosting::start(HostPlan { resume: Resume::Nothing, ..plan.clone() }).unwrap();
+    assert_eq!(joined(&mut guest(&tempdir().unwrap(), &address)).await, (1, false));
+    drop(fresh);
+    let _again = Hosting::start(plan).unwrap();
+    assert_eq!(joined(&mut guest(&folder, &address)).await, (1, true));
+}
+
+/// A released format's sample is never written again: it is what shows that old saves still open.
+#[tokio::test]
+#[ignore = "writes saves/format-1.sqlite"]
+async fn write_the_sample_save() {
+    let folder = tempdir().unwrap();
+    let (hosting, plan, address) = host(&folder);
+    let mut ana = named_guest("Ana", &folder, &address);
+    joined(&mut ana).await;
+    let mut bo = guest(&folder, &address);
+    tokio::join!(tick_from(&mut ana, 130), tick_from(&mut bo, 130));
+    hosting.kill();
+    let sample = concat!(env!("CARGO_MANIFEST_DIR"), "/saves/format-1.sqlite");
+    _ = std::fs::remove_file(sample);
+    let save = rusqlite::Connection::open(plan.saves.join("runs.sqlite")).unwrap();
+    save.execute("VACUUM INTO ?", [sample]).unwrap();
+    let entries: i64 = save.query_one("SELECT count(*) FROM journal", [], |row| row.get(0)).unwrap();
+    assert!(entries > 0, "the host was killed just after a checkpoint; run this again");
+}
+
+fn configured(text: &str, flags: HostOptions) -> Result<HostPlan, String> {
+    let folder = tempdir().unwrap();
+    let path = folder.path().join("host.toml");
+    std::fs::write(&path, text).unwrap();
+    std::fs::write(folder.path().join("password"), "\u{feff}lantern\r\n").unwrap();
+    let options = HostOptions { config: Some(path), ..flags }.with_config();
+    options.and_then(|options| options.plan(&Home::at(folder.path()), Name::new("Ana"))).map_err(|why| why.to_string())
+}
+
+#[test]
+fn the_packaged_config_is_read_and_a_flag_wins_over_it() {
+    let text = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/packaging/host.toml")).unwrap();
+    let plan = configured(&text, HostOptions { rules: Some(RuleSet::Raid), ..HostOptions::default() }).unwrap();
+    assert_eq!((plan.config.rooms, plan.config.rules.absent), (20, AbsencePolicy::Withdraw));
+    assert!(plan.config.password.is_some() && plan.announce_as.is_none());
+}
+
+#[test]
+fn a_slip_in_a_config_is_named() {
+    for (text, complaint) in [
+        ("\nrules = \"strikt\"", "line 2: unknown name \"strikt\""),
+        ("pasword_file = \"password\"", "line 1: unknown field `pasword_file`"),
+        ("seats = 2\nautostart = 3", "autostart must be from 1 to 2, not 3"),
+        ("version = 2", "is version 2"),
+    ] {
+        let error = configured(text, HostOptions::default()).err().unwrap();
+        assert!(error.contains(complaint), "{error}");
+    }
+}

@@ -6,7 +6,7 @@ use super::sprites::{self, Sprite};
 use super::stage::Stage;
 use crate::client::{Course, Seated};
 use crate::game::{
-    Dir, Effect, Enemy, EnemyKind, FixtureKind, GameTime, Hero, Life, Pos, Shot, ShotKind, Tile, Warning, Whereabouts,
+    Dir, Effect, Enemy, EnemyKind, FixtureKind, GameTime, Hero, Life, Shot, ShotKind, Tile, Warning, Whereabouts,
 };
 use crate::protocol::Moment;
 use crate::ui::paint::{arrow, beat, share};

@@ -126,6 +126,7 @@ fn view() -> View {
             ore_banked: 96,
         },
         cart: Cart {
+            stalled: false,
             pos: at(24, 9),
             metres: 87,
             route_metres: 240,

@@ -3,7 +3,7 @@
 use std::fs::{File, TryLockError};
 use std::hash::Hasher;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE;
 use rusqlite::{Connection, ErrorCode, OpenFlags, params};
@@ -17,6 +17,8 @@ const FILE_NAME: &str = "runs.sqlite";
 const FORMAT: u32 = 1;
 /// "Embr", in SQLite's header.
 const APPLICATION_ID: u32 = 0x456d_6272;
+/// A host that was just told to stop has its lock a moment longer, and [`Saves::are_in_use`] takes it for an instant.
+const LOCK_WITHIN: Duration = Duration::from_secs(1);
 
 /// All runs share one journal in the order of writing, so that a tick of every room touches few pages.
 /// A checkpoint clears its run's part by moving `journal_from`; [`Saves::tidy`] removes the rows later.
@@ -96,10 +98,13 @@ impl Saves {
     pub fn open(folder: &Path) -> Result<(Self, Vec<StoredRun>), SaveError> {
         let path = folder.join(FILE_NAME);
         let lock = file::lock_file(&path.with_extension("lock"))?;
-        match lock.try_lock() {
-            Ok(()) => {}
-            Err(TryLockError::WouldBlock) => return Err(SaveError::InUse(path)),
-            Err(TryLockError::Error(error)) => return Err(Problem::Write(error).at(&path).into()),
+        let began = Instant::now();
+        while let Err(error) = lock.try_lock() {
+            match error {
+                TryLockError::WouldBlock if began.elapsed() < LOCK_WITHIN => std::thread::sleep(LOCK_WITHIN / 100),
+                TryLockError::WouldBlock => return Err(SaveError::InUse(path)),
+                TryLockError::Error(error) => return Err(Problem::Write(error).at(&path).into()),
+            }
         }
         if !path.exists() {
             create(&path)?;

@@ -8,8 +8,8 @@ use bytes::Bytes;
 use tempfile::{TempDir, tempdir};
 
 use crate::game::Difficulty;
-use crate::host::{Batch, RunSummary, SaveOp};
-use crate::protocol::RunId;
+use crate::host::{Batch, Config, Host, RunSummary, SaveOp};
+use crate::protocol::{Moment, RunId, Secret};
 use crate::store::*;
 
 const FILE: &str = "runs.sqlite";
@@ -70,6 +70,20 @@ fn a_second_host_is_refused_until_the_first_has_gone() {
 }
 
 #[test]
+fn a_look_at_the_lock_turns_no_host_away() {
+    let folder = saved(&[]);
+    let look = fs::File::open(folder.path().join("runs.lock")).unwrap();
+    look.lock_shared().unwrap();
+    let opening = std::thread::scope(|scope| {
+        let opening = scope.spawn(|| Saves::open(folder.path()).map(drop));
+        std::thread::sleep(std::time::Duration::from_millis(20));
+        drop(look);
+        opening.join().unwrap()
+    });
+    opening.unwrap();
+}
+
+#[test]
 fn a_newer_save_is_refused_and_untouched() {
     let folder = saved(&[]);
     alter(folder.path(), "PRAGMA user_version = 2");
@@ -88,9 +102,9 @@ fn a_changed_row_is_refused_and_untouched() {
 
 #[test]
 fn a_file_cut_short_or_of_another_kind_is_refused_and_untouched() {
-    let whole = fs::read(saved(&[checkpoint(1, "a")]).path().join(FILE)).unwrap();
-    for bytes in [&whole[..0], &whole[..50], &whole[..whole.len() / 2], &whole[..whole.len() - 900], b"a shopping list"]
-    {
+    let whole = fs::read(saved(&[checkpoint(1, "a"), journal(1, "a1")]).path().join(FILE)).unwrap();
+    let cuts = (0..whole.len()).step_by(509).chain([50, whole.len() - 1]).map(|length| &whole[..length]);
+    for bytes in cuts.chain([&b"a shopping list"[..]]) {
         let folder = tempdir().unwrap();
         fs::write(folder.path().join(FILE), bytes).unwrap();
         assert!(refusal(folder.path()).contains("is damaged"), "{} bytes", bytes.len());
@@ -127,4 +141,21 @@ fn the_writer_reports_a_failed_batch_and_goes_on() {
     writer.submit(Batch(2), vec![checkpoint(1, "kept")]);
     assert_eq!(reports.recv().unwrap(), Report { batch: Batch(2), failure: None });
     assert_eq!(contents(folder.path()), [(1, "kept".into(), vec![])]);
+}
+
+#[test]
+fn the_sample_of_format_1_resumes() {
+    let folder = tempdir().unwrap();
+    fs::copy(concat!(env!("CARGO_MANIFEST_DIR"), "/saves/format-1.sqlite"), folder.path().join(FILE)).unwrap();
+    let (_saves, mut runs) = Saves::open(folder.path()).unwrap();
+    let mut run = runs.pop().unwrap();
+    assert_eq!(run.summary.crew.iter().map(|name| &**name).collect::<Vec<_>>(), ["Ana", "Bo"]);
+    assert!(!run.journal.is_empty());
+
+    run.idle = std::time::Duration::ZERO;
+    let mut host = Host::new(Config::new(Secret([0; 32])), Secret([1; 32]));
+    host.restore(run, Moment::default()).unwrap();
+    let room = host.status().remove(0);
+    assert_eq!((room.phase, room.seats.len()), (crate::game::Phase::Hauling, 2));
+    assert!(room.tick.0 >= 30, "{room:?}");
 }

@@ -1,15 +1,19 @@
 //! Real hosts and sessions in one process, on loopback.
 
+use std::path::Path;
 use std::time::Duration;
 
+use clap::Parser;
 use tempfile::{TempDir, tempdir};
 
+use super::Failure;
+use super::cli::Cli;
 use super::hosting::{HostOptions, HostPlan, Hosting, Listen, Resume};
 use super::session::{Destination, Session, TicketChoice, Visit};
 use crate::client::{Ending, Intent, LinkState, Options, Report};
 use crate::host::{HashCost, Stop};
 use crate::net::{Address, Identity};
-use crate::protocol::{AbsencePolicy, Name, Refusal, RuleSet};
+use crate::protocol::{AbsencePolicy, Motion, Name, Refusal, Request, RuleSet};
 use crate::store::Home;
 
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -121,6 +125,43 @@ async fn a_fresh_start_leaves_the_saved_run_for_later() {
     drop(fresh);
     let _again = Hosting::start(plan).unwrap();
     assert_eq!(joined(&mut guest(&folder, &address)).await, (1, true));
+}
+
+async fn admin(saves: &Path, order: &[&str]) -> Result<(), Failure> {
+    let words = ["emberline", "admin", "--saves", saves.to_str().unwrap()];
+    super::run(Cli::parse_from(words.iter().chain(order)).command).await
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn admin_reaches_a_host_whose_folder_is_too_deep_for_a_socket_address() {
+    let folder = tempfile::Builder::new().prefix(&"deep".repeat(40)).tempdir().unwrap();
+    let (_hosting, plan, address) = host(&folder);
+    let mut session = guest(&folder, &address);
+    joined(&mut session).await;
+    admin(&plan.saves, &["lock"]).await.unwrap();
+    assert_eq!(ending(&mut guest(&tempdir().unwrap(), &address)).await, Ending::Refused(Refusal::Locked));
+    assert!(admin(&plan.saves, &["kick", "2"]).await.unwrap_err().to_string().contains("seat 2 has no player"));
+    admin(&plan.saves, &["kick", "1"]).await.unwrap();
+    assert_eq!(ending(&mut session).await, Ending::Refused(Refusal::Kicked));
+    admin(&plan.saves, &["stop"]).await.unwrap();
+    assert!(admin(&plan.saves, &["status"]).await.unwrap_err().to_string().contains("no host is running"));
+}
+
+#[tokio::test]
+async fn a_finished_run_is_recorded_and_its_ticket_goes() {
+    let folder = tempdir().unwrap();
+    let (_hosting, _, address) = host(&folder);
+    let mut session = guest(&folder, &address);
+    tick_from(&mut session, 5).await;
+    session.intend(Intent::Ask(Request::Vote { motion: Motion::GiveUp, yes: true }));
+    assert_eq!(ending(&mut session).await, Ending::RunEnded);
+    let home = Home::at(folder.path());
+    assert!(matches!(&home.records().unwrap()[..], [run] if run.crew == [Name::new("Bo")]));
+    assert!(home.tickets().list().unwrap().0.is_empty());
+
+    session.join_anew();
+    assert_eq!(joined(&mut session).await, (1, false));
 }
 
 /// A released format's sample is never written again: it is what shows that old saves still open.

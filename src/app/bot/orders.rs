@@ -79,7 +79,7 @@ fn read(mut input: impl BufRead, mut deliver: impl FnMut(Numbered) -> bool) -> i
             _ if is_cut => Err(format!("a line may be {MAX_LINE_BYTES} bytes at most")),
             Err(_) => Err("the line is not UTF-8".to_owned()),
             Ok("") => continue,
-            Ok(text) => serde_json::from_str(text).map_err(|error| error.to_string()).and_then(command),
+            Ok(text) => serde_json::from_str(text).map_err(not_an_order).and_then(command),
         };
         if !deliver(Numbered { line, command }) {
             break;
@@ -89,6 +89,15 @@ fn read(mut input: impl BufRead, mut deliver: impl FnMut(Numbered) -> bool) -> i
         }
     }
     Ok(())
+}
+
+/// Leaves out serde's position, whose line is always 1.
+fn not_an_order(error: serde_json::Error) -> String {
+    if !error.is_data() {
+        return r#"the line is not JSON; an order is one object, such as {"type":"view"}"#.to_owned();
+    }
+    let text = error.to_string();
+    text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause).to_owned()
 }
 
 fn command(order: Order) -> Result<Command, String> {

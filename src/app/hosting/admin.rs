@@ -11,6 +11,7 @@ use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWrite
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::AbortHandle;
 use tokio::time::{sleep, timeout};
+use tracing::info;
 use unicode_width::UnicodeWidthStr;
 
 use super::HostOptions;
@@ -98,6 +99,22 @@ pub(super) enum Answer {
     Refused(String),
 }
 
+impl Order {
+    fn log(&self) {
+        match self {
+            Self::Status { .. } => {}
+            Self::Invite { room } => info!(order = "invite", %room, "admin"),
+            Self::Kick { seat, room } => info!(order = "kick", %room, seat = seat.number(), "admin"),
+            Self::Extend { seat, seconds, room } => {
+                info!(order = "extend", %room, seat = seat.number(), seconds, "admin")
+            }
+            Self::Lock { room } => info!(order = "lock", %room, "admin"),
+            Self::Unlock { room } => info!(order = "unlock", %room, "admin"),
+            Self::Stop { restart } => info!(order = "stop", restart, "admin"),
+        }
+    }
+}
+
 fn seat_number(text: &str) -> Result<SeatId, Box<dyn std::error::Error + Send + Sync>> {
     Ok(text.trim().parse::<u8>()?.try_into()?)
 }
@@ -131,12 +148,13 @@ async fn take_order(
     commands: mpsc::Sender<Command>,
 ) -> io::Result<()> {
     let order: Order = receive(&mut stream).await?;
-    if !matches!(order, Order::Status { .. }) {
-        tracing::info!(?order, "admin");
-    }
     let (reply, answer) = oneshot::channel();
     _ = commands.send(Command::Admin(order.clone(), reply)).await;
-    send(&mut stream, &answer.await.map_err(io::Error::other)?).await?;
+    let answer = answer.await.map_err(io::Error::other)?;
+    if !matches!(answer, Answer::Refused(_)) {
+        order.log();
+    }
+    send(&mut stream, &answer).await?;
     if let Order::Stop { restart } = order {
         _ = commands.send(Command::Stop(if restart { Stop::Restart } else { Stop::Close })).await;
     }

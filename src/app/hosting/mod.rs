@@ -17,7 +17,7 @@ pub use self::options::{GameOptions, HostOptions};
 use self::server::{Command, Server};
 use super::Failure;
 use super::platform::entropy;
-use crate::host::{self, Batch, Config, Host, SaveOp, SlowHash, Stop, StoredRun};
+use crate::host::{self, Batch, Config, Host, RunSummary, SaveOp, SlowHash, Stop, StoredRun};
 use crate::net::{Address, BindError, Events, Identity, Listener};
 use crate::protocol::{DEFAULT_PORT, Fingerprint, Moment, Name, Password, RoomName, RunId, Secret};
 use crate::store::{Home, Saves};
@@ -103,6 +103,9 @@ impl HostPlan {
         // Oldest first, and finished before unfinished, since newcomers join the last restored.
         let (finished, unfinished): (Vec<_>, Vec<_>) = taken.into_iter().partition(|stored| stored.summary.finished);
         for stored in finished.into_iter().chain(unfinished) {
+            if let RunSummary { finished: false, room, map, crew, .. } = &stored.summary {
+                tracing::info!(%room, map, players = crew.len(), "resuming a saved run, under its own rules");
+            }
             host.restore(stored, now)
                 .map_err(|error| Failure::bad_input(format!("{}: {error}", self.saves.display())))?;
         }

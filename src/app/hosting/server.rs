@@ -265,7 +265,7 @@ impl Server {
             listener.close().await;
         }
         drop(self.admin);
-        tracing::info!(?stop, saved = failure.is_none(), "stopped");
+        tracing::info!(restart = stop == Stop::Restart, saved = failure.is_none(), "stopped");
         failure.map_or(Ok(()), |cause| {
             Err(Failure::failed(format!("the last save failed ({cause}); runs will resume from the save before it")))
         })

@@ -1,7 +1,8 @@
 //! Linux and macOS.
 
-use std::fs::Permissions;
-use std::io;
+use std::fs::{File, Permissions};
+use std::io::{self, IsTerminal};
+use std::os::fd::AsRawFd;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -38,7 +39,7 @@ pub fn raise_file_limit() {
 pub struct Signals {
     interrupt: unix::Signal,
     terminate: unix::Signal,
-    hangup: unix::Signal,
+    hangup: Option<unix::Signal>,
     quit: unix::Signal,
 }
 
@@ -46,10 +47,12 @@ impl Signals {
     pub fn listen() -> io::Result<Self> {
         // Once handled, a limit on file size fails the write instead of killing the process.
         drop(signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()))?);
+        // A handler would undo `nohup`, which is known by its taking the output off the terminal.
+        let is_on_terminal = io::stdout().is_terminal() || io::stderr().is_terminal();
         Ok(Self {
             interrupt: signal(SignalKind::interrupt())?,
             terminate: signal(SignalKind::terminate())?,
-            hangup: signal(SignalKind::hangup())?,
+            hangup: is_on_terminal.then(|| signal(SignalKind::hangup())).transpose()?,
             quit: signal(SignalKind::quit())?,
         })
     }
@@ -58,7 +61,7 @@ impl Signals {
         tokio::select! {
             _ = self.interrupt.recv() => Signal::Interrupt,
             _ = self.terminate.recv() => Signal::Terminate,
-            _ = self.hangup.recv() => Signal::Terminate,
+            Some(()) = async { self.hangup.as_mut()?.recv().await } => Signal::Terminate,
             _ = self.quit.recv() => Signal::Terminate,
         }
     }
@@ -75,7 +78,7 @@ impl AdminListener {
     pub fn bind(saves: &Path) -> io::Result<Self> {
         let path = saves.join(SOCKET_NAME);
         _ = std::fs::remove_file(&path);
-        let listener = UnixListener::bind(&path)?;
+        let listener = UnixListener::bind(socket_address(saves, &File::open(saves)?))?;
         std::fs::set_permissions(&path, Permissions::from_mode(0o600))?;
         Ok(Self { listener, path })
     }
@@ -98,5 +101,12 @@ impl Drop for AdminListener {
 }
 
 pub async fn connect_admin(saves: &Path) -> io::Result<UnixStream> {
-    UnixStream::connect(saves.join(SOCKET_NAME)).await
+    let folder = File::open(saves)?;
+    UnixStream::connect(socket_address(saves, &folder)).await
+}
+
+/// A socket's address holds about 100 bytes. On Linux the open folder has a short name, however deep it lies.
+fn socket_address(saves: &Path, folder: &File) -> PathBuf {
+    let short = PathBuf::from(format!("/proc/self/fd/{}", folder.as_raw_fd()));
+    (if cfg!(target_os = "linux") { &short } else { saves }).join(SOCKET_NAME)
 }

@@ -33,9 +33,12 @@ fn guest(folder: &TempDir, address: &Address) -> Session {
 }
 
 fn named_guest(name: &str, folder: &TempDir, address: &Address) -> Session {
-    let (destination, options) = (Destination::Remote(address.clone()), Options::named(Name::new(name)));
-    Session::start(Visit { destination, options, ticket: TicketChoice::Any, home: Some(Home::at(folder.path())) })
-        .unwrap()
+    visit(folder, Destination::Remote(address.clone()), name, TicketChoice::Any)
+}
+
+fn visit(folder: &TempDir, destination: Destination, name: &str, ticket: TicketChoice) -> Session {
+    let (options, home) = (Options::named(Name::new(name)), Some(Home::at(folder.path())));
+    Session::start(Visit { destination, options, ticket, home }).unwrap()
 }
 
 async fn until<T>(session: &mut Session, mut find: impl FnMut(Report) -> Option<T>) -> T {
@@ -121,10 +124,38 @@ async fn a_fresh_start_leaves_the_saved_run_for_later() {
     stopping.join().unwrap().unwrap();
 
     let fresh = Hosting::start(HostPlan { resume: Resume::Nothing, ..plan.clone() }).unwrap();
+    let tickets = Home::at(folder.path()).tickets();
+    let earlier = tickets.list().unwrap().0.remove(0);
+    let mut insisting = visit(
+        &folder,
+        Destination::Remote(address.clone()),
+        "Bo",
+        TicketChoice::This(tickets.take_over(&earlier).unwrap().into()),
+    );
+    assert_eq!(ending(&mut insisting).await, Ending::Refused(Refusal::SetAside));
+    drop(insisting);
     assert_eq!(joined(&mut guest(&tempdir().unwrap(), &address)).await, (1, false));
+    assert_eq!(joined(&mut guest(&folder, &address)).await, (2, false));
     drop(fresh);
-    let _again = Hosting::start(plan).unwrap();
+
+    // The newer ticket is tried first, and kept too.
+    let _again = Hosting::start(HostPlan { resume: Resume::Only(earlier.ticket.run().unwrap()), ..plan }).unwrap();
     assert_eq!(joined(&mut guest(&folder, &address)).await, (1, true));
+    assert_eq!(tickets.list().unwrap().0.len(), 2);
+}
+
+#[tokio::test]
+async fn a_hosting_players_ticket_works_over_the_network_and_a_solo_ticket_is_left_alone() {
+    let folder = tempdir().unwrap();
+    let (hosting, plan, address) = host(&folder);
+    let solo = Hosting::start(HostPlan { saves: folder.path().join("solo"), listen: Listen::Nowhere, ..plan }).unwrap();
+    for hosting in [&hosting, &solo] {
+        let mut own = visit(&folder, Destination::Local(hosting.local_door(), None), "Ana", TicketChoice::None);
+        tick_from(&mut own, 5).await;
+    }
+    assert_eq!(joined(&mut named_guest("Bo", &folder, &address)).await, (2, false));
+    assert_eq!(joined(&mut named_guest("Ana", &folder, &address)).await, (1, true));
+    assert_eq!(Home::at(folder.path()).tickets().list().unwrap().0.len(), 3);
 }
 
 async fn admin(saves: &Path, order: &[&str]) -> Result<(), Failure> {
@@ -206,6 +237,7 @@ fn a_slip_in_a_config_is_named() {
         ("\nrules = \"strikt\"", "line 2: unknown name \"strikt\""),
         ("pasword_file = \"password\"", "line 1: unknown field `pasword_file`"),
         ("seats = 2\nautostart = 3", "autostart must be from 1 to 2, not 3"),
+        ("grace = \"45\"", "expected a whole number in range, without quotes"),
         ("version = 2", "is version 2"),
     ] {
         let error = configured(text, HostOptions::default()).err().unwrap();

@@ -18,6 +18,11 @@ pub struct Ticket {
 
 impl Ticket {
     pub const VERSION: u32 = 1;
+
+    /// `None` if the welcome never came.
+    pub fn run(&self) -> Option<RunId> {
+        self.holder.seat.as_ref().map(|seat| seat.run)
+    }
 }
 
 /// The part of a ticket that the client itself maintains.

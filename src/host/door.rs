@@ -170,8 +170,8 @@ impl Host {
     }
 
     fn run(&self, run: RunId) -> Result<&Run, Refusal> {
-        let missing = if self.failed.contains(&run) { Refusal::RoomFailed } else { Refusal::BadToken };
-        self.rooms.get(&run).map(Room::run).ok_or(missing)
+        let missing = || self.withheld.get(&run).cloned().unwrap_or(Refusal::BadToken);
+        self.rooms.get(&run).map(Room::run).ok_or_else(missing)
     }
 
     /// The unfinished run of a room, if it has one.

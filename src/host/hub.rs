@@ -1,6 +1,6 @@
 //! The host as a whole: its links, its rooms and the rhythm of tick, save and show.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
@@ -29,7 +29,8 @@ pub struct Host {
     pub(super) current: BTreeMap<RoomName, RunId>,
     pub(super) shelf: Shelf,
     pub(super) seated: BTreeMap<LinkId, SeatedLink>,
-    pub(super) failed: BTreeSet<RunId>,
+    /// Runs that are saved but cannot be played here, and what their tickets are told.
+    pub(super) withheld: BTreeMap<RunId, Refusal>,
     pub(super) out: Outbox,
     entropy: Secret<32>,
     disk: Disk,
@@ -55,7 +56,7 @@ impl Host {
             current: BTreeMap::new(),
             shelf: Shelf::default(),
             seated: BTreeMap::new(),
-            failed: BTreeSet::new(),
+            withheld: BTreeMap::new(),
             out: Outbox::default(),
             entropy,
             disk: Disk::default(),
@@ -79,6 +80,11 @@ impl Host {
         }
         self.current.insert(room, run);
         Ok(())
+    }
+
+    /// Names a saved run that this host will not play, so that its players keep their tickets.
+    pub fn set_aside(&mut self, run: RunId) {
+        self.withheld.insert(run, Refusal::SetAside);
     }
 
     pub fn outputs(&mut self) -> Vec<Output> {
@@ -215,7 +221,7 @@ impl Host {
             self.out.notice(Notice::RoomFailed { room: room.run().room.clone() });
             room.links().for_each(|link| self.out.refuse(link, Refusal::RoomFailed));
             self.rooms.remove(&run);
-            self.failed.insert(run);
+            self.withheld.insert(run, Refusal::RoomFailed);
         }
         result
     }

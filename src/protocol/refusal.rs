@@ -22,6 +22,8 @@ pub enum Refusal {
         opens_in: Option<Millis>,
     },
     BadToken,
+    /// The ticket's run is saved, and the host was started without it.
+    SetAside,
     BadRecoveryCode,
     TooManyAttempts,
     Expired {
@@ -73,6 +75,9 @@ impl Refusal {
             Self::Locked => "The room is locked to newcomers. Ask the host to unlock it.",
             Self::BadToken => {
                 "The host does not know this ticket: its run is gone or it was replaced. You can join anew."
+            }
+            Self::SetAside => {
+                "The host has put your run aside for another. Your ticket is kept for when it is picked up. You can join anew."
             }
             Self::BadRecoveryCode => {
                 "That recovery code fits no seat in this room. Check the number and the four words."

@@ -53,7 +53,10 @@ pub fn read_text(path: &Path) -> Result<String, FileError> {
 pub fn parse_toml<T: DeserializeOwned>(text: &str) -> Result<T, Problem> {
     toml::from_str(text).map_err(|error| {
         let before = text.bytes().take(error.span().map_or(0, |span| span.start));
-        let message = error.message().replace(char::is_control, " ");
+        let mut message = error.message().replace(char::is_control, " ");
+        if let Some((found, "8" | "16" | "32" | "64")) = message.rsplit_once("expected u") {
+            message = format!("{found}expected a whole number in range, without quotes");
+        }
         Problem::Syntax { line: before.filter(|&byte| byte == b'\n').count() + 1, message }
     })
 }

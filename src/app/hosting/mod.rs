@@ -109,6 +109,7 @@ impl HostPlan {
             host.restore(stored, now)
                 .map_err(|error| Failure::bad_input(format!("{}: {error}", self.saves.display())))?;
         }
+        set_aside.iter().for_each(|stored| host.set_aside(stored.run));
         let deletions = host::due_for_pruning(set_aside).into_iter().map(|run| SaveOp::Delete { run }).collect();
         Ok((host, (Batch::default(), deletions)))
     }

@@ -34,11 +34,13 @@ impl Outing {
     pub fn host(plan: HostPlan, user: &User) -> Result<Self, Failure> {
         let hosting = Hosting::start(plan)?;
         let (door, tickets) = (hosting.local_door(), user.home.tickets());
-        let is_mine = |ListedTicket { ticket, .. }: &ListedTicket| {
-            let is_for_this_run = ticket.holder.seat.as_ref().is_some_and(|seat| Some(seat.run) == hosting.resumed());
-            is_for_this_run && ticket.address.is_empty()
+        // A ticket with an address is from a time when the run had a headless host, or is a second window's.
+        let is_mine = |ListedTicket { ticket, in_use, .. }: &ListedTicket| {
+            hosting.resumed().is_some_and(|run| ticket.run() == Some(run))
+                && (ticket.address.is_empty() || !in_use && ticket.holder.name == user.name())
         };
-        let held = tickets.list()?.0.into_iter().find(is_mine).map(|listed| tickets.take_over(&listed)).transpose()?;
+        let mine = tickets.list()?.0.into_iter().filter(is_mine).min_by_key(|listed| !listed.ticket.address.is_empty());
+        let held = mine.map(|listed| tickets.take_over(&listed)).transpose()?;
         let session = Session::start(Visit {
             destination: Destination::Local(door, hosting.invite().cloned()),
             options: user.options(),

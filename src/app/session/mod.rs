@@ -21,7 +21,7 @@ use crate::client::{
     Client, DialFault, Ending, Intent, LinkState, Options, Output, Report, RunRecord, Situation, Start,
 };
 use crate::net::{Address, DialError, Link, LinkEvent};
-use crate::protocol::{Fingerprint, LinkId, Secret};
+use crate::protocol::{Fingerprint, LinkId, Refusal, Secret};
 use crate::store::{Home, unix_now};
 
 const MAX_EVENTS_WAITING: usize = 256;
@@ -124,6 +124,10 @@ impl Session {
             Some(LinkEvent::DialFailed { id, error }) => self.client.dial_failed(id, self.fault(&error), now),
         }
         self.carry_out();
+        let is_set_aside = self.ending() == Some(&Ending::Refused(Refusal::SetAside));
+        if is_set_aside && self.situation().seated.is_none() && self.papers.try_another(&self.options.name) {
+            self.begin_again(Options { name: self.options.name.clone(), ..self.client.options_to_join_anew() });
+        }
     }
 
     /// Joins the same room as a newcomer.

@@ -3,8 +3,8 @@
 use super::Destination;
 use crate::client::{Holder, RunRecord, Ticket};
 use crate::net::Address;
-use crate::protocol::{Fingerprint, Name, RoomSecret};
-use crate::store::{FileError, HeldTicket, Home, ListedTicket};
+use crate::protocol::{Fingerprint, Name, RoomSecret, RunId};
+use crate::store::{FileError, HeldTicket, Home, ListedTicket, Saves};
 
 pub enum TicketChoice {
     /// One for this host that no other window is using, if there is one.
@@ -24,6 +24,8 @@ pub(super) struct Papers {
     /// A ticket is wanted, and which one depends on a key not yet seen.
     is_looking: bool,
     held: Option<HeldTicket>,
+    /// The runs whose tickets the host has no use for today. `None` unless any ticket will do.
+    passed_over: Option<Vec<RunId>>,
     /// Writing a ticket failed, and trying again at each event would only slow the game.
     gave_up: bool,
     pub warnings: Vec<String>,
@@ -47,7 +49,10 @@ impl Papers {
         }
         match choice {
             TicketChoice::This(held) => papers.hold(*held),
-            TicketChoice::Any => papers.look_for_ticket(name)?,
+            TicketChoice::Any => {
+                papers.passed_over = Some(Vec::new());
+                papers.look_for_ticket(name)?;
+            }
             TicketChoice::None => {}
         }
         Ok(papers)
@@ -93,15 +98,34 @@ impl Papers {
         self.held.is_some()
     }
 
+    /// Puts the ticket back, and takes the next if there is one. False if the player chose this ticket.
+    pub fn try_another(&mut self, name: &Name) -> bool {
+        let run = self.held.as_ref().and_then(|held| held.ticket().run());
+        let (Some(passed_over), Some(run)) = (&mut self.passed_over, run) else { return false };
+        passed_over.push(run);
+        self.held = None;
+        let looked = self.look_for_ticket(name);
+        self.warn("no ticket was used", looked);
+        true
+    }
+
     fn look_for_ticket(&mut self, name: &Name) -> Result<(), FileError> {
         let (Some(home), Some(address)) = (&self.home, &self.address) else { return Ok(()) };
         let tickets = home.tickets();
         let (mut listed, unreadable) = tickets.list()?;
         self.warnings.extend(unreadable.iter().map(|error| format!("a ticket was passed over: {error}")));
         listed.retain(|ListedTicket { ticket, .. }| {
-            let Ok(issued_at) = ticket.address.parse::<Address>() else { return false };
-            self.pin.map_or(issued_at.endpoint() == address.endpoint(), |pin| pin == ticket.fingerprint)
+            let is_for_this_host = match (ticket.address.parse::<Address>(), self.pin) {
+                (Ok(_), Some(pin)) => pin == ticket.fingerprint,
+                (Ok(issued_at), None) => issued_at.endpoint() == address.endpoint(),
+                // A hosting player's own, whose run may have moved to a headless host. Solo runs share its key.
+                (Err(_), pin) => {
+                    pin == Some(ticket.fingerprint) && ticket.holder.name == *name && is_hosted(home, ticket)
+                }
+            };
+            is_for_this_host
                 && address.room.as_ref().is_none_or(|room| *room == ticket.holder.room)
+                && !self.passed_over.iter().flatten().any(|&run| ticket.run() == Some(run))
         });
         // Several players may share one home.
         listed.sort_by_key(|listed| listed.ticket.holder.name != *name);
@@ -149,4 +173,8 @@ impl Papers {
     fn warn<T>(&mut self, consequence: &str, result: Result<T, FileError>) -> Option<T> {
         result.inspect_err(|error| self.warnings.push(format!("{consequence}: {error}"))).ok()
     }
+}
+
+fn is_hosted(home: &Home, ticket: &Ticket) -> bool {
+    Saves::peek(&home.saves_dir()).is_ok_and(|runs| runs.iter().any(|saved| ticket.run() == Some(saved.run)))
 }

@@ -99,7 +99,7 @@ impl EnemyKind {
             Self::Brute => (800, 6, 10),
             Self::Snatcher => (380, 3, 4),
             Self::Snuffer => (600, 4, 0),
-            Self::Boss => (11_000, 7, 14),
+            Self::Boss => (9500, 7, 14),
         };
         Breed { health, step_ticks, bite }
     }
@@ -108,15 +108,15 @@ impl EnemyKind {
 impl Difficulty {
     pub(super) fn numbers_percent(self) -> u32 {
         match self {
-            Self::Easy => 85,
+            Self::Easy => 75,
             Self::Normal => 100,
-            Self::Hard => 120,
+            Self::Hard => 122,
         }
     }
 
     pub(super) fn damage_percent(self) -> u32 {
         match self {
-            Self::Easy => 70,
+            Self::Easy => 60,
             Self::Normal => 100,
             Self::Hard => 125,
         }
@@ -134,5 +134,5 @@ impl Difficulty {
 
 /// The number of enemies and the health of elites, against what a crew of four meets.
 pub(super) fn crew_percent(crew: usize) -> u32 {
-    [13, 13, 35, 65, 100, 137, 175, 213, 250][crew.min(8)]
+    [13, 13, 31, 62, 100, 142, 185, 225, 270][crew.min(8)]
 }

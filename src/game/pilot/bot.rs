@@ -5,13 +5,14 @@ use serde::{Deserialize, Serialize};
 use super::autopilot::back_away;
 use super::errands::Errands;
 use super::legs::{Legs, Perils};
+use super::rescue::Rescuer;
 use super::{Goal, enemies_within, post, tactics};
 use crate::game::{
-    Action, Activity, Class, EnemyKind, Hero, Input, Interaction, Life, Phase, Pos, SeatId, Terrain, View, Warning,
+    Action, Activity, Class, EnemyKind, Hero, Input, Interaction, Phase, Pos, SeatId, Terrain, View, Warning,
     interaction,
 };
 
-const RESCUE_RADIUS: u8 = 27;
+const MISSES_PERCENT: u32 = 20;
 
 /// It remembers its route and its errand, so keep one for each seat. It may be asked as seldom as
 /// once a step of its hero.
@@ -19,6 +20,7 @@ const RESCUE_RADIUS: u8 = 27;
 pub struct Bot {
     legs: Legs,
     errands: Errands,
+    rescuer: Rescuer,
 }
 
 impl Bot {
@@ -43,7 +45,9 @@ impl Bot {
             .or_else(|| tactics::item(view, me))
             .or_else(|| offered.filter(accepts).map(|_| Action::Interact));
         let perils = Perils::new(view, terrain, |warning| has_noticed(view, me, warning));
-        let goal = rescue(view, me)
+        let goal = self
+            .rescuer
+            .goal(view, me)
             .or_else(|| self.errands.duty(view, me))
             .or_else(|| quarry(view, me))
             .or_else(|| self.errands.forage(view, terrain, me))
@@ -61,22 +65,10 @@ impl Bot {
     }
 }
 
-/// Reaction times run from 0.15 to 0.75 s, and differ for each warning and seat.
+/// Reaction times run from 0.15 to 0.75 s, and differ for each warning and seat. Some warnings it misses.
 fn has_noticed(view: &View, me: &Hero, warning: &Warning) -> bool {
     let scrambled = warning.id.0.wrapping_add(u32::from(me.seat.number()) << 16).wrapping_mul(0x9e37_79b9) >> 16;
-    warning.marked.until(view.progress.now) >= 3 + scrambled % 13
-}
-
-/// The nearest two go to a teammate in trouble, unless that would leave the cart far behind.
-fn rescue(view: &View, me: &Hero) -> Option<Goal> {
-    let in_trouble = |mate: &&Hero| {
-        (mate.is_down() || matches!(mate.life, Life::Pinned { .. }))
-            && (mate.pos.is_within(RESCUE_RADIUS, view.cart.pos) || mate.pos.is_within(RESCUE_RADIUS / 3, me.pos))
-    };
-    let mate = view.heroes.iter().filter(in_trouble).min_by_key(|mate| mate.pos.distance_squared(me.pos))?;
-    let gap = |hero: &Hero| (hero.pos.distance_squared(mate.pos), hero.seat);
-    let nearer = view.heroes.iter().filter(|hero| hero.can_act() && hero.control.is_present() && gap(hero) < gap(me));
-    (nearer.count() < 2).then_some(Goal::new(mate.pos, 1, Activity::Reviving))
+    scrambled / 13 % 100 >= MISSES_PERCENT && warning.marked.until(view.progress.now) >= 3 + scrambled % 13
 }
 
 /// An enemy worth a few steps: one at the cart, one that keeps its distance, or the boss.

@@ -9,7 +9,7 @@ use crate::game::{
     REACH, Terrain, View, seconds,
 };
 
-/// How long a teammate is given to bring the key.
+/// How long a teammate is given to bring the key or the coal.
 const PATIENCE: u32 = seconds(25);
 /// A player this near an item is taken to be going for it.
 const CLAIM_RADIUS: u8 = 6;
@@ -79,10 +79,12 @@ impl Errands {
         if objective == (Objective::Learn { lesson: Lesson::Walk }) {
             return Some(Goal::new(view.cart.pos, 0, Activity::Following));
         }
+        // The first in turn may be a person, who has other ideas.
+        let is_left_undone = me.control == Control::Player && self.watched.1.until(now) > PATIENCE;
         let waypoint = view.progress.waypoint?;
         match objective {
             Objective::FindKey if is_sent() => Some(fetch(waypoint, 1)),
-            Objective::FetchCoal if turn(view, me) == 0 => Some(fetch(waypoint, 1)),
+            Objective::FetchCoal if turn(view, me) <= usize::from(is_left_undone) => Some(fetch(waypoint, 1)),
             Objective::BringKey { carrier } if carrier == me.seat => Some(fetch(waypoint, 2)),
             Objective::BringKey { .. } if turn(view, me) <= 1 => Some(fetch(self.idle_carrier(view)?.pos, 1)),
             Objective::PullLevers { of, .. } => lever_for(view, me, of.into()).map(|lever| fetch(lever, 1)),
@@ -102,7 +104,8 @@ impl Errands {
 
     /// Loot that is worth leaving the cart for while things are quiet.
     pub(super) fn forage(&mut self, view: &View, terrain: &Terrain, me: &Hero) -> Option<Goal> {
-        if view.progress.phase != Phase::Hauling || enemies_within(view, view.cart.pos, 8).nth(1).is_some() {
+        let is_quiet = |pos, radius| enemies_within(view, pos, radius).nth(1).is_none();
+        if view.progress.phase != Phase::Hauling || !is_quiet(view.cart.pos, 8) || !is_quiet(me.pos, 6) {
             return None;
         }
         let is_forager = turn(view, me) <= hands(view).count() / 6 && me.health_percent() >= 45;

@@ -4,6 +4,7 @@ mod autopilot;
 mod bot;
 mod errands;
 mod legs;
+mod rescue;
 mod tactics;
 
 pub use self::autopilot::Autopilot;

@@ -3,8 +3,8 @@
 use super::enemies_within;
 use super::errands::turn;
 use crate::game::{
-    Ability, AbilitySlot, Action, Control, Enemy, FixtureKind, Hero, Interaction, Item, Lesson, Life, Objective, REACH,
-    Upgrade, View,
+    Ability, AbilitySlot, Action, Control, Enemy, FixtureKind, Hero, Interaction, Item, Lesson, Life,
+    ORE_FOR_SECOND_UPGRADE, Objective, REACH, Upgrade, View,
 };
 
 /// An elite counts as a pack.
@@ -73,7 +73,9 @@ pub fn accepts(view: &View, me: &Hero, offered: Interaction) -> bool {
         Interaction::SwitchTrack => {
             let is_short = |kind, pos| (kind, pos) == (FixtureKind::Switch { long_way: false }, view.cart.pos);
             let is_worn = me.health_percent() < 60 || view.cart.segments < 3;
-            decides() && is_worn && view.fixtures.iter().any(|fixture| is_short(fixture.kind, fixture.pos))
+            let has_camp_ahead = view.progress.map + 1 < view.progress.maps;
+            let is_poor = has_camp_ahead && view.cart.ore < ORE_FOR_SECOND_UPGRADE * 3 / 8;
+            decides() && (is_worn || is_poor) && view.fixtures.iter().any(|fixture| is_short(fixture.kind, fixture.pos))
         }
         Interaction::StartExtraction => {
             let is_awaited = |mate: &Hero| mate.is_down() || mate.can_act() && !mate.pos.is_within(10, view.cart.pos);

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::World;
+use super::director::MERCY_FOR_A_SEGMENT;
 use crate::game::{Cart, Deed, FixtureKind, GameTime, Hero, Lesson, Phase, Pos, REACH, Upgrade, seconds};
 
 const SEGMENT_HEALTH: u16 = 200;
@@ -14,7 +15,7 @@ const LUMP_PERCENT: u32 = 16;
 pub const LOW_COAL_PERCENT: u8 = 30;
 const CAMP_COAL_PERCENT: u32 = 70;
 /// Millimetres a tick with the whole crew pushing, by its size. A small crew stops more, so its cart is lighter.
-const FULL_SPEED: [u32; 8] = [60, 47, 42, 40, 39, 38, 37, 36];
+const FULL_SPEED: [u32; 8] = [66, 49, 45, 44, 43, 42, 41, 40];
 const JUNCTION_WAIT: u32 = seconds(8);
 /// One idle player must not end the run.
 const STALLS_AFTER: u32 = seconds(45);
@@ -238,6 +239,7 @@ impl World {
         let left = cart.health.div_ceil(SEGMENT_HEALTH) as u8;
         if left < std::mem::replace(&mut cart.segments, left) {
             self.report(Deed::SegmentBroke { left });
+            self.director.relent(MERCY_FOR_A_SEGMENT);
         }
     }
 

@@ -110,7 +110,7 @@ impl World {
         self.publish();
     }
 
-    /// Those who count when enemies are scaled. Absence and death change nothing, so neither pays.
+    /// Those who count when enemies are scaled. Absence changes nothing, so it does not pay.
     pub(super) fn crew_size(&self) -> usize {
         self.scene.heroes.iter().filter(|hero| hero.whereabouts != Whereabouts::Retired).count()
     }

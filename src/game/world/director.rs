@@ -7,7 +7,7 @@ use super::cart::LOW_COAL_PERCENT;
 use super::foes::{Foe, MAX_FOES};
 use crate::game::movement::Ground;
 use crate::game::stats::crew_percent;
-use crate::game::{Deed, EnemyKind, GameTime, Phase, Pos, line_of_sight, seconds};
+use crate::game::{Deed, EnemyKind, GameTime, Hero, Life, Phase, Pos, Whereabouts, line_of_sight, seconds};
 
 /// Recent damage for each member of the crew at which a build-up is called off.
 const STRAIN_LIMIT: u32 = 45;
@@ -18,6 +18,12 @@ const PACK: u32 = 7;
 const NEST: u32 = 9;
 /// Enemies this far from everyone have lost the crew.
 const LOST: u16 = 34;
+/// Whoever is this near the cart is in its fights.
+const ESCORT_RADIUS: u8 = 12;
+const MERCY_FOR_A_FALL: u32 = 5;
+pub const MERCY_FOR_A_SEGMENT: u32 = 8;
+const MERCY_LOST_A_WAVE: u32 = 4;
+const MOST_MERCY: u32 = 45;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Director {
@@ -28,6 +34,8 @@ pub struct Director {
     /// Damage that the crew took lately.
     strain: u32,
     waves: u32,
+    /// Percent off the number of enemies and the health of elites. Setbacks raise it, and each wave wears it down.
+    mercy: u32,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -51,7 +59,8 @@ impl Director {
 
     pub fn begin_map(&mut self, now: GameTime) {
         if !self.is_off() {
-            *self = Self { until: now + seconds(12), hazard_at: now + seconds(25), ..Self::default() };
+            *self =
+                Self { until: now + seconds(12), hazard_at: now + seconds(25), mercy: self.mercy, ..Self::default() };
         }
     }
 
@@ -64,6 +73,15 @@ impl Director {
         if self.mood == Mood::Calm {
             self.until = self.until.min(now + seconds(4));
         }
+    }
+
+    /// The crew had a setback.
+    pub fn relent(&mut self, percent: u32) {
+        self.mercy = self.mercy.saturating_add(percent).min(MOST_MERCY);
+    }
+
+    pub fn temper(&self, percent: u32) -> u32 {
+        percent * 100_u32.saturating_sub(self.mercy) / 100
     }
 
     pub fn feel(&mut self, damage: u32) {
@@ -87,10 +105,16 @@ impl World {
             self.stalk();
         }
         if self.phase() == Phase::Extraction {
-            self.pack_every(8);
+            self.pack_every(9);
         } else {
             self.swing_mood();
         }
+    }
+
+    /// A stray's fall earns less, or standing idle in the dark would be a way to help.
+    pub(super) fn note_fall(&mut self, h: usize) {
+        let is_escort = self.scene.heroes[h].pos.is_within(ESCORT_RADIUS, self.scene.cart.pos);
+        self.director.relent(if is_escort { MERCY_FOR_A_FALL } else { MERCY_FOR_A_FALL / 2 });
     }
 
     fn swing_mood(&mut self) {
@@ -118,13 +142,28 @@ impl World {
     fn head_count(&mut self, usual: u32) -> u32 {
         let stalled = self.haul.moved_at.until(self.now()).saturating_sub(PATIENCE);
         let factors = [
-            crew_percent(self.crew_size()),
+            self.director.temper(self.strength_percent()),
             self.scene.progress.difficulty.numbers_percent(),
             if self.scene.cart.coal_percent < LOW_COAL_PERCENT { 125 } else { 100 },
             100 + (stalled / seconds(2)).min(400),
         ];
         let percent = factors.into_iter().fold(self.map().layout().threat, |percent, factor| percent * factor / 100);
         self.dice.share(usual, percent)
+    }
+
+    /// What the crew can take, against a fresh crew of four. The hurt, the dead and the far-flung count
+    /// for less, but never so much less that being so pays. Withdrawing changes nothing.
+    fn strength_percent(&self) -> u32 {
+        let crew = self.scene.heroes.iter().filter(|hero| hero.whereabouts != Whereabouts::Retired);
+        let is_escort = |hero: &&Hero| {
+            hero.life != Life::Dead && (!hero.is_on_map() || hero.pos.is_within(ESCORT_RADIUS, self.scene.cart.pos))
+        };
+        let escort = crew.filter(is_escort);
+        let count = escort.clone().count();
+        let wounds =
+            escort.map(|hero| 100_u32.saturating_sub(hero.health_percent())).sum::<u32>() / count.max(1) as u32;
+        let numbers = (crew_percent(self.crew_size()) + 4 * crew_percent(count)) / 5;
+        numbers * (100 - wounds / 3) / 100
     }
 
     fn pack_every(&mut self, interval_seconds: u32) {
@@ -139,7 +178,8 @@ impl World {
         let from_behind = self.dice.chance(55);
         let Some(lair) = self.lair(Some(from_behind)) else { return };
         self.report(Deed::WaveComing { from_behind: self.is_behind(lair) });
-        let count = self.head_count(WAVE);
+        let usual = self.dice.between(WAVE * 3 / 4, WAVE * 5 / 4);
+        let count = self.head_count(usual);
         self.release(lair, count - count / 3);
         self.lair(None).into_iter().for_each(|flank| self.release(flank, count / 3));
         let map = self.map().clone();
@@ -154,6 +194,7 @@ impl World {
             }
         }
         self.director.waves = self.director.waves.wrapping_add(1);
+        self.director.mercy = self.director.mercy.saturating_sub(MERCY_LOST_A_WAVE);
     }
 
     pub(super) fn hatch(&mut self, nest: Pos) {

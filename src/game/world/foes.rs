@@ -99,11 +99,21 @@ impl Foe {
 
 impl World {
     pub(super) fn spawn(&mut self, kind: EnemyKind, pos: Pos) -> Option<usize> {
-        if self.foes.len() >= MAX_FOES && kind != EnemyKind::Boss {
+        // A swarm never crowds out its leaders.
+        let reserved = match kind {
+            EnemyKind::Boss => 8,
+            _ if kind.is_common() => 0,
+            _ => 4,
+        };
+        if self.foes.len() >= MAX_FOES + reserved {
             return None;
         }
         // Varied health keeps one more point of damage from halving the blows that a whole swarm takes.
-        let percent = if kind.is_common() { self.dice.between(70, 130) } else { crew_percent(self.crew_size()) };
+        let percent = if kind.is_common() {
+            self.dice.between(70, 130)
+        } else {
+            self.director.temper(crew_percent(self.crew_size()))
+        };
         let health = (kind.breed().health * percent / 100) as u16;
         let (id, now) = (self.new_id(), self.now());
         self.foes.push(Foe {

@@ -5,7 +5,7 @@ use super::cart::FIRE_PER_PERCENT;
 use super::foes::{Foe, Stance};
 use super::strikes::{Blow, LEAST_NOTICE};
 use crate::game::movement::{Ground, stride};
-use crate::game::{Area, Dir, Effect, EnemyKind, Harm, Hero, Pos, SeatId, ShotKind, line_of_sight, seconds};
+use crate::game::{Area, Dir, Effect, EnemyKind, Harm, Pos, SeatId, ShotKind, line_of_sight, seconds};
 
 const SENSES: u8 = 13;
 const SPIT_RANGE: u8 = 6;
@@ -15,6 +15,8 @@ const BITE_TICKS: u32 = 20;
 const BITE_WIND_UP: u32 = 5;
 /// With nobody left to come to the rescue, a pinned hero wriggles free after this long.
 const WRIGGLE: u32 = seconds(2);
+/// Slower than a rescue, so that a teammate's drop frees nobody sooner.
+const WRIGGLE_AMONG_THE_ABSENT: u32 = seconds(8);
 
 /// A hero, or with none the cart.
 #[derive(Clone, Copy)]
@@ -119,7 +121,7 @@ impl World {
         match (enemy, prey.hero) {
             (EnemyKind::Snuffer, None) => self.haul.burn(2 * FIRE_PER_PERCENT),
             (_, Some(h)) => self.hurt_hero(h, damage, Harm::Enemy { enemy }),
-            (_, None) => self.hurt_cart(damage),
+            (_, None) => self.hurt_cart(damage * 5 / 6),
         }
     }
 
@@ -165,7 +167,9 @@ impl World {
 
     fn drag(&mut self, f: usize, victim: SeatId, ticks_held: u32, ground: &Ground) {
         let Some(h) = self.find(victim) else { return };
-        if ticks_held >= WRIGGLE && !self.scene.heroes.iter().any(Hero::can_act) {
+        let mates = self.scene.heroes.iter().filter(|hero| hero.can_act());
+        let wriggle = if mates.clone().next().is_none() { WRIGGLE } else { WRIGGLE_AMONG_THE_ABSENT };
+        if ticks_held >= wriggle && !mates.clone().any(|mate| mate.control.is_present()) {
             return self.unpin(h, None);
         }
         let (pos, cart) = (self.foes[f].pos, self.scene.cart.pos);

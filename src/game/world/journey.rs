@@ -10,7 +10,7 @@ use crate::game::{
 };
 
 /// A crew that brings this much ore to a camp is offered a second upgrade each.
-pub const ORE_FOR_SECOND_UPGRADE: u32 = 60;
+pub const ORE_FOR_SECOND_UPGRADE: u32 = 80;
 
 impl World {
     /// Leaves the lobby.

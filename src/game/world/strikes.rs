@@ -65,10 +65,10 @@ impl Blow {
     fn damage(self) -> (u32, u32) {
         match self {
             Self::Charge { .. } | Self::Fatal { .. } => (0, 0),
-            Self::Spit => (13, 6),
-            Self::Rush { .. } => (40, 45),
+            Self::Spit => (15, 4),
+            Self::Rush { .. } => (50, 25),
             Self::Pounce { .. } => (8, 0),
-            Self::Slam => (36, 25),
+            Self::Slam => (42, 8),
             Self::Rockfall => (24, 10),
             Self::Surge => (14, 0),
             Self::Eruption => (14, 0),

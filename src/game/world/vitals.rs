@@ -100,6 +100,7 @@ impl World {
     pub(super) fn knock_down(&mut self, h: usize, by: Harm) {
         self.loosen_grip(h);
         self.report_kills(h);
+        self.note_fall(h);
         let dies_at = self.now() + BLEED_OUT;
         let hero = &mut self.scene.heroes[h];
         (hero.life, hero.health, hero.task, hero.target) = (Life::Down { dies_at }, 0, None, None);

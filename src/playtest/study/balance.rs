@@ -86,11 +86,12 @@ fn trials() -> Vec<Trial> {
     ];
     let alone = |class| bots(&format!("1 {class}"), Difficulty::Normal, vec![Some(class)], Aim::CanWin);
     trials.extend(Class::iter().map(alone));
-    let led_by = |leader| {
-        let trial = bots(&format!("3 bots + {leader}"), Difficulty::Normal, vec![None; 4], Aim::CanWin);
-        Trial { leader: Some(leader), ..trial }
-    };
-    trials.extend([StandIn::Novice, StandIn::Rover, StandIn::Idler].map(led_by));
+    for leader in [StandIn::Novice, StandIn::Rover, StandIn::Idler] {
+        for difficulty in [Difficulty::Easy, Difficulty::Normal] {
+            let trial = bots(&format!("3 bots + {leader}"), difficulty, vec![None; 4], Aim::CanWin);
+            trials.push(Trial { leader: Some(leader), ..trial });
+        }
+    }
     trials
 }
 

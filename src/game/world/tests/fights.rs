@@ -156,6 +156,30 @@ fn a_lone_hero_wriggles_free() {
 }
 
 #[test]
+fn the_pinned_do_not_wait_for_an_absent_teammate() {
+    for (control, is_free) in [(Control::Player, false), (Control::Standing, true)] {
+        let mut world = plain(&[Warden, Warden]);
+        world.put(2, 55, 0);
+        world.set_control(seat(2), control);
+        world.set(Staging::Pin { who: seat(1) });
+        world.wait(seconds(7));
+        assert!(!world.me(1).can_act());
+        world.wait(seconds(2));
+        assert_eq!(world.me(1).can_act(), is_free);
+    }
+}
+
+#[test]
+fn a_full_mine_still_has_room_for_an_elite_and_the_boss() {
+    let mut world = plain(&[Warden]);
+    for kind in [EnemyKind::Crawler, EnemyKind::Brute, EnemyKind::Boss] {
+        assert!(world.spawn(kind, Pos::new(50, 0)).is_some());
+        while world.spawn(kind, Pos::new(50, 0)).is_some() {}
+    }
+    assert!(world.is_sound());
+}
+
+#[test]
 fn a_snuffer_walks_past_the_crew_to_eat_the_fire() {
     let mut world = plain(&[Warden, Warden, Warden, Warden]);
     (1..=4).for_each(|number| world.put(number, 12, 0));

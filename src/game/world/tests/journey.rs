@@ -105,6 +105,22 @@ fn waves_grow_with_the_crew_and_the_difficulty() {
     assert!(by_crew.is_sorted_by(|a, b| a < b) && by_level.is_sorted_by(|a, b| a < b), "{by_crew:?} {by_level:?}");
 }
 
+#[test]
+fn the_director_eases_off_after_setbacks_but_not_for_an_absence() {
+    let wave = |arrange: fn(&mut World)| {
+        let mut world = bots(1, 4, Map::campaign());
+        arrange(&mut world);
+        world.dice = crate::game::dice::Dice::new(1);
+        world.set(Staging::Wave);
+        world.foes.len()
+    };
+    let usual = wave(|_| {});
+    assert_eq!(wave(|world| world.set_control(seat(1), Control::Autopilot)), usual);
+    assert_eq!(wave(|world| assert!(world.withdraw(seat(1)))), usual);
+    assert!(wave(|world| world.set(Staging::Down { who: seat(1) })) < usual);
+    assert!(wave(|world| world.set(Staging::SetCartHealth { health: 300 })) < usual);
+}
+
 /// Also holds the director to its calm, and every harmful blow to its notice.
 #[test]
 fn each_map_has_its_own_hazard_and_gives_fair_warning() {

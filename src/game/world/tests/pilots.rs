@@ -112,3 +112,32 @@ fn a_bot_takes_the_key_from_a_teammate_left_standing() {
     world.set_control(seat(2), Control::Bot);
     world.wait_for(20, |world| world.next_gate().is_none());
 }
+
+#[test]
+fn bots_fetch_a_fallen_stray_once_but_do_not_abandon_the_cart_for_them() {
+    let mut world = begin(vec![hall("S=E", &[], "")], &[Warden, Scout]);
+    world.set_leader(Some(seat(1)));
+    world.set_control(seat(2), Control::Bot);
+    let mut is_revived_at = |x| {
+        world.put(1, x, 5);
+        world.wait(seconds(1));
+        world.set(Staging::Down { who: seat(1) });
+        world.wait(seconds(8));
+        let is_revived = world.me(1).can_act();
+        world.stage(&Staging::Revive { who: seat(1), by: None }).ok();
+        is_revived
+    };
+    assert_eq!([19, 19, 6, 50].map(&mut is_revived_at), [true, false, true, false]);
+}
+
+#[test]
+fn a_bot_leaves_an_item_for_a_player_who_is_near_it() {
+    for (x, is_left) in [(10, true), (40, false)] {
+        let mut world = begin(vec![hall("S=E", &[(6, 1, 'i')], "")], &[Warden, Scout]);
+        world.set_leader(Some(seat(1)));
+        world.put(1, x, 1);
+        world.set_control(seat(2), Control::Bot);
+        world.wait(seconds(10));
+        assert_eq!(world.scene.pickups.len() == 1, is_left);
+    }
+}

@@ -68,20 +68,23 @@ impl Rgb {
         Self(grey, grey, grey).under([0.55, 0.58, 0.68])
     }
 
-    /// The nearest of xterm's colour cube and grey ramp.
+    /// The nearest of xterm's colour cube and grey ramp that keeps firelight warm.
     fn index(self) -> u8 {
         let step = |value: u8| if value < 48 { 0 } else { (value.max(75) - 35) / 40 };
         let level = |step: u8| if step == 0 { 0 } else { 55 + 40 * step };
         let channels = [self.0, self.1, self.2];
         let error = |to: [u8; 3]| channels.iter().zip(to).map(|(a, b)| u32::from(a.abs_diff(b)).pow(2)).sum::<u32>();
-        let cube = channels.map(step);
+        let mut cube = channels.map(step);
         let mean = channels.iter().map(|&value| u32::from(value)).sum::<u32>() / 3;
         let grey = (mean.saturating_sub(3) / 10).min(23) as u8;
-        if error([8 + 10 * grey; 3]) < error(cube.map(level)) {
-            232 + grey
-        } else {
-            16 + 36 * cube[0] + 6 * cube[1] + cube[2]
+        // The cube has no dark brown: the nearest is olive, and the nearest to orange is pink.
+        let is_brown = cube[0] == cube[1] && cube[1] > cube[2] && self.0.saturating_sub(self.1) > 12 && cube[0] < 5;
+        let is_grey = if is_brown { self.0 < 0x58 } else { error([8 + 10 * grey; 3]) < error(cube.map(level)) };
+        cube[0] += u8::from(is_brown);
+        if self.2 < 80 && self.0.saturating_sub(self.2) > 100 {
+            cube[2] = 0;
         }
+        if is_grey { 232 + grey } else { 16 + 36 * cube[0] + 6 * cube[1] + cube[2] }
     }
 }
 
@@ -93,13 +96,14 @@ type Shades = (u32, u32, Color, Color);
 
 const SEATS: [Shades; 8] = [
     (0x6fd3ff, 0x00679a, Color::LightCyan, Color::Blue),
-    (0x9be564, 0x33740a, Color::LightGreen, Color::Green),
     (0xff9ad5, 0xa8246f, Color::LightMagenta, Color::Magenta),
     (0xfff08a, 0x7a6500, Color::LightYellow, Color::Black),
     (0xa9b4ff, 0x3c48b8, Color::LightBlue, Color::Blue),
     (0x63e6c6, 0x00705a, Color::Cyan, Color::Cyan),
     (0xffc9a3, 0x96501c, Color::White, Color::Red),
     (0xdcb0ff, 0x7233ab, Color::Magenta, Color::Magenta),
+    // Last, because spitters are green too.
+    (0x9be564, 0x33740a, Color::LightGreen, Color::Green),
 ];
 
 impl Ink {

@@ -4,5 +4,6 @@ mod catalogue;
 mod controls;
 mod layouts;
 mod menu;
+mod mine;
 mod scenes;
 mod settings;

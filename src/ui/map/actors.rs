@@ -1,16 +1,17 @@
 //! Everything that stands, lies or flies on the map, from the floor upward.
 
-use super::effects::{Effects, Struck};
-use super::light::{Lighting, Seen};
+use super::effects::{Actor, Effects};
+use super::gait::Gaits;
+use super::light::Lighting;
+use super::pictures::{self, Pose};
 use super::sprites::{self, Sprite};
 use super::stage::Stage;
+use super::{cart, shots};
 use crate::client::{Course, Seated};
-use crate::game::{
-    Dir, Effect, Enemy, EnemyKind, FixtureKind, GameTime, Hero, Life, Shot, ShotKind, Tile, Warning, Whereabouts,
-};
+use crate::game::{Dir, Effect, Enemy, EnemyKind, FixtureKind, Hero, Life, Pos, Tile, Warning, Whereabouts};
 use crate::protocol::Moment;
 use crate::ui::paint::{arrow, beat, share};
-use crate::ui::theme::{Ink, Rgb};
+use crate::ui::theme::{DARKNESS, Ink, Rgb};
 
 /// The last part of a warning, in steps, when it changes from "move" to "now".
 const IMMINENT: u32 = 6;
@@ -24,58 +25,117 @@ pub fn draw_still(stage: &mut Stage, seated: &Seated, lighting: &Lighting, now: 
     for warning in &view.warnings {
         mark_floor(stage, seated, warning);
     }
-    let mut still = |pos, sprite: Sprite| match lighting.at(pos) {
-        Seen::Now(_) => stage.sprite(pos, sprite),
-        Seen::Before | Seen::Never => stage.sprite(pos, Sprite { solid: false, ..sprite }),
+    let mut still = |pos, sprite: Sprite, faces_west| {
+        let is_lit = lighting.is_lit(pos);
+        let pose = Pose { faces_west, is_unlit: !is_lit, lifted: None };
+        stage.sprite(pos, Sprite { solid: sprite.solid && is_lit, ..sprite }, pose);
     };
     for fixture in &view.fixtures {
         let flickers = fixture.kind == FixtureKind::Fire && (beat(now, 200) + i32::from(fixture.pos.x)) % 2 == 0;
         if let Some(mut sprite) = sprites::fixture(fixture.kind) {
             sprite.glyphs.rotate_left(flickers.into());
-            still(fixture.pos, sprite);
+            still(fixture.pos, sprite, flickers);
         }
     }
     for pickup in &view.pickups {
-        still(pickup.pos, sprites::loot(pickup.loot));
+        still(pickup.pos, sprites::loot(pickup.loot), false);
     }
 }
 
-pub fn draw_moving(stage: &mut Stage, seated: &Seated, effects: &Effects, now: Moment) {
-    let view = &seated.scene.view;
-    let (mine, others): (Vec<_>, Vec<_>) = view
-        .heroes
-        .iter()
-        .filter(|hero| hero.whereabouts == Whereabouts::OnMap)
-        .partition(|hero| hero.seat == seated.seat);
-    let target = mine.first().and_then(|hero| view.enemies.iter().find(|enemy| Some(enemy.id) == hero.target));
-    let cart = |stage: &mut Stage| super::cart::draw(stage, &view.cart, effects.is_flashing(Struck::Cart, now), now);
-    cart(stage);
-    for enemy in &view.enemies {
-        trappings(stage, enemy, target.is_some_and(|target| target.id == enemy.id));
-    }
-    for shot in &view.shots {
-        fly(stage, shot, view.progress.now);
-    }
-    // From afar one teammate would hide the whole cart.
-    let others_cover_cart = others.iter().any(|hero| hero.pos == view.cart.pos);
-    for hero in others {
-        draw_hero(stage, seated, hero, effects, now);
-    }
-    if !stage.is_near() && others_cover_cart {
-        cart(stage);
-    }
-    for enemy in &view.enemies {
-        let mut sprite = sprites::enemy(enemy.kind);
-        if effects.is_flashing(Struck::Enemy(enemy.id), now) {
-            sprite = Sprite { ink: Ink::Text, solid: !sprite.solid || stage.glows(), ..sprite };
+/// What it takes to draw the things that move.
+pub struct Cast<'a> {
+    pub seated: &'a Seated,
+    pub effects: &'a Effects,
+    pub gaits: &'a Gaits,
+    pub now: Moment,
+}
+
+impl Cast<'_> {
+    /// Enemies go over teammates and the player over all, so that a crowd hides the least important.
+    pub fn draw(&self, stage: &mut Stage) {
+        let view = &self.seated.scene.view;
+        let on_map = view.heroes.iter().filter(|hero| hero.whereabouts == Whereabouts::OnMap);
+        let (mine, mut others): (Vec<_>, Vec<_>) = on_map.partition(|hero| hero.seat == self.seated.seat);
+        let mut enemies: Vec<_> = view.enemies.iter().collect();
+        others.sort_by_key(|hero| hero.pos.y);
+        enemies.sort_by_key(|enemy| (enemy.kind != EnemyKind::Boss, enemy.pos.y));
+        let target = mine.first().and_then(|hero| hero.target);
+        let shots = |stage: &mut Stage| view.shots.iter().for_each(|shot| shots::draw(stage, shot, view.progress.now));
+        self.cart(stage);
+        for enemy in &enemies {
+            self.in_step(stage, Actor::Enemy(enemy.id), |stage| trappings(stage, enemy, target == Some(enemy.id)));
         }
-        stage.sprite(enemy.pos, sprite);
-        if let Some(effect) = enemy.effect.filter(|_| !sprite.solid) {
-            stage.tint(enemy.pos, effect_ink(effect).rgb(), 30);
+        // A glyph would hide whom it strikes, but a few pixels do not.
+        if !stage.has_pixels() {
+            shots(stage);
+        }
+        others.iter().for_each(|hero| self.hero(stage, hero));
+        // From afar one teammate would hide the whole cart.
+        if !stage.is_near() && others.iter().any(|hero| hero.pos == view.cart.pos) {
+            self.cart(stage);
+        }
+        enemies.iter().for_each(|enemy| self.enemy(stage, enemy));
+        if stage.has_pixels() {
+            shots(stage);
+        }
+        mine.iter().for_each(|hero| self.hero(stage, hero));
+    }
+
+    fn in_step(&self, stage: &mut Stage, actor: Actor, draw: impl FnOnce(&mut Stage)) {
+        stage.lagging(self.gaits.lag(actor, stage.viewport.zoom, self.now), draw);
+    }
+
+    fn cart(&self, stage: &mut Stage) {
+        let is_hit = self.effects.is_flashing(Actor::Cart, self.now);
+        self.in_step(stage, Actor::Cart, |stage| cart::draw(stage, &self.seated.scene.view.cart, is_hit, self.now));
+    }
+
+    fn enemy(&self, stage: &mut Stage, enemy: &Enemy) {
+        self.creature(stage, Actor::Enemy(enemy.id), enemy.pos, sprites::enemy(enemy.kind), enemy.effect);
+    }
+
+    fn hero(&self, stage: &mut Stage, hero: &Hero) {
+        let (actor, is_mine) = (Actor::Hero(hero.seat), hero.seat == self.seated.seat);
+        let pos = if is_mine { self.seated.predicted } else { hero.pos };
+        let upright = sprites::hero(hero.seat, is_mine).pictured(pictures::hero(hero.class));
+        let mut sprite = match hero.life {
+            Life::Standing => upright,
+            Life::Pinned { .. } => Sprite { ink: Ink::Violet, solid: true, ..upright },
+            Life::Down { .. } => {
+                Sprite { solid: is_mine || beat(self.now, 400) % 2 == 0, ..sprites::downed(hero.seat) }
+            }
+            Life::Dead => sprites::dead(hero.seat),
+        };
+        if let (true, Life::Standing, Course::Heading(dir)) = (is_mine, hero.life, self.seated.course) {
+            sprite.glyphs[1] = arrow(pos, pos.toward(dir));
+        }
+        self.creature(stage, actor, pos, sprite, hero.effects.first().map(|&(effect, _)| effect));
+        if is_mine && stage.has_pixels() && hero.life != Life::Dead {
+            self.in_step(stage, actor, |stage| {
+                for pixel in [(0, -5), (1, -5), (2, -5), (3, -5), (1, -4), (2, -4)] {
+                    stage.dot(pos, pixel, Rgb::hex(0xffffff), 100);
+                }
+            });
         }
     }
-    for hero in mine {
-        draw_hero(stage, seated, hero, effects, now);
+
+    fn creature(&self, stage: &mut Stage, actor: Actor, pos: Pos, mut sprite: Sprite, effect: Option<Effect>) {
+        if self.effects.is_flashing(actor, self.now) {
+            let ink = if matches!(actor, Actor::Hero(_)) { Ink::Danger } else { Ink::Text };
+            sprite = Sprite { ink, solid: !sprite.solid || stage.glows(), ..sprite };
+        }
+        self.in_step(stage, actor, |stage| {
+            stage.sprite(pos, sprite, self.gaits.pose(actor, self.now));
+            match effect.map(|effect| effect_ink(effect).rgb()) {
+                Some(aura) if stage.has_pixels() => {
+                    let rise = beat(self.now, 150) % 4;
+                    stage.dot(pos, (-2, 3 - rise), aura, 90);
+                    stage.dot(pos, (5, 3 - (rise + 2) % 4), aura, 90);
+                }
+                Some(aura) if !sprite.solid => stage.tint(pos, aura, 30),
+                _ => {}
+            }
+        });
     }
 }
 
@@ -107,8 +167,9 @@ fn mark_floor(stage: &mut Stage, seated: &Seated, warning: &Warning) {
 
 /// What is drawn round an enemy, and so under its neighbours.
 fn trappings(stage: &mut Stage, enemy: &Enemy, is_target: bool) {
+    let sprite = sprites::enemy(enemy.kind);
     let mut above = enemy.pos.toward(Dir::N);
-    if enemy.kind == EnemyKind::Boss {
+    if enemy.kind == EnemyKind::Boss && !stage.has_pixels() {
         for dir in Dir::ALL {
             stage.tint(enemy.pos.toward(dir), Rgb::hex(0x4a0614), 80);
         }
@@ -119,53 +180,18 @@ fn trappings(stage: &mut Stage, enemy: &Enemy, is_target: bool) {
         }
         above = above.toward(Dir::N);
     }
-    if sprites::enemy(enemy.kind).solid && enemy.health_percent < 100 {
-        let bar = "▂".repeat(share(enemy.health_percent, 100_u8, 4).into());
-        stage.write(above, -1, &bar, Ink::Danger);
+    let is_wounded_elite = sprite.solid && enemy.health_percent < 100;
+    if is_wounded_elite && stage.has_pixels() {
+        let left = i32::from(share(enemy.health_percent, 100_u8, 8));
+        for x in 0..8 {
+            let colour = if x < left { Ink::Danger.rgb() } else { DARKNESS };
+            stage.dot(enemy.pos, (x - 2, 2 - sprite.picture.height()), colour, 100);
+        }
+    } else if is_wounded_elite {
+        stage.write(above, -1, &"▂".repeat(share(enemy.health_percent, 100_u8, 4).into()), Ink::Danger);
     }
     if is_target {
-        stage.flank(enemy.pos, 0, ["[", "]"], Ink::Text);
-    }
-}
-
-fn fly(stage: &mut Stage, shot: &Shot, now: GameTime) {
-    let streak = match arrow(shot.from, shot.to) {
-        '↑' | '↓' => "│",
-        '↗' | '↙' => "╱",
-        '↖' | '↘' => "╲",
-        _ => "──",
-    };
-    let (pos, glyphs, ink) = match shot.kind {
-        ShotKind::Swing => (shot.to, "╲╱", Ink::Text),
-        ShotKind::Bolt => (shot.pos_at(now), streak, Ink::Text),
-        ShotKind::Pellet => (shot.pos_at(now), ":·", Ink::Gold),
-        ShotKind::Spark => (shot.pos_at(now), "*", Ink::Gold),
-        ShotKind::Spit => (shot.pos_at(now), "●", Ink::Good),
-    };
-    if shot.kind != ShotKind::Swing {
-        stage.tint(shot.pos_at(GameTime(now.0.saturating_sub(1)).max(shot.fired)), ink.rgb(), 12);
-    }
-    stage.tint(pos, ink.rgb(), 22);
-    stage.write(pos, 0, glyphs, ink);
-}
-
-fn draw_hero(stage: &mut Stage, seated: &Seated, hero: &Hero, effects: &Effects, now: Moment) {
-    let is_mine = hero.seat == seated.seat;
-    let pos = if is_mine { seated.predicted } else { hero.pos };
-    let mut sprite = match hero.life {
-        Life::Standing => sprites::hero(hero.seat, is_mine),
-        Life::Pinned { .. } => Sprite { ink: Ink::Violet, solid: true, ..sprites::hero(hero.seat, is_mine) },
-        Life::Down { .. } => Sprite { solid: is_mine || beat(now, 400) % 2 == 0, ..sprites::downed(hero.seat) },
-        Life::Dead => sprites::dead(hero.seat),
-    };
-    if let (true, Life::Standing, Course::Heading(dir)) = (is_mine, hero.life, seated.course) {
-        sprite.glyphs[1] = arrow(pos, pos.toward(dir));
-    }
-    if effects.is_flashing(Struck::Hero(hero.seat), now) {
-        sprite = Sprite { ink: Ink::Danger, solid: !sprite.solid || stage.glows(), ..sprite };
-    }
-    stage.sprite(pos, sprite);
-    if let Some(&(effect, _)) = hero.effects.first().filter(|_| !sprite.solid) {
-        stage.tint(pos, effect_ink(effect).rgb(), 30);
+        let gap = if stage.has_pixels() { sprite.picture.width() / 2 - 1 } else { 0 };
+        stage.flank(enemy.pos, gap, ["[", "]"], Ink::Text);
     }
 }

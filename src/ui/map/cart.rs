@@ -1,5 +1,6 @@
 //! The cart and its fire, which sinks with the coal.
 
+use super::pictures::Pose;
 use super::sprites::{self, Sprite};
 use super::stage::Stage;
 use crate::game::{Cart, Dir};
@@ -8,7 +9,7 @@ use crate::ui::paint::{beat, noise};
 use crate::ui::theme::{Ink, Rgb};
 
 /// Rim, body and wheels, two pixels to a cell. It overhangs its tile by two columns on each side.
-const BODY: [&[u8; 8]; 4] = [b"rrrrrrrr", b"bbbbbbbb", b" bbbbbb ", b" ww  ww "];
+const BODY: [&[u8; 8]; 4] = [b"rrrrrrrr", b"bvbbbbvb", b" bbbbbb ", b" ww  ww "];
 /// From the heart of the fire outward.
 const HEAT: [u32; 4] = [0xfff4c0, 0xffd452, 0xff9a2a, 0xe4561a];
 
@@ -16,24 +17,31 @@ pub fn draw(stage: &mut Stage, cart: &Cart, is_hit: bool, now: Moment) {
     let time = beat(now, 150);
     if !stage.glows() || stage.is_ascii() {
         let ink = if is_hit { Ink::Danger } else { Ink::Ember };
-        return stage.sprite(cart.pos, Sprite { ink, solid: stage.is_ascii(), ..sprites::CART });
+        return stage.sprite(cart.pos, Sprite { ink, solid: stage.is_ascii(), ..sprites::CART }, Pose::default());
     }
     let iron = |colour| if is_hit { Ink::Danger.rgb() } else { Rgb::hex(colour) };
     if stage.is_near() {
         let pixel = |x: i32, y: i32| match usize::try_from(y).map(|y| BODY[y][x as usize]) {
-            Ok(b'r') => Some(iron(0xe8dcd0)),
+            Ok(b'r') => Some(iron(0xe0a060)),
+            Ok(b'v') => Some(iron(0xa8703c)),
             Ok(b'b') => Some(iron(0x241c22)),
             Ok(b'w') => Some(iron(0xb8b0b0)),
             Ok(_) => None,
             Err(_) => flame(x, -1 - y, cart.coal_percent, time),
         };
-        for (x, row) in (0..8).flat_map(|x| (-3..2).map(move |row| (x, row))) {
-            stage.halves(cart.pos, (x - 2, row), pixel(x, 2 * row), pixel(x, 2 * row + 1));
+        for (x, y) in (0..8).flat_map(|x| (-9..4).map(move |y| (x, y))) {
+            if let Some(colour) = pixel(x, y) {
+                stage.dot(cart.pos, (x - 2, y), colour, 100);
+            }
+            if y > -4 {
+                stage.take(cart.pos, (x - 2, y.div_euclid(2)));
+            }
         }
         return;
     }
     for (column, glyph) in (0..).zip(sprites::CART.glyphs) {
-        stage.pixel(cart.pos, (column, 0), glyph, iron(0xff8a24), Rgb::hex(HEAT[0]));
+        stage.paint(cart.pos, (column, 0), glyph, iron(0xff8a24), Rgb::hex(HEAT[0]));
+        stage.take(cart.pos, (column, 0));
     }
     let flames = if cart.coal_percent > 25 { ["▟▖", "▗▙", "▟▙"] } else { ["▗ ", " ▖", "▗▖"] };
     stage.write(cart.pos.toward(Dir::N), 0, flames[noise(time, 3) as usize % 3], Ink::Gold);
@@ -44,5 +52,6 @@ fn flame(x: i32, up: i32, coal_percent: u8, time: i32) -> Option<Rgb> {
     let from_middle = (2 * x - 7).abs() / 2;
     let height = 1 + i32::from(coal_percent.min(100)) / 30 + (noise(x, time) % 3) as i32 - from_middle * 2 / 3;
     let depth = (height - up).min(4 - from_middle / 2);
-    (depth > 0 && from_middle < 3).then(|| Rgb::hex(HEAT[4 - depth as usize]))
+    let spark = (from_middle < 3 && noise(x, up - time).is_multiple_of(23)).then_some(Rgb::hex(HEAT[2]));
+    (depth > 0 && from_middle < 3).then(|| Rgb::hex(HEAT[4 - depth as usize])).or(spark)
 }

@@ -1,6 +1,7 @@
 //! Rock, floor and rail, as the light finds them.
 
-use super::light::{Glow, Lighting, Seen};
+use super::light::{Lighting, Seen};
+use super::shading::Shading;
 use super::stage::Stage;
 use crate::client::Seated;
 use crate::game::{Dir, Look, Pos, Terrain, Tile};
@@ -21,7 +22,7 @@ impl Palette {
     fn of(look: Look) -> Self {
         let (floor, rock, trim, litter) = match look {
             Look::Timber => (0x68584a, 0xb4b4b8, 0xc99a6b, ['.', ',', '·', '\'']),
-            Look::Flooded => (0x44625f, 0x8cbcd0, 0x74c49a, ['.', '"', '·', ',']),
+            Look::Flooded => (0x525c78, 0x98b4dc, 0x74c49a, ['.', '"', '·', ',']),
             Look::Furnace => (0x664442, 0xa08ca0, 0xe0704c, ['.', '`', '·', ':']),
         };
         Self { floor: Rgb::hex(floor), rock: Rgb::hex(rock), trim: Rgb::hex(trim), litter }
@@ -32,108 +33,119 @@ const IRON: Rgb = Rgb::hex(0xe8e0d8);
 const WATER: Rgb = Rgb::hex(0x2c6ce0);
 const FOAM: Rgb = Rgb::hex(0x86c5f2);
 
-fn strengths(seen: Seen) -> [f32; 3] {
-    match seen {
-        Seen::Never => [0.105, 0.12, 0.175],
-        Seen::Before => [0.2, 0.28, 0.48],
-        // Firelight reddens as it fails.
-        Seen::Now(Glow { fire, lamp }) => {
-            let lamp = lamp * (1.0 - fire);
-            [
-                0.19 + 1.12 * fire + 0.58 * lamp,
-                0.18 + fire * (0.42 + 0.36 * fire) + 0.54 * lamp,
-                0.26 + 0.2 * fire * fire + 0.4 * lamp,
-            ]
-        }
-    }
-}
-
 pub fn draw(stage: &mut Stage, seated: &Seated, lighting: &Lighting, now: Moment) {
-    let (terrain, cart) = (&*seated.terrain, seated.scene.view.cart.pos);
-    let palette = Palette::of(terrain.look);
+    let terrain = &*seated.terrain;
+    if !stage.glows() {
+        return stage.viewport.tiles().for_each(|pos| sketch(stage, terrain, pos, lighting.at(pos)));
+    }
+    let ground = Ground { terrain, palette: Palette::of(terrain.look), lighting, now };
     for pos in stage.viewport.tiles() {
-        let mut seen = lighting.at(pos);
-        if !stage.glows() {
-            sketch(stage, terrain, pos, seen);
-            continue;
+        match terrain.tile(pos) {
+            Tile::Wall if !is_exposed(terrain, pos) => {
+                stage.viewport.spots().for_each(|spot| stage.paint(pos, spot, ' ', DARKNESS, DARKNESS));
+            }
+            Tile::Wall if stage.is_near() => ground.crag(stage, pos),
+            Tile::Wall => ground.wall(stage, pos),
+            tile => ground.floor(stage, pos, tile),
         }
-        // Only the tiles next to the fire flicker, which keeps a still frame nearly free to send.
-        if let Seen::Now(glow) = &mut seen
-            && pos.distance_squared(cart) <= 5
-        {
-            glow.fire *= 0.96 + 0.035 * (noise(beat(now, 150), 1) % 4) as f32;
-        }
-        paint(stage, terrain, &palette, pos, seen, now);
     }
 }
 
-fn paint(stage: &mut Stage, terrain: &Terrain, palette: &Palette, pos: Pos, seen: Seen, now: Moment) {
-    let tile = terrain.tile(pos);
-    // Rock faces the fire, so it catches more light than the floor and stands out from it.
-    let light = strengths(match seen {
-        Seen::Now(Glow { fire, lamp }) if tile == Tile::Wall => {
-            Seen::Now(Glow { fire: fire.sqrt(), lamp: lamp.sqrt() })
+struct Ground<'a> {
+    terrain: &'a Terrain,
+    palette: Palette,
+    lighting: &'a Lighting,
+    now: Moment,
+}
+
+impl Ground<'_> {
+    fn is_open(&self, pos: Pos, dir: Dir) -> bool {
+        self.terrain.tile(pos.toward(dir)) != Tile::Wall
+    }
+
+    fn stone(&self, pos: Pos) -> Rgb {
+        let is_trim = self.lighting.is_lit(pos) && noise(pos.x.into(), pos.y.into()).is_multiple_of(6);
+        if is_trim { self.palette.trim } else { self.palette.rock }
+    }
+
+    /// A wall from afar: a lit top, and a darker face to the south.
+    fn wall(&self, stage: &mut Stage, pos: Pos) {
+        let seen = self.lighting.at(pos);
+        let light = Shading::on_rock(seen);
+        for spot @ (column, _) in stage.viewport.spots() {
+            let grain = if self.lighting.is_lit(pos) { noise(2 * i32::from(pos.x) + column, pos.y.into()) } else { 6 };
+            let top = self.stone(pos).toward(DARKNESS, grain % 3 * 7).under(light);
+            let (glyph, shade) = match seen {
+                // ASCII has no half blocks, and a stand-in would read as a thing on the map.
+                _ if stage.is_ascii() => (' ', 0),
+                Seen::Before | Seen::Now(_) if self.is_open(pos, Dir::S) => ('▄', 62),
+                _ => (['▖', '▝', ' ', '▗', '▘', ' '][grain as usize / 3 % 6], 22),
+            };
+            stage.paint(pos, spot, glyph, top.toward(DARKNESS, shade), top);
         }
-        _ => seen,
-    });
-    let is_lit = matches!(seen, Seen::Now(_));
-    let buried = tile == Tile::Wall && !is_exposed(terrain, pos);
-    let last_row = i32::from(stage.is_near());
-    for spot @ (column, row) in stage.viewport.spots() {
-        if buried {
-            stage.pixel(pos, spot, ' ', DARKNESS, DARKNESS);
-            continue;
-        }
-        let grain = noise(4 * i32::from(pos.x) + column, 2 * i32::from(pos.y) + row);
-        // Each cell keeps its own time, so few change in any one frame.
-        let shimmer =
-            |tenths| if is_lit { noise(beat(now, 100).wrapping_add(grain as i32) / tenths, 7) } else { grain };
-        let rough = |surface: Rgb, most: u32| surface.toward(DARKNESS, if is_lit { grain % 3 * most / 2 } else { 0 });
-        let floor = rough(palette.floor, 5).under(light);
-        let track = || rail(terrain, pos, last_row > 0)[row as usize].chars().nth(column as usize).unwrap_or(' ');
-        let (glyph, front, back) = match tile {
-            Tile::Wall => {
-                let is_trim = is_lit && noise(pos.x.into(), pos.y.into()).is_multiple_of(6);
-                let top = rough(if is_trim { palette.trim } else { palette.rock }, 14).under(light);
-                let shows_face =
-                    seen != Seen::Never && row == last_row && terrain.tile(pos.toward(Dir::S)) != Tile::Wall;
-                match (shows_face, is_lit) {
-                    (true, _) => ('▄', top.toward(DARKNESS, 62), top),
-                    (false, true) => {
-                        (['▖', '▝', ' ', '▗', '▘', ' '][grain as usize / 3 % 6], top.toward(DARKNESS, 22), top)
-                    }
-                    (false, false) => (' ', top, top),
-                }
+    }
+
+    /// A wall from near: boulders that catch the light at the cave's edge and fade into the rock behind.
+    fn crag(&self, stage: &mut Stage, pos: Pos) {
+        let (shading, stone) = (Shading::of(self.terrain, self.lighting, pos), self.stone(pos));
+        let [north, east, south, west] = [Dir::N, Dir::E, Dir::S, Dir::W].map(|dir| self.is_open(pos, dir));
+        let is_lit = self.lighting.is_lit(pos);
+        let pixel = |x: i32, y: i32| {
+            let (across, down) = ((x as f32 + 0.5) / 4.0, (y as f32 + 0.5) / 4.0);
+            if ((x == 0 && west) || (x == 3 && east)) && ((y == 0 && north) || (y == 3 && south)) {
+                return self.palette.floor.under(shading.on_floor(across, down, 0.5));
             }
-            Tile::Rail if seen == Seen::Never => (track(), Rgb::hex(0x282b3a), DARKNESS),
-            _ if seen == Seen::Never => (' ', DARKNESS, DARKNESS),
-            Tile::Rail => (track(), IRON.under(light).toward(IRON, 8), floor),
-            Tile::Floor if grain.is_multiple_of(17) => {
-                (palette.litter[grain as usize / 17 % 4], palette.rock.under(light).toward(floor, 35), floor)
-            }
-            Tile::Floor => (' ', floor, floor),
-            Tile::Water => {
-                let water = WATER.under(light).toward(WATER, if is_lit { 22 } else { 6 });
-                (
-                    ['~', ' ', '≈', ' '][shimmer(12) as usize % 4],
-                    water.toward(FOAM, if is_lit { 55 } else { 18 }),
-                    water,
-                )
-            }
-            Tile::Embers => {
-                let heat = if is_lit { 62 + shimmer(6) % 3 * 14 } else { 26 };
-                let bed = DARKNESS.toward(Rgb::hex(0xb82a08), heat);
-                (if grain.is_multiple_of(3) { '*' } else { '^' }, bed.toward(Ink::Gold.rgb(), heat * 3 / 4), bed)
-            }
-            Tile::Chasm => {
-                let is_lip = row == 0 && terrain.tile(pos.toward(Dir::N)) != Tile::Chasm;
-                let glyph = if is_lip { '▀' } else { [':', ' '][column as usize % 2] };
-                (glyph, floor.toward(DARKNESS, 55), Rgb::hex(0x020204))
-            }
+            let (east, down_map) = (4 * i32::from(pos.x) + x, 4 * i32::from(pos.y) + y);
+            let boulder = if is_lit { noise((east + (down_map & 2)) / 3, down_map / 2) % 4 * 9 } else { 12 };
+            let face = if south { [0, 0, 28, 58][y as usize] } else { 0 };
+            stone.toward(DARKNESS, boulder + face).under(shading.on_crag(across, down))
         };
-        // ASCII has no half blocks, and a stand-in would read as a thing on the map.
-        let glyph = if stage.is_ascii() && (tile == Tile::Wall || glyph == '▀') { ' ' } else { glyph };
-        stage.pixel(pos, spot, glyph, front, back);
+        for spot @ (column, row) in stage.viewport.spots() {
+            stage.paint(pos, spot, '▄', pixel(column, 2 * row + 1), pixel(column, 2 * row));
+        }
+    }
+
+    fn floor(&self, stage: &mut Stage, pos: Pos, tile: Tile) {
+        let (shading, seen) = (Shading::of(self.terrain, self.lighting, pos), self.lighting.at(pos));
+        let (is_lit, palette) = (matches!(seen, Seen::Now(_)), &self.palette);
+        let (columns, rows) = stage.viewport.zoom.tile_size();
+        let track = if tile == Tile::Rail { rail(self.terrain, pos, stage.is_near()) } else { &[] };
+        for spot @ (column, row) in stage.viewport.spots() {
+            let grain = noise(4 * i32::from(pos.x) + column, 2 * i32::from(pos.y) + row);
+            // Each cell keeps its own time, so few change in any one frame.
+            let shimmer =
+                |tenths| if is_lit { noise(beat(self.now, 100).wrapping_add(grain as i32) / tenths, 7) } else { grain };
+            let (across, down) = ((column as f32 + 0.5) / f32::from(columns), (row as f32 + 0.5) / f32::from(rows));
+            let light = shading.on_floor(across, down, 0.35 + (grain % 4) as f32 / 10.0);
+            let floor = palette.floor.under(light);
+            let (glyph, front, back) = match tile {
+                Tile::Rail => {
+                    let glyph = track[row as usize].chars().nth(column as usize).unwrap_or(' ');
+                    (glyph, IRON.under(light).toward(IRON, 10), floor)
+                }
+                _ if seen == Seen::Never => (' ', floor, floor),
+                Tile::Floor if grain.is_multiple_of(if rows == 1 { 17 } else { 29 }) => {
+                    (palette.litter[grain as usize / 29 % 4], palette.rock.under(light).toward(floor, 35), floor)
+                }
+                Tile::Floor | Tile::Wall => (' ', floor, floor),
+                Tile::Water => {
+                    let water = WATER.under(light).toward(WATER, if is_lit { 22 } else { 8 });
+                    let ripple = ['~', ' ', '≈', ' ', ' ', ' '][shimmer(12) as usize % (2 + 2 * usize::from(rows))];
+                    (ripple, water.toward(FOAM, if is_lit { 55 } else { 18 }), water)
+                }
+                Tile::Embers => {
+                    let heat = if is_lit { 62 + shimmer(6) % 3 * 14 } else { 26 };
+                    let bed = DARKNESS.toward(Rgb::hex(0xb82a08), heat);
+                    (if grain.is_multiple_of(3) { '*' } else { '^' }, bed.toward(Ink::Gold.rgb(), heat * 3 / 4), bed)
+                }
+                Tile::Chasm => {
+                    let (lip, depth) = (floor.toward(DARKNESS, 55), Rgb::hex(0x020204));
+                    let is_lip = row == 0 && self.terrain.tile(pos.toward(Dir::N)) != Tile::Chasm && !stage.is_ascii();
+                    if is_lip { ('▄', depth, lip) } else { ([':', ' '][column as usize % 2], lip, depth) }
+                }
+            };
+            stage.paint(pos, spot, glyph, front, back);
+        }
     }
 }
 
@@ -150,7 +162,8 @@ fn sketch(stage: &mut Stage, terrain: &Terrain, pos: Pos, seen: Seen) {
             }
         }
         _ if seen == Seen::Never => {}
-        Tile::Wall => stage.fill(pos, if is_lit { "▓▓" } else { "▒▒" }, warmth),
+        Tile::Wall if stage.is_ascii() => stage.fill(pos, if is_lit { "##" } else { "%%" }, warmth),
+        Tile::Wall => stage.fill(pos, if is_lit { "▒▒" } else { "░░" }, warmth),
         Tile::Floor if is_lit => stage.write(pos, 0, "·", warmth),
         Tile::Floor => {}
         Tile::Water => stage.fill(pos, "~~", lit(Ink::Cold)),

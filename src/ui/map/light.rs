@@ -31,8 +31,6 @@ pub struct Lighting {
     lit: Vec<usize>,
 }
 
-/// Light falls in this many steps, so a lamp that moves changes few cells.
-const BANDS: f32 = 14.0;
 /// Bounds the work that a host can ask for.
 const LONGEST_REACH: u8 = 24;
 
@@ -72,7 +70,7 @@ impl Lighting {
                 continue;
             }
             let Some(index) = terrain.index(pos).filter(|&index| index < self.tiles.len()) else { continue };
-            let strength = ((0.1 + 0.9 * (1.0 - distance).powf(1.15)) * BANDS).ceil() / BANDS;
+            let strength = 0.14 + 0.86 * (1.0 - distance);
             let mut glow = match self.tiles[index] {
                 Seen::Now(glow) => glow,
                 Seen::Never | Seen::Before => {

@@ -7,6 +7,23 @@ use crate::protocol::{Moment, Presence};
 use crate::ui::paint::{bearing, beat, bold, solid};
 use crate::ui::theme::Ink;
 
+/// A pool of light round the player's character.
+pub fn spotlight(stage: &mut Stage, seated: &Seated, now: Moment) {
+    let (here, colour) = (super::focus(seated), Ink::Seat(seated.seat).rgb());
+    let strength = if beat(now, 300) % 2 == 0 { 30 } else { 16 };
+    if !stage.has_pixels() {
+        return Dir::ALL.into_iter().for_each(|dir| stage.tint(here.toward(dir), colour, strength));
+    }
+    for (x, y) in (-8..8).flat_map(|x| (-8..8).map(move |y| (x, y))) {
+        match (2 * x + 1) * (2 * x + 1) + (2 * y + 1) * (2 * y + 1) {
+            ..180 => stage.dot(here, (2 + x, 1 + y), colour, strength / 2),
+            180..240 => stage.dot(here, (2 + x, 1 + y), colour, 2 * strength),
+            _ => {}
+        }
+    }
+}
+
+/// Drawn over the creatures: each label finds a line on which it hides none.
 pub fn draw(stage: &mut Stage, seated: &Seated, spotlit: bool, now: Moment) {
     let (scene, here) = (&seated.scene, super::focus(seated));
     let view = &scene.view;
@@ -14,13 +31,17 @@ pub fn draw(stage: &mut Stage, seated: &Seated, spotlit: bool, now: Moment) {
     let point_to = |stage: &mut Stage, pos: Pos, ink: Ink, what: &str| {
         stage.tag(at_edge(stage, here, pos), &bold(ink, format!(" {what} {} ", bearing(here, pos))));
     };
+    if spotlit {
+        let above = if stage.has_pixels() { here.toward(Dir::N) } else { here };
+        stage.tag(above.toward(Dir::N), &solid(Ink::Seat(seated.seat), "▼ YOU ▼"));
+    }
     if !stage.viewport.shows(view.cart.pos) {
         point_to(stage, view.cart.pos, Ink::Ember, "cart");
     }
     match view.progress.waypoint.filter(|&goal| goal != view.cart.pos) {
         Some(goal) if !stage.viewport.shows(goal) => point_to(stage, goal, Ink::Gold, "goal"),
         Some(goal) if goal.steps_to(here) > 1 && beat(now, 300) % 4 != 3 => {
-            stage.write(goal.toward(Dir::N), 0, "▼▼", Ink::Gold);
+            stage.tag(goal.toward(Dir::N), &bold(Ink::Gold, "▼▼"));
         }
         _ => {}
     }
@@ -32,7 +53,7 @@ pub fn draw(stage: &mut Stage, seated: &Seated, spotlit: bool, now: Moment) {
             }
             Life::Pinned { .. } => (Ink::Violet, "pinned".to_owned()),
             Life::Standing if is_away && stage.viewport.shows(hero.pos) => {
-                stage.write(hero.pos.toward(Dir::N), 0, "zz", Ink::Seat(hero.seat));
+                stage.tag(hero.pos.toward(Dir::N), &bold(Ink::Seat(hero.seat), "away"));
                 continue;
             }
             Life::Standing | Life::Dead => continue,
@@ -52,14 +73,6 @@ pub fn draw(stage: &mut Stage, seated: &Seated, spotlit: bool, now: Moment) {
         let spread = beat(now, 200) % 2;
         stage.flank(ping.pos, spread, ["(", ")"], ink);
         stage.tag(ping.pos.toward(Dir::N), &bold(ink, format!("{}: here", name(ping.seat))));
-    }
-    if spotlit && view.hero(seated.seat).is_some_and(super::actors::is_afoot) {
-        let ink = Ink::Seat(seated.seat);
-        for dir in Dir::ALL {
-            stage.tint(here.toward(dir), ink.rgb(), if beat(now, 300) % 2 == 0 { 30 } else { 16 });
-        }
-        stage.write(here.toward(Dir::N), 0, "▼▼", ink);
-        stage.tag(here.toward(Dir::N).toward(Dir::N), &solid(ink, "YOU!"));
     }
 }
 

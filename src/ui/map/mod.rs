@@ -4,18 +4,24 @@ mod actors;
 mod cart;
 mod chart;
 mod effects;
+mod gait;
 mod ground;
 mod light;
 mod markers;
+pub mod pictures;
+mod shading;
+mod shots;
 pub mod sprites;
 mod stage;
 mod viewport;
 
 use ratatui::layout::{Position, Rect};
 
+use self::actors::Cast;
 pub use self::actors::effect_ink;
 pub use self::chart::rows_for as chart_rows;
-use self::effects::Effects;
+use self::effects::{Actor, Effects};
+use self::gait::Gaits;
 use self::light::Lighting;
 use self::stage::Stage;
 use self::viewport::Viewport;
@@ -30,6 +36,7 @@ use crate::protocol::Moment;
 pub struct MapView {
     lighting: Lighting,
     effects: Effects,
+    gaits: Gaits,
     viewport: Option<Viewport>,
     pub zoom: Zoom,
 }
@@ -47,33 +54,37 @@ impl MapView {
     /// Takes in the latest scene. It costs nothing when that has not changed.
     pub fn observe(&mut self, seated: &Seated, now: Moment) {
         if self.lighting.enter(seated) {
-            (self.effects, self.viewport) = (Effects::default(), None);
+            (self.effects, self.gaits, self.viewport) = Default::default();
         }
         self.lighting.shine(seated);
+        self.gaits.observe(seated, now);
         self.effects.observe(seated, &self.lighting, now);
     }
 
     pub fn is_animating(&self, now: Moment) -> bool {
-        self.effects.is_running(now)
+        self.effects.is_running(now) || (self.zoom == Zoom::Near && self.gaits.is_running(now))
     }
 
     pub fn draw(&mut self, canvas: &mut Canvas, area: Rect, seated: &Seated, mood: Mood, now: Moment) {
-        let viewport = Viewport::following(self.viewport, area, self.zoom, focus(seated), &seated.terrain);
-        self.viewport = Some(viewport);
         let now = if mood == Mood::Stale { seated.received } else { now };
+        let followed = if is_playing(seated) { Actor::Hero(seated.seat) } else { Actor::Cart };
+        let lag = self.gaits.lag(followed, self.zoom, now);
+        let viewport = Viewport::following(self.viewport, area, self.zoom, (focus(seated), lag), &seated.terrain);
+        self.viewport = Some(viewport);
         let theme = canvas.theme;
         canvas.theme = theme.underground();
         let mut stage = Stage::new(canvas, viewport, mood == Mood::Stale);
         ground::draw(&mut stage, seated, &self.lighting, now);
         self.effects.draw_stains(&mut stage, &self.lighting);
-        actors::draw_still(&mut stage, seated, &self.lighting, now);
-        // Beneath the creatures, so that a label never hides one.
-        if mood != Mood::Stale {
-            markers::draw(&mut stage, seated, mood == Mood::Spotlit, now);
+        let spotlit = mood == Mood::Spotlit && is_playing(seated);
+        if spotlit {
+            stage.lagging(lag, |stage| markers::spotlight(stage, seated, now));
         }
-        actors::draw_moving(&mut stage, seated, &self.effects, now);
+        actors::draw_still(&mut stage, seated, &self.lighting, now);
+        Cast { seated, effects: &self.effects, gaits: &self.gaits, now }.draw(&mut stage);
         if mood != Mood::Stale {
             self.effects.draw(&mut stage, now);
+            markers::draw(&mut stage, seated, spotlit, now);
         }
         canvas.theme = theme;
     }
@@ -92,9 +103,11 @@ impl MapView {
     }
 }
 
+fn is_playing(seated: &Seated) -> bool {
+    seated.scene.view.hero(seated.seat).is_some_and(actors::is_afoot)
+}
+
 /// The player's character, or the cart while they have none on the map.
 fn focus(seated: &Seated) -> Pos {
-    let view = &seated.scene.view;
-    let playing = view.hero(seated.seat).is_some_and(actors::is_afoot);
-    if playing { seated.predicted } else { view.cart.pos }
+    if is_playing(seated) { seated.predicted } else { seated.scene.view.cart.pos }
 }

@@ -1,5 +1,6 @@
 //! What each thing looks like. No two share their glyphs, so colour is never all that tells them apart.
 
+use super::pictures::{self, Picture};
 use crate::game::{EnemyKind, FixtureKind, Item, Lock, Loot, SeatId};
 use crate::ui::paint::{Row, bold, solid};
 use crate::ui::theme::Ink;
@@ -10,13 +11,14 @@ pub struct Sprite {
     pub ink: Ink,
     /// Dark on a block of ink, for what must catch the eye.
     pub solid: bool,
-    /// Its whole tile from near, where `12` stands for the two glyphs.
+    /// Its whole tile from near in 16 colours or none, where `12` stands for the two glyphs.
     pub figure: [&'static str; 2],
+    pub picture: Picture,
 }
 
 impl Sprite {
     pub const fn line(glyphs: [char; 2], ink: Ink) -> Self {
-        Self { glyphs, ink, solid: false, figure: ["", " 12"] }
+        Self { glyphs, ink, solid: false, figure: ["", " 12"], picture: Picture::NONE }
     }
 
     pub const fn block(glyphs: [char; 2], ink: Ink) -> Self {
@@ -25,6 +27,10 @@ impl Sprite {
 
     const fn near(self, upper: &'static str, lower: &'static str) -> Self {
         Self { figure: [upper, lower], ..self }
+    }
+
+    pub const fn pictured(self, picture: Picture) -> Self {
+        Self { picture, ..self }
     }
 
     /// The sprite within a line of text.
@@ -47,26 +53,27 @@ fn seat_digit(seat: SeatId) -> char {
 }
 
 pub fn hero(seat: SeatId, is_mine: bool) -> Sprite {
-    Sprite { glyphs: ['@', seat_digit(seat)], ink: Ink::Seat(seat), solid: is_mine, figure: [" 12", "▝▛▜▘"] }
+    Sprite { solid: is_mine, ..Sprite::line(['@', seat_digit(seat)], Ink::Seat(seat)).near(" 12", "▝▛▜▘") }
 }
 
 pub fn downed(seat: SeatId) -> Sprite {
-    Sprite::block(['+', seat_digit(seat)], Ink::Danger).near("", "▄12▄")
+    Sprite::block(['+', seat_digit(seat)], Ink::Danger).near("", "▄12▄").pictured(pictures::FALLEN)
 }
 
 pub fn dead(seat: SeatId) -> Sprite {
-    Sprite::line(['×', seat_digit(seat)], Ink::Dim)
+    Sprite::line(['×', seat_digit(seat)], Ink::Dim).pictured(pictures::FALLEN)
 }
 
 pub fn enemy(kind: EnemyKind) -> Sprite {
     match kind {
         EnemyKind::Crawler => Sprite::line(['>', '<'], Ink::Danger).near("╲12╱", "╱╱╲╲"),
-        EnemyKind::Spitter => Sprite::line(['o', 'O'], Ink::Good).near("▗12▖", "▜▛▜▛"),
+        EnemyKind::Spitter => Sprite::line(['o', 'O'], Ink::Good).near("(12)", "╰──╯"),
         EnemyKind::Brute => Sprite::block(['M', 'M'], Ink::Danger).near("▟12▙", "█▀▀█"),
         EnemyKind::Snatcher => Sprite::block(['}', '{'], Ink::Violet).near("▚12▞", "▞▀▀▚"),
         EnemyKind::Snuffer => Sprite::block(['(', ')'], Ink::Cold).near("▟12▙", "▚▚▞▞"),
         EnemyKind::Boss => Sprite::block(['W', 'W'], Ink::Danger).near("█12█", "▙▚▞▟"),
     }
+    .pictured(pictures::enemy(kind))
 }
 
 pub fn loot(loot: Loot) -> Sprite {
@@ -79,10 +86,11 @@ pub fn loot(loot: Loot) -> Sprite {
         Loot::Item(Item::Tonic) => Sprite::line(['&', 't'], Ink::Cold),
         Loot::Item(Item::Patch) => Sprite::line(['&', 'p'], Ink::Cold),
     }
+    .pictured(pictures::loot(loot))
 }
 
 pub fn fixture(kind: FixtureKind) -> Option<Sprite> {
-    Some(match kind {
+    let sprite = match kind {
         FixtureKind::Gate { open: true, .. } => return None,
         FixtureKind::Gate { lock: Lock::Key, .. } => Sprite::line(['H', 'H'], Ink::Gold).near("╬12╬", "╬╬╬╬"),
         FixtureKind::Gate { lock: Lock::Levers, .. } => Sprite::line(['I', 'I'], Ink::Cold).near("╬12╬", "╬╬╬╬"),
@@ -97,7 +105,8 @@ pub fn fixture(kind: FixtureKind) -> Option<Sprite> {
         FixtureKind::Turret => Sprite::line(['T', '¬'], Ink::Cold).near(" 12━", " ╱╲"),
         FixtureKind::Flare { .. } => Sprite::line(['i', '*'], Ink::Gold),
         FixtureKind::Fire => Sprite::line(['▲', '^'], Ink::Ember).near(" ▟▖", "▟12▙"),
-    })
+    };
+    Some(sprite.pictured(pictures::fixture(kind)))
 }
 
 pub fn fixture_name(kind: FixtureKind) -> &'static str {

@@ -2,6 +2,7 @@
 
 use ratatui::layout::{Position, Rect};
 
+use super::stage::Spot;
 use crate::game::{Pos, Terrain};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -27,43 +28,45 @@ impl Zoom {
 pub struct Viewport {
     pub area: Rect,
     pub zoom: Zoom,
-    /// The tile at the top left.
+    /// The cell at the top left, counted from the map's first.
     corner: (i32, i32),
 }
 
 impl Viewport {
     /// Scrolls only once `focus` strays from the middle, since a scroll repaints every cell.
-    pub fn following(before: Option<Self>, area: Rect, zoom: Zoom, focus: Pos, terrain: &Terrain) -> Self {
+    pub fn following(before: Option<Self>, area: Rect, zoom: Zoom, focus: (Pos, Spot), terrain: &Terrain) -> Self {
         let before = before.filter(|before| (before.area, before.zoom) == (area, zoom)).map(|before| before.corner);
-        let axis = |before: Option<i32>, focus: i16, shown: u16, whole: u16| {
-            let (shown, whole) = (i32::from(shown), i32::from(whole));
+        let axis = |before: Option<i32>, (focus, lag): (i16, i32), cells: u16, tile: u16, whole: u16| {
+            let (shown, tile, whole) = (i32::from(cells / tile), i32::from(tile), i32::from(whole));
             // Room beyond the map's edge keeps the character clear of banners and prompts.
             let margin = 3;
             if whole + 2 * margin <= shown {
-                return (whole - shown) / 2;
+                return (whole - shown) / 2 * tile;
             }
-            let (centred, slack) = (i32::from(focus) - shown / 2, shown / 12);
+            let (centred, slack) = ((i32::from(focus) - shown / 2) * tile + lag, shown / 10 * tile);
             let wanted = before.map_or(centred, |before| before.clamp(centred - slack, centred + slack));
-            wanted.clamp(-margin, whole - shown + margin)
+            wanted.clamp(-margin * tile, (whole - shown + margin) * tile)
         };
-        let (columns, rows) = zoom.tile_size();
-        let x = axis(before.map(|corner| corner.0), focus.x, area.width / columns, terrain.width());
-        let y = axis(before.map(|corner| corner.1), focus.y, area.height / rows, terrain.height());
+        let ((columns, rows), (pos, lag)) = (zoom.tile_size(), focus);
+        let x = axis(before.map(|corner| corner.0), (pos.x, lag.0), area.width, columns, terrain.width());
+        let y = axis(before.map(|corner| corner.1), (pos.y, lag.1), area.height, rows, terrain.height());
         Self { area, zoom, corner: (x, y) }
     }
 
     pub fn tile_at(self, cell: Position) -> Option<Pos> {
         let (columns, rows) = self.zoom.tile_size();
-        let along = |corner: i32, offset: u16| i16::try_from(corner + i32::from(offset)).ok();
+        let along = |corner: i32, offset: u16, tile: u16| {
+            i16::try_from((corner + i32::from(offset)).div_euclid(tile.into())).ok()
+        };
         self.area.contains(cell).then_some(())?;
-        let (x, y) = ((cell.x - self.area.x) / columns, (cell.y - self.area.y) / rows);
-        Some(Pos::new(along(self.corner.0, x)?, along(self.corner.1, y)?))
+        let (x, y) = (cell.x - self.area.x, cell.y - self.area.y);
+        Some(Pos::new(along(self.corner.0, x, columns)?, along(self.corner.1, y, rows)?))
     }
 
     /// A tile's first cell, counted from the top left of the area. It may lie outside.
     pub fn offset(self, pos: Pos) -> (i32, i32) {
         let (columns, rows) = self.zoom.tile_size();
-        (i32::from(columns) * (i32::from(pos.x) - self.corner.0), i32::from(rows) * (i32::from(pos.y) - self.corner.1))
+        (i32::from(columns) * i32::from(pos.x) - self.corner.0, i32::from(rows) * i32::from(pos.y) - self.corner.1)
     }
 
     pub fn cell(self, (x, y): (i32, i32)) -> Option<Position> {
@@ -75,10 +78,15 @@ impl Viewport {
         self.cell(self.offset(pos)).is_some()
     }
 
+    /// Every tile of which any part shows.
     pub fn tiles(self) -> impl Iterator<Item = Pos> {
-        let (Rect { x, y, width, height }, (columns, rows)) = (self.area, self.zoom.tile_size());
-        let line = move |y| (x..x + width).step_by(columns.into()).map(move |x| Position::new(x, y));
-        (y..y + height).step_by(rows.into()).flat_map(line).filter_map(move |cell| self.tile_at(cell))
+        let span = |corner: i32, cells: u16, tile: u16| {
+            let at = |cell: i32| cell.div_euclid(tile.into()).clamp(i16::MIN.into(), i16::MAX.into()) as i16;
+            at(corner)..=at(corner + i32::from(cells) - 1)
+        };
+        let (columns, rows) = self.zoom.tile_size();
+        let across = span(self.corner.0, self.area.width, columns);
+        span(self.corner.1, self.area.height, rows).flat_map(move |y| across.clone().map(move |x| Pos::new(x, y)))
     }
 
     /// The column and row of each cell within a tile.

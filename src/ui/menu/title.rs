@@ -10,7 +10,7 @@ use crate::game::Difficulty;
 use crate::protocol::Moment;
 use crate::ui::keys::{Key, cycled, is_chord, pressed};
 use crate::ui::paint::{Canvas, Row, big, bold, centred, cut_bottom, cut_left, cut_top, inset, key, row};
-use crate::ui::scenery::{self, Placing};
+use crate::ui::scenery::{self, Fire, Placing};
 use crate::ui::theme::{Ink, Rgb, Theme};
 
 /// Of seats and of saved runs. Older ones come up as newer ones end.
@@ -189,7 +189,7 @@ pub fn draw_backdrop(canvas: &mut Canvas, mut area: Rect, with_footer: bool, now
     let placing = Placing { cart_column: left + LIST_WIDTH + 17 * scale, scale, plain_until: left + LIST_WIDTH - 6 };
     cut_bottom(&mut area, if with_footer { 2 } else { 0 });
     if with_footer || canvas.theme.glows() {
-        scenery::draw(canvas, area, placing, now);
+        scenery::draw(canvas, area, placing, Fire::Burning, now);
     }
 }
 

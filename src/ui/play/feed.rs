@@ -27,9 +27,13 @@ pub fn line(told: &Told) -> Row {
 
 pub fn draw(canvas: &mut Canvas, area: Rect, cx: &Context) {
     let mut rows: Vec<Row> = Vec::new();
-    for told in cx.situation.feed.iter().rev().filter(|told| told.tone != Tone::Minor) {
+    let news: Vec<_> = cx.situation.feed.iter().filter(|told| told.tone != Tone::Minor).collect();
+    for repeats in news.chunk_by(|a, b| a.text == b.text).rev() {
+        let told = repeats[repeats.len() - 1];
+        let line =
+            line(told).then(Ink::Dim, if repeats.len() > 1 { format!(" ×{}", repeats.len()) } else { String::new() });
         let is_old = cx.seated.scene.tick.since(told.event.tick) > FRESH;
-        let wrapped = if is_old { line(told).inked(Ink::Dim) } else { line(told) }.wrapped(area.width);
+        let wrapped = if is_old { line.inked(Ink::Dim) } else { line }.wrapped(area.width);
         if !rows.is_empty() && rows.len() + wrapped.len() > area.height.into() {
             break;
         }

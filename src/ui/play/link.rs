@@ -9,11 +9,12 @@ use crate::client::{Ending, LinkState, Outage, Situation};
 use crate::game::Hero;
 use crate::protocol::{AbsencePolicy, DIAL_AFTER_DEADLINE_EVERY, ExpiryPolicy, Moment, Presence, Refusal};
 use crate::ui::keys::Command;
-use crate::ui::paint::{Canvas, Dialog, Row, beat, big, big_halved, bold, counted, key, labelled, row, seconds};
+use crate::ui::paint::{Canvas, Dialog, Row, beat, big, big_halved, bold, counted, key, labelled, pips, row, seconds};
 use crate::ui::theme::Ink;
 
-const WIDTH: u16 = 72;
-const LABEL: u16 = 11;
+/// The whole of the smallest terminal, so that no scraps of words show at its sides.
+const WIDTH: u16 = 80;
+const LABEL: u16 = 12;
 
 /// Whether the link's own dialog is up and has the keyboard.
 pub fn has_dialog(situation: &Situation) -> bool {
@@ -106,6 +107,7 @@ fn reserved(outage: &Outage, cx: &Context, digits: Vec<String>) -> Dialog {
         .body([
             Row::default(),
             bold(ink, format!("Your seat is held for {} more.", seconds(left))).centred(),
+            pips(ink, left.as_secs(), outage.deadline.since(outage.since).as_secs(), 36).centred(),
             row(Ink::Dim, outage.cause.sentence()).centred(),
             Row::default(),
             fact("Meanwhile", meanwhile(cx).to_owned()),

@@ -5,14 +5,15 @@ use strum::IntoEnumIterator;
 
 use super::context::Context;
 use super::{Role, crew, feed, prompts, recap};
-use crate::game::{Ability, Class, Phase};
+use crate::game::{Ability, Class, Outcome, Phase};
 use crate::protocol::Presence;
 use crate::ui::keys::Command;
+use crate::ui::map::pictures::{self, Pose};
 use crate::ui::paint::{
     Canvas, Row, bold, capitalised, centred, chip, columns, counted, cut_bottom, cut_left, cut_top, inset, labelled,
     row,
 };
-use crate::ui::scenery;
+use crate::ui::scenery::{self, Fire, Portrait};
 use crate::ui::theme::Ink;
 
 pub fn draw(canvas: &mut Canvas, area: Rect, cx: &Context) {
@@ -34,7 +35,7 @@ pub fn page(canvas: &mut Canvas, mut area: Rect, cx: &Context, title: &str) -> R
     recap::draw(canvas, &mut area, cx);
     prompts::draw_notices(canvas, &mut area, cx);
     if area.height >= 42 {
-        scenery::draw_strip(canvas, cut_top(&mut area, 13), cx.now);
+        draw_strip(canvas, cut_top(&mut area, 13), cx);
         area = centred(area, 112, 30);
     }
     let mut area = inset(centred(area, 112, area.height), 1, 0);
@@ -42,6 +43,22 @@ pub fn page(canvas: &mut Canvas, mut area: Rect, cx: &Context, title: &str) -> R
     let place = format!("{}  ·  {}", cx.seated.terrain.name, capitalised(progress.difficulty));
     canvas.heading(cut_top(&mut area, 1), chip(Ink::Ember, title).gap(1).then(Ink::Dim, place).cut(area.width));
     area
+}
+
+fn draw_strip(canvas: &mut Canvas, area: Rect, cx: &Context) {
+    let phase = cx.view().progress.phase;
+    let is_lost = matches!(phase, Phase::Ended(outcome) if outcome != Outcome::Won);
+    let portraits = cx.crew().filter_map(|member| {
+        let class = cx.view().hero(member.seat)?.class;
+        Some(Portrait {
+            picture: if phase == Phase::Ended(Outcome::CrewFell) { pictures::FALLEN } else { pictures::hero(class) },
+            ink: Ink::Seat(member.seat),
+            pose: Pose { is_unlit: is_lost || matches!(member.presence, Presence::Away(_)), ..Pose::default() },
+            name: bold(Ink::Seat(member.seat), &member.name),
+        })
+    });
+    let fire = if is_lost { Fire::Out } else { Fire::Burning };
+    scenery::draw_strip(canvas, area, fire, &portraits.collect::<Vec<_>>(), cx.now);
 }
 
 /// The crew, with the feed beside it or beneath.

@@ -7,7 +7,7 @@ use ratatui::layout::Rect;
 use super::context::{Context, Screen};
 use super::{hud, link, votes};
 use crate::client::{Course, LinkState, Tone};
-use crate::game::{Control, EnemyKind, Hero, Interaction, Life, Whereabouts, interaction};
+use crate::game::{Control, EnemyKind, Hero, Interaction, Item, Life, Whereabouts, interaction};
 use crate::protocol::Halt;
 use crate::ui::keys::Command;
 use crate::ui::paint::{Canvas, Dialog, Row, big, bold, chip, cut_bottom, cut_top, inset, key, meter, row, seconds};
@@ -15,6 +15,9 @@ use crate::ui::theme::Ink;
 
 /// How long a map's hint stays over the mine.
 const HINT_SHOWS: Duration = Duration::from_secs(12);
+
+/// How long bad news stays over a map so tall that the feed is far from the eye.
+const ALARM_SHOWS: Duration = Duration::from_secs(3);
 
 /// The last line of the screen.
 pub fn draw_keys(canvas: &mut Canvas, area: Rect, cx: &Context) {
@@ -117,6 +120,13 @@ pub fn draw_over_map(canvas: &mut Canvas, mut area: Rect, cx: &Context) {
             canvas.label(cut_top(&mut area, 1), line);
         }
     }
+    let alarm = cx.situation.feed.iter().rev().find(|told| told.tone == Tone::Danger);
+    if let Some(alarm) =
+        alarm.filter(|told| area.height >= 24 && cx.seated.scene.tick.since(told.event.tick) < ALARM_SHOWS)
+    {
+        cut_top(&mut area, 1);
+        canvas.label(cut_top(&mut area, 1), chip(Ink::Danger, "!").gap(1).bold(Ink::Danger, &alarm.text));
+    }
     if let Some(prompt) = cx.hero().and_then(|hero| prompt(hero, cx)) {
         for line in prompt.wrapped(area.width.saturating_sub(2)).into_iter().rev() {
             canvas.label(cut_bottom(&mut area, 1), line);
@@ -138,12 +148,18 @@ fn paused(cx: &Context) -> Dialog {
 
 fn prompt(hero: &Hero, cx: &Context) -> Option<Row> {
     let now = cx.view().progress.now;
+    let is_marked =
+        cx.view().warnings.iter().any(|mark| mark.harm.is_some() && mark.area.contains(cx.seated.predicted));
+    if is_marked && hero.can_act() && hero.control == Control::Player {
+        return Some(chip(Ink::Danger, "Move!").then(Ink::Text, " This floor is about to be struck."));
+    }
     if let Some(task) = hero.task {
         let bar = meter(Ink::Good, task.began.until(now), task.began.until(task.done_at), 10);
         return Some(bar.gap(1).bold(Ink::Good, deed(task.doing, cx)).then(Ink::Dim, ": stay put"));
     }
-    let offer = interaction(cx.view(), hero.seat)
-        .map(|doing| chip(Ink::Ember, cx.keys.name(Command::Interact)).gap(1).bold(Ink::Text, deed(doing, cx)));
+    let doing = interaction(cx.view(), hero.seat);
+    let offer =
+        doing.map(|doing| chip(Ink::Ember, cx.keys.name(Command::Interact)).gap(1).bold(Ink::Text, deed(doing, cx)));
     let cause = hero.last_hurt.map(|(harm, _)| format!(" by {}", hud::culprit(harm))).unwrap_or_default();
     match (hero.whereabouts, hero.life) {
         (Whereabouts::Withdrawn, _) => Some(bold(Ink::Cold, "You are off the map, and re-enter beside the leader.")),
@@ -164,8 +180,21 @@ fn prompt(hero: &Hero, cx: &Context) -> Option<Row> {
                 let words = format!("The cart leaves in {} s. ", cx.seconds_until(leaves));
                 Some(row(Ink::Gold, words).join(offer.unwrap_or_default()))
             }
+            None if matches!(doing, None | Some(Interaction::Repair)) => advice(hero, cx).or(offer),
             None => offer,
         },
+    }
+}
+
+/// The remedy for the player's own trouble, if they have one.
+fn advice(hero: &Hero, cx: &Context) -> Option<Row> {
+    let bandage = Command::ITEMS.into_iter().zip(hero.items).find(|&(_, item)| item == Some(Item::Bandage));
+    match bandage {
+        Some((command, _)) if hero.health <= hero.max_health / 3 => {
+            Some(chip(Ink::Cold, cx.keys.name(command)).bold(Ink::Text, " Use your bandage"))
+        }
+        _ if hero.coal >= hero.max_coal() => Some(row(Ink::Text, "Your arms are full. Take the coal to the cart.")),
+        _ => None,
     }
 }
 

@@ -1,0 +1,56 @@
+//! Whatever flies or is swung.
+
+use super::stage::Stage;
+use crate::game::{GameTime, Shot, ShotKind};
+use crate::ui::paint::arrow;
+use crate::ui::theme::{Ink, Rgb};
+
+pub fn draw(stage: &mut Stage, shot: &Shot, now: GameTime) {
+    let streak = match arrow(shot.from, shot.to) {
+        '↑' | '↓' => "│",
+        '↗' | '↙' => "╱",
+        '↖' | '↘' => "╲",
+        _ => "──",
+    };
+    let (pos, glyphs, ink) = match shot.kind {
+        ShotKind::Swing => (shot.to, "╲╱", Ink::Text),
+        ShotKind::Bolt => (shot.pos_at(now), streak, Ink::Text),
+        ShotKind::Pellet => (shot.pos_at(now), ":·", Ink::Gold),
+        ShotKind::Spark => (shot.pos_at(now), "*", Ink::Gold),
+        ShotKind::Spit => (shot.pos_at(now), "●", Ink::Good),
+    };
+    if stage.has_pixels() {
+        return trace(stage, shot, now, ink.rgb());
+    }
+    if shot.kind != ShotKind::Swing {
+        stage.tint(shot.pos_at(GameTime(now.0.saturating_sub(1)).max(shot.fired)), ink.rgb(), 12);
+    }
+    stage.tint(pos, ink.rgb(), 22);
+    stage.write(pos, 0, glyphs, ink);
+}
+
+/// Each kind has its own shape, in pixels ahead of its place, pixels to its side, and strength.
+fn shape(kind: ShotKind) -> &'static [(i8, i8, u32)] {
+    match kind {
+        ShotKind::Swing => {
+            &[(-2, -3, 40), (-1, -2, 70), (0, -1, 100), (0, 0, 100), (0, 1, 100), (-1, 2, 70), (-2, 3, 40)]
+        }
+        ShotKind::Bolt => &[(-5, 0, 15), (-4, 0, 30), (-3, 0, 50), (-2, 0, 80), (-1, 0, 100), (0, 0, 100)],
+        ShotKind::Pellet => &[(-2, -2, 90), (0, 0, 100), (-1, 2, 90), (-3, 0, 40)],
+        ShotKind::Spark => &[(-4, 1, 30), (-2, -1, 50), (-1, 0, 80), (0, 0, 100)],
+        ShotKind::Spit => &[(-4, 0, 30), (-2, 0, 50), (-1, 0, 100), (-1, 1, 100), (0, 0, 100), (0, 1, 100)],
+    }
+}
+
+fn trace(stage: &mut Stage, shot: &Shot, now: GameTime, colour: Rgb) {
+    let pixels = |from: i16, to: i16| 4.0 * (f32::from(to) - f32::from(from));
+    let (dx, dy) = (pixels(shot.from.x, shot.to.x), pixels(shot.from.y, shot.to.y));
+    let length = dx.hypot(dy).max(1.0);
+    let flown = (shot.fired.until(now) as f32 / shot.fired.until(shot.lands).max(1) as f32).min(1.0);
+    let reach = length * if shot.kind == ShotKind::Swing { 1.0 } else { flown };
+    for &(ahead, aside, strength) in shape(shot.kind) {
+        let (ahead, aside) = ((reach + f32::from(ahead)) / length, f32::from(aside) / length);
+        let (x, y) = (2.0 + dx * ahead - dy * aside, 1.0 + dy * ahead + dx * aside);
+        stage.dot(shot.from, (x.round() as i32, y.round() as i32), colour, strength);
+    }
+}

@@ -1,0 +1,116 @@
+//! How the mine is painted from one frame to the next.
+
+use std::time::Duration;
+
+use emberline::client::{Seated, Situation, Tone};
+use emberline::game::{Dir, EnemyKind, Pos};
+use emberline::ui::{ColourMode, Play, Role, Settings};
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use ratatui::style::Color;
+
+use crate::catalogue::*;
+use crate::scenes::*;
+
+/// Columns of a 160×48 screen that hold the map.
+const MAP_WIDTH: u16 = 120;
+
+struct Watcher {
+    play: Play,
+    situation: Situation,
+}
+
+impl Watcher {
+    fn new(situation: Situation) -> Self {
+        Self { play: Play::new(Settings::default(), theme(&Settings::default()), Role::Guest), situation }
+    }
+
+    fn next_tick(&mut self, change: impl FnOnce(&mut Seated)) {
+        let seated = self.situation.seated.as_mut().unwrap();
+        seated.scene.tick.0 += 1;
+        change(seated);
+    }
+
+    fn frame(&mut self, millis: u64) -> Buffer {
+        let area = Rect::new(0, 0, 160, 48);
+        let mut buffer = Buffer::empty(area);
+        self.play.draw(&mut buffer, area, &self.situation, NOW + Duration::from_millis(millis));
+        buffer
+    }
+
+    /// The first cell of `text` on the map.
+    fn find(&mut self, text: &str, millis: u64) -> Option<(u16, u16)> {
+        let frame = self.frame(millis);
+        let shows = |&(x, y): &(u16, u16)| (x..).zip(text.chars()).all(|(x, c)| frame[(x, y)].symbol().starts_with(c));
+        (2..45).flat_map(|y| (0..MAP_WIDTH).map(move |x| (x, y))).find(shows)
+    }
+}
+
+#[test]
+fn a_step_shows_at_once_and_then_glides_to_its_tile() {
+    let mut ana = Watcher::new(fight());
+    let (x, y) = ana.find("@1", 0).unwrap();
+    ana.next_tick(|seated| seated.predicted = seated.predicted.toward(Dir::E));
+    let path = [0, 50, 100, 150, 400].map(|millis| ana.find("@1", millis).unwrap());
+    assert_eq!(path, [1, 2, 3, 4, 4].map(|cells| (x + cells, y)));
+}
+
+#[test]
+fn from_near_each_enemy_wears_the_glyphs_of_the_legend() {
+    use EnemyKind::*;
+    for (kind, glyphs) in [(Spitter, "oO"), (Brute, "MM"), (Snatcher, "}{"), (Snuffer, "()"), (Boss, "WW")] {
+        let situation = fight_with(|seated| {
+            seated.scene.view.enemies.truncate(1);
+            seated.scene.view.enemies[0].kind = kind;
+        });
+        assert!(Watcher::new(situation).find(glyphs, 0).is_some(), "{kind}");
+    }
+}
+
+#[test]
+fn a_wound_is_named_where_the_player_is_looking() {
+    let mut ana = Watcher::new(fight());
+    let (x, y) = ana.find("@1", 0).unwrap();
+    ana.next_tick(|seated| seated.scene.view.heroes[0].health -= 12);
+    let (left, top) = ana.find("-12 Brute", 50).unwrap();
+    assert!(left.abs_diff(x) < 8 && top.abs_diff(y) < 6);
+    assert_eq!(ana.find("-12 Brute", 1000), None);
+}
+
+#[test]
+fn a_still_scene_costs_the_terminal_few_cells() {
+    let mut ana = Watcher::new(fight());
+    let (before, after) = (ana.frame(0), ana.frame(150));
+    let changed = before.diff(&after).len();
+    assert!((1..150).contains(&changed), "{changed} cells changed");
+}
+
+#[test]
+fn a_label_hides_no_enemy_and_no_enemy_hides_a_label() {
+    let text = Screen::Play(Role::Guest, fight(), "").text(80, 24);
+    assert!(text.contains("goal ↗ 21 m") && text.lines().any(|line| line.contains("╱MM")), "{text}");
+}
+
+#[test]
+fn the_prompt_names_the_way_out_of_trouble() {
+    let text = |change: fn(&mut Seated)| Screen::Play(Role::Guest, fight_with(change), "").text(80, 24);
+    assert!(text(|seated| seated.predicted = Pos::new(23, 7)).contains("Move!"));
+    assert!(text(|seated| seated.scene.view.heroes[0].health = 20).contains("1  Use your bandage"));
+    assert!(text(|seated| seated.scene.view.heroes[0].coal = 99).contains("Take the coal to the cart"));
+}
+
+#[test]
+fn the_feed_folds_a_repeated_line() {
+    let mut situation = fight();
+    situation.feed.extend([2, 1, 0].map(|ago| told(ago, Tone::Good, "Cy cleared the rail.")));
+    assert!(Screen::Play(Role::Guest, situation, "").text(80, 24).contains("+ Cy cleared the rail. ×3"));
+}
+
+#[test]
+fn firelight_is_never_olive_in_256_colours() {
+    let settings = Settings { colour: ColourMode::Indexed, ..Settings::default() };
+    let frame = Screen::Play(Role::Guest, fight(), "").draw(&settings, 160, 48);
+    let count = |index| frame.content.iter().filter(|cell| cell.bg == Color::Indexed(index)).count();
+    let (olive, amber) = (count(58), count(94));
+    assert!(olive == 0 && amber > 100, "{olive} olive and {amber} amber cells");
+}

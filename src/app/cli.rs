@@ -10,6 +10,7 @@ use clap::error::ErrorKind;
 use strum::IntoEnumIterator;
 
 use super::Failure;
+use super::bench::BenchArgs;
 use super::bot::BotArgs;
 use super::hosting::{AdminArgs, GameOptions, HostOptions};
 use super::session::{Destination, TicketChoice, Visit};
@@ -35,6 +36,7 @@ const MAX_PASSWORD_BYTES: usize = 1_024;
 Examples:
   emberline                      Open the menu
   emberline solo                 Play with bots
+  emberline tour                 See what a dropped connection costs
   emberline host                 Host a game and play in it
   emberline join 192.168.1.20    Join a friend, or return to your seat
 
@@ -60,6 +62,8 @@ Examples:
         #[arg(long, value_parser = name)]
         name: Option<Name>,
     },
+    /// Take the reconnect tour: break a real game on this machine, and watch it recover
+    Tour,
     /// Host a game and play in it. An unfinished save is resumed
     #[command(after_help = "\
 Examples:
@@ -109,6 +113,13 @@ Examples:
   emberline admin extend 2 300 --room friday
   emberline admin stop --restart")]
     Admin(AdminArgs),
+    /// Measure this machine with real hosts and clients on loopback
+    #[command(after_help = "\
+Examples:
+  emberline bench
+  emberline bench load storm --json > figures.json
+  emberline bench soak")]
+    Bench(BenchArgs),
     /// Print a completion script for a shell
     #[command(
         after_help = "Example:\n  emberline completions bash > ~/.local/share/bash-completion/completions/emberline"

@@ -27,8 +27,18 @@ pub async fn run(options: HostOptions, name: Option<Name>) -> Result<(), Failure
     let stop = tokio::select! {
         signal = signals.next() => if signal == Signal::Interrupt { Stop::Close } else { Stop::Restart },
         () = hosting.ended() => Stop::Restart,
+        () = stdin_closed(), if options.until_stdin_closes => Stop::Close,
     };
     let stopped = hosting.stop(stop);
     _ = out.drain();
     stopped
+}
+
+async fn stdin_closed() {
+    let (open, closed) = tokio::sync::oneshot::channel::<()>();
+    std::thread::spawn(move || {
+        _ = std::io::copy(&mut std::io::stdin(), &mut std::io::sink());
+        drop(open);
+    });
+    _ = closed.await;
 }

@@ -2,6 +2,7 @@
 //!
 //! [`hosting`] runs a host and [`session`] runs a client. Every command is made of those two.
 
+mod bench;
 pub mod bot;
 mod cli;
 mod failure;
@@ -10,6 +11,7 @@ pub mod hosting;
 mod log;
 mod map_check;
 pub mod platform;
+mod rig;
 mod screens;
 pub mod session;
 mod spool;
@@ -45,6 +47,8 @@ async fn run(command: Option<Command>) -> Result<(), Failure> {
         Command::Host { headless: true, options, name } => headless::run(options.with_config()?, name).await,
         Command::Host { options, name, .. } => screens::run(Opening::Host(options.with_config()?.into(), name)).await,
         Command::Join { address, guest } => screens::run(Opening::Join(address, guest)).await,
+        Command::Tour => screens::run(Opening::Tour).await,
+        Command::Bench(args) => bench::run(args).await,
         Command::Bot(args) => bot::run(args).await,
         Command::Map(MapCommand::Check { maps }) => map_check::run(&maps),
         Command::Admin(args) => hosting::administer(args).await,

@@ -102,6 +102,10 @@ impl Client {
         self.room_secret
     }
 
+    pub fn has_unplayed_orders(&self) -> bool {
+        self.steering.is_waiting()
+    }
+
     /// Sets the invite that the screens show.
     pub fn show_invite(&mut self, invite: String) {
         self.invite = Some(invite);

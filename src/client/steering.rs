@@ -31,6 +31,10 @@ impl Steering {
         self.pending.iter().copied().collect()
     }
 
+    pub fn is_waiting(&self) -> bool {
+        !self.pending.is_empty()
+    }
+
     pub fn wake_at(&self, seated: &Seated) -> Option<Moment> {
         (self.tapped.is_some() || seated.course != Course::Still).then_some(self.next_step)
     }

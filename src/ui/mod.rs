@@ -9,12 +9,14 @@ mod play;
 mod scenery;
 mod settings;
 mod theme;
+mod tour;
 
 pub use keys::{Keys, is_interrupt};
 pub use menu::{HostOptions, JoinRequest, LanGame, Menu, MenuChoice, MenuFacts, SavedRunOffer, SeatOffer};
 pub use play::{Play, PlayCommand, Role, draw_crew_side};
 pub use settings::{ColourMode, Movement, Settings};
 pub use theme::Theme;
+pub use tour::{Change, Fault, Guide};
 
 /// The smallest terminal in which every screen is whole.
 const LEAST_SIZE: ratatui::layout::Size = ratatui::layout::Size::new(80, 24);

@@ -33,6 +33,7 @@ pub(super) struct Metrics {
     away: Histogram,
     tick_time: Histogram,
     tick_delay: Histogram,
+    tick_finish: Histogram,
 }
 
 impl Default for Metrics {
@@ -47,6 +48,7 @@ impl Default for Metrics {
             away: Histogram::new(AWAY_BOUNDS),
             tick_time: Histogram::new(TICK_BOUNDS),
             tick_delay: Histogram::new(TICK_BOUNDS),
+            tick_finish: Histogram::new(TICK_BOUNDS),
         }
     }
 }
@@ -67,6 +69,7 @@ impl Metrics {
     pub fn ticked(&mut self, delay: Duration, took: Duration) {
         self.tick_delay.observe(delay);
         self.tick_time.observe(took);
+        self.tick_finish.observe(delay + took);
     }
 
     pub fn saved(&mut self, report: &Report) {
@@ -98,6 +101,7 @@ impl Metrics {
             ("recovery_seconds", "histogram", "Time from a drop to the return.", self.away.samples()),
             ("tick_seconds", "histogram", "Time that one tick of all rooms takes.", self.tick_time.samples()),
             ("tick_delay_seconds", "histogram", "How late a tick begins.", self.tick_delay.samples()),
+            ("tick_finish_seconds", "histogram", "How long after it was due a tick ends.", self.tick_finish.samples()),
         ];
         let mut page = String::new();
         for (name, kind, help, samples) in families {

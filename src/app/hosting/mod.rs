@@ -18,6 +18,7 @@ use self::server::{Command, Server};
 use super::Failure;
 use super::platform::entropy;
 use crate::host::{self, Batch, Config, Host, RunSummary, SaveOp, SlowHash, Stop, StoredRun};
+use crate::game::World;
 use crate::net::{Address, BindError, Events, Identity, Listener};
 use crate::protocol::{DEFAULT_PORT, Fingerprint, Moment, Name, Password, RoomName, RunId, Secret};
 use crate::store::{Home, Saves};
@@ -37,6 +38,8 @@ pub struct HostPlan {
     /// The name to announce on the local network.
     pub announce_as: Option<Name>,
     pub metrics: Option<SocketAddr>,
+    /// Has the default room's world before every tick. Only the benchmark sets it.
+    pub arrange: Option<fn(&mut World)>,
 }
 
 /// Which of the unfinished saved runs go on. The others stay on disk until they are pruned.
@@ -61,7 +64,17 @@ impl HostPlan {
     pub fn new(identity: Identity, saves: PathBuf) -> Self {
         let config = Config::new(Secret::derive("emberline invite key", &[identity.to_pem().as_bytes()]));
         let (resume, listen) = (Resume::All, Listen::Nowhere);
-        Self { identity, config, saves, resume, listen, public_address: None, announce_as: None, metrics: None }
+        Self {
+            identity,
+            config,
+            saves,
+            resume,
+            listen,
+            public_address: None,
+            announce_as: None,
+            metrics: None,
+            arrange: None,
+        }
     }
 
     /// With this user's host key, which is made the first time.

@@ -98,6 +98,9 @@ pub struct HostOptions {
     /// Log each connection too
     #[arg(long, help_heading = "Watching")]
     pub verbose: bool,
+    /// For the tour and the benchmark, whose hosts must not outlive them
+    #[arg(long, hide = true)]
+    pub until_stdin_closes: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -184,6 +187,7 @@ impl HostOptions {
         Ok(Self {
             config: None,
             new: self.new,
+            until_stdin_closes: self.until_stdin_closes,
             game: GameOptions {
                 map: self.game.map.or(file.map.map(map)),
                 difficulty: self.game.difficulty.or(file.difficulty.map(|word| word.0)),

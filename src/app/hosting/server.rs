@@ -14,6 +14,7 @@ use super::notices::NoticeLog;
 use super::{HostPlan, LocalDoor};
 use crate::app::Failure;
 use crate::app::platform::Clock;
+use crate::game::World;
 use crate::host::{HashDone, HashJob, Host, Output, Stop, StoredRun};
 use crate::net::discovery::{self, Announcer, Listing};
 use crate::net::{Address, Link, LinkEvent, Listener};
@@ -51,6 +52,7 @@ pub(super) struct Server {
     announcer: Option<(Name, Announcer)>,
     log: NoticeLog,
     metrics: Metrics,
+    arrange: Option<fn(&mut World)>,
 }
 
 impl Server {
@@ -92,6 +94,7 @@ impl Server {
             announcer: None,
             log: NoticeLog::default(),
             metrics: Metrics::default(),
+            arrange: plan.arrange,
         };
         if let (Some(name), Some(bound)) = (&plan.announce_as, server.local_addr()) {
             match Announcer::start(bound, server.door.fingerprint, listing(&server.host, name)) {
@@ -132,6 +135,9 @@ impl Server {
                 biased;
                 () = &mut alarm => {
                     let (due, began) = (alarm.deadline(), Instant::now());
+                    if let Some(arrange) = self.arrange {
+                        self.host.stage(&RoomName::default(), arrange);
+                    }
                     self.host.tick(self.clock.now());
                     self.carry_out();
                     self.metrics.ticked(began - due, began.elapsed());

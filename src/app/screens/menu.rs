@@ -33,7 +33,11 @@ pub(super) async fn run(mut menu: Menu, terminal: &mut Terminal, user: &mut User
                 user.home.save_settings(&user.settings).unwrap_or_else(|error| menu.notify(error.to_string()));
                 continue;
             }
-            MenuChoice::Tour => Err(Failure::failed("This build has no tour.")),
+            MenuChoice::Tour => match super::tour::run(terminal, user).await {
+                Ok(Exit::Screen) => continue,
+                Ok(Exit::Program(_)) => break,
+                Err(failure) => Err(failure),
+            },
             MenuChoice::Return(place) => return_to(place, &offers, user),
             MenuChoice::PickUp(place) => pick_up(place, &offers, user),
             MenuChoice::Solo(difficulty) => {

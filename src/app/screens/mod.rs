@@ -4,6 +4,7 @@ mod menu;
 mod offers;
 mod outing;
 mod play;
+mod tour;
 
 use std::io;
 
@@ -23,6 +24,7 @@ use crate::ui::{Menu, Settings, Theme};
 
 pub enum Opening {
     Menu,
+    Tour,
     Solo(GameOptions, Option<Name>),
     Host(Box<HostOptions>, Option<Name>),
     Join(Option<Address>, GuestOptions),
@@ -73,6 +75,7 @@ async fn open(opening: Opening, user: &mut User) -> Result<(), Failure> {
     let mut dialled = None;
     let outing = match opening {
         Opening::Menu => None,
+        Opening::Tour => return tour::run(&mut Terminal::enter(false)?, user).await.map(drop),
         Opening::Solo(game, name) => {
             user.flags.name = name;
             let plan = game.solo_plan(&user.home)?;

@@ -1,7 +1,7 @@
 //! One sitting at a run: a session, and the host too if it is in this process.
 
 use super::User;
-use super::play::{self, Exit};
+use super::play::{self, Alone, Exit};
 use crate::app::Failure;
 use crate::app::hosting::{HostPlan, Hosting};
 use crate::app::platform::Signal;
@@ -64,8 +64,9 @@ impl Outing {
                 None => std::future::pending().await,
             }
         };
+        let mut alone = Alone;
         let exit = tokio::select! {
-            exit = play::run(&mut session, terminal, screen) => exit,
+            exit = play::run(&mut session, terminal, screen, &mut alone) => exit?,
             () = host_ended => Exit::Program(Signal::Terminate),
         };
         terminal.set_mouse(false);
@@ -85,7 +86,7 @@ impl Left {
     pub fn conclude(self, user: &mut User) -> Result<(), Failure> {
         user.last_words.push(match (self.role, &self.ending) {
             (_, ending) if ending.is_failure() => return Err(Failure::Failed(ending.sentence())),
-            (Role::Guest, ending) | (_, ending @ Ending::RunEnded) => ending.sentence(),
+            (Role::Guest | Role::Tour, ending) | (_, ending @ Ending::RunEnded) => ending.sentence(),
             (Role::Host, _) => "The run is saved. `emberline host` resumes it.".to_owned(),
             (Role::Solo, _) => "The run is saved. Start `emberline` to pick it up.".to_owned(),
         });

@@ -85,6 +85,10 @@ impl Session {
         self.clock
     }
 
+    pub fn has_unplayed_orders(&self) -> bool {
+        self.client.has_unplayed_orders()
+    }
+
     pub fn ending(&self) -> Option<&Ending> {
         if let LinkState::Closed(ending) = &self.situation().link { Some(ending) } else { None }
     }

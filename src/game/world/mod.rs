@@ -5,6 +5,7 @@ mod boss;
 mod cart;
 mod combat;
 mod crew;
+mod crowd;
 mod director;
 mod dormant;
 mod field;

@@ -41,6 +41,7 @@ pub enum Role {
     Guest,
     Host,
     Solo,
+    Tour,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -103,9 +104,9 @@ impl Play {
         }
     }
 
-    /// Whether keys are going into a line of chat, so that none should be taken as a shortcut.
+    /// Whether keys are going into a line of chat or a list of calls, so that none should be taken as a shortcut.
     pub fn is_typing(&self) -> bool {
-        matches!(self.overlay, Some(Overlay::Chat(_)))
+        matches!(self.overlay, Some(Overlay::Chat(_) | Overlay::Calls))
     }
 
     /// Whether to capture the mouse. Elsewhere it is left to the terminal, so that an invite can be selected.

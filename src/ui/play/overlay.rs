@@ -172,6 +172,9 @@ fn quit(cx: &Context) -> Dialog {
     let saved = if is_over { "" } else { "The run is saved, and you can pick it up from the menu." };
     let dialog = Dialog::new(Ink::Ember, "Quit?", 62);
     match cx.role {
+        Role::Tour => {
+            dialog.body([row(Ink::Text, "Nothing of the tour is saved.")]).keys([key("Enter", "leave"), stay])
+        }
         Role::Solo if is_over => dialog.body([row(Ink::Text, "This run is over.")]).keys([key("Enter", "quit"), stay]),
         Role::Solo => dialog.body([row(Ink::Text, saved)]).keys([key("Enter", "save and quit"), stay]),
         Role::Host => dialog

@@ -1,0 +1,91 @@
+//! The benchmark's players and their networks.
+
+use std::net::SocketAddr;
+use std::ops::Range;
+use std::time::Duration;
+
+use rand_pcg::Pcg32;
+use rand_pcg::rand_core::{Rng, SeedableRng};
+use tokio::task::JoinSet;
+use tokio::time::Instant;
+
+use crate::app::Failure;
+use crate::app::rig::{HostProcess, Mate};
+use crate::client::Options;
+use crate::game::Phase;
+use crate::net::relay::{Faults, Relay};
+use crate::protocol::{Name, RoomName};
+
+pub const CREW: usize = 4;
+const START_WITHIN: Duration = Duration::from_secs(90);
+/// A return that takes longer is recorded as having taken this long.
+pub const RETURN_WITHIN: Duration = Duration::from_secs(20);
+
+/// A round trip of 150 ms, and 5% loss each way.
+pub fn poor_link() -> Faults {
+    Faults { delay: Duration::from_millis(75), loss_percent: 5, ..Faults::default() }
+}
+
+/// A host whose rooms each start once `players` have joined.
+pub fn host(rooms: usize, players: usize, flags: &[&str]) -> Result<HostProcess, Failure> {
+    // A room is kept spare for a crew that goes again.
+    let (rooms, players) = ((rooms + 1).to_string(), players.to_string());
+    HostProcess::start(["--rooms", &rooms, "--autostart", &players].iter().chain(flags))
+}
+
+/// Joins room number `room`. Room 0 is the default one.
+pub fn join(host: SocketAddr, room: usize) -> Result<Mate, Failure> {
+    let room = if room == 0 { RoomName::default() } else { format!("room-{room}").parse().map_err(Failure::failed)? };
+    Mate::join(host, Options { room, ..Options::named(Name::new("Bot")) })
+}
+
+/// Has every mate play until all their runs are under way.
+pub async fn start(mates: Vec<Mate>) -> Result<Vec<Mate>, Failure> {
+    let is_hauling = |mate: &Mate| mate.seated().is_some_and(|it| it.scene.view.progress.phase != Phase::Lobby);
+    let (waiting, all_in) = tokio::sync::watch::channel(mates.len());
+    let begin = |mut mate: Mate| {
+        let (waiting, all_in) = (waiting.clone(), all_in.clone());
+        async move {
+            mate.play_until(START_WITHIN, |mate, _| is_hauling(mate) || mate.session.ending().is_some()).await;
+            waiting.send_modify(|waiting| *waiting -= 1);
+            match mate.session.ending() {
+                Some(ending) => return Err(Failure::Failed(ending.sentence())),
+                None if !is_hauling(&mate) => return Err(Failure::failed("a run did not start")),
+                None => mate.play_until(START_WITHIN, |_, _| *all_in.borrow() == 0).await,
+            };
+            Ok(mate)
+        }
+    };
+    futures_util::future::try_join_all(mates.into_iter().map(begin)).await
+}
+
+/// They play until the set is dropped.
+pub fn in_background(mates: impl IntoIterator<Item = Mate>) -> JoinSet<()> {
+    mates.into_iter().map(Mate::play_on).collect()
+}
+
+/// Cuts the link for `span`, puts it back as `link`, and returns the moment at which it did.
+pub async fn cut(mate: &mut Mate, relay: &Relay, span: Duration, link: Faults) -> Instant {
+    relay.set(Faults::cut());
+    mate.play_for(span).await;
+    relay.set(link);
+    Instant::now()
+}
+
+/// Plays until the present is in view. True if it came.
+pub async fn until_fresh(mate: &mut Mate) -> bool {
+    mate.play_until(RETURN_WITHIN, Mate::is_fresh).await
+}
+
+/// Spans that look random, and are the same in every run.
+pub struct Spans(Pcg32);
+
+impl Spans {
+    pub fn new(seed: usize) -> Self {
+        Self(Pcg32::seed_from_u64(seed as u64))
+    }
+
+    pub fn within(&mut self, range: &Range<Duration>) -> Duration {
+        range.start + (range.end - range.start).mul_f64(f64::from(self.0.next_u32()) / f64::from(u32::MAX))
+    }
+}

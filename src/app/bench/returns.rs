@@ -1,0 +1,147 @@
+//! How soon, and for how many bytes, a player is back once their link is.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use tokio::time::Instant;
+
+use super::Scale;
+use super::crews::{self, RETURN_WITHIN, Spans, poor_link};
+use super::report::{Figure, Unit, percentile, seconds_at};
+use crate::app::Failure;
+use crate::app::rig::Mate;
+use crate::client::Intent;
+use crate::game::Action;
+use crate::net::relay::{Faults, Relay};
+
+/// Each is a series of cuts for some players, who have a room each. All series run at once.
+struct Series {
+    id: &'static str,
+    link: Faults,
+    cuts: Range<Duration>,
+    players: usize,
+    /// Percentiles of the time to fresh state, and their targets.
+    targets: &'static [(usize, Option<f64>)],
+}
+
+struct Return {
+    fresh: Duration,
+    first_input: Duration,
+    /// Down and up, from the link's return until the recap is whole. `None` if the map changed.
+    bytes: Option<[u64; 2]>,
+}
+
+pub async fn measure(scale: Scale) -> Result<Vec<Figure>, Failure> {
+    let (short, minute, longest) = (scale.seconds(1, 1), scale.seconds(60, 2), scale.seconds(170, 3));
+    let (away, players, clean) = (scale.seconds(180, 4), scale.pick(12, 1), Faults::default());
+    let series = [
+        Series {
+            id: "return",
+            link: clean,
+            cuts: short..minute,
+            players,
+            targets: &[(50, Some(0.05)), (100, Some(0.3))],
+        },
+        Series {
+            id: "long_return",
+            link: clean,
+            cuts: minute..longest,
+            players,
+            targets: &[(50, None), (100, Some(1.5))],
+        },
+        Series {
+            id: "poor_return",
+            link: poor_link(),
+            cuts: short..minute,
+            players,
+            targets: &[(50, Some(0.6)), (95, Some(1.5))],
+        },
+        Series { id: "rejoin", link: clean, cuts: away..away, players: scale.pick(8, 1), targets: &[] },
+    ];
+    let subjects: Vec<_> = series.iter().flat_map(|series| std::iter::repeat_n(series, series.players)).collect();
+    // A second player keeps each world running, and two of the host's bots make up the crew.
+    let host = crews::host(subjects.len(), 2, &["--bots", "2", "--grace", "600"])?;
+    let relays = subjects.iter().map(|_| Relay::start(host.addr())).collect::<Result<Vec<_>, _>>()?;
+    let doors = relays.iter().map(Relay::addr).enumerate().chain((0..subjects.len()).map(|room| (room, host.addr())));
+    let mut mates = crews::start(doors.map(|(room, door)| crews::join(door, room)).collect::<Result<_, _>>()?).await?;
+    let _watchers = crews::in_background(mates.split_off(subjects.len()));
+
+    let trials =
+        mates.into_iter().enumerate().map(|(n, mate)| cut_again_and_again(mate, &relays[n], subjects[n], n, away));
+    let mut returns = join_all(trials).await.into_iter();
+    let figures =
+        series.iter().flat_map(|series| series.figures(returns.by_ref().take(series.players).flatten().collect()));
+    Ok(figures.collect())
+}
+
+async fn cut_again_and_again(
+    mut mate: Mate,
+    relay: &Relay,
+    series: &Series,
+    seed: usize,
+    within: Duration,
+) -> Vec<Return> {
+    let (mut spans, mut returns, began) = (Spans::new(seed), Vec::new(), Instant::now());
+    relay.set(series.link);
+    loop {
+        let span = spans.within(&series.cuts);
+        if !returns.is_empty() && began.elapsed() + span > within {
+            return returns;
+        }
+        mate.play_for(spans.within(&(Duration::from_secs(1)..Duration::from_secs(3)))).await;
+        returns.push(come_back(&mut mate, relay, span, series.link).await);
+    }
+}
+
+async fn come_back(mate: &mut Mate, relay: &Relay, span: Duration, link: Faults) -> Return {
+    let map = |mate: &Mate| mate.seated().map(|seated| seated.scene.view.progress.map);
+    let (map_before, cut_at, player) = (map(mate), mate.session.clock().now(), mate.player.take());
+    let restored = crews::cut(mate, relay, span, link).await;
+    let before = relay.traffic();
+    crews::until_fresh(mate).await;
+    let fresh = restored.elapsed();
+
+    mate.session.intend(Intent::Act(Action::NextTarget));
+    mate.play_until(RETURN_WITHIN, |mate, reports| mate.is_fresh(reports) && !mate.session.has_unplayed_orders()).await;
+    let first_input = restored.elapsed();
+
+    let has_recap = |mate: &Mate| {
+        mate.session.situation().recap.as_ref().is_some_and(|recap| recap.made > cut_at && recap.strip.is_some())
+    };
+    let is_told = has_recap(mate) || mate.play_until(Duration::from_secs(2), |mate, _| has_recap(mate)).await;
+    let after = relay.traffic();
+    let spent = [(after.down, before.down), (after.up, before.up)];
+    let bytes = spent.map(|(after, before)| after.bytes_with_headers() - before.bytes_with_headers());
+    mate.player = player;
+    Return { fresh, first_input, bytes: (is_told && map(mate) == map_before).then_some(bytes) }
+}
+
+impl Series {
+    fn figures(&self, returns: Vec<Return>) -> Vec<Figure> {
+        let (id, shortest, longest) = (self.id, self.cuts.start.as_secs(), self.cuts.end.as_secs());
+        if self.targets.is_empty() {
+            let counted: Vec<_> = returns.iter().filter_map(|back| back.bytes).collect();
+            let most = |way: usize| percentile(counted.iter().map(|bytes| bytes[way] as f64 / 1024.0), 100);
+            let title = format!("Rejoin data after {longest} s away, most of {}", counted.len());
+            return vec![
+                Figure::new("rejoin_down", format!("{title}: down"), most(0), Unit::Kibibytes).at_most(8.0),
+                Figure::new("rejoin_up", format!("{title}: up"), most(1), Unit::Kibibytes),
+            ];
+        }
+        let link = if self.link == Faults::default() { "" } else { " at 150 ms and 5% loss" };
+        let title = format!("{} cuts of {shortest} to {longest} s{link}", returns.len());
+        let (fresh, first_input): (Vec<_>, Vec<_>) = returns.iter().map(|back| (back.fresh, back.first_input)).unzip();
+        let figure = |what: &str, samples: &[Duration], percent: usize| {
+            let rank = match percent {
+                50 => "median".to_owned(),
+                100 => "worst".to_owned(),
+                _ => format!("p{percent}"),
+            };
+            let id = format!("{id}_{}_{rank}", what.replace(' ', "_"));
+            Figure::new(id, format!("{title}: {what}, {rank}"), seconds_at(samples, percent), Unit::Seconds)
+        };
+        let to_fresh = self.targets.iter().map(|&(percent, most)| figure("fresh state", &fresh, percent).at_most(most));
+        to_fresh.chain([figure("first input played", &first_input, 50)]).collect()
+    }
+}

@@ -1,0 +1,67 @@
+//! Half an hour of constant drops, to see whether anything grows.
+
+use std::path::Path;
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use tokio::time::{Instant, sleep_until};
+
+use super::Scale;
+use super::crews::{self, CREW, Spans};
+use super::gauge::{MIB, Reading};
+use super::report::{Figure, Unit};
+use crate::app::Failure;
+use crate::app::rig::{HostProcess, Mate};
+use crate::net::relay::{Faults, Relay};
+
+const READINGS: u32 = 6;
+
+pub async fn measure(scale: Scale) -> Result<Vec<Figure>, Failure> {
+    let (rooms, span, longest_cut) = (scale.pick(5, 1), scale.seconds(30 * 60, 6), scale.seconds(20, 2));
+    let host = crews::host(rooms, CREW, &[])?;
+    let relays = (0..rooms * CREW).map(|_| Relay::start(host.addr())).collect::<Result<Vec<_>, _>>()?;
+    let mates = relays.iter().enumerate().map(|(n, relay)| crews::join(relay.addr(), n / CREW));
+    let mates = crews::start(mates.collect::<Result<_, _>>()?).await?;
+    let (began, cuts) = (Instant::now(), Duration::from_secs(1)..longest_cut);
+    let drop_often = |(n, mut mate): (usize, Mate)| {
+        let (relay, cuts, mut spans) = (&relays[n], &cuts, Spans::new(n));
+        async move {
+            let mut came_back = Vec::new();
+            while began.elapsed() < span {
+                mate.play_for(spans.within(cuts)).await;
+                crews::cut(&mut mate, relay, spans.within(cuts), Faults::default()).await;
+                came_back.push(crews::until_fresh(&mut mate).await);
+            }
+            came_back
+        }
+    };
+    let (drops, figures) =
+        tokio::join!(join_all(mates.into_iter().enumerate().map(drop_often)), watch(&host, began, span));
+    let drops = drops.concat();
+    let failed = drops.iter().filter(|&&came_back| !came_back).count();
+    let title = format!("Soak, {rooms} × {CREW} players");
+    let totals = [
+        Figure::new("soak_drops", format!("{title}: drops"), drops.len() as f64, Unit::Count),
+        Figure::new("soak_failed", format!("{title}: failed returns"), failed as f64, Unit::Count).at_most(0.0),
+    ];
+    Ok(totals.into_iter().chain(figures?).collect())
+}
+
+async fn watch(host: &HostProcess, began: Instant, span: Duration) -> Result<Vec<Figure>, Failure> {
+    let (mut memory, mut saves) = (Vec::new(), Vec::new());
+    for nth in 1..=READINGS {
+        let after = span * nth / READINGS;
+        sleep_until(began + after).await;
+        let figure = |what, mib| {
+            let title = format!("Soak: host {what} after {} s", after.as_secs());
+            Figure::new(format!("soak_{what}_{nth}"), title, mib, Unit::Mebibytes)
+        };
+        memory.push(figure("memory", Reading::of(host.id())?.resident_mib));
+        saves.push(figure("save", bytes_in(&host.home().join("saves"))? as f64 / MIB));
+    }
+    Ok([memory, saves].concat())
+}
+
+fn bytes_in(folder: &Path) -> std::io::Result<u64> {
+    std::fs::read_dir(folder)?.map(|entry| Ok(entry?.metadata()?.len())).sum()
+}

@@ -1,0 +1,63 @@
+//! Every player of a full host is cut off, and all come back in the same instant.
+
+use std::time::Duration;
+
+use tokio::task::JoinSet;
+use tokio::time::{Instant, sleep_until};
+
+use super::Scale;
+use super::crews::{self, CREW};
+use super::report::{Figure, Unit, seconds_at};
+use crate::app::Failure;
+use crate::app::rig::Mate;
+use crate::client::Report;
+use crate::net::relay::{Faults, Relay};
+
+pub async fn measure(scale: Scale) -> Result<Vec<Figure>, Failure> {
+    let (rooms, span) = (scale.pick(100, 2), scale.seconds(12, 2));
+    let host = crews::host(rooms, CREW, &[])?;
+    let relays = (0..rooms).map(|_| Relay::start(host.addr())).collect::<Result<Vec<_>, _>>()?;
+    let mates = (0..rooms * CREW).map(|n| crews::join(relays[n / CREW].addr(), n / CREW)).collect::<Result<_, _>>()?;
+    let mates = crews::start(mates).await?;
+
+    let cut_at = Instant::now() + scale.seconds(5, 0);
+    let restore_at = cut_at + span;
+    let (returned, mut returns) = tokio::sync::mpsc::channel(rooms * CREW);
+    let weather = |mut mate: Mate| {
+        let returned = returned.clone();
+        async move {
+            _ = returned.send(come_back(&mut mate, restore_at).await).await;
+            // Those who are back keep the host busy while the rest arrive.
+            mate.play_on().await;
+        }
+    };
+    let _playing: JoinSet<_> = mates.into_iter().map(weather).collect();
+    for (due, link) in [(cut_at, Faults::cut()), (restore_at, Faults::default())] {
+        sleep_until(due).await;
+        relays.iter().for_each(|relay| relay.set(link));
+    }
+    let (mut times, mut lost) = (Vec::new(), 0);
+    while times.len() < rooms * CREW
+        && let Some((took, has_seat)) = returns.recv().await
+    {
+        times.push(took);
+        lost += u32::from(!has_seat);
+    }
+    let title = format!("{} players cut for {} s, then restored at once", times.len(), span.as_secs());
+    Ok(vec![
+        Figure::new("storm_median", format!("{title}: half back"), seconds_at(&times, 50), Unit::Seconds),
+        Figure::new("storm_worst", format!("{title}: all back"), seconds_at(&times, 100), Unit::Seconds).at_most(2.0),
+        Figure::new("storm_lost", format!("{title}: seats lost"), lost.into(), Unit::Count).at_most(0.0),
+    ])
+}
+
+/// The time from `restore_at` to fresh state, and whether that came in the same seat.
+async fn come_back(mate: &mut Mate, restore_at: Instant) -> (Duration, bool) {
+    let (seat, mut is_newcomer) = (mate.seated().map(|seated| seated.seat), false);
+    let is_back = |mate: &Mate, reports: &[Report]| {
+        is_newcomer |= reports.iter().any(|report| matches!(report, Report::Joined { resumed: false, .. }));
+        Instant::now() >= restore_at && mate.is_fresh(reports)
+    };
+    let is_back = mate.play_until(restore_at - Instant::now() + crews::RETURN_WITHIN, is_back).await;
+    (restore_at.elapsed(), is_back && !is_newcomer && mate.seated().map(|seated| seated.seat) == seat)
+}

@@ -1,0 +1,292 @@
+//! The reconnect tour's guide: which fault is on, what came of the last, and what to try next.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use crossterm::event::Event;
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use strum::{EnumCount, EnumIter, IntoEnumIterator};
+
+use super::keys::{is_chord, pressed};
+use super::paint::{Canvas, Row, bold, cut_left, cut_right, cut_top, inset, key, row};
+use super::play::draw_crew_side;
+use super::theme::Ink;
+use super::{LEAST_SIZE, Theme};
+use crate::client::Situation;
+use crate::protocol::{Moment, Name};
+
+/// Ends a fault early. Like the faults' keys, it is a digit that the game leaves free.
+const MEND_KEY: char = '0';
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumIter, EnumCount)]
+pub enum Fault {
+    ShortCut,
+    Cut,
+    LongCut,
+    Lag,
+    NewAddress,
+    HostCrash,
+}
+
+impl Fault {
+    pub const LAG_ROUND_TRIP: Duration = Duration::from_millis(200);
+    pub const LAG_LOSS_PERCENT: u8 = 10;
+
+    pub fn lasts(self) -> Duration {
+        Duration::from_secs(match self {
+            Self::ShortCut | Self::NewAddress => 3,
+            Self::Cut => 12,
+            Self::LongCut => 45,
+            Self::Lag => 10,
+            Self::HostCrash => 5,
+        })
+    }
+
+    fn key(self) -> char {
+        char::from(b'4' + self as u8)
+    }
+
+    fn label(self) -> String {
+        match self {
+            Self::ShortCut => format!("cut {} s", self.lasts().as_secs()),
+            Self::Cut | Self::LongCut => format!("{} s", self.lasts().as_secs()),
+            Self::Lag => "lag".to_owned(),
+            Self::NewAddress => "new network".to_owned(),
+            Self::HostCrash => "crash host".to_owned(),
+        }
+    }
+
+    fn offer(self) -> String {
+        match self {
+            Self::ShortCut | Self::Cut | Self::LongCut => format!("pull your cable for {} s", self.lasts().as_secs()),
+            Self::Lag => "add lag and loss".to_owned(),
+            Self::NewAddress => "switch networks".to_owned(),
+            Self::HostCrash => "crash the host".to_owned(),
+        }
+    }
+
+    fn happening(self) -> String {
+        match self {
+            Self::ShortCut => {
+                "Your cable is out. The autopilot takes over, and there will be nothing to dismiss.".into()
+            }
+            Self::Cut => "Your cable is out. Compare your countdown with the one that your crew sees.".into(),
+            Self::LongCut => {
+                "Your cable is out. Watch the autopilot on the right: the recap will tell its story.".into()
+            }
+            Self::Lag => format!(
+                "A round trip takes {} ms and {}% of packets are lost. Move about: your steps still show at once.",
+                Self::LAG_ROUND_TRIP.as_millis(),
+                Self::LAG_LOSS_PERCENT
+            ),
+            Self::NewAddress => "Your packets now come from another address. Keep playing.".into(),
+            Self::HostCrash => {
+                "The host's process was killed, with no warning. It will start again from its save.".into()
+            }
+        }
+    }
+}
+
+/// What the network and the host must be like from now on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Change {
+    Cause(Fault),
+    Mend(Fault),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Stage {
+    Welcome,
+    Under { fault: Fault, until: Moment },
+    Mending { fault: Fault, since: Moment },
+    Done { fault: Fault, took: Duration, longest_gap: Duration },
+}
+
+pub struct Guide {
+    theme: Theme,
+    witness: Name,
+    stage: Stage,
+    tried: BTreeSet<Fault>,
+    last_view: Moment,
+    longest_gap: Duration,
+    /// Ticks on which the player's view was compared with the witness's, and those on which they differed.
+    compared: u32,
+    differed: u32,
+    changes: Vec<Change>,
+}
+
+impl Guide {
+    /// `witness` is the teammate whose screen is shown beside the player's.
+    pub fn new(theme: Theme, witness: Name) -> Self {
+        let (tried, last_view, longest_gap, changes) = Default::default();
+        Self { theme, witness, stage: Stage::Welcome, tried, last_view, longest_gap, compared: 0, differed: 0, changes }
+    }
+
+    pub fn changes(&mut self) -> Vec<Change> {
+        std::mem::take(&mut self.changes)
+    }
+
+    /// True if the key was the tour's.
+    pub fn handle(&mut self, event: &Event, now: Moment) -> bool {
+        let Some(typed) = pressed(event).filter(|key| !is_chord(key)).and_then(|key| key.code.as_char()) else {
+            return false;
+        };
+        match Fault::iter().find(|fault| fault.key() == typed) {
+            // A held key repeats.
+            Some(asked) if matches!(self.stage, Stage::Under { fault, .. } if fault == asked) => {}
+            Some(fault) => {
+                self.mend(now);
+                (self.stage, self.longest_gap) = (Stage::Under { fault, until: now + fault.lasts() }, Duration::ZERO);
+                self.changes.push(Change::Cause(fault));
+            }
+            None if typed == MEND_KEY => self.mend(now),
+            None => return false,
+        }
+        true
+    }
+
+    pub fn wake_at(&self) -> Option<Moment> {
+        if let Stage::Under { until, .. } = self.stage { Some(until) } else { None }
+    }
+
+    pub fn advance(&mut self, now: Moment) {
+        if self.wake_at().is_some_and(|until| until <= now) {
+            self.mend(now);
+        }
+    }
+
+    fn mend(&mut self, now: Moment) {
+        if let Stage::Under { fault, .. } = self.stage {
+            self.stage = Stage::Mending { fault, since: now };
+            self.changes.push(Change::Mend(fault));
+        }
+    }
+
+    /// The player has just been shown the present.
+    pub fn saw_view(&mut self, now: Moment) {
+        self.longest_gap = self.longest_gap.max(now.since(std::mem::replace(&mut self.last_view, now)));
+        if let Stage::Mending { fault, since } = self.stage {
+            self.stage = Stage::Done { fault, took: now.since(since), longest_gap: self.longest_gap };
+            self.tried.insert(fault);
+        }
+    }
+
+    pub fn compared_views(&mut self, are_equal: bool) {
+        self.compared += 1;
+        self.differed += u32::from(!are_equal);
+    }
+
+    /// Draws the guide and the witness's side, and returns the area that is left for the player's own screen.
+    pub fn draw(&self, buffer: &mut Buffer, witness: &Situation, witness_now: Moment, now: Moment) -> Rect {
+        let (mut yours, mut theirs) = (Rect::ZERO, Rect::ZERO);
+        Canvas::paint(buffer, buffer.area, self.theme, LEAST_SIZE, |canvas, mut area| {
+            let mut top = inset(cut_top(&mut area, 4), 1, 0);
+            canvas.row(cut_top(&mut top, 1), &self.keys(area.width - 2));
+            canvas.flow(&mut top, self.story(now));
+            let side_width = (area.width / 3).clamp(30, 52).min(area.width - 50);
+            theirs = cut_right(&mut area, side_width);
+            let border = cut_left(&mut theirs, 2);
+            canvas.rows(border, &vec![row(Ink::Faint, "│"); border.height.into()]);
+            canvas.heading(cut_top(&mut theirs, 1), bold(Ink::Cold, format!("What {} sees", self.witness)));
+            let progress = format!("Reconnect tour, {} of {}: what you see", self.tried.len(), Fault::COUNT);
+            canvas.heading(cut_top(&mut area, 1), bold(Ink::Ember, progress));
+            yours = area;
+        });
+        draw_crew_side(buffer, theirs, self.theme, witness, witness_now);
+        yours
+    }
+
+    fn keys(&self, width: u16) -> Row {
+        let each = Fault::iter().map(|fault| match self.tried.contains(&fault) {
+            true => key(fault.key(), fault.label()).then(Ink::Good, "✓"),
+            false => key(fault.key(), fault.label()),
+        });
+        Row::fitting(each, width)
+    }
+
+    fn story(&self, now: Moment) -> [Row; 2] {
+        match self.stage {
+            Stage::Welcome => [
+                row(
+                    Ink::Text,
+                    "This is a real game with a real host, and the keys above really break it. You are the one marked \"you\": move with the arrows, or press F to follow the cart.",
+                ),
+                self.next(),
+            ],
+            Stage::Under { fault, until } => {
+                let left = until.since(now).as_millis().div_ceil(1000);
+                let wait = bold(Ink::Gold, format!("{left} s to go.")).gap(2).join(key(MEND_KEY, "end it now"));
+                [row(Ink::Text, fault.happening()), wait]
+            }
+            Stage::Mending { .. } => [row(Ink::Text, "Mended. Your client is finding its way back."), Row::default()],
+            Stage::Done { fault, took, longest_gap } => {
+                let (took, gap) = (took.as_secs_f32(), longest_gap.as_secs_f32());
+                let result = match fault {
+                    Fault::Lag | Fault::NewAddress => format!("The longest wait for a fresh picture was {gap:.2} s."),
+                    Fault::HostCrash => format!("You were back {took:.2} s after the host was started again."),
+                    _ => format!("You were back {took:.2} s after the cable went in."),
+                };
+                [bold(Ink::Good, result).gap(1).join(self.agreement()), self.next()]
+            }
+        }
+    }
+
+    fn agreement(&self) -> Row {
+        let Self { witness, compared, differed, .. } = self;
+        match differed {
+            0 => {
+                row(Ink::Text, format!("Your view has matched {witness}'s on all {compared} ticks that you both saw."))
+            }
+            _ => row(Ink::Danger, format!("Your view differed from {witness}'s on {differed} ticks. That is a bug.")),
+        }
+    }
+
+    fn next(&self) -> Row {
+        match Fault::iter().find(|fault| !self.tried.contains(fault)) {
+            Some(fault) => bold(Ink::Gold, format!("Press {} to {}.", fault.key(), fault.offer())),
+            None => bold(Ink::Gold, "That is the whole tour. Play on, break it again, or press Esc to leave."),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crossterm::event::KeyCode;
+
+    use super::*;
+    use crate::ui::Settings;
+
+    fn guide() -> Guide {
+        Guide::new(Theme::choose(&Settings::default(), |_| None), Name::new("Ana"))
+    }
+
+    fn at(millis: u64) -> Moment {
+        Moment(Duration::from_millis(millis))
+    }
+
+    fn press(guide: &mut Guide, typed: char, now: Moment) -> bool {
+        guide.handle(&Event::Key(KeyCode::Char(typed).into()), now)
+    }
+
+    #[test]
+    fn a_cut_ends_by_itself_and_counts_once_the_player_is_back() {
+        let mut guide = guide();
+        assert!(press(&mut guide, '5', at(0)) && press(&mut guide, '5', at(30)));
+        guide.advance(at(11_999));
+        assert_eq!(guide.changes(), [Change::Cause(Fault::Cut)]);
+        guide.advance(at(12_000));
+        assert_eq!((guide.changes(), guide.tried.len()), (vec![Change::Mend(Fault::Cut)], 0));
+        guide.saw_view(at(12_040));
+        assert!(matches!(guide.stage, Stage::Done { took, .. } if took.as_millis() == 40));
+        assert!(guide.tried.contains(&Fault::Cut));
+    }
+
+    #[test]
+    fn a_new_fault_mends_the_one_before_and_item_keys_stay_the_games() {
+        let mut guide = guide();
+        assert!(press(&mut guide, '9', at(0)) && press(&mut guide, '7', at(1)) && !press(&mut guide, '3', at(2)));
+        let crash = Fault::HostCrash;
+        assert_eq!(guide.changes(), [Change::Cause(crash), Change::Mend(crash), Change::Cause(Fault::Lag)]);
+    }
+}

@@ -13,6 +13,7 @@ use super::Failure;
 use super::bench::BenchArgs;
 use super::bot::BotArgs;
 use super::hosting::{AdminArgs, GameOptions, HostOptions};
+use super::playtest::PlaytestArgs;
 use super::session::{Destination, TicketChoice, Visit};
 use crate::client::{Options, Start};
 use crate::game::Class;
@@ -103,6 +104,14 @@ Examples:
   emberline bot 127.0.0.1 --name Bo --seconds 60
   echo '{\"type\":\"say\",\"text\":\"Hello\"}' | emberline bot 127.0.0.1 --stdin --seconds 2")]
     Bot(BotArgs),
+    /// Play scripted or generated faults against the real host and clients, in virtual time
+    #[command(after_help = "\
+Examples:
+  emberline playtest tests/playtests/*.toml
+  emberline playtest --watch --as Bo tests/playtests/a-drop-step-by-step.toml
+  emberline playtest --swarm 1000 --seed 7
+  emberline playtest --balance --seeds 20")]
+    Playtest(PlaytestArgs),
     /// Work with map files
     #[command(subcommand)]
     Map(MapCommand),

@@ -11,6 +11,8 @@ pub mod hosting;
 mod log;
 mod map_check;
 pub mod platform;
+mod playtest;
+mod playtest_watch;
 mod rig;
 mod screens;
 pub mod session;
@@ -50,6 +52,7 @@ async fn run(command: Option<Command>) -> Result<(), Failure> {
         Command::Tour => screens::run(Opening::Tour).await,
         Command::Bench(args) => bench::run(args).await,
         Command::Bot(args) => bot::run(args).await,
+        Command::Playtest(args) => playtest::run(args).await,
         Command::Map(MapCommand::Check { maps }) => map_check::run(&maps),
         Command::Admin(args) => hosting::administer(args).await,
         Command::Completions { shell } => {

@@ -4,6 +4,7 @@
 //! `advance` at its `wake_at`, and after each call carry out its `outputs` in order. Screens read
 //! its `situation`.
 
+mod bot_player;
 mod chronicle;
 mod contact;
 mod engine;
@@ -19,6 +20,7 @@ mod steering;
 mod telling;
 mod ticket;
 
+pub use bot_player::BotPlayer;
 pub use engine::Client;
 pub use objective::*;
 pub use options::*;

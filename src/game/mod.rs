@@ -18,6 +18,7 @@ mod units;
 mod view;
 mod world;
 
+pub use dice::Dice;
 pub use event::*;
 pub use geometry::line_of_sight;
 pub use input::*;
@@ -26,7 +27,7 @@ pub use kinds::*;
 pub use map::{MAX_MAP_BYTES, Map, MapError, MapProblem};
 pub use movement::{route_step, step_cost, walk};
 pub use pilot::Bot;
-pub use spelling::Spelt;
+pub use spelling::{Spelt, spelt};
 pub use terrain::*;
 pub use text::*;
 pub use units::*;

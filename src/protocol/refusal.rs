@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{ExpiryPolicy, Millis, spoken};
 
 /// The variant's name in snake case is the `reason` code that scripts see.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr, strum::VariantNames)]
 #[serde(rename_all = "snake_case", tag = "kind")]
 #[strum(serialize_all = "snake_case")]
 pub enum Refusal {

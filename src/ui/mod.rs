@@ -11,7 +11,7 @@ mod settings;
 mod theme;
 mod tour;
 
-pub use keys::{Keys, is_interrupt};
+pub use keys::{Key, Keys, is_interrupt};
 pub use menu::{HostOptions, JoinRequest, LanGame, Menu, MenuChoice, MenuFacts, SavedRunOffer, SeatOffer};
 pub use play::{Play, PlayCommand, Role, draw_crew_side};
 pub use settings::{ColourMode, Movement, Settings};

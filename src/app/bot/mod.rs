@@ -2,7 +2,6 @@
 
 mod lines;
 mod orders;
-mod player;
 
 use std::io::{self, Write};
 use std::time::Duration;
@@ -11,13 +10,13 @@ use tokio::sync::mpsc;
 
 use self::lines::Line;
 use self::orders::{Command, Numbered};
-pub use self::player::Player;
+
 use super::Failure;
 use super::cli::{AddressParser, GuestOptions};
 use super::platform::Signals;
 use super::session::Session;
 use super::spool::{Spool, SpoolError};
-use crate::client::{Ending, Intent, Report};
+use crate::client::{BotPlayer, Ending, Intent, Report};
 use crate::net::Address;
 use crate::protocol::Name;
 use crate::store::Home;
@@ -50,7 +49,7 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 
 struct Bot {
     session: Session,
-    player: Option<Player>,
+    player: Option<BotPlayer>,
     out: Spool,
     trace: bool,
     /// Why printing has stopped.
@@ -60,7 +59,7 @@ struct Bot {
 pub async fn run(args: BotArgs) -> Result<(), Failure> {
     let visit = args.guest.visit(args.address, Home::find()?, Name::new("Bot"), None)?;
     let mut signals = Signals::listen()?;
-    let player = (!args.idle && !args.stdin).then(Player::default);
+    let player = (!args.idle && !args.stdin).then(BotPlayer::default);
     let (session, out) = (Session::start(visit)?, Spool::start(io::stdout()));
     let mut bot = Bot { session, player, out, trace: args.trace, mute: None };
     let mut orders = if args.stdin { orders::read_stdin() } else { mpsc::channel(1).1 };
@@ -121,7 +120,7 @@ impl Bot {
         let seated = self.session.situation().seated.as_ref();
         let answer = match command {
             Ok(Command::Intend(intent)) => return self.session.intend(intent),
-            Ok(Command::Play(on)) => return self.player = on.then(Player::default),
+            Ok(Command::Play(on)) => return self.player = on.then(BotPlayer::default),
             Ok(Command::View) => seated.map(Line::view),
             Ok(Command::RecoveryCode) => seated.map(|seated| Line::RecoveryCode { code: seated.recovery_code.clone() }),
             Err(message) => Some(Line::Error { line, message }),

@@ -63,7 +63,7 @@ fn advance(world: &mut World, inputs: &[(SeatId, Input)]) {
 }
 
 /// Does every job, on all cores, and returns the results in the order of the jobs.
-fn in_parallel<Job: Sync, Done: Send>(
+pub(super) fn in_parallel<Job: Sync, Done: Send>(
     jobs: &[Job],
     on_progress: OnProgress,
     work: impl Fn(&Job) -> Done + Sync,

@@ -1,6 +1,6 @@
 //! The game's bot in a client's seat, where its orders take a round trip to show.
 
-use crate::client::{Course, Intent, Seated};
+use super::{Course, Intent, Seated};
 use crate::game::{Bot, Phase};
 use crate::protocol::{Halt, Request, TICK, Tick};
 
@@ -8,12 +8,12 @@ use crate::protocol::{Halt, Request, TICK, Tick};
 const SETTLES_IN_TICKS: u32 = 3;
 
 #[derive(Default)]
-pub struct Player {
+pub struct BotPlayer {
     bot: Bot,
     last_asked: Option<Tick>,
 }
 
-impl Player {
+impl BotPlayer {
     /// Call it for each new view.
     pub fn play(&mut self, Seated { seat, scene, terrain, predicted, .. }: &Seated) -> Vec<Intent> {
         let mut view = scene.view.clone();

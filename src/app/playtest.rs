@@ -1,0 +1,204 @@
+//! `emberline playtest`: scenarios, the swarm and the studies.
+
+use std::fmt::{Display, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
+use serde_json::json;
+
+use super::map_check::find_map;
+
+use super::{Failure, playtest_watch, print};
+use crate::playtest::study::{OnProgress, absence_study, balance_table, cost_study};
+use crate::playtest::{Outcome, Scenario, Swarm, swarm};
+use crate::protocol::spoken;
+use crate::store::{self, Problem};
+
+/// Of the JSON reports of scenarios and of the swarm.
+const REPORT_VERSION: u32 = 1;
+
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("work").required(true).args(["files", "swarm", "balance", "absences", "cost"]))]
+pub struct PlaytestArgs {
+    /// Scenario files to play
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Play one scenario on screen, in real time
+    #[arg(long, conflicts_with_all = ["json", "swarm", "balance", "absences", "cost"])]
+    watch: bool,
+    /// The player whose screen to watch [default: the first that a step names]
+    #[arg(long = "as", value_name = "NAME", requires = "watch")]
+    watched: Option<String>,
+    /// Play this many generated schedules of faults
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    swarm: Option<u64>,
+    /// What the swarm's schedules are generated from [default: 1]
+    #[arg(long, value_name = "S", conflicts_with_all = ["files", "balance", "absences", "cost"])]
+    seed: Option<u64>,
+    /// Where the swarm writes failures as scenario files [default: the current folder]
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["files", "balance", "absences", "cost"])]
+    failures: Option<PathBuf>,
+    /// Print how often crews of bots win
+    #[arg(long)]
+    balance: bool,
+    /// The runs for each row of --balance [default: 100]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    #[arg(conflicts_with_all = ["files", "swarm", "absences", "cost"])]
+    seeds: Option<u32>,
+    /// Compare the autopilot with standing still, over this many absences in combat
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    absences: Option<u32>,
+    /// Print what a tick of the rules costs on this machine
+    #[arg(long)]
+    cost: bool,
+    /// Print one JSON report instead of text
+    #[arg(long)]
+    json: bool,
+}
+
+pub async fn run(args: PlaytestArgs) -> Result<(), Failure> {
+    if let Some(count) = args.swarm {
+        return run_swarm(count, &args);
+    } else if args.balance {
+        let table = with_progress(|on_progress| balance_table(args.seeds.unwrap_or(100), on_progress));
+        return conclude(&table, table.meets_targets(), args.json);
+    } else if let Some(count) = args.absences {
+        let study = with_progress(|on_progress| absence_study(count, on_progress));
+        return conclude(&study, study.meets_targets(), args.json);
+    } else if args.cost {
+        let study = with_progress(cost_study);
+        return conclude(&study, study.meets_targets(), args.json);
+    }
+    let scenarios = read_all(&args.files)?;
+    match &scenarios[..] {
+        [scenario] if args.watch => playtest_watch::run(scenario, args.watched.as_deref()).await,
+        _ if args.watch => Err(Failure::bad_input("--watch plays one scenario; name a single file")),
+        _ => play_all(&args.files, &scenarios, args.json),
+    }
+}
+
+/// Reports every bad file at once, and before any is played.
+fn read_all(files: &[PathBuf]) -> Result<Vec<Scenario>, Failure> {
+    let (mut scenarios, mut faults) = (Vec::new(), Vec::new());
+    for file in files {
+        match read(file) {
+            Ok(scenario) => scenarios.push(scenario),
+            Err(fault) => faults.push(fault.to_string()),
+        }
+    }
+    if faults.is_empty() { Ok(scenarios) } else { Err(Failure::BadInput(faults.join("\nerror: "))) }
+}
+
+fn read(file: &Path) -> Result<Scenario, Failure> {
+    let beside = |name: &str| find_map(&file.with_file_name(name)).map_err(|error| error.to_string());
+    let scenario = Scenario::read(&store::read_text(file)?, beside);
+    scenario.map_err(|error| Failure::bad_input(format!("{}: {error}", file.display())))
+}
+
+/// Drawn on standard error, and only if that is a terminal.
+fn progress_bar() -> ProgressBar {
+    let style = ProgressStyle::with_template("{bar:40} {pos} of {len}, {eta} left");
+    ProgressBar::no_length().with_style(style.expect("the template is valid"))
+}
+
+fn with_progress<T>(work: impl FnOnce(OnProgress) -> T) -> T {
+    let bar = progress_bar();
+    let done = work(&|done, of| {
+        bar.set_length(of);
+        bar.set_position(done);
+    });
+    bar.finish_and_clear();
+    done
+}
+
+fn print_json(report: &impl Serialize) -> Result<(), Failure> {
+    print(serde_json::to_string(report).map_err(Failure::failed)? + "\n")
+}
+
+fn conclude(study: &(impl Display + Serialize), meets_targets: bool, json: bool) -> Result<(), Failure> {
+    if json { print_json(study) } else { print(format!("{}\n", study.to_string().trim_end())) }?;
+    if meets_targets { Ok(()) } else { Err(Failure::failed("a target was missed")) }
+}
+
+fn pace(played: Duration, took: Duration) -> String {
+    let times = played.div_duration_f64(took);
+    format!("{} of play in {:.1} s, {times:.0} times real time", spoken(played), took.as_secs_f64())
+}
+
+fn verdict(failed: u64, of: u64, what: &str) -> Result<(), Failure> {
+    if failed == 0 { Ok(()) } else { Err(Failure::failed(format!("{failed} of {of} {what} failed"))) }
+}
+
+fn play_all(files: &[PathBuf], scenarios: &[Scenario], json: bool) -> Result<(), Failure> {
+    let (bar, began, count) = (progress_bar(), Instant::now(), files.len() as u64);
+    bar.set_length(count);
+    let (mut results, mut failed) = (Vec::new(), 0);
+    for (file, scenario @ Scenario { about, .. }) in files.iter().zip(scenarios) {
+        let (file, Outcome { failure, played, .. }) = (file.display().to_string(), scenario.play());
+        let line = match &failure {
+            None => format!("ok      {file}: {about}\n"),
+            Some(failure) => format!("FAILED  {file}: {about}\n{failure}\n"),
+        };
+        if !json {
+            bar.suspend(|| print(line))?;
+        }
+        bar.inc(1);
+        failed += u64::from(failure.is_some());
+        let (passed, played_ms) = (failure.is_none(), played.as_millis() as u64);
+        results.push(
+            json!({ "file": file, "about": about, "passed": passed, "played_ms": played_ms, "failure": failure }),
+        );
+    }
+    bar.finish_and_clear();
+    let took = began.elapsed();
+    if json {
+        print_json(
+            &json!({ "version": REPORT_VERSION, "failed": failed, "took_ms": took.as_millis() as u64, "scenarios": results }),
+        )?;
+    } else {
+        print(format!("{} of {count} passed in {:.1} s\n", count - failed, took.as_secs_f64()))?;
+    }
+    verdict(failed, count, "scenarios")
+}
+
+fn run_swarm(count: u64, args: &PlaytestArgs) -> Result<(), Failure> {
+    let (folder, began) = (args.failures.as_deref().unwrap_or(Path::new(".")), Instant::now());
+    // Found out now, and not after the hour that it took to find a failure.
+    std::fs::create_dir_all(folder).map_err(|error| Problem::Write(error).at(folder))?;
+    let swarm = with_progress(|on_progress| swarm(count, args.seed.unwrap_or(1), on_progress));
+    let took = began.elapsed();
+    let file_of = |schedule: u64| folder.join(format!("swarm-{}-{schedule}.toml", swarm.seed));
+    let files: Vec<_> = swarm.failures.iter().map(|failed| file_of(failed.schedule)).collect();
+    if args.json {
+        let mut report = json!(swarm);
+        (report["version"], report["took_ms"]) = (json!(REPORT_VERSION), json!(took.as_millis() as u64));
+        for (place, file) in files.iter().enumerate() {
+            report["failures"][place]["file"] = json!(file.display().to_string());
+        }
+        print_json(&report)?;
+    } else {
+        print(describe(&swarm, &files, took))?;
+    }
+    for (failed, file) in swarm.failures.iter().zip(&files) {
+        std::fs::write(file, &failed.scenario).map_err(|error| Problem::Write(error).at(file))?;
+    }
+    verdict(swarm.failed, count, "schedules")
+}
+
+fn describe(swarm: &Swarm, files: &[PathBuf], took: Duration) -> String {
+    let mut text = String::new();
+    for (failed, file) in swarm.failures.iter().zip(files) {
+        _ = writeln!(text, "FAILED  schedule {}, written to {}\n{}", failed.schedule, file.display(), failed.failure);
+    }
+    text += "Schedules that came to each situation:\n";
+    for (heading, kinds) in &swarm.reached {
+        let kinds: Vec<_> = kinds.iter().map(|(kind, count)| format!("{kind} {count}")).collect();
+        for (row, kinds) in kinds.chunks(5).enumerate() {
+            _ = writeln!(text, "  {:<10} {}", if row == 0 { heading } else { "" }, kinds.join(", "));
+        }
+    }
+    let (passed, pace) = (swarm.schedules - swarm.failed, pace(Duration::from_millis(swarm.played_ms), took));
+    text + &format!("{passed} of {} passed with seed {}: {pace}\n", swarm.schedules, swarm.seed)
+}

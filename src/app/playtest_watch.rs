@@ -1,0 +1,108 @@
+//! `emberline playtest --watch`: a scenario on one player's screen.
+
+use std::time::Duration;
+
+use crossterm::event::{Event, KeyCode, KeyEventKind};
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+use tokio::time::MissedTickBehavior;
+
+use super::terminal::{Input, Terminal};
+use super::{Failure, print};
+use crate::playtest::{self, Performance, Scenario};
+use crate::protocol::TICK;
+use crate::store::Home;
+use crate::ui::{Settings, Theme, is_interrupt};
+
+const FASTEST: u32 = 64;
+
+struct Theatre<'a> {
+    scenario: &'a Scenario,
+    performance: Performance<'a>,
+    player: usize,
+    clock: Duration,
+    speed: u32,
+    is_paused: bool,
+    result: Option<Result<(), Box<playtest::Failure>>>,
+}
+
+pub async fn run(scenario: &Scenario, name: Option<&str>) -> Result<(), Failure> {
+    let first_named = scenario.steps.iter().find_map(|step| step.who.first()).map(|player| &*player.0);
+    let player = name.or(first_named).map_or(Some(0), |name| scenario.place_of(name)).ok_or_else(|| {
+        let names: Vec<_> = scenario.players.iter().map(|part| &**part.name()).collect();
+        Failure::bad_input(format!("--as takes one of the scenario's players: {}", names.join(", ")))
+    })?;
+    let settings: Settings = Home::find()?.settings()?;
+    let theme = Theme::choose(&settings, |variable| std::env::var(variable).ok());
+    let performance = Performance::new(scenario).with_theme(theme);
+    let mut theatre =
+        Theatre { scenario, performance, player, clock: Duration::ZERO, speed: 1, is_paused: false, result: None };
+
+    let mut terminal = Terminal::enter(false)?;
+    let mut frames = tokio::time::interval(TICK);
+    frames.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    loop {
+        tokio::select! {
+            _ = frames.tick() => theatre.play_on(),
+            input = terminal.next() => match input {
+                Input::Event(event) if theatre.stays_after(&event) => {}
+                _ => break,
+            },
+        }
+        terminal.draw(|buffer| theatre.draw(buffer));
+    }
+    drop(terminal);
+    match theatre.result {
+        None => print(format!("stopped before the end: {}\n", scenario.about)),
+        Some(Ok(())) => print(format!("ok      {}\n", scenario.about)),
+        Some(Err(failure)) => {
+            print(format!("FAILED  {}\n{failure}", scenario.about))?;
+            Err(Failure::failed("the scenario failed"))
+        }
+    }
+}
+
+impl Theatre<'_> {
+    fn play_on(&mut self) {
+        if !self.is_paused && self.result.is_none() {
+            self.clock += TICK * self.speed;
+            self.result = self.performance.play_until(self.clock);
+        }
+    }
+
+    fn stays_after(&mut self, event: &Event) -> bool {
+        match event {
+            _ if is_interrupt(event) => return false,
+            Event::Key(key) if key.kind == KeyEventKind::Press => match key.code {
+                KeyCode::Esc | KeyCode::Char('q' | 'Q') => return false,
+                KeyCode::Tab => self.player = (self.player + 1) % self.scenario.players.len(),
+                KeyCode::Char(' ') => self.is_paused = !self.is_paused,
+                KeyCode::Char('+' | '=') => self.speed = FASTEST.min(self.speed * 2),
+                KeyCode::Char('-') => self.speed = 1.max(self.speed / 2),
+                _ => {}
+            },
+            _ => {}
+        }
+        true
+    }
+
+    fn draw(&mut self, buffer: &mut Buffer) {
+        let (area, name) = (buffer.area, self.scenario.players[self.player].name());
+        let Some(height) = area.height.checked_sub(2).filter(|&height| height > 0) else { return };
+        if !self.performance.draw(self.player, buffer, Rect { height, ..area }) {
+            buffer.set_string(1, height / 2, format!("{name}'s client is not running."), Style::new());
+        }
+        let (seconds, pace) = (self.performance.elapsed().as_secs_f32(), self.speed);
+        let pace = if self.is_paused { "paused".to_owned() } else { format!("{pace}x") };
+        let status = format!(" {name}  {seconds:.1} s  {pace}   Tab player  Space pause  + - speed  Esc close");
+        let next = match (&self.result, self.performance.step()) {
+            (Some(Err(failure)), _) => format!(" FAILED. Expected {}", failure.expected),
+            (None, Some(step)) => format!(" Next: {}", step.text),
+            _ => format!(" Passed: {}", self.scenario.about),
+        };
+        buffer.set_style(Rect { y: height, height: 2, ..area }, Style::new().reversed());
+        buffer.set_string(0, height, status, Style::new());
+        buffer.set_string(0, height + 1, next, Style::new());
+    }
+}

@@ -1,0 +1,45 @@
+//! Reading a live run, so that a playtest can hold what clients are told against the truth.
+
+use super::Host;
+use super::run::{Run, TokenHash};
+use crate::game::{SeatId, World};
+use crate::protocol::{Event, Refusal, Roster, RunId, Seq, Tick, Token};
+
+#[derive(Clone, Copy)]
+pub struct RunProbe<'a>(&'a Run);
+
+impl Host {
+    pub fn probes(&self) -> impl Iterator<Item = RunProbe<'_>> {
+        self.rooms.values().map(|room| RunProbe(room.run()))
+    }
+}
+
+impl<'a> RunProbe<'a> {
+    pub fn id(self) -> RunId {
+        self.0.id
+    }
+
+    pub fn tick(self) -> Tick {
+        self.0.tick
+    }
+
+    pub fn world(self) -> &'a World {
+        &self.0.world
+    }
+
+    pub fn roster(self) -> Roster {
+        self.0.roster()
+    }
+
+    pub fn last_event(self) -> Seq {
+        self.0.log.last()
+    }
+
+    pub fn events_after(self, seq: Seq) -> impl Iterator<Item = Event> {
+        self.0.log.after(seq)
+    }
+
+    pub fn seat_of(self, token: &Token) -> Result<SeatId, Refusal> {
+        self.0.seat_of(TokenHash::of(token))
+    }
+}

@@ -1,0 +1,283 @@
+//! Playing a scenario: each step waits, then acts, then expects.
+
+use std::collections::BTreeSet;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Duration;
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+
+use super::examine::{Examiner, Mark, Mismatch};
+use super::report::{Entry, Failure, StepLabel};
+use super::scenario::{Action, Beginning, Check, LinkWord, Player, Scenario, Span, Step, Wait};
+use super::sim::{Mishap, Sim};
+use super::witness::{Invariant, Violation};
+use crate::game::{Spelt, Staging};
+use crate::protocol::TICK;
+use crate::ui::Theme;
+
+const OPENING_PATIENCE: Span = Span(Duration::from_secs(5));
+
+/// A scenario under way. It can be played at once, or a little at a time for someone who is watching.
+pub struct Performance<'a> {
+    sim: Sim<'a>,
+    /// The steps that seat the crew. The scenario's own clock starts after them.
+    opening: Vec<Step>,
+    origin: Duration,
+    done: usize,
+    step_began: Duration,
+    events_before: usize,
+    mark: Mark,
+    /// Drawing is slow, so a step that watches a screen looks once a tick.
+    next_look: Duration,
+}
+
+enum Fault {
+    Mismatch(Mismatch),
+    Violation(Violation),
+}
+
+impl From<Mismatch> for Fault {
+    fn from(mismatch: Mismatch) -> Self {
+        Self::Mismatch(mismatch)
+    }
+}
+
+impl From<Violation> for Fault {
+    fn from(violation: Violation) -> Self {
+        Self::Violation(violation)
+    }
+}
+
+enum Waited {
+    NotYet,
+    Go,
+    PassOver,
+}
+
+/// What a whole performance came to.
+pub struct Outcome {
+    pub failure: Option<Failure>,
+    /// Virtual time, with the opening.
+    pub played: Duration,
+    pub reached: BTreeSet<(&'static str, &'static str)>,
+}
+
+impl Scenario {
+    pub fn play(&self) -> Outcome {
+        let mut performance = Performance::new(self);
+        let failure = performance.play_until(Duration::MAX).and_then(Result::err).map(|failure| *failure);
+        Outcome { failure, played: performance.sim.now, reached: performance.sim.reached }
+    }
+
+    fn opening(&self) -> Vec<Step> {
+        let step = |text: &str, who: &[Player], when: Option<Check>, action: Option<Action>| Step {
+            line: 0,
+            text: text.to_owned(),
+            who: who.to_vec(),
+            wait: when.map_or(Wait::After(Span::default()), |check| Wait::When {
+                checks: vec![check],
+                within: OPENING_PATIENCE,
+            }),
+            throughout: Vec::new(),
+            actions: action.into_iter().collect(),
+            expect: Vec::new(),
+            optional: false,
+        };
+        let crew: Vec<_> =
+            self.players.iter().filter(|part| !part.late).map(|part| Player(part.name().clone())).collect();
+        let mut steps = vec![step("the host starts", &[], None, Some(Action::StartHost))];
+        // One at a time, so that seats follow the order of the file. Nobody gets ready before all are in.
+        for who in crew.chunks(1) {
+            steps.push(step("a player joins", who, None, Some(Action::Start)));
+            steps.push(step("a player joins", who, Some(Check::Link(Spelt(LinkWord::Live))), None));
+        }
+        if self.begins != Beginning::Lobby && !crew.is_empty() {
+            let calm = (self.begins == Beginning::Calm).then_some(Action::Stage(Staging::Calm));
+            steps.push(step("the run starts", &[], None, calm));
+            steps.push(step("the run starts", &crew, None, Some(Action::Ready)));
+            steps.push(step(
+                "the run starts",
+                &crew,
+                Some(Check::Told(super::scenario::Phrase("entered".into()))),
+                None,
+            ));
+        }
+        for part in &self.players {
+            let who = [Player(part.name().clone())];
+            steps.push(step("play begins", &who, None, Some(Action::Plays(Spelt(part.plays)))));
+        }
+        steps
+    }
+}
+
+impl<'a> Performance<'a> {
+    pub fn new(scenario: &'a Scenario) -> Self {
+        Self {
+            sim: Sim::new(scenario),
+            opening: scenario.opening(),
+            origin: Duration::ZERO,
+            done: 0,
+            step_began: Duration::ZERO,
+            events_before: 0,
+            mark: Mark::default(),
+            next_look: Duration::ZERO,
+        }
+    }
+
+    /// Draws screens in a terminal's own colours. Keys stay as scenarios know them.
+    pub fn with_theme(mut self, theme: Theme) -> Self {
+        self.sim.watched_in = Some(theme);
+        self
+    }
+
+    /// Draws a player's screen, and says whether their client is running.
+    pub fn draw(&mut self, player: usize, buffer: &mut Buffer, area: Rect) -> bool {
+        let process = self.sim.machines.get_mut(player).and_then(|machine| machine.process.as_mut());
+        process.map(|process| process.draw(buffer, area, self.sim.now)).is_some()
+    }
+
+    /// The scenario's own clock.
+    pub fn elapsed(&self) -> Duration {
+        if self.done < self.opening.len() { Duration::ZERO } else { self.sim.now - self.origin }
+    }
+
+    /// The step that is waiting.
+    pub fn step(&self) -> Option<&Step> {
+        self.opening.get(self.done).or_else(|| self.sim.scenario.steps.get(self.done - self.opening.len()))
+    }
+
+    /// `None` if the scenario is still going at `limit`, which counts from the host's start.
+    pub fn play_until(&mut self, limit: Duration) -> Option<Result<(), Box<Failure>>> {
+        let played = catch_unwind(AssertUnwindSafe(|| self.play_steps(limit))).unwrap_or_else(|panic| {
+            let words = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+            Err(Invariant::NoFault.broken(format!("a panic: {}", words.unwrap_or("no message"))).into())
+        });
+        match played {
+            Ok(()) => self.step().is_none().then_some(Ok(())),
+            Err(fault) => Some(Err(Box::new(self.explain(fault)))),
+        }
+    }
+
+    fn play_steps(&mut self, limit: Duration) -> Result<(), Fault> {
+        while let Some(step) = self.step().cloned() {
+            let players: Vec<_> = step.who.iter().filter_map(|who| self.sim.scenario.place_of(&who.0)).collect();
+            match self.wait(&step, &players, limit)? {
+                Waited::NotYet => break,
+                Waited::PassOver => {}
+                Waited::Go => self.act(&step, &players)?,
+            }
+            self.done += 1;
+            (self.step_began, self.next_look) = (self.sim.now, self.sim.now);
+            if self.done == self.opening.len() {
+                self.origin = self.sim.now;
+                self.sim.timeline.clear();
+                self.set_mark();
+            }
+        }
+        Ok(())
+    }
+
+    fn wait(&mut self, step: &Step, players: &[usize], limit: Duration) -> Result<Waited, Fault> {
+        let (due, awaited) = match &step.wait {
+            Wait::At(time) => (self.origin + time.0, None),
+            Wait::After(pause) => (self.step_began + pause.0, None),
+            Wait::When { checks, within } => (self.step_began + within.0, Some(checks)),
+        };
+        if due < self.step_began {
+            let actual = format!("the step before ended at {:?}", Span(self.step_began - self.origin));
+            return Err(Mismatch { expected: "a time that has not passed".to_owned(), actual }.into());
+        }
+        let reads_screen = step.throughout.iter().chain(awaited.into_iter().flatten()).any(Check::reads_screen);
+        loop {
+            let now = self.sim.now;
+            if !reads_screen || now >= self.next_look.min(due) {
+                self.next_look = now + TICK;
+                self.examine(&step.throughout, players)?;
+                match awaited.map(|checks| self.examine(checks, players)) {
+                    Some(Ok(())) => return Ok(Waited::Go),
+                    _ if now < due => {}
+                    None => return Ok(Waited::Go),
+                    Some(Err(_)) if step.optional => return Ok(Waited::PassOver),
+                    Some(Err(Mismatch { expected, actual })) => {
+                        let expected = format!("{expected}, within {:?}", Span(due - self.step_began));
+                        return Err(Mismatch { expected, actual }.into());
+                    }
+                }
+            }
+            if now >= limit {
+                return Ok(Waited::NotYet);
+            }
+            self.sim.advance(due.min(limit))?;
+        }
+    }
+
+    fn act(&mut self, step: &Step, players: &[usize]) -> Result<(), Fault> {
+        let events_before = self.sim.witness.happened.len();
+        if !step.actions.is_empty() {
+            self.sim.note("step", step.text.clone());
+        }
+        for action in &step.actions {
+            let actors: Vec<_> =
+                if action.needs_player() { players.iter().copied().map(Some).collect() } else { vec![None] };
+            for actor in actors {
+                let done = match (action, actor) {
+                    (Action::Mark, _) => {
+                        self.set_mark();
+                        continue;
+                    }
+                    (_, Some(player)) => self.sim.act_as(player, action),
+                    (_, None) => self.sim.act(action),
+                };
+                match done {
+                    Err(Mishap::Broke(violation)) => return Err(violation.into()),
+                    Err(Mishap::Impossible(actual)) if !step.optional => {
+                        return Err(Mismatch { expected: "an action that can be done".to_owned(), actual }.into());
+                    }
+                    Err(Mishap::Impossible(_)) => {}
+                    Ok(()) => _ = self.sim.reached.insert(("action", action.into())),
+                }
+            }
+        }
+        self.examine(&step.expect, players)?;
+        self.events_before = events_before;
+        Ok(())
+    }
+
+    fn set_mark(&mut self) {
+        let mut checks = self.sim.scenario.steps.iter().flat_map(|step| step.expect.iter().chain(&step.throughout));
+        let waits_for_screen =
+            |step: &Step| matches!(&step.wait, Wait::When { checks, .. } if checks.iter().any(Check::reads_screen));
+        let with_screens = checks.any(Check::reads_screen) || self.sim.scenario.steps.iter().any(waits_for_screen);
+        self.mark = Mark::of(&mut self.sim, with_screens);
+    }
+
+    fn examine(&mut self, checks: &[Check], players: &[usize]) -> Result<(), Mismatch> {
+        Examiner { sim: &mut self.sim, mark: &self.mark, events_before: self.events_before }.examine(checks, players)
+    }
+
+    fn explain(&self, fault: Fault) -> Failure {
+        let (invariant, expected, actual) = match fault {
+            Fault::Mismatch(Mismatch { expected, actual }) => (None, expected, actual),
+            Fault::Violation(Violation { invariant, detail }) => {
+                (Some(invariant), invariant.sentence().to_owned(), detail)
+            }
+        };
+        let millis = |time: Duration| time.saturating_sub(self.origin).as_millis() as u64;
+        let entry = |(at, who, what): &(Duration, String, String)| Entry {
+            at_ms: millis(*at),
+            who: who.clone(),
+            what: what.clone(),
+        };
+        Failure {
+            at_ms: millis(self.sim.now),
+            step: self
+                .step()
+                .map(|step| StepLabel { line: (step.line > 0).then_some(step.line), text: step.text.clone() }),
+            invariant,
+            expected,
+            actual: actual.trim_start_matches('\n').to_owned(),
+            timeline: self.sim.timeline.iter().map(entry).collect(),
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! What a step can do.
+
+use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+use serde::Deserialize;
+
+use super::{Player, Span, Style};
+use crate::game::{Spelt, Staging};
+use crate::protocol::ChatLine;
+
+#[derive(Clone, Deserialize, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum Action {
+    // A player's network.
+    Cut,
+    /// The host stops hearing the player.
+    CutUp,
+    /// The player stops hearing the host.
+    CutDown,
+    Heal,
+    Network(Link),
+    /// The player's connections fall silent for good, and new ones come from elsewhere.
+    ChangeAddress,
+    /// Both ends are told that their connections are gone.
+    Reset,
+
+    // A player's process.
+    Kill,
+    /// With the ticket on their disk, if there is one.
+    Start,
+    JoinAnew,
+    /// The process stands still, as on a laptop with its lid shut.
+    Sleep,
+    Wake,
+    CopyTicketOf(Player),
+    /// The same ticket with another token.
+    ForgeTicketOf(Player),
+    RecoverSeatOf(Player),
+    /// The right seat number with the wrong words.
+    GuessCodeOf(Player),
+
+    // A player's hands.
+    Press(Keys),
+    Plays(Spelt<Style>),
+    Ready,
+    Say(ChatLine),
+    VoteFor(Proposal),
+    VoteAgainst(Proposal),
+    StepAway,
+    Leave,
+
+    // The host's owner, on a player's seat.
+    Kick,
+    Extend(Span),
+
+    // The host.
+    CrashHost,
+    /// The host dies, and its disk keeps only what was written up to the last checkpoint.
+    PowerCut,
+    /// As on SIGTERM: clients are told to wait.
+    StopHost,
+    CloseHost,
+    StartHost,
+    /// Starts it with no saves.
+    StartNewHost,
+    StallHost(Span),
+    DiskDelay(Span),
+    DiskFull(bool),
+    Lock(bool),
+
+    Stage(Staging<Player>),
+    /// Remembers the present, for the checks that compare or count.
+    Mark,
+}
+
+/// The quality of a player's network, each way. What is left out is as on a good one.
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Link {
+    pub delay: Span,
+    /// Each packet is up to this much later.
+    pub jitter: Span,
+    pub loss: Percent,
+    pub duplicate: Percent,
+    /// These datagrams are held back by a few ticks.
+    pub reorder: Percent,
+}
+
+impl Default for Link {
+    fn default() -> Self {
+        let (delay, never) = (Span(std::time::Duration::from_millis(10)), Percent(0));
+        Self { delay, jitter: Span::default(), loss: never, duplicate: never, reorder: never }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "u32")]
+pub struct Percent(pub u32);
+
+impl TryFrom<u32> for Percent {
+    type Error = &'static str;
+
+    fn try_from(percent: u32) -> Result<Self, &'static str> {
+        (percent <= 90).then_some(Self(percent)).ok_or("expected 0 to 90 percent; to lose everything, use \"cut\"")
+    }
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Proposal {
+    StopWaiting(Player),
+    Hold(Player),
+    Kick(Player),
+    GiveUp,
+}
+
+/// Keys with spaces between: "d d space enter ctrl-c".
+#[derive(Clone, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Keys(pub Vec<KeyEvent>);
+
+impl TryFrom<String> for Keys {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let key = |name: &str| match name.to_lowercase().as_str() {
+            "enter" => Ok(KeyCode::Enter.into()),
+            "esc" => Ok(KeyCode::Esc.into()),
+            "ctrl-c" => Ok(KeyEvent::new(KeyCode::Char('c'), KeyModifiers::CONTROL)),
+            _ => name.parse().map(|crate::ui::Key(code)| code.into()).map_err(|error| error.to_string()),
+        };
+        text.split_whitespace().map(key).collect::<Result<_, _>>().map(Self)
+    }
+}
+
+impl Action {
+    /// Whether it is done by, or to, the step's `who`.
+    pub fn needs_player(&self) -> bool {
+        !matches!(
+            self,
+            Self::CrashHost
+                | Self::PowerCut
+                | Self::StopHost
+                | Self::CloseHost
+                | Self::StartHost
+                | Self::StartNewHost
+                | Self::StallHost(_)
+                | Self::DiskDelay(_)
+                | Self::DiskFull(_)
+                | Self::Lock(_)
+                | Self::Stage(_)
+                | Self::Mark
+        )
+    }
+
+    pub(super) fn mentions(&self) -> Vec<Player> {
+        match self {
+            Self::CopyTicketOf(other) | Self::ForgeTicketOf(other) => vec![other.clone()],
+            Self::RecoverSeatOf(other) | Self::GuessCodeOf(other) => vec![other.clone()],
+            Self::VoteFor(proposal) | Self::VoteAgainst(proposal) => match proposal {
+                Proposal::StopWaiting(other) | Proposal::Hold(other) | Proposal::Kick(other) => vec![other.clone()],
+                Proposal::GiveUp => Vec::new(),
+            },
+            Self::Stage(staging) => {
+                let mut named = Vec::new();
+                _ = staging.seated(|player| {
+                    named.push(player.clone());
+                    crate::game::SeatId::try_from(1)
+                });
+                named
+            }
+            _ => Vec::new(),
+        }
+    }
+}

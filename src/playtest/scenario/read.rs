@@ -1,0 +1,301 @@
+//! From a file's text to a [`Scenario`], or to the line that is wrong.
+
+use std::time::Duration;
+
+use serde::Deserialize;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use super::{Action, Beginning, Check, Part, Player, Scenario, Span, Step, Wait};
+use crate::game::{Difficulty, MAX_SEATS, Map, Spelt, is_printable};
+use crate::protocol::{AbsencePolicy, ExpiryPolicy, RuleSet, Rules};
+
+pub const VERSION: i64 = 1;
+pub const MAX_SCENARIO_BYTES: usize = 256 * 1024;
+/// After repeats are written out.
+const MAX_STEPS: usize = 10_000;
+const MAX_PLAYERS: usize = 16;
+const USUAL_PATIENCE: Span = Span(Duration::from_secs(30));
+const EVERYONE: &str = "everyone";
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("line {line}: {problem}")]
+pub struct ScenarioError {
+    pub line: usize,
+    pub problem: String,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    #[serde(rename = "version")]
+    _version: i64,
+    about: String,
+    #[serde(default)]
+    seed: u64,
+    #[serde(default, alias = "map")]
+    maps: Vec<Spanned<String>>,
+    difficulty: Option<Spelt<Difficulty>>,
+    #[serde(default, deserialize_with = "crate::game::spelt")]
+    rules: RuleSet,
+    grace: Option<Span>,
+    absent: Option<Spelt<AbsencePolicy>>,
+    on_expiry: Option<Spelt<ExpiryPolicy>>,
+    seats: Option<Spanned<u8>>,
+    bots: Option<Spanned<u8>>,
+    password: Option<String>,
+    #[serde(default, deserialize_with = "crate::game::spelt")]
+    begins: Beginning,
+    players: Spanned<Vec<Part>>,
+    steps: Spanned<Vec<Spanned<Written>>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Written {
+    at: Option<Span>,
+    after: Option<Span>,
+    when: Vec<Check>,
+    within: Option<Span>,
+    throughout: Vec<Check>,
+    who: Vec<Player>,
+    #[serde(rename = "do")]
+    actions: Vec<Action>,
+    expect: Vec<Check>,
+    optional: bool,
+    repeat: Option<usize>,
+    steps: Vec<Spanned<Written>>,
+}
+
+struct Source<'a>(&'a str);
+
+impl Source<'_> {
+    fn line(&self, byte: usize) -> usize {
+        1 + self.0.bytes().take(byte).filter(|&byte| byte == b'\n').count()
+    }
+
+    fn fault(&self, byte: usize, problem: impl AsRef<str>) -> ScenarioError {
+        ScenarioError { line: self.line(byte), problem: printable(problem.as_ref()) }
+    }
+
+    fn blame(&self, error: &toml::de::Error) -> ScenarioError {
+        self.fault(error.span().map_or(0, |span| span.start), error.message())
+    }
+
+    fn count(&self, number: Option<Spanned<u8>>, allowed: std::ops::Range<u8>) -> Result<Option<u8>, ScenarioError> {
+        match number {
+            Some(number) if !allowed.contains(number.get_ref()) => {
+                Err(self.fault(number.span().start, format!("expected {} to {}", allowed.start, allowed.end - 1)))
+            }
+            number => Ok(number.map(Spanned::into_inner)),
+        }
+    }
+}
+
+fn printable(text: &str) -> String {
+    let words = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    words.chars().map(|c| if is_printable(c) { c } else { '?' }).take(1_200).collect()
+}
+
+impl Scenario {
+    /// `find_map` is asked for any map that is not built in.
+    pub fn read(text: &str, find_map: impl Fn(&str) -> Result<Map, String>) -> Result<Self, ScenarioError> {
+        let source = Source(text.trim_start_matches('\u{feff}'));
+        if text.len() > MAX_SCENARIO_BYTES {
+            return Err(source.fault(0, format!("a scenario is at most {} KiB", MAX_SCENARIO_BYTES / 1024)));
+        }
+        let mut root = DeTable::parse(source.0).map_err(|error| source.blame(&error))?;
+        regularise(root.get_mut(), "", &source)?;
+        // The version goes first: a later format's new keys are not spelling mistakes.
+        if let Some(version) = root.get_ref().get("version")
+            && version.get_ref().as_integer().is_some_and(|number| number.as_str().parse() != Ok(VERSION))
+        {
+            return Err(source.fault(version.span().start, format!("this release reads only version {VERSION}")));
+        }
+        let file = File::deserialize(toml::de::Deserializer::from(root)).map_err(|error| source.blame(&error))?;
+
+        let map = |name: &Spanned<String>| match Map::built_in(name.get_ref()) {
+            Some(map) => Ok(map),
+            None => find_map(name.get_ref().trim()).map_err(|problem| source.fault(name.span().start, problem)),
+        };
+        let maps: Vec<_> = file.maps.iter().map(map).collect::<Result<_, _>>()?;
+        let usual = Rules::from(file.rules);
+        let mut scenario = Self {
+            about: printable(&file.about),
+            seed: file.seed,
+            maps: if maps.is_empty() { Map::campaign() } else { maps },
+            difficulty: file.difficulty.map_or(Difficulty::Normal, |chosen| chosen.0),
+            rules: Rules {
+                grace: file.grace.map_or(usual.grace, |grace| grace.0.into()),
+                absent: file.absent.map_or(usual.absent, |chosen| chosen.0),
+                on_expiry: file.on_expiry.map_or(usual.on_expiry, |chosen| chosen.0),
+                ..usual
+            },
+            seats: source.count(file.seats, 1..MAX_SEATS + 1)?.unwrap_or(MAX_SEATS),
+            bots: source.count(file.bots, 0..MAX_SEATS)?.unwrap_or(0),
+            password: file.password,
+            begins: file.begins,
+            players: cast(file.players, &source)?,
+            steps: Vec::new(),
+        };
+        let steps_begin = file.steps.span().start;
+        scenario.steps = scenario.unfold(file.steps.into_inner(), &source)?;
+        let asks = |step: &Step| {
+            matches!(step.wait, Wait::When { .. }) && !step.optional
+                || !step.expect.is_empty()
+                || !step.throughout.is_empty()
+        };
+        if !scenario.steps.iter().any(asks) {
+            return Err(source.fault(steps_begin, "no step has an `expect`, a `when` or a `throughout`"));
+        }
+        Ok(scenario)
+    }
+
+    fn unfold(&self, written: Vec<Spanned<Written>>, source: &Source) -> Result<Vec<Step>, ScenarioError> {
+        let mut steps = Vec::new();
+        for step in written {
+            let (span, mut step) = (step.span(), step.into_inner());
+            let (times, inner) = (step.repeat.take(), std::mem::take(&mut step.steps));
+            let round = match times {
+                None if inner.is_empty() => {
+                    let text = printable(source.0.get(span.clone()).unwrap_or_default());
+                    let step = self.step(step, source.line(span.start), text);
+                    vec![step.map_err(|problem| source.fault(span.start, problem))?]
+                }
+                Some(1..) if !inner.is_empty() && step.is_empty() && step.who.is_empty() && !step.optional => {
+                    self.unfold(inner, source)?
+                }
+                _ => {
+                    return Err(
+                        source.fault(span.start, "a block has `repeat`, of 1 or more, `steps` and no other key")
+                    );
+                }
+            };
+            let more = round.len().saturating_mul(times.unwrap_or(1));
+            if more > MAX_STEPS - steps.len() {
+                return Err(source.fault(span.start, format!("a scenario has at most {MAX_STEPS} steps")));
+            }
+            steps.extend(round.into_iter().cycle().take(more));
+        }
+        Ok(steps)
+    }
+
+    fn step(&self, written: Written, line: usize, text: String) -> Result<Step, String> {
+        if written.is_empty() {
+            return Err("this step does nothing".to_owned());
+        }
+        let Written { at, after, when, within, throughout, mut who, actions, expect, optional, .. } = written;
+        if who.iter().any(|player| player.is(EVERYONE)) {
+            who = self.players.iter().map(|part| Player(part.name().clone())).collect();
+        }
+        let mut named = actions.iter().flat_map(Action::mentions).chain(who.iter().cloned());
+        if let Some(Player(stranger)) = named.find(|player| self.place_of(&player.0).is_none()) {
+            return Err(format!("no player is called {:?}", &*stranger));
+        }
+        let mut checks = when.iter().chain(&throughout).chain(&expect);
+        if who.is_empty() && (actions.iter().any(Action::needs_player) || checks.any(Check::needs_player)) {
+            return Err("this step needs a `who`".to_owned());
+        }
+        if optional && !expect.is_empty() {
+            return Err("an `optional` step may be passed over, so it cannot have an `expect`".to_owned());
+        }
+        let wait = match (at, after, when.is_empty(), within) {
+            (None, None, true, None) if !throughout.is_empty() => {
+                return Err("`throughout` needs an `at`, an `after` or a `when` to last until".to_owned());
+            }
+            (Some(time), None, true, None) => Wait::At(time),
+            (None, pause, true, None) => Wait::After(pause.unwrap_or_default()),
+            (None, None, false, _) => Wait::When { checks: when, within: within.unwrap_or(USUAL_PATIENCE) },
+            _ => return Err("a step has one of `at`, `after` and `when`, and `within` goes with `when`".to_owned()),
+        };
+        Ok(Step { line, text, who, wait, throughout, actions, expect, optional })
+    }
+}
+
+impl Written {
+    fn is_empty(&self) -> bool {
+        let has_no_time = self.at.or(self.after).or(self.within).is_none();
+        has_no_time
+            && self.actions.is_empty()
+            && [&self.when, &self.throughout, &self.expect].iter().all(|c| c.is_empty())
+    }
+}
+
+fn cast(players: Spanned<Vec<Part>>, source: &Source) -> Result<Vec<Part>, ScenarioError> {
+    if !(1..=MAX_PLAYERS).contains(&players.get_ref().len()) {
+        return Err(source.fault(players.span().start, format!("a scenario has 1 to {MAX_PLAYERS} players")));
+    }
+    let players = players.into_inner();
+    for (place, part) in players.iter().enumerate() {
+        let name = Player(part.name().clone());
+        if name.0.is_empty() || name.is(EVERYONE) || players[..place].iter().any(|other| name.is(other.name())) {
+            return Err(source.fault(part.name.span().start, "each player needs a name of their own"));
+        }
+    }
+    Ok(players)
+}
+
+/// Puts keys in lower case, and gives the shorthands the one shape that the types expect.
+fn regularise(table: &mut DeTable, parent: &str, source: &Source) -> Result<(), ScenarioError> {
+    for (mut key, mut value) in std::mem::take(table) {
+        *key.get_mut() = key.get_ref().trim().to_lowercase().into();
+        let (name, span) = (key.get_ref().as_ref(), value.span());
+        descend(&mut value, name, source)?;
+        let list = match name {
+            "map" | "maps" if parent.is_empty() => Some(each(value.clone())),
+            "who" if parent == "steps" => Some(each(value.clone())),
+            "events" if value.get_ref().as_table().is_some_and(|kinds| kinds.is_empty()) => {
+                Some(Vec::new().into_iter())
+            }
+            "do" | "when" | "throughout" | "expect" | "not" => {
+                Some(each(value.clone()).flat_map(entries).collect::<Vec<_>>().into_iter())
+            }
+            _ => None,
+        };
+        if let Some(list) = list {
+            if list.len() == 0 {
+                return Err(source.fault(span.start, format!("`{name}` is empty")));
+            }
+            value = Spanned::new(span, DeValue::Array(list.collect()));
+        }
+        let at = key.span().start;
+        if table.insert(key, value).is_some() {
+            return Err(source.fault(at, "this key is given twice"));
+        }
+    }
+    Ok(())
+}
+
+fn descend(value: &mut Spanned<DeValue>, key: &str, source: &Source) -> Result<(), ScenarioError> {
+    let names_a_variant = matches!(key, "do" | "stage" | "at" | "vote_for" | "vote_against");
+    match value.get_mut() {
+        DeValue::String(word) if names_a_variant => *word = word.trim().to_lowercase().into(),
+        DeValue::Table(table) => regularise(table, key, source)?,
+        DeValue::Array(items) => items.iter_mut().try_for_each(|item| descend(item, key, source))?,
+        _ => {}
+    }
+    Ok(())
+}
+
+/// One value stands for a list of one.
+fn each(value: Spanned<DeValue>) -> std::vec::IntoIter<Spanned<DeValue>> {
+    match value.get_ref() {
+        DeValue::Array(items) => items.to_vec().into_iter(),
+        _ => vec![value].into_iter(),
+    }
+}
+
+/// A table as one table for each key, in the order written. Some keys stand for one entry for each of their values.
+fn entries(value: Spanned<DeValue>) -> Vec<Spanned<DeValue>> {
+    let DeValue::Table(table) = value.get_ref() else { return vec![value] };
+    let mut entries = Vec::new();
+    for (key, value) in table {
+        let is_plural = matches!(key.get_ref().as_ref(), "screen" | "told" | "recap" | "unchanged" | "event" | "stage");
+        let values = if is_plural { each(value.clone()).collect() } else { Vec::new() };
+        for value in if values.is_empty() { vec![value.clone()] } else { values } {
+            entries.push(Spanned::new(key.span(), DeValue::Table([(key.clone(), value)].into_iter().collect())));
+        }
+    }
+    entries.sort_by_key(|entry| entry.span().start);
+    entries
+}

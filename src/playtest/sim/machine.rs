@@ -1,0 +1,318 @@
+//! A player's machine: the ticket on its disk, and the client and screen of its process.
+
+use std::time::Duration;
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+
+use super::network::{Delivery, Packet, Side};
+use super::{Leg, Sim};
+use crate::client::{
+    BotPlayer, Client, DialFault, Holder, Intent, LinkState, Options, Outage, Output, Report, Seated, Situation,
+};
+use crate::game::{Control, Phase, Pos, SeatId, walk};
+use crate::playtest::scenario::Style;
+use crate::playtest::witness::{Account, Cause, Hearing, Verdict, Violation};
+use crate::protocol::{Halt, Moment, Motion, OrderNumber, Request, RunId, ToHost};
+use crate::ui::{Play, Role, Settings};
+
+/// Every screen must be whole at this size.
+const SCREEN: Rect = Rect::new(0, 0, 80, 24);
+/// How often an idle player asks again to be counted as ready.
+const IDLE_ASKS_EVERY_TICKS: u32 = 10;
+
+#[derive(Default)]
+pub struct Machine {
+    pub ticket: Option<Holder>,
+    /// `None` until a welcome, and for a forged ticket.
+    pub account: Option<Account>,
+    /// The seat that it last held. The seat may have gone since.
+    pub seat: Option<(RunId, SeatId)>,
+    pub style: Style,
+    pub counts: Counts,
+    /// The events told, in the third person.
+    pub told: Vec<String>,
+    pub process: Option<Process>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Counts {
+    pub dials: u64,
+    pub welcomes: u64,
+    pub recaps: u64,
+    pub steps: u64,
+    pub corrections: u64,
+}
+
+pub struct Process {
+    pub client: Client,
+    pub(super) screen: Play,
+    bot: BotPlayer,
+    /// Each process has a clock of its own, which starts at zero.
+    born: Duration,
+    pub(super) wake_at: Option<Duration>,
+    /// While it sleeps: what has arrived meanwhile.
+    pub(super) asleep: Option<Vec<Delivery>>,
+    was_welcomed: bool,
+    last_state: &'static str,
+    predicted: Option<Pos>,
+    last_step: OrderNumber,
+}
+
+impl Machine {
+    pub fn situation(&self) -> Option<&Situation> {
+        self.process.as_ref().map(|process| process.client.situation())
+    }
+
+    pub fn seated(&self) -> Option<&Seated> {
+        self.situation()?.seated.as_ref()
+    }
+
+    pub fn is_trying(&self) -> bool {
+        self.situation().is_some_and(|situation| !matches!(situation.link, LinkState::Closed(_)))
+    }
+}
+
+pub fn link_word(link: &LinkState) -> &'static str {
+    match link {
+        LinkState::Connecting { .. } => "connecting",
+        LinkState::Live => "live",
+        LinkState::Interrupted(_) => "interrupted",
+        LinkState::Reserved(_) => "reserved",
+        LinkState::Overdue(_) => "overdue",
+        LinkState::Closed(_) => "closed",
+    }
+}
+
+impl Process {
+    pub fn moment(&self, now: Duration) -> Moment {
+        Moment(now - self.born)
+    }
+
+    pub fn outage(&self) -> Option<Outage> {
+        match self.client.situation().link {
+            LinkState::Interrupted(outage) | LinkState::Reserved(outage) | LinkState::Overdue(outage) => Some(outage),
+            _ => None,
+        }
+    }
+
+    pub fn draw(&mut self, buffer: &mut Buffer, area: Rect, now: Duration) {
+        let moment = self.moment(now);
+        self.screen.draw(buffer, area, self.client.situation(), moment);
+    }
+
+    pub fn screen_text(&mut self, now: Duration) -> String {
+        let mut buffer = Buffer::empty(SCREEN);
+        self.draw(&mut buffer, SCREEN, now);
+        let rows = buffer.content.chunks(SCREEN.width.into());
+        let text = |cells: &[ratatui::buffer::Cell]| cells.iter().map(|cell| cell.symbol()).collect::<String>();
+        rows.map(|cells| text(cells).trim_end().to_owned() + "\n").collect()
+    }
+
+    /// The character moved on its player's screen either by a step just ordered, or by a correction.
+    fn count_movement(&mut self, outputs: &[Output], counts: &mut Counts) {
+        let Some(Seated { seat, scene, terrain, predicted, .. }) = &self.client.situation().seated else { return };
+        let is_driving = scene.view.hero(*seat).is_some_and(|hero| hero.control == Control::Player);
+        let Some(before) = self.predicted.replace(*predicted).filter(|before| before != predicted && is_driving) else {
+            return;
+        };
+        let newest_order = outputs.iter().rev().find_map(|output| match output {
+            Output::Send(_, _, bytes) => match ToHost::decode(bytes) {
+                Ok(ToHost::Pulse(pulse)) => pulse.orders.last().copied(),
+                _ => None,
+            },
+            _ => None,
+        });
+        let step = newest_order.filter(|order| std::mem::replace(&mut self.last_step, order.number) < order.number);
+        let step = step.and_then(|order| order.input.step);
+        counts.steps += u64::from(step.is_some());
+        counts.corrections += u64::from(step.is_none_or(|dir| walk(terrain, &scene.view, before, dir) != *predicted));
+    }
+
+    fn play(&mut self, style: Style) -> Vec<Intent> {
+        let Some(seated @ Seated { seat, scene, .. }) = &self.client.situation().seated else { return Vec::new() };
+        match style {
+            Style::Bot => self.bot.play(seated),
+            Style::Idle if scene.tick.0.is_multiple_of(IDLE_ASKS_EVERY_TICKS) => {
+                let is_awaited = matches!(scene.view.progress.phase, Phase::Lobby | Phase::Camp)
+                    || scene.roster.halt == Some(Halt::Gathering);
+                let is_unready = is_awaited && scene.roster.member(*seat).is_some_and(|me| !me.ready);
+                is_unready.then_some(Intent::Ask(Request::Ready(true))).into_iter().collect()
+            }
+            Style::Idle | Style::Scripted => Vec::new(),
+        }
+    }
+}
+
+impl Sim<'_> {
+    pub(super) fn kill_client(&mut self, player: usize) {
+        self.machines[player].process = None;
+        self.network.abandon(Some(player), true, self.now);
+    }
+
+    pub(super) fn start_client(&mut self, player: usize, options: Options) -> Verdict {
+        self.kill_client(player);
+        let screen = Play::new(Settings::default(), self.watched_in.unwrap_or_default(), Role::Guest);
+        self.machines[player].process = Some(Process {
+            client: Client::new(options, self.entropy(), Moment::default()),
+            // A watcher's status lines take some of the terminal.
+            screen: if self.watched_in.is_some() { screen.compact() } else { screen },
+            bot: BotPlayer::default(),
+            born: self.now,
+            wake_at: None,
+            asleep: None,
+            was_welcomed: false,
+            last_state: "connecting",
+            predicted: None,
+            last_step: OrderNumber::default(),
+        });
+        self.with_client(player, self.now, |_, _| {})
+    }
+
+    pub(super) fn deliver_to_client(&mut self, delivery: Delivery) -> Verdict {
+        let Some(process) = &mut self.machines[delivery.player].process else { return Ok(()) };
+        if let Some(arrived) = &mut process.asleep {
+            arrived.push(delivery);
+            return Ok(());
+        }
+        let (Delivery { player, link, packet, .. }, now) = (delivery, self.now);
+        match packet {
+            Packet::Opened => self.with_client(player, now, |client, moment| client.opened(link, moment)),
+            Packet::Closed => self.with_client(player, now, |client, moment| client.closed(link, moment)),
+            Packet::DialFailed => self.with_client(player, now, |client, moment| {
+                client.dial_failed(link, DialFault::Other("The host did not answer.".to_owned()), moment);
+            }),
+            Packet::Message(bytes, sent) => {
+                self.with_client(player, sent, |client, moment| client.received(link, &bytes, moment))?;
+                self.traffic.push((Leg::Arrived, player, Side::Client, bytes));
+                Ok(())
+            }
+        }
+    }
+
+    pub(super) fn intend(&mut self, player: usize, intent: Intent) -> Verdict {
+        match (&intent, self.machines[player].seat) {
+            (Intent::Leave, Some((_, seat))) => self.witness.note(Cause::Leave(seat)),
+            (Intent::Ask(Request::Vote { motion: Motion::Kick { seat }, yes: true }), _) => {
+                self.witness.note(Cause::Kick(*seat));
+            }
+            _ => {}
+        }
+        self.with_client(player, self.now, |client, moment| client.intend(intent, moment))
+    }
+
+    /// Tells a client something, and carries out what it asks. `sent` is when the message in hand was.
+    pub(super) fn with_client(
+        &mut self,
+        player: usize,
+        sent: Duration,
+        tell: impl FnOnce(&mut Client, Moment),
+    ) -> Verdict {
+        let Machine { process: Some(process), counts, .. } = &mut self.machines[player] else { return Ok(()) };
+        let moment = process.moment(self.now);
+        tell(&mut process.client, moment);
+        let outputs = process.client.outputs();
+        process.wake_at = process.client.wake_at().map(|due| process.born + due.0);
+        process.count_movement(&outputs, counts);
+        let mut reports = Vec::new();
+        let mut discards = false;
+        for output in outputs {
+            match output {
+                Output::Dial(link) => {
+                    self.machines[player].counts.dials += 1;
+                    self.network.dial(player, link, self.now);
+                }
+                Output::Send(link, lane, bytes) => {
+                    if let Some(wire) = self.network.wire_of(player, link) {
+                        self.send(wire, Side::Client, lane, bytes);
+                    }
+                }
+                Output::Close(link) => {
+                    if let Some(wire) = self.network.wire_of(player, link) {
+                        self.network.close(wire, Side::Client, self.now);
+                    }
+                }
+                Output::Keep(holder) => self.keep_ticket(player, holder),
+                Output::Discard => discards = true,
+                Output::Report(report) => reports.push(report),
+            }
+        }
+        let has_new_view = reports.iter().any(|report| matches!(report, Report::Frame(_)));
+        let heard = reports.into_iter().try_for_each(|report| self.hear(player, report, sent));
+        heard.map_err(|violation| self.blame(player, violation))?;
+        let machine = &mut self.machines[player];
+        if discards {
+            (machine.ticket, machine.account) = (None, None);
+        }
+        let Some(process) = &mut machine.process else { return Ok(()) };
+        machine.account.iter_mut().for_each(|account| account.settle(&process.client.situation().link, moment));
+        let intents = if has_new_view { process.play(machine.style) } else { Vec::new() };
+        intents.into_iter().try_for_each(|intent| self.intend(player, intent))
+    }
+
+    fn blame(&self, player: usize, violation: Violation) -> Violation {
+        Violation { detail: format!("{}: {}", self.scenario.players[player].name(), violation.detail), ..violation }
+    }
+
+    fn keep_ticket(&mut self, player: usize, holder: Holder) {
+        let machine = &mut self.machines[player];
+        let had_seat = machine.ticket.as_ref().is_some_and(|ticket| ticket.seat.is_some());
+        match &holder.seat {
+            None => self.witness.note_claim(&holder),
+            Some(seat) if !had_seat => machine.account = Some(Account::open(seat)),
+            Some(_) => {}
+        }
+        machine.ticket = Some(holder);
+    }
+
+    fn hear(&mut self, player: usize, report: Report, sent: Duration) -> Verdict {
+        let (machine, now, name) = (&mut self.machines[player], self.now, self.scenario.players[player].name());
+        let Some(process) = &mut machine.process else { return Ok(()) };
+        let seated = process.client.situation().seated.as_ref();
+        let at = Hearing { now, moment: process.moment(now), sent, is_first_welcome: !process.was_welcomed, seated };
+        let account =
+            machine.account.as_mut().and_then(|account| Some((self.witness.runs.get_mut(&account.run)?, account)));
+        let verdict = account.map_or(Ok(()), |(history, account)| account.hear(&report, at, history));
+        match report {
+            Report::Frame(_) => {}
+            Report::Event(told) => machine.told.push(told.text),
+            Report::Joined { seat, .. } => {
+                machine.seat = machine.account.as_ref().map(|account| (account.run, seat));
+                machine.counts.welcomes += 1;
+                process.was_welcomed = true;
+                self.note(name, format!("is welcomed to seat {seat}"));
+            }
+            Report::Recap(recap) => {
+                machine.counts.recaps += 1;
+                self.reached.insert(("client", "recap"));
+                self.note(name, recap.lines.iter().map(|line| &*line.text).collect::<Vec<_>>().join(" / "));
+            }
+            Report::Link(LinkState::Closed(ending)) => {
+                let judged = self.witness.judge_ending(&ending, machine.account.as_ref(), self.server.host());
+                self.reached.insert(("ending", ending.code()));
+                self.note(name, format!("stops: {}", ending.code()));
+                judged?;
+            }
+            Report::Link(link) if std::mem::replace(&mut process.last_state, link_word(&link)) == link_word(&link) => {}
+            Report::Link(link) => {
+                self.reached.insert(("client", link_word(&link)));
+                self.note(name, format!("link is {}", link_word(&link)));
+            }
+        }
+        verdict
+    }
+
+    pub(super) fn check_countdowns(&self) -> Verdict {
+        for (player, machine) in self.machines.iter().enumerate() {
+            let (Some(process), Some(account)) = (&machine.process, &machine.account) else { continue };
+            let (Some(outage), Some(history)) = (process.outage(), self.witness.runs.get(&account.run)) else {
+                continue;
+            };
+            if self.witness.is_sole_holder(account) {
+                let promised = outage.time_left(process.moment(self.now));
+                account.check_countdown(promised, history).map_err(|violation| self.blame(player, violation))?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,85 @@
+//! Many generated schedules of faults. Each is the text of a scenario, so a failure is its own reproduction.
+
+mod schedule;
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use serde::Serialize;
+
+use self::schedule::Schedule;
+use super::performance::Outcome;
+use super::study::{OnProgress, in_parallel};
+use super::{Failure, Scenario};
+
+/// Schedules played between looks at how many have failed.
+const ROUND: u64 = 500;
+const MAX_FAILURES_EXPLAINED: usize = 5;
+
+#[derive(Default, Serialize)]
+pub struct Swarm {
+    pub seed: u64,
+    pub schedules: u64,
+    pub failed: u64,
+    /// Virtual time in all.
+    pub played_ms: u64,
+    /// How many schedules came to each kind of situation, by heading.
+    pub reached: BTreeMap<&'static str, BTreeMap<String, u64>>,
+    /// The first few.
+    pub failures: Vec<SwarmFailure>,
+}
+
+#[derive(Serialize)]
+pub struct SwarmFailure {
+    /// Its place in the swarm, from 1.
+    pub schedule: u64,
+    /// A scenario file that fails in the same way, without the steps that make no difference.
+    pub scenario: String,
+    pub failure: Failure,
+}
+
+fn play(schedule: &Schedule) -> Outcome {
+    let scenario = Scenario::read(&schedule.text(), |name| Err(format!("no map {name}")));
+    scenario.unwrap_or_else(|error| panic!("the swarm wrote a bad scenario: {error}\n{}", schedule.text())).play()
+}
+
+pub fn swarm(count: u64, seed: u64, on_progress: OnProgress) -> Swarm {
+    let mut swarm = Swarm { seed, schedules: count, ..Swarm::default() };
+    let mut played = Duration::ZERO;
+    for before in (0..count).step_by(ROUND as usize) {
+        let numbers: Vec<_> = (before + 1..=count.min(before.saturating_add(ROUND))).collect();
+        let outcomes = in_parallel(&numbers, &|done, _| on_progress(before + done, count), |&number| {
+            let schedule = Schedule::generate(seed, number);
+            (play(&schedule), schedule)
+        });
+        for (number, (outcome, schedule)) in numbers.into_iter().zip(outcomes) {
+            played += outcome.played;
+            let reached = outcome.reached.into_iter().map(|(heading, kind)| (heading, kind.to_owned()));
+            for (heading, kind) in reached.chain(schedule.rules.clone()) {
+                *swarm.reached.entry(heading).or_default().entry(kind).or_default() += 1;
+            }
+            let Some(failure) = outcome.failure else { continue };
+            swarm.failed += 1;
+            if swarm.failures.len() < MAX_FAILURES_EXPLAINED {
+                let (schedule, failure) = shrink(schedule, failure);
+                swarm.failures.push(SwarmFailure { schedule: number, scenario: schedule.text(), failure });
+            }
+        }
+    }
+    Swarm { played_ms: played.as_millis() as u64, ..swarm }
+}
+
+/// Drops each fault in turn, and leaves it out if the schedule still fails in the same way.
+fn shrink(mut schedule: Schedule, mut failure: Failure) -> (Schedule, Failure) {
+    for place in (0..schedule.faults.len()).rev() {
+        let mut shorter = schedule.clone();
+        shorter.faults.remove(place);
+        let again = play(&shorter)
+            .failure
+            .filter(|again| (again.invariant, &again.expected) == (failure.invariant, &failure.expected));
+        if let Some(again) = again {
+            (schedule, failure) = (shorter, again);
+        }
+    }
+    (schedule, failure)
+}

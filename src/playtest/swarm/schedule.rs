@@ -1,0 +1,258 @@
+//! Making up one schedule: a crew and its rules, overlapping troubles, and then a healed network.
+
+use std::fmt::Write;
+
+use strum::IntoEnumIterator;
+
+use crate::game::{Dice, Difficulty};
+use crate::playtest::scenario::VERSION;
+use crate::protocol::{AbsencePolicy, ExpiryPolicy, RuleSet, Rules, Secret, VOTES_OPEN_AFTER};
+
+const NAMES: [&str; 4] = ["Ana", "Bo", "Cy", "Di"];
+/// A machine with no seat of its own, for late joins, copied tickets and recovery codes.
+const SPARE: &str = "Eve";
+
+/// Every fault ends, and then everyone must come to agree: first those still trying, then those who start again.
+const HEALING: &str = r#"  { who = "everyone", do = ["heal", "wake", { disk_full = false }, { disk_delay = "2ms" }, "start_host"], optional = true },
+  { who = "everyone", when = { settled = true }, within = "12s" },
+  { who = CREW, do = "start", optional = true },
+  { who = CREW, when = { settled = true }, within = "3s", expect = { not = { ending = "unreachable" } } },
+  { who = "everyone", after = "1s", throughout = { not = { link = "interrupted" } } },
+"#;
+
+#[derive(Clone)]
+pub(super) struct Schedule {
+    heading: String,
+    /// Each with its time in milliseconds. A step that waits for something holds up those after it.
+    pub faults: Vec<(u32, String)>,
+    heals_at: u32,
+    crew: &'static [&'static str],
+    pub rules: [(&'static str, String); 3],
+}
+
+impl Schedule {
+    pub fn generate(seed: u64, number: u64) -> Self {
+        let drawn = Secret::derive("swarm schedule", &[&seed.to_le_bytes(), &number.to_le_bytes()]);
+        let mut dice = Dice::new(u64::from_le_bytes(drawn.0));
+        let crew = &NAMES[..one_of(&mut dice, [1, 2, 2, 2, 2, 3, 3, 3, 4])];
+        let usual = Rules::from(one_of(&mut dice, RuleSet::iter()));
+        let absent = if dice.chance(40) { one_of(&mut dice, AbsencePolicy::iter()) } else { usual.absent };
+        let on_expiry = if dice.chance(30) { one_of(&mut dice, ExpiryPolicy::iter()) } else { usual.on_expiry };
+        let rules =
+            [("rules", usual.set.to_string()), ("absent", absent.to_string()), ("on_expiry", on_expiry.to_string())];
+
+        let mut heading = format!("version = {VERSION}\nabout = \"Schedule {number} of the swarm with seed {seed}\"\n");
+        let mut set = |key: &str, value: String| heading += &format!("{key} = {value}\n");
+        set("seed", dice.below(u32::MAX).to_string());
+        rules.iter().for_each(|(key, value)| set(key, format!("{value:?}")));
+        // A short grace brings deadlines within reach of a short schedule.
+        if dice.chance(45) {
+            set("grace", format!("\"{}s\"", dice.between(4, 12)));
+        }
+        set("difficulty", format!("\"{}\"", one_of(&mut dice, Difficulty::iter())));
+        set("bots", one_of(&mut dice, [0, 0, 0, 1, 2]).to_string());
+        if dice.chance(15) {
+            set("seats", crew.len().to_string());
+        }
+        if dice.chance(12) {
+            set("begins", "\"lobby\"".to_owned());
+        }
+        heading += "\nplayers = [\n";
+        for name in crew.iter().chain(&[SPARE]) {
+            let (plays, transport) =
+                (one_of(&mut dice, ["bot", "bot", "idle"]), one_of(&mut dice, ["quic", "quic", "tcp"]));
+            let late = if *name == SPARE { ", late = true" } else { "" };
+            _ = writeln!(heading, "  {{ name = {name:?}, plays = {plays:?}, transport = {transport:?}{late} }},");
+        }
+        heading += "]\n";
+
+        let span = dice.between(6_000, 20_000);
+        let mut plotter = Plotter { dice, crew, at: 0, faults: Vec::new() };
+        for _ in 0..plotter.dice.between(3, 9) {
+            plotter.at = plotter.dice.below(span);
+            plotter.add_trouble();
+        }
+        for _ in 0..plotter.dice.between(1, 4) {
+            plotter.at = plotter.dice.below(span);
+            plotter.add_twist();
+        }
+        let mut faults = plotter.faults;
+        faults.sort_by_key(|(at, _)| *at);
+        let heals_at = faults.last().map_or(0, |(at, _)| *at) + plotter.dice.below(500);
+        Self { heading, faults, heals_at, crew, rules }
+    }
+
+    pub fn text(&self) -> String {
+        let (mut text, mut clock) = (format!("{}\nsteps = [\n", self.heading), 0);
+        for (at, fault) in &self.faults {
+            let pause = format!("after = \"{}ms\"", at - std::mem::replace(&mut clock, *at));
+            let waits_itself = fault.contains("when = ");
+            let wait = if waits_itself { format!("{pause}, do = \"mark\" }},\n  {{ ") } else { format!("{pause}, ") };
+            _ = writeln!(text, "  {{ {wait}{fault}, optional = true }},");
+        }
+        _ = writeln!(text, "  {{ after = \"{}ms\", do = \"mark\" }},", self.heals_at - clock);
+        text + &HEALING.replace("CREW", &format!("{:?}", self.crew)) + "]\n"
+    }
+}
+
+fn one_of<T: Copy>(dice: &mut Dice, choices: impl IntoIterator<Item = T>) -> T {
+    dice.pick(&choices.into_iter().collect::<Vec<_>>()).expect("there is always a choice")
+}
+
+struct Plotter {
+    dice: Dice,
+    crew: &'static [&'static str],
+    at: u32,
+    faults: Vec<(u32, String)>,
+}
+
+impl Plotter {
+    fn someone(&mut self) -> &'static str {
+        one_of(&mut self.dice, self.crew.iter().copied())
+    }
+
+    fn step(&mut self, step: String) -> &mut Self {
+        self.faults.push((self.at, step));
+        self
+    }
+
+    /// `action` is a bare word, or TOML.
+    fn by(&mut self, who: &(impl std::fmt::Debug + ?Sized), action: &str) -> &mut Self {
+        self.step(format!("who = {who:?}, do = {}", value(action)))
+    }
+
+    fn host(&mut self, action: &str) -> &mut Self {
+        self.step(format!("do = {}", value(action)))
+    }
+
+    fn stage(&mut self, staging: &str) -> &mut Self {
+        self.host(&format!("{{ stage = {} }}", value(staging)))
+    }
+
+    /// Most lengths lie around a threshold of the promise, where the races are.
+    fn length(&mut self) -> u32 {
+        let (least, most) =
+            one_of(&mut self.dice, [(0, 400), (600, 900), (900, 2_700), (2_700, 3_300), (3_300, 13_000)]);
+        self.dice.between(least, most)
+    }
+
+    fn later(&mut self) -> &mut Self {
+        self.at += self.length();
+        self
+    }
+
+    fn soon(&mut self) -> &mut Self {
+        self.at += self.dice.below(300);
+        self
+    }
+
+    fn add_trouble(&mut self) {
+        let (who, crew) = (self.someone(), self.crew);
+        let cut = one_of(&mut self.dice, ["cut", "cut", "cut_up", "cut_down"]);
+        match self.dice.below(100) {
+            0..24 => self.by(who, cut).later().by(who, "heal"),
+            24..28 => self.by(crew, cut).later().by(crew, "heal"),
+            28..38 => self.bad_network(who).later().later().by(who, "heal"),
+            38..42 => self.by(who, "change_address"),
+            42..45 => self.by(who, "reset"),
+            45..54 => self.by(who, "kill").later().by(who, "start"),
+            54..58 => self.by(who, "sleep").later().by(who, "wake"),
+            58..65 => self.break_the_return(who, cut),
+            65..68 => self.by(who, "step_away").later().by(who, "start"),
+            68..70 => self.by(who, "leave").later().by(who, "start"),
+            70..82 => self.restart_host(),
+            82..84 => {
+                let stall = self.length();
+                self.host(&format!("{{ stall_host = \"{stall}ms\" }}"))
+            }
+            84..86 => self.host("{ disk_delay = \"120ms\" }").later().host("{ disk_delay = \"2ms\" }"),
+            86..88 => self.host("{ disk_full = true }").later().host("{ disk_full = false }"),
+            88..96 => self.use_spare(who),
+            96..98 => self.by(who, cut).later().by(who, "{ extend = \"5s\" }").later().by(who, "heal"),
+            98 => self.by(who, "kick"),
+            _ => self.vote_on_absence(who),
+        };
+    }
+
+    fn bad_network(&mut self, who: &str) -> &mut Self {
+        let [delay, jitter, loss, duplicate, reorder] = [400, 200, 40, 20, 30].map(|most| self.dice.below(most));
+        let quality = format!("delay = \"{delay}ms\", jitter = \"{jitter}ms\", loss = {loss}");
+        self.by(who, &format!("{{ network = {{ {quality}, duplicate = {duplicate}, reorder = {reorder} }} }}"))
+    }
+
+    /// A second fault, in the middle of coming back from the first.
+    fn break_the_return(&mut self, who: &str, cut: &str) -> &mut Self {
+        let moment = ["sent = \"hello\"", "arrived = \"hello\"", "arrived = \"welcome\"", "arrived = \"snapshot\""];
+        let (moment, blow) =
+            (one_of(&mut self.dice, moment), one_of(&mut self.dice, [cut, cut, "kill", "reset", "crash_host"]));
+        self.by(who, "[\"cut\", \"change_address\"]").later().by(who, "heal");
+        self.step(format!("who = {who:?}, when = {{ {moment} }}, within = \"1500ms\", do = {blow:?}"));
+        self.later().by(who, "[\"heal\", \"start\", \"start_host\"]")
+    }
+
+    fn restart_host(&mut self) -> &mut Self {
+        let end = one_of(
+            &mut self.dice,
+            ["crash_host", "crash_host", "crash_host", "power_cut", "power_cut", "stop_host", "close_host"],
+        );
+        // A host that starts on a failing disk cannot even save that it started.
+        self.host(end).later().host("[{ disk_full = false }, { disk_delay = \"2ms\" }, \"start_host\"]");
+        let crew = self.crew;
+        if end == "close_host" { self.soon().by(crew, "start") } else { self }
+    }
+
+    fn use_spare(&mut self, owner: &str) -> &mut Self {
+        let action = match self.dice.below(8) {
+            0..3 => "start".to_owned(),
+            3..5 => format!("[{{ copy_ticket_of = {owner:?} }}, \"start\"]"),
+            5 => format!("[{{ forge_ticket_of = {owner:?} }}, \"start\"]"),
+            _ => format!("{{ recover_seat_of = {owner:?} }}"),
+        };
+        self.by(SPARE, &action)
+    }
+
+    fn vote_on_absence(&mut self, who: &str) -> &mut Self {
+        let (crew, motion) = (self.crew, one_of(&mut self.dice, ["stop_waiting", "hold"]));
+        self.by(who, "cut").at += VOTES_OPEN_AFTER.as_millis() as u32 + 500;
+        self.by(crew, &format!("{{ vote_for = {{ {motion} = {who:?} }} }}")).later().by(who, "heal")
+    }
+
+    /// Something in the game that a drop could land in the middle of.
+    fn add_twist(&mut self) {
+        let (who, crew) = (self.someone(), self.crew);
+        match self.dice.below(100) {
+            0..16 => {
+                let (enemy, count) =
+                    one_of(&mut self.dice, [("crawler", 6), ("spitter", 3), ("brute", 1), ("snuffer", 1)]);
+                self.stage(&format!("{{ spawn = {{ enemy = {enemy:?}, near = {who:?}, count = {count} }} }}"))
+            }
+            16..22 => self.stage("wave"),
+            22..44 => {
+                let plight = one_of(&mut self.dice, ["down", "down", "kill", "pin", "killing_blow", "give_key"]);
+                self.stage(&format!("{{ {plight} = {{ who = {who:?} }} }}"))
+            }
+            44..49 => self.stage(&format!("{{ set_health = {{ who = {who:?}, health = 15 }} }}")),
+            49..55 => self.stage("jump_to_gate"),
+            55..60 => self.stage("{ move_cart = { metres = 60 } }"),
+            60..72 => self.stage("jump_to_camp"),
+            72..75 => self.stage("jump_to_lift"),
+            75..82 => self.stage("jump_to_extraction"),
+            82..86 => {
+                let outcome = one_of(&mut self.dice, ["won", "won", "cart_broke"]);
+                self.stage(&format!("{{ end = {{ outcome = {outcome:?} }} }}"))
+            }
+            86..88 => self.by(crew, "{ vote_for = \"give_up\" }"),
+            88..90 => self.by(crew, &format!("{{ vote_for = {{ kick = {who:?} }} }}")),
+            90..94 => self.by(who, "{ say = \"Over here.\" }"),
+            _ => {
+                let keys = ["w", "a", "s", "d", "e", "q", "r", "1", "f", "p", "g", "b", "tab", "space", "enter"];
+                let mashed: Vec<_> = (0..6).map(|_| one_of(&mut self.dice, keys)).collect();
+                self.by(who, &format!("{{ press = {:?} }}", mashed.join(" ")))
+            }
+        };
+    }
+}
+
+fn value(word_or_toml: &str) -> String {
+    if word_or_toml.starts_with(['{', '[']) { word_or_toml.to_owned() } else { format!("{word_or_toml:?}") }
+}

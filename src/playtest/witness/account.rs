@@ -1,0 +1,204 @@
+//! What the holder of one ticket has been shown and told. It outlives their process, as the ticket does.
+
+use std::time::Duration;
+
+use super::{History, Invariant, Verdict, recap};
+use crate::client::{HeldSeat, LinkState, Recap, Report, Seated};
+use crate::game::SeatId;
+use crate::protocol::{Event, Moment, Presence, RESERVED_AFTER, RunId, Seq, TICK, Tick, Token};
+
+#[derive(Clone)]
+pub struct Account {
+    pub run: RunId,
+    pub seat: SeatId,
+    pub(super) token: Token,
+    /// The event before the first in `told`.
+    begins_after: Seq,
+    told: Vec<Event>,
+    /// When the latest welcome was sent, which says from which start of the host.
+    welcomed: Duration,
+    losses: u32,
+    /// The view held, its last event, and when it was sent.
+    shown: Option<(Tick, Seq, Duration)>,
+    /// When the present outage was noticed.
+    interrupted: Option<Duration>,
+    gap: Option<Gap>,
+}
+
+/// A stretch that the player has yet to be caught up on.
+#[derive(Clone)]
+struct Gap {
+    after: Seq,
+    began: Moment,
+    owes_recap: bool,
+    /// The last event of the first view after the return.
+    until: Option<Seq>,
+}
+
+/// The circumstances of a client's report.
+#[derive(Clone, Copy)]
+pub struct Hearing<'a> {
+    pub now: Duration,
+    /// The same time on the client's own clock.
+    pub moment: Moment,
+    /// When the message in hand was sent.
+    pub sent: Duration,
+    pub is_first_welcome: bool,
+    pub seated: Option<&'a Seated>,
+}
+
+impl Account {
+    pub fn open(seat: &HeldSeat) -> Self {
+        Self {
+            run: seat.run,
+            seat: seat.number,
+            token: seat.token,
+            begins_after: seat.told.seq,
+            told: Vec::new(),
+            welcomed: Duration::ZERO,
+            losses: 0,
+            shown: None,
+            interrupted: None,
+            gap: None,
+        }
+    }
+
+    fn last_told(&self) -> Seq {
+        self.told.last().map_or(self.begins_after, |event| event.seq)
+    }
+
+    /// Why the player is not yet level with the view that they hold.
+    pub fn arrears(&self) -> Option<&'static str> {
+        match self.shown {
+            _ if self.gap.as_ref().is_some_and(|gap| gap.owes_recap) => Some("a recap is owed"),
+            Some((_, last_event, _)) if self.last_told() >= last_event => None,
+            _ => Some("events are missing"),
+        }
+    }
+
+    pub fn hear(&mut self, report: &Report, at: Hearing, history: &mut History) -> Verdict {
+        match report {
+            Report::Joined { seat, resumed } => {
+                let detail = || format!("the ticket for seat {} led to seat {seat}", self.seat);
+                Invariant::OneCharacterASeat.demand(*seat == self.seat, detail)?;
+                self.welcome(at.sent, history)?;
+                if *resumed && at.is_first_welcome {
+                    self.open_gap(at.moment).owes_recap = true;
+                }
+            }
+            Report::Link(LinkState::Interrupted(outage) | LinkState::Reserved(outage) | LinkState::Overdue(outage)) => {
+                self.interrupted.get_or_insert(at.now);
+                self.open_gap(outage.since);
+            }
+            Report::Link(_) => {}
+            Report::Frame(tick) => self.see(*tick, at, history)?,
+            Report::Event(told) => self.tell(&told.event, history)?,
+            Report::Recap(recap) => self.catch_up(recap, at, history)?,
+        }
+        Ok(())
+    }
+
+    /// Call it after a client's reports. A short gap ends without a recap once its events are in.
+    pub fn settle(&mut self, link: &LinkState, moment: Moment) {
+        if *link != LinkState::Live {
+            return;
+        }
+        self.interrupted = None;
+        let last_told = self.last_told();
+        let (Some(gap), Some((_, last_event, _))) = (&mut self.gap, self.shown) else { return };
+        gap.owes_recap |= gap.until.is_none() && moment.since(gap.began) >= RESERVED_AFTER;
+        if last_told >= *gap.until.get_or_insert(last_event) && !gap.owes_recap {
+            self.gap = None;
+        }
+    }
+
+    fn open_gap(&mut self, began: Moment) -> &mut Gap {
+        let after = self.last_told();
+        let gap = self.gap.get_or_insert(Gap { after, began, owes_recap: false, until: None });
+        gap.until = None;
+        gap
+    }
+
+    /// After a loss, what was told of the undone stretch no longer counts.
+    fn welcome(&mut self, sent: Duration, history: &History) -> Verdict {
+        let era = history.era_at(sent);
+        let still_true = self.told.iter().take_while(|event| era.event(event.seq) == Some(event)).count();
+        if era.losses == self.losses {
+            let detail = || format!("the log no longer holds {:?}", self.told[still_true]);
+            Invariant::NoRewind.demand(still_true == self.told.len(), detail)?;
+        } else {
+            self.told.truncate(still_true);
+            self.shown = None;
+            let last_told = self.last_told();
+            self.gap.iter_mut().for_each(|gap| gap.after = gap.after.min(last_told));
+        }
+        (self.welcomed, self.losses) = (sent, era.losses);
+        Ok(())
+    }
+
+    fn see(&mut self, tick: Tick, at: Hearing, history: &mut History) -> Verdict {
+        let era = history.era_at(self.welcomed);
+        let (Some(truth), Some(Seated { scene, .. })) = (era.still(tick), at.seated) else {
+            return Err(Invariant::FreshViews.broken(format!("tick {} is not one of the host's latest", tick.0)));
+        };
+        Invariant::EqualViews.demand(scene.view == truth.view && scene.roster == truth.roster, || {
+            let (held, real) = ((&scene.view, &scene.roster), (&truth.view, &truth.roster));
+            format!("at tick {}, {}", tick.0, first_difference(&format!("{held:#?}"), &format!("{real:#?}")))
+        })?;
+        let earlier = self.shown.map_or(tick, |(earlier, ..)| earlier);
+        Invariant::NoRewind.demand(tick >= earlier, || format!("tick {} was shown after {}", tick.0, earlier.0))?;
+        // The newest tick may still be waiting for its save.
+        let was_outdated = era.still(tick + 2 * TICK).is_some_and(|later| later.made < at.sent);
+        Invariant::FreshViews.demand(!was_outdated, || format!("tick {} was already old when it was sent", tick.0))?;
+        let is_recent = at.now - at.sent < RESERVED_AFTER && self.interrupted.is_none_or(|noticed| at.sent >= noticed);
+        Invariant::FreshViews.demand(is_recent, || format!("tick {} was sent {:?} ago", tick.0, at.now - at.sent))?;
+        self.shown = Some((tick, truth.last_event, at.sent));
+        history.was_shown(tick, Seq(0), self.welcomed);
+        scene.roster.member(self.seat).into_iter().for_each(|me| history.was_in_touch(me, tick, self.welcomed));
+        Ok(())
+    }
+
+    fn tell(&mut self, event: &Event, history: &mut History) -> Verdict {
+        let (last, logged) = (self.last_told(), history.era_at(self.welcomed).event(event.seq));
+        Invariant::EachEventOnce
+            .demand(event.seq == last.next(), || format!("event {} was told after event {}", event.seq.0, last.0))?;
+        Invariant::EachEventOnce.demand(logged == Some(event), || format!("told {event:?}, but logged {logged:?}"))?;
+        history.was_shown(Tick(0), event.seq, self.welcomed);
+        self.told.push(event.clone());
+        Ok(())
+    }
+
+    fn catch_up(&mut self, recap: &Recap, at: Hearing, history: &History) -> Verdict {
+        let gap = self.gap.take().ok_or_else(|| Invariant::RecapBacked.broken("a recap came with no gap before it"))?;
+        let missed = self.told.iter().filter(|event| event.seq > gap.after);
+        let until = gap.until.or(self.shown.map(|(_, last_event, _)| last_event)).unwrap_or_default();
+        let covered: Vec<_> = recap.events.iter().map(|told| &told.event).collect();
+        let reaches = covered.last().map_or(gap.after, |event| event.seq) >= until;
+        Invariant::RecapBacked.demand(reaches && covered.iter().copied().eq(missed.take(covered.len())), || {
+            let numbers: Vec<_> = covered.iter().map(|event| event.seq.0).collect();
+            format!("events {} to {} were missed, and the recap has {numbers:?}", gap.after.0 + 1, until.0)
+        })?;
+        recap::check_lines(recap, at.seated, &history.present.roster)
+    }
+
+    /// The client's countdown against the host's, which can only run slower.
+    pub fn check_countdown(&self, promised: Duration, history: &History) -> Verdict {
+        let present = &history.present;
+        let is_void = self.shown.is_none_or(|(.., sent)| history.resumed_unsaved.is_some_and(|then| then > sent));
+        let Some(me) = present.roster.member(self.seat).filter(|_| history.is_hosted() && !is_void) else {
+            return Ok(());
+        };
+        let granted = match me.presence {
+            Presence::Away(absence) => absence.time_left(present.tick).unwrap_or(Duration::MAX),
+            _ => return Ok(()),
+        };
+        Invariant::HonestCountdown.demand(promised <= granted.saturating_add(TICK), || {
+            format!("the client counts {promised:?}, and the host holds the seat for {granted:?}")
+        })
+    }
+}
+
+fn first_difference(held: &str, real: &str) -> String {
+    let (held, real) = held.lines().zip(real.lines()).find(|(a, b)| a != b).unwrap_or_default();
+    format!("the client has `{}` where the host has `{}`", held.trim(), real.trim())
+}

@@ -1,0 +1,286 @@
+//! What really happened in one run, and the invariants that the host alone must keep.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::rc::Rc;
+use std::time::Duration;
+
+use super::{Invariant, Verdict};
+use crate::game::{Deed, Hero, Life, Phase, SeatId, View, Whereabouts};
+use crate::host::RunProbe;
+use crate::protocol::{
+    CrewNews, Event, Happening, INTERRUPTED_AFTER, Member, Presence, ReleaseCause, Roster, Seq, TICK, Tick,
+};
+
+/// More than the oldest view that a client may accept, and than a power cut may undo.
+const STILLS_KEPT: usize = 128;
+const POWER_CUT_COSTS: Duration = Duration::from_secs(5);
+
+/// What the host's death may rightly undo.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Loss {
+    Nothing,
+    SinceCheckpoint,
+    /// The disk was failing, under a warning, or the saves are gone.
+    Anything,
+}
+
+/// A run at one moment.
+pub struct Still {
+    pub tick: Tick,
+    pub made: Duration,
+    pub view: View,
+    pub roster: Roster,
+    pub last_event: Seq,
+    pub metres_hauled: u16,
+}
+
+/// A run as one start of the host had it.
+pub(super) struct Era {
+    began: Duration,
+    /// Restarts so far that may have undone something.
+    pub losses: u32,
+    log: Vec<Event>,
+    stills: VecDeque<Rc<Still>>,
+}
+
+pub struct History {
+    pub present: Rc<Still>,
+    eras: Vec<Era>,
+    /// Set from the host's death until the run is seen again.
+    at_risk: Option<Loss>,
+    /// When the run was last resumed from a disk that had been failing.
+    pub(super) resumed_unsaved: Option<Duration>,
+    /// The furthest that any client has been shown.
+    shown: (Tick, Seq),
+    /// By what each player was last shown, their seat lasts at least until then.
+    held_until: BTreeMap<SeatId, Tick>,
+}
+
+impl Still {
+    fn of(probe: RunProbe, made: Duration) -> Rc<Self> {
+        let (world, roster, last_event) = (probe.world(), probe.roster(), probe.last_event());
+        Rc::new(Self {
+            tick: probe.tick(),
+            made,
+            view: world.view(),
+            roster,
+            last_event,
+            metres_hauled: world.metres_hauled(),
+        })
+    }
+}
+
+impl Era {
+    pub fn event(&self, seq: Seq) -> Option<&Event> {
+        self.log.get((seq.0 as usize).checked_sub(1)?)
+    }
+
+    pub fn still(&self, tick: Tick) -> Option<&Still> {
+        self.stills.get(tick.0.checked_sub(self.stills.front()?.tick.0)? as usize).map(|still| &**still)
+    }
+}
+
+fn has_player(member: &Member) -> bool {
+    matches!(member.presence, Presence::Connected | Presence::Away(_))
+}
+
+/// What a drop, a return or a restart must leave alone.
+fn vitals(hero: &Hero) -> impl PartialEq + std::fmt::Debug {
+    (hero.life, hero.health, hero.ammo, hero.ability_ready_at, &hero.effects, hero.items, hero.has_key, &hero.upgrades)
+}
+
+fn has_same_vitals(earlier: &Still, probe: RunProbe) -> Result<(), String> {
+    let heroes = earlier.view.heroes.iter().filter(|_| earlier.view.progress.phase != Phase::Lobby);
+    for before in heroes {
+        let after =
+            probe.world().hero(before.seat).ok_or_else(|| format!("seat {} lost its character", before.seat))?;
+        if vitals(before) != vitals(after) || before.is_on_map() && before.pos != after.pos {
+            let (was, is) = ((before.pos, vitals(before)), (after.pos, vitals(after)));
+            return Err(format!("seat {} went from {was:?} to {is:?}", before.seat));
+        }
+    }
+    Ok(())
+}
+
+impl History {
+    pub(super) fn new(probe: RunProbe, now: Duration) -> Self {
+        let present = Still::of(probe, now);
+        Self {
+            eras: vec![Era { began: now, losses: 0, log: Vec::new(), stills: [present.clone()].into() }],
+            present,
+            at_risk: None,
+            resumed_unsaved: None,
+            shown: Default::default(),
+            held_until: BTreeMap::new(),
+        }
+    }
+
+    /// The era in which a message sent at this time was sent.
+    pub(super) fn era_at(&self, time: Duration) -> &Era {
+        self.eras.iter().rfind(|era| era.began <= time).unwrap_or(&self.eras[0])
+    }
+
+    fn era(&self) -> &Era {
+        self.era_at(Duration::MAX)
+    }
+
+    pub(super) fn losses(&self) -> u32 {
+        self.era().losses
+    }
+
+    pub(super) fn was_ever_unsaved(&self) -> bool {
+        self.resumed_unsaved.is_some() || self.at_risk == Some(Loss::Anything)
+    }
+
+    pub(super) fn is_hosted(&self) -> bool {
+        self.at_risk.is_none()
+    }
+
+    pub(super) fn joins(&self) -> usize {
+        self.era().log.iter().filter(|event| event.what == Happening::Crew(CrewNews::Joined)).count()
+    }
+
+    pub(super) fn host_died(&mut self, loss: Loss) {
+        self.at_risk = self.at_risk.max(Some(loss));
+    }
+
+    /// A client holds this, from a message of that time.
+    pub(super) fn was_shown(&mut self, tick: Tick, seq: Seq, sent: Duration) {
+        if sent >= self.era().began {
+            self.shown = (self.shown.0.max(tick), self.shown.1.max(seq));
+        }
+    }
+
+    pub(super) fn was_in_touch(&mut self, member: &Member, tick: Tick, sent: Duration) {
+        if member.presence == Presence::Connected && sent >= self.era().began {
+            self.held_until.insert(member.seat, tick + member.allowance.duration() - INTERRUPTED_AFTER);
+        }
+    }
+
+    pub(super) fn audit(&mut self, probe: RunProbe, now: Duration) -> Verdict {
+        match self.at_risk.take() {
+            Some(loss) => self.resume(probe, loss, now),
+            None => has_same_vitals(&self.present, probe).map_err(|change| Invariant::NoProfit.broken(change)),
+        }
+    }
+
+    fn resume(&mut self, probe: RunProbe, loss: Loss, now: Duration) -> Verdict {
+        let (old, (shown_tick, shown_seq)) = (self.era(), self.shown);
+        let log = probe.events_after(Seq(0)).zip(&old.log).take_while(|(new, old)| new == *old);
+        let log: Vec<_> = log.map(|(event, _)| event).collect();
+        let (undone, lost_events) = (shown_tick.since(probe.tick()), (log.len() as u32) < shown_seq.0);
+        let is_whole = undone.is_zero() && !lost_events;
+        let is_allowed = match loss {
+            Loss::Nothing => is_whole,
+            Loss::SinceCheckpoint => {
+                let admission = Happening::Crew(CrewNews::HostRestarted { whole: false });
+                let admits = probe.events_after(Seq(log.len() as u32)).any(|event| event.what == admission);
+                is_whole || undone <= POWER_CUT_COSTS && (admits || matches!(probe.world().phase(), Phase::Ended(_)))
+            }
+            Loss::Anything => true,
+        };
+        Invariant::NoRewind.demand(is_allowed, || {
+            let (tick, kept) = (probe.tick().0, log.len());
+            format!(
+                "players saw tick {} and event {}; the host resumed at {tick} and {kept}",
+                shown_tick.0, shown_seq.0
+            )
+        })?;
+        // Staging changes a world between its ticks, so the tick's own picture may be out of date.
+        if let Some(then) = old.still(probe.tick()).filter(|_| loss == Loss::Nothing) {
+            let same = has_same_vitals(&self.present, probe).or_else(|_| has_same_vitals(then, probe));
+            same.map_err(|change| Invariant::NoRewind.broken(format!("over the restart, {change}")))?;
+        }
+        let losses = old.losses + u32::from(loss != Loss::Nothing);
+        if loss != Loss::Nothing {
+            self.held_until.clear();
+        }
+        if loss == Loss::Anything {
+            self.resumed_unsaved = Some(now);
+        }
+        self.shown = (shown_tick.min(probe.tick()), shown_seq.min(Seq(log.len() as u32)));
+        self.present = Still::of(probe, now);
+        self.eras.push(Era { began: now, losses, log, stills: VecDeque::new() });
+        Ok(())
+    }
+
+    /// Takes in the run as it is now, and adds its new events to `happened`.
+    pub(super) fn observe(&mut self, probe: RunProbe, now: Duration, happened: &mut Vec<Event>) -> Verdict {
+        let before = std::mem::replace(&mut self.present, Still::of(probe, now));
+        let (after, is_tick) = (self.present.clone(), before.tick != probe.tick());
+        let era = self.eras.last_mut().expect("a history begins with an era");
+        let known = happened.len();
+        if (era.log.len() as u32) < after.last_event.0 {
+            happened.extend(probe.events_after(Seq(era.log.len() as u32)));
+            era.log.extend_from_slice(&happened[known..]);
+        }
+        if is_tick {
+            era.stills.push_back(after.clone());
+            era.stills.drain(..era.stills.len().saturating_sub(STILLS_KEPT));
+        }
+        let news = &happened[known..];
+        Invariant::NoRewind.demand(after.tick == before.tick || after.tick == before.tick.next(), || {
+            format!("the run went from tick {} to {}", before.tick.0, after.tick.0)
+        })?;
+        let characters = || after.view.heroes.iter().map(|hero| hero.seat);
+        let is_matched = characters().eq(after.roster.members.iter().map(|member| member.seat));
+        Invariant::OneCharacterASeat.demand(is_matched, || {
+            format!("{} seats have the characters {:?}", after.roster.members.len(), characters().collect::<Vec<_>>())
+        })?;
+        let ledger = probe.world().ledger();
+        Invariant::ItemsConserved.demand(ledger.is_balanced(), || format!("{ledger:?}"))?;
+        if is_tick {
+            check_autopilots(&before, &after, news)?;
+        }
+        self.check_seats(&before, news)
+    }
+
+    fn check_seats(&mut self, before: &Still, news: &[Event]) -> Verdict {
+        let (after, mut released) = (&self.present, Vec::new());
+        for event in news {
+            let (Happening::Crew(CrewNews::Released { cause, .. }), Some(who)) = (&event.what, &event.who) else {
+                continue;
+            };
+            released.push(who.seat);
+            let announced = before.roster.member(who.seat).and_then(|member| match member.presence {
+                Presence::Away(absence) => absence.deadline,
+                _ => None,
+            });
+            let earliest = self.held_until.remove(&who.seat).max(announced).unwrap_or_default();
+            Invariant::SeatKept.demand(*cause != ReleaseCause::Expired || event.tick >= earliest, || {
+                format!("{}'s seat expired {:?} early", who.name, earliest.since(event.tick).max(TICK))
+            })?;
+        }
+        // Nothing is logged after the result.
+        let is_over = matches!(after.view.progress.phase, Phase::Ended(_));
+        for member in before.roster.members.iter().filter(|member| has_player(member) && !is_over) {
+            let is_kept = after.roster.member(member.seat).is_some_and(has_player) || released.contains(&member.seat);
+            Invariant::SeatKept.demand(is_kept, || format!("{}'s seat vanished without a word", member.name))?;
+        }
+        Ok(())
+    }
+}
+
+fn check_autopilots(before: &Still, after: &Still, news: &[Event]) -> Verdict {
+    for hero in after.view.heroes.iter().filter(|hero| !hero.control.is_present()) {
+        let Some(earlier) = before.view.hero(hero.seat) else { continue };
+        let decision = news.iter().find(|event| {
+            let is_choice = matches!(
+                event.what,
+                Happening::Game(Deed::ItemUsed { .. } | Deed::UpgradePicked { .. } | Deed::ExtractionBegan)
+            );
+            is_choice && event.who.as_ref().is_some_and(|who| who.seat == hero.seat)
+        });
+        let has_pockets = hero.life != Life::Dead && hero.whereabouts != Whereabouts::Retired;
+        let lost_item = earlier.items.iter().zip(hero.items).any(|(&was, is)| was.is_some() && was != is);
+        let just_died = || news.iter().any(|event| event.what == Happening::Game(Deed::Died));
+        Invariant::AutopilotSpendsNothing.demand(
+            decision.is_none() && !(has_pockets && lost_item && !just_died()),
+            || {
+                let deed = decision.map(|event| &event.what);
+                format!("with nobody at seat {}: {deed:?}, items {:?} to {:?}", hero.seat, earlier.items, hero.items)
+            },
+        )?;
+    }
+    Ok(())
+}

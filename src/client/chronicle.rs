@@ -15,8 +15,6 @@ const MISSED_KEPT: usize = 1 << 16;
 pub(super) struct Chronicle {
     /// The last event received. It trails the last told while a new process fetches a recap's events again.
     received: Seq,
-    /// The host has restarted since the last event was told, and may have lost what was told.
-    told_in_doubt: bool,
     gap: Option<Gap>,
 }
 
@@ -49,15 +47,16 @@ impl Chronicle {
         self.gap.is_none() && self.received >= seq
     }
 
-    /// The host says where it will go on from. That is earlier than asked only after it lost power.
-    pub fn continue_from(&mut self, cursor: Cursor, seat: &mut HeldSeat) {
-        if cursor.seq < self.received {
-            seat.told.seq = cursor.seq;
-            seat.recap_after = seat.recap_after.map(|after| after.min(cursor.seq));
-            self.gap.iter_mut().for_each(|gap| gap.missed.retain(|told| told.event.seq <= cursor.seq));
+    /// The host says where it will go on from, and how much of the past it kept over a restart.
+    ///
+    /// The old link may have brought more events since the hello, so `cursor` alone is no sign of a loss.
+    pub fn continue_from(&mut self, cursor: Cursor, kept: Option<Cursor>, seat: &mut HeldSeat) {
+        if let Some(Cursor { seq: end, .. }) = kept.filter(|kept| kept.epoch == seat.told.epoch) {
+            (self.received, seat.told.seq) = (self.received.min(end), seat.told.seq.min(end));
+            seat.recap_after = seat.recap_after.map(|after| after.min(end));
+            self.gap.iter_mut().for_each(|gap| gap.missed.retain(|told| told.event.seq <= end));
         }
-        self.told_in_doubt |= cursor.epoch != seat.told.epoch && cursor.seq < seat.told.seq;
-        (self.received, seat.told.epoch) = (cursor.seq, cursor.epoch);
+        (self.received, seat.told.epoch) = (self.received.max(cursor.seq), cursor.epoch);
     }
 
     /// `earlier` is given by a process that finds its seat waiting, and always earns a recap.
@@ -90,10 +89,9 @@ impl Chronicle {
             return;
         }
         self.received = event.seq;
-        let went_back = self.told_in_doubt && event.what == Happening::Crew(CrewNews::HostRestarted { whole: false });
         let told = tell(&event, Some(seat.number));
-        if event.seq > seat.told.seq || went_back {
-            (seat.told.seq, self.told_in_doubt) = (event.seq, false);
+        if event.seq > seat.told.seq {
+            seat.told.seq = event.seq;
             out.push(Output::Report(Report::Event(tell(&event, None))));
             if is_turning_point(&event) && situation.story.len() < STORY_KEPT {
                 situation.story.push(told.clone());

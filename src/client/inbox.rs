@@ -46,13 +46,13 @@ impl Client {
         if !self.race.bind(link, now, &mut self.out) {
             return;
         }
-        let Welcome { run, seat: number, token, invite, cursor, away } = welcome;
+        let Welcome { run, seat: number, token, invite, cursor, kept, away } = welcome;
         let seat = self.holder.seat.get_or_insert_with(|| {
             let seat = HeldSeat { run, number, token, told: cursor, recap_after: None, allowance: Millis::default() };
             self.chronicle = Chronicle::resume(&seat);
             seat
         });
-        self.chronicle.continue_from(cursor, seat);
+        self.chronicle.continue_from(cursor, kept, seat);
         let is_first = self.room_secret.replace(invite).is_none();
         if let Some(away) = away.filter(|_| is_first) {
             self.chronicle.open_gap(now, Some(away.duration()), seat);
@@ -60,6 +60,8 @@ impl Client {
         (self.sheets, self.host_is_restarting) = (Sheets::default(), false);
         self.contact.hear(now);
         self.out.push(Output::Report(Report::Joined { seat: number, resumed: away.is_some() }));
+        // The last pulse may have gone down the link that this one replaces.
+        self.pulse(now);
     }
 
     fn take_news(&mut self, message: ToClient, now: Moment) {

@@ -115,6 +115,7 @@ impl Room {
         let (keyed_at, is_same_process) = (owner.keyed_at, owner.process == process);
         let log = &self.run.log;
         let cursor = arrival.cursor.map_or(log.cursor_at(owner.log_from), |claimed| log.locate(claimed));
+        let kept = arrival.cursor.and_then(|claimed| log.kept_of(claimed));
         let hash = TokenHash::of(&token);
         let mut session = self.sessions.remove(&seat).unwrap_or_else(|| Session::new(hash, now, Duration::ZERO));
         if is_same_process && session.token == hash {
@@ -133,9 +134,9 @@ impl Room {
             self.apply(Change::TakeOver(seat, process));
         }
         let away = (!arrival.is_new).then(|| session.silence(now).into());
-        let welcome = Welcome { run: self.run.id, seat, token, invite: arrival.invite, cursor, away };
+        let welcome = Welcome { run: self.run.id, seat, token, invite: arrival.invite, cursor, kept, away };
         session.outlet = Some(Outlet::new(link, welcome, keyed_at, arrival.map));
-        (session.hello, session.heard) = (beat, Heard { beat: beat.max(session.heard.beat), at: now });
+        (session.hello, session.heard) = (beat, Heard { beat, at: now });
         self.sessions.insert(seat, session);
         self.make_contact(seat, now, now, out);
         self.update(seat, now, out);

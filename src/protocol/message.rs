@@ -161,6 +161,9 @@ pub struct Welcome {
     pub invite: RoomSecret,
     /// Events follow from after this place.
     pub cursor: Cursor,
+    /// Set when the hello's cursor was of another epoch or beyond the log: where that epoch's events end.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub kept: Option<Cursor>,
     /// How long the seat was without its player. `None` on a first join.
     pub away: Option<Millis>,
 }

@@ -58,6 +58,12 @@ impl Log {
         self.cursor_at(later_ends.copied().fold(claimed.seq, Seq::min))
     }
 
+    /// How much of what a client may have been told still stands, unless all of it is sure to.
+    pub fn kept_of(&self, claimed: Cursor) -> Option<Cursor> {
+        let end = self.locate(Cursor { seq: self.last(), ..claimed });
+        (end.epoch != claimed.epoch || end.seq < claimed.seq).then_some(Cursor { seq: end.seq, ..claimed })
+    }
+
     pub fn after(&self, seq: Seq) -> impl Iterator<Item = Event> {
         let first_page = seq.0.saturating_sub(self.forgotten.0) / PAGE;
         let unpack = |page: &Bytes| inflate(page, MAX_TO_CLIENT).and_then(|bytes| decode::<Vec<Event>>(&bytes));

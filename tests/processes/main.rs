@@ -1,0 +1,13 @@
+//! The real binary, on loopback. Tests wait for conditions and check states and their order, never timings.
+#![cfg(unix)]
+
+mod admin;
+mod kills;
+mod outages;
+mod refusals;
+mod rig;
+mod saves;
+mod siege;
+mod terminal;
+mod tickets;
+mod transports;

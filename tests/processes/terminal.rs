@@ -1,0 +1,200 @@
+//! The screens, driven by keys through a pseudo-terminal.
+
+use emberline::app::terminal::Terminal;
+use emberline::net::relay::Faults;
+use rustix::process::Signal;
+use serde_json::json;
+
+use crate::rig::*;
+
+const ESC: &str = "\x1b[27u";
+const ENTER: &str = "\r";
+const CTRL_C: &str = "\x03";
+/// Among the keys along the bottom of the game screen.
+const IN_THE_MINE: &str = "follow cart";
+
+fn join(home: &Home, address: impl ToString, name: &str) -> Pty {
+    Pty::emberline(home, &["join", &address.to_string(), "--name", name])
+}
+
+#[test]
+fn one_key_leads_from_the_menu_into_a_game_which_is_saved_on_quitting() {
+    let home = Home::new();
+    let mut pty = Pty::emberline(&home, &[]);
+    pty.shows("Play solo");
+    pty.press(ENTER);
+    pty.shows(IN_THE_MINE);
+    pty.press(ESC);
+    pty.shows("save and quit");
+    pty.press(ENTER);
+    pty.shows("Pick up your solo run");
+    pty.press("q");
+    assert_eq!(pty.ends_restored(), 0);
+}
+
+#[test]
+fn a_player_moves_drops_sees_each_link_state_and_is_told_what_they_missed() {
+    let (host, home) = (Host::start(&["--autostart", "2"]), Home::new());
+    let (mut ana, relay) = (Bot::playing(host.addr(), "Ana"), relay(host.addr()));
+    let mut bo = join(&home, relay.addr(), "Bo");
+    bo.shows(IN_THE_MINE);
+    let start = ana.view()["heroes"][1]["pos"].take();
+    wait_until("Bo to walk east", || {
+        bo.press("d");
+        ana.view()["heroes"][1]["pos"][0].as_i64() > start[0].as_i64()
+    });
+    relay.set(Faults::cut());
+    bo.shows("Connection interrupted");
+    bo.shows("Seat reserved");
+    bo.shows("The autopilot keeps you by the crew");
+    relay.set(Faults::default());
+    bo.shows("While you were gone");
+
+    bo.press(CTRL_C);
+    assert_eq!(bo.ends_restored(), 0);
+    bo.shows("Your seat is held");
+    let mut bo = Pty::emberline(&home, &[]);
+    bo.shows("Return to your seat");
+    bo.press(ENTER);
+    bo.shows("While you were gone");
+    host.expect_seats(&["connected", "connected"]);
+}
+
+#[test]
+fn the_terminal_is_restored_after_a_signal() {
+    for signal in [Signal::TERM, Signal::INT, Signal::HUP] {
+        let home = Home::new();
+        let mut pty = Pty::emberline(&home, &["solo"]);
+        pty.shows(IN_THE_MINE);
+        pty.signal(signal);
+        assert_eq!(pty.ends_restored(), 0, "{signal:?}");
+        pty.shows("The run is saved");
+    }
+}
+
+#[test]
+fn the_terminal_is_restored_after_an_error_which_stays_on_screen() {
+    let (host, home) = (Host::start(&[]), Home::new());
+    let mut pty = Pty::emberline(&home, &["join", &host.addr().to_string(), "--room", "attic"]);
+    assert_eq!(pty.ends_restored(), 1);
+    pty.shows("error: The host has no room of that name");
+}
+
+/// The binary cannot be made to panic, so this test runs itself again as a program that does.
+#[test]
+fn the_terminal_is_restored_after_a_panic_which_stays_on_screen() {
+    const AS_THE_PROGRAM: &str = "EMBERLINE_TEST_PANICS";
+    if std::env::var_os(AS_THE_PROGRAM).is_some() {
+        return tokio::runtime::Runtime::new().unwrap().block_on(async {
+            let mut terminal = Terminal::enter(true).unwrap();
+            terminal.draw(|buffer| buffer.set_string(0, 0, "Press a key", ratatui::style::Color::Red));
+            terminal.next().await;
+            panic!("a planted bug");
+        });
+    }
+    let (this_test, home) = (std::thread::current().name().unwrap().to_owned(), Home::new());
+    let mut command = Pty::command(std::env::current_exe().unwrap(), &home, &["--exact", &this_test, "--nocapture"]);
+    command.env(AS_THE_PROGRAM, "1");
+    let mut pty = Pty::start(command);
+    pty.shows("Press a key");
+    pty.press("x");
+    assert_eq!(pty.ends_restored(), 101);
+    pty.shows("a planted bug");
+}
+
+#[test]
+fn closing_the_terminal_ends_the_program_and_holds_the_seat() {
+    let host = Host::start(&[]);
+    for (sends_sighup, seats) in [(true, &["reserved"][..]), (false, &["reserved"; 2])] {
+        let home = Home::new();
+        let mut command = Pty::command(BINARY, &home, &["join", &host.addr().to_string()]);
+        command.set_controlling_tty(sends_sighup);
+        let mut pty = Pty::start(command);
+        pty.shows("Lobby");
+        assert_eq!(pty.close().exit(), 0);
+        host.expect_seats(seats);
+        assert_eq!(home.tickets().len(), 1);
+    }
+}
+
+#[test]
+fn guests_play_on_past_a_hosts_stalled_terminal_and_wait_when_it_closes() {
+    let (home, port) = (Home::new(), Port::claim());
+    let args = ["host", "--bind", &port.addr.to_string(), "--autostart", "2", "--name", "Ana"];
+    let mut ana = Pty::emberline(&home, &args);
+    ana.shows("Lobby");
+    let mut bo = Bot::playing(port.addr, "Bo");
+    ana.shows(IN_THE_MINE);
+    (0..6).for_each(|_| _ = bo.plays_on());
+    assert_eq!(ana.close().exit(), 0);
+    bo.link("word of a restart", |link| matches!(link, Link::Interrupted { cause } if cause == "host_restarting"));
+
+    let mut ana = Pty::emberline(&home, &args);
+    assert_eq!(bo.joined(), (2, true));
+    ana.shows("While you were gone");
+    assert_eq!(bo.view()["crew"].as_array().unwrap().len(), 2);
+    ana.press(CTRL_C);
+    ana.shows("quitting stops the game for everyone");
+    ana.press(ENTER);
+    bo.closes("host_closed");
+    assert_eq!(ana.ends_restored(), 0);
+}
+
+#[test]
+fn every_screen_survives_any_size() {
+    let shrink_and_grow = |pty: &mut Pty, words| {
+        pty.shows(words);
+        for (columns, rows) in [(0, 0), (1, 1), (0, 30), (90, 0), (7, 3), (79, 23), (250, 70), (80, 24)] {
+            pty.resize(columns, rows);
+        }
+        pty.shows(words);
+    };
+    let (host, home) = (Host::start(&[]), Home::new());
+    let mut menu = Pty::emberline(&home, &[]);
+    shrink_and_grow(&mut menu, "Play solo");
+    menu.press("o");
+    shrink_and_grow(&mut menu, "Colour");
+
+    let relay = relay(host.addr());
+    relay.set(Faults::cut());
+    let mut game = join(&home, relay.addr(), "Ana");
+    game.shows("Connecting");
+    game.resize(0, 0);
+    game.resize(80, 24);
+    relay.set(Faults::default());
+    shrink_and_grow(&mut game, "Lobby");
+    game.press(ENTER);
+    shrink_and_grow(&mut game, IN_THE_MINE);
+    relay.set(Faults::cut());
+    shrink_and_grow(&mut game, "Seat reserved");
+    relay.set(Faults::default());
+    game.shows("While you were gone");
+    game.resize(1, 1);
+    game.resize(80, 24);
+    game.press(CTRL_C);
+    assert_eq!(game.ends_restored(), 0);
+}
+
+#[test]
+fn odd_names_keep_their_columns_run_nothing_and_can_be_told_apart() {
+    let (host, home) = (Host::start(&[]), Home::new());
+    let mut pty = join(&home, host.addr(), "Ana");
+    pty.shows("Lobby");
+    let names = ["Ana", "山田太郎山田太郎", "Zoe\u{308} 🦀🦀", "\x1b]0;x\x07\u{9b}2JEve"];
+    let mut bots = names.map(|name| {
+        let mut bot = Bot::start(&Home::new(), host.addr(), name, &["--class", "sapper"]);
+        bot.frame();
+        bot
+    });
+    bots[3].order(json!({"type": "say", "text": "\x1b]52;c;aGk=\x07\u{202e}hello"}));
+    for shown in ["Ana 2", "山田太郎山田太", "Zoe\u{308} 🦀🦀", "Eve", "hello"] {
+        pty.shows(shown);
+    }
+    pty.screen_where("four Sappers, one above the other", |screen| {
+        let text = |row, column| screen.contents_between(row, column, row, column + 6);
+        (0..74).any(|column| (0..24).filter(|&row| text(row, column) == "Sapper").count() >= 4)
+    });
+    for forbidden in ["\x1b]", "\x07", "\u{9b}", "\u{202e}"] {
+        assert!(!pty.output().contains(forbidden), "{forbidden:?} reached the terminal");
+    }
+}

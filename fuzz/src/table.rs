@@ -1,0 +1,147 @@
+//! A real host, a real client and its screen, joined by a perfect network on a virtual clock.
+
+use emberline::client::{self, Client, Intent, Options};
+use emberline::game::{Bot, Difficulty, Map};
+use emberline::host::{self, Config, HashCost, Host, SaveOp};
+use emberline::protocol::{LinkId, Moment, Name, Peer, Request, Secret, TICK};
+use emberline::ui::{Play, Role, Settings, Theme};
+use ratatui::buffer::Buffer;
+use ratatui::crossterm::event::{Event, KeyCode};
+use ratatui::layout::Rect;
+
+pub struct Table {
+    pub host: Host,
+    pub client: Client,
+    /// The client's latest.
+    pub link: LinkId,
+    pub now: Moment,
+    pub to_host: Vec<Vec<u8>>,
+    pub to_client: Vec<Vec<u8>>,
+    pub saves: Vec<SaveOp>,
+    play: Play,
+    bot: Bot,
+}
+
+impl Table {
+    /// Nobody has dialled until the first `tick`, so a save can be restored first.
+    pub fn new(maps: Vec<Map>) -> Self {
+        let config = Config {
+            maps,
+            bots: 3,
+            seed: Some(1),
+            autostart: Some(1),
+            rooms: 2,
+            difficulty: Difficulty::Easy,
+            hash_cost: HashCost::TRIVIAL,
+            ..Config::new(Secret([1; 32]))
+        };
+        let (now, settings) = (Moment::default(), Settings::default());
+        let theme = Theme::choose(&settings, |name| (name == "COLORTERM").then(|| "truecolor".to_owned()));
+        Self {
+            host: Host::new(config, Secret([2; 32])),
+            client: Client::new(Options::named(Name::new("Ana")), Secret([3; 32]), now),
+            link: LinkId(0),
+            now,
+            to_host: Vec::new(),
+            to_client: Vec::new(),
+            saves: Vec::new(),
+            play: Play::new(settings, theme, Role::Guest),
+            bot: Bot::default(),
+        }
+    }
+
+    pub fn tick(&mut self) {
+        self.now = self.now + TICK;
+        self.host.tick(self.now);
+        self.client.advance(self.now);
+        self.deliver();
+    }
+
+    /// The client does what a bot would with its view.
+    pub fn play(&mut self) {
+        let Some(seated) = &self.client.situation().seated else { return };
+        let input = self.bot.decide(&seated.scene.view, &seated.terrain, seated.seat);
+        let is_ready = seated.scene.roster.member(seated.seat).is_some_and(|member| member.ready);
+        let ready = (!is_ready).then_some(Intent::Ask(Request::Ready(true)));
+        for intent in [input.step.map(Intent::Step), input.action.map(Intent::Act), ready].into_iter().flatten() {
+            self.client.intend(intent, self.now);
+        }
+    }
+
+    pub fn deliver(&mut self) {
+        loop {
+            let (from_client, from_host) = (self.client.outputs(), self.host.outputs());
+            if from_client.is_empty() && from_host.is_empty() {
+                return;
+            }
+            from_client.into_iter().for_each(|output| self.obey_client(output));
+            from_host.into_iter().for_each(|output| self.obey_host(output));
+        }
+    }
+
+    fn obey_client(&mut self, output: client::Output) {
+        match output {
+            client::Output::Dial(link) => {
+                self.link = link;
+                self.host.opened(link, Peer::Local, self.now);
+                self.client.opened(link, self.now);
+            }
+            client::Output::Send(link, _, bytes) => {
+                self.host.received(link, &bytes, self.now);
+                self.to_host.push(bytes.into());
+            }
+            client::Output::Close(link) => self.host.closed(link),
+            _ => {}
+        }
+    }
+
+    fn obey_host(&mut self, output: host::Output) {
+        match output {
+            host::Output::Send(link, _, bytes) => {
+                self.client.received(link, &bytes, self.now);
+                self.to_client.push(bytes.into());
+            }
+            host::Output::Close(link) => self.client.closed(link, self.now),
+            host::Output::Save(batch, ops) => {
+                self.saves.extend(ops);
+                self.host.saved(batch, true, self.now);
+            }
+            host::Output::Hash(job) => self.host.hashed(job.run(), self.now),
+            host::Output::Notice(_) => {}
+        }
+    }
+
+    pub fn press(&mut self, key: char) {
+        for command in self.play.handle(&Event::Key(KeyCode::Char(key).into()), self.client.situation(), self.now) {
+            if let emberline::ui::PlayCommand::Intent(intent) = command {
+                self.client.intend(intent, self.now);
+            }
+        }
+    }
+
+    /// Draws the screen, on which no control character may appear.
+    pub fn draw(&mut self) {
+        let area = Rect::new(0, 0, 100, 26);
+        let mut buffer = Buffer::empty(area);
+        self.play.draw(&mut buffer, area, self.client.situation(), self.now);
+        let unsafe_cell = buffer.content.iter().find(|cell| cell.symbol().contains(char::is_control));
+        assert_eq!(unsafe_cell, None);
+    }
+
+    /// Plays the campaign, and calls `sample` at each change of phase and every `period` ticks.
+    pub fn play_campaign(period: u32, mut sample: impl FnMut(&mut Self)) {
+        const HALF_AN_HOUR: u32 = 36_000;
+        let (mut table, mut last_phase) = (Self::new(Map::campaign()), None);
+        for tick in 1..HALF_AN_HOUR {
+            table.play();
+            table.tick();
+            let phase = table.client.situation().seated.as_ref().map(|seated| seated.scene.view.progress.phase);
+            if std::mem::replace(&mut last_phase, phase) != phase || tick % period == 0 {
+                sample(&mut table);
+            }
+            if table.client.wake_at().is_none() {
+                return;
+            }
+        }
+    }
+}

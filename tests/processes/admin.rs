@@ -84,7 +84,8 @@ fn metrics_and_logs_follow_a_drop_and_hold_no_secret() {
     host.process.exit();
     ana.process.exit();
     let log = host.process.err.text();
-    let messages: Vec<_> = log.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()["message"].take()).collect();
+    let messages: Vec<_> =
+        log.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()["message"].take()).collect();
     let mut in_order = messages.iter();
     for expected in ["listening", "refused", "joined", "dropped", "returned", "stopped"] {
         assert!(in_order.any(|message| message == expected), "no {expected} in {messages:?}");

@@ -6,9 +6,8 @@ use std::time::Duration;
 use tokio::time::timeout;
 
 use crate::app::Failure;
-use crate::app::bot::Player;
 use crate::app::session::{Destination, Session, TicketChoice, Visit};
-use crate::client::{Ending, LinkState, Options, Report, Seated};
+use crate::client::{BotPlayer, Ending, LinkState, Options, Report, Seated};
 
 /// A visit that reads nothing from the disk and leaves nothing on it.
 pub fn visit(host: SocketAddr, options: Options) -> Visit {
@@ -18,12 +17,12 @@ pub fn visit(host: SocketAddr, options: Options) -> Visit {
 pub struct Mate {
     pub session: Session,
     /// Without one, the character only does what the session is told.
-    pub player: Option<Player>,
+    pub player: Option<BotPlayer>,
 }
 
 impl Mate {
     pub fn join(host: SocketAddr, options: Options) -> Result<Self, Failure> {
-        Ok(Self { session: Session::start(visit(host, options))?, player: Some(Player::default()) })
+        Ok(Self { session: Session::start(visit(host, options))?, player: Some(BotPlayer::default()) })
     }
 
     pub fn seated(&self) -> Option<&Seated> {

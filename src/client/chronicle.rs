@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
+use super::telling::tell_setback;
 use super::{HeldSeat, Output, Report, Situation, Told, Tone, tell};
 use crate::game::{Deed, EnemyKind};
-use crate::protocol::{CrewNews, Cursor, Event, Happening, Moment, RESERVED_AFTER, Seq};
+use crate::protocol::{CrewNews, Cursor, Event, Happening, Moment, RESERVED_AFTER, Seq, Tick};
 
 const FEED_KEPT: usize = 100;
 const STORY_KEPT: usize = 200;
@@ -16,6 +17,9 @@ pub(super) struct Chronicle {
     /// The last event received. It trails the last told while a new process fetches a recap's events again.
     received: Seq,
     gap: Option<Gap>,
+    /// The event that will announce the host's restart, and the last tick shown before it. A host that could not
+    /// save cannot know what it lost.
+    restart: Option<(Seq, Tick)>,
 }
 
 /// A stretch that the player has not been caught up on.
@@ -50,10 +54,11 @@ impl Chronicle {
     /// The host says where it will go on from, and how much of the past it kept over a restart.
     ///
     /// The old link may have brought more events since the hello, so `cursor` alone is no sign of a loss.
-    pub fn continue_from(&mut self, cursor: Cursor, kept: Option<Cursor>, seat: &mut HeldSeat) {
+    pub fn continue_from(&mut self, cursor: Cursor, kept: Option<Cursor>, shown: Option<Tick>, seat: &mut HeldSeat) {
         if let Some(Cursor { seq: end, .. }) = kept.filter(|kept| kept.epoch == seat.told.epoch) {
             (self.received, seat.told.seq) = (self.received.min(end), seat.told.seq.min(end));
             seat.recap_after = seat.recap_after.map(|after| after.min(end));
+            self.restart = shown.map(|shown| (end.next(), shown));
             self.gap.iter_mut().for_each(|gap| gap.missed.retain(|told| told.event.seq <= end));
         }
         (self.received, seat.told.epoch) = (self.received.max(cursor.seq), cursor.epoch);
@@ -89,10 +94,12 @@ impl Chronicle {
             return;
         }
         self.received = event.seq;
-        let told = tell(&event, Some(seat.number));
+        let undone = self.restart.filter(|&(seq, _)| seq == event.seq).map(|(_, shown)| shown.since(event.tick));
+        let tell = |me| undone.and_then(|span| tell_setback(&event, span)).unwrap_or_else(|| tell(&event, me));
+        let told = tell(Some(seat.number));
         if event.seq > seat.told.seq {
             seat.told.seq = event.seq;
-            out.push(Output::Report(Report::Event(tell(&event, None))));
+            out.push(Output::Report(Report::Event(tell(None))));
             if is_turning_point(&event) && situation.story.len() < STORY_KEPT {
                 situation.story.push(told.clone());
             }

@@ -201,7 +201,9 @@ impl Client {
             silence if silence >= RESERVED_AFTER => LinkState::Reserved(outage),
             _ => LinkState::Interrupted(outage),
         };
-        if self.is_live() && state != LinkState::Live {
+        // On a slow link the very first view can already be too old.
+        let was_in_touch = matches!(self.situation.link, LinkState::Live | LinkState::Connecting { .. });
+        if was_in_touch && state != LinkState::Live {
             self.contact.interrupt();
             self.situation.seated.iter_mut().for_each(|seated| self.steering.let_go(seated));
             self.holder.seat.iter_mut().for_each(|seat| self.chronicle.open_gap(since, None, seat));

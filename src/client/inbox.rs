@@ -52,7 +52,8 @@ impl Client {
             self.chronicle = Chronicle::resume(&seat);
             seat
         });
-        self.chronicle.continue_from(cursor, kept, seat);
+        let shown = self.situation.seated.as_ref().map(|seated| seated.scene.tick);
+        self.chronicle.continue_from(cursor, kept, shown, seat);
         let is_first = self.room_secret.replace(invite).is_none();
         if let Some(away) = away.filter(|_| is_first) {
             self.chronicle.open_gap(now, Some(away.duration()), seat);

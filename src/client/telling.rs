@@ -1,5 +1,7 @@
 //! Each event in a sentence.
 
+use std::time::Duration;
+
 use super::{Told, Tone, outcome_sentence};
 use crate::game::{Control, Deed, EnemyKind, Harm, Item, Lock, Outcome, SeatId};
 use crate::protocol::{AbsencePolicy, CrewNews, Event, ExpiryPolicy, Happening, Motion, Person, ReleaseCause, spoken};
@@ -51,6 +53,16 @@ pub fn tell(event: &Event, me: Option<SeatId>) -> Told {
     };
     // Names and chat cannot hold a control character, but a host's map text can.
     Told { event: event.clone(), text: text.chars().filter(|&c| crate::game::is_printable(c)).collect(), tone }
+}
+
+/// A restart, to someone who saw `undone` more of the run than the host's save held.
+pub(super) fn tell_setback(event: &Event, undone: Duration) -> Option<Told> {
+    let is_restart = matches!(event.what, Happening::Crew(CrewNews::HostRestarted { .. }));
+    (is_restart && !undone.is_zero()).then(|| {
+        let span = spoken(undone.max(Duration::from_secs(1)));
+        let text = format!("The host restarted from its last save, so about {span} of play was undone.");
+        Told { event: event.clone(), text, tone: Tone::Danger }
+    })
 }
 
 pub(super) fn enemies(enemy: EnemyKind, count: u32) -> String {
@@ -185,9 +197,10 @@ fn tell_news(news: &CrewNews, who: Party, other: Option<Party>) -> (String, Tone
         CrewNews::Said { ref text } => (format!("{name}: {text}"), Chat),
         CrewNews::Called { call } => (format!("{name}: {}", call.words()), Chat),
         CrewNews::HostRestarted { whole: true } => ("The host restarted. Nothing was lost.".to_owned(), Link),
-        CrewNews::HostRestarted { whole: false } => {
-            ("The host restarted from its last checkpoint, so up to 5 s of play may be undone.".to_owned(), Link)
-        }
+        CrewNews::HostRestarted { whole: false } => (
+            "The host restarted from its last checkpoint, so up to 5 s of play may be undone.".to_owned(),
+            Tone::Danger,
+        ),
         CrewNews::Unknown => (UNKNOWN.to_owned(), Minor),
     }
 }

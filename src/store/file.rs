@@ -113,7 +113,10 @@ pub(super) fn draft(path: &Path, text: &str, survives: Survives) -> io::Result<N
 
 /// A file that exists only to be locked. The system lets go of a lock however its process ends.
 pub(super) fn lock_file(path: &Path) -> Result<File, FileError> {
-    let open = folder_of(path).and_then(|_| File::options().create(true).truncate(false).write(true).open(path));
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    let open = folder_of(path).and_then(|_| options.create(true).truncate(false).write(true).open(path));
     open.map_err(|error| Problem::Write(error).at(path))
 }
 

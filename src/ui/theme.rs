@@ -130,8 +130,9 @@ impl Ink {
 
 impl Theme {
     /// Follows the settings, and the environment where they say `auto`.
-    pub fn choose(settings: &Settings, env: impl Fn(&str) -> Option<String>) -> Self {
-        let var = |name: &str| env(name).map(|value| value.trim().to_lowercase()).filter(|value| !value.is_empty());
+    pub fn choose(settings: &Settings, variable: impl Fn(&str) -> Option<String>) -> Self {
+        let var =
+            |name: &str| variable(name).map(|value| value.trim().to_lowercase()).filter(|value| !value.is_empty());
         let native_depth = match var("TERM").as_deref() {
             Some("dumb" | "vt100" | "vt220") => Depth::Mono,
             _ if var("NO_COLOR").is_some() => Depth::Mono,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::passage::{Gap, deed, list, names};
-use crate::client::{RecapLine, Told};
+use crate::client::{RecapLine, Told, Tone};
 use crate::game::Deed;
 use crate::protocol::{CrewNews, Happening, ReleaseCause};
 
@@ -63,7 +63,7 @@ pub fn talk(gap: Gap) -> RecapLine {
 /// A restart that lost something outweighs any that did not.
 pub fn host_restart(gap: Gap) -> RecapLine {
     let mut restarts = gap.news(|news| matches!(news, CrewNews::HostRestarted { .. }));
-    restarts.sort_by_key(|told| told.event.what == Happening::Crew(CrewNews::HostRestarted { whole: false }));
+    restarts.sort_by_key(|told| told.tone == Tone::Danger);
     let mut line = RecapLine::default();
     line.quote_last(&restarts);
     line

@@ -63,11 +63,13 @@ impl Play {
         }
     }
 
-    /// A hosting player with guests is warned once.
+    /// A hosting player with guests, connected or awaited, is warned once.
     fn interrupt(&mut self, situation: &Situation) -> Vec<PlayCommand> {
         let has_guests = situation.seated.as_ref().is_some_and(|seated| {
             let mut members = seated.scene.roster.members.iter();
-            members.any(|member| member.seat != seated.seat && member.presence == Presence::Connected)
+            members.any(|member| {
+                member.seat != seated.seat && matches!(member.presence, Presence::Connected | Presence::Away(_))
+            })
         });
         match situation.link {
             LinkState::Closed(_) => vec![PlayCommand::Exit],

@@ -82,10 +82,24 @@ impl Run {
         for seat in SeatId::all() {
             self.lose(seat, self.tick, false);
         }
+        if !whole {
+            self.renew_deadlines();
+        }
         if gather {
             self.gather();
         } else if self.halt != Some(Halt::Gathering) {
             self.count_in();
+        }
+    }
+
+    /// An absence in an old save may have ended since, and its player been promised a full allowance.
+    fn renew_deadlines(&mut self) {
+        let (now, rules) = (self.tick, self.rules);
+        for owner in self.owners_mut() {
+            let full = now + owner.allowance(&rules);
+            if let Some(absence) = &mut owner.away {
+                absence.deadline = absence.deadline.map(|deadline| deadline.max(full));
+            }
         }
     }
 

@@ -163,7 +163,10 @@ impl Plotter {
             70..82 => self.restart_host(),
             82..84 => {
                 let stall = self.length();
-                self.host(&format!("{{ stall_host = \"{stall}ms\" }}"))
+                self.host(&format!("{{ stall_host = \"{stall}ms\" }}"));
+                // Nothing can heal a stall, so the schedule must outlast it.
+                self.at += stall + 100;
+                self.host("mark")
             }
             84..86 => self.host("{ disk_delay = \"120ms\" }").later().host("{ disk_delay = \"2ms\" }"),
             86..88 => self.host("{ disk_full = true }").later().host("{ disk_full = false }"),

@@ -90,7 +90,9 @@ fn vitals(hero: &Hero) -> impl PartialEq + std::fmt::Debug {
 }
 
 fn has_same_vitals(earlier: &Still, probe: RunProbe) -> Result<(), String> {
-    let heroes = earlier.view.heroes.iter().filter(|_| earlier.view.progress.phase != Phase::Lobby);
+    // Classes change in the lobby, and the end of a run frees the pinned.
+    let is_at_stake = earlier.view.progress.phase != Phase::Lobby && !matches!(probe.world().phase(), Phase::Ended(_));
+    let heroes = earlier.view.heroes.iter().filter(|_| is_at_stake);
     for before in heroes {
         let after =
             probe.world().hero(before.seat).ok_or_else(|| format!("seat {} lost its character", before.seat))?;

@@ -210,7 +210,7 @@ impl Guide {
             Stage::Welcome => [
                 row(
                     Ink::Text,
-                    "This is a real game with a real host, and the keys above really break it. You are the one marked \"you\": move with the arrows, or press F to follow the cart.",
+                    "This is a real game with a real host, and the keys above really break it. You are @1: move with the arrows, or press F to follow the cart.",
                 ),
                 self.next(),
             ],

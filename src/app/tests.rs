@@ -145,6 +145,47 @@ async fn a_fresh_start_leaves_the_saved_run_for_later() {
 }
 
 #[tokio::test]
+async fn a_host_with_the_same_key_and_other_saves_costs_no_ticket() {
+    let folder = tempdir().unwrap();
+    let (hosting, plan, address) = host(&folder);
+    let mut session = guest(&folder, &address);
+    tick_from(&mut session, 1).await;
+    hosting.kill();
+    drop(session);
+
+    let other = Hosting::start(HostPlan { saves: folder.path().join("other"), ..plan.clone() }).unwrap();
+    assert_eq!(ending(&mut guest(&folder, &address)).await, Ending::Refused(Refusal::UnknownRun));
+    let mut anew = guest(&folder, &address);
+    assert_eq!(joined(&mut anew).await, (1, false));
+    anew.intend(Intent::Leave);
+    anew.close().await;
+    drop(other);
+
+    let _again = Hosting::start(plan).unwrap();
+    assert_eq!(joined(&mut guest(&folder, &address)).await, (1, true));
+    assert!(!Home::at(folder.path()).tickets().list().unwrap().0[0].ticket.stray);
+}
+
+#[tokio::test]
+async fn newcomers_join_a_rooms_latest_run_at_every_start() {
+    let folder = tempdir().unwrap();
+    let (mut hosting, plan, address) = host(&folder);
+    for _ in 0..4 {
+        joined(&mut guest(&tempdir().unwrap(), &address)).await;
+        drop(hosting);
+        hosting = Hosting::start(HostPlan { resume: Resume::Nothing, ..plan.clone() }).unwrap();
+    }
+    joined(&mut guest(&folder, &address)).await;
+    let latest = Home::at(folder.path()).tickets().list().unwrap().0[0].ticket.run();
+    for seat in 2..=4 {
+        drop(hosting);
+        hosting = Hosting::start(plan.clone()).unwrap();
+        assert_eq!(hosting.resumed(), latest);
+        assert_eq!(joined(&mut guest(&tempdir().unwrap(), &address)).await, (seat, false));
+    }
+}
+
+#[tokio::test]
 async fn a_hosting_players_ticket_works_over_the_network_and_a_solo_ticket_is_left_alone() {
     let folder = tempdir().unwrap();
     let (hosting, plan, address) = host(&folder);

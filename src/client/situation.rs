@@ -163,7 +163,11 @@ impl Ending {
 
     /// Whether joining the same room as a newcomer is worth offering.
     pub fn can_join_anew(&self) -> bool {
-        matches!(self, Self::RunEnded | Self::Refused(Refusal::Expired { .. } | Refusal::BadToken | Refusal::SetAside))
+        matches!(
+            self,
+            Self::RunEnded
+                | Self::Refused(Refusal::Expired { .. } | Refusal::BadToken | Refusal::UnknownRun | Refusal::SetAside)
+        )
     }
 }
 

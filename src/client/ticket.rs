@@ -13,6 +13,9 @@ pub struct Ticket {
     pub address: String,
     /// The only host that may be shown this ticket.
     pub fingerprint: Fingerprint,
+    /// The host last said that it has no such run. It may yet turn up, but the menu does not offer it.
+    #[serde(default)]
+    pub stray: bool,
     pub holder: Holder,
 }
 

@@ -1,7 +1,7 @@
 //! Who gets in. A token is checked at once and is never limited; guesses are slow and rationed.
 
 use std::collections::BTreeMap;
-use std::net::{IpAddr, Ipv6Addr};
+use std::net::IpAddr;
 use std::time::Duration;
 
 use super::hub::SeatedLink;
@@ -13,7 +13,7 @@ use super::{HashDone, HashJob, Host, Notice, Output, SlowHash};
 use crate::game::SeatId;
 use crate::protocol::{
     Claim, DecodeError, Hello, Limiter, LinkId, Moment, Peer, Rate, RecoveryCode, Refusal, RoomName, RunId, Secret,
-    ToHost, Token, VERSION,
+    ToHost, Token, VERSION, source_of,
 };
 
 /// Links that have not said hello. Past this the oldest goes, so a flood cannot keep a returner out.
@@ -79,13 +79,9 @@ impl Door {
     }
 }
 
-/// One IPv6 customer holds a whole /64.
 fn source(peer: Peer) -> Peer {
     let Peer::Remote(ip) = peer else { return peer };
-    Peer::Remote(match ip.to_canonical() {
-        IpAddr::V6(ip) => Ipv6Addr::from_bits(ip.to_bits() >> 64 << 64).into(),
-        v4 => v4,
-    })
+    Peer::Remote(source_of(ip))
 }
 
 fn is_nearby(peer: Peer) -> bool {
@@ -164,13 +160,13 @@ impl Host {
         if self.run(run)?.owner(seat).is_some_and(|owner| owner.recovery.is_none()) {
             let (owner, words) = (TokenHash::of(&token), RecoveryCode::of(seat, &token).words);
             let (salt, cost) = (Secret::derive("salt", &[&self.draw_entropy().0]), self.config.hash_cost);
-            self.out.0.push(Output::Hash(HashJob(Work::RecoveryCode { run, owner, words, salt, cost })));
+            self.out.0.push(Output::Hash(HashJob(Work::RecoveryCode { run, seat, owner, words, salt, cost })));
         }
         Ok(())
     }
 
     fn run(&self, run: RunId) -> Result<&Run, Refusal> {
-        let missing = || self.withheld.get(&run).cloned().unwrap_or(Refusal::BadToken);
+        let missing = || self.withheld.get(&run).cloned().unwrap_or(Refusal::UnknownRun);
         self.rooms.get(&run).map(Room::run).ok_or_else(missing)
     }
 
@@ -281,7 +277,8 @@ impl Host {
             return Err(Refusal::TooManyRooms);
         }
         let entropy = self.draw_entropy();
-        let run = Run::new(room.clone(), &self.config, entropy);
+        self.last_serial.0 = self.last_serial.0.saturating_add(1);
+        let run = Run::new(room.clone(), self.last_serial, &self.config, entropy);
         let id = run.id;
         self.rooms.insert(id, Room::new(run, now));
         self.current.insert(room.clone(), id);

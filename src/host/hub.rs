@@ -9,7 +9,7 @@ use super::door::Door;
 use super::output::Outbox;
 use super::room::Room;
 use super::shelf::Shelf;
-use super::{Batch, Config, LoadError, Notice, Output, SaveOp, Stop, StoredRun};
+use super::{Batch, Config, LoadError, Notice, Output, SaveOp, Serial, Stop, StoredRun};
 use crate::game::World;
 use crate::protocol::{
     DecodeError, Lane, Limiter, LinkId, Moment, Peer, Rate, Refusal, RoomName, RunId, Secret, TICK, ToClient, ToHost,
@@ -32,6 +32,7 @@ pub struct Host {
     /// Runs that are saved but cannot be played here, and what their tickets are told.
     pub(super) withheld: BTreeMap<RunId, Refusal>,
     pub(super) out: Outbox,
+    pub(super) last_serial: Serial,
     entropy: Secret<32>,
     disk: Disk,
     /// The batch whose writing lets the newest tick be shown.
@@ -58,6 +59,7 @@ impl Host {
             seated: BTreeMap::new(),
             withheld: BTreeMap::new(),
             out: Outbox::default(),
+            last_serial: Serial::default(),
             entropy,
             disk: Disk::default(),
             awaited: None,
@@ -73,6 +75,7 @@ impl Host {
     /// Takes back a saved run. Of those in one room, newcomers join the last restored.
     pub fn restore(&mut self, stored: StoredRun, now: Moment) -> Result<(), LoadError> {
         let (run, room) = (stored.run, stored.summary.room.clone());
+        self.last_serial = self.last_serial.max(stored.summary.serial);
         let loaded = (!stored.summary.finished).then(|| stored.load()).transpose()?;
         match loaded.filter(|loaded| loaded.stop != Some(Stop::Close) && stored.idle < SHELVE_AFTER) {
             Some(loaded) => _ = self.rooms.insert(run, Room::resume(loaded, stored.idle, false, now)),
@@ -83,8 +86,9 @@ impl Host {
     }
 
     /// Names a saved run that this host will not play, so that its players keep their tickets.
-    pub fn set_aside(&mut self, run: RunId) {
-        self.withheld.insert(run, Refusal::SetAside);
+    pub fn set_aside(&mut self, stored: &StoredRun) {
+        self.last_serial = self.last_serial.max(stored.summary.serial);
+        self.withheld.insert(stored.run, Refusal::SetAside);
     }
 
     pub fn outputs(&mut self) -> Vec<Output> {

@@ -24,6 +24,6 @@ pub use disk::Batch;
 pub use hub::Host;
 pub use output::{Notice, Output};
 pub use probe::RunProbe;
-pub use save::{LoadError, RunSummary, SaveOp, Stop, StoredRun};
+pub use save::{LoadError, RunSummary, SaveOp, Serial, Stop, StoredRun};
 pub use shelf::due_for_pruning;
 pub use slow_hash::{HashCost, HashDone, HashJob, SlowHash};

@@ -60,7 +60,7 @@ impl Editions {
 
 pub(super) struct Outlet {
     pub link: LinkId,
-    /// Held back until the seat is saved, so that no crash can void a token that a client holds.
+    /// Held back until the seat is saved, so that a killed host with a working disk voids no token.
     welcome: Option<(Welcome, Tick)>,
     map: Option<u8>,
     events_sent: Seq,

@@ -72,7 +72,10 @@ impl Room {
             let before = owner.away.map(|absence| room.run.tick.since(absence.since)).unwrap_or_default();
             room.sessions.insert(seat, Session::new(owner.token, now, before + idle));
         }
-        room.apply(Change::Restart { whole: loaded.whole, gather });
+        // Any stranger's hello takes a run off the shelf, and must not add a restart to its story each time.
+        if !(gather && loaded.whole && room.run.awaits_its_crew()) {
+            room.apply(Change::Restart { whole: loaded.whole, gather });
+        }
         room
     }
 

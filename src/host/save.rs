@@ -31,10 +31,15 @@ pub enum SaveOp {
     },
 }
 
+/// Orders the runs in one save by when they were opened.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Serial(pub u32);
+
 /// Enough to offer a run in a menu without loading it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RunSummary {
     pub room: RoomName,
+    pub serial: Serial,
     /// Won, lost or abandoned by all its players.
     pub finished: bool,
     pub crew: Vec<Name>,

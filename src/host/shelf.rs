@@ -61,8 +61,8 @@ mod tests {
     use crate::host::RunSummary;
 
     fn stored(run: u64, finished: bool, idle: Duration) -> StoredRun {
-        let (room, map) = Default::default();
-        let summary = RunSummary { room, finished, crew: Vec::new(), map, difficulty: Difficulty::Normal };
+        let (room, serial, map) = Default::default();
+        let summary = RunSummary { room, serial, finished, crew: Vec::new(), map, difficulty: Difficulty::Normal };
         let (checkpoint, journal) = Default::default();
         StoredRun { run: RunId(run), summary, checkpoint, journal, idle, tail_in_doubt: false }
     }

@@ -4,6 +4,7 @@ use argon2::{Algorithm, Argon2, Params, Version};
 use serde::{Deserialize, Serialize};
 
 use super::run::TokenHash;
+use crate::game::SeatId;
 use crate::protocol::{LinkId, RunId, Secret};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -47,7 +48,7 @@ pub struct HashJob(pub(super) Work);
 
 pub(super) enum Work {
     Check { link: LinkId, guess: Vec<u8>, against: SlowHash },
-    RecoveryCode { run: RunId, owner: TokenHash, words: Secret<4>, salt: Secret<16>, cost: HashCost },
+    RecoveryCode { run: RunId, seat: SeatId, owner: TokenHash, words: Secret<4>, salt: Secret<16>, cost: HashCost },
 }
 
 #[derive(Debug)]
@@ -65,10 +66,19 @@ impl HashJob {
         matches!(self.0, Work::Check { .. })
     }
 
+    /// Whether `earlier` need no longer be done, since its seat has a newer code.
+    pub fn replaces(&self, earlier: &Self) -> bool {
+        self.seat().is_some() && self.seat() == earlier.seat()
+    }
+
+    fn seat(&self) -> Option<(RunId, SeatId)> {
+        if let Work::RecoveryCode { run, seat, .. } = self.0 { Some((run, seat)) } else { None }
+    }
+
     pub fn run(self) -> HashDone {
         HashDone(match self.0 {
             Work::Check { link, guess, against } => Answer::Checked { link, right: against.matches(&guess), against },
-            Work::RecoveryCode { run, owner, words, salt, cost } => {
+            Work::RecoveryCode { run, owner, words, salt, cost, .. } => {
                 Answer::RecoveryCode { run, owner, hash: SlowHash::new(&words.0, salt, cost) }
             }
         })

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io;
-use std::net::{IpAddr, Ipv6Addr};
+use std::net::IpAddr;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
@@ -10,6 +10,8 @@ use std::time::Duration;
 
 use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
+
+use crate::protocol::source_of;
 
 use super::lock;
 use crate::protocol::Lane;
@@ -109,14 +111,6 @@ impl Held {
 impl Drop for Pass {
     fn drop(&mut self) {
         lock(&self.held).remove(self.source, |visitor| Arc::ptr_eq(visitor, &self.visitor));
-    }
-}
-
-/// One IPv6 subscriber has a whole /64.
-fn source_of(ip: IpAddr) -> IpAddr {
-    match ip.to_canonical() {
-        IpAddr::V6(ip) if !ip.is_loopback() => Ipv6Addr::from_bits(ip.to_bits() >> 64 << 64).into(),
-        ip => ip,
     }
 }
 

@@ -11,6 +11,8 @@ use crate::protocol::{Fingerprint, Secret};
 #[derive(Clone)]
 pub struct Identity {
     pem: String,
+    /// From the key's own bytes, since its text differs between systems.
+    seed: Secret<32>,
     fingerprint: Fingerprint,
     pub(super) key: Arc<CertifiedKey>,
 }
@@ -35,7 +37,8 @@ impl Identity {
         let public = pair.subject_public_key_info();
         let fingerprint = Fingerprint::of(&public);
         let key = Arc::new(CertifiedKey::new(vec![public.into()], signer));
-        Ok(Self { pem: pair.serialize_pem(), fingerprint, key })
+        let seed = Secret::derive("emberline host seed", &[pair.serialized_der()]);
+        Ok(Self { pem: pair.serialize_pem(), seed, fingerprint, key })
     }
 
     pub fn to_pem(&self) -> String {
@@ -46,8 +49,13 @@ impl Identity {
         self.fingerprint
     }
 
+    /// Room secrets follow from it, so invites last as long as the key.
+    pub fn invite_key(&self) -> Secret<32> {
+        Secret::derive("emberline invite key", &[&self.seed.0])
+    }
+
     /// The same at every start, so that a restarted host can tell old connections that they are gone.
     pub(super) fn reset_key(&self) -> Secret<32> {
-        Secret::derive("emberline stateless reset key", &[self.pem.as_bytes()])
+        Secret::derive("emberline stateless reset key", &[&self.seed.0])
     }
 }

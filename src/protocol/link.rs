@@ -1,6 +1,6 @@
 //! What the host and the client need to know about a connection, whatever carries it.
 
-use std::net::IpAddr;
+use std::net::{IpAddr, Ipv6Addr};
 
 /// The most that goes in one datagram. It fits QUIC's smallest packet.
 pub const MAX_DATAGRAM: usize = 1_100;
@@ -26,4 +26,12 @@ pub enum Peer {
     /// The hosting player, inside the host's own process.
     Local,
     Remote(IpAddr),
+}
+
+/// The address that limits are counted against. One IPv6 subscriber has a whole /64.
+pub fn source_of(ip: IpAddr) -> IpAddr {
+    match ip.to_canonical() {
+        IpAddr::V6(ip) if !ip.is_loopback() => Ipv6Addr::from_bits(ip.to_bits() >> 64 << 64).into(),
+        ip => ip,
+    }
 }

@@ -22,6 +22,8 @@ pub enum Refusal {
         opens_in: Option<Millis>,
     },
     BadToken,
+    /// Pruned, or in the saves of another host that shares this one's key.
+    UnknownRun,
     /// The ticket's run is saved, and the host was started without it.
     SetAside,
     BadRecoveryCode,
@@ -73,8 +75,9 @@ impl Refusal {
             Self::NoSuchRoom => "The host has no room of that name. Check the name, or ask for an invite.",
             Self::TooManyRooms => "The host has no space for another room. Join an open one, or try later.",
             Self::Locked => "The room is locked to newcomers. Ask the host to unlock it.",
-            Self::BadToken => {
-                "The host does not know this ticket: its run is gone or it was replaced. You can join anew."
+            Self::BadToken => "The host does not know this ticket: it fits no seat in its run. You can join anew.",
+            Self::UnknownRun => {
+                "This host does not have your run: it was cleared away, or is in other saves. You can join anew."
             }
             Self::SetAside => {
                 "The host has put your run aside for another. Your ticket is kept for when it is picked up. You can join anew."

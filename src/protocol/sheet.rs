@@ -44,7 +44,7 @@ impl Sheet {
         sheet.field("roster", roster);
         sheet.field("links", links);
         sheet.field("last_event", &last_event);
-        // A map of up to 15 fields has its count in its first byte.
+        debug_assert!(sheet.fields < 16, "only a map of up to 15 fields has its count in its first byte");
         sheet.bytes[0] = rmp::Marker::FixMap(sheet.fields).to_u8();
         sheet
     }

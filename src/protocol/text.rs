@@ -11,7 +11,7 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::game::is_printable;
 
-/// Printable text of at most `COLUMNS` terminal columns.
+/// Printable text of at most `COLUMNS` terminal columns, and four bytes for each.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(from = "String")]
 pub struct Plain<const COLUMNS: usize>(Arc<str>);
@@ -27,14 +27,15 @@ impl<const COLUMNS: usize> Plain<COLUMNS> {
 
     pub fn new(text: &str) -> Self {
         let printable: String = text.chars().filter(|&c| is_printable(c)).collect();
-        let mut columns = 0;
+        let (mut columns, mut bytes) = (0, 0);
         let kept: String = printable
             .trim()
             .graphemes(true)
             .filter(|grapheme| grapheme.width() > 0 && grapheme.len() <= Self::MAX_GRAPHEME_BYTES)
             .take_while(|grapheme| {
                 columns += grapheme.width();
-                columns <= COLUMNS
+                bytes += grapheme.len();
+                columns <= COLUMNS && bytes <= COLUMNS * 4
             })
             .collect();
         Self(kept.trim().into())
@@ -114,6 +115,12 @@ mod tests {
     fn wide_names_are_cut_between_characters() {
         assert_eq!(&*Name::new("一二三四五六七八九"), "一二三四五六七");
         assert_eq!(&*Name::new("Zoe\u{308}"), "Zoe\u{308}");
+    }
+
+    #[test]
+    fn accents_cannot_swell_a_line() {
+        let heavy = format!("e{}", "\u{301}".repeat(13));
+        assert_eq!(*ChatLine::new(&heavy.repeat(160)), heavy.repeat(23));
     }
 
     #[test]

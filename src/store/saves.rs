@@ -203,7 +203,7 @@ fn connect(path: &Path) -> Result<Connection, Fault> {
     db.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
     let number = |pragma| db.pragma_query_value(None, pragma, |row| row.get::<_, u32>(0));
     match (number("application_id")?, number("user_version")?) {
-        (APPLICATION_ID, FORMAT) => {}
+        (APPLICATION_ID, 1..=FORMAT) => {}
         (APPLICATION_ID, found) if found > FORMAT => return Err(Fault::Newer(found)),
         _ => return Err(Fault::Damaged("it is not an Emberline save")),
     }

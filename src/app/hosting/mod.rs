@@ -62,7 +62,7 @@ pub enum Listen {
 impl HostPlan {
     /// The default game, on no port.
     pub fn new(identity: Identity, saves: PathBuf) -> Self {
-        let config = Config::new(Secret::derive("emberline invite key", &[identity.to_pem().as_bytes()]));
+        let config = Config::new(identity.invite_key());
         let (resume, listen) = (Resume::All, Listen::Nowhere);
         Self {
             identity,
@@ -111,18 +111,18 @@ impl HostPlan {
 
     /// The host with its saved runs, and the deletions that are due among those it does not take.
     fn restore(&self, runs: Vec<StoredRun>, now: Moment) -> Result<(Host, (Batch, Vec<SaveOp>)), Failure> {
-        let (taken, set_aside): (Vec<_>, Vec<_>) = runs.into_iter().rev().partition(|stored| self.takes(stored));
+        let (mut taken, set_aside): (Vec<_>, Vec<_>) = runs.into_iter().partition(|stored| self.takes(stored));
         let mut host = Host::new(self.config.clone(), Secret(entropy()));
         // Oldest first, and finished before unfinished, since newcomers join the last restored.
-        let (finished, unfinished): (Vec<_>, Vec<_>) = taken.into_iter().partition(|stored| stored.summary.finished);
-        for stored in finished.into_iter().chain(unfinished) {
+        taken.sort_by_key(|stored| (!stored.summary.finished, stored.summary.serial));
+        for stored in taken {
             if let RunSummary { finished: false, room, map, crew, .. } = &stored.summary {
                 tracing::info!(%room, map, players = crew.len(), "resuming a saved run, under its own rules");
             }
             host.restore(stored, now)
                 .map_err(|error| Failure::bad_input(format!("{}: {error}", self.saves.display())))?;
         }
-        set_aside.iter().for_each(|stored| host.set_aside(stored.run));
+        set_aside.iter().for_each(|stored| host.set_aside(stored));
         let deletions = host::due_for_pruning(set_aside).into_iter().map(|run| SaveOp::Delete { run }).collect();
         Ok((host, (Batch::default(), deletions)))
     }
@@ -152,7 +152,8 @@ impl Hosting {
         let is_resumed = |stored: &&StoredRun| {
             !stored.summary.finished && stored.summary.room == RoomName::default() && plan.takes(stored)
         };
-        let resumed = runs.iter().find(is_resumed).map(|stored| stored.run);
+        let resumed =
+            runs.iter().filter(is_resumed).max_by_key(|stored| stored.summary.serial).map(|stored| stored.run);
         let (ready, started) = std::sync::mpsc::channel();
         let (commands, inbox) = mpsc::channel(MAX_COMMANDS_WAITING);
         let sender = commands.clone();

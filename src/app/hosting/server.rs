@@ -200,10 +200,6 @@ impl Server {
             // The desk sends the stop itself, once its caller has the answer.
             Order::Stop { .. } => Ok(()),
         };
-        // An idle host would not save the change until someone came.
-        if self.host.is_idle() {
-            self.host.tick(self.clock.now());
-        }
         done.map_or_else(|error| Answer::Refused(format!("{error}; see `emberline admin status`")), |()| Answer::Done)
     }
 
@@ -224,7 +220,10 @@ impl Server {
                     let after_the_urgent = self.hashes_waiting.partition_point(HashJob::is_urgent);
                     self.hashes_waiting.insert(after_the_urgent, job);
                 }
-                Output::Hash(job) => self.hashes_waiting.push_back(job),
+                Output::Hash(job) => {
+                    self.hashes_waiting.retain(|earlier| !job.replaces(earlier));
+                    self.hashes_waiting.push_back(job);
+                }
                 Output::Notice(notice) => {
                     news = true;
                     self.metrics.count(&notice);

@@ -28,7 +28,7 @@ impl Offers {
         offers.troubles.extend(unreadable.iter().map(ToString::to_string));
         // A hosting player's own ticket has no address, and is used when its run is picked up.
         let addressed = |listed: ListedTicket| listed.ticket.address.parse().ok().map(|address| (listed, address));
-        offers.tickets = tickets.into_iter().filter_map(addressed).collect();
+        offers.tickets = tickets.into_iter().filter(|listed| !listed.ticket.stray).filter_map(addressed).collect();
 
         let mut runs = Vec::new();
         for (solo, folder) in [(true, home.solo_saves_dir()), (false, home.saves_dir())] {

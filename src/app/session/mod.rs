@@ -116,7 +116,7 @@ impl Session {
             () = self.clock.until(self.client.wake_at()) => None,
         };
         self.reports.clear();
-        let now = self.clock.now();
+        let (now, had_ended) = (self.clock.now(), self.ending().is_some());
         match event {
             None => self.client.advance(now),
             Some(LinkEvent::Opened { id, link, fingerprint, .. }) => self.opened(id, link, fingerprint),
@@ -128,8 +128,12 @@ impl Session {
             Some(LinkEvent::DialFailed { id, error }) => self.client.dial_failed(id, self.fault(&error), now),
         }
         self.carry_out();
-        let is_set_aside = self.ending() == Some(&Ending::Refused(Refusal::SetAside));
-        if is_set_aside && self.situation().seated.is_none() && self.papers.try_another(&self.options.name) {
+        let is_elsewhere = match self.ending().filter(|_| !had_ended) {
+            Some(Ending::Refused(Refusal::SetAside)) => true,
+            Some(Ending::Refused(Refusal::UnknownRun)) => self.papers.mark_stray(),
+            _ => false,
+        };
+        if is_elsewhere && self.situation().seated.is_none() && self.papers.try_another(&self.options.name) {
             self.begin_again(Options { name: self.options.name.clone(), ..self.client.options_to_join_anew() });
         }
     }

@@ -76,7 +76,7 @@ impl Papers {
         (address.fingerprint, address.secret) = (self.pin, secret);
         if let Some(held) = &mut self.held {
             address.room = Some(held.ticket().holder.room.clone());
-            held.update(Ticket { address: address.to_string(), ..held.ticket().clone() });
+            held.update(Ticket { address: address.to_string(), stray: false, ..held.ticket().clone() });
         }
         Some(address.clone())
     }
@@ -96,6 +96,14 @@ impl Papers {
         let looked = self.look_for_ticket(name);
         self.warn("no ticket was used", looked);
         self.held.is_some()
+    }
+
+    /// Notes that the host lacks the ticket's run. True if the player has been told so before.
+    pub fn mark_stray(&mut self) -> bool {
+        let Some(held) = &mut self.held else { return false };
+        let was_stray = held.ticket().stray;
+        held.update(Ticket { stray: true, ..held.ticket().clone() });
+        was_stray
     }
 
     /// Puts the ticket back, and takes the next if there is one. False if the player chose this ticket.
@@ -150,7 +158,8 @@ impl Papers {
         }
         let (Some(home), Some(fingerprint), false) = (&self.home, self.pin, self.gave_up) else { return };
         let address = self.address.as_ref().map(Address::to_string).unwrap_or_default();
-        let created = home.tickets().create(Ticket { version: Ticket::VERSION, address, fingerprint, holder });
+        let created =
+            home.tickets().create(Ticket { version: Ticket::VERSION, address, fingerprint, stray: false, holder });
         self.held = self.warn("there is no ticket, so only the recovery code can bring this seat back", created);
         self.gave_up = self.held.is_none();
     }

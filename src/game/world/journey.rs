@@ -205,8 +205,7 @@ impl World {
         self.stand_down();
         if outcome == Outcome::Won {
             self.bank_ore();
-            let is_paid = |hero: &&mut Hero| !hero.tally.bonus_forfeited && hero.whereabouts != Whereabouts::Retired;
-            for hero in self.scene.heroes.iter_mut().filter(is_paid) {
+            for hero in self.scene.heroes.iter_mut().filter(|hero| !hero.tally.bonus_forfeited) {
                 hero.tally.bonus = self.scene.progress.difficulty.bonus();
             }
         }

@@ -106,13 +106,13 @@ impl Run {
         let refusal = match cause {
             ReleaseCause::Expired if in_lobby => Refusal::Expired { character: None, ore_kept: 0 },
             ReleaseCause::Expired => {
-                self.world.forfeit_bonus(seat);
                 let ore_kept = self.world.hero(seat).map_or(0, |hero| hero.tally.share);
                 Refusal::Expired { character: Some(character), ore_kept }
             }
             ReleaseCause::Kicked => Refusal::Kicked,
             ReleaseCause::Left => Refusal::Left,
         };
+        self.world.forfeit_bonus(seat);
         self.revoke(token, refusal);
         self.announce(CrewNews::Released { cause, character: (!in_lobby).then_some(character) }, Some(seat), None);
         self.forget_votes_of(seat);

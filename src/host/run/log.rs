@@ -12,6 +12,8 @@ use crate::protocol::{
 const PAGE: u32 = 64;
 /// About thirty full runs' worth. Only a lobby that chats for hours gets there.
 const MAX_PAGES: usize = 1024;
+/// The whole log must fit a checkpoint, and what a returner's link may have waiting.
+const MAX_PACKED: usize = 1024 * 1024;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Log {
@@ -36,10 +38,10 @@ impl Log {
         if self.open.len() == PAGE as usize {
             self.pages.push_back(deflate(&encode(&self.open)).into());
             self.open.clear();
-        }
-        if self.pages.len() > MAX_PAGES {
-            self.pages.pop_front();
-            self.forgotten.0 += PAGE;
+            while self.pages.len() > MAX_PAGES || self.pages.iter().map(Bytes::len).sum::<usize>() > MAX_PACKED {
+                self.pages.pop_front();
+                self.forgotten.0 += PAGE;
+            }
         }
         self.open.push(Event { seq: self.last().next(), tick, what, who, other });
     }
@@ -83,7 +85,7 @@ impl Log {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::protocol::CrewNews;
+    use crate::protocol::{ChatLine, CrewNews, Secret};
 
     fn grow(log: &mut Log, events: u32) {
         for tick in 0..events {
@@ -99,6 +101,23 @@ mod tests {
             assert!(log.after(Seq(from)).map(|event| event.seq.0).eq(from + 1..=200), "after {from}");
         }
         assert_eq!(log.last_before(Tick(70)), Seq(70));
+    }
+
+    #[test]
+    fn chat_that_does_not_pack_cannot_swell_the_log() {
+        let mut log = Log::default();
+        for line in 0..5000u32 {
+            let noise = (0..5).flat_map(|part| Secret::<32>::derive("noise", &[&line.to_le_bytes(), &[part]]).0);
+            let noise: Vec<u8> = noise.collect();
+            let text: String = noise.iter().zip(noise.iter().rev()).flat_map(|(&a, &b)| accented(a, b)).collect();
+            log.push(Tick(line), Happening::Crew(CrewNews::Said { text: ChatLine::new(&text) }), None, None);
+        }
+        assert!(log.forgotten > Seq(0) && encode(&log).len() < MAX_PACKED + 64 * 1024);
+        assert!(log.after(Seq(0)).map(|event| event.seq.0).eq(log.forgotten.0 + 1..=5000));
+    }
+
+    fn accented(letter: u8, accent: u8) -> impl Iterator<Item = char> {
+        [0x100 + u32::from(letter), 0x300 + u32::from(accent % 64)].into_iter().filter_map(char::from_u32)
     }
 
     #[test]

@@ -20,7 +20,7 @@ pub use self::seat::{Applicant, Owner, TokenHash};
 use self::seat::{Hands, Holder, Seat};
 use self::trail::Trail;
 use self::votes::Ballot;
-use super::{Config, RunSummary, SlowHash};
+use super::{Config, RunSummary, Serial, SlowHash};
 use crate::game::{Input, MAX_SEATS, Phase, SeatId, Setup, World};
 use crate::protocol::{
     CrewNews, Halt, Happening, Member, Millis, Person, Ping, ProcessId, Refusal, ReleaseCause, Request, RoomName,
@@ -33,6 +33,7 @@ const PING_LASTS: Duration = Duration::from_secs(5);
 pub struct Run {
     pub id: RunId,
     pub room: RoomName,
+    serial: Serial,
     pub tick: Tick,
     pub world: World,
     pub log: Log,
@@ -87,12 +88,13 @@ pub enum Change {
 }
 
 impl Run {
-    pub fn new(room: RoomName, config: &Config, entropy: Secret<32>) -> Self {
+    pub fn new(room: RoomName, serial: Serial, config: &Config, entropy: Secret<32>) -> Self {
         let draw = |purpose| u64::from_le_bytes(Secret::derive(purpose, &[&entropy.0]).0);
         let seed = config.seed.unwrap_or_else(|| draw("seed"));
         Self {
             id: RunId(draw("run id") >> 1),
             room,
+            serial,
             tick: Tick::default(),
             world: World::new(Setup { seed, difficulty: config.difficulty, maps: config.maps.clone() }),
             log: Log::default(),
@@ -184,6 +186,11 @@ impl Run {
         matches!(self.world.phase(), Phase::Hauling | Phase::Extraction)
     }
 
+    /// Whether a restart would change nothing.
+    pub fn awaits_its_crew(&self) -> bool {
+        (self.halt == Some(Halt::Gathering) || self.is_over()) && self.present().next().is_none()
+    }
+
     pub fn is_halted(&self) -> bool {
         self.halt.is_some()
     }
@@ -222,6 +229,7 @@ impl Run {
     pub fn summary(&self) -> RunSummary {
         RunSummary {
             room: self.room.clone(),
+            serial: self.serial,
             finished: self.is_over(),
             crew: self.seats.values().filter(|seat| seat.owner().is_some()).map(|seat| seat.name.clone()).collect(),
             map: self.world.terrain().name.clone(),

@@ -8,7 +8,8 @@ use crate::game::{MAX_SEATS, SeatId, TICKS_PER_SECOND, World};
 use crate::protocol::{Strip, Tick};
 
 /// Two bytes of metres, then a health percentage for each seat.
-const SAMPLE: usize = 2 + MAX_SEATS as usize;
+const SAMPLE: usize = 10;
+const _: () = assert!(SAMPLE == 2 + MAX_SEATS as usize, "saved trails need a migration");
 const SECONDS_KEPT: usize = 20 * 60;
 const STRIP_POINTS: usize = 48;
 

@@ -17,7 +17,13 @@ fn home() -> (TempDir, Home) {
 
 fn ticket(secret: u8) -> Ticket {
     let holder = Holder { room: RoomName::default(), name: Name::new("Bo"), secret: Secret([secret; 32]), seat: None };
-    Ticket { version: Ticket::VERSION, address: "box".into(), fingerprint: Fingerprint::of(b"key"), holder }
+    Ticket {
+        version: Ticket::VERSION,
+        address: "box".into(),
+        fingerprint: Fingerprint::of(b"key"),
+        stray: false,
+        holder,
+    }
 }
 
 fn listed(tickets: &Tickets) -> Vec<ListedTicket> {

@@ -16,8 +16,8 @@ const FILE: &str = "runs.sqlite";
 
 /// A finished run's bytes are not opened, so any will do.
 fn checkpoint(run: u64, bytes: &'static str) -> SaveOp {
-    let (room, map) = Default::default();
-    let summary = RunSummary { room, finished: true, crew: Vec::new(), map, difficulty: Difficulty::Normal };
+    let (room, serial, map) = Default::default();
+    let summary = RunSummary { room, serial, finished: true, crew: Vec::new(), map, difficulty: Difficulty::Normal };
     SaveOp::Checkpoint { run: RunId(run), summary, bytes: bytes.into() }
 }
 

@@ -177,7 +177,9 @@ fn closed(ending: &Ending, was_seated: bool) -> Dialog {
         Ending::Refused(Refusal::HostClosed) => "Game closed",
         Ending::Refused(Refusal::TakenOver) => "Seat taken over",
         Ending::Refused(Refusal::Kicked) => "Removed from the run",
-        Ending::Refused(Refusal::Expired { .. } | Refusal::BadToken | Refusal::BadRecoveryCode) => "Recovery failed",
+        Ending::Refused(
+            Refusal::Expired { .. } | Refusal::BadToken | Refusal::UnknownRun | Refusal::BadRecoveryCode,
+        ) => "Recovery failed",
         Ending::Refused(_) | Ending::Garbled if was_seated => "Disconnected",
         Ending::Refused(_) | Ending::Garbled => "Could not join",
     };

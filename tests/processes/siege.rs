@@ -81,7 +81,7 @@ fn garbage_and_huge_messages_are_refused() {
     }
     let (mut peer, link) = RawPeer::dial(addr);
     link.send(Lane::Reliable, [&hello(2, None)[..], &[0; MAX_TO_CLIENT]].concat().into());
-    assert_eq!(peer.last_words(), [Bytes::new(); 0], "a hello past the limit was answered");
+    assert_eq!(peer.last_words(), Vec::<Bytes>::new(), "a hello past the limit was answered");
     siege.host.process.err.find("garbled");
     siege.assert_ticks_kept_up();
 }
@@ -96,7 +96,7 @@ fn hanging_handshakes_are_dropped_and_keep_no_returner_out() {
     assert_eq!(Bot::start(&bo.home, addr, "Bo", &[]).joined(), (2, true));
     hanging.into_iter().for_each(assert_hung_up_on);
     for (mut peer, _link) in mute {
-        assert_eq!(peer.last_words(), [Bytes::new(); 0]);
+        assert_eq!(peer.last_words(), Vec::<Bytes>::new());
     }
     siege.assert_ticks_kept_up();
 }

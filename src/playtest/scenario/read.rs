@@ -279,10 +279,11 @@ fn descend(value: &mut Spanned<DeValue>, key: &str, source: &Source) -> Result<(
 
 /// One value stands for a list of one.
 fn each(value: Spanned<DeValue>) -> std::vec::IntoIter<Spanned<DeValue>> {
-    match value.get_ref() {
-        DeValue::Array(items) => items.to_vec().into_iter(),
-        _ => vec![value].into_iter(),
-    }
+    let items = match value.get_ref() {
+        DeValue::Array(items) => items.to_vec(),
+        _ => vec![value],
+    };
+    items.into_iter()
 }
 
 /// A table as one table for each key, in the order written. Some keys stand for one entry for each of their values.

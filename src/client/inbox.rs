@@ -118,8 +118,8 @@ impl Client {
         let seated = Seated { seat, scene, terrain, received: now, predicted, course, recovery_code, invite };
         self.steering.reconcile(frame.played, self.situation.seated.insert(seated));
         self.judge_link(now);
-        self.out.push(Output::Report(Report::Frame(tick)));
-        Some(())
+        // A first view can be so late that it is only the backdrop of the warning.
+        self.is_live().then(|| self.out.push(Output::Report(Report::Frame(tick))))
     }
 
     /// Once the missed events are in: the recap, and the goodbye if the run is over.

@@ -155,15 +155,13 @@ async fn a_host_with_the_same_key_and_other_saves_costs_no_ticket() {
 
     let other = Hosting::start(HostPlan { saves: folder.path().join("other"), ..plan.clone() }).unwrap();
     assert_eq!(ending(&mut guest(&folder, &address)).await, Ending::Refused(Refusal::UnknownRun));
-    let mut anew = guest(&folder, &address);
-    assert_eq!(joined(&mut anew).await, (1, false));
-    anew.intend(Intent::Leave);
-    anew.close().await;
+    assert_eq!(joined(&mut guest(&folder, &address)).await, (1, false));
     drop(other);
 
     let _again = Hosting::start(plan).unwrap();
     assert_eq!(joined(&mut guest(&folder, &address)).await, (1, true));
-    assert!(!Home::at(folder.path()).tickets().list().unwrap().0[0].ticket.stray);
+    let (tickets, _) = Home::at(folder.path()).tickets().list().unwrap();
+    assert_eq!((tickets.len(), tickets.iter().filter(|listed| listed.ticket.stray).count()), (2, 1));
 }
 
 #[tokio::test]

@@ -128,14 +128,21 @@ impl Session {
             Some(LinkEvent::DialFailed { id, error }) => self.client.dial_failed(id, self.fault(&error), now),
         }
         self.carry_out();
-        let is_elsewhere = match self.ending().filter(|_| !had_ended) {
-            Some(Ending::Refused(Refusal::SetAside)) => true,
-            Some(Ending::Refused(Refusal::UnknownRun)) => self.papers.mark_stray(),
-            _ => false,
-        };
-        if is_elsewhere && self.situation().seated.is_none() && self.papers.try_another(&self.options.name) {
+        if !had_ended && self.passes_ticket_over() {
             self.begin_again(Options { name: self.options.name.clone(), ..self.client.options_to_join_anew() });
         }
+    }
+
+    /// Whether to go on, with another ticket or none, since the host is not playing this one's run.
+    fn passes_ticket_over(&mut self) -> bool {
+        let is_news = match self.ending() {
+            Some(Ending::Refused(Refusal::SetAside)) => false,
+            Some(Ending::Refused(Refusal::UnknownRun)) => !self.papers.mark_stray(),
+            _ => return false,
+        };
+        self.situation().seated.is_none()
+            && self.papers.try_another(&self.options.name)
+            && (!is_news || self.papers.holder().is_some())
     }
 
     /// Joins the same room as a newcomer.

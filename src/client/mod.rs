@@ -25,6 +25,7 @@ pub use engine::Client;
 pub use objective::*;
 pub use options::*;
 pub use output::*;
+pub use recap::present;
 pub use situation::*;
 pub use telling::tell;
 pub use ticket::*;

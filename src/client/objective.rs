@@ -22,9 +22,14 @@ pub fn objective_sentence(scene: &Scene, me: SeatId) -> String {
             format!("The gate needs the key. {} is away: take it from them.", name(carrier))
         }
         Objective::BringKey { carrier } => format!("The gate needs the key, and {} has it.", name(carrier)),
+        Objective::PullLevers { of: 1, .. } => "Pull the lever to open the gate.".to_owned(),
         Objective::PullLevers { pulled, of } => format!("Pull the levers to open the gate: {pulled} of {of}."),
-        Objective::ChooseTrack => "Set the points: short and hard, or long and rich.".to_owned(),
-        Objective::ClearRail => "Rubble blocks the rail. Clear it.".to_owned(),
+        Objective::ChooseTrack => {
+            let way = if scene.view.takes_long_way() { "long, rich" } else { "short, hard" };
+            let wait = cart.leaves_at.map_or(0, |leaves| progress.now.until(leaves).div_ceil(TICKS_PER_SECOND));
+            format!("A fork: the {way} way in {wait} s.")
+        }
+        Objective::ClearRail => "Rubble blocks the rail. Go to it and clear it.".to_owned(),
         Objective::Rest => "Pick an upgrade, then get ready for the next map.".to_owned(),
         Objective::StartExtraction => match progress.leader {
             _ if cart.stalled => "The lift is waiting. Anyone can start the extraction.".to_owned(),

@@ -23,6 +23,13 @@ pub struct View {
 }
 
 impl View {
+    /// How the fork nearest to the cart is set.
+    pub fn takes_long_way(&self) -> bool {
+        let forks = self.fixtures.iter().filter(|fixture| matches!(fixture.kind, FixtureKind::Switch { .. }));
+        let nearest = forks.min_by_key(|fork| fork.pos.distance_squared(self.cart.pos));
+        nearest.is_some_and(|fork| fork.kind == FixtureKind::Switch { long_way: true })
+    }
+
     pub fn hero(&self, seat: SeatId) -> Option<&Hero> {
         self.heroes.iter().find(|hero| hero.seat == seat)
     }

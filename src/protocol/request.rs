@@ -21,6 +21,8 @@ pub enum Request {
     Ping(Pos),
     /// Hands the character to the autopilot, or takes it back. Any move takes it back too.
     Autopilot(bool),
+    /// Stops the world, or lets it go on. Only for a run's one player.
+    Pause(bool),
 }
 
 impl Request {

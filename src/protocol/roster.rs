@@ -87,6 +87,8 @@ pub enum Halt {
     },
     /// A saved run was picked up, and waits in a lobby for the crew to be ready.
     Gathering,
+    /// The run's one player asked for it.
+    Resting,
     /// The `pause` policy is waiting for the absent.
     #[serde(other)]
     Paused,

@@ -49,8 +49,7 @@ impl Fault {
 
     fn label(self) -> String {
         match self {
-            Self::ShortCut => format!("cut {} s", self.lasts().as_secs()),
-            Self::Cut | Self::LongCut => format!("{} s", self.lasts().as_secs()),
+            Self::ShortCut | Self::Cut | Self::LongCut => format!("cut {} s", self.lasts().as_secs()),
             Self::Lag => "lag".to_owned(),
             Self::NewAddress => "new network".to_owned(),
             Self::HostCrash => "crash host".to_owned(),
@@ -73,7 +72,7 @@ impl Fault {
             }
             Self::Cut => "Your cable is out. Compare your countdown with the one that your crew sees.".into(),
             Self::LongCut => {
-                "Your cable is out. Watch the autopilot on the right: the recap will tell its story.".into()
+                "Your cable is out. The autopilot has your character, and the recap will tell its story.".into()
             }
             Self::Lag => format!(
                 "A round trip takes {} ms and {}% of packets are lost. Move about: your steps still show at once.",

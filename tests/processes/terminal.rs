@@ -24,6 +24,10 @@ fn one_key_leads_from_the_menu_into_a_game_which_is_saved_on_quitting() {
     pty.shows("Play solo");
     pty.press(ENTER);
     pty.shows(IN_THE_MINE);
+    pty.press("?");
+    pty.shows("Paused.");
+    pty.press(ESC);
+    pty.shows(IN_THE_MINE);
     pty.press(ESC);
     pty.shows("save and quit");
     pty.press(ENTER);

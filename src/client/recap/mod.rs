@@ -56,7 +56,8 @@ pub(super) fn compose(events: Vec<Told>, away: Duration, scene: &Scene, me: Seat
     Recap { made: now, away, lines, strip: None, events }
 }
 
-fn present(scene: &Scene, me: SeatId) -> String {
+/// A recap's last line.
+pub fn present(scene: &Scene, me: SeatId) -> String {
     let (progress, next) = (&scene.view.progress, objective_sentence(scene, me));
     let Some(hero) = scene.view.hero(me) else { return format!("Now: {next}") };
     let you = match (progress.phase, hero.life) {

@@ -158,6 +158,7 @@ impl Run {
     fn grant(&mut self, seat: SeatId, request: &Request) {
         match *request {
             Request::Ready(ready) => self.revise(seat, |owner| owner.ready = ready),
+            Request::Pause(on) => self.rest(on),
             Request::Class(class) => self.change_class(seat, class),
             Request::Vote { motion, yes } => self.vote(seat, motion, yes),
             Request::Say(ref text) if text.is_empty() => {}

@@ -14,9 +14,22 @@ impl Run {
         match self.halt {
             Some(Halt::Gathering) => {}
             _ if must_pause => self.halt = Some(Halt::Paused),
-            Some(Halt::Paused) => self.count_in(),
+            Some(Halt::Resting) if self.may_rest() => {}
+            Some(Halt::Paused | Halt::Resting) => self.count_in(),
             Some(Halt::CountIn { until }) if self.tick < until => {}
             _ => self.halt = None,
+        }
+    }
+
+    fn may_rest(&self) -> bool {
+        self.is_in_play() && self.owners().count() == 1 && self.present().count() == 1
+    }
+
+    pub(super) fn rest(&mut self, on: bool) {
+        match self.halt {
+            None | Some(Halt::CountIn { .. }) if on && self.may_rest() => self.halt = Some(Halt::Resting),
+            Some(Halt::Resting) if !on => self.halt = None,
+            _ => {}
         }
     }
 
@@ -115,5 +128,42 @@ impl Run {
                 absence.deadline = None;
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::host::Config;
+    use crate::host::run::{Applicant, Change, TokenHash};
+    use crate::protocol::{Name, ProcessId, Request, Secret};
+
+    fn join(run: &mut Run, number: u8) -> SeatId {
+        let (seat, token) = (run.seat_for_newcomer().unwrap(), TokenHash::of(&Secret([number; _])));
+        let applicant = Applicant { token, process: ProcessId(0), name: Name::new("Ana"), class: None, opener: false };
+        run.apply(&Change::Join(seat, applicant));
+        seat
+    }
+
+    fn world_moves(run: &mut Run) -> bool {
+        let before = run.world.view().progress.now;
+        (0..100).for_each(|_| run.apply(&Change::Tick(Vec::new())));
+        run.world.view().progress.now > before
+    }
+
+    #[test]
+    fn only_a_lone_player_can_pause() {
+        let config = Config { autostart: Some(1), ..Config::new(Secret([0; 32])) };
+        let mut run = Run::new(Default::default(), Default::default(), &config, Secret([0; 32]));
+        let ana = join(&mut run, 1);
+        assert!(world_moves(&mut run));
+        for on in [true, false, true] {
+            run.apply(&Change::Ask(ana, Request::Pause(on)));
+            assert_eq!(world_moves(&mut run), !on);
+        }
+        join(&mut run, 2);
+        assert!(world_moves(&mut run));
+        run.apply(&Change::Ask(ana, Request::Pause(true)));
+        assert!(world_moves(&mut run));
     }
 }

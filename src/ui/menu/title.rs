@@ -69,13 +69,17 @@ impl Entry {
             }
             Self::PickUp(place) => {
                 let run = facts.saved_runs.get(place)?;
-                return Some((
-                    if run.solo { "Pick up your solo run" } else { "Pick up the crew's run" },
-                    run.summary.clone(),
-                ));
+                let has_later = facts.saved_runs[..place].iter().any(|later| later.solo == run.solo);
+                let name = match (run.solo, has_later) {
+                    (true, false) => "Pick up your solo run",
+                    (true, true) => "An earlier solo run",
+                    (false, false) => "Pick up the crew's run",
+                    (false, true) => "An earlier crew run",
+                };
+                return Some((name, run.summary.clone()));
             }
             Self::Solo => ("Play solo", "A full run with three bots as your crew. About 20 minutes."),
-            Self::Training => ("Learn to play", "The training map teaches everything in two minutes."),
+            Self::Training => ("Learn to play", "The training map teaches everything in a few minutes."),
             Self::Host => ("Host a game", "Open a room on this machine for up to eight."),
             Self::Join => ("Join a game", "Find one on your network, or paste an invite."),
             Self::Tour => ("Reconnect tour", "Pull your own cable mid-fight, and watch your seat be kept."),

@@ -71,7 +71,8 @@ fn draw_side(canvas: &mut Canvas, mut area: Rect, cx: &Context, map: &MapView, w
         return;
     }
     crew::draw(canvas, &mut area, cx);
-    let spare = if with_feed { area.height / 4 } else { area.height.saturating_sub(1).min(6) };
+    // The legend keeps a heading and two lines.
+    let spare = if with_feed { area.height / 4 } else { area.height.saturating_sub(4).min(6) };
     if spare >= 2 {
         cut_top(&mut area, with_feed.into());
         let terrain = &cx.seated.terrain;

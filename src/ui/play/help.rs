@@ -117,6 +117,8 @@ fn symbols(cx: &Context, width: u16) -> Vec<Row> {
         FixtureKind::Checkpoint { passed: false },
         FixtureKind::Lift,
         FixtureKind::Turret,
+        FixtureKind::Flare { light: 0 },
+        FixtureKind::Fire,
     ];
     let fixtures =
         fixtures.into_iter().filter_map(|kind| Some(entry(sprites::fixture(kind)?, sprites::fixture_name(kind))));

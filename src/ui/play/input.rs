@@ -10,7 +10,7 @@ use super::overlay::{Overlay, Reply};
 use super::{Play, PlayCommand, Role, link, recap, votes};
 use crate::client::{Course, Intent, LinkState, Seated, Situation};
 use crate::game::{AbilitySlot, Action, Class, Control, Phase};
-use crate::protocol::{Moment, Presence, Request};
+use crate::protocol::{Halt, Moment, Presence, Request};
 use crate::ui::keys::{Command, Key, cycled, digit, is_chord, is_interrupt, pressed};
 
 /// A key meant for the fight must not pick an upgrade or skip the result.
@@ -26,6 +26,21 @@ fn commands(intent: Option<Intent>) -> Vec<PlayCommand> {
 
 impl Play {
     pub fn handle(&mut self, event: &Event, situation: &Situation, now: Moment) -> Vec<PlayCommand> {
+        let wanted_pause = self.wants_pause();
+        let mut commands = self.interpret(event, situation, now);
+        let is_paused = situation.seated.as_ref().is_some_and(|seated| seated.scene.roster.halt == Some(Halt::Resting));
+        // Compared with the host's word too, so that any key mends a request that was dropped.
+        if [wanted_pause, is_paused] != [self.wants_pause(); 2] && !commands.contains(&PlayCommand::Exit) {
+            commands.push(PlayCommand::Intent(Intent::Ask(Request::Pause(self.wants_pause()))));
+        }
+        commands
+    }
+
+    fn wants_pause(&self) -> bool {
+        self.role == Role::Solo && matches!(self.overlay, Some(Overlay::Help { .. } | Overlay::Quit))
+    }
+
+    fn interpret(&mut self, event: &Event, situation: &Situation, now: Moment) -> Vec<PlayCommand> {
         self.settle(situation);
         match event {
             Event::Key(key) if key.kind == KeyEventKind::Release => {

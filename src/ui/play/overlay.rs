@@ -1,4 +1,4 @@
-//! What a player can open over any screen. The run goes on beneath it.
+//! What a player can open over any screen. A crew's run goes on beneath it.
 
 use crossterm::event::{Event, KeyCode, KeyEventKind};
 use ratatui::layout::Rect;

@@ -6,8 +6,8 @@ use ratatui::layout::Rect;
 
 use super::context::{Context, Screen};
 use super::{hud, link, votes};
-use crate::client::{Course, LinkState, Tone};
-use crate::game::{Control, EnemyKind, Hero, Interaction, Item, Life, Whereabouts, interaction};
+use crate::client::{Course, Ending, LinkState, Tone};
+use crate::game::{Control, EnemyKind, Hero, Interaction, Item, Lesson, Life, Objective, Whereabouts, interaction};
 use crate::protocol::Halt;
 use crate::ui::keys::Command;
 use crate::ui::paint::{Canvas, Dialog, Row, big, bold, chip, cut_bottom, cut_top, inset, key, meter, row, seconds};
@@ -26,8 +26,9 @@ pub fn draw_keys(canvas: &mut Canvas, area: Rect, cx: &Context) {
     }
     let area = inset(area, 1, 0);
     let missed = cx.situation.recap.as_ref().map(|_| cx.key(Command::Recap, "what you missed"));
-    if matches!(cx.situation.link, LinkState::Closed(_)) {
-        let keys = [key("Enter", "join anew"), key("Esc", "close")];
+    if let LinkState::Closed(ending) = &cx.situation.link {
+        let keys =
+            [key("Enter", if *ending == Ending::RunEnded { "play again" } else { "join anew" }), key("Esc", "close")];
         return canvas.row(area, &Row::fitting(keys.into_iter().chain(missed), area.width));
     }
     let ready = |does| key("Enter", if cx.is_ready() { "not ready" } else { does });
@@ -73,6 +74,7 @@ fn game_keys(cx: &Context, width: u16) -> Vec<Row> {
 pub fn beneath_overlay(cx: &Context) -> Row {
     match cx.hero().filter(|_| cx.screen() == Screen::Game && cx.roster().halt.is_none()) {
         Some(hero) => row(Ink::Dim, format!("The game goes on. Health {} of {}.", hero.health, hero.max_health)),
+        None if cx.roster().halt == Some(Halt::Resting) => row(Ink::Dim, "Paused."),
         None => Row::default(),
     }
 }
@@ -105,20 +107,28 @@ pub fn draw_over_map(canvas: &mut Canvas, mut area: Rect, cx: &Context) {
             return dialog.draw(canvas, Rect { width: corner.min(area.width), ..cut_top(&mut area, top) });
         }
         Some(Halt::Paused) => return paused(cx).draw(canvas, area),
-        Some(Halt::Gathering) | None => {}
+        Some(Halt::Gathering | Halt::Resting) | None => {}
     }
     let boss = cx.view().enemies.iter().find(|enemy| enemy.kind == EnemyKind::Boss);
     if let Some(boss) = boss {
         let bar = meter(Ink::Danger, boss.health_percent, 100_u8, area.width / 3);
         canvas.label(cut_top(&mut area, 1), bold(Ink::Danger, boss.kind.title()).gap(1).join(bar));
     }
+    if let Some(prompt) = cx.hero().and_then(|hero| prompt(hero, cx)) {
+        for line in prompt.wrapped(area.width.saturating_sub(2)).into_iter().rev() {
+            canvas.label(cut_bottom(&mut area, 1), line);
+        }
+    }
     let hint = cx.situation.feed.iter().rev().find(|told| told.tone == Tone::Hint);
     if let Some(hint) =
         hint.filter(|hint| cx.seated.scene.tick.since(hint.event.tick) < HINT_SHOWS && cx.recap.is_none())
     {
-        for line in bold(Ink::Cold, &hint.text).wrapped(area.width.saturating_sub(4).min(72)) {
-            canvas.label(cut_top(&mut area, 1), line);
-        }
+        let lines = bold(Ink::Cold, &hint.text).wrapped(area.width.saturating_sub(4).min(72));
+        // It must not cover what it points at.
+        let goal_is_above =
+            cx.view().progress.waypoint.is_some_and(|goal| goal.y.saturating_add(2) < cx.seated.predicted.y);
+        let mut banner = if goal_is_above { cut_bottom } else { cut_top }(&mut area, lines.len() as u16);
+        lines.into_iter().for_each(|line| canvas.label(cut_top(&mut banner, 1), line));
     }
     let alarm = cx.situation.feed.iter().rev().find(|told| told.tone == Tone::Danger);
     if let Some(alarm) =
@@ -126,11 +136,6 @@ pub fn draw_over_map(canvas: &mut Canvas, mut area: Rect, cx: &Context) {
     {
         cut_top(&mut area, 1);
         canvas.label(cut_top(&mut area, 1), chip(Ink::Danger, "!").gap(1).bold(Ink::Danger, &alarm.text));
-    }
-    if let Some(prompt) = cx.hero().and_then(|hero| prompt(hero, cx)) {
-        for line in prompt.wrapped(area.width.saturating_sub(2)).into_iter().rev() {
-            canvas.label(cut_bottom(&mut area, 1), line);
-        }
     }
 }
 
@@ -175,14 +180,20 @@ fn prompt(hero: &Hero, cx: &Context) -> Option<Row> {
         _ if hero.control != Control::Player => {
             Some(chip(Ink::Cold, "Autopilot").then(Ink::Text, " Move to take over."))
         }
-        _ => match cx.view().cart.leaves_at {
-            Some(leaves) => {
-                let words = format!("The cart leaves in {} s. ", cx.seconds_until(leaves));
-                Some(row(Ink::Gold, words).join(offer.unwrap_or_default()))
-            }
-            None if matches!(doing, None | Some(Interaction::Repair)) => advice(hero, cx).or(offer),
-            None => offer,
-        },
+        _ if matches!(doing, None | Some(Interaction::Repair)) => {
+            advice(hero, cx).or(offer.filter(|_| is_repair_due(cx)))
+        }
+        _ => offer,
+    }
+}
+
+/// A scratch can be repaired too, but is not worth a prompt, or coal that the fire needs.
+fn is_repair_due(cx: &Context) -> bool {
+    let cart = &cx.view().cart;
+    match cx.view().progress.objective {
+        Objective::Learn { lesson } => lesson == Lesson::Repair,
+        Objective::FetchCoal | Objective::ClearRail => false,
+        _ => cart.max_health().saturating_sub(cart.health) >= cart.segment_health / 3,
     }
 }
 
@@ -204,10 +215,11 @@ fn deed(doing: Interaction, cx: &Context) -> String {
         Interaction::TakeKey { from } => format!("Take the key from {}", cx.name(from)),
         Interaction::SelfRevive => "Get back up".to_owned(),
         Interaction::PullLever => "Pull the lever".to_owned(),
-        Interaction::SwitchTrack => "Switch the points".to_owned(),
+        Interaction::SwitchTrack if cx.view().takes_long_way() => "Take the short, hard way".to_owned(),
+        Interaction::SwitchTrack => "Take the long, rich way".to_owned(),
         Interaction::ClearRubble => "Clear the rubble".to_owned(),
         Interaction::TakeStash => "Take gear from the cart".to_owned(),
         Interaction::StartExtraction => "Start the extraction".to_owned(),
-        Interaction::Repair => "Repair the cart".to_owned(),
+        Interaction::Repair => "Repair the cart with coal".to_owned(),
     }
 }

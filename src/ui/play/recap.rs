@@ -6,7 +6,7 @@ use ratatui::layout::Rect;
 
 use super::context::Context;
 use super::feed;
-use crate::client::{Ending, LinkState, Recap, RecapLine, Situation};
+use crate::client::{Ending, LinkState, Recap, Situation, present};
 use crate::protocol::{Moment, Strip};
 use crate::ui::keys::Command;
 use crate::ui::paint::{Canvas, Row, bold, centred, clock, counted, cut_bottom, cut_top, inset, key, row, sparkline};
@@ -33,10 +33,10 @@ pub fn draw(canvas: &mut Canvas, area: &mut Rect, cx: &Context) {
         return;
     };
     let width = area.width.saturating_sub(2);
-    let line = |(place, line): (usize, &RecapLine)| {
-        if place + 1 == story.len() { bold(Ink::Gold, &line.text) } else { row(Ink::Text, &line.text) }.hanging(2)
-    };
-    let mut rows = Row::wrap_all(story.iter().enumerate().map(line), width.saturating_sub(2));
+    // The recap stays up while play goes on, so its last line is written afresh.
+    let now = bold(Ink::Gold, present(&cx.seated.scene, cx.seated.seat)).hanging(2).wrapped(width.saturating_sub(2));
+    let past = story.iter().rev().skip(1).rev().map(|line| row(Ink::Text, &line.text).hanging(2));
+    let mut rows = Row::wrap_all(past, width.saturating_sub(2));
     let title = bold(Ink::Cold, format!(" {} ", heading.text)).on(Ink::Cold);
     let more = cx.key(Command::Recap, "full list");
     let beside = width.saturating_sub(title.width() + more.width() + 2);
@@ -49,10 +49,8 @@ pub fn draw(canvas: &mut Canvas, area: &mut Rect, cx: &Context) {
     };
     // The story's middle matters least: it starts with you and ends with now.
     let room = usize::from(area.height.saturating_sub(LEAVES + 1)).max(3);
-    let present = story.last().map_or(0, |now| line((story.len() - 1, now)).wrapped(width.saturating_sub(2)).len());
-    if rows.len() > room {
-        rows.drain(room.saturating_sub(present)..rows.len() - present);
-    }
+    rows.truncate(room.saturating_sub(now.len()));
+    rows.extend(now);
     let mut panel = inset(cut_bottom(area, rows.len() as u16 + 1), 1, 0);
     canvas.row(cut_top(&mut panel, 1), &top.spread(more, width));
     canvas.rows(panel, &rows.into_iter().map(|line| row(Ink::Cold, "▌ ").join(line)).collect::<Vec<_>>());

@@ -15,7 +15,8 @@ const SPARE: &str = "Eve";
 /// Every fault ends, and then everyone must come to agree: first those still trying, then those who start again.
 /// The first second lets a connection that has just been severed be missed.
 const HEALING: &str = r#"  { who = "everyone", do = ["heal", "wake", { disk_full = false }, { disk_delay = "2ms" }, "start_host"], optional = true },
-  { who = "everyone", after = "1s", when = { settled = true }, within = "12s" },
+  { after = "1s" },
+  { who = "everyone", when = { settled = true }, within = "12s" },
   { who = CREW, do = "start", optional = true },
   { who = CREW, when = { settled = true }, within = "3s", expect = { not = { ending = "unreachable" } } },
   { who = "everyone", after = "1s", throughout = { not = { link = "interrupted" } } },

@@ -105,10 +105,11 @@ impl Run {
         }
     }
 
-    /// An absence in an old save may have ended since, and its player been promised a full allowance.
+    /// An absence or a map in an old save may have ended since, and a player been promised a full allowance.
     fn renew_deadlines(&mut self) {
         let (now, rules) = (self.tick, self.rules);
         for owner in self.owners_mut() {
+            owner.spent = Millis::default();
             let full = now + owner.allowance(&rules);
             if let Some(absence) = &mut owner.away {
                 absence.deadline = absence.deadline.map(|deadline| deadline.max(full));

@@ -47,7 +47,9 @@ impl Disk {
 
     /// Whether players may have been shown ticks that are not written.
     pub fn is_behind(&self, now: Duration) -> bool {
-        self.last_trouble.is_some_and(|then| now < then + RECOVERS_WITHIN)
+        // A stalled host's slow writes stay in the queue past their time.
+        let earliest = self.next_at().map_or(now, |done| done.min(now));
+        self.last_trouble.is_some_and(|then| earliest < then + RECOVERS_WITHIN)
     }
 
     pub fn next_at(&self) -> Option<Duration> {

@@ -13,9 +13,9 @@ const NAMES: [&str; 4] = ["Ana", "Bo", "Cy", "Di"];
 const SPARE: &str = "Eve";
 
 /// Every fault ends, and then everyone must come to agree: first those still trying, then those who start again.
-/// The first second lets a connection that has just been severed be missed.
+/// The first wait lets the last fault, and what it left in flight, be noticed.
 const HEALING: &str = r#"  { who = "everyone", do = ["heal", "wake", { disk_full = false }, { disk_delay = "2ms" }, "start_host"], optional = true },
-  { after = "1s" },
+  { after = "2s" },
   { who = "everyone", when = { settled = true }, within = "12s" },
   { who = CREW, do = "start", optional = true },
   { who = CREW, when = { settled = true }, within = "3s", expect = { not = { ending = "unreachable" } } },

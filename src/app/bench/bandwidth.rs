@@ -49,7 +49,7 @@ async fn watch_room(host: SocketAddr, span: Duration, plays: bool) -> Result<[Wa
         let mate = crews::join(door, 0)?;
         mates.push(Mate { player: mate.player.filter(|_| plays), ..mate });
     }
-    let mut mates = crews::start(mates).await?;
+    let mut mates = crews::start(mates.into_iter().map(Ok)).await?;
     let _rest = crews::in_background(mates.split_off(2));
     let (first, second) = (mates.remove(0), mates.remove(0));
     Ok(tokio::join!(watch(first, &clean, Faults::default(), span), watch(second, &poor, poor_link(), span)).into())

@@ -1,5 +1,6 @@
 //! The benchmark's players and their networks.
 
+use std::collections::BTreeMap;
 use std::net::SocketAddr;
 use std::ops::Range;
 use std::time::Duration;
@@ -7,7 +8,7 @@ use std::time::Duration;
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::{Rng, SeedableRng};
 use tokio::task::JoinSet;
-use tokio::time::Instant;
+use tokio::time::{Instant, sleep};
 
 use crate::app::Failure;
 use crate::app::rig::{HostProcess, Mate};
@@ -18,6 +19,8 @@ use crate::protocol::{Name, RoomName};
 
 pub const CREW: usize = 4;
 const START_WITHIN: Duration = Duration::from_secs(90);
+/// One thread drives every client, and could not shake hundreds of hands at once.
+const ARRIVE_EVERY: Duration = Duration::from_millis(20);
 /// A return that takes longer is recorded as having taken this long.
 pub const RETURN_WITHIN: Duration = Duration::from_secs(20);
 
@@ -40,12 +43,15 @@ pub fn join(host: SocketAddr, room: usize) -> Result<Mate, Failure> {
 }
 
 /// Has every mate play until all their runs are under way.
-pub async fn start(mates: Vec<Mate>) -> Result<Vec<Mate>, Failure> {
+pub async fn start(mates: impl IntoIterator<Item = Result<Mate, Failure>>) -> Result<Vec<Mate>, Failure> {
     let is_hauling = |mate: &Mate| mate.seated().is_some_and(|it| it.scene.view.progress.phase != Phase::Lobby);
-    let (waiting, all_in) = tokio::sync::watch::channel(mates.len());
-    let begin = |mut mate: Mate| {
-        let (waiting, all_in) = (waiting.clone(), all_in.clone());
-        async move {
+    // The arrivals count as one, so that nobody stops playing while more are to come.
+    let (waiting, all_in) = tokio::sync::watch::channel(1);
+    let mut begun = JoinSet::new();
+    for (place, mate) in mates.into_iter().enumerate() {
+        let (mut mate, waiting, all_in) = (mate?, waiting.clone(), all_in.clone());
+        waiting.send_modify(|waiting| *waiting += 1);
+        begun.spawn(async move {
             mate.play_until(START_WITHIN, |mate, _| is_hauling(mate) || mate.session.ending().is_some()).await;
             waiting.send_modify(|waiting| *waiting -= 1);
             match mate.session.ending() {
@@ -53,10 +59,16 @@ pub async fn start(mates: Vec<Mate>) -> Result<Vec<Mate>, Failure> {
                 None if !is_hauling(&mate) => return Err(Failure::failed("a run did not start")),
                 None => mate.play_until(START_WITHIN, |_, _| *all_in.borrow() == 0).await,
             };
-            Ok(mate)
-        }
-    };
-    futures_util::future::try_join_all(mates.into_iter().map(begin)).await
+            Ok((place, mate))
+        });
+        sleep(ARRIVE_EVERY).await;
+    }
+    waiting.send_modify(|waiting| *waiting -= 1);
+    let mut mates = BTreeMap::new();
+    while let Some(done) = begun.join_next().await {
+        mates.extend([done.map_err(Failure::failed)??]);
+    }
+    Ok(mates.into_values().collect())
 }
 
 /// They play until the set is dropped.

@@ -65,7 +65,7 @@ async fn cost(rooms: usize, map: Option<String>, [settle, span]: [Duration; 2]) 
         flags.push(&map_flag);
     }
     let host = crews::host(rooms, CREW, &flags)?;
-    let mates = (0..rooms * CREW).map(|n| crews::join(host.addr(), n / CREW)).collect::<Result<_, _>>()?;
+    let mates = (0..rooms * CREW).map(|n| crews::join(host.addr(), n / CREW));
     let _playing = crews::in_background(crews::start(mates).await?);
     sleep(settle).await;
     let (page_before, before) = (Page::fetch(metrics).await?, Reading::of(host.id())?);

@@ -85,19 +85,29 @@ pub async fn run(BenchArgs { mut parts, quick, json }: BenchArgs) -> Result<(), 
     let progress = ProgressBar::new(parts.len() as u64).with_style(style.map_err(Failure::failed)?);
     progress.enable_steady_tick(Duration::from_secs(1));
     let mut report = Report::new(quick).map_err(Failure::failed)?;
+    let mut failure = None;
     for part in parts {
         progress.set_message(part.to_string());
         let measured = tokio::select! {
             measured = part.measure(if quick { Scale::Quick } else { Scale::Full }) => measured,
             _ = signals.next() => Err(Failure::failed("interrupted")),
         };
-        report.add(measured.map_err(|cause| Failure::failed(format!("{part} was not measured: {cause}")))?);
+        match measured {
+            Ok(figures) => report.add(figures),
+            Err(cause) => {
+                failure = Some(Failure::failed(format!("{part} was not measured: {cause}")));
+                break;
+            }
+        }
         progress.inc(1);
     }
     progress.finish_and_clear();
-    if !json {
-        return super::print(report.to_string());
+    // What took minutes to measure is printed whatever became of the rest.
+    if json {
+        _ = write!(io::stderr(), "{report}");
+        super::print(serde_json::to_string(&report).map_err(Failure::failed)? + "\n")?;
+    } else {
+        super::print(report.to_string())?;
     }
-    _ = write!(io::stderr(), "{report}");
-    super::print(serde_json::to_string(&report).map_err(Failure::failed)? + "\n")
+    failure.map_or(Ok(()), Err)
 }

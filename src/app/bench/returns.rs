@@ -64,7 +64,7 @@ pub async fn measure(scale: Scale) -> Result<Vec<Figure>, Failure> {
     let host = crews::host(subjects.len(), 2, &["--bots", "2", "--grace", "600"])?;
     let relays = subjects.iter().map(|_| Relay::start(host.addr())).collect::<Result<Vec<_>, _>>()?;
     let doors = relays.iter().map(Relay::addr).enumerate().chain((0..subjects.len()).map(|room| (room, host.addr())));
-    let mut mates = crews::start(doors.map(|(room, door)| crews::join(door, room)).collect::<Result<_, _>>()?).await?;
+    let mut mates = crews::start(doors.map(|(room, door)| crews::join(door, room))).await?;
     let _watchers = crews::in_background(mates.split_off(subjects.len()));
 
     let trials =

@@ -21,7 +21,7 @@ pub async fn measure(scale: Scale) -> Result<Vec<Figure>, Failure> {
     let host = crews::host(rooms, CREW, &[])?;
     let relays = (0..rooms * CREW).map(|_| Relay::start(host.addr())).collect::<Result<Vec<_>, _>>()?;
     let mates = relays.iter().enumerate().map(|(n, relay)| crews::join(relay.addr(), n / CREW));
-    let mates = crews::start(mates.collect::<Result<_, _>>()?).await?;
+    let mates = crews::start(mates).await?;
     let (began, cuts) = (Instant::now(), Duration::from_secs(1)..longest_cut);
     let drop_often = |(n, mut mate): (usize, Mate)| {
         let (relay, cuts, mut spans) = (&relays[n], &cuts, Spans::new(n));

@@ -17,7 +17,7 @@ pub async fn measure(scale: Scale) -> Result<Vec<Figure>, Failure> {
     let (rooms, span) = (scale.pick(100, 2), scale.seconds(12, 2));
     let host = crews::host(rooms, CREW, &[])?;
     let relays = (0..rooms).map(|_| Relay::start(host.addr())).collect::<Result<Vec<_>, _>>()?;
-    let mates = (0..rooms * CREW).map(|n| crews::join(relays[n / CREW].addr(), n / CREW)).collect::<Result<_, _>>()?;
+    let mates = (0..rooms * CREW).map(|n| crews::join(relays[n / CREW].addr(), n / CREW));
     let mates = crews::start(mates).await?;
 
     let cut_at = Instant::now() + scale.seconds(5, 0);

@@ -1,11 +1,15 @@
 //! Argon2id, for the two secrets that are short enough to guess: passwords and recovery codes.
 
-use argon2::{Algorithm, Argon2, Params, Version};
+use argon2::{Algorithm, Argon2, Block, Params, Version};
 use serde::{Deserialize, Serialize};
 
 use super::run::TokenHash;
 use crate::game::SeatId;
 use crate::protocol::{LinkId, RunId, Secret};
+
+/// glibc always returns an allocation of over 32 MiB to the system; smaller ones pile up in its heap.
+/// Only the blocks in use are ever touched.
+const BLOCKS_RESERVED: usize = 33 * 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct HashCost {
@@ -31,9 +35,10 @@ pub struct SlowHash {
 impl SlowHash {
     pub fn new(secret: &[u8], salt: Secret<16>, cost: HashCost) -> Self {
         let digest = Params::new(cost.memory_kib.into(), cost.passes.into(), 1, None).ok().and_then(|params| {
-            let mut digest = [0; 32];
+            let (mut digest, mut blocks) = ([0; 32], Vec::with_capacity(BLOCKS_RESERVED));
+            blocks.resize(params.block_count(), Block::default());
             let argon2 = Argon2::new(Algorithm::Argon2id, Version::V0x13, params);
-            argon2.hash_password_into(secret, &salt.0, &mut digest).ok().map(|()| Secret(digest))
+            argon2.hash_password_into_with_memory(secret, &salt.0, &mut digest, blocks).ok().map(|()| Secret(digest))
         });
         Self { cost, salt, digest }
     }

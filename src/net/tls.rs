@@ -4,6 +4,7 @@ use std::sync::{Arc, LazyLock, OnceLock};
 
 use rustls::client::Resumption;
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
+use rustls::crypto::ring::kx_group;
 use rustls::crypto::{CryptoProvider, verify_tls13_signature_with_raw_key};
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::server::AlwaysResolvesServerRawPublicKeys;
@@ -18,7 +19,11 @@ pub const PROTOCOL: &str = "emberline";
 
 // The deprecation is for want of post-quantum key exchange, whose larger handshake would take more packets to redial.
 #[allow(deprecated)]
-static PROVIDER: LazyLock<Arc<CryptoProvider>> = LazyLock::new(|| rustls::crypto::ring::default_provider().into());
+static PROVIDER: LazyLock<Arc<CryptoProvider>> = LazyLock::new(|| {
+    // The first group is keyed at every dial, and the default, P-384, costs many times as much.
+    let kx_groups = vec![kx_group::X25519, kx_group::SECP256R1];
+    CryptoProvider { kx_groups, ..rustls::crypto::ring::default_provider() }.into()
+});
 
 pub fn server(identity: &Identity) -> Arc<ServerConfig> {
     let mut config = ServerConfig::builder_with_provider(PROVIDER.clone())

@@ -19,7 +19,7 @@ use crate::protocol::{Name, RoomName};
 
 pub const CREW: usize = 4;
 const START_WITHIN: Duration = Duration::from_secs(90);
-/// One thread drives every client, and could not shake hundreds of hands at once.
+/// One process drives every client, and could not shake hundreds of hands at once.
 const ARRIVE_EVERY: Duration = Duration::from_millis(20);
 /// A return that takes longer is recorded as having taken this long.
 pub const RETURN_WITHIN: Duration = Duration::from_secs(20);

@@ -12,7 +12,7 @@ use tokio::sync::{oneshot, watch};
 use tokio::time::{Instant, sleep_until, timeout};
 
 use super::pump::{Closer, Closing, End, FRAMING_VERSION, Side};
-use super::route::{Endpoints, Reached, Route};
+use super::route::{Endpoints, Reached, Route, TcpRole};
 use super::{Address, DialError, Events, LinkEvent, Transport};
 use crate::protocol::{DIAL_LIVES, Fingerprint, LinkId, Peer};
 
@@ -22,6 +22,8 @@ const RESOLVE_EVERY: Duration = Duration::from_secs(2);
 const MAX_ADDRESSES: usize = 8;
 /// How long closed QUIC connections get to say so.
 const DRAIN_WITHIN: Duration = Duration::from_millis(50);
+/// Where QUIC has worked, TCP joins only so often: every attempt pending when a link returns costs the host a handshake.
+const FALLBACK_EVERY: Duration = Duration::from_millis(900);
 
 /// Dropping it ends its attempts and closes its links, without waiting for them.
 pub struct Dialer {
@@ -30,6 +32,7 @@ pub struct Dialer {
     /// Dropping a sender cancels its attempt.
     attempts: BTreeMap<LinkId, oneshot::Sender<()>>,
     lookup: Option<(Instant, std::thread::JoinHandle<()>)>,
+    next_fallback: Instant,
     closer: Closer,
 }
 
@@ -45,16 +48,23 @@ struct Knowledge {
     resolved: Option<Result<Vec<SocketAddr>, DialError>>,
     discovered: Vec<SocketAddr>,
     pin: Option<Fingerprint>,
-    last_worked: Transport,
+    last_worked: Option<Transport>,
 }
 
 impl Dialer {
     /// Without a `pin` it holds the host to the invite's fingerprint. Without either, any key will do.
     pub fn new(address: Address, pin: Option<Fingerprint>, events: Events) -> Self {
         let pin = pin.or(address.fingerprint);
-        let known = Knowledge { resolved: None, discovered: Vec::new(), pin, last_worked: Transport::Quic };
+        let known = Knowledge { resolved: None, discovered: Vec::new(), pin, last_worked: None };
         let shared = Arc::new(Shared { events, endpoints: Endpoints::default(), known: watch::Sender::new(known) });
-        Self { address, shared, attempts: BTreeMap::new(), lookup: None, closer: Closer::default() }
+        Self {
+            address,
+            shared,
+            attempts: BTreeMap::new(),
+            lookup: None,
+            next_fallback: Instant::now(),
+            closer: Closer::default(),
+        }
     }
 
     /// Starts an attempt, which ends in `Opened` or `DialFailed` within [`DIAL_LIVES`] unless cancelled.
@@ -63,7 +73,20 @@ impl Dialer {
         self.attempts.retain(|_, attempt| !attempt.is_closed());
         let (keep, cancelled) = oneshot::channel();
         self.attempts.insert(id, keep);
-        tokio::spawn(self.shared.clone().attempt(id, cancelled, self.closer.watch()));
+        let tcp = self.tcp_role();
+        tokio::spawn(self.shared.clone().attempt(id, tcp, cancelled, self.closer.watch()));
+    }
+
+    fn tcp_role(&mut self) -> TcpRole {
+        match self.shared.known.borrow().last_worked {
+            Some(Transport::Tcp) => TcpRole::Favourite,
+            Some(_) if Instant::now() < self.next_fallback => TcpRole::Unused,
+            Some(_) => {
+                self.next_fallback = Instant::now() + FALLBACK_EVERY;
+                TcpRole::Fallback
+            }
+            None => TcpRole::Fallback,
+        }
     }
 
     /// Ends an attempt without an event. One that has already succeeded still sends its `Opened`.
@@ -123,15 +146,15 @@ fn dialable(target: SocketAddr) -> SocketAddr {
 }
 
 impl Shared {
-    async fn attempt(self: Arc<Self>, id: LinkId, cancelled: oneshot::Receiver<()>, closing: Closing) {
+    async fn attempt(self: Arc<Self>, id: LinkId, tcp: TcpRole, cancelled: oneshot::Receiver<()>, closing: Closing) {
         let outcome = tokio::select! {
             biased;
             _ = cancelled => return,
-            outcome = Box::pin(self.connect()) => outcome,
+            outcome = Box::pin(self.connect(tcp)) => outcome,
         };
         match outcome {
             Ok(Reached { wire, ip, fingerprint }) => {
-                self.known.send_modify(|known| known.last_worked = wire.transport());
+                self.known.send_modify(|known| known.last_worked = Some(wire.transport()));
                 let side = Side::Client(Some(fingerprint));
                 let end = End { id, side, peer: Peer::Remote(ip), events: self.events.clone() };
                 end.run(wire, Arc::default(), closing.begun()).await;
@@ -140,8 +163,8 @@ impl Shared {
         }
     }
 
-    async fn connect(&self) -> Result<Reached, DialError> {
-        let mut reached = self.race().await?;
+    async fn connect(&self, tcp: TcpRole) -> Result<Reached, DialError> {
+        let mut reached = self.race(tcp).await?;
         if self.known.borrow().pin.is_some_and(|pin| pin != reached.fingerprint) {
             return Err(DialError::KeyChanged { found: reached.fingerprint });
         }
@@ -151,18 +174,18 @@ impl Shared {
     }
 
     /// Addresses that become known while it runs join the race.
-    async fn race(&self) -> Result<Reached, DialError> {
+    async fn race(&self, tcp: TcpRole) -> Result<Reached, DialError> {
         let deadline = Instant::now() + DIAL_LIVES;
         let mut news = self.known.subscribe();
         let mut tried = BTreeSet::new();
         let mut routes = FuturesUnordered::new();
         let mut failure = None;
         loop {
-            let Knowledge { resolved, discovered, pin, last_worked } = news.borrow_and_update().clone();
+            let Knowledge { resolved, discovered, pin, .. } = news.borrow_and_update().clone();
             let named = resolved.iter().flatten().flatten().map(|&target| (target, true));
             let discovered = discovered.into_iter().filter(|_| pin.is_some()).map(|target| (target, false));
             for (target, is_named) in named.chain(discovered).filter(|&(target, _)| tried.insert(target)) {
-                let route = Route { target, pin, last_worked, deadline, endpoints: &self.endpoints };
+                let route = Route { target, pin, tcp, deadline, endpoints: &self.endpoints };
                 routes.push(route.reach().map(move |outcome| (outcome, is_named)));
             }
             if routes.is_empty() && (resolved.is_some() || Instant::now() >= deadline) {

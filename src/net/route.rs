@@ -105,10 +105,18 @@ pub struct Reached {
     pub fingerprint: Fingerprint,
 }
 
+/// The part that TCP plays in one attempt.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum TcpRole {
+    Favourite,
+    Fallback,
+    Unused,
+}
+
 pub struct Route<'a> {
     pub target: SocketAddr,
     pub pin: Option<Fingerprint>,
-    pub last_worked: Transport,
+    pub tcp: TcpRole,
     pub deadline: Instant,
     pub endpoints: &'a Endpoints,
 }
@@ -116,7 +124,7 @@ pub struct Route<'a> {
 impl Route<'_> {
     pub async fn reach(self) -> Result<Reached, DialError> {
         let (mut quic, mut tcp) = (Box::pin(self.by_quic()), Box::pin(self.fall_back()));
-        let (mut quic_error, mut tcp_error) = (None, None);
+        let (mut quic_error, mut tcp_error) = (None, (self.tcp == TcpRole::Unused).then_some(DialError::NoAnswer));
         loop {
             let (outcome, failure) = tokio::select! {
                 biased;
@@ -132,7 +140,7 @@ impl Route<'_> {
     }
 
     async fn fall_back(&self) -> Result<Reached, DialError> {
-        if self.last_worked == Transport::Tcp {
+        if self.tcp == TcpRole::Favourite {
             let reached = self.by_tcp().await?;
             sleep(QUIC_BRIEF_CHANCE).await;
             return Ok(reached);

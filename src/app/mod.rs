@@ -33,9 +33,7 @@ use self::screens::Opening;
 
 pub fn main() -> ExitCode {
     let command = Cli::parse().command;
-    // Hundreds of clients that all redial are more than one thread can drive.
-    let runtime = if matches!(command, Some(Command::Bench(_))) { tokio::runtime::Runtime::new() } else { runtime() };
-    match runtime.map_err(Failure::from).and_then(|runtime| runtime.block_on(run(command))) {
+    match runtime().map_err(Failure::from).and_then(|runtime| runtime.block_on(run(command))) {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => {
             _ = writeln!(io::stderr(), "error: {failure}");

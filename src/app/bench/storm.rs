@@ -1,5 +1,6 @@
 //! Every player of a full host is cut off, and all come back in the same instant.
 
+use std::mem::ManuallyDrop;
 use std::time::Duration;
 
 use tokio::task::JoinSet;
@@ -13,7 +14,16 @@ use crate::app::rig::Mate;
 use crate::client::Report;
 use crate::net::relay::{Faults, Relay};
 
+/// Hundreds of clients that all redial need every core. The other parts leave one to the host.
 pub async fn measure(scale: Scale) -> Result<Vec<Figure>, Failure> {
+    // A runtime cannot be dropped inside another.
+    let pool = ManuallyDrop::new(tokio::runtime::Runtime::new()?);
+    let mut running = JoinSet::new();
+    running.spawn_on(cut_and_restore(scale), pool.handle());
+    running.join_all().await.remove(0)
+}
+
+async fn cut_and_restore(scale: Scale) -> Result<Vec<Figure>, Failure> {
     let (rooms, span) = (scale.pick(100, 2), scale.seconds(12, 2));
     let host = crews::host(rooms, CREW, &[])?;
     let relays = (0..rooms).map(|_| Relay::start(host.addr())).collect::<Result<Vec<_>, _>>()?;

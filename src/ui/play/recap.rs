@@ -61,13 +61,11 @@ fn strip_row(strip: &Strip, width: u16) -> Row {
     let rolled: Vec<u16> = strip.cart_metres.iter().map(|metres| metres.saturating_sub(start)).collect();
     let most = rolled.iter().copied().max().unwrap_or(0);
     let health: Vec<u16> = strip.health_percent.iter().map(|&percent| percent.into()).collect();
-    let distance = format!(" +{most} m");
-    let each = (width.saturating_sub(13 + distance.len() as u16) / 2).min(28);
+    let each = (width.saturating_sub(14) / 2).min(28);
     row(Ink::Dim, "health ")
         .then(Ink::Good, sparkline(&health, 100, each))
         .then(Ink::Dim, " cart ")
         .then(Ink::Ember, sparkline(&rolled, most, each))
-        .then(Ink::Dim, distance)
 }
 
 pub fn draw_all(canvas: &mut Canvas, area: Rect, cx: &Context, scroll: &mut usize) {

@@ -29,9 +29,12 @@ impl Field {
     }
 
     pub fn insert(&mut self, text: &str) {
-        let room = self.most_chars.saturating_sub(self.text.chars().count());
+        // An accent saved apart from its letter takes no place of its own, up to a point.
+        let room = (4 * self.most_chars).saturating_sub(self.text.chars().count());
         let spaced = text.chars().map(|c| if c.is_whitespace() { ' ' } else { c });
         self.text.extend(spaced.filter(|&c| is_printable(c) && c != '\u{feff}').take(room));
+        let end = self.text.grapheme_indices(true).nth(self.most_chars).map_or(self.text.len(), |(start, _)| start);
+        self.text.truncate(end);
     }
 
     pub fn edit(&mut self, event: &Event) {
@@ -67,4 +70,16 @@ fn tail(text: &str, width: u16, focused: bool) -> Row {
     });
     let start = fitting.last().map_or(text.len(), |(start, _)| start);
     row(Ink::Text, &text[start..]).bold(Ink::Ember, if focused { "▏" } else { "" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn separate_accents_do_not_count_against_the_limit() {
+        let mut field = Field::new(4);
+        field.insert("Zoe\u{308}ys");
+        assert_eq!(field.text(), "Zoe\u{308}y");
+    }
 }

@@ -24,7 +24,7 @@ use super::platform::{Signals, raise_file_limit};
 
 #[derive(clap::Args)]
 pub struct BenchArgs {
-    /// What to measure [default: all but the soak, which takes about ten minutes]
+    /// What to measure [default: all but the soak, about twelve minutes]
     #[arg(value_parser = choice::<Part>(), ignore_case = true, value_name = "PART")]
     parts: Vec<Part>,
     /// Use short spans and few rooms. Such figures are not held against the targets

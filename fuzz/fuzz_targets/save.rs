@@ -31,7 +31,14 @@ fn listed(data: &[u8]) -> Option<StoredRun> {
     let (room, crew, map) = Default::default();
     Some(StoredRun {
         run: RunId(checkpoint["run"]["id"].as_u64().unwrap_or(0)),
-        summary: RunSummary { room, finished: false, crew, map, difficulty: Difficulty::Easy },
+        summary: RunSummary {
+            room,
+            serial: Default::default(),
+            finished: false,
+            crew,
+            map,
+            difficulty: Difficulty::Easy,
+        },
         checkpoint: deflate(&pack::bytes_of(checkpoint)).into(),
         journal: journal.iter().map(|entry| pack::bytes_of(entry).into()).collect(),
         idle: Duration::from_secs(5),

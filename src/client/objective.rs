@@ -1,6 +1,6 @@
 //! The next thing to do, in a sentence.
 
-use crate::game::{Objective, Outcome, Phase, SeatId, TICKS_PER_SECOND};
+use crate::game::{Objective, Outcome, Phase, SeatId};
 use crate::protocol::{Presence, Scene};
 
 pub fn objective_sentence(scene: &Scene, me: SeatId) -> String {
@@ -26,7 +26,7 @@ pub fn objective_sentence(scene: &Scene, me: SeatId) -> String {
         Objective::PullLevers { pulled, of } => format!("Pull the levers to open the gate: {pulled} of {of}."),
         Objective::ChooseTrack => {
             let way = if scene.view.takes_long_way() { "long, rich" } else { "short, hard" };
-            let wait = cart.leaves_at.map_or(0, |leaves| progress.now.until(leaves).div_ceil(TICKS_PER_SECOND));
+            let wait = cart.leaves_at.map_or(0, |leaves| progress.now.seconds_until(leaves));
             format!("A fork: the {way} way in {wait} s.")
         }
         Objective::ClearRail => "Rubble blocks the rail. Go to it and clear it.".to_owned(),
@@ -37,7 +37,7 @@ pub fn objective_sentence(scene: &Scene, me: SeatId) -> String {
             _ => "You lead: start the extraction at the lift.".to_owned(),
         },
         Objective::HoldOut { until } => {
-            format!("Defend the cart: the lift comes in {} s.", progress.now.until(until).div_ceil(TICKS_PER_SECOND))
+            format!("Defend the cart: the lift comes in {} s.", progress.now.seconds_until(until))
         }
         Objective::SlayBoss => "Kill the boss so that the lift can leave.".to_owned(),
         Objective::Done => match progress.phase {

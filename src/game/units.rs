@@ -70,6 +70,11 @@ impl GameTime {
     pub fn until(self, later: Self) -> u32 {
         later.0.saturating_sub(self.0)
     }
+
+    /// The same in seconds, rounded up.
+    pub fn seconds_until(self, later: Self) -> u32 {
+        self.until(later).div_ceil(TICKS_PER_SECOND)
+    }
 }
 
 impl Add<u32> for GameTime {

@@ -23,11 +23,9 @@ pub struct View {
 }
 
 impl View {
-    /// How the fork nearest to the cart is set.
+    /// Whether the cart stands at a fork that is set to the long way.
     pub fn takes_long_way(&self) -> bool {
-        let forks = self.fixtures.iter().filter(|fixture| matches!(fixture.kind, FixtureKind::Switch { .. }));
-        let nearest = forks.min_by_key(|fork| fork.pos.distance_squared(self.cart.pos));
-        nearest.is_some_and(|fork| fork.kind == FixtureKind::Switch { long_way: true })
+        self.fixtures.iter().any(|it| it.pos == self.cart.pos && it.kind == FixtureKind::Switch { long_way: true })
     }
 
     pub fn hero(&self, seat: SeatId) -> Option<&Hero> {

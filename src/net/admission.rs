@@ -11,10 +11,8 @@ use std::time::Duration;
 use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
-use crate::protocol::source_of;
-
 use super::lock;
-use crate::protocol::Lane;
+use crate::protocol::{Lane, source_of};
 
 /// Eight players behind one address, each with every attempt pending on both transports.
 pub const HANDSHAKES: Quota = Quota { per_source: 192, total: 2048 };

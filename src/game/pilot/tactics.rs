@@ -3,8 +3,8 @@
 use super::enemies_within;
 use super::errands::turn;
 use crate::game::{
-    Ability, AbilitySlot, Action, Control, Enemy, FixtureKind, Hero, Interaction, Item, Lesson, Life,
-    ORE_FOR_SECOND_UPGRADE, Objective, REACH, Upgrade, View,
+    Ability, AbilitySlot, Action, Control, Enemy, Hero, Interaction, Item, Lesson, Life, ORE_FOR_SECOND_UPGRADE,
+    Objective, REACH, Upgrade, View,
 };
 
 /// An elite counts as a pack.
@@ -71,11 +71,10 @@ pub fn accepts(view: &View, me: &Hero, offered: Interaction) -> bool {
             is_quiet(5) && !is_in_hand && view.cart.max_health().saturating_sub(view.cart.health) >= 40
         }
         Interaction::SwitchTrack => {
-            let is_short = |kind, pos| (kind, pos) == (FixtureKind::Switch { long_way: false }, view.cart.pos);
             let is_worn = me.health_percent() < 60 || view.cart.segments < 3;
             let has_camp_ahead = view.progress.map + 1 < view.progress.maps;
             let is_poor = has_camp_ahead && view.cart.ore < ORE_FOR_SECOND_UPGRADE * 3 / 8;
-            decides() && (is_worn || is_poor) && view.fixtures.iter().any(|fixture| is_short(fixture.kind, fixture.pos))
+            decides() && (is_worn || is_poor) && !view.takes_long_way()
         }
         Interaction::StartExtraction => {
             let is_awaited = |mate: &Hero| mate.is_down() || mate.can_act() && !mate.pos.is_within(10, view.cart.pos);

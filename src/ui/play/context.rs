@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::Role;
 use crate::client::{LinkState, Outage, Recap, Seated, Situation};
-use crate::game::{GameTime, Hero, Outcome, Phase, SeatId, TICKS_PER_SECOND, View};
+use crate::game::{GameTime, Hero, Outcome, Phase, SeatId, View};
 use crate::protocol::{Absence, Halt, Member, Moment, Presence, Roster, Tick};
 use crate::ui::Keys;
 use crate::ui::keys::Command;
@@ -91,7 +91,7 @@ impl<'a> Context<'a> {
 
     /// Whole seconds of the world's time, rounded up so that zero means now.
     pub fn seconds_until(&self, time: GameTime) -> u32 {
-        self.view().progress.now.until(time).div_ceil(TICKS_PER_SECOND)
+        self.view().progress.now.seconds_until(time)
     }
 
     pub fn time_until(&self, tick: Tick) -> Duration {

@@ -12,7 +12,7 @@ use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
 use super::lock;
-use crate::protocol::{Lane, source_of};
+use crate::protocol::{Lane, Limiter, Moment, Rate, source_of};
 
 /// Eight players behind one address, each with every attempt pending on both transports.
 pub const HANDSHAKES: Quota = Quota { per_source: 192, total: 2048 };
@@ -23,9 +23,9 @@ pub const SOCKETS: Quota = Quota { per_source: 128, total: 768 };
 pub const RETRY_FROM: usize = 64;
 pub const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(3);
 
-const DELIVERED: Rate = Rate { per_second: 200, burst: 400 };
+const DELIVERED: Rate = Rate { burst: 400, one_every: Duration::from_millis(5) };
 /// Allows for the stale inputs that TCP delivers at once after an outage.
-const TOLERATED: Rate = Rate { per_second: 1_000, burst: 5_000 };
+const TOLERATED: Rate = Rate { burst: 5_000, one_every: Duration::from_millis(1) };
 
 #[derive(Clone, Copy)]
 pub struct Quota {
@@ -112,43 +112,28 @@ impl Drop for Pass {
     }
 }
 
-struct Rate {
-    per_second: u32,
-    burst: u32,
-}
-
-impl Rate {
-    /// Charges one message to an account that is paid up at `clear_at`, or says how long until it could.
-    fn charge(&self, clear_at: &mut Instant, now: Instant) -> Result<(), Duration> {
-        let cost = Duration::from_secs(1) / self.per_second;
-        let debt = clear_at.saturating_duration_since(now) + cost;
-        if debt > cost * self.burst {
-            return Err(debt - cost * self.burst);
-        }
-        *clear_at = now + debt;
-        Ok(())
-    }
-}
-
 /// Limits the messages that a host takes from one stream, or from one link's datagrams.
 pub struct Meter {
-    delivered: Instant,
-    tolerated: Instant,
+    opened: Instant,
+    delivered: Limiter,
+    tolerated: Limiter,
 }
 
 impl Meter {
     pub fn new() -> Self {
-        Self { delivered: Instant::now(), tolerated: Instant::now() }
+        Self { opened: Instant::now(), delivered: Limiter::default(), tolerated: Limiter::default() }
     }
 
     /// Past the rate a reliable message waits and a lossy one is dropped. Far past it the link fails.
     pub async fn admit(&mut self, lane: Lane) -> io::Result<bool> {
-        TOLERATED.charge(&mut self.tolerated, Instant::now()).map_err(|_| io::ErrorKind::QuotaExceeded)?;
-        while let Err(wait) = DELIVERED.charge(&mut self.delivered, Instant::now()) {
-            match lane {
-                Lane::Lossy => return Ok(false),
-                Lane::Reliable => sleep(wait).await,
+        let mut now = Moment(self.opened.elapsed());
+        self.tolerated.charge(TOLERATED, now).map_err(|_| io::ErrorKind::QuotaExceeded)?;
+        while let Err(wait) = self.delivered.charge(DELIVERED, now) {
+            if lane == Lane::Lossy {
+                return Ok(false);
             }
+            sleep(wait).await;
+            now = Moment(self.opened.elapsed());
         }
         Ok(true)
     }
@@ -195,15 +180,5 @@ mod tests {
         let _second = enter(&gate, "2001:db8::2", SOCKETS.per_source);
         assert_eq!(still_in(&first), 0);
         assert_eq!(still_in(&enter(&gate, "::ffff:127.0.0.1", 1_000)), SOCKETS.total - SOCKETS.per_source);
-    }
-
-    #[test]
-    fn a_rate_allows_its_burst_and_then_its_pace() {
-        let start = Instant::now();
-        let mut account = start;
-        let mut taken = |now| (0..10_000).filter(|_| DELIVERED.charge(&mut account, now).is_ok()).count();
-        assert_eq!(taken(start), 400);
-        assert_eq!(taken(start + Duration::from_secs(1)), 200);
-        assert_eq!(taken(start + Duration::from_secs(3600)), 400);
     }
 }

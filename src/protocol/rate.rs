@@ -22,12 +22,18 @@ pub struct Limiter {
 
 impl Limiter {
     pub fn allows(&mut self, rate: Rate, now: Moment) -> bool {
+        self.charge(rate, now).is_ok()
+    }
+
+    /// Counts one more, or says how long until it could.
+    pub fn charge(&mut self, rate: Rate, now: Moment) -> Result<(), Duration> {
         let rested = self.rested.max(now) + rate.one_every;
-        let allowed = rested.since(now) <= rate.one_every * rate.burst;
-        if allowed {
-            self.rested = rested;
+        let wait = rested.since(now).saturating_sub(rate.one_every * rate.burst);
+        if !wait.is_zero() {
+            return Err(wait);
         }
-        allowed
+        self.rested = rested;
+        Ok(())
     }
 
     pub fn refund(&mut self, rate: Rate) {
@@ -48,5 +54,7 @@ mod tests {
         let (mut limiter, start) = (Limiter::default(), Moment::default());
         assert_eq!((0..20).filter(|_| limiter.allows(TALK_RATE, start)).count(), 6);
         assert_eq!((0..20).filter(|_| limiter.allows(TALK_RATE, start + Duration::from_secs(2))).count(), 2);
+        assert_eq!(limiter.charge(TALK_RATE, start + Duration::from_millis(2_400)), Err(Duration::from_millis(600)));
+        assert_eq!((0..20).filter(|_| limiter.allows(TALK_RATE, start + Duration::from_secs(3_600))).count(), 6);
     }
 }

@@ -84,9 +84,9 @@ fn show(table: &mut Table, tick: Tick, sheet: &[u8]) {
     }) else {
         return;
     };
-    // Copy nothing, drop nothing, insert the sheet: its length is a varint of three bytes.
+    // A splice that drops nothing and inserts the sheet: its length is a varint of three bytes.
     let length = sheet.len();
-    let edits = [&[0, 0, 0, length as u8 | 0x80, (length >> 7) as u8 | 0x80, (length >> 14) as u8], sheet].concat();
+    let edits = [&[26, 0, length as u8 | 0x80, (length >> 7) as u8 | 0x80, (length >> 14) as u8], sheet].concat();
     let (held, played) = Default::default();
     let frame = Frame { echo, held, played, tick: Some(tick), base_age: None, edits: edits.into() };
     table.client.received(table.link, &encode(&ToClient::Frame(frame)), table.now);
@@ -111,7 +111,8 @@ fn seeds() -> Vec<Vec<u8>> {
         Claim::Recover { secret, code: RecoveryCode::of(seat, &token) },
         Claim::Join { secret, name: Name::new("Bo"), class: None, invite: None, password: None },
     ] {
-        let hello = Hello { version: VERSION, room: RoomName::default(), process: ProcessId(1), beat: Beat(1), claim };
+        let (room, notation) = (RoomName::default(), Notation::Nudging);
+        let hello = Hello { version: VERSION, room, process: ProcessId(1), beat: Beat(1), claim, notation };
         seeds.push(vec![step(Route::FromStranger, &encode(&ToHost::Hello(Box::new(hello))))]);
     }
     let asks = [
@@ -133,8 +134,8 @@ fn seeds() -> Vec<Vec<u8>> {
     Table::play_campaign(900, |table| {
         let Some(seated) = &table.client.situation().seated else { return };
         let Scene { view, roster, links, .. } = &seated.scene;
-        let edits = Sheet::new(view, roster, links, Seq(0)).edits_from(&Sheet::default());
-        let scene = step(Route::Scene, &apply_edits(&[], &edits).unwrap());
+        let edits = Sheet::new(view, roster, links, Seq(0)).edits_from(&Sheet::default(), Notation::Plain);
+        let scene = step(Route::Scene, &Notation::Plain.apply(&[], &edits).unwrap());
         let terrain = encode(&ToClient::Terrain { map: view.progress.map, terrain: seated.terrain.clone() });
         let key = step(Route::Key, &[keys.next().unwrap()]);
         seeds.push(vec![step(Route::FromHost, &terrain), scene.clone(), key, scene]);

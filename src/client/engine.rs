@@ -17,8 +17,8 @@ use super::{
 use crate::game::{Action, Control, Terrain, interaction};
 use crate::protocol::{
     Claim, CrewNews, DIAL_AFTER_DEADLINE_EVERY, DIAL_EVERY, DIALS_THIN_AFTER, Event, FIRST_CONTACT_WITHIN, Farewell,
-    Happening, Hello, INTERRUPTED_AFTER, Lane, Limiter, LinkId, Moment, ORDER_LAPSES, ProcessId, Pulse, RESERVED_AFTER,
-    Request, RoomSecret, Secret, Seq, TALK_RATE, THIN_DIAL_EVERY, TICK, ToHost, VERSION, encode,
+    Happening, Hello, INTERRUPTED_AFTER, Lane, Limiter, LinkId, Moment, Notation, ORDER_LAPSES, ProcessId, Pulse,
+    RESERVED_AFTER, Request, RoomSecret, Secret, Seq, TALK_RATE, THIN_DIAL_EVERY, TICK, ToHost, VERSION, encode,
 };
 
 /// A little over a tick, so that while frames arrive it is they that prompt each pulse.
@@ -233,8 +233,8 @@ impl Client {
             self.keep_ticket();
             let beat = self.contact.next_beat(now, Duration::ZERO);
             let (room, process, claim) = (self.holder.room.clone(), self.process, self.claim());
-            let hello = ToHost::Hello(Box::new(Hello { version: VERSION, room, process, beat, claim }));
-            self.out.push(Output::Send(link, Lane::Reliable, encode(&hello)));
+            let hello = Hello { version: VERSION, room, process, beat, claim, notation: Notation::Nudging };
+            self.out.push(Output::Send(link, Lane::Reliable, encode(&ToHost::Hello(Box::new(hello)))));
             self.race.greeted(link, beat, now);
         }
         if now >= self.race.next_dial() {

@@ -46,7 +46,7 @@ impl Client {
         if !self.race.bind(link, now, &mut self.out) {
             return;
         }
-        let Welcome { run, seat: number, token, invite, cursor, kept, away } = welcome;
+        let Welcome { run, seat: number, token, invite, cursor, kept, away, notation } = welcome;
         let seat = self.holder.seat.get_or_insert_with(|| {
             let seat = HeldSeat { run, number, token, told: cursor, recap_after: None, allowance: Millis::default() };
             self.chronicle = Chronicle::resume(&seat);
@@ -58,7 +58,7 @@ impl Client {
         if let Some(away) = away.filter(|_| is_first) {
             self.chronicle.open_gap(now, Some(away.duration()), seat);
         }
-        (self.sheets, self.host_is_restarting) = (Sheets::default(), false);
+        (self.sheets, self.host_is_restarting) = (Sheets::new(notation), false);
         self.contact.hear(now);
         self.out.push(Output::Report(Report::Joined { seat: number, resumed: away.is_some() }));
         // The last pulse may have gone down the link that this one replaces.
@@ -93,6 +93,9 @@ impl Client {
     /// Replaces the view, if the frame holds one that is fresh and whose map has arrived.
     fn take_frame(&mut self, frame: &Frame, now: Moment) -> Option<()> {
         let (is_fresh, was_live) = (self.contact.weigh(frame, now), self.is_live());
+        if is_fresh && !was_live {
+            self.race.yield_to_bound(now, &mut self.out);
+        }
         let (tick, bytes) = self.sheets.take_in(frame).filter(|_| is_fresh)?;
         let shown = self.situation.seated.as_ref();
         if was_live && shown.is_some_and(|seated| seated.scene.tick == tick) {

@@ -28,6 +28,8 @@ pub(super) struct Race {
     dialled: u64,
     next_dial: Moment,
     next_hello: Moment,
+    /// Whether the bound link has had its head start in this outage.
+    yielded: bool,
     /// Since the last time all was well.
     pub attempts: u32,
 }
@@ -84,6 +86,15 @@ impl Race {
         (self.next_dial, self.next_hello) = (now + DIAL_PAUSE, now + HELLO_PATIENCE);
     }
 
+    /// The bound link works both ways again, so its view is nearer than any new link's. Only once an outage:
+    /// a path that carries beacons may still drop anything larger.
+    pub fn yield_to_bound(&mut self, now: Moment, out: &mut Vec<Output>) {
+        if !std::mem::replace(&mut self.yielded, true) {
+            self.retire(out, |stage, _| !matches!(stage, Stage::Greeted(_)));
+            self.be_patient(now);
+        }
+    }
+
     /// Takes a welcome. The host lets the later of two hellos win, so the client does too.
     pub fn bind(&mut self, link: LinkId, now: Moment, out: &mut Vec<Output>) -> bool {
         let Some(&(Stage::Greeted(beat), _)) = self.runners.get(&link) else { return false };
@@ -108,7 +119,7 @@ impl Race {
             now.since(since) >= RUNNER_LIVES || all_is_well && !matches!(stage, Stage::Greeted(_))
         });
         if all_is_well {
-            self.attempts = 0;
+            (self.attempts, self.yielded) = (0, false);
         }
     }
 

@@ -138,8 +138,9 @@ impl Host {
                     Claim::Join { .. } | Claim::Recover { .. } => (None, None),
                 };
                 let invite = self.config.room_secret(&self.run(run)?.room);
-                let (process, beat) = (hello.process, hello.beat);
-                self.admit(run, peer, Arrival { link, seat, token, invite, process, beat, cursor, map, is_new }, now)
+                let Hello { process, beat, notation, .. } = *hello;
+                let arrival = Arrival { link, seat, token, invite, process, beat, cursor, map, notation, is_new };
+                self.admit(run, peer, arrival, now)
             }
             Verdict::Check { guess, against } if self.door.may_guess(peer, now) => {
                 self.door.checking.insert(link, Check { peer, hello: Some(hello) });
@@ -148,6 +149,7 @@ impl Host {
             }
             Verdict::Check { .. } => Err(Refusal::TooManyAttempts),
         });
+        self.settle_woken();
         if let Err(refusal) = admitted {
             self.refuse(link, peer, refusal);
         }

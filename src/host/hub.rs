@@ -33,6 +33,8 @@ pub struct Host {
     pub(super) withheld: BTreeMap<RunId, Refusal>,
     pub(super) out: Outbox,
     pub(super) last_serial: Serial,
+    /// Taken off the shelf for the hello that is being judged, and still there too.
+    woken: Option<RunId>,
     entropy: Secret<32>,
     disk: Disk,
     /// The batch whose writing lets the newest tick be shown.
@@ -60,6 +62,7 @@ impl Host {
             withheld: BTreeMap::new(),
             out: Outbox::default(),
             last_serial: Serial::default(),
+            woken: None,
             entropy,
             disk: Disk::default(),
             awaited: None,
@@ -239,14 +242,24 @@ impl Host {
     /// Makes a run live if it is on the shelf or has waited long enough to be.
     pub(super) fn wake(&mut self, run: RunId, now: Moment) -> Result<(), Refusal> {
         self.shelve_idle(now);
-        let Some(stored) = self.shelf.get(run, now) else { return Ok(()) };
+        let Some(stored) = self.shelf.get(run, now).filter(|_| self.woken != Some(run)) else { return Ok(()) };
         let loaded = stored.load().map_err(|cause| {
             self.out.notice(Notice::UnreadableSave { room: stored.summary.room.clone(), cause: cause.to_string() });
             Refusal::RoomFailed
         })?;
-        self.shelf.remove(run);
+        self.woken = Some(run);
         self.rooms.insert(run, Room::resume(loaded, stored.idle, true, now));
         Ok(())
+    }
+
+    /// A woken run stays live only if someone got in, so that strangers cause no write and delay no pruning.
+    pub(super) fn settle_woken(&mut self) {
+        let Some(run) = self.woken.take() else { return };
+        if self.rooms.get(&run).is_some_and(|room| room.links().next().is_none()) {
+            self.rooms.remove(&run);
+        } else {
+            self.shelf.remove(run);
+        }
     }
 
     pub(super) fn shelve_idle(&mut self, now: Moment) {

@@ -17,6 +17,8 @@ mod save;
 mod session;
 mod shelf;
 mod slow_hash;
+#[cfg(test)]
+mod tests;
 
 pub use admin::{AdminError, RoomStatus, SeatStatus};
 pub use config::Config;

@@ -9,7 +9,7 @@ use super::Output;
 use super::output::Outbox;
 use super::run::Log;
 use crate::game::{MAX_SEATS, Terrain};
-use crate::protocol::{Frame, Lane, LinkId, MAX_DATAGRAM, OrderNumber, Seq, Sheet, Tick, ToClient, Welcome};
+use crate::protocol::{Frame, Lane, LinkId, MAX_DATAGRAM, Notation, OrderNumber, Seq, Sheet, Tick, ToClient, Welcome};
 
 /// Views kept as bases for deltas. A client that is further behind gets a snapshot.
 const BASES_KEPT: usize = 24;
@@ -29,7 +29,7 @@ pub(super) struct Edition {
 #[derive(Default)]
 pub(super) struct Editions {
     recent: VecDeque<Edition>,
-    deltas: Vec<(Option<Tick>, Bytes)>,
+    deltas: Vec<(Option<Tick>, Notation, Bytes)>,
 }
 
 impl Editions {
@@ -44,17 +44,17 @@ impl Editions {
     }
 
     /// Edits to the newest edition, and the base that they use: `wanted` if it is still kept.
-    fn edits(&mut self, wanted: Option<Tick>) -> (Option<Tick>, Bytes) {
+    fn edits(&mut self, wanted: Option<Tick>, notation: Notation) -> (Option<Tick>, Bytes) {
         let base = self.recent.iter().find(|edition| Some(edition.tick) == wanted);
         let tick = base.map(|base| base.tick);
-        if let Some(made) = self.deltas.iter().find(|(from, _)| *from == tick) {
-            return made.clone();
+        if let Some((.., made)) = self.deltas.iter().find(|made| (made.0, made.1) == (tick, notation)) {
+            return (tick, made.clone());
         }
         let empty = Sheet::default();
-        let edits = self.newest().map(|newest| newest.sheet.edits_from(base.map_or(&empty, |base| &base.sheet)));
-        let made = (tick, Bytes::from(edits.unwrap_or_default()));
-        self.deltas.push(made.clone());
-        made
+        let base = base.map_or(&empty, |base| &base.sheet);
+        let made = Bytes::from(self.newest().map(|newest| newest.sheet.edits_from(base, notation)).unwrap_or_default());
+        self.deltas.push((tick, notation, made.clone()));
+        (tick, made)
     }
 }
 
@@ -62,6 +62,7 @@ pub(super) struct Outlet {
     pub link: LinkId,
     /// Held back until the seat is saved, so that a killed host with a working disk voids no token.
     welcome: Option<(Welcome, Tick)>,
+    notation: Notation,
     map: Option<u8>,
     events_sent: Seq,
     acked: Option<Tick>,
@@ -71,8 +72,8 @@ pub(super) struct Outlet {
 
 impl Outlet {
     pub fn new(link: LinkId, welcome: Welcome, keyed_at: Tick, map: Option<u8>) -> Self {
-        let events_sent = welcome.cursor.seq;
-        Self { link, welcome: Some((welcome, keyed_at)), map, events_sent, acked: None, streamed: None }
+        let (events_sent, notation) = (welcome.cursor.seq, welcome.notation);
+        Self { link, welcome: Some((welcome, keyed_at)), notation, map, events_sent, acked: None, streamed: None }
     }
 
     pub fn acknowledge(&mut self, tick: Option<Tick>) {
@@ -111,7 +112,7 @@ impl Outlet {
     }
 
     fn send_view(&mut self, header: Frame, tick: Tick, editions: &mut Editions, out: &mut Outbox) {
-        let (base, edits) = editions.edits(self.acked.max(self.streamed));
+        let (base, edits) = editions.edits(self.acked.max(self.streamed), self.notation);
         let base_age = base.map(|base| tick.0 - base.0);
         let bytes = ToClient::Frame(Frame { tick: Some(tick), base_age, edits, ..header }).encode();
         if base.is_some() && bytes.len() <= MAX_DATAGRAM {

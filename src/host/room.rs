@@ -13,8 +13,8 @@ use super::session::{Heard, Session};
 use super::{Notice, SaveOp, Stop};
 use crate::game::{Deed, Input, SeatId, TICKS_PER_SECOND};
 use crate::protocol::{
-    Beat, CrewNews, Cursor, Farewell, Frame, Happening, INTERRUPTED_AFTER, Lane, LinkId, Links, Moment, ProcessId,
-    Pulse, Refusal, ReleaseCause, RoomSecret, Seq, Sheet, TICK, ToClient, ToHost, Token, Welcome,
+    Beat, CrewNews, Cursor, Farewell, Frame, Happening, INTERRUPTED_AFTER, Lane, LinkId, Links, Moment, Notation,
+    ProcessId, Pulse, Refusal, ReleaseCause, RoomSecret, Seq, Sheet, TICK, ToClient, ToHost, Token, Welcome,
 };
 
 const CHECKPOINT_EVERY_TICKS: u64 = 5 * TICKS_PER_SECOND as u64;
@@ -48,6 +48,7 @@ pub(super) struct Arrival {
     pub beat: Beat,
     pub cursor: Option<Cursor>,
     pub map: Option<u8>,
+    pub notation: Notation,
     pub is_new: bool,
 }
 
@@ -72,7 +73,7 @@ impl Room {
             let before = owner.away.map(|absence| room.run.tick.since(absence.since)).unwrap_or_default();
             room.sessions.insert(seat, Session::new(owner.token, now, before + idle));
         }
-        // Any stranger's hello takes a run off the shelf, and must not add a restart to its story each time.
+        // A run that was shelved while it waited for its crew has had its restart already.
         if !(gather && loaded.whole && room.run.awaits_its_crew()) {
             room.apply(Change::Restart { whole: loaded.whole, gather });
         }
@@ -113,7 +114,7 @@ impl Room {
     }
 
     pub fn bind(&mut self, arrival: Arrival, now: Moment, out: &mut Outbox) -> Result<(), Refusal> {
-        let Arrival { link, seat, token, process, beat, .. } = arrival;
+        let Arrival { link, seat, token, invite, process, beat, notation, .. } = arrival;
         let owner = self.run.owner(seat).filter(|owner| !owner.ousted.contains(&process)).ok_or(Refusal::TakenOver)?;
         let (keyed_at, is_same_process) = (owner.keyed_at, owner.process == process);
         let log = &self.run.log;
@@ -137,7 +138,7 @@ impl Room {
             self.apply(Change::TakeOver(seat, process));
         }
         let away = (!arrival.is_new).then(|| session.silence(now).into());
-        let welcome = Welcome { run: self.run.id, seat, token, invite: arrival.invite, cursor, kept, away };
+        let welcome = Welcome { run: self.run.id, seat, token, invite, cursor, kept, away, notation };
         session.outlet = Some(Outlet::new(link, welcome, keyed_at, arrival.map));
         (session.hello, session.heard) = (beat, Heard { beat, at: now });
         self.sessions.insert(seat, session);

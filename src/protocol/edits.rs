@@ -1,9 +1,7 @@
-//! Edit scripts: how to turn one string of bytes into another.
-//!
-//! A script is a series of varint-led operations. `n + 1, byte` copies `n` bytes and replaces the
-//! next. `0, n, d, k, bytes` copies `n`, drops `d` and inserts `k`. The rest of the base is copied.
+//! Edit scripts: how to turn one string of bytes into another. `docs/protocol.md` gives both notations.
 
 use integer_encoding::VarInt;
+use serde::{Deserialize, Serialize};
 
 use super::{DecodeError, MAX_TO_CLIENT};
 
@@ -11,30 +9,58 @@ use super::{DecodeError, MAX_TO_CLIENT};
 const ANCHOR: usize = 5;
 /// How far a change may reach before the rest of its record is simply replaced.
 const SEARCH: usize = 96;
+/// How far a nudge moves each of its two bytes, either way.
+const NUDGE_REACH: u8 = 2;
+const NUDGE_SIZES: u8 = 2 * NUDGE_REACH + 1;
+/// The codes that follow those of the nudges.
+const REPLACE: u8 = NUDGE_SIZES * NUDGE_SIZES;
+const SPLICE: u8 = REPLACE + 1;
+const CODES: usize = 32;
 
-#[derive(Default)]
+/// How a script is written. A client that reads one notation reads all the earlier ones.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Notation {
+    #[default]
+    Plain,
+    /// Has one operation for a position that moved a tile or two, which is most of what changes in a fight.
+    #[serde(other)]
+    Nudging,
+}
+
+/// What is done after copying up to a change.
+enum Operation {
+    Nudge([u8; 2]),
+    Replace,
+    Splice,
+}
+
 pub(super) struct Script {
+    notation: Notation,
     bytes: Vec<u8>,
     uncopied: usize,
 }
 
 impl Script {
+    pub fn new(notation: Notation) -> Self {
+        Self { notation, bytes: Vec::new(), uncopied: 0 }
+    }
+
     pub fn finish(self) -> Vec<u8> {
         self.bytes
     }
 
     pub fn splice(&mut self, dropped: usize, inserted: &[u8]) {
-        let copied = std::mem::take(&mut self.uncopied);
         if dropped == inserted.len() && dropped <= 2 {
-            for (index, &byte) in inserted.iter().enumerate() {
-                self.number(if index == 0 { copied + 1 } else { 1 });
+            for &byte in inserted {
+                self.lead(REPLACE);
                 self.bytes.push(byte);
             }
             return;
         }
-        for number in [0, copied, dropped, inserted.len()] {
-            self.number(number);
-        }
+        self.lead(SPLICE);
+        self.number(dropped);
+        self.number(inserted.len());
         self.bytes.extend_from_slice(inserted);
     }
 
@@ -44,11 +70,40 @@ impl Script {
             let same = old.iter().zip(new).take_while(|(a, b)| a == b).count();
             self.uncopied += same;
             (old, new) = (&old[same..], &new[same..]);
-            let (dropped, inserted) = next_agreement(old, new);
-            self.splice(dropped, &new[..inserted]);
+            let (dropped, inserted) = match (next_agreement(old, new), self.nudge(old, new)) {
+                ((1, 1) | (2, 2), Some(code)) => {
+                    self.lead(code);
+                    (2, 2)
+                }
+                ((dropped, inserted), _) => {
+                    self.splice(dropped, &new[..inserted]);
+                    (dropped, inserted)
+                }
+            };
             (old, new) = (&old[dropped..], &new[inserted..]);
         }
         self.uncopied += old.len();
+    }
+
+    /// The code of the nudge that gives the first two bytes of `new`, if there is one.
+    fn nudge(&self, old: &[u8], new: &[u8]) -> Option<u8> {
+        let size = |index: usize| {
+            let size = new.get(index)?.wrapping_sub(*old.get(index)?).wrapping_add(NUDGE_REACH);
+            (self.notation == Notation::Nudging && size < NUDGE_SIZES).then_some(size)
+        };
+        Some(size(0)? * NUDGE_SIZES + size(1)?)
+    }
+
+    fn lead(&mut self, code: u8) {
+        let copied = std::mem::take(&mut self.uncopied);
+        match self.notation {
+            Notation::Nudging => self.number(copied * CODES + usize::from(code)),
+            Notation::Plain if code == REPLACE => self.number(copied + 1),
+            Notation::Plain => {
+                self.number(0);
+                self.number(copied);
+            }
+        }
     }
 
     fn number(&mut self, number: usize) {
@@ -73,63 +128,106 @@ fn next_agreement(old: &[u8], new: &[u8]) -> (usize, usize) {
         .unwrap_or((old.len(), new.len()))
 }
 
-pub fn apply_edits(mut base: &[u8], mut script: &[u8]) -> Result<Vec<u8>, DecodeError> {
-    fn number(script: &mut &[u8]) -> Result<usize, DecodeError> {
-        let (number, length) = u32::decode_var(script).ok_or(DecodeError::BadEdits)?;
-        take(script, length)?;
-        Ok(number as usize)
-    }
-    fn take<'a>(bytes: &mut &'a [u8], count: usize) -> Result<&'a [u8], DecodeError> {
-        bytes.split_off(..count).ok_or(DecodeError::BadEdits)
+impl Notation {
+    pub fn apply(self, mut base: &[u8], mut script: &[u8]) -> Result<Vec<u8>, DecodeError> {
+        let mut result = Vec::with_capacity(base.len() + script.len());
+        while !script.is_empty() {
+            let (copied, operation) = self.read_lead(&mut script)?;
+            result.extend_from_slice(take(&mut base, copied)?);
+            let (dropped, inserted) = match operation {
+                Operation::Nudge(sizes) => {
+                    let nudged = |(byte, size): (&u8, u8)| byte.wrapping_add(size).wrapping_sub(NUDGE_REACH);
+                    result.extend(take(&mut base, 2)?.iter().zip(sizes).map(nudged));
+                    continue;
+                }
+                Operation::Replace => (1, 1),
+                Operation::Splice => (number(&mut script)?, number(&mut script)?),
+            };
+            take(&mut base, dropped)?;
+            result.extend_from_slice(take(&mut script, inserted)?);
+        }
+        result.extend_from_slice(base);
+        if result.len() > MAX_TO_CLIENT { Err(DecodeError::TooLarge) } else { Ok(result) }
     }
 
-    let mut result = Vec::with_capacity(base.len() + script.len());
-    while !script.is_empty() {
-        let (copied, dropped, inserted) = match number(&mut script)? {
-            0 => (number(&mut script)?, number(&mut script)?, number(&mut script)?),
-            lead => (lead - 1, 1, 1),
-        };
-        result.extend_from_slice(take(&mut base, copied)?);
-        take(&mut base, dropped)?;
-        result.extend_from_slice(take(&mut script, inserted)?);
+    /// How many bytes to copy, and what to do then.
+    fn read_lead(self, script: &mut &[u8]) -> Result<(usize, Operation), DecodeError> {
+        let lead = number(script)?;
+        match (self, (lead % CODES) as u8) {
+            (Self::Plain, _) if lead == 0 => Ok((number(script)?, Operation::Splice)),
+            (Self::Plain, _) => Ok((lead - 1, Operation::Replace)),
+            (Self::Nudging, code @ ..REPLACE) => {
+                Ok((lead / CODES, Operation::Nudge([code / NUDGE_SIZES, code % NUDGE_SIZES])))
+            }
+            (Self::Nudging, REPLACE) => Ok((lead / CODES, Operation::Replace)),
+            (Self::Nudging, SPLICE) => Ok((lead / CODES, Operation::Splice)),
+            (Self::Nudging, _) => Err(DecodeError::BadEdits),
+        }
     }
-    result.extend_from_slice(base);
-    if result.len() > MAX_TO_CLIENT { Err(DecodeError::TooLarge) } else { Ok(result) }
+}
+
+fn number(script: &mut &[u8]) -> Result<usize, DecodeError> {
+    let (number, length) = u32::decode_var(script).ok_or(DecodeError::BadEdits)?;
+    take(script, length)?;
+    Ok(number as usize)
+}
+
+fn take<'a>(bytes: &mut &'a [u8], count: usize) -> Result<&'a [u8], DecodeError> {
+    bytes.split_off(..count).ok_or(DecodeError::BadEdits)
 }
 
 #[cfg(test)]
 mod tests {
     use proptest::collection::vec;
     use proptest::prelude::*;
+    use proptest::sample::select;
     use proptest::test_runner::RngSeed;
 
     use super::*;
 
+    const NOTATIONS: &[Notation] = &[Notation::Plain, Notation::Nudging];
+
+    fn script(notation: Notation, old: &[u8], new: &[u8]) -> Vec<u8> {
+        let mut script = Script::new(notation);
+        script.revise(old, new);
+        script.finish()
+    }
+
     #[test]
-    fn one_changed_byte_costs_two() {
-        let mut script = Script::default();
-        script.revise(b"position 12 health 40", b"position 13 health 40");
-        assert_eq!(script.finish(), [11, b'3']);
+    fn each_operation_has_the_bytes_that_the_protocol_gives() {
+        let old = b"at 44 health 40";
+        assert_eq!(script(Notation::Plain, old, b"at 53 health 40"), [4, b'5', 1, b'3']);
+        assert_eq!(script(Notation::Plain, old, b"at 4400 health 40"), [0, 5, 0, 2, b'0', b'0']);
+        assert_eq!(script(Notation::Nudging, old, b"at 53 health 40"), [3 * 32 + 3 * 5 + 1]);
+        assert_eq!(script(Notation::Nudging, old, b"at 94 health 40"), [3 * 32 + 25, b'9']);
+        assert_eq!(script(Notation::Nudging, old, b"at  health 40"), [3 * 32 + 26, 2, 0]);
     }
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
         #[test]
-        fn a_script_rebuilds_its_target(records in vec((vec(0..3u8, 0..40), vec(0..3u8, 0..40)), 0..5)) {
-            let mut script = Script::default();
+        fn a_script_rebuilds_its_target(
+            notation in select(NOTATIONS),
+            records in vec([vec(select(&[0, 1, 4, 255u8][..]), 0..40), vec(select(&[0, 1, 4, 255u8][..]), 0..40)], 0..5),
+        ) {
+            let mut script = Script::new(notation);
             let (mut base, mut target) = (Vec::new(), Vec::<u8>::new());
-            for (old, new) in &records {
+            for [old, new] in &records {
                 script.revise(old, new);
                 base.extend(old);
                 target.extend(new);
             }
-            prop_assert_eq!(apply_edits(&base, &script.finish()).unwrap(), target);
+            prop_assert_eq!(notation.apply(&base, &script.finish()).unwrap(), target);
         }
 
         #[test]
-        fn noise_never_grows_past_what_was_sent(base in vec(any::<u8>(), 0..60), noise in vec(0..12u8, 0..30)) {
-            let length = apply_edits(&base, &noise).map_or(0, |result| result.len());
+        fn noise_never_grows_past_what_was_sent(
+            notation in select(NOTATIONS),
+            base in vec(any::<u8>(), 0..60),
+            noise in vec(0..40u8, 0..30),
+        ) {
+            let length = notation.apply(&base, &noise).map_or(0, |result| result.len());
             prop_assert!(length <= base.len() + noise.len());
         }
     }

@@ -6,8 +6,8 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Epoch, Event, Millis, Name, Password, RecoveryCode, Refusal, Request, RoomName, RoomSecret, Secret, Seq, Strip,
-    Tick, Token,
+    Epoch, Event, Millis, Name, Notation, Password, RecoveryCode, Refusal, Request, RoomName, RoomSecret, Secret, Seq,
+    Strip, Tick, Token,
 };
 use crate::game::{Class, Input, SeatId, Terrain};
 
@@ -61,6 +61,9 @@ pub struct Hello {
     /// Of two hellos from one process, the later wins.
     pub beat: Beat,
     pub claim: Claim,
+    /// The latest that the client reads.
+    #[serde(default)]
+    pub notation: Notation,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -166,6 +169,9 @@ pub struct Welcome {
     pub kept: Option<Cursor>,
     /// How long the seat was without its player. `None` on a first join.
     pub away: Option<Millis>,
+    /// That of every frame on this link.
+    #[serde(default)]
+    pub notation: Notation,
 }
 
 /// Without a `tick`, a frame only tells the client that the host is there and what it last heard.

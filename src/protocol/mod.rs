@@ -18,7 +18,7 @@ mod text;
 mod time;
 
 pub use codec::*;
-pub use edits::apply_edits;
+pub use edits::Notation;
 pub use event::*;
 pub use fingerprint::*;
 pub use link::*;

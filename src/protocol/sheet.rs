@@ -9,7 +9,7 @@ use std::hash::Hasher;
 use serde::{Deserialize, Serialize};
 
 use super::edits::Script;
-use super::{DecodeError, Links, Roster, Scene, Seq, Tick, decode, write_named};
+use super::{DecodeError, Links, Notation, Roster, Scene, Seq, Tick, decode, write_named};
 use crate::game::{Cart, Enemy, Fixture, Hero, Pickup, Progress, Shot, View, Warning};
 
 /// One MessagePack map, with the places where its records end so that two sheets can be lined up.
@@ -58,8 +58,8 @@ impl Sheet {
     }
 
     /// Edits that turn `base` into this sheet. From the empty sheet they are a snapshot.
-    pub fn edits_from(&self, base: &Self) -> Vec<u8> {
-        let mut script = Script::default();
+    pub fn edits_from(&self, base: &Self, notation: Notation) -> Vec<u8> {
+        let mut script = Script::new(notation);
         if base.bytes.is_empty() {
             script.splice(0, &self.bytes);
             return script.finish();

@@ -45,7 +45,8 @@ fn noise(length: usize) -> Vec<u8> {
 fn hello(number: u8, password: Option<Password>) -> Bytes {
     let (secret, process) = (Secret([number; 32]), ProcessId(number.into()));
     let claim = Claim::Join { secret, name: Name::new("Eve"), class: None, invite: None, password };
-    let hello = Hello { version: VERSION, room: RoomName::default(), process, beat: Beat(1), claim };
+    let notation = Default::default();
+    let hello = Hello { version: VERSION, room: RoomName::default(), process, beat: Beat(1), claim, notation };
     encode(&ToHost::Hello(Box::new(hello)))
 }
 

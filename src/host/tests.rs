@@ -1,0 +1,97 @@
+//! What a scenario cannot show: the host's writes, and the notation of its frames.
+
+use std::net::Ipv4Addr;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use super::{Config, HashCost, Host, Output, SaveOp, Stop, StoredRun};
+use crate::protocol::{
+    Claim, Cursor, LinkId, Moment, Name, Notation, Peer, Refusal, RunId, Secret, Sheet, TICK, ToClient, Token, encode,
+};
+
+fn host() -> Host {
+    Host::new(Config { hash_cost: HashCost::TRIVIAL, ..Config::new(Secret([1; 32])) }, Secret([2; 32]))
+}
+
+fn join(secret: u8) -> Claim {
+    Claim::Join { secret: Secret([secret; 32]), name: Name::new("Ana"), class: None, invite: None, password: None }
+}
+
+/// Says hello, and runs a few ticks on a disk that keeps up.
+fn greet(host: &mut Host, link: u64, claim: Claim, notation: Option<&str>) -> (Vec<ToClient>, Vec<SaveOp>) {
+    #[derive(serde::Serialize)]
+    struct Hello {
+        #[serde(flatten)]
+        rest: Value,
+        claim: Claim,
+    }
+    let mut rest = json!({"version": 1, "room": "main", "process": link, "beat": 1});
+    notation.into_iter().for_each(|notation| rest["notation"] = notation.into());
+    let hello = std::collections::BTreeMap::from([("hello", Hello { rest, claim })]);
+    let (mut now, mut heard, mut written) = (Moment(Duration::from_secs(link)), Vec::new(), Vec::new());
+    host.opened(LinkId(link), Peer::Remote(Ipv4Addr::LOCALHOST.into()), now);
+    host.received(LinkId(link), &encode(&hello), now);
+    for _ in 0..5 {
+        now = now + TICK;
+        host.tick(now);
+        for output in host.outputs() {
+            match output {
+                Output::Send(to, _, bytes) if to == LinkId(link) => heard.push(ToClient::decode(&bytes).unwrap()),
+                Output::Save(batch, ops) => {
+                    written.extend(ops);
+                    host.saved(batch, true, now);
+                }
+                _ => {}
+            }
+        }
+    }
+    (heard, written)
+}
+
+fn ticket(heard: &[ToClient]) -> (RunId, Token) {
+    let Some(ToClient::Welcome(welcome)) = heard.first() else { panic!("no welcome in {heard:?}") };
+    (welcome.run, welcome.token)
+}
+
+#[test]
+fn each_client_in_a_room_gets_a_notation_that_it_reads() {
+    let mut host = host();
+    for (link, asked, given) in
+        [(1, None, Notation::Plain), (2, Some("nudging"), Notation::Nudging), (3, Some("later"), Notation::Nudging)]
+    {
+        let (heard, _) = greet(&mut host, link.into(), join(link), asked);
+        assert!(matches!(&heard[0], ToClient::Welcome(welcome) if welcome.notation == given), "{asked:?}");
+        let frames = heard.iter().filter_map(|it| if let ToClient::Frame(frame) = it { Some(frame) } else { None });
+        let frames: Vec<_> = frames.collect();
+        let snapshot = given.apply(&[], &frames[0].edits).unwrap();
+        let next = given.apply(&snapshot, &frames[1].edits).unwrap();
+        let (scene, _) = Sheet::read(frames[1].tick.unwrap(), &next).unwrap();
+        assert_eq!(scene.roster.members.len(), link.into());
+    }
+}
+
+#[test]
+fn a_wrong_token_leaves_a_shelved_run_as_it_was() {
+    let mut earlier = host();
+    let (run, token) = ticket(&greet(&mut earlier, 1, join(1), None).0);
+    let Output::Save(_, mut ops) =
+        earlier.stop(Stop::Close).into_iter().find(|it| matches!(it, Output::Save(..))).unwrap()
+    else {
+        unreachable!()
+    };
+    let Some(SaveOp::Checkpoint { summary, bytes, .. }) = ops.pop() else { panic!("no checkpoint") };
+    let (journal, idle) = Default::default();
+    let mut host = host();
+    host.restore(StoredRun { run, summary, checkpoint: bytes, journal, idle, tail_in_doubt: false }, Moment::default())
+        .unwrap();
+    let returning = |token| Claim::Return { run, token, cursor: Cursor::default(), terrain: None };
+
+    let (heard, written) = greet(&mut host, 2, returning(Secret::derive("a guess", &[])), None);
+    assert_eq!(heard, [ToClient::refused(Refusal::BadToken)]);
+    assert!(written.is_empty() && host.is_idle());
+
+    let (heard, written) = greet(&mut host, 3, returning(token), None);
+    assert_eq!(ticket(&heard), (run, token));
+    assert!(!written.is_empty());
+}

@@ -211,10 +211,12 @@ pub fn read_password(path: &Path) -> Result<Password, Failure> {
     let password = Password::new(&crate::store::read_text(path)?);
     match password.reveal() {
         text if (1..=MAX_PASSWORD_BYTES).contains(&text.len()) && !text.contains(['\r', '\n']) => Ok(password),
-        _ => Err(Failure::bad_input(format!(
-            "{}: a password file holds one line of 1 to {MAX_PASSWORD_BYTES} bytes; check that it is the right file",
-            path.display()
-        ))),
+        _ => Err(Failure::bad_file(
+            path,
+            format!(
+                "a password file holds one line of 1 to {MAX_PASSWORD_BYTES} bytes; check that it is the right file"
+            ),
+        )),
     }
 }
 

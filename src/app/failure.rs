@@ -1,6 +1,7 @@
 //! Why a command stopped, and the exit status that goes with it.
 
 use std::fmt::Display;
+use std::path::Path;
 
 use crate::net::{BindError, discovery::DiscoveryError};
 use crate::store::{FileError, NoHome, Problem, SaveError};
@@ -23,6 +24,16 @@ impl Failure {
 
     pub fn bad_input(cause: impl Display) -> Self {
         Self::BadInput(cause.to_string())
+    }
+
+    pub(super) fn bad_file(path: &Path, cause: impl Display) -> Self {
+        Self::BadInput(format!("{}: {cause}", path.display()))
+    }
+
+    /// Fails with all of the faults, if there are any, so that one run reports every bad file.
+    pub(super) fn if_any(faults: &[Self]) -> Result<(), Self> {
+        let causes: Vec<_> = faults.iter().map(Self::to_string).collect();
+        if causes.is_empty() { Ok(()) } else { Err(Self::BadInput(causes.join("\nerror: "))) }
     }
 
     pub fn status(&self) -> u8 {

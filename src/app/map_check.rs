@@ -13,19 +13,18 @@ pub fn find_map(named: &Path) -> Result<Map, Failure> {
     }
     if named.try_exists().is_ok_and(|exists| !exists) {
         let names = Map::built_in_names().collect::<Vec<_>>().join(", ");
-        return Err(Failure::bad_input(format!("{}: no such file, and no built-in map ({names})", named.display())));
+        return Err(Failure::bad_file(named, format!("no such file, and no built-in map ({names})")));
     }
-    Map::parse(&store::read_text(named)?).map_err(|error| Failure::bad_input(format!("{}: {error}", named.display())))
+    Map::parse(&store::read_text(named)?).map_err(|error| Failure::bad_file(named, error))
 }
 
-/// Goes on past a bad map, so that one run reports them all.
 pub fn run(maps: &[PathBuf]) -> Result<(), Failure> {
     let mut faults = Vec::new();
     for named in maps {
         match find_map(named) {
             Ok(map) => print(format!("{}: ok\n{}\n\n", named.display(), map.preview().trim_end()))?,
-            Err(fault) => faults.push(fault.to_string()),
+            Err(fault) => faults.push(fault),
         }
     }
-    if faults.is_empty() { Ok(()) } else { Err(Failure::BadInput(faults.join("\nerror: "))) }
+    Failure::if_any(&faults)
 }

@@ -9,7 +9,6 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::map_check::find_map;
-
 use super::{Failure, playtest_watch, print};
 use crate::playtest::study::{OnProgress, absence_study, balance_table, cost_study};
 use crate::playtest::{Outcome, Scenario, Swarm, swarm};
@@ -85,16 +84,15 @@ fn read_all(files: &[PathBuf]) -> Result<Vec<Scenario>, Failure> {
     for file in files {
         match read(file) {
             Ok(scenario) => scenarios.push(scenario),
-            Err(fault) => faults.push(fault.to_string()),
+            Err(fault) => faults.push(fault),
         }
     }
-    if faults.is_empty() { Ok(scenarios) } else { Err(Failure::BadInput(faults.join("\nerror: "))) }
+    Failure::if_any(&faults).map(|()| scenarios)
 }
 
 fn read(file: &Path) -> Result<Scenario, Failure> {
     let beside = |name: &str| find_map(&file.with_file_name(name)).map_err(|error| error.to_string());
-    let scenario = Scenario::read(&store::read_text(file)?, beside);
-    scenario.map_err(|error| Failure::bad_input(format!("{}: {error}", file.display())))
+    Scenario::read(&store::read_text(file)?, beside).map_err(|error| Failure::bad_file(file, error))
 }
 
 /// Drawn on standard error, and only if that is a terminal.

@@ -80,7 +80,7 @@ impl HostPlan {
     /// With this user's host key, which is made the first time.
     pub fn at_home(home: &Home, saves: PathBuf) -> Result<Self, Failure> {
         let pem = home.host_key(|| Identity::generate().to_pem())?;
-        let named = |error| Failure::bad_input(format!("{}: {error}", home.host_key_path().display()));
+        let named = |error| Failure::bad_file(&home.host_key_path(), error);
         Ok(Self::new(Identity::from_pem(pem.trim_start_matches('\u{feff}')).map_err(named)?, saves))
     }
 
@@ -119,8 +119,7 @@ impl HostPlan {
             if let RunSummary { finished: false, room, map, crew, .. } = &stored.summary {
                 tracing::info!(%room, map, players = crew.len(), "resuming a saved run, under its own rules");
             }
-            host.restore(stored, now)
-                .map_err(|error| Failure::bad_input(format!("{}: {error}", self.saves.display())))?;
+            host.restore(stored, now).map_err(|error| Failure::bad_file(&self.saves, error))?;
         }
         set_aside.iter().for_each(|stored| host.set_aside(stored));
         let deletions = host::due_for_pruning(set_aside).into_iter().map(|run| SaveOp::Delete { run }).collect();

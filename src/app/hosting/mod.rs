@@ -4,128 +4,24 @@ mod admin;
 mod metrics;
 mod notices;
 mod options;
+mod plan;
 mod server;
 
-use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
-use std::path::PathBuf;
+use std::net::SocketAddr;
 use std::thread::JoinHandle;
 
 use tokio::sync::mpsc;
 
 pub use self::admin::{AdminArgs, administer};
 pub use self::options::{GameOptions, HostOptions};
+pub use self::plan::{HostPlan, Listen, Resume};
 use self::server::{Command, Server};
 use super::Failure;
-use super::platform::entropy;
-use crate::game::World;
-use crate::host::{self, Batch, Config, Host, RunSummary, SaveOp, SlowHash, Stop, StoredRun};
-use crate::net::{Address, BindError, Events, Identity, Listener};
-use crate::protocol::{DEFAULT_PORT, Fingerprint, Moment, Name, Password, RoomName, RunId, Secret};
-use crate::store::{Home, Saves};
+use crate::host::Stop;
+use crate::net::{Address, Events};
+use crate::protocol::{Fingerprint, RoomName, RunId};
 
 const MAX_COMMANDS_WAITING: usize = 16;
-
-/// Everything needed to start a host, and to start it again.
-#[derive(Clone)]
-pub struct HostPlan {
-    pub identity: Identity,
-    pub config: Config,
-    pub saves: PathBuf,
-    pub resume: Resume,
-    pub listen: Listen,
-    /// Where invites point, if not at this machine's own address.
-    pub public_address: Option<Address>,
-    /// The name to announce on the local network.
-    pub announce_as: Option<Name>,
-    pub metrics: Option<SocketAddr>,
-    /// Has the default room's world before every tick. Only the benchmark sets it.
-    pub arrange: Option<fn(&mut World)>,
-}
-
-/// Which of the unfinished saved runs go on. The others stay on disk until they are pruned.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Resume {
-    All,
-    Only(RunId),
-    Nothing,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Listen {
-    /// Only this process can join.
-    Nowhere,
-    At(SocketAddr),
-    /// The default port, on every address.
-    Everywhere,
-}
-
-impl HostPlan {
-    /// The default game, on no port.
-    pub fn new(identity: Identity, saves: PathBuf) -> Self {
-        let config = Config::new(identity.invite_key());
-        let (resume, listen) = (Resume::All, Listen::Nowhere);
-        Self {
-            identity,
-            config,
-            saves,
-            resume,
-            listen,
-            public_address: None,
-            announce_as: None,
-            metrics: None,
-            arrange: None,
-        }
-    }
-
-    /// With this user's host key, which is made the first time.
-    pub fn at_home(home: &Home, saves: PathBuf) -> Result<Self, Failure> {
-        let pem = home.host_key(|| Identity::generate().to_pem())?;
-        let named = |error| Failure::bad_file(&home.host_key_path(), error);
-        Ok(Self::new(Identity::from_pem(pem.trim_start_matches('\u{feff}')).map_err(named)?, saves))
-    }
-
-    pub fn require_password(&mut self, password: &Password) {
-        let hash = SlowHash::new(password.reveal().as_bytes(), Secret(entropy()), self.config.hash_cost);
-        self.config.password = Some(hash);
-    }
-
-    /// A finished run is always taken, so that its tickets still fetch the result.
-    fn takes(&self, stored: &StoredRun) -> bool {
-        stored.summary.finished || [Resume::All, Resume::Only(stored.run)].contains(&self.resume)
-    }
-
-    fn listen(&self, events: &Events) -> Result<Option<Listener>, BindError> {
-        let bind = |addr| Listener::bind(addr, &self.identity, events.clone()).map(Some);
-        match self.listen {
-            Listen::Nowhere => Ok(None),
-            Listen::At(addr) => bind(addr),
-            // The IPv6 socket serves IPv4 too, but a machine may have IPv6 switched off.
-            Listen::Everywhere => match bind((Ipv6Addr::UNSPECIFIED, DEFAULT_PORT).into()) {
-                Err(BindError::NotLocal(_) | BindError::Other(..)) => {
-                    bind((Ipv4Addr::UNSPECIFIED, DEFAULT_PORT).into())
-                }
-                bound => bound,
-            },
-        }
-    }
-
-    /// The host with its saved runs, and the deletions that are due among those it does not take.
-    fn restore(&self, runs: Vec<StoredRun>, now: Moment) -> Result<(Host, (Batch, Vec<SaveOp>)), Failure> {
-        let (mut taken, set_aside): (Vec<_>, Vec<_>) = runs.into_iter().partition(|stored| self.takes(stored));
-        let mut host = Host::new(self.config.clone(), Secret(entropy()));
-        // Oldest first, and finished before unfinished, since newcomers join the last restored.
-        taken.sort_by_key(|stored| (!stored.summary.finished, stored.summary.serial));
-        for stored in taken {
-            if let RunSummary { finished: false, room, map, crew, .. } = &stored.summary {
-                tracing::info!(%room, map, players = crew.len(), "resuming a saved run, under its own rules");
-            }
-            host.restore(stored, now).map_err(|error| Failure::bad_file(&self.saves, error))?;
-        }
-        set_aside.iter().for_each(|stored| host.set_aside(stored));
-        let deletions = host::due_for_pruning(set_aside).into_iter().map(|run| SaveOp::Delete { run }).collect();
-        Ok((host, (Batch::default(), deletions)))
-    }
-}
 
 /// A running host. Dropping it stops the host as for a restart, and waits for the save.
 pub struct Hosting {
@@ -147,12 +43,8 @@ pub struct LocalDoor {
 impl Hosting {
     /// Returns once the host is listening.
     pub fn start(plan: HostPlan) -> Result<Self, Failure> {
-        let (saves, runs) = Saves::open(&plan.saves)?;
-        let is_resumed = |stored: &&StoredRun| {
-            !stored.summary.finished && stored.summary.room == RoomName::default() && plan.takes(stored)
-        };
-        let resumed =
-            runs.iter().filter(is_resumed).max_by_key(|stored| stored.summary.serial).map(|stored| stored.run);
+        let (saves, runs) = plan.open_saves()?;
+        let resumed = plan.resumed(&runs);
         let (ready, started) = std::sync::mpsc::channel();
         let (commands, inbox) = mpsc::channel(MAX_COMMANDS_WAITING);
         let sender = commands.clone();

@@ -1,0 +1,73 @@
+//! The host's end of the admin channel.
+
+use std::io;
+use std::path::Path;
+
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::sync::{mpsc, oneshot};
+use tokio::task::AbortHandle;
+use tokio::time::{sleep, timeout};
+use tracing::info;
+
+use super::{ANSWER_WITHIN, Answer, Order, RETRY_AFTER, receive, send};
+use crate::app::hosting::server::Command;
+use crate::app::platform::AdminListener;
+use crate::host::Stop;
+
+/// Takes orders until dropped.
+pub struct Desk(AbortHandle);
+
+impl Desk {
+    pub(in crate::app::hosting) fn open(saves: &Path, commands: mpsc::Sender<Command>) -> io::Result<Self> {
+        let mut listener = AdminListener::bind(saves)?;
+        let task = tokio::spawn(async move {
+            loop {
+                match listener.accept().await {
+                    Ok(stream) => _ = tokio::spawn(timeout(ANSWER_WITHIN, take_order(stream, commands.clone()))),
+                    Err(_) => sleep(RETRY_AFTER).await,
+                }
+            }
+        });
+        Ok(Self(task.abort_handle()))
+    }
+}
+
+impl Drop for Desk {
+    fn drop(&mut self) {
+        self.0.abort();
+    }
+}
+
+async fn take_order(
+    mut stream: impl AsyncRead + AsyncWrite + Unpin,
+    commands: mpsc::Sender<Command>,
+) -> io::Result<()> {
+    let order: Order = receive(&mut stream).await?;
+    let (reply, answer) = oneshot::channel();
+    _ = commands.send(Command::Admin(order.clone(), reply)).await;
+    let answer = answer.await.map_err(io::Error::other)?;
+    if !matches!(answer, Answer::Refused(_)) {
+        order.log();
+    }
+    send(&mut stream, &answer).await?;
+    if let Order::Stop { restart } = order {
+        _ = commands.send(Command::Stop(if restart { Stop::Restart } else { Stop::Close })).await;
+    }
+    Ok(())
+}
+
+impl Order {
+    fn log(&self) {
+        match self {
+            Self::Status { .. } => {}
+            Self::Invite { room } => info!(order = "invite", %room, "admin"),
+            Self::Kick { seat, room } => info!(order = "kick", %room, seat = seat.number(), "admin"),
+            Self::Extend { seat, seconds, room } => {
+                info!(order = "extend", %room, seat = seat.number(), seconds, "admin")
+            }
+            Self::Lock { room } => info!(order = "lock", %room, "admin"),
+            Self::Unlock { room } => info!(order = "unlock", %room, "admin"),
+            Self::Stop { restart } => info!(order = "stop", restart, "admin"),
+        }
+    }
+}

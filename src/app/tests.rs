@@ -202,10 +202,10 @@ async fn admin(saves: &Path, order: &[&str]) -> Result<(), Failure> {
     super::run(Cli::parse_from(words.iter().chain(order)).command).await
 }
 
-#[cfg(target_os = "linux")]
 #[tokio::test]
-async fn admin_reaches_a_host_whose_folder_is_too_deep_for_a_socket_address() {
-    let folder = tempfile::Builder::new().prefix(&"deep".repeat(40)).tempdir().unwrap();
+async fn admin_reaches_a_host_and_on_linux_one_too_deep_for_a_socket_address() {
+    let depth = if cfg!(target_os = "linux") { 40 } else { 1 };
+    let folder = tempfile::Builder::new().prefix(&"deep".repeat(depth)).tempdir().unwrap();
     let (_hosting, plan, address) = host(&folder);
     let mut session = guest(&folder, &address);
     joined(&mut session).await;

@@ -68,35 +68,30 @@ impl Signals {
 }
 
 /// A socket in the saves folder, which answers only its owner and root.
-pub struct AdminListener {
-    listener: UnixListener,
-    path: PathBuf,
-}
+pub struct AdminListener(UnixListener);
 
 impl AdminListener {
     /// The caller holds the lock on `saves`, so a socket found there is a dead host's.
     pub fn bind(saves: &Path) -> io::Result<Self> {
-        let path = saves.join(SOCKET_NAME);
-        _ = std::fs::remove_file(&path);
+        Self::withdraw(saves);
         let listener = UnixListener::bind(socket_address(saves, &File::open(saves)?))?;
-        std::fs::set_permissions(&path, Permissions::from_mode(0o600))?;
-        Ok(Self { listener, path })
+        std::fs::set_permissions(saves.join(SOCKET_NAME), Permissions::from_mode(0o600))?;
+        Ok(Self(listener))
+    }
+
+    /// Call it while `saves` is still locked.
+    pub fn withdraw(saves: &Path) {
+        _ = std::fs::remove_file(saves.join(SOCKET_NAME));
     }
 
     pub async fn accept(&mut self) -> io::Result<UnixStream> {
-        let (stream, _) = self.listener.accept().await?;
+        let (stream, _) = self.0.accept().await?;
         let caller = stream.peer_cred()?.uid();
         if caller == geteuid().as_raw() || caller == 0 {
             Ok(stream)
         } else {
             Err(io::ErrorKind::PermissionDenied.into())
         }
-    }
-}
-
-impl Drop for AdminListener {
-    fn drop(&mut self) {
-        _ = std::fs::remove_file(&self.path);
     }
 }
 

@@ -56,6 +56,11 @@ impl AdminListener {
         Ok(Self { name, next })
     }
 
+    /// Call it while `saves` is still locked.
+    pub fn withdraw(saves: &Path) {
+        _ = std::fs::remove_file(saves.join(POINTER_NAME));
+    }
+
     pub async fn accept(&mut self) -> io::Result<NamedPipeServer> {
         let connected = self.next.connect().await;
         let pipe = std::mem::replace(&mut self.next, ServerOptions::new().create(&self.name)?);

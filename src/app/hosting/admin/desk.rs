@@ -1,7 +1,7 @@
 //! The host's end of the admin channel.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::sync::{mpsc, oneshot};
@@ -15,7 +15,10 @@ use crate::app::platform::AdminListener;
 use crate::host::Stop;
 
 /// Takes orders until dropped.
-pub struct Desk(AbortHandle);
+pub struct Desk {
+    task: AbortHandle,
+    saves: PathBuf,
+}
 
 impl Desk {
     pub(in crate::app::hosting) fn open(saves: &Path, commands: mpsc::Sender<Command>) -> io::Result<Self> {
@@ -28,13 +31,15 @@ impl Desk {
                 }
             }
         });
-        Ok(Self(task.abort_handle()))
+        Ok(Self { task: task.abort_handle(), saves: saves.to_owned() })
     }
 }
 
 impl Drop for Desk {
     fn drop(&mut self) {
-        self.0.abort();
+        self.task.abort();
+        // Not left to the task, which ends later, when the next host may have taken the name.
+        AdminListener::withdraw(&self.saves);
     }
 }
 
@@ -69,5 +74,23 @@ impl Order {
             Self::Unlock { room } => info!(order = "unlock", %room, "admin"),
             Self::Stop { restart } => info!(order = "stop", restart, "admin"),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::app::platform::connect_admin;
+
+    #[tokio::test]
+    async fn a_closed_desk_leaves_its_name_to_the_next() {
+        let (folder, (commands, _inbox)) = (tempfile::tempdir().unwrap(), mpsc::channel(1));
+        drop(Desk::open(folder.path(), commands.clone()).unwrap());
+        assert_eq!(connect_admin(folder.path()).await.unwrap_err().kind(), io::ErrorKind::NotFound);
+
+        let _next = Desk::open(folder.path(), commands).unwrap();
+        // The first desk's task ends here.
+        tokio::task::yield_now().await;
+        assert!(connect_admin(folder.path()).await.is_ok());
     }
 }

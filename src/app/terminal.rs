@@ -105,6 +105,9 @@ impl Terminal {
             }
         };
         if let Some(Event::Resize(columns, rows)) = event {
+            // On Windows the event holds the size of the scrollback buffer, and one more each way.
+            let window = if cfg!(windows) { terminal::size().ok() } else { None };
+            let (columns, rows) = window.unwrap_or((columns, rows));
             self.area = area_of(columns, rows);
             lock(&self.easel).spoiled = true;
         }

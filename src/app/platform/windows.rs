@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use tokio::net::windows::named_pipe::{ClientOptions, NamedPipeClient, NamedPipeServer, ServerOptions};
-use tokio::signal::windows::{self, CtrlC, CtrlClose, CtrlShutdown};
+use tokio::signal::windows::{self, CtrlBreak, CtrlC, CtrlClose, CtrlShutdown};
 
 use super::{Signal, entropy};
 
@@ -24,18 +24,25 @@ pub fn raise_file_limit() {}
 
 pub struct Signals {
     interrupt: CtrlC,
+    quit: CtrlBreak,
     close: CtrlClose,
     shutdown: CtrlShutdown,
 }
 
 impl Signals {
     pub fn listen() -> io::Result<Self> {
-        Ok(Self { interrupt: windows::ctrl_c()?, close: windows::ctrl_close()?, shutdown: windows::ctrl_shutdown()? })
+        Ok(Self {
+            interrupt: windows::ctrl_c()?,
+            quit: windows::ctrl_break()?,
+            close: windows::ctrl_close()?,
+            shutdown: windows::ctrl_shutdown()?,
+        })
     }
 
     pub async fn next(&mut self) -> Signal {
         tokio::select! {
             _ = self.interrupt.recv() => Signal::Interrupt,
+            _ = self.quit.recv() => Signal::Terminate,
             _ = self.close.recv() => Signal::Terminate,
             _ = self.shutdown.recv() => Signal::Terminate,
         }

@@ -34,6 +34,8 @@ jobs:
       run:
         shell: bash
     steps:
+      # The maps are compiled in, and must be the same bytes on every system.
+      - run: git config --global core.autocrlf false
       - uses: actions/checkout@v4
       - run: rustup update stable --no-self-update && rustup default stable
       - run: cargo test --locked

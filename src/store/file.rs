@@ -66,9 +66,11 @@ pub fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<T, FileError> {
 }
 
 /// Looks at `version` first, since a newer file may not have today's shape.
-pub(super) fn read_versioned<T: DeserializeOwned>(path: &Path, known: u32) -> Result<T, FileError> {
+pub(crate) fn read_versioned<T: DeserializeOwned>(path: &Path, known: u32) -> Result<T, FileError> {
     #[derive(Deserialize)]
     struct Header {
+        /// Whether it may be left out is for `T` to say.
+        #[serde(default)]
         version: u32,
     }
     let text = read_text(path)?;

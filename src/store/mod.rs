@@ -8,6 +8,7 @@ mod tests;
 mod tickets;
 mod writer;
 
+pub(crate) use file::read_versioned;
 pub use file::{FileError, Problem, create_private_dir, parse_toml, read_text, read_toml};
 pub use home::{Home, NoHome};
 pub use saves::{SaveError, Saves};

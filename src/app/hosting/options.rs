@@ -16,7 +16,7 @@ use crate::app::map_check::find_map;
 use crate::game::{Difficulty, MAX_SEATS, Map, Spelt};
 use crate::net::Address;
 use crate::protocol::{AbsencePolicy, DEFAULT_PORT, ExpiryPolicy, Name, RuleSet, Rules};
-use crate::store::{self, Home, Problem};
+use crate::store::{self, Home};
 
 const CONFIG_VERSION: u32 = 1;
 const GRACE_SECONDS: RangeInclusive<u32> = 1..=86_400;
@@ -106,7 +106,8 @@ pub struct HostOptions {
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct ConfigFile {
-    version: Option<u32>,
+    #[serde(rename = "version")]
+    _version: u32,
     map: Option<PathBuf>,
     difficulty: Option<Spelt<Difficulty>>,
     bots: Option<u8>,
@@ -178,10 +179,7 @@ impl HostOptions {
     /// Fills in what the flags left open. Paths in the file are relative to its folder.
     pub fn with_config(self) -> Result<Self, Failure> {
         let Some(path) = &self.config else { return Ok(self) };
-        let file: ConfigFile = store::read_toml(path)?;
-        if let Some(found) = file.version.filter(|&found| found > CONFIG_VERSION) {
-            return Err(Problem::Newer { found, known: CONFIG_VERSION }.at(path).into());
-        }
+        let file: ConfigFile = store::read_versioned(path, CONFIG_VERSION)?;
         let beside = |named: PathBuf| path.parent().unwrap_or(Path::new("")).join(named);
         let map = |named: PathBuf| if named.to_str().and_then(Map::built_in).is_some() { named } else { beside(named) };
         Ok(Self {

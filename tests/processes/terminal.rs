@@ -77,6 +77,18 @@ fn the_terminal_is_restored_after_a_signal() {
 }
 
 #[test]
+fn a_run_saved_in_another_folder_is_resumed_as_its_last_words_say() {
+    let home = Home::new();
+    let saves = home.path("elsewhere").display().to_string();
+    let mut pty = Pty::emberline(&home, &["solo", "--saves", &saves]);
+    pty.shows(IN_THE_MINE);
+    pty.signal(Signal::TERM);
+    assert_eq!(pty.ends_restored(), 0);
+    assert_says(&pty.output(), &format!("`emberline host --saves {saves}` resumes it"));
+    Pty::emberline(&home, &["host", "--saves", &saves, "--bind", "127.0.0.1:0"]).shows("While you were gone");
+}
+
+#[test]
 fn the_terminal_is_restored_after_an_error_which_stays_on_screen() {
     let (host, home) = (Host::start(&[]), Home::new());
     let mut pty = Pty::emberline(&home, &["join", &host.addr().to_string(), "--room", "attic"]);

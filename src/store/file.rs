@@ -98,6 +98,9 @@ pub(super) fn write_toml(path: &Path, value: &impl Serialize, survives: Survives
     let write = || {
         let text = toml::to_string(value).map_err(io::Error::other)?;
         draft(path, &text, survives)?.persist(path)?;
+        if survives == Survives::PowerCut {
+            sync_name(path);
+        }
         Ok(())
     };
     write().map_err(|error| Problem::Write(error).at(path))
@@ -111,6 +114,13 @@ pub(super) fn draft(path: &Path, text: &str, survives: Survives) -> io::Result<N
         file.as_file().sync_all()?;
     }
     Ok(file)
+}
+
+/// A file's new name lasts through a power cut only once its folder is synced. Not every system can do that.
+pub(super) fn sync_name(path: &Path) {
+    if let Some(Ok(folder)) = path.parent().map(File::open) {
+        _ = folder.sync_all();
+    }
 }
 
 /// A file that exists only to be locked. The system lets go of a lock however its process ends.

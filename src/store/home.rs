@@ -96,7 +96,10 @@ impl Home {
         }
         match file::draft(&path, &generate(), Survives::PowerCut).and_then(|key| Ok(key.persist_noclobber(&path)?)) {
             Err(error) if error.kind() != ErrorKind::AlreadyExists => Err(Problem::Write(error).at(&path)),
-            _ => file::read_text(&path),
+            _ => {
+                file::sync_name(&path);
+                file::read_text(&path)
+            }
         }
     }
 

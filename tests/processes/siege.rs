@@ -112,7 +112,7 @@ fn a_client_that_talks_without_end_and_one_that_never_reads_hold_up_nobody() {
     loud_link.send(Lane::Reliable, hello(2, None));
     // A datagram that overtook its hello would be refused as garbage.
     let is_join = |line: &Line| matches!(line, Line::Event { text, .. } if text.ends_with("joined."));
-    wait_for("both to join", || (siege.ana.count(is_join) == 3).then_some(()));
+    wait_until("both to join", || siege.ana.count(is_join) == 3);
 
     let say = encode(&ToHost::Ask { request: Request::Say(ChatLine::new("spam")), tick: Tick(u32::MAX) });
     for beat in 2..80 {

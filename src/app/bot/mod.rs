@@ -10,7 +10,6 @@ use tokio::sync::mpsc;
 
 use self::lines::Line;
 use self::orders::{Command, Numbered};
-
 use super::Failure;
 use super::cli::{AddressParser, GuestOptions};
 use super::platform::Signals;
@@ -125,7 +124,9 @@ impl Bot {
             Ok(Command::RecoveryCode) => seated.map(|seated| Line::RecoveryCode { code: seated.recovery_code.clone() }),
             Err(message) => Some(Line::Error { line, message }),
         };
-        answer.iter().for_each(|answer| self.print(answer));
+        if let Some(answer) = answer {
+            self.print(&answer);
+        }
     }
 
     /// After one lost line none is printed, so that what was printed has no gap.

@@ -220,7 +220,9 @@ impl HostOptions {
         let mut plan = self.game.plan(home, home.saves_dir(), seats, 0)?;
         let config = &mut plan.config;
         (config.rules, config.autostart, config.rooms) = (rules, autostart, rooms.into());
-        password.iter().for_each(|password| plan.require_password(password));
+        if let Some(password) = &password {
+            plan.require_password(password);
+        }
         Ok(HostPlan {
             resume: if self.new { Resume::Nothing } else { Resume::All },
             listen: self.bind.map_or(Listen::Everywhere, Listen::At),

@@ -104,7 +104,9 @@ fn host(form: ui::HostOptions, user: &User) -> Result<Outing, Failure> {
     let options =
         HostOptions { new: true, game, seats: Some(form.seats), rules: Some(form.rules), ..HostOptions::default() };
     let mut plan = options.plan(&user.home, user.name())?;
-    form.password.iter().for_each(|password| plan.require_password(&Password::new(password)));
+    if let Some(password) = &form.password {
+        plan.require_password(&Password::new(password));
+    }
     Outing::host(plan, user)
 }
 

@@ -25,12 +25,18 @@ const HOST_FLAGS: [&str; 8] = ["--seats", "4", "--autostart", "4", "--difficulty
 /// Ticks for which a view waits for the other side's view of the same tick.
 const VIEWS_KEPT: usize = 64;
 
+#[derive(Clone, Copy)]
+enum Side {
+    Player,
+    Witness,
+}
+
 struct Tour {
     guide: Guide,
     clock: Clock,
     witness: Mate,
     unmatched: VecDeque<(Tick, u64)>,
-    /// The last tick noted for the player, and for the witness.
+    /// The last tick noted for each `Side`.
     noted: [Option<Tick>; 2],
     relay: Relay,
     host: HostProcess,
@@ -82,8 +88,8 @@ impl Tour {
     }
 
     /// Compares one side's view with the other's, if that has seen the same tick. True if the view is new.
-    fn note(&mut self, side: usize, view: Option<(Tick, u64)>) -> bool {
-        let Some((tick, hash)) = view.filter(|&(tick, _)| self.noted[side].replace(tick) != Some(tick)) else {
+    fn note(&mut self, side: Side, view: Option<(Tick, u64)>) -> bool {
+        let Some((tick, hash)) = view.filter(|&(tick, _)| self.noted[side as usize].replace(tick) != Some(tick)) else {
             return false;
         };
         match self.unmatched.iter().position(|&(other, _)| other == tick).and_then(|at| self.unmatched.remove(at)) {
@@ -113,7 +119,7 @@ impl Surround for Tour {
     }
 
     fn watch(&mut self, situation: &Situation) {
-        if self.note(0, live_view(situation)) {
+        if self.note(Side::Player, live_view(situation)) {
             self.guide.saw_view(self.clock.now());
         }
     }
@@ -122,7 +128,7 @@ impl Surround for Tour {
         self.carry_out()?;
         tokio::select! {
             reports = self.witness.advance() => if self.witness.is_fresh(&reports) {
-                self.note(1, live_view(self.witness.session.situation()));
+                self.note(Side::Witness, live_view(self.witness.session.situation()));
             },
             () = self.clock.until(self.guide.wake_at()) => self.guide.advance(self.clock.now()),
         }

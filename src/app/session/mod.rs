@@ -197,7 +197,9 @@ impl Session {
             match output {
                 Output::Dial(id) => self.line.dial(id),
                 Output::Send(id, lane, bytes) => {
-                    self.links.get(&id).into_iter().for_each(|link| link.send(lane, bytes.clone()))
+                    if let Some(link) = self.links.get(&id) {
+                        link.send(lane, bytes);
+                    }
                 }
                 Output::Close(id) => {
                     self.line.cancel(id);
@@ -220,15 +222,16 @@ impl Session {
                     Destination::Local(_, invite) => invite.clone(),
                     Destination::Remote(_) => self.papers.invite(self.client.room_secret()),
                 };
-                invite.into_iter().for_each(|invite| self.client.show_invite(invite.to_string()));
+                if let Some(invite) = invite {
+                    self.client.show_invite(invite.to_string());
+                }
             }
             Report::Link(LinkState::Live) => self.line.found(),
             Report::Link(LinkState::Closed(Ending::RunEnded)) => {
                 let seated = self.client.situation().seated.as_ref();
-                seated
-                    .and_then(|seated| RunRecord::of(seated, unix_now()))
-                    .into_iter()
-                    .for_each(|run| self.papers.record(run));
+                if let Some(run) = seated.and_then(|seated| RunRecord::of(seated, unix_now())) {
+                    self.papers.record(run);
+                }
             }
             _ => {}
         }

@@ -139,7 +139,9 @@ impl Papers {
         listed.sort_by_key(|listed| listed.ticket.holder.name != *name);
         let held = listed.iter().find_map(|listed| tickets.claim(listed).transpose()).transpose()?;
         self.is_looking = held.is_none() && self.pin.is_none();
-        held.into_iter().for_each(|held| self.hold(held));
+        if let Some(held) = held {
+            self.hold(held);
+        }
         Ok(())
     }
 
@@ -165,7 +167,9 @@ impl Papers {
     }
 
     pub fn discard(&mut self) {
-        self.held.take().into_iter().for_each(HeldTicket::discard);
+        if let Some(held) = self.held.take() {
+            held.discard();
+        }
     }
 
     /// Leaves the ticket on the disk.

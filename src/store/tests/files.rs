@@ -82,7 +82,7 @@ fn secrets_are_for_their_owner_only() {
     let _held = home.tickets().create(ticket(1)).unwrap();
     let tickets = folder.path().join("home/tickets");
     let files = fs::read_dir(&tickets).unwrap().map(|entry| entry.unwrap().path());
-    for path in files.filter(|path| !path.ends_with(".lock")).chain([tickets, home.host_key_path()]) {
+    for path in files.chain([tickets, home.host_key_path()]) {
         assert_eq!(path.metadata().unwrap().permissions().mode() & 0o077, 0, "{path:?}");
     }
 }

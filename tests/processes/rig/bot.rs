@@ -8,7 +8,7 @@ use std::time::Instant;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Home, Process, assert_says, wait_for};
+use super::{Home, Process, assert_says, wait_for, wait_until};
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
@@ -178,9 +178,9 @@ impl Bot {
     #[track_caller]
     pub fn sees_the_world_move(&mut self) {
         let before = self.world_clock();
-        wait_for("the world to move", || {
+        wait_until("the world to move", || {
             self.frame();
-            (self.world_clock() > before).then_some(())
+            self.world_clock() > before
         });
     }
 

@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use super::Role;
+use super::{Role, recap};
 use crate::client::{LinkState, Outage, Recap, Seated, Situation};
 use crate::game::{GameTime, Hero, Outcome, Phase, SeatId, View};
 use crate::protocol::{Absence, Halt, Member, Moment, Presence, Roster, Tick};
-use crate::ui::Keys;
 use crate::ui::keys::Command;
 use crate::ui::paint::{Row, bold, key};
 use crate::ui::theme::Ink;
+use crate::ui::{Keys, Settings};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Screen {
@@ -27,6 +27,42 @@ impl Screen {
             Phase::Lobby => Self::Lobby,
             Phase::Camp => Self::Camp,
             Phase::Hauling | Phase::Extraction => Self::Game,
+        }
+    }
+
+    /// `None` until the player has a seat.
+    pub fn shown(situation: &Situation) -> Option<Self> {
+        situation.seated.as_ref().map(Self::of)
+    }
+}
+
+/// Who is looking, and what they have asked to see. With a situation, it makes a [`Context`].
+pub struct Viewer {
+    pub settings: Settings,
+    pub role: Role,
+    pub code_shown: bool,
+    /// When the last recap that the player closed was made.
+    pub recap_closed: Option<Moment>,
+}
+
+impl Viewer {
+    pub fn new(settings: Settings, role: Role) -> Self {
+        Self { settings, role, code_shown: false, recap_closed: None }
+    }
+
+    pub fn recap<'a>(&self, situation: &'a Situation, now: Moment) -> Option<&'a Recap> {
+        recap::on_show(situation, self.recap_closed, now)
+    }
+
+    pub fn context<'a>(&'a self, situation: &'a Situation, seated: &'a Seated, now: Moment) -> Context<'a> {
+        Context {
+            situation,
+            seated,
+            keys: &self.settings.keys,
+            role: self.role,
+            code_shown: self.code_shown,
+            recap: self.recap(situation, now),
+            now,
         }
     }
 }
@@ -59,8 +95,12 @@ impl<'a> Context<'a> {
         self.view().hero(self.seated.seat)
     }
 
+    pub fn me(&self) -> Option<&'a Member> {
+        self.roster().member(self.seated.seat)
+    }
+
     pub fn is_ready(&self) -> bool {
-        self.roster().member(self.seated.seat).is_some_and(|member| member.ready)
+        self.me().is_some_and(|member| member.ready)
     }
 
     pub fn is_live(&self) -> bool {

@@ -5,9 +5,9 @@ use std::time::Duration;
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, MouseButton, MouseEvent, MouseEventKind};
 use strum::IntoEnumIterator;
 
-use super::context::{Context, Screen};
+use super::context::Screen;
 use super::overlay::{Overlay, Reply};
-use super::{Play, PlayCommand, Role, link, recap, votes};
+use super::{Play, PlayCommand, Role, camp, link, votes};
 use crate::client::{Course, Intent, LinkState, Seated, Situation};
 use crate::game::{AbilitySlot, Action, Class, Control, Phase};
 use crate::protocol::{Halt, Moment, Presence, Request};
@@ -37,7 +37,7 @@ impl Play {
     }
 
     fn wants_pause(&self) -> bool {
-        self.role == Role::Solo && matches!(self.overlay, Some(Overlay::Help { .. } | Overlay::Quit))
+        self.viewer.role == Role::Solo && matches!(self.overlay, Some(Overlay::Help { .. } | Overlay::Quit))
     }
 
     fn interpret(&mut self, event: &Event, situation: &Situation, now: Moment) -> Vec<PlayCommand> {
@@ -54,20 +54,12 @@ impl Play {
         let Some(seated) = &situation.seated else {
             return press.map_or_else(Vec::new, |key| unlinked(key.code.into(), &situation.link));
         };
-        let cx = Context {
-            situation,
-            seated,
-            keys: &self.settings.keys,
-            role: self.role,
-            code_shown: self.code_shown,
-            recap: recap::on_show(situation, self.recap_closed, now),
-            now,
-        };
+        let cx = self.viewer.context(situation, seated, now);
         match self.overlay.as_mut().map_or(Reply::Pass, |overlay| overlay.handle(event, &cx)) {
             Reply::Pass => {}
             Reply::Stay => return Vec::new(),
             Reply::Close(commands) => {
-                (self.overlay, self.code_shown) = (None, false);
+                (self.overlay, self.viewer.code_shown) = (None, false);
                 return commands;
             }
         }
@@ -88,7 +80,7 @@ impl Play {
         });
         match situation.link {
             LinkState::Closed(_) => vec![PlayCommand::Exit],
-            LinkState::Live if self.role == Role::Host && has_guests && self.overlay != Some(Overlay::Quit) => {
+            LinkState::Live if self.viewer.role == Role::Host && has_guests && self.overlay != Some(Overlay::Quit) => {
                 self.overlay = Some(Overlay::Quit);
                 Vec::new()
             }
@@ -98,16 +90,16 @@ impl Play {
 
     fn press(&mut self, event: &KeyEvent, situation: &Situation, seated: &Seated, now: Moment) -> Vec<PlayCommand> {
         let (key, screen) = (Key::from(event.code), Screen::of(seated));
-        let command = self.settings.keys.command(key);
+        let command = self.viewer.settings.keys.command(key);
         if event.kind == KeyEventKind::Repeat && command.and_then(Command::dir).is_none() {
             return Vec::new();
         }
         let is_closed = matches!(situation.link, LinkState::Closed(_));
-        let shown_recap = recap::on_show(situation, self.recap_closed, now);
+        let shown_recap = self.viewer.recap(situation, now);
         let opened = match (key.0, command) {
             (_, Some(Command::Code)) => {
                 let is_on_screen = self.overlay.is_some() || screen == Screen::Lobby || link::has_dialog(situation);
-                self.code_shown = is_on_screen && !self.code_shown;
+                self.viewer.code_shown = is_on_screen && !self.viewer.code_shown;
                 None
             }
             (_, Some(Command::Zoom)) if screen == Screen::Game => {
@@ -118,7 +110,7 @@ impl Play {
             (_, Some(Command::Recap)) if situation.recap.is_some() => Some(Overlay::Missed { scroll: 0 }),
             _ if is_closed || link::has_dialog(situation) => return unlinked(key, &situation.link),
             (KeyCode::Esc, _) if shown_recap.is_some() => {
-                self.recap_closed = shown_recap.map(|recap| recap.made);
+                self.viewer.recap_closed = shown_recap.map(|recap| recap.made);
                 None
             }
             (KeyCode::Esc, _) => Some(Overlay::Quit),
@@ -143,7 +135,7 @@ impl Play {
         if halts {
             self.steering.let_go();
         }
-        (self.overlay, self.code_shown) = (Some(overlay), false);
+        (self.overlay, self.viewer.code_shown) = (Some(overlay), false);
         commands(halts.then_some(Intent::Steer(Course::Still)))
     }
 
@@ -169,7 +161,7 @@ impl Play {
                 let target = view.enemies.iter().find(|enemy| Some(enemy.id) == hero.target);
                 Intent::Ask(Request::Ping(target.map_or(seated.predicted, |enemy| enemy.pos)))
             }
-            _ => self.steering.press(key, command.dir()?, seated.course, self.settings.movement),
+            _ => self.steering.press(key, command.dir()?, seated.course, self.viewer.settings.movement),
         })
     }
 
@@ -185,9 +177,9 @@ impl Play {
             (Phase::Lobby, None) => Some(Intent::Ask(Request::Class(cycled(
                 Class::iter(),
                 hero.class,
-                self.settings.keys.navigation(key)?,
+                self.viewer.settings.keys.navigation(key)?,
             )))),
-            _ if Screen::of(seated) == Screen::Camp => super::camp::pick(key, hero),
+            _ if Screen::of(seated) == Screen::Camp => camp::pick(key, hero),
             _ => None,
         }
     }

@@ -18,7 +18,7 @@ const LABEL: u16 = 12;
 
 /// Whether the link's own dialog is up and has the keyboard.
 pub fn has_dialog(situation: &Situation) -> bool {
-    let shows_result = situation.seated.as_ref().is_some_and(|seated| matches!(Screen::of(seated), Screen::End(_)));
+    let shows_result = matches!(Screen::shown(situation), Some(Screen::End(_)));
     match situation.link {
         LinkState::Live | LinkState::Interrupted(_) => false,
         LinkState::Closed(Ending::RunEnded) => !shows_result,

@@ -22,7 +22,7 @@ mod votes;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Rect, Size};
 
-use self::context::{Context, Screen};
+use self::context::{Screen, Viewer};
 use self::overlay::Overlay;
 pub use self::side::draw_crew_side;
 use self::steering::Steering;
@@ -55,18 +55,14 @@ pub enum PlayCommand {
 
 /// What the screens keep between frames. Nothing here affects the run.
 pub struct Play {
-    settings: Settings,
+    viewer: Viewer,
     theme: Theme,
-    role: Role,
     least: Size,
     map: MapView,
     steering: Steering,
     overlay: Option<Overlay>,
-    code_shown: bool,
     /// Whether a large terminal shows the mine from near.
     zoomed_in: bool,
-    /// When the last recap that the player closed was made.
-    recap_closed: Option<Moment>,
     /// When the game screen was last drawn.
     last_in_mine: Option<Moment>,
 }
@@ -74,16 +70,13 @@ pub struct Play {
 impl Play {
     pub fn new(settings: Settings, theme: Theme, role: Role) -> Self {
         Self {
-            settings,
+            viewer: Viewer::new(settings, role),
             theme,
-            role,
             least: LEAST_SIZE,
             map: MapView::default(),
             steering: Steering::default(),
             overlay: None,
-            code_shown: false,
             zoomed_in: true,
-            recap_closed: None,
             last_in_mine: None,
         }
     }
@@ -96,9 +89,7 @@ impl Play {
     /// Whether the screen changes with time alone. Otherwise only a new situation or an event changes it.
     pub fn is_animating(&self, situation: &Situation, now: Moment) -> bool {
         match situation.link {
-            LinkState::Live => {
-                self.map.is_animating(now) || recap::on_show(situation, self.recap_closed, now).is_some()
-            }
+            LinkState::Live => self.map.is_animating(now) || self.viewer.recap(situation, now).is_some(),
             LinkState::Closed(_) => false,
             _ => true,
         }
@@ -111,8 +102,8 @@ impl Play {
 
     /// Whether to capture the mouse. Elsewhere it is left to the terminal, so that an invite can be selected.
     pub fn wants_mouse(&self, situation: &Situation) -> bool {
-        let in_mine = situation.seated.as_ref().is_some_and(|seated| Screen::of(seated) == Screen::Game);
-        self.settings.mouse && in_mine && situation.link == LinkState::Live && self.overlay.is_none()
+        let in_mine = Screen::shown(situation) == Some(Screen::Game);
+        self.viewer.settings.mouse && in_mine && situation.link == LinkState::Live && self.overlay.is_none()
     }
 
     pub fn draw(&mut self, buffer: &mut Buffer, area: Rect, situation: &Situation, now: Moment) {
@@ -121,15 +112,7 @@ impl Play {
             let Some(seated) = &situation.seated else {
                 return link::draw_unseated(canvas, area, &situation.link, now);
             };
-            let cx = Context {
-                situation,
-                seated,
-                keys: &self.settings.keys,
-                role: self.role,
-                code_shown: self.code_shown,
-                recap: recap::on_show(situation, self.recap_closed, now),
-                now,
-            };
+            let cx = self.viewer.context(situation, seated, now);
             let last_line = cut_bottom(&mut area, 1);
             self.map.observe(seated, now);
             match cx.screen() {

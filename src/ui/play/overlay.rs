@@ -181,7 +181,7 @@ fn quit(cx: &Context) -> Dialog {
             .body([bold(Ink::Danger, "You are hosting: quitting stops the game for everyone."), row(Ink::Text, saved)])
             .keys([key("Enter", "stop the game"), stay]),
         Role::Guest => {
-            let held = cx.roster().member(cx.seated.seat).map_or(cx.roster().rules.grace, |member| member.allowance);
+            let held = cx.me().map_or(cx.roster().rules.grace, |member| member.allowance);
             let away = format!("Your seat is held for {}. Start Emberline again to return.", spoken(held.duration()));
             let choice = |name, text: &str| bold(Ink::Text, name).fitted(11).then(Ink::Dim, text).hanging(11);
             dialog

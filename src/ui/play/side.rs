@@ -3,14 +3,14 @@
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Rect, Size};
 
-use super::context::{Context, Screen};
+use super::context::{Screen, Viewer};
 use super::{Role, crew, feed, link};
 use crate::client::Situation;
 use crate::protocol::Moment;
 use crate::ui::map::{MapView, Mood};
 use crate::ui::paint::{Canvas, cut_top, row};
 use crate::ui::theme::Ink;
-use crate::ui::{Keys, Theme};
+use crate::ui::{Settings, Theme};
 
 /// The crew panel and the feed as the owner of `situation` sees them, and their map if there is room.
 /// It wants 26 columns or more.
@@ -19,8 +19,8 @@ pub fn draw_crew_side(buffer: &mut Buffer, area: Rect, theme: Theme, situation: 
         let Some(seated) = &situation.seated else {
             return canvas.flow(&mut area, [row(Ink::Dim, "The crew is joining.")]);
         };
-        let keys = &Keys::default();
-        let cx = Context { situation, seated, keys, role: Role::Guest, code_shown: false, recap: None, now };
+        let viewer = Viewer::new(Settings::default(), Role::Guest);
+        let cx = viewer.context(situation, seated, now);
         canvas.flow(&mut area, link::reminder(&cx));
         crew::draw(canvas, &mut area, &cx);
         if area.height >= 18 && cx.screen() == Screen::Game {

@@ -37,7 +37,7 @@ fn wording(motion: Motion, cx: &Context) -> String {
 }
 
 fn is_opener(cx: &Context) -> bool {
-    cx.roster().member(cx.seated.seat).is_some_and(|member| member.opener)
+    cx.me().is_some_and(|member| member.opener)
 }
 
 /// The motions that the host would accept from this player, the mildest first.

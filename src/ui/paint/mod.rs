@@ -1,17 +1,20 @@
 //! The few things that every screen is painted with.
 
+mod animation;
+mod areas;
 mod ascii;
 mod big;
 mod canvas;
 mod dialog;
 mod meters;
 mod row;
+mod words;
 
+pub use animation::{beat, noise};
+pub use areas::{centred, columns, cut_bottom, cut_left, cut_right, cut_top, inset};
 pub use big::{big, big_halved};
-pub use canvas::{Canvas, centred, columns, cut_bottom, cut_left, cut_right, cut_top, inset};
+pub use canvas::Canvas;
 pub use dialog::Dialog;
-pub use meters::{
-    arrow, bearing, beat, capitalised, clock, counted, health_ink, meter, noise, outcome_title, pips, seconds, share,
-    sparkline,
-};
+pub use meters::{health_ink, meter, pips, share, sparkline};
 pub use row::{Row, bold, chip, choice, key, labelled, row, solid};
+pub use words::{arrow, bearing, capitalised, clock, counted, outcome_title, seconds};

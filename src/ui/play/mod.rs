@@ -5,6 +5,7 @@ mod context;
 mod crew;
 mod end;
 mod feed;
+mod footer;
 mod game;
 mod help;
 mod hud;
@@ -129,7 +130,7 @@ impl Play {
             link::draw(canvas, area, &cx);
             match &mut self.overlay {
                 Some(overlay) => overlay.draw(canvas, area, last_line, &cx, &self.map),
-                None => prompts::draw_keys(canvas, last_line, &cx),
+                None => footer::draw(canvas, last_line, &cx),
             }
         });
     }

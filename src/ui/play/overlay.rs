@@ -5,7 +5,7 @@ use ratatui::layout::Rect;
 use strum::IntoEnumIterator;
 
 use super::context::{Context, Screen};
-use super::{PlayCommand, Role, camp, help, link, prompts, recap, votes};
+use super::{PlayCommand, Role, camp, footer, help, link, recap, votes};
 use crate::client::{Intent, LinkState};
 use crate::game::Dir;
 use crate::protocol::{Call, ChatLine, Motion, Request, spoken};
@@ -162,7 +162,7 @@ impl Overlay {
                 map.draw_chart(canvas, inner, cx.seated);
             }
         }
-        canvas.row(last_line, &link::reminder(cx).unwrap_or_else(|| prompts::beneath_overlay(cx)));
+        canvas.row(last_line, &link::reminder(cx).unwrap_or_else(|| footer::beneath_overlay(cx)));
     }
 }
 

@@ -1,16 +1,16 @@
-//! What the player should know or do right now, and the keys for it.
+//! What the player should know or do right now.
 
 use std::time::Duration;
 
 use ratatui::layout::Rect;
 
-use super::context::{Context, Screen};
-use super::{hud, link, votes};
-use crate::client::{Course, Ending, LinkState, Tone};
+use super::context::Context;
+use super::{hud, votes};
+use crate::client::Tone;
 use crate::game::{Control, EnemyKind, Hero, Interaction, Item, Lesson, Life, Objective, Whereabouts, interaction};
 use crate::protocol::Halt;
 use crate::ui::keys::Command;
-use crate::ui::paint::{Canvas, Dialog, Row, big, bold, chip, cut_bottom, cut_top, inset, key, meter, row, seconds};
+use crate::ui::paint::{Canvas, Dialog, Row, big, bold, chip, cut_bottom, cut_top, inset, meter, row, seconds};
 use crate::ui::theme::Ink;
 
 /// How long a map's hint stays over the mine.
@@ -18,66 +18,6 @@ const HINT_SHOWS: Duration = Duration::from_secs(12);
 
 /// How long bad news stays over a map so tall that the feed is far from the eye.
 const ALARM_SHOWS: Duration = Duration::from_secs(3);
-
-/// The last line of the screen.
-pub fn draw_keys(canvas: &mut Canvas, area: Rect, cx: &Context) {
-    if link::has_dialog(cx.situation) {
-        return;
-    }
-    let area = inset(area, 1, 0);
-    let missed = cx.situation.recap.as_ref().map(|_| cx.key(Command::Recap, "what you missed"));
-    if let LinkState::Closed(ending) = &cx.situation.link {
-        let keys =
-            [key("Enter", if *ending == Ending::RunEnded { "play again" } else { "join anew" }), key("Esc", "close")];
-        return canvas.row(area, &Row::fitting(keys.into_iter().chain(missed), area.width));
-    }
-    let ready = |does| key("Enter", if cx.is_ready() { "not ready" } else { does });
-    let chat = cx.key(Command::Chat, "chat");
-    let mut keys = match cx.screen() {
-        Screen::Lobby if cx.roster().halt == Some(Halt::Gathering) => vec![ready("ready"), chat],
-        Screen::Lobby => vec![ready("ready"), key("←→", "class"), chat],
-        Screen::Camp => vec![ready("ready"), chat],
-        Screen::End(_) => vec![ready("play again"), chat],
-        Screen::Game => game_keys(cx, area.width),
-    };
-    keys.extend(missed);
-    keys.extend((!matches!(cx.screen(), Screen::End(_))).then(|| cx.key(Command::Votes, "votes")));
-    let always =
-        cx.key(Command::Help, "help").gap(2).join(key("Esc", if cx.recap.is_some() { "close" } else { "quit" }));
-    let keys = Row::fitting(keys, area.width.saturating_sub(always.width() + 2));
-    canvas.row(area, &keys.spread(always, area.width));
-}
-
-fn game_keys(cx: &Context, width: u16) -> Vec<Row> {
-    let has_offer = cx.hero().is_some_and(|hero| !hero.offers.is_empty());
-    let follow = match cx.seated.course {
-        Course::FollowCart => bold(Ink::Good, if width < 70 { "Following" } else { "Following cart" }),
-        _ => cx.key(Command::Follow, if width < 70 { "follow" } else { "follow cart" }),
-    };
-    let keys = [
-        has_offer.then(|| chip(Ink::Gold, cx.keys.name(Command::Upgrades)).bold(Ink::Gold, " pick an upgrade")),
-        Some(key(cx.keys.move_names(), "move")),
-        Some(follow),
-        Some(cx.key(Command::Stop, "stop")),
-        Some(cx.key(Command::Target, "target")),
-        Some(cx.key(Command::Map, "map")),
-        (width >= 142).then(|| cx.key(Command::Zoom, "zoom")),
-        Some(key("Enter", "chat")),
-        Some(cx.key(Command::Calls, "call")),
-        Some(cx.key(Command::Ping, "ping")),
-        Some(cx.key(Command::Autopilot, "autopilot")),
-    ];
-    keys.into_iter().flatten().collect()
-}
-
-/// The last line while a dialog covers the fight.
-pub fn beneath_overlay(cx: &Context) -> Row {
-    match cx.hero().filter(|_| cx.screen() == Screen::Game && cx.roster().halt.is_none()) {
-        Some(hero) => row(Ink::Dim, format!("The game goes on. Health {} of {}.", hero.health, hero.max_health)),
-        None if cx.roster().halt == Some(Halt::Resting) => row(Ink::Dim, "Paused."),
-        None => Row::default(),
-    }
-}
 
 /// Votes, waits and warnings, which show on every screen. Takes their lines off the bottom of `area`.
 pub fn draw_notices(canvas: &mut Canvas, area: &mut Rect, cx: &Context) {

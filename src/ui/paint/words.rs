@@ -1,0 +1,59 @@
+//! Times, counts, directions and outcomes as text.
+
+use std::time::Duration;
+
+use crate::game::{Outcome, Pos};
+use crate::ui::theme::Ink;
+
+/// "12:05".
+pub fn clock(span: Duration) -> String {
+    format!("{}:{:02}", span.as_secs() / 60, span.as_secs() % 60)
+}
+
+/// Whole seconds, rounded down so that a countdown never promises too much.
+pub fn seconds(span: Duration) -> String {
+    format!("{} s", span.as_secs())
+}
+
+/// "1 attempt", "2 attempts".
+pub fn counted(count: impl Into<u64>, noun: &str) -> String {
+    let count = count.into();
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The arrow nearest to the line from one tile to another.
+pub fn arrow(from: Pos, to: Pos) -> char {
+    let (dx, dy) = (i32::from(to.x) - i32::from(from.x), i32::from(to.y) - i32::from(from.y));
+    let leaning = |along: i32, across: i32| if along.abs() * 5 < across.abs() * 2 { 0 } else { along.signum() };
+    match (leaning(dx, dy), leaning(dy, dx)) {
+        (0, -1) => '↑',
+        (0, 1) => '↓',
+        (-1, 0) => '←',
+        (1, 0) => '→',
+        (1, -1) => '↗',
+        (1, 1) => '↘',
+        (-1, 1) => '↙',
+        (-1, -1) => '↖',
+        _ => '·',
+    }
+}
+
+/// "↗ 12 m".
+pub fn bearing(from: Pos, to: Pos) -> String {
+    format!("{} {} m", arrow(from, to), from.distance_squared(to).isqrt())
+}
+
+pub fn capitalised(word: impl ToString) -> String {
+    let word = word.to_string();
+    let mut letters = word.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+pub fn outcome_title(outcome: Outcome) -> (Ink, &'static str) {
+    match outcome {
+        Outcome::Won => (Ink::Good, "Made it out"),
+        Outcome::CrewFell => (Ink::Danger, "The crew fell"),
+        Outcome::CartBroke => (Ink::Danger, "The cart broke"),
+        Outcome::GaveUp => (Ink::Dim, "Gave up"),
+    }
+}

@@ -242,6 +242,11 @@ pub fn pressed(event: &Event) -> Option<&KeyEvent> {
     }
 }
 
+/// The same, unless Ctrl is held with it.
+pub fn pressed_alone(event: &Event) -> Option<&KeyEvent> {
+    pressed(event).filter(|key| !is_chord(key))
+}
+
 /// Ctrl-C, which a terminal in raw mode sends as a key.
 pub fn is_interrupt(event: &Event) -> bool {
     matches!(event, Event::Key(key) if key.kind == KeyEventKind::Press && is_ctrl(key, 'c'))

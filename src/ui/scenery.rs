@@ -50,13 +50,15 @@ pub enum Fire {
 
 /// A band for the top of a tall screen: the cart, with the crew on both sides of it.
 pub fn draw_strip(canvas: &mut Canvas, area: Rect, fire: Fire, crew: &[Portrait], now: Moment) {
+    draw(canvas, area, Placing { cart_column: area.width / 2, scale: 1, plain_until: 0 }, fire, now);
+    if canvas.theme.has_pixels() {
+        canvas.themed(canvas.theme.underground(), |canvas| draw_crew(canvas, area, crew));
+    }
+}
+
+fn draw_crew(canvas: &mut Canvas, area: Rect, crew: &[Portrait]) {
     const PITCH: i32 = 15;
     let (theme, middle) = (canvas.theme, area.width / 2);
-    draw(canvas, area, Placing { cart_column: middle, scale: 1, plain_until: 0 }, fire, now);
-    if !theme.glows() || theme.ascii {
-        return;
-    }
-    canvas.theme = theme.underground();
     let rail = area.bottom().saturating_sub(GROUND as u16 / 2);
     for (place, portrait) in (0..).zip(crew) {
         let is_east = place % 2 == 1;
@@ -72,7 +74,6 @@ pub fn draw_strip(canvas: &mut Canvas, area: Rect, fire: Fire, crew: &[Portrait]
         }
         canvas.label(Rect::new(left, rail + 1, 14, 1), portrait.name.clone());
     }
-    canvas.theme = theme;
 }
 
 #[derive(Clone, Copy)]
@@ -86,7 +87,7 @@ pub struct Placing {
 
 pub fn draw(canvas: &mut Canvas, area: Rect, placing: Placing, fire: Fire, now: Moment) {
     let theme = canvas.theme;
-    if !theme.glows() || theme.ascii {
+    if !theme.has_pixels() {
         return sketch(canvas, area, placing.cart_column, fire);
     }
     let (scale, time) = (i32::from(placing.scale), beat(now, 125));

@@ -165,6 +165,11 @@ impl Theme {
         matches!(self.depth, Depth::True | Depth::Indexed)
     }
 
+    /// Whether pictures can be painted in half blocks, two pixels to a cell.
+    pub(super) fn has_pixels(self) -> bool {
+        self.glows() && !self.ascii
+    }
+
     /// The mine is dark on every theme.
     pub(super) fn underground(self) -> Self {
         Self { light: false, ..self }

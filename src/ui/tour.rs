@@ -8,7 +8,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use strum::{EnumCount, EnumIter, IntoEnumIterator};
 
-use super::keys::{is_chord, pressed};
+use super::keys::pressed_alone;
 use super::paint::{Canvas, Row, bold, cut_left, cut_right, cut_top, inset, key, row};
 use super::play::draw_crew_side;
 use super::theme::Ink;
@@ -128,7 +128,7 @@ impl Guide {
 
     /// True if the key was the tour's.
     pub fn handle(&mut self, event: &Event, now: Moment) -> bool {
-        let Some(typed) = pressed(event).filter(|key| !is_chord(key)).and_then(|key| key.code.as_char()) else {
+        let Some(typed) = pressed_alone(event).and_then(|key| key.code.as_char()) else {
             return false;
         };
         match Fault::iter().find(|fault| fault.key() == typed) {

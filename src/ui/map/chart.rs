@@ -69,7 +69,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, seated: &Seated, lighting: &Lightin
         let (upper, lower) =
             if chart.contains(cell) { (patch(x, 2 * y), patch(x, 2 * y + 1)) } else { (Patch::Rock, Patch::Rock) };
         let (glyph, style) = match upper.max(lower) {
-            _ if theme.glows() && !theme.ascii => {
+            _ if theme.has_pixels() => {
                 let style = Style::new().fg(theme.colour(upper.rgb())).bg(theme.colour(lower.rgb()));
                 (if upper == lower { ' ' } else { '▀' }, style)
             }

@@ -93,13 +93,16 @@ impl Effects {
         cues
     }
 
+    fn running(&self, now: Moment) -> impl Iterator<Item = &Cue> {
+        self.cues.iter().filter(move |(began, cue)| now.since(*began) < cue.lasts()).map(|(_, cue)| cue)
+    }
+
     pub fn is_running(&self, now: Moment) -> bool {
-        self.cues.iter().any(|(began, cue)| now.since(*began) < cue.lasts())
+        self.running(now).next().is_some()
     }
 
     pub fn is_flashing(&self, actor: Actor, now: Moment) -> bool {
-        let mut running = self.cues.iter().filter(|(began, cue)| now.since(*began) < cue.lasts());
-        running.any(|(_, cue)| matches!(cue, Cue::Flash(what) if *what == actor))
+        self.running(now).any(|cue| matches!(cue, Cue::Flash(what) if *what == actor))
     }
 
     pub fn draw_stains(&self, stage: &mut Stage, lighting: &Lighting) {

@@ -19,6 +19,7 @@ use ratatui::layout::{Position, Rect};
 
 use self::actors::Cast;
 pub use self::actors::effect_ink;
+pub use self::cart::LOW_COAL_PERCENT;
 pub use self::chart::rows_for as chart_rows;
 use self::effects::{Actor, Effects};
 use self::gait::Gaits;
@@ -71,30 +72,26 @@ impl MapView {
         let lag = self.gaits.lag(followed, self.zoom, now);
         let viewport = Viewport::following(self.viewport, area, self.zoom, (focus(seated), lag), &seated.terrain);
         self.viewport = Some(viewport);
-        let theme = canvas.theme;
-        canvas.theme = theme.underground();
-        let mut stage = Stage::new(canvas, viewport, mood == Mood::Stale);
-        ground::draw(&mut stage, seated, &self.lighting, now);
-        self.effects.draw_stains(&mut stage, &self.lighting);
-        let spotlit = mood == Mood::Spotlit && is_playing(seated);
-        if spotlit {
-            stage.lagging(lag, |stage| markers::spotlight(stage, seated, now));
-        }
-        actors::draw_still(&mut stage, seated, &self.lighting, now);
-        Cast { seated, effects: &self.effects, gaits: &self.gaits, now }.draw(&mut stage);
-        if mood != Mood::Stale {
-            self.effects.draw(&mut stage, now);
-            markers::draw(&mut stage, seated, spotlit, now);
-        }
-        canvas.theme = theme;
+        canvas.themed(canvas.theme.underground(), |canvas| {
+            let mut stage = Stage::new(canvas, viewport, mood == Mood::Stale);
+            ground::draw(&mut stage, seated, &self.lighting, now);
+            self.effects.draw_stains(&mut stage, &self.lighting);
+            let spotlit = mood == Mood::Spotlit && is_playing(seated);
+            if spotlit {
+                stage.lagging(lag, |stage| markers::spotlight(stage, seated, now));
+            }
+            actors::draw_still(&mut stage, seated, &self.lighting, now);
+            Cast { seated, effects: &self.effects, gaits: &self.gaits, now }.draw(&mut stage);
+            if mood != Mood::Stale {
+                self.effects.draw(&mut stage, now);
+                markers::draw(&mut stage, seated, spotlit, now);
+            }
+        });
     }
 
     /// The whole map, shrunk to fit.
     pub fn draw_chart(&self, canvas: &mut Canvas, area: Rect, seated: &Seated) {
-        let theme = canvas.theme;
-        canvas.theme = theme.underground();
-        chart::draw(canvas, area, seated, &self.lighting);
-        canvas.theme = theme;
+        canvas.themed(canvas.theme.underground(), |canvas| chart::draw(canvas, area, seated, &self.lighting));
     }
 
     /// The tile that was last drawn at a cell of the screen.

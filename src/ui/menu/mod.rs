@@ -69,7 +69,7 @@ impl Menu {
 
     /// Whether the fire is flickering, which it does eight times a second.
     pub fn is_animating(&self) -> bool {
-        self.theme.glows() && !self.theme.ascii
+        self.theme.has_pixels()
     }
 
     pub fn handle(&mut self, event: &Event, facts: &MenuFacts) -> Option<MenuChoice> {

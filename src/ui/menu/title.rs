@@ -8,7 +8,7 @@ use super::MenuFacts;
 use super::form::{Nudge, dial, nudge};
 use crate::game::Difficulty;
 use crate::protocol::Moment;
-use crate::ui::keys::{Key, cycled, is_chord, pressed};
+use crate::ui::keys::{Key, cycled, pressed_alone};
 use crate::ui::paint::{Canvas, Row, big, bold, centred, cut_bottom, cut_left, cut_top, inset, key, row};
 use crate::ui::scenery::{self, Fire, Placing};
 use crate::ui::theme::{Ink, Rgb, Theme};
@@ -119,7 +119,7 @@ impl Title {
             Some(Nudge::Change(_)) => {}
             Some(Nudge::Confirm) => return Some(cursor),
             None => {
-                let key = Key::from(pressed(event).filter(|key| !is_chord(key))?.code);
+                let key = Key::from(pressed_alone(event)?.code);
                 let entry = entries.into_iter().find(|entry| entry.shortcut().map(KeyCode::Char) == Some(key.0))?;
                 self.cursor = Some(entry);
                 return Some(entry);
@@ -129,16 +129,24 @@ impl Title {
     }
 
     pub fn draw(&self, canvas: &mut Canvas, area: Rect, facts: &MenuFacts, notice: Vec<Row>) {
-        let theme = canvas.theme;
-        let (entries, cursor) = (Entry::all(facts), self.cursor(facts));
         let mut whole = area;
         let mut footer = inset(cut_bottom(&mut whole, 2), 2, 0);
-        let about = cursor.words(facts).map(|(_, about)| about).unwrap_or_default();
+        let about = self.cursor(facts).words(facts).map(|(_, about)| about).unwrap_or_default();
         canvas.row(cut_top(&mut footer, 1), &row(Ink::Text, about).cut(footer.width).centred());
         canvas.row(footer, &Row::fitting([key("↑↓", "choose"), key("Enter", "go")], footer.width).centred());
 
-        canvas.theme = backdrop_theme(canvas);
-        let mut page = stage(area);
+        canvas.themed(backdrop_theme(canvas), |canvas| self.draw_entries(canvas, stage(area), facts));
+        if !notice.is_empty() {
+            let rows = Row::wrap_all(notice, 72);
+            let height = rows.len() as u16 + 2;
+            let inner = canvas.frame(centred(cut_bottom(&mut whole, height), 76, height), Ink::Danger, Row::default());
+            canvas.rows(inner, &rows);
+        }
+    }
+
+    /// The game's name, and the list beneath it.
+    fn draw_entries(&self, canvas: &mut Canvas, mut page: Rect, facts: &MenuFacts) {
+        let (entries, cursor) = (Entry::all(facts), self.cursor(facts));
         let gap = u16::from(page.height >= 30);
         cut_top(&mut page, 1);
         draw_name(canvas, cut_top(&mut page, 5 + gap));
@@ -161,20 +169,12 @@ impl Title {
             }
             canvas.row(line, &words);
         }
-        canvas.theme = theme;
-
-        if !notice.is_empty() {
-            let rows = Row::wrap_all(notice, 72);
-            let height = rows.len() as u16 + 2;
-            let inner = canvas.frame(centred(cut_bottom(&mut whole, height), 76, height), Ink::Danger, Row::default());
-            canvas.rows(inner, &rows);
-        }
     }
 }
 
 /// The painted tunnel is dark on every theme.
 fn backdrop_theme(canvas: &Canvas) -> Theme {
-    if canvas.theme.glows() && !canvas.theme.ascii { canvas.theme.underground() } else { canvas.theme }
+    if canvas.theme.has_pixels() { canvas.theme.underground() } else { canvas.theme }
 }
 
 fn is_large(area: Rect) -> bool {
@@ -202,7 +202,7 @@ fn draw_name(canvas: &mut Canvas, area: Rect) {
     for ((line, letters), heat) in area.rows().zip(big("EMBERLINE")).zip(heat) {
         let left = centred(line, letters.chars().count() as u16, 1).x;
         let mut style = canvas.theme.ink(Ink::Ember);
-        if canvas.theme.glows() && !canvas.theme.ascii {
+        if canvas.theme.has_pixels() {
             style = style.fg(canvas.theme.colour(Rgb::hex(heat)));
         }
         for (x, block) in (left..).zip(letters.chars()).filter(|&(_, block)| block != ' ') {

@@ -50,6 +50,13 @@ impl Canvas<'_> {
         self.rows(centred(self.bounds, width, rows.len() as u16), &rows);
     }
 
+    /// Lets `draw` paint under another theme.
+    pub fn themed(&mut self, theme: Theme, draw: impl FnOnce(&mut Self)) {
+        let before = std::mem::replace(&mut self.theme, theme);
+        draw(self);
+        self.theme = before;
+    }
+
     pub fn clear(&mut self, area: Rect) {
         let mut blank = Cell::EMPTY;
         blank.set_style(self.theme.ink(Ink::Text).bg(self.theme.paper()));

@@ -6,13 +6,12 @@ use super::context::Context;
 use crate::client::objective_sentence;
 use crate::game::{Cart, EnemyKind, Harm, Hero, TICKS_PER_SECOND};
 use crate::ui::keys::Command;
-use crate::ui::map::{effect_ink, sprites};
+use crate::ui::map::{LOW_COAL_PERCENT, effect_ink, sprites};
 use crate::ui::paint::{Canvas, Row, bearing, bold, chip, health_ink, meter, pips, row, share};
 use crate::ui::theme::Ink;
 
 /// How long the cause of a wound stays on screen, in steps.
 const HURT_SHOWS: u32 = 4 * TICKS_PER_SECOND;
-const LOW_COAL_PERCENT: u8 = 25;
 
 pub fn draw_objective(canvas: &mut Canvas, area: Rect, cx: &Context) {
     let progress = &cx.view().progress;

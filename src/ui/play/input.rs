@@ -7,18 +7,14 @@ use strum::IntoEnumIterator;
 
 use super::context::Screen;
 use super::overlay::{Overlay, Reply};
-use super::{Play, PlayCommand, Role, camp, link, votes};
+use super::{Play, PlayCommand, Role, camp, exit_after, link, votes};
 use crate::client::{Course, Intent, LinkState, Seated, Situation};
 use crate::game::{AbilitySlot, Action, Class, Control, Phase};
 use crate::protocol::{Halt, Moment, Presence, Request};
-use crate::ui::keys::{Command, Key, cycled, digit, is_chord, is_interrupt, pressed};
+use crate::ui::keys::{Command, Key, cycled, digit, is_interrupt, pressed_alone};
 
 /// A key meant for the fight must not pick an upgrade or skip the result.
 const SETTLING: Duration = Duration::from_millis(600);
-
-fn step_away() -> Vec<PlayCommand> {
-    vec![PlayCommand::Intent(Intent::StepAway), PlayCommand::Exit]
-}
 
 fn commands(intent: Option<Intent>) -> Vec<PlayCommand> {
     intent.map(PlayCommand::Intent).into_iter().collect()
@@ -50,7 +46,7 @@ impl Play {
             _ if is_interrupt(event) => return self.interrupt(situation),
             _ => {}
         }
-        let press = pressed(event).filter(|key| !is_chord(key));
+        let press = pressed_alone(event);
         let Some(seated) = &situation.seated else {
             return press.map_or_else(Vec::new, |key| unlinked(key.code.into(), &situation.link));
         };
@@ -84,7 +80,7 @@ impl Play {
                 self.overlay = Some(Overlay::Quit);
                 Vec::new()
             }
-            _ => step_away(),
+            _ => exit_after(Intent::StepAway),
         }
     }
 
@@ -205,7 +201,7 @@ fn unlinked(key: Key, link: &LinkState) -> Vec<PlayCommand> {
         (LinkState::Closed(ending), KeyCode::Enter) if ending.can_join_anew() => vec![PlayCommand::JoinAnew],
         (LinkState::Closed(_), KeyCode::Enter | KeyCode::Esc) => vec![PlayCommand::Exit],
         (LinkState::Closed(_), _) => Vec::new(),
-        (_, KeyCode::Esc) => step_away(),
+        (_, KeyCode::Esc) => exit_after(Intent::StepAway),
         (_, KeyCode::Char('r')) => vec![PlayCommand::Intent(Intent::RetryNow)],
         _ => Vec::new(),
     }

@@ -1,5 +1,6 @@
 //! What a player sees of their own connection when it is anything but live.
 
+use std::fmt::Display;
 use std::time::Duration;
 
 use ratatui::layout::Rect;
@@ -84,6 +85,10 @@ fn dots(now: Moment) -> &'static str {
     ["   ", ".  ", ".. ", "..."][beat(now, 250) as usize % 4]
 }
 
+fn fact(label: &str, text: impl Display) -> Row {
+    labelled(label, LABEL, row(Ink::Text, text))
+}
+
 fn retry_keys(cancel: &str) -> [Row; 2] {
     [key("R", "retry now"), key("Esc", cancel)]
 }
@@ -97,7 +102,6 @@ fn connecting(attempts: u32, now: Moment) -> Dialog {
 fn reserved(outage: &Outage, cx: &Context, digits: Vec<String>) -> Dialog {
     let left = outage.time_left(cx.now);
     let ink = if left < Duration::from_secs(20) { Ink::Danger } else { Ink::Gold };
-    let fact = |label, text: String| labelled(label, LABEL, row(Ink::Text, text));
     let code = cx.code_shown.then(|| labelled("Code", LABEL, bold(Ink::Gold, &cx.seated.recovery_code)));
     let tried =
         format!("{} in {}{}", counted(outage.attempts, "attempt"), seconds(cx.now.since(outage.since)), dots(cx.now));
@@ -110,7 +114,7 @@ fn reserved(outage: &Outage, cx: &Context, digits: Vec<String>) -> Dialog {
             pips(ink, left.as_secs(), outage.deadline.since(outage.since).as_secs(), 36).centred(),
             row(Ink::Dim, outage.cause.sentence()).centred(),
             Row::default(),
-            fact("Meanwhile", meanwhile(cx).to_owned()),
+            fact("Meanwhile", meanwhile(cx)),
             fact("Kept", cx.hero().map_or_else(|| "Your seat.".to_owned(), kept)),
             fact("At risk", format!("At zero, {} and you lose the run's bonus.", fate(cx))),
             fact("Redialling", tried),
@@ -149,7 +153,6 @@ fn fate(cx: &Context) -> &'static str {
 }
 
 fn overdue(outage: &Outage, cx: Option<&Context>, now: Moment) -> Dialog {
-    let fact = |label, text: String| labelled(label, LABEL, row(Ink::Text, text));
     let lost = cx.map_or("you lose your character", fate);
     let every = seconds(DIAL_AFTER_DEADLINE_EVERY);
     Dialog::new(Ink::Danger, "Recovery failed", WIDTH)
@@ -157,8 +160,8 @@ fn overdue(outage: &Outage, cx: Option<&Context>, now: Moment) -> Dialog {
             bold(Ink::Danger, "The countdown ran out without contact."),
             row(Ink::Text, "Only the host can release a seat, so yours may still be there."),
             Row::default(),
-            fact("Cause", outage.cause.sentence().to_owned()),
-            fact("Kept", "Your ticket, and the ore that you banked.".to_owned()),
+            fact("Cause", outage.cause.sentence()),
+            fact("Kept", "Your ticket, and the ore that you banked."),
             fact("Lost", format!("If the seat has expired, {lost} and the run's bonus is gone.")),
             fact("Now", format!("Trying every {every}: {} so far{}", counted(outage.attempts, "attempt"), dots(now))),
         ])

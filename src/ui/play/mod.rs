@@ -54,6 +54,10 @@ pub enum PlayCommand {
     JoinAnew,
 }
 
+fn exit_after(goodbye: Intent) -> Vec<PlayCommand> {
+    vec![PlayCommand::Intent(goodbye), PlayCommand::Exit]
+}
+
 /// What the screens keep between frames. Nothing here affects the run.
 pub struct Play {
     viewer: Viewer,

@@ -5,12 +5,12 @@ use ratatui::layout::Rect;
 use strum::IntoEnumIterator;
 
 use super::context::{Context, Screen};
-use super::{PlayCommand, Role, camp, footer, help, link, recap, votes};
+use super::{PlayCommand, Role, camp, exit_after, footer, help, link, recap, votes};
 use crate::client::{Intent, LinkState};
 use crate::game::Dir;
 use crate::protocol::{Call, ChatLine, Motion, Request, spoken};
 use crate::ui::field::Field;
-use crate::ui::keys::{Command, Key, cycled, digit, is_chord, pressed, turned};
+use crate::ui::keys::{Command, Key, cycled, digit, pressed_alone, turned};
 use crate::ui::map::{MapView, chart_rows};
 use crate::ui::paint::{Canvas, Dialog, Row, bold, centred, chip, cut_bottom, inset, key, row};
 use crate::ui::theme::Ink;
@@ -68,7 +68,7 @@ impl Overlay {
         if let Self::Chat(field) = self {
             field.edit(event);
         }
-        let Some(press) = pressed(event).filter(|key| !is_chord(key)) else { return Reply::Stay };
+        let Some(press) = pressed_alone(event) else { return Reply::Stay };
         let key = Key::from(press.code);
         if press.kind == KeyEventKind::Repeat && cx.keys.navigation(key).is_none() {
             return Reply::Stay;
@@ -81,12 +81,8 @@ impl Overlay {
                 close_with(Intent::Ask(Request::Say(ChatLine::new(field.text()))))
             }
             (Self::Chat(_), ..) => Reply::Stay,
-            (Self::Quit, KeyCode::Enter, _) => {
-                Reply::Close(vec![PlayCommand::Intent(Intent::StepAway), PlayCommand::Exit])
-            }
-            (Self::Quit, KeyCode::Char('x'), _) if cx.role == Role::Guest => {
-                Reply::Close(vec![PlayCommand::Intent(Intent::Leave), PlayCommand::Exit])
-            }
+            (Self::Quit, KeyCode::Enter, _) => Reply::Close(exit_after(Intent::StepAway)),
+            (Self::Quit, KeyCode::Char('x'), _) if cx.role == Role::Guest => Reply::Close(exit_after(Intent::Leave)),
             (Self::Quit, ..) => Reply::Stay,
             (Self::Help { .. }, _, Some(Command::Help))
             | (Self::Calls, _, Some(Command::Calls))

@@ -118,8 +118,17 @@ pub struct Guide {
 impl Guide {
     /// `witness` is the teammate whose screen is shown beside the player's.
     pub fn new(theme: Theme, witness: Name) -> Self {
-        let (tried, last_view, longest_gap, changes) = Default::default();
-        Self { theme, witness, stage: Stage::Welcome, tried, last_view, longest_gap, compared: 0, differed: 0, changes }
+        Self {
+            theme,
+            witness,
+            stage: Stage::Welcome,
+            tried: BTreeSet::new(),
+            last_view: Moment::default(),
+            longest_gap: Duration::ZERO,
+            compared: 0,
+            differed: 0,
+            changes: Vec::new(),
+        }
     }
 
     pub fn changes(&mut self) -> Vec<Change> {

@@ -146,7 +146,9 @@ impl Effects {
                 }
                 Cue::Wince => {
                     let viewport = stage.viewport;
-                    let is_edge = |pos: &Pos| Dir::ALL[..4].iter().any(|&dir| !viewport.shows(pos.toward(dir)));
+                    let is_edge = |pos: &Pos| {
+                        [Dir::N, Dir::E, Dir::S, Dir::W].iter().any(|&dir| !viewport.shows(pos.toward(dir)))
+                    };
                     for pos in viewport.tiles().filter(is_edge) {
                         stage.tint(pos, Rgb::hex(0xc01424), 35);
                     }

@@ -95,8 +95,8 @@ impl Ground<'_> {
             if ((x == 0 && west) || (x == 3 && east)) && ((y == 0 && north) || (y == 3 && south)) {
                 return self.palette.floor.under(shading.on_floor(across, down, 0.5));
             }
-            let (east, down_map) = (4 * i32::from(pos.x) + x, 4 * i32::from(pos.y) + y);
-            let boulder = if is_lit { noise((east + (down_map & 2)) / 3, down_map / 2) % 4 * 9 } else { 12 };
+            let (map_x, map_y) = (4 * i32::from(pos.x) + x, 4 * i32::from(pos.y) + y);
+            let boulder = if is_lit { noise((map_x + (map_y & 2)) / 3, map_y / 2) % 4 * 9 } else { 12 };
             let face = if south { [0, 0, 28, 58][y as usize] } else { 0 };
             stone.toward(DARKNESS, boulder + face).under(shading.on_crag(across, down))
         };

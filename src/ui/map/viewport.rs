@@ -58,7 +58,9 @@ impl Viewport {
         let along = |corner: i32, offset: u16, tile: u16| {
             i16::try_from((corner + i32::from(offset)).div_euclid(tile.into())).ok()
         };
-        self.area.contains(cell).then_some(())?;
+        if !self.area.contains(cell) {
+            return None;
+        }
         let (x, y) = (cell.x - self.area.x, cell.y - self.area.y);
         Some(Pos::new(along(self.corner.0, x, columns)?, along(self.corner.1, y, rows)?))
     }

@@ -28,17 +28,16 @@ impl Dialog {
         self
     }
 
-    /// Columns for text in a dialog of `width` within `area`.
-    pub fn text_width(width: u16, area: Rect) -> u16 {
-        width.min(area.width).saturating_sub(4)
+    fn text_width(&self, area: Rect) -> u16 {
+        self.width.min(area.width).saturating_sub(4)
     }
 
     fn wrapped_body(&self, area: Rect) -> Vec<Row> {
-        Row::wrap_all(self.body.iter().cloned(), Self::text_width(self.width, area))
+        Row::wrap_all(self.body.iter().cloned(), self.text_width(area))
     }
 
     fn key_rows(&self, area: Rect) -> Vec<Row> {
-        Row::flowing(self.keys.iter().cloned(), Self::text_width(self.width, area))
+        Row::flowing(self.keys.iter().cloned(), self.text_width(area))
     }
 
     /// Whether every word shows, even if blank lines have to go.

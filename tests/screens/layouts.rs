@@ -166,3 +166,12 @@ fn a_pause_names_everyone_it_waits_for() {
     let text = guest(situation, "").text(80, 24);
     assert!(text.contains("Waiting for Bo: 155 s left") && text.contains("Waiting for Cyrus: 175 s left"), "{text}");
 }
+
+#[test]
+fn the_recap_and_its_full_list_both_end_with_the_present() {
+    for typed in ["", "b"] {
+        let since_hurt = with_recap(fight_with(|seated| seated.scene.view.heroes[0].health = 41));
+        let text = guest(since_hurt, typed).text(80, 24);
+        assert!(text.contains("Now: you have 41 of 100") && !text.contains("you have 88"), "{text}");
+    }
+}

@@ -6,7 +6,7 @@ use ratatui::layout::Rect;
 
 use super::context::Context;
 use super::feed;
-use crate::client::{Ending, LinkState, Recap, Situation, present};
+use crate::client::{Ending, LinkState, Recap, RecapLine, Situation, present};
 use crate::protocol::{Moment, Strip};
 use crate::ui::keys::Command;
 use crate::ui::paint::{Canvas, Row, bold, centred, clock, counted, cut_bottom, cut_top, inset, key, row, sparkline};
@@ -29,14 +29,11 @@ pub fn on_show(situation: &Situation, closed: Option<Moment>, now: Moment) -> Op
 
 /// Takes its lines off the bottom of `area`, so that it covers nothing.
 pub fn draw(canvas: &mut Canvas, area: &mut Rect, cx: &Context) {
-    let Some((recap, (heading, story))) = cx.recap.and_then(|recap| Some((recap, recap.lines.split_first()?))) else {
-        return;
-    };
+    let Some(recap) = cx.recap else { return };
+    let [heading, story @ .., _] = &recap.lines[..] else { return };
     let width = area.width.saturating_sub(2);
-    // The recap stays up while play goes on, so its last line is written afresh.
-    let now = bold(Ink::Gold, present(&cx.seated.scene, cx.seated.seat)).hanging(2).wrapped(width.saturating_sub(2));
-    let past = story.iter().rev().skip(1).rev().map(|line| row(Ink::Text, &line.text).hanging(2));
-    let mut rows = Row::wrap_all(past, width.saturating_sub(2));
+    let now = now_row(cx).wrapped(width.saturating_sub(2));
+    let mut rows = Row::wrap_all(story.iter().map(story_row), width.saturating_sub(2));
     let title = bold(Ink::Cold, format!(" {} ", heading.text)).on(Ink::Cold);
     let more = cx.key(Command::Recap, "full list");
     let beside = width.saturating_sub(title.width() + more.width() + 2);
@@ -56,6 +53,15 @@ pub fn draw(canvas: &mut Canvas, area: &mut Rect, cx: &Context) {
     canvas.rows(panel, &rows.into_iter().map(|line| row(Ink::Cold, "▌ ").join(line)).collect::<Vec<_>>());
 }
 
+fn story_row(line: &RecapLine) -> Row {
+    row(Ink::Text, &line.text).hanging(2)
+}
+
+/// Play goes on while a recap is read, so its last line is written afresh.
+fn now_row(cx: &Context) -> Row {
+    bold(Ink::Gold, present(&cx.seated.scene, cx.seated.seat)).hanging(2)
+}
+
 fn strip_row(strip: &Strip, width: u16) -> Row {
     let start = strip.cart_metres.first().copied().unwrap_or(0);
     let rolled: Vec<u16> = strip.cart_metres.iter().map(|metres| metres.saturating_sub(start)).collect();
@@ -70,8 +76,9 @@ fn strip_row(strip: &Strip, width: u16) -> Row {
 
 pub fn draw_all(canvas: &mut Canvas, area: Rect, cx: &Context, scroll: &mut usize) {
     let Some(recap) = &cx.situation.recap else { return };
+    let [heading, story @ .., _] = &recap.lines[..] else { return };
     let width = area.width.min(96).saturating_sub(4);
-    let mut rows = Row::wrap_all(recap.lines.iter().skip(1).map(|line| row(Ink::Text, &line.text).hanging(2)), width);
+    let mut rows = Row::wrap_all(story.iter().map(story_row).chain([now_row(cx)]), width);
     rows.extend(recap.strip.as_ref().map(|strip| strip_row(strip, width)));
     rows.extend([Row::default(), bold(Ink::Cold, counted(recap.events.len() as u64, "event"))]);
     let start = recap.events.first().map(|told| told.event.tick).unwrap_or_default();
@@ -79,7 +86,7 @@ pub fn draw_all(canvas: &mut Canvas, area: Rect, cx: &Context, scroll: &mut usiz
         row(Ink::Dim, format!("{:>5} ", clock(told.event.tick.since(start)))).join(feed::line(told)).hanging(8)
     });
     rows.extend(Row::wrap_all(dated, width));
-    let title = bold(Ink::Cold, recap.lines.first().map_or("", |line| &line.text));
+    let title = bold(Ink::Cold, &heading.text);
     let height = u16::try_from(rows.len() + 4).unwrap_or(u16::MAX);
     let mut inner = canvas.frame(centred(area, width + 4, height), Ink::Cold, title);
     let footer = cut_bottom(&mut inner, 1);

@@ -1,7 +1,7 @@
 //! What is on each screen, at every size and in every colour mode.
 
 use emberline::client::{LinkState, Tone};
-use emberline::game::{Phase, Pos};
+use emberline::game::{Map, Outcome, Phase, Pos};
 use emberline::protocol::{Halt, Millis, Name};
 use emberline::ui::{ColourMode, Role, Settings};
 use ratatui::style::Color;
@@ -174,4 +174,15 @@ fn the_recap_and_its_full_list_both_end_with_the_present() {
         let text = guest(since_hurt, typed).text(80, 24);
         assert!(text.contains("Now: you have 41 of 100") && !text.contains("you have 88"), "{text}");
     }
+}
+
+#[test]
+fn finishing_the_training_points_to_a_full_run() {
+    let points_on = |map, outcome| {
+        let mut situation = in_phase(Phase::Ended(outcome));
+        situation.seated.as_mut().unwrap().terrain = Map::built_in(map).unwrap().terrain().clone();
+        Screen::Play(Role::Solo, situation, "").text(80, 24).contains("choose Play solo in the menu.")
+    };
+    assert!(points_on("training", Outcome::Won));
+    assert!(!points_on("training", Outcome::GaveUp) && !points_on("furnace", Outcome::Won));
 }

@@ -7,7 +7,7 @@ use ratatui::layout::Rect;
 use super::context::Context;
 use super::{crew, feed, lobby};
 use crate::client::{Tone, outcome_sentence};
-use crate::game::{Outcome, Tally};
+use crate::game::{Map, Outcome, Tally};
 use crate::protocol::{Presence, TICK};
 use crate::ui::paint::{Canvas, Row, big, big_halved, bold, clock, cut_bottom, cut_top, outcome_title, row};
 use crate::ui::theme::Ink;
@@ -17,6 +17,11 @@ pub fn draw(canvas: &mut Canvas, area: Rect, cx: &Context, outcome: Outcome) {
     let mut area = lobby::page(canvas, area, cx, title);
     if cx.is_live() {
         canvas.row(cut_bottom(&mut area, 1), &lobby::call_to_action(cx, "play again").centred());
+    }
+    if outcome == Outcome::Won && is_training(cx) {
+        let next = bold(Ink::Good, "Training done. ")
+            .then(Ink::Text, "For a full run, quit and choose Play solo in the menu.");
+        canvas.row(cut_bottom(&mut area, 1), &next.centred());
     }
     let word = if outcome == Outcome::Won { "WON" } else { "LOST" };
     let lettering = match area.height.saturating_sub(cx.crew().count() as u16) {
@@ -36,6 +41,10 @@ pub fn draw(canvas: &mut Canvas, area: Rect, cx: &Context, outcome: Outcome) {
     let said = said.map(|told| feed::line(told).wrapped(area.width)).unwrap_or_default();
     canvas.rows(cut_bottom(&mut area, said.len() as u16), &said);
     draw_story(canvas, area, cx);
+}
+
+fn is_training(cx: &Context) -> bool {
+    Map::built_in("training").is_some_and(|training| *training.terrain() == cx.seated.terrain)
 }
 
 fn summary(cx: &Context) -> Row {

@@ -107,6 +107,25 @@ fn a_key_held_through_an_outage_is_forgotten() {
 }
 
 #[test]
+fn a_return_says_that_following_has_ended_until_the_player_steers() {
+    let back_after = |typed| {
+        let mut ana = Player::guest(fight());
+        ana.types(typed);
+        for situation in [ana.situation.clone(), cut_off(1, LinkState::Interrupted), fight()] {
+            ana.situation = situation;
+            ana.sees();
+        }
+        ana
+    };
+    assert!(back_after("f ").sees()[23].contains("F follow cart  "));
+    for (typed, then) in [("", "F  follow cart again"), ("f", "Following cart"), (" ", "F follow cart  ")] {
+        let mut ana = back_after("f");
+        ana.types(typed);
+        assert!(ana.sees()[23].contains(then), "after {typed:?}");
+    }
+}
+
+#[test]
 fn the_step_setting_moves_one_tile_a_press() {
     let mut ana = Player::new(Role::Guest, Settings { movement: Movement::Step, ..Settings::default() }, fight());
     assert_eq!(ana.types("da"), [Dir::E, Dir::W].map(|dir| PlayCommand::Intent(Intent::Step(dir))));

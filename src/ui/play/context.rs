@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::following::Following;
 use super::{Role, recap};
 use crate::client::{LinkState, Outage, Recap, Seated, Situation};
 use crate::game::{GameTime, Hero, Outcome, Phase, SeatId, View};
@@ -41,13 +42,14 @@ pub struct Viewer {
     pub settings: Settings,
     pub role: Role,
     pub code_shown: bool,
+    pub following: Following,
     /// When the last recap that the player closed was made.
     pub recap_closed: Option<Moment>,
 }
 
 impl Viewer {
     pub fn new(settings: Settings, role: Role) -> Self {
-        Self { settings, role, code_shown: false, recap_closed: None }
+        Self { settings, role, code_shown: false, following: Following::Off, recap_closed: None }
     }
 
     pub fn recap<'a>(&self, situation: &'a Situation, now: Moment) -> Option<&'a Recap> {
@@ -61,6 +63,7 @@ impl Viewer {
             keys: &self.settings.keys,
             role: self.role,
             code_shown: self.code_shown,
+            following: self.following,
             recap: self.recap(situation, now),
             now,
         }
@@ -73,6 +76,7 @@ pub struct Context<'a> {
     pub keys: &'a Keys,
     pub role: Role,
     pub code_shown: bool,
+    pub following: Following,
     /// The recap, while it is on show.
     pub recap: Option<&'a Recap>,
     pub now: Moment,

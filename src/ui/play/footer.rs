@@ -3,8 +3,9 @@
 use ratatui::layout::Rect;
 
 use super::context::{Context, Screen};
+use super::following::Following;
 use super::link;
-use crate::client::{Course, Ending, LinkState};
+use crate::client::{Ending, LinkState};
 use crate::protocol::Halt;
 use crate::ui::keys::Command;
 use crate::ui::paint::{Canvas, Row, bold, chip, inset, key, row};
@@ -40,9 +41,13 @@ pub fn draw(canvas: &mut Canvas, area: Rect, cx: &Context) {
 
 fn game_keys(cx: &Context, width: u16) -> Vec<Row> {
     let has_offer = cx.hero().is_some_and(|hero| !hero.offers.is_empty());
-    let follow = match cx.seated.course {
-        Course::FollowCart => bold(Ink::Good, if width < 70 { "Following" } else { "Following cart" }),
-        _ => cx.key(Command::Follow, if width < 70 { "follow" } else { "follow cart" }),
+    let (follow, following) = if width < 70 { ("follow", "Following") } else { ("follow cart", "Following cart") };
+    let follow = match cx.following {
+        Following::On => bold(Ink::Good, following),
+        Following::EndedByOutage if cx.is_live() => {
+            chip(Ink::Gold, cx.keys.name(Command::Follow)).bold(Ink::Gold, format!(" {follow} again"))
+        }
+        Following::EndedByOutage | Following::Off => cx.key(Command::Follow, follow),
     };
     let keys = [
         has_offer.then(|| chip(Ink::Gold, cx.keys.name(Command::Upgrades)).bold(Ink::Gold, " pick an upgrade")),

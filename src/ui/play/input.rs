@@ -6,6 +6,7 @@ use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, MouseButton, Mous
 use strum::IntoEnumIterator;
 
 use super::context::Screen;
+use super::following::Following;
 use super::overlay::{Overlay, Reply};
 use super::{Play, PlayCommand, Role, camp, exit_after, link, votes};
 use crate::client::{Course, Intent, LinkState, Seated, Situation};
@@ -24,6 +25,9 @@ impl Play {
     pub fn handle(&mut self, event: &Event, situation: &Situation, now: Moment) -> Vec<PlayCommand> {
         let wanted_pause = self.wants_pause();
         let mut commands = self.interpret(event, situation, now);
+        if commands.iter().any(|command| matches!(command, PlayCommand::Intent(Intent::Steer(_) | Intent::Step(_)))) {
+            self.viewer.following = Following::Off;
+        }
         let is_paused = situation.seated.as_ref().is_some_and(|seated| seated.scene.roster.halt == Some(Halt::Resting));
         // Compared with the host's word too, so that any key mends a request that was dropped.
         if [wanted_pause, is_paused] != [self.wants_pause(); 2] && !commands.contains(&PlayCommand::Exit) {

@@ -5,6 +5,7 @@ mod context;
 mod crew;
 mod end;
 mod feed;
+mod following;
 mod footer;
 mod game;
 mod help;
@@ -141,6 +142,7 @@ impl Play {
 
     /// Drops whatever the state of the link has made meaningless.
     fn settle(&mut self, situation: &Situation) {
+        self.viewer.following = self.viewer.following.after(situation);
         if situation.link != LinkState::Live {
             self.steering.let_go();
         }

@@ -78,6 +78,19 @@ fn a_wound_is_named_where_the_player_is_looking() {
 }
 
 #[test]
+fn the_cause_of_a_wound_stays_until_it_has_healed() {
+    let later_with = |health| {
+        let situation = fight_with(|seated| {
+            seated.scene.view.progress.now = TIME + 200;
+            seated.scene.view.heroes[0].health = health;
+        });
+        Screen::Play(Role::Guest, situation, "").text(80, 24)
+    };
+    assert!(later_with(88).contains("Last hurt by a Brute"));
+    assert!(!later_with(100).contains("by a Brute"));
+}
+
+#[test]
 fn a_still_scene_costs_the_terminal_few_cells() {
     let mut ana = Watcher::new(fight());
     let (before, after) = (ana.frame(0), ana.frame(150));

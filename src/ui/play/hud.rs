@@ -10,7 +10,7 @@ use crate::ui::map::{LOW_COAL_PERCENT, effect_ink, sprites};
 use crate::ui::paint::{Canvas, Row, bearing, bold, chip, health_ink, meter, pips, row, share};
 use crate::ui::theme::Ink;
 
-/// How long the cause of a wound stays on screen, in steps.
+/// How long the cause of a wound is shown as news, in steps.
 const HURT_SHOWS: u32 = 4 * TICKS_PER_SECOND;
 
 pub fn draw_objective(canvas: &mut Canvas, area: Rect, cx: &Context) {
@@ -74,6 +74,8 @@ pub fn draw_vitals(canvas: &mut Canvas, area: Rect, cx: &Context) {
         ammo => row(Ink::Dim, "Ammo ").then(health_ink(ammo, hero.max_ammo), format!("{ammo}/{}", hero.max_ammo)),
     });
     let hurt = hero.last_hurt.filter(|(_, when)| when.until(cx.view().progress.now) < HURT_SHOWS);
+    let old_hurt = hero.last_hurt.filter(|_| hurt.is_none() && hero.health < hero.max_health);
+    let old_hurt = old_hurt.map(|(harm, _)| row(Ink::Dim, format!("Last hurt by {}", culprit(harm))));
     let state = [
         Some(health),
         ammo,
@@ -85,7 +87,7 @@ pub fn draw_vitals(canvas: &mut Canvas, area: Rect, cx: &Context) {
         .effects
         .iter()
         .map(|&(effect, until)| bold(effect_ink(effect), format!("{} {} s", effect.title(), cx.seconds_until(until))));
-    let first = Row::fitting(state.into_iter().flatten().chain(effects), area.width);
+    let first = Row::fitting(state.into_iter().flatten().chain(effects).chain(old_hurt), area.width);
     canvas.rows(area, &[first, kit(hero, area.width, cx)]);
 }
 

@@ -171,6 +171,20 @@ fn the_recap_takes_no_keys_and_can_be_reopened() {
 }
 
 #[test]
+fn a_code_shown_earlier_is_hidden_at_the_next_drop() {
+    let dropped = || cut_off(9, LinkState::Reserved);
+    for (earlier, typed) in [(in_phase(Phase::Lobby), "o"), (dropped(), "o"), (fight(), "mo")] {
+        let mut ana = Player::guest(earlier);
+        ana.types(typed);
+        ana.situation = fight();
+        ana.sees();
+        ana.situation = dropped();
+        let shown = ana.sees().concat();
+        assert!(shown.contains("Seat reserved") && !shown.contains(CODE), "after {typed:?}");
+    }
+}
+
+#[test]
 fn quitting_asks_and_only_leaving_gives_the_seat_up() {
     assert_eq!(Player::guest(fight()).types("\u{1b}\u{1b}"), []);
     assert_eq!(Player::guest(fight()).types("\u{1b}\n"), STEP_AWAY);

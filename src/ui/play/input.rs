@@ -98,8 +98,7 @@ impl Play {
         let shown_recap = self.viewer.recap(situation, now);
         let opened = match (key.0, command) {
             (_, Some(Command::Code)) => {
-                let is_on_screen = self.overlay.is_some() || screen == Screen::Lobby || link::has_dialog(situation);
-                self.viewer.code_shown = is_on_screen && !self.viewer.code_shown;
+                self.viewer.code_shown = self.has_place_for_code(situation) && !self.viewer.code_shown;
                 None
             }
             (_, Some(Command::Zoom)) if screen == Screen::Game => {

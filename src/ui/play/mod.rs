@@ -140,7 +140,7 @@ impl Play {
         });
     }
 
-    /// Drops whatever the state of the link has made meaningless.
+    /// Drops whatever the link or the screen has made meaningless.
     fn settle(&mut self, situation: &Situation) {
         self.viewer.following = self.viewer.following.after(situation);
         if situation.link != LinkState::Live {
@@ -149,5 +149,13 @@ impl Play {
         if link::has_dialog(situation) {
             self.overlay.take_if(|overlay| !overlay.outlasts(&situation.link));
         }
+        self.viewer.code_shown &= self.has_place_for_code(situation);
+    }
+
+    /// A request to see the recovery code lasts only while this holds, so that it never comes up unasked later.
+    fn has_place_for_code(&self, situation: &Situation) -> bool {
+        matches!(self.overlay, Some(Overlay::Help { .. }))
+            || Screen::shown(situation) == Some(Screen::Lobby)
+            || link::has_dialog(situation)
     }
 }

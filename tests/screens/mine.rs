@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use emberline::client::{Seated, Situation, Tone};
-use emberline::game::{Dir, EnemyKind, Pos};
+use emberline::game::{Dir, EnemyKind, Life, Pos};
 use emberline::ui::{ColourMode, Play, Role, Settings};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
@@ -110,6 +110,13 @@ fn the_prompt_names_the_way_out_of_trouble() {
     assert!(text(|seated| seated.predicted = Pos::new(23, 7)).contains("Move!"));
     assert!(text(|seated| seated.scene.view.heroes[0].health = 20).contains("1  Use your bandage"));
     assert!(text(|seated| seated.scene.view.heroes[0].coal = 99).contains("Take the coal to the cart"));
+}
+
+#[test]
+fn the_map_and_the_crew_panel_give_a_downed_teammate_the_same_time() {
+    let situation = fight_with(|seated| seated.scene.view.heroes[3].life = Life::Down { dies_at: TIME + 190 });
+    let text = Screen::Play(Role::Guest, situation, "").text(120, 36);
+    assert!(text.contains("Flint 10 s") && text.contains("10 s to live"), "{text}");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use super::stage::Stage;
 use crate::client::Seated;
-use crate::game::{Dir, Life, Pos, TICKS_PER_SECOND, Whereabouts};
+use crate::game::{Dir, Life, Pos, Whereabouts};
 use crate::protocol::{Moment, Presence};
 use crate::ui::paint::{bearing, beat, bold, solid};
 use crate::ui::theme::Ink;
@@ -48,9 +48,7 @@ pub fn draw(stage: &mut Stage, seated: &Seated, spotlit: bool, now: Moment) {
     for hero in view.heroes.iter().filter(|hero| hero.seat != seated.seat && hero.whereabouts == Whereabouts::OnMap) {
         let is_away = scene.roster.member(hero.seat).is_some_and(|member| matches!(member.presence, Presence::Away(_)));
         let (ink, plight) = match hero.life {
-            Life::Down { dies_at } => {
-                (Ink::Danger, format!("{} s", view.progress.now.until(dies_at) / TICKS_PER_SECOND))
-            }
+            Life::Down { dies_at } => (Ink::Danger, format!("{} s", view.progress.now.seconds_until(dies_at))),
             Life::Pinned { .. } => (Ink::Violet, "pinned".to_owned()),
             Life::Standing if is_away && stage.viewport.shows(hero.pos) => {
                 stage.tag(hero.pos.toward(Dir::N), &bold(Ink::Seat(hero.seat), "away"));

@@ -107,6 +107,25 @@ fn a_key_held_through_an_outage_is_forgotten() {
 }
 
 #[test]
+fn a_return_says_that_following_has_ended_until_the_player_steers() {
+    let back_after = |typed| {
+        let mut ana = Player::guest(fight());
+        ana.types(typed);
+        for situation in [ana.situation.clone(), cut_off(1, LinkState::Interrupted), fight()] {
+            ana.situation = situation;
+            ana.sees();
+        }
+        ana
+    };
+    assert!(back_after("f ").sees()[23].contains("F follow cart  "));
+    for (typed, then) in [("", "F  follow cart again"), ("f", "Following cart"), (" ", "F follow cart  ")] {
+        let mut ana = back_after("f");
+        ana.types(typed);
+        assert!(ana.sees()[23].contains(then), "after {typed:?}");
+    }
+}
+
+#[test]
 fn the_step_setting_moves_one_tile_a_press() {
     let mut ana = Player::new(Role::Guest, Settings { movement: Movement::Step, ..Settings::default() }, fight());
     assert_eq!(ana.types("da"), [Dir::E, Dir::W].map(|dir| PlayCommand::Intent(Intent::Step(dir))));
@@ -149,6 +168,20 @@ fn the_recap_takes_no_keys_and_can_be_reopened() {
     assert!(!ana.sees().concat().contains("While you were gone"));
     ana.types("b→→→→");
     assert!(ana.sees().concat().contains("Event number 30."));
+}
+
+#[test]
+fn a_code_shown_earlier_is_hidden_at_the_next_drop() {
+    let dropped = || cut_off(9, LinkState::Reserved);
+    for (earlier, typed) in [(in_phase(Phase::Lobby), "o"), (dropped(), "o"), (fight(), "mo")] {
+        let mut ana = Player::guest(earlier);
+        ana.types(typed);
+        ana.situation = fight();
+        ana.sees();
+        ana.situation = dropped();
+        let shown = ana.sees().concat();
+        assert!(shown.contains("Seat reserved") && !shown.contains(CODE), "after {typed:?}");
+    }
 }
 
 #[test]

@@ -93,13 +93,16 @@ impl Effects {
         cues
     }
 
+    fn running(&self, now: Moment) -> impl Iterator<Item = &Cue> {
+        self.cues.iter().filter(move |(began, cue)| now.since(*began) < cue.lasts()).map(|(_, cue)| cue)
+    }
+
     pub fn is_running(&self, now: Moment) -> bool {
-        self.cues.iter().any(|(began, cue)| now.since(*began) < cue.lasts())
+        self.running(now).next().is_some()
     }
 
     pub fn is_flashing(&self, actor: Actor, now: Moment) -> bool {
-        let mut running = self.cues.iter().filter(|(began, cue)| now.since(*began) < cue.lasts());
-        running.any(|(_, cue)| matches!(cue, Cue::Flash(what) if *what == actor))
+        self.running(now).any(|cue| matches!(cue, Cue::Flash(what) if *what == actor))
     }
 
     pub fn draw_stains(&self, stage: &mut Stage, lighting: &Lighting) {
@@ -143,7 +146,9 @@ impl Effects {
                 }
                 Cue::Wince => {
                     let viewport = stage.viewport;
-                    let is_edge = |pos: &Pos| Dir::ALL[..4].iter().any(|&dir| !viewport.shows(pos.toward(dir)));
+                    let is_edge = |pos: &Pos| {
+                        [Dir::N, Dir::E, Dir::S, Dir::W].iter().any(|&dir| !viewport.shows(pos.toward(dir)))
+                    };
                     for pos in viewport.tiles().filter(is_edge) {
                         stage.tint(pos, Rgb::hex(0xc01424), 35);
                     }

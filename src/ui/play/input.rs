@@ -5,20 +5,17 @@ use std::time::Duration;
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, MouseButton, MouseEvent, MouseEventKind};
 use strum::IntoEnumIterator;
 
-use super::context::{Context, Screen};
+use super::context::Screen;
+use super::following::Following;
 use super::overlay::{Overlay, Reply};
-use super::{Play, PlayCommand, Role, link, recap, votes};
+use super::{Play, PlayCommand, Role, camp, exit_after, link, votes};
 use crate::client::{Course, Intent, LinkState, Seated, Situation};
 use crate::game::{AbilitySlot, Action, Class, Control, Phase};
 use crate::protocol::{Halt, Moment, Presence, Request};
-use crate::ui::keys::{Command, Key, cycled, digit, is_chord, is_interrupt, pressed};
+use crate::ui::keys::{Command, Key, cycled, digit, is_interrupt, pressed_alone};
 
 /// A key meant for the fight must not pick an upgrade or skip the result.
 const SETTLING: Duration = Duration::from_millis(600);
-
-fn step_away() -> Vec<PlayCommand> {
-    vec![PlayCommand::Intent(Intent::StepAway), PlayCommand::Exit]
-}
 
 fn commands(intent: Option<Intent>) -> Vec<PlayCommand> {
     intent.map(PlayCommand::Intent).into_iter().collect()
@@ -28,6 +25,9 @@ impl Play {
     pub fn handle(&mut self, event: &Event, situation: &Situation, now: Moment) -> Vec<PlayCommand> {
         let wanted_pause = self.wants_pause();
         let mut commands = self.interpret(event, situation, now);
+        if commands.iter().any(|command| matches!(command, PlayCommand::Intent(Intent::Steer(_) | Intent::Step(_)))) {
+            self.viewer.following = Following::Off;
+        }
         let is_paused = situation.seated.as_ref().is_some_and(|seated| seated.scene.roster.halt == Some(Halt::Resting));
         // Compared with the host's word too, so that any key mends a request that was dropped.
         if [wanted_pause, is_paused] != [self.wants_pause(); 2] && !commands.contains(&PlayCommand::Exit) {
@@ -37,7 +37,7 @@ impl Play {
     }
 
     fn wants_pause(&self) -> bool {
-        self.role == Role::Solo && matches!(self.overlay, Some(Overlay::Help { .. } | Overlay::Quit))
+        self.viewer.role == Role::Solo && matches!(self.overlay, Some(Overlay::Help { .. } | Overlay::Quit))
     }
 
     fn interpret(&mut self, event: &Event, situation: &Situation, now: Moment) -> Vec<PlayCommand> {
@@ -50,24 +50,16 @@ impl Play {
             _ if is_interrupt(event) => return self.interrupt(situation),
             _ => {}
         }
-        let press = pressed(event).filter(|key| !is_chord(key));
+        let press = pressed_alone(event);
         let Some(seated) = &situation.seated else {
             return press.map_or_else(Vec::new, |key| unlinked(key.code.into(), &situation.link));
         };
-        let cx = Context {
-            situation,
-            seated,
-            keys: &self.settings.keys,
-            role: self.role,
-            code_shown: self.code_shown,
-            recap: recap::on_show(situation, self.recap_closed, now),
-            now,
-        };
+        let cx = self.viewer.context(situation, seated, now);
         match self.overlay.as_mut().map_or(Reply::Pass, |overlay| overlay.handle(event, &cx)) {
             Reply::Pass => {}
             Reply::Stay => return Vec::new(),
             Reply::Close(commands) => {
-                (self.overlay, self.code_shown) = (None, false);
+                (self.overlay, self.viewer.code_shown) = (None, false);
                 return commands;
             }
         }
@@ -88,26 +80,25 @@ impl Play {
         });
         match situation.link {
             LinkState::Closed(_) => vec![PlayCommand::Exit],
-            LinkState::Live if self.role == Role::Host && has_guests && self.overlay != Some(Overlay::Quit) => {
+            LinkState::Live if self.viewer.role == Role::Host && has_guests && self.overlay != Some(Overlay::Quit) => {
                 self.overlay = Some(Overlay::Quit);
                 Vec::new()
             }
-            _ => step_away(),
+            _ => exit_after(Intent::StepAway),
         }
     }
 
     fn press(&mut self, event: &KeyEvent, situation: &Situation, seated: &Seated, now: Moment) -> Vec<PlayCommand> {
         let (key, screen) = (Key::from(event.code), Screen::of(seated));
-        let command = self.settings.keys.command(key);
+        let command = self.viewer.settings.keys.command(key);
         if event.kind == KeyEventKind::Repeat && command.and_then(Command::dir).is_none() {
             return Vec::new();
         }
         let is_closed = matches!(situation.link, LinkState::Closed(_));
-        let shown_recap = recap::on_show(situation, self.recap_closed, now);
+        let shown_recap = self.viewer.recap(situation, now);
         let opened = match (key.0, command) {
             (_, Some(Command::Code)) => {
-                let is_on_screen = self.overlay.is_some() || screen == Screen::Lobby || link::has_dialog(situation);
-                self.code_shown = is_on_screen && !self.code_shown;
+                self.viewer.code_shown = self.has_place_for_code(situation) && !self.viewer.code_shown;
                 None
             }
             (_, Some(Command::Zoom)) if screen == Screen::Game => {
@@ -118,7 +109,7 @@ impl Play {
             (_, Some(Command::Recap)) if situation.recap.is_some() => Some(Overlay::Missed { scroll: 0 }),
             _ if is_closed || link::has_dialog(situation) => return unlinked(key, &situation.link),
             (KeyCode::Esc, _) if shown_recap.is_some() => {
-                self.recap_closed = shown_recap.map(|recap| recap.made);
+                self.viewer.recap_closed = shown_recap.map(|recap| recap.made);
                 None
             }
             (KeyCode::Esc, _) => Some(Overlay::Quit),
@@ -143,7 +134,7 @@ impl Play {
         if halts {
             self.steering.let_go();
         }
-        (self.overlay, self.code_shown) = (Some(overlay), false);
+        (self.overlay, self.viewer.code_shown) = (Some(overlay), false);
         commands(halts.then_some(Intent::Steer(Course::Still)))
     }
 
@@ -169,7 +160,7 @@ impl Play {
                 let target = view.enemies.iter().find(|enemy| Some(enemy.id) == hero.target);
                 Intent::Ask(Request::Ping(target.map_or(seated.predicted, |enemy| enemy.pos)))
             }
-            _ => self.steering.press(key, command.dir()?, seated.course, self.settings.movement),
+            _ => self.steering.press(key, command.dir()?, seated.course, self.viewer.settings.movement),
         })
     }
 
@@ -185,9 +176,9 @@ impl Play {
             (Phase::Lobby, None) => Some(Intent::Ask(Request::Class(cycled(
                 Class::iter(),
                 hero.class,
-                self.settings.keys.navigation(key)?,
+                self.viewer.settings.keys.navigation(key)?,
             )))),
-            _ if Screen::of(seated) == Screen::Camp => super::camp::pick(key, hero),
+            _ if Screen::of(seated) == Screen::Camp => camp::pick(key, hero),
             _ => None,
         }
     }
@@ -213,7 +204,7 @@ fn unlinked(key: Key, link: &LinkState) -> Vec<PlayCommand> {
         (LinkState::Closed(ending), KeyCode::Enter) if ending.can_join_anew() => vec![PlayCommand::JoinAnew],
         (LinkState::Closed(_), KeyCode::Enter | KeyCode::Esc) => vec![PlayCommand::Exit],
         (LinkState::Closed(_), _) => Vec::new(),
-        (_, KeyCode::Esc) => step_away(),
+        (_, KeyCode::Esc) => exit_after(Intent::StepAway),
         (_, KeyCode::Char('r')) => vec![PlayCommand::Intent(Intent::RetryNow)],
         _ => Vec::new(),
     }

@@ -72,7 +72,7 @@ pub fn accepts(view: &View, me: &Hero, offered: Interaction) -> bool {
         }
         Interaction::SwitchTrack => {
             let is_worn = me.health_percent() < 60 || view.cart.segments < 3;
-            let has_camp_ahead = view.progress.map + 1 < view.progress.maps;
+            let has_camp_ahead = view.progress.map.saturating_add(1) < view.progress.maps;
             let is_poor = has_camp_ahead && view.cart.ore < ORE_FOR_SECOND_UPGRADE * 3 / 8;
             decides() && (is_worn || is_poor) && !view.takes_long_way()
         }

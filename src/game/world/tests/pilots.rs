@@ -141,3 +141,13 @@ fn a_bot_leaves_an_item_for_a_player_who_is_near_it() {
         assert_eq!(world.scene.pickups.len() == 1, is_left);
     }
 }
+
+/// A bot that plays through a client decides from whatever view its host sends.
+#[test]
+fn a_bot_at_a_junction_copes_with_any_map_number() {
+    let world = plain(&[Warden]);
+    let mut view = world.view();
+    (view.progress.map, view.progress.objective) = (u8::MAX, Objective::ChooseTrack);
+    assert_eq!(interaction(&view, seat(1)), Some(Interaction::SwitchTrack));
+    assert_eq!(Bot::default().decide(&view, world.terrain(), seat(1)).action, None);
+}

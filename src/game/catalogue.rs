@@ -1,6 +1,6 @@
 //! What each kind is called, and the sentence that explains it.
 
-use super::{Ability, AbilitySlot, Class, Effect, EnemyKind, Item, Lesson, TICKS_PER_SECOND, Upgrade};
+use super::{Ability, Class, Effect, EnemyKind, Item, Lesson, Upgrade};
 
 macro_rules! describe {
     ($($kind:ident { $($variant:ident $title:literal $blurb:literal)* })*) => {$(
@@ -71,38 +71,5 @@ describe! {
         Shielded "Shielded" "Taking a quarter of the harm."
         Hasted "Hasted" "Moving and striking faster."
         Taunting "Taunting" "Enemies near come for you."
-    }
-}
-
-impl Class {
-    pub fn abilities(self) -> [Ability; 2] {
-        match self {
-            Self::Warden => [Ability::Shield, Ability::Taunt],
-            Self::Scout => [Ability::Dash, Ability::Flare],
-            Self::Sapper => [Ability::Charge, Ability::Turret],
-            Self::Tender => [Ability::Heal, Ability::Haste],
-        }
-    }
-}
-
-impl Ability {
-    /// Before [`Upgrade::Focus`].
-    pub fn cooldown_ticks(self) -> u32 {
-        let seconds = match self {
-            Self::Dash => 5,
-            Self::Charge => 10,
-            Self::Taunt => 12,
-            Self::Shield | Self::Flare => 14,
-            Self::Heal => 16,
-            Self::Haste => 20,
-            Self::Turret => 28,
-        };
-        seconds * TICKS_PER_SECOND
-    }
-}
-
-impl AbilitySlot {
-    pub fn index(self) -> usize {
-        self as usize
     }
 }

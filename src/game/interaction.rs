@@ -1,40 +1,11 @@
 //! What the one interact key does where a hero stands.
 
-use super::{Control, FixtureKind, Hero, Interaction, Life, Objective, Phase, SeatId, View, Whereabouts};
+use super::{FixtureKind, Hero, Interaction, Objective, SeatId, View};
 
 /// How far a hero reaches, and how near counts as beside the cart.
 pub const REACH: u8 = 2;
 /// A repair burns coal, and the last of the fire is kept for light.
 pub(super) const REPAIR_NEEDS_COAL_PERCENT: u8 = 10;
-
-impl Control {
-    /// Whether someone who plays to win is in charge, as opposed to an absence policy.
-    pub fn is_present(self) -> bool {
-        matches!(self, Self::Player | Self::Bot)
-    }
-}
-
-impl Phase {
-    /// Whether the world moves.
-    pub fn is_under_way(self) -> bool {
-        matches!(self, Self::Hauling | Self::Extraction)
-    }
-}
-
-impl Hero {
-    pub fn is_on_map(&self) -> bool {
-        self.whereabouts == Whereabouts::OnMap
-    }
-
-    /// On the map, on their feet and free to move.
-    pub fn can_act(&self) -> bool {
-        self.is_on_map() && self.life == Life::Standing
-    }
-
-    pub fn is_down(&self) -> bool {
-        self.is_on_map() && matches!(self.life, Life::Down { .. })
-    }
-}
 
 /// The most urgent thing within reach.
 pub fn interaction(view: &View, seat: SeatId) -> Option<Interaction> {

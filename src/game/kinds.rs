@@ -48,3 +48,16 @@ kinds! {
 
     Outcome { Won, CrewFell, CartBroke, #[serde(other)] GaveUp }
 }
+
+impl Control {
+    /// Whether someone who plays to win is in charge, as opposed to an absence policy.
+    pub fn is_present(self) -> bool {
+        matches!(self, Self::Player | Self::Bot)
+    }
+}
+
+impl AbilitySlot {
+    pub fn index(self) -> usize {
+        self as usize
+    }
+}

@@ -4,6 +4,7 @@ mod catalogue;
 mod dice;
 mod event;
 mod geometry;
+mod hero;
 mod input;
 mod interaction;
 mod kinds;

@@ -1,6 +1,6 @@
-//! The numbers of classes, enemies and difficulties.
+//! The numbers of classes, abilities, enemies and difficulties.
 
-use super::{Class, Difficulty, Effect, EnemyKind, Hero, ShotKind, Upgrade};
+use super::{Ability, Class, Difficulty, Effect, EnemyKind, Hero, ShotKind, Upgrade, seconds};
 
 /// A hero's automatic attack.
 #[derive(Clone, Copy)]
@@ -22,6 +22,15 @@ pub(super) struct Breed {
 }
 
 impl Class {
+    pub fn abilities(self) -> [Ability; 2] {
+        match self {
+            Self::Warden => [Ability::Shield, Ability::Taunt],
+            Self::Scout => [Ability::Dash, Ability::Flare],
+            Self::Sapper => [Ability::Charge, Ability::Turret],
+            Self::Tender => [Ability::Heal, Ability::Haste],
+        }
+    }
+
     fn weapon(self) -> Weapon {
         let (range, damage, ticks, shot) = match self {
             Self::Warden => (2, 15, 15, ShotKind::Swing),
@@ -43,11 +52,22 @@ impl Class {
     }
 }
 
-impl Hero {
-    pub fn has_effect(&self, wanted: Effect) -> bool {
-        self.effects.iter().any(|&(effect, _)| effect == wanted)
+impl Ability {
+    /// Before [`Upgrade::Focus`].
+    pub fn cooldown_ticks(self) -> u32 {
+        seconds(match self {
+            Self::Dash => 5,
+            Self::Charge => 10,
+            Self::Taunt => 12,
+            Self::Shield | Self::Flare => 14,
+            Self::Heal => 16,
+            Self::Haste => 20,
+            Self::Turret => 28,
+        })
     }
+}
 
+impl Hero {
     /// How many lumps of coal this hero can carry.
     pub fn max_coal(&self) -> u8 {
         3 + 2 * self.rank(Upgrade::Pockets) as u8

@@ -59,6 +59,13 @@ pub enum Phase {
     Ended(Outcome),
 }
 
+impl Phase {
+    /// Whether the world moves.
+    pub fn is_under_way(self) -> bool {
+        matches!(self, Self::Hauling | Self::Extraction)
+    }
+}
+
 /// The next thing for the crew to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr, strum::VariantNames)]
 #[serde(rename_all = "snake_case", tag = "kind")]

@@ -1,26 +1,9 @@
 //! Things on the floor, and picking them up.
 
 use super::World;
-use crate::game::{Deed, Hero, Item, Loot, Pickup, Pos};
+use crate::game::{Deed, Item, Loot, Pickup, Pos};
 
 const ORE_PER_VEIN: u32 = 10;
-
-impl Hero {
-    pub fn has_room_for(&self, loot: Loot) -> bool {
-        match loot {
-            Loot::Coal => self.coal < self.max_coal(),
-            Loot::Ore => true,
-            Loot::Key => !self.has_key,
-            Loot::Item(_) => self.items.contains(&None),
-        }
-    }
-
-    pub(super) fn pocket(&mut self, item: Item) {
-        if let Some(slot) = self.items.iter_mut().find(|slot| slot.is_none()) {
-            *slot = Some(item);
-        }
-    }
-}
 
 impl World {
     pub(super) fn random_item(&mut self) -> Item {

@@ -19,6 +19,7 @@ mod ledger;
 mod lessons;
 mod loot;
 mod objective;
+mod passing;
 mod soundness;
 mod staging;
 mod strikes;
@@ -41,8 +42,9 @@ use self::heroes::Body;
 pub use self::journey::ORE_FOR_SECOND_UPGRADE;
 pub use self::ledger::{Account, Ledger};
 use self::lessons::Schooling;
+use self::passing::Passing;
 pub use self::staging::{Place, Staging, StagingError};
-use self::strikes::{Passing, Strike};
+use self::strikes::Strike;
 use super::dice::Dice;
 use super::{
     Cart, Deed, Difficulty, EntityId, GameEvent, GameTime, Hero, Input, MAX_SEATS, Map, Objective, Phase, Progress,

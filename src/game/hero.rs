@@ -1,0 +1,37 @@
+//! A hero's state and pockets, as the rules, the pilots and the screen ask about them.
+
+use super::{Effect, Hero, Item, Life, Loot, Whereabouts};
+
+impl Hero {
+    pub fn is_on_map(&self) -> bool {
+        self.whereabouts == Whereabouts::OnMap
+    }
+
+    /// On the map, on their feet and free to move.
+    pub fn can_act(&self) -> bool {
+        self.is_on_map() && self.life == Life::Standing
+    }
+
+    pub fn is_down(&self) -> bool {
+        self.is_on_map() && matches!(self.life, Life::Down { .. })
+    }
+
+    pub fn has_effect(&self, wanted: Effect) -> bool {
+        self.effects.iter().any(|&(effect, _)| effect == wanted)
+    }
+
+    pub fn has_room_for(&self, loot: Loot) -> bool {
+        match loot {
+            Loot::Coal => self.coal < self.max_coal(),
+            Loot::Ore => true,
+            Loot::Key => !self.has_key,
+            Loot::Item(_) => self.items.contains(&None),
+        }
+    }
+
+    pub(super) fn pocket(&mut self, item: Item) {
+        if let Some(slot) = self.items.iter_mut().find(|slot| slot.is_none()) {
+            *slot = Some(item);
+        }
+    }
+}

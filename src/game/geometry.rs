@@ -1,6 +1,6 @@
 //! Lines, areas and light. The rules and the screen both use these, so they agree on every tile.
 
-use super::{Area, FixtureKind, GameTime, Life, Pos, Shot, Terrain, Tile, View, Whereabouts};
+use super::{Area, FixtureKind, GameTime, Life, Pos, Shot, Terrain, Tile, View};
 
 pub(super) const FIRE_LIGHT: u8 = 2;
 
@@ -78,7 +78,7 @@ impl FixtureKind {
 impl View {
     /// Every source of light with its radius, the cart first.
     pub fn lights(&self) -> impl Iterator<Item = (Pos, u8)> {
-        let lamps = self.heroes.iter().filter(|hero| hero.whereabouts == Whereabouts::OnMap && hero.life != Life::Dead);
+        let lamps = self.heroes.iter().filter(|hero| hero.is_on_map() && hero.life != Life::Dead);
         std::iter::once((self.cart.pos, self.cart.light))
             .chain(lamps.map(|hero| (hero.pos, hero.light)))
             .chain(self.fixtures.iter().filter_map(|fixture| Some((fixture.pos, fixture.kind.light()?))))

@@ -12,6 +12,19 @@ impl Hero {
         self.is_on_map() && self.life == Life::Standing
     }
 
+    /// Able to act, with a player or a bot in charge: someone whom the crew can count on.
+    pub(super) fn can_help(&self) -> bool {
+        self.can_act() && self.control.is_present()
+    }
+
+    pub(super) fn is_retired(&self) -> bool {
+        self.whereabouts == Whereabouts::Retired
+    }
+
+    pub(super) fn is_pinned(&self) -> bool {
+        matches!(self.life, Life::Pinned { .. })
+    }
+
     pub fn is_down(&self) -> bool {
         self.is_on_map() && matches!(self.life, Life::Down { .. })
     }
@@ -20,12 +33,20 @@ impl Hero {
         self.effects.iter().any(|&(effect, _)| effect == wanted)
     }
 
+    pub(super) fn is_out_of_ammo(&self) -> bool {
+        self.max_ammo > 0 && self.ammo == 0
+    }
+
+    pub(super) fn has_free_slot(&self) -> bool {
+        self.items.contains(&None)
+    }
+
     pub fn has_room_for(&self, loot: Loot) -> bool {
         match loot {
             Loot::Coal => self.coal < self.max_coal(),
             Loot::Ore => true,
             Loot::Key => !self.has_key,
-            Loot::Item(_) => self.items.contains(&None),
+            Loot::Item(_) => self.has_free_slot(),
         }
     }
 

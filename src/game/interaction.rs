@@ -33,14 +33,12 @@ pub fn interaction(view: &View, seat: SeatId) -> Option<Interaction> {
 fn at_cart(view: &View, me: &Hero) -> Option<Interaction> {
     let cart = &view.cart;
     // A leader who is away, fallen or idle must not hold the crew up.
-    let leader = view.progress.leader.and_then(|seat| view.hero(seat));
-    let leads = leader.is_none_or(|leader| leader.seat == me.seat || !leader.can_act() || !leader.control.is_present());
-    let is_dented = u32::from(cart.health) < u32::from(cart.segment_health) * u32::from(cart.segments);
+    let leads = view.leader().is_none_or(|leader| leader.seat == me.seat || !leader.can_help());
     match view.progress.objective {
         Objective::ChooseTrack => Some(Interaction::SwitchTrack),
         Objective::StartExtraction if leads || cart.stalled => Some(Interaction::StartExtraction),
-        _ if !cart.stash.is_empty() && me.items.contains(&None) => Some(Interaction::TakeStash),
-        _ if is_dented && cart.coal_percent >= REPAIR_NEEDS_COAL_PERCENT => Some(Interaction::Repair),
+        _ if !cart.stash.is_empty() && me.has_free_slot() => Some(Interaction::TakeStash),
+        _ if cart.damage() > 0 && cart.coal_percent >= REPAIR_NEEDS_COAL_PERCENT => Some(Interaction::Repair),
         _ => None,
     }
 }

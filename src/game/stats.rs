@@ -83,7 +83,7 @@ impl Hero {
     }
 
     pub(super) fn weapon(&self) -> Weapon {
-        if self.max_ammo > 0 && self.ammo == 0 { FISTS } else { self.class.weapon() }
+        if self.is_out_of_ammo() { FISTS } else { self.class.weapon() }
     }
 
     pub(super) fn sharpened(&self, damage: u32) -> u32 {

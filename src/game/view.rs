@@ -31,6 +31,10 @@ impl View {
     pub fn hero(&self, seat: SeatId) -> Option<&Hero> {
         self.heroes.iter().find(|hero| hero.seat == seat)
     }
+
+    pub fn leader(&self) -> Option<&Hero> {
+        self.hero(self.progress.leader?)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -221,8 +221,7 @@ impl Examiner<'_, '_> {
             Check::Moved(range) => within(*range, hero()?.pos.steps_to(self.marked_hero(player)?.1.pos)),
             Check::FromCart(range) => within(*range, hero()?.pos.steps_to(still.view.cart.pos)),
             Check::FromLeader(range) => {
-                let others = still.view.progress.leader.and_then(|leader| still.view.hero(leader));
-                within(*range, hero()?.pos.steps_to(others.ok_or("nobody leads")?.pos))
+                within(*range, hero()?.pos.steps_to(still.view.leader().ok_or("nobody leads")?.pos))
             }
             Check::Unchanged(facet) => {
                 let (then, earlier) = self.marked_hero(player)?;

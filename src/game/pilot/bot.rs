@@ -74,7 +74,7 @@ fn has_noticed(view: &View, me: &Hero, warning: &Warning) -> bool {
 /// An enemy worth a few steps: one at the cart, one that keeps its distance, or the boss.
 fn quarry(view: &View, me: &Hero) -> Option<Goal> {
     let weapon = me.weapon();
-    if me.max_ammo > 0 && me.ammo == 0 {
+    if me.is_out_of_ammo() {
         return None;
     }
     let is_fit = me.health_percent() >= 35;

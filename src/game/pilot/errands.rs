@@ -33,7 +33,7 @@ pub fn turn(view: &View, me: &Hero) -> usize {
 }
 
 fn hands(view: &View) -> impl Iterator<Item = &Hero> {
-    view.heroes.iter().filter(|hero| hero.can_act() && hero.control.is_present())
+    view.heroes.iter().filter(|hero| hero.can_help())
 }
 
 /// A lever belongs to whoever stands at it, a player before a bot. The rest are dealt out in turn.

@@ -38,8 +38,7 @@ impl Rescuer {
                     && enemies_within(view, mate.pos, 5).count() <= HOPELESS
                     && (mate.pos.is_within(RESCUE_RADIUS, view.cart.pos) || mate.pos.is_within(WITH_THE_CREW, me.pos))
         };
-        let in_trouble =
-            |mate: &&Hero| (mate.is_down() || matches!(mate.life, Life::Pinned { .. })) && is_worth_it(mate);
+        let in_trouble = |mate: &&Hero| (mate.is_down() || mate.is_pinned()) && is_worth_it(mate);
         let mate = view.heroes.iter().filter(in_trouble).min_by_key(|mate| mate.pos.distance_squared(me.pos))?;
         let gap = |hero: &Hero| (hero.pos.distance_squared(mate.pos), hero.seat);
         // A player may not come, so they do not count as the help that is already on its way.

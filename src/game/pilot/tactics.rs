@@ -3,8 +3,8 @@
 use super::enemies_within;
 use super::errands::turn;
 use crate::game::{
-    Ability, AbilitySlot, Action, Control, Enemy, Hero, Interaction, Item, Lesson, Life, ORE_FOR_SECOND_UPGRADE,
-    Objective, REACH, Upgrade, View,
+    Ability, AbilitySlot, Action, Control, Enemy, Hero, Interaction, Item, Lesson, ORE_FOR_SECOND_UPGRADE, Objective,
+    REACH, Upgrade, View,
 };
 
 /// An elite counts as a pack.
@@ -28,9 +28,7 @@ pub fn ability(view: &View, me: &Hero) -> Option<Action> {
     let is_timely = |ability| match ability {
         _ if is_learning(view, me, Lesson::Ability) => true,
         Ability::Shield => around(2) >= 3,
-        Ability::Taunt => {
-            mates(8).any(|mate| matches!(mate.life, Life::Pinned { .. })) || around(6) >= 5 && me.health_percent() > 50
-        }
+        Ability::Taunt => mates(8).any(|mate| mate.is_pinned()) || around(6) >= 5 && me.health_percent() > 50,
         Ability::Dash => around(1) >= 2,
         Ability::Flare => menace_at_target(view, me, 5) >= 3,
         Ability::Charge => menace_at_target(view, me, 2) >= 3,
@@ -48,7 +46,7 @@ pub fn item(view: &View, me: &Hero) -> Option<Action> {
         Item::Bandage => me.health_percent() < 40,
         Item::Firebomb => menace_at_target(view, me, 3) >= 6,
         Item::Tonic => menace(enemies_within(view, me.pos, 6)) >= 7 || is_learning(view, me, Lesson::Item),
-        Item::Patch => cart.max_health().saturating_sub(cart.health) >= 110 && me.pos.is_within(REACH, cart.pos),
+        Item::Patch => cart.damage() >= 110 && me.pos.is_within(REACH, cart.pos),
     };
     me.items.iter().position(|slot| slot.is_some_and(is_timely)).map(|slot| Action::UseItem(slot as u8))
 }
@@ -57,8 +55,8 @@ pub fn item(view: &View, me: &Hero) -> Option<Action> {
 pub fn accepts(view: &View, me: &Hero, offered: Interaction) -> bool {
     let is_quiet = |radius| enemies_within(view, me.pos, radius).next().is_none();
     // The crew's choices are a player's to make, while one is there.
-    let decides = || match view.progress.leader.and_then(|seat| view.hero(seat)) {
-        Some(leader) if leader.can_act() && leader.control.is_present() => leader.seat == me.seat,
+    let decides = || match view.leader() {
+        Some(leader) if leader.can_help() => leader.seat == me.seat,
         _ => turn(view, me) == 0 || me.control == Control::Player,
     };
     match offered {
@@ -68,7 +66,7 @@ pub fn accepts(view: &View, me: &Hero, offered: Interaction) -> bool {
         Interaction::ClearRubble => is_quiet(3) && view.progress.objective == Objective::ClearRail,
         Interaction::Repair => {
             let is_in_hand = view.heroes.iter().any(|mate| mate.task.is_some_and(|task| task.doing == offered));
-            is_quiet(5) && !is_in_hand && view.cart.max_health().saturating_sub(view.cart.health) >= 40
+            is_quiet(5) && !is_in_hand && view.cart.damage() >= 40
         }
         Interaction::SwitchTrack => {
             let is_worn = me.health_percent() < 60 || view.cart.segments < 3;

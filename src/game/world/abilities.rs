@@ -4,8 +4,8 @@ use super::World;
 use super::strikes::Blow;
 use crate::game::movement::Ground;
 use crate::game::{
-    Ability, AbilitySlot, Area, Deed, Effect, FixtureKind, Hero, Item, Lesson, Life, Loot, Pos, REACH, ShotKind,
-    Upgrade, line_of_sight, seconds,
+    Ability, AbilitySlot, Area, Deed, Effect, FixtureKind, Hero, Item, Lesson, Loot, Pos, REACH, ShotKind, Upgrade,
+    line_of_sight, seconds,
 };
 
 const AURA: u8 = 5;
@@ -61,7 +61,7 @@ impl World {
         self.affect(h, Effect::Taunting, seconds(5));
         for mate in 0..self.scene.heroes.len() {
             let hero = &self.scene.heroes[mate];
-            if matches!(hero.life, Life::Pinned { .. }) && hero.pos.is_within(TAUNT_RADIUS, pos) {
+            if hero.is_pinned() && hero.pos.is_within(TAUNT_RADIUS, pos) {
                 self.unpin(mate, Some(seat));
             }
         }
@@ -94,7 +94,7 @@ impl World {
                 hero.ability_ready_at = [now; 2];
                 self.affect(h, Effect::Hasted, seconds(8));
             }
-            (Item::Patch, _) if cart.health < cart.max_health() && pos.is_within(REACH + 1, cart.pos) => {
+            (Item::Patch, _) if cart.damage() > 0 && pos.is_within(REACH + 1, cart.pos) => {
                 self.scene.cart.mend(150);
             }
             (Item::Firebomb, Some(f)) => {

@@ -7,7 +7,7 @@ use super::director::MERCY_FOR_A_SEGMENT;
 use crate::game::{Cart, Deed, FixtureKind, GameTime, Hero, Lesson, Phase, Pos, REACH, Upgrade, seconds};
 
 const SEGMENT_HEALTH: u16 = 200;
-const SEGMENTS: u8 = 3;
+pub const SEGMENTS: u8 = 3;
 /// The fire is measured in the ticks that it has left to burn.
 pub const FIRE_PER_PERCENT: u32 = 38;
 const FULL_FIRE: u32 = 100 * FIRE_PER_PERCENT;
@@ -78,6 +78,11 @@ impl Cart {
         self.segment_health.saturating_mul(self.segments.into())
     }
 
+    /// What there is to repair.
+    pub(in crate::game) fn damage(&self) -> u16 {
+        self.max_health().saturating_sub(self.health)
+    }
+
     pub(super) fn mend(&mut self, amount: u16) {
         self.health = self.health.saturating_add(amount).min(self.max_health());
     }
@@ -135,7 +140,7 @@ impl World {
 
     fn cart_speed(&self) -> u32 {
         let cart = &self.scene.cart;
-        let pushes = |hero: &&Hero| hero.can_act() && hero.control.is_present() && hero.pos.is_within(REACH, cart.pos);
+        let pushes = |hero: &&Hero| hero.can_help() && hero.pos.is_within(REACH, cart.pos);
         let shoulders: u32 =
             self.scene.heroes.iter().filter(pushes).map(|hero| 1 + u32::from(hero.rank(Upgrade::Shoulder))).sum();
         let waits = cart.leaves_at.is_some() || self.lesson().is_some();

@@ -72,8 +72,7 @@ impl World {
 
     /// Takes a hero out of the run, and puts their gear on the cart.
     pub fn retire(&mut self, seat: SeatId) {
-        let is_in_run = |hero: &Hero| hero.whereabouts != Whereabouts::Retired;
-        let Some(h) = self.find(seat).filter(|&h| is_in_run(&self.scene.heroes[h])) else { return };
+        let Some(h) = self.find(seat).filter(|&h| !self.scene.heroes[h].is_retired()) else { return };
         self.unpin(h, None);
         let items = std::mem::take(&mut self.scene.heroes[h].items);
         self.scene.cart.stash.extend(items.into_iter().flatten());
@@ -85,7 +84,7 @@ impl World {
     /// Brings a withdrawn or retired hero back beside the leader, in the state that they left in.
     pub fn reenter(&mut self, seat: SeatId) {
         let Some(h) = self.find(seat).filter(|&h| !self.scene.heroes[h].is_on_map()) else { return };
-        let leader = self.scene.progress.leader.and_then(|leader| self.hero(leader)).filter(|leader| leader.can_act());
+        let leader = self.scene.leader().filter(|leader| leader.can_act());
         let pos = self.spot_beside(leader.map_or(self.scene.cart.pos, |leader| leader.pos));
         let hero = &mut self.scene.heroes[h];
         (hero.whereabouts, hero.pos) = (Whereabouts::OnMap, pos);
@@ -112,7 +111,7 @@ impl World {
 
     /// Those who count when enemies are scaled. Absence changes nothing, so it does not pay.
     pub(super) fn crew_size(&self) -> usize {
-        self.scene.heroes.iter().filter(|hero| hero.whereabouts != Whereabouts::Retired).count()
+        self.scene.heroes.iter().filter(|hero| !hero.is_retired()).count()
     }
 
     /// A free, safe tile next to `centre`, or failing that `centre`.

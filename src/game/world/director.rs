@@ -7,7 +7,7 @@ use super::cart::LOW_COAL_PERCENT;
 use super::foes::{Foe, MAX_FOES};
 use crate::game::movement::Ground;
 use crate::game::stats::crew_percent;
-use crate::game::{Deed, EnemyKind, GameTime, Hero, Life, Phase, Pos, Whereabouts, line_of_sight, seconds};
+use crate::game::{Deed, EnemyKind, GameTime, Hero, Life, Phase, Pos, line_of_sight, seconds};
 
 /// Recent damage for each member of the crew at which a build-up is called off.
 const STRAIN_LIMIT: u32 = 45;
@@ -154,7 +154,7 @@ impl World {
     /// What the crew can take, against a fresh crew of four. The hurt, the dead and the far-flung count
     /// for less, but never so much less that being so pays. Withdrawing changes nothing.
     fn strength_percent(&self) -> u32 {
-        let crew = self.scene.heroes.iter().filter(|hero| hero.whereabouts != Whereabouts::Retired);
+        let crew = self.scene.heroes.iter().filter(|hero| !hero.is_retired());
         let is_escort = |hero: &&Hero| {
             hero.life != Life::Dead && (!hero.is_on_map() || hero.pos.is_within(ESCORT_RADIUS, self.scene.cart.pos))
         };

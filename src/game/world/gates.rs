@@ -71,7 +71,7 @@ impl World {
 
     fn spring_levers(&mut self, levers: usize) {
         let now = self.now();
-        let hands = self.scene.heroes.iter().filter(|hero| hero.can_act() && hero.control.is_present());
+        let hands = self.scene.heroes.iter().filter(|hero| hero.can_help());
         let stay_down = hands.clone().count() < levers || self.scene.cart.stalled;
         self.gateway.held.retain_mut(|(id, springs_at)| {
             let Some(lever) = self.scene.fixtures.iter_mut().find(|lever| lever.id == *id) else { return false };

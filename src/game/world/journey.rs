@@ -6,7 +6,7 @@ use super::World;
 use super::dormant::Thing;
 use crate::game::map::Site;
 use crate::game::{
-    Deed, EnemyKind, Fixture, FixtureKind, Hero, Life, Loot, Outcome, Phase, Pickup, Pos, Upgrade, Whereabouts, seconds,
+    Deed, EnemyKind, Fixture, FixtureKind, Hero, Life, Loot, Outcome, Phase, Pickup, Pos, Upgrade, seconds,
 };
 
 /// A crew that brings this much ore to a camp is offered a second upgrade each.
@@ -136,7 +136,7 @@ impl World {
         let ore = std::mem::take(&mut self.scene.cart.ore);
         self.scene.progress.ore_banked = self.scene.progress.ore_banked.saturating_add(ore);
         let share = ore / self.crew_size().max(1) as u32;
-        for hero in self.scene.heroes.iter_mut().filter(|hero| hero.whereabouts != Whereabouts::Retired) {
+        for hero in self.scene.heroes.iter_mut().filter(|hero| !hero.is_retired()) {
             hero.tally.share = hero.tally.share.saturating_add(share);
         }
         ore
@@ -184,7 +184,7 @@ impl World {
 
     pub(super) fn judge(&mut self) {
         let can_go_on = |hero: &Hero| match hero.life {
-            _ if hero.whereabouts == Whereabouts::Retired => false,
+            _ if hero.is_retired() => false,
             Life::Standing | Life::Pinned { .. } => true,
             Life::Down { .. } => hero.self_revives > 0,
             Life::Dead => false,

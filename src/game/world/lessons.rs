@@ -54,7 +54,7 @@ impl World {
             }
             // The one item that can be used at any time.
             Lesson::Item => {
-                for hero in self.scene.heroes.iter_mut().filter(|hero| hero.can_act() && hero.items.contains(&None)) {
+                for hero in self.scene.heroes.iter_mut().filter(|hero| hero.can_act() && hero.has_free_slot()) {
                     hero.pocket(Item::Tonic);
                     self.ledger.issue(Loot::Item(Item::Tonic));
                 }

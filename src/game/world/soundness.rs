@@ -1,6 +1,7 @@
 //! Checking a world that came from a file.
 
 use super::World;
+use super::cart::SEGMENTS;
 use super::foes::MAX_FOES;
 use crate::game::{Area, Pos};
 
@@ -19,7 +20,7 @@ impl World {
         self.maps.len() == usize::from(scene.progress.maps)
             && self.haul.route.get(usize::from(scene.cart.metres)) == Some(&scene.cart.pos)
             && scene.heroes.is_sorted_by(|a, b| a.seat < b.seat)
-            && scene.cart.segments <= 3
+            && scene.cart.segments <= SEGMENTS
             && self.foes.len() <= 2 * MAX_FOES
             && creatures.chain(lane_ends).chain(self.haul.route.iter().copied()).all(is_on_map)
     }

@@ -184,7 +184,7 @@ impl World {
             }
             Staging::Give { who, item: Spelt(item) } => {
                 let h = self.cast(who)?;
-                require(self.scene.heroes[h].items.contains(&None), "that hero's slots are full")?;
+                require(self.scene.heroes[h].has_free_slot(), "that hero's slots are full")?;
                 self.scene.heroes[h].pocket(item);
                 self.ledger.issue(Loot::Item(item));
             }

@@ -74,7 +74,7 @@ impl World {
                 }
             }
             Interaction::TakeStash => {
-                while self.scene.heroes[h].items.contains(&None)
+                while self.scene.heroes[h].has_free_slot()
                     && let Some(item) = self.scene.cart.stash.pop()
                 {
                     self.scene.heroes[h].pocket(item);
@@ -84,7 +84,7 @@ impl World {
             Interaction::StartExtraction if self.phase() == Phase::Hauling => {
                 self.begin_extraction(Some(h));
             }
-            Interaction::Repair if self.scene.cart.health < self.scene.cart.max_health() => {
+            Interaction::Repair if self.scene.cart.damage() > 0 => {
                 self.scene.cart.mend(REPAIR_HEALTH * (1 + self.scene.heroes[h].rank(Upgrade::Shoulder)));
                 self.haul.burn(REPAIR_COAL_PERCENT * FIRE_PER_PERCENT);
                 self.practise(h, Lesson::Repair);

@@ -62,12 +62,12 @@ impl<'a> Ground<'a> {
         first
     }
 
-    /// The quickest way to a tile at most `slack` steps from `to`, beginning with `from`.
-    pub fn route(&self, from: Pos, to: Pos, slack: u16) -> Option<Vec<Pos>> {
-        self.route_within(from, to, slack, SEARCH_TILES)
+    /// The quickest way to `to`, or next to it if it is blocked, beginning with `from`.
+    pub fn route(&self, from: Pos, to: Pos) -> Option<Vec<Pos>> {
+        self.route_within(from, to, u16::from(!self.is_open(to)), SEARCH_TILES)
     }
 
-    /// The same, giving up after looking at `budget` tiles.
+    /// The quickest way to within `slack` steps of `to`, giving up after looking at `budget` tiles.
     pub fn route_within(&self, from: Pos, to: Pos, slack: u16, mut budget: u32) -> Option<Vec<Pos>> {
         let onward = |&pos: &Pos| {
             budget = budget.saturating_sub(1);
@@ -117,6 +117,5 @@ pub(super) fn stride(straight_ticks: u8, terrain: &Terrain, from: Pos, dir: Dir)
 /// The first step of the way to `to`, round embers where it can. `None` on arrival, or with no way.
 pub fn route_step(terrain: &Terrain, view: &View, from: Pos, to: Pos) -> Option<Dir> {
     let ground = Ground::new(terrain, &view.fixtures);
-    let slack = u16::from(!ground.is_open(to));
-    ground.beeline(from, to).or_else(|| from.dir_to(*ground.route(from, to, slack)?.get(1)?))
+    ground.beeline(from, to).or_else(|| from.dir_to(*ground.route(from, to)?.get(1)?))
 }

@@ -62,10 +62,9 @@ impl Rail {
         self.0.iter().filter_map(|leg| if let Leg::Tile(pos) = leg { Some(*pos) } else { None })
     }
 
-    /// Each junction, with the length of its short track.
-    pub fn junctions(&self) -> impl Iterator<Item = (Pos, usize)> {
+    pub fn junctions(&self) -> impl Iterator<Item = Pos> {
         self.0.iter().filter_map(|leg| match leg {
-            Leg::Fork { junction, short, .. } => Some((*junction, short.len())),
+            Leg::Fork { junction, .. } => Some(*junction),
             Leg::Tile(_) => None,
         })
     }

@@ -91,7 +91,7 @@ impl Legs {
         if now < self.rests_until {
             return None;
         }
-        let Some(route) = ground.route(from, to, u16::from(!ground.is_open(to))) else {
+        let Some(route) = ground.route(from, to) else {
             self.rests_until = now + seconds(2);
             return None;
         };

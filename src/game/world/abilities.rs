@@ -2,7 +2,6 @@
 
 use super::World;
 use super::strikes::Blow;
-use crate::game::movement::Ground;
 use crate::game::{
     Ability, AbilitySlot, Area, Deed, Effect, FixtureKind, Hero, Item, Lesson, Loot, Pos, REACH, ShotKind, Upgrade,
     line_of_sight, seconds,
@@ -69,7 +68,7 @@ impl World {
 
     fn dash(&mut self, h: usize) {
         let hero = &self.scene.heroes[h];
-        let ground = Ground::new(self.terrain(), &self.scene.fixtures);
+        let ground = self.ground();
         let onward = |&pos: &Pos| ground.allows(pos, hero.facing).then(|| pos.toward(hero.facing));
         let path: Vec<_> = std::iter::successors(Some(hero.pos), onward).take(DASH_TILES + 1).collect();
         let (from, to, seat, damage) = (hero.pos, path[path.len() - 1], hero.seat, hero.sharpened(26));

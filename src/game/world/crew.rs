@@ -4,7 +4,6 @@ use strum::IntoEnumIterator;
 
 use super::World;
 use super::heroes::Body;
-use crate::game::movement::Ground;
 use crate::game::{
     Class, Control, Deed, Dir, GameTime, Hero, Interaction, Item, Life, Loot, Phase, Pos, SeatId, Tally, Whereabouts,
 };
@@ -116,7 +115,7 @@ impl World {
 
     /// A free, safe tile next to `centre`, or failing that `centre`.
     pub(super) fn spot_beside(&self, centre: Pos) -> Pos {
-        let ground = Ground::new(self.terrain(), &self.scene.fixtures);
+        let ground = self.ground();
         let is_free = |pos: &Pos| !self.scene.heroes.iter().any(|hero| hero.is_on_map() && hero.pos == *pos);
         let open = Dir::ALL.into_iter().filter_map(|dir| ground.beeline(centre, centre.toward(dir)));
         open.map(|dir| centre.toward(dir)).find(is_free).unwrap_or(centre)

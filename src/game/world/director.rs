@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 use super::World;
 use super::cart::LOW_COAL_PERCENT;
 use super::foes::{Foe, MAX_FOES};
-use crate::game::movement::Ground;
 use crate::game::stats::crew_percent;
 use crate::game::{Deed, EnemyKind, GameTime, Hero, Life, Phase, Pos, line_of_sight, seconds};
 
@@ -215,7 +214,7 @@ impl World {
         for _ in 0..count {
             let kind = if self.dice.chance(16) { EnemyKind::Spitter } else { EnemyKind::Crawler };
             let scattered = self.dice.near(lair, 2);
-            let is_joined = Ground::new(self.terrain(), &self.scene.fixtures).beeline(lair, scattered).is_some();
+            let is_joined = self.ground().beeline(lair, scattered).is_some();
             self.spawn(kind, if is_joined { scattered } else { lair });
         }
     }
@@ -225,7 +224,7 @@ impl World {
         let Some(prey) = self.pick_hero(|world, pos| world.is_dark(pos)) else { return };
         for _ in 0..12 {
             let lair = self.dice.near(prey, 10);
-            let ground = Ground::new(self.terrain(), &self.scene.fixtures);
+            let ground = self.ground();
             if lair.steps_to(prey) >= 6 && ground.is_open(lair) && ground.beeline(lair, prey).is_some() {
                 let count = self.head_count(2).min(3);
                 return self.release(lair, count);

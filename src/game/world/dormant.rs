@@ -24,6 +24,10 @@ pub enum Thing {
 }
 
 impl Thing {
+    fn pickup(&self) -> Option<&Pickup> {
+        if let Self::Pickup(pickup) = self { Some(pickup) } else { None }
+    }
+
     fn pos(&self) -> Pos {
         match *self {
             Self::Pickup(Pickup { pos, .. }) | Self::Fixture(Fixture { pos, .. }) | Self::Nest(pos) => pos,
@@ -51,15 +55,12 @@ impl Dormant {
     }
 
     pub fn pickups(&self) -> impl Iterator<Item = &Pickup> {
-        self.0
-            .values()
-            .flatten()
-            .filter_map(|thing| if let Thing::Pickup(pickup) = thing { Some(pickup) } else { None })
+        self.0.values().flatten().filter_map(Thing::pickup)
     }
 
     pub fn pickups_near(&self, centre: Pos, reach: u16) -> impl Iterator<Item = &Pickup> {
         let things = columns(centre, reach).flat_map(|cells| self.0.range(cells)).flat_map(|(_, things)| things);
-        things.filter_map(|thing| if let Thing::Pickup(pickup) = thing { Some(pickup) } else { None })
+        things.filter_map(Thing::pickup)
     }
 
     pub fn take(&mut self, centre: Pos, reach: u16, wanted: impl Fn(&Thing) -> bool) -> Vec<Thing> {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::World;
-use crate::game::movement::{Ground, stride};
+use crate::game::movement::stride;
 use crate::game::pilot::{Autopilot, Bot};
 use crate::game::{Action, Control, Dir, EnemyKind, EntityId, GameTime, Input, Lesson, SeatId};
 
@@ -83,7 +83,7 @@ impl World {
         if !hero.can_act() || now < self.bodies[seat].step_at {
             return;
         }
-        let to = Ground::new(self.terrain(), &self.scene.fixtures).walk(from, dir);
+        let to = self.ground().walk(from, dir);
         if to != from {
             let credit = if hero.control == Control::Player { STRIDE_CREDIT * u32::from(hero.step_ticks) } else { 0 };
             let began = self.bodies[seat].step_at.max(GameTime(now.0.saturating_sub(credit)));

@@ -55,7 +55,7 @@ impl World {
             gate.bars.iter().for_each(|&bar| self.install(FixtureKind::Gate { lock: gate.lock, open: false }, bar));
         }
         layout.checkpoints.iter().for_each(|&(pos, _)| self.install(FixtureKind::Checkpoint { passed: false }, pos));
-        layout.rail.junctions().for_each(|(pos, _)| self.install(FixtureKind::Switch { long_way: false }, pos));
+        layout.rail.junctions().for_each(|pos| self.install(FixtureKind::Switch { long_way: false }, pos));
         layout.rail.main_line().last().into_iter().for_each(|pos| self.install(FixtureKind::Lift, pos));
         self.arm_gate(0);
         self.gather_at_cart();

@@ -46,6 +46,7 @@ use self::passing::Passing;
 pub use self::staging::{Place, Staging, StagingError};
 use self::strikes::Strike;
 use super::dice::Dice;
+use super::movement::Ground;
 use super::{
     Cart, Deed, Difficulty, EntityId, GameEvent, GameTime, Hero, Input, MAX_SEATS, Map, Objective, Phase, Progress,
     SeatId, Terrain, View,
@@ -200,6 +201,10 @@ impl World {
 
     fn map(&self) -> &Map {
         &self.maps[usize::from(self.map_index())]
+    }
+
+    fn ground(&self) -> Ground<'_> {
+        Ground::new(self.terrain(), &self.scene.fixtures)
     }
 
     fn find(&self, seat: SeatId) -> Option<usize> {

@@ -4,7 +4,6 @@ use serde::{Deserialize, Serialize};
 
 use super::World;
 use super::strikes::Blow;
-use crate::game::movement::Ground;
 use crate::game::{
     Area, Effect, EnemyKind, FixtureKind, Harm, Item, Life, Loot, Outcome, Phase, Pos, SeatId, Spelt, seconds,
 };
@@ -258,7 +257,7 @@ impl World {
             Place::Dark => self.lair(None).ok_or(StagingError::Impossible("there is no room round the cart")),
             Place::Beside(mate) => Ok(self.spot_beside(self.scene.heroes[self.cast(mate)?].pos)),
             Place::Tile(pos) => {
-                let is_open = Ground::new(self.terrain(), &self.scene.fixtures).is_open(pos);
+                let is_open = self.ground().is_open(pos);
                 require(is_open, "nobody can stand on that tile").map(|()| pos)
             }
         }
@@ -266,7 +265,7 @@ impl World {
 
     fn spot_near(&mut self, centre: Pos, radius: u8) -> Pos {
         let tries: Vec<_> = (0..20).map(|_| self.dice.near(centre, radius)).collect();
-        let ground = Ground::new(self.terrain(), &self.scene.fixtures);
+        let ground = self.ground();
         let reachable = tries.into_iter().filter(|&pos| ground.beeline(centre, pos).is_some());
         reachable.max_by_key(|pos| pos.steps_to(centre)).unwrap_or(centre)
     }

@@ -23,9 +23,13 @@ impl World {
         let cooldown = (0..hero.rank(Upgrade::Focus)).fold(ability.cooldown_ticks(), |ticks, _| ticks * 3 / 4);
         let Hero { pos, seat, .. } = *hero;
         match ability {
-            Ability::Shield => self.near(pos).into_iter().for_each(|h| self.affect(h, Effect::Shielded, seconds(4))),
-            Ability::Haste => self.near(pos).into_iter().for_each(|h| self.affect(h, Effect::Hasted, seconds(6))),
-            Ability::Heal => self.near(pos).into_iter().for_each(|h| self.scene.heroes[h].heal(18)),
+            Ability::Shield => {
+                self.heroes_in_aura(pos).into_iter().for_each(|h| self.affect(h, Effect::Shielded, seconds(4)))
+            }
+            Ability::Haste => {
+                self.heroes_in_aura(pos).into_iter().for_each(|h| self.affect(h, Effect::Hasted, seconds(6)))
+            }
+            Ability::Heal => self.heroes_in_aura(pos).into_iter().for_each(|h| self.scene.heroes[h].heal(18)),
             Ability::Taunt => self.taunt(h),
             Ability::Dash => self.dash(h),
             Ability::Flare => {
@@ -43,7 +47,7 @@ impl World {
         self.practise(h, Lesson::Ability);
     }
 
-    fn near(&self, pos: Pos) -> Vec<usize> {
+    fn heroes_in_aura(&self, pos: Pos) -> Vec<usize> {
         let is_reached = |hero: &Hero| hero.is_on_map() && hero.health > 0 && hero.pos.is_within(AURA, pos);
         (0..self.scene.heroes.len()).filter(|&h| is_reached(&self.scene.heroes[h])).collect()
     }

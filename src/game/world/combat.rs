@@ -24,7 +24,7 @@ impl World {
             let target = self.aim(h);
             self.scene.heroes[h].target = target.map(|f| self.foes[f].id);
             if is_ready && let Some(f) = target {
-                self.fire(h, f);
+                self.use_weapon(h, f);
             }
         }
     }
@@ -62,7 +62,7 @@ impl World {
         (self.bodies[seat.index()].chosen, self.scene.heroes[h].target) = (next, next);
     }
 
-    fn fire(&mut self, h: usize, marked: usize) {
+    fn use_weapon(&mut self, h: usize, marked: usize) {
         let hero = &self.scene.heroes[h];
         let (weapon, from, seat) = (hero.weapon(), hero.pos, hero.seat);
         let holds_fire = hero.control == Control::Autopilot && self.foes[marked].victim().is_none();
@@ -103,8 +103,10 @@ impl World {
         }
         let grip_broke = foe.suffer(damage, now);
         let (kind, pos, is_dead) = (foe.kind, foe.pos, !foe.is_alive());
-        if let Some(victim) = foe.victim().filter(|_| grip_broke || is_dead) {
-            self.find(victim).into_iter().for_each(|h| self.unpin(h, by.filter(|&by| by != victim)));
+        if let Some(victim) = foe.victim().filter(|_| grip_broke || is_dead)
+            && let Some(h) = self.find(victim)
+        {
+            self.unpin(h, by.filter(|&by| by != victim));
         }
         if is_dead {
             self.leave_remains(kind, pos);

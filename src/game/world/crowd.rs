@@ -4,7 +4,7 @@ use super::World;
 use crate::game::{Dir, EnemyKind, Phase, Pos, seconds};
 
 /// How far from the cart the crowd mills: within its light.
-const REACH: u8 = 8;
+const CROWD_RADIUS: u8 = 8;
 
 impl World {
     /// Keeps `count` crawlers in the cart's light and moves `moving` of them. They can be killed, and never attack.
@@ -13,7 +13,7 @@ impl World {
             return;
         }
         for _ in 0..count * 4 {
-            let pos = self.dice.near(self.scene.cart.pos, REACH);
+            let pos = self.dice.near(self.scene.cart.pos, CROWD_RADIUS);
             if self.foes.len() < count && self.has_room_at(pos) {
                 self.spawn(EnemyKind::Crawler, pos);
             }
@@ -30,7 +30,7 @@ impl World {
             // One that the cart has left behind is replaced.
             match self.dice.pick(&ways) {
                 Some(pos) => self.foes[f].pos = pos,
-                None if !self.foes[f].pos.is_within(REACH, self.scene.cart.pos) => {
+                None if !self.foes[f].pos.is_within(CROWD_RADIUS, self.scene.cart.pos) => {
                     _ = self.foes[f].suffer(u32::MAX / 2, now)
                 }
                 None => {}
@@ -39,7 +39,7 @@ impl World {
     }
 
     fn has_room_at(&self, pos: Pos) -> bool {
-        pos.is_within(REACH, self.scene.cart.pos)
+        pos.is_within(CROWD_RADIUS, self.scene.cart.pos)
             && self.terrain().tile(pos).is_walkable()
             && self.foes.iter().all(|foe| foe.pos != pos)
     }

@@ -98,7 +98,9 @@ impl World {
         self.dismiss_the_lost();
         if now >= self.director.hazard_at {
             self.director.hazard_at = now + self.dice.between(seconds(12), seconds(22));
-            self.pick_hero(|_, _| true).into_iter().for_each(|pos| self.loose_hazard(pos));
+            if let Some(pos) = self.pick_hero(|_, _| true) {
+                self.loose_hazard(pos);
+            }
         }
         if self.every(seconds(7)) {
             self.stalk();
@@ -169,7 +171,9 @@ impl World {
         if self.now() >= self.director.pack_at {
             self.director.pack_at = self.now() + seconds(interval_seconds);
             let count = self.head_count(PACK);
-            self.lair(None).into_iter().for_each(|lair| self.release(lair, count));
+            if let Some(lair) = self.lair(None) {
+                self.release(lair, count);
+            }
         }
     }
 
@@ -180,7 +184,9 @@ impl World {
         let usual = self.dice.between(WAVE * 3 / 4, WAVE * 5 / 4);
         let count = self.head_count(usual);
         self.release(lair, count - count / 3);
-        self.lair(None).into_iter().for_each(|flank| self.release(flank, count / 3));
+        if let Some(flank) = self.lair(None) {
+            self.release(flank, count / 3);
+        }
         let map = self.map().clone();
         let elites = &map.layout().elites;
         // The first wave of a run is a plain one, and later maps sometimes send two.
@@ -206,7 +212,9 @@ impl World {
             return;
         }
         for kind in kinds.take(MAX_FOES) {
-            self.lair(Some(false)).into_iter().for_each(|lair| _ = self.spawn(kind, lair));
+            if let Some(lair) = self.lair(Some(false)) {
+                self.spawn(kind, lair);
+            }
         }
     }
 

@@ -56,7 +56,9 @@ impl World {
         }
         layout.checkpoints.iter().for_each(|&(pos, _)| self.install(FixtureKind::Checkpoint { passed: false }, pos));
         layout.rail.junctions().for_each(|pos| self.install(FixtureKind::Switch { long_way: false }, pos));
-        layout.rail.main_line().last().into_iter().for_each(|pos| self.install(FixtureKind::Lift, pos));
+        if let Some(end) = layout.rail.main_line().last() {
+            self.install(FixtureKind::Lift, end);
+        }
         self.arm_gate(0);
         self.gather_at_cart();
         self.publish();

@@ -143,7 +143,9 @@ impl World {
             }
             (Blow::Pounce { .. }, Area::Disc { centre, .. }, Some(f)) => {
                 self.foes[f].pos = centre;
-                caught.into_iter().find(|&h| self.scene.heroes[h].can_act()).into_iter().for_each(|h| self.pin(f, h));
+                if let Some(h) = caught.into_iter().find(|&h| self.scene.heroes[h].can_act()) {
+                    self.pin(f, h);
+                }
             }
             _ => {}
         }

@@ -54,7 +54,11 @@ impl World {
 
     fn finish(&mut self, h: usize, doing: Interaction) {
         match doing {
-            Interaction::Revive { seat } => self.find(seat).into_iter().for_each(|mate| self.revive(mate, Some(h))),
+            Interaction::Revive { seat } => {
+                if let Some(mate) = self.find(seat) {
+                    self.revive(mate, Some(h));
+                }
+            }
             Interaction::SelfRevive => {
                 let hero = &mut self.scene.heroes[h];
                 hero.self_revives = hero.self_revives.saturating_sub(1);

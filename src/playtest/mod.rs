@@ -4,7 +4,8 @@
 //! invariants throughout, whatever the scenario itself expects. The [`swarm`] generates scenarios.
 
 mod examine;
-
+mod opening;
+mod parallel;
 mod performance;
 mod report;
 mod scenario;

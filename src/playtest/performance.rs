@@ -9,14 +9,11 @@ use ratatui::layout::Rect;
 
 use super::examine::{Examiner, Mark, Mismatch};
 use super::report::{Entry, Failure, StepLabel};
-use super::scenario::{Action, Beginning, Check, LinkWord, Player, Scenario, Span, Step, Wait};
+use super::scenario::{Action, Check, Scenario, Span, Step, Wait};
 use super::sim::{Mishap, Sim};
 use super::witness::{Invariant, Violation};
-use crate::game::{Spelt, Staging};
 use crate::protocol::TICK;
 use crate::ui::Theme;
-
-const OPENING_PATIENCE: Span = Span(Duration::from_secs(5));
 
 /// A scenario under way. It can be played at once, or a little at a time for someone who is watching.
 pub struct Performance<'a> {
@@ -68,46 +65,6 @@ impl Scenario {
         let mut performance = Performance::new(self);
         let failure = performance.play_until(Duration::MAX).and_then(Result::err).map(|failure| *failure);
         Outcome { failure, played: performance.sim.now, reached: performance.sim.reached }
-    }
-
-    fn opening(&self) -> Vec<Step> {
-        let step = |text: &str, who: &[Player], when: Option<Check>, action: Option<Action>| Step {
-            line: 0,
-            text: text.to_owned(),
-            who: who.to_vec(),
-            wait: when.map_or(Wait::After(Span::default()), |check| Wait::When {
-                checks: vec![check],
-                within: OPENING_PATIENCE,
-            }),
-            throughout: Vec::new(),
-            actions: action.into_iter().collect(),
-            expect: Vec::new(),
-            optional: false,
-        };
-        let crew: Vec<_> =
-            self.players.iter().filter(|part| !part.late).map(|part| Player(part.name().clone())).collect();
-        let mut steps = vec![step("the host starts", &[], None, Some(Action::StartHost))];
-        // One at a time, so that seats follow the order of the file. Nobody gets ready before all are in.
-        for who in crew.chunks(1) {
-            steps.push(step("a player joins", who, None, Some(Action::Start)));
-            steps.push(step("a player joins", who, Some(Check::Link(Spelt(LinkWord::Live))), None));
-        }
-        if self.begins != Beginning::Lobby && !crew.is_empty() {
-            let calm = (self.begins == Beginning::Calm).then_some(Action::Stage(Staging::Calm));
-            steps.push(step("the run starts", &[], None, calm));
-            steps.push(step("the run starts", &crew, None, Some(Action::Ready)));
-            steps.push(step(
-                "the run starts",
-                &crew,
-                Some(Check::Told(super::scenario::Phrase("entered".into()))),
-                None,
-            ));
-        }
-        for part in &self.players {
-            let who = [Player(part.name().clone())];
-            steps.push(step("play begins", &who, None, Some(Action::Plays(Spelt(part.plays)))));
-        }
-        steps
     }
 }
 

@@ -8,11 +8,11 @@ use std::time::Duration;
 use serde::Serialize;
 
 use self::schedule::Schedule;
+use super::parallel::{OnProgress, in_parallel};
 use super::performance::Outcome;
-use super::study::{OnProgress, in_parallel};
 use super::{Failure, Scenario};
 
-/// Schedules played between looks at how many have failed.
+/// Schedules whose outcomes are held in memory at once.
 const ROUND: u64 = 500;
 const MAX_FAILURES_EXPLAINED: usize = 5;
 

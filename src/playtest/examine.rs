@@ -4,8 +4,8 @@ use std::fmt::Display;
 use std::rc::Rc;
 use std::time::Duration;
 
-use super::scenario::{Check, EventKind, Facet, Message, Phrase, PresenceWord, Range};
-use super::sim::{Counts, Leg, Machine, Side, Sim, link_word};
+use super::scenario::{Check, EventKind, Facet, LinkWord, Message, Phrase, PresenceWord, Range};
+use super::sim::{Counts, Leg, Machine, Side, Sim};
 use super::witness::Still;
 use crate::client::{LinkState, Outage, Seated, Situation};
 use crate::game::{Hero, Phase, Pos, SeatId, TICKS_PER_SECOND};
@@ -132,7 +132,7 @@ impl Examiner<'_, '_> {
         let recap = || self.situation(player)?.recap.as_ref().ok_or("there has been no recap");
         match check {
             Check::Link(wanted) => {
-                same(&*wanted.0.to_string(), machine.situation().map_or("off", |situation| link_word(&situation.link)))
+                same(wanted.0, machine.situation().map_or(LinkWord::Off, |situation| (&situation.link).into()))
             }
             Check::Silence(wanted) => {
                 same(wanted.0, self.outage(player).map_or(NONE, |(outage, _)| outage.cause.into()))
@@ -282,8 +282,7 @@ impl Examiner<'_, '_> {
                 matches!(ToClient::decode(bytes), Ok(ToClient::Frame(it)) if it.tick.is_some() && it.base_age.is_none())
             }
         };
-        let mut traffic = self.sim.traffic.iter();
-        let holds = traffic.any(|(on, whose, to, bytes)| (*on, *whose) == (leg, player) && is_it(*to, bytes));
+        let holds = self.sim.traffic.iter().any(|it| it.leg == leg && it.player == player && is_it(it.to, &it.bytes));
         Ok(Finding { holds, wanted: kind.to_string(), found: if holds { kind.to_string() } else { NONE.to_owned() } })
     }
 
@@ -296,9 +295,9 @@ impl Examiner<'_, '_> {
     }
 
     fn require_sync(&self, player: usize) -> Sight<()> {
-        let require = |holds: bool, otherwise| holds.then_some(()).ok_or(otherwise);
+        let require = |holds: bool, otherwise: &'static str| holds.then_some(()).ok_or(otherwise);
         let link = &self.situation(player)?.link;
-        require(*link == LinkState::Live, link_word(link))?;
+        require(*link == LinkState::Live, LinkWord::from(link).into())?;
         let (still, seat) = self.seat(player)?;
         let is_connected = still.roster.member(seat).is_some_and(|member| member.presence == Presence::Connected);
         require(is_connected && self.sim.server.host().is_some(), "the host does not count them as connected")?;

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use strum::{Display, EnumIter, EnumString, VariantNames};
 
 use super::{Phrase, Range};
-use crate::client::{Ending, Silence};
+use crate::client::{Ending, LinkState, Silence};
 use crate::game::{Control, Deed, Interaction, Item, Life, Objective, Outcome, Phase, Spelt, Whereabouts};
 use crate::protocol::{CrewNews, Halt, Happening, Refusal};
 
@@ -113,7 +113,7 @@ impl Check {
 
 macro_rules! words {
     ($($name:ident { $($body:tt)* })*) => {$(
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumIter, EnumString)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumIter, EnumString, strum::IntoStaticStr)]
         #[strum(serialize_all = "snake_case", ascii_case_insensitive)]
         pub enum $name { $($body)* }
     )*};
@@ -124,6 +124,19 @@ words! {
     PresenceWord { Connected, Away, Bot, Vacant }
     Message { Hello, Welcome, Snapshot, Events }
     Facet { Seat, Class, Position, Health, Life, Ammo, Cooldowns, Effects, Items, Key, Upgrades, Deadline, Screen }
+}
+
+impl From<&LinkState> for LinkWord {
+    fn from(link: &LinkState) -> Self {
+        match link {
+            LinkState::Connecting { .. } => Self::Connecting,
+            LinkState::Live => Self::Live,
+            LinkState::Interrupted(_) => Self::Interrupted,
+            LinkState::Reserved(_) => Self::Reserved,
+            LinkState::Overdue(_) => Self::Overdue,
+            LinkState::Closed(_) => Self::Closed,
+        }
+    }
 }
 
 fn one_of(word: &str, lists: &[&'static [&'static str]]) -> Result<&'static str, String> {

@@ -54,7 +54,7 @@ impl Sim<'_> {
             }
             Action::StallHost(span) => {
                 if let Some(process) = &mut self.server.process {
-                    process.stall.get_or_insert_default().0 = now + span.0;
+                    process.stall.get_or_insert_default().until = now + span.0;
                 }
             }
             Action::DiskDelay(delay) => self.server.disk.delay = delay.0,

@@ -6,12 +6,12 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
 use super::network::{Delivery, Packet, Side};
-use super::{Leg, Sim};
+use super::{Leg, Sim, Traffic};
 use crate::client::{
     BotPlayer, Client, DialFault, Holder, Intent, LinkState, Options, Outage, Output, Report, Seated, Situation,
 };
 use crate::game::{Control, Phase, Pos, SeatId, walk};
-use crate::playtest::scenario::Style;
+use crate::playtest::scenario::{LinkWord, Style};
 use crate::playtest::witness::{Account, Cause, Hearing, Verdict, Violation};
 use crate::protocol::{Halt, Moment, Motion, OrderNumber, Request, RunId, ToHost};
 use crate::ui::{Play, Role, Settings};
@@ -54,7 +54,7 @@ pub struct Process {
     /// While it sleeps: what has arrived meanwhile.
     pub(super) asleep: Option<Vec<Delivery>>,
     was_welcomed: bool,
-    last_state: &'static str,
+    last_link: LinkWord,
     predicted: Option<Pos>,
     last_step: OrderNumber,
 }
@@ -70,17 +70,6 @@ impl Machine {
 
     pub fn is_trying(&self) -> bool {
         self.situation().is_some_and(|situation| !matches!(situation.link, LinkState::Closed(_)))
-    }
-}
-
-pub fn link_word(link: &LinkState) -> &'static str {
-    match link {
-        LinkState::Connecting { .. } => "connecting",
-        LinkState::Live => "live",
-        LinkState::Interrupted(_) => "interrupted",
-        LinkState::Reserved(_) => "reserved",
-        LinkState::Overdue(_) => "overdue",
-        LinkState::Closed(_) => "closed",
     }
 }
 
@@ -162,7 +151,7 @@ impl Sim<'_> {
             wake_at: None,
             asleep: None,
             was_welcomed: false,
-            last_state: "connecting",
+            last_link: LinkWord::Connecting,
             predicted: None,
             last_step: OrderNumber::default(),
         });
@@ -184,7 +173,7 @@ impl Sim<'_> {
             }),
             Packet::Message(bytes, sent) => {
                 self.with_client(player, sent, |client, moment| client.received(link, &bytes, moment))?;
-                self.traffic.push((Leg::Arrived, player, Side::Client, bytes));
+                self.traffic.push(Traffic { leg: Leg::Arrived, player, to: Side::Client, bytes });
                 Ok(())
             }
         }
@@ -293,10 +282,12 @@ impl Sim<'_> {
                 self.note(name, format!("stops: {}", ending.code()));
                 judged?;
             }
-            Report::Link(link) if std::mem::replace(&mut process.last_state, link_word(&link)) == link_word(&link) => {}
             Report::Link(link) => {
-                self.reached.insert(("client", link_word(&link)));
-                self.note(name, format!("link is {}", link_word(&link)));
+                let word = LinkWord::from(&link);
+                if std::mem::replace(&mut process.last_link, word) != word {
+                    self.reached.insert(("client", word.into()));
+                    self.note(name, format!("link is {word}"));
+                }
             }
         }
         verdict

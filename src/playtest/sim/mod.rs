@@ -13,7 +13,7 @@ use std::time::Duration;
 use bytes::Bytes;
 
 pub use self::hands::Mishap;
-pub use self::machine::{Counts, Machine, link_word};
+pub use self::machine::{Counts, Machine};
 use self::network::Network;
 pub use self::network::Side;
 use self::server::Server;
@@ -33,8 +33,8 @@ pub struct Sim<'a> {
     pub machines: Vec<Machine>,
     pub network: Network,
     pub witness: Witness,
-    /// The messages of the latest moment: whose they are, and which side they are for.
-    pub traffic: Vec<(Leg, usize, Side, Bytes)>,
+    /// The messages of the latest moment.
+    pub traffic: Vec<Traffic>,
     /// The latest things that happened: when, to whom and what.
     pub timeline: VecDeque<(Duration, String, String)>,
     /// The kinds of situation that have come up, each under its heading.
@@ -43,6 +43,14 @@ pub struct Sim<'a> {
     pub watched_in: Option<Theme>,
     dice: Dice,
     entropy_drawn: u64,
+}
+
+/// A message on a player's network.
+pub struct Traffic {
+    pub leg: Leg,
+    pub player: usize,
+    pub to: Side,
+    pub bytes: Bytes,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -114,9 +122,10 @@ impl<'a> Sim<'a> {
     }
 
     fn send(&mut self, wire: LinkId, from: Side, lane: Lane, bytes: Bytes) {
-        if lane == Lane::Reliable {
-            let player = self.network.player_on(wire);
-            self.traffic.extend(player.map(|player| (Leg::Sent, player, from.other(), bytes.clone())));
+        if lane == Lane::Reliable
+            && let Some(player) = self.network.player_on(wire)
+        {
+            self.traffic.push(Traffic { leg: Leg::Sent, player, to: from.other(), bytes: bytes.clone() });
         }
         self.network.send(wire, from, lane, bytes, self.now);
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::disk::Disk;
 use super::network::{Delivery, Packet, Side};
-use super::{Leg, Sim};
+use super::{Leg, Sim, Traffic};
 use crate::host::{Config, HashCost, HashJob, Host, Notice, Output, SlowHash, Stop};
 use crate::playtest::scenario::Scenario;
 use crate::playtest::witness::{Invariant, Loss, Verdict};
@@ -24,8 +24,13 @@ pub(super) struct Process {
     born: Duration,
     next_tick: Duration,
     hashing: VecDeque<(Duration, HashJob)>,
-    /// When it goes on, and what has arrived meanwhile.
-    pub stall: Option<(Duration, Vec<Delivery>)>,
+    pub stall: Option<Stall>,
+}
+
+#[derive(Default)]
+pub(super) struct Stall {
+    pub until: Duration,
+    arrived: Vec<Delivery>,
 }
 
 impl Server {
@@ -52,7 +57,7 @@ impl Server {
 
     pub(super) fn next_at(&self) -> Option<Duration> {
         let process = self.process.as_ref()?;
-        if let Some((until, _)) = process.stall {
+        if let Some(Stall { until, .. }) = process.stall {
             return Some(until);
         }
         let tick = (!process.host.is_idle()).then_some(process.next_tick);
@@ -102,7 +107,7 @@ impl Sim<'_> {
         let (now, disk) = (self.now, &mut self.server.disk);
         let Some(process) = &mut self.server.process else { return Ok(()) };
         let moment = Moment(now - process.born);
-        if let Some((_, arrived)) = process.stall.take() {
+        if let Some(Stall { arrived, .. }) = process.stall.take() {
             // Whether a late tick or the waiting packets come first is the scheduler's whim.
             if self.dice.chance(50) && now >= process.next_tick {
                 self.tick_host()?;
@@ -132,7 +137,7 @@ impl Sim<'_> {
 
     pub(super) fn deliver_to_host(&mut self, delivery: Delivery) -> Verdict {
         let Some(process) = &mut self.server.process else { return Ok(()) };
-        if let Some((_, arrived)) = &mut process.stall {
+        if let Some(Stall { arrived, .. }) = &mut process.stall {
             arrived.push(delivery);
             return Ok(());
         }
@@ -142,7 +147,7 @@ impl Sim<'_> {
             Packet::Opened => process.host.opened(link, self.network.address(player), moment),
             Packet::Message(bytes, _) => {
                 process.host.received(link, &bytes, moment);
-                self.traffic.push((Leg::Arrived, player, Side::Host, bytes));
+                self.traffic.push(Traffic { leg: Leg::Arrived, player, to: Side::Host, bytes });
             }
             Packet::Closed | Packet::DialFailed => process.host.closed(link),
         }

@@ -18,11 +18,18 @@ pub struct Account {
     /// When the latest welcome was sent, which says from which start of the host.
     welcomed: Duration,
     losses: u32,
-    /// The view held, its last event, and when it was sent.
-    shown: Option<(Tick, Seq, Duration)>,
+    shown: Option<Shown>,
     /// When the present outage was noticed.
     interrupted: Option<Duration>,
     gap: Option<Gap>,
+}
+
+/// The view that the player holds.
+#[derive(Clone, Copy)]
+struct Shown {
+    tick: Tick,
+    last_event: Seq,
+    sent: Duration,
 }
 
 /// A stretch that the player has yet to be caught up on.
@@ -71,7 +78,7 @@ impl Account {
     pub fn arrears(&self) -> Option<&'static str> {
         match self.shown {
             _ if self.gap.as_ref().is_some_and(|gap| gap.owes_recap) => Some("a recap is owed"),
-            Some((_, last_event, _)) if self.last_told() >= last_event => None,
+            Some(Shown { last_event, .. }) if self.last_told() >= last_event => None,
             _ => Some("events are missing"),
         }
     }
@@ -105,7 +112,7 @@ impl Account {
         }
         self.interrupted = None;
         let last_told = self.last_told();
-        let (Some(gap), Some((_, last_event, _))) = (&mut self.gap, self.shown) else { return };
+        let (Some(gap), Some(Shown { last_event, .. })) = (&mut self.gap, self.shown) else { return };
         gap.owes_recap |= gap.until.is_none() && moment.since(gap.began) >= RESERVED_AFTER;
         if last_told >= *gap.until.get_or_insert(last_event) && !gap.owes_recap {
             self.gap = None;
@@ -145,16 +152,18 @@ impl Account {
             let (held, real) = ((&scene.view, &scene.roster), (&truth.view, &truth.roster));
             format!("at tick {}, {}", tick.0, first_difference(&format!("{held:#?}"), &format!("{real:#?}")))
         })?;
-        let earlier = self.shown.map_or(tick, |(earlier, ..)| earlier);
+        let earlier = self.shown.map_or(tick, |shown| shown.tick);
         Invariant::NoRewind.demand(tick >= earlier, || format!("tick {} was shown after {}", tick.0, earlier.0))?;
         // The newest tick may still be waiting for its save.
         let was_outdated = era.still(tick + 2 * TICK).is_some_and(|later| later.made < at.sent);
         Invariant::FreshViews.demand(!was_outdated, || format!("tick {} was already old when it was sent", tick.0))?;
         let is_recent = at.now - at.sent < RESERVED_AFTER && self.interrupted.is_none_or(|noticed| at.sent >= noticed);
         Invariant::FreshViews.demand(is_recent, || format!("tick {} was sent {:?} ago", tick.0, at.now - at.sent))?;
-        self.shown = Some((tick, truth.last_event, at.sent));
-        history.was_shown(tick, Seq(0), self.welcomed);
-        scene.roster.member(self.seat).into_iter().for_each(|me| history.was_in_touch(me, tick, self.welcomed));
+        self.shown = Some(Shown { tick, last_event: truth.last_event, sent: at.sent });
+        history.was_shown(tick, self.welcomed);
+        if let Some(me) = scene.roster.member(self.seat) {
+            history.was_in_touch(me, tick, self.welcomed);
+        }
         Ok(())
     }
 
@@ -163,7 +172,7 @@ impl Account {
         Invariant::EachEventOnce
             .demand(event.seq == last.next(), || format!("event {} was told after event {}", event.seq.0, last.0))?;
         Invariant::EachEventOnce.demand(logged == Some(event), || format!("told {event:?}, but logged {logged:?}"))?;
-        history.was_shown(Tick(0), event.seq, self.welcomed);
+        history.was_told(event.seq, self.welcomed);
         self.told.push(event.clone());
         Ok(())
     }
@@ -171,7 +180,7 @@ impl Account {
     fn catch_up(&mut self, recap: &Recap, at: Hearing, history: &History) -> Verdict {
         let gap = self.gap.take().ok_or_else(|| Invariant::RecapBacked.broken("a recap came with no gap before it"))?;
         let missed = self.told.iter().filter(|event| event.seq > gap.after);
-        let until = gap.until.or(self.shown.map(|(_, last_event, _)| last_event)).unwrap_or_default();
+        let until = gap.until.or(self.shown.map(|shown| shown.last_event)).unwrap_or_default();
         let covered: Vec<_> = recap.events.iter().map(|told| &told.event).collect();
         let reaches = covered.last().map_or(gap.after, |event| event.seq) >= until;
         Invariant::RecapBacked.demand(reaches && covered.iter().copied().eq(missed.take(covered.len())), || {
@@ -184,7 +193,7 @@ impl Account {
     /// The client's countdown against the host's, which can only run slower.
     pub fn check_countdown(&self, promised: Duration, history: &History) -> Verdict {
         let present = &history.present;
-        let is_void = self.shown.is_none_or(|(.., sent)| history.resumed_unsaved.is_some_and(|then| then > sent));
+        let is_void = self.shown.is_none_or(|shown| history.resumed_unsaved.is_some_and(|then| then > shown.sent));
         let Some(me) = present.roster.member(self.seat).filter(|_| history.is_hosted() && !is_void) else {
             return Ok(());
         };

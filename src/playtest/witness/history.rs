@@ -50,8 +50,9 @@ pub struct History {
     at_risk: Option<Loss>,
     /// When the run was last resumed from a disk that had been failing.
     pub(super) resumed_unsaved: Option<Duration>,
-    /// The furthest that any client has been shown.
-    shown: (Tick, Seq),
+    /// The furthest that any client has been shown, and told.
+    last_shown: Tick,
+    last_told: Seq,
     /// By what each player was last shown, their seat lasts at least until then.
     held_until: BTreeMap<SeatId, Tick>,
 }
@@ -112,7 +113,8 @@ impl History {
             present,
             at_risk: None,
             resumed_unsaved: None,
-            shown: Default::default(),
+            last_shown: Tick::default(),
+            last_told: Seq::default(),
             held_until: BTreeMap::new(),
         }
     }
@@ -147,9 +149,15 @@ impl History {
     }
 
     /// A client holds this, from a message of that time.
-    pub(super) fn was_shown(&mut self, tick: Tick, seq: Seq, sent: Duration) {
+    pub(super) fn was_shown(&mut self, tick: Tick, sent: Duration) {
         if sent >= self.era().began {
-            self.shown = (self.shown.0.max(tick), self.shown.1.max(seq));
+            self.last_shown = self.last_shown.max(tick);
+        }
+    }
+
+    pub(super) fn was_told(&mut self, seq: Seq, sent: Duration) {
+        if sent >= self.era().began {
+            self.last_told = self.last_told.max(seq);
         }
     }
 
@@ -167,7 +175,7 @@ impl History {
     }
 
     fn resume(&mut self, probe: RunProbe, loss: Loss, now: Duration) -> Verdict {
-        let (old, (shown_tick, shown_seq)) = (self.era(), self.shown);
+        let (old, shown_tick, shown_seq) = (self.era(), self.last_shown, self.last_told);
         let log = probe.events_after(Seq(0)).zip(&old.log).take_while(|(new, old)| new == *old);
         let log: Vec<_> = log.map(|(event, _)| event).collect();
         let (undone, lost_events) = (shown_tick.since(probe.tick()), (log.len() as u32) < shown_seq.0);
@@ -200,7 +208,7 @@ impl History {
         if loss == Loss::Anything {
             self.resumed_unsaved = Some(now);
         }
-        self.shown = (shown_tick.min(probe.tick()), shown_seq.min(Seq(log.len() as u32)));
+        (self.last_shown, self.last_told) = (shown_tick.min(probe.tick()), shown_seq.min(Seq(log.len() as u32)));
         self.present = Still::of(probe, now);
         self.eras.push(Era { began: now, losses, log, stills: VecDeque::new() });
         Ok(())

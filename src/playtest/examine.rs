@@ -9,7 +9,7 @@ use super::sim::{Counts, Leg, Machine, Side, Sim};
 use super::witness::Still;
 use crate::client::{LinkState, Outage, Seated, Situation};
 use crate::game::{Hero, Phase, Pos, SeatId, TICKS_PER_SECOND};
-use crate::protocol::{Absence, Event, Member, Presence, TICK, ToClient, ToHost};
+use crate::protocol::{Event, Presence, TICK, ToClient, ToHost};
 
 /// How far the view of a client that is in sync may trail the host, on a good network and on a bad one.
 const LAG_ALLOWED: [Duration; 2] = [TICK.saturating_mul(2), Duration::from_secs(1)];
@@ -225,9 +225,7 @@ impl Examiner<'_, '_> {
             }
             Check::Unchanged(facet) => {
                 let (then, earlier) = self.marked_hero(player)?;
-                let describe =
-                    |still: &Still, hero| format!("{} {}", facet.0, describe(facet.0, hero, &still.roster.members));
-                same(describe(then, earlier), describe(still, hero()?))
+                same(describe(facet.0, earlier, then), describe(facet.0, hero()?, still))
             }
             _ => self.look_at_run(check, Some(player)),
         }
@@ -344,15 +342,10 @@ impl Examiner<'_, '_> {
 
     fn time_left(&self, player: usize) -> Sight<Duration> {
         let (still, seat) = self.seat(player)?;
-        let absence = absence(&still.roster.members, seat);
-        absence.and_then(|absence| absence.time_left(still.tick)).ok_or("the host has no countdown for them")
-    }
-}
-
-fn absence(members: &[Member], seat: SeatId) -> Option<Absence> {
-    match members.iter().find(|member| member.seat == seat)?.presence {
-        Presence::Away(absence) => Some(absence),
-        _ => None,
+        still
+            .absence(seat)
+            .and_then(|absence| absence.time_left(still.tick))
+            .ok_or("the host has no countdown for them")
     }
 }
 
@@ -362,7 +355,7 @@ fn sorted(items: impl Iterator<Item = crate::game::Item>) -> String {
     format!("[{}]", names.join(", "))
 }
 
-fn describe(facet: Facet, hero: &Hero, members: &[Member]) -> String {
+fn describe(facet: Facet, hero: &Hero, still: &Still) -> String {
     let value: &dyn std::fmt::Debug = match facet {
         Facet::Seat | Facet::Screen => &hero.seat.number(),
         Facet::Class => &hero.class,
@@ -375,7 +368,7 @@ fn describe(facet: Facet, hero: &Hero, members: &[Member]) -> String {
         Facet::Items => &hero.items,
         Facet::Key => &hero.has_key,
         Facet::Upgrades => &hero.upgrades,
-        Facet::Deadline => &absence(members, hero.seat).and_then(|absence| absence.deadline),
+        Facet::Deadline => &still.absence(hero.seat).and_then(|absence| absence.deadline),
     };
-    format!("{value:?}")
+    format!("{facet} {value:?}")
 }

@@ -202,10 +202,7 @@ impl<'a> Performance<'a> {
     }
 
     fn set_mark(&mut self) {
-        let mut checks = self.sim.scenario.steps.iter().flat_map(|step| step.expect.iter().chain(&step.throughout));
-        let waits_for_screen =
-            |step: &Step| matches!(&step.wait, Wait::When { checks, .. } if checks.iter().any(Check::reads_screen));
-        let with_screens = checks.any(Check::reads_screen) || self.sim.scenario.steps.iter().any(waits_for_screen);
+        let with_screens = self.sim.scenario.steps.iter().flat_map(Step::checks).any(Check::reads_screen);
         self.mark = Mark::of(&mut self.sim, with_screens);
     }
 

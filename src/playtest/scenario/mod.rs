@@ -108,6 +108,14 @@ pub enum Wait {
     When { checks: Vec<Check>, within: Span },
 }
 
+impl Step {
+    /// What it waits for, watches and expects.
+    pub fn checks(&self) -> impl Iterator<Item = &Check> {
+        let awaited = if let Wait::When { checks, .. } = &self.wait { checks.as_slice() } else { &[] };
+        awaited.iter().chain(&self.throughout).chain(&self.expect)
+    }
+}
+
 impl Scenario {
     /// Letter case and stray spaces do not matter.
     pub fn place_of(&self, name: &str) -> Option<usize> {

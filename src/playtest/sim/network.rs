@@ -322,7 +322,7 @@ impl Network {
             (Packet::Closed | Packet::DialFailed, _) => {
                 wire.ends[to as usize] = End::Gone;
                 match wire.ends[to.other() as usize] {
-                    End::Waiting | End::Gone if to == Side::Client || before == End::Gone => _ = self.wires.remove(&id),
+                    End::Waiting if to == Side::Client || before == End::Gone => _ = self.wires.remove(&id),
                     End::Gone => _ = self.wires.remove(&id),
                     End::Closing => self.stream(id, to.other(), Packet::Closed, now),
                     End::Waiting | End::Open => {}

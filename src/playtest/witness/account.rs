@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::{History, Invariant, Verdict, recap};
 use crate::client::{HeldSeat, LinkState, Recap, Report, Seated};
 use crate::game::SeatId;
-use crate::protocol::{Event, Moment, Presence, RESERVED_AFTER, RunId, Seq, TICK, Tick, Token};
+use crate::protocol::{Event, Moment, RESERVED_AFTER, RunId, Seq, TICK, Tick, Token};
 
 #[derive(Clone)]
 pub struct Account {
@@ -194,13 +194,10 @@ impl Account {
     pub fn check_countdown(&self, promised: Duration, history: &History) -> Verdict {
         let present = &history.present;
         let is_void = self.shown.is_none_or(|shown| history.resumed_unsaved.is_some_and(|then| then > shown.sent));
-        let Some(me) = present.roster.member(self.seat).filter(|_| history.is_hosted() && !is_void) else {
+        let Some(absence) = present.absence(self.seat).filter(|_| history.is_hosted() && !is_void) else {
             return Ok(());
         };
-        let granted = match me.presence {
-            Presence::Away(absence) => absence.time_left(present.tick).unwrap_or(Duration::MAX),
-            _ => return Ok(()),
-        };
+        let granted = absence.time_left(present.tick).unwrap_or(Duration::MAX);
         Invariant::HonestCountdown.demand(promised <= granted.saturating_add(TICK), || {
             format!("the client counts {promised:?}, and the host holds the seat for {granted:?}")
         })

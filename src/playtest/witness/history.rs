@@ -8,7 +8,7 @@ use super::{Invariant, Verdict};
 use crate::game::{Deed, Hero, Life, Phase, SeatId, View, Whereabouts};
 use crate::host::RunProbe;
 use crate::protocol::{
-    CrewNews, Event, Happening, INTERRUPTED_AFTER, Member, Presence, ReleaseCause, Roster, Seq, TICK, Tick,
+    Absence, CrewNews, Event, Happening, INTERRUPTED_AFTER, Member, Presence, ReleaseCause, Roster, Seq, TICK, Tick,
 };
 
 /// More than the oldest view that a client may accept, and than a power cut may undo.
@@ -58,6 +58,13 @@ pub struct History {
 }
 
 impl Still {
+    pub fn absence(&self, seat: SeatId) -> Option<Absence> {
+        match self.roster.member(seat)?.presence {
+            Presence::Away(absence) => Some(absence),
+            _ => None,
+        }
+    }
+
     fn of(probe: RunProbe, made: Duration) -> Rc<Self> {
         let (world, roster, last_event) = (probe.world(), probe.roster(), probe.last_event());
         Rc::new(Self {
@@ -252,10 +259,7 @@ impl History {
                 continue;
             };
             released.push(who.seat);
-            let announced = before.roster.member(who.seat).and_then(|member| match member.presence {
-                Presence::Away(absence) => absence.deadline,
-                _ => None,
-            });
+            let announced = before.absence(who.seat).and_then(|absence| absence.deadline);
             let earliest = self.held_until.remove(&who.seat).max(announced).unwrap_or_default();
             Invariant::SeatKept.demand(*cause != ReleaseCause::Expired || event.tick >= earliest, || {
                 format!("{}'s seat expired {:?} early", who.name, earliest.since(event.tick).max(TICK))

@@ -31,7 +31,7 @@ pub struct Row {
     pub cart_broke: u32,
     pub stuck_seeds: Vec<u32>,
     /// How many runs were lost on each map.
-    pub lost_on_map: [u32; 3],
+    pub lost_on_map: Vec<u32>,
     /// Of play, without the time at camp.
     pub win_seconds: Option<Spread>,
 }
@@ -153,7 +153,9 @@ impl Row {
             crew_fell: count(Outcome::CrewFell),
             cart_broke: count(Outcome::CartBroke),
             stuck_seeds: ended(None).map(|run| run.seed).collect(),
-            lost_on_map: [0, 1, 2].map(|map| lost.clone().filter(|run| run.map == map).count() as u32),
+            lost_on_map: (0..Map::campaign().len())
+                .map(|map| lost.clone().filter(|run| usize::from(run.map) == map).count() as u32)
+                .collect(),
             win_seconds: seconds.last().map(|&most| Spread {
                 least: seconds[0],
                 median: seconds[seconds.len() / 2],
@@ -183,12 +185,13 @@ impl fmt::Display for BalanceTable {
         writeln!(f, "The campaign, seeds 1 to {}\n", self.seeds)?;
         writeln!(f, "crew             level    won  fell  broke  stuck  lost on map  a win takes (median)")?;
         for row in &self.rows {
-            let Row { crew, difficulty, won, crew_fell, cart_broke, lost_on_map: [first, second, third], .. } = row;
+            let Row { crew, difficulty, won, crew_fell, cart_broke, lost_on_map, .. } = row;
             let clock = |seconds: u32| format!("{}:{:02}", seconds / 60, seconds % 60);
             let spread = |s: Spread| format!("{} to {} ({})", clock(s.least), clock(s.most), clock(s.median));
             let (stuck, takes) = (row.stuck_seeds.len(), row.win_seconds.map_or("-".to_owned(), spread));
             write!(f, "{crew:<17}{difficulty:<7}{won:>5}{crew_fell:>6}{cart_broke:>7}{stuck:>7}")?;
-            writeln!(f, "  {first:>3} {second:>3} {third:>3}  {takes}")?;
+            let lost: Vec<_> = lost_on_map.iter().map(|runs| format!("{runs:>3}")).collect();
+            writeln!(f, "  {}  {takes}", lost.join(" "))?;
         }
         self.targets.iter().try_for_each(|target| write!(f, "\n{target}"))
     }

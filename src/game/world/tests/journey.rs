@@ -130,7 +130,7 @@ fn each_map_has_its_own_hazard_and_gives_fair_warning() {
         for _ in 0..seconds(200) {
             world.step(&[]);
             for Warning { harm, marked, strikes, .. } in &world.scene.warnings {
-                assert!(harm.is_none() || marked.until(*strikes) * 1000 >= 700 * TICKS_PER_SECOND);
+                assert!(harm.is_none() || marked.until(*strikes) * 1000 >= 800 * TICKS_PER_SECOND);
                 hazards.extend(harm.filter(|harm| !matches!(harm, Harm::Enemy { .. })));
             }
             if world.deeds().iter().any(|deed| matches!(deed, Deed::WaveComing { .. })) {

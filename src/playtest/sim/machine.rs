@@ -13,7 +13,7 @@ use crate::client::{
 use crate::game::{Control, Phase, Pos, SeatId, walk};
 use crate::playtest::scenario::{LinkWord, Style};
 use crate::playtest::witness::{Account, Cause, Hearing, Verdict, Violation};
-use crate::protocol::{Halt, Moment, Motion, OrderNumber, Request, RunId, ToHost};
+use crate::protocol::{Halt, Moment, Motion, OrderNumber, Request, RunId, Tick, ToHost};
 use crate::ui::{Play, Role, Settings};
 
 /// Every screen must be whole at this size.
@@ -83,6 +83,11 @@ impl Process {
             LinkState::Interrupted(outage) | LinkState::Reserved(outage) | LinkState::Overdue(outage) => Some(outage),
             _ => None,
         }
+    }
+
+    /// Tells one view from the next, even of the same tick.
+    fn held_view(&self) -> Option<(Tick, Moment)> {
+        self.client.situation().seated.as_ref().map(|seated| (seated.scene.tick, seated.received))
     }
 
     pub fn draw(&mut self, buffer: &mut Buffer, area: Rect, now: Duration) {
@@ -199,7 +204,10 @@ impl Sim<'_> {
     ) -> Verdict {
         let Machine { process: Some(process), counts, .. } = &mut self.machines[player] else { return Ok(()) };
         let moment = process.moment(self.now);
+        let held = process.held_view();
         tell(&mut process.client, moment);
+        // A first view is exempt: it can be so late that it begins the outage itself.
+        let is_view_replaced = held.is_some() && held != process.held_view();
         let outputs = process.client.outputs();
         process.wake_at = process.client.wake_at().map(|due| process.born + due.0);
         process.count_movement(&outputs, counts);
@@ -229,6 +237,9 @@ impl Sim<'_> {
         let has_new_view = reports.iter().any(|report| matches!(report, Report::Frame(_)));
         let heard = reports.into_iter().try_for_each(|report| self.hear(player, report, sent));
         heard.map_err(|violation| self.blame(player, violation))?;
+        if is_view_replaced && let Some(account) = &self.machines[player].account {
+            account.check_replacement(sent).map_err(|violation| self.blame(player, violation))?;
+        }
         let machine = &mut self.machines[player];
         if discards {
             (machine.ticket, machine.account) = (None, None);

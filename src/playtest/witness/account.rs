@@ -157,7 +157,7 @@ impl Account {
         // The newest tick may still be waiting for its save.
         let was_outdated = era.still(tick + 2 * TICK).is_some_and(|later| later.made < at.sent);
         Invariant::FreshViews.demand(!was_outdated, || format!("tick {} was already old when it was sent", tick.0))?;
-        let is_recent = at.now - at.sent < RESERVED_AFTER && self.interrupted.is_none_or(|noticed| at.sent >= noticed);
+        let is_recent = at.now - at.sent < RESERVED_AFTER && !self.predates_outage(at.sent);
         Invariant::FreshViews.demand(is_recent, || format!("tick {} was sent {:?} ago", tick.0, at.now - at.sent))?;
         self.shown = Some(Shown { tick, last_event: truth.last_event, sent: at.sent });
         history.was_shown(tick, self.welcomed);
@@ -165,6 +165,16 @@ impl Account {
             history.was_in_touch(me, tick, self.welcomed);
         }
         Ok(())
+    }
+
+    fn predates_outage(&self, sent: Duration) -> bool {
+        self.interrupted.is_some_and(|noticed| sent < noticed)
+    }
+
+    /// A client reports only the views that it shows as live, but it draws the others too, behind its warning.
+    pub fn check_replacement(&self, sent: Duration) -> Verdict {
+        let detail = || "a view that was sent before the outage was noticed replaced the one held".to_owned();
+        Invariant::FreshViews.demand(!self.predates_outage(sent), detail)
     }
 
     fn tell(&mut self, event: &Event, history: &mut History) -> Verdict {

@@ -1,40 +1,11 @@
 //! What the one interact key does where a hero stands.
 
-use super::{Control, FixtureKind, Hero, Interaction, Life, Objective, Phase, SeatId, View, Whereabouts};
+use super::{FixtureKind, Hero, Interaction, Objective, SeatId, View};
 
 /// How far a hero reaches, and how near counts as beside the cart.
 pub const REACH: u8 = 2;
 /// A repair burns coal, and the last of the fire is kept for light.
 pub(super) const REPAIR_NEEDS_COAL_PERCENT: u8 = 10;
-
-impl Control {
-    /// Whether someone who plays to win is in charge, as opposed to an absence policy.
-    pub fn is_present(self) -> bool {
-        matches!(self, Self::Player | Self::Bot)
-    }
-}
-
-impl Phase {
-    /// Whether the world moves.
-    pub fn is_under_way(self) -> bool {
-        matches!(self, Self::Hauling | Self::Extraction)
-    }
-}
-
-impl Hero {
-    pub fn is_on_map(&self) -> bool {
-        self.whereabouts == Whereabouts::OnMap
-    }
-
-    /// On the map, on their feet and free to move.
-    pub fn can_act(&self) -> bool {
-        self.is_on_map() && self.life == Life::Standing
-    }
-
-    pub fn is_down(&self) -> bool {
-        self.is_on_map() && matches!(self.life, Life::Down { .. })
-    }
-}
 
 /// The most urgent thing within reach.
 pub fn interaction(view: &View, seat: SeatId) -> Option<Interaction> {
@@ -62,14 +33,12 @@ pub fn interaction(view: &View, seat: SeatId) -> Option<Interaction> {
 fn at_cart(view: &View, me: &Hero) -> Option<Interaction> {
     let cart = &view.cart;
     // A leader who is away, fallen or idle must not hold the crew up.
-    let leader = view.progress.leader.and_then(|seat| view.hero(seat));
-    let leads = leader.is_none_or(|leader| leader.seat == me.seat || !leader.can_act() || !leader.control.is_present());
-    let is_dented = u32::from(cart.health) < u32::from(cart.segment_health) * u32::from(cart.segments);
+    let leads = view.leader().is_none_or(|leader| leader.seat == me.seat || !leader.can_help());
     match view.progress.objective {
         Objective::ChooseTrack => Some(Interaction::SwitchTrack),
         Objective::StartExtraction if leads || cart.stalled => Some(Interaction::StartExtraction),
-        _ if !cart.stash.is_empty() && me.items.contains(&None) => Some(Interaction::TakeStash),
-        _ if is_dented && cart.coal_percent >= REPAIR_NEEDS_COAL_PERCENT => Some(Interaction::Repair),
+        _ if !cart.stash.is_empty() && me.has_free_slot() => Some(Interaction::TakeStash),
+        _ if cart.damage() > 0 && cart.coal_percent >= REPAIR_NEEDS_COAL_PERCENT => Some(Interaction::Repair),
         _ => None,
     }
 }

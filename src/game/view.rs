@@ -31,6 +31,10 @@ impl View {
     pub fn hero(&self, seat: SeatId) -> Option<&Hero> {
         self.heroes.iter().find(|hero| hero.seat == seat)
     }
+
+    pub fn leader(&self) -> Option<&Hero> {
+        self.hero(self.progress.leader?)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -57,6 +61,13 @@ pub enum Phase {
     Camp,
     Extraction,
     Ended(Outcome),
+}
+
+impl Phase {
+    /// Whether the world moves.
+    pub fn is_under_way(self) -> bool {
+        matches!(self, Self::Hauling | Self::Extraction)
+    }
 }
 
 /// The next thing for the crew to do.

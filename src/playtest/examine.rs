@@ -4,12 +4,12 @@ use std::fmt::Display;
 use std::rc::Rc;
 use std::time::Duration;
 
-use super::scenario::{Check, EventKind, Facet, Message, Phrase, PresenceWord, Range};
-use super::sim::{Counts, Leg, Machine, Side, Sim, link_word};
+use super::scenario::{Check, EventKind, Facet, LinkWord, Message, Phrase, PresenceWord, Range};
+use super::sim::{Counts, Leg, Machine, Side, Sim};
 use super::witness::Still;
 use crate::client::{LinkState, Outage, Seated, Situation};
 use crate::game::{Hero, Phase, Pos, SeatId, TICKS_PER_SECOND};
-use crate::protocol::{Absence, Event, Member, Presence, TICK, ToClient, ToHost};
+use crate::protocol::{Event, Presence, TICK, ToClient, ToHost};
 
 /// How far the view of a client that is in sync may trail the host, on a good network and on a bad one.
 const LAG_ALLOWED: [Duration; 2] = [TICK.saturating_mul(2), Duration::from_secs(1)];
@@ -132,7 +132,7 @@ impl Examiner<'_, '_> {
         let recap = || self.situation(player)?.recap.as_ref().ok_or("there has been no recap");
         match check {
             Check::Link(wanted) => {
-                same(&*wanted.0.to_string(), machine.situation().map_or("off", |situation| link_word(&situation.link)))
+                same(wanted.0, machine.situation().map_or(LinkWord::Off, |situation| (&situation.link).into()))
             }
             Check::Silence(wanted) => {
                 same(wanted.0, self.outage(player).map_or(NONE, |(outage, _)| outage.cause.into()))
@@ -221,14 +221,11 @@ impl Examiner<'_, '_> {
             Check::Moved(range) => within(*range, hero()?.pos.steps_to(self.marked_hero(player)?.1.pos)),
             Check::FromCart(range) => within(*range, hero()?.pos.steps_to(still.view.cart.pos)),
             Check::FromLeader(range) => {
-                let others = still.view.progress.leader.and_then(|leader| still.view.hero(leader));
-                within(*range, hero()?.pos.steps_to(others.ok_or("nobody leads")?.pos))
+                within(*range, hero()?.pos.steps_to(still.view.leader().ok_or("nobody leads")?.pos))
             }
             Check::Unchanged(facet) => {
                 let (then, earlier) = self.marked_hero(player)?;
-                let describe =
-                    |still: &Still, hero| format!("{} {}", facet.0, describe(facet.0, hero, &still.roster.members));
-                same(describe(then, earlier), describe(still, hero()?))
+                same(describe(facet.0, earlier, then), describe(facet.0, hero()?, still))
             }
             _ => self.look_at_run(check, Some(player)),
         }
@@ -283,8 +280,7 @@ impl Examiner<'_, '_> {
                 matches!(ToClient::decode(bytes), Ok(ToClient::Frame(it)) if it.tick.is_some() && it.base_age.is_none())
             }
         };
-        let mut traffic = self.sim.traffic.iter();
-        let holds = traffic.any(|(on, whose, to, bytes)| (*on, *whose) == (leg, player) && is_it(*to, bytes));
+        let holds = self.sim.traffic.iter().any(|it| it.leg == leg && it.player == player && is_it(it.to, &it.bytes));
         Ok(Finding { holds, wanted: kind.to_string(), found: if holds { kind.to_string() } else { NONE.to_owned() } })
     }
 
@@ -297,9 +293,9 @@ impl Examiner<'_, '_> {
     }
 
     fn require_sync(&self, player: usize) -> Sight<()> {
-        let require = |holds: bool, otherwise| holds.then_some(()).ok_or(otherwise);
+        let require = |holds: bool, otherwise: &'static str| holds.then_some(()).ok_or(otherwise);
         let link = &self.situation(player)?.link;
-        require(*link == LinkState::Live, link_word(link))?;
+        require(*link == LinkState::Live, LinkWord::from(link).into())?;
         let (still, seat) = self.seat(player)?;
         let is_connected = still.roster.member(seat).is_some_and(|member| member.presence == Presence::Connected);
         require(is_connected && self.sim.server.host().is_some(), "the host does not count them as connected")?;
@@ -346,15 +342,10 @@ impl Examiner<'_, '_> {
 
     fn time_left(&self, player: usize) -> Sight<Duration> {
         let (still, seat) = self.seat(player)?;
-        let absence = absence(&still.roster.members, seat);
-        absence.and_then(|absence| absence.time_left(still.tick)).ok_or("the host has no countdown for them")
-    }
-}
-
-fn absence(members: &[Member], seat: SeatId) -> Option<Absence> {
-    match members.iter().find(|member| member.seat == seat)?.presence {
-        Presence::Away(absence) => Some(absence),
-        _ => None,
+        still
+            .absence(seat)
+            .and_then(|absence| absence.time_left(still.tick))
+            .ok_or("the host has no countdown for them")
     }
 }
 
@@ -364,7 +355,7 @@ fn sorted(items: impl Iterator<Item = crate::game::Item>) -> String {
     format!("[{}]", names.join(", "))
 }
 
-fn describe(facet: Facet, hero: &Hero, members: &[Member]) -> String {
+fn describe(facet: Facet, hero: &Hero, still: &Still) -> String {
     let value: &dyn std::fmt::Debug = match facet {
         Facet::Seat | Facet::Screen => &hero.seat.number(),
         Facet::Class => &hero.class,
@@ -377,7 +368,7 @@ fn describe(facet: Facet, hero: &Hero, members: &[Member]) -> String {
         Facet::Items => &hero.items,
         Facet::Key => &hero.has_key,
         Facet::Upgrades => &hero.upgrades,
-        Facet::Deadline => &absence(members, hero.seat).and_then(|absence| absence.deadline),
+        Facet::Deadline => &still.absence(hero.seat).and_then(|absence| absence.deadline),
     };
-    format!("{value:?}")
+    format!("{facet} {value:?}")
 }

@@ -2,10 +2,9 @@
 
 use super::World;
 use super::strikes::Blow;
-use crate::game::movement::Ground;
 use crate::game::{
-    Ability, AbilitySlot, Area, Deed, Effect, FixtureKind, Hero, Item, Lesson, Life, Loot, Pos, REACH, ShotKind,
-    Upgrade, line_of_sight, seconds,
+    Ability, AbilitySlot, Area, Deed, Effect, FixtureKind, Hero, Item, Lesson, Loot, Pos, REACH, ShotKind, Upgrade,
+    line_of_sight, seconds,
 };
 
 const AURA: u8 = 5;
@@ -24,9 +23,13 @@ impl World {
         let cooldown = (0..hero.rank(Upgrade::Focus)).fold(ability.cooldown_ticks(), |ticks, _| ticks * 3 / 4);
         let Hero { pos, seat, .. } = *hero;
         match ability {
-            Ability::Shield => self.near(pos).into_iter().for_each(|h| self.affect(h, Effect::Shielded, seconds(4))),
-            Ability::Haste => self.near(pos).into_iter().for_each(|h| self.affect(h, Effect::Hasted, seconds(6))),
-            Ability::Heal => self.near(pos).into_iter().for_each(|h| self.scene.heroes[h].heal(18)),
+            Ability::Shield => {
+                self.heroes_in_aura(pos).into_iter().for_each(|h| self.affect(h, Effect::Shielded, seconds(4)))
+            }
+            Ability::Haste => {
+                self.heroes_in_aura(pos).into_iter().for_each(|h| self.affect(h, Effect::Hasted, seconds(6)))
+            }
+            Ability::Heal => self.heroes_in_aura(pos).into_iter().for_each(|h| self.scene.heroes[h].heal(18)),
             Ability::Taunt => self.taunt(h),
             Ability::Dash => self.dash(h),
             Ability::Flare => {
@@ -44,7 +47,7 @@ impl World {
         self.practise(h, Lesson::Ability);
     }
 
-    fn near(&self, pos: Pos) -> Vec<usize> {
+    fn heroes_in_aura(&self, pos: Pos) -> Vec<usize> {
         let is_reached = |hero: &Hero| hero.is_on_map() && hero.health > 0 && hero.pos.is_within(AURA, pos);
         (0..self.scene.heroes.len()).filter(|&h| is_reached(&self.scene.heroes[h])).collect()
     }
@@ -61,7 +64,7 @@ impl World {
         self.affect(h, Effect::Taunting, seconds(5));
         for mate in 0..self.scene.heroes.len() {
             let hero = &self.scene.heroes[mate];
-            if matches!(hero.life, Life::Pinned { .. }) && hero.pos.is_within(TAUNT_RADIUS, pos) {
+            if hero.is_pinned() && hero.pos.is_within(TAUNT_RADIUS, pos) {
                 self.unpin(mate, Some(seat));
             }
         }
@@ -69,7 +72,7 @@ impl World {
 
     fn dash(&mut self, h: usize) {
         let hero = &self.scene.heroes[h];
-        let ground = Ground::new(self.terrain(), &self.scene.fixtures);
+        let ground = self.ground();
         let onward = |&pos: &Pos| ground.allows(pos, hero.facing).then(|| pos.toward(hero.facing));
         let path: Vec<_> = std::iter::successors(Some(hero.pos), onward).take(DASH_TILES + 1).collect();
         let (from, to, seat, damage) = (hero.pos, path[path.len() - 1], hero.seat, hero.sharpened(26));
@@ -94,7 +97,7 @@ impl World {
                 hero.ability_ready_at = [now; 2];
                 self.affect(h, Effect::Hasted, seconds(8));
             }
-            (Item::Patch, _) if cart.health < cart.max_health() && pos.is_within(REACH + 1, cart.pos) => {
+            (Item::Patch, _) if cart.damage() > 0 && pos.is_within(REACH + 1, cart.pos) => {
                 self.scene.cart.mend(150);
             }
             (Item::Firebomb, Some(f)) => {

@@ -5,9 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::World;
 use super::cart::LOW_COAL_PERCENT;
 use super::foes::{Foe, MAX_FOES};
-use crate::game::movement::Ground;
 use crate::game::stats::crew_percent;
-use crate::game::{Deed, EnemyKind, GameTime, Hero, Life, Phase, Pos, Whereabouts, line_of_sight, seconds};
+use crate::game::{Deed, EnemyKind, GameTime, Hero, Life, Phase, Pos, line_of_sight, seconds};
 
 /// Recent damage for each member of the crew at which a build-up is called off.
 const STRAIN_LIMIT: u32 = 45;
@@ -99,7 +98,9 @@ impl World {
         self.dismiss_the_lost();
         if now >= self.director.hazard_at {
             self.director.hazard_at = now + self.dice.between(seconds(12), seconds(22));
-            self.pick_hero(|_, _| true).into_iter().for_each(|pos| self.loose_hazard(pos));
+            if let Some(pos) = self.pick_hero(|_, _| true) {
+                self.loose_hazard(pos);
+            }
         }
         if self.every(seconds(7)) {
             self.stalk();
@@ -154,7 +155,7 @@ impl World {
     /// What the crew can take, against a fresh crew of four. The hurt, the dead and the far-flung count
     /// for less, but never so much less that being so pays. Withdrawing changes nothing.
     fn strength_percent(&self) -> u32 {
-        let crew = self.scene.heroes.iter().filter(|hero| hero.whereabouts != Whereabouts::Retired);
+        let crew = self.scene.heroes.iter().filter(|hero| !hero.is_retired());
         let is_escort = |hero: &&Hero| {
             hero.life != Life::Dead && (!hero.is_on_map() || hero.pos.is_within(ESCORT_RADIUS, self.scene.cart.pos))
         };
@@ -170,7 +171,9 @@ impl World {
         if self.now() >= self.director.pack_at {
             self.director.pack_at = self.now() + seconds(interval_seconds);
             let count = self.head_count(PACK);
-            self.lair(None).into_iter().for_each(|lair| self.release(lair, count));
+            if let Some(lair) = self.lair(None) {
+                self.release(lair, count);
+            }
         }
     }
 
@@ -181,7 +184,9 @@ impl World {
         let usual = self.dice.between(WAVE * 3 / 4, WAVE * 5 / 4);
         let count = self.head_count(usual);
         self.release(lair, count - count / 3);
-        self.lair(None).into_iter().for_each(|flank| self.release(flank, count / 3));
+        if let Some(flank) = self.lair(None) {
+            self.release(flank, count / 3);
+        }
         let map = self.map().clone();
         let elites = &map.layout().elites;
         // The first wave of a run is a plain one, and later maps sometimes send two.
@@ -207,7 +212,9 @@ impl World {
             return;
         }
         for kind in kinds.take(MAX_FOES) {
-            self.lair(Some(false)).into_iter().for_each(|lair| _ = self.spawn(kind, lair));
+            if let Some(lair) = self.lair(Some(false)) {
+                self.spawn(kind, lair);
+            }
         }
     }
 
@@ -215,7 +222,7 @@ impl World {
         for _ in 0..count {
             let kind = if self.dice.chance(16) { EnemyKind::Spitter } else { EnemyKind::Crawler };
             let scattered = self.dice.near(lair, 2);
-            let is_joined = Ground::new(self.terrain(), &self.scene.fixtures).beeline(lair, scattered).is_some();
+            let is_joined = self.ground().beeline(lair, scattered).is_some();
             self.spawn(kind, if is_joined { scattered } else { lair });
         }
     }
@@ -225,7 +232,7 @@ impl World {
         let Some(prey) = self.pick_hero(|world, pos| world.is_dark(pos)) else { return };
         for _ in 0..12 {
             let lair = self.dice.near(prey, 10);
-            let ground = Ground::new(self.terrain(), &self.scene.fixtures);
+            let ground = self.ground();
             if lair.steps_to(prey) >= 6 && ground.is_open(lair) && ground.beeline(lair, prey).is_some() {
                 let count = self.head_count(2).min(3);
                 return self.release(lair, count);

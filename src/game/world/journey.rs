@@ -6,7 +6,7 @@ use super::World;
 use super::dormant::Thing;
 use crate::game::map::Site;
 use crate::game::{
-    Deed, EnemyKind, Fixture, FixtureKind, Hero, Life, Loot, Outcome, Phase, Pickup, Pos, Upgrade, Whereabouts, seconds,
+    Deed, EnemyKind, Fixture, FixtureKind, Hero, Life, Loot, Outcome, Phase, Pickup, Pos, Upgrade, seconds,
 };
 
 /// A crew that brings this much ore to a camp is offered a second upgrade each.
@@ -55,8 +55,10 @@ impl World {
             gate.bars.iter().for_each(|&bar| self.install(FixtureKind::Gate { lock: gate.lock, open: false }, bar));
         }
         layout.checkpoints.iter().for_each(|&(pos, _)| self.install(FixtureKind::Checkpoint { passed: false }, pos));
-        layout.rail.junctions().for_each(|(pos, _)| self.install(FixtureKind::Switch { long_way: false }, pos));
-        layout.rail.main_line().last().into_iter().for_each(|pos| self.install(FixtureKind::Lift, pos));
+        layout.rail.junctions().for_each(|pos| self.install(FixtureKind::Switch { long_way: false }, pos));
+        if let Some(end) = layout.rail.main_line().last() {
+            self.install(FixtureKind::Lift, end);
+        }
         self.arm_gate(0);
         self.gather_at_cart();
         self.publish();
@@ -136,7 +138,7 @@ impl World {
         let ore = std::mem::take(&mut self.scene.cart.ore);
         self.scene.progress.ore_banked = self.scene.progress.ore_banked.saturating_add(ore);
         let share = ore / self.crew_size().max(1) as u32;
-        for hero in self.scene.heroes.iter_mut().filter(|hero| hero.whereabouts != Whereabouts::Retired) {
+        for hero in self.scene.heroes.iter_mut().filter(|hero| !hero.is_retired()) {
             hero.tally.share = hero.tally.share.saturating_add(share);
         }
         ore
@@ -184,7 +186,7 @@ impl World {
 
     pub(super) fn judge(&mut self) {
         let can_go_on = |hero: &Hero| match hero.life {
-            _ if hero.whereabouts == Whereabouts::Retired => false,
+            _ if hero.is_retired() => false,
             Life::Standing | Life::Pinned { .. } => true,
             Life::Down { .. } => hero.self_revives > 0,
             Life::Dead => false,

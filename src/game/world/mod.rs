@@ -19,6 +19,7 @@ mod ledger;
 mod lessons;
 mod loot;
 mod objective;
+mod passing;
 mod soundness;
 mod staging;
 mod strikes;
@@ -41,9 +42,11 @@ use self::heroes::Body;
 pub use self::journey::ORE_FOR_SECOND_UPGRADE;
 pub use self::ledger::{Account, Ledger};
 use self::lessons::Schooling;
+use self::passing::Passing;
 pub use self::staging::{Place, Staging, StagingError};
-use self::strikes::{Passing, Strike};
+use self::strikes::Strike;
 use super::dice::Dice;
+use super::movement::Ground;
 use super::{
     Cart, Deed, Difficulty, EntityId, GameEvent, GameTime, Hero, Input, MAX_SEATS, Map, Objective, Phase, Progress,
     SeatId, Terrain, View,
@@ -198,6 +201,10 @@ impl World {
 
     fn map(&self) -> &Map {
         &self.maps[usize::from(self.map_index())]
+    }
+
+    fn ground(&self) -> Ground<'_> {
+        Ground::new(self.terrain(), &self.scene.fixtures)
     }
 
     fn find(&self, seat: SeatId) -> Option<usize> {

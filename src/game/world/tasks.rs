@@ -54,7 +54,11 @@ impl World {
 
     fn finish(&mut self, h: usize, doing: Interaction) {
         match doing {
-            Interaction::Revive { seat } => self.find(seat).into_iter().for_each(|mate| self.revive(mate, Some(h))),
+            Interaction::Revive { seat } => {
+                if let Some(mate) = self.find(seat) {
+                    self.revive(mate, Some(h));
+                }
+            }
             Interaction::SelfRevive => {
                 let hero = &mut self.scene.heroes[h];
                 hero.self_revives = hero.self_revives.saturating_sub(1);
@@ -74,7 +78,7 @@ impl World {
                 }
             }
             Interaction::TakeStash => {
-                while self.scene.heroes[h].items.contains(&None)
+                while self.scene.heroes[h].has_free_slot()
                     && let Some(item) = self.scene.cart.stash.pop()
                 {
                     self.scene.heroes[h].pocket(item);
@@ -84,7 +88,7 @@ impl World {
             Interaction::StartExtraction if self.phase() == Phase::Hauling => {
                 self.begin_extraction(Some(h));
             }
-            Interaction::Repair if self.scene.cart.health < self.scene.cart.max_health() => {
+            Interaction::Repair if self.scene.cart.damage() > 0 => {
                 self.scene.cart.mend(REPAIR_HEALTH * (1 + self.scene.heroes[h].rank(Upgrade::Shoulder)));
                 self.haul.burn(REPAIR_COAL_PERCENT * FIRE_PER_PERCENT);
                 self.practise(h, Lesson::Repair);

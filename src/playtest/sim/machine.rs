@@ -6,14 +6,14 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
 use super::network::{Delivery, Packet, Side};
-use super::{Leg, Sim};
+use super::{Leg, Sim, Traffic};
 use crate::client::{
     BotPlayer, Client, DialFault, Holder, Intent, LinkState, Options, Outage, Output, Report, Seated, Situation,
 };
 use crate::game::{Control, Phase, Pos, SeatId, walk};
-use crate::playtest::scenario::Style;
+use crate::playtest::scenario::{LinkWord, Style};
 use crate::playtest::witness::{Account, Cause, Hearing, Verdict, Violation};
-use crate::protocol::{Halt, Moment, Motion, OrderNumber, Request, RunId, ToHost};
+use crate::protocol::{Halt, Moment, Motion, OrderNumber, Request, RunId, Tick, ToHost};
 use crate::ui::{Play, Role, Settings};
 
 /// Every screen must be whole at this size.
@@ -54,7 +54,7 @@ pub struct Process {
     /// While it sleeps: what has arrived meanwhile.
     pub(super) asleep: Option<Vec<Delivery>>,
     was_welcomed: bool,
-    last_state: &'static str,
+    last_link: LinkWord,
     predicted: Option<Pos>,
     last_step: OrderNumber,
 }
@@ -73,17 +73,6 @@ impl Machine {
     }
 }
 
-pub fn link_word(link: &LinkState) -> &'static str {
-    match link {
-        LinkState::Connecting { .. } => "connecting",
-        LinkState::Live => "live",
-        LinkState::Interrupted(_) => "interrupted",
-        LinkState::Reserved(_) => "reserved",
-        LinkState::Overdue(_) => "overdue",
-        LinkState::Closed(_) => "closed",
-    }
-}
-
 impl Process {
     pub fn moment(&self, now: Duration) -> Moment {
         Moment(now - self.born)
@@ -94,6 +83,11 @@ impl Process {
             LinkState::Interrupted(outage) | LinkState::Reserved(outage) | LinkState::Overdue(outage) => Some(outage),
             _ => None,
         }
+    }
+
+    /// Tells one view from the next, even of the same tick.
+    fn held_view(&self) -> Option<(Tick, Moment)> {
+        self.client.situation().seated.as_ref().map(|seated| (seated.scene.tick, seated.received))
     }
 
     pub fn draw(&mut self, buffer: &mut Buffer, area: Rect, now: Duration) {
@@ -162,7 +156,7 @@ impl Sim<'_> {
             wake_at: None,
             asleep: None,
             was_welcomed: false,
-            last_state: "connecting",
+            last_link: LinkWord::Connecting,
             predicted: None,
             last_step: OrderNumber::default(),
         });
@@ -184,7 +178,7 @@ impl Sim<'_> {
             }),
             Packet::Message(bytes, sent) => {
                 self.with_client(player, sent, |client, moment| client.received(link, &bytes, moment))?;
-                self.traffic.push((Leg::Arrived, player, Side::Client, bytes));
+                self.traffic.push(Traffic { leg: Leg::Arrived, player, to: Side::Client, bytes });
                 Ok(())
             }
         }
@@ -210,7 +204,10 @@ impl Sim<'_> {
     ) -> Verdict {
         let Machine { process: Some(process), counts, .. } = &mut self.machines[player] else { return Ok(()) };
         let moment = process.moment(self.now);
+        let held = process.held_view();
         tell(&mut process.client, moment);
+        // A first view is exempt: it can be so late that it begins the outage itself.
+        let is_view_replaced = held.is_some() && held != process.held_view();
         let outputs = process.client.outputs();
         process.wake_at = process.client.wake_at().map(|due| process.born + due.0);
         process.count_movement(&outputs, counts);
@@ -240,6 +237,9 @@ impl Sim<'_> {
         let has_new_view = reports.iter().any(|report| matches!(report, Report::Frame(_)));
         let heard = reports.into_iter().try_for_each(|report| self.hear(player, report, sent));
         heard.map_err(|violation| self.blame(player, violation))?;
+        if is_view_replaced && let Some(account) = &self.machines[player].account {
+            account.check_replacement(sent).map_err(|violation| self.blame(player, violation))?;
+        }
         let machine = &mut self.machines[player];
         if discards {
             (machine.ticket, machine.account) = (None, None);
@@ -293,10 +293,12 @@ impl Sim<'_> {
                 self.note(name, format!("stops: {}", ending.code()));
                 judged?;
             }
-            Report::Link(link) if std::mem::replace(&mut process.last_state, link_word(&link)) == link_word(&link) => {}
             Report::Link(link) => {
-                self.reached.insert(("client", link_word(&link)));
-                self.note(name, format!("link is {}", link_word(&link)));
+                let word = LinkWord::from(&link);
+                if std::mem::replace(&mut process.last_link, word) != word {
+                    self.reached.insert(("client", word.into()));
+                    self.note(name, format!("link is {word}"));
+                }
             }
         }
         verdict

@@ -27,5 +27,5 @@ pub use options::*;
 pub use output::*;
 pub use recap::present;
 pub use situation::*;
-pub use telling::tell;
+pub use telling::{capitalised, tell};
 pub use ticket::*;

@@ -78,14 +78,15 @@ pub(super) fn an_item(item: Item) -> String {
     format!("a {}", item.title().to_lowercase())
 }
 
-pub(super) fn capitalised(phrase: &str) -> String {
+pub fn capitalised(phrase: impl ToString) -> String {
+    let phrase = phrase.to_string();
     let mut letters = phrase.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
 fn culprit(harm: Harm) -> String {
     match harm {
-        Harm::Enemy { enemy } => capitalised(&enemies(enemy, 1)),
+        Harm::Enemy { enemy } => capitalised(enemies(enemy, 1)),
         Harm::Fire => "Fire".to_owned(),
         Harm::Rockfall => "A rockfall".to_owned(),
         Harm::Hazard => "The mine".to_owned(),
@@ -103,8 +104,7 @@ fn tell_deed(deed: &Deed, actor: Option<Party>, other: Option<Party>) -> (String
         Deed::Slew { enemy, count, by } => {
             let killer =
                 if by == Control::Autopilot { format!("{} autopilot", who.whose_first()) } else { name.into() };
-            let is_common = matches!(enemy, EnemyKind::Crawler | EnemyKind::Spitter);
-            (format!("{killer} killed {}.", enemies(enemy, count.into())), if is_common { Minor } else { Good })
+            (format!("{killer} killed {}.", enemies(enemy, count.into())), if enemy.is_common() { Minor } else { Good })
         }
         Deed::Downed { by } => (format!("{} knocked {them} down.", culprit(by)), Danger),
         Deed::Revived => match other {
@@ -136,7 +136,7 @@ fn tell_deed(deed: &Deed, actor: Option<Party>, other: Option<Party>) -> (String
         Deed::SegmentBroke { left } => (format!("A segment of the cart broke: {left} left."), Danger),
         Deed::WaveComing { from_behind: true } => ("A wave is coming from behind.".to_owned(), Danger),
         Deed::WaveComing { from_behind: false } => ("A wave is coming from ahead.".to_owned(), Danger),
-        Deed::EliteAppeared { enemy } => (format!("{} is near.", capitalised(&enemies(enemy, 1))), Danger),
+        Deed::EliteAppeared { enemy } => (format!("{} is near.", capitalised(enemies(enemy, 1))), Danger),
         Deed::BossPhase { phase } => (format!("The {} grows fiercer: phase {phase}.", EnemyKind::Boss.title()), Danger),
         Deed::ExtractionBegan => (format!("{name} called the lift. Hold out."), Danger),
         Deed::Withdrew => (format!("{name} withdrew from the map."), Link),

@@ -67,7 +67,7 @@ fn each_client_in_a_room_gets_a_notation_that_it_reads() {
         let snapshot = given.apply(&[], &frames[0].edits).unwrap();
         let next = given.apply(&snapshot, &frames[1].edits).unwrap();
         let (scene, _) = Sheet::read(frames[1].tick.unwrap(), &next).unwrap();
-        assert_eq!(scene.roster.members.len(), link.into());
+        assert_eq!(scene.roster.members.len(), usize::from(link));
     }
 }
 

@@ -22,6 +22,7 @@ pub type ChatLine = Plain<160>;
 pub type Sentence = Plain<400>;
 
 impl<const COLUMNS: usize> Plain<COLUMNS> {
+    pub const COLUMNS: usize = COLUMNS;
     /// Enough for a family emoji; more is a stack of accents that spills over other rows.
     const MAX_GRAPHEME_BYTES: usize = 28;
 

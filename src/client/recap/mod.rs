@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use self::passage::Gap;
 use super::{Recap, RecapLine, Told, objective_sentence};
-use crate::game::{Life, Phase, SeatId, TICKS_PER_SECOND};
+use crate::game::{Life, Phase, SeatId};
 use crate::protocol::{Moment, Scene, spoken};
 
 /// Seven, less the heading and the present.
@@ -72,7 +72,7 @@ pub fn present(scene: &Scene, me: SeatId) -> String {
         (_, Life::Standing) => format!("you have {} of {} health", hero.health, hero.max_health),
         (_, Life::Pinned { .. }) => "a Snatcher has you".to_owned(),
         (_, Life::Down { dies_at }) => {
-            format!("you are down, with {} s to be revived", progress.now.until(dies_at) / TICKS_PER_SECOND)
+            format!("you are down, with {} s to be revived", progress.now.seconds_until(dies_at))
         }
         (_, Life::Dead) => "you are dead until the next checkpoint".to_owned(),
     };

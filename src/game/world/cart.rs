@@ -55,6 +55,10 @@ impl Haul {
 }
 
 impl Cart {
+    pub fn is_low_on_coal(&self) -> bool {
+        self.coal_percent < LOW_COAL_PERCENT
+    }
+
     pub(super) fn new() -> Self {
         Self {
             pos: Pos::default(),
@@ -119,7 +123,7 @@ impl World {
     pub(super) fn run_cart(&mut self) {
         let (burn, tick) = (self.map().layout().burn, self.now().0 % 100);
         self.haul.burn((tick + 1) * burn / 100 - tick * burn / 100);
-        let is_low = self.scene.cart.coal_percent < LOW_COAL_PERCENT;
+        let is_low = self.scene.cart.is_low_on_coal();
         if !std::mem::replace(&mut self.haul.warned_of_coal, is_low) && is_low {
             self.report(Deed::CoalLow);
         }

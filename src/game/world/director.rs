@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 
 use super::World;
-use super::cart::LOW_COAL_PERCENT;
 use super::foes::{Foe, MAX_FOES};
 use crate::game::stats::crew_percent;
 use crate::game::{Deed, EnemyKind, GameTime, Hero, Life, Phase, Pos, line_of_sight, seconds};
@@ -145,7 +144,7 @@ impl World {
         let factors = [
             self.director.temper(self.strength_percent()),
             self.scene.progress.difficulty.numbers_percent(),
-            if self.scene.cart.coal_percent < LOW_COAL_PERCENT { 125 } else { 100 },
+            if self.scene.cart.is_low_on_coal() { 125 } else { 100 },
             100 + (stalled / seconds(2)).min(400),
         ];
         let percent = factors.into_iter().fold(self.map().layout().threat, |percent, factor| percent * factor / 100);

@@ -1,7 +1,6 @@
 //! The next thing for the crew to do, and where.
 
 use super::World;
-use super::cart::LOW_COAL_PERCENT;
 use super::dormant::Thing;
 use super::field;
 use crate::game::{FixtureKind, Lock, Loot, Objective, Phase, Pos, seconds};
@@ -62,7 +61,7 @@ impl World {
     /// The nearest coal, while the fire is low and nobody is bringing any.
     pub(super) fn wanted_coal(&mut self) -> Option<Pos> {
         let is_on_its_way = self.scene.heroes.iter().any(|hero| hero.coal > 0 && hero.can_act());
-        if self.scene.cart.coal_percent >= LOW_COAL_PERCENT || is_on_its_way {
+        if !self.scene.cart.is_low_on_coal() || is_on_its_way {
             return None;
         }
         let progress = &self.scene.progress;

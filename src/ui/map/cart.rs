@@ -8,8 +8,6 @@ use crate::protocol::Moment;
 use crate::ui::paint::{beat, noise};
 use crate::ui::theme::{Ink, Rgb};
 
-/// At this the flame sinks and its gauge turns red.
-pub const LOW_COAL_PERCENT: u8 = 25;
 /// Rim, body and wheels, two pixels to a cell. It overhangs its tile by two columns on each side.
 const BODY: [&[u8; 8]; 4] = [b"rrrrrrrr", b"bvbbbbvb", b" bbbbbb ", b" ww  ww "];
 /// From the heart of the fire outward.
@@ -45,8 +43,7 @@ pub fn draw(stage: &mut Stage, cart: &Cart, is_hit: bool, now: Moment) {
         stage.paint(cart.pos, (column, 0), glyph, iron(0xff8a24), Rgb::hex(HEAT[0]));
         stage.take(cart.pos, (column, 0));
     }
-    let flames =
-        if cart.coal_percent > LOW_COAL_PERCENT { ["▟▖", "▗▙", "▟▙"] } else { ["▗ ", " ▖", "▗▖"] };
+    let flames = if cart.is_low_on_coal() { ["▗ ", " ▖", "▗▖"] } else { ["▟▖", "▗▙", "▟▙"] };
     stage.write(cart.pos.toward(Dir::N), 0, flames[noise(time, 3) as usize % 3], Ink::Gold);
 }
 

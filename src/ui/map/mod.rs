@@ -19,7 +19,6 @@ use ratatui::layout::{Position, Rect};
 
 use self::actors::Cast;
 pub use self::actors::effect_ink;
-pub use self::cart::LOW_COAL_PERCENT;
 pub use self::chart::rows_for as chart_rows;
 use self::effects::{Actor, Effects};
 use self::gait::Gaits;

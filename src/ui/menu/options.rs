@@ -31,7 +31,7 @@ pub struct SettingsForm {
 
 impl SettingsForm {
     pub fn new(settings: &Settings) -> Self {
-        let mut name = Field::new(14);
+        let mut name = Field::new(Name::COLUMNS);
         name.insert(settings.name.as_deref().unwrap_or_default());
         Self { focus: Line::Name, name }
     }

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+pub use crate::client::capitalised;
 use crate::game::{Outcome, Pos};
 use crate::ui::theme::Ink;
 
@@ -41,12 +42,6 @@ pub fn arrow(from: Pos, to: Pos) -> char {
 /// "↗ 12 m".
 pub fn bearing(from: Pos, to: Pos) -> String {
     format!("{} {} m", arrow(from, to), from.distance_squared(to).isqrt())
-}
-
-pub fn capitalised(word: impl ToString) -> String {
-    let word = word.to_string();
-    let mut letters = word.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
 pub fn outcome_title(outcome: Outcome) -> (Ink, &'static str) {

@@ -6,7 +6,7 @@ use super::context::Context;
 use crate::client::objective_sentence;
 use crate::game::{Cart, EnemyKind, Harm, Hero, TICKS_PER_SECOND};
 use crate::ui::keys::Command;
-use crate::ui::map::{LOW_COAL_PERCENT, effect_ink, sprites};
+use crate::ui::map::{effect_ink, sprites};
 use crate::ui::paint::{Canvas, Row, bearing, bold, chip, health_ink, meter, pips, row, share};
 use crate::ui::theme::Ink;
 
@@ -28,7 +28,7 @@ pub fn draw_objective(canvas: &mut Canvas, area: Rect, cx: &Context) {
 pub fn draw_rail(canvas: &mut Canvas, area: Rect, cx: &Context) {
     let cart = &cx.view().cart;
     let is_wide = area.width >= 110;
-    let fire = if cart.coal_percent <= LOW_COAL_PERCENT { Ink::Danger } else { Ink::Ember };
+    let fire = if cart.is_low_on_coal() { Ink::Danger } else { Ink::Ember };
     let mut gauges = row(Ink::Dim, " Cart ").join(segments(cart, if is_wide { 5 } else { 3 })).then(Ink::Dim, " Coal ");
     if area.width >= 70 {
         gauges = gauges.join(meter(fire, cart.coal_percent, 100_u8, if is_wide { 10 } else { 5 })).gap(1);

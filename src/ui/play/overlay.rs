@@ -48,7 +48,7 @@ fn close_with(intent: Intent) -> Reply {
 
 impl Overlay {
     pub fn chat() -> Self {
-        Self::Chat(Field::new(160))
+        Self::Chat(Field::new(ChatLine::COLUMNS))
     }
 
     pub fn takes_direction_keys(&self) -> bool {

@@ -33,8 +33,10 @@ pub(super) struct Editions {
 }
 
 impl Editions {
-    pub fn push(&mut self, edition: Edition) {
-        self.recent.truncate(BASES_KEPT - 1);
+    /// `oldest_base` is the earliest that any link may still ask for.
+    pub fn push(&mut self, edition: Edition, oldest_base: Option<Tick>) {
+        let wanted = self.recent.partition_point(|kept| oldest_base.is_some_and(|oldest| kept.tick >= oldest));
+        self.recent.truncate(wanted.min(BASES_KEPT - 1));
         self.recent.push_front(edition);
         self.deltas.clear();
     }
@@ -82,6 +84,10 @@ impl Outlet {
         }
     }
 
+    pub fn base(&self) -> Option<Tick> {
+        self.acked.max(self.streamed)
+    }
+
     /// Tells a client that is out of contact what the host last heard, at the cost of a few bytes.
     pub fn beacon(&self, header: Frame, out: &mut Outbox) {
         if self.welcome.is_none() {
@@ -112,7 +118,7 @@ impl Outlet {
     }
 
     fn send_view(&mut self, header: Frame, tick: Tick, editions: &mut Editions, out: &mut Outbox) {
-        let (base, edits) = editions.edits(self.acked.max(self.streamed), self.notation);
+        let (base, edits) = editions.edits(self.base(), self.notation);
         let base_age = base.map(|base| tick.0 - base.0);
         let bytes = ToClient::Frame(Frame { tick: Some(tick), base_age, edits, ..header }).encode();
         if base.is_some() && bytes.len() <= MAX_DATAGRAM {

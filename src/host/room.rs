@@ -299,7 +299,8 @@ impl Room {
     /// Shows the newest tick to everyone in contact, and a beacon to the rest.
     pub fn publish(&mut self, now: Moment, out: &mut Outbox) {
         if let Some(edition) = self.unpublished.take() {
-            self.editions.push(edition);
+            let oldest_base = self.sessions.values().filter_map(|session| session.outlet.as_ref()?.base()).min();
+            self.editions.push(edition, oldest_base);
         }
         self.sessions.retain(|_, session| {
             let Err(refusal) = self.run.seat_of(session.token) else { return true };

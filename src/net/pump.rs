@@ -10,6 +10,7 @@ use std::time::Duration;
 use bytes::{BufMut, Bytes};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
 use tokio::sync::watch;
+use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
 use super::admission::{Meter, Visitor};
@@ -62,6 +63,7 @@ pub enum Side {
 }
 
 /// One end of a link, as its owner will know it.
+#[derive(Clone)]
 pub struct End {
     pub id: LinkId,
     pub side: Side,
@@ -117,6 +119,11 @@ impl End {
             return;
         }
         let mut reader = BufReader::with_capacity(READ_BUFFER, reader);
+        // In a task of its own, so that a datagram does not poll everything else that the link waits for.
+        let mut lossy = JoinSet::new();
+        if let Some(connection) = &datagrams {
+            lossy.spawn(self.clone().read_datagrams(connection.clone()));
+        }
         // A peer that reads the end of our stream closes the connection, which shows that it has everything.
         let write = async {
             _ = write_frames(&mut writer, &mut outbox).await;
@@ -130,7 +137,7 @@ impl End {
         };
         let reason = tokio::select! {
             Err(error) = self.read_frames(&mut reader, transport) => error,
-            Err(error) = self.read_datagrams(datagrams.as_ref()) => error,
+            Some(Ok(Err(error))) = lossy.join_next() => error,
             () = state.overflowed.cancelled() => io::Error::other("the peer is not reading"),
             () = visitor.evicted.cancelled() => io::Error::other("its place was needed"),
             () = linger => io::Error::other("closed from this side"),
@@ -141,6 +148,7 @@ impl End {
             connection.close(0u8.into(), b"");
         }
         drop((reader, writer, outbox));
+        lossy.shutdown().await;
         _ = self.events.send(LinkEvent::Closed { id: self.id }).await;
     }
 
@@ -164,8 +172,7 @@ impl End {
     }
 
     /// Ends without an error when the connection does, leaving the stream to be read to its end.
-    async fn read_datagrams(&self, connection: Option<&quinn::Connection>) -> io::Result<()> {
-        let Some(connection) = connection else { return Ok(()) };
+    async fn read_datagrams(self, connection: quinn::Connection) -> io::Result<()> {
         let mut meter = self.meter();
         while let Ok(bytes) = connection.read_datagram().await {
             self.within_limit(bytes.len())?;

@@ -14,6 +14,7 @@ use tokio_rustls::TlsAcceptor;
 use super::admission::{Gate, HANDSHAKE_TIMEOUT, HANDSHAKES, LINKS, Pass, RETRY_FROM, SOCKETS, Visitor};
 use super::link::next_host_id;
 use super::pump::{Closer, Closing, End, FRAMING_VERSION, Side, Wire};
+use super::quic::Acceptor;
 use super::{BindError, Events, Identity, Transport, quic, socket, tls};
 use crate::protocol::Peer;
 
@@ -35,7 +36,7 @@ impl Listener {
     fn open(addr: SocketAddr, identity: &Identity, events: Events) -> io::Result<Self> {
         let (udp, tcp) = socket::bind_both(addr)?;
         let addr = tcp.local_addr()?;
-        let endpoint = quic::host_endpoint(udp, identity)?;
+        let (endpoint, acceptor) = quic::host_endpoint(udp, identity)?;
         let closer = Closer::default();
         let door = Door {
             events,
@@ -45,7 +46,7 @@ impl Listener {
             sockets: Gate::new(SOCKETS),
             closing: closer.watch(),
         };
-        tokio::spawn(Arc::new(door).serve(endpoint.clone(), tcp));
+        tokio::spawn(Arc::new(door).serve(endpoint.clone(), acceptor, tcp));
         Ok(Self { addr, endpoint, closer })
     }
 
@@ -71,10 +72,10 @@ struct Door {
 }
 
 impl Door {
-    async fn serve(self: Arc<Self>, endpoint: Endpoint, tcp: TcpListener) {
+    async fn serve(self: Arc<Self>, endpoint: Endpoint, mut acceptor: Acceptor, tcp: TcpListener) {
         loop {
             tokio::select! {
-                Some(incoming) = endpoint.accept() => self.answer_quic(incoming),
+                Some(incoming) = endpoint.accept() => self.answer_quic(incoming, &mut acceptor),
                 (stream, from) = socket::accept(&tcp) => self.answer_tcp(stream, from.ip()),
                 () = self.closing.begun() => break,
             }
@@ -84,7 +85,7 @@ impl Door {
         endpoint.set_server_config(None);
     }
 
-    fn answer_quic(self: &Arc<Self>, incoming: Incoming) {
+    fn answer_quic(self: &Arc<Self>, incoming: Incoming, acceptor: &mut Acceptor) {
         if !incoming.remote_address_validated() && self.handshakes.held() >= RETRY_FROM {
             _ = incoming.retry();
             return;
@@ -92,12 +93,7 @@ impl Door {
         let ip = incoming.remote_address().ip();
         let visitor = Arc::default();
         let Some(pending) = self.handshakes.enter(ip, &visitor) else { return incoming.refuse() };
-        let Ok(connecting) = incoming.accept() else { return };
-        let handshake = async {
-            let connection = connecting.await?;
-            let stream = connection.accept_bi().await?;
-            Ok(Wire::quic(connection, stream))
-        };
+        let Ok(handshake) = acceptor.accept(incoming) else { return };
         tokio::spawn(self.clone().admit(ip, visitor, pending, None, Box::pin(handshake)));
     }
 
@@ -138,5 +134,30 @@ impl Door {
             let end = End { id: next_host_id(), side: Side::Host, peer, events: self.events.clone() };
             end.run(wire, visitor, self.closing.begun()).await;
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::net::{Ipv4Addr, UdpSocket};
+
+    use super::*;
+
+    #[tokio::test]
+    async fn an_attempt_that_arrives_already_called_off_leaves_nothing_behind() {
+        let (events, _inbox) = tokio::sync::mpsc::channel(1);
+        let listener = Listener::bind((Ipv4Addr::LOCALHOST, 0).into(), &Identity::generate(), events).unwrap();
+        let client = quic::client_endpoint(UdpSocket::bind((Ipv4Addr::LOCALHOST, 0)).unwrap()).unwrap();
+        for _ in 0..8 {
+            // Dropped before it has sent anything, so its first packet is its close.
+            let config = quic::client_config(tls::KeyCheck::new(None));
+            drop(client.connect_with(config, listener.addr, tls::PROTOCOL).unwrap());
+        }
+        let freed = async {
+            while listener.endpoint.stats().accepted_handshakes < 8 || listener.endpoint.open_connections() > 0 {
+                tokio::time::sleep(Duration::from_millis(10)).await;
+            }
+        };
+        assert!(timeout(Duration::from_secs(30), freed).await.is_ok(), "{:?}", listener.endpoint.stats());
     }
 }

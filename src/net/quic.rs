@@ -4,62 +4,103 @@ use std::any::Any;
 use std::io;
 use std::net::UdpSocket;
 use std::pin::Pin;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll};
 use std::time::{Duration, Instant};
 
 use quinn::congestion::{Controller, ControllerFactory};
 use quinn::crypto::rustls::{QuicClientConfig, QuicServerConfig};
 use quinn::crypto::{CryptoError, HmacKey};
-use quinn::{AckFrequencyConfig, AsyncTimer, AsyncUdpSocket, Endpoint, EndpointConfig, Runtime, TokioRuntime};
+use quinn::{
+    AckFrequencyConfig, AsyncTimer, AsyncUdpSocket, Endpoint, EndpointConfig, Incoming, Runtime, TokioRuntime,
+};
 use quinn_proto::RandomConnectionIdGenerator;
 use subtle::ConstantTimeEq;
+use tokio::task::AbortHandle;
 
-use super::pump::IDLE_TIMEOUT;
-use super::{Identity, tls};
-use crate::protocol::{Secret, TICK};
+use super::pump::{IDLE_TIMEOUT, Wire};
+use super::{Identity, lock, tls};
+use crate::protocol::{DIAL_LIVES, Secret, TICK};
 
 /// More than a full datagram every tick can put in flight before the idle timeout.
 const CONGESTION_WINDOW: u64 = 6 << 20;
 /// Unacknowledged stream bytes. With the congestion window out of the way, this bounds a burst.
 const STREAM_WINDOW: u32 = 48 << 10;
 const DATAGRAM_BUFFER: usize = 16 << 10;
+const HOST_INITIAL_RTT: Duration = Duration::from_millis(100);
+/// An unanswered packet is repeated after three of these, which is never: the next attempt is its repeat.
+/// Otherwise an outage would have eight attempts probing a link that may only be congested.
+const CLIENT_INITIAL_RTT: Duration = DIAL_LIVES.checked_div(3).unwrap();
 /// The longest delay that quinn will ask of a peer on a fast link.
 const ACK_DELAY: Duration = Duration::from_millis(25);
 /// Takes the acknowledgement timer past the next tick.
 const TIMER_SLACK: Duration = TICK.saturating_sub(ACK_DELAY).saturating_add(Duration::from_millis(10));
 
-pub fn host_endpoint(socket: UdpSocket, identity: &Identity) -> io::Result<Endpoint> {
+pub fn host_endpoint(socket: UdpSocket, identity: &Identity) -> io::Result<(Endpoint, Acceptor)> {
     let crypto = QuicServerConfig::try_from(tls::server(identity)).map_err(io::Error::other)?;
     let mut server = quinn::ServerConfig::with_crypto(Arc::new(crypto));
-    server.transport_config(transport(1)).max_incoming(1024).incoming_buffer_size(16 << 10);
+    server.transport_config(transport(1, HOST_INITIAL_RTT)).max_incoming(1024).incoming_buffer_size(16 << 10);
     let mut config = EndpointConfig::new(Arc::new(ResetKey(identity.reset_key())));
     // quinn's default ids are signed with a key of the process, so a restarted host would ignore them.
     config.cid_generator(|| Box::new(RandomConnectionIdGenerator::new(8)));
     config.min_reset_interval(Duration::from_millis(1));
-    Endpoint::new(config, Some(server), socket, Arc::new(Unhurried))
+    let runtime = Arc::new(Unhurried::default());
+    Ok((Endpoint::new(config, Some(server), socket, runtime.clone())?, Acceptor(runtime)))
+}
+
+/// Accepts a host's connections, and frees at once any that does not get as far as its stream.
+///
+/// quinn keeps one whose first packet is a close until the idle timeout, out of every limit's sight.
+/// A returning client sends such a packet for each attempt that it calls off.
+pub struct Acceptor(Arc<Unhurried>);
+
+struct Unfinished(Option<AbortHandle>);
+
+impl Acceptor {
+    pub fn accept(&mut self, incoming: Incoming) -> io::Result<impl Future<Output = io::Result<Wire>> + use<>> {
+        let connecting = incoming.accept()?;
+        let driver = Unfinished(lock(&self.0.last_task).take());
+        Ok(async move {
+            let connection = connecting.await?;
+            let stream = connection.accept_bi().await?;
+            driver.spare();
+            Ok(Wire::quic(connection, stream))
+        })
+    }
+}
+
+impl Unfinished {
+    fn spare(mut self) {
+        self.0 = None;
+    }
+}
+
+impl Drop for Unfinished {
+    fn drop(&mut self) {
+        self.0.iter().for_each(AbortHandle::abort);
+    }
 }
 
 pub fn client_endpoint(socket: UdpSocket) -> io::Result<Endpoint> {
     let mut config = EndpointConfig::default();
     // Every packet from the host carries one of these.
     config.cid_generator(|| Box::new(RandomConnectionIdGenerator::new(3)));
-    Endpoint::new(config, None, socket, Arc::new(Unhurried))
+    Endpoint::new(config, None, socket, Arc::new(Unhurried::default()))
 }
 
 pub fn client_config(check: Arc<tls::KeyCheck>) -> quinn::ClientConfig {
     let crypto = QuicClientConfig::try_from(tls::client(check)).expect("ring has QUIC's initial cipher");
     let mut config = quinn::ClientConfig::new(Arc::new(crypto));
-    config.transport_config(transport(0));
+    config.transport_config(transport(0, CLIENT_INITIAL_RTT));
     config
 }
 
-fn transport(streams_from_peer: u8) -> Arc<quinn::TransportConfig> {
+fn transport(streams_from_peer: u8, initial_rtt: Duration) -> Arc<quinn::TransportConfig> {
     let mut acks = AckFrequencyConfig::default();
     acks.ack_eliciting_threshold(8u8.into()).max_ack_delay(Some(ACK_DELAY));
     let mut config = quinn::TransportConfig::default();
     config
-        .initial_rtt(Duration::from_millis(100))
+        .initial_rtt(initial_rtt)
         .max_idle_timeout(IDLE_TIMEOUT.try_into().ok())
         .congestion_controller_factory(Arc::new(FixedWindow))
         .ack_frequency_config(Some(acks))
@@ -111,8 +152,11 @@ impl Controller for FixedWindow {
 
 /// tokio with late timers, so that an acknowledgement rides on the next tick's datagram and costs
 /// neither a packet nor a wake-up of its own.
-#[derive(Debug)]
-struct Unhurried;
+#[derive(Debug, Default)]
+struct Unhurried {
+    /// Just after an `accept`, the task that drives its connection.
+    last_task: Mutex<Option<AbortHandle>>,
+}
 
 #[derive(Debug)]
 struct LateTimer(Pin<Box<dyn AsyncTimer>>);
@@ -123,7 +167,7 @@ impl Runtime for Unhurried {
     }
 
     fn spawn(&self, future: Pin<Box<dyn Future<Output = ()> + Send>>) {
-        TokioRuntime.spawn(future);
+        *lock(&self.last_task) = Some(tokio::spawn(future).abort_handle());
     }
 
     fn wrap_udp_socket(&self, socket: UdpSocket) -> io::Result<Arc<dyn AsyncUdpSocket>> {

@@ -66,7 +66,7 @@ fn strip_row(strip: &Strip, width: u16) -> Row {
     let start = strip.cart_metres.first().copied().unwrap_or(0);
     let rolled: Vec<u16> = strip.cart_metres.iter().map(|metres| metres.saturating_sub(start)).collect();
     let most = rolled.iter().copied().max().unwrap_or(0);
-    let health: Vec<u16> = strip.health_percent.iter().map(|&percent| percent.into()).collect();
+    let health: Vec<u16> = strip.health_percent.iter().copied().map(u16::from).collect();
     let each = (width.saturating_sub(14) / 2).min(28);
     row(Ink::Dim, "health ")
         .then(Ink::Good, sparkline(&health, 100, each))

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Host;
 use super::run::{Change, Run};
 use crate::game::{Phase, SeatId};
-use crate::protocol::{Member, Name, Presence, ReleaseCause, RoomName, Rules, Tick};
+use crate::protocol::{Member, Moment, Name, Presence, ReleaseCause, RoomName, Rules, Tick};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RoomStatus {
@@ -55,31 +55,35 @@ impl Host {
         self.current.values().filter_map(|run| self.rooms.get(run)).map(|room| status(room.run())).collect()
     }
 
-    pub fn kick(&mut self, room: &RoomName, seat: SeatId) -> Result<(), AdminError> {
-        self.decree(room, |run| {
+    pub fn kick(&mut self, room: &RoomName, seat: SeatId, now: Moment) -> Result<(), AdminError> {
+        self.decree(room, now, |run| {
             run.owner(seat).map(|_| Change::Release(seat, ReleaseCause::Kicked)).ok_or(AdminError::NoPlayer(seat))
         })
     }
 
-    pub fn extend(&mut self, room: &RoomName, seat: SeatId, by: Duration) -> Result<(), AdminError> {
-        self.decree(room, |run| {
+    pub fn extend(&mut self, room: &RoomName, seat: SeatId, by: Duration, now: Moment) -> Result<(), AdminError> {
+        self.decree(room, now, |run| {
             let deadline = run.owner(seat).ok_or(AdminError::NoPlayer(seat))?.away.and_then(|absence| absence.deadline);
             deadline.map(|_| Change::Extend(seat, by.into())).ok_or(AdminError::NoCountdown(seat))
         })
     }
 
     /// Keeps newcomers out until the run ends. Tickets and recovery codes still work.
-    pub fn lock(&mut self, room: &RoomName, locked: bool) -> Result<(), AdminError> {
-        self.decree(room, |_| Ok(Change::Lock(locked)))
+    pub fn lock(&mut self, room: &RoomName, locked: bool, now: Moment) -> Result<(), AdminError> {
+        self.decree(room, now, |_| Ok(Change::Lock(locked)))
     }
 
     fn decree(
         &mut self,
         name: &RoomName,
+        now: Moment,
         decide: impl FnOnce(&Run) -> Result<Change, AdminError>,
     ) -> Result<(), AdminError> {
-        let run = self.current.get(name).copied();
-        let done = run.and_then(|run| self.in_room(run, |room, _| decide(room.run()).map(|change| room.apply(change))));
-        done.unwrap_or_else(|| Err(AdminError::NoRun(name.clone())))
+        let no_run = || AdminError::NoRun(name.clone());
+        self.run_in(name, now).map_err(|_| no_run())?;
+        let (&run, room) = self.current.get(name).and_then(|run| self.rooms.get_key_value(run)).ok_or_else(no_run)?;
+        let change = decide(room.run())?;
+        self.keep_awake(run);
+        self.in_room(run, |room, _| room.apply(change)).ok_or_else(no_run)
     }
 }

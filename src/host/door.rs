@@ -149,7 +149,6 @@ impl Host {
             }
             Verdict::Check { .. } => Err(Refusal::TooManyAttempts),
         });
-        self.settle_woken();
         if let Err(refusal) = admitted {
             self.refuse(link, peer, refusal);
         }
@@ -157,6 +156,7 @@ impl Host {
 
     fn admit(&mut self, run: RunId, peer: Peer, arrival: Arrival, now: Moment) -> Result<(), Refusal> {
         let Arrival { link, seat, token, .. } = arrival;
+        self.keep_awake(run);
         self.in_room(run, |room, out| room.bind(arrival, now, out)).ok_or(Refusal::RoomFailed)??;
         self.seated.insert(link, SeatedLink { run, peer, messages: Limiter::default() });
         if self.run(run)?.owner(seat).is_some_and(|owner| owner.recovery.is_none()) {
@@ -172,8 +172,8 @@ impl Host {
         self.rooms.get(&run).map(Room::run).ok_or_else(missing)
     }
 
-    /// The unfinished run of a room, if it has one.
-    fn run_in(&mut self, room: &RoomName, now: Moment) -> Result<Option<&Run>, Refusal> {
+    /// The unfinished run of a room, if it has one, woken if need be.
+    pub(super) fn run_in(&mut self, room: &RoomName, now: Moment) -> Result<Option<&Run>, Refusal> {
         let Some(&run) = self.current.get(room) else { return Ok(None) };
         if self.rooms.contains_key(&run) || self.shelf.is_unfinished(run) {
             self.wake(run, now)?;

@@ -1,6 +1,6 @@
 //! The host as a whole: its links, its rooms and the rhythm of tick, save and show.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
@@ -33,8 +33,9 @@ pub struct Host {
     pub(super) withheld: BTreeMap<RunId, Refusal>,
     pub(super) out: Outbox,
     pub(super) last_serial: Serial,
-    /// Taken off the shelf for the hello that is being judged, and still there too.
-    woken: Option<RunId>,
+    /// Loaded to judge a hello, and still on the shelf. The next tick drops them, so that strangers cause no
+    /// write and delay no pruning.
+    woken: BTreeSet<RunId>,
     entropy: Secret<32>,
     disk: Disk,
     /// The batch whose writing lets the newest tick be shown.
@@ -62,7 +63,7 @@ impl Host {
             withheld: BTreeMap::new(),
             out: Outbox::default(),
             last_serial: Serial::default(),
-            woken: None,
+            woken: BTreeSet::new(),
             entropy,
             disk: Disk::default(),
             awaited: None,
@@ -146,6 +147,7 @@ impl Host {
     pub fn tick(&mut self, now: Moment) {
         let stall = now.since(std::mem::replace(&mut self.last_tick, now)).saturating_sub(2 * TICK);
         self.door.expire(now, &mut self.out);
+        self.drop_woken();
         let mut ops = self.tidy(now);
         let (can_wait, not_saving) = (self.disk.is_caught_up(), self.disk.needs_warning(now));
         let accepts = self.disk.accepts(now);
@@ -185,6 +187,7 @@ impl Host {
     /// Saves every run and says goodbye. Write the batch before sending what follows it.
     pub fn stop(mut self, stop: Stop) -> Vec<Output> {
         let mut ops = Vec::new();
+        self.drop_woken();
         self.in_each_room(|room, _| ops.push(room.checkpoint(Some(stop))));
         self.save(ops);
         let farewell = match stop {
@@ -239,26 +242,29 @@ impl Host {
         }
     }
 
-    /// Makes a run live if it is on the shelf or has waited long enough to be.
+    /// Loads a run until the next tick, if it is on the shelf or has waited long enough to be.
     pub(super) fn wake(&mut self, run: RunId, now: Moment) -> Result<(), Refusal> {
         self.shelve_idle(now);
-        let Some(stored) = self.shelf.get(run, now).filter(|_| self.woken != Some(run)) else { return Ok(()) };
+        let Some(stored) = self.shelf.get(run, now).filter(|_| !self.woken.contains(&run)) else { return Ok(()) };
         let loaded = stored.load().map_err(|cause| {
             self.out.notice(Notice::UnreadableSave { room: stored.summary.room.clone(), cause: cause.to_string() });
             Refusal::RoomFailed
         })?;
-        self.woken = Some(run);
+        self.woken.insert(run);
         self.rooms.insert(run, Room::resume(loaded, stored.idle, true, now));
         Ok(())
     }
 
-    /// A woken run stays live only if someone got in, so that strangers cause no write and delay no pruning.
-    pub(super) fn settle_woken(&mut self) {
-        let Some(run) = self.woken.take() else { return };
-        if self.rooms.get(&run).is_some_and(|room| room.links().next().is_none()) {
-            self.rooms.remove(&run);
-        } else {
+    /// Makes a woken run live for good.
+    pub(super) fn keep_awake(&mut self, run: RunId) {
+        if self.woken.remove(&run) {
             self.shelf.remove(run);
+        }
+    }
+
+    fn drop_woken(&mut self) {
+        while let Some(run) = self.woken.pop_first() {
+            self.rooms.remove(&run);
         }
     }
 

@@ -64,6 +64,8 @@ fn each_client_in_a_room_gets_a_notation_that_it_reads() {
         assert!(matches!(&heard[0], ToClient::Welcome(welcome) if welcome.notation == given), "{asked:?}");
         let frames = heard.iter().filter_map(|it| if let ToClient::Frame(frame) = it { Some(frame) } else { None });
         let frames: Vec<_> = frames.collect();
+        // Nothing is acknowledged, so the first scene must stay the base of them all.
+        assert!(frames.len() > 2 && frames.iter().zip(0..).skip(1).all(|(frame, age)| frame.base_age == Some(age)));
         let snapshot = given.apply(&[], &frames[0].edits).unwrap();
         let next = given.apply(&snapshot, &frames[1].edits).unwrap();
         let (scene, _) = Sheet::read(frames[1].tick.unwrap(), &next).unwrap();
@@ -71,8 +73,8 @@ fn each_client_in_a_room_gets_a_notation_that_it_reads() {
     }
 }
 
-#[test]
-fn a_wrong_token_leaves_a_shelved_run_as_it_was() {
+/// A host that has just started, and the ticket to a run that it closed before.
+fn host_with_a_shelved_run() -> (Host, RunId, Token) {
     let mut earlier = host();
     let (run, token) = ticket(&greet(&mut earlier, 1, join(1), None).0);
     let Output::Save(_, mut ops) =
@@ -85,6 +87,20 @@ fn a_wrong_token_leaves_a_shelved_run_as_it_was() {
     let mut host = host();
     host.restore(StoredRun { run, summary, checkpoint: bytes, journal, idle, tail_in_doubt: false }, Moment::default())
         .unwrap();
+    (host, run, token)
+}
+
+#[test]
+fn a_shelved_run_can_be_locked() {
+    let (mut host, ..) = host_with_a_shelved_run();
+    host.lock(&Default::default(), true, Moment::default()).unwrap();
+    host.tick(Moment::default());
+    assert_eq!(greet(&mut host, 2, join(2), None).0, [ToClient::refused(Refusal::Locked)]);
+}
+
+#[test]
+fn a_wrong_token_leaves_a_shelved_run_as_it_was() {
+    let (mut host, run, token) = host_with_a_shelved_run();
     let returning = |token| Claim::Return { run, token, cursor: Cursor::default(), terrain: None };
 
     let (heard, written) = greet(&mut host, 2, returning(Secret::derive("a guess", &[])), None);

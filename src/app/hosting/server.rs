@@ -184,6 +184,7 @@ impl Server {
     }
 
     fn obey(&mut self, order: Order) -> Answer {
+        let now = self.clock.now();
         let done = match order {
             Order::Status { .. } => return Answer::Status(self.host.status()),
             Order::Invite { room } if self.host.config().rooms <= 1 && room != RoomName::default() => {
@@ -193,10 +194,12 @@ impl Server {
                 let no_port = || Answer::Refused("this is a solo run, which nobody can join".into());
                 return self.invite(&room).map_or_else(no_port, Answer::Invite);
             }
-            Order::Kick { seat, room } => self.host.kick(&room, seat),
-            Order::Extend { seat, seconds, room } => self.host.extend(&room, seat, Duration::from_secs(seconds.into())),
-            Order::Lock { room } => self.host.lock(&room, true),
-            Order::Unlock { room } => self.host.lock(&room, false),
+            Order::Kick { seat, room } => self.host.kick(&room, seat, now),
+            Order::Extend { seat, seconds, room } => {
+                self.host.extend(&room, seat, Duration::from_secs(seconds.into()), now)
+            }
+            Order::Lock { room } => self.host.lock(&room, true, now),
+            Order::Unlock { room } => self.host.lock(&room, false, now),
             // The desk sends the stop itself, once its caller has the answer.
             Order::Stop { .. } => Ok(()),
         };

@@ -9,7 +9,7 @@ use crate::game::SeatId;
 use crate::host::{AdminError, Host, Stop};
 use crate::playtest::scenario::{Action, Player, Proposal};
 use crate::playtest::witness::{Cause, Loss, Violation};
-use crate::protocol::{Motion, Password, RecoveryCode, Request, RoomName};
+use crate::protocol::{Moment, Motion, Password, RecoveryCode, Request, RoomName};
 use crate::ui::PlayCommand;
 
 /// Why an action was not carried out.
@@ -59,7 +59,7 @@ impl Sim<'_> {
             }
             Action::DiskDelay(delay) => self.server.disk.delay = delay.0,
             Action::DiskFull(full) => self.server.disk.full = *full,
-            Action::Lock(locked) => self.administer(|host, room| host.lock(room, *locked))?,
+            Action::Lock(locked) => self.administer(|host, room, now| host.lock(room, *locked, now))?,
             Action::Stage(staging) => {
                 let staging = staging.seated(|player| self.seat_of(player))?;
                 self.command_host(|host, room| match host.stage(room, |world| world.stage(&staging)) {
@@ -125,11 +125,11 @@ impl Sim<'_> {
             Action::Kick => {
                 let seat = self.seat_at(player)?;
                 self.witness.note(Cause::Kick(seat));
-                self.administer(|host, room| host.kick(room, seat))?;
+                self.administer(|host, room, now| host.kick(room, seat, now))?;
             }
             Action::Extend(by) => {
                 let seat = self.seat_at(player)?;
-                self.administer(|host, room| host.extend(room, seat, by.0))?;
+                self.administer(|host, room, now| host.extend(room, seat, by.0, now))?;
             }
             _ => self.act(action)?,
         }
@@ -219,8 +219,12 @@ impl Sim<'_> {
         Ok(())
     }
 
-    fn administer(&mut self, order: impl FnOnce(&mut Host, &RoomName) -> Result<(), AdminError>) -> Result<(), Mishap> {
-        self.command_host(|host, room| order(host, room).map_err(impossible))
+    fn administer(
+        &mut self,
+        order: impl FnOnce(&mut Host, &RoomName, Moment) -> Result<(), AdminError>,
+    ) -> Result<(), Mishap> {
+        let now = self.server.process.as_ref().map(|process| Moment(self.now - process.born)).unwrap_or_default();
+        self.command_host(|host, room| order(host, room, now).map_err(impossible))
     }
 
     fn command_host(&mut self, order: impl FnOnce(&mut Host, &RoomName) -> Result<(), Mishap>) -> Result<(), Mishap> {

@@ -21,7 +21,7 @@ pub struct Server {
 
 pub(super) struct Process {
     pub host: Host,
-    born: Duration,
+    pub born: Duration,
     next_tick: Duration,
     hashing: VecDeque<(Duration, HashJob)>,
     pub stall: Option<Stall>,

@@ -112,12 +112,10 @@ impl Announcer {
 
 fn describe(port: u16, fingerprint: Fingerprint, listing: &Listing) -> Result<ServiceInfo, DiscoveryError> {
     let instance = format!("{fingerprint}-{port}");
-    // A TXT entry holds 255 bytes, and fourteen columns of emoji can take more.
-    let name = &listing.name[..listing.name.floor_char_boundary(200)];
     let text = [
         ("version", VERSION.to_string()),
         ("fingerprint", fingerprint.to_string()),
-        ("name", name.to_owned()),
+        ("name", listing.name.to_string()),
         ("room", listing.room.to_string()),
         ("players", listing.players.to_string()),
         ("seats", listing.seats.to_string()),

@@ -71,6 +71,14 @@ impl Faults {
     }
 }
 
+impl Traffic {
+    /// Bytes down and up since an earlier reading, headers included.
+    pub fn bytes_since(&self, earlier: &Self) -> [u64; 2] {
+        [(self.down, earlier.down), (self.up, earlier.up)]
+            .map(|(now, then)| now.bytes_with_headers() - then.bytes_with_headers())
+    }
+}
+
 impl Count {
     /// The bytes with an IPv4 and a UDP header on each packet.
     pub fn bytes_with_headers(&self) -> u64 {

@@ -73,9 +73,7 @@ async fn watch(mut mate: Mate, relay: &Relay, link: Faults, span: Duration) -> W
         false
     };
     mate.play_until(span, count).await;
-    let after = relay.traffic();
-    let kilobytes_a_second = [(after.down, before.down), (after.up, before.up)].map(|(after, before)| {
-        (after.bytes_with_headers() - before.bytes_with_headers()) as f64 / 1000.0 / span.as_secs_f64()
-    });
+    let kilobytes_a_second =
+        relay.traffic().bytes_since(&before).map(|bytes| bytes as f64 / 1000.0 / span.as_secs_f64());
     Watched { kilobytes_a_second, in_view: in_view as f64 / pairs, moving: moving as f64 / pairs }
 }

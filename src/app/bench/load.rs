@@ -71,11 +71,11 @@ async fn cost(rooms: usize, map: Option<String>, [settle, span]: [Duration; 2]) 
     let (page_before, before) = (Page::fetch(metrics).await?, Reading::of(host.id())?);
     sleep(span).await;
     let (after, page) = (Reading::of(host.id())?, Page::fetch(metrics).await?);
-    let rise = |sample| page.value(sample) - page_before.value(sample);
-    if page.value("seats{state=\"connected\"}") < (rooms * CREW) as f64 * 0.95 {
+    let rise = |sample| Ok::<_, Failure>(page.value(sample)? - page_before.value(sample)?);
+    if page.value("seats{state=\"connected\"}")? < (rooms * CREW) as f64 * 0.95 {
         return Err(Failure::failed(format!("this machine could not keep {} clients connected", rooms * CREW)));
     }
-    let on_time = rise("tick_finish_seconds_bucket{le=\"0.01\"}") / rise("tick_finish_seconds_count");
+    let on_time = rise("tick_finish_seconds_bucket{le=\"0.01\"}")? / rise("tick_finish_seconds_count")?;
     let core_percent = after.core_percent_since(&before);
     Ok(Cost { core_percent, resident_mib: after.resident_mib, late_percent: 100.0 * (1.0 - on_time) })
 }
@@ -91,8 +91,10 @@ impl Page {
         Ok(Self(page))
     }
 
-    fn value(&self, sample: &str) -> f64 {
+    fn value(&self, sample: &str) -> Result<f64, Failure> {
         let found = self.0.lines().find_map(|line| line.strip_prefix("emberline_")?.strip_prefix(sample));
-        found.and_then(|value| value.trim().parse().ok()).unwrap_or(f64::NAN)
+        found
+            .and_then(|value| value.trim().parse().ok())
+            .ok_or_else(|| Failure::failed(format!("the host reports no {sample}")))
     }
 }

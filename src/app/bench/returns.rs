@@ -110,9 +110,7 @@ async fn come_back(mate: &mut Mate, relay: &Relay, span: Duration, link: Faults)
         mate.session.situation().recap.as_ref().is_some_and(|recap| recap.made > cut_at && recap.strip.is_some())
     };
     let is_told = has_recap(mate) || mate.play_until(Duration::from_secs(2), |mate, _| has_recap(mate)).await;
-    let after = relay.traffic();
-    let spent = [(after.down, before.down), (after.up, before.up)];
-    let bytes = spent.map(|(after, before)| after.bytes_with_headers() - before.bytes_with_headers());
+    let bytes = relay.traffic().bytes_since(&before);
     mate.player = player;
     Return { fresh, first_input, bytes: (is_told && map(mate) == map_before).then_some(bytes) }
 }

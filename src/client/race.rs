@@ -133,3 +133,23 @@ impl Race {
         out.extend(losers.map(|(link, _)| Output::Close(link)));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_echo_calls_the_attempts_off_once_in_each_outage() {
+        let (mut race, now) = (Race::default(), Moment::default());
+        let survives_an_echo = |race: &mut Race| {
+            race.dial(now, Duration::ZERO, &mut Vec::new());
+            race.yield_to_bound(now, &mut Vec::new());
+            race.knows(LinkId(race.dialled))
+        };
+        assert!(!survives_an_echo(&mut race));
+        assert_eq!(race.next_dial(), now + DIAL_PAUSE);
+        assert!(survives_an_echo(&mut race));
+        race.tidy(true, now, &mut Vec::new());
+        assert!(!survives_an_echo(&mut race));
+    }
+}

@@ -12,6 +12,7 @@ use tokio::sync::{oneshot, watch};
 use tokio::time::{Instant, sleep_until, timeout};
 
 use super::pump::{Closer, Closing, End, FRAMING_VERSION, Side};
+use super::quic::Knock;
 use super::route::{Endpoints, Reached, Route, TcpRole};
 use super::{Address, DialError, Events, LinkEvent, Transport};
 use crate::protocol::{DIAL_LIVES, Fingerprint, LinkId, Peer};
@@ -71,10 +72,11 @@ impl Dialer {
     pub fn dial(&mut self, id: LinkId) {
         self.refresh_addresses();
         self.attempts.retain(|_, attempt| !attempt.is_closed());
+        let knock = if self.attempts.is_empty() { Knock::Repeatedly } else { Knock::Once };
         let (keep, cancelled) = oneshot::channel();
         self.attempts.insert(id, keep);
         let tcp = self.tcp_role();
-        tokio::spawn(self.shared.clone().attempt(id, tcp, cancelled, self.closer.watch()));
+        tokio::spawn(self.shared.clone().attempt(id, tcp, knock, cancelled, self.closer.watch()));
     }
 
     fn tcp_role(&mut self) -> TcpRole {
@@ -146,11 +148,18 @@ fn dialable(target: SocketAddr) -> SocketAddr {
 }
 
 impl Shared {
-    async fn attempt(self: Arc<Self>, id: LinkId, tcp: TcpRole, cancelled: oneshot::Receiver<()>, closing: Closing) {
+    async fn attempt(
+        self: Arc<Self>,
+        id: LinkId,
+        tcp: TcpRole,
+        knock: Knock,
+        cancelled: oneshot::Receiver<()>,
+        closing: Closing,
+    ) {
         let outcome = tokio::select! {
             biased;
             _ = cancelled => return,
-            outcome = Box::pin(self.connect(tcp)) => outcome,
+            outcome = Box::pin(self.connect(tcp, knock)) => outcome,
         };
         match outcome {
             Ok(Reached { wire, ip, fingerprint }) => {
@@ -163,8 +172,8 @@ impl Shared {
         }
     }
 
-    async fn connect(&self, tcp: TcpRole) -> Result<Reached, DialError> {
-        let mut reached = self.race(tcp).await?;
+    async fn connect(&self, tcp: TcpRole, knock: Knock) -> Result<Reached, DialError> {
+        let mut reached = self.race(tcp, knock).await?;
         if self.known.borrow().pin.is_some_and(|pin| pin != reached.fingerprint) {
             return Err(DialError::KeyChanged { found: reached.fingerprint });
         }
@@ -174,7 +183,7 @@ impl Shared {
     }
 
     /// Addresses that become known while it runs join the race.
-    async fn race(&self, tcp: TcpRole) -> Result<Reached, DialError> {
+    async fn race(&self, tcp: TcpRole, knock: Knock) -> Result<Reached, DialError> {
         let deadline = Instant::now() + DIAL_LIVES;
         let mut news = self.known.subscribe();
         let mut tried = BTreeSet::new();
@@ -185,7 +194,7 @@ impl Shared {
             let named = resolved.iter().flatten().flatten().map(|&target| (target, true));
             let discovered = discovered.into_iter().filter(|_| pin.is_some()).map(|target| (target, false));
             for (target, is_named) in named.chain(discovered).filter(|&(target, _)| tried.insert(target)) {
-                let route = Route { target, pin, tcp, deadline, endpoints: &self.endpoints };
+                let route = Route { target, pin, tcp, knock, deadline, endpoints: &self.endpoints };
                 routes.push(route.reach().map(move |outcome| (outcome, is_named)));
             }
             if routes.is_empty() && (resolved.is_some() || Instant::now() >= deadline) {

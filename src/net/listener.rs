@@ -150,7 +150,7 @@ mod tests {
         let client = quic::client_endpoint(UdpSocket::bind((Ipv4Addr::LOCALHOST, 0)).unwrap()).unwrap();
         for _ in 0..8 {
             // Dropped before it has sent anything, so its first packet is its close.
-            let config = quic::client_config(tls::KeyCheck::new(None));
+            let config = quic::client_config(tls::KeyCheck::new(None), quic::Knock::Once);
             drop(client.connect_with(config, listener.addr, tls::PROTOCOL).unwrap());
         }
         let freed = async {

@@ -27,19 +27,33 @@ const CONGESTION_WINDOW: u64 = 6 << 20;
 /// Unacknowledged stream bytes. With the congestion window out of the way, this bounds a burst.
 const STREAM_WINDOW: u32 = 48 << 10;
 const DATAGRAM_BUFFER: usize = 16 << 10;
-const HOST_INITIAL_RTT: Duration = Duration::from_millis(100);
-/// An unanswered packet is repeated after three of these, which is never: the next attempt is its repeat.
-/// Otherwise an outage would have eight attempts probing a link that may only be congested.
-const CLIENT_INITIAL_RTT: Duration = DIAL_LIVES.checked_div(3).unwrap();
 /// The longest delay that quinn will ask of a peer on a fast link.
 const ACK_DELAY: Duration = Duration::from_millis(25);
 /// Takes the acknowledgement timer past the next tick.
 const TIMER_SLACK: Duration = TICK.saturating_sub(ACK_DELAY).saturating_add(Duration::from_millis(10));
 
+/// Whether a handshake repeats a first packet that gets no answer.
+#[derive(Clone, Copy)]
+pub enum Knock {
+    Repeatedly,
+    /// For one of a series of attempts. Eight at once, all repeating, would burden a link that may only be congested.
+    Once,
+}
+
+impl Knock {
+    /// quinn repeats after three of these, and forgets it at the first answer.
+    fn initial_rtt(self) -> Duration {
+        match self {
+            Self::Repeatedly => Duration::from_millis(100),
+            Self::Once => DIAL_LIVES / 3,
+        }
+    }
+}
+
 pub fn host_endpoint(socket: UdpSocket, identity: &Identity) -> io::Result<(Endpoint, Acceptor)> {
     let crypto = QuicServerConfig::try_from(tls::server(identity)).map_err(io::Error::other)?;
     let mut server = quinn::ServerConfig::with_crypto(Arc::new(crypto));
-    server.transport_config(transport(1, HOST_INITIAL_RTT)).max_incoming(1024).incoming_buffer_size(16 << 10);
+    server.transport_config(transport(1, Knock::Repeatedly)).max_incoming(1024).incoming_buffer_size(16 << 10);
     let mut config = EndpointConfig::new(Arc::new(ResetKey(identity.reset_key())));
     // quinn's default ids are signed with a key of the process, so a restarted host would ignore them.
     config.cid_generator(|| Box::new(RandomConnectionIdGenerator::new(8)));
@@ -51,13 +65,15 @@ pub fn host_endpoint(socket: UdpSocket, identity: &Identity) -> io::Result<(Endp
 /// Accepts a host's connections, and frees at once any that does not get as far as its stream.
 ///
 /// quinn keeps one whose first packet is a close until the idle timeout, out of every limit's sight.
-/// A returning client sends such a packet for each attempt that it calls off.
+/// A returning client sends such a packet for each attempt that it calls off. A freed peer gets no close,
+/// and learns by a stateless reset or its own timer.
 pub struct Acceptor(Arc<Unhurried>);
 
 struct Unfinished(Option<AbortHandle>);
 
 impl Acceptor {
     pub fn accept(&mut self, incoming: Incoming) -> io::Result<impl Future<Output = io::Result<Wire>> + use<>> {
+        *lock(&self.0.last_task) = None;
         let connecting = incoming.accept()?;
         let driver = Unfinished(lock(&self.0.last_task).take());
         Ok(async move {
@@ -88,19 +104,19 @@ pub fn client_endpoint(socket: UdpSocket) -> io::Result<Endpoint> {
     Endpoint::new(config, None, socket, Arc::new(Unhurried::default()))
 }
 
-pub fn client_config(check: Arc<tls::KeyCheck>) -> quinn::ClientConfig {
+pub fn client_config(check: Arc<tls::KeyCheck>, knock: Knock) -> quinn::ClientConfig {
     let crypto = QuicClientConfig::try_from(tls::client(check)).expect("ring has QUIC's initial cipher");
     let mut config = quinn::ClientConfig::new(Arc::new(crypto));
-    config.transport_config(transport(0, CLIENT_INITIAL_RTT));
+    config.transport_config(transport(0, knock));
     config
 }
 
-fn transport(streams_from_peer: u8, initial_rtt: Duration) -> Arc<quinn::TransportConfig> {
+fn transport(streams_from_peer: u8, knock: Knock) -> Arc<quinn::TransportConfig> {
     let mut acks = AckFrequencyConfig::default();
     acks.ack_eliciting_threshold(8u8.into()).max_ack_delay(Some(ACK_DELAY));
     let mut config = quinn::TransportConfig::default();
     config
-        .initial_rtt(initial_rtt)
+        .initial_rtt(knock.initial_rtt())
         .max_idle_timeout(IDLE_TIMEOUT.try_into().ok())
         .congestion_controller_factory(Arc::new(FixedWindow))
         .ack_frequency_config(Some(acks))

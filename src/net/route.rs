@@ -12,6 +12,7 @@ use tokio::time::{Instant, sleep, timeout, timeout_at};
 use tokio_rustls::TlsConnector;
 
 use super::pump::Wire;
+use super::quic::Knock;
 use super::tls::KeyCheck;
 use super::{Transport, lock, quic, socket, tls};
 use crate::protocol::Fingerprint;
@@ -117,6 +118,7 @@ pub struct Route<'a> {
     pub target: SocketAddr,
     pub pin: Option<Fingerprint>,
     pub tcp: TcpRole,
+    pub knock: Knock,
     pub deadline: Instant,
     pub endpoints: &'a Endpoints,
 }
@@ -147,7 +149,7 @@ impl Route<'_> {
         }
         sleep(TCP_AFTER).await;
         let reached = self.by_tcp().await?;
-        // The link may have only just come back, with our QUIC attempt still waiting to try again.
+        // The link may have only just come back, after our first QUIC packet was lost.
         Ok(timeout(QUIC_LAST_CHANCE, self.by_quic()).await.ok().and_then(Result::ok).unwrap_or(reached))
     }
 
@@ -155,7 +157,8 @@ impl Route<'_> {
         let check = KeyCheck::new(self.pin);
         let handshake = async {
             let endpoint = self.endpoints.toward(self.target.ip())?;
-            let connecting = endpoint.connect_with(quic::client_config(check.clone()), self.target, tls::PROTOCOL);
+            let config = quic::client_config(check.clone(), self.knock);
+            let connecting = endpoint.connect_with(config, self.target, tls::PROTOCOL);
             let connection = connecting.map_err(|_| DialError::Unreachable)?.await?;
             let stream = connection.open_bi().await?;
             Ok(Wire::quic(connection, stream))

@@ -11,7 +11,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, params};
 use super::file::{self, FileError, Problem, Survives};
 use super::unix_now;
 use crate::host::{LoadError, SaveOp, StoredRun};
-use crate::protocol::{RoomName, RunId, decode, encode};
+use crate::protocol::{RoomName, RunId, TICK, decode, encode};
 
 const FILE_NAME: &str = "runs.sqlite";
 const FORMAT: u32 = 1;
@@ -249,6 +249,8 @@ fn read_runs(db: &Connection) -> Result<Vec<StoredRun>, Fault> {
         }
         if let Some(&(place, _)) = places.get(&run).filter(|&&(_, journal_from)| journal_from < id) {
             runs[place].journal.push(bytes.into());
+            // Only checkpoints are dated, and each entry came at least a tick after the last.
+            runs[place].idle = runs[place].idle.saturating_sub(TICK);
         }
     }
     Ok(runs)

@@ -159,3 +159,13 @@ fn the_sample_of_format_1_resumes() {
     assert_eq!((room.phase, room.seats.len()), (crate::game::Phase::Hauling, 2));
     assert!(room.tick.0 >= 30, "{room:?}");
 }
+
+#[test]
+fn play_since_the_checkpoint_does_not_count_as_idle() {
+    let ten_minutes = std::iter::repeat_n(journal(1, "tick"), 12_000);
+    let folder = saved(&[checkpoint(1, "start")].into_iter().chain(ten_minutes).collect::<Vec<_>>());
+    let db = rusqlite::Connection::open(folder.path().join(FILE)).unwrap();
+    db.execute("UPDATE runs SET saved_unix = saved_unix - 900", []).unwrap();
+    let idle = Saves::peek(folder.path()).unwrap()[0].idle.as_secs();
+    assert!((300..600).contains(&idle), "{idle}");
+}

@@ -25,6 +25,8 @@ pub(super) struct Chronicle {
 /// A stretch that the player has not been caught up on.
 struct Gap {
     began: Moment,
+    /// The last tick seen before it, if this process saw any.
+    shown: Option<Tick>,
     /// Absence from before this process started.
     earlier: Duration,
     deserves_recap: bool,
@@ -36,6 +38,14 @@ struct Gap {
 pub(super) struct Missed {
     pub away: Duration,
     pub events: Vec<Told>,
+    shown: Option<Tick>,
+}
+
+impl Missed {
+    /// Where the unseen play began. No ticks pass while a host is down, so `away` alone can reach too far back.
+    pub fn first_tick(&self, present: Tick) -> Tick {
+        (present - self.away).max(self.shown.unwrap_or_default())
+    }
 }
 
 impl Chronicle {
@@ -65,10 +75,11 @@ impl Chronicle {
     }
 
     /// `earlier` is given by a process that finds its seat waiting, and always earns a recap.
-    pub fn open_gap(&mut self, began: Moment, earlier: Option<Duration>, seat: &mut HeldSeat) {
+    pub fn open_gap(&mut self, began: Moment, shown: Option<Tick>, earlier: Option<Duration>, seat: &mut HeldSeat) {
         seat.recap_after.get_or_insert(self.received);
         let gap = self.gap.get_or_insert_with(|| Gap {
             began,
+            shown,
             earlier: earlier.unwrap_or_default(),
             deserves_recap: earlier.is_some(),
             missed: Vec::new(),
@@ -86,7 +97,11 @@ impl Chronicle {
             return None;
         }
         seat.recap_after = None;
-        self.gap.take().filter(|gap| gap.deserves_recap).map(|gap| Missed { away, events: gap.missed })
+        self.gap.take().filter(|gap| gap.deserves_recap).map(|gap| Missed {
+            away,
+            events: gap.missed,
+            shown: gap.shown,
+        })
     }
 
     pub fn take_in(&mut self, event: Event, seat: &mut HeldSeat, situation: &mut Situation, out: &mut Vec<Output>) {
@@ -135,4 +150,16 @@ fn is_turning_point(event: &Event) -> bool {
                 | Deed::RunEnded { .. }
         ) | Happening::Crew(CrewNews::Returned { .. } | CrewNews::Released { .. })
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_unseen_play_leaves_out_what_was_seen_before_the_host_went_down() {
+        let missed = |shown| Missed { away: Duration::from_secs(10), events: Vec::new(), shown };
+        assert_eq!(missed(Some(Tick(990))).first_tick(Tick(1000)), Tick(990));
+        assert_eq!(missed(None).first_tick(Tick(1000)), Tick(800));
+    }
 }

@@ -18,7 +18,7 @@ use crate::game::{Action, Control, Terrain, interaction};
 use crate::protocol::{
     Claim, CrewNews, DIAL_AFTER_DEADLINE_EVERY, DIAL_EVERY, DIALS_THIN_AFTER, Event, FIRST_CONTACT_WITHIN, Farewell,
     Happening, Hello, INTERRUPTED_AFTER, Lane, Limiter, LinkId, Moment, Notation, ORDER_LAPSES, ProcessId, Pulse,
-    RESERVED_AFTER, Request, RoomSecret, Secret, Seq, TALK_RATE, THIN_DIAL_EVERY, TICK, ToHost, VERSION, encode,
+    RESERVED_AFTER, Request, RoomSecret, Secret, Seq, TALK_RATE, THIN_DIAL_EVERY, TICK, Tick, ToHost, VERSION, encode,
 };
 
 /// A little over a tick, so that while frames arrive it is they that prompt each pulse.
@@ -41,6 +41,8 @@ pub struct Client {
     pub(super) room_secret: Option<RoomSecret>,
     pub(super) invite: Option<String>,
     pub(super) host_is_restarting: bool,
+    /// Where the recap's strip is to begin, until it has come.
+    pub(super) strip_wanted: Option<Tick>,
     pub(super) last_pulse: Moment,
     pub(super) out: Vec<Output>,
     kept: Option<Holder>,
@@ -74,6 +76,7 @@ impl Client {
             room_secret: None,
             invite: None,
             host_is_restarting: false,
+            strip_wanted: None,
             last_pulse: now,
             out: Vec::new(),
             process: ProcessId(u64::from_le_bytes(Secret::derive("process", &[&entropy.0]).0)),
@@ -206,7 +209,8 @@ impl Client {
         if was_in_touch && state != LinkState::Live {
             self.contact.interrupt();
             self.situation.seated.iter_mut().for_each(|seated| self.steering.let_go(seated));
-            self.holder.seat.iter_mut().for_each(|seat| self.chronicle.open_gap(since, None, seat));
+            let shown = self.situation.seated.as_ref().map(|seated| seated.scene.tick);
+            self.holder.seat.iter_mut().for_each(|seat| self.chronicle.open_gap(since, shown, None, seat));
         }
         let counted = matches!(state, LinkState::Reserved(_))
             && outage.time_left(now).as_secs() != outage.time_left(before).as_secs();

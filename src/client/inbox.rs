@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::chronicle::{Chronicle, Missed};
+use super::chronicle::Chronicle;
 use super::sheets::Sheets;
 use super::{Client, Course, Ending, HeldSeat, Output, Report, Seated, recap};
 use crate::game::Phase;
@@ -56,13 +56,20 @@ impl Client {
         self.chronicle.continue_from(cursor, kept, shown, seat);
         let is_first = self.room_secret.replace(invite).is_none();
         if let Some(away) = away.filter(|_| is_first) {
-            self.chronicle.open_gap(now, Some(away.duration()), seat);
+            self.chronicle.open_gap(now, None, Some(away.duration()), seat);
         }
         (self.sheets, self.host_is_restarting) = (Sheets::new(notation), false);
         self.contact.hear(now);
         self.out.push(Output::Report(Report::Joined { seat: number, resumed: away.is_some() }));
-        // The last pulse may have gone down the link that this one replaces.
+        // The last of each may have gone down the link that this one replaces.
         self.pulse(now);
+        self.ask_for_strip();
+    }
+
+    fn ask_for_strip(&mut self) {
+        if let Some(from) = self.strip_wanted {
+            self.send(&ToHost::AskStrip { from });
+        }
     }
 
     fn take_news(&mut self, message: ToClient, now: Moment) {
@@ -82,6 +89,7 @@ impl Client {
                 }
             }
             ToClient::Strip(strip) => {
+                self.strip_wanted = None;
                 if let Some(recap) = &mut self.situation.recap {
                     recap.strip = Some(strip);
                 }
@@ -129,12 +137,12 @@ impl Client {
     pub(super) fn catch_up(&mut self, now: Moment) {
         let (Some(seat), Some(seated)) = (&mut self.holder.seat, &self.situation.seated) else { return };
         let is_over = matches!(seated.scene.view.progress.phase, Phase::Ended(_));
-        if let Some(Missed { away, events }) = self.chronicle.close_gap(self.last_event, seat, now) {
-            let from = seated.scene.tick - away;
-            let recap = recap::compose(events, away, &seated.scene, seated.seat, now);
+        if let Some(missed) = self.chronicle.close_gap(self.last_event, seat, now) {
+            self.strip_wanted = Some(missed.first_tick(seated.scene.tick));
+            let recap = recap::compose(missed.events, missed.away, &seated.scene, seated.seat, now);
             self.out.push(Output::Report(Report::Recap(recap.clone())));
             self.situation.recap = Some(recap);
-            self.send(&ToHost::AskStrip { from });
+            self.ask_for_strip();
         }
         let recap = self.situation.recap.as_ref();
         let awaits_strip = recap.is_some_and(|recap| recap.strip.is_none() && now.since(recap.made) < STRIP_WITHIN);

@@ -236,7 +236,7 @@ async fn a_finished_run_is_recorded_and_its_ticket_goes() {
 
 /// A released format's sample is never written again: it is what shows that old saves still open.
 #[tokio::test]
-#[ignore = "writes saves/format-1.sqlite"]
+#[ignore = "writes the sample of a new save format"]
 async fn write_the_sample_save() {
     let folder = tempdir().unwrap();
     let (hosting, plan, address) = host(&folder);
@@ -245,10 +245,10 @@ async fn write_the_sample_save() {
     let mut bo = guest(&folder, &address);
     tokio::join!(tick_from(&mut ana, 130), tick_from(&mut bo, 130));
     hosting.kill();
-    let sample = concat!(env!("CARGO_MANIFEST_DIR"), "/saves/format-1.sqlite");
-    _ = std::fs::remove_file(sample);
     let save = rusqlite::Connection::open(plan.saves.join("runs.sqlite")).unwrap();
-    save.execute("VACUUM INTO ?", [sample]).unwrap();
+    let format: u32 = save.query_one("PRAGMA user_version", [], |row| row.get(0)).unwrap();
+    let sample = format!("{}/saves/format-{format}.sqlite", env!("CARGO_MANIFEST_DIR"));
+    save.execute("VACUUM INTO ?", [sample]).expect("this format has no sample yet");
     let entries: i64 = save.query_one("SELECT count(*) FROM journal", [], |row| row.get(0)).unwrap();
     assert!(entries > 0, "the host was killed just after a checkpoint; run this again");
 }

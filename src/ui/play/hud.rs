@@ -105,15 +105,19 @@ fn kit(hero: &Hero, width: u16, cx: &Context) -> Row {
         let least = slot.width().max(if is_narrow { 11 } else { 16 });
         slot.fitted(least)
     });
-    let items = Command::ITEMS.into_iter().zip(hero.items).filter_map(|(command, item)| {
-        let name = cx.keys.name(command);
-        match item {
-            Some(item) if is_narrow => Some(bold(Ink::Cold, name).then(Ink::Text, format!(" {:.4}", item.title()))),
-            Some(item) => Some(chip(Ink::Cold, name).then(Ink::Text, format!(" {}", item.title()))),
-            None => (!is_narrow).then(|| row(Ink::Faint, format!(" {name}  empty"))),
-        }
-    });
-    Row::fitting(abilities.chain(items), width)
+    let slots = |letters: usize| {
+        let items = Command::ITEMS.into_iter().zip(hero.items).filter_map(move |(command, item)| {
+            let name = cx.keys.name(command);
+            let Some(title) = item.map(|item| format!(" {:.letters$}", item.title())) else {
+                return (!is_narrow).then(|| row(Ink::Faint, format!(" {name}  empty")));
+            };
+            Some(if is_narrow { bold(Ink::Cold, name) } else { chip(Ink::Cold, name) }.then(Ink::Text, title))
+        });
+        abilities.clone().chain(items)
+    };
+    let in_full = slots(width.into());
+    let is_crowded = is_narrow && Row::fitting(in_full.clone(), u16::MAX).width() > width;
+    Row::fitting(if is_crowded { slots(4) } else { in_full }, width)
 }
 
 pub fn culprit(harm: Harm) -> String {

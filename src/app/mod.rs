@@ -60,6 +60,9 @@ async fn run(command: Option<Command>) -> Result<(), Failure> {
             clap_complete::generate(shell, &mut Cli::command(), "emberline", &mut script);
             print(script)
         }
+        Command::Man { folder } if folder.is_file() => {
+            Err(Failure::bad_file(&folder, "is a file; give a folder, since there is a page for each command"))
+        }
         Command::Man { folder } => std::fs::create_dir_all(&folder)
             .and_then(|()| clap_mangen::generate_to(Cli::command(), &folder))
             .map_err(|error| crate::store::Problem::Write(error).at(&folder).into()),

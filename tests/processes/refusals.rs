@@ -31,6 +31,7 @@ fn a_busy_port_a_bad_map_and_a_wrong_room_are_named() {
         let error = home.fails(2, command);
         assert!(error.contains("mine.toml") && error.contains("line "), "{error}");
     }
+    assert_says(&home.fails(2, &["man", &map]), "is a file; give a folder");
     assert_says(&stranger(&host, &["--room", "attic"]).fails("no_such_room"), "no room of that name");
     ana.assert_undisturbed();
 }

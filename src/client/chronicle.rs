@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use super::telling::tell_setback;
-use super::{HeldSeat, Output, Report, Situation, Told, Tone, tell};
+use super::telling::tell_restart;
+use super::{HeldSeat, Hosted, Output, Report, Situation, Told, Tone, tell};
 use crate::game::{Deed, EnemyKind};
 use crate::protocol::{CrewNews, Cursor, Event, Happening, Moment, RESERVED_AFTER, Seq, Tick};
 
@@ -68,7 +68,7 @@ impl Chronicle {
         if let Some(Cursor { seq: end, .. }) = kept.filter(|kept| kept.epoch == seat.told.epoch) {
             (self.received, seat.told.seq) = (self.received.min(end), seat.told.seq.min(end));
             seat.recap_after = seat.recap_after.map(|after| after.min(end));
-            self.restart = shown.map(|shown| (end.next(), shown));
+            self.restart = shown.or(seat.unsaved.take()).map(|shown| (end.next(), shown));
             self.gap.iter_mut().for_each(|gap| gap.missed.retain(|told| told.event.seq <= end));
         }
         (self.received, seat.told.epoch) = (self.received.max(cursor.seq), cursor.epoch);
@@ -104,13 +104,21 @@ impl Chronicle {
         })
     }
 
-    pub fn take_in(&mut self, event: Event, seat: &mut HeldSeat, situation: &mut Situation, out: &mut Vec<Output>) {
+    pub fn take_in(
+        &mut self,
+        event: Event,
+        host: Hosted,
+        seat: &mut HeldSeat,
+        situation: &mut Situation,
+        out: &mut Vec<Output>,
+    ) {
         if event.seq <= self.received {
             return;
         }
         self.received = event.seq;
         let undone = self.restart.filter(|&(seq, _)| seq == event.seq).map(|(_, shown)| shown.since(event.tick));
-        let tell = |me| undone.and_then(|span| tell_setback(&event, span)).unwrap_or_else(|| tell(&event, me));
+        let restart = tell_restart(&event, undone.unwrap_or_default(), host);
+        let tell = |me| restart.clone().unwrap_or_else(|| tell(&event, me));
         let told = tell(Some(seat.number));
         if event.seq > seat.told.seq {
             seat.told.seq = event.seq;

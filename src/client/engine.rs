@@ -124,6 +124,7 @@ impl Client {
             invite: self.room_secret.or(self.options.invite),
             password: self.options.password.clone(),
             start: Start::Fresh,
+            host: self.options.host,
         }
     }
 

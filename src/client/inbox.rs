@@ -48,7 +48,8 @@ impl Client {
         }
         let Welcome { run, seat: number, token, invite, cursor, kept, away, notation } = welcome;
         let seat = self.holder.seat.get_or_insert_with(|| {
-            let seat = HeldSeat { run, number, token, told: cursor, recap_after: None, allowance: Millis::default() };
+            let allowance = Millis::default();
+            let seat = HeldSeat { run, number, token, told: cursor, recap_after: None, allowance, unsaved: None };
             self.chronicle = Chronicle::resume(&seat);
             seat
         });
@@ -85,7 +86,7 @@ impl Client {
             ToClient::Events(events) => {
                 let Some(seat) = &mut self.holder.seat else { return };
                 for event in events {
-                    self.chronicle.take_in(event, seat, &mut self.situation, &mut self.out);
+                    self.chronicle.take_in(event, self.options.host, seat, &mut self.situation, &mut self.out);
                 }
             }
             ToClient::Strip(strip) => {
@@ -118,6 +119,7 @@ impl Client {
         let me = scene.roster.member(seat.number)?;
         self.contact.see(frame, tick, me, now);
         (seat.allowance, self.last_event) = (me.allowance, last_event);
+        seat.note_saving(&scene);
 
         let earlier = self.situation.seated.take();
         let same_map = earlier.as_ref().filter(|seated| seated.scene.view.progress.map == scene.view.progress.map);

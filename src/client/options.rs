@@ -13,6 +13,14 @@ pub struct Options {
     pub invite: Option<RoomSecret>,
     pub password: Option<Password>,
     pub start: Start,
+    pub host: Hosted,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hosted {
+    /// By this same process.
+    Here,
+    Elsewhere,
 }
 
 #[derive(Clone, Debug)]
@@ -25,7 +33,15 @@ pub enum Start {
 impl Options {
     /// A newcomer to the default room.
     pub fn named(name: Name) -> Self {
-        Self { room: RoomName::default(), name, class: None, invite: None, password: None, start: Start::Fresh }
+        Self {
+            room: RoomName::default(),
+            name,
+            class: None,
+            invite: None,
+            password: None,
+            start: Start::Fresh,
+            host: Hosted::Elsewhere,
+        }
     }
 }
 

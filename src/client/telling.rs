@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Told, Tone, outcome_sentence};
+use super::{Hosted, Told, Tone, outcome_sentence};
 use crate::game::{Control, Deed, EnemyKind, Harm, Item, Lock, Outcome, SeatId};
 use crate::protocol::{AbsencePolicy, CrewNews, Event, ExpiryPolicy, Happening, Motion, Person, ReleaseCause, spoken};
 
@@ -55,14 +55,19 @@ pub fn tell(event: &Event, me: Option<SeatId>) -> Told {
     Told { event: event.clone(), text: text.chars().filter(|&c| crate::game::is_printable(c)).collect(), tone }
 }
 
-/// A restart, to someone who saw `undone` more of the run than the host's save held.
-pub(super) fn tell_setback(event: &Event, undone: Duration) -> Option<Told> {
-    let is_restart = matches!(event.what, Happening::Crew(CrewNews::HostRestarted { .. }));
-    (is_restart && !undone.is_zero()).then(|| {
+/// A restart, to someone who knows more than its event says: that they saw `undone` more of the run than the save
+/// held, or that they picked the run up themselves.
+pub(super) fn tell_restart(event: &Event, undone: Duration, host: Hosted) -> Option<Told> {
+    let Happening::Crew(CrewNews::HostRestarted { whole }) = event.what else { return None };
+    let (text, tone) = if !undone.is_zero() {
         let span = spoken(undone.max(Duration::from_secs(1)));
-        let text = format!("The host restarted from its last save, so about {span} of play was undone.");
-        Told { event: event.clone(), text, tone: Tone::Danger }
-    })
+        (format!("The host restarted from its last save, so about {span} of play was undone."), Tone::Danger)
+    } else if whole && host == Hosted::Here {
+        ("The run goes on from its save.".to_owned(), Tone::Link)
+    } else {
+        return None;
+    };
+    Some(Told { event: event.clone(), text, tone })
 }
 
 pub(super) fn enemies(enemy: EnemyKind, count: u32) -> String {

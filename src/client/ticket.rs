@@ -1,10 +1,12 @@
 //! What a client keeps on disk: its claim on a seat, and its record of finished runs.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 
 use super::Seated;
 use crate::game::{Class, Difficulty, Outcome, Phase, SeatId, Tally};
-use crate::protocol::{Cursor, Fingerprint, Millis, Name, RoomName, RunId, Secret, Seq, TICK, Token};
+use crate::protocol::{Cursor, Fingerprint, Millis, Name, RoomName, RunId, Scene, Secret, Seq, TICK, Tick, Token};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Ticket {
@@ -49,6 +51,16 @@ pub struct HeldSeat {
     pub recap_after: Option<Seq>,
     /// How long the host last said that it would hold the seat.
     pub allowance: Millis,
+    /// Set while the host is not saving: the last tick shown, to the second. A crash would undo play up to there.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unsaved: Option<Tick>,
+}
+
+impl HeldSeat {
+    pub(super) fn note_saving(&mut self, scene: &Scene) {
+        let recent = self.unsaved.filter(|&noted| scene.tick.since(noted) < Duration::from_secs(1));
+        self.unsaved = scene.links.not_saving.then(|| recent.unwrap_or(scene.tick));
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -8,6 +8,7 @@ use super::disk::Disk;
 use super::door::Door;
 use super::output::Outbox;
 use super::room::Room;
+use super::run::RestartMark;
 use super::shelf::Shelf;
 use super::{Batch, Config, LoadError, Notice, Output, SaveOp, Serial, Stop, StoredRun};
 use crate::game::World;
@@ -82,7 +83,7 @@ impl Host {
         self.last_serial = self.last_serial.max(stored.summary.serial);
         let loaded = (!stored.summary.finished).then(|| stored.load()).transpose()?;
         match loaded.filter(|loaded| loaded.stop != Some(Stop::Close) && stored.idle < SHELVE_AFTER) {
-            Some(loaded) => _ = self.rooms.insert(run, Room::resume(loaded, stored.idle, false, now)),
+            Some(loaded) => _ = self.rooms.insert(run, Room::resume(loaded, stored.idle, false, self.mark(), now)),
             None => self.shelf.put(stored, now),
         }
         self.current.insert(room, run);
@@ -218,6 +219,10 @@ impl Host {
         result
     }
 
+    fn mark(&self) -> RestartMark {
+        RestartMark(u16::from_le_bytes(Secret::derive("restart mark", &[&self.entropy.0]).0))
+    }
+
     pub(super) fn draw_entropy(&mut self) -> Secret<32> {
         self.entropy = Secret::derive("next entropy", &[&self.entropy.0]);
         Secret::derive("drawn entropy", &[&self.entropy.0])
@@ -251,7 +256,7 @@ impl Host {
             Refusal::RoomFailed
         })?;
         self.woken.insert(run);
-        self.rooms.insert(run, Room::resume(loaded, stored.idle, true, now));
+        self.rooms.insert(run, Room::resume(loaded, stored.idle, true, self.mark(), now));
         Ok(())
     }
 

@@ -7,7 +7,7 @@ use bytes::Bytes;
 
 use super::outlet::{Edition, Editions, Outlet};
 use super::output::Outbox;
-use super::run::{Change, Run, TokenHash};
+use super::run::{Change, RestartMark, Run, TokenHash};
 use super::save::{self, Loaded};
 use super::session::{Heard, Session};
 use super::{Notice, SaveOp, Stop};
@@ -67,7 +67,7 @@ impl Room {
         }
     }
 
-    pub fn resume(loaded: Loaded, idle: Duration, gather: bool, now: Moment) -> Self {
+    pub fn resume(loaded: Loaded, idle: Duration, gather: bool, mark: RestartMark, now: Moment) -> Self {
         let mut room = Self { entry: loaded.entry, idle_before: idle, ..Self::new(loaded.run, now) };
         for (seat, owner) in room.run.owners() {
             let before = owner.away.map(|absence| room.run.tick.since(absence.since)).unwrap_or_default();
@@ -75,7 +75,7 @@ impl Room {
         }
         // A run that was shelved while it waited for its crew has had its restart already.
         if !(gather && loaded.whole && room.run.awaits_its_crew()) {
-            room.apply(Change::Restart { whole: loaded.whole, gather });
+            room.apply(Change::Restart { whole: loaded.whole, gather, mark });
         }
         room
     }

@@ -34,6 +34,11 @@ fn one_key_leads_from_the_menu_into_a_game_which_is_saved_on_quitting() {
     pty.shows("Pick up your solo run");
     pty.press("q");
     assert_eq!(pty.ends_restored(), 0);
+
+    let mut pty = Pty::emberline(&home, &[]);
+    pty.shows("Pick up your solo run");
+    pty.press("p");
+    pty.shows("The run goes on from its save.");
 }
 
 #[test]

@@ -18,7 +18,7 @@ use super::Failure;
 use super::hosting::LocalDoor;
 use super::platform::{Clock, entropy};
 use crate::client::{
-    Client, DialFault, Ending, Intent, LinkState, Options, Output, Report, RunRecord, Situation, Start,
+    Client, DialFault, Ending, Hosted, Intent, LinkState, Options, Output, Report, RunRecord, Situation, Start,
 };
 use crate::net::{Address, DialError, Link, LinkEvent};
 use crate::protocol::{Fingerprint, LinkId, Refusal, Secret};
@@ -61,6 +61,9 @@ impl Session {
         if let Some(address) = papers.address() {
             options.room = address.room.clone().unwrap_or(options.room);
             options.invite = address.secret.or(options.invite);
+        }
+        if matches!(destination, Destination::Local(..)) {
+            options.host = Hosted::Here;
         }
         Ok(Self::with(destination, options, papers, Clock::start()))
     }

@@ -14,6 +14,12 @@ const PAGE: u32 = 64;
 const MAX_PAGES: usize = 1024;
 /// The whole log must fit a checkpoint, and what a returner's link may have waiting.
 const MAX_PACKED: usize = 1024 * 1024;
+/// An epoch is the count of restarts in these low bits, under the latest one's mark.
+const RESTART_BITS: u32 = 20;
+
+/// Drawn at each restart. One that could not be saved is counted again by the next, and only this tells them apart.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct RestartMark(pub u16);
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Log {
@@ -23,6 +29,9 @@ pub struct Log {
     open: Vec<Event>,
     /// The last event of each earlier start of the host.
     epoch_ends: Vec<Seq>,
+    /// Of the restart that followed each of those.
+    #[serde(default)]
+    marks: Vec<RestartMark>,
 }
 
 impl Log {
@@ -46,17 +55,27 @@ impl Log {
         self.open.push(Event { seq: self.last().next(), tick, what, who, other });
     }
 
-    pub(super) fn begin_epoch(&mut self) {
+    pub(super) fn begin_epoch(&mut self, mark: RestartMark) {
+        self.marks.resize(self.epoch_ends.len(), RestartMark::default());
+        self.marks.push(mark);
         self.epoch_ends.push(self.last());
     }
 
-    pub fn cursor_at(&self, seq: Seq) -> Cursor {
-        Cursor { epoch: Epoch(self.epoch_ends.len() as u32), seq: seq.clamp(self.forgotten, self.last()) }
+    fn epoch_after(&self, restarts: usize) -> Epoch {
+        let mark = restarts.checked_sub(1).and_then(|last| self.marks.get(last)).copied().unwrap_or_default();
+        Epoch(u32::from(mark.0) << RESTART_BITS | restarts as u32)
     }
 
-    /// Where a client stands in this log. What it saw beyond its epoch's end was undone by a power cut.
+    pub fn cursor_at(&self, seq: Seq) -> Cursor {
+        Cursor { epoch: self.epoch_after(self.epoch_ends.len()), seq: seq.clamp(self.forgotten, self.last()) }
+    }
+
+    /// Where a client stands in this log. What it saw beyond its epoch's end was undone by a power cut,
+    /// and so was all of an epoch that never reached the disk.
     pub fn locate(&self, claimed: Cursor) -> Cursor {
-        let later_ends = self.epoch_ends.iter().skip(claimed.epoch.0 as usize);
+        let restarts = self.epoch_ends.len().min(claimed.epoch.0 as usize % (1 << RESTART_BITS));
+        let was_saved = claimed.epoch == self.epoch_after(restarts);
+        let later_ends = self.epoch_ends.iter().skip(if was_saved { restarts } else { restarts.saturating_sub(1) });
         self.cursor_at(later_ends.copied().fold(claimed.seq, Seq::min))
     }
 
@@ -124,10 +143,25 @@ mod tests {
     fn a_number_reused_after_a_power_cut_is_not_taken_for_the_old_one() {
         let mut log = Log::default();
         grow(&mut log, 10);
-        log.begin_epoch();
+        log.begin_epoch(RestartMark::default());
         grow(&mut log, 10);
         assert_eq!(log.locate(Cursor { epoch: Epoch(0), seq: Seq(14) }), Cursor { epoch: Epoch(1), seq: Seq(10) });
         assert_eq!(log.locate(Cursor { epoch: Epoch(1), seq: Seq(14) }).seq, Seq(14));
-        assert_eq!(log.locate(Cursor { epoch: Epoch(9), seq: Seq(99) }).seq, Seq(20));
+        assert_eq!(log.locate(Cursor { epoch: Epoch(1), seq: Seq(99) }).seq, Seq(20));
+    }
+
+    #[test]
+    fn nothing_stands_of_a_restart_that_was_never_saved() {
+        let mut saved = Log::default();
+        grow(&mut saved, 10);
+        let mut lost = saved.clone();
+        lost.begin_epoch(RestartMark(1));
+        grow(&mut lost, 4);
+        for mark in [2, 3] {
+            saved.begin_epoch(RestartMark(mark));
+            grow(&mut saved, 10);
+            assert_eq!(saved.kept_of(lost.cursor_at(Seq(14))).map(|kept| kept.seq), Some(Seq(10)));
+            assert_eq!(saved.kept_of(saved.cursor_at(Seq(14))), None);
+        }
     }
 }

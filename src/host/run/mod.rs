@@ -15,7 +15,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::log::Log;
+pub use self::log::{Log, RestartMark};
 pub use self::seat::{Applicant, Owner, TokenHash};
 use self::seat::{Hands, Holder, Seat};
 use self::trail::Trail;
@@ -84,6 +84,8 @@ pub enum Change {
     Restart {
         whole: bool,
         gather: bool,
+        #[serde(default)]
+        mark: RestartMark,
     },
 }
 
@@ -130,7 +132,7 @@ impl Run {
             Change::Ask(seat, ref request) => self.grant(seat, request),
             Change::Extend(seat, by) => self.extend(seat, by),
             Change::Lock(locked) => self.locked = locked,
-            Change::Restart { whole, gather } => self.restart(whole, gather),
+            Change::Restart { whole, gather, mark } => self.restart(whole, gather, mark),
         }
         self.log_world_events();
     }

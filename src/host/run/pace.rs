@@ -1,7 +1,7 @@
 //! When the world moves: ready checks, pauses, count-ins and restarts.
 
 use super::seat::Hands;
-use super::{Owner, Run};
+use super::{Owner, RestartMark, Run};
 use crate::game::{Phase, SeatId};
 use crate::protocol::{AbsencePolicy, BARRIER_WAITS, COUNT_IN, CrewNews, Halt, Millis};
 
@@ -88,8 +88,8 @@ impl Run {
     }
 
     /// Nobody is connected to a host that has just started.
-    pub(super) fn restart(&mut self, whole: bool, gather: bool) {
-        self.log.begin_epoch();
+    pub(super) fn restart(&mut self, whole: bool, gather: bool, mark: RestartMark) {
+        self.log.begin_epoch(mark);
         self.announce(CrewNews::HostRestarted { whole }, None, None);
         self.barrier_ends = None;
         for seat in SeatId::all() {

@@ -200,8 +200,7 @@ impl Plotter {
             &mut self.dice,
             ["crash_host", "crash_host", "crash_host", "power_cut", "power_cut", "stop_host", "close_host"],
         );
-        // A host that starts on a failing disk cannot even save that it started.
-        self.host(end).later().host("[{ disk_full = false }, { disk_delay = \"2ms\" }, \"start_host\"]");
+        self.host(end).later().host("start_host");
         let crew = self.crew;
         if end == "close_host" { self.soon().by(crew, "start") } else { self }
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::{History, Invariant, Verdict, recap};
 use crate::client::{HeldSeat, LinkState, Recap, Report, Seated};
 use crate::game::SeatId;
-use crate::protocol::{Event, Moment, RESERVED_AFTER, RunId, Seq, TICK, Tick, Token};
+use crate::protocol::{CrewNews, Event, Happening, Moment, RESERVED_AFTER, RunId, Seq, TICK, Tick, Token};
 
 #[derive(Clone)]
 pub struct Account {
@@ -18,6 +18,8 @@ pub struct Account {
     /// When the latest welcome was sent, which says from which start of the host.
     welcomed: Duration,
     losses: u32,
+    /// A loss came after the last event told. A restart that it undid can be the very image of the next one.
+    may_retell_restart: bool,
     shown: Option<Shown>,
     /// When the present outage was noticed.
     interrupted: Option<Duration>,
@@ -64,6 +66,7 @@ impl Account {
             told: Vec::new(),
             welcomed: Duration::ZERO,
             losses: 0,
+            may_retell_restart: false,
             shown: None,
             interrupted: None,
             gap: None,
@@ -134,13 +137,17 @@ impl Account {
             let detail = || format!("the log no longer holds {:?}", self.told[still_true]);
             Invariant::NoRewind.demand(still_true == self.told.len(), detail)?;
         } else {
-            self.told.truncate(still_true);
-            self.shown = None;
-            let last_told = self.last_told();
-            self.gap.iter_mut().for_each(|gap| gap.after = gap.after.min(last_told));
+            self.forget_all_but(still_true);
+            (self.shown, self.may_retell_restart) = (None, true);
         }
         (self.welcomed, self.losses) = (sent, era.losses);
         Ok(())
+    }
+
+    fn forget_all_but(&mut self, still_true: usize) {
+        self.told.truncate(still_true);
+        let last_told = self.last_told();
+        self.gap.iter_mut().for_each(|gap| gap.after = gap.after.min(last_told));
     }
 
     fn see(&mut self, tick: Tick, at: Hearing, history: &mut History) -> Verdict {
@@ -178,6 +185,10 @@ impl Account {
     }
 
     fn tell(&mut self, event: &Event, history: &mut History) -> Verdict {
+        let is_restart = matches!(event.what, Happening::Crew(CrewNews::HostRestarted { .. }));
+        if std::mem::take(&mut self.may_retell_restart) && is_restart {
+            self.forget_all_but(self.told.partition_point(|told| told.seq < event.seq));
+        }
         let (last, logged) = (self.last_told(), history.era_at(self.welcomed).event(event.seq));
         Invariant::EachEventOnce
             .demand(event.seq == last.next(), || format!("event {} was told after event {}", event.seq.0, last.0))?;

@@ -148,6 +148,8 @@ mod tests {
         assert_eq!(log.locate(Cursor { epoch: Epoch(0), seq: Seq(14) }), Cursor { epoch: Epoch(1), seq: Seq(10) });
         assert_eq!(log.locate(Cursor { epoch: Epoch(1), seq: Seq(14) }).seq, Seq(14));
         assert_eq!(log.locate(Cursor { epoch: Epoch(1), seq: Seq(99) }).seq, Seq(20));
+        // An epoch that the log never reached was never saved, so nothing after the last saved restart is trusted.
+        assert_eq!(log.locate(Cursor { epoch: Epoch(9), seq: Seq(99) }).seq, Seq(10));
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use emberline::playtest::{Failure, Scenario, ScenarioError, swarm};
+use emberline::playtest::{Scenario, ScenarioError, ScenarioFailure, swarm};
 
 fn read(text: &str) -> Result<Scenario, ScenarioError> {
     Scenario::read(text, |name| Err(format!("no map {name}")))
@@ -15,7 +15,7 @@ fn with_steps(steps: &str) -> String {
     format!("version = 1\nabout = \"A test\"\nbegins = \"calm\"\n{players}\nsteps = [\n{steps}\n]\n")
 }
 
-fn failure_of(steps: &str) -> Failure {
+fn failure_of(steps: &str) -> ScenarioFailure {
     read(&with_steps(steps)).unwrap().play().failure.expect("the scenario should fail")
 }
 

@@ -21,7 +21,7 @@ fn play(map: Map) -> String {
         table.tick();
         table.play();
     }
-    assert!(table.client.situation().seated.is_some(), "an accepted map could not be joined");
+    assert!(table.client.state().seated.is_some(), "an accepted map could not be joined");
     table.draw();
     map.preview()
 }

@@ -8,9 +8,9 @@ use std::fs;
 use std::time::Duration;
 
 use emberline::game::{Difficulty, Map};
-use emberline::host::{Batch, RunSummary, SaveOp, Stop, StoredRun};
+use emberline::host::{SaveBatchId, RunSummary, SaveOp, StopMode, StoredRun};
 use emberline::protocol::{RunId, deflate, inflate};
-use emberline::store::{SaveWriter, Saves};
+use emberline::store::{SaveWriter, SaveFile};
 use emberline_fuzz::{Table, pack, sow};
 use libfuzzer_sys::{fuzz_mutator, fuzz_target};
 use rmpv::Value;
@@ -49,7 +49,7 @@ fn listed(data: &[u8]) -> Option<StoredRun> {
 fn filed(data: &[u8]) -> Vec<StoredRun> {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join(FILE), data).unwrap();
-    Saves::open(folder.path()).map(|(_, runs)| runs).unwrap_or_else(|_| {
+    SaveFile::open(folder.path()).map(|(_, runs)| runs).unwrap_or_else(|_| {
         assert_eq!(fs::read(folder.path().join(FILE)).unwrap(), data, "a refused save was changed");
         Vec::new()
     })
@@ -64,7 +64,7 @@ fn resume(run: StoredRun) {
             table.play();
         }
         table.draw();
-        table.host.stop(Stop::Restart);
+        table.host.stop(StopMode::Restart);
     }
 }
 
@@ -85,7 +85,7 @@ fn seeds() -> Vec<Vec<u8>> {
         }
     });
     let folder = tempfile::tempdir().unwrap();
-    SaveWriter::start(Saves::open(folder.path()).unwrap().0, drop).submit(Batch(1), last_ops);
+    SaveWriter::start(SaveFile::open(folder.path()).unwrap().0, drop).submit(SaveBatchId(1), last_ops);
     seeds.push(fs::read(folder.path().join(FILE)).unwrap());
     seeds
 }

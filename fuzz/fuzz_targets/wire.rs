@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::net::Ipv4Addr;
 use std::time::Duration;
 
-use emberline::client::{Course, Intent};
+use emberline::client::{MoveMode, Intent};
 use emberline::game::{Map, Pos, SeatId};
 use emberline::protocol::*;
 use emberline_fuzz::{Table, pack, sow};
@@ -48,7 +48,7 @@ fuzz_target!(init: sow("wire", seeds), |data: &[u8]| {
 fn seated() -> Table {
     let mut table = Table::new(Map::campaign());
     (0..3).for_each(|_| table.tick());
-    assert!(table.client.situation().seated.is_some());
+    assert!(table.client.state().seated.is_some());
     table
 }
 
@@ -79,7 +79,7 @@ fn send(table: &mut Table, number: u32, route: Route, bytes: &[u8]) {
 
 fn show(table: &mut Table, tick: Tick, sheet: &[u8]) {
     let Some(echo) = table.to_host.iter().rev().find_map(|bytes| match ToHost::decode(bytes) {
-        Ok(ToHost::Pulse(pulse)) => Some(pulse.beat),
+        Ok(ToHost::Input(input_packet)) => Some(input_packet.seq),
         _ => None,
     }) else {
         return;
@@ -90,7 +90,7 @@ fn show(table: &mut Table, tick: Tick, sheet: &[u8]) {
     let (held, played) = Default::default();
     let frame = Frame { echo, held, played, tick: Some(tick), base_age: None, edits: edits.into() };
     table.client.received(table.link, &encode(&ToClient::Frame(frame)), table.now);
-    for course in [Course::FollowCart, Course::WalkTo(Pos::new(5, 5))] {
+    for course in [MoveMode::FollowCart, MoveMode::WalkTo(Pos::new(5, 5))] {
         table.client.intend(Intent::Steer(course), table.now);
     }
     table.draw();
@@ -111,8 +111,8 @@ fn seeds() -> Vec<Vec<u8>> {
         Claim::Recover { secret, code: RecoveryCode::of(seat, &token) },
         Claim::Join { secret, name: Name::new("Bo"), class: None, invite: None, password: None },
     ] {
-        let (room, notation) = (RoomName::default(), Notation::Nudging);
-        let hello = Hello { version: VERSION, room, process: ProcessId(1), beat: Beat(1), claim, notation };
+        let (room, encoding) = (RoomName::default(), Notation::Nudging);
+        let hello = Hello { version: VERSION, room, process: ProcessId(1), seq: Beat(1), claim, encoding };
         seeds.push(vec![step(Route::FromStranger, &encode(&ToHost::Hello(Box::new(hello))))]);
     }
     let asks = [
@@ -124,7 +124,7 @@ fn seeds() -> Vec<Vec<u8>> {
         Request::Vote { motion: Motion::Kick { seat: SeatId::all().last().unwrap() }, yes: true },
     ];
     let asks = asks.into_iter().map(|request| ToHost::Ask { request, tick: Tick(3) });
-    let messages = asks.chain([ToHost::AskStrip { from: Tick(1) }, ToHost::Bye(Farewell::Leave)]);
+    let messages = asks.chain([ToHost::AskChart { from: Tick(1) }, ToHost::Bye(Farewell::Leave)]);
     seeds.extend(messages.map(|message| vec![step(Route::FromPlayer, &encode(&message))]));
     let refusal = ToClient::refused(Refusal::Full { opens_in: Some(Millis(9)) });
     seeds.extend([refusal, ToClient::Restarting {}].map(|message| vec![step(Route::FromHost, &encode(&message))]));
@@ -132,7 +132,7 @@ fn seeds() -> Vec<Vec<u8>> {
     let mut keys = "mvuh?cl".bytes().cycle();
     let mut kinds = BTreeMap::new();
     Table::play_campaign(900, |table| {
-        let Some(seated) = &table.client.situation().seated else { return };
+        let Some(seated) = &table.client.state().seated else { return };
         let Scene { view, roster, links, .. } = &seated.scene;
         let edits = Sheet::new(view, roster, links, Seq(0)).edits_from(&Sheet::default(), Notation::Plain);
         let scene = step(Route::Scene, &Notation::Plain.apply(&[], &edits).unwrap());

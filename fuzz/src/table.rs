@@ -1,10 +1,10 @@
 //! A real host, a real client and its screen, joined by a perfect network on a virtual clock.
 
-use emberline::client::{self, Client, Intent, Options};
+use emberline::client::{self, Client, Intent, JoinOptions};
 use emberline::game::{Bot, Difficulty, Map};
-use emberline::host::{self, Config, HashCost, Host, SaveOp};
-use emberline::protocol::{LinkId, Moment, Name, Peer, Request, Secret, TICK};
-use emberline::ui::{Play, Role, Settings, Theme};
+use emberline::host::{self, HostConfig, HashCost, Host, SaveOp};
+use emberline::protocol::{LinkId, Moment, Name, Peer, PlayerRequest, Secret, TICK};
+use emberline::ui::{PlayScreen, PlayerRole, Settings, Theme};
 use ratatui::buffer::Buffer;
 use ratatui::crossterm::event::{Event, KeyCode};
 use ratatui::layout::Rect;
@@ -18,14 +18,14 @@ pub struct Table {
     pub to_host: Vec<Vec<u8>>,
     pub to_client: Vec<Vec<u8>>,
     pub saves: Vec<SaveOp>,
-    play: Play,
+    play: PlayScreen,
     bot: Bot,
 }
 
 impl Table {
     /// Nobody has dialled until the first `tick`, so a save can be restored first.
     pub fn new(maps: Vec<Map>) -> Self {
-        let config = Config {
+        let config = HostConfig {
             maps,
             bots: 3,
             seed: Some(1),
@@ -33,19 +33,19 @@ impl Table {
             rooms: 2,
             difficulty: Difficulty::Easy,
             hash_cost: HashCost::TRIVIAL,
-            ..Config::new(Secret([1; 32]))
+            ..HostConfig::new(Secret([1; 32]))
         };
         let (now, settings) = (Moment::default(), Settings::default());
         let theme = Theme::choose(&settings, |name| (name == "COLORTERM").then(|| "truecolor".to_owned()));
         Self {
             host: Host::new(config, Secret([2; 32])),
-            client: Client::new(Options::named(Name::new("Ana")), Secret([3; 32]), now),
+            client: Client::new(JoinOptions::named(Name::new("Ana")), Secret([3; 32]), now),
             link: LinkId(0),
             now,
             to_host: Vec::new(),
             to_client: Vec::new(),
             saves: Vec::new(),
-            play: Play::new(settings, theme, Role::Guest),
+            play: PlayScreen::new(settings, theme, PlayerRole::Guest),
             bot: Bot::default(),
         }
     }
@@ -59,10 +59,10 @@ impl Table {
 
     /// The client does what a bot would with its view.
     pub fn play(&mut self) {
-        let Some(seated) = &self.client.situation().seated else { return };
+        let Some(seated) = &self.client.state().seated else { return };
         let input = self.bot.decide(&seated.scene.view, &seated.terrain, seated.seat);
         let is_ready = seated.scene.roster.member(seated.seat).is_some_and(|member| member.ready);
-        let ready = (!is_ready).then_some(Intent::Ask(Request::Ready(true)));
+        let ready = (!is_ready).then_some(Intent::Ask(PlayerRequest::Ready(true)));
         for intent in [input.step.map(Intent::Step), input.action.map(Intent::Act), ready].into_iter().flatten() {
             self.client.intend(intent, self.now);
         }
@@ -79,40 +79,40 @@ impl Table {
         }
     }
 
-    fn obey_client(&mut self, output: client::Output) {
+    fn obey_client(&mut self, output: client::ClientOutput) {
         match output {
-            client::Output::Dial(link) => {
+            client::ClientOutput::Dial(link) => {
                 self.link = link;
                 self.host.opened(link, Peer::Local, self.now);
                 self.client.opened(link, self.now);
             }
-            client::Output::Send(link, _, bytes) => {
+            client::ClientOutput::Send(link, _, bytes) => {
                 self.host.received(link, &bytes, self.now);
                 self.to_host.push(bytes.into());
             }
-            client::Output::Close(link) => self.host.closed(link),
+            client::ClientOutput::Close(link) => self.host.closed(link),
             _ => {}
         }
     }
 
-    fn obey_host(&mut self, output: host::Output) {
+    fn obey_host(&mut self, output: host::HostOutput) {
         match output {
-            host::Output::Send(link, _, bytes) => {
+            host::HostOutput::Send(link, _, bytes) => {
                 self.client.received(link, &bytes, self.now);
                 self.to_client.push(bytes.into());
             }
-            host::Output::Close(link) => self.client.closed(link, self.now),
-            host::Output::Save(batch, ops) => {
+            host::HostOutput::Close(link) => self.client.closed(link, self.now),
+            host::HostOutput::Save(batch, ops) => {
                 self.saves.extend(ops);
                 self.host.saved(batch, true, self.now);
             }
-            host::Output::Hash(job) => self.host.hashed(job.run(), self.now),
-            host::Output::Notice(_) => {}
+            host::HostOutput::Hash(job) => self.host.hashed(job.run(), self.now),
+            host::HostOutput::Notice(_) => {}
         }
     }
 
     pub fn press(&mut self, key: char) {
-        for command in self.play.handle(&Event::Key(KeyCode::Char(key).into()), self.client.situation(), self.now) {
+        for command in self.play.handle(&Event::Key(KeyCode::Char(key).into()), self.client.state(), self.now) {
             if let emberline::ui::PlayCommand::Intent(intent) = command {
                 self.client.intend(intent, self.now);
             }
@@ -123,7 +123,7 @@ impl Table {
     pub fn draw(&mut self) {
         let area = Rect::new(0, 0, 100, 26);
         let mut buffer = Buffer::empty(area);
-        self.play.draw(&mut buffer, area, self.client.situation(), self.now);
+        self.play.draw(&mut buffer, area, self.client.state(), self.now);
         let unsafe_cell = buffer.content.iter().find(|cell| cell.symbol().contains(char::is_control));
         assert_eq!(unsafe_cell, None);
     }
@@ -135,7 +135,7 @@ impl Table {
         for tick in 1..HALF_AN_HOUR {
             table.play();
             table.tick();
-            let phase = table.client.situation().seated.as_ref().map(|seated| seated.scene.view.progress.phase);
+            let phase = table.client.state().seated.as_ref().map(|seated| seated.scene.view.progress.phase);
             if std::mem::replace(&mut last_phase, phase) != phase || tick % period == 0 {
                 sample(&mut table);
             }

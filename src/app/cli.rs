@@ -9,17 +9,17 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
 use strum::IntoEnumIterator;
 
-use super::Failure;
+use super::AppError;
 use super::bench::BenchArgs;
 use super::bot::BotArgs;
-use super::hosting::{AdminArgs, GameOptions, HostOptions};
+use super::hosting::{AdminArgs, GameArgs, HostArgs};
 use super::playtest::PlaytestArgs;
-use super::session::{Destination, TicketChoice, Visit};
-use crate::client::{Options, Start};
+use super::session::{Destination, SessionSetup, TicketChoice};
+use crate::client::{JoinMode, JoinOptions};
 use crate::game::Class;
 use crate::net::Address;
 use crate::protocol::{Name, Password, RecoveryCode, RoomName};
-use crate::store::Home;
+use crate::store::UserFiles;
 
 const RECOVERY_CODE_VARIABLE: &str = "EMBERLINE_RECOVERY_CODE";
 /// It must fit in a hello.
@@ -46,11 +46,11 @@ Exit status: 0 done; 1 failed or refused; 2 wrong usage or a bad file."
 )]
 pub struct Cli {
     #[command(subcommand)]
-    pub command: Option<Command>,
+    pub command: Option<CliCommand>,
 }
 
 #[derive(clap::Subcommand)]
-pub enum Command {
+pub enum CliCommand {
     /// Start a run with bots. No port is opened
     #[command(after_help = "\
 Examples:
@@ -58,7 +58,7 @@ Examples:
   emberline solo --difficulty hard --seed 7")]
     Solo {
         #[command(flatten)]
-        game: GameOptions,
+        game: GameArgs,
         /// Your name in the crew [default: from the settings, or your user name]
         #[arg(long, value_parser = name)]
         name: Option<Name>,
@@ -82,7 +82,7 @@ Ctrl-C on a headless host, and `emberline admin stop`, save them and close the g
         #[arg(long, value_parser = name)]
         name: Option<Name>,
         #[command(flatten)]
-        options: HostOptions,
+        options: HostArgs,
     },
     /// Join a game, or return to the seat on your ticket
     #[command(after_help = "\
@@ -96,7 +96,7 @@ Examples:
         #[arg(value_parser = AddressParser)]
         address: Option<Address>,
         #[command(flatten)]
-        guest: GuestOptions,
+        guest: GuestArgs,
     },
     /// Join as a client with no screen, which prints JSON lines
     #[command(after_help = "\
@@ -152,7 +152,7 @@ pub enum MapCommand {
 
 // What `join` and `bot` share. A doc comment here would become their description in the help.
 #[derive(Clone, Default, clap::Args)]
-pub struct GuestOptions {
+pub struct GuestArgs {
     /// Your name in the crew
     #[arg(long, value_parser = name)]
     pub name: Option<Name>,
@@ -173,23 +173,29 @@ pub struct GuestOptions {
     pub new: bool,
 }
 
-impl GuestOptions {
+impl GuestArgs {
     /// `name` and `class` stand in for flags that were not given. It may ask for a recovery code.
-    pub fn visit(&self, address: Address, home: Home, name: Name, class: Option<Class>) -> Result<Visit, Failure> {
+    pub fn session_setup(
+        &self,
+        address: Address,
+        home: UserFiles,
+        name: Name,
+        class: Option<Class>,
+    ) -> Result<SessionSetup, AppError> {
         if let (Some(asked), Some(invited)) = (&self.room, &address.room)
             && asked != invited
         {
-            return Err(Failure::bad_input(format!(
+            return Err(AppError::bad_input(format!(
                 "the address is for room {invited}, not {asked}; leave out --room"
             )));
         }
-        let options = Options {
+        let options = JoinOptions {
             class: self.class.or(class),
             password: self.password_file.as_deref().map(read_password).transpose()?,
-            start: self.recovery_code()?.map_or(Start::Fresh, Start::Recover),
-            ..Options::named(self.name.clone().unwrap_or(name))
+            start: self.recovery_code()?.map_or(JoinMode::Fresh, JoinMode::Recover),
+            ..JoinOptions::named(self.name.clone().unwrap_or(name))
         };
-        Ok(Visit {
+        Ok(SessionSetup {
             destination: Destination::Remote(Address { room: address.room.clone().or(self.room.clone()), ..address }),
             options,
             ticket: if self.new || self.recover { TicketChoice::None } else { TicketChoice::Any },
@@ -197,21 +203,21 @@ impl GuestOptions {
         })
     }
 
-    fn recovery_code(&self) -> Result<Option<RecoveryCode>, Failure> {
+    fn recovery_code(&self) -> Result<Option<RecoveryCode>, AppError> {
         if !self.recover {
             return Ok(None);
         }
         let typed = std::env::var(RECOVERY_CODE_VARIABLE).or_else(|_| rpassword::prompt_password("Recovery code: "));
         let advice = |_| format!("there is no terminal to ask for the recovery code on; set {RECOVERY_CODE_VARIABLE}");
-        typed.map_err(advice).map_err(Failure::BadInput)?.parse().map(Some).map_err(Failure::bad_input)
+        typed.map_err(advice).map_err(AppError::BadInput)?.parse().map(Some).map_err(AppError::bad_input)
     }
 }
 
-pub fn read_password(path: &Path) -> Result<Password, Failure> {
+pub fn read_password(path: &Path) -> Result<Password, AppError> {
     let password = Password::new(&crate::store::read_text(path)?);
     match password.reveal() {
         text if (1..=MAX_PASSWORD_BYTES).contains(&text.len()) && !text.contains(['\r', '\n']) => Ok(password),
-        _ => Err(Failure::bad_file(
+        _ => Err(AppError::bad_file(
             path,
             format!(
                 "a password file holds one line of 1 to {MAX_PASSWORD_BYTES} bytes; check that it is the right file"

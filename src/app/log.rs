@@ -5,7 +5,7 @@ use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-use super::spool::Spool;
+use super::background_writer::BackgroundWriter;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumIter, EnumString)]
 #[strum(serialize_all = "snake_case", ascii_case_insensitive)]
@@ -16,12 +16,12 @@ pub enum LogFormat {
 }
 
 /// Dropping it waits for the last lines.
-pub struct Log(Spool);
+pub struct LogGuard(BackgroundWriter);
 
-impl Log {
+impl LogGuard {
     pub fn start(format: LogFormat, verbose: bool) -> Self {
-        let spool = Spool::start(std::io::stderr());
-        let writer = spool.clone();
+        let background = BackgroundWriter::start(std::io::stderr());
+        let writer = background.clone();
         let lines = tracing_subscriber::fmt::layer().with_writer(move || writer.clone());
         let lines = lines.with_ansi(false).with_target(false);
         let lines = match format {
@@ -30,11 +30,11 @@ impl Log {
         };
         let ours = Targets::new().with_target("emberline", if verbose { Level::DEBUG } else { Level::INFO });
         _ = tracing_subscriber::registry().with(lines.with_filter(ours)).try_init();
-        Self(spool)
+        Self(background)
     }
 }
 
-impl Drop for Log {
+impl Drop for LogGuard {
     fn drop(&mut self) {
         _ = self.0.drain();
     }

@@ -2,23 +2,23 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Failure, print};
+use super::{AppError, print};
 use crate::game::Map;
 use crate::store;
 
 /// A built-in map's name wins over a file of that name, which `./` reaches.
-pub fn find_map(named: &Path) -> Result<Map, Failure> {
+pub fn find_map(named: &Path) -> Result<Map, AppError> {
     if let Some(map) = named.to_str().and_then(Map::built_in) {
         return Ok(map);
     }
     if named.try_exists().is_ok_and(|exists| !exists) {
         let names = Map::built_in_names().collect::<Vec<_>>().join(", ");
-        return Err(Failure::bad_file(named, format!("no such file, and no built-in map ({names})")));
+        return Err(AppError::bad_file(named, format!("no such file, and no built-in map ({names})")));
     }
-    Map::parse(&store::read_text(named)?).map_err(|error| Failure::bad_file(named, error))
+    Map::parse(&store::read_text(named)?).map_err(|error| AppError::bad_file(named, error))
 }
 
-pub fn run(maps: &[PathBuf]) -> Result<(), Failure> {
+pub fn run(maps: &[PathBuf]) -> Result<(), AppError> {
     let mut faults = Vec::new();
     for named in maps {
         match find_map(named) {
@@ -26,5 +26,5 @@ pub fn run(maps: &[PathBuf]) -> Result<(), Failure> {
             Err(fault) => faults.push(fault),
         }
     }
-    Failure::if_any(&faults)
+    AppError::if_any(&faults)
 }

@@ -2,10 +2,11 @@
 //!
 //! [`hosting`] runs a host and [`session`] runs a client. Every command is made of those two.
 
+mod background_writer;
 mod bench;
 pub mod bot;
 mod cli;
-mod failure;
+mod error;
 mod headless;
 pub mod hosting;
 mod log;
@@ -16,7 +17,6 @@ mod playtest_watch;
 mod rig;
 mod screens;
 pub mod session;
-mod spool;
 pub mod terminal;
 #[cfg(test)]
 mod tests;
@@ -27,13 +27,13 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
-use self::cli::{Cli, Command, MapCommand};
-pub use self::failure::Failure;
-use self::screens::Opening;
+use self::cli::{Cli, CliCommand, MapCommand};
+pub use self::error::AppError;
+use self::screens::FirstScreen;
 
 pub fn main() -> ExitCode {
     let command = Cli::parse().command;
-    match runtime().map_err(Failure::from).and_then(|runtime| runtime.block_on(run(command))) {
+    match runtime().map_err(AppError::from).and_then(|runtime| runtime.block_on(run(command))) {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => {
             _ = writeln!(io::stderr(), "error: {failure}");
@@ -42,30 +42,32 @@ pub fn main() -> ExitCode {
     }
 }
 
-async fn run(command: Option<Command>) -> Result<(), Failure> {
-    let Some(command) = command else { return screens::run(Opening::Menu).await };
+async fn run(command: Option<CliCommand>) -> Result<(), AppError> {
+    let Some(command) = command else { return screens::run(FirstScreen::Menu).await };
     match command {
-        Command::Solo { game, name } => screens::run(Opening::Solo(game, name)).await,
-        Command::Host { headless: true, options, name } => headless::run(options.with_config()?, name).await,
-        Command::Host { options, name, .. } => screens::run(Opening::Host(options.with_config()?.into(), name)).await,
-        Command::Join { address, guest } => screens::run(Opening::Join(address, guest)).await,
-        Command::Tour => screens::run(Opening::Tour).await,
-        Command::Bench(args) => bench::run(args).await,
-        Command::Bot(args) => bot::run(args).await,
-        Command::Playtest(args) => playtest::run(args).await,
-        Command::Map(MapCommand::Check { maps }) => map_check::run(&maps),
-        Command::Admin(args) => hosting::administer(args).await,
-        Command::Completions { shell } => {
+        CliCommand::Solo { game, name } => screens::run(FirstScreen::Solo(game, name)).await,
+        CliCommand::Host { headless: true, options, name } => headless::run(options.with_config()?, name).await,
+        CliCommand::Host { options, name, .. } => {
+            screens::run(FirstScreen::Host(options.with_config()?.into(), name)).await
+        }
+        CliCommand::Join { address, guest } => screens::run(FirstScreen::Join(address, guest)).await,
+        CliCommand::Tour => screens::run(FirstScreen::Tour).await,
+        CliCommand::Bench(args) => bench::run(args).await,
+        CliCommand::Bot(args) => bot::run(args).await,
+        CliCommand::Playtest(args) => playtest::run(args).await,
+        CliCommand::Map(MapCommand::Check { maps }) => map_check::run(&maps),
+        CliCommand::Admin(args) => hosting::administer(args).await,
+        CliCommand::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "emberline", &mut script);
             print(script)
         }
-        Command::Man { folder } if folder.is_file() => {
-            Err(Failure::bad_file(&folder, "is a file; give a folder, since there is a page for each command"))
+        CliCommand::Man { folder } if folder.is_file() => {
+            Err(AppError::bad_file(&folder, "is a file; give a folder, since there is a page for each command"))
         }
-        Command::Man { folder } => std::fs::create_dir_all(&folder)
+        CliCommand::Man { folder } => std::fs::create_dir_all(&folder)
             .and_then(|()| clap_mangen::generate_to(Cli::command(), &folder))
-            .map_err(|error| crate::store::Problem::Write(error).at(&folder).into()),
+            .map_err(|error| crate::store::FileProblem::Write(error).at(&folder).into()),
     }
 }
 
@@ -75,9 +77,9 @@ fn runtime() -> io::Result<tokio::runtime::Runtime> {
 }
 
 /// To standard output. A reader that has seen enough, such as `head`, is no error.
-fn print(text: impl AsRef<[u8]>) -> Result<(), Failure> {
+fn print(text: impl AsRef<[u8]>) -> Result<(), AppError> {
     match io::stdout().write_all(text.as_ref()).and_then(|()| io::stdout().flush()) {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Failure::failed(format!("cannot print: {error}"))),
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(AppError::failed(format!("cannot print: {error}"))),
         _ => Ok(()),
     }
 }

@@ -9,11 +9,11 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::map_check::find_map;
-use super::{Failure, playtest_watch, print};
+use super::{AppError, playtest_watch, print};
 use crate::playtest::study::{OnProgress, absence_study, balance_table, cost_study};
-use crate::playtest::{Outcome, Scenario, Swarm, swarm};
+use crate::playtest::{Scenario, ScenarioOutcome, SwarmReport, swarm};
 use crate::protocol::spoken;
-use crate::store::{self, Problem};
+use crate::store::{self, FileProblem};
 
 /// Of the JSON reports of scenarios and of the swarm.
 const REPORT_VERSION: u32 = 1;
@@ -57,7 +57,7 @@ pub struct PlaytestArgs {
     json: bool,
 }
 
-pub async fn run(args: PlaytestArgs) -> Result<(), Failure> {
+pub async fn run(args: PlaytestArgs) -> Result<(), AppError> {
     if let Some(count) = args.swarm {
         return run_swarm(count, &args);
     } else if args.balance {
@@ -73,13 +73,13 @@ pub async fn run(args: PlaytestArgs) -> Result<(), Failure> {
     let scenarios = read_all(&args.files)?;
     match &scenarios[..] {
         [scenario] if args.watch => playtest_watch::run(scenario, args.watched.as_deref()).await,
-        _ if args.watch => Err(Failure::bad_input("--watch plays one scenario; name a single file")),
+        _ if args.watch => Err(AppError::bad_input("--watch plays one scenario; name a single file")),
         _ => play_all(&args.files, &scenarios, args.json),
     }
 }
 
 /// Reports every bad file at once, and before any is played.
-fn read_all(files: &[PathBuf]) -> Result<Vec<Scenario>, Failure> {
+fn read_all(files: &[PathBuf]) -> Result<Vec<Scenario>, AppError> {
     let (mut scenarios, mut faults) = (Vec::new(), Vec::new());
     for file in files {
         match read(file) {
@@ -87,12 +87,12 @@ fn read_all(files: &[PathBuf]) -> Result<Vec<Scenario>, Failure> {
             Err(fault) => faults.push(fault),
         }
     }
-    Failure::if_any(&faults).map(|()| scenarios)
+    AppError::if_any(&faults).map(|()| scenarios)
 }
 
-fn read(file: &Path) -> Result<Scenario, Failure> {
+fn read(file: &Path) -> Result<Scenario, AppError> {
     let beside = |name: &str| find_map(&file.with_file_name(name)).map_err(|error| error.to_string());
-    Scenario::read(&store::read_text(file)?, beside).map_err(|error| Failure::bad_file(file, error))
+    Scenario::read(&store::read_text(file)?, beside).map_err(|error| AppError::bad_file(file, error))
 }
 
 /// Drawn on standard error, and only if that is a terminal.
@@ -111,13 +111,13 @@ fn with_progress<T>(work: impl FnOnce(OnProgress) -> T) -> T {
     done
 }
 
-fn print_json(report: &impl Serialize) -> Result<(), Failure> {
-    print(serde_json::to_string(report).map_err(Failure::failed)? + "\n")
+fn print_json(report: &impl Serialize) -> Result<(), AppError> {
+    print(serde_json::to_string(report).map_err(AppError::failed)? + "\n")
 }
 
-fn conclude(study: &(impl Display + Serialize), meets_targets: bool, json: bool) -> Result<(), Failure> {
+fn conclude(study: &(impl Display + Serialize), meets_targets: bool, json: bool) -> Result<(), AppError> {
     if json { print_json(study) } else { print(format!("{}\n", study.to_string().trim_end())) }?;
-    if meets_targets { Ok(()) } else { Err(Failure::failed("a target was missed")) }
+    if meets_targets { Ok(()) } else { Err(AppError::failed("a target was missed")) }
 }
 
 fn pace(played: Duration, took: Duration) -> String {
@@ -125,16 +125,16 @@ fn pace(played: Duration, took: Duration) -> String {
     format!("{} of play in {:.1} s, {times:.0} times real time", spoken(played), took.as_secs_f64())
 }
 
-fn verdict(failed: u64, of: u64, what: &str) -> Result<(), Failure> {
-    if failed == 0 { Ok(()) } else { Err(Failure::failed(format!("{failed} of {of} {what} failed"))) }
+fn verdict(failed: u64, of: u64, what: &str) -> Result<(), AppError> {
+    if failed == 0 { Ok(()) } else { Err(AppError::failed(format!("{failed} of {of} {what} failed"))) }
 }
 
-fn play_all(files: &[PathBuf], scenarios: &[Scenario], json: bool) -> Result<(), Failure> {
+fn play_all(files: &[PathBuf], scenarios: &[Scenario], json: bool) -> Result<(), AppError> {
     let (bar, began, count) = (progress_bar(), Instant::now(), files.len() as u64);
     bar.set_length(count);
     let (mut results, mut failed) = (Vec::new(), 0);
     for (file, scenario @ Scenario { about, .. }) in files.iter().zip(scenarios) {
-        let (file, Outcome { failure, played, .. }) = (file.display().to_string(), scenario.play());
+        let (file, ScenarioOutcome { failure, played, .. }) = (file.display().to_string(), scenario.play());
         let line = match &failure {
             None => format!("ok      {file}: {about}\n"),
             Some(failure) => format!("FAILED  {file}: {about}\n{failure}\n"),
@@ -161,10 +161,10 @@ fn play_all(files: &[PathBuf], scenarios: &[Scenario], json: bool) -> Result<(),
     verdict(failed, count, "scenarios")
 }
 
-fn run_swarm(count: u64, args: &PlaytestArgs) -> Result<(), Failure> {
+fn run_swarm(count: u64, args: &PlaytestArgs) -> Result<(), AppError> {
     let (folder, began) = (args.failures.as_deref().unwrap_or(Path::new(".")), Instant::now());
     // Found out now, and not after the hour that it took to find a failure.
-    std::fs::create_dir_all(folder).map_err(|error| Problem::Write(error).at(folder))?;
+    std::fs::create_dir_all(folder).map_err(|error| FileProblem::Write(error).at(folder))?;
     let swarm = with_progress(|on_progress| swarm(count, args.seed.unwrap_or(1), on_progress));
     let took = began.elapsed();
     let file_of = |schedule: u64| folder.join(format!("swarm-{}-{schedule}.toml", swarm.seed));
@@ -180,12 +180,12 @@ fn run_swarm(count: u64, args: &PlaytestArgs) -> Result<(), Failure> {
         print(describe(&swarm, &files, took))?;
     }
     for (failed, file) in swarm.failures.iter().zip(&files) {
-        std::fs::write(file, &failed.scenario).map_err(|error| Problem::Write(error).at(file))?;
+        std::fs::write(file, &failed.scenario).map_err(|error| FileProblem::Write(error).at(file))?;
     }
     verdict(swarm.failed, count, "schedules")
 }
 
-fn describe(swarm: &Swarm, files: &[PathBuf], took: Duration) -> String {
+fn describe(swarm: &SwarmReport, files: &[PathBuf], took: Duration) -> String {
     let mut text = String::new();
     for (failed, file) in swarm.failures.iter().zip(files) {
         _ = writeln!(text, "FAILED  schedule {}, written to {}\n{}", failed.schedule, file.display(), failed.failure);

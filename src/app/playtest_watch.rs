@@ -8,62 +8,69 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 use tokio::time::MissedTickBehavior;
 
-use super::terminal::{Input, Terminal};
-use super::{Failure, print};
-use crate::playtest::{self, Performance, Scenario};
+use super::terminal::{Terminal, TerminalInput};
+use super::{AppError, print};
+use crate::playtest::{self, Scenario, ScenarioRunner};
 use crate::protocol::TICK;
-use crate::store::Home;
+use crate::store::UserFiles;
 use crate::ui::{Settings, Theme, is_interrupt};
 
 const FASTEST: u32 = 64;
 
-struct Theatre<'a> {
+struct ScenarioViewer<'a> {
     scenario: &'a Scenario,
-    performance: Performance<'a>,
+    performance: ScenarioRunner<'a>,
     player: usize,
     clock: Duration,
     speed: u32,
     is_paused: bool,
-    result: Option<Result<(), Box<playtest::Failure>>>,
+    result: Option<Result<(), Box<playtest::ScenarioFailure>>>,
 }
 
-pub async fn run(scenario: &Scenario, name: Option<&str>) -> Result<(), Failure> {
+pub async fn run(scenario: &Scenario, name: Option<&str>) -> Result<(), AppError> {
     let first_named = scenario.steps.iter().find_map(|step| step.who.first()).map(|player| &*player.0);
     let player = name.or(first_named).map_or(Some(0), |name| scenario.place_of(name)).ok_or_else(|| {
         let names: Vec<_> = scenario.players.iter().map(|part| &**part.name()).collect();
-        Failure::bad_input(format!("--as takes one of the scenario's players: {}", names.join(", ")))
+        AppError::bad_input(format!("--as takes one of the scenario's players: {}", names.join(", ")))
     })?;
-    let settings: Settings = Home::find()?.settings()?;
+    let settings: Settings = UserFiles::find()?.settings()?;
     let theme = Theme::choose(&settings, |variable| std::env::var(variable).ok());
-    let performance = Performance::new(scenario).with_theme(theme);
-    let mut theatre =
-        Theatre { scenario, performance, player, clock: Duration::ZERO, speed: 1, is_paused: false, result: None };
+    let performance = ScenarioRunner::new(scenario).with_theme(theme);
+    let mut viewer = ScenarioViewer {
+        scenario,
+        performance,
+        player,
+        clock: Duration::ZERO,
+        speed: 1,
+        is_paused: false,
+        result: None,
+    };
 
     let mut terminal = Terminal::enter(false)?;
     let mut frames = tokio::time::interval(TICK);
     frames.set_missed_tick_behavior(MissedTickBehavior::Delay);
     loop {
         tokio::select! {
-            _ = frames.tick() => theatre.play_on(),
+            _ = frames.tick() => viewer.play_on(),
             input = terminal.next() => match input {
-                Input::Event(event) if theatre.stays_after(&event) => {}
+                TerminalInput::Event(event) if viewer.stays_after(&event) => {}
                 _ => break,
             },
         }
-        terminal.draw(|buffer| theatre.draw(buffer));
+        terminal.draw(|buffer| viewer.draw(buffer));
     }
     drop(terminal);
-    match theatre.result {
+    match viewer.result {
         None => print(format!("stopped before the end: {}\n", scenario.about)),
         Some(Ok(())) => print(format!("ok      {}\n", scenario.about)),
         Some(Err(failure)) => {
             print(format!("FAILED  {}\n{failure}", scenario.about))?;
-            Err(Failure::failed("the scenario failed"))
+            Err(AppError::failed("the scenario failed"))
         }
     }
 }
 
-impl Theatre<'_> {
+impl ScenarioViewer<'_> {
     fn play_on(&mut self) {
         if !self.is_paused && self.result.is_none() {
             self.clock += TICK * self.speed;

@@ -14,7 +14,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use tokio::time::{Interval, MissedTickBehavior};
 
-use super::Failure;
+use super::AppError;
 use super::platform::{Signal, Signals};
 
 const MAX_EVENTS_WAITING: usize = 256;
@@ -24,7 +24,7 @@ const RESTORE_WITHIN: Duration = Duration::from_secs(1);
 /// A terminal may report any size, and each cell is allocated.
 const MAX_SIDE: u16 = 1_000;
 
-pub enum Input {
+pub enum TerminalInput {
     Event(Event),
     /// A signal, or the terminal is gone.
     End(Signal),
@@ -36,7 +36,7 @@ pub struct Terminal {
     events: tokio::sync::mpsc::Receiver<Event>,
     signals: Signals,
     open_check: Interval,
-    easel: Arc<Mutex<Easel>>,
+    pending_frame: Arc<Mutex<PendingFrame>>,
     /// Dropping it tells the painter to restore the screen and end.
     wake_painter: Option<mpsc::SyncSender<()>>,
     painter_ended: mpsc::Receiver<()>,
@@ -45,7 +45,7 @@ pub struct Terminal {
 
 /// What the painter has yet to do. A newer frame replaces one that it has not reached.
 #[derive(Default)]
-struct Easel {
+struct PendingFrame {
     frame: Option<Buffer>,
     /// The screen no longer shows the last frame.
     spoiled: bool,
@@ -57,13 +57,13 @@ fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
 }
 
 impl Terminal {
-    pub fn require() -> Result<(), Failure> {
+    pub fn require() -> Result<(), AppError> {
         let advice = "this needs a terminal; without one, use `emberline host --headless` or `emberline bot`";
-        if is_open() { Ok(()) } else { Err(Failure::bad_input(advice)) }
+        if is_open() { Ok(()) } else { Err(AppError::bad_input(advice)) }
     }
 
     /// Call it once in a process, inside a tokio runtime.
-    pub fn enter(mouse: bool) -> Result<Self, Failure> {
+    pub fn enter(mouse: bool) -> Result<Self, AppError> {
         Self::require()?;
         let signals = Signals::listen()?;
         let (columns, rows) = terminal::size()?;
@@ -71,9 +71,9 @@ impl Terminal {
         // The theme honours NO_COLOR itself, and a setting may overrule it.
         style::force_color_output(true);
 
-        let easel = Arc::new(Mutex::new(Easel { mouse, ..Easel::default() }));
+        let pending_frame = Arc::new(Mutex::new(PendingFrame { mouse, ..PendingFrame::default() }));
         let ((wake_painter, woken), (alive, painter_ended)) = (mpsc::sync_channel(1), mpsc::channel());
-        let work = easel.clone();
+        let work = pending_frame.clone();
         std::thread::spawn(move || {
             let mut out = BufWriter::with_capacity(64 << 10, io::stdout());
             _ = paint(&mut out, &work, &woken);
@@ -92,15 +92,24 @@ impl Terminal {
         let mut open_check = tokio::time::interval(CHECK_OPEN_EVERY);
         open_check.set_missed_tick_behavior(MissedTickBehavior::Delay);
         let area = area_of(columns, rows);
-        Ok(Self { area, events, signals, open_check, easel, wake_painter: Some(wake_painter), painter_ended, panics })
+        Ok(Self {
+            area,
+            events,
+            signals,
+            open_check,
+            pending_frame,
+            wake_painter: Some(wake_painter),
+            painter_ended,
+            panics,
+        })
     }
 
     /// Cancel-safe.
-    pub async fn next(&mut self) -> Input {
+    pub async fn next(&mut self) -> TerminalInput {
         let event = loop {
             tokio::select! {
                 event = self.events.recv() => break event,
-                signal = self.signals.next() => return Input::End(signal),
+                signal = self.signals.next() => return TerminalInput::End(signal),
                 _ = self.open_check.tick() => if !is_open() { break None },
             }
         };
@@ -109,9 +118,9 @@ impl Terminal {
             let window = if cfg!(windows) { terminal::size().ok() } else { None };
             let (columns, rows) = window.unwrap_or((columns, rows));
             self.area = area_of(columns, rows);
-            lock(&self.easel).spoiled = true;
+            lock(&self.pending_frame).spoiled = true;
         }
-        event.map_or(Input::End(Signal::Terminate), Input::Event)
+        event.map_or(TerminalInput::End(Signal::Terminate), TerminalInput::Event)
     }
 
     pub fn area(&self) -> Rect {
@@ -119,13 +128,13 @@ impl Terminal {
     }
 
     pub fn set_mouse(&self, wanted: bool) {
-        lock(&self.easel).mouse = wanted;
+        lock(&self.pending_frame).mouse = wanted;
     }
 
     pub fn draw(&self, render: impl FnOnce(&mut Buffer)) {
         let mut frame = Buffer::empty(self.area);
         render(&mut frame);
-        lock(&self.easel).frame = Some(frame);
+        lock(&self.pending_frame).frame = Some(frame);
         if let Some(wake) = &self.wake_painter {
             _ = wake.try_send(());
         }
@@ -154,7 +163,7 @@ fn area_of(columns: u16, rows: u16) -> Rect {
     Rect::new(0, 0, columns.min(MAX_SIDE), rows.min(MAX_SIDE))
 }
 
-fn paint(out: &mut impl Write, easel: &Mutex<Easel>, woken: &mpsc::Receiver<()>) -> io::Result<()> {
+fn paint(out: &mut impl Write, pending_frame: &Mutex<PendingFrame>, woken: &mpsc::Receiver<()>) -> io::Result<()> {
     queue!(out, terminal::EnterAlternateScreen, cursor::Hide, terminal::DisableLineWrap, event::EnableFocusChange)?;
     // Terminals that lack these ignore them. Windows reports releases unasked, and crossterm cannot ask it.
     #[cfg(unix)]
@@ -166,9 +175,9 @@ fn paint(out: &mut impl Write, easel: &Mutex<Easel>, woken: &mpsc::Receiver<()>)
     let (mut shown, mut mouse_on) = (Buffer::default(), false);
     while woken.recv().is_ok() {
         let (frame, spoiled, mouse) = {
-            let mut easel = lock(easel);
-            let Some(frame) = easel.frame.take() else { continue };
-            (frame, std::mem::take(&mut easel.spoiled), easel.mouse)
+            let mut pending_frame = lock(pending_frame);
+            let Some(frame) = pending_frame.frame.take() else { continue };
+            (frame, std::mem::take(&mut pending_frame.spoiled), pending_frame.mouse)
         };
         match (std::mem::replace(&mut mouse_on, mouse), mouse) {
             (false, true) => queue!(out, event::EnableMouseCapture)?,

@@ -6,42 +6,42 @@ use std::time::Duration;
 use clap::Parser;
 use tempfile::{TempDir, tempdir};
 
-use super::Failure;
+use super::AppError;
 use super::cli::Cli;
-use super::hosting::{HostOptions, HostPlan, Hosting, Listen, Resume};
-use super::session::{Destination, Session, TicketChoice, Visit};
-use crate::client::{Ending, Intent, LinkState, Options, Report};
-use crate::host::{HashCost, Stop};
-use crate::net::{Address, Identity};
-use crate::protocol::{AbsencePolicy, Motion, Name, Refusal, Request, RuleSet};
-use crate::store::Home;
+use super::hosting::{HostArgs, HostHandle, HostSetup, ListenOn, ResumePolicy};
+use super::session::{ClientSession, Destination, SessionSetup, TicketChoice};
+use crate::client::{ClientReport, CloseReason, Intent, JoinOptions, LinkState};
+use crate::host::{HashCost, StopMode};
+use crate::net::{Address, HostKey};
+use crate::protocol::{AbsencePolicy, Name, PlayerRequest, Refusal, RulesPreset, VoteTopic};
+use crate::store::UserFiles;
 
 const PATIENCE: Duration = Duration::from_secs(60);
 
 /// A host, and a plan that starts it again on the same port.
-fn host(folder: &TempDir) -> (Hosting, HostPlan, Address) {
-    let mut plan = HostPlan::new(Identity::generate(), folder.path().join("saves"));
-    (plan.listen, plan.config.hash_cost) = (Listen::At(([127, 0, 0, 1], 0).into()), HashCost::TRIVIAL);
-    plan.config.autostart = Some(1);
-    let hosting = Hosting::start(plan.clone()).unwrap();
+fn host(folder: &TempDir) -> (HostHandle, HostSetup, Address) {
+    let mut setup = HostSetup::new(HostKey::generate(), folder.path().join("saves"));
+    (setup.listen, setup.config.hash_cost) = (ListenOn::At(([127, 0, 0, 1], 0).into()), HashCost::TRIVIAL);
+    setup.config.autostart = Some(1);
+    let hosting = HostHandle::start(setup.clone()).unwrap();
     let bound = hosting.local_addr().unwrap();
-    (hosting, HostPlan { listen: Listen::At(bound), ..plan }, bound.into())
+    (hosting, HostSetup { listen: ListenOn::At(bound), ..setup }, bound.into())
 }
 
-fn guest(folder: &TempDir, address: &Address) -> Session {
+fn guest(folder: &TempDir, address: &Address) -> ClientSession {
     named_guest("Bo", folder, address)
 }
 
-fn named_guest(name: &str, folder: &TempDir, address: &Address) -> Session {
-    visit(folder, Destination::Remote(address.clone()), name, TicketChoice::Any)
+fn named_guest(name: &str, folder: &TempDir, address: &Address) -> ClientSession {
+    session_setup(folder, Destination::Remote(address.clone()), name, TicketChoice::Any)
 }
 
-fn visit(folder: &TempDir, destination: Destination, name: &str, ticket: TicketChoice) -> Session {
-    let (options, home) = (Options::named(Name::new(name)), Some(Home::at(folder.path())));
-    Session::start(Visit { destination, options, ticket, home }).unwrap()
+fn session_setup(folder: &TempDir, destination: Destination, name: &str, ticket: TicketChoice) -> ClientSession {
+    let (options, home) = (JoinOptions::named(Name::new(name)), Some(UserFiles::at(folder.path())));
+    ClientSession::start(SessionSetup { destination, options, ticket, home }).unwrap()
 }
 
-async fn until<T>(session: &mut Session, mut find: impl FnMut(Report) -> Option<T>) -> T {
+async fn until<T>(session: &mut ClientSession, mut find: impl FnMut(ClientReport) -> Option<T>) -> T {
     let search = async {
         loop {
             session.advance().await;
@@ -54,31 +54,35 @@ async fn until<T>(session: &mut Session, mut find: impl FnMut(Report) -> Option<
 }
 
 /// The seat's number, and whether it was resumed.
-async fn joined(session: &mut Session) -> (u8, bool) {
-    let seat =
-        |report| if let Report::Joined { seat, resumed } = report { Some((seat.number(), resumed)) } else { None };
+async fn joined(session: &mut ClientSession) -> (u8, bool) {
+    let seat = |report| {
+        if let ClientReport::Joined { seat, resumed } = report { Some((seat.number(), resumed)) } else { None }
+    };
     until(session, seat).await
 }
 
-async fn ending(session: &mut Session) -> Ending {
-    until(session, |report| if let Report::Link(LinkState::Closed(ending)) = report { Some(ending) } else { None })
-        .await
+async fn ending(session: &mut ClientSession) -> CloseReason {
+    until(
+        session,
+        |report| if let ClientReport::Link(LinkState::Closed(ending)) = report { Some(ending) } else { None },
+    )
+    .await
 }
 
-async fn tick_from(session: &mut Session, least: u32) -> u32 {
-    let tick = |report| if let Report::Frame(tick) = report { Some(tick.0) } else { None };
+async fn tick_from(session: &mut ClientSession, least: u32) -> u32 {
+    let tick = |report| if let ClientReport::Frame(tick) = report { Some(tick.0) } else { None };
     until(session, |report| tick(report).filter(|&tick| tick >= least)).await
 }
 
 #[tokio::test]
 async fn a_killed_host_takes_its_player_back() {
     let folder = tempdir().unwrap();
-    let (hosting, plan, address) = host(&folder);
+    let (hosting, setup, address) = host(&folder);
     let mut session = guest(&folder, &address);
     assert_eq!(joined(&mut session).await, (1, false));
     let seen = tick_from(&mut session, 10).await;
     hosting.kill();
-    let _again = Hosting::start(plan).unwrap();
+    let _again = HostHandle::start(setup).unwrap();
     assert_eq!(joined(&mut session).await, (1, true));
     assert!(tick_from(&mut session, 0).await >= seen);
 }
@@ -86,60 +90,61 @@ async fn a_killed_host_takes_its_player_back() {
 #[tokio::test]
 async fn a_ticket_follows_its_host_to_an_address_never_seen_before() {
     let folder = tempdir().unwrap();
-    let (hosting, plan, address) = host(&folder);
+    let (hosting, setup, address) = host(&folder);
     let mut first = guest(&folder, &address);
     tick_from(&mut first, 1).await;
     assert_eq!(joined(&mut guest(&tempdir().unwrap(), &address)).await, (2, false));
     first.intend(Intent::StepAway);
     first.close().await;
-    hosting.stop(Stop::Restart).unwrap();
+    hosting.stop(StopMode::Restart).unwrap();
 
-    let moved = Hosting::start(HostPlan { listen: Listen::At(([127, 0, 0, 1], 0).into()), ..plan }).unwrap();
+    let moved = HostHandle::start(HostSetup { listen: ListenOn::At(([127, 0, 0, 1], 0).into()), ..setup }).unwrap();
     assert_eq!(joined(&mut guest(&folder, &moved.local_addr().unwrap().into())).await, (1, true));
 }
 
 #[tokio::test]
 async fn another_key_is_refused_until_an_invite_vouches_for_it() {
     let folder = tempdir().unwrap();
-    let (hosting, plan, address) = host(&folder);
+    let (hosting, setup, address) = host(&folder);
     joined(&mut guest(&folder, &address)).await;
     hosting.kill();
 
-    let other = HostPlan { listen: plan.listen, ..HostPlan::new(Identity::generate(), folder.path().join("other")) };
-    let other = Hosting::start(other).unwrap();
-    assert!(matches!(ending(&mut guest(&folder, &address)).await, Ending::HostKeyChanged(_)));
+    let other = HostSetup { listen: setup.listen, ..HostSetup::new(HostKey::generate(), folder.path().join("other")) };
+    let other = HostHandle::start(other).unwrap();
+    assert!(matches!(ending(&mut guest(&folder, &address)).await, CloseReason::HostKeyChanged(_)));
     assert_eq!(joined(&mut guest(&folder, other.invite().unwrap())).await, (1, false));
-    assert_eq!(Home::at(folder.path()).tickets().list().unwrap().0.len(), 2);
+    assert_eq!(UserFiles::at(folder.path()).tickets().list().unwrap().0.len(), 2);
 }
 
 #[tokio::test]
 async fn a_fresh_start_leaves_the_saved_run_for_later() {
     let folder = tempdir().unwrap();
-    let (hosting, plan, address) = host(&folder);
+    let (hosting, setup, address) = host(&folder);
     let mut session = guest(&folder, &address);
     tick_from(&mut session, 1).await;
-    let stopping = std::thread::spawn(|| hosting.stop(Stop::Close));
-    assert_eq!(ending(&mut session).await, Ending::Refused(Refusal::HostClosed));
+    let stopping = std::thread::spawn(|| hosting.stop(StopMode::Close));
+    assert_eq!(ending(&mut session).await, CloseReason::Refused(Refusal::HostClosed));
     session.close().await;
     stopping.join().unwrap().unwrap();
 
-    let fresh = Hosting::start(HostPlan { resume: Resume::Nothing, ..plan.clone() }).unwrap();
-    let tickets = Home::at(folder.path()).tickets();
+    let fresh = HostHandle::start(HostSetup { resume: ResumePolicy::Nothing, ..setup.clone() }).unwrap();
+    let tickets = UserFiles::at(folder.path()).tickets();
     let earlier = tickets.list().unwrap().0.remove(0);
-    let mut insisting = visit(
+    let mut insisting = session_setup(
         &folder,
         Destination::Remote(address.clone()),
         "Bo",
         TicketChoice::This(tickets.take_over(&earlier).unwrap().into()),
     );
-    assert_eq!(ending(&mut insisting).await, Ending::Refused(Refusal::SetAside));
+    assert_eq!(ending(&mut insisting).await, CloseReason::Refused(Refusal::SetAside));
     drop(insisting);
     assert_eq!(joined(&mut guest(&tempdir().unwrap(), &address)).await, (1, false));
     assert_eq!(joined(&mut guest(&folder, &address)).await, (2, false));
     drop(fresh);
 
     // The newer ticket is tried first, and kept too.
-    let _again = Hosting::start(HostPlan { resume: Resume::Only(earlier.ticket.run().unwrap()), ..plan }).unwrap();
+    let _again =
+        HostHandle::start(HostSetup { resume: ResumePolicy::Only(earlier.ticket.run().unwrap()), ..setup }).unwrap();
     assert_eq!(joined(&mut guest(&folder, &address)).await, (1, true));
     assert_eq!(tickets.list().unwrap().0.len(), 2);
 }
@@ -147,37 +152,37 @@ async fn a_fresh_start_leaves_the_saved_run_for_later() {
 #[tokio::test]
 async fn a_host_with_the_same_key_and_other_saves_costs_no_ticket() {
     let folder = tempdir().unwrap();
-    let (hosting, plan, address) = host(&folder);
+    let (hosting, setup, address) = host(&folder);
     let mut session = guest(&folder, &address);
     tick_from(&mut session, 1).await;
     hosting.kill();
     drop(session);
 
-    let other = Hosting::start(HostPlan { saves: folder.path().join("other"), ..plan.clone() }).unwrap();
-    assert_eq!(ending(&mut guest(&folder, &address)).await, Ending::Refused(Refusal::UnknownRun));
+    let other = HostHandle::start(HostSetup { saves: folder.path().join("other"), ..setup.clone() }).unwrap();
+    assert_eq!(ending(&mut guest(&folder, &address)).await, CloseReason::Refused(Refusal::UnknownRun));
     assert_eq!(joined(&mut guest(&folder, &address)).await, (1, false));
     drop(other);
 
-    let _again = Hosting::start(plan).unwrap();
+    let _again = HostHandle::start(setup).unwrap();
     assert_eq!(joined(&mut guest(&folder, &address)).await, (1, true));
-    let (tickets, _) = Home::at(folder.path()).tickets().list().unwrap();
+    let (tickets, _) = UserFiles::at(folder.path()).tickets().list().unwrap();
     assert_eq!((tickets.len(), tickets.iter().filter(|listed| listed.ticket.stray).count()), (2, 1));
 }
 
 #[tokio::test]
 async fn newcomers_join_a_rooms_latest_run_at_every_start() {
     let folder = tempdir().unwrap();
-    let (mut hosting, plan, address) = host(&folder);
+    let (mut hosting, setup, address) = host(&folder);
     for _ in 0..4 {
         joined(&mut guest(&tempdir().unwrap(), &address)).await;
         drop(hosting);
-        hosting = Hosting::start(HostPlan { resume: Resume::Nothing, ..plan.clone() }).unwrap();
+        hosting = HostHandle::start(HostSetup { resume: ResumePolicy::Nothing, ..setup.clone() }).unwrap();
     }
     joined(&mut guest(&folder, &address)).await;
-    let latest = Home::at(folder.path()).tickets().list().unwrap().0[0].ticket.run();
+    let latest = UserFiles::at(folder.path()).tickets().list().unwrap().0[0].ticket.run();
     for seat in 2..=4 {
         drop(hosting);
-        hosting = Hosting::start(plan.clone()).unwrap();
+        hosting = HostHandle::start(setup.clone()).unwrap();
         assert_eq!(hosting.resumed(), latest);
         assert_eq!(joined(&mut guest(&tempdir().unwrap(), &address)).await, (seat, false));
     }
@@ -186,18 +191,20 @@ async fn newcomers_join_a_rooms_latest_run_at_every_start() {
 #[tokio::test]
 async fn a_hosting_players_ticket_works_over_the_network_and_a_solo_ticket_is_left_alone() {
     let folder = tempdir().unwrap();
-    let (hosting, plan, address) = host(&folder);
-    let solo = Hosting::start(HostPlan { saves: folder.path().join("solo"), listen: Listen::Nowhere, ..plan }).unwrap();
+    let (hosting, setup, address) = host(&folder);
+    let solo =
+        HostHandle::start(HostSetup { saves: folder.path().join("solo"), listen: ListenOn::Nowhere, ..setup }).unwrap();
     for hosting in [&hosting, &solo] {
-        let mut own = visit(&folder, Destination::Local(hosting.local_door(), None), "Ana", TicketChoice::None);
+        let mut own =
+            session_setup(&folder, Destination::Local(hosting.local_endpoint(), None), "Ana", TicketChoice::None);
         tick_from(&mut own, 5).await;
     }
     assert_eq!(joined(&mut named_guest("Bo", &folder, &address)).await, (2, false));
     assert_eq!(joined(&mut named_guest("Ana", &folder, &address)).await, (1, true));
-    assert_eq!(Home::at(folder.path()).tickets().list().unwrap().0.len(), 3);
+    assert_eq!(UserFiles::at(folder.path()).tickets().list().unwrap().0.len(), 3);
 }
 
-async fn admin(saves: &Path, order: &[&str]) -> Result<(), Failure> {
+async fn admin(saves: &Path, order: &[&str]) -> Result<(), AppError> {
     let words = ["emberline", "admin", "--saves", saves.to_str().unwrap()];
     super::run(Cli::parse_from(words.iter().chain(order)).command).await
 }
@@ -206,16 +213,16 @@ async fn admin(saves: &Path, order: &[&str]) -> Result<(), Failure> {
 async fn admin_reaches_a_host_and_on_linux_one_too_deep_for_a_socket_address() {
     let depth = if cfg!(target_os = "linux") { 40 } else { 1 };
     let folder = tempfile::Builder::new().prefix(&"deep".repeat(depth)).tempdir().unwrap();
-    let (_hosting, plan, address) = host(&folder);
+    let (_hosting, setup, address) = host(&folder);
     let mut session = guest(&folder, &address);
     joined(&mut session).await;
-    admin(&plan.saves, &["lock"]).await.unwrap();
-    assert_eq!(ending(&mut guest(&tempdir().unwrap(), &address)).await, Ending::Refused(Refusal::Locked));
-    assert!(admin(&plan.saves, &["kick", "2"]).await.unwrap_err().to_string().contains("seat 2 has no player"));
-    admin(&plan.saves, &["kick", "1"]).await.unwrap();
-    assert_eq!(ending(&mut session).await, Ending::Refused(Refusal::Kicked));
-    admin(&plan.saves, &["stop"]).await.unwrap();
-    assert!(admin(&plan.saves, &["status"]).await.unwrap_err().to_string().contains("no host is running"));
+    admin(&setup.saves, &["lock"]).await.unwrap();
+    assert_eq!(ending(&mut guest(&tempdir().unwrap(), &address)).await, CloseReason::Refused(Refusal::Locked));
+    assert!(admin(&setup.saves, &["kick", "2"]).await.unwrap_err().to_string().contains("seat 2 has no player"));
+    admin(&setup.saves, &["kick", "1"]).await.unwrap();
+    assert_eq!(ending(&mut session).await, CloseReason::Refused(Refusal::Kicked));
+    admin(&setup.saves, &["stop"]).await.unwrap();
+    assert!(admin(&setup.saves, &["status"]).await.unwrap_err().to_string().contains("no host is running"));
 }
 
 #[tokio::test]
@@ -224,9 +231,9 @@ async fn a_finished_run_is_recorded_and_its_ticket_goes() {
     let (_hosting, _, address) = host(&folder);
     let mut session = guest(&folder, &address);
     tick_from(&mut session, 5).await;
-    session.intend(Intent::Ask(Request::Vote { motion: Motion::GiveUp, yes: true }));
-    assert_eq!(ending(&mut session).await, Ending::RunEnded);
-    let home = Home::at(folder.path());
+    session.intend(Intent::Ask(PlayerRequest::Vote { motion: VoteTopic::GiveUp, yes: true }));
+    assert_eq!(ending(&mut session).await, CloseReason::RunEnded);
+    let home = UserFiles::at(folder.path());
     assert!(matches!(&home.records().unwrap()[..], [run] if run.crew == [Name::new("Bo")]));
     assert!(home.tickets().list().unwrap().0.is_empty());
 
@@ -239,13 +246,13 @@ async fn a_finished_run_is_recorded_and_its_ticket_goes() {
 #[ignore = "writes the sample of a new save format"]
 async fn write_the_sample_save() {
     let folder = tempdir().unwrap();
-    let (hosting, plan, address) = host(&folder);
+    let (hosting, setup, address) = host(&folder);
     let mut ana = named_guest("Ana", &folder, &address);
     joined(&mut ana).await;
     let mut bo = guest(&folder, &address);
     tokio::join!(tick_from(&mut ana, 130), tick_from(&mut bo, 130));
     hosting.kill();
-    let save = rusqlite::Connection::open(plan.saves.join("runs.sqlite")).unwrap();
+    let save = rusqlite::Connection::open(setup.saves.join("runs.sqlite")).unwrap();
     let format: u32 = save.query_one("PRAGMA user_version", [], |row| row.get(0)).unwrap();
     let sample = format!("{}/saves/format-{format}.sqlite", env!("CARGO_MANIFEST_DIR"));
     save.execute("VACUUM INTO ?", [sample]).expect("this format has no sample yet");
@@ -253,21 +260,23 @@ async fn write_the_sample_save() {
     assert!(entries > 0, "the host was killed just after a checkpoint; run this again");
 }
 
-fn configured(text: &str, flags: HostOptions) -> Result<HostPlan, String> {
+fn configured(text: &str, flags: HostArgs) -> Result<HostSetup, String> {
     let folder = tempdir().unwrap();
     let path = folder.path().join("host.toml");
     std::fs::write(&path, text).unwrap();
     std::fs::write(folder.path().join("password"), "\u{feff}lantern\r\n").unwrap();
-    let options = HostOptions { config: Some(path), ..flags }.with_config();
-    options.and_then(|options| options.plan(&Home::at(folder.path()), Name::new("Ana"))).map_err(|why| why.to_string())
+    let options = HostArgs { config: Some(path), ..flags }.with_config();
+    options
+        .and_then(|options| options.setup(&UserFiles::at(folder.path()), Name::new("Ana")))
+        .map_err(|why| why.to_string())
 }
 
 #[test]
 fn the_packaged_config_is_read_and_a_flag_wins_over_it() {
     let text = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/packaging/host.toml")).unwrap();
-    let plan = configured(&text, HostOptions { rules: Some(RuleSet::Raid), ..HostOptions::default() }).unwrap();
-    assert_eq!((plan.config.rooms, plan.config.rules.absent), (20, AbsencePolicy::Withdraw));
-    assert!(plan.config.password.is_some() && plan.announce_as.is_none());
+    let setup = configured(&text, HostArgs { rules: Some(RulesPreset::Raid), ..HostArgs::default() }).unwrap();
+    assert_eq!((setup.config.rooms, setup.config.rules.absent), (20, AbsencePolicy::Withdraw));
+    assert!(setup.config.password.is_some() && setup.announce_as.is_none());
 }
 
 #[test]
@@ -279,7 +288,7 @@ fn a_slip_in_a_config_is_named() {
         ("grace = \"45\"", "expected a whole number in range, without quotes"),
         ("version = 2\nlater_key = true", "is version 2"),
     ] {
-        let error = configured(text, HostOptions::default()).err().unwrap();
+        let error = configured(text, HostArgs::default()).err().unwrap();
         assert!(error.contains(complaint), "{error}");
     }
 }

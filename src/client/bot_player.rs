@@ -1,8 +1,8 @@
 //! The game's bot in a client's seat, where its orders take a round trip to show.
 
-use super::{Course, Intent, Seated};
+use super::{Intent, MoveMode, SeatView};
 use crate::game::{Bot, Phase};
-use crate::protocol::{Halt, Request, TICK, Tick};
+use crate::protocol::{HaltReason, PlayerRequest, TICK, Tick};
 
 /// Beyond the round trip, how long an action gets to show before it is asked for again.
 const SETTLES_IN_TICKS: u32 = 3;
@@ -15,20 +15,20 @@ pub struct BotPlayer {
 
 impl BotPlayer {
     /// Call it for each new view.
-    pub fn play(&mut self, Seated { seat, scene, terrain, predicted, .. }: &Seated) -> Vec<Intent> {
+    pub fn play(&mut self, SeatView { seat, scene, terrain, predicted, .. }: &SeatView) -> Vec<Intent> {
         let mut view = scene.view.clone();
         view.heroes.iter_mut().filter(|hero| hero.seat == *seat).for_each(|hero| hero.pos = *predicted);
         let input = self.bot.decide(&view, terrain, *seat);
 
-        let is_awaited =
-            matches!(view.progress.phase, Phase::Lobby | Phase::Camp) || scene.roster.halt == Some(Halt::Gathering);
+        let is_awaited = matches!(view.progress.phase, Phase::Lobby | Phase::Camp)
+            || scene.roster.halt == Some(HaltReason::Gathering);
         let is_unready = is_awaited && scene.roster.member(*seat).is_some_and(|member| !member.ready);
         let link = scene.links.seats.iter().find(|link| link.seat == *seat);
         let settling = TICK * SETTLES_IN_TICKS + link.map(|link| link.round_trip.duration()).unwrap_or_default();
         let may_ask = self.last_asked.is_none_or(|asked| !(asked..asked + settling).contains(&scene.tick));
-        let deed = input.action.map(Intent::Act).or(is_unready.then_some(Intent::Ask(Request::Ready(true))));
+        let deed = input.action.map(Intent::Act).or(is_unready.then_some(Intent::Ask(PlayerRequest::Ready(true))));
         let deed = deed.filter(|_| may_ask).inspect(|_| self.last_asked = Some(scene.tick));
 
-        [input.step.map_or(Intent::Steer(Course::Still), Intent::Step)].into_iter().chain(deed).collect()
+        [input.step.map_or(Intent::Steer(MoveMode::Still), Intent::Step)].into_iter().chain(deed).collect()
     }
 }

@@ -2,16 +2,17 @@
 
 use std::time::Duration;
 
-use super::chronicle::Chronicle;
-use super::sheets::Sheets;
-use super::{Client, Course, Ending, HeldSeat, Output, Report, Seated, recap};
+use super::event_tracker::EventTracker;
+use super::snapshots::SnapshotBuffer;
+use super::{Client, ClientOutput, ClientReport, CloseReason, MoveMode, SeatView, TicketSeat, recap};
 use crate::game::Phase;
 use crate::protocol::{
-    DecodeError, Farewell, Frame, LinkId, Millis, Moment, RecoveryCode, Refusal, Sheet, ToClient, ToHost, Welcome,
+    ByeReason, DecodeError, EncodedSnapshot, Frame, LinkId, Millis, Moment, RecoveryCode, Refusal, ToClient, ToHost,
+    Welcome,
 };
 
 /// How long the goodbye after a run's end waits for the recap's strip.
-const STRIP_WITHIN: Duration = Duration::from_secs(1);
+const CHART_WITHIN: Duration = Duration::from_secs(1);
 
 impl Client {
     pub fn received(&mut self, link: LinkId, bytes: &[u8], now: Moment) {
@@ -27,71 +28,71 @@ impl Client {
                 self.drop_link(link, now);
             }
             Ok(ToClient::Refused { refusal: Refusal::Refused, sentence }) => {
-                self.end(Ending::Unreachable(sentence.to_string()));
+                self.end(CloseReason::Unreachable(sentence.to_string()));
             }
-            Ok(ToClient::Refused { refusal, .. }) => self.end(Ending::Refused(refusal)),
+            Ok(ToClient::Refused { refusal, .. }) => self.end(CloseReason::Refused(refusal)),
             Ok(message) if self.race.bound() == Some(link) => self.take_news(message, now),
             Ok(_) | Err(DecodeError::Unknown) => {}
-            Err(_) => self.end(Ending::Garbled),
+            Err(_) => self.end(CloseReason::Garbled),
         }
         self.advance(now);
     }
 
     fn drop_link(&mut self, link: LinkId, now: Moment) {
         self.race.forget(link, now);
-        self.out.push(Output::Close(link));
+        self.out.push(ClientOutput::Close(link));
     }
 
     fn take_welcome(&mut self, link: LinkId, welcome: Welcome, now: Moment) {
         if !self.race.bind(link, now, &mut self.out) {
             return;
         }
-        let Welcome { run, seat: number, token, invite, cursor, kept, away, notation } = welcome;
+        let Welcome { run, seat: number, token, invite, cursor, kept, away, encoding } = welcome;
         let seat = self.holder.seat.get_or_insert_with(|| {
             let allowance = Millis::default();
-            let seat = HeldSeat { run, number, token, told: cursor, recap_after: None, allowance, unsaved: None };
-            self.chronicle = Chronicle::resume(&seat);
+            let seat = TicketSeat { run, number, token, told: cursor, recap_after: None, allowance, unsaved: None };
+            self.event_tracker = EventTracker::resume(&seat);
             seat
         });
-        let shown = self.situation.seated.as_ref().map(|seated| seated.scene.tick);
-        self.chronicle.continue_from(cursor, kept, shown, seat);
+        let shown = self.state.seated.as_ref().map(|seated| seated.scene.tick);
+        self.event_tracker.continue_from(cursor, kept, shown, seat);
         let is_first = self.room_secret.replace(invite).is_none();
         if let Some(away) = away.filter(|_| is_first) {
-            self.chronicle.open_gap(now, None, Some(away.duration()), seat);
+            self.event_tracker.open_gap(now, None, Some(away.duration()), seat);
         }
-        (self.sheets, self.host_is_restarting) = (Sheets::new(notation), false);
-        self.contact.hear(now);
-        self.out.push(Output::Report(Report::Joined { seat: number, resumed: away.is_some() }));
+        (self.snapshots, self.host_is_restarting) = (SnapshotBuffer::new(encoding), false);
+        self.link_monitor.hear(now);
+        self.out.push(ClientOutput::Report(ClientReport::Joined { seat: number, resumed: away.is_some() }));
         // The last of each may have gone down the link that this one replaces.
-        self.pulse(now);
-        self.ask_for_strip();
+        self.input_packet(now);
+        self.ask_for_chart();
     }
 
-    fn ask_for_strip(&mut self) {
-        if let Some(from) = self.strip_wanted {
-            self.send(&ToHost::AskStrip { from });
+    fn ask_for_chart(&mut self) {
+        if let Some(from) = self.chart_wanted {
+            self.send(&ToHost::AskChart { from });
         }
     }
 
     fn take_news(&mut self, message: ToClient, now: Moment) {
-        self.contact.hear(now);
+        self.link_monitor.hear(now);
         match message {
             ToClient::Terrain { map, terrain } => self.terrain = Some((map, terrain)),
             ToClient::Frame(frame) => {
                 self.take_frame(&frame, now);
-                if self.owes_pulse(now) {
-                    self.pulse(now);
+                if self.owes_input(now) {
+                    self.input_packet(now);
                 }
             }
             ToClient::Events(events) => {
                 let Some(seat) = &mut self.holder.seat else { return };
                 for event in events {
-                    self.chronicle.take_in(event, self.options.host, seat, &mut self.situation, &mut self.out);
+                    self.event_tracker.take_in(event, self.options.host, seat, &mut self.state, &mut self.out);
                 }
             }
-            ToClient::Strip(strip) => {
-                self.strip_wanted = None;
-                if let Some(recap) = &mut self.situation.recap {
+            ToClient::Chart(strip) => {
+                self.chart_wanted = None;
+                if let Some(recap) = &mut self.state.recap {
                     recap.strip = Some(strip);
                 }
             }
@@ -101,55 +102,55 @@ impl Client {
 
     /// Replaces the view, if the frame holds one that is fresh and whose map has arrived.
     fn take_frame(&mut self, frame: &Frame, now: Moment) -> Option<()> {
-        let (is_fresh, was_live) = (self.contact.weigh(frame, now), self.is_live());
+        let (is_fresh, was_live) = (self.link_monitor.weigh(frame, now), self.is_live());
         if is_fresh && !was_live {
             self.race.yield_to_bound(now, &mut self.out);
         }
-        let (tick, bytes) = self.sheets.take_in(frame).filter(|_| is_fresh)?;
-        let shown = self.situation.seated.as_ref();
+        let (tick, bytes) = self.snapshots.take_in(frame).filter(|_| is_fresh)?;
+        let shown = self.state.seated.as_ref();
         if was_live && shown.is_some_and(|seated| seated.scene.tick == tick) {
             return None;
         }
-        let Ok((scene, last_event)) = Sheet::read(tick, bytes) else {
-            self.end(Ending::Garbled);
+        let Ok((scene, last_event)) = EncodedSnapshot::read(tick, bytes) else {
+            self.end(CloseReason::Garbled);
             return None;
         };
         let (_, terrain) = self.terrain.clone().filter(|(map, _)| *map == scene.view.progress.map)?;
         let seat = self.holder.seat.as_mut()?;
         let me = scene.roster.member(seat.number)?;
-        self.contact.see(frame, tick, me, now);
+        self.link_monitor.see(frame, tick, me, now);
         (seat.allowance, self.last_event) = (me.allowance, last_event);
         seat.note_saving(&scene);
 
-        let earlier = self.situation.seated.take();
+        let earlier = self.state.seated.take();
         let same_map = earlier.as_ref().filter(|seated| seated.scene.view.progress.map == scene.view.progress.map);
-        let course = same_map.map_or(Course::Still, |seated| seated.course);
+        let course = same_map.map_or(MoveMode::Still, |seated| seated.course);
         let recovery_code =
             earlier.map_or_else(|| RecoveryCode::of(seat.number, &seat.token).reveal(), |seated| seated.recovery_code);
         let predicted = scene.view.cart.pos;
         let (seat, invite) = (seat.number, self.invite.clone());
-        let seated = Seated { seat, scene, terrain, received: now, predicted, course, recovery_code, invite };
-        self.steering.reconcile(frame.played, self.situation.seated.insert(seated));
+        let seated = SeatView { seat, scene, terrain, received: now, predicted, course, recovery_code, invite };
+        self.predictor.reconcile(frame.played, self.state.seated.insert(seated));
         self.judge_link(now);
         // A first view can be so late that it is only the backdrop of the warning.
-        self.is_live().then(|| self.out.push(Output::Report(Report::Frame(tick))))
+        self.is_live().then(|| self.out.push(ClientOutput::Report(ClientReport::Frame(tick))))
     }
 
     /// Once the missed events are in: the recap, and the goodbye if the run is over.
     pub(super) fn catch_up(&mut self, now: Moment) {
-        let (Some(seat), Some(seated)) = (&mut self.holder.seat, &self.situation.seated) else { return };
+        let (Some(seat), Some(seated)) = (&mut self.holder.seat, &self.state.seated) else { return };
         let is_over = matches!(seated.scene.view.progress.phase, Phase::Ended(_));
-        if let Some(missed) = self.chronicle.close_gap(self.last_event, seat, now) {
-            self.strip_wanted = Some(missed.first_tick(seated.scene.tick));
+        if let Some(missed) = self.event_tracker.close_gap(self.last_event, seat, now) {
+            self.chart_wanted = Some(missed.first_tick(seated.scene.tick));
             let recap = recap::compose(missed.events, missed.away, &seated.scene, seated.seat, now);
-            self.out.push(Output::Report(Report::Recap(recap.clone())));
-            self.situation.recap = Some(recap);
-            self.ask_for_strip();
+            self.out.push(ClientOutput::Report(ClientReport::Recap(recap.clone())));
+            self.state.recap = Some(recap);
+            self.ask_for_chart();
         }
-        let recap = self.situation.recap.as_ref();
-        let awaits_strip = recap.is_some_and(|recap| recap.strip.is_none() && now.since(recap.made) < STRIP_WITHIN);
-        if is_over && !awaits_strip && self.chronicle.has_all_up_to(self.last_event) {
-            self.say_goodbye(Farewell::StepAway, Ending::RunEnded);
+        let recap = self.state.recap.as_ref();
+        let awaits_chart = recap.is_some_and(|recap| recap.strip.is_none() && now.since(recap.made) < CHART_WITHIN);
+        if is_over && !awaits_chart && self.event_tracker.has_all_up_to(self.last_event) {
+            self.say_goodbye(ByeReason::StepAway, CloseReason::RunEnded);
         }
     }
 }

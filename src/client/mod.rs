@@ -5,27 +5,27 @@
 //! its `situation`.
 
 mod bot_player;
-mod chronicle;
-mod contact;
 mod engine;
+mod event_text;
+mod event_tracker;
 mod inbox;
+mod link_monitor;
 mod objective;
 mod options;
 mod output;
+mod prediction;
 mod race;
 mod recap;
-mod sheets;
-mod situation;
-mod steering;
-mod telling;
+mod snapshots;
+mod state;
 mod ticket;
 
 pub use bot_player::BotPlayer;
 pub use engine::Client;
+pub use event_text::{capitalised, tell};
 pub use objective::*;
 pub use options::*;
 pub use output::*;
 pub use recap::present;
-pub use situation::*;
-pub use telling::{capitalised, tell};
+pub use state::*;
 pub use ticket::*;

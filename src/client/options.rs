@@ -1,36 +1,36 @@
 //! Who a client is, and on what grounds it asks for a seat.
 
-use super::Holder;
+use super::TicketBody;
 use crate::game::Class;
 use crate::protocol::{Name, Password, RecoveryCode, RoomName, RoomSecret};
 
 #[derive(Clone, Debug)]
-pub struct Options {
+pub struct JoinOptions {
     /// A ticket's own room and name take precedence.
     pub room: RoomName,
     pub name: Name,
     pub class: Option<Class>,
     pub invite: Option<RoomSecret>,
     pub password: Option<Password>,
-    pub start: Start,
-    pub host: Hosted,
+    pub start: JoinMode,
+    pub host: HostLocation,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Hosted {
+pub enum HostLocation {
     /// By this same process.
     Here,
     Elsewhere,
 }
 
 #[derive(Clone, Debug)]
-pub enum Start {
+pub enum JoinMode {
     Fresh,
-    Ticket(Holder),
+    Ticket(TicketBody),
     Recover(RecoveryCode),
 }
 
-impl Options {
+impl JoinOptions {
     /// A newcomer to the default room.
     pub fn named(name: Name) -> Self {
         Self {
@@ -39,15 +39,15 @@ impl Options {
             class: None,
             invite: None,
             password: None,
-            start: Start::Fresh,
-            host: Hosted::Elsewhere,
+            start: JoinMode::Fresh,
+            host: HostLocation::Elsewhere,
         }
     }
 }
 
 /// Why an attempt to connect failed, in words for the player.
 #[derive(Clone, Debug)]
-pub enum DialFault {
+pub enum DialFailure {
     /// Ends all attempts.
     KeyChanged(String),
     Other(String),

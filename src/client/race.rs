@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::Output;
-use crate::protocol::{Beat, LinkId, Moment};
+use super::ClientOutput;
+use crate::protocol::{LinkId, Moment, PacketSeq};
 
 /// A hello or a welcome gets this long to bear fruit before another hello overtakes it.
 const HELLO_PATIENCE: Duration = Duration::from_secs(1);
@@ -14,17 +14,17 @@ const DIAL_PAUSE: Duration = Duration::from_millis(500);
 const RUNNER_LIVES: Duration = Duration::from_secs(8);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Stage {
+enum AttemptState {
     Dialling,
     Open,
-    Greeted(Beat),
+    Greeted(PacketSeq),
 }
 
 #[derive(Default)]
-pub(super) struct Race {
+pub(super) struct DialRace {
     /// The link that holds the seat, and the hello that won it.
-    bound: Option<(LinkId, Beat)>,
-    runners: BTreeMap<LinkId, (Stage, Moment)>,
+    bound: Option<(LinkId, PacketSeq)>,
+    runners: BTreeMap<LinkId, (AttemptState, Moment)>,
     dialled: u64,
     next_dial: Moment,
     next_hello: Moment,
@@ -34,7 +34,7 @@ pub(super) struct Race {
     pub attempts: u32,
 }
 
-impl Race {
+impl DialRace {
     pub fn bound(&self) -> Option<LinkId> {
         self.bound.map(|(link, _)| link)
     }
@@ -55,30 +55,30 @@ impl Race {
         }
     }
 
-    pub fn dial(&mut self, now: Moment, pause: Duration, out: &mut Vec<Output>) {
+    pub fn dial(&mut self, now: Moment, pause: Duration, out: &mut Vec<ClientOutput>) {
         self.dialled += 1;
         self.attempts = self.attempts.saturating_add(1);
         self.next_dial = now + pause;
-        self.runners.insert(LinkId(self.dialled), (Stage::Dialling, now));
-        out.push(Output::Dial(LinkId(self.dialled)));
+        self.runners.insert(LinkId(self.dialled), (AttemptState::Dialling, now));
+        out.push(ClientOutput::Dial(LinkId(self.dialled)));
     }
 
     /// Only the newest open link is worth keeping.
-    pub fn open(&mut self, link: LinkId, now: Moment, out: &mut Vec<Output>) {
+    pub fn open(&mut self, link: LinkId, now: Moment, out: &mut Vec<ClientOutput>) {
         if !self.runners.contains_key(&link) {
-            return out.push(Output::Close(link));
+            return out.push(ClientOutput::Close(link));
         }
-        self.retire(out, |stage, _| stage == Stage::Open);
-        self.runners.insert(link, (Stage::Open, now));
+        self.retire(out, |stage, _| stage == AttemptState::Open);
+        self.runners.insert(link, (AttemptState::Open, now));
     }
 
     pub fn link_to_greet(&self, now: Moment) -> Option<LinkId> {
-        let open = self.runners.iter().find(|(_, (stage, _))| *stage == Stage::Open);
+        let open = self.runners.iter().find(|(_, (stage, _))| *stage == AttemptState::Open);
         open.filter(|_| now >= self.next_hello).map(|(&link, _)| link)
     }
 
-    pub fn greeted(&mut self, link: LinkId, beat: Beat, now: Moment) {
-        self.runners.insert(link, (Stage::Greeted(beat), now));
+    pub fn greeted(&mut self, link: LinkId, seq: PacketSeq, now: Moment) {
+        self.runners.insert(link, (AttemptState::Greeted(seq), now));
         self.be_patient(now);
     }
 
@@ -88,19 +88,19 @@ impl Race {
 
     /// The bound link works both ways again, so its view is nearer than any new link's. Only once an outage:
     /// a path that carries beacons may still drop anything larger.
-    pub fn yield_to_bound(&mut self, now: Moment, out: &mut Vec<Output>) {
+    pub fn yield_to_bound(&mut self, now: Moment, out: &mut Vec<ClientOutput>) {
         if !std::mem::replace(&mut self.yielded, true) {
-            self.retire(out, |stage, _| !matches!(stage, Stage::Greeted(_)));
+            self.retire(out, |stage, _| !matches!(stage, AttemptState::Greeted(_)));
             self.be_patient(now);
         }
     }
 
     /// Takes a welcome. The host lets the later of two hellos win, so the client does too.
-    pub fn bind(&mut self, link: LinkId, now: Moment, out: &mut Vec<Output>) -> bool {
-        let Some(&(Stage::Greeted(beat), _)) = self.runners.get(&link) else { return false };
+    pub fn bind(&mut self, link: LinkId, now: Moment, out: &mut Vec<ClientOutput>) -> bool {
+        let Some(&(AttemptState::Greeted(seq), _)) = self.runners.get(&link) else { return false };
         self.runners.remove(&link);
-        self.retire(out, |stage, _| !matches!(stage, Stage::Greeted(later) if later > beat));
-        out.extend(self.bound.replace((link, beat)).map(|(old, _)| Output::Close(old)));
+        self.retire(out, |stage, _| !matches!(stage, AttemptState::Greeted(later) if later > seq));
+        out.extend(self.bound.replace((link, seq)).map(|(old, _)| ClientOutput::Close(old)));
         self.be_patient(now);
         true
     }
@@ -108,29 +108,29 @@ impl Race {
     pub fn forget(&mut self, link: LinkId, now: Moment) {
         self.bound.take_if(|(bound, _)| *bound == link);
         self.runners.remove(&link);
-        if self.bound.is_none() && !self.runners.values().any(|(stage, _)| matches!(stage, Stage::Greeted(_))) {
+        if self.bound.is_none() && !self.runners.values().any(|(stage, _)| matches!(stage, AttemptState::Greeted(_))) {
             self.next_hello = now;
         }
     }
 
     /// A greeted link stays even while all is well: the host may have moved the seat to it.
-    pub fn tidy(&mut self, all_is_well: bool, now: Moment, out: &mut Vec<Output>) {
+    pub fn tidy(&mut self, all_is_well: bool, now: Moment, out: &mut Vec<ClientOutput>) {
         self.retire(out, |stage, since| {
-            now.since(since) >= RUNNER_LIVES || all_is_well && !matches!(stage, Stage::Greeted(_))
+            now.since(since) >= RUNNER_LIVES || all_is_well && !matches!(stage, AttemptState::Greeted(_))
         });
         if all_is_well {
             (self.attempts, self.yielded) = (0, false);
         }
     }
 
-    pub fn close_all(&mut self, out: &mut Vec<Output>) {
+    pub fn close_all(&mut self, out: &mut Vec<ClientOutput>) {
         self.retire(out, |_, _| true);
-        out.extend(self.bound.take().map(|(link, _)| Output::Close(link)));
+        out.extend(self.bound.take().map(|(link, _)| ClientOutput::Close(link)));
     }
 
-    fn retire(&mut self, out: &mut Vec<Output>, is_out: impl Fn(Stage, Moment) -> bool) {
+    fn retire(&mut self, out: &mut Vec<ClientOutput>, is_out: impl Fn(AttemptState, Moment) -> bool) {
         let losers = self.runners.extract_if(.., |_, &mut (stage, since)| is_out(stage, since));
-        out.extend(losers.map(|(link, _)| Output::Close(link)));
+        out.extend(losers.map(|(link, _)| ClientOutput::Close(link)));
     }
 }
 
@@ -140,8 +140,8 @@ mod tests {
 
     #[test]
     fn an_echo_calls_the_attempts_off_once_in_each_outage() {
-        let (mut race, now) = (Race::default(), Moment::default());
-        let survives_an_echo = |race: &mut Race| {
+        let (mut race, now) = (DialRace::default(), Moment::default());
+        let survives_an_echo = |race: &mut DialRace| {
             race.dial(now, Duration::ZERO, &mut Vec::new());
             race.yield_to_bound(now, &mut Vec::new());
             race.knows(LinkId(race.dialled))

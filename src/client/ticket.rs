@@ -4,9 +4,11 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::Seated;
-use crate::game::{Class, Difficulty, Outcome, Phase, SeatId, Tally};
-use crate::protocol::{Cursor, Fingerprint, Millis, Name, RoomName, RunId, Scene, Secret, Seq, TICK, Tick, Token};
+use super::SeatView;
+use crate::game::{Class, Difficulty, HeroStats, Outcome, Phase, SeatId};
+use crate::protocol::{
+    EventCursor, EventSeq, Fingerprint, Millis, Name, RoomName, RunId, Scene, Secret, TICK, Tick, Token,
+};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Ticket {
@@ -18,7 +20,7 @@ pub struct Ticket {
     /// The host last said that it has no such run. It may yet turn up, but the menu does not offer it.
     #[serde(default)]
     pub stray: bool,
-    pub holder: Holder,
+    pub holder: TicketBody,
 }
 
 impl Ticket {
@@ -32,23 +34,23 @@ impl Ticket {
 
 /// The part of a ticket that the client itself maintains.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Holder {
+pub struct TicketBody {
     pub room: RoomName,
     pub name: Name,
     /// Saved before the first hello, so that the seat can be found even if the welcome is lost.
     pub secret: Secret<32>,
-    pub seat: Option<HeldSeat>,
+    pub seat: Option<TicketSeat>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct HeldSeat {
+pub struct TicketSeat {
     pub run: RunId,
     pub number: SeatId,
     pub token: Token,
     /// The last event told.
-    pub told: Cursor,
+    pub told: EventCursor,
     /// Set while a recap is owed: it covers what came after this event.
-    pub recap_after: Option<Seq>,
+    pub recap_after: Option<EventSeq>,
     /// How long the host last said that it would hold the seat.
     pub allowance: Millis,
     /// Set while the host is not saving: the last tick shown, to the second. A crash would undo play up to there.
@@ -56,7 +58,7 @@ pub struct HeldSeat {
     pub unsaved: Option<Tick>,
 }
 
-impl HeldSeat {
+impl TicketSeat {
     pub(super) fn note_saving(&mut self, scene: &Scene) {
         let recent = self.unsaved.filter(|&noted| scene.tick.since(noted) < Duration::from_secs(1));
         self.unsaved = scene.links.not_saving.then(|| recent.unwrap_or(scene.tick));
@@ -72,12 +74,12 @@ pub struct RunRecord {
     pub crew: Vec<Name>,
     pub duration: Millis,
     pub maps_reached: u8,
-    pub tally: Tally,
+    pub tally: HeroStats,
 }
 
 impl RunRecord {
     /// `None` unless the scene is the end of a run that had begun.
-    pub fn of(seated: &Seated, ended_unix: u64) -> Option<Self> {
+    pub fn of(seated: &SeatView, ended_unix: u64) -> Option<Self> {
         let (progress, hero) = (&seated.scene.view.progress, seated.scene.view.hero(seated.seat)?);
         let Phase::Ended(outcome) = progress.phase else { return None };
         (progress.now.0 > 0).then(|| Self {

@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Control, EnemyKind, Harm, Item, Lock, Outcome, SeatId, Upgrade};
+use super::{Control, DamageSource, EnemyKind, GateLock, Item, Outcome, SeatId, Upgrade};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct GameEvent {
-    pub deed: Deed,
+    pub deed: GameEventKind,
     /// The character it is mainly about.
     pub who: Option<SeatId>,
     /// The other character involved, where a variant says so.
@@ -16,7 +16,7 @@ pub struct GameEvent {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr, strum::VariantNames)]
 #[serde(rename_all = "snake_case", tag = "kind")]
 #[strum(serialize_all = "snake_case")]
-pub enum Deed {
+pub enum GameEventKind {
     MapBegan {
         name: String,
     },
@@ -30,7 +30,7 @@ pub enum Deed {
         by: Control,
     },
     Downed {
-        by: Harm,
+        by: DamageSource,
     },
     /// By `other`, or by themselves without one.
     Revived,
@@ -53,7 +53,7 @@ pub enum Deed {
     KeyTaken,
     KeyDropped,
     GateOpened {
-        lock: Lock,
+        lock: GateLock,
     },
     TrackChosen {
         long_way: bool,

@@ -18,7 +18,7 @@ pub struct View {
     pub enemies: Vec<Enemy>,
     pub pickups: Vec<Pickup>,
     pub shots: Vec<Shot>,
-    pub warnings: Vec<Warning>,
+    pub warnings: Vec<Telegraph>,
     pub fixtures: Vec<Fixture>,
 }
 
@@ -152,12 +152,12 @@ pub struct Hero {
     pub light: u8,
     pub target: Option<EntityId>,
     pub task: Option<Task>,
-    pub last_hurt: Option<(Harm, GameTime)>,
+    pub last_hurt: Option<(DamageSource, GameTime)>,
     pub self_revives: u8,
     pub upgrades: Vec<Upgrade>,
     /// Offers not yet picked from, oldest first. They wait for their owner.
     pub offers: Vec<[Upgrade; 3]>,
-    pub tally: Tally,
+    pub tally: HeroStats,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr, strum::VariantNames)]
@@ -210,7 +210,7 @@ pub enum Interaction {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", tag = "kind")]
-pub enum Harm {
+pub enum DamageSource {
     Enemy {
         enemy: EnemyKind,
     },
@@ -223,7 +223,7 @@ pub enum Harm {
 /// A character's part in the run.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Tally {
+pub struct HeroStats {
     pub kills: u32,
     pub revives: u16,
     pub downs: u16,
@@ -299,14 +299,14 @@ pub enum ShotKind {
 
 /// Floor that is about to be struck.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Warning {
+pub struct Telegraph {
     #[serde(rename = "i")]
     pub id: EntityId,
     #[serde(rename = "a")]
     pub area: Area,
     /// `None` for the crew's own charges, which hurt only enemies.
     #[serde(rename = "h")]
-    pub harm: Option<Harm>,
+    pub harm: Option<DamageSource>,
     #[serde(rename = "s")]
     pub marked: GameTime,
     #[serde(rename = "l")]
@@ -336,7 +336,7 @@ pub struct Fixture {
 pub enum FixtureKind {
     /// One tile of a gate.
     Gate {
-        lock: Lock,
+        lock: GateLock,
         open: bool,
     },
     Lever {
@@ -360,7 +360,7 @@ pub enum FixtureKind {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Lock {
+pub enum GateLock {
     Key,
     Levers,
 }

@@ -5,16 +5,16 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::Host;
-use super::run::{Change, Run};
+use super::run::{Run, RunChange};
 use crate::game::{Phase, SeatId};
-use crate::protocol::{Member, Moment, Name, Presence, ReleaseCause, RoomName, Rules, Tick};
+use crate::protocol::{AbsenceRules, Moment, Name, Presence, ReleaseCause, RoomName, RosterEntry, Tick};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RoomStatus {
     pub room: RoomName,
     pub phase: Phase,
     pub tick: Tick,
-    pub rules: Rules,
+    pub rules: AbsenceRules,
     pub capacity: u8,
     pub locked: bool,
     pub seats: Vec<SeatStatus>,
@@ -39,7 +39,7 @@ pub enum AdminError {
 
 impl Host {
     pub fn status(&self) -> Vec<RoomStatus> {
-        let seat = |Member { seat, name, presence, .. }| SeatStatus { seat, name, presence };
+        let seat = |RosterEntry { seat, name, presence, .. }| SeatStatus { seat, name, presence };
         let status = |run: &Run| {
             let roster = run.roster();
             RoomStatus {
@@ -56,28 +56,28 @@ impl Host {
     }
 
     pub fn kick(&mut self, room: &RoomName, seat: SeatId, now: Moment) -> Result<(), AdminError> {
-        self.decree(room, now, |run| {
-            run.owner(seat).map(|_| Change::Release(seat, ReleaseCause::Kicked)).ok_or(AdminError::NoPlayer(seat))
+        self.apply_admin_change(room, now, |run| {
+            run.owner(seat).map(|_| RunChange::Release(seat, ReleaseCause::Kicked)).ok_or(AdminError::NoPlayer(seat))
         })
     }
 
     pub fn extend(&mut self, room: &RoomName, seat: SeatId, by: Duration, now: Moment) -> Result<(), AdminError> {
-        self.decree(room, now, |run| {
+        self.apply_admin_change(room, now, |run| {
             let deadline = run.owner(seat).ok_or(AdminError::NoPlayer(seat))?.away.and_then(|absence| absence.deadline);
-            deadline.map(|_| Change::Extend(seat, by.into())).ok_or(AdminError::NoCountdown(seat))
+            deadline.map(|_| RunChange::Extend(seat, by.into())).ok_or(AdminError::NoCountdown(seat))
         })
     }
 
     /// Keeps newcomers out until the run ends. Tickets and recovery codes still work.
     pub fn lock(&mut self, room: &RoomName, locked: bool, now: Moment) -> Result<(), AdminError> {
-        self.decree(room, now, |_| Ok(Change::Lock(locked)))
+        self.apply_admin_change(room, now, |_| Ok(RunChange::Lock(locked)))
     }
 
-    fn decree(
+    fn apply_admin_change(
         &mut self,
         name: &RoomName,
         now: Moment,
-        decide: impl FnOnce(&Run) -> Result<Change, AdminError>,
+        decide: impl FnOnce(&Run) -> Result<RunChange, AdminError>,
     ) -> Result<(), AdminError> {
         let no_run = || AdminError::NoRun(name.clone());
         self.run_in(name, now).map_err(|_| no_run())?;

@@ -2,12 +2,12 @@
 
 use super::{HashCost, SlowHash};
 use crate::game::{Difficulty, MAX_SEATS, Map};
-use crate::protocol::{RoomName, RoomSecret, Rules, Secret};
+use crate::protocol::{AbsenceRules, RoomName, RoomSecret, Secret};
 
 /// A saved run keeps the rules, seats and maps that it began with.
 #[derive(Clone)]
-pub struct Config {
-    pub rules: Rules,
+pub struct HostConfig {
+    pub rules: AbsenceRules,
     pub seats: u8,
     /// The host's own bots. They give way to players once no seat is empty.
     pub bots: u8,
@@ -24,10 +24,10 @@ pub struct Config {
     pub hash_cost: HashCost,
 }
 
-impl Config {
+impl HostConfig {
     pub fn new(invite_key: Secret<32>) -> Self {
         Self {
-            rules: Rules::default(),
+            rules: AbsenceRules::default(),
             seats: MAX_SEATS,
             bots: 0,
             difficulty: Difficulty::Normal,

@@ -4,43 +4,44 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
-use super::disk::Disk;
-use super::door::Door;
-use super::output::Outbox;
+use super::admission::Admission;
+use super::dormant::DormantRuns;
+use super::output::OutputQueue;
 use super::room::Room;
-use super::run::RestartMark;
-use super::shelf::Shelf;
-use super::{Batch, Config, LoadError, Notice, Output, SaveOp, Serial, Stop, StoredRun};
+use super::run::EpochNonce;
+use super::save_progress::SaveProgress;
+use super::{HostConfig, HostNotice, HostOutput, LoadError, RunSerial, SaveBatchId, SaveOp, StopMode, StoredRun};
 use crate::game::World;
 use crate::protocol::{
-    DecodeError, Lane, Limiter, LinkId, Moment, Peer, Rate, Refusal, RoomName, RunId, Secret, TICK, ToClient, ToHost,
+    DecodeError, Lane, LinkId, Moment, Peer, Rate, RateLimiter, Refusal, RoomName, RunId, Secret, TICK, ToClient,
+    ToHost,
 };
 
 /// A run left alone for this long is packed away, and opens in a lobby when it is picked up.
-const SHELVE_AFTER: Duration = Duration::from_secs(60 * 60);
+const DORMANT_AFTER: Duration = Duration::from_secs(60 * 60);
 const TIDY_EVERY: Duration = Duration::from_secs(1);
 /// Five times what a client sends. Messages past it are dropped unread.
 const MESSAGE_RATE: Rate = Rate { burst: 400, one_every: Duration::from_millis(4) };
 
 pub struct Host {
-    pub(super) config: Config,
-    pub(super) door: Door,
+    pub(super) config: HostConfig,
+    pub(super) admission: Admission,
     pub(super) rooms: BTreeMap<RunId, Room>,
     /// The run that newcomers to each room join, whether live or shelved.
     pub(super) current: BTreeMap<RoomName, RunId>,
-    pub(super) shelf: Shelf,
+    pub(super) dormant: DormantRuns,
     pub(super) seated: BTreeMap<LinkId, SeatedLink>,
     /// Runs that are saved but cannot be played here, and what their tickets are told.
     pub(super) withheld: BTreeMap<RunId, Refusal>,
-    pub(super) out: Outbox,
-    pub(super) last_serial: Serial,
+    pub(super) out: OutputQueue,
+    pub(super) last_serial: RunSerial,
     /// Loaded to judge a hello, and still on the shelf. The next tick drops them, so that strangers cause no
     /// write and delay no pruning.
     woken: BTreeSet<RunId>,
     entropy: Secret<32>,
-    disk: Disk,
+    disk: SaveProgress,
     /// The batch whose writing lets the newest tick be shown.
-    awaited: Option<Batch>,
+    awaited: Option<SaveBatchId>,
     last_tick: Moment,
     tidy_at: Moment,
 }
@@ -48,32 +49,32 @@ pub struct Host {
 pub(super) struct SeatedLink {
     pub run: RunId,
     pub peer: Peer,
-    pub messages: Limiter,
+    pub messages: RateLimiter,
 }
 
 impl Host {
     /// `entropy` must be fresh at each start: run ids, seeds and tokens follow from it.
-    pub fn new(config: Config, entropy: Secret<32>) -> Self {
+    pub fn new(config: HostConfig, entropy: Secret<32>) -> Self {
         Self {
             config,
-            door: Door::default(),
+            admission: Admission::default(),
             rooms: BTreeMap::new(),
             current: BTreeMap::new(),
-            shelf: Shelf::default(),
+            dormant: DormantRuns::default(),
             seated: BTreeMap::new(),
             withheld: BTreeMap::new(),
-            out: Outbox::default(),
-            last_serial: Serial::default(),
+            out: OutputQueue::default(),
+            last_serial: RunSerial::default(),
             woken: BTreeSet::new(),
             entropy,
-            disk: Disk::default(),
+            disk: SaveProgress::default(),
             awaited: None,
             last_tick: Moment::default(),
             tidy_at: Moment::default(),
         }
     }
 
-    pub fn config(&self) -> &Config {
+    pub fn config(&self) -> &HostConfig {
         &self.config
     }
 
@@ -82,9 +83,9 @@ impl Host {
         let (run, room) = (stored.run, stored.summary.room.clone());
         self.last_serial = self.last_serial.max(stored.summary.serial);
         let loaded = (!stored.summary.finished).then(|| stored.load()).transpose()?;
-        match loaded.filter(|loaded| loaded.stop != Some(Stop::Close) && stored.idle < SHELVE_AFTER) {
+        match loaded.filter(|loaded| loaded.stop != Some(StopMode::Close) && stored.idle < DORMANT_AFTER) {
             Some(loaded) => _ = self.rooms.insert(run, Room::resume(loaded, stored.idle, false, self.mark(), now)),
-            None => self.shelf.put(stored, now),
+            None => self.dormant.put(stored, now),
         }
         self.current.insert(room, run);
         Ok(())
@@ -96,9 +97,9 @@ impl Host {
         self.withheld.insert(stored.run, Refusal::SetAside);
     }
 
-    pub fn outputs(&mut self) -> Vec<Output> {
+    pub fn outputs(&mut self) -> Vec<HostOutput> {
         for output in &self.out.0 {
-            if let Output::Close(link) = output {
+            if let HostOutput::Close(link) = output {
                 self.seated.remove(link);
             }
         }
@@ -107,7 +108,7 @@ impl Host {
 
     /// While this holds, `tick` has nothing to do.
     pub fn is_idle(&self) -> bool {
-        self.door.is_empty() && self.rooms.values().all(|room| room.is_idle() && !room.run().is_over())
+        self.admission.is_empty() && self.rooms.values().all(|room| room.is_idle() && !room.run().is_over())
     }
 
     pub fn is_seated(&self, link: LinkId) -> bool {
@@ -115,18 +116,18 @@ impl Host {
     }
 
     pub fn opened(&mut self, link: LinkId, peer: Peer, now: Moment) {
-        self.door.open(link, peer, now, &mut self.out);
+        self.admission.open(link, peer, now, &mut self.out);
     }
 
     pub fn closed(&mut self, link: LinkId) {
-        self.door.forget(link);
+        self.admission.forget(link);
         if let Some(room) = self.seated.remove(&link).and_then(|seated| self.rooms.get_mut(&seated.run)) {
             room.unlink(link);
         }
     }
 
     pub fn received(&mut self, link: LinkId, bytes: &[u8], now: Moment) {
-        let Some(seated) = self.seated.get_mut(&link) else { return self.knock(link, bytes, now) };
+        let Some(seated) = self.seated.get_mut(&link) else { return self.handle_hello(link, bytes, now) };
         if !seated.messages.allows(MESSAGE_RATE, now) {
             return;
         }
@@ -140,21 +141,21 @@ impl Host {
 
     pub(super) fn refuse(&mut self, link: LinkId, peer: Peer, refusal: Refusal) {
         self.closed(link);
-        self.out.notice(Notice::Refused { peer, refusal: refusal.clone() });
+        self.out.notice(HostNotice::Refused { peer, refusal: refusal.clone() });
         self.out.refuse(link, refusal);
     }
 
     /// Call it every [`TICK`], and never faster to catch up: ticks are the seat clock.
     pub fn tick(&mut self, now: Moment) {
         let stall = now.since(std::mem::replace(&mut self.last_tick, now)).saturating_sub(2 * TICK);
-        self.door.expire(now, &mut self.out);
+        self.admission.expire(now, &mut self.out);
         self.drop_woken();
         let mut ops = self.tidy(now);
         let (can_wait, not_saving) = (self.disk.is_caught_up(), self.disk.needs_warning(now));
         let accepts = self.disk.accepts(now);
         self.in_each_room(|room, out| {
             if !stall.is_zero() {
-                room.excuse(stall, now);
+                room.discount_stall(stall, now);
             }
             room.tick(now, not_saving, out);
             if accepts { ops.extend(room.take_save()) } else { room.forget_journal() }
@@ -165,16 +166,16 @@ impl Host {
         }
     }
 
-    fn save(&mut self, ops: Vec<SaveOp>) -> Option<Batch> {
+    fn save(&mut self, ops: Vec<SaveOp>) -> Option<SaveBatchId> {
         (!ops.is_empty()).then(|| {
             let batch = self.disk.next_batch();
-            self.out.0.push(Output::Save(batch, ops));
+            self.out.0.push(HostOutput::Save(batch, ops));
             batch
         })
     }
 
     /// Reports on every batch up to this one. `written` is false if any of them failed.
-    pub fn saved(&mut self, batch: Batch, written: bool, now: Moment) {
+    pub fn saved(&mut self, batch: SaveBatchId, written: bool, now: Moment) {
         if !written {
             self.disk.failed(batch, now);
             return self.rooms.values_mut().for_each(Room::forget_journal);
@@ -186,17 +187,17 @@ impl Host {
     }
 
     /// Saves every run and says goodbye. Write the batch before sending what follows it.
-    pub fn stop(mut self, stop: Stop) -> Vec<Output> {
+    pub fn stop(mut self, stop: StopMode) -> Vec<HostOutput> {
         let mut ops = Vec::new();
         self.drop_woken();
         self.in_each_room(|room, _| ops.push(room.checkpoint(Some(stop))));
         self.save(ops);
-        let farewell = match stop {
-            Stop::Restart => ToClient::Restarting {},
-            Stop::Close => ToClient::refused(Refusal::HostClosed),
+        let bye_reason = match stop {
+            StopMode::Restart => ToClient::Restarting {},
+            StopMode::Close => ToClient::refused(Refusal::HostClosed),
         };
-        for link in self.seated.keys().copied().chain(self.door.links()) {
-            self.out.send(link, Lane::Reliable, &farewell);
+        for link in self.seated.keys().copied().chain(self.admission.links()) {
+            self.out.send(link, Lane::Reliable, &bye_reason);
             self.out.close(link);
         }
         self.out.0
@@ -219,8 +220,8 @@ impl Host {
         result
     }
 
-    fn mark(&self) -> RestartMark {
-        RestartMark(u16::from_le_bytes(Secret::derive("restart mark", &[&self.entropy.0]).0))
+    fn mark(&self) -> EpochNonce {
+        EpochNonce(u16::from_le_bytes(Secret::derive("restart mark", &[&self.entropy.0]).0))
     }
 
     pub(super) fn draw_entropy(&mut self) -> Secret<32> {
@@ -229,11 +230,11 @@ impl Host {
     }
 
     /// A panic ends this room alone. Its last save stays, for the next start.
-    pub(super) fn in_room<T>(&mut self, run: RunId, act: impl FnOnce(&mut Room, &mut Outbox) -> T) -> Option<T> {
+    pub(super) fn in_room<T>(&mut self, run: RunId, act: impl FnOnce(&mut Room, &mut OutputQueue) -> T) -> Option<T> {
         let room = self.rooms.get_mut(&run)?;
         let result = catch_unwind(AssertUnwindSafe(|| act(room, &mut self.out))).ok();
         if result.is_none() {
-            self.out.notice(Notice::RoomFailed { room: room.run().room.clone() });
+            self.out.notice(HostNotice::RoomFailed { room: room.run().room.clone() });
             room.links().for_each(|link| self.out.refuse(link, Refusal::RoomFailed));
             self.rooms.remove(&run);
             self.withheld.insert(run, Refusal::RoomFailed);
@@ -241,7 +242,7 @@ impl Host {
         result
     }
 
-    fn in_each_room(&mut self, mut act: impl FnMut(&mut Room, &mut Outbox)) {
+    fn in_each_room(&mut self, mut act: impl FnMut(&mut Room, &mut OutputQueue)) {
         for run in self.rooms.keys().copied().collect::<Vec<_>>() {
             self.in_room(run, &mut act);
         }
@@ -249,10 +250,10 @@ impl Host {
 
     /// Loads a run until the next tick, if it is on the shelf or has waited long enough to be.
     pub(super) fn wake(&mut self, run: RunId, now: Moment) -> Result<(), Refusal> {
-        self.shelve_idle(now);
-        let Some(stored) = self.shelf.get(run, now).filter(|_| !self.woken.contains(&run)) else { return Ok(()) };
+        self.put_idle_to_sleep(now);
+        let Some(stored) = self.dormant.get(run, now).filter(|_| !self.woken.contains(&run)) else { return Ok(()) };
         let loaded = stored.load().map_err(|cause| {
-            self.out.notice(Notice::UnreadableSave { room: stored.summary.room.clone(), cause: cause.to_string() });
+            self.out.notice(HostNotice::UnreadableSave { room: stored.summary.room.clone(), cause: cause.to_string() });
             Refusal::RoomFailed
         })?;
         self.woken.insert(run);
@@ -263,7 +264,7 @@ impl Host {
     /// Makes a woken run live for good.
     pub(super) fn keep_awake(&mut self, run: RunId) {
         if self.woken.remove(&run) {
-            self.shelf.remove(run);
+            self.dormant.remove(run);
         }
     }
 
@@ -273,15 +274,15 @@ impl Host {
         }
     }
 
-    pub(super) fn shelve_idle(&mut self, now: Moment) {
+    pub(super) fn put_idle_to_sleep(&mut self, now: Moment) {
         if !self.disk.is_caught_up() {
             return;
         }
-        let is_due = |room: &Room| room.is_idle() && (room.run().is_over() || room.idle_for(now) >= SHELVE_AFTER);
+        let is_due = |room: &Room| room.is_idle() && (room.run().is_over() || room.idle_for(now) >= DORMANT_AFTER);
         for (run, room) in self.rooms.extract_if(.., |_, room| is_due(room)) {
             let (summary, checkpoint, idle) =
-                (room.run().summary(), room.packed(Some(Stop::Close)), room.idle_for(now));
-            self.shelf
+                (room.run().summary(), room.packed(Some(StopMode::Close)), room.idle_for(now));
+            self.dormant
                 .put(StoredRun { run, summary, checkpoint, journal: Vec::new(), idle, tail_in_doubt: false }, now);
         }
     }
@@ -291,8 +292,8 @@ impl Host {
             return Vec::new();
         }
         self.tidy_at = now + TIDY_EVERY;
-        self.shelve_idle(now);
-        let pruned = self.shelf.prune(now);
+        self.put_idle_to_sleep(now);
+        let pruned = self.dormant.prune(now);
         self.current.retain(|_, run| !pruned.contains(run));
         pruned.into_iter().map(|run| SaveOp::Delete { run }).collect()
     }

@@ -4,28 +4,28 @@
 //! 20 times a second unless it `is_idle`, and after each call carry out its `outputs` in order.
 
 mod admin;
+mod admission;
 mod config;
-mod disk;
-mod door;
+mod dormant;
 mod hub;
-mod outlet;
 mod output;
 mod probe;
 mod room;
 mod run;
 mod save;
-mod session;
-mod shelf;
+mod save_progress;
+mod seat_connection;
+mod sender;
 mod slow_hash;
 #[cfg(test)]
 mod tests;
 
 pub use admin::{AdminError, RoomStatus, SeatStatus};
-pub use config::Config;
-pub use disk::Batch;
+pub use config::HostConfig;
+pub use dormant::due_for_pruning;
 pub use hub::Host;
-pub use output::{Notice, Output};
+pub use output::{HostNotice, HostOutput};
 pub use probe::RunProbe;
-pub use save::{LoadError, RunSummary, SaveOp, Serial, Stop, StoredRun};
-pub use shelf::due_for_pruning;
+pub use save::{LoadError, RunSerial, RunSummary, SaveOp, StopMode, StoredRun};
+pub use save_progress::SaveBatchId;
 pub use slow_hash::{HashCost, HashDone, HashJob, SlowHash};

@@ -4,25 +4,25 @@ use std::time::Duration;
 
 use bytes::Bytes;
 
-use super::{Batch, HashJob, SaveOp};
+use super::{HashJob, SaveBatchId, SaveOp};
 use crate::game::{Outcome, SeatId};
 use crate::protocol::{Lane, LinkId, Name, Peer, Refusal, RoomName, ToClient};
 
 #[derive(Debug)]
-pub enum Output {
+pub enum HostOutput {
     Send(LinkId, Lane, Bytes),
     /// Close it once what was sent has gone. The host has already forgotten the link.
     Close(LinkId),
     /// Write all or nothing, in order, then call [`Host::saved`](super::Host::saved).
-    Save(Batch, Vec<SaveOp>),
+    Save(SaveBatchId, Vec<SaveOp>),
     /// Run it off the tick thread, then call [`Host::hashed`](super::Host::hashed).
     Hash(HashJob),
-    Notice(Notice),
+    Notice(HostNotice),
 }
 
 /// For logs and metrics. None holds a secret or a line of chat.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Notice {
+pub enum HostNotice {
     RoomOpened {
         room: RoomName,
     },
@@ -67,15 +67,15 @@ pub enum Notice {
 }
 
 #[derive(Default)]
-pub(super) struct Outbox(pub Vec<Output>);
+pub(super) struct OutputQueue(pub Vec<HostOutput>);
 
-impl Outbox {
+impl OutputQueue {
     pub fn send(&mut self, link: LinkId, lane: Lane, message: &ToClient) {
-        self.0.push(Output::Send(link, lane, message.encode()));
+        self.0.push(HostOutput::Send(link, lane, message.encode()));
     }
 
     pub fn close(&mut self, link: LinkId) {
-        self.0.push(Output::Close(link));
+        self.0.push(HostOutput::Close(link));
     }
 
     pub fn refuse(&mut self, link: LinkId, refusal: Refusal) {
@@ -83,7 +83,7 @@ impl Outbox {
         self.close(link);
     }
 
-    pub fn notice(&mut self, notice: Notice) {
-        self.0.push(Output::Notice(notice));
+    pub fn notice(&mut self, notice: HostNotice) {
+        self.0.push(HostOutput::Notice(notice));
     }
 }

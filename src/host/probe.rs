@@ -3,7 +3,7 @@
 use super::Host;
 use super::run::{Run, TokenHash};
 use crate::game::{SeatId, World};
-use crate::protocol::{Event, Refusal, Roster, RunId, Seq, Tick, Token};
+use crate::protocol::{Event, EventSeq, Refusal, Roster, RunId, Tick, Token};
 
 #[derive(Clone, Copy)]
 pub struct RunProbe<'a>(&'a Run);
@@ -31,11 +31,11 @@ impl<'a> RunProbe<'a> {
         self.0.roster()
     }
 
-    pub fn last_event(self) -> Seq {
+    pub fn last_event(self) -> EventSeq {
         self.0.log.last()
     }
 
-    pub fn events_after(self, seq: Seq) -> impl Iterator<Item = Event> {
+    pub fn events_after(self, seq: EventSeq) -> impl Iterator<Item = Event> {
         self.0.log.after(seq)
     }
 

@@ -5,50 +5,51 @@ use std::time::Duration;
 
 use bytes::Bytes;
 
-use super::outlet::{Edition, Editions, Outlet};
-use super::output::Outbox;
-use super::run::{Change, RestartMark, Run, TokenHash};
-use super::save::{self, Loaded};
-use super::session::{Heard, Session};
-use super::{Notice, SaveOp, Stop};
-use crate::game::{Deed, Input, SeatId, TICKS_PER_SECOND};
+use super::output::OutputQueue;
+use super::run::{EpochNonce, Run, RunChange, TokenHash};
+use super::save::{self, LoadedRun};
+use super::seat_connection::{LastPacket, SeatConnection};
+use super::sender::{ClientSender, Snapshot, SnapshotHistory};
+use super::{HostNotice, SaveOp, StopMode};
+use crate::game::{GameEventKind, Input, SeatId, TICKS_PER_SECOND};
 use crate::protocol::{
-    Beat, CrewNews, Cursor, Farewell, Frame, Happening, INTERRUPTED_AFTER, Lane, LinkId, Links, Moment, Notation,
-    ProcessId, Pulse, Refusal, ReleaseCause, RoomSecret, Seq, Sheet, TICK, ToClient, ToHost, Token, Welcome,
+    ByeReason, CrewEventKind, DeltaEncoding, EncodedSnapshot, EventCursor, EventKind, EventSeq, Frame, HostHealth,
+    INTERRUPTED_AFTER, InputPacket, Lane, LinkId, Moment, PacketSeq, ProcessId, Refusal, ReleaseCause, RoomSecret,
+    TICK, ToClient, ToHost, Token, Welcome,
 };
 
 const CHECKPOINT_EVERY_TICKS: u64 = 5 * TICKS_PER_SECOND as u64;
 
 pub(super) struct Room {
     run: Run,
-    sessions: BTreeMap<SeatId, Session>,
-    editions: Editions,
+    connections: BTreeMap<SeatId, SeatConnection>,
+    snapshots: SnapshotHistory,
     /// The newest tick, waiting for its save.
-    unpublished: Option<Edition>,
-    unsaved: Unsaved,
+    unpublished: Option<Snapshot>,
+    unsaved: UnsavedChanges,
     entry: u64,
-    noticed: Seq,
+    noticed: EventSeq,
     last_active: Moment,
     idle_before: Duration,
 }
 
-enum Unsaved {
-    Changes(Vec<Change>),
+enum UnsavedChanges {
+    Changes(Vec<RunChange>),
     /// The journal on disk cannot be continued, or should not be relied on.
     Everything,
 }
 
 /// A client that has shown its right to a seat.
-pub(super) struct Arrival {
+pub(super) struct AdmittedClient {
     pub link: LinkId,
     pub seat: SeatId,
     pub token: Token,
     pub invite: RoomSecret,
     pub process: ProcessId,
-    pub beat: Beat,
-    pub cursor: Option<Cursor>,
+    pub seq: PacketSeq,
+    pub cursor: Option<EventCursor>,
     pub map: Option<u8>,
-    pub notation: Notation,
+    pub encoding: DeltaEncoding,
     pub is_new: bool,
 }
 
@@ -57,25 +58,25 @@ impl Room {
         Self {
             noticed: run.log.last(),
             run,
-            sessions: BTreeMap::new(),
-            editions: Editions::default(),
+            connections: BTreeMap::new(),
+            snapshots: SnapshotHistory::default(),
             unpublished: None,
-            unsaved: Unsaved::Everything,
+            unsaved: UnsavedChanges::Everything,
             entry: 0,
             last_active: now,
             idle_before: Duration::ZERO,
         }
     }
 
-    pub fn resume(loaded: Loaded, idle: Duration, gather: bool, mark: RestartMark, now: Moment) -> Self {
+    pub fn resume(loaded: LoadedRun, idle: Duration, gather: bool, mark: EpochNonce, now: Moment) -> Self {
         let mut room = Self { entry: loaded.entry, idle_before: idle, ..Self::new(loaded.run, now) };
         for (seat, owner) in room.run.owners() {
             let before = owner.away.map(|absence| room.run.tick.since(absence.since)).unwrap_or_default();
-            room.sessions.insert(seat, Session::new(owner.token, now, before + idle));
+            room.connections.insert(seat, SeatConnection::new(owner.token, now, before + idle));
         }
         // A run that was shelved while it waited for its crew has had its restart already.
         if !(gather && loaded.whole && room.run.awaits_its_crew()) {
-            room.apply(Change::Restart { whole: loaded.whole, gather, mark });
+            room.apply(RunChange::Restart { whole: loaded.whole, gather, mark });
         }
         room
     }
@@ -85,11 +86,11 @@ impl Room {
     }
 
     pub fn links(&self) -> impl Iterator<Item = LinkId> {
-        self.sessions.values().filter_map(|session| Some(session.outlet.as_ref()?.link))
+        self.connections.values().filter_map(|connection| Some(connection.sender.as_ref()?.link))
     }
 
     pub fn is_idle(&self) -> bool {
-        let is_saved = matches!(&self.unsaved, Unsaved::Changes(changes) if changes.is_empty());
+        let is_saved = matches!(&self.unsaved, UnsavedChanges::Changes(changes) if changes.is_empty());
         is_saved && !self.run.is_ticking() && self.links().next().is_none()
     }
 
@@ -97,51 +98,54 @@ impl Room {
         now.since(self.last_active) + self.idle_before
     }
 
-    pub fn apply(&mut self, change: Change) {
+    pub fn apply(&mut self, change: RunChange) {
         self.run.apply(&change);
         match &mut self.unsaved {
             // A token must survive even a journal that a later release cannot replay.
-            _ if matches!(change, Change::Join(..) | Change::Rekey(..)) => self.unsaved = Unsaved::Everything,
-            Unsaved::Changes(changes) => changes.push(change),
-            Unsaved::Everything => {}
+            _ if matches!(change, RunChange::Join(..) | RunChange::Rekey(..)) => {
+                self.unsaved = UnsavedChanges::Everything
+            }
+            UnsavedChanges::Changes(changes) => changes.push(change),
+            UnsavedChanges::Everything => {}
         }
     }
 
     /// Changes the run outside the journal.
     pub fn alter(&mut self, change: impl FnOnce(&mut Run)) {
         change(&mut self.run);
-        self.unsaved = Unsaved::Everything;
+        self.unsaved = UnsavedChanges::Everything;
     }
 
-    pub fn bind(&mut self, arrival: Arrival, now: Moment, out: &mut Outbox) -> Result<(), Refusal> {
-        let Arrival { link, seat, token, invite, process, beat, notation, .. } = arrival;
+    pub fn bind(&mut self, client: AdmittedClient, now: Moment, out: &mut OutputQueue) -> Result<(), Refusal> {
+        let AdmittedClient { link, seat, token, invite, process, seq, encoding, .. } = client;
         let owner = self.run.owner(seat).filter(|owner| !owner.ousted.contains(&process)).ok_or(Refusal::TakenOver)?;
         let (keyed_at, is_same_process) = (owner.keyed_at, owner.process == process);
         let log = &self.run.log;
-        let cursor = arrival.cursor.map_or(log.cursor_at(owner.log_from), |claimed| log.locate(claimed));
-        let kept = arrival.cursor.and_then(|claimed| log.kept_of(claimed));
+        let cursor = client.cursor.map_or(log.cursor_at(owner.log_from), |claimed| log.locate(claimed));
+        let kept = client.cursor.and_then(|claimed| log.kept_of(claimed));
         let hash = TokenHash::of(&token);
-        let mut session = self.sessions.remove(&seat).unwrap_or_else(|| Session::new(hash, now, Duration::ZERO));
-        if is_same_process && session.token == hash {
-            if beat <= session.hello {
-                self.sessions.insert(seat, session);
+        let mut connection =
+            self.connections.remove(&seat).unwrap_or_else(|| SeatConnection::new(hash, now, Duration::ZERO));
+        if is_same_process && connection.token == hash {
+            if seq <= connection.hello {
+                self.connections.insert(seat, connection);
                 out.close(link);
                 return Ok(());
             }
-            session.outlet.iter().for_each(|replaced| out.close(replaced.link));
+            connection.sender.iter().for_each(|replaced| out.close(replaced.link));
         } else {
-            let refusal = self.run.seat_of(session.token).err().unwrap_or(Refusal::TakenOver);
-            session.outlet.iter().for_each(|ousted| out.refuse(ousted.link, refusal.clone()));
-            session = Session::new(hash, now, session.silence(now));
+            let refusal = self.run.seat_of(connection.token).err().unwrap_or(Refusal::TakenOver);
+            connection.sender.iter().for_each(|ousted| out.refuse(ousted.link, refusal.clone()));
+            connection = SeatConnection::new(hash, now, connection.silence(now));
         }
         if !is_same_process {
-            self.apply(Change::TakeOver(seat, process));
+            self.apply(RunChange::TakeOver(seat, process));
         }
-        let away = (!arrival.is_new).then(|| session.silence(now).into());
-        let welcome = Welcome { run: self.run.id, seat, token, invite, cursor, kept, away, notation };
-        session.outlet = Some(Outlet::new(link, welcome, keyed_at, arrival.map));
-        (session.hello, session.heard) = (beat, Heard { beat, at: now });
-        self.sessions.insert(seat, session);
+        let away = (!client.is_new).then(|| connection.silence(now).into());
+        let welcome = Welcome { run: self.run.id, seat, token, invite, cursor, kept, away, encoding };
+        connection.sender = Some(ClientSender::new(link, welcome, keyed_at, client.map));
+        (connection.hello, connection.heard) = (seq, LastPacket { seq, at: now });
+        self.connections.insert(seat, connection);
         self.make_contact(seat, now, now, out);
         self.update(seat, now, out);
         Ok(())
@@ -151,76 +155,81 @@ impl Room {
         self.run.owner(seat).is_some_and(|owner| owner.away.is_some())
     }
 
-    fn make_contact(&mut self, seat: SeatId, contact: Moment, now: Moment, out: &mut Outbox) {
+    fn make_contact(&mut self, seat: SeatId, contact: Moment, now: Moment, out: &mut OutputQueue) {
         let was_away = self.is_away(seat);
-        let Some(session) = self.sessions.get_mut(&seat) else { return };
-        let away = session.silence(now);
-        session.touch(contact);
+        let Some(connection) = self.connections.get_mut(&seat) else { return };
+        let away = connection.silence(now);
+        connection.touch(contact);
         if was_away {
-            session.live_from = self.editions.newest().map_or(self.run.tick, |newest| newest.tick);
-            self.apply(Change::Back { seat, away: away.into() });
-            out.notice(Notice::Returned { room: self.run.room.clone(), seat, away });
+            connection.live_from = self.snapshots.newest().map_or(self.run.tick, |newest| newest.tick);
+            self.apply(RunChange::Back { seat, away: away.into() });
+            out.notice(HostNotice::Returned { room: self.run.room.clone(), seat, away });
         }
     }
 
-    fn lose_contact(&mut self, seat: SeatId, on_purpose: bool, now: Moment, out: &mut Outbox) {
+    fn lose_contact(&mut self, seat: SeatId, on_purpose: bool, now: Moment, out: &mut OutputQueue) {
         let is_present = self.run.owner(seat).is_some_and(|owner| owner.away.is_none());
-        let Some(session) = self.sessions.get_mut(&seat).filter(|_| is_present) else { return };
-        session.discard_orders();
+        let Some(connection) = self.connections.get_mut(&seat).filter(|_| is_present) else { return };
+        connection.discard_commands();
         // Rounded in the player's favour: their countdown must not outlast this one.
-        let since = self.run.tick - session.silence(now).saturating_sub(2 * TICK);
-        self.apply(Change::Lost { seat, since, on_purpose });
+        let since = self.run.tick - connection.silence(now).saturating_sub(2 * TICK);
+        self.apply(RunChange::Lost { seat, since, on_purpose });
         if !self.run.is_over() {
-            out.notice(Notice::Dropped { room: self.run.room.clone(), seat, on_purpose });
+            out.notice(HostNotice::Dropped { room: self.run.room.clone(), seat, on_purpose });
         }
     }
 
     pub fn unlink(&mut self, link: LinkId) {
-        for session in self.sessions.values_mut() {
-            session.outlet.take_if(|outlet| outlet.link == link);
+        for connection in self.connections.values_mut() {
+            connection.sender.take_if(|sender| sender.link == link);
         }
     }
 
-    pub fn receive(&mut self, link: LinkId, message: ToHost, now: Moment, out: &mut Outbox) {
-        let bound =
-            |(_, session): &(_, &mut Session)| session.outlet.as_ref().is_some_and(|outlet| outlet.link == link);
-        let Some((&seat, session)) = self.sessions.iter_mut().find(bound) else { return };
-        let Some(owner) = self.run.owner(seat).filter(|owner| owner.token == session.token) else { return };
+    pub fn receive(&mut self, link: LinkId, message: ToHost, now: Moment, out: &mut OutputQueue) {
+        let bound = |(_, connection): &(_, &mut SeatConnection)| {
+            connection.sender.as_ref().is_some_and(|sender| sender.link == link)
+        };
+        let Some((&seat, connection)) = self.connections.iter_mut().find(bound) else { return };
+        let Some(owner) = self.run.owner(seat).filter(|owner| owner.token == connection.token) else { return };
         match message {
-            ToHost::Pulse(pulse) => self.hear(seat, &pulse, now, out),
+            ToHost::Input(input_packet) => self.hear(seat, &input_packet, now, out),
             ToHost::Ask { request, tick } => {
-                if owner.away.is_none() && tick >= session.live_from && session.may_ask(Some(&request), now) {
-                    self.apply(Change::Ask(seat, request));
+                if owner.away.is_none() && tick >= connection.live_from && connection.may_ask(Some(&request), now) {
+                    self.apply(RunChange::Ask(seat, request));
                 }
             }
-            ToHost::AskStrip { from } if session.may_ask(None, now) => {
-                out.send(link, Lane::Reliable, &ToClient::Strip(self.run.strip(seat, from)));
+            ToHost::AskChart { from } if connection.may_ask(None, now) => {
+                out.send(link, Lane::Reliable, &ToClient::Chart(self.run.strip(seat, from)));
             }
-            ToHost::Bye(farewell) => {
-                session.outlet = None;
-                session.touch(now);
+            ToHost::Bye(bye_reason) => {
+                connection.sender = None;
+                connection.touch(now);
                 out.close(link);
-                match farewell {
-                    Farewell::Leave => self.apply(Change::Release(seat, ReleaseCause::Left)),
-                    Farewell::StepAway => self.lose_contact(seat, true, now, out),
+                match bye_reason {
+                    ByeReason::Leave => self.apply(RunChange::Release(seat, ReleaseCause::Left)),
+                    ByeReason::StepAway => self.lose_contact(seat, true, now, out),
                 }
             }
-            ToHost::Hello(_) | ToHost::AskStrip { .. } => {}
+            ToHost::Hello(_) | ToHost::AskChart { .. } => {}
         }
     }
 
-    fn hear(&mut self, seat: SeatId, pulse: &Pulse, now: Moment, out: &mut Outbox) {
+    fn hear(&mut self, seat: SeatId, input_packet: &InputPacket, now: Moment, out: &mut OutputQueue) {
         let was_away = self.is_away(seat);
-        let Some(session) = self.sessions.get_mut(&seat).filter(|session| pulse.beat > session.heard.beat) else {
+        let Some(connection) =
+            self.connections.get_mut(&seat).filter(|connection| input_packet.seq > connection.heard.seq)
+        else {
             return;
         };
-        let was_unheard = now.since(session.heard.at) >= INTERRUPTED_AFTER;
-        session.heard = Heard { beat: pulse.beat, at: now };
-        session.outlet.iter_mut().for_each(|outlet| outlet.acknowledge(pulse.ack));
-        let hears_us = pulse.deaf.duration() < INTERRUPTED_AFTER;
+        let was_unheard = now.since(connection.heard.at) >= INTERRUPTED_AFTER;
+        connection.heard = LastPacket { seq: input_packet.seq, at: now };
+        connection.sender.iter_mut().for_each(|sender| sender.acknowledge(input_packet.ack));
+        let hears_us = input_packet.since_heard.duration() < INTERRUPTED_AFTER;
         if hears_us {
-            self.make_contact(seat, now - pulse.deaf.duration(), now, out);
-            self.sessions.entry(seat).and_modify(|session| session.take_orders(pulse, now, self.run.tick));
+            self.make_contact(seat, now - input_packet.since_heard.duration(), now, out);
+            self.connections
+                .entry(seat)
+                .and_modify(|connection| connection.take_commands(input_packet, now, self.run.tick));
         }
         // A returner is answered now, not at the next tick.
         if was_away && (hears_us || was_unheard) {
@@ -229,47 +238,54 @@ impl Room {
     }
 
     /// The host itself stood still, which is nobody's silence.
-    pub fn excuse(&mut self, stall: Duration, now: Moment) {
+    pub fn discount_stall(&mut self, stall: Duration, now: Moment) {
         for (seat, _) in self.run.owners().filter(|(_, owner)| owner.away.is_none()) {
-            self.sessions.entry(seat).and_modify(|session| session.contact = now.min(session.contact + stall));
+            self.connections
+                .entry(seat)
+                .and_modify(|connection| connection.contact = now.min(connection.contact + stall));
         }
     }
 
-    pub fn tick(&mut self, now: Moment, not_saving: bool, out: &mut Outbox) {
+    pub fn tick(&mut self, now: Moment, not_saving: bool, out: &mut OutputQueue) {
         for seat in SeatId::all() {
-            if self.sessions.get(&seat).is_some_and(|session| session.silence(now) >= INTERRUPTED_AFTER) {
+            if self.connections.get(&seat).is_some_and(|connection| connection.silence(now) >= INTERRUPTED_AFTER) {
                 self.lose_contact(seat, false, now, out);
             }
         }
         if self.run.is_ticking() {
             (self.last_active, self.idle_before) = (now, Duration::ZERO);
             let inputs = self.inputs(now);
-            self.apply(Change::Tick(inputs));
-            self.unpublished = Some(self.edition(now, not_saving));
+            self.apply(RunChange::Tick(inputs));
+            self.unpublished = Some(self.snapshot(now, not_saving));
         }
         self.notice_events(out);
     }
 
     fn inputs(&mut self, now: Moment) -> Vec<(SeatId, Input)> {
         let run = &self.run;
-        let input = |(&seat, session): (&SeatId, &mut Session)| {
-            if run.is_halted() || run.owner(seat).is_none_or(|owner| owner.token != session.token) {
-                session.discard_orders();
+        let input = |(&seat, connection): (&SeatId, &mut SeatConnection)| {
+            if run.is_halted() || run.owner(seat).is_none_or(|owner| owner.token != connection.token) {
+                connection.discard_commands();
             }
-            let input = session.next_input(now, run.world.can_step(seat));
+            let input = connection.next_input(now, run.world.can_step(seat));
             (input != Input::default()).then_some((seat, input))
         };
-        self.sessions.iter_mut().filter_map(input).collect()
+        self.connections.iter_mut().filter_map(input).collect()
     }
 
-    fn edition(&self, now: Moment, not_saving: bool) -> Edition {
+    fn snapshot(&self, now: Moment, not_saving: bool) -> Snapshot {
         let (world, last_event) = (&self.run.world, self.run.log.last());
-        let seats = self.sessions.iter().map(|(&seat, session)| session.report(seat, now)).collect();
+        let seats = self.connections.iter().map(|(&seat, connection)| connection.report(seat, now)).collect();
         let mut played = [Default::default(); _];
-        self.sessions.iter().for_each(|(seat, session)| played[seat.index()] = session.played);
-        Edition {
+        self.connections.iter().for_each(|(seat, connection)| played[seat.index()] = connection.played);
+        Snapshot {
             tick: self.run.tick,
-            sheet: Sheet::new(&world.view(), &self.run.roster(), &Links { seats, not_saving }, last_event),
+            encoded: EncodedSnapshot::new(
+                &world.view(),
+                &self.run.roster(),
+                &HostHealth { seats, not_saving },
+                last_event,
+            ),
             last_event,
             map: world.map_index(),
             terrain: world.terrain().clone(),
@@ -277,19 +293,19 @@ impl Room {
         }
     }
 
-    fn notice_events(&mut self, out: &mut Outbox) {
+    fn notice_events(&mut self, out: &mut OutputQueue) {
         if self.noticed == self.run.log.last() {
             return;
         }
         for event in self.run.log.after(std::mem::replace(&mut self.noticed, self.run.log.last())) {
             let room = self.run.room.clone();
             match (event.what, event.who) {
-                (Happening::Crew(CrewNews::Released { cause, .. }), Some(who)) => {
-                    out.notice(Notice::Released { room, seat: who.seat, cause });
+                (EventKind::Crew(CrewEventKind::Released { cause, .. }), Some(who)) => {
+                    out.notice(HostNotice::Released { room, seat: who.seat, cause });
                 }
-                (Happening::Game(Deed::RunEnded { outcome }), _) => {
-                    self.unsaved = Unsaved::Everything;
-                    out.notice(Notice::RunEnded { room, outcome });
+                (EventKind::Game(GameEventKind::RunEnded { outcome }), _) => {
+                    self.unsaved = UnsavedChanges::Everything;
+                    out.notice(HostNotice::RunEnded { room, outcome });
                 }
                 _ => {}
             }
@@ -297,14 +313,15 @@ impl Room {
     }
 
     /// Shows the newest tick to everyone in contact, and a beacon to the rest.
-    pub fn publish(&mut self, now: Moment, out: &mut Outbox) {
-        if let Some(edition) = self.unpublished.take() {
-            let oldest_base = self.sessions.values().filter_map(|session| session.outlet.as_ref()?.base()).min();
-            self.editions.push(edition, oldest_base);
+    pub fn publish(&mut self, now: Moment, out: &mut OutputQueue) {
+        if let Some(snapshot) = self.unpublished.take() {
+            let oldest_base =
+                self.connections.values().filter_map(|connection| connection.sender.as_ref()?.base()).min();
+            self.snapshots.push(snapshot, oldest_base);
         }
-        self.sessions.retain(|_, session| {
-            let Err(refusal) = self.run.seat_of(session.token) else { return true };
-            session.outlet.iter().for_each(|outlet| out.refuse(outlet.link, refusal.clone()));
+        self.connections.retain(|_, connection| {
+            let Err(refusal) = self.run.seat_of(connection.token) else { return true };
+            connection.sender.iter().for_each(|sender| out.refuse(sender.link, refusal.clone()));
             false
         });
         for seat in SeatId::all() {
@@ -312,27 +329,29 @@ impl Room {
         }
     }
 
-    fn update(&mut self, seat: SeatId, now: Moment, out: &mut Outbox) {
+    fn update(&mut self, seat: SeatId, now: Moment, out: &mut OutputQueue) {
         let is_away = self.is_away(seat);
-        let Some(Session { outlet: Some(outlet), heard, played, .. }) = self.sessions.get_mut(&seat) else { return };
+        let Some(SeatConnection { sender: Some(sender), heard, played, .. }) = self.connections.get_mut(&seat) else {
+            return;
+        };
         // The edition may date from the seat's previous client, whose orders had other numbers.
-        let played = self.editions.newest().map(|newest| newest.played[seat.index()].min(*played)).unwrap_or_default();
+        let played = self.snapshots.newest().map(|newest| newest.played[seat.index()].min(*played)).unwrap_or_default();
         let held = now.since(heard.at).into();
-        let header = Frame { echo: heard.beat, held, played, tick: None, base_age: None, edits: Bytes::new() };
+        let header = Frame { echo: heard.seq, held, played, tick: None, base_age: None, edits: Bytes::new() };
         if is_away {
-            outlet.beacon(header, out);
+            sender.beacon(header, out);
         } else {
-            outlet.update(header, &mut self.editions, &self.run.log, out);
+            sender.update(header, &mut self.snapshots, &self.run.log, out);
         }
     }
 
     pub fn forget_journal(&mut self) {
-        self.unsaved = Unsaved::Everything;
+        self.unsaved = UnsavedChanges::Everything;
     }
 
     /// What the disk lacks.
     pub fn take_save(&mut self) -> Option<SaveOp> {
-        let Unsaved::Changes(changes) = &mut self.unsaved else { return Some(self.checkpoint(None)) };
+        let UnsavedChanges::Changes(changes) = &mut self.unsaved else { return Some(self.checkpoint(None)) };
         if changes.is_empty() {
             return None;
         }
@@ -346,14 +365,14 @@ impl Room {
         Some(SaveOp::Journal { run: self.run.id, bytes })
     }
 
-    pub fn checkpoint(&mut self, stop: Option<Stop>) -> SaveOp {
-        self.unsaved = Unsaved::Changes(Vec::new());
+    pub fn checkpoint(&mut self, stop: Option<StopMode>) -> SaveOp {
+        self.unsaved = UnsavedChanges::Changes(Vec::new());
         // Skipping a number keeps what follows from fitting the old journal, should this write fail.
         self.entry = self.entry.wrapping_add(1);
         SaveOp::Checkpoint { run: self.run.id, summary: self.run.summary(), bytes: self.packed(stop) }
     }
 
-    pub fn packed(&self, stop: Option<Stop>) -> Bytes {
+    pub fn packed(&self, stop: Option<StopMode>) -> Bytes {
         save::checkpoint(&self.run, self.entry, stop)
     }
 }

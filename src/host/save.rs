@@ -6,7 +6,7 @@ use std::time::Duration;
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
-use super::run::{Change, Run};
+use super::run::{Run, RunChange};
 use crate::game::{Difficulty, RULES_VERSION};
 use crate::protocol::{DecodeError, Name, RoomName, RunId, decode, deflate, encode, inflate};
 
@@ -33,13 +33,13 @@ pub enum SaveOp {
 
 /// Orders the runs in one save by when they were opened.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Serial(pub u32);
+pub struct RunSerial(pub u32);
 
 /// Enough to offer a run in a menu without loading it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RunSummary {
     pub room: RoomName,
-    pub serial: Serial,
+    pub serial: RunSerial,
     /// Won, lost or abandoned by all its players.
     pub finished: bool,
     pub crew: Vec<Name>,
@@ -62,7 +62,7 @@ pub struct StoredRun {
 /// How a host ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Stop {
+pub enum StopMode {
     /// Clients wait, and play goes on when the host is back.
     Restart,
     /// Clients stop, and the run opens in a lobby next time.
@@ -85,31 +85,31 @@ struct Checkpoint<'a> {
     rules_version: u32,
     /// The journal goes on from the entry after this one.
     entry: u64,
-    stop: Option<Stop>,
+    stop: Option<StopMode>,
     run: Cow<'a, Run>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Entry<'a> {
+struct JournalEntry<'a> {
     #[serde(rename = "n")]
     number: u64,
     #[serde(rename = "c")]
-    changes: Cow<'a, [Change]>,
+    changes: Cow<'a, [RunChange]>,
 }
 
-pub(super) fn checkpoint(run: &Run, entry: u64, stop: Option<Stop>) -> Bytes {
+pub(super) fn checkpoint(run: &Run, entry: u64, stop: Option<StopMode>) -> Bytes {
     let run = Cow::Borrowed(run);
     deflate(&encode(&Checkpoint { format: FORMAT, rules_version: RULES_VERSION, entry, stop, run })).into()
 }
 
-pub(super) fn journal_entry(number: u64, changes: &[Change]) -> Bytes {
-    encode(&Entry { number, changes: changes.into() })
+pub(super) fn journal_entry(number: u64, changes: &[RunChange]) -> Bytes {
+    encode(&JournalEntry { number, changes: changes.into() })
 }
 
-pub(super) struct Loaded {
+pub(super) struct LoadedRun {
     pub run: Run,
     pub entry: u64,
-    pub stop: Option<Stop>,
+    pub stop: Option<StopMode>,
     /// False if players may have seen ticks that are not in `run`.
     pub whole: bool,
 }
@@ -120,14 +120,14 @@ impl StoredRun {
         self.load().map(drop)
     }
 
-    pub(super) fn load(&self) -> Result<Loaded, LoadError> {
+    pub(super) fn load(&self) -> Result<LoadedRun, LoadError> {
         #[derive(Deserialize)]
-        struct Versioned {
+        struct CheckpointVersion {
             format: u32,
         }
 
         let bytes = inflate(&self.checkpoint, MAX_CHECKPOINT)?;
-        if let Versioned { format: newer } = decode(&bytes)?
+        if let CheckpointVersion { format: newer } = decode(&bytes)?
             && newer > FORMAT
         {
             return Err(LoadError::Newer(newer));
@@ -140,7 +140,7 @@ impl StoredRun {
         let mut whole = stop.is_some() || !self.tail_in_doubt;
         for bytes in &self.journal {
             // Other rules would play the same inputs to another end; a gap is a write that failed.
-            let next = decode::<Entry>(bytes).ok().filter(|next| Some(next.number) == entry.checked_add(1));
+            let next = decode::<JournalEntry>(bytes).ok().filter(|next| Some(next.number) == entry.checked_add(1));
             let Some(next) = next.filter(|_| rules_version == RULES_VERSION) else {
                 whole = false;
                 break;
@@ -148,6 +148,6 @@ impl StoredRun {
             entry = next.number;
             next.changes.iter().for_each(|change| run.apply(change));
         }
-        Ok(Loaded { run, entry, stop, whole })
+        Ok(LoadedRun { run, entry, stop, whole })
     }
 }

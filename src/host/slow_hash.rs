@@ -49,18 +49,18 @@ impl SlowHash {
 }
 
 /// Tens of milliseconds of work.
-pub struct HashJob(pub(super) Work);
+pub struct HashJob(pub(super) HashInput);
 
-pub(super) enum Work {
+pub(super) enum HashInput {
     Check { link: LinkId, guess: Vec<u8>, against: SlowHash },
     RecoveryCode { run: RunId, seat: SeatId, owner: TokenHash, words: Secret<4>, salt: Secret<16>, cost: HashCost },
 }
 
 #[derive(Debug)]
-pub struct HashDone(pub(super) Answer);
+pub struct HashDone(pub(super) HashOutcome);
 
 #[derive(Debug)]
-pub(super) enum Answer {
+pub(super) enum HashOutcome {
     Checked { link: LinkId, against: SlowHash, right: bool },
     RecoveryCode { run: RunId, owner: TokenHash, hash: SlowHash },
 }
@@ -68,7 +68,7 @@ pub(super) enum Answer {
 impl HashJob {
     /// Whether someone is waiting at the door for it.
     pub fn is_urgent(&self) -> bool {
-        matches!(self.0, Work::Check { .. })
+        matches!(self.0, HashInput::Check { .. })
     }
 
     /// Whether `earlier` need no longer be done, since its seat has a newer code.
@@ -77,14 +77,16 @@ impl HashJob {
     }
 
     fn seat(&self) -> Option<(RunId, SeatId)> {
-        if let Work::RecoveryCode { run, seat, .. } = self.0 { Some((run, seat)) } else { None }
+        if let HashInput::RecoveryCode { run, seat, .. } = self.0 { Some((run, seat)) } else { None }
     }
 
     pub fn run(self) -> HashDone {
         HashDone(match self.0 {
-            Work::Check { link, guess, against } => Answer::Checked { link, right: against.matches(&guess), against },
-            Work::RecoveryCode { run, owner, words, salt, cost, .. } => {
-                Answer::RecoveryCode { run, owner, hash: SlowHash::new(&words.0, salt, cost) }
+            HashInput::Check { link, guess, against } => {
+                HashOutcome::Checked { link, right: against.matches(&guess), against }
+            }
+            HashInput::RecoveryCode { run, owner, words, salt, cost, .. } => {
+                HashOutcome::RecoveryCode { run, owner, hash: SlowHash::new(&words.0, salt, cost) }
             }
         })
     }

@@ -5,29 +5,30 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::{Config, HashCost, Host, Output, SaveOp, Stop, StoredRun};
+use super::{HashCost, Host, HostConfig, HostOutput, SaveOp, StopMode, StoredRun};
 use crate::protocol::{
-    Claim, Cursor, LinkId, Moment, Name, Notation, Peer, Refusal, RunId, Secret, Sheet, TICK, ToClient, Token, encode,
+    DeltaEncoding, EncodedSnapshot, EventCursor, LinkId, Moment, Name, Peer, Refusal, RunId, SeatClaim, Secret, TICK,
+    ToClient, Token, encode,
 };
 
 fn host() -> Host {
-    Host::new(Config { hash_cost: HashCost::TRIVIAL, ..Config::new(Secret([1; 32])) }, Secret([2; 32]))
+    Host::new(HostConfig { hash_cost: HashCost::TRIVIAL, ..HostConfig::new(Secret([1; 32])) }, Secret([2; 32]))
 }
 
-fn join(secret: u8) -> Claim {
-    Claim::Join { secret: Secret([secret; 32]), name: Name::new("Ana"), class: None, invite: None, password: None }
+fn join(secret: u8) -> SeatClaim {
+    SeatClaim::Join { secret: Secret([secret; 32]), name: Name::new("Ana"), class: None, invite: None, password: None }
 }
 
 /// Says hello, and runs a few ticks on a disk that keeps up.
-fn greet(host: &mut Host, link: u64, claim: Claim, notation: Option<&str>) -> (Vec<ToClient>, Vec<SaveOp>) {
+fn greet(host: &mut Host, link: u64, claim: SeatClaim, encoding: Option<&str>) -> (Vec<ToClient>, Vec<SaveOp>) {
     #[derive(serde::Serialize)]
     struct Hello {
         #[serde(flatten)]
         rest: Value,
-        claim: Claim,
+        claim: SeatClaim,
     }
     let mut rest = json!({"version": 1, "room": "main", "process": link, "beat": 1});
-    notation.into_iter().for_each(|notation| rest["notation"] = notation.into());
+    encoding.into_iter().for_each(|encoding| rest["notation"] = encoding.into());
     let hello = std::collections::BTreeMap::from([("hello", Hello { rest, claim })]);
     let (mut now, mut heard, mut written) = (Moment(Duration::from_secs(link)), Vec::new(), Vec::new());
     host.opened(LinkId(link), Peer::Remote(Ipv4Addr::LOCALHOST.into()), now);
@@ -37,8 +38,8 @@ fn greet(host: &mut Host, link: u64, claim: Claim, notation: Option<&str>) -> (V
         host.tick(now);
         for output in host.outputs() {
             match output {
-                Output::Send(to, _, bytes) if to == LinkId(link) => heard.push(ToClient::decode(&bytes).unwrap()),
-                Output::Save(batch, ops) => {
+                HostOutput::Send(to, _, bytes) if to == LinkId(link) => heard.push(ToClient::decode(&bytes).unwrap()),
+                HostOutput::Save(batch, ops) => {
                     written.extend(ops);
                     host.saved(batch, true, now);
                 }
@@ -57,18 +58,20 @@ fn ticket(heard: &[ToClient]) -> (RunId, Token) {
 #[test]
 fn each_client_in_a_room_gets_a_notation_that_it_reads() {
     let mut host = host();
-    for (link, asked, given) in
-        [(1, None, Notation::Plain), (2, Some("nudging"), Notation::Nudging), (3, Some("later"), Notation::Nudging)]
-    {
+    for (link, asked, given) in [
+        (1, None, DeltaEncoding::Plain),
+        (2, Some("nudging"), DeltaEncoding::Nudging),
+        (3, Some("later"), DeltaEncoding::Nudging),
+    ] {
         let (heard, _) = greet(&mut host, link.into(), join(link), asked);
-        assert!(matches!(&heard[0], ToClient::Welcome(welcome) if welcome.notation == given), "{asked:?}");
+        assert!(matches!(&heard[0], ToClient::Welcome(welcome) if welcome.encoding == given), "{asked:?}");
         let frames = heard.iter().filter_map(|it| if let ToClient::Frame(frame) = it { Some(frame) } else { None });
         let frames: Vec<_> = frames.collect();
         // Nothing is acknowledged, so the first scene must stay the base of them all.
         assert!(frames.len() > 2 && frames.iter().zip(0..).skip(1).all(|(frame, age)| frame.base_age == Some(age)));
         let snapshot = given.apply(&[], &frames[0].edits).unwrap();
         let next = given.apply(&snapshot, &frames[1].edits).unwrap();
-        let (scene, _) = Sheet::read(frames[1].tick.unwrap(), &next).unwrap();
+        let (scene, _) = EncodedSnapshot::read(frames[1].tick.unwrap(), &next).unwrap();
         assert_eq!(scene.roster.members.len(), usize::from(link));
     }
 }
@@ -77,8 +80,8 @@ fn each_client_in_a_room_gets_a_notation_that_it_reads() {
 fn host_with_a_shelved_run() -> (Host, RunId, Token) {
     let mut earlier = host();
     let (run, token) = ticket(&greet(&mut earlier, 1, join(1), None).0);
-    let Output::Save(_, mut ops) =
-        earlier.stop(Stop::Close).into_iter().find(|it| matches!(it, Output::Save(..))).unwrap()
+    let HostOutput::Save(_, mut ops) =
+        earlier.stop(StopMode::Close).into_iter().find(|it| matches!(it, HostOutput::Save(..))).unwrap()
     else {
         unreachable!()
     };
@@ -101,7 +104,7 @@ fn a_shelved_run_can_be_locked() {
 #[test]
 fn a_wrong_token_leaves_a_shelved_run_as_it_was() {
     let (mut host, run, token) = host_with_a_shelved_run();
-    let returning = |token| Claim::Return { run, token, cursor: Cursor::default(), terrain: None };
+    let returning = |token| SeatClaim::Return { run, token, cursor: EventCursor::default(), terrain: None };
 
     let (heard, written) = greet(&mut host, 2, returning(Secret::derive("a guess", &[])), None);
     assert_eq!(heard, [ToClient::refused(Refusal::BadToken)]);

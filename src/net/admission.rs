@@ -12,7 +12,7 @@ use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
 use super::lock;
-use crate::protocol::{Lane, Limiter, Moment, Rate, source_of};
+use crate::protocol::{Lane, Moment, Rate, RateLimiter, source_of};
 
 /// Eight players behind one address, each with every attempt pending on both transports.
 pub const HANDSHAKES: Quota = Quota { per_source: 192, total: 2048 };
@@ -115,13 +115,13 @@ impl Drop for Pass {
 /// Limits the messages that a host takes from one stream, or from one link's datagrams.
 pub struct Meter {
     opened: Instant,
-    delivered: Limiter,
-    tolerated: Limiter,
+    delivered: RateLimiter,
+    tolerated: RateLimiter,
 }
 
 impl Meter {
     pub fn new() -> Self {
-        Self { opened: Instant::now(), delivered: Limiter::default(), tolerated: Limiter::default() }
+        Self { opened: Instant::now(), delivered: RateLimiter::default(), tolerated: RateLimiter::default() }
     }
 
     /// Past the rate a reliable message waits and a lossy one is dropped. Far past it the link fails.

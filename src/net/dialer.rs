@@ -12,9 +12,9 @@ use tokio::sync::{oneshot, watch};
 use tokio::time::{Instant, sleep_until, timeout};
 
 use super::pump::{Closer, Closing, End, FRAMING_VERSION, Side};
-use super::quic::Knock;
+use super::quic::RetryPolicy;
 use super::route::{Endpoints, Reached, Route, TcpRole};
-use super::{Address, DialError, Events, LinkEvent, Transport};
+use super::{Address, DialError, LinkEvent, LinkEventSender, Transport};
 use crate::protocol::{DIAL_LIVES, Fingerprint, LinkId, Peer};
 
 /// The age at which a dial has the name resolved again.
@@ -38,7 +38,7 @@ pub struct Dialer {
 }
 
 struct Shared {
-    events: Events,
+    events: LinkEventSender,
     endpoints: Endpoints,
     known: watch::Sender<Knowledge>,
 }
@@ -54,7 +54,7 @@ struct Knowledge {
 
 impl Dialer {
     /// Without a `pin` it holds the host to the invite's fingerprint. Without either, any key will do.
-    pub fn new(address: Address, pin: Option<Fingerprint>, events: Events) -> Self {
+    pub fn new(address: Address, pin: Option<Fingerprint>, events: LinkEventSender) -> Self {
         let pin = pin.or(address.fingerprint);
         let known = Knowledge { resolved: None, discovered: Vec::new(), pin, last_worked: None };
         let shared = Arc::new(Shared { events, endpoints: Endpoints::default(), known: watch::Sender::new(known) });
@@ -72,11 +72,11 @@ impl Dialer {
     pub fn dial(&mut self, id: LinkId) {
         self.refresh_addresses();
         self.attempts.retain(|_, attempt| !attempt.is_closed());
-        let knock = if self.attempts.is_empty() { Knock::Repeatedly } else { Knock::Once };
+        let retry_policy = if self.attempts.is_empty() { RetryPolicy::Repeatedly } else { RetryPolicy::Once };
         let (keep, cancelled) = oneshot::channel();
         self.attempts.insert(id, keep);
         let tcp = self.tcp_role();
-        tokio::spawn(self.shared.clone().attempt(id, tcp, knock, cancelled, self.closer.watch()));
+        tokio::spawn(self.shared.clone().attempt(id, tcp, retry_policy, cancelled, self.closer.watch()));
     }
 
     fn tcp_role(&mut self) -> TcpRole {
@@ -152,14 +152,14 @@ impl Shared {
         self: Arc<Self>,
         id: LinkId,
         tcp: TcpRole,
-        knock: Knock,
+        retry_policy: RetryPolicy,
         cancelled: oneshot::Receiver<()>,
         closing: Closing,
     ) {
         let outcome = tokio::select! {
             biased;
             _ = cancelled => return,
-            outcome = Box::pin(self.connect(tcp, knock)) => outcome,
+            outcome = Box::pin(self.connect(tcp, retry_policy)) => outcome,
         };
         match outcome {
             Ok(Reached { wire, ip, fingerprint }) => {
@@ -172,8 +172,8 @@ impl Shared {
         }
     }
 
-    async fn connect(&self, tcp: TcpRole, knock: Knock) -> Result<Reached, DialError> {
-        let mut reached = self.race(tcp, knock).await?;
+    async fn connect(&self, tcp: TcpRole, retry_policy: RetryPolicy) -> Result<Reached, DialError> {
+        let mut reached = self.race(tcp, retry_policy).await?;
         if self.known.borrow().pin.is_some_and(|pin| pin != reached.fingerprint) {
             return Err(DialError::KeyChanged { found: reached.fingerprint });
         }
@@ -183,7 +183,7 @@ impl Shared {
     }
 
     /// Addresses that become known while it runs join the race.
-    async fn race(&self, tcp: TcpRole, knock: Knock) -> Result<Reached, DialError> {
+    async fn race(&self, tcp: TcpRole, retry_policy: RetryPolicy) -> Result<Reached, DialError> {
         let deadline = Instant::now() + DIAL_LIVES;
         let mut news = self.known.subscribe();
         let mut tried = BTreeSet::new();
@@ -194,7 +194,7 @@ impl Shared {
             let named = resolved.iter().flatten().flatten().map(|&target| (target, true));
             let discovered = discovered.into_iter().filter(|_| pin.is_some()).map(|target| (target, false));
             for (target, is_named) in named.chain(discovered).filter(|&(target, _)| tried.insert(target)) {
-                let route = Route { target, pin, tcp, knock, deadline, endpoints: &self.endpoints };
+                let route = Route { target, pin, tcp, retry_policy, deadline, endpoints: &self.endpoints };
                 routes.push(route.reach().map(move |outcome| (outcome, is_named)));
             }
             if routes.is_empty() && (resolved.is_some() || Instant::now() >= deadline) {

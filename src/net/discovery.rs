@@ -8,7 +8,7 @@ use std::time::Duration;
 use mdns_sd::{IfKind, ResolvedService, ScopedIp, ServiceDaemon, ServiceEvent, ServiceInfo};
 
 use super::{Address, lock};
-use crate::protocol::{Fingerprint, Name, RoomName, RuleSet, VERSION};
+use crate::protocol::{Fingerprint, Name, RoomName, RulesPreset, VERSION};
 
 const SERVICE: &str = "_emberline._udp.local.";
 const MAX_GAMES: usize = 64;
@@ -28,13 +28,13 @@ impl From<mdns_sd::Error> for DiscoveryError {
 
 /// What a host tells the whole network about its game.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Listing {
+pub struct GameListing {
     /// Whose game it is.
     pub name: Name,
     pub room: RoomName,
     pub players: u8,
     pub seats: u8,
-    pub rules: RuleSet,
+    pub rules: RulesPreset,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,7 +44,7 @@ pub struct FoundGame {
     pub addresses: Vec<SocketAddr>,
     /// The host's protocol version.
     pub version: u16,
-    pub listing: Listing,
+    pub listing: GameListing,
 }
 
 /// The mDNS thread, which says goodbye for its services and ends when this is dropped.
@@ -68,19 +68,19 @@ impl Drop for Daemon {
 }
 
 /// Announces a game until dropped, following the machine's addresses as they change.
-pub struct Announcer {
+pub struct LanAnnouncer {
     daemon: Daemon,
     bound: SocketAddr,
     fingerprint: Fingerprint,
-    listing: Listing,
+    listing: GameListing,
 }
 
-impl Announcer {
+impl LanAnnouncer {
     /// Announces the addresses that a listener on `bound` answers at. On loopback there are none, so `None`.
     pub fn start(
         bound: SocketAddr,
         fingerprint: Fingerprint,
-        listing: Listing,
+        listing: GameListing,
     ) -> Result<Option<Self>, DiscoveryError> {
         if bound.ip().to_canonical().is_loopback() {
             return Ok(None);
@@ -91,7 +91,7 @@ impl Announcer {
     }
 
     /// Costs nothing when the listing is the same.
-    pub fn update(&mut self, listing: Listing) -> Result<(), DiscoveryError> {
+    pub fn update(&mut self, listing: GameListing) -> Result<(), DiscoveryError> {
         if listing == self.listing {
             return Ok(());
         }
@@ -110,7 +110,7 @@ impl Announcer {
     }
 }
 
-fn describe(port: u16, fingerprint: Fingerprint, listing: &Listing) -> Result<ServiceInfo, DiscoveryError> {
+fn describe(port: u16, fingerprint: Fingerprint, listing: &GameListing) -> Result<ServiceInfo, DiscoveryError> {
     let instance = format!("{fingerprint}-{port}");
     let text = [
         ("version", VERSION.to_string()),
@@ -128,12 +128,12 @@ fn describe(port: u16, fingerprint: Fingerprint, listing: &Listing) -> Result<Se
 }
 
 /// Keeps a list of the games announced, until dropped.
-pub struct Browser {
+pub struct LanBrowser {
     _daemon: Daemon,
     games: Arc<Mutex<BTreeMap<String, FoundGame>>>,
 }
 
-impl Browser {
+impl LanBrowser {
     pub fn start() -> Result<Self, DiscoveryError> {
         let daemon = Daemon::start()?;
         let events = daemon.0.browse(SERVICE)?;
@@ -178,7 +178,7 @@ fn read(service: &ResolvedService) -> Option<FoundGame> {
     addresses.sort_by_key(|addr| (rank(addr.ip()), *addr));
     addresses.dedup();
     addresses.truncate(MAX_ADDRESSES);
-    let listing = Listing {
+    let listing = GameListing {
         name: Name::new(text("name").unwrap_or_default()),
         room: text("room")?.parse().ok()?,
         players: text("players")?.parse().ok()?,
@@ -214,8 +214,14 @@ fn rank(ip: IpAddr) -> (bool, bool, bool) {
 mod tests {
     use super::*;
 
-    fn listing() -> Listing {
-        Listing { name: Name::new("Ana"), room: RoomName::default(), players: 2, seats: 4, rules: RuleSet::Raid }
+    fn listing() -> GameListing {
+        GameListing {
+            name: Name::new("Ana"),
+            room: RoomName::default(),
+            players: 2,
+            seats: 4,
+            rules: RulesPreset::Raid,
+        }
     }
 
     fn announced(port: u16) -> ResolvedService {
@@ -243,7 +249,7 @@ mod tests {
 
     #[test]
     fn a_host_on_loopback_announces_nothing() {
-        let announcer = Announcer::start(([127, 0, 0, 1], 7717).into(), Fingerprint::of(b"key"), listing());
+        let announcer = LanAnnouncer::start(([127, 0, 0, 1], 7717).into(), Fingerprint::of(b"key"), listing());
         assert!(announcer.unwrap().is_none());
     }
 }

@@ -19,7 +19,7 @@ const QUEUE_OVERHEAD: usize = 64;
 /// Lossy messages that may wait for a stream: enough for one tick's worth.
 const MAX_LOSSY_WAITING: usize = 8;
 
-pub type Events = mpsc::Sender<LinkEvent>;
+pub type LinkEventSender = mpsc::Sender<LinkEvent>;
 
 /// `Opened` comes first for a link, and one `Closed` last, whichever side ended it.
 #[derive(Debug)]
@@ -58,22 +58,22 @@ pub struct Link {
     transport: Transport,
     datagrams: Option<quinn::Connection>,
     queue: mpsc::UnboundedSender<(Lane, Bytes)>,
-    state: Arc<LinkState>,
+    state: Arc<SendQueueState>,
     visitor: Arc<Visitor>,
 }
 
 /// What the handle and the task behind it share. The two counts bound the queue between them.
 #[derive(Debug, Default)]
-pub(super) struct LinkState {
+pub(super) struct SendQueueState {
     backlog: AtomicUsize,
     lossy_waiting: AtomicUsize,
     pub released: CancellationToken,
     pub overflowed: CancellationToken,
 }
 
-pub(super) struct Outbox {
+pub(super) struct SendQueue {
     queue: mpsc::UnboundedReceiver<(Lane, Bytes)>,
-    pub state: Arc<LinkState>,
+    pub state: Arc<SendQueueState>,
 }
 
 impl Link {
@@ -81,10 +81,10 @@ impl Link {
         transport: Transport,
         datagrams: Option<quinn::Connection>,
         visitor: Arc<Visitor>,
-    ) -> (Self, Outbox) {
+    ) -> (Self, SendQueue) {
         let (sender, queue) = mpsc::unbounded_channel();
-        let state = Arc::<LinkState>::default();
-        (Self { transport, datagrams, queue: sender, state: state.clone(), visitor }, Outbox { queue, state })
+        let state = Arc::<SendQueueState>::default();
+        (Self { transport, datagrams, queue: sender, state: state.clone(), visitor }, SendQueue { queue, state })
     }
 
     pub fn transport(&self) -> Transport {
@@ -129,7 +129,7 @@ impl Drop for Link {
     }
 }
 
-impl Outbox {
+impl SendQueue {
     /// The next message, or `None` when the link is released and all are taken.
     pub async fn next(&mut self) -> Option<(Lane, Bytes)> {
         let message = tokio::select! {

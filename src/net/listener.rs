@@ -14,8 +14,8 @@ use tokio_rustls::TlsAcceptor;
 use super::admission::{Gate, HANDSHAKE_TIMEOUT, HANDSHAKES, LINKS, Pass, RETRY_FROM, SOCKETS, Visitor};
 use super::link::next_host_id;
 use super::pump::{Closer, Closing, End, FRAMING_VERSION, Side, Wire};
-use super::quic::Acceptor;
-use super::{BindError, Events, Identity, Transport, quic, socket, tls};
+use super::quic::QuicAcceptor;
+use super::{BindError, HostKey, LinkEventSender, Transport, quic, socket, tls};
 use crate::protocol::Peer;
 
 /// How long closed QUIC connections get to say so.
@@ -29,24 +29,24 @@ pub struct Listener {
 }
 
 impl Listener {
-    pub fn bind(addr: SocketAddr, identity: &Identity, events: Events) -> Result<Self, BindError> {
-        Self::open(addr, identity, events).map_err(|error| BindError::new(addr, error))
+    pub fn bind(addr: SocketAddr, host_key: &HostKey, events: LinkEventSender) -> Result<Self, BindError> {
+        Self::open(addr, host_key, events).map_err(|error| BindError::new(addr, error))
     }
 
-    fn open(addr: SocketAddr, identity: &Identity, events: Events) -> io::Result<Self> {
+    fn open(addr: SocketAddr, host_key: &HostKey, events: LinkEventSender) -> io::Result<Self> {
         let (udp, tcp) = socket::bind_both(addr)?;
         let addr = tcp.local_addr()?;
-        let (endpoint, acceptor) = quic::host_endpoint(udp, identity)?;
+        let (endpoint, quic) = quic::host_endpoint(udp, host_key)?;
         let closer = Closer::default();
-        let door = Door {
+        let acceptor = Acceptor {
             events,
-            tls: tls::server(identity).into(),
+            tls: tls::server(host_key).into(),
             handshakes: Gate::new(HANDSHAKES),
             links: Gate::new(LINKS),
             sockets: Gate::new(SOCKETS),
             closing: closer.watch(),
         };
-        tokio::spawn(Arc::new(door).serve(endpoint.clone(), acceptor, tcp));
+        tokio::spawn(Arc::new(acceptor).serve(endpoint.clone(), quic, tcp));
         Ok(Self { addr, endpoint, closer })
     }
 
@@ -62,8 +62,8 @@ impl Listener {
     }
 }
 
-struct Door {
-    events: Events,
+struct Acceptor {
+    events: LinkEventSender,
     tls: TlsAcceptor,
     handshakes: Gate,
     links: Gate,
@@ -71,8 +71,8 @@ struct Door {
     closing: Closing,
 }
 
-impl Door {
-    async fn serve(self: Arc<Self>, endpoint: Endpoint, mut acceptor: Acceptor, tcp: TcpListener) {
+impl Acceptor {
+    async fn serve(self: Arc<Self>, endpoint: Endpoint, mut acceptor: QuicAcceptor, tcp: TcpListener) {
         loop {
             tokio::select! {
                 Some(incoming) = endpoint.accept() => self.answer_quic(incoming, &mut acceptor),
@@ -85,7 +85,7 @@ impl Door {
         endpoint.set_server_config(None);
     }
 
-    fn answer_quic(self: &Arc<Self>, incoming: Incoming, acceptor: &mut Acceptor) {
+    fn answer_quic(self: &Arc<Self>, incoming: Incoming, acceptor: &mut QuicAcceptor) {
         if !incoming.remote_address_validated() && self.handshakes.held() >= RETRY_FROM {
             _ = incoming.retry();
             return;
@@ -146,11 +146,11 @@ mod tests {
     #[tokio::test]
     async fn an_attempt_that_arrives_already_called_off_leaves_nothing_behind() {
         let (events, _inbox) = tokio::sync::mpsc::channel(1);
-        let listener = Listener::bind((Ipv4Addr::LOCALHOST, 0).into(), &Identity::generate(), events).unwrap();
+        let listener = Listener::bind((Ipv4Addr::LOCALHOST, 0).into(), &HostKey::generate(), events).unwrap();
         let client = quic::client_endpoint(UdpSocket::bind((Ipv4Addr::LOCALHOST, 0)).unwrap()).unwrap();
         for _ in 0..8 {
             // Dropped before it has sent anything, so its first packet is its close.
-            let config = quic::client_config(tls::KeyCheck::new(None), quic::Knock::Once);
+            let config = quic::client_config(tls::KeyCheck::new(None), quic::RetryPolicy::Once);
             drop(client.connect_with(config, listener.addr, tls::PROTOCOL).unwrap());
         }
         let freed = async {

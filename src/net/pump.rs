@@ -14,8 +14,8 @@ use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
 use super::admission::{Meter, Visitor};
-use super::link::{Outbox, next_host_id};
-use super::{Events, Link, LinkEvent, Transport};
+use super::link::{SendQueue, next_host_id};
+use super::{Link, LinkEvent, LinkEventSender, Transport};
 use crate::protocol::{Fingerprint, Lane, LinkId, MAX_TO_CLIENT, MAX_TO_HOST, Peer};
 
 /// Silence after which a connection is given up. It outlasts the default grace.
@@ -68,7 +68,7 @@ pub struct End {
     pub id: LinkId,
     pub side: Side,
     pub peer: Peer,
-    pub events: Events,
+    pub events: LinkEventSender,
 }
 
 /// Tells a listener's or a dialer's tasks to end, and waits for them. Dropping it tells them too.
@@ -97,7 +97,7 @@ impl Closing {
 }
 
 /// Links a client to a host in the same process. Each side gets its `Opened`.
-pub fn pair(host_events: Events, client_events: Events, client_side_id: LinkId) {
+pub fn pair(host_events: LinkEventSender, client_events: LinkEventSender, client_side_id: LinkId) {
     let (near, far) = tokio::io::duplex(WRITE_BATCH);
     let host = End { id: next_host_id(), side: Side::Host, peer: Peer::Local, events: host_events };
     let client = End { id: client_side_id, side: Side::Client(None), peer: Peer::Local, events: client_events };
@@ -204,7 +204,7 @@ impl End {
     }
 }
 
-async fn write_frames(writer: &mut (impl AsyncWrite + Unpin), outbox: &mut Outbox) -> io::Result<()> {
+async fn write_frames(writer: &mut (impl AsyncWrite + Unpin), outbox: &mut SendQueue) -> io::Result<()> {
     while let Some(first) = outbox.next().await {
         let mut batch = Vec::new();
         for (lane, bytes) in std::iter::once(first).chain(std::iter::from_fn(|| outbox.ready())) {

@@ -19,7 +19,7 @@ use subtle::ConstantTimeEq;
 use tokio::task::AbortHandle;
 
 use super::pump::{IDLE_TIMEOUT, Wire};
-use super::{Identity, lock, tls};
+use super::{HostKey, lock, tls};
 use crate::protocol::{DIAL_LIVES, Secret, TICK};
 
 /// More than a full datagram every tick can put in flight before the idle timeout.
@@ -34,13 +34,13 @@ const TIMER_SLACK: Duration = TICK.saturating_sub(ACK_DELAY).saturating_add(Dura
 
 /// Whether a handshake repeats a first packet that gets no answer.
 #[derive(Clone, Copy)]
-pub enum Knock {
+pub enum RetryPolicy {
     Repeatedly,
     /// For one of a series of attempts. Eight at once, all repeating, would burden a link that may only be congested.
     Once,
 }
 
-impl Knock {
+impl RetryPolicy {
     /// quinn repeats after three of these, and forgets it at the first answer.
     fn initial_rtt(self) -> Duration {
         match self {
@@ -50,16 +50,16 @@ impl Knock {
     }
 }
 
-pub fn host_endpoint(socket: UdpSocket, identity: &Identity) -> io::Result<(Endpoint, Acceptor)> {
-    let crypto = QuicServerConfig::try_from(tls::server(identity)).map_err(io::Error::other)?;
+pub fn host_endpoint(socket: UdpSocket, host_key: &HostKey) -> io::Result<(Endpoint, QuicAcceptor)> {
+    let crypto = QuicServerConfig::try_from(tls::server(host_key)).map_err(io::Error::other)?;
     let mut server = quinn::ServerConfig::with_crypto(Arc::new(crypto));
-    server.transport_config(transport(1, Knock::Repeatedly)).max_incoming(1024).incoming_buffer_size(16 << 10);
-    let mut config = EndpointConfig::new(Arc::new(ResetKey(identity.reset_key())));
+    server.transport_config(transport(1, RetryPolicy::Repeatedly)).max_incoming(1024).incoming_buffer_size(16 << 10);
+    let mut config = EndpointConfig::new(Arc::new(ResetKey(host_key.reset_key())));
     // quinn's default ids are signed with a key of the process, so a restarted host would ignore them.
     config.cid_generator(|| Box::new(RandomConnectionIdGenerator::new(8)));
     config.min_reset_interval(Duration::from_millis(1));
     let runtime = Arc::new(Unhurried::default());
-    Ok((Endpoint::new(config, Some(server), socket, runtime.clone())?, Acceptor(runtime)))
+    Ok((Endpoint::new(config, Some(server), socket, runtime.clone())?, QuicAcceptor(runtime)))
 }
 
 /// Accepts a host's connections, and frees at once any that does not get as far as its stream.
@@ -67,11 +67,11 @@ pub fn host_endpoint(socket: UdpSocket, identity: &Identity) -> io::Result<(Endp
 /// quinn keeps one whose first packet is a close until the idle timeout, out of every limit's sight.
 /// A returning client sends such a packet for each attempt that it calls off. A freed peer gets no close,
 /// and learns by a stateless reset or its own timer.
-pub struct Acceptor(Arc<Unhurried>);
+pub struct QuicAcceptor(Arc<Unhurried>);
 
 struct Unfinished(Option<AbortHandle>);
 
-impl Acceptor {
+impl QuicAcceptor {
     pub fn accept(&mut self, incoming: Incoming) -> io::Result<impl Future<Output = io::Result<Wire>> + use<>> {
         *lock(&self.0.last_task) = None;
         let connecting = incoming.accept()?;
@@ -104,19 +104,19 @@ pub fn client_endpoint(socket: UdpSocket) -> io::Result<Endpoint> {
     Endpoint::new(config, None, socket, Arc::new(Unhurried::default()))
 }
 
-pub fn client_config(check: Arc<tls::KeyCheck>, knock: Knock) -> quinn::ClientConfig {
+pub fn client_config(check: Arc<tls::KeyCheck>, retry_policy: RetryPolicy) -> quinn::ClientConfig {
     let crypto = QuicClientConfig::try_from(tls::client(check)).expect("ring has QUIC's initial cipher");
     let mut config = quinn::ClientConfig::new(Arc::new(crypto));
-    config.transport_config(transport(0, knock));
+    config.transport_config(transport(0, retry_policy));
     config
 }
 
-fn transport(streams_from_peer: u8, knock: Knock) -> Arc<quinn::TransportConfig> {
+fn transport(streams_from_peer: u8, retry_policy: RetryPolicy) -> Arc<quinn::TransportConfig> {
     let mut acks = AckFrequencyConfig::default();
     acks.ack_eliciting_threshold(8u8.into()).max_ack_delay(Some(ACK_DELAY));
     let mut config = quinn::TransportConfig::default();
     config
-        .initial_rtt(knock.initial_rtt())
+        .initial_rtt(retry_policy.initial_rtt())
         .max_idle_timeout(IDLE_TIMEOUT.try_into().ok())
         .congestion_controller_factory(Arc::new(FixedWindow))
         .ack_frequency_config(Some(acks))

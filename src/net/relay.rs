@@ -27,7 +27,7 @@ const IPV4_AND_UDP_HEADERS: u64 = 28;
 
 /// Up is toward the host. Delay and jitter apply to each direction, and loss to UDP only.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Faults {
+pub struct RelayFaults {
     pub cut_up: bool,
     pub cut_down: bool,
     pub delay: Duration,
@@ -40,38 +40,38 @@ pub struct Faults {
 
 /// What was sent into the relay, whether or not it came out. On TCP a packet is one read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Count {
+pub struct PacketCount {
     pub packets: u64,
     pub bytes: u64,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Traffic {
-    pub up: Count,
-    pub down: Count,
+pub struct RelayTraffic {
+    pub up: PacketCount,
+    pub down: PacketCount,
 }
 
 #[derive(Clone, Copy)]
-enum Way {
+enum Direction {
     Up,
     Down,
 }
 
-impl Faults {
+impl RelayFaults {
     /// Silence both ways.
     pub fn cut() -> Self {
         Self { cut_up: true, cut_down: true, ..Self::default() }
     }
 
-    fn cuts(&self, way: Way) -> bool {
+    fn cuts(&self, way: Direction) -> bool {
         match way {
-            Way::Up => self.cut_up,
-            Way::Down => self.cut_down,
+            Direction::Up => self.cut_up,
+            Direction::Down => self.cut_down,
         }
     }
 }
 
-impl Traffic {
+impl RelayTraffic {
     /// Bytes down and up since an earlier reading, headers included.
     pub fn bytes_since(&self, earlier: &Self) -> [u64; 2] {
         [(self.down, earlier.down), (self.up, earlier.up)]
@@ -79,7 +79,7 @@ impl Traffic {
     }
 }
 
-impl Count {
+impl PacketCount {
     /// The bytes with an IPv4 and a UDP header on each packet.
     pub fn bytes_with_headers(&self) -> u64 {
         self.bytes + self.packets * IPV4_AND_UDP_HEADERS
@@ -89,16 +89,16 @@ impl Count {
 /// Relays until dropped.
 pub struct Relay {
     addr: SocketAddr,
-    shared: Arc<Shared>,
+    shared: Arc<RelayState>,
     _running: DropGuard,
 }
 
-struct Shared {
+struct RelayState {
     target: SocketAddr,
-    faults: watch::Sender<Faults>,
+    faults: watch::Sender<RelayFaults>,
     roams: watch::Sender<u64>,
     dice: Mutex<Pcg32>,
-    traffic: Mutex<Traffic>,
+    traffic: Mutex<RelayTraffic>,
     flows: Mutex<BTreeMap<SocketAddr, Flow>>,
     delayed: Arc<Semaphore>,
     stop: CancellationToken,
@@ -119,7 +119,7 @@ impl Relay {
         }
         let (udp, tcp) = socket::bind_both((Ipv4Addr::LOCALHOST, 0).into())?;
         let addr = tcp.local_addr()?;
-        let shared = Arc::new(Shared {
+        let shared = Arc::new(RelayState {
             target,
             faults: watch::Sender::default(),
             roams: watch::Sender::default(),
@@ -138,7 +138,7 @@ impl Relay {
         self.addr
     }
 
-    pub fn set(&self, faults: Faults) {
+    pub fn set(&self, faults: RelayFaults) {
         self.shared.faults.send_replace(faults);
     }
 
@@ -148,23 +148,23 @@ impl Relay {
         self.shared.roams.send_modify(|roams| *roams += 1);
     }
 
-    pub fn traffic(&self) -> Traffic {
+    pub fn traffic(&self) -> RelayTraffic {
         *lock(&self.shared.traffic)
     }
 }
 
-impl Shared {
+impl RelayState {
     fn spawn(&self, task: impl Future<Output: Send> + Send + 'static) {
         let stop = self.stop.clone();
         tokio::spawn(async move { _ = stop.run_until_cancelled(task).await });
     }
 
     /// Counts a packet, and says how long it is to be held.
-    fn take_in(&self, way: Way, bytes: usize) -> Duration {
+    fn take_in(&self, way: Direction, bytes: usize) -> Duration {
         let traffic = &mut *lock(&self.traffic);
         let count = match way {
-            Way::Up => &mut traffic.up,
-            Way::Down => &mut traffic.down,
+            Direction::Up => &mut traffic.up,
+            Direction::Down => &mut traffic.down,
         };
         count.packets += 1;
         count.bytes += bytes as u64;
@@ -182,7 +182,7 @@ impl Shared {
             if let Ok((length, client)) = front.recv_from(&mut packet).await
                 && let Ok(back) = self.socket_for(client, &front)
             {
-                self.forward(Way::Up, &packet[..length], &back, self.target).await;
+                self.forward(Direction::Up, &packet[..length], &back, self.target).await;
             }
         }
     }
@@ -212,12 +212,12 @@ impl Shared {
         let mut packet = [0; PACKET_BYTES];
         loop {
             if let Ok((length, _)) = back.recv_from(&mut packet).await {
-                self.forward(Way::Down, &packet[..length], &front, client).await;
+                self.forward(Direction::Down, &packet[..length], &front, client).await;
             }
         }
     }
 
-    async fn forward(&self, way: Way, packet: &[u8], socket: &Arc<UdpSocket>, to: SocketAddr) {
+    async fn forward(&self, way: Direction, packet: &[u8], socket: &Arc<UdpSocket>, to: SocketAddr) {
         let hold = self.take_in(way, packet.len());
         let faults = *self.faults.borrow();
         if faults.block_udp || faults.cuts(way) || self.percentile() < faults.loss_percent.into() {
@@ -251,7 +251,7 @@ impl Shared {
         let roams = *self.roams.borrow();
         tokio::select! {
             biased;
-            () = self.tcp_open(Way::Up) => {}
+            () = self.tcp_open(Direction::Up) => {}
             // An attempt that is given up during a cut never reaches the host.
             () = sleep(crate::protocol::DIAL_LIVES) => return Ok(()),
         }
@@ -259,16 +259,16 @@ impl Shared {
         socket::tune(&client)?;
         socket::tune(&host)?;
         let ((from_client, to_client), (from_host, to_host)) = (client.split(), host.split());
-        let up = self.carry(Way::Up, roams, from_client, to_host);
-        tokio::try_join!(up, self.carry(Way::Down, roams, from_host, to_client)).map(drop)
+        let up = self.carry(Direction::Up, roams, from_client, to_host);
+        tokio::try_join!(up, self.carry(Direction::Down, roams, from_host, to_client)).map(drop)
     }
 
-    async fn tcp_open(&self, way: Way) {
+    async fn tcp_open(&self, way: Direction) {
         _ = self.faults.subscribe().wait_for(|faults| !faults.block_tcp && !faults.cuts(way)).await;
     }
 
     /// A cut holds bytes back, since TCP would resend them. The end of the stream travels as an empty chunk.
-    async fn carry(&self, way: Way, roams: u64, mut from: ReadHalf<'_>, mut to: WriteHalf<'_>) -> io::Result<()> {
+    async fn carry(&self, way: Direction, roams: u64, mut from: ReadHalf<'_>, mut to: WriteHalf<'_>) -> io::Result<()> {
         let (sender, mut chunks) = mpsc::channel(MAX_DELAYED_CHUNKS);
         let read = async move {
             let mut buffer = [0; PACKET_BYTES];

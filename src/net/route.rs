@@ -12,7 +12,7 @@ use tokio::time::{Instant, sleep, timeout, timeout_at};
 use tokio_rustls::TlsConnector;
 
 use super::pump::Wire;
-use super::quic::Knock;
+use super::quic::RetryPolicy;
 use super::tls::KeyCheck;
 use super::{Transport, lock, quic, socket, tls};
 use crate::protocol::Fingerprint;
@@ -118,7 +118,7 @@ pub struct Route<'a> {
     pub target: SocketAddr,
     pub pin: Option<Fingerprint>,
     pub tcp: TcpRole,
-    pub knock: Knock,
+    pub retry_policy: RetryPolicy,
     pub deadline: Instant,
     pub endpoints: &'a Endpoints,
 }
@@ -157,7 +157,7 @@ impl Route<'_> {
         let check = KeyCheck::new(self.pin);
         let handshake = async {
             let endpoint = self.endpoints.toward(self.target.ip())?;
-            let config = quic::client_config(check.clone(), self.knock);
+            let config = quic::client_config(check.clone(), self.retry_policy);
             let connecting = endpoint.connect_with(config, self.target, tls::PROTOCOL);
             let connection = connecting.map_err(|_| DialError::Unreachable)?.await?;
             let stream = connection.open_bi().await?;

@@ -11,7 +11,7 @@ use rustls::server::AlwaysResolvesServerRawPublicKeys;
 use rustls::version::TLS13;
 use rustls::{CertificateError, ClientConfig, DigitallySignedStruct, Error, ServerConfig, SignatureScheme};
 
-use super::Identity;
+use super::HostKey;
 use crate::protocol::Fingerprint;
 
 /// The ALPN protocol. It also stands in for the server name, which the pin makes needless.
@@ -25,12 +25,12 @@ static PROVIDER: LazyLock<Arc<CryptoProvider>> = LazyLock::new(|| {
     CryptoProvider { kx_groups, ..rustls::crypto::ring::default_provider() }.into()
 });
 
-pub fn server(identity: &Identity) -> Arc<ServerConfig> {
+pub fn server(host_key: &HostKey) -> Arc<ServerConfig> {
     let mut config = ServerConfig::builder_with_provider(PROVIDER.clone())
         .with_protocol_versions(&[&TLS13])
         .expect("ring speaks TLS 1.3")
         .with_no_client_auth()
-        .with_cert_resolver(Arc::new(AlwaysResolvesServerRawPublicKeys::new(identity.key.clone())));
+        .with_cert_resolver(Arc::new(AlwaysResolvesServerRawPublicKeys::new(host_key.key.clone())));
     config.alpn_protocols = vec![PROTOCOL.into()];
     config.send_tls13_tickets = 0;
     Arc::new(config)

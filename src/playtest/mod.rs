@@ -1,21 +1,21 @@
 //! Playtests: the real host, clients, codec and screens on a virtual clock, network and disk.
 //!
-//! A [`Scenario`] is read from TOML and played as a [`Performance`]. A witness checks the
+//! A [`Scenario`] is read from TOML and played as a [`ScenarioRunner`]. A witness checks the
 //! invariants throughout, whatever the scenario itself expects. The [`swarm`] generates scenarios.
 
-mod examine;
+mod checker;
+mod evaluate;
 mod opening;
 mod parallel;
-mod performance;
 mod report;
+mod runner;
 mod scenario;
 mod sim;
 pub mod study;
 mod swarm;
-mod witness;
 
-pub use performance::{Outcome, Performance};
-pub use report::Failure;
+pub use checker::Invariant;
+pub use report::ScenarioFailure;
+pub use runner::{ScenarioOutcome, ScenarioRunner};
 pub use scenario::{Scenario, ScenarioError};
-pub use swarm::{Swarm, swarm};
-pub use witness::Invariant;
+pub use swarm::{SwarmReport, swarm};

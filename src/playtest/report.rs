@@ -4,10 +4,10 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::witness::Invariant;
+use super::checker::Invariant;
 
 #[derive(Clone, Debug, Serialize)]
-pub struct Failure {
+pub struct ScenarioFailure {
     /// On the scenario's clock.
     pub at_ms: u64,
     pub step: Option<StepLabel>,
@@ -16,7 +16,7 @@ pub struct Failure {
     pub expected: String,
     pub actual: String,
     /// The last things that happened, oldest first.
-    pub timeline: Vec<Entry>,
+    pub timeline: Vec<TimelineEntry>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -27,7 +27,7 @@ pub struct StepLabel {
 }
 
 #[derive(Clone, Debug, Serialize)]
-pub struct Entry {
+pub struct TimelineEntry {
     pub at_ms: u64,
     pub who: String,
     pub what: String,
@@ -37,7 +37,7 @@ fn seconds(millis: u64) -> String {
     format!("{}.{:03} s", millis / 1_000, millis % 1_000)
 }
 
-impl fmt::Display for Failure {
+impl fmt::Display for ScenarioFailure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.step {
             Some(StepLabel { line: Some(line), text }) => writeln!(f, "  step      line {line}: {text}")?,
@@ -48,7 +48,7 @@ impl fmt::Display for Failure {
         writeln!(f, "  expected  {}", self.expected)?;
         writeln!(f, "  actual    {}", self.actual.replace('\n', "\n            "))?;
         writeln!(f, "  timeline")?;
-        for Entry { at_ms, who, what } in &self.timeline {
+        for TimelineEntry { at_ms, who, what } in &self.timeline {
             writeln!(f, "  {:>11}  {who:<6} {what}", seconds(*at_ms))?;
         }
         Ok(())

@@ -64,10 +64,10 @@ impl ToHost {
     pub fn decode(bytes: &[u8]) -> Result<Self, DecodeError> {
         #[derive(Deserialize)]
         struct AnyHello {
-            hello: Versioned,
+            hello: HelloVersion,
         }
         #[derive(Deserialize)]
-        struct Versioned {
+        struct HelloVersion {
             version: u16,
         }
 
@@ -107,7 +107,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::protocol::{CrewNews, Event, Happening, Refusal, Tick};
+    use crate::protocol::{CrewEventKind, Event, EventKind, Refusal, Tick};
 
     #[test]
     fn a_hello_of_any_shape_gives_its_version() {
@@ -118,11 +118,11 @@ mod tests {
     #[test]
     fn later_fields_and_kinds_do_not_break_this_release() {
         let ask = encode(&json!({"ask_strip": {"from": 7, "width": 80}}));
-        assert_eq!(ToHost::decode(&ask).unwrap(), ToHost::AskStrip { from: Tick(7) });
+        assert_eq!(ToHost::decode(&ask).unwrap(), ToHost::AskChart { from: Tick(7) });
         assert!(matches!(ToHost::decode(&encode(&json!({"wave": {}}))), Err(DecodeError::Unknown)));
 
         let event = json!({"seq": 1, "tick": 2, "what": {"crew": {"kind": "danced", "steps": 3}}});
-        assert_eq!(decode::<Event>(&encode(&event)).unwrap().what, Happening::Crew(CrewNews::Unknown));
+        assert_eq!(decode::<Event>(&encode(&event)).unwrap().what, EventKind::Crew(CrewEventKind::Unknown));
         assert_eq!(decode::<Refusal>(&encode(&json!({"kind": "banned", "days": 3}))).unwrap(), Refusal::Refused);
     }
 

@@ -3,14 +3,14 @@
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumIter, EnumString};
 
-use super::{AbsencePolicy, ChatLine, ExpiryPolicy, Millis, Motion, Name, Tick};
-use crate::game::{Deed, SeatId};
+use super::{AbsencePolicy, ChatLine, ExpiryPolicy, Millis, Name, Tick, VoteTopic};
+use crate::game::{GameEventKind, SeatId};
 
 /// Counts a run's events from 1 without gaps. As a cursor it is the last event held, or 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Seq(pub u32);
+pub struct EventSeq(pub u32);
 
-impl Seq {
+impl EventSeq {
     pub fn next(self) -> Self {
         Self(self.0.saturating_add(1))
     }
@@ -22,33 +22,33 @@ pub struct Epoch(pub u32);
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Event {
-    pub seq: Seq,
+    pub seq: EventSeq,
     pub tick: Tick,
-    pub what: Happening,
+    pub what: EventKind,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub who: Option<Person>,
+    pub who: Option<NamedSeat>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub other: Option<Person>,
+    pub other: Option<NamedSeat>,
 }
 
 /// A seat and its name at the time, since seats change hands.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Person {
+pub struct NamedSeat {
     pub seat: SeatId,
     pub name: Name,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Happening {
-    Game(Deed),
-    Crew(CrewNews),
+pub enum EventKind {
+    Game(GameEventKind),
+    Crew(CrewEventKind),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr, strum::VariantNames)]
 #[serde(rename_all = "snake_case", tag = "kind")]
 #[strum(serialize_all = "snake_case")]
-pub enum CrewNews {
+pub enum CrewEventKind {
     Joined,
     Dropped {
         on_purpose: bool,
@@ -68,10 +68,10 @@ pub enum CrewNews {
     Leads,
     /// `other` is whom the motion is about.
     VoteOpened {
-        motion: Motion,
+        motion: VoteTopic,
     },
     VoteClosed {
-        motion: Motion,
+        motion: VoteTopic,
         passed: bool,
     },
     SeatExtended {
@@ -81,7 +81,7 @@ pub enum CrewNews {
         text: ChatLine,
     },
     Called {
-        call: Call,
+        call: QuickChat,
     },
     /// `whole` is false when the run had to go back to its last checkpoint.
     HostRestarted {
@@ -103,7 +103,7 @@ pub enum ReleaseCause {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumIter, EnumString)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case", ascii_case_insensitive)]
-pub enum Call {
+pub enum QuickChat {
     Help,
     ToTheCart,
     Wait,
@@ -113,7 +113,7 @@ pub enum Call {
     Thanks,
 }
 
-impl Call {
+impl QuickChat {
     pub fn words(self) -> &'static str {
         match self {
             Self::Help => "Help!",
@@ -128,7 +128,7 @@ impl Call {
 
 /// One player's health and the cart's progress over a gap, evenly sampled.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Strip {
+pub struct RecapChart {
     pub health_percent: Vec<u8>,
     /// Metres since the run began.
     pub cart_metres: Vec<u16>,

@@ -6,8 +6,8 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Epoch, Event, Millis, Name, Notation, Password, RecoveryCode, Refusal, Request, RoomName, RoomSecret, Secret, Seq,
-    Strip, Tick, Token,
+    DeltaEncoding, Epoch, Event, EventSeq, Millis, Name, Password, PlayerRequest, RecapChart, RecoveryCode, Refusal,
+    RoomName, RoomSecret, Secret, Tick, Token,
 };
 use crate::game::{Class, Input, SeatId, Terrain};
 
@@ -21,32 +21,33 @@ pub struct ProcessId(pub u64);
 
 /// Counts a client's hellos and pulses together.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Beat(pub u32);
+pub struct PacketSeq(pub u32);
 
 /// Counts a client's orders from 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct OrderNumber(pub u32);
+pub struct CommandSeq(pub u32);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ToHost {
     Hello(Box<Hello>),
     #[serde(rename = "p")]
-    Pulse(Pulse),
+    Input(InputPacket),
     /// `tick` is the view that the player was looking at.
     Ask {
-        request: Request,
+        request: PlayerRequest,
         tick: Tick,
     },
-    AskStrip {
+    #[serde(rename = "ask_strip")]
+    AskChart {
         from: Tick,
     },
-    Bye(Farewell),
+    Bye(ByeReason),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Farewell {
+pub enum ByeReason {
     Leave,
     #[serde(other)]
     StepAway,
@@ -59,16 +60,17 @@ pub struct Hello {
     pub room: RoomName,
     pub process: ProcessId,
     /// Of two hellos from one process, the later wins.
-    pub beat: Beat,
-    pub claim: Claim,
+    #[serde(rename = "beat")]
+    pub seq: PacketSeq,
+    pub claim: SeatClaim,
     /// The latest that the client reads.
-    #[serde(default)]
-    pub notation: Notation,
+    #[serde(default, rename = "notation")]
+    pub encoding: DeltaEncoding,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Claim {
+pub enum SeatClaim {
     /// The same `secret` always leads to the same seat, so a lost welcome leaves no ghost.
     Join {
         secret: Secret<32>,
@@ -81,7 +83,7 @@ pub enum Claim {
     Return {
         run: RunId,
         token: Token,
-        cursor: Cursor,
+        cursor: EventCursor,
         terrain: Option<u8>,
     },
     Recover {
@@ -92,33 +94,33 @@ pub enum Claim {
 
 /// A place in the log. The epoch keeps a number reused after a power cut from passing for the old one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Cursor {
+pub struct EventCursor {
     pub epoch: Epoch,
-    pub seq: Seq,
+    pub seq: EventSeq,
 }
 
 /// Sent at least every tick, through an outage too.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Pulse {
+pub struct InputPacket {
     #[serde(rename = "b")]
-    pub beat: Beat,
+    pub seq: PacketSeq,
     /// The newest view held.
     #[serde(rename = "a")]
     pub ack: Option<Tick>,
     /// Time since the client heard the host.
     #[serde(rename = "d")]
-    pub deaf: Millis,
+    pub since_heard: Millis,
     #[serde(rename = "r")]
     pub round_trip: Millis,
     /// Every order that the host has not reported played.
     #[serde(rename = "o", default, skip_serializing_if = "Vec::is_empty")]
-    pub orders: Vec<Order>,
+    pub commands: Vec<Command>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Order {
+pub struct Command {
     #[serde(rename = "n")]
-    pub number: OrderNumber,
+    pub number: CommandSeq,
     /// The view that the player was looking at.
     #[serde(rename = "t")]
     pub tick: Tick,
@@ -137,13 +139,14 @@ pub enum ToClient {
     #[serde(rename = "f")]
     Frame(Frame),
     Events(Vec<Event>),
-    Strip(Strip),
+    #[serde(rename = "strip")]
+    Chart(RecapChart),
     /// The host is going down and expects to be back.
     Restarting {},
     /// The last word. `sentence` serves a client too old to know the reason.
     Refused {
         refusal: Refusal,
-        sentence: super::Sentence,
+        sentence: super::RefusalText,
     },
     /// Another message, deflated.
     #[serde(rename = "z")]
@@ -163,15 +166,15 @@ pub struct Welcome {
     pub token: Token,
     pub invite: RoomSecret,
     /// Events follow from after this place.
-    pub cursor: Cursor,
+    pub cursor: EventCursor,
     /// Set when the hello's cursor was of another epoch or beyond the log: where that epoch's events end.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub kept: Option<Cursor>,
+    pub kept: Option<EventCursor>,
     /// How long the seat was without its player. `None` on a first join.
     pub away: Option<Millis>,
     /// That of every frame on this link.
-    #[serde(default)]
-    pub notation: Notation,
+    #[serde(default, rename = "notation")]
+    pub encoding: DeltaEncoding,
 }
 
 /// Without a `tick`, a frame only tells the client that the host is there and what it last heard.
@@ -179,13 +182,13 @@ pub struct Welcome {
 pub struct Frame {
     /// The latest beat heard.
     #[serde(rename = "e")]
-    pub echo: Beat,
+    pub echo: PacketSeq,
     /// Time since that beat arrived.
     #[serde(rename = "h")]
     pub held: Millis,
     /// The last order that this view accounts for.
     #[serde(rename = "o")]
-    pub played: OrderNumber,
+    pub played: CommandSeq,
     #[serde(rename = "t", default, skip_serializing_if = "Option::is_none")]
     pub tick: Option<Tick>,
     /// How many ticks older the base of `edits` is. Without it they build a snapshot from nothing.

@@ -1,7 +1,7 @@
 //! What host and client say to each other. `docs/protocol.md` describes the bytes.
 
 mod codec;
-mod edits;
+mod delta;
 mod event;
 mod fingerprint;
 mod link;
@@ -13,12 +13,12 @@ mod request;
 mod roster;
 mod rules;
 mod secret;
-mod sheet;
+mod snapshot;
 mod text;
 mod time;
 
 pub use codec::*;
-pub use edits::Notation;
+pub use delta::DeltaEncoding;
 pub use event::*;
 pub use fingerprint::*;
 pub use link::*;
@@ -30,7 +30,7 @@ pub use request::*;
 pub use roster::*;
 pub use rules::*;
 pub use secret::*;
-pub use sheet::*;
+pub use snapshot::*;
 pub use text::*;
 pub use time::*;
 

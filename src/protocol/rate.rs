@@ -15,12 +15,12 @@ pub const TALK_RATE: Rate = Rate { burst: 6, one_every: Duration::from_secs(1) }
 
 /// A rate limit on a clock that is passed in, so that it also runs in virtual time.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Limiter {
+pub struct RateLimiter {
     /// When the whole burst is available again.
     rested: Moment,
 }
 
-impl Limiter {
+impl RateLimiter {
     pub fn allows(&mut self, rate: Rate, now: Moment) -> bool {
         self.charge(rate, now).is_ok()
     }
@@ -51,7 +51,7 @@ mod tests {
 
     #[test]
     fn a_burst_is_followed_by_the_steady_rate() {
-        let (mut limiter, start) = (Limiter::default(), Moment::default());
+        let (mut limiter, start) = (RateLimiter::default(), Moment::default());
         assert_eq!((0..20).filter(|_| limiter.allows(TALK_RATE, start)).count(), 6);
         assert_eq!((0..20).filter(|_| limiter.allows(TALK_RATE, start + Duration::from_secs(2))).count(), 2);
         assert_eq!(limiter.charge(TALK_RATE, start + Duration::from_millis(2_400)), Err(Duration::from_millis(600)));

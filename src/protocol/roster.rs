@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Millis, Name, Rules, Tick};
+use super::{AbsenceRules, Millis, Name, Tick};
 use crate::game::{Pos, SeatId, View};
 
 /// Everything a client holds about one tick.
@@ -13,32 +13,32 @@ pub struct Scene {
     pub tick: Tick,
     pub view: View,
     pub roster: Roster,
-    pub links: Links,
+    pub links: HostHealth,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Roster {
-    pub rules: Rules,
+    pub rules: AbsenceRules,
     pub capacity: u8,
     /// Sorted by seat.
-    pub members: Vec<Member>,
-    pub halt: Option<Halt>,
+    pub members: Vec<RosterEntry>,
+    pub halt: Option<HaltReason>,
     /// Set once everyone connected is ready and only absent players are awaited.
     pub barrier_ends: Option<Tick>,
     /// The run starts by itself once this many players have joined.
     pub autostart: Option<u8>,
-    pub votes: Vec<Vote>,
-    pub pings: Vec<Ping>,
+    pub votes: Vec<VoteStatus>,
+    pub pings: Vec<MapPing>,
 }
 
 impl Roster {
-    pub fn member(&self, seat: SeatId) -> Option<&Member> {
+    pub fn member(&self, seat: SeatId) -> Option<&RosterEntry> {
         self.members.iter().find(|member| member.seat == seat)
     }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Member {
+pub struct RosterEntry {
     pub seat: SeatId,
     pub name: Name,
     pub presence: Presence,
@@ -81,7 +81,7 @@ impl Absence {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr, strum::VariantNames)]
 #[serde(rename_all = "snake_case", tag = "kind")]
 #[strum(serialize_all = "snake_case")]
-pub enum Halt {
+pub enum HaltReason {
     CountIn {
         until: Tick,
     },
@@ -96,14 +96,14 @@ pub enum Halt {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", tag = "kind")]
-pub enum Motion {
+pub enum VoteTopic {
     StopWaiting { seat: SeatId },
     Hold { seat: SeatId },
     Kick { seat: SeatId },
     GiveUp,
 }
 
-impl Motion {
+impl VoteTopic {
     pub fn subject(self) -> Option<SeatId> {
         match self {
             Self::StopWaiting { seat } | Self::Hold { seat } | Self::Kick { seat } => Some(seat),
@@ -113,8 +113,8 @@ impl Motion {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Vote {
-    pub motion: Motion,
+pub struct VoteStatus {
+    pub motion: VoteTopic,
     pub yes: Vec<SeatId>,
     pub no: Vec<SeatId>,
     pub needed: u8,
@@ -122,7 +122,7 @@ pub struct Vote {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Ping {
+pub struct MapPing {
     pub seat: SeatId,
     pub pos: Pos,
     pub until: Tick,
@@ -130,13 +130,13 @@ pub struct Ping {
 
 /// The health of the connections and the disk, as the host sees it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Links {
-    pub seats: Vec<LinkReport>,
+pub struct HostHealth {
+    pub seats: Vec<LinkStats>,
     pub not_saving: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct LinkReport {
+pub struct LinkStats {
     pub seat: SeatId,
     pub round_trip: Millis,
     /// Time since the host heard this player, in coarse steps. [`Absence::since`] takes over from it.

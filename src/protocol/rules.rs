@@ -18,45 +18,45 @@ macro_rules! choices {
 }
 
 choices! {
-    RuleSet { Strict, Raid, #[default] #[serde(other)] Coop }
+    RulesPreset { Strict, Raid, #[default] #[serde(other)] Coop }
     AbsencePolicy { Stand, Withdraw, Pause, #[default] #[serde(other)] Autopilot }
     ExpiryPolicy { Retire, #[default] #[serde(other)] Keep }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Rules {
-    pub set: RuleSet,
+pub struct AbsenceRules {
+    pub set: RulesPreset,
     pub grace: Millis,
     pub absent: AbsencePolicy,
     pub on_expiry: ExpiryPolicy,
 }
 
-impl From<RuleSet> for Rules {
-    fn from(set: RuleSet) -> Self {
+impl From<RulesPreset> for AbsenceRules {
+    fn from(set: RulesPreset) -> Self {
         let (seconds, absent, on_expiry) = match set {
-            RuleSet::Coop => (180, AbsencePolicy::Autopilot, ExpiryPolicy::Keep),
-            RuleSet::Strict => (60, AbsencePolicy::Stand, ExpiryPolicy::Retire),
-            RuleSet::Raid => (600, AbsencePolicy::Withdraw, ExpiryPolicy::Retire),
+            RulesPreset::Coop => (180, AbsencePolicy::Autopilot, ExpiryPolicy::Keep),
+            RulesPreset::Strict => (60, AbsencePolicy::Stand, ExpiryPolicy::Retire),
+            RulesPreset::Raid => (600, AbsencePolicy::Withdraw, ExpiryPolicy::Retire),
         };
         Self { set, grace: Duration::from_secs(seconds).into(), absent, on_expiry }
     }
 }
 
-impl Default for Rules {
+impl Default for AbsenceRules {
     fn default() -> Self {
-        RuleSet::default().into()
+        RulesPreset::default().into()
     }
 }
 
-impl Rules {
+impl AbsenceRules {
     /// Whether all of a player's absences on one map draw on a single allowance.
     pub fn grace_is_per_map(&self) -> bool {
-        self.set == RuleSet::Strict
+        self.set == RulesPreset::Strict
     }
 
     /// Whether the world and the seat clocks stop while nobody is connected.
     pub fn waits_when_empty(&self) -> bool {
-        self.set != RuleSet::Strict
+        self.set != RulesPreset::Strict
     }
 
     pub fn sentence(&self) -> String {

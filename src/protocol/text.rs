@@ -14,14 +14,14 @@ use crate::game::is_printable;
 /// Printable text of at most `COLUMNS` terminal columns, and four bytes for each.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(from = "String")]
-pub struct Plain<const COLUMNS: usize>(Arc<str>);
+pub struct PlainText<const COLUMNS: usize>(Arc<str>);
 
-pub type Name = Plain<14>;
-pub type ChatLine = Plain<160>;
+pub type Name = PlainText<14>;
+pub type ChatLine = PlainText<160>;
 /// A host's own explanation.
-pub type Sentence = Plain<400>;
+pub type RefusalText = PlainText<400>;
 
-impl<const COLUMNS: usize> Plain<COLUMNS> {
+impl<const COLUMNS: usize> PlainText<COLUMNS> {
     pub const COLUMNS: usize = COLUMNS;
     /// Enough for a family emoji; more is a stack of accents that spills over other rows.
     const MAX_GRAPHEME_BYTES: usize = 28;
@@ -43,13 +43,13 @@ impl<const COLUMNS: usize> Plain<COLUMNS> {
     }
 }
 
-impl<const COLUMNS: usize> From<String> for Plain<COLUMNS> {
+impl<const COLUMNS: usize> From<String> for PlainText<COLUMNS> {
     fn from(text: String) -> Self {
         Self::new(&text)
     }
 }
 
-impl<const COLUMNS: usize> Deref for Plain<COLUMNS> {
+impl<const COLUMNS: usize> Deref for PlainText<COLUMNS> {
     type Target = str;
 
     fn deref(&self) -> &str {
@@ -57,7 +57,7 @@ impl<const COLUMNS: usize> Deref for Plain<COLUMNS> {
     }
 }
 
-impl<const COLUMNS: usize> fmt::Display for Plain<COLUMNS> {
+impl<const COLUMNS: usize> fmt::Display for PlainText<COLUMNS> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)
     }

@@ -13,7 +13,7 @@ const fn ms(millis: u64) -> Duration {
 
 pub const TICK: Duration = ms(1000 / TICKS_PER_SECOND as u64);
 /// A movement order that has waited this long is dropped.
-pub const ORDER_LAPSES: Duration = ms(300);
+pub const COMMAND_LAPSES: Duration = ms(300);
 /// Silence after which the link is interrupted and the absence policy takes over.
 pub const INTERRUPTED_AFTER: Duration = ms(750);
 /// Silence after which the countdown shows, and a return earns a recap.

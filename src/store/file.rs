@@ -14,11 +14,11 @@ const MAX_FILE_BYTES: u64 = 1 << 20;
 #[error("{}: {problem}", path.display())]
 pub struct FileError {
     pub path: PathBuf,
-    pub problem: Problem,
+    pub problem: FileProblem,
 }
 
 #[derive(Debug, thiserror::Error)]
-pub enum Problem {
+pub enum FileProblem {
     #[error("cannot be read: {0}; check the path and its permissions")]
     Read(io::Error),
     #[error("cannot be written: {0}; check the folder's permissions and free space")]
@@ -34,7 +34,7 @@ pub enum Problem {
     Newer { found: u32, known: u32 },
 }
 
-impl Problem {
+impl FileProblem {
     pub fn at(self, path: &Path) -> FileError {
         FileError { path: path.to_owned(), problem: self }
     }
@@ -44,20 +44,20 @@ pub fn read_text(path: &Path) -> Result<String, FileError> {
     let mut bytes = Vec::new();
     let read = File::open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes));
     match read {
-        Err(error) => Err(Problem::Read(error).at(path)),
-        Ok(length) if length as u64 > MAX_FILE_BYTES => Err(Problem::TooLarge.at(path)),
-        Ok(_) => String::from_utf8(bytes).map_err(|_| Problem::NotText.at(path)),
+        Err(error) => Err(FileProblem::Read(error).at(path)),
+        Ok(length) if length as u64 > MAX_FILE_BYTES => Err(FileProblem::TooLarge.at(path)),
+        Ok(_) => String::from_utf8(bytes).map_err(|_| FileProblem::NotText.at(path)),
     }
 }
 
-pub fn parse_toml<T: DeserializeOwned>(text: &str) -> Result<T, Problem> {
+pub fn parse_toml<T: DeserializeOwned>(text: &str) -> Result<T, FileProblem> {
     toml::from_str(text).map_err(|error| {
         let before = text.bytes().take(error.span().map_or(0, |span| span.start));
         let mut message = error.message().replace(char::is_control, " ");
         if let Some((found, "8" | "16" | "32" | "64")) = message.rsplit_once("expected u") {
             message = format!("{found}expected a whole number in range, without quotes");
         }
-        Problem::Syntax { line: before.filter(|&byte| byte == b'\n').count() + 1, message }
+        FileProblem::Syntax { line: before.filter(|&byte| byte == b'\n').count() + 1, message }
     })
 }
 
@@ -68,49 +68,49 @@ pub fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<T, FileError> {
 /// Looks at `version` first, since a newer file may not have today's shape.
 pub(crate) fn read_versioned<T: DeserializeOwned>(path: &Path, known: u32) -> Result<T, FileError> {
     #[derive(Deserialize)]
-    struct Header {
+    struct FileVersion {
         /// Whether it may be left out is for `T` to say.
         #[serde(default)]
         version: u32,
     }
     let text = read_text(path)?;
-    let parsed = parse_toml(&text).and_then(|Header { version: found }| {
-        if found > known { Err(Problem::Newer { found, known }) } else { parse_toml(&text) }
+    let parsed = parse_toml(&text).and_then(|FileVersion { version: found }| {
+        if found > known { Err(FileProblem::Newer { found, known }) } else { parse_toml(&text) }
     });
     parsed.map_err(|problem| problem.at(path))
 }
 
 pub(super) fn unless_missing<T>(read: Result<T, FileError>) -> Result<Option<T>, FileError> {
     match read {
-        Err(FileError { problem: Problem::Read(error), .. }) if error.kind() == ErrorKind::NotFound => Ok(None),
+        Err(FileError { problem: FileProblem::Read(error), .. }) if error.kind() == ErrorKind::NotFound => Ok(None),
         other => other.map(Some),
     }
 }
 
 /// What a write must survive.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Survives {
+pub(super) enum Durability {
     Crash,
     PowerCut,
 }
 
-pub(super) fn write_toml(path: &Path, value: &impl Serialize, survives: Survives) -> Result<(), FileError> {
+pub(super) fn write_toml(path: &Path, value: &impl Serialize, survives: Durability) -> Result<(), FileError> {
     let write = || {
         let text = toml::to_string(value).map_err(io::Error::other)?;
         draft(path, &text, survives)?.persist(path)?;
-        if survives == Survives::PowerCut {
+        if survives == Durability::PowerCut {
             sync_name(path);
         }
         Ok(())
     };
-    write().map_err(|error| Problem::Write(error).at(path))
+    write().map_err(|error| FileProblem::Write(error).at(path))
 }
 
 /// An owner-only file beside `path`, ready to take its name.
-pub(super) fn draft(path: &Path, text: &str, survives: Survives) -> io::Result<NamedTempFile> {
+pub(super) fn draft(path: &Path, text: &str, survives: Durability) -> io::Result<NamedTempFile> {
     let mut file = NamedTempFile::new_in(folder_of(path)?)?;
     file.write_all(text.as_bytes())?;
-    if survives == Survives::PowerCut {
+    if survives == Durability::PowerCut {
         file.as_file().sync_all()?;
     }
     Ok(file)
@@ -129,13 +129,13 @@ pub(super) fn lock_file(path: &Path) -> Result<File, FileError> {
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     let open = folder_of(path).and_then(|_| options.create(true).truncate(false).write(true).open(path));
-    open.map_err(|error| Problem::Write(error).at(path))
+    open.map_err(|error| FileProblem::Write(error).at(path))
 }
 
 /// Waits for other processes to finish with what `path` guards.
 pub(super) fn take_turn(path: &Path) -> Result<File, FileError> {
     let file = lock_file(path)?;
-    file.lock().map_err(|error| Problem::Write(error).at(path))?;
+    file.lock().map_err(|error| FileProblem::Write(error).at(path))?;
     Ok(file)
 }
 

@@ -8,8 +8,8 @@ use directories::ProjectDirs;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::Tickets;
-use super::file::{self, FileError, Problem, Survives, unless_missing};
+use super::TicketStore;
+use super::file::{self, Durability, FileError, FileProblem, unless_missing};
 use crate::client::RunRecord;
 use crate::protocol::Fingerprint;
 
@@ -17,7 +17,7 @@ const VERSION: u32 = 1;
 const MAX_RECORDS: usize = 500;
 
 #[derive(Clone, Debug)]
-pub struct Home {
+pub struct UserFiles {
     config: PathBuf,
     data: PathBuf,
 }
@@ -27,7 +27,7 @@ pub struct Home {
 pub struct NoHome;
 
 #[derive(Default, Serialize, Deserialize)]
-struct KnownHosts {
+struct KnownHostsFile {
     version: u32,
     /// By `name:port`.
     #[serde(default)]
@@ -35,13 +35,13 @@ struct KnownHosts {
 }
 
 #[derive(Default, Serialize, Deserialize)]
-struct Records {
+struct RecordsFile {
     version: u32,
     #[serde(default)]
     runs: Vec<RunRecord>,
 }
 
-impl Home {
+impl UserFiles {
     /// `EMBERLINE_HOME`, or else the platform's folders.
     pub fn find() -> Result<Self, NoHome> {
         if let Some(folder) = std::env::var_os("EMBERLINE_HOME").filter(|folder| !folder.is_empty()) {
@@ -76,8 +76,8 @@ impl Home {
         self.saves_dir().join("solo")
     }
 
-    pub fn tickets(&self) -> Tickets {
-        Tickets::new(self.data.join("tickets"))
+    pub fn tickets(&self) -> TicketStore {
+        TicketStore::new(self.data.join("tickets"))
     }
 
     pub fn settings<T: DeserializeOwned + Default>(&self) -> Result<T, FileError> {
@@ -85,7 +85,7 @@ impl Home {
     }
 
     pub fn save_settings(&self, settings: &impl Serialize) -> Result<(), FileError> {
-        file::write_toml(&self.settings_path(), settings, Survives::PowerCut)
+        file::write_toml(&self.settings_path(), settings, Durability::PowerCut)
     }
 
     /// The key's PEM text, from `generate` the first time. It is never overwritten.
@@ -94,8 +94,8 @@ impl Home {
         if let Some(pem) = unless_missing(file::read_text(&path))? {
             return Ok(pem);
         }
-        match file::draft(&path, &generate(), Survives::PowerCut).and_then(|key| Ok(key.persist_noclobber(&path)?)) {
-            Err(error) if error.kind() != ErrorKind::AlreadyExists => Err(Problem::Write(error).at(&path)),
+        match file::draft(&path, &generate(), Durability::PowerCut).and_then(|key| Ok(key.persist_noclobber(&path)?)) {
+            Err(error) if error.kind() != ErrorKind::AlreadyExists => Err(FileProblem::Write(error).at(&path)),
             _ => {
                 file::sync_name(&path);
                 file::read_text(&path)
@@ -104,7 +104,7 @@ impl Home {
     }
 
     pub fn known_host(&self, endpoint: &str) -> Result<Option<Fingerprint>, FileError> {
-        let known: KnownHosts = read(&self.known_hosts_path())?;
+        let known: KnownHostsFile = read(&self.known_hosts_path())?;
         Ok(known.hosts.iter().find(|(name, _)| name.trim().eq_ignore_ascii_case(endpoint)).map(|(_, &key)| key))
     }
 
@@ -112,7 +112,7 @@ impl Home {
         if self.known_host(endpoint)? == Some(fingerprint) {
             return Ok(());
         }
-        self.update(&self.known_hosts_path(), |known: &mut KnownHosts| {
+        self.update(&self.known_hosts_path(), |known: &mut KnownHostsFile| {
             known.version = VERSION;
             known.hosts.retain(|name, _| !name.trim().eq_ignore_ascii_case(endpoint));
             known.hosts.insert(endpoint.to_owned(), fingerprint);
@@ -121,11 +121,11 @@ impl Home {
 
     /// Oldest first.
     pub fn records(&self) -> Result<Vec<RunRecord>, FileError> {
-        read(&self.records_path()).map(|records: Records| records.runs)
+        read(&self.records_path()).map(|records: RecordsFile| records.runs)
     }
 
     pub fn add_record(&self, record: RunRecord) -> Result<(), FileError> {
-        self.update(&self.records_path(), |records: &mut Records| {
+        self.update(&self.records_path(), |records: &mut RecordsFile| {
             records.version = VERSION;
             records.runs.push(record);
             records.runs.drain(..records.runs.len().saturating_sub(MAX_RECORDS));
@@ -144,7 +144,7 @@ impl Home {
         let _turn = file::take_turn(&self.data.join(".lock"))?;
         let mut value = read(path)?;
         change(&mut value);
-        file::write_toml(path, &value, Survives::PowerCut)
+        file::write_toml(path, &value, Durability::PowerCut)
     }
 }
 

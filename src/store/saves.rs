@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE;
 use rusqlite::{Connection, ErrorCode, OpenFlags, params};
 
-use super::file::{self, FileError, Problem, Survives};
+use super::file::{self, Durability, FileError, FileProblem};
 use super::unix_now;
 use crate::host::{LoadError, SaveOp, StoredRun};
 use crate::protocol::{RoomName, RunId, TICK, decode, encode};
@@ -17,11 +17,11 @@ const FILE_NAME: &str = "runs.sqlite";
 const FORMAT: u32 = 1;
 /// "Embr", in SQLite's header.
 const APPLICATION_ID: u32 = 0x456d_6272;
-/// A host that was just told to stop has its lock a moment longer, and [`Saves::are_in_use`] takes it for an instant.
+/// A host that was just told to stop has its lock a moment longer, and [`SaveFile::are_in_use`] takes it for an instant.
 const LOCK_WITHIN: Duration = Duration::from_secs(1);
 
 /// All runs share one journal in the order of writing, so that a tick of every room touches few pages.
-/// A checkpoint clears its run's part by moving `journal_from`; [`Saves::tidy`] removes the rows later.
+/// A checkpoint clears its run's part by moving `journal_from`; [`SaveFile::tidy`] removes the rows later.
 const SCHEMA: &str = "
     CREATE TABLE runs (
         run INTEGER PRIMARY KEY,
@@ -55,7 +55,7 @@ pub enum SaveError {
 }
 
 /// Only one process at a time has a folder's saves.
-pub struct Saves {
+pub struct SaveFile {
     db: Connection,
     path: PathBuf,
     next_entry: i64,
@@ -63,20 +63,20 @@ pub struct Saves {
 }
 
 /// Why a file cannot be used, before it is given its name.
-enum Fault {
+enum OpenFailure {
     Newer(u32),
     Damaged(&'static str),
     Run(RoomName, LoadError),
     Sqlite(rusqlite::Error),
 }
 
-impl From<rusqlite::Error> for Fault {
+impl From<rusqlite::Error> for OpenFailure {
     fn from(error: rusqlite::Error) -> Self {
         Self::Sqlite(error)
     }
 }
 
-impl Fault {
+impl OpenFailure {
     fn at(self, path: &Path) -> SaveError {
         let path = path.to_owned();
         match self {
@@ -93,7 +93,7 @@ impl Fault {
     }
 }
 
-impl Saves {
+impl SaveFile {
     /// Checks every run before it writes anything, and returns them, the latest first.
     pub fn open(folder: &Path) -> Result<(Self, Vec<StoredRun>), SaveError> {
         let path = folder.join(FILE_NAME);
@@ -103,7 +103,7 @@ impl Saves {
             match error {
                 TryLockError::WouldBlock if began.elapsed() < LOCK_WITHIN => std::thread::sleep(LOCK_WITHIN / 100),
                 TryLockError::WouldBlock => return Err(SaveError::InUse(path)),
-                TryLockError::Error(error) => return Err(Problem::Write(error).at(&path).into()),
+                TryLockError::Error(error) => return Err(FileProblem::Write(error).at(&path).into()),
             }
         }
         if !path.exists() {
@@ -125,11 +125,11 @@ impl Saves {
         connect(&path).and_then(|db| read_runs(&db)).map_err(|fault| fault.at(&path))
     }
 
-    fn load(path: PathBuf, lock: File) -> Result<(Self, Vec<StoredRun>), Fault> {
+    fn load(path: PathBuf, lock: File) -> Result<(Self, Vec<StoredRun>), OpenFailure> {
         let db = connect(&path)?;
         let runs = read_runs(&db)?;
         for run in runs.iter().filter(|run| !run.summary.finished) {
-            run.check().map_err(|cause| Fault::Run(run.summary.room.clone(), cause))?;
+            run.check().map_err(|cause| OpenFailure::Run(run.summary.room.clone(), cause))?;
         }
         db.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
         db.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 0")?;
@@ -185,39 +185,39 @@ impl Saves {
 
 /// Made under another name, so that a file without its tables is never mistaken for a new one.
 fn create(path: &Path) -> Result<(), SaveError> {
-    let draft = file::draft(path, "", Survives::Crash).map_err(|error| Problem::Write(error).at(path))?;
+    let draft = file::draft(path, "", Durability::Crash).map_err(|error| FileProblem::Write(error).at(path))?;
     let draft = draft.into_temp_path();
     let header = format!("PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT};");
     let filled = Connection::open(&draft).and_then(|db| db.execute_batch(&format!("BEGIN; {header} {SCHEMA} COMMIT")));
     filled.map_err(|cause| SaveError::Disk { path: path.to_owned(), cause })?;
-    Ok(draft.persist_noclobber(path).map_err(|error| Problem::Write(error.error).at(path))?)
+    Ok(draft.persist_noclobber(path).map_err(|error| FileProblem::Write(error.error).at(path))?)
 }
 
 /// A connection that leaves the file as it found it.
-fn connect(path: &Path) -> Result<Connection, Fault> {
+fn connect(path: &Path) -> Result<Connection, OpenFailure> {
     // SQLite would take an empty file for a new database, and delete the log beside it.
     if path.metadata().is_ok_and(|about| about.len() == 0) {
-        return Err(Fault::Damaged("it is empty"));
+        return Err(OpenFailure::Damaged("it is empty"));
     }
     let db = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
     db.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
     let number = |pragma| db.pragma_query_value(None, pragma, |row| row.get::<_, u32>(0));
     match (number("application_id")?, number("user_version")?) {
         (APPLICATION_ID, 1..=FORMAT) => {}
-        (APPLICATION_ID, found) if found > FORMAT => return Err(Fault::Newer(found)),
-        _ => return Err(Fault::Damaged("it is not an Emberline save")),
+        (APPLICATION_ID, found) if found > FORMAT => return Err(OpenFailure::Newer(found)),
+        _ => return Err(OpenFailure::Damaged("it is not an Emberline save")),
     }
     // A view in the place of a table could compute for ever.
     let foreign = "SELECT count(*) FROM sqlite_schema WHERE type IN ('view', 'trigger')";
     if db.query_one(foreign, [], |row| row.get::<_, i64>(0))? > 0
         || db.query_row("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0))? != "ok"
     {
-        return Err(Fault::Damaged("its tables fail their check"));
+        return Err(OpenFailure::Damaged("its tables fail their check"));
     }
     Ok(db)
 }
 
-fn read_runs(db: &Connection) -> Result<Vec<StoredRun>, Fault> {
+fn read_runs(db: &Connection) -> Result<Vec<StoredRun>, OpenFailure> {
     let _one_moment = db.unchecked_transaction()?;
     let since_boot = sysinfo::System::uptime().unwrap_or_default();
     let mut runs = Vec::new();
@@ -228,13 +228,13 @@ fn read_runs(db: &Connection) -> Result<Vec<StoredRun>, Fault> {
     for row in select.query_map([], |row| <(i64, i64, i64, i64, Vec<u8>, Vec<u8>)>::try_from(row))? {
         let (run, saved, journal_from, sum, summary, checkpoint) = row?;
         if sum != checksum(run, journal_from, &[&summary, &checkpoint]) {
-            return Err(Fault::Damaged("a checkpoint fails its checksum"));
+            return Err(OpenFailure::Damaged("a checkpoint fails its checksum"));
         }
         places.insert(run, (runs.len(), journal_from));
         let idle = unix_now().saturating_sub(saved.cast_unsigned());
         runs.push(StoredRun {
             run: RunId(run.cast_unsigned()),
-            summary: decode(&summary).map_err(|_| Fault::Damaged("a run's summary cannot be read"))?,
+            summary: decode(&summary).map_err(|_| OpenFailure::Damaged("a run's summary cannot be read"))?,
             checkpoint: checkpoint.into(),
             journal: Vec::new(),
             idle: Duration::from_secs(idle),
@@ -245,7 +245,7 @@ fn read_runs(db: &Connection) -> Result<Vec<StoredRun>, Fault> {
     for row in select.query_map([], |row| <(i64, i64, i64, Vec<u8>)>::try_from(row))? {
         let (id, run, sum, bytes) = row?;
         if sum != checksum(run, id, &[&bytes]) {
-            return Err(Fault::Damaged("a journal entry fails its checksum"));
+            return Err(OpenFailure::Damaged("a journal entry fails its checksum"));
         }
         if let Some(&(place, _)) = places.get(&run).filter(|&&(_, journal_from)| journal_from < id) {
             runs[place].journal.push(bytes.into());

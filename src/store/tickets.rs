@@ -7,7 +7,7 @@ use std::sync::mpsc;
 use std::thread::JoinHandle;
 use std::time::{Duration, SystemTime};
 
-use super::file::{self, FileError, Problem, Survives};
+use super::file::{self, Durability, FileError, FileProblem};
 use crate::client::Ticket;
 
 /// As long as a host keeps an unfinished run.
@@ -16,7 +16,7 @@ const KEPT_FOR: Duration = Duration::from_secs(90 * 24 * 60 * 60);
 const MAX_WAITING: usize = 64;
 
 #[derive(Clone, Debug)]
-pub struct Tickets {
+pub struct TicketStore {
     folder: PathBuf,
 }
 
@@ -30,14 +30,14 @@ pub struct ListedTicket {
 }
 
 /// A ticket that no other process will use until this is dropped.
-pub struct HeldTicket {
+pub struct LockedTicket {
     ticket: Ticket,
     path: PathBuf,
     writer: Option<(mpsc::SyncSender<Ticket>, JoinHandle<()>)>,
     _lock: File,
 }
 
-impl Tickets {
+impl TicketStore {
     pub(super) fn new(folder: PathBuf) -> Self {
         Self { folder }
     }
@@ -45,7 +45,7 @@ impl Tickets {
     /// The latest first, and the files that could not be read. Clears out old tickets and spare copies.
     pub fn list(&self) -> Result<(Vec<ListedTicket>, Vec<FileError>), FileError> {
         let _turn = self.take_turn()?;
-        let entries = fs::read_dir(&self.folder).map_err(|error| Problem::Read(error).at(&self.folder))?;
+        let entries = fs::read_dir(&self.folder).map_err(|error| FileProblem::Read(error).at(&self.folder))?;
         let (mut found, mut unreadable) = (Vec::new(), Vec::new());
         for path in entries.flatten().map(|entry| entry.path()) {
             if path.extension().is_some_and(|extension| extension == "toml") {
@@ -70,16 +70,16 @@ impl Tickets {
     }
 
     /// `None` if another process has it, or has thrown it away.
-    pub fn claim(&self, listed: &ListedTicket) -> Result<Option<HeldTicket>, FileError> {
+    pub fn claim(&self, listed: &ListedTicket) -> Result<Option<LockedTicket>, FileError> {
         let _turn = self.take_turn()?;
         let Some(ticket) = file::unless_missing(file::read_versioned(&listed.path, Ticket::VERSION))? else {
             return Ok(None);
         };
-        Ok(try_lock(&listed.path)?.map(|lock| HeldTicket::new(ticket, listed.path.clone(), lock)))
+        Ok(try_lock(&listed.path)?.map(|lock| LockedTicket::new(ticket, listed.path.clone(), lock)))
     }
 
     /// Claims the ticket, or a copy if it is in use. The host then gives the seat to the copy.
-    pub fn take_over(&self, listed: &ListedTicket) -> Result<HeldTicket, FileError> {
+    pub fn take_over(&self, listed: &ListedTicket) -> Result<LockedTicket, FileError> {
         if let Some(held) = self.claim(listed)? {
             return Ok(held);
         }
@@ -87,17 +87,17 @@ impl Tickets {
     }
 
     /// On the disk by the time it returns.
-    pub fn create(&self, ticket: Ticket) -> Result<HeldTicket, FileError> {
+    pub fn create(&self, ticket: Ticket) -> Result<LockedTicket, FileError> {
         let turn = self.take_turn()?;
         // Random, so that a ticket copied from another machine lands on no other.
         let mut builder = tempfile::Builder::new();
         let lock = builder.prefix("seat-").suffix(".lock").tempfile_in(&self.folder);
         let lock = lock.and_then(|lock| Ok(lock.keep()?)).and_then(|(lock, path)| lock.lock().map(|()| (lock, path)));
-        let (lock, path) = lock.map_err(|error| Problem::Write(error).at(&self.folder))?;
+        let (lock, path) = lock.map_err(|error| FileProblem::Write(error).at(&self.folder))?;
         drop(turn);
         let path = path.with_extension("toml");
-        file::write_toml(&path, &ticket, Survives::PowerCut).inspect_err(|_| remove(&path))?;
-        Ok(HeldTicket::new(ticket, path, lock))
+        file::write_toml(&path, &ticket, Durability::PowerCut).inspect_err(|_| remove(&path))?;
+        Ok(LockedTicket::new(ticket, path, lock))
     }
 
     /// Looking at a lock takes it for an instant, which must not pass for use.
@@ -122,7 +122,7 @@ fn remove(ticket: &Path) {
     _ = fs::remove_file(ticket.with_extension("lock"));
 }
 
-impl HeldTicket {
+impl LockedTicket {
     fn new(ticket: Ticket, path: PathBuf, lock: File) -> Self {
         let (updates, waiting) = mpsc::sync_channel(MAX_WAITING);
         let (first, target) = (ticket.clone(), path.clone());
@@ -159,7 +159,7 @@ impl HeldTicket {
     }
 }
 
-impl Drop for HeldTicket {
+impl Drop for LockedTicket {
     fn drop(&mut self) {
         self.finish_writing();
     }
@@ -169,7 +169,7 @@ fn write_updates(path: &Path, mut written: Ticket, waiting: &mpsc::Receiver<Tick
     let token = |ticket: &Ticket| ticket.holder.seat.as_ref().map(|seat| seat.token);
     while let Ok(next) = waiting.recv() {
         let ticket = waiting.try_iter().last().unwrap_or(next);
-        let survives = if token(&ticket) == token(&written) { Survives::Crash } else { Survives::PowerCut };
+        let survives = if token(&ticket) == token(&written) { Durability::Crash } else { Durability::PowerCut };
         match file::write_toml(path, &ticket, survives) {
             Ok(()) => written = ticket,
             Err(error) => tracing::warn!(%error, "the ticket was not updated"),

@@ -6,8 +6,8 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use super::Saves;
-use crate::host::{Batch, SaveOp};
+use super::SaveFile;
+use crate::host::{SaveBatchId, SaveOp};
 
 /// With the time that a sync takes, this keeps a power cut's cost under 5 s.
 const SYNC_EVERY: Duration = Duration::from_secs(2);
@@ -17,25 +17,25 @@ const TIDY_AT_MOST_EVERY: Duration = Duration::from_secs(4);
 
 /// What became of one batch. Reports come in the order of the batches.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Report {
-    pub batch: Batch,
+pub struct SaveReport {
+    pub batch: SaveBatchId,
     pub failure: Option<String>,
 }
 
-type Job = (Batch, Vec<SaveOp>);
+type WriteJob = (SaveBatchId, Vec<SaveOp>);
 
 /// Dropping it writes what is waiting, and closes the file.
-pub struct SaveWriter(Option<(Sender<Job>, JoinHandle<()>)>);
+pub struct SaveWriter(Option<(Sender<WriteJob>, JoinHandle<()>)>);
 
 impl SaveWriter {
     /// `report` is called on the writer's thread.
-    pub fn start(saves: Saves, report: impl FnMut(Report) + Send + 'static) -> Self {
+    pub fn start(saves: SaveFile, report: impl FnMut(SaveReport) + Send + 'static) -> Self {
         let (jobs, waiting) = mpsc::channel();
         Self(Some((jobs, std::thread::spawn(move || write_batches(saves, &waiting, report)))))
     }
 
     /// Never waits. The host bounds the queue: it stops asking while many batches are unanswered.
-    pub fn submit(&self, batch: Batch, ops: Vec<SaveOp>) {
+    pub fn submit(&self, batch: SaveBatchId, ops: Vec<SaveOp>) {
         if let Some((jobs, _)) = &self.0 {
             _ = jobs.send((batch, ops));
         }
@@ -51,7 +51,7 @@ impl Drop for SaveWriter {
     }
 }
 
-fn write_batches(mut saves: Saves, waiting: &Receiver<Job>, mut report: impl FnMut(Report)) {
+fn write_batches(mut saves: SaveFile, waiting: &Receiver<WriteJob>, mut report: impl FnMut(SaveReport)) {
     let (written, unsynced) = mpsc::sync_channel(1);
     let mut log = saves.path().as_os_str().to_owned();
     log.push("-wal");
@@ -61,7 +61,7 @@ fn write_batches(mut saves: Saves, waiting: &Receiver<Job>, mut report: impl FnM
         let failure = saves.write(&ops).err().map(|error| error.to_string());
         // Tidying may free the room that a failed write needed.
         untidy_ops += if failure.is_some() { TIDY_AFTER_OPS } else { ops.len() };
-        report(Report { batch, failure });
+        report(SaveReport { batch, failure });
         _ = written.try_send(());
         // Just after a report, the rest of the tick is free.
         if untidy_ops >= TIDY_AFTER_OPS && tidied.elapsed() >= TIDY_AT_MOST_EVERY {

@@ -13,7 +13,7 @@ use crate::game::{Dir, is_printable};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumIter, EnumString)]
 #[strum(serialize_all = "snake_case", ascii_case_insensitive)]
-pub enum Command {
+pub enum KeyAction {
     Up,
     Left,
     Down,
@@ -42,7 +42,7 @@ pub enum Command {
     Help,
 }
 
-impl Command {
+impl KeyAction {
     pub const ABILITIES: [Self; 2] = [Self::Ability1, Self::Ability2];
     pub const ITEMS: [Self; 3] = [Self::Item1, Self::Item2, Self::Item3];
 
@@ -152,7 +152,7 @@ pub enum KeyError {
     #[error("{0:?} cannot be rebound, because every screen needs Enter and Esc; choose another key")]
     Fixed(String),
     #[error("the key {key} is bound to both {first} and {second}; give one of them another key")]
-    Twice { key: Key, first: Command, second: Command },
+    Twice { key: Key, first: KeyAction, second: KeyAction },
     #[error("{0}")]
     NoSuchCommand(String),
 }
@@ -160,7 +160,7 @@ pub enum KeyError {
 /// The keys of every command.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "BTreeMap<String, Written>")]
-pub struct Keys(BTreeMap<Command, Vec<Key>>);
+pub struct KeyBindings(BTreeMap<KeyAction, Vec<Key>>);
 
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "expected a key's name in quotes, or a list of them")]
@@ -169,13 +169,13 @@ enum Written {
     Many(Vec<Word>),
 }
 
-impl Default for Keys {
+impl Default for KeyBindings {
     fn default() -> Self {
-        Self(Command::iter().map(|command| (command, command.default_keys())).collect())
+        Self(KeyAction::iter().map(|command| (command, command.default_keys())).collect())
     }
 }
 
-impl TryFrom<BTreeMap<String, Written>> for Keys {
+impl TryFrom<BTreeMap<String, Written>> for KeyBindings {
     type Error = KeyError;
 
     fn try_from(written: BTreeMap<String, Written>) -> Result<Self, KeyError> {
@@ -199,26 +199,27 @@ impl TryFrom<BTreeMap<String, Written>> for Keys {
     }
 }
 
-impl Serialize for Keys {
+impl Serialize for KeyBindings {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let names = |keys: &[Key]| keys.iter().map(|key| key.to_string().to_lowercase()).collect::<Vec<_>>();
         serializer.collect_map(self.0.iter().map(|(command, keys)| (command.to_string(), names(keys))))
     }
 }
 
-impl Keys {
-    pub(super) fn command(&self, key: Key) -> Option<Command> {
+impl KeyBindings {
+    pub(super) fn command(&self, key: Key) -> Option<KeyAction> {
         self.0.iter().find(|(_, keys)| keys.contains(&key)).map(|(&command, _)| command)
     }
 
     /// The name of the command's first key.
-    pub(super) fn name(&self, command: Command) -> String {
+    pub(super) fn name(&self, command: KeyAction) -> String {
         self.0.get(&command).and_then(|keys| keys.first()).map_or_else(|| "(no key)".to_owned(), Key::to_string)
     }
 
     /// "WASD", or "Up/Left/Down/Right".
     pub(super) fn move_names(&self) -> String {
-        let names = [Command::Up, Command::Left, Command::Down, Command::Right].map(|command| self.name(command));
+        let names =
+            [KeyAction::Up, KeyAction::Left, KeyAction::Down, KeyAction::Right].map(|command| self.name(command));
         names.join(if names.iter().all(|name| name.len() == 1) { "" } else { "/" })
     }
 

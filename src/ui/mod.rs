@@ -11,12 +11,12 @@ mod settings;
 mod theme;
 mod tour;
 
-pub use keys::{Key, Keys, is_interrupt};
-pub use menu::{HostOptions, JoinRequest, LanGame, Menu, MenuChoice, MenuFacts, SavedRunOffer, SeatOffer};
-pub use play::{Play, PlayCommand, Role, draw_crew_side};
+pub use keys::{Key, KeyBindings, is_interrupt};
+pub use menu::{HostChoices, JoinRequest, LanGame, Menu, MenuChoice, MenuData, SavedRunOffer, SeatOffer};
+pub use play::{PlayCommand, PlayScreen, PlayerRole, draw_crew_side};
 pub use settings::{ColourMode, Movement, Settings};
 pub use theme::Theme;
-pub use tour::{Change, Fault, Guide};
+pub use tour::{TourChange, TourFault, TourGuide};
 
 /// The smallest terminal in which every screen is whole.
 const LEAST_SIZE: ratatui::layout::Size = ratatui::layout::Size::new(80, 24);

@@ -7,7 +7,7 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
 use strum::{Display, EnumIter, EnumString, IntoEnumIterator};
 
-use super::Keys;
+use super::KeyBindings;
 use crate::game::Class;
 use crate::protocol::Name;
 
@@ -30,7 +30,7 @@ pub struct Settings {
     #[serde(deserialize_with = "word")]
     pub movement: Movement,
     pub mouse: bool,
-    pub keys: Keys,
+    pub keys: KeyBindings,
 }
 
 impl Default for Settings {
@@ -44,7 +44,7 @@ impl Default for Settings {
             light: false,
             movement: Movement::Heading,
             mouse: true,
-            keys: Keys::default(),
+            keys: KeyBindings::default(),
         }
     }
 }

@@ -13,14 +13,14 @@ use super::paint::{Canvas, Row, bold, cut_left, cut_right, cut_top, inset, key, 
 use super::play::draw_crew_side;
 use super::theme::Ink;
 use super::{LEAST_SIZE, Theme};
-use crate::client::Situation;
+use crate::client::ClientState;
 use crate::protocol::{Moment, Name};
 
 /// Ends a fault early. Like the faults' keys, it is a digit that the game leaves free.
 const MEND_KEY: char = '0';
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumIter, EnumCount)]
-pub enum Fault {
+pub enum TourFault {
     ShortCut,
     Cut,
     LongCut,
@@ -29,7 +29,7 @@ pub enum Fault {
     HostCrash,
 }
 
-impl Fault {
+impl TourFault {
     pub const LAG_ROUND_TRIP: Duration = Duration::from_millis(200);
     pub const LAG_LOSS_PERCENT: u8 = 10;
 
@@ -89,33 +89,33 @@ impl Fault {
 
 /// What the network and the host must be like from now on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Change {
-    Cause(Fault),
-    Mend(Fault),
+pub enum TourChange {
+    Cause(TourFault),
+    Mend(TourFault),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Stage {
     Welcome,
-    Under { fault: Fault, until: Moment },
-    Mending { fault: Fault, since: Moment },
-    Done { fault: Fault, took: Duration, longest_gap: Duration },
+    Under { fault: TourFault, until: Moment },
+    Mending { fault: TourFault, since: Moment },
+    Done { fault: TourFault, took: Duration, longest_gap: Duration },
 }
 
-pub struct Guide {
+pub struct TourGuide {
     theme: Theme,
     witness: Name,
     stage: Stage,
-    tried: BTreeSet<Fault>,
+    tried: BTreeSet<TourFault>,
     last_view: Moment,
     longest_gap: Duration,
     /// Ticks on which the player's view was compared with the witness's, and those on which they differed.
     compared: u32,
     differed: u32,
-    changes: Vec<Change>,
+    changes: Vec<TourChange>,
 }
 
-impl Guide {
+impl TourGuide {
     /// `witness` is the teammate whose screen is shown beside the player's.
     pub fn new(theme: Theme, witness: Name) -> Self {
         Self {
@@ -131,7 +131,7 @@ impl Guide {
         }
     }
 
-    pub fn changes(&mut self) -> Vec<Change> {
+    pub fn changes(&mut self) -> Vec<TourChange> {
         std::mem::take(&mut self.changes)
     }
 
@@ -140,13 +140,13 @@ impl Guide {
         let Some(typed) = pressed_alone(event).and_then(|key| key.code.as_char()) else {
             return false;
         };
-        match Fault::iter().find(|fault| fault.key() == typed) {
+        match TourFault::iter().find(|fault| fault.key() == typed) {
             // A held key repeats.
             Some(asked) if matches!(self.stage, Stage::Under { fault, .. } if fault == asked) => {}
             Some(fault) => {
                 self.mend(now);
                 (self.stage, self.longest_gap) = (Stage::Under { fault, until: now + fault.lasts() }, Duration::ZERO);
-                self.changes.push(Change::Cause(fault));
+                self.changes.push(TourChange::Cause(fault));
             }
             None if typed == MEND_KEY => self.mend(now),
             None => return false,
@@ -167,7 +167,7 @@ impl Guide {
     fn mend(&mut self, now: Moment) {
         if let Stage::Under { fault, .. } = self.stage {
             self.stage = Stage::Mending { fault, since: now };
-            self.changes.push(Change::Mend(fault));
+            self.changes.push(TourChange::Mend(fault));
         }
     }
 
@@ -186,7 +186,7 @@ impl Guide {
     }
 
     /// Draws the guide and the witness's side, and returns the area that is left for the player's own screen.
-    pub fn draw(&self, buffer: &mut Buffer, witness: &Situation, witness_now: Moment, now: Moment) -> Rect {
+    pub fn draw(&self, buffer: &mut Buffer, witness: &ClientState, witness_now: Moment, now: Moment) -> Rect {
         let (mut yours, mut theirs) = (Rect::ZERO, Rect::ZERO);
         Canvas::paint(buffer, buffer.area, self.theme, LEAST_SIZE, |canvas, mut area| {
             let mut top = inset(cut_top(&mut area, 4), 1, 0);
@@ -197,7 +197,7 @@ impl Guide {
             let border = cut_left(&mut theirs, 2);
             canvas.rows(border, &vec![row(Ink::Faint, "│"); border.height.into()]);
             canvas.heading(cut_top(&mut theirs, 1), bold(Ink::Cold, format!("What {} sees", self.witness)));
-            let progress = format!("Reconnect tour, {} of {}: what you see", self.tried.len(), Fault::COUNT);
+            let progress = format!("Reconnect tour, {} of {}: what you see", self.tried.len(), TourFault::COUNT);
             canvas.heading(cut_top(&mut area, 1), bold(Ink::Ember, progress));
             yours = area;
         });
@@ -206,7 +206,7 @@ impl Guide {
     }
 
     fn keys(&self, width: u16) -> Row {
-        let each = Fault::iter().map(|fault| match self.tried.contains(&fault) {
+        let each = TourFault::iter().map(|fault| match self.tried.contains(&fault) {
             true => key(fault.key(), fault.label()).then(Ink::Good, "✓"),
             false => key(fault.key(), fault.label()),
         });
@@ -231,8 +231,10 @@ impl Guide {
             Stage::Done { fault, took, longest_gap } => {
                 let (took, gap) = (took.as_secs_f32(), longest_gap.as_secs_f32());
                 let result = match fault {
-                    Fault::Lag | Fault::NewAddress => format!("The longest wait for a fresh picture was {gap:.2} s."),
-                    Fault::HostCrash => format!("You were back {took:.2} s after the host was started again."),
+                    TourFault::Lag | TourFault::NewAddress => {
+                        format!("The longest wait for a fresh picture was {gap:.2} s.")
+                    }
+                    TourFault::HostCrash => format!("You were back {took:.2} s after the host was started again."),
                     _ => format!("You were back {took:.2} s after the cable went in."),
                 };
                 [bold(Ink::Good, result).gap(1).join(self.agreement()), self.next()]
@@ -251,7 +253,7 @@ impl Guide {
     }
 
     fn next(&self) -> Row {
-        match Fault::iter().find(|fault| !self.tried.contains(fault)) {
+        match TourFault::iter().find(|fault| !self.tried.contains(fault)) {
             Some(fault) => bold(Ink::Gold, format!("Press {} to {}.", fault.key(), fault.offer())),
             None => bold(Ink::Gold, "That is the whole tour. Play on, break it again, or press Esc to leave."),
         }
@@ -265,15 +267,15 @@ mod tests {
     use super::*;
     use crate::ui::Settings;
 
-    fn guide() -> Guide {
-        Guide::new(Theme::choose(&Settings::default(), |_| None), Name::new("Ana"))
+    fn guide() -> TourGuide {
+        TourGuide::new(Theme::choose(&Settings::default(), |_| None), Name::new("Ana"))
     }
 
     fn at(millis: u64) -> Moment {
         Moment(Duration::from_millis(millis))
     }
 
-    fn press(guide: &mut Guide, typed: char, now: Moment) -> bool {
+    fn press(guide: &mut TourGuide, typed: char, now: Moment) -> bool {
         guide.handle(&Event::Key(KeyCode::Char(typed).into()), now)
     }
 
@@ -282,19 +284,22 @@ mod tests {
         let mut guide = guide();
         assert!(press(&mut guide, '5', at(0)) && press(&mut guide, '5', at(30)));
         guide.advance(at(11_999));
-        assert_eq!(guide.changes(), [Change::Cause(Fault::Cut)]);
+        assert_eq!(guide.changes(), [TourChange::Cause(TourFault::Cut)]);
         guide.advance(at(12_000));
-        assert_eq!((guide.changes(), guide.tried.len()), (vec![Change::Mend(Fault::Cut)], 0));
+        assert_eq!((guide.changes(), guide.tried.len()), (vec![TourChange::Mend(TourFault::Cut)], 0));
         guide.saw_view(at(12_040));
         assert!(matches!(guide.stage, Stage::Done { took, .. } if took.as_millis() == 40));
-        assert!(guide.tried.contains(&Fault::Cut));
+        assert!(guide.tried.contains(&TourFault::Cut));
     }
 
     #[test]
     fn a_new_fault_mends_the_one_before_and_item_keys_stay_the_games() {
         let mut guide = guide();
         assert!(press(&mut guide, '9', at(0)) && press(&mut guide, '7', at(1)) && !press(&mut guide, '3', at(2)));
-        let crash = Fault::HostCrash;
-        assert_eq!(guide.changes(), [Change::Cause(crash), Change::Mend(crash), Change::Cause(Fault::Lag)]);
+        let crash = TourFault::HostCrash;
+        assert_eq!(
+            guide.changes(),
+            [TourChange::Cause(crash), TourChange::Mend(crash), TourChange::Cause(TourFault::Lag)]
+        );
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use emberline::net::relay::{Faults, Relay};
+use emberline::net::relay::{Relay, RelayFaults};
 use serde_json::json;
 
 use crate::rig::*;
@@ -18,7 +18,7 @@ fn crew(flags: &[&str]) -> (Host, Relay, Bot, Bot) {
 #[test]
 fn a_cut_brings_a_warning_a_countdown_and_then_the_present_with_a_recap() {
     let (host, relay, mut ana, mut bo) = crew(&[]);
-    relay.set(Faults::cut());
+    relay.set(RelayFaults::cut());
     bo.link("a warning", |link| matches!(link, Link::Interrupted { cause } if cause == "nothing_heard"));
     assert_says(&ana.told("Bo dropped"), "The autopilot has them; seat held for");
     ana.order(json!({"type": "say", "text": "Where is Bo?"}));
@@ -28,7 +28,7 @@ fn a_cut_brings_a_warning_a_countdown_and_then_the_present_with_a_recap() {
     host.expect_seats(&["connected", "reserved"]);
 
     let present = ana.plays_on();
-    relay.set(Faults::default());
+    relay.set(RelayFaults::default());
     assert!(bo.frame() >= present, "a stale view was shown");
     assert_says(&bo.recap(), "While you were gone");
     bo.told("Ana: Where is Bo?");
@@ -44,12 +44,15 @@ fn a_cut_brings_a_warning_a_countdown_and_then_the_present_with_a_recap() {
 #[test]
 fn a_cut_one_way_is_named_for_what_it_is() {
     let (_host, relay, mut ana, mut bo) = crew(&[]);
-    let (up, down) = (Faults { cut_up: true, ..Faults::default() }, Faults { cut_down: true, ..Faults::default() });
+    let (up, down) = (
+        RelayFaults { cut_up: true, ..RelayFaults::default() },
+        RelayFaults { cut_down: true, ..RelayFaults::default() },
+    );
     for (faults, expected) in [(up, "host_cannot_hear_us"), (down, "nothing_heard")] {
         relay.set(faults);
         wait_until(expected, || bo.countdown().1 == expected);
         wait_until("Ana to see the seat held", || ana.view()["crew"][1]["state"] == "reserved");
-        relay.set(Faults::default());
+        relay.set(RelayFaults::default());
         bo.recap();
     }
     bo.plays_on();
@@ -89,13 +92,13 @@ fn a_client_killed_and_started_at_once_gets_its_seat_and_a_recap() {
 #[test]
 fn an_expiry_is_told_on_both_sides_with_its_consequence() {
     let (host, relay, mut ana, mut bo) = crew(&["--grace", "5"]);
-    relay.set(Faults::cut());
+    relay.set(RelayFaults::cut());
     bo.link("the countdown's end", |link| matches!(link, Link::Failed { reason, .. } if reason == "overdue"));
     assert_eq!(bo.home.tickets().len(), 1, "only the host may say that a seat is gone");
     assert_says(&ana.told("Bo's seat expired"), "A bot plays on");
     host.expect_seats(&["connected", "bot"]);
 
-    relay.set(Faults::default());
+    relay.set(RelayFaults::default());
     bo.order(json!({"type": "retry"}));
     let sentence = bo.fails("expired");
     assert_says(&sentence, "A bot plays your character now");
@@ -107,7 +110,7 @@ fn an_expiry_is_told_on_both_sides_with_its_consequence() {
 fn views_agree_over_a_slow_and_lossy_link() {
     let (_host, relay, mut ana, mut bo) = crew(&[]);
     let (delay, jitter) = (Duration::from_millis(75), Duration::from_millis(60));
-    relay.set(Faults { delay, jitter, loss_percent: 20, ..Faults::default() });
+    relay.set(RelayFaults { delay, jitter, loss_percent: 20, ..RelayFaults::default() });
     for word in ["one", "two", "three"] {
         ana.order(json!({"type": "say", "text": word}));
         bo.told(&format!("Ana: {word}"));

@@ -4,7 +4,7 @@ use std::io::{ErrorKind, Read, Write};
 use std::net::{SocketAddr, TcpStream, UdpSocket};
 
 use bytes::Bytes;
-use emberline::net::relay::Faults;
+use emberline::net::relay::RelayFaults;
 use emberline::protocol::*;
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::{Rng, SeedableRng};
@@ -44,9 +44,9 @@ fn noise(length: usize) -> Vec<u8> {
 
 fn hello(number: u8, password: Option<Password>) -> Bytes {
     let (secret, process) = (Secret([number; 32]), ProcessId(number.into()));
-    let claim = Claim::Join { secret, name: Name::new("Eve"), class: None, invite: None, password };
-    let notation = Default::default();
-    let hello = Hello { version: VERSION, room: RoomName::default(), process, beat: Beat(1), claim, notation };
+    let claim = SeatClaim::Join { secret, name: Name::new("Eve"), class: None, invite: None, password };
+    let encoding = Default::default();
+    let hello = Hello { version: VERSION, room: RoomName::default(), process, seq: PacketSeq(1), claim, encoding };
     encode(&ToHost::Hello(Box::new(hello)))
 }
 
@@ -107,7 +107,7 @@ fn a_client_that_talks_without_end_and_one_that_never_reads_hold_up_nobody() {
     let mut siege = Siege::begin();
     // On TCP, what is not read backs up into the host.
     let tunnel = relay(siege.host.addr());
-    tunnel.set(Faults { block_udp: true, ..Faults::default() });
+    tunnel.set(RelayFaults { block_udp: true, ..RelayFaults::default() });
     let ((_deaf, deaf_link), (_loud, loud_link)) = (RawPeer::dial(tunnel.addr()), RawPeer::dial(siege.host.addr()));
     deaf_link.send(Lane::Reliable, hello(1, None));
     loud_link.send(Lane::Reliable, hello(2, None));
@@ -115,14 +115,15 @@ fn a_client_that_talks_without_end_and_one_that_never_reads_hold_up_nobody() {
     let is_join = |line: &Line| matches!(line, Line::Event { text, .. } if text.ends_with("joined."));
     wait_until("both to join", || siege.ana.count(is_join) == 3);
 
-    let say = encode(&ToHost::Ask { request: Request::Say(ChatLine::new("spam")), tick: Tick(u32::MAX) });
-    for beat in 2..80 {
-        let (deaf, round_trip, orders) = Default::default();
+    let say = encode(&ToHost::Ask { request: PlayerRequest::Say(ChatLine::new("spam")), tick: Tick(u32::MAX) });
+    for seq in 2..80 {
+        let (since_heard, round_trip, commands) = Default::default();
         // Acknowledging nothing asks for a whole snapshot each time.
-        let pulse = encode(&ToHost::Pulse(Pulse { beat: Beat(beat), ack: None, deaf, round_trip, orders }));
-        deaf_link.send(Lane::Reliable, pulse.clone());
-        deaf_link.send(Lane::Reliable, encode(&ToHost::AskStrip { from: Tick(0) }));
-        loud_link.send(Lane::Lossy, pulse);
+        let input_packet =
+            encode(&ToHost::Input(InputPacket { seq: PacketSeq(seq), ack: None, since_heard, round_trip, commands }));
+        deaf_link.send(Lane::Reliable, input_packet.clone());
+        deaf_link.send(Lane::Reliable, encode(&ToHost::AskChart { from: Tick(0) }));
+        loud_link.send(Lane::Lossy, input_packet);
         (0..300).for_each(|_| loud_link.send(Lane::Reliable, say.clone()));
         siege.ana.skip().frame();
     }

@@ -1,7 +1,7 @@
 //! The screens, driven by keys through a pseudo-terminal.
 
 use emberline::app::terminal::Terminal;
-use emberline::net::relay::Faults;
+use emberline::net::relay::RelayFaults;
 use rustix::process::Signal;
 use serde_json::json;
 
@@ -52,11 +52,11 @@ fn a_player_moves_drops_sees_each_link_state_and_is_told_what_they_missed() {
         bo.press("d");
         ana.view()["heroes"][1]["pos"][0].as_i64() > start[0].as_i64()
     });
-    relay.set(Faults::cut());
+    relay.set(RelayFaults::cut());
     bo.shows("Connection interrupted");
     bo.shows("Seat reserved");
     bo.shows("The autopilot keeps you by the crew");
-    relay.set(Faults::default());
+    relay.set(RelayFaults::default());
     bo.shows("While you were gone");
 
     bo.press(CTRL_C);
@@ -177,18 +177,18 @@ fn every_screen_survives_any_size() {
     shrink_and_grow(&mut menu, "Colour");
 
     let relay = relay(host.addr());
-    relay.set(Faults::cut());
+    relay.set(RelayFaults::cut());
     let mut game = join(&home, relay.addr(), "Ana");
     game.shows("Connecting");
     game.resize(0, 0);
     game.resize(80, 24);
-    relay.set(Faults::default());
+    relay.set(RelayFaults::default());
     shrink_and_grow(&mut game, "Lobby");
     game.press(ENTER);
     shrink_and_grow(&mut game, IN_THE_MINE);
-    relay.set(Faults::cut());
+    relay.set(RelayFaults::cut());
     shrink_and_grow(&mut game, "Seat reserved");
-    relay.set(Faults::default());
+    relay.set(RelayFaults::default());
     game.shows("While you were gone");
     game.resize(1, 1);
     game.resize(80, 24);

@@ -2,14 +2,16 @@
 
 use std::net::{Ipv6Addr, UdpSocket};
 
-use emberline::net::relay::Faults;
+use emberline::net::relay::RelayFaults;
 
 use crate::rig::*;
 
 #[test]
 fn a_seat_begins_on_tcp_and_moves_to_udp_and_back() {
-    let (only_tcp, only_udp) =
-        (Faults { block_udp: true, ..Faults::default() }, Faults { block_tcp: true, ..Faults::default() });
+    let (only_tcp, only_udp) = (
+        RelayFaults { block_udp: true, ..RelayFaults::default() },
+        RelayFaults { block_tcp: true, ..RelayFaults::default() },
+    );
     let host = Host::start(&["--autostart", "2", "--verbose"]);
     let (mut ana, relay) = (Bot::playing(host.addr(), "Ana"), relay(host.addr()));
     relay.set(only_tcp);

@@ -3,7 +3,7 @@
 use crossterm::event::{Event, KeyCode};
 use emberline::client::*;
 use emberline::game::*;
-use emberline::protocol::{Halt, Millis, Motion, Name, Ping, Refusal, RuleSet, Vote};
+use emberline::protocol::{HaltReason, MapPing, Millis, Name, Refusal, RulesPreset, VoteStatus, VoteTopic};
 use emberline::ui::*;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
@@ -12,9 +12,9 @@ use unicode_width::UnicodeWidthStr;
 use crate::scenes::*;
 
 pub enum Screen {
-    Play(Role, Situation, &'static str),
-    Compact(Situation),
-    CrewSide(Situation),
+    Play(PlayerRole, ClientState, &'static str),
+    Compact(ClientState),
+    CrewSide(ClientState),
     Menu(&'static str),
 }
 
@@ -60,15 +60,20 @@ impl Screen {
         let (area, theme) = (Rect::new(0, 0, width, height), theme(settings));
         let mut buffer = Buffer::empty(area);
         match self {
-            Self::Play(role, situation, typed) => {
-                let mut play = Play::new(settings.clone(), theme, *role);
-                keys(typed).for_each(|key| drop(play.handle(&key, situation, NOW)));
-                play.draw(&mut buffer, area, situation, NOW);
+            Self::Play(role, state, typed) => {
+                let mut play = PlayScreen::new(settings.clone(), theme, *role);
+                keys(typed).for_each(|key| drop(play.handle(&key, state, NOW)));
+                play.draw(&mut buffer, area, state, NOW);
             }
-            Self::Compact(situation) => {
-                Play::new(settings.clone(), theme, Role::Guest).compact().draw(&mut buffer, area, situation, NOW);
+            Self::Compact(state) => {
+                PlayScreen::new(settings.clone(), theme, PlayerRole::Guest).compact().draw(
+                    &mut buffer,
+                    area,
+                    state,
+                    NOW,
+                );
             }
-            Self::CrewSide(situation) => draw_crew_side(&mut buffer, area, theme, situation, NOW),
+            Self::CrewSide(state) => draw_crew_side(&mut buffer, area, theme, state, NOW),
             Self::Menu(typed) => {
                 let (mut menu, facts) = (Menu::new(settings.clone(), theme), facts());
                 keys(typed).for_each(|key| drop(menu.handle(&key, &facts)));
@@ -83,7 +88,7 @@ impl Screen {
     }
 }
 
-pub fn facts() -> MenuFacts {
+pub fn facts() -> MenuData {
     let record = |ended_unix, outcome| RunRecord {
         ended_unix,
         outcome,
@@ -92,25 +97,25 @@ pub fn facts() -> MenuFacts {
         crew: vec![Name::new("Ana"), Name::new("Bo")],
         duration: Millis(1_184_000),
         maps_reached: 3,
-        tally: Tally { kills: 212, share: 64, ..Tally::default() },
+        tally: HeroStats { kills: 212, share: 64, ..HeroStats::default() },
     };
     let (name, address) = (Name::new("Bo"), "192.168.1.20".to_owned());
-    MenuFacts {
+    MenuData {
         seats: vec![SeatOffer { name: Name::new("Ana"), seat: Some(seat(1)), host: address.clone(), in_use: false }],
         saved_runs: vec![SavedRunOffer { solo: true, summary: "Map 2 of 3.".to_owned() }],
-        lan_games: vec![LanGame { name, address, players: 2, seats: 4, rules: RuleSet::Coop, compatible: true }],
+        lan_games: vec![LanGame { name, address, players: 2, seats: 4, rules: RulesPreset::Coop, compatible: true }],
         records: vec![record(100_000, Outcome::CartBroke), record(990_000, Outcome::Won)],
         now_unix: 1_000_000,
         default_name: "ana".to_owned(),
         settings_path: "~/.config/emberline/settings.toml".to_owned(),
-        ..MenuFacts::default()
+        ..MenuData::default()
     }
 }
 
-pub fn voting() -> Situation {
+pub fn voting() -> ClientState {
     fight_with(|seated| {
-        let motion = Motion::Hold { seat: seat(2) };
-        seated.scene.roster.votes.push(Vote {
+        let motion = VoteTopic::Hold { seat: seat(2) };
+        seated.scene.roster.votes.push(VoteStatus {
             motion,
             yes: vec![seat(3)],
             no: vec![],
@@ -120,7 +125,7 @@ pub fn voting() -> Situation {
     })
 }
 
-fn last_stand() -> Situation {
+fn last_stand() -> ClientState {
     fight_with(|seated| {
         let scene = &mut seated.scene;
         scene.view.progress.objective = Objective::SlayBoss;
@@ -128,14 +133,14 @@ fn last_stand() -> Situation {
         scene.view.heroes[0].life = Life::Down { dies_at: TIME + 460 };
         scene.view.heroes[0].health = 0;
         scene.view.heroes[2].life = Life::Pinned { by: EntityId(2) };
-        scene.roster.pings.push(Ping { seat: seat(4), pos: Pos::new(14, 16), until: TICK_NOW + secs(2) });
+        scene.roster.pings.push(MapPing { seat: seat(4), pos: Pos::new(14, 16), until: TICK_NOW + secs(2) });
         scene.links.not_saving = true;
     })
 }
 
 pub fn screens() -> Vec<(&'static str, Screen)> {
-    let guest = |situation| Screen::Play(Role::Guest, situation, "");
-    let after = |typed| Screen::Play(Role::Guest, fight(), typed);
+    let guest = |state| Screen::Play(PlayerRole::Guest, state, "");
+    let after = |typed| Screen::Play(PlayerRole::Guest, fight(), typed);
     let halted = |halt| guest(fight_with(|seated| seated.scene.roster.halt = Some(halt)));
     let expired = Refusal::Expired { character: Default::default(), ore_kept: 24 };
     let mut waiting = in_phase(Phase::Camp);
@@ -146,21 +151,21 @@ pub fn screens() -> Vec<(&'static str, Screen)> {
         ("join", Screen::Menu("j")),
         ("settings", Screen::Menu("o")),
         ("records", Screen::Menu("b")),
-        ("connecting", guest(Situation { link: LinkState::Connecting { attempts: 3 }, seated: None, ..fight() })),
+        ("connecting", guest(ClientState { link: LinkState::Connecting { attempts: 3 }, seated: None, ..fight() })),
         ("lobby", guest(in_phase(Phase::Lobby))),
         ("lobby_crowded", guest(crowded(in_phase(Phase::Lobby)))),
-        ("gathering", halted(Halt::Gathering)),
+        ("gathering", halted(HaltReason::Gathering)),
         ("game", guest(fight())),
         ("game_crowded", guest(crowded(fight()))),
         ("last_stand", guest(last_stand())),
         ("interrupted", guest(cut_off(2, LinkState::Interrupted))),
         ("reserved", guest(cut_off(9, LinkState::Reserved))),
         ("overdue", guest(cut_off(190, LinkState::Overdue))),
-        ("expired", guest(Situation { link: LinkState::Closed(Ending::Refused(expired)), ..fight() })),
+        ("expired", guest(ClientState { link: LinkState::Closed(CloseReason::Refused(expired)), ..fight() })),
         ("recap", guest(with_recap(fight()))),
-        ("missed", Screen::Play(Role::Guest, with_recap(fight()), "b")),
-        ("paused", halted(Halt::Paused)),
-        ("count_in", halted(Halt::CountIn { until: TICK_NOW + secs(2) })),
+        ("missed", Screen::Play(PlayerRole::Guest, with_recap(fight()), "b")),
+        ("paused", halted(HaltReason::Paused)),
+        ("count_in", halted(HaltReason::CountIn { until: TICK_NOW + secs(2) })),
         ("vote", guest(voting())),
         ("votes", after("v↓")),
         ("calls", after("c")),
@@ -171,7 +176,7 @@ pub fn screens() -> Vec<(&'static str, Screen)> {
         ("help_symbols", after("?→→")),
         ("help_seat", after("?←o")),
         ("quit", after("\u{1b}")),
-        ("quit_hosting", Screen::Play(Role::Host, fight(), "\u{1b}")),
+        ("quit_hosting", Screen::Play(PlayerRole::Host, fight(), "\u{1b}")),
         ("camp", guest(waiting)),
         ("camp_recap", guest(with_recap(in_phase(Phase::Camp)))),
         ("won", guest(in_phase(Phase::Ended(Outcome::Won)))),

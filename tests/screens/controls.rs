@@ -1,10 +1,10 @@
 //! What keys and clicks ask for during a run.
 
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
-use emberline::client::{Course, Ending, Intent, LinkState, Situation};
+use emberline::client::{ClientState, CloseReason, Intent, LinkState, MoveMode};
 use emberline::game::{AbilitySlot, Action, Class, Dir, EntityId, Outcome, Phase, Pos};
-use emberline::protocol::{Call, ChatLine, Motion, Presence, Refusal, Request};
-use emberline::ui::{Movement, Play, PlayCommand, Role, Settings};
+use emberline::protocol::{ChatLine, PlayerRequest, Presence, QuickChat, Refusal, VoteTopic};
+use emberline::ui::{Movement, PlayCommand, PlayScreen, PlayerRole, Settings};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
@@ -12,25 +12,23 @@ use crate::catalogue::*;
 use crate::scenes::*;
 
 struct Player {
-    play: Play,
-    situation: Situation,
+    play: PlayScreen,
+    state: ClientState,
 }
 
 impl Player {
-    fn new(role: Role, settings: Settings, situation: Situation) -> Self {
-        Self { play: Play::new(settings.clone(), theme(&settings), role), situation }
+    fn new(role: PlayerRole, settings: Settings, state: ClientState) -> Self {
+        Self { play: PlayScreen::new(settings.clone(), theme(&settings), role), state }
     }
 
-    fn guest(situation: Situation) -> Self {
-        Self::new(Role::Guest, without_colour(), situation)
+    fn guest(state: ClientState) -> Self {
+        Self::new(PlayerRole::Guest, without_colour(), state)
     }
 
     /// Follows a change of course, as the client does.
     fn send(&mut self, event: Event) -> Vec<PlayCommand> {
-        let commands = self.play.handle(&event, &self.situation, NOW);
-        if let ([PlayCommand::Intent(Intent::Steer(course))], Some(seated)) =
-            (&commands[..], &mut self.situation.seated)
-        {
+        let commands = self.play.handle(&event, &self.state, NOW);
+        if let ([PlayCommand::Intent(Intent::Steer(course))], Some(seated)) = (&commands[..], &mut self.state.seated) {
             seated.course = *course;
         }
         commands
@@ -51,24 +49,24 @@ impl Player {
     fn sees(&mut self) -> Vec<String> {
         let area = Rect::new(0, 0, 80, 24);
         let mut buffer = Buffer::empty(area);
-        self.play.draw(&mut buffer, area, &self.situation, NOW);
+        self.play.draw(&mut buffer, area, &self.state, NOW);
         lines(&buffer)
     }
 }
 
 fn heading(dir: Dir) -> PlayCommand {
-    PlayCommand::Intent(Intent::Steer(Course::Heading(dir)))
+    PlayCommand::Intent(Intent::Steer(MoveMode::Heading(dir)))
 }
 
 fn act(action: Action) -> PlayCommand {
     PlayCommand::Intent(Intent::Act(action))
 }
 
-fn ask(request: Request) -> PlayCommand {
+fn ask(request: PlayerRequest) -> PlayCommand {
     PlayCommand::Intent(Intent::Ask(request))
 }
 
-const STOP: PlayCommand = PlayCommand::Intent(Intent::Steer(Course::Still));
+const STOP: PlayCommand = PlayCommand::Intent(Intent::Steer(MoveMode::Still));
 const STEP_AWAY: [PlayCommand; 2] = [PlayCommand::Intent(Intent::StepAway), PlayCommand::Exit];
 
 #[test]
@@ -100,9 +98,9 @@ fn a_key_held_through_an_outage_is_forgotten() {
     let mut ana = Player::guest(fight());
     ana.releases('x');
     ana.types("w");
-    ana.situation = cut_off(1, LinkState::Interrupted);
+    ana.state = cut_off(1, LinkState::Interrupted);
     assert_eq!(ana.types("asdqre123fgpyc\n\t"), []);
-    ana.situation = fight();
+    ana.state = fight();
     assert_eq!(ana.types("d"), [heading(Dir::E)]);
 }
 
@@ -111,8 +109,8 @@ fn a_return_says_that_following_has_ended_until_the_player_steers() {
     let back_after = |typed| {
         let mut ana = Player::guest(fight());
         ana.types(typed);
-        for situation in [ana.situation.clone(), cut_off(1, LinkState::Interrupted), fight()] {
-            ana.situation = situation;
+        for state in [ana.state.clone(), cut_off(1, LinkState::Interrupted), fight()] {
+            ana.state = state;
             ana.sees();
         }
         ana
@@ -127,7 +125,7 @@ fn a_return_says_that_following_has_ended_until_the_player_steers() {
 
 #[test]
 fn the_step_setting_moves_one_tile_a_press() {
-    let mut ana = Player::new(Role::Guest, Settings { movement: Movement::Step, ..Settings::default() }, fight());
+    let mut ana = Player::new(PlayerRole::Guest, Settings { movement: Movement::Step, ..Settings::default() }, fight());
     assert_eq!(ana.types("da"), [Dir::E, Dir::W].map(|dir| PlayCommand::Intent(Intent::Step(dir))));
 }
 
@@ -137,26 +135,30 @@ fn each_action_has_its_key() {
     let actions =
         [Action::Interact, abilities[0], abilities[1], Action::UseItem(0), Action::UseItem(2), Action::NextTarget];
     assert_eq!(Player::guest(fight()).types("eQr13\t"), actions.map(act));
-    let requests = [Request::Ping(Pos::new(28, 11)), Request::Autopilot(true), Request::Call(Call::ToTheCart)];
+    let requests = [
+        PlayerRequest::Ping(Pos::new(28, 11)),
+        PlayerRequest::Autopilot(true),
+        PlayerRequest::Call(QuickChat::ToTheCart),
+    ];
     assert_eq!(Player::guest(fight()).types("gpc2"), requests.map(ask));
 }
 
 #[test]
 fn a_rebound_key_works_and_is_the_one_shown() {
     let settings: Settings = toml::from_str("colour = 'none'\n[keys]\nfollow = 'x'").unwrap();
-    let mut ana = Player::new(Role::Guest, settings, fight());
+    let mut ana = Player::new(PlayerRole::Guest, settings, fight());
     assert!(ana.sees()[23].contains("X follow cart"));
-    assert_eq!(ana.types("fx"), [PlayCommand::Intent(Intent::Steer(Course::FollowCart))]);
+    assert_eq!(ana.types("fx"), [PlayCommand::Intent(Intent::Steer(MoveMode::FollowCart))]);
 }
 
 #[test]
 fn chat_stops_the_walk_takes_the_keys_and_outlasts_a_drop() {
     let mut ana = Player::guest(fight());
     assert_eq!(ana.types("d\nWait, q"), [heading(Dir::E), STOP]);
-    ana.situation = cut_off(9, LinkState::Reserved);
+    ana.state = cut_off(9, LinkState::Reserved);
     assert_eq!(ana.types("\n"), []);
-    ana.situation = fight();
-    assert_eq!(ana.types("\n"), [ask(Request::Say(ChatLine::new("Wait, q")))]);
+    ana.state = fight();
+    assert_eq!(ana.types("\n"), [ask(PlayerRequest::Say(ChatLine::new("Wait, q")))]);
 }
 
 #[test]
@@ -176,9 +178,9 @@ fn a_code_shown_earlier_is_hidden_at_the_next_drop() {
     for (earlier, typed) in [(in_phase(Phase::Lobby), "o"), (dropped(), "o"), (fight(), "mo")] {
         let mut ana = Player::guest(earlier);
         ana.types(typed);
-        ana.situation = fight();
+        ana.state = fight();
         ana.sees();
-        ana.situation = dropped();
+        ana.state = dropped();
         let shown = ana.sees().concat();
         assert!(shown.contains("Seat reserved") && !shown.contains(CODE), "after {typed:?}");
     }
@@ -194,7 +196,7 @@ fn quitting_asks_and_only_leaving_gives_the_seat_up() {
 
 #[test]
 fn a_host_with_guests_is_warned_before_ctrl_c_stops_the_game() {
-    let mut ana = Player::new(Role::Host, without_colour(), fight());
+    let mut ana = Player::new(PlayerRole::Host, without_colour(), fight());
     assert_eq!(ana.interrupts(), []);
     assert!(ana.sees().concat().contains("stops the game for everyone"));
     assert_eq!(ana.interrupts(), STEP_AWAY);
@@ -205,38 +207,39 @@ fn without_a_host_a_player_can_retry_cancel_or_join_anew() {
     let mut ana = Player::guest(cut_off(9, LinkState::Reserved));
     assert_eq!(ana.types("wqe1\n R"), [PlayCommand::Intent(Intent::RetryNow)]);
     assert_eq!(ana.types("\u{1b}"), STEP_AWAY);
-    ana.situation.link = LinkState::Closed(Ending::Refused(Refusal::BadToken));
+    ana.state.link = LinkState::Closed(CloseReason::Refused(Refusal::BadToken));
     assert_eq!(ana.types("\n"), [PlayCommand::JoinAnew]);
-    ana.situation.link = LinkState::Closed(Ending::Refused(Refusal::Kicked));
+    ana.state.link = LinkState::Closed(CloseReason::Refused(Refusal::Kicked));
     assert_eq!(ana.types("\n"), [PlayCommand::Exit]);
 }
 
 #[test]
 fn votes_are_cast_on_any_screen_and_never_on_a_motion_that_moved() {
-    let hold = Motion::Hold { seat: seat(2) };
-    assert_eq!(Player::guest(voting()).types("n"), [ask(Request::Vote { motion: hold, yes: false })]);
-    assert_eq!(Player::guest(fight()).types("v↓\n"), [ask(Request::Vote { motion: hold, yes: true })]);
+    let hold = VoteTopic::Hold { seat: seat(2) };
+    assert_eq!(Player::guest(voting()).types("n"), [ask(PlayerRequest::Vote { motion: hold, yes: false })]);
+    assert_eq!(Player::guest(fight()).types("v↓\n"), [ask(PlayerRequest::Vote { motion: hold, yes: true })]);
     let mut ana = Player::guest(fight());
     ana.types("v↓");
-    ana.situation = fight_with(|seated| seated.scene.roster.members[1].presence = Presence::Connected);
+    ana.state = fight_with(|seated| seated.scene.roster.members[1].presence = Presence::Connected);
     assert_eq!(ana.types("\n"), [], "the first line is now Give up");
 }
 
 #[test]
 fn lobby_camp_and_result_have_their_own_keys() {
-    let requests = [Request::Class(Class::Sapper), Request::Class(Class::Tender), Request::Ready(true)];
+    let requests =
+        [PlayerRequest::Class(Class::Sapper), PlayerRequest::Class(Class::Tender), PlayerRequest::Ready(true)];
     assert_eq!(Player::guest(in_phase(Phase::Lobby)).types("→4\n"), requests.map(ask));
     assert_eq!(Player::guest(in_phase(Phase::Camp)).types("42"), [act(Action::PickUpgrade(1))]);
-    assert_eq!(Player::guest(in_phase(Phase::Ended(Outcome::Won))).types(" \n"), [ask(Request::Ready(true))]);
+    assert_eq!(Player::guest(in_phase(Phase::Ended(Outcome::Won))).types(" \n"), [ask(PlayerRequest::Ready(true))]);
 }
 
 #[test]
 fn a_key_meant_for_the_fight_picks_no_upgrade() {
     let mut ana = Player::guest(fight());
     ana.sees();
-    ana.situation = in_phase(Phase::Camp);
+    ana.state = in_phase(Phase::Camp);
     assert_eq!(ana.types("1"), []);
-    let later = ana.play.handle(&keys("1").next().unwrap(), &ana.situation, NOW + secs(1));
+    let later = ana.play.handle(&keys("1").next().unwrap(), &ana.state, NOW + secs(1));
     assert_eq!(later, [act(Action::PickUpgrade(0))]);
 }
 
@@ -258,8 +261,8 @@ fn a_click_lands_on_the_tile_that_was_drawn_there() {
     assert_eq!(click(MouseButton::Left, bracket + 2), [act(Action::Target(EntityId(3)))]);
     assert_eq!(
         click(MouseButton::Left, bracket),
-        [PlayCommand::Intent(Intent::Steer(Course::WalkTo(Pos::new(27, 11))))]
+        [PlayCommand::Intent(Intent::Steer(MoveMode::WalkTo(Pos::new(27, 11))))]
     );
-    assert_eq!(click(MouseButton::Right, bracket), [ask(Request::Ping(Pos::new(27, 11)))]);
+    assert_eq!(click(MouseButton::Right, bracket), [ask(PlayerRequest::Ping(Pos::new(27, 11)))]);
     assert_eq!(click(MouseButton::Left, 79), []);
 }

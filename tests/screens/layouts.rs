@@ -1,16 +1,16 @@
 //! What is on each screen, at every size and in every colour mode.
 
-use emberline::client::{LinkState, Tone};
+use emberline::client::{LineTone, LinkState};
 use emberline::game::{Map, Outcome, Phase, Pos};
-use emberline::protocol::{Halt, Millis, Name};
-use emberline::ui::{ColourMode, Role, Settings};
+use emberline::protocol::{HaltReason, Millis, Name};
+use emberline::ui::{ColourMode, PlayerRole, Settings};
 use ratatui::style::Color;
 
 use crate::catalogue::*;
 use crate::scenes::*;
 
-fn guest(situation: emberline::client::Situation, typed: &'static str) -> Screen {
-    Screen::Play(Role::Guest, situation, typed)
+fn guest(state: emberline::client::ClientState, typed: &'static str) -> Screen {
+    Screen::Play(PlayerRole::Guest, state, typed)
 }
 
 #[test]
@@ -88,8 +88,8 @@ fn ascii_mode_has_a_stand_in_for_every_symbol() {
 fn borders_hold_over_and_around_wide_names() {
     for typed in ["v", "?", "m", "c", "\u{1b}"] {
         for (phase, width) in [Phase::Hauling, Phase::Lobby].into_iter().flat_map(|phase| [(phase, 80), (phase, 83)]) {
-            let situation = fight_with(|seated| seated.scene.view.progress.phase = phase);
-            let buffer = guest(crowded(situation), typed).draw(&without_colour(), width, 24);
+            let state = fight_with(|seated| seated.scene.view.progress.phase = phase);
+            let buffer = guest(crowded(state), typed).draw(&without_colour(), width, 24);
             let shown = lines(&buffer);
             // Counted in the text as a terminal would show it, where a wide character hides the next cell.
             let count = |symbol: &str| shown.iter().map(|line| line.matches(symbol).count()).sum::<usize>();
@@ -103,13 +103,13 @@ fn borders_hold_over_and_around_wide_names() {
 
 #[test]
 fn text_from_a_host_cannot_steer_the_terminal() {
-    let mut situation = fight_with(|seated| {
+    let mut state = fight_with(|seated| {
         std::sync::Arc::make_mut(&mut seated.terrain).name = "\u{1b}]0;pwned\u{7}".to_owned();
         seated.invite = Some("\u{9b}2J\u{202e}".to_owned());
     });
-    situation.feed.push_back(told(0, Tone::Hint, "\u{1b}[31mred\r\n"));
+    state.feed.push_back(told(0, LineTone::Hint, "\u{1b}[31mred\r\n"));
     for typed in ["", "m", "?←"] {
-        let text = lines(&guest(situation.clone(), typed).draw(&Settings::default(), 160, 48)).concat();
+        let text = lines(&guest(state.clone(), typed).draw(&Settings::default(), 160, 48)).concat();
         assert!(text.contains("pwned") && text.chars().all(emberline::game::is_printable));
     }
 }
@@ -117,7 +117,7 @@ fn text_from_a_host_cannot_steer_the_terminal() {
 #[test]
 fn extreme_numbers_from_a_host_do_not_stop_the_screen() {
     for (edge, size) in [(i16::MIN, u16::MAX), (i16::MAX, 0)] {
-        let situation = fight_with(|seated| {
+        let state = fight_with(|seated| {
             let (far, view) = (Pos::new(edge, edge), &mut seated.scene.view);
             (view.progress.waypoint, view.progress.map, view.progress.ore_banked) = (Some(far), u8::MAX, u32::MAX);
             (view.cart.metres, view.cart.route_metres, view.cart.segment_health) = (u16::MAX, size, size);
@@ -127,7 +127,7 @@ fn extreme_numbers_from_a_host_do_not_stop_the_screen() {
             seated.predicted = Pos::new(edge, !edge);
         });
         for (typed, width) in [("", 80), ("", 160), ("m", 80)] {
-            assert!(guest(situation.clone(), typed).text(width, 48).contains("Find its key"));
+            assert!(guest(state.clone(), typed).text(width, 48).contains("Find its key"));
         }
     }
 }
@@ -137,16 +137,16 @@ fn the_recovery_code_shows_only_on_request() {
     for (name, screen) in screens().into_iter().filter(|(name, _)| *name != "help_seat") {
         assert!(!screen.text(160, 48).contains(CODE), "{name}");
     }
-    for situation in [in_phase(Phase::Lobby), cut_off(9, LinkState::Reserved), cut_off(190, LinkState::Overdue)] {
-        assert!(guest(situation.clone(), "o").text(80, 24).contains(CODE));
-        assert!(!guest(situation, "oo").text(80, 24).contains(CODE));
+    for state in [in_phase(Phase::Lobby), cut_off(9, LinkState::Reserved), cut_off(190, LinkState::Overdue)] {
+        assert!(guest(state.clone(), "o").text(80, 24).contains(CODE));
+        assert!(!guest(state, "oo").text(80, 24).contains(CODE));
     }
     assert!(!guest(fight(), "?←o\u{1b}?←").text(80, 24).contains(CODE));
 }
 
 #[test]
 fn a_link_bar_shortens_with_the_silence_and_then_counts_down() {
-    let line_of_cy = |change: fn(&mut emberline::client::Seated)| {
+    let line_of_cy = |change: fn(&mut emberline::client::SeatView)| {
         let text = Screen::CrewSide(fight_with(change)).text(27, 12);
         text.lines().find(|line| line.contains("@3 Cy")).unwrap().to_owned()
     };
@@ -158,12 +158,12 @@ fn a_link_bar_shortens_with_the_silence_and_then_counts_down() {
 
 #[test]
 fn a_pause_names_everyone_it_waits_for() {
-    let situation = fight_with(|seated| {
+    let state = fight_with(|seated| {
         let roster = &mut seated.scene.roster;
-        roster.halt = Some(Halt::Paused);
+        roster.halt = Some(HaltReason::Paused);
         (roster.members[2].name, roster.members[2].presence) = (Name::new("Cyrus"), away(5));
     });
-    let text = guest(situation, "").text(80, 24);
+    let text = guest(state, "").text(80, 24);
     assert!(text.contains("Waiting for Bo: 155 s left") && text.contains("Waiting for Cyrus: 175 s left"), "{text}");
 }
 
@@ -179,9 +179,9 @@ fn the_recap_and_its_full_list_both_end_with_the_present() {
 #[test]
 fn finishing_the_training_points_to_a_full_run() {
     let points_on = |map, outcome| {
-        let mut situation = in_phase(Phase::Ended(outcome));
-        situation.seated.as_mut().unwrap().terrain = Map::built_in(map).unwrap().terrain().clone();
-        Screen::Play(Role::Solo, situation, "").text(80, 24).contains("choose Play solo in the menu.")
+        let mut state = in_phase(Phase::Ended(outcome));
+        state.seated.as_mut().unwrap().terrain = Map::built_in(map).unwrap().terrain().clone();
+        Screen::Play(PlayerRole::Solo, state, "").text(80, 24).contains("choose Play solo in the menu.")
     };
     assert!(points_on("training", Outcome::Won));
     assert!(!points_on("training", Outcome::GaveUp) && !points_on("furnace", Outcome::Won));

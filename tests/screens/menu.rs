@@ -2,13 +2,13 @@
 
 use crossterm::event::Event;
 use emberline::game::Difficulty;
-use emberline::protocol::{Name, RuleSet};
-use emberline::ui::{HostOptions, JoinRequest, Menu, MenuChoice, MenuFacts, Settings};
+use emberline::protocol::{Name, RulesPreset};
+use emberline::ui::{HostChoices, JoinRequest, Menu, MenuChoice, MenuData, Settings};
 
 use crate::catalogue::*;
 use crate::scenes::CODE;
 
-fn choices(facts: &MenuFacts, events: impl IntoIterator<Item = Event>) -> Vec<MenuChoice> {
+fn choices(facts: &MenuData, events: impl IntoIterator<Item = Event>) -> Vec<MenuChoice> {
     let mut menu = Menu::new(Settings::default(), theme(&Settings::default()));
     events.into_iter().filter_map(|event| menu.handle(&event, facts)).collect()
 }
@@ -17,7 +17,7 @@ fn choices(facts: &MenuFacts, events: impl IntoIterator<Item = Event>) -> Vec<Me
 fn enter_returns_to_a_seat_or_else_plays_solo() {
     assert_eq!(choices(&facts(), keys("\n")), [MenuChoice::Return(0)]);
     assert_eq!(
-        choices(&MenuFacts::default(), keys("\n→S")),
+        choices(&MenuData::default(), keys("\n→S")),
         [Difficulty::Normal, Difficulty::Hard].map(MenuChoice::Solo)
     );
 }
@@ -31,9 +31,9 @@ fn a_seat_in_use_is_offered_but_not_taken_by_enter() {
 
 #[test]
 fn hosting_never_asks_for_more_bots_than_there_are_seats() {
-    let options = HostOptions {
+    let options = HostChoices {
         difficulty: Difficulty::Hard,
-        rules: RuleSet::Strict,
+        rules: RulesPreset::Strict,
         seats: 2,
         bots: 1,
         password: Some("a b".into()),

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use emberline::client::{Seated, Situation, Tone};
+use emberline::client::{ClientState, LineTone, SeatView};
 use emberline::game::{Dir, EnemyKind, Life, Pos};
-use emberline::ui::{ColourMode, Play, Role, Settings};
+use emberline::ui::{ColourMode, PlayScreen, PlayerRole, Settings};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::Color;
@@ -16,17 +16,17 @@ use crate::scenes::*;
 const MAP_WIDTH: u16 = 120;
 
 struct Watcher {
-    play: Play,
-    situation: Situation,
+    play: PlayScreen,
+    state: ClientState,
 }
 
 impl Watcher {
-    fn new(situation: Situation) -> Self {
-        Self { play: Play::new(Settings::default(), theme(&Settings::default()), Role::Guest), situation }
+    fn new(state: ClientState) -> Self {
+        Self { play: PlayScreen::new(Settings::default(), theme(&Settings::default()), PlayerRole::Guest), state }
     }
 
-    fn next_tick(&mut self, change: impl FnOnce(&mut Seated)) {
-        let seated = self.situation.seated.as_mut().unwrap();
+    fn next_tick(&mut self, change: impl FnOnce(&mut SeatView)) {
+        let seated = self.state.seated.as_mut().unwrap();
         seated.scene.tick.0 += 1;
         change(seated);
     }
@@ -34,7 +34,7 @@ impl Watcher {
     fn frame(&mut self, millis: u64) -> Buffer {
         let area = Rect::new(0, 0, 160, 48);
         let mut buffer = Buffer::empty(area);
-        self.play.draw(&mut buffer, area, &self.situation, NOW + Duration::from_millis(millis));
+        self.play.draw(&mut buffer, area, &self.state, NOW + Duration::from_millis(millis));
         buffer
     }
 
@@ -59,11 +59,11 @@ fn a_step_shows_at_once_and_then_glides_to_its_tile() {
 fn from_near_each_enemy_wears_the_glyphs_of_the_legend() {
     use EnemyKind::*;
     for (kind, glyphs) in [(Spitter, "oO"), (Brute, "MM"), (Snatcher, "}{"), (Snuffer, "()"), (Boss, "WW")] {
-        let situation = fight_with(|seated| {
+        let state = fight_with(|seated| {
             seated.scene.view.enemies.truncate(1);
             seated.scene.view.enemies[0].kind = kind;
         });
-        assert!(Watcher::new(situation).find(glyphs, 0).is_some(), "{kind}");
+        assert!(Watcher::new(state).find(glyphs, 0).is_some(), "{kind}");
     }
 }
 
@@ -80,11 +80,11 @@ fn a_wound_is_named_where_the_player_is_looking() {
 #[test]
 fn the_cause_of_a_wound_stays_until_it_has_healed() {
     let later_with = |health| {
-        let situation = fight_with(|seated| {
+        let state = fight_with(|seated| {
             seated.scene.view.progress.now = TIME + 200;
             seated.scene.view.heroes[0].health = health;
         });
-        Screen::Play(Role::Guest, situation, "").text(80, 24)
+        Screen::Play(PlayerRole::Guest, state, "").text(80, 24)
     };
     assert!(later_with(88).contains("Last hurt by a Brute"));
     assert!(!later_with(100).contains("by a Brute"));
@@ -100,13 +100,13 @@ fn a_still_scene_costs_the_terminal_few_cells() {
 
 #[test]
 fn a_label_hides_no_enemy_and_no_enemy_hides_a_label() {
-    let text = Screen::Play(Role::Guest, fight(), "").text(80, 24);
+    let text = Screen::Play(PlayerRole::Guest, fight(), "").text(80, 24);
     assert!(text.contains("goal ↗ 21 m") && text.lines().any(|line| line.contains("╱MM")), "{text}");
 }
 
 #[test]
 fn the_prompt_names_the_way_out_of_trouble() {
-    let text = |change: fn(&mut Seated)| Screen::Play(Role::Guest, fight_with(change), "").text(80, 24);
+    let text = |change: fn(&mut SeatView)| Screen::Play(PlayerRole::Guest, fight_with(change), "").text(80, 24);
     assert!(text(|seated| seated.predicted = Pos::new(23, 7)).contains("Move!"));
     assert!(text(|seated| seated.scene.view.heroes[0].health = 20).contains("1  Use your bandage"));
     assert!(text(|seated| seated.scene.view.heroes[0].coal = 99).contains("Take the coal to the cart"));
@@ -114,22 +114,22 @@ fn the_prompt_names_the_way_out_of_trouble() {
 
 #[test]
 fn the_map_and_the_crew_panel_give_a_downed_teammate_the_same_time() {
-    let situation = fight_with(|seated| seated.scene.view.heroes[3].life = Life::Down { dies_at: TIME + 190 });
-    let text = Screen::Play(Role::Guest, situation, "").text(120, 36);
+    let state = fight_with(|seated| seated.scene.view.heroes[3].life = Life::Down { dies_at: TIME + 190 });
+    let text = Screen::Play(PlayerRole::Guest, state, "").text(120, 36);
     assert!(text.contains("Flint 10 s") && text.contains("10 s to live"), "{text}");
 }
 
 #[test]
 fn the_feed_folds_a_repeated_line() {
-    let mut situation = fight();
-    situation.feed.extend([2, 1, 0].map(|ago| told(ago, Tone::Good, "Cy cleared the rail.")));
-    assert!(Screen::Play(Role::Guest, situation, "").text(80, 24).contains("+ Cy cleared the rail. ×3"));
+    let mut state = fight();
+    state.feed.extend([2, 1, 0].map(|ago| told(ago, LineTone::Good, "Cy cleared the rail.")));
+    assert!(Screen::Play(PlayerRole::Guest, state, "").text(80, 24).contains("+ Cy cleared the rail. ×3"));
 }
 
 #[test]
 fn firelight_is_never_olive_in_256_colours() {
     let settings = Settings { colour: ColourMode::Indexed, ..Settings::default() };
-    let frame = Screen::Play(Role::Guest, fight(), "").draw(&settings, 160, 48);
+    let frame = Screen::Play(PlayerRole::Guest, fight(), "").draw(&settings, 160, 48);
     let count = |index| frame.content.iter().filter(|cell| cell.bg == Color::Indexed(index)).count();
     let (olive, amber) = (count(58), count(94));
     assert!(olive == 0 && amber > 100, "{olive} olive and {amber} amber cells");

@@ -74,20 +74,20 @@ pub fn hero(number: u8, class: Class, pos: Pos) -> Hero {
         self_revives: 0,
         upgrades: Vec::new(),
         offers: Vec::new(),
-        tally: Tally {
+        tally: HeroStats {
             kills: 140 / u32::from(number),
             revives: 2,
             downs: 1,
             coal: 9,
             ore: 31,
             share: 24,
-            ..Tally::default()
+            ..HeroStats::default()
         },
     }
 }
 
-pub fn member(number: u8, name: &str, presence: Presence) -> Member {
-    Member {
+pub fn member(number: u8, name: &str, presence: Presence) -> RosterEntry {
+    RosterEntry {
         seat: seat(number),
         name: Name::new(name),
         presence,
@@ -102,16 +102,16 @@ pub fn away(seconds: u64) -> Presence {
     Presence::Away(Absence { since, deadline: Some(since + secs(180)), on_purpose: false, awaited: true })
 }
 
-pub fn told(seconds_ago: u64, tone: Tone, text: &str) -> Told {
-    let what = Happening::Crew(CrewNews::Unknown);
-    let event = Event { seq: Seq(1), tick: TICK_NOW - secs(seconds_ago), what, who: None, other: None };
-    Told { event, text: text.to_owned(), tone }
+pub fn told(seconds_ago: u64, tone: LineTone, text: &str) -> EventLine {
+    let what = EventKind::Crew(CrewEventKind::Unknown);
+    let event = Event { seq: EventSeq(1), tick: TICK_NOW - secs(seconds_ago), what, who: None, other: None };
+    EventLine { event, text: text.to_owned(), tone }
 }
 
 fn view() -> View {
     let at = Pos::new;
     let enemy = |id, kind, pos| Enemy { id: EntityId(id), kind, pos, health_percent: 70, effect: None };
-    let harm = Harm::Enemy { enemy: EnemyKind::Brute };
+    let harm = DamageSource::Enemy { enemy: EnemyKind::Brute };
     let lane = Area::Lane { from: at(29, 7), to: at(21, 7), half_width: 0 };
     View {
         progress: Progress {
@@ -168,21 +168,21 @@ fn view() -> View {
             fired: GameTime(TIME.0 - 2),
             lands: TIME + 2,
         }],
-        warnings: vec![Warning { id: EntityId(8), area: lane, harm: Some(harm), marked: TIME, strikes: TIME + 16 }],
+        warnings: vec![Telegraph { id: EntityId(8), area: lane, harm: Some(harm), marked: TIME, strikes: TIME + 16 }],
         fixtures: vec![Fixture { id: EntityId(9), kind: FixtureKind::Rubble, pos: at(32, 9) }],
     }
 }
 
-pub fn fight() -> Situation {
+pub fn fight() -> ClientState {
     let members = vec![
         member(1, "Ana", Presence::Connected),
         member(2, "Bo", away(25)),
         member(3, "Cy", Presence::Connected),
         member(4, "Flint", Presence::Bot),
     ];
-    let report = |number, millis| LinkReport { seat: seat(number), round_trip: Millis(millis), quiet: Millis(0) };
+    let report = |number, millis| LinkStats { seat: seat(number), round_trip: Millis(millis), quiet: Millis(0) };
     let roster = Roster {
-        rules: Rules::default(),
+        rules: AbsenceRules::default(),
         capacity: 4,
         members,
         halt: None,
@@ -191,34 +191,34 @@ pub fn fight() -> Situation {
         votes: Vec::new(),
         pings: Vec::new(),
     };
-    let links = Links { seats: vec![report(1, 23), report(3, 148)], not_saving: false };
-    let seated = Seated {
+    let links = HostHealth { seats: vec![report(1, 23), report(3, 148)], not_saving: false };
+    let seated = SeatView {
         seat: seat(1),
         scene: Scene { tick: TICK_NOW, view: view(), roster, links },
         terrain: terrain(),
         received: NOW,
         predicted: Pos::new(23, 11),
-        course: Course::Still,
+        course: MoveMode::Still,
         recovery_code: CODE.to_owned(),
         invite: Some("emberline://192.168.1.20:7717/main#mfrggzdfmztwq2lknnwg23tpobyxe43u".to_owned()),
     };
     let feed = [
-        told(60, Tone::Good, "The cart passed the lamp room."),
-        told(25, Tone::Link, "Bo dropped. The autopilot has them; seat held for 2 min 57 s."),
-        told(6, Tone::Chat, "Cy: watch the left"),
-        told(2, Tone::Danger, "A Brute is near."),
+        told(60, LineTone::Good, "The cart passed the lamp room."),
+        told(25, LineTone::Link, "Bo dropped. The autopilot has them; seat held for 2 min 57 s."),
+        told(6, LineTone::Chat, "Cy: watch the left"),
+        told(2, LineTone::Danger, "A Brute is near."),
     ];
-    Situation { link: LinkState::Live, seated: Some(seated), story: feed.to_vec(), feed: feed.into(), recap: None }
+    ClientState { link: LinkState::Live, seated: Some(seated), story: feed.to_vec(), feed: feed.into(), recap: None }
 }
 
 /// The fight, with a change to what the client holds.
-pub fn fight_with(change: impl FnOnce(&mut Seated)) -> Situation {
-    let mut situation = fight();
-    change(situation.seated.as_mut().unwrap());
-    situation
+pub fn fight_with(change: impl FnOnce(&mut SeatView)) -> ClientState {
+    let mut state = fight();
+    change(state.seated.as_mut().unwrap());
+    state
 }
 
-pub fn in_phase(phase: Phase) -> Situation {
+pub fn in_phase(phase: Phase) -> ClientState {
     fight_with(|seated| {
         seated.scene.view.progress.phase = phase;
         seated.scene.roster.members[2].ready = true;
@@ -229,14 +229,14 @@ pub fn in_phase(phase: Phase) -> Situation {
 }
 
 /// The fight, after this long without the host.
-pub fn cut_off(seconds: u64, state: fn(Outage) -> LinkState) -> Situation {
+pub fn cut_off(seconds: u64, state: fn(Outage) -> LinkState) -> ClientState {
     let since = NOW - secs(seconds);
     let outage =
-        Outage { cause: Silence::NothingHeard, since, deadline: since + secs(180), attempts: 4 * seconds as u32 };
-    Situation { link: state(outage), ..fight_with(|seated| seated.received = since) }
+        Outage { cause: OutageCause::NothingHeard, since, deadline: since + secs(180), attempts: 4 * seconds as u32 };
+    ClientState { link: state(outage), ..fight_with(|seated| seated.received = since) }
 }
 
-pub fn with_recap(situation: Situation) -> Situation {
+pub fn with_recap(state: ClientState) -> ClientState {
     let lines = [
         "While you were gone (47 s)",
         "A Brute knocked you down. Cy got you back up 6 s later.",
@@ -250,17 +250,17 @@ pub fn with_recap(situation: Situation) -> Situation {
         made: NOW,
         away: secs(47),
         lines: lines.map(|text| RecapLine { text: text.to_owned(), sources: Vec::new() }).into(),
-        strip: Some(Strip {
+        strip: Some(RecapChart {
             health_percent: vec![100, 90, 60, 0, 0, 40, 60, 88],
             cart_metres: vec![56, 60, 64, 64, 64, 70, 80, 87],
         }),
-        events: (0..30).map(|n| told(47 - n, Tone::Minor, &format!("Event number {}.", n + 1))).collect(),
+        events: (0..30).map(|n| told(47 - n, LineTone::Minor, &format!("Event number {}.", n + 1))).collect(),
     };
-    Situation { recap: Some(recap), ..situation }
+    ClientState { recap: Some(recap), ..state }
 }
 
 /// Every seat taken, by names that are awkward to lay out.
-pub fn crowded(mut situation: Situation) -> Situation {
+pub fn crowded(mut state: ClientState) -> ClientState {
     let names = [
         "一二三四五六七",
         "👩‍👩‍👧 family",
@@ -271,10 +271,10 @@ pub fn crowded(mut situation: Situation) -> Situation {
         "WWWWWWWWWWWWWW",
         "🔥🔥🔥🔥🔥🔥🔥",
     ];
-    let scene = &mut situation.seated.as_mut().unwrap().scene;
+    let scene = &mut state.seated.as_mut().unwrap().scene;
     let presence = |number| if number == 2 { away(25) } else { Presence::Connected };
     scene.roster.capacity = 8;
     scene.roster.members = (1..).zip(names).map(|(number, name)| member(number, name, presence(number))).collect();
     scene.view.heroes.extend((5..=8).map(|number| hero(number, Class::Warden, Pos::new(15 + i16::from(number), 10))));
-    situation
+    state
 }

@@ -1,7 +1,7 @@
 //! The settings file, and the theme that follows from it and the environment.
 
 use emberline::game::Class;
-use emberline::ui::{ColourMode, Movement, Play, Role, Settings, Theme};
+use emberline::ui::{ColourMode, Movement, PlayScreen, PlayerRole, Settings, Theme};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::Color;
@@ -46,7 +46,7 @@ fn the_environment_chooses_colours_and_symbols_unless_the_settings_do() {
         let theme = Theme::choose(&settings, |name| env.iter().find(|var| var.0 == name).map(|var| var.1.to_owned()));
         let area = Rect::new(0, 0, 80, 24);
         let mut buffer = Buffer::empty(area);
-        Play::new(settings, theme, Role::Guest).draw(&mut buffer, area, &fight(), NOW);
+        PlayScreen::new(settings, theme, PlayerRole::Guest).draw(&mut buffer, area, &fight(), NOW);
         buffer[(1, 0)].clone()
     };
     let under = |env| first_symbol(Settings::default(), env);

@@ -5,10 +5,10 @@ use std::net::{Ipv4Addr, SocketAddr};
 use tempfile::TempDir;
 
 use super::crews::CREW;
-use crate::app::Failure;
-use crate::app::hosting::{HostPlan, Hosting, Listen};
+use crate::app::AppError;
+use crate::app::hosting::{HostHandle, HostSetup, ListenOn};
 use crate::game::{Map, World};
-use crate::net::Identity;
+use crate::net::HostKey;
 
 /// About the area of a built-in map.
 const USUAL_WIDTH: usize = 150;
@@ -36,20 +36,30 @@ pub fn gallery(times: usize, threat: u8) -> String {
 /// A host on a thread of this process, since nothing outside a host's process may arrange its world.
 pub struct Arena {
     pub addr: SocketAddr,
-    _hosting: Hosting,
+    _hosting: HostHandle,
     _saves: TempDir,
 }
 
 impl Arena {
     /// The run starts once four have joined, and `arrange` has the world before every tick.
-    pub fn open(arrange: fn(&mut World)) -> Result<Self, Failure> {
+    pub fn open(arrange: fn(&mut World)) -> Result<Self, AppError> {
         let saves = tempfile::Builder::new().prefix("emberline-").tempdir()?;
-        let mut plan = HostPlan::new(Identity::generate(), saves.path().to_owned());
-        plan.config.maps = vec![Map::parse(&gallery(1, 0)).map_err(Failure::failed)?];
-        plan.config.autostart = Some(CREW as u8);
-        (plan.listen, plan.arrange) = (Listen::At((Ipv4Addr::LOCALHOST, 0).into()), Some(arrange));
-        let hosting = Hosting::start(plan)?;
-        let addr = hosting.local_addr().ok_or(Failure::failed("the host is not listening"))?;
+        let mut setup = HostSetup::new(HostKey::generate(), saves.path().to_owned());
+        setup.config.maps = vec![Map::parse(&gallery(1, 0)).map_err(AppError::failed)?];
+        setup.config.autostart = Some(CREW as u8);
+        setup.listen = ListenOn::At((Ipv4Addr::LOCALHOST, 0).into());
+        let hosting = HostHandle::start_with(setup, async move |mut server| {
+            let mut ticks = tokio::time::interval(crate::protocol::TICK);
+            loop {
+                tokio::select! {
+                    _ = ticks.tick() => { server.host_mut().stage(&Default::default(), arrange); }
+                    step = server.step() => if let std::ops::ControlFlow::Break(shutdown) = step {
+                        return server.shut_down(shutdown).await;
+                    },
+                }
+            }
+        })?;
+        let addr = hosting.local_addr().ok_or(AppError::failed("the host is not listening"))?;
         Ok(Self { addr, _hosting: hosting, _saves: saves })
     }
 }

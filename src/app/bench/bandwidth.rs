@@ -7,10 +7,10 @@ use super::Scale;
 use super::arena::Arena;
 use super::crews::{self, CREW, poor_link};
 use super::report::{Figure, Unit};
-use crate::app::Failure;
-use crate::app::rig::Mate;
+use crate::app::AppError;
+use crate::app::rig::BotClient;
 use crate::game::Enemy;
-use crate::net::relay::{Faults, Relay};
+use crate::net::relay::{Relay, RelayFaults};
 use crate::protocol::Tick;
 
 const SETTLE: Duration = Duration::from_secs(2);
@@ -23,7 +23,7 @@ struct Watched {
     moving: f64,
 }
 
-pub async fn measure(scale: Scale) -> Result<Vec<Figure>, Failure> {
+pub async fn measure(scale: Scale) -> Result<Vec<Figure>, AppError> {
     let (crowd, host) = (Arena::open(|world| world.mill(100, 30))?, crews::host(1, CREW, &["--seed", "1"])?);
     let span = scale.seconds(60, 1);
     let ([crowd, poor_crowd], [play, poor_play]) =
@@ -42,26 +42,26 @@ pub async fn measure(scale: Scale) -> Result<Vec<Figure>, Failure> {
 }
 
 /// One player on a clean link and one on a poor one. Unless they play, the crew stands and fights by the cart.
-async fn watch_room(host: SocketAddr, span: Duration, plays: bool) -> Result<[Watched; 2], Failure> {
+async fn watch_room(host: SocketAddr, span: Duration, plays: bool) -> Result<[Watched; 2], AppError> {
     let (clean, poor) = (Relay::start(host)?, Relay::start(host)?);
-    let mut mates = Vec::new();
-    for door in [clean.addr(), poor.addr(), host, host] {
-        let mate = crews::join(door, 0)?;
-        mates.push(Mate { player: mate.player.filter(|_| plays), ..mate });
+    let mut bots = Vec::new();
+    for endpoint in [clean.addr(), poor.addr(), host, host] {
+        let bot = crews::join(endpoint, 0)?;
+        bots.push(BotClient { player: bot.player.filter(|_| plays), ..bot });
     }
-    let mut mates = crews::start(mates.into_iter().map(Ok)).await?;
-    let _rest = crews::in_background(mates.split_off(2));
-    let (first, second) = (mates.remove(0), mates.remove(0));
-    Ok(tokio::join!(watch(first, &clean, Faults::default(), span), watch(second, &poor, poor_link(), span)).into())
+    let mut bots = crews::start(bots.into_iter().map(Ok)).await?;
+    let _rest = crews::in_background(bots.split_off(2));
+    let (first, second) = (bots.remove(0), bots.remove(0));
+    Ok(tokio::join!(watch(first, &clean, RelayFaults::default(), span), watch(second, &poor, poor_link(), span)).into())
 }
 
-async fn watch(mut mate: Mate, relay: &Relay, link: Faults, span: Duration) -> Watched {
+async fn watch(mut bot: BotClient, relay: &Relay, link: RelayFaults, span: Duration) -> Watched {
     relay.set(link);
-    mate.play_for(SETTLE).await;
+    bot.play_for(SETTLE).await;
     let before = relay.traffic();
     let (mut last, mut pairs, mut in_view, mut moving) = ((Tick::default(), Vec::<Enemy>::new()), 0.0, 0, 0);
-    let count = |mate: &Mate, reports: &[_]| {
-        if let Some(scene) = mate.seated().filter(|_| mate.is_fresh(reports)).map(|seated| &seated.scene) {
+    let count = |bot: &BotClient, reports: &[_]| {
+        if let Some(scene) = bot.seated().filter(|_| bot.is_fresh(reports)).map(|seated| &seated.scene) {
             let enemies = &scene.view.enemies;
             let (tick, earlier) = std::mem::replace(&mut last, (scene.tick, enemies.clone()));
             if tick.next() == scene.tick {
@@ -72,7 +72,7 @@ async fn watch(mut mate: Mate, relay: &Relay, link: Faults, span: Duration) -> W
         }
         false
     };
-    mate.play_until(span, count).await;
+    bot.play_until(span, count).await;
     let kilobytes_a_second =
         relay.traffic().bytes_since(&before).map(|bytes| bytes as f64 / 1000.0 / span.as_secs_f64());
     Watched { kilobytes_a_second, in_view: in_view as f64 / pairs, moving: moving as f64 / pairs }

@@ -10,11 +10,11 @@ use rand_pcg::rand_core::{Rng, SeedableRng};
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep};
 
-use crate::app::Failure;
-use crate::app::rig::{HostProcess, Mate};
-use crate::client::Options;
+use crate::app::AppError;
+use crate::app::rig::{BotClient, HostProcess};
+use crate::client::JoinOptions;
 use crate::game::Phase;
-use crate::net::relay::{Faults, Relay};
+use crate::net::relay::{Relay, RelayFaults};
 use crate::protocol::{Name, RoomName};
 
 pub const CREW: usize = 4;
@@ -25,68 +25,69 @@ const ARRIVE_EVERY: Duration = Duration::from_millis(20);
 pub const RETURN_WITHIN: Duration = Duration::from_secs(20);
 
 /// A round trip of 150 ms, and 5% loss each way.
-pub fn poor_link() -> Faults {
-    Faults { delay: Duration::from_millis(75), loss_percent: 5, ..Faults::default() }
+pub fn poor_link() -> RelayFaults {
+    RelayFaults { delay: Duration::from_millis(75), loss_percent: 5, ..RelayFaults::default() }
 }
 
 /// A host whose rooms each start once `players` have joined.
-pub fn host(rooms: usize, players: usize, flags: &[&str]) -> Result<HostProcess, Failure> {
+pub fn host(rooms: usize, players: usize, flags: &[&str]) -> Result<HostProcess, AppError> {
     // A room is kept spare for a crew that goes again.
     let (rooms, players) = ((rooms + 1).to_string(), players.to_string());
     HostProcess::start(["--rooms", &rooms, "--autostart", &players].iter().chain(flags))
 }
 
 /// Joins room number `room`. Room 0 is the default one.
-pub fn join(host: SocketAddr, room: usize) -> Result<Mate, Failure> {
-    let room = if room == 0 { RoomName::default() } else { format!("room-{room}").parse().map_err(Failure::failed)? };
-    Mate::join(host, Options { room, ..Options::named(Name::new("Bot")) })
+pub fn join(host: SocketAddr, room: usize) -> Result<BotClient, AppError> {
+    let room =
+        if room == 0 { RoomName::default() } else { format!("room-{room}").parse().map_err(AppError::failed)? };
+    BotClient::join(host, JoinOptions { room, ..JoinOptions::named(Name::new("Bot")) })
 }
 
 /// Has every mate play until all their runs are under way.
-pub async fn start(mates: impl IntoIterator<Item = Result<Mate, Failure>>) -> Result<Vec<Mate>, Failure> {
-    let is_hauling = |mate: &Mate| mate.seated().is_some_and(|it| it.scene.view.progress.phase != Phase::Lobby);
+pub async fn start(bots: impl IntoIterator<Item = Result<BotClient, AppError>>) -> Result<Vec<BotClient>, AppError> {
+    let is_hauling = |bot: &BotClient| bot.seated().is_some_and(|it| it.scene.view.progress.phase != Phase::Lobby);
     // The arrivals count as one, so that nobody stops playing while more are to come.
     let (waiting, all_in) = tokio::sync::watch::channel(1);
     let mut begun = JoinSet::new();
-    for (place, mate) in mates.into_iter().enumerate() {
-        let (mut mate, waiting, all_in) = (mate?, waiting.clone(), all_in.clone());
+    for (place, bot) in bots.into_iter().enumerate() {
+        let (mut bot, waiting, all_in) = (bot?, waiting.clone(), all_in.clone());
         waiting.send_modify(|waiting| *waiting += 1);
         begun.spawn(async move {
-            mate.play_until(START_WITHIN, |mate, _| is_hauling(mate) || mate.session.ending().is_some()).await;
+            bot.play_until(START_WITHIN, |bot, _| is_hauling(bot) || bot.session.ending().is_some()).await;
             waiting.send_modify(|waiting| *waiting -= 1);
-            match mate.session.ending() {
-                Some(ending) => return Err(Failure::Failed(ending.sentence())),
-                None if !is_hauling(&mate) => return Err(Failure::failed("a run did not start")),
-                None => mate.play_until(START_WITHIN, |_, _| *all_in.borrow() == 0).await,
+            match bot.session.ending() {
+                Some(ending) => return Err(AppError::Failed(ending.sentence())),
+                None if !is_hauling(&bot) => return Err(AppError::failed("a run did not start")),
+                None => bot.play_until(START_WITHIN, |_, _| *all_in.borrow() == 0).await,
             };
-            Ok((place, mate))
+            Ok((place, bot))
         });
         sleep(ARRIVE_EVERY).await;
     }
     waiting.send_modify(|waiting| *waiting -= 1);
-    let mut mates = BTreeMap::new();
+    let mut bots = BTreeMap::new();
     while let Some(done) = begun.join_next().await {
-        mates.extend([done.map_err(Failure::failed)??]);
+        bots.extend([done.map_err(AppError::failed)??]);
     }
-    Ok(mates.into_values().collect())
+    Ok(bots.into_values().collect())
 }
 
 /// They play until the set is dropped.
-pub fn in_background(mates: impl IntoIterator<Item = Mate>) -> JoinSet<()> {
-    mates.into_iter().map(Mate::play_on).collect()
+pub fn in_background(bots: impl IntoIterator<Item = BotClient>) -> JoinSet<()> {
+    bots.into_iter().map(BotClient::play_on).collect()
 }
 
 /// Cuts the link for `span`, puts it back as `link`, and returns the moment at which it did.
-pub async fn cut(mate: &mut Mate, relay: &Relay, span: Duration, link: Faults) -> Instant {
-    relay.set(Faults::cut());
-    mate.play_for(span).await;
+pub async fn cut(bot: &mut BotClient, relay: &Relay, span: Duration, link: RelayFaults) -> Instant {
+    relay.set(RelayFaults::cut());
+    bot.play_for(span).await;
     relay.set(link);
     Instant::now()
 }
 
 /// Plays until the present is in view. True if it came.
-pub async fn until_fresh(mate: &mut Mate) -> bool {
-    mate.play_until(RETURN_WITHIN, Mate::is_fresh).await
+pub async fn until_fresh(bot: &mut BotClient) -> bool {
+    bot.play_until(RETURN_WITHIN, BotClient::is_fresh).await
 }
 
 /// Spans that look random, and are the same in every run.

@@ -13,15 +13,15 @@ use super::arena::gallery;
 use super::crews::{self, CREW};
 use super::gauge::Reading;
 use super::report::{Figure, Unit};
-use crate::app::Failure;
+use crate::app::AppError;
 
-struct Cost {
+struct HostCost {
     core_percent: f64,
     resident_mib: f64,
     late_percent: f64,
 }
 
-pub async fn measure(scale: Scale) -> Result<Vec<Figure>, Failure> {
+pub async fn measure(scale: Scale) -> Result<Vec<Figure>, AppError> {
     // The first enemies come after about 15 s.
     let spans = [scale.seconds(15, 0), scale.seconds(30, 1)];
     let empty = cost(0, None, [Duration::from_secs(1), spans[1]]).await?;
@@ -45,7 +45,7 @@ pub async fn measure(scale: Scale) -> Result<Vec<Figure>, Failure> {
     Ok(figures)
 }
 
-impl Cost {
+impl HostCost {
     fn figures(&self, id: &str, title: &str, rooms: usize) -> [Figure; 2] {
         let each = self.core_percent / rooms as f64;
         [
@@ -55,7 +55,7 @@ impl Cost {
     }
 }
 
-async fn cost(rooms: usize, map: Option<String>, [settle, span]: [Duration; 2]) -> Result<Cost, Failure> {
+async fn cost(rooms: usize, map: Option<String>, [settle, span]: [Duration; 2]) -> Result<HostCost, AppError> {
     let metrics = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?;
     let mut file = tempfile::NamedTempFile::new()?;
     let (metrics_flag, map_flag) = (format!("--metrics={metrics}"), format!("--map={}", file.path().display()));
@@ -65,36 +65,36 @@ async fn cost(rooms: usize, map: Option<String>, [settle, span]: [Duration; 2]) 
         flags.push(&map_flag);
     }
     let host = crews::host(rooms, CREW, &flags)?;
-    let mates = (0..rooms * CREW).map(|n| crews::join(host.addr(), n / CREW));
-    let _playing = crews::in_background(crews::start(mates).await?);
+    let bots = (0..rooms * CREW).map(|n| crews::join(host.addr(), n / CREW));
+    let _playing = crews::in_background(crews::start(bots).await?);
     sleep(settle).await;
-    let (page_before, before) = (Page::fetch(metrics).await?, Reading::of(host.id())?);
+    let (page_before, before) = (MetricsPage::fetch(metrics).await?, Reading::of(host.id())?);
     sleep(span).await;
-    let (after, page) = (Reading::of(host.id())?, Page::fetch(metrics).await?);
-    let rise = |sample| Ok::<_, Failure>(page.value(sample)? - page_before.value(sample)?);
+    let (after, page) = (Reading::of(host.id())?, MetricsPage::fetch(metrics).await?);
+    let rise = |sample| Ok::<_, AppError>(page.value(sample)? - page_before.value(sample)?);
     if page.value("seats{state=\"connected\"}")? < (rooms * CREW) as f64 * 0.95 {
-        return Err(Failure::failed(format!("this machine could not keep {} clients connected", rooms * CREW)));
+        return Err(AppError::failed(format!("this machine could not keep {} clients connected", rooms * CREW)));
     }
     let on_time = rise("tick_finish_seconds_bucket{le=\"0.01\"}")? / rise("tick_finish_seconds_count")?;
     let core_percent = after.core_percent_since(&before);
-    Ok(Cost { core_percent, resident_mib: after.resident_mib, late_percent: 100.0 * (1.0 - on_time) })
+    Ok(HostCost { core_percent, resident_mib: after.resident_mib, late_percent: 100.0 * (1.0 - on_time) })
 }
 
 /// The host's own metrics.
-struct Page(String);
+struct MetricsPage(String);
 
-impl Page {
-    async fn fetch(addr: SocketAddr) -> Result<Self, Failure> {
+impl MetricsPage {
+    async fn fetch(addr: SocketAddr) -> Result<Self, AppError> {
         let (mut stream, mut page) = (TcpStream::connect(addr).await?, String::new());
         stream.write_all(b"GET /metrics HTTP/1.0\r\n\r\n").await?;
         stream.read_to_string(&mut page).await?;
         Ok(Self(page))
     }
 
-    fn value(&self, sample: &str) -> Result<f64, Failure> {
+    fn value(&self, sample: &str) -> Result<f64, AppError> {
         let found = self.0.lines().find_map(|line| line.strip_prefix("emberline_")?.strip_prefix(sample));
         found
             .and_then(|value| value.trim().parse().ok())
-            .ok_or_else(|| Failure::failed(format!("the host reports no {sample}")))
+            .ok_or_else(|| AppError::failed(format!("the host reports no {sample}")))
     }
 }

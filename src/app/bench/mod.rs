@@ -17,16 +17,16 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressStyle};
 use strum::IntoEnumIterator;
 
-use self::report::{Figure, Report};
-use super::Failure;
+use self::report::{BenchReport, Figure};
+use super::AppError;
 use super::cli::choice;
 use super::platform::{Signals, raise_file_limit};
 
 #[derive(clap::Args)]
 pub struct BenchArgs {
     /// What to measure [default: all but the soak, about twelve minutes]
-    #[arg(value_parser = choice::<Part>(), ignore_case = true, value_name = "PART")]
-    parts: Vec<Part>,
+    #[arg(value_parser = choice::<BenchPart>(), ignore_case = true, value_name = "PART")]
+    parts: Vec<BenchPart>,
     /// Use short spans and few rooms. Such figures are not held against the targets
     #[arg(long)]
     quick: bool,
@@ -37,7 +37,7 @@ pub struct BenchArgs {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumIter, strum::EnumString)]
 #[strum(serialize_all = "snake_case", ascii_case_insensitive)]
-enum Part {
+enum BenchPart {
     Returns,
     Bandwidth,
     Load,
@@ -62,8 +62,8 @@ impl Scale {
     }
 }
 
-impl Part {
-    async fn measure(self, scale: Scale) -> Result<Vec<Figure>, Failure> {
+impl BenchPart {
+    async fn measure(self, scale: Scale) -> Result<Vec<Figure>, AppError> {
         match self {
             Self::Returns => returns::measure(scale).await,
             Self::Bandwidth => bandwidth::measure(scale).await,
@@ -75,27 +75,27 @@ impl Part {
     }
 }
 
-pub async fn run(BenchArgs { mut parts, quick, json }: BenchArgs) -> Result<(), Failure> {
+pub async fn run(BenchArgs { mut parts, quick, json }: BenchArgs) -> Result<(), AppError> {
     if parts.is_empty() {
-        parts = Part::iter().filter(|&part| part != Part::Soak).collect();
+        parts = BenchPart::iter().filter(|&part| part != BenchPart::Soak).collect();
     }
     let mut signals = Signals::listen()?;
     raise_file_limit();
     let style = ProgressStyle::with_template("{spinner} Measuring {msg}, {pos} of {len} done, {elapsed}");
-    let progress = ProgressBar::new(parts.len() as u64).with_style(style.map_err(Failure::failed)?);
+    let progress = ProgressBar::new(parts.len() as u64).with_style(style.map_err(AppError::failed)?);
     progress.enable_steady_tick(Duration::from_secs(1));
-    let mut report = Report::new(quick).map_err(Failure::failed)?;
+    let mut report = BenchReport::new(quick).map_err(AppError::failed)?;
     let mut failure = None;
     for part in parts {
         progress.set_message(part.to_string());
         let measured = tokio::select! {
             measured = part.measure(if quick { Scale::Quick } else { Scale::Full }) => measured,
-            _ = signals.next() => Err(Failure::failed("interrupted")),
+            _ = signals.next() => Err(AppError::failed("interrupted")),
         };
         match measured {
             Ok(figures) => report.add(figures),
             Err(cause) => {
-                failure = Some(Failure::failed(format!("{part} was not measured: {cause}")));
+                failure = Some(AppError::failed(format!("{part} was not measured: {cause}")));
                 break;
             }
         }
@@ -105,7 +105,7 @@ pub async fn run(BenchArgs { mut parts, quick, json }: BenchArgs) -> Result<(), 
     // What took minutes to measure is printed whatever became of the rest.
     if json {
         _ = write!(io::stderr(), "{report}");
-        super::print(serde_json::to_string(&report).map_err(Failure::failed)? + "\n")?;
+        super::print(serde_json::to_string(&report).map_err(AppError::failed)? + "\n")?;
     } else {
         super::print(report.to_string())?;
     }

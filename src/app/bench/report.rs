@@ -54,7 +54,7 @@ impl Figure {
 }
 
 #[derive(Serialize)]
-pub struct Report {
+pub struct BenchReport {
     version: u32,
     release: &'static str,
     optimised: bool,
@@ -63,7 +63,7 @@ pub struct Report {
     pub figures: Vec<Figure>,
 }
 
-impl Report {
+impl BenchReport {
     pub fn new(quick: bool) -> Result<Self, sysinfo::Error> {
         let wanted = RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing());
         let system = System::new_with_specifics(wanted.with_memory(MemoryRefreshKind::nothing().with_ram()))?;
@@ -85,7 +85,7 @@ impl Report {
     }
 }
 
-impl fmt::Display for Report {
+impl fmt::Display for BenchReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let build = if self.optimised { "" } else { " (a debug build, so slower than it should be)" };
         writeln!(f, "Emberline {}{build} on {}\n", self.release, self.machine)?;

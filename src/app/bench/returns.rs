@@ -9,16 +9,16 @@ use tokio::time::Instant;
 use super::Scale;
 use super::crews::{self, RETURN_WITHIN, Spans, poor_link};
 use super::report::{Figure, Unit, percentile, seconds_at};
-use crate::app::Failure;
-use crate::app::rig::Mate;
+use crate::app::AppError;
+use crate::app::rig::BotClient;
 use crate::client::Intent;
 use crate::game::Action;
-use crate::net::relay::{Faults, Relay};
+use crate::net::relay::{Relay, RelayFaults};
 
 /// Each is a series of cuts for some players, who have a room each. All series run at once.
 struct Series {
     id: &'static str,
-    link: Faults,
+    link: RelayFaults,
     cuts: Range<Duration>,
     players: usize,
     /// Percentiles of the time to fresh state, and their targets.
@@ -32,9 +32,9 @@ struct Return {
     bytes: Option<[u64; 2]>,
 }
 
-pub async fn measure(scale: Scale) -> Result<Vec<Figure>, Failure> {
+pub async fn measure(scale: Scale) -> Result<Vec<Figure>, AppError> {
     let (short, minute, longest) = (scale.seconds(1, 1), scale.seconds(60, 2), scale.seconds(170, 3));
-    let (away, players, clean) = (scale.seconds(180, 4), scale.pick(12, 1), Faults::default());
+    let (away, players, clean) = (scale.seconds(180, 4), scale.pick(12, 1), RelayFaults::default());
     let series = [
         Series {
             id: "return",
@@ -63,12 +63,13 @@ pub async fn measure(scale: Scale) -> Result<Vec<Figure>, Failure> {
     // A second player keeps each world running, and two of the host's bots make up the crew.
     let host = crews::host(subjects.len(), 2, &["--bots", "2", "--grace", "600"])?;
     let relays = subjects.iter().map(|_| Relay::start(host.addr())).collect::<Result<Vec<_>, _>>()?;
-    let doors = relays.iter().map(Relay::addr).enumerate().chain((0..subjects.len()).map(|room| (room, host.addr())));
-    let mut mates = crews::start(doors.map(|(room, door)| crews::join(door, room))).await?;
-    let _watchers = crews::in_background(mates.split_off(subjects.len()));
+    let endpoints =
+        relays.iter().map(Relay::addr).enumerate().chain((0..subjects.len()).map(|room| (room, host.addr())));
+    let mut bots = crews::start(endpoints.map(|(room, endpoint)| crews::join(endpoint, room))).await?;
+    let _watchers = crews::in_background(bots.split_off(subjects.len()));
 
     let trials =
-        mates.into_iter().enumerate().map(|(n, mate)| cut_again_and_again(mate, &relays[n], subjects[n], n, away));
+        bots.into_iter().enumerate().map(|(n, bot)| cut_again_and_again(bot, &relays[n], subjects[n], n, away));
     let mut returns = join_all(trials).await.into_iter();
     let figures =
         series.iter().flat_map(|series| series.figures(returns.by_ref().take(series.players).flatten().collect()));
@@ -76,7 +77,7 @@ pub async fn measure(scale: Scale) -> Result<Vec<Figure>, Failure> {
 }
 
 async fn cut_again_and_again(
-    mut mate: Mate,
+    mut bot: BotClient,
     relay: &Relay,
     series: &Series,
     seed: usize,
@@ -89,30 +90,30 @@ async fn cut_again_and_again(
         if !returns.is_empty() && began.elapsed() + span > within {
             return returns;
         }
-        mate.play_for(spans.within(&(Duration::from_secs(1)..Duration::from_secs(3)))).await;
-        returns.push(come_back(&mut mate, relay, span, series.link).await);
+        bot.play_for(spans.within(&(Duration::from_secs(1)..Duration::from_secs(3)))).await;
+        returns.push(come_back(&mut bot, relay, span, series.link).await);
     }
 }
 
-async fn come_back(mate: &mut Mate, relay: &Relay, span: Duration, link: Faults) -> Return {
-    let map = |mate: &Mate| mate.seated().map(|seated| seated.scene.view.progress.map);
-    let (map_before, cut_at, player) = (map(mate), mate.session.clock().now(), mate.player.take());
-    let restored = crews::cut(mate, relay, span, link).await;
+async fn come_back(bot: &mut BotClient, relay: &Relay, span: Duration, link: RelayFaults) -> Return {
+    let map = |bot: &BotClient| bot.seated().map(|seated| seated.scene.view.progress.map);
+    let (map_before, cut_at, player) = (map(bot), bot.session.clock().now(), bot.player.take());
+    let restored = crews::cut(bot, relay, span, link).await;
     let before = relay.traffic();
-    crews::until_fresh(mate).await;
+    crews::until_fresh(bot).await;
     let fresh = restored.elapsed();
 
-    mate.session.intend(Intent::Act(Action::NextTarget));
-    mate.play_until(RETURN_WITHIN, |mate, reports| mate.is_fresh(reports) && !mate.session.has_unplayed_orders()).await;
+    bot.session.intend(Intent::Act(Action::NextTarget));
+    bot.play_until(RETURN_WITHIN, |bot, reports| bot.is_fresh(reports) && !bot.session.has_unplayed_commands()).await;
     let first_input = restored.elapsed();
 
-    let has_recap = |mate: &Mate| {
-        mate.session.situation().recap.as_ref().is_some_and(|recap| recap.made > cut_at && recap.strip.is_some())
+    let has_recap = |bot: &BotClient| {
+        bot.session.state().recap.as_ref().is_some_and(|recap| recap.made > cut_at && recap.strip.is_some())
     };
-    let is_told = has_recap(mate) || mate.play_until(Duration::from_secs(2), |mate, _| has_recap(mate)).await;
+    let is_told = has_recap(bot) || bot.play_until(Duration::from_secs(2), |bot, _| has_recap(bot)).await;
     let bytes = relay.traffic().bytes_since(&before);
-    mate.player = player;
-    Return { fresh, first_input, bytes: (is_told && map(mate) == map_before).then_some(bytes) }
+    bot.player = player;
+    Return { fresh, first_input, bytes: (is_told && map(bot) == map_before).then_some(bytes) }
 }
 
 impl Series {
@@ -127,7 +128,7 @@ impl Series {
                 Figure::new("rejoin_up", format!("{title}: up"), most(1), Unit::Kibibytes),
             ];
         }
-        let link = if self.link == Faults::default() { "" } else { " at 150 ms and 5% loss" };
+        let link = if self.link == RelayFaults::default() { "" } else { " at 150 ms and 5% loss" };
         let title = format!("{} cuts of {shortest} to {longest} s{link}", returns.len());
         let (fresh, first_input): (Vec<_>, Vec<_>) = returns.iter().map(|back| (back.fresh, back.first_input)).unzip();
         let figure = |what: &str, samples: &[Duration], percent: usize| {

@@ -15,8 +15,8 @@ use super::arena::Arena;
 use super::crews::{self, CREW, Spans};
 use super::gauge::Reading;
 use super::report::{Figure, Unit, seconds_at};
-use crate::app::Failure;
-use crate::app::rig::Mate;
+use crate::app::AppError;
+use crate::app::rig::BotClient;
 use crate::game::World;
 
 const COLUMNS: NonZeroU16 = NonZeroU16::new(160).unwrap();
@@ -26,7 +26,7 @@ const DRAWN_WITHIN: Duration = Duration::from_secs(20);
 /// Longer than a step takes, so that no key has to wait for the step before it.
 const BETWEEN_STEPS: std::ops::Range<Duration> = Duration::from_millis(350)..Duration::from_millis(450);
 
-pub async fn measure(scale: Scale) -> Result<Vec<Figure>, Failure> {
+pub async fn measure(scale: Scale) -> Result<Vec<Figure>, AppError> {
     let mut figures = fight(scale).await?;
     let mut window = Window::open(|_| {}, "step").await?;
     let (mut spans, mut delays) = (Spans::new(0), Vec::new());
@@ -45,9 +45,9 @@ pub async fn measure(scale: Scale) -> Result<Vec<Figure>, Failure> {
     Ok(figures)
 }
 
-async fn fight(scale: Scale) -> Result<Vec<Figure>, Failure> {
+async fn fight(scale: Scale) -> Result<Vec<Figure>, AppError> {
     let mut window = Window::open(|world| world.mill(30, 8), "heading").await?;
-    let client = window.program.process_id().ok_or(Failure::failed("the client has ended"))?;
+    let client = window.program.process_id().ok_or(AppError::failed("the client has ended"))?;
     let before = Reading::of(client)?;
     for key in b"daad".iter().cycle().take(scale.pick(32, 1)) {
         window.press(*key)?;
@@ -76,21 +76,21 @@ struct Window {
 }
 
 impl Window {
-    async fn open(arrange: fn(&mut World), movement: &str) -> Result<Self, Failure> {
+    async fn open(arrange: fn(&mut World), movement: &str) -> Result<Self, AppError> {
         let (arena, home) = (Arena::open(arrange)?, tempfile::Builder::new().prefix("emberline-").tempdir()?);
         let settings = format!("colour = \"truecolor\"\nmovement = \"{movement}\"\n");
         std::fs::write(home.path().join("settings.toml"), settings)?;
-        let idle = |_| Ok::<_, Failure>(Mate { player: None, ..crews::join(arena.addr, 0)? });
+        let idle = |_| Ok::<_, AppError>(BotClient { player: None, ..crews::join(arena.addr, 0)? });
         let crew = crews::in_background((1..CREW).map(idle).collect::<Result<Vec<_>, _>>()?);
 
         let size = PtySize { cols: COLUMNS.get(), rows: ROWS.get(), ..PtySize::default() };
-        let pty = native_pty_system().openpty(size).map_err(Failure::failed)?;
+        let pty = native_pty_system().openpty(size).map_err(AppError::failed)?;
         let mut command = CommandBuilder::new(std::env::current_exe()?);
         command.args(["join", &arena.addr.to_string()]);
         command.env("EMBERLINE_HOME", home.path());
-        let mut reader = pty.master.try_clone_reader().map_err(Failure::failed)?;
-        let keyboard = pty.master.take_writer().map_err(Failure::failed)?;
-        let program = pty.slave.spawn_command(command).map_err(Failure::failed)?;
+        let mut reader = pty.master.try_clone_reader().map_err(AppError::failed)?;
+        let keyboard = pty.master.take_writer().map_err(AppError::failed)?;
+        let program = pty.slave.spawn_command(command).map_err(AppError::failed)?;
         let (sender, output) = mpsc::channel(256);
         std::thread::spawn(move || {
             let mut chunk = vec![0; 64 << 10];
@@ -106,7 +106,7 @@ impl Window {
         Ok(window)
     }
 
-    fn press(&mut self, key: u8) -> Result<(), Failure> {
+    fn press(&mut self, key: u8) -> Result<(), AppError> {
         Ok(self.keyboard.write_all(&[key]).and_then(|()| self.keyboard.flush())?)
     }
 
@@ -118,7 +118,7 @@ impl Window {
     }
 
     /// The moment at which the last byte of the first frame that satisfies `shows` was read.
-    async fn until(&mut self, shows: impl Fn(&Self) -> bool) -> Result<Instant, Failure> {
+    async fn until(&mut self, shows: impl Fn(&Self) -> bool) -> Result<Instant, AppError> {
         let watching = async {
             loop {
                 let (read_at, bytes) = self.output.recv().await?;
@@ -129,7 +129,7 @@ impl Window {
             }
         };
         let shown = timeout(DRAWN_WITHIN, watching).await.ok().flatten();
-        shown.ok_or_else(|| Failure::failed(format!("the client stopped at:\n{}", self.emulator.screen().contents())))
+        shown.ok_or_else(|| AppError::failed(format!("the client stopped at:\n{}", self.emulator.screen().contents())))
     }
 
     async fn watch_for(&mut self, span: Duration) {

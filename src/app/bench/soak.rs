@@ -10,33 +10,33 @@ use super::Scale;
 use super::crews::{self, CREW, Spans};
 use super::gauge::{MIB, Reading};
 use super::report::{Figure, Unit};
-use crate::app::Failure;
-use crate::app::rig::{HostProcess, Mate};
-use crate::net::relay::{Faults, Relay};
+use crate::app::AppError;
+use crate::app::rig::{BotClient, HostProcess};
+use crate::net::relay::{Relay, RelayFaults};
 
 const READINGS: u32 = 6;
 
-pub async fn measure(scale: Scale) -> Result<Vec<Figure>, Failure> {
+pub async fn measure(scale: Scale) -> Result<Vec<Figure>, AppError> {
     let (rooms, span, longest_cut) = (scale.pick(5, 1), scale.seconds(30 * 60, 6), scale.seconds(20, 2));
     let host = crews::host(rooms, CREW, &[])?;
     let relays = (0..rooms * CREW).map(|_| Relay::start(host.addr())).collect::<Result<Vec<_>, _>>()?;
-    let mates = relays.iter().enumerate().map(|(n, relay)| crews::join(relay.addr(), n / CREW));
-    let mates = crews::start(mates).await?;
+    let bots = relays.iter().enumerate().map(|(n, relay)| crews::join(relay.addr(), n / CREW));
+    let bots = crews::start(bots).await?;
     let (began, cuts) = (Instant::now(), Duration::from_secs(1)..longest_cut);
-    let drop_often = |(n, mut mate): (usize, Mate)| {
+    let drop_often = |(n, mut bot): (usize, BotClient)| {
         let (relay, cuts, mut spans) = (&relays[n], &cuts, Spans::new(n));
         async move {
             let mut came_back = Vec::new();
             while began.elapsed() < span {
-                mate.play_for(spans.within(cuts)).await;
-                crews::cut(&mut mate, relay, spans.within(cuts), Faults::default()).await;
-                came_back.push(crews::until_fresh(&mut mate).await);
+                bot.play_for(spans.within(cuts)).await;
+                crews::cut(&mut bot, relay, spans.within(cuts), RelayFaults::default()).await;
+                came_back.push(crews::until_fresh(&mut bot).await);
             }
             came_back
         }
     };
     let (drops, figures) =
-        tokio::join!(join_all(mates.into_iter().enumerate().map(drop_often)), watch(&host, began, span));
+        tokio::join!(join_all(bots.into_iter().enumerate().map(drop_often)), watch(&host, began, span));
     let drops = drops.concat();
     let failed = drops.iter().filter(|&&came_back| !came_back).count();
     let title = format!("Soak, {rooms} × {CREW} players");
@@ -47,7 +47,7 @@ pub async fn measure(scale: Scale) -> Result<Vec<Figure>, Failure> {
     Ok(totals.into_iter().chain(figures?).collect())
 }
 
-async fn watch(host: &HostProcess, began: Instant, span: Duration) -> Result<Vec<Figure>, Failure> {
+async fn watch(host: &HostProcess, began: Instant, span: Duration) -> Result<Vec<Figure>, AppError> {
     let (mut memory, mut saves) = (Vec::new(), Vec::new());
     for nth in 1..=READINGS {
         let after = span * nth / READINGS;

@@ -3,11 +3,11 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::app::session::Session;
+use crate::app::session::ClientSession;
 use crate::app::words::{phase_word, presence_word};
-use crate::client::{LinkState, Report, Seated, objective_sentence};
+use crate::client::{ClientReport, LinkState, SeatView, objective_sentence};
 use crate::game::{Pos, SeatId, Terrain, Tile};
-use crate::protocol::{Moment, Presence, Seq, Tick, view_hash};
+use crate::protocol::{EventSeq, Moment, Presence, Tick, view_hash};
 
 const VERSION: u32 = 1;
 /// How many tiles of ground a view shows on each side of the character.
@@ -15,10 +15,10 @@ const GROUND_RADIUS: i16 = 12;
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
-pub(super) enum Line {
+pub(super) enum BotOutput {
     Joined { seat: SeatId, resumed: bool, version: u32 },
-    Link(Link),
-    Event { seq: Seq, tick: Tick, text: String },
+    Link(LinkOutput),
+    Event { seq: EventSeq, tick: Tick, text: String },
     Recap { away_ms: u128, lines: Vec<String> },
     Frame { tick: Tick, hash: String },
     View(Value),
@@ -28,7 +28,7 @@ pub(super) enum Line {
 
 #[derive(Serialize)]
 #[serde(tag = "state", rename_all = "snake_case")]
-pub(super) enum Link {
+pub(super) enum LinkOutput {
     Live,
     Interrupted { seconds_left: u64, cause: &'static str },
     Reserved { seconds_left: u64, cause: &'static str },
@@ -36,7 +36,7 @@ pub(super) enum Link {
     Closed { reason: &'static str, message: String },
 }
 
-impl Link {
+impl LinkOutput {
     fn of(state: &LinkState, now: Moment) -> Option<Self> {
         Some(match state {
             LinkState::Connecting { .. } => return None,
@@ -59,25 +59,27 @@ impl Link {
     }
 }
 
-impl Line {
-    pub fn of(report: &Report, session: &Session) -> Option<Self> {
+impl BotOutput {
+    pub fn of(report: &ClientReport, session: &ClientSession) -> Option<Self> {
         Some(match report {
-            &Report::Joined { seat, resumed } => Self::Joined { seat, resumed, version: VERSION },
-            Report::Link(state) => Self::Link(Link::of(state, session.clock().now())?),
-            Report::Event(told) => Self::Event { seq: told.event.seq, tick: told.event.tick, text: told.text.clone() },
-            Report::Recap(recap) => {
+            &ClientReport::Joined { seat, resumed } => Self::Joined { seat, resumed, version: VERSION },
+            ClientReport::Link(state) => Self::Link(LinkOutput::of(state, session.clock().now())?),
+            ClientReport::Event(told) => {
+                Self::Event { seq: told.event.seq, tick: told.event.tick, text: told.text.clone() }
+            }
+            ClientReport::Recap(recap) => {
                 let lines = recap.lines.iter().map(|line| line.text.clone()).collect();
                 Self::Recap { away_ms: recap.away.as_millis(), lines }
             }
-            &Report::Frame(tick) => {
-                let view = &session.situation().seated.as_ref()?.scene.view;
+            &ClientReport::Frame(tick) => {
+                let view = &session.state().seated.as_ref()?.scene.view;
                 Self::Frame { tick, hash: format!("{:016x}", view_hash(view)) }
             }
         })
     }
 
     /// Spells out the fields that have one-letter names on the wire.
-    pub fn view(Seated { seat, scene, terrain, predicted, .. }: &Seated) -> Self {
+    pub fn view(SeatView { seat, scene, terrain, predicted, .. }: &SeatView) -> Self {
         let view = &scene.view;
         let crew = each(&scene.roster.members, |member| {
             let left = if let Presence::Away(absence) = member.presence { absence.time_left(scene.tick) } else { None };

@@ -8,17 +8,17 @@ use std::time::Duration;
 
 use tokio::sync::mpsc;
 
-use self::lines::Line;
-use self::orders::{Command, Numbered};
-use super::Failure;
-use super::cli::{AddressParser, GuestOptions};
+use self::lines::BotOutput;
+use self::orders::{BotAction, NumberedOrder};
+use super::AppError;
+use super::background_writer::{BackgroundWriter, WriterError};
+use super::cli::{AddressParser, GuestArgs};
 use super::platform::Signals;
-use super::session::Session;
-use super::spool::{Spool, SpoolError};
-use crate::client::{BotPlayer, Ending, Intent, Report};
+use super::session::ClientSession;
+use crate::client::{BotPlayer, ClientReport, CloseReason, Intent};
 use crate::net::Address;
 use crate::protocol::Name;
-use crate::store::Home;
+use crate::store::UserFiles;
 
 #[derive(clap::Args)]
 pub struct BotArgs {
@@ -26,7 +26,7 @@ pub struct BotArgs {
     #[arg(value_parser = AddressParser)]
     address: Address,
     #[command(flatten)]
-    guest: GuestOptions,
+    guest: GuestArgs,
     /// Hold a seat and do nothing
     #[arg(long, conflicts_with = "stdin")]
     idle: bool,
@@ -46,21 +46,21 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
     span.ok_or("expected a number of seconds, such as 30 or 0.5")
 }
 
-struct Bot {
-    session: Session,
+struct JsonClient {
+    session: ClientSession,
     player: Option<BotPlayer>,
-    out: Spool,
+    out: BackgroundWriter,
     trace: bool,
     /// Why printing has stopped.
-    mute: Option<SpoolError>,
+    mute: Option<WriterError>,
 }
 
-pub async fn run(args: BotArgs) -> Result<(), Failure> {
-    let visit = args.guest.visit(args.address, Home::find()?, Name::new("Bot"), None)?;
+pub async fn run(args: BotArgs) -> Result<(), AppError> {
+    let session_setup = args.guest.session_setup(args.address, UserFiles::find()?, Name::new("Bot"), None)?;
     let mut signals = Signals::listen()?;
     let player = (!args.idle && !args.stdin).then(BotPlayer::default);
-    let (session, out) = (Session::start(visit)?, Spool::start(io::stdout()));
-    let mut bot = Bot { session, player, out, trace: args.trace, mute: None };
+    let (session, out) = (ClientSession::start(session_setup)?, BackgroundWriter::start(io::stdout()));
+    let mut bot = JsonClient { session, player, out, trace: args.trace, mute: None };
     let mut orders = if args.stdin { orders::read_stdin() } else { mpsc::channel(1).1 };
     let mut reading = args.stdin;
     let mut time_up = std::pin::pin!(tokio::time::sleep(args.seconds.unwrap_or(Duration::MAX)));
@@ -69,7 +69,7 @@ pub async fn run(args: BotArgs) -> Result<(), Failure> {
         if let Some(ending) = bot.session.ending() {
             break ending.clone();
         }
-        let is_seated = bot.session.situation().seated.is_some();
+        let is_seated = bot.session.state().seated.is_some();
         tokio::select! {
             () = bot.session.advance() => {}
             order = orders.recv(), if reading && is_seated => match order {
@@ -82,47 +82,51 @@ pub async fn run(args: BotArgs) -> Result<(), Failure> {
             () = async {}, if bot.mute.is_some() => bot.session.intend(Intent::StepAway),
         }
     };
-    let was_seated = bot.session.situation().seated.is_some();
+    let was_seated = bot.session.state().seated.is_some();
     bot.session.close().await;
     match (bot.mute.map_or_else(|| bot.out.drain(), Err), ending) {
-        (Err(SpoolError::Stalled), _) => Err(Failure::failed("standard output was not being read, so lines were lost")),
-        (_, Ending::Cancelled) if !was_seated => {
-            Err(Failure::failed("stopped before the host answered; check the address"))
+        (Err(WriterError::Stalled), _) => {
+            Err(AppError::failed("standard output was not being read, so lines were lost"))
         }
-        (_, ending) if ending.is_failure() => Err(Failure::Failed(ending.sentence())),
+        (_, CloseReason::Cancelled) if !was_seated => {
+            Err(AppError::failed("stopped before the host answered; check the address"))
+        }
+        (_, ending) if ending.is_failure() => Err(AppError::Failed(ending.sentence())),
         _ => Ok(()),
     }
 }
 
-impl Bot {
+impl JsonClient {
     fn follow_reports(&mut self) {
         for warning in self.session.warnings() {
             _ = writeln!(io::stderr(), "warning: {warning}");
         }
         let mut reports = self.session.reports();
-        if let (Some(player), Some(seated)) = (&mut self.player, &self.session.situation().seated)
-            && reports.iter().any(|report| matches!(report, Report::Frame(_)))
+        if let (Some(player), Some(seated)) = (&mut self.player, &self.session.state().seated)
+            && reports.iter().any(|report| matches!(report, ClientReport::Frame(_)))
         {
             player.play(seated).into_iter().for_each(|intent| self.session.intend(intent));
             reports.extend(self.session.reports());
         }
         for report in reports {
-            if (self.trace || !matches!(report, Report::Frame(_)))
-                && let Some(line) = Line::of(&report, &self.session)
+            if (self.trace || !matches!(report, ClientReport::Frame(_)))
+                && let Some(line) = BotOutput::of(&report, &self.session)
             {
                 self.print(&line);
             }
         }
     }
 
-    fn obey(&mut self, Numbered { line, command }: Numbered) {
-        let seated = self.session.situation().seated.as_ref();
+    fn obey(&mut self, NumberedOrder { line, command }: NumberedOrder) {
+        let seated = self.session.state().seated.as_ref();
         let answer = match command {
-            Ok(Command::Intend(intent)) => return self.session.intend(intent),
-            Ok(Command::Play(on)) => return self.player = on.then(BotPlayer::default),
-            Ok(Command::View) => seated.map(Line::view),
-            Ok(Command::RecoveryCode) => seated.map(|seated| Line::RecoveryCode { code: seated.recovery_code.clone() }),
-            Err(message) => Some(Line::Error { line, message }),
+            Ok(BotAction::Intend(intent)) => return self.session.intend(intent),
+            Ok(BotAction::Play(on)) => return self.player = on.then(BotPlayer::default),
+            Ok(BotAction::View) => seated.map(BotOutput::view),
+            Ok(BotAction::RecoveryCode) => {
+                seated.map(|seated| BotOutput::RecoveryCode { code: seated.recovery_code.clone() })
+            }
+            Err(message) => Some(BotOutput::Error { line, message }),
         };
         if let Some(answer) = answer {
             self.print(&answer);
@@ -130,7 +134,7 @@ impl Bot {
     }
 
     /// After one lost line none is printed, so that what was printed has no gap.
-    fn print(&mut self, line: &Line) {
+    fn print(&mut self, line: &BotOutput) {
         if self.mute.is_none() {
             self.mute = self.out.send(line.bytes()).err();
         }

@@ -5,19 +5,19 @@ use std::io::{self, BufRead, Read};
 use serde::Deserialize;
 use tokio::sync::mpsc;
 
-use crate::client::{Course, Intent};
-use crate::game::{AbilitySlot, Action, Class, Dir, EntityId, Pos, SeatId, Spelt};
-use crate::protocol::{Call, ChatLine, Motion, Request};
+use crate::client::{Intent, MoveMode};
+use crate::game::{AbilitySlot, Action, Class, Dir, EntityId, Keyword, Pos, SeatId};
+use crate::protocol::{ChatLine, PlayerRequest, QuickChat, VoteTopic};
 
 const MAX_LINE_BYTES: u64 = 4 << 10;
 
-pub(super) struct Numbered {
+pub(super) struct NumberedOrder {
     pub line: u64,
-    pub command: Result<Command, String>,
+    pub command: Result<BotAction, String>,
 }
 
 #[derive(Debug, PartialEq)]
-pub(super) enum Command {
+pub(super) enum BotAction {
     Intend(Intent),
     Play(bool),
     View,
@@ -27,7 +27,7 @@ pub(super) enum Command {
 /// The empty braces make serde refuse a stray field there too.
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
-enum Order {
+enum BotOrder {
     Move { dir: Dir },
     Step { dir: Dir },
     WalkTo { x: i16, y: i16 },
@@ -39,11 +39,11 @@ enum Order {
     Upgrade { choice: u8 },
     Target { id: Option<EntityId> },
     Ready { on: Option<bool> },
-    Class { class: Spelt<Class> },
+    Class { class: Keyword<Class> },
     Say { text: ChatLine },
-    Call { call: Spelt<Call> },
+    Call { call: Keyword<QuickChat> },
     Ping { x: i16, y: i16 },
-    Vote { motion: Proposal, seat: Option<SeatId>, yes: Option<bool> },
+    Vote { motion: VoteWord, seat: Option<SeatId>, yes: Option<bool> },
     Autopilot { on: Option<bool> },
     Play { on: Option<bool> },
     Retry {},
@@ -55,7 +55,7 @@ enum Order {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Proposal {
+enum VoteWord {
     StopWaiting,
     Hold,
     Kick,
@@ -63,13 +63,13 @@ enum Proposal {
 }
 
 /// Ends with standard input.
-pub(super) fn read_stdin() -> mpsc::Receiver<Numbered> {
+pub(super) fn read_stdin() -> mpsc::Receiver<NumberedOrder> {
     let (sender, orders) = mpsc::channel(1);
     std::thread::spawn(move || read(io::stdin().lock(), |order| sender.blocking_send(order).is_ok()));
     orders
 }
 
-fn read(mut input: impl BufRead, mut deliver: impl FnMut(Numbered) -> bool) -> io::Result<()> {
+fn read(mut input: impl BufRead, mut deliver: impl FnMut(NumberedOrder) -> bool) -> io::Result<()> {
     for line in 1.. {
         let mut bytes = Vec::new();
         let length = input.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut bytes)? as u64;
@@ -81,7 +81,7 @@ fn read(mut input: impl BufRead, mut deliver: impl FnMut(Numbered) -> bool) -> i
             Ok("") => continue,
             Ok(text) => serde_json::from_str(text).map_err(not_an_order).and_then(command),
         };
-        if !deliver(Numbered { line, command }) {
+        if !deliver(NumberedOrder { line, command }) {
             break;
         }
         if is_cut {
@@ -100,46 +100,46 @@ fn not_an_order(error: serde_json::Error) -> String {
     text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause).to_owned()
 }
 
-fn command(order: Order) -> Result<Command, String> {
+fn command(order: BotOrder) -> Result<BotAction, String> {
     let from_one = |name: &str, number: u8, last: u8| {
         (1..=last).contains(&number).then(|| number - 1).ok_or(format!("{name} must be from 1 to {last}"))
     };
-    Ok(Command::Intend(match order {
-        Order::Move { dir } => Intent::Steer(Course::Heading(dir)),
-        Order::Step { dir } => Intent::Step(dir),
-        Order::WalkTo { x, y } => Intent::Steer(Course::WalkTo(Pos::new(x, y))),
-        Order::FollowCart {} => Intent::Steer(Course::FollowCart),
-        Order::Stop {} => Intent::Steer(Course::Still),
-        Order::Interact {} => Intent::Act(Action::Interact),
-        Order::Ability { slot } => {
+    Ok(BotAction::Intend(match order {
+        BotOrder::Move { dir } => Intent::Steer(MoveMode::Heading(dir)),
+        BotOrder::Step { dir } => Intent::Step(dir),
+        BotOrder::WalkTo { x, y } => Intent::Steer(MoveMode::WalkTo(Pos::new(x, y))),
+        BotOrder::FollowCart {} => Intent::Steer(MoveMode::FollowCart),
+        BotOrder::Stop {} => Intent::Steer(MoveMode::Still),
+        BotOrder::Interact {} => Intent::Act(Action::Interact),
+        BotOrder::Ability { slot } => {
             let slot = if from_one("slot", slot, 2)? == 0 { AbilitySlot::First } else { AbilitySlot::Second };
             Intent::Act(Action::Ability(slot))
         }
-        Order::Item { slot } => Intent::Act(Action::UseItem(from_one("slot", slot, 3)?)),
-        Order::Upgrade { choice } => Intent::Act(Action::PickUpgrade(from_one("choice", choice, 3)?)),
-        Order::Target { id } => Intent::Act(id.map_or(Action::NextTarget, Action::Target)),
-        Order::Ready { on } => Intent::Ask(Request::Ready(on.unwrap_or(true))),
-        Order::Class { class } => Intent::Ask(Request::Class(class.0)),
-        Order::Say { text } => Intent::Ask(Request::Say(text)),
-        Order::Call { call } => Intent::Ask(Request::Call(call.0)),
-        Order::Ping { x, y } => Intent::Ask(Request::Ping(Pos::new(x, y))),
-        Order::Vote { motion, seat, yes } => {
+        BotOrder::Item { slot } => Intent::Act(Action::UseItem(from_one("slot", slot, 3)?)),
+        BotOrder::Upgrade { choice } => Intent::Act(Action::PickUpgrade(from_one("choice", choice, 3)?)),
+        BotOrder::Target { id } => Intent::Act(id.map_or(Action::NextTarget, Action::Target)),
+        BotOrder::Ready { on } => Intent::Ask(PlayerRequest::Ready(on.unwrap_or(true))),
+        BotOrder::Class { class } => Intent::Ask(PlayerRequest::Class(class.0)),
+        BotOrder::Say { text } => Intent::Ask(PlayerRequest::Say(text)),
+        BotOrder::Call { call } => Intent::Ask(PlayerRequest::Call(call.0)),
+        BotOrder::Ping { x, y } => Intent::Ask(PlayerRequest::Ping(Pos::new(x, y))),
+        BotOrder::Vote { motion, seat, yes } => {
             let motion = match (motion, seat) {
-                (Proposal::GiveUp, _) => Motion::GiveUp,
-                (Proposal::StopWaiting, Some(seat)) => Motion::StopWaiting { seat },
-                (Proposal::Hold, Some(seat)) => Motion::Hold { seat },
-                (Proposal::Kick, Some(seat)) => Motion::Kick { seat },
+                (VoteWord::GiveUp, _) => VoteTopic::GiveUp,
+                (VoteWord::StopWaiting, Some(seat)) => VoteTopic::StopWaiting { seat },
+                (VoteWord::Hold, Some(seat)) => VoteTopic::Hold { seat },
+                (VoteWord::Kick, Some(seat)) => VoteTopic::Kick { seat },
                 (_, None) => return Err("this motion needs the `seat` that it is about".to_owned()),
             };
-            Intent::Ask(Request::Vote { motion, yes: yes.unwrap_or(true) })
+            Intent::Ask(PlayerRequest::Vote { motion, yes: yes.unwrap_or(true) })
         }
-        Order::Autopilot { on } => Intent::Ask(Request::Autopilot(on.unwrap_or(true))),
-        Order::Retry {} => Intent::RetryNow,
-        Order::StepAway {} => Intent::StepAway,
-        Order::Leave {} => Intent::Leave,
-        Order::Play { on } => return Ok(Command::Play(on.unwrap_or(true))),
-        Order::View {} => return Ok(Command::View),
-        Order::RecoveryCode {} => return Ok(Command::RecoveryCode),
+        BotOrder::Autopilot { on } => Intent::Ask(PlayerRequest::Autopilot(on.unwrap_or(true))),
+        BotOrder::Retry {} => Intent::RetryNow,
+        BotOrder::StepAway {} => Intent::StepAway,
+        BotOrder::Leave {} => Intent::Leave,
+        BotOrder::Play { on } => return Ok(BotAction::Play(on.unwrap_or(true))),
+        BotOrder::View {} => return Ok(BotAction::View),
+        BotOrder::RecoveryCode {} => return Ok(BotAction::RecoveryCode),
     }))
 }
 
@@ -147,9 +147,9 @@ fn command(order: Order) -> Result<Command, String> {
 mod tests {
     use super::*;
 
-    fn commands(input: &[u8]) -> Vec<(u64, Result<Command, String>)> {
+    fn commands(input: &[u8]) -> Vec<(u64, Result<BotAction, String>)> {
         let mut all = Vec::new();
-        let deliver = |Numbered { line, command }| {
+        let deliver = |NumberedOrder { line, command }| {
             all.push((line, command));
             true
         };
@@ -162,7 +162,7 @@ mod tests {
         let read =
             commands("\u{feff}{\"type\":\"step\",\"dir\":\"ne\"}\r\n\r\n {\"type\":\"item\",\"slot\":3}".as_bytes());
         let (step, item) = (Intent::Step(Dir::NE), Intent::Act(Action::UseItem(2)));
-        assert_eq!(read, [(1, Ok(Command::Intend(step))), (3, Ok(Command::Intend(item)))]);
+        assert_eq!(read, [(1, Ok(BotAction::Intend(step))), (3, Ok(BotAction::Intend(item)))]);
     }
 
     #[test]
@@ -172,7 +172,7 @@ mod tests {
             [r#"{"type":"item","slot":0}"#, r#"{"type":"stop","now":1}"#, r#"{"type":"class","class":"elf"}"#, &long]
         {
             let read = commands(format!("{bad}\n{{\"type\":\"view\"}}\n").as_bytes());
-            assert!(matches!(&read[..], [(1, Err(_)), (2, Ok(Command::View))]), "{read:?}");
+            assert!(matches!(&read[..], [(1, Err(_)), (2, Ok(BotAction::View))]), "{read:?}");
         }
     }
 }

@@ -11,11 +11,11 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{Semaphore, mpsc, oneshot};
 
-use super::server::Command;
-use crate::app::Failure;
-use crate::host::{Notice, RoomStatus};
+use super::server::ServerRequest;
+use crate::app::AppError;
+use crate::host::{HostNotice, RoomStatus};
 use crate::protocol::{Presence, ReleaseCause};
-use crate::store::Report;
+use crate::store::SaveReport;
 
 const MAX_SCRAPERS: usize = 8;
 const MAX_REQUEST_BYTES: u64 = 8 << 10;
@@ -54,15 +54,15 @@ impl Default for Metrics {
 }
 
 impl Metrics {
-    pub fn count(&mut self, notice: &Notice) {
+    pub fn count(&mut self, notice: &HostNotice) {
         match notice {
-            Notice::Joined { .. } => self.joins += 1,
-            Notice::Dropped { .. } => self.drops += 1,
-            Notice::Returned { away, .. } => self.away.observe(*away),
-            Notice::Released { cause: ReleaseCause::Expired, .. } => self.expiries += 1,
-            Notice::Refused { refusal, .. } => *self.refusals.entry(refusal.into()).or_default() += 1,
-            Notice::RoomFailed { .. } | Notice::UnreadableSave { .. } => self.room_faults += 1,
-            Notice::RoomOpened { .. } | Notice::RunEnded { .. } | Notice::Released { .. } => {}
+            HostNotice::Joined { .. } => self.joins += 1,
+            HostNotice::Dropped { .. } => self.drops += 1,
+            HostNotice::Returned { away, .. } => self.away.observe(*away),
+            HostNotice::Released { cause: ReleaseCause::Expired, .. } => self.expiries += 1,
+            HostNotice::Refused { refusal, .. } => *self.refusals.entry(refusal.into()).or_default() += 1,
+            HostNotice::RoomFailed { .. } | HostNotice::UnreadableSave { .. } => self.room_faults += 1,
+            HostNotice::RoomOpened { .. } | HostNotice::RunEnded { .. } | HostNotice::Released { .. } => {}
         }
     }
 
@@ -72,7 +72,7 @@ impl Metrics {
         self.tick_finish.observe(delay + took);
     }
 
-    pub fn saved(&mut self, report: &Report) {
+    pub fn saved(&mut self, report: &SaveReport) {
         self.save_failures += u64::from(report.failure.is_some());
     }
 
@@ -143,10 +143,10 @@ impl Histogram {
 }
 
 /// Answers `GET /metrics` until the runtime ends.
-pub(super) fn serve(addr: SocketAddr, commands: mpsc::Sender<Command>) -> Result<(), Failure> {
+pub(super) fn serve(addr: SocketAddr, commands: mpsc::Sender<ServerRequest>) -> Result<(), AppError> {
     let listener = std::net::TcpListener::bind(addr)
         .and_then(|listener| listener.set_nonblocking(true).and_then(|()| TcpListener::from_std(listener)))
-        .map_err(|error| Failure::failed(format!("cannot serve metrics on {addr}: {error}; change --metrics")))?;
+        .map_err(|error| AppError::failed(format!("cannot serve metrics on {addr}: {error}; change --metrics")))?;
     tracing::info!(address = %listener.local_addr()?, "serving metrics");
     let scrapers = Arc::new(Semaphore::new(MAX_SCRAPERS));
     tokio::spawn(async move {
@@ -159,13 +159,13 @@ pub(super) fn serve(addr: SocketAddr, commands: mpsc::Sender<Command>) -> Result
     Ok(())
 }
 
-async fn answer(mut stream: TcpStream, commands: mpsc::Sender<Command>) -> io::Result<()> {
+async fn answer(mut stream: TcpStream, commands: mpsc::Sender<ServerRequest>) -> io::Result<()> {
     let mut lines = BufReader::new((&mut stream).take(MAX_REQUEST_BYTES)).lines();
     let request = lines.next_line().await?.unwrap_or_default();
     while lines.next_line().await?.is_some_and(|header| !header.is_empty()) {}
     let (status, body) = if request.split([' ', '?']).take(2).eq(["GET", "/metrics"]) {
         let (reply, page) = oneshot::channel();
-        commands.send(Command::Scrape(reply)).await.map_err(|_| io::ErrorKind::BrokenPipe)?;
+        commands.send(ServerRequest::Scrape(reply)).await.map_err(|_| io::ErrorKind::BrokenPipe)?;
         ("200 OK", page.await.map_err(io::Error::other)?)
     } else {
         ("404 Not Found", "The metrics are at /metrics.\n".to_owned())
@@ -182,7 +182,7 @@ mod tests {
     fn a_return_is_counted_in_every_bucket_that_holds_it() {
         let mut metrics = Metrics::default();
         let (room, seat) = (Default::default(), 1.try_into().unwrap());
-        metrics.count(&Notice::Returned { room, seat, away: Duration::from_secs(12) });
+        metrics.count(&HostNotice::Returned { room, seat, away: Duration::from_secs(12) });
         let page = metrics.page(&[]);
         for line in [
             "emberline_returns_total 1",

@@ -4,8 +4,8 @@ mod admin;
 mod metrics;
 mod notices;
 mod options;
-mod plan;
 mod server;
+mod setup;
 
 use std::net::SocketAddr;
 use std::thread::JoinHandle;
@@ -13,58 +13,67 @@ use std::thread::JoinHandle;
 use tokio::sync::mpsc;
 
 pub use self::admin::{AdminArgs, administer};
-pub use self::options::{GameOptions, HostOptions};
-pub use self::plan::{HostPlan, Listen, Resume};
-use self::server::{Command, Server};
-use super::Failure;
-use crate::host::Stop;
-use crate::net::{Address, Events};
+pub use self::options::{GameArgs, HostArgs};
+pub use self::server::HostServer;
+use self::server::{ServerRequest, Shutdown};
+pub use self::setup::{HostSetup, ListenOn, ResumePolicy};
+use super::AppError;
+use crate::host::StopMode;
+use crate::net::{Address, LinkEventSender};
 use crate::protocol::{Fingerprint, RoomName, RunId};
 
 const MAX_COMMANDS_WAITING: usize = 16;
 
 /// A running host. Dropping it stops the host as for a restart, and waits for the save.
-pub struct Hosting {
-    door: LocalDoor,
+pub struct HostHandle {
+    endpoint: LocalEndpoint,
     local_addr: Option<SocketAddr>,
     invite: Option<Address>,
     resumed: Option<RunId>,
-    commands: mpsc::Sender<Command>,
-    thread: Option<JoinHandle<Result<(), Failure>>>,
+    commands: mpsc::Sender<ServerRequest>,
+    thread: Option<JoinHandle<Result<(), AppError>>>,
 }
 
 /// How a client in the same process reaches a host.
 #[derive(Clone)]
-pub struct LocalDoor {
-    pub events: Events,
+pub struct LocalEndpoint {
+    pub events: LinkEventSender,
     pub fingerprint: Fingerprint,
 }
 
-impl Hosting {
+impl HostHandle {
     /// Returns once the host is listening.
-    pub fn start(plan: HostPlan) -> Result<Self, Failure> {
-        let (saves, runs) = plan.open_saves()?;
-        let resumed = plan.resumed(&runs);
+    pub fn start(setup: HostSetup) -> Result<Self, AppError> {
+        Self::start_with(setup, HostServer::run)
+    }
+
+    /// Like `start`, with the caller's own loop around [`HostServer::step`].
+    pub fn start_with(
+        setup: HostSetup,
+        run: impl AsyncFnOnce(HostServer) -> Result<(), AppError> + Send + 'static,
+    ) -> Result<Self, AppError> {
+        let (saves, runs) = setup.open_saves()?;
+        let resumed = setup.resumed(&runs);
         let (ready, started) = std::sync::mpsc::channel();
         let (commands, inbox) = mpsc::channel(MAX_COMMANDS_WAITING);
         let sender = commands.clone();
         let thread = std::thread::Builder::new().name("host".into()).spawn(move || {
             super::runtime()?.block_on(async {
-                let server = Server::open(&plan, saves, runs, (sender, inbox))?;
-                _ = ready.send((server.local_door(), server.local_addr(), server.invite(&RoomName::default())));
-                server.run().await
+                let server = HostServer::open(&setup, saves, runs, (sender, inbox))?;
+                _ = ready.send((server.local_endpoint(), server.local_addr(), server.invite(&RoomName::default())));
+                run(server).await
             })
         })?;
         match started.recv() {
-            Ok((door, local_addr, invite)) => {
-                Ok(Self { door, local_addr, invite, resumed, commands, thread: Some(thread) })
+            Ok((endpoint, local_addr, invite)) => {
+                Ok(Self { endpoint, local_addr, invite, resumed, commands, thread: Some(thread) })
             }
             Err(_) => Err(outcome(thread).err().unwrap_or_else(crashed)),
         }
     }
 
-    pub fn local_door(&self) -> LocalDoor {
-        self.door.clone()
+    pub fn local_endpoint(&self) -> LocalEndpoint {
+        self.endpoint.clone()
     }
 
     pub fn local_addr(&self) -> Option<SocketAddr> {
@@ -87,16 +96,16 @@ impl Hosting {
     }
 
     /// Saves, tells the clients, and waits until the port and the save are free.
-    pub fn stop(mut self, stop: Stop) -> Result<(), Failure> {
-        self.end(Command::Stop(stop))
+    pub fn stop(mut self, stop: StopMode) -> Result<(), AppError> {
+        self.end(ServerRequest::Shutdown(Shutdown::Orderly(stop)))
     }
 
     /// Ends the host as a crash would: no last checkpoint, and not a word to anyone.
     pub fn kill(mut self) {
-        _ = self.end(Command::Vanish);
+        _ = self.end(ServerRequest::Shutdown(Shutdown::Abrupt));
     }
 
-    fn end(&mut self, mut command: Command) -> Result<(), Failure> {
+    fn end(&mut self, mut command: ServerRequest) -> Result<(), AppError> {
         let Some(thread) = self.thread.take() else { return Ok(()) };
         // `blocking_send` may not be called inside a runtime.
         while let Err(mpsc::error::TrySendError::Full(unsent)) = self.commands.try_send(command) {
@@ -107,16 +116,16 @@ impl Hosting {
     }
 }
 
-impl Drop for Hosting {
+impl Drop for HostHandle {
     fn drop(&mut self) {
-        _ = self.end(Command::Stop(Stop::Restart));
+        _ = self.end(ServerRequest::Shutdown(Shutdown::Orderly(StopMode::Restart)));
     }
 }
 
-fn outcome(thread: JoinHandle<Result<(), Failure>>) -> Result<(), Failure> {
+fn outcome(thread: JoinHandle<Result<(), AppError>>) -> Result<(), AppError> {
     thread.join().unwrap_or_else(|_| Err(crashed()))
 }
 
-fn crashed() -> Failure {
-    Failure::failed("the host stopped on a bug; its runs are saved, so start it again")
+fn crashed() -> AppError {
+    AppError::failed("the host stopped on a bug; its runs are saved, so start it again")
 }

@@ -8,15 +8,15 @@ use std::time::Duration;
 
 use serde::{Deserialize, Deserializer, de};
 
-use super::{HostPlan, Listen, Resume};
-use crate::app::Failure;
+use super::{HostSetup, ListenOn, ResumePolicy};
+use crate::app::AppError;
 use crate::app::cli::{choice, read_password};
 use crate::app::log::LogFormat;
 use crate::app::map_check::find_map;
-use crate::game::{Difficulty, MAX_SEATS, Map, Spelt};
+use crate::game::{Difficulty, Keyword, MAX_SEATS, Map};
 use crate::net::Address;
-use crate::protocol::{AbsencePolicy, DEFAULT_PORT, ExpiryPolicy, Name, RuleSet, Rules};
-use crate::store::{self, Home};
+use crate::protocol::{AbsencePolicy, AbsenceRules, DEFAULT_PORT, ExpiryPolicy, Name, RulesPreset};
+use crate::store::{self, UserFiles};
 
 const CONFIG_VERSION: u32 = 1;
 const GRACE_SECONDS: RangeInclusive<u32> = 1..=86_400;
@@ -25,7 +25,7 @@ const SOLO_BOTS: u8 = 3;
 
 // What `solo` and `host` share.
 #[derive(Clone, Debug, Default, clap::Args)]
-pub struct GameOptions {
+pub struct GameArgs {
     /// Play this one map, built in or from a file, in place of the campaign
     #[arg(long, value_name = "NAME|FILE")]
     pub map: Option<PathBuf>,
@@ -44,7 +44,7 @@ pub struct GameOptions {
 }
 
 #[derive(Clone, Debug, Default, clap::Args)]
-pub struct HostOptions {
+pub struct HostArgs {
     /// Read these options from a TOML file. Flags win over it
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
@@ -52,7 +52,7 @@ pub struct HostOptions {
     #[arg(long)]
     pub new: bool,
     #[command(flatten)]
-    pub game: GameOptions,
+    pub game: GameArgs,
     /// Seats in a room, 1 to 8 [default: 8]
     #[arg(long, value_name = "N")]
     pub seats: Option<u8>,
@@ -61,8 +61,8 @@ pub struct HostOptions {
     pub autostart: Option<u8>,
 
     /// What a drop costs; the next three flags adjust it [default: coop]
-    #[arg(long, value_parser = choice::<RuleSet>(), ignore_case = true, help_heading = "Absence")]
-    pub rules: Option<RuleSet>,
+    #[arg(long, value_parser = choice::<RulesPreset>(), ignore_case = true, help_heading = "Absence")]
+    pub rules: Option<RulesPreset>,
     /// How long a seat is held
     #[arg(long, value_name = "SECONDS", help_heading = "Absence")]
     pub grace: Option<u32>,
@@ -109,17 +109,17 @@ struct ConfigFile {
     #[serde(rename = "version")]
     _version: u32,
     map: Option<PathBuf>,
-    difficulty: Option<Spelt<Difficulty>>,
+    difficulty: Option<Keyword<Difficulty>>,
     bots: Option<u8>,
     seed: Option<u64>,
     saves: Option<PathBuf>,
     seats: Option<u8>,
     autostart: Option<u8>,
-    rules: Option<Spelt<RuleSet>>,
+    rules: Option<Keyword<RulesPreset>>,
     grace: Option<u32>,
-    absent: Option<Spelt<AbsencePolicy>>,
+    absent: Option<Keyword<AbsencePolicy>>,
     #[serde(alias = "on-expiry")]
-    on_expiry: Option<Spelt<ExpiryPolicy>>,
+    on_expiry: Option<Keyword<ExpiryPolicy>>,
     #[serde(deserialize_with = "some_bind_address")]
     bind: Option<SocketAddr>,
     #[serde(alias = "public-address")]
@@ -131,7 +131,7 @@ struct ConfigFile {
     no_announce: bool,
     metrics: Option<SocketAddr>,
     #[serde(alias = "log-format")]
-    log_format: Option<Spelt<LogFormat>>,
+    log_format: Option<Keyword<LogFormat>>,
     verbose: bool,
 }
 
@@ -146,38 +146,38 @@ fn some_bind_address<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Socket
     bind_address(&String::deserialize(from)?).map(Some).map_err(de::Error::custom)
 }
 
-fn within<T: PartialOrd + Display>(name: &str, value: T, range: RangeInclusive<T>) -> Result<T, Failure> {
+fn within<T: PartialOrd + Display>(name: &str, value: T, range: RangeInclusive<T>) -> Result<T, AppError> {
     if range.contains(&value) {
         return Ok(value);
     }
-    Err(Failure::bad_input(format!("{name} must be from {} to {}, not {value}", range.start(), range.end())))
+    Err(AppError::bad_input(format!("{name} must be from {} to {}, not {value}", range.start(), range.end())))
 }
 
-impl GameOptions {
+impl GameArgs {
     /// A run that starts as soon as its one player is in.
-    pub fn solo_plan(&self, home: &Home) -> Result<HostPlan, Failure> {
-        let mut plan = self.plan(home, home.solo_saves_dir(), MAX_SEATS, SOLO_BOTS)?;
-        (plan.config.autostart, plan.resume) = (Some(1), Resume::Nothing);
-        Ok(plan)
+    pub fn solo_setup(&self, home: &UserFiles) -> Result<HostSetup, AppError> {
+        let mut setup = self.setup(home, home.solo_saves_dir(), MAX_SEATS, SOLO_BOTS)?;
+        (setup.config.autostart, setup.resume) = (Some(1), ResumePolicy::Nothing);
+        Ok(setup)
     }
 
-    fn plan(&self, home: &Home, saves: PathBuf, seats: u8, bots: u8) -> Result<HostPlan, Failure> {
+    fn setup(&self, home: &UserFiles, saves: PathBuf, seats: u8, bots: u8) -> Result<HostSetup, AppError> {
         let bots = within("bots", self.bots.unwrap_or(bots), 0..=seats)?;
         let map = self.map.as_deref().map(find_map).transpose()?;
-        let mut plan = HostPlan::at_home(home, self.saves.clone().unwrap_or(saves))?;
-        let config = &mut plan.config;
+        let mut setup = HostSetup::at_home(home, self.saves.clone().unwrap_or(saves))?;
+        let config = &mut setup.config;
         (config.seats, config.bots, config.seed) = (seats, bots, self.seed);
         config.difficulty = self.difficulty.unwrap_or(config.difficulty);
         if let Some(map) = map {
             config.maps = vec![map];
         }
-        Ok(plan)
+        Ok(setup)
     }
 }
 
-impl HostOptions {
+impl HostArgs {
     /// Fills in what the flags left open. Paths in the file are relative to its folder.
-    pub fn with_config(self) -> Result<Self, Failure> {
+    pub fn with_config(self) -> Result<Self, AppError> {
         let Some(path) = &self.config else { return Ok(self) };
         let file: ConfigFile = store::read_versioned(path, CONFIG_VERSION)?;
         let beside = |named: PathBuf| path.parent().unwrap_or(Path::new("")).join(named);
@@ -186,7 +186,7 @@ impl HostOptions {
             config: None,
             new: self.new,
             until_stdin_closes: self.until_stdin_closes,
-            game: GameOptions {
+            game: GameArgs {
                 map: self.game.map.or(file.map.map(map)),
                 difficulty: self.game.difficulty.or(file.difficulty.map(|word| word.0)),
                 bots: self.game.bots.or(file.bots),
@@ -211,32 +211,32 @@ impl HostOptions {
     }
 
     /// `name` is whose game it is, for the local network's list.
-    pub fn plan(&self, home: &Home, name: Name) -> Result<HostPlan, Failure> {
+    pub fn setup(&self, home: &UserFiles, name: Name) -> Result<HostSetup, AppError> {
         let seats = within("seats", self.seats.unwrap_or(MAX_SEATS), 1..=MAX_SEATS)?;
         let autostart = self.autostart.map(|players| within("autostart", players, 1..=seats)).transpose()?;
         let rooms = within("rooms", self.rooms.unwrap_or(1), ROOMS)?;
         let password = self.password_file.as_deref().map(read_password).transpose()?;
         let rules = self.rules()?;
-        let mut plan = self.game.plan(home, home.saves_dir(), seats, 0)?;
-        let config = &mut plan.config;
+        let mut setup = self.game.setup(home, home.saves_dir(), seats, 0)?;
+        let config = &mut setup.config;
         (config.rules, config.autostart, config.rooms) = (rules, autostart, rooms.into());
         if let Some(password) = &password {
-            plan.require_password(password);
+            setup.require_password(password);
         }
-        Ok(HostPlan {
-            resume: if self.new { Resume::Nothing } else { Resume::All },
-            listen: self.bind.map_or(Listen::Everywhere, Listen::At),
+        Ok(HostSetup {
+            resume: if self.new { ResumePolicy::Nothing } else { ResumePolicy::All },
+            listen: self.bind.map_or(ListenOn::Everywhere, ListenOn::At),
             public_address: self.public_address.clone(),
             announce_as: (!self.no_announce).then_some(name),
             metrics: self.metrics,
-            ..plan
+            ..setup
         })
     }
 
-    fn rules(&self) -> Result<Rules, Failure> {
-        let usual = Rules::from(self.rules.unwrap_or_default());
+    fn rules(&self) -> Result<AbsenceRules, AppError> {
+        let usual = AbsenceRules::from(self.rules.unwrap_or_default());
         let grace = self.grace.map(|seconds| within("grace", seconds, GRACE_SECONDS)).transpose()?;
-        Ok(Rules {
+        Ok(AbsenceRules {
             grace: grace.map_or(usual.grace, |seconds| Duration::from_secs(seconds.into()).into()),
             absent: self.absent.unwrap_or(usual.absent),
             on_expiry: self.on_expiry.unwrap_or(usual.on_expiry),

@@ -2,24 +2,25 @@
 
 use std::collections::{BTreeMap, VecDeque};
 use std::net::{Ipv4Addr, SocketAddr};
+use std::ops::ControlFlow;
+use std::pin::Pin;
 use std::time::Duration;
 
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::JoinSet;
-use tokio::time::{Instant, sleep_until};
+use tokio::time::{Instant, Sleep, sleep_until};
 
-use super::admin::{self, Answer, Order};
+use super::admin::{self, AdminRequest, AdminResponse};
 use super::metrics::{self, Metrics};
 use super::notices::NoticeLog;
-use super::{HostPlan, LocalDoor};
-use crate::app::Failure;
+use super::{HostSetup, LocalEndpoint};
+use crate::app::AppError;
 use crate::app::platform::Clock;
-use crate::game::World;
-use crate::host::{HashDone, HashJob, Host, Output, Stop, StoredRun};
-use crate::net::discovery::{self, Announcer, Listing};
+use crate::host::{HashDone, HashJob, Host, HostOutput, StopMode, StoredRun};
+use crate::net::discovery::{self, GameListing, LanAnnouncer};
 use crate::net::{Address, Link, LinkEvent, Listener};
 use crate::protocol::{Lane, LinkId, Name, Presence, RoomName, TICK};
-use crate::store::{Report, SaveWriter, Saves};
+use crate::store::{SaveFile, SaveReport, SaveWriter};
 
 const MAX_EVENTS_WAITING: usize = 2_048;
 /// Each takes a core and 7 MiB.
@@ -27,49 +28,61 @@ const HASHES_AT_ONCE: usize = 1;
 /// An idle host still has old runs to prune.
 const IDLE_TICK: Duration = Duration::from_secs(60 * 60);
 
-pub(super) enum Command {
-    Stop(Stop),
-    Vanish,
-    Admin(Order, oneshot::Sender<Answer>),
+/// How a host's loop ends.
+#[derive(Clone, Copy)]
+pub enum Shutdown {
+    /// Saves every run and tells the clients.
+    Orderly(StopMode),
+    /// As a crash would: no last checkpoint and no message.
+    Abrupt,
+}
+
+pub(super) enum ServerRequest {
+    Shutdown(Shutdown),
+    Admin(AdminRequest, oneshot::Sender<AdminResponse>),
     Scrape(oneshot::Sender<String>),
 }
 
-pub(super) struct Server {
+pub struct HostServer {
     host: Host,
     clock: Clock,
-    door: LocalDoor,
+    endpoint: LocalEndpoint,
     listener: Option<Listener>,
     public_address: Option<Address>,
     links: BTreeMap<LinkId, Link>,
     events: mpsc::Receiver<LinkEvent>,
-    commands: mpsc::Receiver<Command>,
+    commands: mpsc::Receiver<ServerRequest>,
     /// Before `writer`, whose lock guards the admin socket's name.
-    admin: Option<admin::Desk>,
+    admin: Option<admin::AdminServer>,
     writer: SaveWriter,
-    reports: mpsc::UnboundedReceiver<Report>,
+    reports: mpsc::UnboundedReceiver<SaveReport>,
     hashes_waiting: VecDeque<HashJob>,
     hashing: JoinSet<HashDone>,
-    announcer: Option<(Name, Announcer)>,
+    announcer: Option<(Name, LanAnnouncer)>,
     log: NoticeLog,
     metrics: Metrics,
-    arrange: Option<fn(&mut World)>,
+    next_tick: Pin<Box<Sleep>>,
+    /// The host had nothing to do at its last tick, so the next is far off.
+    is_asleep: bool,
+    /// Reused for each batch of link events.
+    arrived: Vec<LinkEvent>,
 }
 
-impl Server {
-    pub fn open(
-        plan: &HostPlan,
-        saves: Saves,
+impl HostServer {
+    pub(super) fn open(
+        setup: &HostSetup,
+        saves: SaveFile,
         runs: Vec<StoredRun>,
-        (sender, commands): (mpsc::Sender<Command>, mpsc::Receiver<Command>),
-    ) -> Result<Self, Failure> {
+        (sender, commands): (mpsc::Sender<ServerRequest>, mpsc::Receiver<ServerRequest>),
+    ) -> Result<Self, AppError> {
         let clock = Clock::start();
-        let (host, (batch, deletions)) = plan.restore(runs, clock.now())?;
-        let (door, events) = mpsc::channel(MAX_EVENTS_WAITING);
-        let listener = plan.listen(&door)?;
-        if let Some(addr) = plan.metrics {
+        let (host, (batch, deletions)) = setup.restore(runs, clock.now())?;
+        let (endpoint, events) = mpsc::channel(MAX_EVENTS_WAITING);
+        let listener = setup.listen(&endpoint)?;
+        if let Some(addr) = setup.metrics {
             metrics::serve(addr, sender.clone())?;
         }
-        let admin = admin::Desk::open(&plan.saves, sender)
+        let admin = admin::AdminServer::open(&setup.saves, sender)
             .inspect_err(|error| tracing::warn!(%error, "`emberline admin` cannot reach this host"));
         // One report a batch, and the host bounds the batches.
         let (report, reports) = mpsc::unbounded_channel();
@@ -80,9 +93,9 @@ impl Server {
         let mut server = Self {
             host,
             clock,
-            door: LocalDoor { events: door, fingerprint: plan.identity.fingerprint() },
+            endpoint: LocalEndpoint { events: endpoint, fingerprint: setup.host_key.fingerprint() },
             listener,
-            public_address: plan.public_address.clone(),
+            public_address: setup.public_address.clone(),
             links: BTreeMap::new(),
             events,
             commands,
@@ -94,10 +107,12 @@ impl Server {
             announcer: None,
             log: NoticeLog::default(),
             metrics: Metrics::default(),
-            arrange: plan.arrange,
+            next_tick: Box::pin(sleep_until(Instant::now())),
+            is_asleep: false,
+            arrived: Vec::new(),
         };
-        if let (Some(name), Some(bound)) = (&plan.announce_as, server.local_addr()) {
-            match Announcer::start(bound, server.door.fingerprint, listing(&server.host, name)) {
+        if let (Some(name), Some(bound)) = (&setup.announce_as, server.local_addr()) {
+            match LanAnnouncer::start(bound, server.endpoint.fingerprint, listing(&server.host, name)) {
                 Ok(announcer) => server.announcer = announcer.map(|announcer| (name.clone(), announcer)),
                 Err(error) => tracing::warn!(%error, "not announced"),
             }
@@ -105,8 +120,8 @@ impl Server {
         Ok(server)
     }
 
-    pub fn local_door(&self) -> LocalDoor {
-        self.door.clone()
+    pub fn local_endpoint(&self) -> LocalEndpoint {
+        self.endpoint.clone()
     }
 
     pub fn local_addr(&self) -> Option<SocketAddr> {
@@ -122,49 +137,66 @@ impl Server {
             let own = discovery::local_addresses().into_iter().find(|ip| ip.is_ipv4() || bound.is_ipv6());
             SocketAddr::new(own.unwrap_or(Ipv4Addr::LOCALHOST.into()), bound.port()).into()
         });
-        let (fingerprint, secret) = (Some(self.door.fingerprint), Some(self.host.config().room_secret(room)));
+        let (fingerprint, secret) = (Some(self.endpoint.fingerprint), Some(self.host.config().room_secret(room)));
         Some(Address { room: Some(room.clone()), fingerprint, secret, ..reachable })
     }
 
-    pub async fn run(mut self) -> Result<(), Failure> {
-        let mut alarm = std::pin::pin!(sleep_until(Instant::now()));
-        let mut asleep = false;
-        let mut arrived = Vec::new();
+    pub fn host_mut(&mut self) -> &mut Host {
+        &mut self.host
+    }
+
+    pub async fn run(mut self) -> Result<(), AppError> {
         loop {
-            tokio::select! {
-                biased;
-                () = &mut alarm => {
-                    let (due, began) = (alarm.deadline(), Instant::now());
-                    if let Some(arrange) = self.arrange {
-                        self.host.stage(&RoomName::default(), arrange);
-                    }
-                    self.host.tick(self.clock.now());
-                    self.carry_out();
-                    self.metrics.ticked(began - due, began.elapsed());
-                    asleep = self.host.is_idle();
-                    alarm.as_mut().reset(if asleep { began + IDLE_TICK } else { next_tick(due, Instant::now()) });
-                }
-                Some(report) = self.reports.recv() => {
-                    self.log.saved(&report);
-                    self.metrics.saved(&report);
-                    self.host.saved(report.batch, report.failure.is_none(), self.clock.now());
-                }
-                Some(Ok(done)) = self.hashing.join_next() => self.host.hashed(done, self.clock.now()),
-                Some(command) = self.commands.recv() => match command {
-                    Command::Stop(stop) => return self.stop(stop).await,
-                    Command::Vanish => return Ok(()),
-                    Command::Admin(order, answer) => _ = answer.send(self.obey(order)),
-                    Command::Scrape(page) => _ = page.send(self.metrics.page(&self.host.status())),
-                },
-                _ = self.events.recv_many(&mut arrived, MAX_EVENTS_WAITING / 8) => {
-                    arrived.drain(..).for_each(|event| self.hear(event));
-                }
+            if let ControlFlow::Break(shutdown) = self.step().await {
+                return self.shut_down(shutdown).await;
             }
-            self.carry_out();
-            if asleep && !self.host.is_idle() {
-                asleep = false;
-                alarm.as_mut().reset(Instant::now());
+        }
+    }
+
+    /// Waits for one timer, disk report, request or batch of link events, and handles it. Cancel-safe.
+    pub async fn step(&mut self) -> ControlFlow<Shutdown> {
+        tokio::select! {
+            biased;
+            () = &mut self.next_tick => self.tick(),
+            Some(report) = self.reports.recv() => {
+                self.log.saved(&report);
+                self.metrics.saved(&report);
+                self.host.saved(report.batch, report.failure.is_none(), self.clock.now());
             }
+            Some(Ok(done)) = self.hashing.join_next() => self.host.hashed(done, self.clock.now()),
+            Some(request) = self.commands.recv() => match request {
+                ServerRequest::Shutdown(shutdown) => return ControlFlow::Break(shutdown),
+                ServerRequest::Admin(order, answer) => _ = answer.send(self.obey(order)),
+                ServerRequest::Scrape(page) => _ = page.send(self.metrics.page(&self.host.status())),
+            },
+            _ = self.events.recv_many(&mut self.arrived, MAX_EVENTS_WAITING / 8) => {
+                let mut arrived = std::mem::take(&mut self.arrived);
+                arrived.drain(..).for_each(|event| self.hear(event));
+                self.arrived = arrived;
+            }
+        }
+        self.carry_out();
+        if self.is_asleep && !self.host.is_idle() {
+            self.is_asleep = false;
+            self.next_tick.as_mut().reset(Instant::now());
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn tick(&mut self) {
+        let (due, began) = (self.next_tick.deadline(), Instant::now());
+        self.host.tick(self.clock.now());
+        self.carry_out();
+        self.metrics.ticked(began - due, began.elapsed());
+        self.is_asleep = self.host.is_idle();
+        let next = if self.is_asleep { began + IDLE_TICK } else { next_tick(due, Instant::now()) };
+        self.next_tick.as_mut().reset(next);
+    }
+
+    pub async fn shut_down(self, shutdown: Shutdown) -> Result<(), AppError> {
+        match shutdown {
+            Shutdown::Orderly(mode) => self.stop(mode).await,
+            Shutdown::Abrupt => Ok(()),
         }
     }
 
@@ -183,51 +215,56 @@ impl Server {
         }
     }
 
-    fn obey(&mut self, order: Order) -> Answer {
+    fn obey(&mut self, order: AdminRequest) -> AdminResponse {
         let now = self.clock.now();
         let done = match order {
-            Order::Status { .. } => return Answer::Status(self.host.status()),
-            Order::Invite { room } if self.host.config().rooms <= 1 && room != RoomName::default() => {
-                return Answer::Refused("this host has only the room main; start it with --rooms for more".into());
+            AdminRequest::Status { .. } => return AdminResponse::Status(self.host.status()),
+            AdminRequest::Invite { room } if self.host.config().rooms <= 1 && room != RoomName::default() => {
+                return AdminResponse::Refused(
+                    "this host has only the room main; start it with --rooms for more".into(),
+                );
             }
-            Order::Invite { room } => {
-                let no_port = || Answer::Refused("this is a solo run, which nobody can join".into());
-                return self.invite(&room).map_or_else(no_port, Answer::Invite);
+            AdminRequest::Invite { room } => {
+                let no_port = || AdminResponse::Refused("this is a solo run, which nobody can join".into());
+                return self.invite(&room).map_or_else(no_port, AdminResponse::Invite);
             }
-            Order::Kick { seat, room } => self.host.kick(&room, seat, now),
-            Order::Extend { seat, seconds, room } => {
+            AdminRequest::Kick { seat, room } => self.host.kick(&room, seat, now),
+            AdminRequest::Extend { seat, seconds, room } => {
                 self.host.extend(&room, seat, Duration::from_secs(seconds.into()), now)
             }
-            Order::Lock { room } => self.host.lock(&room, true, now),
-            Order::Unlock { room } => self.host.lock(&room, false, now),
+            AdminRequest::Lock { room } => self.host.lock(&room, true, now),
+            AdminRequest::Unlock { room } => self.host.lock(&room, false, now),
             // The desk sends the stop itself, once its caller has the answer.
-            Order::Stop { .. } => Ok(()),
+            AdminRequest::Stop { .. } => Ok(()),
         };
-        done.map_or_else(|error| Answer::Refused(format!("{error}; see `emberline admin status`")), |()| Answer::Done)
+        done.map_or_else(
+            |error| AdminResponse::Refused(format!("{error}; see `emberline admin status`")),
+            |()| AdminResponse::Done,
+        )
     }
 
     fn carry_out(&mut self) {
         let mut news = false;
         for output in self.host.outputs() {
             match output {
-                Output::Send(id, lane, bytes) => {
+                HostOutput::Send(id, lane, bytes) => {
                     let Some(link) = self.links.get(&id) else { continue };
                     if lane == Lane::Reliable && self.host.is_seated(id) {
                         link.mark_seated();
                     }
                     link.send(lane, bytes);
                 }
-                Output::Close(id) => _ = self.links.remove(&id),
-                Output::Save(batch, ops) => self.writer.submit(batch, ops),
-                Output::Hash(job) if job.is_urgent() => {
+                HostOutput::Close(id) => _ = self.links.remove(&id),
+                HostOutput::Save(batch, ops) => self.writer.submit(batch, ops),
+                HostOutput::Hash(job) if job.is_urgent() => {
                     let after_the_urgent = self.hashes_waiting.partition_point(HashJob::is_urgent);
                     self.hashes_waiting.insert(after_the_urgent, job);
                 }
-                Output::Hash(job) => {
+                HostOutput::Hash(job) => {
                     self.hashes_waiting.retain(|earlier| !job.replaces(earlier));
                     self.hashes_waiting.push_back(job);
                 }
-                Output::Notice(notice) => {
+                HostOutput::Notice(notice) => {
                     news = true;
                     self.metrics.count(&notice);
                     self.log.write(&notice, self.clock.now());
@@ -246,12 +283,12 @@ impl Server {
         }
     }
 
-    async fn stop(mut self, stop: Stop) -> Result<(), Failure> {
+    async fn stop(mut self, stop: StopMode) -> Result<(), AppError> {
         let (saves, farewells): (Vec<_>, Vec<_>) =
-            self.host.stop(stop).into_iter().partition(|output| matches!(output, Output::Save(..)));
+            self.host.stop(stop).into_iter().partition(|output| matches!(output, HostOutput::Save(..)));
         let mut failure = None;
         for save in saves {
-            let Output::Save(batch, ops) = save else { continue };
+            let HostOutput::Save(batch, ops) = save else { continue };
             self.writer.submit(batch, ops);
             while let Some(report) = self.reports.recv().await {
                 if report.batch == batch {
@@ -260,8 +297,8 @@ impl Server {
                 }
             }
         }
-        for farewell in farewells {
-            if let Output::Send(id, lane, bytes) = farewell
+        for bye_reason in farewells {
+            if let HostOutput::Send(id, lane, bytes) = bye_reason
                 && let Some(link) = self.links.get(&id)
             {
                 link.send(lane, bytes);
@@ -273,9 +310,9 @@ impl Server {
             listener.close().await;
         }
         drop(self.admin);
-        tracing::info!(restart = stop == Stop::Restart, saved = failure.is_none(), "stopped");
+        tracing::info!(restart = stop == StopMode::Restart, saved = failure.is_none(), "stopped");
         failure.map_or(Ok(()), |cause| {
-            Err(Failure::failed(format!("the last save failed ({cause}); runs will resume from the save before it")))
+            Err(AppError::failed(format!("the last save failed ({cause}); runs will resume from the save before it")))
         })
     }
 }
@@ -285,12 +322,12 @@ fn next_tick(due: Instant, now: Instant) -> Instant {
     (due + TICK).max(now + TICK / 2)
 }
 
-fn listing(host: &Host, name: &Name) -> Listing {
+fn listing(host: &Host, name: &Name) -> GameListing {
     let (config, room) = (host.config(), RoomName::default());
-    let empty = Listing { name: name.clone(), room, players: 0, seats: config.seats, rules: config.rules.set };
+    let empty = GameListing { name: name.clone(), room, players: 0, seats: config.seats, rules: config.rules.set };
     let Some(status) = host.status().into_iter().find(|status| status.room == empty.room) else { return empty };
     let taken = status.seats.iter().filter(|seat| matches!(seat.presence, Presence::Connected | Presence::Away(_)));
-    Listing { players: taken.map(|_| 1).sum(), seats: status.capacity, rules: status.rules.set, ..empty }
+    GameListing { players: taken.map(|_| 1).sum(), seats: status.capacity, rules: status.rules.set, ..empty }
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ use std::process::{Child, Command, Stdio};
 
 use tempfile::TempDir;
 
-use crate::app::Failure;
+use crate::app::AppError;
 
 const LOG: &str = "host.log";
 
@@ -22,7 +22,7 @@ pub struct HostProcess {
 
 impl HostProcess {
     /// Returns once the host is listening, on a free port of loopback.
-    pub fn start(flags: impl IntoIterator<Item: ToString>) -> Result<Self, Failure> {
+    pub fn start(flags: impl IntoIterator<Item: ToString>) -> Result<Self, AppError> {
         let home = tempfile::Builder::new().prefix("emberline-").tempdir()?;
         let flags: Vec<_> = flags.into_iter().map(|flag| flag.to_string()).collect();
         let (child, addr) = spawn(home.path(), (Ipv4Addr::LOCALHOST, 0).into(), &flags)?;
@@ -48,7 +48,7 @@ impl HostProcess {
     }
 
     /// On the same port, from the same save.
-    pub fn restart(&mut self) -> Result<(), Failure> {
+    pub fn restart(&mut self) -> Result<(), AppError> {
         self.kill();
         (self.child, self.addr) = spawn(self.home.path(), self.addr, &self.flags)?;
         Ok(())
@@ -61,7 +61,7 @@ impl Drop for HostProcess {
     }
 }
 
-fn spawn(home: &Path, bind: SocketAddr, flags: &[String]) -> Result<(Child, SocketAddr), Failure> {
+fn spawn(home: &Path, bind: SocketAddr, flags: &[String]) -> Result<(Child, SocketAddr), AppError> {
     let mut child = Command::new(std::env::current_exe()?)
         .args(["host", "--headless", "--until-stdin-closes", "--bind", &bind.to_string()])
         .args(flags)
@@ -77,5 +77,5 @@ fn spawn(home: &Path, bind: SocketAddr, flags: &[String]) -> Result<(Child, Sock
     _ = child.kill();
     _ = child.wait();
     let log = std::fs::read_to_string(home.join(LOG))?;
-    Err(Failure::failed(format!("the local host did not start: {}", log.lines().last().unwrap_or("it said nothing"))))
+    Err(AppError::failed(format!("the local host did not start: {}", log.lines().last().unwrap_or("it said nothing"))))
 }

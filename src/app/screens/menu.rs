@@ -2,16 +2,16 @@
 
 use std::time::Duration;
 
-use super::User;
-use super::offers::Offers;
-use super::outing::Outing;
-use super::play::Exit;
-use crate::app::Failure;
-use crate::app::hosting::{GameOptions, HostOptions, HostPlan, Resume};
+use super::LocalUser;
+use super::menu_sources::MenuSources;
+use super::play::ExitTo;
+use super::play_session::PlaySession;
+use crate::app::AppError;
+use crate::app::hosting::{GameArgs, HostArgs, HostSetup, ResumePolicy};
 use crate::app::platform::Clock;
-use crate::app::session::{Destination, TicketChoice, Visit};
-use crate::app::terminal::{Input, Terminal};
-use crate::client::{Ending, Start};
+use crate::app::session::{Destination, SessionSetup, TicketChoice};
+use crate::app::terminal::{Terminal, TerminalInput};
+use crate::client::{CloseReason, JoinMode};
 use crate::net::Address;
 use crate::protocol::{Password, Refusal};
 use crate::ui::{self, JoinRequest, Menu, MenuChoice};
@@ -19,14 +19,14 @@ use crate::ui::{self, JoinRequest, Menu, MenuChoice};
 /// The fire's flicker, which is often enough for the list of games too.
 const REDRAW_EVERY: Duration = Duration::from_millis(125);
 
-pub(super) async fn run(mut menu: Menu, terminal: &mut Terminal, user: &mut User) -> Result<(), Failure> {
-    let mut offers = Offers::gather(user);
-    if !offers.troubles.is_empty() {
-        menu.notify(offers.troubles.join("\n"));
+pub(super) async fn run(mut menu: Menu, terminal: &mut Terminal, user: &mut LocalUser) -> Result<(), AppError> {
+    let mut sources = MenuSources::gather(user);
+    if !sources.troubles.is_empty() {
+        menu.notify(sources.troubles.join("\n"));
     }
-    while let Some(choice) = choose(&mut menu, terminal, &mut offers).await {
+    while let Some(choice) = choose(&mut menu, terminal, &mut sources).await {
         let typed = if let MenuChoice::Join(request) = &choice { Some(request.address.clone()) } else { None };
-        let outing = match choice {
+        let play_session = match choice {
             MenuChoice::Quit => break,
             MenuChoice::Settings(settings) => {
                 (user.theme, user.settings) = (user.theme.following(&settings), settings);
@@ -34,34 +34,34 @@ pub(super) async fn run(mut menu: Menu, terminal: &mut Terminal, user: &mut User
                 continue;
             }
             MenuChoice::Tour => match super::tour::run(terminal, user).await {
-                Ok(Exit::Screen) => continue,
-                Ok(Exit::Program(_)) => break,
+                Ok(ExitTo::Screen) => continue,
+                Ok(ExitTo::Program(_)) => break,
                 Err(failure) => Err(failure),
             },
-            MenuChoice::Return(place) => return_to(place, &offers, user),
-            MenuChoice::PickUp(place) => pick_up(place, &offers, user),
+            MenuChoice::Return(place) => return_to(place, &sources, user),
+            MenuChoice::PickUp(place) => pick_up(place, &sources, user),
             MenuChoice::Solo(difficulty) => {
-                solo(GameOptions { difficulty: Some(difficulty), ..GameOptions::default() }, user)
+                solo(GameArgs { difficulty: Some(difficulty), ..GameArgs::default() }, user)
             }
             MenuChoice::Training => {
-                solo(GameOptions { map: Some("training".into()), bots: Some(0), ..GameOptions::default() }, user)
+                solo(GameArgs { map: Some("training".into()), bots: Some(0), ..GameArgs::default() }, user)
             }
             MenuChoice::Host(form) => host(form, user),
             MenuChoice::Join(request) => join(request, user),
         };
-        let played = match outing {
-            Ok(outing) => {
-                offers.look_nearby(false);
-                outing.play(terminal, user).await
+        let played = match play_session {
+            Ok(play_session) => {
+                sources.look_nearby(false);
+                play_session.play(terminal, user).await
             }
             Err(failure) => Err(failure),
         };
         match played {
             Err(failure) => menu.notify(failure.to_string()),
-            Ok(left) if left.exit != Exit::Screen => return left.conclude(user),
+            Ok(left) if left.exit != ExitTo::Screen => return left.conclude(user),
             Ok(left) if left.was_seated => menu.open_title(),
             Ok(left) => {
-                if let (Ending::Refused(Refusal::PasswordNeeded | Refusal::WrongPassword), Some(typed)) =
+                if let (CloseReason::Refused(Refusal::PasswordNeeded | Refusal::WrongPassword), Some(typed)) =
                     (&left.ending, typed)
                 {
                     menu.ask_password(&typed);
@@ -71,23 +71,23 @@ pub(super) async fn run(mut menu: Menu, terminal: &mut Terminal, user: &mut User
                 }
             }
         }
-        offers = Offers::gather(user);
+        sources = MenuSources::gather(user);
     }
     Ok(())
 }
 
 /// `None` when the process is told to end.
-async fn choose(menu: &mut Menu, terminal: &mut Terminal, offers: &mut Offers) -> Option<MenuChoice> {
+async fn choose(menu: &mut Menu, terminal: &mut Terminal, sources: &mut MenuSources) -> Option<MenuChoice> {
     let clock = Clock::start();
     loop {
-        offers.look_nearby(menu.wants_lan_games());
-        terminal.draw(|buffer| menu.draw(buffer, buffer.area, &offers.facts, clock.now()));
+        sources.look_nearby(menu.wants_lan_games());
+        terminal.draw(|buffer| menu.draw(buffer, buffer.area, &sources.facts, clock.now()));
         let redraw = (menu.is_animating() || menu.wants_lan_games()).then(|| clock.now() + REDRAW_EVERY);
         tokio::select! {
             () = clock.until(redraw) => {}
             input = terminal.next() => {
-                let Input::Event(event) = input else { return None };
-                if let Some(choice) = menu.handle(&event, &offers.facts) {
+                let TerminalInput::Event(event) = input else { return None };
+                if let Some(choice) = menu.handle(&event, &sources.facts) {
                     return Some(choice);
                 }
             }
@@ -95,32 +95,31 @@ async fn choose(menu: &mut Menu, terminal: &mut Terminal, offers: &mut Offers) -
     }
 }
 
-fn solo(game: GameOptions, user: &User) -> Result<Outing, Failure> {
-    Outing::host(game.solo_plan(&user.home)?, user)
+fn solo(game: GameArgs, user: &LocalUser) -> Result<PlaySession, AppError> {
+    PlaySession::host(game.solo_setup(&user.home)?, user)
 }
 
-fn host(form: ui::HostOptions, user: &User) -> Result<Outing, Failure> {
-    let game = GameOptions { difficulty: Some(form.difficulty), bots: Some(form.bots), ..GameOptions::default() };
-    let options =
-        HostOptions { new: true, game, seats: Some(form.seats), rules: Some(form.rules), ..HostOptions::default() };
-    let mut plan = options.plan(&user.home, user.name())?;
+fn host(form: ui::HostChoices, user: &LocalUser) -> Result<PlaySession, AppError> {
+    let game = GameArgs { difficulty: Some(form.difficulty), bots: Some(form.bots), ..GameArgs::default() };
+    let options = HostArgs { new: true, game, seats: Some(form.seats), rules: Some(form.rules), ..HostArgs::default() };
+    let mut setup = options.setup(&user.home, user.name())?;
     if let Some(password) = &form.password {
-        plan.require_password(&Password::new(password));
+        setup.require_password(&Password::new(password));
     }
-    Outing::host(plan, user)
+    PlaySession::host(setup, user)
 }
 
-fn pick_up(place: usize, offers: &Offers, user: &User) -> Result<Outing, Failure> {
-    let plan = match offers.facts.saved_runs[place].solo {
-        true => GameOptions::default().solo_plan(&user.home)?,
-        false => HostOptions::default().plan(&user.home, user.name())?,
+fn pick_up(place: usize, sources: &MenuSources, user: &LocalUser) -> Result<PlaySession, AppError> {
+    let setup = match sources.facts.saved_runs[place].solo {
+        true => GameArgs::default().solo_setup(&user.home)?,
+        false => HostArgs::default().setup(&user.home, user.name())?,
     };
-    Outing::host(HostPlan { resume: Resume::Only(offers.runs[place]), ..plan }, user)
+    PlaySession::host(HostSetup { resume: ResumePolicy::Only(sources.runs[place]), ..setup }, user)
 }
 
-fn return_to(place: usize, offers: &Offers, user: &User) -> Result<Outing, Failure> {
-    let (listed, address) = &offers.tickets[place];
-    Outing::join(Visit {
+fn return_to(place: usize, sources: &MenuSources, user: &LocalUser) -> Result<PlaySession, AppError> {
+    let (listed, address) = &sources.tickets[place];
+    PlaySession::join(SessionSetup {
         destination: Destination::Remote(address.clone()),
         options: user.options(),
         ticket: TicketChoice::This(user.home.tickets().take_over(listed)?.into()),
@@ -128,12 +127,12 @@ fn return_to(place: usize, offers: &Offers, user: &User) -> Result<Outing, Failu
     })
 }
 
-fn join(JoinRequest { address, password, recovery }: JoinRequest, user: &User) -> Result<Outing, Failure> {
-    let address: Address = address.parse().map_err(Failure::bad_input)?;
-    let mut visit = user.flags.visit(address, user.home.clone(), user.name(), user.settings.class)?;
-    visit.options.password = password.as_deref().map(Password::new).or(visit.options.password);
+fn join(JoinRequest { address, password, recovery }: JoinRequest, user: &LocalUser) -> Result<PlaySession, AppError> {
+    let address: Address = address.parse().map_err(AppError::bad_input)?;
+    let mut session_setup = user.flags.session_setup(address, user.home.clone(), user.name(), user.settings.class)?;
+    session_setup.options.password = password.as_deref().map(Password::new).or(session_setup.options.password);
     if let Some(code) = recovery {
-        (visit.options.start, visit.ticket) = (Start::Recover(code), TicketChoice::None);
+        (session_setup.options.start, session_setup.ticket) = (JoinMode::Recover(code), TicketChoice::None);
     }
-    Outing::join(visit)
+    PlaySession::join(session_setup)
 }

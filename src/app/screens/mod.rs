@@ -1,54 +1,54 @@
 //! The commands that take over the terminal: the menu, and a run on screen.
 
 mod menu;
-mod offers;
-mod outing;
+mod menu_sources;
 mod play;
+mod play_session;
 mod tour;
 
 use std::io;
 
-use self::outing::Outing;
-use self::play::Exit;
-use super::Failure;
-use super::cli::GuestOptions;
-use super::hosting::{GameOptions, HostOptions};
+use self::play::ExitTo;
+use self::play_session::PlaySession;
+use super::AppError;
+use super::background_writer::BackgroundWriter;
+use super::cli::GuestArgs;
+use super::hosting::{GameArgs, HostArgs};
 use super::platform::{raise_file_limit, user_name};
-use super::spool::Spool;
 use super::terminal::Terminal;
-use crate::client::{Ending, Options};
+use crate::client::{CloseReason, JoinOptions};
 use crate::net::Address;
 use crate::protocol::{Name, Refusal};
-use crate::store::Home;
+use crate::store::UserFiles;
 use crate::ui::{Menu, Settings, Theme};
 
-pub enum Opening {
+pub enum FirstScreen {
     Menu,
     Tour,
-    Solo(GameOptions, Option<Name>),
-    Host(Box<HostOptions>, Option<Name>),
-    Join(Option<Address>, GuestOptions),
+    Solo(GameArgs, Option<Name>),
+    Host(Box<HostArgs>, Option<Name>),
+    Join(Option<Address>, GuestArgs),
 }
 
 /// The person at the keyboard.
-struct User {
-    home: Home,
+struct LocalUser {
+    home: UserFiles,
     settings: Settings,
     theme: Theme,
     /// From the command line. They win over the settings.
-    flags: GuestOptions,
+    flags: GuestArgs,
     /// To print once the terminal is back as it was.
     last_words: Vec<String>,
 }
 
-impl User {
+impl LocalUser {
     fn name(&self) -> Name {
         let chosen = self.flags.name.clone().or(self.settings.name.clone());
         chosen.filter(|name| !name.is_empty()).unwrap_or_else(user_name)
     }
 
-    fn options(&self) -> Options {
-        Options { class: self.flags.class.or(self.settings.class), ..Options::named(self.name()) }
+    fn options(&self) -> JoinOptions {
+        JoinOptions { class: self.flags.class.or(self.settings.class), ..JoinOptions::named(self.name()) }
     }
 
     fn menu(&self) -> Menu {
@@ -56,56 +56,57 @@ impl User {
     }
 }
 
-pub async fn run(opening: Opening) -> Result<(), Failure> {
-    let home = Home::find()?;
+pub async fn run(opening: FirstScreen) -> Result<(), AppError> {
+    let home = UserFiles::find()?;
     let settings: Settings = home.settings()?;
     let theme = Theme::choose(&settings, |variable| std::env::var(variable).ok());
-    let mut user = User { home, settings, theme, flags: GuestOptions::default(), last_words: Vec::new() };
+    let mut user = LocalUser { home, settings, theme, flags: GuestArgs::default(), last_words: Vec::new() };
     raise_file_limit();
     let outcome = open(opening, &mut user).await;
-    let out = Spool::start(io::stdout());
+    let out = BackgroundWriter::start(io::stdout());
     user.last_words.iter().for_each(|line| _ = out.send(format!("{line}\n").into_bytes()));
     _ = out.drain();
     outcome
 }
 
 /// Whatever can be found wrong beforehand is, so that it is reported without a flash of the screen.
-async fn open(opening: Opening, user: &mut User) -> Result<(), Failure> {
+async fn open(opening: FirstScreen, user: &mut LocalUser) -> Result<(), AppError> {
     let mut menu = user.menu();
     let mut dialled = None;
-    let outing = match opening {
-        Opening::Menu => None,
-        Opening::Tour => return tour::run(&mut Terminal::enter(false)?, user).await.map(drop),
-        Opening::Solo(game, name) => {
+    let play_session = match opening {
+        FirstScreen::Menu => None,
+        FirstScreen::Tour => return tour::run(&mut Terminal::enter(false)?, user).await.map(drop),
+        FirstScreen::Solo(game, name) => {
             user.flags.name = name;
-            let plan = game.solo_plan(&user.home)?;
+            let setup = game.solo_setup(&user.home)?;
             Terminal::require()?;
-            Some(Outing::host(plan, user)?)
+            Some(PlaySession::host(setup, user)?)
         }
-        Opening::Host(options, name) => {
+        FirstScreen::Host(options, name) => {
             user.flags.name = name;
-            let plan = options.plan(&user.home, user.name())?;
+            let setup = options.setup(&user.home, user.name())?;
             Terminal::require()?;
-            Some(Outing::host(plan, user)?)
+            Some(PlaySession::host(setup, user)?)
         }
-        Opening::Join(None, flags) => {
+        FirstScreen::Join(None, flags) => {
             user.flags = flags;
             menu.open_join();
             None
         }
-        Opening::Join(Some(address), flags) => {
+        FirstScreen::Join(Some(address), flags) => {
             user.flags = flags;
             dialled = Some(address.to_string());
-            let visit = user.flags.visit(address, user.home.clone(), user.name(), user.settings.class)?;
+            let session_setup =
+                user.flags.session_setup(address, user.home.clone(), user.name(), user.settings.class)?;
             Terminal::require()?;
-            Some(Outing::join(visit)?)
+            Some(PlaySession::join(session_setup)?)
         }
     };
     let mut terminal = Terminal::enter(false)?;
-    if let Some(outing) = outing {
-        let left = outing.play(&mut terminal, user).await?;
+    if let Some(play_session) = play_session {
+        let left = play_session.play(&mut terminal, user).await?;
         match (&left.ending, dialled) {
-            (Ending::Refused(Refusal::PasswordNeeded), Some(address)) if left.exit == Exit::Screen => {
+            (CloseReason::Refused(Refusal::PasswordNeeded), Some(address)) if left.exit == ExitTo::Screen => {
                 menu.ask_password(&address);
                 menu.notify(left.ending.sentence());
             }

@@ -6,12 +6,12 @@ use crossterm::event::{Event, MouseEvent, MouseEventKind};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
-use crate::app::Failure;
+use crate::app::AppError;
 use crate::app::platform::Signal;
-use crate::app::session::Session;
-use crate::app::terminal::{Input, Terminal};
-use crate::client::Situation;
-use crate::ui::{Play, PlayCommand, is_interrupt};
+use crate::app::session::ClientSession;
+use crate::app::terminal::{Terminal, TerminalInput};
+use crate::client::ClientState;
+use crate::ui::{PlayCommand, PlayScreen, is_interrupt};
 
 /// A change is drawn at once, unless the last frame is younger than this.
 const FRAME_GAP: Duration = Duration::from_millis(8);
@@ -19,14 +19,14 @@ const FRAME_GAP: Duration = Duration::from_millis(8);
 const ANIMATION_GAP: Duration = Duration::from_millis(60);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Exit {
+pub(super) enum ExitTo {
     /// Back to wherever the player came from.
     Screen,
     Program(Signal),
 }
 
 /// What shares the terminal with a run's screens.
-pub(super) trait Surround {
+pub(super) trait PlayWrapper {
     /// Returns the area that is left for the run.
     fn draw(&mut self, buffer: &mut Buffer) -> Rect {
         buffer.area
@@ -37,66 +37,66 @@ pub(super) trait Surround {
         false
     }
 
-    fn watch(&mut self, _: &Situation) {}
+    fn watch(&mut self, _: &ClientState) {}
 
     /// Must be cancel-safe.
-    async fn advance(&mut self) -> Result<(), Failure> {
+    async fn advance(&mut self) -> Result<(), AppError> {
         std::future::pending().await
     }
 }
 
-pub(super) struct Alone;
+pub(super) struct NoWrapper;
 
-impl Surround for Alone {}
+impl PlayWrapper for NoWrapper {}
 
 /// Also ends when a first join fails, which is told better where the player came from.
 pub(super) async fn run(
-    session: &mut Session,
+    session: &mut ClientSession,
     terminal: &mut Terminal,
-    screen: impl Fn() -> Play,
-    surround: &mut impl Surround,
-) -> Result<Exit, Failure> {
+    screen: impl Fn() -> PlayScreen,
+    wrapper: &mut impl PlayWrapper,
+) -> Result<ExitTo, AppError> {
     let (mut play, clock) = (screen(), session.clock());
     let (mut drawn, mut changed) = (clock.now(), true);
     loop {
-        let (situation, now) = (session.situation(), clock.now());
-        if situation.seated.is_none() && session.ending().is_some_and(|end| end.is_failure() && !end.can_join_anew()) {
-            return Ok(Exit::Screen);
+        let (state, now) = (session.state(), clock.now());
+        if state.seated.is_none() && session.ending().is_some_and(|end| end.is_failure() && !end.can_join_anew()) {
+            return Ok(ExitTo::Screen);
         }
-        surround.watch(situation);
-        let gap = if changed { Some(FRAME_GAP) } else { play.is_animating(situation, now).then_some(ANIMATION_GAP) };
+        wrapper.watch(state);
+        let gap = if changed { Some(FRAME_GAP) } else { play.is_animating(state, now).then_some(ANIMATION_GAP) };
         let due = gap.map(|gap| drawn + gap);
         if due.is_some_and(|due| due <= now) {
-            terminal.set_mouse(play.wants_mouse(situation));
+            terminal.set_mouse(play.wants_mouse(state));
             terminal.draw(|buffer| {
-                let area = surround.draw(buffer);
-                play.draw(buffer, area, situation, now);
+                let area = wrapper.draw(buffer);
+                play.draw(buffer, area, state, now);
             });
             (drawn, changed) = (now, false);
             // Lets what the last key ordered reach the wire.
             tokio::task::yield_now().await;
             continue;
         }
-        let before = position(situation);
+        let before = position(state);
         tokio::select! {
-            () = session.advance() => changed |= !session.reports().is_empty() || position(session.situation()) != before,
+            () = session.advance() => changed |= !session.reports().is_empty() || position(session.state()) != before,
             () = clock.until(due) => {}
-            advanced = surround.advance() => advanced?,
+            advanced = wrapper.advance() => advanced?,
             input = terminal.next() => {
                 let event = match input {
-                    Input::End(signal) => return Ok(Exit::Program(signal)),
-                    Input::Event(Event::Mouse(MouseEvent { kind: MouseEventKind::Moved, .. })) => continue,
-                    Input::Event(event) => event,
+                    TerminalInput::End(signal) => return Ok(ExitTo::Program(signal)),
+                    TerminalInput::Event(Event::Mouse(MouseEvent { kind: MouseEventKind::Moved, .. })) => continue,
+                    TerminalInput::Event(event) => event,
                 };
                 changed = true;
-                if !play.is_typing() && surround.handle(&event) {
+                if !play.is_typing() && wrapper.handle(&event) {
                     continue;
                 }
-                for command in play.handle(&event, session.situation(), clock.now()) {
+                for command in play.handle(&event, session.state(), clock.now()) {
                     match command {
                         PlayCommand::Intent(intent) => session.intend(intent),
-                        PlayCommand::Exit if is_interrupt(&event) => return Ok(Exit::Program(Signal::Interrupt)),
-                        PlayCommand::Exit => return Ok(Exit::Screen),
+                        PlayCommand::Exit if is_interrupt(&event) => return Ok(ExitTo::Program(Signal::Interrupt)),
+                        PlayCommand::Exit => return Ok(ExitTo::Screen),
                         PlayCommand::JoinAnew => {
                             session.join_anew();
                             play = screen();
@@ -108,6 +108,6 @@ pub(super) async fn run(
     }
 }
 
-fn position(situation: &Situation) -> Option<crate::game::Pos> {
-    situation.seated.as_ref().map(|seated| seated.predicted)
+fn position(state: &ClientState) -> Option<crate::game::Pos> {
+    state.seated.as_ref().map(|seated| seated.predicted)
 }

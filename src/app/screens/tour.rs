@@ -8,17 +8,17 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use tokio::task::JoinSet;
 
-use super::User;
-use super::play::{self, Exit, Surround};
-use crate::app::Failure;
+use super::LocalUser;
+use super::play::{self, ExitTo, PlayWrapper};
+use crate::app::AppError;
 use crate::app::platform::Clock;
-use crate::app::rig::{HostProcess, Mate, visit};
-use crate::app::session::Session;
+use crate::app::rig::{BotClient, HostProcess, session_setup};
+use crate::app::session::ClientSession;
 use crate::app::terminal::Terminal;
-use crate::client::{LinkState, Options, Situation};
-use crate::net::relay::{Faults, Relay};
+use crate::client::{ClientState, JoinOptions, LinkState};
+use crate::net::relay::{Relay, RelayFaults};
 use crate::protocol::{Name, Tick, view_hash};
-use crate::ui::{Change, Fault, Guide, Play, Role};
+use crate::ui::{PlayScreen, PlayerRole, TourChange, TourFault, TourGuide};
 
 const TEAMMATES: [&str; 4] = ["Ana", "Bo", "Cy", "Di"];
 const HOST_FLAGS: [&str; 8] = ["--seats", "4", "--autostart", "4", "--difficulty", "normal", "--seed", "7"];
@@ -26,69 +26,71 @@ const HOST_FLAGS: [&str; 8] = ["--seats", "4", "--autostart", "4", "--difficulty
 const VIEWS_KEPT: usize = 64;
 
 #[derive(Clone, Copy)]
-enum Side {
+enum TourClient {
     Player,
-    Witness,
+    Teammate,
 }
 
 struct Tour {
-    guide: Guide,
+    guide: TourGuide,
     clock: Clock,
-    witness: Mate,
+    teammate: BotClient,
     unmatched: VecDeque<(Tick, u64)>,
-    /// The last tick noted for each `Side`.
+    /// The last tick noted for each `TourClient`.
     noted: [Option<Tick>; 2],
     relay: Relay,
     host: HostProcess,
 }
 
-pub(super) async fn run(terminal: &mut Terminal, user: &User) -> Result<Exit, Failure> {
+pub(super) async fn run(terminal: &mut Terminal, user: &LocalUser) -> Result<ExitTo, AppError> {
     let host = HostProcess::start(HOST_FLAGS)?;
     let relay = Relay::start(host.addr())?;
-    let mut session = Session::start(visit(relay.addr(), user.options()))?;
+    let mut session = ClientSession::start(session_setup(relay.addr(), user.options()))?;
     // The player joins first, so as to lead the crew.
-    while session.situation().seated.is_none() && session.ending().is_none() {
+    while session.state().seated.is_none() && session.ending().is_none() {
         session.advance().await;
     }
     let names: Vec<_> = TEAMMATES.into_iter().map(Name::new).filter(|name| *name != user.name()).take(3).collect();
-    let join = |name: &Name| Mate::join(host.addr(), Options::named(name.clone()));
-    let (witness, mut others) = (join(&names[0])?, JoinSet::new());
+    let join = |name: &Name| BotClient::join(host.addr(), JoinOptions::named(name.clone()));
+    let (teammate, mut others) = (join(&names[0])?, JoinSet::new());
     for name in &names[1..] {
         others.spawn(join(name)?.play_on());
     }
-    let (guide, clock) = (Guide::new(user.theme, names[0].clone()), session.clock());
-    let mut tour = Tour { guide, clock, witness, unmatched: VecDeque::new(), noted: [None; 2], relay, host };
-    let screen = || Play::new(user.settings.clone(), user.theme, Role::Tour).compact();
+    let (guide, clock) = (TourGuide::new(user.theme, names[0].clone()), session.clock());
+    let mut tour = Tour { guide, clock, teammate, unmatched: VecDeque::new(), noted: [None; 2], relay, host };
+    let screen = || PlayScreen::new(user.settings.clone(), user.theme, PlayerRole::Tour).compact();
     let exit = play::run(&mut session, terminal, screen, &mut tour).await?;
     terminal.set_mouse(false);
     match session.ending().filter(|ending| ending.is_failure()) {
-        Some(ending) => Err(Failure::Failed(ending.sentence())),
+        Some(ending) => Err(AppError::Failed(ending.sentence())),
         None => Ok(exit),
     }
 }
 
 impl Tour {
-    fn carry_out(&mut self) -> Result<(), Failure> {
+    fn carry_out(&mut self) -> Result<(), AppError> {
         for change in self.guide.changes() {
             match change {
-                Change::Cause(Fault::ShortCut | Fault::Cut | Fault::LongCut) => self.relay.set(Faults::cut()),
-                Change::Cause(Fault::Lag) => self.relay.set(Faults {
-                    delay: Fault::LAG_ROUND_TRIP / 2,
+                TourChange::Cause(TourFault::ShortCut | TourFault::Cut | TourFault::LongCut) => {
+                    self.relay.set(RelayFaults::cut())
+                }
+                TourChange::Cause(TourFault::Lag) => self.relay.set(RelayFaults {
+                    delay: TourFault::LAG_ROUND_TRIP / 2,
                     jitter: Duration::from_millis(20),
-                    loss_percent: Fault::LAG_LOSS_PERCENT,
-                    ..Faults::default()
+                    loss_percent: TourFault::LAG_LOSS_PERCENT,
+                    ..RelayFaults::default()
                 }),
-                Change::Cause(Fault::NewAddress) => self.relay.roam(),
-                Change::Cause(Fault::HostCrash) => self.host.kill(),
-                Change::Mend(Fault::HostCrash) => self.host.restart()?,
-                Change::Mend(_) => self.relay.set(Faults::default()),
+                TourChange::Cause(TourFault::NewAddress) => self.relay.roam(),
+                TourChange::Cause(TourFault::HostCrash) => self.host.kill(),
+                TourChange::Mend(TourFault::HostCrash) => self.host.restart()?,
+                TourChange::Mend(_) => self.relay.set(RelayFaults::default()),
             }
         }
         Ok(())
     }
 
     /// Compares one side's view with the other's, if that has seen the same tick. True if the view is new.
-    fn note(&mut self, side: Side, view: Option<(Tick, u64)>) -> bool {
+    fn note(&mut self, side: TourClient, view: Option<(Tick, u64)>) -> bool {
         let Some((tick, hash)) = view.filter(|&(tick, _)| self.noted[side as usize].replace(tick) != Some(tick)) else {
             return false;
         };
@@ -103,32 +105,32 @@ impl Tour {
     }
 }
 
-fn live_view(situation: &Situation) -> Option<(Tick, u64)> {
-    let scene = &situation.seated.as_ref().filter(|_| situation.link == LinkState::Live)?.scene;
+fn live_view(state: &ClientState) -> Option<(Tick, u64)> {
+    let scene = &state.seated.as_ref().filter(|_| state.link == LinkState::Live)?.scene;
     Some((scene.tick, view_hash(&scene.view)))
 }
 
-impl Surround for Tour {
+impl PlayWrapper for Tour {
     fn draw(&mut self, buffer: &mut Buffer) -> Rect {
-        let witness = &self.witness.session;
-        self.guide.draw(buffer, witness.situation(), witness.clock().now(), self.clock.now())
+        let teammate = &self.teammate.session;
+        self.guide.draw(buffer, teammate.state(), teammate.clock().now(), self.clock.now())
     }
 
     fn handle(&mut self, event: &Event) -> bool {
         self.guide.handle(event, self.clock.now())
     }
 
-    fn watch(&mut self, situation: &Situation) {
-        if self.note(Side::Player, live_view(situation)) {
+    fn watch(&mut self, state: &ClientState) {
+        if self.note(TourClient::Player, live_view(state)) {
             self.guide.saw_view(self.clock.now());
         }
     }
 
-    async fn advance(&mut self) -> Result<(), Failure> {
+    async fn advance(&mut self) -> Result<(), AppError> {
         self.carry_out()?;
         tokio::select! {
-            reports = self.witness.advance() => if self.witness.is_fresh(&reports) {
-                self.note(Side::Witness, live_view(self.witness.session.situation()));
+            reports = self.teammate.advance() => if self.teammate.is_fresh(&reports) {
+                self.note(TourClient::Teammate, live_view(self.teammate.session.state()));
             },
             () = self.clock.until(self.guide.wake_at()) => self.guide.advance(self.clock.now()),
         }

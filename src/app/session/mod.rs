@@ -4,25 +4,26 @@
 //! loop { select! { () = session.advance() => {}, key = keys.next() => session.intend(..) }; show(session.situation()) }
 //! ```
 
-mod line;
-mod papers;
+mod connector;
+mod credentials;
 
 use std::collections::BTreeMap;
 
 use tokio::sync::mpsc;
 
-use self::line::Line;
-use self::papers::Papers;
-pub use self::papers::TicketChoice;
-use super::Failure;
-use super::hosting::LocalDoor;
+use self::connector::Connector;
+use self::credentials::Credentials;
+pub use self::credentials::TicketChoice;
+use super::AppError;
+use super::hosting::LocalEndpoint;
 use super::platform::{Clock, entropy};
 use crate::client::{
-    Client, DialFault, Ending, Hosted, Intent, LinkState, Options, Output, Report, RunRecord, Situation, Start,
+    Client, ClientOutput, ClientReport, ClientState, CloseReason, DialFailure, HostLocation, Intent, JoinMode,
+    JoinOptions, LinkState, RunRecord,
 };
 use crate::net::{Address, DialError, Link, LinkEvent};
 use crate::protocol::{Fingerprint, LinkId, Refusal, Secret};
-use crate::store::{Home, unix_now};
+use crate::store::{UserFiles, unix_now};
 
 const MAX_EVENTS_WAITING: usize = 256;
 
@@ -30,57 +31,57 @@ const MAX_EVENTS_WAITING: usize = 256;
 pub enum Destination {
     Remote(Address),
     /// A host in this process, and its invite if others can join.
-    Local(LocalDoor, Option<Address>),
+    Local(LocalEndpoint, Option<Address>),
 }
 
-pub struct Visit {
+pub struct SessionSetup {
     pub destination: Destination,
     /// The address's room and secret, and a ticket's own room and name, take precedence.
-    pub options: Options,
+    pub options: JoinOptions,
     pub ticket: TicketChoice,
     /// Without one, nothing is read from the disk or kept on it.
-    pub home: Option<Home>,
+    pub home: Option<UserFiles>,
 }
 
-pub struct Session {
+pub struct ClientSession {
     client: Client,
-    options: Options,
+    options: JoinOptions,
     clock: Clock,
     destination: Destination,
-    line: Line,
+    connector: Connector,
     links: BTreeMap<LinkId, Link>,
     events: mpsc::Receiver<LinkEvent>,
-    papers: Papers,
-    reports: Vec<Report>,
+    credentials: Credentials,
+    reports: Vec<ClientReport>,
 }
 
-impl Session {
+impl ClientSession {
     /// Call it inside a tokio runtime. Dropping the session says no goodbye, as if the process had been killed.
-    pub fn start(Visit { destination, mut options, ticket, home }: Visit) -> Result<Self, Failure> {
-        let papers = Papers::gather(home, &destination, ticket, &options.name)?;
-        if let Some(address) = papers.address() {
+    pub fn start(SessionSetup { destination, mut options, ticket, home }: SessionSetup) -> Result<Self, AppError> {
+        let credentials = Credentials::gather(home, &destination, ticket, &options.name)?;
+        if let Some(address) = credentials.address() {
             options.room = address.room.clone().unwrap_or(options.room);
             options.invite = address.secret.or(options.invite);
         }
         if matches!(destination, Destination::Local(..)) {
-            options.host = Hosted::Here;
+            options.host = HostLocation::Here;
         }
-        Ok(Self::with(destination, options, papers, Clock::start()))
+        Ok(Self::with(destination, options, credentials, Clock::start()))
     }
 
-    fn with(destination: Destination, mut options: Options, papers: Papers, clock: Clock) -> Self {
-        options.start = papers.holder().map_or(options.start, Start::Ticket);
+    fn with(destination: Destination, mut options: JoinOptions, credentials: Credentials, clock: Clock) -> Self {
+        options.start = credentials.holder().map_or(options.start, JoinMode::Ticket);
         let (sender, events) = mpsc::channel(MAX_EVENTS_WAITING);
-        let line = Line::new(&destination, papers.pin(), sender);
+        let connector = Connector::new(&destination, credentials.pin(), sender);
         let client = Client::new(options.clone(), Secret(entropy()), clock.now());
         let (links, reports) = Default::default();
-        let mut session = Self { client, options, clock, destination, line, links, events, papers, reports };
+        let mut session = Self { client, options, clock, destination, connector, links, events, credentials, reports };
         session.carry_out();
         session
     }
 
-    pub fn situation(&self) -> &Situation {
-        self.client.situation()
+    pub fn state(&self) -> &ClientState {
+        self.client.state()
     }
 
     /// The one that the situation's moments are on.
@@ -88,22 +89,22 @@ impl Session {
         self.clock
     }
 
-    pub fn has_unplayed_orders(&self) -> bool {
-        self.client.has_unplayed_orders()
+    pub fn has_unplayed_commands(&self) -> bool {
+        self.client.has_unplayed_commands()
     }
 
-    pub fn ending(&self) -> Option<&Ending> {
-        if let LinkState::Closed(ending) = &self.situation().link { Some(ending) } else { None }
+    pub fn ending(&self) -> Option<&CloseReason> {
+        if let LinkState::Closed(ending) = &self.state().link { Some(ending) } else { None }
     }
 
     /// What has happened since the last `advance` began. The situation holds the view of its last frame.
-    pub fn reports(&mut self) -> Vec<Report> {
+    pub fn reports(&mut self) -> Vec<ClientReport> {
         std::mem::take(&mut self.reports)
     }
 
     /// Trouble with files that did not stop play.
     pub fn warnings(&mut self) -> Vec<String> {
-        std::mem::take(&mut self.papers.warnings)
+        std::mem::take(&mut self.credentials.warnings)
     }
 
     pub fn intend(&mut self, intent: Intent) {
@@ -132,47 +133,47 @@ impl Session {
         }
         self.carry_out();
         if !had_ended && self.passes_ticket_over() {
-            self.begin_again(Options { name: self.options.name.clone(), ..self.client.options_to_join_anew() });
+            self.begin_again(JoinOptions { name: self.options.name.clone(), ..self.client.options_to_join_anew() });
         }
     }
 
     /// Whether to go on, with another ticket or none, since the host is not playing this one's run.
     fn passes_ticket_over(&mut self) -> bool {
         let is_news = match self.ending() {
-            Some(Ending::Refused(Refusal::SetAside)) => false,
-            Some(Ending::Refused(Refusal::UnknownRun)) => !self.papers.mark_stray(),
+            Some(CloseReason::Refused(Refusal::SetAside)) => false,
+            Some(CloseReason::Refused(Refusal::UnknownRun)) => !self.credentials.mark_stray(),
             _ => return false,
         };
-        self.situation().seated.is_none()
-            && self.papers.try_another(&self.options.name)
-            && (!is_news || self.papers.holder().is_some())
+        self.state().seated.is_none()
+            && self.credentials.try_another(&self.options.name)
+            && (!is_news || self.credentials.holder().is_some())
     }
 
     /// Joins the same room as a newcomer.
     pub fn join_anew(&mut self) {
-        self.papers.let_go();
+        self.credentials.let_go();
         self.begin_again(self.client.options_to_join_anew());
     }
 
     /// Gives a goodbye the time to arrive.
     pub async fn close(self) {
-        let Self { links, events, line, papers, .. } = self;
-        drop((links, events, papers));
-        line.close().await;
+        let Self { links, events, connector, credentials, .. } = self;
+        drop((links, events, credentials));
+        connector.close().await;
     }
 
-    fn begin_again(&mut self, options: Options) {
-        *self = Self::with(self.destination.clone(), options, std::mem::take(&mut self.papers), self.clock);
+    fn begin_again(&mut self, options: JoinOptions) {
+        *self = Self::with(self.destination.clone(), options, std::mem::take(&mut self.credentials), self.clock);
     }
 
     fn opened(&mut self, id: LinkId, link: Link, key: Option<Fingerprint>) {
         if let Some(found) = key {
             // Two attempts may have ended before the first of them settled the key.
-            if self.papers.pin().is_some_and(|pin| pin != found) {
+            if self.credentials.pin().is_some_and(|pin| pin != found) {
                 return self.client.closed(id, self.clock.now());
             }
-            self.line.pin(found);
-            if self.papers.meet(found, &self.options.name) {
+            self.connector.pin(found);
+            if self.credentials.meet(found, &self.options.name) {
                 return self.begin_again(self.options.clone());
             }
         }
@@ -180,37 +181,37 @@ impl Session {
         self.client.opened(id, self.clock.now());
     }
 
-    fn fault(&self, error: &DialError) -> DialFault {
-        let Destination::Remote(address) = &self.destination else { return DialFault::Other(error.to_string()) };
+    fn fault(&self, error: &DialError) -> DialFailure {
+        let Destination::Remote(address) = &self.destination else { return DialFailure::Other(error.to_string()) };
         let endpoint = address.endpoint();
         match *error {
             DialError::KeyChanged { found } => {
                 let trusting = Address { fingerprint: Some(found), secret: None, ..address.clone() };
-                DialFault::KeyChanged(format!(
+                DialFailure::KeyChanged(format!(
                     "The host at {endpoint} has another key than before, so no ticket or password was sent. \
                      Ask whoever runs it for a new invite. If they confirm this key, join {trusting}"
                 ))
             }
-            _ => DialFault::Other(format!("Could not reach {endpoint}: {error}.")),
+            _ => DialFailure::Other(format!("Could not reach {endpoint}: {error}.")),
         }
     }
 
     fn carry_out(&mut self) {
         for output in self.client.outputs() {
             match output {
-                Output::Dial(id) => self.line.dial(id),
-                Output::Send(id, lane, bytes) => {
+                ClientOutput::Dial(id) => self.connector.dial(id),
+                ClientOutput::Send(id, lane, bytes) => {
                     if let Some(link) = self.links.get(&id) {
                         link.send(lane, bytes);
                     }
                 }
-                Output::Close(id) => {
-                    self.line.cancel(id);
+                ClientOutput::Close(id) => {
+                    self.connector.cancel(id);
                     self.links.remove(&id);
                 }
-                Output::Keep(holder) => self.papers.keep(holder),
-                Output::Discard => self.papers.discard(),
-                Output::Report(report) => {
+                ClientOutput::Keep(holder) => self.credentials.keep(holder),
+                ClientOutput::Discard => self.credentials.discard(),
+                ClientOutput::Report(report) => {
                     self.note(&report);
                     self.reports.push(report);
                 }
@@ -218,22 +219,22 @@ impl Session {
         }
     }
 
-    fn note(&mut self, report: &Report) {
+    fn note(&mut self, report: &ClientReport) {
         match report {
-            Report::Joined { .. } => {
+            ClientReport::Joined { .. } => {
                 let invite = match &self.destination {
                     Destination::Local(_, invite) => invite.clone(),
-                    Destination::Remote(_) => self.papers.invite(self.client.room_secret()),
+                    Destination::Remote(_) => self.credentials.invite(self.client.room_secret()),
                 };
                 if let Some(invite) = invite {
                     self.client.show_invite(invite.to_string());
                 }
             }
-            Report::Link(LinkState::Live) => self.line.found(),
-            Report::Link(LinkState::Closed(Ending::RunEnded)) => {
-                let seated = self.client.situation().seated.as_ref();
+            ClientReport::Link(LinkState::Live) => self.connector.found(),
+            ClientReport::Link(LinkState::Closed(CloseReason::RunEnded)) => {
+                let seated = self.client.state().seated.as_ref();
                 if let Some(run) = seated.and_then(|seated| RunRecord::of(seated, unix_now())) {
-                    self.papers.record(run);
+                    self.credentials.record(run);
                 }
             }
             _ => {}

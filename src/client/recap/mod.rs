@@ -7,8 +7,8 @@ mod you;
 
 use std::time::Duration;
 
-use self::passage::Gap;
-use super::{Recap, RecapLine, Told, objective_sentence};
+use self::passage::RecapSource;
+use super::{EventLine, Recap, RecapLine, objective_sentence};
 use crate::game::{Life, Phase, SeatId};
 use crate::protocol::{Moment, Scene, spoken};
 
@@ -17,7 +17,7 @@ const BODY_LINES: usize = 5;
 
 /// What earns a passage its line when there are too many, the weightiest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Weight {
+enum LinePriority {
     YourFate,
     HostRestart,
     Journey,
@@ -30,19 +30,19 @@ enum Weight {
     Talk,
 }
 
-pub(super) fn compose(events: Vec<Told>, away: Duration, scene: &Scene, me: SeatId, now: Moment) -> Recap {
-    let gap = Gap { events: &events, me };
+pub(super) fn compose(events: Vec<EventLine>, away: Duration, scene: &Scene, me: SeatId, now: Moment) -> Recap {
+    let gap = RecapSource { events: &events, me };
     let mut passages = vec![
-        (Weight::YourFate, you::fate(gap)),
-        (Weight::YourStandIn, you::stand_in(gap)),
-        (Weight::YourStanding, you::standing(gap)),
-        (Weight::Journey, objective::journey(gap)),
-        (Weight::Cart, objective::cart(gap)),
-        (Weight::Obstacles, objective::obstacles(gap)),
-        (Weight::CrewFate, crew::fate(gap)),
-        (Weight::Seats, crew::seats(gap)),
-        (Weight::Talk, crew::talk(gap)),
-        (Weight::HostRestart, crew::host_restart(gap)),
+        (LinePriority::YourFate, you::fate(gap)),
+        (LinePriority::YourStandIn, you::stand_in(gap)),
+        (LinePriority::YourStanding, you::standing(gap)),
+        (LinePriority::Journey, objective::journey(gap)),
+        (LinePriority::Cart, objective::cart(gap)),
+        (LinePriority::Obstacles, objective::obstacles(gap)),
+        (LinePriority::CrewFate, crew::fate(gap)),
+        (LinePriority::Seats, crew::seats(gap)),
+        (LinePriority::Talk, crew::talk(gap)),
+        (LinePriority::HostRestart, crew::host_restart(gap)),
     ];
     passages.retain(|(_, passage)| !passage.sources.is_empty());
     while passages.len() > BODY_LINES {

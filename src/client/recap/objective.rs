@@ -1,40 +1,45 @@
 //! The recap's lines about the haul.
 
-use super::passage::{Gap, deed, list};
+use super::passage::{RecapSource, deed, list};
 use crate::client::RecapLine;
-use crate::game::{Deed, EnemyKind};
+use crate::game::{EnemyKind, GameEventKind};
 
 /// Camps, new maps, the lift and the end.
-pub fn journey(gap: Gap) -> RecapLine {
+pub fn journey(gap: RecapSource) -> RecapLine {
     let steps = gap.deeds(|deed| {
         matches!(
             deed,
-            Deed::CampReached { .. }
-                | Deed::MapBegan { .. }
-                | Deed::ExtractionBegan
-                | Deed::Slew { enemy: EnemyKind::Boss, .. }
-                | Deed::RunEnded { .. }
+            GameEventKind::CampReached { .. }
+                | GameEventKind::MapBegan { .. }
+                | GameEventKind::ExtractionBegan
+                | GameEventKind::Slew { enemy: EnemyKind::Boss, .. }
+                | GameEventKind::RunEnded { .. }
         )
     });
     let mut line = RecapLine::default();
     for told in &steps[steps.len().saturating_sub(2)..] {
         match deed(told) {
-            Some(Deed::ExtractionBegan) => line.say(&[told], "The extraction began."),
+            Some(GameEventKind::ExtractionBegan) => line.say(&[told], "The extraction began."),
             _ => line.quote_last(&[told]),
         }
     }
     line
 }
 
-pub fn cart(gap: Gap) -> RecapLine {
+pub fn cart(gap: RecapSource) -> RecapLine {
     let events = gap.deeds(|deed| {
-        matches!(deed, Deed::CartRolled { .. } | Deed::CheckpointPassed { .. } | Deed::SegmentBroke { .. })
+        matches!(
+            deed,
+            GameEventKind::CartRolled { .. }
+                | GameEventKind::CheckpointPassed { .. }
+                | GameEventKind::SegmentBroke { .. }
+        )
     });
     let (mut rolled, mut passed, mut broken) = (0_u64, None, 0);
     for deed in events.iter().filter_map(|told| deed(told)) {
         match deed {
-            Deed::CartRolled { metres } => rolled += u64::from(*metres),
-            Deed::CheckpointPassed { name } => passed = Some(name),
+            GameEventKind::CartRolled { metres } => rolled += u64::from(*metres),
+            GameEventKind::CheckpointPassed { name } => passed = Some(name),
             _ => broken += 1,
         }
     }
@@ -54,9 +59,9 @@ pub fn cart(gap: Gap) -> RecapLine {
 }
 
 /// The last gate, or the key that will open the next, and the track taken.
-pub fn obstacles(gap: Gap) -> RecapLine {
+pub fn obstacles(gap: RecapSource) -> RecapLine {
     let mut line = RecapLine::default();
-    line.quote_last(&gap.deeds(|deed| matches!(deed, Deed::KeyFound | Deed::GateOpened { .. })));
-    line.quote_last(&gap.deeds(|deed| matches!(deed, Deed::TrackChosen { .. } | Deed::RailCleared)));
+    line.quote_last(&gap.deeds(|deed| matches!(deed, GameEventKind::KeyFound | GameEventKind::GateOpened { .. })));
+    line.quote_last(&gap.deeds(|deed| matches!(deed, GameEventKind::TrackChosen { .. } | GameEventKind::RailCleared)));
     line
 }

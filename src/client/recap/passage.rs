@@ -1,52 +1,52 @@
 //! Picking events out of a gap, and building a line that remembers which ones it stands on.
 
-use crate::client::{RecapLine, Told};
-use crate::game::{Deed, SeatId};
-use crate::protocol::{CrewNews, Happening, Person};
+use crate::client::{EventLine, RecapLine};
+use crate::game::{GameEventKind, SeatId};
+use crate::protocol::{CrewEventKind, EventKind, NamedSeat};
 
 #[derive(Clone, Copy)]
-pub(super) struct Gap<'a> {
-    pub events: &'a [Told],
+pub(super) struct RecapSource<'a> {
+    pub events: &'a [EventLine],
     pub me: SeatId,
 }
 
-impl<'a> Gap<'a> {
-    pub fn deeds(self, wanted: impl Fn(&Deed) -> bool) -> Vec<&'a Told> {
+impl<'a> RecapSource<'a> {
+    pub fn deeds(self, wanted: impl Fn(&GameEventKind) -> bool) -> Vec<&'a EventLine> {
         self.events.iter().filter(|told| deed(told).is_some_and(&wanted)).collect()
     }
 
-    pub fn news(self, wanted: impl Fn(&CrewNews) -> bool) -> Vec<&'a Told> {
-        self.events.iter().filter(|told| matches!(&told.event.what, Happening::Crew(news) if wanted(news))).collect()
+    pub fn news(self, wanted: impl Fn(&CrewEventKind) -> bool) -> Vec<&'a EventLine> {
+        self.events.iter().filter(|told| matches!(&told.event.what, EventKind::Crew(news) if wanted(news))).collect()
     }
 
-    pub fn is_me(self, person: &Option<Person>) -> bool {
+    pub fn is_me(self, person: &Option<NamedSeat>) -> bool {
         person.as_ref().is_some_and(|person| person.seat == self.me)
     }
 
-    pub fn about_me(self, mut events: Vec<&'a Told>) -> Vec<&'a Told> {
+    pub fn about_me(self, mut events: Vec<&'a EventLine>) -> Vec<&'a EventLine> {
         events.retain(|told| self.is_me(&told.event.who));
         events
     }
 
-    pub fn about_others(self, mut events: Vec<&'a Told>) -> Vec<&'a Told> {
+    pub fn about_others(self, mut events: Vec<&'a EventLine>) -> Vec<&'a EventLine> {
         events.retain(|told| !self.is_me(&told.event.who));
         events
     }
 
     /// Those in which the player is the second party.
-    pub fn involving_me(self, mut events: Vec<&'a Told>) -> Vec<&'a Told> {
+    pub fn involving_me(self, mut events: Vec<&'a EventLine>) -> Vec<&'a EventLine> {
         events.retain(|told| self.is_me(&told.event.other));
         events
     }
 }
 
-pub(super) fn deed(told: &Told) -> Option<&Deed> {
-    if let Happening::Game(deed) = &told.event.what { Some(deed) } else { None }
+pub(super) fn deed(told: &EventLine) -> Option<&GameEventKind> {
+    if let EventKind::Game(deed) = &told.event.what { Some(deed) } else { None }
 }
 
 impl RecapLine {
     /// Adds a sentence, unless there is no event to back it.
-    pub(super) fn say(&mut self, sources: &[&Told], sentence: impl AsRef<str>) {
+    pub(super) fn say(&mut self, sources: &[&EventLine], sentence: impl AsRef<str>) {
         if sources.is_empty() {
             return;
         }
@@ -58,7 +58,7 @@ impl RecapLine {
     }
 
     /// Adds the last of these events in its own words.
-    pub(super) fn quote_last(&mut self, events: &[&Told]) {
+    pub(super) fn quote_last(&mut self, events: &[&EventLine]) {
         if let Some(last) = events.last() {
             self.say(&[last], &last.text);
         }
@@ -83,7 +83,7 @@ pub(super) fn times(count: usize) -> String {
 }
 
 /// Whom the events are about, each named once.
-pub(super) fn names(events: &[&Told]) -> Vec<String> {
+pub(super) fn names(events: &[&EventLine]) -> Vec<String> {
     let mut names = Vec::new();
     for name in events.iter().filter_map(|told| Some(told.event.who.as_ref()?.name.to_string())) {
         if !names.contains(&name) {

@@ -3,22 +3,31 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::passage::{Gap, deed, list, names, times};
+use super::passage::{RecapSource, deed, list, names, times};
 use crate::client::RecapLine;
-use crate::client::telling::{an_item, enemies};
-use crate::game::{Control, Deed};
-use crate::protocol::{CrewNews, spoken};
+use crate::client::event_text::{an_item, enemies};
+use crate::game::{Control, GameEventKind};
+use crate::protocol::{CrewEventKind, spoken};
 
 /// The last fall and what came of it. Earlier ones are counted.
-pub fn fate(gap: Gap) -> RecapLine {
+pub fn fate(gap: RecapSource) -> RecapLine {
     let mut line = RecapLine::default();
-    let falls = gap.about_me(gap.deeds(|deed| matches!(deed, Deed::Downed { .. })));
-    let deaths = gap.about_me(gap.deeds(|deed| *deed == Deed::Died));
+    let falls = gap.about_me(gap.deeds(|deed| matches!(deed, GameEventKind::Downed { .. })));
+    let deaths = gap.about_me(gap.deeds(|deed| *deed == GameEventKind::Died));
     let turns = gap.about_me(gap.deeds(|deed| {
-        matches!(deed, Deed::Downed { .. } | Deed::Revived | Deed::Died | Deed::Respawned | Deed::Pinned | Deed::Freed)
+        matches!(
+            deed,
+            GameEventKind::Downed { .. }
+                | GameEventKind::Revived
+                | GameEventKind::Died
+                | GameEventKind::Respawned
+                | GameEventKind::Pinned
+                | GameEventKind::Freed
+        )
     }));
-    let last_of = |wanted: fn(&Deed) -> bool| turns.iter().rposition(|told| deed(told).is_some_and(wanted));
-    let start = last_of(|deed| matches!(deed, Deed::Downed { .. })).or(last_of(|deed| *deed == Deed::Pinned));
+    let last_of = |wanted: fn(&GameEventKind) -> bool| turns.iter().rposition(|told| deed(told).is_some_and(wanted));
+    let start =
+        last_of(|deed| matches!(deed, GameEventKind::Downed { .. })).or(last_of(|deed| *deed == GameEventKind::Pinned));
     let spell = &turns[start.unwrap_or(0)..];
     if falls.len() > 1 {
         let died = if deaths.is_empty() { String::new() } else { format!(" and died{}", times(deaths.len())) };
@@ -32,30 +41,31 @@ pub fn fate(gap: Gap) -> RecapLine {
             line.quote_last(&[told]);
         }
     }
-    line.quote_last(&gap.about_me(gap.deeds(|deed| matches!(deed, Deed::Withdrew | Deed::Retired))));
+    line.quote_last(&gap.about_me(gap.deeds(|deed| matches!(deed, GameEventKind::Withdrew | GameEventKind::Retired))));
     line
 }
 
 /// What was done in the player's name.
-pub fn stand_in(gap: Gap) -> RecapLine {
-    let kills = gap.about_me(gap.deeds(|deed| matches!(deed, Deed::Slew { by, .. } if *by != Control::Player)));
-    let revives = gap.involving_me(gap.deeds(|deed| *deed == Deed::Revived));
-    let found = gap.about_me(gap.deeds(|deed| matches!(deed, Deed::ItemFound { .. })));
-    let used = gap.about_me(gap.deeds(|deed| matches!(deed, Deed::ItemUsed { .. })));
+pub fn stand_in(gap: RecapSource) -> RecapLine {
+    let kills =
+        gap.about_me(gap.deeds(|deed| matches!(deed, GameEventKind::Slew { by, .. } if *by != Control::Player)));
+    let revives = gap.involving_me(gap.deeds(|deed| *deed == GameEventKind::Revived));
+    let found = gap.about_me(gap.deeds(|deed| matches!(deed, GameEventKind::ItemFound { .. })));
+    let used = gap.about_me(gap.deeds(|deed| matches!(deed, GameEventKind::ItemUsed { .. })));
     let sources = [&kills[..], &revives, &found, &used].concat();
 
     let (mut slain, mut by_bot, mut gained, mut spent) = (BTreeMap::new(), false, Vec::new(), Vec::new());
     for deed in sources.iter().filter_map(|told| deed(told)) {
         match *deed {
-            Deed::Slew { enemy, count, by } => {
+            GameEventKind::Slew { enemy, count, by } => {
                 slain
                     .entry(enemy)
                     .and_modify(|sum: &mut u32| *sum = sum.saturating_add(count.into()))
                     .or_insert(count.into());
                 by_bot |= by != Control::Autopilot;
             }
-            Deed::ItemFound { item } => gained.push(an_item(item)),
-            Deed::ItemUsed { item } => spent.push(an_item(item)),
+            GameEventKind::ItemFound { item } => gained.push(an_item(item)),
+            GameEventKind::ItemUsed { item } => spent.push(an_item(item)),
             _ => {}
         }
     }
@@ -74,12 +84,12 @@ pub fn stand_in(gap: Gap) -> RecapLine {
 }
 
 /// What the crew did about the absence.
-pub fn standing(gap: Gap) -> RecapLine {
+pub fn standing(gap: RecapSource) -> RecapLine {
     let mut line = RecapLine::default();
-    line.quote_last(&gap.involving_me(gap.deeds(|deed| *deed == Deed::KeyTaken)));
-    line.quote_last(&gap.about_me(gap.deeds(|deed| *deed == Deed::KeyDropped)));
-    line.quote_last(&gap.involving_me(gap.news(|news| matches!(news, CrewNews::VoteClosed { passed: true, .. }))));
-    let deputies = gap.involving_me(gap.news(|news| *news == CrewNews::LeadLent));
+    line.quote_last(&gap.involving_me(gap.deeds(|deed| *deed == GameEventKind::KeyTaken)));
+    line.quote_last(&gap.about_me(gap.deeds(|deed| *deed == GameEventKind::KeyDropped)));
+    line.quote_last(&gap.involving_me(gap.news(|news| matches!(news, CrewEventKind::VoteClosed { passed: true, .. }))));
+    let deputies = gap.involving_me(gap.news(|news| *news == CrewEventKind::LeadLent));
     line.say(&deputies, format!("{} led in your place.", list(&names(&deputies))));
     line
 }

@@ -5,7 +5,7 @@ use serde::de::DeserializeOwned;
 use toml::Spanned;
 
 use super::{MapError, MapProblem};
-use crate::game::spelling::{Spelt, spelt};
+use crate::game::keyword::{Keyword, keyword};
 use crate::game::{EnemyKind, Lesson, Look, is_printable};
 
 pub const FORMAT_VERSION: i64 = 1;
@@ -16,7 +16,7 @@ pub struct MapFile {
     #[serde(rename = "version")]
     _version: i64,
     pub name: Words<32>,
-    #[serde(default = "timber", deserialize_with = "spelt")]
+    #[serde(default = "timber", deserialize_with = "keyword")]
     pub look: Look,
     #[serde(default = "AtMost::of::<100>")]
     pub threat: AtMost<400>,
@@ -42,8 +42,8 @@ pub struct Sign {
     pub metres: u16,
     pub text: Words<160>,
     #[serde(default)]
-    pub ambush: Vec<Spelt<EnemyKind>>,
-    pub lesson: Option<Spelt<Lesson>>,
+    pub ambush: Vec<Keyword<EnemyKind>>,
+    pub lesson: Option<Keyword<Lesson>>,
 }
 
 #[derive(Deserialize)]
@@ -116,13 +116,13 @@ impl<const MOST: u32> TryFrom<u32> for AtMost<MOST> {
 }
 
 #[derive(Deserialize)]
-#[serde(try_from = "Spelt<EnemyKind>")]
+#[serde(try_from = "Keyword<EnemyKind>")]
 pub struct Elite(pub EnemyKind);
 
-impl TryFrom<Spelt<EnemyKind>> for Elite {
+impl TryFrom<Keyword<EnemyKind>> for Elite {
     type Error = String;
 
-    fn try_from(Spelt(kind): Spelt<EnemyKind>) -> Result<Self, String> {
+    fn try_from(Keyword(kind): Keyword<EnemyKind>) -> Result<Self, String> {
         EnemyKind::ELITES.contains(&kind).then_some(Self(kind)).ok_or_else(|| format!("a {kind} is not an elite"))
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::grid::Grid;
 use super::{MapError, MapProblem, Rail};
-use crate::game::{Dir, Lock, Pos, Terrain};
+use crate::game::{Dir, GateLock, Pos, Terrain};
 
 pub const MAX_MARKS: usize = 4000;
 pub const MAX_GATES: usize = 32;
@@ -23,7 +23,7 @@ pub enum Site {
 
 #[derive(Debug)]
 pub struct Gate {
-    pub lock: Lock,
+    pub lock: GateLock,
     /// The tile on the rail.
     pub pos: Pos,
     pub bars: Vec<Pos>,
@@ -48,7 +48,7 @@ pub fn gates(grid: &Grid, terrain: &Terrain, rail: &Rail) -> Result<Vec<Gate>, M
     if let Some(extra) = gates.get(MAX_GATES) {
         return Err(grid.fault(extra.pos, |_| MapProblem::TooManyMarks));
     }
-    for (mark, lock) in [(b'k', Lock::Key), (b'l', Lock::Levers)] {
+    for (mark, lock) in [(b'k', GateLock::Key), (b'l', GateLock::Levers)] {
         for pos in grid.find(mark) {
             let nearest = gates.iter_mut().filter(|gate| gate.lock == lock).min_by_key(|g| g.pos.distance_squared(pos));
             let no_gate = || grid.fault(pos, |column| MapProblem::NoGate { tile: mark.into(), column });
@@ -61,8 +61,8 @@ pub fn gates(grid: &Grid, terrain: &Terrain, rail: &Rail) -> Result<Vec<Gate>, M
 
 fn gate_at(grid: &Grid, terrain: &Terrain, pos: Pos) -> Option<Gate> {
     let lock = match grid.at(pos) {
-        b'K' => Lock::Key,
-        b'L' => Lock::Levers,
+        b'K' => GateLock::Key,
+        b'L' => GateLock::Levers,
         _ => return None,
     };
     let mut bars = vec![pos];
@@ -88,10 +88,10 @@ fn check_openers(grid: &Grid, terrain: &Terrain, gates: &[Gate]) -> Result<(), M
             }
         }
         let what = match (gate.lock, gate.openers.len()) {
-            (Lock::Key, 0) => return Err(grid.fault(gate.pos, |column| MapProblem::NoKey { column })),
-            (Lock::Key, _) => "key",
-            (Lock::Levers, 1..=MAX_LEVERS) => "lever",
-            (Lock::Levers, _) => return Err(grid.fault(gate.pos, |column| MapProblem::LeverCount { column })),
+            (GateLock::Key, 0) => return Err(grid.fault(gate.pos, |column| MapProblem::NoKey { column })),
+            (GateLock::Key, _) => "key",
+            (GateLock::Levers, 1..=MAX_LEVERS) => "lever",
+            (GateLock::Levers, _) => return Err(grid.fault(gate.pos, |column| MapProblem::LeverCount { column })),
         };
         if let Some(&lost) = gate.openers.iter().find(|&&pos| terrain.index(pos).is_none_or(|index| !reached[index])) {
             return Err(grid.fault(lost, |column| MapProblem::Unreachable { what, column }));

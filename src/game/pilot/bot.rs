@@ -8,7 +8,7 @@ use super::legs::{Legs, Perils};
 use super::rescue::Rescuer;
 use super::{Goal, enemies_within, post, tactics};
 use crate::game::{
-    Action, Activity, Class, EnemyKind, Hero, Input, Interaction, Phase, Pos, SeatId, Terrain, View, Warning,
+    Action, Activity, Class, EnemyKind, Hero, Input, Interaction, Phase, Pos, SeatId, Telegraph, Terrain, View,
     interaction,
 };
 
@@ -66,7 +66,7 @@ impl Bot {
 }
 
 /// Reaction times run from 0.15 to 0.75 s, and differ for each warning and seat. Some warnings it misses.
-fn has_noticed(view: &View, me: &Hero, warning: &Warning) -> bool {
+fn has_noticed(view: &View, me: &Hero, warning: &Telegraph) -> bool {
     let scrambled = warning.id.0.wrapping_add(u32::from(me.seat.number()) << 16).wrapping_mul(0x9e37_79b9) >> 16;
     scrambled / 13 % 100 >= MISSES_PERCENT && warning.marked.until(view.progress.now) >= 3 + scrambled % 13
 }

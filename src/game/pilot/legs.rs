@@ -4,18 +4,18 @@ use serde::{Deserialize, Serialize};
 
 use super::Goal;
 use crate::game::movement::Ground;
-use crate::game::{Dir, FixtureKind, GameTime, Pos, Terrain, Tile, View, Warning, line_of_sight, seconds};
+use crate::game::{Dir, FixtureKind, GameTime, Pos, Telegraph, Terrain, Tile, View, line_of_sight, seconds};
 
 /// The floor that a pilot knows to be dangerous.
 pub struct Perils<'a> {
     view: &'a View,
     terrain: &'a Terrain,
     ground: Ground<'a>,
-    noticed: Vec<&'a Warning>,
+    noticed: Vec<&'a Telegraph>,
 }
 
 impl<'a> Perils<'a> {
-    pub fn new(view: &'a View, terrain: &'a Terrain, notices: impl Fn(&Warning) -> bool) -> Self {
+    pub fn new(view: &'a View, terrain: &'a Terrain, notices: impl Fn(&Telegraph) -> bool) -> Self {
         let noticed = view.warnings.iter().filter(|warning| warning.harm.is_some() && notices(warning)).collect();
         Self { view, terrain, ground: Ground::new(terrain, &view.fixtures), noticed }
     }

@@ -3,8 +3,8 @@
 use super::World;
 use super::strikes::Blow;
 use crate::game::{
-    Ability, AbilitySlot, Area, Deed, Effect, FixtureKind, Hero, Item, Lesson, Loot, Pos, REACH, ShotKind, Upgrade,
-    line_of_sight, seconds,
+    Ability, AbilitySlot, Area, Effect, FixtureKind, GameEventKind, Hero, Item, Lesson, Loot, Pos, REACH, ShotKind,
+    Upgrade, line_of_sight, seconds,
 };
 
 const AURA: u8 = 5;
@@ -112,7 +112,7 @@ impl World {
         }
         self.scene.heroes[h].items[slot] = None;
         self.ledger.spend(Loot::Item(item));
-        self.report_of(h, Deed::ItemUsed { item }, None);
+        self.report_of(h, GameEventKind::ItemUsed { item }, None);
         self.practise(h, Lesson::Item);
     }
 }

@@ -5,7 +5,7 @@ use super::foes::Foe;
 use super::hunting::Prey;
 use super::strikes::Blow;
 use crate::game::movement::Ground;
-use crate::game::{Area, Deed, EnemyKind, Pos, seconds};
+use crate::game::{Area, EnemyKind, GameEventKind, Pos, seconds};
 
 impl World {
     pub(super) fn boss(&self) -> Option<&Foe> {
@@ -18,7 +18,7 @@ impl World {
         boss.special_at = now + (seconds(5) - 12 * u32::from(phase));
         if phase > boss.phase {
             boss.phase = phase;
-            self.report(Deed::BossPhase { phase });
+            self.report(GameEventKind::BossPhase { phase });
             self.hatch(pos);
             return self.mark(Area::Disc { centre: pos, radius: 4 }, 32, Blow::Slam);
         }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::World;
 use super::director::MERCY_FOR_A_SEGMENT;
-use crate::game::{Cart, Deed, FixtureKind, GameTime, Hero, Lesson, Phase, Pos, REACH, Upgrade, seconds};
+use crate::game::{Cart, FixtureKind, GameEventKind, GameTime, Hero, Lesson, Phase, Pos, REACH, Upgrade, seconds};
 
 const SEGMENT_HEALTH: u16 = 200;
 pub const SEGMENTS: u8 = 3;
@@ -125,7 +125,7 @@ impl World {
         self.haul.burn((tick + 1) * burn / 100 - tick * burn / 100);
         let is_low = self.scene.cart.is_low_on_coal();
         if !std::mem::replace(&mut self.haul.warned_of_coal, is_low) && is_low {
-            self.report(Deed::CoalLow);
+            self.report(GameEventKind::CoalLow);
         }
         if self.scene.cart.leaves_at.is_some_and(|leaves_at| self.now() >= leaves_at) {
             self.leave_junction();
@@ -165,7 +165,7 @@ impl World {
     fn report_distance(&mut self) {
         let metres = std::mem::take(&mut self.haul.unreported_metres);
         if metres > 0 {
-            self.report(Deed::CartRolled { metres });
+            self.report(GameEventKind::CartRolled { metres });
         }
     }
 
@@ -186,7 +186,9 @@ impl World {
             Some(FixtureKind::Checkpoint { passed }) => {
                 *passed = true;
                 let named = self.map().layout().checkpoints.iter().find(|(at, _)| *at == pos);
-                self.report(Deed::CheckpointPassed { name: named.map(|(_, name)| name.clone()).unwrap_or_default() });
+                self.report(GameEventKind::CheckpointPassed {
+                    name: named.map(|(_, name)| name.clone()).unwrap_or_default(),
+                });
                 self.rally();
             }
             _ => {}
@@ -211,7 +213,7 @@ impl World {
     pub(super) fn leave_junction(&mut self) {
         self.scene.cart.leaves_at = None;
         let long_way = self.haul.long_ways.contains(&self.scene.cart.pos);
-        self.report(Deed::TrackChosen { long_way });
+        self.report(GameEventKind::TrackChosen { long_way });
         if !long_way {
             self.director.provoke(self.now());
         }
@@ -227,7 +229,7 @@ impl World {
             hero.coal -= lumps;
             hero.tally.coal = hero.tally.coal.saturating_add(lumps.into());
             self.haul.fire = (self.haul.fire + u32::from(lumps) * lump).min(FULL_FIRE);
-            self.report_of(h, Deed::CoalDelivered { lumps }, None);
+            self.report_of(h, GameEventKind::CoalDelivered { lumps }, None);
             self.practise(h, Lesson::Coal);
         }
     }
@@ -247,7 +249,7 @@ impl World {
         cart.health = health.min(cart.max_health());
         let left = cart.health.div_ceil(SEGMENT_HEALTH) as u8;
         if left < std::mem::replace(&mut cart.segments, left) {
-            self.report(Deed::SegmentBroke { left });
+            self.report(GameEventKind::SegmentBroke { left });
             self.director.relent(MERCY_FOR_A_SEGMENT);
         }
     }

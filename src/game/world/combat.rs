@@ -3,7 +3,7 @@
 use super::World;
 use super::foes::Foe;
 use crate::game::{
-    Class, Control, Deed, Effect, EnemyKind, Hero, Item, Loot, Pos, SeatId, Shot, ShotKind, line_of_sight,
+    Class, Control, Effect, EnemyKind, GameEventKind, Hero, Item, Loot, Pos, SeatId, Shot, ShotKind, line_of_sight,
 };
 
 /// Targets are marked, and abilities aimed, this far off.
@@ -144,7 +144,7 @@ impl World {
     pub(super) fn report_kills(&mut self, h: usize) {
         let Hero { seat, control: by, .. } = self.scene.heroes[h];
         for (enemy, count) in std::mem::take(&mut self.bodies[seat.index()].unreported_kills) {
-            self.report_of(h, Deed::Slew { enemy, count, by }, None);
+            self.report_of(h, GameEventKind::Slew { enemy, count, by }, None);
         }
     }
 }

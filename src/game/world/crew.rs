@@ -5,7 +5,8 @@ use strum::IntoEnumIterator;
 use super::World;
 use super::heroes::Body;
 use crate::game::{
-    Class, Control, Deed, Dir, GameTime, Hero, Interaction, Item, Life, Loot, Phase, Pos, SeatId, Tally, Whereabouts,
+    Class, Control, Dir, GameEventKind, GameTime, Hero, HeroStats, Interaction, Item, Life, Loot, Phase, Pos, SeatId,
+    Whereabouts,
 };
 
 impl World {
@@ -65,7 +66,7 @@ impl World {
         let is_free = |hero: &Hero| hero.is_on_map() && matches!(hero.life, Life::Standing | Life::Dead);
         let Some(h) = self.find(seat).filter(|&h| is_free(&self.scene.heroes[h])) else { return false };
         self.leave_map(h, Whereabouts::Withdrawn, self.scene.heroes[h].pos);
-        self.report_of(h, Deed::Withdrew, None);
+        self.report_of(h, GameEventKind::Withdrew, None);
         true
     }
 
@@ -77,7 +78,7 @@ impl World {
         self.scene.cart.stash.extend(items.into_iter().flatten());
         self.deliver_coal(h);
         self.leave_map(h, Whereabouts::Retired, self.scene.cart.pos);
-        self.report_of(h, Deed::Retired, None);
+        self.report_of(h, GameEventKind::Retired, None);
     }
 
     /// Brings a withdrawn or retired hero back beside the leader, in the state that they left in.
@@ -87,7 +88,7 @@ impl World {
         let pos = self.spot_beside(leader.map_or(self.scene.cart.pos, |leader| leader.pos));
         let hero = &mut self.scene.heroes[h];
         (hero.whereabouts, hero.pos) = (Whereabouts::OnMap, pos);
-        self.report_of(h, Deed::Reentered, None);
+        self.report_of(h, GameEventKind::Reentered, None);
     }
 
     pub fn set_leader(&mut self, leader: Option<SeatId>) {
@@ -149,7 +150,7 @@ fn recruit(seat: SeatId, class: Class, pos: Pos) -> Hero {
         self_revives: 0,
         upgrades: Vec::new(),
         offers: Vec::new(),
-        tally: Tally::default(),
+        tally: HeroStats::default(),
     };
     hero.refit();
     (hero.health, hero.ammo) = (hero.max_health, hero.max_ammo);

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::World;
 use super::foes::{Foe, MAX_FOES};
 use crate::game::stats::crew_percent;
-use crate::game::{Deed, EnemyKind, GameTime, Hero, Life, Phase, Pos, line_of_sight, seconds};
+use crate::game::{EnemyKind, GameEventKind, GameTime, Hero, Life, Phase, Pos, line_of_sight, seconds};
 
 /// Recent damage for each member of the crew at which a build-up is called off.
 const STRAIN_LIMIT: u32 = 45;
@@ -179,7 +179,7 @@ impl World {
     pub(super) fn send_wave(&mut self) {
         let from_behind = self.dice.chance(55);
         let Some(lair) = self.lair(Some(from_behind)) else { return };
-        self.report(Deed::WaveComing { from_behind: self.is_behind(lair) });
+        self.report(GameEventKind::WaveComing { from_behind: self.is_behind(lair) });
         let usual = self.dice.between(WAVE * 3 / 4, WAVE * 5 / 4);
         let count = self.head_count(usual);
         self.release(lair, count - count / 3);

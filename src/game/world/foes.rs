@@ -4,7 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::World;
 use crate::game::stats::crew_percent;
-use crate::game::{Deed, Effect, Enemy, EnemyKind, EntityId, GameTime, Life, Pos, SeatId, line_of_sight, seconds};
+use crate::game::{
+    Effect, Enemy, EnemyKind, EntityId, GameEventKind, GameTime, Life, Pos, SeatId, line_of_sight, seconds,
+};
 
 /// More are not spawned, which bounds the cost of a step and the size of a view.
 pub const MAX_FOES: usize = 120;
@@ -133,7 +135,7 @@ impl World {
             burning: None,
         });
         if !kind.is_common() {
-            self.report(Deed::EliteAppeared { enemy: kind });
+            self.report(GameEventKind::EliteAppeared { enemy: kind });
         }
         Some(self.foes.len() - 1)
     }
@@ -154,7 +156,7 @@ impl World {
         (hero.life, hero.task, hero.target) = (Life::Pinned { by: foe.id }, None, None);
         foe.stance = Stance::Dragging { victim: hero.seat, grip: GRIP, since };
         foe.acts_at = since + 10;
-        self.report_of(h, Deed::Pinned, None);
+        self.report_of(h, GameEventKind::Pinned, None);
     }
 
     pub(super) fn burn_foes(&mut self) {

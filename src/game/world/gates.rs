@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::World;
 use super::dormant::Thing;
 use crate::game::map::Gate;
-use crate::game::{Deed, EntityId, Fixture, FixtureKind, GameTime, Hero, Lock, Loot, REACH, seconds};
+use crate::game::{EntityId, Fixture, FixtureKind, GameEventKind, GameTime, GateLock, Hero, Loot, REACH, seconds};
 
 const KEY_REACH: u8 = 3;
 /// How long a lever stays down after its holder walks off.
@@ -28,13 +28,13 @@ impl World {
         self.gateway = Gateway { next, held: Vec::new() };
         let Some((lock, openers)) = self.next_gate().map(|gate| (gate.lock, gate.openers.clone())) else { return };
         match lock {
-            Lock::Key => {
+            GateLock::Key => {
                 if let Some(pos) = self.dice.pick(&openers) {
                     self.ledger.issue(Loot::Key);
                     self.lay(Loot::Key, pos);
                 }
             }
-            Lock::Levers => {
+            GateLock::Levers => {
                 for pos in openers {
                     let id = self.new_id();
                     self.scene.fixtures.push(Fixture { id, kind: FixtureKind::Lever { pulled: false }, pos });
@@ -57,7 +57,7 @@ impl World {
         let Some((lock, pos, levers)) = self.next_gate().map(|gate| (gate.lock, gate.pos, gate.openers.len())) else {
             return;
         };
-        if lock == Lock::Key {
+        if lock == GateLock::Key {
             let unlocks = |hero: &Hero| hero.has_key && hero.can_act() && hero.pos.is_within(KEY_REACH, pos);
             if let Some(h) = self.scene.heroes.iter().position(unlocks) {
                 self.open_gate(Some(h));
@@ -99,8 +99,8 @@ impl World {
             self.ledger.spend(Loot::Key);
         }
         match opener {
-            Some(h) => self.report_of(h, Deed::GateOpened { lock }, None),
-            None => self.report(Deed::GateOpened { lock }),
+            Some(h) => self.report_of(h, GameEventKind::GateOpened { lock }, None),
+            None => self.report(GameEventKind::GateOpened { lock }),
         }
         self.arm_gate(self.gateway.next + 1);
         self.chart();

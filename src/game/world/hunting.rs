@@ -5,7 +5,7 @@ use super::cart::FIRE_PER_PERCENT;
 use super::foes::{Foe, Stance};
 use super::strikes::{Blow, LEAST_NOTICE};
 use crate::game::movement::{Ground, stride};
-use crate::game::{Area, Dir, Effect, EnemyKind, Harm, Pos, SeatId, ShotKind, line_of_sight, seconds};
+use crate::game::{Area, DamageSource, Dir, Effect, EnemyKind, Pos, SeatId, ShotKind, line_of_sight, seconds};
 
 const SENSES: u8 = 13;
 const SPIT_RANGE: u8 = 6;
@@ -120,7 +120,7 @@ impl World {
         let (enemy, damage) = (foe.kind, foe.kind.breed().bite);
         match (enemy, prey.hero) {
             (EnemyKind::Snuffer, None) => self.haul.burn(2 * FIRE_PER_PERCENT),
-            (_, Some(h)) => self.hurt_hero(h, damage, Harm::Enemy { enemy }),
+            (_, Some(h)) => self.hurt_hero(h, damage, DamageSource::Enemy { enemy }),
             (_, None) => self.hurt_cart(damage * 5 / 6),
         }
     }
@@ -178,6 +178,6 @@ impl World {
             self.stride_foe(f, dir, 4);
             self.scene.heroes[h].pos = pos;
         }
-        self.hurt_hero(h, 3, Harm::Enemy { enemy: EnemyKind::Snatcher });
+        self.hurt_hero(h, 3, DamageSource::Enemy { enemy: EnemyKind::Snatcher });
     }
 }

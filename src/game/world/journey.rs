@@ -6,7 +6,7 @@ use super::World;
 use super::dormant::Thing;
 use crate::game::map::Site;
 use crate::game::{
-    Deed, EnemyKind, Fixture, FixtureKind, Hero, Life, Loot, Outcome, Phase, Pickup, Pos, Upgrade, seconds,
+    EnemyKind, Fixture, FixtureKind, GameEventKind, Hero, Life, Loot, Outcome, Phase, Pickup, Pos, Upgrade, seconds,
 };
 
 /// A crew that brings this much ore to a camp is offered a second upgrade each.
@@ -105,7 +105,7 @@ impl World {
         let self_revives = u8::from(self.crew_size() == 1);
         self.scene.heroes.iter_mut().for_each(|hero| hero.self_revives = self_revives);
         self.director.begin_map(self.now());
-        self.report(Deed::MapBegan { name: self.terrain().name.clone() });
+        self.report(GameEventKind::MapBegan { name: self.terrain().name.clone() });
         self.read_signs();
         self.publish();
     }
@@ -114,7 +114,7 @@ impl World {
         self.stand_down();
         self.scene.progress.phase = Phase::Camp;
         let ore = self.bank_ore();
-        self.report(Deed::CampReached { ore });
+        self.report(GameEventKind::CampReached { ore });
         self.gather_at_cart();
         for h in 0..self.scene.heroes.len() {
             (0..=u8::from(ore >= ORE_FOR_SECOND_UPGRADE)).for_each(|_| self.offer_upgrades(h));
@@ -167,15 +167,15 @@ impl World {
         if hero.health > 0 {
             hero.heal(hero.max_health.saturating_sub(before));
         }
-        self.report_of(h, Deed::UpgradePicked { upgrade }, None);
+        self.report_of(h, GameEventKind::UpgradePicked { upgrade }, None);
     }
 
     pub(super) fn begin_extraction(&mut self, h: Option<usize>) {
         self.scene.progress.phase = Phase::Extraction;
         self.lift_at = self.now() + seconds(self.map().layout().lift_seconds);
         match h {
-            Some(h) => self.report_of(h, Deed::ExtractionBegan, None),
-            None => self.report(Deed::ExtractionBegan),
+            Some(h) => self.report_of(h, GameEventKind::ExtractionBegan, None),
+            None => self.report(GameEventKind::ExtractionBegan),
         }
         self.director.begin_last_stand(self.now());
         if self.map().layout().boss {
@@ -212,7 +212,7 @@ impl World {
             }
         }
         self.scene.progress.phase = Phase::Ended(outcome);
-        self.report(Deed::RunEnded { outcome });
+        self.report(GameEventKind::RunEnded { outcome });
     }
 
     /// Ends the fight, and reports whatever was still being counted.

@@ -6,13 +6,13 @@ use super::World;
 use crate::game::Loot;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Ledger {
-    pub items: Account,
-    pub keys: Account,
+pub struct LootLedger {
+    pub items: LootCounts,
+    pub keys: LootCounts,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Account {
+pub struct LootCounts {
     /// Laid on a map, dropped by an enemy, or handed out.
     pub issued: u32,
     /// Used up, or turned in a lock.
@@ -23,12 +23,12 @@ pub struct Account {
     pub in_play: u32,
 }
 
-impl Ledger {
+impl LootLedger {
     pub fn is_balanced(&self) -> bool {
         self.items.is_balanced() && self.keys.is_balanced()
     }
 
-    pub(super) fn enter(&mut self, loot: Loot, column: fn(&mut Account) -> &mut u32) {
+    pub(super) fn enter(&mut self, loot: Loot, column: fn(&mut LootCounts) -> &mut u32) {
         let count = match loot {
             Loot::Item(_) => column(&mut self.items),
             Loot::Key => column(&mut self.keys),
@@ -46,14 +46,14 @@ impl Ledger {
     }
 }
 
-impl Account {
+impl LootCounts {
     fn is_balanced(&self) -> bool {
         u64::from(self.issued) == [self.spent, self.left_behind, self.in_play].into_iter().map(u64::from).sum::<u64>()
     }
 }
 
 impl World {
-    pub fn ledger(&self) -> Ledger {
+    pub fn ledger(&self) -> LootLedger {
         let heroes = &self.scene.heroes;
         let items = heroes.iter().flat_map(|hero| hero.items.iter().flatten()).chain(&self.scene.cart.stash);
         let keys = heroes.iter().filter(|hero| hero.has_key).map(|_| Loot::Key);

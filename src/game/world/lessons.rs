@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::World;
 use super::cart::LOW_COAL_PERCENT;
-use crate::game::{Control, Deed, GameTime, Item, Lesson, Loot, Objective, Pos, seconds};
+use crate::game::{Control, GameEventKind, GameTime, Item, Lesson, Loot, Objective, Pos, seconds};
 
 /// A lesson that nobody takes up is dropped, so that no map can hold a crew for good.
 const LESSON_LASTS: u32 = seconds(45);
@@ -30,7 +30,7 @@ impl World {
             && (sign.metres <= self.scene.cart.metres || self.is_at_end())
         {
             self.schooling.signs_read += 1;
-            self.report(Deed::Hint { text: sign.text.0.clone() });
+            self.report(GameEventKind::Hint { text: sign.text.0.clone() });
             self.ambush(sign.ambush.iter().map(|kind| kind.0));
             if let Some(lesson) = sign.lesson.filter(|_| self.has_pupil() && !self.director.is_off()) {
                 self.begin_lesson(lesson.0);

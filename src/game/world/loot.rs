@@ -1,7 +1,7 @@
 //! Things on the floor, and picking them up.
 
 use super::World;
-use crate::game::{Deed, Item, Loot, Pickup, Pos};
+use crate::game::{GameEventKind, Item, Loot, Pickup, Pos};
 
 const ORE_PER_VEIN: u32 = 10;
 
@@ -19,7 +19,7 @@ impl World {
     pub(super) fn drop_key(&mut self, h: usize, pos: Pos) {
         if std::mem::take(&mut self.scene.heroes[h].has_key) {
             self.lay(Loot::Key, pos);
-            self.report_of(h, Deed::KeyDropped, None);
+            self.report_of(h, GameEventKind::KeyDropped, None);
         }
     }
 
@@ -36,11 +36,11 @@ impl World {
             }
             Loot::Key => {
                 hero.has_key = true;
-                self.report_of(h, Deed::KeyFound, None);
+                self.report_of(h, GameEventKind::KeyFound, None);
             }
             Loot::Item(item) => {
                 hero.pocket(item);
-                self.report_of(h, Deed::ItemFound { item }, None);
+                self.report_of(h, GameEventKind::ItemFound { item }, None);
             }
         }
     }

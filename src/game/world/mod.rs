@@ -40,23 +40,23 @@ use self::foes::Foe;
 use self::gates::Gateway;
 use self::heroes::Body;
 pub use self::journey::ORE_FOR_SECOND_UPGRADE;
-pub use self::ledger::{Account, Ledger};
+pub use self::ledger::{LootCounts, LootLedger};
 use self::lessons::Schooling;
 use self::passing::Passing;
-pub use self::staging::{Place, Staging, StagingError};
+pub use self::staging::{Staging, StagingError, StagingPlace};
 use self::strikes::Strike;
-use super::dice::Dice;
 use super::movement::Ground;
+use super::rng::SeededRng;
 use super::{
-    Cart, Deed, Difficulty, EntityId, GameEvent, GameTime, Hero, Input, MAX_SEATS, Map, Objective, Phase, Progress,
-    SeatId, Terrain, View,
+    Cart, Difficulty, EntityId, GameEvent, GameEventKind, GameTime, Hero, Input, MAX_SEATS, Map, Objective, Phase,
+    Progress, SeatId, Terrain, View,
 };
 
 /// Raised whenever the same seed and inputs would give another world, so that old inputs are not replayed.
 pub const RULES_VERSION: u32 = 1;
 
 #[derive(Clone, Debug)]
-pub struct Setup {
+pub struct WorldSetup {
     pub seed: u64,
     pub difficulty: Difficulty,
     /// Played in order. Without any, the campaign.
@@ -67,7 +67,7 @@ pub struct Setup {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct World {
     maps: Vec<Map>,
-    dice: Dice,
+    dice: SeededRng,
     /// What the crew sees. Its `enemies` are drawn from `foes`; for the rest this is the only copy.
     scene: View,
     bodies: [Body; MAX_SEATS as usize],
@@ -83,13 +83,13 @@ pub struct World {
     /// When the lift comes, once it is called.
     lift_at: GameTime,
     metres_hauled: u16,
-    ledger: Ledger,
+    ledger: LootLedger,
     last_id: u32,
     events: Vec<GameEvent>,
 }
 
 impl World {
-    pub fn new(Setup { seed, difficulty, mut maps }: Setup) -> Self {
+    pub fn new(WorldSetup { seed, difficulty, mut maps }: WorldSetup) -> Self {
         maps.truncate(u8::MAX.into());
         if maps.is_empty() {
             maps = Map::campaign();
@@ -107,7 +107,7 @@ impl World {
         };
         let mut world = Self {
             maps,
-            dice: Dice::new(seed),
+            dice: SeededRng::new(seed),
             scene: View {
                 progress,
                 cart: Cart::new(),
@@ -130,7 +130,7 @@ impl World {
             passing: Vec::new(),
             lift_at: GameTime::default(),
             metres_hauled: 0,
-            ledger: Ledger::default(),
+            ledger: LootLedger::default(),
             last_id: 0,
             events: Vec::new(),
         };
@@ -220,11 +220,11 @@ impl World {
         EntityId(self.last_id)
     }
 
-    fn report(&mut self, deed: Deed) {
+    fn report(&mut self, deed: GameEventKind) {
         self.events.push(GameEvent { deed, who: None, other: None });
     }
 
-    fn report_of(&mut self, h: usize, deed: Deed, other: Option<SeatId>) {
+    fn report_of(&mut self, h: usize, deed: GameEventKind, other: Option<SeatId>) {
         self.events.push(GameEvent { deed, who: Some(self.scene.heroes[h].seat), other });
     }
 

@@ -3,7 +3,7 @@
 use super::World;
 use super::dormant::Thing;
 use super::field;
-use crate::game::{FixtureKind, Lock, Loot, Objective, Phase, Pos, seconds};
+use crate::game::{FixtureKind, GateLock, Loot, Objective, Phase, Pos, seconds};
 
 /// A gate becomes the objective this many metres before the cart reaches it.
 const GATE_NOTICE: usize = 10;
@@ -44,12 +44,12 @@ impl World {
     fn gate_objective(&self) -> Option<(Objective, Option<Pos>)> {
         let gate = self.next_gate().filter(|gate| (1..=GATE_NOTICE).any(|m| self.rail_ahead(m) == Some(gate.pos)))?;
         Some(match (gate.lock, self.scene.heroes.iter().find(|hero| hero.has_key)) {
-            (Lock::Key, Some(carrier)) => (Objective::BringKey { carrier: carrier.seat }, Some(gate.pos)),
-            (Lock::Key, None) => {
+            (GateLock::Key, Some(carrier)) => (Objective::BringKey { carrier: carrier.seat }, Some(gate.pos)),
+            (GateLock::Key, None) => {
                 let key = self.scene.pickups.iter().find(|pickup| pickup.loot == Loot::Key);
                 (Objective::FindKey, key.map(|key| key.pos))
             }
-            (Lock::Levers, _) => {
+            (GateLock::Levers, _) => {
                 let up = self.scene.fixtures.iter().filter(|lever| lever.kind == FixtureKind::Lever { pulled: false });
                 let of = gate.openers.len() as u8;
                 let pulled = of.saturating_sub(up.clone().count() as u8);

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::World;
 use super::strikes::Blow;
 use crate::game::{
-    Area, Effect, EnemyKind, FixtureKind, Harm, Item, Life, Loot, Outcome, Phase, Pos, SeatId, Spelt, seconds,
+    Area, DamageSource, Effect, EnemyKind, FixtureKind, Item, Keyword, Life, Loot, Outcome, Phase, Pos, SeatId, seconds,
 };
 
 /// In TOML: `"calm"`, or `{ spawn = { enemy = "brute", near = 2 } }`.
@@ -16,7 +16,7 @@ use crate::game::{
 pub enum Staging<Who = SeatId> {
     Place {
         who: Who,
-        at: Place<Who>,
+        at: StagingPlace<Who>,
     },
     SetHealth {
         who: Who,
@@ -34,7 +34,7 @@ pub enum Staging<Who = SeatId> {
     },
     Give {
         who: Who,
-        item: Spelt<Item>,
+        item: Keyword<Item>,
     },
     /// Moves the next gate's key into this hero's hands.
     GiveKey {
@@ -42,11 +42,11 @@ pub enum Staging<Who = SeatId> {
     },
     Affect {
         who: Who,
-        effect: Spelt<Effect>,
+        effect: Keyword<Effect>,
         seconds: u16,
     },
     Spawn {
-        enemy: Spelt<EnemyKind>,
+        enemy: Keyword<EnemyKind>,
         near: Who,
         /// One unless given.
         count: Option<u8>,
@@ -79,13 +79,13 @@ pub enum Staging<Who = SeatId> {
     JumpToLift,
     JumpToExtraction,
     End {
-        outcome: Spelt<Outcome>,
+        outcome: Keyword<Outcome>,
     },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
-pub enum Place<Who = SeatId> {
+pub enum StagingPlace<Who = SeatId> {
     Cart,
     /// Out of reach of the cart, and mostly out of its light.
     Dark,
@@ -106,10 +106,10 @@ impl<Who> Staging<Who> {
         Ok(match self {
             Self::Place { who, at } => {
                 let at = match at {
-                    Place::Cart => Place::Cart,
-                    Place::Dark => Place::Dark,
-                    Place::Beside(mate) => Place::Beside(seat(mate)?),
-                    Place::Tile(pos) => Place::Tile(*pos),
+                    StagingPlace::Cart => StagingPlace::Cart,
+                    StagingPlace::Dark => StagingPlace::Dark,
+                    StagingPlace::Beside(mate) => StagingPlace::Beside(seat(mate)?),
+                    StagingPlace::Tile(pos) => StagingPlace::Tile(*pos),
                 };
                 Staging::Place { who: seat(who)?, at }
             }
@@ -144,7 +144,7 @@ fn require(condition: bool, otherwise: &'static str) -> Result<(), StagingError>
     condition.then_some(()).ok_or(StagingError::Impossible(otherwise))
 }
 
-const BY_A_BRUTE: Harm = Harm::Enemy { enemy: EnemyKind::Brute };
+const BY_A_BRUTE: DamageSource = DamageSource::Enemy { enemy: EnemyKind::Brute };
 
 impl World {
     pub fn stage(&mut self, staging: &Staging) -> Result<(), StagingError> {
@@ -181,7 +181,7 @@ impl World {
                 }
                 self.die(h);
             }
-            Staging::Give { who, item: Spelt(item) } => {
+            Staging::Give { who, item: Keyword(item) } => {
                 let h = self.cast(who)?;
                 require(self.scene.heroes[h].has_free_slot(), "that hero's slots are full")?;
                 self.scene.heroes[h].pocket(item);
@@ -251,12 +251,12 @@ impl World {
         require(self.scene.heroes[h].can_act(), "that hero is not standing").map(|()| h)
     }
 
-    fn locate(&mut self, place: &Place) -> Result<Pos, StagingError> {
+    fn locate(&mut self, place: &StagingPlace) -> Result<Pos, StagingError> {
         match *place {
-            Place::Cart => Ok(self.spot_beside(self.scene.cart.pos)),
-            Place::Dark => self.lair(None).ok_or(StagingError::Impossible("there is no room round the cart")),
-            Place::Beside(mate) => Ok(self.spot_beside(self.scene.heroes[self.cast(mate)?].pos)),
-            Place::Tile(pos) => {
+            StagingPlace::Cart => Ok(self.spot_beside(self.scene.cart.pos)),
+            StagingPlace::Dark => self.lair(None).ok_or(StagingError::Impossible("there is no room round the cart")),
+            StagingPlace::Beside(mate) => Ok(self.spot_beside(self.scene.heroes[self.cast(mate)?].pos)),
+            StagingPlace::Tile(pos) => {
                 let is_open = self.ground().is_open(pos);
                 require(is_open, "nobody can stand on that tile").map(|()| pos)
             }

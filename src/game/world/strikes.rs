@@ -5,13 +5,13 @@ use serde::{Deserialize, Serialize};
 use super::World;
 use super::cart::FIRE_PER_PERCENT;
 use crate::game::{
-    Area, Dir, Effect, EnemyKind, EntityId, FixtureKind, Harm, Hero, Pos, SeatId, Tile, Warning, seconds,
+    Area, DamageSource, Dir, Effect, EnemyKind, EntityId, FixtureKind, Hero, Pos, SeatId, Telegraph, Tile, seconds,
 };
 
 /// No harmful blow lands sooner than 0.8 s after it is marked.
 pub const LEAST_NOTICE: u32 = 16;
 
-/// The hidden half of a [`Warning`].
+/// The hidden half of a [`Telegraph`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Strike {
     id: EntityId,
@@ -45,19 +45,19 @@ pub enum Blow {
 }
 
 impl Blow {
-    fn harm(self) -> Option<Harm> {
+    fn harm(self) -> Option<DamageSource> {
         let enemy = match self {
             Self::Charge { .. } => return None,
-            Self::Rockfall => return Some(Harm::Rockfall),
-            Self::Surge => return Some(Harm::Hazard),
-            Self::Eruption => return Some(Harm::Fire),
+            Self::Rockfall => return Some(DamageSource::Rockfall),
+            Self::Surge => return Some(DamageSource::Hazard),
+            Self::Eruption => return Some(DamageSource::Fire),
             Self::Spit => EnemyKind::Spitter,
             Self::Rush { kind, .. } => kind,
             Self::Pounce { .. } => EnemyKind::Snatcher,
             Self::Slam => EnemyKind::Boss,
             Self::Fatal { .. } => EnemyKind::Brute,
         };
-        Some(Harm::Enemy { enemy })
+        Some(DamageSource::Enemy { enemy })
     }
 
     /// To a hero, and to the cart.
@@ -87,7 +87,7 @@ impl World {
     pub(super) fn mark(&mut self, area: Area, notice: u32, blow: Blow) {
         let (id, marked, harm) = (self.new_id(), self.now(), blow.harm());
         let notice = if harm.is_some() { notice.max(LEAST_NOTICE) } else { notice };
-        self.scene.warnings.push(Warning { id, area, harm, marked, strikes: marked + notice });
+        self.scene.warnings.push(Telegraph { id, area, harm, marked, strikes: marked + notice });
         self.strikes.push(Strike { id, blow });
     }
 

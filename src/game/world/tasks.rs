@@ -3,7 +3,7 @@
 use super::World;
 use super::cart::FIRE_PER_PERCENT;
 use crate::game::{
-    Deed, FixtureKind, Interaction, Lesson, Phase, Pos, REACH, Task, Tile, Upgrade, interaction, seconds,
+    FixtureKind, GameEventKind, Interaction, Lesson, Phase, Pos, REACH, Task, Tile, Upgrade, interaction, seconds,
 };
 
 /// Work goes on a little past arm's length, so that a rolling cart or one stray step does not undo it.
@@ -66,7 +66,7 @@ impl World {
             }
             Interaction::TakeKey { from } => {
                 self.scene.heroes[h].has_key = self.remove_key();
-                self.report_of(h, Deed::KeyTaken, Some(from));
+                self.report_of(h, GameEventKind::KeyTaken, Some(from));
             }
             Interaction::PullLever => self.pull_lever(h),
             Interaction::SwitchTrack if self.scene.cart.leaves_at.is_some() => self.switch_track(),
@@ -74,7 +74,7 @@ impl World {
                 let Some(pos) = self.rubble_by(self.scene.heroes[h].pos) else { return };
                 self.remove_rubble(pos);
                 if self.terrain().tile(pos) == Tile::Rail {
-                    self.report_of(h, Deed::RailCleared, None);
+                    self.report_of(h, GameEventKind::RailCleared, None);
                 }
             }
             Interaction::TakeStash => {
@@ -82,7 +82,7 @@ impl World {
                     && let Some(item) = self.scene.cart.stash.pop()
                 {
                     self.scene.heroes[h].pocket(item);
-                    self.report_of(h, Deed::ItemFound { item }, None);
+                    self.report_of(h, GameEventKind::ItemFound { item }, None);
                 }
             }
             Interaction::StartExtraction if self.phase() == Phase::Hauling => {

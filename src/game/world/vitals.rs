@@ -1,7 +1,9 @@
 //! A hero's health: harm, effects, falling and getting up.
 
 use super::World;
-use crate::game::{Deed, Effect, FixtureKind, Harm, Life, Loot, Pos, REACH, SeatId, Tile, Upgrade, seconds};
+use crate::game::{
+    DamageSource, Effect, FixtureKind, GameEventKind, Life, Loot, Pos, REACH, SeatId, Tile, Upgrade, seconds,
+};
 
 const BLEED_OUT: u32 = seconds(30);
 const DARK_DAMAGE_PERCENT: u32 = 150;
@@ -49,7 +51,7 @@ impl World {
             _ => {}
         }
         if self.every(10) && self.scene.heroes[h].has_effect(Effect::Burning) {
-            self.hurt_hero(h, BURN_DAMAGE, Harm::Fire);
+            self.hurt_hero(h, BURN_DAMAGE, DamageSource::Fire);
         }
     }
 
@@ -74,7 +76,7 @@ impl World {
             && !self.scene.fixtures.iter().any(|fixture| lights(fixture.kind, fixture.pos))
     }
 
-    pub(super) fn hurt_hero(&mut self, h: usize, damage: u32, harm: Harm) {
+    pub(super) fn hurt_hero(&mut self, h: usize, damage: u32, harm: DamageSource) {
         let hero = &self.scene.heroes[h];
         if !hero.is_on_map() || !matches!(hero.life, Life::Standing | Life::Pinned { .. }) {
             return;
@@ -97,7 +99,7 @@ impl World {
         }
     }
 
-    pub(super) fn knock_down(&mut self, h: usize, by: Harm) {
+    pub(super) fn knock_down(&mut self, h: usize, by: DamageSource) {
         self.loosen_grip(h);
         self.report_kills(h);
         self.note_fall(h);
@@ -107,7 +109,7 @@ impl World {
         hero.effects.clear();
         hero.refit();
         hero.tally.downs = hero.tally.downs.saturating_add(1);
-        self.report_of(h, Deed::Downed { by }, None);
+        self.report_of(h, GameEventKind::Downed { by }, None);
     }
 
     pub(super) fn revive(&mut self, h: usize, helper: Option<usize>) {
@@ -121,7 +123,7 @@ impl World {
         (hero.life, hero.health) = (Life::Standing, hero.max_health / 10 * tenths);
         // Time enough to step out of whatever did it.
         self.affect(h, Effect::Shielded, seconds(2));
-        self.report_of(h, Deed::Revived, helper.map(|(seat, _)| seat));
+        self.report_of(h, GameEventKind::Revived, helper.map(|(seat, _)| seat));
     }
 
     /// Everything that they carried stays where they fell.
@@ -131,7 +133,7 @@ impl World {
         let (pos, items, coal) = (hero.pos, std::mem::take(&mut hero.items), std::mem::take(&mut hero.coal));
         let coal = std::iter::repeat_n(Loot::Coal, coal.into());
         items.into_iter().flatten().map(Loot::Item).chain(coal).for_each(|loot| self.lay(loot, pos));
-        self.report_of(h, Deed::Died, None);
+        self.report_of(h, GameEventKind::Died, None);
         self.drop_key(h, pos);
     }
 
@@ -142,7 +144,7 @@ impl World {
             (hero.life, hero.pos, hero.health, hero.ammo) =
                 (Life::Standing, pos, hero.max_health / 2, hero.max_ammo / 2);
             if hero.is_on_map() {
-                self.report_of(h, Deed::Respawned, None);
+                self.report_of(h, GameEventKind::Respawned, None);
             }
         }
     }
@@ -160,7 +162,7 @@ impl World {
 
     pub(super) fn unpin(&mut self, h: usize, rescuer: Option<SeatId>) {
         if self.loosen_grip(h) {
-            self.report_of(h, Deed::Freed, rescuer);
+            self.report_of(h, GameEventKind::Freed, rescuer);
         }
     }
 

@@ -1,18 +1,18 @@
 //! What happens to a seat and its character while the player is away.
 
 use super::Run;
-use super::seat::{Hands, Holder};
+use super::seat::{ControlMode, Occupant};
 use crate::game::{Control, Phase, SeatId, Whereabouts};
 use crate::protocol::{
-    Absence, AbsencePolicy, CrewNews, ExpiryPolicy, HANDBACK_WITHIN, Halt, INTERRUPTED_AFTER, Millis, RESERVED_AFTER,
-    ReleaseCause, Tick, WITHDRAW_AFTER,
+    Absence, AbsencePolicy, CrewEventKind, ExpiryPolicy, HANDBACK_WITHIN, HaltReason, INTERRUPTED_AFTER, Millis,
+    RESERVED_AFTER, ReleaseCause, Tick, WITHDRAW_AFTER,
 };
 
 impl Run {
     pub(super) fn lose(&mut self, seat: SeatId, since: Tick, on_purpose: bool) {
         let Some(owner) = self.owner(seat).filter(|owner| owner.away.is_none()) else { return };
-        let deadline = (self.halt != Some(Halt::Gathering)).then(|| since + owner.allowance(&self.rules));
-        self.revise(seat, |owner| owner.away = Some(Absence { since, deadline, on_purpose, awaited: true }));
+        let deadline = (self.halt != Some(HaltReason::Gathering)).then(|| since + owner.allowance(&self.rules));
+        self.update_owner(seat, |owner| owner.away = Some(Absence { since, deadline, on_purpose, awaited: true }));
         if on_purpose {
             self.announce_absence(seat);
         }
@@ -20,9 +20,9 @@ impl Run {
 
     fn announce_absence(&mut self, seat: SeatId) {
         let Some(absence) = self.owner(seat).and_then(|owner| owner.away) else { return };
-        self.revise(seat, |owner| owner.announced = true);
+        self.update_owner(seat, |owner| owner.announced = true);
         let time_left = absence.time_left(self.tick).map(Into::into);
-        let news = CrewNews::Dropped { on_purpose: absence.on_purpose, meanwhile: self.rules.absent, time_left };
+        let news = CrewEventKind::Dropped { on_purpose: absence.on_purpose, meanwhile: self.rules.absent, time_left };
         self.announce(news, Some(seat), None);
     }
 
@@ -30,22 +30,22 @@ impl Run {
         let Some(owner) = self.owner(seat).filter(|owner| owner.away.is_some()) else { return };
         let was_long = away.duration() >= RESERVED_AFTER;
         let is_news = owner.announced || was_long;
-        if was_long && !self.is_ticking() && self.halt != Some(Halt::Gathering) {
+        if was_long && !self.is_ticking() && self.halt != Some(HaltReason::Gathering) {
             self.count_in();
         }
         self.charge_absence(seat);
-        let hands = match self.rules.absent {
-            AbsencePolicy::Autopilot | AbsencePolicy::Withdraw => Hands::Returning(self.tick + HANDBACK_WITHIN),
-            AbsencePolicy::Stand | AbsencePolicy::Pause => Hands::Own,
+        let control_mode = match self.rules.absent {
+            AbsencePolicy::Autopilot | AbsencePolicy::Withdraw => ControlMode::Returning(self.tick + HANDBACK_WITHIN),
+            AbsencePolicy::Stand | AbsencePolicy::Pause => ControlMode::Own,
         };
-        self.revise(seat, |owner| {
+        self.update_owner(seat, |owner| {
             (owner.away, owner.announced) = (None, false);
-            if owner.hands != Hands::Lent {
-                owner.hands = hands;
+            if owner.control_mode != ControlMode::Lent {
+                owner.control_mode = control_mode;
             }
         });
         if is_news {
-            self.announce(CrewNews::Returned { away }, Some(seat), None);
+            self.announce(CrewEventKind::Returned { away }, Some(seat), None);
         }
         self.bring_back(seat);
     }
@@ -53,7 +53,7 @@ impl Run {
     /// The silence before anyone noticed is free: the player's own screen still said "live".
     pub(super) fn charge_absence(&mut self, seat: SeatId) {
         let (now, map_began, is_counted) = (self.tick, self.map_began, self.rules.grace_is_per_map());
-        self.revise(seat, |owner| {
+        self.update_owner(seat, |owner| {
             if let Some(absence) = owner.away.filter(|absence| is_counted && absence.deadline.is_some()) {
                 let charge = now.since(absence.since.max(map_began)).saturating_sub(INTERRUPTED_AFTER);
                 owner.spent = (owner.spent.duration() + charge).into();
@@ -68,12 +68,12 @@ impl Run {
     }
 
     pub(super) fn extend(&mut self, seat: SeatId, by: Millis) {
-        self.revise(seat, |owner| {
+        self.update_owner(seat, |owner| {
             if let Some(Absence { deadline: Some(deadline), .. }) = &mut owner.away {
                 *deadline = *deadline + by.duration();
             }
         });
-        self.announce(CrewNews::SeatExtended { by }, Some(seat), None);
+        self.announce(CrewEventKind::SeatExtended { by }, Some(seat), None);
     }
 
     pub(super) fn watch_absences(&mut self) {
@@ -118,19 +118,19 @@ impl Run {
     }
 
     /// `None` for a character that is to leave the run.
-    fn driver(&self, holder: &Holder) -> Option<Control> {
+    fn driver(&self, holder: &Occupant) -> Option<Control> {
         let owner = match holder {
-            Holder::Player(owner) => owner,
-            Holder::HostBot | Holder::Inherited => return Some(Control::Bot),
-            Holder::Vacant => return None,
+            Occupant::Player(owner) => owner,
+            Occupant::HostBot | Occupant::Inherited => return Some(Control::Bot),
+            Occupant::Vacant => return None,
         };
-        match (owner.away, owner.hands) {
+        match (owner.away, owner.control_mode) {
             (Some(Absence { awaited: false, .. }), _) => {
                 (self.rules.on_expiry == ExpiryPolicy::Keep).then_some(Control::Bot)
             }
             (Some(_), _) if self.rules.absent == AbsencePolicy::Stand => Some(Control::Standing),
-            (Some(_), _) | (None, Hands::Lent) => Some(Control::Autopilot),
-            (None, Hands::Returning(until)) if self.tick < until => Some(Control::Autopilot),
+            (Some(_), _) | (None, ControlMode::Lent) => Some(Control::Autopilot),
+            (None, ControlMode::Returning(until)) if self.tick < until => Some(Control::Autopilot),
             (None, _) => Some(Control::Player),
         }
     }

@@ -1,9 +1,9 @@
 //! Taking a seat, giving one up, and who leads.
 
-use super::seat::{Hands, Holder, Seat};
-use super::{Applicant, Owner, Run, TokenHash};
+use super::seat::{ControlMode, Occupant, Seat};
+use super::{NewPlayer, Run, SeatOwner, TokenHash};
 use crate::game::{Class, Control, Life, Phase, SeatId};
-use crate::protocol::{CrewNews, ExpiryPolicy, Name, Refusal, ReleaseCause};
+use crate::protocol::{CrewEventKind, ExpiryPolicy, Name, Refusal, ReleaseCause};
 
 const BOT_NAMES: [&str; 8] = ["Slate", "Flint", "Wick", "Cinder", "Tallow", "Soot", "Pitch", "Ash"];
 /// Past this, the oldest former token is merely unknown.
@@ -25,10 +25,10 @@ impl Run {
             return Err(Refusal::Locked);
         }
         let rank = |seat: SeatId| match self.seats.get(&seat).map(|seat| &seat.holder) {
-            Some(Holder::Inherited | Holder::Vacant) => Some((0, seat)),
+            Some(Occupant::Inherited | Occupant::Vacant) => Some((0, seat)),
             None => Some((1, seat)),
-            Some(Holder::HostBot) => Some((2, seat)),
-            Some(Holder::Player(_)) => None,
+            Some(Occupant::HostBot) => Some((2, seat)),
+            Some(Occupant::Player(_)) => None,
         };
         let best = SeatId::all().take(self.capacity.into()).filter_map(rank).min();
         best.map(|(_, seat)| seat).ok_or_else(|| {
@@ -37,18 +37,18 @@ impl Run {
         })
     }
 
-    pub(super) fn join(&mut self, seat: SeatId, applicant: &Applicant) {
+    pub(super) fn join(&mut self, seat: SeatId, player: &NewPlayer) {
         self.log_world_events();
-        let owner = Owner::new(applicant, self.tick, self.log.last());
-        let name = self.distinct_name(&applicant.name, seat);
-        match self.seats.insert(seat, Seat { name, holder: Holder::Player(Box::new(owner)) }) {
-            None => self.world.add_hero(seat, applicant.class),
+        let owner = SeatOwner::new(player, self.tick, self.log.last());
+        let name = self.distinct_name(&player.name, seat);
+        match self.seats.insert(seat, Seat { name, holder: Occupant::Player(Box::new(owner)) }) {
+            None => self.world.add_hero(seat, player.class),
             Some(_) => {
                 self.bring_back(seat);
-                applicant.class.into_iter().for_each(|class| self.change_class(seat, class));
+                player.class.into_iter().for_each(|class| self.change_class(seat, class));
             }
         }
-        self.announce(CrewNews::Joined, Some(seat), None);
+        self.announce(CrewEventKind::Joined, Some(seat), None);
         self.seat_bots();
     }
 
@@ -56,7 +56,7 @@ impl Run {
         let empty = SeatId::all().take(self.capacity.into()).filter(|seat| !self.seats.contains_key(seat));
         for seat in empty.take(std::mem::take(&mut self.bots_to_seat).into()).collect::<Vec<_>>() {
             let name = self.distinct_name(BOT_NAMES[seat.index()], seat);
-            self.seats.insert(seat, Seat { name, holder: Holder::HostBot });
+            self.seats.insert(seat, Seat { name, holder: Occupant::HostBot });
             self.world.add_hero(seat, None);
             self.world.set_control(seat, Control::Bot);
         }
@@ -67,7 +67,7 @@ impl Run {
         let is_free = |name: &Name| {
             self.seats.iter().all(|(&other, held)| other == seat || held.name.to_lowercase() != name.to_lowercase())
         };
-        let stem = crate::protocol::Plain::<11>::new(wanted);
+        let stem = crate::protocol::PlainText::<11>::new(wanted);
         let numbered = (2..).map(|number| Name::new(&format!("{stem} {number}")));
         std::iter::once(Name::new(wanted)).chain(numbered).find(is_free).expect("there are more numbers than seats")
     }
@@ -88,7 +88,7 @@ impl Run {
         let (now, old) = (self.tick, owner.token);
         let log_from = owner.away.map_or(self.log.last(), |absence| self.log.last_before(absence.since));
         self.revoke(old, Refusal::TakenOver);
-        self.revise(seat, |owner| {
+        self.update_owner(seat, |owner| {
             (owner.token, owner.recovery) = (token, None);
             (owner.keyed_at, owner.log_from) = (now, log_from);
         });
@@ -114,7 +114,7 @@ impl Run {
         };
         self.world.forfeit_bonus(seat);
         self.revoke(token, refusal);
-        self.announce(CrewNews::Released { cause, character: (!in_lobby).then_some(character) }, Some(seat), None);
+        self.announce(CrewEventKind::Released { cause, character: (!in_lobby).then_some(character) }, Some(seat), None);
         self.forget_votes_of(seat);
         self.leader.take_if(|leader| *leader == seat);
         if in_lobby {
@@ -122,8 +122,8 @@ impl Run {
             self.seats.remove(&seat);
         } else if let Some(held) = self.seats.get_mut(&seat) {
             held.holder = match character {
-                ExpiryPolicy::Keep => Holder::Inherited,
-                ExpiryPolicy::Retire => Holder::Vacant,
+                ExpiryPolicy::Keep => Occupant::Inherited,
+                ExpiryPolicy::Retire => Occupant::Vacant,
             };
         }
         if self.owners().next().is_none() && !self.is_over() {
@@ -134,7 +134,8 @@ impl Run {
     pub(super) fn choose_leader(&mut self) {
         let can_lead = |seat: &SeatId| {
             let is_alive = self.world.hero(*seat).is_some_and(|hero| hero.life != Life::Dead);
-            is_alive && self.owner(*seat).is_some_and(|owner| !owner.announced && owner.hands != Hands::Lent)
+            is_alive
+                && self.owner(*seat).is_some_and(|owner| !owner.announced && owner.control_mode != ControlMode::Lent)
         };
         let first_present = self.present().map(|(seat, _)| seat).min_by_key(|seat| !can_lead(seat));
         let leader = self.leader.or(first_present);
@@ -146,8 +147,8 @@ impl Run {
         let is_first = std::mem::replace(&mut self.acting_leader, acting).is_none();
         self.world.set_leader(acting);
         match acting {
-            Some(_) if acting != leader => self.announce(CrewNews::LeadLent, acting, leader),
-            Some(_) if !is_first => self.announce(CrewNews::Leads, acting, None),
+            Some(_) if acting != leader => self.announce(CrewEventKind::LeadLent, acting, leader),
+            Some(_) if !is_first => self.announce(CrewEventKind::Leads, acting, None),
             _ => {}
         }
     }

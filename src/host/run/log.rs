@@ -6,7 +6,7 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 use crate::protocol::{
-    Cursor, Epoch, Event, Happening, MAX_TO_CLIENT, Person, Seq, Tick, decode, deflate, encode, inflate,
+    Epoch, Event, EventCursor, EventKind, EventSeq, MAX_TO_CLIENT, NamedSeat, Tick, decode, deflate, encode, inflate,
 };
 
 const PAGE: u32 = 64;
@@ -19,31 +19,31 @@ const RESTART_BITS: u32 = 20;
 
 /// Drawn at each restart. One that could not be saved is counted again by the next, and only this tells them apart.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct RestartMark(pub u16);
+pub struct EpochNonce(pub u16);
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Log {
+pub struct EventLog {
     /// The last event that is no longer kept.
-    forgotten: Seq,
+    forgotten: EventSeq,
     pages: VecDeque<Bytes>,
     open: Vec<Event>,
     /// The last event of each earlier start of the host.
-    epoch_ends: Vec<Seq>,
+    epoch_ends: Vec<EventSeq>,
     /// Of the restart that followed each of those.
     #[serde(default)]
-    marks: Vec<RestartMark>,
+    marks: Vec<EpochNonce>,
 }
 
-impl Log {
-    pub fn last(&self) -> Seq {
-        Seq(self.forgotten.0 + self.pages.len() as u32 * PAGE + self.open.len() as u32)
+impl EventLog {
+    pub fn last(&self) -> EventSeq {
+        EventSeq(self.forgotten.0 + self.pages.len() as u32 * PAGE + self.open.len() as u32)
     }
 
     pub(super) fn is_sound(&self) -> bool {
         self.forgotten.0 < u32::MAX / 2 && self.pages.len() <= MAX_PAGES && self.open.len() <= PAGE as usize
     }
 
-    pub(super) fn push(&mut self, tick: Tick, what: Happening, who: Option<Person>, other: Option<Person>) {
+    pub(super) fn push(&mut self, tick: Tick, what: EventKind, who: Option<NamedSeat>, other: Option<NamedSeat>) {
         if self.open.len() == PAGE as usize {
             self.pages.push_back(deflate(&encode(&self.open)).into());
             self.open.clear();
@@ -55,8 +55,8 @@ impl Log {
         self.open.push(Event { seq: self.last().next(), tick, what, who, other });
     }
 
-    pub(super) fn begin_epoch(&mut self, mark: RestartMark) {
-        self.marks.resize(self.epoch_ends.len(), RestartMark::default());
+    pub(super) fn begin_epoch(&mut self, mark: EpochNonce) {
+        self.marks.resize(self.epoch_ends.len(), EpochNonce::default());
         self.marks.push(mark);
         self.epoch_ends.push(self.last());
     }
@@ -66,26 +66,26 @@ impl Log {
         Epoch(u32::from(mark.0) << RESTART_BITS | restarts as u32)
     }
 
-    pub fn cursor_at(&self, seq: Seq) -> Cursor {
-        Cursor { epoch: self.epoch_after(self.epoch_ends.len()), seq: seq.clamp(self.forgotten, self.last()) }
+    pub fn cursor_at(&self, seq: EventSeq) -> EventCursor {
+        EventCursor { epoch: self.epoch_after(self.epoch_ends.len()), seq: seq.clamp(self.forgotten, self.last()) }
     }
 
     /// Where a client stands in this log. What it saw beyond its epoch's end was undone by a power cut,
     /// and so was all of an epoch that never reached the disk.
-    pub fn locate(&self, claimed: Cursor) -> Cursor {
+    pub fn locate(&self, claimed: EventCursor) -> EventCursor {
         let restarts = self.epoch_ends.len().min(claimed.epoch.0 as usize % (1 << RESTART_BITS));
         let was_saved = claimed.epoch == self.epoch_after(restarts);
         let later_ends = self.epoch_ends.iter().skip(if was_saved { restarts } else { restarts.saturating_sub(1) });
-        self.cursor_at(later_ends.copied().fold(claimed.seq, Seq::min))
+        self.cursor_at(later_ends.copied().fold(claimed.seq, EventSeq::min))
     }
 
     /// How much of what a client may have been told still stands, unless all of it is sure to.
-    pub fn kept_of(&self, claimed: Cursor) -> Option<Cursor> {
-        let end = self.locate(Cursor { seq: self.last(), ..claimed });
-        (end.epoch != claimed.epoch || end.seq < claimed.seq).then_some(Cursor { seq: end.seq, ..claimed })
+    pub fn kept_of(&self, claimed: EventCursor) -> Option<EventCursor> {
+        let end = self.locate(EventCursor { seq: self.last(), ..claimed });
+        (end.epoch != claimed.epoch || end.seq < claimed.seq).then_some(EventCursor { seq: end.seq, ..claimed })
     }
 
-    pub fn after(&self, seq: Seq) -> impl Iterator<Item = Event> {
+    pub fn after(&self, seq: EventSeq) -> impl Iterator<Item = Event> {
         let first_page = seq.0.saturating_sub(self.forgotten.0) / PAGE;
         let unpack = |page: &Bytes| inflate(page, MAX_TO_CLIENT).and_then(|bytes| decode::<Vec<Event>>(&bytes));
         let packed = self.pages.iter().skip(first_page as usize).flat_map(unpack).flatten();
@@ -93,7 +93,7 @@ impl Log {
         packed.filter(move |event| event.seq > seq).chain(open)
     }
 
-    pub(super) fn last_before(&self, tick: Tick) -> Seq {
+    pub(super) fn last_before(&self, tick: Tick) -> EventSeq {
         self.after(self.forgotten)
             .take_while(|event| event.tick < tick)
             .last()
@@ -104,35 +104,35 @@ impl Log {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::protocol::{ChatLine, CrewNews, Secret};
+    use crate::protocol::{ChatLine, CrewEventKind, Secret};
 
-    fn grow(log: &mut Log, events: u32) {
+    fn grow(log: &mut EventLog, events: u32) {
         for tick in 0..events {
-            log.push(Tick(tick), Happening::Crew(CrewNews::Joined), None, None);
+            log.push(Tick(tick), EventKind::Crew(CrewEventKind::Joined), None, None);
         }
     }
 
     #[test]
     fn events_come_back_without_gaps_across_pages() {
-        let mut log = Log::default();
+        let mut log = EventLog::default();
         grow(&mut log, 200);
         for from in [0, 63, 64, 65, 192, 200] {
-            assert!(log.after(Seq(from)).map(|event| event.seq.0).eq(from + 1..=200), "after {from}");
+            assert!(log.after(EventSeq(from)).map(|event| event.seq.0).eq(from + 1..=200), "after {from}");
         }
-        assert_eq!(log.last_before(Tick(70)), Seq(70));
+        assert_eq!(log.last_before(Tick(70)), EventSeq(70));
     }
 
     #[test]
     fn chat_that_does_not_pack_cannot_swell_the_log() {
-        let mut log = Log::default();
+        let mut log = EventLog::default();
         for line in 0..5000u32 {
             let noise = (0..5).flat_map(|part| Secret::<32>::derive("noise", &[&line.to_le_bytes(), &[part]]).0);
             let noise: Vec<u8> = noise.collect();
             let text: String = noise.iter().zip(noise.iter().rev()).flat_map(|(&a, &b)| accented(a, b)).collect();
-            log.push(Tick(line), Happening::Crew(CrewNews::Said { text: ChatLine::new(&text) }), None, None);
+            log.push(Tick(line), EventKind::Crew(CrewEventKind::Said { text: ChatLine::new(&text) }), None, None);
         }
-        assert!(log.forgotten > Seq(0) && encode(&log).len() < MAX_PACKED + 64 * 1024);
-        assert!(log.after(Seq(0)).map(|event| event.seq.0).eq(log.forgotten.0 + 1..=5000));
+        assert!(log.forgotten > EventSeq(0) && encode(&log).len() < MAX_PACKED + 64 * 1024);
+        assert!(log.after(EventSeq(0)).map(|event| event.seq.0).eq(log.forgotten.0 + 1..=5000));
     }
 
     fn accented(letter: u8, accent: u8) -> impl Iterator<Item = char> {
@@ -141,29 +141,32 @@ mod tests {
 
     #[test]
     fn a_number_reused_after_a_power_cut_is_not_taken_for_the_old_one() {
-        let mut log = Log::default();
+        let mut log = EventLog::default();
         grow(&mut log, 10);
-        log.begin_epoch(RestartMark::default());
+        log.begin_epoch(EpochNonce::default());
         grow(&mut log, 10);
-        assert_eq!(log.locate(Cursor { epoch: Epoch(0), seq: Seq(14) }), Cursor { epoch: Epoch(1), seq: Seq(10) });
-        assert_eq!(log.locate(Cursor { epoch: Epoch(1), seq: Seq(14) }).seq, Seq(14));
-        assert_eq!(log.locate(Cursor { epoch: Epoch(1), seq: Seq(99) }).seq, Seq(20));
+        assert_eq!(
+            log.locate(EventCursor { epoch: Epoch(0), seq: EventSeq(14) }),
+            EventCursor { epoch: Epoch(1), seq: EventSeq(10) }
+        );
+        assert_eq!(log.locate(EventCursor { epoch: Epoch(1), seq: EventSeq(14) }).seq, EventSeq(14));
+        assert_eq!(log.locate(EventCursor { epoch: Epoch(1), seq: EventSeq(99) }).seq, EventSeq(20));
         // An epoch that the log never reached was never saved, so nothing after the last saved restart is trusted.
-        assert_eq!(log.locate(Cursor { epoch: Epoch(9), seq: Seq(99) }).seq, Seq(10));
+        assert_eq!(log.locate(EventCursor { epoch: Epoch(9), seq: EventSeq(99) }).seq, EventSeq(10));
     }
 
     #[test]
     fn nothing_stands_of_a_restart_that_was_never_saved() {
-        let mut saved = Log::default();
+        let mut saved = EventLog::default();
         grow(&mut saved, 10);
         let mut lost = saved.clone();
-        lost.begin_epoch(RestartMark(1));
+        lost.begin_epoch(EpochNonce(1));
         grow(&mut lost, 4);
         for mark in [2, 3] {
-            saved.begin_epoch(RestartMark(mark));
+            saved.begin_epoch(EpochNonce(mark));
             grow(&mut saved, 10);
-            assert_eq!(saved.kept_of(lost.cursor_at(Seq(14))).map(|kept| kept.seq), Some(Seq(10)));
-            assert_eq!(saved.kept_of(saved.cursor_at(Seq(14))), None);
+            assert_eq!(saved.kept_of(lost.cursor_at(EventSeq(14))).map(|kept| kept.seq), Some(EventSeq(10)));
+            assert_eq!(saved.kept_of(saved.cursor_at(EventSeq(14))), None);
         }
     }
 }

@@ -3,11 +3,11 @@
 //! It changes only through [`Run::apply`], so replaying the same changes rebuilds it exactly.
 
 mod absence;
+mod chart;
 mod crew;
 mod log;
 mod pace;
 mod seat;
-mod trail;
 mod votes;
 
 use std::collections::{BTreeMap, VecDeque};
@@ -15,16 +15,16 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::log::{Log, RestartMark};
-pub use self::seat::{Applicant, Owner, TokenHash};
-use self::seat::{Hands, Holder, Seat};
-use self::trail::Trail;
-use self::votes::Ballot;
-use super::{Config, RunSummary, Serial, SlowHash};
-use crate::game::{Input, MAX_SEATS, Phase, SeatId, Setup, World};
+use self::chart::ChartSamples;
+pub use self::log::{EpochNonce, EventLog};
+use self::seat::{ControlMode, Occupant, Seat};
+pub use self::seat::{NewPlayer, SeatOwner, TokenHash};
+use self::votes::OpenVote;
+use super::{HostConfig, RunSerial, RunSummary, SlowHash};
+use crate::game::{Input, MAX_SEATS, Phase, SeatId, World, WorldSetup};
 use crate::protocol::{
-    CrewNews, Halt, Happening, Member, Millis, Person, Ping, ProcessId, Refusal, ReleaseCause, Request, RoomName,
-    Roster, Rules, RunId, Secret, Strip, Tick, Token,
+    AbsenceRules, CrewEventKind, EventKind, HaltReason, MapPing, Millis, NamedSeat, PlayerRequest, ProcessId,
+    RecapChart, Refusal, ReleaseCause, RoomName, Roster, RosterEntry, RunId, Secret, Tick, Token,
 };
 
 const PING_LASTS: Duration = Duration::from_secs(5);
@@ -33,13 +33,13 @@ const PING_LASTS: Duration = Duration::from_secs(5);
 pub struct Run {
     pub id: RunId,
     pub room: RoomName,
-    serial: Serial,
+    serial: RunSerial,
     pub tick: Tick,
     pub world: World,
-    pub log: Log,
+    pub log: EventLog,
     pub locked: bool,
     salt: Secret<32>,
-    rules: Rules,
+    rules: AbsenceRules,
     capacity: u8,
     /// Bots that sit down once the first player has.
     bots_to_seat: u8,
@@ -50,20 +50,22 @@ pub struct Run {
     /// The leader by right. The world knows who acts as one.
     leader: Option<SeatId>,
     acting_leader: Option<SeatId>,
-    halt: Option<Halt>,
+    halt: Option<HaltReason>,
     barrier_ends: Option<Tick>,
     map_began: Tick,
-    ballots: Vec<Ballot>,
-    pings: Vec<Ping>,
-    trail: Trail,
+    #[serde(rename = "ballots")]
+    open_votes: Vec<OpenVote>,
+    pings: Vec<MapPing>,
+    #[serde(rename = "trail")]
+    chart_samples: ChartSamples,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Change {
+pub enum RunChange {
     #[serde(rename = "t")]
     Tick(Vec<(SeatId, Input)>),
-    Join(SeatId, Applicant),
+    Join(SeatId, NewPlayer),
     /// A recovery code was used: the seat has a new token.
     Rekey(SeatId, TokenHash),
     RecoveryHashed(SeatId, SlowHash),
@@ -78,19 +80,19 @@ pub enum Change {
         away: Millis,
     },
     Release(SeatId, ReleaseCause),
-    Ask(SeatId, Request),
+    Ask(SeatId, PlayerRequest),
     Extend(SeatId, Millis),
     Lock(bool),
     Restart {
         whole: bool,
         gather: bool,
         #[serde(default)]
-        mark: RestartMark,
+        mark: EpochNonce,
     },
 }
 
 impl Run {
-    pub fn new(room: RoomName, serial: Serial, config: &Config, entropy: Secret<32>) -> Self {
+    pub fn new(room: RoomName, serial: RunSerial, config: &HostConfig, entropy: Secret<32>) -> Self {
         let draw = |purpose| u64::from_le_bytes(Secret::derive(purpose, &[&entropy.0]).0);
         let seed = config.seed.unwrap_or_else(|| draw("seed"));
         Self {
@@ -98,8 +100,8 @@ impl Run {
             room,
             serial,
             tick: Tick::default(),
-            world: World::new(Setup { seed, difficulty: config.difficulty, maps: config.maps.clone() }),
-            log: Log::default(),
+            world: World::new(WorldSetup { seed, difficulty: config.difficulty, maps: config.maps.clone() }),
+            log: EventLog::default(),
             locked: false,
             salt: Secret::derive("run salt", &[&entropy.0]),
             rules: config.rules,
@@ -113,26 +115,28 @@ impl Run {
             halt: None,
             barrier_ends: None,
             map_began: Tick::default(),
-            ballots: Vec::new(),
+            open_votes: Vec::new(),
             pings: Vec::new(),
-            trail: Trail::default(),
+            chart_samples: ChartSamples::default(),
         }
     }
 
-    pub fn apply(&mut self, change: &Change) {
+    pub fn apply(&mut self, change: &RunChange) {
         match *change {
-            Change::Tick(ref inputs) => self.advance(inputs),
-            Change::Join(seat, ref applicant) => self.join(seat, applicant),
-            Change::Rekey(seat, token) => self.rekey(seat, token),
-            Change::RecoveryHashed(seat, ref hash) => self.revise(seat, |owner| owner.recovery = Some(hash.clone())),
-            Change::TakeOver(seat, process) => self.revise(seat, |owner| owner.hand_to(process)),
-            Change::Lost { seat, since, on_purpose } => self.lose(seat, since, on_purpose),
-            Change::Back { seat, away } => self.welcome_back(seat, away),
-            Change::Release(seat, cause) => self.release(seat, cause),
-            Change::Ask(seat, ref request) => self.grant(seat, request),
-            Change::Extend(seat, by) => self.extend(seat, by),
-            Change::Lock(locked) => self.locked = locked,
-            Change::Restart { whole, gather, mark } => self.restart(whole, gather, mark),
+            RunChange::Tick(ref inputs) => self.advance(inputs),
+            RunChange::Join(seat, ref player) => self.join(seat, player),
+            RunChange::Rekey(seat, token) => self.rekey(seat, token),
+            RunChange::RecoveryHashed(seat, ref hash) => {
+                self.update_owner(seat, |owner| owner.recovery = Some(hash.clone()))
+            }
+            RunChange::TakeOver(seat, process) => self.update_owner(seat, |owner| owner.hand_to(process)),
+            RunChange::Lost { seat, since, on_purpose } => self.lose(seat, since, on_purpose),
+            RunChange::Back { seat, away } => self.welcome_back(seat, away),
+            RunChange::Release(seat, cause) => self.release(seat, cause),
+            RunChange::Ask(seat, ref request) => self.grant(seat, request),
+            RunChange::Extend(seat, by) => self.extend(seat, by),
+            RunChange::Lock(locked) => self.locked = locked,
+            RunChange::Restart { whole, gather, mark } => self.restart(whole, gather, mark),
         }
         self.log_world_events();
     }
@@ -144,7 +148,7 @@ impl Run {
         }
         self.pings.retain(|ping| ping.until > self.tick);
         for &(seat, _) in inputs {
-            self.revise(seat, |owner| owner.hands = Hands::Own);
+            self.update_owner(seat, |owner| owner.control_mode = ControlMode::Own);
         }
         self.watch_absences();
         self.count_votes();
@@ -154,25 +158,24 @@ impl Run {
         if self.halt.is_none() {
             self.world.step(inputs);
         }
-        self.trail.record(self.tick, &self.world);
+        self.chart_samples.record(self.tick, &self.world);
     }
 
-    fn grant(&mut self, seat: SeatId, request: &Request) {
+    fn grant(&mut self, seat: SeatId, request: &PlayerRequest) {
         match *request {
-            Request::Ready(ready) => self.revise(seat, |owner| owner.ready = ready),
-            Request::Pause(on) => self.rest(on),
-            Request::Class(class) => self.change_class(seat, class),
-            Request::Vote { motion, yes } => self.vote(seat, motion, yes),
-            Request::Say(ref text) if text.is_empty() => {}
-            Request::Say(ref text) => self.announce(CrewNews::Said { text: text.clone() }, Some(seat), None),
-            Request::Call(call) => self.announce(CrewNews::Called { call }, Some(seat), None),
-            Request::Ping(pos) => {
+            PlayerRequest::Ready(ready) => self.update_owner(seat, |owner| owner.ready = ready),
+            PlayerRequest::Pause(on) => self.rest(on),
+            PlayerRequest::Class(class) => self.change_class(seat, class),
+            PlayerRequest::Vote { motion, yes } => self.vote(seat, motion, yes),
+            PlayerRequest::Say(ref text) if text.is_empty() => {}
+            PlayerRequest::Say(ref text) => self.announce(CrewEventKind::Said { text: text.clone() }, Some(seat), None),
+            PlayerRequest::Call(call) => self.announce(CrewEventKind::Called { call }, Some(seat), None),
+            PlayerRequest::Ping(pos) => {
                 self.pings.retain(|ping| ping.seat != seat);
-                self.pings.push(Ping { seat, pos, until: self.tick + PING_LASTS });
+                self.pings.push(MapPing { seat, pos, until: self.tick + PING_LASTS });
             }
-            Request::Autopilot(on) => {
-                self.revise(seat, |owner| owner.hands = if on { Hands::Lent } else { Hands::Own })
-            }
+            PlayerRequest::Autopilot(on) => self
+                .update_owner(seat, |owner| owner.control_mode = if on { ControlMode::Lent } else { ControlMode::Own }),
         }
     }
 
@@ -191,7 +194,7 @@ impl Run {
 
     /// Whether a restart would change nothing.
     pub fn awaits_its_crew(&self) -> bool {
-        (self.halt == Some(Halt::Gathering) || self.is_over()) && self.present().next().is_none()
+        (self.halt == Some(HaltReason::Gathering) || self.is_over()) && self.present().next().is_none()
     }
 
     pub fn is_halted(&self) -> bool {
@@ -200,7 +203,7 @@ impl Run {
 
     /// Whether ticks pass, and with them the world and the seat clocks.
     pub fn is_ticking(&self) -> bool {
-        let never_waits = !self.rules.waits_when_empty() && !self.is_over() && self.halt != Some(Halt::Gathering);
+        let never_waits = !self.rules.waits_when_empty() && !self.is_over() && self.halt != Some(HaltReason::Gathering);
         never_waits || self.present().next().is_some()
     }
 
@@ -209,7 +212,7 @@ impl Run {
     }
 
     pub fn roster(&self) -> Roster {
-        let member = |(&number, seat): (&SeatId, &Seat)| Member {
+        let member = |(&number, seat): (&SeatId, &Seat)| RosterEntry {
             seat: number,
             name: seat.name.clone(),
             presence: seat.presence(),
@@ -224,7 +227,7 @@ impl Run {
             halt: self.halt,
             barrier_ends: self.barrier_ends,
             autostart: self.autostart,
-            votes: self.ballots.iter().map(|ballot| self.tally(ballot)).collect(),
+            votes: self.open_votes.iter().map(|open_vote| self.tally(open_vote)).collect(),
             pings: self.pings.clone(),
         }
     }
@@ -240,48 +243,48 @@ impl Run {
         }
     }
 
-    pub fn strip(&self, seat: SeatId, from: Tick) -> Strip {
-        self.trail.strip(seat, self.tick.since(from))
+    pub fn strip(&self, seat: SeatId, from: Tick) -> RecapChart {
+        self.chart_samples.strip(seat, self.tick.since(from))
     }
 
-    pub fn owner(&self, seat: SeatId) -> Option<&Owner> {
+    pub fn owner(&self, seat: SeatId) -> Option<&SeatOwner> {
         self.seats.get(&seat)?.owner()
     }
 
-    pub fn owners(&self) -> impl Iterator<Item = (SeatId, &Owner)> {
+    pub fn owners(&self) -> impl Iterator<Item = (SeatId, &SeatOwner)> {
         self.seats.iter().filter_map(|(&number, seat)| Some((number, seat.owner()?)))
     }
 
-    fn owners_mut(&mut self) -> impl Iterator<Item = &mut Owner> {
+    fn owners_mut(&mut self) -> impl Iterator<Item = &mut SeatOwner> {
         self.seats.values_mut().filter_map(Seat::owner_mut)
     }
 
-    fn present(&self) -> impl Iterator<Item = (SeatId, &Owner)> {
+    fn present(&self) -> impl Iterator<Item = (SeatId, &SeatOwner)> {
         self.owners().filter(|(_, owner)| owner.away.is_none())
     }
 
-    fn revise(&mut self, seat: SeatId, change: impl FnOnce(&mut Owner)) {
-        if let Some(Seat { holder: Holder::Player(owner), .. }) = self.seats.get_mut(&seat) {
+    fn update_owner(&mut self, seat: SeatId, change: impl FnOnce(&mut SeatOwner)) {
+        if let Some(Seat { holder: Occupant::Player(owner), .. }) = self.seats.get_mut(&seat) {
             change(owner);
         }
     }
 
-    fn announce(&mut self, news: CrewNews, who: Option<SeatId>, other: Option<SeatId>) {
+    fn announce(&mut self, news: CrewEventKind, who: Option<SeatId>, other: Option<SeatId>) {
         self.log_world_events();
         // The result is the last word, so that everyone's log ends alike.
         if !self.is_over() {
-            self.log.push(self.tick, Happening::Crew(news), self.person(who), self.person(other));
+            self.log.push(self.tick, EventKind::Crew(news), self.person(who), self.person(other));
         }
     }
 
     pub fn log_world_events(&mut self) {
         for event in self.world.take_events() {
-            self.log.push(self.tick, Happening::Game(event.deed), self.person(event.who), self.person(event.other));
+            self.log.push(self.tick, EventKind::Game(event.deed), self.person(event.who), self.person(event.other));
         }
     }
 
-    fn person(&self, seat: Option<SeatId>) -> Option<Person> {
+    fn person(&self, seat: Option<SeatId>) -> Option<NamedSeat> {
         let (&seat, Seat { name, .. }) = self.seats.get_key_value(&seat?)?;
-        Some(Person { seat, name: name.clone() })
+        Some(NamedSeat { seat, name: name.clone() })
     }
 }

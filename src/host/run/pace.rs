@@ -1,22 +1,22 @@
 //! When the world moves: ready checks, pauses, count-ins and restarts.
 
-use super::seat::Hands;
-use super::{Owner, RestartMark, Run};
+use super::seat::ControlMode;
+use super::{EpochNonce, Run, SeatOwner};
 use crate::game::{Phase, SeatId};
-use crate::protocol::{AbsencePolicy, BARRIER_WAITS, COUNT_IN, CrewNews, Halt, Millis};
+use crate::protocol::{AbsencePolicy, BARRIER_WAITS, COUNT_IN, CrewEventKind, HaltReason, Millis};
 
 impl Run {
     pub(super) fn keep_pace(&mut self) {
-        if self.halt == Some(Halt::Gathering) || matches!(self.world.phase(), Phase::Lobby | Phase::Camp) {
+        if self.halt == Some(HaltReason::Gathering) || matches!(self.world.phase(), Phase::Lobby | Phase::Camp) {
             self.hold_ready_check();
         }
         let must_pause = self.rules.absent == AbsencePolicy::Pause && self.is_in_play() && self.awaits_someone();
         match self.halt {
-            Some(Halt::Gathering) => {}
-            _ if must_pause => self.halt = Some(Halt::Paused),
-            Some(Halt::Resting) if self.may_rest() => {}
-            Some(Halt::Paused | Halt::Resting) => self.count_in(),
-            Some(Halt::CountIn { until }) if self.tick < until => {}
+            Some(HaltReason::Gathering) => {}
+            _ if must_pause => self.halt = Some(HaltReason::Paused),
+            Some(HaltReason::Resting) if self.may_rest() => {}
+            Some(HaltReason::Paused | HaltReason::Resting) => self.count_in(),
+            Some(HaltReason::CountIn { until }) if self.tick < until => {}
             _ => self.halt = None,
         }
     }
@@ -27,14 +27,14 @@ impl Run {
 
     pub(super) fn rest(&mut self, on: bool) {
         match self.halt {
-            None | Some(Halt::CountIn { .. }) if on && self.may_rest() => self.halt = Some(Halt::Resting),
-            Some(Halt::Resting) if !on => self.halt = None,
+            None | Some(HaltReason::CountIn { .. }) if on && self.may_rest() => self.halt = Some(HaltReason::Resting),
+            Some(HaltReason::Resting) if !on => self.halt = None,
             _ => {}
         }
     }
 
     pub(super) fn count_in(&mut self) {
-        self.halt = self.is_in_play().then_some(Halt::CountIn { until: self.tick + COUNT_IN });
+        self.halt = self.is_in_play().then_some(HaltReason::CountIn { until: self.tick + COUNT_IN });
     }
 
     fn awaits_someone(&self) -> bool {
@@ -42,14 +42,14 @@ impl Run {
     }
 
     fn hold_ready_check(&mut self) {
-        let is_gathering = self.halt == Some(Halt::Gathering);
+        let is_gathering = self.halt == Some(HaltReason::Gathering);
         let quorum = self.autostart.map(usize::from);
         let go = if let Some(quorum) = quorum.filter(|_| self.world.phase() == Phase::Lobby) {
             self.owners().count() >= quorum
         } else if is_gathering && quorum.is_some() && !self.awaits_someone() {
             true
         } else {
-            let is_ready = |(_, owner): (SeatId, &Owner)| owner.ready || owner.hands == Hands::Lent;
+            let is_ready = |(_, owner): (SeatId, &SeatOwner)| owner.ready || owner.control_mode == ControlMode::Lent;
             let all_ready = self.present().all(is_ready) && self.present().any(|(_, owner)| owner.ready);
             let wait = if self.awaits_someone() { self.tick + BARRIER_WAITS } else { self.tick };
             self.barrier_ends = all_ready.then(|| self.barrier_ends.map_or(wait, |ends| ends.min(wait)));
@@ -63,7 +63,7 @@ impl Run {
     fn move_on(&mut self) {
         self.barrier_ends = None;
         self.owners_mut().for_each(|owner| owner.ready = false);
-        let was_gathering = self.halt == Some(Halt::Gathering);
+        let was_gathering = self.halt == Some(HaltReason::Gathering);
         if was_gathering {
             self.start_seat_clocks();
             self.count_in();
@@ -88,9 +88,9 @@ impl Run {
     }
 
     /// Nobody is connected to a host that has just started.
-    pub(super) fn restart(&mut self, whole: bool, gather: bool, mark: RestartMark) {
+    pub(super) fn restart(&mut self, whole: bool, gather: bool, mark: EpochNonce) {
         self.log.begin_epoch(mark);
-        self.announce(CrewNews::HostRestarted { whole }, None, None);
+        self.announce(CrewEventKind::HostRestarted { whole }, None, None);
         self.barrier_ends = None;
         for seat in SeatId::all() {
             self.lose(seat, self.tick, false);
@@ -100,7 +100,7 @@ impl Run {
         }
         if gather {
             self.gather();
-        } else if self.halt != Some(Halt::Gathering) {
+        } else if self.halt != Some(HaltReason::Gathering) {
             self.count_in();
         }
     }
@@ -118,8 +118,8 @@ impl Run {
     }
 
     fn gather(&mut self) {
-        self.halt = (!self.is_over()).then_some(Halt::Gathering);
-        self.ballots.clear();
+        self.halt = (!self.is_over()).then_some(HaltReason::Gathering);
+        self.open_votes.clear();
         for seat in SeatId::all() {
             self.charge_absence(seat);
         }
@@ -135,36 +135,36 @@ impl Run {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::host::Config;
-    use crate::host::run::{Applicant, Change, TokenHash};
-    use crate::protocol::{Name, ProcessId, Request, Secret};
+    use crate::host::HostConfig;
+    use crate::host::run::{NewPlayer, RunChange, TokenHash};
+    use crate::protocol::{Name, PlayerRequest, ProcessId, Secret};
 
     fn join(run: &mut Run, number: u8) -> SeatId {
         let (seat, token) = (run.seat_for_newcomer().unwrap(), TokenHash::of(&Secret([number; _])));
-        let applicant = Applicant { token, process: ProcessId(0), name: Name::new("Ana"), class: None, opener: false };
-        run.apply(&Change::Join(seat, applicant));
+        let player = NewPlayer { token, process: ProcessId(0), name: Name::new("Ana"), class: None, opener: false };
+        run.apply(&RunChange::Join(seat, player));
         seat
     }
 
     fn world_moves(run: &mut Run) -> bool {
         let before = run.world.view().progress.now;
-        (0..100).for_each(|_| run.apply(&Change::Tick(Vec::new())));
+        (0..100).for_each(|_| run.apply(&RunChange::Tick(Vec::new())));
         run.world.view().progress.now > before
     }
 
     #[test]
     fn only_a_lone_player_can_pause() {
-        let config = Config { autostart: Some(1), ..Config::new(Secret([0; 32])) };
+        let config = HostConfig { autostart: Some(1), ..HostConfig::new(Secret([0; 32])) };
         let mut run = Run::new(Default::default(), Default::default(), &config, Secret([0; 32]));
         let ana = join(&mut run, 1);
         assert!(world_moves(&mut run));
         for on in [true, false, true] {
-            run.apply(&Change::Ask(ana, Request::Pause(on)));
+            run.apply(&RunChange::Ask(ana, PlayerRequest::Pause(on)));
             assert_eq!(world_moves(&mut run), !on);
         }
         join(&mut run, 2);
         assert!(world_moves(&mut run));
-        run.apply(&Change::Ask(ana, Request::Pause(true)));
+        run.apply(&RunChange::Ask(ana, PlayerRequest::Pause(true)));
         assert!(world_moves(&mut run));
     }
 }

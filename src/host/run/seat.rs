@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::game::Class;
 use crate::host::SlowHash;
-use crate::protocol::{Absence, Millis, Name, Presence, ProcessId, Rules, Secret, Seq, Tick, Token};
+use crate::protocol::{Absence, AbsenceRules, EventSeq, Millis, Name, Presence, ProcessId, Secret, Tick, Token};
 
 /// Enough to outlast the redialling of any window that has lost this seat.
 const OUSTED_KEPT: usize = 16;
@@ -22,7 +22,7 @@ impl TokenHash {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Applicant {
+pub struct NewPlayer {
     pub token: TokenHash,
     pub process: ProcessId,
     pub name: Name,
@@ -33,13 +33,13 @@ pub struct Applicant {
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Seat {
     pub name: Name,
-    pub holder: Holder,
+    pub holder: Occupant,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Holder {
-    Player(Box<Owner>),
+pub(super) enum Occupant {
+    Player(Box<SeatOwner>),
     HostBot,
     /// Its player is gone, and a bot plays on.
     Inherited,
@@ -48,14 +48,14 @@ pub(super) enum Holder {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Owner {
+pub struct SeatOwner {
     pub token: TokenHash,
     /// `None` for the moment that hashing takes.
     pub recovery: Option<SlowHash>,
     /// A token is handed out only once a later tick is saved.
     pub keyed_at: Tick,
     /// Where the log begins for whoever was first given this token.
-    pub log_from: Seq,
+    pub log_from: EventSeq,
     pub process: ProcessId,
     pub ousted: VecDeque<ProcessId>,
     pub opener: bool,
@@ -63,7 +63,8 @@ pub struct Owner {
     /// Whether the crew has been told of this absence.
     pub(super) announced: bool,
     pub(super) ready: bool,
-    pub(super) hands: Hands,
+    #[serde(rename = "hands")]
+    pub(super) control_mode: ControlMode,
     /// Absence on this map, where the rules count it.
     pub(super) spent: Millis,
 }
@@ -71,7 +72,7 @@ pub struct Owner {
 /// Who drives a connected player's character.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Hands {
+pub(super) enum ControlMode {
     Own,
     /// The autopilot, until a returner's first move or this tick.
     Returning(Tick),
@@ -80,42 +81,42 @@ pub(super) enum Hands {
 }
 
 impl Seat {
-    pub fn owner(&self) -> Option<&Owner> {
-        if let Holder::Player(owner) = &self.holder { Some(owner) } else { None }
+    pub fn owner(&self) -> Option<&SeatOwner> {
+        if let Occupant::Player(owner) = &self.holder { Some(owner) } else { None }
     }
 
-    pub fn owner_mut(&mut self) -> Option<&mut Owner> {
-        if let Holder::Player(owner) = &mut self.holder { Some(owner) } else { None }
+    pub fn owner_mut(&mut self) -> Option<&mut SeatOwner> {
+        if let Occupant::Player(owner) = &mut self.holder { Some(owner) } else { None }
     }
 
     pub fn presence(&self) -> Presence {
         match &self.holder {
-            Holder::Player(owner) => owner.away.map_or(Presence::Connected, Presence::Away),
-            Holder::HostBot | Holder::Inherited => Presence::Bot,
-            Holder::Vacant => Presence::Vacant,
+            Occupant::Player(owner) => owner.away.map_or(Presence::Connected, Presence::Away),
+            Occupant::HostBot | Occupant::Inherited => Presence::Bot,
+            Occupant::Vacant => Presence::Vacant,
         }
     }
 }
 
-impl Owner {
-    pub(super) fn new(applicant: &Applicant, now: Tick, log_from: Seq) -> Self {
+impl SeatOwner {
+    pub(super) fn new(player: &NewPlayer, now: Tick, log_from: EventSeq) -> Self {
         Self {
-            token: applicant.token,
+            token: player.token,
             recovery: None,
             keyed_at: now,
             log_from,
-            process: applicant.process,
+            process: player.process,
             ousted: VecDeque::new(),
-            opener: applicant.opener,
+            opener: player.opener,
             away: None,
             announced: false,
             ready: false,
-            hands: Hands::Own,
+            control_mode: ControlMode::Own,
             spent: Millis::default(),
         }
     }
 
-    pub(super) fn allowance(&self, rules: &Rules) -> Duration {
+    pub(super) fn allowance(&self, rules: &AbsenceRules) -> Duration {
         rules.grace.duration().saturating_sub(self.spent.duration())
     }
 

@@ -4,117 +4,122 @@ use serde::{Deserialize, Serialize};
 
 use super::Run;
 use crate::game::{Phase, SeatId};
-use crate::protocol::{CrewNews, HOLD_ADDS, Motion, ReleaseCause, Tick, VOTE_LASTS, VOTES_OPEN_AFTER, Vote};
+use crate::protocol::{
+    CrewEventKind, HOLD_ADDS, ReleaseCause, Tick, VOTE_LASTS, VOTES_OPEN_AFTER, VoteStatus, VoteTopic,
+};
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Ballot {
-    motion: Motion,
+pub(super) struct OpenVote {
+    motion: VoteTopic,
     yes: Vec<SeatId>,
     no: Vec<SeatId>,
     closes: Tick,
 }
 
-impl Ballot {
+impl OpenVote {
     fn has_voted(&self, seat: SeatId) -> bool {
         self.yes.contains(&seat) || self.no.contains(&seat)
     }
 }
 
 impl Run {
-    pub(super) fn vote(&mut self, voter: SeatId, motion: Motion, yes: bool) {
+    pub(super) fn vote(&mut self, voter: SeatId, motion: VoteTopic, yes: bool) {
         if motion.subject() == Some(voter) || !self.is_in_order(motion) {
             return;
         }
-        if matches!(motion, Motion::Kick { .. }) && yes && self.owner(voter).is_some_and(|owner| owner.opener) {
+        if matches!(motion, VoteTopic::Kick { .. }) && yes && self.owner(voter).is_some_and(|owner| owner.opener) {
             return self.carry_out(motion);
         }
-        if yes && self.ballots.iter().all(|ballot| ballot.motion != motion) {
-            self.ballots.push(Ballot { motion, yes: Vec::new(), no: Vec::new(), closes: self.tick + VOTE_LASTS });
-            self.announce(CrewNews::VoteOpened { motion }, Some(voter), motion.subject());
+        if yes && self.open_votes.iter().all(|open_vote| open_vote.motion != motion) {
+            self.open_votes.push(OpenVote { motion, yes: Vec::new(), no: Vec::new(), closes: self.tick + VOTE_LASTS });
+            self.announce(CrewEventKind::VoteOpened { motion }, Some(voter), motion.subject());
         }
-        let open = self.ballots.iter_mut().find(|ballot| ballot.motion == motion && !ballot.has_voted(voter));
-        if let Some(ballot) = open {
-            if yes { &mut ballot.yes } else { &mut ballot.no }.push(voter);
+        let open =
+            self.open_votes.iter_mut().find(|open_vote| open_vote.motion == motion && !open_vote.has_voted(voter));
+        if let Some(open_vote) = open {
+            if yes { &mut open_vote.yes } else { &mut open_vote.no }.push(voter);
         }
     }
 
-    fn is_in_order(&self, motion: Motion) -> bool {
+    fn is_in_order(&self, motion: VoteTopic) -> bool {
         let long_absence = |seat| {
             let absence = self.owner(seat)?.away?;
             (absence.deadline.is_some() && self.tick.since(absence.since) >= VOTES_OPEN_AFTER).then_some(absence)
         };
         match motion {
             _ if self.is_over() => false,
-            Motion::StopWaiting { seat } => long_absence(seat).is_some_and(|absence| absence.awaited),
-            Motion::Hold { seat } => long_absence(seat).is_some(),
-            Motion::Kick { seat } => self.owner(seat).is_some(),
-            Motion::GiveUp => self.world.phase() != Phase::Lobby,
+            VoteTopic::StopWaiting { seat } => long_absence(seat).is_some_and(|absence| absence.awaited),
+            VoteTopic::Hold { seat } => long_absence(seat).is_some(),
+            VoteTopic::Kick { seat } => self.owner(seat).is_some(),
+            VoteTopic::GiveUp => self.world.phase() != Phase::Lobby,
         }
     }
 
     /// The absent count only toward giving up: a few who stayed may not end everyone's run.
-    fn voters(&self, ballot: &Ballot) -> usize {
-        let others = self.owners().filter(|&(seat, _)| Some(seat) != ballot.motion.subject());
-        let counts_absent = ballot.motion == Motion::GiveUp;
+    fn voters(&self, open_vote: &OpenVote) -> usize {
+        let others = self.owners().filter(|&(seat, _)| Some(seat) != open_vote.motion.subject());
+        let counts_absent = open_vote.motion == VoteTopic::GiveUp;
         others
-            .filter(|&(seat, owner)| !owner.announced || ballot.has_voted(seat) || counts_absent && owner.is_awaited())
+            .filter(|&(seat, owner)| {
+                !owner.announced || open_vote.has_voted(seat) || counts_absent && owner.is_awaited()
+            })
             .count()
     }
 
-    fn needed(&self, ballot: &Ballot) -> usize {
-        let voters = self.voters(ballot);
-        match ballot.motion {
-            Motion::StopWaiting { .. } => voters.max(1),
-            Motion::Kick { .. } => voters.max(2),
-            Motion::Hold { .. } | Motion::GiveUp => voters / 2 + 1,
+    fn needed(&self, open_vote: &OpenVote) -> usize {
+        let voters = self.voters(open_vote);
+        match open_vote.motion {
+            VoteTopic::StopWaiting { .. } => voters.max(1),
+            VoteTopic::Kick { .. } => voters.max(2),
+            VoteTopic::Hold { .. } | VoteTopic::GiveUp => voters / 2 + 1,
         }
     }
 
-    pub(super) fn tally(&self, ballot: &Ballot) -> Vote {
-        let Ballot { motion, yes, no, closes } = ballot.clone();
-        Vote { motion, yes, no, needed: self.needed(ballot) as u8, closes }
+    pub(super) fn tally(&self, open_vote: &OpenVote) -> VoteStatus {
+        let OpenVote { motion, yes, no, closes } = open_vote.clone();
+        VoteStatus { motion, yes, no, needed: self.needed(open_vote) as u8, closes }
     }
 
-    fn verdict(&self, ballot: &Ballot) -> Option<bool> {
-        let needed = self.needed(ballot);
-        if !self.is_in_order(ballot.motion) || self.voters(ballot).saturating_sub(ballot.no.len()) < needed {
+    fn verdict(&self, open_vote: &OpenVote) -> Option<bool> {
+        let needed = self.needed(open_vote);
+        if !self.is_in_order(open_vote.motion) || self.voters(open_vote).saturating_sub(open_vote.no.len()) < needed {
             Some(false)
-        } else if ballot.yes.len() >= needed {
+        } else if open_vote.yes.len() >= needed {
             Some(true)
         } else {
-            (self.tick >= ballot.closes).then_some(false)
+            (self.tick >= open_vote.closes).then_some(false)
         }
     }
 
     pub(super) fn count_votes(&mut self) {
         let decided =
-            |run: &Self| (run.ballots.iter().enumerate()).find_map(|(at, open)| Some((at, run.verdict(open)?)));
+            |run: &Self| (run.open_votes.iter().enumerate()).find_map(|(at, open)| Some((at, run.verdict(open)?)));
         while let Some((at, passed)) = decided(self) {
-            let motion = self.ballots.remove(at).motion;
-            self.announce(CrewNews::VoteClosed { motion, passed }, None, motion.subject());
+            let motion = self.open_votes.remove(at).motion;
+            self.announce(CrewEventKind::VoteClosed { motion, passed }, None, motion.subject());
             if passed {
                 self.carry_out(motion);
             }
         }
     }
 
-    fn carry_out(&mut self, motion: Motion) {
+    fn carry_out(&mut self, motion: VoteTopic) {
         match motion {
-            Motion::StopWaiting { seat } => {
-                self.revise(seat, |owner| owner.away.iter_mut().for_each(|absence| absence.awaited = false));
+            VoteTopic::StopWaiting { seat } => {
+                self.update_owner(seat, |owner| owner.away.iter_mut().for_each(|absence| absence.awaited = false));
             }
-            Motion::Hold { seat } => self.extend(seat, HOLD_ADDS.into()),
-            Motion::Kick { seat } => self.release(seat, ReleaseCause::Kicked),
-            Motion::GiveUp => self.world.give_up(),
+            VoteTopic::Hold { seat } => self.extend(seat, HOLD_ADDS.into()),
+            VoteTopic::Kick { seat } => self.release(seat, ReleaseCause::Kicked),
+            VoteTopic::GiveUp => self.world.give_up(),
         }
     }
 
     /// The next person in this seat inherits neither its votes nor the votes about it.
     pub(super) fn forget_votes_of(&mut self, seat: SeatId) {
-        self.ballots.retain(|ballot| ballot.motion.subject() != Some(seat));
-        for ballot in &mut self.ballots {
-            ballot.yes.retain(|&voter| voter != seat);
-            ballot.no.retain(|&voter| voter != seat);
+        self.open_votes.retain(|open_vote| open_vote.motion.subject() != Some(seat));
+        for open_vote in &mut self.open_votes {
+            open_vote.yes.retain(|&voter| voter != seat);
+            open_vote.no.retain(|&voter| voter != seat);
         }
     }
 }

@@ -60,9 +60,9 @@ fn each_slip_is_named() {
 
 #[test]
 fn an_identity_survives_its_file() {
-    let identity = Identity::generate();
-    let read = Identity::from_pem(&identity.to_pem().replace('\n', "\r\n")).unwrap();
-    assert_eq!((read.fingerprint(), read.reset_key()), (identity.fingerprint(), identity.reset_key()));
-    assert_ne!(Identity::generate().fingerprint(), identity.fingerprint());
-    assert!(Identity::from_pem(&identity.to_pem()[..60]).is_err());
+    let host_key = HostKey::generate();
+    let read = HostKey::from_pem(&host_key.to_pem().replace('\n', "\r\n")).unwrap();
+    assert_eq!((read.fingerprint(), read.reset_key()), (host_key.fingerprint(), host_key.reset_key()));
+    assert_ne!(HostKey::generate().fingerprint(), host_key.fingerprint());
+    assert!(HostKey::from_pem(&host_key.to_pem()[..60]).is_err());
 }

@@ -9,29 +9,29 @@ use super::*;
 
 #[tokio::test]
 async fn a_name_is_resolved_and_the_key_reported() {
-    let identity = Identity::generate();
-    let (listener, _host) = listen(&identity);
+    let host_key = HostKey::generate();
+    let (listener, _host) = listen(&host_key);
     let address = Address { host: "localhost".into(), ..listener.local_addr().into() };
     let (_dialer, mut client) = dial(address, None);
     let LinkEvent::Opened { id, fingerprint, .. } = client.next().await else { panic!("no link") };
-    assert_eq!((id, fingerprint), (LinkId(1), Some(identity.fingerprint())));
+    assert_eq!((id, fingerprint), (LinkId(1), Some(host_key.fingerprint())));
 }
 
 #[tokio::test]
 async fn another_key_stops_the_handshake() {
     for transport in [Transport::Quic, Transport::Tcp] {
-        let identity = Identity::generate();
-        let (listener, mut host) = listen(&identity);
+        let host_key = HostKey::generate();
+        let (listener, mut host) = listen(&host_key);
         let relay = relay_for(transport, &listener);
         let (_dialer, mut client) = dial(relay.addr(), Some(Fingerprint::of(b"the old key")));
-        assert_eq!(client.failed().await, DialError::KeyChanged { found: identity.fingerprint() });
+        assert_eq!(client.failed().await, DialError::KeyChanged { found: host_key.fingerprint() });
         assert!(host.0.try_recv().is_err());
     }
 }
 
 #[tokio::test]
 async fn showing_the_right_public_key_is_not_enough() {
-    let (real, mut impostor) = (Identity::generate(), Identity::generate());
+    let (real, mut impostor) = (HostKey::generate(), HostKey::generate());
     impostor.key = Arc::new(rustls::sign::CertifiedKey::new(real.key.cert.clone(), impostor.key.key.clone()));
     let (listener, _host) = listen(&impostor);
     let (_dialer, mut client) = dial(listener.local_addr(), Some(real.fingerprint()));
@@ -40,12 +40,12 @@ async fn showing_the_right_public_key_is_not_enough() {
 
 #[tokio::test]
 async fn a_discovered_address_finds_a_host_whose_old_one_is_taken() {
-    let identity = Identity::generate();
-    let ((moved, _host), (usurper, _other)) = (listen(&identity), listen(&Identity::generate()));
-    let (mut dialer, mut client) = dial(usurper.local_addr(), Some(identity.fingerprint()));
+    let host_key = HostKey::generate();
+    let ((moved, _host), (usurper, _other)) = (listen(&host_key), listen(&HostKey::generate()));
+    let (mut dialer, mut client) = dial(usurper.local_addr(), Some(host_key.fingerprint()));
     dialer.also_try(vec![moved.local_addr()]);
     let LinkEvent::Opened { fingerprint, .. } = client.next().await else { panic!("no link") };
-    assert_eq!(fingerprint, Some(identity.fingerprint()));
+    assert_eq!(fingerprint, Some(host_key.fingerprint()));
 }
 
 #[tokio::test]
@@ -62,7 +62,7 @@ async fn a_closed_port_and_another_service_are_told_apart() {
 
 #[tokio::test]
 async fn a_cancelled_attempt_is_never_heard_of() {
-    let (listener, _host) = listen(&Identity::generate());
+    let (listener, _host) = listen(&HostKey::generate());
     let (mut dialer, mut client) = dial(listener.local_addr(), None);
     dialer.cancel(LinkId(1));
     dialer.dial(LinkId(2));
@@ -72,15 +72,15 @@ async fn a_cancelled_attempt_is_never_heard_of() {
 
 #[tokio::test]
 async fn a_busy_port_is_named() {
-    let identity = Identity::generate();
-    let (listener, _host) = listen(&identity);
-    let error = Listener::bind(listener.local_addr(), &identity, inbox().0).err().unwrap();
+    let host_key = HostKey::generate();
+    let (listener, _host) = listen(&host_key);
+    let error = Listener::bind(listener.local_addr(), &host_key, inbox().0).err().unwrap();
     assert!(error.to_string().starts_with(&format!("port {} is already in use", listener.local_addr().port())));
 }
 
 #[tokio::test]
 async fn a_player_gets_in_past_hanging_handshakes_which_are_then_dropped() {
-    let (listener, mut host) = listen(&Identity::generate());
+    let (listener, mut host) = listen(&HostKey::generate());
     let mut hanging = Vec::new();
     for _ in 0..admission::RETRY_FROM + 16 {
         hanging.push(TcpStream::connect(listener.local_addr()).await.unwrap());
@@ -96,7 +96,7 @@ async fn a_player_gets_in_past_hanging_handshakes_which_are_then_dropped() {
 #[tokio::test]
 async fn quic_is_taken_up_again_once_udp_is_let_through() {
     let mut rig = Rig::new(Transport::Tcp).await;
-    rig.relay.set(Faults { delay: Duration::from_millis(50), ..Faults::default() });
+    rig.relay.set(RelayFaults { delay: Duration::from_millis(50), ..RelayFaults::default() });
     rig.dialer.dial(LinkId(2));
     assert_eq!(rig.client.opened().await.transport(), Transport::Quic);
 }

@@ -11,7 +11,7 @@ use std::time::Duration;
 use bytes::Bytes;
 use tokio::sync::mpsc;
 
-use super::relay::{Faults, Relay};
+use super::relay::{Relay, RelayFaults};
 use super::*;
 use crate::protocol::{Fingerprint, Lane, LinkId};
 
@@ -20,7 +20,7 @@ const PATIENCE: Duration = Duration::from_secs(30);
 
 struct Inbox(mpsc::Receiver<LinkEvent>);
 
-fn inbox() -> (Events, Inbox) {
+fn inbox() -> (LinkEventSender, Inbox) {
     let (events, inbox) = mpsc::channel(64);
     (events, Inbox(inbox))
 }
@@ -58,9 +58,9 @@ fn loopback() -> SocketAddr {
     ([127, 0, 0, 1], 0).into()
 }
 
-fn listen(identity: &Identity) -> (Listener, Inbox) {
+fn listen(host_key: &HostKey) -> (Listener, Inbox) {
     let (events, inbox) = inbox();
-    (Listener::bind(loopback(), identity, events).unwrap(), inbox)
+    (Listener::bind(loopback(), host_key, events).unwrap(), inbox)
 }
 
 fn dial(address: impl Into<Address>, pin: Option<Fingerprint>) -> (Dialer, Inbox) {
@@ -74,7 +74,7 @@ fn dial(address: impl Into<Address>, pin: Option<Fingerprint>) -> (Dialer, Inbox
 fn relay_for(transport: Transport, listener: &Listener) -> Relay {
     let relay = Relay::start(listener.local_addr()).unwrap();
     let tcp = transport == Transport::Tcp;
-    relay.set(Faults { block_udp: tcp, block_tcp: !tcp, ..Faults::default() });
+    relay.set(RelayFaults { block_udp: tcp, block_tcp: !tcp, ..RelayFaults::default() });
     relay
 }
 
@@ -91,7 +91,7 @@ struct Rig {
 
 impl Rig {
     async fn new(transport: Transport) -> Self {
-        let (listener, mut host) = listen(&Identity::generate());
+        let (listener, mut host) = listen(&HostKey::generate());
         let relay = relay_for(transport, &listener);
         let (mut dialer, mut client) = dial(relay.addr(), None);
         if transport == Transport::Local {

@@ -35,7 +35,7 @@ impl Rig {
 async fn a_cut_holds_nothing_back() {
     let mut rig = Rig::new(Transport::Quic).await;
     rig.play(4).await;
-    rig.relay.set(Faults::cut());
+    rig.relay.set(RelayFaults::cut());
     rig.send_both_ways(Lane::Reliable, "said in the dark");
     // Three minutes' worth of the largest datagrams. Each must go out, since a sender that stops is slow to start.
     let before = rig.relay.traffic();
@@ -49,7 +49,7 @@ async fn a_cut_holds_nothing_back() {
             tokio::task::yield_now().await;
         }
     }
-    rig.relay.set(Faults::default());
+    rig.relay.set(RelayFaults::default());
     rig.send_both_ways(Lane::Lossy, "fresh");
     for inbox in [&mut rig.host, &mut rig.client] {
         let mut missing = vec!["fresh", "said in the dark"];
@@ -75,7 +75,7 @@ async fn a_new_source_port_goes_unnoticed() {
 async fn the_reliable_lane_keeps_its_order_on_a_bad_network() {
     let mut rig = Rig::new(Transport::Quic).await;
     let delay = Duration::from_millis(10);
-    rig.relay.set(Faults { delay, jitter: 2 * delay, loss_percent: 30, ..Faults::default() });
+    rig.relay.set(RelayFaults { delay, jitter: 2 * delay, loss_percent: 30, ..RelayFaults::default() });
     (0..50).for_each(|n| rig.to_client.send(Lane::Reliable, vec![n; 500].into()));
     for n in 0..50 {
         assert_eq!(rig.client.received().await.unwrap(), vec![n; 500]);
@@ -85,33 +85,33 @@ async fn the_reliable_lane_keeps_its_order_on_a_bad_network() {
 #[tokio::test]
 async fn a_cut_of_tcp_is_silent_and_loses_nothing() {
     let mut rig = Rig::new(Transport::Tcp).await;
-    rig.relay.set(Faults::cut());
+    rig.relay.set(RelayFaults::cut());
     rig.send_both_ways(Lane::Reliable, "held");
     sleep(4 * TICK).await;
     assert!(rig.host.0.is_empty() && rig.client.0.is_empty());
-    rig.relay.set(Faults::default());
+    rig.relay.set(RelayFaults::default());
     rig.both_receive("held").await;
 }
 
 #[tokio::test]
 async fn a_restarted_host_resets_the_connections_of_the_killed_one() {
-    let identity = Identity::generate();
+    let host_key = HostKey::generate();
     let doomed = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap();
     let (listener, mut host) = {
         let _inside = doomed.enter();
-        listen(&identity)
+        listen(&host_key)
     };
     let addr = listener.local_addr();
     let relay = relay_for(Transport::Quic, &listener);
     let (_dialer, mut client) = dial(relay.addr(), None);
     let (to_host, to_client) = (client.opened().await, host.opened().await);
-    relay.set(Faults::cut());
+    relay.set(RelayFaults::cut());
     tokio::task::spawn_blocking(|| drop((doomed, listener, to_client))).await.unwrap();
 
     let (events, _host) = inbox();
-    let _restarted = Listener::bind(addr, &identity, events).unwrap();
+    let _restarted = Listener::bind(addr, &host_key, events).unwrap();
     sleep(TICK).await;
-    relay.set(Faults::default());
+    relay.set(RelayFaults::default());
     to_host.send(Lane::Reliable, "anyone there?".into());
     assert_eq!(client.received().await, None);
 }

@@ -3,14 +3,14 @@
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use serde::Deserialize;
 
-use super::{Player, Span, Style};
-use crate::game::{Spelt, Staging};
+use super::{PlayStyle, PlayerName, TimeSpan};
+use crate::game::{Keyword, Staging};
 use crate::protocol::ChatLine;
 
 #[derive(Clone, Deserialize, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
-pub enum Action {
+pub enum StepAction {
     // A player's network.
     Cut,
     /// The host stops hearing the player.
@@ -18,7 +18,7 @@ pub enum Action {
     /// The player stops hearing the host.
     CutDown,
     Heal,
-    Network(Link),
+    Network(PathQuality),
     /// The player's connections fall silent for good, and new ones come from elsewhere.
     ChangeAddress,
     /// Both ends are told that their connections are gone.
@@ -32,26 +32,26 @@ pub enum Action {
     /// The process stands still, as on a laptop with its lid shut.
     Sleep,
     Wake,
-    CopyTicketOf(Player),
+    CopyTicketOf(PlayerName),
     /// The same ticket with another token.
-    ForgeTicketOf(Player),
-    RecoverSeatOf(Player),
+    ForgeTicketOf(PlayerName),
+    RecoverSeatOf(PlayerName),
     /// The right seat number with the wrong words.
-    GuessCodeOf(Player),
+    GuessCodeOf(PlayerName),
 
     // A player's hands.
-    Press(Keys),
-    Plays(Spelt<Style>),
+    Press(KeySequence),
+    Plays(Keyword<PlayStyle>),
     Ready,
     Say(ChatLine),
-    VoteFor(Proposal),
-    VoteAgainst(Proposal),
+    VoteFor(VoteSpec),
+    VoteAgainst(VoteSpec),
     StepAway,
     Leave,
 
     // The host's owner, on a player's seat.
     Kick,
-    Extend(Span),
+    Extend(TimeSpan),
 
     // The host.
     CrashHost,
@@ -63,12 +63,12 @@ pub enum Action {
     StartHost,
     /// Starts it with no saves.
     StartNewHost,
-    StallHost(Span),
-    DiskDelay(Span),
+    StallHost(TimeSpan),
+    DiskDelay(TimeSpan),
     DiskFull(bool),
     Lock(bool),
 
-    Stage(Staging<Player>),
+    Stage(Staging<PlayerName>),
     /// Remembers the present, for the checks that compare or count.
     Mark,
 }
@@ -76,20 +76,20 @@ pub enum Action {
 /// The quality of a player's network, each way. What is left out is as on a good one.
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Link {
-    pub delay: Span,
+pub struct PathQuality {
+    pub delay: TimeSpan,
     /// Each packet is up to this much later.
-    pub jitter: Span,
+    pub jitter: TimeSpan,
     pub loss: Percent,
     pub duplicate: Percent,
     /// These datagrams are held back by a few ticks.
     pub reorder: Percent,
 }
 
-impl Default for Link {
+impl Default for PathQuality {
     fn default() -> Self {
-        let (delay, never) = (Span(std::time::Duration::from_millis(10)), Percent(0));
-        Self { delay, jitter: Span::default(), loss: never, duplicate: never, reorder: never }
+        let (delay, never) = (TimeSpan(std::time::Duration::from_millis(10)), Percent(0));
+        Self { delay, jitter: TimeSpan::default(), loss: never, duplicate: never, reorder: never }
     }
 }
 
@@ -107,19 +107,19 @@ impl TryFrom<u32> for Percent {
 
 #[derive(Clone, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Proposal {
-    StopWaiting(Player),
-    Hold(Player),
-    Kick(Player),
+pub enum VoteSpec {
+    StopWaiting(PlayerName),
+    Hold(PlayerName),
+    Kick(PlayerName),
     GiveUp,
 }
 
 /// Keys with spaces between: "d d space enter ctrl-c".
 #[derive(Clone, Deserialize)]
 #[serde(try_from = "String")]
-pub struct Keys(pub Vec<KeyEvent>);
+pub struct KeySequence(pub Vec<KeyEvent>);
 
-impl TryFrom<String> for Keys {
+impl TryFrom<String> for KeySequence {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
@@ -133,7 +133,7 @@ impl TryFrom<String> for Keys {
     }
 }
 
-impl Action {
+impl StepAction {
     /// Whether it is done by, or to, the step's `who`.
     pub fn needs_player(&self) -> bool {
         !matches!(
@@ -153,13 +153,13 @@ impl Action {
         )
     }
 
-    pub(super) fn mentions(&self) -> Vec<Player> {
+    pub(super) fn mentions(&self) -> Vec<PlayerName> {
         match self {
             Self::CopyTicketOf(other) | Self::ForgeTicketOf(other) => vec![other.clone()],
             Self::RecoverSeatOf(other) | Self::GuessCodeOf(other) => vec![other.clone()],
             Self::VoteFor(proposal) | Self::VoteAgainst(proposal) => match proposal {
-                Proposal::StopWaiting(other) | Proposal::Hold(other) | Proposal::Kick(other) => vec![other.clone()],
-                Proposal::GiveUp => Vec::new(),
+                VoteSpec::StopWaiting(other) | VoteSpec::Hold(other) | VoteSpec::Kick(other) => vec![other.clone()],
+                VoteSpec::GiveUp => Vec::new(),
             },
             Self::Stage(staging) => {
                 let mut named = Vec::new();

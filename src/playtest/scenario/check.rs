@@ -5,20 +5,20 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use strum::{Display, EnumIter, EnumString, VariantNames};
 
-use super::{Phrase, Range};
-use crate::client::{Ending, LinkState, Silence};
-use crate::game::{Control, Deed, Interaction, Item, Life, Objective, Outcome, Phase, Spelt, Whereabouts};
-use crate::protocol::{CrewNews, Halt, Happening, Refusal};
+use super::{NumberRange, Phrase};
+use crate::client::{CloseReason, LinkState, OutageCause};
+use crate::game::{Control, GameEventKind, Interaction, Item, Keyword, Life, Objective, Outcome, Phase, Whereabouts};
+use crate::protocol::{CrewEventKind, EventKind, HaltReason, Refusal};
 
 #[derive(Clone, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
-pub enum Check {
+pub enum StepCheck {
     // A player's client.
-    Link(Spelt<LinkWord>),
-    Silence(Variant<Silence>),
-    Ending(Reason),
-    Countdown(Range),
+    Link(Keyword<LinkWord>),
+    Silence(VariantName<OutageCause>),
+    Ending(CloseReasonName),
+    Countdown(NumberRange),
     /// The client's countdown and the host's are within a second of each other.
     ClocksAgree(bool),
     /// Live, with the host's present view and every event.
@@ -28,71 +28,71 @@ pub enum Check {
     Screen(Phrase),
     Told(Phrase),
     Recap(Phrase),
-    Recaps(Range),
+    Recaps(NumberRange),
     Strip(bool),
     CodeOnScreen(bool),
     Ticket(bool),
-    Dials(Range),
-    Welcomes(Range),
-    Connections(Range),
+    Dials(NumberRange),
+    Welcomes(NumberRange),
+    Connections(NumberRange),
     /// Such a message has just been put on the player's network.
-    Sent(Spelt<Message>),
+    Sent(Keyword<MessageWord>),
     /// Such a message has just reached the player's client, or from it the host.
-    Arrived(Spelt<Message>),
+    Arrived(Keyword<MessageWord>),
     /// How far the player's character has moved on their own screen.
-    SeesMoved(Range),
-    Steps(Range),
+    SeesMoved(NumberRange),
+    Steps(NumberRange),
     /// Of the steps that the client predicted, how many in a thousand the host corrected.
-    CorrectedPerMille(Range),
+    CorrectedPerMille(NumberRange),
     /// The life of the player's character in the view that they hold.
-    SeesLife(Variant<Life>),
-    SeesMap(Range),
-    SeesObjective(Variant<Objective>),
+    SeesLife(VariantName<Life>),
+    SeesMap(NumberRange),
+    SeesObjective(VariantName<Objective>),
 
     // A player's seat and character, as the host has them.
-    Seat(Range),
-    Presence(Spelt<PresenceWord>),
-    TimeLeft(Range),
+    Seat(NumberRange),
+    Presence(Keyword<PresenceWord>),
+    TimeLeft(NumberRange),
     Leads(bool),
-    Control(Spelt<Control>),
-    Life(Variant<Life>),
-    Whereabouts(Variant<Whereabouts>),
-    Doing(Variant<Interaction>),
-    Health(Range),
-    Items(Vec<Spelt<Item>>),
+    Control(Keyword<Control>),
+    Life(VariantName<Life>),
+    Whereabouts(VariantName<Whereabouts>),
+    Doing(VariantName<Interaction>),
+    Health(NumberRange),
+    Items(Vec<Keyword<Item>>),
     HasKey(bool),
-    Offers(Range),
-    Upgrades(Range),
-    Share(Range),
-    Bonus(Range),
-    Moved(Range),
-    FromCart(Range),
-    FromLeader(Range),
-    Unchanged(Spelt<Facet>),
+    Offers(NumberRange),
+    Upgrades(NumberRange),
+    Share(NumberRange),
+    Bonus(NumberRange),
+    Moved(NumberRange),
+    FromCart(NumberRange),
+    FromLeader(NumberRange),
+    Unchanged(Keyword<ComparedField>),
 
     // The run.
-    Phase(Variant<Phase>),
-    Outcome(Spelt<Outcome>),
-    Map(Range),
-    Objective(Variant<Objective>),
-    Halt(Variant<Halt>),
-    Characters(Range),
-    Enemies(Range),
-    Stash(Range),
-    Votes(Range),
-    Rolled(Range),
+    Phase(VariantName<Phase>),
+    Outcome(Keyword<Outcome>),
+    Map(NumberRange),
+    Objective(VariantName<Objective>),
+    Halt(VariantName<HaltReason>),
+    Characters(NumberRange),
+    Enemies(NumberRange),
+    Stash(NumberRange),
+    Votes(NumberRange),
+    Rolled(NumberRange),
     /// Seconds that the world has moved for.
-    Played(Range),
-    SaveKib(Range),
+    Played(NumberRange),
+    SaveKib(NumberRange),
     /// Since the step before acted, and about this step's `who` if it has one.
-    Event(EventKind),
-    Events(BTreeMap<EventKind, Range>),
+    Event(EventName),
+    Events(BTreeMap<EventName, NumberRange>),
 
     /// None of these holds.
-    Not(Vec<Check>),
+    Not(Vec<StepCheck>),
 }
 
-impl Check {
+impl StepCheck {
     pub fn needs_player(&self) -> bool {
         match self {
             Self::Not(checks) => checks.iter().any(Self::needs_player),
@@ -106,7 +106,10 @@ impl Check {
     pub fn reads_screen(&self) -> bool {
         match self {
             Self::Not(checks) => checks.iter().any(Self::reads_screen),
-            other => matches!(other, Self::Screen(_) | Self::CodeOnScreen(_) | Self::Unchanged(Spelt(Facet::Screen))),
+            other => matches!(
+                other,
+                Self::Screen(_) | Self::CodeOnScreen(_) | Self::Unchanged(Keyword(ComparedField::Screen))
+            ),
         }
     }
 }
@@ -122,8 +125,8 @@ macro_rules! words {
 words! {
     LinkWord { Off, Connecting, Live, Interrupted, Reserved, Overdue, Closed }
     PresenceWord { Connected, Away, Bot, Vacant }
-    Message { Hello, Welcome, Snapshot, Events }
-    Facet { Seat, Class, Position, Health, Life, Ammo, Cooldowns, Effects, Items, Key, Upgrades, Deadline, Screen }
+    MessageWord { Hello, Welcome, Snapshot, Events }
+    ComparedField { Seat, Class, Position, Health, Life, Ammo, Cooldowns, Effects, Items, Key, Upgrades, Deadline, Screen }
 }
 
 impl From<&LinkState> for LinkWord {
@@ -148,9 +151,9 @@ fn one_of(word: &str, lists: &[&'static [&'static str]]) -> Result<&'static str,
 /// The name of one of `T`'s variants, whatever it holds.
 #[derive(Clone, Deserialize)]
 #[serde(try_from = "String", bound = "T: VariantNames")]
-pub struct Variant<T>(#[serde(skip)] pub &'static str, std::marker::PhantomData<T>);
+pub struct VariantName<T>(#[serde(skip)] pub &'static str, std::marker::PhantomData<T>);
 
-impl<T: VariantNames> TryFrom<String> for Variant<T> {
+impl<T: VariantNames> TryFrom<String> for VariantName<T> {
     type Error = String;
 
     fn try_from(word: String) -> Result<Self, String> {
@@ -158,40 +161,40 @@ impl<T: VariantNames> TryFrom<String> for Variant<T> {
     }
 }
 
-/// Why a client stopped, as [`Ending::code`] gives it.
+/// Why a client stopped, as [`CloseReason::code`] gives it.
 #[derive(Clone, Deserialize)]
 #[serde(try_from = "String")]
-pub struct Reason(pub String);
+pub struct CloseReasonName(pub String);
 
-impl TryFrom<String> for Reason {
+impl TryFrom<String> for CloseReasonName {
     type Error = String;
 
     fn try_from(word: String) -> Result<Self, String> {
-        one_of(&word, &[Ending::VARIANTS, Refusal::VARIANTS]).map(|name| Self(name.to_owned()))
+        one_of(&word, &[CloseReason::VARIANTS, Refusal::VARIANTS]).map(|name| Self(name.to_owned()))
     }
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(try_from = "String")]
-pub struct EventKind(pub String);
+pub struct EventName(pub String);
 
-impl TryFrom<String> for EventKind {
+impl TryFrom<String> for EventName {
     type Error = String;
 
     fn try_from(word: String) -> Result<Self, String> {
-        one_of(&word, &[Deed::VARIANTS, CrewNews::VARIANTS]).map(|name| Self(name.to_owned()))
+        one_of(&word, &[GameEventKind::VARIANTS, CrewEventKind::VARIANTS]).map(|name| Self(name.to_owned()))
     }
 }
 
-impl EventKind {
-    pub fn covers(&self, what: &Happening) -> bool {
+impl EventName {
+    pub fn covers(&self, what: &EventKind) -> bool {
         Self::name_of(what) == self.0
     }
 
-    pub fn name_of(what: &Happening) -> &'static str {
+    pub fn name_of(what: &EventKind) -> &'static str {
         match what {
-            Happening::Game(deed) => deed.into(),
-            Happening::Crew(news) => news.into(),
+            EventKind::Game(deed) => deed.into(),
+            EventKind::Crew(news) => news.into(),
         }
     }
 }

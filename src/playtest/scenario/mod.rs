@@ -8,31 +8,31 @@ mod values;
 use serde::Deserialize;
 use toml::Spanned;
 
-pub use self::action::{Action, Link, Proposal};
-pub use self::check::{Check, EventKind, Facet, LinkWord, Message, PresenceWord};
+pub use self::action::{PathQuality, StepAction, VoteSpec};
+pub use self::check::{ComparedField, EventName, LinkWord, MessageWord, PresenceWord, StepCheck};
 pub use self::read::{ScenarioError, VERSION};
-pub use self::values::{Phrase, Player, Range, Span};
-use crate::game::{Class, Difficulty, Map, Spelt};
-use crate::protocol::{Name, Rules};
+pub use self::values::{NumberRange, Phrase, PlayerName, TimeSpan};
+use crate::game::{Class, Difficulty, Keyword, Map};
+use crate::protocol::{AbsenceRules, Name};
 
 pub struct Scenario {
     pub about: String,
     pub seed: u64,
     pub maps: Vec<Map>,
     pub difficulty: Difficulty,
-    pub rules: Rules,
+    pub rules: AbsenceRules,
     pub seats: u8,
     pub bots: u8,
     pub password: Option<String>,
-    pub begins: Beginning,
-    pub players: Vec<Part>,
-    pub steps: Vec<Step>,
+    pub begins: StartingPoint,
+    pub players: Vec<PlayerSpec>,
+    pub steps: Vec<ScenarioStep>,
 }
 
 /// Where the first step finds the crew.
 #[derive(Clone, Copy, Default, PartialEq, Eq, strum::Display, strum::EnumIter, strum::EnumString)]
 #[strum(serialize_all = "snake_case", ascii_case_insensitive)]
-pub enum Beginning {
+pub enum StartingPoint {
     Lobby,
     /// Under way, with no enemies or hazards but those that a step stages.
     Calm,
@@ -43,13 +43,13 @@ pub enum Beginning {
 /// One person at one machine.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Part {
+pub struct PlayerSpec {
     name: Spanned<Name>,
-    #[serde(default, deserialize_with = "crate::game::spelt")]
-    pub plays: Style,
-    pub class: Option<Spelt<Class>>,
-    #[serde(default, deserialize_with = "crate::game::spelt")]
-    pub transport: Transport,
+    #[serde(default, deserialize_with = "crate::game::keyword")]
+    pub plays: PlayStyle,
+    pub class: Option<Keyword<Class>>,
+    #[serde(default, deserialize_with = "crate::game::keyword")]
+    pub transport: TransportWord,
     /// Stays out until a step starts their client.
     #[serde(default)]
     pub late: bool,
@@ -59,7 +59,7 @@ pub struct Part {
     pub password: Option<String>,
 }
 
-impl Part {
+impl PlayerSpec {
     pub fn name(&self) -> &Name {
         self.name.get_ref()
     }
@@ -67,7 +67,7 @@ impl Part {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::EnumIter, strum::EnumString)]
 #[strum(serialize_all = "snake_case", ascii_case_insensitive)]
-pub enum Style {
+pub enum PlayStyle {
     /// Plays to win.
     Bot,
     /// Gets ready when the crew is waiting, and nothing else.
@@ -79,7 +79,7 @@ pub enum Style {
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, strum::Display, strum::EnumIter, strum::EnumString)]
 #[strum(serialize_all = "snake_case", ascii_case_insensitive)]
-pub enum Transport {
+pub enum TransportWord {
     #[default]
     Quic,
     /// Both lanes share one stream, so a cut holds stale views too.
@@ -88,30 +88,30 @@ pub enum Transport {
 
 /// Waits, then acts, then expects.
 #[derive(Clone)]
-pub struct Step {
+pub struct ScenarioStep {
     pub line: usize,
     /// As it was written.
     pub text: String,
-    pub who: Vec<Player>,
-    pub wait: Wait,
-    pub throughout: Vec<Check>,
-    pub actions: Vec<Action>,
-    pub expect: Vec<Check>,
+    pub who: Vec<PlayerName>,
+    pub wait: StepWait,
+    pub throughout: Vec<StepCheck>,
+    pub actions: Vec<StepAction>,
+    pub expect: Vec<StepCheck>,
     /// A `when` that never comes, or an action that is impossible, is passed over.
     pub optional: bool,
 }
 
 #[derive(Clone)]
-pub enum Wait {
-    At(Span),
-    After(Span),
-    When { checks: Vec<Check>, within: Span },
+pub enum StepWait {
+    At(TimeSpan),
+    After(TimeSpan),
+    When { checks: Vec<StepCheck>, within: TimeSpan },
 }
 
-impl Step {
+impl ScenarioStep {
     /// What it waits for, watches and expects.
-    pub fn checks(&self) -> impl Iterator<Item = &Check> {
-        let awaited = if let Wait::When { checks, .. } = &self.wait { checks.as_slice() } else { &[] };
+    pub fn checks(&self) -> impl Iterator<Item = &StepCheck> {
+        let awaited = if let StepWait::When { checks, .. } = &self.wait { checks.as_slice() } else { &[] };
         awaited.iter().chain(&self.throughout).chain(&self.expect)
     }
 }
@@ -119,6 +119,6 @@ impl Step {
 impl Scenario {
     /// Letter case and stray spaces do not matter.
     pub fn place_of(&self, name: &str) -> Option<usize> {
-        self.players.iter().position(|part| Player::from(name.to_owned()).is(part.name()))
+        self.players.iter().position(|part| PlayerName::from(name.to_owned()).is(part.name()))
     }
 }

@@ -6,16 +6,16 @@ use serde::Deserialize;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::{Action, Beginning, Check, Part, Player, Scenario, Span, Step, Wait};
-use crate::game::{Difficulty, MAX_SEATS, Map, Spelt, is_printable};
-use crate::protocol::{AbsencePolicy, ExpiryPolicy, RuleSet, Rules};
+use super::{PlayerName, PlayerSpec, Scenario, ScenarioStep, StartingPoint, StepAction, StepCheck, StepWait, TimeSpan};
+use crate::game::{Difficulty, Keyword, MAX_SEATS, Map, is_printable};
+use crate::protocol::{AbsencePolicy, AbsenceRules, ExpiryPolicy, RulesPreset};
 
 pub const VERSION: i64 = 1;
 pub const MAX_SCENARIO_BYTES: usize = 256 * 1024;
 /// After repeats are written out.
 const MAX_STEPS: usize = 10_000;
 const MAX_PLAYERS: usize = 16;
-const USUAL_PATIENCE: Span = Span(Duration::from_secs(30));
+const USUAL_PATIENCE: TimeSpan = TimeSpan(Duration::from_secs(30));
 const EVERYONE: &str = "everyone";
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -27,7 +27,7 @@ pub struct ScenarioError {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct File {
+struct ScenarioFile {
     #[serde(rename = "version")]
     _version: i64,
     about: String,
@@ -35,41 +35,41 @@ struct File {
     seed: u64,
     #[serde(default, alias = "map")]
     maps: Vec<Spanned<String>>,
-    difficulty: Option<Spelt<Difficulty>>,
-    #[serde(default, deserialize_with = "crate::game::spelt")]
-    rules: RuleSet,
-    grace: Option<Span>,
-    absent: Option<Spelt<AbsencePolicy>>,
-    on_expiry: Option<Spelt<ExpiryPolicy>>,
+    difficulty: Option<Keyword<Difficulty>>,
+    #[serde(default, deserialize_with = "crate::game::keyword")]
+    rules: RulesPreset,
+    grace: Option<TimeSpan>,
+    absent: Option<Keyword<AbsencePolicy>>,
+    on_expiry: Option<Keyword<ExpiryPolicy>>,
     seats: Option<Spanned<u8>>,
     bots: Option<Spanned<u8>>,
     password: Option<String>,
-    #[serde(default, deserialize_with = "crate::game::spelt")]
-    begins: Beginning,
-    players: Spanned<Vec<Part>>,
-    steps: Spanned<Vec<Spanned<Written>>>,
+    #[serde(default, deserialize_with = "crate::game::keyword")]
+    begins: StartingPoint,
+    players: Spanned<Vec<PlayerSpec>>,
+    steps: Spanned<Vec<Spanned<RawStep>>>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct Written {
-    at: Option<Span>,
-    after: Option<Span>,
-    when: Vec<Check>,
-    within: Option<Span>,
-    throughout: Vec<Check>,
-    who: Vec<Player>,
+struct RawStep {
+    at: Option<TimeSpan>,
+    after: Option<TimeSpan>,
+    when: Vec<StepCheck>,
+    within: Option<TimeSpan>,
+    throughout: Vec<StepCheck>,
+    who: Vec<PlayerName>,
     #[serde(rename = "do")]
-    actions: Vec<Action>,
-    expect: Vec<Check>,
+    actions: Vec<StepAction>,
+    expect: Vec<StepCheck>,
     optional: bool,
     repeat: Option<usize>,
-    steps: Vec<Spanned<Written>>,
+    steps: Vec<Spanned<RawStep>>,
 }
 
-struct Source<'a>(&'a str);
+struct SourceText<'a>(&'a str);
 
-impl Source<'_> {
+impl SourceText<'_> {
     fn line(&self, byte: usize) -> usize {
         1 + self.0.bytes().take(byte).filter(|&byte| byte == b'\n').count()
     }
@@ -100,7 +100,7 @@ fn printable(text: &str) -> String {
 impl Scenario {
     /// `find_map` is asked for any map that is not built in.
     pub fn read(text: &str, find_map: impl Fn(&str) -> Result<Map, String>) -> Result<Self, ScenarioError> {
-        let source = Source(text.trim_start_matches('\u{feff}'));
+        let source = SourceText(text.trim_start_matches('\u{feff}'));
         if text.len() > MAX_SCENARIO_BYTES {
             return Err(source.fault(0, format!("a scenario is at most {} KiB", MAX_SCENARIO_BYTES / 1024)));
         }
@@ -112,20 +112,21 @@ impl Scenario {
         {
             return Err(source.fault(version.span().start, format!("this release reads only version {VERSION}")));
         }
-        let file = File::deserialize(toml::de::Deserializer::from(root)).map_err(|error| source.blame(&error))?;
+        let file =
+            ScenarioFile::deserialize(toml::de::Deserializer::from(root)).map_err(|error| source.blame(&error))?;
 
         let map = |name: &Spanned<String>| match Map::built_in(name.get_ref()) {
             Some(map) => Ok(map),
             None => find_map(name.get_ref().trim()).map_err(|problem| source.fault(name.span().start, problem)),
         };
         let maps: Vec<_> = file.maps.iter().map(map).collect::<Result<_, _>>()?;
-        let usual = Rules::from(file.rules);
+        let usual = AbsenceRules::from(file.rules);
         let mut scenario = Self {
             about: printable(&file.about),
             seed: file.seed,
             maps: if maps.is_empty() { Map::campaign() } else { maps },
             difficulty: file.difficulty.map_or(Difficulty::Normal, |chosen| chosen.0),
-            rules: Rules {
+            rules: AbsenceRules {
                 grace: file.grace.map_or(usual.grace, |grace| grace.0.into()),
                 absent: file.absent.map_or(usual.absent, |chosen| chosen.0),
                 on_expiry: file.on_expiry.map_or(usual.on_expiry, |chosen| chosen.0),
@@ -140,8 +141,8 @@ impl Scenario {
         };
         let steps_begin = file.steps.span().start;
         scenario.steps = scenario.unfold(file.steps.into_inner(), &source)?;
-        let asks = |step: &Step| {
-            matches!(step.wait, Wait::When { .. }) && !step.optional
+        let asks = |step: &ScenarioStep| {
+            matches!(step.wait, StepWait::When { .. }) && !step.optional
                 || !step.expect.is_empty()
                 || !step.throughout.is_empty()
         };
@@ -151,7 +152,7 @@ impl Scenario {
         Ok(scenario)
     }
 
-    fn unfold(&self, written: Vec<Spanned<Written>>, source: &Source) -> Result<Vec<Step>, ScenarioError> {
+    fn unfold(&self, written: Vec<Spanned<RawStep>>, source: &SourceText) -> Result<Vec<ScenarioStep>, ScenarioError> {
         let mut steps = Vec::new();
         for step in written {
             let (span, mut step) = (step.span(), step.into_inner());
@@ -180,20 +181,20 @@ impl Scenario {
         Ok(steps)
     }
 
-    fn step(&self, written: Written, line: usize, text: String) -> Result<Step, String> {
+    fn step(&self, written: RawStep, line: usize, text: String) -> Result<ScenarioStep, String> {
         if written.is_empty() {
             return Err("this step does nothing".to_owned());
         }
-        let Written { at, after, when, within, throughout, mut who, actions, expect, optional, .. } = written;
+        let RawStep { at, after, when, within, throughout, mut who, actions, expect, optional, .. } = written;
         if who.iter().any(|player| player.is(EVERYONE)) {
-            who = self.players.iter().map(|part| Player(part.name().clone())).collect();
+            who = self.players.iter().map(|part| PlayerName(part.name().clone())).collect();
         }
-        let mut named = actions.iter().flat_map(Action::mentions).chain(who.iter().cloned());
-        if let Some(Player(stranger)) = named.find(|player| self.place_of(&player.0).is_none()) {
+        let mut named = actions.iter().flat_map(StepAction::mentions).chain(who.iter().cloned());
+        if let Some(PlayerName(stranger)) = named.find(|player| self.place_of(&player.0).is_none()) {
             return Err(format!("no player is called {:?}", &*stranger));
         }
         let mut checks = when.iter().chain(&throughout).chain(&expect);
-        if who.is_empty() && (actions.iter().any(Action::needs_player) || checks.any(Check::needs_player)) {
+        if who.is_empty() && (actions.iter().any(StepAction::needs_player) || checks.any(StepCheck::needs_player)) {
             return Err("this step needs a `who`".to_owned());
         }
         if optional && !expect.is_empty() {
@@ -203,16 +204,16 @@ impl Scenario {
             (None, None, true, None) if !throughout.is_empty() => {
                 return Err("`throughout` needs an `at`, an `after` or a `when` to last until".to_owned());
             }
-            (Some(time), None, true, None) => Wait::At(time),
-            (None, pause, true, None) => Wait::After(pause.unwrap_or_default()),
-            (None, None, false, _) => Wait::When { checks: when, within: within.unwrap_or(USUAL_PATIENCE) },
+            (Some(time), None, true, None) => StepWait::At(time),
+            (None, pause, true, None) => StepWait::After(pause.unwrap_or_default()),
+            (None, None, false, _) => StepWait::When { checks: when, within: within.unwrap_or(USUAL_PATIENCE) },
             _ => return Err("a step has one of `at`, `after` and `when`, and `within` goes with `when`".to_owned()),
         };
-        Ok(Step { line, text, who, wait, throughout, actions, expect, optional })
+        Ok(ScenarioStep { line, text, who, wait, throughout, actions, expect, optional })
     }
 }
 
-impl Written {
+impl RawStep {
     fn is_empty(&self) -> bool {
         let has_no_time = self.at.or(self.after).or(self.within).is_none();
         has_no_time
@@ -221,13 +222,13 @@ impl Written {
     }
 }
 
-fn cast(players: Spanned<Vec<Part>>, source: &Source) -> Result<Vec<Part>, ScenarioError> {
+fn cast(players: Spanned<Vec<PlayerSpec>>, source: &SourceText) -> Result<Vec<PlayerSpec>, ScenarioError> {
     if !(1..=MAX_PLAYERS).contains(&players.get_ref().len()) {
         return Err(source.fault(players.span().start, format!("a scenario has 1 to {MAX_PLAYERS} players")));
     }
     let players = players.into_inner();
     for (place, part) in players.iter().enumerate() {
-        let name = Player(part.name().clone());
+        let name = PlayerName(part.name().clone());
         if name.0.is_empty() || name.is(EVERYONE) || players[..place].iter().any(|other| name.is(other.name())) {
             return Err(source.fault(part.name.span().start, "each player needs a name of their own"));
         }
@@ -236,7 +237,7 @@ fn cast(players: Spanned<Vec<Part>>, source: &Source) -> Result<Vec<Part>, Scena
 }
 
 /// Puts keys in lower case, and gives the shorthands the one shape that the types expect.
-fn regularise(table: &mut DeTable, parent: &str, source: &Source) -> Result<(), ScenarioError> {
+fn regularise(table: &mut DeTable, parent: &str, source: &SourceText) -> Result<(), ScenarioError> {
     for (mut key, mut value) in std::mem::take(table) {
         *key.get_mut() = key.get_ref().trim().to_lowercase().into();
         let (name, span) = (key.get_ref().as_ref(), value.span());
@@ -266,7 +267,7 @@ fn regularise(table: &mut DeTable, parent: &str, source: &Source) -> Result<(), 
     Ok(())
 }
 
-fn descend(value: &mut Spanned<DeValue>, key: &str, source: &Source) -> Result<(), ScenarioError> {
+fn descend(value: &mut Spanned<DeValue>, key: &str, source: &SourceText) -> Result<(), ScenarioError> {
     let names_a_variant = matches!(key, "do" | "stage" | "at" | "vote_for" | "vote_against");
     match value.get_mut() {
         DeValue::String(word) if names_a_variant => *word = word.trim().to_lowercase().into(),

@@ -13,9 +13,9 @@ const LONGEST: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 /// A number and its unit: "250ms", "1.5 s", "3min", "26h".
 #[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "String")]
-pub struct Span(pub Duration);
+pub struct TimeSpan(pub Duration);
 
-impl TryFrom<String> for Span {
+impl TryFrom<String> for TimeSpan {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
@@ -31,7 +31,7 @@ impl TryFrom<String> for Span {
     }
 }
 
-impl fmt::Debug for Span {
+impl fmt::Debug for TimeSpan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} s", self.0.as_secs_f64())
     }
@@ -40,15 +40,15 @@ impl fmt::Debug for Span {
 /// `3`, or text with both ends included and either left open: "2..5", "1..", "..10".
 #[derive(Clone, Copy, Deserialize)]
 #[serde(try_from = "toml::Value")]
-pub struct Range(u64, u64);
+pub struct NumberRange(u64, u64);
 
-impl Range {
+impl NumberRange {
     pub fn contains(self, number: u64) -> bool {
         (self.0..=self.1).contains(&number)
     }
 }
 
-impl TryFrom<toml::Value> for Range {
+impl TryFrom<toml::Value> for NumberRange {
     type Error = &'static str;
 
     fn try_from(value: toml::Value) -> Result<Self, &'static str> {
@@ -64,7 +64,7 @@ impl TryFrom<toml::Value> for Range {
     }
 }
 
-impl fmt::Display for Range {
+impl fmt::Display for NumberRange {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
             Self(least, most) if least == most => write!(f, "{least}"),
@@ -78,15 +78,15 @@ impl fmt::Display for Range {
 /// One of the scenario's players, by name.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(from = "String")]
-pub struct Player(pub Name);
+pub struct PlayerName(pub Name);
 
-impl From<String> for Player {
+impl From<String> for PlayerName {
     fn from(name: String) -> Self {
         Self(name.into())
     }
 }
 
-impl Player {
+impl PlayerName {
     pub fn is(&self, name: &str) -> bool {
         self.0.to_lowercase() == name.to_lowercase()
     }

@@ -3,26 +3,26 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
-use crate::game::Dice;
-use crate::host::{Batch, SaveOp, StoredRun};
+use crate::game::SeededRng;
+use crate::host::{SaveBatchId, SaveOp, StoredRun};
 use crate::protocol::{RunId, TICK};
 
 /// How long a host may take to make up for writes that failed.
 const RECOVERS_WITHIN: Duration = Duration::from_millis(1_200);
 
-pub struct Disk {
+pub struct SimDisk {
     pub delay: Duration,
     pub full: bool,
     /// Each with when it was last written, in the order in which they began.
     runs: Vec<(StoredRun, Duration)>,
-    queue: VecDeque<(Duration, Batch, Vec<SaveOp>)>,
+    queue: VecDeque<(Duration, SaveBatchId, Vec<SaveOp>)>,
     /// How much of each journal a power cut cannot take.
     synced: BTreeMap<RunId, usize>,
     /// When a write was last slow or failed.
     last_trouble: Option<Duration>,
 }
 
-impl Default for Disk {
+impl Default for SimDisk {
     fn default() -> Self {
         let delay = Duration::from_millis(2);
         Self {
@@ -36,8 +36,8 @@ impl Default for Disk {
     }
 }
 
-impl Disk {
-    pub fn ask(&mut self, batch: Batch, ops: Vec<SaveOp>, now: Duration) {
+impl SimDisk {
+    pub fn ask(&mut self, batch: SaveBatchId, ops: Vec<SaveOp>, now: Duration) {
         let done = self.queue.back().map_or(now, |(at, ..)| *at).max(now + self.delay);
         if done >= now + TICK {
             self.last_trouble = Some(done);
@@ -57,7 +57,7 @@ impl Disk {
     }
 
     /// Finishes the oldest write, and says whether it worked.
-    pub fn finish(&mut self, now: Duration) -> Option<(Batch, bool)> {
+    pub fn finish(&mut self, now: Duration) -> Option<(SaveBatchId, bool)> {
         let (_, batch, ops) = self.queue.pop_front()?;
         if self.full {
             self.last_trouble = self.last_trouble.max(Some(now));
@@ -89,18 +89,18 @@ impl Disk {
     }
 
     /// The process died: the write in hand may have been made, and no later one.
-    pub fn interrupt(&mut self, dice: &mut Dice, now: Duration) {
-        if dice.chance(50) {
+    pub fn interrupt(&mut self, rng: &mut SeededRng, now: Duration) {
+        if rng.chance(50) {
             self.finish(now);
         }
         self.queue.clear();
     }
 
-    pub fn lose_power(&mut self, dice: &mut Dice) {
+    pub fn lose_power(&mut self, rng: &mut SeededRng) {
         self.queue.clear();
         for (stored, _) in &mut self.runs {
             let safe = self.synced.entry(stored.run).or_default();
-            *safe = dice.between(*safe as u32, stored.journal.len() as u32) as usize;
+            *safe = rng.between(*safe as u32, stored.journal.len() as u32) as usize;
             stored.journal.truncate(*safe);
             stored.tail_in_doubt = true;
         }

@@ -5,16 +5,17 @@ use std::time::Duration;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
-use super::network::{Delivery, Packet, Side};
-use super::{Leg, Sim, Traffic};
+use super::network::{Delivery, LinkSignal, Side};
+use super::{MessageStage, ObservedMessage, Sim};
 use crate::client::{
-    BotPlayer, Client, DialFault, Holder, Intent, LinkState, Options, Outage, Output, Report, Seated, Situation,
+    BotPlayer, Client, ClientOutput, ClientReport, ClientState, DialFailure, Intent, JoinOptions, LinkState, Outage,
+    SeatView, TicketBody,
 };
 use crate::game::{Control, Phase, Pos, SeatId, walk};
-use crate::playtest::scenario::{LinkWord, Style};
-use crate::playtest::witness::{Account, Cause, Hearing, Verdict, Violation};
-use crate::protocol::{Halt, Moment, Motion, OrderNumber, Request, RunId, Tick, ToHost};
-use crate::ui::{Play, Role, Settings};
+use crate::playtest::checker::{ClientHistory, ReportContext, SeatLossCause, Verdict, Violation};
+use crate::playtest::scenario::{LinkWord, PlayStyle};
+use crate::protocol::{CommandSeq, HaltReason, Moment, PlayerRequest, RunId, Tick, ToHost, VoteTopic};
+use crate::ui::{PlayScreen, PlayerRole, Settings};
 
 /// Every screen must be whole at this size.
 const SCREEN: Rect = Rect::new(0, 0, 80, 24);
@@ -22,21 +23,21 @@ const SCREEN: Rect = Rect::new(0, 0, 80, 24);
 const IDLE_ASKS_EVERY_TICKS: u32 = 10;
 
 #[derive(Default)]
-pub struct Machine {
-    pub ticket: Option<Holder>,
+pub struct ClientMachine {
+    pub ticket: Option<TicketBody>,
     /// `None` until a welcome, and for a forged ticket.
-    pub account: Option<Account>,
+    pub client_history: Option<ClientHistory>,
     /// The seat that it last held. The seat may have gone since.
     pub seat: Option<(RunId, SeatId)>,
-    pub style: Style,
-    pub counts: Counts,
+    pub style: PlayStyle,
+    pub counts: ClientCounts,
     /// The events told, in the third person.
     pub told: Vec<String>,
-    pub process: Option<Process>,
+    pub process: Option<ClientProcess>,
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Counts {
+pub struct ClientCounts {
     pub dials: u64,
     pub welcomes: u64,
     pub recaps: u64,
@@ -44,9 +45,9 @@ pub struct Counts {
     pub corrections: u64,
 }
 
-pub struct Process {
+pub struct ClientProcess {
     pub client: Client,
-    pub(super) screen: Play,
+    pub(super) screen: PlayScreen,
     bot: BotPlayer,
     /// Each process has a clock of its own, which starts at zero.
     born: Duration,
@@ -56,30 +57,30 @@ pub struct Process {
     was_welcomed: bool,
     last_link: LinkWord,
     predicted: Option<Pos>,
-    last_step: OrderNumber,
+    last_step: CommandSeq,
 }
 
-impl Machine {
-    pub fn situation(&self) -> Option<&Situation> {
-        self.process.as_ref().map(|process| process.client.situation())
+impl ClientMachine {
+    pub fn state(&self) -> Option<&ClientState> {
+        self.process.as_ref().map(|process| process.client.state())
     }
 
-    pub fn seated(&self) -> Option<&Seated> {
-        self.situation()?.seated.as_ref()
+    pub fn seated(&self) -> Option<&SeatView> {
+        self.state()?.seated.as_ref()
     }
 
     pub fn is_trying(&self) -> bool {
-        self.situation().is_some_and(|situation| !matches!(situation.link, LinkState::Closed(_)))
+        self.state().is_some_and(|state| !matches!(state.link, LinkState::Closed(_)))
     }
 }
 
-impl Process {
+impl ClientProcess {
     pub fn moment(&self, now: Duration) -> Moment {
         Moment(now - self.born)
     }
 
     pub fn outage(&self) -> Option<Outage> {
-        match self.client.situation().link {
+        match self.client.state().link {
             LinkState::Interrupted(outage) | LinkState::Reserved(outage) | LinkState::Overdue(outage) => Some(outage),
             _ => None,
         }
@@ -87,12 +88,12 @@ impl Process {
 
     /// Tells one view from the next, even of the same tick.
     fn held_view(&self) -> Option<(Tick, Moment)> {
-        self.client.situation().seated.as_ref().map(|seated| (seated.scene.tick, seated.received))
+        self.client.state().seated.as_ref().map(|seated| (seated.scene.tick, seated.received))
     }
 
     pub fn draw(&mut self, buffer: &mut Buffer, area: Rect, now: Duration) {
         let moment = self.moment(now);
-        self.screen.draw(buffer, area, self.client.situation(), moment);
+        self.screen.draw(buffer, area, self.client.state(), moment);
     }
 
     pub fn screen_text(&mut self, now: Duration) -> String {
@@ -104,15 +105,15 @@ impl Process {
     }
 
     /// The character moved on its player's screen either by a step just ordered, or by a correction.
-    fn count_movement(&mut self, outputs: &[Output], counts: &mut Counts) {
-        let Some(Seated { seat, scene, terrain, predicted, .. }) = &self.client.situation().seated else { return };
+    fn count_movement(&mut self, outputs: &[ClientOutput], counts: &mut ClientCounts) {
+        let Some(SeatView { seat, scene, terrain, predicted, .. }) = &self.client.state().seated else { return };
         let is_driving = scene.view.hero(*seat).is_some_and(|hero| hero.control == Control::Player);
         let Some(before) = self.predicted.replace(*predicted).filter(|before| before != predicted && is_driving) else {
             return;
         };
         let newest_order = outputs.iter().rev().find_map(|output| match output {
-            Output::Send(_, _, bytes) => match ToHost::decode(bytes) {
-                Ok(ToHost::Pulse(pulse)) => pulse.orders.last().copied(),
+            ClientOutput::Send(_, _, bytes) => match ToHost::decode(bytes) {
+                Ok(ToHost::Input(input_packet)) => input_packet.commands.last().copied(),
                 _ => None,
             },
             _ => None,
@@ -123,17 +124,17 @@ impl Process {
         counts.corrections += u64::from(step.is_none_or(|dir| walk(terrain, &scene.view, before, dir) != *predicted));
     }
 
-    fn play(&mut self, style: Style) -> Vec<Intent> {
-        let Some(seated @ Seated { seat, scene, .. }) = &self.client.situation().seated else { return Vec::new() };
+    fn play(&mut self, style: PlayStyle) -> Vec<Intent> {
+        let Some(seated @ SeatView { seat, scene, .. }) = &self.client.state().seated else { return Vec::new() };
         match style {
-            Style::Bot => self.bot.play(seated),
-            Style::Idle if scene.tick.0.is_multiple_of(IDLE_ASKS_EVERY_TICKS) => {
+            PlayStyle::Bot => self.bot.play(seated),
+            PlayStyle::Idle if scene.tick.0.is_multiple_of(IDLE_ASKS_EVERY_TICKS) => {
                 let is_awaited = matches!(scene.view.progress.phase, Phase::Lobby | Phase::Camp)
-                    || scene.roster.halt == Some(Halt::Gathering);
+                    || scene.roster.halt == Some(HaltReason::Gathering);
                 let is_unready = is_awaited && scene.roster.member(*seat).is_some_and(|me| !me.ready);
-                is_unready.then_some(Intent::Ask(Request::Ready(true))).into_iter().collect()
+                is_unready.then_some(Intent::Ask(PlayerRequest::Ready(true))).into_iter().collect()
             }
-            Style::Idle | Style::Scripted => Vec::new(),
+            PlayStyle::Idle | PlayStyle::Scripted => Vec::new(),
         }
     }
 }
@@ -144,10 +145,10 @@ impl Sim<'_> {
         self.network.abandon(Some(player), true, self.now);
     }
 
-    pub(super) fn start_client(&mut self, player: usize, options: Options) -> Verdict {
+    pub(super) fn start_client(&mut self, player: usize, options: JoinOptions) -> Verdict {
         self.kill_client(player);
-        let screen = Play::new(Settings::default(), self.watched_in.unwrap_or_default(), Role::Guest);
-        self.machines[player].process = Some(Process {
+        let screen = PlayScreen::new(Settings::default(), self.watched_in.unwrap_or_default(), PlayerRole::Guest);
+        self.machines[player].process = Some(ClientProcess {
             client: Client::new(options, self.entropy(), Moment::default()),
             // A watcher's status lines take some of the terminal.
             screen: if self.watched_in.is_some() { screen.compact() } else { screen },
@@ -158,7 +159,7 @@ impl Sim<'_> {
             was_welcomed: false,
             last_link: LinkWord::Connecting,
             predicted: None,
-            last_step: OrderNumber::default(),
+            last_step: CommandSeq::default(),
         });
         self.with_client(player, self.now, |_, _| {})
     }
@@ -171,14 +172,14 @@ impl Sim<'_> {
         }
         let (Delivery { player, link, packet, .. }, now) = (delivery, self.now);
         match packet {
-            Packet::Opened => self.with_client(player, now, |client, moment| client.opened(link, moment)),
-            Packet::Closed => self.with_client(player, now, |client, moment| client.closed(link, moment)),
-            Packet::DialFailed => self.with_client(player, now, |client, moment| {
-                client.dial_failed(link, DialFault::Other("The host did not answer.".to_owned()), moment);
+            LinkSignal::Opened => self.with_client(player, now, |client, moment| client.opened(link, moment)),
+            LinkSignal::Closed => self.with_client(player, now, |client, moment| client.closed(link, moment)),
+            LinkSignal::DialFailed => self.with_client(player, now, |client, moment| {
+                client.dial_failed(link, DialFailure::Other("The host did not answer.".to_owned()), moment);
             }),
-            Packet::Message(bytes, sent) => {
+            LinkSignal::Message(bytes, sent) => {
                 self.with_client(player, sent, |client, moment| client.received(link, &bytes, moment))?;
-                self.traffic.push(Traffic { leg: Leg::Arrived, player, to: Side::Client, bytes });
+                self.traffic.push(ObservedMessage { leg: MessageStage::Arrived, player, to: Side::Client, bytes });
                 Ok(())
             }
         }
@@ -186,9 +187,9 @@ impl Sim<'_> {
 
     pub(super) fn intend(&mut self, player: usize, intent: Intent) -> Verdict {
         match (&intent, self.machines[player].seat) {
-            (Intent::Leave, Some((_, seat))) => self.witness.note(Cause::Leave(seat)),
-            (Intent::Ask(Request::Vote { motion: Motion::Kick { seat }, yes: true }), _) => {
-                self.witness.note(Cause::Kick(*seat));
+            (Intent::Leave, Some((_, seat))) => self.checker.note(SeatLossCause::Leave(seat)),
+            (Intent::Ask(PlayerRequest::Vote { motion: VoteTopic::Kick { seat }, yes: true }), _) => {
+                self.checker.note(SeatLossCause::Kick(*seat));
             }
             _ => {}
         }
@@ -202,7 +203,7 @@ impl Sim<'_> {
         sent: Duration,
         tell: impl FnOnce(&mut Client, Moment),
     ) -> Verdict {
-        let Machine { process: Some(process), counts, .. } = &mut self.machines[player] else { return Ok(()) };
+        let ClientMachine { process: Some(process), counts, .. } = &mut self.machines[player] else { return Ok(()) };
         let moment = process.moment(self.now);
         let held = process.held_view();
         tell(&mut process.client, moment);
@@ -215,37 +216,40 @@ impl Sim<'_> {
         let mut discards = false;
         for output in outputs {
             match output {
-                Output::Dial(link) => {
+                ClientOutput::Dial(link) => {
                     self.machines[player].counts.dials += 1;
                     self.network.dial(player, link, self.now);
                 }
-                Output::Send(link, lane, bytes) => {
+                ClientOutput::Send(link, lane, bytes) => {
                     if let Some(wire) = self.network.wire_of(player, link) {
                         self.send(wire, Side::Client, lane, bytes);
                     }
                 }
-                Output::Close(link) => {
+                ClientOutput::Close(link) => {
                     if let Some(wire) = self.network.wire_of(player, link) {
                         self.network.close(wire, Side::Client, self.now);
                     }
                 }
-                Output::Keep(holder) => self.keep_ticket(player, holder),
-                Output::Discard => discards = true,
-                Output::Report(report) => reports.push(report),
+                ClientOutput::Keep(holder) => self.keep_ticket(player, holder),
+                ClientOutput::Discard => discards = true,
+                ClientOutput::Report(report) => reports.push(report),
             }
         }
-        let has_new_view = reports.iter().any(|report| matches!(report, Report::Frame(_)));
+        let has_new_view = reports.iter().any(|report| matches!(report, ClientReport::Frame(_)));
         let heard = reports.into_iter().try_for_each(|report| self.hear(player, report, sent));
         heard.map_err(|violation| self.blame(player, violation))?;
-        if is_view_replaced && let Some(account) = &self.machines[player].account {
-            account.check_replacement(sent).map_err(|violation| self.blame(player, violation))?;
+        if is_view_replaced && let Some(client_history) = &self.machines[player].client_history {
+            client_history.check_replacement(sent).map_err(|violation| self.blame(player, violation))?;
         }
         let machine = &mut self.machines[player];
         if discards {
-            (machine.ticket, machine.account) = (None, None);
+            (machine.ticket, machine.client_history) = (None, None);
         }
         let Some(process) = &mut machine.process else { return Ok(()) };
-        machine.account.iter_mut().for_each(|account| account.settle(&process.client.situation().link, moment));
+        machine
+            .client_history
+            .iter_mut()
+            .for_each(|client_history| client_history.settle(&process.client.state().link, moment));
         let intents = if has_new_view { process.play(machine.style) } else { Vec::new() };
         intents.into_iter().try_for_each(|intent| self.intend(player, intent))
     }
@@ -254,46 +258,50 @@ impl Sim<'_> {
         Violation { detail: format!("{}: {}", self.scenario.players[player].name(), violation.detail), ..violation }
     }
 
-    fn keep_ticket(&mut self, player: usize, holder: Holder) {
+    fn keep_ticket(&mut self, player: usize, holder: TicketBody) {
         let machine = &mut self.machines[player];
         let had_seat = machine.ticket.as_ref().is_some_and(|ticket| ticket.seat.is_some());
         match &holder.seat {
-            None => self.witness.note_claim(&holder),
-            Some(seat) if !had_seat => machine.account = Some(Account::open(seat)),
+            None => self.checker.note_claim(&holder),
+            Some(seat) if !had_seat => machine.client_history = Some(ClientHistory::open(seat)),
             Some(_) => {}
         }
         machine.ticket = Some(holder);
     }
 
-    fn hear(&mut self, player: usize, report: Report, sent: Duration) -> Verdict {
+    fn hear(&mut self, player: usize, report: ClientReport, sent: Duration) -> Verdict {
         let (machine, now, name) = (&mut self.machines[player], self.now, self.scenario.players[player].name());
         let Some(process) = &mut machine.process else { return Ok(()) };
-        let seated = process.client.situation().seated.as_ref();
-        let at = Hearing { now, moment: process.moment(now), sent, is_first_welcome: !process.was_welcomed, seated };
-        let account =
-            machine.account.as_mut().and_then(|account| Some((self.witness.runs.get_mut(&account.run)?, account)));
-        let verdict = account.map_or(Ok(()), |(history, account)| account.hear(&report, at, history));
+        let seated = process.client.state().seated.as_ref();
+        let at =
+            ReportContext { now, moment: process.moment(now), sent, is_first_welcome: !process.was_welcomed, seated };
+        let client_history = machine
+            .client_history
+            .as_mut()
+            .and_then(|client_history| Some((self.checker.runs.get_mut(&client_history.run)?, client_history)));
+        let verdict =
+            client_history.map_or(Ok(()), |(history, client_history)| client_history.hear(&report, at, history));
         match report {
-            Report::Frame(_) => {}
-            Report::Event(told) => machine.told.push(told.text),
-            Report::Joined { seat, .. } => {
-                machine.seat = machine.account.as_ref().map(|account| (account.run, seat));
+            ClientReport::Frame(_) => {}
+            ClientReport::Event(told) => machine.told.push(told.text),
+            ClientReport::Joined { seat, .. } => {
+                machine.seat = machine.client_history.as_ref().map(|client_history| (client_history.run, seat));
                 machine.counts.welcomes += 1;
                 process.was_welcomed = true;
                 self.note(name, format!("is welcomed to seat {seat}"));
             }
-            Report::Recap(recap) => {
+            ClientReport::Recap(recap) => {
                 machine.counts.recaps += 1;
                 self.reached.insert(("client", "recap"));
                 self.note(name, recap.lines.iter().map(|line| &*line.text).collect::<Vec<_>>().join(" / "));
             }
-            Report::Link(LinkState::Closed(ending)) => {
-                let judged = self.witness.judge_ending(&ending, machine.account.as_ref(), self.server.host());
+            ClientReport::Link(LinkState::Closed(ending)) => {
+                let judged = self.checker.judge_ending(&ending, machine.client_history.as_ref(), self.server.host());
                 self.reached.insert(("ending", ending.code()));
                 self.note(name, format!("stops: {}", ending.code()));
                 judged?;
             }
-            Report::Link(link) => {
+            ClientReport::Link(link) => {
                 let word = LinkWord::from(&link);
                 if std::mem::replace(&mut process.last_link, word) != word {
                     self.reached.insert(("client", word.into()));
@@ -306,13 +314,13 @@ impl Sim<'_> {
 
     pub(super) fn check_countdowns(&self) -> Verdict {
         for (player, machine) in self.machines.iter().enumerate() {
-            let (Some(process), Some(account)) = (&machine.process, &machine.account) else { continue };
-            let (Some(outage), Some(history)) = (process.outage(), self.witness.runs.get(&account.run)) else {
+            let (Some(process), Some(client_history)) = (&machine.process, &machine.client_history) else { continue };
+            let (Some(outage), Some(history)) = (process.outage(), self.checker.runs.get(&client_history.run)) else {
                 continue;
             };
-            if self.witness.is_sole_holder(account) {
+            if self.checker.is_sole_holder(client_history) {
                 let promised = outage.time_left(process.moment(self.now));
-                account.check_countdown(promised, history).map_err(|violation| self.blame(player, violation))?;
+                client_history.check_countdown(promised, history).map_err(|violation| self.blame(player, violation))?;
             }
         }
         Ok(())

@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use bytes::Bytes;
 
-use super::agenda::Agenda;
-use crate::game::Dice;
-use crate::playtest::scenario::{Link, Transport};
+use super::timers::TimerQueue;
+use crate::game::SeededRng;
+use crate::playtest::scenario::{PathQuality, TransportWord};
 use crate::protocol::{DIAL_LIVES, Lane, LinkId, MAX_DATAGRAM, Peer, TICK};
 
 /// When a handshake's first packet is sent, and sent again.
@@ -33,7 +33,7 @@ impl Side {
 }
 
 #[derive(Clone)]
-pub enum Packet {
+pub enum LinkSignal {
     Opened,
     /// With when it was sent.
     Message(Bytes, Duration),
@@ -46,30 +46,30 @@ pub struct Delivery {
     pub to: Side,
     pub player: usize,
     pub link: LinkId,
-    pub packet: Packet,
+    pub packet: LinkSignal,
 }
 
-pub struct Path {
-    pub quality: Link,
-    transport: Transport,
+pub struct SimPath {
+    pub quality: PathQuality,
+    transport: TransportWord,
     /// By the side that cannot be reached.
     cut: [bool; 2],
     moves: u8,
 }
 
-struct Wire {
+struct SimConnection {
     player: usize,
     client_link: LinkId,
     /// By side.
-    ends: [End; 2],
+    ends: [EndState; 2],
     /// By the side that they flow to.
-    streams: [Stream; 2],
+    streams: [SimStream; 2],
     /// The client's address is no longer its own.
     severed: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum End {
+enum EndState {
     Waiting,
     Open,
     /// It has closed, and will be told when the other has too.
@@ -78,38 +78,38 @@ enum End {
 }
 
 #[derive(Default)]
-struct Stream {
-    queue: VecDeque<(Duration, Packet)>,
+struct SimStream {
+    queue: VecDeque<(Duration, LinkSignal)>,
     next_try: Option<Duration>,
     failed_tries: u32,
 }
 
-enum Due {
+enum NetworkTimer {
     Knock,
     Answer,
     GiveUp,
-    Datagram(Side, Packet),
+    Datagram(Side, LinkSignal),
     Stream(Side),
     Notice(Side),
 }
 
-pub struct Network {
-    pub paths: Vec<Path>,
+pub struct SimNetwork {
+    pub paths: Vec<SimPath>,
     pub host_listens: bool,
     /// By the host's name for them.
-    wires: BTreeMap<LinkId, Wire>,
+    wires: BTreeMap<LinkId, SimConnection>,
     dialled: u64,
-    agenda: Agenda<(LinkId, Due)>,
-    dice: Dice,
+    timers: TimerQueue<(LinkId, NetworkTimer)>,
+    rng: SeededRng,
 }
 
-impl Path {
+impl SimPath {
     pub fn is_good(&self) -> bool {
-        self.cut == [false; 2] && self.quality == Link::default()
+        self.cut == [false; 2] && self.quality == PathQuality::default()
     }
 
-    fn transit(&self, dice: &mut Dice) -> Duration {
-        self.quality.delay.0 + self.quality.jitter.0 * dice.below(1_000) / 1_000
+    fn transit(&self, rng: &mut SeededRng) -> Duration {
+        self.quality.delay.0 + self.quality.jitter.0 * rng.below(1_000) / 1_000
     }
 
     fn retransmit_after(&self) -> Duration {
@@ -117,11 +117,11 @@ impl Path {
     }
 }
 
-impl Network {
-    pub fn new(transports: impl Iterator<Item = Transport>, dice: Dice) -> Self {
-        let path = |transport| Path { quality: Link::default(), transport, cut: [false; 2], moves: 0 };
+impl SimNetwork {
+    pub fn new(transports: impl Iterator<Item = TransportWord>, rng: SeededRng) -> Self {
+        let path = |transport| SimPath { quality: PathQuality::default(), transport, cut: [false; 2], moves: 0 };
         let paths = transports.map(path).collect();
-        Self { paths, host_listens: false, wires: BTreeMap::new(), dialled: 0, agenda: Agenda::default(), dice }
+        Self { paths, host_listens: false, wires: BTreeMap::new(), dialled: 0, timers: TimerQueue::default(), rng }
     }
 
     pub fn address(&self, player: usize) -> Peer {
@@ -130,7 +130,7 @@ impl Network {
 
     /// Those that either end still holds open.
     pub fn connections(&self, player: usize) -> usize {
-        self.wires.values().filter(|wire| wire.player == player && wire.ends.contains(&End::Open)).count()
+        self.wires.values().filter(|wire| wire.player == player && wire.ends.contains(&EndState::Open)).count()
     }
 
     pub fn player_on(&self, link: LinkId) -> Option<usize> {
@@ -139,8 +139,8 @@ impl Network {
 
     /// The host's name for a connection that a running client knows as `link`.
     pub fn wire_of(&self, player: usize, link: LinkId) -> Option<LinkId> {
-        let is_it = |wire: &Wire| {
-            (wire.player, wire.client_link) == (player, link) && wire.ends[Side::Client as usize] != End::Gone
+        let is_it = |wire: &SimConnection| {
+            (wire.player, wire.client_link) == (player, link) && wire.ends[Side::Client as usize] != EndState::Gone
         };
         self.wires.iter().rev().find(|(_, wire)| is_it(wire)).map(|(&id, _)| id)
     }
@@ -148,62 +148,68 @@ impl Network {
     pub fn dial(&mut self, player: usize, client_link: LinkId, now: Duration) {
         self.dialled += 1;
         let id = LinkId(self.dialled);
-        let wire = Wire { player, client_link, ends: [End::Waiting; 2], streams: Default::default(), severed: false };
+        let wire = SimConnection {
+            player,
+            client_link,
+            ends: [EndState::Waiting; 2],
+            streams: Default::default(),
+            severed: false,
+        };
         self.wires.insert(id, wire);
-        for knock in KNOCKS {
-            self.agenda.plan(now + knock + self.paths[player].transit(&mut self.dice), (id, Due::Knock));
+        for retry_policy in KNOCKS {
+            self.timers.plan(now + retry_policy + self.paths[player].transit(&mut self.rng), (id, NetworkTimer::Knock));
         }
-        self.agenda.plan(now + DIAL_LIVES, (id, Due::GiveUp));
+        self.timers.plan(now + DIAL_LIVES, (id, NetworkTimer::GiveUp));
     }
 
     pub fn send(&mut self, id: LinkId, from: Side, lane: Lane, bytes: Bytes, now: Duration) {
-        let Some(wire) = self.wires.get(&id).filter(|wire| wire.ends[from as usize] == End::Open) else { return };
+        let Some(wire) = self.wires.get(&id).filter(|wire| wire.ends[from as usize] == EndState::Open) else { return };
         let (path, to) = (&self.paths[wire.player], from.other());
         match (lane, path.transport) {
             (Lane::Lossy, _) if bytes.len() > MAX_DATAGRAM => {}
-            (Lane::Lossy, Transport::Tcp) if wire.streams[to as usize].queue.len() >= STREAM_HOLDS => {}
-            (Lane::Lossy, Transport::Quic) if path.cut[to as usize] => {}
-            (Lane::Lossy, Transport::Quic) => {
-                for _ in 0..=u8::from(self.dice.chance(path.quality.duplicate.0)) {
-                    let held = if self.dice.chance(path.quality.reorder.0) { self.dice.between(1, 4) } else { 0 };
-                    let at = now + path.transit(&mut self.dice) + TICK * held;
-                    if !self.dice.chance(path.quality.loss.0) {
-                        self.agenda.plan(at, (id, Due::Datagram(to, Packet::Message(bytes.clone(), now))));
+            (Lane::Lossy, TransportWord::Tcp) if wire.streams[to as usize].queue.len() >= STREAM_HOLDS => {}
+            (Lane::Lossy, TransportWord::Quic) if path.cut[to as usize] => {}
+            (Lane::Lossy, TransportWord::Quic) => {
+                for _ in 0..=u8::from(self.rng.chance(path.quality.duplicate.0)) {
+                    let held = if self.rng.chance(path.quality.reorder.0) { self.rng.between(1, 4) } else { 0 };
+                    let at = now + path.transit(&mut self.rng) + TICK * held;
+                    if !self.rng.chance(path.quality.loss.0) {
+                        self.timers.plan(at, (id, NetworkTimer::Datagram(to, LinkSignal::Message(bytes.clone(), now))));
                     }
                 }
             }
-            _ => self.stream(id, to, Packet::Message(bytes, now), now),
+            _ => self.stream(id, to, LinkSignal::Message(bytes, now), now),
         }
     }
 
-    fn stream(&mut self, id: LinkId, to: Side, packet: Packet, now: Duration) {
+    fn stream(&mut self, id: LinkId, to: Side, packet: LinkSignal, now: Duration) {
         let Some(wire) = self.wires.get_mut(&id) else { return };
         let (path, stream) = (&self.paths[wire.player], &mut wire.streams[to as usize]);
-        let mut at = now + path.transit(&mut self.dice);
-        while self.dice.chance(path.quality.loss.0) {
+        let mut at = now + path.transit(&mut self.rng);
+        while self.rng.chance(path.quality.loss.0) {
             at += path.retransmit_after();
         }
         stream.queue.push_back((at, packet));
         if stream.next_try.is_none() {
-            self.agenda.plan(*stream.next_try.insert(at), (id, Due::Stream(to)));
+            self.timers.plan(*stream.next_try.insert(at), (id, NetworkTimer::Stream(to)));
         }
     }
 
     pub fn close(&mut self, id: LinkId, side: Side, now: Duration) {
         let Some(wire) = self.wires.get_mut(&id) else { return };
         match wire.ends[side as usize] {
-            End::Waiting => _ = self.wires.remove(&id),
-            End::Open => {
-                wire.ends[side as usize] = End::Closing;
-                self.stream(id, side.other(), Packet::Closed, now);
+            EndState::Waiting => _ = self.wires.remove(&id),
+            EndState::Open => {
+                wire.ends[side as usize] = EndState::Closing;
+                self.stream(id, side.other(), LinkSignal::Closed, now);
                 self.notify(id, now + IDLE_TIMEOUT);
             }
-            End::Closing | End::Gone => {}
+            EndState::Closing | EndState::Gone => {}
         }
     }
 
     fn notify(&mut self, id: LinkId, at: Duration) {
-        [Side::Host, Side::Client].into_iter().for_each(|side| self.agenda.plan(at, (id, Due::Notice(side))));
+        [Side::Host, Side::Client].into_iter().for_each(|side| self.timers.plan(at, (id, NetworkTimer::Notice(side))));
     }
 
     fn wires_of(&self, player: Option<usize>) -> Vec<LinkId> {
@@ -215,13 +221,13 @@ impl Network {
         let side = if player.is_some() { Side::Client } else { Side::Host };
         for id in self.wires_of(player) {
             let Some(wire) = self.wires.get(&id) else { continue };
-            if side == Side::Host && wire.ends[Side::Client as usize] == End::Waiting {
+            if side == Side::Host && wire.ends[Side::Client as usize] == EndState::Waiting {
                 continue;
             }
-            if kernel_lives && self.paths[wire.player].transport == Transport::Tcp {
+            if kernel_lives && self.paths[wire.player].transport == TransportWord::Tcp {
                 self.close(id, side, now);
             }
-            self.wires.entry(id).and_modify(|wire| wire.ends[side as usize] = End::Gone);
+            self.wires.entry(id).and_modify(|wire| wire.ends[side as usize] = EndState::Gone);
             self.notify(id, now + IDLE_TIMEOUT);
         }
     }
@@ -233,13 +239,14 @@ impl Network {
     /// QUIC retransmits as soon as a datagram is acknowledged. TCP waits for its timer.
     pub fn heal(&mut self, player: usize, now: Duration) {
         let path = &mut self.paths[player];
-        (path.cut, path.quality) = ([false; 2], Link::default());
-        let resumes = |wire: &Wire| wire.player == player && path.transport == Transport::Quic;
+        (path.cut, path.quality) = ([false; 2], PathQuality::default());
+        let resumes = |wire: &SimConnection| wire.player == player && path.transport == TransportWord::Quic;
         for (&id, wire) in self.wires.iter_mut().filter(|(_, wire)| resumes(wire)) {
             for to in [Side::Host, Side::Client] {
                 let stream = &mut wire.streams[to as usize];
                 if stream.failed_tries > 0 {
-                    self.agenda.plan(*stream.next_try.insert(now + path.retransmit_after()), (id, Due::Stream(to)));
+                    self.timers
+                        .plan(*stream.next_try.insert(now + path.retransmit_after()), (id, NetworkTimer::Stream(to)));
                 }
             }
         }
@@ -259,36 +266,42 @@ impl Network {
     }
 
     pub fn next_at(&self) -> Option<Duration> {
-        self.agenda.next_at()
+        self.timers.next_at()
     }
 
     /// Does what is due next, which may hand a packet to one side.
     pub fn advance(&mut self, now: Duration) -> Option<Delivery> {
-        let (id, due) = self.agenda.take_next()?;
+        let (id, due) = self.timers.take_next()?;
         let wire = self.wires.get_mut(&id)?;
-        let (path, is_dialling) = (&self.paths[wire.player], wire.ends[Side::Client as usize] == End::Waiting);
+        let (path, is_dialling) = (&self.paths[wire.player], wire.ends[Side::Client as usize] == EndState::Waiting);
         let reaches = |to: Side| !wire.severed && !path.cut[to as usize];
         let (to, packet) = match due {
-            Due::Knock | Due::Answer | Due::GiveUp if !is_dialling => return None,
-            Due::Knock | Due::Answer if !self.host_listens || self.dice.chance(path.quality.loss.0) => return None,
-            Due::Knock if reaches(Side::Host) => {
-                self.agenda.plan(now + path.transit(&mut self.dice), (id, Due::Answer));
+            NetworkTimer::Knock | NetworkTimer::Answer | NetworkTimer::GiveUp if !is_dialling => return None,
+            NetworkTimer::Knock | NetworkTimer::Answer
+                if !self.host_listens || self.rng.chance(path.quality.loss.0) =>
+            {
                 return None;
             }
-            Due::Answer if reaches(Side::Client) => {
-                self.stream(id, Side::Host, Packet::Opened, now);
-                (Side::Client, Packet::Opened)
+            NetworkTimer::Knock if reaches(Side::Host) => {
+                self.timers.plan(now + path.transit(&mut self.rng), (id, NetworkTimer::Answer));
+                return None;
             }
-            Due::Datagram(to, packet) if reaches(to) && wire.ends[to as usize] == End::Open => (to, packet),
-            Due::Knock | Due::Answer | Due::Datagram(..) => return None,
-            Due::GiveUp => (Side::Client, Packet::DialFailed),
-            Due::Notice(to) => (to, Packet::Closed),
-            Due::Stream(to) => (to, self.drain(id, to, now)?),
+            NetworkTimer::Answer if reaches(Side::Client) => {
+                self.stream(id, Side::Host, LinkSignal::Opened, now);
+                (Side::Client, LinkSignal::Opened)
+            }
+            NetworkTimer::Datagram(to, packet) if reaches(to) && wire.ends[to as usize] == EndState::Open => {
+                (to, packet)
+            }
+            NetworkTimer::Knock | NetworkTimer::Answer | NetworkTimer::Datagram(..) => return None,
+            NetworkTimer::GiveUp => (Side::Client, LinkSignal::DialFailed),
+            NetworkTimer::Notice(to) => (to, LinkSignal::Closed),
+            NetworkTimer::Stream(to) => (to, self.drain(id, to, now)?),
         };
         self.deliver(id, to, packet, now)
     }
 
-    fn drain(&mut self, id: LinkId, to: Side, now: Duration) -> Option<Packet> {
+    fn drain(&mut self, id: LinkId, to: Side, now: Duration) -> Option<LinkSignal> {
         let wire = self.wires.get_mut(&id).filter(|wire| !wire.severed)?;
         let (path, stream) = (&self.paths[wire.player], &mut wire.streams[to as usize]);
         stream.next_try.take_if(|at| *at == now)?;
@@ -296,7 +309,7 @@ impl Network {
             let has_timed_out = stream.queue.front().is_some_and(|(sent, _)| now > *sent + IDLE_TIMEOUT);
             let retry = now + path.retransmit_after() * (1 << stream.failed_tries.min(10));
             stream.failed_tries += 1;
-            self.agenda.plan(*stream.next_try.insert(retry), (id, Due::Stream(to)));
+            self.timers.plan(*stream.next_try.insert(retry), (id, NetworkTimer::Stream(to)));
             if has_timed_out {
                 self.notify(id, now);
             }
@@ -305,31 +318,31 @@ impl Network {
         stream.failed_tries = 0;
         let (_, packet) = stream.queue.pop_front()?;
         if let Some(&(at, _)) = stream.queue.front() {
-            self.agenda.plan(*stream.next_try.insert(at.max(now)), (id, Due::Stream(to)));
+            self.timers.plan(*stream.next_try.insert(at.max(now)), (id, NetworkTimer::Stream(to)));
         }
         Some(packet)
     }
 
-    fn deliver(&mut self, id: LinkId, to: Side, packet: Packet, now: Duration) -> Option<Delivery> {
+    fn deliver(&mut self, id: LinkId, to: Side, packet: LinkSignal, now: Duration) -> Option<Delivery> {
         let wire = self.wires.get_mut(&id)?;
         let (player, link) = (wire.player, if to == Side::Host { id } else { wire.client_link });
         let before = wire.ends[to as usize];
         let is_wanted = match (&packet, before) {
-            (Packet::Opened, End::Waiting) => {
-                wire.ends[to as usize] = End::Open;
+            (LinkSignal::Opened, EndState::Waiting) => {
+                wire.ends[to as usize] = EndState::Open;
                 true
             }
-            (Packet::Closed | Packet::DialFailed, _) => {
-                wire.ends[to as usize] = End::Gone;
+            (LinkSignal::Closed | LinkSignal::DialFailed, _) => {
+                wire.ends[to as usize] = EndState::Gone;
                 match wire.ends[to.other() as usize] {
-                    End::Waiting if to == Side::Client || before == End::Gone => _ = self.wires.remove(&id),
-                    End::Gone => _ = self.wires.remove(&id),
-                    End::Closing => self.stream(id, to.other(), Packet::Closed, now),
-                    End::Waiting | End::Open => {}
+                    EndState::Waiting if to == Side::Client || before == EndState::Gone => _ = self.wires.remove(&id),
+                    EndState::Gone => _ = self.wires.remove(&id),
+                    EndState::Closing => self.stream(id, to.other(), LinkSignal::Closed, now),
+                    EndState::Waiting | EndState::Open => {}
                 }
-                before != End::Gone
+                before != EndState::Gone
             }
-            _ => before == End::Open,
+            _ => before == EndState::Open,
         };
         is_wanted.then_some(Delivery { to, player, link, packet })
     }

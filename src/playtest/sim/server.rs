@@ -3,23 +3,23 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use super::disk::Disk;
-use super::network::{Delivery, Packet, Side};
-use super::{Leg, Sim, Traffic};
-use crate::host::{Config, HashCost, HashJob, Host, Notice, Output, SlowHash, Stop};
+use super::disk::SimDisk;
+use super::network::{Delivery, LinkSignal, Side};
+use super::{MessageStage, ObservedMessage, Sim};
+use crate::host::{HashCost, HashJob, Host, HostConfig, HostNotice, HostOutput, SlowHash, StopMode};
+use crate::playtest::checker::{AllowedLoss, Invariant, Verdict};
 use crate::playtest::scenario::Scenario;
-use crate::playtest::witness::{Invariant, Loss, Verdict};
 use crate::protocol::{Moment, Password, Peer, Secret, TICK};
 
 const HASH_TAKES: Duration = Duration::from_millis(30);
 
-pub struct Server {
-    config: Config,
-    pub disk: Disk,
-    pub(super) process: Option<Process>,
+pub struct HostMachine {
+    config: HostConfig,
+    pub disk: SimDisk,
+    pub(super) process: Option<SimHostProcess>,
 }
 
-pub(super) struct Process {
+pub(super) struct SimHostProcess {
     pub host: Host,
     pub born: Duration,
     next_tick: Duration,
@@ -33,11 +33,11 @@ pub(super) struct Stall {
     arrived: Vec<Delivery>,
 }
 
-impl Server {
+impl HostMachine {
     pub fn new(scenario: &Scenario) -> Self {
         let hash =
             |text: &String| SlowHash::new(Password::new(text).reveal().as_bytes(), Secret([1; 16]), HashCost::TRIVIAL);
-        let config = Config {
+        let config = HostConfig {
             rules: scenario.rules,
             seats: scenario.seats,
             bots: scenario.bots,
@@ -46,9 +46,9 @@ impl Server {
             seed: Some(scenario.seed),
             password: scenario.password.as_ref().map(hash),
             hash_cost: HashCost::TRIVIAL,
-            ..Config::new(Secret([2; 32]))
+            ..HostConfig::new(Secret([2; 32]))
         };
-        Self { config, disk: Disk::default(), process: None }
+        Self { config, disk: SimDisk::default(), process: None }
     }
 
     pub fn host(&self) -> Option<&Host> {
@@ -71,9 +71,9 @@ impl Sim<'_> {
         for stored in self.server.disk.runs(self.now) {
             host.restore(stored, Moment::default()).map_err(|error| Invariant::NoFault.broken(error.to_string()))?;
         }
-        self.witness.audit(&host, self.now)?;
+        self.checker.audit(&host, self.now)?;
         self.server.process =
-            Some(Process { host, born: self.now, next_tick: self.now, hashing: VecDeque::new(), stall: None });
+            Some(SimHostProcess { host, born: self.now, next_tick: self.now, hashing: VecDeque::new(), stall: None });
         self.network.host_listens = true;
         self.observe()
     }
@@ -81,18 +81,18 @@ impl Sim<'_> {
     /// `has_power` is whether the machine, with its kernel's buffers, outlives the process.
     pub(super) fn kill_host(&mut self, has_power: bool) {
         let disk = &mut self.server.disk;
-        let loss = if has_power { Loss::Nothing } else { Loss::SinceCheckpoint };
-        self.witness.host_died(if disk.is_behind(self.now) { Loss::Anything } else { loss });
+        let loss = if has_power { AllowedLoss::Nothing } else { AllowedLoss::SinceCheckpoint };
+        self.checker.host_died(if disk.is_behind(self.now) { AllowedLoss::Anything } else { loss });
         if has_power {
-            disk.interrupt(&mut self.dice, self.now);
+            disk.interrupt(&mut self.rng, self.now);
         } else {
-            disk.lose_power(&mut self.dice);
+            disk.lose_power(&mut self.rng);
         }
         (self.server.process, self.network.host_listens) = (None, false);
         self.network.abandon(None, has_power, self.now);
     }
 
-    pub(super) fn stop_host(&mut self, stop: Stop) -> Verdict {
+    pub(super) fn stop_host(&mut self, stop: StopMode) -> Verdict {
         self.audit()?;
         self.observe()?;
         let outputs = self.server.process.take().map(|process| process.host.stop(stop));
@@ -109,7 +109,7 @@ impl Sim<'_> {
         let moment = Moment(now - process.born);
         if let Some(Stall { arrived, .. }) = process.stall.take() {
             // Whether a late tick or the waiting packets come first is the scheduler's whim.
-            if self.dice.chance(50) && now >= process.next_tick {
+            if self.rng.chance(50) && now >= process.next_tick {
                 self.tick_host()?;
             }
             return arrived.into_iter().try_for_each(|delivery| self.deliver_to_host(delivery));
@@ -143,13 +143,15 @@ impl Sim<'_> {
         }
         let (Delivery { player, link, packet, .. }, moment) = (delivery, Moment(self.now - process.born));
         match packet {
-            Packet::Opened if self.scenario.players[player].opener => process.host.opened(link, Peer::Local, moment),
-            Packet::Opened => process.host.opened(link, self.network.address(player), moment),
-            Packet::Message(bytes, _) => {
-                process.host.received(link, &bytes, moment);
-                self.traffic.push(Traffic { leg: Leg::Arrived, player, to: Side::Host, bytes });
+            LinkSignal::Opened if self.scenario.players[player].opener => {
+                process.host.opened(link, Peer::Local, moment)
             }
-            Packet::Closed | Packet::DialFailed => process.host.closed(link),
+            LinkSignal::Opened => process.host.opened(link, self.network.address(player), moment),
+            LinkSignal::Message(bytes, _) => {
+                process.host.received(link, &bytes, moment);
+                self.traffic.push(ObservedMessage { leg: MessageStage::Arrived, player, to: Side::Host, bytes });
+            }
+            LinkSignal::Closed | LinkSignal::DialFailed => process.host.closed(link),
         }
         self.drain_host()
     }
@@ -159,23 +161,27 @@ impl Sim<'_> {
         self.obey_host(outputs.unwrap_or_default())
     }
 
-    fn obey_host(&mut self, outputs: Vec<Output>) -> Verdict {
+    fn obey_host(&mut self, outputs: Vec<HostOutput>) -> Verdict {
         for output in outputs {
             match output {
-                Output::Send(link, lane, bytes) => self.send(link, Side::Host, lane, bytes),
-                Output::Close(link) => self.network.close(link, Side::Host, self.now),
-                Output::Save(batch, ops) => self.server.disk.ask(batch, ops, self.now),
-                Output::Hash(job) => {
+                HostOutput::Send(link, lane, bytes) => self.send(link, Side::Host, lane, bytes),
+                HostOutput::Close(link) => self.network.close(link, Side::Host, self.now),
+                HostOutput::Save(batch, ops) => self.server.disk.ask(batch, ops, self.now),
+                HostOutput::Hash(job) => {
                     if let Some(process) = &mut self.server.process {
                         process.hashing.push_back((self.now + HASH_TAKES, job));
                     }
                 }
-                Output::Notice(notice @ (Notice::RoomFailed { .. } | Notice::UnreadableSave { .. })) => {
+                HostOutput::Notice(notice @ (HostNotice::RoomFailed { .. } | HostNotice::UnreadableSave { .. })) => {
                     return Err(Invariant::NoFault.broken(format!("{notice:?}")));
                 }
-                Output::Notice(Notice::Dropped { seat, .. }) => self.note("host", format!("seat {seat} is away")),
-                Output::Notice(Notice::Returned { seat, .. }) => self.note("host", format!("seat {seat} is back")),
-                Output::Notice(_) => {}
+                HostOutput::Notice(HostNotice::Dropped { seat, .. }) => {
+                    self.note("host", format!("seat {seat} is away"))
+                }
+                HostOutput::Notice(HostNotice::Returned { seat, .. }) => {
+                    self.note("host", format!("seat {seat} is back"))
+                }
+                HostOutput::Notice(_) => {}
             }
         }
         Ok(())

@@ -6,7 +6,7 @@ use std::fmt;
 use serde::Serialize;
 
 use super::{FORMAT_VERSION, OnProgress, Target, advance, begin, in_parallel};
-use crate::game::{Control, Deed, Difficulty, Map, Outcome, Phase, SeatId, TICKS_PER_SECOND, World};
+use crate::game::{Control, Difficulty, GameEventKind, Map, Outcome, Phase, SeatId, TICKS_PER_SECOND, World};
 
 const ABSENCE_TICKS: u32 = 60 * TICKS_PER_SECOND;
 /// A hero is in a fight with an enemy this near.
@@ -56,8 +56,9 @@ fn play_absence(mut world: World, seat: SeatId, control: Control) -> Toll {
     world.set_control(seat, control);
     (0..ABSENCE_TICKS).for_each(|_| advance(&mut world, &[]));
     let events = world.take_events();
-    let downs = events.iter().filter(|event| matches!(event.deed, Deed::Downed { .. }));
-    let used = events.iter().filter(|event| event.who == Some(seat) && matches!(event.deed, Deed::ItemUsed { .. }));
+    let downs = events.iter().filter(|event| matches!(event.deed, GameEventKind::Downed { .. }));
+    let used =
+        events.iter().filter(|event| event.who == Some(seat) && matches!(event.deed, GameEventKind::ItemUsed { .. }));
     Toll {
         downed: downs.clone().any(|event| event.who == Some(seat)).into(),
         items_used: used.count() as u64,

@@ -14,7 +14,7 @@ pub use self::balance::{BalanceTable, balance_table};
 pub use self::cost::{CostStudy, cost_study};
 pub use super::parallel::OnProgress;
 use super::parallel::in_parallel;
-use crate::game::{Class, Control, Difficulty, Input, Map, Phase, SeatId, Setup, World};
+use crate::game::{Class, Control, Difficulty, Input, Map, Phase, SeatId, World, WorldSetup};
 
 /// The version of the JSON that a study is printed as.
 const FORMAT_VERSION: u32 = 1;
@@ -40,7 +40,7 @@ impl std::fmt::Display for Target {
 
 /// A run that has just begun. `None` is the class that the crew has fewest of.
 fn begin(seed: u64, difficulty: Difficulty, maps: Vec<Map>, crew: &[Option<Class>], control: Control) -> World {
-    let mut world = World::new(Setup { seed, difficulty, maps });
+    let mut world = World::new(WorldSetup { seed, difficulty, maps });
     for (seat, &class) in SeatId::all().zip(crew) {
         world.add_hero(seat, class);
         world.set_control(seat, control);

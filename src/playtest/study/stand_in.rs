@@ -48,7 +48,7 @@ fn destination(view: &View, me: &Hero) -> Pos {
     if view.progress.objective == (Objective::Learn { lesson: Lesson::Walk }) {
         return view.cart.pos.toward(Dir::SE).toward(Dir::SE);
     }
-    let fallen = view.heroes.iter().filter(|mate| mate.is_down()).map(|mate| mate.pos);
+    let fallen = view.heroes.iter().filter(|bot| bot.is_down()).map(|bot| bot.pos);
     fallen.min_by_key(|pos| pos.steps_to(me.pos)).or(view.progress.waypoint).unwrap_or(view.cart.pos)
 }
 

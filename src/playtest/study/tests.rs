@@ -4,7 +4,7 @@ use strum::IntoEnumIterator;
 
 use super::stand_in::StandIn;
 use super::*;
-use crate::game::{Deed, Outcome, TICKS_PER_SECOND};
+use crate::game::{GameEventKind, Outcome, TICKS_PER_SECOND};
 
 #[test]
 fn the_balance_table_accounts_for_every_run() {
@@ -40,8 +40,8 @@ fn a_novice_of_any_class_finishes_the_training_map_by_doing_what_the_screen_says
         }
         assert_eq!(world.phase(), Phase::Ended(Outcome::Won), "{class}, seed {seed}: {:?}", world.view().progress);
         let deeds: Vec<_> = world.take_events().into_iter().map(|event| event.deed).collect();
-        assert!(deeds.iter().any(|deed| matches!(deed, Deed::CoalDelivered { .. })), "{class}, seed {seed}");
-        assert!(deeds.iter().any(|deed| matches!(deed, Deed::ItemUsed { .. })), "{class}, seed {seed}");
+        assert!(deeds.iter().any(|deed| matches!(deed, GameEventKind::CoalDelivered { .. })), "{class}, seed {seed}");
+        assert!(deeds.iter().any(|deed| matches!(deed, GameEventKind::ItemUsed { .. })), "{class}, seed {seed}");
     }
 }
 

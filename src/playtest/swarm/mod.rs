@@ -7,17 +7,17 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use self::schedule::Schedule;
+use self::schedule::FaultSchedule;
 use super::parallel::{OnProgress, in_parallel};
-use super::performance::Outcome;
-use super::{Failure, Scenario};
+use super::runner::ScenarioOutcome;
+use super::{Scenario, ScenarioFailure};
 
 /// Schedules whose outcomes are held in memory at once.
 const ROUND: u64 = 500;
 const MAX_FAILURES_EXPLAINED: usize = 5;
 
 #[derive(Default, Serialize)]
-pub struct Swarm {
+pub struct SwarmReport {
     pub seed: u64,
     pub schedules: u64,
     pub failed: u64,
@@ -35,21 +35,21 @@ pub struct SwarmFailure {
     pub schedule: u64,
     /// A scenario file that fails in the same way, without the steps that make no difference.
     pub scenario: String,
-    pub failure: Failure,
+    pub failure: ScenarioFailure,
 }
 
-fn play(schedule: &Schedule) -> Outcome {
+fn play(schedule: &FaultSchedule) -> ScenarioOutcome {
     let scenario = Scenario::read(&schedule.text(), |name| Err(format!("no map {name}")));
     scenario.unwrap_or_else(|error| panic!("the swarm wrote a bad scenario: {error}\n{}", schedule.text())).play()
 }
 
-pub fn swarm(count: u64, seed: u64, on_progress: OnProgress) -> Swarm {
-    let mut swarm = Swarm { seed, schedules: count, ..Swarm::default() };
+pub fn swarm(count: u64, seed: u64, on_progress: OnProgress) -> SwarmReport {
+    let mut swarm = SwarmReport { seed, schedules: count, ..SwarmReport::default() };
     let mut played = Duration::ZERO;
     for before in (0..count).step_by(ROUND as usize) {
         let numbers: Vec<_> = (before + 1..=count.min(before.saturating_add(ROUND))).collect();
         let outcomes = in_parallel(&numbers, &|done, _| on_progress(before + done, count), |&number| {
-            let schedule = Schedule::generate(seed, number);
+            let schedule = FaultSchedule::generate(seed, number);
             (play(&schedule), schedule)
         });
         for (number, (outcome, schedule)) in numbers.into_iter().zip(outcomes) {
@@ -66,11 +66,11 @@ pub fn swarm(count: u64, seed: u64, on_progress: OnProgress) -> Swarm {
             }
         }
     }
-    Swarm { played_ms: played.as_millis() as u64, ..swarm }
+    SwarmReport { played_ms: played.as_millis() as u64, ..swarm }
 }
 
 /// Drops each fault in turn, and leaves it out if the schedule still fails in the same way.
-fn shrink(mut schedule: Schedule, mut failure: Failure) -> (Schedule, Failure) {
+fn shrink(mut schedule: FaultSchedule, mut failure: ScenarioFailure) -> (FaultSchedule, ScenarioFailure) {
     for place in (0..schedule.faults.len()).rev() {
         let mut shorter = schedule.clone();
         shorter.faults.remove(place);

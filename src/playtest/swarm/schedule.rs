@@ -4,9 +4,9 @@ use std::fmt::Write;
 
 use strum::IntoEnumIterator;
 
-use crate::game::{Dice, Difficulty};
+use crate::game::{Difficulty, SeededRng};
 use crate::playtest::scenario::VERSION;
-use crate::protocol::{AbsencePolicy, ExpiryPolicy, RuleSet, Rules, Secret, VOTES_OPEN_AFTER};
+use crate::protocol::{AbsencePolicy, AbsenceRules, ExpiryPolicy, RulesPreset, Secret, VOTES_OPEN_AFTER};
 
 const NAMES: [&str; 4] = ["Ana", "Bo", "Cy", "Di"];
 /// A machine with no seat of its own, for late joins, copied tickets and recovery codes.
@@ -23,7 +23,7 @@ const HEALING: &str = r#"  { who = "everyone", do = ["heal", "wake", { disk_full
 "#;
 
 #[derive(Clone)]
-pub(super) struct Schedule {
+pub(super) struct FaultSchedule {
     heading: String,
     /// Each with its time in milliseconds. A step that waits for something holds up those after it.
     pub faults: Vec<(u32, String)>,
@@ -32,55 +32,55 @@ pub(super) struct Schedule {
     pub rules: [(&'static str, String); 3],
 }
 
-impl Schedule {
+impl FaultSchedule {
     pub fn generate(seed: u64, number: u64) -> Self {
         let drawn = Secret::derive("swarm schedule", &[&seed.to_le_bytes(), &number.to_le_bytes()]);
-        let mut dice = Dice::new(u64::from_le_bytes(drawn.0));
-        let crew = &NAMES[..one_of(&mut dice, [1, 2, 2, 2, 2, 3, 3, 3, 4])];
-        let usual = Rules::from(one_of(&mut dice, RuleSet::iter()));
-        let absent = if dice.chance(40) { one_of(&mut dice, AbsencePolicy::iter()) } else { usual.absent };
-        let on_expiry = if dice.chance(30) { one_of(&mut dice, ExpiryPolicy::iter()) } else { usual.on_expiry };
+        let mut rng = SeededRng::new(u64::from_le_bytes(drawn.0));
+        let crew = &NAMES[..one_of(&mut rng, [1, 2, 2, 2, 2, 3, 3, 3, 4])];
+        let usual = AbsenceRules::from(one_of(&mut rng, RulesPreset::iter()));
+        let absent = if rng.chance(40) { one_of(&mut rng, AbsencePolicy::iter()) } else { usual.absent };
+        let on_expiry = if rng.chance(30) { one_of(&mut rng, ExpiryPolicy::iter()) } else { usual.on_expiry };
         let rules =
             [("rules", usual.set.to_string()), ("absent", absent.to_string()), ("on_expiry", on_expiry.to_string())];
 
         let mut heading = format!("version = {VERSION}\nabout = \"Schedule {number} of the swarm with seed {seed}\"\n");
         let mut set = |key: &str, value: String| heading += &format!("{key} = {value}\n");
-        set("seed", dice.below(u32::MAX).to_string());
+        set("seed", rng.below(u32::MAX).to_string());
         rules.iter().for_each(|(key, value)| set(key, format!("{value:?}")));
         // A short grace brings deadlines within reach of a short schedule.
-        if dice.chance(45) {
-            set("grace", format!("\"{}s\"", dice.between(4, 12)));
+        if rng.chance(45) {
+            set("grace", format!("\"{}s\"", rng.between(4, 12)));
         }
-        set("difficulty", format!("\"{}\"", one_of(&mut dice, Difficulty::iter())));
-        set("bots", one_of(&mut dice, [0, 0, 0, 1, 2]).to_string());
-        if dice.chance(15) {
+        set("difficulty", format!("\"{}\"", one_of(&mut rng, Difficulty::iter())));
+        set("bots", one_of(&mut rng, [0, 0, 0, 1, 2]).to_string());
+        if rng.chance(15) {
             set("seats", crew.len().to_string());
         }
-        if dice.chance(12) {
+        if rng.chance(12) {
             set("begins", "\"lobby\"".to_owned());
         }
         heading += "\nplayers = [\n";
         for name in crew.iter().chain(&[SPARE]) {
             let (plays, transport) =
-                (one_of(&mut dice, ["bot", "bot", "idle"]), one_of(&mut dice, ["quic", "quic", "tcp"]));
+                (one_of(&mut rng, ["bot", "bot", "idle"]), one_of(&mut rng, ["quic", "quic", "tcp"]));
             let late = if *name == SPARE { ", late = true" } else { "" };
             _ = writeln!(heading, "  {{ name = {name:?}, plays = {plays:?}, transport = {transport:?}{late} }},");
         }
         heading += "]\n";
 
-        let span = dice.between(6_000, 20_000);
-        let mut plotter = Plotter { dice, crew, at: 0, faults: Vec::new() };
-        for _ in 0..plotter.dice.between(3, 9) {
-            plotter.at = plotter.dice.below(span);
-            plotter.add_trouble();
+        let span = rng.between(6_000, 20_000);
+        let mut planner = FaultPlanner { rng, crew, at: 0, faults: Vec::new() };
+        for _ in 0..planner.rng.between(3, 9) {
+            planner.at = planner.rng.below(span);
+            planner.add_trouble();
         }
-        for _ in 0..plotter.dice.between(1, 4) {
-            plotter.at = plotter.dice.below(span);
-            plotter.add_twist();
+        for _ in 0..planner.rng.between(1, 4) {
+            planner.at = planner.rng.below(span);
+            planner.add_twist();
         }
-        let mut faults = plotter.faults;
+        let mut faults = planner.faults;
         faults.sort_by_key(|(at, _)| *at);
-        let heals_at = faults.last().map_or(0, |(at, _)| *at) + plotter.dice.below(500);
+        let heals_at = faults.last().map_or(0, |(at, _)| *at) + planner.rng.below(500);
         Self { heading, faults, heals_at, crew, rules }
     }
 
@@ -97,20 +97,20 @@ impl Schedule {
     }
 }
 
-fn one_of<T: Copy>(dice: &mut Dice, choices: impl IntoIterator<Item = T>) -> T {
-    dice.pick(&choices.into_iter().collect::<Vec<_>>()).expect("there is always a choice")
+fn one_of<T: Copy>(rng: &mut SeededRng, choices: impl IntoIterator<Item = T>) -> T {
+    rng.pick(&choices.into_iter().collect::<Vec<_>>()).expect("there is always a choice")
 }
 
-struct Plotter {
-    dice: Dice,
+struct FaultPlanner {
+    rng: SeededRng,
     crew: &'static [&'static str],
     at: u32,
     faults: Vec<(u32, String)>,
 }
 
-impl Plotter {
+impl FaultPlanner {
     fn someone(&mut self) -> &'static str {
-        one_of(&mut self.dice, self.crew.iter().copied())
+        one_of(&mut self.rng, self.crew.iter().copied())
     }
 
     fn step(&mut self, step: String) -> &mut Self {
@@ -134,8 +134,8 @@ impl Plotter {
     /// Most lengths lie around a threshold of the promise, where the races are.
     fn length(&mut self) -> u32 {
         let (least, most) =
-            one_of(&mut self.dice, [(0, 400), (600, 900), (900, 2_700), (2_700, 3_300), (3_300, 13_000)]);
-        self.dice.between(least, most)
+            one_of(&mut self.rng, [(0, 400), (600, 900), (900, 2_700), (2_700, 3_300), (3_300, 13_000)]);
+        self.rng.between(least, most)
     }
 
     fn later(&mut self) -> &mut Self {
@@ -144,14 +144,14 @@ impl Plotter {
     }
 
     fn soon(&mut self) -> &mut Self {
-        self.at += self.dice.below(300);
+        self.at += self.rng.below(300);
         self
     }
 
     fn add_trouble(&mut self) {
         let (who, crew) = (self.someone(), self.crew);
-        let cut = one_of(&mut self.dice, ["cut", "cut", "cut_up", "cut_down"]);
-        match self.dice.below(100) {
+        let cut = one_of(&mut self.rng, ["cut", "cut", "cut_up", "cut_down"]);
+        match self.rng.below(100) {
             0..24 => self.by(who, cut).later().by(who, "heal"),
             24..28 => self.by(crew, cut).later().by(crew, "heal"),
             28..38 => self.bad_network(who).later().later().by(who, "heal"),
@@ -180,7 +180,7 @@ impl Plotter {
     }
 
     fn bad_network(&mut self, who: &str) -> &mut Self {
-        let [delay, jitter, loss, duplicate, reorder] = [400, 200, 40, 20, 30].map(|most| self.dice.below(most));
+        let [delay, jitter, loss, duplicate, reorder] = [400, 200, 40, 20, 30].map(|most| self.rng.below(most));
         let quality = format!("delay = \"{delay}ms\", jitter = \"{jitter}ms\", loss = {loss}");
         self.by(who, &format!("{{ network = {{ {quality}, duplicate = {duplicate}, reorder = {reorder} }} }}"))
     }
@@ -189,7 +189,7 @@ impl Plotter {
     fn break_the_return(&mut self, who: &str, cut: &str) -> &mut Self {
         let moment = ["sent = \"hello\"", "arrived = \"hello\"", "arrived = \"welcome\"", "arrived = \"snapshot\""];
         let (moment, blow) =
-            (one_of(&mut self.dice, moment), one_of(&mut self.dice, [cut, cut, "kill", "reset", "crash_host"]));
+            (one_of(&mut self.rng, moment), one_of(&mut self.rng, [cut, cut, "kill", "reset", "crash_host"]));
         self.by(who, "[\"cut\", \"change_address\"]").later().by(who, "heal");
         self.step(format!("who = {who:?}, when = {{ {moment} }}, within = \"1500ms\", do = {blow:?}"));
         self.later().by(who, "[\"heal\", \"start\", \"start_host\"]")
@@ -197,7 +197,7 @@ impl Plotter {
 
     fn restart_host(&mut self) -> &mut Self {
         let end = one_of(
-            &mut self.dice,
+            &mut self.rng,
             ["crash_host", "crash_host", "crash_host", "power_cut", "power_cut", "stop_host", "close_host"],
         );
         self.host(end).later().host("start_host");
@@ -206,7 +206,7 @@ impl Plotter {
     }
 
     fn use_spare(&mut self, owner: &str) -> &mut Self {
-        let action = match self.dice.below(8) {
+        let action = match self.rng.below(8) {
             0..3 => "start".to_owned(),
             3..5 => format!("[{{ copy_ticket_of = {owner:?} }}, \"start\"]"),
             5 => format!("[{{ forge_ticket_of = {owner:?} }}, \"start\"]"),
@@ -216,7 +216,7 @@ impl Plotter {
     }
 
     fn vote_on_absence(&mut self, who: &str) -> &mut Self {
-        let (crew, motion) = (self.crew, one_of(&mut self.dice, ["stop_waiting", "hold"]));
+        let (crew, motion) = (self.crew, one_of(&mut self.rng, ["stop_waiting", "hold"]));
         self.by(who, "cut").at += VOTES_OPEN_AFTER.as_millis() as u32 + 500;
         self.by(crew, &format!("{{ vote_for = {{ {motion} = {who:?} }} }}")).later().by(who, "heal")
     }
@@ -224,15 +224,15 @@ impl Plotter {
     /// Something in the game that a drop could land in the middle of.
     fn add_twist(&mut self) {
         let (who, crew) = (self.someone(), self.crew);
-        match self.dice.below(100) {
+        match self.rng.below(100) {
             0..16 => {
                 let (enemy, count) =
-                    one_of(&mut self.dice, [("crawler", 6), ("spitter", 3), ("brute", 1), ("snuffer", 1)]);
+                    one_of(&mut self.rng, [("crawler", 6), ("spitter", 3), ("brute", 1), ("snuffer", 1)]);
                 self.stage(&format!("{{ spawn = {{ enemy = {enemy:?}, near = {who:?}, count = {count} }} }}"))
             }
             16..22 => self.stage("wave"),
             22..44 => {
-                let plight = one_of(&mut self.dice, ["down", "down", "kill", "pin", "killing_blow", "give_key"]);
+                let plight = one_of(&mut self.rng, ["down", "down", "kill", "pin", "killing_blow", "give_key"]);
                 self.stage(&format!("{{ {plight} = {{ who = {who:?} }} }}"))
             }
             44..49 => self.stage(&format!("{{ set_health = {{ who = {who:?}, health = 15 }} }}")),
@@ -242,7 +242,7 @@ impl Plotter {
             72..75 => self.stage("jump_to_lift"),
             75..82 => self.stage("jump_to_extraction"),
             82..86 => {
-                let outcome = one_of(&mut self.dice, ["won", "won", "cart_broke"]);
+                let outcome = one_of(&mut self.rng, ["won", "won", "cart_broke"]);
                 self.stage(&format!("{{ end = {{ outcome = {outcome:?} }} }}"))
             }
             86..88 => self.by(crew, "{ vote_for = \"give_up\" }"),
@@ -250,7 +250,7 @@ impl Plotter {
             90..94 => self.by(who, "{ say = \"Over here.\" }"),
             _ => {
                 let keys = ["w", "a", "s", "d", "e", "q", "r", "1", "f", "p", "g", "b", "tab", "space", "enter"];
-                let mashed: Vec<_> = (0..6).map(|_| one_of(&mut self.dice, keys)).collect();
+                let mashed: Vec<_> = (0..6).map(|_| one_of(&mut self.rng, keys)).collect();
                 self.by(who, &format!("{{ press = {:?} }}", mashed.join(" ")))
             }
         };

@@ -5,18 +5,19 @@ use std::fs;
 
 use tempfile::{TempDir, tempdir};
 
-use crate::client::{Holder, Ticket};
+use crate::client::{Ticket, TicketBody};
 use crate::protocol::{Fingerprint, Name, RoomName, Secret};
 use crate::store::*;
 
-fn home() -> (TempDir, Home) {
+fn home() -> (TempDir, UserFiles) {
     let folder = tempdir().unwrap();
-    let home = Home::at(&folder.path().join("home"));
+    let home = UserFiles::at(&folder.path().join("home"));
     (folder, home)
 }
 
 fn ticket(secret: u8) -> Ticket {
-    let holder = Holder { room: RoomName::default(), name: Name::new("Bo"), secret: Secret([secret; 32]), seat: None };
+    let holder =
+        TicketBody { room: RoomName::default(), name: Name::new("Bo"), secret: Secret([secret; 32]), seat: None };
     Ticket {
         version: Ticket::VERSION,
         address: "box".into(),
@@ -26,7 +27,7 @@ fn ticket(secret: u8) -> Ticket {
     }
 }
 
-fn listed(tickets: &Tickets) -> Vec<ListedTicket> {
+fn listed(tickets: &TicketStore) -> Vec<ListedTicket> {
     tickets.list().unwrap().0
 }
 
@@ -39,7 +40,10 @@ fn a_ticket_is_locked_while_in_use_and_keeps_its_last_update() {
     assert!(seen.in_use && tickets.claim(&seen).unwrap().is_none());
 
     for n in 0..500 {
-        held.update(Ticket { holder: Holder { name: Name::new(&format!("Bo {n}")), ..ticket(1).holder }, ..ticket(1) });
+        held.update(Ticket {
+            holder: TicketBody { name: Name::new(&format!("Bo {n}")), ..ticket(1).holder },
+            ..ticket(1)
+        });
     }
     drop(held);
     let again = tickets.claim(&seen).unwrap().unwrap();
@@ -118,5 +122,5 @@ fn settings_are_read_as_editors_save_them() {
     fs::write(home.settings_path(), "\u{feff}  speed = 3 \r\n").unwrap();
     assert_eq!(home.settings::<Settings>().unwrap(), settings);
     fs::write(home.settings_path(), "#".repeat(2 << 20)).unwrap();
-    assert!(matches!(home.settings::<Settings>().unwrap_err().problem, Problem::TooLarge));
+    assert!(matches!(home.settings::<Settings>().unwrap_err().problem, FileProblem::TooLarge));
 }

@@ -8,7 +8,7 @@ use bytes::Bytes;
 use tempfile::{TempDir, tempdir};
 
 use crate::game::Difficulty;
-use crate::host::{Batch, Config, Host, RunSummary, SaveOp};
+use crate::host::{Host, HostConfig, RunSummary, SaveBatchId, SaveOp};
 use crate::protocol::{Moment, RunId, Secret};
 use crate::store::*;
 
@@ -27,18 +27,18 @@ fn journal(run: u64, bytes: &'static str) -> SaveOp {
 
 fn saved(ops: &[SaveOp]) -> TempDir {
     let folder = tempdir().unwrap();
-    Saves::open(folder.path()).unwrap().0.write(ops).unwrap();
+    SaveFile::open(folder.path()).unwrap().0.write(ops).unwrap();
     folder
 }
 
 fn contents(folder: &Path) -> Vec<(u64, Bytes, Vec<Bytes>)> {
-    Saves::peek(folder).unwrap().into_iter().map(|run| (run.run.0, run.checkpoint, run.journal)).collect()
+    SaveFile::peek(folder).unwrap().into_iter().map(|run| (run.run.0, run.checkpoint, run.journal)).collect()
 }
 
 /// The error's words, having checked that opening changed nothing.
 fn refusal(folder: &Path) -> String {
     let before = fs::read(folder.join(FILE)).unwrap();
-    let error = Saves::open(folder).err().expect("the save is refused").to_string();
+    let error = SaveFile::open(folder).err().expect("the save is refused").to_string();
     assert_eq!(fs::read(folder.join(FILE)).unwrap(), before);
     assert!(error.contains(FILE), "{error}");
     error
@@ -56,17 +56,17 @@ fn a_checkpoint_replaces_only_its_own_runs_journal() {
     let folder = saved(&[&first[..], &later[..]].concat());
     let expected = [(1, "A".into(), vec!["A1".into(), "A2".into()]), (2, "b".into(), vec!["b1".into()])];
     assert_eq!(contents(folder.path()), expected);
-    Saves::open(folder.path()).unwrap().0.tidy().unwrap();
+    SaveFile::open(folder.path()).unwrap().0.tidy().unwrap();
     assert_eq!(contents(folder.path()), expected);
 }
 
 #[test]
 fn a_second_host_is_refused_until_the_first_has_gone() {
     let folder = saved(&[]);
-    let first = Saves::open(folder.path()).unwrap();
-    assert!(matches!(Saves::open(folder.path()), Err(SaveError::InUse(_))) && Saves::are_in_use(folder.path()));
+    let first = SaveFile::open(folder.path()).unwrap();
+    assert!(matches!(SaveFile::open(folder.path()), Err(SaveError::InUse(_))) && SaveFile::are_in_use(folder.path()));
     drop(first);
-    assert!(!Saves::are_in_use(folder.path()) && Saves::open(folder.path()).is_ok());
+    assert!(!SaveFile::are_in_use(folder.path()) && SaveFile::open(folder.path()).is_ok());
 }
 
 #[test]
@@ -75,7 +75,7 @@ fn a_look_at_the_lock_turns_no_host_away() {
     let look = fs::File::open(folder.path().join("runs.lock")).unwrap();
     look.lock_shared().unwrap();
     let opening = std::thread::scope(|scope| {
-        let opening = scope.spawn(|| Saves::open(folder.path()).map(drop));
+        let opening = scope.spawn(|| SaveFile::open(folder.path()).map(drop));
         std::thread::sleep(std::time::Duration::from_millis(20));
         drop(look);
         opening.join().unwrap()
@@ -122,7 +122,8 @@ fn an_unfinished_run_that_cannot_be_loaded_is_refused_and_untouched() {
 fn only_a_run_saved_before_this_machine_started_is_in_doubt() {
     let folder = saved(&[checkpoint(1, "a"), checkpoint(2, "b")]);
     alter(folder.path(), "UPDATE runs SET saved_unix = 0 WHERE run = 1");
-    let doubts: Vec<_> = Saves::peek(folder.path()).unwrap().iter().map(|run| (run.run.0, run.tail_in_doubt)).collect();
+    let doubts: Vec<_> =
+        SaveFile::peek(folder.path()).unwrap().iter().map(|run| (run.run.0, run.tail_in_doubt)).collect();
     assert_eq!(doubts, [(2, false), (1, true)]);
 }
 
@@ -130,16 +131,16 @@ fn only_a_run_saved_before_this_machine_started_is_in_doubt() {
 fn the_writer_reports_a_failed_batch_and_goes_on() {
     let folder = saved(&[checkpoint(1, "a")]);
     let (report, reports) = mpsc::channel();
-    let writer = SaveWriter::start(Saves::open(folder.path()).unwrap().0, move |done| report.send(done).unwrap());
+    let writer = SaveWriter::start(SaveFile::open(folder.path()).unwrap().0, move |done| report.send(done).unwrap());
     let intruder = rusqlite::Connection::open(folder.path().join(FILE)).unwrap();
     intruder.execute_batch("BEGIN IMMEDIATE").unwrap();
-    writer.submit(Batch(1), vec![checkpoint(1, "lost")]);
+    writer.submit(SaveBatchId(1), vec![checkpoint(1, "lost")]);
     assert!(reports.recv().unwrap().failure.is_some());
     drop(intruder);
     assert_eq!(contents(folder.path()), [(1, "a".into(), vec![])]);
 
-    writer.submit(Batch(2), vec![checkpoint(1, "kept")]);
-    assert_eq!(reports.recv().unwrap(), Report { batch: Batch(2), failure: None });
+    writer.submit(SaveBatchId(2), vec![checkpoint(1, "kept")]);
+    assert_eq!(reports.recv().unwrap(), SaveReport { batch: SaveBatchId(2), failure: None });
     assert_eq!(contents(folder.path()), [(1, "kept".into(), vec![])]);
 }
 
@@ -147,13 +148,13 @@ fn the_writer_reports_a_failed_batch_and_goes_on() {
 fn the_sample_of_format_1_resumes() {
     let folder = tempdir().unwrap();
     fs::copy(concat!(env!("CARGO_MANIFEST_DIR"), "/saves/format-1.sqlite"), folder.path().join(FILE)).unwrap();
-    let (_saves, mut runs) = Saves::open(folder.path()).unwrap();
+    let (_saves, mut runs) = SaveFile::open(folder.path()).unwrap();
     let mut run = runs.pop().unwrap();
     assert_eq!(run.summary.crew.iter().map(|name| &**name).collect::<Vec<_>>(), ["Ana", "Bo"]);
     assert!(!run.journal.is_empty());
 
     run.idle = std::time::Duration::ZERO;
-    let mut host = Host::new(Config::new(Secret([0; 32])), Secret([1; 32]));
+    let mut host = Host::new(HostConfig::new(Secret([0; 32])), Secret([1; 32]));
     host.restore(run, Moment::default()).unwrap();
     let room = host.status().remove(0);
     assert_eq!((room.phase, room.seats.len()), (crate::game::Phase::Hauling, 2));
@@ -166,6 +167,6 @@ fn play_since_the_checkpoint_does_not_count_as_idle() {
     let folder = saved(&[checkpoint(1, "start")].into_iter().chain(ten_minutes).collect::<Vec<_>>());
     let db = rusqlite::Connection::open(folder.path().join(FILE)).unwrap();
     db.execute("UPDATE runs SET saved_unix = saved_unix - 900", []).unwrap();
-    let idle = Saves::peek(folder.path()).unwrap()[0].idle.as_secs();
+    let idle = SaveFile::peek(folder.path()).unwrap()[0].idle.as_secs();
     assert!((300..600).contains(&idle), "{idle}");
 }

@@ -7,8 +7,8 @@ use super::pictures::{self, Pose};
 use super::sprites::{self, Sprite};
 use super::stage::Stage;
 use super::{cart, shots};
-use crate::client::{Course, Seated};
-use crate::game::{Dir, Effect, Enemy, EnemyKind, FixtureKind, Hero, Life, Pos, Tile, Warning, Whereabouts};
+use crate::client::{MoveMode, SeatView};
+use crate::game::{Dir, Effect, Enemy, EnemyKind, FixtureKind, Hero, Life, Pos, Telegraph, Tile, Whereabouts};
 use crate::protocol::Moment;
 use crate::ui::paint::{arrow, beat, share};
 use crate::ui::theme::{DARKNESS, Ink, Rgb};
@@ -20,7 +20,7 @@ pub fn is_afoot(hero: &Hero) -> bool {
     hero.whereabouts == Whereabouts::OnMap && hero.life != Life::Dead
 }
 
-pub fn draw_still(stage: &mut Stage, seated: &Seated, lighting: &Lighting, now: Moment) {
+pub fn draw_still(stage: &mut Stage, seated: &SeatView, lighting: &Lighting, now: Moment) {
     let view = &seated.scene.view;
     for warning in &view.warnings {
         mark_floor(stage, seated, warning);
@@ -44,7 +44,7 @@ pub fn draw_still(stage: &mut Stage, seated: &Seated, lighting: &Lighting, now: 
 
 /// What it takes to draw the things that move.
 pub struct Cast<'a> {
-    pub seated: &'a Seated,
+    pub seated: &'a SeatView,
     pub effects: &'a Effects,
     pub gaits: &'a Gaits,
     pub now: Moment,
@@ -106,7 +106,7 @@ impl Cast<'_> {
             }
             Life::Dead => sprites::dead(hero.seat),
         };
-        if let (true, Life::Standing, Course::Heading(dir)) = (is_mine, hero.life, self.seated.course) {
+        if let (true, Life::Standing, MoveMode::Heading(dir)) = (is_mine, hero.life, self.seated.course) {
             sprite.glyphs[1] = arrow(pos, pos.toward(dir));
         }
         self.creature(stage, actor, pos, sprite, hero.effects.first().map(|&(effect, _)| effect));
@@ -149,7 +149,7 @@ pub fn effect_ink(effect: Effect) -> Ink {
     }
 }
 
-fn mark_floor(stage: &mut Stage, seated: &Seated, warning: &Warning) {
+fn mark_floor(stage: &mut Stage, seated: &SeatView, warning: &Telegraph) {
     let now = seated.scene.view.progress.now;
     let ripeness = u32::from(share(warning.marked.until(now), warning.marked.until(warning.strikes), 4));
     let (glyphs, ink, tint) = match (warning.harm, now.until(warning.strikes)) {

@@ -6,7 +6,7 @@ use ratatui::style::{Modifier, Style};
 use super::actors::is_afoot;
 use super::light::{Lighting, Seen};
 use super::sprites;
-use crate::client::Seated;
+use crate::client::SeatView;
 use crate::game::{Pos, Terrain, Tile};
 use crate::ui::paint::{Canvas, centred};
 use crate::ui::theme::{DARKNESS, Ink, Rgb};
@@ -43,7 +43,7 @@ pub fn rows_for(terrain: &Terrain, columns: u16, most_rows: u16) -> u16 {
     terrain.height().div_ceil(scale(terrain, columns, most_rows)).div_ceil(2)
 }
 
-pub fn draw(canvas: &mut Canvas, area: Rect, seated: &Seated, lighting: &Lighting) {
+pub fn draw(canvas: &mut Canvas, area: Rect, seated: &SeatView, lighting: &Lighting) {
     let (terrain, view, theme) = (&*seated.terrain, &seated.scene.view, canvas.theme);
     let scale = scale(terrain, area.width, area.height);
     canvas.clear(area);

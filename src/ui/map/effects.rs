@@ -6,8 +6,8 @@ use std::time::Duration;
 use super::light::Lighting;
 use super::sprites;
 use super::stage::Stage;
-use crate::client::Seated;
-use crate::game::{Area, Dir, EntityId, Harm, Pos, SeatId, View};
+use crate::client::SeatView;
+use crate::game::{Area, DamageSource, Dir, EntityId, Pos, SeatId, View};
 use crate::protocol::{Moment, Tick};
 use crate::ui::paint::{bold, noise};
 use crate::ui::theme::{Ink, Rgb};
@@ -53,7 +53,7 @@ pub struct Effects {
 }
 
 impl Effects {
-    pub fn observe(&mut self, seated: &Seated, lighting: &Lighting, now: Moment) {
+    pub fn observe(&mut self, seated: &SeatView, lighting: &Lighting, now: Moment) {
         self.cues.retain(|(began, cue)| now.since(*began) < cue.lasts());
         let (tick, view) = (seated.scene.tick, &seated.scene.view);
         if self.last.as_ref().is_some_and(|last| last.0 == tick) {
@@ -185,11 +185,11 @@ fn crew_cues(old: &View, new: &View, me: SeatId) -> Vec<Cue> {
     cues
 }
 
-fn cause(harm: Harm) -> String {
+fn cause(harm: DamageSource) -> String {
     match harm {
-        Harm::Enemy { enemy } => format!(" {}", enemy.title()),
-        Harm::Fire => " fire".to_owned(),
-        Harm::Rockfall => " rock".to_owned(),
-        Harm::Hazard => String::new(),
+        DamageSource::Enemy { enemy } => format!(" {}", enemy.title()),
+        DamageSource::Fire => " fire".to_owned(),
+        DamageSource::Rockfall => " rock".to_owned(),
+        DamageSource::Hazard => String::new(),
     }
 }

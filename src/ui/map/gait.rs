@@ -6,7 +6,7 @@ use super::effects::Actor;
 use super::pictures::{Foot, Pose};
 use super::stage::Spot;
 use super::viewport::Zoom;
-use crate::client::Seated;
+use crate::client::SeatView;
 use crate::game::Pos;
 use crate::protocol::Moment;
 
@@ -32,7 +32,7 @@ impl Step {
 pub struct Gaits(std::collections::BTreeMap<Actor, Step>);
 
 impl Gaits {
-    pub fn observe(&mut self, seated: &Seated, now: Moment) {
+    pub fn observe(&mut self, seated: &SeatView, now: Moment) {
         let view = &seated.scene.view;
         let heroes = view
             .heroes

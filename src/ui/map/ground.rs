@@ -3,7 +3,7 @@
 use super::light::{Lighting, Seen};
 use super::shading::Shading;
 use super::stage::Stage;
-use crate::client::Seated;
+use crate::client::SeatView;
 use crate::game::{Dir, Look, Pos, Terrain, Tile};
 use crate::protocol::Moment;
 use crate::ui::paint::{beat, noise};
@@ -33,7 +33,7 @@ const IRON: Rgb = Rgb::hex(0xe8e0d8);
 const WATER: Rgb = Rgb::hex(0x2c6ce0);
 const FOAM: Rgb = Rgb::hex(0x86c5f2);
 
-pub fn draw(stage: &mut Stage, seated: &Seated, lighting: &Lighting, now: Moment) {
+pub fn draw(stage: &mut Stage, seated: &SeatView, lighting: &Lighting, now: Moment) {
     let terrain = &*seated.terrain;
     if !stage.glows() {
         return stage.viewport.tiles().for_each(|pos| sketch(stage, terrain, pos, lighting.at(pos)));

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::client::Seated;
+use crate::client::SeatView;
 use crate::game::{Pos, Terrain, Tile, line_of_sight};
 use crate::protocol::Tick;
 
@@ -36,7 +36,7 @@ const LONGEST_REACH: u8 = 24;
 
 impl Lighting {
     /// Forgets everything if this is another map, and says whether it was.
-    pub fn enter(&mut self, seated: &Seated) -> bool {
+    pub fn enter(&mut self, seated: &SeatView) -> bool {
         let (number, terrain) = (seated.scene.view.progress.map, &seated.terrain);
         let is_new = !self.map.as_ref().is_some_and(|known| known.0 == number && known.1 == *terrain);
         if is_new {
@@ -47,7 +47,7 @@ impl Lighting {
         is_new
     }
 
-    pub fn shine(&mut self, seated: &Seated) {
+    pub fn shine(&mut self, seated: &SeatView) {
         if self.shone_at.replace(seated.scene.tick) == Some(seated.scene.tick) {
             return;
         }
@@ -61,7 +61,7 @@ impl Lighting {
         }
     }
 
-    fn cast(&mut self, seated: &Seated, source: Pos, reach: u8, is_lamp: bool) {
+    fn cast(&mut self, seated: &SeatView, source: Pos, reach: u8, is_lamp: bool) {
         let terrain = &*seated.terrain;
         let span = |middle: i16| middle.saturating_sub(reach.into())..=middle.saturating_add(reach.into());
         for pos in span(source.y).flat_map(|y| span(source.x).map(move |x| Pos::new(x, y))) {

@@ -1,14 +1,14 @@
 //! Pointers to what matters, on the map or at its edge.
 
 use super::stage::Stage;
-use crate::client::Seated;
+use crate::client::SeatView;
 use crate::game::{Dir, Life, Pos, Whereabouts};
 use crate::protocol::{Moment, Presence};
 use crate::ui::paint::{bearing, beat, bold, solid};
 use crate::ui::theme::Ink;
 
 /// A pool of light round the player's character.
-pub fn spotlight(stage: &mut Stage, seated: &Seated, now: Moment) {
+pub fn spotlight(stage: &mut Stage, seated: &SeatView, now: Moment) {
     let (here, colour) = (super::focus(seated), Ink::Seat(seated.seat).rgb());
     let strength = if beat(now, 300) % 2 == 0 { 30 } else { 16 };
     if !stage.has_pixels() {
@@ -24,7 +24,7 @@ pub fn spotlight(stage: &mut Stage, seated: &Seated, now: Moment) {
 }
 
 /// Drawn over the creatures: each label finds a line on which it hides none.
-pub fn draw(stage: &mut Stage, seated: &Seated, spotlit: bool, now: Moment) {
+pub fn draw(stage: &mut Stage, seated: &SeatView, spotlit: bool, now: Moment) {
     let (scene, here) = (&seated.scene, super::focus(seated));
     let view = &scene.view;
     let name = |seat| scene.roster.member(seat).map_or("", |member| &*member.name);

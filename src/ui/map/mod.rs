@@ -27,7 +27,7 @@ use self::stage::Stage;
 use self::viewport::Viewport;
 pub use self::viewport::Zoom;
 use super::paint::Canvas;
-use crate::client::Seated;
+use crate::client::SeatView;
 use crate::game::Pos;
 use crate::protocol::Moment;
 
@@ -52,7 +52,7 @@ pub enum Mood {
 
 impl MapView {
     /// Takes in the latest scene. It costs nothing when that has not changed.
-    pub fn observe(&mut self, seated: &Seated, now: Moment) {
+    pub fn observe(&mut self, seated: &SeatView, now: Moment) {
         if self.lighting.enter(seated) {
             (self.effects, self.gaits, self.viewport) = Default::default();
         }
@@ -65,7 +65,7 @@ impl MapView {
         self.effects.is_running(now) || (self.zoom == Zoom::Near && self.gaits.is_running(now))
     }
 
-    pub fn draw(&mut self, canvas: &mut Canvas, area: Rect, seated: &Seated, mood: Mood, now: Moment) {
+    pub fn draw(&mut self, canvas: &mut Canvas, area: Rect, seated: &SeatView, mood: Mood, now: Moment) {
         let now = if mood == Mood::Stale { seated.received } else { now };
         let followed = if is_playing(seated) { Actor::Hero(seated.seat) } else { Actor::Cart };
         let lag = self.gaits.lag(followed, self.zoom, now);
@@ -89,7 +89,7 @@ impl MapView {
     }
 
     /// The whole map, shrunk to fit.
-    pub fn draw_chart(&self, canvas: &mut Canvas, area: Rect, seated: &Seated) {
+    pub fn draw_chart(&self, canvas: &mut Canvas, area: Rect, seated: &SeatView) {
         canvas.themed(canvas.theme.underground(), |canvas| chart::draw(canvas, area, seated, &self.lighting));
     }
 
@@ -99,11 +99,11 @@ impl MapView {
     }
 }
 
-fn is_playing(seated: &Seated) -> bool {
+fn is_playing(seated: &SeatView) -> bool {
     seated.scene.view.hero(seated.seat).is_some_and(actors::is_afoot)
 }
 
 /// The player's character, or the cart while they have none on the map.
-fn focus(seated: &Seated) -> Pos {
+fn focus(seated: &SeatView) -> Pos {
     if is_playing(seated) { seated.predicted } else { seated.scene.view.cart.pos }
 }

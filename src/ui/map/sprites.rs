@@ -1,7 +1,7 @@
 //! What each thing looks like. No two share their glyphs, so colour is never all that tells them apart.
 
 use super::pictures::{self, Picture};
-use crate::game::{EnemyKind, FixtureKind, Item, Lock, Loot, SeatId};
+use crate::game::{EnemyKind, FixtureKind, GateLock, Item, Loot, SeatId};
 use crate::ui::paint::{Row, bold, solid};
 use crate::ui::theme::Ink;
 
@@ -92,8 +92,8 @@ pub fn loot(loot: Loot) -> Sprite {
 pub fn fixture(kind: FixtureKind) -> Option<Sprite> {
     let sprite = match kind {
         FixtureKind::Gate { open: true, .. } => return None,
-        FixtureKind::Gate { lock: Lock::Key, .. } => Sprite::line(['H', 'H'], Ink::Gold).near("╬12╬", "╬╬╬╬"),
-        FixtureKind::Gate { lock: Lock::Levers, .. } => Sprite::line(['I', 'I'], Ink::Cold).near("╬12╬", "╬╬╬╬"),
+        FixtureKind::Gate { lock: GateLock::Key, .. } => Sprite::line(['H', 'H'], Ink::Gold).near("╬12╬", "╬╬╬╬"),
+        FixtureKind::Gate { lock: GateLock::Levers, .. } => Sprite::line(['I', 'I'], Ink::Cold).near("╬12╬", "╬╬╬╬"),
         FixtureKind::Lever { pulled: false } => Sprite::block(['o', '/'], Ink::Cold).near("   ●", "▟12▙"),
         FixtureKind::Lever { pulled: true } => Sprite::line(['\\', 'o'], Ink::Good).near("●", "▄12▄"),
         FixtureKind::Switch { long_way } => Sprite::block(['Y', if long_way { 'L' } else { 'S' }], Ink::Cold),
@@ -111,8 +111,8 @@ pub fn fixture(kind: FixtureKind) -> Option<Sprite> {
 
 pub fn fixture_name(kind: FixtureKind) -> &'static str {
     match kind {
-        FixtureKind::Gate { lock: Lock::Key, .. } => "locked gate",
-        FixtureKind::Gate { lock: Lock::Levers, .. } => "lever gate",
+        FixtureKind::Gate { lock: GateLock::Key, .. } => "locked gate",
+        FixtureKind::Gate { lock: GateLock::Levers, .. } => "lever gate",
         FixtureKind::Lever { .. } => "lever",
         FixtureKind::Switch { long_way: true } => "fork: long",
         FixtureKind::Switch { long_way: false } => "fork: short",

@@ -2,11 +2,11 @@
 
 use crate::client::RunRecord;
 use crate::game::{Difficulty, SeatId};
-use crate::protocol::{Name, RecoveryCode, RuleSet};
+use crate::protocol::{Name, RecoveryCode, RulesPreset};
 use crate::ui::Settings;
 
 #[derive(Clone, Debug, Default)]
-pub struct MenuFacts {
+pub struct MenuData {
     /// Newest first.
     pub seats: Vec<SeatOffer>,
     /// Newest first.
@@ -50,19 +50,19 @@ pub struct LanGame {
     pub address: String,
     pub players: u8,
     pub seats: u8,
-    pub rules: RuleSet,
+    pub rules: RulesPreset,
     /// Whether it speaks this release's protocol.
     pub compatible: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum MenuChoice {
-    /// To the seat at this place in [`MenuFacts::seats`], taking it over if it is in use.
+    /// To the seat at this place in [`MenuData::seats`], taking it over if it is in use.
     Return(usize),
     Solo(Difficulty),
     Training,
-    Host(HostOptions),
-    /// The run at this place in [`MenuFacts::saved_runs`].
+    Host(HostChoices),
+    /// The run at this place in [`MenuData::saved_runs`].
     PickUp(usize),
     Join(JoinRequest),
     Tour,
@@ -72,9 +72,9 @@ pub enum MenuChoice {
 }
 
 #[derive(Clone, PartialEq, Eq)]
-pub struct HostOptions {
+pub struct HostChoices {
     pub difficulty: Difficulty,
-    pub rules: RuleSet,
+    pub rules: RulesPreset,
     pub seats: u8,
     pub bots: u8,
     pub password: Option<String>,
@@ -89,7 +89,7 @@ pub struct JoinRequest {
 }
 
 // An invite and a password are secrets, so neither of these can reach a log.
-impl std::fmt::Debug for HostOptions {
+impl std::fmt::Debug for HostChoices {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let Self { difficulty, rules, seats, bots, .. } = self;
         write!(f, "<{difficulty} {rules} game, {seats} seats, {bots} bots>")

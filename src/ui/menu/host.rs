@@ -3,10 +3,10 @@
 use crossterm::event::Event;
 use strum::{EnumIter, IntoEnumIterator};
 
-use super::HostOptions;
+use super::HostChoices;
 use super::form::{Nudge, VALUE_WIDTH, WIDTH, about, dial, line, nudge, typed};
 use crate::game::{Difficulty, MAX_SEATS};
-use crate::protocol::{RuleSet, Rules};
+use crate::protocol::{AbsenceRules, RulesPreset};
 use crate::ui::field::Field;
 use crate::ui::keys::cycled;
 use crate::ui::paint::{Dialog, Row, key};
@@ -23,30 +23,30 @@ enum Line {
 
 pub struct HostForm {
     focus: Line,
-    options: HostOptions,
+    options: HostChoices,
     password: Field,
 }
 
 impl Default for HostForm {
     fn default() -> Self {
         let options =
-            HostOptions { difficulty: Difficulty::Normal, rules: RuleSet::Coop, seats: 4, bots: 0, password: None };
+            HostChoices { difficulty: Difficulty::Normal, rules: RulesPreset::Coop, seats: 4, bots: 0, password: None };
         Self { focus: Line::Difficulty, options, password: Field::new(128) }
     }
 }
 
 impl HostForm {
-    pub fn handle(&mut self, event: &Event) -> Option<HostOptions> {
+    pub fn handle(&mut self, event: &Event) -> Option<HostChoices> {
         let options = &mut self.options;
         match (nudge(event), self.focus) {
-            (Some(Nudge::Confirm), _) => return Some(HostOptions { password: self.password.filled(), ..*options }),
+            (Some(Nudge::Confirm), _) => return Some(HostChoices { password: self.password.filled(), ..*options }),
             (Some(Nudge::Move(dir)), focus) => self.focus = cycled(Line::iter(), focus, dir),
             (_, Line::Password) => self.password.edit(event),
             (None, _) => {}
             (Some(Nudge::Change(dir)), Line::Difficulty) => {
                 options.difficulty = cycled(Difficulty::iter(), options.difficulty, dir);
             }
-            (Some(Nudge::Change(dir)), Line::Rules) => options.rules = cycled(RuleSet::iter(), options.rules, dir),
+            (Some(Nudge::Change(dir)), Line::Rules) => options.rules = cycled(RulesPreset::iter(), options.rules, dir),
             (Some(Nudge::Change(dir)), Line::Seats) => options.seats = cycled(1..=MAX_SEATS, options.seats, dir),
             (Some(Nudge::Change(dir)), Line::Bots) => options.bots = cycled(0..options.seats, options.bots, dir),
         }
@@ -55,7 +55,7 @@ impl HostForm {
     }
 
     pub fn dialog(&self) -> Dialog {
-        let HostOptions { difficulty, rules, seats, bots, .. } = self.options;
+        let HostChoices { difficulty, rules, seats, bots, .. } = self.options;
         let rows = Line::iter().map(|each| {
             let focused = each == self.focus;
             match each {
@@ -71,7 +71,7 @@ impl HostForm {
         });
         let hint = match self.focus {
             Line::Difficulty => "The mine also scales to the size of the crew.".to_owned(),
-            Line::Rules => Rules::from(rules).sentence(),
+            Line::Rules => AbsenceRules::from(rules).sentence(),
             Line::Seats => "Yours included. Friends can drop in mid-run.".to_owned(),
             Line::Bots => "Bots fill seats and play to win.".to_owned(),
             Line::Password => {

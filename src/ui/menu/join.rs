@@ -3,7 +3,7 @@
 use crossterm::event::Event;
 
 use super::form::{Nudge, VALUE_WIDTH, WIDTH, about, line, nudge, typed};
-use super::{JoinRequest, LanGame, MenuFacts};
+use super::{JoinRequest, LanGame, MenuData};
 use crate::protocol::{BadRecoveryCode, RecoveryCode};
 use crate::ui::field::Field;
 use crate::ui::keys::{pressed, turned};
@@ -35,7 +35,7 @@ impl Default for JoinForm {
     }
 }
 
-fn lines(facts: &MenuFacts) -> Vec<Line> {
+fn lines(facts: &MenuData) -> Vec<Line> {
     let games = facts.lan_games.iter().map(|game| Line::Game(game.address.clone()));
     games.chain([Line::Address, Line::Password, Line::Code]).collect()
 }
@@ -47,12 +47,12 @@ impl JoinForm {
         form
     }
 
-    fn focus(&self, facts: &MenuFacts) -> Line {
+    fn focus(&self, facts: &MenuData) -> Line {
         let mut lines = lines(facts).into_iter();
         lines.find(|line| self.focus.as_ref().is_none_or(|focus| focus == line)).unwrap_or(Line::Address)
     }
 
-    pub fn handle(&mut self, event: &Event, facts: &MenuFacts) -> Option<Result<JoinRequest, String>> {
+    pub fn handle(&mut self, event: &Event, facts: &MenuData) -> Option<Result<JoinRequest, String>> {
         let focus = self.focus(facts);
         match (nudge(event), &focus) {
             (Some(Nudge::Confirm), _) => return Some(self.request(focus)),
@@ -87,7 +87,7 @@ impl JoinForm {
         Ok(JoinRequest { address, password: self.password.filled(), recovery })
     }
 
-    pub fn dialog(&self, facts: &MenuFacts) -> Dialog {
+    pub fn dialog(&self, facts: &MenuData) -> Dialog {
         let focus = self.focus(facts);
         let is_chosen = |game: &LanGame| matches!(&focus, Line::Game(address) if *address == game.address);
         let place = facts.lan_games.iter().position(is_chosen).unwrap_or(0);

@@ -12,7 +12,7 @@ use crossterm::event::{Event, KeyCode};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
-pub use self::facts::{HostOptions, JoinRequest, LanGame, MenuChoice, MenuFacts, SavedRunOffer, SeatOffer};
+pub use self::facts::{HostChoices, JoinRequest, LanGame, MenuChoice, MenuData, SavedRunOffer, SeatOffer};
 use self::host::HostForm;
 use self::join::JoinForm;
 use self::options::SettingsForm;
@@ -62,7 +62,7 @@ impl Menu {
         self.page = Some(Page::Join(JoinForm::asking_password(address)));
     }
 
-    /// Whether [`MenuFacts::lan_games`] is on screen. The network need not be searched before then.
+    /// Whether [`MenuData::lan_games`] is on screen. The network need not be searched before then.
     pub fn wants_lan_games(&self) -> bool {
         matches!(self.page, Some(Page::Join(_)))
     }
@@ -72,7 +72,7 @@ impl Menu {
         self.theme.has_pixels()
     }
 
-    pub fn handle(&mut self, event: &Event, facts: &MenuFacts) -> Option<MenuChoice> {
+    pub fn handle(&mut self, event: &Event, facts: &MenuData) -> Option<MenuChoice> {
         if is_interrupt(event) {
             return Some(MenuChoice::Quit);
         }
@@ -126,7 +126,7 @@ impl Menu {
         None
     }
 
-    pub fn draw(&self, buffer: &mut Buffer, area: Rect, facts: &MenuFacts, now: Moment) {
+    pub fn draw(&self, buffer: &mut Buffer, area: Rect, facts: &MenuData, now: Moment) {
         Canvas::paint(buffer, area, self.theme, LEAST_SIZE, |canvas, area| {
             title::draw_backdrop(canvas, area, self.page.is_none(), now);
             let notice = self.notice.iter().flat_map(|text| text.lines()).map(|line| row(Ink::Danger, line));

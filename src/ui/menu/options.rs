@@ -3,7 +3,7 @@
 use crossterm::event::Event;
 use strum::{EnumIter, IntoEnumIterator};
 
-use super::MenuFacts;
+use super::MenuData;
 use super::form::{Nudge, VALUE_WIDTH, WIDTH, about, dial, line, nudge, typed};
 use crate::game::Class;
 use crate::protocol::Name;
@@ -59,7 +59,7 @@ impl SettingsForm {
         }
     }
 
-    pub fn dialog(&self, settings: &Settings, facts: &MenuFacts) -> Dialog {
+    pub fn dialog(&self, settings: &Settings, facts: &MenuData) -> Dialog {
         let rows = Line::iter().map(|each| {
             let focused = each == self.focus;
             let turning = |label, value: &str| line(label, focused, dial(value, focused));

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use crossterm::event::Event;
 
-use super::MenuFacts;
+use super::MenuData;
 use super::form::{Nudge, nudge};
 use crate::client::RunRecord;
 use crate::game::{Dir, Outcome};
@@ -20,14 +20,14 @@ pub struct Records {
 }
 
 impl Records {
-    pub fn handle(&mut self, event: &Event, facts: &MenuFacts) {
+    pub fn handle(&mut self, event: &Event, facts: &MenuData) {
         if let Some(Nudge::Move(dir)) = nudge(event) {
             let moved = self.cursor.saturating_add_signed(if dir == Dir::N { -1 } else { 1 });
             self.cursor = moved.min(facts.records.len().saturating_sub(1));
         }
     }
 
-    pub fn dialog(&self, facts: &MenuFacts) -> Dialog {
+    pub fn dialog(&self, facts: &MenuData) -> Dialog {
         let dialog = Dialog::new(Ink::Ember, "Record of runs", WIDTH);
         let mut runs: Vec<&RunRecord> = facts.records.iter().collect();
         runs.sort_by_key(|run| Reverse(run.ended_unix));

@@ -4,7 +4,7 @@ use crossterm::event::{Event, KeyCode};
 use ratatui::layout::Rect;
 use strum::IntoEnumIterator;
 
-use super::MenuFacts;
+use super::MenuData;
 use super::form::{Nudge, dial, nudge};
 use crate::game::Difficulty;
 use crate::protocol::Moment;
@@ -32,7 +32,7 @@ pub enum Entry {
 }
 
 impl Entry {
-    fn all(facts: &MenuFacts) -> Vec<Self> {
+    fn all(facts: &MenuData) -> Vec<Self> {
         let seats = (0..facts.seats.len().min(MOST_OFFERS)).map(Self::Return);
         let saved = (0..facts.saved_runs.len().min(MOST_OFFERS)).map(Self::PickUp);
         let rest = [Self::Training, Self::Host, Self::Join, Self::Tour, Self::Records, Self::Settings, Self::Quit];
@@ -56,7 +56,7 @@ impl Entry {
     }
 
     /// Its name, and a sentence about it.
-    fn words(self, facts: &MenuFacts) -> Option<(&'static str, String)> {
+    fn words(self, facts: &MenuData) -> Option<(&'static str, String)> {
         let (name, about) = match self {
             Self::Return(place) => {
                 let offer = facts.seats.get(place)?;
@@ -104,12 +104,12 @@ impl Default for Title {
 
 impl Title {
     /// It starts on a seat to return to, but never on one that would be taken from another window.
-    fn cursor(&self, facts: &MenuFacts) -> Entry {
+    fn cursor(&self, facts: &MenuData) -> Entry {
         let free = facts.seats.iter().take(MOST_OFFERS).position(|offer| !offer.in_use);
         self.cursor.filter(|entry| Entry::all(facts).contains(entry)).or(free.map(Entry::Return)).unwrap_or(Entry::Solo)
     }
 
-    pub fn handle(&mut self, event: &Event, facts: &MenuFacts) -> Option<Entry> {
+    pub fn handle(&mut self, event: &Event, facts: &MenuData) -> Option<Entry> {
         let (entries, cursor) = (Entry::all(facts), self.cursor(facts));
         match nudge(event) {
             Some(Nudge::Move(dir)) => self.cursor = Some(cycled(entries, cursor, dir)),
@@ -128,7 +128,7 @@ impl Title {
         None
     }
 
-    pub fn draw(&self, canvas: &mut Canvas, area: Rect, facts: &MenuFacts, notice: Vec<Row>) {
+    pub fn draw(&self, canvas: &mut Canvas, area: Rect, facts: &MenuData, notice: Vec<Row>) {
         let mut whole = area;
         let mut footer = inset(cut_bottom(&mut whole, 2), 2, 0);
         let about = self.cursor(facts).words(facts).map(|(_, about)| about).unwrap_or_default();
@@ -145,7 +145,7 @@ impl Title {
     }
 
     /// The game's name, and the list beneath it.
-    fn draw_entries(&self, canvas: &mut Canvas, mut page: Rect, facts: &MenuFacts) {
+    fn draw_entries(&self, canvas: &mut Canvas, mut page: Rect, facts: &MenuData) {
         let (entries, cursor) = (Entry::all(facts), self.cursor(facts));
         let gap = u16::from(page.height >= 30);
         cut_top(&mut page, 1);

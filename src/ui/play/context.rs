@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use super::following::Following;
-use super::{Role, recap};
-use crate::client::{LinkState, Outage, Recap, Seated, Situation};
+use super::{PlayerRole, recap};
+use crate::client::{ClientState, LinkState, Outage, Recap, SeatView};
 use crate::game::{GameTime, Hero, Outcome, Phase, SeatId, View};
-use crate::protocol::{Absence, Halt, Member, Moment, Presence, Roster, Tick};
-use crate::ui::keys::Command;
+use crate::protocol::{Absence, HaltReason, Moment, Presence, Roster, RosterEntry, Tick};
+use crate::ui::keys::KeyAction;
 use crate::ui::paint::{Row, bold, key};
 use crate::ui::theme::Ink;
-use crate::ui::{Keys, Settings};
+use crate::ui::{KeyBindings, Settings};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Screen {
@@ -21,10 +21,10 @@ pub enum Screen {
 }
 
 impl Screen {
-    pub fn of(seated: &Seated) -> Self {
+    pub fn of(seated: &SeatView) -> Self {
         match seated.scene.view.progress.phase {
             Phase::Ended(outcome) => Self::End(outcome),
-            _ if seated.scene.roster.halt == Some(Halt::Gathering) => Self::Lobby,
+            _ if seated.scene.roster.halt == Some(HaltReason::Gathering) => Self::Lobby,
             Phase::Lobby => Self::Lobby,
             Phase::Camp => Self::Camp,
             Phase::Hauling | Phase::Extraction => Self::Game,
@@ -32,15 +32,15 @@ impl Screen {
     }
 
     /// `None` until the player has a seat.
-    pub fn shown(situation: &Situation) -> Option<Self> {
-        situation.seated.as_ref().map(Self::of)
+    pub fn shown(state: &ClientState) -> Option<Self> {
+        state.seated.as_ref().map(Self::of)
     }
 }
 
 /// Who is looking, and what they have asked to see. With a situation, it makes a [`Context`].
 pub struct Viewer {
     pub settings: Settings,
-    pub role: Role,
+    pub role: PlayerRole,
     pub code_shown: bool,
     pub following: Following,
     /// When the last recap that the player closed was made.
@@ -48,33 +48,33 @@ pub struct Viewer {
 }
 
 impl Viewer {
-    pub fn new(settings: Settings, role: Role) -> Self {
+    pub fn new(settings: Settings, role: PlayerRole) -> Self {
         Self { settings, role, code_shown: false, following: Following::Off, recap_closed: None }
     }
 
-    pub fn recap<'a>(&self, situation: &'a Situation, now: Moment) -> Option<&'a Recap> {
-        recap::on_show(situation, self.recap_closed, now)
+    pub fn recap<'a>(&self, state: &'a ClientState, now: Moment) -> Option<&'a Recap> {
+        recap::on_show(state, self.recap_closed, now)
     }
 
-    pub fn context<'a>(&'a self, situation: &'a Situation, seated: &'a Seated, now: Moment) -> Context<'a> {
+    pub fn context<'a>(&'a self, state: &'a ClientState, seated: &'a SeatView, now: Moment) -> Context<'a> {
         Context {
-            situation,
+            state,
             seated,
             keys: &self.settings.keys,
             role: self.role,
             code_shown: self.code_shown,
             following: self.following,
-            recap: self.recap(situation, now),
+            recap: self.recap(state, now),
             now,
         }
     }
 }
 
 pub struct Context<'a> {
-    pub situation: &'a Situation,
-    pub seated: &'a Seated,
-    pub keys: &'a Keys,
-    pub role: Role,
+    pub state: &'a ClientState,
+    pub seated: &'a SeatView,
+    pub keys: &'a KeyBindings,
+    pub role: PlayerRole,
     pub code_shown: bool,
     pub following: Following,
     /// The recap, while it is on show.
@@ -99,7 +99,7 @@ impl<'a> Context<'a> {
         self.view().hero(self.seated.seat)
     }
 
-    pub fn me(&self) -> Option<&'a Member> {
+    pub fn me(&self) -> Option<&'a RosterEntry> {
         self.roster().member(self.seated.seat)
     }
 
@@ -108,11 +108,11 @@ impl<'a> Context<'a> {
     }
 
     pub fn is_live(&self) -> bool {
-        self.situation.link == LinkState::Live
+        self.state.link == LinkState::Live
     }
 
     pub fn outage(&self) -> Option<Outage> {
-        match self.situation.link {
+        match self.state.link {
             LinkState::Interrupted(outage) | LinkState::Reserved(outage) | LinkState::Overdue(outage) => Some(outage),
             _ => None,
         }
@@ -122,11 +122,11 @@ impl<'a> Context<'a> {
         self.roster().member(seat).map_or("someone", |member| &member.name)
     }
 
-    pub fn crew(&self) -> impl Iterator<Item = &'a Member> + use<'a> {
+    pub fn crew(&self) -> impl Iterator<Item = &'a RosterEntry> + use<'a> {
         self.roster().members.iter().filter(|member| member.presence != Presence::Vacant)
     }
 
-    pub fn absent(&self) -> impl Iterator<Item = (&'a Member, Absence)> + use<'a> {
+    pub fn absent(&self) -> impl Iterator<Item = (&'a RosterEntry, Absence)> + use<'a> {
         self.crew().filter_map(|member| match member.presence {
             Presence::Away(absence) => Some((member, absence)),
             _ => None,
@@ -142,16 +142,16 @@ impl<'a> Context<'a> {
         tick.since(self.seated.scene.tick)
     }
 
-    pub fn key(&self, command: Command, does: impl std::fmt::Display) -> Row {
+    pub fn key(&self, command: KeyAction, does: impl std::fmt::Display) -> Row {
         key(self.keys.name(command), does)
     }
 
     /// The recovery code if the player asked for it, or else how to ask.
     pub fn recovery_code(&self) -> Row {
         if self.code_shown {
-            bold(Ink::Gold, &self.seated.recovery_code).gap(2).join(self.key(Command::Code, "hides it"))
+            bold(Ink::Gold, &self.seated.recovery_code).gap(2).join(self.key(KeyAction::Code, "hides it"))
         } else {
-            self.key(Command::Code, "shows the code that gets your seat back from another machine")
+            self.key(KeyAction::Code, "shows the code that gets your seat back from another machine")
         }
     }
 }

@@ -6,7 +6,7 @@ use ratatui::layout::Rect;
 
 use super::context::{Context, Screen};
 use crate::game::{Control, Hero, Life, Whereabouts};
-use crate::protocol::{INTERRUPTED_AFTER, Member, ORDER_LAPSES, Presence, RESERVED_AFTER};
+use crate::protocol::{COMMAND_LAPSES, INTERRUPTED_AFTER, Presence, RESERVED_AFTER, RosterEntry};
 use crate::ui::map::sprites;
 use crate::ui::paint::{Canvas, Row, bold, cut_top, health_ink, pips, row, seconds};
 use crate::ui::theme::Ink;
@@ -40,7 +40,7 @@ pub fn draw(canvas: &mut Canvas, area: &mut Rect, cx: &Context) {
 
 /// One line each, for the screens between fights.
 pub fn readiness(cx: &Context, width: u16) -> Vec<Row> {
-    let line = |member: &Member| {
+    let line = |member: &RosterEntry| {
         let class = cx.view().hero(member.seat).map_or("", |hero| hero.class.title());
         let ready = match member.presence {
             Presence::Away(_) => bold(Ink::Danger, "away"),
@@ -54,7 +54,7 @@ pub fn readiness(cx: &Context, width: u16) -> Vec<Row> {
 }
 
 /// The seat's number tells two players of one name apart.
-pub fn title(member: &Member, cx: &Context) -> Row {
+pub fn title(member: &RosterEntry, cx: &Context) -> Row {
     let leads = cx.view().progress.leader == Some(member.seat);
     let badge = sprites::hero(member.seat, member.seat == cx.seated.seat).row();
     badge.gap(1).bold(Ink::Seat(member.seat), &member.name).then(Ink::Gold, if leads { " ★" } else { "" })
@@ -86,7 +86,7 @@ fn state(hero: &Hero, cx: &Context) -> Row {
 }
 
 /// How long since the host heard this player, and then their round trip or their countdown.
-pub fn link(member: &Member, cx: &Context) -> Row {
+pub fn link(member: &RosterEntry, cx: &Context) -> Row {
     let scene = &cx.seated.scene;
     let silent = |quiet: Duration, left: Option<Duration>| {
         let (ink, bar) = bar(quiet);
@@ -117,7 +117,7 @@ pub fn link(member: &Member, cx: &Context) -> Row {
 /// Height tells the same as colour.
 fn bar(quiet: Duration) -> (Ink, Row) {
     let (ink, lit, unlit) = match quiet {
-        _ if quiet < ORDER_LAPSES => (Ink::Good, "▂▃▅▇", ""),
+        _ if quiet < COMMAND_LAPSES => (Ink::Good, "▂▃▅▇", ""),
         _ if quiet < INTERRUPTED_AFTER => (Ink::Good, "▂▃▅", "·"),
         _ if quiet < RESERVED_AFTER => (Ink::Gold, "▂▃", "··"),
         _ => (Ink::Danger, "▂×××", ""),

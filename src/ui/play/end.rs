@@ -6,8 +6,8 @@ use ratatui::layout::Rect;
 
 use super::context::Context;
 use super::{crew, feed, lobby};
-use crate::client::{Tone, outcome_sentence};
-use crate::game::{Map, Outcome, Tally};
+use crate::client::{LineTone, outcome_sentence};
+use crate::game::{HeroStats, Map, Outcome};
 use crate::protocol::{Presence, TICK};
 use crate::ui::paint::{Canvas, Row, big, big_halved, bold, clock, cut_bottom, cut_top, outcome_title, row};
 use crate::ui::theme::Ink;
@@ -37,7 +37,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, cx: &Context, outcome: Outcome) {
     cut_top(&mut area, gap);
     let table = table(cx, area.width);
     canvas.flow(&mut area, table);
-    let said = cx.situation.feed.back().filter(|told| told.tone == Tone::Chat);
+    let said = cx.state.feed.back().filter(|told| told.tone == LineTone::Chat);
     let said = said.map(|told| feed::line(told).wrapped(area.width)).unwrap_or_default();
     canvas.rows(cut_bottom(&mut area, said.len() as u16), &said);
     draw_story(canvas, area, cx);
@@ -52,7 +52,7 @@ fn summary(cx: &Context) -> Row {
     let lasted: Duration = TICK * progress.now.0;
     let reached = format!("map {} of {}, {} m in", u16::from(progress.map) + 1, progress.maps, cart.metres);
     let line = row(Ink::Dim, format!("{}  ·  {reached}", clock(lasted)));
-    let Some(Tally { share, bonus, bonus_forfeited, .. }) = cx.hero().map(|hero| &hero.tally) else { return line };
+    let Some(HeroStats { share, bonus, bonus_forfeited, .. }) = cx.hero().map(|hero| &hero.tally) else { return line };
     let bonus = match (bonus, bonus_forfeited) {
         (_, true) => ", bonus forfeited".to_owned(),
         (0, _) => String::new(),
@@ -72,7 +72,7 @@ fn table(cx: &Context, width: u16) -> Vec<Row> {
     let heads = Row::default().gap(lead).then(Ink::Dim, cells([&"Kills", &"Revives", &"Downs", &"Coal", &"Ore"]));
     let lines = cx.crew().filter_map(|member| {
         let hero = cx.view().hero(member.seat)?;
-        let Tally { kills, revives, downs, coal, ore, .. } = &hero.tally;
+        let HeroStats { kills, revives, downs, coal, ore, .. } = &hero.tally;
         let who = crew::title(member, cx).fitted(20).then(Ink::Dim, if is_wide { hero.class.title() } else { "" });
         let line = who.fitted(lead).then(Ink::Text, cells([kills, revives, downs, coal, ore]));
         Some(match member.presence {
@@ -86,7 +86,7 @@ fn table(cx: &Context, width: u16) -> Vec<Row> {
 
 /// With too little room, the story keeps its beginning and its end, and evenly spaced moments between.
 fn draw_story(canvas: &mut Canvas, mut area: Rect, cx: &Context) {
-    let story = &cx.situation.story;
+    let story = &cx.state.story;
     let Some(first) = story.first().filter(|_| area.height >= 2) else { return };
     let gap = u16::from(area.height > 8);
     cut_top(&mut area, gap);

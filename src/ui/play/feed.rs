@@ -5,7 +5,7 @@ use std::time::Duration;
 use ratatui::layout::Rect;
 
 use super::context::Context;
-use crate::client::{Told, Tone};
+use crate::client::{EventLine, LineTone};
 use crate::ui::paint::{Canvas, Row, row};
 use crate::ui::theme::Ink;
 
@@ -13,21 +13,21 @@ use crate::ui::theme::Ink;
 const FRESH: Duration = Duration::from_secs(12);
 
 /// A mark that says the same as the colour, and the words.
-pub fn line(told: &Told) -> Row {
+pub fn line(told: &EventLine) -> Row {
     let (mark, ink) = match told.tone {
-        Tone::Minor | Tone::Plain => ("· ", Ink::Text),
-        Tone::Good => ("+ ", Ink::Good),
-        Tone::Danger => ("! ", Ink::Danger),
-        Tone::Link => ("~ ", Ink::Gold),
-        Tone::Chat => ("> ", told.event.who.as_ref().map_or(Ink::Cold, |who| Ink::Seat(who.seat))),
-        Tone::Hint => ("? ", Ink::Cold),
+        LineTone::Minor | LineTone::Plain => ("· ", Ink::Text),
+        LineTone::Good => ("+ ", Ink::Good),
+        LineTone::Danger => ("! ", Ink::Danger),
+        LineTone::Link => ("~ ", Ink::Gold),
+        LineTone::Chat => ("> ", told.event.who.as_ref().map_or(Ink::Cold, |who| Ink::Seat(who.seat))),
+        LineTone::Hint => ("? ", Ink::Cold),
     };
     row(ink, mark).then(ink, &told.text).hanging(2)
 }
 
 pub fn draw(canvas: &mut Canvas, area: Rect, cx: &Context) {
     let mut rows: Vec<Row> = Vec::new();
-    let news: Vec<_> = cx.situation.feed.iter().filter(|told| told.tone != Tone::Minor).collect();
+    let news: Vec<_> = cx.state.feed.iter().filter(|told| told.tone != LineTone::Minor).collect();
     for repeats in news.chunk_by(|a, b| a.text == b.text).rev() {
         let told = repeats[repeats.len() - 1];
         let line =

@@ -1,7 +1,7 @@
 //! An outage ends following the cart, as it does every key. This remembers that it did, so the player can be told.
 
 use super::context::Screen;
-use crate::client::{Course, LinkState, Situation};
+use crate::client::{ClientState, LinkState, MoveMode};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Following {
@@ -12,13 +12,13 @@ pub enum Following {
 }
 
 impl Following {
-    pub fn after(self, situation: &Situation) -> Self {
-        let Some(seated) = situation.seated.as_ref().filter(|seated| Screen::of(seated) == Screen::Game) else {
+    pub fn after(self, state: &ClientState) -> Self {
+        let Some(seated) = state.seated.as_ref().filter(|seated| Screen::of(seated) == Screen::Game) else {
             return Self::Off;
         };
         match self {
-            Self::On if situation.link != LinkState::Live => Self::EndedByOutage,
-            _ if situation.link == LinkState::Live && seated.course == Course::FollowCart => Self::On,
+            Self::On if state.link != LinkState::Live => Self::EndedByOutage,
+            _ if state.link == LinkState::Live && seated.course == MoveMode::FollowCart => Self::On,
             Self::EndedByOutage => self,
             Self::On | Self::Off => Self::Off,
         }

@@ -52,7 +52,7 @@ pub fn draw(canvas: &mut Canvas, mut area: Rect, cx: &Context, map: &mut MapView
 fn mood(cx: &Context) -> Mood {
     let is_driven = cx.hero().is_some_and(|hero| hero.control != Control::Player);
     let just_back =
-        cx.situation.recap.as_ref().is_some_and(|recap| {
+        cx.state.recap.as_ref().is_some_and(|recap| {
             cx.now.since(recap.made) < if is_driven { HANDBACK_WITHIN } else { HANDBACK_WITHIN / 5 }
         });
     if !cx.is_live() {

@@ -4,8 +4,8 @@ use ratatui::layout::Rect;
 use strum::IntoEnumIterator;
 
 use super::context::Context;
-use crate::game::{EnemyKind, FixtureKind, Item, Lock, Loot};
-use crate::ui::keys::Command;
+use crate::game::{EnemyKind, FixtureKind, GateLock, Item, Loot};
+use crate::ui::keys::KeyAction;
 use crate::ui::map::sprites::{self, Sprite};
 use crate::ui::paint::{Canvas, Row, bold, centred, chip, cut_bottom, cut_top, key, labelled, row};
 use crate::ui::theme::Ink;
@@ -34,29 +34,30 @@ fn grid(entries: impl IntoIterator<Item = Row>, least: u16, width: u16) -> Vec<R
 fn keys(cx: &Context, width: u16) -> Vec<Row> {
     let entry = |name: String, does: &str| bold(Ink::Ember, format!("{name:<6}")).gap(1).then(Ink::Text, does);
     let bound = |command, does| entry(cx.keys.name(command), does);
-    let several = |commands: &[Command]| commands.iter().map(|&each| cx.keys.name(each)).collect::<Vec<_>>().join(" ");
+    let several =
+        |commands: &[KeyAction]| commands.iter().map(|&each| cx.keys.name(each)).collect::<Vec<_>>().join(" ");
     let entries = [
         entry(cx.keys.move_names(), "set a heading"),
-        bound(Command::Stop, "stop"),
-        bound(Command::Follow, "follow the cart"),
-        bound(Command::Interact, "revive, use, mend"),
-        entry(several(&Command::ABILITIES), "abilities"),
-        entry(several(&Command::ITEMS), "items"),
-        bound(Command::Target, "next target"),
-        bound(Command::Map, "map"),
-        bound(Command::Zoom, "zoom, in a large window"),
-        bound(Command::Chat, "chat"),
-        bound(Command::Calls, "quick calls"),
-        bound(Command::Ping, "ping"),
-        bound(Command::Votes, "call a vote"),
-        bound(Command::Autopilot, "autopilot"),
-        bound(Command::Upgrades, "upgrades"),
-        bound(Command::Recap, "what you missed"),
-        entry(several(&[Command::Yes, Command::No]), "vote yes, no"),
+        bound(KeyAction::Stop, "stop"),
+        bound(KeyAction::Follow, "follow the cart"),
+        bound(KeyAction::Interact, "revive, use, mend"),
+        entry(several(&KeyAction::ABILITIES), "abilities"),
+        entry(several(&KeyAction::ITEMS), "items"),
+        bound(KeyAction::Target, "next target"),
+        bound(KeyAction::Map, "map"),
+        bound(KeyAction::Zoom, "zoom, in a large window"),
+        bound(KeyAction::Chat, "chat"),
+        bound(KeyAction::Calls, "quick calls"),
+        bound(KeyAction::Ping, "ping"),
+        bound(KeyAction::Votes, "call a vote"),
+        bound(KeyAction::Autopilot, "autopilot"),
+        bound(KeyAction::Upgrades, "upgrades"),
+        bound(KeyAction::Recap, "what you missed"),
+        entry(several(&[KeyAction::Yes, KeyAction::No]), "vote yes, no"),
         entry("Esc".to_owned(), "quit"),
     ];
     let mut rows = grid(entries, 23, width.min(64));
-    let abilities = cx.hero().into_iter().flat_map(|hero| Command::ABILITIES.into_iter().zip(hero.class.abilities()));
+    let abilities = cx.hero().into_iter().flat_map(|hero| KeyAction::ABILITIES.into_iter().zip(hero.class.abilities()));
     rows.extend([
         Row::default(),
         row(
@@ -108,8 +109,8 @@ fn symbols(cx: &Context, width: u16) -> Vec<Row> {
     ];
     let loot = [Loot::Coal, Loot::Ore, Loot::Key].into_iter().chain(Item::iter().map(Loot::Item));
     let fixtures = [
-        FixtureKind::Gate { lock: Lock::Key, open: false },
-        FixtureKind::Gate { lock: Lock::Levers, open: false },
+        FixtureKind::Gate { lock: GateLock::Key, open: false },
+        FixtureKind::Gate { lock: GateLock::Levers, open: false },
         FixtureKind::Lever { pulled: false },
         FixtureKind::Switch { long_way: false },
         FixtureKind::Switch { long_way: true },

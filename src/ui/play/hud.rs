@@ -4,8 +4,8 @@ use ratatui::layout::Rect;
 
 use super::context::Context;
 use crate::client::objective_sentence;
-use crate::game::{Cart, EnemyKind, Harm, Hero, TICKS_PER_SECOND};
-use crate::ui::keys::Command;
+use crate::game::{Cart, DamageSource, EnemyKind, Hero, TICKS_PER_SECOND};
+use crate::ui::keys::KeyAction;
 use crate::ui::map::{effect_ink, sprites};
 use crate::ui::paint::{Canvas, Row, bearing, bold, chip, health_ink, meter, pips, row, share};
 use crate::ui::theme::Ink;
@@ -93,7 +93,7 @@ pub fn draw_vitals(canvas: &mut Canvas, area: Rect, cx: &Context) {
 
 fn kit(hero: &Hero, width: u16, cx: &Context) -> Row {
     let is_narrow = width < 70;
-    let abilities = Command::ABILITIES.into_iter().zip(hero.class.abilities()).zip(hero.ability_ready_at);
+    let abilities = KeyAction::ABILITIES.into_iter().zip(hero.class.abilities()).zip(hero.ability_ready_at);
     let abilities = abilities.map(|((command, ability), ready_at)| {
         let (name, title) = (cx.keys.name(command), format!(" {} ", ability.title()));
         let slot = match cx.seconds_until(ready_at) {
@@ -106,7 +106,7 @@ fn kit(hero: &Hero, width: u16, cx: &Context) -> Row {
         slot.fitted(least)
     });
     let slots = |letters: usize| {
-        let items = Command::ITEMS.into_iter().zip(hero.items).filter_map(move |(command, item)| {
+        let items = KeyAction::ITEMS.into_iter().zip(hero.items).filter_map(move |(command, item)| {
             let name = cx.keys.name(command);
             let Some(title) = item.map(|item| format!(" {:.letters$}", item.title())) else {
                 return (!is_narrow).then(|| row(Ink::Faint, format!(" {name}  empty")));
@@ -120,12 +120,12 @@ fn kit(hero: &Hero, width: u16, cx: &Context) -> Row {
     Row::fitting(if is_crowded { slots(4) } else { in_full }, width)
 }
 
-pub fn culprit(harm: Harm) -> String {
+pub fn culprit(harm: DamageSource) -> String {
     match harm {
-        Harm::Enemy { enemy: enemy @ EnemyKind::Boss } => format!("the {}", enemy.title()),
-        Harm::Enemy { enemy } => format!("a {}", enemy.title()),
-        Harm::Fire => "fire".to_owned(),
-        Harm::Rockfall => "falling rock".to_owned(),
-        Harm::Hazard => "the mine".to_owned(),
+        DamageSource::Enemy { enemy: enemy @ EnemyKind::Boss } => format!("the {}", enemy.title()),
+        DamageSource::Enemy { enemy } => format!("a {}", enemy.title()),
+        DamageSource::Fire => "fire".to_owned(),
+        DamageSource::Rockfall => "falling rock".to_owned(),
+        DamageSource::Hazard => "the mine".to_owned(),
     }
 }

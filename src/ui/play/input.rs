@@ -8,11 +8,11 @@ use strum::IntoEnumIterator;
 use super::context::Screen;
 use super::following::Following;
 use super::overlay::{Overlay, Reply};
-use super::{Play, PlayCommand, Role, camp, exit_after, link, votes};
-use crate::client::{Course, Intent, LinkState, Seated, Situation};
+use super::{PlayCommand, PlayScreen, PlayerRole, camp, exit_after, link, votes};
+use crate::client::{ClientState, Intent, LinkState, MoveMode, SeatView};
 use crate::game::{AbilitySlot, Action, Class, Control, Phase};
-use crate::protocol::{Halt, Moment, Presence, Request};
-use crate::ui::keys::{Command, Key, cycled, digit, is_interrupt, pressed_alone};
+use crate::protocol::{HaltReason, Moment, PlayerRequest, Presence};
+use crate::ui::keys::{Key, KeyAction, cycled, digit, is_interrupt, pressed_alone};
 
 /// A key meant for the fight must not pick an upgrade or skip the result.
 const SETTLING: Duration = Duration::from_millis(600);
@@ -21,40 +21,41 @@ fn commands(intent: Option<Intent>) -> Vec<PlayCommand> {
     intent.map(PlayCommand::Intent).into_iter().collect()
 }
 
-impl Play {
-    pub fn handle(&mut self, event: &Event, situation: &Situation, now: Moment) -> Vec<PlayCommand> {
+impl PlayScreen {
+    pub fn handle(&mut self, event: &Event, state: &ClientState, now: Moment) -> Vec<PlayCommand> {
         let wanted_pause = self.wants_pause();
-        let mut commands = self.interpret(event, situation, now);
+        let mut commands = self.interpret(event, state, now);
         if commands.iter().any(|command| matches!(command, PlayCommand::Intent(Intent::Steer(_) | Intent::Step(_)))) {
             self.viewer.following = Following::Off;
         }
-        let is_paused = situation.seated.as_ref().is_some_and(|seated| seated.scene.roster.halt == Some(Halt::Resting));
+        let is_paused =
+            state.seated.as_ref().is_some_and(|seated| seated.scene.roster.halt == Some(HaltReason::Resting));
         // Compared with the host's word too, so that any key mends a request that was dropped.
         if [wanted_pause, is_paused] != [self.wants_pause(); 2] && !commands.contains(&PlayCommand::Exit) {
-            commands.push(PlayCommand::Intent(Intent::Ask(Request::Pause(self.wants_pause()))));
+            commands.push(PlayCommand::Intent(Intent::Ask(PlayerRequest::Pause(self.wants_pause()))));
         }
         commands
     }
 
     fn wants_pause(&self) -> bool {
-        self.viewer.role == Role::Solo && matches!(self.overlay, Some(Overlay::Help { .. } | Overlay::Quit))
+        self.viewer.role == PlayerRole::Solo && matches!(self.overlay, Some(Overlay::Help { .. } | Overlay::Quit))
     }
 
-    fn interpret(&mut self, event: &Event, situation: &Situation, now: Moment) -> Vec<PlayCommand> {
-        self.settle(situation);
+    fn interpret(&mut self, event: &Event, state: &ClientState, now: Moment) -> Vec<PlayCommand> {
+        self.settle(state);
         match event {
             Event::Key(key) if key.kind == KeyEventKind::Release => {
                 return commands(self.steering.release(key.code.into()));
             }
             Event::FocusLost => return commands(self.steering.lose_focus()),
-            _ if is_interrupt(event) => return self.interrupt(situation),
+            _ if is_interrupt(event) => return self.interrupt(state),
             _ => {}
         }
         let press = pressed_alone(event);
-        let Some(seated) = &situation.seated else {
-            return press.map_or_else(Vec::new, |key| unlinked(key.code.into(), &situation.link));
+        let Some(seated) = &state.seated else {
+            return press.map_or_else(Vec::new, |key| unlinked(key.code.into(), &state.link));
         };
-        let cx = self.viewer.context(situation, seated, now);
+        let cx = self.viewer.context(state, seated, now);
         match self.overlay.as_mut().map_or(Reply::Pass, |overlay| overlay.handle(event, &cx)) {
             Reply::Pass => {}
             Reply::Stay => return Vec::new(),
@@ -64,23 +65,25 @@ impl Play {
             }
         }
         match (event, press) {
-            (Event::Mouse(mouse), _) if self.wants_mouse(situation) => commands(self.click(*mouse, seated)),
-            (_, Some(key)) => self.press(key, situation, seated, now),
+            (Event::Mouse(mouse), _) if self.wants_mouse(state) => commands(self.click(*mouse, seated)),
+            (_, Some(key)) => self.press(key, state, seated, now),
             _ => Vec::new(),
         }
     }
 
     /// A hosting player with guests, connected or awaited, is warned once.
-    fn interrupt(&mut self, situation: &Situation) -> Vec<PlayCommand> {
-        let has_guests = situation.seated.as_ref().is_some_and(|seated| {
+    fn interrupt(&mut self, state: &ClientState) -> Vec<PlayCommand> {
+        let has_guests = state.seated.as_ref().is_some_and(|seated| {
             let mut members = seated.scene.roster.members.iter();
             members.any(|member| {
                 member.seat != seated.seat && matches!(member.presence, Presence::Connected | Presence::Away(_))
             })
         });
-        match situation.link {
+        match state.link {
             LinkState::Closed(_) => vec![PlayCommand::Exit],
-            LinkState::Live if self.viewer.role == Role::Host && has_guests && self.overlay != Some(Overlay::Quit) => {
+            LinkState::Live
+                if self.viewer.role == PlayerRole::Host && has_guests && self.overlay != Some(Overlay::Quit) =>
+            {
                 self.overlay = Some(Overlay::Quit);
                 Vec::new()
             }
@@ -88,40 +91,40 @@ impl Play {
         }
     }
 
-    fn press(&mut self, event: &KeyEvent, situation: &Situation, seated: &Seated, now: Moment) -> Vec<PlayCommand> {
+    fn press(&mut self, event: &KeyEvent, state: &ClientState, seated: &SeatView, now: Moment) -> Vec<PlayCommand> {
         let (key, screen) = (Key::from(event.code), Screen::of(seated));
         let command = self.viewer.settings.keys.command(key);
-        if event.kind == KeyEventKind::Repeat && command.and_then(Command::dir).is_none() {
+        if event.kind == KeyEventKind::Repeat && command.and_then(KeyAction::dir).is_none() {
             return Vec::new();
         }
-        let is_closed = matches!(situation.link, LinkState::Closed(_));
-        let shown_recap = self.viewer.recap(situation, now);
+        let is_closed = matches!(state.link, LinkState::Closed(_));
+        let shown_recap = self.viewer.recap(state, now);
         let opened = match (key.0, command) {
-            (_, Some(Command::Code)) => {
-                self.viewer.code_shown = self.has_place_for_code(situation) && !self.viewer.code_shown;
+            (_, Some(KeyAction::Code)) => {
+                self.viewer.code_shown = self.has_place_for_code(state) && !self.viewer.code_shown;
                 None
             }
-            (_, Some(Command::Zoom)) if screen == Screen::Game => {
+            (_, Some(KeyAction::Zoom)) if screen == Screen::Game => {
                 self.zoomed_in = !self.zoomed_in;
                 None
             }
-            (_, Some(Command::Help)) if !is_closed => Some(Overlay::Help { page: 0 }),
-            (_, Some(Command::Recap)) if situation.recap.is_some() => Some(Overlay::Missed { scroll: 0 }),
-            _ if is_closed || link::has_dialog(situation) => return unlinked(key, &situation.link),
+            (_, Some(KeyAction::Help)) if !is_closed => Some(Overlay::Help { page: 0 }),
+            (_, Some(KeyAction::Recap)) if state.recap.is_some() => Some(Overlay::Missed { scroll: 0 }),
+            _ if is_closed || link::has_dialog(state) => return unlinked(key, &state.link),
             (KeyCode::Esc, _) if shown_recap.is_some() => {
                 self.viewer.recap_closed = shown_recap.map(|recap| recap.made);
                 None
             }
             (KeyCode::Esc, _) => Some(Overlay::Quit),
-            _ if situation.link != LinkState::Live => None,
+            _ if state.link != LinkState::Live => None,
             (KeyCode::Enter, _) if screen == Screen::Game => Some(Overlay::chat()),
-            (_, Some(Command::Chat)) => Some(Overlay::chat()),
-            (_, Some(Command::Calls)) => Some(Overlay::Calls),
-            (_, Some(Command::Votes)) => Some(Overlay::Votes { chosen: None }),
-            (_, Some(Command::Map)) if screen == Screen::Game => Some(Overlay::Chart),
-            (_, Some(Command::Upgrades)) if screen == Screen::Game => Some(Overlay::Upgrades),
-            (_, Some(vote @ (Command::Yes | Command::No))) => {
-                let ballot = |motion| Intent::Ask(Request::Vote { motion, yes: vote == Command::Yes });
+            (_, Some(KeyAction::Chat)) => Some(Overlay::chat()),
+            (_, Some(KeyAction::Calls)) => Some(Overlay::Calls),
+            (_, Some(KeyAction::Votes)) => Some(Overlay::Votes { chosen: None }),
+            (_, Some(KeyAction::Map)) if screen == Screen::Game => Some(Overlay::Chart),
+            (_, Some(KeyAction::Upgrades)) if screen == Screen::Game => Some(Overlay::Upgrades),
+            (_, Some(vote @ (KeyAction::Yes | KeyAction::No))) => {
+                let ballot = |motion| Intent::Ask(PlayerRequest::Vote { motion, yes: vote == KeyAction::Yes });
                 return commands(votes::awaiting_me(seated).map(|vote| ballot(vote.motion)));
             }
             _ if screen == Screen::Game => return commands(command.and_then(|command| self.act(key, command, seated))),
@@ -130,15 +133,15 @@ impl Play {
         };
         let Some(overlay) = opened else { return Vec::new() };
         // Nobody should walk on into the dark while their keys go elsewhere.
-        let halts = overlay.takes_direction_keys() && matches!(seated.course, Course::Heading(_));
+        let halts = overlay.takes_direction_keys() && matches!(seated.course, MoveMode::Heading(_));
         if halts {
             self.steering.let_go();
         }
         (self.overlay, self.viewer.code_shown) = (Some(overlay), false);
-        commands(halts.then_some(Intent::Steer(Course::Still)))
+        commands(halts.then_some(Intent::Steer(MoveMode::Still)))
     }
 
-    fn act(&mut self, key: Key, command: Command, seated: &Seated) -> Option<Intent> {
+    fn act(&mut self, key: Key, command: KeyAction, seated: &SeatView) -> Option<Intent> {
         let view = &seated.scene.view;
         let hero = view.hero(seated.seat)?;
         let mut steer = |course| {
@@ -146,34 +149,34 @@ impl Play {
             Intent::Steer(course)
         };
         Some(match command {
-            Command::Stop => steer(Course::Still),
-            Command::Follow => steer(Course::FollowCart),
-            Command::Interact => Intent::Act(Action::Interact),
-            Command::Ability1 => Intent::Act(Action::Ability(AbilitySlot::First)),
-            Command::Ability2 => Intent::Act(Action::Ability(AbilitySlot::Second)),
-            Command::Item1 => Intent::Act(Action::UseItem(0)),
-            Command::Item2 => Intent::Act(Action::UseItem(1)),
-            Command::Item3 => Intent::Act(Action::UseItem(2)),
-            Command::Target => Intent::Act(Action::NextTarget),
-            Command::Autopilot => Intent::Ask(Request::Autopilot(hero.control == Control::Player)),
-            Command::Ping => {
+            KeyAction::Stop => steer(MoveMode::Still),
+            KeyAction::Follow => steer(MoveMode::FollowCart),
+            KeyAction::Interact => Intent::Act(Action::Interact),
+            KeyAction::Ability1 => Intent::Act(Action::Ability(AbilitySlot::First)),
+            KeyAction::Ability2 => Intent::Act(Action::Ability(AbilitySlot::Second)),
+            KeyAction::Item1 => Intent::Act(Action::UseItem(0)),
+            KeyAction::Item2 => Intent::Act(Action::UseItem(1)),
+            KeyAction::Item3 => Intent::Act(Action::UseItem(2)),
+            KeyAction::Target => Intent::Act(Action::NextTarget),
+            KeyAction::Autopilot => Intent::Ask(PlayerRequest::Autopilot(hero.control == Control::Player)),
+            KeyAction::Ping => {
                 let target = view.enemies.iter().find(|enemy| Some(enemy.id) == hero.target);
-                Intent::Ask(Request::Ping(target.map_or(seated.predicted, |enemy| enemy.pos)))
+                Intent::Ask(PlayerRequest::Ping(target.map_or(seated.predicted, |enemy| enemy.pos)))
             }
             _ => self.steering.press(key, command.dir()?, seated.course, self.viewer.settings.movement),
         })
     }
 
     /// The keys of the lobby, the camp and the end screen.
-    fn prepare(&self, key: Key, seated: &Seated) -> Option<Intent> {
+    fn prepare(&self, key: Key, seated: &SeatView) -> Option<Intent> {
         let scene = &seated.scene;
         if key.0 == KeyCode::Enter {
-            return Some(Intent::Ask(Request::Ready(!scene.roster.member(seated.seat)?.ready)));
+            return Some(Intent::Ask(PlayerRequest::Ready(!scene.roster.member(seated.seat)?.ready)));
         }
         let hero = scene.view.hero(seated.seat)?;
         match (scene.view.progress.phase, digit(key)) {
-            (Phase::Lobby, Some(place)) => Some(Intent::Ask(Request::Class(Class::iter().nth(place)?))),
-            (Phase::Lobby, None) => Some(Intent::Ask(Request::Class(cycled(
+            (Phase::Lobby, Some(place)) => Some(Intent::Ask(PlayerRequest::Class(Class::iter().nth(place)?))),
+            (Phase::Lobby, None) => Some(Intent::Ask(PlayerRequest::Class(cycled(
                 Class::iter(),
                 hero.class,
                 self.viewer.settings.keys.navigation(key)?,
@@ -183,16 +186,16 @@ impl Play {
         }
     }
 
-    fn click(&mut self, mouse: MouseEvent, seated: &Seated) -> Option<Intent> {
+    fn click(&mut self, mouse: MouseEvent, seated: &SeatView) -> Option<Intent> {
         let pos = self.map.tile_at((mouse.column, mouse.row).into())?;
         let enemy = seated.scene.view.enemies.iter().find(|enemy| enemy.pos == pos);
         match (mouse.kind, enemy) {
             (MouseEventKind::Down(MouseButton::Left), Some(enemy)) => Some(Intent::Act(Action::Target(enemy.id))),
             (MouseEventKind::Down(MouseButton::Left) | MouseEventKind::Drag(MouseButton::Left), _) => {
                 self.steering.let_go();
-                Some(Intent::Steer(Course::WalkTo(pos)))
+                Some(Intent::Steer(MoveMode::WalkTo(pos)))
             }
-            (MouseEventKind::Down(MouseButton::Right), _) => Some(Intent::Ask(Request::Ping(pos))),
+            (MouseEventKind::Down(MouseButton::Right), _) => Some(Intent::Ask(PlayerRequest::Ping(pos))),
             _ => None,
         }
     }

@@ -6,10 +6,10 @@ use std::time::Duration;
 use ratatui::layout::Rect;
 
 use super::context::{Context, Screen};
-use crate::client::{Ending, LinkState, Outage, Situation};
+use crate::client::{ClientState, CloseReason, LinkState, Outage};
 use crate::game::Hero;
 use crate::protocol::{AbsencePolicy, DIAL_AFTER_DEADLINE_EVERY, ExpiryPolicy, Moment, Presence, Refusal};
-use crate::ui::keys::Command;
+use crate::ui::keys::KeyAction;
 use crate::ui::paint::{Canvas, Dialog, Row, beat, big, big_halved, bold, counted, key, labelled, pips, row, seconds};
 use crate::ui::theme::Ink;
 
@@ -18,11 +18,11 @@ const WIDTH: u16 = 80;
 const LABEL: u16 = 12;
 
 /// Whether the link's own dialog is up and has the keyboard.
-pub fn has_dialog(situation: &Situation) -> bool {
-    let shows_result = matches!(Screen::shown(situation), Some(Screen::End(_)));
-    match situation.link {
+pub fn has_dialog(state: &ClientState) -> bool {
+    let shows_result = matches!(Screen::shown(state), Some(Screen::End(_)));
+    match state.link {
         LinkState::Live | LinkState::Interrupted(_) => false,
-        LinkState::Closed(Ending::RunEnded) => !shows_result,
+        LinkState::Closed(CloseReason::RunEnded) => !shows_result,
         _ => true,
     }
 }
@@ -42,9 +42,9 @@ pub fn draw_unseated(canvas: &mut Canvas, area: Rect, link: &LinkState, now: Mom
 }
 
 pub fn draw(canvas: &mut Canvas, area: Rect, cx: &Context) {
-    let dialog = match &cx.situation.link {
+    let dialog = match &cx.state.link {
         LinkState::Interrupted(outage) => return banner(canvas, area, outage, cx),
-        _ if !has_dialog(cx.situation) => return,
+        _ if !has_dialog(cx.state) => return,
         LinkState::Live => return,
         LinkState::Connecting { attempts } => connecting(*attempts, cx.now),
         LinkState::Overdue(outage) => overdue(outage, Some(cx), cx.now),
@@ -61,7 +61,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, cx: &Context) {
 
 /// One line, for when something that the player opened covers the banner or the countdown.
 pub fn reminder(cx: &Context) -> Option<Row> {
-    Some(match &cx.situation.link {
+    Some(match &cx.state.link {
         LinkState::Interrupted(_) => bold(Ink::Gold, "Connection interrupted."),
         LinkState::Reserved(outage) => {
             bold(Ink::Danger, format!("Seat reserved: {} left.", seconds(outage.time_left(cx.now))))
@@ -121,7 +121,7 @@ fn reserved(outage: &Outage, cx: &Context, digits: Vec<String>) -> Dialog {
         ])
         .body(code)
         .keys(retry_keys("cancel (seat stays held)"))
-        .keys([cx.key(Command::Code, if cx.code_shown { "hide code" } else { "recovery code" })])
+        .keys([cx.key(KeyAction::Code, if cx.code_shown { "hide code" } else { "recovery code" })])
 }
 
 fn meanwhile(cx: &Context) -> &'static str {
@@ -169,22 +169,22 @@ fn overdue(outage: &Outage, cx: Option<&Context>, now: Moment) -> Dialog {
         .keys(retry_keys("stop trying (ticket is kept)"))
 }
 
-fn closed(ending: &Ending, was_seated: bool) -> Dialog {
+fn closed(ending: &CloseReason, was_seated: bool) -> Dialog {
     let title = match ending {
-        Ending::SteppedAway => "Stepped away",
-        Ending::Left | Ending::Refused(Refusal::Left) => "You left",
-        Ending::RunEnded => "The run is over",
-        Ending::Cancelled => "Cancelled",
-        Ending::Unreachable(_) => "No answer",
-        Ending::HostKeyChanged(_) => "This is not the host you know",
-        Ending::Refused(Refusal::HostClosed) => "Game closed",
-        Ending::Refused(Refusal::TakenOver) => "Seat taken over",
-        Ending::Refused(Refusal::Kicked) => "Removed from the run",
-        Ending::Refused(
+        CloseReason::SteppedAway => "Stepped away",
+        CloseReason::Left | CloseReason::Refused(Refusal::Left) => "You left",
+        CloseReason::RunEnded => "The run is over",
+        CloseReason::Cancelled => "Cancelled",
+        CloseReason::Unreachable(_) => "No answer",
+        CloseReason::HostKeyChanged(_) => "This is not the host you know",
+        CloseReason::Refused(Refusal::HostClosed) => "Game closed",
+        CloseReason::Refused(Refusal::TakenOver) => "Seat taken over",
+        CloseReason::Refused(Refusal::Kicked) => "Removed from the run",
+        CloseReason::Refused(
             Refusal::Expired { .. } | Refusal::BadToken | Refusal::UnknownRun | Refusal::BadRecoveryCode,
         ) => "Recovery failed",
-        Ending::Refused(_) | Ending::Garbled if was_seated => "Disconnected",
-        Ending::Refused(_) | Ending::Garbled => "Could not join",
+        CloseReason::Refused(_) | CloseReason::Garbled if was_seated => "Disconnected",
+        CloseReason::Refused(_) | CloseReason::Garbled => "Could not join",
     };
     Dialog::new(if ending.is_failure() { Ink::Danger } else { Ink::Ember }, title, 64)
         .body(ending.sentence().lines().map(|line| row(Ink::Text, line)))

@@ -4,10 +4,10 @@ use ratatui::layout::Rect;
 use strum::IntoEnumIterator;
 
 use super::context::Context;
-use super::{Role, crew, feed, prompts, recap};
+use super::{PlayerRole, crew, feed, prompts, recap};
 use crate::game::{Ability, Class, Outcome, Phase};
 use crate::protocol::Presence;
-use crate::ui::keys::Command;
+use crate::ui::keys::KeyAction;
 use crate::ui::map::pictures::{self, Pose};
 use crate::ui::paint::{
     Canvas, Row, bold, capitalised, centred, chip, columns, counted, cut_bottom, cut_left, cut_top, inset, labelled,
@@ -93,7 +93,7 @@ pub fn call_to_action(cx: &Context, verb: &str) -> Row {
 }
 
 fn facts(cx: &Context) -> Vec<Row> {
-    if cx.role == Role::Solo {
+    if cx.role == PlayerRole::Solo {
         return vec![
             row(Ink::Dim, "Haul the burning cart along the rail to the lift, and keep its fire fed.").centred(),
         ];
@@ -109,11 +109,11 @@ fn facts(cx: &Context) -> Vec<Row> {
 fn draw_classes(canvas: &mut Canvas, area: &mut Rect, cx: &Context) {
     let Some(mine) = cx.hero().map(|hero| hero.class) else { return };
     let spare = area.height.saturating_sub(cx.crew().count() as u16);
-    let ability = |(command, ability): (Command, Ability)| {
+    let ability = |(command, ability): (KeyAction, Ability)| {
         let name = bold(Ink::Ember, cx.keys.name(command)).gap(1).bold(Ink::Text, ability.title());
         name.gap(1).then(Ink::Dim, ability.blurb()).hanging(2)
     };
-    let abilities = |class: Class| Command::ABILITIES.into_iter().zip(class.abilities()).map(ability);
+    let abilities = |class: Class| KeyAction::ABILITIES.into_iter().zip(class.abilities()).map(ability);
     let title = |class: Class, number: u8| match format!("{number} {}", class.title()) {
         title if class == mine => chip(Ink::Ember, title),
         title => row(Ink::Text, title),

@@ -31,15 +31,15 @@ use self::steering::Steering;
 use super::map::{MapView, Zoom};
 use super::paint::{Canvas, cut_bottom};
 use super::{LEAST_SIZE, Settings, Theme};
-use crate::client::{Intent, LinkState, Situation};
+use crate::client::{ClientState, Intent, LinkState};
 use crate::protocol::Moment;
 
-/// The smallest area of a [`Play::compact`] screen.
+/// The smallest area of a [`PlayScreen::compact`] screen.
 const LEAST_COMPACT_SIZE: Size = Size::new(50, 19);
 
 /// Whose process the run lives in, which decides what quitting means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum PlayerRole {
     Guest,
     Host,
     Solo,
@@ -60,7 +60,7 @@ fn exit_after(goodbye: Intent) -> Vec<PlayCommand> {
 }
 
 /// What the screens keep between frames. Nothing here affects the run.
-pub struct Play {
+pub struct PlayScreen {
     viewer: Viewer,
     theme: Theme,
     least: Size,
@@ -73,8 +73,8 @@ pub struct Play {
     last_in_mine: Option<Moment>,
 }
 
-impl Play {
-    pub fn new(settings: Settings, theme: Theme, role: Role) -> Self {
+impl PlayScreen {
+    pub fn new(settings: Settings, theme: Theme, role: PlayerRole) -> Self {
         Self {
             viewer: Viewer::new(settings, role),
             theme,
@@ -93,9 +93,9 @@ impl Play {
     }
 
     /// Whether the screen changes with time alone. Otherwise only a new situation or an event changes it.
-    pub fn is_animating(&self, situation: &Situation, now: Moment) -> bool {
-        match situation.link {
-            LinkState::Live => self.map.is_animating(now) || self.viewer.recap(situation, now).is_some(),
+    pub fn is_animating(&self, state: &ClientState, now: Moment) -> bool {
+        match state.link {
+            LinkState::Live => self.map.is_animating(now) || self.viewer.recap(state, now).is_some(),
             LinkState::Closed(_) => false,
             _ => true,
         }
@@ -107,18 +107,18 @@ impl Play {
     }
 
     /// Whether to capture the mouse. Elsewhere it is left to the terminal, so that an invite can be selected.
-    pub fn wants_mouse(&self, situation: &Situation) -> bool {
-        let in_mine = Screen::shown(situation) == Some(Screen::Game);
-        self.viewer.settings.mouse && in_mine && situation.link == LinkState::Live && self.overlay.is_none()
+    pub fn wants_mouse(&self, state: &ClientState) -> bool {
+        let in_mine = Screen::shown(state) == Some(Screen::Game);
+        self.viewer.settings.mouse && in_mine && state.link == LinkState::Live && self.overlay.is_none()
     }
 
-    pub fn draw(&mut self, buffer: &mut Buffer, area: Rect, situation: &Situation, now: Moment) {
-        self.settle(situation);
+    pub fn draw(&mut self, buffer: &mut Buffer, area: Rect, state: &ClientState, now: Moment) {
+        self.settle(state);
         Canvas::paint(buffer, area, self.theme, self.least, |canvas, mut area| {
-            let Some(seated) = &situation.seated else {
-                return link::draw_unseated(canvas, area, &situation.link, now);
+            let Some(seated) = &state.seated else {
+                return link::draw_unseated(canvas, area, &state.link, now);
             };
-            let cx = self.viewer.context(situation, seated, now);
+            let cx = self.viewer.context(state, seated, now);
             let last_line = cut_bottom(&mut area, 1);
             self.map.observe(seated, now);
             match cx.screen() {
@@ -141,21 +141,21 @@ impl Play {
     }
 
     /// Drops whatever the link or the screen has made meaningless.
-    fn settle(&mut self, situation: &Situation) {
-        self.viewer.following = self.viewer.following.after(situation);
-        if situation.link != LinkState::Live {
+    fn settle(&mut self, state: &ClientState) {
+        self.viewer.following = self.viewer.following.after(state);
+        if state.link != LinkState::Live {
             self.steering.let_go();
         }
-        if link::has_dialog(situation) {
-            self.overlay.take_if(|overlay| !overlay.outlasts(&situation.link));
+        if link::has_dialog(state) {
+            self.overlay.take_if(|overlay| !overlay.outlasts(&state.link));
         }
-        self.viewer.code_shown &= self.has_place_for_code(situation);
+        self.viewer.code_shown &= self.has_place_for_code(state);
     }
 
     /// A request to see the recovery code lasts only while this holds, so that it never comes up unasked later.
-    fn has_place_for_code(&self, situation: &Situation) -> bool {
+    fn has_place_for_code(&self, state: &ClientState) -> bool {
         matches!(self.overlay, Some(Overlay::Help { .. }))
-            || Screen::shown(situation) == Some(Screen::Lobby)
-            || link::has_dialog(situation)
+            || Screen::shown(state) == Some(Screen::Lobby)
+            || link::has_dialog(state)
     }
 }

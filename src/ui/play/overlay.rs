@@ -5,12 +5,12 @@ use ratatui::layout::Rect;
 use strum::IntoEnumIterator;
 
 use super::context::{Context, Screen};
-use super::{PlayCommand, Role, camp, exit_after, footer, help, link, recap, votes};
+use super::{PlayCommand, PlayerRole, camp, exit_after, footer, help, link, recap, votes};
 use crate::client::{Intent, LinkState};
 use crate::game::Dir;
-use crate::protocol::{Call, ChatLine, Motion, Request, spoken};
+use crate::protocol::{ChatLine, PlayerRequest, QuickChat, VoteTopic, spoken};
 use crate::ui::field::Field;
-use crate::ui::keys::{Command, Key, cycled, digit, pressed_alone, turned};
+use crate::ui::keys::{Key, KeyAction, cycled, digit, pressed_alone, turned};
 use crate::ui::map::{MapView, chart_rows};
 use crate::ui::paint::{Canvas, Dialog, Row, bold, centred, chip, cut_bottom, inset, key, row};
 use crate::ui::theme::Ink;
@@ -24,7 +24,7 @@ pub enum Overlay {
     Calls,
     /// Holds the motion and not its place, so a list that changes never moves the cursor to another.
     Votes {
-        chosen: Option<Motion>,
+        chosen: Option<VoteTopic>,
     },
     Upgrades,
     Chart,
@@ -78,20 +78,22 @@ impl Overlay {
             (_, KeyCode::Esc, _) => close,
             (Self::Chat(field), KeyCode::Enter, _) if field.text().is_empty() => close,
             (Self::Chat(field), KeyCode::Enter, _) if cx.is_live() => {
-                close_with(Intent::Ask(Request::Say(ChatLine::new(field.text()))))
+                close_with(Intent::Ask(PlayerRequest::Say(ChatLine::new(field.text()))))
             }
             (Self::Chat(_), ..) => Reply::Stay,
             (Self::Quit, KeyCode::Enter, _) => Reply::Close(exit_after(Intent::StepAway)),
-            (Self::Quit, KeyCode::Char('x'), _) if cx.role == Role::Guest => Reply::Close(exit_after(Intent::Leave)),
+            (Self::Quit, KeyCode::Char('x'), _) if cx.role == PlayerRole::Guest => {
+                Reply::Close(exit_after(Intent::Leave))
+            }
             (Self::Quit, ..) => Reply::Stay,
-            (Self::Help { .. }, _, Some(Command::Help))
-            | (Self::Calls, _, Some(Command::Calls))
-            | (Self::Votes { .. }, _, Some(Command::Votes))
-            | (Self::Upgrades, _, Some(Command::Upgrades))
-            | (Self::Chart, _, Some(Command::Map))
-            | (Self::Missed { .. }, _, Some(Command::Recap))
+            (Self::Help { .. }, _, Some(KeyAction::Help))
+            | (Self::Calls, _, Some(KeyAction::Calls))
+            | (Self::Votes { .. }, _, Some(KeyAction::Votes))
+            | (Self::Upgrades, _, Some(KeyAction::Upgrades))
+            | (Self::Chart, _, Some(KeyAction::Map))
+            | (Self::Missed { .. }, _, Some(KeyAction::Recap))
             | (Self::Help { .. } | Self::Missed { .. }, KeyCode::Enter, _) => close,
-            (Self::Help { .. }, _, Some(Command::Code)) => Reply::Pass,
+            (Self::Help { .. }, _, Some(KeyAction::Code)) => Reply::Pass,
             (Self::Help { page }, ..) => {
                 *page = cx.keys.navigation(key).map_or(*page, |dir| turned(*page, help::PAGES.len(), dir));
                 Reply::Stay
@@ -111,7 +113,7 @@ impl Overlay {
                 let current = chosen.filter(|motion| motions.contains(motion));
                 match (current, code, cx.keys.navigation(key)) {
                     (Some(motion), KeyCode::Enter, _) => {
-                        return close_with(Intent::Ask(Request::Vote { motion, yes: true }));
+                        return close_with(Intent::Ask(PlayerRequest::Vote { motion, yes: true }));
                     }
                     (Some(motion), _, Some(dir)) => *chosen = Some(cycled(motions, motion, dir)),
                     (None, _, Some(_)) => *chosen = motions.first().copied(),
@@ -119,8 +121,8 @@ impl Overlay {
                 }
                 Reply::Stay
             }
-            (Self::Calls, ..) => match digit(key).and_then(|place| Call::iter().nth(place)) {
-                Some(call) => close_with(Intent::Ask(Request::Call(call))),
+            (Self::Calls, ..) => match digit(key).and_then(|place| QuickChat::iter().nth(place)) {
+                Some(call) => close_with(Intent::Ask(PlayerRequest::Call(call))),
                 None => Reply::Pass,
             },
             (Self::Upgrades, ..) => cx.hero().and_then(|hero| camp::pick(key, hero)).map_or(Reply::Pass, close_with),
@@ -137,7 +139,7 @@ impl Overlay {
                 return canvas.row(last_line, &chip(Ink::Cold, "Say").gap(1).join(typed).spread(keys, last_line.width));
             }
             Self::Calls => {
-                let calls = Call::iter().zip(1..).map(|(call, number)| key(number, call.words()));
+                let calls = QuickChat::iter().zip(1..).map(|(call, number)| key(number, call.words()));
                 let dialog = Dialog::new(Ink::Cold, "Call to the crew", 50).keys(calls.chain([key("Esc", "close")]));
                 cut_bottom(&mut area, 2);
                 dialog.draw(canvas, cut_bottom(&mut area, 4));
@@ -153,7 +155,7 @@ impl Overlay {
                 let rows = chart_rows(terrain, width.saturating_sub(4), area.height.saturating_sub(3));
                 let mut inner =
                     canvas.frame(centred(area, width, rows + 3), Ink::Ember, bold(Ink::Ember, &terrain.name));
-                let legend = [key("@", "you"), key("■", "cart"), key("◆", "goal"), cx.key(Command::Map, "close")];
+                let legend = [key("@", "you"), key("■", "cart"), key("◆", "goal"), cx.key(KeyAction::Map, "close")];
                 canvas.row(cut_bottom(&mut inner, 1), &Row::fitting(legend, inner.width));
                 map.draw_chart(canvas, inner, cx.seated);
             }
@@ -168,15 +170,17 @@ fn quit(cx: &Context) -> Dialog {
     let saved = if is_over { "" } else { "The run is saved, and you can pick it up from the menu." };
     let dialog = Dialog::new(Ink::Ember, "Quit?", 62);
     match cx.role {
-        Role::Tour => {
+        PlayerRole::Tour => {
             dialog.body([row(Ink::Text, "Nothing of the tour is saved.")]).keys([key("Enter", "leave"), stay])
         }
-        Role::Solo if is_over => dialog.body([row(Ink::Text, "This run is over.")]).keys([key("Enter", "quit"), stay]),
-        Role::Solo => dialog.body([row(Ink::Text, saved)]).keys([key("Enter", "save and quit"), stay]),
-        Role::Host => dialog
+        PlayerRole::Solo if is_over => {
+            dialog.body([row(Ink::Text, "This run is over.")]).keys([key("Enter", "quit"), stay])
+        }
+        PlayerRole::Solo => dialog.body([row(Ink::Text, saved)]).keys([key("Enter", "save and quit"), stay]),
+        PlayerRole::Host => dialog
             .body([bold(Ink::Danger, "You are hosting: quitting stops the game for everyone."), row(Ink::Text, saved)])
             .keys([key("Enter", "stop the game"), stay]),
-        Role::Guest => {
+        PlayerRole::Guest => {
             let held = cx.me().map_or(cx.roster().rules.grace, |member| member.allowance);
             let away = format!("Your seat is held for {}. Start Emberline again to return.", spoken(held.duration()));
             let choice = |name, text: &str| bold(Ink::Text, name).fitted(11).then(Ink::Dim, text).hanging(11);

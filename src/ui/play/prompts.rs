@@ -6,10 +6,10 @@ use ratatui::layout::Rect;
 
 use super::context::Context;
 use super::{hud, votes};
-use crate::client::Tone;
+use crate::client::LineTone;
 use crate::game::{Control, EnemyKind, Hero, Interaction, Item, Lesson, Life, Objective, Whereabouts, interaction};
-use crate::protocol::Halt;
-use crate::ui::keys::Command;
+use crate::protocol::HaltReason;
+use crate::ui::keys::KeyAction;
 use crate::ui::paint::{Canvas, Dialog, Row, big, bold, chip, cut_bottom, cut_top, inset, meter, row, seconds};
 use crate::ui::theme::Ink;
 
@@ -37,7 +37,7 @@ pub fn draw_notices(canvas: &mut Canvas, area: &mut Rect, cx: &Context) {
 
 pub fn draw_over_map(canvas: &mut Canvas, mut area: Rect, cx: &Context) {
     match cx.roster().halt {
-        Some(Halt::CountIn { until }) => {
+        Some(HaltReason::CountIn { until }) => {
             let left = cx.time_until(until).as_millis().div_ceil(1000).max(1);
             let digits = big(&left.to_string()).into_iter().map(|line| row(Ink::Gold, line).centred());
             let dialog = Dialog::new(Ink::Gold, "Get ready", 20).body(digits);
@@ -46,8 +46,8 @@ pub fn draw_over_map(canvas: &mut Canvas, mut area: Rect, cx: &Context) {
             let corner = if area.height < 18 { 20 } else { area.width };
             return dialog.draw(canvas, Rect { width: corner.min(area.width), ..cut_top(&mut area, top) });
         }
-        Some(Halt::Paused) => return paused(cx).draw(canvas, area),
-        Some(Halt::Gathering | Halt::Resting) | None => {}
+        Some(HaltReason::Paused) => return paused(cx).draw(canvas, area),
+        Some(HaltReason::Gathering | HaltReason::Resting) | None => {}
     }
     let boss = cx.view().enemies.iter().find(|enemy| enemy.kind == EnemyKind::Boss);
     if let Some(boss) = boss {
@@ -59,7 +59,7 @@ pub fn draw_over_map(canvas: &mut Canvas, mut area: Rect, cx: &Context) {
             canvas.label(cut_bottom(&mut area, 1), line);
         }
     }
-    let hint = cx.situation.feed.iter().rev().find(|told| told.tone == Tone::Hint);
+    let hint = cx.state.feed.iter().rev().find(|told| told.tone == LineTone::Hint);
     if let Some(hint) =
         hint.filter(|hint| cx.seated.scene.tick.since(hint.event.tick) < HINT_SHOWS && cx.recap.is_none())
     {
@@ -70,7 +70,7 @@ pub fn draw_over_map(canvas: &mut Canvas, mut area: Rect, cx: &Context) {
         let mut banner = if goal_is_above { cut_bottom } else { cut_top }(&mut area, lines.len() as u16);
         lines.into_iter().for_each(|line| canvas.label(cut_top(&mut banner, 1), line));
     }
-    let alarm = cx.situation.feed.iter().rev().find(|told| told.tone == Tone::Danger);
+    let alarm = cx.state.feed.iter().rev().find(|told| told.tone == LineTone::Danger);
     if let Some(alarm) =
         alarm.filter(|told| area.height >= 24 && cx.seated.scene.tick.since(told.event.tick) < ALARM_SHOWS)
     {
@@ -88,7 +88,7 @@ fn paused(cx: &Context) -> Dialog {
     });
     Dialog::new(Ink::Gold, "Paused", 44)
         .body(awaited)
-        .keys([cx.key(Command::Votes, "vote to go on, or to wait longer")])
+        .keys([cx.key(KeyAction::Votes, "vote to go on, or to wait longer")])
 }
 
 fn prompt(hero: &Hero, cx: &Context) -> Option<Row> {
@@ -104,7 +104,7 @@ fn prompt(hero: &Hero, cx: &Context) -> Option<Row> {
     }
     let doing = interaction(cx.view(), hero.seat);
     let offer =
-        doing.map(|doing| chip(Ink::Ember, cx.keys.name(Command::Interact)).gap(1).bold(Ink::Text, deed(doing, cx)));
+        doing.map(|doing| chip(Ink::Ember, cx.keys.name(KeyAction::Interact)).gap(1).bold(Ink::Text, deed(doing, cx)));
     let cause = hero.last_hurt.map(|(harm, _)| format!(" by {}", hud::culprit(harm))).unwrap_or_default();
     match (hero.whereabouts, hero.life) {
         (Whereabouts::Withdrawn, _) => Some(bold(Ink::Cold, "You are off the map, and re-enter beside the leader.")),
@@ -139,7 +139,7 @@ fn is_repair_due(cx: &Context) -> bool {
 
 /// The remedy for the player's own trouble, if they have one.
 fn advice(hero: &Hero, cx: &Context) -> Option<Row> {
-    let bandage = Command::ITEMS.into_iter().zip(hero.items).find(|&(_, item)| item == Some(Item::Bandage));
+    let bandage = KeyAction::ITEMS.into_iter().zip(hero.items).find(|&(_, item)| item == Some(Item::Bandage));
     match bandage {
         Some((command, _)) if hero.health <= hero.max_health / 3 => {
             Some(chip(Ink::Cold, cx.keys.name(command)).bold(Ink::Text, " Use your bandage"))

@@ -6,9 +6,9 @@ use ratatui::layout::Rect;
 
 use super::context::Context;
 use super::feed;
-use crate::client::{Ending, LinkState, Recap, RecapLine, Situation, present};
-use crate::protocol::{Moment, Strip};
-use crate::ui::keys::Command;
+use crate::client::{ClientState, CloseReason, LinkState, Recap, RecapLine, present};
+use crate::protocol::{Moment, RecapChart};
+use crate::ui::keys::KeyAction;
 use crate::ui::paint::{Canvas, Row, bold, centred, clock, counted, cut_bottom, cut_top, inset, key, row, sparkline};
 use crate::ui::theme::Ink;
 
@@ -18,11 +18,11 @@ const SHOWS_FOR: Duration = Duration::from_secs(15);
 const LEAVES: u16 = 7;
 
 /// The recap, unless the player closed it, it has had its time, or the link is out again.
-pub fn on_show(situation: &Situation, closed: Option<Moment>, now: Moment) -> Option<&Recap> {
-    let recap = situation.recap.as_ref().filter(|recap| Some(recap.made) != closed)?;
-    match situation.link {
+pub fn on_show(state: &ClientState, closed: Option<Moment>, now: Moment) -> Option<&Recap> {
+    let recap = state.recap.as_ref().filter(|recap| Some(recap.made) != closed)?;
+    match state.link {
         LinkState::Live => (now.since(recap.made) < SHOWS_FOR).then_some(recap),
-        LinkState::Closed(Ending::RunEnded) => Some(recap),
+        LinkState::Closed(CloseReason::RunEnded) => Some(recap),
         _ => None,
     }
 }
@@ -35,7 +35,7 @@ pub fn draw(canvas: &mut Canvas, area: &mut Rect, cx: &Context) {
     let now = now_row(cx).wrapped(width.saturating_sub(2));
     let mut rows = Row::wrap_all(story.iter().map(story_row), width.saturating_sub(2));
     let title = bold(Ink::Cold, format!(" {} ", heading.text)).on(Ink::Cold);
-    let more = cx.key(Command::Recap, "full list");
+    let more = cx.key(KeyAction::Recap, "full list");
     let beside = width.saturating_sub(title.width() + more.width() + 2);
     let strip = |width| recap.strip.as_ref().map_or_else(Row::default, |strip| strip_row(strip, width));
     let top = if beside >= 32 {
@@ -62,7 +62,7 @@ fn now_row(cx: &Context) -> Row {
     bold(Ink::Gold, present(&cx.seated.scene, cx.seated.seat)).hanging(2)
 }
 
-fn strip_row(strip: &Strip, width: u16) -> Row {
+fn strip_row(strip: &RecapChart, width: u16) -> Row {
     let start = strip.cart_metres.first().copied().unwrap_or(0);
     let rolled: Vec<u16> = strip.cart_metres.iter().map(|metres| metres.saturating_sub(start)).collect();
     let most = rolled.iter().copied().max().unwrap_or(0);
@@ -75,7 +75,7 @@ fn strip_row(strip: &Strip, width: u16) -> Row {
 }
 
 pub fn draw_all(canvas: &mut Canvas, area: Rect, cx: &Context, scroll: &mut usize) {
-    let Some(recap) = &cx.situation.recap else { return };
+    let Some(recap) = &cx.state.recap else { return };
     let [heading, story @ .., _] = &recap.lines[..] else { return };
     let width = area.width.min(96).saturating_sub(4);
     let mut rows = Row::wrap_all(story.iter().map(story_row).chain([now_row(cx)]), width);

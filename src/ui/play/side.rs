@@ -4,8 +4,8 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Rect, Size};
 
 use super::context::{Screen, Viewer};
-use super::{Role, crew, feed, link};
-use crate::client::Situation;
+use super::{PlayerRole, crew, feed, link};
+use crate::client::ClientState;
 use crate::protocol::Moment;
 use crate::ui::map::{MapView, Mood};
 use crate::ui::paint::{Canvas, cut_top, row};
@@ -14,13 +14,13 @@ use crate::ui::{Settings, Theme};
 
 /// The crew panel and the feed as the owner of `situation` sees them, and their map if there is room.
 /// It wants 26 columns or more.
-pub fn draw_crew_side(buffer: &mut Buffer, area: Rect, theme: Theme, situation: &Situation, now: Moment) {
+pub fn draw_crew_side(buffer: &mut Buffer, area: Rect, theme: Theme, state: &ClientState, now: Moment) {
     Canvas::paint(buffer, area, theme, Size::ZERO, |canvas, mut area| {
-        let Some(seated) = &situation.seated else {
+        let Some(seated) = &state.seated else {
             return canvas.flow(&mut area, [row(Ink::Dim, "The crew is joining.")]);
         };
-        let viewer = Viewer::new(Settings::default(), Role::Guest);
-        let cx = viewer.context(situation, seated, now);
+        let viewer = Viewer::new(Settings::default(), PlayerRole::Guest);
+        let cx = viewer.context(state, seated, now);
         canvas.flow(&mut area, link::reminder(&cx));
         crew::draw(canvas, &mut area, &cx);
         if area.height >= 18 && cx.screen() == Screen::Game {

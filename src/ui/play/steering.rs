@@ -1,6 +1,6 @@
 //! Direction keys as a course, on terminals that report releases and on those that do not.
 
-use crate::client::{Course, Intent};
+use crate::client::{Intent, MoveMode};
 use crate::game::Dir;
 use crate::ui::Movement;
 use crate::ui::keys::Key;
@@ -14,15 +14,15 @@ pub struct Steering {
 }
 
 impl Steering {
-    pub fn press(&mut self, key: Key, dir: Dir, course: Course, movement: Movement) -> Intent {
+    pub fn press(&mut self, key: Key, dir: Dir, course: MoveMode, movement: Movement) -> Intent {
         if movement == Movement::Step {
             return Intent::Step(dir);
         }
         if !self.releases_seen {
             self.held = vec![(key, dir)];
             let (dx, dy) = dir.offset();
-            let is_reversal = Dir::of(-dx, -dy).is_some_and(|back| course == Course::Heading(back));
-            return Intent::Steer(if is_reversal { Course::Still } else { Course::Heading(dir) });
+            let is_reversal = Dir::of(-dx, -dy).is_some_and(|back| course == MoveMode::Heading(back));
+            return Intent::Steer(if is_reversal { MoveMode::Still } else { MoveMode::Heading(dir) });
         }
         if !self.held.contains(&(key, dir)) {
             self.held.push((key, dir));
@@ -41,7 +41,7 @@ impl Steering {
     pub fn lose_focus(&mut self) -> Option<Intent> {
         let was_holding = self.releases_seen && !self.held.is_empty();
         self.let_go();
-        was_holding.then_some(Intent::Steer(Course::Still))
+        was_holding.then_some(Intent::Steer(MoveMode::Still))
     }
 
     pub fn let_go(&mut self) {
@@ -53,6 +53,6 @@ impl Steering {
         let latest = |axis: fn((i16, i16)) -> i16| {
             self.held.iter().rev().map(|(_, dir)| axis(dir.offset())).find(|&sign| sign != 0).unwrap_or(0)
         };
-        Intent::Steer(Dir::of(latest(|(dx, _)| dx), latest(|(_, dy)| dy)).map_or(Course::Still, Course::Heading))
+        Intent::Steer(Dir::of(latest(|(dx, _)| dx), latest(|(_, dy)| dy)).map_or(MoveMode::Still, MoveMode::Heading))
     }
 }

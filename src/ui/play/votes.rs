@@ -1,16 +1,17 @@
 //! Votes: the one that is open, and those that could be.
 
 use super::context::{Context, Screen};
-use crate::client::Seated;
-use crate::protocol::{HOLD_ADDS, Motion, Presence, VOTES_OPEN_AFTER, Vote, spoken};
-use crate::ui::keys::Command;
+use crate::client::SeatView;
+use crate::protocol::{HOLD_ADDS, Presence, VOTES_OPEN_AFTER, VoteStatus, VoteTopic, spoken};
+use crate::ui::keys::KeyAction;
 use crate::ui::paint::{Dialog, Row, chip, choice, key, row, seconds};
 use crate::ui::theme::Ink;
 
 /// The oldest vote in which this player has a say and has not used it.
-pub fn awaiting_me(seated: &Seated) -> Option<&Vote> {
+pub fn awaiting_me(seated: &SeatView) -> Option<&VoteStatus> {
     let me = seated.seat;
-    let has_say = |vote: &&Vote| vote.motion.subject() != Some(me) && !vote.yes.contains(&me) && !vote.no.contains(&me);
+    let has_say =
+        |vote: &&VoteStatus| vote.motion.subject() != Some(me) && !vote.yes.contains(&me) && !vote.no.contains(&me);
     seated.scene.roster.votes.iter().find(has_say)
 }
 
@@ -21,18 +22,18 @@ pub fn notice(cx: &Context) -> Option<Row> {
     let line =
         chip(Ink::Violet, "Vote").bold(Ink::Text, format!(" {}?", wording(vote.motion, cx))).then(Ink::Dim, tally);
     Some(if mine.is_some() {
-        line.join(cx.key(Command::Yes, "yes")).gap(2).join(cx.key(Command::No, "no"))
+        line.join(cx.key(KeyAction::Yes, "yes")).gap(2).join(cx.key(KeyAction::No, "no"))
     } else {
         line
     })
 }
 
-fn wording(motion: Motion, cx: &Context) -> String {
+fn wording(motion: VoteTopic, cx: &Context) -> String {
     match motion {
-        Motion::StopWaiting { seat } => format!("Stop waiting for {}", cx.name(seat)),
-        Motion::Hold { seat } => format!("Hold {}'s seat {} longer", cx.name(seat), spoken(HOLD_ADDS)),
-        Motion::Kick { seat } => format!("Remove {} (seat {seat})", cx.name(seat)),
-        Motion::GiveUp => "Give up the run".to_owned(),
+        VoteTopic::StopWaiting { seat } => format!("Stop waiting for {}", cx.name(seat)),
+        VoteTopic::Hold { seat } => format!("Hold {}'s seat {} longer", cx.name(seat), spoken(HOLD_ADDS)),
+        VoteTopic::Kick { seat } => format!("Remove {} (seat {seat})", cx.name(seat)),
+        VoteTopic::GiveUp => "Give up the run".to_owned(),
     }
 }
 
@@ -41,35 +42,35 @@ fn is_opener(cx: &Context) -> bool {
 }
 
 /// The motions that the host would accept from this player, the mildest first.
-pub fn possible(cx: &Context) -> Vec<Motion> {
+pub fn possible(cx: &Context) -> Vec<VoteTopic> {
     let mut motions = Vec::new();
     if matches!(cx.screen(), Screen::End(_)) {
         return motions;
     }
     for (member, absence) in cx.absent() {
         if absence.deadline.is_some() && cx.seated.scene.tick.since(absence.since) >= VOTES_OPEN_AFTER {
-            motions.push(Motion::Hold { seat: member.seat });
-            motions.extend(absence.awaited.then_some(Motion::StopWaiting { seat: member.seat }));
+            motions.push(VoteTopic::Hold { seat: member.seat });
+            motions.extend(absence.awaited.then_some(VoteTopic::StopWaiting { seat: member.seat }));
         }
     }
-    motions.extend(matches!(cx.screen(), Screen::Game | Screen::Camp).then_some(Motion::GiveUp));
+    motions.extend(matches!(cx.screen(), Screen::Game | Screen::Camp).then_some(VoteTopic::GiveUp));
     for member in cx.crew().filter(|member| member.seat != cx.seated.seat && member.presence != Presence::Bot) {
         let voters = cx.crew().filter(|voter| voter.seat != member.seat && voter.presence == Presence::Connected);
-        motions.extend((is_opener(cx) || voters.count() >= 2).then_some(Motion::Kick { seat: member.seat }));
+        motions.extend((is_opener(cx) || voters.count() >= 2).then_some(VoteTopic::Kick { seat: member.seat }));
     }
     motions
 }
 
-pub fn dialog(cx: &Context, chosen: Option<Motion>) -> Dialog {
+pub fn dialog(cx: &Context, chosen: Option<VoteTopic>) -> Dialog {
     const MOST_SHOWN: usize = 9;
     let motions = possible(cx);
     let place = motions.iter().position(|&motion| Some(motion) == chosen);
     let about = match place.and(chosen) {
-        Some(Motion::Hold { .. }) => "A majority decides.".to_owned(),
-        Some(Motion::StopWaiting { .. }) => "All must agree. They can still return until their deadline.".to_owned(),
-        Some(Motion::Kick { .. }) if is_opener(cx) => "You opened the room, so this happens at once.".to_owned(),
-        Some(Motion::Kick { .. }) => "All the others must agree.".to_owned(),
-        Some(Motion::GiveUp) => "The run ends as a loss.".to_owned(),
+        Some(VoteTopic::Hold { .. }) => "A majority decides.".to_owned(),
+        Some(VoteTopic::StopWaiting { .. }) => "All must agree. They can still return until their deadline.".to_owned(),
+        Some(VoteTopic::Kick { .. }) if is_opener(cx) => "You opened the room, so this happens at once.".to_owned(),
+        Some(VoteTopic::Kick { .. }) => "All the others must agree.".to_owned(),
+        Some(VoteTopic::GiveUp) => "The run ends as a loss.".to_owned(),
         None => format!("Votes on an absent player open after {}.", spoken(VOTES_OPEN_AFTER)),
     };
     let shown = motions.iter().skip(place.unwrap_or(0).saturating_sub(MOST_SHOWN - 1)).take(MOST_SHOWN);

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use bytes::Bytes;
 use emberline::net::relay::Relay;
-use emberline::net::{Dialer, Identity, Link, LinkEvent, Listener};
+use emberline::net::{Dialer, HostKey, Link, LinkEvent, Listener};
 use emberline::protocol::LinkId;
 use tokio::runtime::Runtime;
 use tokio::sync::mpsc;
@@ -69,7 +69,7 @@ impl RawPeer {
     pub fn listen(addr: SocketAddr) -> Self {
         let _runtime = RUNTIME.enter();
         let (sender, events) = mpsc::channel(64);
-        let listener = Listener::bind(addr, &Identity::generate(), sender).unwrap();
+        let listener = Listener::bind(addr, &HostKey::generate(), sender).unwrap();
         Self { events, _dialer: None, _listener: Some(listener) }
     }
 

@@ -5,16 +5,16 @@ use std::path::{Path, PathBuf};
 
 use tokio::time::{sleep, timeout};
 
-use super::{ANSWER_WITHIN, Answer, Order, RETRY_AFTER, receive, send, status};
-use crate::app::hosting::HostOptions;
+use super::{ANSWER_WITHIN, AdminRequest, AdminResponse, RETRY_AFTER, receive, send, status};
+use crate::app::hosting::HostArgs;
 use crate::app::platform::connect_admin;
-use crate::app::{Failure, print};
-use crate::store::{Home, Saves};
+use crate::app::{AppError, print};
+use crate::store::{SaveFile, UserFiles};
 
 #[derive(clap::Args)]
 pub struct AdminArgs {
     #[command(subcommand)]
-    order: Order,
+    order: AdminRequest,
     /// The host's saves folder, if it was given one
     #[arg(long, global = true, value_name = "DIR")]
     saves: Option<PathBuf>,
@@ -23,38 +23,38 @@ pub struct AdminArgs {
     config: Option<PathBuf>,
 }
 
-pub async fn administer(AdminArgs { order, saves, config }: AdminArgs) -> Result<(), Failure> {
-    let mut options = HostOptions { config, ..HostOptions::default() };
+pub async fn administer(AdminArgs { order, saves, config }: AdminArgs) -> Result<(), AppError> {
+    let mut options = HostArgs { config, ..HostArgs::default() };
     options.game.saves = saves;
     let saves = match options.with_config()?.game.saves {
         Some(saves) => saves,
-        None => Home::find()?.saves_dir(),
+        None => UserFiles::find()?.saves_dir(),
     };
     let exchange = async {
         let mut stream = connect_admin(&saves).await?;
         send(&mut stream, &order).await?;
         let answer = receive(&mut stream).await?;
         // So that a script may start the next host, or copy the save, at once.
-        while matches!(order, Order::Stop { .. }) && Saves::are_in_use(&saves) {
+        while matches!(order, AdminRequest::Stop { .. }) && SaveFile::are_in_use(&saves) {
             sleep(RETRY_AFTER).await;
         }
         Ok(answer)
     };
     let answer = timeout(ANSWER_WITHIN, exchange).await.unwrap_or_else(|late| Err(io::Error::from(late)));
     match answer.map_err(|error| unreached(&saves, &error))? {
-        Answer::Done => print("Done.\n"),
-        Answer::Invite(invite) => print(format!("{invite}\n")),
-        Answer::Status(rooms) if matches!(order, Order::Status { json: true }) => {
+        AdminResponse::Done => print("Done.\n"),
+        AdminResponse::Invite(invite) => print(format!("{invite}\n")),
+        AdminResponse::Status(rooms) if matches!(order, AdminRequest::Status { json: true }) => {
             print(format!("{}\n", status::json(&rooms)))
         }
-        Answer::Status(rooms) => print(status::table(&rooms)),
-        Answer::Refused(cause) => Err(Failure::Failed(cause)),
+        AdminResponse::Status(rooms) => print(status::table(&rooms)),
+        AdminResponse::Refused(cause) => Err(AppError::Failed(cause)),
     }
 }
 
-fn unreached(saves: &Path, error: &io::Error) -> Failure {
+fn unreached(saves: &Path, error: &io::Error) -> AppError {
     let saves = saves.display();
-    Failure::Failed(match error.kind() {
+    AppError::Failed(match error.kind() {
         ErrorKind::NotFound | ErrorKind::ConnectionRefused => {
             format!("no host is running on {saves}; give the --saves, --config or EMBERLINE_HOME that the host has")
         }

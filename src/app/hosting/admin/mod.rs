@@ -1,7 +1,7 @@
 //! Orders for a running host, and its answers: one JSON line each way on an owner-only local channel.
 
 mod command;
-mod desk;
+mod server;
 mod status;
 
 use std::io;
@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
 
 pub use self::command::{AdminArgs, administer};
-pub(super) use self::desk::Desk;
+pub(super) use self::server::AdminServer;
 use crate::game::SeatId;
 use crate::host::RoomStatus;
 use crate::net::Address;
@@ -24,7 +24,7 @@ const RETRY_AFTER: Duration = Duration::from_millis(20);
 
 #[derive(Clone, Debug, Serialize, Deserialize, clap::Subcommand)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Order {
+pub(super) enum AdminRequest {
     /// List the rooms and who sits in them
     Status {
         /// Print one JSON object
@@ -72,7 +72,7 @@ pub(super) enum Order {
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Answer {
+pub(super) enum AdminResponse {
     Done,
     Status(Vec<RoomStatus>),
     Invite(Address),

@@ -33,7 +33,7 @@ fn distance_reports_add_up_to_the_distance() {
     world.wait(seconds(27));
     world.give_up();
     let reported =
-        world.deeds().into_iter().map(|deed| if let Deed::CartRolled { metres } = deed { metres } else { 0 });
+        world.deeds().into_iter().map(|deed| if let GameEventKind::CartRolled { metres } = deed { metres } else { 0 });
     assert_eq!(reported.sum::<u16>(), world.metres_hauled());
     assert!(world.metres_hauled() > 10);
 }
@@ -48,11 +48,11 @@ fn low_coal_shrinks_the_light_and_sends_the_crew_for_more() {
     let low = world.scene.cart.coal_percent;
     world.put(1, 25, 1);
     world.wait(1);
-    world.set(Staging::Place { who: seat(1), at: Place::Cart });
+    world.set(Staging::Place { who: seat(1), at: StagingPlace::Cart });
     world.wait(1);
     assert!(world.scene.cart.coal_percent > low + 10);
     let deeds = world.deeds();
-    assert!(deeds.contains(&Deed::CoalLow) && deeds.contains(&Deed::CoalDelivered { lumps: 1 }));
+    assert!(deeds.contains(&GameEventKind::CoalLow) && deeds.contains(&GameEventKind::CoalDelivered { lumps: 1 }));
 }
 
 #[test]
@@ -60,7 +60,7 @@ fn repairs_burn_coal_and_never_restore_a_broken_segment() {
     let mut world = begin(vec![hall("SR=E", &[(4, 4, '#')], "")], &[Warden]);
     world.put(1, 0, 5);
     world.set(Staging::SetCartHealth { health: 390 });
-    assert!(world.deeds().contains(&Deed::SegmentBroke { left: 2 }));
+    assert!(world.deeds().contains(&GameEventKind::SegmentBroke { left: 2 }));
     let mut untouched = world.clone();
     world.press(1, Action::Interact);
     world.wait(seconds(4));
@@ -77,7 +77,7 @@ fn rubble_stops_the_cart_until_it_is_cleared() {
     world.put(1, 3, 4);
     world.press(1, Action::Interact);
     world.wait(seconds(6));
-    assert!(world.scene.cart.metres > 1 && world.deeds().contains(&Deed::RailCleared));
+    assert!(world.scene.cart.metres > 1 && world.deeds().contains(&GameEventKind::RailCleared));
 }
 
 #[test]
@@ -93,6 +93,6 @@ fn a_junction_waits_and_takes_the_track_that_the_points_are_set_to() {
         assert_eq!(world.scene.cart.metres, 2);
         world.wait_for(5, |world| world.scene.cart.metres == 3);
         assert_eq!(world.scene.cart.pos, next.into());
-        assert!(world.deeds().contains(&Deed::TrackChosen { long_way }));
+        assert!(world.deeds().contains(&GameEventKind::TrackChosen { long_way }));
     }
 }

@@ -126,7 +126,7 @@ fn staging_reads_from_toml_and_refuses_misspellings() {
     }
     let read = |text: &str| toml::from_str::<Step>(&format!("stage = {text}")).map(|step| step.stage);
     let spawn = read("{ spawn = { enemy = 'Brute', near = 'Bo' } }").unwrap().seated(|_| Ok::<_, ()>(seat(2)));
-    assert_eq!(spawn, Ok(Staging::Spawn { enemy: Spelt(EnemyKind::Brute), near: seat(2), count: None }));
+    assert_eq!(spawn, Ok(Staging::Spawn { enemy: Keyword(EnemyKind::Brute), near: seat(2), count: None }));
     assert_eq!(read("'calm'").unwrap(), Staging::Calm);
     assert!(read("{ spawn = { enemy = 'brut', near = 'Bo' } }").is_err());
     assert!(read("{ spawn = { enemy = 'brute', near = 'Bo', cont = 2 } }").is_err());

@@ -5,7 +5,7 @@ use crate::game::EnemyKind::*;
 
 fn harm_of_a_bite(mut world: World) -> u16 {
     let before = world.me(1).health;
-    world.hurt_hero(0, 20, Harm::Hazard);
+    world.hurt_hero(0, 20, DamageSource::Hazard);
     before - world.me(1).health
 }
 
@@ -38,7 +38,10 @@ fn every_class_kills_by_itself_and_kills_are_told_under_the_right_control() {
         world.foe(Crawler, 6, 4);
         world.wait_for(4, |world| world.foes.is_empty());
         world.set_control(seat(1), Control::Autopilot);
-        assert!(world.deeds().contains(&Deed::Slew { enemy: Crawler, count: 1, by: Control::Player }), "{class}");
+        assert!(
+            world.deeds().contains(&GameEventKind::Slew { enemy: Crawler, count: 1, by: Control::Player }),
+            "{class}"
+        );
     }
 }
 
@@ -49,7 +52,7 @@ fn ammunition_is_spent_away_from_the_cart_and_refilled_beside_it() {
     world.foe(Crawler, 34, 5);
     world.wait(seconds(5));
     assert!(world.me(1).ammo < world.me(1).max_ammo);
-    world.set(Staging::Place { who: seat(1), at: Place::Cart });
+    world.set(Staging::Place { who: seat(1), at: StagingPlace::Cart });
     world.wait_for(3, |world| world.me(1).ammo == world.me(1).max_ammo);
 }
 
@@ -80,7 +83,7 @@ fn abilities_do_what_they_say_and_then_cool_down() {
     assert!(after(Warden, Second).me(1).has_effect(Effect::Taunting));
     assert_eq!(after(Scout, First).me(1).pos, plain(&[Scout]).me(1).pos.shifted(5, 0));
     assert!(has(after(Scout, Second), FixtureKind::Flare { light: 6 }));
-    assert!(matches!(after(Sapper, First).scene.warnings[..], [Warning { harm: None, .. }]));
+    assert!(matches!(after(Sapper, First).scene.warnings[..], [Telegraph { harm: None, .. }]));
     assert!(has(after(Sapper, Second), FixtureKind::Turret));
     assert!(after(Tender, First).me(2).health > 10);
     assert_eq!(after(Tender, Second).me(2).step_ticks, 3);
@@ -90,7 +93,7 @@ fn abilities_do_what_they_say_and_then_cool_down() {
 fn an_item_is_spent_only_when_it_does_something() {
     let mut world = plain(&[Tender]);
     for item in [Item::Firebomb, Item::Patch] {
-        world.set(Staging::Give { who: seat(1), item: Spelt(item) });
+        world.set(Staging::Give { who: seat(1), item: Keyword(item) });
     }
     let use_all = |world: &mut World| (0..=3).for_each(|slot| world.press(1, Action::UseItem(slot)));
     use_all(&mut world);
@@ -109,7 +112,7 @@ fn embers_burn_and_water_puts_it_out() {
     let mut world = begin(vec![hall(LONG_RAIL, &[(20, 0, '^'), (30, 0, '~')], "")], &[Warden]);
     world.put(1, 20, 0);
     world.wait(seconds(1));
-    assert!(matches!(world.me(1).last_hurt, Some((Harm::Fire, _))));
+    assert!(matches!(world.me(1).last_hurt, Some((DamageSource::Fire, _))));
     world.put(1, 30, 0);
     world.wait(1);
     assert!(!world.me(1).has_effect(Effect::Burning));
@@ -127,7 +130,10 @@ fn marked_attacks_hit_whoever_stays_and_miss_whoever_steps_aside() {
             world.put(1, 30, 8);
         }
         world.wait_for(2, |world| world.scene.warnings.is_empty());
-        assert_eq!(world.me(1).last_hurt.map(|(harm, _)| harm), (!steps_aside).then_some(Harm::Enemy { enemy: kind }));
+        assert_eq!(
+            world.me(1).last_hurt.map(|(harm, _)| harm),
+            (!steps_aside).then_some(DamageSource::Enemy { enemy: kind })
+        );
     }
 }
 
@@ -143,7 +149,7 @@ fn a_snatcher_drags_until_a_teammate_hurts_or_taunts_it() {
         world.put(rescuer, pos.x - 4, pos.y);
         world.press(3, Action::Ability(Second));
         world.wait_for(3, |world| world.me(2).can_act());
-        let freed = GameEvent { deed: Deed::Freed, who: Some(seat(2)), other: Some(seat(rescuer)) };
+        let freed = GameEvent { deed: GameEventKind::Freed, who: Some(seat(2)), other: Some(seat(rescuer)) };
         assert!(world.take_events().contains(&freed));
     }
 }

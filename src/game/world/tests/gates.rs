@@ -25,7 +25,7 @@ fn a_gate_stops_feet_until_its_key_is_brought() {
     world.wait(1);
     assert!(is_open(&world) && !world.me(1).has_key);
     assert_eq!(walk(world.terrain(), &world.scene, Pos::new(9, 3), Dir::E), Pos::new(10, 3));
-    assert_eq!(world.ledger().keys, Account { issued: 1, spent: 1, left_behind: 0, in_play: 0 });
+    assert_eq!(world.ledger().keys, LootCounts { issued: 1, spent: 1, left_behind: 0, in_play: 0 });
 }
 
 #[test]

@@ -8,14 +8,14 @@ fn two_halls(crew: &[Class]) -> World {
 
 #[test]
 fn nothing_moves_in_the_lobby_and_giving_up_ends_it() {
-    let mut world = World::new(Setup { seed: 1, difficulty: Difficulty::Easy, maps: Vec::new() });
+    let mut world = World::new(WorldSetup { seed: 1, difficulty: Difficulty::Easy, maps: Vec::new() });
     world.add_hero(seat(1), None);
     let before = world.view();
     world.step(&[(seat(1), Input { step: Some(Dir::N), action: Some(Action::Interact) })]);
     assert_eq!(world.view(), before);
     world.give_up();
     world.give_up();
-    assert_eq!(world.deeds(), [Deed::RunEnded { outcome: Outcome::GaveUp }]);
+    assert_eq!(world.deeds(), [GameEventKind::RunEnded { outcome: Outcome::GaveUp }]);
 }
 
 #[test]
@@ -76,7 +76,7 @@ fn the_lift_waits_for_the_boss_to_die_through_its_phases() {
     assert_eq!(world.scene.progress.objective, Objective::SlayBoss);
     for phase in [2, 3] {
         world.wound(0, Boss.breed().health / 3, None);
-        world.wait_for(15, |world| world.events.iter().any(|event| event.deed == Deed::BossPhase { phase }));
+        world.wait_for(15, |world| world.events.iter().any(|event| event.deed == GameEventKind::BossPhase { phase }));
     }
     world.wound(0, Boss.breed().health, None);
     world.wait(1);
@@ -110,7 +110,7 @@ fn the_director_eases_off_after_setbacks_but_not_for_an_absence() {
     let wave = |arrange: fn(&mut World)| {
         let mut world = bots(1, 4, Map::campaign());
         arrange(&mut world);
-        world.dice = crate::game::dice::Dice::new(1);
+        world.dice = crate::game::rng::SeededRng::new(1);
         world.set(Staging::Wave);
         world.foes.len()
     };
@@ -124,16 +124,18 @@ fn the_director_eases_off_after_setbacks_but_not_for_an_absence() {
 /// Also holds the director to its calm, and every harmful blow to its notice.
 #[test]
 fn each_map_has_its_own_hazard_and_gives_fair_warning() {
-    for (map, own) in Map::campaign().into_iter().zip([Harm::Rockfall, Harm::Hazard, Harm::Fire]) {
+    for (map, own) in
+        Map::campaign().into_iter().zip([DamageSource::Rockfall, DamageSource::Hazard, DamageSource::Fire])
+    {
         let mut world = bots(3, 4, vec![map]);
         let (mut hazards, mut waves) = (Vec::new(), Vec::new());
         for _ in 0..seconds(200) {
             world.step(&[]);
-            for Warning { harm, marked, strikes, .. } in &world.scene.warnings {
+            for Telegraph { harm, marked, strikes, .. } in &world.scene.warnings {
                 assert!(harm.is_none() || marked.until(*strikes) * 1000 >= 800 * TICKS_PER_SECOND);
-                hazards.extend(harm.filter(|harm| !matches!(harm, Harm::Enemy { .. })));
+                hazards.extend(harm.filter(|harm| !matches!(harm, DamageSource::Enemy { .. })));
             }
-            if world.deeds().iter().any(|deed| matches!(deed, Deed::WaveComing { .. })) {
+            if world.deeds().iter().any(|deed| matches!(deed, GameEventKind::WaveComing { .. })) {
                 waves.push(world.now());
             }
         }
@@ -150,7 +152,7 @@ fn every_class_finishes_the_training_map_in_about_two_minutes_and_reads_every_si
         let mut world = begin(vec![training.clone()], &[class]);
         world.set_control(seat(1), Control::Bot);
         world.wait_for(150, |world| world.phase() == Phase::Ended(Outcome::Won));
-        let hints = world.deeds().into_iter().filter(|deed| matches!(deed, Deed::Hint { .. }));
+        let hints = world.deeds().into_iter().filter(|deed| matches!(deed, GameEventKind::Hint { .. }));
         assert_eq!(hints.count(), training.layout().signs.len());
     }
 }

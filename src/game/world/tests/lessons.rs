@@ -8,7 +8,7 @@ fn school(lesson: &str, crew: &[Class]) -> World {
 }
 
 fn has_passed(world: &World) -> bool {
-    world.events.iter().any(|event| event.deed == Deed::Hint { text: "Good.".into() })
+    world.events.iter().any(|event| event.deed == GameEventKind::Hint { text: "Good.".into() })
 }
 
 #[test]

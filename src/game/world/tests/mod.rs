@@ -26,7 +26,7 @@ fn seat(number: u8) -> SeatId {
 }
 
 fn begin(maps: Vec<Map>, crew: &[Class]) -> World {
-    let mut world = World::new(Setup { seed: 1, difficulty: Difficulty::Normal, maps });
+    let mut world = World::new(WorldSetup { seed: 1, difficulty: Difficulty::Normal, maps });
     SeatId::all().zip(crew).for_each(|(seat, &class)| world.add_hero(seat, Some(class)));
     world.start();
     world
@@ -37,7 +37,7 @@ fn plain(crew: &[Class]) -> World {
 }
 
 fn bots(seed: u64, crew: usize, maps: Vec<Map>) -> World {
-    let mut world = World::new(Setup { seed, difficulty: Difficulty::Normal, maps });
+    let mut world = World::new(WorldSetup { seed, difficulty: Difficulty::Normal, maps });
     for seat in SeatId::all().take(crew) {
         world.add_hero(seat, None);
         world.set_control(seat, Control::Bot);
@@ -73,7 +73,7 @@ impl World {
 
     #[track_caller]
     fn put(&mut self, number: u8, x: i16, y: i16) {
-        self.set(Staging::Place { who: seat(number), at: Place::Tile(Pos::new(x, y)) });
+        self.set(Staging::Place { who: seat(number), at: StagingPlace::Tile(Pos::new(x, y)) });
     }
 
     fn foe(&mut self, kind: EnemyKind, x: i16, y: i16) -> usize {
@@ -84,7 +84,7 @@ impl World {
         self.hero(seat(number)).unwrap()
     }
 
-    fn deeds(&mut self) -> Vec<Deed> {
+    fn deeds(&mut self) -> Vec<GameEventKind> {
         self.take_events().into_iter().map(|event| event.deed).collect()
     }
 }

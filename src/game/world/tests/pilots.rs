@@ -12,7 +12,7 @@ fn on_autopilot(mut world: World) -> World {
 fn the_autopilot_spends_and_decides_nothing() {
     let mut world = on_autopilot(bots(2, 4, Map::campaign()));
     world.set_leader(Some(seat(1)));
-    world.set(Staging::Give { who: seat(1), item: Spelt(Item::Firebomb) });
+    world.set(Staging::Give { who: seat(1), item: Keyword(Item::Firebomb) });
     world.set(Staging::SetHealth { who: seat(1), health: 30 });
     world.wait_for(600, |world| world.phase() == Phase::Camp);
     world.wait(5);
@@ -22,7 +22,8 @@ fn the_autopilot_spends_and_decides_nothing() {
     world.wait(seconds(10));
     assert_eq!(world.scene.progress.objective, Objective::StartExtraction);
     assert!(world.me(1).upgrades.is_empty() && world.me(1).offers.len() >= 2);
-    let is_forbidden = |deed: &Deed| matches!(deed, Deed::ItemUsed { .. } | Deed::RailCleared);
+    let is_forbidden =
+        |deed: &GameEventKind| matches!(deed, GameEventKind::ItemUsed { .. } | GameEventKind::RailCleared);
     assert!(!world.take_events().iter().any(|event| event.who == Some(seat(1)) && is_forbidden(&event.deed)));
 }
 

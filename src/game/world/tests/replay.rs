@@ -3,7 +3,7 @@ use std::hash::Hasher;
 use strum::IntoEnumIterator;
 
 use super::*;
-use crate::game::dice::Dice;
+use crate::game::rng::SeededRng;
 
 fn save(world: &World) -> Vec<u8> {
     rmp_serde::to_vec_named(world).unwrap()
@@ -48,7 +48,7 @@ fn a_damaged_save_is_refused_or_steps_without_a_panic() {
     let mut world = bots(1, 4, vec![hall("S===K======L====C====E", &[(2, 0, 'k'), (9, 0, 'l'), (9, 9, 'l')], "")]);
     EnemyKind::iter().for_each(|kind| _ = world.foe(kind, 4, 8));
     world.wait(seconds(2));
-    let (bytes, mut dice, mut accepted) = (rmp_serde::to_vec(&world).unwrap(), Dice::new(1), 0);
+    let (bytes, mut dice, mut accepted) = (rmp_serde::to_vec(&world).unwrap(), SeededRng::new(1), 0);
     // The field is most of the bytes, and any value is good there.
     let is_small_number = |at: &usize| bytes[*at] < 0x30 && bytes[*at - 1] != 0xff;
     let numbers: Vec<_> = (1..bytes.len()).filter(is_small_number).filter(|&at| bytes[at] != b'.').collect();
@@ -77,7 +77,7 @@ fn a_damaged_save_is_refused_or_steps_without_a_panic() {
 #[test]
 fn random_meddling_keeps_the_world_sound_and_the_books_balanced() {
     for seed in 0..12 {
-        let (mut world, mut dice) = (bots(seed, 3, Map::campaign()), Dice::new(seed));
+        let (mut world, mut dice) = (bots(seed, 3, Map::campaign()), SeededRng::new(seed));
         for _ in 0..600 {
             let who = seat(dice.between(1, 5) as u8);
             meddle(&mut world, &mut dice, who);
@@ -99,15 +99,15 @@ fn random_meddling_keeps_the_world_sound_and_the_books_balanced() {
     }
 }
 
-fn meddle(world: &mut World, dice: &mut Dice, who: SeatId) {
+fn meddle(world: &mut World, dice: &mut SeededRng, who: SeatId) {
     let stagings = [
         Staging::GiveKey { who },
-        Staging::Give { who, item: Spelt(Item::Tonic) },
+        Staging::Give { who, item: Keyword(Item::Tonic) },
         Staging::Pin { who },
         Staging::Down { who },
         Staging::Revive { who, by: None },
         Staging::Revive { who, by: None },
-        Staging::Place { who, at: Place::Dark },
+        Staging::Place { who, at: StagingPlace::Dark },
         Staging::MoveCart { metres: 15 },
         Staging::ClearEnemies,
     ];

@@ -1,0 +1,74 @@
+//! Output through a thread of its own, so that a reader who stalls holds up no tick and no pulse.
+
+use std::io::{self, Write};
+use std::sync::mpsc::{self, SyncSender, TrySendError};
+use std::time::{Duration, Instant};
+
+const MAX_WAITING: usize = 8_192;
+const DRAIN_WITHIN: Duration = Duration::from_secs(2);
+
+#[derive(Clone)]
+pub struct BackgroundWriter(SyncSender<WriterJob>);
+
+enum WriterJob {
+    Write(Vec<u8>),
+    Confirm(mpsc::Sender<()>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WriterError {
+    Stalled,
+    Closed,
+}
+
+impl BackgroundWriter {
+    pub fn start(mut sink: impl Write + Send + 'static) -> Self {
+        let (jobs, waiting) = mpsc::sync_channel(MAX_WAITING);
+        std::thread::spawn(move || {
+            waiting.iter().try_for_each(|job| match job {
+                WriterJob::Write(bytes) => sink.write_all(&bytes).and_then(|()| sink.flush()),
+                WriterJob::Confirm(done) => {
+                    _ = done.send(());
+                    Ok(())
+                }
+            })
+        });
+        Self(jobs)
+    }
+
+    pub fn send(&self, bytes: Vec<u8>) -> Result<(), WriterError> {
+        self.0.try_send(WriterJob::Write(bytes)).map_err(|error| match error {
+            TrySendError::Full(_) => WriterError::Stalled,
+            TrySendError::Disconnected(_) => WriterError::Closed,
+        })
+    }
+
+    /// Waits a little for what was sent to be written.
+    pub fn drain(&self) -> Result<(), WriterError> {
+        let deadline = Instant::now() + DRAIN_WITHIN;
+        let (done, confirmed) = mpsc::channel();
+        while let Err(TrySendError::Full(_)) = self.0.try_send(WriterJob::Confirm(done.clone()))
+            && Instant::now() < deadline
+        {
+            std::thread::sleep(DRAIN_WITHIN / 100);
+        }
+        drop(done);
+        match confirmed.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
+            Ok(()) => Ok(()),
+            Err(_) if Instant::now() >= deadline => Err(WriterError::Stalled),
+            Err(_) => Err(WriterError::Closed),
+        }
+    }
+}
+
+/// For logs: what cannot be queued is dropped.
+impl Write for BackgroundWriter {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        _ = self.send(bytes.to_vec());
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,97 @@
+//! The host's end of the admin channel.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::sync::{mpsc, oneshot};
+use tokio::task::AbortHandle;
+use tokio::time::{sleep, timeout};
+use tracing::info;
+
+use super::{ANSWER_WITHIN, AdminRequest, AdminResponse, RETRY_AFTER, receive, send};
+use crate::app::hosting::server::{ServerRequest, Shutdown};
+use crate::app::platform::AdminListener;
+use crate::host::StopMode;
+
+/// Takes orders until dropped.
+pub struct AdminServer {
+    task: AbortHandle,
+    saves: PathBuf,
+}
+
+impl AdminServer {
+    pub(in crate::app::hosting) fn open(saves: &Path, commands: mpsc::Sender<ServerRequest>) -> io::Result<Self> {
+        let mut listener = AdminListener::bind(saves)?;
+        let task = tokio::spawn(async move {
+            loop {
+                match listener.accept().await {
+                    Ok(stream) => _ = tokio::spawn(timeout(ANSWER_WITHIN, take_order(stream, commands.clone()))),
+                    Err(_) => sleep(RETRY_AFTER).await,
+                }
+            }
+        });
+        Ok(Self { task: task.abort_handle(), saves: saves.to_owned() })
+    }
+}
+
+impl Drop for AdminServer {
+    fn drop(&mut self) {
+        self.task.abort();
+        // Not left to the task, which ends later, when the next host may have taken the name.
+        AdminListener::withdraw(&self.saves);
+    }
+}
+
+async fn take_order(
+    mut stream: impl AsyncRead + AsyncWrite + Unpin,
+    commands: mpsc::Sender<ServerRequest>,
+) -> io::Result<()> {
+    let order: AdminRequest = receive(&mut stream).await?;
+    let (reply, answer) = oneshot::channel();
+    _ = commands.send(ServerRequest::Admin(order.clone(), reply)).await;
+    let answer = answer.await.map_err(io::Error::other)?;
+    if !matches!(answer, AdminResponse::Refused(_)) {
+        order.log();
+    }
+    send(&mut stream, &answer).await?;
+    if let AdminRequest::Stop { restart } = order {
+        let mode = if restart { StopMode::Restart } else { StopMode::Close };
+        _ = commands.send(ServerRequest::Shutdown(Shutdown::Orderly(mode))).await;
+    }
+    Ok(())
+}
+
+impl AdminRequest {
+    fn log(&self) {
+        match self {
+            Self::Status { .. } => {}
+            Self::Invite { room } => info!(order = "invite", %room, "admin"),
+            Self::Kick { seat, room } => info!(order = "kick", %room, seat = seat.number(), "admin"),
+            Self::Extend { seat, seconds, room } => {
+                info!(order = "extend", %room, seat = seat.number(), seconds, "admin")
+            }
+            Self::Lock { room } => info!(order = "lock", %room, "admin"),
+            Self::Unlock { room } => info!(order = "unlock", %room, "admin"),
+            Self::Stop { restart } => info!(order = "stop", restart, "admin"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::app::platform::connect_admin;
+
+    #[tokio::test]
+    async fn a_closed_desk_leaves_its_name_to_the_next() {
+        let (folder, (commands, _inbox)) = (tempfile::tempdir().unwrap(), mpsc::channel(1));
+        drop(AdminServer::open(folder.path(), commands.clone()).unwrap());
+        assert_eq!(connect_admin(folder.path()).await.unwrap_err().kind(), io::ErrorKind::NotFound);
+
+        let _next = AdminServer::open(folder.path(), commands).unwrap();
+        // The first desk's task ends here.
+        tokio::task::yield_now().await;
+        assert!(connect_admin(folder.path()).await.is_ok());
+    }
+}

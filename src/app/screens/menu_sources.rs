@@ -1,0 +1,93 @@
+//! What the menu can offer: tickets, saved runs and games nearby.
+
+use super::LocalUser;
+use crate::app::platform::user_name;
+use crate::host::RunSummary;
+use crate::net::Address;
+use crate::net::discovery::{DiscoveryError, FoundGame, LanBrowser};
+use crate::protocol::{RoomName, RunId, VERSION, spoken};
+use crate::store::{ListedTicket, SaveFile, unix_now};
+use crate::ui::{LanGame, MenuData, SavedRunOffer, SeatOffer};
+
+#[derive(Default)]
+pub(super) struct MenuSources {
+    pub facts: MenuData,
+    /// In the order of `facts.seats`.
+    pub tickets: Vec<(ListedTicket, Address)>,
+    /// In the order of `facts.saved_runs`.
+    pub runs: Vec<RunId>,
+    /// Files that could not be read.
+    pub troubles: Vec<String>,
+    search: Option<Result<LanBrowser, DiscoveryError>>,
+}
+
+impl MenuSources {
+    pub fn gather(LocalUser { home, .. }: &LocalUser) -> Self {
+        let mut sources = Self::default();
+        let (tickets, unreadable) = sources.or_none(home.tickets().list());
+        sources.troubles.extend(unreadable.iter().map(ToString::to_string));
+        // A hosting player's own ticket has no address, and is used when its run is picked up.
+        let addressed = |listed: ListedTicket| listed.ticket.address.parse().ok().map(|address| (listed, address));
+        sources.tickets = tickets.into_iter().filter(|listed| !listed.ticket.stray).filter_map(addressed).collect();
+
+        let mut runs = Vec::new();
+        for (solo, folder) in [(true, home.solo_saves_dir()), (false, home.saves_dir())] {
+            let saved =
+                if SaveFile::are_in_use(&folder) { Vec::new() } else { sources.or_none(SaveFile::peek(&folder)) };
+            let open = saved.into_iter().filter(|run| !run.summary.finished && run.summary.room == RoomName::default());
+            runs.extend(open.map(|run| (solo, run)));
+        }
+        runs.sort_by_key(|(_, run)| run.idle);
+        sources.runs = runs.iter().map(|(_, run)| run.run).collect();
+        let saved_runs = runs.iter().map(|(solo, run)| {
+            let RunSummary { map, difficulty, crew, .. } = &run.summary;
+            let crew = crew.iter().map(|name| &**name).collect::<Vec<_>>().join(", ");
+            SavedRunOffer { solo: *solo, summary: format!("{map}, {difficulty}, {} ago: {crew}.", spoken(run.idle)) }
+        });
+
+        sources.facts = MenuData {
+            seats: sources.tickets.iter().map(seat_offer).collect(),
+            saved_runs: saved_runs.collect(),
+            records: sources.or_none(home.records()),
+            now_unix: unix_now(),
+            default_name: user_name().to_string(),
+            settings_path: home.settings_path().display().to_string(),
+            ..MenuData::default()
+        };
+        sources
+    }
+
+    fn or_none<T: Default>(&mut self, read: Result<T, impl ToString>) -> T {
+        read.inspect_err(|error| self.troubles.push(error.to_string())).unwrap_or_default()
+    }
+
+    /// The local network is searched only while its games are on screen.
+    pub fn look_nearby(&mut self, wanted: bool) {
+        if !wanted {
+            self.search = None;
+            return self.facts.lan_games.clear();
+        }
+        match self.search.get_or_insert_with(LanBrowser::start) {
+            Ok(browser) => self.facts.lan_games = browser.games().into_iter().map(lan_game).collect(),
+            Err(error) => self.facts.lan_trouble = Some(error.to_string()),
+        }
+    }
+}
+
+fn seat_offer((ListedTicket { ticket, in_use, .. }, address): &(ListedTicket, Address)) -> SeatOffer {
+    let (holder, endpoint) = (&ticket.holder, address.endpoint());
+    let host = if holder.room == RoomName::default() { endpoint } else { format!("{endpoint}/{}", holder.room) };
+    SeatOffer { name: holder.name.clone(), seat: holder.seat.as_ref().map(|seat| seat.number), host, in_use: *in_use }
+}
+
+/// Anyone can announce a key, so it is left out: the game is joined as if its address had been typed.
+fn lan_game(FoundGame { address, version, listing, .. }: FoundGame) -> LanGame {
+    LanGame {
+        name: listing.name,
+        address: address.endpoint(),
+        players: listing.players,
+        seats: listing.seats,
+        rules: listing.rules,
+        compatible: version == VERSION,
+    }
+}

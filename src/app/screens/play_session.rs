@@ -1,0 +1,107 @@
+//! One sitting at a run: a session, and the host too if it is in this process.
+
+use std::path::PathBuf;
+
+use super::LocalUser;
+use super::play::{self, ExitTo, NoWrapper};
+use crate::app::AppError;
+use crate::app::hosting::{HostHandle, HostSetup, ListenOn};
+use crate::app::platform::Signal;
+use crate::app::session::{ClientSession, Destination, SessionSetup, TicketChoice};
+use crate::app::terminal::Terminal;
+use crate::client::{CloseReason, Intent};
+use crate::host::StopMode;
+use crate::store::ListedTicket;
+use crate::ui::{PlayScreen, PlayerRole};
+
+pub(super) struct PlaySession {
+    session: ClientSession,
+    hosting: Option<HostHandle>,
+    /// Where the run is saved, if neither the menu nor a plain `emberline host` would look there.
+    other_saves: Option<PathBuf>,
+}
+
+/// How an outing ended.
+pub(super) struct PlayOutcome {
+    pub exit: ExitTo,
+    pub ending: CloseReason,
+    pub was_seated: bool,
+    role: PlayerRole,
+    other_saves: Option<PathBuf>,
+}
+
+impl PlaySession {
+    pub fn join(session_setup: SessionSetup) -> Result<Self, AppError> {
+        Ok(Self { session: ClientSession::start(session_setup)?, hosting: None, other_saves: None })
+    }
+
+    /// The hosting player returns to their own seat in a resumed run.
+    pub fn host(setup: HostSetup, user: &LocalUser) -> Result<Self, AppError> {
+        let usual = if setup.listen == ListenOn::Nowhere { user.home.solo_saves_dir() } else { user.home.saves_dir() };
+        let other_saves = (setup.saves != usual).then(|| setup.saves.clone());
+        let hosting = HostHandle::start(setup)?;
+        let (endpoint, tickets) = (hosting.local_endpoint(), user.home.tickets());
+        // A ticket with an address is from a time when the run had a headless host, or is a second window's.
+        let is_mine = |ListedTicket { ticket, in_use, .. }: &ListedTicket| {
+            hosting.resumed().is_some_and(|run| ticket.run() == Some(run))
+                && (ticket.address.is_empty() || !in_use && ticket.holder.name == user.name())
+        };
+        let mine = tickets.list()?.0.into_iter().filter(is_mine).min_by_key(|listed| !listed.ticket.address.is_empty());
+        let held = mine.map(|listed| tickets.take_over(&listed)).transpose()?;
+        let session = ClientSession::start(SessionSetup {
+            destination: Destination::Local(endpoint, hosting.invite().cloned()),
+            options: user.options(),
+            ticket: held.map_or(TicketChoice::None, |held| TicketChoice::This(held.into())),
+            home: Some(user.home.clone()),
+        })?;
+        Ok(Self { session, hosting: Some(hosting), other_saves })
+    }
+
+    pub async fn play(self, terminal: &mut Terminal, user: &mut LocalUser) -> Result<PlayOutcome, AppError> {
+        let Self { mut session, hosting, other_saves } = self;
+        let role = match &hosting {
+            None => PlayerRole::Guest,
+            Some(hosting) if hosting.local_addr().is_some() => PlayerRole::Host,
+            Some(_) => PlayerRole::Solo,
+        };
+        let screen = || PlayScreen::new(user.settings.clone(), user.theme, role);
+        let host_ended = async {
+            match &hosting {
+                Some(hosting) => hosting.ended().await,
+                None => std::future::pending().await,
+            }
+        };
+        let mut alone = NoWrapper;
+        let exit = tokio::select! {
+            exit = play::run(&mut session, terminal, screen, &mut alone) => exit?,
+            () = host_ended => ExitTo::Program(Signal::Terminate),
+        };
+        terminal.set_mouse(false);
+        session.intend(Intent::StepAway);
+        let ending = session.ending().cloned().unwrap_or(CloseReason::Cancelled);
+        let was_seated = session.state().seated.is_some();
+        user.last_words.extend(session.warnings().iter().map(|warning| format!("Warning: {warning}")));
+        session.close().await;
+        let stop = if exit == ExitTo::Program(Signal::Terminate) { StopMode::Restart } else { StopMode::Close };
+        hosting.map_or(Ok(()), |hosting| hosting.stop(stop))?;
+        Ok(PlayOutcome { exit, ending, was_seated, role, other_saves })
+    }
+}
+
+impl PlayOutcome {
+    /// For when the program ends here.
+    pub fn conclude(self, user: &mut LocalUser) -> Result<(), AppError> {
+        user.last_words.push(match (self.role, &self.ending, self.other_saves) {
+            (_, ending, _) if ending.is_failure() => return Err(AppError::Failed(ending.sentence())),
+            (PlayerRole::Guest | PlayerRole::Tour, ending, _) | (_, ending @ CloseReason::RunEnded, _) => {
+                ending.sentence()
+            }
+            (_, _, Some(saves)) => {
+                format!("The run is saved. `emberline host --saves {}` resumes it.", saves.display())
+            }
+            (PlayerRole::Host, _, None) => "The run is saved. `emberline host` resumes it.".to_owned(),
+            (PlayerRole::Solo, _, None) => "The run is saved. Start `emberline` to pick it up.".to_owned(),
+        });
+        Ok(())
+    }
+}

@@ -1,0 +1,226 @@
+//! Each event in a sentence.
+
+use std::time::Duration;
+
+use super::{EventLine, HostLocation, LineTone, outcome_sentence};
+use crate::game::{Control, DamageSource, EnemyKind, GameEventKind, GateLock, Item, Outcome, SeatId};
+use crate::protocol::{
+    AbsencePolicy, CrewEventKind, Event, EventKind, ExpiryPolicy, NamedSeat, ReleaseCause, VoteTopic, spoken,
+};
+
+/// Someone in a sentence: "you" to themselves, and their name to everyone else.
+#[derive(Clone, Copy)]
+pub(super) enum Mention<'a> {
+    You,
+    Named(&'a str),
+}
+
+impl<'a> Mention<'a> {
+    pub fn of(person: Option<&'a NamedSeat>, me: Option<SeatId>) -> Option<Self> {
+        person.map(|person| if Some(person.seat) == me { Self::You } else { Self::Named(&person.name) })
+    }
+
+    fn either(self, yours: &'a str, theirs: &'a str) -> &'a str {
+        if matches!(self, Self::You) { yours } else { theirs }
+    }
+
+    /// At the start of a sentence.
+    pub fn subject(self) -> &'a str {
+        if let Self::Named(name) = self { name } else { "You" }
+    }
+
+    pub fn object(self) -> &'a str {
+        if let Self::Named(name) = self { name } else { "you" }
+    }
+
+    fn is(self) -> String {
+        format!("{} {}", self.subject(), self.either("are", "is"))
+    }
+
+    fn whose(self) -> String {
+        if let Self::Named(name) = self { format!("{name}'s") } else { "your".to_owned() }
+    }
+
+    fn whose_first(self) -> String {
+        self.either("Your", &self.whose()).to_owned()
+    }
+}
+
+/// Speaks to the player in seat `me`, or without one in the third person.
+pub fn tell(event: &Event, me: Option<SeatId>) -> EventLine {
+    let (who, other) = (Mention::of(event.who.as_ref(), me), Mention::of(event.other.as_ref(), me));
+    let (text, tone) = match &event.what {
+        EventKind::Game(deed) => tell_deed(deed, who, other),
+        EventKind::Crew(news) => tell_news(news, who.unwrap_or(Mention::Named("Someone")), other),
+    };
+    // Names and chat cannot hold a control character, but a host's map text can.
+    EventLine { event: event.clone(), text: text.chars().filter(|&c| crate::game::is_printable(c)).collect(), tone }
+}
+
+/// A restart, to someone who knows more than its event says: that they saw `undone` more of the run than the save
+/// held, or that they picked the run up themselves.
+pub(super) fn tell_restart(event: &Event, undone: Duration, host: HostLocation) -> Option<EventLine> {
+    let EventKind::Crew(CrewEventKind::HostRestarted { whole }) = event.what else { return None };
+    let (text, tone) = if !undone.is_zero() {
+        let span = spoken(undone.max(Duration::from_secs(1)));
+        (format!("The host restarted from its last save, so about {span} of play was undone."), LineTone::Danger)
+    } else if whole && host == HostLocation::Here {
+        ("The run goes on from its save.".to_owned(), LineTone::Link)
+    } else {
+        return None;
+    };
+    Some(EventLine { event: event.clone(), text, tone })
+}
+
+pub(super) fn enemies(enemy: EnemyKind, count: u32) -> String {
+    let name = match enemy {
+        EnemyKind::Boss => return format!("the {}", enemy.title()),
+        EnemyKind::Crawler | EnemyKind::Spitter => enemy.title().to_lowercase(),
+        EnemyKind::Brute | EnemyKind::Snatcher | EnemyKind::Snuffer => enemy.title().to_owned(),
+    };
+    if count == 1 { format!("a {name}") } else { format!("{count} {name}s") }
+}
+
+pub(super) fn an_item(item: Item) -> String {
+    format!("a {}", item.title().to_lowercase())
+}
+
+pub fn capitalised(phrase: impl ToString) -> String {
+    let phrase = phrase.to_string();
+    let mut letters = phrase.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+fn culprit(harm: DamageSource) -> String {
+    match harm {
+        DamageSource::Enemy { enemy } => capitalised(enemies(enemy, 1)),
+        DamageSource::Fire => "Fire".to_owned(),
+        DamageSource::Rockfall => "A rockfall".to_owned(),
+        DamageSource::Hazard => "The mine".to_owned(),
+    }
+}
+
+fn tell_deed(deed: &GameEventKind, actor: Option<Mention>, other: Option<Mention>) -> (String, LineTone) {
+    use LineTone::{Danger, Good, Hint, Link, Minor, Plain};
+    let who = actor.unwrap_or(Mention::Named("The crew"));
+    let (name, them) = (who.subject(), who.object());
+    let if_mine = if matches!(who, Mention::You) { Plain } else { Minor };
+    match *deed {
+        GameEventKind::MapBegan { ref name } => (format!("The crew entered {name}."), Good),
+        GameEventKind::CampReached { ore } => (format!("The crew made camp and banked {ore} ore."), Good),
+        GameEventKind::Slew { enemy, count, by } => {
+            let killer =
+                if by == Control::Autopilot { format!("{} autopilot", who.whose_first()) } else { name.into() };
+            (format!("{killer} killed {}.", enemies(enemy, count.into())), if enemy.is_common() { Minor } else { Good })
+        }
+        GameEventKind::Downed { by } => (format!("{} knocked {them} down.", culprit(by)), Danger),
+        GameEventKind::Revived => match other {
+            Some(helper) => (format!("{} got {them} back up.", helper.subject()), Good),
+            None => (format!("{name} got back up."), Good),
+        },
+        GameEventKind::Died => (format!("{name} bled out."), Danger),
+        GameEventKind::Respawned => (format!("{name} rejoined the crew at the cart."), Good),
+        GameEventKind::Pinned => (format!("A Snatcher grabbed {them}."), Danger),
+        GameEventKind::Freed => match other {
+            Some(helper) => (format!("{} freed {them}.", helper.subject()), Good),
+            None => (format!("{name} broke free."), Good),
+        },
+        GameEventKind::ItemFound { item } => (format!("{name} found {}.", an_item(item)), if_mine),
+        GameEventKind::ItemUsed { item } => (format!("{name} used {}.", an_item(item)), if_mine),
+        GameEventKind::UpgradePicked { upgrade } => (format!("{name} picked {}.", upgrade.title()), Plain),
+        GameEventKind::KeyFound => (format!("{name} picked up the key."), Good),
+        GameEventKind::KeyTaken => {
+            (format!("{name} took the key from {}.", other.map_or("the floor", Mention::object)), Plain)
+        }
+        GameEventKind::KeyDropped => (format!("{name} dropped the key."), Danger),
+        GameEventKind::GateOpened { lock: GateLock::Key } => (format!("{name} unlocked the gate."), Good),
+        GameEventKind::GateOpened { lock: GateLock::Levers } => ("The levers opened the gate.".to_owned(), Good),
+        GameEventKind::TrackChosen { long_way: true } => ("The cart took the long, rich way.".to_owned(), Plain),
+        GameEventKind::TrackChosen { long_way: false } => ("The cart took the short, hard way.".to_owned(), Plain),
+        GameEventKind::RailCleared => (format!("{name} cleared the rail."), Good),
+        GameEventKind::CoalDelivered { lumps } => (format!("{name} fed the fire {lumps} coal."), if_mine),
+        GameEventKind::CoalLow => ("The fire is low on coal.".to_owned(), Danger),
+        GameEventKind::CartRolled { metres } => (format!("The cart rolled {metres} m."), Minor),
+        GameEventKind::CheckpointPassed { ref name } => (format!("The cart passed {name}."), Good),
+        GameEventKind::SegmentBroke { left } => (format!("A segment of the cart broke: {left} left."), Danger),
+        GameEventKind::WaveComing { from_behind: true } => ("A wave is coming from behind.".to_owned(), Danger),
+        GameEventKind::WaveComing { from_behind: false } => ("A wave is coming from ahead.".to_owned(), Danger),
+        GameEventKind::EliteAppeared { enemy } => (format!("{} is near.", capitalised(enemies(enemy, 1))), Danger),
+        GameEventKind::BossPhase { phase } => {
+            (format!("The {} grows fiercer: phase {phase}.", EnemyKind::Boss.title()), Danger)
+        }
+        GameEventKind::ExtractionBegan => (format!("{name} called the lift. Hold out."), Danger),
+        GameEventKind::Withdrew => (format!("{name} withdrew from the map."), Link),
+        GameEventKind::Reentered => (format!("{name} came back onto the map."), Link),
+        GameEventKind::Retired => (format!("{} character retired. Its gear is on the cart.", who.whose_first()), Link),
+        GameEventKind::Hint { ref text } => (text.clone(), Hint),
+        GameEventKind::RunEnded { outcome } => {
+            (outcome_sentence(outcome).to_owned(), if outcome == Outcome::Won { Good } else { Danger })
+        }
+        GameEventKind::Unknown => (UNKNOWN.to_owned(), Minor),
+    }
+}
+
+const UNKNOWN: &str = "Something happened that this release cannot describe.";
+
+fn tell_news(news: &CrewEventKind, who: Mention, other: Option<Mention>) -> (String, LineTone) {
+    use LineTone::{Chat, Link, Minor, Plain};
+    let (name, other) = (who.subject(), other.unwrap_or(Mention::Named("someone")));
+    match *news {
+        CrewEventKind::Joined => (format!("{name} joined."), Link),
+        CrewEventKind::Dropped { on_purpose, meanwhile, time_left } => {
+            let went = if on_purpose { "stepped away" } else { "dropped" };
+            if matches!(who, Mention::You) {
+                return (format!("You {went}."), Minor);
+            }
+            let meanwhile = match meanwhile {
+                AbsencePolicy::Autopilot => "The autopilot has them",
+                AbsencePolicy::Stand => "They stand still and can be hurt",
+                AbsencePolicy::Withdraw => "They will withdraw",
+                AbsencePolicy::Pause => "The game is paused",
+            };
+            let held = time_left.map(|left| format!(" for {}", spoken(left.duration()))).unwrap_or_default();
+            (format!("{name} {went}. {meanwhile}; seat held{held}."), Link)
+        }
+        CrewEventKind::Returned { away } => (format!("{} back after {}.", who.is(), spoken(away.duration())), Link),
+        CrewEventKind::Released { cause, character } => {
+            let went = match cause {
+                ReleaseCause::Expired => format!("{} seat expired.", who.whose_first()),
+                ReleaseCause::Kicked => format!("{name} {} removed.", who.either("were", "was")),
+                ReleaseCause::Left => format!("{name} left."),
+            };
+            let fate = match character {
+                Some(ExpiryPolicy::Keep) => " A bot plays on with their gear.",
+                Some(ExpiryPolicy::Retire) => " Their character retires, and its gear goes on the cart.",
+                None => "",
+            };
+            (went + fate, Link)
+        }
+        CrewEventKind::LeadLent => (format!("{} leading in {} place.", who.is(), other.whose()), Plain),
+        CrewEventKind::Leads => (format!("{} leading now.", who.is()), Plain),
+        CrewEventKind::VoteOpened { motion } => (format!("{name} called a vote to {}.", purpose(motion, other)), Plain),
+        CrewEventKind::VoteClosed { motion, passed } => {
+            (format!("The vote to {} {}.", purpose(motion, other), if passed { "passed" } else { "failed" }), Plain)
+        }
+        CrewEventKind::SeatExtended { by } => {
+            (format!("{} seat is held {} longer.", who.whose_first(), spoken(by.duration())), Link)
+        }
+        CrewEventKind::Said { ref text } => (format!("{name}: {text}"), Chat),
+        CrewEventKind::Called { call } => (format!("{name}: {}", call.words()), Chat),
+        CrewEventKind::HostRestarted { whole: true } => ("The host restarted. Nothing was lost.".to_owned(), Link),
+        CrewEventKind::HostRestarted { whole: false } => (
+            "The host restarted from its last checkpoint, so up to 5 s of play may be undone.".to_owned(),
+            LineTone::Danger,
+        ),
+        CrewEventKind::Unknown => (UNKNOWN.to_owned(), Minor),
+    }
+}
+
+fn purpose(motion: VoteTopic, subject: Mention) -> String {
+    match motion {
+        VoteTopic::StopWaiting { .. } => format!("stop waiting for {}", subject.object()),
+        VoteTopic::Hold { .. } => format!("hold {} seat longer", subject.whose()),
+        VoteTopic::Kick { .. } => format!("remove {}", subject.object()),
+        VoteTopic::GiveUp => "give up".to_owned(),
+    }
+}

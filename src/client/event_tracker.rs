@@ -1,0 +1,179 @@
+//! Tells each event once, and keeps those that were missed until a recap covers them.
+
+use std::time::Duration;
+
+use super::event_text::tell_restart;
+use super::{ClientOutput, ClientReport, ClientState, EventLine, HostLocation, LineTone, TicketSeat, tell};
+use crate::game::{EnemyKind, GameEventKind};
+use crate::protocol::{CrewEventKind, Event, EventCursor, EventKind, EventSeq, Moment, RESERVED_AFTER, Tick};
+
+const FEED_KEPT: usize = 100;
+const STORY_KEPT: usize = 200;
+/// As many as a host's log holds.
+const MISSED_KEPT: usize = 1 << 16;
+
+#[derive(Default)]
+pub(super) struct EventTracker {
+    /// The last event received. It trails the last told while a new process fetches a recap's events again.
+    received: EventSeq,
+    gap: Option<OpenGap>,
+    /// The event that will announce the host's restart, and the last tick shown before it. A host that could not
+    /// save cannot know what it lost.
+    restart: Option<(EventSeq, Tick)>,
+}
+
+/// A stretch that the player has not been caught up on.
+struct OpenGap {
+    began: Moment,
+    /// The last tick seen before it, if this process saw any.
+    shown: Option<Tick>,
+    /// Absence from before this process started.
+    earlier: Duration,
+    deserves_recap: bool,
+    missed: Vec<EventLine>,
+    /// Set at the return: the last event that had happened by then.
+    ends_at: Option<EventSeq>,
+}
+
+pub(super) struct MissedEvents {
+    pub away: Duration,
+    pub events: Vec<EventLine>,
+    shown: Option<Tick>,
+}
+
+impl MissedEvents {
+    /// Where the unseen play began. No ticks pass while a host is down, so `away` alone can reach too far back.
+    pub fn first_tick(&self, present: Tick) -> Tick {
+        (present - self.away).max(self.shown.unwrap_or_default())
+    }
+}
+
+impl EventTracker {
+    pub fn resume(seat: &TicketSeat) -> Self {
+        Self { received: seat.recap_after.unwrap_or(seat.told.seq).min(seat.told.seq), ..Self::default() }
+    }
+
+    pub fn cursor(&self, seat: &TicketSeat) -> EventCursor {
+        EventCursor { seq: self.received, ..seat.told }
+    }
+
+    pub fn has_all_up_to(&self, seq: EventSeq) -> bool {
+        self.gap.is_none() && self.received >= seq
+    }
+
+    /// The host says where it will go on from, and how much of the past it kept over a restart.
+    ///
+    /// The old link may have brought more events since the hello, so `cursor` alone is no sign of a loss.
+    pub fn continue_from(
+        &mut self,
+        cursor: EventCursor,
+        kept: Option<EventCursor>,
+        shown: Option<Tick>,
+        seat: &mut TicketSeat,
+    ) {
+        if let Some(EventCursor { seq: end, .. }) = kept.filter(|kept| kept.epoch == seat.told.epoch) {
+            (self.received, seat.told.seq) = (self.received.min(end), seat.told.seq.min(end));
+            seat.recap_after = seat.recap_after.map(|after| after.min(end));
+            self.restart = shown.or(seat.unsaved.take()).map(|shown| (end.next(), shown));
+            self.gap.iter_mut().for_each(|gap| gap.missed.retain(|told| told.event.seq <= end));
+        }
+        (self.received, seat.told.epoch) = (self.received.max(cursor.seq), cursor.epoch);
+    }
+
+    /// `earlier` is given by a process that finds its seat waiting, and always earns a recap.
+    pub fn open_gap(&mut self, began: Moment, shown: Option<Tick>, earlier: Option<Duration>, seat: &mut TicketSeat) {
+        seat.recap_after.get_or_insert(self.received);
+        let gap = self.gap.get_or_insert_with(|| OpenGap {
+            began,
+            shown,
+            earlier: earlier.unwrap_or_default(),
+            deserves_recap: earlier.is_some(),
+            missed: Vec::new(),
+            ends_at: None,
+        });
+        gap.ends_at = None;
+    }
+
+    /// Call it while live. Ends the gap once its events are in, with them if they deserve a recap.
+    pub fn close_gap(&mut self, last_event: EventSeq, seat: &mut TicketSeat, now: Moment) -> Option<MissedEvents> {
+        let gap = self.gap.as_mut()?;
+        let away = now.since(gap.began) + gap.earlier;
+        gap.deserves_recap |= gap.ends_at.is_none() && away >= RESERVED_AFTER;
+        if self.received < *gap.ends_at.get_or_insert(last_event) {
+            return None;
+        }
+        seat.recap_after = None;
+        self.gap.take().filter(|gap| gap.deserves_recap).map(|gap| MissedEvents {
+            away,
+            events: gap.missed,
+            shown: gap.shown,
+        })
+    }
+
+    pub fn take_in(
+        &mut self,
+        event: Event,
+        host: HostLocation,
+        seat: &mut TicketSeat,
+        state: &mut ClientState,
+        out: &mut Vec<ClientOutput>,
+    ) {
+        if event.seq <= self.received {
+            return;
+        }
+        self.received = event.seq;
+        let undone = self.restart.filter(|&(seq, _)| seq == event.seq).map(|(_, shown)| shown.since(event.tick));
+        let restart = tell_restart(&event, undone.unwrap_or_default(), host);
+        let tell = |me| restart.clone().unwrap_or_else(|| tell(&event, me));
+        let told = tell(Some(seat.number));
+        if event.seq > seat.told.seq {
+            seat.told.seq = event.seq;
+            out.push(ClientOutput::Report(ClientReport::Event(tell(None))));
+            if is_turning_point(&event) && state.story.len() < STORY_KEPT {
+                state.story.push(told.clone());
+            }
+            add_to_feed(told.clone(), state);
+        }
+        if let Some(gap) = self.gap.as_mut().filter(|gap| gap.missed.len() < MISSED_KEPT) {
+            gap.missed.push(told);
+        }
+    }
+}
+
+pub(super) fn add_to_feed(told: EventLine, state: &mut ClientState) {
+    if told.tone != LineTone::Minor {
+        state.feed.push_back(told);
+    }
+    if state.feed.len() > FEED_KEPT {
+        state.feed.pop_front();
+    }
+}
+
+fn is_turning_point(event: &Event) -> bool {
+    matches!(
+        event.what,
+        EventKind::Game(
+            GameEventKind::MapBegan { .. }
+                | GameEventKind::CampReached { .. }
+                | GameEventKind::Died
+                | GameEventKind::Revived
+                | GameEventKind::TrackChosen { .. }
+                | GameEventKind::SegmentBroke { .. }
+                | GameEventKind::ExtractionBegan
+                | GameEventKind::Slew { enemy: EnemyKind::Boss, .. }
+                | GameEventKind::RunEnded { .. }
+        ) | EventKind::Crew(CrewEventKind::Returned { .. } | CrewEventKind::Released { .. })
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_unseen_play_leaves_out_what_was_seen_before_the_host_went_down() {
+        let missed = |shown| MissedEvents { away: Duration::from_secs(10), events: Vec::new(), shown };
+        assert_eq!(missed(Some(Tick(990))).first_tick(Tick(1000)), Tick(990));
+        assert_eq!(missed(None).first_tick(Tick(1000)), Tick(800));
+    }
+}

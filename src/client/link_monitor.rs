@@ -1,0 +1,114 @@
+//! When host and client last heard each other, and how long that lets the client promise the seat.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use super::OutageCause;
+use crate::protocol::{Frame, INTERRUPTED_AFTER, Moment, PacketSeq, Presence, RESERVED_AFTER, RosterEntry, Tick};
+
+/// Several seconds' worth. An echo of anything older says nothing about the present.
+const PACKETS_KEPT: usize = 256;
+/// Covers the host's rounding to ticks, and the drift between two clocks.
+const PROMISE_MARGIN: Duration = Duration::from_millis(250);
+
+#[derive(Clone, Copy)]
+struct SentPacket {
+    at: Moment,
+    since_heard: Duration,
+}
+
+pub(super) struct LinkMonitor {
+    seq: PacketSeq,
+    /// The latest beats, newest first.
+    sent: VecDeque<SentPacket>,
+    heard: Moment,
+    echo: PacketSeq,
+    echoed: Moment,
+    viewed: Moment,
+    /// Views that echo an earlier beat were sent before or during an outage.
+    fresh_from: PacketSeq,
+    round_trip: Option<Duration>,
+    /// The host holds the seat at least until then.
+    pub promise: Moment,
+}
+
+impl LinkMonitor {
+    pub fn new(now: Moment) -> Self {
+        Self {
+            seq: PacketSeq::default(),
+            sent: VecDeque::new(),
+            heard: now,
+            echo: PacketSeq::default(),
+            echoed: now,
+            viewed: now,
+            fresh_from: PacketSeq::default(),
+            round_trip: None,
+            promise: now,
+        }
+    }
+
+    pub fn since_heard(&self, now: Moment) -> Duration {
+        now.since(self.heard)
+    }
+
+    pub fn round_trip(&self) -> Duration {
+        self.round_trip.unwrap_or_default()
+    }
+
+    /// The last moment at which everything worked: hearing, being heard and seeing.
+    pub fn last(&self) -> Moment {
+        self.echoed.min(self.viewed)
+    }
+
+    pub fn cause(&self, now: Moment) -> OutageCause {
+        // Strictly later: when a link dies both ways, the last thing heard is also the last echo.
+        let hears = self.since_heard(now) < INTERRUPTED_AFTER / 2 && now.since(self.echoed) >= INTERRUPTED_AFTER;
+        if hears { OutageCause::HostCannotHearUs } else { OutageCause::NothingHeard }
+    }
+
+    pub fn next_seq(&mut self, now: Moment, since_heard: Duration) -> PacketSeq {
+        self.seq = PacketSeq(self.seq.0.saturating_add(1));
+        self.sent.truncate(PACKETS_KEPT - 1);
+        self.sent.push_front(SentPacket { at: now, since_heard });
+        self.seq
+    }
+
+    /// Whether the host was last told that it could not be heard.
+    pub fn reported_not_hearing(&self) -> bool {
+        self.sent.front().is_some_and(|sent| sent.since_heard >= INTERRUPTED_AFTER / 2)
+    }
+
+    pub fn interrupt(&mut self) {
+        self.fresh_from = PacketSeq(self.seq.0.saturating_add(1));
+    }
+
+    pub fn hear(&mut self, now: Moment) {
+        self.heard = now;
+    }
+
+    fn sent(&self, seq: PacketSeq) -> Option<SentPacket> {
+        self.sent.get(self.seq.0.checked_sub(seq.0)? as usize).copied()
+    }
+
+    /// Takes in a frame's echo, and says whether its view can pass for the present.
+    pub fn weigh(&mut self, frame: &Frame, now: Moment) -> bool {
+        let Some(sent) = self.sent(frame.echo).filter(|_| frame.echo >= self.fresh_from) else { return false };
+        let in_flight = now.since(sent.at).saturating_sub(frame.held.duration());
+        if in_flight >= RESERVED_AFTER {
+            return false;
+        }
+        if frame.echo > self.echo {
+            (self.echo, self.echoed) = (frame.echo, now);
+            self.round_trip = Some(self.round_trip.map_or(in_flight, |smooth| (smooth * 7 + in_flight) / 8));
+        }
+        true
+    }
+
+    /// Counts from when the echoed beat left, which is before the host can have heard it.
+    pub fn see(&mut self, frame: &Frame, tick: Tick, me: &RosterEntry, now: Moment) {
+        self.viewed = now;
+        let Some(sent) = self.sent(frame.echo) else { return };
+        let running = if let Presence::Away(absence) = me.presence { absence.time_left(tick) } else { None };
+        self.promise = sent.at + running.unwrap_or(me.allowance.duration()) - sent.since_heard - PROMISE_MARGIN;
+    }
+}

@@ -1,0 +1,110 @@
+//! Turns a course into numbered orders at walking pace, and predicts where they lead.
+
+use std::collections::VecDeque;
+
+use super::{MoveMode, SeatView};
+use crate::game::{Action, Dir, Hero, Input, Life, Phase, Whereabouts, route_step, step_cost, walk};
+use crate::protocol::{Command, CommandSeq, Moment, TICK};
+
+/// Orders that may be under way at once. They all travel in every pulse.
+const MAX_PENDING: usize = 12;
+
+#[derive(Default)]
+pub(super) struct MovePredictor {
+    pending: VecDeque<Command>,
+    numbered: CommandSeq,
+    next_step: Moment,
+    /// A single step, pressed before the last one had finished.
+    tapped: Option<Dir>,
+}
+
+/// The player's character, while it is able to walk.
+fn walker(seated: &SeatView) -> Option<&Hero> {
+    let scene = &seated.scene;
+    let in_play = matches!(scene.view.progress.phase, Phase::Hauling | Phase::Extraction);
+    let hero = scene.view.hero(seated.seat)?;
+    (in_play && hero.life == Life::Standing && hero.whereabouts == Whereabouts::OnMap).then_some(hero)
+}
+
+impl MovePredictor {
+    pub fn pending(&self) -> Vec<Command> {
+        self.pending.iter().copied().collect()
+    }
+
+    pub fn is_waiting(&self) -> bool {
+        !self.pending.is_empty()
+    }
+
+    pub fn wake_at(&self, seated: &SeatView) -> Option<Moment> {
+        (self.tapped.is_some() || seated.course != MoveMode::Still).then_some(self.next_step)
+    }
+
+    pub fn steer(&mut self, course: MoveMode, seated: &mut SeatView) {
+        self.tapped = None;
+        seated.course = if walker(seated).is_some() { course } else { MoveMode::Still };
+    }
+
+    pub fn tap(&mut self, dir: Dir, seated: &mut SeatView) {
+        seated.course = MoveMode::Still;
+        self.tapped = walker(seated).map(|_| dir);
+    }
+
+    pub fn act(&mut self, action: Action, seated: &SeatView) {
+        self.order(Input { step: None, action: Some(action) }, seated);
+    }
+
+    fn order(&mut self, input: Input, seated: &SeatView) {
+        if self.pending.len() < MAX_PENDING {
+            self.numbered = CommandSeq(self.numbered.0.saturating_add(1));
+            self.pending.push_back(Command { number: self.numbered, tick: seated.scene.tick, input });
+        }
+    }
+
+    /// Takes the next step if it is due, and says whether it did.
+    pub fn stride(&mut self, seated: &mut SeatView, now: Moment) -> bool {
+        if now < self.next_step || self.pending.len() >= MAX_PENDING || seated.scene.roster.halt.is_some() {
+            return false;
+        }
+        let (terrain, view, from) = (&seated.terrain, &seated.scene.view, seated.predicted);
+        let tapped = self.tapped.take();
+        let dir = tapped.or_else(|| match seated.course {
+            MoveMode::Still => None,
+            MoveMode::Heading(dir) => Some(dir).filter(|&dir| walk(terrain, view, from, dir) != from),
+            MoveMode::FollowCart if from.steps_to(view.cart.pos) <= 1 => None,
+            MoveMode::FollowCart => route_step(terrain, view, from, view.cart.pos),
+            MoveMode::WalkTo(goal) => route_step(terrain, view, from, goal),
+        });
+        let Some((dir, hero)) = dir.zip(walker(seated)) else {
+            if matches!(seated.course, MoveMode::WalkTo(_)) {
+                seated.course = MoveMode::Still;
+            }
+            return false;
+        };
+        // A timer that fires late does not slow the walk.
+        let began = if now.since(self.next_step) < TICK { self.next_step } else { now };
+        self.next_step = began + TICK * step_cost(hero, terrain, from, dir).into();
+        seated.predicted = walk(terrain, view, from, dir);
+        self.order(Input { step: Some(dir), action: None }, seated);
+        true
+    }
+
+    /// Replays, from the host's position, the steps that its view does not account for.
+    pub fn reconcile(&mut self, played: CommandSeq, seated: &mut SeatView) {
+        self.pending.retain(|order| order.number > played);
+        let (terrain, view) = (&seated.terrain, &seated.scene.view);
+        let start = view.hero(seated.seat).map_or(view.cart.pos, |hero| hero.pos);
+        if walker(seated).is_some() {
+            let steps = self.pending.iter().filter_map(|order| order.input.step);
+            seated.predicted = steps.fold(start, |at, dir| walk(terrain, view, at, dir));
+        } else {
+            seated.predicted = start;
+            self.steer(MoveMode::Still, seated);
+        }
+    }
+
+    /// Forgets every key pressed so far.
+    pub fn let_go(&mut self, seated: &mut SeatView) {
+        self.steer(MoveMode::Still, seated);
+        self.reconcile(self.numbered, seated);
+    }
+}

@@ -1,0 +1,44 @@
+//! The encoded scenes that deltas are built on.
+
+use std::collections::BTreeMap;
+
+use crate::protocol::{DeltaEncoding, Frame, Tick};
+
+/// More than the host keeps, so that any base it picks is still here.
+const KEPT: usize = 64;
+
+#[derive(Default)]
+pub(super) struct SnapshotBuffer {
+    encoding: DeltaEncoding,
+    held: BTreeMap<Tick, Vec<u8>>,
+}
+
+impl SnapshotBuffer {
+    pub fn new(encoding: DeltaEncoding) -> Self {
+        Self { encoding, held: BTreeMap::new() }
+    }
+
+    pub fn newest(&self) -> Option<Tick> {
+        self.held.keys().next_back().copied()
+    }
+
+    /// Stores a frame's sheet, and returns it if nothing held is newer.
+    pub fn take_in(&mut self, frame: &Frame) -> Option<(Tick, &[u8])> {
+        let tick = frame.tick?;
+        let bytes = match frame.base_age {
+            Some(age) => {
+                let base = Tick(tick.0.checked_sub(age)?);
+                let bytes = self.encoding.apply(self.held.get(&base)?, &frame.edits).ok()?;
+                // The host never goes back to an earlier base.
+                self.held.retain(|&held, _| held >= base);
+                bytes
+            }
+            None => self.encoding.apply(&[], &frame.edits).ok()?,
+        };
+        self.held.insert(tick, bytes);
+        if self.held.len() > KEPT {
+            self.held.pop_first();
+        }
+        self.held.last_key_value().filter(|(newest, _)| **newest == tick).map(|(_, bytes)| (tick, bytes.as_slice()))
+    }
+}

@@ -1,0 +1,226 @@
+//! What a screen may read from the client, and what it may ask of it.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::game::{Action, Dir, Pos, SeatId, Terrain};
+use crate::protocol::{Event, Moment, PlayerRequest, RecapChart, Refusal, Scene};
+
+#[derive(Clone, Debug)]
+pub struct ClientState {
+    pub link: LinkState,
+    /// `None` until the first view arrives.
+    pub seated: Option<SeatView>,
+    /// The latest events worth a line, oldest first.
+    pub feed: VecDeque<EventLine>,
+    /// The latest recap. It stays until the next replaces it, so that it can be reopened.
+    pub recap: Option<Recap>,
+    /// The turning points of the run that this client saw, for the end screen.
+    pub story: Vec<EventLine>,
+}
+
+#[derive(Clone, Debug)]
+pub struct SeatView {
+    pub seat: SeatId,
+    pub scene: Scene,
+    pub terrain: Arc<Terrain>,
+    /// When `scene` arrived.
+    pub received: Moment,
+    /// Where your character is once the host has played your latest steps.
+    pub predicted: Pos,
+    pub course: MoveMode,
+    /// The seat's number and four words. Show it only on request.
+    pub recovery_code: String,
+    /// The room's invite, when the host shares one.
+    pub invite: Option<String>,
+}
+
+/// How the character keeps moving between key presses.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum MoveMode {
+    #[default]
+    Still,
+    Heading(Dir),
+    FollowCart,
+    WalkTo(Pos),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum LinkState {
+    /// This process has not reached the host yet.
+    Connecting {
+        attempts: u32,
+    },
+    Live,
+    Interrupted(Outage),
+    Reserved(Outage),
+    /// The countdown ran out without contact. Only the host can say that the seat is gone.
+    Overdue(Outage),
+    /// No more attempts will be made.
+    Closed(CloseReason),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Outage {
+    pub cause: OutageCause,
+    /// The last moment at which host and client heard each other.
+    pub since: Moment,
+    /// The seat is held at least until then.
+    pub deadline: Moment,
+    pub attempts: u32,
+}
+
+impl Outage {
+    pub fn time_left(&self, now: Moment) -> Duration {
+        self.deadline.since(now)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, strum::VariantNames)]
+#[strum(serialize_all = "snake_case")]
+pub enum OutageCause {
+    NothingHeard,
+    HostCannotHearUs,
+    HostRestarting,
+}
+
+impl OutageCause {
+    pub fn sentence(self) -> &'static str {
+        match self {
+            Self::NothingHeard => "Nothing is arriving from the host.",
+            Self::HostCannotHearUs => "You can hear the host, but it cannot hear you.",
+            Self::HostRestarting => "The host is restarting. Seat clocks stop while it is down.",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, strum::IntoStaticStr, strum::VariantNames)]
+#[strum(serialize_all = "snake_case")]
+pub enum CloseReason {
+    SteppedAway,
+    /// The player stopped the attempts to connect.
+    Cancelled,
+    Left,
+    /// The last scene holds the result.
+    RunEnded,
+    /// The first contact failed, for the cause given.
+    Unreachable(String),
+    /// Another key answered at the host's address. Holds what to do about it.
+    HostKeyChanged(String),
+    /// The host sent something that this release cannot read.
+    Garbled,
+    Refused(Refusal),
+}
+
+impl CloseReason {
+    /// The `reason` that scripts see.
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::Refused(refusal) => refusal.into(),
+            other => other.into(),
+        }
+    }
+
+    pub fn sentence(&self) -> String {
+        match self {
+            Self::SteppedAway => "You stepped away. Your seat is held: start Emberline again to return.".to_owned(),
+            Self::Cancelled => {
+                "You stopped trying to reach the host. A seat that you had is held until its deadline.".to_owned()
+            }
+            Self::Garbled => "The host's messages make no sense here. Check that both run the same release.".to_owned(),
+            Self::Left => Refusal::Left.sentence(),
+            Self::RunEnded => "The run is over.".to_owned(),
+            Self::Unreachable(cause) | Self::HostKeyChanged(cause) => cause.clone(),
+            Self::Refused(refusal) => refusal.sentence(),
+        }
+    }
+
+    /// Whether the player failed to get, or get back, a seat.
+    pub fn is_failure(&self) -> bool {
+        !matches!(
+            self,
+            Self::SteppedAway
+                | Self::Cancelled
+                | Self::Left
+                | Self::RunEnded
+                | Self::Refused(Refusal::HostClosed | Refusal::Left)
+        )
+    }
+
+    /// `was_welcomed` tells a window that has just lost its seat from a ticket that was revoked earlier.
+    pub(super) fn voids_ticket(&self, has_seat: bool, was_welcomed: bool) -> bool {
+        match self {
+            Self::Left | Self::RunEnded => true,
+            Self::Refused(Refusal::BadToken | Refusal::Expired { .. } | Refusal::Kicked | Refusal::Left) => true,
+            Self::Refused(Refusal::TakenOver) => !was_welcomed,
+            // A hello may have won a seat whose welcome never came.
+            Self::Refused(Refusal::HostClosed | Refusal::RoomFailed) => false,
+            Self::Refused(_) => !has_seat,
+            _ => false,
+        }
+    }
+
+    /// Whether joining the same room as a newcomer is worth offering.
+    pub fn can_join_anew(&self) -> bool {
+        matches!(
+            self,
+            Self::RunEnded
+                | Self::Refused(Refusal::Expired { .. } | Refusal::BadToken | Refusal::UnknownRun | Refusal::SetAside)
+        )
+    }
+}
+
+/// An event in words, addressed to this player.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct EventLine {
+    pub event: Event,
+    pub text: String,
+    pub tone: LineTone,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LineTone {
+    /// Left out of the feed.
+    Minor,
+    Plain,
+    Good,
+    Danger,
+    Link,
+    Chat,
+    Hint,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Recap {
+    pub made: Moment,
+    pub away: Duration,
+    /// At most seven, the heading first and the present last.
+    pub lines: Vec<RecapLine>,
+    /// Arrives a round trip after the lines.
+    pub strip: Option<RecapChart>,
+    /// Everything that was missed.
+    pub events: Vec<EventLine>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct RecapLine {
+    pub text: String,
+    /// The events that the line was made from. Empty for the heading and the present.
+    pub sources: Vec<crate::protocol::EventSeq>,
+}
+
+/// What a player, or a script, asks for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Intent {
+    Steer(MoveMode),
+    /// One tile, then still.
+    Step(Dir),
+    Act(Action),
+    Ask(PlayerRequest),
+    RetryNow,
+    /// Stop, and keep the seat.
+    StepAway,
+    /// Stop, and release the seat.
+    Leave,
+}

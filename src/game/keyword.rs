@@ -1,0 +1,29 @@
+//! Reading a kind from a file that a person wrote.
+//!
+//! On the wire an unknown kind falls back to a known one. In a file that would hide a misspelling.
+
+use std::fmt::Display;
+use std::str::FromStr;
+
+use serde::{Deserialize, Deserializer, Serialize, de};
+use strum::IntoEnumIterator;
+
+/// A kind in any letter case. Any other word is an error that lists the choices.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Keyword<T>(pub T);
+
+impl<'de, T: FromStr + Display + IntoEnumIterator> Deserialize<'de> for Keyword<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        keyword(deserializer).map(Self)
+    }
+}
+
+pub fn keyword<'de, D: Deserializer<'de>, T: FromStr + Display + IntoEnumIterator>(
+    deserializer: D,
+) -> Result<T, D::Error> {
+    let word = String::deserialize(deserializer)?;
+    word.trim().parse().map_err(|_| {
+        let choices: Vec<_> = T::iter().map(|choice| choice.to_string()).collect();
+        de::Error::custom(format!("unknown name {word:?}, expected one of {}", choices.join(", ")))
+    })
+}

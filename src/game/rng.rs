@@ -1,0 +1,43 @@
+//! The world's own source of chance.
+
+use rand_pcg::Pcg32;
+use rand_pcg::rand_core::{Rng, SeedableRng};
+use serde::{Deserialize, Serialize};
+
+use super::Pos;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SeededRng(Pcg32);
+
+impl SeededRng {
+    pub fn new(seed: u64) -> Self {
+        Self(Pcg32::seed_from_u64(seed))
+    }
+
+    pub fn below(&mut self, bound: u32) -> u32 {
+        ((u64::from(self.0.next_u32()) * u64::from(bound)) >> 32) as u32
+    }
+
+    /// Both ends included.
+    pub fn between(&mut self, low: u32, high: u32) -> u32 {
+        low + self.below(high - low + 1)
+    }
+
+    pub fn chance(&mut self, percent: u32) -> bool {
+        self.below(100) < percent
+    }
+
+    pub fn pick<T: Copy>(&mut self, from: &[T]) -> Option<T> {
+        from.get(self.below(from.len() as u32) as usize).copied()
+    }
+
+    /// `percent` of `count`, with the fraction as a chance of one more.
+    pub fn share(&mut self, count: u32, percent: u32) -> u32 {
+        (count * percent + self.below(100)) / 100
+    }
+
+    pub fn near(&mut self, centre: Pos, radius: u8) -> Pos {
+        let mut offset = || self.below(2 * u32::from(radius) + 1) as i16 - i16::from(radius);
+        centre.shifted(offset(), offset())
+    }
+}

@@ -1,0 +1,70 @@
+//! The key pair that a host makes once and keeps.
+
+use std::sync::Arc;
+
+use data_encoding::BASE64;
+use ring::rand::SystemRandom;
+use ring::signature::Ed25519KeyPair;
+use rustls::pki_types::pem::PemObject;
+use rustls::pki_types::{PrivateKeyDer, PrivatePkcs8KeyDer};
+use rustls::sign::CertifiedKey;
+
+use crate::protocol::{Fingerprint, Secret};
+
+/// RFC 7468 wraps a PEM file's lines at 64 characters, which is 48 bytes.
+const PEM_LINE_BYTES: usize = 48;
+
+/// A host's private key. Clients know the host by its fingerprint, whatever its address.
+#[derive(Clone)]
+pub struct HostKey {
+    pkcs8: Arc<[u8]>,
+    fingerprint: Fingerprint,
+    pub(super) key: Arc<CertifiedKey>,
+}
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("it holds no usable private key; restore it from a backup, or remove it and send out new invites")]
+pub struct BadHostKey;
+
+impl HostKey {
+    pub fn generate() -> Self {
+        let pkcs8 = Ed25519KeyPair::generate_pkcs8(&SystemRandom::new()).expect("the system supplies randomness");
+        Self::from_pkcs8(pkcs8.as_ref()).expect("ring signs with a key that it made")
+    }
+
+    pub fn from_pem(pem: &str) -> Result<Self, BadHostKey> {
+        Self::from_pkcs8(PrivatePkcs8KeyDer::from_pem_slice(pem.as_bytes()).map_err(|_| BadHostKey)?.secret_pkcs8_der())
+    }
+
+    fn from_pkcs8(pkcs8: &[u8]) -> Result<Self, BadHostKey> {
+        let private = PrivateKeyDer::Pkcs8(pkcs8.into());
+        let signer = rustls::crypto::ring::sign::any_supported_type(&private).map_err(|_| BadHostKey)?;
+        let public = signer.public_key().ok_or(BadHostKey)?.to_vec();
+        let fingerprint = Fingerprint::of(&public);
+        Ok(Self { pkcs8: pkcs8.into(), fingerprint, key: Arc::new(CertifiedKey::new(vec![public.into()], signer)) })
+    }
+
+    pub fn to_pem(&self) -> String {
+        let lines: String = self.pkcs8.chunks(PEM_LINE_BYTES).map(|line| BASE64.encode(line) + "\n").collect();
+        format!("-----BEGIN PRIVATE KEY-----\n{lines}-----END PRIVATE KEY-----\n")
+    }
+
+    pub fn fingerprint(&self) -> Fingerprint {
+        self.fingerprint
+    }
+
+    /// Room secrets are derived from it, so invites last as long as the key.
+    pub fn invite_key(&self) -> Secret<32> {
+        self.derive("emberline invite key")
+    }
+
+    /// The same at every start, so that a restarted host can tell old connections that they are gone.
+    pub(super) fn reset_key(&self) -> Secret<32> {
+        self.derive("emberline stateless reset key")
+    }
+
+    /// Uses the key's bytes and not its text, whose line ends differ between systems.
+    fn derive(&self, purpose: &str) -> Secret<32> {
+        Secret::derive(purpose, &[&Secret::<32>::derive("emberline host seed", &[&self.pkcs8]).0])
+    }
+}

@@ -1,0 +1,233 @@
+//! What the holder of one ticket has been shown and told. It outlives their process, as the ticket does.
+
+use std::time::Duration;
+
+use super::{Invariant, RunHistory, Verdict, recap};
+use crate::client::{ClientReport, LinkState, Recap, SeatView, TicketSeat};
+use crate::game::SeatId;
+use crate::protocol::{CrewEventKind, Event, EventKind, EventSeq, Moment, RESERVED_AFTER, RunId, TICK, Tick, Token};
+
+#[derive(Clone)]
+pub struct ClientHistory {
+    pub run: RunId,
+    pub seat: SeatId,
+    pub(super) token: Token,
+    /// The event before the first in `told`.
+    begins_after: EventSeq,
+    told: Vec<Event>,
+    /// When the latest welcome was sent, which says from which start of the host.
+    welcomed: Duration,
+    losses: u32,
+    /// A loss came after the last event told. A restart that it undid can be the very image of the next one.
+    may_retell_restart: bool,
+    shown: Option<ShownView>,
+    /// When the present outage was noticed.
+    interrupted: Option<Duration>,
+    gap: Option<ExpectedGap>,
+}
+
+/// The view that the player holds.
+#[derive(Clone, Copy)]
+struct ShownView {
+    tick: Tick,
+    last_event: EventSeq,
+    sent: Duration,
+}
+
+/// A stretch that the player has yet to be caught up on.
+#[derive(Clone)]
+struct ExpectedGap {
+    after: EventSeq,
+    began: Moment,
+    owes_recap: bool,
+    /// The last event of the first view after the return.
+    until: Option<EventSeq>,
+}
+
+/// The circumstances of a client's report.
+#[derive(Clone, Copy)]
+pub struct ReportContext<'a> {
+    pub now: Duration,
+    /// The same time on the client's own clock.
+    pub moment: Moment,
+    /// When the message in hand was sent.
+    pub sent: Duration,
+    pub is_first_welcome: bool,
+    pub seated: Option<&'a SeatView>,
+}
+
+impl ClientHistory {
+    pub fn open(seat: &TicketSeat) -> Self {
+        Self {
+            run: seat.run,
+            seat: seat.number,
+            token: seat.token,
+            begins_after: seat.told.seq,
+            told: Vec::new(),
+            welcomed: Duration::ZERO,
+            losses: 0,
+            may_retell_restart: false,
+            shown: None,
+            interrupted: None,
+            gap: None,
+        }
+    }
+
+    fn last_told(&self) -> EventSeq {
+        self.told.last().map_or(self.begins_after, |event| event.seq)
+    }
+
+    /// Why the player is not yet level with the view that they hold.
+    pub fn arrears(&self) -> Option<&'static str> {
+        match self.shown {
+            _ if self.gap.as_ref().is_some_and(|gap| gap.owes_recap) => Some("a recap is owed"),
+            Some(ShownView { last_event, .. }) if self.last_told() >= last_event => None,
+            _ => Some("events are missing"),
+        }
+    }
+
+    pub fn hear(&mut self, report: &ClientReport, at: ReportContext, history: &mut RunHistory) -> Verdict {
+        match report {
+            ClientReport::Joined { seat, resumed } => {
+                let detail = || format!("the ticket for seat {} led to seat {seat}", self.seat);
+                Invariant::OneCharacterASeat.demand(*seat == self.seat, detail)?;
+                self.welcome(at.sent, history)?;
+                if *resumed && at.is_first_welcome {
+                    self.open_gap(at.moment).owes_recap = true;
+                }
+            }
+            ClientReport::Link(
+                LinkState::Interrupted(outage) | LinkState::Reserved(outage) | LinkState::Overdue(outage),
+            ) => {
+                self.interrupted.get_or_insert(at.now);
+                self.open_gap(outage.since);
+            }
+            ClientReport::Link(_) => {}
+            ClientReport::Frame(tick) => self.see(*tick, at, history)?,
+            ClientReport::Event(told) => self.tell(&told.event, history)?,
+            ClientReport::Recap(recap) => self.catch_up(recap, at, history)?,
+        }
+        Ok(())
+    }
+
+    /// Call it after a client's reports. A short gap ends without a recap once its events are in.
+    pub fn settle(&mut self, link: &LinkState, moment: Moment) {
+        if *link != LinkState::Live {
+            return;
+        }
+        self.interrupted = None;
+        let last_told = self.last_told();
+        let (Some(gap), Some(ShownView { last_event, .. })) = (&mut self.gap, self.shown) else { return };
+        gap.owes_recap |= gap.until.is_none() && moment.since(gap.began) >= RESERVED_AFTER;
+        if last_told >= *gap.until.get_or_insert(last_event) && !gap.owes_recap {
+            self.gap = None;
+        }
+    }
+
+    fn open_gap(&mut self, began: Moment) -> &mut ExpectedGap {
+        let after = self.last_told();
+        let gap = self.gap.get_or_insert(ExpectedGap { after, began, owes_recap: false, until: None });
+        gap.until = None;
+        gap
+    }
+
+    /// After a loss, what was told of the undone stretch no longer counts.
+    fn welcome(&mut self, sent: Duration, history: &RunHistory) -> Verdict {
+        let epoch = history.epoch_at(sent);
+        let still_true = self.told.iter().take_while(|event| epoch.event(event.seq) == Some(event)).count();
+        if epoch.losses == self.losses {
+            let detail = || format!("the log no longer holds {:?}", self.told[still_true]);
+            Invariant::NoRewind.demand(still_true == self.told.len(), detail)?;
+        } else {
+            self.forget_all_but(still_true);
+            (self.shown, self.may_retell_restart) = (None, true);
+        }
+        (self.welcomed, self.losses) = (sent, epoch.losses);
+        Ok(())
+    }
+
+    fn forget_all_but(&mut self, still_true: usize) {
+        self.told.truncate(still_true);
+        let last_told = self.last_told();
+        self.gap.iter_mut().for_each(|gap| gap.after = gap.after.min(last_told));
+    }
+
+    fn see(&mut self, tick: Tick, at: ReportContext, history: &mut RunHistory) -> Verdict {
+        let epoch = history.epoch_at(self.welcomed);
+        let (Some(truth), Some(SeatView { scene, .. })) = (epoch.sample(tick), at.seated) else {
+            return Err(Invariant::FreshViews.broken(format!("tick {} is not one of the host's latest", tick.0)));
+        };
+        Invariant::EqualViews.demand(scene.view == truth.view && scene.roster == truth.roster, || {
+            let (held, real) = ((&scene.view, &scene.roster), (&truth.view, &truth.roster));
+            format!("at tick {}, {}", tick.0, first_difference(&format!("{held:#?}"), &format!("{real:#?}")))
+        })?;
+        let earlier = self.shown.map_or(tick, |shown| shown.tick);
+        Invariant::NoRewind.demand(tick >= earlier, || format!("tick {} was shown after {}", tick.0, earlier.0))?;
+        // The newest tick may still be waiting for its save.
+        let was_outdated = epoch.sample(tick + 2 * TICK).is_some_and(|later| later.made < at.sent);
+        Invariant::FreshViews.demand(!was_outdated, || format!("tick {} was already old when it was sent", tick.0))?;
+        let is_recent = at.now - at.sent < RESERVED_AFTER && !self.predates_outage(at.sent);
+        Invariant::FreshViews.demand(is_recent, || format!("tick {} was sent {:?} ago", tick.0, at.now - at.sent))?;
+        self.shown = Some(ShownView { tick, last_event: truth.last_event, sent: at.sent });
+        history.was_shown(tick, self.welcomed);
+        if let Some(me) = scene.roster.member(self.seat) {
+            history.was_in_touch(me, tick, self.welcomed);
+        }
+        Ok(())
+    }
+
+    fn predates_outage(&self, sent: Duration) -> bool {
+        self.interrupted.is_some_and(|noticed| sent < noticed)
+    }
+
+    /// A client reports only the views that it shows as live, but it draws the others too, behind its warning.
+    pub fn check_replacement(&self, sent: Duration) -> Verdict {
+        let detail = || "a view that was sent before the outage was noticed replaced the one held".to_owned();
+        Invariant::FreshViews.demand(!self.predates_outage(sent), detail)
+    }
+
+    fn tell(&mut self, event: &Event, history: &mut RunHistory) -> Verdict {
+        let is_restart = matches!(event.what, EventKind::Crew(CrewEventKind::HostRestarted { .. }));
+        if std::mem::take(&mut self.may_retell_restart) && is_restart {
+            self.forget_all_but(self.told.partition_point(|told| told.seq < event.seq));
+        }
+        let (last, logged) = (self.last_told(), history.epoch_at(self.welcomed).event(event.seq));
+        Invariant::EachEventOnce
+            .demand(event.seq == last.next(), || format!("event {} was told after event {}", event.seq.0, last.0))?;
+        Invariant::EachEventOnce.demand(logged == Some(event), || format!("told {event:?}, but logged {logged:?}"))?;
+        history.was_told(event.seq, self.welcomed);
+        self.told.push(event.clone());
+        Ok(())
+    }
+
+    fn catch_up(&mut self, recap: &Recap, at: ReportContext, history: &RunHistory) -> Verdict {
+        let gap = self.gap.take().ok_or_else(|| Invariant::RecapBacked.broken("a recap came with no gap before it"))?;
+        let missed = self.told.iter().filter(|event| event.seq > gap.after);
+        let until = gap.until.or(self.shown.map(|shown| shown.last_event)).unwrap_or_default();
+        let covered: Vec<_> = recap.events.iter().map(|told| &told.event).collect();
+        let reaches = covered.last().map_or(gap.after, |event| event.seq) >= until;
+        Invariant::RecapBacked.demand(reaches && covered.iter().copied().eq(missed.take(covered.len())), || {
+            let numbers: Vec<_> = covered.iter().map(|event| event.seq.0).collect();
+            format!("events {} to {} were missed, and the recap has {numbers:?}", gap.after.0 + 1, until.0)
+        })?;
+        recap::check_lines(recap, at.seated, &history.present.roster)
+    }
+
+    /// The client's countdown against the host's, which can only run slower.
+    pub fn check_countdown(&self, promised: Duration, history: &RunHistory) -> Verdict {
+        let present = &history.present;
+        let is_void = self.shown.is_none_or(|shown| history.resumed_unsaved.is_some_and(|then| then > shown.sent));
+        let Some(absence) = present.absence(self.seat).filter(|_| history.is_hosted() && !is_void) else {
+            return Ok(());
+        };
+        let granted = absence.time_left(present.tick).unwrap_or(Duration::MAX);
+        Invariant::HonestCountdown.demand(promised <= granted.saturating_add(TICK), || {
+            format!("the client counts {promised:?}, and the host holds the seat for {granted:?}")
+        })
+    }
+}
+
+fn first_difference(held: &str, real: &str) -> String {
+    let (held, real) = held.lines().zip(real.lines()).find(|(a, b)| a != b).unwrap_or_default();
+    format!("the client has `{}` where the host has `{}`", held.trim(), real.trim())
+}

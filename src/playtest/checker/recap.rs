@@ -1,0 +1,44 @@
+//! Holding a recap's words against the events that they claim to stand on.
+
+use super::{Invariant, Verdict};
+use crate::client::{Recap, RecapLine, SeatView};
+use crate::game::GameEventKind;
+use crate::protocol::{CrewEventKind, Event, EventKind, Roster};
+
+const MOST_LINES: usize = 7;
+
+pub(super) fn check_lines(recap: &Recap, seated: Option<&SeatView>, roster: &Roster) -> Verdict {
+    let demand =
+        |holds, line: &RecapLine, fault| Invariant::RecapBacked.demand(holds, || format!("{:?} {fault}", line.text));
+    let [heading, body @ .., present] = &recap.lines[..] else {
+        return Err(Invariant::RecapBacked.broken("the recap lacks its heading or its last line"));
+    };
+    demand(recap.lines.len() <= MOST_LINES, heading, "has too many lines")?;
+    for line in body {
+        let find = |seq| recap.events.iter().map(|told| &told.event).find(|event| event.seq == seq);
+        let sources: Vec<&Event> = line.sources.iter().copied().map(find).collect::<Option<_>>().unwrap_or_default();
+        demand(!sources.is_empty(), line, "stands on no event of the gap")?;
+        demand(names_are_backed(line, &sources, roster), line, "names someone who is in none of its events")?;
+        let rolled = sources.iter().map(|event| match event.what {
+            EventKind::Game(GameEventKind::CartRolled { metres }) => u32::from(metres),
+            _ => 0,
+        });
+        let claimed = number_after("The cart rolled ", &line.text);
+        demand(claimed.is_none_or(|metres| metres == rolled.sum::<u32>()), line, "has the wrong distance")?;
+    }
+    let health = seated.and_then(|seated| seated.scene.view.hero(seated.seat)).map(|hero| hero.health.into());
+    let claimed = number_after("Now: you have ", &present.text);
+    demand(claimed.is_none() || claimed == health, present, "has the wrong health")
+}
+
+fn number_after(lead: &str, text: &str) -> Option<u32> {
+    text.strip_prefix(lead)?.split(' ').next()?.parse().ok()
+}
+
+fn names_are_backed(line: &RecapLine, sources: &[&Event], roster: &Roster) -> bool {
+    let quotes_chat = sources.iter().any(|event| matches!(event.what, EventKind::Crew(CrewEventKind::Said { .. })));
+    let people = || sources.iter().flat_map(|event| [&event.who, &event.other]).flatten();
+    let mut words = line.text.split(|c: char| !c.is_alphanumeric());
+    let is_name = |word: &str| roster.members.iter().any(|member| &*member.name == word);
+    quotes_chat || words.all(|word| !is_name(word) || people().any(|person| person.name.contains(word)))
+}

@@ -1,0 +1,384 @@
+//! Holding a step's checks against the simulation.
+
+use std::fmt::Display;
+use std::rc::Rc;
+use std::time::Duration;
+
+use super::checker::RunSample;
+use super::scenario::{ComparedField, EventName, LinkWord, MessageWord, NumberRange, Phrase, PresenceWord, StepCheck};
+use super::sim::{ClientCounts, ClientMachine, MessageStage, Side, Sim};
+use crate::client::{ClientState, LinkState, Outage, SeatView};
+use crate::game::{Hero, Phase, Pos, SeatId, TICKS_PER_SECOND};
+use crate::protocol::{Event, Presence, TICK, ToClient, ToHost};
+
+/// How far the view of a client that is in sync may trail the host, on a good network and on a bad one.
+const LAG_ALLOWED: [Duration; 2] = [TICK.saturating_mul(2), Duration::from_secs(1)];
+const CLOCKS_AGREE_WITHIN: Duration = Duration::from_secs(1);
+const NONE: &str = "none";
+
+/// The moment from which checks count and compare.
+#[derive(Default)]
+pub struct Baseline {
+    sample: Option<Rc<RunSample>>,
+    events: usize,
+    players: Vec<PlayerBaseline>,
+}
+
+#[derive(Clone, Default)]
+struct PlayerBaseline {
+    seat: Option<SeatId>,
+    counts: ClientCounts,
+    told: usize,
+    predicted: Option<Pos>,
+    screen: Option<String>,
+}
+
+impl Baseline {
+    pub fn of(sim: &mut Sim, with_screens: bool) -> Self {
+        let now = sim.now;
+        let player = |machine: &mut ClientMachine| PlayerBaseline {
+            seat: machine.seat.map(|(_, seat)| seat),
+            counts: machine.counts,
+            told: machine.told.len(),
+            predicted: machine.seated().map(|seated| seated.predicted),
+            screen: machine.process.as_mut().filter(|_| with_screens).map(|process| process.screen_text(now)),
+        };
+        Self {
+            sample: sim.checker.newest().map(|history| history.present.clone()),
+            events: sim.checker.happened.len(),
+            players: sim.machines.iter_mut().map(player).collect(),
+        }
+    }
+}
+
+/// A check that does not hold, in words.
+pub struct Mismatch {
+    pub expected: String,
+    pub actual: String,
+}
+
+struct CheckResult {
+    holds: bool,
+    wanted: String,
+    found: String,
+}
+
+/// `Err` says why there was nothing to look at. That satisfies neither a check nor its `not`.
+type Observation<T = CheckResult> = Result<T, &'static str>;
+
+fn same<T: PartialEq + Display>(wanted: T, found: T) -> Observation {
+    Ok(CheckResult { holds: wanted == found, wanted: wanted.to_string(), found: found.to_string() })
+}
+
+fn within(range: NumberRange, found: impl TryInto<u64>) -> Observation {
+    let found = found.try_into().unwrap_or(u64::MAX);
+    Ok(CheckResult { holds: range.contains(found), wanted: range.to_string(), found: found.to_string() })
+}
+
+fn says(phrase: &Phrase, text: &str) -> Observation {
+    Ok(CheckResult {
+        holds: phrase.is_in(text),
+        wanted: format!("{:?}", phrase.0),
+        found: format!("\n{}", text.trim_end()),
+    })
+}
+
+fn unless(wanted: bool, fault: Option<impl Display>) -> Observation {
+    let found = fault.as_ref().map_or("true".to_owned(), |fault| format!("false: {fault}"));
+    Ok(CheckResult { holds: wanted == fault.is_none(), wanted: wanted.to_string(), found })
+}
+
+pub struct CheckEvaluator<'a, 'b> {
+    pub sim: &'a mut Sim<'b>,
+    pub mark: &'a Baseline,
+    /// How many events had happened when the step before acted.
+    pub events_before: usize,
+}
+
+impl CheckEvaluator<'_, '_> {
+    /// Each check must hold for each of `players`.
+    pub fn evaluate(&mut self, checks: &[StepCheck], players: &[usize]) -> Result<(), Mismatch> {
+        for check in checks {
+            if players.is_empty() {
+                self.judge(check, None, true)?;
+            }
+            players.iter().try_for_each(|&player| self.judge(check, Some(player), true))?;
+        }
+        Ok(())
+    }
+
+    fn judge(&mut self, check: &StepCheck, player: Option<usize>, should_hold: bool) -> Result<(), Mismatch> {
+        if let StepCheck::Not(checks) = check {
+            return checks.iter().try_for_each(|check| self.judge(check, player, !should_hold));
+        }
+        let observation = match player {
+            Some(player) if check.needs_player() => self.look_at_client(check, player),
+            _ => self.look_at_run(check, player),
+        };
+        let (wanted, actual) = match observation {
+            Ok(finding) if finding.holds == should_hold => return Ok(()),
+            Ok(CheckResult { wanted, found, .. }) => (wanted, found),
+            Err(why) => ("something to look at".to_owned(), why.to_owned()),
+        };
+        let whose = player.filter(|_| check.needs_player()).map(|player| self.sim.scenario.players[player].name());
+        let whose = whose.map(|name| format!("{name}'s ")).unwrap_or_default();
+        let (name, not): (&str, _) = (check.into(), if should_hold { "" } else { "not " });
+        Err(Mismatch { expected: format!("{whose}{name}: {not}{wanted}"), actual })
+    }
+
+    fn look_at_client(&mut self, check: &StepCheck, player: usize) -> Observation {
+        let (machine, marked) = (&self.sim.machines[player], self.marked(player));
+        let since_mark = |count: fn(&ClientCounts) -> u64| count(&machine.counts) - count(&marked.counts);
+        let recap = || self.state(player)?.recap.as_ref().ok_or("there has been no recap");
+        match check {
+            StepCheck::Link(wanted) => {
+                same(wanted.0, machine.state().map_or(LinkWord::Off, |state| (&state.link).into()))
+            }
+            StepCheck::Silence(wanted) => {
+                same(wanted.0, self.outage(player).map_or(NONE, |(outage, _)| outage.cause.into()))
+            }
+            StepCheck::Ending(wanted) => match &self.state(player)?.link {
+                LinkState::Closed(ending) => same(&*wanted.0, ending.code()),
+                _ => same(&*wanted.0, NONE),
+            },
+            StepCheck::Countdown(range) => within(*range, self.outage(player)?.1.as_secs()),
+            StepCheck::ClocksAgree(wanted) => {
+                let (own, hosts) = (self.outage(player)?.1, self.time_left(player)?);
+                let differ = own.abs_diff(hosts) > CLOCKS_AGREE_WITHIN;
+                unless(*wanted, differ.then(|| format!("the client has {own:?} and the host {hosts:?}")))
+            }
+            StepCheck::InSync(wanted) => unless(*wanted, self.require_sync(player).err()),
+            StepCheck::Settled(wanted) => {
+                unless(*wanted, self.require_sync(player).err().filter(|_| machine.is_trying()))
+            }
+            StepCheck::Screen(phrase) => says(phrase, &self.screen(player)?),
+            StepCheck::CodeOnScreen(wanted) => {
+                let code = self.seated(player)?.recovery_code.clone();
+                same(*wanted, self.screen(player)?.contains(&code))
+            }
+            StepCheck::Unchanged(facet) if facet.0 == ComparedField::Screen => {
+                let before = marked.screen.clone().ok_or("there was no screen at the mark")?;
+                same("as at the mark", if before == self.screen(player)? { "as at the mark" } else { "changed" })
+            }
+            StepCheck::Told(phrase) => says(phrase, &machine.told[marked.told..].join("\n")),
+            StepCheck::Recap(phrase) => {
+                says(phrase, &recap()?.lines.iter().map(|line| &*line.text).collect::<Vec<_>>().join("\n"))
+            }
+            StepCheck::Strip(wanted) => {
+                same(*wanted, recap()?.strip.as_ref().is_some_and(|it| !it.cart_metres.is_empty()))
+            }
+            StepCheck::Ticket(wanted) => same(*wanted, machine.ticket.is_some()),
+            StepCheck::Recaps(range) => within(*range, since_mark(|counts| counts.recaps)),
+            StepCheck::Dials(range) => within(*range, since_mark(|counts| counts.dials)),
+            StepCheck::Welcomes(range) => within(*range, since_mark(|counts| counts.welcomes)),
+            StepCheck::Steps(range) => within(*range, since_mark(|counts| counts.steps)),
+            StepCheck::CorrectedPerMille(range) => {
+                let rate =
+                    (1_000 * since_mark(|counts| counts.corrections)).checked_div(since_mark(|counts| counts.steps));
+                within(*range, rate.ok_or("no step was taken")?)
+            }
+            StepCheck::Connections(range) => within(*range, self.sim.network.connections(player)),
+            StepCheck::Sent(kind) => self.look_at_traffic(player, MessageStage::Sent, kind.0),
+            StepCheck::Arrived(kind) => self.look_at_traffic(player, MessageStage::Arrived, kind.0),
+            StepCheck::SeesMoved(range) => {
+                within(*range, self.seated(player)?.predicted.steps_to(marked.predicted.ok_or("no view at the mark")?))
+            }
+            StepCheck::SeesLife(wanted) => {
+                let SeatView { scene, seat, .. } = self.seated(player)?;
+                same(wanted.0, scene.view.hero(*seat).map_or(NONE, |hero| hero.life.into()))
+            }
+            StepCheck::SeesMap(range) => within(*range, self.seated(player)?.scene.view.progress.map + 1),
+            StepCheck::SeesObjective(wanted) => {
+                same(wanted.0, self.seated(player)?.scene.view.progress.objective.into())
+            }
+            _ => self.look_at_seat(check, player),
+        }
+    }
+
+    fn look_at_seat(&self, check: &StepCheck, player: usize) -> Observation {
+        let (sample, seat) = self.seat(player)?;
+        let hero = || sample.view.hero(seat).ok_or("the seat has no character");
+        match check {
+            StepCheck::Seat(range) => within(*range, seat.number()),
+            StepCheck::Presence(wanted) => same(
+                wanted.0,
+                match sample.roster.member(seat).map(|member| member.presence) {
+                    Some(Presence::Connected) => PresenceWord::Connected,
+                    Some(Presence::Away(_)) => PresenceWord::Away,
+                    Some(Presence::Bot) => PresenceWord::Bot,
+                    Some(Presence::Vacant) | None => PresenceWord::Vacant,
+                },
+            ),
+            StepCheck::TimeLeft(range) => within(*range, self.time_left(player)?.as_secs()),
+            StepCheck::Leads(wanted) => same(*wanted, sample.view.progress.leader == Some(seat)),
+            StepCheck::Control(wanted) => same(wanted.0, hero()?.control),
+            StepCheck::Life(wanted) => same(wanted.0, hero()?.life.into()),
+            StepCheck::Whereabouts(wanted) => same(wanted.0, hero()?.whereabouts.into()),
+            StepCheck::Doing(wanted) => same(wanted.0, hero()?.task.map_or(NONE, |task| task.doing.into())),
+            StepCheck::Health(range) => within(*range, hero()?.health),
+            StepCheck::Items(wanted) => {
+                same(sorted(wanted.iter().map(|item| item.0)), sorted(hero()?.items.into_iter().flatten()))
+            }
+            StepCheck::HasKey(wanted) => same(*wanted, hero()?.has_key),
+            StepCheck::Offers(range) => within(*range, hero()?.offers.len()),
+            StepCheck::Upgrades(range) => within(*range, hero()?.upgrades.len()),
+            StepCheck::Share(range) => within(*range, hero()?.tally.share),
+            StepCheck::Bonus(range) => within(*range, hero()?.tally.bonus),
+            StepCheck::Moved(range) => within(*range, hero()?.pos.steps_to(self.marked_hero(player)?.1.pos)),
+            StepCheck::FromCart(range) => within(*range, hero()?.pos.steps_to(sample.view.cart.pos)),
+            StepCheck::FromLeader(range) => {
+                within(*range, hero()?.pos.steps_to(sample.view.leader().ok_or("nobody leads")?.pos))
+            }
+            StepCheck::Unchanged(facet) => {
+                let (then, earlier) = self.marked_hero(player)?;
+                same(describe(facet.0, earlier, then), describe(facet.0, hero()?, sample))
+            }
+            _ => self.look_at_run(check, Some(player)),
+        }
+    }
+
+    fn look_at_run(&self, check: &StepCheck, player: Option<usize>) -> Observation {
+        let sample = &self.sim.checker.newest().ok_or("no run has begun")?.present;
+        let (view, then) = (&sample.view, || self.mark.sample.as_ref().ok_or("there was no run at the mark"));
+        match check {
+            StepCheck::Phase(wanted) => same(wanted.0, view.progress.phase.into()),
+            StepCheck::Outcome(wanted) => match view.progress.phase {
+                Phase::Ended(outcome) => same(wanted.0, outcome),
+                _ => same(&*wanted.0.to_string(), NONE),
+            },
+            StepCheck::Map(range) => within(*range, view.progress.map + 1),
+            StepCheck::Objective(wanted) => same(wanted.0, view.progress.objective.into()),
+            StepCheck::Halt(wanted) => same(wanted.0, sample.roster.halt.map_or(NONE, Into::into)),
+            StepCheck::Characters(range) => within(*range, view.heroes.len()),
+            StepCheck::Enemies(range) => within(*range, view.enemies.len()),
+            StepCheck::Stash(range) => within(*range, view.cart.stash.len()),
+            StepCheck::Votes(range) => within(*range, sample.roster.votes.len()),
+            StepCheck::Rolled(range) => within(*range, sample.metres_hauled.saturating_sub(then()?.metres_hauled)),
+            StepCheck::Played(range) => {
+                within(*range, then()?.view.progress.now.until(view.progress.now) / TICKS_PER_SECOND)
+            }
+            StepCheck::SaveKib(range) => within(*range, self.sim.server.disk.checkpoint_bytes() / 1024),
+            StepCheck::Event(kind) => {
+                let has_come = self.count(kind, self.events_before, player) > 0;
+                same(&*kind.0, if has_come { &kind.0 } else { "no such event" })
+            }
+            StepCheck::Events(ranges) => {
+                let counts =
+                    ranges.iter().map(|(kind, range)| (kind, range, self.count(kind, self.mark.events, player)));
+                let list = |words: Vec<String>| words.join(", ");
+                Ok(CheckResult {
+                    holds: counts.clone().all(|(_, range, count)| range.contains(count)),
+                    wanted: list(counts.clone().map(|(kind, range, _)| format!("{} {range}", kind.0)).collect()),
+                    found: list(counts.map(|(kind, _, count)| format!("{} {count}", kind.0)).collect()),
+                })
+            }
+            _ => Err("that check needs a player"),
+        }
+    }
+
+    fn look_at_traffic(&self, player: usize, leg: MessageStage, kind: MessageWord) -> Observation {
+        let is_it = |to, bytes: &[u8]| match (to, kind) {
+            (Side::Host, MessageWord::Hello) => matches!(ToHost::decode(bytes), Ok(ToHost::Hello(_))),
+            (Side::Host, _) | (_, MessageWord::Hello) => false,
+            (_, MessageWord::Welcome) => matches!(ToClient::decode(bytes), Ok(ToClient::Welcome(_))),
+            (_, MessageWord::Events) => matches!(ToClient::decode(bytes), Ok(ToClient::Events(_))),
+            (_, MessageWord::Snapshot) => {
+                matches!(ToClient::decode(bytes), Ok(ToClient::Frame(it)) if it.tick.is_some() && it.base_age.is_none())
+            }
+        };
+        let holds = self.sim.traffic.iter().any(|it| it.leg == leg && it.player == player && is_it(it.to, &it.bytes));
+        Ok(CheckResult {
+            holds,
+            wanted: kind.to_string(),
+            found: if holds { kind.to_string() } else { NONE.to_owned() },
+        })
+    }
+
+    fn count(&self, kind: &EventName, from: usize, player: Option<usize>) -> u64 {
+        let seat = player.map(|player| self.sim.machines[player].seat.map(|(_, seat)| seat));
+        let is_theirs =
+            |event: &Event| seat.is_none_or(|seat| seat.is_some() && seat == event.who.as_ref().map(|who| who.seat));
+        self.sim.checker.happened[from..].iter().filter(|event| kind.covers(&event.what) && is_theirs(event)).count()
+            as u64
+    }
+
+    fn require_sync(&self, player: usize) -> Observation<()> {
+        let require = |holds: bool, otherwise: &'static str| holds.then_some(()).ok_or(otherwise);
+        let link = &self.state(player)?.link;
+        require(*link == LinkState::Live, LinkWord::from(link).into())?;
+        let (sample, seat) = self.seat(player)?;
+        let is_connected = sample.roster.member(seat).is_some_and(|member| member.presence == Presence::Connected);
+        require(is_connected && self.sim.server.host().is_some(), "the host does not count them as connected")?;
+        let lag = sample.tick.since(self.seated(player)?.scene.tick);
+        require(lag <= LAG_ALLOWED[usize::from(!self.sim.network.paths[player].is_good())], "their view is old")?;
+        self.sim.machines[player].client_history.as_ref().ok_or("they have no ticket")?.arrears().map_or(Ok(()), Err)
+    }
+
+    fn marked(&self, player: usize) -> PlayerBaseline {
+        self.mark.players.get(player).cloned().unwrap_or_default()
+    }
+
+    fn marked_hero(&self, player: usize) -> Observation<(&RunSample, &Hero)> {
+        let marked = self.mark.sample.as_deref().zip(self.marked(player).seat);
+        marked
+            .and_then(|(sample, seat)| Some((sample, sample.view.hero(seat)?)))
+            .ok_or("they had no character at the mark")
+    }
+
+    fn state(&self, player: usize) -> Observation<&ClientState> {
+        self.sim.machines[player].state().ok_or("the client is not running")
+    }
+
+    fn seated(&self, player: usize) -> Observation<&SeatView> {
+        self.state(player)?.seated.as_ref().ok_or("the client has no view")
+    }
+
+    fn screen(&mut self, player: usize) -> Observation<String> {
+        let process = self.sim.machines[player].process.as_mut().ok_or("the client is not running")?;
+        Ok(process.screen_text(self.sim.now))
+    }
+
+    /// With the time that its countdown shows.
+    fn outage(&self, player: usize) -> Observation<(Outage, Duration)> {
+        let process = self.sim.machines[player].process.as_ref().ok_or("the client is not running")?;
+        let outage = process.outage().ok_or("the client has no countdown")?;
+        Ok((outage, outage.time_left(process.moment(self.sim.now))))
+    }
+
+    fn seat(&self, player: usize) -> Observation<(&RunSample, SeatId)> {
+        let (run, seat) = self.sim.machines[player].seat.ok_or("they have had no seat")?;
+        Ok((&self.sim.checker.runs.get(&run).ok_or("their run is unknown")?.present, seat))
+    }
+
+    fn time_left(&self, player: usize) -> Observation<Duration> {
+        let (sample, seat) = self.seat(player)?;
+        sample
+            .absence(seat)
+            .and_then(|absence| absence.time_left(sample.tick))
+            .ok_or("the host has no countdown for them")
+    }
+}
+
+fn sorted(items: impl Iterator<Item = crate::game::Item>) -> String {
+    let mut names: Vec<_> = items.map(|item| item.to_string()).collect();
+    names.sort();
+    format!("[{}]", names.join(", "))
+}
+
+fn describe(facet: ComparedField, hero: &Hero, sample: &RunSample) -> String {
+    let value: &dyn std::fmt::Debug = match facet {
+        ComparedField::Seat | ComparedField::Screen => &hero.seat.number(),
+        ComparedField::Class => &hero.class,
+        ComparedField::Position => &hero.pos,
+        ComparedField::Health => &hero.health,
+        ComparedField::Life => &hero.life,
+        ComparedField::Ammo => &hero.ammo,
+        ComparedField::Cooldowns => &hero.ability_ready_at,
+        ComparedField::Effects => &hero.effects,
+        ComparedField::Items => &hero.items,
+        ComparedField::Key => &hero.has_key,
+        ComparedField::Upgrades => &hero.upgrades,
+        ComparedField::Deadline => &sample.absence(hero.seat).and_then(|absence| absence.deadline),
+    };
+    format!("{facet} {value:?}")
+}

@@ -1,0 +1,238 @@
+//! Playing a scenario: each step waits, then acts, then expects.
+
+use std::collections::BTreeSet;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Duration;
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+
+use super::checker::{Invariant, Violation};
+use super::evaluate::{Baseline, CheckEvaluator, Mismatch};
+use super::report::{ScenarioFailure, StepLabel, TimelineEntry};
+use super::scenario::{Scenario, ScenarioStep, StepAction, StepCheck, StepWait, TimeSpan};
+use super::sim::{ActionError, Sim};
+use crate::protocol::TICK;
+use crate::ui::Theme;
+
+/// A scenario under way. It can be played at once, or a little at a time for someone who is watching.
+pub struct ScenarioRunner<'a> {
+    sim: Sim<'a>,
+    /// The steps that seat the crew. The scenario's own clock starts after them.
+    opening: Vec<ScenarioStep>,
+    origin: Duration,
+    done: usize,
+    step_began: Duration,
+    events_before: usize,
+    mark: Baseline,
+    /// Drawing is slow, so a step that watches a screen looks once a tick.
+    next_look: Duration,
+}
+
+enum StepFailure {
+    Mismatch(Mismatch),
+    Violation(Violation),
+}
+
+impl From<Mismatch> for StepFailure {
+    fn from(mismatch: Mismatch) -> Self {
+        Self::Mismatch(mismatch)
+    }
+}
+
+impl From<Violation> for StepFailure {
+    fn from(violation: Violation) -> Self {
+        Self::Violation(violation)
+    }
+}
+
+enum WaitResult {
+    NotYet,
+    Go,
+    PassOver,
+}
+
+/// What a whole performance came to.
+pub struct ScenarioOutcome {
+    pub failure: Option<ScenarioFailure>,
+    /// Virtual time, with the opening.
+    pub played: Duration,
+    pub reached: BTreeSet<(&'static str, &'static str)>,
+}
+
+impl Scenario {
+    pub fn play(&self) -> ScenarioOutcome {
+        let mut runner = ScenarioRunner::new(self);
+        let failure = runner.play_until(Duration::MAX).and_then(Result::err).map(|failure| *failure);
+        ScenarioOutcome { failure, played: runner.sim.now, reached: runner.sim.reached }
+    }
+}
+
+impl<'a> ScenarioRunner<'a> {
+    pub fn new(scenario: &'a Scenario) -> Self {
+        Self {
+            sim: Sim::new(scenario),
+            opening: scenario.opening(),
+            origin: Duration::ZERO,
+            done: 0,
+            step_began: Duration::ZERO,
+            events_before: 0,
+            mark: Baseline::default(),
+            next_look: Duration::ZERO,
+        }
+    }
+
+    /// Draws screens in a terminal's own colours. Keys stay as scenarios know them.
+    pub fn with_theme(mut self, theme: Theme) -> Self {
+        self.sim.watched_in = Some(theme);
+        self
+    }
+
+    /// Draws a player's screen, and says whether their client is running.
+    pub fn draw(&mut self, player: usize, buffer: &mut Buffer, area: Rect) -> bool {
+        let process = self.sim.machines.get_mut(player).and_then(|machine| machine.process.as_mut());
+        process.map(|process| process.draw(buffer, area, self.sim.now)).is_some()
+    }
+
+    /// The scenario's own clock.
+    pub fn elapsed(&self) -> Duration {
+        if self.done < self.opening.len() { Duration::ZERO } else { self.sim.now - self.origin }
+    }
+
+    /// The step that is waiting.
+    pub fn step(&self) -> Option<&ScenarioStep> {
+        self.opening.get(self.done).or_else(|| self.sim.scenario.steps.get(self.done - self.opening.len()))
+    }
+
+    /// `None` if the scenario is still going at `limit`, which counts from the host's start.
+    pub fn play_until(&mut self, limit: Duration) -> Option<Result<(), Box<ScenarioFailure>>> {
+        let played = catch_unwind(AssertUnwindSafe(|| self.play_steps(limit))).unwrap_or_else(|panic| {
+            let words = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+            Err(Invariant::NoFault.broken(format!("a panic: {}", words.unwrap_or("no message"))).into())
+        });
+        match played {
+            Ok(()) => self.step().is_none().then_some(Ok(())),
+            Err(fault) => Some(Err(Box::new(self.explain(fault)))),
+        }
+    }
+
+    fn play_steps(&mut self, limit: Duration) -> Result<(), StepFailure> {
+        while let Some(step) = self.step().cloned() {
+            let players: Vec<_> = step.who.iter().filter_map(|who| self.sim.scenario.place_of(&who.0)).collect();
+            match self.wait(&step, &players, limit)? {
+                WaitResult::NotYet => break,
+                WaitResult::PassOver => {}
+                WaitResult::Go => self.act(&step, &players)?,
+            }
+            self.done += 1;
+            (self.step_began, self.next_look) = (self.sim.now, self.sim.now);
+            if self.done == self.opening.len() {
+                self.origin = self.sim.now;
+                self.sim.timeline.clear();
+                self.set_mark();
+            }
+        }
+        Ok(())
+    }
+
+    fn wait(&mut self, step: &ScenarioStep, players: &[usize], limit: Duration) -> Result<WaitResult, StepFailure> {
+        let (due, awaited) = match &step.wait {
+            StepWait::At(time) => (self.origin + time.0, None),
+            StepWait::After(pause) => (self.step_began + pause.0, None),
+            StepWait::When { checks, within } => (self.step_began + within.0, Some(checks)),
+        };
+        if due < self.step_began {
+            let actual = format!("the step before ended at {:?}", TimeSpan(self.step_began - self.origin));
+            return Err(Mismatch { expected: "a time that has not passed".to_owned(), actual }.into());
+        }
+        let reads_screen = step.throughout.iter().chain(awaited.into_iter().flatten()).any(StepCheck::reads_screen);
+        loop {
+            let now = self.sim.now;
+            if !reads_screen || now >= self.next_look.min(due) {
+                self.next_look = now + TICK;
+                self.evaluate(&step.throughout, players)?;
+                match awaited.map(|checks| self.evaluate(checks, players)) {
+                    Some(Ok(())) => return Ok(WaitResult::Go),
+                    _ if now < due => {}
+                    None => return Ok(WaitResult::Go),
+                    Some(Err(_)) if step.optional => return Ok(WaitResult::PassOver),
+                    Some(Err(Mismatch { expected, actual })) => {
+                        let expected = format!("{expected}, within {:?}", TimeSpan(due - self.step_began));
+                        return Err(Mismatch { expected, actual }.into());
+                    }
+                }
+            }
+            if now >= limit {
+                return Ok(WaitResult::NotYet);
+            }
+            self.sim.advance(due.min(limit))?;
+        }
+    }
+
+    fn act(&mut self, step: &ScenarioStep, players: &[usize]) -> Result<(), StepFailure> {
+        let events_before = self.sim.checker.happened.len();
+        if !step.actions.is_empty() {
+            self.sim.note("step", step.text.clone());
+        }
+        for action in &step.actions {
+            let actors: Vec<_> =
+                if action.needs_player() { players.iter().copied().map(Some).collect() } else { vec![None] };
+            for actor in actors {
+                let done = match (action, actor) {
+                    (StepAction::Mark, _) => {
+                        self.set_mark();
+                        continue;
+                    }
+                    (_, Some(player)) => self.sim.act_as(player, action),
+                    (_, None) => self.sim.act(action),
+                };
+                match done {
+                    Err(ActionError::Broke(violation)) => return Err(violation.into()),
+                    Err(ActionError::Impossible(actual)) if !step.optional => {
+                        return Err(Mismatch { expected: "an action that can be done".to_owned(), actual }.into());
+                    }
+                    Err(ActionError::Impossible(_)) => {}
+                    Ok(()) => _ = self.sim.reached.insert(("action", action.into())),
+                }
+            }
+        }
+        self.evaluate(&step.expect, players)?;
+        self.events_before = events_before;
+        Ok(())
+    }
+
+    fn set_mark(&mut self) {
+        let with_screens = self.sim.scenario.steps.iter().flat_map(ScenarioStep::checks).any(StepCheck::reads_screen);
+        self.mark = Baseline::of(&mut self.sim, with_screens);
+    }
+
+    fn evaluate(&mut self, checks: &[StepCheck], players: &[usize]) -> Result<(), Mismatch> {
+        CheckEvaluator { sim: &mut self.sim, mark: &self.mark, events_before: self.events_before }
+            .evaluate(checks, players)
+    }
+
+    fn explain(&self, fault: StepFailure) -> ScenarioFailure {
+        let (invariant, expected, actual) = match fault {
+            StepFailure::Mismatch(Mismatch { expected, actual }) => (None, expected, actual),
+            StepFailure::Violation(Violation { invariant, detail }) => {
+                (Some(invariant), invariant.sentence().to_owned(), detail)
+            }
+        };
+        let millis = |time: Duration| time.saturating_sub(self.origin).as_millis() as u64;
+        let entry = |(at, who, what): &(Duration, String, String)| TimelineEntry {
+            at_ms: millis(*at),
+            who: who.clone(),
+            what: what.clone(),
+        };
+        ScenarioFailure {
+            at_ms: millis(self.sim.now),
+            step: self
+                .step()
+                .map(|step| StepLabel { line: (step.line > 0).then_some(step.line), text: step.text.clone() }),
+            invariant,
+            expected,
+            actual: actual.trim_start_matches('\n').to_owned(),
+            timeline: self.sim.timeline.iter().map(entry).collect(),
+        }
+    }
+}

@@ -1,0 +1,243 @@
+//! Carrying out a step's actions.
+
+use crossterm::event::{Event, KeyEvent};
+
+use super::Sim;
+use super::network::Side;
+use crate::client::{Intent, JoinMode, JoinOptions};
+use crate::game::SeatId;
+use crate::host::{AdminError, Host, StopMode};
+use crate::playtest::checker::{AllowedLoss, SeatLossCause, Violation};
+use crate::playtest::scenario::{PlayerName, StepAction, VoteSpec};
+use crate::protocol::{Moment, Password, PlayerRequest, RecoveryCode, RoomName, VoteTopic};
+use crate::ui::PlayCommand;
+
+/// Why an action was not carried out.
+pub enum ActionError {
+    Impossible(String),
+    Broke(Violation),
+}
+
+impl From<Violation> for ActionError {
+    fn from(violation: Violation) -> Self {
+        Self::Broke(violation)
+    }
+}
+
+fn impossible(why: impl ToString) -> ActionError {
+    ActionError::Impossible(why.to_string())
+}
+
+fn require(holds: bool, otherwise: &str) -> Result<(), ActionError> {
+    if holds { Ok(()) } else { Err(impossible(otherwise)) }
+}
+
+impl Sim<'_> {
+    /// An action that needs no player.
+    pub fn act(&mut self, action: &StepAction) -> Result<(), ActionError> {
+        let (now, is_up) = (self.now, self.server.process.is_some());
+        match action {
+            StepAction::StartHost | StepAction::StartNewHost => require(!is_up, "the host is running")?,
+            StepAction::DiskDelay(_) | StepAction::DiskFull(_) => {}
+            _ => require(is_up, "the host is down")?,
+        }
+        match action {
+            StepAction::CrashHost => self.kill_host(true),
+            StepAction::PowerCut => self.kill_host(false),
+            StepAction::StopHost => self.stop_host(StopMode::Restart)?,
+            StepAction::CloseHost => self.stop_host(StopMode::Close)?,
+            StepAction::StartHost => self.start_host()?,
+            StepAction::StartNewHost => {
+                self.server.disk.wipe();
+                self.checker.host_died(AllowedLoss::Anything);
+                self.start_host()?;
+            }
+            StepAction::StallHost(span) => {
+                if let Some(process) = &mut self.server.process {
+                    process.stall.get_or_insert_default().until = now + span.0;
+                }
+            }
+            StepAction::DiskDelay(delay) => self.server.disk.delay = delay.0,
+            StepAction::DiskFull(full) => self.server.disk.full = *full,
+            StepAction::Lock(locked) => self.administer(|host, room, now| host.lock(room, *locked, now))?,
+            StepAction::Stage(staging) => {
+                let staging = staging.seated(|player| self.seat_of(player))?;
+                self.command_host(|host, room| match host.stage(room, |world| world.stage(&staging)) {
+                    Some(staged) => staged.map_err(impossible),
+                    None => Err(impossible("no run is under way")),
+                })?;
+            }
+            _ => return Err(impossible("that needs a player")),
+        }
+        Ok(())
+    }
+
+    pub fn act_as(&mut self, player: usize, action: &StepAction) -> Result<(), ActionError> {
+        let (now, machine) = (self.now, &mut self.machines[player]);
+        match action {
+            StepAction::Cut => [Side::Host, Side::Client].into_iter().for_each(|side| self.network.cut(player, side)),
+            StepAction::CutUp => self.network.cut(player, Side::Host),
+            StepAction::CutDown => self.network.cut(player, Side::Client),
+            StepAction::Heal => self.network.heal(player, now),
+            StepAction::Network(quality) => self.network.paths[player].quality = *quality,
+            StepAction::ChangeAddress => self.network.change_address(player, now),
+            StepAction::Reset => self.network.sever(player, now),
+            StepAction::Kill => {
+                require(machine.process.is_some(), "that client is not running")?;
+                self.kill_client(player);
+            }
+            StepAction::Start => {
+                let start = machine.ticket.clone().map_or(JoinMode::Fresh, JoinMode::Ticket);
+                self.launch(player, start)?;
+            }
+            StepAction::JoinAnew => self.launch(player, JoinMode::Fresh)?,
+            StepAction::Sleep => {
+                let process = machine.process.as_mut().ok_or_else(|| impossible("that client is not running"))?;
+                process.asleep.get_or_insert_default();
+            }
+            StepAction::Wake => {
+                let arrived = machine.process.as_mut().and_then(|process| process.asleep.take());
+                for delivery in arrived.ok_or_else(|| impossible("that client is not asleep"))? {
+                    self.deliver_to_client(delivery)?;
+                }
+                self.with_client(player, now, |client, moment| client.advance(moment))?;
+            }
+            StepAction::CopyTicketOf(owner) => self.copy_ticket(player, owner, false)?,
+            StepAction::ForgeTicketOf(owner) => self.copy_ticket(player, owner, true)?,
+            StepAction::RecoverSeatOf(owner) => {
+                let code = self.code_of(owner)?;
+                self.launch(player, JoinMode::Recover(code.clone()))?;
+                self.checker.note(SeatLossCause::Rival(code.seat));
+            }
+            StepAction::GuessCodeOf(owner) => {
+                let mut code = self.code_of(owner)?;
+                code.words.0[0] ^= 1;
+                self.launch(player, JoinMode::Recover(code))?;
+            }
+            StepAction::Press(keys) => keys.0.iter().try_for_each(|&key| self.press(player, key))?,
+            StepAction::Plays(style) => machine.style = style.0,
+            StepAction::Ready => self.wish(player, Intent::Ask(PlayerRequest::Ready(true)))?,
+            StepAction::Say(line) => self.wish(player, Intent::Ask(PlayerRequest::Say(line.clone())))?,
+            StepAction::VoteFor(proposal) => self.vote(player, proposal, true)?,
+            StepAction::VoteAgainst(proposal) => self.vote(player, proposal, false)?,
+            StepAction::StepAway => self.wish(player, Intent::StepAway)?,
+            StepAction::Leave => self.wish(player, Intent::Leave)?,
+            StepAction::Kick => {
+                let seat = self.seat_at(player)?;
+                self.checker.note(SeatLossCause::Kick(seat));
+                self.administer(|host, room, now| host.kick(room, seat, now))?;
+            }
+            StepAction::Extend(by) => {
+                let seat = self.seat_at(player)?;
+                self.administer(|host, room, now| host.extend(room, seat, by.0, now))?;
+            }
+            _ => self.act(action)?,
+        }
+        Ok(())
+    }
+
+    fn place_of(&self, player: &PlayerName) -> Result<usize, ActionError> {
+        self.scenario.place_of(&player.0).ok_or_else(|| impossible("there is no such player"))
+    }
+
+    fn seat_at(&self, player: usize) -> Result<SeatId, ActionError> {
+        let seat = self.machines[player].seat.map(|(_, seat)| seat);
+        seat.ok_or_else(|| impossible(format!("{} has had no seat", self.scenario.players[player].name())))
+    }
+
+    fn seat_of(&self, player: &PlayerName) -> Result<SeatId, ActionError> {
+        self.seat_at(self.place_of(player)?)
+    }
+
+    fn launch(&mut self, player: usize, start: JoinMode) -> Result<(), ActionError> {
+        let (machine, part) = (&mut self.machines[player], &self.scenario.players[player]);
+        require(!machine.is_trying(), "that client is running")?;
+        if !matches!(start, JoinMode::Ticket(_)) {
+            (machine.ticket, machine.client_history) = (None, None);
+        }
+        let (class, password) = (part.class.map(|class| class.0), part.password.as_deref().map(Password::new));
+        Ok(self
+            .start_client(player, JoinOptions { class, password, start, ..JoinOptions::named(part.name().clone()) })?)
+    }
+
+    fn copy_ticket(&mut self, player: usize, owner: &PlayerName, is_forged: bool) -> Result<(), ActionError> {
+        require(!self.machines[player].is_trying(), "that client is running")?;
+        let source = &self.machines[self.place_of(owner)?];
+        let (mut ticket, client_history) =
+            (source.ticket.clone(), source.client_history.clone().filter(|_| !is_forged));
+        let seat = ticket.as_mut().and_then(|ticket| ticket.seat.as_mut());
+        let seat = seat.ok_or_else(|| impossible(format!("{} has no ticket", owner.0)))?;
+        if is_forged {
+            seat.token.0[0] ^= 1;
+        } else {
+            self.checker.note(SeatLossCause::Rival(seat.number));
+        }
+        (self.machines[player].ticket, self.machines[player].client_history) = (ticket, client_history);
+        Ok(())
+    }
+
+    /// By way of its words, as a person would carry it over.
+    fn code_of(&self, owner: &PlayerName) -> Result<RecoveryCode, ActionError> {
+        let seat = self.machines[self.place_of(owner)?].ticket.as_ref().and_then(|ticket| ticket.seat.as_ref());
+        let seat = seat.ok_or_else(|| impossible(format!("{} has no seat", owner.0)))?;
+        RecoveryCode::of(seat.number, &seat.token).reveal().parse().map_err(impossible)
+    }
+
+    fn require_awake(&self, player: usize) -> Result<(), ActionError> {
+        let process = self.machines[player].process.as_ref();
+        require(process.is_some_and(|process| process.asleep.is_none()), "that client is not running")
+    }
+
+    fn wish(&mut self, player: usize, intent: Intent) -> Result<(), ActionError> {
+        self.require_awake(player)?;
+        Ok(self.intend(player, intent)?)
+    }
+
+    fn vote(&mut self, player: usize, proposal: &VoteSpec, yes: bool) -> Result<(), ActionError> {
+        let motion = match proposal {
+            VoteSpec::StopWaiting(subject) => VoteTopic::StopWaiting { seat: self.seat_of(subject)? },
+            VoteSpec::Hold(subject) => VoteTopic::Hold { seat: self.seat_of(subject)? },
+            VoteSpec::Kick(subject) => VoteTopic::Kick { seat: self.seat_of(subject)? },
+            VoteSpec::GiveUp => VoteTopic::GiveUp,
+        };
+        self.wish(player, Intent::Ask(PlayerRequest::Vote { motion, yes }))
+    }
+
+    fn press(&mut self, player: usize, key: KeyEvent) -> Result<(), ActionError> {
+        self.require_awake(player)?;
+        let Some(process) = &mut self.machines[player].process else { return Ok(()) };
+        let (moment, anew) = (process.moment(self.now), process.client.options_to_join_anew());
+        for command in process.screen.handle(&Event::Key(key), process.client.state(), moment) {
+            match command {
+                PlayCommand::Intent(intent) => self.intend(player, intent)?,
+                PlayCommand::JoinAnew => {
+                    (self.machines[player].ticket, self.machines[player].client_history) = (None, None);
+                    self.start_client(player, anew.clone())?;
+                }
+                // The stopped client stays, so that a step can ask why it stopped.
+                PlayCommand::Exit => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn administer(
+        &mut self,
+        order: impl FnOnce(&mut Host, &RoomName, Moment) -> Result<(), AdminError>,
+    ) -> Result<(), ActionError> {
+        let now = self.server.process.as_ref().map(|process| Moment(self.now - process.born)).unwrap_or_default();
+        self.command_host(|host, room| order(host, room, now).map_err(impossible))
+    }
+
+    fn command_host(
+        &mut self,
+        order: impl FnOnce(&mut Host, &RoomName) -> Result<(), ActionError>,
+    ) -> Result<(), ActionError> {
+        self.audit()?;
+        let process = self.server.process.as_mut().ok_or_else(|| impossible("the host is down"))?;
+        let done = order(&mut process.host, &RoomName::default());
+        self.observe()?;
+        self.drain_host()?;
+        done
+    }
+}

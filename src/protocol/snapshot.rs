@@ -1,0 +1,141 @@
+//! A scene as bytes, and the difference between two.
+//!
+//! Deltas are edits to the encoded scene, not to its fields. So a new field needs no delta code,
+//! and a client that does not know the field still holds the same bytes as everyone else.
+
+use std::cmp::Ordering;
+use std::hash::Hasher;
+
+use serde::{Deserialize, Serialize};
+
+use super::delta::DeltaWriter;
+use super::{DecodeError, DeltaEncoding, EventSeq, HostHealth, Roster, Scene, Tick, decode, write_named};
+use crate::game::{Cart, Enemy, Fixture, Hero, Pickup, Progress, Shot, Telegraph, View};
+
+/// One MessagePack map, with the places where its records end so that two sheets can be lined up.
+#[derive(Debug, Default)]
+pub struct EncodedSnapshot {
+    bytes: Vec<u8>,
+    records: Vec<(RecordKey, usize)>,
+    fields: u8,
+}
+
+/// The field, and the id within it when the field is a list.
+type RecordKey = (u8, Option<u32>);
+
+#[derive(Deserialize)]
+struct SnapshotFields {
+    progress: Progress,
+    cart: Cart,
+    heroes: Vec<Hero>,
+    enemies: Vec<Enemy>,
+    pickups: Vec<Pickup>,
+    shots: Vec<Shot>,
+    warnings: Vec<Telegraph>,
+    fixtures: Vec<Fixture>,
+    roster: Roster,
+    links: HostHealth,
+    last_event: EventSeq,
+}
+
+impl EncodedSnapshot {
+    pub fn new(view: &View, roster: &Roster, links: &HostHealth, last_event: EventSeq) -> Self {
+        let mut snapshot = Self::of_view(view);
+        snapshot.field("roster", roster);
+        snapshot.field("links", links);
+        snapshot.field("last_event", &last_event);
+        debug_assert!(snapshot.fields < 16, "only a map of up to 15 fields has its count in its first byte");
+        snapshot.bytes[0] = rmp::Marker::FixMap(snapshot.fields).to_u8();
+        snapshot
+    }
+
+    /// The scene in a sheet's bytes, and the last event that had happened by then.
+    pub fn read(tick: Tick, bytes: &[u8]) -> Result<(Scene, EventSeq), DecodeError> {
+        let SnapshotFields {
+            progress,
+            cart,
+            heroes,
+            enemies,
+            pickups,
+            shots,
+            warnings,
+            fixtures,
+            roster,
+            links,
+            last_event,
+        } = decode(bytes)?;
+        let view = View { progress, cart, heroes, enemies, pickups, shots, warnings, fixtures };
+        Ok((Scene { tick, view, roster, links }, last_event))
+    }
+
+    /// Edits that turn `base` into this sheet. From the empty sheet they are a snapshot.
+    pub fn edits_from(&self, base: &Self, encoding: DeltaEncoding) -> Vec<u8> {
+        let mut script = DeltaWriter::new(encoding);
+        if base.bytes.is_empty() {
+            script.splice(0, &self.bytes);
+            return script.finish();
+        }
+        let (mut old, mut new) = (base.each_record().peekable(), self.each_record().peekable());
+        loop {
+            let order = match (old.peek(), new.peek()) {
+                (None, None) => return script.finish(),
+                (Some(_), None) => Ordering::Less,
+                (None, Some(_)) => Ordering::Greater,
+                (Some((old_key, _)), Some((new_key, _))) => old_key.cmp(new_key),
+            };
+            match (old.next_if(|_| order.is_le()), new.next_if(|_| order.is_ge())) {
+                (Some((_, before)), Some((_, after))) => script.revise(before, after),
+                (before, after) => {
+                    script.splice(before.map_or(0, |gone| gone.1.len()), after.map_or(&[], |come| come.1))
+                }
+            }
+        }
+    }
+
+    fn of_view(view: &View) -> Self {
+        let View { progress, cart, heroes, enemies, pickups, shots, warnings, fixtures } = view;
+        let mut snapshot = Self { bytes: Vec::with_capacity(4096), records: Vec::with_capacity(64), fields: 0 };
+        snapshot.bytes.push(0);
+        snapshot.field("progress", progress);
+        snapshot.field("cart", cart);
+        snapshot.list("heroes", heroes, |hero| hero.seat.number().into());
+        snapshot.list("enemies", enemies, |enemy| enemy.id.0);
+        snapshot.list("pickups", pickups, |pickup| pickup.id.0);
+        snapshot.list("shots", shots, |shot| shot.id.0);
+        snapshot.list("warnings", warnings, |warning| warning.id.0);
+        snapshot.list("fixtures", fixtures, |fixture| fixture.id.0);
+        snapshot
+    }
+
+    fn field(&mut self, name: &str, value: &impl Serialize) {
+        self.fields += 1;
+        write_named(&mut self.bytes, name);
+        self.record(None, value);
+    }
+
+    fn list<T: Serialize>(&mut self, name: &str, items: &[T], id: impl Fn(&T) -> u32) {
+        self.fields += 1;
+        write_named(&mut self.bytes, name);
+        rmp::encode::write_array_len(&mut self.bytes, items.len() as u32).expect("memory accepts every write");
+        self.records.push(((self.fields, None), self.bytes.len()));
+        for item in items {
+            self.record(Some(id(item)), item);
+        }
+    }
+
+    fn record(&mut self, id: Option<u32>, value: &impl Serialize) {
+        write_named(&mut self.bytes, value);
+        self.records.push(((self.fields, id), self.bytes.len()));
+    }
+
+    fn each_record(&self) -> impl Iterator<Item = (RecordKey, &[u8])> {
+        self.records.iter().scan(0, |start, &(key, end)| Some((key, &self.bytes[std::mem::replace(start, end)..end])))
+    }
+}
+
+/// Equal for equal views on every platform. Link bars and countdowns are not part of a view.
+pub fn view_hash(view: &View) -> u64 {
+    let mut hasher = fnv::FnvHasher::default();
+    hasher.write(&EncodedSnapshot::of_view(view).bytes);
+    hasher.finish()
+}

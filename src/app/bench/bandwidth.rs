@@ -24,7 +24,10 @@ struct Watched {
 }
 
 pub async fn measure(scale: Scale) -> Result<Vec<Figure>, AppError> {
-    let (crowd, host) = (Arena::open(|world| world.mill(100, 30))?, crews::host(1, CREW, &["--seed", "1"])?);
+    let (crowd, host) = (
+        Arena::open(|world| super::crowd::Crowd { in_view: 100 }.stage(world))?,
+        crews::host(1, CREW, &["--seed", "1"])?,
+    );
     let span = scale.seconds(60, 1);
     let ([crowd, poor_crowd], [play, poor_play]) =
         tokio::try_join!(watch_room(crowd.addr, span, false), watch_room(host.addr(), span, true))?;

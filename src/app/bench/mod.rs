@@ -3,6 +3,7 @@
 mod arena;
 mod bandwidth;
 mod crews;
+mod crowd;
 mod gauge;
 mod load;
 mod report;

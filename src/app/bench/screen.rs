@@ -46,7 +46,7 @@ pub async fn measure(scale: Scale) -> Result<Vec<Figure>, AppError> {
 }
 
 async fn fight(scale: Scale) -> Result<Vec<Figure>, AppError> {
-    let mut window = Window::open(|world| world.mill(30, 8), "heading").await?;
+    let mut window = Window::open(|world| super::crowd::Crowd { in_view: 30 }.stage(world), "heading").await?;
     let client = window.program.process_id().ok_or(AppError::failed("the client has ended"))?;
     let before = Reading::of(client)?;
     for key in b"daad".iter().cycle().take(scale.pick(32, 1)) {

@@ -5,7 +5,6 @@ mod boss;
 mod cart;
 mod combat;
 mod crew;
-mod crowd;
 mod director;
 mod dormant;
 mod field;

@@ -1,9 +1,14 @@
 //! A host on a thread of its own, so that nothing else in the process can delay its ticks.
 
 mod admin;
+mod announcement;
+mod invite;
+mod local_endpoint;
 mod metrics;
+mod metrics_endpoint;
 mod notices;
 mod options;
+mod request;
 mod server;
 mod setup;
 
@@ -13,14 +18,15 @@ use std::thread::JoinHandle;
 use tokio::sync::mpsc;
 
 pub use self::admin::{AdminArgs, administer};
+pub use self::local_endpoint::LocalEndpoint;
 pub use self::options::{GameArgs, HostArgs};
+use self::request::{ServerRequest, Shutdown};
 pub use self::server::HostServer;
-use self::server::{ServerRequest, Shutdown};
 pub use self::setup::{HostSetup, ListenOn, ResumePolicy};
 use super::AppError;
 use crate::host::StopMode;
-use crate::net::{Address, LinkEventSender};
-use crate::protocol::{Fingerprint, RoomName, RunId};
+use crate::net::Address;
+use crate::protocol::{RoomName, RunId};
 
 const MAX_COMMANDS_WAITING: usize = 16;
 
@@ -32,13 +38,6 @@ pub struct HostHandle {
     resumed: Option<RunId>,
     commands: mpsc::Sender<ServerRequest>,
     thread: Option<JoinHandle<Result<(), AppError>>>,
-}
-
-/// How a client in the same process reaches a host.
-#[derive(Clone)]
-pub struct LocalEndpoint {
-    pub events: LinkEventSender,
-    pub fingerprint: Fingerprint,
 }
 
 impl HostHandle {

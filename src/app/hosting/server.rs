@@ -1,25 +1,29 @@
 //! The loop that drives a [`Host`] from sockets, the disk and the clock.
 
 use std::collections::{BTreeMap, VecDeque};
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::SocketAddr;
 use std::ops::ControlFlow;
 use std::pin::Pin;
 use std::time::Duration;
 
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, Sleep, sleep_until};
 
 use super::admin::{self, AdminRequest, AdminResponse};
-use super::metrics::{self, Metrics};
+use super::announcement::Announcement;
+use super::invite::InviteBuilder;
+use super::local_endpoint::LocalEndpoint;
+use super::metrics::Metrics;
+use super::metrics_endpoint;
 use super::notices::NoticeLog;
-use super::{HostSetup, LocalEndpoint};
+use super::request::{ServerRequest, Shutdown};
+use super::setup::HostSetup;
 use crate::app::AppError;
 use crate::app::platform::Clock;
 use crate::host::{HashDone, HashJob, Host, HostOutput, StopMode, StoredRun};
-use crate::net::discovery::{self, GameListing, LanAnnouncer};
 use crate::net::{Address, Link, LinkEvent, Listener};
-use crate::protocol::{Lane, LinkId, Name, Presence, RoomName, TICK};
+use crate::protocol::{Lane, LinkId, RoomName, TICK};
 use crate::store::{SaveFile, SaveReport, SaveWriter};
 
 const MAX_EVENTS_WAITING: usize = 2_048;
@@ -28,27 +32,13 @@ const HASHES_AT_ONCE: usize = 1;
 /// An idle host still has old runs to prune.
 const IDLE_TICK: Duration = Duration::from_secs(60 * 60);
 
-/// How a host's loop ends.
-#[derive(Clone, Copy)]
-pub enum Shutdown {
-    /// Saves every run and tells the clients.
-    Orderly(StopMode),
-    /// As a crash would: no last checkpoint and no message.
-    Abrupt,
-}
-
-pub(super) enum ServerRequest {
-    Shutdown(Shutdown),
-    Admin(AdminRequest, oneshot::Sender<AdminResponse>),
-    Scrape(oneshot::Sender<String>),
-}
-
 pub struct HostServer {
     host: Host,
     clock: Clock,
     endpoint: LocalEndpoint,
     listener: Option<Listener>,
-    public_address: Option<Address>,
+    /// `None` when the host listens on no port.
+    invites: Option<InviteBuilder>,
     links: BTreeMap<LinkId, Link>,
     events: mpsc::Receiver<LinkEvent>,
     commands: mpsc::Receiver<ServerRequest>,
@@ -58,7 +48,7 @@ pub struct HostServer {
     reports: mpsc::UnboundedReceiver<SaveReport>,
     hashes_waiting: VecDeque<HashJob>,
     hashing: JoinSet<HashDone>,
-    announcer: Option<(Name, LanAnnouncer)>,
+    announcement: Option<Announcement>,
     log: NoticeLog,
     metrics: Metrics,
     next_tick: Pin<Box<Sleep>>,
@@ -80,7 +70,7 @@ impl HostServer {
         let (endpoint, events) = mpsc::channel(MAX_EVENTS_WAITING);
         let listener = setup.listen(&endpoint)?;
         if let Some(addr) = setup.metrics {
-            metrics::serve(addr, sender.clone())?;
+            metrics_endpoint::serve(addr, sender.clone())?;
         }
         let admin = admin::AdminServer::open(&setup.saves, sender)
             .inspect_err(|error| tracing::warn!(%error, "`emberline admin` cannot reach this host"));
@@ -90,12 +80,17 @@ impl HostServer {
         if !deletions.is_empty() {
             writer.submit(batch, deletions);
         }
-        let mut server = Self {
+        let (bound, fingerprint) = (listener.as_ref().map(Listener::local_addr), setup.host_key.fingerprint());
+        let invites =
+            bound.map(|bound| InviteBuilder { bound, public_address: setup.public_address.clone(), fingerprint });
+        let announcement =
+            setup.announce_as.as_ref().and_then(|name| Announcement::start(name, bound?, fingerprint, &host));
+        Ok(Self {
             host,
             clock,
-            endpoint: LocalEndpoint { events: endpoint, fingerprint: setup.host_key.fingerprint() },
+            endpoint: LocalEndpoint { events: endpoint, fingerprint },
             listener,
-            public_address: setup.public_address.clone(),
+            invites,
             links: BTreeMap::new(),
             events,
             commands,
@@ -104,20 +99,13 @@ impl HostServer {
             reports,
             hashes_waiting: VecDeque::new(),
             hashing: JoinSet::new(),
-            announcer: None,
+            announcement,
             log: NoticeLog::default(),
             metrics: Metrics::default(),
             next_tick: Box::pin(sleep_until(Instant::now())),
             is_asleep: false,
             arrived: Vec::new(),
-        };
-        if let (Some(name), Some(bound)) = (&setup.announce_as, server.local_addr()) {
-            match LanAnnouncer::start(bound, server.endpoint.fingerprint, listing(&server.host, name)) {
-                Ok(announcer) => server.announcer = announcer.map(|announcer| (name.clone(), announcer)),
-                Err(error) => tracing::warn!(%error, "not announced"),
-            }
-        }
-        Ok(server)
+        })
     }
 
     pub fn local_endpoint(&self) -> LocalEndpoint {
@@ -129,16 +117,7 @@ impl HostServer {
     }
 
     pub fn invite(&self, room: &RoomName) -> Option<Address> {
-        let bound = self.local_addr()?;
-        let reachable = self.public_address.clone().unwrap_or_else(|| {
-            if !bound.ip().is_unspecified() {
-                return bound.into();
-            }
-            let own = discovery::local_addresses().into_iter().find(|ip| ip.is_ipv4() || bound.is_ipv6());
-            SocketAddr::new(own.unwrap_or(Ipv4Addr::LOCALHOST.into()), bound.port()).into()
-        });
-        let (fingerprint, secret) = (Some(self.endpoint.fingerprint), Some(self.host.config().room_secret(room)));
-        Some(Address { room: Some(room.clone()), fingerprint, secret, ..reachable })
+        Some(self.invites.as_ref()?.invite(room, self.host.config()))
     }
 
     pub fn host_mut(&mut self) -> &mut Host {
@@ -171,7 +150,7 @@ impl HostServer {
             },
             _ = self.events.recv_many(&mut self.arrived, MAX_EVENTS_WAITING / 8) => {
                 let mut arrived = std::mem::take(&mut self.arrived);
-                arrived.drain(..).for_each(|event| self.hear(event));
+                arrived.drain(..).for_each(|event| self.handle_link_event(event));
                 self.arrived = arrived;
             }
         }
@@ -200,7 +179,7 @@ impl HostServer {
         }
     }
 
-    fn hear(&mut self, event: LinkEvent) {
+    fn handle_link_event(&mut self, event: LinkEvent) {
         match event {
             LinkEvent::Opened { id, link, peer, .. } => {
                 tracing::debug!(link = id.0, ?peer, transport = %link.transport(), "link opened");
@@ -276,10 +255,8 @@ impl HostServer {
         {
             self.hashing.spawn_blocking(|| job.run());
         }
-        if let Some((name, announcer)) = self.announcer.as_mut().filter(|_| news)
-            && let Err(error) = announcer.update(listing(&self.host, name))
-        {
-            tracing::debug!(%error, "the announcement was not updated");
+        if news && let Some(announcement) = &mut self.announcement {
+            announcement.update(&self.host);
         }
     }
 
@@ -317,17 +294,9 @@ impl HostServer {
     }
 }
 
-/// Keeps to the beat through small delays. Time lost to a long one is skipped, never made up.
+/// Keeps to the schedule through small delays. Time lost to a long one is skipped, never made up.
 fn next_tick(due: Instant, now: Instant) -> Instant {
     (due + TICK).max(now + TICK / 2)
-}
-
-fn listing(host: &Host, name: &Name) -> GameListing {
-    let (config, room) = (host.config(), RoomName::default());
-    let empty = GameListing { name: name.clone(), room, players: 0, seats: config.seats, rules: config.rules.set };
-    let Some(status) = host.status().into_iter().find(|status| status.room == empty.room) else { return empty };
-    let taken = status.seats.iter().filter(|seat| matches!(seat.presence, Presence::Connected | Presence::Away(_)));
-    GameListing { players: taken.map(|_| 1).sum(), seats: status.capacity, rules: status.rules.set, ..empty }
 }
 
 #[cfg(test)]
@@ -335,7 +304,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_late_tick_keeps_the_beat_and_a_stall_is_not_made_up() {
+    fn a_late_tick_keeps_the_schedule_and_a_stall_is_not_made_up() {
         let due = Instant::now();
         assert_eq!(next_tick(due, due + TICK / 5), due + TICK);
         assert_eq!(next_tick(due, due + TICK * 100), due + TICK * 100 + TICK / 2);

@@ -10,7 +10,7 @@ use tokio::time::{sleep, timeout};
 use tracing::info;
 
 use super::{ANSWER_WITHIN, AdminRequest, AdminResponse, RETRY_AFTER, receive, send};
-use crate::app::hosting::server::{ServerRequest, Shutdown};
+use crate::app::hosting::request::{ServerRequest, Shutdown};
 use crate::app::platform::AdminListener;
 use crate::host::StopMode;
 

@@ -1,0 +1,22 @@
+//! What other tasks and threads ask of a host's loop.
+
+use tokio::sync::oneshot;
+
+use super::admin::{AdminRequest, AdminResponse};
+use crate::host::StopMode;
+
+pub(super) enum ServerRequest {
+    Shutdown(Shutdown),
+    Admin(AdminRequest, oneshot::Sender<AdminResponse>),
+    /// Asks for the metrics page.
+    Scrape(oneshot::Sender<String>),
+}
+
+/// How a host's loop ends.
+#[derive(Clone, Copy)]
+pub enum Shutdown {
+    /// Saves every run and tells the clients.
+    Orderly(StopMode),
+    /// As a crash would: no last checkpoint and no message.
+    Abrupt,
+}

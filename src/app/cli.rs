@@ -1,29 +1,15 @@
 //! The command line. Scripts depend on these names.
 
-use std::ffi::OsStr;
-use std::fmt::Display;
-use std::path::{Path, PathBuf};
-use std::str::FromStr;
+use std::path::PathBuf;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::error::ErrorKind;
-use strum::IntoEnumIterator;
-
-use super::AppError;
+use super::args::{AddressParser, player_name};
 use super::bench::BenchArgs;
 use super::bot::BotArgs;
+use super::guest_args::GuestArgs;
 use super::hosting::{AdminArgs, GameArgs, HostArgs};
 use super::playtest::PlaytestArgs;
-use super::session::{Destination, SessionSetup, TicketChoice};
-use crate::client::{JoinMode, JoinOptions};
-use crate::game::Class;
 use crate::net::Address;
-use crate::protocol::{Name, Password, RecoveryCode, RoomName};
-use crate::store::UserFiles;
-
-const RECOVERY_CODE_VARIABLE: &str = "EMBERLINE_RECOVERY_CODE";
-/// It must fit in a hello.
-const MAX_PASSWORD_BYTES: usize = 1_024;
+use crate::protocol::Name;
 
 /// A real-time co-op game for the terminal in which a dropped connection never costs you your game.
 ///
@@ -60,7 +46,7 @@ Examples:
         #[command(flatten)]
         game: GameArgs,
         /// Your name in the crew [default: from the settings, or your user name]
-        #[arg(long, value_parser = name)]
+        #[arg(long, value_parser = player_name)]
         name: Option<Name>,
     },
     /// Take the reconnect tour: break a real game on this machine, and watch it recover
@@ -79,7 +65,7 @@ Ctrl-C on a headless host, and `emberline admin stop`, save them and close the g
         #[arg(long)]
         headless: bool,
         /// Your name in the crew and in the local network's list [default: from the settings, or your user name]
-        #[arg(long, value_parser = name)]
+        #[arg(long, value_parser = player_name)]
         name: Option<Name>,
         #[command(flatten)]
         options: HostArgs,
@@ -148,106 +134,6 @@ pub enum MapCommand {
         #[arg(required = true, value_name = "FILE")]
         maps: Vec<PathBuf>,
     },
-}
-
-// What `join` and `bot` share. A doc comment here would become their description in the help.
-#[derive(Clone, Default, clap::Args)]
-pub struct GuestArgs {
-    /// Your name in the crew
-    #[arg(long, value_parser = name)]
-    pub name: Option<Name>,
-    /// The class to play
-    #[arg(long, value_parser = choice::<Class>(), ignore_case = true)]
-    pub class: Option<Class>,
-    /// The room to join or open [default: the invite's, or main]
-    #[arg(long, value_name = "NAME")]
-    pub room: Option<RoomName>,
-    /// Read the host's password from this file
-    #[arg(long, value_name = "FILE")]
-    pub password_file: Option<PathBuf>,
-    /// Reclaim a seat with its recovery code, which is asked for or read from EMBERLINE_RECOVERY_CODE
-    #[arg(long, conflicts_with = "new", requires = "address")]
-    pub recover: bool,
-    /// Join as a new player, even with a ticket for this room
-    #[arg(long)]
-    pub new: bool,
-}
-
-impl GuestArgs {
-    /// `name` and `class` stand in for flags that were not given. It may ask for a recovery code.
-    pub fn session_setup(
-        &self,
-        address: Address,
-        home: UserFiles,
-        name: Name,
-        class: Option<Class>,
-    ) -> Result<SessionSetup, AppError> {
-        if let (Some(asked), Some(invited)) = (&self.room, &address.room)
-            && asked != invited
-        {
-            return Err(AppError::bad_input(format!(
-                "the address is for room {invited}, not {asked}; leave out --room"
-            )));
-        }
-        let options = JoinOptions {
-            class: self.class.or(class),
-            password: self.password_file.as_deref().map(read_password).transpose()?,
-            start: self.recovery_code()?.map_or(JoinMode::Fresh, JoinMode::Recover),
-            ..JoinOptions::named(self.name.clone().unwrap_or(name))
-        };
-        Ok(SessionSetup {
-            destination: Destination::Remote(Address { room: address.room.clone().or(self.room.clone()), ..address }),
-            options,
-            ticket: if self.new || self.recover { TicketChoice::None } else { TicketChoice::Any },
-            home: Some(home),
-        })
-    }
-
-    fn recovery_code(&self) -> Result<Option<RecoveryCode>, AppError> {
-        if !self.recover {
-            return Ok(None);
-        }
-        let typed = std::env::var(RECOVERY_CODE_VARIABLE).or_else(|_| rpassword::prompt_password("Recovery code: "));
-        let advice = |_| format!("there is no terminal to ask for the recovery code on; set {RECOVERY_CODE_VARIABLE}");
-        typed.map_err(advice).map_err(AppError::BadInput)?.parse().map(Some).map_err(AppError::bad_input)
-    }
-}
-
-pub fn read_password(path: &Path) -> Result<Password, AppError> {
-    let password = Password::new(&crate::store::read_text(path)?);
-    match password.reveal() {
-        text if (1..=MAX_PASSWORD_BYTES).contains(&text.len()) && !text.contains(['\r', '\n']) => Ok(password),
-        _ => Err(AppError::bad_file(
-            path,
-            format!(
-                "a password file holds one line of 1 to {MAX_PASSWORD_BYTES} bytes; check that it is the right file"
-            ),
-        )),
-    }
-}
-
-fn name(text: &str) -> Result<Name, &'static str> {
-    Some(Name::new(text)).filter(|name| !name.is_empty()).ok_or("a name needs at least one visible character")
-}
-
-/// One of an enum's names, which the help and the completions then list.
-pub fn choice<T>() -> impl TypedValueParser<Value = T>
-where
-    T: FromStr<Err = strum::ParseError> + Display + IntoEnumIterator + Clone + Send + Sync + 'static,
-{
-    PossibleValuesParser::new(T::iter().map(|choice| &*choice.to_string().leak())).try_map(|word| word.parse::<T>())
-}
-
-/// Unlike clap's own parsers it does not repeat a bad value, which may be most of an invite.
-#[derive(Clone)]
-pub struct AddressParser;
-
-impl TypedValueParser for AddressParser {
-    type Value = Address;
-
-    fn parse_ref(&self, command: &clap::Command, _: Option<&clap::Arg>, text: &OsStr) -> Result<Address, clap::Error> {
-        text.to_string_lossy().parse().map_err(|error| command.clone().error(ErrorKind::ValueValidation, error))
-    }
 }
 
 #[cfg(test)]

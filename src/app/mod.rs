@@ -2,19 +2,23 @@
 //!
 //! [`hosting`] runs a host and [`session`] runs a client. Every command is made of those two.
 
+mod args;
 mod background_writer;
 mod bench;
 pub mod bot;
 mod cli;
 mod error;
+mod guest_args;
 mod headless;
 pub mod hosting;
 mod log;
 mod map_check;
+mod output;
 pub mod platform;
 mod playtest;
 mod playtest_watch;
 mod rig;
+mod runtime;
 mod screens;
 pub mod session;
 pub mod terminal;
@@ -22,13 +26,15 @@ pub mod terminal;
 mod tests;
 mod words;
 
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
 use self::cli::{Cli, CliCommand, MapCommand};
 pub use self::error::AppError;
+use self::output::print;
+use self::runtime::runtime;
 use self::screens::FirstScreen;
 
 pub fn main() -> ExitCode {
@@ -68,18 +74,5 @@ async fn run(command: Option<CliCommand>) -> Result<(), AppError> {
         CliCommand::Man { folder } => std::fs::create_dir_all(&folder)
             .and_then(|()| clap_mangen::generate_to(Cli::command(), &folder))
             .map_err(|error| crate::store::FileProblem::Write(error).at(&folder).into()),
-    }
-}
-
-/// One thread is enough for a client, and a host has a thread and a runtime to itself.
-fn runtime() -> io::Result<tokio::runtime::Runtime> {
-    tokio::runtime::Builder::new_current_thread().enable_all().build()
-}
-
-/// To standard output. A reader that has seen enough, such as `head`, is no error.
-fn print(text: impl AsRef<[u8]>) -> Result<(), AppError> {
-    match io::stdout().write_all(text.as_ref()).and_then(|()| io::stdout().flush()) {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(AppError::failed(format!("cannot print: {error}"))),
-        _ => Ok(()),
     }
 }

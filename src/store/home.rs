@@ -80,14 +80,6 @@ impl UserFiles {
         TicketStore::new(self.data.join("tickets"))
     }
 
-    pub fn settings<T: DeserializeOwned + Default>(&self) -> Result<T, FileError> {
-        Ok(unless_missing(file::read_toml(&self.settings_path()))?.unwrap_or_default())
-    }
-
-    pub fn save_settings(&self, settings: &impl Serialize) -> Result<(), FileError> {
-        file::write_toml(&self.settings_path(), settings, Durability::PowerCut)
-    }
-
     /// The key's PEM text, from `generate` the first time. It is never overwritten.
     pub fn host_key(&self, generate: impl FnOnce() -> String) -> Result<String, FileError> {
         let path = self.host_key_path();

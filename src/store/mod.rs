@@ -3,6 +3,7 @@
 mod file;
 mod home;
 mod saves;
+mod settings;
 #[cfg(test)]
 mod tests;
 mod tickets;

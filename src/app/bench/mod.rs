@@ -20,7 +20,7 @@ use strum::IntoEnumIterator;
 
 use self::report::{BenchReport, Figure};
 use super::AppError;
-use super::cli::choice;
+use super::args::choice;
 use super::platform::{Signals, raise_file_limit};
 
 #[derive(clap::Args)]

@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer, de};
 
 use super::{HostSetup, ListenOn, ResumePolicy};
 use crate::app::AppError;
-use crate::app::cli::{choice, read_password};
+use crate::app::args::{choice, read_password};
 use crate::app::log::LogFormat;
 use crate::app::map_check::find_map;
 use crate::game::{Difficulty, Keyword, MAX_SEATS, Map};

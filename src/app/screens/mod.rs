@@ -1,5 +1,6 @@
 //! The commands that take over the terminal: the menu, and a run on screen.
 
+mod local_user;
 mod menu;
 mod menu_sources;
 mod play;
@@ -8,19 +9,20 @@ mod tour;
 
 use std::io;
 
+use self::local_user::LocalUser;
 use self::play::ExitTo;
 use self::play_session::PlaySession;
 use super::AppError;
 use super::background_writer::BackgroundWriter;
-use super::cli::GuestArgs;
+use super::guest_args::GuestArgs;
 use super::hosting::{GameArgs, HostArgs};
-use super::platform::{raise_file_limit, user_name};
+use super::platform::raise_file_limit;
 use super::terminal::Terminal;
-use crate::client::{CloseReason, JoinOptions};
+use crate::client::CloseReason;
 use crate::net::Address;
 use crate::protocol::{Name, Refusal};
 use crate::store::UserFiles;
-use crate::ui::{Menu, Settings, Theme};
+use crate::ui::{Settings, Theme};
 
 pub enum FirstScreen {
     Menu,
@@ -28,32 +30,6 @@ pub enum FirstScreen {
     Solo(GameArgs, Option<Name>),
     Host(Box<HostArgs>, Option<Name>),
     Join(Option<Address>, GuestArgs),
-}
-
-/// The person at the keyboard.
-struct LocalUser {
-    home: UserFiles,
-    settings: Settings,
-    theme: Theme,
-    /// From the command line. They win over the settings.
-    flags: GuestArgs,
-    /// To print once the terminal is back as it was.
-    last_words: Vec<String>,
-}
-
-impl LocalUser {
-    fn name(&self) -> Name {
-        let chosen = self.flags.name.clone().or(self.settings.name.clone());
-        chosen.filter(|name| !name.is_empty()).unwrap_or_else(user_name)
-    }
-
-    fn options(&self) -> JoinOptions {
-        JoinOptions { class: self.flags.class.or(self.settings.class), ..JoinOptions::named(self.name()) }
-    }
-
-    fn menu(&self) -> Menu {
-        Menu::new(self.settings.clone(), self.theme)
-    }
 }
 
 pub async fn run(opening: FirstScreen) -> Result<(), AppError> {

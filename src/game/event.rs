@@ -1,9 +1,10 @@
-//! What a step reports. These are told to players, so each is worth a sentence.
+//! The events that the rules emit. Players are shown each one as a sentence.
 
 use serde::{Deserialize, Serialize};
 
 use super::{Control, DamageSource, EnemyKind, GateLock, Item, Outcome, SeatId, Upgrade};
 
+/// Something that happened in the world, and the characters involved.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct GameEvent {
     pub deed: GameEventKind,
@@ -13,6 +14,7 @@ pub struct GameEvent {
     pub other: Option<SeatId>,
 }
 
+/// What happened, in a [`GameEvent`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr, strum::VariantNames)]
 #[serde(rename_all = "snake_case", tag = "kind")]
 #[strum(serialize_all = "snake_case")]
@@ -23,7 +25,7 @@ pub enum GameEventKind {
     CampReached {
         ore: u32,
     },
-    /// Common enemies are counted up for a few seconds; the count is reported before `by` changes.
+    /// Kills of common enemies are summed over a few seconds. A change of control ends the sum, so `by` is exact.
     Slew {
         enemy: EnemyKind,
         count: u16,
@@ -32,12 +34,12 @@ pub enum GameEventKind {
     Downed {
         by: DamageSource,
     },
-    /// By `other`, or by themselves without one.
+    /// `other` revived them. Without `other`, they got up by themselves.
     Revived,
     Died,
     Respawned,
     Pinned,
-    /// By `other`, when someone did it.
+    /// A pinned hero got free. `other` is the rescuer, if there was one.
     Freed,
     ItemFound {
         item: Item,
@@ -49,7 +51,7 @@ pub enum GameEventKind {
         upgrade: Upgrade,
     },
     KeyFound,
-    /// From `other`.
+    /// The key was taken from `other`.
     KeyTaken,
     KeyDropped,
     GateOpened {
@@ -86,7 +88,7 @@ pub enum GameEventKind {
     Withdrew,
     Reentered,
     Retired,
-    /// A map's own words, shown as the cart passes. The training map teaches with these.
+    /// The text of a map's sign, shown as the cart passes it. The training map teaches with these.
     Hint {
         text: String,
     },

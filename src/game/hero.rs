@@ -1,4 +1,4 @@
-//! A hero's state and pockets, as the rules, the pilots and the screen ask about them.
+//! Questions about a hero's state and inventory, shared by the rules, the AI and the screen.
 
 use super::{Effect, Hero, Item, Life, Loot, Whereabouts};
 
@@ -12,7 +12,7 @@ impl Hero {
         self.is_on_map() && self.life == Life::Standing
     }
 
-    /// Able to act, with a player or a bot in charge: someone whom the crew can count on.
+    /// Able to act, and controlled by a player or a bot. An absent player's hero cannot push the cart or hold a lever.
     pub(super) fn can_help(&self) -> bool {
         self.can_act() && self.control.is_present()
     }
@@ -50,7 +50,7 @@ impl Hero {
         }
     }
 
-    pub(super) fn pocket(&mut self, item: Item) {
+    pub(super) fn add_item(&mut self, item: Item) {
         if let Some(slot) = self.items.iter_mut().find(|slot| slot.is_none()) {
             *slot = Some(item);
         }

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{AbilitySlot, Dir, EntityId};
 
+/// What one character tries to do in one tick: at most one step and one action.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Input {
@@ -14,6 +15,7 @@ pub struct Input {
     pub action: Option<Action>,
 }
 
+/// Anything that a character can do other than walk.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Action {

@@ -4,23 +4,29 @@ use super::{FixtureKind, Hero, Interaction, Objective, SeatId, View};
 
 /// How far a hero reaches, and how near counts as beside the cart.
 pub const REACH: u8 = 2;
-/// A repair burns coal, and the last of the fire is kept for light.
+/// A repair burns coal, so it is not offered below this: the rest is kept for light.
 pub(super) const REPAIR_NEEDS_COAL_PERCENT: u8 = 10;
 
-/// The most urgent thing within reach.
+/// What the interact key would do for this seat: the most urgent of the things within reach.
 pub fn interaction(view: &View, seat: SeatId) -> Option<Interaction> {
     let me = view.hero(seat).filter(|_| view.progress.phase.is_under_way())?;
     if !me.can_act() {
         return (me.is_down() && me.self_revives > 0).then_some(Interaction::SelfRevive);
     }
     let near = |pos| me.pos.is_within(REACH, pos);
-    let mut mates = view.heroes.iter().filter(|mate| mate.seat != seat && mate.is_on_map() && near(mate.pos));
-    if let Some(mate) = mates.clone().filter(|mate| mate.is_down()).min_by_key(|mate| mate.pos.distance_squared(me.pos))
+    let mut teammates =
+        view.heroes.iter().filter(|teammate| teammate.seat != seat && teammate.is_on_map() && near(teammate.pos));
+    if let Some(teammate) = teammates
+        .clone()
+        .filter(|teammate| teammate.is_down())
+        .min_by_key(|teammate| teammate.pos.distance_squared(me.pos))
     {
-        return Some(Interaction::Revive { seat: mate.seat });
+        return Some(Interaction::Revive { seat: teammate.seat });
     }
-    if let Some(mate) = mates.find(|mate| mate.has_key && (view.cart.stalled || !mate.control.is_present())) {
-        return Some(Interaction::TakeKey { from: mate.seat });
+    if let Some(teammate) =
+        teammates.find(|teammate| teammate.has_key && (view.cart.stalled || !teammate.control.is_present()))
+    {
+        return Some(Interaction::TakeKey { from: teammate.seat });
     }
     let at_fixture = view.fixtures.iter().filter(|fixture| near(fixture.pos)).find_map(|fixture| match fixture.kind {
         FixtureKind::Lever { pulled: false } => Some(Interaction::PullLever),
@@ -32,7 +38,7 @@ pub fn interaction(view: &View, seat: SeatId) -> Option<Interaction> {
 
 fn at_cart(view: &View, me: &Hero) -> Option<Interaction> {
     let cart = &view.cart;
-    // A leader who is away, fallen or idle must not hold the crew up.
+    // Anyone may act for a leader who is away or fallen.
     let leads = view.leader().is_none_or(|leader| leader.seat == me.seat || !leader.can_help());
     match view.progress.objective {
         Objective::ChooseTrack => Some(Interaction::SwitchTrack),

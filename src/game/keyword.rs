@@ -1,6 +1,6 @@
-//! Reading a kind from a file that a person wrote.
+//! Reading an enum's variant, such as an enemy's kind, from a map or scenario file.
 //!
-//! On the wire an unknown kind falls back to a known one. In a file that would hide a misspelling.
+//! On the wire an unknown variant falls back to a known one. In a file that would hide a misspelling.
 
 use std::fmt::Display;
 use std::str::FromStr;
@@ -8,7 +8,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Deserializer, Serialize, de};
 use strum::IntoEnumIterator;
 
-/// A kind in any letter case. Any other word is an error that lists the choices.
+/// An enum's variant, read in any letter case. Any other word is an error that lists the choices.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Keyword<T>(pub T);
 

@@ -21,8 +21,10 @@ kinds! {
 
     Class { Warden, Scout, Sapper, #[serde(other)] Tender }
 
+    /// A class's special move, which has a cooldown.
     Ability { Shield, Taunt, Dash, Flare, Charge, Turret, Heal, #[serde(other)] Haste }
 
+    /// Which of a class's two abilities is meant.
     AbilitySlot { First, Second }
 
     EnemyKind { Spitter, Brute, Snatcher, Snuffer, Boss, #[serde(other)] Crawler }
@@ -30,27 +32,30 @@ kinds! {
     /// A consumable, held in one of three slots.
     Item { Bandage, Firebomb, Tonic, #[serde(other)] Patch }
 
+    /// A timed status effect on a hero or an enemy.
     Effect { Burning, Slowed, Shielded, Hasted, #[serde(other)] Taunting }
 
+    /// A bonus for the rest of the run, picked at camp.
     Upgrade { Vigour, Edge, Quickness, Pockets, Focus, Medic, Lamp, #[serde(other)] Shoulder }
 
-    /// Who decides what a character does.
+    /// Who decides what a character does. With `Standing` nobody does: it stays put and attacks what is in range.
     Control { Player, Bot, Autopilot, #[serde(other)] Standing }
 
     /// What the autopilot or a bot is doing, for the crew panel.
     Activity { Following, Dodging, Fighting, Reviving, Fetching, Pushing, #[serde(other)] Holding }
 
-    /// A map's palette and hazard.
+    /// A map's theme, which sets its palette and its hazard.
     Look { Flooded, Furnace, #[serde(other)] Timber }
 
     /// Something that a map's sign asks a player to try before the cart goes on.
     Lesson { Walk, Ability, Item, Coal, Repair, #[serde(other)] Fight }
 
+    /// How a run ended.
     Outcome { Won, CrewFell, CartBroke, #[serde(other)] GaveUp }
 }
 
 impl Control {
-    /// Whether someone who plays to win is in charge, as opposed to an absence policy.
+    /// Whether a player or a bot is in control. The other two only fill in for an absent player.
     pub fn is_present(self) -> bool {
         matches!(self, Self::Player | Self::Bot)
     }

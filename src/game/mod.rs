@@ -1,5 +1,7 @@
 //! The rules. The same seed and inputs give the same world on every platform.
 
+mod ai;
+mod cart;
 mod catalogue;
 mod event;
 mod geometry;
@@ -10,7 +12,6 @@ mod keyword;
 mod kinds;
 mod map;
 mod movement;
-mod pilot;
 mod rng;
 mod stats;
 mod terrain;
@@ -19,6 +20,7 @@ mod units;
 mod view;
 mod world;
 
+pub use ai::Bot;
 pub use event::*;
 pub use geometry::line_of_sight;
 pub use input::*;
@@ -27,13 +29,10 @@ pub use keyword::{Keyword, keyword};
 pub use kinds::*;
 pub use map::{MAX_MAP_BYTES, Map, MapError, MapProblem};
 pub use movement::{route_step, step_cost, walk};
-pub use pilot::Bot;
 pub use rng::SeededRng;
+pub use stats::ORE_FOR_SECOND_UPGRADE;
 pub use terrain::*;
 pub use text::*;
 pub use units::*;
 pub use view::*;
-pub use world::{
-    LootCounts, LootLedger, ORE_FOR_SECOND_UPGRADE, RULES_VERSION, Staging, StagingError, StagingPlace, World,
-    WorldSetup,
-};
+pub use world::{LootCounts, LootLedger, RULES_VERSION, Staging, StagingError, StagingPlace, World, WorldSetup};

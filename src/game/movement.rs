@@ -1,4 +1,4 @@
-//! Walking and finding the way. The host and a predicting client call the same functions.
+//! Walking and pathfinding. The host and a predicting client call the same functions.
 
 use pathfinding::directed::astar::astar;
 
@@ -19,13 +19,13 @@ impl FixtureKind {
     }
 }
 
-/// Where feet can go: the terrain, less closed gates and rubble. Creatures and the cart block nobody.
-pub(super) struct Ground<'a> {
+/// The tiles that can be walked on: the terrain, less closed gates and rubble. Creatures and the cart block nobody.
+pub(super) struct WalkGrid<'a> {
     terrain: &'a Terrain,
     barriers: Vec<Pos>,
 }
 
-impl<'a> Ground<'a> {
+impl<'a> WalkGrid<'a> {
     pub fn new<'f>(terrain: &'a Terrain, fixtures: impl IntoIterator<Item = &'f Fixture>) -> Self {
         let barriers = fixtures.into_iter().filter(|fixture| fixture.kind.blocks());
         Self { terrain, barriers: barriers.map(|fixture| fixture.pos).collect() }
@@ -35,7 +35,7 @@ impl<'a> Ground<'a> {
         self.terrain.tile(pos).is_walkable() && !self.barriers.contains(&pos)
     }
 
-    /// A diagonal step may not cut a corner.
+    /// Whether this step can be taken. A diagonal step may not cut a corner.
     pub fn allows(&self, from: Pos, dir: Dir) -> bool {
         let (dx, dy) = dir.offset();
         self.is_open(from.toward(dir))
@@ -48,8 +48,8 @@ impl<'a> Ground<'a> {
         tries.find(|&dir| self.allows(from, dir)).map_or(from, |dir| from.toward(dir))
     }
 
-    /// The first step of the straight line to `to`, if all of that line is easy going.
-    pub fn beeline(&self, from: Pos, to: Pos) -> Option<Dir> {
+    /// The first step of the straight line to `to`, if that line is walkable and free of embers.
+    pub fn straight_step(&self, from: Pos, to: Pos) -> Option<Dir> {
         let (mut at, mut first) = (from, None);
         for next in from.ray(to, from.steps_to(to)) {
             let dir = at.dir_to(next)?;
@@ -62,7 +62,7 @@ impl<'a> Ground<'a> {
         first
     }
 
-    /// The quickest way to `to`, or next to it if it is blocked, beginning with `from`.
+    /// The quickest path to `to`, or to a tile next to it if `to` is blocked. The path begins with `from`.
     pub fn route(&self, from: Pos, to: Pos) -> Option<Vec<Pos>> {
         self.route_within(from, to, u16::from(!self.is_open(to)), SEARCH_TILES)
     }
@@ -73,12 +73,12 @@ impl<'a> Ground<'a> {
             budget = budget.saturating_sub(1);
             let searching = budget > 0;
             Dir::ALL.into_iter().filter(move |&dir| searching && self.allows(pos, dir)).map(move |dir| {
-                let toll = match self.terrain.tile(pos.toward(dir)) {
+                let penalty = match self.terrain.tile(pos.toward(dir)) {
                     Tile::Water => 1,
                     Tile::Embers => 30,
                     _ => 0,
                 };
-                (pos.toward(dir), toll + if dir.is_diagonal() { 3_u32 } else { 2 })
+                (pos.toward(dir), penalty + if dir.is_diagonal() { 3_u32 } else { 2 })
             })
         };
         let estimate = |pos: &Pos| {
@@ -99,23 +99,23 @@ impl Pos {
 
 /// Where one step leads. A blocked diagonal slides along the wall, and a blocked step stays put.
 pub fn walk(terrain: &Terrain, view: &View, from: Pos, dir: Dir) -> Pos {
-    Ground::new(terrain, &view.fixtures).walk(from, dir)
+    WalkGrid::new(terrain, &view.fixtures).walk(from, dir)
 }
 
 /// The ticks until the step after this one.
 pub fn step_cost(hero: &Hero, terrain: &Terrain, from: Pos, dir: Dir) -> u8 {
-    stride(hero.step_ticks, terrain, from, dir)
+    ticks_for_step(hero.step_ticks, terrain, from, dir)
 }
 
-pub(super) fn stride(straight_ticks: u8, terrain: &Terrain, from: Pos, dir: Dir) -> u8 {
+pub(super) fn ticks_for_step(straight_ticks: u8, terrain: &Terrain, from: Pos, dir: Dir) -> u8 {
     let dry = u32::from(straight_ticks.max(1));
     let straight = if terrain.tile(from) == Tile::Water { dry * 3 / 2 } else { dry };
     let ticks = if dir.is_diagonal() { (straight * 7 + 2) / 5 } else { straight };
     u8::try_from(ticks).unwrap_or(u8::MAX)
 }
 
-/// The first step of the way to `to`, round embers where it can. `None` on arrival, or with no way.
+/// The first step of a path to `to` that avoids embers where it can. `None` on arrival, or if there is no path.
 pub fn route_step(terrain: &Terrain, view: &View, from: Pos, to: Pos) -> Option<Dir> {
-    let ground = Ground::new(terrain, &view.fixtures);
-    ground.beeline(from, to).or_else(|| from.dir_to(*ground.route(from, to)?.get(1)?))
+    let grid = WalkGrid::new(terrain, &view.fixtures);
+    grid.straight_step(from, to).or_else(|| from.dir_to(*grid.route(from, to)?.get(1)?))
 }

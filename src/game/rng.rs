@@ -1,4 +1,4 @@
-//! The world's own source of chance.
+//! The only source of randomness in the rules.
 
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::{Rng, SeedableRng};
@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Pos;
 
+/// A random number generator that is saved with the world, so a loaded run draws the same numbers.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SeededRng(Pcg32);
 
@@ -18,7 +19,7 @@ impl SeededRng {
         ((u64::from(self.0.next_u32()) * u64::from(bound)) >> 32) as u32
     }
 
-    /// Both ends included.
+    /// A number from `low` to `high`, both included.
     pub fn between(&mut self, low: u32, high: u32) -> u32 {
         low + self.below(high - low + 1)
     }
@@ -31,11 +32,12 @@ impl SeededRng {
         from.get(self.below(from.len() as u32) as usize).copied()
     }
 
-    /// `percent` of `count`, with the fraction as a chance of one more.
+    /// `percent` of `count`, rounded at random: 2.3 gives 3 three times in ten, and otherwise 2.
     pub fn share(&mut self, count: u32, percent: u32) -> u32 {
         (count * percent + self.below(100)) / 100
     }
 
+    /// A tile in the square that reaches `radius` tiles from `centre`.
     pub fn near(&mut self, centre: Pos, radius: u8) -> Pos {
         let mut offset = || self.below(2 * u32::from(radius) + 1) as i16 - i16::from(radius);
         centre.shifted(offset(), offset())

@@ -2,22 +2,28 @@
 
 use super::{Ability, Class, Difficulty, Effect, EnemyKind, Hero, ShotKind, Upgrade, seconds};
 
+/// A crew that brings this much ore to a camp is offered a second upgrade each.
+pub const ORE_FOR_SECOND_UPGRADE: u32 = 80;
+
 /// A hero's automatic attack.
 #[derive(Clone, Copy)]
-pub(super) struct Weapon {
+pub(super) struct WeaponStats {
     pub range: u8,
     pub damage: u32,
+    /// Ticks between attacks.
     pub ticks: u32,
     pub shot: ShotKind,
 }
 
-/// What is left to a hero with no ammunition.
-const FISTS: Weapon = Weapon { range: 1, damage: 8, ticks: 14, shot: ShotKind::Swing };
+/// The weapon of a hero who is out of ammunition.
+const UNARMED: WeaponStats = WeaponStats { range: 1, damage: 8, ticks: 14, shot: ShotKind::Swing };
 
-pub(super) struct Breed {
+/// The base numbers of one kind of enemy.
+pub(super) struct EnemyBaseStats {
     pub health: u32,
+    /// Ticks that one straight step takes.
     pub step_ticks: u8,
-    /// Damage to whatever stands next to it.
+    /// Damage of its melee attack.
     pub bite: u32,
 }
 
@@ -31,18 +37,18 @@ impl Class {
         }
     }
 
-    fn weapon(self) -> Weapon {
+    fn weapon(self) -> WeaponStats {
         let (range, damage, ticks, shot) = match self {
             Self::Warden => (2, 15, 15, ShotKind::Swing),
             Self::Scout => (8, 26, 17, ShotKind::Bolt),
             Self::Sapper => (5, 15, 18, ShotKind::Pellet),
             Self::Tender => (5, 17, 13, ShotKind::Spark),
         };
-        Weapon { range, damage, ticks, shot }
+        WeaponStats { range, damage, ticks, shot }
     }
 
     /// Health, ammunition and the radius of the lamp.
-    fn build(self) -> (u16, u16, u16) {
+    fn base_stats(self) -> (u16, u16, u16) {
         match self {
             Self::Warden => (150, 0, 3),
             Self::Scout => (90, 20, 4),
@@ -53,7 +59,7 @@ impl Class {
 }
 
 impl Ability {
-    /// Before [`Upgrade::Focus`].
+    /// The cooldown without [`Upgrade::Focus`].
     pub fn cooldown_ticks(self) -> u32 {
         seconds(match self {
             Self::Dash => 5,
@@ -73,7 +79,7 @@ impl Hero {
         3 + 2 * self.rank(Upgrade::Pockets) as u8
     }
 
-    /// How often an upgrade was taken. Past four it does no more.
+    /// How many times an upgrade was taken, counting at most four.
     pub(super) fn rank(&self, wanted: Upgrade) -> u16 {
         self.upgrades.iter().filter(|&&upgrade| upgrade == wanted).take(4).count() as u16
     }
@@ -82,17 +88,18 @@ impl Hero {
         u32::from(self.health) * 100 / u32::from(self.max_health.max(1))
     }
 
-    pub(super) fn weapon(&self) -> Weapon {
-        if self.is_out_of_ammo() { FISTS } else { self.class.weapon() }
+    pub(super) fn weapon(&self) -> WeaponStats {
+        if self.is_out_of_ammo() { UNARMED } else { self.class.weapon() }
     }
 
-    pub(super) fn sharpened(&self, damage: u32) -> u32 {
+    /// `damage` with the bonus of [`Upgrade::Edge`].
+    pub(super) fn upgraded_damage(&self, damage: u32) -> u32 {
         damage * (4 + u32::from(self.rank(Upgrade::Edge))) / 4
     }
 
-    /// Works out everything that follows from class, upgrades and effects.
-    pub(super) fn refit(&mut self) {
-        let (health, ammo, light) = self.class.build();
+    /// Recomputes maximum health, ammunition, light and speed. Call it when class, upgrades or effects change.
+    pub(super) fn recompute_stats(&mut self) {
+        let (health, ammo, light) = self.class.base_stats();
         self.max_health = health + 30 * self.rank(Upgrade::Vigour);
         self.max_ammo = ammo + ammo / 2 * self.rank(Upgrade::Pockets);
         self.light = (light + 2 * self.rank(Upgrade::Lamp)) as u8;
@@ -112,7 +119,7 @@ impl EnemyKind {
         matches!(self, Self::Crawler | Self::Spitter)
     }
 
-    pub(super) fn breed(self) -> Breed {
+    pub(super) fn stats(self) -> EnemyBaseStats {
         let (health, step_ticks, bite) = match self {
             Self::Crawler => (45, 4, 6),
             Self::Spitter => (50, 6, 3),
@@ -121,12 +128,12 @@ impl EnemyKind {
             Self::Snuffer => (600, 4, 0),
             Self::Boss => (9500, 7, 14),
         };
-        Breed { health, step_ticks, bite }
+        EnemyBaseStats { health, step_ticks, bite }
     }
 }
 
 impl Difficulty {
-    pub(super) fn numbers_percent(self) -> u32 {
+    pub(super) fn enemy_count_percent(self) -> u32 {
         match self {
             Self::Easy => 75,
             Self::Normal => 100,
@@ -152,7 +159,7 @@ impl Difficulty {
     }
 }
 
-/// The number of enemies and the health of elites, against what a crew of four meets.
+/// Scales the number of enemies and the health of elites by the crew's size. A crew of four is 100.
 pub(super) fn crew_percent(crew: usize) -> u32 {
     [13, 13, 31, 62, 100, 142, 185, 225, 270][crew.min(8)]
 }

@@ -1,9 +1,10 @@
-//! The part of a map that never changes and holds no secret. The host sends it to each guest.
+//! The tiles of a map. They never change and hold no secret, so the host sends them to each guest once.
 
 use serde::{Deserialize, Serialize};
 
 use super::{Look, Pos};
 
+/// The kind of ground on one tile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tile {
     Wall,
@@ -13,10 +14,11 @@ pub enum Tile {
     Water,
     /// Sets whoever stands on it burning.
     Embers,
-    /// Stops feet but not light or shots.
+    /// Blocks walking, but not light or shots.
     Chasm,
 }
 
+/// A map's name, theme and grid of tiles.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Terrain {
     pub name: String,

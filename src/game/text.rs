@@ -1,4 +1,4 @@
-//! The one rule for which characters of a player's or a map's text may be shown.
+//! Which characters of a player's or a map's text are safe to show.
 
 /// False for control characters, line separators and marks that reorder the text around them.
 pub fn is_printable(c: char) -> bool {

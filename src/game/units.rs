@@ -1,4 +1,4 @@
-//! Identities, time and places: the words the rest of the game is written in.
+//! Ids, time, positions and directions.
 
 use std::fmt;
 use std::ops::Add;
@@ -17,6 +17,7 @@ pub(super) const fn seconds(count: u32) -> u32 {
 #[serde(try_from = "u8", into = "u8")]
 pub struct SeatId(u8);
 
+/// The error for a seat number that is out of range.
 #[derive(Debug, thiserror::Error)]
 #[error("seats are numbered 1 to {MAX_SEATS}, not {0}")]
 pub struct NoSuchSeat(u8);
@@ -59,14 +60,14 @@ impl fmt::Display for SeatId {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct EntityId(pub u32);
 
-/// The world's own clock, in steps. It stands still while the world is halted.
+/// The world's own clock, in ticks. It stands still while the world is halted.
 ///
 /// Timers are stored as the time they end, so a view does not change while one runs down.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct GameTime(pub u32);
 
 impl GameTime {
-    /// Steps from `self` to `later`, or zero when `later` has passed.
+    /// Ticks from `self` to `later`, or zero when `later` has passed.
     pub fn until(self, later: Self) -> u32 {
         later.0.saturating_sub(self.0)
     }
@@ -80,8 +81,8 @@ impl GameTime {
 impl Add<u32> for GameTime {
     type Output = Self;
 
-    fn add(self, steps: u32) -> Self {
-        Self(self.0.saturating_add(steps))
+    fn add(self, ticks: u32) -> Self {
+        Self(self.0.saturating_add(ticks))
     }
 }
 
@@ -103,7 +104,7 @@ impl Pos {
         Self::new(self.x.saturating_add(dx), self.y.saturating_add(dy))
     }
 
-    /// Distance in king's moves.
+    /// Distance in steps, where a diagonal step counts as one.
     pub fn steps_to(self, other: Self) -> u16 {
         self.x.abs_diff(other.x).max(self.y.abs_diff(other.y))
     }
@@ -126,6 +127,7 @@ impl From<Pos> for (i16, i16) {
     }
 }
 
+/// One of the eight compass directions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Dir {

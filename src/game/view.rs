@@ -1,6 +1,6 @@
 //! What the crew can see. Everyone holds the same view, and bots decide from nothing else.
 //!
-//! These types are the wire format. The numerous ones have one-letter field names there.
+//! These types are the wire format. Those that a view holds many of have one-letter field names there.
 
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +9,7 @@ use super::{
     SeatId, Upgrade,
 };
 
-/// Every list is sorted by seat or id.
+/// The visible part of the world at one tick. Every list is sorted by seat or id.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct View {
     pub progress: Progress,
@@ -25,7 +25,9 @@ pub struct View {
 impl View {
     /// Whether the cart stands at a fork that is set to the long way.
     pub fn takes_long_way(&self) -> bool {
-        self.fixtures.iter().any(|it| it.pos == self.cart.pos && it.kind == FixtureKind::Switch { long_way: true })
+        self.fixtures
+            .iter()
+            .any(|fixture| fixture.pos == self.cart.pos && fixture.kind == FixtureKind::Switch { long_way: true })
     }
 
     pub fn hero(&self, seat: SeatId) -> Option<&Hero> {
@@ -37,6 +39,7 @@ impl View {
     }
 }
 
+/// How far the run has got, and what the crew should do next.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Progress {
     pub now: GameTime,
@@ -52,6 +55,7 @@ pub struct Progress {
     pub ore_banked: u32,
 }
 
+/// The stage that a run is in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr, strum::VariantNames)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
@@ -101,13 +105,15 @@ pub enum Objective {
     Haul,
 }
 
+/// The visible state of the cart that the crew escorts.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Cart {
     pub pos: Pos,
+    /// How far it has rolled on this map.
     pub metres: u16,
     /// The length of this map's rail, by the tracks chosen so far.
     pub route_metres: u16,
-    /// Of all its segments together.
+    /// The health of all its segments together.
     pub health: u16,
     pub segment_health: u16,
     /// Unbroken segments, of three.
@@ -116,10 +122,10 @@ pub struct Cart {
     /// Radius of its light, in tiles.
     pub light: u8,
     pub rolling: bool,
-    /// It has stood so long that nobody may hold it up: levers stay down, and anyone may take the key
-    /// or start the extraction.
+    /// It has stood so long that the rules stop waiting for any one player: levers stay down, and anyone may
+    /// take the key from its carrier or start the extraction.
     pub stalled: bool,
-    /// At a junction, when the cart takes the track that the points are set to.
+    /// Set while it waits at a junction: when it will leave, by the track that the switch is set to.
     pub leaves_at: Option<GameTime>,
     /// Ore that is not banked yet.
     pub ore: u32,
@@ -127,6 +133,7 @@ pub struct Cart {
     pub stash: Vec<Item>,
 }
 
+/// The visible state of one seat's character.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Hero {
     pub seat: SeatId,
@@ -136,7 +143,7 @@ pub struct Hero {
     pub whereabouts: Whereabouts,
     pub pos: Pos,
     pub facing: Dir,
-    /// Steps that one straight tile takes at present.
+    /// Ticks that one straight step takes at present.
     pub step_ticks: u8,
     pub life: Life,
     pub health: u16,
@@ -145,6 +152,7 @@ pub struct Hero {
     /// Zero for a class that needs none.
     pub max_ammo: u16,
     pub ability_ready_at: [GameTime; 2],
+    /// Each effect, and when it ends.
     pub effects: Vec<(Effect, GameTime)>,
     pub items: [Option<Item>; 3],
     pub has_key: bool,
@@ -160,6 +168,7 @@ pub struct Hero {
     pub tally: HeroStats,
 }
 
+/// Whether a hero is on the map, off it while their player is away, or out of the run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr, strum::VariantNames)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
@@ -169,6 +178,7 @@ pub enum Whereabouts {
     Retired,
 }
 
+/// Whether a hero is standing, held by an enemy, waiting to be revived, or dead.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr, strum::VariantNames)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
@@ -179,7 +189,7 @@ pub enum Life {
     Dead,
 }
 
-/// Work that one tap starts and that takes time.
+/// An interaction in progress, such as a revive or a repair. One key press starts it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Task {
     pub doing: Interaction,
@@ -208,6 +218,7 @@ pub enum Interaction {
     Repair,
 }
 
+/// What hurt a hero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", tag = "kind")]
 pub enum DamageSource {
@@ -220,7 +231,7 @@ pub enum DamageSource {
     Hazard,
 }
 
-/// A character's part in the run.
+/// One character's totals for the run.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct HeroStats {
@@ -236,6 +247,7 @@ pub struct HeroStats {
     pub bonus_forfeited: bool,
 }
 
+/// An enemy that the crew can see.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Enemy {
     #[serde(rename = "i")]
@@ -250,6 +262,7 @@ pub struct Enemy {
     pub effect: Option<Effect>,
 }
 
+/// Loot that lies on the floor.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Pickup {
     #[serde(rename = "i")]
@@ -260,6 +273,7 @@ pub struct Pickup {
     pub pos: Pos,
 }
 
+/// Anything that a hero can pick up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Loot {
@@ -269,7 +283,7 @@ pub enum Loot {
     Item(Item),
 }
 
-/// Something flying in a straight line. The screen places it by the time, so it is sent once.
+/// A projectile, for display only. Clients work out its position from the time, so it is sent once.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Shot {
     #[serde(rename = "i")]
@@ -286,6 +300,7 @@ pub struct Shot {
     pub lands: GameTime,
 }
 
+/// How a [`Shot`] is drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ShotKind {
@@ -297,7 +312,7 @@ pub enum ShotKind {
     Spit,
 }
 
-/// Floor that is about to be struck.
+/// A warning on the floor: the area that an attack will hit, and when.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Telegraph {
     #[serde(rename = "i")]
@@ -313,6 +328,7 @@ pub struct Telegraph {
     pub strikes: GameTime,
 }
 
+/// The tiles that an attack covers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Area {
@@ -320,7 +336,7 @@ pub enum Area {
     Lane { from: Pos, to: Pos, half_width: u8 },
 }
 
-/// Something that stands in one place and has a state.
+/// An object that stays on one tile, such as a gate, a lever or a turret.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fixture {
     #[serde(rename = "i")]
@@ -331,6 +347,7 @@ pub struct Fixture {
     pub pos: Pos,
 }
 
+/// What a [`Fixture`] is, with its state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum FixtureKind {
@@ -342,7 +359,7 @@ pub enum FixtureKind {
     Lever {
         pulled: bool,
     },
-    /// The points at a junction.
+    /// Chooses the track at a junction.
     Switch {
         long_way: bool,
     },
@@ -358,6 +375,7 @@ pub enum FixtureKind {
     Fire,
 }
 
+/// What opens a gate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum GateLock {

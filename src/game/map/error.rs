@@ -1,10 +1,8 @@
 //! What can be wrong with a map, in words that say how to mend it.
 
-use super::MAX_MAP_BYTES;
-use super::file::FORMAT_VERSION;
-use super::grid::{MAX_SIDE, MAX_TILES};
-use super::sites::{MAX_GATES, MAX_LEVERS, MAX_MARKS};
+use super::limits::{FORMAT_VERSION, MAX_GATES, MAX_LEVERS, MAX_MAP_BYTES, MAX_MARKS, MAX_SIDE, MAX_TILES};
 
+/// Why a map file was refused, and at which line.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("line {line}: {problem}")]
 pub struct MapError {
@@ -13,6 +11,7 @@ pub struct MapError {
     pub problem: MapProblem,
 }
 
+/// What is wrong, in a [`MapError`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum MapProblem {
     #[error("{0}")]

@@ -4,57 +4,58 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 
+use super::limits::FORMAT_VERSION;
 use super::{MapError, MapProblem};
 use crate::game::keyword::{Keyword, keyword};
 use crate::game::{EnemyKind, Lesson, Look, is_printable};
 
-pub const FORMAT_VERSION: i64 = 1;
-
+/// A map file's TOML, before its grid is checked.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct MapFile {
     #[serde(rename = "version")]
     _version: i64,
-    pub name: Words<32>,
+    pub name: BoundedText<32>,
     #[serde(default = "timber", deserialize_with = "keyword")]
     pub look: Look,
-    #[serde(default = "AtMost::of::<100>")]
-    pub threat: AtMost<400>,
-    #[serde(default = "AtMost::of::<100>")]
-    pub burn: AtMost<400>,
+    #[serde(default = "BoundedNumber::of::<100>")]
+    pub threat: BoundedNumber<400>,
+    #[serde(default = "BoundedNumber::of::<100>")]
+    pub burn: BoundedNumber<400>,
     #[serde(default = "every_elite")]
-    pub elites: Vec<Elite>,
+    pub elites: Vec<EliteKind>,
     #[serde(default = "yes")]
     pub boss: bool,
-    #[serde(default = "AtMost::of::<75>")]
-    pub lift_seconds: AtMost<600>,
+    #[serde(default = "BoundedNumber::of::<75>")]
+    pub lift_seconds: BoundedNumber<600>,
     #[serde(default)]
-    pub checkpoints: Vec<Words<32>>,
+    pub checkpoints: Vec<BoundedText<32>>,
     #[serde(default, rename = "sign")]
-    pub signs: Vec<Spanned<Sign>>,
+    pub signs: Vec<Spanned<MapSign>>,
     pub grid: Spanned<String>,
 }
 
-/// Words that the crew is shown as the cart passes.
+/// Text that the crew is shown when the cart has rolled `metres`. It may start an ambush or a lesson.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Sign {
+pub struct MapSign {
     pub metres: u16,
-    pub text: Words<160>,
+    pub text: BoundedText<160>,
     #[serde(default)]
     pub ambush: Vec<Keyword<EnemyKind>>,
     pub lesson: Option<Keyword<Lesson>>,
 }
 
+/// A map file of any format, read for its version alone.
 #[derive(Deserialize)]
-struct Versioned {
+struct MapVersion {
     version: Spanned<i64>,
 }
 
 impl MapFile {
     pub fn read(text: &str) -> Result<Self, MapError> {
-        // The version goes first: a later format's new keys are not spelling mistakes.
-        if let Ok(Versioned { version }) = from_toml(text)
+        // Check the version first, or a later format's new keys would be reported as misspellings.
+        if let Ok(MapVersion { version }) = from_toml(text)
             && *version.get_ref() != FORMAT_VERSION
         {
             return Err(MapError::at_byte(text, version.span().start, MapProblem::Version(*version.get_ref())));
@@ -78,16 +79,16 @@ fn yes() -> bool {
     true
 }
 
-fn every_elite() -> Vec<Elite> {
-    EnemyKind::ELITES.into_iter().map(Elite).collect()
+fn every_elite() -> Vec<EliteKind> {
+    EnemyKind::ELITES.into_iter().map(EliteKind).collect()
 }
 
 /// One printable line of up to `CHARS` characters.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "String")]
-pub struct Words<const CHARS: usize>(pub String);
+pub struct BoundedText<const CHARS: usize>(pub String);
 
-impl<const CHARS: usize> TryFrom<String> for Words<CHARS> {
+impl<const CHARS: usize> TryFrom<String> for BoundedText<CHARS> {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
@@ -97,17 +98,18 @@ impl<const CHARS: usize> TryFrom<String> for Words<CHARS> {
     }
 }
 
+/// A whole number from 0 to `MOST`.
 #[derive(Deserialize)]
 #[serde(try_from = "u32")]
-pub struct AtMost<const MOST: u32>(pub u32);
+pub struct BoundedNumber<const MOST: u32>(pub u32);
 
-impl<const MOST: u32> AtMost<MOST> {
+impl<const MOST: u32> BoundedNumber<MOST> {
     fn of<const VALUE: u32>() -> Self {
         Self(VALUE)
     }
 }
 
-impl<const MOST: u32> TryFrom<u32> for AtMost<MOST> {
+impl<const MOST: u32> TryFrom<u32> for BoundedNumber<MOST> {
     type Error = String;
 
     fn try_from(value: u32) -> Result<Self, String> {
@@ -115,11 +117,12 @@ impl<const MOST: u32> TryFrom<u32> for AtMost<MOST> {
     }
 }
 
+/// An enemy kind that is known to be an elite.
 #[derive(Deserialize)]
 #[serde(try_from = "Keyword<EnemyKind>")]
-pub struct Elite(pub EnemyKind);
+pub struct EliteKind(pub EnemyKind);
 
-impl TryFrom<Keyword<EnemyKind>> for Elite {
+impl TryFrom<Keyword<EnemyKind>> for EliteKind {
     type Error = String;
 
     fn try_from(Keyword(kind): Keyword<EnemyKind>) -> Result<Self, String> {

@@ -1,25 +1,23 @@
-//! The ASCII grid, and the way back from a tile to its line in the file.
+//! A map's ASCII grid. A "mark" is any character that is not plain ground, such as `K` or `c`.
 
 use toml::Spanned;
 
-use super::sites::MAX_MARKS;
+use super::limits::{MAX_MARKS, MAX_SIDE, MAX_TILES};
 use super::{MapError, MapProblem};
 use crate::game::Pos;
-
-pub const MAX_SIDE: usize = 2000;
-pub const MAX_TILES: usize = 150_000;
 
 const GROUND: &[u8] = b"#.=~^:";
 const ON_RAIL: &[u8] = b"SEJKLCR";
 const ON_FLOOR: &[u8] = b"klcoin%";
 
-pub struct Grid {
+/// The characters of a map's grid. It knows each tile's line in the file, for error messages.
+pub struct MapGrid {
     first_line: usize,
     width: usize,
     cells: Vec<u8>,
 }
 
-impl Grid {
+impl MapGrid {
     pub fn read(text: &str, grid: &Spanned<String>) -> Result<Self, MapError> {
         let start = grid.span().start;
         let too_large = MapError::at_byte(text, start, MapProblem::GridTooLarge);
@@ -36,16 +34,16 @@ impl Grid {
         let mut cells = vec![b'#'; width * rows.len()];
         let mut marks = 0;
         for (y, row) in rows.iter().enumerate() {
-            let fault = |problem| MapError { line: first_line + y, problem };
+            let error_at = |problem| MapError { line: first_line + y, problem };
             for (x, tile) in row.chars().enumerate().filter(|&(_, tile)| tile != ' ') {
                 let known = |byte: &u8| [GROUND, ON_RAIL, ON_FLOOR].iter().any(|set| set.contains(byte));
                 let byte = u8::try_from(tile).ok().filter(known);
-                let byte = byte.ok_or_else(|| fault(MapProblem::UnknownTile { tile, column: x + 1 }))?;
+                let byte = byte.ok_or_else(|| error_at(MapProblem::UnknownTile { tile, column: x + 1 }))?;
                 cells[y * width + x] = byte;
                 marks += usize::from(!GROUND.contains(&byte));
             }
             if marks > MAX_MARKS {
-                return Err(fault(MapProblem::TooManyMarks));
+                return Err(error_at(MapProblem::TooManyMarks));
             }
         }
         Ok(Self { first_line, width, cells })
@@ -76,11 +74,12 @@ impl Grid {
         self.cells().filter_map(move |(pos, cell)| (cell == mark).then_some(pos))
     }
 
+    /// The position of a mark that must appear exactly once.
     pub fn only(&self, mark: u8) -> Result<Pos, MapError> {
         let mut found = self.find(mark);
         match (found.next(), found.next()) {
             (Some(pos), None) => Ok(pos),
-            (_, second) => Err(self.fault(second.unwrap_or_default(), |_| MapProblem::NeedsOne(mark.into()))),
+            (_, second) => Err(self.error_at(second.unwrap_or_default(), |_| MapProblem::NeedsOne(mark.into()))),
         }
     }
 
@@ -94,7 +93,7 @@ impl Grid {
     }
 
     /// An error on this tile's line. `problem` is given the tile's column.
-    pub fn fault(&self, pos: Pos, problem: impl FnOnce(usize) -> MapProblem) -> MapError {
+    pub fn error_at(&self, pos: Pos, problem: impl FnOnce(usize) -> MapProblem) -> MapError {
         let line = self.first_line + usize::from(pos.y.unsigned_abs());
         MapError { line, problem: problem(usize::from(pos.x.unsigned_abs()) + 1) }
     }

@@ -3,6 +3,7 @@
 mod error;
 mod file;
 mod grid;
+mod limits;
 mod rail;
 mod sites;
 #[cfg(test)]
@@ -14,13 +15,12 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 pub use self::error::{MapError, MapProblem};
 use self::file::MapFile;
-pub(super) use self::file::Sign;
-use self::grid::Grid;
+pub(super) use self::file::MapSign;
+use self::grid::MapGrid;
+pub use self::limits::MAX_MAP_BYTES;
 pub(super) use self::rail::Rail;
-pub(super) use self::sites::{Gate, Site};
+pub(super) use self::sites::{GateLayout, SiteKind};
 use super::{EnemyKind, Pos, Terrain};
-
-pub const MAX_MAP_BYTES: usize = 256 * 1024;
 
 const BUILT_IN: [(&str, &str); 4] = [
     ("workings", include_str!("../../../maps/workings.toml")),
@@ -33,21 +33,22 @@ const CAMPAIGN: [&str; 3] = ["workings", "sump", "furnace"];
 static PARSED: LazyLock<[Map; BUILT_IN.len()]> =
     LazyLock::new(|| BUILT_IN.map(|(name, text)| Map::parse(text).unwrap_or_else(|error| panic!("{name}: {error}"))));
 
-/// Cheap to clone. It is saved as its text, so a loaded map has passed the same checks as a new one.
+/// A checked map, cheap to clone. It is saved as its text, so a loaded map passes the same checks as a new one.
 #[derive(Clone, Debug)]
-pub struct Map(Arc<Layout>);
+pub struct Map(Arc<MapLayout>);
 
+/// Everything that was read from a map's text.
 #[derive(Debug)]
-pub(super) struct Layout {
+pub(super) struct MapLayout {
     text: String,
     picture: String,
     pub terrain: Arc<Terrain>,
     pub rail: Rail,
     /// In the order that the cart meets them.
-    pub gates: Vec<Gate>,
+    pub gates: Vec<GateLayout>,
     pub checkpoints: Vec<(Pos, String)>,
-    pub sites: Vec<(Pos, Site)>,
-    pub signs: Vec<Sign>,
+    pub sites: Vec<(Pos, SiteKind)>,
+    pub signs: Vec<MapSign>,
     /// Percent of the usual number of enemies. At zero there are no waves and no hazards.
     pub threat: u32,
     /// Percent of the usual rate at which the fire burns down.
@@ -64,7 +65,7 @@ impl Map {
         }
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
         let file = MapFile::read(&text)?;
-        let grid = Grid::read(&text, &file.grid)?;
+        let grid = MapGrid::read(&text, &file.grid)?;
         let terrain = Terrain::new(file.name.0, file.look, grid.width(), grid.ground());
         let rail = Rail::trace(&grid)?;
         let gates = sites::gates(&grid, &terrain, &rail)?;
@@ -76,13 +77,13 @@ impl Map {
         }
         let mut signs: Vec<_> = file.signs.into_iter().map(toml::Spanned::into_inner).collect();
         signs.sort_by_key(|sign| sign.metres);
-        Ok(Self(Arc::new(Layout {
+        Ok(Self(Arc::new(MapLayout {
             picture: grid.picture(),
             terrain: Arc::new(terrain),
             rail,
             gates,
             checkpoints,
-            sites: sites::scattered(&grid),
+            sites: sites::find_sites(&grid),
             signs,
             threat: file.threat.0,
             burn: file.burn.0,
@@ -112,7 +113,7 @@ impl Map {
 
     /// The grid as it was read, under a summary of what is on it.
     pub fn preview(&self) -> String {
-        let Layout { terrain, rail, gates, checkpoints, sites, picture, .. } = &*self.0;
+        let MapLayout { terrain, rail, gates, checkpoints, sites, picture, .. } = &*self.0;
         let metres = |long| rail.route(|_| long).len() - 1;
         let count = |wanted| sites.iter().filter(|(_, site)| *site == wanted).count();
         format!(
@@ -129,14 +130,14 @@ impl Map {
             rail.junctions().count(),
             gates.len(),
             checkpoints.len(),
-            count(Site::Coal),
-            count(Site::Ore),
-            count(Site::Item),
-            count(Site::Nest),
+            count(SiteKind::Coal),
+            count(SiteKind::Ore),
+            count(SiteKind::Item),
+            count(SiteKind::Nest),
         )
     }
 
-    pub(super) fn layout(&self) -> &Layout {
+    pub(super) fn layout(&self) -> &MapLayout {
         &self.0
     }
 }

@@ -5,7 +5,7 @@ fn map_of(grid: &str) -> Result<Map, MapError> {
 }
 
 /// The line counted from the top of the grid, and the problem.
-fn fault_in(grid: &str) -> (usize, MapProblem) {
+fn error_in(grid: &str) -> (usize, MapProblem) {
     let error = map_of(grid).unwrap_err();
     (error.line - 3, error.problem)
 }
@@ -21,17 +21,17 @@ fn built_in_maps_load_and_differ_in_look() {
 
 #[test]
 fn each_fault_in_the_grid_is_named_with_its_line() {
-    assert_eq!(fault_in(".....\nS=?=E"), (2, MapProblem::UnknownTile { tile: '?', column: 3 }));
-    assert_eq!(fault_in(".....\nS=.=E"), (2, MapProblem::BrokenRail { column: 2 }));
-    assert_eq!(fault_in("S===E\n..=.."), (1, MapProblem::StraySplit { column: 3 }));
-    assert_eq!(fault_in("S===E\n.....\n..=.."), (3, MapProblem::LooseRail { column: 3 }));
-    assert_eq!(fault_in("S=J=E"), (1, MapProblem::OpenJunction { column: 3 }));
-    assert_eq!(fault_in("S===E\nS"), (2, MapProblem::NeedsOne('S')));
-    assert_eq!(fault_in("S=K=E"), (1, MapProblem::NoKey { column: 3 }));
-    assert_eq!(fault_in("S=L=E"), (1, MapProblem::LeverCount { column: 3 }));
-    assert_eq!(fault_in("S===E\nk...."), (2, MapProblem::NoGate { tile: 'k', column: 1 }));
-    assert_eq!(fault_in("S=K=E\n....k"), (2, MapProblem::Unreachable { what: "key", column: 5 }));
-    assert_eq!(fault_in("S=K=E\n%####\nk####"), (3, MapProblem::Unreachable { what: "key", column: 1 }));
+    assert_eq!(error_in(".....\nS=?=E"), (2, MapProblem::UnknownTile { tile: '?', column: 3 }));
+    assert_eq!(error_in(".....\nS=.=E"), (2, MapProblem::BrokenRail { column: 2 }));
+    assert_eq!(error_in("S===E\n..=.."), (1, MapProblem::StraySplit { column: 3 }));
+    assert_eq!(error_in("S===E\n.....\n..=.."), (3, MapProblem::LooseRail { column: 3 }));
+    assert_eq!(error_in("S=J=E"), (1, MapProblem::OpenJunction { column: 3 }));
+    assert_eq!(error_in("S===E\nS"), (2, MapProblem::NeedsOne('S')));
+    assert_eq!(error_in("S=K=E"), (1, MapProblem::NoKey { column: 3 }));
+    assert_eq!(error_in("S=L=E"), (1, MapProblem::LeverCount { column: 3 }));
+    assert_eq!(error_in("S===E\nk...."), (2, MapProblem::NoGate { tile: 'k', column: 1 }));
+    assert_eq!(error_in("S=K=E\n....k"), (2, MapProblem::Unreachable { what: "key", column: 5 }));
+    assert_eq!(error_in("S=K=E\n%####\nk####"), (3, MapProblem::Unreachable { what: "key", column: 1 }));
 }
 
 #[test]
@@ -65,7 +65,7 @@ fn a_file_saved_on_windows_is_the_same_map() {
 #[test]
 fn stray_blank_lines_and_spaces_change_neither_the_map_nor_the_line_of_an_error() {
     assert_eq!(map_of("  \n\nS=E  \n...\t\n").unwrap().preview(), map_of("S=E\n...").unwrap().preview());
-    assert_eq!(fault_in("\n\nS=?E"), (3, MapProblem::UnknownTile { tile: '?', column: 3 }));
+    assert_eq!(error_in("\n\nS=?E"), (3, MapProblem::UnknownTile { tile: '?', column: 3 }));
     let windows = "\u{feff}version = 1\r\nname = 'Test'\r\ngrid = '''\r\n...\r\nS?E\r\n'''";
     assert_eq!(Map::parse(windows).unwrap_err().line, 5);
 }

@@ -1,38 +1,38 @@
-//! The Hollow King. It slams the floor; wounded, it also charges; near death, it sets the floor alight.
+//! The boss's attacks. It slams the floor in phase 1, also charges in phase 2, and also starts fires in phase 3.
 
 use super::World;
-use super::foes::Foe;
-use super::hunting::Prey;
-use super::strikes::Blow;
-use crate::game::movement::Ground;
+use super::enemy_ai::EnemyTarget;
+use super::state::{AttackKind, EnemyState};
+use crate::game::movement::WalkGrid;
 use crate::game::{Area, EnemyKind, GameEventKind, Pos, seconds};
 
 impl World {
-    pub(super) fn boss(&self) -> Option<&Foe> {
-        self.foes.iter().find(|foe| foe.kind == EnemyKind::Boss && foe.is_alive())
+    pub(super) fn boss(&self) -> Option<&EnemyState> {
+        self.enemies.iter().find(|enemy| enemy.kind == EnemyKind::Boss && enemy.is_alive())
     }
 
-    pub(super) fn boss_attack(&mut self, f: usize, prey: Prey, ground: &Ground) {
-        let (now, boss) = (self.now(), &mut self.foes[f]);
+    pub(super) fn boss_attack(&mut self, enemy_index: usize, target: EnemyTarget, grid: &WalkGrid) {
+        let (now, boss) = (self.now(), &mut self.enemies[enemy_index]);
         let (pos, phase) = (boss.pos, 3 - boss.health_percent().min(99) / 34);
         boss.special_at = now + (seconds(5) - 12 * u32::from(phase));
         if phase > boss.phase {
             boss.phase = phase;
-            self.report(GameEventKind::BossPhase { phase });
-            self.hatch(pos);
-            return self.mark(Area::Disc { centre: pos, radius: 4 }, 32, Blow::Slam);
+            self.emit(GameEventKind::BossPhase { phase });
+            self.spawn_nest(pos);
+            return self.telegraph(Area::Disc { centre: pos, radius: 4 }, 32, AttackKind::Slam);
         }
-        if phase >= 2 && pos != prey.pos && self.dice.chance(40) {
-            self.rush(f, prey.pos, ground);
+        if phase >= 2 && pos != target.pos && self.rng.chance(40) {
+            self.rush(enemy_index, target.pos, grid);
         } else {
-            self.foes[f].acts_at = now + 24;
-            self.mark(Area::Disc { centre: prey.pos, radius: 2 }, 24, Blow::Slam);
+            self.enemies[enemy_index].acts_at = now + 24;
+            self.telegraph(Area::Disc { centre: target.pos, radius: 2 }, 24, AttackKind::Slam);
         }
         if phase == 3 {
-            let standing: Vec<Pos> = self.scene.heroes.iter().filter(|hero| hero.can_act()).map(|h| h.pos).collect();
+            let standing: Vec<Pos> =
+                self.view.heroes.iter().filter(|hero| hero.can_act()).map(|hero| hero.pos).collect();
             for pos in standing {
-                let centre = self.dice.near(pos, 2);
-                self.mark(Area::Disc { centre, radius: 1 }, 34, Blow::Eruption);
+                let centre = self.rng.near(pos, 2);
+                self.telegraph(Area::Disc { centre, radius: 1 }, 34, AttackKind::Eruption);
             }
         }
     }

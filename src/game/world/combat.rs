@@ -1,150 +1,160 @@
-//! The crew's automatic attacks, and what becomes of what they hit.
+//! The crew's automatic attacks: choosing targets, damaging enemies and counting kills.
 
 use super::World;
-use super::foes::Foe;
+use super::state::EnemyState;
 use crate::game::{
     Class, Control, Effect, EnemyKind, GameEventKind, Hero, Item, Loot, Pos, SeatId, Shot, ShotKind, line_of_sight,
 };
 
-/// Targets are marked, and abilities aimed, this far off.
+/// The range at which a hero can target an enemy and aim an ability.
 pub const AIM_RANGE: u8 = 9;
-/// The autopilot holds its fire until a thing is this close, unless it has hold of a teammate.
+/// The autopilot attacks only enemies this close, or one that has pinned a teammate.
 const AUTOPILOT_RANGE: u8 = 4;
 
 impl World {
-    pub(super) fn attack(&mut self) {
+    pub(super) fn auto_attack(&mut self) {
         let now = self.now();
-        self.scene.shots.retain(|shot| shot.lands >= now);
-        for h in 0..self.scene.heroes.len() {
-            let hero = &self.scene.heroes[h];
-            let is_ready = self.bodies[hero.seat.index()].attack_at <= now && hero.task.is_none();
+        self.view.shots.retain(|shot| shot.lands >= now);
+        for hero_index in 0..self.view.heroes.len() {
+            let hero = &self.view.heroes[hero_index];
+            let is_ready = self.hero_states[hero.seat.index()].attack_at <= now && hero.task.is_none();
             if !hero.can_act() || !self.every(2) {
                 continue;
             }
-            let target = self.aim(h);
-            self.scene.heroes[h].target = target.map(|f| self.foes[f].id);
-            if is_ready && let Some(f) = target {
-                self.use_weapon(h, f);
+            let target = self.current_target(hero_index);
+            self.view.heroes[hero_index].target = target.map(|enemy_index| self.enemies[enemy_index].id);
+            if is_ready && let Some(enemy_index) = target {
+                self.use_weapon(hero_index, enemy_index);
             }
         }
     }
 
-    fn can_hit(&self, from: Pos, range: u8, foe: &Foe) -> bool {
-        from.is_within(range, foe.pos) && foe.is_seen && foe.is_alive() && line_of_sight(self.terrain(), from, foe.pos)
+    fn can_hit(&self, from: Pos, range: u8, enemy: &EnemyState) -> bool {
+        from.is_within(range, enemy.pos)
+            && enemy.is_seen
+            && enemy.is_alive()
+            && line_of_sight(self.terrain(), from, enemy.pos)
     }
 
-    /// The chosen target if it is in sight, and otherwise the most pressing one.
-    pub(super) fn aim(&self, h: usize) -> Option<usize> {
-        let hero = &self.scene.heroes[h];
-        let chosen = self.bodies[hero.seat.index()].chosen.and_then(|id| self.foes.iter().position(|foe| foe.id == id));
-        let chosen = chosen.filter(|&f| self.can_hit(hero.pos, AIM_RANGE, &self.foes[f]));
-        chosen
-            .or_else(|| self.most_pressing(hero.pos, hero.weapon().range))
-            .or_else(|| self.most_pressing(hero.pos, AIM_RANGE))
+    /// The enemy that the player chose if it is in sight, and otherwise the automatic choice.
+    pub(super) fn current_target(&self, hero_index: usize) -> Option<usize> {
+        let hero = &self.view.heroes[hero_index];
+        let chosen_target = self.hero_states[hero.seat.index()]
+            .chosen_target
+            .and_then(|id| self.enemies.iter().position(|enemy| enemy.id == id));
+        let chosen_target =
+            chosen_target.filter(|&enemy_index| self.can_hit(hero.pos, AIM_RANGE, &self.enemies[enemy_index]));
+        chosen_target
+            .or_else(|| self.auto_target(hero.pos, hero.weapon().range))
+            .or_else(|| self.auto_target(hero.pos, AIM_RANGE))
     }
 
-    pub(super) fn most_pressing(&self, from: Pos, range: u8) -> Option<usize> {
+    /// The nearest enemy that can be hit. A Snuffer, or an enemy that has pinned a hero, comes before any other.
+    pub(super) fn auto_target(&self, from: Pos, range: u8) -> Option<usize> {
         let mut best = None;
-        for (f, foe) in self.foes.iter().enumerate() {
-            let is_urgent = foe.victim().is_some() || foe.kind == EnemyKind::Snuffer;
-            let rank = (!is_urgent, from.distance_squared(foe.pos), f);
-            if best.is_none_or(|best| rank < best) && self.can_hit(from, range, foe) {
+        for (enemy_index, enemy) in self.enemies.iter().enumerate() {
+            let is_urgent = enemy.victim().is_some() || enemy.kind == EnemyKind::Snuffer;
+            let rank = (!is_urgent, from.distance_squared(enemy.pos), enemy_index);
+            if best.is_none_or(|best| rank < best) && self.can_hit(from, range, enemy) {
                 best = Some(rank);
             }
         }
-        best.map(|(.., f)| f)
+        best.map(|(.., enemy_index)| enemy_index)
     }
 
-    pub(super) fn next_target(&mut self, h: usize) {
-        let Hero { pos, target, seat, .. } = self.scene.heroes[h];
-        let mut in_sight = self.foes.iter().filter(|foe| self.can_hit(pos, AIM_RANGE, foe)).map(|foe| foe.id);
+    pub(super) fn next_target(&mut self, hero_index: usize) {
+        let Hero { pos, target, seat, .. } = self.view.heroes[hero_index];
+        let mut in_sight =
+            self.enemies.iter().filter(|enemy| self.can_hit(pos, AIM_RANGE, enemy)).map(|enemy| enemy.id);
         let next = in_sight.clone().find(|&id| Some(id) > target).or_else(|| in_sight.next());
-        (self.bodies[seat.index()].chosen, self.scene.heroes[h].target) = (next, next);
+        (self.hero_states[seat.index()].chosen_target, self.view.heroes[hero_index].target) = (next, next);
     }
 
-    fn use_weapon(&mut self, h: usize, marked: usize) {
-        let hero = &self.scene.heroes[h];
+    fn use_weapon(&mut self, hero_index: usize, marked: usize) {
+        let hero = &self.view.heroes[hero_index];
         let (weapon, from, seat) = (hero.weapon(), hero.pos, hero.seat);
-        let holds_fire = hero.control == Control::Autopilot && self.foes[marked].victim().is_none();
+        let holds_fire = hero.control == Control::Autopilot && self.enemies[marked].victim().is_none();
         let range = if holds_fire { weapon.range.min(AUTOPILOT_RANGE) } else { weapon.range };
-        let in_range = Some(marked).filter(|&f| from.is_within(range, self.foes[f].pos));
-        let Some(f) = in_range.or_else(|| self.most_pressing(from, range)) else { return };
-        let (to, damage) = (self.foes[f].pos, hero.sharpened(weapon.damage));
+        let in_range = Some(marked).filter(|&enemy_index| from.is_within(range, self.enemies[enemy_index].pos));
+        let Some(enemy_index) = in_range.or_else(|| self.auto_target(from, range)) else { return };
+        let (to, damage) = (self.enemies[enemy_index].pos, hero.upgraded_damage(weapon.damage));
         let ticks = if hero.has_effect(Effect::Hasted) { weapon.ticks * 2 / 3 } else { weapon.ticks };
         match (hero.class, weapon.shot) {
-            (Class::Warden, _) => self.blast(from, weapon.range, damage, Some(seat)),
-            (_, ShotKind::Pellet) => self.blast(to, 1, damage, Some(seat)),
-            _ => self.wound(f, damage, Some(seat)),
+            (Class::Warden, _) => self.hurt_enemies_within(from, weapon.range, damage, Some(seat)),
+            (_, ShotKind::Pellet) => self.hurt_enemies_within(to, 1, damage, Some(seat)),
+            _ => self.hurt_enemy(enemy_index, damage, Some(seat)),
         }
-        self.bodies[seat.index()].attack_at = self.now() + ticks;
-        self.scene.heroes[h].ammo = self.scene.heroes[h].ammo.saturating_sub(1);
+        self.hero_states[seat.index()].attack_at = self.now() + ticks;
+        self.view.heroes[hero_index].ammo = self.view.heroes[hero_index].ammo.saturating_sub(1);
         self.show_shot(weapon.shot, from, to, 2 + u32::from(from.steps_to(to)) / 3);
     }
 
     pub(super) fn show_shot(&mut self, kind: ShotKind, from: Pos, to: Pos, ticks: u32) {
         let (id, fired) = (self.new_id(), self.now());
-        self.scene.shots.push(Shot { id, kind, from, to, fired, lands: fired + ticks });
+        self.view.shots.push(Shot { id, kind, from, to, fired, lands: fired + ticks });
     }
 
-    pub(super) fn foes_within(&self, centre: Pos, radius: u8) -> Vec<usize> {
+    pub(super) fn enemies_within(&self, centre: Pos, radius: u8) -> Vec<usize> {
         let is_caught = |pos| centre.is_within(radius, pos) && line_of_sight(self.terrain(), centre, pos);
-        (0..self.foes.len()).filter(|&f| is_caught(self.foes[f].pos)).collect()
+        (0..self.enemies.len()).filter(|&enemy_index| is_caught(self.enemies[enemy_index].pos)).collect()
     }
 
-    pub(super) fn blast(&mut self, centre: Pos, radius: u8, damage: u32, by: Option<SeatId>) {
-        self.foes_within(centre, radius).into_iter().for_each(|f| self.wound(f, damage, by));
+    pub(super) fn hurt_enemies_within(&mut self, centre: Pos, radius: u8, damage: u32, by: Option<SeatId>) {
+        self.enemies_within(centre, radius)
+            .into_iter()
+            .for_each(|enemy_index| self.hurt_enemy(enemy_index, damage, by));
     }
 
-    pub(super) fn wound(&mut self, f: usize, damage: u32, by: Option<SeatId>) {
+    pub(super) fn hurt_enemy(&mut self, enemy_index: usize, damage: u32, by: Option<SeatId>) {
         let now = self.now();
-        let foe = &mut self.foes[f];
-        if !foe.is_alive() {
+        let enemy = &mut self.enemies[enemy_index];
+        if !enemy.is_alive() {
             return;
         }
-        let grip_broke = foe.suffer(damage, now);
-        let (kind, pos, is_dead) = (foe.kind, foe.pos, !foe.is_alive());
-        if let Some(victim) = foe.victim().filter(|_| grip_broke || is_dead)
-            && let Some(h) = self.find(victim)
+        let grip_broke = enemy.take_damage(damage, now);
+        let (kind, pos, is_dead) = (enemy.kind, enemy.pos, !enemy.is_alive());
+        if let Some(victim) = enemy.victim().filter(|_| grip_broke || is_dead)
+            && let Some(hero_index) = self.find_hero(victim)
         {
-            self.unpin(h, by.filter(|&by| by != victim));
+            self.unpin(hero_index, by.filter(|&by| by != victim));
         }
         if is_dead {
-            self.leave_remains(kind, pos);
-            if let Some(h) = by.and_then(|seat| self.find(seat)) {
-                self.count_kill(h, kind);
+            self.drop_enemy_loot(kind, pos);
+            if let Some(hero_index) = by.and_then(|seat| self.find_hero(seat)) {
+                self.count_kill(hero_index, kind);
             }
         }
     }
 
-    fn leave_remains(&mut self, kind: EnemyKind, pos: Pos) {
-        let is_hurting = self.scene.heroes.iter().any(|hero| hero.can_act() && hero.health_percent() < 40);
+    fn drop_enemy_loot(&mut self, kind: EnemyKind, pos: Pos) {
+        let is_hurting = self.view.heroes.iter().any(|hero| hero.can_act() && hero.health_percent() < 40);
         let loot = match kind {
             EnemyKind::Snuffer => Loot::Coal,
-            EnemyKind::Brute | EnemyKind::Snatcher if self.dice.chance(50) => Loot::Item(self.random_item()),
-            EnemyKind::Spitter if is_hurting && self.dice.chance(15) => Loot::Item(Item::Bandage),
+            EnemyKind::Brute | EnemyKind::Snatcher if self.rng.chance(50) => Loot::Item(self.random_item()),
+            EnemyKind::Spitter if is_hurting && self.rng.chance(15) => Loot::Item(Item::Bandage),
             _ => return,
         };
         self.ledger.issue(loot);
-        self.lay(loot, pos);
+        self.drop_loot(loot, pos);
     }
 
-    fn count_kill(&mut self, h: usize, kind: EnemyKind) {
-        let hero = &mut self.scene.heroes[h];
+    fn count_kill(&mut self, hero_index: usize, kind: EnemyKind) {
+        let hero = &mut self.view.heroes[hero_index];
         hero.tally.kills = hero.tally.kills.saturating_add(1);
-        let kills = &mut self.bodies[hero.seat.index()].unreported_kills;
+        let kills = &mut self.hero_states[hero.seat.index()].unreported_kills;
         match kills.iter_mut().find(|(counted, _)| *counted == kind) {
             Some((_, count)) => *count = count.saturating_add(1),
             None => kills.push((kind, 1)),
         }
         if !kind.is_common() {
-            self.report_kills(h);
+            self.emit_kills(hero_index);
         }
     }
 
-    pub(super) fn report_kills(&mut self, h: usize) {
-        let Hero { seat, control: by, .. } = self.scene.heroes[h];
-        for (enemy, count) in std::mem::take(&mut self.bodies[seat.index()].unreported_kills) {
-            self.report_of(h, GameEventKind::Slew { enemy, count, by }, None);
+    pub(super) fn emit_kills(&mut self, hero_index: usize) {
+        let Hero { seat, control: by, .. } = self.view.heroes[hero_index];
+        for (enemy, count) in std::mem::take(&mut self.hero_states[seat.index()].unreported_kills) {
+            self.emit_about(hero_index, GameEventKind::Slew { enemy, count, by }, None);
         }
     }
 }

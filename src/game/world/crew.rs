@@ -1,9 +1,9 @@
-//! Heroes joining, leaving and changing hands. Nothing here heals, rewinds or resets a cooldown.
+//! Heroes joining, leaving and changing control. Nothing here restores health or resets a cooldown.
 
 use strum::IntoEnumIterator;
 
 use super::World;
-use super::heroes::Body;
+use super::state::HiddenHeroState;
 use crate::game::{
     Class, Control, Dir, GameEventKind, GameTime, Hero, HeroStats, Interaction, Item, Life, Loot, Phase, Pos, SeatId,
     Whereabouts,
@@ -13,117 +13,129 @@ impl World {
     /// Puts a new hero beside the cart, under [`Control::Player`]. Without a class, they get the one
     /// that the crew has fewest of. A seat that has a hero keeps it.
     pub fn add_hero(&mut self, seat: SeatId, class: Option<Class>) {
-        if self.find(seat).is_some() {
+        if self.find_hero(seat).is_some() {
             return;
         }
-        let held = |class: &Class| self.scene.heroes.iter().filter(|hero| hero.class == *class).count();
+        let held = |class: &Class| self.view.heroes.iter().filter(|hero| hero.class == *class).count();
         let class = class.or_else(|| Class::iter().min_by_key(held)).unwrap_or(Class::Warden);
-        let mut hero = recruit(seat, class, self.spot_beside(self.scene.cart.pos));
+        let mut hero = new_hero(seat, class, self.spot_beside(self.view.cart.pos));
         self.ledger.issue(Loot::Item(Item::Bandage));
         hero.items[0] = Some(Item::Bandage);
-        let h = self.scene.heroes.partition_point(|other| other.seat < seat);
-        self.scene.heroes.insert(h, hero);
-        self.bodies[seat.index()] = Body::default();
+        let hero_index = self.view.heroes.partition_point(|other| other.seat < seat);
+        self.view.heroes.insert(hero_index, hero);
+        self.hero_states[seat.index()] = HiddenHeroState::default();
         let camps = self.map_index().saturating_add(u8::from(self.phase() == Phase::Camp));
-        (0..camps).for_each(|_| self.offer_upgrades(h));
+        (0..camps).for_each(|_| self.offer_upgrades(hero_index));
     }
 
-    /// Forgets a hero altogether. During a run, [`World::retire`] is the way out.
+    /// Deletes a hero, for a player who leaves the lobby. During a run, use [`World::retire`].
     pub fn remove_hero(&mut self, seat: SeatId) {
-        let Some(h) = self.find(seat) else { return };
-        self.report_kills(h);
-        self.unpin(h, None);
-        self.drop_key(h, self.scene.cart.pos);
-        for item in self.scene.heroes.remove(h).items.into_iter().flatten() {
-            self.ledger.enter(Loot::Item(item), |account| &mut account.left_behind);
+        let Some(hero_index) = self.find_hero(seat) else { return };
+        self.emit_kills(hero_index);
+        self.unpin(hero_index, None);
+        self.drop_key(hero_index, self.view.cart.pos);
+        for item in self.view.heroes.remove(hero_index).items.into_iter().flatten() {
+            self.ledger.record(Loot::Item(item), |counts| &mut counts.left_behind);
         }
-        self.scene.progress.leader.take_if(|leader| *leader == seat);
-        self.publish();
+        self.view.progress.leader.take_if(|leader| *leader == seat);
+        self.update_view();
     }
 
-    /// Only in the lobby.
+    /// Does nothing outside the lobby.
     pub fn set_class(&mut self, seat: SeatId, class: Class) {
-        if let (Some(h), Phase::Lobby) = (self.find(seat), self.phase()) {
-            let hero = &mut self.scene.heroes[h];
+        if let (Some(hero_index), Phase::Lobby) = (self.find_hero(seat), self.phase()) {
+            let hero = &mut self.view.heroes[hero_index];
             hero.class = class;
-            hero.refit();
+            hero.recompute_stats();
             (hero.health, hero.ammo) = (hero.max_health, hero.max_ammo);
         }
     }
 
     pub fn set_control(&mut self, seat: SeatId, control: Control) {
-        let Some(h) = self.find(seat).filter(|&h| self.scene.heroes[h].control != control) else { return };
-        self.report_kills(h);
-        self.bodies[seat.index()].change_hands();
-        let hero = &mut self.scene.heroes[h];
+        let Some(hero_index) =
+            self.find_hero(seat).filter(|&hero_index| self.view.heroes[hero_index].control != control)
+        else {
+            return;
+        };
+        self.emit_kills(hero_index);
+        self.hero_states[seat.index()].reset_control();
+        let hero = &mut self.view.heroes[hero_index];
         (hero.control, hero.activity) = (control, None);
-        // A repair would go on burning coal with nobody there to want it.
+        // Cancel an absent player's repair, since finishing it would spend the crew's coal.
         hero.task.take_if(|task| !control.is_present() && task.doing == Interaction::Repair);
     }
 
     /// Takes a hero off the map, leaving the key where they stood. Refused for the downed and the pinned.
     pub fn withdraw(&mut self, seat: SeatId) -> bool {
         let is_free = |hero: &Hero| hero.is_on_map() && matches!(hero.life, Life::Standing | Life::Dead);
-        let Some(h) = self.find(seat).filter(|&h| is_free(&self.scene.heroes[h])) else { return false };
-        self.leave_map(h, Whereabouts::Withdrawn, self.scene.heroes[h].pos);
-        self.report_of(h, GameEventKind::Withdrew, None);
+        let Some(hero_index) = self.find_hero(seat).filter(|&hero_index| is_free(&self.view.heroes[hero_index])) else {
+            return false;
+        };
+        self.leave_map(hero_index, Whereabouts::Withdrawn, self.view.heroes[hero_index].pos);
+        self.emit_about(hero_index, GameEventKind::Withdrew, None);
         true
     }
 
     /// Takes a hero out of the run, and puts their gear on the cart.
     pub fn retire(&mut self, seat: SeatId) {
-        let Some(h) = self.find(seat).filter(|&h| !self.scene.heroes[h].is_retired()) else { return };
-        self.unpin(h, None);
-        let items = std::mem::take(&mut self.scene.heroes[h].items);
-        self.scene.cart.stash.extend(items.into_iter().flatten());
-        self.deliver_coal(h);
-        self.leave_map(h, Whereabouts::Retired, self.scene.cart.pos);
-        self.report_of(h, GameEventKind::Retired, None);
+        let Some(hero_index) = self.find_hero(seat).filter(|&hero_index| !self.view.heroes[hero_index].is_retired())
+        else {
+            return;
+        };
+        self.unpin(hero_index, None);
+        let items = std::mem::take(&mut self.view.heroes[hero_index].items);
+        self.view.cart.stash.extend(items.into_iter().flatten());
+        self.deliver_coal(hero_index);
+        self.leave_map(hero_index, Whereabouts::Retired, self.view.cart.pos);
+        self.emit_about(hero_index, GameEventKind::Retired, None);
     }
 
     /// Brings a withdrawn or retired hero back beside the leader, in the state that they left in.
     pub fn reenter(&mut self, seat: SeatId) {
-        let Some(h) = self.find(seat).filter(|&h| !self.scene.heroes[h].is_on_map()) else { return };
-        let leader = self.scene.leader().filter(|leader| leader.can_act());
-        let pos = self.spot_beside(leader.map_or(self.scene.cart.pos, |leader| leader.pos));
-        let hero = &mut self.scene.heroes[h];
+        let Some(hero_index) = self.find_hero(seat).filter(|&hero_index| !self.view.heroes[hero_index].is_on_map())
+        else {
+            return;
+        };
+        let leader = self.view.leader().filter(|leader| leader.can_act());
+        let pos = self.spot_beside(leader.map_or(self.view.cart.pos, |leader| leader.pos));
+        let hero = &mut self.view.heroes[hero_index];
         (hero.whereabouts, hero.pos) = (Whereabouts::OnMap, pos);
-        self.report_of(h, GameEventKind::Reentered, None);
+        self.emit_about(hero_index, GameEventKind::Reentered, None);
     }
 
     pub fn set_leader(&mut self, leader: Option<SeatId>) {
-        self.scene.progress.leader = leader;
+        self.view.progress.leader = leader;
     }
 
     pub fn forfeit_bonus(&mut self, seat: SeatId) {
-        if let Some(h) = self.find(seat) {
-            self.scene.heroes[h].tally.bonus_forfeited = true;
+        if let Some(hero_index) = self.find_hero(seat) {
+            self.view.heroes[hero_index].tally.bonus_forfeited = true;
         }
     }
 
-    fn leave_map(&mut self, h: usize, whereabouts: Whereabouts, key_falls: Pos) {
-        self.report_kills(h);
-        self.drop_key(h, key_falls);
-        let hero = &mut self.scene.heroes[h];
+    fn leave_map(&mut self, hero_index: usize, whereabouts: Whereabouts, key_falls: Pos) {
+        self.emit_kills(hero_index);
+        self.drop_key(hero_index, key_falls);
+        let hero = &mut self.view.heroes[hero_index];
         (hero.whereabouts, hero.task, hero.target, hero.activity) = (whereabouts, None, None, None);
-        self.publish();
+        self.update_view();
     }
 
-    /// Those who count when enemies are scaled. Absence changes nothing, so it does not pay.
+    /// The crew's size, for scaling enemies. Absent players count, so that disconnecting does not make the run easier.
     pub(super) fn crew_size(&self) -> usize {
-        self.scene.heroes.iter().filter(|hero| !hero.is_retired()).count()
+        self.view.heroes.iter().filter(|hero| !hero.is_retired()).count()
     }
 
     /// A free, safe tile next to `centre`, or failing that `centre`.
     pub(super) fn spot_beside(&self, centre: Pos) -> Pos {
-        let ground = self.ground();
-        let is_free = |pos: &Pos| !self.scene.heroes.iter().any(|hero| hero.is_on_map() && hero.pos == *pos);
-        let open = Dir::ALL.into_iter().filter_map(|dir| ground.beeline(centre, centre.toward(dir)));
+        let grid = self.walk_grid();
+        let is_free = |pos: &Pos| !self.view.heroes.iter().any(|hero| hero.is_on_map() && hero.pos == *pos);
+        let open = Dir::ALL.into_iter().filter_map(|dir| grid.straight_step(centre, centre.toward(dir)));
         open.map(|dir| centre.toward(dir)).find(is_free).unwrap_or(centre)
     }
 }
 
-fn recruit(seat: SeatId, class: Class, pos: Pos) -> Hero {
+fn new_hero(seat: SeatId, class: Class, pos: Pos) -> Hero {
     let mut hero = Hero {
         seat,
         class,
@@ -152,7 +164,7 @@ fn recruit(seat: SeatId, class: Class, pos: Pos) -> Hero {
         offers: Vec::new(),
         tally: HeroStats::default(),
     };
-    hero.refit();
+    hero.recompute_stats();
     (hero.health, hero.ammo) = (hero.max_health, hero.max_ammo);
     hero
 }

@@ -1,16 +1,16 @@
-//! Each look has a danger of its own: falling rock, surging water or erupting vents.
+//! Each map theme has its own hazard: rockfalls, surges of water or eruptions.
 
 use super::World;
-use super::strikes::Blow;
+use super::state::AttackKind;
 use crate::game::{Area, Dir, Look, Pos, Tile};
 
 impl World {
-    pub(super) fn loose_hazard(&mut self, near: Pos) {
+    pub(super) fn start_hazard(&mut self, near: Pos) {
         match self.terrain().look {
-            Look::Timber => self.pepper(near, 2, 2, 32, Blow::Rockfall),
-            Look::Furnace => self.pepper(near, 3, 1, 24, Blow::Eruption),
+            Look::Timber => self.scatter_attacks(near, 2, 2, 32, AttackKind::Rockfall),
+            Look::Furnace => self.scatter_attacks(near, 3, 1, 24, AttackKind::Eruption),
             Look::Flooded => {
-                let Some(dir) = self.dice.pick(&Dir::STRAIGHT) else { return };
+                let Some(dir) = self.rng.pick(&Dir::STRAIGHT) else { return };
                 let (dx, dy) = dir.offset();
                 let reach = |through| {
                     near.ray(through, 9)
@@ -19,16 +19,16 @@ impl World {
                         .unwrap_or(near)
                 };
                 let (from, to) = (reach(near.shifted(-dx, -dy)), reach(near.shifted(dx, dy)));
-                self.mark(Area::Lane { from, to, half_width: 1 }, 28, Blow::Surge);
+                self.telegraph(Area::Lane { from, to, half_width: 1 }, 28, AttackKind::Surge);
             }
         }
     }
 
-    fn pepper(&mut self, near: Pos, count: u32, radius: u8, notice: u32, blow: Blow) {
+    fn scatter_attacks(&mut self, near: Pos, count: u32, radius: u8, notice: u32, attack: AttackKind) {
         for nth in 0..count {
-            let centre = self.dice.near(near, 3);
+            let centre = self.rng.near(near, 3);
             if self.terrain().tile(centre).is_walkable() {
-                self.mark(Area::Disc { centre, radius }, notice + 6 * nth, blow);
+                self.telegraph(Area::Disc { centre, radius }, notice + 6 * nth, attack);
             }
         }
     }

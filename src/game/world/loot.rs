@@ -1,6 +1,7 @@
-//! Things on the floor, and picking them up.
+//! Dropping loot and picking it up.
 
 use super::World;
+use super::state::LootLedger;
 use crate::game::{GameEventKind, Item, Loot, Pickup, Pos};
 
 const ORE_PER_VEIN: u32 = 10;
@@ -8,40 +9,52 @@ const ORE_PER_VEIN: u32 = 10;
 impl World {
     pub(super) fn random_item(&mut self) -> Item {
         use Item::{Bandage, Firebomb, Patch, Tonic};
-        self.dice.pick(&[Bandage, Bandage, Bandage, Firebomb, Firebomb, Tonic, Patch]).unwrap_or(Bandage)
+        self.rng.pick(&[Bandage, Bandage, Bandage, Firebomb, Firebomb, Tonic, Patch]).unwrap_or(Bandage)
     }
 
-    pub(super) fn lay(&mut self, loot: Loot, pos: Pos) {
+    pub(super) fn drop_loot(&mut self, loot: Loot, pos: Pos) {
         let id = self.new_id();
-        self.scene.pickups.push(Pickup { id, loot, pos });
+        self.view.pickups.push(Pickup { id, loot, pos });
     }
 
-    pub(super) fn drop_key(&mut self, h: usize, pos: Pos) {
-        if std::mem::take(&mut self.scene.heroes[h].has_key) {
-            self.lay(Loot::Key, pos);
-            self.report_of(h, GameEventKind::KeyDropped, None);
+    pub(super) fn drop_key(&mut self, hero_index: usize, pos: Pos) {
+        if std::mem::take(&mut self.view.heroes[hero_index].has_key) {
+            self.drop_loot(Loot::Key, pos);
+            self.emit_about(hero_index, GameEventKind::KeyDropped, None);
         }
     }
 
-    /// Passing next to a thing is enough: a heading that persists is hard to stop on one tile.
-    pub(super) fn pick_up(&mut self, h: usize) {
-        let hero = &mut self.scene.heroes[h];
+    /// Picks up loot within one tile. Heroes keep walking after a key press, so stopping on an exact tile is hard.
+    pub(super) fn pick_up(&mut self, hero_index: usize) {
+        let hero = &mut self.view.heroes[hero_index];
         let takes = |pickup: &Pickup| pickup.pos.steps_to(hero.pos) <= 1 && hero.has_room_for(pickup.loot);
-        let Some(place) = self.scene.pickups.iter().position(takes) else { return };
-        match self.scene.pickups.remove(place).loot {
+        let Some(place) = self.view.pickups.iter().position(takes) else { return };
+        match self.view.pickups.remove(place).loot {
             Loot::Coal => hero.coal += 1,
             Loot::Ore => {
                 hero.tally.ore = hero.tally.ore.saturating_add(ORE_PER_VEIN);
-                self.scene.cart.ore = self.scene.cart.ore.saturating_add(ORE_PER_VEIN);
+                self.view.cart.ore = self.view.cart.ore.saturating_add(ORE_PER_VEIN);
             }
             Loot::Key => {
                 hero.has_key = true;
-                self.report_of(h, GameEventKind::KeyFound, None);
+                self.emit_about(hero_index, GameEventKind::KeyFound, None);
             }
             Loot::Item(item) => {
-                hero.pocket(item);
-                self.report_of(h, GameEventKind::ItemFound { item }, None);
+                hero.add_item(item);
+                self.emit_about(hero_index, GameEventKind::ItemFound { item }, None);
             }
         }
+    }
+
+    pub fn ledger(&self) -> LootLedger {
+        let heroes = &self.view.heroes;
+        let items = heroes.iter().flat_map(|hero| hero.items.iter().flatten()).chain(&self.view.cart.stash);
+        let keys = heroes.iter().filter(|hero| hero.has_key).map(|_| Loot::Key);
+        let floor = self.view.pickups.iter().chain(self.inactive.pickups()).map(|pickup| pickup.loot);
+        let mut ledger = self.ledger;
+        for loot in items.copied().map(Loot::Item).chain(keys).chain(floor) {
+            ledger.record(loot, |counts| &mut counts.in_play);
+        }
+        ledger
     }
 }

@@ -1,85 +1,90 @@
-//! One run: its whole state, and the step that moves it.
+//! The simulation of one run.
+//!
+//! `state` holds the data that clients never see, and knows nothing of [`World`]. Each of the other files adds
+//! the rules of one subject to `World`, and `step` runs them in order.
 
 mod abilities;
+mod activation;
 mod boss;
 mod cart;
 mod combat;
+mod control;
 mod crew;
 mod director;
-mod dormant;
-mod field;
-mod foes;
+mod enemies;
+mod enemy_ai;
 mod gates;
 mod hazards;
-mod heroes;
-mod hunting;
-mod journey;
-mod ledger;
+mod health;
 mod lessons;
 mod loot;
 mod objective;
-mod passing;
-mod soundness;
+mod phases;
+mod setup;
 mod staging;
-mod strikes;
+mod state;
+mod step;
 mod tasks;
+mod telegraphs;
 #[cfg(test)]
 mod tests;
-mod vitals;
+mod timed_fixtures;
+mod upgrades;
+mod validate;
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use self::cart::Haul;
-use self::director::Director;
-use self::dormant::Dormant;
-use self::field::Field;
-use self::foes::Foe;
-use self::gates::Gateway;
-use self::heroes::Body;
-pub use self::journey::ORE_FOR_SECOND_UPGRADE;
-pub use self::ledger::{LootCounts, LootLedger};
-use self::lessons::Schooling;
-use self::passing::Passing;
+pub use self::setup::WorldSetup;
 pub use self::staging::{Staging, StagingError, StagingPlace};
-use self::strikes::Strike;
-use super::movement::Ground;
-use super::rng::SeededRng;
-use super::{
-    Cart, Difficulty, EntityId, GameEvent, GameEventKind, GameTime, Hero, Input, MAX_SEATS, Map, Objective, Phase,
-    Progress, SeatId, Terrain, View,
+use self::state::{
+    DistanceMap, EnemyState, GateState, HiddenCartState, HiddenHeroState, InactiveEntities, LessonState, PendingAttack,
+    TimedFixture, WaveDirector,
+};
+pub use self::state::{LootCounts, LootLedger};
+use crate::game::movement::WalkGrid;
+use crate::game::{
+    EntityId, GameEvent, GameEventKind, GameTime, Hero, MAX_SEATS, Map, Phase, SeatId, SeededRng, Terrain, View,
 };
 
 /// Raised whenever the same seed and inputs would give another world, so that old inputs are not replayed.
 pub const RULES_VERSION: u32 = 1;
 
-#[derive(Clone, Debug)]
-pub struct WorldSetup {
-    pub seed: u64,
-    pub difficulty: Difficulty,
-    /// Played in order. Without any, the campaign.
-    pub maps: Vec<Map>,
-}
-
-/// Inside, a hero is named by `h`, their place in `scene.heroes`, and an enemy by `f`, its place in `foes`.
+/// The whole state of one run's game.
+///
+/// In its methods a `hero_index` is a position in `view.heroes`, and an `enemy_index` one in `enemies`. Saves store
+/// fields by name, so renaming one, here or in `state`, needs `#[serde(rename)]`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct World {
     maps: Vec<Map>,
-    dice: SeededRng,
-    /// What the crew sees. Its `enemies` are drawn from `foes`; for the rest this is the only copy.
-    scene: View,
-    bodies: [Body; MAX_SEATS as usize],
-    foes: Vec<Foe>,
-    dormant: Dormant,
-    field: Field,
-    haul: Haul,
-    gateway: Gateway,
-    schooling: Schooling,
-    director: Director,
-    strikes: Vec<Strike>,
-    passing: Vec<Passing>,
-    /// When the lift comes, once it is called.
+    #[serde(rename = "dice")]
+    rng: SeededRng,
+    /// What the crew sees. `view.enemies` is derived from `enemies`. The rest is stored only here.
+    #[serde(rename = "scene")]
+    view: View,
+    /// Indexed by seat.
+    #[serde(rename = "bodies")]
+    hero_states: [HiddenHeroState; MAX_SEATS as usize],
+    #[serde(rename = "foes")]
+    enemies: Vec<EnemyState>,
+    #[serde(rename = "dormant")]
+    inactive: InactiveEntities,
+    /// Walking distances to the cart.
+    #[serde(rename = "field")]
+    cart_distances: DistanceMap,
+    #[serde(rename = "haul")]
+    cart_state: HiddenCartState,
+    #[serde(rename = "gateway")]
+    gate_state: GateState,
+    #[serde(rename = "schooling")]
+    lesson_state: LessonState,
+    director: WaveDirector,
+    #[serde(rename = "strikes")]
+    pending_attacks: Vec<PendingAttack>,
+    #[serde(rename = "passing")]
+    timed_fixtures: Vec<TimedFixture>,
+    /// When the lift arrives. Set when the extraction begins.
     lift_at: GameTime,
     metres_hauled: u16,
     ledger: LootLedger,
@@ -88,89 +93,13 @@ pub struct World {
 }
 
 impl World {
-    pub fn new(WorldSetup { seed, difficulty, mut maps }: WorldSetup) -> Self {
-        maps.truncate(u8::MAX.into());
-        if maps.is_empty() {
-            maps = Map::campaign();
-        }
-        let progress = Progress {
-            now: GameTime::default(),
-            phase: Phase::Lobby,
-            difficulty,
-            map: 0,
-            maps: maps.len() as u8,
-            objective: Objective::GetReady,
-            waypoint: None,
-            leader: None,
-            ore_banked: 0,
-        };
-        let mut world = Self {
-            maps,
-            dice: SeededRng::new(seed),
-            scene: View {
-                progress,
-                cart: Cart::new(),
-                heroes: Vec::new(),
-                enemies: Vec::new(),
-                pickups: Vec::new(),
-                shots: Vec::new(),
-                warnings: Vec::new(),
-                fixtures: Vec::new(),
-            },
-            bodies: Default::default(),
-            foes: Vec::new(),
-            dormant: Dormant::default(),
-            field: Field::default(),
-            haul: Haul::new(),
-            gateway: Gateway::default(),
-            schooling: Schooling::default(),
-            director: Director::default(),
-            strikes: Vec::new(),
-            passing: Vec::new(),
-            lift_at: GameTime::default(),
-            metres_hauled: 0,
-            ledger: LootLedger::default(),
-            last_id: 0,
-            events: Vec::new(),
-        };
-        world.lay_out_map();
-        world
-    }
-
-    /// One twentieth of a second. Only a hero under [`Control::Player`](super::Control::Player) obeys
-    /// `inputs`. In the lobby, at camp and after the end the clock stands, and only upgrades are picked.
-    pub fn step(&mut self, inputs: &[(SeatId, Input)]) {
-        if !self.phase().is_under_way() {
-            if self.phase() == Phase::Camp {
-                self.drive_heroes(inputs);
-            }
-            return;
-        }
-        self.scene.progress.now = self.now() + 1;
-        self.drive_heroes(inputs);
-        self.tend_heroes();
-        self.attack();
-        self.run_passing();
-        self.move_foes();
-        self.land_strikes();
-        self.work_gate();
-        self.teach();
-        self.run_cart();
-        if self.phase().is_under_way() {
-            self.direct();
-            self.survey();
-            self.judge();
-        }
-        self.publish();
-    }
-
     /// What happened since the last call, in order.
     pub fn take_events(&mut self) -> Vec<GameEvent> {
         std::mem::take(&mut self.events)
     }
 
     pub fn view(&self) -> View {
-        self.scene.clone()
+        self.view.clone()
     }
 
     pub fn terrain(&self) -> &Arc<Terrain> {
@@ -178,22 +107,22 @@ impl World {
     }
 
     pub fn map_index(&self) -> u8 {
-        self.scene.progress.map
+        self.view.progress.map
     }
 
     pub fn phase(&self) -> Phase {
-        self.scene.progress.phase
+        self.view.progress.phase
     }
 
     pub fn now(&self) -> GameTime {
-        self.scene.progress.now
+        self.view.progress.now
     }
 
     pub fn hero(&self, seat: SeatId) -> Option<&Hero> {
-        self.scene.hero(seat)
+        self.view.hero(seat)
     }
 
-    /// Over the whole run.
+    /// How far the cart has rolled, on all maps together.
     pub fn metres_hauled(&self) -> u16 {
         self.metres_hauled
     }
@@ -202,14 +131,15 @@ impl World {
         &self.maps[usize::from(self.map_index())]
     }
 
-    fn ground(&self) -> Ground<'_> {
-        Ground::new(self.terrain(), &self.scene.fixtures)
+    fn walk_grid(&self) -> WalkGrid<'_> {
+        WalkGrid::new(self.terrain(), &self.view.fixtures)
     }
 
-    fn find(&self, seat: SeatId) -> Option<usize> {
-        self.scene.heroes.iter().position(|hero| hero.seat == seat)
+    fn find_hero(&self, seat: SeatId) -> Option<usize> {
+        self.view.heroes.iter().position(|hero| hero.seat == seat)
     }
 
+    /// True on one tick in every `ticks`.
     fn every(&self, ticks: u32) -> bool {
         self.now().0.is_multiple_of(ticks)
     }
@@ -219,19 +149,11 @@ impl World {
         EntityId(self.last_id)
     }
 
-    fn report(&mut self, deed: GameEventKind) {
-        self.events.push(GameEvent { deed, who: None, other: None });
+    fn emit(&mut self, kind: GameEventKind) {
+        self.events.push(GameEvent { deed: kind, who: None, other: None });
     }
 
-    fn report_of(&mut self, h: usize, deed: GameEventKind, other: Option<SeatId>) {
-        self.events.push(GameEvent { deed, who: Some(self.scene.heroes[h].seat), other });
-    }
-
-    /// Brings the derived parts of the scene up to date.
-    fn publish(&mut self) {
-        self.foes.retain(Foe::is_alive);
-        self.show_foes();
-        self.show_cart();
-        self.show_objective();
+    fn emit_about(&mut self, hero_index: usize, kind: GameEventKind, other: Option<SeatId>) {
+        self.events.push(GameEvent { deed: kind, who: Some(self.view.heroes[hero_index].seat), other });
     }
 }

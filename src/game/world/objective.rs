@@ -1,8 +1,7 @@
 //! The next thing for the crew to do, and where.
 
 use super::World;
-use super::dormant::Thing;
-use super::field;
+use super::state::{DistanceMap, InactiveEntity};
 use crate::game::{FixtureKind, GateLock, Loot, Objective, Phase, Pos, seconds};
 
 /// A gate becomes the objective this many metres before the cart reaches it.
@@ -11,8 +10,8 @@ const GATE_NOTICE: usize = 10;
 const COAL_WALK: u8 = 48;
 
 impl World {
-    pub(super) fn show_objective(&mut self) {
-        (self.scene.progress.objective, self.scene.progress.waypoint) = match self.phase() {
+    pub(super) fn update_objective(&mut self) {
+        (self.view.progress.objective, self.view.progress.waypoint) = match self.phase() {
             Phase::Lobby => (Objective::GetReady, None),
             Phase::Camp => (Objective::Rest, None),
             Phase::Ended(_) => (Objective::Done, None),
@@ -23,7 +22,7 @@ impl World {
     }
 
     fn hauling_objective(&mut self) -> (Objective, Option<Pos>) {
-        let cart = &self.scene.cart;
+        let cart = &self.view.cart;
         if let Some(lesson) = self.lesson() {
             self.lesson_objective(lesson)
         } else if self.is_at_end() {
@@ -42,15 +41,17 @@ impl World {
     }
 
     fn gate_objective(&self) -> Option<(Objective, Option<Pos>)> {
-        let gate = self.next_gate().filter(|gate| (1..=GATE_NOTICE).any(|m| self.rail_ahead(m) == Some(gate.pos)))?;
-        Some(match (gate.lock, self.scene.heroes.iter().find(|hero| hero.has_key)) {
+        let gate = self
+            .next_gate()
+            .filter(|gate| (1..=GATE_NOTICE).any(|metres| self.rail_ahead(metres) == Some(gate.pos)))?;
+        Some(match (gate.lock, self.view.heroes.iter().find(|hero| hero.has_key)) {
             (GateLock::Key, Some(carrier)) => (Objective::BringKey { carrier: carrier.seat }, Some(gate.pos)),
             (GateLock::Key, None) => {
-                let key = self.scene.pickups.iter().find(|pickup| pickup.loot == Loot::Key);
+                let key = self.view.pickups.iter().find(|pickup| pickup.loot == Loot::Key);
                 (Objective::FindKey, key.map(|key| key.pos))
             }
             (GateLock::Levers, _) => {
-                let up = self.scene.fixtures.iter().filter(|lever| lever.kind == FixtureKind::Lever { pulled: false });
+                let up = self.view.fixtures.iter().filter(|lever| lever.kind == FixtureKind::Lever { pulled: false });
                 let of = gate.openers.len() as u8;
                 let pulled = of.saturating_sub(up.clone().count() as u8);
                 (Objective::PullLevers { pulled, of }, up.map(|lever| lever.pos).next())
@@ -60,23 +61,23 @@ impl World {
 
     /// The nearest coal, while the fire is low and nobody is bringing any.
     pub(super) fn wanted_coal(&mut self) -> Option<Pos> {
-        let is_on_its_way = self.scene.heroes.iter().any(|hero| hero.coal > 0 && hero.can_act());
-        if !self.scene.cart.is_low_on_coal() || is_on_its_way {
+        let is_on_its_way = self.view.heroes.iter().any(|hero| hero.coal > 0 && hero.can_act());
+        if !self.view.cart.is_low_on_coal() || is_on_its_way {
             return None;
         }
-        let progress = &self.scene.progress;
+        let progress = &self.view.progress;
         let marked = progress.waypoint.filter(|_| progress.objective == Objective::FetchCoal);
-        let walk = |pos| self.field.steps(pos).filter(|&steps| steps <= COAL_WALK);
-        let is_there = |pos: &Pos| self.scene.pickups.iter().any(|lump| lump.pos == *pos && lump.loot == Loot::Coal);
+        let walk = |pos| self.cart_distances.steps(pos).filter(|&steps| steps <= COAL_WALK);
+        let is_there = |pos: &Pos| self.view.pickups.iter().any(|lump| lump.pos == *pos && lump.loot == Loot::Coal);
         let still_good = marked.filter(is_there).filter(|&pos| walk(pos).is_some());
         if still_good.is_some() || marked.is_none() && !self.every(seconds(1)) {
             return still_good;
         }
-        let near = self.dormant.pickups_near(self.scene.cart.pos, field::RADIUS as u16).chain(&self.scene.pickups);
+        let near = self.inactive.pickups_near(self.view.cart.pos, DistanceMap::RADIUS as u16).chain(&self.view.pickups);
         let lumps = near.filter(|pickup| pickup.loot == Loot::Coal);
         let (_, pos) = lumps.filter_map(|lump| Some((walk(lump.pos)?, lump.pos))).min()?;
-        let hidden = self.dormant.take(pos, 0, |thing| matches!(thing, Thing::Pickup(_)));
-        self.wake(hidden);
+        let hidden = self.inactive.take(pos, 0, |entity| matches!(entity, InactiveEntity::Pickup(_)));
+        self.activate(hidden);
         Some(pos)
     }
 }

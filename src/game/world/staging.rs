@@ -1,16 +1,16 @@
-//! Arranging a situation for a playtest. No message from the network leads here.
+//! Setting up a situation for a playtest. No message from the network can reach this code.
 
 use serde::{Deserialize, Serialize};
 
 use super::World;
-use super::strikes::Blow;
+use super::state::AttackKind;
 use crate::game::{
     Area, DamageSource, Effect, EnemyKind, FixtureKind, Item, Keyword, Life, Loot, Outcome, Phase, Pos, SeatId, seconds,
 };
 
-/// In TOML: `"calm"`, or `{ spawn = { enemy = "brute", near = 2 } }`.
+/// A change that a playtest forces on the world. In TOML: `"calm"`, or `{ spawn = { enemy = "brute", near = 2 } }`.
 ///
-/// A scenario may name its heroes in its own way, and turn them into seats with [`Staging::seated`].
+/// `Who` names a hero. A scenario uses players' names, and turns them into seats with [`Staging::seated`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Staging<Who = SeatId> {
@@ -54,7 +54,7 @@ pub enum Staging<Who = SeatId> {
     Pin {
         who: Who,
     },
-    /// Marks a blow that fells this hero 0.8 s later, wherever on the map they have got to.
+    /// Telegraphs an attack that downs this hero 0.8 s later, wherever on the map they are by then.
     KillingBlow {
         who: Who,
     },
@@ -75,7 +75,7 @@ pub enum Staging<Who = SeatId> {
     /// Rolls the cart up to the next shut gate.
     JumpToGate,
     JumpToCamp,
-    /// To the end of the last map, with the lift not yet called.
+    /// Rolls the cart to the end of the last map, without starting the extraction.
     JumpToLift,
     JumpToExtraction,
     End {
@@ -83,6 +83,7 @@ pub enum Staging<Who = SeatId> {
     },
 }
 
+/// Where [`Staging::Place`] puts a hero.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum StagingPlace<Who = SeatId> {
@@ -93,6 +94,7 @@ pub enum StagingPlace<Who = SeatId> {
     Tile(Pos),
 }
 
+/// Why a [`Staging`] could not be applied.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum StagingError {
     #[error("seat {0} has no hero on the map")]
@@ -108,7 +110,7 @@ impl<Who> Staging<Who> {
                 let at = match at {
                     StagingPlace::Cart => StagingPlace::Cart,
                     StagingPlace::Dark => StagingPlace::Dark,
-                    StagingPlace::Beside(mate) => StagingPlace::Beside(seat(mate)?),
+                    StagingPlace::Beside(teammate) => StagingPlace::Beside(seat(teammate)?),
                     StagingPlace::Tile(pos) => StagingPlace::Tile(*pos),
                 };
                 Staging::Place { who: seat(who)?, at }
@@ -148,68 +150,68 @@ const BY_A_BRUTE: DamageSource = DamageSource::Enemy { enemy: EnemyKind::Brute }
 
 impl World {
     pub fn stage(&mut self, staging: &Staging) -> Result<(), StagingError> {
-        let result = self.arrange(staging);
-        self.publish();
+        let result = self.apply_staging(staging);
+        self.update_view();
         result
     }
 
-    fn arrange(&mut self, staging: &Staging) -> Result<(), StagingError> {
+    fn apply_staging(&mut self, staging: &Staging) -> Result<(), StagingError> {
         let needs_no_fight =
             matches!(staging, Staging::Calm | Staging::Give { .. } | Staging::JumpToLift | Staging::End { .. });
         require(needs_no_fight || self.phase().is_under_way(), "the run is not under way")?;
         match *staging {
             Staging::Place { who, ref at } => {
-                let h = self.cast(who)?;
-                self.scene.heroes[h].pos = self.locate(at)?;
+                let hero_index = self.hero_on_map(who)?;
+                self.view.heroes[hero_index].pos = self.locate(at)?;
             }
             Staging::SetHealth { who, health } => {
-                let h = self.cast_standing(who)?;
-                let hero = &mut self.scene.heroes[h];
+                let hero_index = self.standing_hero(who)?;
+                let hero = &mut self.view.heroes[hero_index];
                 hero.health = health.min(hero.max_health).max(1);
             }
-            Staging::Down { who } => self.knock_down(self.cast_standing(who)?, BY_A_BRUTE),
+            Staging::Down { who } => self.knock_down(self.standing_hero(who)?, BY_A_BRUTE),
             Staging::Revive { who, by } => {
-                let (h, helper) = (self.cast(who)?, by.map(|by| self.cast(by)).transpose()?);
-                require(self.scene.heroes[h].is_down(), "that hero is not down")?;
-                self.revive(h, helper);
+                let (hero_index, helper) = (self.hero_on_map(who)?, by.map(|by| self.hero_on_map(by)).transpose()?);
+                require(self.view.heroes[hero_index].is_down(), "that hero is not down")?;
+                self.revive(hero_index, helper);
             }
             Staging::Kill { who } => {
-                let h = self.cast(who)?;
-                require(self.scene.heroes[h].life != Life::Dead, "that hero is dead already")?;
-                if !self.scene.heroes[h].is_down() {
-                    self.knock_down(h, BY_A_BRUTE);
+                let hero_index = self.hero_on_map(who)?;
+                require(self.view.heroes[hero_index].life != Life::Dead, "that hero is dead already")?;
+                if !self.view.heroes[hero_index].is_down() {
+                    self.knock_down(hero_index, BY_A_BRUTE);
                 }
-                self.die(h);
+                self.die(hero_index);
             }
             Staging::Give { who, item: Keyword(item) } => {
-                let h = self.cast(who)?;
-                require(self.scene.heroes[h].has_free_slot(), "that hero's slots are full")?;
-                self.scene.heroes[h].pocket(item);
+                let hero_index = self.hero_on_map(who)?;
+                require(self.view.heroes[hero_index].has_free_slot(), "that hero's slots are full")?;
+                self.view.heroes[hero_index].add_item(item);
                 self.ledger.issue(Loot::Item(item));
             }
             Staging::GiveKey { who } => {
-                let h = self.cast_standing(who)?;
+                let hero_index = self.standing_hero(who)?;
                 require(self.remove_key(), "the next gate has no key")?;
-                self.scene.heroes[h].has_key = true;
+                self.view.heroes[hero_index].has_key = true;
             }
             Staging::Affect { who, effect, seconds: lasts } => {
-                self.affect(self.cast_standing(who)?, effect.0, seconds(lasts.into()));
+                self.apply_effect(self.standing_hero(who)?, effect.0, seconds(lasts.into()));
             }
             Staging::Spawn { enemy, near, count } => {
-                let centre = self.scene.heroes[self.cast(near)?].pos;
+                let centre = self.view.heroes[self.hero_on_map(near)?].pos;
                 for _ in 0..count.unwrap_or(1) {
                     let pos = self.spot_near(centre, 4);
                     require(self.spawn(enemy.0, pos).is_some(), "there are too many enemies")?;
                 }
             }
             Staging::Pin { who } => {
-                let h = self.cast_standing(who)?;
-                let f = self.spawn(EnemyKind::Snatcher, self.spot_beside(self.scene.heroes[h].pos));
-                self.pin(f.ok_or(StagingError::Impossible("there are too many enemies"))?, h);
+                let hero_index = self.standing_hero(who)?;
+                let enemy_index = self.spawn(EnemyKind::Snatcher, self.spot_beside(self.view.heroes[hero_index].pos));
+                self.pin(enemy_index.ok_or(StagingError::Impossible("there are too many enemies"))?, hero_index);
             }
             Staging::KillingBlow { who } => {
-                let centre = self.scene.heroes[self.cast_standing(who)?].pos;
-                self.mark(Area::Disc { centre, radius: 1 }, 0, Blow::Fatal { victim: who });
+                let centre = self.view.heroes[self.standing_hero(who)?].pos;
+                self.telegraph(Area::Disc { centre, radius: 1 }, 0, AttackKind::Fatal { victim: who });
             }
             Staging::Calm => {
                 self.director.switch_off();
@@ -219,10 +221,10 @@ impl World {
             Staging::ClearEnemies => self.clear_enemies(),
             Staging::Wave => self.send_wave(),
             Staging::MoveCart { metres } => {
-                let goal = self.scene.cart.metres.saturating_add(metres);
-                self.force_cart(|world| world.scene.cart.metres >= goal);
+                let goal = self.view.cart.metres.saturating_add(metres);
+                self.force_cart(|world| world.view.cart.metres >= goal);
             }
-            Staging::SetCoal { percent } => self.haul.set_coal(percent),
+            Staging::SetCoal { percent } => self.cart_state.set_coal(percent),
             Staging::SetCartHealth { health } => self.set_cart_health(health),
             Staging::JumpToGate => {
                 let gate = self.next_gate().ok_or(StagingError::Impossible("no shut gate is left on this map"))?.pos;
@@ -242,31 +244,35 @@ impl World {
         Ok(())
     }
 
-    fn cast(&self, seat: SeatId) -> Result<usize, StagingError> {
-        self.find(seat).filter(|&h| self.scene.heroes[h].is_on_map()).ok_or(StagingError::NoHero(seat))
+    fn hero_on_map(&self, seat: SeatId) -> Result<usize, StagingError> {
+        self.find_hero(seat)
+            .filter(|&hero_index| self.view.heroes[hero_index].is_on_map())
+            .ok_or(StagingError::NoHero(seat))
     }
 
-    fn cast_standing(&self, seat: SeatId) -> Result<usize, StagingError> {
-        let h = self.cast(seat)?;
-        require(self.scene.heroes[h].can_act(), "that hero is not standing").map(|()| h)
+    fn standing_hero(&self, seat: SeatId) -> Result<usize, StagingError> {
+        let hero_index = self.hero_on_map(seat)?;
+        require(self.view.heroes[hero_index].can_act(), "that hero is not standing").map(|()| hero_index)
     }
 
     fn locate(&mut self, place: &StagingPlace) -> Result<Pos, StagingError> {
         match *place {
-            StagingPlace::Cart => Ok(self.spot_beside(self.scene.cart.pos)),
-            StagingPlace::Dark => self.lair(None).ok_or(StagingError::Impossible("there is no room round the cart")),
-            StagingPlace::Beside(mate) => Ok(self.spot_beside(self.scene.heroes[self.cast(mate)?].pos)),
+            StagingPlace::Cart => Ok(self.spot_beside(self.view.cart.pos)),
+            StagingPlace::Dark => {
+                self.spawn_point(None).ok_or(StagingError::Impossible("there is no room round the cart"))
+            }
+            StagingPlace::Beside(teammate) => Ok(self.spot_beside(self.view.heroes[self.hero_on_map(teammate)?].pos)),
             StagingPlace::Tile(pos) => {
-                let is_open = self.ground().is_open(pos);
+                let is_open = self.walk_grid().is_open(pos);
                 require(is_open, "nobody can stand on that tile").map(|()| pos)
             }
         }
     }
 
     fn spot_near(&mut self, centre: Pos, radius: u8) -> Pos {
-        let tries: Vec<_> = (0..20).map(|_| self.dice.near(centre, radius)).collect();
-        let ground = self.ground();
-        let reachable = tries.into_iter().filter(|&pos| ground.beeline(centre, pos).is_some());
+        let tries: Vec<_> = (0..20).map(|_| self.rng.near(centre, radius)).collect();
+        let grid = self.walk_grid();
+        let reachable = tries.into_iter().filter(|&pos| grid.straight_step(centre, pos).is_some());
         reachable.max_by_key(|pos| pos.steps_to(centre)).unwrap_or(centre)
     }
 
@@ -287,10 +293,11 @@ impl World {
         }
     }
 
+    /// Rolls the cart through every obstacle until `is_there` or the end of the map, and brings the crew along.
     fn force_cart(&mut self, is_there: impl Fn(&Self) -> bool) {
         while self.phase() == Phase::Hauling && !self.is_at_end() && !is_there(self) {
-            self.discover_fixtures();
-            if self.scene.cart.leaves_at.is_some() {
+            self.activate_fixtures();
+            if self.view.cart.leaves_at.is_some() {
                 self.leave_junction();
             }
             match self.obstacle() {

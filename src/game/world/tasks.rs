@@ -1,97 +1,99 @@
-//! What the interact key starts, and how it is finished.
+//! Carrying out the interact key's actions, at once or as a timed task.
 
 use super::World;
-use super::cart::FIRE_PER_PERCENT;
+use super::state::FUEL_PER_PERCENT;
 use crate::game::{
     FixtureKind, GameEventKind, Interaction, Lesson, Phase, Pos, REACH, Task, Tile, Upgrade, interaction, seconds,
 };
 
-/// Work goes on a little past arm's length, so that a rolling cart or one stray step does not undo it.
+/// A task continues one tile beyond the reach that starts it, so a rolling cart or one stray step does not cancel it.
 const WORK_REACH: u8 = REACH + 1;
 const REPAIR_HEALTH: u16 = 40;
 const REPAIR_COAL_PERCENT: u32 = 4;
 
 impl World {
-    pub(super) fn interact(&mut self, h: usize) {
-        let hero = &self.scene.heroes[h];
-        let Some(doing) = interaction(&self.scene, hero.seat) else { return };
+    pub(super) fn interact(&mut self, hero_index: usize) {
+        let hero = &self.view.heroes[hero_index];
+        let Some(doing) = interaction(&self.view, hero.seat) else { return };
         let ticks = match doing {
             _ if hero.task.is_some_and(|task| task.doing == doing) => return,
             Interaction::Revive { .. } => seconds(3) / (1 + u32::from(hero.rank(Upgrade::Medic))),
             Interaction::SelfRevive => seconds(2),
             Interaction::ClearRubble => seconds(4),
             Interaction::Repair => seconds(3),
-            _ => return self.finish(h, doing),
+            _ => return self.finish_interaction(hero_index, doing),
         };
-        self.scene.heroes[h].task = Some(Task { doing, began: self.now(), done_at: self.now() + ticks });
+        self.view.heroes[hero_index].task = Some(Task { doing, began: self.now(), done_at: self.now() + ticks });
     }
 
-    pub(super) fn work(&mut self, h: usize) {
-        let hero = &self.scene.heroes[h];
+    pub(super) fn update_task(&mut self, hero_index: usize) {
+        let hero = &self.view.heroes[hero_index];
         let Some(task) = hero.task else { return };
         let is_near = |pos: Pos| hero.can_act() && hero.pos.is_within(WORK_REACH, pos);
         let can_go_on = match task.doing {
-            Interaction::Revive { seat } => self.hero(seat).is_some_and(|mate| mate.is_down() && is_near(mate.pos)),
+            Interaction::Revive { seat } => {
+                self.hero(seat).is_some_and(|teammate| teammate.is_down() && is_near(teammate.pos))
+            }
             Interaction::SelfRevive => hero.is_down(),
             Interaction::ClearRubble => self.rubble_by(hero.pos).is_some(),
-            _ => is_near(self.scene.cart.pos),
+            _ => is_near(self.view.cart.pos),
         };
         if !can_go_on || self.now() >= task.done_at {
-            self.scene.heroes[h].task = None;
+            self.view.heroes[hero_index].task = None;
             if can_go_on {
-                self.finish(h, task.doing);
+                self.finish_interaction(hero_index, task.doing);
             }
         }
     }
 
     fn rubble_by(&self, pos: Pos) -> Option<Pos> {
-        let heaps = self.scene.fixtures.iter().filter(|fixture| fixture.kind == FixtureKind::Rubble);
+        let heaps = self.view.fixtures.iter().filter(|fixture| fixture.kind == FixtureKind::Rubble);
         heaps
             .map(|heap| heap.pos)
             .filter(|heap| heap.is_within(WORK_REACH, pos))
-            .min_by_key(|h| h.distance_squared(pos))
+            .min_by_key(|heap| heap.distance_squared(pos))
     }
 
-    fn finish(&mut self, h: usize, doing: Interaction) {
+    fn finish_interaction(&mut self, hero_index: usize, doing: Interaction) {
         match doing {
             Interaction::Revive { seat } => {
-                if let Some(mate) = self.find(seat) {
-                    self.revive(mate, Some(h));
+                if let Some(teammate_index) = self.find_hero(seat) {
+                    self.revive(teammate_index, Some(hero_index));
                 }
             }
             Interaction::SelfRevive => {
-                let hero = &mut self.scene.heroes[h];
+                let hero = &mut self.view.heroes[hero_index];
                 hero.self_revives = hero.self_revives.saturating_sub(1);
-                self.revive(h, None);
+                self.revive(hero_index, None);
             }
             Interaction::TakeKey { from } => {
-                self.scene.heroes[h].has_key = self.remove_key();
-                self.report_of(h, GameEventKind::KeyTaken, Some(from));
+                self.view.heroes[hero_index].has_key = self.remove_key();
+                self.emit_about(hero_index, GameEventKind::KeyTaken, Some(from));
             }
-            Interaction::PullLever => self.pull_lever(h),
-            Interaction::SwitchTrack if self.scene.cart.leaves_at.is_some() => self.switch_track(),
+            Interaction::PullLever => self.pull_lever(hero_index),
+            Interaction::SwitchTrack if self.view.cart.leaves_at.is_some() => self.switch_track(),
             Interaction::ClearRubble => {
-                let Some(pos) = self.rubble_by(self.scene.heroes[h].pos) else { return };
+                let Some(pos) = self.rubble_by(self.view.heroes[hero_index].pos) else { return };
                 self.remove_rubble(pos);
                 if self.terrain().tile(pos) == Tile::Rail {
-                    self.report_of(h, GameEventKind::RailCleared, None);
+                    self.emit_about(hero_index, GameEventKind::RailCleared, None);
                 }
             }
             Interaction::TakeStash => {
-                while self.scene.heroes[h].has_free_slot()
-                    && let Some(item) = self.scene.cart.stash.pop()
+                while self.view.heroes[hero_index].has_free_slot()
+                    && let Some(item) = self.view.cart.stash.pop()
                 {
-                    self.scene.heroes[h].pocket(item);
-                    self.report_of(h, GameEventKind::ItemFound { item }, None);
+                    self.view.heroes[hero_index].add_item(item);
+                    self.emit_about(hero_index, GameEventKind::ItemFound { item }, None);
                 }
             }
             Interaction::StartExtraction if self.phase() == Phase::Hauling => {
-                self.begin_extraction(Some(h));
+                self.begin_extraction(Some(hero_index));
             }
-            Interaction::Repair if self.scene.cart.damage() > 0 => {
-                self.scene.cart.mend(REPAIR_HEALTH * (1 + self.scene.heroes[h].rank(Upgrade::Shoulder)));
-                self.haul.burn(REPAIR_COAL_PERCENT * FIRE_PER_PERCENT);
-                self.practise(h, Lesson::Repair);
+            Interaction::Repair if self.view.cart.damage() > 0 => {
+                self.view.cart.repair(REPAIR_HEALTH * (1 + self.view.heroes[hero_index].rank(Upgrade::Shoulder)));
+                self.cart_state.burn(REPAIR_COAL_PERCENT * FUEL_PER_PERCENT);
+                self.complete_lesson(hero_index, Lesson::Repair);
             }
             // Someone else got there first.
             Interaction::SwitchTrack | Interaction::StartExtraction | Interaction::Repair => {}
@@ -99,7 +101,7 @@ impl World {
     }
 
     pub(super) fn remove_rubble(&mut self, pos: Pos) {
-        self.scene.fixtures.retain(|fixture| (fixture.kind, fixture.pos) != (FixtureKind::Rubble, pos));
-        self.chart();
+        self.view.fixtures.retain(|fixture| (fixture.kind, fixture.pos) != (FixtureKind::Rubble, pos));
+        self.update_cart_distances();
     }
 }

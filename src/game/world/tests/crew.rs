@@ -62,7 +62,7 @@ fn the_downed_and_the_pinned_cannot_withdraw() {
 fn a_retired_heros_gear_goes_on_the_cart_for_anyone() {
     let mut world = plain(&[Warden, Scout]);
     world.retire(seat(2));
-    assert_eq!(world.scene.cart.stash, [Item::Bandage]);
+    assert_eq!(world.view.cart.stash, [Item::Bandage]);
     world.press(1, Action::Interact);
     assert_eq!(world.me(1).items, [Some(Item::Bandage), Some(Item::Bandage), None]);
     assert!(world.ledger().is_balanced());
@@ -72,7 +72,7 @@ fn a_retired_heros_gear_goes_on_the_cart_for_anyone() {
 fn the_ledger_notices_a_copied_item_and_a_lost_one() {
     for slots in [[Some(Item::Bandage); 3], [None; 3]] {
         let mut world = plain(&[Warden]);
-        world.scene.heroes[0].items = slots;
+        world.view.heroes[0].items = slots;
         assert!(!world.ledger().is_balanced());
     }
 }

@@ -3,7 +3,7 @@ use crate::game::AbilitySlot::{First, Second};
 use crate::game::Class::*;
 use crate::game::EnemyKind::*;
 
-fn harm_of_a_bite(mut world: World) -> u16 {
+fn damage_taken(mut world: World) -> u16 {
     let before = world.me(1).health;
     world.hurt_hero(0, 20, DamageSource::Hazard);
     before - world.me(1).health
@@ -12,21 +12,21 @@ fn harm_of_a_bite(mut world: World) -> u16 {
 #[test]
 fn the_dark_hurts_more_unless_a_flare_or_a_lamp_answers_it() {
     let mut world = plain(&[Scout]);
-    assert_eq!(harm_of_a_bite(world.clone()), 20);
+    assert_eq!(damage_taken(world.clone()), 20);
     world.put(1, 40, 5);
-    assert_eq!(harm_of_a_bite(world.clone()), 30);
+    assert_eq!(damage_taken(world.clone()), 30);
     let mut with_lamp = world.clone();
-    with_lamp.scene.heroes[0].upgrades.push(Upgrade::Lamp);
-    assert_eq!(harm_of_a_bite(with_lamp), 20);
+    with_lamp.view.heroes[0].upgrades.push(Upgrade::Lamp);
+    assert_eq!(damage_taken(with_lamp), 20);
     world.press(1, Action::Ability(Second));
-    assert_eq!(harm_of_a_bite(world), 20);
+    assert_eq!(damage_taken(world), 20);
 }
 
 #[test]
 fn enemies_in_the_dark_are_not_in_the_view() {
     let mut world = plain(&[Warden]);
-    world.foe(Crawler, 50, 5);
-    world.foe(Spitter, 9, 5);
+    world.add_enemy(Crawler, 50, 5);
+    world.add_enemy(Spitter, 9, 5);
     world.wait(4);
     assert_eq!(world.view().enemies.iter().map(|enemy| enemy.kind).collect::<Vec<_>>(), [Spitter]);
 }
@@ -35,11 +35,11 @@ fn enemies_in_the_dark_are_not_in_the_view() {
 fn every_class_kills_by_itself_and_kills_are_told_under_the_right_control() {
     for class in [Warden, Scout, Sapper, Tender] {
         let mut world = plain(&[class]);
-        world.foe(Crawler, 6, 4);
-        world.wait_for(4, |world| world.foes.is_empty());
+        world.add_enemy(Crawler, 6, 4);
+        world.wait_for(4, |world| world.enemies.is_empty());
         world.set_control(seat(1), Control::Autopilot);
         assert!(
-            world.deeds().contains(&GameEventKind::Slew { enemy: Crawler, count: 1, by: Control::Player }),
+            world.event_kinds().contains(&GameEventKind::Slew { enemy: Crawler, count: 1, by: Control::Player }),
             "{class}"
         );
     }
@@ -49,7 +49,7 @@ fn every_class_kills_by_itself_and_kills_are_told_under_the_right_control() {
 fn ammunition_is_spent_away_from_the_cart_and_refilled_beside_it() {
     let mut world = plain(&[Scout]);
     world.put(1, 30, 5);
-    world.foe(Crawler, 34, 5);
+    world.add_enemy(Crawler, 34, 5);
     world.wait(seconds(5));
     assert!(world.me(1).ammo < world.me(1).max_ammo);
     world.set(Staging::Place { who: seat(1), at: StagingPlace::Cart });
@@ -59,7 +59,8 @@ fn ammunition_is_spent_away_from_the_cart_and_refilled_beside_it() {
 #[test]
 fn a_chosen_target_outranks_the_nearest() {
     let mut world = plain(&[Scout, Warden, Warden, Warden]);
-    let [near, far] = [(6, 4), (9, 4)].map(|(x, y)| world.foe(Brute, x, y)).map(|f| world.foes[f].id);
+    let [near, far] =
+        [(6, 4), (9, 4)].map(|(x, y)| world.add_enemy(Brute, x, y)).map(|enemy_index| world.enemies[enemy_index].id);
     world.wait(2);
     assert_eq!(world.me(1).target, Some(near));
     world.press(1, Action::NextTarget);
@@ -78,12 +79,12 @@ fn abilities_do_what_they_say_and_then_cool_down() {
         assert!(world.now() < ready_at && world.me(1).ability_ready_at[slot.index()] == ready_at);
         world
     };
-    let has = |world: World, kind| world.scene.fixtures.iter().any(|fixture| fixture.kind == kind);
-    assert_eq!(harm_of_a_bite(after(Warden, First)), 5);
+    let has = |world: World, kind| world.view.fixtures.iter().any(|fixture| fixture.kind == kind);
+    assert_eq!(damage_taken(after(Warden, First)), 5);
     assert!(after(Warden, Second).me(1).has_effect(Effect::Taunting));
     assert_eq!(after(Scout, First).me(1).pos, plain(&[Scout]).me(1).pos.shifted(5, 0));
     assert!(has(after(Scout, Second), FixtureKind::Flare { light: 6 }));
-    assert!(matches!(after(Sapper, First).scene.warnings[..], [Telegraph { harm: None, .. }]));
+    assert!(matches!(after(Sapper, First).view.warnings[..], [Telegraph { harm: None, .. }]));
     assert!(has(after(Sapper, Second), FixtureKind::Turret));
     assert!(after(Tender, First).me(2).health > 10);
     assert_eq!(after(Tender, Second).me(2).step_ticks, 3);
@@ -100,10 +101,10 @@ fn an_item_is_spent_only_when_it_does_something() {
     assert!(world.me(1).items.iter().all(Option::is_some));
     world.set(Staging::SetHealth { who: seat(1), health: 10 });
     world.set(Staging::SetCartHealth { health: 500 });
-    world.foe(Brute, 7, 5);
+    world.add_enemy(Brute, 7, 5);
     use_all(&mut world);
-    assert_eq!((world.me(1).items, world.me(1).health, world.scene.cart.health), ([None; 3], 60, 600));
-    assert_eq!(world.scene.enemies[0].effect, Some(Effect::Burning));
+    assert_eq!((world.me(1).items, world.me(1).health, world.view.cart.health), ([None; 3], 60, 600));
+    assert_eq!(world.view.enemies[0].effect, Some(Effect::Burning));
     assert!(world.ledger().is_balanced());
 }
 
@@ -123,13 +124,13 @@ fn marked_attacks_hit_whoever_stays_and_miss_whoever_steps_aside() {
     for (kind, steps_aside) in [Spitter, Brute, Snatcher].into_iter().flat_map(|kind| [(kind, false), (kind, true)]) {
         let mut world = plain(&[Warden, Warden, Warden, Warden]);
         world.put(1, 30, 5);
-        let f = world.foe(kind, 35, 5);
-        world.foes[f].special_at = world.now();
-        world.wait_for(2, |world| !world.scene.warnings.is_empty());
+        let enemy_index = world.add_enemy(kind, 35, 5);
+        world.enemies[enemy_index].special_at = world.now();
+        world.wait_for(2, |world| !world.view.warnings.is_empty());
         if steps_aside {
             world.put(1, 30, 8);
         }
-        world.wait_for(2, |world| world.scene.warnings.is_empty());
+        world.wait_for(2, |world| world.view.warnings.is_empty());
         assert_eq!(
             world.me(1).last_hurt.map(|(harm, _)| harm),
             (!steps_aside).then_some(DamageSource::Enemy { enemy: kind })
@@ -189,12 +190,12 @@ fn a_full_mine_still_has_room_for_an_elite_and_the_boss() {
 fn a_snuffer_walks_past_the_crew_to_eat_the_fire() {
     let mut world = plain(&[Warden, Warden, Warden, Warden]);
     (1..=4).for_each(|number| world.put(number, 12, 0));
-    let mut unmolested = world.clone();
-    world.foe(Snuffer, 12, 4);
+    let mut undisturbed = world.clone();
+    world.add_enemy(Snuffer, 12, 4);
     world.wait(seconds(10));
-    unmolested.wait(seconds(10));
-    assert!(world.scene.cart.coal_percent + 10 < unmolested.scene.cart.coal_percent);
-    assert!(world.scene.cart.light < unmolested.scene.cart.light);
+    undisturbed.wait(seconds(10));
+    assert!(world.view.cart.coal_percent + 10 < undisturbed.view.cart.coal_percent);
+    assert!(world.view.cart.light < undisturbed.view.cart.light);
 }
 
 #[test]

@@ -16,15 +16,15 @@ fn is_open(world: &World) -> bool {
 #[test]
 fn a_gate_stops_feet_until_its_key_is_brought() {
     let mut world = key_gate(&[Warden]);
-    assert_eq!(world.scene.progress.objective, Objective::FindKey);
-    assert_eq!(walk(world.terrain(), &world.scene, Pos::new(9, 3), Dir::E), Pos::new(9, 3));
+    assert_eq!(world.view.progress.objective, Objective::FindKey);
+    assert_eq!(walk(world.terrain(), &world.view, Pos::new(9, 3), Dir::E), Pos::new(9, 3));
     world.put(1, 2, 1);
     world.wait(1);
-    assert_eq!(world.scene.progress.objective, Objective::BringKey { carrier: seat(1) });
+    assert_eq!(world.view.progress.objective, Objective::BringKey { carrier: seat(1) });
     world.put(1, 8, 5);
     world.wait(1);
     assert!(is_open(&world) && !world.me(1).has_key);
-    assert_eq!(walk(world.terrain(), &world.scene, Pos::new(9, 3), Dir::E), Pos::new(10, 3));
+    assert_eq!(walk(world.terrain(), &world.view, Pos::new(9, 3), Dir::E), Pos::new(10, 3));
     assert_eq!(world.ledger().keys, LootCounts { issued: 1, spent: 1, left_behind: 0, in_play: 0 });
 }
 
@@ -91,7 +91,7 @@ fn pull_both_in_turn(world: &mut World) {
 fn a_crew_holds_levers_at_once_and_a_lone_player_pulls_them_in_turn() {
     let mut crew = lever_gate(&[Warden, Scout]);
     pull_both_in_turn(&mut crew);
-    assert_eq!(crew.scene.progress.objective, Objective::PullLevers { pulled: 1, of: 2 });
+    assert_eq!(crew.view.progress.objective, Objective::PullLevers { pulled: 1, of: 2 });
     crew.put(2, 1, 0);
     crew.press(2, Action::Interact);
     assert!(is_open(&crew));

@@ -1,10 +1,10 @@
+mod ai;
 mod cart;
 mod crew;
 mod fights;
 mod gates;
-mod journey;
 mod lessons;
-mod pilots;
+mod phases;
 mod replay;
 
 use super::World;
@@ -59,7 +59,7 @@ impl World {
             }
             self.step(&[]);
         }
-        panic!("still waiting after {limit_seconds} s: {:?}", self.scene.progress);
+        panic!("still waiting after {limit_seconds} s: {:?}", self.view.progress);
     }
 
     fn press(&mut self, number: u8, action: Action) {
@@ -76,7 +76,7 @@ impl World {
         self.set(Staging::Place { who: seat(number), at: StagingPlace::Tile(Pos::new(x, y)) });
     }
 
-    fn foe(&mut self, kind: EnemyKind, x: i16, y: i16) -> usize {
+    fn add_enemy(&mut self, kind: EnemyKind, x: i16, y: i16) -> usize {
         self.spawn(kind, Pos::new(x, y)).unwrap()
     }
 
@@ -84,7 +84,7 @@ impl World {
         self.hero(seat(number)).unwrap()
     }
 
-    fn deeds(&mut self) -> Vec<GameEventKind> {
+    fn event_kinds(&mut self) -> Vec<GameEventKind> {
         self.take_events().into_iter().map(|event| event.deed).collect()
     }
 }

@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::hash::Hasher;
 
 use strum::IntoEnumIterator;
@@ -43,13 +44,34 @@ fn a_loaded_world_goes_on_exactly_as_the_saved_one() {
     }
 }
 
+/// The sample is a fight with every kind of enemy, in the released format. A renamed field that is optional
+/// would load as empty without an error, so this also checks that every name in the sample is written back.
+#[test]
+fn a_released_world_loses_no_field_when_it_is_loaded() {
+    fn word_counts(bytes: &[u8]) -> BTreeMap<&[u8], usize> {
+        let mut counts = BTreeMap::new();
+        for word in bytes.split(|&byte| !byte.is_ascii_alphabetic() && byte != b'_').filter(|word| word.len() > 2) {
+            *counts.entry(word).or_default() += 1;
+        }
+        counts
+    }
+    let sample = include_bytes!("released_world.msgpack");
+    let world: World = rmp_serde::from_slice(sample).unwrap();
+    assert!(world.is_sound());
+    let saved = save(&world);
+    let written = word_counts(&saved);
+    for (word, count) in word_counts(sample) {
+        assert!(written.get(word) >= Some(&count), "{} was lost", word.escape_ascii());
+    }
+}
+
 #[test]
 fn a_damaged_save_is_refused_or_steps_without_a_panic() {
     let mut world = bots(1, 4, vec![hall("S===K======L====C====E", &[(2, 0, 'k'), (9, 0, 'l'), (9, 9, 'l')], "")]);
-    EnemyKind::iter().for_each(|kind| _ = world.foe(kind, 4, 8));
+    EnemyKind::iter().for_each(|kind| _ = world.add_enemy(kind, 4, 8));
     world.wait(seconds(2));
-    let (bytes, mut dice, mut accepted) = (rmp_serde::to_vec(&world).unwrap(), SeededRng::new(1), 0);
-    // The field is most of the bytes, and any value is good there.
+    let (bytes, mut rng, mut accepted) = (rmp_serde::to_vec(&world).unwrap(), SeededRng::new(1), 0);
+    // Skip the distance map: it is most of the bytes, and any value is valid there.
     let is_small_number = |at: &usize| bytes[*at] < 0x30 && bytes[*at - 1] != 0xff;
     let numbers: Vec<_> = (1..bytes.len()).filter(is_small_number).filter(|&at| bytes[at] != b'.').collect();
     let extremes: [&[u8]; 7] = [
@@ -62,8 +84,8 @@ fn a_damaged_save_is_refused_or_steps_without_a_panic() {
         &[0xd1, 0x7f, 0xff],
     ];
     for _ in 0..2000 {
-        let (at, mut damaged) = (dice.pick(&numbers).unwrap(), bytes.clone());
-        damaged.splice(at..=at, dice.pick(&extremes).unwrap().iter().copied());
+        let (at, mut damaged) = (rng.pick(&numbers).unwrap(), bytes.clone());
+        damaged.splice(at..=at, rng.pick(&extremes).unwrap().iter().copied());
         if let Some(mut world) = rmp_serde::from_slice(&damaged).ok().filter(World::is_sound) {
             accepted += 1;
             world.wait(seconds(3));
@@ -77,21 +99,22 @@ fn a_damaged_save_is_refused_or_steps_without_a_panic() {
 #[test]
 fn random_meddling_keeps_the_world_sound_and_the_books_balanced() {
     for seed in 0..12 {
-        let (mut world, mut dice) = (bots(seed, 3, Map::campaign()), SeededRng::new(seed));
+        let (mut world, mut rng) = (bots(seed, 3, Map::campaign()), SeededRng::new(seed));
         for _ in 0..600 {
-            let who = seat(dice.between(1, 5) as u8);
-            meddle(&mut world, &mut dice, who);
-            for _ in 0..dice.below(20) {
+            let who = seat(rng.between(1, 5) as u8);
+            random_change(&mut world, &mut rng, who);
+            for _ in 0..rng.below(20) {
                 let actions =
                     [Action::Interact, Action::Ability(AbilitySlot::First), Action::UseItem(0), Action::PickUpgrade(0)];
-                world.step(&[(who, Input { step: dice.pick(&Dir::ALL), action: dice.pick(&actions) })]);
+                world.step(&[(who, Input { step: rng.pick(&Dir::ALL), action: rng.pick(&actions) })]);
             }
             assert!(world.is_sound() && world.ledger().is_balanced(), "seed {seed}: {:?}", world.ledger());
             let view = world.view();
             assert!(view.enemies.is_sorted_by(|a, b| a.id < b.id) && view.pickups.is_sorted_by(|a, b| a.id < b.id));
             assert!(view.fixtures.is_sorted_by(|a, b| a.id < b.id) && view.warnings.is_sorted_by(|a, b| a.id < b.id));
             for hero in &view.heroes {
-                let holders = world.foes.iter().filter(|foe| foe.victim() == Some(hero.seat)).map(|foe| foe.id);
+                let holders =
+                    world.enemies.iter().filter(|enemy| enemy.victim() == Some(hero.seat)).map(|enemy| enemy.id);
                 assert!(holders.eq(if let Life::Pinned { by } = hero.life { Some(by) } else { None }), "seed {seed}");
                 assert_eq!(hero.health == 0, matches!(hero.life, Life::Down { .. } | Life::Dead), "seed {seed}");
             }
@@ -99,7 +122,7 @@ fn random_meddling_keeps_the_world_sound_and_the_books_balanced() {
     }
 }
 
-fn meddle(world: &mut World, dice: &mut SeededRng, who: SeatId) {
+fn random_change(world: &mut World, rng: &mut SeededRng, who: SeatId) {
     let stagings = [
         Staging::GiveKey { who },
         Staging::Give { who, item: Keyword(Item::Tonic) },
@@ -111,14 +134,14 @@ fn meddle(world: &mut World, dice: &mut SeededRng, who: SeatId) {
         Staging::MoveCart { metres: 15 },
         Staging::ClearEnemies,
     ];
-    match dice.below(16) {
+    match rng.below(16) {
         0 => world.add_hero(who, None),
         1 => _ = world.withdraw(who),
         2 if who != seat(1) => world.retire(who),
         3 | 4 => world.reenter(who),
         5 => world.leave_camp(),
         6 if who != seat(1) => world.remove_hero(who),
-        7..=9 => world.set_control(who, dice.pick(&Control::iter().collect::<Vec<_>>()).unwrap()),
-        _ => _ = world.stage(&stagings[dice.below(stagings.len() as u32) as usize]),
+        7..=9 => world.set_control(who, rng.pick(&Control::iter().collect::<Vec<_>>()).unwrap()),
+        _ => _ = world.stage(&stagings[rng.below(stagings.len() as u32) as usize]),
     }
 }

@@ -1,54 +1,58 @@
-//! When a bot presses a key other than a direction.
+//! When a bot uses an ability, an item or the interact key, and which upgrade it picks.
 
-use super::enemies_within;
-use super::errands::turn;
+use super::danger::enemies_within;
+use super::jobs::job_rank;
 use crate::game::{
     Ability, AbilitySlot, Action, Control, Enemy, Hero, Interaction, Item, Lesson, ORE_FOR_SECOND_UPGRADE, Objective,
     REACH, Upgrade, View,
 };
 
-/// An elite counts as a pack.
-fn menace<'a>(enemies: impl Iterator<Item = &'a Enemy>) -> usize {
+/// How dangerous these enemies are. An elite counts as four common ones.
+fn threat<'a>(enemies: impl Iterator<Item = &'a Enemy>) -> usize {
     enemies.map(|enemy| if enemy.kind.is_common() { 1 } else { 4 }).sum()
 }
 
-fn menace_at_target(view: &View, me: &Hero, radius: u8) -> usize {
+fn threat_at_target(view: &View, me: &Hero, radius: u8) -> usize {
     let target = view.enemies.iter().find(|enemy| Some(enemy.id) == me.target);
-    target.map_or(0, |target| menace(enemies_within(view, target.pos, radius)))
+    target.map_or(0, |target| threat(enemies_within(view, target.pos, radius)))
 }
 
-/// A bot that plays through a client is a player to the world, so lessons wait for it.
+/// The world takes a bot that plays through a client for a player, so such a bot must do the lessons.
 fn is_learning(view: &View, me: &Hero, lesson: Lesson) -> bool {
     me.control == Control::Player && view.progress.objective == Objective::Learn { lesson }
 }
 
 pub fn ability(view: &View, me: &Hero) -> Option<Action> {
-    let around = |radius| menace(enemies_within(view, me.pos, radius));
-    let mates = |radius| view.heroes.iter().filter(move |mate| mate.is_on_map() && mate.pos.is_within(radius, me.pos));
-    let is_timely = |ability| match ability {
+    let around = |radius| threat(enemies_within(view, me.pos, radius));
+    let teammates = |radius| {
+        view.heroes.iter().filter(move |teammate| teammate.is_on_map() && teammate.pos.is_within(radius, me.pos))
+    };
+    let is_useful = |ability| match ability {
         _ if is_learning(view, me, Lesson::Ability) => true,
         Ability::Shield => around(2) >= 3,
-        Ability::Taunt => mates(8).any(|mate| mate.is_pinned()) || around(6) >= 5 && me.health_percent() > 50,
+        Ability::Taunt => {
+            teammates(8).any(|teammate| teammate.is_pinned()) || around(6) >= 5 && me.health_percent() > 50
+        }
         Ability::Dash => around(1) >= 2,
-        Ability::Flare => menace_at_target(view, me, 5) >= 3,
-        Ability::Charge => menace_at_target(view, me, 2) >= 3,
+        Ability::Flare => threat_at_target(view, me, 5) >= 3,
+        Ability::Charge => threat_at_target(view, me, 2) >= 3,
         Ability::Turret | Ability::Haste => around(8) >= 4,
-        Ability::Heal => mates(5).any(|mate| mate.can_act() && mate.health_percent() < 80),
+        Ability::Heal => teammates(5).any(|teammate| teammate.can_act() && teammate.health_percent() < 80),
     };
     let slots = [AbilitySlot::First, AbilitySlot::Second].into_iter();
     let mut ready = slots.filter(|slot| me.ability_ready_at[slot.index()] <= view.progress.now);
-    ready.find(|slot| is_timely(me.class.abilities()[slot.index()])).map(Action::Ability)
+    ready.find(|slot| is_useful(me.class.abilities()[slot.index()])).map(Action::Ability)
 }
 
 pub fn item(view: &View, me: &Hero) -> Option<Action> {
     let cart = &view.cart;
-    let is_timely = |item| match item {
+    let is_useful = |item| match item {
         Item::Bandage => me.health_percent() < 40,
-        Item::Firebomb => menace_at_target(view, me, 3) >= 6,
-        Item::Tonic => menace(enemies_within(view, me.pos, 6)) >= 7 || is_learning(view, me, Lesson::Item),
+        Item::Firebomb => threat_at_target(view, me, 3) >= 6,
+        Item::Tonic => threat(enemies_within(view, me.pos, 6)) >= 7 || is_learning(view, me, Lesson::Item),
         Item::Patch => cart.damage() >= 110 && me.pos.is_within(REACH, cart.pos),
     };
-    me.items.iter().position(|slot| slot.is_some_and(is_timely)).map(|slot| Action::UseItem(slot as u8))
+    me.items.iter().position(|slot| slot.is_some_and(is_useful)).map(|slot| Action::UseItem(slot as u8))
 }
 
 /// Whether to do what the interact key offers.
@@ -57,7 +61,7 @@ pub fn accepts(view: &View, me: &Hero, offered: Interaction) -> bool {
     // The crew's choices are a player's to make, while one is there.
     let decides = || match view.leader() {
         Some(leader) if leader.can_help() => leader.seat == me.seat,
-        _ => turn(view, me) == 0 || me.control == Control::Player,
+        _ => job_rank(view, me) == 0 || me.control == Control::Player,
     };
     match offered {
         Interaction::Revive { .. } => enemies_within(view, me.pos, 1).count() < 3,
@@ -65,8 +69,9 @@ pub fn accepts(view: &View, me: &Hero, offered: Interaction) -> bool {
         Interaction::PullLever => matches!(view.progress.objective, Objective::PullLevers { .. }),
         Interaction::ClearRubble => is_quiet(3) && view.progress.objective == Objective::ClearRail,
         Interaction::Repair => {
-            let is_in_hand = view.heroes.iter().any(|mate| mate.task.is_some_and(|task| task.doing == offered));
-            is_quiet(5) && !is_in_hand && view.cart.damage() >= 40
+            let is_being_done =
+                view.heroes.iter().any(|teammate| teammate.task.is_some_and(|task| task.doing == offered));
+            is_quiet(5) && !is_being_done && view.cart.damage() >= 40
         }
         Interaction::SwitchTrack => {
             let is_worn = me.health_percent() < 60 || view.cart.segments < 3;
@@ -75,13 +80,15 @@ pub fn accepts(view: &View, me: &Hero, offered: Interaction) -> bool {
             decides() && (is_worn || is_poor) && !view.takes_long_way()
         }
         Interaction::StartExtraction => {
-            let is_awaited = |mate: &Hero| mate.is_down() || mate.can_act() && !mate.pos.is_within(10, view.cart.pos);
+            let is_awaited = |teammate: &Hero| {
+                teammate.is_down() || teammate.can_act() && !teammate.pos.is_within(10, view.cart.pos)
+            };
             (view.cart.stalled || !view.heroes.iter().any(is_awaited)) && is_quiet(8)
         }
     }
 }
 
-pub fn favourite(offer: &[Upgrade; 3]) -> u8 {
+pub fn best_upgrade(offer: &[Upgrade; 3]) -> u8 {
     use Upgrade::{Edge, Focus, Lamp, Medic, Pockets, Quickness, Shoulder, Vigour};
     let ranking = [Edge, Vigour, Focus, Quickness, Lamp, Medic, Shoulder, Pockets];
     ranking.iter().find_map(|liked| offer.iter().position(|upgrade| upgrade == liked)).unwrap_or(0) as u8

@@ -3,24 +3,29 @@
 use serde::{Deserialize, Serialize};
 
 use super::autopilot::back_away;
-use super::errands::Errands;
-use super::legs::{Legs, Perils};
-use super::rescue::Rescuer;
-use super::{Goal, enemies_within, post, tactics};
+use super::danger::{DangerMap, enemies_within};
+use super::goal::{MoveGoal, place_by_cart};
+use super::jobs::JobPlanner;
+use super::navigator::Navigator;
+use super::rescue::RescuePlanner;
+use super::tactics;
 use crate::game::{
     Action, Activity, Class, EnemyKind, Hero, Input, Interaction, Phase, Pos, SeatId, Telegraph, Terrain, View,
     interaction,
 };
 
+/// The share of telegraphs that a bot never notices.
 const MISSES_PERCENT: u32 = 20;
 
-/// It remembers its route and its errand, so keep one for each seat. It may be asked as seldom as
-/// once a step of its hero.
+/// The AI for a full teammate. It remembers its route and its job, so keep one for each seat. It need not be
+/// asked every tick: once for each step that its hero takes is enough.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Bot {
-    legs: Legs,
-    errands: Errands,
-    rescuer: Rescuer,
+    #[serde(rename = "legs")]
+    navigator: Navigator,
+    #[serde(rename = "errands")]
+    jobs: JobPlanner,
+    rescuer: RescuePlanner,
 }
 
 impl Bot {
@@ -31,35 +36,35 @@ impl Bot {
     pub(in crate::game) fn plan(&mut self, view: &View, terrain: &Terrain, me: &Hero) -> (Input, Option<Activity>) {
         let only = |action| (Input { step: None, action }, None);
         if let Some(offer) = me.offers.first().filter(|_| !matches!(view.progress.phase, Phase::Ended(_))) {
-            return only(Some(Action::PickUpgrade(tactics::favourite(offer))));
+            return only(Some(Action::PickUpgrade(tactics::best_upgrade(offer))));
         }
         let offered = interaction(view, me.seat).filter(|_| me.task.is_none());
         if !view.progress.phase.is_under_way() || !me.can_act() {
             return only((offered == Some(Interaction::SelfRevive)).then_some(Action::Interact));
         }
         let accepts = |&offered: &Interaction| match offered {
-            Interaction::TakeKey { .. } => self.errands.idle_carrier(view).is_some(),
+            Interaction::TakeKey { .. } => self.jobs.stuck_key_carrier(view).is_some(),
             _ => tactics::accepts(view, me, offered),
         };
         let action = tactics::ability(view, me)
             .or_else(|| tactics::item(view, me))
             .or_else(|| offered.filter(accepts).map(|_| Action::Interact));
-        let perils = Perils::new(view, terrain, |warning| has_noticed(view, me, warning));
+        let danger = DangerMap::new(view, terrain, |warning| has_noticed(view, me, warning));
         let goal = self
             .rescuer
             .goal(view, me)
-            .or_else(|| self.errands.duty(view, me))
-            .or_else(|| quarry(view, me))
-            .or_else(|| self.errands.forage(view, terrain, me))
-            .unwrap_or_else(|| post(view, &perils, me, Activity::Pushing));
-        let is_crossing = self.legs.is_routed() && view.warnings.is_empty();
-        let dodge = perils.escape(me.pos, goal.pos).filter(|_| !is_crossing).or_else(|| {
+            .or_else(|| self.jobs.objective_goal(view, me))
+            .or_else(|| attack_goal(view, me))
+            .or_else(|| self.jobs.loot_goal(view, terrain, me))
+            .unwrap_or_else(|| place_by_cart(view, &danger, me, Activity::Pushing));
+        let is_crossing = self.navigator.is_following_path() && view.warnings.is_empty();
+        let dodge = danger.escape(me.pos, goal.pos).filter(|_| !is_crossing).or_else(|| {
             let is_cornered = me.health_percent() < 50 && enemies_within(view, me.pos, 1).next().is_some();
-            (is_cornered && me.task.is_none()).then(|| back_away(view, &perils, me.pos)).flatten()
+            (is_cornered && me.task.is_none()).then(|| back_away(view, &danger, me.pos)).flatten()
         });
         let (step, activity) = match dodge {
             Some(_) => (dodge, Activity::Dodging),
-            None => (self.legs.step(&perils, me.pos, goal), goal.activity),
+            None => (self.navigator.step(&danger, me.pos, goal), goal.activity),
         };
         (Input { step, action }, Some(activity))
     }
@@ -71,8 +76,8 @@ fn has_noticed(view: &View, me: &Hero, warning: &Telegraph) -> bool {
     scrambled / 13 % 100 >= MISSES_PERCENT && warning.marked.until(view.progress.now) >= 3 + scrambled % 13
 }
 
-/// An enemy worth a few steps: one at the cart, one that keeps its distance, or the boss.
-fn quarry(view: &View, me: &Hero) -> Option<Goal> {
+/// Goes after an enemy that is at the cart, that attacks from a distance, or that is the boss.
+fn attack_goal(view: &View, me: &Hero) -> Option<MoveGoal> {
     let weapon = me.weapon();
     if me.is_out_of_ammo() {
         return None;
@@ -86,5 +91,5 @@ fn quarry(view: &View, me: &Hero) -> Option<Goal> {
     let worthy = view.enemies.iter().filter(|enemy| is_worth_it(enemy.kind, enemy.pos));
     let nearest =
         worthy.min_by_key(|enemy| (enemy.pos.steps_to(view.cart.pos) > 1, enemy.pos.distance_squared(me.pos)))?;
-    Some(Goal::new(nearest.pos, weapon.range, Activity::Fighting))
+    Some(MoveGoal::new(nearest.pos, weapon.range, Activity::Fighting))
 }

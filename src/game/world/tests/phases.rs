@@ -15,13 +15,13 @@ fn nothing_moves_in_the_lobby_and_giving_up_ends_it() {
     assert_eq!(world.view(), before);
     world.give_up();
     world.give_up();
-    assert_eq!(world.deeds(), [GameEventKind::RunEnded { outcome: Outcome::GaveUp }]);
+    assert_eq!(world.event_kinds(), [GameEventKind::RunEnded { outcome: Outcome::GaveUp }]);
 }
 
 #[test]
 fn camp_banks_ore_for_the_absent_too_and_their_offer_waits() {
     let mut world = two_halls(&[Warden, Scout]);
-    world.scene.cart.ore = 40;
+    world.view.cart.ore = 40;
     world.set_control(seat(2), Control::Autopilot);
     world.set(Staging::JumpToCamp);
     let offer = world.me(1).offers[0];
@@ -36,7 +36,7 @@ fn camp_banks_ore_for_the_absent_too_and_their_offer_waits() {
 #[test]
 fn a_rich_haul_earns_a_second_upgrade() {
     let mut world = two_halls(&[Warden]);
-    world.scene.cart.ore = ORE_FOR_SECOND_UPGRADE;
+    world.view.cart.ore = ORE_FOR_SECOND_UPGRADE;
     world.set(Staging::JumpToCamp);
     assert_eq!(world.me(1).offers.len(), 2);
 }
@@ -73,12 +73,12 @@ fn the_lift_waits_for_the_boss_to_die_through_its_phases() {
     let mut world = bots(1, 4, vec![hall(LONG_RAIL, &[], "lift_seconds = 1")]);
     world.set(Staging::JumpToExtraction);
     world.wait(seconds(2));
-    assert_eq!(world.scene.progress.objective, Objective::SlayBoss);
+    assert_eq!(world.view.progress.objective, Objective::SlayBoss);
     for phase in [2, 3] {
-        world.wound(0, Boss.breed().health / 3, None);
+        world.hurt_enemy(0, Boss.stats().health / 3, None);
         world.wait_for(15, |world| world.events.iter().any(|event| event.deed == GameEventKind::BossPhase { phase }));
     }
-    world.wound(0, Boss.breed().health, None);
+    world.hurt_enemy(0, Boss.stats().health, None);
     world.wait(1);
     assert_eq!(world.phase(), Phase::Ended(Outcome::Won));
 }
@@ -86,19 +86,19 @@ fn the_lift_waits_for_the_boss_to_die_through_its_phases() {
 #[test]
 fn a_broken_cart_loses_the_run_and_the_unbanked_ore() {
     let mut world = plain(&[Warden]);
-    world.scene.cart.ore = 50;
+    world.view.cart.ore = 50;
     world.set(Staging::SetCartHealth { health: 0 });
     world.wait(1);
-    assert_eq!((world.phase(), world.scene.progress.ore_banked), (Phase::Ended(Outcome::CartBroke), 0));
+    assert_eq!((world.phase(), world.view.progress.ore_banked), (Phase::Ended(Outcome::CartBroke), 0));
 }
 
 #[test]
 fn waves_grow_with_the_crew_and_the_difficulty() {
     let wave = |crew, difficulty| {
         let mut world = bots(1, crew, Map::campaign());
-        world.scene.progress.difficulty = difficulty;
+        world.view.progress.difficulty = difficulty;
         world.set(Staging::Wave);
-        world.foes.len()
+        world.enemies.len()
     };
     let by_crew = [1, 2, 4, 8].map(|crew| wave(crew, Difficulty::Normal));
     let by_level = [Difficulty::Easy, Difficulty::Normal, Difficulty::Hard].map(|level| wave(4, level));
@@ -110,9 +110,9 @@ fn the_director_eases_off_after_setbacks_but_not_for_an_absence() {
     let wave = |arrange: fn(&mut World)| {
         let mut world = bots(1, 4, Map::campaign());
         arrange(&mut world);
-        world.dice = crate::game::rng::SeededRng::new(1);
+        world.rng = crate::game::rng::SeededRng::new(1);
         world.set(Staging::Wave);
-        world.foes.len()
+        world.enemies.len()
     };
     let usual = wave(|_| {});
     assert_eq!(wave(|world| world.set_control(seat(1), Control::Autopilot)), usual);
@@ -121,7 +121,7 @@ fn the_director_eases_off_after_setbacks_but_not_for_an_absence() {
     assert!(wave(|world| world.set(Staging::SetCartHealth { health: 300 })) < usual);
 }
 
-/// Also holds the director to its calm, and every harmful blow to its notice.
+/// Also checks the gap between waves, and that every harmful attack is marked at least 0.8 s ahead.
 #[test]
 fn each_map_has_its_own_hazard_and_gives_fair_warning() {
     for (map, own) in
@@ -131,11 +131,11 @@ fn each_map_has_its_own_hazard_and_gives_fair_warning() {
         let (mut hazards, mut waves) = (Vec::new(), Vec::new());
         for _ in 0..seconds(200) {
             world.step(&[]);
-            for Telegraph { harm, marked, strikes, .. } in &world.scene.warnings {
+            for Telegraph { harm, marked, strikes, .. } in &world.view.warnings {
                 assert!(harm.is_none() || marked.until(*strikes) * 1000 >= 800 * TICKS_PER_SECOND);
                 hazards.extend(harm.filter(|harm| !matches!(harm, DamageSource::Enemy { .. })));
             }
-            if world.deeds().iter().any(|deed| matches!(deed, GameEventKind::WaveComing { .. })) {
+            if world.event_kinds().iter().any(|kind| matches!(kind, GameEventKind::WaveComing { .. })) {
                 waves.push(world.now());
             }
         }
@@ -152,7 +152,7 @@ fn every_class_finishes_the_training_map_in_about_two_minutes_and_reads_every_si
         let mut world = begin(vec![training.clone()], &[class]);
         world.set_control(seat(1), Control::Bot);
         world.wait_for(150, |world| world.phase() == Phase::Ended(Outcome::Won));
-        let hints = world.deeds().into_iter().filter(|deed| matches!(deed, GameEventKind::Hint { .. }));
+        let hints = world.event_kinds().into_iter().filter(|kind| matches!(kind, GameEventKind::Hint { .. }));
         assert_eq!(hints.count(), training.layout().signs.len());
     }
 }
@@ -166,7 +166,7 @@ fn the_view_holds_only_the_crews_part_of_a_huge_map() {
     for _ in 0..60 {
         world.set(Staging::MoveCart { metres: 20 });
         world.wait(seconds(5));
-        assert!(world.scene.fixtures.len() + world.scene.pickups.len() < 25);
+        assert!(world.view.fixtures.len() + world.view.pickups.len() < 25);
     }
-    assert!(!world.scene.pickups.is_empty());
+    assert!(!world.view.pickups.is_empty());
 }

@@ -1,13 +1,13 @@
 use super::*;
 use crate::game::Class::*;
-use crate::game::world::strikes::Blow;
+use crate::game::world::state::AttackKind;
 
 fn on_autopilot(mut world: World) -> World {
     world.set_control(seat(1), Control::Autopilot);
     world
 }
 
-/// It leads, is hurt, and has full pockets and an offer, through gates, junctions, a camp and the lift.
+/// The autopilot's hero is the leader, is hurt, and has items and an upgrade offer, from the start to the lift.
 #[test]
 fn the_autopilot_spends_and_decides_nothing() {
     let mut world = on_autopilot(bots(2, 4, Map::campaign()));
@@ -20,10 +20,10 @@ fn the_autopilot_spends_and_decides_nothing() {
     world.set(Staging::JumpToLift);
     (2..=4).for_each(|number| world.set_control(seat(number), Control::Standing));
     world.wait(seconds(10));
-    assert_eq!(world.scene.progress.objective, Objective::StartExtraction);
+    assert_eq!(world.view.progress.objective, Objective::StartExtraction);
     assert!(world.me(1).upgrades.is_empty() && world.me(1).offers.len() >= 2);
     let is_forbidden =
-        |deed: &GameEventKind| matches!(deed, GameEventKind::ItemUsed { .. } | GameEventKind::RailCleared);
+        |kind: &GameEventKind| matches!(kind, GameEventKind::ItemUsed { .. } | GameEventKind::RailCleared);
     assert!(!world.take_events().iter().any(|event| event.who == Some(seat(1)) && is_forbidden(&event.deed)));
 }
 
@@ -35,13 +35,13 @@ fn the_autopilot_touches_no_lever_points_or_repair_within_its_reach() {
         (begin(vec![hall("SJ=====E", &bend, "")], &[Warden]), Interaction::SwitchTrack),
         (plain(&[Warden]), Interaction::Repair),
     ];
-    for (mut world, temptation) in worlds {
-        world.set(Staging::MoveCart { metres: (temptation == Interaction::SwitchTrack).into() });
+    for (mut world, offered) in worlds {
+        world.set(Staging::MoveCart { metres: (offered == Interaction::SwitchTrack).into() });
         world.set(Staging::SetCartHealth { health: 500 });
         let (mut world, before) = (on_autopilot(world.clone()), world.view());
         world.wait(seconds(6));
-        assert_eq!(interaction(&world.scene, seat(1)), Some(temptation));
-        assert_eq!((&world.scene.fixtures, world.scene.cart.health), (&before.fixtures, 500));
+        assert_eq!(interaction(&world.view, seat(1)), Some(offered));
+        assert_eq!((&world.view.fixtures, world.view.cart.health), (&before.fixtures, 500));
     }
 }
 
@@ -52,7 +52,7 @@ fn the_autopilot_walks_back_to_the_cart_round_embers() {
     world.put(1, 30, 2);
     world.wait(seconds(1));
     assert_eq!(world.me(1).activity, Some(Activity::Following));
-    world.wait_for(10, |world| world.me(1).pos.is_within(REACH, world.scene.cart.pos));
+    world.wait_for(10, |world| world.me(1).pos.is_within(REACH, world.view.cart.pos));
     assert_eq!(world.me(1).last_hurt, None);
 }
 
@@ -60,7 +60,7 @@ fn the_autopilot_walks_back_to_the_cart_round_embers() {
 fn the_autopilot_steps_off_marked_floor() {
     let mut world = on_autopilot(plain(&[Scout]));
     world.wait(seconds(1));
-    world.mark(Area::Disc { centre: world.me(1).pos, radius: 2 }, 24, Blow::Slam);
+    world.telegraph(Area::Disc { centre: world.me(1).pos, radius: 2 }, 24, AttackKind::Slam);
     world.wait(seconds(2));
     assert_eq!(world.me(1).last_hurt, None);
 }
@@ -72,8 +72,8 @@ fn the_autopilot_revives_only_near_the_cart_and_out_of_a_fight() {
         world.put(2, x, 5);
         world.set(Staging::Down { who: seat(2) });
         if is_guarded {
-            let f = world.foe(EnemyKind::Brute, 9, 5);
-            world.foes[f].acts_at = GameTime(u32::MAX);
+            let enemy_index = world.add_enemy(EnemyKind::Brute, 9, 5);
+            world.enemies[enemy_index].acts_at = GameTime(u32::MAX);
         }
         world.wait(seconds(8));
         assert_eq!(world.me(2).can_act(), revives);
@@ -85,10 +85,10 @@ fn the_autopilot_holds_its_fire_at_a_distance() {
     for (control, fires) in [(Control::Player, true), (Control::Autopilot, false)] {
         let mut world = plain(&[Scout]);
         world.set_control(seat(1), control);
-        let f = world.foe(EnemyKind::Brute, 8, 4);
-        world.foes[f].acts_at = GameTime(u32::MAX);
+        let enemy_index = world.add_enemy(EnemyKind::Brute, 8, 4);
+        world.enemies[enemy_index].acts_at = GameTime(u32::MAX);
         world.wait(seconds(2));
-        assert_eq!(world.scene.enemies[0].health_percent < 100, fires);
+        assert_eq!(world.view.enemies[0].health_percent < 100, fires);
     }
 }
 
@@ -139,7 +139,7 @@ fn a_bot_leaves_an_item_for_a_player_who_is_near_it() {
         world.put(1, x, 1);
         world.set_control(seat(2), Control::Bot);
         world.wait(seconds(10));
-        assert_eq!(world.scene.pickups.len() == 1, is_left);
+        assert_eq!(world.view.pickups.len() == 1, is_left);
     }
 }
 

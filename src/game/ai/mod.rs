@@ -1,0 +1,13 @@
+//! The two AIs that can control a hero. Both read only the crew's view, and produce the same input as a keyboard.
+
+mod autopilot;
+mod bot;
+mod danger;
+mod goal;
+mod jobs;
+mod navigator;
+mod rescue;
+mod tactics;
+
+pub use self::autopilot::Autopilot;
+pub use self::bot::Bot;

@@ -1,0 +1,178 @@
+//! A hero's health: damage, status effects, being downed, revived and killed.
+
+use super::World;
+use crate::game::{
+    DamageSource, Effect, FixtureKind, GameEventKind, Life, Loot, Pos, REACH, SeatId, Tile, Upgrade, seconds,
+};
+
+const BLEED_OUT: u32 = seconds(30);
+const DARK_DAMAGE_PERCENT: u32 = 150;
+const RELOAD_TICKS: u32 = 10;
+const BURN_DAMAGE: u32 = 3;
+
+impl World {
+    pub(super) fn update_heroes(&mut self) {
+        let now = self.now();
+        for hero_index in 0..self.view.heroes.len() {
+            let hero = &mut self.view.heroes[hero_index];
+            if hero.effects.extract_if(.., |&mut (_, until)| until <= now).count() > 0 {
+                hero.recompute_stats();
+            }
+            if matches!(hero.life, Life::Down { dies_at } if dies_at <= now) {
+                self.die(hero_index);
+            }
+            self.update_task(hero_index);
+            if self.view.heroes[hero_index].can_act() {
+                self.pick_up(hero_index);
+                self.resupply_at_cart(hero_index);
+                self.apply_floor_effects(hero_index);
+            }
+            if self.every(seconds(5)) {
+                self.emit_kills(hero_index);
+            }
+        }
+    }
+
+    fn resupply_at_cart(&mut self, hero_index: usize) {
+        let reloads = self.every(RELOAD_TICKS);
+        let hero = &mut self.view.heroes[hero_index];
+        if hero.pos.is_within(REACH + 1, self.view.cart.pos) {
+            hero.ammo = hero.ammo.saturating_add(reloads.into()).min(hero.max_ammo);
+            self.deliver_coal(hero_index);
+        }
+    }
+
+    fn apply_floor_effects(&mut self, hero_index: usize) {
+        let pos = self.view.heroes[hero_index].pos;
+        match self.terrain().tile(pos) {
+            Tile::Water => self.view.heroes[hero_index].effects.retain(|&(effect, _)| effect != Effect::Burning),
+            Tile::Embers => self.apply_effect(hero_index, Effect::Burning, seconds(2)),
+            _ if self.has_fire(pos) => self.apply_effect(hero_index, Effect::Burning, seconds(2)),
+            _ => {}
+        }
+        if self.every(10) && self.view.heroes[hero_index].has_effect(Effect::Burning) {
+            self.hurt_hero(hero_index, BURN_DAMAGE, DamageSource::Fire);
+        }
+    }
+
+    fn has_fire(&self, pos: Pos) -> bool {
+        !self.timed_fixtures.is_empty()
+            && self.view.fixtures.iter().any(|fixture| fixture.pos == pos && fixture.kind == FixtureKind::Fire)
+    }
+
+    pub(super) fn apply_effect(&mut self, hero_index: usize, effect: Effect, ticks: u32) {
+        let until = self.now() + ticks;
+        let hero = &mut self.view.heroes[hero_index];
+        match hero.effects.iter_mut().find(|(held, _)| *held == effect) {
+            Some((_, ends)) => *ends = until.max(*ends),
+            None => hero.effects.push((effect, until)),
+        }
+        hero.recompute_stats();
+    }
+
+    /// Outside the light of the cart and of any flare. A hero's own lamp does not count.
+    pub(super) fn is_dark(&self, pos: Pos) -> bool {
+        let lights = |kind, at: Pos| matches!(kind, FixtureKind::Flare { light } if at.is_within(light, pos));
+        !self.view.cart.pos.is_within(self.view.cart.light, pos)
+            && !self.view.fixtures.iter().any(|fixture| lights(fixture.kind, fixture.pos))
+    }
+
+    pub(super) fn hurt_hero(&mut self, hero_index: usize, damage: u32, harm: DamageSource) {
+        let hero = &self.view.heroes[hero_index];
+        if !hero.is_on_map() || !matches!(hero.life, Life::Standing | Life::Pinned { .. }) {
+            return;
+        }
+        let mut percent = self.view.progress.difficulty.damage_percent();
+        if hero.rank(Upgrade::Lamp) == 0 && self.is_dark(hero.pos) {
+            percent = percent * DARK_DAMAGE_PERCENT / 100;
+        }
+        if hero.has_effect(Effect::Shielded) {
+            percent /= 4;
+        }
+        let damage = self.rng.share(damage, percent).max(1);
+        self.director.record_damage(damage);
+        let now = self.now();
+        let hero = &mut self.view.heroes[hero_index];
+        hero.health = hero.health.saturating_sub(damage as u16);
+        hero.last_hurt = Some((harm, now));
+        if hero.health == 0 {
+            self.knock_down(hero_index, harm);
+        }
+    }
+
+    pub(super) fn knock_down(&mut self, hero_index: usize, by: DamageSource) {
+        self.release_pin(hero_index);
+        self.emit_kills(hero_index);
+        self.ease_after_down(hero_index);
+        let dies_at = self.now() + BLEED_OUT;
+        let hero = &mut self.view.heroes[hero_index];
+        (hero.life, hero.health, hero.task, hero.target) = (Life::Down { dies_at }, 0, None, None);
+        hero.effects.clear();
+        hero.recompute_stats();
+        hero.tally.downs = hero.tally.downs.saturating_add(1);
+        self.emit_about(hero_index, GameEventKind::Downed { by }, None);
+    }
+
+    pub(super) fn revive(&mut self, hero_index: usize, helper: Option<usize>) {
+        let helper = helper.map(|helper| {
+            let helper = &mut self.view.heroes[helper];
+            helper.tally.revives = helper.tally.revives.saturating_add(1);
+            (helper.seat, helper.rank(Upgrade::Medic) > 0)
+        });
+        let hero = &mut self.view.heroes[hero_index];
+        let tenths = if helper.is_none_or(|(_, is_medic)| is_medic) { 7 } else { 4 };
+        (hero.life, hero.health) = (Life::Standing, hero.max_health / 10 * tenths);
+        // A short shield, so that they can step away from whatever downed them.
+        self.apply_effect(hero_index, Effect::Shielded, seconds(2));
+        self.emit_about(hero_index, GameEventKind::Revived, helper.map(|(seat, _)| seat));
+    }
+
+    /// Kills a hero, who drops their items, coal and key where they lie.
+    pub(super) fn die(&mut self, hero_index: usize) {
+        let hero = &mut self.view.heroes[hero_index];
+        (hero.life, hero.task) = (Life::Dead, None);
+        let (pos, items, coal) = (hero.pos, std::mem::take(&mut hero.items), std::mem::take(&mut hero.coal));
+        let coal = std::iter::repeat_n(Loot::Coal, coal.into());
+        items.into_iter().flatten().map(Loot::Item).chain(coal).for_each(|loot| self.drop_loot(loot, pos));
+        self.emit_about(hero_index, GameEventKind::Died, None);
+        self.drop_key(hero_index, pos);
+    }
+
+    pub(super) fn respawn(&mut self, hero_index: usize) {
+        if self.view.heroes[hero_index].life == Life::Dead {
+            let pos = self.spot_beside(self.view.cart.pos);
+            let hero = &mut self.view.heroes[hero_index];
+            (hero.life, hero.pos, hero.health, hero.ammo) =
+                (Life::Standing, pos, hero.max_health / 2, hero.max_ammo / 2);
+            if hero.is_on_map() {
+                self.emit_about(hero_index, GameEventKind::Respawned, None);
+            }
+        }
+    }
+
+    /// What a checkpoint does: heroes who can act regain half their maximum health, and the dead respawn.
+    pub(super) fn heal_at_checkpoint(&mut self) {
+        for hero_index in 0..self.view.heroes.len() {
+            let hero = &mut self.view.heroes[hero_index];
+            if hero.can_act() {
+                hero.heal(hero.max_health / 2);
+            }
+            self.respawn(hero_index);
+        }
+    }
+
+    pub(super) fn unpin(&mut self, hero_index: usize, rescuer: Option<SeatId>) {
+        if self.release_pin(hero_index) {
+            self.emit_about(hero_index, GameEventKind::Freed, rescuer);
+        }
+    }
+
+    /// Frees a pinned hero without an event. Returns whether they were pinned.
+    fn release_pin(&mut self, hero_index: usize) -> bool {
+        let Life::Pinned { by } = self.view.heroes[hero_index].life else { return false };
+        self.view.heroes[hero_index].life = Life::Standing;
+        let now = self.now();
+        self.enemies.iter_mut().filter(|enemy| enemy.id == by).for_each(|enemy| enemy.let_go(now));
+        true
+    }
+}

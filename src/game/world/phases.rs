@@ -1,0 +1,132 @@
+//! The phases of a run: starting each map, camp, extraction and the end.
+
+use super::World;
+use crate::game::{EnemyKind, GameEventKind, Hero, Life, ORE_FOR_SECOND_UPGRADE, Outcome, Phase, seconds};
+
+impl World {
+    /// Leaves the lobby.
+    pub fn start(&mut self) {
+        if self.phase() == Phase::Lobby {
+            self.begin_map();
+        }
+    }
+
+    pub fn leave_camp(&mut self) {
+        if self.phase() == Phase::Camp && !self.is_last_map() {
+            self.view.progress.map += 1;
+            self.lay_out_map();
+            self.begin_map();
+        }
+    }
+
+    pub fn give_up(&mut self) {
+        self.end(Outcome::GaveUp);
+        self.update_view();
+    }
+
+    pub(super) fn is_last_map(&self) -> bool {
+        usize::from(self.map_index()) + 1 >= self.maps.len()
+    }
+
+    fn begin_map(&mut self) {
+        self.view.progress.phase = Phase::Hauling;
+        let self_revives = u8::from(self.crew_size() == 1);
+        self.view.heroes.iter_mut().for_each(|hero| hero.self_revives = self_revives);
+        self.director.begin_map(self.now());
+        self.emit(GameEventKind::MapBegan { name: self.terrain().name.clone() });
+        self.read_signs();
+        self.update_view();
+    }
+
+    pub(super) fn make_camp(&mut self) {
+        self.end_fight();
+        self.view.progress.phase = Phase::Camp;
+        let ore = self.bank_ore();
+        self.emit(GameEventKind::CampReached { ore });
+        self.gather_at_cart();
+        for hero_index in 0..self.view.heroes.len() {
+            (0..=u8::from(ore >= ORE_FOR_SECOND_UPGRADE)).for_each(|_| self.offer_upgrades(hero_index));
+            self.deliver_coal(hero_index);
+            if self.view.heroes[hero_index].is_down() {
+                self.revive(hero_index, None);
+            }
+            self.respawn(hero_index);
+            let now = self.now();
+            let hero = &mut self.view.heroes[hero_index];
+            hero.effects.clear();
+            hero.recompute_stats();
+            (hero.life, hero.health, hero.ammo) = (Life::Standing, hero.max_health, hero.max_ammo);
+            hero.ability_ready_at = [now; 2];
+        }
+        self.restore_cart();
+    }
+
+    /// Shares the cart's ore equally, with the absent too.
+    fn bank_ore(&mut self) -> u32 {
+        let ore = std::mem::take(&mut self.view.cart.ore);
+        self.view.progress.ore_banked = self.view.progress.ore_banked.saturating_add(ore);
+        let share = ore / self.crew_size().max(1) as u32;
+        for hero in self.view.heroes.iter_mut().filter(|hero| !hero.is_retired()) {
+            hero.tally.share = hero.tally.share.saturating_add(share);
+        }
+        ore
+    }
+
+    pub(super) fn begin_extraction(&mut self, hero_index: Option<usize>) {
+        self.view.progress.phase = Phase::Extraction;
+        self.lift_at = self.now() + seconds(self.map().layout().lift_seconds);
+        match hero_index {
+            Some(hero_index) => self.emit_about(hero_index, GameEventKind::ExtractionBegan, None),
+            None => self.emit(GameEventKind::ExtractionBegan),
+        }
+        self.director.begin_extraction(self.now());
+        if self.map().layout().boss {
+            let origin = self.spawn_point(None).unwrap_or(self.view.cart.pos);
+            self.spawn(EnemyKind::Boss, origin);
+        }
+    }
+
+    pub(super) fn check_for_end(&mut self) {
+        let can_go_on = |hero: &Hero| match hero.life {
+            _ if hero.is_retired() => false,
+            Life::Standing | Life::Pinned { .. } => true,
+            Life::Down { .. } => hero.self_revives > 0,
+            Life::Dead => false,
+        };
+        if self.view.cart.segments == 0 {
+            self.end(Outcome::CartBroke);
+        } else if !self.view.heroes.iter().any(can_go_on) {
+            self.end(Outcome::CrewFell);
+        } else if self.phase() == Phase::Extraction && self.now() >= self.lift_at && self.boss().is_none() {
+            self.end(Outcome::Won);
+        }
+    }
+
+    pub(super) fn end(&mut self, outcome: Outcome) {
+        if matches!(self.phase(), Phase::Ended(_)) {
+            return;
+        }
+        self.end_fight();
+        if outcome == Outcome::Won {
+            self.bank_ore();
+            for hero in self.view.heroes.iter_mut().filter(|hero| !hero.tally.bonus_forfeited) {
+                hero.tally.bonus = self.view.progress.difficulty.bonus();
+            }
+        }
+        self.view.progress.phase = Phase::Ended(outcome);
+        self.emit(GameEventKind::RunEnded { outcome });
+    }
+
+    /// Stops the cart, clears the fight away, and emits the kills and distance that were still being summed.
+    fn end_fight(&mut self) {
+        self.stop_cart();
+        self.clear_enemies();
+        self.view.fixtures.retain(|fixture| !self.timed_fixtures.iter().any(|timed| timed.id == fixture.id));
+        self.timed_fixtures.clear();
+        for hero_index in 0..self.view.heroes.len() {
+            self.emit_kills(hero_index);
+            let hero = &mut self.view.heroes[hero_index];
+            (hero.task, hero.activity) = (None, None);
+        }
+    }
+}

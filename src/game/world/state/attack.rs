@@ -1,0 +1,81 @@
+//! The hidden state of telegraphed attacks.
+
+use serde::{Deserialize, Serialize};
+
+use crate::game::{DamageSource, EnemyKind, EntityId, SeatId};
+
+/// An attack that has been marked and has not landed. The [`Telegraph`](crate::game::Telegraph) with the same id
+/// holds its area and time.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PendingAttack {
+    pub id: EntityId,
+    #[serde(rename = "blow")]
+    pub attack: AttackKind,
+}
+
+/// The kinds of telegraphed attack, hazards included.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum AttackKind {
+    /// A Sapper's explosive, which hurts only enemies.
+    Charge {
+        by: SeatId,
+        damage: u16,
+    },
+    Spit,
+    /// The attacker ends up at the far end of the lane.
+    Rush {
+        by: EntityId,
+        kind: EnemyKind,
+    },
+    Pounce {
+        by: EntityId,
+    },
+    Slam,
+    Rockfall,
+    Surge,
+    Eruption,
+    /// For playtests only. It downs its victim wherever they stand.
+    Fatal {
+        victim: SeatId,
+    },
+}
+
+impl AttackKind {
+    /// What a hero's damage is blamed on. `None` if the attack cannot hurt heroes.
+    pub fn harm(self) -> Option<DamageSource> {
+        let enemy = match self {
+            Self::Charge { .. } => return None,
+            Self::Rockfall => return Some(DamageSource::Rockfall),
+            Self::Surge => return Some(DamageSource::Hazard),
+            Self::Eruption => return Some(DamageSource::Fire),
+            Self::Spit => EnemyKind::Spitter,
+            Self::Rush { kind, .. } => kind,
+            Self::Pounce { .. } => EnemyKind::Snatcher,
+            Self::Slam => EnemyKind::Boss,
+            Self::Fatal { .. } => EnemyKind::Brute,
+        };
+        Some(DamageSource::Enemy { enemy })
+    }
+
+    /// The damage to a hero, and to the cart.
+    pub fn damage(self) -> (u32, u32) {
+        match self {
+            Self::Charge { .. } | Self::Fatal { .. } => (0, 0),
+            Self::Spit => (15, 4),
+            Self::Rush { .. } => (50, 25),
+            Self::Pounce { .. } => (8, 0),
+            Self::Slam => (42, 8),
+            Self::Rockfall => (24, 10),
+            Self::Surge => (14, 0),
+            Self::Eruption => (14, 0),
+        }
+    }
+
+    /// The enemy whose death cancels the attack.
+    pub fn attacker(self) -> Option<EntityId> {
+        match self {
+            Self::Rush { by, .. } | Self::Pounce { by } => Some(by),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,26 @@
+//! A hero's hidden state.
+
+use serde::{Deserialize, Serialize};
+
+use crate::game::ai::{Autopilot, Bot};
+use crate::game::{EnemyKind, EntityId, GameTime};
+
+/// The part of a hero's state that clients are not sent: timers, the chosen target and the AIs' memory.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct HiddenHeroState {
+    pub step_at: GameTime,
+    pub think_at: GameTime,
+    pub attack_at: GameTime,
+    /// The target that the player asked for, which outranks the automatic choice.
+    #[serde(rename = "chosen")]
+    pub chosen_target: Option<EntityId>,
+    pub unreported_kills: Vec<(EnemyKind, u16)>,
+    pub bot: Bot,
+    pub autopilot: Autopilot,
+}
+
+impl HiddenHeroState {
+    pub fn reset_control(&mut self) {
+        (self.bot, self.autopilot, self.chosen_target) = Default::default();
+    }
+}

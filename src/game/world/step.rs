@@ -1,0 +1,42 @@
+//! One tick: the order in which the rules run.
+
+use super::World;
+use super::state::EnemyState;
+use crate::game::{Input, Phase, SeatId};
+
+impl World {
+    /// Advances one tick. Only a hero under [`Control::Player`](crate::game::Control::Player) obeys `inputs`.
+    /// In the lobby, at camp and after the end the clock stands still. At camp, upgrades can be picked.
+    pub fn step(&mut self, inputs: &[(SeatId, Input)]) {
+        if !self.phase().is_under_way() {
+            if self.phase() == Phase::Camp {
+                self.apply_inputs(inputs);
+            }
+            return;
+        }
+        self.view.progress.now = self.now() + 1;
+        self.apply_inputs(inputs);
+        self.update_heroes();
+        self.auto_attack();
+        self.update_timed_fixtures();
+        self.update_enemies();
+        self.land_due_attacks();
+        self.update_gate();
+        self.update_lesson();
+        self.update_cart();
+        if self.phase().is_under_way() {
+            self.update_director();
+            self.update_activation();
+            self.check_for_end();
+        }
+        self.update_view();
+    }
+
+    /// Removes dead enemies, and recomputes the parts of the view that are derived from hidden state.
+    pub(super) fn update_view(&mut self) {
+        self.enemies.retain(EnemyState::is_alive);
+        self.update_enemy_view();
+        self.update_cart_view();
+        self.update_objective();
+    }
+}

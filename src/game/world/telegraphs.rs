@@ -1,0 +1,91 @@
+//! Telegraphed attacks: an area is marked on the floor, and the attack lands there later.
+
+use super::World;
+use super::state::{AttackKind, FUEL_PER_PERCENT, PendingAttack};
+use crate::game::{Area, Dir, Effect, FixtureKind, Hero, Pos, Telegraph, Tile, seconds};
+
+/// No attack that can hurt the crew lands sooner than 0.8 s after it is marked.
+pub const MIN_NOTICE: u32 = 16;
+
+impl World {
+    /// Marks `area` now, and lands the attack there `notice` ticks later.
+    pub(super) fn telegraph(&mut self, area: Area, notice: u32, attack: AttackKind) {
+        let (id, marked, harm) = (self.new_id(), self.now(), attack.harm());
+        let notice = if harm.is_some() { notice.max(MIN_NOTICE) } else { notice };
+        self.view.warnings.push(Telegraph { id, area, harm, marked, strikes: marked + notice });
+        self.pending_attacks.push(PendingAttack { id, attack });
+    }
+
+    pub(super) fn land_due_attacks(&mut self) {
+        let now = self.now();
+        for PendingAttack { id, attack } in std::mem::take(&mut self.pending_attacks) {
+            let Some(place) = self.view.warnings.iter().position(|warning| warning.id == id) else { continue };
+            let attacker =
+                attack.attacker().map(|by| self.enemies.iter().position(|enemy| enemy.id == by && enemy.is_alive()));
+            if attacker == Some(None) {
+                self.view.warnings.remove(place);
+            } else if self.view.warnings[place].strikes <= now {
+                let area = self.view.warnings.remove(place).area;
+                self.land_attack(attack, area, attacker.flatten());
+            } else {
+                self.pending_attacks.push(PendingAttack { id, attack });
+            }
+        }
+    }
+
+    fn land_attack(&mut self, attack: AttackKind, area: Area, attacker: Option<usize>) {
+        let is_caught = |hero: &Hero| match attack {
+            AttackKind::Fatal { victim } => hero.seat == victim,
+            _ => area.contains(hero.pos),
+        };
+        let heroes = self.view.heroes.iter().enumerate();
+        let caught: Vec<_> =
+            heroes.filter(|(_, hero)| hero.can_act() && is_caught(hero)).map(|(hero_index, _)| hero_index).collect();
+        let (to_hero, to_cart) = attack.damage();
+        if let Some(harm) = attack.harm() {
+            for &hero_index in &caught {
+                match attack {
+                    AttackKind::Spit | AttackKind::Surge => self.apply_effect(hero_index, Effect::Slowed, 30),
+                    AttackKind::Eruption => self.apply_effect(hero_index, Effect::Burning, seconds(2)),
+                    AttackKind::Fatal { .. } => self.knock_down(hero_index, harm),
+                    _ => {}
+                }
+                self.hurt_hero(hero_index, to_hero, harm);
+            }
+        }
+        let hits_cart = area.contains(self.view.cart.pos);
+        if hits_cart && to_cart > 0 {
+            self.hurt_cart(to_cart);
+        }
+        match (attack, area, attacker) {
+            (AttackKind::Charge { by, damage }, Area::Disc { centre, radius }, _) => {
+                self.hurt_enemies_within(centre, radius, damage.into(), Some(by));
+            }
+            (AttackKind::Rockfall, Area::Disc { centre, radius }, _) => {
+                self.hurt_enemies_within(centre, radius, 30, None)
+            }
+            (AttackKind::Eruption, Area::Disc { centre, .. }, _) => self.start_fire(centre),
+            (AttackKind::Surge, ..) if hits_cart => self.cart_state.burn(3 * FUEL_PER_PERCENT),
+            (AttackKind::Rush { .. }, Area::Lane { to, .. }, Some(enemy_index)) => {
+                let now = self.now();
+                self.enemies[enemy_index].crash_at(to, now);
+            }
+            (AttackKind::Pounce { .. }, Area::Disc { centre, .. }, Some(enemy_index)) => {
+                self.enemies[enemy_index].pos = centre;
+                if let Some(hero_index) = caught.into_iter().find(|&hero_index| self.view.heroes[hero_index].can_act())
+                {
+                    self.pin(enemy_index, hero_index);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn start_fire(&mut self, centre: Pos) {
+        for pos in Dir::STRAIGHT.map(|dir| centre.toward(dir)).into_iter().chain([centre]) {
+            if self.terrain().tile(pos) == Tile::Floor {
+                self.add_timed_fixture(FixtureKind::Fire, pos, seconds(5), None);
+            }
+        }
+    }
+}

@@ -1,43 +1,45 @@
-//! Edit scripts: how to turn one string of bytes into another. `docs/protocol.md` gives both notations.
+//! Deltas: edits that turn one string of bytes into another. `docs/protocol.md` gives both encodings.
 
 use integer_encoding::VarInt;
 use serde::{Deserialize, Serialize};
 
 use super::{DecodeError, MAX_TO_CLIENT};
 
-/// Equal bytes that count as being back in step: about one field name.
-const ANCHOR: usize = 5;
-/// How far a change may reach before the rest of its record is simply replaced.
-const SEARCH: usize = 96;
-/// How far a nudge moves each of its two bytes, either way.
+/// After a change, this many equal bytes mean that old and new match again. It is about one field name.
+const MATCH_BYTES: usize = 5;
+/// How many bytes are searched for that match, before the rest of the record is simply replaced.
+const SEARCH_BYTES: usize = 96;
+/// A nudge adds a small number to each of two bytes, such as an x and a y. This is the most that it adds or subtracts.
 const NUDGE_REACH: u8 = 2;
 const NUDGE_SIZES: u8 = 2 * NUDGE_REACH + 1;
-/// The codes that follow those of the nudges.
+/// The nudges take the first operation codes, and these two follow.
 const REPLACE: u8 = NUDGE_SIZES * NUDGE_SIZES;
 const SPLICE: u8 = REPLACE + 1;
 const CODES: usize = 32;
 
-/// How a script is written. A client that reads one notation reads all the earlier ones.
+/// The format of a delta. A client that reads one encoding also reads all the earlier ones.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum DeltaEncoding {
     #[default]
     Plain,
-    /// Has one operation for a position that moved a tile or two, which is most of what changes in a fight.
+    /// Adds a short operation for a position that moved a tile or two, which is most of what changes in a fight.
     #[serde(other)]
     Nudging,
 }
 
-/// What is done after copying up to a change.
+/// One edit, applied after the unchanged bytes before it are copied.
 enum DeltaOp {
     Nudge([u8; 2]),
     Replace,
     Splice,
 }
 
+/// Builds a delta, one record at a time.
 pub(super) struct DeltaWriter {
     encoding: DeltaEncoding,
     bytes: Vec<u8>,
+    /// Unchanged bytes since the last edit.
     uncopied: usize,
 }
 
@@ -50,29 +52,30 @@ impl DeltaWriter {
         self.bytes
     }
 
+    /// Appends an edit that drops `dropped` bytes of the base and inserts `inserted`.
     pub fn splice(&mut self, dropped: usize, inserted: &[u8]) {
         if dropped == inserted.len() && dropped <= 2 {
             for &byte in inserted {
-                self.lead(REPLACE);
+                self.write_header(REPLACE);
                 self.bytes.push(byte);
             }
             return;
         }
-        self.lead(SPLICE);
+        self.write_header(SPLICE);
         self.number(dropped);
         self.number(inserted.len());
         self.bytes.extend_from_slice(inserted);
     }
 
     /// Appends what turns `old` into `new`, two versions of one record.
-    pub fn revise(&mut self, mut old: &[u8], mut new: &[u8]) {
+    pub fn diff(&mut self, mut old: &[u8], mut new: &[u8]) {
         while old != new {
             let same = old.iter().zip(new).take_while(|(a, b)| a == b).count();
             self.uncopied += same;
             (old, new) = (&old[same..], &new[same..]);
-            let (dropped, inserted) = match (next_agreement(old, new), self.nudge(old, new)) {
+            let (dropped, inserted) = match (next_match(old, new), self.nudge(old, new)) {
                 ((1, 1) | (2, 2), Some(code)) => {
-                    self.lead(code);
+                    self.write_header(code);
                     (2, 2)
                 }
                 ((dropped, inserted), _) => {
@@ -94,7 +97,8 @@ impl DeltaWriter {
         Some(size(0)? * NUDGE_SIZES + size(1)?)
     }
 
-    fn lead(&mut self, code: u8) {
+    /// Writes the start of an edit: how many bytes to copy first, and the operation.
+    fn write_header(&mut self, code: u8) {
         let copied = std::mem::take(&mut self.uncopied);
         match self.encoding {
             DeltaEncoding::Nudging => self.number(copied * CODES + usize::from(code)),
@@ -114,25 +118,26 @@ impl DeltaWriter {
 }
 
 /// The nearest offsets from which two records that differ in their first byte agree again.
-fn next_agreement(old: &[u8], new: &[u8]) -> (usize, usize) {
-    fn anchor(bytes: &[u8], from: usize) -> Option<&[u8]> {
-        bytes.get(from..).map(|rest| &rest[..rest.len().min(ANCHOR)])
+fn next_match(old: &[u8], new: &[u8]) -> (usize, usize) {
+    fn window(bytes: &[u8], from: usize) -> Option<&[u8]> {
+        bytes.get(from..).map(|rest| &rest[..rest.len().min(MATCH_BYTES)])
     }
     // Most changes are a number overwritten in place.
-    if old.len() == new.len() && old.iter().zip(new).take(2 * ANCHOR).filter(|(a, b)| a != b).count() <= 3 {
+    if old.len() == new.len() && old.iter().zip(new).take(2 * MATCH_BYTES).filter(|(a, b)| a != b).count() <= 3 {
         return (1, 1);
     }
-    (1..=SEARCH)
+    (1..=SEARCH_BYTES)
         .flat_map(|reach| (0..=reach).map(move |dropped| (dropped, reach - dropped)))
-        .find(|&(dropped, inserted)| anchor(old, dropped).is_some_and(|here| Some(here) == anchor(new, inserted)))
+        .find(|&(dropped, inserted)| window(old, dropped).is_some_and(|here| Some(here) == window(new, inserted)))
         .unwrap_or((old.len(), new.len()))
 }
 
 impl DeltaEncoding {
-    pub fn apply(self, mut base: &[u8], mut script: &[u8]) -> Result<Vec<u8>, DecodeError> {
-        let mut result = Vec::with_capacity(base.len() + script.len());
-        while !script.is_empty() {
-            let (copied, operation) = self.read_lead(&mut script)?;
+    /// The bytes that a delta makes of `base`.
+    pub fn apply(self, mut base: &[u8], mut delta: &[u8]) -> Result<Vec<u8>, DecodeError> {
+        let mut result = Vec::with_capacity(base.len() + delta.len());
+        while !delta.is_empty() {
+            let (copied, operation) = self.read_header(&mut delta)?;
             result.extend_from_slice(take(&mut base, copied)?);
             let (dropped, inserted) = match operation {
                 DeltaOp::Nudge(sizes) => {
@@ -141,34 +146,34 @@ impl DeltaEncoding {
                     continue;
                 }
                 DeltaOp::Replace => (1, 1),
-                DeltaOp::Splice => (number(&mut script)?, number(&mut script)?),
+                DeltaOp::Splice => (number(&mut delta)?, number(&mut delta)?),
             };
             take(&mut base, dropped)?;
-            result.extend_from_slice(take(&mut script, inserted)?);
+            result.extend_from_slice(take(&mut delta, inserted)?);
         }
         result.extend_from_slice(base);
         if result.len() > MAX_TO_CLIENT { Err(DecodeError::TooLarge) } else { Ok(result) }
     }
 
     /// How many bytes to copy, and what to do then.
-    fn read_lead(self, script: &mut &[u8]) -> Result<(usize, DeltaOp), DecodeError> {
-        let lead = number(script)?;
-        match (self, (lead % CODES) as u8) {
-            (Self::Plain, _) if lead == 0 => Ok((number(script)?, DeltaOp::Splice)),
-            (Self::Plain, _) => Ok((lead - 1, DeltaOp::Replace)),
+    fn read_header(self, delta: &mut &[u8]) -> Result<(usize, DeltaOp), DecodeError> {
+        let header = number(delta)?;
+        match (self, (header % CODES) as u8) {
+            (Self::Plain, _) if header == 0 => Ok((number(delta)?, DeltaOp::Splice)),
+            (Self::Plain, _) => Ok((header - 1, DeltaOp::Replace)),
             (Self::Nudging, code @ ..REPLACE) => {
-                Ok((lead / CODES, DeltaOp::Nudge([code / NUDGE_SIZES, code % NUDGE_SIZES])))
+                Ok((header / CODES, DeltaOp::Nudge([code / NUDGE_SIZES, code % NUDGE_SIZES])))
             }
-            (Self::Nudging, REPLACE) => Ok((lead / CODES, DeltaOp::Replace)),
-            (Self::Nudging, SPLICE) => Ok((lead / CODES, DeltaOp::Splice)),
+            (Self::Nudging, REPLACE) => Ok((header / CODES, DeltaOp::Replace)),
+            (Self::Nudging, SPLICE) => Ok((header / CODES, DeltaOp::Splice)),
             (Self::Nudging, _) => Err(DecodeError::BadEdits),
         }
     }
 }
 
-fn number(script: &mut &[u8]) -> Result<usize, DecodeError> {
-    let (number, length) = u32::decode_var(script).ok_or(DecodeError::BadEdits)?;
-    take(script, length)?;
+fn number(delta: &mut &[u8]) -> Result<usize, DecodeError> {
+    let (number, length) = u32::decode_var(delta).ok_or(DecodeError::BadEdits)?;
+    take(delta, length)?;
     Ok(number as usize)
 }
 
@@ -187,38 +192,38 @@ mod tests {
 
     const ENCODINGS: &[DeltaEncoding] = &[DeltaEncoding::Plain, DeltaEncoding::Nudging];
 
-    fn script(encoding: DeltaEncoding, old: &[u8], new: &[u8]) -> Vec<u8> {
-        let mut script = DeltaWriter::new(encoding);
-        script.revise(old, new);
-        script.finish()
+    fn delta(encoding: DeltaEncoding, old: &[u8], new: &[u8]) -> Vec<u8> {
+        let mut writer = DeltaWriter::new(encoding);
+        writer.diff(old, new);
+        writer.finish()
     }
 
     #[test]
     fn each_operation_has_the_bytes_that_the_protocol_gives() {
         let old = b"at 44 health 40";
-        assert_eq!(script(DeltaEncoding::Plain, old, b"at 53 health 40"), [4, b'5', 1, b'3']);
-        assert_eq!(script(DeltaEncoding::Plain, old, b"at 4400 health 40"), [0, 5, 0, 2, b'0', b'0']);
-        assert_eq!(script(DeltaEncoding::Nudging, old, b"at 53 health 40"), [3 * 32 + 3 * 5 + 1]);
-        assert_eq!(script(DeltaEncoding::Nudging, old, b"at 94 health 40"), [3 * 32 + 25, b'9']);
-        assert_eq!(script(DeltaEncoding::Nudging, old, b"at  health 40"), [3 * 32 + 26, 2, 0]);
+        assert_eq!(delta(DeltaEncoding::Plain, old, b"at 53 health 40"), [4, b'5', 1, b'3']);
+        assert_eq!(delta(DeltaEncoding::Plain, old, b"at 4400 health 40"), [0, 5, 0, 2, b'0', b'0']);
+        assert_eq!(delta(DeltaEncoding::Nudging, old, b"at 53 health 40"), [3 * 32 + 3 * 5 + 1]);
+        assert_eq!(delta(DeltaEncoding::Nudging, old, b"at 94 health 40"), [3 * 32 + 25, b'9']);
+        assert_eq!(delta(DeltaEncoding::Nudging, old, b"at  health 40"), [3 * 32 + 26, 2, 0]);
     }
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
         #[test]
-        fn a_script_rebuilds_its_target(
+        fn a_delta_rebuilds_its_target(
             encoding in select(ENCODINGS),
             records in vec([vec(select(&[0, 1, 4, 255u8][..]), 0..40), vec(select(&[0, 1, 4, 255u8][..]), 0..40)], 0..5),
         ) {
-            let mut script = DeltaWriter::new(encoding);
+            let mut writer = DeltaWriter::new(encoding);
             let (mut base, mut target) = (Vec::new(), Vec::<u8>::new());
             for [old, new] in &records {
-                script.revise(old, new);
+                writer.diff(old, new);
                 base.extend(old);
                 target.extend(new);
             }
-            prop_assert_eq!(encoding.apply(&base, &script.finish()).unwrap(), target);
+            prop_assert_eq!(encoding.apply(&base, &writer.finish()).unwrap(), target);
         }
 
         #[test]

@@ -1,4 +1,4 @@
-//! What names a host, whatever its address.
+//! A host's identity, which stays the same when its address changes.
 
 use std::fmt;
 use std::str::FromStr;
@@ -13,6 +13,7 @@ use super::Secret;
 #[serde(try_from = "String", into = "String")]
 pub struct Fingerprint(pub [u8; 16]);
 
+/// The error for text that is not a fingerprint.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error("a host's fingerprint is {} letters and digits", Fingerprint::LETTERS)]
 pub struct BadFingerprint;

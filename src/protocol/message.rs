@@ -11,22 +11,23 @@ use super::{
 };
 use crate::game::{Class, Input, SeatId, Terrain};
 
-/// Names a run. It is random, and 63 bits so that TOML and SQLite can hold it.
+/// Identifies a run. It is random, and 63 bits so that TOML and SQLite can hold it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct RunId(pub u64);
 
-/// Names one start of a client, so that its own late attempts are not mistaken for a takeover.
+/// Identifies one launch of a client, so that its own late connection attempts are not mistaken for a takeover.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ProcessId(pub u64);
 
-/// Counts a client's hellos and pulses together.
+/// The sequence number of a hello or an input packet. A client numbers both from one counter.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct PacketSeq(pub u32);
 
-/// Counts a client's orders from 1.
+/// One numbered input from a player.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct CommandSeq(pub u32);
 
+/// Any message from a client to the host.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ToHost {
@@ -38,6 +39,7 @@ pub enum ToHost {
         request: PlayerRequest,
         tick: Tick,
     },
+    /// Asks for the recap's chart of the time since `from`.
     #[serde(rename = "ask_strip")]
     AskChart {
         from: Tick,
@@ -45,6 +47,7 @@ pub enum ToHost {
     Bye(ByeReason),
 }
 
+/// Why a client closes its link: to give up its seat, or to keep it and come back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ByeReason {
@@ -63,15 +66,16 @@ pub struct Hello {
     #[serde(rename = "beat")]
     pub seq: PacketSeq,
     pub claim: SeatClaim,
-    /// The latest that the client reads.
+    /// The newest delta encoding that the client reads.
     #[serde(default, rename = "notation")]
     pub encoding: DeltaEncoding,
 }
 
+/// How a hello asks for a seat: as a new player, with a token, or with a recovery code.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum SeatClaim {
-    /// The same `secret` always leads to the same seat, so a lost welcome leaves no ghost.
+    /// The same `secret` always gets the same seat, so joining again after a lost welcome does not take a second one.
     Join {
         secret: Secret<32>,
         name: Name,
@@ -92,19 +96,19 @@ pub enum SeatClaim {
     },
 }
 
-/// A place in the log. The epoch keeps a number reused after a power cut from passing for the old one.
+/// A position in the event log. A power cut can make the host reuse event numbers, and the epoch tells them apart.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct EventCursor {
     pub epoch: Epoch,
     pub seq: EventSeq,
 }
 
-/// Sent at least every tick, through an outage too.
+/// A client's commands and acknowledgement. It is also the heartbeat: one is sent every tick, even during an outage.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct InputPacket {
     #[serde(rename = "b")]
     pub seq: PacketSeq,
-    /// The newest view held.
+    /// The tick of the newest snapshot that the client holds.
     #[serde(rename = "a")]
     pub ack: Option<Tick>,
     /// Time since the client heard the host.
@@ -112,7 +116,7 @@ pub struct InputPacket {
     pub since_heard: Millis,
     #[serde(rename = "r")]
     pub round_trip: Millis,
-    /// Every order that the host has not reported played.
+    /// Every command that the host has not yet reported as played.
     #[serde(rename = "o", default, skip_serializing_if = "Vec::is_empty")]
     pub commands: Vec<Command>,
 }
@@ -128,6 +132,7 @@ pub struct Command {
     pub input: Input,
 }
 
+/// Any message from the host to a client.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ToClient {
@@ -143,7 +148,7 @@ pub enum ToClient {
     Chart(RecapChart),
     /// The host is going down and expects to be back.
     Restarting {},
-    /// The last word. `sentence` serves a client too old to know the reason.
+    /// The link's last message: do not dial again. A client too old to know `refusal` shows `sentence`.
     Refused {
         refusal: Refusal,
         sentence: super::RefusalText,
@@ -159,39 +164,41 @@ impl ToClient {
     }
 }
 
+/// The host's answer to a hello that it accepts.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Welcome {
     pub run: RunId,
     pub seat: SeatId,
     pub token: Token,
     pub invite: RoomSecret,
-    /// Events follow from after this place.
+    /// The host will send the events after this position.
     pub cursor: EventCursor,
-    /// Set when the hello's cursor was of another epoch or beyond the log: where that epoch's events end.
+    /// Set if the hello's cursor was from another epoch or past the end of the log: the last event of that epoch
+    /// that the host still has.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub kept: Option<EventCursor>,
     /// How long the seat was without its player. `None` on a first join.
     pub away: Option<Millis>,
-    /// That of every frame on this link.
+    /// The delta encoding of every frame on this link.
     #[serde(default, rename = "notation")]
     pub encoding: DeltaEncoding,
 }
 
-/// Without a `tick`, a frame only tells the client that the host is there and what it last heard.
+/// The host's update for one tick: a delta, and what it has received. Without a `tick` it is only a heartbeat.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Frame {
-    /// The latest beat heard.
+    /// The newest packet that the host has received from this client.
     #[serde(rename = "e")]
     pub echo: PacketSeq,
-    /// Time since that beat arrived.
+    /// Time since that packet arrived.
     #[serde(rename = "h")]
     pub held: Millis,
-    /// The last order that this view accounts for.
+    /// The last command whose result is in this snapshot.
     #[serde(rename = "o")]
     pub played: CommandSeq,
     #[serde(rename = "t", default, skip_serializing_if = "Option::is_none")]
     pub tick: Option<Tick>,
-    /// How many ticks older the base of `edits` is. Without it they build a snapshot from nothing.
+    /// How many ticks older the base of `edits` is. Without it, `edits` hold a whole snapshot.
     #[serde(rename = "b", default, skip_serializing_if = "Option::is_none")]
     pub base_age: Option<u32>,
     #[serde(rename = "d", default, skip_serializing_if = "Bytes::is_empty")]

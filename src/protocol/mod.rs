@@ -6,6 +6,7 @@ mod event;
 mod fingerprint;
 mod link;
 mod message;
+mod message_codec;
 mod rate;
 mod recovery;
 mod refusal;

@@ -11,12 +11,14 @@ use crate::game::SeatId;
 /// 256 words, one for each value of a byte. Their order is part of the protocol.
 const WORDS: &str = include_str!("recovery_words.txt");
 
+/// A seat number and four words, which a player can type to get their seat back without its token.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct RecoveryCode {
     pub seat: SeatId,
     pub words: Secret<4>,
 }
 
+/// Why typed text is not a recovery code.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum BadRecoveryCode {
     #[error("a recovery code is a seat number and four words, like \"2 amber fox lantern moss\"")]
@@ -26,7 +28,7 @@ pub enum BadRecoveryCode {
 }
 
 impl RecoveryCode {
-    /// The code follows from the token, so it is never sent to a client and dies with the token.
+    /// The code is derived from the token, so the host never sends it, and a new token makes the old code useless.
     pub fn of(seat: SeatId, token: &Token) -> Self {
         Self { seat, words: Secret::derive("recovery code", &[&token.0]) }
     }

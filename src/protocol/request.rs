@@ -5,13 +5,14 @@ use serde::{Deserialize, Serialize};
 use super::{ChatLine, QuickChat, VoteTopic};
 use crate::game::{Class, Pos};
 
+/// A player's request to the room, such as a vote or a line of chat.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum PlayerRequest {
     Ready(bool),
     /// In the lobby only.
     Class(Class),
-    /// Opens the vote if nobody has. From whoever opened the room, a kick needs no other voice.
+    /// Casts a vote, and opens it if nobody has. A kick by the player who opened the room passes at once.
     Vote {
         motion: VoteTopic,
         yes: bool,
@@ -21,7 +22,7 @@ pub enum PlayerRequest {
     Ping(Pos),
     /// Hands the character to the autopilot, or takes it back. Any move takes it back too.
     Autopilot(bool),
-    /// Stops the world, or lets it go on. Only for a run's one player.
+    /// Pauses or resumes the world. Allowed only when the run has one player.
     Pause(bool),
 }
 

@@ -16,6 +16,7 @@ pub struct Scene {
     pub links: HostHealth,
 }
 
+/// The room's state outside the game world, as clients see it: its seats, rules, votes and pings.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Roster {
     pub rules: AbsenceRules,
@@ -23,7 +24,7 @@ pub struct Roster {
     /// Sorted by seat.
     pub members: Vec<RosterEntry>,
     pub halt: Option<HaltReason>,
-    /// Set once everyone connected is ready and only absent players are awaited.
+    /// When the crew moves on without its absent players. Set once everyone who is connected is ready.
     pub barrier_ends: Option<Tick>,
     /// The run starts by itself once this many players have joined.
     pub autostart: Option<u8>,
@@ -37,6 +38,7 @@ impl Roster {
     }
 }
 
+/// One seat, as clients see it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RosterEntry {
     pub seat: SeatId,
@@ -49,6 +51,7 @@ pub struct RosterEntry {
     pub allowance: Millis,
 }
 
+/// Who holds a seat, and whether they are connected.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Presence {
@@ -60,11 +63,12 @@ pub enum Presence {
     Vacant,
 }
 
+/// Since when a player has been away, and how long their seat is held.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Absence {
     /// The last tick at which host and player heard each other.
     pub since: Tick,
-    /// `None` while the seat's clock is stopped.
+    /// When the seat expires. `None` while its countdown is stopped.
     pub deadline: Option<Tick>,
     pub on_purpose: bool,
     /// False once the crew has voted to stop waiting.
@@ -82,18 +86,18 @@ impl Absence {
 #[serde(rename_all = "snake_case", tag = "kind")]
 #[strum(serialize_all = "snake_case")]
 pub enum HaltReason {
-    CountIn {
-        until: Tick,
-    },
-    /// A saved run was picked up, and waits in a lobby for the crew to be ready.
+    /// A short countdown before play resumes.
+    CountIn { until: Tick },
+    /// A saved run was resumed, and waits for the crew to be ready.
     Gathering,
-    /// The run's one player asked for it.
+    /// The run's only player paused it.
     Resting,
     /// The `pause` policy is waiting for the absent.
     #[serde(other)]
     Paused,
 }
 
+/// What a vote would do if it passed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", tag = "kind")]
 pub enum VoteTopic {
@@ -112,6 +116,7 @@ impl VoteTopic {
     }
 }
 
+/// An open vote, and how it stands.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct VoteStatus {
     pub motion: VoteTopic,
@@ -121,6 +126,7 @@ pub struct VoteStatus {
     pub closes: Tick,
 }
 
+/// A marker that a player put on the map for the crew.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct MapPing {
     pub seat: SeatId,
@@ -135,10 +141,11 @@ pub struct HostHealth {
     pub not_saving: bool,
 }
 
+/// The quality of one player's connection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LinkStats {
     pub seat: SeatId,
     pub round_trip: Millis,
-    /// Time since the host heard this player, in coarse steps. [`Absence::since`] takes over from it.
+    /// Time since the host heard this player, in coarse steps. Once they are away, use [`Absence::since`].
     pub quiet: Millis,
 }

@@ -1,4 +1,4 @@
-//! What a host may choose about absence.
+//! The host's settings for what happens when a player is away.
 
 use std::time::Duration;
 
@@ -8,7 +8,8 @@ use strum::{Display, EnumIter, EnumString};
 use super::{Millis, spoken};
 
 macro_rules! choices {
-    ($($name:ident { $($body:tt)* })*) => {$(
+    ($($(#[$doc:meta])* $name:ident { $($body:tt)* })*) => {$(
+        $(#[$doc])*
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
         #[derive(Serialize, Deserialize, Display, EnumIter, EnumString)]
         #[serde(rename_all = "snake_case")]
@@ -18,14 +19,21 @@ macro_rules! choices {
 }
 
 choices! {
+    /// A named set of defaults for [`AbsenceRules`].
     RulesPreset { Strict, Raid, #[default] #[serde(other)] Coop }
+
+    /// What happens to a character while its player is away.
     AbsencePolicy { Stand, Withdraw, Pause, #[default] #[serde(other)] Autopilot }
+
+    /// What happens to a character when its seat expires: it leaves the run, or a bot keeps playing it.
     ExpiryPolicy { Retire, #[default] #[serde(other)] Keep }
 }
 
+/// How long a room holds an absent player's seat, and what happens meanwhile and afterwards.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct AbsenceRules {
     pub set: RulesPreset,
+    /// How long the seat is held.
     pub grace: Millis,
     pub absent: AbsencePolicy,
     pub on_expiry: ExpiryPolicy,

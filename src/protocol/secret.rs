@@ -12,7 +12,7 @@ pub struct Secret<const N: usize>(pub [u8; N]);
 
 /// Proves that a seat is yours.
 pub type Token = Secret<32>;
-/// The part of an invite that opens its room.
+/// The secret in an invite, which admits its holder to the room.
 pub type RoomSecret = Secret<10>;
 
 impl<const N: usize> Secret<N> {
@@ -59,6 +59,7 @@ impl<'de, const N: usize> Deserialize<'de> for Secret<N> {
     }
 }
 
+/// A password that a host may ask of new players.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Password(String);
 

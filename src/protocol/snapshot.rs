@@ -12,7 +12,8 @@ use super::delta::DeltaWriter;
 use super::{DecodeError, DeltaEncoding, EventSeq, HostHealth, Roster, Scene, Tick, decode, write_named};
 use crate::game::{Cart, Enemy, Fixture, Hero, Pickup, Progress, Shot, Telegraph, View};
 
-/// One MessagePack map, with the places where its records end so that two sheets can be lined up.
+/// A scene encoded as one MessagePack map. It knows where each record (a field, or one entity in a list) ends,
+/// so that two snapshots can be compared record by record.
 #[derive(Debug, Default)]
 pub struct EncodedSnapshot {
     bytes: Vec<u8>,
@@ -20,9 +21,10 @@ pub struct EncodedSnapshot {
     fields: u8,
 }
 
-/// The field, and the id within it when the field is a list.
+/// Identifies a record: the field's number, and the entity's id if the field is a list.
 type RecordKey = (u8, Option<u32>);
 
+/// The fields of an [`EncodedSnapshot`], as they are decoded.
 #[derive(Deserialize)]
 struct SnapshotFields {
     progress: Progress,
@@ -49,7 +51,7 @@ impl EncodedSnapshot {
         snapshot
     }
 
-    /// The scene in a sheet's bytes, and the last event that had happened by then.
+    /// Decodes a snapshot's bytes into its scene, and the number of the last event that had happened by then.
     pub fn read(tick: Tick, bytes: &[u8]) -> Result<(Scene, EventSeq), DecodeError> {
         let SnapshotFields {
             progress,
@@ -68,25 +70,25 @@ impl EncodedSnapshot {
         Ok((Scene { tick, view, roster, links }, last_event))
     }
 
-    /// Edits that turn `base` into this sheet. From the empty sheet they are a snapshot.
+    /// The delta that turns `base` into this snapshot. If `base` is empty, the delta holds the whole snapshot.
     pub fn edits_from(&self, base: &Self, encoding: DeltaEncoding) -> Vec<u8> {
-        let mut script = DeltaWriter::new(encoding);
+        let mut writer = DeltaWriter::new(encoding);
         if base.bytes.is_empty() {
-            script.splice(0, &self.bytes);
-            return script.finish();
+            writer.splice(0, &self.bytes);
+            return writer.finish();
         }
         let (mut old, mut new) = (base.each_record().peekable(), self.each_record().peekable());
         loop {
             let order = match (old.peek(), new.peek()) {
-                (None, None) => return script.finish(),
+                (None, None) => return writer.finish(),
                 (Some(_), None) => Ordering::Less,
                 (None, Some(_)) => Ordering::Greater,
                 (Some((old_key, _)), Some((new_key, _))) => old_key.cmp(new_key),
             };
             match (old.next_if(|_| order.is_le()), new.next_if(|_| order.is_ge())) {
-                (Some((_, before)), Some((_, after))) => script.revise(before, after),
+                (Some((_, before)), Some((_, after))) => writer.diff(before, after),
                 (before, after) => {
-                    script.splice(before.map_or(0, |gone| gone.1.len()), after.map_or(&[], |come| come.1))
+                    writer.splice(before.map_or(0, |removed| removed.1.len()), after.map_or(&[], |added| added.1))
                 }
             }
         }
@@ -133,7 +135,7 @@ impl EncodedSnapshot {
     }
 }
 
-/// Equal for equal views on every platform. Link bars and countdowns are not part of a view.
+/// A hash that is equal for equal views on every platform. It leaves out the roster and the link statistics.
 pub fn view_hash(view: &View) -> u64 {
     let mut hasher = fnv::FnvHasher::default();
     hasher.write(&EncodedSnapshot::of_view(view).bytes);

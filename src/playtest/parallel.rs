@@ -3,7 +3,7 @@
 use std::num::NonZero;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-/// Told how many pieces of work are done, and of how many. It is called from several threads.
+/// A callback that is given the number of jobs done and their total. Several threads call it.
 pub type OnProgress<'a> = &'a (dyn Fn(u64, u64) + Sync);
 
 /// Does every job, on all cores, and returns the results in the order of the jobs.
@@ -14,8 +14,8 @@ pub fn in_parallel<Job: Sync, Done: Send>(
 ) -> Vec<Done> {
     let (taken, finished) = (AtomicUsize::new(0), AtomicUsize::new(0));
     let worker = || {
-        let turns = std::iter::repeat_with(|| taken.fetch_add(1, Ordering::Relaxed));
-        let results = turns.map_while(|turn| Some((turn, work(jobs.get(turn)?))));
+        let indexes = std::iter::repeat_with(|| taken.fetch_add(1, Ordering::Relaxed));
+        let results = indexes.map_while(|index| Some((index, work(jobs.get(index)?))));
         let count = |_: &_| on_progress(finished.fetch_add(1, Ordering::Relaxed) as u64 + 1, jobs.len() as u64);
         results.inspect(count).collect::<Vec<_>>()
     };
@@ -25,6 +25,6 @@ pub fn in_parallel<Job: Sync, Done: Send>(
         let joined = workers.into_iter().map(|worker| worker.join());
         joined.flat_map(|results| results.unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
     });
-    results.sort_by_key(|&(turn, _)| turn);
+    results.sort_by_key(|&(index, _)| index);
     results.into_iter().map(|(_, done)| done).collect()
 }

@@ -2,38 +2,38 @@
 
 use std::collections::BTreeMap;
 
-use super::passage::{RecapSource, deed, list, names};
+use super::source::{RecapSource, game_kind, list, names};
 use crate::client::{EventLine, LineTone, RecapLine};
 use crate::game::GameEventKind;
 use crate::protocol::{CrewEventKind, EventKind, ReleaseCause};
 
 /// The last of these events for each person.
 fn latest<'a>(events: &[&'a EventLine]) -> Vec<&'a EventLine> {
-    let by_seat = events.iter().filter_map(|&told| Some((told.event.who.as_ref()?.seat, told)));
+    let by_seat = events.iter().filter_map(|&entry| Some((entry.event.who.as_ref()?.seat, entry)));
     by_seat.collect::<BTreeMap<_, _>>().into_values().collect()
 }
 
-/// Folds everyone with the same outcome into one sentence.
-fn fold(events: &[&EventLine], outcome: impl Fn(&EventLine) -> &'static str) -> RecapLine {
+/// One sentence for each outcome, naming everyone whose last event had it: "Ana and Cy went down."
+fn group_by_outcome(events: &[&EventLine], outcome: impl Fn(&EventLine) -> &'static str) -> RecapLine {
     let mut groups: BTreeMap<&str, Vec<&EventLine>> = BTreeMap::new();
-    for told in latest(events) {
-        groups.entry(outcome(told)).or_default().push(told);
+    for entry in latest(events) {
+        groups.entry(outcome(entry)).or_default().push(entry);
     }
     let mut line = RecapLine::default();
     for (outcome, group) in groups {
-        line.say(&group, format!("{} {outcome}.", list(&names(&group))));
+        line.add_sentence(&group, format!("{} {outcome}.", list(&names(&group))));
     }
     line
 }
 
-pub fn fate(gap: RecapSource) -> RecapLine {
-    let turns = gap.deeds(|deed| {
+pub fn downs(missed: RecapSource) -> RecapLine {
+    let life_changes = missed.game_events(|kind| {
         matches!(
-            deed,
+            kind,
             GameEventKind::Downed { .. } | GameEventKind::Revived | GameEventKind::Died | GameEventKind::Respawned
         )
     });
-    fold(&gap.about_others(turns), |told| match deed(told) {
+    group_by_outcome(&missed.about_others(life_changes), |entry| match game_kind(entry) {
         Some(GameEventKind::Revived) => "fell and got back up",
         Some(GameEventKind::Died) => "died",
         Some(GameEventKind::Respawned) => "died and rejoined",
@@ -41,10 +41,10 @@ pub fn fate(gap: RecapSource) -> RecapLine {
     })
 }
 
-pub fn seats(gap: RecapSource) -> RecapLine {
+pub fn seat_changes(missed: RecapSource) -> RecapLine {
     use CrewEventKind::{Dropped, Joined, Released, Returned};
-    let moves = gap.news(|news| matches!(news, Joined | Dropped { .. } | Returned { .. } | Released { .. }));
-    fold(&gap.about_others(moves), |told| match told.event.what {
+    let moves = missed.crew_events(|kind| matches!(kind, Joined | Dropped { .. } | Returned { .. } | Released { .. }));
+    group_by_outcome(&missed.about_others(moves), |entry| match entry.event.what {
         EventKind::Crew(Joined) => "joined",
         EventKind::Crew(Dropped { on_purpose: true, .. }) => "stepped away",
         EventKind::Crew(Dropped { .. }) => "dropped too",
@@ -55,20 +55,20 @@ pub fn seats(gap: RecapSource) -> RecapLine {
     })
 }
 
-pub fn talk(gap: RecapSource) -> RecapLine {
-    let said = gap.about_others(gap.news(|news| matches!(news, CrewEventKind::Said { .. })));
+pub fn chat(missed: RecapSource) -> RecapLine {
+    let said = missed.about_others(missed.crew_events(|kind| matches!(kind, CrewEventKind::Said { .. })));
     let mut line = RecapLine::default();
     if said.len() > 1 {
-        line.say(&said, format!("{} lines of chat, ending with", said.len()));
+        line.add_sentence(&said, format!("{} lines of chat, ending with", said.len()));
     }
     line.quote_last(&said);
     line
 }
 
-/// A restart that lost something outweighs any that did not.
-pub fn host_restart(gap: RecapSource) -> RecapLine {
-    let mut restarts = gap.news(|news| matches!(news, CrewEventKind::HostRestarted { .. }));
-    restarts.sort_by_key(|told| told.tone == LineTone::Danger);
+/// The last restart that lost progress or, if none did, the last restart.
+pub fn host_restart(missed: RecapSource) -> RecapLine {
+    let mut restarts = missed.crew_events(|kind| matches!(kind, CrewEventKind::HostRestarted { .. }));
+    restarts.sort_by_key(|entry| entry.tone == LineTone::Danger);
     let mut line = RecapLine::default();
     line.quote_last(&restarts);
     line

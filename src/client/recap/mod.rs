@@ -1,62 +1,62 @@
-//! "While you were gone": the missed events as a story of at most seven lines.
+//! "While you were gone": a summary of the missed events in at most seven lines.
 
 mod crew;
-mod objective;
-mod passage;
+mod progress;
+mod source;
 mod you;
 
 use std::time::Duration;
 
-use self::passage::RecapSource;
+use self::source::RecapSource;
 use super::{EventLine, Recap, RecapLine, objective_sentence};
 use crate::game::{Life, Phase, SeatId};
 use crate::protocol::{Moment, Scene, spoken};
 
-/// Seven, less the heading and the present.
+/// Seven lines, less the heading and the closing "Now:" line.
 const BODY_LINES: usize = 5;
 
-/// What earns a passage its line when there are too many, the weightiest first.
+/// Which lines are kept when there are too many. The most important comes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum LinePriority {
-    YourFate,
+    YourDowns,
     HostRestart,
-    Journey,
-    YourStandIn,
+    Milestones,
+    CharacterActions,
     Cart,
-    YourStanding,
-    CrewFate,
+    CrewActions,
+    CrewDowns,
     Obstacles,
-    Seats,
-    Talk,
+    SeatChanges,
+    Chat,
 }
 
 pub(super) fn compose(events: Vec<EventLine>, away: Duration, scene: &Scene, me: SeatId, now: Moment) -> Recap {
-    let gap = RecapSource { events: &events, me };
-    let mut passages = vec![
-        (LinePriority::YourFate, you::fate(gap)),
-        (LinePriority::YourStandIn, you::stand_in(gap)),
-        (LinePriority::YourStanding, you::standing(gap)),
-        (LinePriority::Journey, objective::journey(gap)),
-        (LinePriority::Cart, objective::cart(gap)),
-        (LinePriority::Obstacles, objective::obstacles(gap)),
-        (LinePriority::CrewFate, crew::fate(gap)),
-        (LinePriority::Seats, crew::seats(gap)),
-        (LinePriority::Talk, crew::talk(gap)),
-        (LinePriority::HostRestart, crew::host_restart(gap)),
+    let missed = RecapSource { events: &events, me };
+    let mut body = vec![
+        (LinePriority::YourDowns, you::downs(missed)),
+        (LinePriority::CharacterActions, you::character_actions(missed)),
+        (LinePriority::CrewActions, you::crew_actions(missed)),
+        (LinePriority::Milestones, progress::milestones(missed)),
+        (LinePriority::Cart, progress::cart(missed)),
+        (LinePriority::Obstacles, progress::obstacles(missed)),
+        (LinePriority::CrewDowns, crew::downs(missed)),
+        (LinePriority::SeatChanges, crew::seat_changes(missed)),
+        (LinePriority::Chat, crew::chat(missed)),
+        (LinePriority::HostRestart, crew::host_restart(missed)),
     ];
-    passages.retain(|(_, passage)| !passage.sources.is_empty());
-    while passages.len() > BODY_LINES {
-        let lightest = passages.iter().map(|(weight, _)| *weight).max();
-        passages.retain(|(weight, _)| Some(*weight) != lightest);
+    body.retain(|(_, line)| !line.sources.is_empty());
+    while body.len() > BODY_LINES {
+        let lowest = body.iter().map(|(priority, _)| *priority).max();
+        body.retain(|(priority, _)| Some(*priority) != lowest);
     }
-    let frame = |text| RecapLine { text, sources: Vec::new() };
-    let mut lines = vec![frame(format!("While you were gone ({})", spoken(away)))];
-    lines.extend(passages.into_iter().map(|(_, passage)| passage));
-    lines.push(frame(present(scene, me)));
+    let unsourced = |text| RecapLine { text, sources: Vec::new() };
+    let mut lines = vec![unsourced(format!("While you were gone ({})", spoken(away)))];
+    lines.extend(body.into_iter().map(|(_, line)| line));
+    lines.push(unsourced(present(scene, me)));
     Recap { made: now, away, lines, strip: None, events }
 }
 
-/// A recap's last line.
+/// A recap's last line: the player's present state and the objective.
 pub fn present(scene: &Scene, me: SeatId) -> String {
     let (progress, next) = (&scene.view.progress, objective_sentence(scene, me));
     let Some(hero) = scene.view.hero(me) else { return format!("Now: {next}") };

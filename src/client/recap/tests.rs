@@ -31,11 +31,11 @@ fn recap_of(events: &[(u32, EventKind, u8, u8)]) -> Recap {
         pings: Vec::new(),
     };
     let scene = Scene { tick: Tick(1_000), view: world.view(), roster, links: HostHealth::default() };
-    let told = (1..).zip(events.iter().cloned()).map(|(seq, (second, what, who, other))| {
+    let lines = (1..).zip(events.iter().cloned()).map(|(seq, (second, what, who, other))| {
         let event = Event { seq: EventSeq(seq), tick: Tick(second * 20), what, who: person(who), other: person(other) };
         tell(&event, Some(me))
     });
-    compose(told.collect(), Duration::from_secs(47), &scene, me, Moment::default())
+    compose(lines.collect(), Duration::from_secs(47), &scene, me, Moment::default())
 }
 
 fn body(recap: &Recap) -> Vec<&str> {
@@ -74,7 +74,7 @@ fn it_tells_of_you_then_the_objective_then_the_crew() {
 }
 
 #[test]
-fn a_crowded_gap_keeps_to_seven_lines_and_drops_the_lightest() {
+fn a_busy_absence_keeps_to_seven_lines_and_drops_the_least_important() {
     let recap = recap_of(&[
         (1, EventKind::Crew(CrewEventKind::Said { text: "hello".to_owned().into() }), ANA, 0),
         (2, EventKind::Crew(CrewEventKind::Joined), CY, 0),
@@ -98,6 +98,6 @@ fn it_never_claims_that_supplies_are_untouched_when_one_was_used() {
 }
 
 #[test]
-fn an_empty_gap_has_only_the_heading_and_the_present() {
+fn with_no_missed_events_there_is_only_the_heading_and_the_present() {
     assert_eq!(recap_of(&[]).lines.len(), 2);
 }

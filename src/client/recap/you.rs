@@ -3,20 +3,20 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::passage::{RecapSource, deed, list, names, times};
+use super::source::{RecapSource, game_kind, list, names, times};
 use crate::client::RecapLine;
 use crate::client::event_text::{an_item, enemies};
 use crate::game::{Control, GameEventKind};
 use crate::protocol::{CrewEventKind, spoken};
 
-/// The last fall and what came of it. Earlier ones are counted.
-pub fn fate(gap: RecapSource) -> RecapLine {
+/// The last time that the player was downed or pinned, and what followed. Earlier downs are only counted.
+pub fn downs(missed: RecapSource) -> RecapLine {
     let mut line = RecapLine::default();
-    let falls = gap.about_me(gap.deeds(|deed| matches!(deed, GameEventKind::Downed { .. })));
-    let deaths = gap.about_me(gap.deeds(|deed| *deed == GameEventKind::Died));
-    let turns = gap.about_me(gap.deeds(|deed| {
+    let times_down = missed.about_me(missed.game_events(|kind| matches!(kind, GameEventKind::Downed { .. })));
+    let deaths = missed.about_me(missed.game_events(|kind| *kind == GameEventKind::Died));
+    let life_changes = missed.about_me(missed.game_events(|kind| {
         matches!(
-            deed,
+            kind,
             GameEventKind::Downed { .. }
                 | GameEventKind::Revived
                 | GameEventKind::Died
@@ -25,40 +25,47 @@ pub fn fate(gap: RecapSource) -> RecapLine {
                 | GameEventKind::Freed
         )
     }));
-    let last_of = |wanted: fn(&GameEventKind) -> bool| turns.iter().rposition(|told| deed(told).is_some_and(wanted));
+    let last_of = |wanted: fn(&GameEventKind) -> bool| {
+        life_changes.iter().rposition(|entry| game_kind(entry).is_some_and(wanted))
+    };
     let start =
-        last_of(|deed| matches!(deed, GameEventKind::Downed { .. })).or(last_of(|deed| *deed == GameEventKind::Pinned));
-    let spell = &turns[start.unwrap_or(0)..];
-    if falls.len() > 1 {
+        last_of(|kind| matches!(kind, GameEventKind::Downed { .. })).or(last_of(|kind| *kind == GameEventKind::Pinned));
+    let last_down = &life_changes[start.unwrap_or(0)..];
+    if times_down.len() > 1 {
         let died = if deaths.is_empty() { String::new() } else { format!(" and died{}", times(deaths.len())) };
-        line.say(&[&falls[..], &deaths].concat(), format!("You went down{}{died}. The last time:", times(falls.len())));
+        line.add_sentence(
+            &[&times_down[..], &deaths].concat(),
+            format!("You went down{}{died}. The last time:", times(times_down.len())),
+        );
     }
-    for (place, told) in spell.iter().enumerate().take(3) {
-        let wait = told.event.tick.since(spell[place.saturating_sub(1)].event.tick);
+    for (place, entry) in last_down.iter().enumerate().take(3) {
+        let wait = entry.event.tick.since(last_down[place.saturating_sub(1)].event.tick);
         if place == 1 && wait >= Duration::from_secs(1) {
-            line.say(&[told], format!("{} {} later.", told.text.trim_end_matches('.'), spoken(wait)));
+            line.add_sentence(&[entry], format!("{} {} later.", entry.text.trim_end_matches('.'), spoken(wait)));
         } else {
-            line.quote_last(&[told]);
+            line.quote_last(&[entry]);
         }
     }
-    line.quote_last(&gap.about_me(gap.deeds(|deed| matches!(deed, GameEventKind::Withdrew | GameEventKind::Retired))));
+    line.quote_last(
+        &missed.about_me(missed.game_events(|kind| matches!(kind, GameEventKind::Withdrew | GameEventKind::Retired))),
+    );
     line
 }
 
-/// What was done in the player's name.
-pub fn stand_in(gap: RecapSource) -> RecapLine {
-    let kills =
-        gap.about_me(gap.deeds(|deed| matches!(deed, GameEventKind::Slew { by, .. } if *by != Control::Player)));
-    let revives = gap.involving_me(gap.deeds(|deed| *deed == GameEventKind::Revived));
-    let found = gap.about_me(gap.deeds(|deed| matches!(deed, GameEventKind::ItemFound { .. })));
-    let used = gap.about_me(gap.deeds(|deed| matches!(deed, GameEventKind::ItemUsed { .. })));
+/// What the player's character did without them.
+pub fn character_actions(missed: RecapSource) -> RecapLine {
+    let kills = missed
+        .about_me(missed.game_events(|kind| matches!(kind, GameEventKind::Slew { by, .. } if *by != Control::Player)));
+    let revives = missed.involving_me(missed.game_events(|kind| *kind == GameEventKind::Revived));
+    let found = missed.about_me(missed.game_events(|kind| matches!(kind, GameEventKind::ItemFound { .. })));
+    let used = missed.about_me(missed.game_events(|kind| matches!(kind, GameEventKind::ItemUsed { .. })));
     let sources = [&kills[..], &revives, &found, &used].concat();
 
-    let (mut slain, mut by_bot, mut gained, mut spent) = (BTreeMap::new(), false, Vec::new(), Vec::new());
-    for deed in sources.iter().filter_map(|told| deed(told)) {
-        match *deed {
+    let (mut killed, mut by_bot, mut gained, mut spent) = (BTreeMap::new(), false, Vec::new(), Vec::new());
+    for kind in sources.iter().filter_map(|entry| game_kind(entry)) {
+        match *kind {
             GameEventKind::Slew { enemy, count, by } => {
-                slain
+                killed
                     .entry(enemy)
                     .and_modify(|sum: &mut u32| *sum = sum.saturating_add(count.into()))
                     .or_insert(count.into());
@@ -69,27 +76,29 @@ pub fn stand_in(gap: RecapSource) -> RecapLine {
             _ => {}
         }
     }
-    let slain: Vec<_> = slain.into_iter().rev().map(|(enemy, count)| enemies(enemy, count)).collect();
-    let clauses = [("killed", &slain), ("revived", &names(&revives)), ("picked up", &gained), ("used", &spent)];
-    let told = clauses.into_iter().filter(|(_, things)| !things.is_empty());
-    let mut clauses: Vec<_> = told.map(|(verb, things)| format!("{verb} {}", list(things))).collect();
+    let killed: Vec<_> = killed.into_iter().rev().map(|(enemy, count)| enemies(enemy, count)).collect();
+    let clauses = [("killed", &killed), ("revived", &names(&revives)), ("picked up", &gained), ("used", &spent)];
+    let non_empty = clauses.into_iter().filter(|(_, things)| !things.is_empty());
+    let mut clauses: Vec<_> = non_empty.map(|(verb, things)| format!("{verb} {}", list(things))).collect();
     if spent.is_empty() {
         clauses.push("spent none of your supplies".to_owned());
     }
-    // The autopilot uses no item: that was a bot, or the player's last key before the drop.
+    // The autopilot never uses items, so a used item was a bot's doing or the player's last key before the drop.
     let driver = if by_bot || !spent.is_empty() || kills.is_empty() { "Your character" } else { "The autopilot" };
     let mut line = RecapLine::default();
-    line.say(&sources, format!("{driver} {}.", list(&clauses)));
+    line.add_sentence(&sources, format!("{driver} {}.", list(&clauses)));
     line
 }
 
 /// What the crew did about the absence.
-pub fn standing(gap: RecapSource) -> RecapLine {
+pub fn crew_actions(missed: RecapSource) -> RecapLine {
     let mut line = RecapLine::default();
-    line.quote_last(&gap.involving_me(gap.deeds(|deed| *deed == GameEventKind::KeyTaken)));
-    line.quote_last(&gap.about_me(gap.deeds(|deed| *deed == GameEventKind::KeyDropped)));
-    line.quote_last(&gap.involving_me(gap.news(|news| matches!(news, CrewEventKind::VoteClosed { passed: true, .. }))));
-    let deputies = gap.involving_me(gap.news(|news| *news == CrewEventKind::LeadLent));
-    line.say(&deputies, format!("{} led in your place.", list(&names(&deputies))));
+    line.quote_last(&missed.involving_me(missed.game_events(|kind| *kind == GameEventKind::KeyTaken)));
+    line.quote_last(&missed.about_me(missed.game_events(|kind| *kind == GameEventKind::KeyDropped)));
+    line.quote_last(
+        &missed.involving_me(missed.crew_events(|kind| matches!(kind, CrewEventKind::VoteClosed { passed: true, .. }))),
+    );
+    let acting_leaders = missed.involving_me(missed.crew_events(|kind| *kind == CrewEventKind::LeadLent));
+    line.add_sentence(&acting_leaders, format!("{} led in your place.", list(&names(&acting_leaders))));
     line
 }

@@ -1,11 +1,11 @@
-//! What a minute's absence costs. Each one begins in a fight, and is played three times from the
-//! same world: with the hero's bot staying on, with the autopilot, and with the hero left standing.
+//! What it costs when a player is absent for a minute. Each absence begins in a fight, and is played three times
+//! from the same world: with a bot as the player who stayed, with the autopilot, and with the hero left standing.
 
 use std::fmt;
 
 use serde::Serialize;
 
-use super::{FORMAT_VERSION, OnProgress, Target, advance, begin, in_parallel};
+use super::{FORMAT_VERSION, OnProgress, StudyTarget, advance, in_parallel, started_world};
 use crate::game::{Control, Difficulty, GameEventKind, Map, Outcome, Phase, SeatId, TICKS_PER_SECOND, World};
 
 const ABSENCE_TICKS: u32 = 60 * TICKS_PER_SECOND;
@@ -15,19 +15,20 @@ const FIGHT_RADIUS: u8 = 3;
 const PER_RUN: usize = 12;
 const TICKS_APART: u32 = 80 * TICKS_PER_SECOND;
 
+/// The results of many absences, under each of the three kinds of control.
 #[derive(Clone, Debug, Serialize)]
 pub struct AbsenceStudy {
     pub version: u32,
     pub absences: u32,
-    pub present: Toll,
-    pub autopilot: Toll,
-    pub standing: Toll,
-    pub targets: Vec<Target>,
+    pub present: AbsenceTotals,
+    pub autopilot: AbsenceTotals,
+    pub standing: AbsenceTotals,
+    pub targets: Vec<StudyTarget>,
 }
 
-/// Totals over all absences.
+/// What happened under one kind of control, summed over absences.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-pub struct Toll {
+pub struct AbsenceTotals {
     /// Absences in which the hero was downed.
     pub downed: u64,
     pub items_used: u64,
@@ -37,9 +38,9 @@ pub struct Toll {
     pub runs_lost: u64,
 }
 
-impl std::iter::Sum for Toll {
-    fn sum<I: Iterator<Item = Self>>(tolls: I) -> Self {
-        tolls.fold(Self::default(), |a, b| Self {
+impl std::iter::Sum for AbsenceTotals {
+    fn sum<I: Iterator<Item = Self>>(results: I) -> Self {
+        results.fold(Self::default(), |a, b| Self {
             downed: a.downed + b.downed,
             items_used: a.items_used + b.items_used,
             crew_downs: a.crew_downs + b.crew_downs,
@@ -50,7 +51,7 @@ impl std::iter::Sum for Toll {
     }
 }
 
-fn play_absence(mut world: World, seat: SeatId, control: Control) -> Toll {
+fn play_absence(mut world: World, seat: SeatId, control: Control) -> AbsenceTotals {
     let kills = |world: &World| world.view().heroes.iter().map(|hero| u64::from(hero.tally.kills)).sum::<u64>();
     let (kills_before, metres_before) = (kills(&world), world.metres_hauled());
     world.set_control(seat, control);
@@ -59,7 +60,7 @@ fn play_absence(mut world: World, seat: SeatId, control: Control) -> Toll {
     let downs = events.iter().filter(|event| matches!(event.deed, GameEventKind::Downed { .. }));
     let used =
         events.iter().filter(|event| event.who == Some(seat) && matches!(event.deed, GameEventKind::ItemUsed { .. }));
-    Toll {
+    AbsenceTotals {
         downed: downs.clone().any(|event| event.who == Some(seat)).into(),
         items_used: used.count() as u64,
         crew_downs: downs.count() as u64,
@@ -70,8 +71,8 @@ fn play_absence(mut world: World, seat: SeatId, control: Control) -> Toll {
 }
 
 /// The absences of one run, with the seats taking turns.
-fn absences_in(seed: u64) -> Vec<[Toll; 3]> {
-    let mut world = begin(seed, Difficulty::Normal, Map::campaign(), &[None; 4], Control::Bot);
+fn absences_in(seed: u64) -> Vec<[AbsenceTotals; 3]> {
+    let mut world = started_world(seed, Difficulty::Normal, Map::campaign(), &[None; 4], Control::Bot);
     let seats: Vec<_> = SeatId::all().take(4).collect();
     let mut found = Vec::new();
     let mut due = world.now() + (seed % 8 * u64::from(TICKS_APART) / 8) as u32;
@@ -95,23 +96,26 @@ fn is_fighting(world: &World, seat: SeatId) -> bool {
 
 pub fn absence_study(absences: u32, on_progress: OnProgress) -> AbsenceStudy {
     let wanted = absences.max(1) as usize;
-    let (mut tolls, mut next_seed) = (Vec::new(), 1);
-    while tolls.len() < wanted {
-        let (done, missing) = (tolls.len() as u64, wanted - tolls.len());
+    let (mut results, mut next_seed) = (Vec::new(), 1);
+    while results.len() < wanted {
+        let (done, missing) = (results.len() as u64, wanted - results.len());
         let seeds: Vec<u64> = (next_seed..).take(missing.div_ceil(PER_RUN)).collect();
         next_seed += seeds.len() as u64;
         let on_run = |runs, of_runs| on_progress(done + missing as u64 * runs / (of_runs + 1), wanted as u64);
-        tolls.extend(in_parallel(&seeds, &on_run, |&seed| absences_in(seed)).into_iter().flatten());
+        results.extend(in_parallel(&seeds, &on_run, |&seed| absences_in(seed)).into_iter().flatten());
     }
     on_progress(wanted as u64, wanted as u64);
-    let [present, autopilot, standing]: [Toll; 3] =
-        [0, 1, 2].map(|arm| tolls.iter().take(wanted).map(|arms| arms[arm]).sum());
+    let [present, autopilot, standing]: [AbsenceTotals; 3] =
+        [0, 1, 2].map(|control| results.iter().take(wanted).map(|by_control| by_control[control]).sum());
     let is_no_gain = autopilot.metres <= present.metres && autopilot.crew_downs >= present.crew_downs;
     let targets = vec![
-        Target::new("the autopilot is downed in at most 5% of absences", 20 * autopilot.downed <= wanted as u64),
-        Target::new("and at most a quarter as often as a hero left standing", 4 * autopilot.downed <= standing.downed),
-        Target::new("it uses no item", autopilot.items_used == 0),
-        Target::new("the crew hauls no farther, and falls no less, for the absence", is_no_gain),
+        StudyTarget::new("the autopilot is downed in at most 5% of absences", 20 * autopilot.downed <= wanted as u64),
+        StudyTarget::new(
+            "and at most a quarter as often as a hero left standing",
+            4 * autopilot.downed <= standing.downed,
+        ),
+        StudyTarget::new("it uses no item", autopilot.items_used == 0),
+        StudyTarget::new("the crew hauls no farther, and falls no less, for the absence", is_no_gain),
     ];
     AbsenceStudy { version: FORMAT_VERSION, absences: wanted as u32, present, autopilot, standing, targets }
 }
@@ -126,8 +130,9 @@ impl fmt::Display for AbsenceStudy {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{} absences of 60 s, begun in a fight; four bots on normal\n", self.absences)?;
         writeln!(f, "hero is         downed  items used  crew downs  crew kills  metres  runs lost")?;
-        for (name, toll) in [("present", self.present), ("on autopilot", self.autopilot), ("standing", self.standing)] {
-            let Toll { downed, items_used, crew_downs, crew_kills, metres, runs_lost } = toll;
+        for (name, totals) in [("present", self.present), ("on autopilot", self.autopilot), ("standing", self.standing)]
+        {
+            let AbsenceTotals { downed, items_used, crew_downs, crew_kills, metres, runs_lost } = totals;
             let percent = 100.0 * downed as f64 / f64::from(self.absences);
             writeln!(
                 f,

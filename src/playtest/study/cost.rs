@@ -6,12 +6,12 @@ use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
-use super::{FORMAT_VERSION, OnProgress, Target, advance, begin};
+use super::{FORMAT_VERSION, OnProgress, StudyTarget, advance, started_world};
 use crate::game::{Control, Difficulty, Map, TICKS_PER_SECOND};
 
 /// Two hours of play for each row.
 const TICKS: u32 = 2 * 3600 * TICKS_PER_SECOND;
-/// Each stretch is played this often and the quickest counts, since a busy machine only ever adds time.
+/// Each stretch is played this many times and the quickest counts, since a busy machine only ever adds time.
 const REPEATS: u32 = 3;
 const STRETCH_TICKS: u32 = 100;
 /// With this many sections a map is about the size of a built-in one.
@@ -35,20 +35,22 @@ const SECTION: [&str; 15] = [
     "##############........###############.......######",
 ];
 
+/// The time and memory that the world takes, on maps of several sizes.
 #[derive(Clone, Debug, Serialize)]
 pub struct CostStudy {
     pub version: u32,
-    pub rows: Vec<Cost>,
-    pub targets: Vec<Target>,
+    pub rows: Vec<CostRow>,
+    pub targets: Vec<StudyTarget>,
 }
 
+/// The time and memory that the world takes on one set of maps.
 #[derive(Clone, Debug, Serialize)]
-pub struct Cost {
+pub struct CostRow {
     pub maps: String,
     pub tiles: u32,
-    /// One step and one view, with four bots deciding inside the step.
+    /// The time for one step and one copy of the view. The step includes four bots' decisions.
     pub nanoseconds_a_tick: u64,
-    /// The most that the encoded world came to, the text of its maps included.
+    /// The largest size of the encoded world, the text of its maps included.
     pub world_bytes: usize,
     pub view_bytes: usize,
 }
@@ -62,20 +64,20 @@ fn tunnel(sections: usize) -> Map {
     };
     let grid = (0..ROWS).map(row).collect::<Vec<_>>().join("\n");
     Map::parse(&format!("version = 1\nname = 'Tunnel'\nboss = false\nlift_seconds = 0\ngrid = '''\n{grid}'''"))
-        .expect("the section repeats into a sound map")
+        .expect("the section repeats into a valid map")
 }
 
 fn encoded_size(value: &impl Serialize) -> usize {
     rmp_serde::to_vec_named(value).map_or(0, |bytes| bytes.len())
 }
 
-fn measure(name: &str, maps: &[Map], ticks: u32) -> Cost {
+fn measure(name: &str, maps: &[Map], ticks: u32) -> CostRow {
     let (mut spent, mut played, mut world_bytes, mut view_bytes) = (Duration::ZERO, 0, 0, 0);
     let mut seeds = 1..;
     while played < ticks
         && let Some(seed) = seeds.next()
     {
-        let mut world = begin(seed, Difficulty::Normal, maps.to_vec(), &[None; 4], Control::Bot);
+        let mut world = started_world(seed, Difficulty::Normal, maps.to_vec(), &[None; 4], Control::Bot);
         while played < ticks && world.phase().is_under_way() {
             let before = world.clone();
             let play_stretch = |_| {
@@ -94,7 +96,7 @@ fn measure(name: &str, maps: &[Map], ticks: u32) -> Cost {
         }
     }
     let tiles = maps.iter().map(|map| u32::from(map.terrain().width()) * u32::from(map.terrain().height())).sum();
-    Cost {
+    CostRow {
         maps: name.into(),
         tiles,
         nanoseconds_a_tick: (spent / played.max(1)).as_nanos() as u64,
@@ -122,12 +124,15 @@ pub(super) fn cost_over(ticks: u32, on_progress: OnProgress) -> CostStudy {
     });
     let [campaign, usual, tenfold] = &rows;
     let targets = vec![
-        Target::new("a tick of the campaign takes at most 25 µs", campaign.nanoseconds_a_tick <= 25_000),
-        Target::new(
+        StudyTarget::new("a tick of the campaign takes at most 25 µs", campaign.nanoseconds_a_tick <= 25_000),
+        StudyTarget::new(
             "ten times the map at most doubles a tick",
             tenfold.nanoseconds_a_tick <= 2 * usual.nanoseconds_a_tick,
         ),
-        Target::new("and makes the world at most ten times as large", tenfold.world_bytes <= 10 * usual.world_bytes),
+        StudyTarget::new(
+            "and makes the world at most ten times as large",
+            tenfold.world_bytes <= 10 * usual.world_bytes,
+        ),
     ];
     CostStudy { version: FORMAT_VERSION, rows: rows.into(), targets }
 }
@@ -142,7 +147,7 @@ impl fmt::Display for CostStudy {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "A step and a view of the world; four bots on normal\n")?;
         writeln!(f, "maps                 tiles  µs a tick  largest world  largest view")?;
-        for Cost { maps, tiles, nanoseconds_a_tick, world_bytes, view_bytes } in &self.rows {
+        for CostRow { maps, tiles, nanoseconds_a_tick, world_bytes, view_bytes } in &self.rows {
             let micros = *nanoseconds_a_tick as f64 / 1000.0;
             writeln!(f, "{maps:<18}{tiles:>8}{micros:>11.1}{world_bytes:>13} B{view_bytes:>12} B")?;
         }

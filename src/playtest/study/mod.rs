@@ -3,7 +3,7 @@
 mod absence;
 mod balance;
 mod cost;
-mod stand_in;
+mod scripted_player;
 #[cfg(test)]
 mod tests;
 
@@ -19,27 +19,27 @@ use crate::game::{Class, Control, Difficulty, Input, Map, Phase, SeatId, World, 
 /// The version of the JSON that a study is printed as.
 const FORMAT_VERSION: u32 = 1;
 
-/// Something that a study should show, and whether it did.
+/// A claim that a study checks, and whether it held.
 #[derive(Clone, Debug, Serialize)]
-pub struct Target {
+pub struct StudyTarget {
     pub claim: String,
     pub met: bool,
 }
 
-impl Target {
+impl StudyTarget {
     fn new(claim: impl Into<String>, met: bool) -> Self {
         Self { claim: claim.into(), met }
     }
 }
 
-impl std::fmt::Display for Target {
+impl std::fmt::Display for StudyTarget {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{:<7}{}", if self.met { "ok" } else { "MISSED" }, self.claim)
     }
 }
 
-/// A run that has just begun. `None` is the class that the crew has fewest of.
-fn begin(seed: u64, difficulty: Difficulty, maps: Vec<Map>, crew: &[Option<Class>], control: Control) -> World {
+/// A world that has just left the lobby. A `None` in `crew` gets the class that the crew has fewest of.
+fn started_world(seed: u64, difficulty: Difficulty, maps: Vec<Map>, crew: &[Option<Class>], control: Control) -> World {
     let mut world = World::new(WorldSetup { seed, difficulty, maps });
     for (seat, &class) in SeatId::all().zip(crew) {
         world.add_hero(seat, class);

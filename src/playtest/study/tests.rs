@@ -2,7 +2,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use strum::IntoEnumIterator;
 
-use super::stand_in::StandIn;
+use super::scripted_player::ScriptedPlayer;
 use super::*;
 use crate::game::{GameEventKind, Outcome, TICKS_PER_SECOND};
 
@@ -33,15 +33,15 @@ fn a_novice_of_any_class_finishes_the_training_map_by_doing_what_the_screen_says
     let seat = SeatId::try_from(1).unwrap();
     for (seed, class) in (0..20).zip(Class::iter().cycle()) {
         let training = Map::built_in("training").into_iter().collect();
-        let mut world = begin(seed, Difficulty::Normal, training, &[Some(class)], Control::Player);
+        let mut world = started_world(seed, Difficulty::Normal, training, &[Some(class)], Control::Player);
         while world.phase().is_under_way() && world.now().0 < 150 * TICKS_PER_SECOND {
-            let input = StandIn::Novice.decide(&world, seat);
+            let input = ScriptedPlayer::Novice.decide(&world, seat);
             advance(&mut world, &[(seat, input)]);
         }
         assert_eq!(world.phase(), Phase::Ended(Outcome::Won), "{class}, seed {seed}: {:?}", world.view().progress);
-        let deeds: Vec<_> = world.take_events().into_iter().map(|event| event.deed).collect();
-        assert!(deeds.iter().any(|deed| matches!(deed, GameEventKind::CoalDelivered { .. })), "{class}, seed {seed}");
-        assert!(deeds.iter().any(|deed| matches!(deed, GameEventKind::ItemUsed { .. })), "{class}, seed {seed}");
+        let kinds: Vec<_> = world.take_events().into_iter().map(|event| event.deed).collect();
+        assert!(kinds.iter().any(|kind| matches!(kind, GameEventKind::CoalDelivered { .. })), "{class}, seed {seed}");
+        assert!(kinds.iter().any(|kind| matches!(kind, GameEventKind::ItemUsed { .. })), "{class}, seed {seed}");
     }
 }
 

@@ -1,9 +1,10 @@
-//! Picking events out of a gap, and building a line that remembers which ones it stands on.
+//! Selecting missed events, and building a line that records which events it reports.
 
 use crate::client::{EventLine, RecapLine};
 use crate::game::{GameEventKind, SeatId};
 use crate::protocol::{CrewEventKind, EventKind, NamedSeat};
 
+/// The events that a player missed, and that player's seat.
 #[derive(Clone, Copy)]
 pub(super) struct RecapSource<'a> {
     pub events: &'a [EventLine],
@@ -11,12 +12,12 @@ pub(super) struct RecapSource<'a> {
 }
 
 impl<'a> RecapSource<'a> {
-    pub fn deeds(self, wanted: impl Fn(&GameEventKind) -> bool) -> Vec<&'a EventLine> {
-        self.events.iter().filter(|told| deed(told).is_some_and(&wanted)).collect()
+    pub fn game_events(self, wanted: impl Fn(&GameEventKind) -> bool) -> Vec<&'a EventLine> {
+        self.events.iter().filter(|entry| game_kind(entry).is_some_and(&wanted)).collect()
     }
 
-    pub fn news(self, wanted: impl Fn(&CrewEventKind) -> bool) -> Vec<&'a EventLine> {
-        self.events.iter().filter(|told| matches!(&told.event.what, EventKind::Crew(news) if wanted(news))).collect()
+    pub fn crew_events(self, wanted: impl Fn(&CrewEventKind) -> bool) -> Vec<&'a EventLine> {
+        self.events.iter().filter(|entry| matches!(&entry.event.what, EventKind::Crew(kind) if wanted(kind))).collect()
     }
 
     pub fn is_me(self, person: &Option<NamedSeat>) -> bool {
@@ -24,29 +25,29 @@ impl<'a> RecapSource<'a> {
     }
 
     pub fn about_me(self, mut events: Vec<&'a EventLine>) -> Vec<&'a EventLine> {
-        events.retain(|told| self.is_me(&told.event.who));
+        events.retain(|entry| self.is_me(&entry.event.who));
         events
     }
 
     pub fn about_others(self, mut events: Vec<&'a EventLine>) -> Vec<&'a EventLine> {
-        events.retain(|told| !self.is_me(&told.event.who));
+        events.retain(|entry| !self.is_me(&entry.event.who));
         events
     }
 
-    /// Those in which the player is the second party.
+    /// The events whose `other` is the player, such as a revive that they performed.
     pub fn involving_me(self, mut events: Vec<&'a EventLine>) -> Vec<&'a EventLine> {
-        events.retain(|told| self.is_me(&told.event.other));
+        events.retain(|entry| self.is_me(&entry.event.other));
         events
     }
 }
 
-pub(super) fn deed(told: &EventLine) -> Option<&GameEventKind> {
-    if let EventKind::Game(deed) = &told.event.what { Some(deed) } else { None }
+pub(super) fn game_kind(entry: &EventLine) -> Option<&GameEventKind> {
+    if let EventKind::Game(kind) = &entry.event.what { Some(kind) } else { None }
 }
 
 impl RecapLine {
-    /// Adds a sentence, unless there is no event to back it.
-    pub(super) fn say(&mut self, sources: &[&EventLine], sentence: impl AsRef<str>) {
+    /// Adds a sentence that reports `sources`. With no sources it adds nothing.
+    pub(super) fn add_sentence(&mut self, sources: &[&EventLine], sentence: impl AsRef<str>) {
         if sources.is_empty() {
             return;
         }
@@ -54,13 +55,13 @@ impl RecapLine {
             self.text.push(' ');
         }
         self.text.push_str(sentence.as_ref());
-        self.sources.extend(sources.iter().map(|told| told.event.seq));
+        self.sources.extend(sources.iter().map(|entry| entry.event.seq));
     }
 
-    /// Adds the last of these events in its own words.
+    /// Adds the last of these events, worded as the event feed words it.
     pub(super) fn quote_last(&mut self, events: &[&EventLine]) {
         if let Some(last) = events.last() {
-            self.say(&[last], &last.text);
+            self.add_sentence(&[last], &last.text);
         }
     }
 }
@@ -73,7 +74,7 @@ pub(super) fn list(parts: &[String]) -> String {
     }
 }
 
-/// Nothing for once.
+/// " twice" or " 3 times", and nothing for once.
 pub(super) fn times(count: usize) -> String {
     match count {
         0 | 1 => String::new(),
@@ -85,7 +86,7 @@ pub(super) fn times(count: usize) -> String {
 /// Whom the events are about, each named once.
 pub(super) fn names(events: &[&EventLine]) -> Vec<String> {
     let mut names = Vec::new();
-    for name in events.iter().filter_map(|told| Some(told.event.who.as_ref()?.name.to_string())) {
+    for name in events.iter().filter_map(|entry| Some(entry.event.who.as_ref()?.name.to_string())) {
         if !names.contains(&name) {
             names.push(name);
         }

@@ -5,13 +5,15 @@ use crate::game::{
     World, interaction, route_step,
 };
 
-const OUTING_SECONDS: u32 = 90;
-const ROAMS_SECONDS: u32 = 60;
+/// The rover roams for the first `ROAM_SECONDS` of each cycle, and then returns to the cart.
+const CYCLE_SECONDS: u32 = 90;
+const ROAM_SECONDS: u32 = 60;
 const HEADING_SECONDS: u32 = 3;
 
+/// A simple script that imitates one kind of human player.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "lowercase")]
-pub enum StandIn {
+pub enum ScriptedPlayer {
     /// Touches no key.
     Idler,
     /// Spends two thirds of the run walking about at random, and presses nothing else.
@@ -20,7 +22,7 @@ pub enum StandIn {
     Novice,
 }
 
-impl StandIn {
+impl ScriptedPlayer {
     pub fn decide(self, world: &World, seat: SeatId) -> Input {
         let now = world.now().0;
         let (second, presses) = (now / TICKS_PER_SECOND, now.is_multiple_of(TICKS_PER_SECOND));
@@ -31,13 +33,13 @@ impl StandIn {
         let toward =
             |pos: Pos, near| route_step(world.terrain(), &view, me.pos, pos).filter(|_| me.pos.steps_to(pos) > near);
         match self {
-            Self::Rover if second % OUTING_SECONDS < ROAMS_SECONDS => {
-                let whim = (second / HEADING_SECONDS).wrapping_mul(0x9e37_79b9) >> 16;
-                Input { step: Some(Dir::ALL[whim as usize % Dir::ALL.len()]), action: None }
+            Self::Rover if second % CYCLE_SECONDS < ROAM_SECONDS => {
+                let heading = (second / HEADING_SECONDS).wrapping_mul(0x9e37_79b9) >> 16;
+                Input { step: Some(Dir::ALL[heading as usize % Dir::ALL.len()]), action: None }
             }
             Self::Novice => Input {
                 step: toward(destination(&view, me), 1).filter(|_| me.task.is_none()),
-                action: key_of_a_novice(&view, me).filter(|_| presses),
+                action: novice_action(&view, me).filter(|_| presses),
             },
             _ => Input { step: toward(view.cart.pos, REACH.into()), action: None },
         }
@@ -52,7 +54,7 @@ fn destination(view: &View, me: &Hero) -> Pos {
     fallen.min_by_key(|pos| pos.steps_to(me.pos)).or(view.progress.waypoint).unwrap_or(view.cart.pos)
 }
 
-fn key_of_a_novice(view: &View, me: &Hero) -> Option<Action> {
+fn novice_action(view: &View, me: &Hero) -> Option<Action> {
     let now = view.progress.now;
     let is_asked = |lesson| view.progress.objective == Objective::Learn { lesson };
     let is_fighting = view.enemies.iter().any(|enemy| enemy.pos.is_within(3, me.pos));

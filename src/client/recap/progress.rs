@@ -1,14 +1,14 @@
-//! The recap's lines about the haul.
+//! The recap's lines about the run's progress.
 
-use super::passage::{RecapSource, deed, list};
+use super::source::{RecapSource, game_kind, list};
 use crate::client::RecapLine;
 use crate::game::{EnemyKind, GameEventKind};
 
-/// Camps, new maps, the lift and the end.
-pub fn journey(gap: RecapSource) -> RecapLine {
-    let steps = gap.deeds(|deed| {
+/// The last two of: reaching camp, a new map, the extraction, the boss's death and the end.
+pub fn milestones(missed: RecapSource) -> RecapLine {
+    let steps = missed.game_events(|kind| {
         matches!(
-            deed,
+            kind,
             GameEventKind::CampReached { .. }
                 | GameEventKind::MapBegan { .. }
                 | GameEventKind::ExtractionBegan
@@ -17,27 +17,27 @@ pub fn journey(gap: RecapSource) -> RecapLine {
         )
     });
     let mut line = RecapLine::default();
-    for told in &steps[steps.len().saturating_sub(2)..] {
-        match deed(told) {
-            Some(GameEventKind::ExtractionBegan) => line.say(&[told], "The extraction began."),
-            _ => line.quote_last(&[told]),
+    for entry in &steps[steps.len().saturating_sub(2)..] {
+        match game_kind(entry) {
+            Some(GameEventKind::ExtractionBegan) => line.add_sentence(&[entry], "The extraction began."),
+            _ => line.quote_last(&[entry]),
         }
     }
     line
 }
 
-pub fn cart(gap: RecapSource) -> RecapLine {
-    let events = gap.deeds(|deed| {
+pub fn cart(missed: RecapSource) -> RecapLine {
+    let events = missed.game_events(|kind| {
         matches!(
-            deed,
+            kind,
             GameEventKind::CartRolled { .. }
                 | GameEventKind::CheckpointPassed { .. }
                 | GameEventKind::SegmentBroke { .. }
         )
     });
     let (mut rolled, mut passed, mut broken) = (0_u64, None, 0);
-    for deed in events.iter().filter_map(|told| deed(told)) {
-        match deed {
+    for kind in events.iter().filter_map(|entry| game_kind(entry)) {
+        match kind {
             GameEventKind::CartRolled { metres } => rolled += u64::from(*metres),
             GameEventKind::CheckpointPassed { name } => passed = Some(name),
             _ => broken += 1,
@@ -53,15 +53,19 @@ pub fn cart(gap: RecapSource) -> RecapLine {
     let clauses: Vec<_> = clauses.into_iter().flatten().collect();
     let mut line = RecapLine::default();
     if !clauses.is_empty() {
-        line.say(&events, format!("The cart {}.", list(&clauses)));
+        line.add_sentence(&events, format!("The cart {}.", list(&clauses)));
     }
     line
 }
 
-/// The last gate, or the key that will open the next, and the track taken.
-pub fn obstacles(gap: RecapSource) -> RecapLine {
+/// The last key found or gate opened, and the last track chosen or rubble cleared.
+pub fn obstacles(missed: RecapSource) -> RecapLine {
     let mut line = RecapLine::default();
-    line.quote_last(&gap.deeds(|deed| matches!(deed, GameEventKind::KeyFound | GameEventKind::GateOpened { .. })));
-    line.quote_last(&gap.deeds(|deed| matches!(deed, GameEventKind::TrackChosen { .. } | GameEventKind::RailCleared)));
+    line.quote_last(
+        &missed.game_events(|kind| matches!(kind, GameEventKind::KeyFound | GameEventKind::GateOpened { .. })),
+    );
+    line.quote_last(
+        &missed.game_events(|kind| matches!(kind, GameEventKind::TrackChosen { .. } | GameEventKind::RailCleared)),
+    );
     line
 }

@@ -23,7 +23,7 @@ pub struct ProcessId(pub u64);
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct PacketSeq(pub u32);
 
-/// One numbered input from a player.
+/// The sequence number of a [`Command`], from 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct CommandSeq(pub u32);
 
@@ -121,6 +121,7 @@ pub struct InputPacket {
     pub commands: Vec<Command>,
 }
 
+/// One numbered input from a player.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Command {
     #[serde(rename = "n")]

@@ -1,10 +1,10 @@
 //! Who gets in. A token is checked at once and is never limited; guesses are slow and rationed.
 
 use std::collections::BTreeMap;
-use std::net::IpAddr;
 use std::time::Duration;
 
 use super::hub::SeatedLink;
+use super::locality::LocalNetwork;
 use super::output::OutputQueue;
 use super::room::{AdmittedClient, Room};
 use super::run::{NewPlayer, Run, RunChange, TokenHash};
@@ -30,6 +30,7 @@ pub(super) struct Admission {
     /// Hellos whose guess is being hashed. They stay when their link closes, since the work does.
     checking: BTreeMap<LinkId, PendingGuess>,
     guesses: BTreeMap<Peer, RateLimiter>,
+    local_network: LocalNetwork,
 }
 
 struct PendingGuess {
@@ -84,15 +85,12 @@ fn source(peer: Peer) -> Peer {
     Peer::Remote(source_of(ip))
 }
 
-fn is_nearby(peer: Peer) -> bool {
-    let Peer::Remote(ip) = peer else { return true };
-    match ip.to_canonical() {
-        IpAddr::V4(ip) => ip.is_loopback() || ip.is_private() || ip.is_link_local(),
-        IpAddr::V6(ip) => ip.is_loopback() || ip.is_unique_local() || ip.is_unicast_link_local(),
-    }
-}
-
 impl Host {
+    /// Call it at the start and whenever the machine's addresses change. Returns whether it differs from the last.
+    pub fn set_local_network(&mut self, network: LocalNetwork) -> bool {
+        std::mem::replace(&mut self.admission.local_network, network) != self.admission.local_network
+    }
+
     /// The first message on a link.
     pub(super) fn handle_hello(&mut self, link: LinkId, bytes: &[u8], now: Moment) {
         let Some((peer, _)) = self.admission.waiting.remove(&link) else { return };
@@ -257,7 +255,7 @@ impl Host {
                     return Ok(AdmissionDecision::Check { guess: guess.reveal().into(), against: hash.clone() });
                 }
                 (Some(_), None) => return Err(Refusal::PasswordNeeded),
-                (None, _) if is_nearby(peer) => {}
+                (None, _) if self.admission.local_network.contains(peer) => {}
                 (None, _) => return Err(Refusal::InviteNeeded),
             }
         }

@@ -1,7 +1,7 @@
 //! Addresses and invites, as people type and paste them.
 
 use std::fmt;
-use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, SocketAddrV6};
 use std::str::FromStr;
 
 use data_encoding::BASE32_NOPAD;
@@ -13,12 +13,14 @@ const SCHEME: &str = "emberline";
 const MAX_ADDRESS_BYTES: usize = 512;
 
 /// Where a game is. `Display` gives the whole invite, secret included: log [`Address::endpoint`] instead.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct Address {
     /// A name in lower case, or an IP address without brackets.
     pub host: String,
     pub port: u16,
+    /// False when the text gave no port, so that `port` is the default. Equality ignores it.
+    pub has_explicit_port: bool,
     pub room: Option<RoomName>,
     pub fingerprint: Option<Fingerprint>,
     /// Written out only beside a fingerprint, so that it never goes to an unchecked host.
@@ -50,6 +52,31 @@ impl Address {
         let Self { host, port, .. } = self;
         if host.contains(':') { format!("[{host}]:{port}") } else { format!("{host}:{port}") }
     }
+
+    /// `fe80::1` for `fe80::1%eth0`.
+    pub fn host_without_zone(&self) -> &str {
+        split(&self.host, '%').0
+    }
+
+    /// Where to dial a link-local IPv6 address that does not say which interface it is on: on every one of
+    /// `own_interfaces`. The zone in an invite is not believed, since it was written on another machine.
+    pub fn link_local_targets<I>(&self, own_interfaces: impl FnOnce() -> I) -> Option<Vec<SocketAddr>>
+    where
+        I: IntoIterator<Item = u32>,
+    {
+        let ip = self.host_without_zone().parse().ok().filter(Ipv6Addr::is_unicast_link_local)?;
+        let is_zone_known = self.host.contains('%') && self.fingerprint.is_none();
+        let on_interface = |index| SocketAddrV6::new(ip, self.port, 0, index).into();
+        (!is_zone_known).then(|| own_interfaces().into_iter().map(on_interface).collect())
+    }
+}
+
+impl PartialEq for Address {
+    fn eq(&self, other: &Self) -> bool {
+        let Self { host, port, has_explicit_port: _, room, fingerprint, secret } = self;
+        (host, port, room, fingerprint, secret)
+            == (&other.host, &other.port, &other.room, &other.fingerprint, &other.secret)
+    }
 }
 
 impl From<SocketAddr> for Address {
@@ -58,7 +85,7 @@ impl From<SocketAddr> for Address {
             SocketAddr::V6(v6) if v6.scope_id() != 0 => format!("{}%{}", v6.ip(), v6.scope_id()),
             _ => socket.ip().to_canonical().to_string(),
         };
-        Self { host, port: socket.port(), room: None, fingerprint: None, secret: None }
+        Self { host, port: socket.port(), has_explicit_port: true, room: None, fingerprint: None, secret: None }
     }
 }
 
@@ -84,7 +111,8 @@ impl FromStr for Address {
         let key = key.map(|key| parse_key(key).ok_or(AddressError::Key)).transpose()?;
         Ok(Self {
             host,
-            port,
+            port: port.unwrap_or(DEFAULT_PORT),
+            has_explicit_port: port.is_some(),
             room: room.map(str::parse).transpose()?,
             fingerprint: key.map(|(fingerprint, _)| fingerprint),
             secret: key.and_then(|(_, secret)| secret),
@@ -96,7 +124,7 @@ fn split(text: &str, mark: char) -> (&str, Option<&str>) {
     text.split_once(mark).map_or((text.trim(), None), |(before, after)| (before.trim(), Some(after.trim())))
 }
 
-fn parse_endpoint(text: &str) -> Result<(String, u16), AddressError> {
+fn parse_endpoint(text: &str) -> Result<(String, Option<u16>), AddressError> {
     let (host, port) = if let Some(bracketed) = text.strip_prefix('[') {
         let (inside, after) = split(bracketed, ']');
         let port = match after.ok_or(AddressError::Host)? {
@@ -111,8 +139,8 @@ fn parse_endpoint(text: &str) -> Result<(String, u16), AddressError> {
         (parse_name(name), port)
     };
     let host = host.ok_or(AddressError::Host)?;
-    let port = port.map_or(Some(DEFAULT_PORT), |port| port.parse().ok().filter(|&port| port != 0));
-    Ok((host, port.ok_or(AddressError::Port)?))
+    let port = port.map(|port| port.parse().ok().filter(|&port| port != 0).ok_or(AddressError::Port));
+    Ok((host, port.transpose()?))
 }
 
 fn parse_ipv6(text: &str) -> Option<String> {
@@ -126,7 +154,7 @@ fn parse_ipv6(text: &str) -> Option<String> {
 
 fn parse_name(text: &str) -> Option<String> {
     let name = text.strip_suffix('.').unwrap_or(text);
-    // The system's resolver would read a slip such as 192.168.1 as some other address.
+    // The system's resolver would read a typo such as 192.168.1 as some other address.
     let numeric = name.chars().all(|c| c.is_ascii_digit() || c == '.');
     let valid = if numeric { name.parse::<Ipv4Addr>().is_ok() } else { name.split('.').all(is_label) };
     valid.then(|| name.to_ascii_lowercase())

@@ -1,9 +1,10 @@
 //! Which address goes in a host's invites.
 
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 
 use crate::host::HostConfig;
-use crate::net::{Address, discovery};
+use crate::net::Address;
+use crate::net::discovery::{InterfaceAddress, best_address, interface_addresses};
 use crate::protocol::{Fingerprint, RoomName};
 
 pub(super) struct InviteBuilder {
@@ -13,16 +14,64 @@ pub(super) struct InviteBuilder {
 }
 
 impl InviteBuilder {
+    /// With the address that this machine has now.
     pub fn invite(&self, room: &RoomName, config: &HostConfig) -> Address {
-        let bound = self.bound;
-        let reachable = self.public_address.clone().unwrap_or_else(|| {
-            if !bound.ip().is_unspecified() {
-                return bound.into();
-            }
-            let own = discovery::local_addresses().into_iter().find(|ip| ip.is_ipv4() || bound.is_ipv6());
-            SocketAddr::new(own.unwrap_or(Ipv4Addr::LOCALHOST.into()), bound.port()).into()
-        });
         let (fingerprint, secret) = (Some(self.fingerprint), Some(config.room_secret(room)));
-        Address { room: Some(room.clone()), fingerprint, secret, ..reachable }
+        Address { room: Some(room.clone()), fingerprint, secret, ..self.address(interface_addresses) }
+    }
+
+    fn address(&self, own_addresses: impl FnOnce() -> Vec<InterfaceAddress>) -> Address {
+        let public = self.public_address.as_ref();
+        let port = public.filter(|public| public.has_explicit_port).map_or(self.bound.port(), |public| public.port);
+        // A zone, as in `fe80::1%eth0`, names an interface of this machine. It means nothing on another.
+        let named = public.map(|public| public.host_without_zone().to_owned());
+        let host =
+            named.filter(|host| !host.parse().is_ok_and(|ip: IpAddr| ip.is_unspecified())).unwrap_or_else(|| {
+                let bound = self.bound.ip().to_canonical();
+                let own = if bound.is_unspecified() { best_address(&own_addresses(), bound) } else { Some(bound) };
+                own.unwrap_or(Ipv4Addr::LOCALHOST.into()).to_string()
+            });
+        Address { host, port, ..self.bound.into() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn endpoint(bound: &str, public: Option<&str>, own: &[&str]) -> String {
+        let (bound, public_address) = (bound.parse().unwrap(), public.map(|text| text.parse().unwrap()));
+        let builder = InviteBuilder { bound, public_address, fingerprint: Fingerprint::of(b"key") };
+        builder.address(|| own.iter().map(|text| InterfaceAddress::example("eth0", text)).collect()).endpoint()
+    }
+
+    #[test]
+    fn a_public_address_has_the_listening_port_unless_it_gives_its_own() {
+        for (public, expected) in [
+            ("mine.example.org", "mine.example.org:40123"),
+            ("mine.example.org:7717", "mine.example.org:7717"),
+            ("203.0.113.5:443", "203.0.113.5:443"),
+            ("2001:db8::7717", "[2001:db8::7717]:40123"),
+            ("[2001:db8::1]", "[2001:db8::1]:40123"),
+            ("[fe80::1%eth0]:9", "[fe80::1]:9"),
+            ("0.0.0.0:9", "10.0.0.5:9"),
+        ] {
+            assert_eq!(endpoint("[::]:40123", Some(public), &["10.0.0.5/24"]), expected);
+        }
+    }
+
+    #[test]
+    fn otherwise_an_invite_has_an_address_that_the_listener_answers_at() {
+        for (bound, own, expected) in [
+            ("10.0.0.6:9", &["10.0.0.5/24", "10.0.0.6/24"][..], "10.0.0.6:9"),
+            ("[::ffff:10.0.0.6]:9", &[], "10.0.0.6:9"),
+            ("[fe80::5%3]:9", &[], "[fe80::5]:9"),
+            ("[::]:9", &["fe80::5/64", "2001:db8::5/64"], "[2001:db8::5]:9"),
+            ("[::]:9", &["fe80::5/64"], "[fe80::5]:9"),
+            ("0.0.0.0:9", &["2001:db8::5/64", "169.254.3.4/16"], "169.254.3.4:9"),
+            ("[::]:9", &[], "127.0.0.1:9"),
+        ] {
+            assert_eq!(endpoint(bound, None, own), expected);
+        }
     }
 }

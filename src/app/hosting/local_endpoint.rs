@@ -1,10 +1,14 @@
 //! How a client reaches a host in the same process.
 
-use crate::net::LinkEventSender;
+use tokio::sync::watch;
+
+use crate::net::{Address, LinkEventSender};
 use crate::protocol::Fingerprint;
 
 #[derive(Clone)]
 pub struct LocalEndpoint {
     pub events: LinkEventSender,
     pub fingerprint: Fingerprint,
+    /// The default room's invite, which changes with the machine's address. `None` if nobody else can join.
+    pub invite: watch::Receiver<Option<Address>>,
 }

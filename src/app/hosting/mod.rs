@@ -6,6 +6,7 @@ mod invite;
 mod local_endpoint;
 mod metrics;
 mod metrics_endpoint;
+mod network_watch;
 mod notices;
 mod options;
 mod request;
@@ -20,7 +21,8 @@ use tokio::sync::mpsc;
 pub use self::admin::{AdminArgs, administer};
 pub use self::local_endpoint::LocalEndpoint;
 pub use self::options::{GameArgs, HostArgs};
-use self::request::{ServerRequest, Shutdown};
+use self::request::ServerRequest;
+pub use self::request::Shutdown;
 pub use self::server::HostServer;
 pub use self::setup::{HostSetup, ListenOn, ResumePolicy};
 use super::AppError;
@@ -79,7 +81,7 @@ impl HostHandle {
         self.local_addr
     }
 
-    /// To the default room. It holds the room's secret.
+    /// The default room's invite as it was at the start. [`LocalEndpoint::invite`] follows changes of address.
     pub fn invite(&self) -> Option<&Address> {
         self.invite.as_ref()
     }

@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use std::pin::Pin;
 use std::time::Duration;
 
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, watch};
 use tokio::task::JoinSet;
 use tokio::time::{Instant, Sleep, sleep_until};
 
@@ -16,12 +16,14 @@ use super::invite::InviteBuilder;
 use super::local_endpoint::LocalEndpoint;
 use super::metrics::Metrics;
 use super::metrics_endpoint;
+use super::network_watch;
 use super::notices::NoticeLog;
 use super::request::{ServerRequest, Shutdown};
 use super::setup::HostSetup;
 use crate::app::AppError;
 use crate::app::platform::Clock;
-use crate::host::{HashDone, HashJob, Host, HostOutput, StopMode, StoredRun};
+use crate::host::{HashDone, HashJob, Host, HostOutput, LocalNetwork, StopMode, StoredRun};
+use crate::net::discovery::InterfaceAddress;
 use crate::net::{Address, Link, LinkEvent, Listener};
 use crate::protocol::{Lane, LinkId, RoomName, TICK};
 use crate::store::{SaveFile, SaveReport, SaveWriter};
@@ -39,6 +41,8 @@ pub struct HostServer {
     listener: Option<Listener>,
     /// `None` when the host listens on no port.
     invites: Option<InviteBuilder>,
+    default_invite: watch::Sender<Option<Address>>,
+    network_changes: mpsc::Receiver<Vec<InterfaceAddress>>,
     links: BTreeMap<LinkId, Link>,
     events: mpsc::Receiver<LinkEvent>,
     commands: mpsc::Receiver<ServerRequest>,
@@ -85,12 +89,16 @@ impl HostServer {
             bound.map(|bound| InviteBuilder { bound, public_address: setup.public_address.clone(), fingerprint });
         let announcement =
             setup.announce_as.as_ref().and_then(|name| Announcement::start(name, bound?, fingerprint, &host));
+        let (default_invite, invite) =
+            watch::channel(invites.as_ref().map(|invites| invites.invite(&RoomName::default(), host.config())));
         Ok(Self {
             host,
             clock,
-            endpoint: LocalEndpoint { events: endpoint, fingerprint },
+            endpoint: LocalEndpoint { events: endpoint, fingerprint, invite },
             listener,
             invites,
+            default_invite,
+            network_changes: network_watch::watch(bound),
             links: BTreeMap::new(),
             events,
             commands,
@@ -143,6 +151,7 @@ impl HostServer {
                 self.host.saved(report.batch, report.failure.is_none(), self.clock.now());
             }
             Some(Ok(done)) = self.hashing.join_next() => self.host.hashed(done, self.clock.now()),
+            Some(addresses) = self.network_changes.recv() => self.network_changed(&addresses),
             Some(request) = self.commands.recv() => match request {
                 ServerRequest::Shutdown(shutdown) => return ControlFlow::Break(shutdown),
                 ServerRequest::Admin(order, answer) => _ = answer.send(self.obey(order)),
@@ -177,6 +186,24 @@ impl HostServer {
             Shutdown::Orderly(mode) => self.stop(mode).await,
             Shutdown::Abrupt => Ok(()),
         }
+    }
+
+    fn network_changed(&mut self, addresses: &[InterfaceAddress]) {
+        let network = LocalNetwork::new(addresses.iter().map(InterfaceAddress::subnet));
+        if self.host.set_local_network(network.clone()) && self.host.config().password.is_none() {
+            // On a rented server these neighbours are strangers, so the operator should know.
+            for subnet in network.public_subnets().iter().filter(|subnet| subnet.prefix_len() < subnet.max_prefix_len())
+            {
+                tracing::info!(%subnet, "neighbours need no invite");
+            }
+        }
+        self.publish_invite();
+    }
+
+    /// Call it whenever the default room's invite may have changed.
+    fn publish_invite(&self) {
+        let invite = self.invite(&RoomName::default());
+        self.default_invite.send_if_modified(|known| std::mem::replace(known, invite) != *known);
     }
 
     fn handle_link_event(&mut self, event: LinkEvent) {

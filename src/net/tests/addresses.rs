@@ -38,7 +38,18 @@ fn an_invite_survives_being_pasted() {
 }
 
 #[test]
-fn each_slip_is_named() {
+fn a_link_local_address_is_dialled_on_every_interface_unless_its_zone_was_given_here() {
+    let targets = |text: &str| text.parse::<Address>().unwrap().link_local_targets(|| [2, 5]);
+    let everywhere = Some(vec!["[fe80::1%2]:9".parse().unwrap(), "[fe80::1%5]:9".parse().unwrap()]);
+    assert_eq!(targets("[fe80::1]:9"), everywhere);
+    assert_eq!(targets(&format!("emberline://[fe80::1%77]:9/main#{}", Fingerprint::of(b"key"))), everywhere);
+    for text in ["[fe80::1%eth0]:9", "[2001:db8::1]:9", "box"] {
+        assert_eq!(targets(text), None, "{text}");
+    }
+}
+
+#[test]
+fn each_typo_is_named() {
     let text = invite().to_string();
     for (typed, error) in [
         (" ", AddressError::Empty),
@@ -59,7 +70,7 @@ fn each_slip_is_named() {
 }
 
 #[test]
-fn an_identity_survives_its_file() {
+fn a_host_key_survives_its_file() {
     let host_key = HostKey::generate();
     let read = HostKey::from_pem(&host_key.to_pem().replace('\n', "\r\n")).unwrap();
     assert_eq!((read.fingerprint(), read.reset_key()), (host_key.fingerprint(), host_key.reset_key()));

@@ -1,0 +1,132 @@
+//! Which peers are on the host's local network. A host without a password lets them in without an invite.
+
+use std::net::IpAddr;
+
+use ipnet::IpNet;
+
+use crate::protocol::Peer;
+
+/// No link is wider than these. A system that reports no netmask must not make the whole internet local.
+const SHORTEST_V4_PREFIX: u8 = 8;
+const SHORTEST_V6_PREFIX: u8 = 32;
+
+/// Loopback, the private and link-local ranges, and the subnets of the host's own interfaces.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct LocalNetwork {
+    public_subnets: Vec<IpNet>,
+}
+
+impl LocalNetwork {
+    /// From each of the host's addresses with its prefix length, such as `2001:db8::5/64`.
+    pub fn new(interfaces: impl IntoIterator<Item = IpNet>) -> Self {
+        let is_plausible = |subnet: &IpNet| match subnet {
+            IpNet::V4(subnet) => subnet.prefix_len() >= SHORTEST_V4_PREFIX,
+            IpNet::V6(subnet) => subnet.prefix_len() >= SHORTEST_V6_PREFIX,
+        };
+        let public = interfaces.into_iter().filter(|subnet| is_plausible(subnet) && !is_private(subnet.addr()));
+        let mut public_subnets: Vec<_> = public.map(|subnet| subnet.trunc()).collect();
+        public_subnets.sort();
+        public_subnets.dedup();
+        Self { public_subnets }
+    }
+
+    /// The subnets that are local only because the host is on them.
+    pub fn public_subnets(&self) -> &[IpNet] {
+        &self.public_subnets
+    }
+
+    pub(super) fn contains(&self, peer: Peer) -> bool {
+        let Peer::Remote(ip) = peer else { return true };
+        let ip = ip.to_canonical();
+        is_private(ip) || self.public_subnets.iter().any(|subnet| subnet.contains(&ip))
+    }
+}
+
+fn is_private(ip: IpAddr) -> bool {
+    match ip {
+        IpAddr::V4(ip) => ip.is_loopback() || ip.is_private() || ip.is_link_local(),
+        IpAddr::V6(ip) => ip.is_loopback() || ip.is_unique_local() || ip.is_unicast_link_local(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::host::{HashCost, Host, HostConfig, HostNotice, HostOutput, SlowHash};
+    use crate::protocol::{LinkId, Moment, Name, Refusal, SeatClaim, Secret, encode};
+
+    fn network(interfaces: &[&str]) -> LocalNetwork {
+        LocalNetwork::new(interfaces.iter().map(|text| text.parse().unwrap()))
+    }
+
+    fn peer(ip: &str) -> Peer {
+        Peer::Remote(ip.parse().unwrap())
+    }
+
+    #[test]
+    fn a_neighbour_is_local_in_any_address_range() {
+        let network = network(&["2001:db8:1:2::5/64", "203.0.113.70/26", "100.64.1.5/24"]);
+        for ip in ["2001:db8:1:2:ffff::9", "203.0.113.127", "::ffff:203.0.113.65", "100.64.1.9"] {
+            assert!(network.contains(peer(ip)), "{ip}");
+        }
+        for ip in ["2001:db8:1:3::5", "203.0.113.128", "::ffff:203.0.113.63", "100.64.2.9"] {
+            assert!(!network.contains(peer(ip)), "{ip}");
+        }
+    }
+
+    #[test]
+    fn private_addresses_are_local_whatever_the_hosts_own() {
+        for ip in
+            ["127.0.0.1", "::1", "10.1.2.3", "::ffff:192.168.0.9", "172.31.0.1", "169.254.1.1", "fd00::9", "fe80::9"]
+        {
+            assert!(network(&["203.0.113.70/26"]).contains(peer(ip)), "{ip}");
+        }
+    }
+
+    #[test]
+    fn a_missing_netmask_makes_nobody_local() {
+        let network = network(&["203.0.113.70/0", "2001:db8::5/0"]);
+        assert!(!network.contains(peer("198.51.100.1")) && !network.contains(peer("2001:db8:9::1")));
+    }
+
+    /// Says hello from `ip`, with neither an invite nor a password.
+    fn join(host: &mut Host, number: u8, ip: &str) -> Result<(), Refusal> {
+        #[derive(serde::Serialize)]
+        struct BareHello {
+            version: u16,
+            room: &'static str,
+            process: u8,
+            beat: u8,
+            claim: SeatClaim,
+        }
+        let (secret, name) = (Secret([number; 32]), Name::new("Ana"));
+        let claim = SeatClaim::Join { secret, name, class: None, invite: None, password: None };
+        let hello = BareHello { version: 1, room: "main", process: number, beat: 1, claim };
+        let (link, now) = (LinkId(number.into()), Moment::default());
+        host.opened(link, peer(ip), now);
+        host.received(link, &encode(&std::collections::BTreeMap::from([("hello", hello)])), now);
+        let answer = host.outputs().into_iter().find_map(|output| match output {
+            HostOutput::Notice(HostNotice::Joined { .. }) => Some(Ok(())),
+            HostOutput::Notice(HostNotice::Refused { refusal, .. }) => Some(Err(refusal)),
+            _ => None,
+        });
+        answer.expect("the hello is answered")
+    }
+
+    #[test]
+    fn admission_follows_the_hosts_network_and_a_password_binds_neighbours_too() {
+        let config = HostConfig::new(Secret([1; 32]));
+        let mut host = Host::new(config.clone(), Secret([2; 32]));
+        host.set_local_network(network(&["2001:db8:1::5/64"]));
+        assert_eq!(join(&mut host, 1, "2001:db8:1::9"), Ok(()));
+        assert_eq!(join(&mut host, 2, "2001:db8:2::9"), Err(Refusal::InviteNeeded));
+        host.set_local_network(network(&["2001:db8:2::5/64"]));
+        assert_eq!(join(&mut host, 3, "2001:db8:1::9"), Err(Refusal::InviteNeeded));
+        assert_eq!(join(&mut host, 4, "2001:db8:2::9"), Ok(()));
+
+        let password = Some(SlowHash::new(b"open sesame", Secret(Default::default()), HashCost::TRIVIAL));
+        let mut host = Host::new(HostConfig { password, ..config }, Secret([2; 32]));
+        host.set_local_network(network(&["2001:db8:1::5/64"]));
+        assert_eq!(join(&mut host, 1, "2001:db8:1::9"), Err(Refusal::PasswordNeeded));
+    }
+}

@@ -1,0 +1,58 @@
+//! What an announcement says about a game, and its form as a DNS-SD service.
+
+use mdns_sd::{ResolvedService, ServiceInfo};
+
+use crate::protocol::{Fingerprint, Name, RoomName, RulesPreset, VERSION};
+
+pub(super) const SERVICE: &str = "_emberline._udp.local.";
+
+/// What a host tells the whole network about its game.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct GameListing {
+    /// Whose game it is.
+    pub name: Name,
+    pub room: RoomName,
+    pub players: u8,
+    pub seats: u8,
+    pub rules: RulesPreset,
+}
+
+/// An announcement's TXT record.
+#[derive(Clone)]
+pub(super) struct ServiceText {
+    pub version: u16,
+    pub fingerprint: Fingerprint,
+    pub listing: GameListing,
+}
+
+impl ServiceText {
+    pub fn new(fingerprint: Fingerprint, listing: GameListing) -> Self {
+        Self { version: VERSION, fingerprint, listing }
+    }
+
+    pub fn to_service(&self, instance: &str, port: u16) -> mdns_sd::Result<ServiceInfo> {
+        let Self { version, fingerprint, listing } = self;
+        let text = [
+            ("version", version.to_string()),
+            ("fingerprint", fingerprint.to_string()),
+            ("name", listing.name.to_string()),
+            ("room", listing.room.to_string()),
+            ("players", listing.players.to_string()),
+            ("seats", listing.seats.to_string()),
+            ("rules", listing.rules.to_string()),
+        ];
+        ServiceInfo::new(SERVICE, instance, &format!("{instance}.local."), (), port, &text[..])
+    }
+
+    pub fn read(service: &ResolvedService) -> Option<Self> {
+        let text = |key| service.get_property_val_str(key);
+        let listing = GameListing {
+            name: Name::new(text("name").unwrap_or_default()),
+            room: text("room")?.parse().ok()?,
+            players: text("players")?.parse().ok()?,
+            seats: text("seats")?.parse().ok()?,
+            rules: text("rules")?.parse().unwrap_or_default(),
+        };
+        Some(Self { version: text("version")?.parse().ok()?, fingerprint: text("fingerprint")?.parse().ok()?, listing })
+    }
+}

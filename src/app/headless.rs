@@ -1,15 +1,35 @@
 //! `emberline host --headless`.
 
+use std::ops::ControlFlow;
+use std::sync::mpsc;
+
 use super::AppError;
 use super::background_writer::BackgroundWriter;
-use super::hosting::{HostArgs, HostHandle};
+use super::hosting::{HostArgs, HostHandle, HostServer, Shutdown};
 use super::log::LogGuard;
-use super::platform::{Signal, Signals, raise_file_limit, user_name};
+use super::platform::{Signal, Signals, is_supervised, raise_file_limit, user_name};
 use crate::host::StopMode;
 use crate::protocol::Name;
 use crate::store::UserFiles;
 
+/// For a supervisor: the players were told to wait, so start the host again. `EX_TEMPFAIL` in sysexits.h.
+const STATUS_RESTART: i32 = 75;
+/// For a supervisor: the last save failed, but the host was stopped for good. `EX_IOERR` in sysexits.h.
+const STATUS_CLOSED_UNSAVED: i32 = 74;
+
 pub async fn run(options: HostArgs, name: Option<Name>) -> Result<(), AppError> {
+    let (stopping, stop_mode) = mpsc::channel();
+    let outcome = serve(options, name, stopping).await;
+    match (stop_mode.try_recv(), outcome) {
+        (Ok(StopMode::Restart), Ok(())) if is_supervised() => std::process::exit(STATUS_RESTART),
+        // The log has said that it was not saved.
+        (Ok(StopMode::Close), Err(_)) if is_supervised() => std::process::exit(STATUS_CLOSED_UNSAVED),
+        (_, outcome) => outcome,
+    }
+}
+
+/// `stopping` is told how the host stops, whether a signal or `admin stop` decided that.
+async fn serve(options: HostArgs, name: Option<Name>, stopping: mpsc::Sender<StopMode>) -> Result<(), AppError> {
     let mut signals = Signals::listen()?;
     let _log = LogGuard::start(options.log_format.unwrap_or_default(), options.verbose);
     // The usual hook writes to standard error itself, which could hold up the other rooms.
@@ -17,14 +37,36 @@ pub async fn run(options: HostArgs, name: Option<Name>) -> Result<(), AppError> 
     raise_file_limit();
     let setup = options.setup(&UserFiles::find()?, name.unwrap_or_else(user_name))?;
     let (saves, fingerprint) = (setup.saves.clone(), setup.host_key.fingerprint());
-    let hosting = HostHandle::start(setup)?;
+    let hosting = HostHandle::start_with(setup, async move |mut server: HostServer| {
+        loop {
+            if let ControlFlow::Break(shutdown) = server.step().await {
+                if let Shutdown::Orderly(mode) = shutdown {
+                    _ = stopping.send(mode);
+                }
+                return server.shut_down(shutdown).await;
+            }
+        }
+    })?;
     let out = BackgroundWriter::start(std::io::stdout());
-    if let (Some(address), Some(invite)) = (hosting.local_addr(), hosting.invite()) {
+    if let Some(address) = hosting.local_addr() {
         tracing::info!(%address, %fingerprint, saves = %saves.display(), "listening");
-        // The invite is a secret, so it stays out of the log.
-        _ = out.send(format!("Listening on {address}\nInvite: {invite}\n").into_bytes());
+        _ = out.send(format!("Listening on {address}\n").into_bytes());
     }
+    let mut invite = hosting.local_endpoint().invite;
+    // The invite is a secret, so it stays out of the log.
+    let print_each_invite = async {
+        loop {
+            if let Some(invite) = &*invite.borrow_and_update() {
+                _ = out.send(format!("Invite: {invite}\n").into_bytes());
+            }
+            if invite.changed().await.is_err() {
+                return std::future::pending().await;
+            }
+        }
+    };
     let stop = tokio::select! {
+        biased;
+        never = print_each_invite => never,
         signal = signals.next() => if signal == Signal::Interrupt { StopMode::Close } else { StopMode::Restart },
         () = hosting.ended() => StopMode::Restart,
         () = stdin_closed(), if options.until_stdin_closes => StopMode::Close,

@@ -7,6 +7,7 @@ mod outages;
 mod refusals;
 mod rig;
 mod saves;
+mod service;
 mod showcase;
 mod siege;
 mod terminal;

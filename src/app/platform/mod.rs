@@ -1,23 +1,16 @@
 //! What differs between operating systems: the clock, signals and the local admin channel.
 
+mod signal;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
 
 use std::time::Duration;
 
+pub use signal::{Signal, is_supervised};
 pub use system::{AdminListener, Signals, connect_admin, raise_file_limit};
 
 use crate::protocol::{Moment, Name};
-
-/// A request from outside that the process end.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Signal {
-    /// Ctrl-C: someone means it.
-    Interrupt,
-    /// SIGTERM, a shutdown or a closed terminal: the process may well be back.
-    Terminate,
-}
 
 /// Steady time since its own start, counting any that the machine spent asleep.
 #[derive(Clone, Copy, Debug)]

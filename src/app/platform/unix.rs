@@ -12,7 +12,7 @@ use rustix::time::{ClockId, clock_gettime};
 use tokio::net::{UnixListener, UnixStream};
 use tokio::signal::unix::{self, SignalKind, signal};
 
-use super::Signal;
+use super::signal::{Signal, is_supervised};
 
 const SOCKET_NAME: &str = "admin.sock";
 /// The most that macOS grants.
@@ -47,12 +47,12 @@ impl Signals {
     pub fn listen() -> io::Result<Self> {
         // Once handled, a limit on file size fails the write instead of killing the process.
         drop(signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()))?);
-        // A handler would undo `nohup`, which is known by its taking the output off the terminal.
+        // Handling SIGHUP would undo `nohup`. Under `nohup`, no output goes to a terminal.
         let is_on_terminal = io::stdout().is_terminal() || io::stderr().is_terminal();
         Ok(Self {
             interrupt: signal(SignalKind::interrupt())?,
             terminate: signal(SignalKind::terminate())?,
-            hangup: is_on_terminal.then(|| signal(SignalKind::hangup())).transpose()?,
+            hangup: (is_on_terminal || is_supervised()).then(|| signal(SignalKind::hangup())).transpose()?,
             quit: signal(SignalKind::quit())?,
         })
     }

@@ -8,7 +8,8 @@ use std::time::{Duration, Instant};
 use tokio::net::windows::named_pipe::{ClientOptions, NamedPipeClient, NamedPipeServer, ServerOptions};
 use tokio::signal::windows::{self, CtrlBreak, CtrlC, CtrlClose, CtrlShutdown};
 
-use super::{Signal, entropy};
+use super::entropy;
+use super::signal::Signal;
 
 /// Holds the pipe's name, which is random so that no other user can take it first.
 const POINTER_NAME: &str = "admin.pipe";

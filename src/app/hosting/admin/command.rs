@@ -24,9 +24,11 @@ pub struct AdminArgs {
 }
 
 pub async fn administer(AdminArgs { order, saves, config }: AdminArgs) -> Result<(), AppError> {
-    let mut options = HostArgs { config, ..HostArgs::default() };
+    let mut options = HostArgs { config: config.clone(), ..HostArgs::default() };
     options.game.saves = saves;
-    let saves = match options.with_config()?.game.saves {
+    let named_saves = options.with_config()?.game.saves;
+    let config_without_saves = config.filter(|_| named_saves.is_none());
+    let saves = match named_saves {
         Some(saves) => saves,
         None => UserFiles::find()?.saves_dir(),
     };
@@ -41,7 +43,7 @@ pub async fn administer(AdminArgs { order, saves, config }: AdminArgs) -> Result
         Ok(answer)
     };
     let answer = timeout(ANSWER_WITHIN, exchange).await.unwrap_or_else(|late| Err(io::Error::from(late)));
-    match answer.map_err(|error| unreached(&saves, &error))? {
+    match answer.map_err(|error| unreached(&saves, config_without_saves.as_deref(), &error))? {
         AdminResponse::Done => print("Done.\n"),
         AdminResponse::Invite(invite) => print(format!("{invite}\n")),
         AdminResponse::Status(rooms) if matches!(order, AdminRequest::Status { json: true }) => {
@@ -52,12 +54,19 @@ pub async fn administer(AdminArgs { order, saves, config }: AdminArgs) -> Result
     }
 }
 
-fn unreached(saves: &Path, error: &io::Error) -> AppError {
+fn unreached(saves: &Path, config_without_saves: Option<&Path>, error: &io::Error) -> AppError {
     let saves = saves.display();
     AppError::Failed(match error.kind() {
-        ErrorKind::NotFound | ErrorKind::ConnectionRefused => {
-            format!("no host is running on {saves}; give the --saves, --config or EMBERLINE_HOME that the host has")
-        }
+        ErrorKind::NotFound | ErrorKind::ConnectionRefused => match config_without_saves {
+            Some(config) => format!(
+                "no host is running on {saves}, and {} does not name a saves folder; \
+                 set `saves` in it to the folder that the host logs when it starts, or give --saves",
+                config.display()
+            ),
+            None => {
+                format!("no host is running on {saves}; give the --saves, --config or EMBERLINE_HOME that the host has")
+            }
+        },
         ErrorKind::PermissionDenied => format!("the host on {saves} is another user's; run this as that user"),
         ErrorKind::InvalidInput => format!("{saves} is too long a path for a socket; give the host a shorter --saves"),
         _ => format!("the host on {saves} did not answer ({error}); check its log, and that it is this release"),

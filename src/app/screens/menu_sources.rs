@@ -26,7 +26,7 @@ impl MenuSources {
         let mut sources = Self::default();
         let (tickets, unreadable) = sources.or_none(home.tickets().list());
         sources.troubles.extend(unreadable.iter().map(ToString::to_string));
-        // A hosting player's own ticket has no address, and is used when its run is picked up.
+        // A hosting player's own ticket has no address. It is not offered, but is used when its run is resumed.
         let addressed = |listed: ListedTicket| listed.ticket.address.parse().ok().map(|address| (listed, address));
         sources.tickets = tickets.into_iter().filter(|listed| !listed.ticket.stray).filter_map(addressed).collect();
 
@@ -64,7 +64,7 @@ impl MenuSources {
     /// The local network is searched only while its games are on screen.
     pub fn look_nearby(&mut self, wanted: bool) {
         if !wanted {
-            self.search = None;
+            (self.search, self.facts.lan_trouble) = (None, None);
             return self.facts.lan_games.clear();
         }
         match self.search.get_or_insert_with(LanBrowser::start) {
@@ -80,7 +80,7 @@ fn seat_offer((ListedTicket { ticket, in_use, .. }, address): &(ListedTicket, Ad
     SeatOffer { name: holder.name.clone(), seat: holder.seat.as_ref().map(|seat| seat.number), host, in_use: *in_use }
 }
 
-/// Anyone can announce a key, so it is left out: the game is joined as if its address had been typed.
+/// Anyone can announce any fingerprint, so it is left out. The game is joined as if its address had been typed.
 fn lan_game(FoundGame { address, version, listing, .. }: FoundGame) -> LanGame {
     LanGame {
         name: listing.name,

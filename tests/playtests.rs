@@ -42,6 +42,8 @@ fn a_slice_of_the_swarm_passes_and_reaches_the_whole_game() {
         ("absent", "autopilot stand withdraw pause"),
         ("on_expiry", "keep retire"),
         ("action", "cut cut_up cut_down network change_address kill sleep crash_host power_cut stop_host close_host"),
+        ("action", "limit block_udp block_tcp move_host other_host"),
+        ("transport", "quic tcp"),
         ("client", "interrupted reserved overdue recap"),
         ("event", "camp_reached extraction_began downed died pinned withdrew retired lead_lent host_restarted"),
         ("boss", "appeared"),

@@ -1,4 +1,4 @@
-//! The game's bot in a client's seat, where its orders take a round trip to show.
+//! The game's bot in a client's seat, where its commands take a round trip to show.
 
 use super::{Intent, MoveMode, SeatView};
 use crate::game::{Bot, Phase};
@@ -26,9 +26,9 @@ impl BotPlayer {
         let link = scene.links.seats.iter().find(|link| link.seat == *seat);
         let settling = TICK * SETTLES_IN_TICKS + link.map(|link| link.round_trip.duration()).unwrap_or_default();
         let may_ask = self.last_asked.is_none_or(|asked| !(asked..asked + settling).contains(&scene.tick));
-        let deed = input.action.map(Intent::Act).or(is_unready.then_some(Intent::Ask(PlayerRequest::Ready(true))));
-        let deed = deed.filter(|_| may_ask).inspect(|_| self.last_asked = Some(scene.tick));
+        let action = input.action.map(Intent::Act).or(is_unready.then_some(Intent::Ask(PlayerRequest::Ready(true))));
+        let action = action.filter(|_| may_ask).inspect(|_| self.last_asked = Some(scene.tick));
 
-        [input.step.map_or(Intent::Steer(MoveMode::Still), Intent::Step)].into_iter().chain(deed).collect()
+        [input.step.map_or(Intent::Steer(MoveMode::Still), Intent::Step)].into_iter().chain(action).collect()
     }
 }

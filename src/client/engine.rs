@@ -1,10 +1,11 @@
 //! The client's state, its timers, and what it sends.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::mem::discriminant;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::dial_schedule::DialUrgency;
 use super::event_tracker::{EventTracker, add_to_feed};
 use super::link_monitor::LinkMonitor;
 use super::prediction::MovePredictor;
@@ -16,14 +17,18 @@ use super::{
 };
 use crate::game::{Action, Control, Terrain, interaction};
 use crate::protocol::{
-    ByeReason, COMMAND_LAPSES, CrewEventKind, DIAL_AFTER_DEADLINE_EVERY, DIAL_EVERY, DIALS_THIN_AFTER, DeltaEncoding,
-    Event, EventKind, EventSeq, FIRST_CONTACT_WITHIN, Hello, INTERRUPTED_AFTER, InputPacket, Lane, LinkId, Moment,
-    PlayerRequest, ProcessId, RESERVED_AFTER, RateLimiter, RoomSecret, SeatClaim, Secret, TALK_RATE, THIN_DIAL_EVERY,
-    TICK, Tick, ToHost, VERSION, encode,
+    ByeReason, COMMAND_LAPSES, CrewEventKind, DeltaEncoding, DialError, Event, EventKind, EventSeq,
+    FIRST_CONTACT_WITHIN, Hello, INTERRUPTED_AFTER, InputPacket, LONG_OUTAGE, Lane, LinkId, Moment, PlayerRequest,
+    ProcessId, RESERVED_AFTER, RateLimiter, RoomSecret, SeatClaim, Secret, TALK_RATE, TICK, Tick, ToHost, Transport,
+    VERSION, encode,
 };
 
-/// A little over a tick, so that while frames arrive it is they that prompt each pulse.
+/// A little over a tick, so that while frames arrive, each input packet answers one.
 const INPUT_EVERY: Duration = Duration::from_millis(60);
+/// During an outage, input packets probe the old link. The first to get through ends the outage.
+const PROBE_EVERY: Duration = Duration::from_millis(80);
+/// In a long outage, and on TCP, where probes would only pile up behind the first.
+const SLOW_PROBE_EVERY: Duration = Duration::from_millis(500);
 
 pub struct Client {
     pub(super) options: JoinOptions,
@@ -42,15 +47,17 @@ pub struct Client {
     pub(super) room_secret: Option<RoomSecret>,
     pub(super) invite: Option<String>,
     pub(super) host_is_restarting: bool,
-    /// Where the recap's strip is to begin, until it has come.
+    /// Where the recap's chart is to begin, until it has come.
     pub(super) chart_wanted: Option<Tick>,
     pub(super) last_input_sent: Moment,
     pub(super) out: Vec<ClientOutput>,
+    /// The ticket as it was last handed out to be stored.
     kept: Option<TicketBody>,
     process: ProcessId,
     started: Moment,
     now: Moment,
-    dial_fault: Option<String>,
+    /// The latest of this outage, for each transport.
+    dial_failures: BTreeMap<Transport, DialFailure>,
     talk: RateLimiter,
 }
 
@@ -83,7 +90,7 @@ impl Client {
             process: ProcessId(u64::from_le_bytes(Secret::derive("process", &[&entropy.0]).0)),
             started: now,
             now,
-            dial_fault: None,
+            dial_failures: BTreeMap::new(),
             talk: RateLimiter::default(),
             options,
             holder,
@@ -104,6 +111,11 @@ impl Client {
     /// What admits this player to the room's next run, and anyone they invite.
     pub fn room_secret(&self) -> Option<RoomSecret> {
         self.room_secret
+    }
+
+    /// That of the link that holds the seat.
+    pub fn transport(&self) -> Option<Transport> {
+        self.race.bound_transport()
     }
 
     pub fn has_unplayed_commands(&self) -> bool {
@@ -140,9 +152,8 @@ impl Client {
     /// `None` once the client has stopped for good.
     pub fn wake_at(&self) -> Option<Moment> {
         let step = self.state.seated.as_ref().and_then(|seated| self.predictor.wake_at(seated));
-        let input_packet = self.race.bound().map(|_| self.last_input_sent + INPUT_EVERY);
-        let timers =
-            [step, input_packet, Some(self.race.next_dial()), Some(self.link_monitor.last() + INTERRUPTED_AFTER)];
+        let input = self.race.bound().map(|_| self.next_input_at(self.now));
+        let timers = [step, input, Some(self.race.wake_at()), Some(self.link_monitor.last() + INTERRUPTED_AFTER)];
         let soonest = timers.into_iter().flatten().filter(|&due| due > self.now).min();
         (!self.is_closed()).then(|| soonest.into_iter().fold(self.now + INPUT_EVERY, Moment::min))
     }
@@ -157,13 +168,32 @@ impl Client {
         self.advance(now);
     }
 
-    pub fn dial_failed(&mut self, link: LinkId, fault: DialFailure, now: Moment) {
-        match fault {
-            _ if !self.race.knows(link) => {}
-            DialFailure::KeyChanged(advice) => self.end(CloseReason::HostKeyChanged(advice)),
-            DialFailure::Other(cause) => self.dial_fault = Some(cause),
+    pub fn dial_failed(&mut self, link: LinkId, failure: DialFailure, now: Moment) {
+        self.judge_link(now);
+        if let Some(transport) = self.race.transport_of_attempt(link) {
+            // Another machine may have been given the host's address, while the host holds the seat elsewhere.
+            if matches!(failure.error, DialError::KeyChanged { .. }) && !self.seat_may_be_held(now) {
+                self.end(CloseReason::HostKeyChanged(failure.sentence));
+            } else {
+                self.dial_failures.insert(transport, failure);
+            }
         }
         self.closed(link, now);
+    }
+
+    fn seat_may_be_held(&self, now: Moment) -> bool {
+        let Some(seat) = &self.holder.seat else { return false };
+        match self.state.link {
+            LinkState::Connecting { .. } => {
+                now.since(self.started) < seat.allowance.duration().max(FIRST_CONTACT_WITHIN)
+            }
+            LinkState::Live | LinkState::Interrupted(_) | LinkState::Reserved(_) => true,
+            LinkState::Overdue(_) | LinkState::Closed(_) => false,
+        }
+    }
+
+    fn most_telling_failure(&self) -> Option<&DialFailure> {
+        self.dial_failures.values().max_by_key(|failure| &failure.error)
     }
 
     pub fn advance(&mut self, now: Moment) {
@@ -176,14 +206,17 @@ impl Client {
         }
         let all_is_well = self.is_live() && self.race.bound().is_some();
         self.race.tidy(all_is_well, now, &mut self.out);
-        if !all_is_well {
-            self.seek(now);
+        if all_is_well {
+            self.dial_failures.clear();
+        } else {
+            self.reconnect(now);
         }
         let may_walk = self.is_live() && now.since(self.link_monitor.last()) < COMMAND_LAPSES;
         let seated = self.state.seated.as_mut().filter(|_| may_walk);
-        if seated.is_some_and(|seated| self.predictor.stride(seated, now)) || now >= self.last_input_sent + INPUT_EVERY
+        if seated.is_some_and(|seated| self.predictor.step_if_due(seated, self.link_monitor.pacer.path_is_full(), now))
+            || now >= self.next_input_at(now)
         {
-            self.input_packet(now);
+            self.send_input(now);
         }
         if self.holder.seat.is_some() {
             self.keep_ticket();
@@ -212,7 +245,7 @@ impl Client {
         let was_in_touch = matches!(self.state.link, LinkState::Live | LinkState::Connecting { .. });
         if was_in_touch && state != LinkState::Live {
             self.link_monitor.interrupt();
-            self.state.seated.iter_mut().for_each(|seated| self.predictor.let_go(seated));
+            self.state.seated.iter_mut().for_each(|seated| self.predictor.release_keys(seated));
             let shown = self.state.seated.as_ref().map(|seated| seated.scene.tick);
             self.holder.seat.iter_mut().for_each(|seat| self.event_tracker.open_gap(since, shown, None, seat));
         }
@@ -231,35 +264,41 @@ impl Client {
         if now.since(self.started) < patience {
             self.state.link = LinkState::Connecting { attempts: self.race.attempts };
         } else {
-            let cause = self.dial_fault.take();
-            self.end(CloseReason::Unreachable(cause.unwrap_or("The host did not answer. Try again.".to_owned())));
+            self.end(match self.most_telling_failure().cloned() {
+                Some(DialFailure { error: DialError::KeyChanged { .. }, sentence }) => {
+                    CloseReason::HostKeyChanged(sentence)
+                }
+                Some(DialFailure { sentence, .. }) => CloseReason::Unreachable(sentence),
+                None => CloseReason::Unreachable("The host did not answer. Try again.".to_owned()),
+            });
         }
     }
 
-    fn seek(&mut self, now: Moment) {
+    /// Sends the hello and starts the dials that are due.
+    fn reconnect(&mut self, now: Moment) {
         if let Some(link) = self.race.link_to_greet(now) {
             self.keep_ticket();
             let seq = self.link_monitor.next_seq(now, Duration::ZERO);
             let (room, process, claim) = (self.holder.room.clone(), self.process, self.claim());
             let hello = Hello { version: VERSION, room, process, seq, claim, encoding: DeltaEncoding::Nudging };
             self.out.push(ClientOutput::Send(link, Lane::Reliable, encode(&ToHost::Hello(Box::new(hello)))));
-            self.race.greeted(link, seq, now);
+            self.race.hello_sent(link, seq, now);
         }
-        if now >= self.race.next_dial() {
-            self.race.dial(now, self.dial_pause(now), &mut self.out);
+        if now >= self.race.wake_at() {
+            self.race.dial(self.dial_urgency(now), now, &mut self.out);
         }
     }
 
-    fn dial_pause(&self, now: Moment) -> Duration {
+    fn dial_urgency(&self, now: Moment) -> DialUrgency {
         // A restarting host has stopped the seat's clock, so its deadline says nothing.
         if matches!(self.state.link, LinkState::Overdue(_)) && !self.host_is_restarting {
-            return DIAL_AFTER_DEADLINE_EVERY;
+            return DialUrgency::Overdue;
         }
-        if now.since(self.link_monitor.last()) < DIALS_THIN_AFTER {
-            return DIAL_EVERY;
+        if now.since(self.link_monitor.last()) < LONG_OUTAGE {
+            return DialUrgency::High;
         }
         let [jitter] = Secret::derive("jitter", &[&self.process.0.to_le_bytes(), &self.race.attempts.to_le_bytes()]).0;
-        THIN_DIAL_EVERY - Duration::from_millis(jitter.into())
+        DialUrgency::Low { jitter: Duration::from_millis(jitter.into()) }
     }
 
     fn claim(&self) -> SeatClaim {
@@ -292,8 +331,20 @@ impl Client {
         }
     }
 
-    pub(super) fn input_packet(&mut self, now: Moment) {
-        let Some(link) = self.race.bound() else { return };
+    /// When an input packet goes out even if nothing prompts one.
+    fn next_input_at(&self, now: Moment) -> Moment {
+        let interval = match now.since(self.link_monitor.last()) {
+            _ if self.is_live() => INPUT_EVERY,
+            silence if silence >= LONG_OUTAGE || self.transport() == Some(Transport::Tcp) => SLOW_PROBE_EVERY,
+            _ => PROBE_EVERY,
+        };
+        self.last_input_sent + interval.max(self.link_monitor.input_pause())
+    }
+
+    /// On a full path this may send nothing. The next packet then carries the same commands.
+    pub(super) fn send_input(&mut self, now: Moment) {
+        let is_allowed = now.since(self.last_input_sent) >= self.link_monitor.input_pause();
+        let Some(link) = self.race.bound().filter(|_| is_allowed) else { return };
         let since_heard = self.link_monitor.since_heard(now);
         let input_packet = InputPacket {
             seq: self.link_monitor.next_seq(now, since_heard),
@@ -335,11 +386,11 @@ impl Client {
                     self.predictor.steer(MoveMode::Still, seated);
                 }
                 self.predictor.act(action, seated);
-                self.input_packet(now);
+                self.send_input(now);
             }
             (Intent::Ask(request), Some(seated)) => {
                 if request == PlayerRequest::Autopilot(true) {
-                    self.predictor.let_go(seated);
+                    self.predictor.release_keys(seated);
                 }
                 self.ask(request, now);
             }
@@ -358,8 +409,9 @@ impl Client {
         add_to_feed(EventLine { event, text, tone: LineTone::Hint }, &mut self.state);
     }
 
-    pub(super) fn say_goodbye(&mut self, bye_reason: ByeReason, ending: CloseReason) {
-        self.send(&ToHost::Bye(bye_reason));
+    pub(super) fn say_goodbye(&mut self, reason: ByeReason, ending: CloseReason) {
+        let bye = encode(&ToHost::Bye(reason));
+        self.out.extend(self.race.bound().map(|link| ClientOutput::Send(link, Lane::Last, bye)));
         self.end(ending);
     }
 

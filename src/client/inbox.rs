@@ -7,11 +7,11 @@ use super::snapshots::SnapshotBuffer;
 use super::{Client, ClientOutput, ClientReport, CloseReason, MoveMode, SeatView, TicketSeat, recap};
 use crate::game::Phase;
 use crate::protocol::{
-    ByeReason, DecodeError, EncodedSnapshot, Frame, LinkId, Millis, Moment, RecoveryCode, Refusal, ToClient, ToHost,
-    Welcome,
+    ByeReason, DecodeError, EncodedSnapshot, Frame, LinkId, Millis, Moment, Pacer, RecoveryCode, Refusal, ToClient,
+    ToHost, Welcome,
 };
 
-/// How long the goodbye after a run's end waits for the recap's strip.
+/// How long the goodbye after a run's end waits for the recap's chart.
 const CHART_WITHIN: Duration = Duration::from_secs(1);
 
 impl Client {
@@ -31,7 +31,7 @@ impl Client {
                 self.end(CloseReason::Unreachable(sentence.to_string()));
             }
             Ok(ToClient::Refused { refusal, .. }) => self.end(CloseReason::Refused(refusal)),
-            Ok(message) if self.race.bound() == Some(link) => self.take_news(message, now),
+            Ok(message) if self.race.bound() == Some(link) => self.take_from_bound_link(message, now),
             Ok(_) | Err(DecodeError::Unknown) => {}
             Err(_) => self.end(CloseReason::Garbled),
         }
@@ -62,9 +62,10 @@ impl Client {
         }
         (self.snapshots, self.host_is_restarting) = (SnapshotBuffer::new(encoding), false);
         self.link_monitor.hear(now);
+        self.link_monitor.pacer = Pacer::default();
         self.out.push(ClientOutput::Report(ClientReport::Joined { seat: number, resumed: away.is_some() }));
         // The last of each may have gone down the link that this one replaces.
-        self.input_packet(now);
+        self.send_input(now);
         self.ask_for_chart();
     }
 
@@ -74,14 +75,14 @@ impl Client {
         }
     }
 
-    fn take_news(&mut self, message: ToClient, now: Moment) {
+    fn take_from_bound_link(&mut self, message: ToClient, now: Moment) {
         self.link_monitor.hear(now);
         match message {
             ToClient::Terrain { map, terrain } => self.terrain = Some((map, terrain)),
             ToClient::Frame(frame) => {
                 self.take_frame(&frame, now);
                 if self.owes_input(now) {
-                    self.input_packet(now);
+                    self.send_input(now);
                 }
             }
             ToClient::Events(events) => {
@@ -90,10 +91,10 @@ impl Client {
                     self.event_tracker.take_in(event, self.options.host, seat, &mut self.state, &mut self.out);
                 }
             }
-            ToClient::Chart(strip) => {
+            ToClient::Chart(chart) => {
                 self.chart_wanted = None;
                 if let Some(recap) = &mut self.state.recap {
-                    recap.strip = Some(strip);
+                    recap.strip = Some(chart);
                 }
             }
             ToClient::Welcome(_) | ToClient::Restarting {} | ToClient::Refused { .. } | ToClient::Packed(_) => {}
@@ -102,10 +103,12 @@ impl Client {
 
     /// Replaces the view, if the frame holds one that is fresh and whose map has arrived.
     fn take_frame(&mut self, frame: &Frame, now: Moment) -> Option<()> {
-        let (is_fresh, was_live) = (self.link_monitor.weigh(frame, now), self.is_live());
-        if is_fresh && !was_live {
-            self.race.yield_to_bound(now, &mut self.out);
+        let (is_answer, was_live) = (self.link_monitor.measure(frame, now), self.is_live());
+        let path_is_full = self.link_monitor.pacer.path_is_full();
+        if is_answer && (path_is_full || !was_live) {
+            self.race.yield_to_bound(path_is_full, now, &mut self.out);
         }
+        let is_fresh = self.link_monitor.check_freshness(frame, now);
         let (tick, bytes) = self.snapshots.take_in(frame).filter(|_| is_fresh)?;
         let shown = self.state.seated.as_ref();
         if was_live && shown.is_some_and(|seated| seated.scene.tick == tick) {

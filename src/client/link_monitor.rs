@@ -4,7 +4,9 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use super::OutageCause;
-use crate::protocol::{Frame, INTERRUPTED_AFTER, Moment, PacketSeq, Presence, RESERVED_AFTER, RosterEntry, Tick};
+use crate::protocol::{
+    Frame, INTERRUPTED_AFTER, Moment, Pacer, PacketSeq, Presence, RESERVED_AFTER, RosterEntry, Tick,
+};
 
 /// Several seconds' worth. An echo of anything older says nothing about the present.
 const PACKETS_KEPT: usize = 256;
@@ -19,13 +21,17 @@ struct SentPacket {
 
 pub(super) struct LinkMonitor {
     seq: PacketSeq,
-    /// The latest beats, newest first.
+    /// The latest packets sent, newest first.
     sent: VecDeque<SentPacket>,
     heard: Moment,
+    /// The latest packet that the host echoed in time for its view to be fresh, and when the echo came.
     echo: PacketSeq,
     echoed: Moment,
+    /// The latest packet that the host echoed, however late.
+    answered: PacketSeq,
+    pub pacer: Pacer,
     viewed: Moment,
-    /// Views that echo an earlier beat were sent before or during an outage.
+    /// Views that echo an earlier packet were sent before or during an outage.
     fresh_from: PacketSeq,
     round_trip: Option<Duration>,
     /// The host holds the seat at least until then.
@@ -40,6 +46,8 @@ impl LinkMonitor {
             heard: now,
             echo: PacketSeq::default(),
             echoed: now,
+            answered: PacketSeq::default(),
+            pacer: Pacer::default(),
             viewed: now,
             fresh_from: PacketSeq::default(),
             round_trip: None,
@@ -90,8 +98,21 @@ impl LinkMonitor {
         self.sent.get(self.seq.0.checked_sub(seq.0)? as usize).copied()
     }
 
-    /// Takes in a frame's echo, and says whether its view can pass for the present.
-    pub fn weigh(&mut self, frame: &Frame, now: Moment) -> bool {
+    /// The least time between two input packets. With none in flight, none of ours is in a queue.
+    pub fn input_pause(&self) -> Duration {
+        if self.answered == self.seq { Duration::ZERO } else { self.pacer.pause() }
+    }
+
+    /// Times the round trip if the frame echoes a packet for the first time, and says whether it does.
+    pub fn measure(&mut self, frame: &Frame, now: Moment) -> bool {
+        let Some(sent) = self.sent(frame.echo).filter(|_| frame.echo > self.answered) else { return false };
+        self.answered = frame.echo;
+        self.pacer.measure(now.since(sent.at).saturating_sub(frame.held.duration()), now);
+        true
+    }
+
+    /// Takes in a frame's echo, and says whether its view is recent enough to be shown as the present.
+    pub fn check_freshness(&mut self, frame: &Frame, now: Moment) -> bool {
         let Some(sent) = self.sent(frame.echo).filter(|_| frame.echo >= self.fresh_from) else { return false };
         let in_flight = now.since(sent.at).saturating_sub(frame.held.duration());
         if in_flight >= RESERVED_AFTER {
@@ -104,7 +125,7 @@ impl LinkMonitor {
         true
     }
 
-    /// Counts from when the echoed beat left, which is before the host can have heard it.
+    /// Notes a view, and renews the promise. That counts from when the echoed packet left, which is before the host can have heard it.
     pub fn see(&mut self, frame: &Frame, tick: Tick, me: &RosterEntry, now: Moment) {
         self.viewed = now;
         let Some(sent) = self.sent(frame.echo) else { return };

@@ -2,9 +2,10 @@
 //!
 //! Tell a [`Client`] what happened (`opened`, `received`, `closed`, `dial_failed`, `intend`), call
 //! `advance` at its `wake_at`, and after each call carry out its `outputs` in order. Screens read
-//! its `situation`.
+//! its `state`.
 
 mod bot_player;
+mod dial_schedule;
 mod engine;
 mod event_text;
 mod event_tracker;

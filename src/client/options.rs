@@ -2,7 +2,7 @@
 
 use super::TicketBody;
 use crate::game::Class;
-use crate::protocol::{Name, Password, RecoveryCode, RoomName, RoomSecret};
+use crate::protocol::{DialError, Name, Password, RecoveryCode, RoomName, RoomSecret};
 
 #[derive(Clone, Debug)]
 pub struct JoinOptions {
@@ -45,10 +45,10 @@ impl JoinOptions {
     }
 }
 
-/// Why an attempt to connect failed, in words for the player.
+/// A dial that failed.
 #[derive(Clone, Debug)]
-pub enum DialFailure {
-    /// Ends all attempts.
-    KeyChanged(String),
-    Other(String),
+pub struct DialFailure {
+    pub error: DialError,
+    /// The error for the player, with the address and what to do.
+    pub sentence: String,
 }

@@ -4,12 +4,12 @@ use bytes::Bytes;
 
 use super::{EventLine, LinkState, Recap, TicketBody};
 use crate::game::SeatId;
-use crate::protocol::{Lane, LinkId, Tick};
+use crate::protocol::{Lane, LinkId, Tick, Transport};
 
 #[derive(Debug)]
 pub enum ClientOutput {
-    /// Start an attempt to connect, and answer with `opened` or `dial_failed`.
-    Dial(LinkId),
+    /// Start one handshake, and answer with `opened` or `dial_failed`.
+    Dial(LinkId, DialRequest),
     Send(LinkId, Lane, Bytes),
     /// Cancel the attempt, or close the link once what was sent has gone.
     Close(LinkId),
@@ -20,7 +20,14 @@ pub enum ClientOutput {
     Report(ClientReport),
 }
 
-/// For scripts and checks. A screen needs only the [`Situation`](super::Situation).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DialRequest {
+    pub transport: Transport,
+    /// Also look for the host's key on the local network, in case its address has changed.
+    pub search_lan: bool,
+}
+
+/// For scripts and checks. A screen needs only the [`ClientState`](super::ClientState).
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ClientReport {
     Joined {
@@ -32,6 +39,6 @@ pub enum ClientReport {
     /// In the third person, so that it reads the same for every player.
     Event(EventLine),
     Recap(Recap),
-    /// The situation now holds this tick's view.
+    /// The state now holds this tick's view.
     Frame(Tick),
 }

@@ -1,4 +1,4 @@
-//! Turns a course into numbered orders at walking pace, and predicts where they lead.
+//! Turns the way that a player steers into numbered commands at walking pace, and predicts where they lead.
 
 use std::collections::VecDeque;
 
@@ -6,20 +6,22 @@ use super::{MoveMode, SeatView};
 use crate::game::{Action, Dir, Hero, Input, Life, Phase, Whereabouts, route_step, step_cost, walk};
 use crate::protocol::{Command, CommandSeq, Moment, TICK};
 
-/// Orders that may be under way at once. They all travel in every pulse.
+/// Commands that may be unplayed at once. Every input packet carries them all.
 const MAX_PENDING: usize = 12;
+/// On a full path, walking waits at this many. Otherwise a queue would make packets larger, and so itself longer.
+const MAX_PENDING_ON_FULL_PATH: usize = 4;
 
 #[derive(Default)]
 pub(super) struct MovePredictor {
     pending: VecDeque<Command>,
-    numbered: CommandSeq,
+    last_number: CommandSeq,
     next_step: Moment,
     /// A single step, pressed before the last one had finished.
     tapped: Option<Dir>,
 }
 
 /// The player's character, while it is able to walk.
-fn walker(seated: &SeatView) -> Option<&Hero> {
+fn walking_hero(seated: &SeatView) -> Option<&Hero> {
     let scene = &seated.scene;
     let in_play = matches!(scene.view.progress.phase, Phase::Hauling | Phase::Extraction);
     let hero = scene.view.hero(seated.seat)?;
@@ -41,28 +43,29 @@ impl MovePredictor {
 
     pub fn steer(&mut self, course: MoveMode, seated: &mut SeatView) {
         self.tapped = None;
-        seated.course = if walker(seated).is_some() { course } else { MoveMode::Still };
+        seated.course = if walking_hero(seated).is_some() { course } else { MoveMode::Still };
     }
 
     pub fn tap(&mut self, dir: Dir, seated: &mut SeatView) {
         seated.course = MoveMode::Still;
-        self.tapped = walker(seated).map(|_| dir);
+        self.tapped = walking_hero(seated).map(|_| dir);
     }
 
     pub fn act(&mut self, action: Action, seated: &SeatView) {
-        self.order(Input { step: None, action: Some(action) }, seated);
+        self.push_command(Input { step: None, action: Some(action) }, seated);
     }
 
-    fn order(&mut self, input: Input, seated: &SeatView) {
+    fn push_command(&mut self, input: Input, seated: &SeatView) {
         if self.pending.len() < MAX_PENDING {
-            self.numbered = CommandSeq(self.numbered.0.saturating_add(1));
-            self.pending.push_back(Command { number: self.numbered, tick: seated.scene.tick, input });
+            self.last_number = CommandSeq(self.last_number.0.saturating_add(1));
+            self.pending.push_back(Command { number: self.last_number, tick: seated.scene.tick, input });
         }
     }
 
     /// Takes the next step if it is due, and says whether it did.
-    pub fn stride(&mut self, seated: &mut SeatView, now: Moment) -> bool {
-        if now < self.next_step || self.pending.len() >= MAX_PENDING || seated.scene.roster.halt.is_some() {
+    pub fn step_if_due(&mut self, seated: &mut SeatView, path_is_full: bool, now: Moment) -> bool {
+        let most = if path_is_full { MAX_PENDING_ON_FULL_PATH } else { MAX_PENDING };
+        if now < self.next_step || self.pending.len() >= most || seated.scene.roster.halt.is_some() {
             return false;
         }
         let (terrain, view, from) = (&seated.terrain, &seated.scene.view, seated.predicted);
@@ -74,7 +77,7 @@ impl MovePredictor {
             MoveMode::FollowCart => route_step(terrain, view, from, view.cart.pos),
             MoveMode::WalkTo(goal) => route_step(terrain, view, from, goal),
         });
-        let Some((dir, hero)) = dir.zip(walker(seated)) else {
+        let Some((dir, hero)) = dir.zip(walking_hero(seated)) else {
             if matches!(seated.course, MoveMode::WalkTo(_)) {
                 seated.course = MoveMode::Still;
             }
@@ -84,17 +87,17 @@ impl MovePredictor {
         let began = if now.since(self.next_step) < TICK { self.next_step } else { now };
         self.next_step = began + TICK * step_cost(hero, terrain, from, dir).into();
         seated.predicted = walk(terrain, view, from, dir);
-        self.order(Input { step: Some(dir), action: None }, seated);
+        self.push_command(Input { step: Some(dir), action: None }, seated);
         true
     }
 
     /// Replays, from the host's position, the steps that its view does not account for.
     pub fn reconcile(&mut self, played: CommandSeq, seated: &mut SeatView) {
-        self.pending.retain(|order| order.number > played);
+        self.pending.retain(|command| command.number > played);
         let (terrain, view) = (&seated.terrain, &seated.scene.view);
         let start = view.hero(seated.seat).map_or(view.cart.pos, |hero| hero.pos);
-        if walker(seated).is_some() {
-            let steps = self.pending.iter().filter_map(|order| order.input.step);
+        if walking_hero(seated).is_some() {
+            let steps = self.pending.iter().filter_map(|command| command.input.step);
             seated.predicted = steps.fold(start, |at, dir| walk(terrain, view, at, dir));
         } else {
             seated.predicted = start;
@@ -103,8 +106,8 @@ impl MovePredictor {
     }
 
     /// Forgets every key pressed so far.
-    pub fn let_go(&mut self, seated: &mut SeatView) {
+    pub fn release_keys(&mut self, seated: &mut SeatView) {
         self.steer(MoveMode::Still, seated);
-        self.reconcile(self.numbered, seated);
+        self.reconcile(self.last_number, seated);
     }
 }

@@ -1,36 +1,65 @@
-//! The race of new connections against the old one, which exactly one of them wins.
+//! During an outage, new links race each other and the old link. Exactly one ends up holding the seat.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::ClientOutput;
-use crate::protocol::{LinkId, Moment, PacketSeq};
+use super::dial_schedule::{DialSchedule, DialUrgency};
+use crate::protocol::{LinkId, Moment, PacketSeq, Transport};
 
-/// A hello or a welcome gets this long to bear fruit before another hello overtakes it.
+/// On a fast path, how long a hello or a welcome gets to lead to a view before another hello is sent.
 const HELLO_PATIENCE: Duration = Duration::from_secs(1);
-/// Attempts start again half-way through that, so that a link is ready when it runs out.
-const DIAL_PAUSE: Duration = Duration::from_millis(500);
-/// Whatever has not won by this age is closed.
-const RUNNER_LIVES: Duration = Duration::from_secs(8);
+/// Patience doubles this many times, once for each welcome that led to no view: a narrow path needs longer.
+const PATIENCE_DOUBLINGS: u32 = 2;
+/// How long each answer on the old link pauses dialling.
+const PAUSE_AFTER_ANSWER: Duration = Duration::from_millis(500);
+/// How long such answers can keep dialling paused. A path may carry them and still drop anything larger.
+const OLD_LINK_HEAD_START: Duration = Duration::from_secs(3);
+/// An attempt that has not won by this age is closed.
+const ATTEMPT_LIVES: Duration = Duration::from_secs(8);
+/// Keeps a held retry key from becoming a flood.
+const HURRY_EVERY: Duration = Duration::from_millis(250);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum AttemptState {
     Dialling,
-    Open,
-    Greeted(PacketSeq),
+    /// The hello is not sent before this moment.
+    Open(Moment),
+    HelloSent(PacketSeq),
+}
+
+#[derive(Clone, Copy)]
+struct DialAttempt {
+    transport: Transport,
+    state: AttemptState,
+    /// When it entered its state.
+    since: Moment,
+    handshake_took: Duration,
+}
+
+impl DialAttempt {
+    fn has_sent_hello(&self) -> bool {
+        matches!(self.state, AttemptState::HelloSent(_))
+    }
 }
 
 #[derive(Default)]
 pub(super) struct DialRace {
-    /// The link that holds the seat, and the hello that won it.
-    bound: Option<(LinkId, PacketSeq)>,
-    runners: BTreeMap<LinkId, (AttemptState, Moment)>,
-    dialled: u64,
-    next_dial: Moment,
-    next_hello: Moment,
-    /// Whether the bound link has had its head start in this outage.
-    yielded: bool,
-    /// Since the last time all was well.
+    /// The link that holds the seat.
+    bound: Option<(LinkId, Transport)>,
+    pending: BTreeMap<LinkId, DialAttempt>,
+    schedule: DialSchedule,
+    last_id: u64,
+    /// Dials and hellos wait for the last hello or welcome to lead to a view.
+    no_dial_before: Moment,
+    no_hello_before: Moment,
+    /// When the bound link first answered in this outage.
+    bound_answered: Option<Moment>,
+    /// Dials also wait while the bound link is answering.
+    bound_works_until: Moment,
+    no_hurry_before: Moment,
+    /// In this outage.
+    welcomes: u32,
     pub attempts: u32,
 }
 
@@ -39,97 +68,156 @@ impl DialRace {
         self.bound.map(|(link, _)| link)
     }
 
-    pub fn knows(&self, link: LinkId) -> bool {
-        self.bound() == Some(link) || self.runners.contains_key(&link)
+    pub fn bound_transport(&self) -> Option<Transport> {
+        self.bound.map(|(_, transport)| transport)
     }
 
-    pub fn next_dial(&self) -> Moment {
-        self.next_dial
+    pub fn knows(&self, link: LinkId) -> bool {
+        self.bound() == Some(link) || self.pending.contains_key(&link)
+    }
+
+    pub fn transport_of_attempt(&self, link: LinkId) -> Option<Transport> {
+        self.pending.get(&link).map(|attempt| attempt.transport)
+    }
+
+    /// When the next hello is due, or else the next dial.
+    pub fn wake_at(&self) -> Moment {
+        self.next_hello().map_or(self.next_dial(), |(_, due)| due)
+    }
+
+    fn next_dial(&self) -> Moment {
+        self.schedule.next_at().max(self.no_dial_before).max(self.bound_works_until)
+    }
+
+    fn next_hello(&self) -> Option<(LinkId, Moment)> {
+        self.pending.iter().find_map(|(&link, attempt)| match attempt.state {
+            AttemptState::Open(due) => Some((link, due.max(self.no_hello_before))),
+            AttemptState::Dialling | AttemptState::HelloSent(_) => None,
+        })
     }
 
     pub fn hurry(&mut self, now: Moment) {
-        // Keeps a held key from becoming a flood.
-        let just_dialled = self.runners.values().any(|&(_, since)| now.since(since) < DIAL_PAUSE / 5);
-        if !just_dialled {
-            self.next_dial = now;
+        if now >= self.no_hurry_before {
+            self.schedule.hurry(now);
+            (self.no_dial_before, self.bound_works_until, self.no_hurry_before) = (now, now, now + HURRY_EVERY);
         }
     }
 
-    pub fn dial(&mut self, now: Moment, pause: Duration, out: &mut Vec<ClientOutput>) {
-        self.dialled += 1;
+    /// Starts the dials that are due. None is while an open link waits to be used.
+    pub fn dial(&mut self, urgency: DialUrgency, now: Moment, out: &mut Vec<ClientOutput>) {
+        if now < self.next_dial() || self.next_hello().is_some() {
+            return;
+        }
+        while let Some(transport) = self.schedule.take_due(self.bound_transport(), urgency, now) {
+            self.start(transport, now, out);
+        }
+    }
+
+    fn start(&mut self, transport: Transport, now: Moment, out: &mut Vec<ClientOutput>) {
+        self.last_id += 1;
         self.attempts = self.attempts.saturating_add(1);
-        self.next_dial = now + pause;
-        self.runners.insert(LinkId(self.dialled), (AttemptState::Dialling, now));
-        out.push(ClientOutput::Dial(LinkId(self.dialled)));
+        let attempt =
+            DialAttempt { transport, state: AttemptState::Dialling, since: now, handshake_took: Duration::ZERO };
+        self.pending.insert(LinkId(self.last_id), attempt);
+        out.push(ClientOutput::Dial(LinkId(self.last_id), self.schedule.request(transport, now)));
     }
 
-    /// Only the newest open link is worth keeping.
+    /// A handshake finished. One open link is kept, and QUIC is preferred.
     pub fn open(&mut self, link: LinkId, now: Moment, out: &mut Vec<ClientOutput>) {
-        if !self.runners.contains_key(&link) {
-            return out.push(ClientOutput::Close(link));
+        let is_wanted = |attempt: &DialAttempt| attempt.transport != Transport::Tcp || self.next_hello().is_none();
+        let wanted = self.pending.get(&link).copied().filter(is_wanted);
+        self.pending.remove(&link);
+        let Some(attempt) = wanted else { return out.push(ClientOutput::Close(link)) };
+        let mut hello_at = now;
+        if attempt.transport == Transport::Tcp {
+            // Earlier QUIC dials may have been lost only because the path was still down.
+            let is_fresh_quic =
+                |other: &DialAttempt| other.transport == Transport::Quic && other.since >= attempt.since;
+            self.close_attempts(out, |other| !other.has_sent_hello() && !is_fresh_quic(other));
+            if !self.pending.values().any(is_fresh_quic) {
+                self.start(Transport::Quic, now, out);
+            }
+            hello_at = now + self.schedule.wait_for_quic();
+        } else {
+            self.close_attempts(out, |other| !other.has_sent_hello());
         }
-        self.retire(out, |stage, _| stage == AttemptState::Open);
-        self.runners.insert(link, (AttemptState::Open, now));
+        let (state, handshake_took) = (AttemptState::Open(hello_at), now.since(attempt.since));
+        self.pending.insert(link, DialAttempt { state, since: now, handshake_took, ..attempt });
     }
 
     pub fn link_to_greet(&self, now: Moment) -> Option<LinkId> {
-        let open = self.runners.iter().find(|(_, (stage, _))| *stage == AttemptState::Open);
-        open.filter(|_| now >= self.next_hello).map(|(&link, _)| link)
+        self.next_hello().filter(|&(_, due)| now >= due).map(|(link, _)| link)
     }
 
-    pub fn greeted(&mut self, link: LinkId, seq: PacketSeq, now: Moment) {
-        self.runners.insert(link, (AttemptState::Greeted(seq), now));
-        self.be_patient(now);
+    pub fn hello_sent(&mut self, link: LinkId, seq: PacketSeq, now: Moment) {
+        let Some(attempt) = self.pending.get_mut(&link) else { return };
+        (attempt.state, attempt.since) = (AttemptState::HelloSent(seq), now);
+        let handshake_took = attempt.handshake_took;
+        self.be_patient(handshake_took, now);
     }
 
-    fn be_patient(&mut self, now: Moment) {
-        (self.next_dial, self.next_hello) = (now + DIAL_PAUSE, now + HELLO_PATIENCE);
+    /// Dialling resumes half-way through the wait, so that a link is ready when it ends.
+    fn be_patient(&mut self, handshake_took: Duration, now: Moment) {
+        let patience = HELLO_PATIENCE * (1 << self.welcomes.min(PATIENCE_DOUBLINGS)) + 2 * handshake_took;
+        (self.no_dial_before, self.no_hello_before) = (now + patience / 2, now + patience);
     }
 
-    /// The bound link works both ways again, so its view is nearer than any new link's. Only once an outage:
-    /// a path that carries beacons may still drop anything larger.
-    pub fn yield_to_bound(&mut self, now: Moment, out: &mut Vec<ClientOutput>) {
-        if !std::mem::replace(&mut self.yielded, true) {
-            self.retire(out, |stage, _| !matches!(stage, AttemptState::Greeted(_)));
-            self.be_patient(now);
+    /// The bound link works both ways, so it will bring a view sooner than a new link could.
+    /// On a full path a handshake would only lengthen the queue, so there the head start never ends.
+    pub fn yield_to_bound(&mut self, path_is_full: bool, now: Moment, out: &mut Vec<ClientOutput>) {
+        if path_is_full || now.since(*self.bound_answered.get_or_insert(now)) < OLD_LINK_HEAD_START {
+            self.close_attempts(out, |attempt| !attempt.has_sent_hello());
+            self.bound_works_until = now + PAUSE_AFTER_ANSWER * if path_is_full { 2 } else { 1 };
         }
     }
 
     /// Takes a welcome. The host lets the later of two hellos win, so the client does too.
     pub fn bind(&mut self, link: LinkId, now: Moment, out: &mut Vec<ClientOutput>) -> bool {
-        let Some(&(AttemptState::Greeted(seq), _)) = self.runners.get(&link) else { return false };
-        self.runners.remove(&link);
-        self.retire(out, |stage, _| !matches!(stage, AttemptState::Greeted(later) if later > seq));
-        out.extend(self.bound.replace((link, seq)).map(|(old, _)| ClientOutput::Close(old)));
-        self.be_patient(now);
+        let Some(&DialAttempt { state: AttemptState::HelloSent(seq), transport, handshake_took, .. }) =
+            self.pending.get(&link)
+        else {
+            return false;
+        };
+        self.pending.remove(&link);
+        self.close_attempts(out, |other| !matches!(other.state, AttemptState::HelloSent(later) if later > seq));
+        out.extend(self.bound.replace((link, transport)).map(|(old, _)| ClientOutput::Close(old)));
+        self.be_patient(handshake_took, now);
+        self.welcomes = self.welcomes.saturating_add(1);
+        (self.schedule.last_worked, self.bound_answered) = (Some(transport), None);
         true
     }
 
+    /// A link closed, or a dial failed.
     pub fn forget(&mut self, link: LinkId, now: Moment) {
-        self.bound.take_if(|(bound, _)| *bound == link);
-        self.runners.remove(&link);
-        if self.bound.is_none() && !self.runners.values().any(|(stage, _)| matches!(stage, AttemptState::Greeted(_))) {
-            self.next_hello = now;
+        if self.bound.take_if(|(bound, _)| *bound == link).is_some() {
+            // Usually the host's machine closed it, so the path works and a dial is likely to succeed.
+            self.schedule.reset();
+            self.bound_works_until = now;
+        }
+        self.pending.remove(&link);
+        if self.bound.is_none() && !self.pending.values().any(DialAttempt::has_sent_hello) {
+            self.no_hello_before = now;
+            self.no_dial_before = self.no_dial_before.min(now + HELLO_PATIENCE / 2);
         }
     }
 
-    /// A greeted link stays even while all is well: the host may have moved the seat to it.
+    /// Closes the attempts that are too old or no longer needed. One that has sent its hello stays even while all
+    /// is well, because the host may have moved the seat to it.
     pub fn tidy(&mut self, all_is_well: bool, now: Moment, out: &mut Vec<ClientOutput>) {
-        self.retire(out, |stage, since| {
-            now.since(since) >= RUNNER_LIVES || all_is_well && !matches!(stage, AttemptState::Greeted(_))
-        });
+        self.close_attempts(out, |it| now.since(it.since) >= ATTEMPT_LIVES || all_is_well && !it.has_sent_hello());
         if all_is_well {
-            (self.attempts, self.yielded) = (0, false);
+            self.schedule.reset();
+            (self.attempts, self.welcomes, self.bound_answered) = (0, 0, None);
         }
     }
 
     pub fn close_all(&mut self, out: &mut Vec<ClientOutput>) {
-        self.retire(out, |_, _| true);
+        self.close_attempts(out, |_| true);
         out.extend(self.bound.take().map(|(link, _)| ClientOutput::Close(link)));
     }
 
-    fn retire(&mut self, out: &mut Vec<ClientOutput>, is_out: impl Fn(AttemptState, Moment) -> bool) {
-        let losers = self.runners.extract_if(.., |_, &mut (stage, since)| is_out(stage, since));
+    fn close_attempts(&mut self, out: &mut Vec<ClientOutput>, has_lost: impl Fn(&DialAttempt) -> bool) {
+        let losers = self.pending.extract_if(.., |_, attempt| has_lost(attempt));
         out.extend(losers.map(|(link, _)| ClientOutput::Close(link)));
     }
 }
@@ -139,17 +227,19 @@ mod tests {
     use super::*;
 
     #[test]
-    fn an_echo_calls_the_attempts_off_once_in_each_outage() {
-        let (mut race, now) = (DialRace::default(), Moment::default());
-        let survives_an_echo = |race: &mut DialRace| {
-            race.dial(now, Duration::ZERO, &mut Vec::new());
-            race.yield_to_bound(now, &mut Vec::new());
-            race.knows(LinkId(race.dialled))
+    fn answers_on_the_old_link_stop_the_dials_for_a_while_or_as_long_as_the_path_is_full() {
+        let (mut race, start) = (DialRace::default(), Moment::default());
+        let survives_an_answer = |race: &mut DialRace, path_is_full, now| {
+            race.start(Transport::Quic, now, &mut Vec::new());
+            race.yield_to_bound(path_is_full, now, &mut Vec::new());
+            race.knows(LinkId(race.last_id))
         };
-        assert!(!survives_an_echo(&mut race));
-        assert_eq!(race.next_dial(), now + DIAL_PAUSE);
-        assert!(survives_an_echo(&mut race));
-        race.tidy(true, now, &mut Vec::new());
-        assert!(!survives_an_echo(&mut race));
+        let later = start + OLD_LINK_HEAD_START;
+        assert!(!survives_an_answer(&mut race, false, start));
+        assert_eq!(race.wake_at(), start + PAUSE_AFTER_ANSWER);
+        assert!(survives_an_answer(&mut race, false, later));
+        assert!(!survives_an_answer(&mut race, true, later));
+        race.tidy(true, later, &mut Vec::new());
+        assert!(!survives_an_answer(&mut race, false, later));
     }
 }

@@ -1,4 +1,4 @@
-//! The encoded scenes that deltas are built on.
+//! The encoded snapshots that deltas are built on.
 
 use std::collections::BTreeMap;
 
@@ -22,7 +22,7 @@ impl SnapshotBuffer {
         self.held.keys().next_back().copied()
     }
 
-    /// Stores a frame's sheet, and returns it if nothing held is newer.
+    /// Stores a frame's snapshot, and returns it if nothing held is newer.
     pub fn take_in(&mut self, frame: &Frame) -> Option<(Tick, &[u8])> {
         let tick = frame.tick?;
         let bytes = match frame.base_age {

@@ -20,8 +20,9 @@ use crate::protocol::{
 /// A run left alone for this long is packed away, and opens in a lobby when it is picked up.
 const DORMANT_AFTER: Duration = Duration::from_secs(60 * 60);
 const TIDY_EVERY: Duration = Duration::from_secs(1);
-/// Five times what a client sends. Messages past it are dropped unread.
-const MESSAGE_RATE: Rate = Rate { burst: 400, one_every: Duration::from_millis(4) };
+/// A link that sends more is closed. The rate is ten times a client's, and the burst is all that a client can have
+/// sent before its link times out, which TCP may deliver at once after an outage.
+const MESSAGE_RATE: Rate = Rate { burst: 4_000, one_every: Duration::from_millis(5) };
 
 pub struct Host {
     pub(super) config: HostConfig,
@@ -129,7 +130,8 @@ impl Host {
     pub fn received(&mut self, link: LinkId, bytes: &[u8], now: Moment) {
         let Some(seated) = self.seated.get_mut(&link) else { return self.handle_hello(link, bytes, now) };
         if !seated.messages.allows(MESSAGE_RATE, now) {
-            return;
+            self.closed(link);
+            return self.out.close(link);
         }
         let (run, peer) = (seated.run, seated.peer);
         match ToHost::decode(bytes) {
@@ -197,7 +199,7 @@ impl Host {
             StopMode::Close => ToClient::refused(Refusal::HostClosed),
         };
         for link in self.seated.keys().copied().chain(self.admission.links()) {
-            self.out.send(link, Lane::Reliable, &bye_reason);
+            self.out.send(link, Lane::Last, &bye_reason);
             self.out.close(link);
         }
         self.out.0

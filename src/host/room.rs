@@ -223,7 +223,7 @@ impl Room {
         };
         let was_unheard = now.since(connection.heard.at) >= INTERRUPTED_AFTER;
         connection.heard = LastPacket { seq: input_packet.seq, at: now };
-        connection.sender.iter_mut().for_each(|sender| sender.acknowledge(input_packet.ack));
+        connection.sender.iter_mut().for_each(|sender| sender.acknowledge(input_packet.ack, now));
         let hears_us = input_packet.since_heard.duration() < INTERRUPTED_AFTER;
         if hears_us {
             self.make_contact(seat, now - input_packet.since_heard.duration(), now, out);
@@ -339,9 +339,9 @@ impl Room {
         let held = now.since(heard.at).into();
         let header = Frame { echo: heard.seq, held, played, tick: None, base_age: None, edits: Bytes::new() };
         if is_away {
-            sender.beacon(header, out);
+            sender.beacon(header, now, out);
         } else {
-            sender.update(header, &mut self.snapshots, &self.run.log, out);
+            sender.update(header, &mut self.snapshots, &self.run.log, now, out);
         }
     }
 

@@ -1,4 +1,4 @@
-//! What the host knows of one seat's client: when they last heard each other, and its orders.
+//! What the host knows of one seat's client: when they last heard each other, and its commands.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -12,7 +12,7 @@ use crate::protocol::{
 };
 
 const MAX_WAITING_COMMANDS: usize = 16;
-/// A client's own word for its round trip is believed up to this.
+/// The round trip that a client reports is believed up to this.
 const MAX_ROUND_TRIP: Duration = Duration::from_secs(1);
 const REQUEST_RATE: Rate = Rate { burst: 20, one_every: Duration::from_millis(100) };
 /// Link bars move in steps of this, so that they cost no bytes while all is well.
@@ -24,7 +24,7 @@ pub(super) struct SeatConnection {
     pub sender: Option<ClientSender>,
     /// The last moment at which each side heard the other.
     pub contact: Moment,
-    /// Absence from before `contact`, which this process did not witness.
+    /// Absence from before `contact`, which this process did not see.
     pub earlier_absence: Duration,
     /// The hello that bound the link.
     pub hello: PacketSeq,
@@ -90,15 +90,15 @@ impl SeatConnection {
     /// At most one step and one action, in the order given.
     pub fn next_input(&mut self, now: Moment, can_step: bool) -> Input {
         let mut input = Input::default();
-        while let Some(&(number, mut order, arrived)) = self.waiting.front() {
+        while let Some(&(number, mut command, arrived)) = self.waiting.front() {
             if now.since(arrived) > COMMAND_LAPSES {
-                order.step = None;
+                command.step = None;
             }
-            let step_waits = order.step.is_some() && (input.step.is_some() || !can_step);
-            if step_waits || order.action.is_some() && input.action.is_some() {
+            let step_waits = command.step.is_some() && (input.step.is_some() || !can_step);
+            if step_waits || command.action.is_some() && input.action.is_some() {
                 break;
             }
-            input = Input { step: input.step.or(order.step), action: input.action.or(order.action) };
+            input = Input { step: input.step.or(command.step), action: input.action.or(command.action) };
             self.played = number;
             self.waiting.pop_front();
         }

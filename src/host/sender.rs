@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
+use std::time::Duration;
 
 use bytes::Bytes;
 
@@ -10,12 +11,18 @@ use super::output::OutputQueue;
 use super::run::EventLog;
 use crate::game::{MAX_SEATS, Terrain};
 use crate::protocol::{
-    CommandSeq, DeltaEncoding, EncodedSnapshot, EventSeq, Frame, Lane, LinkId, MAX_DATAGRAM, Tick, ToClient, Welcome,
+    CommandSeq, DeltaEncoding, EncodedSnapshot, EventSeq, Frame, Lane, LinkId, MAX_DATAGRAM, Moment, Pacer, PacketSeq,
+    Tick, ToClient, Welcome,
 };
 
 /// Views kept as bases for deltas. A client that is further behind gets a snapshot.
 const BASES_KEPT: usize = 24;
 const EVENTS_A_MESSAGE: usize = 512;
+/// Often enough for a client to tell that it hears the host. No more, because the kernel holds packets for a
+/// machine that has left the local network, and they fill the one send buffer that all QUIC links share.
+const BEACON_EVERY: Duration = Duration::from_millis(240);
+/// Unacknowledged views whose round trips can be timed. Ten seconds' worth.
+const VIEWS_TIMED: usize = 200;
 
 /// One tick as players are shown it.
 pub(super) struct Snapshot {
@@ -27,7 +34,7 @@ pub(super) struct Snapshot {
     pub played: [CommandSeq; MAX_SEATS as usize],
 }
 
-/// The latest editions, and the deltas already made to the newest.
+/// The latest snapshots, and the deltas already made to the newest.
 #[derive(Default)]
 pub(super) struct SnapshotHistory {
     recent: VecDeque<Snapshot>,
@@ -47,7 +54,7 @@ impl SnapshotHistory {
         self.recent.front()
     }
 
-    /// Edits to the newest edition, and the base that they use: `wanted` if it is still kept.
+    /// Edits to the newest snapshot, and the base that they use: `wanted` if it is still kept.
     fn edits(&mut self, wanted: Option<Tick>, encoding: DeltaEncoding) -> (Option<Tick>, Bytes) {
         let base = self.recent.iter().find(|snapshot| Some(snapshot.tick) == wanted);
         let tick = base.map(|base| base.tick);
@@ -73,33 +80,63 @@ pub(super) struct ClientSender {
     acked: Option<Tick>,
     /// The last view sent on the reliable lane. It is sure to arrive, so it can be a base at once.
     streamed: Option<Tick>,
+    /// The views sent since the last one acknowledged, oldest first.
+    in_flight: VecDeque<(Tick, Moment)>,
+    pacer: Pacer,
+    /// The packet that the last beacon echoed, and when it was sent.
+    last_beacon: Option<(PacketSeq, Moment)>,
 }
 
 impl ClientSender {
     pub fn new(link: LinkId, welcome: Welcome, keyed_at: Tick, map: Option<u8>) -> Self {
         let (events_sent, encoding) = (welcome.cursor.seq, welcome.encoding);
-        Self { link, welcome: Some((welcome, keyed_at)), encoding, map, events_sent, acked: None, streamed: None }
+        Self {
+            link,
+            welcome: Some((welcome, keyed_at)),
+            encoding,
+            map,
+            events_sent,
+            acked: None,
+            streamed: None,
+            in_flight: VecDeque::new(),
+            pacer: Pacer::default(),
+            last_beacon: None,
+        }
     }
 
-    pub fn acknowledge(&mut self, tick: Option<Tick>) {
-        if self.welcome.is_none() {
-            self.acked = self.acked.max(tick);
+    pub fn acknowledge(&mut self, tick: Option<Tick>, now: Moment) {
+        if self.welcome.is_some() || tick <= self.acked {
+            return;
         }
+        self.acked = tick;
+        if let Some(&(_, sent)) = self.in_flight.iter().find(|(sent, _)| Some(*sent) == tick) {
+            self.pacer.measure(now.since(sent), now);
+        }
+        self.in_flight.retain(|&(sent, _)| Some(sent) > tick);
     }
 
     pub fn base(&self) -> Option<Tick> {
         self.acked.max(self.streamed)
     }
 
-    /// Tells a client that is out of contact what the host last heard, at the cost of a few bytes.
-    pub fn beacon(&self, header: Frame, out: &mut OutputQueue) {
-        if self.welcome.is_none() {
+    /// A frame without a view, which tells the client what the host last heard. One answers each new packet.
+    pub fn beacon(&mut self, header: Frame, now: Moment, out: &mut OutputQueue) {
+        let is_due = self.last_beacon.is_none_or(|(echo, sent)| echo != header.echo || now.since(sent) >= BEACON_EVERY);
+        if self.welcome.is_none() && is_due {
+            self.last_beacon = Some((header.echo, now));
             out.send(self.link, Lane::Lossy, &ToClient::Frame(header));
         }
     }
 
-    /// Brings the client up to the newest edition.
-    pub fn update(&mut self, header: Frame, snapshots: &mut SnapshotHistory, log: &EventLog, out: &mut OutputQueue) {
+    /// Brings the client up to the newest snapshot.
+    pub fn update(
+        &mut self,
+        header: Frame,
+        snapshots: &mut SnapshotHistory,
+        log: &EventLog,
+        now: Moment,
+        out: &mut OutputQueue,
+    ) {
         let Some(&Snapshot { tick, last_event, map, ref terrain, .. }) = snapshots.newest() else { return };
         if let Some((welcome, _)) = self.welcome.take_if(|(_, keyed_at)| tick > *keyed_at) {
             out.send(self.link, Lane::Reliable, &ToClient::Welcome(welcome));
@@ -110,7 +147,9 @@ impl ClientSender {
         if self.map.replace(map) != Some(map) {
             out.send(self.link, Lane::Reliable, &ToClient::Terrain { map, terrain: terrain.clone() });
         }
-        self.send_view(header, tick, snapshots, out);
+        if self.in_flight.back().is_none_or(|&(_, sent)| now.since(sent) >= self.pacer.pause()) {
+            self.send_view(header, tick, snapshots, now, out);
+        }
         if self.events_sent < last_event {
             let due: Vec<_> = log.after(self.events_sent).take_while(|event| event.seq <= last_event).collect();
             for events in due.chunks(EVENTS_A_MESSAGE) {
@@ -120,7 +159,14 @@ impl ClientSender {
         }
     }
 
-    fn send_view(&mut self, header: Frame, tick: Tick, snapshots: &mut SnapshotHistory, out: &mut OutputQueue) {
+    fn send_view(
+        &mut self,
+        header: Frame,
+        tick: Tick,
+        snapshots: &mut SnapshotHistory,
+        now: Moment,
+        out: &mut OutputQueue,
+    ) {
         let (base, edits) = snapshots.edits(self.base(), self.encoding);
         let base_age = base.map(|base| tick.0 - base.0);
         let bytes = ToClient::Frame(Frame { tick: Some(tick), base_age, edits, ..header }).encode();
@@ -131,7 +177,11 @@ impl ClientSender {
             out.0.push(HostOutput::Send(self.link, Lane::Reliable, bytes));
         } else {
             // One large view at a time: queued behind another, it would be stale on arrival.
-            self.beacon(header, out);
+            return self.beacon(header, now, out);
         }
+        if self.in_flight.len() == VIEWS_TIMED {
+            self.in_flight.pop_front();
+        }
+        self.in_flight.push_back((tick, now));
     }
 }

@@ -1,16 +1,15 @@
 //! The handle that sends on a connection, and the events that come from one.
 
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicU64, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
+use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
-use super::DialError;
-use super::admission::Visitor;
-use crate::protocol::{Fingerprint, Lane, LinkId, MAX_DATAGRAM, MAX_TO_CLIENT, Peer};
+use super::limits::EvictionState;
+use crate::protocol::{DialError, Fingerprint, Lane, LinkId, MAX_DATAGRAM, MAX_TO_CLIENT, Peer, Transport};
 
 /// Bytes waiting on the reliable lane past which the peer is taken not to be reading.
 const MAX_BACKLOG: usize = 2 * MAX_TO_CLIENT;
@@ -44,47 +43,43 @@ pub enum LinkEvent {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
-#[strum(serialize_all = "snake_case")]
-pub enum Transport {
-    Quic,
-    Tcp,
-    Local,
-}
-
 /// Dropping it closes the connection, after a moment to deliver what is on the reliable lane.
 #[derive(Debug)]
 pub struct Link {
     transport: Transport,
     datagrams: Option<quinn::Connection>,
     queue: mpsc::UnboundedSender<(Lane, Bytes)>,
-    state: Arc<SendQueueState>,
-    visitor: Arc<Visitor>,
+    state: Arc<SharedLinkState>,
+    eviction: Arc<EvictionState>,
 }
 
 /// What the handle and the task behind it share. The two counts bound the queue between them.
 #[derive(Debug, Default)]
-pub(super) struct SendQueueState {
+pub(super) struct SharedLinkState {
     backlog: AtomicUsize,
     lossy_waiting: AtomicUsize,
+    /// The handle was dropped, or its listener or dialer is closing.
     pub released: CancellationToken,
     pub overflowed: CancellationToken,
+    pub last_message: OnceLock<Bytes>,
+    /// Set by each message that arrives after the release.
+    pub peer_heard: AtomicBool,
 }
 
 pub(super) struct SendQueue {
     queue: mpsc::UnboundedReceiver<(Lane, Bytes)>,
-    pub state: Arc<SendQueueState>,
+    pub state: Arc<SharedLinkState>,
 }
 
 impl Link {
     pub(super) fn new(
         transport: Transport,
         datagrams: Option<quinn::Connection>,
-        visitor: Arc<Visitor>,
+        eviction: Arc<EvictionState>,
     ) -> (Self, SendQueue) {
         let (sender, queue) = mpsc::unbounded_channel();
-        let state = Arc::<SendQueueState>::default();
-        (Self { transport, datagrams, queue: sender, state: state.clone(), visitor }, SendQueue { queue, state })
+        let state = Arc::<SharedLinkState>::default();
+        (Self { transport, datagrams, queue: sender, state: state.clone(), eviction }, SendQueue { queue, state })
     }
 
     pub fn transport(&self) -> Transport {
@@ -93,7 +88,7 @@ impl Link {
 
     /// Spares the link when a crowded host evicts strangers.
     pub fn mark_seated(&self) {
-        self.visitor.seated.store(true, Relaxed);
+        self.eviction.seated.store(true, Relaxed);
     }
 
     /// Never blocks. A failure shows up as [`LinkEvent::Closed`].
@@ -110,8 +105,11 @@ impl Link {
                     _ = self.queue.send((lane, bytes));
                 }
             }
-            (Lane::Reliable, _) if state.overflowed.is_cancelled() => {}
-            (Lane::Reliable, _) => {
+            (Lane::Reliable | Lane::Last, _) if state.overflowed.is_cancelled() => {}
+            (Lane::Reliable | Lane::Last, _) => {
+                if lane == Lane::Last {
+                    _ = state.last_message.set(bytes.clone());
+                }
                 let cost = bytes.len() + QUEUE_OVERHEAD;
                 if state.backlog.fetch_add(cost, Relaxed) + cost > MAX_BACKLOG {
                     state.overflowed.cancel();
@@ -146,7 +144,7 @@ impl SendQueue {
 
     fn taken(&self, (lane, bytes): &(Lane, Bytes)) {
         match lane {
-            Lane::Reliable => self.state.backlog.fetch_sub(bytes.len() + QUEUE_OVERHEAD, Relaxed),
+            Lane::Reliable | Lane::Last => self.state.backlog.fetch_sub(bytes.len() + QUEUE_OVERHEAD, Relaxed),
             Lane::Lossy => self.state.lossy_waiting.fetch_sub(1, Relaxed),
         };
     }

@@ -11,12 +11,15 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::time::timeout;
 use tokio_rustls::TlsAcceptor;
 
-use super::admission::{Gate, HANDSHAKE_TIMEOUT, HANDSHAKES, LINKS, Pass, RETRY_FROM, SOCKETS, Visitor};
+use super::connection::{Connection, FRAMING_VERSION};
+use super::driver::{LinkDriver, LinkRole};
+use super::limits::{
+    EvictionState, HANDSHAKE_TIMEOUT, HANDSHAKES, LINKS, QuotaLimiter, QuotaPermit, RETRY_FROM, SOCKETS,
+};
 use super::link::next_host_id;
-use super::pump::{Closer, Closing, End, FRAMING_VERSION, Side, Wire};
-use super::quic::QuicAcceptor;
-use super::{BindError, HostKey, LinkEventSender, Transport, quic, socket, tls};
-use crate::protocol::Peer;
+use super::shutdown::{ShutdownReceiver, ShutdownSender};
+use super::{BindError, HostKey, LinkEventSender, quic, socket, tls};
+use crate::protocol::{Peer, Transport};
 
 /// How long closed QUIC connections get to say so.
 const DRAIN_WITHIN: Duration = Duration::from_millis(500);
@@ -25,7 +28,7 @@ const DRAIN_WITHIN: Duration = Duration::from_millis(500);
 pub struct Listener {
     addr: SocketAddr,
     endpoint: Endpoint,
-    closer: Closer,
+    shutdown: ShutdownSender,
 }
 
 impl Listener {
@@ -36,18 +39,18 @@ impl Listener {
     fn open(addr: SocketAddr, host_key: &HostKey, events: LinkEventSender) -> io::Result<Self> {
         let (udp, tcp) = socket::bind_both(addr)?;
         let addr = tcp.local_addr()?;
-        let (endpoint, quic) = quic::host_endpoint(udp, host_key)?;
-        let closer = Closer::default();
+        let endpoint = quic::host_endpoint(udp, host_key)?;
+        let shutdown = ShutdownSender::default();
         let acceptor = Acceptor {
             events,
             tls: tls::server(host_key).into(),
-            handshakes: Gate::new(HANDSHAKES),
-            links: Gate::new(LINKS),
-            sockets: Gate::new(SOCKETS),
-            closing: closer.watch(),
+            handshakes: QuotaLimiter::new(HANDSHAKES),
+            links: QuotaLimiter::new(LINKS),
+            sockets: QuotaLimiter::new(SOCKETS),
+            shutdown: shutdown.subscribe(),
         };
-        tokio::spawn(Arc::new(acceptor).serve(endpoint.clone(), quic, tcp));
-        Ok(Self { addr, endpoint, closer })
+        tokio::spawn(Arc::new(acceptor).serve(endpoint.clone(), tcp));
+        Ok(Self { addr, endpoint, shutdown })
     }
 
     pub fn local_addr(&self) -> SocketAddr {
@@ -56,7 +59,7 @@ impl Listener {
 
     /// Stops listening, delivers what its links have queued, and closes them.
     pub async fn close(self) {
-        self.closer.close().await;
+        self.shutdown.shut_down().await;
         self.endpoint.close(0u8.into(), b"");
         _ = timeout(DRAIN_WITHIN, self.endpoint.wait_idle()).await;
     }
@@ -65,19 +68,19 @@ impl Listener {
 struct Acceptor {
     events: LinkEventSender,
     tls: TlsAcceptor,
-    handshakes: Gate,
-    links: Gate,
-    sockets: Gate,
-    closing: Closing,
+    handshakes: QuotaLimiter,
+    links: QuotaLimiter,
+    sockets: QuotaLimiter,
+    shutdown: ShutdownReceiver,
 }
 
 impl Acceptor {
-    async fn serve(self: Arc<Self>, endpoint: Endpoint, mut acceptor: QuicAcceptor, tcp: TcpListener) {
+    async fn serve(self: Arc<Self>, endpoint: Endpoint, tcp: TcpListener) {
         loop {
             tokio::select! {
-                Some(incoming) = endpoint.accept() => self.answer_quic(incoming, &mut acceptor),
+                Some(incoming) = endpoint.accept() => self.answer_quic(incoming),
                 (stream, from) = socket::accept(&tcp) => self.answer_tcp(stream, from.ip()),
-                () = self.closing.begun() => break,
+                () = self.shutdown.begun() => break,
             }
             // A handshake is a signature and a key exchange: a rush of them must not hold up a tick.
             tokio::task::yield_now().await;
@@ -85,54 +88,54 @@ impl Acceptor {
         endpoint.set_server_config(None);
     }
 
-    fn answer_quic(self: &Arc<Self>, incoming: Incoming, acceptor: &mut QuicAcceptor) {
+    fn answer_quic(self: &Arc<Self>, incoming: Incoming) {
         if !incoming.remote_address_validated() && self.handshakes.held() >= RETRY_FROM {
             _ = incoming.retry();
             return;
         }
         let ip = incoming.remote_address().ip();
-        let visitor = Arc::default();
-        let Some(pending) = self.handshakes.enter(ip, &visitor) else { return incoming.refuse() };
-        let Ok(handshake) = acceptor.accept(incoming) else { return };
-        tokio::spawn(self.clone().admit(ip, visitor, pending, None, Box::pin(handshake)));
+        let eviction = Arc::default();
+        let Some(pending) = self.handshakes.acquire(ip, &eviction) else { return incoming.refuse() };
+        let Ok(handshake) = quic::accept(incoming) else { return };
+        tokio::spawn(self.clone().admit(ip, eviction, pending, None, Box::pin(handshake)));
     }
 
     fn answer_tcp(self: &Arc<Self>, stream: TcpStream, ip: IpAddr) {
-        let visitor = Arc::default();
-        let Some(pending) = self.handshakes.enter(ip, &visitor) else { return };
-        let Some(socket) = self.sockets.enter(ip, &visitor) else { return };
+        let eviction = Arc::default();
+        let Some(pending) = self.handshakes.acquire(ip, &eviction) else { return };
+        let Some(socket) = self.sockets.acquire(ip, &eviction) else { return };
         let tls = self.tls.clone();
         let handshake = async move {
             socket::tune(&stream)?;
-            Ok(Wire::stream(Transport::Tcp, tls.accept(stream).await?))
+            Ok(Connection::stream(Transport::Tcp, tls.accept(stream).await?))
         };
-        tokio::spawn(self.clone().admit(ip, visitor, pending, Some(socket), Box::pin(handshake)));
+        tokio::spawn(self.clone().admit(ip, eviction, pending, Some(socket), Box::pin(handshake)));
     }
 
     async fn admit(
         self: Arc<Self>,
         ip: IpAddr,
-        visitor: Arc<Visitor>,
-        pending: Pass,
-        _socket: Option<Pass>,
-        handshake: impl Future<Output = io::Result<Wire>>,
+        eviction: Arc<EvictionState>,
+        pending: QuotaPermit,
+        _socket: Option<QuotaPermit>,
+        handshake: impl Future<Output = io::Result<Connection>>,
     ) {
-        let greeted = async {
-            let mut wire = handshake.await.ok()?;
-            (wire.reader.read_u8().await.ok()? == FRAMING_VERSION).then_some(wire)
+        let established = async {
+            let mut connection = handshake.await.ok()?;
+            (connection.reader.read_u8().await.ok()? == FRAMING_VERSION).then_some(connection)
         };
-        let wire = tokio::select! {
-            wire = timeout(HANDSHAKE_TIMEOUT, greeted) => wire.ok().flatten(),
-            () = self.closing.begun() => None,
-            () = visitor.evicted.cancelled() => None,
+        let connection = tokio::select! {
+            connection = timeout(HANDSHAKE_TIMEOUT, established) => connection.ok().flatten(),
+            () = self.shutdown.begun() => None,
+            () = eviction.evicted.cancelled() => None,
         };
         drop(pending);
-        if let Some(wire) = wire
-            && let Some(_place) = self.links.enter(ip, &visitor)
+        if let Some(connection) = connection
+            && let Some(_permit) = self.links.acquire(ip, &eviction)
         {
             let peer = Peer::Remote(ip.to_canonical());
-            let end = End { id: next_host_id(), side: Side::Host, peer, events: self.events.clone() };
-            end.run(wire, visitor, self.closing.begun()).await;
+            let driver = LinkDriver { id: next_host_id(), role: LinkRole::Host, peer, events: self.events.clone() };
+            driver.run(connection, eviction, self.shutdown.begun()).await;
         }
     }
 }
@@ -150,7 +153,7 @@ mod tests {
         let client = quic::client_endpoint(UdpSocket::bind((Ipv4Addr::LOCALHOST, 0)).unwrap()).unwrap();
         for _ in 0..8 {
             // Dropped before it has sent anything, so its first packet is its close.
-            let config = quic::client_config(tls::KeyCheck::new(None), quic::RetryPolicy::Once);
+            let config = quic::client_config(tls::KeyCheck::new(None));
             drop(client.connect_with(config, listener.addr, tls::PROTOCOL).unwrap());
         }
         let freed = async {

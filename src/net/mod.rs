@@ -3,16 +3,18 @@
 //! Whatever starts a link, a listener or a relay must be called inside a tokio runtime.
 
 mod address;
-mod admission;
+mod connection;
 mod dialer;
 pub mod discovery;
+mod driver;
+mod handshake;
 mod host_key;
+mod limits;
 mod link;
 mod listener;
-mod pump;
 mod quic;
 pub mod relay;
-mod route;
+mod shutdown;
 mod socket;
 #[cfg(test)]
 mod tests;
@@ -20,11 +22,10 @@ mod tls;
 
 pub use address::{Address, AddressError};
 pub use dialer::Dialer;
+pub use driver::pair;
 pub use host_key::{BadHostKey, HostKey};
-pub use link::{Link, LinkEvent, LinkEventSender, Transport};
+pub use link::{Link, LinkEvent, LinkEventSender};
 pub use listener::Listener;
-pub use pump::pair;
-pub use route::DialError;
 pub use socket::{BindError, accept};
 
 /// A panic elsewhere leaves these counters and tables usable, so it need not spread.

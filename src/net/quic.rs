@@ -2,9 +2,9 @@
 
 use std::any::Any;
 use std::io;
-use std::net::UdpSocket;
+use std::net::{SocketAddr, UdpSocket};
 use std::pin::Pin;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::task::{Context, Poll};
 use std::time::{Duration, Instant};
 
@@ -16,11 +16,11 @@ use quinn::{
 };
 use quinn_proto::RandomConnectionIdGenerator;
 use subtle::ConstantTimeEq;
-use tokio::task::AbortHandle;
+use tokio_util::sync::{CancellationToken, DropGuard};
 
-use super::pump::{IDLE_TIMEOUT, Wire};
-use super::{HostKey, lock, tls};
-use crate::protocol::{DIAL_LIVES, Secret, TICK};
+use super::connection::Connection;
+use super::{HostKey, tls};
+use crate::protocol::{DIAL_LIVES, DialError, IDLE_TIMEOUT, Secret, TICK};
 
 /// More than a full datagram every tick can put in flight before the idle timeout.
 const CONGESTION_WINDOW: u64 = 6 << 20;
@@ -32,91 +32,82 @@ const ACK_DELAY: Duration = Duration::from_millis(25);
 /// Takes the acknowledgement timer past the next tick.
 const TIMER_SLACK: Duration = TICK.saturating_sub(ACK_DELAY).saturating_add(Duration::from_millis(10));
 
-/// Whether a handshake repeats a first packet that gets no answer.
-#[derive(Clone, Copy)]
-pub enum RetryPolicy {
-    Repeatedly,
-    /// For one of a series of attempts. Eight at once, all repeating, would burden a link that may only be congested.
-    Once,
+/// quinn resends a handshake packet after three of these, and replaces it with the first real measurement.
+const HOST_INITIAL_RTT: Duration = Duration::from_millis(100);
+/// So long that a client never resends its first packet. The client's core decides when to dial again.
+const CLIENT_INITIAL_RTT: Duration = DIAL_LIVES;
+
+tokio::task_local! {
+    /// Ends the tasks that quinn spawns while it is set.
+    static TASK_SCOPE: CancellationToken;
 }
 
-impl RetryPolicy {
-    /// quinn repeats after three of these, and forgets it at the first answer.
-    fn initial_rtt(self) -> Duration {
-        match self {
-            Self::Repeatedly => Duration::from_millis(100),
-            Self::Once => DIAL_LIVES / 3,
-        }
-    }
-}
-
-pub fn host_endpoint(socket: UdpSocket, host_key: &HostKey) -> io::Result<(Endpoint, QuicAcceptor)> {
+pub fn host_endpoint(socket: UdpSocket, host_key: &HostKey) -> io::Result<Endpoint> {
     let crypto = QuicServerConfig::try_from(tls::server(host_key)).map_err(io::Error::other)?;
     let mut server = quinn::ServerConfig::with_crypto(Arc::new(crypto));
-    server.transport_config(transport(1, RetryPolicy::Repeatedly)).max_incoming(1024).incoming_buffer_size(16 << 10);
+    server.transport_config(transport(1, HOST_INITIAL_RTT)).max_incoming(1024).incoming_buffer_size(16 << 10);
     let mut config = EndpointConfig::new(Arc::new(ResetKey(host_key.reset_key())));
     // quinn's default ids are signed with a key of the process, so a restarted host would ignore them.
     config.cid_generator(|| Box::new(RandomConnectionIdGenerator::new(8)));
     config.min_reset_interval(Duration::from_millis(1));
-    let runtime = Arc::new(Unhurried::default());
-    Ok((Endpoint::new(config, Some(server), socket, runtime.clone())?, QuicAcceptor(runtime)))
+    Endpoint::new(config, Some(server), socket, Arc::new(LateTimerRuntime))
 }
 
-/// Accepts a host's connections, and frees at once any that does not get as far as its stream.
+/// Runs `begin`, which makes one connection. Dropping the guard frees that connection at once, and sends nothing.
 ///
-/// quinn keeps one whose first packet is a close until the idle timeout, out of every limit's sight.
-/// A returning client sends such a packet for each attempt that it calls off. A freed peer gets no close,
-/// and learns by a stateless reset or its own timer.
-pub struct QuicAcceptor(Arc<Unhurried>);
-
-struct Unfinished(Option<AbortHandle>);
-
-impl QuicAcceptor {
-    pub fn accept(&mut self, incoming: Incoming) -> io::Result<impl Future<Output = io::Result<Wire>> + use<>> {
-        *lock(&self.0.last_task) = None;
-        let connecting = incoming.accept()?;
-        let driver = Unfinished(lock(&self.0.last_task).take());
-        Ok(async move {
-            let connection = connecting.await?;
-            let stream = connection.accept_bi().await?;
-            driver.spare();
-            Ok(Wire::quic(connection, stream))
-        })
-    }
+/// quinn has no call for that, and its own way of closing does not suit an unfinished handshake. A client would
+/// send another 1,200 bytes into a path that may be full. A host keeps a connection whose first packet is a close
+/// until the idle timeout, where no limit counts it.
+fn abortable<T>(begin: impl FnOnce() -> T) -> (T, DropGuard) {
+    let scope = CancellationToken::new();
+    (TASK_SCOPE.sync_scope(scope.clone(), begin), scope.drop_guard())
 }
 
-impl Unfinished {
-    fn spare(mut self) {
-        self.0 = None;
-    }
+/// The host's side of a handshake, up to the client's stream. If it fails or is dropped, nothing is left behind.
+pub fn accept(incoming: Incoming) -> io::Result<impl Future<Output = io::Result<Connection>>> {
+    let (connecting, abort) = abortable(|| incoming.accept());
+    let connecting = connecting?;
+    Ok(async move {
+        let connection = connecting.await?;
+        let stream = connection.accept_bi().await?;
+        abort.disarm();
+        Ok(Connection::quic(connection, stream))
+    })
 }
 
-impl Drop for Unfinished {
-    fn drop(&mut self) {
-        self.0.iter().for_each(AbortHandle::abort);
-    }
+/// The client's side. If it fails or is dropped, the host finds out by its own timer.
+pub async fn connect(
+    endpoint: &Endpoint,
+    host: SocketAddr,
+    check: Arc<tls::KeyCheck>,
+) -> Result<Connection, DialError> {
+    let (connecting, abort) = abortable(|| endpoint.connect_with(client_config(check), host, tls::PROTOCOL));
+    let connection = connecting.map_err(|_| DialError::Unreachable)?.await?;
+    let stream = connection.open_bi().await?;
+    abort.disarm();
+    Ok(Connection::quic(connection, stream))
 }
 
 pub fn client_endpoint(socket: UdpSocket) -> io::Result<Endpoint> {
     let mut config = EndpointConfig::default();
     // Every packet from the host carries one of these.
     config.cid_generator(|| Box::new(RandomConnectionIdGenerator::new(3)));
-    Endpoint::new(config, None, socket, Arc::new(Unhurried::default()))
+    Endpoint::new(config, None, socket, Arc::new(LateTimerRuntime))
 }
 
-pub fn client_config(check: Arc<tls::KeyCheck>, retry_policy: RetryPolicy) -> quinn::ClientConfig {
+pub fn client_config(check: Arc<tls::KeyCheck>) -> quinn::ClientConfig {
     let crypto = QuicClientConfig::try_from(tls::client(check)).expect("ring has QUIC's initial cipher");
     let mut config = quinn::ClientConfig::new(Arc::new(crypto));
-    config.transport_config(transport(0, retry_policy));
+    config.transport_config(transport(0, CLIENT_INITIAL_RTT));
     config
 }
 
-fn transport(streams_from_peer: u8, retry_policy: RetryPolicy) -> Arc<quinn::TransportConfig> {
+fn transport(streams_from_peer: u8, initial_rtt: Duration) -> Arc<quinn::TransportConfig> {
     let mut acks = AckFrequencyConfig::default();
     acks.ack_eliciting_threshold(8u8.into()).max_ack_delay(Some(ACK_DELAY));
     let mut config = quinn::TransportConfig::default();
     config
-        .initial_rtt(retry_policy.initial_rtt())
+        .initial_rtt(initial_rtt)
         .max_idle_timeout(IDLE_TIMEOUT.try_into().ok())
         .congestion_controller_factory(Arc::new(FixedWindow))
         .ack_frequency_config(Some(acks))
@@ -134,7 +125,7 @@ fn transport(streams_from_peer: u8, retry_policy: RetryPolicy) -> Arc<quinn::Tra
 /// A window that an outage cannot fill or shrink.
 ///
 /// An ordinary one fills with lost datagrams, after which only probes go out, at doubling intervals.
-/// The game sends a few kilobytes a second whatever the network does, so it has nothing to back off from.
+/// Congestion control is in the core instead, which can skip a stale message: see [`Pacer`](crate::protocol::Pacer).
 #[derive(Clone)]
 struct FixedWindow;
 
@@ -168,22 +159,26 @@ impl Controller for FixedWindow {
 
 /// tokio with late timers, so that an acknowledgement rides on the next tick's datagram and costs
 /// neither a packet nor a wake-up of its own.
-#[derive(Debug, Default)]
-struct Unhurried {
-    /// Just after an `accept`, the task that drives its connection.
-    last_task: Mutex<Option<AbortHandle>>,
-}
+#[derive(Debug)]
+struct LateTimerRuntime;
 
 #[derive(Debug)]
 struct LateTimer(Pin<Box<dyn AsyncTimer>>);
 
-impl Runtime for Unhurried {
+impl Runtime for LateTimerRuntime {
     fn new_timer(&self, due: Instant) -> Pin<Box<dyn AsyncTimer>> {
         Box::pin(LateTimer(TokioRuntime.new_timer(due + TIMER_SLACK)))
     }
 
     fn spawn(&self, future: Pin<Box<dyn Future<Output = ()> + Send>>) {
-        *lock(&self.last_task) = Some(tokio::spawn(future).abort_handle());
+        let Ok(scope) = TASK_SCOPE.try_get() else { return TokioRuntime.spawn(future) };
+        tokio::spawn(async move {
+            tokio::select! {
+                biased;
+                () = scope.cancelled() => {}
+                () = future => {}
+            }
+        });
     }
 
     fn wrap_udp_socket(&self, socket: UdpSocket) -> io::Result<Arc<dyn AsyncUdpSocket>> {

@@ -8,6 +8,9 @@ use tokio::net::{TcpListener, TcpStream};
 
 /// Room for every client's packets to arrive at once. The system may grant less.
 const UDP_RECEIVE_BUFFER: usize = 4 << 20;
+/// All QUIC links share it, and the kernel charges it for the packets that wait for a machine that has left the local
+/// network. If it filled, nobody could be sent anything. The system may grant less.
+const UDP_SEND_BUFFER: usize = 4 << 20;
 /// Small, because whatever the kernel holds through an outage arrives stale.
 const TCP_SEND_BUFFER: usize = 16 << 10;
 const TCP_BACKLOG: i32 = 1024;
@@ -51,6 +54,7 @@ fn try_bind_both(addr: SocketAddr) -> io::Result<(UdpSocket, TcpListener)> {
     let tcp = TcpListener::from_std(tcp.into())?;
     let udp = dual_stack(addr, Type::DGRAM)?;
     udp.set_recv_buffer_size(UDP_RECEIVE_BUFFER)?;
+    udp.set_send_buffer_size(UDP_SEND_BUFFER)?;
     udp.bind(&tcp.local_addr()?.into())?;
     Ok((udp.into(), tcp))
 }

@@ -1,4 +1,4 @@
-//! Holding a step's checks against the simulation.
+//! Evaluating a step's checks against the simulation.
 
 use std::fmt::Display;
 use std::rc::Rc;
@@ -28,6 +28,7 @@ pub struct Baseline {
 struct PlayerBaseline {
     seat: Option<SeatId>,
     counts: ClientCounts,
+    bytes_sent: [u64; 2],
     told: usize,
     predicted: Option<Pos>,
     screen: Option<String>,
@@ -36,7 +37,8 @@ struct PlayerBaseline {
 impl Baseline {
     pub fn of(sim: &mut Sim, with_screens: bool) -> Self {
         let now = sim.now;
-        let player = |machine: &mut ClientMachine| PlayerBaseline {
+        let player = |(machine, bytes_sent): (&mut ClientMachine, [u64; 2])| PlayerBaseline {
+            bytes_sent,
             seat: machine.seat.map(|(_, seat)| seat),
             counts: machine.counts,
             told: machine.told.len(),
@@ -46,7 +48,12 @@ impl Baseline {
         Self {
             sample: sim.checker.newest().map(|history| history.present.clone()),
             events: sim.checker.happened.len(),
-            players: sim.machines.iter_mut().map(player).collect(),
+            players: sim
+                .machines
+                .iter_mut()
+                .zip(sim.network.paths.iter().map(|path| path.bytes_sent))
+                .map(player)
+                .collect(),
         }
     }
 }
@@ -116,7 +123,7 @@ impl CheckEvaluator<'_, '_> {
             _ => self.look_at_run(check, player),
         };
         let (wanted, actual) = match observation {
-            Ok(finding) if finding.holds == should_hold => return Ok(()),
+            Ok(result) if result.holds == should_hold => return Ok(()),
             Ok(CheckResult { wanted, found, .. }) => (wanted, found),
             Err(why) => ("something to look at".to_owned(), why.to_owned()),
         };
@@ -129,6 +136,8 @@ impl CheckEvaluator<'_, '_> {
     fn look_at_client(&mut self, check: &StepCheck, player: usize) -> Observation {
         let (machine, marked) = (&self.sim.machines[player], self.marked(player));
         let since_mark = |count: fn(&ClientCounts) -> u64| count(&machine.counts) - count(&marked.counts);
+        let path = &self.sim.network.paths[player];
+        let bytes_to = |to: Side| path.bytes_sent[to as usize] - marked.bytes_sent[to as usize];
         let recap = || self.state(player)?.recap.as_ref().ok_or("there has been no recap");
         match check {
             StepCheck::Link(wanted) => {
@@ -156,7 +165,7 @@ impl CheckEvaluator<'_, '_> {
                 let code = self.seated(player)?.recovery_code.clone();
                 same(*wanted, self.screen(player)?.contains(&code))
             }
-            StepCheck::Unchanged(facet) if facet.0 == ComparedField::Screen => {
+            StepCheck::Unchanged(field) if field.0 == ComparedField::Screen => {
                 let before = marked.screen.clone().ok_or("there was no screen at the mark")?;
                 same("as at the mark", if before == self.screen(player)? { "as at the mark" } else { "changed" })
             }
@@ -170,6 +179,16 @@ impl CheckEvaluator<'_, '_> {
             StepCheck::Ticket(wanted) => same(*wanted, machine.ticket.is_some()),
             StepCheck::Recaps(range) => within(*range, since_mark(|counts| counts.recaps)),
             StepCheck::Dials(range) => within(*range, since_mark(|counts| counts.dials)),
+            StepCheck::TcpDials(range) => within(*range, since_mark(|counts| counts.tcp_dials)),
+            StepCheck::Transport(wanted) => {
+                let transport = machine.process.as_ref().and_then(|process| process.client.transport());
+                same(wanted.0.to_string(), transport.ok_or("no link holds the seat")?.to_string())
+            }
+            StepCheck::BytesUp(range) => within(*range, bytes_to(Side::Host)),
+            StepCheck::BytesDown(range) => within(*range, bytes_to(Side::Client)),
+            StepCheck::QueueMs(range) => {
+                within(*range, Side::BOTH.map(|to| path.queue_delay(to, self.sim.now).as_millis()).iter().sum::<u128>())
+            }
             StepCheck::Welcomes(range) => within(*range, since_mark(|counts| counts.welcomes)),
             StepCheck::Steps(range) => within(*range, since_mark(|counts| counts.steps)),
             StepCheck::CorrectedPerMille(range) => {
@@ -177,7 +196,7 @@ impl CheckEvaluator<'_, '_> {
                     (1_000 * since_mark(|counts| counts.corrections)).checked_div(since_mark(|counts| counts.steps));
                 within(*range, rate.ok_or("no step was taken")?)
             }
-            StepCheck::Connections(range) => within(*range, self.sim.network.connections(player)),
+            StepCheck::Connections(range) => within(*range, self.sim.network.open_connections(player)),
             StepCheck::Sent(kind) => self.look_at_traffic(player, MessageStage::Sent, kind.0),
             StepCheck::Arrived(kind) => self.look_at_traffic(player, MessageStage::Arrived, kind.0),
             StepCheck::SeesMoved(range) => {
@@ -229,9 +248,9 @@ impl CheckEvaluator<'_, '_> {
             StepCheck::FromLeader(range) => {
                 within(*range, hero()?.pos.steps_to(sample.view.leader().ok_or("nobody leads")?.pos))
             }
-            StepCheck::Unchanged(facet) => {
+            StepCheck::Unchanged(field) => {
                 let (then, earlier) = self.marked_hero(player)?;
-                same(describe(facet.0, earlier, then), describe(facet.0, hero()?, sample))
+                same(describe(field.0, earlier, then), describe(field.0, hero()?, sample))
             }
             _ => self.look_at_run(check, Some(player)),
         }
@@ -309,7 +328,11 @@ impl CheckEvaluator<'_, '_> {
         let (sample, seat) = self.seat(player)?;
         let is_connected = sample.roster.member(seat).is_some_and(|member| member.presence == Presence::Connected);
         require(is_connected && self.sim.server.host().is_some(), "the host does not count them as connected")?;
-        let lag = sample.tick.since(self.seated(player)?.scene.tick);
+        let process = self.sim.machines[player].process.as_ref();
+        require(process.is_some_and(|process| process.client.transport().is_some()), "their link has closed")?;
+        let shown = self.seated(player)?.scene.tick;
+        require(shown <= sample.tick, "their view is of play that was undone")?;
+        let lag = sample.tick.since(shown);
         require(lag <= LAG_ALLOWED[usize::from(!self.sim.network.paths[player].is_good())], "their view is old")?;
         self.sim.machines[player].client_history.as_ref().ok_or("they have no ticket")?.arrears().map_or(Ok(()), Err)
     }
@@ -365,8 +388,8 @@ fn sorted(items: impl Iterator<Item = crate::game::Item>) -> String {
     format!("[{}]", names.join(", "))
 }
 
-fn describe(facet: ComparedField, hero: &Hero, sample: &RunSample) -> String {
-    let value: &dyn std::fmt::Debug = match facet {
+fn describe(field: ComparedField, hero: &Hero, sample: &RunSample) -> String {
+    let value: &dyn std::fmt::Debug = match field {
         ComparedField::Seat | ComparedField::Screen => &hero.seat.number(),
         ComparedField::Class => &hero.class,
         ComparedField::Position => &hero.pos,
@@ -380,5 +403,5 @@ fn describe(facet: ComparedField, hero: &Hero, sample: &RunSample) -> String {
         ComparedField::Upgrades => &hero.upgrades,
         ComparedField::Deadline => &sample.absence(hero.seat).and_then(|absence| absence.deadline),
     };
-    format!("{facet} {value:?}")
+    format!("{field} {value:?}")
 }

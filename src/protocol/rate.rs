@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::Moment;
+use super::{Moment, TICK};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Rate {
@@ -45,9 +45,86 @@ impl RateLimiter {
     }
 }
 
+/// A round trip this much longer than the path's own means that packets are queueing.
+const QUEUE_FULL: Duration = Duration::from_millis(300);
+const QUEUE_DRAINED: Duration = Duration::from_millis(100);
+/// No path is taken to be longer than this. The rest of a round trip is a queue.
+const LONGEST_PATH: Duration = Duration::from_secs(1);
+/// A third of the silence that interrupts a link.
+const LONGEST_PAUSE: Duration = Duration::from_millis(250);
+
+/// Congestion control for what is sent every tick. When round trips show a queue, it spaces packets out until the
+/// queue has drained. Each packet replaces those before it, so skipping some loses nothing.
+#[derive(Clone, Copy, Debug)]
+pub struct Pacer {
+    /// The round trip with no queue.
+    path: Duration,
+    last_round_trip: Duration,
+    measured: Moment,
+    pause: Duration,
+}
+
+impl Default for Pacer {
+    fn default() -> Self {
+        Self { path: LONGEST_PATH, last_round_trip: Duration::ZERO, measured: Moment::default(), pause: Duration::ZERO }
+    }
+}
+
+impl Pacer {
+    /// The least time between two packets. Zero unless the path is full.
+    pub fn pause(&self) -> Duration {
+        self.pause
+    }
+
+    pub fn path_is_full(&self) -> bool {
+        !self.pause.is_zero()
+    }
+
+    pub fn measure(&mut self, round_trip: Duration, now: Moment) {
+        if self.path_is_full() {
+            // A delay that outlasts the slowing down is not our queue: the path has become longer.
+            self.path += now.since(self.measured).min(LONGEST_PAUSE) / 4;
+        }
+        self.path = self.path.min(round_trip).min(LONGEST_PATH);
+        // One late packet is not a queue.
+        let queued = round_trip.min(self.last_round_trip).saturating_sub(self.path);
+        (self.last_round_trip, self.measured) = (round_trip, now);
+        if queued < QUEUE_DRAINED {
+            self.pause = Duration::ZERO;
+        } else if queued >= QUEUE_FULL {
+            self.pause = self.pause.max(TICK + queued / 4).min(LONGEST_PAUSE);
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    /// The pause after round trips of these many milliseconds, measured a tenth of a second apart.
+    fn pause_after(round_trips: impl IntoIterator<Item = u64>) -> Duration {
+        let (mut pacer, mut now) = (Pacer::default(), Moment::default());
+        for round_trip in round_trips {
+            now = now + Duration::from_millis(100);
+            pacer.measure(Duration::from_millis(round_trip), now);
+        }
+        pacer.pause()
+    }
+
+    #[test]
+    fn a_queue_slows_the_sender_until_it_has_drained() {
+        assert_eq!(pause_after([20, 420, 420]), Duration::from_millis(150));
+        assert_eq!(pause_after([20, 420, 420, 250]), Duration::from_millis(150));
+        assert_eq!(pause_after([20, 420, 420, 250, 60]), Duration::ZERO);
+        assert_eq!(pause_after([3_000; 500]), LONGEST_PAUSE);
+    }
+
+    #[test]
+    fn a_long_path_and_one_late_packet_are_not_queues() {
+        assert_eq!(pause_after([700; 3]), Duration::ZERO);
+        assert_eq!(pause_after([20, 5_000]), Duration::ZERO);
+        assert_eq!(pause_after([20].into_iter().chain([700; 30])), Duration::ZERO);
+    }
 
     #[test]
     fn a_burst_is_followed_by_the_steady_rate() {

@@ -12,7 +12,7 @@ const fn ms(millis: u64) -> Duration {
 }
 
 pub const TICK: Duration = ms(1000 / TICKS_PER_SECOND as u64);
-/// A movement order that has waited this long is dropped.
+/// A movement command that has waited this long is dropped.
 pub const COMMAND_LAPSES: Duration = ms(300);
 /// Silence after which the link is interrupted and the absence policy takes over.
 pub const INTERRUPTED_AFTER: Duration = ms(750);
@@ -30,11 +30,19 @@ pub const HOLD_ADDS: Duration = ms(120_000);
 pub const WITHDRAW_AFTER: Duration = ms(5_000);
 /// The pause before a halted world moves again.
 pub const COUNT_IN: Duration = ms(3_000);
+/// The shortest pause between two dials by one transport.
 pub const DIAL_EVERY: Duration = ms(250);
+/// How long a handshake waits for its answer. TCP has two in turn: its own, and that of TLS.
 pub const DIAL_LIVES: Duration = ms(2_000);
-/// Silence after which attempts are spread out.
-pub const DIALS_THIN_AFTER: Duration = ms(60_000);
-pub const THIN_DIAL_EVERY: Duration = ms(1_000);
+/// Silence after which a client dials and probes less often.
+pub const LONG_OUTAGE: Duration = ms(60_000);
+/// How long a closed link goes on trying to deliver what was sent on it, if the peer is silent.
+pub const CLOSE_WITHIN: Duration = ms(1_000);
+/// The same for a link with a [last message](super::Lane::Last) whose peer can still be heard.
+pub const LAST_MESSAGE_WITHIN: Duration = ms(3_000);
+pub const LAST_MESSAGE_EVERY: Duration = ms(100);
+/// Silence after which a connection is given up. It outlasts the default grace.
+pub const IDLE_TIMEOUT: Duration = ms(200_000);
 pub const DIAL_AFTER_DEADLINE_EVERY: Duration = ms(5_000);
 /// How long a first join tries before it reports that nobody is there.
 pub const FIRST_CONTACT_WITHIN: Duration = ms(6_000);

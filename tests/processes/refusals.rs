@@ -102,7 +102,8 @@ fn another_host_on_the_same_address_is_sent_nothing() {
     let password = Home::new();
     let file = password.write("password", "open sesame");
     let flags = ["--password-file", file.as_str()];
-    let mut host = Host::start(&flags);
+    // A client with a seat looks for its host until the seat's deadline.
+    let mut host = Host::start(&[&flags[..], &["--grace", "5"]].concat());
     let mut ana = stranger(&host, &flags);
     ana.frame();
     host.process.kill();

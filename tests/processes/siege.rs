@@ -4,7 +4,6 @@ use std::io::{ErrorKind, Read, Write};
 use std::net::{SocketAddr, TcpStream, UdpSocket};
 
 use bytes::Bytes;
-use emberline::net::relay::RelayFaults;
 use emberline::protocol::*;
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::{Rng, SeedableRng};
@@ -106,9 +105,8 @@ fn hanging_handshakes_are_dropped_and_keep_no_returner_out() {
 fn a_client_that_talks_without_end_and_one_that_never_reads_hold_up_nobody() {
     let mut siege = Siege::begin();
     // On TCP, what is not read backs up into the host.
-    let tunnel = relay(siege.host.addr());
-    tunnel.set(RelayFaults { block_udp: true, ..RelayFaults::default() });
-    let ((_deaf, deaf_link), (_loud, loud_link)) = (RawPeer::dial(tunnel.addr()), RawPeer::dial(siege.host.addr()));
+    let (_deaf, deaf_link) = RawPeer::dial_by(Transport::Tcp, siege.host.addr());
+    let (mut loud, loud_link) = RawPeer::dial(siege.host.addr());
     deaf_link.send(Lane::Reliable, hello(1, None));
     loud_link.send(Lane::Reliable, hello(2, None));
     // A datagram that overtook its hello would be refused as garbage.
@@ -127,6 +125,8 @@ fn a_client_that_talks_without_end_and_one_that_never_reads_hold_up_nobody() {
         (0..300).for_each(|_| loud_link.send(Lane::Reliable, say.clone()));
         siege.ana.skip().frame();
     }
+    // This returns only once the host has closed the link.
+    loud.last_words();
     let spam = siege.ana.count(|line| matches!(line, Line::Event { text, .. } if text.ends_with("spam")));
     assert!((1..100).contains(&spam), "{spam} of 23,400 lines were passed on");
     siege.assert_ticks_kept_up();

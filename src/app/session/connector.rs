@@ -1,14 +1,12 @@
-//! How a session's attempts reach its host, wherever that has moved to.
+//! Carries out a client's dials: within the process, or to the host's address and wherever discovery finds its key.
 
 use std::net::IpAddr;
 
 use super::Destination;
+use crate::client::DialRequest;
 use crate::net::discovery::LanBrowser;
 use crate::net::{self, Dialer, LinkEventSender};
 use crate::protocol::{Fingerprint, LinkId};
-
-/// Attempts without an answer after which the host is looked for on the local network: about a second.
-const SEARCH_AFTER_DIALS: u32 = 4;
 
 pub(super) enum Connector {
     Local { host: LinkEventSender, client: LinkEventSender },
@@ -20,7 +18,6 @@ pub(super) struct RemoteConnector {
     pin: Option<Fingerprint>,
     /// A host on this machine's loopback cannot have moved.
     may_move: bool,
-    unanswered: u32,
     search: Option<LanBrowser>,
 }
 
@@ -32,17 +29,19 @@ impl Connector {
                 let is_here = |ip: IpAddr| ip.to_canonical().is_loopback() || ip.is_unspecified();
                 let may_move = address.host != "localhost" && !address.host.parse().is_ok_and(is_here);
                 let dialer = Dialer::new(address.clone(), pin, events);
-                Self::Remote(Box::new(RemoteConnector { dialer, pin, may_move, unanswered: 0, search: None }))
+                Self::Remote(Box::new(RemoteConnector { dialer, pin, may_move, search: None }))
             }
         }
     }
 
-    pub fn dial(&mut self, id: LinkId) {
+    pub fn dial(&mut self, id: LinkId, request: DialRequest) {
         match self {
             Self::Local { host, client } => net::pair(host.clone(), client.clone(), id),
             Self::Remote(remote) => {
-                remote.look_around();
-                remote.dialer.dial(id);
+                if request.search_lan {
+                    remote.search_lan();
+                }
+                remote.dialer.dial(id, request.transport);
             }
         }
     }
@@ -60,10 +59,8 @@ impl Connector {
         }
     }
 
-    /// The host is answering again.
-    pub fn found(&mut self) {
+    pub fn stop_searching(&mut self) {
         let Self::Remote(remote) = self else { return };
-        remote.unanswered = 0;
         // Ending a search waits for its thread, and the player should not.
         if let Some(search) = remote.search.take() {
             std::thread::spawn(move || drop(search));
@@ -80,10 +77,9 @@ impl Connector {
 }
 
 impl RemoteConnector {
-    fn look_around(&mut self) {
+    fn search_lan(&mut self) {
         let Some(pin) = self.pin.filter(|_| self.may_move) else { return };
-        self.unanswered = self.unanswered.saturating_add(1);
-        if self.unanswered == SEARCH_AFTER_DIALS {
+        if self.search.is_none() {
             self.search = LanBrowser::start().ok();
         }
         let found = self.search.as_ref().map(|search| search.addresses_of(pin)).unwrap_or_default();

@@ -1,11 +1,12 @@
 //! A [`Client`] joined to the network, the disk and the clock. Any front end can drive one:
 //!
 //! ```text
-//! loop { select! { () = session.advance() => {}, key = keys.next() => session.intend(..) }; show(session.situation()) }
+//! loop { select! { () = session.advance() => {}, key = keys.next() => session.intend(..) }; show(session.state()) }
 //! ```
 
 mod connector;
 mod credentials;
+mod destination;
 
 use std::collections::BTreeMap;
 
@@ -14,25 +15,18 @@ use tokio::sync::mpsc;
 use self::connector::Connector;
 use self::credentials::Credentials;
 pub use self::credentials::TicketChoice;
+pub use self::destination::Destination;
 use super::AppError;
-use super::hosting::LocalEndpoint;
 use super::platform::{Clock, entropy};
 use crate::client::{
     Client, ClientOutput, ClientReport, ClientState, CloseReason, DialFailure, HostLocation, Intent, JoinMode,
     JoinOptions, LinkState, RunRecord,
 };
-use crate::net::{Address, DialError, Link, LinkEvent};
-use crate::protocol::{Fingerprint, LinkId, Refusal, Secret};
+use crate::net::{Address, Link, LinkEvent};
+use crate::protocol::{DialError, Fingerprint, LinkId, Refusal, Secret};
 use crate::store::{UserFiles, unix_now};
 
 const MAX_EVENTS_WAITING: usize = 256;
-
-#[derive(Clone)]
-pub enum Destination {
-    Remote(Address),
-    /// A host in this process, and its invite if others can join.
-    Local(LocalEndpoint, Option<Address>),
-}
 
 pub struct SessionSetup {
     pub destination: Destination,
@@ -84,7 +78,7 @@ impl ClientSession {
         self.client.state()
     }
 
-    /// The one that the situation's moments are on.
+    /// The one that the state's moments are on.
     pub fn clock(&self) -> Clock {
         self.clock
     }
@@ -97,7 +91,7 @@ impl ClientSession {
         if let LinkState::Closed(ending) = &self.state().link { Some(ending) } else { None }
     }
 
-    /// What has happened since the last `advance` began. The situation holds the view of its last frame.
+    /// What has happened since the last `advance` began. The state holds the view of its last frame.
     pub fn reports(&mut self) -> Vec<ClientReport> {
         std::mem::take(&mut self.reports)
     }
@@ -129,7 +123,7 @@ impl ClientSession {
                 self.links.remove(&id);
                 self.client.closed(id, now);
             }
-            Some(LinkEvent::DialFailed { id, error }) => self.client.dial_failed(id, self.fault(&error), now),
+            Some(LinkEvent::DialFailed { id, error }) => self.client.dial_failed(id, self.explain(error), now),
         }
         self.carry_out();
         if !had_ended && self.passes_ticket_over() {
@@ -181,25 +175,26 @@ impl ClientSession {
         self.client.opened(id, self.clock.now());
     }
 
-    fn fault(&self, error: &DialError) -> DialFailure {
-        let Destination::Remote(address) = &self.destination else { return DialFailure::Other(error.to_string()) };
-        let endpoint = address.endpoint();
-        match *error {
-            DialError::KeyChanged { found } => {
+    fn explain(&self, error: DialError) -> DialFailure {
+        let sentence = match (&self.destination, &error) {
+            (Destination::Local(..), _) => error.to_string(),
+            (Destination::Remote(address), &DialError::KeyChanged { found }) => {
                 let trusting = Address { fingerprint: Some(found), secret: None, ..address.clone() };
-                DialFailure::KeyChanged(format!(
-                    "The host at {endpoint} has another key than before, so no ticket or password was sent. \
-                     Ask whoever runs it for a new invite. If they confirm this key, join {trusting}"
-                ))
+                format!(
+                    "The host at {} has another key than before, so no ticket or password was sent. \
+                     Ask whoever runs it for a new invite. If they confirm this key, join {trusting}",
+                    address.endpoint()
+                )
             }
-            _ => DialFailure::Other(format!("Could not reach {endpoint}: {error}.")),
-        }
+            (Destination::Remote(address), _) => format!("Could not reach {}: {error}.", address.endpoint()),
+        };
+        DialFailure { error, sentence }
     }
 
     fn carry_out(&mut self) {
         for output in self.client.outputs() {
             match output {
-                ClientOutput::Dial(id) => self.connector.dial(id),
+                ClientOutput::Dial(id, request) => self.connector.dial(id, request),
                 ClientOutput::Send(id, lane, bytes) => {
                     if let Some(link) = self.links.get(&id) {
                         link.send(lane, bytes);
@@ -230,7 +225,7 @@ impl ClientSession {
                     self.client.show_invite(invite.to_string());
                 }
             }
-            ClientReport::Link(LinkState::Live) => self.connector.found(),
+            ClientReport::Link(LinkState::Live) => self.connector.stop_searching(),
             ClientReport::Link(LinkState::Closed(CloseReason::RunEnded)) => {
                 let seated = self.client.state().seated.as_ref();
                 if let Some(run) = seated.and_then(|seated| RunRecord::of(seated, unix_now())) {

@@ -12,7 +12,7 @@ async fn a_name_is_resolved_and_the_key_reported() {
     let host_key = HostKey::generate();
     let (listener, _host) = listen(&host_key);
     let address = Address { host: "localhost".into(), ..listener.local_addr().into() };
-    let (_dialer, mut client) = dial(address, None);
+    let (_dialer, mut client) = dial(address, Transport::Quic, None);
     let LinkEvent::Opened { id, fingerprint, .. } = client.next().await else { panic!("no link") };
     assert_eq!((id, fingerprint), (LinkId(1), Some(host_key.fingerprint())));
 }
@@ -22,8 +22,7 @@ async fn another_key_stops_the_handshake() {
     for transport in [Transport::Quic, Transport::Tcp] {
         let host_key = HostKey::generate();
         let (listener, mut host) = listen(&host_key);
-        let relay = relay_for(transport, &listener);
-        let (_dialer, mut client) = dial(relay.addr(), Some(Fingerprint::of(b"the old key")));
+        let (_dialer, mut client) = dial(listener.local_addr(), transport, Some(Fingerprint::of(b"the old key")));
         assert_eq!(client.failed().await, DialError::KeyChanged { found: host_key.fingerprint() });
         assert!(host.0.try_recv().is_err());
     }
@@ -34,7 +33,7 @@ async fn showing_the_right_public_key_is_not_enough() {
     let (real, mut impostor) = (HostKey::generate(), HostKey::generate());
     impostor.key = Arc::new(rustls::sign::CertifiedKey::new(real.key.cert.clone(), impostor.key.key.clone()));
     let (listener, _host) = listen(&impostor);
-    let (_dialer, mut client) = dial(listener.local_addr(), Some(real.fingerprint()));
+    let (_dialer, mut client) = dial(listener.local_addr(), Transport::Quic, Some(real.fingerprint()));
     assert_eq!(client.failed().await, DialError::NotEmberline);
 }
 
@@ -42,7 +41,7 @@ async fn showing_the_right_public_key_is_not_enough() {
 async fn a_discovered_address_finds_a_host_whose_old_one_is_taken() {
     let host_key = HostKey::generate();
     let ((moved, _host), (usurper, _other)) = (listen(&host_key), listen(&HostKey::generate()));
-    let (mut dialer, mut client) = dial(usurper.local_addr(), Some(host_key.fingerprint()));
+    let (mut dialer, mut client) = dial(usurper.local_addr(), Transport::Quic, Some(host_key.fingerprint()));
     dialer.also_try(vec![moved.local_addr()]);
     let LinkEvent::Opened { fingerprint, .. } = client.next().await else { panic!("no link") };
     assert_eq!(fingerprint, Some(host_key.fingerprint()));
@@ -51,10 +50,10 @@ async fn a_discovered_address_finds_a_host_whose_old_one_is_taken() {
 #[tokio::test]
 async fn a_closed_port_and_another_service_are_told_apart() {
     let (_udp, closed) = socket::bind_both(loopback()).unwrap();
-    let (_first, mut to_closed) = dial(closed.local_addr().unwrap(), None);
+    let (_first, mut to_closed) = dial(closed.local_addr().unwrap(), Transport::Tcp, None);
     drop(closed);
     let web = TcpListener::bind(loopback()).await.unwrap();
-    let (_second, mut to_web) = dial(web.local_addr().unwrap(), None);
+    let (_second, mut to_web) = dial(web.local_addr().unwrap(), Transport::Tcp, None);
     let (mut stream, _) = web.accept().await.unwrap();
     stream.write_all(b"HTTP/1.1 400 Bad Request\r\n\r\n").await.unwrap();
     assert_eq!((to_closed.failed().await, to_web.failed().await), (DialError::Refused, DialError::NotEmberline));
@@ -63,9 +62,9 @@ async fn a_closed_port_and_another_service_are_told_apart() {
 #[tokio::test]
 async fn a_cancelled_attempt_is_never_heard_of() {
     let (listener, _host) = listen(&HostKey::generate());
-    let (mut dialer, mut client) = dial(listener.local_addr(), None);
+    let (mut dialer, mut client) = dial(listener.local_addr(), Transport::Quic, None);
     dialer.cancel(LinkId(1));
-    dialer.dial(LinkId(2));
+    dialer.dial(LinkId(2), Transport::Quic);
     assert!(matches!(client.next().await, LinkEvent::Opened { id: LinkId(2), .. }));
     assert!(matches!(client.next().await, LinkEvent::Closed { id: LinkId(2) }));
 }
@@ -82,11 +81,10 @@ async fn a_busy_port_is_named() {
 async fn a_player_gets_in_past_hanging_handshakes_which_are_then_dropped() {
     let (listener, mut host) = listen(&HostKey::generate());
     let mut hanging = Vec::new();
-    for _ in 0..admission::RETRY_FROM + 16 {
+    for _ in 0..limits::RETRY_FROM + 16 {
         hanging.push(TcpStream::connect(listener.local_addr()).await.unwrap());
     }
-    let relay = relay_for(Transport::Quic, &listener);
-    let (_dialer, mut client) = dial(relay.addr(), None);
+    let (_dialer, mut client) = dial(listener.local_addr(), Transport::Quic, None);
     let _links = (client.opened().await, host.opened().await);
     for mut stream in hanging {
         assert_eq!(tokio::time::timeout(PATIENCE, stream.read(&mut [0])).await.unwrap().unwrap(), 0);
@@ -94,9 +92,11 @@ async fn a_player_gets_in_past_hanging_handshakes_which_are_then_dropped() {
 }
 
 #[tokio::test]
-async fn quic_is_taken_up_again_once_udp_is_let_through() {
-    let mut rig = Rig::new(Transport::Tcp).await;
-    rig.relay.set(RelayFaults { delay: Duration::from_millis(50), ..RelayFaults::default() });
-    rig.dialer.dial(LinkId(2));
-    assert_eq!(rig.client.opened().await.transport(), Transport::Quic);
+async fn an_unanswered_quic_dial_costs_one_packet() {
+    let silent = tokio::net::UdpSocket::bind(loopback()).await.unwrap();
+    let (dialer, mut client) = dial(silent.local_addr().unwrap(), Transport::Quic, None);
+    assert_eq!(client.failed().await, DialError::NoAnswer);
+    dialer.close().await;
+    silent.readable().await.unwrap();
+    assert_eq!(std::iter::from_fn(|| silent.try_recv(&mut [0; 1_500]).ok()).collect::<Vec<_>>(), [1_200]);
 }

@@ -83,17 +83,19 @@ async fn lossy_messages_do_not_queue_on_a_stream() {
 }
 
 #[tokio::test]
-async fn a_flood_is_thinned_and_then_closed() {
-    let mut rig = Rig::new(Transport::Local).await;
-    let mut delivered = 0;
-    for sent in 0..200_000 {
-        rig.to_host.send(Lane::Lossy, "input".into());
-        tokio::task::yield_now().await;
-        match rig.host.0.try_recv() {
-            Ok(LinkEvent::Closed { .. }) => return assert!(delivered < sent / 2, "{delivered} of {sent}"),
-            Ok(_) => delivered += 1,
-            Err(_) => {}
+async fn a_last_message_gets_through_although_its_sender_has_stopped_listening() {
+    for transport in [Transport::Quic, Transport::Tcp] {
+        let mut rig = Rig::new(transport).await;
+        rig.relay.set(RelayFaults { cut_down: true, ..RelayFaults::default() });
+        rig.to_client.send(Lane::Last, "closing".into());
+        drop((rig.to_client, rig.host));
+        // The first copy is lost, and meanwhile messages arrive that nobody takes.
+        let sent = rig.relay.traffic().up.bytes;
+        while rig.relay.traffic().up.bytes < sent + 200 {
+            rig.to_host.send(Lane::Lossy, vec![0; 100].into());
+            tokio::time::sleep(Duration::from_millis(5)).await;
         }
+        rig.relay.set(RelayFaults::default());
+        assert_eq!(rig.client.received().await.unwrap(), "closing");
     }
-    panic!("the flood was never stopped");
 }

@@ -13,7 +13,7 @@ use tokio::sync::mpsc;
 
 use super::relay::{Relay, RelayFaults};
 use super::*;
-use crate::protocol::{Fingerprint, Lane, LinkId};
+use crate::protocol::{DialError, Fingerprint, Lane, LinkId, Transport};
 
 /// Only a test that is failing waits this long.
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -63,19 +63,11 @@ fn listen(host_key: &HostKey) -> (Listener, Inbox) {
     (Listener::bind(loopback(), host_key, events).unwrap(), inbox)
 }
 
-fn dial(address: impl Into<Address>, pin: Option<Fingerprint>) -> (Dialer, Inbox) {
+fn dial(address: impl Into<Address>, transport: Transport, pin: Option<Fingerprint>) -> (Dialer, Inbox) {
     let (events, inbox) = inbox();
     let mut dialer = Dialer::new(address.into(), pin, events);
-    dialer.dial(LinkId(1));
+    dialer.dial(LinkId(1), transport);
     (dialer, inbox)
-}
-
-/// A relay that lets only `transport` through.
-fn relay_for(transport: Transport, listener: &Listener) -> Relay {
-    let relay = Relay::start(listener.local_addr()).unwrap();
-    let tcp = transport == Transport::Tcp;
-    relay.set(RelayFaults { block_udp: tcp, block_tcp: !tcp, ..RelayFaults::default() });
-    relay
 }
 
 /// A host and a client with a link open between them.
@@ -92,8 +84,8 @@ struct Rig {
 impl Rig {
     async fn new(transport: Transport) -> Self {
         let (listener, mut host) = listen(&HostKey::generate());
-        let relay = relay_for(transport, &listener);
-        let (mut dialer, mut client) = dial(relay.addr(), None);
+        let relay = Relay::start(listener.local_addr()).unwrap();
+        let (mut dialer, mut client) = dial(relay.addr(), transport, None);
         if transport == Transport::Local {
             dialer.cancel(LinkId(1));
             let (host_events, client_events);

@@ -102,8 +102,8 @@ async fn a_restarted_host_resets_the_connections_of_the_killed_one() {
         listen(&host_key)
     };
     let addr = listener.local_addr();
-    let relay = relay_for(Transport::Quic, &listener);
-    let (_dialer, mut client) = dial(relay.addr(), None);
+    let relay = Relay::start(addr).unwrap();
+    let (_dialer, mut client) = dial(relay.addr(), Transport::Quic, None);
     let (to_host, to_client) = (client.opened().await, host.opened().await);
     relay.set(RelayFaults::cut());
     tokio::task::spawn_blocking(|| drop((doomed, listener, to_client))).await.unwrap();

@@ -1,5 +1,7 @@
 //! What a step can do.
 
+use std::num::NonZeroU32;
+
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use serde::Deserialize;
 
@@ -17,8 +19,13 @@ pub enum StepAction {
     CutUp,
     /// The player stops hearing the host.
     CutDown,
+    /// Ends a cut and a bad `Network`. Limits and blocks stay.
     Heal,
     Network(PathQuality),
+    Limit(PathLimit),
+    Unlimit,
+    BlockUdp(bool),
+    BlockTcp(bool),
     /// The player's connections fall silent for good, and new ones come from elsewhere.
     ChangeAddress,
     /// Both ends are told that their connections are gone.
@@ -39,7 +46,7 @@ pub enum StepAction {
     /// The right seat number with the wrong words.
     GuessCodeOf(PlayerName),
 
-    // A player's hands.
+    // A player's keys and requests.
     Press(KeySequence),
     Plays(Keyword<PlayStyle>),
     Ready,
@@ -67,6 +74,10 @@ pub enum StepAction {
     DiskDelay(TimeSpan),
     DiskFull(bool),
     Lock(bool),
+    /// The host's address changes, so that only a search of the local network finds it.
+    MoveHost,
+    /// A host with another key answers at the original address whenever the real one does not.
+    OtherHost(bool),
 
     Stage(Staging<PlayerName>),
     /// Remembers the present, for the checks that compare or count.
@@ -90,6 +101,22 @@ impl Default for PathQuality {
     fn default() -> Self {
         let (delay, never) = (TimeSpan(std::time::Duration::from_millis(10)), Percent(0));
         Self { delay, jitter: TimeSpan::default(), loss: never, duplicate: never, reorder: never }
+    }
+}
+
+/// The narrowest point of a player's path. A packet that does not fit in its queue is dropped.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct PathLimit {
+    /// Toward the host. Without it that direction has no limit.
+    pub up_kbit: Option<NonZeroU32>,
+    pub down_kbit: Option<NonZeroU32>,
+    pub queue_bytes: u32,
+}
+
+impl Default for PathLimit {
+    fn default() -> Self {
+        Self { up_kbit: None, down_kbit: None, queue_bytes: 30_000 }
     }
 }
 
@@ -148,6 +175,8 @@ impl StepAction {
                 | Self::DiskDelay(_)
                 | Self::DiskFull(_)
                 | Self::Lock(_)
+                | Self::MoveHost
+                | Self::OtherHost(_)
                 | Self::Stage(_)
                 | Self::Mark
         )

@@ -32,7 +32,16 @@ pub enum StepCheck {
     Strip(bool),
     CodeOnScreen(bool),
     Ticket(bool),
+    /// By QUIC.
     Dials(NumberRange),
+    TcpDials(NumberRange),
+    /// That of the link that holds the seat.
+    Transport(Keyword<TransportWord>),
+    /// Put on the player's path, with headers.
+    BytesUp(NumberRange),
+    BytesDown(NumberRange),
+    /// How long a packet would now wait in the path's queues, there and back.
+    QueueMs(NumberRange),
     Welcomes(NumberRange),
     Connections(NumberRange),
     /// Such a message has just been put on the player's network.
@@ -115,9 +124,10 @@ impl StepCheck {
 }
 
 macro_rules! words {
-    ($($name:ident { $($body:tt)* })*) => {$(
+    ($($(#[$attribute:meta])* $name:ident { $($body:tt)* })*) => {$(
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumIter, EnumString, strum::IntoStaticStr)]
         #[strum(serialize_all = "snake_case", ascii_case_insensitive)]
+        $(#[$attribute])*
         pub enum $name { $($body)* }
     )*};
 }
@@ -125,6 +135,8 @@ macro_rules! words {
 words! {
     LinkWord { Off, Connecting, Live, Interrupted, Reserved, Overdue, Closed }
     PresenceWord { Connected, Away, Bot, Vacant }
+    #[derive(Default)]
+    TransportWord { #[default] Quic, Tcp }
     MessageWord { Hello, Welcome, Snapshot, Events }
     ComparedField { Seat, Class, Position, Health, Life, Ammo, Cooldowns, Effects, Items, Key, Upgrades, Deadline, Screen }
 }
@@ -193,8 +205,8 @@ impl EventName {
 
     pub fn name_of(what: &EventKind) -> &'static str {
         match what {
-            EventKind::Game(deed) => deed.into(),
-            EventKind::Crew(news) => news.into(),
+            EventKind::Game(event) => event.into(),
+            EventKind::Crew(event) => event.into(),
         }
     }
 }

@@ -8,8 +8,8 @@ mod values;
 use serde::Deserialize;
 use toml::Spanned;
 
-pub use self::action::{PathQuality, StepAction, VoteSpec};
-pub use self::check::{ComparedField, EventName, LinkWord, MessageWord, PresenceWord, StepCheck};
+pub use self::action::{PathLimit, PathQuality, StepAction, VoteSpec};
+pub use self::check::{ComparedField, EventName, LinkWord, MessageWord, PresenceWord, StepCheck, TransportWord};
 pub use self::read::{ScenarioError, VERSION};
 pub use self::values::{NumberRange, Phrase, PlayerName, TimeSpan};
 use crate::game::{Class, Difficulty, Keyword, Map};
@@ -48,6 +48,7 @@ pub struct PlayerSpec {
     #[serde(default, deserialize_with = "crate::game::keyword")]
     pub plays: PlayStyle,
     pub class: Option<Keyword<Class>>,
+    /// With `tcp` the player's path blocks UDP, so that their client falls back.
     #[serde(default, deserialize_with = "crate::game::keyword")]
     pub transport: TransportWord,
     /// Stays out until a step starts their client.
@@ -75,15 +76,6 @@ pub enum PlayStyle {
     /// Does only what the steps say.
     #[default]
     Scripted,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq, strum::Display, strum::EnumIter, strum::EnumString)]
-#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
-pub enum TransportWord {
-    #[default]
-    Quic,
-    /// Both lanes share one stream, so a cut holds stale views too.
-    Tcp,
 }
 
 /// Waits, then acts, then expects.

@@ -39,6 +39,7 @@ impl Sim<'_> {
         match action {
             StepAction::StartHost | StepAction::StartNewHost => require(!is_up, "the host is running")?,
             StepAction::DiskDelay(_) | StepAction::DiskFull(_) => {}
+            StepAction::MoveHost | StepAction::OtherHost(_) => {}
             _ => require(is_up, "the host is down")?,
         }
         match action {
@@ -59,6 +60,8 @@ impl Sim<'_> {
             }
             StepAction::DiskDelay(delay) => self.server.disk.delay = delay.0,
             StepAction::DiskFull(full) => self.server.disk.full = *full,
+            StepAction::MoveHost => self.network.move_host(now),
+            StepAction::OtherHost(is_there) => self.network.has_other_host = *is_there,
             StepAction::Lock(locked) => self.administer(|host, room, now| host.lock(room, *locked, now))?,
             StepAction::Stage(staging) => {
                 let staging = staging.seated(|player| self.seat_of(player))?;
@@ -75,9 +78,13 @@ impl Sim<'_> {
     pub fn act_as(&mut self, player: usize, action: &StepAction) -> Result<(), ActionError> {
         let (now, machine) = (self.now, &mut self.machines[player]);
         match action {
-            StepAction::Cut => [Side::Host, Side::Client].into_iter().for_each(|side| self.network.cut(player, side)),
-            StepAction::CutUp => self.network.cut(player, Side::Host),
-            StepAction::CutDown => self.network.cut(player, Side::Client),
+            StepAction::Cut => self.network.paths[player].cut = [true; 2],
+            StepAction::CutUp => self.network.paths[player].cut[Side::Host as usize] = true,
+            StepAction::CutDown => self.network.paths[player].cut[Side::Client as usize] = true,
+            StepAction::Limit(limit) => self.network.paths[player].limit = Some(*limit),
+            StepAction::Unlimit => self.network.paths[player].limit = None,
+            StepAction::BlockUdp(is_blocked) => self.network.block_udp(player, *is_blocked, now),
+            StepAction::BlockTcp(is_blocked) => self.network.paths[player].blocks_tcp = *is_blocked,
             StepAction::Heal => self.network.heal(player, now),
             StepAction::Network(quality) => self.network.paths[player].quality = *quality,
             StepAction::ChangeAddress => self.network.change_address(player, now),
@@ -116,12 +123,12 @@ impl Sim<'_> {
             }
             StepAction::Press(keys) => keys.0.iter().try_for_each(|&key| self.press(player, key))?,
             StepAction::Plays(style) => machine.style = style.0,
-            StepAction::Ready => self.wish(player, Intent::Ask(PlayerRequest::Ready(true)))?,
-            StepAction::Say(line) => self.wish(player, Intent::Ask(PlayerRequest::Say(line.clone())))?,
+            StepAction::Ready => self.intend_if_awake(player, Intent::Ask(PlayerRequest::Ready(true)))?,
+            StepAction::Say(line) => self.intend_if_awake(player, Intent::Ask(PlayerRequest::Say(line.clone())))?,
             StepAction::VoteFor(proposal) => self.vote(player, proposal, true)?,
             StepAction::VoteAgainst(proposal) => self.vote(player, proposal, false)?,
-            StepAction::StepAway => self.wish(player, Intent::StepAway)?,
-            StepAction::Leave => self.wish(player, Intent::Leave)?,
+            StepAction::StepAway => self.intend_if_awake(player, Intent::StepAway)?,
+            StepAction::Leave => self.intend_if_awake(player, Intent::Leave)?,
             StepAction::Kick => {
                 let seat = self.seat_at(player)?;
                 self.checker.note(SeatLossCause::Kick(seat));
@@ -188,7 +195,7 @@ impl Sim<'_> {
         require(process.is_some_and(|process| process.asleep.is_none()), "that client is not running")
     }
 
-    fn wish(&mut self, player: usize, intent: Intent) -> Result<(), ActionError> {
+    fn intend_if_awake(&mut self, player: usize, intent: Intent) -> Result<(), ActionError> {
         self.require_awake(player)?;
         Ok(self.intend(player, intent)?)
     }
@@ -200,7 +207,7 @@ impl Sim<'_> {
             VoteSpec::Kick(subject) => VoteTopic::Kick { seat: self.seat_of(subject)? },
             VoteSpec::GiveUp => VoteTopic::GiveUp,
         };
-        self.wish(player, Intent::Ask(PlayerRequest::Vote { motion, yes }))
+        self.intend_if_awake(player, Intent::Ask(PlayerRequest::Vote { motion, yes }))
     }
 
     fn press(&mut self, player: usize, key: KeyEvent) -> Result<(), ActionError> {

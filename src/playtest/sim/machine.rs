@@ -14,7 +14,7 @@ use crate::client::{
 use crate::game::{Control, Phase, Pos, SeatId, walk};
 use crate::playtest::checker::{ClientHistory, ReportContext, SeatLossCause, Verdict, Violation};
 use crate::playtest::scenario::{LinkWord, PlayStyle};
-use crate::protocol::{CommandSeq, HaltReason, Moment, PlayerRequest, RunId, Tick, ToHost, VoteTopic};
+use crate::protocol::{CommandSeq, HaltReason, Moment, PlayerRequest, RunId, Tick, ToHost, Transport, VoteTopic};
 use crate::ui::{PlayScreen, PlayerRole, Settings};
 
 /// Every screen must be whole at this size.
@@ -38,7 +38,9 @@ pub struct ClientMachine {
 
 #[derive(Clone, Copy, Default)]
 pub struct ClientCounts {
+    /// By QUIC.
     pub dials: u64,
+    pub tcp_dials: u64,
     pub welcomes: u64,
     pub recaps: u64,
     pub steps: u64,
@@ -104,22 +106,23 @@ impl ClientProcess {
         rows.map(|cells| text(cells).trim_end().to_owned() + "\n").collect()
     }
 
-    /// The character moved on its player's screen either by a step just ordered, or by a correction.
+    /// The character moved on its player's screen either by a step just taken, or by a correction.
     fn count_movement(&mut self, outputs: &[ClientOutput], counts: &mut ClientCounts) {
         let Some(SeatView { seat, scene, terrain, predicted, .. }) = &self.client.state().seated else { return };
         let is_driving = scene.view.hero(*seat).is_some_and(|hero| hero.control == Control::Player);
         let Some(before) = self.predicted.replace(*predicted).filter(|before| before != predicted && is_driving) else {
             return;
         };
-        let newest_order = outputs.iter().rev().find_map(|output| match output {
+        let newest_command = outputs.iter().rev().find_map(|output| match output {
             ClientOutput::Send(_, _, bytes) => match ToHost::decode(bytes) {
                 Ok(ToHost::Input(input_packet)) => input_packet.commands.last().copied(),
                 _ => None,
             },
             _ => None,
         });
-        let step = newest_order.filter(|order| std::mem::replace(&mut self.last_step, order.number) < order.number);
-        let step = step.and_then(|order| order.input.step);
+        let step =
+            newest_command.filter(|command| std::mem::replace(&mut self.last_step, command.number) < command.number);
+        let step = step.and_then(|command| command.input.step);
         counts.steps += u64::from(step.is_some());
         counts.corrections += u64::from(step.is_none_or(|dir| walk(terrain, &scene.view, before, dir) != *predicted));
     }
@@ -174,8 +177,8 @@ impl Sim<'_> {
         match packet {
             LinkSignal::Opened => self.with_client(player, now, |client, moment| client.opened(link, moment)),
             LinkSignal::Closed => self.with_client(player, now, |client, moment| client.closed(link, moment)),
-            LinkSignal::DialFailed => self.with_client(player, now, |client, moment| {
-                client.dial_failed(link, DialFailure::Other("The host did not answer.".to_owned()), moment);
+            LinkSignal::DialFailed(error) => self.with_client(player, now, |client, moment| {
+                client.dial_failed(link, DialFailure { sentence: error.to_string(), error }, moment);
             }),
             LinkSignal::Message(bytes, sent) => {
                 self.with_client(player, sent, |client, moment| client.received(link, &bytes, moment))?;
@@ -216,18 +219,19 @@ impl Sim<'_> {
         let mut discards = false;
         for output in outputs {
             match output {
-                ClientOutput::Dial(link) => {
-                    self.machines[player].counts.dials += 1;
-                    self.network.dial(player, link, self.now);
+                ClientOutput::Dial(link, request) => {
+                    let counts = &mut self.machines[player].counts;
+                    *if request.transport == Transport::Tcp { &mut counts.tcp_dials } else { &mut counts.dials } += 1;
+                    self.network.dial(player, link, request, self.now);
                 }
                 ClientOutput::Send(link, lane, bytes) => {
-                    if let Some(wire) = self.network.wire_of(player, link) {
-                        self.send(wire, Side::Client, lane, bytes);
+                    if let Some(host_link) = self.network.host_link(player, link) {
+                        self.send(host_link, Side::Client, lane, bytes);
                     }
                 }
                 ClientOutput::Close(link) => {
-                    if let Some(wire) = self.network.wire_of(player, link) {
-                        self.network.close(wire, Side::Client, self.now);
+                    if let Some(host_link) = self.network.host_link(player, link) {
+                        self.network.close(host_link, Side::Client, self.now);
                     }
                 }
                 ClientOutput::Keep(holder) => self.keep_ticket(player, holder),
@@ -287,6 +291,8 @@ impl Sim<'_> {
             ClientReport::Joined { seat, .. } => {
                 machine.seat = machine.client_history.as_ref().map(|client_history| (client_history.run, seat));
                 machine.counts.welcomes += 1;
+                let is_tcp = process.client.transport() == Some(Transport::Tcp);
+                self.reached.insert(("transport", if is_tcp { "tcp" } else { "quic" }));
                 process.was_welcomed = true;
                 self.note(name, format!("is welcomed to seat {seat}"));
             }

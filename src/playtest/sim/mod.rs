@@ -2,9 +2,12 @@
 
 mod actions;
 mod disk;
+mod handshake;
 mod machine;
 mod network;
+mod path;
 mod server;
+mod stream;
 mod timers;
 
 use std::collections::{BTreeSet, VecDeque};
@@ -122,9 +125,9 @@ impl<'a> Sim<'a> {
         Secret::derive("playtest", &[&self.scenario.seed.to_le_bytes(), &self.entropy_drawn.to_le_bytes()])
     }
 
-    fn send(&mut self, wire: LinkId, from: Side, lane: Lane, bytes: Bytes) {
-        if lane == Lane::Reliable
-            && let Some(player) = self.network.player_on(wire)
+    fn send(&mut self, link: LinkId, from: Side, lane: Lane, bytes: Bytes) {
+        if lane != Lane::Lossy
+            && let Some(player) = self.network.player_on(link)
         {
             self.traffic.push(ObservedMessage {
                 leg: MessageStage::Sent,
@@ -133,7 +136,7 @@ impl<'a> Sim<'a> {
                 bytes: bytes.clone(),
             });
         }
-        self.network.send(wire, from, lane, bytes, self.now);
+        self.network.send(link, from, lane, bytes, self.now);
     }
 
     fn audit(&mut self) -> Verdict {
@@ -156,8 +159,8 @@ impl<'a> Sim<'a> {
 }
 
 fn milestone(what: &EventKind) -> Option<(&'static str, &'static str)> {
-    let EventKind::Game(deed) = what else { return None };
-    Some(match deed {
+    let EventKind::Game(event) = what else { return None };
+    Some(match event {
         GameEventKind::EliteAppeared { enemy: EnemyKind::Boss } => ("boss", "appeared"),
         GameEventKind::Slew { enemy: EnemyKind::Boss, .. } => ("boss", "slain"),
         GameEventKind::RunEnded { outcome: Outcome::Won } => ("outcome", "won"),

@@ -1,36 +1,32 @@
-//! The virtual network: connections with a reliable and a lossy lane, over one path for each player.
+//! The virtual network: QUIC and TCP connections, packet by packet, over one path for each player.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 use std::net::Ipv4Addr;
 use std::time::Duration;
 
 use bytes::Bytes;
 
+use super::handshake;
+pub use super::path::Side;
+use super::path::SimPath;
+use super::stream::{SegmentState, SimStream, StreamBackoff};
 use super::timers::TimerQueue;
+use crate::client::DialRequest;
 use crate::game::SeededRng;
 use crate::playtest::scenario::{PathQuality, TransportWord};
-use crate::protocol::{DIAL_LIVES, Lane, LinkId, MAX_DATAGRAM, Peer, TICK};
+use crate::protocol::{
+    CLOSE_WITHIN, DIAL_LIVES, DialError, Fingerprint, IDLE_TIMEOUT, LAST_MESSAGE_EVERY, Lane, LinkId, MAX_DATAGRAM,
+    Peer, TICK, Transport,
+};
 
-/// When a handshake's first packet is sent, and sent again.
-const KNOCKS: [Duration; 3] = [Duration::ZERO, Duration::from_millis(300), Duration::from_millis(900)];
-/// What a retransmission waits beyond a round trip. It doubles for as long as a cut lasts.
-const RETRANSMIT_SLACK: Duration = Duration::from_millis(40);
-const IDLE_TIMEOUT: Duration = Duration::from_secs(200);
-/// What TCP's buffers hold. Past it, lossy messages are dropped.
+/// IP, UDP and QUIC, with the acknowledgement that rides along.
+const QUIC_HEADER_BYTES: usize = 60;
+/// IP, TCP, TLS and the message's length.
+const TCP_HEADER_BYTES: usize = 78;
+/// Stream bytes that may be in flight.
+const STREAM_WINDOW: usize = 16 << 10;
+/// The segments that TCP's buffers hold. Past it, lossy messages are dropped.
 const STREAM_HOLDS: usize = 200;
-
-/// Which end of a connection.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Side {
-    Host,
-    Client,
-}
-
-impl Side {
-    pub fn other(self) -> Self {
-        if self == Self::Host { Self::Client } else { Self::Host }
-    }
-}
 
 #[derive(Clone)]
 pub enum LinkSignal {
@@ -38,7 +34,7 @@ pub enum LinkSignal {
     /// With when it was sent.
     Message(Bytes, Duration),
     Closed,
-    DialFailed,
+    DialFailed(DialError),
 }
 
 /// `link` is the receiver's own name for the connection.
@@ -49,79 +45,93 @@ pub struct Delivery {
     pub packet: LinkSignal,
 }
 
-pub struct SimPath {
-    pub quality: PathQuality,
-    transport: TransportWord,
-    /// By the side that cannot be reached.
-    cut: [bool; 2],
-    moves: u8,
-}
-
 struct SimConnection {
     player: usize,
     client_link: LinkId,
+    transport: Transport,
+    /// When the client gives the handshake up.
+    dial_ends: Duration,
     /// By side.
     ends: [EndState; 2],
     /// By the side that they flow to.
-    streams: [SimStream; 2],
-    /// The client's address is no longer its own.
+    streams: [SimStream<LinkSignal>; 2],
+    /// One side's address is no longer its own, so nothing arrives.
     severed: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum EndState {
-    Waiting,
+    Handshaking,
     Open,
-    /// It has closed, and will be told when the other has too.
-    Closing,
-    Gone,
-}
-
-#[derive(Default)]
-struct SimStream {
-    queue: VecDeque<(Duration, LinkSignal)>,
-    next_try: Option<Duration>,
-    failed_tries: u32,
+    Closed,
 }
 
 enum NetworkTimer {
-    Knock,
-    Answer,
-    GiveUp,
-    Datagram(Side, LinkSignal),
-    Stream(Side),
-    Notice(Side),
+    SendHandshake {
+        step: usize,
+        resends: u32,
+    },
+    HandshakeArrives {
+        step: usize,
+    },
+    DialEnds,
+    /// A packet that is never resent arrives: a datagram, or a reset.
+    PacketArrives(Side, LinkSignal),
+    RepeatLast(Side, Bytes),
+    SegmentArrives(Side, usize),
+    SegmentLost(Side, usize),
+    Probe(Side),
+    ReadStream(Side),
+    TimesOut(Side),
 }
 
 pub struct SimNetwork {
     pub paths: Vec<SimPath>,
     pub host_listens: bool,
+    /// Without power, the host's machine does not even refuse a TCP connection.
+    host_has_power: bool,
+    host_has_moved: bool,
+    /// A host with another key answers at the original address whenever the real one does not.
+    pub has_other_host: bool,
     /// By the host's name for them.
-    wires: BTreeMap<LinkId, SimConnection>,
+    connections: BTreeMap<LinkId, SimConnection>,
     dialled: u64,
     timers: TimerQueue<(LinkId, NetworkTimer)>,
     rng: SeededRng,
 }
 
-impl SimPath {
-    pub fn is_good(&self) -> bool {
-        self.cut == [false; 2] && self.quality == PathQuality::default()
+impl SimConnection {
+    fn end(&self, side: Side) -> EndState {
+        self.ends[side as usize]
     }
 
-    fn transit(&self, rng: &mut SeededRng) -> Duration {
-        self.quality.delay.0 + self.quality.jitter.0 * rng.below(1_000) / 1_000
+    fn header_bytes(&self) -> usize {
+        if self.transport == Transport::Tcp { TCP_HEADER_BYTES } else { QUIC_HEADER_BYTES }
     }
 
-    fn retransmit_after(&self) -> Duration {
-        2 * self.quality.delay.0 + self.quality.jitter.0 + RETRANSMIT_SLACK
+    fn reaches(&self, to: Side, paths: &[SimPath]) -> bool {
+        !self.severed && paths[self.player].is_open(to, self.transport)
     }
 }
 
 impl SimNetwork {
     pub fn new(transports: impl Iterator<Item = TransportWord>, rng: SeededRng) -> Self {
-        let path = |transport| SimPath { quality: PathQuality::default(), transport, cut: [false; 2], moves: 0 };
-        let paths = transports.map(path).collect();
-        Self { paths, host_listens: false, wires: BTreeMap::new(), dialled: 0, timers: TimerQueue::default(), rng }
+        let path = |transport| {
+            let mut path = SimPath::default();
+            path.blocks_udp = transport == TransportWord::Tcp;
+            path
+        };
+        Self {
+            paths: transports.map(path).collect(),
+            host_listens: false,
+            host_has_power: true,
+            host_has_moved: false,
+            has_other_host: false,
+            connections: BTreeMap::new(),
+            dialled: 0,
+            timers: TimerQueue::default(),
+            rng,
+        }
     }
 
     pub fn address(&self, player: usize) -> Peer {
@@ -129,124 +139,223 @@ impl SimNetwork {
     }
 
     /// Those that either end still holds open.
-    pub fn connections(&self, player: usize) -> usize {
-        self.wires.values().filter(|wire| wire.player == player && wire.ends.contains(&EndState::Open)).count()
+    pub fn open_connections(&self, player: usize) -> usize {
+        self.connections.values().filter(|it| it.player == player && it.ends.contains(&EndState::Open)).count()
     }
 
     pub fn player_on(&self, link: LinkId) -> Option<usize> {
-        self.wires.get(&link).map(|wire| wire.player)
+        self.connections.get(&link).map(|connection| connection.player)
     }
 
     /// The host's name for a connection that a running client knows as `link`.
-    pub fn wire_of(&self, player: usize, link: LinkId) -> Option<LinkId> {
-        let is_it = |wire: &SimConnection| {
-            (wire.player, wire.client_link) == (player, link) && wire.ends[Side::Client as usize] != EndState::Gone
+    pub fn host_link(&self, player: usize, link: LinkId) -> Option<LinkId> {
+        let is_it = |it: &SimConnection| {
+            (it.player, it.client_link) == (player, link) && it.end(Side::Client) != EndState::Closed
         };
-        self.wires.iter().rev().find(|(_, wire)| is_it(wire)).map(|(&id, _)| id)
+        self.connections.iter().rev().find(|(_, connection)| is_it(connection)).map(|(&id, _)| id)
     }
 
-    pub fn dial(&mut self, player: usize, client_link: LinkId, now: Duration) {
+    /// A player's connections, or without one everybody's.
+    fn connections_of(&self, player: Option<usize>) -> Vec<LinkId> {
+        let theirs = self.connections.iter().filter(|(_, it)| player.is_none_or(|player| player == it.player));
+        theirs.map(|(&id, _)| id).collect()
+    }
+
+    pub fn dial(&mut self, player: usize, client_link: LinkId, request: DialRequest, now: Duration) {
         self.dialled += 1;
-        let id = LinkId(self.dialled);
-        let wire = SimConnection {
-            player,
-            client_link,
-            ends: [EndState::Waiting; 2],
-            streams: Default::default(),
-            severed: false,
+        self.paths[player].has_found_host |= request.search_lan;
+        let (id, dial_ends) = (LinkId(self.dialled), now + DIAL_LIVES);
+        let (transport, ends, streams) = (request.transport, [EndState::Handshaking; 2], Default::default());
+        let connection = SimConnection { player, client_link, transport, dial_ends, ends, streams, severed: false };
+        self.connections.insert(id, connection);
+        self.timers.plan(dial_ends, (id, NetworkTimer::DialEnds));
+        self.send_handshake(id, 0, 0, now);
+    }
+
+    /// Puts one packet on a connection's path, and says when it arrives, if it does.
+    fn carry(&mut self, id: LinkId, to: Side, bytes: usize, now: Duration) -> Option<Duration> {
+        let connection = self.connections.get(&id)?;
+        self.paths[connection.player].carry(to, connection.transport, bytes, now, &mut self.rng)
+    }
+
+    fn send_handshake(&mut self, id: LinkId, step: usize, resends: u32, now: Duration) -> Option<()> {
+        let packet = &handshake::packets(self.connections.get(&id)?.transport)[step];
+        let (at, timer) = match self.carry(id, packet.to, packet.bytes, now) {
+            Some(at) => (at, NetworkTimer::HandshakeArrives { step }),
+            None => (
+                now + packet.resend_after? * (1 << resends),
+                NetworkTimer::SendHandshake { step, resends: resends + 1 },
+            ),
         };
-        self.wires.insert(id, wire);
-        for retry_policy in KNOCKS {
-            self.timers.plan(now + retry_policy + self.paths[player].transit(&mut self.rng), (id, NetworkTimer::Knock));
+        self.timers.plan(at, (id, timer));
+        Some(())
+    }
+
+    /// Answers a handshake packet as its receiver would. `Some` is what the client learns.
+    fn receive_handshake(&mut self, id: LinkId, step: usize, now: Duration) -> Option<LinkSignal> {
+        let connection = self.connections.get_mut(&id)?;
+        let (transport, packets) = (connection.transport, handshake::packets(connection.transport));
+        let to = packets[step].to;
+        connection.reaches(to, &self.paths).then_some(())?;
+        let is_our_host = self.host_listens && (!self.host_has_moved || self.paths[connection.player].has_found_host);
+        if !is_our_host && !self.has_other_host {
+            if to == Side::Host && transport == Transport::Tcp && self.host_has_power && !self.host_has_moved {
+                self.send_packet(id, Side::Client, LinkSignal::DialFailed(DialError::Refused), now);
+            }
+            return None;
         }
-        self.timers.plan(now + DIAL_LIVES, (id, NetworkTimer::GiveUp));
+        if step + 1 < packets.len() {
+            if to == Side::Client {
+                connection.dial_ends = now + DIAL_LIVES;
+                self.timers.plan(connection.dial_ends, (id, NetworkTimer::DialEnds));
+            }
+            self.send_handshake(id, step + 1, 0, now);
+            return None;
+        }
+        if !is_our_host {
+            return Some(LinkSignal::DialFailed(DialError::KeyChanged { found: Fingerprint::of(b"another host") }));
+        }
+        self.write_stream(id, Side::Host, LinkSignal::Opened, handshake::finish_bytes(transport), now);
+        Some(LinkSignal::Opened)
     }
 
     pub fn send(&mut self, id: LinkId, from: Side, lane: Lane, bytes: Bytes, now: Duration) {
-        let Some(wire) = self.wires.get(&id).filter(|wire| wire.ends[from as usize] == EndState::Open) else { return };
-        let (path, to) = (&self.paths[wire.player], from.other());
-        match (lane, path.transport) {
-            (Lane::Lossy, _) if bytes.len() > MAX_DATAGRAM => {}
-            (Lane::Lossy, TransportWord::Tcp) if wire.streams[to as usize].queue.len() >= STREAM_HOLDS => {}
-            (Lane::Lossy, TransportWord::Quic) if path.cut[to as usize] => {}
-            (Lane::Lossy, TransportWord::Quic) => {
-                for _ in 0..=u8::from(self.rng.chance(path.quality.duplicate.0)) {
-                    let held = if self.rng.chance(path.quality.reorder.0) { self.rng.between(1, 4) } else { 0 };
-                    let at = now + path.transit(&mut self.rng) + TICK * held;
-                    if !self.rng.chance(path.quality.loss.0) {
-                        self.timers.plan(at, (id, NetworkTimer::Datagram(to, LinkSignal::Message(bytes.clone(), now))));
-                    }
+        let Some(connection) = self.connections.get(&id).filter(|it| it.end(from) == EndState::Open) else { return };
+        let (to, length, is_tcp) = (from.other(), bytes.len(), connection.transport == Transport::Tcp);
+        match lane {
+            Lane::Lossy if length > MAX_DATAGRAM => {}
+            Lane::Lossy if !is_tcp => _ = self.send_packet(id, to, LinkSignal::Message(bytes, now), now),
+            Lane::Lossy if connection.streams[to as usize].undelivered_segments() >= STREAM_HOLDS => {}
+            Lane::Lossy | Lane::Reliable | Lane::Last => {
+                if lane == Lane::Last && !is_tcp {
+                    self.timers.plan(now + LAST_MESSAGE_EVERY, (id, NetworkTimer::RepeatLast(to, bytes.clone())));
                 }
+                self.write_stream(id, to, LinkSignal::Message(bytes, now), length, now);
             }
-            _ => self.stream(id, to, LinkSignal::Message(bytes, now), now),
         }
     }
 
-    fn stream(&mut self, id: LinkId, to: Side, packet: LinkSignal, now: Duration) {
-        let Some(wire) = self.wires.get_mut(&id) else { return };
-        let (path, stream) = (&self.paths[wire.player], &mut wire.streams[to as usize]);
-        let mut at = now + path.transit(&mut self.rng);
-        while self.rng.chance(path.quality.loss.0) {
-            at += path.retransmit_after();
+    /// Sends a packet that is never resent. The path may repeat it or hold it back.
+    fn send_packet(&mut self, id: LinkId, to: Side, signal: LinkSignal, now: Duration) -> Option<()> {
+        let connection = self.connections.get(&id)?;
+        let bytes =
+            connection.header_bytes() + if let LinkSignal::Message(bytes, _) = &signal { bytes.len() } else { 0 };
+        let quality = self.paths[connection.player].quality;
+        let at = self.carry(id, to, bytes, now)?;
+        for _ in 0..=u8::from(self.rng.chance(quality.duplicate.0)) {
+            let held = if self.rng.chance(quality.reorder.0) { self.rng.between(1, 4) } else { 0 };
+            self.timers.plan(at + TICK * held, (id, NetworkTimer::PacketArrives(to, signal.clone())));
         }
-        stream.queue.push_back((at, packet));
-        if stream.next_try.is_none() {
-            self.timers.plan(*stream.next_try.insert(at), (id, NetworkTimer::Stream(to)));
+        Some(())
+    }
+
+    fn write_stream(&mut self, id: LinkId, to: Side, signal: LinkSignal, bytes: usize, now: Duration) {
+        self.connections.entry(id).and_modify(|connection| connection.streams[to as usize].push(signal, bytes));
+        self.send_segments(id, to, now);
+    }
+
+    fn send_segments(&mut self, id: LinkId, to: Side, now: Duration) {
+        let Some(connection) = self.connections.get_mut(&id) else { return };
+        let (path, header) = (&mut self.paths[connection.player], connection.header_bytes());
+        while let Some((number, bytes)) = connection.streams[to as usize].take_unsent(STREAM_WINDOW, now) {
+            match path.carry(to, connection.transport, header + bytes, now, &mut self.rng) {
+                Some(at) => self.timers.plan(at, (id, NetworkTimer::SegmentArrives(to, number))),
+                None => self.timers.plan(now + path.retransmit_after(now), (id, NetworkTimer::SegmentLost(to, number))),
+            }
         }
+    }
+
+    /// Resends what was lost if anything is getting through, and otherwise backs off.
+    fn retransmit(&mut self, id: LinkId, to: Side, now: Duration) -> Option<()> {
+        let connection = self.connections.get_mut(&id).filter(|it| !it.streams[to as usize].has_ended(now))?;
+        let (gets_through, header) = (connection.reaches(to, &self.paths), connection.header_bytes());
+        let stream = &mut connection.streams[to as usize];
+        if gets_through {
+            stream.backoff = None;
+            self.send_segments(id, to, now);
+            return Some(());
+        }
+        let (since, probes) = stream.backoff.map_or((now, 0), |backoff| (backoff.since, backoff.probes + 1));
+        let next_probe = now + self.paths[connection.player].retransmit_after(now) * (1 << probes.min(10));
+        stream.backoff = Some(StreamBackoff { since, probes, next_probe });
+        self.timers.plan(next_probe, (id, NetworkTimer::Probe(to)));
+        if now > since + IDLE_TIMEOUT {
+            self.time_out(id, now);
+        }
+        self.carry(id, to, header, now).map(drop)
     }
 
     pub fn close(&mut self, id: LinkId, side: Side, now: Duration) {
-        let Some(wire) = self.wires.get_mut(&id) else { return };
-        match wire.ends[side as usize] {
-            EndState::Waiting => _ = self.wires.remove(&id),
-            EndState::Open => {
-                wire.ends[side as usize] = EndState::Closing;
-                self.stream(id, side.other(), LinkSignal::Closed, now);
-                self.notify(id, now + IDLE_TIMEOUT);
+        match self.connections.get(&id).map(|connection| connection.end(side)) {
+            Some(EndState::Handshaking) => _ = self.connections.remove(&id),
+            Some(EndState::Open) => {
+                self.write_stream(id, side.other(), LinkSignal::Closed, 0, now);
+                self.close_end(id, side, now + CLOSE_WITHIN);
             }
-            EndState::Closing | EndState::Gone => {}
+            Some(EndState::Closed) | None => {}
         }
     }
 
-    fn notify(&mut self, id: LinkId, at: Duration) {
-        [Side::Host, Side::Client].into_iter().for_each(|side| self.timers.plan(at, (id, NetworkTimer::Notice(side))));
+    /// The side takes nothing more, and sends nothing from `silent_from`.
+    fn close_end(&mut self, id: LinkId, side: Side, silent_from: Duration) {
+        let Some(connection) = self.connections.get_mut(&id).filter(|it| it.end(side) != EndState::Closed) else {
+            return;
+        };
+        let never_opened = side == Side::Client && connection.end(side) == EndState::Handshaking;
+        connection.ends[side as usize] = EndState::Closed;
+        connection.streams[side.other() as usize].ends_at = Some(silent_from);
+        if never_opened || connection.end(side.other()) == EndState::Closed {
+            self.connections.remove(&id);
+        } else {
+            self.time_out(id, silent_from + IDLE_TIMEOUT);
+        }
     }
 
-    fn wires_of(&self, player: Option<usize>) -> Vec<LinkId> {
-        self.wires.iter().filter(|(_, wire)| player.is_none_or(|it| it == wire.player)).map(|(&id, _)| id).collect()
+    fn time_out(&mut self, id: LinkId, at: Duration) {
+        Side::BOTH.into_iter().for_each(|side| self.timers.plan(at, (id, NetworkTimer::TimesOut(side))));
     }
 
     /// A player's process dies, or without one the host's. A kernel that outlives it closes its TCP connections.
     pub fn abandon(&mut self, player: Option<usize>, kernel_lives: bool, now: Duration) {
+        match player {
+            Some(player) => self.paths[player].has_found_host = false,
+            None => self.host_has_power = kernel_lives,
+        }
         let side = if player.is_some() { Side::Client } else { Side::Host };
-        for id in self.wires_of(player) {
-            let Some(wire) = self.wires.get(&id) else { continue };
-            if side == Side::Host && wire.ends[Side::Client as usize] == EndState::Waiting {
+        for id in self.connections_of(player) {
+            let connection = &self.connections[&id];
+            if side == Side::Host && connection.end(Side::Client) == EndState::Handshaking {
                 continue;
             }
-            if kernel_lives && self.paths[wire.player].transport == TransportWord::Tcp {
+            if kernel_lives && connection.transport == Transport::Tcp && connection.end(side) == EndState::Open {
                 self.close(id, side, now);
             }
-            self.wires.entry(id).and_modify(|wire| wire.ends[side as usize] = EndState::Gone);
-            self.notify(id, now + IDLE_TIMEOUT);
+            self.close_end(id, side, now);
         }
     }
 
-    pub fn cut(&mut self, player: usize, unreachable: Side) {
-        self.paths[player].cut[unreachable as usize] = true;
+    /// Ends a cut, and makes the path's quality good.
+    pub fn heal(&mut self, player: usize, now: Duration) {
+        (self.paths[player].cut, self.paths[player].quality) = ([false; 2], PathQuality::default());
+        self.resume_quic(player, now);
+    }
+
+    pub fn block_udp(&mut self, player: usize, is_blocked: bool, now: Duration) {
+        self.paths[player].blocks_udp = is_blocked;
+        self.resume_quic(player, now);
     }
 
     /// QUIC retransmits as soon as a datagram is acknowledged. TCP waits for its timer.
-    pub fn heal(&mut self, player: usize, now: Duration) {
-        let path = &mut self.paths[player];
-        (path.cut, path.quality) = ([false; 2], PathQuality::default());
-        let resumes = |wire: &SimConnection| wire.player == player && path.transport == TransportWord::Quic;
-        for (&id, wire) in self.wires.iter_mut().filter(|(_, wire)| resumes(wire)) {
-            for to in [Side::Host, Side::Client] {
-                let stream = &mut wire.streams[to as usize];
-                if stream.failed_tries > 0 {
-                    self.timers
-                        .plan(*stream.next_try.insert(now + path.retransmit_after()), (id, NetworkTimer::Stream(to)));
+    fn resume_quic(&mut self, player: usize, now: Duration) {
+        let at = now + self.paths[player].retransmit_after(now);
+        for (&id, connection) in &mut self.connections {
+            for to in Side::BOTH
+                .into_iter()
+                .filter(|_| (connection.player, connection.transport) == (player, Transport::Quic))
+            {
+                if let Some(backoff) = &mut connection.streams[to as usize].backoff {
+                    backoff.next_probe = at;
+                    self.timers.plan(at, (id, NetworkTimer::Probe(to)));
                 }
             }
         }
@@ -257,11 +366,20 @@ impl SimNetwork {
         self.sever(player, now + IDLE_TIMEOUT);
     }
 
+    /// From now on, only a client that searches the local network reaches the host.
+    pub fn move_host(&mut self, now: Duration) {
+        self.host_has_moved = true;
+        for player in 0..self.paths.len() {
+            self.paths[player].has_found_host = false;
+            self.sever(player, now + IDLE_TIMEOUT);
+        }
+    }
+
     /// Nothing more passes on a player's connections, and both ends learn of it at `noticed`.
     pub fn sever(&mut self, player: usize, noticed: Duration) {
-        for id in self.wires_of(Some(player)) {
-            self.wires.entry(id).and_modify(|wire| wire.severed = true);
-            self.notify(id, noticed);
+        for id in self.connections_of(Some(player)) {
+            self.connections.entry(id).and_modify(|connection| connection.severed = true);
+            self.time_out(id, noticed);
         }
     }
 
@@ -269,81 +387,82 @@ impl SimNetwork {
         self.timers.next_at()
     }
 
-    /// Does what is due next, which may hand a packet to one side.
+    /// Does what is due next, which may have something to tell one side.
     pub fn advance(&mut self, now: Duration) -> Option<Delivery> {
         let (id, due) = self.timers.take_next()?;
-        let wire = self.wires.get_mut(&id)?;
-        let (path, is_dialling) = (&self.paths[wire.player], wire.ends[Side::Client as usize] == EndState::Waiting);
-        let reaches = |to: Side| !wire.severed && !path.cut[to as usize];
-        let (to, packet) = match due {
-            NetworkTimer::Knock | NetworkTimer::Answer | NetworkTimer::GiveUp if !is_dialling => return None,
-            NetworkTimer::Knock | NetworkTimer::Answer
-                if !self.host_listens || self.rng.chance(path.quality.loss.0) =>
-            {
-                return None;
+        let connection = self.connections.get_mut(&id)?;
+        let (to, signal) = match due {
+            NetworkTimer::SendHandshake { step, resends } => {
+                return self.send_handshake(id, step, resends, now).and(None);
             }
-            NetworkTimer::Knock if reaches(Side::Host) => {
-                self.timers.plan(now + path.transit(&mut self.rng), (id, NetworkTimer::Answer));
-                return None;
+            NetworkTimer::HandshakeArrives { step } => (Side::Client, self.receive_handshake(id, step, now)?),
+            NetworkTimer::DialEnds => {
+                (connection.end(Side::Client) == EndState::Handshaking && now >= connection.dial_ends).then_some(())?;
+                (Side::Client, LinkSignal::DialFailed(DialError::NoAnswer))
             }
-            NetworkTimer::Answer if reaches(Side::Client) => {
-                self.stream(id, Side::Host, LinkSignal::Opened, now);
-                (Side::Client, LinkSignal::Opened)
+            NetworkTimer::PacketArrives(to, signal) => {
+                connection.reaches(to, &self.paths).then_some(())?;
+                if matches!(signal, LinkSignal::Message(..)) {
+                    self.reset_if_forgotten(id, to, now);
+                }
+                (to, signal)
             }
-            NetworkTimer::Datagram(to, packet) if reaches(to) && wire.ends[to as usize] == EndState::Open => {
-                (to, packet)
+            NetworkTimer::RepeatLast(to, bytes) => {
+                (!connection.streams[to as usize].has_ended(now)).then_some(())?;
+                self.timers.plan(now + LAST_MESSAGE_EVERY, (id, NetworkTimer::RepeatLast(to, bytes.clone())));
+                return self.send_packet(id, to, LinkSignal::Message(bytes, now), now).and(None);
             }
-            NetworkTimer::Knock | NetworkTimer::Answer | NetworkTimer::Datagram(..) => return None,
-            NetworkTimer::GiveUp => (Side::Client, LinkSignal::DialFailed),
-            NetworkTimer::Notice(to) => (to, LinkSignal::Closed),
-            NetworkTimer::Stream(to) => (to, self.drain(id, to, now)?),
+            NetworkTimer::SegmentArrives(to, number) if connection.reaches(to, &self.paths) => {
+                connection.streams[to as usize].set_state(number, SegmentState::Arrived);
+                self.reset_if_forgotten(id, to, now);
+                (to, self.read_stream(id, to, now)?)
+            }
+            NetworkTimer::SegmentArrives(to, number) | NetworkTimer::SegmentLost(to, number) => {
+                let stream = &mut connection.streams[to as usize];
+                stream.set_state(number, SegmentState::Unsent);
+                stream.backoff.is_none().then_some(())?;
+                return self.retransmit(id, to, now).and(None);
+            }
+            NetworkTimer::Probe(to) => {
+                connection.streams[to as usize].backoff.filter(|backoff| backoff.next_probe == now)?;
+                return self.retransmit(id, to, now).and(None);
+            }
+            NetworkTimer::ReadStream(to) => (to, self.read_stream(id, to, now)?),
+            NetworkTimer::TimesOut(to) => (to, LinkSignal::Closed),
         };
-        self.deliver(id, to, packet, now)
+        self.deliver(id, to, signal, now)
     }
 
-    fn drain(&mut self, id: LinkId, to: Side, now: Duration) -> Option<LinkSignal> {
-        let wire = self.wires.get_mut(&id).filter(|wire| !wire.severed)?;
-        let (path, stream) = (&self.paths[wire.player], &mut wire.streams[to as usize]);
-        stream.next_try.take_if(|at| *at == now)?;
-        if path.cut[to as usize] {
-            let has_timed_out = stream.queue.front().is_some_and(|(sent, _)| now > *sent + IDLE_TIMEOUT);
-            let retry = now + path.retransmit_after() * (1 << stream.failed_tries.min(10));
-            stream.failed_tries += 1;
-            self.timers.plan(*stream.next_try.insert(retry), (id, NetworkTimer::Stream(to)));
-            if has_timed_out {
-                self.notify(id, now);
-            }
-            return None;
+    fn read_stream(&mut self, id: LinkId, to: Side, now: Duration) -> Option<LinkSignal> {
+        let signal = self.connections.get_mut(&id)?.streams[to as usize].take_message();
+        if signal.is_some() {
+            self.timers.plan(now, (id, NetworkTimer::ReadStream(to)));
         }
-        stream.failed_tries = 0;
-        let (_, packet) = stream.queue.pop_front()?;
-        if let Some(&(at, _)) = stream.queue.front() {
-            self.timers.plan(*stream.next_try.insert(at.max(now)), (id, NetworkTimer::Stream(to)));
+        self.send_segments(id, to, now);
+        signal
+    }
+
+    /// A running host answers a packet for a connection that it does not know with a reset. For TCP any kernel does.
+    fn reset_if_forgotten(&mut self, id: LinkId, at: Side, now: Duration) {
+        let connection = &self.connections[&id];
+        let is_tcp = connection.transport == Transport::Tcp;
+        let can_answer = if at == Side::Host { self.host_listens || is_tcp && self.host_has_power } else { is_tcp };
+        if can_answer && connection.streams[at.other() as usize].has_ended(now) {
+            self.send_packet(id, at.other(), LinkSignal::Closed, now);
         }
-        Some(packet)
     }
 
     fn deliver(&mut self, id: LinkId, to: Side, packet: LinkSignal, now: Duration) -> Option<Delivery> {
-        let wire = self.wires.get_mut(&id)?;
-        let (player, link) = (wire.player, if to == Side::Host { id } else { wire.client_link });
-        let before = wire.ends[to as usize];
-        let is_wanted = match (&packet, before) {
-            (LinkSignal::Opened, EndState::Waiting) => {
-                wire.ends[to as usize] = EndState::Open;
-                true
+        let connection = self.connections.get_mut(&id)?;
+        let (player, link) = (connection.player, if to == Side::Host { id } else { connection.client_link });
+        match (&packet, connection.end(to)) {
+            (LinkSignal::Opened, EndState::Handshaking) => connection.ends[to as usize] = EndState::Open,
+            (LinkSignal::Message(..), EndState::Open) => {}
+            (LinkSignal::Closed | LinkSignal::DialFailed(_), EndState::Handshaking | EndState::Open) => {
+                self.close_end(id, to, now)
             }
-            (LinkSignal::Closed | LinkSignal::DialFailed, _) => {
-                wire.ends[to as usize] = EndState::Gone;
-                match wire.ends[to.other() as usize] {
-                    EndState::Waiting if to == Side::Client || before == EndState::Gone => _ = self.wires.remove(&id),
-                    EndState::Gone => _ = self.wires.remove(&id),
-                    EndState::Closing => self.stream(id, to.other(), LinkSignal::Closed, now),
-                    EndState::Waiting | EndState::Open => {}
-                }
-                before != EndState::Gone
-            }
-            _ => before == EndState::Open,
-        };
-        is_wanted.then_some(Delivery { to, player, link, packet })
+            _ => return None,
+        }
+        Some(Delivery { to, player, link, packet })
     }
 }

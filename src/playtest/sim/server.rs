@@ -151,7 +151,7 @@ impl Sim<'_> {
                 process.host.received(link, &bytes, moment);
                 self.traffic.push(ObservedMessage { leg: MessageStage::Arrived, player, to: Side::Host, bytes });
             }
-            LinkSignal::Closed | LinkSignal::DialFailed => process.host.closed(link),
+            LinkSignal::Closed | LinkSignal::DialFailed(_) => process.host.closed(link),
         }
         self.drain_host()
     }

@@ -14,7 +14,7 @@ const SPARE: &str = "Eve";
 
 /// Every fault ends, and then everyone must come to agree: first those still trying, then those who start again.
 /// The first wait lets the last fault, and what it left in flight, be noticed.
-const HEALING: &str = r#"  { who = "everyone", do = ["heal", "wake", { disk_full = false }, { disk_delay = "2ms" }, "start_host"], optional = true },
+const HEALING: &str = r#"  { who = "everyone", do = ["heal", "unlimit", "wake", { disk_full = false }, { disk_delay = "2ms" }, "start_host"], optional = true },
   { after = "2s" },
   { who = "everyone", when = { settled = true }, within = "12s" },
   { who = CREW, do = "start", optional = true },
@@ -73,6 +73,10 @@ impl FaultSchedule {
         for _ in 0..planner.rng.between(3, 9) {
             planner.at = planner.rng.below(span);
             planner.add_trouble();
+        }
+        for _ in 0..planner.rng.below(4) {
+            planner.at = planner.rng.below(span);
+            planner.add_path_fault();
         }
         for _ in 0..planner.rng.between(1, 4) {
             planner.at = planner.rng.below(span);
@@ -177,6 +181,32 @@ impl FaultPlanner {
             98 => self.by(who, "kick"),
             _ => self.vote_on_absence(who),
         };
+    }
+
+    /// Faults that decide how a client gets back: a narrow path, a blocked transport, or a host that is elsewhere.
+    fn add_path_fault(&mut self) {
+        let (who, crew) = (self.someone(), self.crew);
+        match self.rng.below(100) {
+            0..25 => self.narrow_path(who).later().later().by(who, "unlimit"),
+            25..50 => self.narrow_path(who).later().by(who, "cut").later().by(who, "heal").later().by(who, "unlimit"),
+            50..65 => self.by(who, "{ block_tcp = false, block_udp = true }"),
+            65..75 => self.by(who, "{ block_udp = false }"),
+            75..82 => self.by(who, "{ block_tcp = true, block_udp = false }"),
+            82..88 => self.host("move_host"),
+            88..94 => self.host("{ other_host = true }").host("move_host").later().host("{ other_host = false }"),
+            _ => {
+                // A stop that some do not hear of.
+                let stop = one_of(&mut self.rng, ["stop_host", "close_host"]);
+                self.by(crew, "{ network = { loss = 30 } }").by(who, "cut").soon().host(stop).later();
+                self.by(crew, "[\"heal\", \"start_host\", \"start\"]")
+            }
+        };
+    }
+
+    fn narrow_path(&mut self, who: &str) -> &mut Self {
+        let [up, down] = [(); 2].map(|()| one_of(&mut self.rng, [16, 24, 32, 64, 64, 256, 10_000]));
+        let queue = one_of(&mut self.rng, [3_000, 10_000, 30_000]);
+        self.by(who, &format!("{{ limit = {{ up_kbit = {up}, down_kbit = {down}, queue_bytes = {queue} }} }}"))
     }
 
     fn bad_network(&mut self, who: &str) -> &mut Self {

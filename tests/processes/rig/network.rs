@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use bytes::Bytes;
 use emberline::net::relay::Relay;
 use emberline::net::{Dialer, HostKey, Link, LinkEvent, Listener};
-use emberline::protocol::LinkId;
+use emberline::protocol::{LinkId, Transport};
 use tokio::runtime::Runtime;
 use tokio::sync::mpsc;
 
@@ -55,11 +55,16 @@ pub struct RawPeer {
 impl RawPeer {
     #[track_caller]
     pub fn dial(host: SocketAddr) -> (Self, Link) {
+        Self::dial_by(Transport::Quic, host)
+    }
+
+    #[track_caller]
+    pub fn dial_by(transport: Transport, host: SocketAddr) -> (Self, Link) {
         let _runtime = RUNTIME.enter();
         wait_for("a link", || {
             let (sender, events) = mpsc::channel(1);
             let mut dialer = Dialer::new(host.into(), None, sender);
-            dialer.dial(LinkId(1));
+            dialer.dial(LinkId(1), transport);
             let mut peer = Self { events, _dialer: Some(dialer), _listener: None };
             if let LinkEvent::Opened { link, .. } = peer.event() { Some((peer, link)) } else { None }
         })

@@ -1,0 +1,11 @@
+//! Where a session's host is.
+
+use crate::app::hosting::LocalEndpoint;
+use crate::net::Address;
+
+#[derive(Clone)]
+pub enum Destination {
+    Remote(Address),
+    /// A host in this process, and its invite if others can join.
+    Local(LocalEndpoint, Option<Address>),
+}

@@ -1,0 +1,109 @@
+//! When a client without a working link dials, and by which transport.
+//!
+//! A QUIC handshake starts with 1,200 bytes and a TCP one with 60, so QUIC is dialled sparingly and TCP often.
+//! Together with the probes on the old link, this sends about as much as play does, so it cannot fill a path
+//! that was wide enough to play on.
+
+use std::time::Duration;
+
+use super::DialRequest;
+use crate::protocol::{DIAL_AFTER_DEADLINE_EVERY, DIAL_EVERY, Moment, Transport};
+
+/// How long QUIC is dialled alone, unless TCP worked last.
+const TCP_AFTER: Duration = Duration::from_millis(500);
+/// The longest pause between the dials that are most likely to succeed.
+const SLOW_DIAL_EVERY: Duration = Duration::from_secs(1);
+/// The pause between QUIC dials when something cheaper is likely to succeed first.
+const SPARE_DIAL_EVERY: Duration = Duration::from_secs(2);
+/// How long an open TCP link waits for a QUIC one before it is used.
+const WAIT_FOR_QUIC: Duration = Duration::from_millis(300);
+/// The same if TCP worked last, so that UDP is probably blocked.
+const BRIEF_WAIT_FOR_QUIC: Duration = Duration::from_millis(25);
+/// How long dials go unanswered before the host is also looked for on the local network.
+const SEARCH_AFTER: Duration = Duration::from_millis(750);
+
+/// How much a quick return is still worth.
+#[derive(Clone, Copy)]
+pub(super) enum DialUrgency {
+    High,
+    /// The outage is long. The jitter keeps many clients from dialling in step.
+    Low {
+        jitter: Duration,
+    },
+    /// The seat has probably expired.
+    Overdue,
+}
+
+#[derive(Default)]
+pub(super) struct DialSchedule {
+    /// The transport of the last link that the host welcomed.
+    pub last_worked: Option<Transport>,
+    /// `None` while there is no need to dial.
+    series: Option<DialSeries>,
+}
+
+struct DialSeries {
+    began: Moment,
+    next_quic: Moment,
+    next_tcp: Moment,
+    /// Doubles with each QUIC dial.
+    quic_pause: Duration,
+}
+
+impl DialSchedule {
+    fn prefers_tcp(&self) -> bool {
+        self.last_worked == Some(Transport::Tcp)
+    }
+
+    /// The next dial will be the first of a new series, and is due at once.
+    pub fn reset(&mut self) {
+        self.series = None;
+    }
+
+    pub fn next_at(&self) -> Moment {
+        self.series.as_ref().map(|series| series.next_quic.min(series.next_tcp)).unwrap_or_default()
+    }
+
+    /// Makes both transports due.
+    pub fn hurry(&mut self, now: Moment) {
+        self.series.iter_mut().for_each(|series| (series.next_quic, series.next_tcp) = (now, now));
+    }
+
+    pub fn wait_for_quic(&self) -> Duration {
+        if self.prefers_tcp() { BRIEF_WAIT_FOR_QUIC } else { WAIT_FOR_QUIC }
+    }
+
+    pub fn request(&self, transport: Transport, now: Moment) -> DialRequest {
+        let search_lan = self.series.as_ref().is_some_and(|series| now.since(series.began) >= SEARCH_AFTER);
+        DialRequest { transport, search_lan }
+    }
+
+    /// Takes a dial that is due. `old_link` is the transport of the silent link, if it is still open.
+    pub fn take_due(&mut self, old_link: Option<Transport>, urgency: DialUrgency, now: Moment) -> Option<Transport> {
+        // An open QUIC link works again as soon as the path does. TCP waits for its retransmission timer.
+        let (old_link_may_recover, prefers_tcp) = (old_link == Some(Transport::Quic), self.prefers_tcp());
+        let next_tcp = if prefers_tcp { now } else { now + TCP_AFTER };
+        let series =
+            self.series.get_or_insert(DialSeries { began: now, next_quic: now, next_tcp, quic_pause: DIAL_EVERY });
+        if now >= series.next_tcp {
+            let pause = match urgency {
+                DialUrgency::Overdue => DIAL_AFTER_DEADLINE_EVERY,
+                DialUrgency::Low { jitter } => SLOW_DIAL_EVERY - jitter,
+                DialUrgency::High if old_link_may_recover => SLOW_DIAL_EVERY,
+                DialUrgency::High => DIAL_EVERY,
+            };
+            series.next_tcp = now + pause;
+            return Some(Transport::Tcp);
+        }
+        if now >= series.next_quic {
+            let pause = match urgency {
+                DialUrgency::Overdue => DIAL_AFTER_DEADLINE_EVERY,
+                _ if old_link_may_recover || prefers_tcp => SPARE_DIAL_EVERY,
+                DialUrgency::Low { .. } | DialUrgency::High => series.quic_pause,
+            };
+            (series.next_quic, series.quic_pause) = (now + pause, SLOW_DIAL_EVERY.min(2 * series.quic_pause));
+            return Some(Transport::Quic);
+        }
+        None
+    }
+}

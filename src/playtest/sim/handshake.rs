@@ -1,0 +1,40 @@
+//! The packets of a handshake, with the sizes and the retransmission timers of the real ones.
+
+use std::time::Duration;
+
+use super::path::Side;
+use crate::protocol::Transport;
+
+pub struct HandshakePacket {
+    pub to: Side,
+    /// With IP and UDP or TCP headers.
+    pub bytes: usize,
+    /// How long its sender waits before it sends it again. The wait doubles each time.
+    pub resend_after: Option<Duration>,
+}
+
+const fn packet(to: Side, bytes: usize, resend_after_ms: u64) -> HandshakePacket {
+    HandshakePacket { to, bytes, resend_after: Some(Duration::from_millis(resend_after_ms)) }
+}
+
+/// QUIC pads each of its handshake's datagrams to 1,200 bytes.
+const QUIC_BYTES: usize = 1_228;
+const QUIC: [HandshakePacket; 2] =
+    [HandshakePacket { to: Side::Host, bytes: QUIC_BYTES, resend_after: None }, packet(Side::Client, QUIC_BYTES, 300)];
+/// The SYN and its answer, then the hellos of TLS.
+const TCP: [HandshakePacket; 4] = [
+    packet(Side::Host, 60, 1_000),
+    packet(Side::Client, 60, 1_000),
+    packet(Side::Host, 320, 200),
+    packet(Side::Client, 450, 200),
+];
+
+/// Each packet answers the one before. The client's link is open when the last arrives.
+pub fn packets(transport: Transport) -> &'static [HandshakePacket] {
+    if transport == Transport::Tcp { &TCP } else { &QUIC }
+}
+
+/// What the client then sends on the stream, which opens the link at the host.
+pub fn finish_bytes(transport: Transport) -> usize {
+    if transport == Transport::Tcp { 80 } else { 1_150 }
+}

@@ -1,0 +1,93 @@
+//! Today's code opens the files that the released binary wrote. The host key among them guards nothing.
+
+use std::fs;
+use std::path::Path;
+
+use emberline::client::Ticket;
+use emberline::game::{Class, Difficulty, Outcome};
+use emberline::net::{Address, HostKey};
+use emberline::protocol::{Name, RoomName};
+use emberline::store::UserFiles;
+use emberline::ui::{ColourMode, Movement, Settings};
+use tempfile::TempDir;
+
+use crate::decoder::{CrewNews, Cursor, Happening};
+use crate::guest::{Guest, host_config};
+use crate::host_driver::HostDriver;
+
+/// What `emberline admin invite` printed.
+const INVITE: &str = "emberline://127.0.0.1:27717/main#rjkqc7acvtix7jbqxl3ojsd2we5cyefdmyocw2mkek";
+const RUN: u64 = 3_467_946_761_865_416_275;
+
+fn sample(name: &str) -> Vec<u8> {
+    fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released/samples").join(name)).unwrap()
+}
+
+/// A copy, since reading may write.
+fn home() -> (TempDir, UserFiles) {
+    let folder = tempfile::tempdir().unwrap();
+    fs::create_dir(folder.path().join("tickets")).unwrap();
+    for name in ["settings.toml", "known_hosts.toml", "records.toml", "tickets/seat-p4kDcD.toml"] {
+        fs::write(folder.path().join(name), sample(&format!("home/{name}"))).unwrap();
+    }
+    let files = UserFiles::at(folder.path());
+    (folder, files)
+}
+
+fn ticket() -> Ticket {
+    let (_folder, files) = home();
+    let (mut tickets, unreadable) = files.tickets().list().unwrap();
+    assert!(tickets.len() == 1 && unreadable.is_empty(), "{unreadable:?}");
+    tickets.remove(0).ticket
+}
+
+fn invite() -> Address {
+    INVITE.parse().unwrap()
+}
+
+#[test]
+fn a_released_key_gives_the_same_fingerprint_and_invite() {
+    let key = HostKey::from_pem(&String::from_utf8(sample("home/host_key.pem")).unwrap()).unwrap();
+    let secret = emberline::host::HostConfig::new(key.invite_key()).room_secret(&RoomName::default());
+    let today = Address { fingerprint: Some(key.fingerprint()), secret: Some(secret), ..invite() };
+    assert_eq!(today.to_string(), INVITE);
+}
+
+#[test]
+fn released_settings_known_hosts_and_records_are_read() {
+    let (_folder, files) = home();
+    let Settings { name, class, colour, ascii, light, movement, mouse, .. } = files.settings().unwrap();
+    assert_eq!((name, class, colour), (Some(Name::new("Ana")), Some(Class::Scout), ColourMode::TrueColor));
+    assert_eq!((ascii, light, movement, mouse), (true, true, Movement::Step, false));
+
+    assert_eq!(files.known_host("127.0.0.1:27718").unwrap(), invite().fingerprint);
+
+    let [record] = &files.records().unwrap()[..] else { panic!("there is one record") };
+    assert_eq!((record.outcome, record.difficulty, record.class), (Outcome::GaveUp, Difficulty::Normal, Class::Sapper));
+    assert_eq!((record.ended_unix, record.duration.0, record.maps_reached), (1_798_350_011, 26_950, 1));
+    assert_eq!((record.crew.len(), record.tally.kills), (5, 7));
+}
+
+#[test]
+fn a_released_ticket_returns_to_a_killed_hosts_save_at_its_last_tick() {
+    let ticket = ticket();
+    assert_eq!((Some(ticket.fingerprint), &*ticket.holder.name), (invite().fingerprint, "Ana"));
+    let seat = ticket.holder.seat.unwrap();
+    assert_eq!((seat.run.0, seat.number.number(), seat.told.seq.0, seat.allowance.0), (RUN, 1, 19, 180_000));
+
+    let saves = tempfile::tempdir().unwrap();
+    for name in ["runs.sqlite", "runs.sqlite-wal"] {
+        let bytes = miniz_oxide::inflate::decompress_to_vec_zlib(&sample(&format!("{name}.zlib"))).unwrap();
+        fs::write(saves.path().join(name), bytes).unwrap();
+    }
+    let host = &mut HostDriver::start_on_saves(host_config(), saves.path());
+    assert_eq!(host.tick_of(RUN), Some(541), "the last tick that the released client was shown");
+
+    let mut guest = Guest::new(1);
+    guest.return_to(host, RUN, &seat.token.0, &Cursor { epoch: seat.told.epoch.0, seq: seat.told.seq.0 });
+    guest.await_answer(host);
+    // What the released client printed when the released host resumed this save.
+    assert_eq!(guest.reader.view.hash(), 0xda29_4439_69b3_98b7);
+    let restarted = &guest.reader.events[0];
+    assert_eq!((restarted.seq, &restarted.what), (20, &Happening::Crew(CrewNews::HostRestarted { whole: true })));
+}

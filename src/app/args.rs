@@ -2,10 +2,10 @@
 
 use std::ffi::OsStr;
 use std::fmt::Display;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser, ValueParser};
 use clap::error::ErrorKind;
 use strum::IntoEnumIterator;
 
@@ -15,6 +15,27 @@ use crate::protocol::{Name, Password};
 
 /// It must fit in a hello.
 const MAX_PASSWORD_BYTES: usize = 1_024;
+
+/// A leading `~` means the home folder. No shell expands it in a file, or in `--flag=~/x`.
+pub fn expand_home(path: PathBuf) -> Result<PathBuf, AppError> {
+    let Ok(rest) = path.strip_prefix("~") else { return Ok(path) };
+    let home = std::env::home_dir().filter(|home| home.is_absolute());
+    home.map(|home| home.join(rest))
+        .ok_or_else(|| AppError::bad_file(&path, "this user has no home folder; write the path in full"))
+}
+
+/// A path that is written in `file`, and so is relative to that file's folder.
+pub fn path_in_file(file: &Path, written: impl Into<PathBuf>) -> Result<PathBuf, AppError> {
+    Ok(file.parent().unwrap_or(Path::new("")).join(expand_home(written.into())?))
+}
+
+/// Applies [`expand_home`] to every path that the command and its subcommands take.
+pub fn with_home_in_paths(command: clap::Command) -> clap::Command {
+    command.mut_subcommands(with_home_in_paths).mut_args(|arg| {
+        let takes_path = arg.get_value_parser().type_id() == ValueParser::path_buf().type_id();
+        if takes_path { arg.value_parser(PathBufValueParser::new().try_map(expand_home)) } else { arg }
+    })
+}
 
 pub fn read_password(path: &Path) -> Result<Password, AppError> {
     let password = Password::new(&crate::store::read_text(path)?);

@@ -1,8 +1,10 @@
-//! Output through a thread of its own, so that a reader who stalls holds up no tick and no pulse.
+//! Text output through a thread of its own, so that a reader who stalls does not hold up the game.
 
 use std::io::{self, Write};
 use std::sync::mpsc::{self, SyncSender, TrySendError};
 use std::time::{Duration, Instant};
+
+use crate::protocol::escape_controls;
 
 const MAX_WAITING: usize = 8_192;
 const DRAIN_WITHIN: Duration = Duration::from_secs(2);
@@ -26,7 +28,10 @@ impl BackgroundWriter {
         let (jobs, waiting) = mpsc::sync_channel(MAX_WAITING);
         std::thread::spawn(move || {
             waiting.iter().try_for_each(|job| match job {
-                WriterJob::Write(bytes) => sink.write_all(&bytes).and_then(|()| sink.flush()),
+                WriterJob::Write(bytes) => {
+                    let text = escape_controls(&String::from_utf8_lossy(&bytes));
+                    sink.write_all(text.as_bytes()).and_then(|()| sink.flush())
+                }
                 WriterJob::Confirm(done) => {
                     _ = done.send(());
                     Ok(())
@@ -36,6 +41,7 @@ impl BackgroundWriter {
         Self(jobs)
     }
 
+    /// Control characters in the text are escaped.
     pub fn send(&self, bytes: Vec<u8>) -> Result<(), WriterError> {
         self.0.try_send(WriterJob::Write(bytes)).map_err(|error| match error {
             TrySendError::Full(_) => WriterError::Stalled,
@@ -61,10 +67,11 @@ impl BackgroundWriter {
     }
 }
 
-/// For logs: what cannot be queued is dropped.
+/// For logs. Each write is one entry, which stays on one line. What cannot be queued is dropped.
 impl Write for BackgroundWriter {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        _ = self.send(bytes.to_vec());
+        let entry = String::from_utf8_lossy(bytes).trim_end().replace('\n', "\\n");
+        _ = self.send(format!("{entry}\n").into_bytes());
         Ok(bytes.len())
     }
 

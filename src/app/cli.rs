@@ -1,15 +1,19 @@
 //! The command line. Scripts depend on these names.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
-use super::args::{AddressParser, player_name};
+use clap::{CommandFactory, FromArgMatches};
+
+use super::args::{AddressParser, player_name, with_home_in_paths};
 use super::bench::BenchArgs;
 use super::bot::BotArgs;
 use super::guest_args::GuestArgs;
 use super::hosting::{AdminArgs, GameArgs, HostArgs};
+use super::output::print_error;
 use super::playtest::PlaytestArgs;
 use crate::net::Address;
-use crate::protocol::Name;
+use crate::protocol::{Name, escape_controls};
 
 /// A real-time co-op game for the terminal in which a dropped connection never costs you your game.
 ///
@@ -33,6 +37,26 @@ Exit status: 0 done; 1 failed or refused; 2 wrong usage or a bad file."
 pub struct Cli {
     #[command(subcommand)]
     pub command: Option<CliCommand>,
+}
+
+impl Cli {
+    /// Reads this process's arguments, or prints the help or the error and exits.
+    pub fn from_process() -> Self {
+        let args: Vec<OsString> = std::env::args_os().collect();
+        Self::from_args(&args).unwrap_or_else(|error| {
+            // clap quotes arguments as they are, among its own colour codes. So it is asked again with escaped ones.
+            let escaped: Vec<_> = args.iter().map(|arg| escape_controls(&arg.to_string_lossy()).into()).collect();
+            if let Err(error) = Self::from_args(&escaped) {
+                error.exit();
+            }
+            print_error(error.to_string().trim_end());
+            std::process::exit(error.exit_code())
+        })
+    }
+
+    fn from_args(args: &[OsString]) -> Result<Self, clap::Error> {
+        Self::from_arg_matches(&with_home_in_paths(Self::command()).try_get_matches_from(args)?)
+    }
 }
 
 #[derive(clap::Subcommand)]
@@ -138,7 +162,7 @@ pub enum MapCommand {
 
 #[cfg(test)]
 mod tests {
-    use clap::{CommandFactory, Parser};
+    use clap::Parser;
 
     use super::*;
 

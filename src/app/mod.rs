@@ -26,23 +26,22 @@ pub mod terminal;
 mod tests;
 mod words;
 
-use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::CommandFactory;
 
 use self::cli::{Cli, CliCommand, MapCommand};
 pub use self::error::AppError;
-use self::output::print;
+use self::output::{print, print_error};
 use self::runtime::runtime;
 use self::screens::FirstScreen;
 
 pub fn main() -> ExitCode {
-    let command = Cli::parse().command;
+    let command = Cli::from_process().command;
     match runtime().map_err(AppError::from).and_then(|runtime| runtime.block_on(run(command))) {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => {
-            _ = writeln!(io::stderr(), "error: {failure}");
+            print_error(format!("error: {failure}"));
             failure.status().into()
         }
     }

@@ -8,6 +8,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 use serde_json::json;
 
+use super::args::path_in_file;
 use super::map_check::find_map;
 use super::{AppError, playtest_watch, print};
 use crate::playtest::study::{OnProgress, absence_study, balance_table, cost_study};
@@ -15,7 +16,7 @@ use crate::playtest::{Scenario, ScenarioOutcome, SwarmReport, swarm};
 use crate::protocol::spoken;
 use crate::store::{self, FileProblem};
 
-/// Of the JSON reports of scenarios and of the swarm.
+/// The version of the JSON reports of scenarios and of the swarm.
 const REPORT_VERSION: u32 = 1;
 
 #[derive(clap::Args)]
@@ -91,7 +92,8 @@ fn read_all(files: &[PathBuf]) -> Result<Vec<Scenario>, AppError> {
 }
 
 fn read(file: &Path) -> Result<Scenario, AppError> {
-    let beside = |name: &str| find_map(&file.with_file_name(name)).map_err(|error| error.to_string());
+    let beside =
+        |name: &str| path_in_file(file, name).and_then(|map| find_map(&map)).map_err(|error| error.to_string());
     Scenario::read(&store::read_text(file)?, beside).map_err(|error| AppError::bad_file(file, error))
 }
 
@@ -163,7 +165,7 @@ fn play_all(files: &[PathBuf], scenarios: &[Scenario], json: bool) -> Result<(),
 
 fn run_swarm(count: u64, args: &PlaytestArgs) -> Result<(), AppError> {
     let (folder, began) = (args.failures.as_deref().unwrap_or(Path::new(".")), Instant::now());
-    // Found out now, and not after the hour that it took to find a failure.
+    // A folder that cannot be written is reported now, not after an hour of searching.
     std::fs::create_dir_all(folder).map_err(|error| FileProblem::Write(error).at(folder))?;
     let swarm = with_progress(|on_progress| swarm(count, args.seed.unwrap_or(1), on_progress));
     let took = began.elapsed();

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crossterm::event::{Event, KeyCode, KeyEventKind};
+use crossterm::event::KeyCode;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
@@ -11,38 +11,41 @@ use tokio::time::MissedTickBehavior;
 use super::terminal::{Terminal, TerminalInput};
 use super::{AppError, print};
 use crate::playtest::{self, Scenario, ScenarioRunner};
-use crate::protocol::TICK;
+use crate::protocol::{TICK, escape_controls};
 use crate::store::UserFiles;
-use crate::ui::{Settings, Theme, is_interrupt};
+use crate::ui::{InputEvent, KeyPhase, Settings, layout_advice};
 
 const FASTEST: u32 = 64;
 
 struct ScenarioViewer<'a> {
     scenario: &'a Scenario,
-    performance: ScenarioRunner<'a>,
+    runner: ScenarioRunner<'a>,
     player: usize,
     clock: Duration,
     speed: u32,
     is_paused: bool,
+    /// Why the last key did nothing.
+    advice: Option<String>,
     result: Option<Result<(), Box<playtest::ScenarioFailure>>>,
 }
 
 pub async fn run(scenario: &Scenario, name: Option<&str>) -> Result<(), AppError> {
     let first_named = scenario.steps.iter().find_map(|step| step.who.first()).map(|player| &*player.0);
     let player = name.or(first_named).map_or(Some(0), |name| scenario.place_of(name)).ok_or_else(|| {
-        let names: Vec<_> = scenario.players.iter().map(|part| &**part.name()).collect();
+        let names: Vec<_> = scenario.players.iter().map(|player| &**player.name()).collect();
         AppError::bad_input(format!("--as takes one of the scenario's players: {}", names.join(", ")))
     })?;
     let settings: Settings = UserFiles::find()?.settings()?;
-    let theme = Theme::choose(&settings, |variable| std::env::var(variable).ok());
-    let performance = ScenarioRunner::new(scenario).with_theme(theme);
+    let theme = Terminal::theme(&settings);
+    let runner = ScenarioRunner::new(scenario).with_theme(theme);
     let mut viewer = ScenarioViewer {
         scenario,
-        performance,
+        runner,
         player,
         clock: Duration::ZERO,
         speed: 1,
         is_paused: false,
+        advice: None,
         result: None,
     };
 
@@ -74,21 +77,21 @@ impl ScenarioViewer<'_> {
     fn play_on(&mut self) {
         if !self.is_paused && self.result.is_none() {
             self.clock += TICK * self.speed;
-            self.result = self.performance.play_until(self.clock);
+            self.result = self.runner.play_until(self.clock);
         }
     }
 
-    fn stays_after(&mut self, event: &Event) -> bool {
-        match event {
-            _ if is_interrupt(event) => return false,
-            Event::Key(key) if key.kind == KeyEventKind::Press => match key.code {
-                KeyCode::Esc | KeyCode::Char('q' | 'Q') => return false,
-                KeyCode::Tab => self.player = (self.player + 1) % self.scenario.players.len(),
-                KeyCode::Char(' ') => self.is_paused = !self.is_paused,
-                KeyCode::Char('+' | '=') => self.speed = FASTEST.min(self.speed * 2),
-                KeyCode::Char('-') => self.speed = 1.max(self.speed / 2),
-                _ => {}
-            },
+    fn stays_after(&mut self, event: &InputEvent) -> bool {
+        let Some(key) = event.pressed().filter(|key| key.phase != KeyPhase::Repeat) else { return true };
+        self.advice = layout_advice(key);
+        // The signs are matched as typed, since layouts put them in different places.
+        match (key.code, key.shortcut().0) {
+            _ if event.is_interrupt() => return false,
+            (KeyCode::Char('+' | '='), _) => self.speed = FASTEST.min(self.speed * 2),
+            (KeyCode::Char('-'), _) => self.speed = 1.max(self.speed / 2),
+            (_, KeyCode::Esc | KeyCode::Char('q')) => return false,
+            (_, KeyCode::Tab) => self.player = (self.player + 1) % self.scenario.players.len(),
+            (_, KeyCode::Char(' ')) => self.is_paused = !self.is_paused,
             _ => {}
         }
         true
@@ -97,19 +100,20 @@ impl ScenarioViewer<'_> {
     fn draw(&mut self, buffer: &mut Buffer) {
         let (area, name) = (buffer.area, self.scenario.players[self.player].name());
         let Some(height) = area.height.checked_sub(2).filter(|&height| height > 0) else { return };
-        if !self.performance.draw(self.player, buffer, Rect { height, ..area }) {
+        if !self.runner.draw(self.player, buffer, Rect { height, ..area }) {
             buffer.set_string(1, height / 2, format!("{name}'s client is not running."), Style::new());
         }
-        let (seconds, pace) = (self.performance.elapsed().as_secs_f32(), self.speed);
+        let (seconds, pace) = (self.runner.elapsed().as_secs_f32(), self.speed);
         let pace = if self.is_paused { "paused".to_owned() } else { format!("{pace}x") };
         let status = format!(" {name}  {seconds:.1} s  {pace}   Tab player  Space pause  + - speed  Esc close");
-        let next = match (&self.result, self.performance.step()) {
+        let next = match (&self.result, self.runner.step()) {
             (Some(Err(failure)), _) => format!(" FAILED. Expected {}", failure.expected),
             (None, Some(step)) => format!(" Next: {}", step.text),
             _ => format!(" Passed: {}", self.scenario.about),
         };
         buffer.set_style(Rect { y: height, height: 2, ..area }, Style::new().reversed());
         buffer.set_string(0, height, status, Style::new());
-        buffer.set_string(0, height + 1, next, Style::new());
+        let next = self.advice.as_ref().map_or(next, |advice| format!(" {advice}"));
+        buffer.set_string(0, height + 1, escape_controls(&next), Style::new());
     }
 }

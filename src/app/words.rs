@@ -1,4 +1,4 @@
-//! The names by which scripts know states, in `bot` and `admin` alike.
+//! The names of phases and seat states in the JSON of `bot` and `admin`.
 
 use crate::game::Phase;
 use crate::protocol::Presence;

@@ -2,6 +2,7 @@
 
 mod codec;
 mod delta;
+mod duration_text;
 mod event;
 mod fingerprint;
 mod link;
@@ -20,6 +21,7 @@ mod time;
 
 pub use codec::*;
 pub use delta::DeltaEncoding;
+pub use duration_text::*;
 pub use event::*;
 pub use fingerprint::*;
 pub use link::*;

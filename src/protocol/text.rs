@@ -11,6 +11,21 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::game::is_printable;
 
+/// Text that is safe to print: control and direction characters, but for newline and tab, become `\u001b` and the like.
+///
+/// JSON spells them the same way, so JSON stays valid and keeps its meaning.
+pub fn escape_controls(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for c in text.chars() {
+        if is_printable(c) || matches!(c, '\n' | '\t') {
+            safe.push(c);
+        } else {
+            safe += &format!("\\u{:04x}", u32::from(c));
+        }
+    }
+    safe
+}
+
 /// Printable text of at most `COLUMNS` terminal columns, and four bytes for each.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(from = "String")]
@@ -106,6 +121,15 @@ impl fmt::Display for RoomName {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn escaped_text_shows_its_controls_and_escaped_json_means_the_same() {
+        let text = "ц\u{1b}[2J\u{9b}\u{202e}\r\\\u{7f}\n";
+        assert_eq!(escape_controls(text), "ц\\u001b[2J\\u009b\\u202e\\u000d\\\\u007f\n");
+        let json = escape_controls(&serde_json::to_string(text).unwrap());
+        assert!(json.chars().all(is_printable));
+        assert_eq!(serde_json::from_str::<String>(&json).unwrap(), text);
+    }
 
     #[test]
     fn escape_codes_and_direction_overrides_are_dropped() {

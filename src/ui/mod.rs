@@ -1,20 +1,23 @@
-//! Every screen: state in, a ratatui buffer out; terminal events in, intents out.
+//! Every screen. It draws the client's state into a ratatui buffer, and turns the terminal's input into intents.
 
-mod field;
-mod keys;
+mod input;
 mod map;
 mod menu;
 mod paint;
 mod play;
 mod scenery;
+mod setting_value;
 mod settings;
+mod terminal_kind;
+mod text_field;
 mod theme;
 mod tour;
 
-pub use keys::{Key, KeyBindings, is_interrupt};
+pub use input::{InputDecoder, InputEvent, Key, KeyBindings, KeyInput, KeyPhase, layout_advice};
 pub use menu::{HostChoices, JoinRequest, LanGame, Menu, MenuChoice, MenuData, SavedRunOffer, SeatOffer};
-pub use play::{PlayCommand, PlayScreen, PlayerRole, draw_crew_side};
-pub use settings::{ColourMode, Movement, Settings};
+pub use play::{PlayCommand, PlayScreen, PlayerRole, draw_teammate_pane};
+pub use settings::{ColourMode, MovementStyle, Settings};
+pub use terminal_kind::TerminalKind;
 pub use theme::Theme;
 pub use tour::{TourChange, TourFault, TourGuide};
 

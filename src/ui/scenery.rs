@@ -3,9 +3,9 @@
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 
-use super::map::pictures::{Picture, Pose};
-use super::paint::{Canvas, Row, beat, noise, row};
-use super::theme::{DARKNESS, Ink, Rgb};
+use super::map::pictures::{PixelArt, SpritePose};
+use super::paint::{Canvas, TextRow, animation_frame, noise, row};
+use super::theme::{ColourRole, DARKNESS, Rgb};
 use crate::protocol::Moment;
 
 /// Rim, body, rivets, coal and wheels.
@@ -35,28 +35,28 @@ const FLAME_HEIGHT: f32 = 13.0;
 const GROUND: i32 = 4;
 
 /// One of the crew, standing by the cart.
-pub struct Portrait {
-    pub picture: Picture,
-    pub ink: Ink,
-    pub pose: Pose,
-    pub name: Row,
+pub struct CrewPortrait {
+    pub picture: PixelArt,
+    pub role: ColourRole,
+    pub pose: SpritePose,
+    pub name: TextRow,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Fire {
+pub enum CartFire {
     Burning,
     Out,
 }
 
 /// A band for the top of a tall screen: the cart, with the crew on both sides of it.
-pub fn draw_strip(canvas: &mut Canvas, area: Rect, fire: Fire, crew: &[Portrait], now: Moment) {
-    draw(canvas, area, Placing { cart_column: area.width / 2, scale: 1, plain_until: 0 }, fire, now);
+pub fn draw_banner(canvas: &mut Canvas, area: Rect, fire: CartFire, crew: &[CrewPortrait], now: Moment) {
+    draw(canvas, area, SceneryLayout { cart_column: area.width / 2, scale: 1, plain_until: 0 }, fire, now);
     if canvas.theme.has_pixels() {
-        canvas.themed(canvas.theme.underground(), |canvas| draw_crew(canvas, area, crew));
+        canvas.themed(canvas.theme.dark(), |canvas| draw_crew(canvas, area, crew));
     }
 }
 
-fn draw_crew(canvas: &mut Canvas, area: Rect, crew: &[Portrait]) {
+fn draw_crew(canvas: &mut Canvas, area: Rect, crew: &[CrewPortrait]) {
     const PITCH: i32 = 15;
     let (theme, middle) = (canvas.theme, area.width / 2);
     let rail = area.bottom().saturating_sub(GROUND as u16 / 2);
@@ -64,11 +64,11 @@ fn draw_crew(canvas: &mut Canvas, area: Rect, crew: &[Portrait]) {
         let is_east = place % 2 == 1;
         let centre = i32::from(area.x + middle) + (21 + place / 2 * PITCH) * if is_east { 1 } else { -1 };
         let Some(left) = u16::try_from(centre - 7).ok().filter(|left| left + 14 <= area.right()) else { continue };
-        let (picture, pose) = (portrait.picture, Pose { faces_west: is_east, ..portrait.pose });
+        let (picture, pose) = (portrait.picture, SpritePose { faces_west: is_east, ..portrait.pose });
         let top = rail.saturating_sub(picture.height() as u16);
         for cell in Rect::new(left + 1, top, 12, rail - top).positions() {
             let (x, y) = ((cell.x - left - 1) / 2, cell.y - top);
-            if let Some(colour) = picture.pixel(x.into(), y.into(), portrait.ink.rgb(), pose) {
+            if let Some(colour) = picture.pixel(x.into(), y.into(), portrait.role.rgb(), pose) {
                 canvas.put(cell.x, cell.y, ' ', Style::new().bg(theme.colour(colour)));
             }
         }
@@ -77,7 +77,7 @@ fn draw_crew(canvas: &mut Canvas, area: Rect, crew: &[Portrait]) {
 }
 
 #[derive(Clone, Copy)]
-pub struct Placing {
+pub struct SceneryLayout {
     pub cart_column: u16,
     /// Cells to a pixel's width.
     pub scale: u16,
@@ -85,20 +85,20 @@ pub struct Placing {
     pub plain_until: u16,
 }
 
-pub fn draw(canvas: &mut Canvas, area: Rect, placing: Placing, fire: Fire, now: Moment) {
+pub fn draw(canvas: &mut Canvas, area: Rect, layout: SceneryLayout, fire: CartFire, now: Moment) {
     let theme = canvas.theme;
     if !theme.has_pixels() {
-        return sketch(canvas, area, placing.cart_column, fire);
+        return draw_in_glyphs(canvas, area, layout.cart_column, fire);
     }
-    let (scale, time) = (i32::from(placing.scale), beat(now, 125));
+    let (scale, time) = (i32::from(layout.scale), animation_frame(now, 125));
     for cell in area.positions() {
         let column = cell.x - area.x;
-        let x = (i32::from(column) - i32::from(placing.cart_column)).div_euclid(scale);
+        let x = (i32::from(column) - i32::from(layout.cart_column)).div_euclid(scale);
         let up = |half: i32| (2 * i32::from(area.bottom() - cell.y) - 1 - half) / scale - GROUND;
-        let is_plain = column < placing.plain_until;
+        let is_plain = column < layout.plain_until;
         let colour = |half| {
             let lit = subject(x, up(half), fire, time).unwrap_or_else(|| tunnel(x, up(half), is_plain));
-            if fire == Fire::Out { lit.faded() } else { lit }
+            if fire == CartFire::Out { lit.faded() } else { lit }
         };
         let (upper, lower) = (theme.colour(colour(0)), theme.colour(colour(1)));
         canvas.put(cell.x, cell.y, if upper == lower { ' ' } else { '▀' }, Style::new().fg(upper).bg(lower));
@@ -106,7 +106,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, placing: Placing, fire: Fire, now: 
 }
 
 /// The cart and its fire. `x` runs from the cart's middle and `up` from the rail.
-fn subject(x: i32, up: i32, fire: Fire, time: i32) -> Option<Rgb> {
+fn subject(x: i32, up: i32, fire: CartFire, time: i32) -> Option<Rgb> {
     let line = usize::try_from(CART.len() as i32 - 1 - up).ok().and_then(|line| CART.get(line));
     let part = line.zip(usize::try_from(x + 11).ok()).and_then(|(line, x)| line.as_bytes().get(x));
     let colour = match part {
@@ -114,10 +114,11 @@ fn subject(x: i32, up: i32, fire: Fire, time: i32) -> Option<Rgb> {
         Some(b'b') => [0x16131a, 0x1e1a22, 0x28222a, 0x342a30, 0x483432][(up - 3).clamp(0, 4) as usize],
         Some(b'v') => 0xa8703c,
         Some(b'w') => 0x6b5f5c,
-        Some(b'c') if fire == Fire::Out => 0x3a3438,
+        Some(b'c') if fire == CartFire::Out => 0x3a3438,
         Some(b'c') => [0x3a1208, 0xff7a1c, 0xb8340c][noise(x, up + time / 4) as usize % 3],
-        _ if fire == Fire::Out => {
-            return (up > 10 && x.abs() < 4 && noise(x, up - time / 3).is_multiple_of(9)).then_some(Ink::Dim.rgb());
+        _ if fire == CartFire::Out => {
+            return (up > 10 && x.abs() < 4 && noise(x, up - time / 3).is_multiple_of(9))
+                .then_some(ColourRole::Dim.rgb());
         }
         _ => return flame(x, up - 9, time),
     };
@@ -154,13 +155,14 @@ fn tunnel(x: i32, up: i32, is_plain: bool) -> Rgb {
     Rgb(r.saturating_add(DARKNESS.0), g.saturating_add(DARKNESS.1), b.saturating_add(DARKNESS.2))
 }
 
-fn sketch(canvas: &mut Canvas, area: Rect, cart_column: u16, fire: Fire) {
+fn draw_in_glyphs(canvas: &mut Canvas, area: Rect, cart_column: u16, fire: CartFire) {
     let rail = Rect { y: area.bottom().saturating_sub(2), height: 1, ..area }.intersection(area);
-    canvas.row(rail, &row(Ink::Faint, "═╪".repeat(usize::from(area.width))));
+    canvas.row(rail, &row(ColourRole::Faint, "═╪".repeat(usize::from(area.width))));
     let top = rail.y.saturating_sub(PLAIN_CART.len() as u16);
     let place = Rect::new((area.x + cart_column).saturating_sub(8), top, 16, PLAIN_CART.len() as u16);
-    let inks = [Ink::Gold, Ink::Ember].into_iter().chain(std::iter::repeat(Ink::Dim));
-    let shows = |ink| ink == Ink::Dim || fire == Fire::Burning;
-    let rows: Vec<_> = inks.zip(PLAIN_CART).map(|(ink, line)| row(ink, if shows(ink) { line } else { "" })).collect();
+    let roles = [ColourRole::Gold, ColourRole::Ember].into_iter().chain(std::iter::repeat(ColourRole::Dim));
+    let shows = |role| role == ColourRole::Dim || fire == CartFire::Burning;
+    let rows: Vec<_> =
+        roles.zip(PLAIN_CART).map(|(role, line)| row(role, if shows(role) { line } else { "" })).collect();
     canvas.rows(place.intersection(area), &rows);
 }

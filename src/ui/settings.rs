@@ -8,6 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use strum::{Display, EnumIter, EnumString, IntoEnumIterator};
 
 use super::KeyBindings;
+use super::setting_value::{LooseWord, named};
 use crate::game::Class;
 use crate::protocol::Name;
 
@@ -28,7 +29,7 @@ pub struct Settings {
     pub ascii: bool,
     pub light: bool,
     #[serde(deserialize_with = "word")]
-    pub movement: Movement,
+    pub movement: MovementStyle,
     pub mouse: bool,
     pub keys: KeyBindings,
 }
@@ -42,7 +43,7 @@ impl Default for Settings {
             colour: ColourMode::Auto,
             ascii: false,
             light: false,
-            movement: Movement::Heading,
+            movement: MovementStyle::Heading,
             mouse: true,
             keys: KeyBindings::default(),
         }
@@ -68,40 +69,15 @@ pub enum ColourMode {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Display, EnumIter, EnumString)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
-pub enum Movement {
+pub enum MovementStyle {
     /// A key sets a heading that persists, or lasts while it is held where releases are reported.
     Heading,
     /// One tile a press.
     Step,
 }
 
-/// A value that people write with or without quotes: `256` or `"256"`.
-#[derive(Deserialize)]
-#[serde(untagged, expecting = "expected a word in quotes")]
-pub(super) enum Word {
-    Text(String),
-    Number(u32),
-}
-
-impl Word {
-    pub(super) fn text(self) -> String {
-        match self {
-            Self::Text(text) => text,
-            Self::Number(number) => number.to_string(),
-        }
-    }
-}
-
-/// Reads one of `T`'s names in any letter case, and lists them all when it is none of them.
-pub(super) fn named<T: FromStr + IntoEnumIterator + Display>(text: &str) -> Result<T, String> {
-    text.trim().parse().map_err(|_| {
-        let choices: Vec<_> = T::iter().map(|choice| choice.to_string()).collect();
-        format!("{text:?} is not one of: {}", choices.join(", "))
-    })
-}
-
 fn word<'de, D: Deserializer<'de>, T: FromStr + IntoEnumIterator + Display>(from: D) -> Result<T, D::Error> {
-    named(&Word::deserialize(from)?.text()).map_err(Error::custom)
+    named(&LooseWord::deserialize(from)?.text()).map_err(Error::custom)
 }
 
 fn some_word<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Class>, D::Error> {

@@ -2,21 +2,23 @@
 
 use ratatui::style::{Color, Modifier, Style};
 
-use super::{ColourMode, Settings};
+use super::{ColourMode, Settings, TerminalKind};
 use crate::game::SeatId;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Theme {
-    depth: Depth,
+    depth: ColourDepth,
     pub(super) ascii: bool,
+    /// The Linux console's font has only the symbols of the IBM PC.
+    pub(super) console_font: bool,
     light: bool,
     /// What the terminal itself offers, for when the settings go back to `auto`.
-    native_depth: Depth,
+    native_depth: ColourDepth,
     native_ascii: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-enum Depth {
+enum ColourDepth {
     #[default]
     True,
     Indexed,
@@ -26,7 +28,7 @@ enum Depth {
 
 /// What a piece of text means. The theme chooses how that looks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ink {
+pub enum ColourRole {
     Text,
     Dim,
     /// Rules, borders and the empty part of a meter.
@@ -91,10 +93,10 @@ impl Rgb {
 /// The mine with no light in it.
 pub const DARKNESS: Rgb = Rgb::hex(0x07070b);
 
-/// An ink on dark and on light paper, in full colour and among the sixteen.
-type Shades = (u32, u32, Color, Color);
+/// A role's colour on a dark and on a light background: first as RGB, then among the sixteen named colours.
+type RoleColours = (u32, u32, Color, Color);
 
-const SEATS: [Shades; 8] = [
+const SEATS: [RoleColours; 8] = [
     (0x6fd3ff, 0x00679a, Color::LightCyan, Color::Blue),
     (0xff9ad5, 0xa8246f, Color::LightMagenta, Color::Magenta),
     (0xfff08a, 0x7a6500, Color::LightYellow, Color::Black),
@@ -106,8 +108,8 @@ const SEATS: [Shades; 8] = [
     (0x9be564, 0x33740a, Color::LightGreen, Color::Green),
 ];
 
-impl Ink {
-    fn shades(self) -> Shades {
+impl ColourRole {
+    fn shades(self) -> RoleColours {
         match self {
             Self::Text => (0xece2d0, 0x2a231c, Color::White, Color::Black),
             Self::Dim => (0x9d9488, 0x6a6055, Color::Gray, Color::DarkGray),
@@ -122,7 +124,7 @@ impl Ink {
         }
     }
 
-    /// This ink as it looks in the mine.
+    /// This role's colour in the mine.
     pub fn rgb(self) -> Rgb {
         Rgb::hex(self.shades().0)
     }
@@ -133,81 +135,95 @@ impl Theme {
     pub fn choose(settings: &Settings, variable: impl Fn(&str) -> Option<String>) -> Self {
         let var =
             |name: &str| variable(name).map(|value| value.trim().to_lowercase()).filter(|value| !value.is_empty());
+        let kind = TerminalKind::from_variables(var);
+        let (is_plain, console_font) =
+            (matches!(kind, TerminalKind::Vt100 | TerminalKind::Dumb), kind == TerminalKind::LinuxConsole);
         let native_depth = match var("TERM").as_deref() {
-            Some("dumb" | "vt100" | "vt220") => Depth::Mono,
-            _ if var("NO_COLOR").is_some() => Depth::Mono,
-            _ if matches!(var("COLORTERM").as_deref(), Some("truecolor" | "24bit")) => Depth::True,
+            _ if is_plain || var("NO_COLOR").is_some() => ColourDepth::Mono,
+            // These inherit COLORTERM from the terminal that they were started in.
+            Some(term) if kind != TerminalKind::Xterm => {
+                if term.contains("256") {
+                    ColourDepth::Indexed
+                } else {
+                    ColourDepth::Basic
+                }
+            }
+            _ if matches!(var("COLORTERM").as_deref(), Some("truecolor" | "24bit")) => ColourDepth::True,
             // Windows consoles set no TERM.
-            None => Depth::True,
-            Some(term) if term.ends_with("direct") => Depth::True,
-            Some(term) if term.contains("256") => Depth::Indexed,
-            Some(_) => Depth::Basic,
+            None => ColourDepth::True,
+            Some(term) if term.ends_with("direct") => ColourDepth::True,
+            Some(term) if term.contains("256") => ColourDepth::Indexed,
+            Some(_) => ColourDepth::Basic,
         };
         let locale = ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().find_map(var);
-        let native_ascii = locale.is_some_and(|locale| !locale.replace('-', "").contains("utf8"));
-        Self { native_depth, native_ascii, ..Self::default() }.following(settings)
+        let native_ascii = is_plain || locale.is_some_and(|locale| !locale.replace('-', "").contains("utf8"));
+        Self { native_depth, native_ascii, console_font, ..Self::default() }.following(settings)
     }
 
     /// The theme of the same terminal under other settings.
     pub fn following(self, settings: &Settings) -> Self {
         let depth = match settings.colour {
             ColourMode::Auto => self.native_depth,
-            ColourMode::TrueColor => Depth::True,
-            ColourMode::Indexed => Depth::Indexed,
-            ColourMode::Basic => Depth::Basic,
-            ColourMode::None => Depth::Mono,
+            ColourMode::TrueColor => ColourDepth::True,
+            ColourMode::Indexed => ColourDepth::Indexed,
+            ColourMode::Basic => ColourDepth::Basic,
+            ColourMode::None => ColourDepth::Mono,
         };
         Self { depth, ascii: settings.ascii || self.native_ascii, light: settings.light, ..self }
     }
 
     /// Whether there are enough colours to paint light into the background.
-    pub(super) fn glows(self) -> bool {
-        matches!(self.depth, Depth::True | Depth::Indexed)
+    pub(super) fn has_shades(self) -> bool {
+        matches!(self.depth, ColourDepth::True | ColourDepth::Indexed)
     }
 
     /// Whether pictures can be painted in half blocks, two pixels to a cell.
     pub(super) fn has_pixels(self) -> bool {
-        self.glows() && !self.ascii
+        self.has_shades() && !self.ascii
     }
 
     /// The mine is dark on every theme.
-    pub(super) fn underground(self) -> Self {
+    pub(super) fn dark(self) -> Self {
         Self { light: false, ..self }
     }
 
     pub(super) fn colour(self, rgb: Rgb) -> Color {
         match self.depth {
-            Depth::True => Color::Rgb(rgb.0, rgb.1, rgb.2),
-            Depth::Indexed => Color::Indexed(rgb.index()),
-            Depth::Basic | Depth::Mono => Color::Reset,
+            ColourDepth::True => Color::Rgb(rgb.0, rgb.1, rgb.2),
+            ColourDepth::Indexed => Color::Indexed(rgb.index()),
+            ColourDepth::Basic | ColourDepth::Mono => Color::Reset,
         }
     }
 
-    fn pick(self, (on_dark, on_light, basic_on_dark, basic_on_light): Shades) -> Color {
+    fn pick(self, (on_dark, on_light, basic_on_dark, basic_on_light): RoleColours) -> Color {
         match (self.depth, self.light) {
-            (Depth::Basic, false) => basic_on_dark,
-            (Depth::Basic, true) => basic_on_light,
+            (ColourDepth::Basic, false) => basic_on_dark,
+            (ColourDepth::Basic, true) => basic_on_light,
             (_, light) => self.colour(Rgb::hex(if light { on_light } else { on_dark })),
         }
     }
 
     /// Every coloured mode paints its own background, so the terminal's does not matter.
-    pub(super) fn paper(self) -> Color {
+    pub(super) fn background(self) -> Color {
         self.pick((0x131116, 0xf6efe0, Color::Black, Color::White))
     }
 
-    pub(super) fn ink(self, ink: Ink) -> Style {
-        let style = Style::new().fg(self.pick(ink.shades()));
-        if self.depth == Depth::Mono && ink == Ink::Faint { style.add_modifier(Modifier::DIM) } else { style }
+    pub(super) fn style(self, role: ColourRole) -> Style {
+        let style = Style::new().fg(self.pick(role.shades()));
+        if self.depth == ColourDepth::Mono && role == ColourRole::Faint {
+            style.add_modifier(Modifier::DIM)
+        } else {
+            style
+        }
     }
 
-    /// Paper-coloured text on a block of ink.
-    pub(super) fn chip(self, ink: Ink) -> Style {
+    /// Text in the background's colour, on a block of the role's.
+    pub(super) fn chip(self, role: ColourRole) -> Style {
         match self.depth {
-            Depth::Mono => Style::new().add_modifier(Modifier::REVERSED | Modifier::BOLD),
+            ColourDepth::Mono => Style::new().add_modifier(Modifier::REVERSED | Modifier::BOLD),
             // Bold would turn black to grey.
-            Depth::Basic => Style::new().fg(self.paper()).bg(self.pick(ink.shades())),
-            _ => Style::new().fg(self.paper()).bg(self.pick(ink.shades())).add_modifier(Modifier::BOLD),
+            ColourDepth::Basic => Style::new().fg(self.background()).bg(self.pick(role.shades())),
+            _ => Style::new().fg(self.background()).bg(self.pick(role.shades())).add_modifier(Modifier::BOLD),
         }
     }
 }

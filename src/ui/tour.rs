@@ -3,21 +3,20 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use crossterm::event::Event;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use strum::{EnumCount, EnumIter, IntoEnumIterator};
 
-use super::keys::pressed_alone;
-use super::paint::{Canvas, Row, bold, cut_left, cut_right, cut_top, inset, key, row};
-use super::play::draw_crew_side;
-use super::theme::Ink;
+use super::input::InputEvent;
+use super::paint::{Canvas, TextRow, bold, cut_left, cut_right, cut_top, inset, key, row};
+use super::play::draw_teammate_pane;
+use super::theme::ColourRole;
 use super::{LEAST_SIZE, Theme};
 use crate::client::ClientState;
 use crate::protocol::{Moment, Name};
 
 /// Ends a fault early. Like the faults' keys, it is a digit that the game leaves free.
-const MEND_KEY: char = '0';
+const END_KEY: char = '0';
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumIter, EnumCount)]
 pub enum TourFault {
@@ -87,41 +86,41 @@ impl TourFault {
     }
 }
 
-/// What the network and the host must be like from now on.
+/// A fault for the program to start or to end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TourChange {
-    Cause(TourFault),
-    Mend(TourFault),
+    Start(TourFault),
+    End(TourFault),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Stage {
+enum TourState {
     Welcome,
     Under { fault: TourFault, until: Moment },
-    Mending { fault: TourFault, since: Moment },
+    Recovering { fault: TourFault, since: Moment },
     Done { fault: TourFault, took: Duration, longest_gap: Duration },
 }
 
 pub struct TourGuide {
     theme: Theme,
-    witness: Name,
-    stage: Stage,
+    teammate: Name,
+    state: TourState,
     tried: BTreeSet<TourFault>,
     last_view: Moment,
     longest_gap: Duration,
-    /// Ticks on which the player's view was compared with the witness's, and those on which they differed.
+    /// Ticks on which the player's view was compared with the teammate's, and those on which they differed.
     compared: u32,
     differed: u32,
     changes: Vec<TourChange>,
 }
 
 impl TourGuide {
-    /// `witness` is the teammate whose screen is shown beside the player's.
-    pub fn new(theme: Theme, witness: Name) -> Self {
+    /// `teammate` is the teammate whose screen is shown beside the player's.
+    pub fn new(theme: Theme, teammate: Name) -> Self {
         Self {
             theme,
-            witness,
-            stage: Stage::Welcome,
+            teammate,
+            state: TourState::Welcome,
             tried: BTreeSet::new(),
             last_view: Moment::default(),
             longest_gap: Duration::ZERO,
@@ -136,46 +135,47 @@ impl TourGuide {
     }
 
     /// True if the key was the tour's.
-    pub fn handle(&mut self, event: &Event, now: Moment) -> bool {
-        let Some(typed) = pressed_alone(event).and_then(|key| key.code.as_char()) else {
+    pub fn handle(&mut self, event: &InputEvent, now: Moment) -> bool {
+        let Some(typed) = event.pressed_alone().and_then(|key| key.shortcut().0.as_char()) else {
             return false;
         };
         match TourFault::iter().find(|fault| fault.key() == typed) {
             // A held key repeats.
-            Some(asked) if matches!(self.stage, Stage::Under { fault, .. } if fault == asked) => {}
+            Some(asked) if matches!(self.state, TourState::Under { fault, .. } if fault == asked) => {}
             Some(fault) => {
-                self.mend(now);
-                (self.stage, self.longest_gap) = (Stage::Under { fault, until: now + fault.lasts() }, Duration::ZERO);
-                self.changes.push(TourChange::Cause(fault));
+                self.end_fault(now);
+                (self.state, self.longest_gap) =
+                    (TourState::Under { fault, until: now + fault.lasts() }, Duration::ZERO);
+                self.changes.push(TourChange::Start(fault));
             }
-            None if typed == MEND_KEY => self.mend(now),
+            None if typed == END_KEY => self.end_fault(now),
             None => return false,
         }
         true
     }
 
     pub fn wake_at(&self) -> Option<Moment> {
-        if let Stage::Under { until, .. } = self.stage { Some(until) } else { None }
+        if let TourState::Under { until, .. } = self.state { Some(until) } else { None }
     }
 
     pub fn advance(&mut self, now: Moment) {
         if self.wake_at().is_some_and(|until| until <= now) {
-            self.mend(now);
+            self.end_fault(now);
         }
     }
 
-    fn mend(&mut self, now: Moment) {
-        if let Stage::Under { fault, .. } = self.stage {
-            self.stage = Stage::Mending { fault, since: now };
-            self.changes.push(TourChange::Mend(fault));
+    fn end_fault(&mut self, now: Moment) {
+        if let TourState::Under { fault, .. } = self.state {
+            self.state = TourState::Recovering { fault, since: now };
+            self.changes.push(TourChange::End(fault));
         }
     }
 
     /// The player has just been shown the present.
     pub fn saw_view(&mut self, now: Moment) {
         self.longest_gap = self.longest_gap.max(now.since(std::mem::replace(&mut self.last_view, now)));
-        if let Stage::Mending { fault, since } = self.stage {
-            self.stage = Stage::Done { fault, took: now.since(since), longest_gap: self.longest_gap };
+        if let TourState::Recovering { fault, since } = self.state {
+            self.state = TourState::Done { fault, took: now.since(since), longest_gap: self.longest_gap };
             self.tried.insert(fault);
         }
     }
@@ -185,8 +185,8 @@ impl TourGuide {
         self.differed += u32::from(!are_equal);
     }
 
-    /// Draws the guide and the witness's side, and returns the area that is left for the player's own screen.
-    pub fn draw(&self, buffer: &mut Buffer, witness: &ClientState, witness_now: Moment, now: Moment) -> Rect {
+    /// Draws the guide and the teammate's side, and returns the area that is left for the player's own screen.
+    pub fn draw(&self, buffer: &mut Buffer, teammate: &ClientState, teammate_now: Moment, now: Moment) -> Rect {
         let (mut yours, mut theirs) = (Rect::ZERO, Rect::ZERO);
         Canvas::paint(buffer, buffer.area, self.theme, LEAST_SIZE, |canvas, mut area| {
             let mut top = inset(cut_top(&mut area, 4), 1, 0);
@@ -195,40 +195,42 @@ impl TourGuide {
             let side_width = (area.width / 3).clamp(30, 52).min(area.width - 50);
             theirs = cut_right(&mut area, side_width);
             let border = cut_left(&mut theirs, 2);
-            canvas.rows(border, &vec![row(Ink::Faint, "│"); border.height.into()]);
-            canvas.heading(cut_top(&mut theirs, 1), bold(Ink::Cold, format!("What {} sees", self.witness)));
+            canvas.rows(border, &vec![row(ColourRole::Faint, "│"); border.height.into()]);
+            canvas.heading(cut_top(&mut theirs, 1), bold(ColourRole::Cold, format!("What {} sees", self.teammate)));
             let progress = format!("Reconnect tour, {} of {}: what you see", self.tried.len(), TourFault::COUNT);
-            canvas.heading(cut_top(&mut area, 1), bold(Ink::Ember, progress));
+            canvas.heading(cut_top(&mut area, 1), bold(ColourRole::Ember, progress));
             yours = area;
         });
-        draw_crew_side(buffer, theirs, self.theme, witness, witness_now);
+        draw_teammate_pane(buffer, theirs, self.theme, teammate, teammate_now);
         yours
     }
 
-    fn keys(&self, width: u16) -> Row {
+    fn keys(&self, width: u16) -> TextRow {
         let each = TourFault::iter().map(|fault| match self.tried.contains(&fault) {
-            true => key(fault.key(), fault.label()).then(Ink::Good, "✓"),
+            true => key(fault.key(), fault.label()).then(ColourRole::Good, "✓"),
             false => key(fault.key(), fault.label()),
         });
-        Row::fitting(each, width)
+        TextRow::fitting(each, width)
     }
 
-    fn story(&self, now: Moment) -> [Row; 2] {
-        match self.stage {
-            Stage::Welcome => [
+    fn story(&self, now: Moment) -> [TextRow; 2] {
+        match self.state {
+            TourState::Welcome => [
                 row(
-                    Ink::Text,
+                    ColourRole::Text,
                     "This is a real game with a real host, and the keys above really break it. You are @1: move with the arrows, or press F to follow the cart.",
                 ),
                 self.next(),
             ],
-            Stage::Under { fault, until } => {
+            TourState::Under { fault, until } => {
                 let left = until.since(now).as_millis().div_ceil(1000);
-                let wait = bold(Ink::Gold, format!("{left} s to go.")).gap(2).join(key(MEND_KEY, "end it now"));
-                [row(Ink::Text, fault.happening()), wait]
+                let wait = bold(ColourRole::Gold, format!("{left} s to go.")).gap(2).join(key(END_KEY, "end it now"));
+                [row(ColourRole::Text, fault.happening()), wait]
             }
-            Stage::Mending { .. } => [row(Ink::Text, "Mended. Your client is finding its way back."), Row::default()],
-            Stage::Done { fault, took, longest_gap } => {
+            TourState::Recovering { .. } => {
+                [row(ColourRole::Text, "Mended. Your client is finding its way back."), TextRow::default()]
+            }
+            TourState::Done { fault, took, longest_gap } => {
                 let (took, gap) = (took.as_secs_f32(), longest_gap.as_secs_f32());
                 let result = match fault {
                     TourFault::Lag | TourFault::NewAddress => {
@@ -237,25 +239,29 @@ impl TourGuide {
                     TourFault::HostCrash => format!("You were back {took:.2} s after the host was started again."),
                     _ => format!("You were back {took:.2} s after the cable went in."),
                 };
-                [bold(Ink::Good, result).gap(1).join(self.agreement()), self.next()]
+                [bold(ColourRole::Good, result).gap(1).join(self.agreement()), self.next()]
             }
         }
     }
 
-    fn agreement(&self) -> Row {
-        let Self { witness, compared, differed, .. } = self;
+    fn agreement(&self) -> TextRow {
+        let Self { teammate, compared, differed, .. } = self;
         match differed {
-            0 => {
-                row(Ink::Text, format!("Your view has matched {witness}'s on all {compared} ticks that you both saw."))
-            }
-            _ => row(Ink::Danger, format!("Your view differed from {witness}'s on {differed} ticks. That is a bug.")),
+            0 => row(
+                ColourRole::Text,
+                format!("Your view has matched {teammate}'s on all {compared} ticks that you both saw."),
+            ),
+            _ => row(
+                ColourRole::Danger,
+                format!("Your view differed from {teammate}'s on {differed} ticks. That is a bug."),
+            ),
         }
     }
 
-    fn next(&self) -> Row {
+    fn next(&self) -> TextRow {
         match TourFault::iter().find(|fault| !self.tried.contains(fault)) {
-            Some(fault) => bold(Ink::Gold, format!("Press {} to {}.", fault.key(), fault.offer())),
-            None => bold(Ink::Gold, "That is the whole tour. Play on, break it again, or press Esc to leave."),
+            Some(fault) => bold(ColourRole::Gold, format!("Press {} to {}.", fault.key(), fault.offer())),
+            None => bold(ColourRole::Gold, "That is the whole tour. Play on, break it again, or press Esc to leave."),
         }
     }
 }
@@ -265,7 +271,7 @@ mod tests {
     use crossterm::event::KeyCode;
 
     use super::*;
-    use crate::ui::Settings;
+    use crate::ui::{KeyInput, KeyPhase, Settings};
 
     fn guide() -> TourGuide {
         TourGuide::new(Theme::choose(&Settings::default(), |_| None), Name::new("Ana"))
@@ -276,7 +282,7 @@ mod tests {
     }
 
     fn press(guide: &mut TourGuide, typed: char, now: Moment) -> bool {
-        guide.handle(&Event::Key(KeyCode::Char(typed).into()), now)
+        guide.handle(&InputEvent::Key(KeyInput::new(KeyCode::Char(typed), KeyPhase::Typed)), now)
     }
 
     #[test]
@@ -284,11 +290,11 @@ mod tests {
         let mut guide = guide();
         assert!(press(&mut guide, '5', at(0)) && press(&mut guide, '5', at(30)));
         guide.advance(at(11_999));
-        assert_eq!(guide.changes(), [TourChange::Cause(TourFault::Cut)]);
+        assert_eq!(guide.changes(), [TourChange::Start(TourFault::Cut)]);
         guide.advance(at(12_000));
-        assert_eq!((guide.changes(), guide.tried.len()), (vec![TourChange::Mend(TourFault::Cut)], 0));
+        assert_eq!((guide.changes(), guide.tried.len()), (vec![TourChange::End(TourFault::Cut)], 0));
         guide.saw_view(at(12_040));
-        assert!(matches!(guide.stage, Stage::Done { took, .. } if took.as_millis() == 40));
+        assert!(matches!(guide.state, TourState::Done { took, .. } if took.as_millis() == 40));
         assert!(guide.tried.contains(&TourFault::Cut));
     }
 
@@ -299,7 +305,7 @@ mod tests {
         let crash = TourFault::HostCrash;
         assert_eq!(
             guide.changes(),
-            [TourChange::Cause(crash), TourChange::Mend(crash), TourChange::Cause(TourFault::Lag)]
+            [TourChange::Start(crash), TourChange::End(crash), TourChange::Start(TourFault::Lag)]
         );
     }
 }

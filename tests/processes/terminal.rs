@@ -2,6 +2,7 @@
 
 use emberline::app::terminal::Terminal;
 use emberline::net::relay::RelayFaults;
+use portable_pty::PtySize;
 use rustix::process::Signal;
 use serde_json::json;
 
@@ -218,4 +219,181 @@ fn odd_names_keep_their_columns_run_nothing_and_can_be_told_apart() {
     for forbidden in ["\x1b]", "\x07", "\u{9b}", "\u{202e}"] {
         assert!(!pty.output().contains(forbidden), "{forbidden:?} reached the terminal");
     }
+}
+
+#[test]
+fn a_russian_layout_works_by_place_or_is_named_as_the_cause() {
+    let home = Home::new();
+    let mut pty = Pty::emberline(&home, &["solo"]);
+    pty.shows(IN_THE_MINE);
+    assert_says(&pty.output(), "\x1b[>31u");
+    pty.press("а");
+    pty.shows("Switch to an English keyboard layout");
+    pty.press("\x1b[1072::102;;1072u");
+    pty.shows("Following cart");
+    pty.press("\x1b[1089::99;5u");
+    assert_eq!(pty.ends_restored(), 0);
+}
+
+#[test]
+fn a_bare_esc_in_the_countdown_only_asks() {
+    let (host, home) = (Host::start(&[]), Home::new());
+    let relay = relay(host.addr());
+    let mut pty = join(&home, relay.addr(), "Ana");
+    pty.shows("Lobby");
+    relay.set(RelayFaults::cut());
+    pty.shows("Seat reserved");
+    pty.press("\x1b");
+    pty.shows("Stop trying?");
+    pty.press("[A");
+    pty.shows("retry now");
+    relay.set(RelayFaults::default());
+    pty.shows("While you were gone");
+}
+
+#[test]
+fn a_stopped_game_gives_the_shell_its_terminal_and_comes_back_with_fg() {
+    let home = Home::new();
+    let mut command = Pty::command("/bin/bash", &home, &["--norc", "--noediting"]);
+    command.env("GAME", BINARY);
+    command.env("HISTFILE", home.path("history"));
+    let mut pty = Pty::start(command);
+    pty.press("\"$GAME\"\r");
+    pty.shows("Play solo");
+    for (round, (signal, in_background)) in
+        [(None, false), (Some(Signal::TSTP), true), (Some(Signal::STOP), false)].into_iter().enumerate()
+    {
+        let stops = pty.output().matches("Stopped").count();
+        match signal {
+            Some(signal) => pty.signal_job(signal),
+            None => pty.press("\x1a"),
+        }
+        wait_until("the shell to see the stop", || {
+            pty.shows("");
+            pty.output().matches("Stopped").count() > stops
+        });
+        pty.press(if in_background { "bg\r" } else { "" });
+        pty.press(&format!("printf '\\033[2J\\033[H'; echo shell$(({round} + 10))\r"));
+        pty.shows(&format!("shell1{round}"));
+        // SIGSTOP cannot be caught.
+        let is_caught = signal != Some(Signal::STOP);
+        pty.screen_where("the shell's modes", |screen| {
+            !is_caught || !screen.alternate_screen() && !screen.hide_cursor()
+        });
+        assert!(!pty.is_raw());
+        pty.press("fg\r");
+        pty.shows("Play solo");
+        assert!(pty.is_raw());
+    }
+    pty.press("q");
+    pty.screen_where("the shell's screen", |screen| !screen.alternate_screen());
+    wait_until("the line's modes", || !pty.is_raw());
+    let output = pty.output();
+    assert_eq!(output.matches("\x1b[>31u").count(), output.matches("\x1b[<1u").count());
+}
+
+#[test]
+fn ctrl_z_does_nothing_where_no_shell_could_continue_the_game() {
+    let home = Home::new();
+    let mut pty = Pty::emberline(&home, &[]);
+    pty.shows("Play solo");
+    pty.press("\x1aq");
+    assert_eq!(pty.ends_restored(), 0);
+}
+
+#[test]
+fn a_size_that_cannot_be_real_is_taken_as_80_by_24() {
+    for cells in [0, u16::MAX] {
+        let (home, size) = (Home::new(), PtySize { rows: cells, cols: cells, ..PtySize::default() });
+        Pty::start_reporting(size, Pty::command(BINARY, &home, &[])).screen_where("keys on the last line", |screen| {
+            screen.contents().contains("Play solo") && screen.contents_between(23, 0, 23, 80).contains("Enter go")
+        });
+    }
+}
+
+#[test]
+fn each_kind_of_terminal_is_sent_only_its_own_codes() {
+    let (plain, colours) = ("0 1 7", "0 1 2 4 7 30 31 32 33 34 35 36 37 39 40 41 42 43 44 45 46 47 49");
+    for (term, modes, styles) in [
+        (Some("linux"), "?7 ?25", colours),
+        (Some("screen"), "?7 ?25 ?1000 ?1002 ?1006 ?1049 ?2004", colours),
+        (Some("vt100"), "?7", plain),
+        (None, "?7", plain),
+    ] {
+        let home = Home::new();
+        let mut command = Pty::command(BINARY, &home, &["solo"]);
+        command.env_remove("TERM");
+        term.into_iter().for_each(|term| command.env("TERM", term));
+        let mut pty = Pty::start(command);
+        pty.shows(IN_THE_MINE);
+        pty.press(CTRL_C);
+        assert_eq!(pty.ends(), 0);
+        for code in pty.output().split("\x1b[").skip(1) {
+            let (parameters, rest) = code.split_at(code.find(char::is_alphabetic).unwrap());
+            let among = |known: &str| parameters.split(';').all(|number| known.split(' ').any(|it| it == number));
+            let is_known = match &rest[..1] {
+                "h" | "l" => among(modes),
+                "m" => among(styles),
+                last => last == "H" || last == "J",
+            };
+            assert!(is_known, "{term:?} was sent {code:?}");
+        }
+    }
+    let home = Home::new();
+    let mut command = Pty::command(BINARY, &home, &[]);
+    command.env("TERM", "dumb");
+    let mut pty = Pty::start(command);
+    assert_eq!(pty.ends(), 2);
+    assert!(pty.output().contains("cannot move its cursor") && !pty.output().contains('\x1b'));
+}
+
+#[test]
+fn controls_in_arguments_and_files_are_shown_as_escapes() {
+    const ODD: &str = "a\x1b]0;x\x07\u{9b}\u{202e}b";
+    let home = Home::new();
+    std::fs::write(home.path(ODD), include_str!("../../maps/training.toml")).unwrap();
+    std::fs::write(home.path("host.toml"), r#"map = "a\u001b]0;x\u0007\u009b\u202eb.toml""#).unwrap();
+    let saves = format!("{ODD}.saves");
+    for args in [
+        &[ODD][..],
+        &["join", "127.0.0.1:1", "--room", ODD],
+        &["map", "check", ODD],
+        &["playtest", ODD],
+        &["host", "--headless", "--bind", "127.0.0.1:0", "--config", "host.toml"],
+        &["host", "--headless", "--bind", "127.0.0.1:0", "--no-announce", "--saves", &saves],
+    ] {
+        let mut command = Pty::command(BINARY, &home, args);
+        command.cwd(home.path(""));
+        let mut pty = Pty::start(command);
+        wait_until(&format!("the escapes from {args:?}"), || {
+            pty.shows("");
+            pty.output().contains(r"a\u001b]0;x\u0007\u009b\u202eb")
+        });
+        assert!(!pty.output().contains(['\x07', '\u{9b}', '\u{202e}']) && !pty.output().contains("\x1b]"), "{args:?}");
+    }
+}
+
+#[test]
+fn a_tilde_means_home_and_grace_is_written_either_way() {
+    let home = Home::new();
+    let files = [
+        ("host.toml", "saves = '~/mine'\nmap = '~/map.toml'\npassword_file = '~/password'\ngrace = '40s'"),
+        ("map.toml", include_str!("../../maps/training.toml")),
+        ("password", "hush"),
+        (
+            "scenario.toml",
+            "version = 1\nabout = 'x'\nmap = '~/map.toml'\ngrace = 40\nbegins = 'lobby'\nplayers = [{ name = 'Bo' }]\n\
+             steps = [{ who = 'Bo', expect = { screen = 'held for 40 s' } }]",
+        ),
+    ];
+    files.iter().for_each(|(name, text)| std::fs::write(home.path(name), text).unwrap());
+    let start = |args: &[&str]| {
+        let mut command = Pty::command(BINARY, &home, args);
+        command.env("HOME", home.path(""));
+        command.cwd(home.path(""));
+        Pty::start(command)
+    };
+    start(&["host", "--config=~/host.toml", "--bind", "127.0.0.1:0", "--no-announce"]).shows("held for 40 s");
+    assert_eq!(start(&["playtest", "~/scenario.toml"]).ends(), 0);
+    assert!(home.path("mine").is_dir() && !home.path("~").exists());
 }

@@ -8,7 +8,7 @@ use emberline::game::{Class, Difficulty, Outcome};
 use emberline::net::{Address, HostKey};
 use emberline::protocol::{Name, RoomName};
 use emberline::store::UserFiles;
-use emberline::ui::{ColourMode, Movement, Settings};
+use emberline::ui::{ColourMode, MovementStyle, Settings};
 use tempfile::TempDir;
 
 use crate::decoder::{CrewNews, Cursor, Happening};
@@ -58,7 +58,7 @@ fn released_settings_known_hosts_and_records_are_read() {
     let (_folder, files) = home();
     let Settings { name, class, colour, ascii, light, movement, mouse, .. } = files.settings().unwrap();
     assert_eq!((name, class, colour), (Some(Name::new("Ana")), Some(Class::Scout), ColourMode::TrueColor));
-    assert_eq!((ascii, light, movement, mouse), (true, true, Movement::Step, false));
+    assert_eq!((ascii, light, movement, mouse), (true, true, MovementStyle::Step, false));
 
     assert_eq!(files.known_host("127.0.0.1:27718").unwrap(), invite().fingerprint);
 

@@ -1,6 +1,6 @@
 //! Every screen by name, with the keys that lead to it.
 
-use crossterm::event::{Event, KeyCode};
+use crossterm::event::KeyCode;
 use emberline::client::*;
 use emberline::game::*;
 use emberline::protocol::{HaltReason, MapPing, Millis, Name, Refusal, RulesPreset, VoteStatus, VoteTopic};
@@ -19,7 +19,7 @@ pub enum Screen {
 }
 
 /// Characters stand for themselves, but for Enter, Esc and the arrows.
-pub fn keys(typed: &str) -> impl Iterator<Item = Event> {
+pub fn keys(typed: &str) -> impl Iterator<Item = InputEvent> {
     typed.chars().map(|c| {
         let code = match c {
             '\n' => KeyCode::Enter,
@@ -31,7 +31,7 @@ pub fn keys(typed: &str) -> impl Iterator<Item = Event> {
             '→' => KeyCode::Right,
             other => KeyCode::Char(other),
         };
-        Event::Key(code.into())
+        InputEvent::Key(KeyInput::new(code, KeyPhase::Press))
     })
 }
 
@@ -57,12 +57,16 @@ pub fn lines(buffer: &Buffer) -> Vec<String> {
 
 impl Screen {
     pub fn draw(&self, settings: &Settings, width: u16, height: u16) -> Buffer {
-        let (area, theme) = (Rect::new(0, 0, width, height), theme(settings));
+        self.draw_in(theme(settings), settings, width, height)
+    }
+
+    pub fn draw_in(&self, theme: Theme, settings: &Settings, width: u16, height: u16) -> Buffer {
+        let area = Rect::new(0, 0, width, height);
         let mut buffer = Buffer::empty(area);
         match self {
             Self::Play(role, state, typed) => {
                 let mut play = PlayScreen::new(settings.clone(), theme, *role);
-                keys(typed).for_each(|key| drop(play.handle(&key, state, NOW)));
+                keys(typed).for_each(|key| drop(play.handle(key, state, NOW)));
                 play.draw(&mut buffer, area, state, NOW);
             }
             Self::Compact(state) => {
@@ -73,7 +77,7 @@ impl Screen {
                     NOW,
                 );
             }
-            Self::CrewSide(state) => draw_crew_side(&mut buffer, area, theme, state, NOW),
+            Self::CrewSide(state) => draw_teammate_pane(&mut buffer, area, theme, state, NOW),
             Self::Menu(typed) => {
                 let (mut menu, facts) = (Menu::new(settings.clone(), theme), facts());
                 keys(typed).for_each(|key| drop(menu.handle(&key, &facts)));
@@ -160,6 +164,8 @@ pub fn screens() -> Vec<(&'static str, Screen)> {
         ("last_stand", guest(last_stand())),
         ("interrupted", guest(cut_off(2, LinkState::Interrupted))),
         ("reserved", guest(cut_off(9, LinkState::Reserved))),
+        ("cancelling", Screen::Play(PlayerRole::Guest, cut_off(9, LinkState::Reserved), "w\u{1b}")),
+        ("other_layout", after("ц")),
         ("overdue", guest(cut_off(190, LinkState::Overdue))),
         ("expired", guest(ClientState { link: LinkState::Closed(CloseReason::Refused(expired)), ..fight() })),
         ("recap", guest(with_recap(fight()))),

@@ -1,10 +1,10 @@
 //! What keys and clicks ask for during a run.
 
-use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use crossterm::event::{KeyCode, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use emberline::client::{ClientState, CloseReason, Intent, LinkState, MoveMode};
 use emberline::game::{AbilitySlot, Action, Class, Dir, EntityId, Outcome, Phase, Pos};
 use emberline::protocol::{ChatLine, PlayerRequest, Presence, QuickChat, Refusal, VoteTopic};
-use emberline::ui::{Movement, PlayCommand, PlayScreen, PlayerRole, Settings};
+use emberline::ui::{InputEvent, KeyInput, KeyPhase, MovementStyle, PlayCommand, PlayScreen, PlayerRole, Settings};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
@@ -26,8 +26,8 @@ impl Player {
     }
 
     /// Follows a change of course, as the client does.
-    fn send(&mut self, event: Event) -> Vec<PlayCommand> {
-        let commands = self.play.handle(&event, &self.state, NOW);
+    fn send(&mut self, event: InputEvent) -> Vec<PlayCommand> {
+        let commands = self.play.handle(event, &self.state, NOW);
         if let ([PlayCommand::Intent(Intent::Steer(course))], Some(seated)) = (&commands[..], &mut self.state.seated) {
             seated.course = *course;
         }
@@ -39,11 +39,11 @@ impl Player {
     }
 
     fn releases(&mut self, key: char) -> Vec<PlayCommand> {
-        self.send(Event::Key(KeyEvent::new_with_kind(KeyCode::Char(key), KeyModifiers::NONE, KeyEventKind::Release)))
+        self.send(InputEvent::Key(KeyInput::new(KeyCode::Char(key), KeyPhase::Release)))
     }
 
     fn interrupts(&mut self) -> Vec<PlayCommand> {
-        self.send(Event::Key(KeyEvent::new(KeyCode::Char('c'), KeyModifiers::CONTROL)))
+        self.send(InputEvent::Key(KeyInput::new(KeyCode::Char('c'), KeyPhase::Typed).with_ctrl(true)))
     }
 
     fn sees(&mut self) -> Vec<String> {
@@ -88,7 +88,7 @@ fn once_a_release_is_seen_keys_are_held_and_combine() {
     assert_eq!(ana.releases('d'), [STOP]);
     assert_eq!(ana.types("dwa"), [Dir::E, Dir::NE, Dir::NW].map(heading));
     assert_eq!(ana.releases('A'), [heading(Dir::NE)]);
-    assert_eq!(ana.send(Event::FocusLost), [STOP]);
+    assert_eq!(ana.send(InputEvent::FocusLost), [STOP]);
     ana.types("df");
     assert_eq!(ana.releases('d'), [], "letting go of a key must not end following the cart");
 }
@@ -125,7 +125,8 @@ fn a_return_says_that_following_has_ended_until_the_player_steers() {
 
 #[test]
 fn the_step_setting_moves_one_tile_a_press() {
-    let mut ana = Player::new(PlayerRole::Guest, Settings { movement: Movement::Step, ..Settings::default() }, fight());
+    let mut ana =
+        Player::new(PlayerRole::Guest, Settings { movement: MovementStyle::Step, ..Settings::default() }, fight());
     assert_eq!(ana.types("da"), [Dir::E, Dir::W].map(|dir| PlayCommand::Intent(Intent::Step(dir))));
 }
 
@@ -206,7 +207,7 @@ fn a_host_with_guests_is_warned_before_ctrl_c_stops_the_game() {
 fn without_a_host_a_player_can_retry_cancel_or_join_anew() {
     let mut ana = Player::guest(cut_off(9, LinkState::Reserved));
     assert_eq!(ana.types("wqe1\n R"), [PlayCommand::Intent(Intent::RetryNow)]);
-    assert_eq!(ana.types("\u{1b}"), STEP_AWAY);
+    assert_eq!(ana.types("\u{1b}\n"), STEP_AWAY);
     ana.state.link = LinkState::Closed(CloseReason::Refused(Refusal::BadToken));
     assert_eq!(ana.types("\n"), [PlayCommand::JoinAnew]);
     ana.state.link = LinkState::Closed(CloseReason::Refused(Refusal::Kicked));
@@ -239,7 +240,7 @@ fn a_key_meant_for_the_fight_picks_no_upgrade() {
     ana.sees();
     ana.state = in_phase(Phase::Camp);
     assert_eq!(ana.types("1"), []);
-    let later = ana.play.handle(&keys("1").next().unwrap(), &ana.state, NOW + secs(1));
+    let later = ana.play.handle(keys("1").next().unwrap(), &ana.state, NOW + secs(1));
     assert_eq!(later, [act(Action::PickUpgrade(0))]);
 }
 
@@ -251,7 +252,7 @@ fn a_click_lands_on_the_tile_that_was_drawn_there() {
         (0..).zip(&shown).find_map(|(row, line)| Some((line[..line.find("[><]")?].chars().count() as u16, row)));
     let (bracket, row) = found.unwrap();
     let mut click = |button, column| {
-        ana.send(Event::Mouse(MouseEvent {
+        ana.send(InputEvent::Mouse(MouseEvent {
             kind: MouseEventKind::Down(button),
             column,
             row,

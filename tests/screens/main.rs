@@ -2,8 +2,10 @@
 
 mod catalogue;
 mod controls;
+mod keyboards;
 mod layouts;
 mod menu;
 mod mine;
 mod scenes;
 mod settings;
+mod settings_file;

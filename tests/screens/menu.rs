@@ -1,14 +1,13 @@
 //! What the menu's keys choose.
 
-use crossterm::event::Event;
 use emberline::game::Difficulty;
 use emberline::protocol::{Name, RulesPreset};
-use emberline::ui::{HostChoices, JoinRequest, Menu, MenuChoice, MenuData, Settings};
+use emberline::ui::{HostChoices, InputEvent, JoinRequest, Menu, MenuChoice, MenuData, Settings};
 
 use crate::catalogue::*;
 use crate::scenes::CODE;
 
-fn choices(facts: &MenuData, events: impl IntoIterator<Item = Event>) -> Vec<MenuChoice> {
+fn choices(facts: &MenuData, events: impl IntoIterator<Item = InputEvent>) -> Vec<MenuChoice> {
     let mut menu = Menu::new(Settings::default(), theme(&Settings::default()));
     events.into_iter().filter_map(|event| menu.handle(&event, facts)).collect()
 }
@@ -46,7 +45,7 @@ fn joining_takes_a_listed_game_or_an_invite_copied_from_two_lines() {
     let join =
         |address: &str| [MenuChoice::Join(JoinRequest { address: address.into(), password: None, recovery: None })];
     assert_eq!(choices(&facts(), keys("j\n")), join("192.168.1.20"));
-    let pasted = Event::Paste("\u{feff} emberline://cave:7717/main#abc\r\ndef \n".to_owned());
+    let pasted = InputEvent::Paste("\u{feff} emberline://cave:7717/main#abc\r\ndef \n".to_owned());
     assert_eq!(
         choices(&facts(), keys("j").chain([pasted]).chain(keys("\n"))),
         join("emberline://cave:7717/main#abcdef")

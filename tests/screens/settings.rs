@@ -1,11 +1,12 @@
 //! The settings file, and the theme that follows from it and the environment.
 
 use emberline::game::Class;
-use emberline::ui::{ColourMode, Movement, PlayScreen, PlayerRole, Settings, Theme};
+use emberline::ui::{ColourMode, MovementStyle, PlayScreen, PlayerRole, Settings, Theme};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::Color;
 
+use crate::catalogue::{lines, screens};
 use crate::scenes::{NOW, fight};
 
 fn refusal(text: &str) -> String {
@@ -25,7 +26,7 @@ fn settings_may_be_written_loosely() {
     let loose = "\u{feff}color = 256\r\nmovement = ' STEP '\r\n[keys]\r\nStop = ['X', ' ']\r\nitem1 = 7\r\n";
     let clean = "colour = '256'\nmovement = 'step'\n[keys]\nstop = ['x', 'space']\nitem1 = ['7']";
     let settings: Settings = toml::from_str(loose).unwrap();
-    assert_eq!((settings.colour, settings.movement), (ColourMode::Indexed, Movement::Step));
+    assert_eq!((settings.colour, settings.movement), (ColourMode::Indexed, MovementStyle::Step));
     assert_eq!(toml::from_str(clean), Ok(settings));
 }
 
@@ -58,4 +59,22 @@ fn the_environment_chooses_colours_and_symbols_unless_the_settings_do() {
     assert_eq!(under(&[("LANG", "en_GB.UTF-8"), ("LC_ALL", "C")]).symbol(), "*");
     let basic = Settings { colour: ColourMode::Basic, ..Settings::default() };
     assert_eq!(first_symbol(basic, &[("NO_COLOR", "1")]).fg, Color::LightYellow);
+}
+
+#[test]
+fn the_linux_console_and_a_vt100_get_only_the_symbols_that_they_have() {
+    const CODE_PAGE_437: &str = "¬─═╪▄│▌├┤╬╔╦╗╚╩╝█▓■▒░·▀•→←▲↑▼↓≈┌┐└┘♦►";
+    for (term, symbols) in [("linux", CODE_PAGE_437), ("vt100", "")] {
+        let theme = Theme::choose(&Settings::default(), |name| (name == "TERM").then(|| term.to_owned()));
+        // The others show what players typed, in their own scripts.
+        let own_symbols =
+            screens().into_iter().filter(|(name, _)| !name.contains("crowded") && *name != "other_layout");
+        for (name, screen) in own_symbols {
+            for (width, height) in [(80, 24), (160, 50)] {
+                let text = lines(&screen.draw_in(theme, &Settings::default(), width, height)).concat();
+                let missing: String = text.chars().filter(|&c| !c.is_ascii() && !symbols.contains(c)).collect();
+                assert_eq!(missing, "", "{name} on {term}");
+            }
+        }
+    }
 }

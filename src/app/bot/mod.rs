@@ -1,24 +1,25 @@
 //! `emberline bot`: a whole client with JSON lines in place of a screen.
 
-mod lines;
-mod orders;
+mod input;
+mod output;
 
-use std::io::{self, Write};
+use std::io;
 use std::time::Duration;
 
 use tokio::sync::mpsc;
 
-use self::lines::BotOutput;
-use self::orders::{BotAction, NumberedOrder};
+use self::input::{BotAction, NumberedAction};
+use self::output::BotOutput;
 use super::AppError;
 use super::args::AddressParser;
 use super::background_writer::{BackgroundWriter, WriterError};
 use super::guest_args::GuestArgs;
+use super::output::print_error;
 use super::platform::Signals;
 use super::session::ClientSession;
 use crate::client::{BotPlayer, ClientReport, CloseReason, Intent};
 use crate::net::Address;
-use crate::protocol::Name;
+use crate::protocol::{Name, Seconds};
 use crate::store::UserFiles;
 
 #[derive(clap::Args)]
@@ -38,13 +39,8 @@ pub struct BotArgs {
     #[arg(long)]
     trace: bool,
     /// Step away after this long
-    #[arg(long, value_name = "N", value_parser = seconds)]
+    #[arg(long, value_name = "N", value_parser = |text: &str| text.parse().map(|Seconds(span)| span))]
     seconds: Option<Duration>,
-}
-
-fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let span = text.trim().parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    span.ok_or("expected a number of seconds, such as 30 or 0.5")
 }
 
 struct JsonClient {
@@ -53,7 +49,7 @@ struct JsonClient {
     out: BackgroundWriter,
     trace: bool,
     /// Why printing has stopped.
-    mute: Option<WriterError>,
+    output_error: Option<WriterError>,
 }
 
 pub async fn run(args: BotArgs) -> Result<(), AppError> {
@@ -61,8 +57,8 @@ pub async fn run(args: BotArgs) -> Result<(), AppError> {
     let mut signals = Signals::listen()?;
     let player = (!args.idle && !args.stdin).then(BotPlayer::default);
     let (session, out) = (ClientSession::start(session_setup)?, BackgroundWriter::start(io::stdout()));
-    let mut bot = JsonClient { session, player, out, trace: args.trace, mute: None };
-    let mut orders = if args.stdin { orders::read_stdin() } else { mpsc::channel(1).1 };
+    let mut bot = JsonClient { session, player, out, trace: args.trace, output_error: None };
+    let mut requests = if args.stdin { input::read_stdin() } else { mpsc::channel(1).1 };
     let mut reading = args.stdin;
     let mut time_up = std::pin::pin!(tokio::time::sleep(args.seconds.unwrap_or(Duration::MAX)));
     let ending = loop {
@@ -73,19 +69,19 @@ pub async fn run(args: BotArgs) -> Result<(), AppError> {
         let is_seated = bot.session.state().seated.is_some();
         tokio::select! {
             () = bot.session.advance() => {}
-            order = orders.recv(), if reading && is_seated => match order {
-                Some(order) => bot.obey(order),
+            request = requests.recv(), if reading && is_seated => match request {
+                Some(request) => bot.carry_out(request),
                 None if args.seconds.is_some() => reading = false,
                 None => bot.session.intend(Intent::StepAway),
             },
             () = &mut time_up => bot.session.intend(Intent::StepAway),
             _ = signals.next() => bot.session.intend(Intent::StepAway),
-            () = async {}, if bot.mute.is_some() => bot.session.intend(Intent::StepAway),
+            () = async {}, if bot.output_error.is_some() => bot.session.intend(Intent::StepAway),
         }
     };
     let was_seated = bot.session.state().seated.is_some();
     bot.session.close().await;
-    match (bot.mute.map_or_else(|| bot.out.drain(), Err), ending) {
+    match (bot.output_error.map_or_else(|| bot.out.drain(), Err), ending) {
         (Err(WriterError::Stalled), _) => {
             Err(AppError::failed("standard output was not being read, so lines were lost"))
         }
@@ -100,7 +96,7 @@ pub async fn run(args: BotArgs) -> Result<(), AppError> {
 impl JsonClient {
     fn follow_reports(&mut self) {
         for warning in self.session.warnings() {
-            _ = writeln!(io::stderr(), "warning: {warning}");
+            print_error(format!("warning: {warning}"));
         }
         let mut reports = self.session.reports();
         if let (Some(player), Some(seated)) = (&mut self.player, &self.session.state().seated)
@@ -118,7 +114,7 @@ impl JsonClient {
         }
     }
 
-    fn obey(&mut self, NumberedOrder { line, command }: NumberedOrder) {
+    fn carry_out(&mut self, NumberedAction { line, command }: NumberedAction) {
         let seated = self.session.state().seated.as_ref();
         let answer = match command {
             Ok(BotAction::Intend(intent)) => return self.session.intend(intent),
@@ -136,8 +132,8 @@ impl JsonClient {
 
     /// After one lost line none is printed, so that what was printed has no gap.
     fn print(&mut self, line: &BotOutput) {
-        if self.mute.is_none() {
-            self.mute = self.out.send(line.bytes()).err();
+        if self.output_error.is_none() {
+            self.output_error = self.out.send(line.bytes()).err();
         }
     }
 }

@@ -3,23 +3,22 @@
 use std::fmt::Display;
 use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
 use std::ops::RangeInclusive;
-use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::path::PathBuf;
 
 use serde::{Deserialize, Deserializer, de};
 
 use super::{HostSetup, ListenOn, ResumePolicy};
 use crate::app::AppError;
-use crate::app::args::{choice, read_password};
+use crate::app::args::{choice, path_in_file, read_password};
 use crate::app::log::LogFormat;
 use crate::app::map_check::find_map;
 use crate::game::{Difficulty, Keyword, MAX_SEATS, Map};
 use crate::net::Address;
-use crate::protocol::{AbsencePolicy, AbsenceRules, DEFAULT_PORT, ExpiryPolicy, Name, RulesPreset};
+use crate::protocol::{AbsencePolicy, AbsenceRules, DEFAULT_PORT, ExpiryPolicy, Name, RulesPreset, Seconds};
 use crate::store::{self, UserFiles};
 
 const CONFIG_VERSION: u32 = 1;
-const GRACE_SECONDS: RangeInclusive<u32> = 1..=86_400;
+const GRACE_SECONDS: RangeInclusive<f64> = 1.0..=86_400.0;
 const ROOMS: RangeInclusive<u16> = 1..=1_000;
 const SOLO_BOTS: u8 = 3;
 
@@ -63,9 +62,9 @@ pub struct HostArgs {
     /// What a drop costs; the next three flags adjust it [default: coop]
     #[arg(long, value_parser = choice::<RulesPreset>(), ignore_case = true, help_heading = "Absence")]
     pub rules: Option<RulesPreset>,
-    /// How long a seat is held
+    /// How long a seat is held, in seconds or with a unit, such as 3min
     #[arg(long, value_name = "SECONDS", help_heading = "Absence")]
-    pub grace: Option<u32>,
+    pub grace: Option<Seconds>,
     /// What an absent player's character does
     #[arg(long, value_parser = choice::<AbsencePolicy>(), ignore_case = true, help_heading = "Absence")]
     pub absent: Option<AbsencePolicy>,
@@ -116,7 +115,7 @@ struct ConfigFile {
     seats: Option<u8>,
     autostart: Option<u8>,
     rules: Option<Keyword<RulesPreset>>,
-    grace: Option<u32>,
+    grace: Option<Seconds>,
     absent: Option<Keyword<AbsencePolicy>>,
     #[serde(alias = "on-expiry")]
     on_expiry: Option<Keyword<ExpiryPolicy>>,
@@ -180,18 +179,19 @@ impl HostArgs {
     pub fn with_config(self) -> Result<Self, AppError> {
         let Some(path) = &self.config else { return Ok(self) };
         let file: ConfigFile = store::read_versioned(path, CONFIG_VERSION)?;
-        let beside = |named: PathBuf| path.parent().unwrap_or(Path::new("")).join(named);
-        let map = |named: PathBuf| if named.to_str().and_then(Map::built_in).is_some() { named } else { beside(named) };
+        let beside = |named: PathBuf| path_in_file(path, named);
+        let map =
+            |named: PathBuf| if named.to_str().and_then(Map::built_in).is_some() { Ok(named) } else { beside(named) };
         Ok(Self {
             config: None,
             new: self.new,
             until_stdin_closes: self.until_stdin_closes,
             game: GameArgs {
-                map: self.game.map.or(file.map.map(map)),
+                map: self.game.map.or(file.map.map(map).transpose()?),
                 difficulty: self.game.difficulty.or(file.difficulty.map(|word| word.0)),
                 bots: self.game.bots.or(file.bots),
                 seed: self.game.seed.or(file.seed),
-                saves: self.game.saves.or(file.saves.map(beside)),
+                saves: self.game.saves.or(file.saves.map(beside).transpose()?),
             },
             seats: self.seats.or(file.seats),
             autostart: self.autostart.or(file.autostart),
@@ -202,7 +202,7 @@ impl HostArgs {
             bind: self.bind.or(file.bind),
             public_address: self.public_address.or(file.public_address),
             rooms: self.rooms.or(file.rooms),
-            password_file: self.password_file.or(file.password_file.map(beside)),
+            password_file: self.password_file.or(file.password_file.map(beside).transpose()?),
             no_announce: self.no_announce || file.no_announce,
             metrics: self.metrics.or(file.metrics),
             log_format: self.log_format.or(file.log_format.map(|word| word.0)),
@@ -235,9 +235,9 @@ impl HostArgs {
 
     fn rules(&self) -> Result<AbsenceRules, AppError> {
         let usual = AbsenceRules::from(self.rules.unwrap_or_default());
-        let grace = self.grace.map(|seconds| within("grace", seconds, GRACE_SECONDS)).transpose()?;
+        self.grace.map(|grace| within("grace", grace.0.as_secs_f64(), GRACE_SECONDS)).transpose()?;
         Ok(AbsenceRules {
-            grace: grace.map_or(usual.grace, |seconds| Duration::from_secs(seconds.into()).into()),
+            grace: self.grace.map_or(usual.grace, |grace| grace.0.into()),
             absent: self.absent.unwrap_or(usual.absent),
             on_expiry: self.on_expiry.unwrap_or(usual.on_expiry),
             ..usual

@@ -14,7 +14,7 @@ pub(super) struct LocalUser {
     /// From the command line. They win over the settings.
     pub flags: GuestArgs,
     /// To print once the terminal is back as it was.
-    pub last_words: Vec<String>,
+    pub exit_messages: Vec<String>,
 }
 
 impl LocalUser {

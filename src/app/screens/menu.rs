@@ -16,7 +16,7 @@ use crate::net::Address;
 use crate::protocol::{Password, Refusal};
 use crate::ui::{self, JoinRequest, Menu, MenuChoice};
 
-/// The fire's flicker, which is often enough for the list of games too.
+/// The pace of the title's fire animation, which is often enough for the list of games too.
 const REDRAW_EVERY: Duration = Duration::from_millis(125);
 
 pub(super) async fn run(mut menu: Menu, terminal: &mut Terminal, user: &mut LocalUser) -> Result<(), AppError> {
@@ -24,13 +24,17 @@ pub(super) async fn run(mut menu: Menu, terminal: &mut Terminal, user: &mut Loca
     if !sources.troubles.is_empty() {
         menu.notify(sources.troubles.join("\n"));
     }
+    let mut saved = user.settings.clone();
     while let Some(choice) = choose(&mut menu, terminal, &mut sources).await {
         let typed = if let MenuChoice::Join(request) = &choice { Some(request.address.clone()) } else { None };
         let play_session = match choice {
             MenuChoice::Quit => break,
             MenuChoice::Settings(settings) => {
+                match user.home.save_settings(&saved, &settings) {
+                    Ok(()) => saved = settings.clone(),
+                    Err(error) => menu.notify(error.to_string()),
+                }
                 (user.theme, user.settings) = (user.theme.following(&settings), settings);
-                user.home.save_settings(&user.settings).unwrap_or_else(|error| menu.notify(error.to_string()));
                 continue;
             }
             MenuChoice::Tour => match super::tour::run(terminal, user).await {
@@ -79,6 +83,7 @@ pub(super) async fn run(mut menu: Menu, terminal: &mut Terminal, user: &mut Loca
 /// `None` when the process is told to end.
 async fn choose(menu: &mut Menu, terminal: &mut Terminal, sources: &mut MenuSources) -> Option<MenuChoice> {
     let clock = Clock::start();
+    terminal.allow_suspend(true);
     loop {
         sources.look_nearby(menu.wants_lan_games());
         terminal.draw(|buffer| menu.draw(buffer, buffer.area, &sources.facts, clock.now()));

@@ -22,7 +22,7 @@ use crate::client::CloseReason;
 use crate::net::Address;
 use crate::protocol::{Name, Refusal};
 use crate::store::UserFiles;
-use crate::ui::{Settings, Theme};
+use crate::ui::Settings;
 
 pub enum FirstScreen {
     Menu,
@@ -32,24 +32,24 @@ pub enum FirstScreen {
     Join(Option<Address>, GuestArgs),
 }
 
-pub async fn run(opening: FirstScreen) -> Result<(), AppError> {
+pub async fn run(first: FirstScreen) -> Result<(), AppError> {
     let home = UserFiles::find()?;
     let settings: Settings = home.settings()?;
-    let theme = Theme::choose(&settings, |variable| std::env::var(variable).ok());
-    let mut user = LocalUser { home, settings, theme, flags: GuestArgs::default(), last_words: Vec::new() };
+    let theme = Terminal::theme(&settings);
+    let mut user = LocalUser { home, settings, theme, flags: GuestArgs::default(), exit_messages: Vec::new() };
     raise_file_limit();
-    let outcome = open(opening, &mut user).await;
+    let outcome = open(first, &mut user).await;
     let out = BackgroundWriter::start(io::stdout());
-    user.last_words.iter().for_each(|line| _ = out.send(format!("{line}\n").into_bytes()));
+    user.exit_messages.iter().for_each(|line| _ = out.send(format!("{line}\n").into_bytes()));
     _ = out.drain();
     outcome
 }
 
-/// Whatever can be found wrong beforehand is, so that it is reported without a flash of the screen.
-async fn open(opening: FirstScreen, user: &mut LocalUser) -> Result<(), AppError> {
+/// Checks what it can before taking over the terminal, so that an error comes without a flash of the screen.
+async fn open(first: FirstScreen, user: &mut LocalUser) -> Result<(), AppError> {
     let mut menu = user.menu();
     let mut dialled = None;
-    let play_session = match opening {
+    let play_session = match first {
         FirstScreen::Menu => None,
         FirstScreen::Tour => return tour::run(&mut Terminal::enter(false)?, user).await.map(drop),
         FirstScreen::Solo(game, name) => {

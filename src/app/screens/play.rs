@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use crossterm::event::{Event, MouseEvent, MouseEventKind};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
@@ -11,7 +10,7 @@ use crate::app::platform::Signal;
 use crate::app::session::ClientSession;
 use crate::app::terminal::{Terminal, TerminalInput};
 use crate::client::ClientState;
-use crate::ui::{PlayCommand, PlayScreen, is_interrupt};
+use crate::ui::{InputEvent, PlayCommand, PlayScreen};
 
 /// A change is drawn at once, unless the last frame is younger than this.
 const FRAME_GAP: Duration = Duration::from_millis(8);
@@ -25,7 +24,7 @@ pub(super) enum ExitTo {
     Program(Signal),
 }
 
-/// What shares the terminal with a run's screens.
+/// Something drawn around a run's screens that may take keys first, such as the tour's guide.
 pub(super) trait PlayWrapper {
     /// Returns the area that is left for the run.
     fn draw(&mut self, buffer: &mut Buffer) -> Rect {
@@ -33,7 +32,7 @@ pub(super) trait PlayWrapper {
     }
 
     /// True if it took the event.
-    fn handle(&mut self, _: &Event) -> bool {
+    fn handle(&mut self, _: &InputEvent) -> bool {
         false
     }
 
@@ -49,7 +48,7 @@ pub(super) struct NoWrapper;
 
 impl PlayWrapper for NoWrapper {}
 
-/// Also ends when a first join fails, which is told better where the player came from.
+/// Also ends when a first join fails, so that the menu or the shell can show the error.
 pub(super) async fn run(
     session: &mut ClientSession,
     terminal: &mut Terminal,
@@ -68,12 +67,13 @@ pub(super) async fn run(
         let due = gap.map(|gap| drawn + gap);
         if due.is_some_and(|due| due <= now) {
             terminal.set_mouse(play.wants_mouse(state));
+            terminal.allow_suspend(!play.is_hosting_guests(state));
             terminal.draw(|buffer| {
                 let area = wrapper.draw(buffer);
                 play.draw(buffer, area, state, now);
             });
             (drawn, changed) = (now, false);
-            // Lets what the last key ordered reach the wire.
+            // Lets the last key's command be sent.
             tokio::task::yield_now().await;
             continue;
         }
@@ -85,17 +85,17 @@ pub(super) async fn run(
             input = terminal.next() => {
                 let event = match input {
                     TerminalInput::End(signal) => return Ok(ExitTo::Program(signal)),
-                    TerminalInput::Event(Event::Mouse(MouseEvent { kind: MouseEventKind::Moved, .. })) => continue,
                     TerminalInput::Event(event) => event,
                 };
                 changed = true;
                 if !play.is_typing() && wrapper.handle(&event) {
                     continue;
                 }
-                for command in play.handle(&event, session.state(), clock.now()) {
+                let is_interrupt = event.is_interrupt();
+                for command in play.handle(event, session.state(), clock.now()) {
                     match command {
                         PlayCommand::Intent(intent) => session.intend(intent),
-                        PlayCommand::Exit if is_interrupt(&event) => return Ok(ExitTo::Program(Signal::Interrupt)),
+                        PlayCommand::Exit if is_interrupt => return Ok(ExitTo::Program(Signal::Interrupt)),
                         PlayCommand::Exit => return Ok(ExitTo::Screen),
                         PlayCommand::JoinAnew => {
                             session.join_anew();

@@ -1,4 +1,4 @@
-//! One sitting at a run: a session, and the host too if it is in this process.
+//! A run on screen, from joining to leaving: the client session, and the host too if it is in this process.
 
 use std::path::PathBuf;
 
@@ -21,7 +21,7 @@ pub(super) struct PlaySession {
     other_saves: Option<PathBuf>,
 }
 
-/// How an outing ended.
+/// How a play session ended.
 pub(super) struct PlayOutcome {
     pub exit: ExitTo,
     pub ending: CloseReason,
@@ -80,7 +80,7 @@ impl PlaySession {
         session.intend(Intent::StepAway);
         let ending = session.ending().cloned().unwrap_or(CloseReason::Cancelled);
         let was_seated = session.state().seated.is_some();
-        user.last_words.extend(session.warnings().iter().map(|warning| format!("Warning: {warning}")));
+        user.exit_messages.extend(session.warnings().iter().map(|warning| format!("Warning: {warning}")));
         session.close().await;
         let stop = if exit == ExitTo::Program(Signal::Terminate) { StopMode::Restart } else { StopMode::Close };
         hosting.map_or(Ok(()), |hosting| hosting.stop(stop))?;
@@ -91,7 +91,7 @@ impl PlaySession {
 impl PlayOutcome {
     /// For when the program ends here.
     pub fn conclude(self, user: &mut LocalUser) -> Result<(), AppError> {
-        user.last_words.push(match (self.role, &self.ending, self.other_saves) {
+        user.exit_messages.push(match (self.role, &self.ending, self.other_saves) {
             (_, ending, _) if ending.is_failure() => return Err(AppError::Failed(ending.sentence())),
             (PlayerRole::Guest | PlayerRole::Tour, ending, _) | (_, ending @ CloseReason::RunEnded, _) => {
                 ending.sentence()

@@ -1,9 +1,8 @@
-//! `emberline tour`: a run on a local host, with the player's link and the host's life in the player's hands.
+//! `emberline tour`: a run on a local host, in which the player's keys cut the link or kill the host.
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use crossterm::event::Event;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use tokio::task::JoinSet;
@@ -18,7 +17,7 @@ use crate::app::terminal::Terminal;
 use crate::client::{ClientState, JoinOptions, LinkState};
 use crate::net::relay::{Relay, RelayFaults};
 use crate::protocol::{Name, Tick, view_hash};
-use crate::ui::{PlayScreen, PlayerRole, TourChange, TourFault, TourGuide};
+use crate::ui::{InputEvent, PlayScreen, PlayerRole, TourChange, TourFault, TourGuide};
 
 const TEAMMATES: [&str; 4] = ["Ana", "Bo", "Cy", "Di"];
 const HOST_FLAGS: [&str; 8] = ["--seats", "4", "--autostart", "4", "--difficulty", "normal", "--seed", "7"];
@@ -71,19 +70,19 @@ impl Tour {
     fn carry_out(&mut self) -> Result<(), AppError> {
         for change in self.guide.changes() {
             match change {
-                TourChange::Cause(TourFault::ShortCut | TourFault::Cut | TourFault::LongCut) => {
+                TourChange::Start(TourFault::ShortCut | TourFault::Cut | TourFault::LongCut) => {
                     self.relay.set(RelayFaults::cut())
                 }
-                TourChange::Cause(TourFault::Lag) => self.relay.set(RelayFaults {
+                TourChange::Start(TourFault::Lag) => self.relay.set(RelayFaults {
                     delay: TourFault::LAG_ROUND_TRIP / 2,
                     jitter: Duration::from_millis(20),
                     loss_percent: TourFault::LAG_LOSS_PERCENT,
                     ..RelayFaults::default()
                 }),
-                TourChange::Cause(TourFault::NewAddress) => self.relay.roam(),
-                TourChange::Cause(TourFault::HostCrash) => self.host.kill(),
-                TourChange::Mend(TourFault::HostCrash) => self.host.restart()?,
-                TourChange::Mend(_) => self.relay.set(RelayFaults::default()),
+                TourChange::Start(TourFault::NewAddress) => self.relay.roam(),
+                TourChange::Start(TourFault::HostCrash) => self.host.kill(),
+                TourChange::End(TourFault::HostCrash) => self.host.restart()?,
+                TourChange::End(_) => self.relay.set(RelayFaults::default()),
             }
         }
         Ok(())
@@ -116,7 +115,7 @@ impl PlayWrapper for Tour {
         self.guide.draw(buffer, teammate.state(), teammate.clock().now(), self.clock.now())
     }
 
-    fn handle(&mut self, event: &Event) -> bool {
+    fn handle(&mut self, event: &InputEvent) -> bool {
         self.guide.handle(event, self.clock.now())
     }
 

@@ -6,16 +6,17 @@ use serde::Deserialize;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use super::values::LONGEST;
 use super::{PlayerName, PlayerSpec, Scenario, ScenarioStep, StartingPoint, StepAction, StepCheck, StepWait, TimeSpan};
 use crate::game::{Difficulty, Keyword, MAX_SEATS, Map, is_printable};
-use crate::protocol::{AbsencePolicy, AbsenceRules, ExpiryPolicy, RulesPreset};
+use crate::protocol::{AbsencePolicy, AbsenceRules, ExpiryPolicy, RulesPreset, Seconds};
 
 pub const VERSION: i64 = 1;
 pub const MAX_SCENARIO_BYTES: usize = 256 * 1024;
 /// After repeats are written out.
 const MAX_STEPS: usize = 10_000;
 const MAX_PLAYERS: usize = 16;
-const USUAL_PATIENCE: TimeSpan = TimeSpan(Duration::from_secs(30));
+const DEFAULT_WITHIN: TimeSpan = TimeSpan(Duration::from_secs(30));
 const EVERYONE: &str = "everyone";
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -38,8 +39,9 @@ struct ScenarioFile {
     difficulty: Option<Keyword<Difficulty>>,
     #[serde(default, deserialize_with = "crate::game::keyword")]
     rules: RulesPreset,
-    grace: Option<TimeSpan>,
+    grace: Option<Spanned<Seconds>>,
     absent: Option<Keyword<AbsencePolicy>>,
+    #[serde(alias = "on-expiry")]
     on_expiry: Option<Keyword<ExpiryPolicy>>,
     seats: Option<Spanned<u8>>,
     bots: Option<Spanned<u8>>,
@@ -74,18 +76,18 @@ impl SourceText<'_> {
         1 + self.0.bytes().take(byte).filter(|&byte| byte == b'\n').count()
     }
 
-    fn fault(&self, byte: usize, problem: impl AsRef<str>) -> ScenarioError {
+    fn error_at(&self, byte: usize, problem: impl AsRef<str>) -> ScenarioError {
         ScenarioError { line: self.line(byte), problem: printable(problem.as_ref()) }
     }
 
-    fn blame(&self, error: &toml::de::Error) -> ScenarioError {
-        self.fault(error.span().map_or(0, |span| span.start), error.message())
+    fn syntax_error(&self, error: &toml::de::Error) -> ScenarioError {
+        self.error_at(error.span().map_or(0, |span| span.start), error.message())
     }
 
     fn count(&self, number: Option<Spanned<u8>>, allowed: std::ops::Range<u8>) -> Result<Option<u8>, ScenarioError> {
         match number {
             Some(number) if !allowed.contains(number.get_ref()) => {
-                Err(self.fault(number.span().start, format!("expected {} to {}", allowed.start, allowed.end - 1)))
+                Err(self.error_at(number.span().start, format!("expected {} to {}", allowed.start, allowed.end - 1)))
             }
             number => Ok(number.map(Spanned::into_inner)),
         }
@@ -102,24 +104,27 @@ impl Scenario {
     pub fn read(text: &str, find_map: impl Fn(&str) -> Result<Map, String>) -> Result<Self, ScenarioError> {
         let source = SourceText(text.trim_start_matches('\u{feff}'));
         if text.len() > MAX_SCENARIO_BYTES {
-            return Err(source.fault(0, format!("a scenario is at most {} KiB", MAX_SCENARIO_BYTES / 1024)));
+            return Err(source.error_at(0, format!("a scenario is at most {} KiB", MAX_SCENARIO_BYTES / 1024)));
         }
-        let mut root = DeTable::parse(source.0).map_err(|error| source.blame(&error))?;
-        regularise(root.get_mut(), "", &source)?;
+        let mut root = DeTable::parse(source.0).map_err(|error| source.syntax_error(&error))?;
+        normalise(root.get_mut(), "", &source)?;
         // The version goes first: a later format's new keys are not spelling mistakes.
         if let Some(version) = root.get_ref().get("version")
             && version.get_ref().as_integer().is_some_and(|number| number.as_str().parse() != Ok(VERSION))
         {
-            return Err(source.fault(version.span().start, format!("this release reads only version {VERSION}")));
+            return Err(source.error_at(version.span().start, format!("this release reads only version {VERSION}")));
         }
-        let file =
-            ScenarioFile::deserialize(toml::de::Deserializer::from(root)).map_err(|error| source.blame(&error))?;
+        let file = ScenarioFile::deserialize(toml::de::Deserializer::from(root))
+            .map_err(|error| source.syntax_error(&error))?;
 
         let map = |name: &Spanned<String>| match Map::built_in(name.get_ref()) {
             Some(map) => Ok(map),
-            None => find_map(name.get_ref().trim()).map_err(|problem| source.fault(name.span().start, problem)),
+            None => find_map(name.get_ref().trim()).map_err(|problem| source.error_at(name.span().start, problem)),
         };
         let maps: Vec<_> = file.maps.iter().map(map).collect::<Result<_, _>>()?;
+        if let Some(grace) = file.grace.as_ref().filter(|grace| grace.get_ref().0 > LONGEST) {
+            return Err(source.error_at(grace.span().start, "`grace` is at most a year"));
+        }
         let usual = AbsenceRules::from(file.rules);
         let mut scenario = Self {
             about: printable(&file.about),
@@ -127,7 +132,7 @@ impl Scenario {
             maps: if maps.is_empty() { Map::campaign() } else { maps },
             difficulty: file.difficulty.map_or(Difficulty::Normal, |chosen| chosen.0),
             rules: AbsenceRules {
-                grace: file.grace.map_or(usual.grace, |grace| grace.0.into()),
+                grace: file.grace.map_or(usual.grace, |grace| grace.get_ref().0.into()),
                 absent: file.absent.map_or(usual.absent, |chosen| chosen.0),
                 on_expiry: file.on_expiry.map_or(usual.on_expiry, |chosen| chosen.0),
                 ..usual
@@ -136,23 +141,27 @@ impl Scenario {
             bots: source.count(file.bots, 0..MAX_SEATS)?.unwrap_or(0),
             password: file.password,
             begins: file.begins,
-            players: cast(file.players, &source)?,
+            players: checked_players(file.players, &source)?,
             steps: Vec::new(),
         };
         let steps_begin = file.steps.span().start;
-        scenario.steps = scenario.unfold(file.steps.into_inner(), &source)?;
+        scenario.steps = scenario.expand_repeats(file.steps.into_inner(), &source)?;
         let asks = |step: &ScenarioStep| {
             matches!(step.wait, StepWait::When { .. }) && !step.optional
                 || !step.expect.is_empty()
                 || !step.throughout.is_empty()
         };
         if !scenario.steps.iter().any(asks) {
-            return Err(source.fault(steps_begin, "no step has an `expect`, a `when` or a `throughout`"));
+            return Err(source.error_at(steps_begin, "no step has an `expect`, a `when` or a `throughout`"));
         }
         Ok(scenario)
     }
 
-    fn unfold(&self, written: Vec<Spanned<RawStep>>, source: &SourceText) -> Result<Vec<ScenarioStep>, ScenarioError> {
+    fn expand_repeats(
+        &self,
+        written: Vec<Spanned<RawStep>>,
+        source: &SourceText,
+    ) -> Result<Vec<ScenarioStep>, ScenarioError> {
         let mut steps = Vec::new();
         for step in written {
             let (span, mut step) = (step.span(), step.into_inner());
@@ -161,20 +170,20 @@ impl Scenario {
                 None if inner.is_empty() => {
                     let text = printable(source.0.get(span.clone()).unwrap_or_default());
                     let step = self.step(step, source.line(span.start), text);
-                    vec![step.map_err(|problem| source.fault(span.start, problem))?]
+                    vec![step.map_err(|problem| source.error_at(span.start, problem))?]
                 }
                 Some(1..) if !inner.is_empty() && step.is_empty() && step.who.is_empty() && !step.optional => {
-                    self.unfold(inner, source)?
+                    self.expand_repeats(inner, source)?
                 }
                 _ => {
                     return Err(
-                        source.fault(span.start, "a block has `repeat`, of 1 or more, `steps` and no other key")
+                        source.error_at(span.start, "a block has `repeat`, of 1 or more, `steps` and no other key")
                     );
                 }
             };
             let more = round.len().saturating_mul(times.unwrap_or(1));
             if more > MAX_STEPS - steps.len() {
-                return Err(source.fault(span.start, format!("a scenario has at most {MAX_STEPS} steps")));
+                return Err(source.error_at(span.start, format!("a scenario has at most {MAX_STEPS} steps")));
             }
             steps.extend(round.into_iter().cycle().take(more));
         }
@@ -187,7 +196,7 @@ impl Scenario {
         }
         let RawStep { at, after, when, within, throughout, mut who, actions, expect, optional, .. } = written;
         if who.iter().any(|player| player.is(EVERYONE)) {
-            who = self.players.iter().map(|part| PlayerName(part.name().clone())).collect();
+            who = self.players.iter().map(|spec| PlayerName(spec.name().clone())).collect();
         }
         let mut named = actions.iter().flat_map(StepAction::mentions).chain(who.iter().cloned());
         if let Some(PlayerName(stranger)) = named.find(|player| self.place_of(&player.0).is_none()) {
@@ -206,7 +215,7 @@ impl Scenario {
             }
             (Some(time), None, true, None) => StepWait::At(time),
             (None, pause, true, None) => StepWait::After(pause.unwrap_or_default()),
-            (None, None, false, _) => StepWait::When { checks: when, within: within.unwrap_or(USUAL_PATIENCE) },
+            (None, None, false, _) => StepWait::When { checks: when, within: within.unwrap_or(DEFAULT_WITHIN) },
             _ => return Err("a step has one of `at`, `after` and `when`, and `within` goes with `when`".to_owned()),
         };
         Ok(ScenarioStep { line, text, who, wait, throughout, actions, expect, optional })
@@ -222,22 +231,22 @@ impl RawStep {
     }
 }
 
-fn cast(players: Spanned<Vec<PlayerSpec>>, source: &SourceText) -> Result<Vec<PlayerSpec>, ScenarioError> {
+fn checked_players(players: Spanned<Vec<PlayerSpec>>, source: &SourceText) -> Result<Vec<PlayerSpec>, ScenarioError> {
     if !(1..=MAX_PLAYERS).contains(&players.get_ref().len()) {
-        return Err(source.fault(players.span().start, format!("a scenario has 1 to {MAX_PLAYERS} players")));
+        return Err(source.error_at(players.span().start, format!("a scenario has 1 to {MAX_PLAYERS} players")));
     }
     let players = players.into_inner();
-    for (place, part) in players.iter().enumerate() {
-        let name = PlayerName(part.name().clone());
+    for (place, spec) in players.iter().enumerate() {
+        let name = PlayerName(spec.name().clone());
         if name.0.is_empty() || name.is(EVERYONE) || players[..place].iter().any(|other| name.is(other.name())) {
-            return Err(source.fault(part.name.span().start, "each player needs a name of their own"));
+            return Err(source.error_at(spec.name.span().start, "each player needs a name of their own"));
         }
     }
     Ok(players)
 }
 
 /// Puts keys in lower case, and gives the shorthands the one shape that the types expect.
-fn regularise(table: &mut DeTable, parent: &str, source: &SourceText) -> Result<(), ScenarioError> {
+fn normalise(table: &mut DeTable, parent: &str, source: &SourceText) -> Result<(), ScenarioError> {
     for (mut key, mut value) in std::mem::take(table) {
         *key.get_mut() = key.get_ref().trim().to_lowercase().into();
         let (name, span) = (key.get_ref().as_ref(), value.span());
@@ -255,13 +264,13 @@ fn regularise(table: &mut DeTable, parent: &str, source: &SourceText) -> Result<
         };
         if let Some(list) = list {
             if list.len() == 0 {
-                return Err(source.fault(span.start, format!("`{name}` is empty")));
+                return Err(source.error_at(span.start, format!("`{name}` is empty")));
             }
             value = Spanned::new(span, DeValue::Array(list.collect()));
         }
         let at = key.span().start;
         if table.insert(key, value).is_some() {
-            return Err(source.fault(at, "this key is given twice"));
+            return Err(source.error_at(at, "this key is given twice"));
         }
     }
     Ok(())
@@ -271,7 +280,7 @@ fn descend(value: &mut Spanned<DeValue>, key: &str, source: &SourceText) -> Resu
     let names_a_variant = matches!(key, "do" | "stage" | "at" | "vote_for" | "vote_against");
     match value.get_mut() {
         DeValue::String(word) if names_a_variant => *word = word.trim().to_lowercase().into(),
-        DeValue::Table(table) => regularise(table, key, source)?,
+        DeValue::Table(table) => normalise(table, key, source)?,
         DeValue::Array(items) => items.iter_mut().try_for_each(|item| descend(item, key, source))?,
         _ => {}
     }

@@ -5,27 +5,30 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use crate::protocol::Name;
+use crate::protocol::{Name, parse_duration};
 
 /// Longer than any run is kept.
-const LONGEST: Duration = Duration::from_secs(365 * 24 * 60 * 60);
+pub const LONGEST: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 
 /// A number and its unit: "250ms", "1.5 s", "3min", "26h".
 #[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
-#[serde(try_from = "String")]
+#[serde(try_from = "toml::Value")]
 pub struct TimeSpan(pub Duration);
+
+/// A bare number is refused, since a step's time is as likely to be in milliseconds as in seconds.
+impl TryFrom<toml::Value> for TimeSpan {
+    type Error = String;
+
+    fn try_from(value: toml::Value) -> Result<Self, String> {
+        value.as_str().map_or_else(|| value.to_string(), str::to_owned).try_into()
+    }
+}
 
 impl TryFrom<String> for TimeSpan {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        let lower = text.trim().to_ascii_lowercase();
-        let units = [("ms", 1e3), ("s", 1e6), ("min", 60e6), ("h", 3600e6)];
-        let micros = units.into_iter().find_map(|(unit, micros)| {
-            lower.strip_suffix(unit)?.trim().parse::<f64>().ok().map(|number| (number * micros).round())
-        });
-        let span = micros.filter(|micros| (0.0..=LONGEST.as_micros() as f64).contains(micros));
-        span.map(|micros| Self(Duration::from_micros(micros as u64))).ok_or_else(|| {
+        parse_duration(&text).filter(|&span| span <= LONGEST).map(Self).ok_or_else(|| {
             format!("{text:?} is not a time of up to a year, such as \"250ms\", \"3s\", \"2min\" or \"26h\"")
         })
     }

@@ -117,7 +117,7 @@ fn settings_are_read_as_editors_save_them() {
     let (_folder, home) = home();
     assert_eq!(home.settings::<Settings>().unwrap(), Settings::new());
     let settings = Settings::from([("speed".into(), 3)]);
-    home.save_settings(&settings).unwrap();
+    home.save_settings(&Settings::new(), &settings).unwrap();
     assert_eq!(home.settings::<Settings>().unwrap(), settings);
     fs::write(home.settings_path(), "\u{feff}  speed = 3 \r\n").unwrap();
     assert_eq!(home.settings::<Settings>().unwrap(), settings);

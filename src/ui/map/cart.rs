@@ -1,26 +1,30 @@
 //! The cart and its fire, which sinks with the coal.
 
-use super::pictures::Pose;
+use super::pictures::SpritePose;
 use super::sprites::{self, Sprite};
-use super::stage::Stage;
+use super::tile_painter::TilePainter;
 use crate::game::{Cart, Dir};
 use crate::protocol::Moment;
-use crate::ui::paint::{beat, noise};
-use crate::ui::theme::{Ink, Rgb};
+use crate::ui::paint::{animation_frame, noise};
+use crate::ui::theme::{ColourRole, Rgb};
 
 /// Rim, body and wheels, two pixels to a cell. It overhangs its tile by two columns on each side.
 const BODY: [&[u8; 8]; 4] = [b"rrrrrrrr", b"bvbbbbvb", b" bbbbbb ", b" ww  ww "];
 /// From the heart of the fire outward.
 const HEAT: [u32; 4] = [0xfff4c0, 0xffd452, 0xff9a2a, 0xe4561a];
 
-pub fn draw(stage: &mut Stage, cart: &Cart, is_hit: bool, now: Moment) {
-    let time = beat(now, 150);
-    if !stage.glows() || stage.is_ascii() {
-        let ink = if is_hit { Ink::Danger } else { Ink::Ember };
-        return stage.sprite(cart.pos, Sprite { ink, solid: stage.is_ascii(), ..sprites::CART }, Pose::default());
+pub fn draw(painter: &mut TilePainter, cart: &Cart, is_hit: bool, now: Moment) {
+    let time = animation_frame(now, 150);
+    if !painter.has_shades() || painter.is_ascii() {
+        let role = if is_hit { ColourRole::Danger } else { ColourRole::Ember };
+        return painter.sprite(
+            cart.pos,
+            Sprite { role, solid: painter.is_ascii(), ..sprites::CART },
+            SpritePose::default(),
+        );
     }
-    let iron = |colour| if is_hit { Ink::Danger.rgb() } else { Rgb::hex(colour) };
-    if stage.is_near() {
+    let iron = |colour| if is_hit { ColourRole::Danger.rgb() } else { Rgb::hex(colour) };
+    if painter.is_near() {
         let pixel = |x: i32, y: i32| match usize::try_from(y).map(|y| BODY[y][x as usize]) {
             Ok(b'r') => Some(iron(0xe0a060)),
             Ok(b'v') => Some(iron(0xa8703c)),
@@ -31,20 +35,20 @@ pub fn draw(stage: &mut Stage, cart: &Cart, is_hit: bool, now: Moment) {
         };
         for (x, y) in (0..8).flat_map(|x| (-9..4).map(move |y| (x, y))) {
             if let Some(colour) = pixel(x, y) {
-                stage.dot(cart.pos, (x - 2, y), colour, 100);
+                painter.dot(cart.pos, (x - 2, y), colour, 100);
             }
             if y > -4 {
-                stage.take(cart.pos, (x - 2, y.div_euclid(2)));
+                painter.take(cart.pos, (x - 2, y.div_euclid(2)));
             }
         }
         return;
     }
     for (column, glyph) in (0..).zip(sprites::CART.glyphs) {
-        stage.paint(cart.pos, (column, 0), glyph, iron(0xff8a24), Rgb::hex(HEAT[0]));
-        stage.take(cart.pos, (column, 0));
+        painter.paint(cart.pos, (column, 0), glyph, iron(0xff8a24), Rgb::hex(HEAT[0]));
+        painter.take(cart.pos, (column, 0));
     }
     let flames = if cart.is_low_on_coal() { ["▗ ", " ▖", "▗▖"] } else { ["▟▖", "▗▙", "▟▙"] };
-    stage.write(cart.pos.toward(Dir::N), 0, flames[noise(time, 3) as usize % 3], Ink::Gold);
+    painter.write(cart.pos.toward(Dir::N), 0, flames[noise(time, 3) as usize % 3], ColourRole::Gold);
 }
 
 /// `x` counts from the left of the body and `up` from its rim.

@@ -1,16 +1,16 @@
-//! Rock, floor and rail, as the light finds them.
+//! Draws rock, floor and rail under the present light.
 
-use super::light::{Lighting, Seen};
-use super::shading::Shading;
-use super::stage::Stage;
+use super::light::{Lighting, Visibility};
+use super::shading::TileShading;
+use super::tile_painter::TilePainter;
 use crate::client::SeatView;
 use crate::game::{Dir, Look, Pos, Terrain, Tile};
 use crate::protocol::Moment;
-use crate::ui::paint::{beat, noise};
-use crate::ui::theme::{DARKNESS, Ink, Rgb};
+use crate::ui::paint::{animation_frame, noise};
+use crate::ui::theme::{ColourRole, DARKNESS, Rgb};
 
 /// A map's surfaces under white light.
-struct Palette {
+struct TerrainPalette {
     floor: Rgb,
     rock: Rgb,
     /// Props, moss or slag, set into the walls here and there.
@@ -18,7 +18,7 @@ struct Palette {
     litter: [char; 4],
 }
 
-impl Palette {
+impl TerrainPalette {
     fn of(look: Look) -> Self {
         let (floor, rock, trim, litter) = match look {
             Look::Timber => (0x68584a, 0xb4b4b8, 0xc99a6b, ['.', ',', '·', '\'']),
@@ -33,32 +33,32 @@ const IRON: Rgb = Rgb::hex(0xe8e0d8);
 const WATER: Rgb = Rgb::hex(0x2c6ce0);
 const FOAM: Rgb = Rgb::hex(0x86c5f2);
 
-pub fn draw(stage: &mut Stage, seated: &SeatView, lighting: &Lighting, now: Moment) {
+pub fn draw(painter: &mut TilePainter, seated: &SeatView, lighting: &Lighting, now: Moment) {
     let terrain = &*seated.terrain;
-    if !stage.glows() {
-        return stage.viewport.tiles().for_each(|pos| sketch(stage, terrain, pos, lighting.at(pos)));
+    if !painter.has_shades() {
+        return painter.viewport.tiles().for_each(|pos| draw_in_glyphs(painter, terrain, pos, lighting.at(pos)));
     }
-    let ground = Ground { terrain, palette: Palette::of(terrain.look), lighting, now };
-    for pos in stage.viewport.tiles() {
+    let ground = TerrainPainter { terrain, palette: TerrainPalette::of(terrain.look), lighting, now };
+    for pos in painter.viewport.tiles() {
         match terrain.tile(pos) {
             Tile::Wall if !is_exposed(terrain, pos) => {
-                stage.viewport.spots().for_each(|spot| stage.paint(pos, spot, ' ', DARKNESS, DARKNESS));
+                painter.viewport.cell_offsets().for_each(|offset| painter.paint(pos, offset, ' ', DARKNESS, DARKNESS));
             }
-            Tile::Wall if stage.is_near() => ground.crag(stage, pos),
-            Tile::Wall => ground.wall(stage, pos),
-            tile => ground.floor(stage, pos, tile),
+            Tile::Wall if painter.is_near() => ground.crag(painter, pos),
+            Tile::Wall => ground.wall(painter, pos),
+            tile => ground.floor(painter, pos, tile),
         }
     }
 }
 
-struct Ground<'a> {
+struct TerrainPainter<'a> {
     terrain: &'a Terrain,
-    palette: Palette,
+    palette: TerrainPalette,
     lighting: &'a Lighting,
     now: Moment,
 }
 
-impl Ground<'_> {
+impl TerrainPainter<'_> {
     fn is_open(&self, pos: Pos, dir: Dir) -> bool {
         self.terrain.tile(pos.toward(dir)) != Tile::Wall
     }
@@ -69,25 +69,25 @@ impl Ground<'_> {
     }
 
     /// A wall from afar: a lit top, and a darker face to the south.
-    fn wall(&self, stage: &mut Stage, pos: Pos) {
+    fn wall(&self, painter: &mut TilePainter, pos: Pos) {
         let seen = self.lighting.at(pos);
-        let light = Shading::on_rock(seen);
-        for spot @ (column, _) in stage.viewport.spots() {
+        let light = TileShading::on_rock(seen);
+        for offset @ (column, _) in painter.viewport.cell_offsets() {
             let grain = if self.lighting.is_lit(pos) { noise(2 * i32::from(pos.x) + column, pos.y.into()) } else { 6 };
             let top = self.stone(pos).toward(DARKNESS, grain % 3 * 7).under(light);
             let (glyph, shade) = match seen {
                 // ASCII has no half blocks, and a stand-in would read as a thing on the map.
-                _ if stage.is_ascii() => (' ', 0),
-                Seen::Before | Seen::Now(_) if self.is_open(pos, Dir::S) => ('▄', 62),
+                _ if painter.is_ascii() => (' ', 0),
+                Visibility::Before | Visibility::Now(_) if self.is_open(pos, Dir::S) => ('▄', 62),
                 _ => (['▖', '▝', ' ', '▗', '▘', ' '][grain as usize / 3 % 6], 22),
             };
-            stage.paint(pos, spot, glyph, top.toward(DARKNESS, shade), top);
+            painter.paint(pos, offset, glyph, top.toward(DARKNESS, shade), top);
         }
     }
 
     /// A wall from near: boulders that catch the light at the cave's edge and fade into the rock behind.
-    fn crag(&self, stage: &mut Stage, pos: Pos) {
-        let (shading, stone) = (Shading::of(self.terrain, self.lighting, pos), self.stone(pos));
+    fn crag(&self, painter: &mut TilePainter, pos: Pos) {
+        let (shading, stone) = (TileShading::of(self.terrain, self.lighting, pos), self.stone(pos));
         let [north, east, south, west] = [Dir::N, Dir::E, Dir::S, Dir::W].map(|dir| self.is_open(pos, dir));
         let is_lit = self.lighting.is_lit(pos);
         let pixel = |x: i32, y: i32| {
@@ -100,21 +100,26 @@ impl Ground<'_> {
             let face = if south { [0, 0, 28, 58][y as usize] } else { 0 };
             stone.toward(DARKNESS, boulder + face).under(shading.on_crag(across, down))
         };
-        for spot @ (column, row) in stage.viewport.spots() {
-            stage.paint(pos, spot, '▄', pixel(column, 2 * row + 1), pixel(column, 2 * row));
+        for offset @ (column, row) in painter.viewport.cell_offsets() {
+            painter.paint(pos, offset, '▄', pixel(column, 2 * row + 1), pixel(column, 2 * row));
         }
     }
 
-    fn floor(&self, stage: &mut Stage, pos: Pos, tile: Tile) {
-        let (shading, seen) = (Shading::of(self.terrain, self.lighting, pos), self.lighting.at(pos));
-        let (is_lit, palette) = (matches!(seen, Seen::Now(_)), &self.palette);
-        let (columns, rows) = stage.viewport.zoom.tile_size();
-        let track = if tile == Tile::Rail { rail(self.terrain, pos, stage.is_near()) } else { &[] };
-        for spot @ (column, row) in stage.viewport.spots() {
+    fn floor(&self, painter: &mut TilePainter, pos: Pos, tile: Tile) {
+        let (shading, seen) = (TileShading::of(self.terrain, self.lighting, pos), self.lighting.at(pos));
+        let (is_lit, palette) = (matches!(seen, Visibility::Now(_)), &self.palette);
+        let (columns, rows) = painter.viewport.zoom.tile_size();
+        let track = if tile == Tile::Rail { rail(self.terrain, pos, painter.is_near()) } else { &[] };
+        for offset @ (column, row) in painter.viewport.cell_offsets() {
             let grain = noise(4 * i32::from(pos.x) + column, 2 * i32::from(pos.y) + row);
             // Each cell keeps its own time, so few change in any one frame.
-            let shimmer =
-                |tenths| if is_lit { noise(beat(self.now, 100).wrapping_add(grain as i32) / tenths, 7) } else { grain };
+            let shimmer = |tenths| {
+                if is_lit {
+                    noise(animation_frame(self.now, 100).wrapping_add(grain as i32) / tenths, 7)
+                } else {
+                    grain
+                }
+            };
             let (across, down) = ((column as f32 + 0.5) / f32::from(columns), (row as f32 + 0.5) / f32::from(rows));
             let light = shading.on_floor(across, down, 0.35 + (grain % 4) as f32 / 10.0);
             let floor = palette.floor.under(light);
@@ -123,7 +128,7 @@ impl Ground<'_> {
                     let glyph = track[row as usize].chars().nth(column as usize).unwrap_or(' ');
                     (glyph, IRON.under(light).toward(IRON, 10), floor)
                 }
-                _ if seen == Seen::Never => (' ', floor, floor),
+                _ if seen == Visibility::Never => (' ', floor, floor),
                 Tile::Floor if grain.is_multiple_of(if rows == 1 { 17 } else { 29 }) => {
                     (palette.litter[grain as usize / 29 % 4], palette.rock.under(light).toward(floor, 35), floor)
                 }
@@ -136,39 +141,44 @@ impl Ground<'_> {
                 Tile::Embers => {
                     let heat = if is_lit { 62 + shimmer(6) % 3 * 14 } else { 26 };
                     let bed = DARKNESS.toward(Rgb::hex(0xb82a08), heat);
-                    (if grain.is_multiple_of(3) { '*' } else { '^' }, bed.toward(Ink::Gold.rgb(), heat * 3 / 4), bed)
+                    (
+                        if grain.is_multiple_of(3) { '*' } else { '^' },
+                        bed.toward(ColourRole::Gold.rgb(), heat * 3 / 4),
+                        bed,
+                    )
                 }
                 Tile::Chasm => {
                     let (lip, depth) = (floor.toward(DARKNESS, 55), Rgb::hex(0x020204));
-                    let is_lip = row == 0 && self.terrain.tile(pos.toward(Dir::N)) != Tile::Chasm && !stage.is_ascii();
+                    let is_lip =
+                        row == 0 && self.terrain.tile(pos.toward(Dir::N)) != Tile::Chasm && !painter.is_ascii();
                     if is_lip { ('▄', depth, lip) } else { ([':', ' '][column as usize % 2], lip, depth) }
                 }
             };
-            stage.paint(pos, spot, glyph, front, back);
+            painter.paint(pos, offset, glyph, front, back);
         }
     }
 }
 
 /// Without shades of colour, glyphs carry the light.
-fn sketch(stage: &mut Stage, terrain: &Terrain, pos: Pos, seen: Seen) {
-    let is_warm = matches!(seen, Seen::Now(glow) if glow.fire > 0.3);
-    let is_lit = matches!(seen, Seen::Now(_));
-    let lit = |ink| if is_lit { ink } else { Ink::Faint };
-    let warmth = lit(if is_warm { Ink::Ember } else { Ink::Dim });
+fn draw_in_glyphs(painter: &mut TilePainter, terrain: &Terrain, pos: Pos, seen: Visibility) {
+    let is_warm = matches!(seen, Visibility::Now(glow) if glow.fire > 0.3);
+    let is_lit = matches!(seen, Visibility::Now(_));
+    let lit = |role| if is_lit { role } else { ColourRole::Faint };
+    let warmth = lit(if is_warm { ColourRole::Ember } else { ColourRole::Dim });
     match terrain.tile(pos) {
         Tile::Rail => {
-            for (row, line) in (0..).zip(rail(terrain, pos, stage.is_near())) {
-                stage.write_at(pos, (0, row), line, lit(Ink::Dim));
+            for (row, line) in (0..).zip(rail(terrain, pos, painter.is_near())) {
+                painter.write_at(pos, (0, row), line, lit(ColourRole::Dim));
             }
         }
-        _ if seen == Seen::Never => {}
-        Tile::Wall if stage.is_ascii() => stage.fill(pos, if is_lit { "##" } else { "%%" }, warmth),
-        Tile::Wall => stage.fill(pos, if is_lit { "▒▒" } else { "░░" }, warmth),
-        Tile::Floor if is_lit => stage.write(pos, 0, "·", warmth),
+        _ if seen == Visibility::Never => {}
+        Tile::Wall if painter.is_ascii() => painter.fill(pos, if is_lit { "##" } else { "%%" }, warmth),
+        Tile::Wall => painter.fill(pos, if is_lit { "▒▒" } else { "░░" }, warmth),
+        Tile::Floor if is_lit => painter.write(pos, 0, "·", warmth),
         Tile::Floor => {}
-        Tile::Water => stage.fill(pos, "~~", lit(Ink::Cold)),
-        Tile::Embers => stage.fill(pos, "^^", lit(Ink::Danger)),
-        Tile::Chasm => stage.fill(pos, "::", Ink::Faint),
+        Tile::Water => painter.fill(pos, "~~", lit(ColourRole::Cold)),
+        Tile::Embers => painter.fill(pos, "^^", lit(ColourRole::Danger)),
+        Tile::Chasm => painter.fill(pos, "::", ColourRole::Faint),
     }
 }
 

@@ -8,7 +8,7 @@ use crate::protocol::Tick;
 
 /// Strengths from 0 to 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Glow {
+pub struct LightLevel {
     /// From the cart, flares and fires.
     pub fire: f32,
     /// From the crew's lamps.
@@ -16,18 +16,18 @@ pub struct Glow {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Seen {
+pub enum Visibility {
     #[default]
     Never,
     Before,
-    Now(Glow),
+    Now(LightLevel),
 }
 
 #[derive(Default)]
 pub struct Lighting {
     map: Option<(u8, Arc<Terrain>)>,
     shone_at: Option<Tick>,
-    tiles: Vec<Seen>,
+    tiles: Vec<Visibility>,
     lit: Vec<usize>,
 }
 
@@ -41,7 +41,7 @@ impl Lighting {
         let is_new = !self.map.as_ref().is_some_and(|known| known.0 == number && known.1 == *terrain);
         if is_new {
             let tiles = usize::from(terrain.width()) * usize::from(terrain.height());
-            *self = Self { tiles: vec![Seen::Never; tiles], ..Self::default() };
+            *self = Self { tiles: vec![Visibility::Never; tiles], ..Self::default() };
         }
         self.map = Some((number, Arc::clone(terrain)));
         is_new
@@ -52,7 +52,7 @@ impl Lighting {
             return;
         }
         for index in self.lit.drain(..) {
-            self.tiles[index] = Seen::Before;
+            self.tiles[index] = Visibility::Before;
         }
         let view = &seated.scene.view;
         for (source, reach) in view.lights() {
@@ -72,25 +72,25 @@ impl Lighting {
             let Some(index) = terrain.index(pos).filter(|&index| index < self.tiles.len()) else { continue };
             let strength = 0.14 + 0.86 * (1.0 - distance);
             let mut glow = match self.tiles[index] {
-                Seen::Now(glow) => glow,
-                Seen::Never | Seen::Before => {
+                Visibility::Now(glow) => glow,
+                Visibility::Never | Visibility::Before => {
                     self.lit.push(index);
-                    Glow::default()
+                    LightLevel::default()
                 }
             };
             let channel = if is_lamp { &mut glow.lamp } else { &mut glow.fire };
             *channel = channel.max(strength);
-            self.tiles[index] = Seen::Now(glow);
+            self.tiles[index] = Visibility::Now(glow);
         }
     }
 
-    pub fn at(&self, pos: Pos) -> Seen {
+    pub fn at(&self, pos: Pos) -> Visibility {
         let index = self.map.as_ref().and_then(|(_, terrain)| terrain.index(pos));
         index.and_then(|index| self.tiles.get(index)).copied().unwrap_or_default()
     }
 
     pub fn is_lit(&self, pos: Pos) -> bool {
-        matches!(self.at(pos), Seen::Now(_))
+        matches!(self.at(pos), Visibility::Now(_))
     }
 }
 

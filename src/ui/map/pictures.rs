@@ -7,23 +7,23 @@ use crate::game::{Class, EnemyKind, FixtureKind, Loot};
 use crate::ui::theme::{DARKNESS, Rgb};
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Picture(&'static [&'static str]);
+pub struct PixelArt(&'static [&'static str]);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Pose {
+pub struct SpritePose {
     pub faces_west: bool,
     /// The foot that is off the ground.
-    pub lifted: Option<Foot>,
+    pub lifted: Option<LiftedFoot>,
     pub is_unlit: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Foot {
+pub enum LiftedFoot {
     Back,
     Front,
 }
 
-impl Picture {
+impl PixelArt {
     pub const NONE: Self = Self(&[]);
 
     pub fn width(self) -> i32 {
@@ -40,14 +40,14 @@ impl Picture {
     }
 
     /// `None` where the ground shows through.
-    pub fn pixel(self, x: i32, y: i32, ink: Rgb, pose: Pose) -> Option<Rgb> {
+    pub fn pixel(self, x: i32, y: i32, role: Rgb, pose: SpritePose) -> Option<Rgb> {
         let x = if pose.faces_west { self.width() - 1 - x } else { x };
         let paint = self.0.get(usize::try_from(y).ok()?)?.as_bytes().get(usize::try_from(x).ok()?)?;
         let colour = match (paint, pose.lifted) {
-            (b'a', Some(Foot::Back)) | (b'b', Some(Foot::Front)) => return None,
-            (b'i' | b'1' | b'2', _) => ink,
-            (b'l', _) => ink.toward(Rgb::hex(0xffffff), 50),
-            (b'd' | b'a' | b'b', _) => ink.toward(DARKNESS, 32),
+            (b'a', Some(LiftedFoot::Back)) | (b'b', Some(LiftedFoot::Front)) => return None,
+            (b'i' | b'1' | b'2', _) => role,
+            (b'l', _) => role.toward(Rgb::hex(0xffffff), 50),
+            (b'd' | b'a' | b'b', _) => role.toward(DARKNESS, 32),
             (b'k', _) => Rgb::hex(0x17131a),
             (b'n', _) => Rgb::hex(0x565664),
             (b'm', _) => Rgb::hex(0xb4bac8),
@@ -63,8 +63,8 @@ impl Picture {
 }
 
 #[rustfmt::skip]
-pub fn hero(class: Class) -> Picture {
-    Picture(match class {
+pub fn hero(class: Class) -> PixelArt {
+    PixelArt(match class {
         Class::Warden => &[
             "w ii  ",
             "m ssmm",
@@ -101,14 +101,14 @@ pub fn hero(class: Class) -> Picture {
 }
 
 #[rustfmt::skip]
-pub const FALLEN: Picture = Picture(&[
+pub const FALLEN: PixelArt = PixelArt(&[
     "si12d ",
     "si12dd",
 ]);
 
 #[rustfmt::skip]
-pub fn enemy(kind: EnemyKind) -> Picture {
-    Picture(match kind {
+pub fn enemy(kind: EnemyKind) -> PixelArt {
+    PixelArt(match kind {
         EnemyKind::Crawler => &[
             "a 12 b",
             " i12i ",
@@ -169,8 +169,8 @@ pub fn enemy(kind: EnemyKind) -> Picture {
 }
 
 #[rustfmt::skip]
-pub fn loot(loot: Loot) -> Picture {
-    Picture(match loot {
+pub fn loot(loot: Loot) -> PixelArt {
+    PixelArt(match loot {
         Loot::Coal => &[
             " mn ",
             "n12m",
@@ -197,8 +197,8 @@ pub fn loot(loot: Loot) -> Picture {
 }
 
 #[rustfmt::skip]
-pub fn fixture(kind: FixtureKind) -> Picture {
-    Picture(match kind {
+pub fn fixture(kind: FixtureKind) -> PixelArt {
+    PixelArt(match kind {
         FixtureKind::Gate { .. } => &[
             "mnnm",
             "idid",

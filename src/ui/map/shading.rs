@@ -1,24 +1,24 @@
 //! Light within a tile, blended from its corners so that it falls in rounded bands and not in squares.
 
-use super::light::{Glow, Lighting, Seen};
+use super::light::{LightLevel, Lighting, Visibility};
 use crate::game::{Dir, Pos, Terrain, Tile};
 
 /// Light falls in this many steps, so a lamp that moves or a view that scrolls changes few cells.
 const BANDS: f32 = 16.0;
 
 /// Firelight, lamplight, and the shares of ground that are lit, remembered and never seen.
-type Mix = [f32; 5];
+type LightMix = [f32; 5];
 
-fn mix_of(seen: Seen) -> Mix {
+fn mix_of(seen: Visibility) -> LightMix {
     match seen {
-        Seen::Now(Glow { fire, lamp }) => [fire, lamp * (1.0 - fire), 1.0, 0.0, 0.0],
-        Seen::Before => [0.0, 0.0, 0.0, 1.0, 0.0],
-        Seen::Never => [0.0, 0.0, 0.0, 0.0, 1.0],
+        Visibility::Now(LightLevel { fire, lamp }) => [fire, lamp * (1.0 - fire), 1.0, 0.0, 0.0],
+        Visibility::Before => [0.0, 0.0, 0.0, 1.0, 0.0],
+        Visibility::Never => [0.0, 0.0, 0.0, 0.0, 1.0],
     }
 }
 
 /// Firelight reddens as it fails, and what is only remembered is cold.
-fn strengths([fire, lamp, lit, remembered, unseen]: Mix) -> [f32; 3] {
+fn strengths([fire, lamp, lit, remembered, unseen]: LightMix) -> [f32; 3] {
     [
         0.19 * lit + 0.2 * remembered + 0.08 * unseen + 1.12 * fire + 0.58 * lamp,
         0.18 * lit + 0.28 * remembered + 0.09 * unseen + fire * (0.42 + 0.36 * fire) + 0.54 * lamp,
@@ -27,7 +27,7 @@ fn strengths([fire, lamp, lit, remembered, unseen]: Mix) -> [f32; 3] {
 }
 
 /// Rock faces the fire, so it catches more light than the floor and stands out from it.
-fn facing([fire, lamp, lit, remembered, unseen]: Mix) -> [f32; 3] {
+fn facing([fire, lamp, lit, remembered, unseen]: LightMix) -> [f32; 3] {
     strengths([(fire * lit).sqrt(), (lamp * lit).sqrt(), lit, remembered, 1.3 * unseen])
 }
 
@@ -37,16 +37,16 @@ fn banded(value: f32, steps: f32, bias: f32) -> f32 {
 }
 
 /// The north-west, north-east, south-west and south-east corners of a tile.
-pub struct Shading([Mix; 4]);
+pub struct TileShading([LightMix; 4]);
 
-impl Shading {
+impl TileShading {
     /// A corner has the mean of the open ground that meets there, and none if it is all rock.
     pub fn of(terrain: &Terrain, lighting: &Lighting, pos: Pos) -> Self {
         let open = |pos| (terrain.tile(pos) != Tile::Wall).then(|| mix_of(lighting.at(pos)));
         let [n, e, s, w] = [Dir::N, Dir::E, Dir::S, Dir::W].map(|dir| open(pos.toward(dir)));
         let here = open(pos);
         Self([(n, w, Dir::NW), (n, e, Dir::NE), (s, w, Dir::SW), (s, e, Dir::SE)].map(|(one, other, between)| {
-            let (mut sum, mut count) = (Mix::default(), 0.0_f32);
+            let (mut sum, mut count) = (LightMix::default(), 0.0_f32);
             for mix in [here, one, other, open(pos.toward(between))].iter().flatten() {
                 (sum, count) = (std::array::from_fn(|part| sum[part] + mix[part]), count + 1.0);
             }
@@ -55,7 +55,7 @@ impl Shading {
     }
 
     /// `across` and `down` run from 0 to 1. `grain` roughens the edges of the bands.
-    fn at(&self, across: f32, down: f32, grain: f32) -> Mix {
+    fn at(&self, across: f32, down: f32, grain: f32) -> LightMix {
         let [nw, ne, sw, se] = &self.0;
         let part = |part: usize, steps| {
             let (north, south) = (nw[part] + (ne[part] - nw[part]) * across, sw[part] + (se[part] - sw[part]) * across);
@@ -73,7 +73,7 @@ impl Shading {
     }
 
     /// One light for a whole wall.
-    pub fn on_rock(seen: Seen) -> [f32; 3] {
+    pub fn on_rock(seen: Visibility) -> [f32; 3] {
         facing(mix_of(seen).map(|part| banded(part, BANDS, 0.5)))
     }
 }

@@ -1,32 +1,32 @@
-//! Whatever flies or is swung.
+//! Projectiles and melee swings.
 
-use super::stage::Stage;
+use super::tile_painter::TilePainter;
 use crate::game::{GameTime, Shot, ShotKind};
 use crate::ui::paint::arrow;
-use crate::ui::theme::{Ink, Rgb};
+use crate::ui::theme::{ColourRole, Rgb};
 
-pub fn draw(stage: &mut Stage, shot: &Shot, now: GameTime) {
+pub fn draw(painter: &mut TilePainter, shot: &Shot, now: GameTime) {
     let streak = match arrow(shot.from, shot.to) {
         '↑' | '↓' => "│",
         '↗' | '↙' => "╱",
         '↖' | '↘' => "╲",
         _ => "──",
     };
-    let (pos, glyphs, ink) = match shot.kind {
-        ShotKind::Swing => (shot.to, "╲╱", Ink::Text),
-        ShotKind::Bolt => (shot.pos_at(now), streak, Ink::Text),
-        ShotKind::Pellet => (shot.pos_at(now), ":·", Ink::Gold),
-        ShotKind::Spark => (shot.pos_at(now), "*", Ink::Gold),
-        ShotKind::Spit => (shot.pos_at(now), "●", Ink::Good),
+    let (pos, glyphs, role) = match shot.kind {
+        ShotKind::Swing => (shot.to, "╲╱", ColourRole::Text),
+        ShotKind::Bolt => (shot.pos_at(now), streak, ColourRole::Text),
+        ShotKind::Pellet => (shot.pos_at(now), ":·", ColourRole::Gold),
+        ShotKind::Spark => (shot.pos_at(now), "*", ColourRole::Gold),
+        ShotKind::Spit => (shot.pos_at(now), "●", ColourRole::Good),
     };
-    if stage.has_pixels() {
-        return trace(stage, shot, now, ink.rgb());
+    if painter.has_pixels() {
+        return trace(painter, shot, now, role.rgb());
     }
     if shot.kind != ShotKind::Swing {
-        stage.tint(shot.pos_at(GameTime(now.0.saturating_sub(1)).max(shot.fired)), ink.rgb(), 12);
+        painter.tint(shot.pos_at(GameTime(now.0.saturating_sub(1)).max(shot.fired)), role.rgb(), 12);
     }
-    stage.tint(pos, ink.rgb(), 22);
-    stage.write(pos, 0, glyphs, ink);
+    painter.tint(pos, role.rgb(), 22);
+    painter.write(pos, 0, glyphs, role);
 }
 
 /// Each kind has its own shape, in pixels ahead of its place, pixels to its side, and strength.
@@ -42,7 +42,7 @@ fn shape(kind: ShotKind) -> &'static [(i8, i8, u32)] {
     }
 }
 
-fn trace(stage: &mut Stage, shot: &Shot, now: GameTime, colour: Rgb) {
+fn trace(painter: &mut TilePainter, shot: &Shot, now: GameTime, colour: Rgb) {
     let pixels = |from: i16, to: i16| 4.0 * (f32::from(to) - f32::from(from));
     let (dx, dy) = (pixels(shot.from.x, shot.to.x), pixels(shot.from.y, shot.to.y));
     let length = dx.hypot(dy).max(1.0);
@@ -51,6 +51,6 @@ fn trace(stage: &mut Stage, shot: &Shot, now: GameTime, colour: Rgb) {
     for &(ahead, aside, strength) in shape(shot.kind) {
         let (ahead, aside) = ((reach + f32::from(ahead)) / length, f32::from(aside) / length);
         let (x, y) = (2.0 + dx * ahead - dy * aside, 1.0 + dy * ahead + dx * aside);
-        stage.dot(shot.from, (x.round() as i32, y.round() as i32), colour, strength);
+        painter.dot(shot.from, (x.round() as i32, y.round() as i32), colour, strength);
     }
 }

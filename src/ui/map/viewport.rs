@@ -2,8 +2,10 @@
 
 use ratatui::layout::{Position, Rect};
 
-use super::stage::Spot;
 use crate::game::{Pos, Terrain};
+
+/// Columns and rows from a tile's top left cell.
+pub type CellOffset = (i32, i32);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Zoom {
@@ -34,7 +36,13 @@ pub struct Viewport {
 
 impl Viewport {
     /// Scrolls only once `focus` strays from the middle, since a scroll repaints every cell.
-    pub fn following(before: Option<Self>, area: Rect, zoom: Zoom, focus: (Pos, Spot), terrain: &Terrain) -> Self {
+    pub fn following(
+        before: Option<Self>,
+        area: Rect,
+        zoom: Zoom,
+        focus: (Pos, CellOffset),
+        terrain: &Terrain,
+    ) -> Self {
         let before = before.filter(|before| (before.area, before.zoom) == (area, zoom)).map(|before| before.corner);
         let axis = |before: Option<i32>, (focus, lag): (i16, i32), cells: u16, tile: u16, whole: u16| {
             let (shown, tile, whole) = (i32::from(cells / tile), i32::from(tile), i32::from(whole));
@@ -92,7 +100,7 @@ impl Viewport {
     }
 
     /// The column and row of each cell within a tile.
-    pub fn spots(self) -> impl Iterator<Item = (i32, i32)> {
+    pub fn cell_offsets(self) -> impl Iterator<Item = (i32, i32)> {
         let (columns, rows) = self.zoom.tile_size();
         (0..rows.into()).flat_map(move |row| (0..columns.into()).map(move |column| (column, row)))
     }

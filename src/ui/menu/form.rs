@@ -2,19 +2,19 @@
 
 use std::fmt::Display;
 
-use crossterm::event::{Event, KeyCode, KeyEventKind};
+use crossterm::event::KeyCode;
 
 use crate::game::Dir;
-use crate::ui::keys::pressed;
-use crate::ui::paint::{Row, bold, choice, row};
-use crate::ui::theme::Ink;
+use crate::ui::input::{InputEvent, KeyPhase};
+use crate::ui::paint::{TextRow, bold, choice, row};
+use crate::ui::theme::ColourRole;
 
 pub const WIDTH: u16 = 74;
 const LABEL_WIDTH: u16 = 18;
 pub const VALUE_WIDTH: u16 = WIDTH - LABEL_WIDTH - 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Nudge {
+pub enum FormKey {
     /// To another line.
     Move(Dir),
     /// To another value on this line.
@@ -22,40 +22,40 @@ pub enum Nudge {
     Confirm,
 }
 
-pub fn nudge(event: &Event) -> Option<Nudge> {
-    let key = pressed(event)?;
+pub fn form_key(event: &InputEvent) -> Option<FormKey> {
+    let key = event.pressed()?;
     Some(match key.code {
-        KeyCode::Up | KeyCode::BackTab => Nudge::Move(Dir::N),
-        KeyCode::Down | KeyCode::Tab => Nudge::Move(Dir::S),
-        KeyCode::Left => Nudge::Change(Dir::W),
-        KeyCode::Right => Nudge::Change(Dir::E),
-        KeyCode::Enter if key.kind == KeyEventKind::Press => Nudge::Confirm,
+        KeyCode::Up | KeyCode::BackTab => FormKey::Move(Dir::N),
+        KeyCode::Down | KeyCode::Tab => FormKey::Move(Dir::S),
+        KeyCode::Left => FormKey::Change(Dir::W),
+        KeyCode::Right => FormKey::Change(Dir::E),
+        KeyCode::Enter if key.phase != KeyPhase::Repeat => FormKey::Confirm,
         _ => return None,
     })
 }
 
-pub fn line(label: &str, is_focused: bool, value: Row) -> Row {
+pub fn line(label: &str, is_focused: bool, value: TextRow) -> TextRow {
     choice(is_focused, label).fitted(LABEL_WIDTH).join(value)
 }
 
 /// A value that the left and right arrows turn.
-pub fn dial(value: impl Display, is_focused: bool) -> Row {
+pub fn selector(value: impl Display, is_focused: bool) -> TextRow {
     if is_focused {
-        bold(Ink::Ember, "‹ ").bold(Ink::Text, value).bold(Ink::Ember, " ›")
+        bold(ColourRole::Ember, "‹ ").bold(ColourRole::Text, value).bold(ColourRole::Ember, " ›")
     } else {
-        row(Ink::Text, format!("  {value}"))
+        row(ColourRole::Text, format!("  {value}"))
     }
 }
 
 /// A typed value, or what leaving it empty means.
-pub fn typed(text: Row, is_empty: bool, if_empty: &str) -> Row {
-    Row::default().gap(2).join(text).then(Ink::Dim, if is_empty { if_empty } else { "" })
+pub fn typed(text: TextRow, is_empty: bool, if_empty: &str) -> TextRow {
+    TextRow::default().gap(2).join(text).then(ColourRole::Dim, if is_empty { if_empty } else { "" })
 }
 
 /// Two lines whatever its length, so that the page does not jump as the cursor moves.
-pub fn about(text: impl Display) -> Vec<Row> {
-    let mut rows = row(Ink::Dim, text).wrapped(WIDTH - 4);
-    rows.resize(rows.len().max(2), Row::default());
-    rows.insert(0, Row::default());
+pub fn about(text: impl Display) -> Vec<TextRow> {
+    let mut rows = row(ColourRole::Dim, text).wrapped(WIDTH - 4);
+    rows.resize(rows.len().max(2), TextRow::default());
+    rows.insert(0, TextRow::default());
     rows
 }

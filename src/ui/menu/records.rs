@@ -2,37 +2,36 @@
 
 use std::cmp::Reverse;
 
-use crossterm::event::Event;
-
 use super::MenuData;
-use super::form::{Nudge, nudge};
+use super::form::{FormKey, form_key};
 use crate::client::RunRecord;
 use crate::game::{Dir, Outcome};
-use crate::ui::paint::{Dialog, Row, bold, clock, counted, key, outcome_title, row};
-use crate::ui::theme::Ink;
+use crate::ui::input::InputEvent;
+use crate::ui::paint::{Dialog, TextRow, bold, clock, counted, key, outcome_title, row};
+use crate::ui::theme::ColourRole;
 
 const WIDTH: u16 = 78;
 const MOST_SHOWN: usize = 12;
 
 #[derive(Default)]
-pub struct Records {
+pub struct RecordsPage {
     cursor: usize,
 }
 
-impl Records {
-    pub fn handle(&mut self, event: &Event, facts: &MenuData) {
-        if let Some(Nudge::Move(dir)) = nudge(event) {
+impl RecordsPage {
+    pub fn handle(&mut self, event: &InputEvent, data: &MenuData) {
+        if let Some(FormKey::Move(dir)) = form_key(event) {
             let moved = self.cursor.saturating_add_signed(if dir == Dir::N { -1 } else { 1 });
-            self.cursor = moved.min(facts.records.len().saturating_sub(1));
+            self.cursor = moved.min(data.records.len().saturating_sub(1));
         }
     }
 
-    pub fn dialog(&self, facts: &MenuData) -> Dialog {
-        let dialog = Dialog::new(Ink::Ember, "Record of runs", WIDTH);
-        let mut runs: Vec<&RunRecord> = facts.records.iter().collect();
+    pub fn dialog(&self, data: &MenuData) -> Dialog {
+        let dialog = Dialog::new(ColourRole::Ember, "Record of runs", WIDTH);
+        let mut runs: Vec<&RunRecord> = data.records.iter().collect();
         runs.sort_by_key(|run| Reverse(run.ended_unix));
         let Some(chosen) = runs.get(self.cursor) else {
-            return dialog.body([row(Ink::Text, "No run has ended yet.")]).keys([key("Esc", "back")]);
+            return dialog.body([row(ColourRole::Text, "No run has ended yet.")]).keys([key("Esc", "back")]);
         };
         let won = runs.iter().filter(|run| run.outcome == Outcome::Won).count();
         let total: u64 = runs.iter().map(|run| ore(run)).sum();
@@ -42,21 +41,24 @@ impl Records {
         );
         let lines = runs.iter().enumerate().skip(self.cursor.saturating_sub(MOST_SHOWN - 1)).take(MOST_SHOWN);
         let lines = lines.map(|(place, run)| {
-            let (ink, result) = outcome_title(run.outcome);
+            let (role, result) = outcome_title(run.outcome);
             let (level, class, time) = (run.difficulty.to_string(), run.class.title(), clock(run.duration.duration()));
-            bold(Ink::Ember, if place == self.cursor { "▶ " } else { "  " })
-                .then(Ink::Text, format!("{:<13}", ago(facts.now_unix.saturating_sub(run.ended_unix))))
-                .bold(ink, format!("{result:<16}"))
-                .then(Ink::Text, format!("{level:<8}{class:<8}{:>5}{time:>8}{:>7}", run.maps_reached, run.tally.kills))
-                .then(Ink::Gold, format!("{:>7}", ore(run)))
+            bold(ColourRole::Ember, if place == self.cursor { "▶ " } else { "  " })
+                .then(ColourRole::Text, format!("{:<13}", ago(data.now_unix.saturating_sub(run.ended_unix))))
+                .bold(role, format!("{result:<16}"))
+                .then(
+                    ColourRole::Text,
+                    format!("{level:<8}{class:<8}{:>5}{time:>8}{:>7}", run.maps_reached, run.tally.kills),
+                )
+                .then(ColourRole::Gold, format!("{:>7}", ore(run)))
                 .cut(WIDTH - 4)
         });
         let crew: Vec<&str> = chosen.crew.iter().map(|name| &**name).collect();
         dialog
-            .body([bold(Ink::Gold, format!("{}, {won} won, {total} ore", counted(runs.len() as u64, "run")))])
-            .body([Row::default(), row(Ink::Dim, heads)])
+            .body([bold(ColourRole::Gold, format!("{}, {won} won, {total} ore", counted(runs.len() as u64, "run")))])
+            .body([TextRow::default(), row(ColourRole::Dim, heads)])
             .body(lines)
-            .body([Row::default(), row(Ink::Dim, format!("Crew: {}", crew.join(", "))).cut(WIDTH - 4)])
+            .body([TextRow::default(), row(ColourRole::Dim, format!("Crew: {}", crew.join(", "))).cut(WIDTH - 4)])
             .keys([key("↑↓", "choose"), key("Esc", "back")])
     }
 }

@@ -1,24 +1,24 @@
 //! The first screen: the name, the fire, and what can be done.
 
-use crossterm::event::{Event, KeyCode};
+use crossterm::event::KeyCode;
 use ratatui::layout::Rect;
 use strum::IntoEnumIterator;
 
 use super::MenuData;
-use super::form::{Nudge, dial, nudge};
+use super::form::{FormKey, form_key, selector};
 use crate::game::Difficulty;
 use crate::protocol::Moment;
-use crate::ui::keys::{Key, cycled, pressed_alone};
-use crate::ui::paint::{Canvas, Row, big, bold, centred, cut_bottom, cut_left, cut_top, inset, key, row};
-use crate::ui::scenery::{self, Fire, Placing};
-use crate::ui::theme::{Ink, Rgb, Theme};
+use crate::ui::input::{InputEvent, cycled};
+use crate::ui::paint::{Canvas, TextRow, big, bold, centred, cut_bottom, cut_left, cut_top, inset, key, row};
+use crate::ui::scenery::{self, CartFire, SceneryLayout};
+use crate::ui::theme::{ColourRole, Rgb, Theme};
 
-/// Of seats and of saved runs. Older ones come up as newer ones end.
+/// The most seats, and the most saved runs, that are listed. Older ones appear as newer ones end.
 const MOST_OFFERS: usize = 3;
 const LIST_WIDTH: u16 = 44;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Entry {
+pub enum TitleEntry {
     Return(usize),
     Solo,
     PickUp(usize),
@@ -31,10 +31,10 @@ pub enum Entry {
     Quit,
 }
 
-impl Entry {
-    fn all(facts: &MenuData) -> Vec<Self> {
-        let seats = (0..facts.seats.len().min(MOST_OFFERS)).map(Self::Return);
-        let saved = (0..facts.saved_runs.len().min(MOST_OFFERS)).map(Self::PickUp);
+impl TitleEntry {
+    fn all(data: &MenuData) -> Vec<Self> {
+        let seats = (0..data.seats.len().min(MOST_OFFERS)).map(Self::Return);
+        let saved = (0..data.saved_runs.len().min(MOST_OFFERS)).map(Self::PickUp);
         let rest = [Self::Training, Self::Host, Self::Join, Self::Tour, Self::Records, Self::Settings, Self::Quit];
         seats.chain([Self::Solo]).chain(saved).chain(rest).collect()
     }
@@ -56,10 +56,10 @@ impl Entry {
     }
 
     /// Its name, and a sentence about it.
-    fn words(self, facts: &MenuData) -> Option<(&'static str, String)> {
+    fn words(self, data: &MenuData) -> Option<(&'static str, String)> {
         let (name, about) = match self {
             Self::Return(place) => {
-                let offer = facts.seats.get(place)?;
+                let offer = data.seats.get(place)?;
                 let seat = offer.seat.map(|seat| format!(", seat {seat}")).unwrap_or_default();
                 let whose = format!("{}{seat}, at {}.", offer.name, offer.host);
                 return Some(match offer.in_use {
@@ -68,8 +68,8 @@ impl Entry {
                 });
             }
             Self::PickUp(place) => {
-                let run = facts.saved_runs.get(place)?;
-                let has_later = facts.saved_runs[..place].iter().any(|later| later.solo == run.solo);
+                let run = data.saved_runs.get(place)?;
+                let has_later = data.saved_runs[..place].iter().any(|later| later.solo == run.solo);
                 let name = match (run.solo, has_later) {
                     (true, false) => "Pick up your solo run",
                     (true, true) => "An earlier solo run",
@@ -91,35 +91,38 @@ impl Entry {
     }
 }
 
-pub struct Title {
-    cursor: Option<Entry>,
+pub struct TitleScreen {
+    cursor: Option<TitleEntry>,
     pub difficulty: Difficulty,
 }
 
-impl Default for Title {
+impl Default for TitleScreen {
     fn default() -> Self {
         Self { cursor: None, difficulty: Difficulty::Normal }
     }
 }
 
-impl Title {
+impl TitleScreen {
     /// It starts on a seat to return to, but never on one that would be taken from another window.
-    fn cursor(&self, facts: &MenuData) -> Entry {
-        let free = facts.seats.iter().take(MOST_OFFERS).position(|offer| !offer.in_use);
-        self.cursor.filter(|entry| Entry::all(facts).contains(entry)).or(free.map(Entry::Return)).unwrap_or(Entry::Solo)
+    fn cursor(&self, data: &MenuData) -> TitleEntry {
+        let free = data.seats.iter().take(MOST_OFFERS).position(|offer| !offer.in_use);
+        self.cursor
+            .filter(|entry| TitleEntry::all(data).contains(entry))
+            .or(free.map(TitleEntry::Return))
+            .unwrap_or(TitleEntry::Solo)
     }
 
-    pub fn handle(&mut self, event: &Event, facts: &MenuData) -> Option<Entry> {
-        let (entries, cursor) = (Entry::all(facts), self.cursor(facts));
-        match nudge(event) {
-            Some(Nudge::Move(dir)) => self.cursor = Some(cycled(entries, cursor, dir)),
-            Some(Nudge::Change(dir)) if cursor == Entry::Solo => {
+    pub fn handle(&mut self, event: &InputEvent, data: &MenuData) -> Option<TitleEntry> {
+        let (entries, cursor) = (TitleEntry::all(data), self.cursor(data));
+        match form_key(event) {
+            Some(FormKey::Move(dir)) => self.cursor = Some(cycled(entries, cursor, dir)),
+            Some(FormKey::Change(dir)) if cursor == TitleEntry::Solo => {
                 self.difficulty = cycled(Difficulty::iter(), self.difficulty, dir);
             }
-            Some(Nudge::Change(_)) => {}
-            Some(Nudge::Confirm) => return Some(cursor),
+            Some(FormKey::Change(_)) => {}
+            Some(FormKey::Confirm) => return Some(cursor),
             None => {
-                let key = Key::from(pressed_alone(event)?.code);
+                let key = event.pressed_alone()?.shortcut();
                 let entry = entries.into_iter().find(|entry| entry.shortcut().map(KeyCode::Char) == Some(key.0))?;
                 self.cursor = Some(entry);
                 return Some(entry);
@@ -128,29 +131,33 @@ impl Title {
         None
     }
 
-    pub fn draw(&self, canvas: &mut Canvas, area: Rect, facts: &MenuData, notice: Vec<Row>) {
+    pub fn draw(&self, canvas: &mut Canvas, area: Rect, data: &MenuData, notice: Vec<TextRow>) {
         let mut whole = area;
         let mut footer = inset(cut_bottom(&mut whole, 2), 2, 0);
-        let about = self.cursor(facts).words(facts).map(|(_, about)| about).unwrap_or_default();
-        canvas.row(cut_top(&mut footer, 1), &row(Ink::Text, about).cut(footer.width).centred());
-        canvas.row(footer, &Row::fitting([key("↑↓", "choose"), key("Enter", "go")], footer.width).centred());
+        let about = self.cursor(data).words(data).map(|(_, about)| about).unwrap_or_default();
+        canvas.row(cut_top(&mut footer, 1), &row(ColourRole::Text, about).cut(footer.width).centred());
+        canvas.row(footer, &TextRow::fitting([key("↑↓", "choose"), key("Enter", "go")], footer.width).centred());
 
-        canvas.themed(backdrop_theme(canvas), |canvas| self.draw_entries(canvas, stage(area), facts));
+        canvas.themed(backdrop_theme(canvas), |canvas| self.draw_entries(canvas, menu_area(area), data));
         if !notice.is_empty() {
-            let rows = Row::wrap_all(notice, 72);
+            let rows = TextRow::wrap_all(notice, 72);
             let height = rows.len() as u16 + 2;
-            let inner = canvas.frame(centred(cut_bottom(&mut whole, height), 76, height), Ink::Danger, Row::default());
+            let inner = canvas.frame(
+                centred(cut_bottom(&mut whole, height), 76, height),
+                ColourRole::Danger,
+                TextRow::default(),
+            );
             canvas.rows(inner, &rows);
         }
     }
 
     /// The game's name, and the list beneath it.
-    fn draw_entries(&self, canvas: &mut Canvas, mut page: Rect, facts: &MenuData) {
-        let (entries, cursor) = (Entry::all(facts), self.cursor(facts));
+    fn draw_entries(&self, canvas: &mut Canvas, mut page: Rect, data: &MenuData) {
+        let (entries, cursor) = (TitleEntry::all(data), self.cursor(data));
         let gap = u16::from(page.height >= 30);
         cut_top(&mut page, 1);
         draw_name(canvas, cut_top(&mut page, 5 + gap));
-        let motto = row(Ink::Dim, "Haul the fire out together. If you drop, we keep your seat.").centred();
+        let motto = row(ColourRole::Dim, "Haul the fire out together. If you drop, we keep your seat.").centred();
         canvas.row(cut_top(&mut page, 2 + gap), &motto);
         cut_left(&mut page, 3);
         let list = cut_left(&mut page, LIST_WIDTH - 3);
@@ -158,14 +165,14 @@ impl Title {
         let place = entries.iter().position(|&entry| entry == cursor).unwrap_or(0);
         let shown = entries.iter().skip((place + 1).saturating_sub(list.height.into()));
         for (&entry, line) in shown.zip(list.rows().step_by(pitch)) {
-            let name = entry.words(facts).map_or("", |(name, _)| name);
+            let name = entry.words(data).map_or("", |(name, _)| name);
             let shortcut = entry.shortcut().unwrap_or(' ').to_ascii_uppercase();
             let mut words = match entry == cursor {
-                true => row(Ink::Ember, format!("▶ {shortcut}  {name}")).fitted(28).on(Ink::Ember),
-                false => bold(Ink::Ember, format!("  {shortcut}  ")).then(Ink::Text, name),
+                true => row(ColourRole::Ember, format!("▶ {shortcut}  {name}")).fitted(28).on(ColourRole::Ember),
+                false => bold(ColourRole::Ember, format!("  {shortcut}  ")).then(ColourRole::Text, name),
             };
-            if entry == Entry::Solo && entry == cursor {
-                words = words.gap(1).join(dial(self.difficulty, true));
+            if entry == TitleEntry::Solo && entry == cursor {
+                words = words.gap(1).join(selector(self.difficulty, true));
             }
             canvas.row(line, &words);
         }
@@ -174,7 +181,7 @@ impl Title {
 
 /// The painted tunnel is dark on every theme.
 fn backdrop_theme(canvas: &Canvas) -> Theme {
-    if canvas.theme.has_pixels() { canvas.theme.underground() } else { canvas.theme }
+    if canvas.theme.has_pixels() { canvas.theme.dark() } else { canvas.theme }
 }
 
 fn is_large(area: Rect) -> bool {
@@ -182,18 +189,19 @@ fn is_large(area: Rect) -> bool {
 }
 
 /// The room for the name and the list, clear of the rail and the footer.
-fn stage(mut area: Rect) -> Rect {
+fn menu_area(mut area: Rect) -> Rect {
     let (width, ground) = if is_large(area) { (104, 6) } else { (78, 4) };
     cut_bottom(&mut area, ground);
     centred(area, width, 36)
 }
 
 pub fn draw_backdrop(canvas: &mut Canvas, mut area: Rect, with_footer: bool, now: Moment) {
-    let (left, scale) = (stage(area).x - area.x, 1 + u16::from(is_large(area)));
-    let placing = Placing { cart_column: left + LIST_WIDTH + 17 * scale, scale, plain_until: left + LIST_WIDTH - 6 };
+    let (left, scale) = (menu_area(area).x - area.x, 1 + u16::from(is_large(area)));
+    let layout =
+        SceneryLayout { cart_column: left + LIST_WIDTH + 17 * scale, scale, plain_until: left + LIST_WIDTH - 6 };
     cut_bottom(&mut area, if with_footer { 2 } else { 0 });
-    if with_footer || canvas.theme.glows() {
-        scenery::draw(canvas, area, placing, Fire::Burning, now);
+    if with_footer || canvas.theme.has_shades() {
+        scenery::draw(canvas, area, layout, CartFire::Burning, now);
     }
 }
 
@@ -201,7 +209,7 @@ fn draw_name(canvas: &mut Canvas, area: Rect) {
     let heat = [0xfff0b8, 0xffd45e, 0xffa93a, 0xf57c22, 0xd2501a];
     for ((line, letters), heat) in area.rows().zip(big("EMBERLINE")).zip(heat) {
         let left = centred(line, letters.chars().count() as u16, 1).x;
-        let mut style = canvas.theme.ink(Ink::Ember);
+        let mut style = canvas.theme.style(ColourRole::Ember);
         if canvas.theme.has_pixels() {
             style = style.fg(canvas.theme.colour(Rgb::hex(heat)));
         }

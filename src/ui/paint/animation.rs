@@ -1,9 +1,9 @@
-//! Time and chance, for what flickers.
+//! Frame counts and noise, for animations.
 
 use crate::protocol::Moment;
 
 /// Counts periods of `millis`, to drive an animation.
-pub fn beat(now: Moment, millis: u32) -> i32 {
+pub fn animation_frame(now: Moment, millis: u32) -> i32 {
     (now.0.as_millis() / u128::from(millis) % (1 << 30)) as i32
 }
 

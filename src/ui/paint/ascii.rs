@@ -1,4 +1,4 @@
-//! The ASCII stand-in for each symbol that the screens use.
+//! Stand-ins for the symbols that a terminal lacks.
 
 const STAND_INS: &[(&str, char)] = &[
     ("¬─▃", '-'),
@@ -7,7 +7,7 @@ const STAND_INS: &[(&str, char)] = &[
     ("╭╮╰╯╬╔╦╗╚╩╝", '+'),
     ("█▓■▇", '#'),
     ("▒", '%'),
-    ("░·▂", '.'),
+    ("░·▂▖▗▘▝", '.'),
     ("▁", '_'),
     ("▀", '"'),
     ("◆★•▆✓", '*'),
@@ -27,4 +27,13 @@ pub fn stand_in(symbol: &str) -> char {
     let first = symbol.chars().next().unwrap_or(' ');
     let listed = STAND_INS.iter().find(|(symbols, _)| symbols.contains(first));
     listed.map_or(if first.is_ascii() { first } else { '?' }, |&(_, plain)| plain)
+}
+
+/// For the Linux console, whose font is code page 437. `None` if the symbol is there, or is not one of the game's.
+pub fn console_stand_in(symbol: &str) -> Option<char> {
+    const PRESENT: &str = "¬─═╪▄│▌├┤╬╔╦╗╚╩╝█▓■▒░·▀•→←▲↑▼↓≈";
+    const ALIKE: [(&str, char); 7] =
+        [("╭", '┌'), ("╮", '┐'), ("╰", '└'), ("╯", '┘'), ("━", '═'), ("◆", '♦'), ("▶", '►')];
+    let alike = ALIKE.iter().find(|(missing, _)| *missing == symbol).map(|&(_, alike)| alike);
+    alike.or_else(|| Some(stand_in(symbol)).filter(|&plain| plain != '?' && !PRESENT.contains(symbol)))
 }

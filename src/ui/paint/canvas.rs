@@ -6,9 +6,9 @@ use ratatui::style::{Modifier, Style};
 use ratatui::widgets::{Block, BorderType, Widget};
 use unicode_width::UnicodeWidthStr;
 
-use super::row::Weight;
-use super::{Row, ascii, bold, centred, cut_top, inset, row};
-use crate::ui::theme::{Ink, Theme};
+use super::row::Emphasis;
+use super::{TextRow, ascii, bold, centred, cut_top, inset, row};
+use crate::ui::theme::{ColourRole, Theme};
 
 pub struct Canvas<'a> {
     buffer: &'a mut Buffer,
@@ -27,11 +27,16 @@ impl Canvas<'_> {
         } else {
             canvas.ask_for_room(least);
         }
-        if theme.ascii {
+        if theme.ascii || theme.console_font {
             for position in area.positions() {
                 let cell = &mut canvas.buffer[position];
-                if !cell.symbol().is_ascii() {
-                    cell.set_char(ascii::stand_in(cell.symbol()));
+                let stand_in = match cell.symbol() {
+                    symbol if symbol.is_ascii() => None,
+                    symbol if theme.ascii => Some(ascii::stand_in(symbol)),
+                    symbol => ascii::console_stand_in(symbol),
+                };
+                if let Some(stand_in) = stand_in {
+                    cell.set_char(stand_in);
                 }
             }
         }
@@ -40,13 +45,13 @@ impl Canvas<'_> {
     fn ask_for_room(&mut self, least: Size) {
         let Rect { width, height, .. } = self.bounds;
         let words = [
-            bold(Ink::Ember, "A little more room, please."),
+            bold(ColourRole::Ember, "A little more room, please."),
             row(
-                Ink::Text,
+                ColourRole::Text,
                 format!("Emberline needs {}×{}. This window is {width}×{height}.", least.width, least.height),
             ),
         ];
-        let rows = Row::wrap_all(words.map(Row::centred), width);
+        let rows = TextRow::wrap_all(words.map(TextRow::centred), width);
         self.rows(centred(self.bounds, width, rows.len() as u16), &rows);
     }
 
@@ -59,7 +64,7 @@ impl Canvas<'_> {
 
     pub fn clear(&mut self, area: Rect) {
         let mut blank = Cell::EMPTY;
-        blank.set_style(self.theme.ink(Ink::Text).bg(self.theme.paper()));
+        blank.set_style(self.theme.style(ColourRole::Text).bg(self.theme.background()));
         let area = area.intersection(self.bounds);
         for y in area.top()..area.bottom() {
             // A wide character just outside would cover the first column.
@@ -85,37 +90,37 @@ impl Canvas<'_> {
     }
 
     /// Draws on the first line of `area`.
-    pub fn row(&mut self, area: Rect, row: &Row) {
+    pub fn row(&mut self, area: Rect, row: &TextRow) {
         let area = area.intersection(self.bounds);
         if area.is_empty() {
             return;
         }
         let mut x = area.x + if row.centred { area.width.saturating_sub(row.width()) / 2 } else { 0 };
         for span in &row.spans {
-            let style = match span.weight {
-                Weight::Plain => self.theme.ink(span.ink),
-                Weight::Bold => self.theme.ink(span.ink).add_modifier(Modifier::BOLD),
-                Weight::Chip => self.theme.chip(span.ink),
+            let style = match span.emphasis {
+                Emphasis::Plain => self.theme.style(span.role),
+                Emphasis::Bold => self.theme.style(span.role).add_modifier(Modifier::BOLD),
+                Emphasis::Chip => self.theme.chip(span.role),
             };
             let style = style.remove_modifier(Modifier::all() - style.add_modifier);
             x = self.buffer.set_stringn(x, area.y, &span.text, area.right().saturating_sub(x).into(), style).0;
         }
     }
 
-    pub fn rows(&mut self, area: Rect, rows: &[Row]) {
+    pub fn rows(&mut self, area: Rect, rows: &[TextRow]) {
         for (line, row) in area.rows().zip(rows) {
             self.row(line, row);
         }
     }
 
-    /// Draws `rows`, wrapped, at the top of `area`, and takes their lines off it.
-    pub fn flow(&mut self, area: &mut Rect, rows: impl IntoIterator<Item = Row>) {
-        let rows = Row::wrap_all(rows, area.width);
+    /// Draws `rows`, wrapped, at the top of `area`, and shrinks it by the lines used.
+    pub fn flow(&mut self, area: &mut Rect, rows: impl IntoIterator<Item = TextRow>) {
+        let rows = TextRow::wrap_all(rows, area.width);
         self.rows(cut_top(area, rows.len() as u16), &rows);
     }
 
-    /// A row on its own patch of paper, centred on the first line of `area`.
-    pub fn label(&mut self, area: Rect, row: Row) {
+    /// A row on a cleared background, centred on the first line of `area`.
+    pub fn label(&mut self, area: Rect, row: TextRow) {
         let row = row.cut(area.width.saturating_sub(2));
         let patch = centred(Rect { height: area.height.min(1), ..area }, row.width() + 2, 1);
         self.clear(patch);
@@ -123,18 +128,24 @@ impl Canvas<'_> {
     }
 
     /// A title with a line running on from it.
-    pub fn heading(&mut self, area: Rect, title: Row) {
+    pub fn heading(&mut self, area: Rect, title: TextRow) {
         let rest = area.width.saturating_sub(title.width().saturating_add(1));
-        self.row(area, &title.gap(1).then(Ink::Faint, "─".repeat(rest.into())));
+        self.row(area, &title.gap(1).then(ColourRole::Faint, "─".repeat(rest.into())));
     }
 
     /// Clears `area`, draws a titled border round it and returns the room inside.
-    pub fn frame(&mut self, area: Rect, ink: Ink, title: Row) -> Rect {
+    pub fn frame(&mut self, area: Rect, role: ColourRole, title: TextRow) -> Rect {
         let area = area.intersection(self.bounds);
         self.clear(area);
-        Block::bordered().border_type(BorderType::Rounded).border_style(self.theme.ink(ink)).render(area, self.buffer);
+        Block::bordered()
+            .border_type(BorderType::Rounded)
+            .border_style(self.theme.style(role))
+            .render(area, self.buffer);
         if !title.is_blank() {
-            self.row(inset(area, 1, 0), &Row::default().gap(1).join(title.cut(area.width.saturating_sub(4))).gap(1));
+            self.row(
+                inset(area, 1, 0),
+                &TextRow::default().gap(1).join(title.cut(area.width.saturating_sub(4))).gap(1),
+            );
         }
         inset(area, 2, 1)
     }

@@ -1,7 +1,7 @@
 //! Numbers as bars, pips and sparklines.
 
-use super::{Row, row};
-use crate::ui::theme::Ink;
+use super::{TextRow, row};
+use crate::ui::theme::ColourRole;
 
 /// `value` out of `most` on a scale of `scale`, rounded up so that anything left shows.
 pub fn share(value: impl Into<u64>, most: impl Into<u64>, scale: u16) -> u16 {
@@ -9,24 +9,24 @@ pub fn share(value: impl Into<u64>, most: impl Into<u64>, scale: u16) -> u16 {
     (value.into().min(most) * u64::from(scale)).div_ceil(most) as u16
 }
 
-fn bar(ink: Ink, filled: u16, width: u16, [full, empty]: [&str; 2]) -> Row {
-    row(ink, full.repeat(filled.into())).then(Ink::Faint, empty.repeat((width - filled).into()))
+fn bar(role: ColourRole, filled: u16, width: u16, [full, empty]: [&str; 2]) -> TextRow {
+    row(role, full.repeat(filled.into())).then(ColourRole::Faint, empty.repeat((width - filled).into()))
 }
 
-pub fn meter(ink: Ink, value: impl Into<u64>, most: impl Into<u64>, width: u16) -> Row {
-    bar(ink, share(value, most, width), width, ["█", "░"])
+pub fn meter(role: ColourRole, value: impl Into<u64>, most: impl Into<u64>, width: u16) -> TextRow {
+    bar(role, share(value, most, width), width, ["█", "░"])
 }
 
 /// A meter that stays apart from the one on the next line.
-pub fn pips(ink: Ink, value: impl Into<u64>, most: impl Into<u64>, width: u16) -> Row {
-    bar(ink, share(value, most, width), width, ["■", "·"])
+pub fn pips(role: ColourRole, value: impl Into<u64>, most: impl Into<u64>, width: u16) -> TextRow {
+    bar(role, share(value, most, width), width, ["■", "·"])
 }
 
-pub fn health_ink(value: u16, most: u16) -> Ink {
+pub fn health_colour(value: u16, most: u16) -> ColourRole {
     match share(value, most, 100) {
-        0..=30 => Ink::Danger,
-        31..=60 => Ink::Gold,
-        _ => Ink::Good,
+        0..=30 => ColourRole::Danger,
+        31..=60 => ColourRole::Gold,
+        _ => ColourRole::Good,
     }
 }
 

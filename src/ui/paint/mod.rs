@@ -1,4 +1,4 @@
-//! The few things that every screen is painted with.
+//! The drawing helpers that every screen uses.
 
 mod animation;
 mod areas;
@@ -10,11 +10,11 @@ mod meters;
 mod row;
 mod words;
 
-pub use animation::{beat, noise};
+pub use animation::{animation_frame, noise};
 pub use areas::{centred, columns, cut_bottom, cut_left, cut_right, cut_top, inset};
 pub use big::{big, big_halved};
 pub use canvas::Canvas;
 pub use dialog::Dialog;
-pub use meters::{health_ink, meter, pips, share, sparkline};
-pub use row::{Row, bold, chip, choice, key, labelled, row, solid};
+pub use meters::{health_colour, meter, pips, share, sparkline};
+pub use row::{TextRow, bold, chip, choice, key, labelled, row, solid};
 pub use words::{arrow, bearing, capitalised, clock, counted, outcome_title, seconds};

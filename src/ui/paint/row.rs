@@ -1,4 +1,4 @@
-//! A line of text in inks, which can be measured, cut and wrapped before a theme is applied.
+//! A line of coloured text, which can be measured, cut and wrapped before a theme is applied.
 
 use std::fmt::Display;
 
@@ -6,81 +6,85 @@ use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
 use crate::game::is_printable;
-use crate::ui::theme::Ink;
+use crate::ui::theme::ColourRole;
 
 #[derive(Clone, Debug, Default)]
-pub struct Row {
-    pub(super) spans: Vec<Span>,
+pub struct TextRow {
+    pub(super) spans: Vec<TextSpan>,
     pub(super) centred: bool,
     /// Columns by which wrapped lines are indented.
     hang: u16,
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Span {
+pub(super) struct TextSpan {
     pub text: String,
-    pub ink: Ink,
-    pub weight: Weight,
+    pub role: ColourRole,
+    pub emphasis: Emphasis,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Weight {
+pub(super) enum Emphasis {
     Plain,
     Bold,
     Chip,
 }
 
-pub fn row(ink: Ink, text: impl Display) -> Row {
-    Row::default().then(ink, text)
+pub fn row(role: ColourRole, text: impl Display) -> TextRow {
+    TextRow::default().then(role, text)
 }
 
-pub fn bold(ink: Ink, text: impl Display) -> Row {
-    Row::default().bold(ink, text)
+pub fn bold(role: ColourRole, text: impl Display) -> TextRow {
+    TextRow::default().bold(role, text)
 }
 
-/// A label on a block of ink.
-pub fn chip(ink: Ink, text: impl Display) -> Row {
-    Row::default().push(format!(" {text} "), ink, Weight::Chip)
+/// A label on a coloured block.
+pub fn chip(role: ColourRole, text: impl Display) -> TextRow {
+    TextRow::default().push(format!(" {text} "), role, Emphasis::Chip)
 }
 
-/// Text on a block of ink, with no margin.
-pub fn solid(ink: Ink, text: impl Display) -> Row {
-    Row::default().push(text.to_string(), ink, Weight::Chip)
+/// Text on a coloured block, with no margin.
+pub fn solid(role: ColourRole, text: impl Display) -> TextRow {
+    TextRow::default().push(text.to_string(), role, Emphasis::Chip)
 }
 
 /// A dim label of `width` columns, under which the text that follows does not wrap.
-pub fn labelled(label: &str, width: u16, text: Row) -> Row {
-    row(Ink::Dim, label).fitted(width).join(text).hanging(width)
+pub fn labelled(label: &str, width: u16, text: TextRow) -> TextRow {
+    row(ColourRole::Dim, label).fitted(width).join(text).hanging(width)
 }
 
 /// A key and what it does.
-pub fn key(name: impl Display, does: impl Display) -> Row {
-    bold(Ink::Ember, name).then(Ink::Dim, format!(" {does}"))
+pub fn key(name: impl Display, does: impl Display) -> TextRow {
+    bold(ColourRole::Ember, name).then(ColourRole::Dim, format!(" {does}"))
 }
 
 /// An entry of a list, with a pointer if the cursor is on it.
-pub fn choice(is_chosen: bool, text: impl Display) -> Row {
-    if is_chosen { bold(Ink::Ember, "▶ ").bold(Ink::Gold, text) } else { row(Ink::Text, "  ").then(Ink::Text, text) }
+pub fn choice(is_chosen: bool, text: impl Display) -> TextRow {
+    if is_chosen {
+        bold(ColourRole::Ember, "▶ ").bold(ColourRole::Gold, text)
+    } else {
+        row(ColourRole::Text, "  ").then(ColourRole::Text, text)
+    }
 }
 
 fn columns(text: &str) -> u16 {
     u16::try_from(text.width()).unwrap_or(u16::MAX)
 }
 
-impl Row {
+impl TextRow {
     /// All text passes through here, so none that a host or a map sent can steer the terminal.
-    fn push(mut self, mut text: String, ink: Ink, weight: Weight) -> Self {
+    fn push(mut self, mut text: String, role: ColourRole, emphasis: Emphasis) -> Self {
         text.retain(is_printable);
-        self.spans.push(Span { text, ink, weight });
+        self.spans.push(TextSpan { text, role, emphasis });
         self
     }
 
-    pub fn then(self, ink: Ink, text: impl Display) -> Self {
-        self.push(text.to_string(), ink, Weight::Plain)
+    pub fn then(self, role: ColourRole, text: impl Display) -> Self {
+        self.push(text.to_string(), role, Emphasis::Plain)
     }
 
-    pub fn bold(self, ink: Ink, text: impl Display) -> Self {
-        self.push(text.to_string(), ink, Weight::Bold)
+    pub fn bold(self, role: ColourRole, text: impl Display) -> Self {
+        self.push(text.to_string(), role, Emphasis::Bold)
     }
 
     pub fn join(mut self, other: Self) -> Self {
@@ -89,7 +93,7 @@ impl Row {
     }
 
     pub fn gap(self, columns: u16) -> Self {
-        self.then(Ink::Text, " ".repeat(columns.into()))
+        self.then(ColourRole::Text, " ".repeat(columns.into()))
     }
 
     pub fn centred(self) -> Self {
@@ -100,16 +104,16 @@ impl Row {
         Self { hang, ..self }
     }
 
-    /// The same words, all in one ink.
-    pub fn inked(mut self, ink: Ink) -> Self {
-        self.spans.iter_mut().for_each(|span| span.ink = ink);
+    /// The same words, all in one colour.
+    pub fn recoloured(mut self, role: ColourRole) -> Self {
+        self.spans.iter_mut().for_each(|span| span.role = role);
         self
     }
 
-    /// The same words on a block of ink.
-    pub fn on(mut self, ink: Ink) -> Self {
-        self.spans.iter_mut().for_each(|span| span.weight = Weight::Chip);
-        self.inked(ink)
+    /// The same words on a coloured block.
+    pub fn on(mut self, role: ColourRole) -> Self {
+        self.spans.iter_mut().for_each(|span| span.emphasis = Emphasis::Chip);
+        self.recoloured(role)
     }
 
     pub fn width(&self) -> u16 {
@@ -133,7 +137,7 @@ impl Row {
             };
             span.text = span.text.graphemes(true).take_while(fits).collect();
         }
-        if width == 0 { self } else { self.then(Ink::Dim, "…") }
+        if width == 0 { self } else { self.then(ColourRole::Dim, "…") }
     }
 
     /// Exactly `width` wide.
@@ -187,7 +191,7 @@ impl Row {
                         used = hang;
                     }
                     used = used.saturating_add(columns(piece));
-                    line.spans.push(Span { text: piece.to_owned(), ..*span });
+                    line.spans.push(TextSpan { text: piece.to_owned(), ..*span });
                 }
             }
         }

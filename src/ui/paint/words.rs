@@ -4,7 +4,7 @@ use std::time::Duration;
 
 pub use crate::client::capitalised;
 use crate::game::{Outcome, Pos};
-use crate::ui::theme::Ink;
+use crate::ui::theme::ColourRole;
 
 /// "12:05".
 pub fn clock(span: Duration) -> String {
@@ -44,11 +44,11 @@ pub fn bearing(from: Pos, to: Pos) -> String {
     format!("{} {} m", arrow(from, to), from.distance_squared(to).isqrt())
 }
 
-pub fn outcome_title(outcome: Outcome) -> (Ink, &'static str) {
+pub fn outcome_title(outcome: Outcome) -> (ColourRole, &'static str) {
     match outcome {
-        Outcome::Won => (Ink::Good, "Made it out"),
-        Outcome::CrewFell => (Ink::Danger, "The crew fell"),
-        Outcome::CartBroke => (Ink::Danger, "The cart broke"),
-        Outcome::GaveUp => (Ink::Dim, "Gave up"),
+        Outcome::Won => (ColourRole::Good, "Made it out"),
+        Outcome::CrewFell => (ColourRole::Danger, "The crew fell"),
+        Outcome::CartBroke => (ColourRole::Danger, "The cart broke"),
+        Outcome::GaveUp => (ColourRole::Dim, "Gave up"),
     }
 }

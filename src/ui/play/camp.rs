@@ -2,13 +2,13 @@
 
 use ratatui::layout::Rect;
 
-use super::context::Context;
+use super::context::ScreenContext;
 use super::lobby;
 use crate::client::Intent;
 use crate::game::{Action, Hero};
-use crate::ui::keys::{Key, digit};
-use crate::ui::paint::{Canvas, Dialog, Row, bold, chip, columns, cut_bottom, cut_top, key, row};
-use crate::ui::theme::Ink;
+use crate::ui::input::{Key, digit};
+use crate::ui::paint::{Canvas, Dialog, TextRow, bold, chip, columns, cut_bottom, cut_top, key, row};
+use crate::ui::theme::ColourRole;
 
 pub fn pick(key: Key, hero: &Hero) -> Option<Intent> {
     let offer = hero.offers.first()?;
@@ -16,56 +16,57 @@ pub fn pick(key: Key, hero: &Hero) -> Option<Intent> {
     Some(Intent::Act(Action::PickUpgrade(place as u8)))
 }
 
-pub fn draw(canvas: &mut Canvas, area: Rect, cx: &Context) {
+pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
     let mut area = lobby::page(canvas, area, cx, "Camp");
     let Some(hero) = cx.hero() else { return };
     let progress = &cx.view().progress;
     let gap = u16::from(area.height >= 18);
     let next = match hero.offers.first() {
-        Some(_) => chip(Ink::Gold, "1 2 3").bold(Ink::Gold, " picks an upgrade for the rest of the run"),
+        Some(_) => chip(ColourRole::Gold, "1 2 3").bold(ColourRole::Gold, " picks an upgrade for the rest of the run"),
         None => lobby::call_to_action(cx, "go deeper"),
     };
     canvas.row(cut_bottom(&mut area, 1), &next.centred());
     cut_top(&mut area, gap);
-    let banked = row(Ink::Text, "The crew has banked ").bold(Ink::Gold, format!("{} ore", progress.ore_banked));
-    canvas.flow(&mut area, [banked.then(Ink::Text, format!(". Your share of {} is safe.", hero.tally.share))]);
+    let banked =
+        row(ColourRole::Text, "The crew has banked ").bold(ColourRole::Gold, format!("{} ore", progress.ore_banked));
+    canvas.flow(&mut area, [banked.then(ColourRole::Text, format!(". Your share of {} is safe.", hero.tally.share))]);
     cut_top(&mut area, gap);
     match hero.offers.first() {
         Some(offer) if area.width >= 76 => {
             for ((upgrade, number), card) in offer.iter().zip(1..).zip(columns(cut_top(&mut area, 5), 3)) {
-                let title = chip(Ink::Gold, number).gap(1).bold(Ink::Gold, upgrade.title());
-                let mut inner = canvas.frame(card, Ink::Gold, title);
-                canvas.flow(&mut inner, [row(Ink::Text, upgrade.blurb())]);
+                let title = chip(ColourRole::Gold, number).gap(1).bold(ColourRole::Gold, upgrade.title());
+                let mut inner = canvas.frame(card, ColourRole::Gold, title);
+                canvas.flow(&mut inner, [row(ColourRole::Text, upgrade.blurb())]);
             }
         }
         _ => canvas.flow(&mut area, offer_rows(hero)),
     }
     canvas.flow(&mut area, owned(hero));
-    lobby::draw_company(canvas, area, cx);
+    lobby::draw_crew_and_feed(canvas, area, cx);
 }
 
-fn offer_rows(hero: &Hero) -> impl Iterator<Item = Row> {
+fn offer_rows(hero: &Hero) -> impl Iterator<Item = TextRow> {
     hero.offers.first().into_iter().flatten().zip(1..).map(|(upgrade, number)| {
-        chip(Ink::Gold, number)
+        chip(ColourRole::Gold, number)
             .gap(1)
-            .bold(Ink::Text, upgrade.title())
+            .bold(ColourRole::Text, upgrade.title())
             .gap(1)
-            .then(Ink::Dim, upgrade.blurb())
+            .then(ColourRole::Dim, upgrade.blurb())
             .hanging(4)
     })
 }
 
-fn owned(hero: &Hero) -> impl Iterator<Item = Row> {
+fn owned(hero: &Hero) -> impl Iterator<Item = TextRow> {
     hero.upgrades
         .iter()
-        .map(|upgrade| bold(Ink::Good, format!("✓ {} ", upgrade.title())).then(Ink::Dim, upgrade.blurb()))
+        .map(|upgrade| bold(ColourRole::Good, format!("✓ {} ", upgrade.title())).then(ColourRole::Dim, upgrade.blurb()))
 }
 
 /// For a player who missed the camp, and picks in the mine.
-pub fn dialog(cx: &Context) -> Dialog {
-    let rows: Vec<Row> = cx.hero().into_iter().flat_map(|hero| offer_rows(hero).chain(owned(hero))).collect();
-    Dialog::new(Ink::Gold, "Upgrades", 68)
-        .body(rows.is_empty().then(|| row(Ink::Text, "None yet. You pick one at each camp.")))
+pub fn dialog(cx: &ScreenContext) -> Dialog {
+    let rows: Vec<TextRow> = cx.hero().into_iter().flat_map(|hero| offer_rows(hero).chain(owned(hero))).collect();
+    Dialog::new(ColourRole::Gold, "Upgrades", 68)
+        .body(rows.is_empty().then(|| row(ColourRole::Text, "None yet. You pick one at each camp.")))
         .body(rows)
         .keys([key("Esc", "close")])
 }

@@ -2,62 +2,47 @@
 
 use std::time::Duration;
 
-use super::following::Following;
-use super::{PlayerRole, recap};
-use crate::client::{ClientState, LinkState, Outage, Recap, SeatView};
-use crate::game::{GameTime, Hero, Outcome, Phase, SeatId, View};
-use crate::protocol::{Absence, HaltReason, Moment, Presence, Roster, RosterEntry, Tick};
-use crate::ui::keys::KeyAction;
-use crate::ui::paint::{Row, bold, key};
-use crate::ui::theme::Ink;
+use super::PlayerRole;
+use super::following::CartFollowing;
+use super::run_screen::RunScreen;
+use crate::client::{ClientState, CloseReason, LinkState, Outage, Recap, SeatView};
+use crate::game::{GameTime, Hero, SeatId, View};
+use crate::protocol::{Absence, Moment, Presence, Roster, RosterEntry, Tick};
+use crate::ui::input::KeyAction;
+use crate::ui::paint::{TextRow, bold, key};
+use crate::ui::theme::ColourRole;
 use crate::ui::{KeyBindings, Settings};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Screen {
-    Lobby,
-    Game,
-    Camp,
-    End(Outcome),
-}
+/// Time to read a recap of seven lines while fighting.
+const RECAP_SHOWS_FOR: Duration = Duration::from_secs(15);
 
-impl Screen {
-    pub fn of(seated: &SeatView) -> Self {
-        match seated.scene.view.progress.phase {
-            Phase::Ended(outcome) => Self::End(outcome),
-            _ if seated.scene.roster.halt == Some(HaltReason::Gathering) => Self::Lobby,
-            Phase::Lobby => Self::Lobby,
-            Phase::Camp => Self::Camp,
-            Phase::Hauling | Phase::Extraction => Self::Game,
-        }
-    }
-
-    /// `None` until the player has a seat.
-    pub fn shown(state: &ClientState) -> Option<Self> {
-        state.seated.as_ref().map(Self::of)
-    }
-}
-
-/// Who is looking, and what they have asked to see. With a situation, it makes a [`Context`].
-pub struct Viewer {
+/// The player's settings and what they have asked to see. With the client's state, it makes a [`ScreenContext`].
+pub struct ViewerState {
     pub settings: Settings,
     pub role: PlayerRole,
     pub code_shown: bool,
-    pub following: Following,
+    pub following: CartFollowing,
     /// When the last recap that the player closed was made.
     pub recap_closed: Option<Moment>,
 }
 
-impl Viewer {
+impl ViewerState {
     pub fn new(settings: Settings, role: PlayerRole) -> Self {
-        Self { settings, role, code_shown: false, following: Following::Off, recap_closed: None }
+        Self { settings, role, code_shown: false, following: CartFollowing::Off, recap_closed: None }
     }
 
+    /// The recap, unless the player closed it, it has had its time, or the link is out again.
     pub fn recap<'a>(&self, state: &'a ClientState, now: Moment) -> Option<&'a Recap> {
-        recap::on_show(state, self.recap_closed, now)
+        let recap = state.recap.as_ref().filter(|recap| Some(recap.made) != self.recap_closed)?;
+        match state.link {
+            LinkState::Live => (now.since(recap.made) < RECAP_SHOWS_FOR).then_some(recap),
+            LinkState::Closed(CloseReason::RunEnded) => Some(recap),
+            _ => None,
+        }
     }
 
-    pub fn context<'a>(&'a self, state: &'a ClientState, seated: &'a SeatView, now: Moment) -> Context<'a> {
-        Context {
+    pub fn context<'a>(&'a self, state: &'a ClientState, seated: &'a SeatView, now: Moment) -> ScreenContext<'a> {
+        ScreenContext {
             state,
             seated,
             keys: &self.settings.keys,
@@ -70,21 +55,21 @@ impl Viewer {
     }
 }
 
-pub struct Context<'a> {
+pub struct ScreenContext<'a> {
     pub state: &'a ClientState,
     pub seated: &'a SeatView,
     pub keys: &'a KeyBindings,
     pub role: PlayerRole,
     pub code_shown: bool,
-    pub following: Following,
+    pub following: CartFollowing,
     /// The recap, while it is on show.
     pub recap: Option<&'a Recap>,
     pub now: Moment,
 }
 
-impl<'a> Context<'a> {
-    pub fn screen(&self) -> Screen {
-        Screen::of(self.seated)
+impl<'a> ScreenContext<'a> {
+    pub fn screen(&self) -> RunScreen {
+        RunScreen::of(self.seated)
     }
 
     pub fn view(&self) -> &'a View {
@@ -142,14 +127,14 @@ impl<'a> Context<'a> {
         tick.since(self.seated.scene.tick)
     }
 
-    pub fn key(&self, command: KeyAction, does: impl std::fmt::Display) -> Row {
+    pub fn key(&self, command: KeyAction, does: impl std::fmt::Display) -> TextRow {
         key(self.keys.name(command), does)
     }
 
     /// The recovery code if the player asked for it, or else how to ask.
-    pub fn recovery_code(&self) -> Row {
+    pub fn recovery_code(&self) -> TextRow {
         if self.code_shown {
-            bold(Ink::Gold, &self.seated.recovery_code).gap(2).join(self.key(KeyAction::Code, "hides it"))
+            bold(ColourRole::Gold, &self.seated.recovery_code).gap(2).join(self.key(KeyAction::Code, "hides it"))
         } else {
             self.key(KeyAction::Code, "shows the code that gets your seat back from another machine")
         }

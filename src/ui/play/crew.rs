@@ -4,32 +4,38 @@ use std::time::Duration;
 
 use ratatui::layout::Rect;
 
-use super::context::{Context, Screen};
+use super::context::ScreenContext;
+use super::run_screen::RunScreen;
 use crate::game::{Control, Hero, Life, Whereabouts};
 use crate::protocol::{COMMAND_LAPSES, INTERRUPTED_AFTER, Presence, RESERVED_AFTER, RosterEntry};
 use crate::ui::map::sprites;
-use crate::ui::paint::{Canvas, Row, bold, cut_top, health_ink, pips, row, seconds};
-use crate::ui::theme::Ink;
+use crate::ui::paint::{Canvas, TextRow, bold, cut_top, health_colour, pips, row, seconds};
+use crate::ui::theme::ColourRole;
 
-/// Draws at the top of `area` and takes its lines off it. Short of room, the absent keep their second line.
-pub fn draw(canvas: &mut Canvas, area: &mut Rect, cx: &Context) {
+/// Draws at the top of `area` and shrinks it by the lines used. Short of room, the absent keep their second line.
+pub fn draw(canvas: &mut Canvas, area: &mut Rect, cx: &ScreenContext) {
     let width = area.width;
     let count = cx.crew().count();
     if usize::from(area.height) > count {
-        canvas.heading(cut_top(area, 1), row(Ink::Dim, "Crew"));
+        canvas.heading(cut_top(area, 1), row(ColourRole::Dim, "Crew"));
     }
     let mut spare = usize::from(area.height).saturating_sub(count);
     let is_roomy = spare >= count;
     let mut rows = Vec::new();
     for member in cx.crew() {
         let hero = cx.view().hero(member.seat);
-        let health = |width| hero.map_or_else(Row::default, |hero| health(hero, width));
+        let health = |width| hero.map_or_else(TextRow::default, |hero| health(hero, width));
         if is_roomy || (spare > 0 && matches!(member.presence, Presence::Away(_))) {
             spare -= 1;
             rows.push(title(member, cx).spread(link(member, cx), width));
-            let state = hero.map_or_else(Row::default, |hero| state(hero, cx));
+            let state = hero.map_or_else(TextRow::default, |hero| state(hero, cx));
             rows.push(
-                Row::default().gap(3).join(health(width.saturating_sub(21).clamp(4, 12))).gap(1).join(state).cut(width),
+                TextRow::default()
+                    .gap(3)
+                    .join(health(width.saturating_sub(21).clamp(4, 12)))
+                    .gap(1)
+                    .join(state)
+                    .cut(width),
             );
         } else {
             rows.push(title(member, cx).spread(health(4).gap(1).join(link(member, cx).fitted(11)), width));
@@ -39,88 +45,88 @@ pub fn draw(canvas: &mut Canvas, area: &mut Rect, cx: &Context) {
 }
 
 /// One line each, for the screens between fights.
-pub fn readiness(cx: &Context, width: u16) -> Vec<Row> {
+pub fn readiness(cx: &ScreenContext, width: u16) -> Vec<TextRow> {
     let line = |member: &RosterEntry| {
         let class = cx.view().hero(member.seat).map_or("", |hero| hero.class.title());
         let ready = match member.presence {
-            Presence::Away(_) => bold(Ink::Danger, "away"),
-            _ if member.ready || member.presence == Presence::Bot => bold(Ink::Good, "✓ ready"),
-            _ => row(Ink::Dim, "not ready"),
+            Presence::Away(_) => bold(ColourRole::Danger, "away"),
+            _ if member.ready || member.presence == Presence::Bot => bold(ColourRole::Good, "✓ ready"),
+            _ => row(ColourRole::Dim, "not ready"),
         };
-        let rest = row(Ink::Text, class).fitted(7).join(ready.fitted(10)).join(link(member, cx).fitted(11));
+        let rest = row(ColourRole::Text, class).fitted(7).join(ready.fitted(10)).join(link(member, cx).fitted(11));
         title(member, cx).spread(rest, width)
     };
     cx.crew().map(line).collect()
 }
 
 /// The seat's number tells two players of one name apart.
-pub fn title(member: &RosterEntry, cx: &Context) -> Row {
+pub fn title(member: &RosterEntry, cx: &ScreenContext) -> TextRow {
     let leads = cx.view().progress.leader == Some(member.seat);
     let badge = sprites::hero(member.seat, member.seat == cx.seated.seat).row();
-    badge.gap(1).bold(Ink::Seat(member.seat), &member.name).then(Ink::Gold, if leads { " ★" } else { "" })
+    badge.gap(1).bold(ColourRole::Seat(member.seat), &member.name).then(ColourRole::Gold, if leads { " ★" } else { "" })
 }
 
-fn health(hero: &Hero, width: u16) -> Row {
+fn health(hero: &Hero, width: u16) -> TextRow {
     match hero.life {
-        Life::Down { .. } => bold(Ink::Danger, "DOWN").fitted(width),
-        Life::Dead => row(Ink::Dim, "dead").fitted(width),
-        _ => pips(health_ink(hero.health, hero.max_health), hero.health, hero.max_health, width),
+        Life::Down { .. } => bold(ColourRole::Danger, "DOWN").fitted(width),
+        Life::Dead => row(ColourRole::Dim, "dead").fitted(width),
+        _ => pips(health_colour(hero.health, hero.max_health), hero.health, hero.max_health, width),
     }
 }
 
-fn state(hero: &Hero, cx: &Context) -> Row {
-    let doing = hero.activity.filter(|_| cx.screen() == Screen::Game);
+fn state(hero: &Hero, cx: &ScreenContext) -> TextRow {
+    let doing = hero.activity.filter(|_| cx.screen() == RunScreen::Game);
     let state = match (hero.whereabouts, hero.life, hero.control, doing) {
-        (Whereabouts::Withdrawn, ..) => row(Ink::Cold, "withdrawn"),
-        (Whereabouts::Retired, ..) => row(Ink::Dim, "retired"),
-        (_, Life::Down { dies_at }, ..) => bold(Ink::Danger, format!("{} s to live", cx.seconds_until(dies_at))),
-        (_, Life::Dead, ..) => row(Ink::Dim, "until checkpoint"),
-        (_, Life::Pinned { .. }, ..) => bold(Ink::Violet, "PINNED"),
-        (.., Control::Standing, _) => bold(Ink::Danger, "standing still"),
-        (.., Control::Autopilot, Some(doing)) => row(Ink::Cold, format!("auto: {doing}")),
-        (.., Control::Autopilot, None) => row(Ink::Cold, "autopilot"),
-        (.., Control::Bot, Some(doing)) => row(Ink::Dim, format!("{} {doing}", hero.class.title())),
-        _ => row(Ink::Dim, hero.class.title()),
+        (Whereabouts::Withdrawn, ..) => row(ColourRole::Cold, "withdrawn"),
+        (Whereabouts::Retired, ..) => row(ColourRole::Dim, "retired"),
+        (_, Life::Down { dies_at }, ..) => bold(ColourRole::Danger, format!("{} s to live", cx.seconds_until(dies_at))),
+        (_, Life::Dead, ..) => row(ColourRole::Dim, "until checkpoint"),
+        (_, Life::Pinned { .. }, ..) => bold(ColourRole::Violet, "PINNED"),
+        (.., Control::Standing, _) => bold(ColourRole::Danger, "standing still"),
+        (.., Control::Autopilot, Some(doing)) => row(ColourRole::Cold, format!("auto: {doing}")),
+        (.., Control::Autopilot, None) => row(ColourRole::Cold, "autopilot"),
+        (.., Control::Bot, Some(doing)) => row(ColourRole::Dim, format!("{} {doing}", hero.class.title())),
+        _ => row(ColourRole::Dim, hero.class.title()),
     };
-    if hero.has_key { bold(Ink::Gold, "key ").join(state) } else { state }
+    if hero.has_key { bold(ColourRole::Gold, "key ").join(state) } else { state }
 }
 
 /// How long since the host heard this player, and then their round trip or their countdown.
-pub fn link(member: &RosterEntry, cx: &Context) -> Row {
+pub fn link(member: &RosterEntry, cx: &ScreenContext) -> TextRow {
     let scene = &cx.seated.scene;
     let silent = |quiet: Duration, left: Option<Duration>| {
-        let (ink, bar) = bar(quiet);
+        let (role, bar) = bar(quiet);
         let words = if quiet < RESERVED_AFTER { "quiet".to_owned() } else { left.map_or("held".to_owned(), seconds) };
-        bar.bold(ink, format!("{words:>7}"))
+        bar.bold(role, format!("{words:>7}"))
     };
     match (member.presence, cx.outage()) {
-        (Presence::Bot, _) => row(Ink::Dim, format!("{:>11}", "bot")),
-        (Presence::Vacant, _) => Row::default(),
+        (Presence::Bot, _) => row(ColourRole::Dim, format!("{:>11}", "bot")),
+        (Presence::Vacant, _) => TextRow::default(),
         (_, Some(outage)) if member.seat == cx.seated.seat => {
             silent(cx.now.since(outage.since).max(INTERRUPTED_AFTER), Some(outage.time_left(cx.now)))
         }
         // What the host last said of the others is too old to show.
-        _ if !cx.is_live() => row(Ink::Faint, format!("····{:>7}", "?")),
+        _ if !cx.is_live() => row(ColourRole::Faint, format!("····{:>7}", "?")),
         (Presence::Away(absence), _) => {
             let least = if absence.on_purpose { RESERVED_AFTER } else { INTERRUPTED_AFTER };
             silent(scene.tick.since(absence.since).max(least), absence.time_left(scene.tick))
         }
         (Presence::Connected, _) => match scene.links.seats.iter().find(|report| report.seat == member.seat) {
             Some(report) => {
-                bar(report.quiet.duration()).1.then(Ink::Dim, format!("{:>4} ms", report.round_trip.0.min(9999)))
+                bar(report.quiet.duration()).1.then(ColourRole::Dim, format!("{:>4} ms", report.round_trip.0.min(9999)))
             }
             None => bar(Duration::ZERO).1.gap(7),
         },
     }
 }
 
-/// Height tells the same as colour.
-fn bar(quiet: Duration) -> (Ink, Row) {
-    let (ink, lit, unlit) = match quiet {
-        _ if quiet < COMMAND_LAPSES => (Ink::Good, "▂▃▅▇", ""),
-        _ if quiet < INTERRUPTED_AFTER => (Ink::Good, "▂▃▅", "·"),
-        _ if quiet < RESERVED_AFTER => (Ink::Gold, "▂▃", "··"),
-        _ => (Ink::Danger, "▂×××", ""),
+/// The bar's height says the same as its colour, for terminals without colour.
+fn bar(quiet: Duration) -> (ColourRole, TextRow) {
+    let (role, lit, unlit) = match quiet {
+        _ if quiet < COMMAND_LAPSES => (ColourRole::Good, "▂▃▅▇", ""),
+        _ if quiet < INTERRUPTED_AFTER => (ColourRole::Good, "▂▃▅", "·"),
+        _ if quiet < RESERVED_AFTER => (ColourRole::Gold, "▂▃", "··"),
+        _ => (ColourRole::Danger, "▂×××", ""),
     };
-    (ink, row(ink, lit).then(Ink::Faint, unlit))
+    (role, row(role, lit).then(ColourRole::Faint, unlit))
 }

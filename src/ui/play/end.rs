@@ -4,23 +4,23 @@ use std::time::Duration;
 
 use ratatui::layout::Rect;
 
-use super::context::Context;
+use super::context::ScreenContext;
 use super::{crew, feed, lobby};
 use crate::client::{LineTone, outcome_sentence};
 use crate::game::{HeroStats, Map, Outcome};
 use crate::protocol::{Presence, TICK};
-use crate::ui::paint::{Canvas, Row, big, big_halved, bold, clock, cut_bottom, cut_top, outcome_title, row};
-use crate::ui::theme::Ink;
+use crate::ui::paint::{Canvas, TextRow, big, big_halved, bold, clock, cut_bottom, cut_top, outcome_title, row};
+use crate::ui::theme::ColourRole;
 
-pub fn draw(canvas: &mut Canvas, area: Rect, cx: &Context, outcome: Outcome) {
-    let (ink, title) = outcome_title(outcome);
+pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext, outcome: Outcome) {
+    let (role, title) = outcome_title(outcome);
     let mut area = lobby::page(canvas, area, cx, title);
     if cx.is_live() {
         canvas.row(cut_bottom(&mut area, 1), &lobby::call_to_action(cx, "play again").centred());
     }
     if outcome == Outcome::Won && is_training(cx) {
-        let next = bold(Ink::Good, "Training done. ")
-            .then(Ink::Text, "For a full run, quit and choose Play solo in the menu.");
+        let next = bold(ColourRole::Good, "Training done. ")
+            .then(ColourRole::Text, "For a full run, quit and choose Play solo in the menu.");
         canvas.row(cut_bottom(&mut area, 1), &next.centred());
     }
     let word = if outcome == Outcome::Won { "WON" } else { "LOST" };
@@ -31,9 +31,9 @@ pub fn draw(canvas: &mut Canvas, area: Rect, cx: &Context, outcome: Outcome) {
     };
     let gap = u16::from(area.height >= 20);
     cut_top(&mut area, gap);
-    canvas.flow(&mut area, lettering.into_iter().map(|line| row(ink, line).centred()));
+    canvas.flow(&mut area, lettering.into_iter().map(|line| row(role, line).centred()));
     cut_top(&mut area, gap);
-    canvas.flow(&mut area, [bold(ink, outcome_sentence(outcome)).centred(), summary(cx).centred()]);
+    canvas.flow(&mut area, [bold(role, outcome_sentence(outcome)).centred(), summary(cx).centred()]);
     cut_top(&mut area, gap);
     let table = table(cx, area.width);
     canvas.flow(&mut area, table);
@@ -43,25 +43,25 @@ pub fn draw(canvas: &mut Canvas, area: Rect, cx: &Context, outcome: Outcome) {
     draw_story(canvas, area, cx);
 }
 
-fn is_training(cx: &Context) -> bool {
+fn is_training(cx: &ScreenContext) -> bool {
     Map::built_in("training").is_some_and(|training| *training.terrain() == cx.seated.terrain)
 }
 
-fn summary(cx: &Context) -> Row {
+fn summary(cx: &ScreenContext) -> TextRow {
     let (progress, cart) = (&cx.view().progress, &cx.view().cart);
     let lasted: Duration = TICK * progress.now.0;
     let reached = format!("map {} of {}, {} m in", u16::from(progress.map) + 1, progress.maps, cart.metres);
-    let line = row(Ink::Dim, format!("{}  ·  {reached}", clock(lasted)));
+    let line = row(ColourRole::Dim, format!("{}  ·  {reached}", clock(lasted)));
     let Some(HeroStats { share, bonus, bonus_forfeited, .. }) = cx.hero().map(|hero| &hero.tally) else { return line };
     let bonus = match (bonus, bonus_forfeited) {
         (_, true) => ", bonus forfeited".to_owned(),
         (0, _) => String::new(),
         (bonus, _) => format!(" and a bonus of {bonus}"),
     };
-    line.then(Ink::Dim, "  ·  ").then(Ink::Gold, format!("you keep {share} ore{bonus}"))
+    line.then(ColourRole::Dim, "  ·  ").then(ColourRole::Gold, format!("you keep {share} ore{bonus}"))
 }
 
-fn table(cx: &Context, width: u16) -> Vec<Row> {
+fn table(cx: &ScreenContext, width: u16) -> Vec<TextRow> {
     let is_wide = width >= 76;
     let cells = |cells: [&dyn std::fmt::Display; 5]| {
         let shown = cells.into_iter().take(if is_wide { 5 } else { 3 });
@@ -69,15 +69,17 @@ fn table(cx: &Context, width: u16) -> Vec<Row> {
     };
     let lead = if is_wide { 28 } else { 20 };
     let width = width.min(78);
-    let heads = Row::default().gap(lead).then(Ink::Dim, cells([&"Kills", &"Revives", &"Downs", &"Coal", &"Ore"]));
+    let heads =
+        TextRow::default().gap(lead).then(ColourRole::Dim, cells([&"Kills", &"Revives", &"Downs", &"Coal", &"Ore"]));
     let lines = cx.crew().filter_map(|member| {
         let hero = cx.view().hero(member.seat)?;
         let HeroStats { kills, revives, downs, coal, ore, .. } = &hero.tally;
-        let who = crew::title(member, cx).fitted(20).then(Ink::Dim, if is_wide { hero.class.title() } else { "" });
-        let line = who.fitted(lead).then(Ink::Text, cells([kills, revives, downs, coal, ore]));
+        let who =
+            crew::title(member, cx).fitted(20).then(ColourRole::Dim, if is_wide { hero.class.title() } else { "" });
+        let line = who.fitted(lead).then(ColourRole::Text, cells([kills, revives, downs, coal, ore]));
         Some(match member.presence {
-            Presence::Away(_) => line.bold(Ink::Danger, "  away"),
-            Presence::Connected if member.ready => line.bold(Ink::Good, "  ✓ again"),
+            Presence::Away(_) => line.bold(ColourRole::Danger, "  away"),
+            Presence::Connected if member.ready => line.bold(ColourRole::Good, "  ✓ again"),
             _ => line,
         })
     });
@@ -85,18 +87,18 @@ fn table(cx: &Context, width: u16) -> Vec<Row> {
 }
 
 /// With too little room, the story keeps its beginning and its end, and evenly spaced moments between.
-fn draw_story(canvas: &mut Canvas, mut area: Rect, cx: &Context) {
+fn draw_story(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext) {
     let story = &cx.state.story;
     let Some(first) = story.first().filter(|_| area.height >= 2) else { return };
     let gap = u16::from(area.height > 8);
     cut_top(&mut area, gap);
-    canvas.heading(cut_top(&mut area, 1), row(Ink::Dim, "The story"));
+    canvas.heading(cut_top(&mut area, 1), row(ColourRole::Dim, "The story"));
     let shown = story.len().min(area.height.into());
     let picked = (0..shown)
         .filter_map(|line| story.get(story.len() - 1 - (shown - 1 - line) * (story.len() - 1) / (shown - 1).max(1)));
     let dated = picked.map(|told| {
         let when = clock(told.event.tick.since(first.event.tick));
-        row(Ink::Dim, format!("{when:>5} ")).join(feed::line(told)).cut(area.width)
+        row(ColourRole::Dim, format!("{when:>5} ")).join(feed::line(told)).cut(area.width)
     });
     canvas.rows(area, &dated.collect::<Vec<_>>());
 }

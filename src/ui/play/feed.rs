@@ -4,36 +4,36 @@ use std::time::Duration;
 
 use ratatui::layout::Rect;
 
-use super::context::Context;
+use super::context::ScreenContext;
 use crate::client::{EventLine, LineTone};
-use crate::ui::paint::{Canvas, Row, row};
-use crate::ui::theme::Ink;
+use crate::ui::paint::{Canvas, TextRow, row};
+use crate::ui::theme::ColourRole;
 
 /// After this a line is dimmed, so that the eye goes to what is new.
 const FRESH: Duration = Duration::from_secs(12);
 
-/// A mark that says the same as the colour, and the words.
-pub fn line(told: &EventLine) -> Row {
-    let (mark, ink) = match told.tone {
-        LineTone::Minor | LineTone::Plain => ("· ", Ink::Text),
-        LineTone::Good => ("+ ", Ink::Good),
-        LineTone::Danger => ("! ", Ink::Danger),
-        LineTone::Link => ("~ ", Ink::Gold),
-        LineTone::Chat => ("> ", told.event.who.as_ref().map_or(Ink::Cold, |who| Ink::Seat(who.seat))),
-        LineTone::Hint => ("? ", Ink::Cold),
+/// An event's words, after a symbol that says the same as their colour.
+pub fn line(told: &EventLine) -> TextRow {
+    let (mark, role) = match told.tone {
+        LineTone::Minor | LineTone::Plain => ("· ", ColourRole::Text),
+        LineTone::Good => ("+ ", ColourRole::Good),
+        LineTone::Danger => ("! ", ColourRole::Danger),
+        LineTone::Link => ("~ ", ColourRole::Gold),
+        LineTone::Chat => ("> ", told.event.who.as_ref().map_or(ColourRole::Cold, |who| ColourRole::Seat(who.seat))),
+        LineTone::Hint => ("? ", ColourRole::Cold),
     };
-    row(ink, mark).then(ink, &told.text).hanging(2)
+    row(role, mark).then(role, &told.text).hanging(2)
 }
 
-pub fn draw(canvas: &mut Canvas, area: Rect, cx: &Context) {
-    let mut rows: Vec<Row> = Vec::new();
+pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
+    let mut rows: Vec<TextRow> = Vec::new();
     let news: Vec<_> = cx.state.feed.iter().filter(|told| told.tone != LineTone::Minor).collect();
     for repeats in news.chunk_by(|a, b| a.text == b.text).rev() {
         let told = repeats[repeats.len() - 1];
-        let line =
-            line(told).then(Ink::Dim, if repeats.len() > 1 { format!(" ×{}", repeats.len()) } else { String::new() });
+        let line = line(told)
+            .then(ColourRole::Dim, if repeats.len() > 1 { format!(" ×{}", repeats.len()) } else { String::new() });
         let is_old = cx.seated.scene.tick.since(told.event.tick) > FRESH;
-        let wrapped = if is_old { line.inked(Ink::Dim) } else { line }.wrapped(area.width);
+        let wrapped = if is_old { line.recoloured(ColourRole::Dim) } else { line }.wrapped(area.width);
         if !rows.is_empty() && rows.len() + wrapped.len() > area.height.into() {
             break;
         }

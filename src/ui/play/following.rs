@@ -1,19 +1,19 @@
 //! An outage ends following the cart, as it does every key. This remembers that it did, so the player can be told.
 
-use super::context::Screen;
+use super::run_screen::RunScreen;
 use crate::client::{ClientState, LinkState, MoveMode};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Following {
+pub enum CartFollowing {
     Off,
     On,
     /// Until the player steers again or leaves the mine.
     EndedByOutage,
 }
 
-impl Following {
+impl CartFollowing {
     pub fn after(self, state: &ClientState) -> Self {
-        let Some(seated) = state.seated.as_ref().filter(|seated| Screen::of(seated) == Screen::Game) else {
+        let Some(seated) = state.seated.as_ref().filter(|seated| RunScreen::of(seated) == RunScreen::Game) else {
             return Self::Off;
         };
         match self {

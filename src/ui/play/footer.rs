@@ -2,16 +2,17 @@
 
 use ratatui::layout::Rect;
 
-use super::context::{Context, Screen};
-use super::following::Following;
+use super::context::ScreenContext;
+use super::following::CartFollowing;
 use super::link;
+use super::run_screen::RunScreen;
 use crate::client::{CloseReason, LinkState};
 use crate::protocol::HaltReason;
-use crate::ui::keys::KeyAction;
-use crate::ui::paint::{Canvas, Row, bold, chip, inset, key, row};
-use crate::ui::theme::Ink;
+use crate::ui::input::KeyAction;
+use crate::ui::paint::{Canvas, TextRow, bold, chip, inset, key, row};
+use crate::ui::theme::ColourRole;
 
-pub fn draw(canvas: &mut Canvas, area: Rect, cx: &Context) {
+pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
     if link::has_dialog(cx.state) {
         return;
     }
@@ -22,37 +23,39 @@ pub fn draw(canvas: &mut Canvas, area: Rect, cx: &Context) {
             key("Enter", if *ending == CloseReason::RunEnded { "play again" } else { "join anew" }),
             key("Esc", "close"),
         ];
-        return canvas.row(area, &Row::fitting(keys.into_iter().chain(missed), area.width));
+        return canvas.row(area, &TextRow::fitting(keys.into_iter().chain(missed), area.width));
     }
     let ready = |does| key("Enter", if cx.is_ready() { "not ready" } else { does });
     let chat = cx.key(KeyAction::Chat, "chat");
     let mut keys = match cx.screen() {
-        Screen::Lobby if cx.roster().halt == Some(HaltReason::Gathering) => vec![ready("ready"), chat],
-        Screen::Lobby => vec![ready("ready"), key("←→", "class"), chat],
-        Screen::Camp => vec![ready("ready"), chat],
-        Screen::End(_) => vec![ready("play again"), chat],
-        Screen::Game => game_keys(cx, area.width),
+        RunScreen::Lobby if cx.roster().halt == Some(HaltReason::Gathering) => vec![ready("ready"), chat],
+        RunScreen::Lobby => vec![ready("ready"), key("←→", "class"), chat],
+        RunScreen::Camp => vec![ready("ready"), chat],
+        RunScreen::End(_) => vec![ready("play again"), chat],
+        RunScreen::Game => game_keys(cx, area.width),
     };
     keys.extend(missed);
-    keys.extend((!matches!(cx.screen(), Screen::End(_))).then(|| cx.key(KeyAction::Votes, "votes")));
+    keys.extend((!matches!(cx.screen(), RunScreen::End(_))).then(|| cx.key(KeyAction::Votes, "votes")));
     let always =
         cx.key(KeyAction::Help, "help").gap(2).join(key("Esc", if cx.recap.is_some() { "close" } else { "quit" }));
-    let keys = Row::fitting(keys, area.width.saturating_sub(always.width() + 2));
+    let keys = TextRow::fitting(keys, area.width.saturating_sub(always.width() + 2));
     canvas.row(area, &keys.spread(always, area.width));
 }
 
-fn game_keys(cx: &Context, width: u16) -> Vec<Row> {
+fn game_keys(cx: &ScreenContext, width: u16) -> Vec<TextRow> {
     let has_offer = cx.hero().is_some_and(|hero| !hero.offers.is_empty());
     let (follow, following) = if width < 70 { ("follow", "Following") } else { ("follow cart", "Following cart") };
     let follow = match cx.following {
-        Following::On => bold(Ink::Good, following),
-        Following::EndedByOutage if cx.is_live() => {
-            chip(Ink::Gold, cx.keys.name(KeyAction::Follow)).bold(Ink::Gold, format!(" {follow} again"))
+        CartFollowing::On => bold(ColourRole::Good, following),
+        CartFollowing::EndedByOutage if cx.is_live() => {
+            chip(ColourRole::Gold, cx.keys.name(KeyAction::Follow)).bold(ColourRole::Gold, format!(" {follow} again"))
         }
-        Following::EndedByOutage | Following::Off => cx.key(KeyAction::Follow, follow),
+        CartFollowing::EndedByOutage | CartFollowing::Off => cx.key(KeyAction::Follow, follow),
     };
     let keys = [
-        has_offer.then(|| chip(Ink::Gold, cx.keys.name(KeyAction::Upgrades)).bold(Ink::Gold, " pick an upgrade")),
+        has_offer.then(|| {
+            chip(ColourRole::Gold, cx.keys.name(KeyAction::Upgrades)).bold(ColourRole::Gold, " pick an upgrade")
+        }),
         Some(key(cx.keys.move_names(), "move")),
         Some(follow),
         Some(cx.key(KeyAction::Stop, "stop")),
@@ -68,10 +71,10 @@ fn game_keys(cx: &Context, width: u16) -> Vec<Row> {
 }
 
 /// The last line while a dialog covers the fight.
-pub fn beneath_overlay(cx: &Context) -> Row {
-    match cx.hero().filter(|_| cx.screen() == Screen::Game && cx.roster().halt.is_none()) {
-        Some(hero) => row(Ink::Dim, format!("The game goes on. Health {} of {}.", hero.health, hero.max_health)),
-        None if cx.roster().halt == Some(HaltReason::Resting) => row(Ink::Dim, "Paused."),
-        None => Row::default(),
+pub fn beneath_overlay(cx: &ScreenContext) -> TextRow {
+    match cx.hero().filter(|_| cx.screen() == RunScreen::Game && cx.roster().halt.is_none()) {
+        Some(hero) => row(ColourRole::Dim, format!("The game goes on. Health {} of {}.", hero.health, hero.max_health)),
+        None if cx.roster().halt == Some(HaltReason::Resting) => row(ColourRole::Dim, "Paused."),
+        None => TextRow::default(),
     }
 }

@@ -2,14 +2,14 @@
 
 use ratatui::layout::Rect;
 
-use super::context::Context;
+use super::context::ScreenContext;
 use super::{crew, feed, hud, prompts, recap, surroundings};
 use crate::game::Control;
 use crate::protocol::HANDBACK_WITHIN;
 use crate::ui::LEAST_SIZE;
-use crate::ui::map::{MapView, Mood, chart_rows};
+use crate::ui::map::{MapAppearance, MapRenderer, minimap_rows};
 use crate::ui::paint::{Canvas, cut_bottom, cut_left, cut_right, cut_top, inset, row};
-use crate::ui::theme::Ink;
+use crate::ui::theme::ColourRole;
 
 /// Steps at the start of a run in which the player's character is pointed out.
 const INTRODUCTION: u32 = 60;
@@ -19,7 +19,7 @@ pub fn can_zoom(area: Rect) -> bool {
     area.width >= 144 && area.height >= 36
 }
 
-pub fn draw(canvas: &mut Canvas, mut area: Rect, cx: &Context, map: &mut MapView) {
+pub fn draw(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext, map: &mut MapRenderer) {
     let is_large = area.width >= 120 && area.height >= 35;
     hud::draw_objective(canvas, inset(cut_top(&mut area, 1), 1, 0), cx);
     hud::draw_rail(canvas, inset(cut_top(&mut area, 1), 1, 0), cx);
@@ -43,28 +43,28 @@ pub fn draw(canvas: &mut Canvas, mut area: Rect, cx: &Context, map: &mut MapView
         prompts::draw_notices(canvas, &mut area, cx);
         draw_side(canvas, cut_right(&mut area, side_width), cx, map, false);
     }
-    map.draw(canvas, area, cx.seated, mood(cx), cx.now);
+    map.draw(canvas, area, cx.seated, appearance(cx), cx.now);
     if cx.is_live() {
         prompts::draw_over_map(canvas, area, cx);
     }
 }
 
-fn mood(cx: &Context) -> Mood {
+fn appearance(cx: &ScreenContext) -> MapAppearance {
     let is_driven = cx.hero().is_some_and(|hero| hero.control != Control::Player);
     let just_back =
         cx.state.recap.as_ref().is_some_and(|recap| {
             cx.now.since(recap.made) < if is_driven { HANDBACK_WITHIN } else { HANDBACK_WITHIN / 5 }
         });
     if !cx.is_live() {
-        Mood::Stale
+        MapAppearance::Stale
     } else if just_back || cx.view().progress.now.0 < INTRODUCTION {
-        Mood::Spotlit
+        MapAppearance::Spotlit
     } else {
-        Mood::Live
+        MapAppearance::Live
     }
 }
 
-fn draw_side(canvas: &mut Canvas, mut area: Rect, cx: &Context, map: &MapView, with_feed: bool) {
+fn draw_side(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext, map: &MapRenderer, with_feed: bool) {
     cut_left(&mut area, 1);
     cut_right(&mut area, 1);
     if area.is_empty() {
@@ -76,16 +76,16 @@ fn draw_side(canvas: &mut Canvas, mut area: Rect, cx: &Context, map: &MapView, w
     if spare >= 2 {
         cut_top(&mut area, with_feed.into());
         let terrain = &cx.seated.terrain;
-        canvas.heading(cut_top(&mut area, 1), row(Ink::Dim, &terrain.name).cut(area.width));
-        let rows = chart_rows(terrain, area.width, spare);
-        map.draw_chart(canvas, cut_top(&mut area, rows), cx.seated);
+        canvas.heading(cut_top(&mut area, 1), row(ColourRole::Dim, &terrain.name).cut(area.width));
+        let rows = minimap_rows(terrain, area.width, spare);
+        map.draw_minimap(canvas, cut_top(&mut area, rows), cx.seated);
     }
     cut_top(&mut area, with_feed.into());
     let rows = if with_feed { (area.height / 3).min(8) } else { area.height };
     surroundings::draw(canvas, cut_top(&mut area, rows), cx);
     if with_feed {
         cut_top(&mut area, 1);
-        canvas.heading(cut_top(&mut area, 1), row(Ink::Dim, "Events"));
+        canvas.heading(cut_top(&mut area, 1), row(ColourRole::Dim, "Events"));
         feed::draw(canvas, area, cx);
     }
 }

@@ -3,36 +3,37 @@
 use ratatui::layout::Rect;
 use strum::IntoEnumIterator;
 
-use super::context::Context;
+use super::context::ScreenContext;
 use crate::game::{EnemyKind, FixtureKind, GateLock, Item, Loot};
-use crate::ui::keys::KeyAction;
+use crate::ui::input::KeyAction;
 use crate::ui::map::sprites::{self, Sprite};
-use crate::ui::paint::{Canvas, Row, bold, centred, chip, cut_bottom, cut_top, key, labelled, row};
-use crate::ui::theme::Ink;
+use crate::ui::paint::{Canvas, TextRow, bold, centred, chip, cut_bottom, cut_top, key, labelled, row};
+use crate::ui::theme::ColourRole;
 
-type Page = fn(&Context, u16) -> Vec<Row>;
+type HelpPage = fn(&ScreenContext, u16) -> Vec<TextRow>;
 
-pub const PAGES: [(&str, Page); 4] = [("Keys", keys), ("The run", run), ("Symbols", symbols), ("Your seat", seat)];
+pub const PAGES: [(&str, HelpPage); 4] = [("Keys", keys), ("The run", run), ("Symbols", symbols), ("Your seat", seat)];
 
-pub fn draw(canvas: &mut Canvas, area: Rect, cx: &Context, page: usize) {
-    let mut inner = canvas.frame(centred(area, 80, 23), Ink::Ember, bold(Ink::Ember, "Help"));
+pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext, page: usize) {
+    let mut inner = canvas.frame(centred(area, 80, 23), ColourRole::Ember, bold(ColourRole::Ember, "Help"));
     let tabs = PAGES.iter().enumerate().map(|(place, (name, _))| {
-        if place == page { chip(Ink::Ember, name) } else { row(Ink::Dim, format!(" {name} ")) }
+        if place == page { chip(ColourRole::Ember, name) } else { row(ColourRole::Dim, format!(" {name} ")) }
     });
-    canvas.row(cut_top(&mut inner, 2), &Row::fitting(tabs, inner.width));
+    canvas.row(cut_top(&mut inner, 2), &TextRow::fitting(tabs, inner.width));
     canvas.row(cut_bottom(&mut inner, 1), &key("←→", "more").gap(2).join(key("Esc", "close")));
     let rows = PAGES.get(page).map(|(_, rows)| rows(cx, inner.width)).unwrap_or_default();
     canvas.flow(&mut inner, rows);
 }
 
 /// Entries side by side, as many to a line as have `least` columns each.
-fn grid(entries: impl IntoIterator<Item = Row>, least: u16, width: u16) -> Vec<Row> {
+fn grid(entries: impl IntoIterator<Item = TextRow>, least: u16, width: u16) -> Vec<TextRow> {
     let across = (width / least).max(1);
-    Row::flowing(entries.into_iter().map(|entry| entry.fitted(((width + 2) / across).saturating_sub(2))), width)
+    TextRow::flowing(entries.into_iter().map(|entry| entry.fitted(((width + 2) / across).saturating_sub(2))), width)
 }
 
-fn keys(cx: &Context, width: u16) -> Vec<Row> {
-    let entry = |name: String, does: &str| bold(Ink::Ember, format!("{name:<6}")).gap(1).then(Ink::Text, does);
+fn keys(cx: &ScreenContext, width: u16) -> Vec<TextRow> {
+    let entry =
+        |name: String, does: &str| bold(ColourRole::Ember, format!("{name:<6}")).gap(1).then(ColourRole::Text, does);
     let bound = |command, does| entry(cx.keys.name(command), does);
     let several =
         |commands: &[KeyAction]| commands.iter().map(|&each| cx.keys.name(each)).collect::<Vec<_>>().join(" ");
@@ -59,24 +60,22 @@ fn keys(cx: &Context, width: u16) -> Vec<Row> {
     let mut rows = grid(entries, 23, width.min(64));
     let abilities = cx.hero().into_iter().flat_map(|hero| KeyAction::ABILITIES.into_iter().zip(hero.class.abilities()));
     rows.extend([
-        Row::default(),
+        TextRow::default(),
         row(
-            Ink::Dim,
+            ColourRole::Dim,
             "You attack by yourself: your job is where to stand. Click to walk or to aim, right-click to ping.",
         ),
-        Row::default(),
+        TextRow::default(),
     ]);
-    rows.extend(
-        abilities.map(|(command, ability)| {
-            bound(command, ability.title()).gap(1).then(Ink::Dim, ability.blurb()).hanging(7)
-        }),
-    );
+    rows.extend(abilities.map(|(command, ability)| {
+        bound(command, ability.title()).gap(1).then(ColourRole::Dim, ability.blurb()).hanging(7)
+    }));
     rows
 }
 
-fn run(_: &Context, _: u16) -> Vec<Row> {
-    let fact = |label, text: &str| labelled(label, 9, row(Ink::Text, text));
-    let item = |item: Item| labelled(item.title(), 9, row(Ink::Text, item.blurb()));
+fn run(_: &ScreenContext, _: u16) -> Vec<TextRow> {
+    let fact = |label, text: &str| labelled(label, 9, row(ColourRole::Text, text));
+    let item = |item: Item| labelled(item.title(), 9, row(ColourRole::Text, item.blurb()));
     let facts = [
         fact("Goal", "Get the cart to the lift. It rolls while someone is beside it."),
         fact(
@@ -90,22 +89,22 @@ fn run(_: &Context, _: u16) -> Vec<Row> {
             "At zero health a teammate has 30 s to revive you. After that you are out until the next checkpoint.",
         ),
         fact("Losing", "The run ends when nobody stands, or the cart's three segments have all broken."),
-        Row::default(),
+        TextRow::default(),
     ];
     facts.into_iter().chain(Item::iter().map(item)).collect()
 }
 
-fn symbols(cx: &Context, width: u16) -> Vec<Row> {
-    let entry = |sprite: Sprite, name: &str| sprite.row().gap(1).then(Ink::Text, name);
+fn symbols(cx: &ScreenContext, width: u16) -> Vec<TextRow> {
+    let entry = |sprite: Sprite, name: &str| sprite.row().gap(1).then(ColourRole::Text, name);
     let seat = cx.seated.seat;
     let crew = [
         entry(sprites::hero(seat, true), "you"),
         entry(sprites::downed(seat), "downed"),
         entry(sprites::CART, "the cart"),
         entry(sprites::DANGER, "about to hit"),
-        entry(Sprite::line(['~', '~'], Ink::Cold), "water: slow"),
-        entry(Sprite::line(['^', '^'], Ink::Danger), "embers: burn"),
-        entry(Sprite::line([':', ':'], Ink::Dim), "chasm"),
+        entry(Sprite::line(['~', '~'], ColourRole::Cold), "water: slow"),
+        entry(Sprite::line(['^', '^'], ColourRole::Danger), "embers: burn"),
+        entry(Sprite::line([':', ':'], ColourRole::Dim), "chasm"),
     ];
     let loot = [Loot::Coal, Loot::Ore, Loot::Key].into_iter().chain(Item::iter().map(Loot::Item));
     let fixtures = [
@@ -125,26 +124,26 @@ fn symbols(cx: &Context, width: u16) -> Vec<Row> {
         fixtures.into_iter().filter_map(|kind| Some(entry(sprites::fixture(kind)?, sprites::fixture_name(kind))));
     let things = crew.into_iter().chain(loot.map(|loot| entry(sprites::loot(loot), &sprites::loot_name(loot))));
     let mut rows = grid(things.chain(fixtures), 15, width.min(74));
-    rows.push(Row::default());
-    rows.extend(
-        EnemyKind::iter()
-            .map(|kind| entry(sprites::enemy(kind), kind.title()).fitted(15).then(Ink::Dim, kind.blurb()).cut(width)),
-    );
+    rows.push(TextRow::default());
+    rows.extend(EnemyKind::iter().map(|kind| {
+        entry(sprites::enemy(kind), kind.title()).fitted(15).then(ColourRole::Dim, kind.blurb()).cut(width)
+    }));
     rows
 }
 
-fn seat(cx: &Context, _: u16) -> Vec<Row> {
-    let fact = |label, text: Row| [labelled(label, 8, text), Row::default()];
+fn seat(cx: &ScreenContext, _: u16) -> Vec<TextRow> {
+    let fact = |label, text: TextRow| [labelled(label, 8, text), TextRow::default()];
     let bars = "The bar by each name shows how lately the host heard that player. A countdown beside it is the time they have to return.";
     let facts = [
-        fact("Rules", row(Ink::Text, cx.roster().rules.sentence())),
+        fact("Rules", row(ColourRole::Text, cx.roster().rules.sentence())),
         fact(
             "Return",
-            row(Ink::Text, "Emberline redials by itself. If it was closed, start it again and press Enter."),
+            row(ColourRole::Text, "Emberline redials by itself. If it was closed, start it again and press Enter."),
         ),
-        fact("Crew", row(Ink::Text, bars)),
+        fact("Crew", row(ColourRole::Text, bars)),
         fact("Code", cx.recovery_code()),
     ];
-    let invite = cx.seated.invite.iter().flat_map(|invite| [row(Ink::Dim, "Invite"), row(Ink::Cold, invite)]);
+    let invite =
+        cx.seated.invite.iter().flat_map(|invite| [row(ColourRole::Dim, "Invite"), row(ColourRole::Cold, invite)]);
     facts.into_iter().flatten().chain(invite).collect()
 }

@@ -5,21 +5,24 @@ use std::time::Duration;
 
 use ratatui::layout::Rect;
 
-use super::context::{Context, Screen};
+use super::context::ScreenContext;
+use super::run_screen::RunScreen;
 use crate::client::{ClientState, CloseReason, LinkState, Outage};
 use crate::game::Hero;
 use crate::protocol::{AbsencePolicy, DIAL_AFTER_DEADLINE_EVERY, ExpiryPolicy, Moment, Presence, Refusal};
-use crate::ui::keys::KeyAction;
-use crate::ui::paint::{Canvas, Dialog, Row, beat, big, big_halved, bold, counted, key, labelled, pips, row, seconds};
-use crate::ui::theme::Ink;
+use crate::ui::input::KeyAction;
+use crate::ui::paint::{
+    Canvas, Dialog, TextRow, animation_frame, big, big_halved, bold, chip, counted, key, labelled, pips, row, seconds,
+};
+use crate::ui::theme::ColourRole;
 
 /// The whole of the smallest terminal, so that no scraps of words show at its sides.
 const WIDTH: u16 = 80;
 const LABEL: u16 = 12;
 
-/// Whether the link's own dialog is up and has the keyboard.
+/// Whether a connection dialog, such as the countdown, is up and takes the keys.
 pub fn has_dialog(state: &ClientState) -> bool {
-    let shows_result = matches!(Screen::shown(state), Some(Screen::End(_)));
+    let shows_result = matches!(RunScreen::shown(state), Some(RunScreen::End(_)));
     match state.link {
         LinkState::Live | LinkState::Interrupted(_) => false,
         LinkState::Closed(CloseReason::RunEnded) => !shows_result,
@@ -27,21 +30,22 @@ pub fn has_dialog(state: &ClientState) -> bool {
     }
 }
 
-pub fn draw_unseated(canvas: &mut Canvas, area: Rect, link: &LinkState, now: Moment) {
+pub fn draw_unseated(canvas: &mut Canvas, area: Rect, link: &LinkState, is_cancelling: bool, now: Moment) {
     let dialog = match link {
         LinkState::Closed(ending) => closed(ending, false),
         LinkState::Overdue(outage) => overdue(outage, None, now),
         LinkState::Interrupted(outage) | LinkState::Reserved(outage) => {
             let held = format!("Your seat is held for at least {} more.", seconds(outage.time_left(now)));
-            connecting(outage.attempts, now).body([row(Ink::Text, outage.cause.sentence()), row(Ink::Text, held)])
+            connecting(outage.attempts, now)
+                .body([row(ColourRole::Text, outage.cause.sentence()), row(ColourRole::Text, held)])
         }
         LinkState::Connecting { attempts } => connecting(*attempts, now),
         LinkState::Live => connecting(1, now),
     };
-    dialog.draw(canvas, area);
+    with_question(dialog, link, is_cancelling).draw(canvas, area);
 }
 
-pub fn draw(canvas: &mut Canvas, area: Rect, cx: &Context) {
+pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext, is_cancelling: bool) {
     let dialog = match &cx.state.link {
         LinkState::Interrupted(outage) => return banner(canvas, area, outage, cx),
         _ if !has_dialog(cx.state) => return,
@@ -56,64 +60,78 @@ pub fn draw(canvas: &mut Canvas, area: Rect, cx: &Context) {
             sizes.find(|dialog| dialog.fits(area)).unwrap_or_else(|| reserved(outage, cx, Vec::new()))
         }
     };
-    dialog.draw(canvas, area);
+    with_question(dialog, &cx.state.link, is_cancelling).draw(canvas, area);
+}
+
+/// The question takes the place of the dialog's keys, so the countdown stays in sight.
+fn with_question(dialog: Dialog, link: &LinkState, is_cancelling: bool) -> Dialog {
+    if !is_cancelling || matches!(link, LinkState::Closed(_)) {
+        return dialog;
+    }
+    dialog.without_keys().keys([
+        chip(ColourRole::Danger, "Stop trying?"),
+        key("Enter", "stop"),
+        key("Esc", "keep trying"),
+    ])
 }
 
 /// One line, for when something that the player opened covers the banner or the countdown.
-pub fn reminder(cx: &Context) -> Option<Row> {
+pub fn reminder(cx: &ScreenContext) -> Option<TextRow> {
     Some(match &cx.state.link {
-        LinkState::Interrupted(_) => bold(Ink::Gold, "Connection interrupted."),
+        LinkState::Interrupted(_) => bold(ColourRole::Gold, "Connection interrupted."),
         LinkState::Reserved(outage) => {
-            bold(Ink::Danger, format!("Seat reserved: {} left.", seconds(outage.time_left(cx.now))))
+            bold(ColourRole::Danger, format!("Seat reserved: {} left.", seconds(outage.time_left(cx.now))))
         }
-        LinkState::Overdue(_) => bold(Ink::Danger, "Recovery failed. Still trying."),
+        LinkState::Overdue(_) => bold(ColourRole::Danger, "Recovery failed. Still trying."),
         _ => return None,
     })
 }
 
-fn banner(canvas: &mut Canvas, area: Rect, outage: &Outage, cx: &Context) {
+fn banner(canvas: &mut Canvas, area: Rect, outage: &Outage, cx: &ScreenContext) {
     let age = format!("{:.1} s old ", cx.now.since(cx.seated.received).as_secs_f32());
     let age = if area.width >= 70 { format!("This picture is {age}") } else { age };
-    let title = row(Ink::Gold, format!(" Connection interrupted. Redialling{}", dots(cx.now)));
-    let cause = row(Ink::Gold, format!(" {}", outage.cause.sentence())).cut(area.width);
+    let title = row(ColourRole::Gold, format!(" Connection interrupted. Redialling{}", dots(cx.now)));
+    let cause = row(ColourRole::Gold, format!(" {}", outage.cause.sentence())).cut(area.width);
     let top = Rect { height: area.height.min(2), ..area };
     canvas.clear(top);
-    canvas.rows(top, &[title.spread(row(Ink::Gold, age), area.width).on(Ink::Gold), cause]);
+    canvas.rows(top, &[title.spread(row(ColourRole::Gold, age), area.width).on(ColourRole::Gold), cause]);
 }
 
 fn dots(now: Moment) -> &'static str {
-    ["   ", ".  ", ".. ", "..."][beat(now, 250) as usize % 4]
+    ["   ", ".  ", ".. ", "..."][animation_frame(now, 250) as usize % 4]
 }
 
-fn fact(label: &str, text: impl Display) -> Row {
-    labelled(label, LABEL, row(Ink::Text, text))
+fn fact(label: &str, text: impl Display) -> TextRow {
+    labelled(label, LABEL, row(ColourRole::Text, text))
 }
 
-fn retry_keys(cancel: &str) -> [Row; 2] {
+fn retry_keys(cancel: &str) -> [TextRow; 2] {
     [key("R", "retry now"), key("Esc", cancel)]
 }
 
 fn connecting(attempts: u32, now: Moment) -> Dialog {
-    let calling = row(Ink::Text, format!("Calling the host{}", dots(now)));
+    let calling = row(ColourRole::Text, format!("Calling the host{}", dots(now)));
     let tried = if attempts > 1 { counted(attempts, "attempt") } else { String::new() };
-    Dialog::new(Ink::Ember, "Connecting", 56).body([calling.gap(2).then(Ink::Dim, tried)]).keys(retry_keys("cancel"))
+    Dialog::new(ColourRole::Ember, "Connecting", 56)
+        .body([calling.gap(2).then(ColourRole::Dim, tried)])
+        .keys(retry_keys("cancel"))
 }
 
-fn reserved(outage: &Outage, cx: &Context, digits: Vec<String>) -> Dialog {
+fn reserved(outage: &Outage, cx: &ScreenContext, digits: Vec<String>) -> Dialog {
     let left = outage.time_left(cx.now);
-    let ink = if left < Duration::from_secs(20) { Ink::Danger } else { Ink::Gold };
-    let code = cx.code_shown.then(|| labelled("Code", LABEL, bold(Ink::Gold, &cx.seated.recovery_code)));
+    let role = if left < Duration::from_secs(20) { ColourRole::Danger } else { ColourRole::Gold };
+    let code = cx.code_shown.then(|| labelled("Code", LABEL, bold(ColourRole::Gold, &cx.seated.recovery_code)));
     let tried =
         format!("{} in {}{}", counted(outage.attempts, "attempt"), seconds(cx.now.since(outage.since)), dots(cx.now));
-    Dialog::new(ink, "Seat reserved", WIDTH)
-        .body([Row::default()])
-        .body(digits.into_iter().map(|line| row(ink, line).centred()))
+    Dialog::new(role, "Seat reserved", WIDTH)
+        .body([TextRow::default()])
+        .body(digits.into_iter().map(|line| row(role, line).centred()))
         .body([
-            Row::default(),
-            bold(ink, format!("Your seat is held for {} more.", seconds(left))).centred(),
-            pips(ink, left.as_secs(), outage.deadline.since(outage.since).as_secs(), 36).centred(),
-            row(Ink::Dim, outage.cause.sentence()).centred(),
-            Row::default(),
+            TextRow::default(),
+            bold(role, format!("Your seat is held for {} more.", seconds(left))).centred(),
+            pips(role, left.as_secs(), outage.deadline.since(outage.since).as_secs(), 36).centred(),
+            row(ColourRole::Dim, outage.cause.sentence()).centred(),
+            TextRow::default(),
             fact("Meanwhile", meanwhile(cx)),
             fact("Kept", cx.hero().map_or_else(|| "Your seat.".to_owned(), kept)),
             fact("At risk", format!("At zero, {} and you lose the run's bonus.", fate(cx))),
@@ -124,12 +142,12 @@ fn reserved(outage: &Outage, cx: &Context, digits: Vec<String>) -> Dialog {
         .keys([cx.key(KeyAction::Code, if cx.code_shown { "hide code" } else { "recovery code" })])
 }
 
-fn meanwhile(cx: &Context) -> &'static str {
+fn meanwhile(cx: &ScreenContext) -> &'static str {
     let rules = cx.roster().rules;
     let is_alone = cx.crew().all(|member| member.seat == cx.seated.seat || member.presence != Presence::Connected);
     match rules.absent {
         _ if is_alone && rules.waits_when_empty() => "With no other player connected, the run waits for you.",
-        _ if cx.screen() != Screen::Game => "Your character is safe here, but the crew may set off.",
+        _ if cx.screen() != RunScreen::Game => "Your character is safe here, but the crew may set off.",
         AbsencePolicy::Autopilot => "The autopilot keeps you by the crew and spends nothing.",
         AbsencePolicy::Stand => "Your character stands still and can be hurt.",
         AbsencePolicy::Withdraw => "After a few seconds of autopilot you leave the map.",
@@ -145,21 +163,21 @@ fn kept(hero: &Hero) -> String {
     format!("{} and {} banked ore.", things.join(", "), hero.tally.share)
 }
 
-fn fate(cx: &Context) -> &'static str {
+fn fate(cx: &ScreenContext) -> &'static str {
     match cx.roster().rules.on_expiry {
         ExpiryPolicy::Keep => "a bot takes over",
         ExpiryPolicy::Retire => "your character retires",
     }
 }
 
-fn overdue(outage: &Outage, cx: Option<&Context>, now: Moment) -> Dialog {
+fn overdue(outage: &Outage, cx: Option<&ScreenContext>, now: Moment) -> Dialog {
     let lost = cx.map_or("you lose your character", fate);
     let every = seconds(DIAL_AFTER_DEADLINE_EVERY);
-    Dialog::new(Ink::Danger, "Recovery failed", WIDTH)
+    Dialog::new(ColourRole::Danger, "Recovery failed", WIDTH)
         .body([
-            bold(Ink::Danger, "The countdown ran out without contact."),
-            row(Ink::Text, "Only the host can release a seat, so yours may still be there."),
-            Row::default(),
+            bold(ColourRole::Danger, "The countdown ran out without contact."),
+            row(ColourRole::Text, "Only the host can release a seat, so yours may still be there."),
+            TextRow::default(),
             fact("Cause", outage.cause.sentence()),
             fact("Kept", "Your ticket, and the ore that you banked."),
             fact("Lost", format!("If the seat has expired, {lost} and the run's bonus is gone.")),
@@ -186,8 +204,8 @@ fn closed(ending: &CloseReason, was_seated: bool) -> Dialog {
         CloseReason::Refused(_) | CloseReason::Garbled if was_seated => "Disconnected",
         CloseReason::Refused(_) | CloseReason::Garbled => "Could not join",
     };
-    Dialog::new(if ending.is_failure() { Ink::Danger } else { Ink::Ember }, title, 64)
-        .body(ending.sentence().lines().map(|line| row(Ink::Text, line)))
+    Dialog::new(if ending.is_failure() { ColourRole::Danger } else { ColourRole::Ember }, title, 64)
+        .body(ending.sentence().lines().map(|line| row(ColourRole::Text, line)))
         .keys(ending.can_join_anew().then(|| key("Enter", "join anew")))
         .keys([key("Esc", "close")])
 }

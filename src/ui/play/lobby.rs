@@ -3,138 +3,155 @@
 use ratatui::layout::Rect;
 use strum::IntoEnumIterator;
 
-use super::context::Context;
+use super::context::ScreenContext;
 use super::{PlayerRole, crew, feed, prompts, recap};
 use crate::game::{Ability, Class, Outcome, Phase};
 use crate::protocol::Presence;
-use crate::ui::keys::KeyAction;
-use crate::ui::map::pictures::{self, Pose};
+use crate::ui::input::KeyAction;
+use crate::ui::map::pictures::{self, SpritePose};
 use crate::ui::paint::{
-    Canvas, Row, bold, capitalised, centred, chip, columns, counted, cut_bottom, cut_left, cut_top, inset, labelled,
-    row,
+    Canvas, TextRow, bold, capitalised, centred, chip, columns, counted, cut_bottom, cut_left, cut_top, inset,
+    labelled, row,
 };
-use crate::ui::scenery::{self, Fire, Portrait};
-use crate::ui::theme::Ink;
+use crate::ui::scenery::{self, CartFire, CrewPortrait};
+use crate::ui::theme::ColourRole;
 
-pub fn draw(canvas: &mut Canvas, area: Rect, cx: &Context) {
+pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
     let is_new = cx.view().progress.phase == Phase::Lobby;
     let mut area = page(canvas, area, cx, if is_new { "Lobby" } else { "Saved run" });
     canvas.row(cut_bottom(&mut area, 1), &call_to_action(cx, if is_new { "start" } else { "go on" }).centred());
-    let facts = Row::wrap_all(facts(cx), area.width);
+    let facts = TextRow::wrap_all(facts(cx), area.width);
     canvas.rows(cut_bottom(&mut area, facts.len() as u16), &facts);
     if is_new {
         draw_classes(canvas, &mut area, cx);
     } else {
-        canvas.flow(&mut area, [row(Ink::Text, "The run is as you left it. No clock runs until the crew starts.")]);
+        canvas.flow(
+            &mut area,
+            [row(ColourRole::Text, "The run is as you left it. No clock runs until the crew starts.")],
+        );
     }
-    draw_company(canvas, area, cx);
+    draw_crew_and_feed(canvas, area, cx);
 }
 
 /// Draws what the screens between fights share, and returns the room left for the rest.
-pub fn page(canvas: &mut Canvas, mut area: Rect, cx: &Context, title: &str) -> Rect {
+pub fn page(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext, title: &str) -> Rect {
     recap::draw(canvas, &mut area, cx);
     prompts::draw_notices(canvas, &mut area, cx);
     if area.height >= 42 {
-        draw_strip(canvas, cut_top(&mut area, 13), cx);
+        draw_banner(canvas, cut_top(&mut area, 13), cx);
         area = centred(area, 112, 30);
     }
     let mut area = inset(centred(area, 112, area.height), 1, 0);
     let progress = &cx.view().progress;
     let place = format!("{}  ·  {}", cx.seated.terrain.name, capitalised(progress.difficulty));
-    canvas.heading(cut_top(&mut area, 1), chip(Ink::Ember, title).gap(1).then(Ink::Dim, place).cut(area.width));
+    canvas.heading(
+        cut_top(&mut area, 1),
+        chip(ColourRole::Ember, title).gap(1).then(ColourRole::Dim, place).cut(area.width),
+    );
     area
 }
 
-fn draw_strip(canvas: &mut Canvas, area: Rect, cx: &Context) {
+fn draw_banner(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
     let phase = cx.view().progress.phase;
     let is_lost = matches!(phase, Phase::Ended(outcome) if outcome != Outcome::Won);
     let portraits = cx.crew().filter_map(|member| {
         let class = cx.view().hero(member.seat)?.class;
-        Some(Portrait {
+        Some(CrewPortrait {
             picture: if phase == Phase::Ended(Outcome::CrewFell) { pictures::FALLEN } else { pictures::hero(class) },
-            ink: Ink::Seat(member.seat),
-            pose: Pose { is_unlit: is_lost || matches!(member.presence, Presence::Away(_)), ..Pose::default() },
-            name: bold(Ink::Seat(member.seat), &member.name),
+            role: ColourRole::Seat(member.seat),
+            pose: SpritePose {
+                is_unlit: is_lost || matches!(member.presence, Presence::Away(_)),
+                ..SpritePose::default()
+            },
+            name: bold(ColourRole::Seat(member.seat), &member.name),
         })
     });
-    let fire = if is_lost { Fire::Out } else { Fire::Burning };
-    scenery::draw_strip(canvas, area, fire, &portraits.collect::<Vec<_>>(), cx.now);
+    let fire = if is_lost { CartFire::Out } else { CartFire::Burning };
+    scenery::draw_banner(canvas, area, fire, &portraits.collect::<Vec<_>>(), cx.now);
 }
 
 /// The crew, with the feed beside it or beneath.
-pub fn draw_company(canvas: &mut Canvas, mut area: Rect, cx: &Context) {
+pub fn draw_crew_and_feed(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext) {
     let count = cx.crew().count() as u16;
     let gap = u16::from(area.height > count + 3);
     cut_top(&mut area, gap);
     let is_wide = area.width >= 76;
     let mut list = if is_wide { cut_left(&mut area, 48) } else { cut_top(&mut area, count + 1) };
     if list.height > count {
-        canvas.heading(cut_top(&mut list, 1), row(Ink::Dim, format!("Crew: {count} of {}", cx.roster().capacity)));
+        canvas
+            .heading(cut_top(&mut list, 1), row(ColourRole::Dim, format!("Crew: {count} of {}", cx.roster().capacity)));
     }
     canvas.rows(list, &crew::readiness(cx, list.width));
     if is_wide {
         cut_left(&mut area, 2);
-        canvas.heading(cut_top(&mut area, 1), row(Ink::Dim, "Events"));
+        canvas.heading(cut_top(&mut area, 1), row(ColourRole::Dim, "Events"));
     }
     feed::draw(canvas, area, cx);
 }
 
-pub fn call_to_action(cx: &Context, verb: &str) -> Row {
+pub fn call_to_action(cx: &ScreenContext, verb: &str) -> TextRow {
     let players = cx.crew().filter(|member| member.presence != Presence::Bot).count();
     let awaited = cx.roster().autostart.map(|wanted| usize::from(wanted).saturating_sub(players));
     let unready = cx.crew().filter(|member| member.presence == Presence::Connected && !member.ready);
     let unready: Vec<_> = unready.map(|member| &*member.name).collect();
     match awaited.filter(|&more| more > 0 && cx.view().progress.phase == Phase::Lobby) {
-        Some(more) => bold(Ink::Gold, format!("The run starts with {}.", counted(more as u64, "more player"))),
-        None if !cx.is_ready() => chip(Ink::Gold, "Enter").bold(Ink::Gold, format!(" when you are ready to {verb}")),
-        None if unready.is_empty() => bold(Ink::Good, "You are ready."),
-        None => bold(Ink::Good, "You are ready. ").then(Ink::Text, format!("Waiting for {}.", unready.join(", "))),
+        Some(more) => bold(ColourRole::Gold, format!("The run starts with {}.", counted(more as u64, "more player"))),
+        None if !cx.is_ready() => {
+            chip(ColourRole::Gold, "Enter").bold(ColourRole::Gold, format!(" when you are ready to {verb}"))
+        }
+        None if unready.is_empty() => bold(ColourRole::Good, "You are ready."),
+        None => bold(ColourRole::Good, "You are ready. ")
+            .then(ColourRole::Text, format!("Waiting for {}.", unready.join(", "))),
     }
 }
 
-fn facts(cx: &Context) -> Vec<Row> {
+fn facts(cx: &ScreenContext) -> Vec<TextRow> {
     if cx.role == PlayerRole::Solo {
         return vec![
-            row(Ink::Dim, "Haul the burning cart along the rail to the lift, and keep its fire fed.").centred(),
+            row(ColourRole::Dim, "Haul the burning cart along the rail to the lift, and keep its fire fed.").centred(),
         ];
     }
     // An invite has lines to itself, so that selecting it picks up nothing else.
     let invite = cx.seated.invite.iter().flat_map(|invite| {
-        [labelled("Invite", 7, row(Ink::Text, "Friends choose Join and paste this:")), row(Ink::Cold, invite)]
+        [
+            labelled("Invite", 7, row(ColourRole::Text, "Friends choose Join and paste this:")),
+            row(ColourRole::Cold, invite),
+        ]
     });
-    let rules = labelled("Rules", 7, row(Ink::Text, cx.roster().rules.sentence()));
+    let rules = labelled("Rules", 7, row(ColourRole::Text, cx.roster().rules.sentence()));
     [rules, labelled("Code", 7, cx.recovery_code())].into_iter().chain(invite).collect()
 }
 
-fn draw_classes(canvas: &mut Canvas, area: &mut Rect, cx: &Context) {
+fn draw_classes(canvas: &mut Canvas, area: &mut Rect, cx: &ScreenContext) {
     let Some(mine) = cx.hero().map(|hero| hero.class) else { return };
     let spare = area.height.saturating_sub(cx.crew().count() as u16);
     let ability = |(command, ability): (KeyAction, Ability)| {
-        let name = bold(Ink::Ember, cx.keys.name(command)).gap(1).bold(Ink::Text, ability.title());
-        name.gap(1).then(Ink::Dim, ability.blurb()).hanging(2)
+        let name = bold(ColourRole::Ember, cx.keys.name(command)).gap(1).bold(ColourRole::Text, ability.title());
+        name.gap(1).then(ColourRole::Dim, ability.blurb()).hanging(2)
     };
     let abilities = |class: Class| KeyAction::ABILITIES.into_iter().zip(class.abilities()).map(ability);
     let title = |class: Class, number: u8| match format!("{number} {}", class.title()) {
-        title if class == mine => chip(Ink::Ember, title),
-        title => row(Ink::Text, title),
+        title if class == mine => chip(ColourRole::Ember, title),
+        title => row(ColourRole::Text, title),
     };
     if spare < 8 || area.width < 76 {
-        let tabs = Row::fitting(Class::iter().zip(1..).map(|(class, number)| title(class, number)), area.width);
-        return canvas.flow(area, [tabs, row(Ink::Text, mine.blurb())].into_iter().chain(abilities(mine)));
+        let tabs = TextRow::fitting(Class::iter().zip(1..).map(|(class, number)| title(class, number)), area.width);
+        return canvas.flow(area, [tabs, row(ColourRole::Text, mine.blurb())].into_iter().chain(abilities(mine)));
     }
     let is_full = spare >= 15 && area.width >= 104;
     cut_top(area, is_full.into());
     let cards = columns(cut_top(area, if is_full { 12 } else { 5 }), 4);
     for ((class, number), card) in Class::iter().zip(1..).zip(cards) {
-        let mut inner = canvas.frame(card, if class == mine { Ink::Ember } else { Ink::Faint }, title(class, number));
+        let mut inner =
+            canvas.frame(card, if class == mine { ColourRole::Ember } else { ColourRole::Faint }, title(class, number));
         if !is_full {
             inner = inset(card, 1, 1);
         }
-        let blurb = row(if class == mine { Ink::Text } else { Ink::Dim }, class.blurb());
+        let blurb = row(if class == mine { ColourRole::Text } else { ColourRole::Dim }, class.blurb());
         canvas.flow(&mut cut_top(&mut inner, 3), [if is_full { blurb } else { blurb.centred() }]);
         canvas.flow(&mut inner, abilities(class));
     }
     if !is_full {
-        canvas.flow(area, abilities(mine).map(|line| Row::default().gap(2).join(line)));
+        canvas.flow(area, abilities(mine).map(|line| TextRow::default().gap(2).join(line)));
     }
 }

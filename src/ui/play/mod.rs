@@ -1,8 +1,12 @@
-//! The screens of a run, from the first dial to the result.
+//! The screens of a run, from connecting to the result.
 
 mod camp;
+mod cancel;
+mod command;
 mod context;
+mod controls;
 mod crew;
+mod direction_keys;
 mod end;
 mod feed;
 mod following;
@@ -10,63 +14,52 @@ mod footer;
 mod game;
 mod help;
 mod hud;
-mod input;
 mod link;
 mod lobby;
 mod overlay;
 mod prompts;
 mod recap;
-mod side;
-mod steering;
+mod role;
+mod run_screen;
 mod surroundings;
+mod teammate_pane;
 mod votes;
+
+use std::time::Duration;
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Rect, Size};
 
-use self::context::{Screen, Viewer};
+use self::cancel::CancelPrompt;
+pub use self::command::PlayCommand;
+use self::context::ViewerState;
+use self::direction_keys::DirectionKeys;
 use self::overlay::Overlay;
-pub use self::side::draw_crew_side;
-use self::steering::Steering;
-use super::map::{MapView, Zoom};
-use super::paint::{Canvas, cut_bottom};
+pub use self::role::PlayerRole;
+use self::run_screen::RunScreen;
+pub use self::teammate_pane::draw_teammate_pane;
+use super::map::{MapRenderer, Zoom};
+use super::paint::{Canvas, chip, cut_bottom};
+use super::theme::ColourRole;
 use super::{LEAST_SIZE, Settings, Theme};
-use crate::client::{ClientState, Intent, LinkState};
+use crate::client::{ClientState, LinkState, SeatView};
 use crate::protocol::Moment;
 
 /// The smallest area of a [`PlayScreen::compact`] screen.
 const LEAST_COMPACT_SIZE: Size = Size::new(50, 19);
-
-/// Whose process the run lives in, which decides what quitting means.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum PlayerRole {
-    Guest,
-    Host,
-    Solo,
-    Tour,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum PlayCommand {
-    Intent(Intent),
-    /// Close the screen. Any goodbye comes before this, as an intent.
-    Exit,
-    /// Drop the ticket and join the same room as a newcomer.
-    JoinAnew,
-}
-
-fn exit_after(goodbye: Intent) -> Vec<PlayCommand> {
-    vec![PlayCommand::Intent(goodbye), PlayCommand::Exit]
-}
+const ADVICE_SHOWS: Duration = Duration::from_secs(6);
 
 /// What the screens keep between frames. Nothing here affects the run.
 pub struct PlayScreen {
-    viewer: Viewer,
+    viewer: ViewerState,
     theme: Theme,
     least: Size,
-    map: MapView,
-    steering: Steering,
+    map: MapRenderer,
+    direction_keys: DirectionKeys,
     overlay: Option<Overlay>,
+    cancel: CancelPrompt,
+    /// Why the last key did nothing, and when it was pressed.
+    advice: Option<(String, Moment)>,
     /// Whether a large terminal shows the mine from near.
     zoomed_in: bool,
     /// When the game screen was last drawn.
@@ -76,12 +69,14 @@ pub struct PlayScreen {
 impl PlayScreen {
     pub fn new(settings: Settings, theme: Theme, role: PlayerRole) -> Self {
         Self {
-            viewer: Viewer::new(settings, role),
+            viewer: ViewerState::new(settings, role),
             theme,
             least: LEAST_SIZE,
-            map: MapView::default(),
-            steering: Steering::default(),
+            map: MapRenderer::default(),
+            direction_keys: DirectionKeys::default(),
             overlay: None,
+            cancel: CancelPrompt::default(),
+            advice: None,
             zoomed_in: true,
             last_in_mine: None,
         }
@@ -92,9 +87,10 @@ impl PlayScreen {
         Self { least: LEAST_COMPACT_SIZE, ..self }
     }
 
-    /// Whether the screen changes with time alone. Otherwise only a new situation or an event changes it.
+    /// Whether the screen changes with time alone. Otherwise only a change in the client's state or an input event changes it.
     pub fn is_animating(&self, state: &ClientState, now: Moment) -> bool {
         match state.link {
+            _ if self.advice.is_some() => true,
             LinkState::Live => self.map.is_animating(now) || self.viewer.recap(state, now).is_some(),
             LinkState::Closed(_) => false,
             _ => true,
@@ -108,46 +104,65 @@ impl PlayScreen {
 
     /// Whether to capture the mouse. Elsewhere it is left to the terminal, so that an invite can be selected.
     pub fn wants_mouse(&self, state: &ClientState) -> bool {
-        let in_mine = Screen::shown(state) == Some(Screen::Game);
+        let in_mine = RunScreen::shown(state) == Some(RunScreen::Game);
         self.viewer.settings.mouse && in_mine && state.link == LinkState::Live && self.overlay.is_none()
     }
 
     pub fn draw(&mut self, buffer: &mut Buffer, area: Rect, state: &ClientState, now: Moment) {
-        self.settle(state);
+        self.forget_stale(state);
+        self.advice.take_if(|(_, since)| now.since(*since) >= ADVICE_SHOWS);
         Canvas::paint(buffer, area, self.theme, self.least, |canvas, mut area| {
-            let Some(seated) = &state.seated else {
-                return link::draw_unseated(canvas, area, &state.link, now);
-            };
-            let cx = self.viewer.context(state, seated, now);
-            let last_line = cut_bottom(&mut area, 1);
-            self.map.observe(seated, now);
-            match cx.screen() {
-                Screen::Lobby => lobby::draw(canvas, area, &cx),
-                Screen::Camp => camp::draw(canvas, area, &cx),
-                Screen::End(outcome) => end::draw(canvas, area, &cx, outcome),
-                Screen::Game => {
-                    self.last_in_mine = Some(now);
-                    let is_near = self.zoomed_in && !self.theme.ascii && game::can_zoom(area);
-                    self.map.zoom = if is_near { Zoom::Near } else { Zoom::Far };
-                    game::draw(canvas, area, &cx, &mut self.map);
-                }
+            match &state.seated {
+                Some(seated) => self.draw_seated(canvas, area, state, seated, now),
+                None => link::draw_unseated(canvas, area, &state.link, self.cancel.is_asking(now), now),
             }
-            link::draw(canvas, area, &cx);
-            match &mut self.overlay {
-                Some(overlay) => overlay.draw(canvas, area, last_line, &cx, &self.map),
-                None => footer::draw(canvas, last_line, &cx),
+            if let Some((advice, _)) = &self.advice {
+                let last_line = cut_bottom(&mut area, 1);
+                canvas.clear(last_line);
+                canvas.row(last_line, &chip(ColourRole::Gold, advice).cut(last_line.width).centred());
             }
         });
     }
 
-    /// Drops whatever the link or the screen has made meaningless.
-    fn settle(&mut self, state: &ClientState) {
+    fn draw_seated(
+        &mut self,
+        canvas: &mut Canvas,
+        mut area: Rect,
+        state: &ClientState,
+        seated: &SeatView,
+        now: Moment,
+    ) {
+        let cx = self.viewer.context(state, seated, now);
+        let last_line = cut_bottom(&mut area, 1);
+        self.map.observe(seated, now);
+        match cx.screen() {
+            RunScreen::Lobby => lobby::draw(canvas, area, &cx),
+            RunScreen::Camp => camp::draw(canvas, area, &cx),
+            RunScreen::End(outcome) => end::draw(canvas, area, &cx, outcome),
+            RunScreen::Game => {
+                self.last_in_mine = Some(now);
+                let is_near = self.zoomed_in && !self.theme.ascii && !self.theme.console_font && game::can_zoom(area);
+                self.map.zoom = if is_near { Zoom::Near } else { Zoom::Far };
+                game::draw(canvas, area, &cx, &mut self.map);
+            }
+        }
+        link::draw(canvas, area, &cx, self.cancel.is_asking(now));
+        match &mut self.overlay {
+            Some(overlay) => overlay.draw(canvas, area, last_line, &cx, &self.map),
+            None => footer::draw(canvas, last_line, &cx),
+        }
+    }
+
+    /// Forgets held keys, overlays and questions that no longer apply to the connection's state or the screen.
+    fn forget_stale(&mut self, state: &ClientState) {
         self.viewer.following = self.viewer.following.after(state);
         if state.link != LinkState::Live {
-            self.steering.let_go();
+            self.direction_keys.forget();
         }
         if link::has_dialog(state) {
             self.overlay.take_if(|overlay| !overlay.outlasts(&state.link));
+        } else if state.seated.is_some() {
+            self.cancel.withdraw();
         }
         self.viewer.code_shown &= self.has_place_for_code(state);
     }
@@ -155,7 +170,7 @@ impl PlayScreen {
     /// A request to see the recovery code lasts only while this holds, so that it never comes up unasked later.
     fn has_place_for_code(&self, state: &ClientState) -> bool {
         matches!(self.overlay, Some(Overlay::Help { .. }))
-            || Screen::shown(state) == Some(Screen::Lobby)
+            || RunScreen::shown(state) == Some(RunScreen::Lobby)
             || link::has_dialog(state)
     }
 }

@@ -1,33 +1,35 @@
 //! What a player can open over any screen. A crew's run goes on beneath it.
 
-use crossterm::event::{Event, KeyCode, KeyEventKind};
+use crossterm::event::KeyCode;
 use ratatui::layout::Rect;
 use strum::IntoEnumIterator;
 
-use super::context::{Context, Screen};
-use super::{PlayCommand, PlayerRole, camp, exit_after, footer, help, link, recap, votes};
+use super::command::exit_after;
+use super::context::ScreenContext;
+use super::run_screen::RunScreen;
+use super::{PlayCommand, PlayerRole, camp, footer, help, link, recap, votes};
 use crate::client::{Intent, LinkState};
 use crate::game::Dir;
 use crate::protocol::{ChatLine, PlayerRequest, QuickChat, VoteTopic, spoken};
-use crate::ui::field::Field;
-use crate::ui::keys::{Key, KeyAction, cycled, digit, pressed_alone, turned};
-use crate::ui::map::{MapView, chart_rows};
-use crate::ui::paint::{Canvas, Dialog, Row, bold, centred, chip, cut_bottom, inset, key, row};
-use crate::ui::theme::Ink;
+use crate::ui::input::{InputEvent, KeyAction, KeyPhase, cycled, digit, turned};
+use crate::ui::map::{MapRenderer, minimap_rows};
+use crate::ui::paint::{Canvas, Dialog, TextRow, bold, centred, chip, cut_bottom, inset, key, row};
+use crate::ui::text_field::TextField;
+use crate::ui::theme::ColourRole;
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Overlay {
     Help {
         page: usize,
     },
-    Chat(Field),
+    Chat(TextField),
     Calls,
     /// Holds the motion and not its place, so a list that changes never moves the cursor to another.
     Votes {
         chosen: Option<VoteTopic>,
     },
     Upgrades,
-    Chart,
+    WholeMap,
     /// Everything that the latest recap covers.
     Missed {
         scroll: usize,
@@ -35,27 +37,27 @@ pub enum Overlay {
     Quit,
 }
 
-pub enum Reply {
+pub enum OverlayReply {
     /// The event is for the screen beneath.
     Pass,
     Stay,
     Close(Vec<PlayCommand>),
 }
 
-fn close_with(intent: Intent) -> Reply {
-    Reply::Close(vec![PlayCommand::Intent(intent)])
+fn close_with(intent: Intent) -> OverlayReply {
+    OverlayReply::Close(vec![PlayCommand::Intent(intent)])
 }
 
 impl Overlay {
     pub fn chat() -> Self {
-        Self::Chat(Field::new(ChatLine::COLUMNS))
+        Self::Chat(TextField::new(ChatLine::COLUMNS))
     }
 
     pub fn takes_direction_keys(&self) -> bool {
-        !matches!(self, Self::Calls | Self::Upgrades | Self::Chart)
+        !matches!(self, Self::Calls | Self::Upgrades | Self::WholeMap)
     }
 
-    /// Whether it stays open once the link has a dialog of its own. A half-typed line is worth keeping.
+    /// Whether it stays open once the link has a dialog of its own. A half-typed chat line does.
     pub fn outlasts(&self, link: &LinkState) -> bool {
         match self {
             Self::Missed { .. } => true,
@@ -64,39 +66,39 @@ impl Overlay {
         }
     }
 
-    pub fn handle(&mut self, event: &Event, cx: &Context) -> Reply {
+    pub fn handle(&mut self, event: &InputEvent, cx: &ScreenContext) -> OverlayReply {
         if let Self::Chat(field) = self {
             field.edit(event);
         }
-        let Some(press) = pressed_alone(event) else { return Reply::Stay };
-        let key = Key::from(press.code);
-        if press.kind == KeyEventKind::Repeat && cx.keys.navigation(key).is_none() {
-            return Reply::Stay;
+        let Some(press) = event.pressed_alone() else { return OverlayReply::Stay };
+        let key = cx.keys.resolve(press);
+        if press.phase == KeyPhase::Repeat && cx.keys.navigation(key).is_none() {
+            return OverlayReply::Stay;
         }
-        let close = Reply::Close(Vec::new());
+        let close = OverlayReply::Close(Vec::new());
         match (self, key.0, cx.keys.command(key)) {
             (_, KeyCode::Esc, _) => close,
             (Self::Chat(field), KeyCode::Enter, _) if field.text().is_empty() => close,
             (Self::Chat(field), KeyCode::Enter, _) if cx.is_live() => {
                 close_with(Intent::Ask(PlayerRequest::Say(ChatLine::new(field.text()))))
             }
-            (Self::Chat(_), ..) => Reply::Stay,
-            (Self::Quit, KeyCode::Enter, _) => Reply::Close(exit_after(Intent::StepAway)),
-            (Self::Quit, KeyCode::Char('x'), _) if cx.role == PlayerRole::Guest => {
-                Reply::Close(exit_after(Intent::Leave))
+            (Self::Chat(_), ..) => OverlayReply::Stay,
+            (Self::Quit, KeyCode::Enter, _) => OverlayReply::Close(exit_after(Intent::StepAway)),
+            (Self::Quit, ..) if press.shortcut().0 == KeyCode::Char('x') && cx.role == PlayerRole::Guest => {
+                OverlayReply::Close(exit_after(Intent::Leave))
             }
-            (Self::Quit, ..) => Reply::Stay,
+            (Self::Quit, ..) => OverlayReply::Stay,
             (Self::Help { .. }, _, Some(KeyAction::Help))
             | (Self::Calls, _, Some(KeyAction::Calls))
             | (Self::Votes { .. }, _, Some(KeyAction::Votes))
             | (Self::Upgrades, _, Some(KeyAction::Upgrades))
-            | (Self::Chart, _, Some(KeyAction::Map))
+            | (Self::WholeMap, _, Some(KeyAction::Map))
             | (Self::Missed { .. }, _, Some(KeyAction::Recap))
             | (Self::Help { .. } | Self::Missed { .. }, KeyCode::Enter, _) => close,
-            (Self::Help { .. }, _, Some(KeyAction::Code)) => Reply::Pass,
+            (Self::Help { .. }, _, Some(KeyAction::Code)) => OverlayReply::Pass,
             (Self::Help { page }, ..) => {
                 *page = cx.keys.navigation(key).map_or(*page, |dir| turned(*page, help::PAGES.len(), dir));
-                Reply::Stay
+                OverlayReply::Stay
             }
             (Self::Missed { scroll }, code, _) => {
                 *scroll = scroll.saturating_add_signed(match (code, cx.keys.navigation(key)) {
@@ -106,7 +108,7 @@ impl Overlay {
                     (_, Some(_)) => 1,
                     (_, None) => 0,
                 });
-                Reply::Stay
+                OverlayReply::Stay
             }
             (Self::Votes { chosen }, code, _) => {
                 let motions = votes::possible(cx);
@@ -119,28 +121,39 @@ impl Overlay {
                     (None, _, Some(_)) => *chosen = motions.first().copied(),
                     _ => {}
                 }
-                Reply::Stay
+                OverlayReply::Stay
             }
             (Self::Calls, ..) => match digit(key).and_then(|place| QuickChat::iter().nth(place)) {
                 Some(call) => close_with(Intent::Ask(PlayerRequest::Call(call))),
-                None => Reply::Pass,
+                None => OverlayReply::Pass,
             },
-            (Self::Upgrades, ..) => cx.hero().and_then(|hero| camp::pick(key, hero)).map_or(Reply::Pass, close_with),
-            (Self::Chart, ..) => Reply::Pass,
+            (Self::Upgrades, ..) => {
+                cx.hero().and_then(|hero| camp::pick(key, hero)).map_or(OverlayReply::Pass, close_with)
+            }
+            (Self::WholeMap, ..) => OverlayReply::Pass,
         }
     }
 
-    pub fn draw(&mut self, canvas: &mut Canvas, mut area: Rect, last_line: Rect, cx: &Context, map: &MapView) {
+    pub fn draw(
+        &mut self,
+        canvas: &mut Canvas,
+        mut area: Rect,
+        last_line: Rect,
+        cx: &ScreenContext,
+        map: &MapRenderer,
+    ) {
         let last_line = inset(last_line, 1, 0);
         match self {
             Self::Chat(field) => {
                 let keys = key("Enter", if cx.is_live() { "send" } else { "waits" }).gap(2).join(key("Esc", "close"));
                 let typed = field.row(last_line.width.saturating_sub(keys.width() + 8), true);
-                return canvas.row(last_line, &chip(Ink::Cold, "Say").gap(1).join(typed).spread(keys, last_line.width));
+                return canvas
+                    .row(last_line, &chip(ColourRole::Cold, "Say").gap(1).join(typed).spread(keys, last_line.width));
             }
             Self::Calls => {
                 let calls = QuickChat::iter().zip(1..).map(|(call, number)| key(number, call.words()));
-                let dialog = Dialog::new(Ink::Cold, "Call to the crew", 50).keys(calls.chain([key("Esc", "close")]));
+                let dialog =
+                    Dialog::new(ColourRole::Cold, "Call to the crew", 50).keys(calls.chain([key("Esc", "close")]));
                 cut_bottom(&mut area, 2);
                 dialog.draw(canvas, cut_bottom(&mut area, 4));
             }
@@ -149,41 +162,48 @@ impl Overlay {
             Self::Upgrades => camp::dialog(cx).draw(canvas, area),
             Self::Missed { scroll } => recap::draw_all(canvas, area, cx, scroll),
             Self::Quit => quit(cx).draw(canvas, area),
-            Self::Chart => {
+            Self::WholeMap => {
                 let terrain = &cx.seated.terrain;
                 let width = terrain.width().saturating_add(4).max(50).min(area.width);
-                let rows = chart_rows(terrain, width.saturating_sub(4), area.height.saturating_sub(3));
-                let mut inner =
-                    canvas.frame(centred(area, width, rows + 3), Ink::Ember, bold(Ink::Ember, &terrain.name));
+                let rows = minimap_rows(terrain, width.saturating_sub(4), area.height.saturating_sub(3));
+                let mut inner = canvas.frame(
+                    centred(area, width, rows + 3),
+                    ColourRole::Ember,
+                    bold(ColourRole::Ember, &terrain.name),
+                );
                 let legend = [key("@", "you"), key("■", "cart"), key("◆", "goal"), cx.key(KeyAction::Map, "close")];
-                canvas.row(cut_bottom(&mut inner, 1), &Row::fitting(legend, inner.width));
-                map.draw_chart(canvas, inner, cx.seated);
+                canvas.row(cut_bottom(&mut inner, 1), &TextRow::fitting(legend, inner.width));
+                map.draw_minimap(canvas, inner, cx.seated);
             }
         }
         canvas.row(last_line, &link::reminder(cx).unwrap_or_else(|| footer::beneath_overlay(cx)));
     }
 }
 
-fn quit(cx: &Context) -> Dialog {
+fn quit(cx: &ScreenContext) -> Dialog {
     let stay = key("Esc", "stay");
-    let is_over = matches!(cx.screen(), Screen::End(_));
+    let is_over = matches!(cx.screen(), RunScreen::End(_));
     let saved = if is_over { "" } else { "The run is saved, and you can pick it up from the menu." };
-    let dialog = Dialog::new(Ink::Ember, "Quit?", 62);
+    let dialog = Dialog::new(ColourRole::Ember, "Quit?", 62);
     match cx.role {
         PlayerRole::Tour => {
-            dialog.body([row(Ink::Text, "Nothing of the tour is saved.")]).keys([key("Enter", "leave"), stay])
+            dialog.body([row(ColourRole::Text, "Nothing of the tour is saved.")]).keys([key("Enter", "leave"), stay])
         }
         PlayerRole::Solo if is_over => {
-            dialog.body([row(Ink::Text, "This run is over.")]).keys([key("Enter", "quit"), stay])
+            dialog.body([row(ColourRole::Text, "This run is over.")]).keys([key("Enter", "quit"), stay])
         }
-        PlayerRole::Solo => dialog.body([row(Ink::Text, saved)]).keys([key("Enter", "save and quit"), stay]),
+        PlayerRole::Solo => dialog.body([row(ColourRole::Text, saved)]).keys([key("Enter", "save and quit"), stay]),
         PlayerRole::Host => dialog
-            .body([bold(Ink::Danger, "You are hosting: quitting stops the game for everyone."), row(Ink::Text, saved)])
+            .body([
+                bold(ColourRole::Danger, "You are hosting: quitting stops the game for everyone."),
+                row(ColourRole::Text, saved),
+            ])
             .keys([key("Enter", "stop the game"), stay]),
         PlayerRole::Guest => {
             let held = cx.me().map_or(cx.roster().rules.grace, |member| member.allowance);
             let away = format!("Your seat is held for {}. Start Emberline again to return.", spoken(held.duration()));
-            let choice = |name, text: &str| bold(Ink::Text, name).fitted(11).then(Ink::Dim, text).hanging(11);
+            let choice =
+                |name, text: &str| bold(ColourRole::Text, name).fitted(11).then(ColourRole::Dim, text).hanging(11);
             dialog
                 .body([
                     choice("Step away", &away),

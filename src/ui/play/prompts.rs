@@ -4,14 +4,14 @@ use std::time::Duration;
 
 use ratatui::layout::Rect;
 
-use super::context::Context;
+use super::context::ScreenContext;
 use super::{hud, votes};
 use crate::client::LineTone;
 use crate::game::{Control, EnemyKind, Hero, Interaction, Item, Lesson, Life, Objective, Whereabouts, interaction};
 use crate::protocol::HaltReason;
-use crate::ui::keys::KeyAction;
-use crate::ui::paint::{Canvas, Dialog, Row, big, bold, chip, cut_bottom, cut_top, inset, meter, row, seconds};
-use crate::ui::theme::Ink;
+use crate::ui::input::KeyAction;
+use crate::ui::paint::{Canvas, Dialog, TextRow, big, bold, chip, cut_bottom, cut_top, inset, meter, row, seconds};
+use crate::ui::theme::ColourRole;
 
 /// How long a map's hint stays over the mine.
 const HINT_SHOWS: Duration = Duration::from_secs(12);
@@ -19,28 +19,28 @@ const HINT_SHOWS: Duration = Duration::from_secs(12);
 /// How long bad news stays over a map so tall that the feed is far from the eye.
 const ALARM_SHOWS: Duration = Duration::from_secs(3);
 
-/// Votes, waits and warnings, which show on every screen. Takes their lines off the bottom of `area`.
-pub fn draw_notices(canvas: &mut Canvas, area: &mut Rect, cx: &Context) {
+/// Votes, waits and warnings, which show on every screen. Draws at the bottom of `area`, and shrinks it by the lines used.
+pub fn draw_notices(canvas: &mut Canvas, area: &mut Rect, cx: &ScreenContext) {
     let unsaved = cx.seated.scene.links.not_saving.then(|| {
-        chip(Ink::Danger, "Not saving")
-            .then(Ink::Danger, " The host's disk is failing. A crash now would lose progress.")
+        chip(ColourRole::Danger, "Not saving")
+            .then(ColourRole::Danger, " The host's disk is failing. A crash now would lose progress.")
     });
     let barrier = cx.roster().barrier_ends.map(|ends| {
         let names: Vec<_> = cx.absent().map(|(member, _)| &*member.name).collect();
         let words = format!(" for {}: going on in {}.", names.join(", "), seconds(cx.time_until(ends)));
-        chip(Ink::Gold, "Waiting").then(Ink::Gold, words)
+        chip(ColourRole::Gold, "Waiting").then(ColourRole::Gold, words)
     });
     let notices = [unsaved, barrier, votes::notice(cx)].into_iter().flatten();
-    let rows = Row::wrap_all(notices, area.width.saturating_sub(2));
+    let rows = TextRow::wrap_all(notices, area.width.saturating_sub(2));
     canvas.rows(inset(cut_bottom(area, rows.len() as u16), 1, 0), &rows);
 }
 
-pub fn draw_over_map(canvas: &mut Canvas, mut area: Rect, cx: &Context) {
+pub fn draw_over_map(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext) {
     match cx.roster().halt {
         Some(HaltReason::CountIn { until }) => {
             let left = cx.time_until(until).as_millis().div_ceil(1000).max(1);
-            let digits = big(&left.to_string()).into_iter().map(|line| row(Ink::Gold, line).centred());
-            let dialog = Dialog::new(Ink::Gold, "Get ready", 20).body(digits);
+            let digits = big(&left.to_string()).into_iter().map(|line| row(ColourRole::Gold, line).centred());
+            let dialog = Dialog::new(ColourRole::Gold, "Get ready", 20).body(digits);
             // Above the middle, where the player's character is.
             let top = (area.height / 2).max(7);
             let corner = if area.height < 18 { 20 } else { area.width };
@@ -51,8 +51,8 @@ pub fn draw_over_map(canvas: &mut Canvas, mut area: Rect, cx: &Context) {
     }
     let boss = cx.view().enemies.iter().find(|enemy| enemy.kind == EnemyKind::Boss);
     if let Some(boss) = boss {
-        let bar = meter(Ink::Danger, boss.health_percent, 100_u8, area.width / 3);
-        canvas.label(cut_top(&mut area, 1), bold(Ink::Danger, boss.kind.title()).gap(1).join(bar));
+        let bar = meter(ColourRole::Danger, boss.health_percent, 100_u8, area.width / 3);
+        canvas.label(cut_top(&mut area, 1), bold(ColourRole::Danger, boss.kind.title()).gap(1).join(bar));
     }
     if let Some(prompt) = cx.hero().and_then(|hero| prompt(hero, cx)) {
         for line in prompt.wrapped(area.width.saturating_sub(2)).into_iter().rev() {
@@ -63,7 +63,7 @@ pub fn draw_over_map(canvas: &mut Canvas, mut area: Rect, cx: &Context) {
     if let Some(hint) =
         hint.filter(|hint| cx.seated.scene.tick.since(hint.event.tick) < HINT_SHOWS && cx.recap.is_none())
     {
-        let lines = bold(Ink::Cold, &hint.text).wrapped(area.width.saturating_sub(4).min(72));
+        let lines = bold(ColourRole::Cold, &hint.text).wrapped(area.width.saturating_sub(4).min(72));
         // It must not cover what it points at.
         let goal_is_above =
             cx.view().progress.waypoint.is_some_and(|goal| goal.y.saturating_add(2) < cx.seated.predicted.y);
@@ -75,50 +75,59 @@ pub fn draw_over_map(canvas: &mut Canvas, mut area: Rect, cx: &Context) {
         alarm.filter(|told| area.height >= 24 && cx.seated.scene.tick.since(told.event.tick) < ALARM_SHOWS)
     {
         cut_top(&mut area, 1);
-        canvas.label(cut_top(&mut area, 1), chip(Ink::Danger, "!").gap(1).bold(Ink::Danger, &alarm.text));
+        canvas.label(cut_top(&mut area, 1), chip(ColourRole::Danger, "!").gap(1).bold(ColourRole::Danger, &alarm.text));
     }
 }
 
-fn paused(cx: &Context) -> Dialog {
+fn paused(cx: &ScreenContext) -> Dialog {
     let awaited = cx.absent().filter(|(_, absence)| absence.awaited).map(|(member, absence)| {
         let left = absence.time_left(cx.seated.scene.tick).map(|left| format!(": {} left", seconds(left)));
-        row(Ink::Text, "Waiting for ")
-            .bold(Ink::Seat(member.seat), &member.name)
-            .then(Ink::Text, left.unwrap_or_default())
+        row(ColourRole::Text, "Waiting for ")
+            .bold(ColourRole::Seat(member.seat), &member.name)
+            .then(ColourRole::Text, left.unwrap_or_default())
     });
-    Dialog::new(Ink::Gold, "Paused", 44)
+    Dialog::new(ColourRole::Gold, "Paused", 44)
         .body(awaited)
         .keys([cx.key(KeyAction::Votes, "vote to go on, or to wait longer")])
 }
 
-fn prompt(hero: &Hero, cx: &Context) -> Option<Row> {
+fn prompt(hero: &Hero, cx: &ScreenContext) -> Option<TextRow> {
     let now = cx.view().progress.now;
     let is_marked =
         cx.view().warnings.iter().any(|mark| mark.harm.is_some() && mark.area.contains(cx.seated.predicted));
     if is_marked && hero.can_act() && hero.control == Control::Player {
-        return Some(chip(Ink::Danger, "Move!").then(Ink::Text, " This floor is about to be struck."));
+        return Some(chip(ColourRole::Danger, "Move!").then(ColourRole::Text, " This floor is about to be struck."));
     }
     if let Some(task) = hero.task {
-        let bar = meter(Ink::Good, task.began.until(now), task.began.until(task.done_at), 10);
-        return Some(bar.gap(1).bold(Ink::Good, deed(task.doing, cx)).then(Ink::Dim, ": stay put"));
+        let bar = meter(ColourRole::Good, task.began.until(now), task.began.until(task.done_at), 10);
+        return Some(
+            bar.gap(1).bold(ColourRole::Good, interaction_text(task.doing, cx)).then(ColourRole::Dim, ": stay put"),
+        );
     }
     let doing = interaction(cx.view(), hero.seat);
-    let offer =
-        doing.map(|doing| chip(Ink::Ember, cx.keys.name(KeyAction::Interact)).gap(1).bold(Ink::Text, deed(doing, cx)));
-    let cause = hero.last_hurt.map(|(harm, _)| format!(" by {}", hud::culprit(harm))).unwrap_or_default();
+    let offer = doing.map(|doing| {
+        chip(ColourRole::Ember, cx.keys.name(KeyAction::Interact))
+            .gap(1)
+            .bold(ColourRole::Text, interaction_text(doing, cx))
+    });
+    let cause = hero.last_hurt.map(|(harm, _)| format!(" by {}", hud::damage_source_name(harm))).unwrap_or_default();
     match (hero.whereabouts, hero.life) {
-        (Whereabouts::Withdrawn, _) => Some(bold(Ink::Cold, "You are off the map, and re-enter beside the leader.")),
-        (Whereabouts::Retired, _) => Some(bold(Ink::Dim, "Your character has retired.")),
-        (_, Life::Dead) => Some(chip(Ink::Danger, "Dead").then(Ink::Text, " You return at the next checkpoint.")),
+        (Whereabouts::Withdrawn, _) => {
+            Some(bold(ColourRole::Cold, "You are off the map, and re-enter beside the leader."))
+        }
+        (Whereabouts::Retired, _) => Some(bold(ColourRole::Dim, "Your character has retired.")),
+        (_, Life::Dead) => {
+            Some(chip(ColourRole::Danger, "Dead").then(ColourRole::Text, " You return at the next checkpoint."))
+        }
         (_, Life::Pinned { .. }) => {
-            Some(chip(Ink::Violet, "Pinned").then(Ink::Text, " A teammate must hit the Snatcher."))
+            Some(chip(ColourRole::Violet, "Pinned").then(ColourRole::Text, " A teammate must hit the Snatcher."))
         }
         (_, Life::Down { dies_at }) => {
-            let plight = chip(Ink::Danger, format!("Downed{cause}: {} s", cx.seconds_until(dies_at)));
-            Some(plight.gap(1).join(offer.unwrap_or_else(|| row(Ink::Text, "Wait for a revive."))))
+            let plight = chip(ColourRole::Danger, format!("Downed{cause}: {} s", cx.seconds_until(dies_at)));
+            Some(plight.gap(1).join(offer.unwrap_or_else(|| row(ColourRole::Text, "Wait for a revive."))))
         }
         _ if hero.control != Control::Player => {
-            Some(chip(Ink::Cold, "Autopilot").then(Ink::Text, " Move to take over."))
+            Some(chip(ColourRole::Cold, "Autopilot").then(ColourRole::Text, " Move to take over."))
         }
         _ if matches!(doing, None | Some(Interaction::Repair)) => {
             advice(hero, cx).or(offer.filter(|_| is_repair_due(cx)))
@@ -127,8 +136,8 @@ fn prompt(hero: &Hero, cx: &Context) -> Option<Row> {
     }
 }
 
-/// A scratch can be repaired too, but is not worth a prompt, or coal that the fire needs.
-fn is_repair_due(cx: &Context) -> bool {
+/// Light damage can be repaired too, but gets no prompt, since a repair uses coal.
+fn is_repair_due(cx: &ScreenContext) -> bool {
     let cart = &cx.view().cart;
     match cx.view().progress.objective {
         Objective::Learn { lesson } => lesson == Lesson::Repair,
@@ -138,18 +147,20 @@ fn is_repair_due(cx: &Context) -> bool {
 }
 
 /// The remedy for the player's own trouble, if they have one.
-fn advice(hero: &Hero, cx: &Context) -> Option<Row> {
+fn advice(hero: &Hero, cx: &ScreenContext) -> Option<TextRow> {
     let bandage = KeyAction::ITEMS.into_iter().zip(hero.items).find(|&(_, item)| item == Some(Item::Bandage));
     match bandage {
         Some((command, _)) if hero.health <= hero.max_health / 3 => {
-            Some(chip(Ink::Cold, cx.keys.name(command)).bold(Ink::Text, " Use your bandage"))
+            Some(chip(ColourRole::Cold, cx.keys.name(command)).bold(ColourRole::Text, " Use your bandage"))
         }
-        _ if hero.coal >= hero.max_coal() => Some(row(Ink::Text, "Your arms are full. Take the coal to the cart.")),
+        _ if hero.coal >= hero.max_coal() => {
+            Some(row(ColourRole::Text, "Your arms are full. Take the coal to the cart."))
+        }
         _ => None,
     }
 }
 
-fn deed(doing: Interaction, cx: &Context) -> String {
+fn interaction_text(doing: Interaction, cx: &ScreenContext) -> String {
     match doing {
         Interaction::Revive { seat } => format!("Revive {}", cx.name(seat)),
         Interaction::TakeKey { from } => format!("Take the key from {}", cx.name(from)),

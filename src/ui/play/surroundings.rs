@@ -4,22 +4,22 @@ use std::collections::BTreeMap;
 
 use ratatui::layout::Rect;
 
-use super::context::Context;
+use super::context::ScreenContext;
 use crate::game::Pos;
 use crate::ui::map::sprites::{self, Sprite};
-use crate::ui::paint::{Canvas, Row, capitalised, cut_top, row};
-use crate::ui::theme::Ink;
+use crate::ui::paint::{Canvas, TextRow, capitalised, cut_top, row};
+use crate::ui::theme::ColourRole;
 
 const NEAR: u16 = 13;
 
-pub fn draw(canvas: &mut Canvas, mut area: Rect, cx: &Context) {
+pub fn draw(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext) {
     if area.height < 2 {
         return;
     }
-    canvas.heading(cut_top(&mut area, 1), row(Ink::Dim, "Nearby"));
+    canvas.heading(cut_top(&mut area, 1), row(ColourRole::Dim, "Nearby"));
     let view = cx.view();
     let is_near = |pos: Pos| pos.steps_to(cx.seated.predicted) <= NEAR;
-    let entry = |sprite: Sprite, name: &str| sprite.row().gap(1).then(Ink::Text, capitalised(name));
+    let entry = |sprite: Sprite, name: &str| sprite.row().gap(1).then(ColourRole::Text, capitalised(name));
     let danger = view.warnings.iter().any(|warning| warning.harm.is_some());
     let enemies: BTreeMap<_, _> = view.enemies.iter().map(|enemy| (enemy.kind.title(), enemy.kind)).collect();
     let fixtures =
@@ -33,5 +33,5 @@ pub fn draw(canvas: &mut Canvas, mut area: Rect, cx: &Context) {
         .chain(enemies.into_iter().map(|(name, kind)| entry(sprites::enemy(kind), name)))
         .chain(is_near(view.cart.pos).then(|| entry(sprites::CART, "cart")))
         .chain(things.into_iter().map(|(name, sprite)| entry(sprite, &name)));
-    canvas.rows(area, &Row::flowing(entries, area.width));
+    canvas.rows(area, &TextRow::flowing(entries, area.width));
 }

@@ -1,11 +1,12 @@
 //! Votes: the one that is open, and those that could be.
 
-use super::context::{Context, Screen};
+use super::context::ScreenContext;
+use super::run_screen::RunScreen;
 use crate::client::SeatView;
 use crate::protocol::{HOLD_ADDS, Presence, VOTES_OPEN_AFTER, VoteStatus, VoteTopic, spoken};
-use crate::ui::keys::KeyAction;
-use crate::ui::paint::{Dialog, Row, chip, choice, key, row, seconds};
-use crate::ui::theme::Ink;
+use crate::ui::input::KeyAction;
+use crate::ui::paint::{Dialog, TextRow, chip, choice, key, row, seconds};
+use crate::ui::theme::ColourRole;
 
 /// The oldest vote in which this player has a say and has not used it.
 pub fn awaiting_me(seated: &SeatView) -> Option<&VoteStatus> {
@@ -15,12 +16,13 @@ pub fn awaiting_me(seated: &SeatView) -> Option<&VoteStatus> {
     seated.scene.roster.votes.iter().find(has_say)
 }
 
-pub fn notice(cx: &Context) -> Option<Row> {
+pub fn notice(cx: &ScreenContext) -> Option<TextRow> {
     let mine = awaiting_me(cx.seated);
     let vote = mine.or(cx.roster().votes.first())?;
     let tally = format!(" {} of {} yes, {}. ", vote.yes.len(), vote.needed, seconds(cx.time_until(vote.closes)));
-    let line =
-        chip(Ink::Violet, "Vote").bold(Ink::Text, format!(" {}?", wording(vote.motion, cx))).then(Ink::Dim, tally);
+    let line = chip(ColourRole::Violet, "Vote")
+        .bold(ColourRole::Text, format!(" {}?", wording(vote.motion, cx)))
+        .then(ColourRole::Dim, tally);
     Some(if mine.is_some() {
         line.join(cx.key(KeyAction::Yes, "yes")).gap(2).join(cx.key(KeyAction::No, "no"))
     } else {
@@ -28,7 +30,7 @@ pub fn notice(cx: &Context) -> Option<Row> {
     })
 }
 
-fn wording(motion: VoteTopic, cx: &Context) -> String {
+fn wording(motion: VoteTopic, cx: &ScreenContext) -> String {
     match motion {
         VoteTopic::StopWaiting { seat } => format!("Stop waiting for {}", cx.name(seat)),
         VoteTopic::Hold { seat } => format!("Hold {}'s seat {} longer", cx.name(seat), spoken(HOLD_ADDS)),
@@ -37,14 +39,14 @@ fn wording(motion: VoteTopic, cx: &Context) -> String {
     }
 }
 
-fn is_opener(cx: &Context) -> bool {
+fn is_opener(cx: &ScreenContext) -> bool {
     cx.me().is_some_and(|member| member.opener)
 }
 
 /// The motions that the host would accept from this player, the mildest first.
-pub fn possible(cx: &Context) -> Vec<VoteTopic> {
+pub fn possible(cx: &ScreenContext) -> Vec<VoteTopic> {
     let mut motions = Vec::new();
-    if matches!(cx.screen(), Screen::End(_)) {
+    if matches!(cx.screen(), RunScreen::End(_)) {
         return motions;
     }
     for (member, absence) in cx.absent() {
@@ -53,7 +55,7 @@ pub fn possible(cx: &Context) -> Vec<VoteTopic> {
             motions.extend(absence.awaited.then_some(VoteTopic::StopWaiting { seat: member.seat }));
         }
     }
-    motions.extend(matches!(cx.screen(), Screen::Game | Screen::Camp).then_some(VoteTopic::GiveUp));
+    motions.extend(matches!(cx.screen(), RunScreen::Game | RunScreen::Camp).then_some(VoteTopic::GiveUp));
     for member in cx.crew().filter(|member| member.seat != cx.seated.seat && member.presence != Presence::Bot) {
         let voters = cx.crew().filter(|voter| voter.seat != member.seat && voter.presence == Presence::Connected);
         motions.extend((is_opener(cx) || voters.count() >= 2).then_some(VoteTopic::Kick { seat: member.seat }));
@@ -61,7 +63,7 @@ pub fn possible(cx: &Context) -> Vec<VoteTopic> {
     motions
 }
 
-pub fn dialog(cx: &Context, chosen: Option<VoteTopic>) -> Dialog {
+pub fn dialog(cx: &ScreenContext, chosen: Option<VoteTopic>) -> Dialog {
     const MOST_SHOWN: usize = 9;
     let motions = possible(cx);
     let place = motions.iter().position(|&motion| Some(motion) == chosen);
@@ -74,9 +76,9 @@ pub fn dialog(cx: &Context, chosen: Option<VoteTopic>) -> Dialog {
         None => format!("Votes on an absent player open after {}.", spoken(VOTES_OPEN_AFTER)),
     };
     let shown = motions.iter().skip(place.unwrap_or(0).saturating_sub(MOST_SHOWN - 1)).take(MOST_SHOWN);
-    Dialog::new(Ink::Violet, "Call a vote", 64)
-        .body(motions.is_empty().then(|| row(Ink::Text, "There is nothing to vote on now.")))
+    Dialog::new(ColourRole::Violet, "Call a vote", 64)
+        .body(motions.is_empty().then(|| row(ColourRole::Text, "There is nothing to vote on now.")))
         .body(shown.map(|&motion| choice(Some(motion) == chosen, wording(motion, cx))))
-        .body([Row::default(), row(Ink::Dim, about)])
+        .body([TextRow::default(), row(ColourRole::Dim, about)])
         .keys([key("↑↓", "choose"), key("Enter", "propose"), key("Esc", "close")])
 }

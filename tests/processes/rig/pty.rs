@@ -67,7 +67,12 @@ impl Pty {
     }
 
     pub fn start(command: CommandBuilder) -> Self {
-        let pair = native_pty_system().openpty(PtySize::default()).unwrap();
+        Self::start_reporting(PtySize::default(), command)
+    }
+
+    /// The screen is 80×24, whatever size the terminal reports.
+    pub fn start_reporting(size: PtySize, command: CommandBuilder) -> Self {
+        let pair = native_pty_system().openpty(size).unwrap();
         let first_line_modes = line_modes(&*pair.master);
         let program = Running(pair.slave.spawn_command(command).unwrap());
         let mut reader = pair.master.try_clone_reader().unwrap();
@@ -123,6 +128,22 @@ impl Pty {
 
     pub fn signal(&self, signal: Signal) {
         self.program.signal(signal);
+    }
+
+    /// Signals the job that a shell in this terminal is running.
+    pub fn signal_job(&self, signal: Signal) {
+        kill_process(Pid::from_raw(self.master.process_group_leader().unwrap()).unwrap(), signal).unwrap();
+    }
+
+    pub fn is_raw(&self) -> bool {
+        !line_modes(&*self.master).contains("ICANON")
+    }
+
+    /// Waits for the program to end, and returns its exit status.
+    #[track_caller]
+    pub fn ends(&mut self) -> u32 {
+        wait_until("the program's last output", || !self.read());
+        self.program.exit()
     }
 
     /// Waits until the program has begun to draw at the new size.

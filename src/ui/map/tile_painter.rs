@@ -1,40 +1,38 @@
-//! Painting by tile instead of by cell. A spot is a column and a row, counted from a tile's first cell.
+//! Draws on the map by tile instead of by terminal cell.
 
 use ratatui::layout::{Position, Rect};
 use ratatui::style::{Color, Modifier, Style};
 
-use super::pictures::Pose;
+use super::pictures::SpritePose;
 use super::sprites::Sprite;
-use super::viewport::{Viewport, Zoom};
+use super::viewport::{CellOffset, Viewport, Zoom};
 use crate::game::Pos;
-use crate::ui::paint::{Canvas, Row};
-use crate::ui::theme::{DARKNESS, Ink, Rgb};
+use crate::ui::paint::{Canvas, TextRow};
+use crate::ui::theme::{ColourRole, DARKNESS, Rgb};
 
-pub type Spot = (i32, i32);
-
-pub struct Stage<'a, 'b> {
+pub struct TilePainter<'a, 'b> {
     canvas: &'a mut Canvas<'b>,
     pub viewport: Viewport,
     stale: bool,
-    /// Added to every spot, for an actor in mid-step.
-    lag: Spot,
+    /// Added to every offset, for an actor that is between two tiles.
+    lag: CellOffset,
     /// The colours of each cell's upper and lower half, which a palette index could not be blended with.
     backdrop: Vec<[Rgb; 2]>,
     /// The cells that a label should keep off.
     taken: Vec<bool>,
 }
 
-impl<'a, 'b> Stage<'a, 'b> {
+impl<'a, 'b> TilePainter<'a, 'b> {
     pub fn new(canvas: &'a mut Canvas<'b>, viewport: Viewport, stale: bool) -> Self {
-        if !canvas.theme.glows() {
+        if !canvas.theme.has_shades() {
             canvas.clear(viewport.area);
         }
         let cells = viewport.area.area() as usize;
         Self { canvas, viewport, stale, lag: (0, 0), backdrop: vec![[DARKNESS; 2]; cells], taken: vec![false; cells] }
     }
 
-    pub fn glows(&self) -> bool {
-        self.canvas.theme.glows()
+    pub fn has_shades(&self) -> bool {
+        self.canvas.theme.has_shades()
     }
 
     pub fn is_ascii(&self) -> bool {
@@ -47,10 +45,10 @@ impl<'a, 'b> Stage<'a, 'b> {
 
     /// Whether things are painted in pixels, two to a cell.
     pub fn has_pixels(&self) -> bool {
-        self.is_near() && self.glows()
+        self.is_near() && self.has_shades()
     }
 
-    pub fn lagging(&mut self, lag: Spot, draw: impl FnOnce(&mut Self)) {
+    pub fn lagging(&mut self, lag: CellOffset, draw: impl FnOnce(&mut Self)) {
         self.lag = lag;
         draw(self);
         self.lag = (0, 0);
@@ -60,21 +58,21 @@ impl<'a, 'b> Stage<'a, 'b> {
         self.canvas.theme.colour(if self.stale { rgb.faded() } else { rgb })
     }
 
-    /// A spot's cell, and its place in `backdrop`.
-    fn place(&self, pos: Pos, (column, row): Spot) -> Option<(Position, usize)> {
+    /// The terminal cell at this offset, and its index in `backdrop`.
+    fn place(&self, pos: Pos, (column, row): CellOffset) -> Option<(Position, usize)> {
         let (x, y) = self.viewport.offset(pos);
         let (x, y) = (x + column + self.lag.0, y + row + self.lag.1);
         Some((self.viewport.cell((x, y))?, (y * i32::from(self.viewport.area.width) + x) as usize))
     }
 
     /// Where a tile's two glyphs go.
-    fn middle(&self) -> Spot {
+    fn middle(&self) -> CellOffset {
         if self.is_near() { (1, 1) } else { (0, 0) }
     }
 
-    /// Paints one cell in exact colours. Only for themes that glow.
-    pub fn paint(&mut self, pos: Pos, spot: Spot, glyph: char, front: Rgb, back: Rgb) {
-        let Some((cell, index)) = self.place(pos, spot) else { return };
+    /// Paints one cell in exact colours. Only for themes with 256 colours or more.
+    pub fn paint(&mut self, pos: Pos, offset: CellOffset, glyph: char, front: Rgb, back: Rgb) {
+        let Some((cell, index)) = self.place(pos, offset) else { return };
         self.backdrop[index] = [back, if glyph == '▄' { front } else { back }];
         let (front, back) = (if glyph == ' ' { None } else { Some(self.colour(front)) }, self.colour(back));
         let Some(cell) = self.canvas.cell(cell.x, cell.y) else { return };
@@ -86,21 +84,21 @@ impl<'a, 'b> Stage<'a, 'b> {
 
     /// Blends one pixel toward `colour`. Pixels count from the tile's top left, two to a row.
     pub fn dot(&mut self, pos: Pos, (x, y): (i32, i32), colour: Rgb, percent: u32) {
-        let spot = (x, y.div_euclid(2));
-        let Some((_, index)) = self.place(pos, spot) else { return };
+        let offset = (x, y.div_euclid(2));
+        let Some((_, index)) = self.place(pos, offset) else { return };
         let mut halves = self.backdrop[index];
         let half = &mut halves[y.rem_euclid(2) as usize];
         *half = half.toward(colour, percent);
-        self.paint(pos, spot, '▄', halves[1], halves[0]);
+        self.paint(pos, offset, '▄', halves[1], halves[0]);
     }
 
     /// Blends a tile's background toward `tint`, where the theme can show that.
     pub fn tint(&mut self, pos: Pos, tint: Rgb, percent: u32) {
-        self.viewport.spots().for_each(|spot| self.tint_spot(pos, spot, tint, percent));
+        self.viewport.cell_offsets().for_each(|offset| self.tint_cell(pos, offset, tint, percent));
     }
 
-    fn tint_spot(&mut self, pos: Pos, spot: Spot, tint: Rgb, percent: u32) {
-        let Some((cell, index)) = self.place(pos, spot).filter(|_| self.glows()) else { return };
+    fn tint_cell(&mut self, pos: Pos, offset: CellOffset, tint: Rgb, percent: u32) {
+        let Some((cell, index)) = self.place(pos, offset).filter(|_| self.has_shades()) else { return };
         self.backdrop[index] = self.backdrop[index].map(|half| half.toward(tint, percent));
         let [upper, lower] = self.backdrop[index].map(|half| self.colour(half));
         if let Some(cell) = self.canvas.cell(cell.x, cell.y) {
@@ -111,18 +109,18 @@ impl<'a, 'b> Stage<'a, 'b> {
         }
     }
 
-    fn style(&self, ink: Ink, solid: bool) -> Style {
+    fn style(&self, role: ColourRole, solid: bool) -> Style {
         let theme = self.canvas.theme;
-        match (self.glows(), solid) {
-            (true, true) => Style::new().fg(self.colour(DARKNESS)).bg(self.colour(ink.rgb())),
-            (true, false) => Style::new().fg(self.colour(ink.rgb())),
-            (false, _) if self.stale => theme.ink(Ink::Faint).bg(theme.paper()),
-            (false, true) => theme.chip(ink),
-            (false, false) => theme.ink(ink).bg(theme.paper()),
+        match (self.has_shades(), solid) {
+            (true, true) => Style::new().fg(self.colour(DARKNESS)).bg(self.colour(role.rgb())),
+            (true, false) => Style::new().fg(self.colour(role.rgb())),
+            (false, _) if self.stale => theme.style(ColourRole::Faint).bg(theme.background()),
+            (false, true) => theme.chip(role),
+            (false, false) => theme.style(role).bg(theme.background()),
         }
     }
 
-    fn glyphs(&mut self, pos: Pos, (column, row): Spot, glyphs: impl IntoIterator<Item = char>, style: Style) {
+    fn glyphs(&mut self, pos: Pos, (column, row): CellOffset, glyphs: impl IntoIterator<Item = char>, style: Style) {
         for (column, glyph) in (column..).zip(glyphs) {
             if let Some((cell, index)) = self.place(pos, (column, row)) {
                 self.backdrop[index][1] = self.backdrop[index][0];
@@ -131,42 +129,42 @@ impl<'a, 'b> Stage<'a, 'b> {
         }
     }
 
-    /// Narrow glyphs over the ground, from an exact spot.
-    pub fn write_at(&mut self, pos: Pos, spot: Spot, glyphs: &str, ink: Ink) {
-        self.glyphs(pos, spot, glyphs.chars(), self.style(ink, false));
+    /// Narrow glyphs over the ground, from an exact offset.
+    pub fn write_at(&mut self, pos: Pos, offset: CellOffset, glyphs: &str, role: ColourRole) {
+        self.glyphs(pos, offset, glyphs.chars(), self.style(role, false));
     }
 
     /// Narrow glyphs over the ground, starting `column` columns on from the tile's own two.
-    pub fn write(&mut self, pos: Pos, column: i32, glyphs: &str, ink: Ink) {
+    pub fn write(&mut self, pos: Pos, column: i32, glyphs: &str, role: ColourRole) {
         let (x, y) = self.middle();
-        self.write_at(pos, (x + column, y), glyphs, ink);
+        self.write_at(pos, (x + column, y), glyphs, role);
     }
 
     /// Covers a whole tile with a pair of glyphs.
-    pub fn fill(&mut self, pos: Pos, pair: &str, ink: Ink) {
-        for spot in self.viewport.spots().step_by(2) {
-            self.write_at(pos, spot, pair, ink);
+    pub fn fill(&mut self, pos: Pos, pair: &str, role: ColourRole) {
+        for offset in self.viewport.cell_offsets().step_by(2) {
+            self.write_at(pos, offset, pair, role);
         }
     }
 
     /// A glyph on each side of a tile, `gap` columns out.
-    pub fn flank(&mut self, pos: Pos, gap: i32, [left, right]: [&str; 2], ink: Ink) {
+    pub fn flank(&mut self, pos: Pos, gap: i32, [left, right]: [&str; 2], role: ColourRole) {
         let width = i32::from(self.viewport.zoom.tile_size().0);
-        self.write_at(pos, (-1 - gap, 0), left, ink);
-        self.write_at(pos, (width + gap, 0), right, ink);
+        self.write_at(pos, (-1 - gap, 0), left, role);
+        self.write_at(pos, (width + gap, 0), right, role);
     }
 
     /// Keeps labels off a cell.
-    pub fn take(&mut self, pos: Pos, spot: Spot) {
-        if let Some((_, index)) = self.place(pos, spot) {
+    pub fn take(&mut self, pos: Pos, offset: CellOffset) {
+        if let Some((_, index)) = self.place(pos, offset) {
             self.taken[index] = true;
         }
     }
 
-    /// Draws a sprite's picture, with a dark edge that parts it from its neighbours. Returns its glyphs' spot.
-    fn picture(&mut self, pos: Pos, Sprite { picture, ink, .. }: Sprite, pose: Pose) -> Option<Spot> {
+    /// Draws a sprite's picture, with a dark edge that parts it from its neighbours. Returns the offset of its two glyphs.
+    fn picture(&mut self, pos: Pos, Sprite { picture, role, .. }: Sprite, pose: SpritePose) -> Option<CellOffset> {
         let (face, left, top) = (picture.face()?, 2 - picture.width() / 2, 4 - picture.height());
-        let pixel = |x, y| picture.pixel(x, y, ink.rgb(), pose);
+        let pixel = |x, y| picture.pixel(x, y, role.rgb(), pose);
         for (x, y) in (-1..=picture.height()).flat_map(|y| (-1..=picture.width()).map(move |x| (x, y))) {
             let is_edge =
                 || [(x - 1, y), (x + 1, y), (x, y - 1), (x, y + 1)].iter().any(|&(x, y)| pixel(x, y).is_some());
@@ -184,19 +182,19 @@ impl<'a, 'b> Stage<'a, 'b> {
         Some((left + face.0, (top + face.1).div_euclid(2)))
     }
 
-    fn is_taken(&self, pos: Pos, spot: Spot) -> bool {
-        self.place(pos, spot).is_some_and(|(_, index)| self.taken[index])
+    fn is_taken(&self, pos: Pos, offset: CellOffset) -> bool {
+        self.place(pos, offset).is_some_and(|(_, index)| self.taken[index])
     }
 
-    /// Draws a sprite's figure in glyphs, and returns the spot of its own two.
-    fn figure(&mut self, pos: Pos, sprite: Sprite) -> Spot {
+    /// Draws a sprite's figure in glyphs, and returns the offset of the two that identify it.
+    fn figure(&mut self, pos: Pos, sprite: Sprite) -> CellOffset {
         let mut face = self.middle();
         for (row, line) in (0..).zip(sprite.figure) {
             for (column, glyph) in (0..).zip(line.chars()) {
                 match glyph {
                     ' ' => continue,
                     '1' => face = (column, row),
-                    _ => self.glyphs(pos, (column, row), [glyph], self.style(sprite.ink, false)),
+                    _ => self.glyphs(pos, (column, row), [glyph], self.style(sprite.role, false)),
                 }
                 self.take(pos, (column, row));
             }
@@ -205,23 +203,23 @@ impl<'a, 'b> Stage<'a, 'b> {
     }
 
     /// A sprite's glyphs stand on their own shadow, so that they read on the brightest floor.
-    pub fn sprite(&mut self, pos: Pos, sprite: Sprite, pose: Pose) {
+    pub fn sprite(&mut self, pos: Pos, sprite: Sprite, pose: SpritePose) {
         let face = match self.has_pixels().then(|| self.picture(pos, sprite, pose)).flatten() {
             Some(face) => face,
             None if self.is_near() => self.figure(pos, sprite),
             None => self.middle(),
         };
-        for spot in [face, (face.0 + 1, face.1)] {
-            self.tint_spot(pos, spot, DARKNESS, if self.has_pixels() { 76 } else { 62 });
-            self.take(pos, spot);
+        for offset in [face, (face.0 + 1, face.1)] {
+            self.tint_cell(pos, offset, DARKNESS, if self.has_pixels() { 76 } else { 62 });
+            self.take(pos, offset);
         }
-        let style = self.style(sprite.ink, sprite.solid);
-        let bold = self.glows() || !(sprite.solid || self.stale || sprite.ink == Ink::Faint);
+        let style = self.style(sprite.role, sprite.solid);
+        let bold = self.has_shades() || !(sprite.solid || self.stale || sprite.role == ColourRole::Faint);
         self.glyphs(pos, face, sprite.glyphs, if bold { style.add_modifier(Modifier::BOLD) } else { style });
     }
 
     /// Any text, centred on a tile. It moves inward to show, and up or down a little to hide nobody.
-    pub fn tag(&mut self, pos: Pos, text: &Row) {
+    pub fn tag(&mut self, pos: Pos, text: &TextRow) {
         let (area, (x, y), middle) = (self.viewport.area, self.viewport.offset(pos), self.middle());
         let width = text.width().min(area.width);
         let x = (x + middle.0 + 1 - i32::from(width) / 2).clamp(0, (area.width - width).into());

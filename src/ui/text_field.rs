@@ -1,21 +1,21 @@
 //! One line of typed or pasted text.
 
-use crossterm::event::{Event, KeyCode};
+use crossterm::event::KeyCode;
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
-use super::keys::{is_chord, is_ctrl, pressed};
-use super::paint::{Row, row};
-use super::theme::Ink;
+use super::input::InputEvent;
+use super::paint::{TextRow, row};
+use super::theme::ColourRole;
 use crate::game::is_printable;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Field {
+pub struct TextField {
     text: String,
     most_chars: usize,
 }
 
-impl Field {
+impl TextField {
     pub fn new(most_chars: usize) -> Self {
         Self { text: String::new(), most_chars }
     }
@@ -37,39 +37,38 @@ impl Field {
         self.text.truncate(end);
     }
 
-    pub fn edit(&mut self, event: &Event) {
-        if let Event::Paste(text) = event {
+    pub fn edit(&mut self, event: &InputEvent) {
+        if let InputEvent::Paste(text) = event {
             self.insert(text.trim());
         }
-        let Some(key) = pressed(event) else { return };
-        match key.code {
-            _ if is_ctrl(key, 'u') => self.text.clear(),
-            code if code == KeyCode::Backspace || is_ctrl(key, 'h') => {
-                self.text.truncate(self.text.grapheme_indices(true).next_back().map_or(0, |(start, _)| start));
-            }
-            KeyCode::Char(c) if !is_chord(key) => self.insert(c.encode_utf8(&mut [0; 4])),
-            _ => {}
+        let Some(key) = event.pressed() else { return };
+        if key.is_ctrl('u') {
+            self.text.clear();
+        } else if key.code == KeyCode::Backspace || key.is_ctrl('h') {
+            self.text.truncate(self.text.grapheme_indices(true).next_back().map_or(0, |(start, _)| start));
+        } else if let Some(c) = key.text {
+            self.insert(c.encode_utf8(&mut [0; 4]));
         }
     }
 
     /// As much of the end of the text as fits, with a caret while it has the keyboard.
-    pub fn row(&self, width: u16, focused: bool) -> Row {
+    pub fn row(&self, width: u16, focused: bool) -> TextRow {
         tail(&self.text, width, focused)
     }
 
-    pub fn masked_row(&self, width: u16, focused: bool) -> Row {
+    pub fn masked_row(&self, width: u16, focused: bool) -> TextRow {
         tail(&"•".repeat(self.text.chars().count()), width, focused)
     }
 }
 
-fn tail(text: &str, width: u16, focused: bool) -> Row {
+fn tail(text: &str, width: u16, focused: bool) -> TextRow {
     let mut columns = 0;
     let fitting = text.grapheme_indices(true).rev().take_while(|(_, grapheme)| {
         columns += grapheme.width();
         columns < width.into()
     });
     let start = fitting.last().map_or(text.len(), |(start, _)| start);
-    row(Ink::Text, &text[start..]).bold(Ink::Ember, if focused { "▏" } else { "" })
+    row(ColourRole::Text, &text[start..]).bold(ColourRole::Ember, if focused { "▏" } else { "" })
 }
 
 #[cfg(test)]
@@ -78,7 +77,7 @@ mod tests {
 
     #[test]
     fn separate_accents_do_not_count_against_the_limit() {
-        let mut field = Field::new(4);
+        let mut field = TextField::new(4);
         field.insert("Zoe\u{308}ys");
         assert_eq!(field.text(), "Zoe\u{308}y");
     }

@@ -2,35 +2,42 @@
 
 use std::time::Duration;
 
-use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, MouseButton, MouseEvent, MouseEventKind};
+use crossterm::event::{KeyCode, MouseButton, MouseEvent, MouseEventKind};
 use strum::IntoEnumIterator;
 
-use super::context::Screen;
-use super::following::Following;
-use super::overlay::{Overlay, Reply};
-use super::{PlayCommand, PlayScreen, PlayerRole, camp, exit_after, link, votes};
+use super::command::exit_after;
+use super::following::CartFollowing;
+use super::overlay::{Overlay, OverlayReply};
+use super::run_screen::RunScreen;
+use super::{PlayCommand, PlayScreen, PlayerRole, camp, link, votes};
 use crate::client::{ClientState, Intent, LinkState, MoveMode, SeatView};
 use crate::game::{AbilitySlot, Action, Class, Control, Phase};
 use crate::protocol::{HaltReason, Moment, PlayerRequest, Presence};
-use crate::ui::keys::{Key, KeyAction, cycled, digit, is_interrupt, pressed_alone};
+use crate::ui::input::{InputEvent, Key, KeyAction, KeyInput, KeyPhase, cycled, digit, layout_advice};
 
 /// A key meant for the fight must not pick an upgrade or skip the result.
-const SETTLING: Duration = Duration::from_millis(600);
+const KEYS_IGNORED_FOR: Duration = Duration::from_millis(600);
 
 fn commands(intent: Option<Intent>) -> Vec<PlayCommand> {
     intent.map(PlayCommand::Intent).into_iter().collect()
 }
 
 impl PlayScreen {
-    pub fn handle(&mut self, event: &Event, state: &ClientState, now: Moment) -> Vec<PlayCommand> {
-        let wanted_pause = self.wants_pause();
-        let mut commands = self.interpret(event, state, now);
+    pub fn handle(&mut self, event: impl Into<InputEvent>, state: &ClientState, now: Moment) -> Vec<PlayCommand> {
+        let (event, wanted_pause) = (event.into(), self.wants_pause());
+        if let Some(key) = event.pressed() {
+            self.advice = self.advice_after(key, state).map(|advice| (advice, now));
+        }
+        let mut commands = self.interpret(&event, state, now);
+        if event.pressed().is_some() {
+            self.cancel.note_key(now);
+        }
         if commands.iter().any(|command| matches!(command, PlayCommand::Intent(Intent::Steer(_) | Intent::Step(_)))) {
-            self.viewer.following = Following::Off;
+            self.viewer.following = CartFollowing::Off;
         }
         let is_paused =
             state.seated.as_ref().is_some_and(|seated| seated.scene.roster.halt == Some(HaltReason::Resting));
-        // Compared with the host's word too, so that any key mends a request that was dropped.
+        // Compared with the host's state too, so that any key repeats a pause request that was lost.
         if [wanted_pause, is_paused] != [self.wants_pause(); 2] && !commands.contains(&PlayCommand::Exit) {
             commands.push(PlayCommand::Intent(Intent::Ask(PlayerRequest::Pause(self.wants_pause()))));
         }
@@ -41,49 +48,63 @@ impl PlayScreen {
         self.viewer.role == PlayerRole::Solo && matches!(self.overlay, Some(Overlay::Help { .. } | Overlay::Quit))
     }
 
-    fn interpret(&mut self, event: &Event, state: &ClientState, now: Moment) -> Vec<PlayCommand> {
-        self.settle(state);
+    fn interpret(&mut self, event: &InputEvent, state: &ClientState, now: Moment) -> Vec<PlayCommand> {
+        self.forget_stale(state);
         match event {
-            Event::Key(key) if key.kind == KeyEventKind::Release => {
-                return commands(self.steering.release(key.code.into()));
+            InputEvent::Key(key) if key.phase == KeyPhase::Release => {
+                return commands(self.direction_keys.release(key));
             }
-            Event::FocusLost => return commands(self.steering.lose_focus()),
-            _ if is_interrupt(event) => return self.interrupt(state),
+            InputEvent::FocusLost => return commands(self.direction_keys.lose_focus()),
+            _ if event.is_interrupt() => return self.interrupt(state),
             _ => {}
         }
-        let press = pressed_alone(event);
+        let press = event.pressed_alone();
         let Some(seated) = &state.seated else {
-            return press.map_or_else(Vec::new, |key| unlinked(key.code.into(), &state.link));
+            return press.map_or_else(Vec::new, |key| self.press_offline(key, &state.link, now));
         };
         let cx = self.viewer.context(state, seated, now);
-        match self.overlay.as_mut().map_or(Reply::Pass, |overlay| overlay.handle(event, &cx)) {
-            Reply::Pass => {}
-            Reply::Stay => return Vec::new(),
-            Reply::Close(commands) => {
+        match self.overlay.as_mut().map_or(OverlayReply::Pass, |overlay| overlay.handle(event, &cx)) {
+            OverlayReply::Pass => {}
+            OverlayReply::Stay => return Vec::new(),
+            OverlayReply::Close(commands) => {
                 (self.overlay, self.viewer.code_shown) = (None, false);
                 return commands;
             }
         }
         match (event, press) {
-            (Event::Mouse(mouse), _) if self.wants_mouse(state) => commands(self.click(*mouse, seated)),
+            (InputEvent::Mouse(mouse), _) if self.wants_mouse(state) => commands(self.click(*mouse, seated)),
             (_, Some(key)) => self.press(key, state, seated, now),
             _ => Vec::new(),
         }
     }
 
-    /// A hosting player with guests, connected or awaited, is warned once.
-    fn interrupt(&mut self, state: &ClientState) -> Vec<PlayCommand> {
-        let has_guests = state.seated.as_ref().is_some_and(|seated| {
-            let mut members = seated.scene.roster.members.iter();
-            members.any(|member| {
+    /// Why a key does nothing, where the player could not tell.
+    fn advice_after(&self, key: &KeyInput, state: &ClientState) -> Option<String> {
+        let keys = &self.viewer.settings.keys;
+        if key.is_ctrl('z') && self.is_hosting_guests(state) {
+            Some("You are hosting: Ctrl-Z would freeze the game for everyone.".to_owned())
+        } else if matches!(self.overlay, Some(Overlay::Chat(_))) || keys.command(keys.resolve(key)).is_some() {
+            None
+        } else {
+            layout_advice(key)
+        }
+    }
+
+    /// Whether other players, connected or awaited, depend on this process.
+    pub fn is_hosting_guests(&self, state: &ClientState) -> bool {
+        let has_guests = |seated: &SeatView| {
+            seated.scene.roster.members.iter().any(|member| {
                 member.seat != seated.seat && matches!(member.presence, Presence::Connected | Presence::Away(_))
             })
-        });
+        };
+        self.viewer.role == PlayerRole::Host && state.seated.as_ref().is_some_and(has_guests)
+    }
+
+    /// A hosting player with guests is warned once.
+    fn interrupt(&mut self, state: &ClientState) -> Vec<PlayCommand> {
         match state.link {
             LinkState::Closed(_) => vec![PlayCommand::Exit],
-            LinkState::Live
-                if self.viewer.role == PlayerRole::Host && has_guests && self.overlay != Some(Overlay::Quit) =>
-            {
+            LinkState::Live if self.is_hosting_guests(state) && self.overlay != Some(Overlay::Quit) => {
                 self.overlay = Some(Overlay::Quit);
                 Vec::new()
             }
@@ -91,10 +112,10 @@ impl PlayScreen {
         }
     }
 
-    fn press(&mut self, event: &KeyEvent, state: &ClientState, seated: &SeatView, now: Moment) -> Vec<PlayCommand> {
-        let (key, screen) = (Key::from(event.code), Screen::of(seated));
+    fn press(&mut self, event: &KeyInput, state: &ClientState, seated: &SeatView, now: Moment) -> Vec<PlayCommand> {
+        let (key, screen) = (self.viewer.settings.keys.resolve(event), RunScreen::of(seated));
         let command = self.viewer.settings.keys.command(key);
-        if event.kind == KeyEventKind::Repeat && command.and_then(KeyAction::dir).is_none() {
+        if event.phase == KeyPhase::Repeat && command.and_then(KeyAction::dir).is_none() {
             return Vec::new();
         }
         let is_closed = matches!(state.link, LinkState::Closed(_));
@@ -104,48 +125,51 @@ impl PlayScreen {
                 self.viewer.code_shown = self.has_place_for_code(state) && !self.viewer.code_shown;
                 None
             }
-            (_, Some(KeyAction::Zoom)) if screen == Screen::Game => {
+            (_, Some(KeyAction::Zoom)) if screen == RunScreen::Game => {
                 self.zoomed_in = !self.zoomed_in;
                 None
             }
             (_, Some(KeyAction::Help)) if !is_closed => Some(Overlay::Help { page: 0 }),
             (_, Some(KeyAction::Recap)) if state.recap.is_some() => Some(Overlay::Missed { scroll: 0 }),
-            _ if is_closed || link::has_dialog(state) => return unlinked(key, &state.link),
+            _ if is_closed || link::has_dialog(state) => return self.press_offline(event, &state.link, now),
             (KeyCode::Esc, _) if shown_recap.is_some() => {
                 self.viewer.recap_closed = shown_recap.map(|recap| recap.made);
                 None
             }
             (KeyCode::Esc, _) => Some(Overlay::Quit),
             _ if state.link != LinkState::Live => None,
-            (KeyCode::Enter, _) if screen == Screen::Game => Some(Overlay::chat()),
+            (KeyCode::Enter, _) if screen == RunScreen::Game => Some(Overlay::chat()),
             (_, Some(KeyAction::Chat)) => Some(Overlay::chat()),
             (_, Some(KeyAction::Calls)) => Some(Overlay::Calls),
             (_, Some(KeyAction::Votes)) => Some(Overlay::Votes { chosen: None }),
-            (_, Some(KeyAction::Map)) if screen == Screen::Game => Some(Overlay::Chart),
-            (_, Some(KeyAction::Upgrades)) if screen == Screen::Game => Some(Overlay::Upgrades),
+            (_, Some(KeyAction::Map)) if screen == RunScreen::Game => Some(Overlay::WholeMap),
+            (_, Some(KeyAction::Upgrades)) if screen == RunScreen::Game => Some(Overlay::Upgrades),
             (_, Some(vote @ (KeyAction::Yes | KeyAction::No))) => {
                 let ballot = |motion| Intent::Ask(PlayerRequest::Vote { motion, yes: vote == KeyAction::Yes });
                 return commands(votes::awaiting_me(seated).map(|vote| ballot(vote.motion)));
             }
-            _ if screen == Screen::Game => return commands(command.and_then(|command| self.act(key, command, seated))),
-            _ if self.last_in_mine.is_some_and(|then| now.since(then) < SETTLING) => None,
+            _ if screen == RunScreen::Game => {
+                return commands(command.and_then(|command| self.act(event, command, seated)));
+            }
+            _ if self.last_in_mine.is_some_and(|then| now.since(then) < KEYS_IGNORED_FOR) => None,
             _ => return commands(self.prepare(key, seated)),
         };
         let Some(overlay) = opened else { return Vec::new() };
-        // Nobody should walk on into the dark while their keys go elsewhere.
+        // The character stops while the direction keys go to an overlay.
         let halts = overlay.takes_direction_keys() && matches!(seated.course, MoveMode::Heading(_));
         if halts {
-            self.steering.let_go();
+            self.direction_keys.forget();
         }
+        self.cancel.withdraw();
         (self.overlay, self.viewer.code_shown) = (Some(overlay), false);
         commands(halts.then_some(Intent::Steer(MoveMode::Still)))
     }
 
-    fn act(&mut self, key: Key, command: KeyAction, seated: &SeatView) -> Option<Intent> {
+    fn act(&mut self, key: &KeyInput, command: KeyAction, seated: &SeatView) -> Option<Intent> {
         let view = &seated.scene.view;
         let hero = view.hero(seated.seat)?;
         let mut steer = |course| {
-            self.steering.let_go();
+            self.direction_keys.forget();
             Intent::Steer(course)
         };
         Some(match command {
@@ -163,7 +187,7 @@ impl PlayScreen {
                 let target = view.enemies.iter().find(|enemy| Some(enemy.id) == hero.target);
                 Intent::Ask(PlayerRequest::Ping(target.map_or(seated.predicted, |enemy| enemy.pos)))
             }
-            _ => self.steering.press(key, command.dir()?, seated.course, self.viewer.settings.movement),
+            _ => self.direction_keys.press(key, command.dir()?, seated.course, self.viewer.settings.movement),
         })
     }
 
@@ -181,7 +205,7 @@ impl PlayScreen {
                 hero.class,
                 self.viewer.settings.keys.navigation(key)?,
             )))),
-            _ if Screen::of(seated) == Screen::Camp => camp::pick(key, hero),
+            _ if RunScreen::of(seated) == RunScreen::Camp => camp::pick(key, hero),
             _ => None,
         }
     }
@@ -192,23 +216,24 @@ impl PlayScreen {
         match (mouse.kind, enemy) {
             (MouseEventKind::Down(MouseButton::Left), Some(enemy)) => Some(Intent::Act(Action::Target(enemy.id))),
             (MouseEventKind::Down(MouseButton::Left) | MouseEventKind::Drag(MouseButton::Left), _) => {
-                self.steering.let_go();
+                self.direction_keys.forget();
                 Some(Intent::Steer(MoveMode::WalkTo(pos)))
             }
             (MouseEventKind::Down(MouseButton::Right), _) => Some(Intent::Ask(PlayerRequest::Ping(pos))),
             _ => None,
         }
     }
-}
 
-/// The keys that work without a host.
-fn unlinked(key: Key, link: &LinkState) -> Vec<PlayCommand> {
-    match (link, key.0) {
-        (LinkState::Closed(ending), KeyCode::Enter) if ending.can_join_anew() => vec![PlayCommand::JoinAnew],
-        (LinkState::Closed(_), KeyCode::Enter | KeyCode::Esc) => vec![PlayCommand::Exit],
-        (LinkState::Closed(_), _) => Vec::new(),
-        (_, KeyCode::Esc) => exit_after(Intent::StepAway),
-        (_, KeyCode::Char('r')) => vec![PlayCommand::Intent(Intent::RetryNow)],
-        _ => Vec::new(),
+    /// The keys that work without a host.
+    fn press_offline(&mut self, key: &KeyInput, link: &LinkState, now: Moment) -> Vec<PlayCommand> {
+        match (link, key.shortcut().0) {
+            _ if key.phase == KeyPhase::Repeat => Vec::new(),
+            (LinkState::Closed(ending), KeyCode::Enter) if ending.can_join_anew() => vec![PlayCommand::JoinAnew],
+            (LinkState::Closed(_), KeyCode::Enter | KeyCode::Esc) => vec![PlayCommand::Exit],
+            (LinkState::Closed(_), _) => Vec::new(),
+            _ if self.cancel.press(key, link, now) => exit_after(Intent::StepAway),
+            (_, KeyCode::Char('r')) => vec![PlayCommand::Intent(Intent::RetryNow)],
+            _ => Vec::new(),
+        }
     }
 }

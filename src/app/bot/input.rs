@@ -1,4 +1,4 @@
-//! What a script may tell a bot, one JSON object a line.
+//! The requests that a script may send a bot, one JSON object a line.
 
 use std::io::{self, BufRead, Read};
 
@@ -11,7 +11,7 @@ use crate::protocol::{ChatLine, PlayerRequest, QuickChat, VoteTopic};
 
 const MAX_LINE_BYTES: u64 = 4 << 10;
 
-pub(super) struct NumberedOrder {
+pub(super) struct NumberedAction {
     pub line: u64,
     pub command: Result<BotAction, String>,
 }
@@ -27,7 +27,7 @@ pub(super) enum BotAction {
 /// The empty braces make serde refuse a stray field there too.
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
-enum BotOrder {
+enum BotRequest {
     Move { dir: Dir },
     Step { dir: Dir },
     WalkTo { x: i16, y: i16 },
@@ -63,13 +63,13 @@ enum VoteWord {
 }
 
 /// Ends with standard input.
-pub(super) fn read_stdin() -> mpsc::Receiver<NumberedOrder> {
-    let (sender, orders) = mpsc::channel(1);
-    std::thread::spawn(move || read(io::stdin().lock(), |order| sender.blocking_send(order).is_ok()));
-    orders
+pub(super) fn read_stdin() -> mpsc::Receiver<NumberedAction> {
+    let (sender, requests) = mpsc::channel(1);
+    std::thread::spawn(move || read(io::stdin().lock(), |request| sender.blocking_send(request).is_ok()));
+    requests
 }
 
-fn read(mut input: impl BufRead, mut deliver: impl FnMut(NumberedOrder) -> bool) -> io::Result<()> {
+fn read(mut input: impl BufRead, mut deliver: impl FnMut(NumberedAction) -> bool) -> io::Result<()> {
     for line in 1.. {
         let mut bytes = Vec::new();
         let length = input.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut bytes)? as u64;
@@ -79,9 +79,9 @@ fn read(mut input: impl BufRead, mut deliver: impl FnMut(NumberedOrder) -> bool)
             _ if is_cut => Err(format!("a line may be {MAX_LINE_BYTES} bytes at most")),
             Err(_) => Err("the line is not UTF-8".to_owned()),
             Ok("") => continue,
-            Ok(text) => serde_json::from_str(text).map_err(not_an_order).and_then(command),
+            Ok(text) => serde_json::from_str(text).map_err(describe_bad_line).and_then(command),
         };
-        if !deliver(NumberedOrder { line, command }) {
+        if !deliver(NumberedAction { line, command }) {
             break;
         }
         if is_cut {
@@ -92,7 +92,7 @@ fn read(mut input: impl BufRead, mut deliver: impl FnMut(NumberedOrder) -> bool)
 }
 
 /// Leaves out serde's position, whose line is always 1.
-fn not_an_order(error: serde_json::Error) -> String {
+fn describe_bad_line(error: serde_json::Error) -> String {
     if !error.is_data() {
         return r#"the line is not JSON; an order is one object, such as {"type":"view"}"#.to_owned();
     }
@@ -100,30 +100,30 @@ fn not_an_order(error: serde_json::Error) -> String {
     text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause).to_owned()
 }
 
-fn command(order: BotOrder) -> Result<BotAction, String> {
+fn command(request: BotRequest) -> Result<BotAction, String> {
     let from_one = |name: &str, number: u8, last: u8| {
         (1..=last).contains(&number).then(|| number - 1).ok_or(format!("{name} must be from 1 to {last}"))
     };
-    Ok(BotAction::Intend(match order {
-        BotOrder::Move { dir } => Intent::Steer(MoveMode::Heading(dir)),
-        BotOrder::Step { dir } => Intent::Step(dir),
-        BotOrder::WalkTo { x, y } => Intent::Steer(MoveMode::WalkTo(Pos::new(x, y))),
-        BotOrder::FollowCart {} => Intent::Steer(MoveMode::FollowCart),
-        BotOrder::Stop {} => Intent::Steer(MoveMode::Still),
-        BotOrder::Interact {} => Intent::Act(Action::Interact),
-        BotOrder::Ability { slot } => {
+    Ok(BotAction::Intend(match request {
+        BotRequest::Move { dir } => Intent::Steer(MoveMode::Heading(dir)),
+        BotRequest::Step { dir } => Intent::Step(dir),
+        BotRequest::WalkTo { x, y } => Intent::Steer(MoveMode::WalkTo(Pos::new(x, y))),
+        BotRequest::FollowCart {} => Intent::Steer(MoveMode::FollowCart),
+        BotRequest::Stop {} => Intent::Steer(MoveMode::Still),
+        BotRequest::Interact {} => Intent::Act(Action::Interact),
+        BotRequest::Ability { slot } => {
             let slot = if from_one("slot", slot, 2)? == 0 { AbilitySlot::First } else { AbilitySlot::Second };
             Intent::Act(Action::Ability(slot))
         }
-        BotOrder::Item { slot } => Intent::Act(Action::UseItem(from_one("slot", slot, 3)?)),
-        BotOrder::Upgrade { choice } => Intent::Act(Action::PickUpgrade(from_one("choice", choice, 3)?)),
-        BotOrder::Target { id } => Intent::Act(id.map_or(Action::NextTarget, Action::Target)),
-        BotOrder::Ready { on } => Intent::Ask(PlayerRequest::Ready(on.unwrap_or(true))),
-        BotOrder::Class { class } => Intent::Ask(PlayerRequest::Class(class.0)),
-        BotOrder::Say { text } => Intent::Ask(PlayerRequest::Say(text)),
-        BotOrder::Call { call } => Intent::Ask(PlayerRequest::Call(call.0)),
-        BotOrder::Ping { x, y } => Intent::Ask(PlayerRequest::Ping(Pos::new(x, y))),
-        BotOrder::Vote { motion, seat, yes } => {
+        BotRequest::Item { slot } => Intent::Act(Action::UseItem(from_one("slot", slot, 3)?)),
+        BotRequest::Upgrade { choice } => Intent::Act(Action::PickUpgrade(from_one("choice", choice, 3)?)),
+        BotRequest::Target { id } => Intent::Act(id.map_or(Action::NextTarget, Action::Target)),
+        BotRequest::Ready { on } => Intent::Ask(PlayerRequest::Ready(on.unwrap_or(true))),
+        BotRequest::Class { class } => Intent::Ask(PlayerRequest::Class(class.0)),
+        BotRequest::Say { text } => Intent::Ask(PlayerRequest::Say(text)),
+        BotRequest::Call { call } => Intent::Ask(PlayerRequest::Call(call.0)),
+        BotRequest::Ping { x, y } => Intent::Ask(PlayerRequest::Ping(Pos::new(x, y))),
+        BotRequest::Vote { motion, seat, yes } => {
             let motion = match (motion, seat) {
                 (VoteWord::GiveUp, _) => VoteTopic::GiveUp,
                 (VoteWord::StopWaiting, Some(seat)) => VoteTopic::StopWaiting { seat },
@@ -133,13 +133,13 @@ fn command(order: BotOrder) -> Result<BotAction, String> {
             };
             Intent::Ask(PlayerRequest::Vote { motion, yes: yes.unwrap_or(true) })
         }
-        BotOrder::Autopilot { on } => Intent::Ask(PlayerRequest::Autopilot(on.unwrap_or(true))),
-        BotOrder::Retry {} => Intent::RetryNow,
-        BotOrder::StepAway {} => Intent::StepAway,
-        BotOrder::Leave {} => Intent::Leave,
-        BotOrder::Play { on } => return Ok(BotAction::Play(on.unwrap_or(true))),
-        BotOrder::View {} => return Ok(BotAction::View),
-        BotOrder::RecoveryCode {} => return Ok(BotAction::RecoveryCode),
+        BotRequest::Autopilot { on } => Intent::Ask(PlayerRequest::Autopilot(on.unwrap_or(true))),
+        BotRequest::Retry {} => Intent::RetryNow,
+        BotRequest::StepAway {} => Intent::StepAway,
+        BotRequest::Leave {} => Intent::Leave,
+        BotRequest::Play { on } => return Ok(BotAction::Play(on.unwrap_or(true))),
+        BotRequest::View {} => return Ok(BotAction::View),
+        BotRequest::RecoveryCode {} => return Ok(BotAction::RecoveryCode),
     }))
 }
 
@@ -149,7 +149,7 @@ mod tests {
 
     fn commands(input: &[u8]) -> Vec<(u64, Result<BotAction, String>)> {
         let mut all = Vec::new();
-        let deliver = |NumberedOrder { line, command }| {
+        let deliver = |NumberedAction { line, command }| {
             all.push((line, command));
             true
         };

@@ -3,29 +3,29 @@
 use ratatui::layout::Rect;
 use ratatui::style::{Modifier, Style};
 
-use super::actors::is_afoot;
-use super::light::{Lighting, Seen};
+use super::actors::{focus, is_on_map};
+use super::light::{Lighting, Visibility};
 use super::sprites;
 use crate::client::SeatView;
 use crate::game::{Pos, Terrain, Tile};
 use crate::ui::paint::{Canvas, centred};
-use crate::ui::theme::{DARKNESS, Ink, Rgb};
+use crate::ui::theme::{ColourRole, DARKNESS, Rgb};
 
 /// What half a cell shows. The greatest among its tiles wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Patch {
+enum MinimapPixel {
     Rock,
-    Uncharted,
+    Unseen,
     Seen,
     Lit,
     Rail,
 }
 
-impl Patch {
+impl MinimapPixel {
     fn rgb(self) -> Rgb {
         match self {
             Self::Rock => DARKNESS,
-            Self::Uncharted => Rgb::hex(0x15161f),
+            Self::Unseen => Rgb::hex(0x15161f),
             Self::Seen => Rgb::hex(0x2b3550),
             Self::Lit => Rgb::hex(0x9a5a22),
             Self::Rail => Rgb::hex(0x6f6c72),
@@ -38,7 +38,7 @@ fn scale(terrain: &Terrain, columns: u16, rows: u16) -> u16 {
     terrain.width().div_ceil(columns.max(1)).max(terrain.height().div_ceil(rows.max(1).saturating_mul(2))).max(1)
 }
 
-/// The rows that a chart takes within these bounds.
+/// The rows that the minimap takes within these bounds.
 pub fn rows_for(terrain: &Terrain, columns: u16, most_rows: u16) -> u16 {
     terrain.height().div_ceil(scale(terrain, columns, most_rows)).div_ceil(2)
 }
@@ -47,52 +47,55 @@ pub fn draw(canvas: &mut Canvas, area: Rect, seated: &SeatView, lighting: &Light
     let (terrain, view, theme) = (&*seated.terrain, &seated.scene.view, canvas.theme);
     let scale = scale(terrain, area.width, area.height);
     canvas.clear(area);
-    let chart = centred(area, terrain.width().div_ceil(scale), rows_for(terrain, area.width, area.height));
-    let patch = |x: u16, y: u16| {
+    let minimap = centred(area, terrain.width().div_ceil(scale), rows_for(terrain, area.width, area.height));
+    let pixel = |x: u16, y: u16| {
         let span = |at: u16| {
             (0..scale).filter_map(move |step| i16::try_from(u32::from(at) * u32::from(scale) + u32::from(step)).ok())
         };
         let tiles = span(y).flat_map(|y| span(x).map(move |x| Pos::new(x, y)));
-        let patches = tiles.map(|pos| match terrain.tile(pos) {
-            Tile::Wall => Patch::Rock,
-            Tile::Rail => Patch::Rail,
+        let pixels = tiles.map(|pos| match terrain.tile(pos) {
+            Tile::Wall => MinimapPixel::Rock,
+            Tile::Rail => MinimapPixel::Rail,
             _ => match lighting.at(pos) {
-                Seen::Never => Patch::Uncharted,
-                Seen::Before => Patch::Seen,
-                Seen::Now(_) => Patch::Lit,
+                Visibility::Never => MinimapPixel::Unseen,
+                Visibility::Before => MinimapPixel::Seen,
+                Visibility::Now(_) => MinimapPixel::Lit,
             },
         });
-        patches.max().unwrap_or(Patch::Rock)
+        pixels.max().unwrap_or(MinimapPixel::Rock)
     };
     for cell in area.positions() {
-        let (x, y) = (cell.x.wrapping_sub(chart.x), cell.y.wrapping_sub(chart.y));
-        let (upper, lower) =
-            if chart.contains(cell) { (patch(x, 2 * y), patch(x, 2 * y + 1)) } else { (Patch::Rock, Patch::Rock) };
+        let (x, y) = (cell.x.wrapping_sub(minimap.x), cell.y.wrapping_sub(minimap.y));
+        let (upper, lower) = if minimap.contains(cell) {
+            (pixel(x, 2 * y), pixel(x, 2 * y + 1))
+        } else {
+            (MinimapPixel::Rock, MinimapPixel::Rock)
+        };
         let (glyph, style) = match upper.max(lower) {
             _ if theme.has_pixels() => {
                 let style = Style::new().fg(theme.colour(upper.rgb())).bg(theme.colour(lower.rgb()));
                 (if upper == lower { ' ' } else { '▀' }, style)
             }
-            Patch::Rock | Patch::Uncharted => continue,
-            Patch::Seen => ('░', theme.ink(Ink::Faint)),
-            Patch::Lit => ('░', theme.ink(Ink::Ember)),
-            Patch::Rail => ('═', theme.ink(Ink::Dim)),
+            MinimapPixel::Rock | MinimapPixel::Unseen => continue,
+            MinimapPixel::Seen => ('░', theme.style(ColourRole::Faint)),
+            MinimapPixel::Lit => ('░', theme.style(ColourRole::Ember)),
+            MinimapPixel::Rail => ('═', theme.style(ColourRole::Dim)),
         };
         canvas.put(cell.x, cell.y, glyph, style);
     }
     let mut mark = |pos: Pos, glyph: char, style: Style| {
         let (Ok(x), Ok(y)) = (u16::try_from(pos.x), u16::try_from(pos.y)) else { return };
-        if x / scale < chart.width && y / scale / 2 < chart.height {
-            canvas.put(chart.x + x / scale, chart.y + y / scale / 2, glyph, style);
+        if x / scale < minimap.width && y / scale / 2 < minimap.height {
+            canvas.put(minimap.x + x / scale, minimap.y + y / scale / 2, glyph, style);
         }
     };
-    let bold = |ink| theme.ink(ink).bg(theme.paper()).add_modifier(Modifier::BOLD);
-    for hero in view.heroes.iter().filter(|hero| is_afoot(hero)) {
-        mark(hero.pos, sprites::hero(hero.seat, false).glyphs[1], bold(Ink::Seat(hero.seat)));
+    let bold = |role| theme.style(role).bg(theme.background()).add_modifier(Modifier::BOLD);
+    for hero in view.heroes.iter().filter(|hero| is_on_map(hero)) {
+        mark(hero.pos, sprites::hero(hero.seat, false).glyphs[1], bold(ColourRole::Seat(hero.seat)));
     }
     if let Some(goal) = view.progress.waypoint {
-        mark(goal, '◆', bold(Ink::Gold));
+        mark(goal, '◆', bold(ColourRole::Gold));
     }
-    mark(view.cart.pos, '■', bold(Ink::Ember));
-    mark(super::focus(seated), '@', theme.chip(Ink::Seat(seated.seat)));
+    mark(view.cart.pos, '■', bold(ColourRole::Ember));
+    mark(focus(seated), '@', theme.chip(ColourRole::Seat(seated.seat)));
 }

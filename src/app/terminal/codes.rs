@@ -1,0 +1,175 @@
+//! The escape codes that each kind of terminal is sent.
+//!
+//! Cells are not drawn through crossterm, because it writes even the sixteen named colours as 256-colour codes.
+
+use std::io::{self, Write};
+
+use ratatui::buffer::Cell;
+use ratatui::style::{Color, Modifier};
+
+use crate::ui::TerminalKind::{self, LinuxConsole, Screen, Vt100, Xterm};
+
+const CLEAR: &str = "\x1b[2J";
+const RESET_STYLE: &str = "\x1b[0m";
+
+/// The code that sets a mode, the code that resets it, and the terminals that have it.
+type TerminalMode = (&'static str, &'static str, &'static [TerminalKind]);
+
+/// Set in this order, and reset in the opposite one. Each screen has its own stack of keyboard flags.
+const MODES: &[TerminalMode] = &[
+    // The alternate screen. Without one, the game's last picture is wiped.
+    ("\x1b[?1049h", "\x1b[?1049l", &[Xterm, Screen]),
+    ("", "\x1b[2J\x1b[H", &[LinuxConsole, Vt100]),
+    // No cursor, and no wrapping at the last column.
+    ("\x1b[?25l", "\x1b[?25h", &[Xterm, Screen, LinuxConsole]),
+    ("\x1b[?7l", "\x1b[?7h", &[Xterm, Screen, LinuxConsole, Vt100]),
+    // Reports of focus, and bracketed paste. The Windows console reports input in its own way.
+    #[cfg(unix)]
+    ("\x1b[?1004h", "\x1b[?1004l", &[Xterm]),
+    #[cfg(unix)]
+    ("\x1b[?2004h", "\x1b[?2004l", &[Xterm, Screen]),
+    // All five flags of the kitty keyboard protocol: with fewer, a letter comes without its place on the keyboard.
+    #[cfg(unix)]
+    ("\x1b[>31u", "\x1b[<1u", &[Xterm]),
+];
+/// Clicks and drags, in the form that has no limit on the column.
+#[cfg(unix)]
+const MOUSE: TerminalMode =
+    ("\x1b[?1000h\x1b[?1002h\x1b[?1006h", "\x1b[?1006l\x1b[?1002l\x1b[?1000l", &[Xterm, Screen]);
+/// Shows a frame all at once.
+const SYNCHRONISED: TerminalMode = ("\x1b[?2026h", "\x1b[?2026l", &[Xterm]);
+
+const NAMED_COLOURS: [Color; 16] = {
+    use Color::*;
+    [
+        Black,
+        Red,
+        Green,
+        Yellow,
+        Blue,
+        Magenta,
+        Cyan,
+        Gray,
+        DarkGray,
+        LightRed,
+        LightGreen,
+        LightYellow,
+        LightBlue,
+        LightMagenta,
+        LightCyan,
+        White,
+    ]
+};
+
+pub(super) struct CodeWriter<W> {
+    out: W,
+    kind: TerminalKind,
+}
+
+impl<W: Write> CodeWriter<W> {
+    pub fn new(out: W, kind: TerminalKind) -> Self {
+        // This is what makes a Windows console read escape codes.
+        #[cfg(windows)]
+        crossterm::ansi_support::supports_ansi();
+        Self { out, kind }
+    }
+
+    fn set(&mut self, &(set, reset, kinds): &TerminalMode, on: bool) -> io::Result<()> {
+        if kinds.contains(&self.kind) { self.out.write_all(if on { set } else { reset }.as_bytes()) } else { Ok(()) }
+    }
+
+    pub fn enter(&mut self) -> io::Result<()> {
+        MODES.iter().try_for_each(|mode| self.set(mode, true))
+    }
+
+    pub fn leave(&mut self) -> io::Result<()> {
+        // On Windows this fails when the mouse was never on.
+        _ = self.set_mouse(false);
+        self.out.write_all(RESET_STYLE.as_bytes())?;
+        MODES.iter().rev().try_for_each(|mode| self.set(mode, false))
+    }
+
+    #[cfg(unix)]
+    pub fn set_mouse(&mut self, on: bool) -> io::Result<()> {
+        self.set(&MOUSE, on)
+    }
+
+    #[cfg(windows)]
+    pub fn set_mouse(&mut self, on: bool) -> io::Result<()> {
+        use crossterm::event::{DisableMouseCapture, EnableMouseCapture};
+        if on {
+            crossterm::queue!(self.out, EnableMouseCapture)
+        } else {
+            crossterm::queue!(self.out, DisableMouseCapture)
+        }
+    }
+
+    pub fn clear(&mut self) -> io::Result<()> {
+        self.out.write_all(CLEAR.as_bytes())
+    }
+
+    pub fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
+
+    pub fn draw(&mut self, changes: &[(u16, u16, &Cell)]) -> io::Result<()> {
+        if changes.is_empty() {
+            return Ok(());
+        }
+        self.set(&SYNCHRONISED, true)?;
+        let (mut cursor, mut style) = (None, (Modifier::empty(), Color::Reset, Color::Reset));
+        for &(x, y, cell) in changes {
+            if cursor.replace((x + 1, y)) != Some((x, y)) {
+                write!(self.out, "\x1b[{};{}H", y + 1, x + 1)?;
+            }
+            let wanted = self.style_of(cell);
+            self.restyle(std::mem::replace(&mut style, wanted), wanted)?;
+            self.out.write_all(cell.symbol().as_bytes())?;
+        }
+        self.out.write_all(RESET_STYLE.as_bytes())?;
+        self.set(&SYNCHRONISED, false)
+    }
+
+    /// The cell's attributes, foreground and background, within what this terminal has.
+    fn style_of(&self, cell: &Cell) -> (Modifier, Color, Color) {
+        let attributes = if self.kind == Vt100 { cell.modifier - Modifier::DIM } else { cell.modifier };
+        if self.kind == Xterm {
+            return (attributes, cell.fg, cell.bg);
+        }
+        // With eight colours, bold makes a foreground bright, and no background is.
+        let dark = |colour| NAMED_COLOURS[8..].iter().position(|&bright| bright == colour).map(|at| NAMED_COLOURS[at]);
+        let background = if cell.bg == Color::DarkGray { Color::Gray } else { dark(cell.bg).unwrap_or(cell.bg) };
+        match dark(cell.fg) {
+            Some(foreground) => (attributes | Modifier::BOLD, foreground, background),
+            None => (attributes, cell.fg, background),
+        }
+    }
+
+    fn restyle(&mut self, mut from: (Modifier, Color, Color), to: (Modifier, Color, Color)) -> io::Result<()> {
+        if from == to {
+            return Ok(());
+        }
+        let mut before = "\x1b[";
+        let mut code = |code: std::fmt::Arguments| write!(self.out, "{}{code}", std::mem::replace(&mut before, ";"));
+        // A VT100 can only turn every attribute off at once.
+        if !to.0.contains(from.0) {
+            code(format_args!("0"))?;
+            from = (Modifier::empty(), Color::Reset, Color::Reset);
+        }
+        let attributes = [(Modifier::BOLD, 1), (Modifier::DIM, 2), (Modifier::UNDERLINED, 4), (Modifier::REVERSED, 7)];
+        for (_, number) in attributes.into_iter().filter(|&(attribute, _)| (to.0 - from.0).contains(attribute)) {
+            code(format_args!("{number}"))?;
+        }
+        for (base, old, new) in [(30, from.1, to.1), (40, from.2, to.2)] {
+            match (new, NAMED_COLOURS.iter().position(|&named| named == new)) {
+                _ if new == old => {}
+                (Color::Rgb(r, g, b), _) => code(format_args!("{};2;{r};{g};{b}", base + 8))?,
+                (Color::Indexed(index), _) => code(format_args!("{};5;{index}", base + 8))?,
+                (_, Some(index @ ..8)) => code(format_args!("{}", base + index))?,
+                (_, Some(index)) => code(format_args!("{}", base + 60 + index - 8))?,
+                (_, None) => code(format_args!("{}", base + 9))?,
+            }
+        }
+        if before == ";" { self.out.write_all(b"m") } else { Ok(()) }
+    }
+}

@@ -1,0 +1,127 @@
+//! The thread that writes to the terminal.
+
+use std::io::{self, BufWriter, Write};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::time::Duration;
+
+use ratatui::buffer::Buffer;
+
+use super::codes::CodeWriter;
+use crate::ui::TerminalKind;
+
+const RELEASE_WITHIN: Duration = Duration::from_secs(1);
+
+pub(super) struct PainterThread {
+    pending: Arc<Mutex<PendingFrame>>,
+    wake: mpsc::SyncSender<()>,
+}
+
+/// What the thread has yet to do. A newer frame replaces one that it has not reached.
+#[derive(Default)]
+struct PendingFrame {
+    frame: Option<Buffer>,
+    /// The screen no longer shows the last frame.
+    repaint: bool,
+    mouse: bool,
+    wants_screen: bool,
+    /// The modes must be set again, even if they were set before.
+    retake: bool,
+    /// Dropped once everything above has been written.
+    on_written: Option<mpsc::Sender<()>>,
+}
+
+fn lock(pending: &Mutex<PendingFrame>) -> MutexGuard<'_, PendingFrame> {
+    pending.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl PainterThread {
+    pub fn start(kind: TerminalKind) -> Self {
+        let (pending, (wake, woken)) = (Arc::<Mutex<PendingFrame>>::default(), mpsc::sync_channel(1));
+        let work = pending.clone();
+        std::thread::spawn(move || {
+            let mut screen = PaintedScreen {
+                codes: CodeWriter::new(BufWriter::with_capacity(64 << 10, io::stdout()), kind),
+                shown: None,
+                mouse: false,
+            };
+            while woken.recv().is_ok() {
+                let job = {
+                    let mut pending = lock(&work);
+                    let (mouse, wants_screen) = (pending.mouse, pending.wants_screen);
+                    std::mem::replace(&mut *pending, PendingFrame { mouse, wants_screen, ..PendingFrame::default() })
+                };
+                // A closed terminal is noticed by the reading side.
+                _ = screen.update(job);
+            }
+        });
+        Self { pending, wake }
+    }
+
+    fn ask(&self, change: impl FnOnce(&mut PendingFrame)) {
+        change(&mut lock(&self.pending));
+        _ = self.wake.try_send(());
+    }
+
+    pub fn take_screen(&self) {
+        self.ask(|pending| (pending.wants_screen, pending.retake) = (true, true));
+    }
+
+    /// Waits a little for the terminal's modes to be put back. False if it is stalled.
+    pub fn release_screen(&self) -> bool {
+        let (on_written, written) = mpsc::channel();
+        self.ask(|pending| (pending.wants_screen, pending.on_written) = (false, Some(on_written)));
+        written.recv_timeout(RELEASE_WITHIN) != Err(mpsc::RecvTimeoutError::Timeout)
+    }
+
+    pub fn show(&self, frame: Buffer) {
+        self.ask(|pending| pending.frame = Some(frame));
+    }
+
+    /// Takes effect with the next frame.
+    pub fn repaint(&self) {
+        lock(&self.pending).repaint = true;
+    }
+
+    /// Takes effect with the next frame.
+    pub fn set_mouse(&self, wanted: bool) {
+        lock(&self.pending).mouse = wanted;
+    }
+}
+
+/// What the terminal shows now.
+struct PaintedScreen<W> {
+    codes: CodeWriter<W>,
+    /// `None` while the screen is the shell's.
+    shown: Option<Buffer>,
+    mouse: bool,
+}
+
+impl<W: Write> PaintedScreen<W> {
+    fn update(&mut self, job: PendingFrame) -> io::Result<()> {
+        if self.shown.take_if(|_| job.retake || !job.wants_screen).is_some() {
+            self.mouse = false;
+            self.codes.leave()?;
+        }
+        if job.wants_screen {
+            if self.shown.is_none() {
+                self.codes.enter()?;
+            }
+            let shown = self.shown.get_or_insert_default();
+            if job.repaint {
+                *shown = Buffer::default();
+            }
+            if std::mem::replace(&mut self.mouse, job.mouse) != job.mouse {
+                self.codes.set_mouse(job.mouse)?;
+            }
+            if let Some(frame) = job.frame {
+                if frame.area != shown.area {
+                    *shown = Buffer::empty(frame.area);
+                    self.codes.clear()?;
+                }
+                self.codes.draw(&shown.diff(&frame))?;
+                *shown = frame;
+            }
+        }
+        self.codes.flush()
+    }
+}

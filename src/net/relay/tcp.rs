@@ -20,6 +20,7 @@ const SYN_TRIES: usize = 7;
 /// The first timeout of a segment is this plus the round trip.
 const MIN_TIMEOUT: Duration = Duration::from_millis(200);
 const MAX_TIMEOUT: Duration = Duration::from_secs(120);
+const SEGMENT_TRIES: usize = 16;
 /// Segments that a sender sends without an acknowledgement.
 const WINDOW_SEGMENTS: u32 = 10;
 const SEGMENT_BYTES: usize = 1_448;
@@ -102,7 +103,7 @@ impl TcpFlow {
         let write = async {
             let mut unacknowledged = 0;
             while let Some((first_sent, segment)) = segments.recv().await {
-                self.await_arrival(direction, segment.len(), first_sent, &mut unacknowledged).await;
+                self.await_arrival(direction, segment.len(), first_sent, &mut unacknowledged).await?;
                 if segment.is_empty() { to.shutdown().await? } else { to.write_all(&segment).await? }
             }
             Ok(())
@@ -117,15 +118,17 @@ impl TcpFlow {
         bytes: usize,
         first_sent: Instant,
         unacknowledged: &mut u32,
-    ) {
-        for sent in transmission_times(first_sent, MIN_TIMEOUT + 2 * self.path.faults().delay) {
+    ) -> io::Result<()> {
+        for sent in transmission_times(first_sent, MIN_TIMEOUT + 2 * self.path.faults().delay).take(SEGMENT_TRIES) {
             wait_until(sent).await;
             let Some(delay) = self.transmit(direction, bytes) else { continue };
             *unacknowledged = if self.path.faults().cuts(direction.reverse()) { *unacknowledged + 1 } else { 0 };
             if *unacknowledged <= WINDOW_SEGMENTS {
-                return wait_until(sent + delay).await;
+                wait_until(sent + delay).await;
+                return Ok(());
             }
         }
+        Err(io::ErrorKind::TimedOut.into())
     }
 }
 

@@ -39,13 +39,13 @@ jobs:
       - uses: actions/checkout@v4
       - run: rustup update stable --no-self-update && rustup default stable
       - run: cargo test --locked
-      - run: cargo build --locked --release
+      - run: cargo build --locked --profile dist
       - name: Pack the binary with its manual and completions
         env:
           NAME: emberline-${{ matrix.name }}
         run: |
           mkdir -p "$NAME/completions"
-          find target/release -maxdepth 1 \( -name emberline -o -name emberline.exe \) -exec cp {} "$NAME" \;
+          find target/dist -maxdepth 1 \( -name emberline -o -name emberline.exe \) -exec cp {} "$NAME" \;
           "$NAME/emberline" man "$NAME/man"
           for shell in bash zsh fish powershell; do
             "$NAME/emberline" completions "$shell" > "$NAME/completions/emberline.$shell"

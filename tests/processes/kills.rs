@@ -26,10 +26,10 @@ fn two_hundred_kills() {
     assert!(worst < Duration::from_secs(1));
 }
 
-/// For each restart that was let live, the time from listening until the last player had a fresh view.
+/// For each restart that was not killed again at once, the time from listening until the last player had a fresh view.
 fn kill_repeatedly(kills: u32) -> Vec<Duration> {
-    let mut dice = Pcg32::seed_from_u64(kills.into());
-    let mut pause = |most_ms: u32| sleep(Duration::from_micros((dice.next_u32() % (most_ms * 1_000)).into()));
+    let mut rng = Pcg32::seed_from_u64(kills.into());
+    let mut pause = |most_ms: u32| sleep(Duration::from_micros((rng.next_u32() % (most_ms * 1_000)).into()));
     let mut host = Host::start(&["--autostart", "4"]);
     let mut crew = ["Ana", "Bo", "Cy", "Di"].map(|name| Bot::playing(host.addr(), name));
     let (mut waits, mut restarts) = (Vec::new(), 0);
@@ -69,7 +69,7 @@ fn kill_repeatedly(kills: u32) -> Vec<Duration> {
     waits
 }
 
-/// When the bot had its first view from the host that was `started` then.
+/// The moment of the bot's first view from the host that began at `started`.
 #[track_caller]
 fn resumes(bot: &mut Bot, seat: u8, started: Instant) -> Instant {
     loop {

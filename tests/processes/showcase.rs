@@ -1,4 +1,4 @@
-//! The commands that start hosts and crews of their own.
+//! The commands that start hosts and bots of their own.
 
 use serde_json::Value;
 
@@ -8,11 +8,11 @@ use crate::rig::*;
 fn the_tour_recovers_from_a_cut_and_from_a_crash_of_its_host() {
     let mut pty = Pty::emberline(&Home::new(), &["tour"]);
     pty.shows("entered");
-    for (fault, mended) in [("6", "after the cable went in"), ("9", "after the host was started again")] {
+    for (fault, recovery) in [("6", "after the cable went in"), ("9", "after the host was started again")] {
         pty.press(fault);
         pty.shows("Seat reserved");
         pty.press("0");
-        pty.shows(mended);
+        pty.shows(recovery);
         pty.shows("While you were gone");
     }
     pty.shows("Your view has matched");
@@ -20,14 +20,29 @@ fn the_tour_recovers_from_a_cut_and_from_a_crash_of_its_host() {
     assert_eq!(pty.ends_restored(), 0);
 }
 
-#[test]
-fn a_quick_bench_reports_its_figures_as_json() {
+/// Runs one part of the benchmark, and returns a way to look up its figures by id.
+fn quick_bench(part: &str) -> impl Fn(&str) -> f64 {
     let home = Home::new();
-    let mut bench = Process::start(home.command(&["bench", "storm", "bandwidth", "--quick", "--json"]));
+    let mut bench = Process::start(home.command(&["bench", part, "--quick", "--json"]));
     assert_eq!(bench.exit(), Some(0));
     let report: Value = serde_json::from_str(&bench.out.text()).unwrap();
-    let figures = report["figures"].as_array().unwrap();
-    let value = |id: &str| figures.iter().find(|figure| figure["id"] == id).and_then(|figure| figure["value"].as_f64());
-    assert_eq!(value("storm_lost"), Some(0.0));
-    assert!(value("storm_worst") > Some(0.0) && value("crowd_down") > Some(0.0), "{report}");
+    move |id| {
+        let figure = report["figures"].as_array().unwrap().iter().find(|figure| figure["id"] == id);
+        figure.and_then(|figure| figure["value"].as_f64()).unwrap_or_else(|| panic!("no {id} in {report}"))
+    }
+}
+
+#[test]
+fn the_storm_loses_no_seat_while_its_worlds_run() {
+    let figure = quick_bench("storm");
+    assert_eq!(figure("storm_lost"), 0.0);
+    assert!(figure("storm_worst") > 0.0);
+    // A world that everyone has left stops after 0.75 s.
+    assert!(figure("storm_played") > 1.5);
+}
+
+#[test]
+fn the_bandwidth_bench_reports_the_crowd_that_it_saw() {
+    let figure = quick_bench("bandwidth");
+    assert!(figure("crowd_down") > 0.0 && figure("crowd_in_view") > 50.0 && figure("crowd_moving") > 10.0);
 }

@@ -9,7 +9,7 @@ use crate::app::AppError;
 use crate::app::session::{ClientSession, Destination, SessionSetup, TicketChoice};
 use crate::client::{BotPlayer, ClientReport, CloseReason, JoinOptions, LinkState, SeatView};
 
-/// A visit that reads nothing from the disk and leaves nothing on it.
+/// A session that reads nothing from the disk and leaves nothing on it.
 pub fn session_setup(host: SocketAddr, options: JoinOptions) -> SessionSetup {
     SessionSetup { destination: Destination::Remote(host.into()), options, ticket: TicketChoice::None, home: None }
 }
@@ -29,12 +29,12 @@ impl BotClient {
         self.session.state().seated.as_ref()
     }
 
-    /// Whether these reports brought a view of the present.
+    /// Whether these reports brought a current view.
     pub fn is_fresh(&self, reports: &[ClientReport]) -> bool {
         self.session.state().link == LinkState::Live && reports.iter().any(|it| matches!(it, ClientReport::Frame(_)))
     }
 
-    /// Handles one message or timer, and goes again when a run has ended. Cancel-safe.
+    /// Handles one message or timer, and joins the next run when one has ended. Cancel-safe.
     pub async fn advance(&mut self) -> Vec<ClientReport> {
         if self.session.ending() == Some(&CloseReason::RunEnded) {
             self.session.join_anew();

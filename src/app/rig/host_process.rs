@@ -1,9 +1,9 @@
-//! This program, started again as a headless host with a home of its own.
+//! A headless host in a process of its own, with a home of its own.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::net::{Ipv4Addr, SocketAddr};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
 use tempfile::TempDir;
@@ -12,8 +12,14 @@ use crate::app::AppError;
 
 const LOG: &str = "host.log";
 
+/// A folder for `EMBERLINE_HOME` that is removed when it is dropped.
+pub fn temporary_home() -> std::io::Result<TempDir> {
+    tempfile::Builder::new().prefix("emberline-").tempdir()
+}
+
 /// Dropping it kills the host and removes its files.
 pub struct HostProcess {
+    program: PathBuf,
     child: Child,
     addr: SocketAddr,
     flags: Vec<String>,
@@ -21,12 +27,16 @@ pub struct HostProcess {
 }
 
 impl HostProcess {
-    /// Returns once the host is listening, on a free port of loopback.
+    /// Starts this program on a free port of loopback, and returns once it is listening.
     pub fn start(flags: impl IntoIterator<Item: ToString>) -> Result<Self, AppError> {
-        let home = tempfile::Builder::new().prefix("emberline-").tempdir()?;
-        let flags: Vec<_> = flags.into_iter().map(|flag| flag.to_string()).collect();
-        let (child, addr) = spawn(home.path(), (Ipv4Addr::LOCALHOST, 0).into(), &flags)?;
-        Ok(Self { child, addr, flags, home })
+        let flags = flags.into_iter().map(|flag| flag.to_string()).collect();
+        Self::start_in(&std::env::current_exe()?, temporary_home()?, (Ipv4Addr::LOCALHOST, 0).into(), flags)
+    }
+
+    /// Starts `program` with the key and the saves that `home` holds.
+    pub fn start_in(program: &Path, home: TempDir, bind: SocketAddr, flags: Vec<String>) -> Result<Self, AppError> {
+        let (child, addr) = spawn(program, home.path(), bind, &flags)?;
+        Ok(Self { program: program.to_owned(), child, addr, flags, home })
     }
 
     pub fn addr(&self) -> SocketAddr {
@@ -41,16 +51,16 @@ impl HostProcess {
         self.home.path()
     }
 
-    /// With no chance to save or to tell anyone.
+    /// The host gets no chance to save or to tell anyone.
     pub fn kill(&mut self) {
         _ = self.child.kill();
         _ = self.child.wait();
     }
 
-    /// On the same port, from the same save.
+    /// Kills the host, and starts another on the same port and save.
     pub fn restart(&mut self) -> Result<(), AppError> {
         self.kill();
-        (self.child, self.addr) = spawn(self.home.path(), self.addr, &self.flags)?;
+        (self.child, self.addr) = spawn(&self.program, self.home.path(), self.addr, &self.flags)?;
         Ok(())
     }
 }
@@ -61,8 +71,8 @@ impl Drop for HostProcess {
     }
 }
 
-fn spawn(home: &Path, bind: SocketAddr, flags: &[String]) -> Result<(Child, SocketAddr), AppError> {
-    let mut child = Command::new(std::env::current_exe()?)
+fn spawn(program: &Path, home: &Path, bind: SocketAddr, flags: &[String]) -> Result<(Child, SocketAddr), AppError> {
+    let mut child = Command::new(program)
         .args(["host", "--headless", "--until-stdin-closes", "--bind", &bind.to_string()])
         .args(flags)
         .env("EMBERLINE_HOME", home)

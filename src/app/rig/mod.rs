@@ -1,7 +1,7 @@
-//! A host process and bot clients on loopback, which the tour and the benchmark set up and break.
+//! A test rig on loopback, for the tour and the benchmark: a host process, and bot clients to join it.
 
 mod bot_client;
 mod host_process;
 
 pub use self::bot_client::{BotClient, session_setup};
-pub use self::host_process::HostProcess;
+pub use self::host_process::{HostProcess, temporary_home};

@@ -1,0 +1,184 @@
+//! The host's CPU, memory and punctuality as its rooms and its map grow, over whole runs.
+//!
+//! A run takes twenty minutes, so each room begins at another point of a [`RecordedRun`]. Players join a
+//! [`StagedHost`], which is given those worlds and stopped. The measured host is then started on its save and its
+//! port, and the players return to it as they would after any restart.
+
+use std::io::Write;
+use std::net::{Ipv4Addr, SocketAddr, TcpListener};
+use std::time::Duration;
+
+use tempfile::NamedTempFile;
+use tokio::sync::watch;
+use tokio::task::{JoinSet, spawn_blocking};
+use tokio::time::{Instant, sleep};
+
+use super::coverage::SampleCoverage;
+use super::metrics_page::MetricsPage;
+use super::players::{self, PLAYERS_A_ROOM, RETURN_WITHIN};
+use super::process_usage::ProcessUsage;
+use super::recorded_run::RecordedRun;
+use super::report::{Figure, Unit};
+use super::settings::BenchSettings;
+use super::staged_host::StagedHost;
+use super::straight_map::straight_map;
+use crate::app::AppError;
+use crate::app::rig::{BotClient, HostProcess};
+use crate::game::{Map, World};
+use crate::protocol::COUNT_IN;
+
+/// What the rooms play.
+struct Workload {
+    maps: Vec<Map>,
+    /// `None` for the campaign.
+    map_file: Option<NamedTempFile>,
+    runs: Vec<RecordedRun>,
+}
+
+/// One measurement of one host process.
+struct HostCost {
+    core_percent: f64,
+    resident_mib: f64,
+    late_percent: f64,
+}
+
+pub async fn measure(settings: &BenchSettings) -> Result<Vec<Figure>, AppError> {
+    let empty = empty_host_cpu(settings).await?;
+    let mut figures = vec![Figure::new("empty_cpu", "Host CPU, empty", empty, Unit::Percent).at_most(0.1)];
+    let campaign = Workload::record(None, settings.pick(4, 1)).await?;
+    for &rooms in settings.pick(&[1, 10, 25, 100][..], &[1, 2]) {
+        let (cost, coverage) = campaign.sample(settings, rooms).await?;
+        let title = format!("{rooms} × {PLAYERS_A_ROOM} players");
+        let [cpu, memory, boss] = cost.figures(&format!("rooms_{rooms}"), &title, rooms, &coverage);
+        let most_mib = [(1, 25.0), (25, 45.0)].into_iter().find_map(|(at, mib)| (at == rooms).then_some(mib));
+        figures.extend([cpu.at_most((rooms == 25).then_some(0.4)), memory.at_most(most_mib), boss]);
+        if rooms == settings.pick(100, 2) {
+            let title = format!("Ticks finished over 10 ms behind schedule, {title}");
+            figures.push(Figure::new("late_ticks", title, cost.late_percent, Unit::Percent).at_most(1.0));
+        }
+    }
+    let rooms = settings.pick(10, 2);
+    for times in [1, 10] {
+        let workload = Workload::record(Some(straight_map(times, 100)), 1).await?;
+        let (cost, coverage) = workload.sample(settings, rooms).await?;
+        let title = format!("{rooms} × {PLAYERS_A_ROOM} players, a map of {times} × the usual size");
+        figures.extend(cost.figures(&format!("map_{times}"), &title, rooms, &coverage));
+    }
+    Ok(figures)
+}
+
+async fn empty_host_cpu(settings: &BenchSettings) -> Result<f64, AppError> {
+    let host = players::host(settings, 0, PLAYERS_A_ROOM, &[&format!("--metrics={}", free_port()?)])?;
+    sleep(Duration::from_secs(1)).await;
+    let before = ProcessUsage::of(host.id())?;
+    sleep(settings.seconds(20, 1)).await;
+    Ok(ProcessUsage::of(host.id())?.core_percent_since(&before))
+}
+
+fn free_port() -> std::io::Result<SocketAddr> {
+    TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()
+}
+
+impl Workload {
+    async fn record(map: Option<String>, runs: usize) -> Result<Self, AppError> {
+        let (mut maps, mut map_file) = (Map::campaign(), None);
+        if let Some(map) = map {
+            maps = vec![Map::parse(&map).map_err(AppError::failed)?];
+            map_file.insert(NamedTempFile::new()?).write_all(map.as_bytes())?;
+        }
+        let record = move || Ok(Self { runs: RecordedRun::first_wins(&maps, runs)?, maps, map_file });
+        spawn_blocking(record).await.map_err(AppError::failed)?
+    }
+
+    /// Many rooms are at all points of a run at once. A single room visits them in turn, with a new host for each.
+    async fn sample(&self, settings: &BenchSettings, rooms: usize) -> Result<(HostCost, SampleCoverage), AppError> {
+        // Each span is a multiple of the 5 s between a room's checkpoints.
+        let (points, span) =
+            if rooms == 1 { (settings.pick(12, 2), settings.seconds(5, 1)) } else { (rooms, settings.seconds(30, 1)) };
+        let worlds: Vec<_> = (0..points).map(|nth| self.runs[nth % self.runs.len()].point(nth, points)).collect();
+        let (mut costs, mut coverage) = (Vec::new(), SampleCoverage::default());
+        for worlds in worlds.chunks(rooms) {
+            costs.push(self.measure_from(settings, worlds, span, &mut coverage).await?);
+        }
+        if let Some(flaw) = coverage.flaw(self.map_file.is_none()) {
+            return Err(AppError::failed(flaw));
+        }
+        let mean = |part: fn(&HostCost) -> f64| costs.iter().map(part).sum::<f64>() / costs.len() as f64;
+        let cost = HostCost {
+            core_percent: mean(|cost| cost.core_percent),
+            resident_mib: costs.iter().map(|cost| cost.resident_mib).fold(0.0, f64::max),
+            late_percent: mean(|cost| cost.late_percent),
+        };
+        Ok((cost, coverage))
+    }
+
+    /// Measures a host that has one room for each of `worlds`, and adds what its players saw to `coverage`.
+    async fn measure_from(
+        &self,
+        settings: &BenchSettings,
+        worlds: &[&World],
+        span: Duration,
+        coverage: &mut SampleCoverage,
+    ) -> Result<HostCost, AppError> {
+        let (rooms, metrics) = (worlds.len(), free_port()?);
+        let staged = StagedHost::with_rooms(rooms, self.maps.clone())?;
+        let (addr, count) = (staged.addr, rooms * PLAYERS_A_ROOM);
+        let bots = players::start((0..count).map(|n| players::join(addr, n / PLAYERS_A_ROOM))).await?;
+        let seen = watch::Sender::new(SampleCoverage::default());
+        let _playing: JoinSet<_> = bots.into_iter().map(|bot| play_and_report(bot, seen.clone())).collect();
+        let placed = |(room, &world): (_, &&World)| Ok::<_, AppError>((players::room_name(room)?, world.clone()));
+        let home = staged.stop_with_worlds(worlds.iter().enumerate().map(placed).collect::<Result<_, _>>()?).await?;
+
+        let mut flags = players::host_flags(rooms, PLAYERS_A_ROOM);
+        flags.push(format!("--metrics={metrics}"));
+        flags.extend(self.map_file.iter().map(|file| format!("--map={}", file.path().display())));
+        let host = HostProcess::start_in(&settings.program, home, addr, flags)?;
+        await_connected(metrics, count, RETURN_WITHIN).await?;
+        sleep(COUNT_IN + Duration::from_millis(300)).await;
+
+        seen.send_replace(std::mem::take(coverage));
+        let (page_before, before) = (MetricsPage::fetch(metrics).await?, ProcessUsage::of(host.id())?);
+        sleep(span).await;
+        let (after, page) = (ProcessUsage::of(host.id())?, MetricsPage::fetch(metrics).await?);
+        *coverage = seen.send_replace(SampleCoverage::default());
+        // The players of a run that has just ended take a moment to join the next.
+        await_connected(metrics, count, Duration::from_secs(1)).await?;
+        let rise = |sample| Ok::<_, AppError>(page.value(sample)? - page_before.value(sample)?);
+        let on_time = rise("tick_finish_seconds_bucket{le=\"0.01\"}")? / rise("tick_finish_seconds_count")?;
+        let core_percent = after.core_percent_since(&before);
+        Ok(HostCost { core_percent, resident_mib: after.resident_mib, late_percent: 100.0 * (1.0 - on_time) })
+    }
+}
+
+/// Waits until all `count` players are connected. After `limit`, 95% will do.
+async fn await_connected(metrics: SocketAddr, count: usize, limit: Duration) -> Result<(), AppError> {
+    let deadline = Instant::now() + limit;
+    loop {
+        let share = MetricsPage::fetch(metrics).await?.value("seats{state=\"connected\"}")? / count as f64;
+        if share >= 1.0 || Instant::now() >= deadline {
+            let too_few = || AppError::failed(format!("this machine could not keep {count} clients connected"));
+            return (share >= 0.95).then_some(()).ok_or_else(too_few);
+        }
+        sleep(Duration::from_millis(100)).await;
+    }
+}
+
+async fn play_and_report(mut bot: BotClient, coverage: watch::Sender<SampleCoverage>) {
+    loop {
+        let reports = bot.advance().await;
+        if let Some(seated) = bot.seated().filter(|_| bot.is_fresh(&reports)) {
+            coverage.send_modify(|coverage| coverage.add(&seated.scene));
+        }
+    }
+}
+
+impl HostCost {
+    fn figures(&self, id: &str, title: &str, rooms: usize, coverage: &SampleCoverage) -> [Figure; 3] {
+        let (each, boss) = (self.core_percent / rooms as f64, coverage.boss_percent());
+        [
+            Figure::new(format!("{id}_cpu"), format!("Host CPU a room, {title}"), each, Unit::Percent),
+            Figure::new(format!("{id}_memory"), format!("Host memory, {title}"), self.resident_mib, Unit::Mebibytes),
+            Figure::new(format!("{id}_boss"), format!("  Sampled {coverage}; with a boss"), boss, Unit::Percent),
+        ]
+    }
+}

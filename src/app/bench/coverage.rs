@@ -28,6 +28,10 @@ impl SampleCoverage {
         self.maps.insert(view.progress.map);
     }
 
+    pub fn is_all_in_play(&self) -> bool {
+        self.views > 0 && self.halted == 0
+    }
+
     pub fn boss_percent(&self) -> f64 {
         100.0 * f64::from(self.with_boss) / f64::from(self.views)
     }

@@ -11,7 +11,7 @@ use std::time::Duration;
 use tempfile::NamedTempFile;
 use tokio::sync::watch;
 use tokio::task::{JoinSet, spawn_blocking};
-use tokio::time::{Instant, sleep};
+use tokio::time::{Instant, sleep, timeout};
 
 use super::coverage::SampleCoverage;
 use super::metrics_page::MetricsPage;
@@ -25,7 +25,10 @@ use super::straight_map::straight_map;
 use crate::app::AppError;
 use crate::app::rig::{BotClient, HostProcess};
 use crate::game::{Map, World};
-use crate::protocol::COUNT_IN;
+
+/// Hundreds of returns at once are for the storm to measure.
+const RETURN_EVERY: Duration = Duration::from_millis(10);
+const POLL_EVERY: Duration = Duration::from_millis(100);
 
 /// What the rooms play.
 struct Workload {
@@ -124,8 +127,6 @@ impl Workload {
         let staged = StagedHost::with_rooms(rooms, self.maps.clone())?;
         let (addr, count) = (staged.addr, rooms * PLAYERS_A_ROOM);
         let bots = players::start((0..count).map(|n| players::join(addr, n / PLAYERS_A_ROOM))).await?;
-        let seen = watch::Sender::new(SampleCoverage::default());
-        let _playing: JoinSet<_> = bots.into_iter().map(|bot| play_and_report(bot, seen.clone())).collect();
         let placed = |(room, &world): (_, &&World)| Ok::<_, AppError>((players::room_name(room)?, world.clone()));
         let home = staged.stop_with_worlds(worlds.iter().enumerate().map(placed).collect::<Result<_, _>>()?).await?;
 
@@ -133,8 +134,13 @@ impl Workload {
         flags.push(format!("--metrics={metrics}"));
         flags.extend(self.map_file.iter().map(|file| format!("--map={}", file.path().display())));
         let host = HostProcess::start_in(&settings.program, home, addr, flags)?;
+        let (seen, mut playing) = (watch::Sender::new(SampleCoverage::default()), JoinSet::new());
+        for bot in bots {
+            playing.spawn(play_and_report(bot, seen.clone()));
+            sleep(RETURN_EVERY).await;
+        }
         await_connected(metrics, count, RETURN_WITHIN).await?;
-        sleep(COUNT_IN + Duration::from_millis(300)).await;
+        await_count_in(&seen).await?;
 
         seen.send_replace(std::mem::take(coverage));
         let (page_before, before) = (MetricsPage::fetch(metrics).await?, ProcessUsage::of(host.id())?);
@@ -159,8 +165,18 @@ async fn await_connected(metrics: SocketAddr, count: usize, limit: Duration) -> 
             let too_few = || AppError::failed(format!("this machine could not keep {count} clients connected"));
             return (share >= 0.95).then_some(()).ok_or_else(too_few);
         }
-        sleep(Duration::from_millis(100)).await;
+        sleep(POLL_EVERY).await;
     }
+}
+
+/// Waits until every world runs again after the restart.
+async fn await_count_in(seen: &watch::Sender<SampleCoverage>) -> Result<(), AppError> {
+    let waiting = async {
+        while !seen.send_replace(SampleCoverage::default()).is_all_in_play() {
+            sleep(POLL_EVERY).await;
+        }
+    };
+    timeout(RETURN_WITHIN, waiting).await.map_err(|_| AppError::failed("a run did not resume"))
 }
 
 async fn play_and_report(mut bot: BotClient, coverage: watch::Sender<SampleCoverage>) {

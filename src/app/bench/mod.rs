@@ -35,7 +35,7 @@ use super::platform::{Signals, raise_file_limit};
 
 #[derive(clap::Args)]
 pub struct BenchArgs {
-    /// What to measure [default: all but the soak, about thirteen minutes]
+    /// What to measure [default: all but the soak, about twelve minutes]
     #[arg(value_parser = choice::<BenchPart>(), ignore_case = true, value_name = "PART")]
     parts: Vec<BenchPart>,
     /// Measure briefly, with few rooms. Such figures are not held against the targets

@@ -52,10 +52,11 @@ impl RecordedRun {
         None
     }
 
-    /// Point number `nth` of `count` that are evenly spaced over the run. The first is where the boss appears, so
-    /// even a few points include it. The rest follow, and wrap round to the run's start.
+    /// Point number `nth` of `count` that are evenly spaced over the run. The first is in the middle of the boss
+    /// fight, so even a few points include it. The rest follow, and wrap round to the run's start.
     pub fn point(&self, nth: usize, count: usize) -> &World {
-        let first = self.0.iter().position(|world| has_boss(&world.view())).unwrap_or(0);
+        let boss_fight: Vec<_> = (0..self.0.len()).filter(|&copy| has_boss(&self.0[copy].view())).collect();
+        let first = boss_fight.get(boss_fight.len() / 2).unwrap_or(&0);
         &self.0[(first + nth * self.0.len() / count) % self.0.len()]
     }
 }

@@ -140,6 +140,8 @@ impl<W: Write> CodeWriter<W> {
         let dark = |colour| NAMED_COLOURS[8..].iter().position(|&bright| bright == colour).map(|at| NAMED_COLOURS[at]);
         let background = if cell.bg == Color::DarkGray { Color::Gray } else { dark(cell.bg).unwrap_or(cell.bg) };
         match dark(cell.fg) {
+            // Where bold only thickens, bold black on black would not show.
+            Some(Color::Black) if background == Color::Black => (attributes | Modifier::DIM, Color::Gray, background),
             Some(foreground) => (attributes | Modifier::BOLD, foreground, background),
             None => (attributes, cell.fg, background),
         }

@@ -110,9 +110,10 @@ impl Scenario {
         normalise(root.get_mut(), "", &source)?;
         // The version goes first: a later format's new keys are not spelling mistakes.
         if let Some(version) = root.get_ref().get("version")
-            && version.get_ref().as_integer().is_some_and(|number| number.as_str().parse() != Ok(VERSION))
+            && version.get_ref().as_integer().is_none_or(|number| number.as_str().parse() != Ok(VERSION))
         {
-            return Err(source.error_at(version.span().start, format!("this release reads only version {VERSION}")));
+            let problem = format!("this release reads only version {VERSION}, written without quotes");
+            return Err(source.error_at(version.span().start, problem));
         }
         let file = ScenarioFile::deserialize(toml::de::Deserializer::from(root))
             .map_err(|error| source.syntax_error(&error))?;

@@ -268,6 +268,14 @@ fn text_is_typed_in_the_players_own_script() {
 }
 
 #[test]
+fn text_is_typed_on_a_kitty_that_reports_only_ascii_text() {
+    // A space, п, Shift with п, п under Caps Lock, and Shift with 3.
+    let mut ana = Typist::new(fight());
+    ana.sends("\rx\x1b[32;;32u\x1b[1087::103;u\x1b[1087:1055:103;2u\x1b[1087::103;65u\x1b[51:8470;2u");
+    assert_eq!(ana.sends("\r"), [PlayCommand::Intent(Intent::Ask(PlayerRequest::Say(ChatLine::new("x пПП№"))))]);
+}
+
+#[test]
 fn the_menu_works_by_place_and_takes_a_cyrillic_name() {
     let bytes = format!("{}\x1b[1075::117;5u{}\r{}", presses("щя", "oz"), presses("аня", "fyz"), down('ы', 's'));
     let mut menu = Menu::new(Settings::default(), Theme::default());

@@ -22,8 +22,11 @@ const MAX_PASTE_BYTES: usize = 16 << 10;
 
 const SHIFT: u32 = 1;
 const CTRL: u32 = 4;
+const CAPS_LOCK: u32 = 64;
 /// Super, Hyper and Meta, whose shortcuts belong to the desktop.
 const DESKTOP_MODIFIERS: u32 = 8 | 16 | 32;
+/// Accents that, when they come without text, wait to join the next letter.
+const DEAD_KEYS: &str = "^`~'\"´¨";
 
 #[derive(Default)]
 pub struct InputDecoder {
@@ -31,7 +34,7 @@ pub struct InputDecoder {
     unfinished: Vec<u8>,
     paste: Option<Vec<u8>>,
     script: LayoutScript,
-    /// Once a terminal has sent a key's text, a key without any, such as a dead key, types nothing.
+    /// Whether the terminal has ever sent a key's text with the key.
     reports_text: bool,
 }
 
@@ -122,9 +125,12 @@ impl InputDecoder {
         if let KeyCode::Char(own) = code {
             let first = text.next();
             self.reports_text |= first.is_some();
-            let shifted = character(1).unwrap_or(if modifiers & SHIFT != 0 { own.to_ascii_uppercase() } else { own });
-            input.code = KeyCode::Char(first.unwrap_or(shifted));
-            input.text = if self.reports_text { first } else { Some(shifted) };
+            // kitty 0.26 leaves the text out unless it is ASCII, so it must be worked out from the key.
+            let is_capital = (modifiers & SHIFT != 0) != (modifiers & CAPS_LOCK != 0);
+            let cased = if is_capital { own.to_uppercase().next() } else { None };
+            let typed = first.or(character(1).filter(|_| is_capital || !own.is_alphabetic())).or(cased).unwrap_or(own);
+            let is_dead_key = self.reports_text && first.is_none() && DEAD_KEYS.contains(typed);
+            (input.code, input.text) = (KeyCode::Char(typed), Some(typed).filter(|_| !is_dead_key));
             input = self.script.place(input, own, character(2).filter(char::is_ascii_graphic));
         }
         let more = text.map(|c| KeyInput::new(KeyCode::Char(c), KeyPhase::Typed));

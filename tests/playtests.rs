@@ -44,6 +44,8 @@ fn a_slice_of_the_swarm_passes_and_reaches_the_whole_game() {
         ("action", "cut cut_up cut_down network change_address kill sleep crash_host power_cut stop_host close_host"),
         ("action", "limit block_udp block_tcp move_host other_host"),
         ("transport", "quic tcp"),
+        ("action", "lose_power sync_delay syncs_fail disk_full restore_backup damage_save clock_ahead close_room"),
+        ("disk", "stalled failed"),
         ("client", "interrupted reserved overdue recap"),
         ("event", "camp_reached extraction_began downed died pinned withdrew retired lead_lent host_restarted"),
         ("boss", "appeared"),

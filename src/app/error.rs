@@ -53,7 +53,11 @@ impl From<FileError> for AppError {
 impl From<SaveError> for AppError {
     fn from(error: SaveError) -> Self {
         match error {
-            SaveError::Newer { .. } | SaveError::Damaged { .. } | SaveError::Run { .. } => Self::bad_input(error),
+            SaveError::Newer { .. }
+            | SaveError::Damaged { .. }
+            | SaveError::Run { .. }
+            | SaveError::BadBackup { .. }
+            | SaveError::Missing(_) => Self::bad_input(error),
             SaveError::InUse(_) | SaveError::Disk { .. } => Self::failed(error),
             SaveError::File(error) => error.into(),
         }

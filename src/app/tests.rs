@@ -195,8 +195,7 @@ async fn a_hosting_players_ticket_works_over_the_network_and_a_solo_ticket_is_le
     let solo =
         HostHandle::start(HostSetup { saves: folder.path().join("solo"), listen: ListenOn::Nowhere, ..setup }).unwrap();
     for hosting in [&hosting, &solo] {
-        let mut own =
-            session_setup(&folder, Destination::Local(hosting.local_endpoint(), None), "Ana", TicketChoice::None);
+        let mut own = session_setup(&folder, Destination::Local(hosting.local_endpoint()), "Ana", TicketChoice::None);
         tick_from(&mut own, 5).await;
     }
     assert_eq!(joined(&mut named_guest("Bo", &folder, &address)).await, (2, false));

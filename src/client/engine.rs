@@ -10,6 +10,7 @@ use super::event_tracker::{EventTracker, add_to_feed};
 use super::link_monitor::LinkMonitor;
 use super::prediction::MovePredictor;
 use super::race::DialRace;
+use super::record::RunRecord;
 use super::snapshots::SnapshotBuffer;
 use super::{
     ClientOutput, ClientReport, ClientState, CloseReason, DialFailure, EventLine, Intent, JoinMode, JoinOptions,
@@ -19,8 +20,8 @@ use crate::game::{Action, Control, Terrain, interaction};
 use crate::protocol::{
     ByeReason, COMMAND_LAPSES, CrewEventKind, DeltaEncoding, DialError, Event, EventKind, EventSeq,
     FIRST_CONTACT_WITHIN, Hello, INTERRUPTED_AFTER, InputPacket, LONG_OUTAGE, Lane, LinkId, Moment, PlayerRequest,
-    ProcessId, RESERVED_AFTER, RateLimiter, RoomSecret, SeatClaim, Secret, TALK_RATE, TICK, Tick, ToHost, Transport,
-    VERSION, encode,
+    ProcessId, RESERVED_AFTER, RateLimiter, RoomSecret, SeatClaim, SeatRecord, Secret, TALK_RATE, TICK, Tick, ToHost,
+    Transport, VERSION, encode,
 };
 
 /// A little over a tick, so that while frames arrive, each input packet answers one.
@@ -46,6 +47,8 @@ pub struct Client {
     /// From the latest welcome, so `None` until this process has had one.
     pub(super) room_secret: Option<RoomSecret>,
     pub(super) invite: Option<String>,
+    /// What the host says this player had achieved, once their seat is released.
+    pub(super) seat_record: Option<SeatRecord>,
     pub(super) host_is_restarting: bool,
     /// Where the recap's chart is to begin, until it has come.
     pub(super) chart_wanted: Option<Tick>,
@@ -83,6 +86,7 @@ impl Client {
             last_event: EventSeq::default(),
             room_secret: None,
             invite: None,
+            seat_record: None,
             host_is_restarting: false,
             chart_wanted: None,
             last_input_sent: now,
@@ -120,6 +124,12 @@ impl Client {
 
     pub fn has_unplayed_commands(&self) -> bool {
         self.predictor.is_waiting()
+    }
+
+    /// What to add to the player's record, once the client has stopped.
+    pub fn record(&self, ended_unix: u64) -> Option<RunRecord> {
+        let LinkState::Closed(reason) = &self.state.link else { return None };
+        RunRecord::of(reason, self.state.seated.as_ref(), self.seat_record.clone(), ended_unix)
     }
 
     /// Sets the invite that the screens show.
@@ -219,7 +229,7 @@ impl Client {
             self.send_input(now);
         }
         if self.holder.seat.is_some() {
-            self.keep_ticket();
+            self.store_ticket(false);
         }
     }
 
@@ -277,7 +287,7 @@ impl Client {
     /// Sends the hello and starts the dials that are due.
     fn reconnect(&mut self, now: Moment) {
         if let Some(link) = self.race.link_to_greet(now) {
-            self.keep_ticket();
+            self.store_ticket(false);
             let seq = self.link_monitor.next_seq(now, Duration::ZERO);
             let (room, process, claim) = (self.holder.room.clone(), self.process, self.claim());
             let hello = Hello { version: VERSION, room, process, seq, claim, encoding: DeltaEncoding::Nudging };
@@ -324,10 +334,10 @@ impl Client {
         }
     }
 
-    fn keep_ticket(&mut self) {
-        if self.kept.as_ref() != Some(&self.holder) {
+    fn store_ticket(&mut self, is_last: bool) {
+        if let Some(kind) = self.holder.write_over(self.kept.as_ref(), is_last) {
             self.kept = Some(self.holder.clone());
-            self.out.push(ClientOutput::Keep(self.holder.clone()));
+            self.out.push(ClientOutput::StoreTicket(self.holder.clone(), kind));
         }
     }
 
@@ -421,9 +431,9 @@ impl Client {
         }
         self.race.close_all(&mut self.out);
         if ending.voids_ticket(self.holder.seat.is_some(), self.room_secret.is_some()) {
-            self.out.push(ClientOutput::Discard);
+            self.out.push(ClientOutput::DiscardTicket);
         } else if self.holder.seat.is_some() {
-            self.keep_ticket();
+            self.store_ticket(true);
         }
         self.state.link = LinkState::Closed(ending);
         self.out.push(ClientOutput::Report(ClientReport::Link(self.state.link.clone())));

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{EventLine, HostLocation, LineTone, outcome_sentence};
+use super::{EventLine, HostLocation, LineTone, SeenBeforeRestart, outcome_sentence};
 use crate::game::{Control, DamageSource, EnemyKind, GameEventKind, GateLock, Item, Outcome, SeatId};
 use crate::protocol::{
     AbsencePolicy, CrewEventKind, Event, EventKind, ExpiryPolicy, NamedSeat, ReleaseCause, VoteTopic, spoken,
@@ -50,20 +50,26 @@ impl<'a> Mention<'a> {
 pub fn tell(event: &Event, me: Option<SeatId>) -> EventLine {
     let (who, other) = (Mention::of(event.who.as_ref(), me), Mention::of(event.other.as_ref(), me));
     let (text, tone) = match &event.what {
-        EventKind::Game(deed) => tell_deed(deed, who, other),
-        EventKind::Crew(news) => tell_news(news, who.unwrap_or(Mention::Named("Someone")), other),
+        EventKind::Game(deed) => tell_game_event(deed, who, other),
+        EventKind::Crew(news @ CrewEventKind::Said { .. }) if who.is_none() => {
+            tell_crew_event(news, Mention::Named("The host"), None)
+        }
+        EventKind::Crew(news) => tell_crew_event(news, who.unwrap_or(Mention::Named("Someone")), other),
     };
     // Names and chat cannot hold a control character, but a host's map text can.
     EventLine { event: event.clone(), text: text.chars().filter(|&c| crate::game::is_printable(c)).collect(), tone }
 }
 
-/// A restart, to someone who knows more than its event says: that they saw `undone` more of the run than the save
-/// held, or that they picked the run up themselves.
-pub(super) fn tell_restart(event: &Event, undone: Duration, host: HostLocation) -> Option<EventLine> {
-    let EventKind::Crew(CrewEventKind::HostRestarted { whole }) = event.what else { return None };
+/// Words for a restart, where this client knows more than the event says: what it saw before, or that its own process
+/// is the host.
+pub(super) fn tell_restart(event: &Event, seen: Option<SeenBeforeRestart>, host: HostLocation) -> Option<EventLine> {
+    let EventKind::Crew(CrewEventKind::HostRestarted { whole, .. }) = event.what else { return None };
+    let undone = seen.and_then(|seen| seen.tick).map(|shown| shown.since(event.tick)).unwrap_or_default();
     let (text, tone) = if !undone.is_zero() {
         let span = spoken(undone.max(Duration::from_secs(1)));
         (format!("The host restarted from its last save, so about {span} of play was undone."), LineTone::Danger)
+    } else if seen.is_some_and(|seen| seen.lost_events && (whole || seen.tick.is_none())) {
+        ("The host restarted from its last save, so some play was undone.".to_owned(), LineTone::Danger)
     } else if whole && host == HostLocation::Here {
         ("The run goes on from its save.".to_owned(), LineTone::Link)
     } else {
@@ -91,7 +97,7 @@ pub fn capitalised(phrase: impl ToString) -> String {
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
-fn culprit(harm: DamageSource) -> String {
+fn damage_source(harm: DamageSource) -> String {
     match harm {
         DamageSource::Enemy { enemy } => capitalised(enemies(enemy, 1)),
         DamageSource::Fire => "Fire".to_owned(),
@@ -100,7 +106,7 @@ fn culprit(harm: DamageSource) -> String {
     }
 }
 
-fn tell_deed(deed: &GameEventKind, actor: Option<Mention>, other: Option<Mention>) -> (String, LineTone) {
+fn tell_game_event(deed: &GameEventKind, actor: Option<Mention>, other: Option<Mention>) -> (String, LineTone) {
     use LineTone::{Danger, Good, Hint, Link, Minor, Plain};
     let who = actor.unwrap_or(Mention::Named("The crew"));
     let (name, them) = (who.subject(), who.object());
@@ -113,7 +119,7 @@ fn tell_deed(deed: &GameEventKind, actor: Option<Mention>, other: Option<Mention
                 if by == Control::Autopilot { format!("{} autopilot", who.whose_first()) } else { name.into() };
             (format!("{killer} killed {}.", enemies(enemy, count.into())), if enemy.is_common() { Minor } else { Good })
         }
-        GameEventKind::Downed { by } => (format!("{} knocked {them} down.", culprit(by)), Danger),
+        GameEventKind::Downed { by } => (format!("{} knocked {them} down.", damage_source(by)), Danger),
         GameEventKind::Revived => match other {
             Some(helper) => (format!("{} got {them} back up.", helper.subject()), Good),
             None => (format!("{name} got back up."), Good),
@@ -163,7 +169,7 @@ fn tell_deed(deed: &GameEventKind, actor: Option<Mention>, other: Option<Mention
 
 const UNKNOWN: &str = "Something happened that this release cannot describe.";
 
-fn tell_news(news: &CrewEventKind, who: Mention, other: Option<Mention>) -> (String, LineTone) {
+fn tell_crew_event(news: &CrewEventKind, who: Mention, other: Option<Mention>) -> (String, LineTone) {
     use LineTone::{Chat, Link, Minor, Plain};
     let (name, other) = (who.subject(), other.unwrap_or(Mention::Named("someone")));
     match *news {
@@ -207,8 +213,12 @@ fn tell_news(news: &CrewEventKind, who: Mention, other: Option<Mention>) -> (Str
         }
         CrewEventKind::Said { ref text } => (format!("{name}: {text}"), Chat),
         CrewEventKind::Called { call } => (format!("{name}: {}", call.words()), Chat),
-        CrewEventKind::HostRestarted { whole: true } => ("The host restarted. Nothing was lost.".to_owned(), Link),
-        CrewEventKind::HostRestarted { whole: false } => (
+        CrewEventKind::HostRestarted { older_save: true, .. } => (
+            "The host restarted from an older copy of its save, so some play may be undone.".to_owned(),
+            LineTone::Danger,
+        ),
+        CrewEventKind::HostRestarted { whole: true, .. } => ("The host restarted. Nothing was lost.".to_owned(), Link),
+        CrewEventKind::HostRestarted { whole: false, .. } => (
             "The host restarted from its last checkpoint, so up to 5 s of play may be undone.".to_owned(),
             LineTone::Danger,
         ),

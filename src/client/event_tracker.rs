@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use super::event_text::tell_restart;
-use super::{ClientOutput, ClientReport, ClientState, EventLine, HostLocation, LineTone, TicketSeat, tell};
+use super::{
+    ClientOutput, ClientReport, ClientState, EventLine, HostLocation, LineTone, SeenBeforeRestart, TicketSeat, tell,
+};
 use crate::game::{EnemyKind, GameEventKind};
 use crate::protocol::{CrewEventKind, Event, EventCursor, EventKind, EventSeq, Moment, RESERVED_AFTER, Tick};
 
@@ -14,12 +16,9 @@ const MISSED_KEPT: usize = 1 << 16;
 
 #[derive(Default)]
 pub(super) struct EventTracker {
-    /// The last event received. It trails the last told while a new process fetches a recap's events again.
+    /// The last event received. A new process that owes a recap fetches events again, so this can be behind the last told.
     received: EventSeq,
     gap: Option<OpenGap>,
-    /// The event that will announce the host's restart, and the last tick shown before it. A host that could not
-    /// save cannot know what it lost.
-    restart: Option<(EventSeq, Tick)>,
 }
 
 /// A stretch that the player has not been caught up on.
@@ -64,23 +63,20 @@ impl EventTracker {
     /// The host says where it will go on from, and how much of the past it kept over a restart.
     ///
     /// The old link may have brought more events since the hello, so `cursor` alone is no sign of a loss.
-    pub fn continue_from(
-        &mut self,
-        cursor: EventCursor,
-        kept: Option<EventCursor>,
-        shown: Option<Tick>,
-        seat: &mut TicketSeat,
-    ) {
+    pub fn continue_from(&mut self, cursor: EventCursor, kept: Option<EventCursor>, seat: &mut TicketSeat) {
         if let Some(EventCursor { seq: end, .. }) = kept.filter(|kept| kept.epoch == seat.told.epoch) {
+            let (tick, lost_events) = (seat.shown.take(), seat.told.seq > end);
+            // An earlier restart that the player has yet to hear of is the one that undid what they saw.
+            let untold = seat.restart.filter(|earlier| seat.told.seq < earlier.event && earlier.event <= end);
+            seat.restart = untold.or(Some(SeenBeforeRestart { event: end.next(), tick, lost_events }));
             (self.received, seat.told.seq) = (self.received.min(end), seat.told.seq.min(end));
             seat.recap_after = seat.recap_after.map(|after| after.min(end));
-            self.restart = shown.or(seat.unsaved.take()).map(|shown| (end.next(), shown));
             self.gap.iter_mut().for_each(|gap| gap.missed.retain(|told| told.event.seq <= end));
         }
         (self.received, seat.told.epoch) = (self.received.max(cursor.seq), cursor.epoch);
     }
 
-    /// `earlier` is given by a process that finds its seat waiting, and always earns a recap.
+    /// `earlier` is the absence that a newly started client learns of in its welcome. Such a gap always gets a recap.
     pub fn open_gap(&mut self, began: Moment, shown: Option<Tick>, earlier: Option<Duration>, seat: &mut TicketSeat) {
         seat.recap_after.get_or_insert(self.received);
         let gap = self.gap.get_or_insert_with(|| OpenGap {
@@ -122,8 +118,7 @@ impl EventTracker {
             return;
         }
         self.received = event.seq;
-        let undone = self.restart.filter(|&(seq, _)| seq == event.seq).map(|(_, shown)| shown.since(event.tick));
-        let restart = tell_restart(&event, undone.unwrap_or_default(), host);
+        let restart = tell_restart(&event, seat.restart.filter(|seen| seen.event == event.seq), host);
         let tell = |me| restart.clone().unwrap_or_else(|| tell(&event, me));
         let told = tell(Some(seat.number));
         if event.seq > seat.told.seq {

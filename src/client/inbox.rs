@@ -27,10 +27,13 @@ impl Client {
                 self.host_is_restarting = true;
                 self.drop_link(link, now);
             }
-            Ok(ToClient::Refused { refusal: Refusal::Refused, sentence }) => {
+            Ok(ToClient::Refused { refusal: Refusal::Refused, sentence, .. }) => {
                 self.end(CloseReason::Unreachable(sentence.to_string()));
             }
-            Ok(ToClient::Refused { refusal, .. }) => self.end(CloseReason::Refused(refusal)),
+            Ok(ToClient::Refused { refusal, exact, record, .. }) => {
+                self.seat_record = record.map(|record| *record);
+                self.end(CloseReason::Refused(exact.filter(|exact| *exact != Refusal::Refused).unwrap_or(refusal)));
+            }
             Ok(message) if self.race.bound() == Some(link) => self.take_from_bound_link(message, now),
             Ok(_) | Err(DecodeError::Unknown) => {}
             Err(_) => self.end(CloseReason::Garbled),
@@ -50,12 +53,20 @@ impl Client {
         let Welcome { run, seat: number, token, invite, cursor, kept, away, encoding } = welcome;
         let seat = self.holder.seat.get_or_insert_with(|| {
             let allowance = Millis::default();
-            let seat = TicketSeat { run, number, token, told: cursor, recap_after: None, allowance, unsaved: None };
+            let seat = TicketSeat {
+                run,
+                number,
+                token,
+                told: cursor,
+                recap_after: None,
+                allowance,
+                shown: None,
+                restart: None,
+            };
             self.event_tracker = EventTracker::resume(&seat);
             seat
         });
-        let shown = self.state.seated.as_ref().map(|seated| seated.scene.tick);
-        self.event_tracker.continue_from(cursor, kept, shown, seat);
+        self.event_tracker.continue_from(cursor, kept, seat);
         let is_first = self.room_secret.replace(invite).is_none();
         if let Some(away) = away.filter(|_| is_first) {
             self.event_tracker.open_gap(now, None, Some(away.duration()), seat);
@@ -97,6 +108,10 @@ impl Client {
                     recap.strip = Some(chart);
                 }
             }
+            ToClient::Invite(secret) => {
+                self.room_secret = Some(secret);
+                self.out.push(ClientOutput::Report(ClientReport::InviteChanged));
+            }
             ToClient::Welcome(_) | ToClient::Restarting {} | ToClient::Refused { .. } | ToClient::Packed(_) => {}
         }
     }
@@ -123,7 +138,7 @@ impl Client {
         let me = scene.roster.member(seat.number)?;
         self.link_monitor.see(frame, tick, me, now);
         (seat.allowance, self.last_event) = (me.allowance, last_event);
-        seat.note_saving(&scene);
+        seat.shown = Some(tick);
 
         let earlier = self.state.seated.take();
         let same_map = earlier.as_ref().filter(|seated| seated.scene.view.progress.map == scene.view.progress.map);

@@ -2,7 +2,7 @@
 
 use bytes::Bytes;
 
-use super::{EventLine, LinkState, Recap, TicketBody};
+use super::{EventLine, LinkState, Recap, TicketBody, TicketWrite};
 use crate::game::SeatId;
 use crate::protocol::{Lane, LinkId, Tick, Transport};
 
@@ -13,10 +13,9 @@ pub enum ClientOutput {
     Send(LinkId, Lane, Bytes),
     /// Cancel the attempt, or close the link once what was sent has gone.
     Close(LinkId),
-    /// Store the ticket. The first must be on disk before what follows it is sent.
-    Keep(TicketBody),
+    StoreTicket(TicketBody, TicketWrite),
     /// The ticket will never open a seat again.
-    Discard,
+    DiscardTicket,
     Report(ClientReport),
 }
 
@@ -34,6 +33,8 @@ pub enum ClientReport {
         seat: SeatId,
         resumed: bool,
     },
+    /// The room has a new invite.
+    InviteChanged,
     /// On each change of state, and each second of a countdown.
     Link(LinkState),
     /// In the third person, so that it reads the same for every player.

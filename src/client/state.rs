@@ -7,6 +7,7 @@ use std::time::Duration;
 use crate::game::{Action, Dir, Pos, SeatId, Terrain};
 use crate::protocol::{Event, Moment, PlayerRequest, RecapChart, Refusal, Scene};
 
+/// Everything that a screen shows.
 #[derive(Clone, Debug)]
 pub struct ClientState {
     pub link: LinkState,
@@ -16,10 +17,11 @@ pub struct ClientState {
     pub feed: VecDeque<EventLine>,
     /// The latest recap. It stays until the next replaces it, so that it can be reopened.
     pub recap: Option<Recap>,
-    /// The turning points of the run that this client saw, for the end screen.
+    /// The main events of the run that this client saw, for the end screen.
     pub story: Vec<EventLine>,
 }
 
+/// The run as this player last saw it.
 #[derive(Clone, Debug)]
 pub struct SeatView {
     pub seat: SeatId,
@@ -148,11 +150,14 @@ impl CloseReason {
         )
     }
 
-    /// `was_welcomed` tells a window that has just lost its seat from a ticket that was revoked earlier.
+    /// Whether the ticket can never open a seat again. A window that was welcomed and then taken over keeps its
+    /// ticket, since a copy of it may be what took the seat.
     pub(super) fn voids_ticket(&self, has_seat: bool, was_welcomed: bool) -> bool {
         match self {
             Self::Left | Self::RunEnded => true,
-            Self::Refused(Refusal::BadToken | Refusal::Expired { .. } | Refusal::Kicked | Refusal::Left) => true,
+            Self::Refused(
+                Refusal::BadToken | Refusal::SeatNotSaved | Refusal::Expired { .. } | Refusal::Kicked | Refusal::Left,
+            ) => true,
             Self::Refused(Refusal::TakenOver) => !was_welcomed,
             // A hello may have won a seat whose welcome never came.
             Self::Refused(Refusal::HostClosed | Refusal::RoomFailed) => false,
@@ -161,12 +166,24 @@ impl CloseReason {
         }
     }
 
+    /// Whether the host lacks the ticket's run. The ticket is kept, since a backup may bring the run back.
+    pub fn makes_ticket_stray(&self) -> bool {
+        matches!(self, Self::Refused(Refusal::UnknownRun | Refusal::RunDamaged))
+    }
+
     /// Whether joining the same room as a newcomer is worth offering.
     pub fn can_join_anew(&self) -> bool {
         matches!(
             self,
             Self::RunEnded
-                | Self::Refused(Refusal::Expired { .. } | Refusal::BadToken | Refusal::UnknownRun | Refusal::SetAside)
+                | Self::Refused(
+                    Refusal::Expired { .. }
+                        | Refusal::BadToken
+                        | Refusal::SeatNotSaved
+                        | Refusal::UnknownRun
+                        | Refusal::RunDamaged
+                        | Refusal::SetAside
+                )
         )
     }
 }

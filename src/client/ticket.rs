@@ -1,15 +1,16 @@
-//! What a client keeps on disk: its claim on a seat, and its record of finished runs.
+//! The ticket: what a client keeps on disk so that it can return to its seat, and when it writes it.
 
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::SeatView;
-use crate::game::{Class, Difficulty, HeroStats, Outcome, Phase, SeatId};
-use crate::protocol::{
-    EventCursor, EventSeq, Fingerprint, Millis, Name, RoomName, RunId, Scene, Secret, TICK, Tick, Token,
-};
+use crate::game::SeatId;
+use crate::protocol::{EventCursor, EventSeq, Fingerprint, Millis, Name, RoomName, RunId, Secret, Tick, Token};
 
+/// The last tick shown changes 20 times a second, and alone causes a write only this often.
+const STORE_TICK_EVERY: Duration = Duration::from_secs(1);
+
+/// A ticket file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Ticket {
     pub version: u32,
@@ -25,6 +26,10 @@ pub struct Ticket {
 
 impl Ticket {
     pub const VERSION: u32 = 1;
+
+    pub fn new(address: String, fingerprint: Fingerprint, holder: TicketBody) -> Self {
+        Self { version: Self::VERSION, address, fingerprint, stray: false, holder }
+    }
 
     /// `None` if the welcome never came.
     pub fn run(&self) -> Option<RunId> {
@@ -42,6 +47,7 @@ pub struct TicketBody {
     pub seat: Option<TicketSeat>,
 }
 
+/// The seat that a ticket is for, and how far its player has followed the run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TicketSeat {
     pub run: RunId,
@@ -53,44 +59,47 @@ pub struct TicketSeat {
     pub recap_after: Option<EventSeq>,
     /// How long the host last said that it would hold the seat.
     pub allowance: Millis,
-    /// Set while the host is not saving: the last tick shown, to the second. A crash would undo play up to there.
+    /// The last tick shown. If the host resumes from an earlier one, that much play was undone.
+    #[serde(default, rename = "unsaved", skip_serializing_if = "Option::is_none")]
+    pub shown: Option<Tick>,
+    /// Set by the first welcome from a host that has restarted.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub unsaved: Option<Tick>,
+    pub restart: Option<SeenBeforeRestart>,
 }
 
-impl TicketSeat {
-    pub(super) fn note_saving(&mut self, scene: &Scene) {
-        let recent = self.unsaved.filter(|&noted| scene.tick.since(noted) < Duration::from_secs(1));
-        self.unsaved = scene.links.not_saving.then(|| recent.unwrap_or(scene.tick));
-    }
+/// What a client had seen when its host went down. A host whose save lost something cannot know that itself.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SeenBeforeRestart {
+    /// The event that announces the restart.
+    pub event: EventSeq,
+    pub tick: Option<Tick>,
+    /// Whether the client had been told events that the host no longer has.
+    pub lost_events: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct RunRecord {
-    pub ended_unix: u64,
-    pub outcome: Outcome,
-    pub difficulty: Difficulty,
-    pub class: Class,
-    pub crew: Vec<Name>,
-    pub duration: Millis,
-    pub maps_reached: u8,
-    pub tally: HeroStats,
+/// How surely and how soon a ticket must reach the disk, from the least to the most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum TicketWrite {
+    /// In the background. A power cut may leave an earlier version, which only repeats some events.
+    Lazy,
+    /// In the background, and synced.
+    Durable,
+    /// Synced before anything else is sent.
+    Blocking,
 }
 
-impl RunRecord {
-    /// `None` unless the scene is the end of a run that had begun.
-    pub fn of(seated: &SeatView, ended_unix: u64) -> Option<Self> {
-        let (progress, hero) = (&seated.scene.view.progress, seated.scene.view.hero(seated.seat)?);
-        let Phase::Ended(outcome) = progress.phase else { return None };
-        (progress.now.0 > 0).then(|| Self {
-            ended_unix,
-            outcome,
-            difficulty: progress.difficulty,
-            class: hero.class,
-            crew: seated.scene.roster.members.iter().map(|member| member.name.clone()).collect(),
-            duration: (TICK * progress.now.0).into(),
-            maps_reached: progress.map.saturating_add(1),
-            tally: hero.tally.clone(),
-        })
+impl TicketBody {
+    /// How this must be written, if at all, over the version that was stored last.
+    /// `is_last` says that the client is stopping.
+    pub(super) fn write_over(&self, stored: Option<&Self>, is_last: bool) -> Option<TicketWrite> {
+        // The hello that follows can win a seat, which only this secret would find again.
+        let Some(stored) = stored else { return Some(TicketWrite::Blocking) };
+        let (Some(seat), Some(before)) = (&self.seat, &stored.seat) else {
+            return (self != stored).then_some(TicketWrite::Durable);
+        };
+        let moved = |(now, then): (Tick, Tick)| now < then || now.since(then) >= STORE_TICK_EVERY;
+        let tick_is_due = is_last || seat.shown.zip(before.shown).is_none_or(moved);
+        let shown = if tick_is_due { seat.shown } else { before.shown };
+        (TicketSeat { shown, ..seat.clone() } != *before).then_some(TicketWrite::Lazy)
     }
 }

@@ -4,14 +4,23 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::Host;
+use super::dormant::DormantRun;
+use super::hub::Host;
+use super::output::{ClosingCause, DeletionCause};
 use super::run::{Run, RunChange};
 use crate::game::{Phase, SeatId};
-use crate::protocol::{AbsenceRules, Moment, Name, Presence, ReleaseCause, RoomName, RosterEntry, Tick};
+use crate::protocol::{
+    AbsenceRules, ChatLine, Lane, Millis, Moment, Name, Presence, Refusal, ReleaseCause, RoomName, RosterEntry, RunId,
+    Tick, ToClient,
+};
 
+/// A room with a live run.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RoomStatus {
     pub room: RoomName,
+    /// `None` from a host of version 0.1.
+    #[serde(default)]
+    pub run: Option<RunId>,
     pub phase: Phase,
     pub tick: Tick,
     pub rules: AbsenceRules,
@@ -27,10 +36,37 @@ pub struct SeatStatus {
     pub presence: Presence,
 }
 
+/// A run that is in the save and not being played.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ClosedRunStatus {
+    pub run: RunId,
+    pub room: RoomName,
+    pub state: ClosedRunState,
+    pub crew: Vec<Name>,
+    pub map: String,
+    pub idle: Millis,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum ClosedRunState {
+    /// A ticket opens it again.
+    Closed,
+    Finished,
+    /// The host was started without it.
+    SetAside,
+    Damaged,
+}
+
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum AdminError {
     #[error("no run is under way in room {0}")]
     NoRun(RoomName),
+    #[error("this host has no run {}", .0.0)]
+    NoSuchRun(RunId),
+    #[error("nobody is playing")]
+    NobodyPlaying,
     #[error("seat {0} has no player")]
     NoPlayer(SeatId),
     #[error("seat {0} has no countdown running")]
@@ -44,6 +80,7 @@ impl Host {
             let roster = run.roster();
             RoomStatus {
                 room: run.room.clone(),
+                run: Some(run.id),
                 phase: run.world.phase(),
                 tick: run.tick,
                 rules: roster.rules,
@@ -55,14 +92,37 @@ impl Host {
         self.current.values().filter_map(|run| self.rooms.get(run)).map(|room| status(room.run())).collect()
     }
 
+    /// The most recently played first.
+    pub fn closed_runs(&self, now: Moment) -> Vec<ClosedRunStatus> {
+        let status = |dormant: &DormantRun| {
+            let summary = dormant.stored.summary.clone();
+            let state = match dormant.access {
+                Ok(_) if summary.finished => ClosedRunState::Finished,
+                Ok(_) => ClosedRunState::Closed,
+                Err(Refusal::SetAside) => ClosedRunState::SetAside,
+                Err(_) => ClosedRunState::Damaged,
+            };
+            let (run, idle) = (dormant.stored.run, dormant.idle(now).into());
+            ClosedRunStatus { run, room: summary.room, state, crew: summary.crew, map: summary.map, idle }
+        };
+        let mut runs: Vec<_> = self.dormant.iter().map(status).collect();
+        runs.sort_by_key(|run| run.idle);
+        runs
+    }
+
+    /// Why the host is not saving, while it is not.
+    pub fn save_trouble(&self) -> Option<String> {
+        self.saves.warning().map(ToString::to_string)
+    }
+
     pub fn kick(&mut self, room: &RoomName, seat: SeatId, now: Moment) -> Result<(), AdminError> {
-        self.apply_admin_change(room, now, |run| {
+        self.change_run(room, now, |run| {
             run.owner(seat).map(|_| RunChange::Release(seat, ReleaseCause::Kicked)).ok_or(AdminError::NoPlayer(seat))
         })
     }
 
     pub fn extend(&mut self, room: &RoomName, seat: SeatId, by: Duration, now: Moment) -> Result<(), AdminError> {
-        self.apply_admin_change(room, now, |run| {
+        self.change_run(room, now, |run| {
             let deadline = run.owner(seat).ok_or(AdminError::NoPlayer(seat))?.away.and_then(|absence| absence.deadline);
             deadline.map(|_| RunChange::Extend(seat, by.into())).ok_or(AdminError::NoCountdown(seat))
         })
@@ -70,20 +130,62 @@ impl Host {
 
     /// Keeps newcomers out until the run ends. Tickets and recovery codes still work.
     pub fn lock(&mut self, room: &RoomName, locked: bool, now: Moment) -> Result<(), AdminError> {
-        self.apply_admin_change(room, now, |_| Ok(RunChange::Lock(locked)))
+        self.change_run(room, now, |_| Ok(RunChange::Lock(locked)))
     }
 
-    fn apply_admin_change(
+    /// Adds a line to the chat of one live room, or of them all.
+    pub fn say(&mut self, only: Option<&RoomName>, text: &ChatLine) -> Result<(), AdminError> {
+        let mut was_said = false;
+        self.in_each_room(|room, _| {
+            if !room.run().is_over() && only.is_none_or(|only| *only == room.run().room) {
+                room.apply(RunChange::Announce(text.clone()));
+                was_said = true;
+            }
+        });
+        was_said.then_some(()).ok_or_else(|| only.cloned().map_or(AdminError::NobodyPlaying, AdminError::NoRun))
+    }
+
+    /// Gives a room a new invite, and voids its earlier ones. Its players are sent the new one.
+    pub fn revoke_invite(&mut self, name: &RoomName) {
+        let count = self.revocations.entry(name.clone()).or_default();
+        *count = count.wrapping_add(1);
+        self.save_state();
+        let message = ToClient::Invite(self.room_secret(name));
+        for room in self.rooms.values().filter(|room| room.run().room == *name) {
+            room.owners_links().for_each(|link| self.out.send(link, Lane::Reliable, &message));
+        }
+    }
+
+    /// Sends a room's players away with their tickets, and frees its slot. The run stays in the save.
+    pub fn close_room(&mut self, room: &RoomName, now: Moment) -> Result<(), AdminError> {
+        self.close_run(self.run_in(room)?, ClosingCause::Admin, now);
+        Ok(())
+    }
+
+    /// Deletes a run for good, whether or not it is being played.
+    pub fn drop_run(&mut self, run: RunId) -> Result<(), AdminError> {
+        self.delete_run(run, DeletionCause::Admin).then_some(()).ok_or(AdminError::NoSuchRun(run))
+    }
+
+    pub fn run_in(&self, room: &RoomName) -> Result<RunId, AdminError> {
+        self.current_run(room).ok_or_else(|| AdminError::NoRun(room.clone()))
+    }
+
+    fn change_run(
         &mut self,
-        name: &RoomName,
+        room: &RoomName,
         now: Moment,
         decide: impl FnOnce(&Run) -> Result<RunChange, AdminError>,
     ) -> Result<(), AdminError> {
-        let no_run = || AdminError::NoRun(name.clone());
-        self.run_in(name, now).map_err(|_| no_run())?;
-        let (&run, room) = self.current.get(name).and_then(|run| self.rooms.get_key_value(run)).ok_or_else(no_run)?;
-        let change = decide(room.run())?;
-        self.keep_awake(run);
-        self.in_room(run, |room, _| room.apply(change)).ok_or_else(no_run)
+        let run = self.run_in(room)?;
+        let was_dormant = self.dormant.get(run).is_some();
+        let changed = self
+            .wake(run, now)
+            .ok()
+            .and_then(|()| self.in_room(run, |room, _| decide(room.run()).map(|change| room.apply(change))));
+        if was_dormant && !matches!(changed, Some(Ok(()))) {
+            self.close_run(run, ClosingCause::Idle, now);
+        }
+        changed.unwrap_or_else(|| Err(AdminError::NoRun(room.clone())))
     }
 }

@@ -1,8 +1,9 @@
-//! What whoever runs the host decides.
+//! The settings that a host is started with.
 
-use super::{HashCost, SlowHash};
+use super::slow_hash::{HashCost, SlowHash};
+use super::stored::BootId;
 use crate::game::{Difficulty, MAX_SEATS, Map};
-use crate::protocol::{AbsenceRules, RoomName, RoomSecret, Secret};
+use crate::protocol::{AbsenceRules, Fingerprint, RunId, Secret};
 
 /// A saved run keeps the rules, seats and maps that it began with.
 #[derive(Clone)]
@@ -22,6 +23,10 @@ pub struct HostConfig {
     /// Invites follow from it, so it must be secret and the same at every start.
     pub invite_key: Secret<32>,
     pub hash_cost: HashCost,
+    /// Of the host's key. It is saved, so that a start with another key is noticed.
+    pub fingerprint: Option<Fingerprint>,
+    /// `None` on a system that has none.
+    pub boot: Option<BootId>,
 }
 
 impl HostConfig {
@@ -38,11 +43,22 @@ impl HostConfig {
             password: None,
             invite_key,
             hash_cost: HashCost::STANDARD,
+            fingerprint: None,
+            boot: None,
         }
     }
+}
 
-    /// What an invite to this room carries.
-    pub fn room_secret(&self, room: &RoomName) -> RoomSecret {
-        Secret::derive("room secret", &[&self.invite_key.0, room.to_string().as_bytes()])
+/// Which of the unfinished runs in the save go on. The others are set aside, and their players keep their tickets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ResumePolicy {
+    All,
+    Only(RunId),
+    Nothing,
+}
+
+impl ResumePolicy {
+    pub(super) fn includes(self, run: RunId) -> bool {
+        self == Self::All || self == Self::Only(run)
     }
 }

@@ -1,89 +1,93 @@
-//! Runs that nobody is playing, kept packed until a ticket asks for one.
+//! Runs that nobody is playing. They stay packed until someone is let in, and are deleted when they grow old.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::StoredRun;
-use crate::protocol::{Moment, RunId};
+use super::output::DeletionCause;
+use super::run::RunAccess;
+use super::stored::StoredRun;
+use crate::protocol::{Moment, Refusal, RunId};
 
-const DAY: Duration = Duration::from_secs(24 * 60 * 60);
-const FINISHED_KEPT: Duration = DAY.saturating_mul(7);
-const UNFINISHED_KEPT: Duration = DAY.saturating_mul(90);
-/// Past this the oldest go, finished ones first.
+const HOUR: Duration = Duration::from_secs(60 * 60);
+/// These count only hours in which a host was running, so a wrong clock cannot use them up.
+const FINISHED_KEPT_HOURS: u32 = 7 * 24;
+const UNFINISHED_KEPT_HOURS: u32 = 90 * 24;
 const MAX_RUNS: usize = 200;
 
+pub(super) struct DormantRun {
+    pub stored: StoredRun,
+    /// Who may enter, or what every ticket is told if this host will not play the run.
+    pub access: Result<RunAccess, Refusal>,
+    /// When `stored.age` was measured.
+    pub since: Moment,
+    /// Whether the run was live in this process. If not, its players have yet to be told of the restart.
+    pub was_live: bool,
+    /// Whether its crew ever left the lobby.
+    pub was_played: bool,
+    pub hours: u32,
+}
+
+impl DormantRun {
+    pub fn idle(&self, now: Moment) -> Duration {
+        self.stored.idle().saturating_add(now.since(self.since))
+    }
+
+    /// A run that failed to load may yet be recovered, so only the host's owner deletes it.
+    fn may_be_pruned(&self) -> bool {
+        !matches!(self.access, Err(Refusal::RunDamaged | Refusal::RoomFailed))
+    }
+
+    fn is_too_old(&self) -> bool {
+        self.hours > if self.stored.summary.finished { FINISHED_KEPT_HOURS } else { UNFINISHED_KEPT_HOURS }
+    }
+}
+
 #[derive(Default)]
-pub(super) struct DormantRuns(BTreeMap<RunId, (StoredRun, Moment)>);
+pub(super) struct DormantRuns {
+    runs: BTreeMap<RunId, DormantRun>,
+    /// The moment up to which `hours` have been counted.
+    counted_to: Moment,
+}
 
 impl DormantRuns {
-    pub fn put(&mut self, stored: StoredRun, now: Moment) {
-        self.0.insert(stored.run, (stored, now));
+    pub fn insert(&mut self, run: DormantRun) {
+        self.runs.insert(run.stored.run, run);
     }
 
-    /// A copy, so that a run stays on the shelf if it cannot be loaded.
-    pub fn get(&self, run: RunId, now: Moment) -> Option<StoredRun> {
-        self.0.get(&run).map(|(stored, put)| StoredRun { idle: stored.idle + now.since(*put), ..stored.clone() })
+    pub fn get(&self, run: RunId) -> Option<&DormantRun> {
+        self.runs.get(&run)
     }
 
-    pub fn is_unfinished(&self, run: RunId) -> bool {
-        self.0.get(&run).is_some_and(|(stored, _)| !stored.summary.finished)
+    pub fn remove(&mut self, run: RunId) -> Option<DormantRun> {
+        self.runs.remove(&run)
     }
 
-    pub fn remove(&mut self, run: RunId) {
-        self.0.remove(&run);
+    pub fn iter(&self) -> impl Iterator<Item = &DormantRun> {
+        self.runs.values()
     }
 
-    /// Removes the runs that are due, and names them.
-    pub fn prune(&mut self, now: Moment) -> Vec<RunId> {
-        let age = |(stored, put): &(StoredRun, Moment)| (stored.summary.finished, stored.idle + now.since(*put));
-        let is_due = |(finished, idle)| idle > if finished { FINISHED_KEPT } else { UNFINISHED_KEPT };
-        let mut pruned: Vec<_> = self.0.extract_if(.., |_, entry| is_due(age(entry))).map(|(run, _)| run).collect();
-        while self.0.len() > MAX_RUNS
-            && let Some((&oldest, _)) = self.0.iter().max_by_key(|(_, entry)| age(entry))
-        {
-            self.0.remove(&oldest);
-            pruned.push(oldest);
+    pub fn hours(&self) -> Vec<(RunId, u32)> {
+        self.runs.iter().filter(|(_, run)| run.hours > 0).map(|(&id, run)| (id, run.hours)).collect()
+    }
+
+    /// Adds the whole hours that have passed to every run. True if that changed any.
+    pub fn count_hours(&mut self, now: Moment) -> bool {
+        let passed = u32::try_from(now.since(self.counted_to).as_secs() / HOUR.as_secs()).unwrap_or(u32::MAX);
+        self.counted_to = self.counted_to + HOUR * passed;
+        self.runs.values_mut().for_each(|run| run.hours = run.hours.saturating_add(passed));
+        passed > 0 && !self.runs.is_empty()
+    }
+
+    /// The next run to delete. Past the limit, lobbies that never began go first, then finished runs, oldest first.
+    pub fn next_to_prune(&self, now: Moment) -> Option<(RunId, DeletionCause)> {
+        let prunable = || self.iter().filter(|run| run.may_be_pruned());
+        if let Some(old) = prunable().find(|run| run.is_too_old()) {
+            return Some((old.stored.run, DeletionCause::TooOld));
         }
-        pruned
-    }
-}
-
-/// The same rule, for saved runs that a host was not given.
-pub fn due_for_pruning(runs: Vec<StoredRun>) -> Vec<RunId> {
-    let now = Moment::default();
-    DormantRuns(runs.into_iter().map(|stored| (stored.run, (stored, now))).collect()).prune(now)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::game::Difficulty;
-    use crate::host::RunSummary;
-
-    fn stored(run: u64, finished: bool, idle: Duration) -> StoredRun {
-        let (room, serial, map) = Default::default();
-        let summary = RunSummary { room, serial, finished, crew: Vec::new(), map, difficulty: Difficulty::Normal };
-        let (checkpoint, journal) = Default::default();
-        StoredRun { run: RunId(run), summary, checkpoint, journal, idle, tail_in_doubt: false }
-    }
-
-    #[test]
-    fn finished_runs_go_after_a_week_and_unfinished_after_ninety_days() {
-        let (mut dormant, start) = (DormantRuns::default(), Moment::default());
-        dormant.put(stored(1, true, DAY * 6), start);
-        dormant.put(stored(2, false, DAY * 6), start);
-        assert_eq!(dormant.prune(start), []);
-        assert_eq!(dormant.prune(start + DAY * 2), [RunId(1)]);
-        assert_eq!(dormant.prune(start + DAY * 85), [RunId(2)]);
-    }
-
-    #[test]
-    fn a_full_shelf_gives_up_its_oldest_finished_run() {
-        let (mut dormant, start) = (DormantRuns::default(), Moment::default());
-        dormant.put(stored(0, false, DAY), start);
-        for run in 1..=MAX_RUNS as u64 {
-            dormant.put(stored(run, true, Duration::from_secs(run)), start);
-        }
-        assert_eq!(dormant.prune(start), [RunId(MAX_RUNS as u64)]);
+        let worth =
+            |run: &&DormantRun| (run.was_played, !run.stored.summary.finished, Reverse((run.hours, run.idle(now))));
+        let least = prunable().min_by_key(worth).filter(|_| prunable().count() > MAX_RUNS)?;
+        Some((least.stored.run, DeletionCause::TooMany))
     }
 }

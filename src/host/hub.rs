@@ -1,52 +1,55 @@
-//! The host as a whole: its links, its rooms and the rhythm of tick, save and show.
+//! The host's state, the events that it takes in, and its cycle of tick, save and publish.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
 use super::admission::Admission;
+use super::config::HostConfig;
 use super::dormant::DormantRuns;
-use super::output::OutputQueue;
+use super::hash_queue::HashQueue;
+use super::locality::LocalNetwork;
+use super::output::{HostNotice, HostOutput, OutputQueue};
 use super::room::Room;
-use super::run::EpochNonce;
 use super::save_progress::SaveProgress;
-use super::{HostConfig, HostNotice, HostOutput, LoadError, RunSerial, SaveBatchId, SaveOp, StopMode, StoredRun};
+use super::stored::{RunSerial, SaveBatchId, SaveOp, StopMode};
 use crate::game::World;
 use crate::protocol::{
-    DecodeError, Lane, LinkId, Moment, Peer, Rate, RateLimiter, Refusal, RoomName, RunId, Secret, TICK, ToClient,
-    ToHost,
+    DecodeError, Lane, LinkId, Moment, Peer, Rate, RateLimiter, Refusal, RoomName, RoomSecret, RunId, SeatRecord,
+    Secret, TICK, ToClient, ToHost,
 };
 
-/// A run left alone for this long is packed away, and opens in a lobby when it is picked up.
-const DORMANT_AFTER: Duration = Duration::from_secs(60 * 60);
 const TIDY_EVERY: Duration = Duration::from_secs(1);
 /// A link that sends more is closed. The rate is ten times a client's, and the burst is all that a client can have
 /// sent before its link times out, which TCP may deliver at once after an outage.
 const MESSAGE_RATE: Rate = Rate { burst: 4_000, one_every: Duration::from_millis(5) };
 
+/// The whole host, as a state machine.
 pub struct Host {
     pub(super) config: HostConfig,
     pub(super) admission: Admission,
+    pub(super) local_network: LocalNetwork,
     pub(super) rooms: BTreeMap<RunId, Room>,
-    /// The run that newcomers to each room join, whether live or shelved.
+    /// The latest run of each room, whether live or dormant.
     pub(super) current: BTreeMap<RoomName, RunId>,
     pub(super) dormant: DormantRuns,
     pub(super) seated: BTreeMap<LinkId, SeatedLink>,
-    /// Runs that are saved but cannot be played here, and what their tickets are told.
-    pub(super) withheld: BTreeMap<RunId, Refusal>,
+    /// Runs that are neither live nor dormant because of a fault, and what their tickets are told.
+    pub(super) unavailable: BTreeMap<RunId, Refusal>,
+    /// How often each room's invite has been revoked.
+    pub(super) revocations: BTreeMap<RoomName, u32>,
     pub(super) out: OutputQueue,
     pub(super) last_serial: RunSerial,
-    /// Loaded to judge a hello, and still on the shelf. The next tick drops them, so that strangers cause no
-    /// write and delay no pruning.
-    woken: BTreeSet<RunId>,
-    entropy: Secret<32>,
-    disk: SaveProgress,
-    /// The batch whose writing lets the newest tick be shown.
-    awaited: Option<SaveBatchId>,
+    pub(super) entropy: Secret<32>,
+    pub(super) hashes: HashQueue,
+    pub(super) saves: SaveProgress,
+    /// The newest tick is published once this batch is written.
+    publish_after: Option<SaveBatchId>,
     last_tick: Moment,
     tidy_at: Moment,
 }
 
+/// A link whose client has a seat.
 pub(super) struct SeatedLink {
     pub run: RunId,
     pub peer: Peer,
@@ -59,17 +62,19 @@ impl Host {
         Self {
             config,
             admission: Admission::default(),
+            local_network: LocalNetwork::default(),
             rooms: BTreeMap::new(),
             current: BTreeMap::new(),
             dormant: DormantRuns::default(),
             seated: BTreeMap::new(),
-            withheld: BTreeMap::new(),
+            unavailable: BTreeMap::new(),
+            revocations: BTreeMap::new(),
             out: OutputQueue::default(),
             last_serial: RunSerial::default(),
-            woken: BTreeSet::new(),
             entropy,
-            disk: SaveProgress::default(),
-            awaited: None,
+            hashes: HashQueue::default(),
+            saves: SaveProgress::default(),
+            publish_after: None,
             last_tick: Moment::default(),
             tidy_at: Moment::default(),
         }
@@ -79,26 +84,19 @@ impl Host {
         &self.config
     }
 
-    /// Takes back a saved run. Of those in one room, newcomers join the last restored.
-    pub fn restore(&mut self, stored: StoredRun, now: Moment) -> Result<(), LoadError> {
-        let (run, room) = (stored.run, stored.summary.room.clone());
-        self.last_serial = self.last_serial.max(stored.summary.serial);
-        let loaded = (!stored.summary.finished).then(|| stored.load()).transpose()?;
-        match loaded.filter(|loaded| loaded.stop != Some(StopMode::Close) && stored.idle < DORMANT_AFTER) {
-            Some(loaded) => _ = self.rooms.insert(run, Room::resume(loaded, stored.idle, false, self.mark(), now)),
-            None => self.dormant.put(stored, now),
-        }
-        self.current.insert(room, run);
-        Ok(())
+    /// Call it at the start and whenever the machine's addresses change. Returns whether it differs from the last.
+    pub fn set_local_network(&mut self, network: LocalNetwork) -> bool {
+        std::mem::replace(&mut self.local_network, network) != self.local_network
     }
 
-    /// Names a saved run that this host will not play, so that its players keep their tickets.
-    pub fn set_aside(&mut self, stored: &StoredRun) {
-        self.last_serial = self.last_serial.max(stored.summary.serial);
-        self.withheld.insert(stored.run, Refusal::SetAside);
+    /// What an invite to this room carries.
+    pub fn room_secret(&self, room: &RoomName) -> RoomSecret {
+        let revocations = self.revocations.get(room).map(|count| format!("/{count}")).unwrap_or_default();
+        Secret::derive("room secret", &[&self.config.invite_key.0, format!("{room}{revocations}").as_bytes()])
     }
 
     pub fn outputs(&mut self) -> Vec<HostOutput> {
+        self.out.0.extend(self.hashes.start_next().map(HostOutput::Hash));
         for output in &self.out.0 {
             if let HostOutput::Close(link) = output {
                 self.seated.remove(link);
@@ -107,9 +105,15 @@ impl Host {
         std::mem::take(&mut self.out.0)
     }
 
-    /// While this holds, `tick` has nothing to do.
+    /// The notices among the outputs that are waiting.
+    pub fn notices(&self) -> impl Iterator<Item = &HostNotice> {
+        self.out.0.iter().filter_map(|output| if let HostOutput::Notice(notice) = output { Some(notice) } else { None })
+    }
+
+    /// While this holds, `tick` is needed only once an hour, to age the dormant runs.
     pub fn is_idle(&self) -> bool {
-        self.admission.is_empty() && self.rooms.values().all(|room| room.is_idle() && !room.run().is_over())
+        let is_waiting = |room: &Room| room.is_idle() && !room.run().is_over();
+        self.admission.is_empty() && self.saves.is_idle() && self.rooms.values().all(is_waiting)
     }
 
     pub fn is_seated(&self, link: LinkId) -> bool {
@@ -142,64 +146,87 @@ impl Host {
     }
 
     pub(super) fn refuse(&mut self, link: LinkId, peer: Peer, refusal: Refusal) {
-        self.closed(link);
-        self.out.notice(HostNotice::Refused { peer, refusal: refusal.clone() });
-        self.out.refuse(link, refusal);
+        self.refuse_with_record(link, peer, refusal, None);
     }
 
-    /// Call it every [`TICK`], and never faster to catch up: ticks are the seat clock.
+    pub(super) fn refuse_with_record(
+        &mut self,
+        link: LinkId,
+        peer: Peer,
+        refusal: Refusal,
+        record: Option<SeatRecord>,
+    ) {
+        self.closed(link);
+        self.out.notice(HostNotice::Refused { peer, refusal: refusal.clone() });
+        self.out.refuse(link, refusal, record);
+    }
+
+    /// Call it every [`TICK`], and never faster to catch up: seat deadlines are counted in ticks.
     pub fn tick(&mut self, now: Moment) {
         let stall = now.since(std::mem::replace(&mut self.last_tick, now)).saturating_sub(2 * TICK);
         self.admission.expire(now, &mut self.out);
-        self.drop_woken();
-        let mut ops = self.tidy(now);
-        let (can_wait, not_saving) = (self.disk.is_caught_up(), self.disk.needs_warning(now));
-        let accepts = self.disk.accepts(now);
+        self.tidy(now);
+        self.saves.tick(&mut self.out);
+        let (can_wait, batch) = (self.saves.is_caught_up(), self.saves.next_batch());
+        let (is_failing, warns) = (self.saves.is_failing(), self.saves.warning().is_some());
+        let (mut ops, boot) = (Vec::new(), self.config.boot.clone());
         self.in_each_room(|room, out| {
             if !stall.is_zero() {
                 room.discount_stall(stall, now);
             }
-            room.tick(now, not_saving, out);
-            if accepts { ops.extend(room.take_save()) } else { room.forget_journal() }
+            room.tick(now, warns, out);
+            match batch {
+                Some(batch) => ops.extend(room.take_write(batch, boot.as_ref())),
+                None => room.journal.require_checkpoint(),
+            }
+            if is_failing {
+                room.journal.stop_awaiting_sync();
+            }
         });
-        self.awaited = self.save(ops).filter(|_| can_wait);
-        if self.awaited.is_none() {
+        self.publish_after = batch.and_then(|_| self.saves.submit(ops, &mut self.out)).filter(|_| can_wait);
+        self.sync();
+        if self.publish_after.is_none() {
             self.in_each_room(|room, out| room.publish(now, out));
         }
     }
 
-    fn save(&mut self, ops: Vec<SaveOp>) -> Option<SaveBatchId> {
-        (!ops.is_empty()).then(|| {
-            let batch = self.disk.next_batch();
-            self.out.0.push(HostOutput::Save(batch, ops));
-            batch
-        })
+    fn sync(&mut self) {
+        let is_awaited = self.rooms.values().any(|room| room.journal.awaits_sync());
+        self.saves.sync(is_awaited, &mut self.out);
     }
 
-    /// Reports on every batch up to this one. `written` is false if any of them failed.
-    pub fn saved(&mut self, batch: SaveBatchId, written: bool, now: Moment) {
-        if !written {
-            self.disk.failed(batch, now);
-            return self.rooms.values_mut().for_each(Room::forget_journal);
-        }
-        self.disk.written(batch);
-        if self.awaited.take_if(|awaited| batch >= *awaited).is_some() {
+    /// The answer to [`HostOutput::Save`]. An error says what went wrong, for the log.
+    pub fn saved(&mut self, batch: SaveBatchId, result: Result<(), String>, now: Moment) {
+        if result.is_err() {
+            self.rooms.values_mut().for_each(|room| room.journal.require_checkpoint());
+        } else if self.publish_after.take_if(|awaited| batch >= *awaited).is_some() {
             self.in_each_room(|room, out| room.publish(now, out));
         }
+        self.saves.written(batch, result);
     }
 
-    /// Saves every run and says goodbye. Write the batch before sending what follows it.
-    pub fn stop(mut self, stop: StopMode) -> Vec<HostOutput> {
-        let mut ops = Vec::new();
-        self.drop_woken();
-        self.in_each_room(|room, _| ops.push(room.checkpoint(Some(stop))));
-        self.save(ops);
-        let bye_reason = match stop {
+    /// The answer to [`HostOutput::Sync`].
+    pub fn synced(&mut self, batch: SaveBatchId, result: Result<(), String>, now: Moment) {
+        self.saves.synced(batch, result);
+        if !self.saves.is_failing() {
+            self.in_each_room(|room, out| room.synced(batch, now, out));
+        }
+    }
+
+    /// Saves every run and says goodbye. Finish the save before sending what follows it.
+    pub fn stop(mut self, mode: StopMode, now: Moment) -> Vec<HostOutput> {
+        let (mut ops, boot) = (Vec::new(), self.config.boot.clone());
+        self.in_each_room(|room, _| {
+            let (summary, bytes) = room.final_checkpoint(mode, boot.as_ref(), now);
+            ops.push(SaveOp::Checkpoint { run: room.run().id, summary, bytes });
+        });
+        self.saves.flush(ops, &mut self.out);
+        let goodbye = match mode {
             StopMode::Restart => ToClient::Restarting {},
             StopMode::Close => ToClient::refused(Refusal::HostClosed),
         };
         for link in self.seated.keys().copied().chain(self.admission.links()) {
-            self.out.send(link, Lane::Last, &bye_reason);
+            self.out.send(link, Lane::Last, &goodbye);
             self.out.close(link);
         }
         self.out.0
@@ -210,20 +237,9 @@ impl Host {
         Some(&self.rooms.get(self.current.get(room)?)?.run().world)
     }
 
-    /// Arranges a situation for a playtest. No message leads here.
-    pub fn stage<T>(&mut self, room: &RoomName, arrange: impl FnOnce(&mut World) -> T) -> Option<T> {
-        let mut result = None;
-        self.in_room(*self.current.get(room)?, |room, _| {
-            room.alter(|run| {
-                result = Some(arrange(&mut run.world));
-                run.log_world_events();
-            });
-        });
-        result
-    }
-
-    fn mark(&self) -> EpochNonce {
-        EpochNonce(u16::from_le_bytes(Secret::derive("restart mark", &[&self.entropy.0]).0))
+    /// Lets a playtest change a room's world. No message from a client leads here.
+    pub fn stage<T>(&mut self, room: &RoomName, change: impl FnOnce(&mut World) -> T) -> Option<T> {
+        self.in_room(*self.current.get(room)?, |room, _| room.stage(change))
     }
 
     pub(super) fn draw_entropy(&mut self) -> Secret<32> {
@@ -237,66 +253,28 @@ impl Host {
         let result = catch_unwind(AssertUnwindSafe(|| act(room, &mut self.out))).ok();
         if result.is_none() {
             self.out.notice(HostNotice::RoomFailed { room: room.run().room.clone() });
-            room.links().for_each(|link| self.out.refuse(link, Refusal::RoomFailed));
+            room.links().for_each(|link| self.out.refuse(link, Refusal::RoomFailed, None));
             self.rooms.remove(&run);
-            self.withheld.insert(run, Refusal::RoomFailed);
+            self.unavailable.insert(run, Refusal::RoomFailed);
         }
         result
     }
 
-    fn in_each_room(&mut self, mut act: impl FnMut(&mut Room, &mut OutputQueue)) {
+    pub(super) fn in_each_room(&mut self, mut act: impl FnMut(&mut Room, &mut OutputQueue)) {
         for run in self.rooms.keys().copied().collect::<Vec<_>>() {
             self.in_room(run, &mut act);
         }
     }
 
-    /// Loads a run until the next tick, if it is on the shelf or has waited long enough to be.
-    pub(super) fn wake(&mut self, run: RunId, now: Moment) -> Result<(), Refusal> {
-        self.put_idle_to_sleep(now);
-        let Some(stored) = self.dormant.get(run, now).filter(|_| !self.woken.contains(&run)) else { return Ok(()) };
-        let loaded = stored.load().map_err(|cause| {
-            self.out.notice(HostNotice::UnreadableSave { room: stored.summary.room.clone(), cause: cause.to_string() });
-            Refusal::RoomFailed
-        })?;
-        self.woken.insert(run);
-        self.rooms.insert(run, Room::resume(loaded, stored.idle, true, self.mark(), now));
-        Ok(())
-    }
-
-    /// Makes a woken run live for good.
-    pub(super) fn keep_awake(&mut self, run: RunId) {
-        if self.woken.remove(&run) {
-            self.dormant.remove(run);
-        }
-    }
-
-    fn drop_woken(&mut self) {
-        while let Some(run) = self.woken.pop_first() {
-            self.rooms.remove(&run);
-        }
-    }
-
-    pub(super) fn put_idle_to_sleep(&mut self, now: Moment) {
-        if !self.disk.is_caught_up() {
+    fn tidy(&mut self, now: Moment) {
+        if now < self.tidy_at {
             return;
         }
-        let is_due = |room: &Room| room.is_idle() && (room.run().is_over() || room.idle_for(now) >= DORMANT_AFTER);
-        for (run, room) in self.rooms.extract_if(.., |_, room| is_due(room)) {
-            let (summary, checkpoint, idle) =
-                (room.run().summary(), room.packed(Some(StopMode::Close)), room.idle_for(now));
-            self.dormant
-                .put(StoredRun { run, summary, checkpoint, journal: Vec::new(), idle, tail_in_doubt: false }, now);
-        }
-    }
-
-    fn tidy(&mut self, now: Moment) -> Vec<SaveOp> {
-        if now < self.tidy_at || !self.disk.is_caught_up() {
-            return Vec::new();
-        }
         self.tidy_at = now + TIDY_EVERY;
-        self.put_idle_to_sleep(now);
-        let pruned = self.dormant.prune(now);
-        self.current.retain(|_, run| !pruned.contains(run));
-        pruned.into_iter().map(|run| SaveOp::Delete { run }).collect()
+        if self.dormant.count_hours(now) {
+            self.save_state();
+        }
+        self.close_idle_runs(now);
+        self.prune(now);
     }
 }

@@ -1,33 +1,42 @@
 //! The host: rooms, seats and deadlines, as a state machine with no input or output of its own.
 //!
-//! Tell a [`Host`] what happened (`opened`, `received`, `closed`, `saved`, `hashed`), call `tick`
-//! 20 times a second unless it `is_idle`, and after each call carry out its `outputs` in order.
+//! Give a [`Host`] its save with `restore`. Then tell it what happens (`opened`, `received`, `closed`, `saved`,
+//! `synced`, `hashed`), call `tick` 20 times a second unless it `is_idle`, and after each call carry out its
+//! `outputs` in order.
 
 mod admin;
 mod admission;
+mod checkpoint;
 mod config;
 mod dormant;
+mod hash_queue;
+mod hello;
 mod hub;
+mod journal;
+mod lifecycle;
 mod locality;
 mod output;
 mod probe;
 mod room;
 mod run;
-mod save;
 mod save_progress;
 mod seat_connection;
 mod sender;
 mod slow_hash;
+mod stored;
 #[cfg(test)]
 mod tests;
+mod token;
 
-pub use admin::{AdminError, RoomStatus, SeatStatus};
-pub use config::HostConfig;
-pub use dormant::due_for_pruning;
+pub use admin::{AdminError, ClosedRunState, ClosedRunStatus, RoomStatus, SeatStatus};
+pub use checkpoint::LoadError;
+pub use config::{HostConfig, ResumePolicy};
+pub use hash_queue::{HashDone, HashJob};
 pub use hub::Host;
 pub use locality::LocalNetwork;
-pub use output::{HostNotice, HostOutput};
+pub use output::{ClosingCause, DeletionCause, HostNotice, HostOutput, SaveTrouble};
 pub use probe::RunProbe;
-pub use save::{LoadError, RunSerial, RunSummary, SaveOp, StopMode, StoredRun};
-pub use save_progress::SaveBatchId;
-pub use slow_hash::{HashCost, HashDone, HashJob, SlowHash};
+pub use slow_hash::{HashCost, SlowHash};
+pub use stored::{
+    BootId, HostState, RunSerial, RunSummary, SaveBatchId, SaveContents, SaveIntegrity, SaveOp, StopMode, StoredRun,
+};

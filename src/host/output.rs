@@ -1,26 +1,29 @@
-//! What the host asks of whatever drives it.
+//! What the host asks its driver to do.
 
 use std::time::Duration;
 
 use bytes::Bytes;
 
-use super::{HashJob, SaveBatchId, SaveOp};
+use super::hash_queue::HashJob;
+use super::stored::{RunSummary, SaveBatchId, SaveOp};
 use crate::game::{Outcome, SeatId};
-use crate::protocol::{Lane, LinkId, Name, Peer, Refusal, RoomName, ToClient};
+use crate::protocol::{Lane, LinkId, Name, Peer, Refusal, ReleaseCause, RoomName, RunId, SeatRecord, ToClient};
 
 #[derive(Debug)]
 pub enum HostOutput {
     Send(LinkId, Lane, Bytes),
-    /// Close it once what was sent has gone. The host has already forgotten the link.
+    /// Close the link once what was sent has gone. The host has already forgotten it.
     Close(LinkId),
-    /// Write all or nothing, in order, then call [`Host::saved`](super::Host::saved).
+    /// Write all of it or none, after the earlier batches, then call [`Host::saved`](super::Host::saved).
     Save(SaveBatchId, Vec<SaveOp>),
+    /// Make every batch up to this one survive a power cut, then call [`Host::synced`](super::Host::synced).
+    Sync(SaveBatchId),
     /// Run it off the tick thread, then call [`Host::hashed`](super::Host::hashed).
     Hash(HashJob),
     Notice(HostNotice),
 }
 
-/// For logs and metrics. None holds a secret or a line of chat.
+/// Something for the host's log and metrics. None holds a secret or a line of chat.
 #[derive(Clone, Debug, PartialEq)]
 pub enum HostNotice {
     RoomOpened {
@@ -53,37 +56,97 @@ pub enum HostNotice {
     Released {
         room: RoomName,
         seat: SeatId,
-        cause: crate::protocol::ReleaseCause,
+        cause: ReleaseCause,
     },
     Refused {
         peer: Peer,
         refusal: Refusal,
     },
-    /// A run's save could not be read when it was needed. It is left as it is.
+    /// An unfinished run was found in the save, and can be played.
+    RunRestored(RunSummary),
+    /// A run resumes from an earlier point than it may have reached.
+    PlayMayBeLost {
+        room: RoomName,
+        run: RunId,
+        is_older_save: bool,
+    },
+    /// A run could not be loaded. It stays in the save as it is.
     UnreadableSave {
         room: RoomName,
+        run: RunId,
         cause: String,
     },
+    /// The save's unfinished runs were played under another host key, which their tickets expect.
+    OtherHostKey {
+        runs: usize,
+    },
+    /// An unfinished run left its room's slot. It stays in the save.
+    RunClosed {
+        room: RoomName,
+        run: RunId,
+        cause: ClosingCause,
+    },
+    RunDeleted {
+        room: RoomName,
+        run: RunId,
+        cause: DeletionCause,
+    },
+    NotSaving(SaveTrouble),
+    SavingAgain,
 }
 
+/// Why a live run became dormant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "snake_case")]
+pub enum ClosingCause {
+    Idle,
+    /// Another room needed its slot.
+    MadeWay,
+    Admin,
+}
+
+/// Why a run was removed from the save.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "snake_case")]
+pub enum DeletionCause {
+    TooOld,
+    TooMany,
+    Admin,
+}
+
+/// Why the host is not saving.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum SaveTrouble {
+    #[error("{0}")]
+    Failed(String),
+    #[error("the disk has stalled")]
+    Stalled,
+}
+
+/// Outputs that the driver has yet to take.
 #[derive(Default)]
 pub(super) struct OutputQueue(pub Vec<HostOutput>);
 
 impl OutputQueue {
+    pub fn push(&mut self, output: HostOutput) {
+        self.0.push(output);
+    }
+
     pub fn send(&mut self, link: LinkId, lane: Lane, message: &ToClient) {
-        self.0.push(HostOutput::Send(link, lane, message.encode()));
+        self.push(HostOutput::Send(link, lane, message.encode()));
     }
 
     pub fn close(&mut self, link: LinkId) {
-        self.0.push(HostOutput::Close(link));
+        self.push(HostOutput::Close(link));
     }
 
-    pub fn refuse(&mut self, link: LinkId, refusal: Refusal) {
-        self.send(link, Lane::Reliable, &ToClient::refused(refusal));
+    /// `record` is what the player had achieved in a seat that is no longer theirs.
+    pub fn refuse(&mut self, link: LinkId, refusal: Refusal, record: Option<SeatRecord>) {
+        self.send(link, Lane::Reliable, &ToClient::refused_with_record(refusal, record));
         self.close(link);
     }
 
     pub fn notice(&mut self, notice: HostNotice) {
-        self.0.push(HostOutput::Notice(notice));
+        self.push(HostOutput::Notice(notice));
     }
 }

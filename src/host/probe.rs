@@ -1,10 +1,12 @@
-//! Reading a live run, so that a playtest can hold what clients are told against the truth.
+//! Reading a live run, so that a playtest can compare what clients are told with the truth.
 
-use super::Host;
-use super::run::{Run, TokenHash};
+use super::hub::Host;
+use super::run::Run;
+use super::token::TokenHash;
 use crate::game::{SeatId, World};
 use crate::protocol::{Event, EventSeq, Refusal, Roster, RunId, Tick, Token};
 
+/// Read-only access to one live run.
 #[derive(Clone, Copy)]
 pub struct RunProbe<'a>(&'a Run);
 

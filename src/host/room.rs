@@ -5,80 +5,66 @@ use std::time::Duration;
 
 use bytes::Bytes;
 
-use super::output::OutputQueue;
-use super::run::{EpochNonce, Run, RunChange, TokenHash};
-use super::save::{self, LoadedRun};
+use super::journal::RunJournal;
+use super::output::{HostNotice, OutputQueue};
+use super::run::{EpochNonce, RestartLoss, Run, RunChange};
 use super::seat_connection::{LastPacket, SeatConnection};
 use super::sender::{ClientSender, Snapshot, SnapshotHistory};
-use super::{HostNotice, SaveOp, StopMode};
-use crate::game::{GameEventKind, Input, SeatId, TICKS_PER_SECOND};
+use super::stored::{BootId, RunSummary, SaveBatchId, SaveOp, StopMode};
+use super::token::TokenHash;
+use crate::game::{GameEventKind, Input, SeatId, World};
 use crate::protocol::{
-    ByeReason, CrewEventKind, DeltaEncoding, EncodedSnapshot, EventCursor, EventKind, EventSeq, Frame, HostHealth,
-    INTERRUPTED_AFTER, InputPacket, Lane, LinkId, Moment, PacketSeq, ProcessId, Refusal, ReleaseCause, RoomSecret,
-    TICK, ToClient, ToHost, Token, Welcome,
+    ByeReason, CrewEventKind, EncodedSnapshot, EventKind, EventSeq, Frame, Hello, HostHealth, INTERRUPTED_AFTER,
+    InputPacket, Lane, LinkId, Moment, Refusal, ReleaseCause, RoomSecret, SeatClaim, TICK, ToClient, ToHost, Token,
+    Welcome,
 };
-
-const CHECKPOINT_EVERY_TICKS: u64 = 5 * TICKS_PER_SECOND as u64;
 
 pub(super) struct Room {
     run: Run,
+    pub journal: RunJournal,
     connections: BTreeMap<SeatId, SeatConnection>,
     snapshots: SnapshotHistory,
     /// The newest tick, waiting for its save.
     unpublished: Option<Snapshot>,
-    unsaved: UnsavedChanges,
-    entry: u64,
+    /// The last event that has been looked at for the host's log.
     noticed: EventSeq,
     last_active: Moment,
+    /// How long the run had been idle at `last_active`, if it has not ticked since it was loaded.
     idle_before: Duration,
 }
 
-enum UnsavedChanges {
-    Changes(Vec<RunChange>),
-    /// The journal on disk cannot be continued, or should not be relied on.
-    Everything,
-}
-
 /// A client that has shown its right to a seat.
-pub(super) struct AdmittedClient {
+pub(super) struct AdmittedClient<'a> {
     pub link: LinkId,
     pub seat: SeatId,
     pub token: Token,
     pub invite: RoomSecret,
-    pub process: ProcessId,
-    pub seq: PacketSeq,
-    pub cursor: Option<EventCursor>,
-    pub map: Option<u8>,
-    pub encoding: DeltaEncoding,
-    pub is_new: bool,
+    pub hello: &'a Hello,
 }
 
 impl Room {
-    pub fn new(run: Run, now: Moment) -> Self {
+    /// `entry` is the number of the run's last journal entry, and `idle` the time since anyone played it.
+    pub fn load(run: Run, entry: u64, idle: Duration, now: Moment) -> Self {
+        let connections = run.owners().map(|(seat, owner)| {
+            let away = owner.away.map(|absence| run.tick.since(absence.since)).unwrap_or_default();
+            (seat, SeatConnection::new(owner.token, now, away.saturating_add(idle)))
+        });
         Self {
-            noticed: run.log.last(),
-            run,
-            connections: BTreeMap::new(),
+            journal: RunJournal::after_entry(entry),
+            connections: connections.collect(),
             snapshots: SnapshotHistory::default(),
             unpublished: None,
-            unsaved: UnsavedChanges::Everything,
-            entry: 0,
+            noticed: run.log.last(),
             last_active: now,
-            idle_before: Duration::ZERO,
+            idle_before: idle,
+            run,
         }
     }
 
-    pub fn resume(loaded: LoadedRun, idle: Duration, gather: bool, mark: EpochNonce, now: Moment) -> Self {
-        let mut room = Self { entry: loaded.entry, idle_before: idle, ..Self::new(loaded.run, now) };
-        for (seat, owner) in room.run.owners() {
-            let before = owner.away.map(|absence| room.run.tick.since(absence.since)).unwrap_or_default();
-            room.connections.insert(seat, SeatConnection::new(owner.token, now, before + idle));
-        }
-        // A run that was shelved while it waited for its crew has had its restart already.
-        if !(gather && loaded.whole && room.run.awaits_its_crew()) {
-            room.apply(RunChange::Restart { whole: loaded.whole, gather, mark });
-        }
-        room
+    /// With `gather`, the crew meets in a lobby before play goes on.
+    pub fn restart(&mut self, loss: RestartLoss, gather: bool, nonce: EpochNonce) {
+        let (whole, older_save) = (loss == RestartLoss::Nothing, loss == RestartLoss::OlderSave);
+        self.apply(RunChange::Restart { whole, older_save, gather, nonce });
     }
 
     pub fn run(&self) -> &Run {
@@ -89,40 +75,52 @@ impl Room {
         self.connections.values().filter_map(|connection| Some(connection.sender.as_ref()?.link))
     }
 
+    /// Leaves out a link whose seat has just been taken away.
+    pub fn owners_links(&self) -> impl Iterator<Item = LinkId> {
+        let owned = self.connections.values().filter(|connection| self.run.seat_of(connection.token).is_ok());
+        owned.filter_map(|connection| Some(connection.sender.as_ref()?.link))
+    }
+
     pub fn is_idle(&self) -> bool {
-        let is_saved = matches!(&self.unsaved, UnsavedChanges::Changes(changes) if changes.is_empty());
-        is_saved && !self.run.is_ticking() && self.links().next().is_none()
+        self.journal.is_saved() && !self.run.is_ticking() && self.links().next().is_none()
     }
 
     pub fn idle_for(&self, now: Moment) -> Duration {
-        now.since(self.last_active) + self.idle_before
+        now.since(self.last_active).saturating_add(self.idle_before)
+    }
+
+    /// Whether every player has been gone for longer than their seat was promised. Seat clocks stop in an empty
+    /// room, so the seats themselves are still held.
+    pub fn is_abandoned(&self, now: Moment) -> bool {
+        !self.run.is_ticking() && !self.run.is_over() && self.idle_for(now) >= self.run.longest_time_left()
     }
 
     pub fn apply(&mut self, change: RunChange) {
         self.run.apply(&change);
-        match &mut self.unsaved {
-            // A token must survive even a journal that a later release cannot replay.
-            _ if matches!(change, RunChange::Join(..) | RunChange::Rekey(..)) => {
-                self.unsaved = UnsavedChanges::Everything
-            }
-            UnsavedChanges::Changes(changes) => changes.push(change),
-            UnsavedChanges::Everything => {}
-        }
+        self.journal.record(change);
     }
 
-    /// Changes the run outside the journal.
-    pub fn alter(&mut self, change: impl FnOnce(&mut Run)) {
-        change(&mut self.run);
-        self.unsaved = UnsavedChanges::Everything;
+    /// Changes the world in a way that no journal entry can describe.
+    pub fn stage<T>(&mut self, change: impl FnOnce(&mut World) -> T) -> T {
+        let result = change(&mut self.run.world);
+        self.run.log_world_events();
+        self.journal.require_checkpoint();
+        result
     }
 
+    /// Gives the seat to this client's link, in place of any other.
     pub fn bind(&mut self, client: AdmittedClient, now: Moment, out: &mut OutputQueue) -> Result<(), Refusal> {
-        let AdmittedClient { link, seat, token, invite, process, seq, encoding, .. } = client;
+        let AdmittedClient { link, seat, token, invite, hello } = client;
+        let &Hello { process, seq, encoding, .. } = hello;
+        let (claimed_cursor, map) = match hello.claim {
+            SeatClaim::Return { cursor, terrain, .. } => (Some(cursor), terrain),
+            SeatClaim::Join { .. } | SeatClaim::Recover { .. } => (None, None),
+        };
         let owner = self.run.owner(seat).filter(|owner| !owner.ousted.contains(&process)).ok_or(Refusal::TakenOver)?;
         let (keyed_at, is_same_process) = (owner.keyed_at, owner.process == process);
         let log = &self.run.log;
-        let cursor = client.cursor.map_or(log.cursor_at(owner.log_from), |claimed| log.locate(claimed));
-        let kept = client.cursor.and_then(|claimed| log.kept_of(claimed));
+        let cursor = claimed_cursor.map_or(log.cursor_at(owner.log_from), |claimed| log.locate(claimed));
+        let kept = claimed_cursor.and_then(|claimed| log.kept_of(claimed));
         let hash = TokenHash::of(&token);
         let mut connection =
             self.connections.remove(&seat).unwrap_or_else(|| SeatConnection::new(hash, now, Duration::ZERO));
@@ -135,15 +133,15 @@ impl Room {
             connection.sender.iter().for_each(|replaced| out.close(replaced.link));
         } else {
             let refusal = self.run.seat_of(connection.token).err().unwrap_or(Refusal::TakenOver);
-            connection.sender.iter().for_each(|ousted| out.refuse(ousted.link, refusal.clone()));
+            connection.sender.iter().for_each(|ousted| out.refuse(ousted.link, refusal.clone(), None));
             connection = SeatConnection::new(hash, now, connection.silence(now));
         }
         if !is_same_process {
             self.apply(RunChange::TakeOver(seat, process));
         }
-        let away = (!client.is_new).then(|| connection.silence(now).into());
+        let away = (!matches!(hello.claim, SeatClaim::Join { .. })).then(|| connection.silence(now).into());
         let welcome = Welcome { run: self.run.id, seat, token, invite, cursor, kept, away, encoding };
-        connection.sender = Some(ClientSender::new(link, welcome, keyed_at, client.map));
+        connection.sender = Some(ClientSender::new(link, welcome, keyed_at, map));
         (connection.hello, connection.heard) = (seq, LastPacket { seq, at: now });
         self.connections.insert(seat, connection);
         self.make_contact(seat, now, now, out);
@@ -199,7 +197,7 @@ impl Room {
                 }
             }
             ToHost::AskChart { from } if connection.may_ask(None, now) => {
-                out.send(link, Lane::Reliable, &ToClient::Chart(self.run.strip(seat, from)));
+                out.send(link, Lane::Reliable, &ToClient::Chart(self.run.recap_chart(seat, from)));
             }
             ToHost::Bye(bye_reason) => {
                 connection.sender = None;
@@ -231,13 +229,13 @@ impl Room {
                 .entry(seat)
                 .and_modify(|connection| connection.take_commands(input_packet, now, self.run.tick));
         }
-        // A returner is answered now, not at the next tick.
+        // A returning player is answered now, not at the next tick.
         if was_away && (hears_us || was_unheard) {
             self.update(seat, now, out);
         }
     }
 
-    /// The host itself stood still, which is nobody's silence.
+    /// The host itself stood still for `stall`. That time does not count as any player's silence.
     pub fn discount_stall(&mut self, stall: Duration, now: Moment) {
         for (seat, _) in self.run.owners().filter(|(_, owner)| owner.away.is_none()) {
             self.connections
@@ -248,7 +246,12 @@ impl Room {
 
     pub fn tick(&mut self, now: Moment, not_saving: bool, out: &mut OutputQueue) {
         for seat in SeatId::all() {
-            if self.connections.get(&seat).is_some_and(|connection| connection.silence(now) >= INTERRUPTED_AFTER) {
+            let Some(connection) = self.connections.get_mut(&seat) else { continue };
+            // A client sends nothing until its welcome, so its silence means nothing while that waits for the disk.
+            if self.journal.is_seat_unsynced(seat) && connection.sender.is_some() {
+                connection.touch(now);
+            }
+            if connection.silence(now) >= INTERRUPTED_AFTER {
                 self.lose_contact(seat, false, now, out);
             }
         }
@@ -304,7 +307,7 @@ impl Room {
                     out.notice(HostNotice::Released { room, seat: who.seat, cause });
                 }
                 (EventKind::Game(GameEventKind::RunEnded { outcome }), _) => {
-                    self.unsaved = UnsavedChanges::Everything;
+                    self.journal.require_checkpoint();
                     out.notice(HostNotice::RunEnded { room, outcome });
                 }
                 _ => {}
@@ -321,7 +324,8 @@ impl Room {
         }
         self.connections.retain(|_, connection| {
             let Err(refusal) = self.run.seat_of(connection.token) else { return true };
-            connection.sender.iter().for_each(|sender| out.refuse(sender.link, refusal.clone()));
+            let record = self.run.record_of(connection.token);
+            connection.sender.iter().for_each(|sender| out.refuse(sender.link, refusal.clone(), record.clone()));
             false
         });
         for seat in SeatId::all() {
@@ -330,11 +334,14 @@ impl Room {
     }
 
     fn update(&mut self, seat: SeatId, now: Moment, out: &mut OutputQueue) {
+        if self.journal.is_seat_unsynced(seat) {
+            return;
+        }
         let is_away = self.is_away(seat);
         let Some(SeatConnection { sender: Some(sender), heard, played, .. }) = self.connections.get_mut(&seat) else {
             return;
         };
-        // The edition may date from the seat's previous client, whose orders had other numbers.
+        // The snapshot may date from the seat's previous client, whose commands had other numbers.
         let played = self.snapshots.newest().map(|newest| newest.played[seat.index()].min(*played)).unwrap_or_default();
         let held = now.since(heard.at).into();
         let header = Frame { echo: heard.seq, held, played, tick: None, base_age: None, edits: Bytes::new() };
@@ -345,34 +352,17 @@ impl Room {
         }
     }
 
-    pub fn forget_journal(&mut self) {
-        self.unsaved = UnsavedChanges::Everything;
+    pub fn take_write(&mut self, batch: SaveBatchId, boot: Option<&BootId>) -> Option<SaveOp> {
+        self.journal.take_write(&self.run, batch, boot)
     }
 
-    /// What the disk lacks.
-    pub fn take_save(&mut self) -> Option<SaveOp> {
-        let UnsavedChanges::Changes(changes) = &mut self.unsaved else { return Some(self.checkpoint(None)) };
-        if changes.is_empty() {
-            return None;
-        }
-        self.entry = self.entry.wrapping_add(1);
-        // Offset by the run's id, so that rooms do not all checkpoint in the same tick.
-        if self.entry.wrapping_add(self.run.id.0).is_multiple_of(CHECKPOINT_EVERY_TICKS) {
-            return Some(self.checkpoint(None));
-        }
-        let bytes = save::journal_entry(self.entry, changes);
-        changes.clear();
-        Some(SaveOp::Journal { run: self.run.id, bytes })
+    pub fn synced(&mut self, batch: SaveBatchId, now: Moment, out: &mut OutputQueue) {
+        self.journal.synced(batch).into_iter().for_each(|seat| self.update(seat, now, out));
     }
 
-    pub fn checkpoint(&mut self, stop: Option<StopMode>) -> SaveOp {
-        self.unsaved = UnsavedChanges::Changes(Vec::new());
-        // Skipping a number keeps what follows from fitting the old journal, should this write fail.
-        self.entry = self.entry.wrapping_add(1);
-        SaveOp::Checkpoint { run: self.run.id, summary: self.run.summary(), bytes: self.packed(stop) }
-    }
-
-    pub fn packed(&self, stop: Option<StopMode>) -> Bytes {
-        save::checkpoint(&self.run, self.entry, stop)
+    /// A checkpoint that nothing will follow.
+    pub fn final_checkpoint(&mut self, mode: StopMode, boot: Option<&BootId>, now: Moment) -> (RunSummary, Bytes) {
+        let summary = RunSummary { idle: self.idle_for(now).into(), ..self.run.summary() };
+        (summary, self.journal.checkpoint(&self.run, Some(mode), boot))
     }
 }

@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use super::run::TokenHash;
 use super::sender::ClientSender;
+use super::token::TokenHash;
 use crate::game::{Input, SeatId};
 use crate::protocol::{
     COMMAND_LAPSES, Command, CommandSeq, INTERRUPTED_AFTER, InputPacket, LinkStats, Millis, Moment, PacketSeq,

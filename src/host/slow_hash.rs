@@ -3,9 +3,7 @@
 use argon2::{Algorithm, Argon2, Block, Params, Version};
 use serde::{Deserialize, Serialize};
 
-use super::run::TokenHash;
-use crate::game::SeatId;
-use crate::protocol::{LinkId, RunId, Secret};
+use crate::protocol::Secret;
 
 /// glibc always returns an allocation of over 32 MiB to the system; smaller ones pile up in its heap.
 /// Only the blocks in use are ever touched.
@@ -24,6 +22,7 @@ impl HashCost {
     pub const TRIVIAL: Self = Self { memory_kib: 8, passes: 1 };
 }
 
+/// A salted Argon2id hash.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SlowHash {
     cost: HashCost,
@@ -43,58 +42,8 @@ impl SlowHash {
         Self { cost, salt, digest }
     }
 
-    fn matches(&self, guess: &[u8]) -> bool {
+    pub(super) fn matches(&self, guess: &[u8]) -> bool {
         self.digest.is_some() && Self::new(guess, self.salt, self.cost) == *self
-    }
-}
-
-/// Tens of milliseconds of work.
-pub struct HashJob(pub(super) HashInput);
-
-pub(super) enum HashInput {
-    Check { link: LinkId, guess: Vec<u8>, against: SlowHash },
-    RecoveryCode { run: RunId, seat: SeatId, owner: TokenHash, words: Secret<4>, salt: Secret<16>, cost: HashCost },
-}
-
-#[derive(Debug)]
-pub struct HashDone(pub(super) HashOutcome);
-
-#[derive(Debug)]
-pub(super) enum HashOutcome {
-    Checked { link: LinkId, against: SlowHash, right: bool },
-    RecoveryCode { run: RunId, owner: TokenHash, hash: SlowHash },
-}
-
-impl HashJob {
-    /// Whether someone is waiting at the door for it.
-    pub fn is_urgent(&self) -> bool {
-        matches!(self.0, HashInput::Check { .. })
-    }
-
-    /// Whether `earlier` need no longer be done, since its seat has a newer code.
-    pub fn replaces(&self, earlier: &Self) -> bool {
-        self.seat().is_some() && self.seat() == earlier.seat()
-    }
-
-    fn seat(&self) -> Option<(RunId, SeatId)> {
-        if let HashInput::RecoveryCode { run, seat, .. } = self.0 { Some((run, seat)) } else { None }
-    }
-
-    pub fn run(self) -> HashDone {
-        HashDone(match self.0 {
-            HashInput::Check { link, guess, against } => {
-                HashOutcome::Checked { link, right: against.matches(&guess), against }
-            }
-            HashInput::RecoveryCode { run, owner, words, salt, cost, .. } => {
-                HashOutcome::RecoveryCode { run, owner, hash: SlowHash::new(&words.0, salt, cost) }
-            }
-        })
-    }
-}
-
-impl std::fmt::Debug for HashJob {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str("<hash job>")
     }
 }
 

@@ -96,6 +96,10 @@ impl Dialer {
     }
 
     fn refresh_addresses(&mut self) {
+        if let Some(mut found) = self.address.link_local_targets(super::discovery::link_local_interfaces) {
+            found.truncate(MAX_ADDRESSES);
+            return self.context.targets.send_modify(|targets| targets.resolved = Some(Ok(found)));
+        }
         let Address { host, port, .. } = self.address.clone();
         if let Ok(ip) = host.parse::<IpAddr>() {
             return self

@@ -176,7 +176,7 @@ impl CheckEvaluator<'_, '_> {
             StepCheck::Strip(wanted) => {
                 same(*wanted, recap()?.strip.as_ref().is_some_and(|it| !it.cart_metres.is_empty()))
             }
-            StepCheck::Ticket(wanted) => same(*wanted, machine.ticket.is_some()),
+            StepCheck::Ticket(wanted) => same(*wanted, machine.tickets.current.is_some()),
             StepCheck::Recaps(range) => within(*range, since_mark(|counts| counts.recaps)),
             StepCheck::Dials(range) => within(*range, since_mark(|counts| counts.dials)),
             StepCheck::TcpDials(range) => within(*range, since_mark(|counts| counts.tcp_dials)),
@@ -334,7 +334,7 @@ impl CheckEvaluator<'_, '_> {
         require(shown <= sample.tick, "their view is of play that was undone")?;
         let lag = sample.tick.since(shown);
         require(lag <= LAG_ALLOWED[usize::from(!self.sim.network.paths[player].is_good())], "their view is old")?;
-        self.sim.machines[player].client_history.as_ref().ok_or("they have no ticket")?.arrears().map_or(Ok(()), Err)
+        self.sim.machines[player].tickets.history().ok_or("they have no ticket")?.lag().map_or(Ok(()), Err)
     }
 
     fn marked(&self, player: usize) -> PlayerBaseline {

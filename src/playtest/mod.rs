@@ -1,6 +1,6 @@
 //! Playtests: the real host, clients, codec and screens on a virtual clock, network and disk.
 //!
-//! A [`Scenario`] is read from TOML and played as a [`ScenarioRunner`]. A witness checks the
+//! A [`Scenario`] is read from TOML and played as a [`ScenarioRunner`]. A checker tests the
 //! invariants throughout, whatever the scenario itself expects. The [`swarm`] generates scenarios.
 
 mod checker;

@@ -77,15 +77,18 @@ pub enum CrewEventKind {
     SeatExtended {
         by: Millis,
     },
+    /// With no `who`, it is from whoever runs the host.
     Said {
         text: ChatLine,
     },
     Called {
         call: QuickChat,
     },
-    /// `whole` is false when the run had to go back to its last checkpoint.
+    /// `whole` is false when some play may be undone: a few seconds, or with `older_save` any amount.
     HostRestarted {
         whole: bool,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        older_save: bool,
     },
     #[serde(other)]
     Unknown,

@@ -149,10 +149,18 @@ pub enum ToClient {
     Chart(RecapChart),
     /// The host is going down and expects to be back.
     Restarting {},
+    /// The room's invite was revoked, and this is its new secret.
+    Invite(RoomSecret),
     /// The link's last message: do not dial again. A client too old to know `refusal` shows `sentence`.
     Refused {
         refusal: Refusal,
         sentence: super::RefusalText,
+        /// Takes the place of `refusal` for a client that knows this newer reason.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        exact: Option<Refusal>,
+        /// For a player whose seat was released.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        record: Option<Box<super::SeatRecord>>,
     },
     /// Another message, deflated.
     #[serde(rename = "z")]
@@ -161,7 +169,12 @@ pub enum ToClient {
 
 impl ToClient {
     pub fn refused(refusal: Refusal) -> Self {
-        Self::Refused { sentence: refusal.sentence().into(), refusal }
+        Self::refused_with_record(refusal, None)
+    }
+
+    pub fn refused_with_record(exact: Refusal, record: Option<super::SeatRecord>) -> Self {
+        let (refusal, sentence) = (exact.for_first_release(), exact.sentence().into());
+        Self::Refused { exact: (exact != refusal).then_some(exact), refusal, sentence, record: record.map(Box::new) }
     }
 }
 

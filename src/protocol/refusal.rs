@@ -22,10 +22,14 @@ pub enum Refusal {
         opens_in: Option<Millis>,
     },
     BadToken,
+    /// The host issued the token, and has since gone back to a save that does not have it.
+    SeatNotSaved,
     /// Pruned, or in the saves of another host that shares this one's key.
     UnknownRun,
     /// The ticket's run is saved, and the host was started without it.
     SetAside,
+    /// The run's save could not be read.
+    RunDamaged,
     BadRecoveryCode,
     TooManyAttempts,
     Expired {
@@ -44,6 +48,15 @@ pub enum Refusal {
 }
 
 impl Refusal {
+    /// The nearest reason that version 0.1 knows. Its clients act on that, such as by discarding their ticket.
+    pub fn for_first_release(&self) -> Self {
+        match self {
+            Self::SeatNotSaved => Self::BadToken,
+            Self::RunDamaged => Self::UnknownRun,
+            known => known.clone(),
+        }
+    }
+
     /// The cause and the next step.
     pub fn sentence(&self) -> String {
         let fixed = match self {
@@ -76,8 +89,14 @@ impl Refusal {
             Self::TooManyRooms => "The host has no space for another room. Join an open one, or try later.",
             Self::Locked => "The room is locked to newcomers. Ask the host to unlock it.",
             Self::BadToken => "The host does not know this ticket: it fits no seat in its run. You can join anew.",
+            Self::SeatNotSaved => {
+                "The host went back to a save from before you took your seat, so the seat is gone. You can join anew."
+            }
+            Self::RunDamaged => {
+                "The host's save of your run is damaged. Your ticket is kept in case a backup is restored. You can join anew."
+            }
             Self::UnknownRun => {
-                "This host does not have your run: it was cleared away, or is in other saves. You can join anew."
+                "This host does not have your run: it was deleted, was never saved, or is in other saves. You can join anew."
             }
             Self::SetAside => {
                 "The host has put your run aside for another. Your ticket is kept for when it is picked up. You can join anew."

@@ -27,6 +27,13 @@ pub enum FileProblem {
     TooLarge,
     #[error("is not UTF-8 text; save it as UTF-8")]
     NotText,
+    #[error("is empty, or holds only zero bytes; restore it from a backup")]
+    Blank,
+    #[error(
+        "is missing, and every invite and ticket for this host needs that key; restore it from a backup. \
+         To make a new key, which voids them all, delete host_key.made beside it"
+    )]
+    KeyMissing,
     /// Never quotes the line, which may hold a secret.
     #[error("line {line}: {message}")]
     Syntax { line: usize, message: String },
@@ -62,7 +69,12 @@ pub fn parse_toml<T: DeserializeOwned>(text: &str) -> Result<T, FileProblem> {
 }
 
 pub fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<T, FileError> {
-    parse_toml(&read_text(path)?).map_err(|problem| problem.at(path))
+    parse_toml(&read_unless_blank(path)?).map_err(|problem| problem.at(path))
+}
+
+pub(super) fn read_unless_blank(path: &Path) -> Result<String, FileError> {
+    let text = read_text(path)?;
+    if text.bytes().all(|byte| byte == 0) { Err(FileProblem::Blank.at(path)) } else { Ok(text) }
 }
 
 /// Looks at `version` first, since a newer file may not have today's shape.
@@ -73,46 +85,50 @@ pub(crate) fn read_versioned<T: DeserializeOwned>(path: &Path, known: u32) -> Re
         #[serde(default)]
         version: u32,
     }
-    let text = read_text(path)?;
+    let text = read_unless_blank(path)?;
     let parsed = parse_toml(&text).and_then(|FileVersion { version: found }| {
         if found > known { Err(FileProblem::Newer { found, known }) } else { parse_toml(&text) }
     });
     parsed.map_err(|problem| problem.at(path))
 }
 
+/// A blank file counts as missing: it is what a power cut can leave of a file that another program was writing.
 pub(super) fn unless_missing<T>(read: Result<T, FileError>) -> Result<Option<T>, FileError> {
     match read {
         Err(FileError { problem: FileProblem::Read(error), .. }) if error.kind() == ErrorKind::NotFound => Ok(None),
+        Err(FileError { problem: FileProblem::Blank, .. }) => Ok(None),
         other => other.map(Some),
     }
 }
 
-/// What a write must survive.
+/// What a power cut just after a write may leave. It is never half a file.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Durability {
-    Crash,
+    /// The old contents or the new.
+    OldOrNew,
+    /// The new contents. This costs a second sync.
     PowerCut,
 }
 
-pub(super) fn write_toml(path: &Path, value: &impl Serialize, survives: Durability) -> Result<(), FileError> {
-    let write = || {
-        let text = toml::to_string(value).map_err(io::Error::other)?;
-        draft(path, &text, survives)?.persist(path)?;
-        if survives == Durability::PowerCut {
-            sync_name(path);
-        }
-        Ok(())
-    };
-    write().map_err(|error| FileProblem::Write(error).at(path))
+pub(super) fn write_toml(path: &Path, value: &impl Serialize, durability: Durability) -> Result<(), FileError> {
+    let text = toml::to_string(value).map_err(|error| FileProblem::Write(io::Error::other(error)).at(path))?;
+    write_bytes(path, text.as_bytes(), durability)
 }
 
-/// An owner-only file beside `path`, ready to take its name.
-pub(super) fn draft(path: &Path, text: &str, survives: Durability) -> io::Result<NamedTempFile> {
-    let mut file = NamedTempFile::new_in(folder_of(path)?)?;
-    file.write_all(text.as_bytes())?;
-    if survives == Durability::PowerCut {
-        file.as_file().sync_all()?;
+pub(super) fn write_bytes(path: &Path, bytes: &[u8], durability: Durability) -> Result<(), FileError> {
+    let written = draft(path, bytes).and_then(|draft| Ok(draft.persist(path)?));
+    written.map_err(|error| FileProblem::Write(error).at(path))?;
+    if durability == Durability::PowerCut {
+        sync_name(path);
     }
+    Ok(())
+}
+
+/// A synced, owner-only file beside `path`, ready to take its name.
+pub(super) fn draft(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+    let mut file = NamedTempFile::new_in(folder_of(path)?)?;
+    file.write_all(bytes)?;
+    file.as_file().sync_all()?;
     Ok(file)
 }
 
@@ -133,7 +149,7 @@ pub(super) fn lock_file(path: &Path) -> Result<File, FileError> {
 }
 
 /// Waits for other processes to finish with what `path` guards.
-pub(super) fn take_turn(path: &Path) -> Result<File, FileError> {
+pub(super) fn wait_for_lock(path: &Path) -> Result<File, FileError> {
     let file = lock_file(path)?;
     file.lock().map_err(|error| FileProblem::Write(error).at(path))?;
     Ok(file)

@@ -1,21 +1,22 @@
 //! Where a user's files live, and the small ones among them.
 
 use std::collections::BTreeMap;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use directories::ProjectDirs;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::TicketStore;
-use super::file::{self, Durability, FileError, FileProblem, unless_missing};
+use super::file::{self, Durability, FileError, unless_missing};
+use super::host_key::HostKeyFile;
+use super::tickets::TicketStore;
 use crate::client::RunRecord;
 use crate::protocol::Fingerprint;
 
 const VERSION: u32 = 1;
 const MAX_RECORDS: usize = 500;
 
+/// The folders that hold one user's settings, tickets, key and saves.
 #[derive(Clone, Debug)]
 pub struct UserFiles {
     config: PathBuf,
@@ -63,8 +64,8 @@ impl UserFiles {
         self.data.join("known_hosts.toml")
     }
 
-    pub fn host_key_path(&self) -> PathBuf {
-        self.data.join("host_key.pem")
+    pub fn host_key(&self) -> HostKeyFile {
+        HostKeyFile::in_folder(&self.data)
     }
 
     pub fn saves_dir(&self) -> PathBuf {
@@ -78,21 +79,6 @@ impl UserFiles {
 
     pub fn tickets(&self) -> TicketStore {
         TicketStore::new(self.data.join("tickets"))
-    }
-
-    /// The key's PEM text, from `generate` the first time. It is never overwritten.
-    pub fn host_key(&self, generate: impl FnOnce() -> String) -> Result<String, FileError> {
-        let path = self.host_key_path();
-        if let Some(pem) = unless_missing(file::read_text(&path))? {
-            return Ok(pem);
-        }
-        match file::draft(&path, &generate(), Durability::PowerCut).and_then(|key| Ok(key.persist_noclobber(&path)?)) {
-            Err(error) if error.kind() != ErrorKind::AlreadyExists => Err(FileProblem::Write(error).at(&path)),
-            _ => {
-                file::sync_name(&path);
-                file::read_text(&path)
-            }
-        }
     }
 
     pub fn known_host(&self, endpoint: &str) -> Result<Option<Fingerprint>, FileError> {
@@ -133,7 +119,7 @@ impl UserFiles {
     where
         T: Default + Serialize + DeserializeOwned,
     {
-        let _turn = file::take_turn(&self.data.join(".lock"))?;
+        let _guard = file::wait_for_lock(&self.data.join(".lock"))?;
         let mut value = read(path)?;
         change(&mut value);
         file::write_toml(path, &value, Durability::PowerCut)

@@ -1,21 +1,21 @@
 //! Everything that Emberline keeps on disk.
 
+mod clock;
 mod file;
 mod home;
+mod host_key;
 mod saves;
 mod settings;
 #[cfg(test)]
 mod tests;
+mod ticket_file;
 mod tickets;
-mod writer;
 
+pub use clock::{boot_id, unix_now};
 pub(crate) use file::read_versioned;
 pub use file::{FileError, FileProblem, create_private_dir, parse_toml, read_text, read_toml};
 pub use home::{NoHome, UserFiles};
-pub use saves::{SaveError, SaveFile};
-pub use tickets::{ListedTicket, LockedTicket, TicketStore};
-pub use writer::{SaveReport, SaveWriter};
-
-pub fn unix_now() -> u64 {
-    std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs()
-}
+pub use host_key::{HostKeyFile, StoredHostKey};
+pub use saves::{OpenedSave, SaveBackup, SaveDamage, SaveError, SaveFile, SaveFolder, SaveReport, SaveWriter};
+pub use ticket_file::LockedTicket;
+pub use tickets::{ListedTicket, TicketStore};

@@ -8,7 +8,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use toml_edit::{DocumentMut, Item, RawString, Table, Value};
 
 use super::UserFiles;
-use super::file::{self, Durability, FileError, FileProblem, unless_missing};
+use super::file::{self, FileError, FileProblem, unless_missing};
 
 const BOM: &str = "\u{feff}";
 /// A setting's name, and another under which a file may have it.
@@ -25,7 +25,7 @@ impl UserFiles {
     /// with any edits made since it was read. A new file gets every setting, to show what can be changed.
     pub fn save_settings<T: Serialize>(&self, before: &T, after: &T) -> Result<(), FileError> {
         let path = self.settings_path();
-        let old = unless_missing(file::read_text(&path))?;
+        let old = unless_missing(file::read_unless_blank(&path))?;
         if let Some(old) = &old {
             file::parse_toml::<IgnoredAny>(old).map_err(|problem| problem.at(&path))?;
         }
@@ -107,7 +107,7 @@ fn replace(path: &Path, text: &str) -> io::Result<()> {
     if permissions.as_ref().is_some_and(|old| old.readonly()) {
         return Err(io::Error::new(ErrorKind::PermissionDenied, "it is read-only"));
     }
-    let draft = file::draft(path, text, Durability::PowerCut)?;
+    let draft = file::draft(path, text.as_bytes())?;
     if let Some(permissions) = permissions {
         draft.as_file().set_permissions(permissions)?;
     }

@@ -1,25 +1,23 @@
-//! Ticket files. Each has a lock file beside it, held for as long as a process sits in that seat.
+//! The folder of tickets: listing them, and claiming one for this process.
 
 use std::cmp::Reverse;
 use std::fs::{self, File};
-use std::path::{Path, PathBuf};
-use std::sync::mpsc;
-use std::thread::JoinHandle;
-use std::time::{Duration, SystemTime};
+use std::path::PathBuf;
+use std::time::SystemTime;
 
-use super::file::{self, Durability, FileError, FileProblem};
-use crate::client::Ticket;
+use super::file::{self, FileError, FileProblem};
+use super::ticket_file::{self, LockedTicket};
+use crate::client::{Ticket, TicketWrite};
 
-/// As long as a host keeps an unfinished run.
-const KEPT_FOR: Duration = Duration::from_secs(90 * 24 * 60 * 60);
-/// Updates that may wait for the disk. Past it they are skipped, and a later one stands in.
-const MAX_WAITING: usize = 64;
+/// Past this many, the least recently used are deleted. Age alone deletes none, since the clock may be wrong.
+const MAX_TICKETS: usize = 100;
 
 #[derive(Clone, Debug)]
 pub struct TicketStore {
     folder: PathBuf,
 }
 
+/// A ticket as it was when the folder was listed.
 #[derive(Clone, Debug)]
 pub struct ListedTicket {
     pub ticket: Ticket,
@@ -29,22 +27,15 @@ pub struct ListedTicket {
     path: PathBuf,
 }
 
-/// A ticket that no other process will use until this is dropped.
-pub struct LockedTicket {
-    ticket: Ticket,
-    path: PathBuf,
-    writer: Option<(mpsc::SyncSender<Ticket>, JoinHandle<()>)>,
-    _lock: File,
-}
-
 impl TicketStore {
     pub(super) fn new(folder: PathBuf) -> Self {
         Self { folder }
     }
 
-    /// The latest first, and the files that could not be read. Clears out old tickets and spare copies.
+    /// The tickets, most recently used first, and the files that could not be read.
+    /// Where a takeover has left two tickets for one seat, it deletes the one that lost.
     pub fn list(&self) -> Result<(Vec<ListedTicket>, Vec<FileError>), FileError> {
-        let _turn = self.take_turn()?;
+        let _guard = self.lock_folder()?;
         let entries = fs::read_dir(&self.folder).map_err(|error| FileProblem::Read(error).at(&self.folder))?;
         let (mut found, mut unreadable) = (Vec::new(), Vec::new());
         for path in entries.flatten().map(|entry| entry.path()) {
@@ -58,10 +49,10 @@ impl TicketStore {
         found.sort_by_key(|listed| Reverse((listed.in_use, listed.last_used)));
         let mut kept: Vec<ListedTicket> = Vec::new();
         for listed in found {
-            let spare = kept.iter().any(|other| other.ticket.holder.secret == listed.ticket.holder.secret);
-            if !listed.in_use && (spare || listed.last_used.elapsed().is_ok_and(|age| age > KEPT_FOR)) {
-                remove(&listed.path);
-            } else if !spare {
+            let is_duplicate = kept.iter().any(|other| other.ticket.holder.secret == listed.ticket.holder.secret);
+            if !listed.in_use && (is_duplicate || kept.len() >= MAX_TICKETS) {
+                ticket_file::remove(&listed.path);
+            } else if !is_duplicate {
                 kept.push(listed);
             }
         }
@@ -69,110 +60,43 @@ impl TicketStore {
         Ok((kept, unreadable))
     }
 
-    /// `None` if another process has it, or has thrown it away.
+    /// `None` if another process is using the ticket, or has deleted it.
     pub fn claim(&self, listed: &ListedTicket) -> Result<Option<LockedTicket>, FileError> {
-        let _turn = self.take_turn()?;
-        let Some(ticket) = file::unless_missing(file::read_versioned(&listed.path, Ticket::VERSION))? else {
-            return Ok(None);
-        };
-        Ok(try_lock(&listed.path)?.map(|lock| LockedTicket::new(ticket, listed.path.clone(), lock)))
+        let _guard = self.lock_folder()?;
+        let Some(ticket) = file::unless_missing(ticket_file::read(&listed.path))? else { return Ok(None) };
+        Ok(ticket_file::try_lock(&listed.path)?.map(|lock| LockedTicket::new(ticket, listed.path.clone(), lock)))
     }
 
-    /// Claims the ticket, or a copy if it is in use. The host then gives the seat to the copy.
+    /// Claims the ticket, or makes a copy if it is in use. The host then gives the seat to whoever shows the copy.
     pub fn take_over(&self, listed: &ListedTicket) -> Result<LockedTicket, FileError> {
-        if let Some(held) = self.claim(listed)? {
-            return Ok(held);
+        match self.claim(listed)? {
+            Some(locked) => Ok(locked),
+            None => self.create(ticket_file::read(&listed.path)?, TicketWrite::Blocking),
         }
-        self.create(file::read_versioned(&listed.path, Ticket::VERSION)?)
     }
 
-    /// On the disk by the time it returns.
-    pub fn create(&self, ticket: Ticket) -> Result<LockedTicket, FileError> {
-        let turn = self.take_turn()?;
-        // Random, so that a ticket copied from another machine lands on no other.
+    /// The ticket is on the disk by the time this returns.
+    pub fn create(&self, ticket: Ticket, kind: TicketWrite) -> Result<LockedTicket, FileError> {
+        let guard = self.lock_folder()?;
+        // The name is random, so that a ticket copied here from another machine overwrites none.
         let mut builder = tempfile::Builder::new();
         let lock = builder.prefix("seat-").suffix(".lock").tempfile_in(&self.folder);
         let lock = lock.and_then(|lock| Ok(lock.keep()?)).and_then(|(lock, path)| lock.lock().map(|()| (lock, path)));
         let (lock, path) = lock.map_err(|error| FileProblem::Write(error).at(&self.folder))?;
-        drop(turn);
+        drop(guard);
         let path = path.with_extension("toml");
-        file::write_toml(&path, &ticket, Durability::PowerCut).inspect_err(|_| remove(&path))?;
+        ticket_file::write(&path, &ticket, kind).inspect_err(|_| ticket_file::remove(&path))?;
         Ok(LockedTicket::new(ticket, path, lock))
     }
 
-    /// Looking at a lock takes it for an instant, which must not pass for use.
-    fn take_turn(&self) -> Result<File, FileError> {
-        file::take_turn(&self.folder.join(".lock"))
+    /// Testing a ticket's lock takes it for an instant. This stops another process from mistaking that for use.
+    fn lock_folder(&self) -> Result<File, FileError> {
+        file::wait_for_lock(&self.folder.join(".lock"))
     }
 }
 
 fn inspect(path: PathBuf) -> Result<ListedTicket, FileError> {
-    let ticket = file::read_versioned(&path, Ticket::VERSION)?;
+    let ticket = ticket_file::read(&path)?;
     let last_used = path.metadata().and_then(|about| about.modified()).unwrap_or_else(|_| SystemTime::now());
-    Ok(ListedTicket { ticket, in_use: try_lock(&path)?.is_none(), last_used, path })
-}
-
-fn try_lock(ticket: &Path) -> Result<Option<File>, FileError> {
-    let lock = file::lock_file(&ticket.with_extension("lock"))?;
-    Ok(lock.try_lock().is_ok().then_some(lock))
-}
-
-fn remove(ticket: &Path) {
-    _ = fs::remove_file(ticket);
-    _ = fs::remove_file(ticket.with_extension("lock"));
-}
-
-impl LockedTicket {
-    fn new(ticket: Ticket, path: PathBuf, lock: File) -> Self {
-        let (updates, waiting) = mpsc::sync_channel(MAX_WAITING);
-        let (first, target) = (ticket.clone(), path.clone());
-        let thread = std::thread::spawn(move || write_updates(&target, first, &waiting));
-        Self { ticket, path, writer: Some((updates, thread)), _lock: lock }
-    }
-
-    pub fn ticket(&self) -> &Ticket {
-        &self.ticket
-    }
-
-    /// Never waits for the disk.
-    pub fn update(&mut self, ticket: Ticket) {
-        if self.ticket != ticket {
-            self.ticket = ticket;
-            if let Some((updates, _)) = &self.writer {
-                _ = updates.try_send(self.ticket.clone());
-            }
-        }
-    }
-
-    /// For a ticket that no longer leads anywhere.
-    pub fn discard(mut self) {
-        self.finish_writing();
-        remove(&self.path);
-    }
-
-    fn finish_writing(&mut self) {
-        if let Some((updates, thread)) = self.writer.take() {
-            _ = updates.send(self.ticket.clone());
-            drop(updates);
-            _ = thread.join();
-        }
-    }
-}
-
-impl Drop for LockedTicket {
-    fn drop(&mut self) {
-        self.finish_writing();
-    }
-}
-
-fn write_updates(path: &Path, mut written: Ticket, waiting: &mpsc::Receiver<Ticket>) {
-    let token = |ticket: &Ticket| ticket.holder.seat.as_ref().map(|seat| seat.token);
-    while let Ok(next) = waiting.recv() {
-        let ticket = waiting.try_iter().last().unwrap_or(next);
-        let survives = if token(&ticket) == token(&written) { Durability::Crash } else { Durability::PowerCut };
-        match file::write_toml(path, &ticket, survives) {
-            Ok(()) => written = ticket,
-            Err(error) => tracing::warn!(%error, "the ticket was not updated"),
-        }
-    }
+    Ok(ListedTicket { ticket, in_use: ticket_file::try_lock(&path)?.is_none(), last_used, path })
 }

@@ -100,3 +100,28 @@ fn metrics_and_logs_follow_a_drop_and_hold_no_secret() {
         assert!(!log.contains(secret) && !page.contains(secret), "{secret} got out");
     }
 }
+
+#[test]
+fn an_admin_can_speak_revoke_close_and_drop() {
+    let files = Home::new();
+    let host = Host::start(&["--password-file", &files.write("password", "lantern")]);
+    let status = || serde_json::from_str::<Value>(&host.admin(&["status", "--json"])).unwrap();
+    let mut ana = Bot::playing(host.invite(), "Ana");
+    host.admin(&["say", "Back \x1b[2Jin five"]);
+    assert_eq!(ana.told("in five"), "The host: Back [2Jin five");
+
+    let invite = host.admin(&["revoke"]);
+    Bot::start(&Home::new(), host.invite(), "Bo", &[]).fails("password_needed");
+    Bot::playing(invite.trim(), "Cy");
+    wait_until("the new invite in a ticket", || ana.home.tickets()[0].contains(invite.trim()));
+
+    host.admin(&["close"]);
+    ana.closes("host_closed");
+    let closed = status();
+    assert_eq!((&closed["rooms"], &closed["closed_runs"][0]["state"]), (&json!([]), &json!("closed")));
+    assert_eq!((&closed["saving"], &closed["release"]), (&json!(true), &json!(env!("CARGO_PKG_VERSION"))));
+    host.admin(&["close", "--drop", "--run", closed["closed_runs"][0]["run"].as_str().unwrap()]);
+    host.process.err.find("run deleted");
+    assert_eq!(status()["closed_runs"], json!([]));
+    Bot::start(&ana.home, host.addr(), "Ana", &[]).fails("unknown_run");
+}

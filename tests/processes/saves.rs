@@ -79,7 +79,7 @@ fn a_truncated_save_is_refused_by_name_and_left_as_it_is() {
         assert_says(&host.process.err.text(), "runs.sqlite is damaged");
         assert!(fs::read(host.home.path(SAVE)).unwrap() == good[..length]);
     }
-    fs::write(host.home.path(SAVE), good).unwrap();
+    assert_says(&host.admin(&["repair"]), "recovered from its copy");
     host.start_again();
     assert_eq!(bo.joined(), (2, true));
 }
@@ -113,4 +113,55 @@ fn on_a_full_disk_play_goes_on_under_a_warning_and_the_last_good_save_stays() {
     ana.frame();
     assert!(ana.world_clock() >= saved);
     assert_says(&ana.told("The host restarted"), "undone");
+}
+
+#[test]
+fn a_save_deleted_during_play_is_written_anew() {
+    let (mut host, mut ana, mut bo) = crew();
+    wait_until("the folder to go", || fs::remove_dir_all(host.home.path("saves")).is_ok());
+    host.process.err.find("the save was written anew");
+    wait_until("the admin socket", || host.home.path("saves/admin.sock").exists());
+    host.expect_seats(&["connected", "connected"]);
+    let reached = bo.world_clock();
+    host.start_again();
+    assert_eq!(bo.joined(), (2, true));
+    bo.frame();
+    assert!(bo.world_clock() >= reached);
+    ana.told("The host restarted");
+}
+
+#[test]
+fn a_missing_key_stops_the_host_until_it_is_back() {
+    let (mut host, _ana, mut bo) = crew();
+    let (key, away) = (host.home.path("host_key.pem"), host.home.path("elsewhere"));
+    fs::rename(&key, &away).unwrap();
+    host.start_again();
+    assert_eq!(host.process.exit(), Some(2));
+    assert_says(&host.process.err.text(), "host_key.pem: is missing");
+    fs::rename(&away, &key).unwrap();
+    host.start_again();
+    assert_eq!(bo.joined(), (2, true));
+}
+
+#[test]
+fn a_backup_taken_during_play_restores_on_a_bare_machine_and_says_what_was_undone() {
+    let (mut host, mut ana, mut bo) = crew();
+    let elsewhere = Home::new();
+    let backup = elsewhere.path("backup").display().to_string();
+    assert_says(&host.admin(&["backup", &backup]), "1 unfinished");
+    assert_says(&host.home.fails(2, &["admin", "backup", &backup]), "is not an empty folder");
+    assert_says(&host.home.fails(1, &["admin", "restore", &backup]), "stop it first");
+    let backed_up_by = ana.world_clock();
+    wait_until("two more seconds of play", || ana.world_clock() > backed_up_by + 40);
+    ana.order(json!({"type": "step_away"}));
+    ana.process.exit();
+    host.process.kill();
+    host.home = Home::new();
+    assert_says(&host.admin(&["restore", &backup]), "Restored");
+    host.start_again();
+    host.process.err.find("some play may be lost");
+    assert_says(&bo.told("The host restarted"), "of play was undone");
+    let mut ana = Bot::start(&ana.home, host.addr(), "Ana", &[]);
+    assert_eq!(ana.joined(), (1, true));
+    assert_says(&ana.recap(), "of play was undone");
 }

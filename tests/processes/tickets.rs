@@ -76,3 +76,22 @@ fn stepping_away_keeps_the_seat_and_leaving_releases_it() {
     ana.told("Bo left");
     assert_eq!(bo.home.tickets(), [""; 0]);
 }
+
+#[test]
+fn a_seat_that_expired_or_was_left_is_in_its_players_record() {
+    let host = Host::start(&["--autostart", "2", "--grace", "4"]);
+    let (mut ana, mut bo) = (Bot::playing(host.addr(), "Ana"), Bot::playing(host.addr(), "Bo"));
+    bo.sees_the_world_move();
+    bo.process.kill();
+    ana.told("Bo's seat expired");
+    let mut bo = Bot::start(&bo.home, host.addr(), "Bo", &[]);
+    bo.fails("expired");
+    ana.order(json!({"type": "leave"}));
+    ana.closes("left");
+    for (bot, cause) in [(&mut bo, "expired"), (&mut ana, "left")] {
+        bot.process.exit();
+        let records: toml::Table = std::fs::read_to_string(bot.home.path("records.toml")).unwrap().parse().unwrap();
+        assert_eq!(records["runs"][0]["released"].as_str(), Some(cause));
+        assert!(records["runs"][0]["duration"].as_integer() > Some(0));
+    }
+}

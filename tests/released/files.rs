@@ -6,7 +6,7 @@ use std::path::Path;
 use emberline::client::Ticket;
 use emberline::game::{Class, Difficulty, Outcome};
 use emberline::net::{Address, HostKey};
-use emberline::protocol::{Name, RoomName};
+use emberline::protocol::Name;
 use emberline::store::UserFiles;
 use emberline::ui::{ColourMode, MovementStyle, Settings};
 use tempfile::TempDir;
@@ -48,7 +48,8 @@ fn invite() -> Address {
 #[test]
 fn a_released_key_gives_the_same_fingerprint_and_invite() {
     let key = HostKey::from_pem(&String::from_utf8(sample("home/host_key.pem")).unwrap()).unwrap();
-    let secret = emberline::host::HostConfig::new(key.invite_key()).room_secret(&RoomName::default());
+    let secret =
+        crate::host_driver::HostDriver::start(emberline::host::HostConfig::new(key.invite_key())).room_secret();
     let today = Address { fingerprint: Some(key.fingerprint()), secret: Some(secret), ..invite() };
     assert_eq!(today.to_string(), INVITE);
 }

@@ -6,8 +6,10 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use emberline::game::{SeatId, World};
-use emberline::host::{Host, HostConfig, HostOutput, SaveOp, StopMode, StoredRun};
-use emberline::protocol::{LinkId, Moment, Peer, RoomName, Secret, TICK, view_hash};
+use emberline::host::{
+    Host, HostConfig, HostOutput, ResumePolicy, SaveContents, SaveIntegrity, SaveOp, StopMode, StoredRun,
+};
+use emberline::protocol::{LinkId, Moment, Peer, RoomName, RoomSecret, Secret, TICK, view_hash};
 use emberline::store::SaveFile;
 
 pub struct HostDriver {
@@ -28,30 +30,37 @@ impl HostDriver {
     /// As if the host that wrote `folder` had been killed a moment ago.
     pub fn start_on_saves(config: HostConfig, folder: &Path) -> Self {
         let mut driver = Self::start(config);
-        for stored in SaveFile::open(folder).unwrap().1.into_iter().rev() {
-            driver
-                .host
-                .restore(StoredRun { idle: Duration::ZERO, tail_in_doubt: false, ..stored }, driver.now)
-                .unwrap();
+        let mut contents = SaveFile::open(folder).unwrap().contents;
+        // The sample's date is long past, and before this machine started.
+        for stored in &mut contents.runs {
+            stored.age = Duration::ZERO;
+            if stored.integrity == SaveIntegrity::PredatesBoot {
+                stored.integrity = SaveIntegrity::Intact;
+            }
         }
+        driver.host.restore(contents, ResumePolicy::All, driver.now);
         driver
     }
 
     /// Stops the host and starts another, which resumes its runs or sets them aside.
     pub fn restart(&mut self, mode: StopMode, resumes: bool) {
         let next = Host::new(self.host.config().clone(), Secret([3; 32]));
-        for output in std::mem::replace(&mut self.host, next).stop(mode) {
-            let HostOutput::Save(_, ops) = output else {
-                self.carry_out(output);
-                continue;
-            };
-            for op in ops {
-                let SaveOp::Checkpoint { run, summary, bytes: checkpoint } = op else { continue };
-                let (journal, idle) = Default::default();
-                let stored = StoredRun { run, summary, checkpoint, journal, idle, tail_in_doubt: false };
-                if resumes { self.host.restore(stored, self.now).unwrap() } else { self.host.set_aside(&stored) }
+        let mut contents = SaveContents::default();
+        for output in std::mem::replace(&mut self.host, next).stop(mode, self.now) {
+            match output {
+                HostOutput::Save(_, ops) => contents.runs.extend(ops.into_iter().filter_map(|op| match op {
+                    SaveOp::Checkpoint { run, summary, bytes } => Some(StoredRun::new(run, summary, bytes)),
+                    _ => None,
+                })),
+                HostOutput::Sync(_) => {}
+                output => self.carry_out(output),
             }
         }
+        self.host.restore(contents, if resumes { ResumePolicy::All } else { ResumePolicy::Nothing }, self.now);
+    }
+
+    pub fn room_secret(&self) -> RoomSecret {
+        self.host.room_secret(&RoomName::default())
     }
 
     pub fn open(&mut self, from: [u8; 4]) -> LinkId {
@@ -108,7 +117,8 @@ impl HostDriver {
     fn carry_out(&mut self, output: HostOutput) {
         match output {
             HostOutput::Send(link, _, bytes) => self.sent.entry(link).or_default().push(bytes),
-            HostOutput::Save(batch, _) => self.host.saved(batch, true, self.now),
+            HostOutput::Save(batch, _) => self.host.saved(batch, Ok(()), self.now),
+            HostOutput::Sync(batch) => self.host.synced(batch, Ok(()), self.now),
             HostOutput::Hash(job) => self.host.hashed(job.run(), self.now),
             _ => {}
         }

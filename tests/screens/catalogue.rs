@@ -94,6 +94,7 @@ impl Screen {
 
 pub fn facts() -> MenuData {
     let record = |ended_unix, outcome| RunRecord {
+        released: None,
         ended_unix,
         outcome,
         difficulty: Difficulty::Normal,

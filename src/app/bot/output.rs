@@ -63,6 +63,7 @@ impl BotOutput {
     pub fn of(report: &ClientReport, session: &ClientSession) -> Option<Self> {
         Some(match report {
             &ClientReport::Joined { seat, resumed } => Self::Joined { seat, resumed, version: VERSION },
+            ClientReport::InviteChanged => return None,
             ClientReport::Link(state) => Self::Link(LinkOutput::of(state, session.clock().now())?),
             ClientReport::Event(told) => {
                 Self::Event { seq: told.event.seq, tick: told.event.tick, text: told.text.clone() }

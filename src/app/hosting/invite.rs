@@ -2,7 +2,7 @@
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 
-use crate::host::HostConfig;
+use crate::host::Host;
 use crate::net::Address;
 use crate::net::discovery::{InterfaceAddress, best_address, interface_addresses};
 use crate::protocol::{Fingerprint, RoomName};
@@ -15,8 +15,8 @@ pub(super) struct InviteBuilder {
 
 impl InviteBuilder {
     /// With the address that this machine has now.
-    pub fn invite(&self, room: &RoomName, config: &HostConfig) -> Address {
-        let (fingerprint, secret) = (Some(self.fingerprint), Some(config.room_secret(room)));
+    pub fn invite(&self, room: &RoomName, host: &Host) -> Address {
+        let (fingerprint, secret) = (Some(self.fingerprint), Some(host.room_secret(room)));
         Address { room: Some(room.clone()), fingerprint, secret, ..self.address(interface_addresses) }
     }
 

@@ -11,7 +11,8 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::Histogram;
 use prometheus_client::registry::{Metric, Registry};
 
-use crate::host::{HostNotice, RoomStatus};
+use super::admin::HostStatus;
+use crate::host::{HostNotice, SaveTrouble};
 use crate::protocol::{Presence, ReleaseCause};
 use crate::store::SaveReport;
 
@@ -31,6 +32,11 @@ pub(super) struct Metrics {
     refusals: Labelled<Counter>,
     room_faults: Counter,
     save_failures: Counter,
+    save_stalls: Counter,
+    runs_deleted: Counter,
+    saving: Gauge,
+    closed_runs: Gauge,
+    build: Labelled<Gauge>,
     recovery: Histogram,
     tick_time: Histogram,
     tick_delay: Histogram,
@@ -52,7 +58,12 @@ impl Default for Metrics {
             expiries: register(r, "expiries", "Seats released at their deadline"),
             refusals: register(r, "refusals", "Clients turned away"),
             room_faults: register(r, "room_faults", "Rooms stopped by a bug or a bad save"),
-            save_failures: register(r, "save_failures", "Writes that the disk refused"),
+            save_failures: register(r, "save_failures", "Writes and syncs that failed, and saves found deleted"),
+            save_stalls: register(r, "save_stalls", "Times that the disk stalled"),
+            runs_deleted: register(r, "runs_deleted", "Runs removed from the save"),
+            saving: register(r, "saving", "1 while the host is saving, and 0 while it is not"),
+            closed_runs: register(r, "closed_runs", "Runs in the save that nobody is playing"),
+            build: register(r, "build_info", "The version of this host"),
             recovery: histogram(r, "recovery_seconds", "Time from a drop to the return", &AWAY_BOUNDS),
             tick_time: histogram(r, "tick_seconds", "Time that one tick of all rooms takes", &TICK_BOUNDS),
             tick_delay: histogram(r, "tick_delay_seconds", "How late a tick begins", &TICK_BOUNDS),
@@ -86,7 +97,9 @@ impl Metrics {
             HostNotice::Released { cause: ReleaseCause::Expired, .. } => _ = self.expiries.inc(),
             HostNotice::Refused { refusal, .. } => _ = self.refusals.get_or_create(&[("reason", refusal.into())]).inc(),
             HostNotice::RoomFailed { .. } | HostNotice::UnreadableSave { .. } => _ = self.room_faults.inc(),
-            HostNotice::RoomOpened { .. } | HostNotice::RunEnded { .. } | HostNotice::Released { .. } => {}
+            HostNotice::NotSaving(SaveTrouble::Stalled) => _ = self.save_stalls.inc(),
+            HostNotice::RunDeleted { .. } => _ = self.runs_deleted.inc(),
+            _ => {}
         }
     }
 
@@ -97,10 +110,14 @@ impl Metrics {
     }
 
     pub fn saved(&self, report: &SaveReport) {
-        self.save_failures.inc_by(report.failure.is_some().into());
+        let has_failed = !matches!(report, SaveReport::Written(_, Ok(())) | SaveReport::Synced(_, Ok(())));
+        self.save_failures.inc_by(has_failed.into());
     }
 
-    pub fn page(&self, rooms: &[RoomStatus]) -> String {
+    pub fn page(&self, HostStatus { not_saving, rooms, closed_runs, .. }: &HostStatus) -> String {
+        self.saving.set(not_saving.is_none().into());
+        self.closed_runs.set(closed_runs.len() as i64);
+        self.build.get_or_create(&[("version", env!("CARGO_PKG_VERSION"))]).set(1);
         self.rooms.set(rooms.len() as i64);
         let count_seats = |state, is: fn(Presence) -> bool| {
             let count = rooms.iter().flat_map(|room| &room.seats).filter(|seat| is(seat.presence)).count();
@@ -139,7 +156,7 @@ mod tests {
     fn every_released_series_and_type_is_still_on_the_page() {
         let metrics = Metrics::default();
         metrics.count(&HostNotice::Refused { peer: Peer::Local, refusal: Refusal::InviteNeeded });
-        let page = metrics.page(&[]).replace(" 0.0\n", " 0\n");
+        let page = metrics.page(&HostStatus::default()).replace(" 0.0\n", " 0\n");
         include_str!("released_metrics.txt").lines().for_each(|line| assert_has(&page, line));
     }
 
@@ -148,7 +165,7 @@ mod tests {
         let metrics = Metrics::default();
         let (room, seat) = (Default::default(), 1.try_into().unwrap());
         metrics.count(&HostNotice::Returned { room, seat, away: Duration::from_millis(12_500) });
-        let page = metrics.page(&[]);
+        let page = metrics.page(&HostStatus::default());
         assert_has(&page, "emberline_returns_total 1");
         assert_has(&page, "emberline_recovery_seconds_bucket{le=\"10\"} 0");
         assert_has(&page, "emberline_recovery_seconds_bucket{le=\"30\"} 1");

@@ -24,8 +24,9 @@ pub use self::options::{GameArgs, HostArgs};
 use self::request::ServerRequest;
 pub use self::request::Shutdown;
 pub use self::server::HostServer;
-pub use self::setup::{HostSetup, ListenOn, ResumePolicy};
+pub use self::setup::{HostSetup, ListenOn};
 use super::AppError;
+pub use crate::host::ResumePolicy;
 use crate::host::StopMode;
 use crate::net::Address;
 use crate::protocol::{RoomName, RunId};
@@ -38,6 +39,7 @@ pub struct HostHandle {
     local_addr: Option<SocketAddr>,
     invite: Option<Address>,
     resumed: Option<RunId>,
+    warnings: Vec<String>,
     commands: mpsc::Sender<ServerRequest>,
     thread: Option<JoinHandle<Result<(), AppError>>>,
 }
@@ -53,21 +55,26 @@ impl HostHandle {
         setup: HostSetup,
         run: impl AsyncFnOnce(HostServer) -> Result<(), AppError> + Send + 'static,
     ) -> Result<Self, AppError> {
-        let (saves, runs) = setup.open_saves()?;
-        let resumed = setup.resumed(&runs);
         let (ready, started) = std::sync::mpsc::channel();
         let (commands, inbox) = mpsc::channel(MAX_COMMANDS_WAITING);
         let sender = commands.clone();
         let thread = std::thread::Builder::new().name("host".into()).spawn(move || {
             super::runtime()?.block_on(async {
-                let server = HostServer::open(&setup, saves, runs, (sender, inbox))?;
-                _ = ready.send((server.local_endpoint(), server.local_addr(), server.invite(&RoomName::default())));
+                let (mut server, warnings) = HostServer::open(&setup, (sender, inbox))?;
+                let resumed = server.host_mut().current_run(&RoomName::default());
+                _ = ready.send((
+                    server.local_endpoint(),
+                    server.local_addr(),
+                    server.invite(&RoomName::default()),
+                    resumed,
+                    warnings,
+                ));
                 run(server).await
             })
         })?;
         match started.recv() {
-            Ok((endpoint, local_addr, invite)) => {
-                Ok(Self { endpoint, local_addr, invite, resumed, commands, thread: Some(thread) })
+            Ok((endpoint, local_addr, invite, resumed, warnings)) => {
+                Ok(Self { endpoint, local_addr, invite, resumed, warnings, commands, thread: Some(thread) })
             }
             Err(_) => Err(outcome(thread).err().unwrap_or_else(crashed)),
         }
@@ -89,6 +96,11 @@ impl HostHandle {
     /// The saved run that goes on in the default room.
     pub fn resumed(&self) -> Option<RunId> {
         self.resumed
+    }
+
+    /// What was wrong with the save at the start. A host that has a screen has no log to say it in.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
     }
 
     /// Ends when the host has, as after `admin stop`.

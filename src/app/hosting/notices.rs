@@ -4,17 +4,17 @@ use std::time::Duration;
 
 use tracing::{error, info, warn};
 
-use crate::host::HostNotice;
+use crate::host::{HostNotice, RunSummary};
 use crate::protocol::{Moment, Peer, Rate, RateLimiter};
-use crate::store::SaveReport;
 
 /// Strangers cause refusals, so they must not be able to fill a disk with them. The metrics count all.
 const REFUSAL_LINES: Rate = Rate { burst: 50, one_every: Duration::from_secs(1) };
 
+const OTHER_KEY: &str = "the saved runs were played under another host key; restore it, or their players cannot return";
+
 #[derive(Default)]
 pub(super) struct NoticeLog {
     refusals: RateLimiter,
-    not_saving: bool,
 }
 
 impl NoticeLog {
@@ -40,17 +40,32 @@ impl NoticeLog {
                     info!(from = source(*peer), reason = <&str>::from(refusal), "refused");
                 }
             }
-            HostNotice::UnreadableSave { room, cause } => error!(%room, cause, "a saved run cannot be resumed"),
+            HostNotice::UnreadableSave { room, run, cause } => {
+                error!(%room, run = run.0.to_string(), cause, "a saved run cannot be resumed");
+            }
+            HostNotice::RunRestored(RunSummary { room, map, crew, .. }) => {
+                info!(%room, map, players = crew.len(), "resuming a saved run, under its own rules");
+            }
+            HostNotice::PlayMayBeLost { room, run, is_older_save } => {
+                warn!(%room, run = run.0.to_string(), older_save = is_older_save, "some play may be lost");
+            }
+            HostNotice::OtherHostKey { runs } => warn!(runs, "{OTHER_KEY}"),
+            HostNotice::RunClosed { room, run, cause } => info!(%room, run = run.0.to_string(), %cause, "run closed"),
+            HostNotice::RunDeleted { room, run, cause } => info!(%room, run = run.0.to_string(), %cause, "run deleted"),
+            HostNotice::NotSaving(trouble) => warn!(cause = trouble.to_string(), "not saving; play goes on"),
+            HostNotice::SavingAgain => info!("saving again"),
         }
     }
+}
 
-    /// One line when saving fails, and one when it works again.
-    pub fn saved(&mut self, report: &SaveReport) {
-        match (std::mem::replace(&mut self.not_saving, report.failure.is_some()), &report.failure) {
-            (false, Some(cause)) => warn!(cause, "not saving; play goes on"),
-            (true, None) => info!("saving again"),
-            _ => {}
+/// What a hosting player, who sees no log, should be told of a notice from the start.
+pub(super) fn warning(notice: &HostNotice) -> Option<String> {
+    match notice {
+        HostNotice::OtherHostKey { .. } => Some(OTHER_KEY.to_owned()),
+        HostNotice::UnreadableSave { room, cause, .. } => {
+            Some(format!("a saved run in room {room} was set aside: {cause}"))
         }
+        _ => None,
     }
 }
 

@@ -1,6 +1,6 @@
 //! The loop that drives a [`Host`] from sockets, the disk and the clock.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 use std::net::SocketAddr;
 use std::ops::ControlFlow;
 use std::pin::Pin;
@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use tokio::sync::{mpsc, watch};
 use tokio::task::JoinSet;
-use tokio::time::{Instant, Sleep, sleep_until};
+use tokio::time::{Instant, Sleep, sleep_until, timeout};
 
 use super::admin::{self, AdminRequest, AdminResponse};
 use super::announcement::Announcement;
@@ -17,23 +17,24 @@ use super::local_endpoint::LocalEndpoint;
 use super::metrics::Metrics;
 use super::metrics_endpoint;
 use super::network_watch;
-use super::notices::NoticeLog;
+use super::notices::{self, NoticeLog};
 use super::request::{ServerRequest, Shutdown};
 use super::setup::HostSetup;
 use crate::app::AppError;
 use crate::app::platform::Clock;
-use crate::host::{HashDone, HashJob, Host, HostOutput, LocalNetwork, StopMode, StoredRun};
+use crate::host::{HashDone, Host, HostOutput, LocalNetwork, SaveBatchId, StopMode};
 use crate::net::discovery::InterfaceAddress;
 use crate::net::{Address, Link, LinkEvent, Listener};
 use crate::protocol::{Lane, LinkId, RoomName, TICK};
-use crate::store::{SaveFile, SaveReport, SaveWriter};
+use crate::store::{SaveReport, SaveWriter};
 
 const MAX_EVENTS_WAITING: usize = 2_048;
-/// Each takes a core and 7 MiB.
-const HASHES_AT_ONCE: usize = 1;
-/// An idle host still has old runs to prune.
+/// After this the players are told of the stop whatever has become of the save.
+const LAST_SAVE_WITHIN: Duration = Duration::from_secs(5);
+/// An idle host still ages its dormant runs.
 const IDLE_TICK: Duration = Duration::from_secs(60 * 60);
 
+/// Connects a [`Host`] to the real world.
 pub struct HostServer {
     host: Host,
     clock: Clock,
@@ -50,7 +51,6 @@ pub struct HostServer {
     admin: Option<admin::AdminServer>,
     writer: SaveWriter,
     reports: mpsc::UnboundedReceiver<SaveReport>,
-    hashes_waiting: VecDeque<HashJob>,
     hashing: JoinSet<HashDone>,
     announcement: Option<Announcement>,
     log: NoticeLog,
@@ -65,12 +65,11 @@ pub struct HostServer {
 impl HostServer {
     pub(super) fn open(
         setup: &HostSetup,
-        saves: SaveFile,
-        runs: Vec<StoredRun>,
         (sender, commands): (mpsc::Sender<ServerRequest>, mpsc::Receiver<ServerRequest>),
-    ) -> Result<Self, AppError> {
+    ) -> Result<(Self, Vec<String>), AppError> {
         let clock = Clock::start();
-        let (host, (batch, deletions)) = setup.restore(runs, clock.now())?;
+        let (host, saves, mut warnings) = setup.restore(clock.now())?;
+        warnings.extend(host.notices().filter_map(notices::warning));
         let (endpoint, events) = mpsc::channel(MAX_EVENTS_WAITING);
         let listener = setup.listen(&endpoint)?;
         if let Some(addr) = setup.metrics {
@@ -81,17 +80,14 @@ impl HostServer {
         // One report a batch, and the host bounds the batches.
         let (report, reports) = mpsc::unbounded_channel();
         let writer = SaveWriter::start(saves, move |done| _ = report.send(done));
-        if !deletions.is_empty() {
-            writer.submit(batch, deletions);
-        }
         let (bound, fingerprint) = (listener.as_ref().map(Listener::local_addr), setup.host_key.fingerprint());
         let invites =
             bound.map(|bound| InviteBuilder { bound, public_address: setup.public_address.clone(), fingerprint });
         let announcement =
             setup.announce_as.as_ref().and_then(|name| Announcement::start(name, bound?, fingerprint, &host));
         let (default_invite, invite) =
-            watch::channel(invites.as_ref().map(|invites| invites.invite(&RoomName::default(), host.config())));
-        Ok(Self {
+            watch::channel(invites.as_ref().map(|invites| invites.invite(&RoomName::default(), &host)));
+        let mut server = Self {
             host,
             clock,
             endpoint: LocalEndpoint { events: endpoint, fingerprint, invite },
@@ -105,7 +101,6 @@ impl HostServer {
             admin: admin.ok(),
             writer,
             reports,
-            hashes_waiting: VecDeque::new(),
             hashing: JoinSet::new(),
             announcement,
             log: NoticeLog::default(),
@@ -113,7 +108,9 @@ impl HostServer {
             next_tick: Box::pin(sleep_until(Instant::now())),
             is_asleep: false,
             arrived: Vec::new(),
-        })
+        };
+        server.carry_out();
+        Ok((server, warnings))
     }
 
     pub fn local_endpoint(&self) -> LocalEndpoint {
@@ -125,7 +122,7 @@ impl HostServer {
     }
 
     pub fn invite(&self, room: &RoomName) -> Option<Address> {
-        Some(self.invites.as_ref()?.invite(room, self.host.config()))
+        Some(self.invites.as_ref()?.invite(room, &self.host))
     }
 
     pub fn host_mut(&mut self) -> &mut Host {
@@ -145,17 +142,13 @@ impl HostServer {
         tokio::select! {
             biased;
             () = &mut self.next_tick => self.tick(),
-            Some(report) = self.reports.recv() => {
-                self.log.saved(&report);
-                self.metrics.saved(&report);
-                self.host.saved(report.batch, report.failure.is_none(), self.clock.now());
-            }
+            Some(report) = self.reports.recv() => self.handle_save_report(report),
             Some(Ok(done)) = self.hashing.join_next() => self.host.hashed(done, self.clock.now()),
             Some(addresses) = self.network_changes.recv() => self.network_changed(&addresses),
             Some(request) = self.commands.recv() => match request {
                 ServerRequest::Shutdown(shutdown) => return ControlFlow::Break(shutdown),
                 ServerRequest::Admin(order, answer) => _ = answer.send(self.obey(order)),
-                ServerRequest::Scrape(page) => _ = page.send(self.metrics.page(&self.host.status())),
+                ServerRequest::Scrape(page) => _ = page.send(self.metrics.page(&admin::host_status(&self.host, self.clock.now()))),
             },
             _ = self.events.recv_many(&mut self.arrived, MAX_EVENTS_WAITING / 8) => {
                 let mut arrived = std::mem::take(&mut self.arrived);
@@ -222,31 +215,23 @@ impl HostServer {
     }
 
     fn obey(&mut self, order: AdminRequest) -> AdminResponse {
-        let now = self.clock.now();
-        let done = match order {
-            AdminRequest::Status { .. } => return AdminResponse::Status(self.host.status()),
-            AdminRequest::Invite { room } if self.host.config().rooms <= 1 && room != RoomName::default() => {
-                return AdminResponse::Refused(
-                    "this host has only the room main; start it with --rooms for more".into(),
-                );
+        let invite = |host: &Host, room: &RoomName| Some(self.invites.as_ref()?.invite(room, host));
+        let response = admin::obey(&mut self.host, order, invite, self.clock.now());
+        self.publish_invite();
+        response
+    }
+
+    fn handle_save_report(&mut self, report: SaveReport) {
+        self.metrics.saved(&report);
+        match report {
+            SaveReport::Written(batch, result) => self.host.saved(batch, result, self.clock.now()),
+            SaveReport::Synced(batch, result) => self.host.synced(batch, result, self.clock.now()),
+            SaveReport::Recreated(cause) => {
+                tracing::warn!(cause, "the save was written anew");
+                // The socket was in the same folder.
+                self.admin = self.admin.take().and_then(|admin| admin.reopen().ok());
             }
-            AdminRequest::Invite { room } => {
-                let no_port = || AdminResponse::Refused("this is a solo run, which nobody can join".into());
-                return self.invite(&room).map_or_else(no_port, AdminResponse::Invite);
-            }
-            AdminRequest::Kick { seat, room } => self.host.kick(&room, seat, now),
-            AdminRequest::Extend { seat, seconds, room } => {
-                self.host.extend(&room, seat, Duration::from_secs(seconds.into()), now)
-            }
-            AdminRequest::Lock { room } => self.host.lock(&room, true, now),
-            AdminRequest::Unlock { room } => self.host.lock(&room, false, now),
-            // The desk sends the stop itself, once its caller has the answer.
-            AdminRequest::Stop { .. } => Ok(()),
-        };
-        done.map_or_else(
-            |error| AdminResponse::Refused(format!("{error}; see `emberline admin status`")),
-            |()| AdminResponse::Done,
-        )
+        }
     }
 
     fn carry_out(&mut self) {
@@ -261,15 +246,9 @@ impl HostServer {
                     link.send(lane, bytes);
                 }
                 HostOutput::Close(id) => _ = self.links.remove(&id),
-                HostOutput::Save(batch, ops) => self.writer.submit(batch, ops),
-                HostOutput::Hash(job) if job.is_urgent() => {
-                    let after_the_urgent = self.hashes_waiting.partition_point(HashJob::is_urgent);
-                    self.hashes_waiting.insert(after_the_urgent, job);
-                }
-                HostOutput::Hash(job) => {
-                    self.hashes_waiting.retain(|earlier| !job.replaces(earlier));
-                    self.hashes_waiting.push_back(job);
-                }
+                HostOutput::Save(batch, ops) => self.writer.write(batch, ops),
+                HostOutput::Sync(batch) => self.writer.sync(batch),
+                HostOutput::Hash(job) => _ = self.hashing.spawn_blocking(|| job.run()),
                 HostOutput::Notice(notice) => {
                     news = true;
                     self.metrics.count(&notice);
@@ -277,35 +256,25 @@ impl HostServer {
                 }
             }
         }
-        while self.hashing.len() < HASHES_AT_ONCE
-            && let Some(job) = self.hashes_waiting.pop_front()
-        {
-            self.hashing.spawn_blocking(|| job.run());
-        }
         if news && let Some(announcement) = &mut self.announcement {
             announcement.update(&self.host);
         }
     }
 
     async fn stop(mut self, stop: StopMode) -> Result<(), AppError> {
-        let (saves, farewells): (Vec<_>, Vec<_>) =
-            self.host.stop(stop).into_iter().partition(|output| matches!(output, HostOutput::Save(..)));
         let mut failure = None;
-        for save in saves {
-            let HostOutput::Save(batch, ops) = save else { continue };
-            self.writer.submit(batch, ops);
-            while let Some(report) = self.reports.recv().await {
-                if report.batch == batch {
-                    failure = report.failure;
-                    break;
+        for output in self.host.stop(stop, self.clock.now()) {
+            match output {
+                HostOutput::Save(batch, ops) => self.writer.write(batch, ops),
+                HostOutput::Sync(batch) => {
+                    self.writer.sync(batch);
+                    let saved = timeout(LAST_SAVE_WITHIN, outcome_of(batch, &mut self.reports)).await;
+                    failure = saved.unwrap_or_else(|_| Err("the disk has stalled".to_owned())).err();
                 }
-            }
-        }
-        for bye_reason in farewells {
-            if let HostOutput::Send(id, lane, bytes) = bye_reason
-                && let Some(link) = self.links.get(&id)
-            {
-                link.send(lane, bytes);
+                HostOutput::Send(id, lane, bytes) => {
+                    self.links.get(&id).into_iter().for_each(|link| link.send(lane, bytes.clone()))
+                }
+                HostOutput::Close(_) | HostOutput::Hash(_) | HostOutput::Notice(_) => {}
             }
         }
         self.links.clear();
@@ -319,6 +288,18 @@ impl HostServer {
             Err(AppError::failed(format!("the last save failed ({cause}); runs will resume from the save before it")))
         })
     }
+}
+
+/// Waits until a batch is both written and synced.
+async fn outcome_of(batch: SaveBatchId, reports: &mut mpsc::UnboundedReceiver<SaveReport>) -> Result<(), String> {
+    while let Some(report) = reports.recv().await {
+        match report {
+            SaveReport::Written(written, result) if written == batch => result?,
+            SaveReport::Synced(synced, result) if synced == batch => return result,
+            _ => {}
+        }
+    }
+    Err("the writer stopped".to_owned())
 }
 
 /// Keeps to the schedule through small delays. Time lost to a long one is skipped, never made up.

@@ -6,7 +6,7 @@ use crate::host::RunSummary;
 use crate::net::Address;
 use crate::net::discovery::{DiscoveryError, FoundGame, LanBrowser};
 use crate::protocol::{RoomName, RunId, VERSION, spoken};
-use crate::store::{ListedTicket, SaveFile, unix_now};
+use crate::store::{ListedTicket, SaveFile, SaveFolder, unix_now};
 use crate::ui::{LanGame, MenuData, SavedRunOffer, SeatOffer};
 
 #[derive(Default)]
@@ -28,21 +28,25 @@ impl MenuSources {
         sources.troubles.extend(unreadable.iter().map(ToString::to_string));
         // A hosting player's own ticket has no address. It is not offered, but is used when its run is resumed.
         let addressed = |listed: ListedTicket| listed.ticket.address.parse().ok().map(|address| (listed, address));
-        sources.tickets = tickets.into_iter().filter(|listed| !listed.ticket.stray).filter_map(addressed).collect();
+        sources.tickets = tickets
+            .into_iter()
+            .filter(|listed| !listed.ticket.stray && is_recent(listed))
+            .filter_map(addressed)
+            .collect();
 
         let mut runs = Vec::new();
         for (solo, folder) in [(true, home.solo_saves_dir()), (false, home.saves_dir())] {
             let saved =
-                if SaveFile::are_in_use(&folder) { Vec::new() } else { sources.or_none(SaveFile::peek(&folder)) };
+                if SaveFolder::at(&folder).is_in_use() { Vec::new() } else { sources.or_none(SaveFile::peek(&folder)) };
             let open = saved.into_iter().filter(|run| !run.summary.finished && run.summary.room == RoomName::default());
             runs.extend(open.map(|run| (solo, run)));
         }
-        runs.sort_by_key(|(_, run)| run.idle);
+        runs.sort_by_key(|(_, run)| run.idle());
         sources.runs = runs.iter().map(|(_, run)| run.run).collect();
         let saved_runs = runs.iter().map(|(solo, run)| {
             let RunSummary { map, difficulty, crew, .. } = &run.summary;
             let crew = crew.iter().map(|name| &**name).collect::<Vec<_>>().join(", ");
-            SavedRunOffer { solo: *solo, summary: format!("{map}, {difficulty}, {} ago: {crew}.", spoken(run.idle)) }
+            SavedRunOffer { solo: *solo, summary: format!("{map}, {difficulty}, {} ago: {crew}.", spoken(run.idle())) }
         });
 
         sources.facts = MenuData {
@@ -72,6 +76,12 @@ impl MenuSources {
             Err(error) => self.facts.lan_trouble = Some(error.to_string()),
         }
     }
+}
+
+/// An old ticket stays on the disk, where `join` still finds it.
+fn is_recent(listed: &ListedTicket) -> bool {
+    const OFFERED_FOR: std::time::Duration = std::time::Duration::from_secs(90 * 24 * 60 * 60);
+    !listed.last_used.elapsed().is_ok_and(|age| age > OFFERED_FOR)
 }
 
 fn seat_offer((ListedTicket { ticket, in_use, .. }, address): &(ListedTicket, Address)) -> SeatOffer {

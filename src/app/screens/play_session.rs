@@ -11,7 +11,6 @@ use crate::app::session::{ClientSession, Destination, SessionSetup, TicketChoice
 use crate::app::terminal::Terminal;
 use crate::client::{CloseReason, Intent};
 use crate::host::StopMode;
-use crate::store::ListedTicket;
 use crate::ui::{PlayScreen, PlayerRole};
 
 pub(super) struct PlaySession {
@@ -40,18 +39,11 @@ impl PlaySession {
         let usual = if setup.listen == ListenOn::Nowhere { user.home.solo_saves_dir() } else { user.home.saves_dir() };
         let other_saves = (setup.saves != usual).then(|| setup.saves.clone());
         let hosting = HostHandle::start(setup)?;
-        let (endpoint, tickets) = (hosting.local_endpoint(), user.home.tickets());
-        // A ticket with an address is from a time when the run had a headless host, or is a second window's.
-        let is_mine = |ListedTicket { ticket, in_use, .. }: &ListedTicket| {
-            hosting.resumed().is_some_and(|run| ticket.run() == Some(run))
-                && (ticket.address.is_empty() || !in_use && ticket.holder.name == user.name())
-        };
-        let mine = tickets.list()?.0.into_iter().filter(is_mine).min_by_key(|listed| !listed.ticket.address.is_empty());
-        let held = mine.map(|listed| tickets.take_over(&listed)).transpose()?;
+        let endpoint = hosting.local_endpoint();
         let session = ClientSession::start(SessionSetup {
-            destination: Destination::Local(endpoint, hosting.invite().cloned()),
+            destination: Destination::Local(endpoint),
             options: user.options(),
-            ticket: held.map_or(TicketChoice::None, |held| TicketChoice::This(held.into())),
+            ticket: TicketChoice::own(&user.home, hosting.resumed(), &user.name())?,
             home: Some(user.home.clone()),
         })?;
         Ok(Self { session, hosting: Some(hosting), other_saves })
@@ -64,6 +56,7 @@ impl PlaySession {
             Some(hosting) if hosting.local_addr().is_some() => PlayerRole::Host,
             Some(_) => PlayerRole::Solo,
         };
+        user.exit_messages.extend(hosting.iter().flat_map(HostHandle::warnings).map(|it| format!("Warning: {it}")));
         let screen = || PlayScreen::new(user.settings.clone(), user.theme, role);
         let host_ended = async {
             match &hosting {

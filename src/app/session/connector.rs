@@ -24,7 +24,7 @@ pub(super) struct RemoteConnector {
 impl Connector {
     pub fn new(destination: &Destination, pin: Option<Fingerprint>, events: LinkEventSender) -> Self {
         match destination {
-            Destination::Local(endpoint, _) => Self::Local { host: endpoint.events.clone(), client: events },
+            Destination::Local(endpoint) => Self::Local { host: endpoint.events.clone(), client: events },
             Destination::Remote(address) => {
                 let is_here = |ip: IpAddr| ip.to_canonical().is_loopback() || ip.is_unspecified();
                 let may_move = address.host != "localhost" && !address.host.parse().is_ok_and(is_here);

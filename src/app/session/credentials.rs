@@ -1,11 +1,15 @@
-//! Which key a session trusts, and which ticket it shows. A ticket only ever goes to the key that issued it.
+//! The files behind a session: the key that it trusts, the ticket that it shows, and the record that it adds.
 
-use super::Destination;
-use crate::client::{RunRecord, Ticket, TicketBody};
+use super::destination::Destination;
+use crate::client::{
+    CloseReason, RunRecord, Ticket, TicketBody, TicketCandidate, TicketFallback, TicketOrigin, TicketSearch,
+    TicketWrite, hosts_own_ticket,
+};
 use crate::net::Address;
 use crate::protocol::{Fingerprint, Name, RoomSecret, RunId};
 use crate::store::{FileError, ListedTicket, LockedTicket, SaveFile, UserFiles};
 
+/// Which ticket a session starts with.
 pub enum TicketChoice {
     /// One for this host that no other window is using, if there is one.
     Any,
@@ -14,26 +18,37 @@ pub enum TicketChoice {
     None,
 }
 
+impl TicketChoice {
+    /// For a player whose own process hosts `run`.
+    pub fn own(home: &UserFiles, run: Option<RunId>, name: &Name) -> Result<Self, FileError> {
+        let (listed, _) = home.tickets().list()?;
+        let own = run.and_then(|run| hosts_own_ticket(run, name, candidates(&listed, |_| true)));
+        let locked = own.map(|listed| home.tickets().take_over(listed)).transpose()?;
+        Ok(locked.map_or(Self::None, |locked| Self::This(locked.into())))
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Credentials {
     home: Option<UserFiles>,
     /// `None` for a host in this process.
     address: Option<Address>,
+    /// The key that the host must have.
     pin: Option<Fingerprint>,
-    has_met: bool,
-    /// A ticket is wanted, and which one depends on a key not yet seen.
-    is_looking: bool,
-    held: Option<LockedTicket>,
-    /// The runs whose tickets the host has no use for today. `None` unless any ticket will do.
-    passed_over: Option<Vec<RunId>>,
-    /// Writing a ticket failed, and trying again at each event would only slow the game.
-    gave_up: bool,
+    has_seen_key: bool,
+    /// `None` unless any ticket will do.
+    search: Option<TicketSearch>,
+    /// No ticket was found, but one may be once the host's key is known.
+    searches_again: bool,
+    ticket: Option<LockedTicket>,
+    /// Creating a ticket failed, and trying again at each event would only slow the game.
+    cannot_write: bool,
     pub warnings: Vec<String>,
 }
 
 impl Credentials {
     /// The key to expect is the chosen ticket's, else the invite's, else the one last seen at this address.
-    pub fn gather(
+    pub fn load(
         home: Option<UserFiles>,
         destination: &Destination,
         choice: TicketChoice,
@@ -41,20 +56,23 @@ impl Credentials {
     ) -> Result<Self, FileError> {
         let (address, pin) = match destination {
             Destination::Remote(address) => (Some(address.clone()), address.fingerprint),
-            Destination::Local(endpoint, _) => (None, Some(endpoint.fingerprint)),
+            Destination::Local(endpoint) => (None, Some(endpoint.fingerprint)),
         };
-        let mut credentials = Self { home, address, pin, ..Self::default() };
-        if let (None, Some(home), Some(address)) = (pin, &credentials.home, &credentials.address) {
-            credentials.pin = home.known_host(&address.endpoint())?;
-        }
-        match choice {
-            TicketChoice::This(held) => credentials.hold(*held),
-            TicketChoice::Any => {
-                credentials.passed_over = Some(Vec::new());
-                credentials.look_for_ticket(name)?;
+        let known = match (pin, &home, &address) {
+            (None, Some(home), Some(address)) => home.known_host(&address.endpoint()),
+            _ => Ok(pin),
+        };
+        let mut credentials = Self { home, address, pin: known.as_ref().ok().copied().flatten(), ..Self::default() };
+        match (choice, &credentials.address) {
+            (TicketChoice::This(ticket), _) => credentials.hold(*ticket),
+            (TicketChoice::Any, Some(address)) => {
+                credentials.search = Some(TicketSearch::new(address.endpoint(), address.room.clone(), name.clone()));
+                credentials.find_ticket()?;
             }
-            TicketChoice::None => {}
+            _ => {}
         }
+        // A ticket names its own key, so only a newcomer needs the list of known hosts.
+        known.map(drop).or_else(|error| if credentials.ticket.is_some() { Ok(()) } else { Err(error) })?;
         Ok(credentials)
     }
 
@@ -67,114 +85,95 @@ impl Credentials {
     }
 
     pub fn holder(&self) -> Option<TicketBody> {
-        self.held.as_ref().map(|held| held.ticket().holder.clone())
+        self.ticket.as_ref().map(|locked| locked.ticket().holder.clone())
     }
 
-    /// Also kept with the ticket, so that its holder is admitted to the room's next run.
+    /// The room's invite. It is also kept in the ticket, so that its holder is admitted to the room's next run.
     pub fn invite(&mut self, secret: Option<RoomSecret>) -> Option<Address> {
         let address = self.address.as_mut()?;
         (address.fingerprint, address.secret) = (self.pin, secret);
-        if let Some(held) = &mut self.held {
-            address.room = Some(held.ticket().holder.room.clone());
-            held.update(Ticket { address: address.to_string(), stray: false, ..held.ticket().clone() });
+        if let Some(locked) = &mut self.ticket {
+            address.room = Some(locked.ticket().holder.room.clone());
+            let ticket = Ticket { address: address.to_string(), stray: false, ..locked.ticket().clone() };
+            locked.update(ticket, TicketWrite::Durable);
         }
         Some(address.clone())
     }
 
-    /// Trusts `key` from now on. True if that brought a ticket to light.
-    pub fn meet(&mut self, key: Fingerprint, name: &Name) -> bool {
-        if std::mem::replace(&mut self.has_met, true) {
+    /// Trusts `key` from now on. True if a ticket for that key has now been found.
+    pub fn trust(&mut self, key: Fingerprint) -> bool {
+        if std::mem::replace(&mut self.has_seen_key, true) {
             return false;
         }
         self.pin = Some(key);
         if let (Some(home), Some(address)) = (&self.home, &self.address) {
             self.warn("this host's key will not be remembered", home.remember_host(&address.endpoint(), key));
         }
-        if !self.is_looking {
+        self.searches_again && self.find_ticket_or_warn()
+    }
+
+    /// Call it when the client stops. True if the session should start again, with another ticket or none.
+    pub fn falls_back(&mut self, reason: &CloseReason, was_seated: bool) -> bool {
+        let Some(locked) = &mut self.ticket else { return false };
+        let search = self.search.as_mut().filter(|_| !was_seated);
+        let fallback = search.map_or(TicketFallback::Stop, |search| search.after_refusal(reason, locked.ticket()));
+        if reason.makes_ticket_stray() {
+            locked.update(Ticket { stray: true, ..locked.ticket().clone() }, TicketWrite::Lazy);
+        }
+        if fallback == TicketFallback::Stop {
             return false;
         }
-        let looked = self.look_for_ticket(name);
-        self.warn("no ticket was used", looked);
-        self.held.is_some()
+        self.ticket = None;
+        self.find_ticket_or_warn() || fallback == TicketFallback::NextTicketOrJoin
     }
 
-    /// Notes that the host lacks the ticket's run. True if the player has been told so before.
-    pub fn mark_stray(&mut self) -> bool {
-        let Some(held) = &mut self.held else { return false };
-        let was_stray = held.ticket().stray;
-        held.update(Ticket { stray: true, ..held.ticket().clone() });
-        was_stray
+    fn find_ticket_or_warn(&mut self) -> bool {
+        let searched = self.find_ticket();
+        self.warn("no ticket was used", searched);
+        self.ticket.is_some()
     }
 
-    /// Puts the ticket back, and takes the next if there is one. False if the player chose this ticket.
-    pub fn try_another(&mut self, name: &Name) -> bool {
-        let run = self.held.as_ref().and_then(|held| held.ticket().run());
-        let (Some(passed_over), Some(run)) = (&mut self.passed_over, run) else { return false };
-        passed_over.push(run);
-        self.held = None;
-        let looked = self.look_for_ticket(name);
-        self.warn("no ticket was used", looked);
-        true
-    }
-
-    fn look_for_ticket(&mut self, name: &Name) -> Result<(), FileError> {
-        let (Some(home), Some(address)) = (&self.home, &self.address) else { return Ok(()) };
-        let tickets = home.tickets();
-        let (mut listed, unreadable) = tickets.list()?;
+    fn find_ticket(&mut self) -> Result<(), FileError> {
+        let (Some(home), Some(search)) = (&self.home, &self.search) else { return Ok(()) };
+        let (listed, unreadable) = home.tickets().list()?;
         self.warnings.extend(unreadable.iter().map(|error| format!("a ticket was passed over: {error}")));
-        listed.retain(|ListedTicket { ticket, .. }| {
-            let is_for_this_host = match (ticket.address.parse::<Address>(), self.pin) {
-                (Ok(_), Some(pin)) => pin == ticket.fingerprint,
-                (Ok(issued_at), None) => issued_at.endpoint() == address.endpoint(),
-                // A hosting player's own, whose run may have moved to a headless host. Solo runs share its key.
-                (Err(_), pin) => {
-                    pin == Some(ticket.fingerprint) && ticket.holder.name == *name && is_hosted(home, ticket)
-                }
-            };
-            is_for_this_host
-                && address.room.as_ref().is_none_or(|room| *room == ticket.holder.room)
-                && !self.passed_over.iter().flatten().any(|&run| ticket.run() == Some(run))
-        });
-        // Several players may share one home.
-        listed.sort_by_key(|listed| listed.ticket.holder.name != *name);
-        let held = listed.iter().find_map(|listed| tickets.claim(listed).transpose()).transpose()?;
-        self.is_looking = held.is_none() && self.pin.is_none();
-        if let Some(held) = held {
-            self.hold(held);
-        }
+        let hosted = std::cell::LazyCell::new(|| SaveFile::peek(&home.saves_dir()).unwrap_or_default());
+        let is_hosted = |ticket: &Ticket| hosted.iter().any(|saved| ticket.run() == Some(saved.run));
+        let ranked = search.rank(self.pin, candidates(&listed, is_hosted));
+        let found = ranked.into_iter().find_map(|listed| home.tickets().claim(listed).transpose()).transpose()?;
+        self.searches_again = found.is_none() && self.pin.is_none();
+        found.into_iter().for_each(|locked| self.hold(locked));
         Ok(())
     }
 
-    fn hold(&mut self, held: LockedTicket) {
-        self.pin = Some(held.ticket().fingerprint);
-        if let (Some(address), Ok(issued_at)) = (&mut self.address, held.ticket().address.parse::<Address>()) {
+    fn hold(&mut self, locked: LockedTicket) {
+        self.pin = Some(locked.ticket().fingerprint);
+        if let (Some(address), Ok(issued_at)) = (&mut self.address, locked.ticket().address.parse::<Address>()) {
             address.secret = address.secret.or(issued_at.secret);
         }
-        self.held = Some(held);
+        self.ticket = Some(locked);
     }
 
-    /// The first is on the disk by the time this returns.
-    pub fn keep(&mut self, holder: TicketBody) {
-        if let Some(held) = &mut self.held {
-            return held.update(Ticket { holder, ..held.ticket().clone() });
+    pub fn store(&mut self, holder: TicketBody, kind: TicketWrite) {
+        if let Some(locked) = &mut self.ticket {
+            return locked.update(Ticket { holder, ..locked.ticket().clone() }, kind);
         }
-        let (Some(home), Some(fingerprint), false) = (&self.home, self.pin, self.gave_up) else { return };
+        let (Some(home), Some(fingerprint), false) = (&self.home, self.pin, self.cannot_write) else { return };
         let address = self.address.as_ref().map(Address::to_string).unwrap_or_default();
-        let created =
-            home.tickets().create(Ticket { version: Ticket::VERSION, address, fingerprint, stray: false, holder });
-        self.held = self.warn("there is no ticket, so only the recovery code can bring this seat back", created);
-        self.gave_up = self.held.is_none();
+        let created = home.tickets().create(Ticket::new(address, fingerprint, holder), kind);
+        self.ticket = self.warn("there is no ticket, so only the recovery code can bring this seat back", created);
+        self.cannot_write = self.ticket.is_none();
     }
 
     pub fn discard(&mut self) {
-        if let Some(held) = self.held.take() {
-            held.discard();
+        if let Some(locked) = self.ticket.take() {
+            locked.discard();
         }
     }
 
-    /// Leaves the ticket on the disk.
-    pub fn let_go(&mut self) {
-        (self.held, self.is_looking, self.gave_up) = (None, false, false);
+    /// Stops using the ticket, and leaves it on the disk.
+    pub fn release(&mut self) {
+        (self.ticket, self.searches_again, self.cannot_write) = (None, false, false);
     }
 
     pub fn record(&mut self, run: RunRecord) {
@@ -188,6 +187,16 @@ impl Credentials {
     }
 }
 
-fn is_hosted(home: &UserFiles, ticket: &Ticket) -> bool {
-    SaveFile::peek(&home.saves_dir()).is_ok_and(|runs| runs.iter().any(|saved| ticket.run() == Some(saved.run)))
+/// A ticket with no address was issued by the player's own process.
+fn candidates(
+    listed: &[ListedTicket],
+    is_hosted: impl Fn(&Ticket) -> bool,
+) -> impl Iterator<Item = TicketCandidate<'_, &ListedTicket>> {
+    listed.iter().map(move |handle @ ListedTicket { ticket, in_use, .. }| {
+        let origin = match ticket.address.parse::<Address>() {
+            Ok(address) => TicketOrigin::Remote(address.endpoint()),
+            Err(_) => TicketOrigin::OwnProcess { is_hosted: is_hosted(ticket) },
+        };
+        TicketCandidate { handle, ticket, origin, in_use: *in_use }
+    })
 }

@@ -6,6 +6,6 @@ use crate::net::Address;
 #[derive(Clone)]
 pub enum Destination {
     Remote(Address),
-    /// A host in this process, and its invite if others can join.
-    Local(LocalEndpoint, Option<Address>),
+    /// A host in this process.
+    Local(LocalEndpoint),
 }

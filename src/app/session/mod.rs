@@ -20,10 +20,10 @@ use super::AppError;
 use super::platform::{Clock, entropy};
 use crate::client::{
     Client, ClientOutput, ClientReport, ClientState, CloseReason, DialFailure, HostLocation, Intent, JoinMode,
-    JoinOptions, LinkState, RunRecord,
+    JoinOptions, LinkState,
 };
 use crate::net::{Address, Link, LinkEvent};
-use crate::protocol::{DialError, Fingerprint, LinkId, Refusal, Secret};
+use crate::protocol::{DialError, Fingerprint, LinkId, Secret};
 use crate::store::{UserFiles, unix_now};
 
 const MAX_EVENTS_WAITING: usize = 256;
@@ -52,12 +52,12 @@ pub struct ClientSession {
 impl ClientSession {
     /// Call it inside a tokio runtime. Dropping the session says no goodbye, as if the process had been killed.
     pub fn start(SessionSetup { destination, mut options, ticket, home }: SessionSetup) -> Result<Self, AppError> {
-        let credentials = Credentials::gather(home, &destination, ticket, &options.name)?;
+        let credentials = Credentials::load(home, &destination, ticket, &options.name)?;
         if let Some(address) = credentials.address() {
             options.room = address.room.clone().unwrap_or(options.room);
             options.invite = address.secret.or(options.invite);
         }
-        if matches!(destination, Destination::Local(..)) {
+        if matches!(destination, Destination::Local(_)) {
             options.host = HostLocation::Here;
         }
         Ok(Self::with(destination, options, credentials, Clock::start()))
@@ -114,6 +114,12 @@ impl ClientSession {
             () = self.clock.until(self.client.wake_at()) => None,
         };
         self.reports.clear();
+        if let Destination::Local(endpoint) = &mut self.destination
+            && endpoint.invite.has_changed().unwrap_or(false)
+            && let Some(invite) = &*endpoint.invite.borrow_and_update()
+        {
+            self.client.show_invite(invite.to_string());
+        }
         let (now, had_ended) = (self.clock.now(), self.ending().is_some());
         match event {
             None => self.client.advance(now),
@@ -126,26 +132,19 @@ impl ClientSession {
             Some(LinkEvent::DialFailed { id, error }) => self.client.dial_failed(id, self.explain(error), now),
         }
         self.carry_out();
-        if !had_ended && self.passes_ticket_over() {
+        if !had_ended && self.falls_back() {
             self.begin_again(JoinOptions { name: self.options.name.clone(), ..self.client.options_to_join_anew() });
         }
     }
 
-    /// Whether to go on, with another ticket or none, since the host is not playing this one's run.
-    fn passes_ticket_over(&mut self) -> bool {
-        let is_news = match self.ending() {
-            Some(CloseReason::Refused(Refusal::SetAside)) => false,
-            Some(CloseReason::Refused(Refusal::UnknownRun)) => !self.credentials.mark_stray(),
-            _ => return false,
-        };
-        self.state().seated.is_none()
-            && self.credentials.try_another(&self.options.name)
-            && (!is_news || self.credentials.holder().is_some())
+    fn falls_back(&mut self) -> bool {
+        let ClientState { link: LinkState::Closed(reason), seated, .. } = self.client.state() else { return false };
+        self.credentials.falls_back(reason, seated.is_some())
     }
 
     /// Joins the same room as a newcomer.
     pub fn join_anew(&mut self) {
-        self.credentials.let_go();
+        self.credentials.release();
         self.begin_again(self.client.options_to_join_anew());
     }
 
@@ -167,7 +166,7 @@ impl ClientSession {
                 return self.client.closed(id, self.clock.now());
             }
             self.connector.pin(found);
-            if self.credentials.meet(found, &self.options.name) {
+            if self.credentials.trust(found) {
                 return self.begin_again(self.options.clone());
             }
         }
@@ -177,7 +176,7 @@ impl ClientSession {
 
     fn explain(&self, error: DialError) -> DialFailure {
         let sentence = match (&self.destination, &error) {
-            (Destination::Local(..), _) => error.to_string(),
+            (Destination::Local(_), _) => error.to_string(),
             (Destination::Remote(address), &DialError::KeyChanged { found }) => {
                 let trusting = Address { fingerprint: Some(found), secret: None, ..address.clone() };
                 format!(
@@ -204,8 +203,8 @@ impl ClientSession {
                     self.connector.cancel(id);
                     self.links.remove(&id);
                 }
-                ClientOutput::Keep(holder) => self.credentials.keep(holder),
-                ClientOutput::Discard => self.credentials.discard(),
+                ClientOutput::StoreTicket(holder, kind) => self.credentials.store(holder, kind),
+                ClientOutput::DiscardTicket => self.credentials.discard(),
                 ClientOutput::Report(report) => {
                     self.note(&report);
                     self.reports.push(report);
@@ -216,9 +215,9 @@ impl ClientSession {
 
     fn note(&mut self, report: &ClientReport) {
         match report {
-            ClientReport::Joined { .. } => {
+            ClientReport::Joined { .. } | ClientReport::InviteChanged => {
                 let invite = match &self.destination {
-                    Destination::Local(_, invite) => invite.clone(),
+                    Destination::Local(endpoint) => endpoint.invite.borrow().clone(),
                     Destination::Remote(_) => self.credentials.invite(self.client.room_secret()),
                 };
                 if let Some(invite) = invite {
@@ -226,11 +225,8 @@ impl ClientSession {
                 }
             }
             ClientReport::Link(LinkState::Live) => self.connector.stop_searching(),
-            ClientReport::Link(LinkState::Closed(CloseReason::RunEnded)) => {
-                let seated = self.client.state().seated.as_ref();
-                if let Some(run) = seated.and_then(|seated| RunRecord::of(seated, unix_now())) {
-                    self.credentials.record(run);
-                }
+            ClientReport::Link(LinkState::Closed(_)) => {
+                self.client.record(unix_now()).into_iter().for_each(|run| self.credentials.record(run));
             }
             _ => {}
         }

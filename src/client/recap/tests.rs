@@ -83,7 +83,7 @@ fn a_busy_absence_keeps_to_seven_lines_and_drops_the_least_important() {
         (5, slew(1), ME, 0),
         (6, EventKind::Game(GameEventKind::CartRolled { metres: 10 }), 0, 0),
         (7, EventKind::Game(GameEventKind::CampReached { ore: 9 }), 0, 0),
-        (8, EventKind::Crew(CrewEventKind::HostRestarted { whole: true }), 0, 0),
+        (8, EventKind::Crew(CrewEventKind::HostRestarted { whole: true, older_save: false }), 0, 0),
     ]);
     assert_eq!((recap.lines.len(), recap.events.len()), (7, 8));
     assert_eq!(body(&recap)[4], "The host restarted. Nothing was lost.");

@@ -1,8 +1,8 @@
 //! What happens to a seat and its character while the player is away.
 
-use super::Run;
 use super::seat::{ControlMode, Occupant};
-use crate::game::{Control, Phase, SeatId, Whereabouts};
+use super::state::Run;
+use crate::game::{Control, Effect, Life, Phase, SeatId, Whereabouts};
 use crate::protocol::{
     Absence, AbsencePolicy, CrewEventKind, ExpiryPolicy, HANDBACK_WITHIN, HaltReason, INTERRUPTED_AFTER, Millis,
     RESERVED_AFTER, ReleaseCause, Tick, WITHDRAW_AFTER,
@@ -50,7 +50,7 @@ impl Run {
         self.bring_back(seat);
     }
 
-    /// The silence before anyone noticed is free: the player's own screen still said "live".
+    /// Takes an absence off a per-map allowance. Its first 0.75 s is free: the player's screen still said "live".
     pub(super) fn charge_absence(&mut self, seat: SeatId) {
         let (now, map_began, is_counted) = (self.tick, self.map_began, self.rules.grace_is_per_map());
         self.update_owner(seat, |owner| {
@@ -79,7 +79,7 @@ impl Run {
     pub(super) fn watch_absences(&mut self) {
         for seat in SeatId::all() {
             let Some(owner) = self.owner(seat) else { continue };
-            // A crew that is still gathering misses nobody.
+            // There is no deadline while the crew is still gathering.
             let Some(Absence { since, deadline: Some(deadline), awaited, .. }) = owner.away else { continue };
             let gone = self.tick.since(since);
             if self.tick > deadline {
@@ -101,10 +101,12 @@ impl Run {
         for seat in SeatId::all() {
             let (Some(held), Some(hero)) = (self.seats.get(&seat), self.world.hero(seat)) else { continue };
             let (control, whereabouts) = (hero.control, hero.whereabouts);
-            match self.driver(&held.holder) {
+            match self.control_for(&held.occupant) {
                 None if whereabouts != Whereabouts::Retired && self.world.phase() != Phase::Lobby => {
                     self.world.set_control(seat, Control::Standing);
-                    self.world.retire(seat);
+                    if !self.is_in_danger(seat) {
+                        self.world.retire(seat);
+                    }
                 }
                 Some(wanted) if wanted != control => {
                     self.world.set_control(seat, wanted);
@@ -117,9 +119,24 @@ impl Run {
         }
     }
 
+    /// Such a character does not retire yet. If it did, leaving and joining anew would be a way out of the danger.
+    fn is_in_danger(&self, seat: SeatId) -> bool {
+        let Some(hero) = self.world.hero(seat).filter(|hero| hero.is_on_map() && self.is_in_play()) else {
+            return false;
+        };
+        match hero.life {
+            Life::Dead => false,
+            Life::Standing => {
+                hero.has_effect(Effect::Burning)
+                    || self.world.view().warnings.iter().any(|it| it.area.contains(hero.pos))
+            }
+            _ => true,
+        }
+    }
+
     /// `None` for a character that is to leave the run.
-    fn driver(&self, holder: &Occupant) -> Option<Control> {
-        let owner = match holder {
+    fn control_for(&self, occupant: &Occupant) -> Option<Control> {
+        let owner = match occupant {
             Occupant::Player(owner) => owner,
             Occupant::HostBot | Occupant::Inherited => return Some(Control::Bot),
             Occupant::Vacant => return None,

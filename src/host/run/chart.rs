@@ -1,4 +1,4 @@
-//! Each second's health and cart progress, for the strip in a recap.
+//! Each second's health and cart progress, for the recap's chart.
 
 use std::time::Duration;
 
@@ -9,7 +9,7 @@ use crate::protocol::{RecapChart, Tick};
 
 /// Two bytes of metres, then a health percentage for each seat.
 const SAMPLE: usize = 10;
-const _: () = assert!(SAMPLE == 2 + MAX_SEATS as usize, "saved trails need a migration");
+const _: () = assert!(SAMPLE == 2 + MAX_SEATS as usize, "saved samples need a migration");
 const SECONDS_KEPT: usize = 20 * 60;
 const CHART_POINTS: usize = 48;
 
@@ -30,7 +30,7 @@ impl ChartSamples {
     }
 
     /// Each point is the lowest health of its stretch, so a short spell on the floor still shows.
-    pub fn strip(&self, seat: SeatId, span: Duration) -> RecapChart {
+    pub fn chart(&self, seat: SeatId, span: Duration) -> RecapChart {
         let (samples, _) = self.0.as_chunks::<SAMPLE>();
         let gap = &samples[samples.len().saturating_sub(span.as_secs() as usize + 1)..];
         let point = |stretch: &[[u8; SAMPLE]]| {

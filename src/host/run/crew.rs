@@ -1,13 +1,14 @@
 //! Taking a seat, giving one up, and who leads.
 
-use super::seat::{ControlMode, Occupant, Seat};
-use super::{NewPlayer, Run, SeatOwner, TokenHash};
+use super::seat::{ControlMode, NewPlayer, Occupant, Seat, SeatOwner};
+use super::state::Run;
 use crate::game::{Class, Control, Life, Phase, SeatId};
-use crate::protocol::{CrewEventKind, ExpiryPolicy, Name, Refusal, ReleaseCause};
+use crate::host::token::TokenHash;
+use crate::protocol::{CrewEventKind, ExpiryPolicy, Name, Refusal, ReleaseCause, SeatRecord};
 
 const BOT_NAMES: [&str; 8] = ["Slate", "Flint", "Wick", "Cinder", "Tallow", "Soot", "Pitch", "Ash"];
-/// Past this, the oldest former token is merely unknown.
-const FORMER_KEPT: usize = 64;
+/// Former tokens that are remembered. An older one is refused without a reason.
+pub(super) const FORMER_KEPT: usize = 64;
 
 impl Run {
     /// The seat that a token owns, or why it owns none.
@@ -19,12 +20,16 @@ impl Run {
         })
     }
 
+    pub fn record_of(&self, token: TokenHash) -> Option<SeatRecord> {
+        self.records.iter().find(|(former, _)| *former == token).map(|(_, record)| record.clone())
+    }
+
     /// A character that a player left comes first, so leaving and joining anew never gives a fresh one.
     pub fn seat_for_newcomer(&self) -> Result<SeatId, Refusal> {
         if self.locked {
             return Err(Refusal::Locked);
         }
-        let rank = |seat: SeatId| match self.seats.get(&seat).map(|seat| &seat.holder) {
+        let rank = |seat: SeatId| match self.seats.get(&seat).map(|seat| &seat.occupant) {
             Some(Occupant::Inherited | Occupant::Vacant) => Some((0, seat)),
             None => Some((1, seat)),
             Some(Occupant::HostBot) => Some((2, seat)),
@@ -39,9 +44,10 @@ impl Run {
 
     pub(super) fn join(&mut self, seat: SeatId, player: &NewPlayer) {
         self.log_world_events();
-        let owner = SeatOwner::new(player, self.tick, self.log.last());
+        let spent = self.seats.get(&seat).map(|seat| seat.spent_by_last_owner).unwrap_or_default();
+        let owner = SeatOwner::new(player, self.tick, self.log.last(), spent);
         let name = self.distinct_name(&player.name, seat);
-        match self.seats.insert(seat, Seat { name, holder: Occupant::Player(Box::new(owner)) }) {
+        match self.seats.insert(seat, Seat::new(name, Occupant::Player(Box::new(owner)))) {
             None => self.world.add_hero(seat, player.class),
             Some(_) => {
                 self.bring_back(seat);
@@ -56,7 +62,7 @@ impl Run {
         let empty = SeatId::all().take(self.capacity.into()).filter(|seat| !self.seats.contains_key(seat));
         for seat in empty.take(std::mem::take(&mut self.bots_to_seat).into()).collect::<Vec<_>>() {
             let name = self.distinct_name(BOT_NAMES[seat.index()], seat);
-            self.seats.insert(seat, Seat { name, holder: Occupant::HostBot });
+            self.seats.insert(seat, Seat::new(name, Occupant::HostBot));
             self.world.add_hero(seat, None);
             self.world.set_control(seat, Control::Bot);
         }
@@ -72,7 +78,7 @@ impl Run {
         std::iter::once(Name::new(wanted)).chain(numbered).find(is_free).expect("there are more numbers than seats")
     }
 
-    /// A bot with that class swaps, so that the crew keeps its spread.
+    /// A bot that has the class takes the player's old one, so that the crew keeps its mix of classes.
     pub(super) fn change_class(&mut self, seat: SeatId, class: Class) {
         let class_of = |seat| self.world.hero(seat).map(|hero| hero.class);
         let Some(old) = class_of(seat).filter(|_| self.world.phase() == Phase::Lobby) else { return };
@@ -114,6 +120,13 @@ impl Run {
         };
         self.world.forfeit_bonus(seat);
         self.revoke(token, refusal);
+        if let Some(record) = SeatRecord::of(&self.world.view(), &self.roster(), seat) {
+            self.records.push_front((token, record));
+            self.records.truncate(FORMER_KEPT);
+        }
+        self.charge_absence(seat);
+        // Whoever follows a kicked player is someone else, and starts afresh.
+        let spent = self.owner(seat).filter(|_| cause != ReleaseCause::Kicked).map(|owner| owner.spent);
         self.announce(CrewEventKind::Released { cause, character: (!in_lobby).then_some(character) }, Some(seat), None);
         self.forget_votes_of(seat);
         self.leader.take_if(|leader| *leader == seat);
@@ -121,7 +134,8 @@ impl Run {
             self.world.remove_hero(seat);
             self.seats.remove(&seat);
         } else if let Some(held) = self.seats.get_mut(&seat) {
-            held.holder = match character {
+            held.spent_by_last_owner = spent.unwrap_or_default();
+            held.occupant = match character {
                 ExpiryPolicy::Keep => Occupant::Inherited,
                 ExpiryPolicy::Retire => Occupant::Vacant,
             };

@@ -1,4 +1,9 @@
-//! The run's events. Older ones are packed in pages, which keeps memory and checkpoints small.
+//! A run's numbered events, and where a returning client stands among them.
+//!
+//! A host that loses the end of its save goes on to reuse event numbers. So each start of the host begins a new
+//! epoch, and a client's cursor names its epoch as well as its last event. For example, a client is told events up to
+//! 14 in epoch 0, and a power cut keeps only 10. Epoch 1 then has its own events 11 to 14, and the cursor (0, 14)
+//! is taken to mean 10.
 
 use std::collections::VecDeque;
 
@@ -10,14 +15,14 @@ use crate::protocol::{
 };
 
 const PAGE: u32 = 64;
-/// About thirty full runs' worth. Only a lobby that chats for hours gets there.
+/// The events of about thirty full runs. Only a lobby that chats for hours has that many.
 const MAX_PAGES: usize = 1024;
-/// The whole log must fit a checkpoint, and what a returner's link may have waiting.
+/// Bytes of compressed pages. The whole log must fit in a checkpoint, and in a returning client's send queue.
 const MAX_PACKED: usize = 1024 * 1024;
-/// An epoch is the count of restarts in these low bits, under the latest one's mark.
+/// An epoch's low bits count the restarts. Its high bits are the latest restart's nonce.
 const RESTART_BITS: u32 = 20;
 
-/// Drawn at each restart. One that could not be saved is counted again by the next, and only this tells them apart.
+/// A random number for one restart. If a restart is never saved, the next has the same count but another nonce.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct EpochNonce(pub u16);
 
@@ -25,13 +30,15 @@ pub struct EpochNonce(pub u16);
 pub struct EventLog {
     /// The last event that is no longer kept.
     forgotten: EventSeq,
+    /// Older events, compressed 64 at a time, which keeps memory and checkpoints small.
     pages: VecDeque<Bytes>,
+    /// The events after the last full page.
     open: Vec<Event>,
-    /// The last event of each earlier start of the host.
+    /// The last event of each earlier epoch.
     epoch_ends: Vec<EventSeq>,
-    /// Of the restart that followed each of those.
-    #[serde(default)]
-    marks: Vec<EpochNonce>,
+    /// The nonce of the restart that ended each of those epochs.
+    #[serde(default, rename = "marks")]
+    nonces: Vec<EpochNonce>,
 }
 
 impl EventLog {
@@ -39,7 +46,7 @@ impl EventLog {
         EventSeq(self.forgotten.0 + self.pages.len() as u32 * PAGE + self.open.len() as u32)
     }
 
-    pub(super) fn is_sound(&self) -> bool {
+    pub(super) fn is_consistent(&self) -> bool {
         self.forgotten.0 < u32::MAX / 2 && self.pages.len() <= MAX_PAGES && self.open.len() <= PAGE as usize
     }
 
@@ -55,23 +62,23 @@ impl EventLog {
         self.open.push(Event { seq: self.last().next(), tick, what, who, other });
     }
 
-    pub(super) fn begin_epoch(&mut self, mark: EpochNonce) {
-        self.marks.resize(self.epoch_ends.len(), EpochNonce::default());
-        self.marks.push(mark);
+    pub(super) fn begin_epoch(&mut self, nonce: EpochNonce) {
+        self.nonces.resize(self.epoch_ends.len(), EpochNonce::default());
+        self.nonces.push(nonce);
         self.epoch_ends.push(self.last());
     }
 
     fn epoch_after(&self, restarts: usize) -> Epoch {
-        let mark = restarts.checked_sub(1).and_then(|last| self.marks.get(last)).copied().unwrap_or_default();
-        Epoch(u32::from(mark.0) << RESTART_BITS | restarts as u32)
+        let nonce = restarts.checked_sub(1).and_then(|last| self.nonces.get(last)).copied().unwrap_or_default();
+        Epoch(u32::from(nonce.0) << RESTART_BITS | restarts as u32)
     }
 
     pub fn cursor_at(&self, seq: EventSeq) -> EventCursor {
         EventCursor { epoch: self.epoch_after(self.epoch_ends.len()), seq: seq.clamp(self.forgotten, self.last()) }
     }
 
-    /// Where a client stands in this log. What it saw beyond its epoch's end was undone by a power cut,
-    /// and so was all of an epoch that never reached the disk.
+    /// The last event that both the client and this log have. Events past the end of the client's epoch were lost,
+    /// and so was the whole of an epoch that this log does not know.
     pub fn locate(&self, claimed: EventCursor) -> EventCursor {
         let restarts = self.epoch_ends.len().min(claimed.epoch.0 as usize % (1 << RESTART_BITS));
         let was_saved = claimed.epoch == self.epoch_after(restarts);
@@ -79,7 +86,7 @@ impl EventLog {
         self.cursor_at(later_ends.copied().fold(claimed.seq, EventSeq::min))
     }
 
-    /// How much of what a client may have been told still stands, unless all of it is sure to.
+    /// Where the client's epoch ends in this log. `None` if that is the present epoch and the cursor is within it.
     pub fn kept_of(&self, claimed: EventCursor) -> Option<EventCursor> {
         let end = self.locate(EventCursor { seq: self.last(), ..claimed });
         (end.epoch != claimed.epoch || end.seq < claimed.seq).then_some(EventCursor { seq: end.seq, ..claimed })
@@ -162,8 +169,8 @@ mod tests {
         let mut lost = saved.clone();
         lost.begin_epoch(EpochNonce(1));
         grow(&mut lost, 4);
-        for mark in [2, 3] {
-            saved.begin_epoch(EpochNonce(mark));
+        for nonce in [2, 3] {
+            saved.begin_epoch(EpochNonce(nonce));
             grow(&mut saved, 10);
             assert_eq!(saved.kept_of(lost.cursor_at(EventSeq(14))).map(|kept| kept.seq), Some(EventSeq(10)));
             assert_eq!(saved.kept_of(saved.cursor_at(EventSeq(14))), None);

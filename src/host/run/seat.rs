@@ -6,21 +6,14 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::game::Class;
-use crate::host::SlowHash;
-use crate::protocol::{Absence, AbsenceRules, EventSeq, Millis, Name, Presence, ProcessId, Secret, Tick, Token};
+use crate::host::slow_hash::SlowHash;
+use crate::host::token::TokenHash;
+use crate::protocol::{Absence, AbsenceRules, EventSeq, Millis, Name, Presence, ProcessId, Tick};
 
 /// Enough to outlast the redialling of any window that has lost this seat.
 const OUSTED_KEPT: usize = 16;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct TokenHash(Secret<32>);
-
-impl TokenHash {
-    pub fn of(token: &Token) -> Self {
-        Self(Secret::derive("token hash", &[&token.0]))
-    }
-}
-
+/// A player who is being given a seat.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct NewPlayer {
     pub token: TokenHash,
@@ -33,9 +26,14 @@ pub struct NewPlayer {
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Seat {
     pub name: Name,
-    pub holder: Occupant,
+    #[serde(rename = "holder")]
+    pub occupant: Occupant,
+    /// What its last player had used of a per-map allowance. The next inherits it, so joining anew refills nothing.
+    #[serde(default)]
+    pub spent_by_last_owner: Millis,
 }
 
+/// Who a seat belongs to.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Occupant {
@@ -47,17 +45,20 @@ pub(super) enum Occupant {
     Vacant,
 }
 
+/// The player who holds a seat, whether connected or not.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct SeatOwner {
     pub token: TokenHash,
-    /// `None` for the moment that hashing takes.
+    /// The hash of the recovery code. `None` until it has been computed.
     pub recovery: Option<SlowHash>,
-    /// A token is handed out only once a later tick is saved.
+    /// When the token was issued. Its welcome waits for a later snapshot, which has the seat in it.
     pub keyed_at: Tick,
     /// Where the log begins for whoever was first given this token.
     pub log_from: EventSeq,
     pub process: ProcessId,
+    /// Client processes that lost this seat to another. Their hellos are refused.
     pub ousted: VecDeque<ProcessId>,
+    /// Opened the room, and so may kick without a vote.
     pub opener: bool,
     pub away: Option<Absence>,
     /// Whether the crew has been told of this absence.
@@ -65,7 +66,7 @@ pub struct SeatOwner {
     pub(super) ready: bool,
     #[serde(rename = "hands")]
     pub(super) control_mode: ControlMode,
-    /// Absence on this map, where the rules count it.
+    /// Time away on this map, under rules that have one allowance for each map.
     pub(super) spent: Millis,
 }
 
@@ -81,16 +82,25 @@ pub(super) enum ControlMode {
 }
 
 impl Seat {
+    pub fn new(name: Name, occupant: Occupant) -> Self {
+        Self { name, occupant, spent_by_last_owner: Millis::default() }
+    }
+
+    pub fn refill_allowance(&mut self) {
+        self.spent_by_last_owner = Millis::default();
+        self.owner_mut().into_iter().for_each(|owner| owner.spent = Millis::default());
+    }
+
     pub fn owner(&self) -> Option<&SeatOwner> {
-        if let Occupant::Player(owner) = &self.holder { Some(owner) } else { None }
+        if let Occupant::Player(owner) = &self.occupant { Some(owner) } else { None }
     }
 
     pub fn owner_mut(&mut self) -> Option<&mut SeatOwner> {
-        if let Occupant::Player(owner) = &mut self.holder { Some(owner) } else { None }
+        if let Occupant::Player(owner) = &mut self.occupant { Some(owner) } else { None }
     }
 
     pub fn presence(&self) -> Presence {
-        match &self.holder {
+        match &self.occupant {
             Occupant::Player(owner) => owner.away.map_or(Presence::Connected, Presence::Away),
             Occupant::HostBot | Occupant::Inherited => Presence::Bot,
             Occupant::Vacant => Presence::Vacant,
@@ -99,7 +109,7 @@ impl Seat {
 }
 
 impl SeatOwner {
-    pub(super) fn new(player: &NewPlayer, now: Tick, log_from: EventSeq) -> Self {
+    pub(super) fn new(player: &NewPlayer, now: Tick, log_from: EventSeq, spent: Millis) -> Self {
         Self {
             token: player.token,
             recovery: None,
@@ -112,7 +122,7 @@ impl SeatOwner {
             announced: false,
             ready: false,
             control_mode: ControlMode::Own,
-            spent: Millis::default(),
+            spent,
         }
     }
 

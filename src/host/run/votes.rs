@@ -1,20 +1,8 @@
 //! The crew's votes. One vote each, and it outlives the voter's connection.
 
-use serde::{Deserialize, Serialize};
-
-use super::Run;
+use super::state::{OpenVote, Run};
 use crate::game::{Phase, SeatId};
-use crate::protocol::{
-    CrewEventKind, HOLD_ADDS, ReleaseCause, Tick, VOTE_LASTS, VOTES_OPEN_AFTER, VoteStatus, VoteTopic,
-};
-
-#[derive(Clone, Serialize, Deserialize)]
-pub(super) struct OpenVote {
-    motion: VoteTopic,
-    yes: Vec<SeatId>,
-    no: Vec<SeatId>,
-    closes: Tick,
-}
+use crate::protocol::{CrewEventKind, HOLD_ADDS, ReleaseCause, VOTE_LASTS, VOTES_OPEN_AFTER, VoteStatus, VoteTopic};
 
 impl OpenVote {
     fn has_voted(&self, seat: SeatId) -> bool {
@@ -24,24 +12,29 @@ impl OpenVote {
 
 impl Run {
     pub(super) fn vote(&mut self, voter: SeatId, motion: VoteTopic, yes: bool) {
-        if motion.subject() == Some(voter) || !self.is_in_order(motion) {
+        if motion.subject() == Some(voter) || !self.may_vote_on(motion) {
             return;
         }
         if matches!(motion, VoteTopic::Kick { .. }) && yes && self.owner(voter).is_some_and(|owner| owner.opener) {
             return self.carry_out(motion);
         }
-        if yes && self.open_votes.iter().all(|open_vote| open_vote.motion != motion) {
-            self.open_votes.push(OpenVote { motion, yes: Vec::new(), no: Vec::new(), closes: self.tick + VOTE_LASTS });
+        if yes && self.open_votes.iter().all(|open_vote| open_vote.topic != motion) {
+            self.open_votes.push(OpenVote {
+                topic: motion,
+                yes: Vec::new(),
+                no: Vec::new(),
+                closes: self.tick + VOTE_LASTS,
+            });
             self.announce(CrewEventKind::VoteOpened { motion }, Some(voter), motion.subject());
         }
         let open =
-            self.open_votes.iter_mut().find(|open_vote| open_vote.motion == motion && !open_vote.has_voted(voter));
+            self.open_votes.iter_mut().find(|open_vote| open_vote.topic == motion && !open_vote.has_voted(voter));
         if let Some(open_vote) = open {
             if yes { &mut open_vote.yes } else { &mut open_vote.no }.push(voter);
         }
     }
 
-    fn is_in_order(&self, motion: VoteTopic) -> bool {
+    fn may_vote_on(&self, motion: VoteTopic) -> bool {
         let long_absence = |seat| {
             let absence = self.owner(seat)?.away?;
             (absence.deadline.is_some() && self.tick.since(absence.since) >= VOTES_OPEN_AFTER).then_some(absence)
@@ -55,10 +48,10 @@ impl Run {
         }
     }
 
-    /// The absent count only toward giving up: a few who stayed may not end everyone's run.
+    /// Absent players count only in a vote to give up, so that a few who stayed cannot end everyone's run.
     fn voters(&self, open_vote: &OpenVote) -> usize {
-        let others = self.owners().filter(|&(seat, _)| Some(seat) != open_vote.motion.subject());
-        let counts_absent = open_vote.motion == VoteTopic::GiveUp;
+        let others = self.owners().filter(|&(seat, _)| Some(seat) != open_vote.topic.subject());
+        let counts_absent = open_vote.topic == VoteTopic::GiveUp;
         others
             .filter(|&(seat, owner)| {
                 !owner.announced || open_vote.has_voted(seat) || counts_absent && owner.is_awaited()
@@ -68,7 +61,7 @@ impl Run {
 
     fn needed(&self, open_vote: &OpenVote) -> usize {
         let voters = self.voters(open_vote);
-        match open_vote.motion {
+        match open_vote.topic {
             VoteTopic::StopWaiting { .. } => voters.max(1),
             VoteTopic::Kick { .. } => voters.max(2),
             VoteTopic::Hold { .. } | VoteTopic::GiveUp => voters / 2 + 1,
@@ -76,13 +69,13 @@ impl Run {
     }
 
     pub(super) fn tally(&self, open_vote: &OpenVote) -> VoteStatus {
-        let OpenVote { motion, yes, no, closes } = open_vote.clone();
+        let OpenVote { topic: motion, yes, no, closes } = open_vote.clone();
         VoteStatus { motion, yes, no, needed: self.needed(open_vote) as u8, closes }
     }
 
     fn verdict(&self, open_vote: &OpenVote) -> Option<bool> {
         let needed = self.needed(open_vote);
-        if !self.is_in_order(open_vote.motion) || self.voters(open_vote).saturating_sub(open_vote.no.len()) < needed {
+        if !self.may_vote_on(open_vote.topic) || self.voters(open_vote).saturating_sub(open_vote.no.len()) < needed {
             Some(false)
         } else if open_vote.yes.len() >= needed {
             Some(true)
@@ -95,7 +88,7 @@ impl Run {
         let decided =
             |run: &Self| (run.open_votes.iter().enumerate()).find_map(|(at, open)| Some((at, run.verdict(open)?)));
         while let Some((at, passed)) = decided(self) {
-            let motion = self.open_votes.remove(at).motion;
+            let motion = self.open_votes.remove(at).topic;
             self.announce(CrewEventKind::VoteClosed { motion, passed }, None, motion.subject());
             if passed {
                 self.carry_out(motion);
@@ -116,7 +109,7 @@ impl Run {
 
     /// The next person in this seat inherits neither its votes nor the votes about it.
     pub(super) fn forget_votes_of(&mut self, seat: SeatId) {
-        self.open_votes.retain(|open_vote| open_vote.motion.subject() != Some(seat));
+        self.open_votes.retain(|open_vote| open_vote.topic.subject() != Some(seat));
         for open_vote in &mut self.open_votes {
             open_vote.yes.retain(|&voter| voter != seat);
             open_vote.no.retain(|&voter| voter != seat);

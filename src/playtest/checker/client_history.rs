@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{Invariant, RunHistory, Verdict, recap};
-use crate::client::{ClientReport, LinkState, Recap, SeatView, TicketSeat};
+use crate::client::{ClientReport, EventLine, LinkState, Recap, SeatView, TicketSeat};
 use crate::game::SeatId;
 use crate::protocol::{CrewEventKind, Event, EventKind, EventSeq, Moment, RESERVED_AFTER, RunId, TICK, Tick, Token};
 
@@ -18,9 +18,11 @@ pub struct ClientHistory {
     /// When the latest welcome was sent, which says from which start of the host.
     welcomed: Duration,
     losses: u32,
-    /// A loss came after the last event told. A restart that it undid can be the very image of the next one.
+    /// A loss came after the last event told. If it undid a restart, the next restart can be an identical event.
     may_retell_restart: bool,
     shown: Option<ShownView>,
+    /// After a loss, a tick that the player had been shown and that their client must still know of.
+    shown_before_loss: Option<Tick>,
     /// When the present outage was noticed.
     interrupted: Option<Duration>,
     gap: Option<ExpectedGap>,
@@ -68,6 +70,7 @@ impl ClientHistory {
             losses: 0,
             may_retell_restart: false,
             shown: None,
+            shown_before_loss: None,
             interrupted: None,
             gap: None,
         }
@@ -77,8 +80,8 @@ impl ClientHistory {
         self.told.last().map_or(self.begins_after, |event| event.seq)
     }
 
-    /// Why the player is not yet level with the view that they hold.
-    pub fn arrears(&self) -> Option<&'static str> {
+    /// What the player has yet to be told, up to the view that they hold.
+    pub fn lag(&self) -> Option<&'static str> {
         match self.shown {
             _ if self.gap.as_ref().is_some_and(|gap| gap.owes_recap) => Some("a recap is owed"),
             Some(ShownView { last_event, .. }) if self.last_told() >= last_event => None,
@@ -91,7 +94,7 @@ impl ClientHistory {
             ClientReport::Joined { seat, resumed } => {
                 let detail = || format!("the ticket for seat {} led to seat {seat}", self.seat);
                 Invariant::OneCharacterASeat.demand(*seat == self.seat, detail)?;
-                self.welcome(at.sent, history)?;
+                self.welcome(at, history)?;
                 if *resumed && at.is_first_welcome {
                     self.open_gap(at.moment).owes_recap = true;
                 }
@@ -102,9 +105,9 @@ impl ClientHistory {
                 self.interrupted.get_or_insert(at.now);
                 self.open_gap(outage.since);
             }
-            ClientReport::Link(_) => {}
+            ClientReport::Link(_) | ClientReport::InviteChanged => {}
             ClientReport::Frame(tick) => self.see(*tick, at, history)?,
-            ClientReport::Event(told) => self.tell(&told.event, history)?,
+            ClientReport::Event(told) => self.tell(told, history)?,
             ClientReport::Recap(recap) => self.catch_up(recap, at, history)?,
         }
         Ok(())
@@ -132,7 +135,11 @@ impl ClientHistory {
     }
 
     /// After a loss, what was told of the undone stretch no longer counts.
-    fn welcome(&mut self, sent: Duration, history: &RunHistory) -> Verdict {
+    fn welcome(
+        &mut self,
+        ReportContext { sent, is_first_welcome, .. }: ReportContext,
+        history: &RunHistory,
+    ) -> Verdict {
         let epoch = history.epoch_at(sent);
         let still_true = self.told.iter().take_while(|event| epoch.event(event.seq) == Some(event)).count();
         if epoch.losses == self.losses {
@@ -140,10 +147,21 @@ impl ClientHistory {
             Invariant::NoRewind.demand(still_true == self.told.len(), detail)?;
         } else {
             self.forget_all_but(still_true);
-            (self.shown, self.may_retell_restart) = (None, true);
+            // A ticket has the last tick shown only to the second.
+            let slack = if is_first_welcome { Duration::from_secs(1) + 2 * TICK } else { Duration::ZERO };
+            self.shown_before_loss = self.shown.take().map(|shown| shown.tick - slack);
+            self.may_retell_restart = true;
         }
         (self.welcomed, self.losses) = (sent, epoch.losses);
         Ok(())
+    }
+
+    /// The client died before its last writes reached the disk. It will be told again what its ticket does not show.
+    pub fn go_back_to(&mut self, seat: &TicketSeat) {
+        self.forget_all_but(self.told.partition_point(|event| event.seq <= seat.told.seq));
+        let gap = |after| ExpectedGap { after, began: Moment::default(), owes_recap: false, until: None };
+        self.gap = seat.recap_after.map(|after| gap(after.min(self.last_told())));
+        (self.shown, self.shown_before_loss) = (None, None);
     }
 
     fn forget_all_but(&mut self, still_true: usize) {
@@ -186,7 +204,7 @@ impl ClientHistory {
         Invariant::FreshViews.demand(!self.predates_outage(sent), detail)
     }
 
-    fn tell(&mut self, event: &Event, history: &mut RunHistory) -> Verdict {
+    fn tell(&mut self, EventLine { event, text, .. }: &EventLine, history: &mut RunHistory) -> Verdict {
         let is_restart = matches!(event.what, EventKind::Crew(CrewEventKind::HostRestarted { .. }));
         if std::mem::take(&mut self.may_retell_restart) && is_restart {
             self.forget_all_but(self.told.partition_point(|told| told.seq < event.seq));
@@ -195,6 +213,9 @@ impl ClientHistory {
         Invariant::EachEventOnce
             .demand(event.seq == last.next(), || format!("event {} was told after event {}", event.seq.0, last.0))?;
         Invariant::EachEventOnce.demand(logged == Some(event), || format!("told {event:?}, but logged {logged:?}"))?;
+        let was_undone = self.shown_before_loss.take_if(|_| is_restart).is_some_and(|shown| shown > event.tick);
+        Invariant::LossIsTold
+            .demand(!was_undone || text.contains("undone"), || format!("play was undone, and they read {text:?}"))?;
         history.was_told(event.seq, self.welcomed);
         self.told.push(event.clone());
         Ok(())

@@ -1,4 +1,4 @@
-//! The invariants. A witness sees the host's runs and every client's reports, and compares them.
+//! The invariants. The checker sees the host's runs and every client's reports, and compares them.
 
 mod client_history;
 mod recap;
@@ -21,6 +21,7 @@ pub enum Invariant {
     EqualViews,
     FreshViews,
     NoRewind,
+    LossIsTold,
     NoProfit,
     ItemsConserved,
     EachEventOnce,
@@ -38,6 +39,7 @@ impl Invariant {
             Self::EqualViews => "equal views at equal ticks",
             Self::FreshViews => "no view from the past is shown as the present",
             Self::NoRewind => "nothing that was shown is undone",
+            Self::LossIsTold => "a player who saw play that was undone is told so",
             Self::NoProfit => "only a tick changes a character",
             Self::ItemsConserved => "no item or key is copied or lost",
             Self::EachEventOnce => "each event is told once, in order",
@@ -75,6 +77,7 @@ pub enum SeatLossCause {
     Rival(SeatId),
 }
 
+/// Fails a playtest as soon as an [`Invariant`] is broken.
 #[derive(Default)]
 pub struct Checker {
     pub runs: BTreeMap<RunId, RunHistory>,
@@ -142,7 +145,7 @@ impl Checker {
         Ok(())
     }
 
-    /// `account` is that of the ticket which the client showed, if the ticket was an honest one.
+    /// `client_history` is that of the ticket which the client showed, if the ticket was an honest one.
     pub fn judge_ending(
         &self,
         ending: &CloseReason,
@@ -155,8 +158,10 @@ impl Checker {
         let (CloseReason::Refused(refusal), Some(client_history)) = (ending, client_history) else { return Ok(()) };
         let was_unsaved = self.runs.get(&client_history.run).is_some_and(RunHistory::was_ever_unsaved);
         let has_cause = match refusal {
+            // The host issued this token, and can tell that it did.
+            Refusal::BadToken => false,
             _ if was_unsaved => true,
-            Refusal::HostClosed => true,
+            Refusal::HostClosed | Refusal::SetAside => true,
             Refusal::TakenOver => self.causes.contains(&SeatLossCause::Rival(client_history.seat)),
             Refusal::Expired { .. } | Refusal::Kicked | Refusal::Left => {
                 let probe = host.into_iter().flat_map(Host::probes).find(|probe| probe.id() == client_history.run);

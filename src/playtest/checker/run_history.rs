@@ -16,16 +16,17 @@ use crate::protocol::{
 const SAMPLES_KEPT: usize = 128;
 const POWER_CUT_COSTS: Duration = Duration::from_secs(5);
 
-/// What the host's death may rightly undo.
+/// How much a host's death is allowed to undo.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum AllowedLoss {
     Nothing,
-    SinceCheckpoint,
+    /// What a power cut may cost. The host must say that it may have happened.
+    LastSeconds,
     /// The disk was failing, under a warning, or the saves are gone.
     Anything,
 }
 
-/// A run at one moment.
+/// What a run really was at one moment.
 pub struct RunSample {
     pub tick: Tick,
     pub made: Duration,
@@ -44,6 +45,7 @@ pub(super) struct EpochHistory {
     samples: VecDeque<Rc<RunSample>>,
 }
 
+/// What really happened in one run, over every start of the host.
 pub struct RunHistory {
     pub present: Rc<RunSample>,
     epochs: Vec<EpochHistory>,
@@ -127,7 +129,7 @@ impl RunHistory {
         }
     }
 
-    /// The era in which a message sent at this time was sent.
+    /// The epoch that the host was in at this time.
     pub(super) fn epoch_at(&self, time: Duration) -> &EpochHistory {
         self.epochs.iter().rfind(|epoch| epoch.began <= time).unwrap_or(&self.epochs[0])
     }
@@ -190,9 +192,10 @@ impl RunHistory {
         let is_whole = undone.is_zero() && !lost_events;
         let is_allowed = match loss {
             AllowedLoss::Nothing => is_whole,
-            AllowedLoss::SinceCheckpoint => {
-                let admission = EventKind::Crew(CrewEventKind::HostRestarted { whole: false });
-                let admits = probe.events_after(EventSeq(log.len() as u32)).any(|event| event.what == admission);
+            AllowedLoss::LastSeconds => {
+                let is_admission =
+                    |what| matches!(what, EventKind::Crew(CrewEventKind::HostRestarted { whole: false, .. }));
+                let admits = probe.events_after(EventSeq(log.len() as u32)).any(|event| is_admission(event.what));
                 is_whole || undone <= POWER_CUT_COSTS && (admits || matches!(probe.world().phase(), Phase::Ended(_)))
             }
             AllowedLoss::Anything => true,
@@ -204,7 +207,7 @@ impl RunHistory {
                 shown_tick.0, shown_seq.0
             )
         })?;
-        // Staging changes a world between its ticks, so the tick's own picture may be out of date.
+        // Staging changes a world between its ticks, so the tick's own sample may be out of date.
         if let Some(then) = old.sample(probe.tick()).filter(|_| loss == AllowedLoss::Nothing) {
             let same = has_same_vitals(&self.present, probe).or_else(|_| has_same_vitals(then, probe));
             same.map_err(|change| Invariant::NoRewind.broken(format!("over the restart, {change}")))?;
@@ -226,7 +229,7 @@ impl RunHistory {
     pub(super) fn observe(&mut self, probe: RunProbe, now: Duration, happened: &mut Vec<Event>) -> Verdict {
         let before = std::mem::replace(&mut self.present, RunSample::of(probe, now));
         let (after, is_tick) = (self.present.clone(), before.tick != probe.tick());
-        let epoch = self.epochs.last_mut().expect("a history begins with an era");
+        let epoch = self.epochs.last_mut().expect("a history begins with an epoch");
         let known = happened.len();
         if (epoch.log.len() as u32) < after.last_event.0 {
             happened.extend(probe.events_after(EventSeq(epoch.log.len() as u32)));

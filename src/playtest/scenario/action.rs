@@ -33,6 +33,8 @@ pub enum StepAction {
 
     // A player's process.
     Kill,
+    /// The player's machine goes off, and its disk keeps only what was synced.
+    LosePower,
     /// With the ticket on their disk, if there is one.
     Start,
     JoinAnew,
@@ -62,7 +64,7 @@ pub enum StepAction {
 
     // The host.
     CrashHost,
-    /// The host dies, and its disk keeps only what was written up to the last checkpoint.
+    /// The host dies, and its disk keeps only what was synced.
     PowerCut,
     /// As on SIGTERM: clients are told to wait.
     StopHost,
@@ -70,9 +72,22 @@ pub enum StepAction {
     StartHost,
     /// Starts it with no saves.
     StartNewHost,
+    /// As with `--new`: its saved runs are set aside.
+    StartHostAfresh,
+    /// As `admin close`.
+    CloseRoom,
     StallHost(TimeSpan),
     DiskDelay(TimeSpan),
     DiskFull(bool),
+    SyncDelay(TimeSpan),
+    SyncsFail(bool),
+    /// Sets the host machine's wall clock this far ahead.
+    ClockAhead(TimeSpan),
+    BackUp,
+    /// While the host is down.
+    RestoreBackup,
+    /// While the host is down, an entry of each run's journal becomes unreadable.
+    DamageSave,
     Lock(bool),
     /// The host's address changes, so that only a search of the local network finds it.
     MoveHost,
@@ -174,6 +189,14 @@ impl StepAction {
                 | Self::StallHost(_)
                 | Self::DiskDelay(_)
                 | Self::DiskFull(_)
+                | Self::SyncDelay(_)
+                | Self::SyncsFail(_)
+                | Self::ClockAhead(_)
+                | Self::BackUp
+                | Self::RestoreBackup
+                | Self::DamageSave
+                | Self::StartHostAfresh
+                | Self::CloseRoom
                 | Self::Lock(_)
                 | Self::MoveHost
                 | Self::OtherHost(_)

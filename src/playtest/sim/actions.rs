@@ -4,9 +4,10 @@ use crossterm::event::{Event, KeyEvent};
 
 use super::Sim;
 use super::network::Side;
+use super::tickets::SimTicket;
 use crate::client::{Intent, JoinMode, JoinOptions};
 use crate::game::SeatId;
-use crate::host::{AdminError, Host, StopMode};
+use crate::host::{AdminError, Host, ResumePolicy, StopMode};
 use crate::playtest::checker::{AllowedLoss, SeatLossCause, Violation};
 use crate::playtest::scenario::{PlayerName, StepAction, VoteSpec};
 use crate::protocol::{Moment, Password, PlayerRequest, RecoveryCode, RoomName, VoteTopic};
@@ -37,8 +38,16 @@ impl Sim<'_> {
     pub fn act(&mut self, action: &StepAction) -> Result<(), ActionError> {
         let (now, is_up) = (self.now, self.server.process.is_some());
         match action {
-            StepAction::StartHost | StepAction::StartNewHost => require(!is_up, "the host is running")?,
-            StepAction::DiskDelay(_) | StepAction::DiskFull(_) => {}
+            StepAction::StartHost
+            | StepAction::StartNewHost
+            | StepAction::StartHostAfresh
+            | StepAction::RestoreBackup
+            | StepAction::DamageSave => require(!is_up, "the host is running")?,
+            StepAction::DiskDelay(_)
+            | StepAction::DiskFull(_)
+            | StepAction::SyncDelay(_)
+            | StepAction::SyncsFail(_) => {}
+            StepAction::BackUp | StepAction::ClockAhead(_) => {}
             StepAction::MoveHost | StepAction::OtherHost(_) => {}
             _ => require(is_up, "the host is down")?,
         }
@@ -47,19 +56,33 @@ impl Sim<'_> {
             StepAction::PowerCut => self.kill_host(false),
             StepAction::StopHost => self.stop_host(StopMode::Restart)?,
             StepAction::CloseHost => self.stop_host(StopMode::Close)?,
-            StepAction::StartHost => self.start_host()?,
+            StepAction::StartHost => self.start_host(ResumePolicy::All)?,
             StepAction::StartNewHost => {
                 self.server.disk.wipe();
                 self.checker.host_died(AllowedLoss::Anything);
-                self.start_host()?;
+                self.start_host(ResumePolicy::All)?;
             }
             StepAction::StallHost(span) => {
                 if let Some(process) = &mut self.server.process {
                     process.stall.get_or_insert_default().until = now + span.0;
                 }
             }
-            StepAction::DiskDelay(delay) => self.server.disk.delay = delay.0,
-            StepAction::DiskFull(full) => self.server.disk.full = *full,
+            StepAction::DiskDelay(delay) => self.server.disk.write_delay = delay.0,
+            StepAction::DiskFull(full) => self.server.disk.is_full = *full,
+            StepAction::SyncDelay(delay) => self.server.disk.sync_delay = delay.0,
+            StepAction::SyncsFail(fail) => self.server.disk.syncs_fail = *fail,
+            StepAction::ClockAhead(error) => self.server.disk.clock_error = error.0,
+            StepAction::StartHostAfresh => self.start_host(ResumePolicy::Nothing)?,
+            StepAction::BackUp => self.server.disk.back_up(),
+            StepAction::RestoreBackup => {
+                require(self.server.disk.restore_backup(), "there is no backup")?;
+                self.checker.host_died(AllowedLoss::Anything);
+            }
+            StepAction::DamageSave => {
+                self.server.disk.damage(&mut self.rng);
+                self.checker.host_died(AllowedLoss::LastSeconds);
+            }
+            StepAction::CloseRoom => self.administer(|host, room, now| host.close_room(room, now))?,
             StepAction::MoveHost => self.network.move_host(now),
             StepAction::OtherHost(is_there) => self.network.has_other_host = *is_there,
             StepAction::Lock(locked) => self.administer(|host, room, now| host.lock(room, *locked, now))?,
@@ -91,11 +114,13 @@ impl Sim<'_> {
             StepAction::Reset => self.network.sever(player, now),
             StepAction::Kill => {
                 require(machine.process.is_some(), "that client is not running")?;
-                self.kill_client(player);
+                self.kill_client(player, false);
             }
+            StepAction::LosePower => self.kill_client(player, true),
             StepAction::Start => {
-                let start = machine.ticket.clone().map_or(JoinMode::Fresh, JoinMode::Ticket);
-                self.launch(player, start)?;
+                require(!machine.is_trying(), "that client is running")?;
+                machine.tickets.choose(self.scenario.players[player].name());
+                self.start_as_given(player, JoinMode::Fresh)?;
             }
             StepAction::JoinAnew => self.launch(player, JoinMode::Fresh)?,
             StepAction::Sleep => {
@@ -156,12 +181,15 @@ impl Sim<'_> {
         self.seat_at(self.place_of(player)?)
     }
 
+    /// Starts a client that uses none of the machine's tickets.
     fn launch(&mut self, player: usize, start: JoinMode) -> Result<(), ActionError> {
-        let (machine, part) = (&mut self.machines[player], &self.scenario.players[player]);
-        require(!machine.is_trying(), "that client is running")?;
-        if !matches!(start, JoinMode::Ticket(_)) {
-            (machine.ticket, machine.client_history) = (None, None);
-        }
+        require(!self.machines[player].is_trying(), "that client is running")?;
+        self.machines[player].tickets.release();
+        self.start_as_given(player, start)
+    }
+
+    fn start_as_given(&mut self, player: usize, start: JoinMode) -> Result<(), ActionError> {
+        let part = &self.scenario.players[player];
         let (class, password) = (part.class.map(|class| class.0), part.password.as_deref().map(Password::new));
         Ok(self
             .start_client(player, JoinOptions { class, password, start, ..JoinOptions::named(part.name().clone()) })?)
@@ -170,8 +198,8 @@ impl Sim<'_> {
     fn copy_ticket(&mut self, player: usize, owner: &PlayerName, is_forged: bool) -> Result<(), ActionError> {
         require(!self.machines[player].is_trying(), "that client is running")?;
         let source = &self.machines[self.place_of(owner)?];
-        let (mut ticket, client_history) =
-            (source.ticket.clone(), source.client_history.clone().filter(|_| !is_forged));
+        let (mut ticket, history) =
+            (source.tickets.holder().cloned(), source.tickets.history().cloned().filter(|_| !is_forged));
         let seat = ticket.as_mut().and_then(|ticket| ticket.seat.as_mut());
         let seat = seat.ok_or_else(|| impossible(format!("{} has no ticket", owner.0)))?;
         if is_forged {
@@ -179,13 +207,14 @@ impl Sim<'_> {
         } else {
             self.checker.note(SeatLossCause::Rival(seat.number));
         }
-        (self.machines[player].ticket, self.machines[player].client_history) = (ticket, client_history);
+        self.machines[player].tickets.release();
+        self.machines[player].tickets.current = ticket.map(|ticket| SimTicket::new(ticket, history));
         Ok(())
     }
 
     /// By way of its words, as a person would carry it over.
     fn code_of(&self, owner: &PlayerName) -> Result<RecoveryCode, ActionError> {
-        let seat = self.machines[self.place_of(owner)?].ticket.as_ref().and_then(|ticket| ticket.seat.as_ref());
+        let seat = self.machines[self.place_of(owner)?].tickets.holder().and_then(|ticket| ticket.seat.as_ref());
         let seat = seat.ok_or_else(|| impossible(format!("{} has no seat", owner.0)))?;
         RecoveryCode::of(seat.number, &seat.token).reveal().parse().map_err(impossible)
     }
@@ -218,7 +247,7 @@ impl Sim<'_> {
             match command {
                 PlayCommand::Intent(intent) => self.intend(player, intent)?,
                 PlayCommand::JoinAnew => {
-                    (self.machines[player].ticket, self.machines[player].client_history) = (None, None);
+                    self.machines[player].tickets.release();
                     self.start_client(player, anew.clone())?;
                 }
                 // The stopped client stays, so that a step can ask why it stopped.

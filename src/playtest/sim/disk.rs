@@ -1,120 +1,236 @@
-//! The host's virtual disk: writes take time, may fail, and outlive the process.
+//! The host's virtual disk. Writes and syncs take time and may fail, and a power cut loses what is not synced.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
 use crate::game::SeededRng;
-use crate::host::{SaveBatchId, SaveOp, StoredRun};
+use crate::host::{BootId, HostState, SaveBatchId, SaveContents, SaveIntegrity, SaveOp, StoredRun};
 use crate::protocol::{RunId, TICK};
 
 /// How long a host may take to make up for writes that failed.
 const RECOVERS_WITHIN: Duration = Duration::from_millis(1_200);
+/// Syncs that take longer than this, two seconds apart, can leave more than 5 s unsynced.
+const SLOW_SYNC: Duration = Duration::from_millis(2_400);
 
 pub struct SimDisk {
-    pub delay: Duration,
-    pub full: bool,
-    /// Each with when it was last written, in the order in which they began.
-    runs: Vec<(StoredRun, Duration)>,
-    queue: VecDeque<(Duration, SaveBatchId, Vec<SaveOp>)>,
-    /// How much of each journal a power cut cannot take.
-    synced: BTreeMap<RunId, usize>,
+    pub write_delay: Duration,
+    pub sync_delay: Duration,
+    pub is_full: bool,
+    pub syncs_fail: bool,
+    /// How far the machine's wall clock is ahead.
+    pub clock_error: Duration,
+    /// What a power cut cannot take.
+    synced: DiskImage,
+    /// The batches written since, each with its time by the wall clock.
+    unsynced: Vec<(Duration, Vec<SaveOp>)>,
+    /// Jobs that the writer has yet to finish, each with when it will.
+    queue: VecDeque<(Duration, DiskJob)>,
+    sync: Option<RunningSync>,
+    backup: Option<DiskImage>,
+    boots: u32,
     /// When a write was last slow or failed.
-    last_trouble: Option<Duration>,
+    last_write_trouble: Option<Duration>,
+    /// The latest sync was slow or failed.
+    had_sync_trouble: bool,
+}
+
+enum DiskJob {
+    Write(SaveBatchId, Vec<SaveOp>),
+    Sync(SaveBatchId),
+}
+
+struct RunningSync {
+    done: Duration,
+    batch: SaveBatchId,
+    /// How many of the unsynced batches had been written when it began.
+    covers: usize,
+}
+
+/// What the disk tells the host.
+pub enum DiskReport {
+    Written(SaveBatchId, Result<(), String>),
+    Synced(SaveBatchId, Result<(), String>),
+}
+
+/// The contents of a save. Each run has the time of its last write.
+#[derive(Clone, Default)]
+struct DiskImage {
+    runs: BTreeMap<RunId, (StoredRun, Duration)>,
+    state: HostState,
+}
+
+impl DiskImage {
+    fn apply(&mut self, (at, ops): &(Duration, Vec<SaveOp>)) {
+        for op in ops.iter().cloned() {
+            match op {
+                SaveOp::Checkpoint { run, summary, bytes } => {
+                    self.runs.insert(run, (StoredRun::new(run, summary, bytes), *at));
+                }
+                SaveOp::Journal { run, bytes } => {
+                    if let Some((stored, written)) = self.runs.get_mut(&run) {
+                        stored.journal.push(bytes);
+                        *written = *at;
+                    }
+                }
+                SaveOp::Delete { run } => _ = self.runs.remove(&run),
+                SaveOp::State(state) => self.state = state,
+            }
+        }
+    }
+
+    fn each_run(&mut self, change: impl FnMut(&mut StoredRun)) {
+        self.runs.values_mut().map(|(stored, _)| stored).for_each(change);
+    }
 }
 
 impl Default for SimDisk {
     fn default() -> Self {
-        let delay = Duration::from_millis(2);
         Self {
-            delay,
-            full: false,
-            runs: Vec::new(),
+            write_delay: Duration::from_millis(2),
+            sync_delay: Duration::from_millis(5),
+            is_full: false,
+            syncs_fail: false,
+            clock_error: Duration::ZERO,
+            synced: DiskImage::default(),
+            unsynced: Vec::new(),
             queue: VecDeque::new(),
-            synced: BTreeMap::new(),
-            last_trouble: None,
+            sync: None,
+            backup: None,
+            boots: 0,
+            last_write_trouble: None,
+            had_sync_trouble: false,
         }
     }
 }
 
 impl SimDisk {
-    pub fn ask(&mut self, batch: SaveBatchId, ops: Vec<SaveOp>, now: Duration) {
-        let done = self.queue.back().map_or(now, |(at, ..)| *at).max(now + self.delay);
+    pub fn write(&mut self, batch: SaveBatchId, ops: Vec<SaveOp>, now: Duration) {
+        let done = self.free_at(now).max(now + self.write_delay);
         if done >= now + TICK {
-            self.last_trouble = Some(done);
+            self.last_write_trouble = Some(done);
         }
-        self.queue.push_back((done, batch, ops));
+        self.queue.push_back((done, DiskJob::Write(batch, ops)));
+    }
+
+    pub fn sync(&mut self, batch: SaveBatchId, now: Duration) {
+        self.queue.push_back((self.free_at(now), DiskJob::Sync(batch)));
+    }
+
+    fn free_at(&self, now: Duration) -> Duration {
+        self.queue.back().map_or(now, |(at, _)| now.max(*at))
     }
 
     /// Whether players may have been shown ticks that are not written.
-    pub fn is_behind(&self, now: Duration) -> bool {
+    pub fn writes_are_behind(&self, now: Duration) -> bool {
         // A stalled host's slow writes stay in the queue past their time.
-        let earliest = self.next_at().map_or(now, |done| done.min(now));
-        self.last_trouble.is_some_and(|then| earliest < then + RECOVERS_WITHIN)
+        let earliest = self.queue.front().map_or(now, |(done, _)| now.min(*done));
+        self.last_write_trouble.is_some_and(|then| earliest < then + RECOVERS_WITHIN)
+    }
+
+    /// Whether a power cut may cost more than it is promised to.
+    pub fn syncs_are_behind(&self) -> bool {
+        self.had_sync_trouble
     }
 
     pub fn next_at(&self) -> Option<Duration> {
-        self.queue.front().map(|(at, ..)| *at)
+        self.queue.front().map(|(at, _)| *at).into_iter().chain(self.sync.as_ref().map(|sync| sync.done)).min()
     }
 
-    /// Finishes the oldest write, and says whether it worked.
-    pub fn finish(&mut self, now: Duration) -> Option<(SaveBatchId, bool)> {
-        let (_, batch, ops) = self.queue.pop_front()?;
-        if self.full {
-            self.last_trouble = self.last_trouble.max(Some(now));
-        } else {
-            ops.into_iter().for_each(|op| self.write(op, now));
+    /// Finishes the job that is due first. Starting a sync has nothing to report.
+    pub fn advance(&mut self, now: Duration) -> Option<DiskReport> {
+        let first = self.next_at()?;
+        if let Some(RunningSync { batch, covers, .. }) = self.sync.take_if(|sync| sync.done == first) {
+            if self.syncs_fail {
+                self.had_sync_trouble = true;
+                return Some(DiskReport::Synced(batch, Err("a sync failed".to_owned())));
+            }
+            self.unsynced.drain(..covers).for_each(|written| self.synced.apply(&written));
+            self.had_sync_trouble =
+                self.unsynced.first().is_some_and(|(at, _)| *at + SLOW_SYNC < now + self.clock_error);
+            return Some(DiskReport::Synced(batch, Ok(())));
         }
-        Some((batch, !self.full))
-    }
-
-    fn write(&mut self, op: SaveOp, now: Duration) {
-        match op {
-            SaveOp::Checkpoint { run, summary, bytes: checkpoint } => {
-                let (journal, idle) = Default::default();
-                let stored = (StoredRun { run, summary, checkpoint, journal, idle, tail_in_doubt: false }, now);
-                match self.runs.iter_mut().find(|(old, _)| old.run == run) {
-                    Some(old) => *old = stored,
-                    None => self.runs.push(stored),
-                }
-                self.synced.remove(&run);
+        match self.queue.pop_front()?.1 {
+            DiskJob::Write(batch, _) if self.is_full => {
+                self.last_write_trouble = self.last_write_trouble.max(Some(now));
+                Some(DiskReport::Written(batch, Err("the disk is full".to_owned())))
             }
-            SaveOp::Journal { run, bytes } => {
-                if let Some((stored, written)) = self.runs.iter_mut().find(|(stored, _)| stored.run == run) {
-                    stored.journal.push(bytes);
-                    *written = now;
-                }
+            DiskJob::Write(batch, ops) => {
+                self.unsynced.push((now + self.clock_error, ops));
+                Some(DiskReport::Written(batch, Ok(())))
             }
-            SaveOp::Delete { run } => self.runs.retain(|(stored, _)| stored.run != run),
+            DiskJob::Sync(batch) => {
+                self.had_sync_trouble |= self.sync_delay > SLOW_SYNC;
+                self.sync = Some(RunningSync { done: now + self.sync_delay, batch, covers: self.unsynced.len() });
+                None
+            }
         }
     }
 
-    /// The process died: the write in hand may have been made, and no later one.
+    /// The process died: the write in hand may have been made, and no later one. Nothing more is synced.
     pub fn interrupt(&mut self, rng: &mut SeededRng, now: Duration) {
+        self.sync = None;
         if rng.chance(50) {
-            self.finish(now);
+            self.advance(now);
         }
-        self.queue.clear();
+        (self.sync, self.queue) = Default::default();
     }
 
+    /// A write-ahead log keeps its batches in order, so any number of the latest are lost.
     pub fn lose_power(&mut self, rng: &mut SeededRng) {
-        self.queue.clear();
-        for (stored, _) in &mut self.runs {
-            let safe = self.synced.entry(stored.run).or_default();
-            *safe = rng.between(*safe as u32, stored.journal.len() as u32) as usize;
-            stored.journal.truncate(*safe);
-            stored.tail_in_doubt = true;
-        }
+        let kept = if rng.chance(50) { 0 } else { rng.between(0, self.unsynced.len() as u32) };
+        self.unsynced.truncate(kept as usize);
+        self.replace_with(self.image());
+        self.boots += 1;
+    }
+
+    pub fn boot(&self) -> BootId {
+        BootId(self.boots.to_string())
     }
 
     pub fn wipe(&mut self) {
-        self.runs.clear();
+        self.replace_with(DiskImage::default());
     }
 
-    pub fn runs(&self, now: Duration) -> impl Iterator<Item = StoredRun> {
-        self.runs.iter().map(move |(stored, written)| StoredRun { idle: now - *written, ..stored.clone() })
+    pub fn back_up(&mut self) {
+        self.backup = Some(self.image());
+    }
+
+    /// False if there is no backup.
+    pub fn restore_backup(&mut self) -> bool {
+        let Some(mut backup) = self.backup.clone() else { return false };
+        backup.each_run(|stored| stored.integrity = SaveIntegrity::NoLog);
+        self.replace_with(backup);
+        true
+    }
+
+    /// Each run loses one journal entry, and with it those that follow.
+    pub fn damage(&mut self, rng: &mut SeededRng) {
+        let mut image = self.image();
+        image.each_run(|stored| {
+            stored.journal.truncate(rng.between(0, stored.journal.len() as u32) as usize);
+            stored.integrity = stored.integrity.max(SaveIntegrity::TailDamaged);
+        });
+        self.replace_with(image);
+    }
+
+    fn replace_with(&mut self, image: DiskImage) {
+        (self.synced, self.had_sync_trouble) = (image, false);
+        (self.unsynced, self.queue, self.sync) = Default::default();
+    }
+
+    fn image(&self) -> DiskImage {
+        let mut image = self.synced.clone();
+        self.unsynced.iter().for_each(|written| image.apply(written));
+        image
+    }
+
+    pub fn read(&self, now: Duration) -> SaveContents {
+        let DiskImage { runs, state } = self.image();
+        let aged = |(stored, written)| StoredRun { age: (now + self.clock_error).saturating_sub(written), ..stored };
+        SaveContents { runs: runs.into_values().map(aged).collect(), lost: Vec::new(), state }
     }
 
     pub fn checkpoint_bytes(&self) -> usize {
-        self.runs.iter().map(|(stored, _)| stored.checkpoint.len()).sum()
+        self.image().runs.values().map(|(stored, _)| stored.checkpoint.len()).sum()
     }
 }

@@ -6,13 +6,14 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
 use super::network::{Delivery, LinkSignal, Side};
+use super::tickets::SimTickets;
 use super::{MessageStage, ObservedMessage, Sim};
 use crate::client::{
-    BotPlayer, Client, ClientOutput, ClientReport, ClientState, DialFailure, Intent, JoinOptions, LinkState, Outage,
-    SeatView, TicketBody,
+    BotPlayer, Client, ClientOutput, ClientReport, ClientState, DialFailure, Intent, JoinMode, JoinOptions, LinkState,
+    Outage, SeatView, TicketBody, TicketWrite,
 };
 use crate::game::{Control, Phase, Pos, SeatId, walk};
-use crate::playtest::checker::{ClientHistory, ReportContext, SeatLossCause, Verdict, Violation};
+use crate::playtest::checker::{ReportContext, SeatLossCause, Verdict, Violation};
 use crate::playtest::scenario::{LinkWord, PlayStyle};
 use crate::protocol::{CommandSeq, HaltReason, Moment, PlayerRequest, RunId, Tick, ToHost, Transport, VoteTopic};
 use crate::ui::{PlayScreen, PlayerRole, Settings};
@@ -24,9 +25,7 @@ const IDLE_ASKS_EVERY_TICKS: u32 = 10;
 
 #[derive(Default)]
 pub struct ClientMachine {
-    pub ticket: Option<TicketBody>,
-    /// `None` until a welcome, and for a forged ticket.
-    pub client_history: Option<ClientHistory>,
+    pub tickets: SimTickets,
     /// The seat that it last held. The seat may have gone since.
     pub seat: Option<(RunId, SeatId)>,
     pub style: PlayStyle,
@@ -143,13 +142,21 @@ impl ClientProcess {
 }
 
 impl Sim<'_> {
-    pub(super) fn kill_client(&mut self, player: usize) {
-        self.machines[player].process = None;
-        self.network.abandon(Some(player), true, self.now);
+    pub(super) fn kill_client(&mut self, player: usize, lost_power: bool) {
+        let machine = &mut self.machines[player];
+        // A client that has stopped by itself waited for its last write.
+        let now = if machine.is_trying() { self.now } else { self.now + Duration::from_secs(1) };
+        if machine.is_trying() || lost_power {
+            machine.tickets.interrupt(lost_power, &mut self.rng, now);
+        }
+        machine.process = None;
+        self.network.abandon(Some(player), !lost_power, self.now);
     }
 
-    pub(super) fn start_client(&mut self, player: usize, options: JoinOptions) -> Verdict {
-        self.kill_client(player);
+    /// Shows the machine's current ticket, if it has one.
+    pub(super) fn start_client(&mut self, player: usize, mut options: JoinOptions) -> Verdict {
+        self.network.abandon(Some(player), true, self.now);
+        options.start = self.machines[player].tickets.holder().cloned().map_or(options.start, JoinMode::Ticket);
         let screen = PlayScreen::new(Settings::default(), self.watched_in.unwrap_or_default(), PlayerRole::Guest);
         self.machines[player].process = Some(ClientProcess {
             client: Client::new(options, self.entropy(), Moment::default()),
@@ -234,26 +241,33 @@ impl Sim<'_> {
                         self.network.close(host_link, Side::Client, self.now);
                     }
                 }
-                ClientOutput::Keep(holder) => self.keep_ticket(player, holder),
-                ClientOutput::Discard => discards = true,
+                ClientOutput::StoreTicket(holder, kind) => self.store_ticket(player, holder, kind),
+                ClientOutput::DiscardTicket => discards = true,
                 ClientOutput::Report(report) => reports.push(report),
             }
         }
         let has_new_view = reports.iter().any(|report| matches!(report, ClientReport::Frame(_)));
+        let has_stopped = reports.iter().any(|report| matches!(report, ClientReport::Link(LinkState::Closed(_))));
         let heard = reports.into_iter().try_for_each(|report| self.hear(player, report, sent));
         heard.map_err(|violation| self.blame(player, violation))?;
-        if is_view_replaced && let Some(client_history) = &self.machines[player].client_history {
+        if is_view_replaced && let Some(client_history) = self.machines[player].tickets.history() {
             client_history.check_replacement(sent).map_err(|violation| self.blame(player, violation))?;
         }
         let machine = &mut self.machines[player];
         if discards {
-            (machine.ticket, machine.client_history) = (None, None);
+            machine.tickets.current = None;
         }
         let Some(process) = &mut machine.process else { return Ok(()) };
-        machine
-            .client_history
-            .iter_mut()
-            .for_each(|client_history| client_history.settle(&process.client.state().link, moment));
+        let ClientState { link, seated, .. } = process.client.state();
+        if let Some(history) = machine.tickets.history_mut() {
+            history.settle(link, moment);
+        }
+        if let (LinkState::Closed(reason), true) = (link, has_stopped)
+            && machine.tickets.falls_back(reason, seated.is_some())
+        {
+            let options = process.client.options_to_join_anew();
+            return self.start_client(player, options);
+        }
         let intents = if has_new_view { process.play(machine.style) } else { Vec::new() };
         intents.into_iter().try_for_each(|intent| self.intend(player, intent))
     }
@@ -262,15 +276,9 @@ impl Sim<'_> {
         Violation { detail: format!("{}: {}", self.scenario.players[player].name(), violation.detail), ..violation }
     }
 
-    fn keep_ticket(&mut self, player: usize, holder: TicketBody) {
-        let machine = &mut self.machines[player];
-        let had_seat = machine.ticket.as_ref().is_some_and(|ticket| ticket.seat.is_some());
-        match &holder.seat {
-            None => self.checker.note_claim(&holder),
-            Some(seat) if !had_seat => machine.client_history = Some(ClientHistory::open(seat)),
-            Some(_) => {}
-        }
-        machine.ticket = Some(holder);
+    fn store_ticket(&mut self, player: usize, holder: TicketBody, kind: TicketWrite) {
+        self.checker.note_claim(&holder);
+        self.machines[player].tickets.store(holder, kind, self.now);
     }
 
     fn hear(&mut self, player: usize, report: ClientReport, sent: Duration) -> Verdict {
@@ -279,17 +287,15 @@ impl Sim<'_> {
         let seated = process.client.state().seated.as_ref();
         let at =
             ReportContext { now, moment: process.moment(now), sent, is_first_welcome: !process.was_welcomed, seated };
-        let client_history = machine
-            .client_history
-            .as_mut()
-            .and_then(|client_history| Some((self.checker.runs.get_mut(&client_history.run)?, client_history)));
+        let client_history =
+            machine.tickets.history_mut().and_then(|it| Some((self.checker.runs.get_mut(&it.run)?, it)));
         let verdict =
             client_history.map_or(Ok(()), |(history, client_history)| client_history.hear(&report, at, history));
         match report {
-            ClientReport::Frame(_) => {}
+            ClientReport::Frame(_) | ClientReport::InviteChanged => {}
             ClientReport::Event(told) => machine.told.push(told.text),
             ClientReport::Joined { seat, .. } => {
-                machine.seat = machine.client_history.as_ref().map(|client_history| (client_history.run, seat));
+                machine.seat = machine.tickets.history().map(|client_history| (client_history.run, seat));
                 machine.counts.welcomes += 1;
                 let is_tcp = process.client.transport() == Some(Transport::Tcp);
                 self.reached.insert(("transport", if is_tcp { "tcp" } else { "quic" }));
@@ -302,7 +308,7 @@ impl Sim<'_> {
                 self.note(name, recap.lines.iter().map(|line| &*line.text).collect::<Vec<_>>().join(" / "));
             }
             ClientReport::Link(LinkState::Closed(ending)) => {
-                let judged = self.checker.judge_ending(&ending, machine.client_history.as_ref(), self.server.host());
+                let judged = self.checker.judge_ending(&ending, machine.tickets.history(), self.server.host());
                 self.reached.insert(("ending", ending.code()));
                 self.note(name, format!("stops: {}", ending.code()));
                 judged?;
@@ -320,7 +326,7 @@ impl Sim<'_> {
 
     pub(super) fn check_countdowns(&self) -> Verdict {
         for (player, machine) in self.machines.iter().enumerate() {
-            let (Some(process), Some(client_history)) = (&machine.process, &machine.client_history) else { continue };
+            let (Some(process), Some(client_history)) = (&machine.process, machine.tickets.history()) else { continue };
             let (Some(outage), Some(history)) = (process.outage(), self.checker.runs.get(&client_history.run)) else {
                 continue;
             };

@@ -8,6 +8,7 @@ mod network;
 mod path;
 mod server;
 mod stream;
+mod tickets;
 mod timers;
 
 use std::collections::{BTreeSet, VecDeque};

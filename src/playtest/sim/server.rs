@@ -1,12 +1,13 @@
 //! The host's machine: its process, which can die or stall, and its disk, which outlives it.
 
-use std::collections::VecDeque;
 use std::time::Duration;
 
-use super::disk::SimDisk;
+use super::disk::{DiskReport, SimDisk};
 use super::network::{Delivery, LinkSignal, Side};
 use super::{MessageStage, ObservedMessage, Sim};
-use crate::host::{HashCost, HashJob, Host, HostConfig, HostNotice, HostOutput, SlowHash, StopMode};
+use crate::host::{
+    HashCost, HashJob, Host, HostConfig, HostNotice, HostOutput, ResumePolicy, SaveTrouble, SlowHash, StopMode,
+};
 use crate::playtest::checker::{AllowedLoss, Invariant, Verdict};
 use crate::playtest::scenario::Scenario;
 use crate::protocol::{Moment, Password, Peer, Secret, TICK};
@@ -23,7 +24,7 @@ pub(super) struct SimHostProcess {
     pub host: Host,
     pub born: Duration,
     next_tick: Duration,
-    hashing: VecDeque<(Duration, HashJob)>,
+    hashing: Option<(Duration, HashJob)>,
     pub stall: Option<Stall>,
 }
 
@@ -61,28 +62,29 @@ impl HostMachine {
             return Some(until);
         }
         let tick = (!process.host.is_idle()).then_some(process.next_tick);
-        [tick, self.disk.next_at(), process.hashing.front().map(|(done, _)| *done)].into_iter().flatten().min()
+        [tick, self.disk.next_at(), process.hashing.as_ref().map(|(done, _)| *done)].into_iter().flatten().min()
     }
 }
 
 impl Sim<'_> {
-    pub(super) fn start_host(&mut self) -> Verdict {
-        let mut host = Host::new(self.server.config.clone(), self.entropy());
-        for stored in self.server.disk.runs(self.now) {
-            host.restore(stored, Moment::default()).map_err(|error| Invariant::NoFault.broken(error.to_string()))?;
-        }
+    pub(super) fn start_host(&mut self, policy: ResumePolicy) -> Verdict {
+        let config = HostConfig { boot: Some(self.server.disk.boot()), ..self.server.config.clone() };
+        let mut host = Host::new(config, self.entropy());
+        host.restore(self.server.disk.read(self.now), policy, Moment::default());
         self.checker.audit(&host, self.now)?;
         self.server.process =
-            Some(SimHostProcess { host, born: self.now, next_tick: self.now, hashing: VecDeque::new(), stall: None });
+            Some(SimHostProcess { host, born: self.now, next_tick: self.now, hashing: None, stall: None });
         self.network.host_listens = true;
-        self.observe()
+        self.observe()?;
+        self.drain_host()
     }
 
     /// `has_power` is whether the machine, with its kernel's buffers, outlives the process.
     pub(super) fn kill_host(&mut self, has_power: bool) {
         let disk = &mut self.server.disk;
-        let loss = if has_power { AllowedLoss::Nothing } else { AllowedLoss::SinceCheckpoint };
-        self.checker.host_died(if disk.is_behind(self.now) { AllowedLoss::Anything } else { loss });
+        let loss = if has_power { AllowedLoss::Nothing } else { AllowedLoss::LastSeconds };
+        let is_behind = disk.writes_are_behind(self.now) || !has_power && disk.syncs_are_behind();
+        self.checker.host_died(if is_behind { AllowedLoss::Anything } else { loss });
         if has_power {
             disk.interrupt(&mut self.rng, self.now);
         } else {
@@ -95,9 +97,12 @@ impl Sim<'_> {
     pub(super) fn stop_host(&mut self, stop: StopMode) -> Verdict {
         self.audit()?;
         self.observe()?;
-        let outputs = self.server.process.take().map(|process| process.host.stop(stop));
+        let outputs =
+            self.server.process.take().map(|process| process.host.stop(stop, Moment(self.now - process.born)));
         self.obey_host(outputs.unwrap_or_default())?;
-        while self.server.disk.finish(self.now).is_some() {}
+        while self.server.disk.next_at().is_some() {
+            self.server.disk.advance(self.now);
+        }
         self.kill_host(true);
         Ok(())
     }
@@ -113,10 +118,13 @@ impl Sim<'_> {
                 self.tick_host()?;
             }
             return arrived.into_iter().try_for_each(|delivery| self.deliver_to_host(delivery));
-        } else if let Some((batch, written)) = disk.next_at().filter(|&done| done <= now).and_then(|_| disk.finish(now))
-        {
-            process.host.saved(batch, written, moment);
-        } else if let Some((_, job)) = process.hashing.pop_front_if(|(done, _)| *done <= now) {
+        } else if disk.next_at().is_some_and(|done| done <= now) {
+            match disk.advance(now) {
+                Some(DiskReport::Written(batch, result)) => process.host.saved(batch, result, moment),
+                Some(DiskReport::Synced(batch, result)) => process.host.synced(batch, result, moment),
+                None => {}
+            }
+        } else if let Some((_, job)) = process.hashing.take_if(|(done, _)| *done <= now) {
             process.host.hashed(job.run(), moment);
         } else {
             return self.tick_host();
@@ -166,10 +174,11 @@ impl Sim<'_> {
             match output {
                 HostOutput::Send(link, lane, bytes) => self.send(link, Side::Host, lane, bytes),
                 HostOutput::Close(link) => self.network.close(link, Side::Host, self.now),
-                HostOutput::Save(batch, ops) => self.server.disk.ask(batch, ops, self.now),
+                HostOutput::Save(batch, ops) => self.server.disk.write(batch, ops, self.now),
+                HostOutput::Sync(batch) => self.server.disk.sync(batch, self.now),
                 HostOutput::Hash(job) => {
                     if let Some(process) = &mut self.server.process {
-                        process.hashing.push_back((self.now + HASH_TAKES, job));
+                        process.hashing = Some((self.now + HASH_TAKES, job));
                     }
                 }
                 HostOutput::Notice(notice @ (HostNotice::RoomFailed { .. } | HostNotice::UnreadableSave { .. })) => {
@@ -180,6 +189,10 @@ impl Sim<'_> {
                 }
                 HostOutput::Notice(HostNotice::Returned { seat, .. }) => {
                     self.note("host", format!("seat {seat} is back"))
+                }
+                HostOutput::Notice(HostNotice::NotSaving(trouble)) => {
+                    self.reached.insert(("disk", if trouble == SaveTrouble::Stalled { "stalled" } else { "failed" }));
+                    self.note("host", format!("is not saving: {trouble}"));
                 }
                 HostOutput::Notice(_) => {}
             }

@@ -14,7 +14,7 @@ const SPARE: &str = "Eve";
 
 /// Every fault ends, and then everyone must come to agree: first those still trying, then those who start again.
 /// The first wait lets the last fault, and what it left in flight, be noticed.
-const HEALING: &str = r#"  { who = "everyone", do = ["heal", "unlimit", "wake", { disk_full = false }, { disk_delay = "2ms" }, "start_host"], optional = true },
+const HEALING: &str = r#"  { who = "everyone", do = ["heal", "unlimit", "wake", { disk_full = false }, { disk_delay = "2ms" }, { sync_delay = "5ms" }, { syncs_fail = false }, "start_host"], optional = true },
   { after = "2s" },
   { who = "everyone", when = { settled = true }, within = "12s" },
   { who = CREW, do = "start", optional = true },
@@ -81,6 +81,10 @@ impl FaultSchedule {
         for _ in 0..planner.rng.between(1, 4) {
             planner.at = planner.rng.below(span);
             planner.add_twist();
+        }
+        for _ in 0..planner.rng.between(0, 2) {
+            planner.at = planner.rng.below(span);
+            planner.add_disk_fault();
         }
         let mut faults = planner.faults;
         faults.sort_by_key(|(at, _)| *at);
@@ -180,6 +184,37 @@ impl FaultPlanner {
             96..98 => self.by(who, cut).later().by(who, "{ extend = \"5s\" }").later().by(who, "heal"),
             98 => self.by(who, "kick"),
             _ => self.vote_on_absence(who),
+        };
+    }
+
+    /// Faults of the host's disk and clock, and of a player's.
+    fn add_disk_fault(&mut self) {
+        let (who, crew) = (self.someone(), self.crew);
+        match self.rng.below(100) {
+            0..25 => self.by(who, "lose_power").later().by(who, "start"),
+            25..45 => {
+                // A power cut, on either side, in the middle of a first join.
+                let moment = one_of(&mut self.rng, ["hello", "welcome", "events"]);
+                let cut = one_of(&mut self.rng, ["power_cut", "lose_power"]);
+                self.by(SPARE, "start");
+                self.step(format!("who = {SPARE:?}, when = {{ arrived = {moment:?} }}, within = \"1s\", do = {cut:?}"));
+                self.later().by(SPARE, "[\"start_host\", \"start\"]")
+            }
+            45..60 => {
+                let delay = one_of(&mut self.rng, [80, 400, 1_500, 6_000]);
+                self.host(&format!("{{ sync_delay = \"{delay}ms\" }}")).later().host("{ sync_delay = \"5ms\" }");
+                // The last slow sync cannot be hurried, so the schedule must outlast it.
+                self.at += delay;
+                self.host("mark")
+            }
+            60..68 => self.host("{ syncs_fail = true }").later().host("{ syncs_fail = false }"),
+            68..80 => {
+                let end = one_of(&mut self.rng, ["crash_host", "stop_host"]);
+                self.host("back_up").later().host(&format!("[{end:?}, \"restore_backup\"]")).soon().host("start_host")
+            }
+            80..88 => self.host("[\"crash_host\", \"damage_save\"]").later().host("start_host"),
+            88..94 => self.host("[\"crash_host\", { clock_ahead = \"2400h\" }, \"start_host\"]"),
+            _ => self.host("close_room").later().by(crew, "start"),
         };
     }
 

@@ -5,7 +5,7 @@ use std::fs;
 
 use tempfile::{TempDir, tempdir};
 
-use crate::client::{Ticket, TicketBody};
+use crate::client::{Ticket, TicketBody, TicketWrite};
 use crate::protocol::{Fingerprint, Name, RoomName, Secret};
 use crate::store::*;
 
@@ -35,15 +35,15 @@ fn listed(tickets: &TicketStore) -> Vec<ListedTicket> {
 fn a_ticket_is_locked_while_in_use_and_keeps_its_last_update() {
     let (_folder, home) = home();
     let tickets = home.tickets();
-    let mut held = tickets.create(ticket(1)).unwrap();
+    let mut held = tickets.create(ticket(1), TicketWrite::Blocking).unwrap();
     let seen = listed(&tickets).remove(0);
     assert!(seen.in_use && tickets.claim(&seen).unwrap().is_none());
 
     for n in 0..500 {
-        held.update(Ticket {
-            holder: TicketBody { name: Name::new(&format!("Bo {n}")), ..ticket(1).holder },
-            ..ticket(1)
-        });
+        held.update(
+            Ticket { holder: TicketBody { name: Name::new(&format!("Bo {n}")), ..ticket(1).holder }, ..ticket(1) },
+            TicketWrite::Lazy,
+        );
     }
     drop(held);
     let again = tickets.claim(&seen).unwrap().unwrap();
@@ -56,19 +56,19 @@ fn a_ticket_is_locked_while_in_use_and_keeps_its_last_update() {
 fn a_takeover_leaves_one_ticket_for_the_seat() {
     let (folder, home) = home();
     let tickets = home.tickets();
-    let loser = tickets.create(ticket(1)).unwrap();
+    let loser = tickets.create(ticket(1), TicketWrite::Blocking).unwrap();
     let winner = tickets.take_over(&listed(&tickets)[0]).unwrap();
     assert_eq!(winner.ticket(), loser.ticket());
     drop(loser);
     assert!(matches!(&listed(&tickets)[..], [only] if only.in_use));
-    // The winner's ticket and lock, and the folder's lock.
-    assert_eq!(fs::read_dir(folder.path().join("home/tickets")).unwrap().count(), 3);
+    // The winner's ticket, spare and lock, and the folder's lock.
+    assert_eq!(fs::read_dir(folder.path().join("home/tickets")).unwrap().count(), 4);
 }
 
 #[test]
 fn a_bad_ticket_is_named_and_hides_no_other() {
     let (folder, home) = home();
-    drop(home.tickets().create(ticket(1)).unwrap());
+    drop(home.tickets().create(ticket(1), TicketWrite::Blocking).unwrap());
     fs::write(folder.path().join("home/tickets/later.toml"), "version = 9\n").unwrap();
     let (good, bad) = home.tickets().list().unwrap();
     assert_eq!(good.len(), 1);
@@ -82,20 +82,54 @@ fn a_bad_ticket_is_named_and_hides_no_other() {
 fn secrets_are_for_their_owner_only() {
     use std::os::unix::fs::PermissionsExt;
     let (folder, home) = home();
-    home.host_key(|| "key".into()).unwrap();
-    let _held = home.tickets().create(ticket(1)).unwrap();
+    home.host_key().read_or_make(|| "key".into()).unwrap();
+    let _held = home.tickets().create(ticket(1), TicketWrite::Blocking).unwrap();
     let tickets = folder.path().join("home/tickets");
     let files = fs::read_dir(&tickets).unwrap().map(|entry| entry.unwrap().path());
-    for path in files.chain([tickets, home.host_key_path()]) {
+    for path in files.chain([tickets, home.host_key().path]) {
         assert_eq!(path.metadata().unwrap().permissions().mode() & 0o077, 0, "{path:?}");
     }
 }
 
 #[test]
-fn the_host_key_is_made_once() {
+fn the_host_key_is_made_once_and_never_replaced_in_silence() {
     let (_folder, home) = home();
-    assert_eq!(home.host_key(|| "first".into()).unwrap(), "first");
-    assert_eq!(home.host_key(|| "second".into()).unwrap(), "first");
+    let (file, read) = (home.host_key(), |new: &str| home.host_key().read_or_make(|| new.into()).map(|key| key.pem));
+    assert_eq!((read("first").unwrap(), read("second").unwrap()), ("first".into(), "first".into()));
+    fs::remove_file(&file.path).unwrap();
+    assert!(read("third").unwrap_err().to_string().contains("delete host_key.made"));
+    fs::remove_file(file.path.with_extension("made")).unwrap();
+    assert_eq!(read("fourth").unwrap(), "fourth");
+}
+
+#[test]
+fn what_a_power_cut_leaves_of_a_small_file_does_no_harm() {
+    let (folder, home) = home();
+    drop(home.tickets().create(ticket(1), TicketWrite::Blocking).unwrap());
+    let mut tickets = fs::read_dir(folder.path().join("home/tickets")).unwrap().map(|entry| entry.unwrap().path());
+    let path = tickets.find(|path| path.extension().is_some_and(|it| it == "toml")).unwrap();
+    let whole = fs::read(&path).unwrap();
+    for remains in [&[][..], &[0; 300], &whole[..whole.len() / 2]] {
+        fs::write(&path, remains).unwrap();
+        assert_eq!(home.tickets().claim(&listed(&home.tickets())[0]).unwrap().unwrap().ticket(), &ticket(1));
+    }
+    for remains in [&[][..], &[0; 300]] {
+        for path in [home.known_hosts_path(), home.settings_path(), folder.path().join("home/records.toml")] {
+            fs::write(path, remains).unwrap();
+        }
+        assert!(home.known_host("box:7717").unwrap().is_none() && home.records().unwrap().is_empty());
+        assert!(home.settings::<BTreeMap<String, u32>>().unwrap().is_empty());
+    }
+}
+
+#[test]
+fn a_ticket_is_not_deleted_for_its_age() {
+    let (folder, home) = home();
+    drop(home.tickets().create(ticket(1), TicketWrite::Blocking).unwrap());
+    for entry in fs::read_dir(folder.path().join("home/tickets")).unwrap().flatten() {
+        fs::File::options().write(true).open(entry.path()).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    }
+    assert_eq!(listed(&home.tickets()).len(), 1);
 }
 
 #[test]

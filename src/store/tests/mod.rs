@@ -1,4 +1,5 @@
 //! Real files in temporary folders.
 
+mod damage;
 mod files;
 mod saves;

@@ -8,35 +8,41 @@ use bytes::Bytes;
 use tempfile::{TempDir, tempdir};
 
 use crate::game::Difficulty;
-use crate::host::{Host, HostConfig, RunSummary, SaveBatchId, SaveOp};
-use crate::protocol::{Moment, RunId, Secret};
+use crate::host::{Host, HostConfig, HostState, ResumePolicy, RunSummary, SaveBatchId, SaveOp};
+use crate::protocol::{Fingerprint, Moment, RoomName, RunId, Secret, deflate, encode};
 use crate::store::*;
 
-const FILE: &str = "runs.sqlite";
+pub const FILE: &str = "runs.sqlite";
 
-/// A finished run's bytes are not opened, so any will do.
-fn checkpoint(run: u64, bytes: &'static str) -> SaveOp {
-    let (room, serial, map) = Default::default();
-    let summary = RunSummary { room, serial, finished: true, crew: Vec::new(), map, difficulty: Difficulty::Normal };
+/// The store does not load a run, so any bytes will do.
+pub fn checkpoint(run: u64, bytes: impl Into<Bytes>) -> SaveOp {
+    let (room, serial, map, idle) = Default::default();
+    let summary =
+        RunSummary { room, serial, finished: true, crew: Vec::new(), map, difficulty: Difficulty::Normal, idle };
     SaveOp::Checkpoint { run: RunId(run), summary, bytes: bytes.into() }
 }
 
-fn journal(run: u64, bytes: &'static str) -> SaveOp {
+pub fn journal(run: u64, bytes: &'static str) -> SaveOp {
     SaveOp::Journal { run: RunId(run), bytes: bytes.into() }
 }
 
-fn saved(ops: &[SaveOp]) -> TempDir {
+pub fn start_writer(folder: &Path) -> (SaveWriter, mpsc::Receiver<SaveReport>) {
+    let (report, reports) = mpsc::channel();
+    (SaveWriter::start(SaveFile::open(folder).unwrap().file, move |done| _ = report.send(done)), reports)
+}
+
+pub fn saved(ops: &[SaveOp]) -> TempDir {
     let folder = tempdir().unwrap();
-    SaveFile::open(folder.path()).unwrap().0.write(ops).unwrap();
+    start_writer(folder.path()).0.write(SaveBatchId(1), ops.to_vec());
     folder
 }
 
-fn contents(folder: &Path) -> Vec<(u64, Bytes, Vec<Bytes>)> {
+pub fn contents(folder: &Path) -> Vec<(u64, Bytes, Vec<Bytes>)> {
     SaveFile::peek(folder).unwrap().into_iter().map(|run| (run.run.0, run.checkpoint, run.journal)).collect()
 }
 
 /// The error's words, having checked that opening changed nothing.
-fn refusal(folder: &Path) -> String {
+pub fn refusal(folder: &Path) -> String {
     let before = fs::read(folder.join(FILE)).unwrap();
     let error = SaveFile::open(folder).err().expect("the save is refused").to_string();
     assert_eq!(fs::read(folder.join(FILE)).unwrap(), before);
@@ -44,7 +50,7 @@ fn refusal(folder: &Path) -> String {
     error
 }
 
-fn alter(folder: &Path, sql: &str) {
+pub fn alter(folder: &Path, sql: &str) {
     rusqlite::Connection::open(folder.join(FILE)).unwrap().execute_batch(sql).unwrap();
 }
 
@@ -56,7 +62,7 @@ fn a_checkpoint_replaces_only_its_own_runs_journal() {
     let folder = saved(&[&first[..], &later[..]].concat());
     let expected = [(1, "A".into(), vec!["A1".into(), "A2".into()]), (2, "b".into(), vec!["b1".into()])];
     assert_eq!(contents(folder.path()), expected);
-    SaveFile::open(folder.path()).unwrap().0.tidy().unwrap();
+    SaveFile::open(folder.path()).unwrap().file.compact().unwrap();
     assert_eq!(contents(folder.path()), expected);
 }
 
@@ -64,9 +70,11 @@ fn a_checkpoint_replaces_only_its_own_runs_journal() {
 fn a_second_host_is_refused_until_the_first_has_gone() {
     let folder = saved(&[]);
     let first = SaveFile::open(folder.path()).unwrap();
-    assert!(matches!(SaveFile::open(folder.path()), Err(SaveError::InUse(_))) && SaveFile::are_in_use(folder.path()));
+    assert!(
+        matches!(SaveFile::open(folder.path()), Err(SaveError::InUse(_))) && SaveFolder::at(folder.path()).is_in_use()
+    );
     drop(first);
-    assert!(!SaveFile::are_in_use(folder.path()) && SaveFile::open(folder.path()).is_ok());
+    assert!(!SaveFolder::at(folder.path()).is_in_use() && SaveFile::open(folder.path()).is_ok());
 }
 
 #[test]
@@ -91,71 +99,52 @@ fn a_newer_save_is_refused_and_untouched() {
 }
 
 #[test]
-fn a_changed_row_is_refused_and_untouched() {
-    for sql in ["UPDATE runs SET checkpoint = x'00'", "UPDATE journal SET bytes = x'00'", "UPDATE journal SET run = 2"]
-    {
-        let folder = saved(&[checkpoint(1, "a"), journal(1, "a1")]);
-        alter(folder.path(), sql);
-        assert!(refusal(folder.path()).contains("fails its checksum"), "{sql}");
-    }
-}
-
-#[test]
-fn a_file_cut_short_or_of_another_kind_is_refused_and_untouched() {
-    let whole = fs::read(saved(&[checkpoint(1, "a"), journal(1, "a1")]).path().join(FILE)).unwrap();
-    let cuts = (0..whole.len()).step_by(509).chain([50, whole.len() - 1]).map(|length| &whole[..length]);
-    for bytes in cuts.chain([&b"a shopping list"[..]]) {
-        let folder = tempdir().unwrap();
-        fs::write(folder.path().join(FILE), bytes).unwrap();
-        assert!(refusal(folder.path()).contains("is damaged"), "{} bytes", bytes.len());
-    }
-}
-
-#[test]
-fn an_unfinished_run_that_cannot_be_loaded_is_refused_and_untouched() {
-    let SaveOp::Checkpoint { run, summary, bytes } = checkpoint(1, "not a run") else { unreachable!() };
-    let folder = saved(&[SaveOp::Checkpoint { run, summary: RunSummary { finished: false, ..summary }, bytes }]);
-    assert!(refusal(folder.path()).contains("in room main, that cannot be resumed"));
-}
-
-#[test]
-fn only_a_run_saved_before_this_machine_started_is_in_doubt() {
-    let folder = saved(&[checkpoint(1, "a"), checkpoint(2, "b")]);
-    alter(folder.path(), "UPDATE runs SET saved_unix = 0 WHERE run = 1");
-    let doubts: Vec<_> =
-        SaveFile::peek(folder.path()).unwrap().iter().map(|run| (run.run.0, run.tail_in_doubt)).collect();
-    assert_eq!(doubts, [(2, false), (1, true)]);
+fn a_run_from_a_newer_release_is_refused_and_untouched() {
+    let newer = deflate(&encode(&serde_json::json!({"format": 1, "rules_version": 99})));
+    assert!(refusal(saved(&[checkpoint(1, newer)]).path()).contains("saved by a newer Emberline (rules version 99)"));
 }
 
 #[test]
 fn the_writer_reports_a_failed_batch_and_goes_on() {
     let folder = saved(&[checkpoint(1, "a")]);
-    let (report, reports) = mpsc::channel();
-    let writer = SaveWriter::start(SaveFile::open(folder.path()).unwrap().0, move |done| report.send(done).unwrap());
+    let (writer, reports) = start_writer(folder.path());
     let intruder = rusqlite::Connection::open(folder.path().join(FILE)).unwrap();
     intruder.execute_batch("BEGIN IMMEDIATE").unwrap();
-    writer.submit(SaveBatchId(1), vec![checkpoint(1, "lost")]);
-    assert!(reports.recv().unwrap().failure.is_some());
+    writer.write(SaveBatchId(1), vec![checkpoint(1, "lost")]);
+    assert!(matches!(reports.recv().unwrap(), SaveReport::Written(SaveBatchId(1), Err(_))));
     drop(intruder);
     assert_eq!(contents(folder.path()), [(1, "a".into(), vec![])]);
 
-    writer.submit(SaveBatchId(2), vec![checkpoint(1, "kept")]);
-    assert_eq!(reports.recv().unwrap(), SaveReport { batch: SaveBatchId(2), failure: None });
+    writer.write(SaveBatchId(2), vec![checkpoint(1, "kept")]);
+    writer.sync(SaveBatchId(2));
+    assert_eq!(reports.recv().unwrap(), SaveReport::Written(SaveBatchId(2), Ok(())));
+    assert_eq!(reports.recv().unwrap(), SaveReport::Synced(SaveBatchId(2), Ok(())));
     assert_eq!(contents(folder.path()), [(1, "kept".into(), vec![])]);
+}
+
+#[test]
+fn the_hosts_state_comes_back() {
+    let revocations = [(RoomName::default(), 2)].into();
+    let state = HostState {
+        fingerprint: Some(Fingerprint::of(b"key")),
+        revocations,
+        dormant_hours: vec![(RunId(u64::MAX >> 1), 7)],
+    };
+    assert_eq!(SaveFile::open(saved(&[SaveOp::State(state.clone())]).path()).unwrap().contents.state, state);
 }
 
 #[test]
 fn the_sample_of_format_1_resumes() {
     let folder = tempdir().unwrap();
     fs::copy(concat!(env!("CARGO_MANIFEST_DIR"), "/saves/format-1.sqlite"), folder.path().join(FILE)).unwrap();
-    let (_saves, mut runs) = SaveFile::open(folder.path()).unwrap();
-    let mut run = runs.pop().unwrap();
+    let mut contents = SaveFile::open(folder.path()).unwrap().contents;
+    let run = &mut contents.runs[0];
     assert_eq!(run.summary.crew.iter().map(|name| &**name).collect::<Vec<_>>(), ["Ana", "Bo"]);
     assert!(!run.journal.is_empty());
 
-    run.idle = std::time::Duration::ZERO;
+    run.age = std::time::Duration::ZERO;
     let mut host = Host::new(HostConfig::new(Secret([0; 32])), Secret([1; 32]));
-    host.restore(run, Moment::default()).unwrap();
+    host.restore(contents, ResumePolicy::All, Moment::default());
     let room = host.status().remove(0);
     assert_eq!((room.phase, room.seats.len()), (crate::game::Phase::Hauling, 2));
     assert!(room.tick.0 >= 30, "{room:?}");
@@ -167,6 +156,6 @@ fn play_since_the_checkpoint_does_not_count_as_idle() {
     let folder = saved(&[checkpoint(1, "start")].into_iter().chain(ten_minutes).collect::<Vec<_>>());
     let db = rusqlite::Connection::open(folder.path().join(FILE)).unwrap();
     db.execute("UPDATE runs SET saved_unix = saved_unix - 900", []).unwrap();
-    let idle = SaveFile::peek(folder.path()).unwrap()[0].idle.as_secs();
+    let idle = SaveFile::peek(folder.path()).unwrap()[0].idle().as_secs();
     assert!((300..600).contains(&idle), "{idle}");
 }

@@ -6,6 +6,7 @@ use super::MenuData;
 use super::form::{FormKey, form_key};
 use crate::client::RunRecord;
 use crate::game::{Dir, Outcome};
+use crate::protocol::ReleaseCause;
 use crate::ui::input::InputEvent;
 use crate::ui::paint::{Dialog, TextRow, bold, clock, counted, key, outcome_title, row};
 use crate::ui::theme::ColourRole;
@@ -41,7 +42,13 @@ impl RecordsPage {
         );
         let lines = runs.iter().enumerate().skip(self.cursor.saturating_sub(MOST_SHOWN - 1)).take(MOST_SHOWN);
         let lines = lines.map(|(place, run)| {
-            let (role, result) = outcome_title(run.outcome);
+            let (role, outcome) = outcome_title(run.outcome);
+            let result = match run.released {
+                Some(ReleaseCause::Expired) => "Seat expired",
+                Some(ReleaseCause::Kicked) => "Removed",
+                Some(ReleaseCause::Left) => "Left",
+                None => outcome,
+            };
             let (level, class, time) = (run.difficulty.to_string(), run.class.title(), clock(run.duration.duration()));
             bold(ColourRole::Ember, if place == self.cursor { "▶ " } else { "  " })
                 .then(ColourRole::Text, format!("{:<13}", ago(data.now_unix.saturating_sub(run.ended_unix))))

@@ -5,22 +5,42 @@ use std::path::{Path, PathBuf};
 
 use tokio::time::{sleep, timeout};
 
-use super::{ANSWER_WITHIN, AdminRequest, AdminResponse, RETRY_AFTER, receive, send, status};
+use super::message::{ANSWER_WITHIN, AdminRequest, AdminResponse, HostStatus, RETRY_AFTER, receive, send};
+use super::{backup, status};
 use crate::app::hosting::HostArgs;
 use crate::app::platform::connect_admin;
 use crate::app::{AppError, print};
-use crate::store::{SaveFile, UserFiles};
+use crate::store::{HostKeyFile, SaveFolder, UserFiles};
 
 #[derive(clap::Args)]
 pub struct AdminArgs {
     #[command(subcommand)]
-    order: AdminRequest,
+    order: AdminCommand,
     /// The host's saves folder, if it was given one
     #[arg(long, global = true, value_name = "DIR")]
     saves: Option<PathBuf>,
     /// The host's config file, if that names the saves folder
     #[arg(long, global = true, value_name = "FILE")]
     config: Option<PathBuf>,
+}
+
+#[derive(clap::Subcommand)]
+enum AdminCommand {
+    #[command(flatten)]
+    ToHost(AdminRequest),
+    /// Copy the host's key and save to a new folder, and verify the copy. Safe during play
+    Backup { folder: PathBuf },
+    /// Put a backup in place, while the host is stopped. What it replaces is kept
+    Restore { folder: PathBuf },
+    /// Keep what can be recovered of a save that the host refuses as damaged
+    Repair,
+}
+
+/// The key is in the user's own folder. A service has another home than whoever gives the order, so where
+/// the folder above the saves has or had a key, it is that one.
+fn key_for(saves: &Path) -> Result<HostKeyFile, AppError> {
+    let above = saves.parent().map(HostKeyFile::in_folder).filter(HostKeyFile::was_made);
+    above.map_or_else(|| Ok(UserFiles::find()?.host_key()), Ok)
 }
 
 pub async fn administer(AdminArgs { order, saves, config }: AdminArgs) -> Result<(), AppError> {
@@ -32,12 +52,22 @@ pub async fn administer(AdminArgs { order, saves, config }: AdminArgs) -> Result
         Some(saves) => saves,
         None => UserFiles::find()?.saves_dir(),
     };
+    let order = match order {
+        AdminCommand::ToHost(order) => order,
+        AdminCommand::Backup { folder } => return print(backup::back_up(&key_for(&saves)?, &saves, &folder)?),
+        AdminCommand::Restore { folder } => return print(backup::restore(&key_for(&saves)?, &saves, &folder)?),
+        AdminCommand::Repair => return print(backup::repair(&saves)?),
+    };
+    let print_status = |status: HostStatus| match order {
+        AdminRequest::Status { json: true, .. } => print(format!("{}\n", status::json(&status))),
+        _ => print(status::table(&status)),
+    };
     let exchange = async {
         let mut stream = connect_admin(&saves).await?;
         send(&mut stream, &order).await?;
         let answer = receive(&mut stream).await?;
         // So that a script may start the next host, or copy the save, at once.
-        while matches!(order, AdminRequest::Stop { .. }) && SaveFile::are_in_use(&saves) {
+        while matches!(order, AdminRequest::Stop { .. }) && SaveFolder::at(&saves).is_in_use() {
             sleep(RETRY_AFTER).await;
         }
         Ok(answer)
@@ -46,10 +76,8 @@ pub async fn administer(AdminArgs { order, saves, config }: AdminArgs) -> Result
     match answer.map_err(|error| unreached(&saves, config_without_saves.as_deref(), &error))? {
         AdminResponse::Done => print("Done.\n"),
         AdminResponse::Invite(invite) => print(format!("{invite}\n")),
-        AdminResponse::Status(rooms) if matches!(order, AdminRequest::Status { json: true }) => {
-            print(format!("{}\n", status::json(&rooms)))
-        }
-        AdminResponse::Status(rooms) => print(status::table(&rooms)),
+        AdminResponse::Status(rooms) => print_status(HostStatus { rooms, ..HostStatus::default() }),
+        AdminResponse::FullStatus(status) => print_status(status),
         AdminResponse::Refused(cause) => Err(AppError::Failed(cause)),
     }
 }

@@ -9,7 +9,7 @@ use tokio::task::AbortHandle;
 use tokio::time::{sleep, timeout};
 use tracing::info;
 
-use super::{ANSWER_WITHIN, AdminRequest, AdminResponse, RETRY_AFTER, receive, send};
+use super::message::{ANSWER_WITHIN, AdminRequest, AdminResponse, RETRY_AFTER, receive, send};
 use crate::app::hosting::request::{ServerRequest, Shutdown};
 use crate::app::platform::AdminListener;
 use crate::host::StopMode;
@@ -18,11 +18,13 @@ use crate::host::StopMode;
 pub struct AdminServer {
     task: AbortHandle,
     saves: PathBuf,
+    commands: mpsc::Sender<ServerRequest>,
 }
 
 impl AdminServer {
     pub(in crate::app::hosting) fn open(saves: &Path, commands: mpsc::Sender<ServerRequest>) -> io::Result<Self> {
         let mut listener = AdminListener::bind(saves)?;
+        let sender = commands.clone();
         let task = tokio::spawn(async move {
             loop {
                 match listener.accept().await {
@@ -31,7 +33,14 @@ impl AdminServer {
                 }
             }
         });
-        Ok(Self { task: task.abort_handle(), saves: saves.to_owned() })
+        Ok(Self { task: task.abort_handle(), saves: saves.to_owned(), commands: sender })
+    }
+
+    /// For when the socket's file may have been deleted.
+    pub(in crate::app::hosting) fn reopen(self) -> io::Result<Self> {
+        let (saves, commands) = (self.saves.clone(), self.commands.clone());
+        drop(self);
+        Self::open(&saves, commands)
     }
 }
 
@@ -73,6 +82,10 @@ impl AdminRequest {
             }
             Self::Lock { room } => info!(order = "lock", %room, "admin"),
             Self::Unlock { room } => info!(order = "unlock", %room, "admin"),
+            Self::Revoke { room } => info!(order = "revoke", %room, "admin"),
+            Self::Say { room, .. } => info!(order = "say", room = room.as_ref().map(ToString::to_string), "admin"),
+            Self::Close { run: Some(run), .. } => info!(order = "close", run = run.to_string(), drop = true, "admin"),
+            Self::Close { room, drop, .. } => info!(order = "close", %room, drop, "admin"),
             Self::Stop { restart } => info!(order = "stop", restart, "admin"),
         }
     }
@@ -84,13 +97,13 @@ mod tests {
     use crate::app::platform::connect_admin;
 
     #[tokio::test]
-    async fn a_closed_desk_leaves_its_name_to_the_next() {
+    async fn a_closed_server_leaves_its_name_to_the_next() {
         let (folder, (commands, _inbox)) = (tempfile::tempdir().unwrap(), mpsc::channel(1));
         drop(AdminServer::open(folder.path(), commands.clone()).unwrap());
         assert_eq!(connect_admin(folder.path()).await.unwrap_err().kind(), io::ErrorKind::NotFound);
 
         let _next = AdminServer::open(folder.path(), commands).unwrap();
-        // The first desk's task ends here.
+        // The first server's task ends here.
         tokio::task::yield_now().await;
         assert!(connect_admin(folder.path()).await.is_ok());
     }

@@ -5,28 +5,30 @@ use std::time::Duration;
 
 use unicode_width::UnicodeWidthStr;
 
+use super::message::HostStatus;
 use crate::app::words::{phase_word, presence_word};
-use crate::host::{RoomStatus, SeatStatus};
+use crate::host::{ClosedRunStatus, RoomStatus, SeatStatus};
 use crate::protocol::{Presence, spoken};
 
 const STATUS_VERSION: u32 = 1;
 
 /// The seat's state in a word, and its countdown if one is running.
-fn standing(room: &RoomStatus, seat: &SeatStatus) -> (&'static str, Option<Duration>) {
+fn seat_state(room: &RoomStatus, seat: &SeatStatus) -> (&'static str, Option<Duration>) {
     let left = if let Presence::Away(absence) = seat.presence { absence.time_left(room.tick) } else { None };
     (presence_word(seat.presence), left)
 }
 
 /// Shaped here, so that a change to the host's types cannot change what scripts read.
-pub(super) fn json(rooms: &[RoomStatus]) -> serde_json::Value {
+pub(super) fn json(HostStatus { release, not_saving, rooms, closed_runs }: &HostStatus) -> serde_json::Value {
     let room = |room: &RoomStatus| {
         let seats = room.seats.iter().map(|seat| {
-            let (state, left) = standing(room, seat);
+            let (state, left) = seat_state(room, seat);
             let seconds_left = left.map(|left| left.as_secs());
             serde_json::json!({ "seat": seat.seat, "name": seat.name, "state": state, "seconds_left": seconds_left })
         });
         serde_json::json!({
             "room": room.room,
+            "run": room.run.map(|run| run.0.to_string()),
             "phase": phase_word(room.phase),
             "tick": room.tick,
             "rules": room.rules.set,
@@ -35,20 +37,44 @@ pub(super) fn json(rooms: &[RoomStatus]) -> serde_json::Value {
             "seats": seats.collect::<Vec<_>>(),
         })
     };
-    serde_json::json!({ "version": STATUS_VERSION, "rooms": rooms.iter().map(room).collect::<Vec<_>>() })
+    // A run's number is text, because many readers of JSON round a number of 63 bits.
+    let closed = |ClosedRunStatus { run, room, state, crew, map, idle }: &ClosedRunStatus| {
+        let (run, idle) = (run.0.to_string(), idle.duration().as_secs());
+        serde_json::json!({ "run": run, "room": room, "state": state, "crew": crew, "map": map, "idle_seconds": idle })
+    };
+    serde_json::json!({
+        "version": STATUS_VERSION,
+        "release": release,
+        "saving": release.as_ref().map(|_| not_saving.is_none()),
+        "save_error": not_saving,
+        "rooms": rooms.iter().map(room).collect::<Vec<_>>(),
+        "closed_runs": closed_runs.iter().map(closed).collect::<Vec<_>>(),
+    })
 }
 
-pub(super) fn table(rooms: &[RoomStatus]) -> String {
+pub(super) fn table(HostStatus { release, not_saving, rooms, closed_runs }: &HostStatus) -> String {
     let mut text = String::from(if rooms.is_empty() { "The host is up, and nobody is playing.\n" } else { "" });
     for room in rooms {
         let (phase, lock) = (phase_word(room.phase), if room.locked { ", locked" } else { "" });
         _ = writeln!(text, "{}: {phase}, {} rules, {} seats{lock}", room.room, room.rules.set, room.capacity);
         for seat in &room.seats {
-            let (state, left) = standing(room, seat);
+            let (state, left) = seat_state(room, seat);
             let left = left.map(|left| format!(", {} left", spoken(left))).unwrap_or_default();
             let gap = " ".repeat(16_usize.saturating_sub(seat.name.width()));
             _ = writeln!(text, "  {}  {}{gap}{state}{left}", seat.seat, seat.name);
         }
     }
-    text
+    if !closed_runs.is_empty() {
+        text += "Runs in the save that nobody is playing:\n";
+    }
+    for ClosedRunStatus { run, room, state, crew, idle, .. } in closed_runs {
+        let crew = crew.iter().map(|name| &**name).collect::<Vec<_>>().join(", ");
+        let line = format!("  {:<19}  {room}: {state}, last played {} ago  {crew}", run.0, spoken(idle.duration()));
+        _ = writeln!(text, "{}", line.trim_end());
+    }
+    match (release, not_saving) {
+        (Some(release), Some(cause)) => text + &format!("Emberline {release}. NOT SAVING: {cause}.\n"),
+        (Some(release), None) => text + &format!("Emberline {release}, saving.\n"),
+        (None, _) => text,
+    }
 }

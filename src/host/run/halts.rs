@@ -1,33 +1,35 @@
 //! When the world moves: ready checks, pauses, count-ins and restarts.
 
-use super::seat::ControlMode;
-use super::{EpochNonce, Run, SeatOwner};
+use super::seat::{ControlMode, Seat, SeatOwner};
+use super::state::Run;
 use crate::game::{Phase, SeatId};
-use crate::protocol::{AbsencePolicy, BARRIER_WAITS, COUNT_IN, CrewEventKind, HaltReason, Millis};
+use crate::protocol::{AbsencePolicy, BARRIER_WAITS, COUNT_IN, HaltReason};
 
 impl Run {
-    pub(super) fn keep_pace(&mut self) {
+    pub(super) fn update_halt(&mut self) {
         if self.halt == Some(HaltReason::Gathering) || matches!(self.world.phase(), Phase::Lobby | Phase::Camp) {
-            self.hold_ready_check();
+            self.update_ready_check();
         }
         let must_pause = self.rules.absent == AbsencePolicy::Pause && self.is_in_play() && self.awaits_someone();
         match self.halt {
             Some(HaltReason::Gathering) => {}
             _ if must_pause => self.halt = Some(HaltReason::Paused),
-            Some(HaltReason::Resting) if self.may_rest() => {}
+            Some(HaltReason::Resting) if self.may_pause_solo() => {}
             Some(HaltReason::Paused | HaltReason::Resting) => self.count_in(),
             Some(HaltReason::CountIn { until }) if self.tick < until => {}
             _ => self.halt = None,
         }
     }
 
-    fn may_rest(&self) -> bool {
+    fn may_pause_solo(&self) -> bool {
         self.is_in_play() && self.owners().count() == 1 && self.present().count() == 1
     }
 
-    pub(super) fn rest(&mut self, on: bool) {
+    pub(super) fn set_solo_pause(&mut self, on: bool) {
         match self.halt {
-            None | Some(HaltReason::CountIn { .. }) if on && self.may_rest() => self.halt = Some(HaltReason::Resting),
+            None | Some(HaltReason::CountIn { .. }) if on && self.may_pause_solo() => {
+                self.halt = Some(HaltReason::Resting)
+            }
             Some(HaltReason::Resting) if !on => self.halt = None,
             _ => {}
         }
@@ -41,7 +43,7 @@ impl Run {
         self.owners().any(|(_, owner)| owner.is_awaited())
     }
 
-    fn hold_ready_check(&mut self) {
+    fn update_ready_check(&mut self) {
         let is_gathering = self.halt == Some(HaltReason::Gathering);
         let quorum = self.autostart.map(usize::from);
         let go = if let Some(quorum) = quorum.filter(|_| self.world.phase() == Phase::Lobby) {
@@ -56,11 +58,11 @@ impl Run {
             self.barrier_ends.is_some_and(|ends| self.tick >= ends)
         };
         if go {
-            self.move_on();
+            self.pass_ready_check();
         }
     }
 
-    fn move_on(&mut self) {
+    fn pass_ready_check(&mut self) {
         self.barrier_ends = None;
         self.owners_mut().for_each(|owner| owner.ready = false);
         let was_gathering = self.halt == Some(HaltReason::Gathering);
@@ -74,7 +76,7 @@ impl Run {
             _ => return,
         };
         self.map_began = self.tick;
-        self.owners_mut().for_each(|owner| owner.spent = Millis::default());
+        self.seats.values_mut().for_each(Seat::refill_allowance);
     }
 
     fn start_seat_clocks(&mut self) {
@@ -88,9 +90,7 @@ impl Run {
     }
 
     /// Nobody is connected to a host that has just started.
-    pub(super) fn restart(&mut self, whole: bool, gather: bool, mark: EpochNonce) {
-        self.log.begin_epoch(mark);
-        self.announce(CrewEventKind::HostRestarted { whole }, None, None);
+    pub(super) fn restart(&mut self, whole: bool, gather: bool) {
         self.barrier_ends = None;
         for seat in SeatId::all() {
             self.lose(seat, self.tick, false);
@@ -105,11 +105,12 @@ impl Run {
         }
     }
 
-    /// An absence or a map in an old save may have ended since, and a player been promised a full allowance.
+    /// In the play that was lost, a player may have returned or a new map begun. Their client would then be counting
+    /// down from a full allowance, so every seat gets one.
     fn renew_deadlines(&mut self) {
         let (now, rules) = (self.tick, self.rules);
+        self.seats.values_mut().for_each(Seat::refill_allowance);
         for owner in self.owners_mut() {
-            owner.spent = Millis::default();
             let full = now + owner.allowance(&rules);
             if let Some(absence) = &mut owner.away {
                 absence.deadline = absence.deadline.map(|deadline| deadline.max(full));
@@ -136,7 +137,8 @@ impl Run {
 mod tests {
     use super::*;
     use crate::host::HostConfig;
-    use crate::host::run::{NewPlayer, RunChange, TokenHash};
+    use crate::host::run::{NewPlayer, RunChange};
+    use crate::host::token::TokenHash;
     use crate::protocol::{Name, PlayerRequest, ProcessId, Secret};
 
     fn join(run: &mut Run, number: u8) -> SeatId {

@@ -1,0 +1,57 @@
+//! What a running host does with each order.
+
+use std::time::Duration;
+
+use super::message::{AdminRequest, AdminResponse, HostStatus};
+use crate::host::Host;
+use crate::net::Address;
+use crate::protocol::{Moment, RoomName, RunId};
+
+pub(in crate::app::hosting) fn host_status(host: &Host, now: Moment) -> HostStatus {
+    HostStatus {
+        release: Some(env!("CARGO_PKG_VERSION").to_owned()),
+        not_saving: host.save_trouble(),
+        rooms: host.status(),
+        closed_runs: host.closed_runs(now),
+    }
+}
+
+/// `invite` gives a room's present invite, or `None` if the host listens on no port.
+pub(in crate::app::hosting) fn obey(
+    host: &mut Host,
+    order: AdminRequest,
+    invite: impl Fn(&Host, &RoomName) -> Option<Address>,
+    now: Moment,
+) -> AdminResponse {
+    let refused = |cause: &str| AdminResponse::Refused(cause.to_owned());
+    let answer_with_invite = |host: &Host, room| {
+        invite(host, room).map_or_else(|| refused("this is a solo run, which nobody can join"), AdminResponse::Invite)
+    };
+    let done = match &order {
+        AdminRequest::Status { full: true, .. } => return AdminResponse::FullStatus(host_status(host, now)),
+        AdminRequest::Status { .. } => return AdminResponse::Status(host.status()),
+        AdminRequest::Invite { room } | AdminRequest::Revoke { room }
+            if host.config().rooms <= 1 && *room != RoomName::default() =>
+        {
+            return refused("this host has only the room main; start it with --rooms for more");
+        }
+        AdminRequest::Invite { room } => return answer_with_invite(host, room),
+        AdminRequest::Revoke { room } => {
+            host.revoke_invite(room);
+            return answer_with_invite(host, room);
+        }
+        AdminRequest::Kick { seat, room } => host.kick(room, *seat, now),
+        AdminRequest::Extend { seat, seconds, room } => {
+            host.extend(room, *seat, Duration::from_secs((*seconds).into()), now)
+        }
+        AdminRequest::Lock { room } => host.lock(room, true, now),
+        AdminRequest::Unlock { room } => host.lock(room, false, now),
+        AdminRequest::Say { text, room } => host.say(room.as_ref(), text),
+        AdminRequest::Close { run: Some(run), .. } => host.drop_run(RunId(*run)),
+        AdminRequest::Close { room, drop: true, .. } => host.run_in(room).and_then(|run| host.drop_run(run)),
+        AdminRequest::Close { room, .. } => host.close_room(room, now),
+        // The admin server sends the stop itself, once its caller has the answer.
+        AdminRequest::Stop { .. } => Ok(()),
+    };
+    done.map_or_else(|error| refused(&format!("{error}; see `emberline admin status`")), |()| AdminResponse::Done)
+}

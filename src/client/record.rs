@@ -1,0 +1,49 @@
+//! A player's record of one run.
+
+use serde::{Deserialize, Serialize};
+
+use super::state::{CloseReason, SeatView};
+use crate::game::{Class, Difficulty, HeroStats, Outcome, Phase};
+use crate::protocol::{Millis, Name, Refusal, ReleaseCause, SeatRecord};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RunRecord {
+    pub ended_unix: u64,
+    /// `GaveUp` if the seat was released.
+    pub outcome: Outcome,
+    /// Set if the player lost the seat before the run ended. They keep the ore that they had banked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub released: Option<ReleaseCause>,
+    pub difficulty: Difficulty,
+    pub class: Class,
+    pub crew: Vec<Name>,
+    pub duration: Millis,
+    pub maps_reached: u8,
+    pub tally: HeroStats,
+}
+
+impl RunRecord {
+    /// `None` unless the player's part in a run that had begun is over. The host's word is newer than the last view.
+    pub(super) fn of(
+        reason: &CloseReason,
+        last_view: Option<&SeatView>,
+        from_host: Option<SeatRecord>,
+        ended_unix: u64,
+    ) -> Option<Self> {
+        let (outcome, released) = match (reason, last_view.map(|seated| seated.scene.view.progress.phase)) {
+            (CloseReason::RunEnded, Some(Phase::Ended(outcome))) => (outcome, None),
+            (CloseReason::Left | CloseReason::Refused(Refusal::Left), _) => (Outcome::GaveUp, Some(ReleaseCause::Left)),
+            (CloseReason::Refused(Refusal::Kicked), _) => (Outcome::GaveUp, Some(ReleaseCause::Kicked)),
+            (CloseReason::Refused(Refusal::Expired { .. }), _) => (Outcome::GaveUp, Some(ReleaseCause::Expired)),
+            _ => return None,
+        };
+        let seen =
+            || last_view.and_then(|SeatView { scene, seat, .. }| SeatRecord::of(&scene.view, &scene.roster, *seat));
+        let SeatRecord { difficulty, class, crew, duration, maps_reached, stats: mut tally } =
+            from_host.or_else(seen)?;
+        if let CloseReason::Refused(Refusal::Expired { ore_kept, .. }) = reason {
+            tally.share = *ore_kept;
+        }
+        Some(Self { ended_unix, outcome, released, difficulty, class, crew, duration, maps_reached, tally })
+    }
+}

@@ -1,0 +1,127 @@
+//! A run as bytes: a checkpoint, and journal entries with the changes since.
+
+use std::borrow::Cow;
+
+use bytes::Bytes;
+use serde::{Deserialize, Serialize};
+
+use super::run::{RestartLoss, Run, RunChange};
+use super::stored::{BootId, SaveIntegrity, StopMode, StoredRun};
+use crate::game::RULES_VERSION;
+use crate::protocol::{DecodeError, decode, deflate, encode, inflate};
+
+const FORMAT: u32 = 1;
+const MAX_CHECKPOINT: usize = 32 * 1024 * 1024;
+
+/// Why a stored run cannot be resumed.
+#[derive(Debug, thiserror::Error)]
+pub enum LoadError {
+    #[error("it was saved by a newer Emberline (run format {0}); upgrade to open it")]
+    NewerFormat(u32),
+    #[error("it was saved by a newer Emberline (rules version {0}); upgrade to open it")]
+    NewerRules(u32),
+    #[error("it is damaged: {0}")]
+    Damaged(#[from] DecodeError),
+    #[error("it is damaged: its parts contradict each other")]
+    Inconsistent,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Checkpoint<'a> {
+    format: u32,
+    rules_version: u32,
+    /// The journal goes on from the entry after this one.
+    entry: u64,
+    /// Set if nothing was going to follow this checkpoint.
+    stop: Option<StopMode>,
+    #[serde(default)]
+    boot: Option<BootId>,
+    run: Cow<'a, Run>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct JournalEntry<'a> {
+    #[serde(rename = "n")]
+    number: u64,
+    #[serde(rename = "c")]
+    changes: Cow<'a, [RunChange]>,
+}
+
+pub(super) fn encode_checkpoint(run: &Run, entry: u64, stop: Option<StopMode>, boot: Option<&BootId>) -> Bytes {
+    let (run, boot) = (Cow::Borrowed(run), boot.cloned());
+    deflate(&encode(&Checkpoint { format: FORMAT, rules_version: RULES_VERSION, entry, stop, boot, run })).into()
+}
+
+pub(super) fn encode_journal_entry(number: u64, changes: &[RunChange]) -> Bytes {
+    encode(&JournalEntry { number, changes: changes.into() })
+}
+
+/// A stored run with its journal replayed.
+pub(super) struct LoadedRun {
+    pub run: Run,
+    /// The number of the last journal entry.
+    pub entry: u64,
+    pub stop: Option<StopMode>,
+    pub loss: RestartLoss,
+}
+
+impl StoredRun {
+    /// Whether this release can resume it.
+    pub fn check(&self) -> Result<(), LoadError> {
+        self.load(None).map(drop)
+    }
+
+    /// Fails only for a run from a newer release, which this one must not write over.
+    pub fn check_version(&self) -> Result<(), LoadError> {
+        match inflate(&self.checkpoint, MAX_CHECKPOINT).map(|bytes| check_versions(&bytes)) {
+            Ok(newer @ Err(LoadError::NewerFormat(_) | LoadError::NewerRules(_))) => newer,
+            _ => Ok(()),
+        }
+    }
+
+    /// `this_boot` is that of the machine now.
+    pub(super) fn load(&self, this_boot: Option<&BootId>) -> Result<LoadedRun, LoadError> {
+        let bytes = inflate(&self.checkpoint, MAX_CHECKPOINT)?;
+        check_versions(&bytes)?;
+        let Checkpoint { rules_version, mut entry, stop, boot, run, .. } = decode(&bytes)?;
+        let mut run = run.into_owned();
+        if run.id != self.run || !run.is_consistent() {
+            return Err(LoadError::Inconsistent);
+        }
+        let has_rebooted = boot.as_ref().zip(this_boot).map(|(then, now)| then != now);
+        let mut loss = match self.integrity {
+            SaveIntegrity::RolledBack => RestartLoss::OlderSave,
+            _ if stop.is_some() => RestartLoss::Nothing,
+            SaveIntegrity::NoLog => RestartLoss::OlderSave,
+            SaveIntegrity::TailDamaged => RestartLoss::LastSeconds,
+            integrity if has_rebooted.unwrap_or(integrity == SaveIntegrity::PredatesBoot) => RestartLoss::LastSeconds,
+            _ => RestartLoss::Nothing,
+        };
+        for bytes in &self.journal {
+            // A skipped number is a write that failed. Older rules gave these inputs another result.
+            let next = decode::<JournalEntry>(bytes).ok().filter(|next| Some(next.number) == entry.checked_add(1));
+            let Some(next) = next.filter(|_| rules_version == RULES_VERSION) else {
+                loss = loss.max(RestartLoss::LastSeconds);
+                break;
+            };
+            entry = next.number;
+            next.changes.iter().for_each(|change| run.apply(change));
+        }
+        Ok(LoadedRun { run, entry, stop, loss })
+    }
+}
+
+/// Reads the versions alone, since a newer checkpoint may not have today's shape.
+fn check_versions(checkpoint: &[u8]) -> Result<(), LoadError> {
+    #[derive(Deserialize)]
+    struct Versions {
+        format: u32,
+        #[serde(default)]
+        rules_version: u32,
+    }
+    match decode(checkpoint)? {
+        Versions { format, .. } if format > FORMAT => Err(LoadError::NewerFormat(format)),
+        Versions { rules_version, .. } if rules_version > RULES_VERSION => Err(LoadError::NewerRules(rules_version)),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,207 @@
+//! Answering a hello. A token is checked at once and is never limited; a guess is hashed slowly and is.
+//!
+//! Every hello is judged before its run is loaded or changed, so a refused one leaves no trace in the save.
+
+use super::hash_queue::{HashDone, HashInput, HashOutcome};
+use super::hub::{Host, SeatedLink};
+use super::output::HostNotice;
+use super::room::AdmittedClient;
+use super::run::{NewPlayer, RunChange};
+use super::slow_hash::SlowHash;
+use super::token::TokenHash;
+use crate::game::SeatId;
+use crate::protocol::{
+    DecodeError, Hello, LinkId, Moment, Peer, RateLimiter, RecoveryCode, Refusal, RoomName, RunId, SeatClaim,
+    SeatRecord, Secret, ToHost, Token, VERSION,
+};
+
+/// What a hello that is not refused is entitled to.
+enum AdmissionDecision {
+    /// The seat that its token already owns.
+    Return { run: RunId, seat: SeatId, token: Token },
+    /// The seat of its recovery code, under a new token.
+    Recover { run: RunId, seat: SeatId, token: Token },
+    /// A new seat in this run, or without one in a new run.
+    Join { run: Option<RunId>, opener: bool },
+    /// Nothing, until this guess has been found to match.
+    CheckGuess { guess: Vec<u8>, against: SlowHash },
+}
+
+impl Host {
+    /// The first message on a link.
+    pub(super) fn handle_hello(&mut self, link: LinkId, bytes: &[u8], now: Moment) {
+        let Some(peer) = self.admission.take_waiting(link) else { return };
+        match ToHost::decode(bytes) {
+            Ok(ToHost::Hello(hello)) => self.answer(link, peer, &hello, None, now),
+            Err(DecodeError::OtherVersion(_)) => self.refuse(link, peer, Refusal::Version { host: VERSION }),
+            _ => self.refuse(link, peer, Refusal::Garbled),
+        }
+    }
+
+    /// The answer to [`HostOutput::Hash`](super::HostOutput::Hash).
+    pub fn hashed(&mut self, done: HashDone, now: Moment) {
+        self.hashes.finished();
+        match done.0 {
+            HashOutcome::RecoveryCode { run, owner, hash } => {
+                self.in_room(run, |room, _| {
+                    if let Ok(seat) = room.run().seat_of(owner) {
+                        room.apply(RunChange::RecoveryHashed(seat, hash));
+                    }
+                });
+            }
+            HashOutcome::Guess { link, against, is_right } => {
+                let Some((peer, hello)) = self.admission.end_guess(link, is_right) else { return };
+                match hello.claim {
+                    _ if is_right => self.answer(link, peer, &hello, Some(&against), now),
+                    SeatClaim::Join { .. } => self.refuse(link, peer, Refusal::WrongPassword),
+                    _ => self.refuse(link, peer, Refusal::BadRecoveryCode),
+                }
+            }
+        }
+    }
+
+    /// `proved` is the hash that this hello's guess has been found to match.
+    fn answer(&mut self, link: LinkId, peer: Peer, hello: &Hello, proved: Option<&SlowHash>, now: Moment) {
+        let decision = self.judge(peer, hello, proved);
+        if let Err(refusal) = decision.and_then(|decision| self.carry_out(decision, link, peer, hello, now)) {
+            self.refuse_with_record(link, peer, refusal, self.record_for(hello));
+        }
+    }
+
+    fn record_for(&self, hello: &Hello) -> Option<SeatRecord> {
+        let SeatClaim::Return { run, token, .. } = &hello.claim else { return None };
+        self.access(*run).ok()?.record_of(token)
+    }
+
+    fn judge(&self, peer: Peer, hello: &Hello, proved: Option<&SlowHash>) -> Result<AdmissionDecision, Refusal> {
+        let secret = match &hello.claim {
+            &SeatClaim::Return { run, token, .. } => {
+                return Ok(AdmissionDecision::Return { run, seat: self.access(run)?.seat_of(&token)?, token });
+            }
+            SeatClaim::Join { secret, .. } | SeatClaim::Recover { secret, .. } => secret,
+        };
+        let access = self.current_run(&hello.room).map(|run| self.access(run)).transpose()?;
+        // A second hello after a lost welcome finds the seat that the first was given.
+        if let Some(access) = &access
+            && let Some(token) = access.known_token_for(secret)
+        {
+            return Ok(AdmissionDecision::Return { run: access.run, seat: access.seat_of(&token)?, token });
+        }
+        match &hello.claim {
+            SeatClaim::Recover { code, .. } => {
+                let access = access.ok_or(Refusal::BadRecoveryCode)?;
+                let hash = access.recovery_hash(code.seat).ok_or(Refusal::BadRecoveryCode)?;
+                match proved {
+                    None => Ok(AdmissionDecision::CheckGuess { guess: code.words.0.to_vec(), against: hash.clone() }),
+                    // Someone else used the code while this guess was being checked.
+                    Some(proved) if proved != hash => Err(Refusal::BadRecoveryCode),
+                    Some(_) => {
+                        let token = access.token_key.token_for(secret);
+                        Ok(AdmissionDecision::Recover { run: access.run, seat: code.seat, token })
+                    }
+                }
+            }
+            _ => {
+                let decision = self.judge_newcomer(peer, hello, access.as_ref().map(|it| it.run), proved.is_some())?;
+                match (&decision, access) {
+                    (AdmissionDecision::Join { .. }, Some(access)) => access.free_seat.map(|_| decision),
+                    _ => Ok(decision),
+                }
+            }
+        }
+    }
+
+    fn judge_newcomer(
+        &self,
+        peer: Peer,
+        hello: &Hello,
+        run: Option<RunId>,
+        has_password: bool,
+    ) -> Result<AdmissionDecision, Refusal> {
+        let SeatClaim::Join { invite, password, .. } = &hello.claim else { return Err(Refusal::Garbled) };
+        let is_default_room = hello.room == RoomName::default();
+        let is_invited = *invite == Some(self.room_secret(&hello.room));
+        if !is_default_room && run.is_none() && self.config.rooms <= 1 {
+            return Err(Refusal::NoSuchRoom);
+        }
+        if peer != Peer::Local && !is_invited && !has_password {
+            match (&self.config.password, password) {
+                (Some(hash), Some(guess)) => {
+                    return Ok(AdmissionDecision::CheckGuess { guess: guess.reveal().into(), against: hash.clone() });
+                }
+                (Some(_), None) => return Err(Refusal::PasswordNeeded),
+                (None, _) if self.local_network.contains(peer) => {}
+                (None, _) => return Err(Refusal::InviteNeeded),
+            }
+        }
+        let opener = peer == Peer::Local || run.is_none() && (has_password || !is_invited && !is_default_room);
+        Ok(AdmissionDecision::Join { run, opener })
+    }
+
+    fn carry_out(
+        &mut self,
+        decision: AdmissionDecision,
+        link: LinkId,
+        peer: Peer,
+        hello: &Hello,
+        now: Moment,
+    ) -> Result<(), Refusal> {
+        // An idle host does not tick, so a run may have passed its hour unnoticed.
+        self.close_idle_runs(now);
+        let (run, seat, token) = match decision {
+            AdmissionDecision::CheckGuess { guess, against } if self.admission.begin_guess(link, peer, hello, now) => {
+                self.hashes.push(HashInput::Guess { link, guess, against });
+                return Ok(());
+            }
+            AdmissionDecision::CheckGuess { .. } => return Err(Refusal::TooManyAttempts),
+            AdmissionDecision::Return { run, seat, token } => {
+                self.wake(run, now)?;
+                (run, seat, token)
+            }
+            AdmissionDecision::Recover { run, seat, token } => {
+                self.wake(run, now)?;
+                self.in_room(run, |room, _| room.apply(RunChange::Rekey(seat, TokenHash::of(&token))));
+                (run, seat, token)
+            }
+            AdmissionDecision::Join { run, opener } => self.seat_newcomer(run, opener, peer, hello, now)?,
+        };
+        let invite = self.room_secret(&self.rooms.get(&run).ok_or(Refusal::RoomFailed)?.run().room);
+        let client = AdmittedClient { link, seat, token, invite, hello };
+        self.in_room(run, |room, out| room.bind(client, now, out)).ok_or(Refusal::RoomFailed)??;
+        self.seated.insert(link, SeatedLink { run, peer, messages: RateLimiter::default() });
+        self.hash_recovery_code(run, seat, &token);
+        Ok(())
+    }
+
+    fn seat_newcomer(
+        &mut self,
+        run: Option<RunId>,
+        opener: bool,
+        peer: Peer,
+        hello: &Hello,
+        now: Moment,
+    ) -> Result<(RunId, SeatId, Token), Refusal> {
+        let SeatClaim::Join { secret, name, class, .. } = &hello.claim else { return Err(Refusal::Garbled) };
+        let run = match run {
+            Some(run) => self.wake(run, now).map(|()| run)?,
+            None => self.open_room(&hello.room, now)?,
+        };
+        let access = self.access(run)?;
+        let (seat, token) = (access.free_seat?, access.token_key.token_for(secret));
+        let (process, class) = (hello.process, *class);
+        let player = NewPlayer { token: TokenHash::of(&token), process, name: name.clone(), class, opener };
+        self.in_room(run, |room, _| room.apply(RunChange::Join(seat, player)));
+        self.out.notice(HostNotice::Joined { room: hello.room.clone(), seat, name: name.clone(), peer });
+        Ok((run, seat, token))
+    }
+
+    /// The code follows from the token, which the host sees only in a hello.
+    fn hash_recovery_code(&mut self, run: RunId, seat: SeatId, token: &Token) {
+        let owner = self.rooms.get(&run).and_then(|room| room.run().owner(seat));
+        if owner.is_some_and(|owner| owner.recovery.is_none()) {
+            let (owner, words) = (TokenHash::of(token), RecoveryCode::of(seat, token).words);
+            let (salt, cost) = (Secret::derive("salt", &[&self.draw_entropy().0]), self.config.hash_cost);
+            self.hashes.push(HashInput::RecoveryCode { run, seat, owner, words, salt, cost });
+        }
+    }
+}

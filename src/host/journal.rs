@@ -1,0 +1,99 @@
+//! What the disk still lacks of one run.
+
+use std::collections::BTreeMap;
+
+use super::checkpoint::{encode_checkpoint, encode_journal_entry};
+use super::run::{Run, RunChange};
+use super::stored::{BootId, SaveBatchId, SaveOp, StopMode};
+use crate::game::{SeatId, TICKS_PER_SECOND};
+
+const CHECKPOINT_EVERY_TICKS: u64 = 5 * TICKS_PER_SECOND as u64;
+
+/// Collects a run's changes, and turns them into a journal entry or a checkpoint at each tick.
+pub(super) struct RunJournal {
+    unsaved: UnsavedChanges,
+    /// The number of the last entry or checkpoint.
+    entry: u64,
+    /// Seats whose players must not be welcomed yet, each with the batch that must be synced first.
+    unsynced_seats: BTreeMap<SeatId, Option<SaveBatchId>>,
+}
+
+enum UnsavedChanges {
+    Some(Vec<RunChange>),
+    /// The journal on disk cannot be continued, so the next write is a checkpoint.
+    Everything,
+}
+
+impl RunJournal {
+    pub fn after_entry(entry: u64) -> Self {
+        Self { unsaved: UnsavedChanges::Everything, entry, unsynced_seats: BTreeMap::new() }
+    }
+
+    pub fn is_saved(&self) -> bool {
+        matches!(&self.unsaved, UnsavedChanges::Some(changes) if changes.is_empty())
+    }
+
+    pub fn record(&mut self, change: RunChange) {
+        if let RunChange::Join(seat, _) | RunChange::Rekey(seat, _) = change {
+            // A checkpoint, because a release with other rules cannot replay the journal.
+            self.require_checkpoint();
+            self.unsynced_seats.insert(seat, None);
+        } else if let RunChange::Restart { .. } = change {
+            // Otherwise a power cut could bring back a checkpoint which says that nothing came after it.
+            self.require_checkpoint();
+            self.unsynced_seats.extend(SeatId::all().map(|seat| (seat, None)));
+        } else if let UnsavedChanges::Some(changes) = &mut self.unsaved {
+            changes.push(change);
+        }
+    }
+
+    pub fn require_checkpoint(&mut self) {
+        self.unsaved = UnsavedChanges::Everything;
+    }
+
+    /// The write, if any, that is to go in `batch`.
+    pub fn take_write(&mut self, run: &Run, batch: SaveBatchId, boot: Option<&BootId>) -> Option<SaveOp> {
+        self.unsynced_seats.values_mut().for_each(|saved_in| _ = saved_in.get_or_insert(batch));
+        // Offset by the run's id, so that rooms do not all checkpoint in the same tick.
+        let is_due = self.entry.wrapping_add(1).wrapping_add(run.id.0).is_multiple_of(CHECKPOINT_EVERY_TICKS);
+        match &mut self.unsaved {
+            UnsavedChanges::Some(changes) if changes.is_empty() => None,
+            UnsavedChanges::Some(changes) if !is_due => {
+                self.entry = self.entry.wrapping_add(1);
+                let bytes = encode_journal_entry(self.entry, changes);
+                changes.clear();
+                Some(SaveOp::Journal { run: run.id, bytes })
+            }
+            _ => {
+                let bytes = self.checkpoint(run, None, boot);
+                Some(SaveOp::Checkpoint { run: run.id, summary: run.summary(), bytes })
+            }
+        }
+    }
+
+    pub fn checkpoint(&mut self, run: &Run, stop: Option<StopMode>, boot: Option<&BootId>) -> bytes::Bytes {
+        self.unsaved = UnsavedChanges::Some(Vec::new());
+        // Uses up a number. If this write fails, the gap stops later entries from extending the old journal.
+        self.entry = self.entry.wrapping_add(1);
+        encode_checkpoint(run, self.entry, stop, boot)
+    }
+
+    pub fn awaits_sync(&self) -> bool {
+        !self.unsynced_seats.is_empty()
+    }
+
+    pub fn is_seat_unsynced(&self, seat: SeatId) -> bool {
+        self.unsynced_seats.contains_key(&seat)
+    }
+
+    /// Returns the seats whose players may now be welcomed.
+    pub fn synced(&mut self, batch: SaveBatchId) -> Vec<SeatId> {
+        let done = self.unsynced_seats.extract_if(.., |_, saved_in| saved_in.is_some_and(|it| it <= batch));
+        done.map(|(seat, _)| seat).collect()
+    }
+
+    /// For a disk that is failing: players get in without waiting for it, under a warning.
+    pub fn stop_awaiting_sync(&mut self) {
+        self.unsynced_seats.clear();
+    }
+}

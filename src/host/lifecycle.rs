@@ -1,0 +1,198 @@
+//! A run's life on a host: restored or opened, closed when idle, woken, and at last deleted.
+
+use std::time::Duration;
+
+use super::checkpoint::LoadedRun;
+use super::config::ResumePolicy;
+use super::dormant::DormantRun;
+use super::hub::Host;
+use super::output::{ClosingCause, DeletionCause, HostNotice};
+use super::room::Room;
+use super::run::{EpochNonce, RestartLoss, Run, RunAccess};
+use super::stored::{HostState, SaveContents, SaveOp, StopMode, StoredRun};
+use crate::protocol::{Moment, Refusal, RoomName, RunId, Secret};
+
+/// A run that nobody plays for this long is closed, and opens in a lobby when it is picked up.
+const CLOSE_AFTER: Duration = Duration::from_secs(60 * 60);
+
+impl Host {
+    /// Takes in the save. Call it once, before anything else.
+    pub fn restore(&mut self, SaveContents { mut runs, lost, state }: SaveContents, policy: ResumePolicy, now: Moment) {
+        self.unavailable.extend(lost.into_iter().map(|run| (run, Refusal::RunDamaged)));
+        let unfinished = runs.iter().filter(|stored| !stored.summary.finished).count();
+        if unfinished > 0 && state.fingerprint.zip(self.config.fingerprint).is_some_and(|(then, now)| then != now) {
+            self.out.notice(HostNotice::OtherHostKey { runs: unfinished });
+        }
+        // Newcomers join the run that is restored last in each room: its latest unfinished one.
+        runs.sort_by_key(|stored| (!stored.summary.finished, stored.summary.serial));
+        for stored in runs {
+            let hours = state.dormant_hours.iter().find(|(run, _)| *run == stored.run).map_or(0, |&(_, hours)| hours);
+            self.restore_run(stored, hours, policy, now);
+        }
+        self.revocations = state.revocations.clone();
+        if self.state() != state {
+            self.save_state();
+        }
+        self.prune(now);
+    }
+
+    fn restore_run(&mut self, stored: StoredRun, hours: u32, policy: ResumePolicy, now: Moment) {
+        self.last_serial = self.last_serial.max(stored.summary.serial);
+        let loaded = self.load(&stored);
+        let was_played = loaded.as_ref().is_ok_and(|loaded| loaded.run.was_played());
+        // A finished run is always available, so that its tickets still fetch the result.
+        let is_wanted = stored.summary.finished || policy.includes(stored.run);
+        let loaded = loaded.and_then(|loaded| if is_wanted { Ok(loaded) } else { Err(Refusal::SetAside) });
+        if let Ok(LoadedRun { loss, .. }) = loaded {
+            self.current.insert(stored.summary.room.clone(), stored.run);
+            self.announce_restored(&stored, loss);
+        }
+        match loaded {
+            Ok(loaded)
+                if !stored.summary.finished && loaded.stop != Some(StopMode::Close) && stored.idle() < CLOSE_AFTER =>
+            {
+                let mut room = Room::load(loaded.run, loaded.entry, stored.idle(), now);
+                room.restart(loaded.loss, false, self.epoch_nonce());
+                self.rooms.insert(stored.run, room);
+            }
+            loaded => {
+                let access = loaded.map(|loaded| loaded.run.dormant_access());
+                self.dormant.insert(DormantRun { stored, access, since: now, was_live: false, was_played, hours });
+            }
+        }
+    }
+
+    fn announce_restored(&mut self, StoredRun { run, summary, .. }: &StoredRun, loss: RestartLoss) {
+        if summary.finished {
+            return;
+        }
+        self.out.notice(HostNotice::RunRestored(summary.clone()));
+        if loss != RestartLoss::Nothing {
+            let is_older_save = loss == RestartLoss::OlderSave;
+            self.out.notice(HostNotice::PlayMayBeLost { room: summary.room.clone(), run: *run, is_older_save });
+        }
+    }
+
+    fn load(&mut self, stored: &StoredRun) -> Result<LoadedRun, Refusal> {
+        stored.load(self.config.boot.as_ref()).map_err(|cause| {
+            let (room, run) = (stored.summary.room.clone(), stored.run);
+            self.out.notice(HostNotice::UnreadableSave { room, run, cause: cause.to_string() });
+            Refusal::RunDamaged
+        })
+    }
+
+    /// The unfinished run that a newcomer to this room would join, whether it is live or dormant.
+    pub fn current_run(&self, room: &RoomName) -> Option<RunId> {
+        let run = *self.current.get(room)?;
+        let is_unfinished = match self.rooms.get(&run) {
+            Some(room) => !room.run().is_over(),
+            None => self.dormant.get(run).is_some_and(|run| !run.stored.summary.finished),
+        };
+        is_unfinished.then_some(run)
+    }
+
+    /// Who may enter a run. This loads nothing, so a stranger's hello costs the host nothing.
+    pub(super) fn access(&self, run: RunId) -> Result<RunAccess, Refusal> {
+        match (self.rooms.get(&run), self.dormant.get(run)) {
+            (Some(room), _) => Ok(room.run().access()),
+            (_, Some(dormant)) => dormant.access.clone(),
+            _ => Err(self.unavailable.get(&run).cloned().unwrap_or(Refusal::UnknownRun)),
+        }
+    }
+
+    /// Makes a run live, if it is dormant. It opens in a lobby, for its crew to gather.
+    pub(super) fn wake(&mut self, run: RunId, now: Moment) -> Result<(), Refusal> {
+        let Some(stored) = self.dormant.get(run).map(|dormant| dormant.stored.clone()) else { return Ok(()) };
+        let loaded = self.load(&stored)?;
+        let Some(dormant) = self.dormant.remove(run) else { return Ok(()) };
+        let mut room = Room::load(loaded.run, loaded.entry, dormant.idle(now), now);
+        // A run that this process closed while it was gathering has nothing new to announce.
+        if !(dormant.was_live && room.run().awaits_its_crew()) {
+            room.restart(loaded.loss, true, self.epoch_nonce());
+        }
+        self.rooms.insert(run, room);
+        self.saves.unqueue(run);
+        if dormant.hours > 0 {
+            self.save_state();
+        }
+        Ok(())
+    }
+
+    pub(super) fn open_room(&mut self, room: &RoomName, now: Moment) -> Result<RunId, Refusal> {
+        let in_play = |host: &Self| {
+            let current = host.current.values().filter_map(|run| host.rooms.get(run));
+            current.filter(|room| !room.run().is_over()).count()
+        };
+        while in_play(self) >= self.config.rooms.max(1) {
+            let abandoned = self.rooms.iter().filter(|(_, room)| room.is_abandoned(now));
+            let (&run, _) = abandoned.max_by_key(|(_, room)| room.idle_for(now)).ok_or(Refusal::TooManyRooms)?;
+            self.close_run(run, ClosingCause::MadeWay, now);
+        }
+        let entropy = self.draw_entropy();
+        self.last_serial.0 = self.last_serial.0.saturating_add(1);
+        let run = Run::new(room.clone(), self.last_serial, &self.config, entropy);
+        let id = run.id;
+        self.rooms.insert(id, Room::load(run, 0, Duration::ZERO, now));
+        self.current.insert(room.clone(), id);
+        self.out.notice(HostNotice::RoomOpened { room: room.clone() });
+        Ok(id)
+    }
+
+    pub(super) fn close_idle_runs(&mut self, now: Moment) {
+        let is_due = |room: &Room| room.is_idle() && (room.run().is_over() || room.idle_for(now) >= CLOSE_AFTER);
+        let due: Vec<_> = self.rooms.iter().filter(|(_, room)| is_due(room)).map(|(&run, _)| run).collect();
+        due.into_iter().for_each(|run| self.close_run(run, ClosingCause::Idle, now));
+    }
+
+    /// Saves a live run and makes it dormant. Its players keep their tickets.
+    pub(super) fn close_run(&mut self, run: RunId, cause: ClosingCause, now: Moment) {
+        let Some(mut room) = self.rooms.remove(&run) else { return };
+        for link in room.links() {
+            // Otherwise its client is merely cut off, and wakes the run when it gets through again.
+            if cause == ClosingCause::Admin {
+                self.out.refuse(link, Refusal::HostClosed, None)
+            } else {
+                self.out.close(link)
+            }
+        }
+        let (summary, bytes) = room.final_checkpoint(StopMode::Close, self.config.boot.as_ref(), now);
+        if !summary.finished {
+            self.out.notice(HostNotice::RunClosed { room: summary.room.clone(), run, cause });
+        }
+        self.saves.queue(SaveOp::Checkpoint { run, summary: summary.clone(), bytes: bytes.clone() });
+        let (stored, access) = (StoredRun::new(run, summary, bytes), Ok(room.run().dormant_access()));
+        let was_played = room.run().was_played();
+        self.dormant.insert(DormantRun { stored, access, since: now, was_live: true, was_played, hours: 0 });
+    }
+
+    pub(super) fn prune(&mut self, now: Moment) {
+        while let Some((run, cause)) = self.dormant.next_to_prune(now) {
+            self.delete_run(run, cause);
+        }
+    }
+
+    /// Removes a run, live or dormant, from the host and its save. False if there is no such run.
+    pub(super) fn delete_run(&mut self, run: RunId, cause: DeletionCause) -> bool {
+        let live = self.rooms.remove(&run);
+        live.iter().flat_map(Room::links).for_each(|link| self.out.refuse(link, Refusal::UnknownRun, None));
+        let dormant = self.dormant.remove(run).map(|dormant| dormant.stored.summary.room);
+        let Some(room) = live.map(|room| room.run().room.clone()).or(dormant) else { return false };
+        self.current.retain(|_, current| *current != run);
+        self.saves.queue(SaveOp::Delete { run });
+        self.out.notice(HostNotice::RunDeleted { room, run, cause });
+        true
+    }
+
+    fn state(&self) -> HostState {
+        let (fingerprint, revocations) = (self.config.fingerprint, self.revocations.clone());
+        HostState { fingerprint, revocations, dormant_hours: self.dormant.hours() }
+    }
+
+    pub(super) fn save_state(&mut self) {
+        self.saves.queue(SaveOp::State(self.state()));
+    }
+
+    fn epoch_nonce(&self) -> EpochNonce {
+        EpochNonce(u16::from_le_bytes(Secret::derive("restart mark", &[&self.entropy.0]).0))
+    }
+}

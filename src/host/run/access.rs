@@ -1,0 +1,78 @@
+//! Who may enter a run. It is small, so a dormant run keeps it unpacked and hellos are judged by it alone.
+
+use std::collections::BTreeMap;
+
+use super::crew::FORMER_KEPT;
+use super::state::Run;
+use crate::game::SeatId;
+use crate::host::slow_hash::SlowHash;
+use crate::host::token::{TokenHash, TokenKey};
+use crate::protocol::{Refusal, RunId, SeatRecord, Secret, Token};
+
+#[derive(Clone)]
+pub struct RunAccess {
+    pub run: RunId,
+    pub token_key: TokenKey,
+    /// The seat that a newcomer would get.
+    pub free_seat: Result<SeatId, Refusal>,
+    /// Each token that the run knows, with its seat or why it no longer has one.
+    tokens: Vec<(TokenHash, Result<SeatId, Refusal>)>,
+    /// Whether some former tokens may have been forgotten.
+    has_forgotten_tokens: bool,
+    records: Vec<(TokenHash, SeatRecord)>,
+    recovery_hashes: BTreeMap<SeatId, SlowHash>,
+}
+
+impl Run {
+    pub fn access(&self) -> RunAccess {
+        let owned = self.owners().map(|(seat, owner)| (owner.token, Ok(seat)));
+        RunAccess {
+            run: self.id,
+            token_key: self.token_key,
+            free_seat: self.seat_for_newcomer(),
+            tokens: owned.chain(self.former.iter().map(|(token, refusal)| (*token, Err(refusal.clone())))).collect(),
+            has_forgotten_tokens: self.former.len() >= FORMER_KEPT,
+            records: self.records.iter().cloned().collect(),
+            recovery_hashes: self.owners().filter_map(|(seat, owner)| Some((seat, owner.recovery.clone()?))).collect(),
+        }
+    }
+
+    /// No seat's clock runs in a dormant run, so none is about to open.
+    pub fn dormant_access(&self) -> RunAccess {
+        let mut access = self.access();
+        if let Err(Refusal::Full { opens_in }) = &mut access.free_seat {
+            *opens_in = None;
+        }
+        access
+    }
+}
+
+impl RunAccess {
+    fn find(&self, token: &Token) -> Option<&Result<SeatId, Refusal>> {
+        let hash = TokenHash::of(token);
+        self.tokens.iter().find(|(known, _)| *known == hash).map(|(_, seat)| seat)
+    }
+
+    pub fn seat_of(&self, token: &Token) -> Result<SeatId, Refusal> {
+        match self.find(token) {
+            Some(seat) => seat.clone(),
+            None if self.token_key.issued(token) && !self.has_forgotten_tokens => Err(Refusal::SeatNotSaved),
+            None => Err(Refusal::BadToken),
+        }
+    }
+
+    /// The token that this join secret has been given before, if any.
+    pub fn known_token_for(&self, secret: &Secret<32>) -> Option<Token> {
+        let forms = [self.token_key.token_for(secret), self.token_key.unchecked_token_for(secret)];
+        forms.into_iter().find(|token| self.find(token).is_some())
+    }
+
+    pub fn recovery_hash(&self, seat: SeatId) -> Option<&SlowHash> {
+        self.recovery_hashes.get(&seat)
+    }
+
+    pub fn record_of(&self, token: &Token) -> Option<SeatRecord> {
+        let hash = TokenHash::of(token);
+        self.records.iter().find(|(former, _)| *former == hash).map(|(_, record)| record.clone())
+    }
+}

@@ -1,0 +1,59 @@
+//! Everything that can happen to a run. A journal is a list of these.
+
+use serde::{Deserialize, Serialize};
+
+use super::log::EpochNonce;
+use super::seat::NewPlayer;
+use crate::game::{Input, SeatId};
+use crate::host::slow_hash::SlowHash;
+use crate::host::token::TokenHash;
+use crate::protocol::{ChatLine, Millis, PlayerRequest, ProcessId, ReleaseCause, Tick};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RunChange {
+    #[serde(rename = "t")]
+    Tick(Vec<(SeatId, Input)>),
+    Join(SeatId, NewPlayer),
+    /// A recovery code was used: the seat has a new token.
+    Rekey(SeatId, TokenHash),
+    RecoveryHashed(SeatId, SlowHash),
+    /// Another client process now holds the seat.
+    TakeOver(SeatId, ProcessId),
+    /// The host lost contact with the seat's player.
+    Lost {
+        seat: SeatId,
+        since: Tick,
+        on_purpose: bool,
+    },
+    Back {
+        seat: SeatId,
+        away: Millis,
+    },
+    Release(SeatId, ReleaseCause),
+    Ask(SeatId, PlayerRequest),
+    Extend(SeatId, Millis),
+    Lock(bool),
+    /// A line from whoever runs the host.
+    Announce(ChatLine),
+    /// `whole` and `older_save` are a [`RestartLoss`], in the shape that saves have.
+    Restart {
+        whole: bool,
+        #[serde(default)]
+        older_save: bool,
+        /// Whether the crew gathers in a lobby before play goes on.
+        gather: bool,
+        #[serde(default, rename = "mark")]
+        nonce: EpochNonce,
+    },
+}
+
+/// How much that players saw may be missing from a resumed run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum RestartLoss {
+    Nothing,
+    /// At most what a power cut costs.
+    LastSeconds,
+    /// Any amount: the save is an earlier copy.
+    OlderSave,
+}

@@ -1,0 +1,283 @@
+//! The run's state, and the one function that changes it.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::change::RunChange;
+use super::chart::ChartSamples;
+use super::log::EventLog;
+use super::seat::{ControlMode, Occupant, Seat, SeatOwner};
+use crate::game::{Input, MAX_SEATS, Phase, SeatId, World, WorldSetup};
+use crate::host::config::HostConfig;
+use crate::host::stored::{RunSerial, RunSummary};
+use crate::host::token::{TokenHash, TokenKey};
+use crate::protocol::{
+    AbsenceRules, CrewEventKind, EventKind, HaltReason, MapPing, Millis, NamedSeat, PlayerRequest, RecapChart, Refusal,
+    RoomName, Roster, RosterEntry, RunId, SeatRecord, Secret, Tick, VoteTopic,
+};
+
+const PING_LASTS: Duration = Duration::from_secs(5);
+
+/// One game from its lobby to its end: the world, the seats and the event log.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Run {
+    pub id: RunId,
+    pub room: RoomName,
+    pub(super) serial: RunSerial,
+    pub tick: Tick,
+    pub world: World,
+    pub log: EventLog,
+    pub locked: bool,
+    #[serde(rename = "salt")]
+    pub(super) token_key: TokenKey,
+    pub(super) rules: AbsenceRules,
+    pub(super) capacity: u8,
+    /// Bots that sit down once the first player has.
+    pub(super) bots_to_seat: u8,
+    pub(super) autostart: Option<u8>,
+    pub(super) seats: BTreeMap<SeatId, Seat>,
+    /// Tokens that no longer own a seat, and what their holders are told.
+    pub(super) former: VecDeque<(TokenHash, Refusal)>,
+    /// What the holders of those tokens had achieved when they lost their seats.
+    #[serde(default)]
+    pub(super) records: VecDeque<(TokenHash, SeatRecord)>,
+    /// Who leads when present. `acting_leader` is a deputy while they cannot.
+    pub(super) leader: Option<SeatId>,
+    pub(super) acting_leader: Option<SeatId>,
+    pub(super) halt: Option<HaltReason>,
+    /// When a ready check stops waiting for absent players.
+    pub(super) barrier_ends: Option<Tick>,
+    pub(super) map_began: Tick,
+    #[serde(rename = "ballots")]
+    pub(super) open_votes: Vec<OpenVote>,
+    pub(super) pings: Vec<MapPing>,
+    #[serde(rename = "trail")]
+    pub(super) chart_samples: ChartSamples,
+}
+
+/// A vote that is still open.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct OpenVote {
+    #[serde(rename = "motion")]
+    pub topic: VoteTopic,
+    pub yes: Vec<SeatId>,
+    pub no: Vec<SeatId>,
+    pub closes: Tick,
+}
+
+impl Run {
+    pub fn new(room: RoomName, serial: RunSerial, config: &HostConfig, entropy: Secret<32>) -> Self {
+        let draw = |purpose| u64::from_le_bytes(Secret::derive(purpose, &[&entropy.0]).0);
+        let seed = config.seed.unwrap_or_else(|| draw("seed"));
+        Self {
+            id: RunId(draw("run id") >> 1),
+            room,
+            serial,
+            tick: Tick::default(),
+            world: World::new(WorldSetup { seed, difficulty: config.difficulty, maps: config.maps.clone() }),
+            log: EventLog::default(),
+            locked: false,
+            token_key: TokenKey(Secret::derive("run salt", &[&entropy.0])),
+            rules: config.rules,
+            capacity: config.seats.clamp(1, MAX_SEATS),
+            bots_to_seat: config.bots,
+            autostart: config.autostart,
+            seats: BTreeMap::new(),
+            former: VecDeque::new(),
+            records: VecDeque::new(),
+            leader: None,
+            acting_leader: None,
+            halt: None,
+            barrier_ends: None,
+            map_began: Tick::default(),
+            open_votes: Vec::new(),
+            pings: Vec::new(),
+            chart_samples: ChartSamples::default(),
+        }
+    }
+
+    pub fn apply(&mut self, change: &RunChange) {
+        match *change {
+            RunChange::Tick(ref inputs) => self.advance(inputs),
+            RunChange::Join(seat, ref player) => self.join(seat, player),
+            RunChange::Rekey(seat, token) => self.rekey(seat, token),
+            RunChange::RecoveryHashed(seat, ref hash) => {
+                self.update_owner(seat, |owner| owner.recovery = Some(hash.clone()))
+            }
+            RunChange::TakeOver(seat, process) => self.update_owner(seat, |owner| owner.hand_to(process)),
+            RunChange::Lost { seat, since, on_purpose } => self.lose(seat, since, on_purpose),
+            RunChange::Back { seat, away } => self.welcome_back(seat, away),
+            RunChange::Release(seat, cause) => self.release(seat, cause),
+            RunChange::Ask(seat, ref request) => self.handle_request(seat, request),
+            RunChange::Extend(seat, by) => self.extend(seat, by),
+            RunChange::Lock(locked) => self.locked = locked,
+            RunChange::Announce(ref text) => self.announce(CrewEventKind::Said { text: text.clone() }, None, None),
+            RunChange::Restart { whole, older_save, gather, nonce } => {
+                self.log.begin_epoch(nonce);
+                self.announce(CrewEventKind::HostRestarted { whole, older_save }, None, None);
+                self.restart(whole, gather);
+            }
+        }
+        self.log_world_events();
+    }
+
+    fn advance(&mut self, inputs: &[(SeatId, Input)]) {
+        self.tick = self.tick.next();
+        if self.is_over() {
+            return;
+        }
+        self.pings.retain(|ping| ping.until > self.tick);
+        for &(seat, _) in inputs {
+            self.update_owner(seat, |owner| owner.control_mode = ControlMode::Own);
+        }
+        self.watch_absences();
+        self.count_votes();
+        self.update_halt();
+        self.assign_controls();
+        self.choose_leader();
+        if self.halt.is_none() {
+            self.world.step(inputs);
+        }
+        self.chart_samples.record(self.tick, &self.world);
+    }
+
+    fn handle_request(&mut self, seat: SeatId, request: &PlayerRequest) {
+        match *request {
+            PlayerRequest::Ready(ready) => self.update_owner(seat, |owner| owner.ready = ready),
+            PlayerRequest::Pause(on) => self.set_solo_pause(on),
+            PlayerRequest::Class(class) => self.change_class(seat, class),
+            PlayerRequest::Vote { motion, yes } => self.vote(seat, motion, yes),
+            PlayerRequest::Say(ref text) if text.is_empty() => {}
+            PlayerRequest::Say(ref text) => self.announce(CrewEventKind::Said { text: text.clone() }, Some(seat), None),
+            PlayerRequest::Call(call) => self.announce(CrewEventKind::Called { call }, Some(seat), None),
+            PlayerRequest::Ping(pos) => {
+                self.pings.retain(|ping| ping.seat != seat);
+                self.pings.push(MapPing { seat, pos, until: self.tick + PING_LASTS });
+            }
+            PlayerRequest::Autopilot(on) => self
+                .update_owner(seat, |owner| owner.control_mode = if on { ControlMode::Lent } else { ControlMode::Own }),
+        }
+    }
+
+    pub fn is_over(&self) -> bool {
+        matches!(self.world.phase(), Phase::Ended(_))
+    }
+
+    /// Whether its crew ever left the lobby.
+    pub fn was_played(&self) -> bool {
+        self.world.view().progress.now.0 > 0
+    }
+
+    /// The longest that any seat would yet be held, if its clock ran.
+    pub fn longest_time_left(&self) -> Duration {
+        let time_left = |(_, owner): (SeatId, &SeatOwner)| {
+            owner.away.and_then(|absence| absence.time_left(self.tick)).unwrap_or(owner.allowance(&self.rules))
+        };
+        self.owners().map(time_left).max().unwrap_or_default()
+    }
+
+    pub(super) fn is_in_play(&self) -> bool {
+        matches!(self.world.phase(), Phase::Hauling | Phase::Extraction)
+    }
+
+    /// Whether a restart would change nothing.
+    pub fn awaits_its_crew(&self) -> bool {
+        (self.halt == Some(HaltReason::Gathering) || self.is_over()) && self.present().next().is_none()
+    }
+
+    pub fn is_halted(&self) -> bool {
+        self.halt.is_some()
+    }
+
+    /// Whether ticks pass, and with them the world and the seat clocks.
+    pub fn is_ticking(&self) -> bool {
+        let never_waits = !self.rules.waits_when_empty() && !self.is_over() && self.halt != Some(HaltReason::Gathering);
+        never_waits || self.present().next().is_some()
+    }
+
+    pub fn is_consistent(&self) -> bool {
+        self.world.is_sound()
+            && self.log.is_consistent()
+            && self.seats.keys().all(|&seat| self.world.hero(seat).is_some())
+    }
+
+    pub fn roster(&self) -> Roster {
+        let member = |(&number, seat): (&SeatId, &Seat)| RosterEntry {
+            seat: number,
+            name: seat.name.clone(),
+            presence: seat.presence(),
+            ready: seat.owner().is_none_or(|owner| owner.ready),
+            opener: seat.owner().is_some_and(|owner| owner.opener),
+            allowance: seat.owner().map(|owner| owner.allowance(&self.rules).into()).unwrap_or_default(),
+        };
+        Roster {
+            rules: self.rules,
+            capacity: self.capacity,
+            members: self.seats.iter().map(member).collect(),
+            halt: self.halt,
+            barrier_ends: self.barrier_ends,
+            autostart: self.autostart,
+            votes: self.open_votes.iter().map(|open_vote| self.tally(open_vote)).collect(),
+            pings: self.pings.clone(),
+        }
+    }
+
+    pub fn summary(&self) -> RunSummary {
+        RunSummary {
+            room: self.room.clone(),
+            serial: self.serial,
+            finished: self.is_over(),
+            crew: self.seats.values().filter(|seat| seat.owner().is_some()).map(|seat| seat.name.clone()).collect(),
+            map: self.world.terrain().name.clone(),
+            difficulty: self.world.view().progress.difficulty,
+            idle: Millis::default(),
+        }
+    }
+
+    pub fn recap_chart(&self, seat: SeatId, from: Tick) -> RecapChart {
+        self.chart_samples.chart(seat, self.tick.since(from))
+    }
+
+    pub fn owner(&self, seat: SeatId) -> Option<&SeatOwner> {
+        self.seats.get(&seat)?.owner()
+    }
+
+    pub fn owners(&self) -> impl Iterator<Item = (SeatId, &SeatOwner)> {
+        self.seats.iter().filter_map(|(&number, seat)| Some((number, seat.owner()?)))
+    }
+
+    pub(super) fn owners_mut(&mut self) -> impl Iterator<Item = &mut SeatOwner> {
+        self.seats.values_mut().filter_map(Seat::owner_mut)
+    }
+
+    pub(super) fn present(&self) -> impl Iterator<Item = (SeatId, &SeatOwner)> {
+        self.owners().filter(|(_, owner)| owner.away.is_none())
+    }
+
+    pub(super) fn update_owner(&mut self, seat: SeatId, change: impl FnOnce(&mut SeatOwner)) {
+        if let Some(Seat { occupant: Occupant::Player(owner), .. }) = self.seats.get_mut(&seat) {
+            change(owner);
+        }
+    }
+
+    pub(super) fn announce(&mut self, news: CrewEventKind, who: Option<SeatId>, other: Option<SeatId>) {
+        self.log_world_events();
+        // Nothing is logged after the result, so that every client's log ends with the same event.
+        if !self.is_over() {
+            self.log.push(self.tick, EventKind::Crew(news), self.person(who), self.person(other));
+        }
+    }
+
+    pub fn log_world_events(&mut self) {
+        for event in self.world.take_events() {
+            self.log.push(self.tick, EventKind::Game(event.deed), self.person(event.who), self.person(event.other));
+        }
+    }
+
+    fn person(&self, seat: Option<SeatId>) -> Option<NamedSeat> {
+        let (&seat, Seat { name, .. }) = self.seats.get_key_value(&seat?)?;
+        Some(NamedSeat { seat, name: name.clone() })
+    }
+}

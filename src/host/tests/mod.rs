@@ -1,0 +1,177 @@
+//! What a scenario cannot show: the host's writes, its notices, several rooms, and its owner's orders.
+
+mod admin;
+mod admission;
+mod lifecycle;
+mod saving;
+
+use std::collections::BTreeMap;
+use std::net::Ipv4Addr;
+use std::time::Duration;
+
+use super::*;
+use crate::protocol::*;
+
+const HOUR: Duration = Duration::from_secs(60 * 60);
+
+/// A host with a disk that answers at once, unless a test says otherwise.
+struct TestHost {
+    host: Host,
+    now: Moment,
+    save: SaveContents,
+    /// `None` leaves writes, or syncs, unanswered.
+    writes: Option<Result<(), String>>,
+    syncs: Option<Result<(), String>>,
+    unanswered: Vec<HostOutput>,
+    written: Vec<SaveOp>,
+    notices: Vec<HostNotice>,
+    sent: BTreeMap<LinkId, Vec<ToClient>>,
+    last_link: LinkId,
+}
+
+fn config() -> HostConfig {
+    let boot = Some(BootId("first".into()));
+    HostConfig { hash_cost: HashCost::TRIVIAL, boot, ..HostConfig::new(Secret([1; 32])) }
+}
+
+fn room(name: &str) -> RoomName {
+    name.parse().unwrap()
+}
+
+fn join(secret: u8) -> SeatClaim {
+    SeatClaim::Join { secret: Secret([secret; 32]), name: Name::new("Ana"), class: None, invite: None, password: None }
+}
+
+fn return_with(welcome: &Welcome) -> SeatClaim {
+    SeatClaim::Return { run: welcome.run, token: welcome.token, cursor: welcome.cursor, terrain: None }
+}
+
+impl TestHost {
+    fn new(config: HostConfig) -> Self {
+        Self::on(SaveContents::default(), config, ResumePolicy::All)
+    }
+
+    fn on(save: SaveContents, config: HostConfig, policy: ResumePolicy) -> Self {
+        let entropy = Secret::derive("test", &[&save.runs.len().to_le_bytes()]);
+        let mut host = Host::new(config, entropy);
+        host.restore(save.clone(), policy, Moment::default());
+        let (now, unanswered, written, notices, sent) = Default::default();
+        let (writes, syncs, last_link) = (Some(Ok(())), Some(Ok(())), LinkId(0));
+        let mut started = Self { host, now, save, writes, syncs, unanswered, written, notices, sent, last_link };
+        started.carry_out();
+        started
+    }
+
+    fn tick(&mut self, ticks: u32) {
+        for _ in 0..ticks {
+            self.wait(TICK);
+        }
+    }
+
+    fn wait(&mut self, span: Duration) {
+        self.now = self.now + span;
+        self.host.tick(self.now);
+        self.carry_out();
+    }
+
+    fn carry_out(&mut self) {
+        let mut outputs = std::mem::take(&mut self.unanswered);
+        outputs.extend(self.host.outputs());
+        while !outputs.is_empty() {
+            outputs.into_iter().for_each(|output| self.handle(output));
+            outputs = self.host.outputs();
+        }
+    }
+
+    fn handle(&mut self, output: HostOutput) {
+        match (output, self.writes.clone(), self.syncs.clone()) {
+            (HostOutput::Send(link, _, bytes), ..) => {
+                self.sent.entry(link).or_default().push(ToClient::decode(&bytes).unwrap())
+            }
+            (HostOutput::Save(batch, ops), Some(result), _) => {
+                ops.into_iter().filter(|_| result.is_ok()).for_each(|op| self.write(op));
+                self.host.saved(batch, result, self.now);
+            }
+            (HostOutput::Sync(batch), Some(_), Some(result)) => self.host.synced(batch, result, self.now),
+            (HostOutput::Hash(job), ..) => self.host.hashed(job.run(), self.now),
+            (HostOutput::Notice(notice), ..) => self.notices.push(notice),
+            (HostOutput::Close(_), ..) => {}
+            (output, ..) => self.unanswered.push(output),
+        }
+    }
+
+    fn write(&mut self, op: SaveOp) {
+        self.written.push(op.clone());
+        match op {
+            SaveOp::Checkpoint { run, summary, bytes } => {
+                self.save.runs.retain(|stored| stored.run != run);
+                self.save.runs.push(StoredRun::new(run, summary, bytes));
+            }
+            SaveOp::Journal { run, bytes } => {
+                self.save.runs.iter_mut().find(|it| it.run == run).unwrap().journal.push(bytes)
+            }
+            SaveOp::Delete { run } => self.save.runs.retain(|stored| stored.run != run),
+            SaveOp::State(state) => self.save.state = state,
+        }
+    }
+
+    /// Says hello from this address, and runs three ticks.
+    fn hello_from(&mut self, from: Ipv4Addr, name: &str, claim: SeatClaim, encoding: DeltaEncoding) -> LinkId {
+        self.last_link.0 += 1;
+        let (link, process) = (self.last_link, ProcessId(self.now.0.as_millis() as u64 + self.last_link.0 * 7_717));
+        let hello = Hello { version: VERSION, room: room(name), process, seq: PacketSeq(1), claim, encoding };
+        self.host.opened(link, Peer::Remote(from.into()), self.now);
+        self.host.received(link, &encode(&ToHost::Hello(hello.into())), self.now);
+        self.tick(3);
+        link
+    }
+
+    /// The welcome, or the most exact reason for the refusal.
+    fn hello(&mut self, name: &str, claim: SeatClaim) -> Result<Welcome, Refusal> {
+        let link = self.hello_from(Ipv4Addr::LOCALHOST, name, claim, DeltaEncoding::Plain);
+        self.answer(link)
+    }
+
+    fn answer(&self, link: LinkId) -> Result<Welcome, Refusal> {
+        match self.sent.get(&link).and_then(|sent| sent.first()) {
+            Some(ToClient::Welcome(welcome)) => Ok(welcome.clone()),
+            Some(ToClient::Refused { refusal, exact, .. }) => Err(exact.clone().unwrap_or(refusal.clone())),
+            other => panic!("the first message was {other:?}"),
+        }
+    }
+
+    /// Every client goes silent, until the host has noticed and has nothing left to do.
+    fn drop_everyone(&mut self) {
+        (1..=self.last_link.0).for_each(|link| self.host.closed(LinkId(link)));
+        self.tick(70);
+        assert!(self.host.is_idle());
+    }
+
+    fn stop(mut self, mode: StopMode) -> SaveContents {
+        let host = std::mem::replace(&mut self.host, Host::new(config(), Secret([0; 32])));
+        host.stop(mode, self.now).into_iter().for_each(|output| self.handle(output));
+        self.save
+    }
+
+    fn events(&self, link: LinkId) -> Vec<Event> {
+        let batches = self.sent[&link]
+            .iter()
+            .filter_map(|it| if let ToClient::Events(events) = it { Some(events) } else { None });
+        batches.flatten().cloned().collect()
+    }
+}
+
+/// A save with one run that its host closed, and the welcome to its seat.
+fn closed_save() -> (SaveContents, Welcome) {
+    let mut host = TestHost::new(HostConfig { autostart: Some(1), ..config() });
+    let welcome = host.hello("main", join(1)).unwrap();
+    (host.stop(StopMode::Close), welcome)
+}
+
+/// The checkpoint with one of its top-level fields changed.
+fn with_field(stored: &StoredRun, name: &str, value: u8) -> StoredRun {
+    let mut bytes = inflate(&stored.checkpoint, usize::MAX).unwrap();
+    let at = bytes.windows(name.len()).position(|window| window == name.as_bytes()).unwrap();
+    bytes[at + name.len()] = value;
+    StoredRun { checkpoint: deflate(&bytes).into(), ..stored.clone() }
+}

@@ -1,0 +1,44 @@
+//! Seat tokens: how a run makes them, and the hash of one that it stores.
+
+use serde::{Deserialize, Serialize};
+
+use crate::protocol::{Secret, Token};
+
+/// A token ends in this many bytes that are computed from the rest.
+const CHECK_BYTES: usize = 8;
+
+/// What a save holds in place of a token, so that a stolen save opens no seat.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TokenHash(Secret<32>);
+
+impl TokenHash {
+    pub fn of(token: &Token) -> Self {
+        Self(Secret::derive("token hash", &[&token.0]))
+    }
+}
+
+/// A run's secret for making tokens. The same join secret always gives the same token.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct TokenKey(pub Secret<32>);
+
+impl TokenKey {
+    pub fn token_for(&self, secret: &Secret<32>) -> Token {
+        self.with_check_bytes(self.unchecked_token_for(secret))
+    }
+
+    /// The form that version 0.1 issued. Seats in its saves still have such tokens.
+    pub fn unchecked_token_for(&self, secret: &Secret<32>) -> Token {
+        Secret::derive("seat token", &[&self.0.0, &secret.0])
+    }
+
+    /// Whether this key made the token. That tells a seat which a save has lost from a wrong token.
+    pub fn issued(&self, token: &Token) -> bool {
+        self.with_check_bytes(*token) == *token
+    }
+
+    fn with_check_bytes(&self, mut token: Token) -> Token {
+        let (body, check) = token.0.split_at_mut(size_of::<Token>() - CHECK_BYTES);
+        check.copy_from_slice(&Secret::<CHECK_BYTES>::derive("token check", &[&self.0.0, body]).0);
+        token
+    }
+}

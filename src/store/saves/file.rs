@@ -1,0 +1,240 @@
+//! A save that this process has locked, and writes to.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use rusqlite::Connection;
+use rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE;
+use tempfile::TempPath;
+
+use super::copies::CopyUpdates;
+use super::error::{SaveDamage, SaveError};
+use super::folder::{self, SaveFolder};
+use super::read::{SaveScan, looks_whole};
+use super::rows::{self, JournalRow, RunRow};
+use crate::host::{HostState, SaveContents, SaveOp, StoredRun};
+use crate::store::file::{self, FileError, FileProblem};
+
+pub struct SaveFile {
+    db: Connection,
+    pub(super) folder: SaveFolder,
+    /// The place of the next write, in the order that checkpoints and journal entries share.
+    next_write: i64,
+    state: HostState,
+    /// Copies to write once the database has been synced.
+    pub(super) due_copies: CopyUpdates,
+    /// Of the database and its log, when they were opened.
+    identities: [Option<FileIdentity>; 2],
+    lock: File,
+}
+
+/// A save that has just been opened, and what was found in it.
+pub struct OpenedSave {
+    pub file: SaveFile,
+    pub contents: SaveContents,
+    pub damage: Vec<SaveDamage>,
+}
+
+/// Tells a file from another that has taken its name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct FileIdentity(u64);
+
+impl FileIdentity {
+    fn of(path: &Path) -> Option<Self> {
+        // Windows does not let an open database be deleted or replaced.
+        #[cfg(windows)]
+        return path.exists().then_some(Self(0));
+        #[cfg(unix)]
+        path.metadata().ok().map(|about| Self(std::os::unix::fs::MetadataExt::ino(&about)))
+    }
+}
+
+impl SaveFile {
+    /// Locks the save and mends what damage it can. A save that it refuses is left untouched.
+    pub fn open(folder: &Path) -> Result<OpenedSave, SaveError> {
+        Self::open_unless(folder, |folder, scan| !looks_whole(folder) || scan.runs.is_empty() && scan.lost.is_empty())
+    }
+
+    /// Like `open`, but it keeps what it can of even a file that is cut short or unreadable.
+    pub fn repair(folder: &Path) -> Result<OpenedSave, SaveError> {
+        let database = SaveFolder::at(folder).database();
+        if database.exists() { Self::open_unless(folder, |_, _| false) } else { Err(SaveError::Missing(database)) }
+    }
+
+    /// The runs in a folder, without taking it over or changing it.
+    pub fn peek(folder: &Path) -> Result<Vec<StoredRun>, SaveError> {
+        let folder = SaveFolder::at(folder);
+        match SaveScan::of(&folder)? {
+            SaveScan { fault: Some(cause), runs, .. } if runs.is_empty() => {
+                Err(SaveError::damaged(&folder.database(), cause))
+            }
+            scan => Ok(scan.stored_runs()),
+        }
+    }
+
+    fn open_unless(folder: &Path, is_hopeless: fn(&SaveFolder, &SaveScan) -> bool) -> Result<OpenedSave, SaveError> {
+        let folder = SaveFolder::at(folder);
+        let (lock, path) = (folder.lock()?, folder.database());
+        let scan = SaveScan::of(&folder)?;
+        if let Some(cause) = scan.fault.as_ref().filter(|_| is_hopeless(&folder, &scan)) {
+            return Err(SaveError::damaged(&path, cause));
+        }
+        let runs = scan.stored_runs();
+        for run in &runs {
+            let room = run.summary.room.clone();
+            run.check_version().map_err(|cause| SaveError::Run { path: path.clone(), room, cause })?;
+        }
+        let mut damage = Vec::new();
+        let state = match folder.read_state() {
+            Err(error @ FileError { problem: FileProblem::Newer { .. }, .. }) => return Err(error.into()),
+            read => read.unwrap_or_else(|error| {
+                damage.push(SaveDamage::State(error));
+                HostState::default()
+            }),
+        };
+        damage.extend(mend(&folder, &scan)?);
+        let (db, identities) = connect_to_write(&folder)?;
+        let is_copied = |run| scan.copied.contains(run) && scan.rolled_back.is_empty();
+        let uncopied = scan.runs.iter().filter(|(run, _)| !is_copied(run)).map(|(&run, row)| (run, Some(row.clone())));
+        let deleted = scan.copied.iter().filter(|run| !scan.runs.contains_key(run)).map(|&run| (run, None));
+        let (due_copies, next_write) = (uncopied.chain(deleted).collect(), scan.last_write().saturating_add(1));
+        let file = Self { db, folder, next_write, state: state.clone(), due_copies, identities, lock };
+        Ok(OpenedSave { file, contents: SaveContents { runs, lost: scan.lost.into_iter().collect(), state }, damage })
+    }
+
+    /// All of it or none. It survives the process at once, and a power cut once the log is synced.
+    pub(in crate::store) fn write(&mut self, ops: &[SaveOp]) -> Result<(), String> {
+        let mut copies = CopyUpdates::new();
+        let mut write = || {
+            self.db.prepare_cached("BEGIN IMMEDIATE")?.execute([])?;
+            ops.iter().try_for_each(|op| self.apply(op, &mut copies))?;
+            self.db.prepare_cached("COMMIT")?.execute([])
+        };
+        if let Err(error) = write() {
+            _ = self.db.execute_batch("ROLLBACK");
+            return Err(error.to_string());
+        }
+        self.due_copies.append(&mut copies);
+        let Some(SaveOp::State(state)) = ops.iter().rfind(|op| matches!(op, SaveOp::State(_))) else { return Ok(()) };
+        self.state = state.clone();
+        self.folder.write_state(state).map_err(|error| error.to_string())
+    }
+
+    fn apply(&mut self, op: &SaveOp, copies: &mut CopyUpdates) -> rusqlite::Result<()> {
+        let place = self.next_write;
+        self.next_write = place.saturating_add(1);
+        match op {
+            SaveOp::Checkpoint { run, summary, bytes } => {
+                let row = RunRow::new(*run, place, summary, bytes.clone());
+                row.write(&self.db).map(|()| _ = copies.insert(*run, Some(row)))
+            }
+            SaveOp::Journal { run, bytes } => JournalRow::new(place, *run, bytes.clone()).write(&self.db),
+            SaveOp::Delete { run } => {
+                copies.insert(*run, None);
+                self.db.execute("DELETE FROM runs WHERE run = ?", [run.0.cast_signed()]).map(drop)
+            }
+            SaveOp::State(_) => Ok(()),
+        }
+    }
+
+    /// Removes the journal rows that checkpoints have superseded, and folds the write-ahead log into the file.
+    pub(in crate::store) fn compact(&self) -> rusqlite::Result<()> {
+        let swept = self.db.execute_batch(
+            "DELETE FROM journal WHERE NOT EXISTS (SELECT 1 FROM runs WHERE runs.run = journal.run AND journal_from < id)",
+        );
+        // On a full disk this is what frees the log to be written again, so it runs whatever the sweep did.
+        self.db.execute_batch("PRAGMA wal_checkpoint(PASSIVE)").and(swept)
+    }
+
+    /// Whether the database or its log has been deleted, so that writes go to a file with no name.
+    /// Another database in its place is an error: it is someone's, and must not be overwritten.
+    pub(super) fn was_deleted(&self) -> Result<bool, String> {
+        match [self.folder.database(), self.folder.log()].map(|path| FileIdentity::of(&path)) {
+            now if now == self.identities => Ok(false),
+            [database, _] if database.is_none() || database == self.identities[0] => Ok(true),
+            _ => Err(format!(
+                "{} was replaced by another file; restart the host to use that one",
+                self.folder.database().display()
+            )),
+        }
+    }
+
+    /// Writes everything that the open connection can see to a new file, and goes on in that.
+    pub(super) fn recreate(&mut self) -> Result<(), SaveError> {
+        if !self.folder.lock_path().exists() {
+            self.lock = self.folder.lock()?;
+        }
+        let path = self.folder.database();
+        let draft = snapshot(&self.db, &path)?;
+        self.folder.write_state(&self.state)?;
+        // The old connection must not tidy up files that by then belong to the new one.
+        self.db
+            .set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)
+            .map_err(|cause| SaveError::sqlite(&path, cause))?;
+        install(&self.folder, draft)?;
+        self.identities[0] = FileIdentity::of(&path);
+        (self.db, self.identities) = connect_to_write(&self.folder)?;
+        let scan = SaveScan::of(&self.folder)?;
+        self.due_copies.extend(scan.runs.into_iter().map(|(run, row)| (run, Some(row))));
+        Ok(())
+    }
+}
+
+/// Leaves a sound database in the folder. Whatever it takes out of use is kept in a folder within.
+fn mend(folder: &SaveFolder, scan: &SaveScan) -> Result<Vec<SaveDamage>, SaveError> {
+    let mut damage = Vec::new();
+    if !scan.rolled_back.is_empty() {
+        let aside = folder.make_aside("newer")?;
+        folder::move_into(&folder.copies(), &aside)?;
+        damage.push(SaveDamage::OlderThanCopies(aside));
+    }
+    if let Some(cause) = scan.fault.clone() {
+        let kept_in = folder.make_aside("damaged")?;
+        folder.copy_database_to(&kept_in)?;
+        damage.push(SaveDamage::Rebuilt { cause, kept_in });
+        damage.extend(scan.recovered.iter().copied().map(SaveDamage::RunRecovered));
+        damage.extend(scan.lost.iter().copied().map(SaveDamage::RunLost));
+    }
+    if scan.fault.is_some() || !folder.database().exists() {
+        install(folder, rows::draft_database(&folder.database(), scan.runs.values(), scan.journal.values())?)?;
+    }
+    Ok(damage)
+}
+
+/// A synced copy of what `db` holds at one moment, under a temporary name beside `path`.
+pub(super) fn snapshot(db: &Connection, path: &Path) -> Result<TempPath, SaveError> {
+    let unwritable = |error| FileProblem::Write(error).at(path);
+    let draft = file::draft(path, b"").map_err(unwritable)?;
+    let name: PathBuf = draft.path().into();
+    db.execute("VACUUM INTO CAST(? AS TEXT)", [name.as_os_str().as_encoded_bytes()])
+        .map_err(|cause| SaveError::sqlite(path, cause))?;
+    draft.as_file().sync_all().map_err(unwritable)?;
+    Ok(draft.into_temp_path())
+}
+
+/// A log that was left beside a new database would be replayed into it.
+pub(super) fn install(folder: &SaveFolder, draft: TempPath) -> Result<(), SaveError> {
+    let path = folder.database();
+    folder::remove(&folder.log())?;
+    folder::remove(&folder.log_index())?;
+    draft.persist(&path).map_err(|error| FileProblem::Write(error.error).at(&path))?;
+    file::sync_name(&path);
+    Ok(())
+}
+
+fn connect_to_write(folder: &SaveFolder) -> Result<(Connection, [Option<FileIdentity>; 2]), SaveError> {
+    let path = folder.database();
+    let db = rows::connect(&path)?;
+    let configure = || {
+        db.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
+        db.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 0")?;
+        // The query makes SQLite create the log now.
+        db.execute_batch("PRAGMA journal_size_limit = 4194304; SELECT count(*) FROM runs")?;
+        // Someone else's write lock must show as a failed batch, not as a stalled game.
+        db.busy_timeout(Duration::ZERO)
+    };
+    configure().map_err(|cause| SaveError::sqlite(&path, cause))?;
+    file::sync_name(&folder.log());
+    Ok((db, [path, folder.log()].map(|path| FileIdentity::of(&path))))
+}

@@ -46,7 +46,10 @@ impl UserFiles {
     /// `EMBERLINE_HOME`, or else the platform's folders.
     pub fn find() -> Result<Self, NoHome> {
         if let Some(folder) = std::env::var_os("EMBERLINE_HOME").filter(|folder| !folder.is_empty()) {
-            return Ok(Self::at(Path::new(&folder)));
+            // No shell expands `~` in a unit file or in quotes.
+            let folder = PathBuf::from(folder);
+            let Ok(rest) = folder.strip_prefix("~") else { return Ok(Self::at(&folder)) };
+            return std::env::home_dir().map(|home| Self::at(&home.join(rest))).ok_or(NoHome);
         }
         let dirs = ProjectDirs::from("", "", "emberline").ok_or(NoHome)?;
         Ok(Self { config: dirs.config_dir().to_owned(), data: dirs.data_local_dir().to_owned() })

@@ -209,13 +209,10 @@ fn the_question_goes_with_another_key_with_time_and_with_the_outage() {
 }
 
 #[test]
-fn a_reported_esc_cancels_at_once_only_on_its_own_at_a_countdown_that_could_be_read() {
-    assert_eq!(Typist::new(cut_off(9, LinkState::Reserved)).sends(KITTY_ESC), STEP_AWAY);
-    assert_eq!(Typist::new(cut_off(3, LinkState::Reserved)).sends(KITTY_ESC), []);
-    assert_eq!(Typist::new(cut_off(190, LinkState::Overdue)).sends(KITTY_ESC), []);
-    for before in ["w".to_owned(), format!("?{KITTY_ESC}")] {
-        assert_eq!(Typist::new(cut_off(9, LinkState::Reserved)).sends(&(before + KITTY_ESC)), []);
-    }
+fn an_esc_that_the_terminal_reports_as_a_key_asks_too() {
+    let mut ana = Typist::new(cut_off(9, LinkState::Reserved));
+    assert_eq!(ana.sends(KITTY_ESC), []);
+    assert_eq!(ana.sends("\r"), STEP_AWAY);
 }
 
 #[test]

@@ -42,6 +42,7 @@ impl TerminalClient {
         let mut command = CommandBuilder::new(program);
         command.args(["join", &host.to_string()]);
         command.env("EMBERLINE_HOME", home.path());
+        command.env("TERM", "xterm-256color");
         let mut reader = pty.master.try_clone_reader().map_err(AppError::failed)?;
         let keyboard = pty.master.take_writer().map_err(AppError::failed)?;
         let program = pty.slave.spawn_command(command).map_err(AppError::failed)?;

@@ -1,6 +1,6 @@
 //! Carrying out a step's actions.
 
-use crossterm::event::{Event, KeyEvent};
+use crossterm::event::{Event, KeyCode, KeyEvent};
 
 use super::Sim;
 use super::network::Side;
@@ -243,7 +243,12 @@ impl Sim<'_> {
         self.require_awake(player)?;
         let Some(process) = &mut self.machines[player].process else { return Ok(()) };
         let (moment, anew) = (process.moment(self.now), process.client.options_to_join_anew());
-        for command in process.screen.handle(&Event::Key(key), process.client.state(), moment) {
+        let mut commands = process.screen.handle(&Event::Key(key), process.client.state(), moment);
+        // In a scenario, `esc` during an outage means a cancel, so it also confirms the question.
+        if process.screen.is_asking_to_cancel(moment) {
+            commands.extend(process.screen.handle(&Event::Key(KeyCode::Enter.into()), process.client.state(), moment));
+        }
+        for command in commands {
             match command {
                 PlayCommand::Intent(intent) => self.intend(player, intent)?,
                 PlayCommand::JoinAnew => {

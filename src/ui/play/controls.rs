@@ -29,9 +29,6 @@ impl PlayScreen {
             self.advice = self.advice_after(key, state).map(|advice| (advice, now));
         }
         let mut commands = self.interpret(&event, state, now);
-        if event.pressed().is_some() {
-            self.cancel.note_key(now);
-        }
         if commands.iter().any(|command| matches!(command, PlayCommand::Intent(Intent::Steer(_) | Intent::Step(_)))) {
             self.viewer.following = CartFollowing::Off;
         }
@@ -231,7 +228,7 @@ impl PlayScreen {
             (LinkState::Closed(ending), KeyCode::Enter) if ending.can_join_anew() => vec![PlayCommand::JoinAnew],
             (LinkState::Closed(_), KeyCode::Enter | KeyCode::Esc) => vec![PlayCommand::Exit],
             (LinkState::Closed(_), _) => Vec::new(),
-            _ if self.cancel.press(key, link, now) => exit_after(Intent::StepAway),
+            _ if self.cancel.press(key, now) => exit_after(Intent::StepAway),
             (_, KeyCode::Char('r')) => vec![PlayCommand::Intent(Intent::RetryNow)],
             _ => Vec::new(),
         }

@@ -102,6 +102,11 @@ impl PlayScreen {
         matches!(self.overlay, Some(Overlay::Chat(_) | Overlay::Calls))
     }
 
+    /// Whether "Stop trying?" is on the screen.
+    pub fn is_asking_to_cancel(&self, now: Moment) -> bool {
+        self.cancel.is_asking(now)
+    }
+
     /// Whether to capture the mouse. Elsewhere it is left to the terminal, so that an invite can be selected.
     pub fn wants_mouse(&self, state: &ClientState) -> bool {
         let in_mine = RunScreen::shown(state) == Some(RunScreen::Game);

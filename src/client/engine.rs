@@ -361,7 +361,7 @@ impl Client {
             ack: self.snapshots.newest(),
             since_heard: since_heard.into(),
             round_trip: self.link_monitor.round_trip().into(),
-            commands: self.predictor.pending(),
+            commands: self.predictor.commands_to_send(self.link_monitor.pacer.path_is_full()),
         };
         self.last_input_sent = now;
         self.out.push(ClientOutput::Send(link, Lane::Lossy, encode(&ToHost::Input(input_packet))));

@@ -8,7 +8,7 @@ use crate::protocol::{Command, CommandSeq, Moment, TICK};
 
 /// Commands that may be unplayed at once. Every input packet carries them all.
 const MAX_PENDING: usize = 12;
-/// On a full path, walking waits at this many. Otherwise a queue would make packets larger, and so itself longer.
+/// On a full path, only so many are sent, and walking waits. Otherwise a longer queue would mean larger packets.
 const MAX_PENDING_ON_FULL_PATH: usize = 4;
 
 #[derive(Default)]
@@ -28,9 +28,13 @@ fn walking_hero(seated: &SeatView) -> Option<&Hero> {
     (in_play && hero.life == Life::Standing && hero.whereabouts == Whereabouts::OnMap).then_some(hero)
 }
 
+fn max_pending(path_is_full: bool) -> usize {
+    if path_is_full { MAX_PENDING_ON_FULL_PATH } else { MAX_PENDING }
+}
+
 impl MovePredictor {
-    pub fn pending(&self) -> Vec<Command> {
-        self.pending.iter().copied().collect()
+    pub fn commands_to_send(&self, path_is_full: bool) -> Vec<Command> {
+        self.pending.iter().copied().take(max_pending(path_is_full)).collect()
     }
 
     pub fn is_waiting(&self) -> bool {
@@ -64,8 +68,8 @@ impl MovePredictor {
 
     /// Takes the next step if it is due, and says whether it did.
     pub fn step_if_due(&mut self, seated: &mut SeatView, path_is_full: bool, now: Moment) -> bool {
-        let most = if path_is_full { MAX_PENDING_ON_FULL_PATH } else { MAX_PENDING };
-        if now < self.next_step || self.pending.len() >= most || seated.scene.roster.halt.is_some() {
+        if now < self.next_step || self.pending.len() >= max_pending(path_is_full) || seated.scene.roster.halt.is_some()
+        {
             return false;
         }
         let (terrain, view, from) = (&seated.terrain, &seated.scene.view, seated.predicted);

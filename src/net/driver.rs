@@ -5,7 +5,6 @@
 use std::future::pending;
 use std::io;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 
 use bytes::{BufMut, Bytes};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
@@ -15,7 +14,7 @@ use tokio::time::{Instant, sleep, timeout};
 use super::connection::Connection;
 use super::limits::EvictionState;
 use super::link::{SendQueue, SharedLinkState, next_host_id};
-use super::{Link, LinkEvent, LinkEventSender};
+use super::{Link, LinkEvent, LinkEventSender, lock};
 use crate::protocol::{
     CLOSE_WITHIN, Fingerprint, IDLE_TIMEOUT, LAST_MESSAGE_EVERY, LAST_MESSAGE_WITHIN, Lane, LinkId, MAX_TO_CLIENT,
     MAX_TO_HOST, Peer, Transport,
@@ -138,9 +137,9 @@ impl LinkDriver {
 
     /// An owner that has let go of the link, or is gone, gets nothing more. The link still has to deliver what it sent.
     async fn deliver(&self, bytes: Bytes, state: &SharedLinkState) {
-        if state.released.is_cancelled() {
-            state.peer_heard.store(true, Relaxed);
-        } else if self.events.send(LinkEvent::Received { id: self.id, bytes }).await.is_err() {
+        *lock(&state.last_heard) = Some(Instant::now());
+        if !state.released.is_cancelled() && self.events.send(LinkEvent::Received { id: self.id, bytes }).await.is_err()
+        {
             state.released.cancel();
         }
     }
@@ -152,12 +151,12 @@ impl LinkDriver {
 /// too slow under heavy loss, so a last message is also repeated as a datagram.
 async fn linger(state: &SharedLinkState, datagrams: Option<&quinn::Connection>) {
     let Some(last_message) = state.last_message.get() else { return sleep(CLOSE_WITHIN).await };
-    let (released, mut heard) = (Instant::now(), Instant::now());
-    while heard.elapsed() < CLOSE_WITHIN && released.elapsed() < LAST_MESSAGE_WITHIN {
+    // Under loss, TCP falls silent for seconds at a time. Closing the socket then would discard the message.
+    let gone_after = if datagrams.is_some() { CLOSE_WITHIN } else { LAST_MESSAGE_WITHIN };
+    let peer_is_there = || lock(&state.last_heard).is_some_and(|heard| heard.elapsed() < gone_after);
+    let released = Instant::now();
+    while released.elapsed() < if peer_is_there() { LAST_MESSAGE_WITHIN } else { CLOSE_WITHIN } {
         sleep(LAST_MESSAGE_EVERY).await;
-        if state.peer_heard.swap(false, Relaxed) {
-            heard = Instant::now();
-        }
         if let Some(connection) = datagrams {
             _ = connection.send_datagram(last_message.clone());
         }

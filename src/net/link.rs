@@ -1,11 +1,12 @@
 //! The handle that sends on a connection, and the events that come from one.
 
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
-use std::sync::{Arc, OnceLock};
+use std::sync::atomic::{AtomicU64, AtomicUsize};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use bytes::Bytes;
 use tokio::sync::mpsc;
+use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use super::limits::EvictionState;
@@ -62,8 +63,7 @@ pub(super) struct SharedLinkState {
     pub released: CancellationToken,
     pub overflowed: CancellationToken,
     pub last_message: OnceLock<Bytes>,
-    /// Set by each message that arrives after the release.
-    pub peer_heard: AtomicBool,
+    pub last_heard: Mutex<Option<Instant>>,
 }
 
 pub(super) struct SendQueue {

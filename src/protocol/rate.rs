@@ -50,8 +50,8 @@ const QUEUE_FULL: Duration = Duration::from_millis(300);
 const QUEUE_DRAINED: Duration = Duration::from_millis(100);
 /// No path is taken to be longer than this. The rest of a round trip is a queue.
 const LONGEST_PATH: Duration = Duration::from_secs(1);
-/// A third of the silence that interrupts a link.
-const LONGEST_PAUSE: Duration = Duration::from_millis(250);
+/// Less than the silence that interrupts a link.
+const LONGEST_PAUSE: Duration = Duration::from_millis(500);
 
 /// Congestion control for what is sent every tick. When round trips show a queue, it spaces packets out until the
 /// queue has drained. Each packet replaces those before it, so skipping some loses nothing.
@@ -81,8 +81,8 @@ impl Pacer {
     }
 
     pub fn measure(&mut self, round_trip: Duration, now: Moment) {
-        if self.path_is_full() {
-            // A delay that outlasts the slowing down is not our queue: the path has become longer.
+        if self.path_is_full() && round_trip >= self.last_round_trip {
+            // If slowing down does not shorten the round trip, it may be the path that has become longer.
             self.path += now.since(self.measured).min(LONGEST_PAUSE) / 4;
         }
         self.path = self.path.min(round_trip).min(LONGEST_PATH);
@@ -123,7 +123,7 @@ mod tests {
     fn a_long_path_and_one_late_packet_are_not_queues() {
         assert_eq!(pause_after([700; 3]), Duration::ZERO);
         assert_eq!(pause_after([20, 5_000]), Duration::ZERO);
-        assert_eq!(pause_after([20].into_iter().chain([700; 30])), Duration::ZERO);
+        assert_eq!(pause_after([20].into_iter().chain([700; 40])), Duration::ZERO);
     }
 
     #[test]

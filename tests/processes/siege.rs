@@ -4,6 +4,7 @@ use std::io::{ErrorKind, Read, Write};
 use std::net::{SocketAddr, TcpStream, UdpSocket};
 
 use bytes::Bytes;
+use emberline::net::LinkEvent;
 use emberline::protocol::*;
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::{Rng, SeedableRng};
@@ -130,6 +131,24 @@ fn a_client_that_talks_without_end_and_one_that_never_reads_hold_up_nobody() {
     let spam = siege.ana.count(|line| matches!(line, Line::Event { text, .. } if text.ends_with("spam")));
     assert!((1..100).contains(&spam), "{spam} of 23,400 lines were passed on");
     siege.assert_ticks_kept_up();
+}
+
+#[test]
+fn the_inputs_that_tcp_delivers_at_once_after_an_outage_are_not_a_flood() {
+    let host = Host::start(&[]);
+    let (mut peer, link) = RawPeer::dial_by(Transport::Tcp, host.addr());
+    link.send(Lane::Reliable, hello(1, None));
+    // The first release sends one every 60 ms for as long as its link lasts.
+    for seq in 2..(IDLE_TIMEOUT.as_millis() / 60) as u32 {
+        let (since_heard, round_trip, commands) = Default::default();
+        let input = InputPacket { seq: PacketSeq(seq), ack: None, since_heard, round_trip, commands };
+        link.send(Lane::Reliable, encode(&ToHost::Input(input)));
+    }
+    link.send(Lane::Reliable, encode(&ToHost::AskChart { from: Tick(0) }));
+    wait_until("the answer to the last message", || match peer.event() {
+        LinkEvent::Received { bytes, .. } => matches!(ToClient::decode(&bytes), Ok(ToClient::Chart(_))),
+        other => panic!("the link ended with {other:?}"),
+    });
 }
 
 fn guess_wrong(host: SocketAddr) -> Refusal {

@@ -264,19 +264,19 @@ impl Sim<'_> {
 
     fn administer(
         &mut self,
-        order: impl FnOnce(&mut Host, &RoomName, Moment) -> Result<(), AdminError>,
+        command: impl FnOnce(&mut Host, &RoomName, Moment) -> Result<(), AdminError>,
     ) -> Result<(), ActionError> {
         let now = self.server.process.as_ref().map(|process| Moment(self.now - process.born)).unwrap_or_default();
-        self.command_host(|host, room| order(host, room, now).map_err(impossible))
+        self.command_host(|host, room| command(host, room, now).map_err(impossible))
     }
 
     fn command_host(
         &mut self,
-        order: impl FnOnce(&mut Host, &RoomName) -> Result<(), ActionError>,
+        command: impl FnOnce(&mut Host, &RoomName) -> Result<(), ActionError>,
     ) -> Result<(), ActionError> {
         self.audit()?;
         let process = self.server.process.as_mut().ok_or_else(|| impossible("the host is down"))?;
-        let done = order(&mut process.host, &RoomName::default());
+        let done = command(&mut process.host, &RoomName::default());
         self.observe()?;
         self.drain_host()?;
         done

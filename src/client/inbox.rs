@@ -120,7 +120,9 @@ impl Client {
     fn take_frame(&mut self, frame: &Frame, now: Moment) -> Option<()> {
         let (is_answer, was_live) = (self.link_monitor.measure(frame, now), self.is_live());
         let path_is_full = self.link_monitor.pacer.path_is_full();
-        if is_answer && (path_is_full || !was_live) {
+        // An echo of an older packet may have sat in TCP's buffer, and does not show that the link works now.
+        let shows_link_works = self.link_monitor.was_sent_since_interruption(frame.echo) || self.race.is_yielding(now);
+        if is_answer && shows_link_works && (path_is_full || !was_live) {
             self.race.yield_to_bound(path_is_full, now, &mut self.out);
         }
         let is_fresh = self.link_monitor.check_freshness(frame, now);

@@ -90,6 +90,10 @@ impl LinkMonitor {
         self.fresh_from = PacketSeq(self.seq.0.saturating_add(1));
     }
 
+    pub fn was_sent_since_interruption(&self, seq: PacketSeq) -> bool {
+        seq >= self.fresh_from
+    }
+
     pub fn hear(&mut self, now: Moment) {
         self.heard = now;
     }

@@ -171,6 +171,10 @@ impl DialRace {
         }
     }
 
+    pub fn is_yielding(&self, now: Moment) -> bool {
+        now < self.bound_works_until
+    }
+
     /// Takes a welcome. The host lets the later of two hellos win, so the client does too.
     pub fn bind(&mut self, link: LinkId, now: Moment, out: &mut Vec<ClientOutput>) -> bool {
         let Some(&DialAttempt { state: AttemptState::HelloSent(seq), transport, handshake_took, .. }) =

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Moment, TICK};
+use super::Moment;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Rate {
@@ -50,8 +50,13 @@ const QUEUE_FULL: Duration = Duration::from_millis(300);
 const QUEUE_DRAINED: Duration = Duration::from_millis(100);
 /// No path is taken to be longer than this. The rest of a round trip is a queue.
 const LONGEST_PATH: Duration = Duration::from_secs(1);
-/// Less than the silence that interrupts a link.
-const LONGEST_PAUSE: Duration = Duration::from_millis(500);
+/// Every other tick. A path that has only become longer looks full at first, and this does it no harm even under loss.
+const SHORT_PAUSE: Duration = Duration::from_millis(90);
+/// A third of the silence that interrupts a link. It applies from a round trip of `LONG_PAUSE_FROM`, until one is
+/// under `LONG_PAUSE_UNTIL`.
+const LONG_PAUSE: Duration = Duration::from_millis(250);
+const LONG_PAUSE_FROM: Duration = Duration::from_millis(1_200);
+const LONG_PAUSE_UNTIL: Duration = Duration::from_millis(800);
 
 /// Congestion control for what is sent every tick. When round trips show a queue, it spaces packets out until the
 /// queue has drained. Each packet replaces those before it, so skipping some loses nothing.
@@ -83,17 +88,19 @@ impl Pacer {
     pub fn measure(&mut self, round_trip: Duration, now: Moment) {
         if self.path_is_full() && round_trip >= self.last_round_trip {
             // If slowing down does not shorten the round trip, it may be the path that has become longer.
-            self.path += now.since(self.measured).min(LONGEST_PAUSE) / 4;
+            self.path += now.since(self.measured).min(LONG_PAUSE) / 4;
         }
         self.path = self.path.min(round_trip).min(LONGEST_PATH);
         // One late packet is not a queue.
-        let queued = round_trip.min(self.last_round_trip).saturating_sub(self.path);
+        let sustained = round_trip.min(self.last_round_trip);
         (self.last_round_trip, self.measured) = (round_trip, now);
-        if queued < QUEUE_DRAINED {
-            self.pause = Duration::ZERO;
-        } else if queued >= QUEUE_FULL {
-            self.pause = self.pause.max(TICK + queued / 4).min(LONGEST_PAUSE);
-        }
+        let full_from = if self.path_is_full() { QUEUE_DRAINED } else { QUEUE_FULL };
+        let long_from = if self.pause == LONG_PAUSE { LONG_PAUSE_UNTIL } else { LONG_PAUSE_FROM };
+        self.pause = match sustained {
+            _ if sustained < self.path + full_from => Duration::ZERO,
+            _ if sustained < long_from => SHORT_PAUSE,
+            _ => LONG_PAUSE,
+        };
     }
 }
 
@@ -113,10 +120,12 @@ mod tests {
 
     #[test]
     fn a_queue_slows_the_sender_until_it_has_drained() {
-        assert_eq!(pause_after([20, 420, 420]), Duration::from_millis(150));
-        assert_eq!(pause_after([20, 420, 420, 250]), Duration::from_millis(150));
+        assert_eq!(pause_after([20, 420, 420]), SHORT_PAUSE);
+        assert_eq!(pause_after([20, 420, 420, 250]), SHORT_PAUSE);
         assert_eq!(pause_after([20, 420, 420, 250, 60]), Duration::ZERO);
-        assert_eq!(pause_after([3_000; 500]), LONGEST_PAUSE);
+        assert_eq!(pause_after([20, 1_300, 1_300, 900]), LONG_PAUSE);
+        assert_eq!(pause_after([20, 1_300, 1_300, 700]), SHORT_PAUSE);
+        assert_eq!(pause_after([3_000; 500]), LONG_PAUSE);
     }
 
     #[test]

@@ -15,8 +15,9 @@ use crate::protocol::{
     Tick, ToClient, Welcome,
 };
 
-/// Views kept as bases for deltas. A client that is further behind gets a snapshot.
-const BASES_KEPT: usize = 24;
+/// Views kept as bases for deltas. A client that is further behind gets a whole snapshot, which would lengthen the
+/// queue of a full path, so this covers any round trip that a live link can have. Clients keep 64.
+const BASES_KEPT: usize = 60;
 const EVENTS_A_MESSAGE: usize = 512;
 /// Often enough for a client to tell that it hears the host. No more, because the kernel holds packets for a
 /// machine that has left the local network, and they fill the one send buffer that all QUIC links share.

@@ -71,6 +71,12 @@ impl SnapshotHistory {
     }
 }
 
+struct SentView {
+    tick: Tick,
+    at: Moment,
+    bytes: usize,
+}
+
 pub(super) struct ClientSender {
     pub link: LinkId,
     /// Held back until the seat is saved, so that a killed host with a working disk voids no token.
@@ -82,7 +88,7 @@ pub(super) struct ClientSender {
     /// The last view sent on the reliable lane. It is sure to arrive, so it can be a base at once.
     streamed: Option<Tick>,
     /// The views sent since the last one acknowledged, oldest first.
-    in_flight: VecDeque<(Tick, Moment)>,
+    in_flight: VecDeque<SentView>,
     pacer: Pacer,
     /// The packet that the last beacon echoed, and when it was sent.
     last_beacon: Option<(PacketSeq, Moment)>,
@@ -110,10 +116,10 @@ impl ClientSender {
             return;
         }
         self.acked = tick;
-        if let Some(&(_, sent)) = self.in_flight.iter().find(|(sent, _)| Some(*sent) == tick) {
-            self.pacer.measure(now.since(sent), now);
+        if let Some(sent) = self.in_flight.iter().find(|sent| Some(sent.tick) == tick) {
+            self.pacer.measure(now.since(sent.at), now);
         }
-        self.in_flight.retain(|&(sent, _)| Some(sent) > tick);
+        self.in_flight.retain(|sent| Some(sent.tick) > tick);
     }
 
     pub fn base(&self) -> Option<Tick> {
@@ -148,7 +154,9 @@ impl ClientSender {
         if self.map.replace(map) != Some(map) {
             out.send(self.link, Lane::Reliable, &ToClient::Terrain { map, terrain: terrain.clone() });
         }
-        if self.in_flight.back().is_none_or(|&(_, sent)| now.since(sent) >= self.pacer.pause()) {
+        let in_flight = self.in_flight.iter().map(|sent| sent.bytes).sum();
+        if self.in_flight.back().is_none_or(|last| now.since(last.at) >= self.pacer.pause_after(last.bytes, in_flight))
+        {
             self.send_view(header, tick, snapshots, now, out);
         }
         if self.events_sent < last_event {
@@ -171,7 +179,8 @@ impl ClientSender {
         let (base, edits) = snapshots.edits(self.base(), self.encoding);
         let base_age = base.map(|base| tick.0 - base.0);
         let bytes = ToClient::Frame(Frame { tick: Some(tick), base_age, edits, ..header }).encode();
-        if base.is_some() && bytes.len() <= MAX_DATAGRAM {
+        let length = bytes.len();
+        if base.is_some() && length <= MAX_DATAGRAM {
             out.0.push(HostOutput::Send(self.link, Lane::Lossy, bytes));
         } else if self.streamed <= self.acked {
             self.streamed = Some(tick);
@@ -183,6 +192,6 @@ impl ClientSender {
         if self.in_flight.len() == VIEWS_TIMED {
             self.in_flight.pop_front();
         }
-        self.in_flight.push_back((tick, now));
+        self.in_flight.push_back(SentView { tick, at: now, bytes: length });
     }
 }

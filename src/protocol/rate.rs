@@ -57,6 +57,10 @@ const SHORT_PAUSE: Duration = Duration::from_millis(90);
 const LONG_PAUSE: Duration = Duration::from_millis(250);
 const LONG_PAUSE_FROM: Duration = Duration::from_millis(1_200);
 const LONG_PAUSE_UNTIL: Duration = Duration::from_millis(800);
+/// A large packet lengthens a long pause to a millisecond a byte, up to this.
+const LONGEST_PAUSE: Duration = Duration::from_millis(600);
+/// On a full path, more unacknowledged bytes than this also call for a long pause. Round trips show a queue too late.
+const FULL_PATH_WINDOW: usize = 4_000;
 
 /// Congestion control for what is sent every tick. When round trips show a queue, it spaces packets out until the
 /// queue has drained. Each packet replaces those before it, so skipping some loses nothing.
@@ -79,6 +83,13 @@ impl Pacer {
     /// The least time between two packets. Zero unless the path is full.
     pub fn pause(&self) -> Duration {
         self.pause
+    }
+
+    /// The same after a packet that may be large.
+    pub fn pause_after(&self, bytes: usize, bytes_in_flight: usize) -> Duration {
+        let for_its_size = Duration::from_millis(bytes as u64).clamp(LONG_PAUSE, LONGEST_PAUSE);
+        let is_over_window = self.path_is_full() && bytes_in_flight > FULL_PATH_WINDOW;
+        if self.pause == LONG_PAUSE || is_over_window { for_its_size } else { self.pause }
     }
 
     pub fn path_is_full(&self) -> bool {
@@ -109,7 +120,7 @@ mod tests {
     use super::*;
 
     /// The pause after round trips of these many milliseconds, measured a tenth of a second apart.
-    fn pause_after(round_trips: impl IntoIterator<Item = u64>) -> Duration {
+    fn pause_given(round_trips: impl IntoIterator<Item = u64>) -> Duration {
         let (mut pacer, mut now) = (Pacer::default(), Moment::default());
         for round_trip in round_trips {
             now = now + Duration::from_millis(100);
@@ -120,19 +131,19 @@ mod tests {
 
     #[test]
     fn a_queue_slows_the_sender_until_it_has_drained() {
-        assert_eq!(pause_after([20, 420, 420]), SHORT_PAUSE);
-        assert_eq!(pause_after([20, 420, 420, 250]), SHORT_PAUSE);
-        assert_eq!(pause_after([20, 420, 420, 250, 60]), Duration::ZERO);
-        assert_eq!(pause_after([20, 1_300, 1_300, 900]), LONG_PAUSE);
-        assert_eq!(pause_after([20, 1_300, 1_300, 700]), SHORT_PAUSE);
-        assert_eq!(pause_after([3_000; 500]), LONG_PAUSE);
+        assert_eq!(pause_given([20, 420, 420]), SHORT_PAUSE);
+        assert_eq!(pause_given([20, 420, 420, 250]), SHORT_PAUSE);
+        assert_eq!(pause_given([20, 420, 420, 250, 60]), Duration::ZERO);
+        assert_eq!(pause_given([20, 1_300, 1_300, 900]), LONG_PAUSE);
+        assert_eq!(pause_given([20, 1_300, 1_300, 700]), SHORT_PAUSE);
+        assert_eq!(pause_given([3_000; 500]), LONG_PAUSE);
     }
 
     #[test]
     fn a_long_path_and_one_late_packet_are_not_queues() {
-        assert_eq!(pause_after([700; 3]), Duration::ZERO);
-        assert_eq!(pause_after([20, 5_000]), Duration::ZERO);
-        assert_eq!(pause_after([20].into_iter().chain([700; 40])), Duration::ZERO);
+        assert_eq!(pause_given([700; 3]), Duration::ZERO);
+        assert_eq!(pause_given([20, 5_000]), Duration::ZERO);
+        assert_eq!(pause_given([20].into_iter().chain([700; 40])), Duration::ZERO);
     }
 
     #[test]

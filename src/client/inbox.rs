@@ -138,7 +138,7 @@ impl Client {
         let (_, terrain) = self.terrain.clone().filter(|(map, _)| *map == scene.view.progress.map)?;
         let seat = self.holder.seat.as_mut()?;
         let me = scene.roster.member(seat.number)?;
-        self.link_monitor.see(frame, tick, me, now);
+        self.link_monitor.see(frame, tick, me, &scene.roster.rules, now);
         (seat.allowance, self.last_event) = (me.allowance, last_event);
         seat.shown = Some(tick);
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::OutageCause;
 use crate::protocol::{
-    Frame, INTERRUPTED_AFTER, Moment, Pacer, PacketSeq, Presence, RESERVED_AFTER, RosterEntry, Tick,
+    AbsenceRules, Frame, INTERRUPTED_AFTER, Moment, Pacer, PacketSeq, Presence, RESERVED_AFTER, RosterEntry, Tick,
 };
 
 /// Several seconds' worth. An echo of anything older says nothing about the present.
@@ -129,11 +129,19 @@ impl LinkMonitor {
         true
     }
 
-    /// Notes a view, and renews the promise. That counts from when the echoed packet left, which is before the host can have heard it.
-    pub fn see(&mut self, frame: &Frame, tick: Tick, me: &RosterEntry, now: Moment) {
+    /// Notes a view, and renews the promise. That counts from when the echoed packet left, which is before the host
+    /// can have heard it.
+    pub fn see(&mut self, frame: &Frame, tick: Tick, me: &RosterEntry, rules: &AbsenceRules, now: Moment) {
         self.viewed = now;
         let Some(sent) = self.sent(frame.echo) else { return };
-        let running = if let Presence::Away(absence) = me.presence { absence.time_left(tick) } else { None };
-        self.promise = sent.at + running.unwrap_or(me.allowance.duration()) - sent.since_heard - PROMISE_MARGIN;
+        let mut held_for = me.allowance.duration();
+        // A returner's first view predates the return, which ends any extension and is charged to the allowance.
+        if let Presence::Away(absence) = me.presence
+            && let Some(time_left) = absence.time_left(tick)
+        {
+            let charged = if rules.grace_is_per_map() { tick.since(absence.since) } else { Duration::ZERO };
+            held_for = held_for.saturating_sub(charged).min(time_left);
+        }
+        self.promise = sent.at + held_for - sent.since_heard - PROMISE_MARGIN;
     }
 }

@@ -1,6 +1,6 @@
 //! Guards the table in `docs/architecture.md`: who may use whom, and who may touch the outside world.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -114,4 +114,94 @@ fn the_rules_use_no_floating_point() {
 fn imports_are_found_however_they_are_written() {
     let code = "use crate::host::Host; use crate::{net::Link, ui}; fn f() { crate::store::open(game); }";
     assert_eq!(modules_named(code), ["host", "net", "store", "ui"].into());
+}
+
+/// The names that a file defines at its top level with one of these keywords.
+fn definitions<'a>(code: &'a str, keywords: &[&str]) -> Vec<&'a str> {
+    let name = |line: &'a str| {
+        let mut words = words(line).skip_while(|word| ["pub", "super", "crate", "async"].contains(word));
+        words.next().filter(|word| keywords.contains(word)).and(words.find(|&word| word != "fn"))
+    };
+    code.lines().filter(|line| !line.starts_with(' ')).filter_map(name).collect()
+}
+
+#[test]
+fn no_two_types_share_a_name() {
+    let mut homes = BTreeMap::<String, BTreeSet<PathBuf>>::new();
+    // Each platform's file defines the same types.
+    for (path, code) in sources(&src()).into_iter().filter(|(path, _)| !path.ends_with("windows.rs")) {
+        for name in definitions(&code, &["struct", "enum", "trait", "type"]) {
+            homes.entry(name.to_owned()).or_default().insert(path.clone());
+        }
+    }
+    homes.retain(|_, paths| paths.len() > 1);
+    assert!(homes.is_empty(), "{homes:#?}");
+}
+
+fn is_module(file: &Path, word: &str) -> bool {
+    file.with_extension("").iter().any(|part| part == word)
+}
+
+/// For each file, the other files that define what it imports. A re-export is not an import.
+fn import_graph<'a>(module: &str, files: &'a [(PathBuf, String)]) -> BTreeMap<&'a Path, BTreeSet<&'a Path>> {
+    let own_root = format!("crate::{module}::");
+    let mut homes = BTreeMap::<&str, Vec<&Path>>::new();
+    for (path, code) in files {
+        for name in definitions(code, &["struct", "enum", "trait", "type", "fn", "const", "static"]) {
+            homes.entry(name).or_default().push(path);
+        }
+    }
+    let mut graph = BTreeMap::<&Path, BTreeSet<&Path>>::new();
+    for (path, code) in files {
+        let uses = code.split("\nuse ").skip(1).filter_map(|rest| rest.split(';').next());
+        let inline = code
+            .split("super::")
+            .skip(1)
+            .filter(|rest| !rest.starts_with('{'))
+            .filter_map(|rest| rest.split(|c: char| !c.is_alphanumeric() && c != '_' && c != ':').next());
+        let own = uses.filter(|import| ["self::", "super::", &own_root].iter().any(|root| import.starts_with(root)));
+        for import in own.chain(inline) {
+            let is_named = |file: &Path| words(import).any(|word| file.file_stem().is_some_and(|stem| stem == word));
+            let items = words(import).filter(|word| !files.iter().any(|(file, _)| is_module(file, word)));
+            let by_name = items
+                .filter_map(|word| homes.get(word))
+                .flat_map(|homes| homes.iter().copied().filter(move |home| homes.len() == 1 || is_named(home)));
+            let siblings = files.iter().map(|(file, _)| &**file).filter(|file| file.parent() == path.parent());
+            let by_file = siblings.filter(|file| !import.starts_with("crate::") && is_named(file));
+            graph.entry(path).or_default().extend(by_name.chain(by_file).filter(|home| home != path));
+        }
+    }
+    graph
+}
+
+/// What is left after removing, again and again, each file that imports none of the rest or that none imports.
+fn cycles<'a>(mut graph: BTreeMap<&'a Path, BTreeSet<&'a Path>>) -> BTreeMap<&'a Path, BTreeSet<&'a Path>> {
+    loop {
+        let before = graph.clone();
+        graph.values_mut().for_each(|imports| imports.retain(|file| before.contains_key(file)));
+        graph.retain(|file, imports| !imports.is_empty() && before.values().any(|others| others.contains(file)));
+        if graph == before {
+            return graph;
+        }
+    }
+}
+
+#[test]
+fn no_files_import_each_other_in_a_circle() {
+    let modules: Vec<_> = MAY_USE.iter().map(|&(module, _)| (module, sources(&src().join(module)))).collect();
+    let found: BTreeMap<_, _> =
+        modules.iter().flat_map(|(module, files)| cycles(import_graph(module, files))).collect();
+    assert!(found.is_empty(), "{found:#?}");
+}
+
+#[test]
+fn a_circle_is_found_through_a_re_export() {
+    let file = |name: &str, code: &str| (PathBuf::from(name), format!("\n{code}"));
+    let files = [
+        file("mod.rs", "pub use self::a::A;\npub use self::b::B;"),
+        file("a.rs", "use super::B;\npub struct A(B);"),
+        file("b.rs", "use super::{A, C};\npub struct B(Box<A>, C);"),
+        file("c.rs", "pub struct C;"),
+    ];
+    assert!(cycles(import_graph("ui", &files)).keys().eq([&Path::new("a.rs"), &Path::new("b.rs")]));
 }

@@ -5,10 +5,9 @@
 #![no_main]
 
 use std::fs;
-use std::time::Duration;
 
 use emberline::game::{Difficulty, Map};
-use emberline::host::{SaveBatchId, RunSummary, SaveOp, StopMode, StoredRun};
+use emberline::host::{ResumePolicy, RunSummary, SaveBatchId, SaveContents, SaveOp, StopMode, StoredRun};
 use emberline::protocol::{RunId, deflate, inflate};
 use emberline::store::{SaveWriter, SaveFile};
 use emberline_fuzz::{Table, pack, sow};
@@ -22,50 +21,43 @@ const TICKS: usize = 90;
 fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| { pack::mutate(data, size, max_size, seed) });
 
 fuzz_target!(init: sow("save", seeds), |data: &[u8]| {
-    listed(data).map_or_else(|| filed(data), |run| vec![run]).into_iter().for_each(resume);
+    resume(from_list(data).map_or_else(|| from_file(data), |run| SaveContents { runs: vec![run], ..Default::default() }));
 });
 
-fn listed(data: &[u8]) -> Option<StoredRun> {
+fn from_list(data: &[u8]) -> Option<StoredRun> {
     let Value::Array(parts) = pack::read(data)? else { return None };
     let (checkpoint, journal) = parts.split_first()?;
-    let (room, crew, map) = Default::default();
+    let (room, serial, crew, map, idle) = Default::default();
+    let summary = RunSummary { room, serial, finished: false, crew, map, difficulty: Difficulty::Easy, idle };
+    let run = RunId(checkpoint["run"]["id"].as_u64().unwrap_or(0));
     Some(StoredRun {
-        run: RunId(checkpoint["run"]["id"].as_u64().unwrap_or(0)),
-        summary: RunSummary {
-            room,
-            serial: Default::default(),
-            finished: false,
-            crew,
-            map,
-            difficulty: Difficulty::Easy,
-        },
-        checkpoint: deflate(&pack::bytes_of(checkpoint)).into(),
         journal: journal.iter().map(|entry| pack::bytes_of(entry).into()).collect(),
-        idle: Duration::from_secs(5),
-        tail_in_doubt: false,
+        ..StoredRun::new(run, summary, deflate(&pack::bytes_of(checkpoint)).into())
     })
 }
 
-fn filed(data: &[u8]) -> Vec<StoredRun> {
+fn from_file(data: &[u8]) -> SaveContents {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join(FILE), data).unwrap();
-    SaveFile::open(folder.path()).map(|(_, runs)| runs).unwrap_or_else(|_| {
+    SaveFile::open(folder.path()).map(|opened| opened.contents).unwrap_or_else(|_| {
         assert_eq!(fs::read(folder.path().join(FILE)).unwrap(), data, "a refused save was changed");
-        Vec::new()
+        SaveContents::default()
     })
 }
 
-fn resume(run: StoredRun) {
-    let mut table = Table::new(Map::campaign());
-    if table.host.restore(run, table.now).is_ok() {
-        table.tick();
-        for _ in 1..TICKS {
-            table.tick();
-            table.play();
-        }
-        table.draw();
-        table.host.stop(StopMode::Restart);
+fn resume(contents: SaveContents) {
+    if contents.runs.is_empty() {
+        return;
     }
+    let mut table = Table::new(Map::campaign());
+    table.host.restore(contents, ResumePolicy::All, table.now);
+    table.tick();
+    for _ in 1..TICKS {
+        table.tick();
+        table.play();
+    }
+    table.draw();
+    table.host.stop(StopMode::Restart, table.now);
 }
 
 fn seeds() -> Vec<Vec<u8>> {
@@ -77,7 +69,7 @@ fn seeds() -> Vec<Vec<u8>> {
         let parts = table.saves.iter().take(6).filter_map(|op| match op {
             SaveOp::Checkpoint { bytes, .. } => pack::read(&inflate(bytes, usize::MAX).unwrap()),
             SaveOp::Journal { bytes, .. } => pack::read(bytes),
-            SaveOp::Delete { .. } => None,
+            SaveOp::Delete { .. } | SaveOp::State(_) => None,
         });
         seeds.push(pack::write(&Value::Array(parts.collect())));
         if seeds.len() == 3 {
@@ -85,7 +77,7 @@ fn seeds() -> Vec<Vec<u8>> {
         }
     });
     let folder = tempfile::tempdir().unwrap();
-    SaveWriter::start(SaveFile::open(folder.path()).unwrap().0, drop).submit(SaveBatchId(1), last_ops);
+    SaveWriter::start(SaveFile::open(folder.path()).unwrap().file, drop).write(SaveBatchId(1), last_ops);
     seeds.push(fs::read(folder.path().join(FILE)).unwrap());
     seeds
 }

@@ -77,16 +77,16 @@ fn send(table: &mut Table, number: u32, route: Route, bytes: &[u8]) {
     table.deliver();
 }
 
-fn show(table: &mut Table, tick: Tick, sheet: &[u8]) {
+fn show(table: &mut Table, tick: Tick, snapshot: &[u8]) {
     let Some(echo) = table.to_host.iter().rev().find_map(|bytes| match ToHost::decode(bytes) {
         Ok(ToHost::Input(input_packet)) => Some(input_packet.seq),
         _ => None,
     }) else {
         return;
     };
-    // A splice that drops nothing and inserts the sheet: its length is a varint of three bytes.
-    let length = sheet.len();
-    let edits = [&[26, 0, length as u8 | 0x80, (length >> 7) as u8 | 0x80, (length >> 14) as u8], sheet].concat();
+    // A splice that drops nothing and inserts the snapshot: its length is a varint of three bytes.
+    let length = snapshot.len();
+    let edits = [&[26, 0, length as u8 | 0x80, (length >> 7) as u8 | 0x80, (length >> 14) as u8], snapshot].concat();
     let (held, played) = Default::default();
     let frame = Frame { echo, held, played, tick: Some(tick), base_age: None, edits: edits.into() };
     table.client.received(table.link, &encode(&ToClient::Frame(frame)), table.now);
@@ -107,24 +107,24 @@ fn seeds() -> Vec<Vec<u8>> {
     let Ok(ToClient::Welcome(welcome)) = ToClient::decode(&opening.to_client[0]) else { panic!("no welcome") };
     let (Welcome { run, seat, token, cursor, .. }, secret) = (welcome, Secret([9; 32]));
     for claim in [
-        Claim::Return { run, token, cursor, terrain: Some(0) },
-        Claim::Recover { secret, code: RecoveryCode::of(seat, &token) },
-        Claim::Join { secret, name: Name::new("Bo"), class: None, invite: None, password: None },
+        SeatClaim::Return { run, token, cursor, terrain: Some(0), epoch_ends: vec![cursor] },
+        SeatClaim::Recover { secret, code: RecoveryCode::of(seat, &token) },
+        SeatClaim::Join { secret, name: Name::new("Bo"), class: None, invite: None, password: None },
     ] {
-        let (room, encoding) = (RoomName::default(), Notation::Nudging);
-        let hello = Hello { version: VERSION, room, process: ProcessId(1), seq: Beat(1), claim, encoding };
+        let (room, encoding) = (RoomName::default(), DeltaEncoding::Nudging);
+        let hello = Hello { version: VERSION, room, process: ProcessId(1), seq: PacketSeq(1), claim, encoding };
         seeds.push(vec![step(Route::FromStranger, &encode(&ToHost::Hello(Box::new(hello))))]);
     }
     let asks = [
-        Request::Say(ChatLine::new("Hello 世界")),
-        Request::Call(Call::Help),
-        Request::Ping(Pos::new(5, 5)),
-        Request::Autopilot(true),
-        Request::Vote { motion: Motion::GiveUp, yes: true },
-        Request::Vote { motion: Motion::Kick { seat: SeatId::all().last().unwrap() }, yes: true },
+        PlayerRequest::Say(ChatLine::new("Hello 世界")),
+        PlayerRequest::Call(Call::Help),
+        PlayerRequest::Ping(Pos::new(5, 5)),
+        PlayerRequest::Autopilot(true),
+        PlayerRequest::Vote { motion: VoteTopic::GiveUp, yes: true },
+        PlayerRequest::Vote { motion: VoteTopic::Kick { seat: SeatId::all().last().unwrap() }, yes: true },
     ];
     let asks = asks.into_iter().map(|request| ToHost::Ask { request, tick: Tick(3) });
-    let messages = asks.chain([ToHost::AskChart { from: Tick(1) }, ToHost::Bye(Farewell::Leave)]);
+    let messages = asks.chain([ToHost::AskChart { from: Tick(1) }, ToHost::Bye(ByeReason::Leave)]);
     seeds.extend(messages.map(|message| vec![step(Route::FromPlayer, &encode(&message))]));
     let refusal = ToClient::refused(Refusal::Full { opens_in: Some(Millis(9)) });
     seeds.extend([refusal, ToClient::Restarting {}].map(|message| vec![step(Route::FromHost, &encode(&message))]));
@@ -134,8 +134,8 @@ fn seeds() -> Vec<Vec<u8>> {
     Table::play_campaign(900, |table| {
         let Some(seated) = &table.client.state().seated else { return };
         let Scene { view, roster, links, .. } = &seated.scene;
-        let edits = Sheet::new(view, roster, links, Seq(0)).edits_from(&Sheet::default(), Notation::Plain);
-        let scene = step(Route::Scene, &Notation::Plain.apply(&[], &edits).unwrap());
+        let edits = EncodedSnapshot::new(view, roster, links, EventSeq(0)).edits_from(&EncodedSnapshot::default(), DeltaEncoding::Plain);
+        let scene = step(Route::Scene, &DeltaEncoding::Plain.apply(&[], &edits).unwrap());
         let terrain = encode(&ToClient::Terrain { map: view.progress.map, terrain: seated.terrain.clone() });
         let key = step(Route::Key, &[keys.next().unwrap()]);
         seeds.push(vec![step(Route::FromHost, &terrain), scene.clone(), key, scene]);
@@ -151,7 +151,7 @@ fn seeds() -> Vec<Vec<u8>> {
     });
     // One event of each kind, told live and then missed, so that it reaches the feed and the recap.
     for event in kinds.into_values() {
-        let events = (1..12).map(|seq| Event { seq: Seq(seq), ..event.clone() }).collect();
+        let events = (1..12).map(|seq| Event { seq: EventSeq(seq), ..event.clone() }).collect();
         let events = step(Route::FromHost, &encode(&ToClient::Events(events)));
         seeds.push(vec![events.clone()]);
         seeds.push(vec![step(Route::Sleep, &[40]), events, step(Route::Sleep, &[1]), step(Route::Sleep, &[1])]);

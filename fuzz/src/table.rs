@@ -81,7 +81,7 @@ impl Table {
 
     fn obey_client(&mut self, output: client::ClientOutput) {
         match output {
-            client::ClientOutput::Dial(link) => {
+            client::ClientOutput::Dial(link, _) => {
                 self.link = link;
                 self.host.opened(link, Peer::Local, self.now);
                 self.client.opened(link, self.now);
@@ -104,8 +104,9 @@ impl Table {
             host::HostOutput::Close(link) => self.client.closed(link, self.now),
             host::HostOutput::Save(batch, ops) => {
                 self.saves.extend(ops);
-                self.host.saved(batch, true, self.now);
+                self.host.saved(batch, Ok(()), self.now);
             }
+            host::HostOutput::Sync(batch) => self.host.synced(batch, Ok(()), self.now),
             host::HostOutput::Hash(job) => self.host.hashed(job.run(), self.now),
             host::HostOutput::Notice(_) => {}
         }

@@ -321,6 +321,7 @@ impl Client {
                     token: seat.token,
                     cursor: self.event_tracker.cursor(&seat),
                     terrain,
+                    epoch_ends: seat.epoch_ends,
                 }
             }
             (None, JoinMode::Recover(code)) => SeatClaim::Recover { secret, code },

@@ -13,6 +13,8 @@ const FEED_KEPT: usize = 100;
 const STORY_KEPT: usize = 200;
 /// As many as a host's log holds.
 const MISSED_KEPT: usize = 1 << 16;
+/// A backup from more restarts ago than this can make a client skip events. Each costs a few bytes of a hello.
+const EPOCH_ENDS_KEPT: usize = 8;
 
 #[derive(Default)]
 pub(super) struct EventTracker {
@@ -69,6 +71,9 @@ impl EventTracker {
             // An earlier restart that the player has yet to hear of is the one that undid what they saw.
             let untold = seat.restart.filter(|earlier| seat.told.seq < earlier.event && earlier.event <= end);
             seat.restart = untold.or(Some(SeenBeforeRestart { event: end.next(), tick, lost_events }));
+            seat.epoch_ends.iter_mut().for_each(|earlier| earlier.seq = earlier.seq.min(end));
+            seat.epoch_ends.push(EventCursor { seq: end, ..seat.told });
+            seat.epoch_ends.drain(..seat.epoch_ends.len().saturating_sub(EPOCH_ENDS_KEPT));
             (self.received, seat.told.seq) = (self.received.min(end), seat.told.seq.min(end));
             seat.recap_after = seat.recap_after.map(|after| after.min(end));
             self.gap.iter_mut().for_each(|gap| gap.missed.retain(|told| told.event.seq <= end));

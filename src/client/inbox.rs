@@ -62,6 +62,7 @@ impl Client {
                 allowance,
                 shown: None,
                 restart: None,
+                epoch_ends: Vec::new(),
             };
             self.event_tracker = EventTracker::resume(&seat);
             seat

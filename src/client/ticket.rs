@@ -65,6 +65,9 @@ pub struct TicketSeat {
     /// Set by the first welcome from a host that has restarted.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub restart: Option<SeenBeforeRestart>,
+    /// The last event that still stands of each of the latest epochs before `told`'s, oldest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub epoch_ends: Vec<EventCursor>,
 }
 
 /// What a client had seen when its host went down. A host whose save lost something cannot know that itself.

@@ -118,8 +118,17 @@ mod tests {
     fn ticket(key: &[u8], name: &str, run: u64) -> Ticket {
         let (told, allowance) = Default::default();
         let (run, number, token) = (RunId(run), 1.try_into().unwrap(), Secret([0; 32]));
-        let seat =
-            Some(TicketSeat { run, number, token, told, recap_after: None, allowance, shown: None, restart: None });
+        let seat = Some(TicketSeat {
+            run,
+            number,
+            token,
+            told,
+            recap_after: None,
+            allowance,
+            shown: None,
+            restart: None,
+            epoch_ends: Vec::new(),
+        });
         let holder = TicketBody { room: RoomName::default(), name: Name::new(name), secret: token, seat };
         Ticket::new(String::new(), Fingerprint::of(key), holder)
     }

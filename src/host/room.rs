@@ -112,15 +112,15 @@ impl Room {
     pub fn bind(&mut self, client: AdmittedClient, now: Moment, out: &mut OutputQueue) -> Result<(), Refusal> {
         let AdmittedClient { link, seat, token, invite, hello } = client;
         let &Hello { process, seq, encoding, .. } = hello;
-        let (claimed_cursor, map) = match hello.claim {
-            SeatClaim::Return { cursor, terrain, .. } => (Some(cursor), terrain),
+        let (claimed, map) = match &hello.claim {
+            SeatClaim::Return { cursor, terrain, epoch_ends, .. } => (Some((*cursor, epoch_ends)), *terrain),
             SeatClaim::Join { .. } | SeatClaim::Recover { .. } => (None, None),
         };
         let owner = self.run.owner(seat).filter(|owner| !owner.ousted.contains(&process)).ok_or(Refusal::TakenOver)?;
         let (keyed_at, is_same_process) = (owner.keyed_at, owner.process == process);
         let log = &self.run.log;
-        let cursor = claimed_cursor.map_or(log.cursor_at(owner.log_from), |claimed| log.locate(claimed));
-        let kept = claimed_cursor.and_then(|claimed| log.kept_of(claimed));
+        let cursor = claimed.map_or(log.cursor_at(owner.log_from), |(cursor, ends)| log.locate(cursor, ends));
+        let kept = claimed.and_then(|(cursor, ends)| log.kept_of(cursor, ends));
         let hash = TokenHash::of(&token);
         let mut connection =
             self.connections.remove(&seat).unwrap_or_else(|| SeatConnection::new(hash, now, Duration::ZERO));

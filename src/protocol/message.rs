@@ -89,6 +89,9 @@ pub enum SeatClaim {
         token: Token,
         cursor: EventCursor,
         terrain: Option<u8>,
+        /// Where the client left its earlier epochs, oldest first, for a host that does not know the cursor's.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        epoch_ends: Vec<EventCursor>,
     },
     Recover {
         secret: Secret<32>,

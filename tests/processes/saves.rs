@@ -79,7 +79,7 @@ fn a_truncated_save_is_refused_by_name_and_left_as_it_is() {
         assert_says(&host.process.err.text(), "runs.sqlite is damaged");
         assert!(fs::read(host.home.path(SAVE)).unwrap() == good[..length]);
     }
-    assert_says(&host.admin(&["repair"]), "recovered from its copy");
+    assert_says(&host.admin(&["repair"]), "Runs in it: 1.");
     host.start_again();
     assert_eq!(bo.joined(), (2, true));
 }

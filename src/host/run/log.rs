@@ -77,18 +77,28 @@ impl EventLog {
         EventCursor { epoch: self.epoch_after(self.epoch_ends.len()), seq: seq.clamp(self.forgotten, self.last()) }
     }
 
-    /// The last event that both the client and this log have. Events past the end of the client's epoch were lost,
-    /// and so was the whole of an epoch that this log does not know.
-    pub fn locate(&self, claimed: EventCursor) -> EventCursor {
-        let restarts = self.epoch_ends.len().min(claimed.epoch.0 as usize % (1 << RESTART_BITS));
-        let was_saved = claimed.epoch == self.epoch_after(restarts);
-        let later_ends = self.epoch_ends.iter().skip(if was_saved { restarts } else { restarts.saturating_sub(1) });
-        self.cursor_at(later_ends.copied().fold(claimed.seq, EventSeq::min))
+    /// How many restarts came before this epoch, as far as this log reaches, and whether the log holds it.
+    fn find(&self, epoch: Epoch) -> (usize, bool) {
+        let restarts = self.epoch_ends.len().min(epoch.0 as usize % (1 << RESTART_BITS));
+        (restarts, epoch == self.epoch_after(restarts))
+    }
+
+    /// The last event that both the client and this log have. Events past the end of the client's epoch were lost.
+    ///
+    /// A log from a backup may not hold that epoch at all. Then the two part where the client left the last epoch
+    /// that they share, which `epoch_ends` tells.
+    pub fn locate(&self, claimed: EventCursor, epoch_ends: &[EventCursor]) -> EventCursor {
+        let mut newest_first = std::iter::once(&claimed).chain(epoch_ends.iter().rev());
+        let (restarts, seq) = match newest_first.find(|cursor| self.find(cursor.epoch).1) {
+            Some(shared) => (self.find(shared.epoch).0, shared.seq.min(claimed.seq)),
+            None => (self.find(claimed.epoch).0.saturating_sub(1), claimed.seq),
+        };
+        self.cursor_at(self.epoch_ends.iter().skip(restarts).copied().fold(seq, EventSeq::min))
     }
 
     /// Where the client's epoch ends in this log. `None` if that is the present epoch and the cursor is within it.
-    pub fn kept_of(&self, claimed: EventCursor) -> Option<EventCursor> {
-        let end = self.locate(EventCursor { seq: self.last(), ..claimed });
+    pub fn kept_of(&self, claimed: EventCursor, epoch_ends: &[EventCursor]) -> Option<EventCursor> {
+        let end = self.locate(EventCursor { seq: self.last(), ..claimed }, epoch_ends);
         (end.epoch != claimed.epoch || end.seq < claimed.seq).then_some(EventCursor { seq: end.seq, ..claimed })
     }
 
@@ -153,13 +163,13 @@ mod tests {
         log.begin_epoch(EpochNonce::default());
         grow(&mut log, 10);
         assert_eq!(
-            log.locate(EventCursor { epoch: Epoch(0), seq: EventSeq(14) }),
+            log.locate(EventCursor { epoch: Epoch(0), seq: EventSeq(14) }, &[]),
             EventCursor { epoch: Epoch(1), seq: EventSeq(10) }
         );
-        assert_eq!(log.locate(EventCursor { epoch: Epoch(1), seq: EventSeq(14) }).seq, EventSeq(14));
-        assert_eq!(log.locate(EventCursor { epoch: Epoch(1), seq: EventSeq(99) }).seq, EventSeq(20));
+        assert_eq!(log.locate(EventCursor { epoch: Epoch(1), seq: EventSeq(14) }, &[]).seq, EventSeq(14));
+        assert_eq!(log.locate(EventCursor { epoch: Epoch(1), seq: EventSeq(99) }, &[]).seq, EventSeq(20));
         // An epoch that the log never reached was never saved, so nothing after the last saved restart is trusted.
-        assert_eq!(log.locate(EventCursor { epoch: Epoch(9), seq: EventSeq(99) }).seq, EventSeq(10));
+        assert_eq!(log.locate(EventCursor { epoch: Epoch(9), seq: EventSeq(99) }, &[]).seq, EventSeq(10));
     }
 
     #[test]
@@ -172,8 +182,24 @@ mod tests {
         for nonce in [2, 3] {
             saved.begin_epoch(EpochNonce(nonce));
             grow(&mut saved, 10);
-            assert_eq!(saved.kept_of(lost.cursor_at(EventSeq(14))).map(|kept| kept.seq), Some(EventSeq(10)));
-            assert_eq!(saved.kept_of(saved.cursor_at(EventSeq(14))), None);
+            assert_eq!(saved.kept_of(lost.cursor_at(EventSeq(14)), &[]).map(|kept| kept.seq), Some(EventSeq(10)));
+            assert_eq!(saved.kept_of(saved.cursor_at(EventSeq(14)), &[]), None);
         }
+    }
+
+    #[test]
+    fn a_backup_parts_from_a_client_where_the_client_left_their_last_common_epoch() {
+        let mut backup = EventLog::default();
+        grow(&mut backup, 10);
+        let mut played = backup.clone();
+        grow(&mut backup, 5);
+        let left_at = backup.cursor_at(EventSeq(10));
+        for (log, nonces) in [(&mut played, [1, 2]), (&mut backup, [3, 4])] {
+            for nonce in nonces {
+                log.begin_epoch(EpochNonce(nonce));
+                grow(log, 10);
+            }
+        }
+        assert_eq!(backup.locate(played.cursor_at(EventSeq(30)), &[left_at]).seq, EventSeq(10));
     }
 }

@@ -43,7 +43,13 @@ fn join(secret: u8) -> SeatClaim {
 }
 
 fn return_with(welcome: &Welcome) -> SeatClaim {
-    SeatClaim::Return { run: welcome.run, token: welcome.token, cursor: welcome.cursor, terrain: None }
+    SeatClaim::Return {
+        run: welcome.run,
+        token: welcome.token,
+        cursor: welcome.cursor,
+        terrain: None,
+        epoch_ends: Vec::new(),
+    }
 }
 
 impl TestHost {

@@ -3,6 +3,7 @@
 mod actions;
 mod disk;
 mod handshake;
+mod host_machine;
 mod machine;
 mod network;
 mod path;
@@ -17,10 +18,10 @@ use std::time::Duration;
 use bytes::Bytes;
 
 pub use self::actions::ActionError;
+use self::host_machine::HostMachine;
 pub use self::machine::{ClientCounts, ClientMachine};
 pub use self::network::Side;
 use self::network::SimNetwork;
-use self::server::HostMachine;
 use super::checker::{Checker, Verdict};
 use super::scenario::{EventName, Scenario};
 use crate::client::{LineTone, tell};

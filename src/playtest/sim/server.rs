@@ -1,70 +1,16 @@
-//! The host's machine: its process, which can die or stall, and its disk, which outlives it.
+//! Drives the simulated host: starts, stops and ticks it, and carries out what it asks for.
 
 use std::time::Duration;
 
-use super::disk::{DiskReport, SimDisk};
+use super::disk::DiskReport;
+use super::host_machine::{SimHostProcess, Stall};
 use super::network::{Delivery, LinkSignal, Side};
 use super::{MessageStage, ObservedMessage, Sim};
-use crate::host::{
-    HashCost, HashJob, Host, HostConfig, HostNotice, HostOutput, ResumePolicy, SaveTrouble, SlowHash, StopMode,
-};
+use crate::host::{Host, HostConfig, HostNotice, HostOutput, ResumePolicy, SaveTrouble, StopMode};
 use crate::playtest::checker::{AllowedLoss, Invariant, Verdict};
-use crate::playtest::scenario::Scenario;
-use crate::protocol::{Moment, Password, Peer, Secret, TICK};
+use crate::protocol::{Moment, Peer, TICK};
 
 const HASH_TAKES: Duration = Duration::from_millis(30);
-
-pub struct HostMachine {
-    config: HostConfig,
-    pub disk: SimDisk,
-    pub(super) process: Option<SimHostProcess>,
-}
-
-pub(super) struct SimHostProcess {
-    pub host: Host,
-    pub born: Duration,
-    next_tick: Duration,
-    hashing: Option<(Duration, HashJob)>,
-    pub stall: Option<Stall>,
-}
-
-#[derive(Default)]
-pub(super) struct Stall {
-    pub until: Duration,
-    arrived: Vec<Delivery>,
-}
-
-impl HostMachine {
-    pub fn new(scenario: &Scenario) -> Self {
-        let hash =
-            |text: &String| SlowHash::new(Password::new(text).reveal().as_bytes(), Secret([1; 16]), HashCost::TRIVIAL);
-        let config = HostConfig {
-            rules: scenario.rules,
-            seats: scenario.seats,
-            bots: scenario.bots,
-            difficulty: scenario.difficulty,
-            maps: scenario.maps.clone(),
-            seed: Some(scenario.seed),
-            password: scenario.password.as_ref().map(hash),
-            hash_cost: HashCost::TRIVIAL,
-            ..HostConfig::new(Secret([2; 32]))
-        };
-        Self { config, disk: SimDisk::default(), process: None }
-    }
-
-    pub fn host(&self) -> Option<&Host> {
-        self.process.as_ref().map(|process| &process.host)
-    }
-
-    pub(super) fn next_at(&self) -> Option<Duration> {
-        let process = self.process.as_ref()?;
-        if let Some(Stall { until, .. }) = process.stall {
-            return Some(until);
-        }
-        let tick = (!process.host.is_idle()).then_some(process.next_tick);
-        [tick, self.disk.next_at(), process.hashing.as_ref().map(|(done, _)| *done)].into_iter().flatten().min()
-    }
-}
 
 impl Sim<'_> {
     pub(super) fn start_host(&mut self, policy: ResumePolicy) -> Verdict {

@@ -7,7 +7,7 @@
 use std::fs;
 
 use emberline::game::{Difficulty, Map};
-use emberline::host::{ResumePolicy, RunSummary, SaveBatchId, SaveContents, SaveOp, StopMode, StoredRun};
+use emberline::host::{ResumePolicy, RunSummary, SaveBatchId, SaveContents, SaveOp, HostStopMode, StoredRun};
 use emberline::protocol::{RunId, deflate, inflate};
 use emberline::store::{SaveWriter, SaveFile};
 use emberline_fuzz::{Table, pack, sow};
@@ -57,7 +57,7 @@ fn resume(contents: SaveContents) {
         table.play();
     }
     table.draw();
-    table.host.stop(StopMode::Restart, table.now);
+    table.host.stop(HostStopMode::Restart, table.now);
 }
 
 fn seeds() -> Vec<Vec<u8>> {

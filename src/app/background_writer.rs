@@ -10,15 +10,15 @@ const MAX_WAITING: usize = 8_192;
 const DRAIN_WITHIN: Duration = Duration::from_secs(2);
 
 #[derive(Clone)]
-pub struct BackgroundWriter(SyncSender<WriterJob>);
+pub struct BackgroundWriter(SyncSender<BackgroundWriterJob>);
 
-enum WriterJob {
+enum BackgroundWriterJob {
     Write(Vec<u8>),
     Confirm(mpsc::Sender<()>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum WriterError {
+pub enum BackgroundWriterError {
     Stalled,
     Closed,
 }
@@ -28,11 +28,11 @@ impl BackgroundWriter {
         let (jobs, waiting) = mpsc::sync_channel(MAX_WAITING);
         std::thread::spawn(move || {
             waiting.iter().try_for_each(|job| match job {
-                WriterJob::Write(bytes) => {
+                BackgroundWriterJob::Write(bytes) => {
                     let text = escape_controls(&String::from_utf8_lossy(&bytes));
                     sink.write_all(text.as_bytes()).and_then(|()| sink.flush())
                 }
-                WriterJob::Confirm(done) => {
+                BackgroundWriterJob::Confirm(done) => {
                     _ = done.send(());
                     Ok(())
                 }
@@ -42,18 +42,18 @@ impl BackgroundWriter {
     }
 
     /// Control characters in the text are escaped.
-    pub fn send(&self, bytes: Vec<u8>) -> Result<(), WriterError> {
-        self.0.try_send(WriterJob::Write(bytes)).map_err(|error| match error {
-            TrySendError::Full(_) => WriterError::Stalled,
-            TrySendError::Disconnected(_) => WriterError::Closed,
+    pub fn send(&self, bytes: Vec<u8>) -> Result<(), BackgroundWriterError> {
+        self.0.try_send(BackgroundWriterJob::Write(bytes)).map_err(|error| match error {
+            TrySendError::Full(_) => BackgroundWriterError::Stalled,
+            TrySendError::Disconnected(_) => BackgroundWriterError::Closed,
         })
     }
 
     /// Waits a little for what was sent to be written.
-    pub fn drain(&self) -> Result<(), WriterError> {
+    pub fn drain(&self) -> Result<(), BackgroundWriterError> {
         let deadline = Instant::now() + DRAIN_WITHIN;
         let (done, confirmed) = mpsc::channel();
-        while let Err(TrySendError::Full(_)) = self.0.try_send(WriterJob::Confirm(done.clone()))
+        while let Err(TrySendError::Full(_)) = self.0.try_send(BackgroundWriterJob::Confirm(done.clone()))
             && Instant::now() < deadline
         {
             std::thread::sleep(DRAIN_WITHIN / 100);
@@ -61,8 +61,8 @@ impl BackgroundWriter {
         drop(done);
         match confirmed.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
             Ok(()) => Ok(()),
-            Err(_) if Instant::now() >= deadline => Err(WriterError::Stalled),
-            Err(_) => Err(WriterError::Closed),
+            Err(_) if Instant::now() >= deadline => Err(BackgroundWriterError::Stalled),
+            Err(_) => Err(BackgroundWriterError::Closed),
         }
     }
 }

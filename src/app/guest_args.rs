@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::AppError;
 use super::args::{choice, player_name, read_password};
-use super::session::{Destination, SessionSetup, TicketChoice};
+use super::session::{SessionDestination, SessionSetup, TicketChoice};
 use crate::client::{JoinMode, JoinOptions};
 use crate::game::Class;
 use crate::net::Address;
@@ -59,7 +59,10 @@ impl GuestArgs {
             ..JoinOptions::named(self.name.clone().unwrap_or(name))
         };
         Ok(SessionSetup {
-            destination: Destination::Remote(Address { room: address.room.clone().or(self.room.clone()), ..address }),
+            destination: SessionDestination::Remote(Address {
+                room: address.room.clone().or(self.room.clone()),
+                ..address
+            }),
             options,
             ticket: if self.new || self.recover { TicketChoice::None } else { TicketChoice::Any },
             home: Some(home),

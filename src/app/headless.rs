@@ -5,10 +5,10 @@ use std::sync::mpsc;
 
 use super::AppError;
 use super::background_writer::BackgroundWriter;
-use super::hosting::{HostArgs, HostHandle, HostServer, Shutdown};
+use super::hosting::{HostArgs, HostHandle, HostServer, HostShutdown};
 use super::log::LogGuard;
-use super::platform::{Signal, Signals, is_supervised, raise_file_limit, user_name};
-use crate::host::StopMode;
+use super::platform::{ExitSignal, ExitSignals, is_supervised, raise_file_limit, user_name};
+use crate::host::HostStopMode;
 use crate::protocol::Name;
 use crate::store::UserFiles;
 
@@ -21,16 +21,16 @@ pub async fn run(options: HostArgs, name: Option<Name>) -> Result<(), AppError> 
     let (stopping, stop_mode) = mpsc::channel();
     let outcome = serve(options, name, stopping).await;
     match (stop_mode.try_recv(), outcome) {
-        (Ok(StopMode::Restart), Ok(())) if is_supervised() => std::process::exit(STATUS_RESTART),
+        (Ok(HostStopMode::Restart), Ok(())) if is_supervised() => std::process::exit(STATUS_RESTART),
         // The log has said that it was not saved.
-        (Ok(StopMode::Close), Err(_)) if is_supervised() => std::process::exit(STATUS_CLOSED_UNSAVED),
+        (Ok(HostStopMode::Close), Err(_)) if is_supervised() => std::process::exit(STATUS_CLOSED_UNSAVED),
         (_, outcome) => outcome,
     }
 }
 
 /// `stopping` is told how the host stops, whether a signal or `admin stop` decided that.
-async fn serve(options: HostArgs, name: Option<Name>, stopping: mpsc::Sender<StopMode>) -> Result<(), AppError> {
-    let mut signals = Signals::listen()?;
+async fn serve(options: HostArgs, name: Option<Name>, stopping: mpsc::Sender<HostStopMode>) -> Result<(), AppError> {
+    let mut signals = ExitSignals::listen()?;
     let _log = LogGuard::start(options.log_format.unwrap_or_default(), options.verbose);
     // The usual hook writes to standard error itself, which could hold up the other rooms.
     std::panic::set_hook(Box::new(|panic| tracing::error!(panic = panic.to_string(), "bug")));
@@ -40,7 +40,7 @@ async fn serve(options: HostArgs, name: Option<Name>, stopping: mpsc::Sender<Sto
     let hosting = HostHandle::start_with(setup, async move |mut server: HostServer| {
         loop {
             if let ControlFlow::Break(shutdown) = server.step().await {
-                if let Shutdown::Orderly(mode) = shutdown {
+                if let HostShutdown::Orderly(mode) = shutdown {
                     _ = stopping.send(mode);
                 }
                 return server.shut_down(shutdown).await;
@@ -67,9 +67,9 @@ async fn serve(options: HostArgs, name: Option<Name>, stopping: mpsc::Sender<Sto
     let stop = tokio::select! {
         biased;
         never = print_each_invite => never,
-        signal = signals.next() => if signal == Signal::Interrupt { StopMode::Close } else { StopMode::Restart },
-        () = hosting.ended() => StopMode::Restart,
-        () = stdin_closed(), if options.until_stdin_closes => StopMode::Close,
+        signal = signals.next() => if signal == ExitSignal::Interrupt { HostStopMode::Close } else { HostStopMode::Restart },
+        () = hosting.ended() => HostStopMode::Restart,
+        () = stdin_closed(), if options.until_stdin_closes => HostStopMode::Close,
     };
     let stopped = hosting.stop(stop);
     _ = out.drain();

@@ -9,9 +9,9 @@ use tempfile::{TempDir, tempdir};
 use super::AppError;
 use super::cli::Cli;
 use super::hosting::{HostArgs, HostHandle, HostSetup, ListenOn, ResumePolicy};
-use super::session::{ClientSession, Destination, SessionSetup, TicketChoice};
+use super::session::{ClientSession, SessionDestination, SessionSetup, TicketChoice};
 use crate::client::{ClientReport, CloseReason, Intent, JoinOptions, LinkState};
-use crate::host::{HashCost, StopMode};
+use crate::host::{HashCost, HostStopMode};
 use crate::net::{Address, HostKey};
 use crate::protocol::{AbsencePolicy, Name, PlayerRequest, Refusal, RulesPreset, VoteTopic};
 use crate::store::UserFiles;
@@ -33,10 +33,10 @@ fn guest(folder: &TempDir, address: &Address) -> ClientSession {
 }
 
 fn named_guest(name: &str, folder: &TempDir, address: &Address) -> ClientSession {
-    session_setup(folder, Destination::Remote(address.clone()), name, TicketChoice::Any)
+    session_setup(folder, SessionDestination::Remote(address.clone()), name, TicketChoice::Any)
 }
 
-fn session_setup(folder: &TempDir, destination: Destination, name: &str, ticket: TicketChoice) -> ClientSession {
+fn session_setup(folder: &TempDir, destination: SessionDestination, name: &str, ticket: TicketChoice) -> ClientSession {
     let (options, home) = (JoinOptions::named(Name::new(name)), Some(UserFiles::at(folder.path())));
     ClientSession::start(SessionSetup { destination, options, ticket, home }).unwrap()
 }
@@ -96,7 +96,7 @@ async fn a_ticket_follows_its_host_to_an_address_never_seen_before() {
     assert_eq!(joined(&mut guest(&tempdir().unwrap(), &address)).await, (2, false));
     first.intend(Intent::StepAway);
     first.close().await;
-    hosting.stop(StopMode::Restart).unwrap();
+    hosting.stop(HostStopMode::Restart).unwrap();
 
     let moved = HostHandle::start(HostSetup { listen: ListenOn::At(([127, 0, 0, 1], 0).into()), ..setup }).unwrap();
     assert_eq!(joined(&mut guest(&folder, &moved.local_addr().unwrap().into())).await, (1, true));
@@ -122,7 +122,7 @@ async fn a_fresh_start_leaves_the_saved_run_for_later() {
     let (hosting, setup, address) = host(&folder);
     let mut session = guest(&folder, &address);
     tick_from(&mut session, 1).await;
-    let stopping = std::thread::spawn(|| hosting.stop(StopMode::Close));
+    let stopping = std::thread::spawn(|| hosting.stop(HostStopMode::Close));
     assert_eq!(ending(&mut session).await, CloseReason::Refused(Refusal::HostClosed));
     session.close().await;
     stopping.join().unwrap().unwrap();
@@ -132,7 +132,7 @@ async fn a_fresh_start_leaves_the_saved_run_for_later() {
     let earlier = tickets.list().unwrap().0.remove(0);
     let mut insisting = session_setup(
         &folder,
-        Destination::Remote(address.clone()),
+        SessionDestination::Remote(address.clone()),
         "Bo",
         TicketChoice::This(tickets.take_over(&earlier).unwrap().into()),
     );
@@ -195,7 +195,8 @@ async fn a_hosting_players_ticket_works_over_the_network_and_a_solo_ticket_is_le
     let solo =
         HostHandle::start(HostSetup { saves: folder.path().join("solo"), listen: ListenOn::Nowhere, ..setup }).unwrap();
     for hosting in [&hosting, &solo] {
-        let mut own = session_setup(&folder, Destination::Local(hosting.local_endpoint()), "Ana", TicketChoice::None);
+        let mut own =
+            session_setup(&folder, SessionDestination::Local(hosting.local_endpoint()), "Ana", TicketChoice::None);
         tick_from(&mut own, 5).await;
     }
     assert_eq!(joined(&mut named_guest("Bo", &folder, &address)).await, (2, false));

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{EventLine, HostLocation, LineTone, SeenBeforeRestart, outcome_sentence};
+use super::{EventLine, HostLocation, LineTone, SeenBeforeHostRestart, outcome_sentence};
 use crate::game::{Control, DamageSource, EnemyKind, GameEventKind, GateLock, Item, Outcome, SeatId};
 use crate::protocol::{
     AbsencePolicy, CrewEventKind, Event, EventKind, ExpiryPolicy, NamedSeat, ReleaseCause, VoteTopic, spoken,
@@ -10,12 +10,12 @@ use crate::protocol::{
 
 /// Someone in a sentence: "you" to themselves, and their name to everyone else.
 #[derive(Clone, Copy)]
-pub(super) enum Mention<'a> {
+pub(super) enum PlayerInSentence<'a> {
     You,
     Named(&'a str),
 }
 
-impl<'a> Mention<'a> {
+impl<'a> PlayerInSentence<'a> {
     pub fn of(person: Option<&'a NamedSeat>, me: Option<SeatId>) -> Option<Self> {
         person.map(|person| if Some(person.seat) == me { Self::You } else { Self::Named(&person.name) })
     }
@@ -48,13 +48,13 @@ impl<'a> Mention<'a> {
 
 /// Speaks to the player in seat `me`, or without one in the third person.
 pub fn tell(event: &Event, me: Option<SeatId>) -> EventLine {
-    let (who, other) = (Mention::of(event.who.as_ref(), me), Mention::of(event.other.as_ref(), me));
+    let (who, other) = (PlayerInSentence::of(event.who.as_ref(), me), PlayerInSentence::of(event.other.as_ref(), me));
     let (text, tone) = match &event.what {
         EventKind::Game(deed) => tell_game_event(deed, who, other),
         EventKind::Crew(news @ CrewEventKind::Said { .. }) if who.is_none() => {
-            tell_crew_event(news, Mention::Named("The host"), None)
+            tell_crew_event(news, PlayerInSentence::Named("The host"), None)
         }
-        EventKind::Crew(news) => tell_crew_event(news, who.unwrap_or(Mention::Named("Someone")), other),
+        EventKind::Crew(news) => tell_crew_event(news, who.unwrap_or(PlayerInSentence::Named("Someone")), other),
     };
     // Names and chat cannot hold a control character, but a host's map text can.
     EventLine { event: event.clone(), text: text.chars().filter(|&c| crate::game::is_printable(c)).collect(), tone }
@@ -62,7 +62,11 @@ pub fn tell(event: &Event, me: Option<SeatId>) -> EventLine {
 
 /// Words for a restart, where this client knows more than the event says: what it saw before, or that its own process
 /// is the host.
-pub(super) fn tell_restart(event: &Event, seen: Option<SeenBeforeRestart>, host: HostLocation) -> Option<EventLine> {
+pub(super) fn tell_restart(
+    event: &Event,
+    seen: Option<SeenBeforeHostRestart>,
+    host: HostLocation,
+) -> Option<EventLine> {
     let EventKind::Crew(CrewEventKind::HostRestarted { whole, .. }) = event.what else { return None };
     let undone = seen.and_then(|seen| seen.tick).map(|shown| shown.since(event.tick)).unwrap_or_default();
     let (text, tone) = if !undone.is_zero() {
@@ -106,11 +110,15 @@ fn damage_source(harm: DamageSource) -> String {
     }
 }
 
-fn tell_game_event(deed: &GameEventKind, actor: Option<Mention>, other: Option<Mention>) -> (String, LineTone) {
+fn tell_game_event(
+    deed: &GameEventKind,
+    actor: Option<PlayerInSentence>,
+    other: Option<PlayerInSentence>,
+) -> (String, LineTone) {
     use LineTone::{Danger, Good, Hint, Link, Minor, Plain};
-    let who = actor.unwrap_or(Mention::Named("The crew"));
+    let who = actor.unwrap_or(PlayerInSentence::Named("The crew"));
     let (name, them) = (who.subject(), who.object());
-    let if_mine = if matches!(who, Mention::You) { Plain } else { Minor };
+    let if_mine = if matches!(who, PlayerInSentence::You) { Plain } else { Minor };
     match *deed {
         GameEventKind::MapBegan { ref name } => (format!("The crew entered {name}."), Good),
         GameEventKind::CampReached { ore } => (format!("The crew made camp and banked {ore} ore."), Good),
@@ -136,7 +144,7 @@ fn tell_game_event(deed: &GameEventKind, actor: Option<Mention>, other: Option<M
         GameEventKind::UpgradePicked { upgrade } => (format!("{name} picked {}.", upgrade.title()), Plain),
         GameEventKind::KeyFound => (format!("{name} picked up the key."), Good),
         GameEventKind::KeyTaken => {
-            (format!("{name} took the key from {}.", other.map_or("the floor", Mention::object)), Plain)
+            (format!("{name} took the key from {}.", other.map_or("the floor", PlayerInSentence::object)), Plain)
         }
         GameEventKind::KeyDropped => (format!("{name} dropped the key."), Danger),
         GameEventKind::GateOpened { lock: GateLock::Key } => (format!("{name} unlocked the gate."), Good),
@@ -169,14 +177,14 @@ fn tell_game_event(deed: &GameEventKind, actor: Option<Mention>, other: Option<M
 
 const UNKNOWN: &str = "Something happened that this release cannot describe.";
 
-fn tell_crew_event(news: &CrewEventKind, who: Mention, other: Option<Mention>) -> (String, LineTone) {
+fn tell_crew_event(news: &CrewEventKind, who: PlayerInSentence, other: Option<PlayerInSentence>) -> (String, LineTone) {
     use LineTone::{Chat, Link, Minor, Plain};
-    let (name, other) = (who.subject(), other.unwrap_or(Mention::Named("someone")));
+    let (name, other) = (who.subject(), other.unwrap_or(PlayerInSentence::Named("someone")));
     match *news {
         CrewEventKind::Joined => (format!("{name} joined."), Link),
         CrewEventKind::Dropped { on_purpose, meanwhile, time_left } => {
             let went = if on_purpose { "stepped away" } else { "dropped" };
-            if matches!(who, Mention::You) {
+            if matches!(who, PlayerInSentence::You) {
                 return (format!("You {went}."), Minor);
             }
             let meanwhile = match meanwhile {
@@ -226,7 +234,7 @@ fn tell_crew_event(news: &CrewEventKind, who: Mention, other: Option<Mention>) -
     }
 }
 
-fn purpose(motion: VoteTopic, subject: Mention) -> String {
+fn purpose(motion: VoteTopic, subject: PlayerInSentence) -> String {
     match motion {
         VoteTopic::StopWaiting { .. } => format!("stop waiting for {}", subject.object()),
         VoteTopic::Hold { .. } => format!("hold {} seat longer", subject.whose()),

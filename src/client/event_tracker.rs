@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::event_text::tell_restart;
 use super::{
-    ClientOutput, ClientReport, ClientState, EventLine, HostLocation, LineTone, SeenBeforeRestart, TicketSeat, tell,
+    ClientOutput, ClientReport, ClientState, EventLine, HostLocation, LineTone, SeenBeforeHostRestart, TicketSeat, tell,
 };
 use crate::game::{EnemyKind, GameEventKind};
 use crate::protocol::{CrewEventKind, Event, EventCursor, EventKind, EventSeq, Moment, RESERVED_AFTER, Tick};
@@ -20,11 +20,11 @@ const EPOCH_ENDS_KEPT: usize = 8;
 pub(super) struct EventTracker {
     /// The last event received. A new process that owes a recap fetches events again, so this can be behind the last told.
     received: EventSeq,
-    gap: Option<OpenGap>,
+    gap: Option<PendingRecapGap>,
 }
 
 /// A stretch that the player has not been caught up on.
-struct OpenGap {
+struct PendingRecapGap {
     began: Moment,
     /// The last tick seen before it, if this process saw any.
     shown: Option<Tick>,
@@ -70,7 +70,7 @@ impl EventTracker {
             let (tick, lost_events) = (seat.shown.take(), seat.told.seq > end);
             // An earlier restart that the player has yet to hear of is the one that undid what they saw.
             let untold = seat.restart.filter(|earlier| seat.told.seq < earlier.event && earlier.event <= end);
-            seat.restart = untold.or(Some(SeenBeforeRestart { event: end.next(), tick, lost_events }));
+            seat.restart = untold.or(Some(SeenBeforeHostRestart { event: end.next(), tick, lost_events }));
             seat.epoch_ends.iter_mut().for_each(|earlier| earlier.seq = earlier.seq.min(end));
             seat.epoch_ends.push(EventCursor { seq: end, ..seat.told });
             seat.epoch_ends.drain(..seat.epoch_ends.len().saturating_sub(EPOCH_ENDS_KEPT));
@@ -84,7 +84,7 @@ impl EventTracker {
     /// `earlier` is the absence that a newly started client learns of in its welcome. Such a gap always gets a recap.
     pub fn open_gap(&mut self, began: Moment, shown: Option<Tick>, earlier: Option<Duration>, seat: &mut TicketSeat) {
         seat.recap_after.get_or_insert(self.received);
-        let gap = self.gap.get_or_insert_with(|| OpenGap {
+        let gap = self.gap.get_or_insert_with(|| PendingRecapGap {
             began,
             shown,
             earlier: earlier.unwrap_or_default(),

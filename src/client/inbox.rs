@@ -7,7 +7,7 @@ use super::snapshots::SnapshotBuffer;
 use super::{Client, ClientOutput, ClientReport, CloseReason, MoveMode, SeatView, TicketSeat, recap};
 use crate::game::Phase;
 use crate::protocol::{
-    ByeReason, DecodeError, EncodedSnapshot, Frame, LinkId, Millis, Moment, Pacer, RecoveryCode, Refusal, ToClient,
+    ByeReason, DecodeError, EncodedSnapshot, Frame, LinkId, Millis, Moment, RecoveryCode, Refusal, SendPacer, ToClient,
     ToHost, Welcome,
 };
 
@@ -74,7 +74,7 @@ impl Client {
         }
         (self.snapshots, self.host_is_restarting) = (SnapshotBuffer::new(encoding), false);
         self.link_monitor.hear(now);
-        self.link_monitor.pacer = Pacer::default();
+        self.link_monitor.pacer = SendPacer::default();
         self.out.push(ClientOutput::Report(ClientReport::Joined { seat: number, resumed: away.is_some() }));
         // The last of each may have gone down the link that this one replaces.
         self.send_input(now);

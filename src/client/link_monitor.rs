@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::OutageCause;
 use crate::protocol::{
-    AbsenceRules, Frame, INTERRUPTED_AFTER, Moment, Pacer, PacketSeq, Presence, RESERVED_AFTER, RosterEntry, Tick,
+    AbsenceRules, Frame, INTERRUPTED_AFTER, Moment, SendPacer, PacketSeq, Presence, RESERVED_AFTER, RosterEntry, Tick,
 };
 
 /// Several seconds' worth. An echo of anything older says nothing about the present.
@@ -14,7 +14,7 @@ const PACKETS_KEPT: usize = 256;
 const PROMISE_MARGIN: Duration = Duration::from_millis(250);
 
 #[derive(Clone, Copy)]
-struct SentPacket {
+struct SentInputPacket {
     at: Moment,
     since_heard: Duration,
 }
@@ -22,14 +22,14 @@ struct SentPacket {
 pub(super) struct LinkMonitor {
     seq: PacketSeq,
     /// The latest packets sent, newest first.
-    sent: VecDeque<SentPacket>,
+    sent: VecDeque<SentInputPacket>,
     heard: Moment,
     /// The latest packet that the host echoed in time for its view to be fresh, and when the echo came.
     echo: PacketSeq,
     echoed: Moment,
     /// The latest packet that the host echoed, however late.
     answered: PacketSeq,
-    pub pacer: Pacer,
+    pub pacer: SendPacer,
     viewed: Moment,
     /// Views that echo an earlier packet were sent before or during an outage.
     fresh_from: PacketSeq,
@@ -47,7 +47,7 @@ impl LinkMonitor {
             echo: PacketSeq::default(),
             echoed: now,
             answered: PacketSeq::default(),
-            pacer: Pacer::default(),
+            pacer: SendPacer::default(),
             viewed: now,
             fresh_from: PacketSeq::default(),
             round_trip: None,
@@ -77,7 +77,7 @@ impl LinkMonitor {
     pub fn next_seq(&mut self, now: Moment, since_heard: Duration) -> PacketSeq {
         self.seq = PacketSeq(self.seq.0.saturating_add(1));
         self.sent.truncate(PACKETS_KEPT - 1);
-        self.sent.push_front(SentPacket { at: now, since_heard });
+        self.sent.push_front(SentInputPacket { at: now, since_heard });
         self.seq
     }
 
@@ -98,7 +98,7 @@ impl LinkMonitor {
         self.heard = now;
     }
 
-    fn sent(&self, seq: PacketSeq) -> Option<SentPacket> {
+    fn sent(&self, seq: PacketSeq) -> Option<SentInputPacket> {
         self.sent.get(self.seq.0.checked_sub(seq.0)? as usize).copied()
     }
 

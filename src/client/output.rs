@@ -2,7 +2,7 @@
 
 use bytes::Bytes;
 
-use super::{EventLine, LinkState, Recap, TicketBody, TicketWrite};
+use super::{EventLine, LinkState, Recap, TicketBody, TicketWriteUrgency};
 use crate::game::SeatId;
 use crate::protocol::{Lane, LinkId, Tick, Transport};
 
@@ -13,7 +13,7 @@ pub enum ClientOutput {
     Send(LinkId, Lane, Bytes),
     /// Cancel the attempt, or close the link once what was sent has gone.
     Close(LinkId),
-    StoreTicket(TicketBody, TicketWrite),
+    StoreTicket(TicketBody, TicketWriteUrgency),
     /// The ticket will never open a seat again.
     DiscardTicket,
     Report(ClientReport),

@@ -21,7 +21,7 @@ const ATTEMPT_LIVES: Duration = Duration::from_secs(8);
 const HURRY_EVERY: Duration = Duration::from_millis(250);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum AttemptState {
+enum DialAttemptState {
     Dialling,
     /// The hello is not sent before this moment.
     Open(Moment),
@@ -31,7 +31,7 @@ enum AttemptState {
 #[derive(Clone, Copy)]
 struct DialAttempt {
     transport: Transport,
-    state: AttemptState,
+    state: DialAttemptState,
     /// When it entered its state.
     since: Moment,
     handshake_took: Duration,
@@ -39,7 +39,7 @@ struct DialAttempt {
 
 impl DialAttempt {
     fn has_sent_hello(&self) -> bool {
-        matches!(self.state, AttemptState::HelloSent(_))
+        matches!(self.state, DialAttemptState::HelloSent(_))
     }
 }
 
@@ -91,8 +91,8 @@ impl DialRace {
 
     fn next_hello(&self) -> Option<(LinkId, Moment)> {
         self.pending.iter().find_map(|(&link, attempt)| match attempt.state {
-            AttemptState::Open(due) => Some((link, due.max(self.no_hello_before))),
-            AttemptState::Dialling | AttemptState::HelloSent(_) => None,
+            DialAttemptState::Open(due) => Some((link, due.max(self.no_hello_before))),
+            DialAttemptState::Dialling | DialAttemptState::HelloSent(_) => None,
         })
     }
 
@@ -117,7 +117,7 @@ impl DialRace {
         self.last_id += 1;
         self.attempts = self.attempts.saturating_add(1);
         let attempt =
-            DialAttempt { transport, state: AttemptState::Dialling, since: now, handshake_took: Duration::ZERO };
+            DialAttempt { transport, state: DialAttemptState::Dialling, since: now, handshake_took: Duration::ZERO };
         self.pending.insert(LinkId(self.last_id), attempt);
         out.push(ClientOutput::Dial(LinkId(self.last_id), self.schedule.request(transport, now)));
     }
@@ -141,7 +141,7 @@ impl DialRace {
         } else {
             self.close_attempts(out, |other| !other.has_sent_hello());
         }
-        let (state, handshake_took) = (AttemptState::Open(hello_at), now.since(attempt.since));
+        let (state, handshake_took) = (DialAttemptState::Open(hello_at), now.since(attempt.since));
         self.pending.insert(link, DialAttempt { state, since: now, handshake_took, ..attempt });
     }
 
@@ -151,7 +151,7 @@ impl DialRace {
 
     pub fn hello_sent(&mut self, link: LinkId, seq: PacketSeq, now: Moment) {
         let Some(attempt) = self.pending.get_mut(&link) else { return };
-        (attempt.state, attempt.since) = (AttemptState::HelloSent(seq), now);
+        (attempt.state, attempt.since) = (DialAttemptState::HelloSent(seq), now);
         let handshake_took = attempt.handshake_took;
         self.be_patient(handshake_took, now);
     }
@@ -177,13 +177,13 @@ impl DialRace {
 
     /// Takes a welcome. The host lets the later of two hellos win, so the client does too.
     pub fn bind(&mut self, link: LinkId, now: Moment, out: &mut Vec<ClientOutput>) -> bool {
-        let Some(&DialAttempt { state: AttemptState::HelloSent(seq), transport, handshake_took, .. }) =
+        let Some(&DialAttempt { state: DialAttemptState::HelloSent(seq), transport, handshake_took, .. }) =
             self.pending.get(&link)
         else {
             return false;
         };
         self.pending.remove(&link);
-        self.close_attempts(out, |other| !matches!(other.state, AttemptState::HelloSent(later) if later > seq));
+        self.close_attempts(out, |other| !matches!(other.state, DialAttemptState::HelloSent(later) if later > seq));
         out.extend(self.bound.replace((link, transport)).map(|(old, _)| ClientOutput::Close(old)));
         self.be_patient(handshake_took, now);
         self.welcomes = self.welcomes.saturating_add(1);

@@ -64,7 +64,7 @@ pub struct TicketSeat {
     pub shown: Option<Tick>,
     /// Set by the first welcome from a host that has restarted.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub restart: Option<SeenBeforeRestart>,
+    pub restart: Option<SeenBeforeHostRestart>,
     /// The last event that still stands of each of the latest epochs before `told`'s, oldest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub epoch_ends: Vec<EventCursor>,
@@ -72,7 +72,7 @@ pub struct TicketSeat {
 
 /// What a client had seen when its host went down. A host whose save lost something cannot know that itself.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct SeenBeforeRestart {
+pub struct SeenBeforeHostRestart {
     /// The event that announces the restart.
     pub event: EventSeq,
     pub tick: Option<Tick>,
@@ -82,7 +82,7 @@ pub struct SeenBeforeRestart {
 
 /// How surely and how soon a ticket must reach the disk, from the least to the most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum TicketWrite {
+pub enum TicketWriteUrgency {
     /// In the background. A power cut may leave an earlier version, which only repeats some events.
     Lazy,
     /// In the background, and synced.
@@ -94,15 +94,15 @@ pub enum TicketWrite {
 impl TicketBody {
     /// How this must be written, if at all, over the version that was stored last.
     /// `is_last` says that the client is stopping.
-    pub(super) fn write_over(&self, stored: Option<&Self>, is_last: bool) -> Option<TicketWrite> {
+    pub(super) fn write_over(&self, stored: Option<&Self>, is_last: bool) -> Option<TicketWriteUrgency> {
         // The hello that follows can win a seat, which only this secret would find again.
-        let Some(stored) = stored else { return Some(TicketWrite::Blocking) };
+        let Some(stored) = stored else { return Some(TicketWriteUrgency::Blocking) };
         let (Some(seat), Some(before)) = (&self.seat, &stored.seat) else {
-            return (self != stored).then_some(TicketWrite::Durable);
+            return (self != stored).then_some(TicketWriteUrgency::Durable);
         };
         let moved = |(now, then): (Tick, Tick)| now < then || now.since(then) >= STORE_TICK_EVERY;
         let tick_is_due = is_last || seat.shown.zip(before.shown).is_none_or(moved);
         let shown = if tick_is_due { seat.shown } else { before.shown };
-        (TicketSeat { shown, ..seat.clone() } != *before).then_some(TicketWrite::Lazy)
+        (TicketSeat { shown, ..seat.clone() } != *before).then_some(TicketWriteUrgency::Lazy)
     }
 }

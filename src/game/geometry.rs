@@ -1,6 +1,6 @@
 //! Lines, areas and light. The rules and the screen both use these, so they agree on every tile.
 
-use super::{Area, FixtureKind, GameTime, Life, Pos, Shot, Terrain, Tile, View};
+use super::{AttackArea, FixtureKind, GameTime, Life, Pos, Shot, Terrain, Tile, View};
 
 pub(super) const FIRE_LIGHT: u8 = 2;
 
@@ -39,7 +39,7 @@ pub fn line_of_sight(terrain: &Terrain, a: Pos, b: Pos) -> bool {
     from.ray(to, from.steps_to(to).saturating_sub(1)).all(|pos| terrain.tile(pos) != Tile::Wall)
 }
 
-impl Area {
+impl AttackArea {
     pub fn contains(&self, pos: Pos) -> bool {
         match *self {
             Self::Disc { centre, radius } => centre.is_within(radius, pos),

@@ -10,9 +10,9 @@ use strum::IntoEnumIterator;
 
 /// An enum's variant, read in any letter case. Any other word is an error that lists the choices.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub struct Keyword<T>(pub T);
+pub struct CaseInsensitiveEnum<T>(pub T);
 
-impl<'de, T: FromStr + Display + IntoEnumIterator> Deserialize<'de> for Keyword<T> {
+impl<'de, T: FromStr + Display + IntoEnumIterator> Deserialize<'de> for CaseInsensitiveEnum<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         keyword(deserializer).map(Self)
     }

@@ -25,7 +25,7 @@ pub use event::*;
 pub use geometry::line_of_sight;
 pub use input::*;
 pub use interaction::{REACH, interaction};
-pub use keyword::{Keyword, keyword};
+pub use keyword::{CaseInsensitiveEnum, keyword};
 pub use kinds::*;
 pub use map::{MAX_MAP_BYTES, Map, MapError, MapProblem};
 pub use movement::{route_step, step_cost, walk};
@@ -35,4 +35,6 @@ pub use terrain::*;
 pub use text::*;
 pub use units::*;
 pub use view::*;
-pub use world::{LootCounts, LootLedger, RULES_VERSION, Staging, StagingError, StagingPlace, World, WorldSetup};
+pub use world::{
+    LootCounts, LootLedger, RULES_VERSION, StagedHeroPlace, StagedWorldChange, StagingError, World, WorldSetup,
+};

@@ -159,7 +159,7 @@ pub struct Hero {
     pub coal: u8,
     pub light: u8,
     pub target: Option<EntityId>,
-    pub task: Option<Task>,
+    pub task: Option<InteractionProgress>,
     pub last_hurt: Option<(DamageSource, GameTime)>,
     pub self_revives: u8,
     pub upgrades: Vec<Upgrade>,
@@ -191,7 +191,7 @@ pub enum Life {
 
 /// An interaction in progress, such as a revive or a repair. One key press starts it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Task {
+pub struct InteractionProgress {
     pub doing: Interaction,
     pub began: GameTime,
     pub done_at: GameTime,
@@ -318,7 +318,7 @@ pub struct Telegraph {
     #[serde(rename = "i")]
     pub id: EntityId,
     #[serde(rename = "a")]
-    pub area: Area,
+    pub area: AttackArea,
     /// `None` for the crew's own charges, which hurt only enemies.
     #[serde(rename = "h")]
     pub harm: Option<DamageSource>,
@@ -331,7 +331,7 @@ pub struct Telegraph {
 /// The tiles that an attack covers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Area {
+pub enum AttackArea {
     Disc { centre: Pos, radius: u8 },
     Lane { from: Pos, to: Pos, half_width: u8 },
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::dormant::DormantRun;
 use super::hub::Host;
-use super::output::{ClosingCause, DeletionCause};
+use super::output::{RunClosingCause, RunDeletionCause};
 use super::run::{Run, RunChange};
 use crate::game::{Phase, SeatId};
 use crate::protocol::{
@@ -158,13 +158,13 @@ impl Host {
 
     /// Sends a room's players away with their tickets, and frees its slot. The run stays in the save.
     pub fn close_room(&mut self, room: &RoomName, now: Moment) -> Result<(), AdminError> {
-        self.close_run(self.run_in(room)?, ClosingCause::Admin, now);
+        self.close_run(self.run_in(room)?, RunClosingCause::Admin, now);
         Ok(())
     }
 
     /// Deletes a run for good, whether or not it is being played.
     pub fn drop_run(&mut self, run: RunId) -> Result<(), AdminError> {
-        self.delete_run(run, DeletionCause::Admin).then_some(()).ok_or(AdminError::NoSuchRun(run))
+        self.delete_run(run, RunDeletionCause::Admin).then_some(()).ok_or(AdminError::NoSuchRun(run))
     }
 
     pub fn run_in(&self, room: &RoomName) -> Result<RunId, AdminError> {
@@ -184,7 +184,7 @@ impl Host {
             .ok()
             .and_then(|()| self.in_room(run, |room, _| decide(room.run()).map(|change| room.apply(change))));
         if was_dormant && !matches!(changed, Some(Ok(()))) {
-            self.close_run(run, ClosingCause::Idle, now);
+            self.close_run(run, RunClosingCause::Idle, now);
         }
         changed.unwrap_or_else(|| Err(AdminError::NoRun(room.clone())))
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::output::OutputQueue;
+use super::output::HostOutputQueue;
 use crate::protocol::{Hello, LinkId, Moment, Peer, Rate, RateLimiter, source_of};
 
 /// Links that have not said hello. Past this the oldest is closed, so a flood cannot keep a returning player out.
@@ -19,12 +19,12 @@ pub(super) struct Admission {
     /// Each link that has yet to say hello, and when it opened.
     waiting: BTreeMap<LinkId, (Peer, Moment)>,
     /// These stay when their link closes, because the hash is still computed.
-    guessing: BTreeMap<LinkId, PendingGuess>,
+    guessing: BTreeMap<LinkId, PendingPasswordCheck>,
     guess_limits: BTreeMap<Peer, RateLimiter>,
 }
 
 /// A hello whose password or recovery code is being hashed.
-struct PendingGuess {
+struct PendingPasswordCheck {
     peer: Peer,
     /// `None` once the link has closed.
     hello: Option<Box<Hello>>,
@@ -39,7 +39,7 @@ impl Admission {
         self.waiting.keys().chain(self.guessing.keys()).copied()
     }
 
-    pub fn open(&mut self, link: LinkId, peer: Peer, now: Moment, out: &mut OutputQueue) {
+    pub fn open(&mut self, link: LinkId, peer: Peer, now: Moment, out: &mut HostOutputQueue) {
         if self.waiting.len() >= MAX_WAITING
             && let Some((&oldest, _)) = self.waiting.iter().min_by_key(|(_, (_, opened))| *opened)
         {
@@ -59,7 +59,7 @@ impl Admission {
         self.guessing.entry(link).and_modify(|guess| guess.hello = None);
     }
 
-    pub fn expire(&mut self, now: Moment, out: &mut OutputQueue) {
+    pub fn expire(&mut self, now: Moment, out: &mut HostOutputQueue) {
         let late = self.waiting.extract_if(.., |_, (_, opened)| now.since(*opened) >= HELLO_WITHIN);
         late.for_each(|(link, _)| out.close(link));
     }
@@ -71,14 +71,14 @@ impl Admission {
             && self.guess_limits.len() < MAX_SOURCES
             && self.guess_limits.entry(source(peer)).or_default().allows(GUESS_RATE, now);
         if is_allowed {
-            self.guessing.insert(link, PendingGuess { peer, hello: Some(hello.clone().into()) });
+            self.guessing.insert(link, PendingPasswordCheck { peer, hello: Some(hello.clone().into()) });
         }
         is_allowed
     }
 
     /// The hello that made the guess, unless its link has closed.
     pub fn end_guess(&mut self, link: LinkId, was_right: bool) -> Option<(Peer, Box<Hello>)> {
-        let PendingGuess { peer, hello } = self.guessing.remove(&link)?;
+        let PendingPasswordCheck { peer, hello } = self.guessing.remove(&link)?;
         if was_right {
             self.guess_limits.entry(source(peer)).and_modify(|limiter| limiter.refund(GUESS_RATE));
         }

@@ -6,7 +6,7 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 use super::run::{RestartLoss, Run, RunChange};
-use super::stored::{BootId, SaveIntegrity, StopMode, StoredRun};
+use super::stored::{BootId, HostStopMode, SaveIntegrity, StoredRun};
 use crate::game::RULES_VERSION;
 use crate::protocol::{DecodeError, decode, deflate, encode, inflate};
 
@@ -15,7 +15,7 @@ const MAX_CHECKPOINT: usize = 32 * 1024 * 1024;
 
 /// Why a stored run cannot be resumed.
 #[derive(Debug, thiserror::Error)]
-pub enum LoadError {
+pub enum RunLoadError {
     #[error("it was saved by a newer Emberline (run format {0}); upgrade to open it")]
     NewerFormat(u32),
     #[error("it was saved by a newer Emberline (rules version {0}); upgrade to open it")]
@@ -33,7 +33,7 @@ struct Checkpoint<'a> {
     /// The journal goes on from the entry after this one.
     entry: u64,
     /// Set if nothing was going to follow this checkpoint.
-    stop: Option<StopMode>,
+    stop: Option<HostStopMode>,
     #[serde(default)]
     boot: Option<BootId>,
     run: Cow<'a, Run>,
@@ -47,7 +47,7 @@ struct JournalEntry<'a> {
     changes: Cow<'a, [RunChange]>,
 }
 
-pub(super) fn encode_checkpoint(run: &Run, entry: u64, stop: Option<StopMode>, boot: Option<&BootId>) -> Bytes {
+pub(super) fn encode_checkpoint(run: &Run, entry: u64, stop: Option<HostStopMode>, boot: Option<&BootId>) -> Bytes {
     let (run, boot) = (Cow::Borrowed(run), boot.cloned());
     deflate(&encode(&Checkpoint { format: FORMAT, rules_version: RULES_VERSION, entry, stop, boot, run })).into()
 }
@@ -61,32 +61,32 @@ pub(super) struct LoadedRun {
     pub run: Run,
     /// The number of the last journal entry.
     pub entry: u64,
-    pub stop: Option<StopMode>,
+    pub stop: Option<HostStopMode>,
     pub loss: RestartLoss,
 }
 
 impl StoredRun {
     /// Whether this release can resume it.
-    pub fn check(&self) -> Result<(), LoadError> {
+    pub fn check(&self) -> Result<(), RunLoadError> {
         self.load(None).map(drop)
     }
 
     /// Fails only for a run from a newer release, which this one must not write over.
-    pub fn check_version(&self) -> Result<(), LoadError> {
+    pub fn check_version(&self) -> Result<(), RunLoadError> {
         match inflate(&self.checkpoint, MAX_CHECKPOINT).map(|bytes| check_versions(&bytes)) {
-            Ok(newer @ Err(LoadError::NewerFormat(_) | LoadError::NewerRules(_))) => newer,
+            Ok(newer @ Err(RunLoadError::NewerFormat(_) | RunLoadError::NewerRules(_))) => newer,
             _ => Ok(()),
         }
     }
 
     /// `this_boot` is that of the machine now.
-    pub(super) fn load(&self, this_boot: Option<&BootId>) -> Result<LoadedRun, LoadError> {
+    pub(super) fn load(&self, this_boot: Option<&BootId>) -> Result<LoadedRun, RunLoadError> {
         let bytes = inflate(&self.checkpoint, MAX_CHECKPOINT)?;
         check_versions(&bytes)?;
         let Checkpoint { rules_version, mut entry, stop, boot, run, .. } = decode(&bytes)?;
         let mut run = run.into_owned();
         if run.id != self.run || !run.is_consistent() {
-            return Err(LoadError::Inconsistent);
+            return Err(RunLoadError::Inconsistent);
         }
         let has_rebooted = boot.as_ref().zip(this_boot).map(|(then, now)| then != now);
         let mut loss = match self.integrity {
@@ -112,7 +112,7 @@ impl StoredRun {
 }
 
 /// Reads the versions alone, since a newer checkpoint may not have today's shape.
-fn check_versions(checkpoint: &[u8]) -> Result<(), LoadError> {
+fn check_versions(checkpoint: &[u8]) -> Result<(), RunLoadError> {
     #[derive(Deserialize)]
     struct Versions {
         format: u32,
@@ -120,8 +120,8 @@ fn check_versions(checkpoint: &[u8]) -> Result<(), LoadError> {
         rules_version: u32,
     }
     match decode(checkpoint)? {
-        Versions { format, .. } if format > FORMAT => Err(LoadError::NewerFormat(format)),
-        Versions { rules_version, .. } if rules_version > RULES_VERSION => Err(LoadError::NewerRules(rules_version)),
+        Versions { format, .. } if format > FORMAT => Err(RunLoadError::NewerFormat(format)),
+        Versions { rules_version, .. } if rules_version > RULES_VERSION => Err(RunLoadError::NewerRules(rules_version)),
         _ => Ok(()),
     }
 }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::output::DeletionCause;
+use super::output::RunDeletionCause;
 use super::run::RunAccess;
 use super::stored::StoredRun;
 use crate::protocol::{Moment, Refusal, RunId};
@@ -80,14 +80,14 @@ impl DormantRuns {
     }
 
     /// The next run to delete. Past the limit, lobbies that never began go first, then finished runs, oldest first.
-    pub fn next_to_prune(&self, now: Moment) -> Option<(RunId, DeletionCause)> {
+    pub fn next_to_prune(&self, now: Moment) -> Option<(RunId, RunDeletionCause)> {
         let prunable = || self.iter().filter(|run| run.may_be_pruned());
         if let Some(old) = prunable().find(|run| run.is_too_old()) {
-            return Some((old.stored.run, DeletionCause::TooOld));
+            return Some((old.stored.run, RunDeletionCause::TooOld));
         }
         let worth =
             |run: &&DormantRun| (run.was_played, !run.stored.summary.finished, Reverse((run.hours, run.idle(now))));
         let least = prunable().min_by_key(worth).filter(|_| prunable().count() > MAX_RUNS)?;
-        Some((least.stored.run, DeletionCause::TooMany))
+        Some((least.stored.run, RunDeletionCause::TooMany))
     }
 }

@@ -9,10 +9,10 @@ use super::config::HostConfig;
 use super::dormant::DormantRuns;
 use super::hash_queue::HashQueue;
 use super::locality::LocalNetwork;
-use super::output::{HostNotice, HostOutput, OutputQueue};
+use super::output::{HostNotice, HostOutput, HostOutputQueue};
 use super::room::Room;
 use super::save_progress::SaveProgress;
-use super::stored::{RunSerial, SaveBatchId, SaveOp, StopMode};
+use super::stored::{HostStopMode, RunSerial, SaveBatchId, SaveOp};
 use crate::game::World;
 use crate::protocol::{
     DecodeError, Lane, LinkId, Moment, Peer, Rate, RateLimiter, Refusal, RoomName, RoomSecret, RunId, SeatRecord,
@@ -38,7 +38,7 @@ pub struct Host {
     pub(super) unavailable: BTreeMap<RunId, Refusal>,
     /// How often each room's invite has been revoked.
     pub(super) revocations: BTreeMap<RoomName, u32>,
-    pub(super) out: OutputQueue,
+    pub(super) out: HostOutputQueue,
     pub(super) last_serial: RunSerial,
     pub(super) entropy: Secret<32>,
     pub(super) hashes: HashQueue,
@@ -69,7 +69,7 @@ impl Host {
             seated: BTreeMap::new(),
             unavailable: BTreeMap::new(),
             revocations: BTreeMap::new(),
-            out: OutputQueue::default(),
+            out: HostOutputQueue::default(),
             last_serial: RunSerial::default(),
             entropy,
             hashes: HashQueue::default(),
@@ -214,7 +214,7 @@ impl Host {
     }
 
     /// Saves every run and says goodbye. Finish the save before sending what follows it.
-    pub fn stop(mut self, mode: StopMode, now: Moment) -> Vec<HostOutput> {
+    pub fn stop(mut self, mode: HostStopMode, now: Moment) -> Vec<HostOutput> {
         let (mut ops, boot) = (Vec::new(), self.config.boot.clone());
         self.in_each_room(|room, _| {
             let (summary, bytes) = room.final_checkpoint(mode, boot.as_ref(), now);
@@ -222,8 +222,8 @@ impl Host {
         });
         self.saves.flush(ops, &mut self.out);
         let goodbye = match mode {
-            StopMode::Restart => ToClient::Restarting {},
-            StopMode::Close => ToClient::refused(Refusal::HostClosed),
+            HostStopMode::Restart => ToClient::Restarting {},
+            HostStopMode::Close => ToClient::refused(Refusal::HostClosed),
         };
         for link in self.seated.keys().copied().chain(self.admission.links()) {
             self.out.send(link, Lane::Last, &goodbye);
@@ -248,7 +248,11 @@ impl Host {
     }
 
     /// A panic ends this room alone. Its last save stays, for the next start.
-    pub(super) fn in_room<T>(&mut self, run: RunId, act: impl FnOnce(&mut Room, &mut OutputQueue) -> T) -> Option<T> {
+    pub(super) fn in_room<T>(
+        &mut self,
+        run: RunId,
+        act: impl FnOnce(&mut Room, &mut HostOutputQueue) -> T,
+    ) -> Option<T> {
         let room = self.rooms.get_mut(&run)?;
         let result = catch_unwind(AssertUnwindSafe(|| act(room, &mut self.out))).ok();
         if result.is_none() {
@@ -260,7 +264,7 @@ impl Host {
         result
     }
 
-    pub(super) fn in_each_room(&mut self, mut act: impl FnMut(&mut Room, &mut OutputQueue)) {
+    pub(super) fn in_each_room(&mut self, mut act: impl FnMut(&mut Room, &mut HostOutputQueue)) {
         for run in self.rooms.keys().copied().collect::<Vec<_>>() {
             self.in_room(run, &mut act);
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::checkpoint::{encode_checkpoint, encode_journal_entry};
 use super::run::{Run, RunChange};
-use super::stored::{BootId, SaveBatchId, SaveOp, StopMode};
+use super::stored::{BootId, HostStopMode, SaveBatchId, SaveOp};
 use crate::game::{SeatId, TICKS_PER_SECOND};
 
 const CHECKPOINT_EVERY_TICKS: u64 = 5 * TICKS_PER_SECOND as u64;
@@ -71,7 +71,7 @@ impl RunJournal {
         }
     }
 
-    pub fn checkpoint(&mut self, run: &Run, stop: Option<StopMode>, boot: Option<&BootId>) -> bytes::Bytes {
+    pub fn checkpoint(&mut self, run: &Run, stop: Option<HostStopMode>, boot: Option<&BootId>) -> bytes::Bytes {
         self.unsaved = UnsavedChanges::Some(Vec::new());
         // Uses up a number. If this write fails, the gap stops later entries from extending the old journal.
         self.entry = self.entry.wrapping_add(1);

@@ -6,10 +6,10 @@ use super::checkpoint::LoadedRun;
 use super::config::ResumePolicy;
 use super::dormant::DormantRun;
 use super::hub::Host;
-use super::output::{ClosingCause, DeletionCause, HostNotice};
+use super::output::{HostNotice, RunClosingCause, RunDeletionCause};
 use super::room::Room;
 use super::run::{EpochNonce, RestartLoss, Run, RunAccess};
-use super::stored::{HostState, SaveContents, SaveOp, StopMode, StoredRun};
+use super::stored::{HostStopMode, SaveContents, SaveOp, SavedHostState, StoredRun};
 use crate::protocol::{Moment, Refusal, RoomName, RunId, Secret};
 
 /// A run that nobody plays for this long is closed, and opens in a lobby when it is picked up.
@@ -49,7 +49,9 @@ impl Host {
         }
         match loaded {
             Ok(loaded)
-                if !stored.summary.finished && loaded.stop != Some(StopMode::Close) && stored.idle() < CLOSE_AFTER =>
+                if !stored.summary.finished
+                    && loaded.stop != Some(HostStopMode::Close)
+                    && stored.idle() < CLOSE_AFTER =>
             {
                 let mut room = Room::load(loaded.run, loaded.entry, stored.idle(), now);
                 room.restart(loaded.loss, false, self.epoch_nonce());
@@ -126,7 +128,7 @@ impl Host {
         while in_play(self) >= self.config.rooms.max(1) {
             let abandoned = self.rooms.iter().filter(|(_, room)| room.is_abandoned(now));
             let (&run, _) = abandoned.max_by_key(|(_, room)| room.idle_for(now)).ok_or(Refusal::TooManyRooms)?;
-            self.close_run(run, ClosingCause::MadeWay, now);
+            self.close_run(run, RunClosingCause::MadeWay, now);
         }
         let entropy = self.draw_entropy();
         self.last_serial.0 = self.last_serial.0.saturating_add(1);
@@ -141,21 +143,21 @@ impl Host {
     pub(super) fn close_idle_runs(&mut self, now: Moment) {
         let is_due = |room: &Room| room.is_idle() && (room.run().is_over() || room.idle_for(now) >= CLOSE_AFTER);
         let due: Vec<_> = self.rooms.iter().filter(|(_, room)| is_due(room)).map(|(&run, _)| run).collect();
-        due.into_iter().for_each(|run| self.close_run(run, ClosingCause::Idle, now));
+        due.into_iter().for_each(|run| self.close_run(run, RunClosingCause::Idle, now));
     }
 
     /// Saves a live run and makes it dormant. Its players keep their tickets.
-    pub(super) fn close_run(&mut self, run: RunId, cause: ClosingCause, now: Moment) {
+    pub(super) fn close_run(&mut self, run: RunId, cause: RunClosingCause, now: Moment) {
         let Some(mut room) = self.rooms.remove(&run) else { return };
         for link in room.links() {
             // Otherwise its client is merely cut off, and wakes the run when it gets through again.
-            if cause == ClosingCause::Admin {
+            if cause == RunClosingCause::Admin {
                 self.out.refuse(link, Refusal::HostClosed, None)
             } else {
                 self.out.close(link)
             }
         }
-        let (summary, bytes) = room.final_checkpoint(StopMode::Close, self.config.boot.as_ref(), now);
+        let (summary, bytes) = room.final_checkpoint(HostStopMode::Close, self.config.boot.as_ref(), now);
         if !summary.finished {
             self.out.notice(HostNotice::RunClosed { room: summary.room.clone(), run, cause });
         }
@@ -172,7 +174,7 @@ impl Host {
     }
 
     /// Removes a run, live or dormant, from the host and its save. False if there is no such run.
-    pub(super) fn delete_run(&mut self, run: RunId, cause: DeletionCause) -> bool {
+    pub(super) fn delete_run(&mut self, run: RunId, cause: RunDeletionCause) -> bool {
         let live = self.rooms.remove(&run);
         live.iter().flat_map(Room::links).for_each(|link| self.out.refuse(link, Refusal::UnknownRun, None));
         let dormant = self.dormant.remove(run).map(|dormant| dormant.stored.summary.room);
@@ -183,9 +185,9 @@ impl Host {
         true
     }
 
-    fn state(&self) -> HostState {
+    fn state(&self) -> SavedHostState {
         let (fingerprint, revocations) = (self.config.fingerprint, self.revocations.clone());
-        HostState { fingerprint, revocations, dormant_hours: self.dormant.hours() }
+        SavedHostState { fingerprint, revocations, dormant_hours: self.dormant.hours() }
     }
 
     pub(super) fn save_state(&mut self) {

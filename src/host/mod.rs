@@ -29,14 +29,15 @@ mod tests;
 mod token;
 
 pub use admin::{AdminError, ClosedRunState, ClosedRunStatus, RoomStatus, SeatStatus};
-pub use checkpoint::LoadError;
+pub use checkpoint::RunLoadError;
 pub use config::{HostConfig, ResumePolicy};
 pub use hash_queue::{HashDone, HashJob};
 pub use hub::Host;
 pub use locality::LocalNetwork;
-pub use output::{ClosingCause, DeletionCause, HostNotice, HostOutput, SaveTrouble};
-pub use probe::RunProbe;
+pub use output::{HostNotice, HostOutput, RunClosingCause, RunDeletionCause, SaveTrouble};
+pub use probe::RunInspector;
 pub use slow_hash::{HashCost, SlowHash};
 pub use stored::{
-    BootId, HostState, RunSerial, RunSummary, SaveBatchId, SaveContents, SaveIntegrity, SaveOp, StopMode, StoredRun,
+    BootId, HostStopMode, RunSerial, RunSummary, SaveBatchId, SaveContents, SaveIntegrity, SaveOp, SavedHostState,
+    StoredRun,
 };

@@ -84,12 +84,12 @@ pub enum HostNotice {
     RunClosed {
         room: RoomName,
         run: RunId,
-        cause: ClosingCause,
+        cause: RunClosingCause,
     },
     RunDeleted {
         room: RoomName,
         run: RunId,
-        cause: DeletionCause,
+        cause: RunDeletionCause,
     },
     NotSaving(SaveTrouble),
     SavingAgain,
@@ -98,7 +98,7 @@ pub enum HostNotice {
 /// Why a live run became dormant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "snake_case")]
-pub enum ClosingCause {
+pub enum RunClosingCause {
     Idle,
     /// Another room needed its slot.
     MadeWay,
@@ -108,7 +108,7 @@ pub enum ClosingCause {
 /// Why a run was removed from the save.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "snake_case")]
-pub enum DeletionCause {
+pub enum RunDeletionCause {
     TooOld,
     TooMany,
     Admin,
@@ -125,9 +125,9 @@ pub enum SaveTrouble {
 
 /// Outputs that the driver has yet to take.
 #[derive(Default)]
-pub(super) struct OutputQueue(pub Vec<HostOutput>);
+pub(super) struct HostOutputQueue(pub Vec<HostOutput>);
 
-impl OutputQueue {
+impl HostOutputQueue {
     pub fn push(&mut self, output: HostOutput) {
         self.0.push(output);
     }

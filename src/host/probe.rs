@@ -8,15 +8,15 @@ use crate::protocol::{Event, EventSeq, Refusal, Roster, RunId, Tick, Token};
 
 /// Read-only access to one live run.
 #[derive(Clone, Copy)]
-pub struct RunProbe<'a>(&'a Run);
+pub struct RunInspector<'a>(&'a Run);
 
 impl Host {
-    pub fn probes(&self) -> impl Iterator<Item = RunProbe<'_>> {
-        self.rooms.values().map(|room| RunProbe(room.run()))
+    pub fn probes(&self) -> impl Iterator<Item = RunInspector<'_>> {
+        self.rooms.values().map(|room| RunInspector(room.run()))
     }
 }
 
-impl<'a> RunProbe<'a> {
+impl<'a> RunInspector<'a> {
     pub fn id(self) -> RunId {
         self.0.id
     }

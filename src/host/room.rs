@@ -6,11 +6,11 @@ use std::time::Duration;
 use bytes::Bytes;
 
 use super::journal::RunJournal;
-use super::output::{HostNotice, OutputQueue};
+use super::output::{HostNotice, HostOutputQueue};
 use super::run::{EpochNonce, RestartLoss, Run, RunChange};
-use super::seat_connection::{LastPacket, SeatConnection};
-use super::sender::{ClientSender, Snapshot, SnapshotHistory};
-use super::stored::{BootId, RunSummary, SaveBatchId, SaveOp, StopMode};
+use super::seat_connection::{LastHeardPacket, SeatConnection};
+use super::sender::{SenderToClient, Snapshot, SnapshotHistory};
+use super::stored::{BootId, HostStopMode, RunSummary, SaveBatchId, SaveOp};
 use super::token::TokenHash;
 use crate::game::{GameEventKind, Input, SeatId, World};
 use crate::protocol::{
@@ -109,7 +109,7 @@ impl Room {
     }
 
     /// Gives the seat to this client's link, in place of any other.
-    pub fn bind(&mut self, client: AdmittedClient, now: Moment, out: &mut OutputQueue) -> Result<(), Refusal> {
+    pub fn bind(&mut self, client: AdmittedClient, now: Moment, out: &mut HostOutputQueue) -> Result<(), Refusal> {
         let AdmittedClient { link, seat, token, invite, hello } = client;
         let &Hello { process, seq, encoding, .. } = hello;
         let (claimed, map) = match &hello.claim {
@@ -141,8 +141,8 @@ impl Room {
         }
         let away = (!matches!(hello.claim, SeatClaim::Join { .. })).then(|| connection.silence(now).into());
         let welcome = Welcome { run: self.run.id, seat, token, invite, cursor, kept, away, encoding };
-        connection.sender = Some(ClientSender::new(link, welcome, keyed_at, map));
-        (connection.hello, connection.heard) = (seq, LastPacket { seq, at: now });
+        connection.sender = Some(SenderToClient::new(link, welcome, keyed_at, map));
+        (connection.hello, connection.heard) = (seq, LastHeardPacket { seq, at: now });
         self.connections.insert(seat, connection);
         self.make_contact(seat, now, now, out);
         self.update(seat, now, out);
@@ -153,7 +153,7 @@ impl Room {
         self.run.owner(seat).is_some_and(|owner| owner.away.is_some())
     }
 
-    fn make_contact(&mut self, seat: SeatId, contact: Moment, now: Moment, out: &mut OutputQueue) {
+    fn make_contact(&mut self, seat: SeatId, contact: Moment, now: Moment, out: &mut HostOutputQueue) {
         let was_away = self.is_away(seat);
         let Some(connection) = self.connections.get_mut(&seat) else { return };
         let away = connection.silence(now);
@@ -165,7 +165,7 @@ impl Room {
         }
     }
 
-    fn lose_contact(&mut self, seat: SeatId, on_purpose: bool, now: Moment, out: &mut OutputQueue) {
+    fn lose_contact(&mut self, seat: SeatId, on_purpose: bool, now: Moment, out: &mut HostOutputQueue) {
         let is_present = self.run.owner(seat).is_some_and(|owner| owner.away.is_none());
         let Some(connection) = self.connections.get_mut(&seat).filter(|_| is_present) else { return };
         connection.discard_commands();
@@ -183,7 +183,7 @@ impl Room {
         }
     }
 
-    pub fn receive(&mut self, link: LinkId, message: ToHost, now: Moment, out: &mut OutputQueue) {
+    pub fn receive(&mut self, link: LinkId, message: ToHost, now: Moment, out: &mut HostOutputQueue) {
         let bound = |(_, connection): &(_, &mut SeatConnection)| {
             connection.sender.as_ref().is_some_and(|sender| sender.link == link)
         };
@@ -212,7 +212,7 @@ impl Room {
         }
     }
 
-    fn hear(&mut self, seat: SeatId, input_packet: &InputPacket, now: Moment, out: &mut OutputQueue) {
+    fn hear(&mut self, seat: SeatId, input_packet: &InputPacket, now: Moment, out: &mut HostOutputQueue) {
         let was_away = self.is_away(seat);
         let Some(connection) =
             self.connections.get_mut(&seat).filter(|connection| input_packet.seq > connection.heard.seq)
@@ -220,7 +220,7 @@ impl Room {
             return;
         };
         let was_unheard = now.since(connection.heard.at) >= INTERRUPTED_AFTER;
-        connection.heard = LastPacket { seq: input_packet.seq, at: now };
+        connection.heard = LastHeardPacket { seq: input_packet.seq, at: now };
         connection.sender.iter_mut().for_each(|sender| sender.acknowledge(input_packet.ack, now));
         let hears_us = input_packet.since_heard.duration() < INTERRUPTED_AFTER;
         if hears_us {
@@ -244,7 +244,7 @@ impl Room {
         }
     }
 
-    pub fn tick(&mut self, now: Moment, not_saving: bool, out: &mut OutputQueue) {
+    pub fn tick(&mut self, now: Moment, not_saving: bool, out: &mut HostOutputQueue) {
         for seat in SeatId::all() {
             let Some(connection) = self.connections.get_mut(&seat) else { continue };
             // A client sends nothing until its welcome, so its silence means nothing while that waits for the disk.
@@ -296,7 +296,7 @@ impl Room {
         }
     }
 
-    fn notice_events(&mut self, out: &mut OutputQueue) {
+    fn notice_events(&mut self, out: &mut HostOutputQueue) {
         if self.noticed == self.run.log.last() {
             return;
         }
@@ -316,7 +316,7 @@ impl Room {
     }
 
     /// Shows the newest tick to everyone in contact, and a beacon to the rest.
-    pub fn publish(&mut self, now: Moment, out: &mut OutputQueue) {
+    pub fn publish(&mut self, now: Moment, out: &mut HostOutputQueue) {
         if let Some(snapshot) = self.unpublished.take() {
             let oldest_base =
                 self.connections.values().filter_map(|connection| connection.sender.as_ref()?.base()).min();
@@ -333,7 +333,7 @@ impl Room {
         }
     }
 
-    fn update(&mut self, seat: SeatId, now: Moment, out: &mut OutputQueue) {
+    fn update(&mut self, seat: SeatId, now: Moment, out: &mut HostOutputQueue) {
         if self.journal.is_seat_unsynced(seat) {
             return;
         }
@@ -356,12 +356,12 @@ impl Room {
         self.journal.take_write(&self.run, batch, boot)
     }
 
-    pub fn synced(&mut self, batch: SaveBatchId, now: Moment, out: &mut OutputQueue) {
+    pub fn synced(&mut self, batch: SaveBatchId, now: Moment, out: &mut HostOutputQueue) {
         self.journal.synced(batch).into_iter().for_each(|seat| self.update(seat, now, out));
     }
 
     /// A checkpoint that nothing will follow.
-    pub fn final_checkpoint(&mut self, mode: StopMode, boot: Option<&BootId>, now: Moment) -> (RunSummary, Bytes) {
+    pub fn final_checkpoint(&mut self, mode: HostStopMode, boot: Option<&BootId>, now: Moment) -> (RunSummary, Bytes) {
         let summary = RunSummary { idle: self.idle_for(now).into(), ..self.run.summary() };
         (summary, self.journal.checkpoint(&self.run, Some(mode), boot))
     }

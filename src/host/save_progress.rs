@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use super::output::{HostNotice, HostOutput, OutputQueue, SaveTrouble};
+use super::output::{HostNotice, HostOutput, HostOutputQueue, SaveTrouble};
 use super::stored::{SaveBatchId, SaveOp};
 use crate::protocol::{RunId, Tick};
 
@@ -29,7 +29,7 @@ pub(super) struct SaveProgress {
     unsynced: VecDeque<(SaveBatchId, Tick)>,
     is_syncing: bool,
     next_sync: Tick,
-    write_failure: Option<WriteFailure>,
+    write_failure: Option<SaveWriteFailure>,
     sync_failure: Option<String>,
     /// Writes that belong to no live room, each with the batch that it went in. They are repeated until one works.
     queued: Vec<(SaveOp, Option<SaveBatchId>)>,
@@ -37,7 +37,7 @@ pub(super) struct SaveProgress {
     warning: Option<(SaveTrouble, Tick)>,
 }
 
-struct WriteFailure {
+struct SaveWriteFailure {
     cause: String,
     retry_at: Tick,
     /// Only a batch after this one holds the checkpoints that make up for the failed write.
@@ -46,7 +46,7 @@ struct WriteFailure {
 
 impl SaveProgress {
     /// Call it as each tick begins.
-    pub fn tick(&mut self, out: &mut OutputQueue) {
+    pub fn tick(&mut self, out: &mut HostOutputQueue) {
         self.now = Tick(self.now.0.wrapping_add(1));
         match (self.trouble(), &mut self.warning) {
             (Some(_), Some((_, until))) => *until = self.now + WARNING_LINGERS,
@@ -105,7 +105,7 @@ impl SaveProgress {
     }
 
     /// Submits the queued writes and the rooms' own, if there are any.
-    pub fn submit(&mut self, room_ops: Vec<SaveOp>, out: &mut OutputQueue) -> Option<SaveBatchId> {
+    pub fn submit(&mut self, room_ops: Vec<SaveOp>, out: &mut HostOutputQueue) -> Option<SaveBatchId> {
         let batch = SaveBatchId(self.submitted.0 + 1);
         let mut ops = Vec::new();
         for (op, sent_in) in self.queued.iter_mut().filter(|(_, sent_in)| sent_in.is_none()) {
@@ -127,7 +127,7 @@ impl SaveProgress {
     }
 
     /// Asks for a sync if one is due, or at once if a player is waiting for it.
-    pub fn sync(&mut self, is_awaited: bool, out: &mut OutputQueue) {
+    pub fn sync(&mut self, is_awaited: bool, out: &mut HostOutputQueue) {
         let has_work = !self.unsynced.is_empty() || self.sync_failure.is_some();
         if has_work && !self.is_syncing && (is_awaited || self.now >= self.next_sync) {
             (self.is_syncing, self.next_sync) = (true, self.now + SYNC_EVERY);
@@ -136,7 +136,7 @@ impl SaveProgress {
     }
 
     /// The host's last writes, whatever state the disk is in.
-    pub fn flush(mut self, room_ops: Vec<SaveOp>, out: &mut OutputQueue) {
+    pub fn flush(mut self, room_ops: Vec<SaveOp>, out: &mut HostOutputQueue) {
         let ops = self.queued.drain(..).map(|(op, _)| op).chain(room_ops).collect();
         let batch = SaveBatchId(self.submitted.0 + 1);
         out.push(HostOutput::Save(batch, ops));
@@ -152,7 +152,7 @@ impl SaveProgress {
             }
             Err(cause) => {
                 let retry_at = self.now + RETRY_EVERY;
-                self.write_failure = Some(WriteFailure { cause, retry_at, last_affected: self.submitted });
+                self.write_failure = Some(SaveWriteFailure { cause, retry_at, last_affected: self.submitted });
                 self.queued.iter_mut().for_each(|(_, sent_in)| _ = sent_in.take_if(|sent_in| *sent_in == batch));
             }
         }

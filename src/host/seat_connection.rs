@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use super::sender::ClientSender;
+use super::sender::SenderToClient;
 use super::token::TokenHash;
 use crate::game::{Input, SeatId};
 use crate::protocol::{
@@ -21,14 +21,14 @@ const QUIET_STEP_MS: u32 = 250;
 pub(super) struct SeatConnection {
     pub token: TokenHash,
     /// `None` while there is no link. That alone is not absence: only silence is.
-    pub sender: Option<ClientSender>,
+    pub sender: Option<SenderToClient>,
     /// The last moment at which each side heard the other.
     pub contact: Moment,
     /// Absence from before `contact`, which this process did not see.
     pub earlier_absence: Duration,
     /// The hello that bound the link.
     pub hello: PacketSeq,
-    pub heard: LastPacket,
+    pub heard: LastHeardPacket,
     /// Whatever is stamped with an earlier tick was pressed before or during an outage.
     pub live_from: Tick,
     pub played: CommandSeq,
@@ -40,7 +40,7 @@ pub(super) struct SeatConnection {
 }
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct LastPacket {
+pub(super) struct LastHeardPacket {
     pub seq: PacketSeq,
     pub at: Moment,
 }
@@ -53,7 +53,7 @@ impl SeatConnection {
             contact: now,
             earlier_absence,
             hello: PacketSeq::default(),
-            heard: LastPacket::default(),
+            heard: LastHeardPacket::default(),
             live_from: Tick::default(),
             played: CommandSeq::default(),
             accepted: CommandSeq::default(),

@@ -7,11 +7,11 @@ use std::time::Duration;
 use bytes::Bytes;
 
 use super::HostOutput;
-use super::output::OutputQueue;
+use super::output::HostOutputQueue;
 use super::run::EventLog;
 use crate::game::{MAX_SEATS, Terrain};
 use crate::protocol::{
-    CommandSeq, DeltaEncoding, EncodedSnapshot, EventSeq, Frame, Lane, LinkId, MAX_DATAGRAM, Moment, Pacer, PacketSeq,
+    CommandSeq, DeltaEncoding, EncodedSnapshot, EventSeq, Frame, Lane, LinkId, MAX_DATAGRAM, Moment, SendPacer, PacketSeq,
     Tick, ToClient, Welcome,
 };
 
@@ -77,7 +77,7 @@ struct SentView {
     bytes: usize,
 }
 
-pub(super) struct ClientSender {
+pub(super) struct SenderToClient {
     pub link: LinkId,
     /// Held back until the seat is saved, so that a killed host with a working disk voids no token.
     welcome: Option<(Welcome, Tick)>,
@@ -89,12 +89,12 @@ pub(super) struct ClientSender {
     streamed: Option<Tick>,
     /// The views sent since the last one acknowledged, oldest first.
     in_flight: VecDeque<SentView>,
-    pacer: Pacer,
+    pacer: SendPacer,
     /// The packet that the last beacon echoed, and when it was sent.
     last_beacon: Option<(PacketSeq, Moment)>,
 }
 
-impl ClientSender {
+impl SenderToClient {
     pub fn new(link: LinkId, welcome: Welcome, keyed_at: Tick, map: Option<u8>) -> Self {
         let (events_sent, encoding) = (welcome.cursor.seq, welcome.encoding);
         Self {
@@ -106,7 +106,7 @@ impl ClientSender {
             acked: None,
             streamed: None,
             in_flight: VecDeque::new(),
-            pacer: Pacer::default(),
+            pacer: SendPacer::default(),
             last_beacon: None,
         }
     }
@@ -127,7 +127,7 @@ impl ClientSender {
     }
 
     /// A frame without a view, which tells the client what the host last heard. One answers each new packet.
-    pub fn beacon(&mut self, header: Frame, now: Moment, out: &mut OutputQueue) {
+    pub fn beacon(&mut self, header: Frame, now: Moment, out: &mut HostOutputQueue) {
         let is_due = self.last_beacon.is_none_or(|(echo, sent)| echo != header.echo || now.since(sent) >= BEACON_EVERY);
         if self.welcome.is_none() && is_due {
             self.last_beacon = Some((header.echo, now));
@@ -142,7 +142,7 @@ impl ClientSender {
         snapshots: &mut SnapshotHistory,
         log: &EventLog,
         now: Moment,
-        out: &mut OutputQueue,
+        out: &mut HostOutputQueue,
     ) {
         let Some(&Snapshot { tick, last_event, map, ref terrain, .. }) = snapshots.newest() else { return };
         if let Some((welcome, _)) = self.welcome.take_if(|(_, keyed_at)| tick > *keyed_at) {
@@ -174,7 +174,7 @@ impl ClientSender {
         tick: Tick,
         snapshots: &mut SnapshotHistory,
         now: Moment,
-        out: &mut OutputQueue,
+        out: &mut HostOutputQueue,
     ) {
         let (base, edits) = snapshots.edits(self.base(), self.encoding);
         let base_age = base.map(|base| tick.0 - base.0);

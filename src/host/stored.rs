@@ -30,7 +30,7 @@ pub enum SaveOp {
     Delete {
         run: RunId,
     },
-    State(HostState),
+    State(SavedHostState),
 }
 
 impl SaveOp {
@@ -48,13 +48,13 @@ pub struct SaveContents {
     pub runs: Vec<StoredRun>,
     /// Runs that were damaged beyond repair.
     pub lost: Vec<RunId>,
-    pub state: HostState,
+    pub state: SavedHostState,
 }
 
 /// What a host remembers apart from its runs.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct HostState {
+pub struct SavedHostState {
     /// The key that the runs' tickets expect.
     pub fingerprint: Option<Fingerprint>,
     /// How often each room's invite has been revoked.
@@ -127,7 +127,7 @@ pub struct BootId(pub String);
 /// What a host that stops on purpose tells its clients.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum StopMode {
+pub enum HostStopMode {
     /// Clients wait, and play goes on when the host is back.
     Restart,
     /// Clients stop, and the run opens in a lobby next time.

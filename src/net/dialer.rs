@@ -13,7 +13,7 @@ use tokio::time::{Instant, sleep_until, timeout};
 
 use super::connection::FRAMING_VERSION;
 use super::driver::{LinkDriver, LinkRole};
-use super::handshake::{ClientEndpoints, ReachedHost, shake_hands};
+use super::handshake::{ClientUdpEndpoints, CompletedHandshake, shake_hands};
 use super::shutdown::{ShutdownReceiver, ShutdownSender};
 use super::{Address, LinkEvent, LinkEventSender};
 use crate::protocol::{DIAL_LIVES, DialError, Fingerprint, LinkId, Peer, Transport};
@@ -37,7 +37,7 @@ pub struct Dialer {
 
 struct DialContext {
     events: LinkEventSender,
-    endpoints: ClientEndpoints,
+    endpoints: ClientUdpEndpoints,
     targets: watch::Sender<DialTargets>,
 }
 
@@ -57,7 +57,7 @@ impl Dialer {
         let targets = DialTargets { resolved: None, discovered: Vec::new(), pin };
         let context = Arc::new(DialContext {
             events,
-            endpoints: ClientEndpoints::default(),
+            endpoints: ClientUdpEndpoints::default(),
             targets: watch::Sender::new(targets),
         });
         Self { address, context, attempts: BTreeMap::new(), lookup: None, shutdown: ShutdownSender::default() }
@@ -149,7 +149,7 @@ impl DialContext {
             outcome = Box::pin(self.connect(transport)) => outcome,
         };
         match outcome {
-            Ok(ReachedHost { connection, ip, fingerprint }) => {
+            Ok(CompletedHandshake { connection, ip, fingerprint }) => {
                 let role = LinkRole::Client(Some(fingerprint));
                 let driver = LinkDriver { id, role, peer: Peer::Remote(ip), events: self.events.clone() };
                 driver.run(connection, Arc::default(), shutdown.begun()).await;
@@ -158,7 +158,7 @@ impl DialContext {
         }
     }
 
-    async fn connect(&self, transport: Transport) -> Result<ReachedHost, DialError> {
+    async fn connect(&self, transport: Transport) -> Result<CompletedHandshake, DialError> {
         let mut reached = self.race(transport).await?;
         if self.targets.borrow().pin.is_some_and(|pin| pin != reached.fingerprint) {
             return Err(DialError::KeyChanged { found: reached.fingerprint });
@@ -169,7 +169,7 @@ impl DialContext {
     }
 
     /// Addresses that become known while it runs join the race.
-    async fn race(&self, transport: Transport) -> Result<ReachedHost, DialError> {
+    async fn race(&self, transport: Transport) -> Result<CompletedHandshake, DialError> {
         let deadline = Instant::now() + DIAL_LIVES;
         let mut updates = self.targets.subscribe();
         let mut tried = BTreeSet::new();

@@ -12,7 +12,7 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, timeout};
 
 use super::connection::Connection;
-use super::limits::EvictionState;
+use super::limits::ConnectionEviction;
 use super::link::{SendQueue, SharedLinkState, next_host_id};
 use super::{Link, LinkEvent, LinkEventSender, lock};
 use crate::protocol::{
@@ -52,7 +52,12 @@ pub fn pair(host_events: LinkEventSender, client_events: LinkEventSender, client
 
 impl LinkDriver {
     /// Carries the link from `Opened` to `Closed`. When `shutdown` comes, it ends as if dropped.
-    pub async fn run(self, connection: Connection, eviction: Arc<EvictionState>, shutdown: impl Future<Output = ()>) {
+    pub async fn run(
+        self,
+        connection: Connection,
+        eviction: Arc<ConnectionEviction>,
+        shutdown: impl Future<Output = ()>,
+    ) {
         let Connection { transport, datagrams, reader, mut writer } = connection;
         let (link, mut outbox) = Link::new(transport, datagrams.clone(), eviction.clone());
         let state = outbox.state.clone();

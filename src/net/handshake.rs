@@ -12,7 +12,7 @@ use tokio::time::timeout;
 use tokio_rustls::TlsConnector;
 
 use super::connection::Connection;
-use super::tls::KeyCheck;
+use super::tls::HostKeyVerifier;
 use super::{lock, quic, socket, tls};
 use crate::protocol::{DIAL_LIVES, DialError, Fingerprint, Transport};
 
@@ -52,9 +52,9 @@ impl From<ConnectionError> for DialError {
 
 /// A client's UDP sockets, by the address each is bound to. All its attempts share them.
 #[derive(Default)]
-pub struct ClientEndpoints(Mutex<BTreeMap<IpAddr, Endpoint>>);
+pub struct ClientUdpEndpoints(Mutex<BTreeMap<IpAddr, Endpoint>>);
 
-impl ClientEndpoints {
+impl ClientUdpEndpoints {
     fn toward(&self, target: IpAddr) -> io::Result<Endpoint> {
         let local: IpAddr = match (target, target.is_loopback()) {
             (IpAddr::V4(_), true) => Ipv4Addr::LOCALHOST.into(),
@@ -79,7 +79,7 @@ impl ClientEndpoints {
     }
 }
 
-pub struct ReachedHost {
+pub struct CompletedHandshake {
     pub connection: Connection,
     pub ip: IpAddr,
     pub fingerprint: Fingerprint,
@@ -89,9 +89,9 @@ pub async fn shake_hands(
     target: SocketAddr,
     transport: Transport,
     pin: Option<Fingerprint>,
-    endpoints: &ClientEndpoints,
-) -> Result<ReachedHost, DialError> {
-    let check = KeyCheck::new(pin);
+    endpoints: &ClientUdpEndpoints,
+) -> Result<CompletedHandshake, DialError> {
+    let check = HostKeyVerifier::new(pin);
     let connection = match transport {
         Transport::Quic => by_quic(target, check.clone(), endpoints).await,
         Transport::Tcp => by_tcp(target, check.clone()).await,
@@ -100,7 +100,7 @@ pub async fn shake_hands(
     if let Some(found) = check.mismatch() {
         return Err(DialError::KeyChanged { found });
     }
-    Ok(ReachedHost {
+    Ok(CompletedHandshake {
         connection: connection?,
         ip: target.ip(),
         fingerprint: check.shown().ok_or(DialError::NotEmberline)?,
@@ -109,13 +109,13 @@ pub async fn shake_hands(
 
 async fn by_quic(
     target: SocketAddr,
-    check: Arc<KeyCheck>,
-    endpoints: &ClientEndpoints,
+    check: Arc<HostKeyVerifier>,
+    endpoints: &ClientUdpEndpoints,
 ) -> Result<Connection, DialError> {
     timeout(DIAL_LIVES, quic::connect(&endpoints.toward(target.ip())?, target, check)).await?
 }
 
-async fn by_tcp(target: SocketAddr, check: Arc<KeyCheck>) -> Result<Connection, DialError> {
+async fn by_tcp(target: SocketAddr, check: Arc<HostKeyVerifier>) -> Result<Connection, DialError> {
     let stream = timeout(DIAL_LIVES, TcpStream::connect(target)).await??;
     socket::tune(&stream)?;
     let handshake = TlsConnector::from(tls::client(check)).connect(target.ip().into(), stream);

@@ -24,7 +24,7 @@ pub struct HostKey {
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error("it holds no usable private key; restore it from a backup, or remove it and send out new invites")]
-pub struct BadHostKey;
+pub struct HostKeyParseError;
 
 impl HostKey {
     pub fn generate() -> Self {
@@ -32,14 +32,16 @@ impl HostKey {
         Self::from_pkcs8(pkcs8.as_ref()).expect("ring signs with a key that it made")
     }
 
-    pub fn from_pem(pem: &str) -> Result<Self, BadHostKey> {
-        Self::from_pkcs8(PrivatePkcs8KeyDer::from_pem_slice(pem.as_bytes()).map_err(|_| BadHostKey)?.secret_pkcs8_der())
+    pub fn from_pem(pem: &str) -> Result<Self, HostKeyParseError> {
+        Self::from_pkcs8(
+            PrivatePkcs8KeyDer::from_pem_slice(pem.as_bytes()).map_err(|_| HostKeyParseError)?.secret_pkcs8_der(),
+        )
     }
 
-    fn from_pkcs8(pkcs8: &[u8]) -> Result<Self, BadHostKey> {
+    fn from_pkcs8(pkcs8: &[u8]) -> Result<Self, HostKeyParseError> {
         let private = PrivateKeyDer::Pkcs8(pkcs8.into());
-        let signer = rustls::crypto::ring::sign::any_supported_type(&private).map_err(|_| BadHostKey)?;
-        let public = signer.public_key().ok_or(BadHostKey)?.to_vec();
+        let signer = rustls::crypto::ring::sign::any_supported_type(&private).map_err(|_| HostKeyParseError)?;
+        let public = signer.public_key().ok_or(HostKeyParseError)?.to_vec();
         let fingerprint = Fingerprint::of(&public);
         Ok(Self { pkcs8: pkcs8.into(), fingerprint, key: Arc::new(CertifiedKey::new(vec![public.into()], signer)) })
     }

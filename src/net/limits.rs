@@ -13,23 +13,23 @@ use super::lock;
 use crate::protocol::source_of;
 
 /// Eight players behind one address, each with every attempt pending on both transports.
-pub const HANDSHAKES: Quota = Quota { per_source: 192, total: 2048 };
-pub const LINKS: Quota = Quota { per_source: 128, total: 4096 };
+pub const HANDSHAKES: ConnectionQuota = ConnectionQuota { per_source: 192, total: 2048 };
+pub const LINKS: ConnectionQuota = ConnectionQuota { per_source: 128, total: 4096 };
 /// TCP connections, pending or open. Each takes a file descriptor, of which a process may have only 1,024.
-pub const SOCKETS: Quota = Quota { per_source: 128, total: 768 };
+pub const SOCKETS: ConnectionQuota = ConnectionQuota { per_source: 128, total: 768 };
 /// Pending handshakes from which a QUIC client must first prove its address.
 pub const RETRY_FROM: usize = 64;
 pub const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Copy)]
-pub struct Quota {
+pub struct ConnectionQuota {
     per_source: usize,
     total: usize,
 }
 
 /// Whether one connection may be evicted to make room, and whether it has been.
 #[derive(Debug, Default)]
-pub struct EvictionState {
+pub struct ConnectionEviction {
     /// Set once the host has given it a seat, after which it is never evicted.
     pub seated: AtomicBool,
     pub evicted: CancellationToken,
@@ -39,7 +39,7 @@ pub struct EvictionState {
 /// A returning player needs only two round trips to get a seat, so holding connections open cannot lock one out.
 #[derive(Clone)]
 pub struct QuotaLimiter {
-    quota: Quota,
+    quota: ConnectionQuota,
     held: Arc<Mutex<QuotaUsage>>,
 }
 
@@ -47,18 +47,18 @@ pub struct QuotaLimiter {
 struct QuotaUsage {
     total: usize,
     /// Oldest first.
-    by_source: BTreeMap<IpAddr, Vec<Arc<EvictionState>>>,
+    by_source: BTreeMap<IpAddr, Vec<Arc<ConnectionEviction>>>,
 }
 
 /// One unit of a quota, given back when dropped.
 pub struct QuotaPermit {
     source: IpAddr,
-    eviction: Arc<EvictionState>,
+    eviction: Arc<ConnectionEviction>,
     held: Arc<Mutex<QuotaUsage>>,
 }
 
 impl QuotaLimiter {
-    pub fn new(quota: Quota) -> Self {
+    pub fn new(quota: ConnectionQuota) -> Self {
         Self { quota, held: Arc::default() }
     }
 
@@ -67,15 +67,16 @@ impl QuotaLimiter {
     }
 
     /// `None` only when every place that it could have belongs to a seated player.
-    pub fn acquire(&self, ip: IpAddr, eviction: &Arc<EvictionState>) -> Option<QuotaPermit> {
+    pub fn acquire(&self, ip: IpAddr, eviction: &Arc<ConnectionEviction>) -> Option<QuotaPermit> {
         let source = source_of(ip);
         let mut held = lock(&self.held);
         // Tunnels and the benchmark bring many players from loopback.
         if !source.is_loopback() && held.by_source.get(&source).map_or(0, Vec::len) >= self.quota.per_source {
             held.evict_from(source)?;
         } else if held.total >= self.quota.total {
-            let strangers =
-                |connections: &[Arc<EvictionState>]| connections.iter().filter(|v| !v.seated.load(Relaxed)).count();
+            let strangers = |connections: &[Arc<ConnectionEviction>]| {
+                connections.iter().filter(|v| !v.seated.load(Relaxed)).count()
+            };
             let (&busiest, _) = held.by_source.iter().max_by_key(|(_, connections)| strangers(connections))?;
             held.evict_from(busiest)?;
         }
@@ -90,7 +91,11 @@ impl QuotaUsage {
         self.remove(source, |eviction| !eviction.seated.load(Relaxed)).map(|eviction| eviction.evicted.cancel())
     }
 
-    fn remove(&mut self, source: IpAddr, wanted: impl Fn(&Arc<EvictionState>) -> bool) -> Option<Arc<EvictionState>> {
+    fn remove(
+        &mut self,
+        source: IpAddr,
+        wanted: impl Fn(&Arc<ConnectionEviction>) -> bool,
+    ) -> Option<Arc<ConnectionEviction>> {
         let connections = self.by_source.get_mut(&source)?;
         let eviction = connections.remove(connections.iter().position(wanted)?);
         if connections.is_empty() {

@@ -9,7 +9,7 @@ use tokio::sync::mpsc;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-use super::limits::EvictionState;
+use super::limits::ConnectionEviction;
 use crate::protocol::{DialError, Fingerprint, Lane, LinkId, MAX_DATAGRAM, MAX_TO_CLIENT, Peer, Transport};
 
 /// Bytes waiting on the reliable lane past which the peer is taken not to be reading.
@@ -51,7 +51,7 @@ pub struct Link {
     datagrams: Option<quinn::Connection>,
     queue: mpsc::UnboundedSender<(Lane, Bytes)>,
     state: Arc<SharedLinkState>,
-    eviction: Arc<EvictionState>,
+    eviction: Arc<ConnectionEviction>,
 }
 
 /// What the handle and the task behind it share. The two counts bound the queue between them.
@@ -75,7 +75,7 @@ impl Link {
     pub(super) fn new(
         transport: Transport,
         datagrams: Option<quinn::Connection>,
-        eviction: Arc<EvictionState>,
+        eviction: Arc<ConnectionEviction>,
     ) -> (Self, SendQueue) {
         let (sender, queue) = mpsc::unbounded_channel();
         let state = Arc::<SharedLinkState>::default();

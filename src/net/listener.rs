@@ -14,7 +14,7 @@ use tokio_rustls::TlsAcceptor;
 use super::connection::{Connection, FRAMING_VERSION};
 use super::driver::{LinkDriver, LinkRole};
 use super::limits::{
-    EvictionState, HANDSHAKE_TIMEOUT, HANDSHAKES, LINKS, QuotaLimiter, QuotaPermit, RETRY_FROM, SOCKETS,
+    ConnectionEviction, HANDSHAKE_TIMEOUT, HANDSHAKES, LINKS, QuotaLimiter, QuotaPermit, RETRY_FROM, SOCKETS,
 };
 use super::link::next_host_id;
 use super::shutdown::{ShutdownReceiver, ShutdownSender};
@@ -115,7 +115,7 @@ impl Acceptor {
     async fn admit(
         self: Arc<Self>,
         ip: IpAddr,
-        eviction: Arc<EvictionState>,
+        eviction: Arc<ConnectionEviction>,
         pending: QuotaPermit,
         _socket: Option<QuotaPermit>,
         handshake: impl Future<Output = io::Result<Connection>>,
@@ -153,7 +153,7 @@ mod tests {
         let client = quic::client_endpoint(UdpSocket::bind((Ipv4Addr::LOCALHOST, 0)).unwrap()).unwrap();
         for _ in 0..8 {
             // Dropped before it has sent anything, so its first packet is its close.
-            let config = quic::client_config(tls::KeyCheck::new(None));
+            let config = quic::client_config(tls::HostKeyVerifier::new(None));
             drop(client.connect_with(config, listener.addr, tls::PROTOCOL).unwrap());
         }
         let freed = async {

@@ -23,7 +23,7 @@ mod tls;
 pub use address::{Address, AddressError};
 pub use dialer::Dialer;
 pub use driver::pair;
-pub use host_key::{BadHostKey, HostKey};
+pub use host_key::{HostKey, HostKeyParseError};
 pub use link::{Link, LinkEvent, LinkEventSender};
 pub use listener::Listener;
 pub use socket::{BindError, accept};

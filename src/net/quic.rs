@@ -46,11 +46,11 @@ pub fn host_endpoint(socket: UdpSocket, host_key: &HostKey) -> io::Result<Endpoi
     let crypto = QuicServerConfig::try_from(tls::server(host_key)).map_err(io::Error::other)?;
     let mut server = quinn::ServerConfig::with_crypto(Arc::new(crypto));
     server.transport_config(transport(1, HOST_INITIAL_RTT)).max_incoming(1024).incoming_buffer_size(16 << 10);
-    let mut config = EndpointConfig::new(Arc::new(ResetKey(host_key.reset_key())));
+    let mut config = EndpointConfig::new(Arc::new(StatelessResetKey(host_key.reset_key())));
     // quinn's default ids are signed with a key of the process, so a restarted host would ignore them.
     config.cid_generator(|| Box::new(RandomConnectionIdGenerator::new(8)));
     config.min_reset_interval(Duration::from_millis(1));
-    Endpoint::new(config, Some(server), socket, Arc::new(LateTimerRuntime))
+    Endpoint::new(config, Some(server), socket, Arc::new(CoalescingTimerRuntime))
 }
 
 /// Runs `begin`, which makes one connection. Dropping the guard frees that connection at once, and sends nothing.
@@ -79,7 +79,7 @@ pub fn accept(incoming: Incoming) -> io::Result<impl Future<Output = io::Result<
 pub async fn connect(
     endpoint: &Endpoint,
     host: SocketAddr,
-    check: Arc<tls::KeyCheck>,
+    check: Arc<tls::HostKeyVerifier>,
 ) -> Result<Connection, DialError> {
     let (connecting, abort) = abortable(|| endpoint.connect_with(client_config(check), host, tls::PROTOCOL));
     let connection = connecting.map_err(|_| DialError::Unreachable)?.await?;
@@ -92,10 +92,10 @@ pub fn client_endpoint(socket: UdpSocket) -> io::Result<Endpoint> {
     let mut config = EndpointConfig::default();
     // Every packet from the host carries one of these.
     config.cid_generator(|| Box::new(RandomConnectionIdGenerator::new(3)));
-    Endpoint::new(config, None, socket, Arc::new(LateTimerRuntime))
+    Endpoint::new(config, None, socket, Arc::new(CoalescingTimerRuntime))
 }
 
-pub fn client_config(check: Arc<tls::KeyCheck>) -> quinn::ClientConfig {
+pub fn client_config(check: Arc<tls::HostKeyVerifier>) -> quinn::ClientConfig {
     let crypto = QuicClientConfig::try_from(tls::client(check)).expect("ring has QUIC's initial cipher");
     let mut config = quinn::ClientConfig::new(Arc::new(crypto));
     config.transport_config(transport(0, CLIENT_INITIAL_RTT));
@@ -109,7 +109,7 @@ fn transport(streams_from_peer: u8, initial_rtt: Duration) -> Arc<quinn::Transpo
     config
         .initial_rtt(initial_rtt)
         .max_idle_timeout(IDLE_TIMEOUT.try_into().ok())
-        .congestion_controller_factory(Arc::new(FixedWindow))
+        .congestion_controller_factory(Arc::new(FixedCongestionWindow))
         .ack_frequency_config(Some(acks))
         .mtu_discovery_config(None)
         .max_concurrent_bidi_streams(streams_from_peer.into())
@@ -127,15 +127,15 @@ fn transport(streams_from_peer: u8, initial_rtt: Duration) -> Arc<quinn::Transpo
 /// An ordinary one fills with lost datagrams, after which only probes go out, at doubling intervals.
 /// Congestion control is in the core instead, which can skip a stale message: see [`Pacer`](crate::protocol::Pacer).
 #[derive(Clone)]
-struct FixedWindow;
+struct FixedCongestionWindow;
 
-impl ControllerFactory for FixedWindow {
+impl ControllerFactory for FixedCongestionWindow {
     fn build(self: Arc<Self>, _: Instant, _: u16) -> Box<dyn Controller> {
         Box::new(Self)
     }
 }
 
-impl Controller for FixedWindow {
+impl Controller for FixedCongestionWindow {
     fn on_congestion_event(&mut self, _: Instant, _: Instant, _: bool, _: u64) {}
 
     fn on_mtu_update(&mut self, _: u16) {}
@@ -160,14 +160,14 @@ impl Controller for FixedWindow {
 /// tokio with late timers, so that an acknowledgement rides on the next tick's datagram and costs
 /// neither a packet nor a wake-up of its own.
 #[derive(Debug)]
-struct LateTimerRuntime;
+struct CoalescingTimerRuntime;
 
 #[derive(Debug)]
-struct LateTimer(Pin<Box<dyn AsyncTimer>>);
+struct CoalescingTimer(Pin<Box<dyn AsyncTimer>>);
 
-impl Runtime for LateTimerRuntime {
+impl Runtime for CoalescingTimerRuntime {
     fn new_timer(&self, due: Instant) -> Pin<Box<dyn AsyncTimer>> {
-        Box::pin(LateTimer(TokioRuntime.new_timer(due + TIMER_SLACK)))
+        Box::pin(CoalescingTimer(TokioRuntime.new_timer(due + TIMER_SLACK)))
     }
 
     fn spawn(&self, future: Pin<Box<dyn Future<Output = ()> + Send>>) {
@@ -186,7 +186,7 @@ impl Runtime for LateTimerRuntime {
     }
 }
 
-impl AsyncTimer for LateTimer {
+impl AsyncTimer for CoalescingTimer {
     fn reset(mut self: Pin<&mut Self>, due: Instant) {
         self.0.as_mut().reset(due + TIMER_SLACK);
     }
@@ -197,15 +197,15 @@ impl AsyncTimer for LateTimer {
 }
 
 /// Makes stateless reset tokens. quinn cuts them to 16 bytes, so a keyed hash cannot be extended.
-struct ResetKey(Secret<32>);
+struct StatelessResetKey(Secret<32>);
 
-impl ResetKey {
+impl StatelessResetKey {
     fn token(&self, connection_id: &[u8]) -> [u8; 32] {
         Secret::derive("emberline stateless reset", &[&self.0.0, connection_id]).0
     }
 }
 
-impl HmacKey for ResetKey {
+impl HmacKey for StatelessResetKey {
     fn sign(&self, data: &[u8], signature: &mut [u8]) {
         signature.copy_from_slice(&self.token(data));
     }

@@ -36,7 +36,7 @@ pub fn server(host_key: &HostKey) -> Arc<ServerConfig> {
     Arc::new(config)
 }
 
-pub fn client(check: Arc<KeyCheck>) -> Arc<ClientConfig> {
+pub fn client(check: Arc<HostKeyVerifier>) -> Arc<ClientConfig> {
     let mut config = ClientConfig::builder_with_provider(PROVIDER.clone())
         .with_protocol_versions(&[&TLS13])
         .expect("ring speaks TLS 1.3")
@@ -51,12 +51,12 @@ pub fn client(check: Arc<KeyCheck>) -> Arc<ClientConfig> {
 
 /// Judges the key of one handshake, and remembers it.
 #[derive(Debug)]
-pub struct KeyCheck {
+pub struct HostKeyVerifier {
     pin: Option<Fingerprint>,
     shown: OnceLock<Fingerprint>,
 }
 
-impl KeyCheck {
+impl HostKeyVerifier {
     pub fn new(pin: Option<Fingerprint>) -> Arc<Self> {
         Arc::new(Self { pin, shown: OnceLock::new() })
     }
@@ -71,7 +71,7 @@ impl KeyCheck {
     }
 }
 
-impl ServerCertVerifier for KeyCheck {
+impl ServerCertVerifier for HostKeyVerifier {
     fn verify_server_cert(
         &self,
         key: &CertificateDer<'_>,

@@ -4,9 +4,11 @@ use std::fmt::Display;
 use std::rc::Rc;
 use std::time::Duration;
 
-use super::checker::RunSample;
-use super::scenario::{ComparedField, EventName, LinkWord, MessageWord, NumberRange, Phrase, PresenceWord, StepCheck};
-use super::sim::{ClientCounts, ClientMachine, MessageStage, Side, Sim};
+use super::checker::CheckedRunSample;
+use super::scenario::{
+    ComparedField, EventName, ExpectedPhrase, LinkWord, MessageWord, NumberRange, PresenceWord, StepCheck,
+};
+use super::sim::{Sim, SimClientCounts, SimClientMachine, SimLinkEnd, SimMessageStage};
 use crate::client::{ClientState, LinkState, Outage, SeatView};
 use crate::game::{Hero, Phase, Pos, SeatId, TICKS_PER_SECOND};
 use crate::protocol::{Event, Presence, TICK, ToClient, ToHost};
@@ -18,26 +20,26 @@ const NONE: &str = "none";
 
 /// The moment from which checks count and compare.
 #[derive(Default)]
-pub struct Baseline {
-    sample: Option<Rc<RunSample>>,
+pub struct CheckBaseline {
+    sample: Option<Rc<CheckedRunSample>>,
     events: usize,
-    players: Vec<PlayerBaseline>,
+    players: Vec<PlayerCheckBaseline>,
 }
 
 #[derive(Clone, Default)]
-struct PlayerBaseline {
+struct PlayerCheckBaseline {
     seat: Option<SeatId>,
-    counts: ClientCounts,
+    counts: SimClientCounts,
     bytes_sent: [u64; 2],
     told: usize,
     predicted: Option<Pos>,
     screen: Option<String>,
 }
 
-impl Baseline {
+impl CheckBaseline {
     pub fn of(sim: &mut Sim, with_screens: bool) -> Self {
         let now = sim.now;
-        let player = |(machine, bytes_sent): (&mut ClientMachine, [u64; 2])| PlayerBaseline {
+        let player = |(machine, bytes_sent): (&mut SimClientMachine, [u64; 2])| PlayerCheckBaseline {
             bytes_sent,
             seat: machine.seat.map(|(_, seat)| seat),
             counts: machine.counts,
@@ -59,7 +61,7 @@ impl Baseline {
 }
 
 /// A check that does not hold, in words.
-pub struct Mismatch {
+pub struct CheckMismatch {
     pub expected: String,
     pub actual: String,
 }
@@ -82,7 +84,7 @@ fn within(range: NumberRange, found: impl TryInto<u64>) -> Observation {
     Ok(CheckResult { holds: range.contains(found), wanted: range.to_string(), found: found.to_string() })
 }
 
-fn says(phrase: &Phrase, text: &str) -> Observation {
+fn says(phrase: &ExpectedPhrase, text: &str) -> Observation {
     Ok(CheckResult {
         holds: phrase.is_in(text),
         wanted: format!("{:?}", phrase.0),
@@ -97,14 +99,14 @@ fn unless(wanted: bool, fault: Option<impl Display>) -> Observation {
 
 pub struct CheckEvaluator<'a, 'b> {
     pub sim: &'a mut Sim<'b>,
-    pub mark: &'a Baseline,
+    pub mark: &'a CheckBaseline,
     /// How many events had happened when the step before acted.
     pub events_before: usize,
 }
 
 impl CheckEvaluator<'_, '_> {
     /// Each check must hold for each of `players`.
-    pub fn evaluate(&mut self, checks: &[StepCheck], players: &[usize]) -> Result<(), Mismatch> {
+    pub fn evaluate(&mut self, checks: &[StepCheck], players: &[usize]) -> Result<(), CheckMismatch> {
         for check in checks {
             if players.is_empty() {
                 self.judge(check, None, true)?;
@@ -114,7 +116,7 @@ impl CheckEvaluator<'_, '_> {
         Ok(())
     }
 
-    fn judge(&mut self, check: &StepCheck, player: Option<usize>, should_hold: bool) -> Result<(), Mismatch> {
+    fn judge(&mut self, check: &StepCheck, player: Option<usize>, should_hold: bool) -> Result<(), CheckMismatch> {
         if let StepCheck::Not(checks) = check {
             return checks.iter().try_for_each(|check| self.judge(check, player, !should_hold));
         }
@@ -130,14 +132,14 @@ impl CheckEvaluator<'_, '_> {
         let whose = player.filter(|_| check.needs_player()).map(|player| self.sim.scenario.players[player].name());
         let whose = whose.map(|name| format!("{name}'s ")).unwrap_or_default();
         let (name, not): (&str, _) = (check.into(), if should_hold { "" } else { "not " });
-        Err(Mismatch { expected: format!("{whose}{name}: {not}{wanted}"), actual })
+        Err(CheckMismatch { expected: format!("{whose}{name}: {not}{wanted}"), actual })
     }
 
     fn look_at_client(&mut self, check: &StepCheck, player: usize) -> Observation {
         let (machine, marked) = (&self.sim.machines[player], self.marked(player));
-        let since_mark = |count: fn(&ClientCounts) -> u64| count(&machine.counts) - count(&marked.counts);
+        let since_mark = |count: fn(&SimClientCounts) -> u64| count(&machine.counts) - count(&marked.counts);
         let path = &self.sim.network.paths[player];
-        let bytes_to = |to: Side| path.bytes_sent[to as usize] - marked.bytes_sent[to as usize];
+        let bytes_to = |to: SimLinkEnd| path.bytes_sent[to as usize] - marked.bytes_sent[to as usize];
         let recap = || self.state(player)?.recap.as_ref().ok_or("there has been no recap");
         match check {
             StepCheck::Link(wanted) => {
@@ -184,11 +186,12 @@ impl CheckEvaluator<'_, '_> {
                 let transport = machine.process.as_ref().and_then(|process| process.client.transport());
                 same(wanted.0.to_string(), transport.ok_or("no link holds the seat")?.to_string())
             }
-            StepCheck::BytesUp(range) => within(*range, bytes_to(Side::Host)),
-            StepCheck::BytesDown(range) => within(*range, bytes_to(Side::Client)),
-            StepCheck::QueueMs(range) => {
-                within(*range, Side::BOTH.map(|to| path.queue_delay(to, self.sim.now).as_millis()).iter().sum::<u128>())
-            }
+            StepCheck::BytesUp(range) => within(*range, bytes_to(SimLinkEnd::Host)),
+            StepCheck::BytesDown(range) => within(*range, bytes_to(SimLinkEnd::Client)),
+            StepCheck::QueueMs(range) => within(
+                *range,
+                SimLinkEnd::BOTH.map(|to| path.queue_delay(to, self.sim.now).as_millis()).iter().sum::<u128>(),
+            ),
             StepCheck::Welcomes(range) => within(*range, since_mark(|counts| counts.welcomes)),
             StepCheck::Steps(range) => within(*range, since_mark(|counts| counts.steps)),
             StepCheck::CorrectedPerMille(range) => {
@@ -197,8 +200,8 @@ impl CheckEvaluator<'_, '_> {
                 within(*range, rate.ok_or("no step was taken")?)
             }
             StepCheck::Connections(range) => within(*range, self.sim.network.open_connections(player)),
-            StepCheck::Sent(kind) => self.look_at_traffic(player, MessageStage::Sent, kind.0),
-            StepCheck::Arrived(kind) => self.look_at_traffic(player, MessageStage::Arrived, kind.0),
+            StepCheck::Sent(kind) => self.look_at_traffic(player, SimMessageStage::Sent, kind.0),
+            StepCheck::Arrived(kind) => self.look_at_traffic(player, SimMessageStage::Arrived, kind.0),
             StepCheck::SeesMoved(range) => {
                 within(*range, self.seated(player)?.predicted.steps_to(marked.predicted.ok_or("no view at the mark")?))
             }
@@ -295,10 +298,10 @@ impl CheckEvaluator<'_, '_> {
         }
     }
 
-    fn look_at_traffic(&self, player: usize, leg: MessageStage, kind: MessageWord) -> Observation {
+    fn look_at_traffic(&self, player: usize, leg: SimMessageStage, kind: MessageWord) -> Observation {
         let is_it = |to, bytes: &[u8]| match (to, kind) {
-            (Side::Host, MessageWord::Hello) => matches!(ToHost::decode(bytes), Ok(ToHost::Hello(_))),
-            (Side::Host, _) | (_, MessageWord::Hello) => false,
+            (SimLinkEnd::Host, MessageWord::Hello) => matches!(ToHost::decode(bytes), Ok(ToHost::Hello(_))),
+            (SimLinkEnd::Host, _) | (_, MessageWord::Hello) => false,
             (_, MessageWord::Welcome) => matches!(ToClient::decode(bytes), Ok(ToClient::Welcome(_))),
             (_, MessageWord::Events) => matches!(ToClient::decode(bytes), Ok(ToClient::Events(_))),
             (_, MessageWord::Snapshot) => {
@@ -337,11 +340,11 @@ impl CheckEvaluator<'_, '_> {
         self.sim.machines[player].tickets.history().ok_or("they have no ticket")?.lag().map_or(Ok(()), Err)
     }
 
-    fn marked(&self, player: usize) -> PlayerBaseline {
+    fn marked(&self, player: usize) -> PlayerCheckBaseline {
         self.mark.players.get(player).cloned().unwrap_or_default()
     }
 
-    fn marked_hero(&self, player: usize) -> Observation<(&RunSample, &Hero)> {
+    fn marked_hero(&self, player: usize) -> Observation<(&CheckedRunSample, &Hero)> {
         let marked = self.mark.sample.as_deref().zip(self.marked(player).seat);
         marked
             .and_then(|(sample, seat)| Some((sample, sample.view.hero(seat)?)))
@@ -368,7 +371,7 @@ impl CheckEvaluator<'_, '_> {
         Ok((outage, outage.time_left(process.moment(self.sim.now))))
     }
 
-    fn seat(&self, player: usize) -> Observation<(&RunSample, SeatId)> {
+    fn seat(&self, player: usize) -> Observation<(&CheckedRunSample, SeatId)> {
         let (run, seat) = self.sim.machines[player].seat.ok_or("they have had no seat")?;
         Ok((&self.sim.checker.runs.get(&run).ok_or("their run is unknown")?.present, seat))
     }
@@ -388,7 +391,7 @@ fn sorted(items: impl Iterator<Item = crate::game::Item>) -> String {
     format!("[{}]", names.join(", "))
 }
 
-fn describe(field: ComparedField, hero: &Hero, sample: &RunSample) -> String {
+fn describe(field: ComparedField, hero: &Hero, sample: &CheckedRunSample) -> String {
     let value: &dyn std::fmt::Debug = match field {
         ComparedField::Seat | ComparedField::Screen => &hero.seat.number(),
         ComparedField::Class => &hero.class,

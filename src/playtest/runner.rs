@@ -7,11 +7,11 @@ use std::time::Duration;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
-use super::checker::{Invariant, Violation};
-use super::evaluate::{Baseline, CheckEvaluator, Mismatch};
+use super::checker::{Invariant, InvariantViolation};
+use super::evaluate::{CheckBaseline, CheckEvaluator, CheckMismatch};
 use super::report::{ScenarioFailure, StepLabel, TimelineEntry};
 use super::scenario::{Scenario, ScenarioStep, StepAction, StepCheck, StepWait, TimeSpan};
-use super::sim::{ActionError, Sim};
+use super::sim::{Sim, StepActionError};
 use crate::protocol::TICK;
 use crate::ui::Theme;
 
@@ -24,29 +24,29 @@ pub struct ScenarioRunner<'a> {
     done: usize,
     step_began: Duration,
     events_before: usize,
-    mark: Baseline,
+    mark: CheckBaseline,
     /// Drawing is slow, so a step that watches a screen looks once a tick.
     next_look: Duration,
 }
 
 enum StepFailure {
-    Mismatch(Mismatch),
-    Violation(Violation),
+    Mismatch(CheckMismatch),
+    Violation(InvariantViolation),
 }
 
-impl From<Mismatch> for StepFailure {
-    fn from(mismatch: Mismatch) -> Self {
+impl From<CheckMismatch> for StepFailure {
+    fn from(mismatch: CheckMismatch) -> Self {
         Self::Mismatch(mismatch)
     }
 }
 
-impl From<Violation> for StepFailure {
-    fn from(violation: Violation) -> Self {
+impl From<InvariantViolation> for StepFailure {
+    fn from(violation: InvariantViolation) -> Self {
         Self::Violation(violation)
     }
 }
 
-enum WaitResult {
+enum StepWaitResult {
     NotYet,
     Go,
     PassOver,
@@ -77,7 +77,7 @@ impl<'a> ScenarioRunner<'a> {
             done: 0,
             step_began: Duration::ZERO,
             events_before: 0,
-            mark: Baseline::default(),
+            mark: CheckBaseline::default(),
             next_look: Duration::ZERO,
         }
     }
@@ -120,9 +120,9 @@ impl<'a> ScenarioRunner<'a> {
         while let Some(step) = self.step().cloned() {
             let players: Vec<_> = step.who.iter().filter_map(|who| self.sim.scenario.place_of(&who.0)).collect();
             match self.wait(&step, &players, limit)? {
-                WaitResult::NotYet => break,
-                WaitResult::PassOver => {}
-                WaitResult::Go => self.act(&step, &players)?,
+                StepWaitResult::NotYet => break,
+                StepWaitResult::PassOver => {}
+                StepWaitResult::Go => self.act(&step, &players)?,
             }
             self.done += 1;
             (self.step_began, self.next_look) = (self.sim.now, self.sim.now);
@@ -135,7 +135,7 @@ impl<'a> ScenarioRunner<'a> {
         Ok(())
     }
 
-    fn wait(&mut self, step: &ScenarioStep, players: &[usize], limit: Duration) -> Result<WaitResult, StepFailure> {
+    fn wait(&mut self, step: &ScenarioStep, players: &[usize], limit: Duration) -> Result<StepWaitResult, StepFailure> {
         let (due, awaited) = match &step.wait {
             StepWait::At(time) => (self.origin + time.0, None),
             StepWait::After(pause) => (self.step_began + pause.0, None),
@@ -143,7 +143,7 @@ impl<'a> ScenarioRunner<'a> {
         };
         if due < self.step_began {
             let actual = format!("the step before ended at {:?}", TimeSpan(self.step_began - self.origin));
-            return Err(Mismatch { expected: "a time that has not passed".to_owned(), actual }.into());
+            return Err(CheckMismatch { expected: "a time that has not passed".to_owned(), actual }.into());
         }
         let reads_screen = step.throughout.iter().chain(awaited.into_iter().flatten()).any(StepCheck::reads_screen);
         loop {
@@ -152,18 +152,18 @@ impl<'a> ScenarioRunner<'a> {
                 self.next_look = now + TICK;
                 self.evaluate(&step.throughout, players)?;
                 match awaited.map(|checks| self.evaluate(checks, players)) {
-                    Some(Ok(())) => return Ok(WaitResult::Go),
+                    Some(Ok(())) => return Ok(StepWaitResult::Go),
                     _ if now < due => {}
-                    None => return Ok(WaitResult::Go),
-                    Some(Err(_)) if step.optional => return Ok(WaitResult::PassOver),
-                    Some(Err(Mismatch { expected, actual })) => {
+                    None => return Ok(StepWaitResult::Go),
+                    Some(Err(_)) if step.optional => return Ok(StepWaitResult::PassOver),
+                    Some(Err(CheckMismatch { expected, actual })) => {
                         let expected = format!("{expected}, within {:?}", TimeSpan(due - self.step_began));
-                        return Err(Mismatch { expected, actual }.into());
+                        return Err(CheckMismatch { expected, actual }.into());
                     }
                 }
             }
             if now >= limit {
-                return Ok(WaitResult::NotYet);
+                return Ok(StepWaitResult::NotYet);
             }
             self.sim.advance(due.min(limit))?;
         }
@@ -187,11 +187,11 @@ impl<'a> ScenarioRunner<'a> {
                     (_, None) => self.sim.act(action),
                 };
                 match done {
-                    Err(ActionError::Broke(violation)) => return Err(violation.into()),
-                    Err(ActionError::Impossible(actual)) if !step.optional => {
-                        return Err(Mismatch { expected: "an action that can be done".to_owned(), actual }.into());
+                    Err(StepActionError::Broke(violation)) => return Err(violation.into()),
+                    Err(StepActionError::Impossible(actual)) if !step.optional => {
+                        return Err(CheckMismatch { expected: "an action that can be done".to_owned(), actual }.into());
                     }
-                    Err(ActionError::Impossible(_)) => {}
+                    Err(StepActionError::Impossible(_)) => {}
                     Ok(()) => _ = self.sim.reached.insert(("action", action.into())),
                 }
             }
@@ -203,18 +203,18 @@ impl<'a> ScenarioRunner<'a> {
 
     fn set_mark(&mut self) {
         let with_screens = self.sim.scenario.steps.iter().flat_map(ScenarioStep::checks).any(StepCheck::reads_screen);
-        self.mark = Baseline::of(&mut self.sim, with_screens);
+        self.mark = CheckBaseline::of(&mut self.sim, with_screens);
     }
 
-    fn evaluate(&mut self, checks: &[StepCheck], players: &[usize]) -> Result<(), Mismatch> {
+    fn evaluate(&mut self, checks: &[StepCheck], players: &[usize]) -> Result<(), CheckMismatch> {
         CheckEvaluator { sim: &mut self.sim, mark: &self.mark, events_before: self.events_before }
             .evaluate(checks, players)
     }
 
     fn explain(&self, fault: StepFailure) -> ScenarioFailure {
         let (invariant, expected, actual) = match fault {
-            StepFailure::Mismatch(Mismatch { expected, actual }) => (None, expected, actual),
-            StepFailure::Violation(Violation { invariant, detail }) => {
+            StepFailure::Mismatch(CheckMismatch { expected, actual }) => (None, expected, actual),
+            StepFailure::Violation(InvariantViolation { invariant, detail }) => {
                 (Some(invariant), invariant.sentence().to_owned(), detail)
             }
         };

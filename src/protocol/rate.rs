@@ -65,7 +65,7 @@ const FULL_PATH_WINDOW: usize = 4_000;
 /// Congestion control for what is sent every tick. When round trips show a queue, it spaces packets out until the
 /// queue has drained. Each packet replaces those before it, so skipping some loses nothing.
 #[derive(Clone, Copy, Debug)]
-pub struct Pacer {
+pub struct SendPacer {
     /// The round trip with no queue.
     path: Duration,
     last_round_trip: Duration,
@@ -73,13 +73,13 @@ pub struct Pacer {
     pause: Duration,
 }
 
-impl Default for Pacer {
+impl Default for SendPacer {
     fn default() -> Self {
         Self { path: LONGEST_PATH, last_round_trip: Duration::ZERO, measured: Moment::default(), pause: Duration::ZERO }
     }
 }
 
-impl Pacer {
+impl SendPacer {
     /// The least time between two packets. Zero unless the path is full.
     pub fn pause(&self) -> Duration {
         self.pause
@@ -121,7 +121,7 @@ mod tests {
 
     /// The pause after round trips of these many milliseconds, measured a tenth of a second apart.
     fn pause_given(round_trips: impl IntoIterator<Item = u64>) -> Duration {
-        let (mut pacer, mut now) = (Pacer::default(), Moment::default());
+        let (mut pacer, mut now) = (SendPacer::default(), Moment::default());
         for round_trip in round_trips {
             now = now + Duration::from_millis(100);
             pacer.measure(Duration::from_millis(round_trip), now);

@@ -6,14 +6,14 @@ use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::thread::JoinHandle;
 
 use super::file::{self, Durability, FileError, FileProblem};
-use crate::client::{Ticket, TicketWrite};
+use crate::client::{Ticket, TicketWriteUrgency};
 
 /// A ticket that no other process will use until this is dropped. Dropping it waits for its last write.
 pub struct LockedTicket {
     ticket: Ticket,
     path: PathBuf,
     /// What the writer has yet to reach. A newer ticket replaces it, and takes on its need to be synced.
-    pending: Arc<Mutex<Option<(Ticket, TicketWrite)>>>,
+    pending: Arc<Mutex<Option<(Ticket, TicketWriteUrgency)>>>,
     writer: Option<(mpsc::SyncSender<()>, JoinHandle<()>)>,
     _lock: File,
 }
@@ -21,7 +21,7 @@ pub struct LockedTicket {
 impl LockedTicket {
     pub(super) fn new(ticket: Ticket, path: PathBuf, lock: File) -> Self {
         let (wake, woken) = mpsc::sync_channel(1);
-        let pending = Arc::<Mutex<Option<(Ticket, TicketWrite)>>>::default();
+        let pending = Arc::<Mutex<Option<(Ticket, TicketWriteUrgency)>>>::default();
         let (target, work) = (path.clone(), pending.clone());
         let thread = std::thread::spawn(move || {
             for () in woken {
@@ -39,7 +39,7 @@ impl LockedTicket {
     }
 
     /// Never waits for the disk.
-    pub fn update(&mut self, ticket: Ticket, kind: TicketWrite) {
+    pub fn update(&mut self, ticket: Ticket, kind: TicketWriteUrgency) {
         if self.ticket == ticket {
             return;
         }
@@ -76,8 +76,8 @@ fn spare_of(ticket: &Path) -> PathBuf {
     ticket.with_extension("spare")
 }
 
-pub(super) fn write(path: &Path, ticket: &Ticket, kind: TicketWrite) -> Result<(), FileError> {
-    if kind == TicketWrite::Lazy {
+pub(super) fn write(path: &Path, ticket: &Ticket, kind: TicketWriteUrgency) -> Result<(), FileError> {
+    if kind == TicketWriteUrgency::Lazy {
         return file::write_toml(path, ticket, Durability::OldOrNew);
     }
     file::write_toml(path, ticket, Durability::OldOrNew)?;

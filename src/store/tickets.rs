@@ -7,7 +7,7 @@ use std::time::SystemTime;
 
 use super::file::{self, FileError, FileProblem};
 use super::ticket_file::{self, LockedTicket};
-use crate::client::{Ticket, TicketWrite};
+use crate::client::{Ticket, TicketWriteUrgency};
 
 /// Past this many, the least recently used are deleted. Age alone deletes none, since the clock may be wrong.
 const MAX_TICKETS: usize = 100;
@@ -71,12 +71,12 @@ impl TicketStore {
     pub fn take_over(&self, listed: &ListedTicket) -> Result<LockedTicket, FileError> {
         match self.claim(listed)? {
             Some(locked) => Ok(locked),
-            None => self.create(ticket_file::read(&listed.path)?, TicketWrite::Blocking),
+            None => self.create(ticket_file::read(&listed.path)?, TicketWriteUrgency::Blocking),
         }
     }
 
     /// The ticket is on the disk by the time this returns.
-    pub fn create(&self, ticket: Ticket, kind: TicketWrite) -> Result<LockedTicket, FileError> {
+    pub fn create(&self, ticket: Ticket, kind: TicketWriteUrgency) -> Result<LockedTicket, FileError> {
         let guard = self.lock_folder()?;
         // The name is random, so that a ticket copied here from another machine overwrites none.
         let mut builder = tempfile::Builder::new();

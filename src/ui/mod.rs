@@ -14,12 +14,12 @@ mod theme;
 mod tour;
 
 pub use input::{InputDecoder, InputEvent, Key, KeyBindings, KeyInput, KeyPhase, layout_advice};
-pub use menu::{HostChoices, JoinRequest, LanGame, Menu, MenuChoice, MenuData, SavedRunOffer, SeatOffer};
+pub use menu::{HostChoices, JoinRequest, LanGame, Menu, MenuChoice, MenuData, MenuSavedRunEntry, MenuSeatEntry};
 pub use play::{PlayCommand, PlayScreen, PlayerRole, draw_teammate_pane};
 pub use settings::{ColourMode, MovementStyle, Settings};
 pub use terminal_kind::TerminalKind;
 pub use theme::Theme;
-pub use tour::{TourChange, TourFault, TourGuide};
+pub use tour::{TourFault, TourFaultChange, TourGuide};
 
 /// The smallest terminal in which every screen is whole.
 const LEAST_SIZE: ratatui::layout::Size = ratatui::layout::Size::new(80, 24);

@@ -3,7 +3,7 @@
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 
-use super::map::pictures::{PixelArt, SpritePose};
+use super::map::pictures::{SpritePixels, SpritePose};
 use super::paint::{Canvas, TextRow, animation_frame, noise, row};
 use super::theme::{ColourRole, DARKNESS, Rgb};
 use crate::protocol::Moment;
@@ -36,20 +36,20 @@ const GROUND: i32 = 4;
 
 /// One of the crew, standing by the cart.
 pub struct CrewPortrait {
-    pub picture: PixelArt,
+    pub picture: SpritePixels,
     pub role: ColourRole,
     pub pose: SpritePose,
     pub name: TextRow,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum CartFire {
+pub enum SceneryCartFire {
     Burning,
     Out,
 }
 
 /// A band for the top of a tall screen: the cart, with the crew on both sides of it.
-pub fn draw_banner(canvas: &mut Canvas, area: Rect, fire: CartFire, crew: &[CrewPortrait], now: Moment) {
+pub fn draw_banner(canvas: &mut Canvas, area: Rect, fire: SceneryCartFire, crew: &[CrewPortrait], now: Moment) {
     draw(canvas, area, SceneryLayout { cart_column: area.width / 2, scale: 1, plain_until: 0 }, fire, now);
     if canvas.theme.has_pixels() {
         canvas.themed(canvas.theme.dark(), |canvas| draw_crew(canvas, area, crew));
@@ -85,7 +85,7 @@ pub struct SceneryLayout {
     pub plain_until: u16,
 }
 
-pub fn draw(canvas: &mut Canvas, area: Rect, layout: SceneryLayout, fire: CartFire, now: Moment) {
+pub fn draw(canvas: &mut Canvas, area: Rect, layout: SceneryLayout, fire: SceneryCartFire, now: Moment) {
     let theme = canvas.theme;
     if !theme.has_pixels() {
         return draw_in_glyphs(canvas, area, layout.cart_column, fire);
@@ -98,7 +98,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, layout: SceneryLayout, fire: CartFi
         let is_plain = column < layout.plain_until;
         let colour = |half| {
             let lit = subject(x, up(half), fire, time).unwrap_or_else(|| tunnel(x, up(half), is_plain));
-            if fire == CartFire::Out { lit.faded() } else { lit }
+            if fire == SceneryCartFire::Out { lit.faded() } else { lit }
         };
         let (upper, lower) = (theme.colour(colour(0)), theme.colour(colour(1)));
         canvas.put(cell.x, cell.y, if upper == lower { ' ' } else { '▀' }, Style::new().fg(upper).bg(lower));
@@ -106,7 +106,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, layout: SceneryLayout, fire: CartFi
 }
 
 /// The cart and its fire. `x` runs from the cart's middle and `up` from the rail.
-fn subject(x: i32, up: i32, fire: CartFire, time: i32) -> Option<Rgb> {
+fn subject(x: i32, up: i32, fire: SceneryCartFire, time: i32) -> Option<Rgb> {
     let line = usize::try_from(CART.len() as i32 - 1 - up).ok().and_then(|line| CART.get(line));
     let part = line.zip(usize::try_from(x + 11).ok()).and_then(|(line, x)| line.as_bytes().get(x));
     let colour = match part {
@@ -114,9 +114,9 @@ fn subject(x: i32, up: i32, fire: CartFire, time: i32) -> Option<Rgb> {
         Some(b'b') => [0x16131a, 0x1e1a22, 0x28222a, 0x342a30, 0x483432][(up - 3).clamp(0, 4) as usize],
         Some(b'v') => 0xa8703c,
         Some(b'w') => 0x6b5f5c,
-        Some(b'c') if fire == CartFire::Out => 0x3a3438,
+        Some(b'c') if fire == SceneryCartFire::Out => 0x3a3438,
         Some(b'c') => [0x3a1208, 0xff7a1c, 0xb8340c][noise(x, up + time / 4) as usize % 3],
-        _ if fire == CartFire::Out => {
+        _ if fire == SceneryCartFire::Out => {
             return (up > 10 && x.abs() < 4 && noise(x, up - time / 3).is_multiple_of(9))
                 .then_some(ColourRole::Dim.rgb());
         }
@@ -155,13 +155,13 @@ fn tunnel(x: i32, up: i32, is_plain: bool) -> Rgb {
     Rgb(r.saturating_add(DARKNESS.0), g.saturating_add(DARKNESS.1), b.saturating_add(DARKNESS.2))
 }
 
-fn draw_in_glyphs(canvas: &mut Canvas, area: Rect, cart_column: u16, fire: CartFire) {
+fn draw_in_glyphs(canvas: &mut Canvas, area: Rect, cart_column: u16, fire: SceneryCartFire) {
     let rail = Rect { y: area.bottom().saturating_sub(2), height: 1, ..area }.intersection(area);
     canvas.row(rail, &row(ColourRole::Faint, "═╪".repeat(usize::from(area.width))));
     let top = rail.y.saturating_sub(PLAIN_CART.len() as u16);
     let place = Rect::new((area.x + cart_column).saturating_sub(8), top, 16, PLAIN_CART.len() as u16);
     let roles = [ColourRole::Gold, ColourRole::Ember].into_iter().chain(std::iter::repeat(ColourRole::Dim));
-    let shows = |role| role == ColourRole::Dim || fire == CartFire::Burning;
+    let shows = |role| role == ColourRole::Dim || fire == SceneryCartFire::Burning;
     let rows: Vec<_> =
         roles.zip(PLAIN_CART).map(|(role, line)| row(role, if shows(role) { line } else { "" })).collect();
     canvas.rows(place.intersection(area), &rows);

@@ -9,12 +9,12 @@ use strum::IntoEnumIterator;
 /// A value that people write with or without quotes: `256` or `"256"`.
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "expected a word in quotes")]
-pub(super) enum LooseWord {
+pub(super) enum LooseSettingValue {
     Text(String),
     Number(u32),
 }
 
-impl LooseWord {
+impl LooseSettingValue {
     pub(super) fn text(self) -> String {
         match self {
             Self::Text(text) => text,

@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use strum::{Display, EnumIter, EnumString, IntoEnumIterator};
 
 use super::KeyBindings;
-use super::setting_value::{LooseWord, named};
+use super::setting_value::{LooseSettingValue, named};
 use crate::game::Class;
 use crate::protocol::Name;
 
@@ -77,7 +77,7 @@ pub enum MovementStyle {
 }
 
 fn word<'de, D: Deserializer<'de>, T: FromStr + IntoEnumIterator + Display>(from: D) -> Result<T, D::Error> {
-    named(&LooseWord::deserialize(from)?.text()).map_err(Error::custom)
+    named(&LooseSettingValue::deserialize(from)?.text()).map_err(Error::custom)
 }
 
 fn some_word<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Class>, D::Error> {

@@ -88,7 +88,7 @@ impl TourFault {
 
 /// A fault for the program to start or to end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TourChange {
+pub enum TourFaultChange {
     Start(TourFault),
     End(TourFault),
 }
@@ -111,7 +111,7 @@ pub struct TourGuide {
     /// Ticks on which the player's view was compared with the teammate's, and those on which they differed.
     compared: u32,
     differed: u32,
-    changes: Vec<TourChange>,
+    changes: Vec<TourFaultChange>,
 }
 
 impl TourGuide {
@@ -130,7 +130,7 @@ impl TourGuide {
         }
     }
 
-    pub fn changes(&mut self) -> Vec<TourChange> {
+    pub fn changes(&mut self) -> Vec<TourFaultChange> {
         std::mem::take(&mut self.changes)
     }
 
@@ -146,7 +146,7 @@ impl TourGuide {
                 self.end_fault(now);
                 (self.state, self.longest_gap) =
                     (TourState::Under { fault, until: now + fault.lasts() }, Duration::ZERO);
-                self.changes.push(TourChange::Start(fault));
+                self.changes.push(TourFaultChange::Start(fault));
             }
             None if typed == END_KEY => self.end_fault(now),
             None => return false,
@@ -167,7 +167,7 @@ impl TourGuide {
     fn end_fault(&mut self, now: Moment) {
         if let TourState::Under { fault, .. } = self.state {
             self.state = TourState::Recovering { fault, since: now };
-            self.changes.push(TourChange::End(fault));
+            self.changes.push(TourFaultChange::End(fault));
         }
     }
 
@@ -290,9 +290,9 @@ mod tests {
         let mut guide = guide();
         assert!(press(&mut guide, '5', at(0)) && press(&mut guide, '5', at(30)));
         guide.advance(at(11_999));
-        assert_eq!(guide.changes(), [TourChange::Start(TourFault::Cut)]);
+        assert_eq!(guide.changes(), [TourFaultChange::Start(TourFault::Cut)]);
         guide.advance(at(12_000));
-        assert_eq!((guide.changes(), guide.tried.len()), (vec![TourChange::End(TourFault::Cut)], 0));
+        assert_eq!((guide.changes(), guide.tried.len()), (vec![TourFaultChange::End(TourFault::Cut)], 0));
         guide.saw_view(at(12_040));
         assert!(matches!(guide.state, TourState::Done { took, .. } if took.as_millis() == 40));
         assert!(guide.tried.contains(&TourFault::Cut));
@@ -305,7 +305,7 @@ mod tests {
         let crash = TourFault::HostCrash;
         assert_eq!(
             guide.changes(),
-            [TourChange::Start(crash), TourChange::End(crash), TourChange::Start(TourFault::Lag)]
+            [TourFaultChange::Start(crash), TourFaultChange::End(crash), TourFaultChange::Start(TourFault::Lag)]
         );
     }
 }

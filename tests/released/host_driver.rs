@@ -7,7 +7,7 @@ use std::time::Duration;
 use bytes::Bytes;
 use emberline::game::{SeatId, World};
 use emberline::host::{
-    Host, HostConfig, HostOutput, ResumePolicy, SaveContents, SaveIntegrity, SaveOp, StopMode, StoredRun,
+    Host, HostConfig, HostOutput, HostStopMode, ResumePolicy, SaveContents, SaveIntegrity, SaveOp, StoredRun,
 };
 use emberline::protocol::{LinkId, Moment, Peer, RoomName, RoomSecret, Secret, TICK, view_hash};
 use emberline::store::SaveFile;
@@ -43,7 +43,7 @@ impl HostDriver {
     }
 
     /// Stops the host and starts another, which resumes its runs or sets them aside.
-    pub fn restart(&mut self, mode: StopMode, resumes: bool) {
+    pub fn restart(&mut self, mode: HostStopMode, resumes: bool) {
         let next = Host::new(self.host.config().clone(), Secret([3; 32]));
         let mut contents = SaveContents::default();
         for output in std::mem::replace(&mut self.host, next).stop(mode, self.now) {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use emberline::host::{HashCost, HostConfig, SlowHash, StopMode};
+use emberline::host::{HashCost, HostConfig, HostStopMode, SlowHash};
 use emberline::protocol::{AbsenceRules, Secret};
 use serde_json::json;
 
@@ -102,7 +102,7 @@ fn a_player_learns_what_became_of_their_seat() {
 fn a_player_learns_what_became_of_their_run() {
     let host = &mut HostDriver::start(host_config());
     let [told, returns] = [1, 2].map(|id| seated(host, id));
-    assert_eq!(refusal_of(host, told, |_, host| host.restart(StopMode::Close, false)), Refusal::HostClosed);
+    assert_eq!(refusal_of(host, told, |_, host| host.restart(HostStopMode::Close, false)), Refusal::HostClosed);
     assert_eq!(refusal_of(host, returns, Guest::redial), Refusal::SetAside);
     let guest = seated(host, 3);
     assert_eq!(refusal_of(host, guest, |_, host| host.stage(|_| panic!("a planted bug"))), Refusal::RoomFailed);

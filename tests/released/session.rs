@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::mem::discriminant;
 use std::time::Duration;
 
-use emberline::game::{Difficulty, Map, Staging};
-use emberline::host::{HostConfig, StopMode};
+use emberline::game::{Difficulty, Map, StagedWorldChange};
+use emberline::host::{HostConfig, HostStopMode};
 use emberline::protocol::{AbsenceRules, RulesPreset};
 use serde_json::{Value as Json, json};
 use strum::IntoEnumIterator;
@@ -68,7 +68,7 @@ impl Session {
     /// Takes a staging as a scenario writes it.
     #[track_caller]
     fn stage(&mut self, staging: Json) {
-        let (staging, mut result) = (serde_json::from_value::<Staging>(staging).unwrap(), None);
+        let (staging, mut result) = (serde_json::from_value::<StagedWorldChange>(staging).unwrap(), None);
         self.host.stage(|world| result = Some(world.stage(&staging)));
         assert_eq!(result, Some(Ok(())));
     }
@@ -159,7 +159,7 @@ impl Session {
     }
 
     fn restart_the_host(&mut self) {
-        self.host.restart(StopMode::Restart, true);
+        self.host.restart(HostStopMode::Restart, true);
         self.play(1);
         self.guests[..2].iter_mut().for_each(|guest| guest.redial(&mut self.host));
         self.play(4);
@@ -176,11 +176,14 @@ impl Session {
                     let who = hero.seat.0.try_into().unwrap();
                     let health = hero.max_health;
                     let is_down = matches!(hero.life, Life::Down { .. });
-                    let help =
-                        if is_down { Staging::Revive { who, by: None } } else { Staging::SetHealth { who, health } };
+                    let help = if is_down {
+                        StagedWorldChange::Revive { who, by: None }
+                    } else {
+                        StagedWorldChange::SetHealth { who, health }
+                    };
                     _ = world.stage(&help);
                 }
-                _ = world.stage(&Staging::SetCartHealth { health: u16::MAX });
+                _ = world.stage(&StagedWorldChange::SetCartHealth { health: u16::MAX });
             });
             session.was_told(&Deed::BossPhase { phase: 2 })
         });

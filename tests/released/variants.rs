@@ -41,7 +41,7 @@ macro_rules! assert_each_kept {
 #[test]
 fn the_enums_of_a_view_keep_their_variants() {
     assert_each_kept! {
-        Activity => game::Activity, Area => game::Area, Class => game::Class, Control => game::Control,
+        Activity => game::Activity, Area => game::AttackArea, Class => game::Class, Control => game::Control,
         Difficulty => game::Difficulty, Dir => game::Dir, Effect => game::Effect, EnemyKind => game::EnemyKind,
         FixtureKind => game::FixtureKind, Harm => game::DamageSource, Interaction => game::Interaction,
         Item => game::Item, Lesson => game::Lesson, Life => game::Life, Lock => game::GateLock, Look => game::Look,

@@ -106,8 +106,13 @@ pub fn facts() -> MenuData {
     };
     let (name, address) = (Name::new("Bo"), "192.168.1.20".to_owned());
     MenuData {
-        seats: vec![SeatOffer { name: Name::new("Ana"), seat: Some(seat(1)), host: address.clone(), in_use: false }],
-        saved_runs: vec![SavedRunOffer { solo: true, summary: "Map 2 of 3.".to_owned() }],
+        seats: vec![MenuSeatEntry {
+            name: Name::new("Ana"),
+            seat: Some(seat(1)),
+            host: address.clone(),
+            in_use: false,
+        }],
+        saved_runs: vec![MenuSavedRunEntry { solo: true, summary: "Map 2 of 3.".to_owned() }],
         lan_games: vec![LanGame { name, address, players: 2, seats: 4, rules: RulesPreset::Coop, compatible: true }],
         records: vec![record(100_000, Outcome::CartBroke), record(990_000, Outcome::Won)],
         now_unix: 1_000_000,

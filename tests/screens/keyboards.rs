@@ -239,7 +239,7 @@ fn latin_letters_mean_themselves_and_the_digit_row_needs_no_shift() {
 
     let mut guide = TourGuide::new(Theme::default(), Name::new("Bo"));
     assert!(guide.handle(&decode(&down('è', '7'))[0], NOW));
-    assert_eq!(guide.changes(), [TourChange::Start(TourFault::Lag)]);
+    assert_eq!(guide.changes(), [TourFaultChange::Start(TourFault::Lag)]);
 }
 
 #[test]

@@ -112,7 +112,7 @@ fn view() -> View {
     let at = Pos::new;
     let enemy = |id, kind, pos| Enemy { id: EntityId(id), kind, pos, health_percent: 70, effect: None };
     let harm = DamageSource::Enemy { enemy: EnemyKind::Brute };
-    let lane = Area::Lane { from: at(29, 7), to: at(21, 7), half_width: 0 };
+    let lane = AttackArea::Lane { from: at(29, 7), to: at(21, 7), half_width: 0 };
     View {
         progress: Progress {
             now: TIME,

@@ -3,12 +3,12 @@
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use super::crowd::Crowd;
-use super::enemy_count::EnemyCount;
+use super::crowd::StagedEnemyCrowd;
+use super::enemy_count::BenchEnemyTally;
 use super::players::{self, PLAYERS_A_ROOM, poor_link};
-use super::report::{Figure, Unit};
+use super::report::{BenchFigure, FigureUnit};
 use super::settings::BenchSettings;
-use super::staged_host::StagedHost;
+use super::staged_host::BenchCrowdHost;
 use crate::app::AppError;
 use crate::app::rig::BotClient;
 use crate::net::relay::{Relay, RelayFaults};
@@ -18,26 +18,36 @@ const SETTLE: Duration = Duration::from_secs(2);
 struct TrafficSample {
     /// Down and up.
     kilobytes_a_second: [f64; 2],
-    enemies: EnemyCount,
+    enemies: BenchEnemyTally,
 }
 
-pub async fn measure(settings: &BenchSettings) -> Result<Vec<Figure>, AppError> {
-    let crowd = StagedHost::with_crowd(Some(Crowd::new(100, 30)))?;
+pub async fn measure(settings: &BenchSettings) -> Result<Vec<BenchFigure>, AppError> {
+    let crowd = BenchCrowdHost::with_crowd(Some(StagedEnemyCrowd::new(100, 30)))?;
     let host = players::host(settings, 1, PLAYERS_A_ROOM, &["--seed", "1"])?;
     let span = settings.seconds(60, 1);
     let ([crowd, poor_crowd], [play, poor_play]) =
         tokio::try_join!(sample_room(crowd.addr, span, false), sample_room(host.addr(), span, true))?;
     let down = |id, title: &str, sample: &TrafficSample| {
-        Figure::new(id, format!("Down to a player: {title}"), sample.kilobytes_a_second[0], Unit::KilobytesPerSecond)
+        BenchFigure::new(
+            id,
+            format!("Down to a player: {title}"),
+            sample.kilobytes_a_second[0],
+            FigureUnit::KilobytesPerSecond,
+        )
     };
     Ok(vec![
         down("crowd_down", &crowd.enemies.to_string(), &crowd).at_most(4.0),
         down("poor_crowd_down", "the same at 150 ms and 5% loss", &poor_crowd),
         down("play_down", "ordinary play", &play),
         down("poor_play_down", "the same at 150 ms and 5% loss", &poor_play),
-        Figure::new("play_up", "Up from a player: ordinary play", play.kilobytes_a_second[1], Unit::KilobytesPerSecond),
-        Figure::new("crowd_in_view", "The crowd: enemies in view", crowd.enemies.in_view(), Unit::Count),
-        Figure::new("crowd_moving", "The crowd: enemies moving a tick", crowd.enemies.moving(), Unit::Count),
+        BenchFigure::new(
+            "play_up",
+            "Up from a player: ordinary play",
+            play.kilobytes_a_second[1],
+            FigureUnit::KilobytesPerSecond,
+        ),
+        BenchFigure::new("crowd_in_view", "The crowd: enemies in view", crowd.enemies.in_view(), FigureUnit::Count),
+        BenchFigure::new("crowd_moving", "The crowd: enemies moving a tick", crowd.enemies.moving(), FigureUnit::Count),
     ])
 }
 

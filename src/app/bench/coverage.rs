@@ -8,7 +8,7 @@ use crate::game::TICKS_PER_SECOND;
 use crate::protocol::Scene;
 
 #[derive(Default)]
-pub struct SampleCoverage {
+pub struct LoadSampleCoverage {
     views: u32,
     halted: u32,
     with_boss: u32,
@@ -18,7 +18,7 @@ pub struct SampleCoverage {
     maps: BTreeSet<u8>,
 }
 
-impl SampleCoverage {
+impl LoadSampleCoverage {
     pub fn add(&mut self, Scene { view, roster, .. }: &Scene) {
         self.views += 1;
         self.halted += u32::from(roster.halt.is_some());
@@ -45,7 +45,7 @@ impl SampleCoverage {
     }
 }
 
-impl fmt::Display for SampleCoverage {
+impl fmt::Display for LoadSampleCoverage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (first, last) = (self.minutes.first().unwrap_or(&0), self.minutes.last().map_or(0, |last| last + 1));
         let (maps, enemies) = (self.maps.len(), self.enemies as f64 / f64::from(self.views));
@@ -60,7 +60,7 @@ mod tests {
 
     #[test]
     fn a_sample_without_a_boss_or_without_play_is_flawed() {
-        let sample = |views, halted, with_boss| SampleCoverage { views, halted, with_boss, ..Default::default() };
+        let sample = |views, halted, with_boss| LoadSampleCoverage { views, halted, with_boss, ..Default::default() };
         assert_eq!((sample(100, 0, 1).flaw(true), sample(100, 0, 0).flaw(false)), (None, None));
         assert_eq!(sample(100, 0, 0).flaw(true), Some("the sample had no boss"));
         assert!(sample(100, 50, 9).flaw(true).is_some() && sample(0, 0, 0).flaw(false).is_some());

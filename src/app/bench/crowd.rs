@@ -1,7 +1,9 @@
-//! A crowd of enemies that keeps its size and keeps moving, arranged with the [`Staging`] that scenarios use.
+//! A crowd of enemies that keeps its size and keeps moving, arranged with the [`StagedWorldChange`] that scenarios use.
 
 use super::enemy_count::count_moved;
-use crate::game::{Effect, Enemy, EnemyKind, Keyword, Phase, Pos, Staging, StagingPlace, World};
+use crate::game::{
+    CaseInsensitiveEnum, Effect, Enemy, EnemyKind, Phase, Pos, StagedHeroPlace, StagedWorldChange, World,
+};
 
 /// Where the lure stands, in turn: a ring round the cart, at the edge of its light.
 const LURE_PLACES: [(i16, i16); 8] = [(10, 0), (7, 7), (0, 10), (-7, 7), (-10, 0), (-7, -7), (0, -10), (7, -7)];
@@ -10,7 +12,7 @@ const LURE_STAYS_STEPS: u32 = 12;
 const MAX_SPAWNS_A_STEP: usize = 4;
 
 /// The character in the first seat is a lure, which taunts the crowd and circles the cart. The others fight.
-pub struct Crowd {
+pub struct StagedEnemyCrowd {
     in_view: usize,
     moving: usize,
     /// Moves that the crowd is short of its average.
@@ -18,7 +20,7 @@ pub struct Crowd {
     last_shown: Vec<Enemy>,
 }
 
-impl Crowd {
+impl StagedEnemyCrowd {
     pub fn new(in_view: usize, moving: usize) -> Self {
         Self { in_view, moving, moves_owed: 0, last_shown: Vec::new() }
     }
@@ -47,17 +49,29 @@ impl Crowd {
         let lure = hero.seat;
         // Only once, since a timer that was renewed at every tick would be sent at every tick.
         if !hero.has_effect(Effect::Taunting) {
-            _ = world.stage(&Staging::Affect { who: lure, effect: Keyword(Effect::Taunting), seconds: 600 });
+            _ = world.stage(&StagedWorldChange::Affect {
+                who: lure,
+                effect: CaseInsensitiveEnum(Effect::Taunting),
+                seconds: 600,
+            });
         }
         let (dx, dy) = LURE_PLACES[(view.progress.now.0 / LURE_STAYS_STEPS) as usize % LURE_PLACES.len()];
         let missing = self.in_view.saturating_sub(view.enemies.len()).min(MAX_SPAWNS_A_STEP);
         let stagings = [
-            Staging::Place { who: lure, at: StagingPlace::Tile(Pos::new(view.cart.pos.x + dx, view.cart.pos.y + dy)) },
-            Staging::Spawn { enemy: Keyword(EnemyKind::Crawler), near: lure, count: Some(missing as u8) },
-            Staging::SetCoal { percent: 100 },
-            Staging::SetCartHealth { health: u16::MAX },
+            StagedWorldChange::Place {
+                who: lure,
+                at: StagedHeroPlace::Tile(Pos::new(view.cart.pos.x + dx, view.cart.pos.y + dy)),
+            },
+            StagedWorldChange::Spawn {
+                enemy: CaseInsensitiveEnum(EnemyKind::Crawler),
+                near: lure,
+                count: Some(missing as u8),
+            },
+            StagedWorldChange::SetCoal { percent: 100 },
+            StagedWorldChange::SetCartHealth { health: u16::MAX },
         ];
-        let healing = view.heroes.iter().map(|hero| Staging::SetHealth { who: hero.seat, health: hero.max_health });
+        let healing =
+            view.heroes.iter().map(|hero| StagedWorldChange::SetHealth { who: hero.seat, health: hero.max_health });
         // A staging that fails shows in the figures, which count the enemies that players really see.
         stagings.into_iter().chain(healing).for_each(|staging| _ = world.stage(&staging));
     }
@@ -65,7 +79,7 @@ impl Crowd {
 
 #[cfg(test)]
 mod tests {
-    use super::super::enemy_count::EnemyCount;
+    use super::super::enemy_count::BenchEnemyTally;
     use super::super::straight_map::straight_map;
     use super::*;
     use crate::game::{Control, Difficulty, Map, SeatId, WorldSetup};
@@ -81,7 +95,7 @@ mod tests {
                 world.set_control(seat, Control::Player);
             }
             world.start();
-            let (mut crowd, mut count) = (Crowd::new(in_view, moving), EnemyCount::default());
+            let (mut crowd, mut count) = (StagedEnemyCrowd::new(in_view, moving), BenchEnemyTally::default());
             for tick in 0..1_200 {
                 crowd.stage(&mut world);
                 world.step(&[]);

@@ -6,7 +6,7 @@ use crate::game::Enemy;
 use crate::protocol::Tick;
 
 #[derive(Default)]
-pub struct EnemyCount {
+pub struct BenchEnemyTally {
     last: Option<(Tick, Vec<Enemy>)>,
     /// Views that came one tick after the last. Only they show what moves in a tick.
     views: u32,
@@ -18,7 +18,7 @@ pub fn count_moved(before: &[Enemy], after: &[Enemy]) -> usize {
     after.iter().filter(|now| before.iter().any(|then| then.id == now.id && then.pos != now.pos)).count()
 }
 
-impl EnemyCount {
+impl BenchEnemyTally {
     pub fn add(&mut self, tick: Tick, enemies: &[Enemy]) {
         if let Some((_, before)) = self.last.replace((tick, enemies.to_vec())).filter(|(last, _)| last.next() == tick) {
             self.views += 1;
@@ -36,7 +36,7 @@ impl EnemyCount {
     }
 }
 
-impl fmt::Display for EnemyCount {
+impl fmt::Display for BenchEnemyTally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:.0} enemies in view, {:.0} moving a tick", self.in_view(), self.moving())
     }

@@ -1,7 +1,7 @@
 //! The host's CPU, memory and punctuality as its rooms and its map grow, over whole runs.
 //!
-//! A run takes twenty minutes, so each room begins at another point of a [`RecordedRun`]. Players join a
-//! [`StagedHost`], which is given those worlds and stopped. The measured host is then started on its save and its
+//! A run takes twenty minutes, so each room begins at another point of a [`BenchWorldSamples`]. Players join a
+//! [`BenchCrowdHost`], which is given those worlds and stopped. The measured host is then started on its save and its
 //! port, and the players return to it as they would after any restart.
 
 use std::io::Write;
@@ -13,14 +13,14 @@ use tokio::sync::watch;
 use tokio::task::{JoinSet, spawn_blocking};
 use tokio::time::{Instant, sleep, timeout};
 
-use super::coverage::SampleCoverage;
+use super::coverage::LoadSampleCoverage;
 use super::metrics_page::MetricsPage;
 use super::players::{self, PLAYERS_A_ROOM, RETURN_WITHIN};
 use super::process_usage::ProcessUsage;
-use super::recorded_run::RecordedRun;
-use super::report::{Figure, Unit};
+use super::recorded_run::BenchWorldSamples;
+use super::report::{BenchFigure, FigureUnit};
 use super::settings::BenchSettings;
-use super::staged_host::StagedHost;
+use super::staged_host::BenchCrowdHost;
 use super::straight_map::straight_map;
 use crate::app::AppError;
 use crate::app::rig::{BotClient, HostProcess};
@@ -31,24 +31,24 @@ const RETURN_EVERY: Duration = Duration::from_millis(10);
 const POLL_EVERY: Duration = Duration::from_millis(100);
 
 /// What the rooms play.
-struct Workload {
+struct BenchWorkload {
     maps: Vec<Map>,
     /// `None` for the campaign.
     map_file: Option<NamedTempFile>,
-    runs: Vec<RecordedRun>,
+    runs: Vec<BenchWorldSamples>,
 }
 
 /// One measurement of one host process.
-struct HostCost {
+struct HostLoadSample {
     core_percent: f64,
     resident_mib: f64,
     late_percent: f64,
 }
 
-pub async fn measure(settings: &BenchSettings) -> Result<Vec<Figure>, AppError> {
+pub async fn measure(settings: &BenchSettings) -> Result<Vec<BenchFigure>, AppError> {
     let empty = empty_host_cpu(settings).await?;
-    let mut figures = vec![Figure::new("empty_cpu", "Host CPU, empty", empty, Unit::Percent).at_most(0.1)];
-    let campaign = Workload::record(None, settings.pick(4, 1)).await?;
+    let mut figures = vec![BenchFigure::new("empty_cpu", "Host CPU, empty", empty, FigureUnit::Percent).at_most(0.1)];
+    let campaign = BenchWorkload::record(None, settings.pick(4, 1)).await?;
     for &rooms in settings.pick(&[1, 10, 25, 100][..], &[1, 2]) {
         let (cost, coverage) = campaign.sample(settings, rooms).await?;
         let title = format!("{rooms} × {PLAYERS_A_ROOM} players");
@@ -57,12 +57,12 @@ pub async fn measure(settings: &BenchSettings) -> Result<Vec<Figure>, AppError> 
         figures.extend([cpu.at_most((rooms == 25).then_some(0.4)), memory.at_most(most_mib), boss]);
         if rooms == settings.pick(100, 2) {
             let title = format!("Ticks finished over 10 ms behind schedule, {title}");
-            figures.push(Figure::new("late_ticks", title, cost.late_percent, Unit::Percent).at_most(1.0));
+            figures.push(BenchFigure::new("late_ticks", title, cost.late_percent, FigureUnit::Percent).at_most(1.0));
         }
     }
     let rooms = settings.pick(10, 2);
     for times in [1, 10] {
-        let workload = Workload::record(Some(straight_map(times, 100)), 1).await?;
+        let workload = BenchWorkload::record(Some(straight_map(times, 100)), 1).await?;
         let (cost, coverage) = workload.sample(settings, rooms).await?;
         let title = format!("{rooms} × {PLAYERS_A_ROOM} players, a map of {times} × the usual size");
         figures.extend(cost.figures(&format!("map_{times}"), &title, rooms, &coverage));
@@ -82,32 +82,36 @@ fn free_port() -> std::io::Result<SocketAddr> {
     TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()
 }
 
-impl Workload {
+impl BenchWorkload {
     async fn record(map: Option<String>, runs: usize) -> Result<Self, AppError> {
         let (mut maps, mut map_file) = (Map::campaign(), None);
         if let Some(map) = map {
             maps = vec![Map::parse(&map).map_err(AppError::failed)?];
             map_file.insert(NamedTempFile::new()?).write_all(map.as_bytes())?;
         }
-        let record = move || Ok(Self { runs: RecordedRun::first_wins(&maps, runs)?, maps, map_file });
+        let record = move || Ok(Self { runs: BenchWorldSamples::first_wins(&maps, runs)?, maps, map_file });
         spawn_blocking(record).await.map_err(AppError::failed)?
     }
 
     /// Many rooms are at all points of a run at once. A single room visits them in turn, with a new host for each.
-    async fn sample(&self, settings: &BenchSettings, rooms: usize) -> Result<(HostCost, SampleCoverage), AppError> {
+    async fn sample(
+        &self,
+        settings: &BenchSettings,
+        rooms: usize,
+    ) -> Result<(HostLoadSample, LoadSampleCoverage), AppError> {
         // Each span is a multiple of the 5 s between a room's checkpoints.
         let (points, span) =
             if rooms == 1 { (settings.pick(12, 2), settings.seconds(5, 1)) } else { (rooms, settings.seconds(30, 1)) };
         let worlds: Vec<_> = (0..points).map(|nth| self.runs[nth % self.runs.len()].point(nth, points)).collect();
-        let (mut costs, mut coverage) = (Vec::new(), SampleCoverage::default());
+        let (mut costs, mut coverage) = (Vec::new(), LoadSampleCoverage::default());
         for worlds in worlds.chunks(rooms) {
             costs.push(self.measure_from(settings, worlds, span, &mut coverage).await?);
         }
         if let Some(flaw) = coverage.flaw(self.map_file.is_none()) {
             return Err(AppError::failed(flaw));
         }
-        let mean = |part: fn(&HostCost) -> f64| costs.iter().map(part).sum::<f64>() / costs.len() as f64;
-        let cost = HostCost {
+        let mean = |part: fn(&HostLoadSample) -> f64| costs.iter().map(part).sum::<f64>() / costs.len() as f64;
+        let cost = HostLoadSample {
             core_percent: mean(|cost| cost.core_percent),
             resident_mib: costs.iter().map(|cost| cost.resident_mib).fold(0.0, f64::max),
             late_percent: mean(|cost| cost.late_percent),
@@ -121,10 +125,10 @@ impl Workload {
         settings: &BenchSettings,
         worlds: &[&World],
         span: Duration,
-        coverage: &mut SampleCoverage,
-    ) -> Result<HostCost, AppError> {
+        coverage: &mut LoadSampleCoverage,
+    ) -> Result<HostLoadSample, AppError> {
         let (rooms, metrics) = (worlds.len(), free_port()?);
-        let staged = StagedHost::with_rooms(rooms, self.maps.clone())?;
+        let staged = BenchCrowdHost::with_rooms(rooms, self.maps.clone())?;
         let (addr, count) = (staged.addr, rooms * PLAYERS_A_ROOM);
         let bots = players::start((0..count).map(|n| players::join(addr, n / PLAYERS_A_ROOM))).await?;
         let placed = |(room, &world): (_, &&World)| Ok::<_, AppError>((players::room_name(room)?, world.clone()));
@@ -134,7 +138,7 @@ impl Workload {
         flags.push(format!("--metrics={metrics}"));
         flags.extend(self.map_file.iter().map(|file| format!("--map={}", file.path().display())));
         let host = HostProcess::start_in(&settings.program, home, addr, flags)?;
-        let (seen, mut playing) = (watch::Sender::new(SampleCoverage::default()), JoinSet::new());
+        let (seen, mut playing) = (watch::Sender::new(LoadSampleCoverage::default()), JoinSet::new());
         for bot in bots {
             playing.spawn(play_and_report(bot, seen.clone()));
             sleep(RETURN_EVERY).await;
@@ -146,13 +150,13 @@ impl Workload {
         let (page_before, before) = (MetricsPage::fetch(metrics).await?, ProcessUsage::of(host.id())?);
         sleep(span).await;
         let (after, page) = (ProcessUsage::of(host.id())?, MetricsPage::fetch(metrics).await?);
-        *coverage = seen.send_replace(SampleCoverage::default());
+        *coverage = seen.send_replace(LoadSampleCoverage::default());
         // The players of a run that has just ended take a moment to join the next.
         await_connected(metrics, count, Duration::from_secs(1)).await?;
         let rise = |sample| Ok::<_, AppError>(page.value(sample)? - page_before.value(sample)?);
         let on_time = rise("tick_finish_seconds_bucket{le=\"0.01\"}")? / rise("tick_finish_seconds_count")?;
         let core_percent = after.core_percent_since(&before);
-        Ok(HostCost { core_percent, resident_mib: after.resident_mib, late_percent: 100.0 * (1.0 - on_time) })
+        Ok(HostLoadSample { core_percent, resident_mib: after.resident_mib, late_percent: 100.0 * (1.0 - on_time) })
     }
 }
 
@@ -170,16 +174,16 @@ async fn await_connected(metrics: SocketAddr, count: usize, limit: Duration) -> 
 }
 
 /// Waits until every world runs again after the restart.
-async fn await_count_in(seen: &watch::Sender<SampleCoverage>) -> Result<(), AppError> {
+async fn await_count_in(seen: &watch::Sender<LoadSampleCoverage>) -> Result<(), AppError> {
     let waiting = async {
-        while !seen.send_replace(SampleCoverage::default()).is_all_in_play() {
+        while !seen.send_replace(LoadSampleCoverage::default()).is_all_in_play() {
             sleep(POLL_EVERY).await;
         }
     };
     timeout(RETURN_WITHIN, waiting).await.map_err(|_| AppError::failed("a run did not resume"))
 }
 
-async fn play_and_report(mut bot: BotClient, coverage: watch::Sender<SampleCoverage>) {
+async fn play_and_report(mut bot: BotClient, coverage: watch::Sender<LoadSampleCoverage>) {
     loop {
         let reports = bot.advance().await;
         if let Some(seated) = bot.seated().filter(|_| bot.is_fresh(&reports)) {
@@ -188,13 +192,23 @@ async fn play_and_report(mut bot: BotClient, coverage: watch::Sender<SampleCover
     }
 }
 
-impl HostCost {
-    fn figures(&self, id: &str, title: &str, rooms: usize, coverage: &SampleCoverage) -> [Figure; 3] {
+impl HostLoadSample {
+    fn figures(&self, id: &str, title: &str, rooms: usize, coverage: &LoadSampleCoverage) -> [BenchFigure; 3] {
         let (each, boss) = (self.core_percent / rooms as f64, coverage.boss_percent());
         [
-            Figure::new(format!("{id}_cpu"), format!("Host CPU a room, {title}"), each, Unit::Percent),
-            Figure::new(format!("{id}_memory"), format!("Host memory, {title}"), self.resident_mib, Unit::Mebibytes),
-            Figure::new(format!("{id}_boss"), format!("  Sampled {coverage}; with a boss"), boss, Unit::Percent),
+            BenchFigure::new(format!("{id}_cpu"), format!("Host CPU a room, {title}"), each, FigureUnit::Percent),
+            BenchFigure::new(
+                format!("{id}_memory"),
+                format!("Host memory, {title}"),
+                self.resident_mib,
+                FigureUnit::Mebibytes,
+            ),
+            BenchFigure::new(
+                format!("{id}_boss"),
+                format!("  Sampled {coverage}; with a boss"),
+                boss,
+                FigureUnit::Percent,
+            ),
         ]
     }
 }

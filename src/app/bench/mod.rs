@@ -27,11 +27,11 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressStyle};
 use strum::IntoEnumIterator;
 
-use self::report::{BenchReport, Figure};
+use self::report::{BenchFigure, BenchReport};
 use self::settings::BenchSettings;
 use super::AppError;
 use super::args::choice;
-use super::platform::{Signals, raise_file_limit};
+use super::platform::{ExitSignals, raise_file_limit};
 
 #[derive(clap::Args)]
 pub struct BenchArgs {
@@ -61,7 +61,7 @@ enum BenchPart {
 }
 
 impl BenchPart {
-    async fn measure(self, settings: &BenchSettings) -> Result<Vec<Figure>, AppError> {
+    async fn measure(self, settings: &BenchSettings) -> Result<Vec<BenchFigure>, AppError> {
         match self {
             Self::Returns => returns::measure(settings).await,
             Self::Bandwidth => bandwidth::measure(settings).await,
@@ -80,7 +80,7 @@ pub async fn run(BenchArgs { mut parts, quick, json, program }: BenchArgs) -> Re
     let locate = |path: &PathBuf| path.canonicalize().map_err(|error| AppError::bad_file(path, error));
     let path = program.as_ref().map(locate).transpose()?;
     let settings = BenchSettings { program: path.clone().map_or_else(std::env::current_exe, Ok)?, is_quick: quick };
-    let mut signals = Signals::listen()?;
+    let mut signals = ExitSignals::listen()?;
     raise_file_limit();
     let style = ProgressStyle::with_template("{spinner} Measuring {msg}, {pos} of {len} done, {elapsed}");
     let progress = ProgressBar::new(parts.len() as u64).with_style(style.map_err(AppError::failed)?);

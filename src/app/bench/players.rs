@@ -7,7 +7,7 @@ use std::time::Duration;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep};
 
-use super::enemy_count::EnemyCount;
+use super::enemy_count::BenchEnemyTally;
 use super::settings::BenchSettings;
 use crate::app::AppError;
 use crate::app::rig::{BotClient, HostProcess, temporary_home};
@@ -101,8 +101,8 @@ pub async fn until_fresh(bot: &mut BotClient) -> bool {
 }
 
 /// Plays for `span`, and counts the enemies in each view.
-pub async fn count_enemies(bot: &mut BotClient, span: Duration) -> EnemyCount {
-    let mut count = EnemyCount::default();
+pub async fn count_enemies(bot: &mut BotClient, span: Duration) -> BenchEnemyTally {
+    let mut count = BenchEnemyTally::default();
     let observe = |bot: &BotClient, reports: &[_]| {
         if let Some(seated) = bot.seated().filter(|_| bot.is_fresh(reports)) {
             count.add(seated.scene.tick, &seated.scene.view.enemies);

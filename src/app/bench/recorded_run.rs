@@ -12,13 +12,13 @@ const MAX_SEEDS: u64 = 30;
 
 /// Copies of the world at even intervals, from the start of a run until it was won.
 /// Each holds all the events so far, so a host that is given one also gets an event log of the right length.
-pub struct RecordedRun(Vec<World>);
+pub struct BenchWorldSamples(Vec<World>);
 
 pub fn has_boss(view: &View) -> bool {
     view.enemies.iter().any(|enemy| enemy.kind == EnemyKind::Boss)
 }
 
-impl RecordedRun {
+impl BenchWorldSamples {
     /// The first `count` seeds that four bots win. A lost run would leave out the later maps and the boss.
     pub fn first_wins(maps: &[Map], count: usize) -> Result<Vec<Self>, AppError> {
         let wins: Vec<_> = (1..=MAX_SEEDS).filter_map(|seed| Self::play(maps, seed)).take(count).collect();
@@ -67,7 +67,7 @@ mod tests {
 
     #[test]
     fn points_are_evenly_spread_over_every_map_and_include_the_boss() {
-        let run = RecordedRun::first_wins(&Map::campaign(), 1).unwrap().remove(0);
+        let run = BenchWorldSamples::first_wins(&Map::campaign(), 1).unwrap().remove(0);
         let mut views: Vec<_> = (0..10).map(|nth| run.point(nth, 10).view()).collect();
         assert!(has_boss(&views[0]));
         views.sort_by_key(|view| view.progress.now);

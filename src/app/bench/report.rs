@@ -10,7 +10,7 @@ const FORMAT_VERSION: u32 = 1;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
-pub enum Unit {
+pub enum FigureUnit {
     #[strum(to_string = "s")]
     Seconds,
     #[strum(to_string = "ms")]
@@ -28,17 +28,17 @@ pub enum Unit {
 }
 
 #[derive(Clone, Debug, Serialize)]
-pub struct Figure {
+pub struct BenchFigure {
     /// For scripts. The words of `measure` may change.
     pub id: String,
     pub measure: String,
     pub value: f64,
-    pub unit: Unit,
+    pub unit: FigureUnit,
     pub at_most: Option<f64>,
 }
 
-impl Figure {
-    pub fn new(id: impl ToString, measure: impl ToString, value: f64, unit: Unit) -> Self {
+impl BenchFigure {
+    pub fn new(id: impl ToString, measure: impl ToString, value: f64, unit: FigureUnit) -> Self {
         Self { id: id.to_string(), measure: measure.to_string(), value, unit, at_most: None }
     }
 
@@ -63,7 +63,7 @@ pub struct BenchReport {
     /// The binary that was measured, if it was not this one.
     #[serde(skip_serializing_if = "Option::is_none")]
     program: Option<String>,
-    pub figures: Vec<Figure>,
+    pub figures: Vec<BenchFigure>,
 }
 
 impl BenchReport {
@@ -82,7 +82,7 @@ impl BenchReport {
     }
 
     /// A quick run is too short to be judged, so its figures lose their targets.
-    pub fn add(&mut self, figures: Vec<Figure>) {
+    pub fn add(&mut self, figures: Vec<BenchFigure>) {
         let quick = self.quick;
         self.figures.extend(figures.into_iter().map(|figure| if quick { figure.at_most(None) } else { figure }));
     }
@@ -94,10 +94,10 @@ impl fmt::Display for BenchReport {
         let other = self.program.as_ref().map(|program| format!(", measuring {program}")).unwrap_or_default();
         writeln!(f, "Emberline {}{build} on {}{other}\n", self.release, self.machine)?;
         let width = self.figures.iter().map(|figure| figure.measure.chars().count()).max().unwrap_or(0);
-        for figure @ Figure { measure, value, unit, .. } in &self.figures {
+        for figure @ BenchFigure { measure, value, unit, .. } in &self.figures {
             let digits = match unit {
-                Unit::Count => 0,
-                Unit::Seconds => 3,
+                FigureUnit::Count => 0,
+                FigureUnit::Seconds => 3,
                 _ => 2,
             };
             let line = format!("{measure:width$}  {value:>8.digits$} {unit:4}  {}", figure.verdict());
@@ -130,7 +130,7 @@ mod tests {
 
     #[test]
     fn a_figure_over_its_target_or_without_samples_is_a_miss() {
-        let verdict = |value| Figure::new("id", "measure", value, Unit::Seconds).at_most(0.3).verdict();
+        let verdict = |value| BenchFigure::new("id", "measure", value, FigureUnit::Seconds).at_most(0.3).verdict();
         assert_eq!(verdict(0.3), "met (at most 0.3)");
         assert!(verdict(0.31).starts_with("MISSED") && verdict(percentile([], 50)).starts_with("MISSED"));
     }

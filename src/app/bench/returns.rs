@@ -8,7 +8,7 @@ use tokio::time::Instant;
 
 use super::players::{self, RETURN_WITHIN, poor_link};
 use super::random_durations::RandomDurations;
-use super::report::{Figure, Unit, percentile, seconds_at};
+use super::report::{BenchFigure, FigureUnit, percentile, seconds_at};
 use super::settings::BenchSettings;
 use crate::app::AppError;
 use crate::app::rig::BotClient;
@@ -17,7 +17,7 @@ use crate::game::Action;
 use crate::net::relay::{Relay, RelayFaults};
 
 /// Repeated cuts of one kind, for some players who have a room each. All series run at once.
-struct OutageSeries {
+struct BenchOutageSeries {
     id: &'static str,
     link: RelayFaults,
     cuts: Range<Duration>,
@@ -26,7 +26,7 @@ struct OutageSeries {
     targets: &'static [(usize, Option<f64>)],
 }
 
-struct ReturnSample {
+struct ReconnectSample {
     /// From restoring the link until a current view is shown.
     fresh: Duration,
     /// From restoring the link until the host has played a key pressed after that view.
@@ -35,32 +35,32 @@ struct ReturnSample {
     bytes: Option<[u64; 2]>,
 }
 
-pub async fn measure(settings: &BenchSettings) -> Result<Vec<Figure>, AppError> {
+pub async fn measure(settings: &BenchSettings) -> Result<Vec<BenchFigure>, AppError> {
     let (short, minute, longest) = (Duration::from_secs(1), settings.seconds(60, 2), settings.seconds(170, 3));
     let (away, players, clean) = (settings.seconds(180, 4), settings.pick(12, 1), RelayFaults::default());
     let series = [
-        OutageSeries {
+        BenchOutageSeries {
             id: "return",
             link: clean,
             cuts: short..minute,
             players,
             targets: &[(50, Some(0.05)), (100, Some(0.3))],
         },
-        OutageSeries {
+        BenchOutageSeries {
             id: "long_return",
             link: clean,
             cuts: minute..longest,
             players,
             targets: &[(50, None), (100, Some(1.5))],
         },
-        OutageSeries {
+        BenchOutageSeries {
             id: "poor_return",
             link: poor_link(),
             cuts: short..minute,
             players,
             targets: &[(50, Some(0.6)), (95, Some(1.5))],
         },
-        OutageSeries { id: "rejoin", link: clean, cuts: away..away, players: settings.pick(8, 1), targets: &[] },
+        BenchOutageSeries { id: "rejoin", link: clean, cuts: away..away, players: settings.pick(8, 1), targets: &[] },
     ];
     let subjects: Vec<_> = series.iter().flat_map(|series| std::iter::repeat_n(series, series.players)).collect();
     // A second player keeps each world running, and two of the host's bots make up the crew.
@@ -82,10 +82,10 @@ pub async fn measure(settings: &BenchSettings) -> Result<Vec<Figure>, AppError> 
 async fn cut_again_and_again(
     mut bot: BotClient,
     relay: &Relay,
-    series: &OutageSeries,
+    series: &BenchOutageSeries,
     seed: usize,
     within: Duration,
-) -> Vec<ReturnSample> {
+) -> Vec<ReconnectSample> {
     let (mut durations, mut returns, began) = (RandomDurations::new(seed), Vec::new(), Instant::now());
     relay.set(series.link);
     loop {
@@ -98,7 +98,7 @@ async fn cut_again_and_again(
     }
 }
 
-async fn come_back(bot: &mut BotClient, relay: &Relay, span: Duration, link: RelayFaults) -> ReturnSample {
+async fn come_back(bot: &mut BotClient, relay: &Relay, span: Duration, link: RelayFaults) -> ReconnectSample {
     let map = |bot: &BotClient| bot.seated().map(|seated| seated.scene.view.progress.map);
     let (map_before, cut_at, player) = (map(bot), bot.session.clock().now(), bot.player.take());
     let restored = players::cut(bot, relay, span, link).await;
@@ -116,19 +116,19 @@ async fn come_back(bot: &mut BotClient, relay: &Relay, span: Duration, link: Rel
     let has_whole_recap = has_recap(bot) || bot.play_until(Duration::from_secs(2), |bot, _| has_recap(bot)).await;
     let bytes = relay.traffic().bytes_since(&before);
     bot.player = player;
-    ReturnSample { fresh, first_input, bytes: (has_whole_recap && map(bot) == map_before).then_some(bytes) }
+    ReconnectSample { fresh, first_input, bytes: (has_whole_recap && map(bot) == map_before).then_some(bytes) }
 }
 
-impl OutageSeries {
-    fn figures(&self, returns: Vec<ReturnSample>) -> Vec<Figure> {
+impl BenchOutageSeries {
+    fn figures(&self, returns: Vec<ReconnectSample>) -> Vec<BenchFigure> {
         let (id, shortest, longest) = (self.id, self.cuts.start.as_secs(), self.cuts.end.as_secs());
         if self.targets.is_empty() {
             let counted: Vec<_> = returns.iter().filter_map(|back| back.bytes).collect();
             let most = |way: usize| percentile(counted.iter().map(|bytes| bytes[way] as f64 / 1024.0), 100);
             let title = format!("Rejoin data after {longest} s away, most of {}", counted.len());
             return vec![
-                Figure::new("rejoin_down", format!("{title}: down"), most(0), Unit::Kibibytes).at_most(8.0),
-                Figure::new("rejoin_up", format!("{title}: up"), most(1), Unit::Kibibytes),
+                BenchFigure::new("rejoin_down", format!("{title}: down"), most(0), FigureUnit::Kibibytes).at_most(8.0),
+                BenchFigure::new("rejoin_up", format!("{title}: up"), most(1), FigureUnit::Kibibytes),
             ];
         }
         let link = if self.link == RelayFaults::default() { "" } else { " at 150 ms and 5% loss" };
@@ -141,7 +141,7 @@ impl OutageSeries {
                 _ => format!("p{percent}"),
             };
             let id = format!("{id}_{}_{rank}", what.replace(' ', "_"));
-            Figure::new(id, format!("{title}: {what}, {rank}"), seconds_at(samples, percent), Unit::Seconds)
+            BenchFigure::new(id, format!("{title}: {what}, {rank}"), seconds_at(samples, percent), FigureUnit::Seconds)
         };
         let to_fresh = self.targets.iter().map(|&(percent, most)| figure("fresh state", &fresh, percent).at_most(most));
         to_fresh.chain([figure("first input played", &first_input, 50)]).collect()

@@ -5,14 +5,14 @@ use std::time::Duration;
 use tokio::task::JoinSet;
 use tokio::time::Instant;
 
-use super::crowd::Crowd;
+use super::crowd::StagedEnemyCrowd;
 use super::players::{self, PLAYERS_A_ROOM, RETURN_WITHIN};
 use super::process_usage::ProcessUsage;
 use super::random_durations::RandomDurations;
-use super::report::{Figure, Unit, seconds_at};
+use super::report::{BenchFigure, FigureUnit, seconds_at};
 use super::settings::BenchSettings;
-use super::staged_host::StagedHost;
-use super::terminal_client::{COLUMNS, ROWS, TerminalClient};
+use super::staged_host::BenchCrowdHost;
+use super::terminal_client::{BenchTerminalClient, COLUMNS, ROWS};
 use crate::app::AppError;
 use crate::app::rig::BotClient;
 
@@ -20,12 +20,12 @@ use crate::app::rig::BotClient;
 const BETWEEN_STEPS: std::ops::Range<Duration> = Duration::from_millis(350)..Duration::from_millis(450);
 const TURN_AFTER: Duration = Duration::from_secs(1);
 
-pub async fn measure(settings: &BenchSettings) -> Result<Vec<Figure>, AppError> {
+pub async fn measure(settings: &BenchSettings) -> Result<Vec<BenchFigure>, AppError> {
     Ok([cost_in_a_fight(settings).await?, key_delay(settings).await?].concat())
 }
 
 /// Seats idle teammates, who play until the set is dropped. They come first, since the first seat is the crowd's lure.
-async fn seat_teammates(host: &StagedHost, count: usize) -> Result<JoinSet<()>, AppError> {
+async fn seat_teammates(host: &BenchCrowdHost, count: usize) -> Result<JoinSet<()>, AppError> {
     let mut playing = JoinSet::new();
     for _ in 0..count {
         let mut bot = players::join_idle(host.addr, 0)?;
@@ -37,12 +37,12 @@ async fn seat_teammates(host: &StagedHost, count: usize) -> Result<JoinSet<()>, 
     Ok(playing)
 }
 
-async fn cost_in_a_fight(settings: &BenchSettings) -> Result<Vec<Figure>, AppError> {
-    let host = StagedHost::with_crowd(Some(Crowd::new(30, 8)))?;
+async fn cost_in_a_fight(settings: &BenchSettings) -> Result<Vec<BenchFigure>, AppError> {
+    let host = BenchCrowdHost::with_crowd(Some(StagedEnemyCrowd::new(30, 8)))?;
     let _teammates = seat_teammates(&host, PLAYERS_A_ROOM - 2).await?;
     let mut observer = players::join_idle(host.addr, 0)?;
     let mut client = tokio::select! {
-        client = TerminalClient::join(&settings.program, host.addr, "heading") => client?,
+        client = BenchTerminalClient::join(&settings.program, host.addr, "heading") => client?,
         () = observer.play_for(Duration::MAX) => return Err(AppError::failed("a teammate stopped")),
     };
     let (process, turns) = (client.id().ok_or(AppError::failed("the client has ended"))?, settings.pick(32, 1));
@@ -60,16 +60,16 @@ async fn cost_in_a_fight(settings: &BenchSettings) -> Result<Vec<Figure>, AppErr
     let (after, enemies) = tokio::join!(walk, players::count_enemies(&mut observer, TURN_AFTER * turns as u32));
     let (after, title) = (after?, format!("Client at {COLUMNS}×{ROWS}, {enemies}"));
     Ok(vec![
-        Figure::new("client_cpu", format!("{title}: CPU"), after.core_percent_since(&before), Unit::Percent)
+        BenchFigure::new("client_cpu", format!("{title}: CPU"), after.core_percent_since(&before), FigureUnit::Percent)
             .at_most(5.0),
-        Figure::new("client_memory", format!("{title}: memory"), after.resident_mib, Unit::Mebibytes),
+        BenchFigure::new("client_memory", format!("{title}: memory"), after.resident_mib, FigureUnit::Mebibytes),
     ])
 }
 
-async fn key_delay(settings: &BenchSettings) -> Result<Vec<Figure>, AppError> {
-    let host = StagedHost::with_crowd(None)?;
+async fn key_delay(settings: &BenchSettings) -> Result<Vec<BenchFigure>, AppError> {
+    let host = BenchCrowdHost::with_crowd(None)?;
     let _teammates = seat_teammates(&host, PLAYERS_A_ROOM - 1).await?;
-    let mut client = TerminalClient::join(&settings.program, host.addr, "step").await?;
+    let mut client = BenchTerminalClient::join(&settings.program, host.addr, "step").await?;
     let (mut durations, mut delays) = (RandomDurations::new(0), Vec::new());
     // Away from the crew, then to and fro.
     for key in b"www".iter().chain(b"da".iter().cycle().take(settings.pick(60, 2))) {
@@ -80,7 +80,7 @@ async fn key_delay(settings: &BenchSettings) -> Result<Vec<Figure>, AppError> {
     }
     let figure = |id, rank, percent| {
         let title = format!("Key press to drawn movement, {} presses: {rank}", delays.len());
-        Figure::new(id, title, seconds_at(&delays, percent) * 1000.0, Unit::Milliseconds).at_most(20.0)
+        BenchFigure::new(id, title, seconds_at(&delays, percent) * 1000.0, FigureUnit::Milliseconds).at_most(20.0)
     };
     Ok(vec![figure("key_median", "median", 50), figure("key_p95", "p95", 95)])
 }

@@ -9,7 +9,7 @@ use tokio::time::{Instant, sleep_until};
 use super::players::{self, PLAYERS_A_ROOM};
 use super::process_usage::{MIB, ProcessUsage};
 use super::random_durations::RandomDurations;
-use super::report::{Figure, Unit};
+use super::report::{BenchFigure, FigureUnit};
 use super::settings::BenchSettings;
 use crate::app::AppError;
 use crate::app::rig::{BotClient, HostProcess};
@@ -17,7 +17,7 @@ use crate::net::relay::{Relay, RelayFaults};
 
 const READINGS: u32 = 6;
 
-pub async fn measure(settings: &BenchSettings) -> Result<Vec<Figure>, AppError> {
+pub async fn measure(settings: &BenchSettings) -> Result<Vec<BenchFigure>, AppError> {
     let (rooms, span, longest_cut) = (settings.pick(5, 1), settings.seconds(30 * 60, 6), settings.seconds(20, 2));
     let host = players::host(settings, rooms, PLAYERS_A_ROOM, &[])?;
     let relays = (0..rooms * PLAYERS_A_ROOM).map(|_| Relay::start(host.addr())).collect::<Result<Vec<_>, _>>()?;
@@ -42,20 +42,21 @@ pub async fn measure(settings: &BenchSettings) -> Result<Vec<Figure>, AppError> 
     let failed = drops.iter().filter(|&&came_back| !came_back).count();
     let title = format!("Soak, {rooms} × {PLAYERS_A_ROOM} players");
     let totals = [
-        Figure::new("soak_drops", format!("{title}: drops"), drops.len() as f64, Unit::Count),
-        Figure::new("soak_failed", format!("{title}: failed returns"), failed as f64, Unit::Count).at_most(0.0),
+        BenchFigure::new("soak_drops", format!("{title}: drops"), drops.len() as f64, FigureUnit::Count),
+        BenchFigure::new("soak_failed", format!("{title}: failed returns"), failed as f64, FigureUnit::Count)
+            .at_most(0.0),
     ];
     Ok(totals.into_iter().chain(figures?).collect())
 }
 
-async fn sample_growth(host: &HostProcess, began: Instant, span: Duration) -> Result<Vec<Figure>, AppError> {
+async fn sample_growth(host: &HostProcess, began: Instant, span: Duration) -> Result<Vec<BenchFigure>, AppError> {
     let (mut memory, mut saves) = (Vec::new(), Vec::new());
     for nth in 1..=READINGS {
         let after = span * nth / READINGS;
         sleep_until(began + after).await;
         let figure = |what, mib| {
             let title = format!("Soak: host {what} after {} s", after.as_secs());
-            Figure::new(format!("soak_{what}_{nth}"), title, mib, Unit::Mebibytes)
+            BenchFigure::new(format!("soak_{what}_{nth}"), title, mib, FigureUnit::Mebibytes)
         };
         memory.push(figure("memory", ProcessUsage::of(host.id())?.resident_mib));
         saves.push(figure("save", bytes_in(&host.home().join("saves"))? as f64 / MIB));

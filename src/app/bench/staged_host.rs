@@ -6,14 +6,14 @@ use std::ops::ControlFlow;
 use tempfile::TempDir;
 use tokio::sync::{mpsc, oneshot};
 
-use super::crowd::Crowd;
+use super::crowd::StagedEnemyCrowd;
 use super::players::PLAYERS_A_ROOM;
 use super::straight_map::straight_map;
 use crate::app::AppError;
 use crate::app::hosting::{HostHandle, HostSetup, ListenOn};
 use crate::app::rig::temporary_home;
 use crate::game::{Map, World};
-use crate::host::{HashCost, StopMode};
+use crate::host::{HashCost, HostStopMode};
 use crate::protocol::RoomName;
 use crate::store::UserFiles;
 
@@ -21,16 +21,16 @@ use crate::store::UserFiles;
 type WorldSwap = (Vec<(RoomName, World)>, oneshot::Sender<bool>);
 
 /// Each of its runs starts once four players have joined.
-pub struct StagedHost {
+pub struct BenchCrowdHost {
     pub addr: SocketAddr,
     swaps: mpsc::Sender<WorldSwap>,
     handle: HostHandle,
     home: TempDir,
 }
 
-impl StagedHost {
+impl BenchCrowdHost {
     /// One room, on a map with no enemies but the crowd.
-    pub fn with_crowd(crowd: Option<Crowd>) -> Result<Self, AppError> {
+    pub fn with_crowd(crowd: Option<StagedEnemyCrowd>) -> Result<Self, AppError> {
         Self::start(1, vec![Map::parse(&straight_map(1, 0)).map_err(AppError::failed)?], crowd)
     }
 
@@ -38,7 +38,7 @@ impl StagedHost {
         Self::start(rooms, maps, None)
     }
 
-    fn start(rooms: usize, maps: Vec<Map>, mut crowd: Option<Crowd>) -> Result<Self, AppError> {
+    fn start(rooms: usize, maps: Vec<Map>, mut crowd: Option<StagedEnemyCrowd>) -> Result<Self, AppError> {
         let home = temporary_home()?;
         let files = UserFiles::at(home.path());
         let mut setup = HostSetup::at_home(&files, files.saves_dir())?;
@@ -78,7 +78,7 @@ impl StagedHost {
         if answer.await != Ok(true) {
             return Err(AppError::failed("a room closed before its run was moved ahead"));
         }
-        self.handle.stop(StopMode::Restart)?;
+        self.handle.stop(HostStopMode::Restart)?;
         Ok(self.home)
     }
 }

@@ -7,7 +7,7 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until};
 
 use super::players::{self, PLAYERS_A_ROOM};
-use super::report::{Figure, Unit, seconds_at};
+use super::report::{BenchFigure, FigureUnit, seconds_at};
 use super::settings::BenchSettings;
 use crate::app::AppError;
 use crate::app::rig::BotClient;
@@ -15,7 +15,7 @@ use crate::client::ClientReport;
 use crate::net::relay::{Relay, RelayFaults};
 use crate::protocol::TICK;
 
-struct StormReturn {
+struct StormReconnectSample {
     /// From restoring the link until a current view.
     took: Duration,
     /// How far the world moved on meanwhile. `None` if the player did not get their seat back.
@@ -23,7 +23,7 @@ struct StormReturn {
 }
 
 /// Hundreds of clients that all redial need every core. The other parts leave one to the host.
-pub async fn measure(settings: &BenchSettings) -> Result<Vec<Figure>, AppError> {
+pub async fn measure(settings: &BenchSettings) -> Result<Vec<BenchFigure>, AppError> {
     // A runtime cannot be dropped inside another.
     let pool = ManuallyDrop::new(tokio::runtime::Runtime::new()?);
     let mut running = JoinSet::new();
@@ -32,7 +32,7 @@ pub async fn measure(settings: &BenchSettings) -> Result<Vec<Figure>, AppError> 
     running.join_all().await.remove(0)
 }
 
-async fn cut_and_restore(settings: &BenchSettings) -> Result<Vec<Figure>, AppError> {
+async fn cut_and_restore(settings: &BenchSettings) -> Result<Vec<BenchFigure>, AppError> {
     let (rooms, span) = (settings.pick(100, 2), settings.seconds(12, 4));
     let host = players::host(settings, rooms, PLAYERS_A_ROOM + 1, &[])?;
     let relays = (0..rooms).map(|_| Relay::start(host.addr())).collect::<Result<Vec<_>, _>>()?;
@@ -70,14 +70,20 @@ async fn cut_and_restore(settings: &BenchSettings) -> Result<Vec<Figure>, AppErr
     let lost = (samples.len() - played.len()) as f64;
     let title = format!("{} players cut for {} s, then restored at once", times.len(), span.as_secs());
     Ok(vec![
-        Figure::new("storm_median", format!("{title}: half back"), seconds_at(&times, 50), Unit::Seconds),
-        Figure::new("storm_worst", format!("{title}: all back"), seconds_at(&times, 100), Unit::Seconds).at_most(2.0),
-        Figure::new("storm_lost", format!("{title}: seats lost"), lost, Unit::Count).at_most(0.0),
-        Figure::new("storm_played", format!("{title}: least play missed"), seconds_at(&played, 0), Unit::Seconds),
+        BenchFigure::new("storm_median", format!("{title}: half back"), seconds_at(&times, 50), FigureUnit::Seconds),
+        BenchFigure::new("storm_worst", format!("{title}: all back"), seconds_at(&times, 100), FigureUnit::Seconds)
+            .at_most(2.0),
+        BenchFigure::new("storm_lost", format!("{title}: seats lost"), lost, FigureUnit::Count).at_most(0.0),
+        BenchFigure::new(
+            "storm_played",
+            format!("{title}: least play missed"),
+            seconds_at(&played, 0),
+            FigureUnit::Seconds,
+        ),
     ])
 }
 
-async fn come_back(bot: &mut BotClient, cut_at: Instant, restore_at: Instant) -> StormReturn {
+async fn come_back(bot: &mut BotClient, cut_at: Instant, restore_at: Instant) -> StormReconnectSample {
     bot.play_for(cut_at - Instant::now()).await;
     let place = |bot: &BotClient| bot.seated().map(|seated| (seated.seat, seated.scene.view.progress.now));
     let (before, mut is_newcomer) = (place(bot), false);
@@ -87,5 +93,8 @@ async fn come_back(bot: &mut BotClient, cut_at: Instant, restore_at: Instant) ->
     };
     let is_back = bot.play_until(restore_at - Instant::now() + players::RETURN_WITHIN, is_back).await;
     let kept = before.zip(place(bot)).filter(|(before, after)| is_back && !is_newcomer && before.0 == after.0);
-    StormReturn { took: restore_at.elapsed(), world_ran: kept.map(|(before, after)| TICK * before.1.until(after.1)) }
+    StormReconnectSample {
+        took: restore_at.elapsed(),
+        world_ran: kept.map(|(before, after)| TICK * before.1.until(after.1)),
+    }
 }

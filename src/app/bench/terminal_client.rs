@@ -21,7 +21,7 @@ const END_OF_FRAME: &[u8] = b"\x1b[?2026l";
 const DRAWN_WITHIN: Duration = Duration::from_secs(20);
 
 /// `emberline join` in a pseudo-terminal.
-pub struct TerminalClient {
+pub struct BenchTerminalClient {
     program: Box<dyn Child + Send + Sync>,
     keyboard: Box<dyn Write + Send>,
     /// What the program printed, and when each piece was read.
@@ -31,7 +31,7 @@ pub struct TerminalClient {
     _home: TempDir,
 }
 
-impl TerminalClient {
+impl BenchTerminalClient {
     /// `movement` is the value for the setting of that name.
     pub async fn join(program: &Path, host: SocketAddr, movement: &str) -> Result<Self, AppError> {
         let home = temporary_home()?;
@@ -96,7 +96,7 @@ impl TerminalClient {
     }
 }
 
-impl Drop for TerminalClient {
+impl Drop for BenchTerminalClient {
     fn drop(&mut self) {
         _ = self.program.kill();
         _ = self.program.wait();

@@ -6,18 +6,18 @@ use serde::Deserialize;
 use tokio::sync::mpsc;
 
 use crate::client::{Intent, MoveMode};
-use crate::game::{AbilitySlot, Action, Class, Dir, EntityId, Keyword, Pos, SeatId};
+use crate::game::{AbilitySlot, Action, CaseInsensitiveEnum, Class, Dir, EntityId, Pos, SeatId};
 use crate::protocol::{ChatLine, PlayerRequest, QuickChat, VoteTopic};
 
 const MAX_LINE_BYTES: u64 = 4 << 10;
 
-pub(super) struct NumberedAction {
+pub(super) struct BotStdinLine {
     pub line: u64,
-    pub command: Result<BotAction, String>,
+    pub command: Result<BotStdinAction, String>,
 }
 
 #[derive(Debug, PartialEq)]
-pub(super) enum BotAction {
+pub(super) enum BotStdinAction {
     Intend(Intent),
     Play(bool),
     View,
@@ -27,7 +27,7 @@ pub(super) enum BotAction {
 /// The empty braces make serde refuse a stray field there too.
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
-enum BotRequest {
+enum BotStdinRequest {
     Move { dir: Dir },
     Step { dir: Dir },
     WalkTo { x: i16, y: i16 },
@@ -39,11 +39,11 @@ enum BotRequest {
     Upgrade { choice: u8 },
     Target { id: Option<EntityId> },
     Ready { on: Option<bool> },
-    Class { class: Keyword<Class> },
+    Class { class: CaseInsensitiveEnum<Class> },
     Say { text: ChatLine },
-    Call { call: Keyword<QuickChat> },
+    Call { call: CaseInsensitiveEnum<QuickChat> },
     Ping { x: i16, y: i16 },
-    Vote { motion: VoteWord, seat: Option<SeatId>, yes: Option<bool> },
+    Vote { motion: BotVoteTopic, seat: Option<SeatId>, yes: Option<bool> },
     Autopilot { on: Option<bool> },
     Play { on: Option<bool> },
     Retry {},
@@ -55,7 +55,7 @@ enum BotRequest {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum VoteWord {
+enum BotVoteTopic {
     StopWaiting,
     Hold,
     Kick,
@@ -63,13 +63,13 @@ enum VoteWord {
 }
 
 /// Ends with standard input.
-pub(super) fn read_stdin() -> mpsc::Receiver<NumberedAction> {
+pub(super) fn read_stdin() -> mpsc::Receiver<BotStdinLine> {
     let (sender, requests) = mpsc::channel(1);
     std::thread::spawn(move || read(io::stdin().lock(), |request| sender.blocking_send(request).is_ok()));
     requests
 }
 
-fn read(mut input: impl BufRead, mut deliver: impl FnMut(NumberedAction) -> bool) -> io::Result<()> {
+fn read(mut input: impl BufRead, mut deliver: impl FnMut(BotStdinLine) -> bool) -> io::Result<()> {
     for line in 1.. {
         let mut bytes = Vec::new();
         let length = input.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut bytes)? as u64;
@@ -81,7 +81,7 @@ fn read(mut input: impl BufRead, mut deliver: impl FnMut(NumberedAction) -> bool
             Ok("") => continue,
             Ok(text) => serde_json::from_str(text).map_err(describe_bad_line).and_then(command),
         };
-        if !deliver(NumberedAction { line, command }) {
+        if !deliver(BotStdinLine { line, command }) {
             break;
         }
         if is_cut {
@@ -100,46 +100,46 @@ fn describe_bad_line(error: serde_json::Error) -> String {
     text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause).to_owned()
 }
 
-fn command(request: BotRequest) -> Result<BotAction, String> {
+fn command(request: BotStdinRequest) -> Result<BotStdinAction, String> {
     let from_one = |name: &str, number: u8, last: u8| {
         (1..=last).contains(&number).then(|| number - 1).ok_or(format!("{name} must be from 1 to {last}"))
     };
-    Ok(BotAction::Intend(match request {
-        BotRequest::Move { dir } => Intent::Steer(MoveMode::Heading(dir)),
-        BotRequest::Step { dir } => Intent::Step(dir),
-        BotRequest::WalkTo { x, y } => Intent::Steer(MoveMode::WalkTo(Pos::new(x, y))),
-        BotRequest::FollowCart {} => Intent::Steer(MoveMode::FollowCart),
-        BotRequest::Stop {} => Intent::Steer(MoveMode::Still),
-        BotRequest::Interact {} => Intent::Act(Action::Interact),
-        BotRequest::Ability { slot } => {
+    Ok(BotStdinAction::Intend(match request {
+        BotStdinRequest::Move { dir } => Intent::Steer(MoveMode::Heading(dir)),
+        BotStdinRequest::Step { dir } => Intent::Step(dir),
+        BotStdinRequest::WalkTo { x, y } => Intent::Steer(MoveMode::WalkTo(Pos::new(x, y))),
+        BotStdinRequest::FollowCart {} => Intent::Steer(MoveMode::FollowCart),
+        BotStdinRequest::Stop {} => Intent::Steer(MoveMode::Still),
+        BotStdinRequest::Interact {} => Intent::Act(Action::Interact),
+        BotStdinRequest::Ability { slot } => {
             let slot = if from_one("slot", slot, 2)? == 0 { AbilitySlot::First } else { AbilitySlot::Second };
             Intent::Act(Action::Ability(slot))
         }
-        BotRequest::Item { slot } => Intent::Act(Action::UseItem(from_one("slot", slot, 3)?)),
-        BotRequest::Upgrade { choice } => Intent::Act(Action::PickUpgrade(from_one("choice", choice, 3)?)),
-        BotRequest::Target { id } => Intent::Act(id.map_or(Action::NextTarget, Action::Target)),
-        BotRequest::Ready { on } => Intent::Ask(PlayerRequest::Ready(on.unwrap_or(true))),
-        BotRequest::Class { class } => Intent::Ask(PlayerRequest::Class(class.0)),
-        BotRequest::Say { text } => Intent::Ask(PlayerRequest::Say(text)),
-        BotRequest::Call { call } => Intent::Ask(PlayerRequest::Call(call.0)),
-        BotRequest::Ping { x, y } => Intent::Ask(PlayerRequest::Ping(Pos::new(x, y))),
-        BotRequest::Vote { motion, seat, yes } => {
+        BotStdinRequest::Item { slot } => Intent::Act(Action::UseItem(from_one("slot", slot, 3)?)),
+        BotStdinRequest::Upgrade { choice } => Intent::Act(Action::PickUpgrade(from_one("choice", choice, 3)?)),
+        BotStdinRequest::Target { id } => Intent::Act(id.map_or(Action::NextTarget, Action::Target)),
+        BotStdinRequest::Ready { on } => Intent::Ask(PlayerRequest::Ready(on.unwrap_or(true))),
+        BotStdinRequest::Class { class } => Intent::Ask(PlayerRequest::Class(class.0)),
+        BotStdinRequest::Say { text } => Intent::Ask(PlayerRequest::Say(text)),
+        BotStdinRequest::Call { call } => Intent::Ask(PlayerRequest::Call(call.0)),
+        BotStdinRequest::Ping { x, y } => Intent::Ask(PlayerRequest::Ping(Pos::new(x, y))),
+        BotStdinRequest::Vote { motion, seat, yes } => {
             let motion = match (motion, seat) {
-                (VoteWord::GiveUp, _) => VoteTopic::GiveUp,
-                (VoteWord::StopWaiting, Some(seat)) => VoteTopic::StopWaiting { seat },
-                (VoteWord::Hold, Some(seat)) => VoteTopic::Hold { seat },
-                (VoteWord::Kick, Some(seat)) => VoteTopic::Kick { seat },
+                (BotVoteTopic::GiveUp, _) => VoteTopic::GiveUp,
+                (BotVoteTopic::StopWaiting, Some(seat)) => VoteTopic::StopWaiting { seat },
+                (BotVoteTopic::Hold, Some(seat)) => VoteTopic::Hold { seat },
+                (BotVoteTopic::Kick, Some(seat)) => VoteTopic::Kick { seat },
                 (_, None) => return Err("this motion needs the `seat` that it is about".to_owned()),
             };
             Intent::Ask(PlayerRequest::Vote { motion, yes: yes.unwrap_or(true) })
         }
-        BotRequest::Autopilot { on } => Intent::Ask(PlayerRequest::Autopilot(on.unwrap_or(true))),
-        BotRequest::Retry {} => Intent::RetryNow,
-        BotRequest::StepAway {} => Intent::StepAway,
-        BotRequest::Leave {} => Intent::Leave,
-        BotRequest::Play { on } => return Ok(BotAction::Play(on.unwrap_or(true))),
-        BotRequest::View {} => return Ok(BotAction::View),
-        BotRequest::RecoveryCode {} => return Ok(BotAction::RecoveryCode),
+        BotStdinRequest::Autopilot { on } => Intent::Ask(PlayerRequest::Autopilot(on.unwrap_or(true))),
+        BotStdinRequest::Retry {} => Intent::RetryNow,
+        BotStdinRequest::StepAway {} => Intent::StepAway,
+        BotStdinRequest::Leave {} => Intent::Leave,
+        BotStdinRequest::Play { on } => return Ok(BotStdinAction::Play(on.unwrap_or(true))),
+        BotStdinRequest::View {} => return Ok(BotStdinAction::View),
+        BotStdinRequest::RecoveryCode {} => return Ok(BotStdinAction::RecoveryCode),
     }))
 }
 
@@ -147,9 +147,9 @@ fn command(request: BotRequest) -> Result<BotAction, String> {
 mod tests {
     use super::*;
 
-    fn commands(input: &[u8]) -> Vec<(u64, Result<BotAction, String>)> {
+    fn commands(input: &[u8]) -> Vec<(u64, Result<BotStdinAction, String>)> {
         let mut all = Vec::new();
-        let deliver = |NumberedAction { line, command }| {
+        let deliver = |BotStdinLine { line, command }| {
             all.push((line, command));
             true
         };
@@ -162,7 +162,7 @@ mod tests {
         let read =
             commands("\u{feff}{\"type\":\"step\",\"dir\":\"ne\"}\r\n\r\n {\"type\":\"item\",\"slot\":3}".as_bytes());
         let (step, item) = (Intent::Step(Dir::NE), Intent::Act(Action::UseItem(2)));
-        assert_eq!(read, [(1, Ok(BotAction::Intend(step))), (3, Ok(BotAction::Intend(item)))]);
+        assert_eq!(read, [(1, Ok(BotStdinAction::Intend(step))), (3, Ok(BotStdinAction::Intend(item)))]);
     }
 
     #[test]
@@ -172,7 +172,7 @@ mod tests {
             [r#"{"type":"item","slot":0}"#, r#"{"type":"stop","now":1}"#, r#"{"type":"class","class":"elf"}"#, &long]
         {
             let read = commands(format!("{bad}\n{{\"type\":\"view\"}}\n").as_bytes());
-            assert!(matches!(&read[..], [(1, Err(_)), (2, Ok(BotAction::View))]), "{read:?}");
+            assert!(matches!(&read[..], [(1, Err(_)), (2, Ok(BotStdinAction::View))]), "{read:?}");
         }
     }
 }

@@ -8,14 +8,14 @@ use std::time::Duration;
 
 use tokio::sync::mpsc;
 
-use self::input::{BotAction, NumberedAction};
-use self::output::BotOutput;
+use self::input::{BotStdinAction, BotStdinLine};
+use self::output::BotJsonLine;
 use super::AppError;
 use super::args::AddressParser;
-use super::background_writer::{BackgroundWriter, WriterError};
+use super::background_writer::{BackgroundWriter, BackgroundWriterError};
 use super::guest_args::GuestArgs;
 use super::output::print_error;
-use super::platform::Signals;
+use super::platform::ExitSignals;
 use super::session::ClientSession;
 use crate::client::{BotPlayer, ClientReport, CloseReason, Intent};
 use crate::net::Address;
@@ -43,21 +43,21 @@ pub struct BotArgs {
     seconds: Option<Duration>,
 }
 
-struct JsonClient {
+struct BotCommandSession {
     session: ClientSession,
     player: Option<BotPlayer>,
     out: BackgroundWriter,
     trace: bool,
     /// Why printing has stopped.
-    output_error: Option<WriterError>,
+    output_error: Option<BackgroundWriterError>,
 }
 
 pub async fn run(args: BotArgs) -> Result<(), AppError> {
     let session_setup = args.guest.session_setup(args.address, UserFiles::find()?, Name::new("Bot"), None)?;
-    let mut signals = Signals::listen()?;
+    let mut signals = ExitSignals::listen()?;
     let player = (!args.idle && !args.stdin).then(BotPlayer::default);
     let (session, out) = (ClientSession::start(session_setup)?, BackgroundWriter::start(io::stdout()));
-    let mut bot = JsonClient { session, player, out, trace: args.trace, output_error: None };
+    let mut bot = BotCommandSession { session, player, out, trace: args.trace, output_error: None };
     let mut requests = if args.stdin { input::read_stdin() } else { mpsc::channel(1).1 };
     let mut reading = args.stdin;
     let mut time_up = std::pin::pin!(tokio::time::sleep(args.seconds.unwrap_or(Duration::MAX)));
@@ -82,7 +82,7 @@ pub async fn run(args: BotArgs) -> Result<(), AppError> {
     let was_seated = bot.session.state().seated.is_some();
     bot.session.close().await;
     match (bot.output_error.map_or_else(|| bot.out.drain(), Err), ending) {
-        (Err(WriterError::Stalled), _) => {
+        (Err(BackgroundWriterError::Stalled), _) => {
             Err(AppError::failed("standard output was not being read, so lines were lost"))
         }
         (_, CloseReason::Cancelled) if !was_seated => {
@@ -93,7 +93,7 @@ pub async fn run(args: BotArgs) -> Result<(), AppError> {
     }
 }
 
-impl JsonClient {
+impl BotCommandSession {
     fn follow_reports(&mut self) {
         for warning in self.session.warnings() {
             print_error(format!("warning: {warning}"));
@@ -107,23 +107,23 @@ impl JsonClient {
         }
         for report in reports {
             if (self.trace || !matches!(report, ClientReport::Frame(_)))
-                && let Some(line) = BotOutput::of(&report, &self.session)
+                && let Some(line) = BotJsonLine::of(&report, &self.session)
             {
                 self.print(&line);
             }
         }
     }
 
-    fn carry_out(&mut self, NumberedAction { line, command }: NumberedAction) {
+    fn carry_out(&mut self, BotStdinLine { line, command }: BotStdinLine) {
         let seated = self.session.state().seated.as_ref();
         let answer = match command {
-            Ok(BotAction::Intend(intent)) => return self.session.intend(intent),
-            Ok(BotAction::Play(on)) => return self.player = on.then(BotPlayer::default),
-            Ok(BotAction::View) => seated.map(BotOutput::view),
-            Ok(BotAction::RecoveryCode) => {
-                seated.map(|seated| BotOutput::RecoveryCode { code: seated.recovery_code.clone() })
+            Ok(BotStdinAction::Intend(intent)) => return self.session.intend(intent),
+            Ok(BotStdinAction::Play(on)) => return self.player = on.then(BotPlayer::default),
+            Ok(BotStdinAction::View) => seated.map(BotJsonLine::view),
+            Ok(BotStdinAction::RecoveryCode) => {
+                seated.map(|seated| BotJsonLine::RecoveryCode { code: seated.recovery_code.clone() })
             }
-            Err(message) => Some(BotOutput::Error { line, message }),
+            Err(message) => Some(BotJsonLine::Error { line, message }),
         };
         if let Some(answer) = answer {
             self.print(&answer);
@@ -131,7 +131,7 @@ impl JsonClient {
     }
 
     /// After one lost line none is printed, so that what was printed has no gap.
-    fn print(&mut self, line: &BotOutput) {
+    fn print(&mut self, line: &BotJsonLine) {
         if self.output_error.is_none() {
             self.output_error = self.out.send(line.bytes()).err();
         }

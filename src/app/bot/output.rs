@@ -15,9 +15,9 @@ const GROUND_RADIUS: i16 = 12;
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
-pub(super) enum BotOutput {
+pub(super) enum BotJsonLine {
     Joined { seat: SeatId, resumed: bool, version: u32 },
-    Link(LinkOutput),
+    Link(BotJsonLinkState),
     Event { seq: EventSeq, tick: Tick, text: String },
     Recap { away_ms: u128, lines: Vec<String> },
     Frame { tick: Tick, hash: String },
@@ -28,7 +28,7 @@ pub(super) enum BotOutput {
 
 #[derive(Serialize)]
 #[serde(tag = "state", rename_all = "snake_case")]
-pub(super) enum LinkOutput {
+pub(super) enum BotJsonLinkState {
     Live,
     Interrupted { seconds_left: u64, cause: &'static str },
     Reserved { seconds_left: u64, cause: &'static str },
@@ -36,7 +36,7 @@ pub(super) enum LinkOutput {
     Closed { reason: &'static str, message: String },
 }
 
-impl LinkOutput {
+impl BotJsonLinkState {
     fn of(state: &LinkState, now: Moment) -> Option<Self> {
         Some(match state {
             LinkState::Connecting { .. } => return None,
@@ -59,12 +59,12 @@ impl LinkOutput {
     }
 }
 
-impl BotOutput {
+impl BotJsonLine {
     pub fn of(report: &ClientReport, session: &ClientSession) -> Option<Self> {
         Some(match report {
             &ClientReport::Joined { seat, resumed } => Self::Joined { seat, resumed, version: VERSION },
             ClientReport::InviteChanged => return None,
-            ClientReport::Link(state) => Self::Link(LinkOutput::of(state, session.clock().now())?),
+            ClientReport::Link(state) => Self::Link(BotJsonLinkState::of(state, session.clock().now())?),
             ClientReport::Event(told) => {
                 Self::Event { seq: told.event.seq, tick: told.event.tick, text: told.text.clone() }
             }

@@ -6,12 +6,12 @@ use crate::host::Host;
 use crate::net::discovery::{GameListing, LanAnnouncer};
 use crate::protocol::{Fingerprint, Name, Presence, RoomName};
 
-pub(super) struct Announcement {
+pub(super) struct LanAnnouncement {
     name: Name,
     announcer: LanAnnouncer,
 }
 
-impl Announcement {
+impl LanAnnouncement {
     /// `None` if there is no network to announce on. The host works without it.
     pub fn start(name: &Name, bound: SocketAddr, fingerprint: Fingerprint, host: &Host) -> Option<Self> {
         let started = LanAnnouncer::start(bound, fingerprint, listing(host, name));

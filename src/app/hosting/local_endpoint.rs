@@ -6,7 +6,7 @@ use crate::net::{Address, LinkEventSender};
 use crate::protocol::Fingerprint;
 
 #[derive(Clone)]
-pub struct LocalEndpoint {
+pub struct InProcessHostEndpoint {
     pub events: LinkEventSender,
     pub fingerprint: Fingerprint,
     /// The default room's invite, which changes with the machine's address. `None` if nobody else can join.

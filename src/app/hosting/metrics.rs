@@ -14,7 +14,7 @@ use prometheus_client::registry::{Metric, Registry};
 use super::admin::HostStatus;
 use crate::host::{HostNotice, SaveTrouble};
 use crate::protocol::{Presence, ReleaseCause};
-use crate::store::SaveReport;
+use crate::store::SaveWriterReport;
 
 const TICK_BOUNDS: [f64; 9] = [0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05];
 const AWAY_BOUNDS: [f64; 7] = [1.0, 3.0, 10.0, 30.0, 60.0, 180.0, 600.0];
@@ -109,8 +109,8 @@ impl Metrics {
         self.tick_finish.observe((delay + took).as_secs_f64());
     }
 
-    pub fn saved(&self, report: &SaveReport) {
-        let has_failed = !matches!(report, SaveReport::Written(_, Ok(())) | SaveReport::Synced(_, Ok(())));
+    pub fn saved(&self, report: &SaveWriterReport) {
+        let has_failed = !matches!(report, SaveWriterReport::Written(_, Ok(())) | SaveWriterReport::Synced(_, Ok(())));
         self.save_failures.inc_by(has_failed.into());
     }
 

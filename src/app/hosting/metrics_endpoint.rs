@@ -11,7 +11,7 @@ use tokio::sync::{mpsc, oneshot};
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
 
-use super::request::ServerRequest;
+use super::request::HostServerRequest;
 use crate::app::AppError;
 
 /// Past this the oldest connection is closed, so that idle ones never make a scraper wait.
@@ -20,7 +20,7 @@ const MAX_REQUEST_BYTES: u64 = 8 << 10;
 const SCRAPE_WITHIN: Duration = Duration::from_secs(3);
 
 /// Answers `GET /metrics` until the runtime ends.
-pub(super) fn serve(addr: SocketAddr, requests: mpsc::Sender<ServerRequest>) -> Result<(), AppError> {
+pub(super) fn serve(addr: SocketAddr, requests: mpsc::Sender<HostServerRequest>) -> Result<(), AppError> {
     let listener = std::net::TcpListener::bind(addr)
         .and_then(|listener| listener.set_nonblocking(true).and_then(|()| TcpListener::from_std(listener)))
         .map_err(|error| AppError::failed(format!("cannot serve metrics on {addr}: {error}; change --metrics")))?;
@@ -29,7 +29,7 @@ pub(super) fn serve(addr: SocketAddr, requests: mpsc::Sender<ServerRequest>) -> 
     Ok(())
 }
 
-async fn accept_scrapers(listener: TcpListener, requests: mpsc::Sender<ServerRequest>, time_limit: Duration) {
+async fn accept_scrapers(listener: TcpListener, requests: mpsc::Sender<HostServerRequest>, time_limit: Duration) {
     let mut connections = VecDeque::<JoinHandle<_>>::new();
     loop {
         let (stream, _) = crate::net::accept(&listener).await;
@@ -45,13 +45,13 @@ async fn accept_scrapers(listener: TcpListener, requests: mpsc::Sender<ServerReq
     }
 }
 
-async fn answer(mut stream: TcpStream, requests: mpsc::Sender<ServerRequest>) -> io::Result<()> {
+async fn answer(mut stream: TcpStream, requests: mpsc::Sender<HostServerRequest>) -> io::Result<()> {
     let mut lines = BufReader::new((&mut stream).take(MAX_REQUEST_BYTES)).lines();
     let request = lines.next_line().await?.unwrap_or_default();
     while lines.next_line().await?.is_some_and(|header| !header.is_empty()) {}
     let (status, body) = if request.split([' ', '?']).take(2).eq(["GET", "/metrics"]) {
         let (reply, page) = oneshot::channel();
-        requests.send(ServerRequest::Scrape(reply)).await.map_err(|_| io::ErrorKind::BrokenPipe)?;
+        requests.send(HostServerRequest::Scrape(reply)).await.map_err(|_| io::ErrorKind::BrokenPipe)?;
         ("200 OK", page.await.map_err(io::Error::other)?)
     } else {
         ("404 Not Found", "The metrics are at /metrics.\n".to_owned())
@@ -72,7 +72,7 @@ mod tests {
         // No idle connection runs out of time during this test.
         tokio::spawn(accept_scrapers(listener, requests, Duration::from_secs(3_600)));
         tokio::spawn(async move {
-            while let Some(ServerRequest::Scrape(page)) = inbox.recv().await {
+            while let Some(HostServerRequest::Scrape(page)) = inbox.recv().await {
                 _ = page.send("the page".into());
             }
         });

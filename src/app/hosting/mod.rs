@@ -19,15 +19,15 @@ use std::thread::JoinHandle;
 use tokio::sync::mpsc;
 
 pub use self::admin::{AdminArgs, administer};
-pub use self::local_endpoint::LocalEndpoint;
+pub use self::local_endpoint::InProcessHostEndpoint;
 pub use self::options::{GameArgs, HostArgs};
-use self::request::ServerRequest;
-pub use self::request::Shutdown;
+use self::request::HostServerRequest;
+pub use self::request::HostShutdown;
 pub use self::server::HostServer;
 pub use self::setup::{HostSetup, ListenOn};
 use super::AppError;
+use crate::host::HostStopMode;
 pub use crate::host::ResumePolicy;
-use crate::host::StopMode;
 use crate::net::Address;
 use crate::protocol::{RoomName, RunId};
 
@@ -35,12 +35,12 @@ const MAX_COMMANDS_WAITING: usize = 16;
 
 /// A running host. Dropping it stops the host as for a restart, and waits for the save.
 pub struct HostHandle {
-    endpoint: LocalEndpoint,
+    endpoint: InProcessHostEndpoint,
     local_addr: Option<SocketAddr>,
     invite: Option<Address>,
     resumed: Option<RunId>,
     warnings: Vec<String>,
-    commands: mpsc::Sender<ServerRequest>,
+    commands: mpsc::Sender<HostServerRequest>,
     thread: Option<JoinHandle<Result<(), AppError>>>,
 }
 
@@ -80,7 +80,7 @@ impl HostHandle {
         }
     }
 
-    pub fn local_endpoint(&self) -> LocalEndpoint {
+    pub fn local_endpoint(&self) -> InProcessHostEndpoint {
         self.endpoint.clone()
     }
 
@@ -88,7 +88,7 @@ impl HostHandle {
         self.local_addr
     }
 
-    /// The default room's invite as it was at the start. [`LocalEndpoint::invite`] follows changes of address.
+    /// The default room's invite as it was at the start. [`InProcessHostEndpoint::invite`] follows changes of address.
     pub fn invite(&self) -> Option<&Address> {
         self.invite.as_ref()
     }
@@ -109,16 +109,16 @@ impl HostHandle {
     }
 
     /// Saves, tells the clients, and waits until the port and the save are free.
-    pub fn stop(mut self, stop: StopMode) -> Result<(), AppError> {
-        self.end(ServerRequest::Shutdown(Shutdown::Orderly(stop)))
+    pub fn stop(mut self, stop: HostStopMode) -> Result<(), AppError> {
+        self.end(HostServerRequest::Shutdown(HostShutdown::Orderly(stop)))
     }
 
     /// Ends the host as a crash would: no last checkpoint, and not a word to anyone.
     pub fn kill(mut self) {
-        _ = self.end(ServerRequest::Shutdown(Shutdown::Abrupt));
+        _ = self.end(HostServerRequest::Shutdown(HostShutdown::Abrupt));
     }
 
-    fn end(&mut self, mut command: ServerRequest) -> Result<(), AppError> {
+    fn end(&mut self, mut command: HostServerRequest) -> Result<(), AppError> {
         let Some(thread) = self.thread.take() else { return Ok(()) };
         // `blocking_send` may not be called inside a runtime.
         while let Err(mpsc::error::TrySendError::Full(unsent)) = self.commands.try_send(command) {
@@ -131,7 +131,7 @@ impl HostHandle {
 
 impl Drop for HostHandle {
     fn drop(&mut self) {
-        _ = self.end(ServerRequest::Shutdown(Shutdown::Orderly(StopMode::Restart)));
+        _ = self.end(HostServerRequest::Shutdown(HostShutdown::Orderly(HostStopMode::Restart)));
     }
 }
 

@@ -13,11 +13,11 @@ const REFUSAL_LINES: Rate = Rate { burst: 50, one_every: Duration::from_secs(1) 
 const OTHER_KEY: &str = "the saved runs were played under another host key; restore it, or their players cannot return";
 
 #[derive(Default)]
-pub(super) struct NoticeLog {
+pub(super) struct HostNoticeLogger {
     refusals: RateLimiter,
 }
 
-impl NoticeLog {
+impl HostNoticeLogger {
     pub fn write(&mut self, notice: &HostNotice, now: Moment) {
         match notice {
             HostNotice::RoomOpened { room } => info!(%room, "room opened"),

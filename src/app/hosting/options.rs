@@ -12,7 +12,7 @@ use crate::app::AppError;
 use crate::app::args::{choice, path_in_file, read_password};
 use crate::app::log::LogFormat;
 use crate::app::map_check::find_map;
-use crate::game::{Difficulty, Keyword, MAX_SEATS, Map};
+use crate::game::{CaseInsensitiveEnum, Difficulty, MAX_SEATS, Map};
 use crate::net::Address;
 use crate::protocol::{AbsencePolicy, AbsenceRules, DEFAULT_PORT, ExpiryPolicy, Name, RulesPreset, Seconds};
 use crate::store::{self, UserFiles};
@@ -104,21 +104,21 @@ pub struct HostArgs {
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct ConfigFile {
+struct HostConfigFile {
     #[serde(rename = "version")]
     _version: u32,
     map: Option<PathBuf>,
-    difficulty: Option<Keyword<Difficulty>>,
+    difficulty: Option<CaseInsensitiveEnum<Difficulty>>,
     bots: Option<u8>,
     seed: Option<u64>,
     saves: Option<PathBuf>,
     seats: Option<u8>,
     autostart: Option<u8>,
-    rules: Option<Keyword<RulesPreset>>,
+    rules: Option<CaseInsensitiveEnum<RulesPreset>>,
     grace: Option<Seconds>,
-    absent: Option<Keyword<AbsencePolicy>>,
+    absent: Option<CaseInsensitiveEnum<AbsencePolicy>>,
     #[serde(alias = "on-expiry")]
-    on_expiry: Option<Keyword<ExpiryPolicy>>,
+    on_expiry: Option<CaseInsensitiveEnum<ExpiryPolicy>>,
     #[serde(deserialize_with = "some_bind_address")]
     bind: Option<SocketAddr>,
     #[serde(alias = "public-address")]
@@ -130,7 +130,7 @@ struct ConfigFile {
     no_announce: bool,
     metrics: Option<SocketAddr>,
     #[serde(alias = "log-format")]
-    log_format: Option<Keyword<LogFormat>>,
+    log_format: Option<CaseInsensitiveEnum<LogFormat>>,
     verbose: bool,
 }
 
@@ -178,7 +178,7 @@ impl HostArgs {
     /// Fills in what the flags left open. Paths in the file are relative to its folder.
     pub fn with_config(self) -> Result<Self, AppError> {
         let Some(path) = &self.config else { return Ok(self) };
-        let file: ConfigFile = store::read_versioned(path, CONFIG_VERSION)?;
+        let file: HostConfigFile = store::read_versioned(path, CONFIG_VERSION)?;
         let beside = |named: PathBuf| path_in_file(path, named);
         let map =
             |named: PathBuf| if named.to_str().and_then(Map::built_in).is_some() { Ok(named) } else { beside(named) };

@@ -3,10 +3,10 @@
 use tokio::sync::oneshot;
 
 use super::admin::{AdminRequest, AdminResponse};
-use crate::host::StopMode;
+use crate::host::HostStopMode;
 
-pub(super) enum ServerRequest {
-    Shutdown(Shutdown),
+pub(super) enum HostServerRequest {
+    Shutdown(HostShutdown),
     Admin(AdminRequest, oneshot::Sender<AdminResponse>),
     /// Asks for the metrics page.
     Scrape(oneshot::Sender<String>),
@@ -14,9 +14,9 @@ pub(super) enum ServerRequest {
 
 /// How a host's loop ends.
 #[derive(Clone, Copy)]
-pub enum Shutdown {
+pub enum HostShutdown {
     /// Saves every run and tells the clients.
-    Orderly(StopMode),
+    Orderly(HostStopMode),
     /// As a crash would: no last checkpoint and no message.
     Abrupt,
 }

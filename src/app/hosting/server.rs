@@ -11,22 +11,22 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, Sleep, sleep_until, timeout};
 
 use super::admin::{self, AdminRequest, AdminResponse};
-use super::announcement::Announcement;
+use super::announcement::LanAnnouncement;
 use super::invite::InviteBuilder;
-use super::local_endpoint::LocalEndpoint;
+use super::local_endpoint::InProcessHostEndpoint;
 use super::metrics::Metrics;
 use super::metrics_endpoint;
 use super::network_watch;
-use super::notices::{self, NoticeLog};
-use super::request::{ServerRequest, Shutdown};
+use super::notices::{self, HostNoticeLogger};
+use super::request::{HostServerRequest, HostShutdown};
 use super::setup::HostSetup;
 use crate::app::AppError;
 use crate::app::platform::Clock;
-use crate::host::{HashDone, Host, HostOutput, LocalNetwork, SaveBatchId, StopMode};
+use crate::host::{HashDone, Host, HostOutput, HostStopMode, LocalNetwork, SaveBatchId};
 use crate::net::discovery::InterfaceAddress;
 use crate::net::{Address, Link, LinkEvent, Listener};
 use crate::protocol::{Lane, LinkId, RoomName, TICK};
-use crate::store::{SaveReport, SaveWriter};
+use crate::store::{SaveWriter, SaveWriterReport};
 
 const MAX_EVENTS_WAITING: usize = 2_048;
 /// After this the players are told of the stop whatever has become of the save.
@@ -38,7 +38,7 @@ const IDLE_TICK: Duration = Duration::from_secs(60 * 60);
 pub struct HostServer {
     host: Host,
     clock: Clock,
-    endpoint: LocalEndpoint,
+    endpoint: InProcessHostEndpoint,
     listener: Option<Listener>,
     /// `None` when the host listens on no port.
     invites: Option<InviteBuilder>,
@@ -46,14 +46,14 @@ pub struct HostServer {
     network_changes: mpsc::Receiver<Vec<InterfaceAddress>>,
     links: BTreeMap<LinkId, Link>,
     events: mpsc::Receiver<LinkEvent>,
-    commands: mpsc::Receiver<ServerRequest>,
+    commands: mpsc::Receiver<HostServerRequest>,
     /// Before `writer`, whose lock guards the admin socket's name.
     admin: Option<admin::AdminServer>,
     writer: SaveWriter,
-    reports: mpsc::UnboundedReceiver<SaveReport>,
+    reports: mpsc::UnboundedReceiver<SaveWriterReport>,
     hashing: JoinSet<HashDone>,
-    announcement: Option<Announcement>,
-    log: NoticeLog,
+    announcement: Option<LanAnnouncement>,
+    log: HostNoticeLogger,
     metrics: Metrics,
     next_tick: Pin<Box<Sleep>>,
     /// The host had nothing to do at its last tick, so the next is far off.
@@ -65,7 +65,7 @@ pub struct HostServer {
 impl HostServer {
     pub(super) fn open(
         setup: &HostSetup,
-        (sender, commands): (mpsc::Sender<ServerRequest>, mpsc::Receiver<ServerRequest>),
+        (sender, commands): (mpsc::Sender<HostServerRequest>, mpsc::Receiver<HostServerRequest>),
     ) -> Result<(Self, Vec<String>), AppError> {
         let clock = Clock::start();
         let (host, saves, mut warnings) = setup.restore(clock.now())?;
@@ -84,13 +84,13 @@ impl HostServer {
         let invites =
             bound.map(|bound| InviteBuilder { bound, public_address: setup.public_address.clone(), fingerprint });
         let announcement =
-            setup.announce_as.as_ref().and_then(|name| Announcement::start(name, bound?, fingerprint, &host));
+            setup.announce_as.as_ref().and_then(|name| LanAnnouncement::start(name, bound?, fingerprint, &host));
         let (default_invite, invite) =
             watch::channel(invites.as_ref().map(|invites| invites.invite(&RoomName::default(), &host)));
         let mut server = Self {
             host,
             clock,
-            endpoint: LocalEndpoint { events: endpoint, fingerprint, invite },
+            endpoint: InProcessHostEndpoint { events: endpoint, fingerprint, invite },
             listener,
             invites,
             default_invite,
@@ -103,7 +103,7 @@ impl HostServer {
             reports,
             hashing: JoinSet::new(),
             announcement,
-            log: NoticeLog::default(),
+            log: HostNoticeLogger::default(),
             metrics: Metrics::default(),
             next_tick: Box::pin(sleep_until(Instant::now())),
             is_asleep: false,
@@ -113,7 +113,7 @@ impl HostServer {
         Ok((server, warnings))
     }
 
-    pub fn local_endpoint(&self) -> LocalEndpoint {
+    pub fn local_endpoint(&self) -> InProcessHostEndpoint {
         self.endpoint.clone()
     }
 
@@ -138,7 +138,7 @@ impl HostServer {
     }
 
     /// Waits for one timer, disk report, request or batch of link events, and handles it. Cancel-safe.
-    pub async fn step(&mut self) -> ControlFlow<Shutdown> {
+    pub async fn step(&mut self) -> ControlFlow<HostShutdown> {
         tokio::select! {
             biased;
             () = &mut self.next_tick => self.tick(),
@@ -146,9 +146,9 @@ impl HostServer {
             Some(Ok(done)) = self.hashing.join_next() => self.host.hashed(done, self.clock.now()),
             Some(addresses) = self.network_changes.recv() => self.network_changed(&addresses),
             Some(request) = self.commands.recv() => match request {
-                ServerRequest::Shutdown(shutdown) => return ControlFlow::Break(shutdown),
-                ServerRequest::Admin(order, answer) => _ = answer.send(self.obey(order)),
-                ServerRequest::Scrape(page) => _ = page.send(self.metrics.page(&admin::host_status(&self.host, self.clock.now()))),
+                HostServerRequest::Shutdown(shutdown) => return ControlFlow::Break(shutdown),
+                HostServerRequest::Admin(order, answer) => _ = answer.send(self.obey(order)),
+                HostServerRequest::Scrape(page) => _ = page.send(self.metrics.page(&admin::host_status(&self.host, self.clock.now()))),
             },
             _ = self.events.recv_many(&mut self.arrived, MAX_EVENTS_WAITING / 8) => {
                 let mut arrived = std::mem::take(&mut self.arrived);
@@ -174,10 +174,10 @@ impl HostServer {
         self.next_tick.as_mut().reset(next);
     }
 
-    pub async fn shut_down(self, shutdown: Shutdown) -> Result<(), AppError> {
+    pub async fn shut_down(self, shutdown: HostShutdown) -> Result<(), AppError> {
         match shutdown {
-            Shutdown::Orderly(mode) => self.stop(mode).await,
-            Shutdown::Abrupt => Ok(()),
+            HostShutdown::Orderly(mode) => self.stop(mode).await,
+            HostShutdown::Abrupt => Ok(()),
         }
     }
 
@@ -221,12 +221,12 @@ impl HostServer {
         response
     }
 
-    fn handle_save_report(&mut self, report: SaveReport) {
+    fn handle_save_report(&mut self, report: SaveWriterReport) {
         self.metrics.saved(&report);
         match report {
-            SaveReport::Written(batch, result) => self.host.saved(batch, result, self.clock.now()),
-            SaveReport::Synced(batch, result) => self.host.synced(batch, result, self.clock.now()),
-            SaveReport::Recreated(cause) => {
+            SaveWriterReport::Written(batch, result) => self.host.saved(batch, result, self.clock.now()),
+            SaveWriterReport::Synced(batch, result) => self.host.synced(batch, result, self.clock.now()),
+            SaveWriterReport::Recreated(cause) => {
                 tracing::warn!(cause, "the save was written anew");
                 // The socket was in the same folder.
                 self.admin = self.admin.take().and_then(|admin| admin.reopen().ok());
@@ -261,7 +261,7 @@ impl HostServer {
         }
     }
 
-    async fn stop(mut self, stop: StopMode) -> Result<(), AppError> {
+    async fn stop(mut self, stop: HostStopMode) -> Result<(), AppError> {
         let mut failure = None;
         for output in self.host.stop(stop, self.clock.now()) {
             match output {
@@ -283,7 +283,7 @@ impl HostServer {
             listener.close().await;
         }
         drop(self.admin);
-        tracing::info!(restart = stop == StopMode::Restart, saved = failure.is_none(), "stopped");
+        tracing::info!(restart = stop == HostStopMode::Restart, saved = failure.is_none(), "stopped");
         failure.map_or(Ok(()), |cause| {
             Err(AppError::failed(format!("the last save failed ({cause}); runs will resume from the save before it")))
         })
@@ -291,11 +291,11 @@ impl HostServer {
 }
 
 /// Waits until a batch is both written and synced.
-async fn outcome_of(batch: SaveBatchId, reports: &mut mpsc::UnboundedReceiver<SaveReport>) -> Result<(), String> {
+async fn outcome_of(batch: SaveBatchId, reports: &mut mpsc::UnboundedReceiver<SaveWriterReport>) -> Result<(), String> {
     while let Some(report) = reports.recv().await {
         match report {
-            SaveReport::Written(written, result) if written == batch => result?,
-            SaveReport::Synced(synced, result) if synced == batch => return result,
+            SaveWriterReport::Written(written, result) if written == batch => result?,
+            SaveWriterReport::Synced(synced, result) if synced == batch => return result,
             _ => {}
         }
     }

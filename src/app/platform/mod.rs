@@ -7,8 +7,8 @@ mod system;
 
 use std::time::Duration;
 
-pub use signal::{Signal, is_supervised};
-pub use system::{AdminListener, Signals, connect_admin, raise_file_limit};
+pub use signal::{ExitSignal, is_supervised};
+pub use system::{AdminListener, ExitSignals, connect_admin, raise_file_limit};
 
 use crate::protocol::{Moment, Name};
 

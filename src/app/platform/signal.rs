@@ -1,7 +1,7 @@
 //! Requests from outside that the process end, and who may be making them.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Signal {
+pub enum ExitSignal {
     /// Ctrl-C: the user wants it to stay stopped.
     Interrupt,
     /// SIGTERM, a shutdown or a closed terminal: the process may be started again.

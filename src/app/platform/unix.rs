@@ -12,7 +12,7 @@ use rustix::time::{ClockId, clock_gettime};
 use tokio::net::{UnixListener, UnixStream};
 use tokio::signal::unix::{self, SignalKind, signal};
 
-use super::signal::{Signal, is_supervised};
+use super::signal::{ExitSignal, is_supervised};
 
 const SOCKET_NAME: &str = "admin.sock";
 /// The most that macOS grants.
@@ -36,14 +36,14 @@ pub fn raise_file_limit() {
     }
 }
 
-pub struct Signals {
+pub struct ExitSignals {
     interrupt: unix::Signal,
     terminate: unix::Signal,
     hangup: Option<unix::Signal>,
     quit: unix::Signal,
 }
 
-impl Signals {
+impl ExitSignals {
     pub fn listen() -> io::Result<Self> {
         // Once handled, a limit on file size fails the write instead of killing the process.
         drop(signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()))?);
@@ -57,12 +57,12 @@ impl Signals {
         })
     }
 
-    pub async fn next(&mut self) -> Signal {
+    pub async fn next(&mut self) -> ExitSignal {
         tokio::select! {
-            _ = self.interrupt.recv() => Signal::Interrupt,
-            _ = self.terminate.recv() => Signal::Terminate,
-            Some(()) = async { self.hangup.as_mut()?.recv().await } => Signal::Terminate,
-            _ = self.quit.recv() => Signal::Terminate,
+            _ = self.interrupt.recv() => ExitSignal::Interrupt,
+            _ = self.terminate.recv() => ExitSignal::Terminate,
+            Some(()) = async { self.hangup.as_mut()?.recv().await } => ExitSignal::Terminate,
+            _ = self.quit.recv() => ExitSignal::Terminate,
         }
     }
 }

@@ -9,7 +9,7 @@ use tokio::net::windows::named_pipe::{ClientOptions, NamedPipeClient, NamedPipeS
 use tokio::signal::windows::{self, CtrlBreak, CtrlC, CtrlClose, CtrlShutdown};
 
 use super::entropy;
-use super::signal::Signal;
+use super::signal::ExitSignal;
 
 /// Holds the pipe's name, which is random so that no other user can take it first.
 const POINTER_NAME: &str = "admin.pipe";
@@ -23,14 +23,14 @@ pub fn uptime() -> Duration {
 /// Windows has no such limit on sockets.
 pub fn raise_file_limit() {}
 
-pub struct Signals {
+pub struct ExitSignals {
     interrupt: CtrlC,
     quit: CtrlBreak,
     close: CtrlClose,
     shutdown: CtrlShutdown,
 }
 
-impl Signals {
+impl ExitSignals {
     pub fn listen() -> io::Result<Self> {
         Ok(Self {
             interrupt: windows::ctrl_c()?,
@@ -40,12 +40,12 @@ impl Signals {
         })
     }
 
-    pub async fn next(&mut self) -> Signal {
+    pub async fn next(&mut self) -> ExitSignal {
         tokio::select! {
-            _ = self.interrupt.recv() => Signal::Interrupt,
-            _ = self.quit.recv() => Signal::Terminate,
-            _ = self.close.recv() => Signal::Terminate,
-            _ = self.shutdown.recv() => Signal::Terminate,
+            _ = self.interrupt.recv() => ExitSignal::Interrupt,
+            _ = self.quit.recv() => ExitSignal::Terminate,
+            _ = self.close.recv() => ExitSignal::Terminate,
+            _ = self.shutdown.recv() => ExitSignal::Terminate,
         }
     }
 }

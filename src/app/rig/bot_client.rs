@@ -6,12 +6,17 @@ use std::time::Duration;
 use tokio::time::timeout;
 
 use crate::app::AppError;
-use crate::app::session::{ClientSession, Destination, SessionSetup, TicketChoice};
+use crate::app::session::{ClientSession, SessionDestination, SessionSetup, TicketChoice};
 use crate::client::{BotPlayer, ClientReport, CloseReason, JoinOptions, LinkState, SeatView};
 
 /// A session that reads nothing from the disk and leaves nothing on it.
 pub fn session_setup(host: SocketAddr, options: JoinOptions) -> SessionSetup {
-    SessionSetup { destination: Destination::Remote(host.into()), options, ticket: TicketChoice::None, home: None }
+    SessionSetup {
+        destination: SessionDestination::Remote(host.into()),
+        options,
+        ticket: TicketChoice::None,
+        home: None,
+    }
 }
 
 pub struct BotClient {

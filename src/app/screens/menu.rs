@@ -3,13 +3,13 @@
 use std::time::Duration;
 
 use super::LocalUser;
-use super::menu_sources::MenuSources;
-use super::play::ExitTo;
+use super::menu_sources::MenuDataLoader;
+use super::play::PlayExitTarget;
 use super::play_session::PlaySession;
 use crate::app::AppError;
 use crate::app::hosting::{GameArgs, HostArgs, HostSetup, ResumePolicy};
 use crate::app::platform::Clock;
-use crate::app::session::{Destination, SessionSetup, TicketChoice};
+use crate::app::session::{SessionDestination, SessionSetup, TicketChoice};
 use crate::app::terminal::{Terminal, TerminalInput};
 use crate::client::{CloseReason, JoinMode};
 use crate::net::Address;
@@ -20,7 +20,7 @@ use crate::ui::{self, JoinRequest, Menu, MenuChoice};
 const REDRAW_EVERY: Duration = Duration::from_millis(125);
 
 pub(super) async fn run(mut menu: Menu, terminal: &mut Terminal, user: &mut LocalUser) -> Result<(), AppError> {
-    let mut sources = MenuSources::gather(user);
+    let mut sources = MenuDataLoader::gather(user);
     if !sources.troubles.is_empty() {
         menu.notify(sources.troubles.join("\n"));
     }
@@ -38,8 +38,8 @@ pub(super) async fn run(mut menu: Menu, terminal: &mut Terminal, user: &mut Loca
                 continue;
             }
             MenuChoice::Tour => match super::tour::run(terminal, user).await {
-                Ok(ExitTo::Screen) => continue,
-                Ok(ExitTo::Program(_)) => break,
+                Ok(PlayExitTarget::Screen) => continue,
+                Ok(PlayExitTarget::Program(_)) => break,
                 Err(failure) => Err(failure),
             },
             MenuChoice::Return(place) => return_to(place, &sources, user),
@@ -62,7 +62,7 @@ pub(super) async fn run(mut menu: Menu, terminal: &mut Terminal, user: &mut Loca
         };
         match played {
             Err(failure) => menu.notify(failure.to_string()),
-            Ok(left) if left.exit != ExitTo::Screen => return left.conclude(user),
+            Ok(left) if left.exit != PlayExitTarget::Screen => return left.conclude(user),
             Ok(left) if left.was_seated => menu.open_title(),
             Ok(left) => {
                 if let (CloseReason::Refused(Refusal::PasswordNeeded | Refusal::WrongPassword), Some(typed)) =
@@ -75,13 +75,13 @@ pub(super) async fn run(mut menu: Menu, terminal: &mut Terminal, user: &mut Loca
                 }
             }
         }
-        sources = MenuSources::gather(user);
+        sources = MenuDataLoader::gather(user);
     }
     Ok(())
 }
 
 /// `None` when the process is told to end.
-async fn choose(menu: &mut Menu, terminal: &mut Terminal, sources: &mut MenuSources) -> Option<MenuChoice> {
+async fn choose(menu: &mut Menu, terminal: &mut Terminal, sources: &mut MenuDataLoader) -> Option<MenuChoice> {
     let clock = Clock::start();
     terminal.allow_suspend(true);
     loop {
@@ -114,7 +114,7 @@ fn host(form: ui::HostChoices, user: &LocalUser) -> Result<PlaySession, AppError
     PlaySession::host(setup, user)
 }
 
-fn pick_up(place: usize, sources: &MenuSources, user: &LocalUser) -> Result<PlaySession, AppError> {
+fn pick_up(place: usize, sources: &MenuDataLoader, user: &LocalUser) -> Result<PlaySession, AppError> {
     let setup = match sources.facts.saved_runs[place].solo {
         true => GameArgs::default().solo_setup(&user.home)?,
         false => HostArgs::default().setup(&user.home, user.name())?,
@@ -122,10 +122,10 @@ fn pick_up(place: usize, sources: &MenuSources, user: &LocalUser) -> Result<Play
     PlaySession::host(HostSetup { resume: ResumePolicy::Only(sources.runs[place]), ..setup }, user)
 }
 
-fn return_to(place: usize, sources: &MenuSources, user: &LocalUser) -> Result<PlaySession, AppError> {
+fn return_to(place: usize, sources: &MenuDataLoader, user: &LocalUser) -> Result<PlaySession, AppError> {
     let (listed, address) = &sources.tickets[place];
     PlaySession::join(SessionSetup {
-        destination: Destination::Remote(address.clone()),
+        destination: SessionDestination::Remote(address.clone()),
         options: user.options(),
         ticket: TicketChoice::This(user.home.tickets().take_over(listed)?.into()),
         home: Some(user.home.clone()),

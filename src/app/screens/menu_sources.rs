@@ -7,10 +7,10 @@ use crate::net::Address;
 use crate::net::discovery::{DiscoveryError, FoundGame, LanBrowser};
 use crate::protocol::{RoomName, RunId, VERSION, spoken};
 use crate::store::{ListedTicket, SaveFile, SaveFolder, unix_now};
-use crate::ui::{LanGame, MenuData, SavedRunOffer, SeatOffer};
+use crate::ui::{LanGame, MenuData, MenuSavedRunEntry, MenuSeatEntry};
 
 #[derive(Default)]
-pub(super) struct MenuSources {
+pub(super) struct MenuDataLoader {
     pub facts: MenuData,
     /// In the order of `facts.seats`.
     pub tickets: Vec<(ListedTicket, Address)>,
@@ -21,7 +21,7 @@ pub(super) struct MenuSources {
     search: Option<Result<LanBrowser, DiscoveryError>>,
 }
 
-impl MenuSources {
+impl MenuDataLoader {
     pub fn gather(LocalUser { home, .. }: &LocalUser) -> Self {
         let mut sources = Self::default();
         let (tickets, unreadable) = sources.or_none(home.tickets().list());
@@ -46,7 +46,10 @@ impl MenuSources {
         let saved_runs = runs.iter().map(|(solo, run)| {
             let RunSummary { map, difficulty, crew, .. } = &run.summary;
             let crew = crew.iter().map(|name| &**name).collect::<Vec<_>>().join(", ");
-            SavedRunOffer { solo: *solo, summary: format!("{map}, {difficulty}, {} ago: {crew}.", spoken(run.idle())) }
+            MenuSavedRunEntry {
+                solo: *solo,
+                summary: format!("{map}, {difficulty}, {} ago: {crew}.", spoken(run.idle())),
+            }
         });
 
         sources.facts = MenuData {
@@ -84,10 +87,15 @@ fn is_recent(listed: &ListedTicket) -> bool {
     !listed.last_used.elapsed().is_ok_and(|age| age > OFFERED_FOR)
 }
 
-fn seat_offer((ListedTicket { ticket, in_use, .. }, address): &(ListedTicket, Address)) -> SeatOffer {
+fn seat_offer((ListedTicket { ticket, in_use, .. }, address): &(ListedTicket, Address)) -> MenuSeatEntry {
     let (holder, endpoint) = (&ticket.holder, address.endpoint());
     let host = if holder.room == RoomName::default() { endpoint } else { format!("{endpoint}/{}", holder.room) };
-    SeatOffer { name: holder.name.clone(), seat: holder.seat.as_ref().map(|seat| seat.number), host, in_use: *in_use }
+    MenuSeatEntry {
+        name: holder.name.clone(),
+        seat: holder.seat.as_ref().map(|seat| seat.number),
+        host,
+        in_use: *in_use,
+    }
 }
 
 /// Anyone can announce any fingerprint, so it is left out. The game is joined as if its address had been typed.

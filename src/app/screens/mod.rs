@@ -10,7 +10,7 @@ mod tour;
 use std::io;
 
 use self::local_user::LocalUser;
-use self::play::ExitTo;
+use self::play::PlayExitTarget;
 use self::play_session::PlaySession;
 use super::AppError;
 use super::background_writer::BackgroundWriter;
@@ -82,7 +82,7 @@ async fn open(first: FirstScreen, user: &mut LocalUser) -> Result<(), AppError> 
     if let Some(play_session) = play_session {
         let left = play_session.play(&mut terminal, user).await?;
         match (&left.ending, dialled) {
-            (CloseReason::Refused(Refusal::PasswordNeeded), Some(address)) if left.exit == ExitTo::Screen => {
+            (CloseReason::Refused(Refusal::PasswordNeeded), Some(address)) if left.exit == PlayExitTarget::Screen => {
                 menu.ask_password(&address);
                 menu.notify(left.ending.sentence());
             }

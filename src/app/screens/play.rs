@@ -6,7 +6,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
 use crate::app::AppError;
-use crate::app::platform::Signal;
+use crate::app::platform::ExitSignal;
 use crate::app::session::ClientSession;
 use crate::app::terminal::{Terminal, TerminalInput};
 use crate::client::ClientState;
@@ -18,14 +18,14 @@ const FRAME_GAP: Duration = Duration::from_millis(8);
 const ANIMATION_GAP: Duration = Duration::from_millis(60);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum ExitTo {
+pub(super) enum PlayExitTarget {
     /// Back to wherever the player came from.
     Screen,
-    Program(Signal),
+    Program(ExitSignal),
 }
 
 /// Something drawn around a run's screens that may take keys first, such as the tour's guide.
-pub(super) trait PlayWrapper {
+pub(super) trait PlayScreenWrapper {
     /// Returns the area that is left for the run.
     fn draw(&mut self, buffer: &mut Buffer) -> Rect {
         buffer.area
@@ -44,23 +44,23 @@ pub(super) trait PlayWrapper {
     }
 }
 
-pub(super) struct NoWrapper;
+pub(super) struct NoPlayScreenWrapper;
 
-impl PlayWrapper for NoWrapper {}
+impl PlayScreenWrapper for NoPlayScreenWrapper {}
 
 /// Also ends when a first join fails, so that the menu or the shell can show the error.
 pub(super) async fn run(
     session: &mut ClientSession,
     terminal: &mut Terminal,
     screen: impl Fn() -> PlayScreen,
-    wrapper: &mut impl PlayWrapper,
-) -> Result<ExitTo, AppError> {
+    wrapper: &mut impl PlayScreenWrapper,
+) -> Result<PlayExitTarget, AppError> {
     let (mut play, clock) = (screen(), session.clock());
     let (mut drawn, mut changed) = (clock.now(), true);
     loop {
         let (state, now) = (session.state(), clock.now());
         if state.seated.is_none() && session.ending().is_some_and(|end| end.is_failure() && !end.can_join_anew()) {
-            return Ok(ExitTo::Screen);
+            return Ok(PlayExitTarget::Screen);
         }
         wrapper.watch(state);
         let gap = if changed { Some(FRAME_GAP) } else { play.is_animating(state, now).then_some(ANIMATION_GAP) };
@@ -84,7 +84,7 @@ pub(super) async fn run(
             advanced = wrapper.advance() => advanced?,
             input = terminal.next() => {
                 let event = match input {
-                    TerminalInput::End(signal) => return Ok(ExitTo::Program(signal)),
+                    TerminalInput::End(signal) => return Ok(PlayExitTarget::Program(signal)),
                     TerminalInput::Event(event) => event,
                 };
                 changed = true;
@@ -95,8 +95,8 @@ pub(super) async fn run(
                 for command in play.handle(event, session.state(), clock.now()) {
                     match command {
                         PlayCommand::Intent(intent) => session.intend(intent),
-                        PlayCommand::Exit if is_interrupt => return Ok(ExitTo::Program(Signal::Interrupt)),
-                        PlayCommand::Exit => return Ok(ExitTo::Screen),
+                        PlayCommand::Exit if is_interrupt => return Ok(PlayExitTarget::Program(ExitSignal::Interrupt)),
+                        PlayCommand::Exit => return Ok(PlayExitTarget::Screen),
                         PlayCommand::JoinAnew => {
                             session.join_anew();
                             play = screen();

@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 
 use super::LocalUser;
-use super::play::{self, ExitTo, NoWrapper};
+use super::play::{self, NoPlayScreenWrapper, PlayExitTarget};
 use crate::app::AppError;
 use crate::app::hosting::{HostHandle, HostSetup, ListenOn};
-use crate::app::platform::Signal;
-use crate::app::session::{ClientSession, Destination, SessionSetup, TicketChoice};
+use crate::app::platform::ExitSignal;
+use crate::app::session::{ClientSession, SessionDestination, SessionSetup, TicketChoice};
 use crate::app::terminal::Terminal;
 use crate::client::{CloseReason, Intent};
-use crate::host::StopMode;
+use crate::host::HostStopMode;
 use crate::ui::{PlayScreen, PlayerRole};
 
 pub(super) struct PlaySession {
@@ -22,7 +22,7 @@ pub(super) struct PlaySession {
 
 /// How a play session ended.
 pub(super) struct PlayOutcome {
-    pub exit: ExitTo,
+    pub exit: PlayExitTarget,
     pub ending: CloseReason,
     pub was_seated: bool,
     role: PlayerRole,
@@ -41,7 +41,7 @@ impl PlaySession {
         let hosting = HostHandle::start(setup)?;
         let endpoint = hosting.local_endpoint();
         let session = ClientSession::start(SessionSetup {
-            destination: Destination::Local(endpoint),
+            destination: SessionDestination::Local(endpoint),
             options: user.options(),
             ticket: TicketChoice::own(&user.home, hosting.resumed(), &user.name())?,
             home: Some(user.home.clone()),
@@ -64,10 +64,10 @@ impl PlaySession {
                 None => std::future::pending().await,
             }
         };
-        let mut alone = NoWrapper;
+        let mut alone = NoPlayScreenWrapper;
         let exit = tokio::select! {
             exit = play::run(&mut session, terminal, screen, &mut alone) => exit?,
-            () = host_ended => ExitTo::Program(Signal::Terminate),
+            () = host_ended => PlayExitTarget::Program(ExitSignal::Terminate),
         };
         terminal.set_mouse(false);
         session.intend(Intent::StepAway);
@@ -75,7 +75,11 @@ impl PlaySession {
         let was_seated = session.state().seated.is_some();
         user.exit_messages.extend(session.warnings().iter().map(|warning| format!("Warning: {warning}")));
         session.close().await;
-        let stop = if exit == ExitTo::Program(Signal::Terminate) { StopMode::Restart } else { StopMode::Close };
+        let stop = if exit == PlayExitTarget::Program(ExitSignal::Terminate) {
+            HostStopMode::Restart
+        } else {
+            HostStopMode::Close
+        };
         hosting.map_or(Ok(()), |hosting| hosting.stop(stop))?;
         Ok(PlayOutcome { exit, ending, was_seated, role, other_saves })
     }

@@ -8,7 +8,7 @@ use ratatui::layout::Rect;
 use tokio::task::JoinSet;
 
 use super::LocalUser;
-use super::play::{self, ExitTo, PlayWrapper};
+use super::play::{self, PlayExitTarget, PlayScreenWrapper};
 use crate::app::AppError;
 use crate::app::platform::Clock;
 use crate::app::rig::{BotClient, HostProcess, session_setup};
@@ -17,7 +17,7 @@ use crate::app::terminal::Terminal;
 use crate::client::{ClientState, JoinOptions, LinkState};
 use crate::net::relay::{Relay, RelayFaults};
 use crate::protocol::{Name, Tick, view_hash};
-use crate::ui::{InputEvent, PlayScreen, PlayerRole, TourChange, TourFault, TourGuide};
+use crate::ui::{InputEvent, PlayScreen, PlayerRole, TourFault, TourFaultChange, TourGuide};
 
 const TEAMMATES: [&str; 4] = ["Ana", "Bo", "Cy", "Di"];
 const HOST_FLAGS: [&str; 8] = ["--seats", "4", "--autostart", "4", "--difficulty", "normal", "--seed", "7"];
@@ -41,7 +41,7 @@ struct Tour {
     host: HostProcess,
 }
 
-pub(super) async fn run(terminal: &mut Terminal, user: &LocalUser) -> Result<ExitTo, AppError> {
+pub(super) async fn run(terminal: &mut Terminal, user: &LocalUser) -> Result<PlayExitTarget, AppError> {
     let host = HostProcess::start(HOST_FLAGS)?;
     let relay = Relay::start(host.addr())?;
     let mut session = ClientSession::start(session_setup(relay.addr(), user.options()))?;
@@ -70,19 +70,19 @@ impl Tour {
     fn carry_out(&mut self) -> Result<(), AppError> {
         for change in self.guide.changes() {
             match change {
-                TourChange::Start(TourFault::ShortCut | TourFault::Cut | TourFault::LongCut) => {
+                TourFaultChange::Start(TourFault::ShortCut | TourFault::Cut | TourFault::LongCut) => {
                     self.relay.set(RelayFaults::cut())
                 }
-                TourChange::Start(TourFault::Lag) => self.relay.set(RelayFaults {
+                TourFaultChange::Start(TourFault::Lag) => self.relay.set(RelayFaults {
                     delay: TourFault::LAG_ROUND_TRIP / 2,
                     jitter: Duration::from_millis(20),
                     loss_percent: TourFault::LAG_LOSS_PERCENT,
                     ..RelayFaults::default()
                 }),
-                TourChange::Start(TourFault::NewAddress) => self.relay.roam(),
-                TourChange::Start(TourFault::HostCrash) => self.host.kill(),
-                TourChange::End(TourFault::HostCrash) => self.host.restart()?,
-                TourChange::End(_) => self.relay.set(RelayFaults::default()),
+                TourFaultChange::Start(TourFault::NewAddress) => self.relay.roam(),
+                TourFaultChange::Start(TourFault::HostCrash) => self.host.kill(),
+                TourFaultChange::End(TourFault::HostCrash) => self.host.restart()?,
+                TourFaultChange::End(_) => self.relay.set(RelayFaults::default()),
             }
         }
         Ok(())
@@ -109,7 +109,7 @@ fn live_view(state: &ClientState) -> Option<(Tick, u64)> {
     Some((scene.tick, view_hash(&scene.view)))
 }
 
-impl PlayWrapper for Tour {
+impl PlayScreenWrapper for Tour {
     fn draw(&mut self, buffer: &mut Buffer) -> Rect {
         let teammate = &self.teammate.session;
         self.guide.draw(buffer, teammate.state(), teammate.clock().now(), self.clock.now())

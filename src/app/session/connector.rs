@@ -2,13 +2,13 @@
 
 use std::net::IpAddr;
 
-use super::Destination;
+use super::SessionDestination;
 use crate::client::DialRequest;
 use crate::net::discovery::LanBrowser;
 use crate::net::{self, Dialer, LinkEventSender};
 use crate::protocol::{Fingerprint, LinkId};
 
-pub(super) enum Connector {
+pub(super) enum HostConnector {
     Local { host: LinkEventSender, client: LinkEventSender },
     Remote(Box<RemoteConnector>),
 }
@@ -21,11 +21,11 @@ pub(super) struct RemoteConnector {
     search: Option<LanBrowser>,
 }
 
-impl Connector {
-    pub fn new(destination: &Destination, pin: Option<Fingerprint>, events: LinkEventSender) -> Self {
+impl HostConnector {
+    pub fn new(destination: &SessionDestination, pin: Option<Fingerprint>, events: LinkEventSender) -> Self {
         match destination {
-            Destination::Local(endpoint) => Self::Local { host: endpoint.events.clone(), client: events },
-            Destination::Remote(address) => {
+            SessionDestination::Local(endpoint) => Self::Local { host: endpoint.events.clone(), client: events },
+            SessionDestination::Remote(address) => {
                 let is_here = |ip: IpAddr| ip.to_canonical().is_loopback() || ip.is_unspecified();
                 let may_move = address.host != "localhost" && !address.host.parse().is_ok_and(is_here);
                 let dialer = Dialer::new(address.clone(), pin, events);

@@ -1,9 +1,9 @@
 //! The files behind a session: the key that it trusts, the ticket that it shows, and the record that it adds.
 
-use super::destination::Destination;
+use super::destination::SessionDestination;
 use crate::client::{
     CloseReason, RunRecord, Ticket, TicketBody, TicketCandidate, TicketFallback, TicketOrigin, TicketSearch,
-    TicketWrite, hosts_own_ticket,
+    TicketWriteUrgency, hosts_own_ticket,
 };
 use crate::net::Address;
 use crate::protocol::{Fingerprint, Name, RoomSecret, RunId};
@@ -29,7 +29,7 @@ impl TicketChoice {
 }
 
 #[derive(Default)]
-pub(super) struct Credentials {
+pub(super) struct SessionCredentials {
     home: Option<UserFiles>,
     /// `None` for a host in this process.
     address: Option<Address>,
@@ -46,17 +46,17 @@ pub(super) struct Credentials {
     pub warnings: Vec<String>,
 }
 
-impl Credentials {
+impl SessionCredentials {
     /// The key to expect is the chosen ticket's, else the invite's, else the one last seen at this address.
     pub fn load(
         home: Option<UserFiles>,
-        destination: &Destination,
+        destination: &SessionDestination,
         choice: TicketChoice,
         name: &Name,
     ) -> Result<Self, FileError> {
         let (address, pin) = match destination {
-            Destination::Remote(address) => (Some(address.clone()), address.fingerprint),
-            Destination::Local(endpoint) => (None, Some(endpoint.fingerprint)),
+            SessionDestination::Remote(address) => (Some(address.clone()), address.fingerprint),
+            SessionDestination::Local(endpoint) => (None, Some(endpoint.fingerprint)),
         };
         let known = match (pin, &home, &address) {
             (None, Some(home), Some(address)) => home.known_host(&address.endpoint()),
@@ -95,7 +95,7 @@ impl Credentials {
         if let Some(locked) = &mut self.ticket {
             address.room = Some(locked.ticket().holder.room.clone());
             let ticket = Ticket { address: address.to_string(), stray: false, ..locked.ticket().clone() };
-            locked.update(ticket, TicketWrite::Durable);
+            locked.update(ticket, TicketWriteUrgency::Durable);
         }
         Some(address.clone())
     }
@@ -118,7 +118,7 @@ impl Credentials {
         let search = self.search.as_mut().filter(|_| !was_seated);
         let fallback = search.map_or(TicketFallback::Stop, |search| search.after_refusal(reason, locked.ticket()));
         if reason.makes_ticket_stray() {
-            locked.update(Ticket { stray: true, ..locked.ticket().clone() }, TicketWrite::Lazy);
+            locked.update(Ticket { stray: true, ..locked.ticket().clone() }, TicketWriteUrgency::Lazy);
         }
         if fallback == TicketFallback::Stop {
             return false;
@@ -154,7 +154,7 @@ impl Credentials {
         self.ticket = Some(locked);
     }
 
-    pub fn store(&mut self, holder: TicketBody, kind: TicketWrite) {
+    pub fn store(&mut self, holder: TicketBody, kind: TicketWriteUrgency) {
         if let Some(locked) = &mut self.ticket {
             return locked.update(Ticket { holder, ..locked.ticket().clone() }, kind);
         }

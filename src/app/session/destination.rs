@@ -1,11 +1,11 @@
 //! Where a session's host is.
 
-use crate::app::hosting::LocalEndpoint;
+use crate::app::hosting::InProcessHostEndpoint;
 use crate::net::Address;
 
 #[derive(Clone)]
-pub enum Destination {
+pub enum SessionDestination {
     Remote(Address),
     /// A host in this process.
-    Local(LocalEndpoint),
+    Local(InProcessHostEndpoint),
 }

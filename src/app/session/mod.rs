@@ -12,10 +12,10 @@ use std::collections::BTreeMap;
 
 use tokio::sync::mpsc;
 
-use self::connector::Connector;
-use self::credentials::Credentials;
+use self::connector::HostConnector;
+use self::credentials::SessionCredentials;
 pub use self::credentials::TicketChoice;
-pub use self::destination::Destination;
+pub use self::destination::SessionDestination;
 use super::AppError;
 use super::platform::{Clock, entropy};
 use crate::client::{
@@ -29,7 +29,7 @@ use crate::store::{UserFiles, unix_now};
 const MAX_EVENTS_WAITING: usize = 256;
 
 pub struct SessionSetup {
-    pub destination: Destination,
+    pub destination: SessionDestination,
     /// The address's room and secret, and a ticket's own room and name, take precedence.
     pub options: JoinOptions,
     pub ticket: TicketChoice,
@@ -41,32 +41,37 @@ pub struct ClientSession {
     client: Client,
     options: JoinOptions,
     clock: Clock,
-    destination: Destination,
-    connector: Connector,
+    destination: SessionDestination,
+    connector: HostConnector,
     links: BTreeMap<LinkId, Link>,
     events: mpsc::Receiver<LinkEvent>,
-    credentials: Credentials,
+    credentials: SessionCredentials,
     reports: Vec<ClientReport>,
 }
 
 impl ClientSession {
     /// Call it inside a tokio runtime. Dropping the session says no goodbye, as if the process had been killed.
     pub fn start(SessionSetup { destination, mut options, ticket, home }: SessionSetup) -> Result<Self, AppError> {
-        let credentials = Credentials::load(home, &destination, ticket, &options.name)?;
+        let credentials = SessionCredentials::load(home, &destination, ticket, &options.name)?;
         if let Some(address) = credentials.address() {
             options.room = address.room.clone().unwrap_or(options.room);
             options.invite = address.secret.or(options.invite);
         }
-        if matches!(destination, Destination::Local(_)) {
+        if matches!(destination, SessionDestination::Local(_)) {
             options.host = HostLocation::Here;
         }
         Ok(Self::with(destination, options, credentials, Clock::start()))
     }
 
-    fn with(destination: Destination, mut options: JoinOptions, credentials: Credentials, clock: Clock) -> Self {
+    fn with(
+        destination: SessionDestination,
+        mut options: JoinOptions,
+        credentials: SessionCredentials,
+        clock: Clock,
+    ) -> Self {
         options.start = credentials.holder().map_or(options.start, JoinMode::Ticket);
         let (sender, events) = mpsc::channel(MAX_EVENTS_WAITING);
-        let connector = Connector::new(&destination, credentials.pin(), sender);
+        let connector = HostConnector::new(&destination, credentials.pin(), sender);
         let client = Client::new(options.clone(), Secret(entropy()), clock.now());
         let (links, reports) = Default::default();
         let mut session = Self { client, options, clock, destination, connector, links, events, credentials, reports };
@@ -114,7 +119,7 @@ impl ClientSession {
             () = self.clock.until(self.client.wake_at()) => None,
         };
         self.reports.clear();
-        if let Destination::Local(endpoint) = &mut self.destination
+        if let SessionDestination::Local(endpoint) = &mut self.destination
             && endpoint.invite.has_changed().unwrap_or(false)
             && let Some(invite) = &*endpoint.invite.borrow_and_update()
         {
@@ -176,8 +181,8 @@ impl ClientSession {
 
     fn explain(&self, error: DialError) -> DialFailure {
         let sentence = match (&self.destination, &error) {
-            (Destination::Local(_), _) => error.to_string(),
-            (Destination::Remote(address), &DialError::KeyChanged { found }) => {
+            (SessionDestination::Local(_), _) => error.to_string(),
+            (SessionDestination::Remote(address), &DialError::KeyChanged { found }) => {
                 let trusting = Address { fingerprint: Some(found), secret: None, ..address.clone() };
                 format!(
                     "The host at {} has another key than before, so no ticket or password was sent. \
@@ -185,7 +190,7 @@ impl ClientSession {
                     address.endpoint()
                 )
             }
-            (Destination::Remote(address), _) => format!("Could not reach {}: {error}.", address.endpoint()),
+            (SessionDestination::Remote(address), _) => format!("Could not reach {}: {error}.", address.endpoint()),
         };
         DialFailure { error, sentence }
     }
@@ -217,8 +222,8 @@ impl ClientSession {
         match report {
             ClientReport::Joined { .. } | ClientReport::InviteChanged => {
                 let invite = match &self.destination {
-                    Destination::Local(endpoint) => endpoint.invite.borrow().clone(),
-                    Destination::Remote(_) => self.credentials.invite(self.client.room_secret()),
+                    SessionDestination::Local(endpoint) => endpoint.invite.borrow().clone(),
+                    SessionDestination::Remote(_) => self.credentials.invite(self.client.room_secret()),
                 };
                 if let Some(invite) = invite {
                     self.client.show_invite(invite.to_string());

@@ -61,12 +61,12 @@ const NAMED_COLOURS: [Color; 16] = {
     ]
 };
 
-pub(super) struct CodeWriter<W> {
+pub(super) struct EscapeCodeWriter<W> {
     out: W,
     kind: TerminalKind,
 }
 
-impl<W: Write> CodeWriter<W> {
+impl<W: Write> EscapeCodeWriter<W> {
     pub fn new(out: W, kind: TerminalKind) -> Self {
         // This is what makes a Windows console read escape codes.
         #[cfg(windows)]

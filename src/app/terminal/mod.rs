@@ -24,7 +24,7 @@ use self::system::WindowSignals;
 use self::window::{WindowChange, window_area};
 use super::AppError;
 use super::output::print_error;
-use super::platform::{Signal, Signals};
+use super::platform::{ExitSignal, ExitSignals};
 use crate::ui::{InputEvent, Settings, TerminalKind, Theme};
 
 const MAX_EVENTS_WAITING: usize = 256;
@@ -34,14 +34,14 @@ const CHECK_EVERY: Duration = Duration::from_millis(250);
 pub enum TerminalInput {
     Event(InputEvent),
     /// A signal, or the terminal is gone.
-    End(Signal),
+    End(ExitSignal),
 }
 
 /// Puts the terminal back as it was when dropped, during a panic too.
 pub struct Terminal {
     area: Rect,
     events: mpsc::Receiver<InputEvent>,
-    signals: Signals,
+    signals: ExitSignals,
     window_signals: WindowSignals,
     check: Interval,
     painter: PainterThread,
@@ -77,7 +77,7 @@ impl Terminal {
     /// Call it once in a process, inside a tokio runtime.
     pub fn enter(mouse: bool) -> Result<Self, AppError> {
         Self::require()?;
-        let (signals, window_signals) = (Signals::listen()?, WindowSignals::listen()?);
+        let (signals, window_signals) = (ExitSignals::listen()?, WindowSignals::listen()?);
         terminal::enable_raw_mode()?;
         let painter = PainterThread::start(TerminalKind::from_variables(variable));
         painter.set_mouse(mouse);
@@ -104,7 +104,7 @@ impl Terminal {
         loop {
             let change = tokio::select! {
                 event = self.events.recv() => match event {
-                    None => return TerminalInput::End(Signal::Terminate),
+                    None => return TerminalInput::End(ExitSignal::Terminate),
                     Some(InputEvent::Redraw) => WindowChange::Resized,
                     Some(event) if event.is_suspend() && self.allows_suspend => WindowChange::StopRequested,
                     Some(event) => return TerminalInput::Event(event),
@@ -112,7 +112,7 @@ impl Terminal {
                 signal = self.signals.next() => return TerminalInput::End(signal),
                 change = self.window_signals.next() => change,
                 _ = self.check.tick() => match (is_open(), self.is_ours) {
-                    (false, _) => return TerminalInput::End(Signal::Terminate),
+                    (false, _) => return TerminalInput::End(ExitSignal::Terminate),
                     (true, false) if system::is_in_foreground() => WindowChange::Continued,
                     _ => continue,
                 },

@@ -6,19 +6,19 @@ use std::time::Duration;
 
 use ratatui::buffer::Buffer;
 
-use super::codes::CodeWriter;
+use super::codes::EscapeCodeWriter;
 use crate::ui::TerminalKind;
 
 const RELEASE_WITHIN: Duration = Duration::from_secs(1);
 
 pub(super) struct PainterThread {
-    pending: Arc<Mutex<PendingFrame>>,
+    pending: Arc<Mutex<PendingPaint>>,
     wake: mpsc::SyncSender<()>,
 }
 
 /// What the thread has yet to do. A newer frame replaces one that it has not reached.
 #[derive(Default)]
-struct PendingFrame {
+struct PendingPaint {
     frame: Option<Buffer>,
     /// The screen no longer shows the last frame.
     repaint: bool,
@@ -30,17 +30,17 @@ struct PendingFrame {
     on_written: Option<mpsc::Sender<()>>,
 }
 
-fn lock(pending: &Mutex<PendingFrame>) -> MutexGuard<'_, PendingFrame> {
+fn lock(pending: &Mutex<PendingPaint>) -> MutexGuard<'_, PendingPaint> {
     pending.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl PainterThread {
     pub fn start(kind: TerminalKind) -> Self {
-        let (pending, (wake, woken)) = (Arc::<Mutex<PendingFrame>>::default(), mpsc::sync_channel(1));
+        let (pending, (wake, woken)) = (Arc::<Mutex<PendingPaint>>::default(), mpsc::sync_channel(1));
         let work = pending.clone();
         std::thread::spawn(move || {
             let mut screen = PaintedScreen {
-                codes: CodeWriter::new(BufWriter::with_capacity(64 << 10, io::stdout()), kind),
+                codes: EscapeCodeWriter::new(BufWriter::with_capacity(64 << 10, io::stdout()), kind),
                 shown: None,
                 mouse: false,
             };
@@ -48,7 +48,7 @@ impl PainterThread {
                 let job = {
                     let mut pending = lock(&work);
                     let (mouse, wants_screen) = (pending.mouse, pending.wants_screen);
-                    std::mem::replace(&mut *pending, PendingFrame { mouse, wants_screen, ..PendingFrame::default() })
+                    std::mem::replace(&mut *pending, PendingPaint { mouse, wants_screen, ..PendingPaint::default() })
                 };
                 // A closed terminal is noticed by the reading side.
                 _ = screen.update(job);
@@ -57,7 +57,7 @@ impl PainterThread {
         Self { pending, wake }
     }
 
-    fn ask(&self, change: impl FnOnce(&mut PendingFrame)) {
+    fn ask(&self, change: impl FnOnce(&mut PendingPaint)) {
         change(&mut lock(&self.pending));
         _ = self.wake.try_send(());
     }
@@ -90,14 +90,14 @@ impl PainterThread {
 
 /// What the terminal shows now.
 struct PaintedScreen<W> {
-    codes: CodeWriter<W>,
+    codes: EscapeCodeWriter<W>,
     /// `None` while the screen is the shell's.
     shown: Option<Buffer>,
     mouse: bool,
 }
 
 impl<W: Write> PaintedScreen<W> {
-    fn update(&mut self, job: PendingFrame) -> io::Result<()> {
+    fn update(&mut self, job: PendingPaint) -> io::Result<()> {
         if self.shown.take_if(|_| job.retake || !job.wants_screen).is_some() {
             self.mouse = false;
             self.codes.leave()?;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::source::{RecapSource, game_kind, list, names};
+use super::source::{RecapEvents, game_kind, list, names};
 use crate::client::{EventLine, LineTone, RecapLine};
 use crate::game::GameEventKind;
 use crate::protocol::{CrewEventKind, EventKind, ReleaseCause};
@@ -26,7 +26,7 @@ fn group_by_outcome(events: &[&EventLine], outcome: impl Fn(&EventLine) -> &'sta
     line
 }
 
-pub fn downs(missed: RecapSource) -> RecapLine {
+pub fn downs(missed: RecapEvents) -> RecapLine {
     let life_changes = missed.game_events(|kind| {
         matches!(
             kind,
@@ -41,7 +41,7 @@ pub fn downs(missed: RecapSource) -> RecapLine {
     })
 }
 
-pub fn seat_changes(missed: RecapSource) -> RecapLine {
+pub fn seat_changes(missed: RecapEvents) -> RecapLine {
     use CrewEventKind::{Dropped, Joined, Released, Returned};
     let moves = missed.crew_events(|kind| matches!(kind, Joined | Dropped { .. } | Returned { .. } | Released { .. }));
     group_by_outcome(&missed.about_others(moves), |entry| match entry.event.what {
@@ -55,7 +55,7 @@ pub fn seat_changes(missed: RecapSource) -> RecapLine {
     })
 }
 
-pub fn chat(missed: RecapSource) -> RecapLine {
+pub fn chat(missed: RecapEvents) -> RecapLine {
     let said = missed.about_others(missed.crew_events(|kind| matches!(kind, CrewEventKind::Said { .. })));
     let mut line = RecapLine::default();
     if said.len() > 1 {
@@ -66,7 +66,7 @@ pub fn chat(missed: RecapSource) -> RecapLine {
 }
 
 /// The last restart that lost progress or, if none did, the last restart.
-pub fn host_restart(missed: RecapSource) -> RecapLine {
+pub fn host_restart(missed: RecapEvents) -> RecapLine {
     let mut restarts = missed.crew_events(|kind| matches!(kind, CrewEventKind::HostRestarted { .. }));
     restarts.sort_by_key(|entry| entry.tone == LineTone::Danger);
     let mut line = RecapLine::default();

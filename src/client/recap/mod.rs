@@ -7,7 +7,7 @@ mod you;
 
 use std::time::Duration;
 
-use self::source::RecapSource;
+use self::source::RecapEvents;
 use super::{EventLine, Recap, RecapLine, objective_sentence};
 use crate::game::{Life, Phase, SeatId};
 use crate::protocol::{Moment, Scene, spoken};
@@ -31,7 +31,7 @@ enum LinePriority {
 }
 
 pub(super) fn compose(events: Vec<EventLine>, away: Duration, scene: &Scene, me: SeatId, now: Moment) -> Recap {
-    let missed = RecapSource { events: &events, me };
+    let missed = RecapEvents { events: &events, me };
     let mut body = vec![
         (LinePriority::YourDowns, you::downs(missed)),
         (LinePriority::CharacterActions, you::character_actions(missed)),

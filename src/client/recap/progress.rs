@@ -1,11 +1,11 @@
 //! The recap's lines about the run's progress.
 
-use super::source::{RecapSource, game_kind, list};
+use super::source::{RecapEvents, game_kind, list};
 use crate::client::RecapLine;
 use crate::game::{EnemyKind, GameEventKind};
 
 /// The last two of: reaching camp, a new map, the extraction, the boss's death and the end.
-pub fn milestones(missed: RecapSource) -> RecapLine {
+pub fn milestones(missed: RecapEvents) -> RecapLine {
     let steps = missed.game_events(|kind| {
         matches!(
             kind,
@@ -26,7 +26,7 @@ pub fn milestones(missed: RecapSource) -> RecapLine {
     line
 }
 
-pub fn cart(missed: RecapSource) -> RecapLine {
+pub fn cart(missed: RecapEvents) -> RecapLine {
     let events = missed.game_events(|kind| {
         matches!(
             kind,
@@ -59,7 +59,7 @@ pub fn cart(missed: RecapSource) -> RecapLine {
 }
 
 /// The last key found or gate opened, and the last track chosen or rubble cleared.
-pub fn obstacles(missed: RecapSource) -> RecapLine {
+pub fn obstacles(missed: RecapEvents) -> RecapLine {
     let mut line = RecapLine::default();
     line.quote_last(
         &missed.game_events(|kind| matches!(kind, GameEventKind::KeyFound | GameEventKind::GateOpened { .. })),

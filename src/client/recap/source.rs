@@ -6,12 +6,12 @@ use crate::protocol::{CrewEventKind, EventKind, NamedSeat};
 
 /// The events that a player missed, and that player's seat.
 #[derive(Clone, Copy)]
-pub(super) struct RecapSource<'a> {
+pub(super) struct RecapEvents<'a> {
     pub events: &'a [EventLine],
     pub me: SeatId,
 }
 
-impl<'a> RecapSource<'a> {
+impl<'a> RecapEvents<'a> {
     pub fn game_events(self, wanted: impl Fn(&GameEventKind) -> bool) -> Vec<&'a EventLine> {
         self.events.iter().filter(|entry| game_kind(entry).is_some_and(&wanted)).collect()
     }

@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::source::{RecapSource, game_kind, list, names, times};
+use super::source::{RecapEvents, game_kind, list, names, times};
 use crate::client::RecapLine;
 use crate::client::event_text::{an_item, enemies};
 use crate::game::{Control, GameEventKind};
 use crate::protocol::{CrewEventKind, spoken};
 
 /// The last time that the player was downed or pinned, and what followed. Earlier downs are only counted.
-pub fn downs(missed: RecapSource) -> RecapLine {
+pub fn downs(missed: RecapEvents) -> RecapLine {
     let mut line = RecapLine::default();
     let times_down = missed.about_me(missed.game_events(|kind| matches!(kind, GameEventKind::Downed { .. })));
     let deaths = missed.about_me(missed.game_events(|kind| *kind == GameEventKind::Died));
@@ -53,7 +53,7 @@ pub fn downs(missed: RecapSource) -> RecapLine {
 }
 
 /// What the player's character did without them.
-pub fn character_actions(missed: RecapSource) -> RecapLine {
+pub fn character_actions(missed: RecapEvents) -> RecapLine {
     let kills = missed
         .about_me(missed.game_events(|kind| matches!(kind, GameEventKind::Slew { by, .. } if *by != Control::Player)));
     let revives = missed.involving_me(missed.game_events(|kind| *kind == GameEventKind::Revived));
@@ -91,7 +91,7 @@ pub fn character_actions(missed: RecapSource) -> RecapLine {
 }
 
 /// What the crew did about the absence.
-pub fn crew_actions(missed: RecapSource) -> RecapLine {
+pub fn crew_actions(missed: RecapEvents) -> RecapLine {
     let mut line = RecapLine::default();
     line.quote_last(&missed.involving_me(missed.game_events(|kind| *kind == GameEventKind::KeyTaken)));
     line.quote_last(&missed.about_me(missed.game_events(|kind| *kind == GameEventKind::KeyDropped)));

@@ -6,7 +6,7 @@ use toml::Spanned;
 
 use super::limits::FORMAT_VERSION;
 use super::{MapError, MapProblem};
-use crate::game::keyword::{Keyword, keyword};
+use crate::game::keyword::{CaseInsensitiveEnum, keyword};
 use crate::game::{EnemyKind, Lesson, Look, is_printable};
 
 /// A map file's TOML, before its grid is checked.
@@ -31,19 +31,19 @@ pub struct MapFile {
     #[serde(default)]
     pub checkpoints: Vec<BoundedText<32>>,
     #[serde(default, rename = "sign")]
-    pub signs: Vec<Spanned<MapSign>>,
+    pub signs: Vec<Spanned<MapHintSign>>,
     pub grid: Spanned<String>,
 }
 
 /// Text that the crew is shown when the cart has rolled `metres`. It may start an ambush or a lesson.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct MapSign {
+pub struct MapHintSign {
     pub metres: u16,
     pub text: BoundedText<160>,
     #[serde(default)]
-    pub ambush: Vec<Keyword<EnemyKind>>,
-    pub lesson: Option<Keyword<Lesson>>,
+    pub ambush: Vec<CaseInsensitiveEnum<EnemyKind>>,
+    pub lesson: Option<CaseInsensitiveEnum<Lesson>>,
 }
 
 /// A map file of any format, read for its version alone.
@@ -119,13 +119,13 @@ impl<const MOST: u32> TryFrom<u32> for BoundedNumber<MOST> {
 
 /// An enemy kind that is known to be an elite.
 #[derive(Deserialize)]
-#[serde(try_from = "Keyword<EnemyKind>")]
+#[serde(try_from = "CaseInsensitiveEnum<EnemyKind>")]
 pub struct EliteKind(pub EnemyKind);
 
-impl TryFrom<Keyword<EnemyKind>> for EliteKind {
+impl TryFrom<CaseInsensitiveEnum<EnemyKind>> for EliteKind {
     type Error = String;
 
-    fn try_from(Keyword(kind): Keyword<EnemyKind>) -> Result<Self, String> {
+    fn try_from(CaseInsensitiveEnum(kind): CaseInsensitiveEnum<EnemyKind>) -> Result<Self, String> {
         EnemyKind::ELITES.contains(&kind).then_some(Self(kind)).ok_or_else(|| format!("a {kind} is not an elite"))
     }
 }

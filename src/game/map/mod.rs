@@ -15,11 +15,11 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 pub use self::error::{MapError, MapProblem};
 use self::file::MapFile;
-pub(super) use self::file::MapSign;
+pub(super) use self::file::MapHintSign;
 use self::grid::MapGrid;
 pub use self::limits::MAX_MAP_BYTES;
 pub(super) use self::rail::Rail;
-pub(super) use self::sites::{GateLayout, SiteKind};
+pub(super) use self::sites::{GateLayout, SpawnSiteKind};
 use super::{EnemyKind, Pos, Terrain};
 
 const BUILT_IN: [(&str, &str); 4] = [
@@ -47,8 +47,8 @@ pub(super) struct MapLayout {
     /// In the order that the cart meets them.
     pub gates: Vec<GateLayout>,
     pub checkpoints: Vec<(Pos, String)>,
-    pub sites: Vec<(Pos, SiteKind)>,
-    pub signs: Vec<MapSign>,
+    pub sites: Vec<(Pos, SpawnSiteKind)>,
+    pub signs: Vec<MapHintSign>,
     /// Percent of the usual number of enemies. At zero there are no waves and no hazards.
     pub threat: u32,
     /// Percent of the usual rate at which the fire burns down.
@@ -130,10 +130,10 @@ impl Map {
             rail.junctions().count(),
             gates.len(),
             checkpoints.len(),
-            count(SiteKind::Coal),
-            count(SiteKind::Ore),
-            count(SiteKind::Item),
-            count(SiteKind::Nest),
+            count(SpawnSiteKind::Coal),
+            count(SpawnSiteKind::Ore),
+            count(SpawnSiteKind::Item),
+            count(SpawnSiteKind::Nest),
         )
     }
 

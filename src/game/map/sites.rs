@@ -12,7 +12,7 @@ const GATE_REACH: usize = 4;
 
 /// What may appear on a marked tile. The run's seed decides whether it does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum SiteKind {
+pub enum SpawnSiteKind {
     Coal,
     Ore,
     Item,
@@ -32,13 +32,13 @@ pub struct GateLayout {
     pub openers: Vec<Pos>,
 }
 
-pub fn find_sites(grid: &MapGrid) -> Vec<(Pos, SiteKind)> {
+pub fn find_sites(grid: &MapGrid) -> Vec<(Pos, SpawnSiteKind)> {
     let site = |cell| match cell {
-        b'c' => Some(SiteKind::Coal),
-        b'o' => Some(SiteKind::Ore),
-        b'i' => Some(SiteKind::Item),
-        b'n' => Some(SiteKind::Nest),
-        b'R' | b'%' => Some(SiteKind::Rubble),
+        b'c' => Some(SpawnSiteKind::Coal),
+        b'o' => Some(SpawnSiteKind::Ore),
+        b'i' => Some(SpawnSiteKind::Item),
+        b'n' => Some(SpawnSiteKind::Nest),
+        b'R' | b'%' => Some(SpawnSiteKind::Rubble),
         _ => None,
     };
     grid.cells().filter_map(|(pos, cell)| Some((pos, site(cell)?))).collect()

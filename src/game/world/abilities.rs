@@ -3,8 +3,8 @@
 use super::World;
 use super::state::AttackKind;
 use crate::game::{
-    Ability, AbilitySlot, Area, Effect, FixtureKind, GameEventKind, Hero, Item, Lesson, Loot, Pos, REACH, ShotKind,
-    Upgrade, line_of_sight, seconds,
+    Ability, AbilitySlot, AttackArea, Effect, FixtureKind, GameEventKind, Hero, Item, Lesson, Loot, Pos, REACH,
+    ShotKind, Upgrade, line_of_sight, seconds,
 };
 
 const AURA_RADIUS: u8 = 5;
@@ -44,7 +44,7 @@ impl World {
             Ability::Charge => {
                 let (centre, damage) = (self.aim_point(hero_index), hero.upgraded_damage(60));
                 self.telegraph(
-                    Area::Disc { centre, radius: 2 },
+                    AttackArea::Disc { centre, radius: 2 },
                     10,
                     AttackKind::Charge { by: seat, damage: damage as u16 },
                 );

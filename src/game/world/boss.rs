@@ -4,7 +4,7 @@ use super::World;
 use super::enemy_ai::EnemyTarget;
 use super::state::{AttackKind, EnemyState};
 use crate::game::movement::WalkGrid;
-use crate::game::{Area, EnemyKind, GameEventKind, Pos, seconds};
+use crate::game::{AttackArea, EnemyKind, GameEventKind, Pos, seconds};
 
 impl World {
     pub(super) fn boss(&self) -> Option<&EnemyState> {
@@ -19,20 +19,20 @@ impl World {
             boss.phase = phase;
             self.emit(GameEventKind::BossPhase { phase });
             self.spawn_nest(pos);
-            return self.telegraph(Area::Disc { centre: pos, radius: 4 }, 32, AttackKind::Slam);
+            return self.telegraph(AttackArea::Disc { centre: pos, radius: 4 }, 32, AttackKind::Slam);
         }
         if phase >= 2 && pos != target.pos && self.rng.chance(40) {
             self.rush(enemy_index, target.pos, grid);
         } else {
             self.enemies[enemy_index].acts_at = now + 24;
-            self.telegraph(Area::Disc { centre: target.pos, radius: 2 }, 24, AttackKind::Slam);
+            self.telegraph(AttackArea::Disc { centre: target.pos, radius: 2 }, 24, AttackKind::Slam);
         }
         if phase == 3 {
             let standing: Vec<Pos> =
                 self.view.heroes.iter().filter(|hero| hero.can_act()).map(|hero| hero.pos).collect();
             for pos in standing {
                 let centre = self.rng.near(pos, 2);
-                self.telegraph(Area::Disc { centre, radius: 1 }, 34, AttackKind::Eruption);
+                self.telegraph(AttackArea::Disc { centre, radius: 1 }, 34, AttackKind::Eruption);
             }
         }
     }

@@ -4,7 +4,7 @@ use super::World;
 use super::state::{AttackKind, EnemyMode, EnemyState, FUEL_PER_PERCENT};
 use super::telegraphs::MIN_NOTICE;
 use crate::game::movement::{WalkGrid, ticks_for_step};
-use crate::game::{Area, DamageSource, Dir, Effect, EnemyKind, Pos, SeatId, ShotKind, line_of_sight, seconds};
+use crate::game::{AttackArea, DamageSource, Dir, Effect, EnemyKind, Pos, SeatId, ShotKind, line_of_sight, seconds};
 
 /// How far an enemy can notice a hero.
 const SIGHT_RANGE: u8 = 13;
@@ -93,7 +93,7 @@ impl World {
                 if is_ready {
                     self.enemies[enemy_index].special_at = now + self.rng.between(seconds(3), seconds(4));
                     self.show_shot(ShotKind::Spit, pos, target.pos, 18);
-                    self.telegraph(Area::Disc { centre: target.pos, radius: 1 }, 18, AttackKind::Spit);
+                    self.telegraph(AttackArea::Disc { centre: target.pos, radius: 1 }, 18, AttackKind::Spit);
                 }
             }
             EnemyKind::Brute if is_ready && within(7) && pos != target.pos => {
@@ -103,7 +103,11 @@ impl World {
             EnemyKind::Snatcher if is_ready && target.hero.is_some() && within(5) => {
                 (self.enemies[enemy_index].special_at, self.enemies[enemy_index].acts_at) =
                     (now + seconds(3), now + MIN_NOTICE + 6);
-                self.telegraph(Area::Disc { centre: target.pos, radius: 1 }, MIN_NOTICE, AttackKind::Pounce { by: id });
+                self.telegraph(
+                    AttackArea::Disc { centre: target.pos, radius: 1 },
+                    MIN_NOTICE,
+                    AttackKind::Pounce { by: id },
+                );
             }
             EnemyKind::Boss if is_ready && within(SIGHT_RANGE) => self.boss_attack(enemy_index, target, grid),
             _ if pos.steps_to(target.pos) <= 1 => self.bite(enemy_index, target),
@@ -116,7 +120,7 @@ impl World {
         let EnemyState { id, kind, pos: from, .. } = self.enemies[enemy_index];
         let to = from.ray(through, RUSH_TILES).take_while(|&pos| grid.is_open(pos)).last().unwrap_or(from);
         self.enemies[enemy_index].acts_at = self.now() + NOTICE + 1;
-        self.telegraph(Area::Lane { from, to, half_width: 1 }, NOTICE, AttackKind::Rush { by: id, kind });
+        self.telegraph(AttackArea::Lane { from, to, half_width: 1 }, NOTICE, AttackKind::Rush { by: id, kind });
     }
 
     fn bite(&mut self, enemy_index: usize, target: EnemyTarget) {

@@ -2,7 +2,7 @@
 
 use super::World;
 use super::state::AttackKind;
-use crate::game::{Area, Dir, Look, Pos, Tile};
+use crate::game::{AttackArea, Dir, Look, Pos, Tile};
 
 impl World {
     pub(super) fn start_hazard(&mut self, near: Pos) {
@@ -19,7 +19,7 @@ impl World {
                         .unwrap_or(near)
                 };
                 let (from, to) = (reach(near.shifted(-dx, -dy)), reach(near.shifted(dx, dy)));
-                self.telegraph(Area::Lane { from, to, half_width: 1 }, 28, AttackKind::Surge);
+                self.telegraph(AttackArea::Lane { from, to, half_width: 1 }, 28, AttackKind::Surge);
             }
         }
     }
@@ -28,7 +28,7 @@ impl World {
         for nth in 0..count {
             let centre = self.rng.near(near, 3);
             if self.terrain().tile(centre).is_walkable() {
-                self.telegraph(Area::Disc { centre, radius }, notice + 6 * nth, attack);
+                self.telegraph(AttackArea::Disc { centre, radius }, notice + 6 * nth, attack);
             }
         }
     }

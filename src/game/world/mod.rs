@@ -37,7 +37,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 pub use self::setup::WorldSetup;
-pub use self::staging::{Staging, StagingError, StagingPlace};
+pub use self::staging::{StagedHeroPlace, StagedWorldChange, StagingError};
 use self::state::{
     DistanceMap, EnemyState, GateState, HiddenCartState, HiddenHeroState, InactiveEntities, LessonState, PendingAttack,
     TimedFixture, WaveDirector,

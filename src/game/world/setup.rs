@@ -4,7 +4,7 @@ use super::World;
 use super::state::{
     DistanceMap, GateState, HiddenCartState, InactiveEntities, InactiveEntity, LessonState, LootLedger, WaveDirector,
 };
-use crate::game::map::SiteKind;
+use crate::game::map::SpawnSiteKind;
 use crate::game::{
     Cart, Difficulty, Fixture, FixtureKind, GameTime, Loot, Map, Objective, Phase, Pickup, Pos, Progress, SeededRng,
     View,
@@ -109,21 +109,21 @@ impl World {
     }
 
     /// Rolls whether a site is filled. On a map with no threat all are, so that its signs can refer to them.
-    fn fill_site(&mut self, pos: Pos, site: SiteKind, is_certain: bool) {
+    fn fill_site(&mut self, pos: Pos, site: SpawnSiteKind, is_certain: bool) {
         let percent = match site {
-            SiteKind::Coal => 85,
-            SiteKind::Ore | SiteKind::Item | SiteKind::Nest => 75,
-            SiteKind::Rubble => 60,
+            SpawnSiteKind::Coal => 85,
+            SpawnSiteKind::Ore | SpawnSiteKind::Item | SpawnSiteKind::Nest => 75,
+            SpawnSiteKind::Rubble => 60,
         };
         if !is_certain && !self.rng.chance(percent) {
             return;
         }
         let loot = match site {
-            SiteKind::Coal => Loot::Coal,
-            SiteKind::Ore => Loot::Ore,
-            SiteKind::Item => Loot::Item(self.random_item()),
-            SiteKind::Nest => return self.inactive.put(InactiveEntity::Nest(pos)),
-            SiteKind::Rubble => return self.add_fixture(FixtureKind::Rubble, pos),
+            SpawnSiteKind::Coal => Loot::Coal,
+            SpawnSiteKind::Ore => Loot::Ore,
+            SpawnSiteKind::Item => Loot::Item(self.random_item()),
+            SpawnSiteKind::Nest => return self.inactive.put(InactiveEntity::Nest(pos)),
+            SpawnSiteKind::Rubble => return self.add_fixture(FixtureKind::Rubble, pos),
         };
         self.ledger.issue(loot);
         let id = self.new_id();

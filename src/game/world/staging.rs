@@ -5,18 +5,19 @@ use serde::{Deserialize, Serialize};
 use super::World;
 use super::state::AttackKind;
 use crate::game::{
-    Area, DamageSource, Effect, EnemyKind, FixtureKind, Item, Keyword, Life, Loot, Outcome, Phase, Pos, SeatId, seconds,
+    AttackArea, CaseInsensitiveEnum, DamageSource, Effect, EnemyKind, FixtureKind, Item, Life, Loot, Outcome, Phase,
+    Pos, SeatId, seconds,
 };
 
 /// A change that a playtest forces on the world. In TOML: `"calm"`, or `{ spawn = { enemy = "brute", near = 2 } }`.
 ///
-/// `Who` names a hero. A scenario uses players' names, and turns them into seats with [`Staging::seated`].
+/// `Who` names a hero. A scenario uses players' names, and turns them into seats with [`StagedWorldChange::seated`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
-pub enum Staging<Who = SeatId> {
+pub enum StagedWorldChange<Who = SeatId> {
     Place {
         who: Who,
-        at: StagingPlace<Who>,
+        at: StagedHeroPlace<Who>,
     },
     SetHealth {
         who: Who,
@@ -34,7 +35,7 @@ pub enum Staging<Who = SeatId> {
     },
     Give {
         who: Who,
-        item: Keyword<Item>,
+        item: CaseInsensitiveEnum<Item>,
     },
     /// Moves the next gate's key into this hero's hands.
     GiveKey {
@@ -42,11 +43,11 @@ pub enum Staging<Who = SeatId> {
     },
     Affect {
         who: Who,
-        effect: Keyword<Effect>,
+        effect: CaseInsensitiveEnum<Effect>,
         seconds: u16,
     },
     Spawn {
-        enemy: Keyword<EnemyKind>,
+        enemy: CaseInsensitiveEnum<EnemyKind>,
         near: Who,
         /// One unless given.
         count: Option<u8>,
@@ -79,14 +80,14 @@ pub enum Staging<Who = SeatId> {
     JumpToLift,
     JumpToExtraction,
     End {
-        outcome: Keyword<Outcome>,
+        outcome: CaseInsensitiveEnum<Outcome>,
     },
 }
 
 /// Where [`Staging::Place`] puts a hero.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
-pub enum StagingPlace<Who = SeatId> {
+pub enum StagedHeroPlace<Who = SeatId> {
     Cart,
     /// Out of reach of the cart, and mostly out of its light.
     Dark,
@@ -94,7 +95,7 @@ pub enum StagingPlace<Who = SeatId> {
     Tile(Pos),
 }
 
-/// Why a [`Staging`] could not be applied.
+/// Why a [`StagedWorldChange`] could not be applied.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum StagingError {
     #[error("seat {0} has no hero on the map")]
@@ -103,41 +104,45 @@ pub enum StagingError {
     Impossible(&'static str),
 }
 
-impl<Who> Staging<Who> {
-    pub fn seated<E>(&self, mut seat: impl FnMut(&Who) -> Result<SeatId, E>) -> Result<Staging, E> {
+impl<Who> StagedWorldChange<Who> {
+    pub fn seated<E>(&self, mut seat: impl FnMut(&Who) -> Result<SeatId, E>) -> Result<StagedWorldChange, E> {
         Ok(match self {
             Self::Place { who, at } => {
                 let at = match at {
-                    StagingPlace::Cart => StagingPlace::Cart,
-                    StagingPlace::Dark => StagingPlace::Dark,
-                    StagingPlace::Beside(teammate) => StagingPlace::Beside(seat(teammate)?),
-                    StagingPlace::Tile(pos) => StagingPlace::Tile(*pos),
+                    StagedHeroPlace::Cart => StagedHeroPlace::Cart,
+                    StagedHeroPlace::Dark => StagedHeroPlace::Dark,
+                    StagedHeroPlace::Beside(teammate) => StagedHeroPlace::Beside(seat(teammate)?),
+                    StagedHeroPlace::Tile(pos) => StagedHeroPlace::Tile(*pos),
                 };
-                Staging::Place { who: seat(who)?, at }
+                StagedWorldChange::Place { who: seat(who)?, at }
             }
-            Self::SetHealth { who, health } => Staging::SetHealth { who: seat(who)?, health: *health },
-            Self::Down { who } => Staging::Down { who: seat(who)? },
-            Self::Revive { who, by } => Staging::Revive { who: seat(who)?, by: by.as_ref().map(seat).transpose()? },
-            Self::Kill { who } => Staging::Kill { who: seat(who)? },
-            Self::Give { who, item } => Staging::Give { who: seat(who)?, item: *item },
-            Self::GiveKey { who } => Staging::GiveKey { who: seat(who)? },
+            Self::SetHealth { who, health } => StagedWorldChange::SetHealth { who: seat(who)?, health: *health },
+            Self::Down { who } => StagedWorldChange::Down { who: seat(who)? },
+            Self::Revive { who, by } => {
+                StagedWorldChange::Revive { who: seat(who)?, by: by.as_ref().map(seat).transpose()? }
+            }
+            Self::Kill { who } => StagedWorldChange::Kill { who: seat(who)? },
+            Self::Give { who, item } => StagedWorldChange::Give { who: seat(who)?, item: *item },
+            Self::GiveKey { who } => StagedWorldChange::GiveKey { who: seat(who)? },
             Self::Affect { who, effect, seconds } => {
-                Staging::Affect { who: seat(who)?, effect: *effect, seconds: *seconds }
+                StagedWorldChange::Affect { who: seat(who)?, effect: *effect, seconds: *seconds }
             }
-            Self::Spawn { enemy, near, count } => Staging::Spawn { enemy: *enemy, near: seat(near)?, count: *count },
-            Self::Pin { who } => Staging::Pin { who: seat(who)? },
-            Self::KillingBlow { who } => Staging::KillingBlow { who: seat(who)? },
-            Self::Calm => Staging::Calm,
-            Self::ClearEnemies => Staging::ClearEnemies,
-            Self::Wave => Staging::Wave,
-            Self::MoveCart { metres } => Staging::MoveCart { metres: *metres },
-            Self::SetCoal { percent } => Staging::SetCoal { percent: *percent },
-            Self::SetCartHealth { health } => Staging::SetCartHealth { health: *health },
-            Self::JumpToGate => Staging::JumpToGate,
-            Self::JumpToCamp => Staging::JumpToCamp,
-            Self::JumpToLift => Staging::JumpToLift,
-            Self::JumpToExtraction => Staging::JumpToExtraction,
-            Self::End { outcome } => Staging::End { outcome: *outcome },
+            Self::Spawn { enemy, near, count } => {
+                StagedWorldChange::Spawn { enemy: *enemy, near: seat(near)?, count: *count }
+            }
+            Self::Pin { who } => StagedWorldChange::Pin { who: seat(who)? },
+            Self::KillingBlow { who } => StagedWorldChange::KillingBlow { who: seat(who)? },
+            Self::Calm => StagedWorldChange::Calm,
+            Self::ClearEnemies => StagedWorldChange::ClearEnemies,
+            Self::Wave => StagedWorldChange::Wave,
+            Self::MoveCart { metres } => StagedWorldChange::MoveCart { metres: *metres },
+            Self::SetCoal { percent } => StagedWorldChange::SetCoal { percent: *percent },
+            Self::SetCartHealth { health } => StagedWorldChange::SetCartHealth { health: *health },
+            Self::JumpToGate => StagedWorldChange::JumpToGate,
+            Self::JumpToCamp => StagedWorldChange::JumpToCamp,
+            Self::JumpToLift => StagedWorldChange::JumpToLift,
+            Self::JumpToExtraction => StagedWorldChange::JumpToExtraction,
+            Self::End { outcome } => StagedWorldChange::End { outcome: *outcome },
         })
     }
 }
@@ -149,33 +154,38 @@ fn require(condition: bool, otherwise: &'static str) -> Result<(), StagingError>
 const BY_A_BRUTE: DamageSource = DamageSource::Enemy { enemy: EnemyKind::Brute };
 
 impl World {
-    pub fn stage(&mut self, staging: &Staging) -> Result<(), StagingError> {
+    pub fn stage(&mut self, staging: &StagedWorldChange) -> Result<(), StagingError> {
         let result = self.apply_staging(staging);
         self.update_view();
         result
     }
 
-    fn apply_staging(&mut self, staging: &Staging) -> Result<(), StagingError> {
-        let needs_no_fight =
-            matches!(staging, Staging::Calm | Staging::Give { .. } | Staging::JumpToLift | Staging::End { .. });
+    fn apply_staging(&mut self, staging: &StagedWorldChange) -> Result<(), StagingError> {
+        let needs_no_fight = matches!(
+            staging,
+            StagedWorldChange::Calm
+                | StagedWorldChange::Give { .. }
+                | StagedWorldChange::JumpToLift
+                | StagedWorldChange::End { .. }
+        );
         require(needs_no_fight || self.phase().is_under_way(), "the run is not under way")?;
         match *staging {
-            Staging::Place { who, ref at } => {
+            StagedWorldChange::Place { who, ref at } => {
                 let hero_index = self.hero_on_map(who)?;
                 self.view.heroes[hero_index].pos = self.locate(at)?;
             }
-            Staging::SetHealth { who, health } => {
+            StagedWorldChange::SetHealth { who, health } => {
                 let hero_index = self.standing_hero(who)?;
                 let hero = &mut self.view.heroes[hero_index];
                 hero.health = health.min(hero.max_health).max(1);
             }
-            Staging::Down { who } => self.knock_down(self.standing_hero(who)?, BY_A_BRUTE),
-            Staging::Revive { who, by } => {
+            StagedWorldChange::Down { who } => self.knock_down(self.standing_hero(who)?, BY_A_BRUTE),
+            StagedWorldChange::Revive { who, by } => {
                 let (hero_index, helper) = (self.hero_on_map(who)?, by.map(|by| self.hero_on_map(by)).transpose()?);
                 require(self.view.heroes[hero_index].is_down(), "that hero is not down")?;
                 self.revive(hero_index, helper);
             }
-            Staging::Kill { who } => {
+            StagedWorldChange::Kill { who } => {
                 let hero_index = self.hero_on_map(who)?;
                 require(self.view.heroes[hero_index].life != Life::Dead, "that hero is dead already")?;
                 if !self.view.heroes[hero_index].is_down() {
@@ -183,63 +193,63 @@ impl World {
                 }
                 self.die(hero_index);
             }
-            Staging::Give { who, item: Keyword(item) } => {
+            StagedWorldChange::Give { who, item: CaseInsensitiveEnum(item) } => {
                 let hero_index = self.hero_on_map(who)?;
                 require(self.view.heroes[hero_index].has_free_slot(), "that hero's slots are full")?;
                 self.view.heroes[hero_index].add_item(item);
                 self.ledger.issue(Loot::Item(item));
             }
-            Staging::GiveKey { who } => {
+            StagedWorldChange::GiveKey { who } => {
                 let hero_index = self.standing_hero(who)?;
                 require(self.remove_key(), "the next gate has no key")?;
                 self.view.heroes[hero_index].has_key = true;
             }
-            Staging::Affect { who, effect, seconds: lasts } => {
+            StagedWorldChange::Affect { who, effect, seconds: lasts } => {
                 self.apply_effect(self.standing_hero(who)?, effect.0, seconds(lasts.into()));
             }
-            Staging::Spawn { enemy, near, count } => {
+            StagedWorldChange::Spawn { enemy, near, count } => {
                 let centre = self.view.heroes[self.hero_on_map(near)?].pos;
                 for _ in 0..count.unwrap_or(1) {
                     let pos = self.spot_near(centre, 4);
                     require(self.spawn(enemy.0, pos).is_some(), "there are too many enemies")?;
                 }
             }
-            Staging::Pin { who } => {
+            StagedWorldChange::Pin { who } => {
                 let hero_index = self.standing_hero(who)?;
                 let enemy_index = self.spawn(EnemyKind::Snatcher, self.spot_beside(self.view.heroes[hero_index].pos));
                 self.pin(enemy_index.ok_or(StagingError::Impossible("there are too many enemies"))?, hero_index);
             }
-            Staging::KillingBlow { who } => {
+            StagedWorldChange::KillingBlow { who } => {
                 let centre = self.view.heroes[self.standing_hero(who)?].pos;
-                self.telegraph(Area::Disc { centre, radius: 1 }, 0, AttackKind::Fatal { victim: who });
+                self.telegraph(AttackArea::Disc { centre, radius: 1 }, 0, AttackKind::Fatal { victim: who });
             }
-            Staging::Calm => {
+            StagedWorldChange::Calm => {
                 self.director.switch_off();
                 self.skip_lessons();
                 self.clear_enemies();
             }
-            Staging::ClearEnemies => self.clear_enemies(),
-            Staging::Wave => self.send_wave(),
-            Staging::MoveCart { metres } => {
+            StagedWorldChange::ClearEnemies => self.clear_enemies(),
+            StagedWorldChange::Wave => self.send_wave(),
+            StagedWorldChange::MoveCart { metres } => {
                 let goal = self.view.cart.metres.saturating_add(metres);
                 self.force_cart(|world| world.view.cart.metres >= goal);
             }
-            Staging::SetCoal { percent } => self.cart_state.set_coal(percent),
-            Staging::SetCartHealth { health } => self.set_cart_health(health),
-            Staging::JumpToGate => {
+            StagedWorldChange::SetCoal { percent } => self.cart_state.set_coal(percent),
+            StagedWorldChange::SetCartHealth { health } => self.set_cart_health(health),
+            StagedWorldChange::JumpToGate => {
                 let gate = self.next_gate().ok_or(StagingError::Impossible("no shut gate is left on this map"))?.pos;
                 self.force_cart(|world| world.rail_ahead(1) == Some(gate));
             }
-            Staging::JumpToCamp => {
+            StagedWorldChange::JumpToCamp => {
                 require(!self.is_last_map(), "the last map has no camp")?;
                 self.force_cart(|_| false);
             }
-            Staging::JumpToLift => self.jump_to_lift()?,
-            Staging::JumpToExtraction => {
+            StagedWorldChange::JumpToLift => self.jump_to_lift()?,
+            StagedWorldChange::JumpToExtraction => {
                 self.jump_to_lift()?;
                 self.begin_extraction(None);
             }
-            Staging::End { outcome } => self.end(outcome.0),
+            StagedWorldChange::End { outcome } => self.end(outcome.0),
         }
         Ok(())
     }
@@ -255,14 +265,16 @@ impl World {
         require(self.view.heroes[hero_index].can_act(), "that hero is not standing").map(|()| hero_index)
     }
 
-    fn locate(&mut self, place: &StagingPlace) -> Result<Pos, StagingError> {
+    fn locate(&mut self, place: &StagedHeroPlace) -> Result<Pos, StagingError> {
         match *place {
-            StagingPlace::Cart => Ok(self.spot_beside(self.view.cart.pos)),
-            StagingPlace::Dark => {
+            StagedHeroPlace::Cart => Ok(self.spot_beside(self.view.cart.pos)),
+            StagedHeroPlace::Dark => {
                 self.spawn_point(None).ok_or(StagingError::Impossible("there is no room round the cart"))
             }
-            StagingPlace::Beside(teammate) => Ok(self.spot_beside(self.view.heroes[self.hero_on_map(teammate)?].pos)),
-            StagingPlace::Tile(pos) => {
+            StagedHeroPlace::Beside(teammate) => {
+                Ok(self.spot_beside(self.view.heroes[self.hero_on_map(teammate)?].pos))
+            }
+            StagedHeroPlace::Tile(pos) => {
                 let is_open = self.walk_grid().is_open(pos);
                 require(is_open, "nobody can stand on that tile").map(|()| pos)
             }

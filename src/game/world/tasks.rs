@@ -3,7 +3,8 @@
 use super::World;
 use super::state::FUEL_PER_PERCENT;
 use crate::game::{
-    FixtureKind, GameEventKind, Interaction, Lesson, Phase, Pos, REACH, Task, Tile, Upgrade, interaction, seconds,
+    FixtureKind, GameEventKind, Interaction, InteractionProgress, Lesson, Phase, Pos, REACH, Tile, Upgrade,
+    interaction, seconds,
 };
 
 /// A task continues one tile beyond the reach that starts it, so a rolling cart or one stray step does not cancel it.
@@ -23,7 +24,8 @@ impl World {
             Interaction::Repair => seconds(3),
             _ => return self.finish_interaction(hero_index, doing),
         };
-        self.view.heroes[hero_index].task = Some(Task { doing, began: self.now(), done_at: self.now() + ticks });
+        self.view.heroes[hero_index].task =
+            Some(InteractionProgress { doing, began: self.now(), done_at: self.now() + ticks });
     }
 
     pub(super) fn update_task(&mut self, hero_index: usize) {

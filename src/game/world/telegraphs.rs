@@ -2,14 +2,14 @@
 
 use super::World;
 use super::state::{AttackKind, FUEL_PER_PERCENT, PendingAttack};
-use crate::game::{Area, Dir, Effect, FixtureKind, Hero, Pos, Telegraph, Tile, seconds};
+use crate::game::{AttackArea, Dir, Effect, FixtureKind, Hero, Pos, Telegraph, Tile, seconds};
 
 /// No attack that can hurt the crew lands sooner than 0.8 s after it is marked.
 pub const MIN_NOTICE: u32 = 16;
 
 impl World {
     /// Marks `area` now, and lands the attack there `notice` ticks later.
-    pub(super) fn telegraph(&mut self, area: Area, notice: u32, attack: AttackKind) {
+    pub(super) fn telegraph(&mut self, area: AttackArea, notice: u32, attack: AttackKind) {
         let (id, marked, harm) = (self.new_id(), self.now(), attack.harm());
         let notice = if harm.is_some() { notice.max(MIN_NOTICE) } else { notice };
         self.view.warnings.push(Telegraph { id, area, harm, marked, strikes: marked + notice });
@@ -33,7 +33,7 @@ impl World {
         }
     }
 
-    fn land_attack(&mut self, attack: AttackKind, area: Area, attacker: Option<usize>) {
+    fn land_attack(&mut self, attack: AttackKind, area: AttackArea, attacker: Option<usize>) {
         let is_caught = |hero: &Hero| match attack {
             AttackKind::Fatal { victim } => hero.seat == victim,
             _ => area.contains(hero.pos),
@@ -58,19 +58,19 @@ impl World {
             self.hurt_cart(to_cart);
         }
         match (attack, area, attacker) {
-            (AttackKind::Charge { by, damage }, Area::Disc { centre, radius }, _) => {
+            (AttackKind::Charge { by, damage }, AttackArea::Disc { centre, radius }, _) => {
                 self.hurt_enemies_within(centre, radius, damage.into(), Some(by));
             }
-            (AttackKind::Rockfall, Area::Disc { centre, radius }, _) => {
+            (AttackKind::Rockfall, AttackArea::Disc { centre, radius }, _) => {
                 self.hurt_enemies_within(centre, radius, 30, None)
             }
-            (AttackKind::Eruption, Area::Disc { centre, .. }, _) => self.start_fire(centre),
+            (AttackKind::Eruption, AttackArea::Disc { centre, .. }, _) => self.start_fire(centre),
             (AttackKind::Surge, ..) if hits_cart => self.cart_state.burn(3 * FUEL_PER_PERCENT),
-            (AttackKind::Rush { .. }, Area::Lane { to, .. }, Some(enemy_index)) => {
+            (AttackKind::Rush { .. }, AttackArea::Lane { to, .. }, Some(enemy_index)) => {
                 let now = self.now();
                 self.enemies[enemy_index].crash_at(to, now);
             }
-            (AttackKind::Pounce { .. }, Area::Disc { centre, .. }, Some(enemy_index)) => {
+            (AttackKind::Pounce { .. }, AttackArea::Disc { centre, .. }, Some(enemy_index)) => {
                 self.enemies[enemy_index].pos = centre;
                 if let Some(hero_index) = caught.into_iter().find(|&hero_index| self.view.heroes[hero_index].can_act())
                 {

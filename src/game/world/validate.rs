@@ -3,7 +3,7 @@
 use super::World;
 use super::enemies::MAX_ENEMIES;
 use crate::game::cart::SEGMENTS;
-use crate::game::{Area, Pos};
+use crate::game::{AttackArea, Pos};
 
 impl World {
     /// Whether a loaded world can be stepped without a panic. Counters saturate and ids are looked up, so any value
@@ -13,8 +13,8 @@ impl World {
         let view = &self.view;
         let is_on_map = |pos: Pos| map.terrain().index(pos).is_some();
         let lane_ends = view.warnings.iter().filter_map(|warning| match warning.area {
-            Area::Lane { to, .. } => Some(to),
-            Area::Disc { .. } => None,
+            AttackArea::Lane { to, .. } => Some(to),
+            AttackArea::Disc { .. } => None,
         });
         let creatures = view.heroes.iter().map(|hero| hero.pos).chain(self.enemies.iter().map(|enemy| enemy.pos));
         self.maps.len() == usize::from(view.progress.maps)

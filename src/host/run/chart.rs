@@ -14,9 +14,9 @@ const SECONDS_KEPT: usize = 20 * 60;
 const CHART_POINTS: usize = 48;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(super) struct ChartSamples(#[serde(with = "serde_bytes")] Vec<u8>);
+pub(super) struct RecapChartSamples(#[serde(with = "serde_bytes")] Vec<u8>);
 
-impl ChartSamples {
+impl RecapChartSamples {
     pub fn record(&mut self, tick: Tick, world: &World) {
         if !tick.0.is_multiple_of(TICKS_PER_SECOND) {
             return;

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::change::RunChange;
-use super::chart::ChartSamples;
+use super::chart::RecapChartSamples;
 use super::log::EventLog;
 use super::seat::{ControlMode, Occupant, Seat, SeatOwner};
 use crate::game::{Input, MAX_SEATS, Phase, SeatId, World, WorldSetup};
@@ -54,7 +54,7 @@ pub struct Run {
     pub(super) open_votes: Vec<OpenVote>,
     pub(super) pings: Vec<MapPing>,
     #[serde(rename = "trail")]
-    pub(super) chart_samples: ChartSamples,
+    pub(super) chart_samples: RecapChartSamples,
 }
 
 /// A vote that is still open.
@@ -94,7 +94,7 @@ impl Run {
             map_began: Tick::default(),
             open_votes: Vec::new(),
             pings: Vec::new(),
-            chart_samples: ChartSamples::default(),
+            chart_samples: RecapChartSamples::default(),
         }
     }
 

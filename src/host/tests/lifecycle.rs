@@ -1,6 +1,6 @@
 use super::*;
 
-fn deleted(host: &TestHost) -> Vec<(RunId, DeletionCause)> {
+fn deleted(host: &TestHost) -> Vec<(RunId, RunDeletionCause)> {
     let deletion = |notice: &HostNotice| {
         if let HostNotice::RunDeleted { run, cause, .. } = *notice { Some((run, cause)) } else { None }
     };
@@ -16,11 +16,11 @@ fn runs_age_only_while_a_host_is_running() {
         let mut host = TestHost::on(save, config(), ResumePolicy::All);
         (0..days).for_each(|_| host.wait(HOUR * 24));
         assert_eq!(deleted(&host), []);
-        save = host.stop(StopMode::Restart);
+        save = host.stop(HostStopMode::Restart);
     }
     let mut host = TestHost::on(save, config(), ResumePolicy::Nothing);
     host.wait(HOUR);
-    assert_eq!(deleted(&host), [(welcome.run, DeletionCause::TooOld)]);
+    assert_eq!(deleted(&host), [(welcome.run, RunDeletionCause::TooOld)]);
     assert!(host.save.runs.is_empty());
 }
 
@@ -30,7 +30,7 @@ fn playing_a_run_makes_it_young_again() {
     let mut host = TestHost::on(save, config(), ResumePolicy::All);
     host.wait(HOUR * 24 * 89);
     host.hello("main", return_with(&welcome)).unwrap();
-    let mut host = TestHost::on(host.stop(StopMode::Close), config(), ResumePolicy::All);
+    let mut host = TestHost::on(host.stop(HostStopMode::Close), config(), ResumePolicy::All);
     host.wait(HOUR * 24 * 89);
     assert_eq!(deleted(&host), []);
 }
@@ -44,7 +44,7 @@ fn a_finished_run_is_kept_for_a_week() {
     host.wait(HOUR * 24 * 7);
     assert_eq!(deleted(&host), []);
     host.wait(HOUR);
-    assert_eq!(deleted(&host), [(welcome.run, DeletionCause::TooOld)]);
+    assert_eq!(deleted(&host), [(welcome.run, RunDeletionCause::TooOld)]);
 }
 
 #[test]
@@ -58,7 +58,7 @@ fn lobbies_that_never_began_do_not_push_a_real_run_out() {
         host.host.close_room(&room(&name), host.now).unwrap();
     }
     host.tick(25);
-    assert!(deleted(&host).len() == 6 && deleted(&host).iter().all(|&(_, cause)| cause == DeletionCause::TooMany));
+    assert!(deleted(&host).len() == 6 && deleted(&host).iter().all(|&(_, cause)| cause == RunDeletionCause::TooMany));
     assert_eq!(host.save.runs.len(), 200);
     assert!(host.hello("main", return_with(&real)).is_ok());
 }
@@ -72,7 +72,7 @@ fn an_abandoned_room_makes_way_and_keeps_its_run() {
     assert_eq!(host.hello("west", join(3)), Err(Refusal::TooManyRooms));
     host.wait(Duration::from_secs(10));
     assert!(host.hello("west", join(3)).is_ok());
-    let made_way = HostNotice::RunClosed { room: room("north"), run: north.run, cause: ClosingCause::MadeWay };
+    let made_way = HostNotice::RunClosed { room: room("north"), run: north.run, cause: RunClosingCause::MadeWay };
     assert!(host.notices.contains(&made_way));
     for earlier in [north, south] {
         assert_eq!(host.hello("main", return_with(&earlier)).unwrap().seat, earlier.seat);
@@ -85,7 +85,7 @@ fn the_policy_decides_which_run_newcomers_join() {
     let mut host = TestHost::on(save, config(), ResumePolicy::Nothing);
     assert_eq!(host.hello("main", return_with(&first)), Err(Refusal::SetAside));
     let second = host.hello("main", join(2)).unwrap();
-    let mut save = host.stop(StopMode::Close);
+    let mut save = host.stop(HostStopMode::Close);
     save.runs.reverse();
     for (policy, run) in [
         (ResumePolicy::All, Some(second.run)),
@@ -113,7 +113,7 @@ fn a_run_that_cannot_be_loaded_is_set_aside_and_never_pruned() {
 fn another_key_is_noticed() {
     let (save, _) = closed_save();
     let keyed = |key: &[u8]| HostConfig { fingerprint: Some(Fingerprint::of(key)), ..config() };
-    let save = TestHost::on(save, keyed(b"first"), ResumePolicy::All).stop(StopMode::Close);
+    let save = TestHost::on(save, keyed(b"first"), ResumePolicy::All).stop(HostStopMode::Close);
     let notices = |key| TestHost::on(save.clone(), keyed(key), ResumePolicy::All).notices;
     let other_key = HostNotice::OtherHostKey { runs: 1 };
     assert!(!notices(b"first").contains(&other_key) && notices(b"other").contains(&other_key));

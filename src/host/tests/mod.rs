@@ -153,7 +153,7 @@ impl TestHost {
         assert!(self.host.is_idle());
     }
 
-    fn stop(mut self, mode: StopMode) -> SaveContents {
+    fn stop(mut self, mode: HostStopMode) -> SaveContents {
         let host = std::mem::replace(&mut self.host, Host::new(config(), Secret([0; 32])));
         host.stop(mode, self.now).into_iter().for_each(|output| self.handle(output));
         self.save
@@ -171,7 +171,7 @@ impl TestHost {
 fn closed_save() -> (SaveContents, Welcome) {
     let mut host = TestHost::new(HostConfig { autostart: Some(1), ..config() });
     let welcome = host.hello("main", join(1)).unwrap();
-    (host.stop(StopMode::Close), welcome)
+    (host.stop(HostStopMode::Close), welcome)
 }
 
 /// The checkpoint with one of its top-level fields changed.

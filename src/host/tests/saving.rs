@@ -75,6 +75,6 @@ fn a_power_cut_is_told_by_the_boot_id_whatever_the_clock_says() {
 fn a_run_from_a_newer_release_is_not_loaded() {
     let stored = closed_save().0.runs.remove(0);
     assert!(stored.check_version().is_ok());
-    assert!(matches!(with_field(&stored, "rules_version", 99).check_version(), Err(LoadError::NewerRules(99))));
-    assert!(matches!(with_field(&stored, "format", 99).check_version(), Err(LoadError::NewerFormat(99))));
+    assert!(matches!(with_field(&stored, "rules_version", 99).check_version(), Err(RunLoadError::NewerRules(99))));
+    assert!(matches!(with_field(&stored, "format", 99).check_version(), Err(RunLoadError::NewerFormat(99))));
 }

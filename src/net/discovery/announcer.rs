@@ -9,7 +9,7 @@ use mdns_sd::IfKind;
 
 use super::daemon::{DiscoveryError, MdnsDaemon};
 use super::interfaces::interface_addresses;
-use super::listing::{GameListing, ServiceText};
+use super::listing::{GameListing, MdnsTxtRecord};
 use crate::protocol::Fingerprint;
 
 /// Announces a game until dropped, following the machine's addresses as they change.
@@ -17,7 +17,7 @@ pub struct LanAnnouncer {
     daemon: MdnsDaemon,
     bound: SocketAddr,
     instance: String,
-    text: ServiceText,
+    text: MdnsTxtRecord,
 }
 
 impl LanAnnouncer {
@@ -32,7 +32,7 @@ impl LanAnnouncer {
             return Ok(None);
         }
         let instance = instance_name(fingerprint, bound, interface_addresses().iter().map(|own| own.ip).collect());
-        let text = ServiceText::new(fingerprint, listing);
+        let text = MdnsTxtRecord::new(fingerprint, listing);
         let announcer = Self { daemon: MdnsDaemon::start()?, bound, instance, text };
         announcer.announce()?;
         Ok(Some(announcer))

@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use mdns_sd::{ResolvedService, ScopedIp};
 
-use super::interfaces::{AddressReach, InterfaceAddress};
-use super::listing::{GameListing, ServiceText};
+use super::interfaces::{AddressPreference, InterfaceAddress};
+use super::listing::{GameListing, MdnsTxtRecord};
 use crate::net::Address;
 
 /// How often every host is asked to answer.
@@ -34,11 +34,11 @@ pub(super) struct GameList {
     /// This machine's. A game's addresses on the same subnets come first, since they need no router.
     pub own_addresses: Vec<InterfaceAddress>,
     /// By the name of the mDNS service instance.
-    games: BTreeMap<String, HeardGame>,
+    games: BTreeMap<String, DiscoveredService>,
 }
 
-struct HeardGame {
-    text: ServiceText,
+struct DiscoveredService {
+    text: MdnsTxtRecord,
     /// When each expires.
     addresses: BTreeMap<SocketAddr, Instant>,
 }
@@ -49,7 +49,7 @@ impl GameList {
             game.addresses.retain(|_, expires| now < *expires);
             !game.addresses.is_empty()
         });
-        let Some(text) = ServiceText::read(service) else { return };
+        let Some(text) = MdnsTxtRecord::read(service) else { return };
         let mut addresses = self.games.remove(&service.fullname).map(|game| game.addresses).unwrap_or_default();
         let dialable = service.addresses.iter().filter(|ip| !ip.is_loopback() && !ip.to_ip_addr().is_unspecified());
         let announced: Vec<_> = dialable.map(|ip| socket_address(ip, service.port)).collect();
@@ -63,7 +63,7 @@ impl GameList {
         let kept = self.best_first(addresses.keys().copied());
         addresses.retain(|addr, _| kept.contains(addr));
         if self.games.len() < MAX_GAMES {
-            self.games.insert(service.fullname.clone(), HeardGame { text, addresses });
+            self.games.insert(service.fullname.clone(), DiscoveredService { text, addresses });
         }
     }
 
@@ -75,7 +75,7 @@ impl GameList {
         let found = self.games.values().filter_map(|game| {
             let fresh = game.addresses.iter().filter(|(_, expires)| now < **expires);
             let addresses = self.best_first(fresh.map(|(addr, _)| *addr));
-            let ServiceText { version, fingerprint, listing } = game.text.clone();
+            let MdnsTxtRecord { version, fingerprint, listing } = game.text.clone();
             let (room, fingerprint) = (Some(listing.room.clone()), Some(fingerprint));
             let address = Address { room, fingerprint, ..Address::from(*addresses.first()?) };
             Some(FoundGame { address, addresses, version, listing })
@@ -87,7 +87,7 @@ impl GameList {
         let mut addresses: Vec<_> = addresses.collect();
         addresses.sort_by_key(|addr| {
             let is_on_link = self.own_addresses.iter().any(|own| own.subnet().contains(&addr.ip()));
-            (!is_on_link, AddressReach::of(addr.ip()))
+            (!is_on_link, AddressPreference::of(addr.ip()))
         });
         addresses.truncate(MAX_ADDRESSES);
         addresses
@@ -122,7 +122,7 @@ mod tests {
     }
 
     fn answer(instance: &str, addresses: &[&str]) -> ResolvedService {
-        let text = ServiceText::new(Fingerprint::of(b"key"), listing());
+        let text = MdnsTxtRecord::new(Fingerprint::of(b"key"), listing());
         let mut service = text.to_service(instance, 7717).unwrap().as_resolved_service();
         service.addresses = addresses.iter().map(|ip| ip.parse::<IpAddr>().unwrap().into()).collect();
         service

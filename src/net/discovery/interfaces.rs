@@ -49,7 +49,7 @@ impl InterfaceKind {
 
 /// Best first: IPv4 is the shorter to read out, and a public address reaches the most people.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum AddressReach {
+pub(super) enum AddressPreference {
     PublicV4,
     PrivateV4,
     PublicV6,
@@ -60,7 +60,7 @@ pub(super) enum AddressReach {
     Translated,
 }
 
-impl AddressReach {
+impl AddressPreference {
     pub fn of(ip: IpAddr) -> Self {
         match ip {
             IpAddr::V4(ip) if ip.is_link_local() => Self::LinkLocalV4,
@@ -118,7 +118,7 @@ pub fn interface_addresses() -> Vec<InterfaceAddress> {
 /// The numbers of the interfaces on which a link-local IPv6 address can be dialled, the likeliest first.
 pub fn link_local_interfaces() -> Vec<u32> {
     let mut addresses = interface_addresses();
-    addresses.retain(|own| AddressReach::of(own.ip) == AddressReach::LinkLocalV6);
+    addresses.retain(|own| AddressPreference::of(own.ip) == AddressPreference::LinkLocalV6);
     addresses.sort_by_key(|own| (own.kind, own.index));
     addresses.dedup_by_key(|own| own.index);
     addresses.iter().map(|own| own.index).collect()
@@ -135,10 +135,10 @@ fn source_toward(unspecified: IpAddr, target: IpAddr) -> Option<IpAddr> {
 /// The address to give another machine, for a listener on `wildcard`. A listener on `::` serves IPv4 too.
 pub fn best_address(addresses: &[InterfaceAddress], wildcard: IpAddr) -> Option<IpAddr> {
     let served = addresses.iter().filter(|own| own.ip.is_ipv4() || wildcard.is_ipv6());
-    let best = served.filter(|own| AddressReach::of(own.ip) != AddressReach::Translated).min_by_key(|own| {
-        let reach = AddressReach::of(own.ip);
+    let best = served.filter(|own| AddressPreference::of(own.ip) != AddressPreference::Translated).min_by_key(|own| {
+        let reach = AddressPreference::of(own.ip);
         let has_default_route = addresses.iter().any(|other| other.index == own.index && other.is_default_source);
-        let is_link_local = reach >= AddressReach::LinkLocalV4;
+        let is_link_local = reach >= AddressPreference::LinkLocalV4;
         let interface_rank = match (own.kind, is_link_local, has_default_route) {
             // A bridge with the default route leads out of this machine, whatever its name.
             (InterfaceKind::Lan, false, _) | (InterfaceKind::Container, false, true) => 0,
@@ -147,7 +147,7 @@ pub fn best_address(addresses: &[InterfaceAddress], wildcard: IpAddr) -> Option<
             (InterfaceKind::Tunnel, false, false) => 3,
             _ => 4,
         };
-        (interface_rank, reach != AddressReach::PublicV4, !has_default_route, reach, !own.is_default_source)
+        (interface_rank, reach != AddressPreference::PublicV4, !has_default_route, reach, !own.is_default_source)
     });
     best.map(|own| own.ip)
 }

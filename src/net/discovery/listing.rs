@@ -19,13 +19,13 @@ pub struct GameListing {
 
 /// An announcement's TXT record.
 #[derive(Clone)]
-pub(super) struct ServiceText {
+pub(super) struct MdnsTxtRecord {
     pub version: u16,
     pub fingerprint: Fingerprint,
     pub listing: GameListing,
 }
 
-impl ServiceText {
+impl MdnsTxtRecord {
     pub fn new(fingerprint: Fingerprint, listing: GameListing) -> Self {
         Self { version: VERSION, fingerprint, listing }
     }

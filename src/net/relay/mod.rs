@@ -16,7 +16,7 @@ use tokio_util::sync::DropGuard;
 
 pub use self::faults::RelayFaults;
 use self::path::RelayPath;
-pub use self::traffic::{PacketCount, RelayTraffic};
+pub use self::traffic::{RelayPacketCount, RelayTraffic};
 use self::udp::UdpRelay;
 use super::socket;
 

@@ -30,7 +30,7 @@ pub async fn serve(path: Arc<RelayPath>, listener: TcpListener) {
     let permits = Arc::new(Semaphore::new(MAX_FLOWS));
     while let Ok(permit) = permits.clone().acquire_owned().await {
         let (client, _) = socket::accept(&listener).await;
-        let connection = TcpFlow { address_changes: path.address_changes(), path: path.clone() };
+        let connection = RelayTcpFlow { address_changes: path.address_changes(), path: path.clone() };
         path.spawn(async move {
             _ = connection.relay(client).await;
             drop(permit);
@@ -38,13 +38,13 @@ pub async fn serve(path: Arc<RelayPath>, listener: TcpListener) {
     }
 }
 
-struct TcpFlow {
+struct RelayTcpFlow {
     path: Arc<RelayPath>,
     /// The path's count when the connection began. After another change, nothing arrives.
     address_changes: u64,
 }
 
-impl TcpFlow {
+impl RelayTcpFlow {
     async fn relay(&self, mut client: TcpStream) -> io::Result<()> {
         let mut early = Vec::new();
         let is_connected = tokio::select! {

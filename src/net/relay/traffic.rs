@@ -4,15 +4,15 @@ const IPV4_AND_UDP_HEADERS: u64 = 28;
 
 /// What was sent into the relay, whether or not it came out. TCP's acknowledgements are not counted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct PacketCount {
+pub struct RelayPacketCount {
     pub packets: u64,
     pub bytes: u64,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct RelayTraffic {
-    pub up: PacketCount,
-    pub down: PacketCount,
+    pub up: RelayPacketCount,
+    pub down: RelayPacketCount,
 }
 
 impl RelayTraffic {
@@ -23,7 +23,7 @@ impl RelayTraffic {
     }
 }
 
-impl PacketCount {
+impl RelayPacketCount {
     /// The bytes with an IPv4 and a UDP header on each packet.
     pub fn bytes_with_headers(&self) -> u64 {
         self.bytes + self.packets * IPV4_AND_UDP_HEADERS

@@ -23,11 +23,11 @@ const BUFFER_BYTES: usize = 2_048;
 pub struct UdpRelay {
     path: Arc<RelayPath>,
     toward_clients: Arc<UdpSocket>,
-    flows: Mutex<BTreeMap<SocketAddr, UdpFlow>>,
+    flows: Mutex<BTreeMap<SocketAddr, RelayUdpFlow>>,
     delayed: Arc<Semaphore>,
 }
 
-struct UdpFlow {
+struct RelayUdpFlow {
     toward_host: Arc<UdpSocket>,
     last_used: Instant,
     _replies: DropGuard,
@@ -87,7 +87,7 @@ impl UdpRelay {
         socket.set_nonblocking(true)?;
         let (socket, stop) = (Arc::new(UdpSocket::from_std(socket)?), self.path.stop.child_token());
         tokio::spawn(stop.clone().run_until_cancelled_owned(self.clone().relay_replies(socket.clone(), client)));
-        let flow = UdpFlow { toward_host: socket.clone(), last_used: Instant::now(), _replies: stop.drop_guard() };
+        let flow = RelayUdpFlow { toward_host: socket.clone(), last_used: Instant::now(), _replies: stop.drop_guard() };
         flows.insert(client, flow);
         Ok(socket)
     }

@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use super::{Invariant, RunHistory, Verdict, recap};
+use super::{CheckedRunHistory, Invariant, Verdict, recap};
 use crate::client::{ClientReport, EventLine, LinkState, Recap, SeatView, TicketSeat};
 use crate::game::SeatId;
 use crate::protocol::{CrewEventKind, Event, EventKind, EventSeq, Moment, RESERVED_AFTER, RunId, TICK, Tick, Token};
 
 #[derive(Clone)]
-pub struct ClientHistory {
+pub struct CheckedClientHistory {
     pub run: RunId,
     pub seat: SeatId,
     pub(super) token: Token,
@@ -25,7 +25,7 @@ pub struct ClientHistory {
     shown_before_loss: Option<Tick>,
     /// When the present outage was noticed.
     interrupted: Option<Duration>,
-    gap: Option<ExpectedGap>,
+    gap: Option<ExpectedRecapGap>,
 }
 
 /// The view that the player holds.
@@ -38,7 +38,7 @@ struct ShownView {
 
 /// A stretch that the player has yet to be caught up on.
 #[derive(Clone)]
-struct ExpectedGap {
+struct ExpectedRecapGap {
     after: EventSeq,
     began: Moment,
     owes_recap: bool,
@@ -48,7 +48,7 @@ struct ExpectedGap {
 
 /// The circumstances of a client's report.
 #[derive(Clone, Copy)]
-pub struct ReportContext<'a> {
+pub struct ClientReportContext<'a> {
     pub now: Duration,
     /// The same time on the client's own clock.
     pub moment: Moment,
@@ -58,7 +58,7 @@ pub struct ReportContext<'a> {
     pub seated: Option<&'a SeatView>,
 }
 
-impl ClientHistory {
+impl CheckedClientHistory {
     pub fn open(seat: &TicketSeat) -> Self {
         Self {
             run: seat.run,
@@ -89,7 +89,7 @@ impl ClientHistory {
         }
     }
 
-    pub fn hear(&mut self, report: &ClientReport, at: ReportContext, history: &mut RunHistory) -> Verdict {
+    pub fn hear(&mut self, report: &ClientReport, at: ClientReportContext, history: &mut CheckedRunHistory) -> Verdict {
         match report {
             ClientReport::Joined { seat, resumed } => {
                 let detail = || format!("the ticket for seat {} led to seat {seat}", self.seat);
@@ -127,9 +127,9 @@ impl ClientHistory {
         }
     }
 
-    fn open_gap(&mut self, began: Moment) -> &mut ExpectedGap {
+    fn open_gap(&mut self, began: Moment) -> &mut ExpectedRecapGap {
         let after = self.last_told();
-        let gap = self.gap.get_or_insert(ExpectedGap { after, began, owes_recap: false, until: None });
+        let gap = self.gap.get_or_insert(ExpectedRecapGap { after, began, owes_recap: false, until: None });
         gap.until = None;
         gap
     }
@@ -137,8 +137,8 @@ impl ClientHistory {
     /// After a loss, what was told of the undone stretch no longer counts.
     fn welcome(
         &mut self,
-        ReportContext { sent, is_first_welcome, .. }: ReportContext,
-        history: &RunHistory,
+        ClientReportContext { sent, is_first_welcome, .. }: ClientReportContext,
+        history: &CheckedRunHistory,
     ) -> Verdict {
         let epoch = history.epoch_at(sent);
         let still_true = self.told.iter().take_while(|event| epoch.event(event.seq) == Some(event)).count();
@@ -159,7 +159,7 @@ impl ClientHistory {
     /// The client died before its last writes reached the disk. It will be told again what its ticket does not show.
     pub fn go_back_to(&mut self, seat: &TicketSeat) {
         self.forget_all_but(self.told.partition_point(|event| event.seq <= seat.told.seq));
-        let gap = |after| ExpectedGap { after, began: Moment::default(), owes_recap: false, until: None };
+        let gap = |after| ExpectedRecapGap { after, began: Moment::default(), owes_recap: false, until: None };
         self.gap = seat.recap_after.map(|after| gap(after.min(self.last_told())));
         (self.shown, self.shown_before_loss) = (None, None);
     }
@@ -170,7 +170,7 @@ impl ClientHistory {
         self.gap.iter_mut().for_each(|gap| gap.after = gap.after.min(last_told));
     }
 
-    fn see(&mut self, tick: Tick, at: ReportContext, history: &mut RunHistory) -> Verdict {
+    fn see(&mut self, tick: Tick, at: ClientReportContext, history: &mut CheckedRunHistory) -> Verdict {
         let epoch = history.epoch_at(self.welcomed);
         let (Some(truth), Some(SeatView { scene, .. })) = (epoch.sample(tick), at.seated) else {
             return Err(Invariant::FreshViews.broken(format!("tick {} is not one of the host's latest", tick.0)));
@@ -204,7 +204,7 @@ impl ClientHistory {
         Invariant::FreshViews.demand(!self.predates_outage(sent), detail)
     }
 
-    fn tell(&mut self, EventLine { event, text, .. }: &EventLine, history: &mut RunHistory) -> Verdict {
+    fn tell(&mut self, EventLine { event, text, .. }: &EventLine, history: &mut CheckedRunHistory) -> Verdict {
         let is_restart = matches!(event.what, EventKind::Crew(CrewEventKind::HostRestarted { .. }));
         if std::mem::take(&mut self.may_retell_restart) && is_restart {
             self.forget_all_but(self.told.partition_point(|told| told.seq < event.seq));
@@ -221,7 +221,7 @@ impl ClientHistory {
         Ok(())
     }
 
-    fn catch_up(&mut self, recap: &Recap, at: ReportContext, history: &RunHistory) -> Verdict {
+    fn catch_up(&mut self, recap: &Recap, at: ClientReportContext, history: &CheckedRunHistory) -> Verdict {
         let gap = self.gap.take().ok_or_else(|| Invariant::RecapBacked.broken("a recap came with no gap before it"))?;
         let missed = self.told.iter().filter(|event| event.seq > gap.after);
         let until = gap.until.or(self.shown.map(|shown| shown.last_event)).unwrap_or_default();
@@ -235,7 +235,7 @@ impl ClientHistory {
     }
 
     /// The client's countdown against the host's, which can only run slower.
-    pub fn check_countdown(&self, promised: Duration, history: &RunHistory) -> Verdict {
+    pub fn check_countdown(&self, promised: Duration, history: &CheckedRunHistory) -> Verdict {
         let present = &history.present;
         let is_void = self.shown.is_none_or(|shown| history.resumed_unsaved.is_some_and(|then| then > shown.sent));
         let Some(absence) = present.absence(self.seat).filter(|_| history.is_hosted() && !is_void) else {

@@ -7,8 +7,8 @@ mod run_history;
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-pub use self::client_history::{ClientHistory, ReportContext};
-pub use self::run_history::{AllowedLoss, RunHistory, RunSample};
+pub use self::client_history::{CheckedClientHistory, ClientReportContext};
+pub use self::run_history::{AllowedLoss, CheckedRunHistory, CheckedRunSample};
 use crate::client::{CloseReason, TicketBody};
 use crate::game::SeatId;
 use crate::host::Host;
@@ -51,8 +51,8 @@ impl Invariant {
         }
     }
 
-    pub fn broken(self, detail: impl Into<String>) -> Violation {
-        Violation { invariant: self, detail: detail.into() }
+    pub fn broken(self, detail: impl Into<String>) -> InvariantViolation {
+        InvariantViolation { invariant: self, detail: detail.into() }
     }
 
     fn demand(self, holds: bool, detail: impl FnOnce() -> String) -> Verdict {
@@ -61,12 +61,12 @@ impl Invariant {
 }
 
 #[derive(Debug)]
-pub struct Violation {
+pub struct InvariantViolation {
     pub invariant: Invariant,
     pub detail: String,
 }
 
-pub type Verdict = Result<(), Violation>;
+pub type Verdict = Result<(), InvariantViolation>;
 
 /// Something that a person did, which may cost a seat before its deadline.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -79,8 +79,8 @@ pub enum SeatLossCause {
 
 /// Fails a playtest as soon as an [`Invariant`] is broken.
 #[derive(Default)]
-pub struct Checker {
-    pub runs: BTreeMap<RunId, RunHistory>,
+pub struct InvariantChecker {
+    pub runs: BTreeMap<RunId, CheckedRunHistory>,
     /// The run that began last.
     newest: Option<RunId>,
     /// Every event of every run, as the host logged it.
@@ -90,8 +90,8 @@ pub struct Checker {
     claims: BTreeSet<[u8; 32]>,
 }
 
-impl Checker {
-    pub fn newest(&self) -> Option<&RunHistory> {
+impl InvariantChecker {
+    pub fn newest(&self) -> Option<&CheckedRunHistory> {
         self.runs.get(&self.newest?)
     }
 
@@ -104,7 +104,7 @@ impl Checker {
     }
 
     /// A client that is cut off cannot know what someone else has done to its seat.
-    pub fn is_sole_holder(&self, ClientHistory { seat, .. }: &ClientHistory) -> bool {
+    pub fn is_sole_holder(&self, CheckedClientHistory { seat, .. }: &CheckedClientHistory) -> bool {
         ![SeatLossCause::Kick(*seat), SeatLossCause::Rival(*seat)].iter().any(|cause| self.causes.contains(cause))
     }
 
@@ -121,7 +121,7 @@ impl Checker {
         for probe in host.probes() {
             let history = self.runs.entry(probe.id()).or_insert_with(|| {
                 self.newest = Some(probe.id());
-                RunHistory::new(probe, now)
+                CheckedRunHistory::new(probe, now)
             });
             let known = self.happened.len();
             history.observe(probe, now, &mut self.happened)?;
@@ -149,14 +149,14 @@ impl Checker {
     pub fn judge_ending(
         &self,
         ending: &CloseReason,
-        client_history: Option<&ClientHistory>,
+        client_history: Option<&CheckedClientHistory>,
         host: Option<&Host>,
     ) -> Verdict {
         if matches!(ending, CloseReason::Garbled | CloseReason::Refused(Refusal::Garbled | Refusal::RoomFailed)) {
             return Err(Invariant::NoFault.broken(ending.sentence()));
         }
         let (CloseReason::Refused(refusal), Some(client_history)) = (ending, client_history) else { return Ok(()) };
-        let was_unsaved = self.runs.get(&client_history.run).is_some_and(RunHistory::was_ever_unsaved);
+        let was_unsaved = self.runs.get(&client_history.run).is_some_and(CheckedRunHistory::was_ever_unsaved);
         let has_cause = match refusal {
             // The host issued this token, and can tell that it did.
             Refusal::BadToken => false,

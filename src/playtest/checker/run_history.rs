@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::{Invariant, Verdict};
 use crate::game::{GameEventKind, Hero, Life, Phase, SeatId, View, Whereabouts};
-use crate::host::RunProbe;
+use crate::host::RunInspector;
 use crate::protocol::{
     Absence, CrewEventKind, Event, EventKind, EventSeq, INTERRUPTED_AFTER, Presence, ReleaseCause, Roster, RosterEntry,
     TICK, Tick,
@@ -27,7 +27,7 @@ pub enum AllowedLoss {
 }
 
 /// What a run really was at one moment.
-pub struct RunSample {
+pub struct CheckedRunSample {
     pub tick: Tick,
     pub made: Duration,
     pub view: View,
@@ -37,18 +37,18 @@ pub struct RunSample {
 }
 
 /// A run as one start of the host had it.
-pub(super) struct EpochHistory {
+pub(super) struct CheckedEpochHistory {
     began: Duration,
     /// Restarts so far that may have undone something.
     pub losses: u32,
     log: Vec<Event>,
-    samples: VecDeque<Rc<RunSample>>,
+    samples: VecDeque<Rc<CheckedRunSample>>,
 }
 
 /// What really happened in one run, over every start of the host.
-pub struct RunHistory {
-    pub present: Rc<RunSample>,
-    epochs: Vec<EpochHistory>,
+pub struct CheckedRunHistory {
+    pub present: Rc<CheckedRunSample>,
+    epochs: Vec<CheckedEpochHistory>,
     /// Set from the host's death until the run is seen again.
     at_risk: Option<AllowedLoss>,
     /// When the run was last resumed from a disk that had been failing.
@@ -60,7 +60,7 @@ pub struct RunHistory {
     held_until: BTreeMap<SeatId, Tick>,
 }
 
-impl RunSample {
+impl CheckedRunSample {
     pub fn absence(&self, seat: SeatId) -> Option<Absence> {
         match self.roster.member(seat)?.presence {
             Presence::Away(absence) => Some(absence),
@@ -68,7 +68,7 @@ impl RunSample {
         }
     }
 
-    fn of(probe: RunProbe, made: Duration) -> Rc<Self> {
+    fn of(probe: RunInspector, made: Duration) -> Rc<Self> {
         let (world, roster, last_event) = (probe.world(), probe.roster(), probe.last_event());
         Rc::new(Self {
             tick: probe.tick(),
@@ -81,12 +81,12 @@ impl RunSample {
     }
 }
 
-impl EpochHistory {
+impl CheckedEpochHistory {
     pub fn event(&self, seq: EventSeq) -> Option<&Event> {
         self.log.get((seq.0 as usize).checked_sub(1)?)
     }
 
-    pub fn sample(&self, tick: Tick) -> Option<&RunSample> {
+    pub fn sample(&self, tick: Tick) -> Option<&CheckedRunSample> {
         self.samples.get(tick.0.checked_sub(self.samples.front()?.tick.0)? as usize).map(|sample| &**sample)
     }
 }
@@ -100,7 +100,7 @@ fn vitals(hero: &Hero) -> impl PartialEq + std::fmt::Debug {
     (hero.life, hero.health, hero.ammo, hero.ability_ready_at, &hero.effects, hero.items, hero.has_key, &hero.upgrades)
 }
 
-fn has_same_vitals(earlier: &RunSample, probe: RunProbe) -> Result<(), String> {
+fn has_same_vitals(earlier: &CheckedRunSample, probe: RunInspector) -> Result<(), String> {
     // Classes change in the lobby, and the end of a run frees the pinned.
     let is_at_stake = earlier.view.progress.phase != Phase::Lobby && !matches!(probe.world().phase(), Phase::Ended(_));
     let heroes = earlier.view.heroes.iter().filter(|_| is_at_stake);
@@ -115,11 +115,16 @@ fn has_same_vitals(earlier: &RunSample, probe: RunProbe) -> Result<(), String> {
     Ok(())
 }
 
-impl RunHistory {
-    pub(super) fn new(probe: RunProbe, now: Duration) -> Self {
-        let present = RunSample::of(probe, now);
+impl CheckedRunHistory {
+    pub(super) fn new(probe: RunInspector, now: Duration) -> Self {
+        let present = CheckedRunSample::of(probe, now);
         Self {
-            epochs: vec![EpochHistory { began: now, losses: 0, log: Vec::new(), samples: [present.clone()].into() }],
+            epochs: vec![CheckedEpochHistory {
+                began: now,
+                losses: 0,
+                log: Vec::new(),
+                samples: [present.clone()].into(),
+            }],
             present,
             at_risk: None,
             resumed_unsaved: None,
@@ -130,11 +135,11 @@ impl RunHistory {
     }
 
     /// The epoch that the host was in at this time.
-    pub(super) fn epoch_at(&self, time: Duration) -> &EpochHistory {
+    pub(super) fn epoch_at(&self, time: Duration) -> &CheckedEpochHistory {
         self.epochs.iter().rfind(|epoch| epoch.began <= time).unwrap_or(&self.epochs[0])
     }
 
-    fn epoch(&self) -> &EpochHistory {
+    fn epoch(&self) -> &CheckedEpochHistory {
         self.epoch_at(Duration::MAX)
     }
 
@@ -177,14 +182,14 @@ impl RunHistory {
         }
     }
 
-    pub(super) fn audit(&mut self, probe: RunProbe, now: Duration) -> Verdict {
+    pub(super) fn audit(&mut self, probe: RunInspector, now: Duration) -> Verdict {
         match self.at_risk.take() {
             Some(loss) => self.resume(probe, loss, now),
             None => has_same_vitals(&self.present, probe).map_err(|change| Invariant::NoProfit.broken(change)),
         }
     }
 
-    fn resume(&mut self, probe: RunProbe, loss: AllowedLoss, now: Duration) -> Verdict {
+    fn resume(&mut self, probe: RunInspector, loss: AllowedLoss, now: Duration) -> Verdict {
         let (old, shown_tick, shown_seq) = (self.epoch(), self.last_shown, self.last_told);
         let log = probe.events_after(EventSeq(0)).zip(&old.log).take_while(|(new, old)| new == *old);
         let log: Vec<_> = log.map(|(event, _)| event).collect();
@@ -220,14 +225,14 @@ impl RunHistory {
             self.resumed_unsaved = Some(now);
         }
         (self.last_shown, self.last_told) = (shown_tick.min(probe.tick()), shown_seq.min(EventSeq(log.len() as u32)));
-        self.present = RunSample::of(probe, now);
-        self.epochs.push(EpochHistory { began: now, losses, log, samples: VecDeque::new() });
+        self.present = CheckedRunSample::of(probe, now);
+        self.epochs.push(CheckedEpochHistory { began: now, losses, log, samples: VecDeque::new() });
         Ok(())
     }
 
     /// Takes in the run as it is now, and adds its new events to `happened`.
-    pub(super) fn observe(&mut self, probe: RunProbe, now: Duration, happened: &mut Vec<Event>) -> Verdict {
-        let before = std::mem::replace(&mut self.present, RunSample::of(probe, now));
+    pub(super) fn observe(&mut self, probe: RunInspector, now: Duration, happened: &mut Vec<Event>) -> Verdict {
+        let before = std::mem::replace(&mut self.present, CheckedRunSample::of(probe, now));
         let (after, is_tick) = (self.present.clone(), before.tick != probe.tick());
         let epoch = self.epochs.last_mut().expect("a history begins with an epoch");
         let known = happened.len();
@@ -256,7 +261,7 @@ impl RunHistory {
         self.check_seats(&before, news)
     }
 
-    fn check_seats(&mut self, before: &RunSample, news: &[Event]) -> Verdict {
+    fn check_seats(&mut self, before: &CheckedRunSample, news: &[Event]) -> Verdict {
         let (after, mut released) = (&self.present, Vec::new());
         for event in news {
             let (EventKind::Crew(CrewEventKind::Released { cause, .. }), Some(who)) = (&event.what, &event.who) else {
@@ -279,7 +284,7 @@ impl RunHistory {
     }
 }
 
-fn check_autopilots(before: &RunSample, after: &RunSample, news: &[Event]) -> Verdict {
+fn check_autopilots(before: &CheckedRunSample, after: &CheckedRunSample, news: &[Event]) -> Verdict {
     for hero in after.view.heroes.iter().filter(|hero| !hero.control.is_present()) {
         let Some(earlier) = before.view.hero(hero.seat) else { continue };
         let decision = news.iter().find(|event| {

@@ -5,8 +5,8 @@ use std::num::NonZeroU32;
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use serde::Deserialize;
 
-use super::{PlayStyle, PlayerName, TimeSpan};
-use crate::game::{Keyword, Staging};
+use super::{PlayStyle, ScenarioPlayerName, TimeSpan};
+use crate::game::{CaseInsensitiveEnum, StagedWorldChange};
 use crate::protocol::ChatLine;
 
 #[derive(Clone, Deserialize, strum::IntoStaticStr)]
@@ -41,16 +41,16 @@ pub enum StepAction {
     /// The process stands still, as on a laptop with its lid shut.
     Sleep,
     Wake,
-    CopyTicketOf(PlayerName),
+    CopyTicketOf(ScenarioPlayerName),
     /// The same ticket with another token.
-    ForgeTicketOf(PlayerName),
-    RecoverSeatOf(PlayerName),
+    ForgeTicketOf(ScenarioPlayerName),
+    RecoverSeatOf(ScenarioPlayerName),
     /// The right seat number with the wrong words.
-    GuessCodeOf(PlayerName),
+    GuessCodeOf(ScenarioPlayerName),
 
     // A player's keys and requests.
     Press(KeySequence),
-    Plays(Keyword<PlayStyle>),
+    Plays(CaseInsensitiveEnum<PlayStyle>),
     Ready,
     Say(ChatLine),
     VoteFor(VoteSpec),
@@ -94,7 +94,7 @@ pub enum StepAction {
     /// A host with another key answers at the original address whenever the real one does not.
     OtherHost(bool),
 
-    Stage(Staging<PlayerName>),
+    Stage(StagedWorldChange<ScenarioPlayerName>),
     /// Remembers the present, for the checks that compare or count.
     Mark,
 }
@@ -150,9 +150,9 @@ impl TryFrom<u32> for Percent {
 #[derive(Clone, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum VoteSpec {
-    StopWaiting(PlayerName),
-    Hold(PlayerName),
-    Kick(PlayerName),
+    StopWaiting(ScenarioPlayerName),
+    Hold(ScenarioPlayerName),
+    Kick(ScenarioPlayerName),
     GiveUp,
 }
 
@@ -205,7 +205,7 @@ impl StepAction {
         )
     }
 
-    pub(super) fn mentions(&self) -> Vec<PlayerName> {
+    pub(super) fn mentions(&self) -> Vec<ScenarioPlayerName> {
         match self {
             Self::CopyTicketOf(other) | Self::ForgeTicketOf(other) => vec![other.clone()],
             Self::RecoverSeatOf(other) | Self::GuessCodeOf(other) => vec![other.clone()],

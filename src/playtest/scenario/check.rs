@@ -5,9 +5,11 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use strum::{Display, EnumIter, EnumString, VariantNames};
 
-use super::{NumberRange, Phrase};
+use super::{ExpectedPhrase, NumberRange};
 use crate::client::{CloseReason, LinkState, OutageCause};
-use crate::game::{Control, GameEventKind, Interaction, Item, Keyword, Life, Objective, Outcome, Phase, Whereabouts};
+use crate::game::{
+    CaseInsensitiveEnum, Control, GameEventKind, Interaction, Item, Life, Objective, Outcome, Phase, Whereabouts,
+};
 use crate::protocol::{CrewEventKind, EventKind, HaltReason, Refusal};
 
 #[derive(Clone, Deserialize, strum::IntoStaticStr)]
@@ -15,8 +17,8 @@ use crate::protocol::{CrewEventKind, EventKind, HaltReason, Refusal};
 #[strum(serialize_all = "snake_case")]
 pub enum StepCheck {
     // A player's client.
-    Link(Keyword<LinkWord>),
-    Silence(VariantName<OutageCause>),
+    Link(CaseInsensitiveEnum<LinkWord>),
+    Silence(ScenarioEnumName<OutageCause>),
     Ending(CloseReasonName),
     Countdown(NumberRange),
     /// The client's countdown and the host's are within a second of each other.
@@ -25,9 +27,9 @@ pub enum StepCheck {
     InSync(bool),
     /// In sync, or stopped for good.
     Settled(bool),
-    Screen(Phrase),
-    Told(Phrase),
-    Recap(Phrase),
+    Screen(ExpectedPhrase),
+    Told(ExpectedPhrase),
+    Recap(ExpectedPhrase),
     Recaps(NumberRange),
     Strip(bool),
     CodeOnScreen(bool),
@@ -36,7 +38,7 @@ pub enum StepCheck {
     Dials(NumberRange),
     TcpDials(NumberRange),
     /// That of the link that holds the seat.
-    Transport(Keyword<TransportWord>),
+    Transport(CaseInsensitiveEnum<TransportWord>),
     /// Put on the player's path, with headers.
     BytesUp(NumberRange),
     BytesDown(NumberRange),
@@ -45,30 +47,30 @@ pub enum StepCheck {
     Welcomes(NumberRange),
     Connections(NumberRange),
     /// Such a message has just been put on the player's network.
-    Sent(Keyword<MessageWord>),
+    Sent(CaseInsensitiveEnum<MessageWord>),
     /// Such a message has just reached the player's client, or from it the host.
-    Arrived(Keyword<MessageWord>),
+    Arrived(CaseInsensitiveEnum<MessageWord>),
     /// How far the player's character has moved on their own screen.
     SeesMoved(NumberRange),
     Steps(NumberRange),
     /// Of the steps that the client predicted, how many in a thousand the host corrected.
     CorrectedPerMille(NumberRange),
     /// The life of the player's character in the view that they hold.
-    SeesLife(VariantName<Life>),
+    SeesLife(ScenarioEnumName<Life>),
     SeesMap(NumberRange),
-    SeesObjective(VariantName<Objective>),
+    SeesObjective(ScenarioEnumName<Objective>),
 
     // A player's seat and character, as the host has them.
     Seat(NumberRange),
-    Presence(Keyword<PresenceWord>),
+    Presence(CaseInsensitiveEnum<PresenceWord>),
     TimeLeft(NumberRange),
     Leads(bool),
-    Control(Keyword<Control>),
-    Life(VariantName<Life>),
-    Whereabouts(VariantName<Whereabouts>),
-    Doing(VariantName<Interaction>),
+    Control(CaseInsensitiveEnum<Control>),
+    Life(ScenarioEnumName<Life>),
+    Whereabouts(ScenarioEnumName<Whereabouts>),
+    Doing(ScenarioEnumName<Interaction>),
     Health(NumberRange),
-    Items(Vec<Keyword<Item>>),
+    Items(Vec<CaseInsensitiveEnum<Item>>),
     HasKey(bool),
     Offers(NumberRange),
     Upgrades(NumberRange),
@@ -77,14 +79,14 @@ pub enum StepCheck {
     Moved(NumberRange),
     FromCart(NumberRange),
     FromLeader(NumberRange),
-    Unchanged(Keyword<ComparedField>),
+    Unchanged(CaseInsensitiveEnum<ComparedField>),
 
     // The run.
-    Phase(VariantName<Phase>),
-    Outcome(Keyword<Outcome>),
+    Phase(ScenarioEnumName<Phase>),
+    Outcome(CaseInsensitiveEnum<Outcome>),
     Map(NumberRange),
-    Objective(VariantName<Objective>),
-    Halt(VariantName<HaltReason>),
+    Objective(ScenarioEnumName<Objective>),
+    Halt(ScenarioEnumName<HaltReason>),
     Characters(NumberRange),
     Enemies(NumberRange),
     Stash(NumberRange),
@@ -117,7 +119,7 @@ impl StepCheck {
             Self::Not(checks) => checks.iter().any(Self::reads_screen),
             other => matches!(
                 other,
-                Self::Screen(_) | Self::CodeOnScreen(_) | Self::Unchanged(Keyword(ComparedField::Screen))
+                Self::Screen(_) | Self::CodeOnScreen(_) | Self::Unchanged(CaseInsensitiveEnum(ComparedField::Screen))
             ),
         }
     }
@@ -163,9 +165,9 @@ fn one_of(word: &str, lists: &[&'static [&'static str]]) -> Result<&'static str,
 /// The name of one of `T`'s variants, whatever it holds.
 #[derive(Clone, Deserialize)]
 #[serde(try_from = "String", bound = "T: VariantNames")]
-pub struct VariantName<T>(#[serde(skip)] pub &'static str, std::marker::PhantomData<T>);
+pub struct ScenarioEnumName<T>(#[serde(skip)] pub &'static str, std::marker::PhantomData<T>);
 
-impl<T: VariantNames> TryFrom<String> for VariantName<T> {
+impl<T: VariantNames> TryFrom<String> for ScenarioEnumName<T> {
     type Error = String;
 
     fn try_from(word: String) -> Result<Self, String> {

@@ -11,8 +11,8 @@ use toml::Spanned;
 pub use self::action::{PathLimit, PathQuality, StepAction, VoteSpec};
 pub use self::check::{ComparedField, EventName, LinkWord, MessageWord, PresenceWord, StepCheck, TransportWord};
 pub use self::read::{ScenarioError, VERSION};
-pub use self::values::{NumberRange, Phrase, PlayerName, TimeSpan};
-use crate::game::{Class, Difficulty, Keyword, Map};
+pub use self::values::{ExpectedPhrase, NumberRange, ScenarioPlayerName, TimeSpan};
+use crate::game::{CaseInsensitiveEnum, Class, Difficulty, Map};
 use crate::protocol::{AbsenceRules, Name};
 
 pub struct Scenario {
@@ -24,7 +24,7 @@ pub struct Scenario {
     pub seats: u8,
     pub bots: u8,
     pub password: Option<String>,
-    pub begins: StartingPoint,
+    pub begins: ScenarioStart,
     pub players: Vec<PlayerSpec>,
     pub steps: Vec<ScenarioStep>,
 }
@@ -32,7 +32,7 @@ pub struct Scenario {
 /// Where the first step finds the crew.
 #[derive(Clone, Copy, Default, PartialEq, Eq, strum::Display, strum::EnumIter, strum::EnumString)]
 #[strum(serialize_all = "snake_case", ascii_case_insensitive)]
-pub enum StartingPoint {
+pub enum ScenarioStart {
     Lobby,
     /// Under way, with no enemies or hazards but those that a step stages.
     Calm,
@@ -47,7 +47,7 @@ pub struct PlayerSpec {
     name: Spanned<Name>,
     #[serde(default, deserialize_with = "crate::game::keyword")]
     pub plays: PlayStyle,
-    pub class: Option<Keyword<Class>>,
+    pub class: Option<CaseInsensitiveEnum<Class>>,
     /// With `tcp` the player's path blocks UDP, so that their client falls back.
     #[serde(default, deserialize_with = "crate::game::keyword")]
     pub transport: TransportWord,
@@ -84,7 +84,7 @@ pub struct ScenarioStep {
     pub line: usize,
     /// As it was written.
     pub text: String,
-    pub who: Vec<PlayerName>,
+    pub who: Vec<ScenarioPlayerName>,
     pub wait: StepWait,
     pub throughout: Vec<StepCheck>,
     pub actions: Vec<StepAction>,
@@ -111,6 +111,6 @@ impl ScenarioStep {
 impl Scenario {
     /// Letter case and stray spaces do not matter.
     pub fn place_of(&self, name: &str) -> Option<usize> {
-        self.players.iter().position(|part| PlayerName::from(name.to_owned()).is(part.name()))
+        self.players.iter().position(|part| ScenarioPlayerName::from(name.to_owned()).is(part.name()))
     }
 }

@@ -7,8 +7,10 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::values::LONGEST;
-use super::{PlayerName, PlayerSpec, Scenario, ScenarioStep, StartingPoint, StepAction, StepCheck, StepWait, TimeSpan};
-use crate::game::{Difficulty, Keyword, MAX_SEATS, Map, is_printable};
+use super::{
+    PlayerSpec, Scenario, ScenarioPlayerName, ScenarioStart, ScenarioStep, StepAction, StepCheck, StepWait, TimeSpan,
+};
+use crate::game::{CaseInsensitiveEnum, Difficulty, MAX_SEATS, Map, is_printable};
 use crate::protocol::{AbsencePolicy, AbsenceRules, ExpiryPolicy, RulesPreset, Seconds};
 
 pub const VERSION: i64 = 1;
@@ -36,42 +38,42 @@ struct ScenarioFile {
     seed: u64,
     #[serde(default, alias = "map")]
     maps: Vec<Spanned<String>>,
-    difficulty: Option<Keyword<Difficulty>>,
+    difficulty: Option<CaseInsensitiveEnum<Difficulty>>,
     #[serde(default, deserialize_with = "crate::game::keyword")]
     rules: RulesPreset,
     grace: Option<Spanned<Seconds>>,
-    absent: Option<Keyword<AbsencePolicy>>,
+    absent: Option<CaseInsensitiveEnum<AbsencePolicy>>,
     #[serde(alias = "on-expiry")]
-    on_expiry: Option<Keyword<ExpiryPolicy>>,
+    on_expiry: Option<CaseInsensitiveEnum<ExpiryPolicy>>,
     seats: Option<Spanned<u8>>,
     bots: Option<Spanned<u8>>,
     password: Option<String>,
     #[serde(default, deserialize_with = "crate::game::keyword")]
-    begins: StartingPoint,
+    begins: ScenarioStart,
     players: Spanned<Vec<PlayerSpec>>,
-    steps: Spanned<Vec<Spanned<RawStep>>>,
+    steps: Spanned<Vec<Spanned<RawScenarioStep>>>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct RawStep {
+struct RawScenarioStep {
     at: Option<TimeSpan>,
     after: Option<TimeSpan>,
     when: Vec<StepCheck>,
     within: Option<TimeSpan>,
     throughout: Vec<StepCheck>,
-    who: Vec<PlayerName>,
+    who: Vec<ScenarioPlayerName>,
     #[serde(rename = "do")]
     actions: Vec<StepAction>,
     expect: Vec<StepCheck>,
     optional: bool,
     repeat: Option<usize>,
-    steps: Vec<Spanned<RawStep>>,
+    steps: Vec<Spanned<RawScenarioStep>>,
 }
 
-struct SourceText<'a>(&'a str);
+struct ScenarioSourceText<'a>(&'a str);
 
-impl SourceText<'_> {
+impl ScenarioSourceText<'_> {
     fn line(&self, byte: usize) -> usize {
         1 + self.0.bytes().take(byte).filter(|&byte| byte == b'\n').count()
     }
@@ -102,7 +104,7 @@ fn printable(text: &str) -> String {
 impl Scenario {
     /// `find_map` is asked for any map that is not built in.
     pub fn read(text: &str, find_map: impl Fn(&str) -> Result<Map, String>) -> Result<Self, ScenarioError> {
-        let source = SourceText(text.trim_start_matches('\u{feff}'));
+        let source = ScenarioSourceText(text.trim_start_matches('\u{feff}'));
         if text.len() > MAX_SCENARIO_BYTES {
             return Err(source.error_at(0, format!("a scenario is at most {} KiB", MAX_SCENARIO_BYTES / 1024)));
         }
@@ -160,8 +162,8 @@ impl Scenario {
 
     fn expand_repeats(
         &self,
-        written: Vec<Spanned<RawStep>>,
-        source: &SourceText,
+        written: Vec<Spanned<RawScenarioStep>>,
+        source: &ScenarioSourceText,
     ) -> Result<Vec<ScenarioStep>, ScenarioError> {
         let mut steps = Vec::new();
         for step in written {
@@ -191,16 +193,16 @@ impl Scenario {
         Ok(steps)
     }
 
-    fn step(&self, written: RawStep, line: usize, text: String) -> Result<ScenarioStep, String> {
+    fn step(&self, written: RawScenarioStep, line: usize, text: String) -> Result<ScenarioStep, String> {
         if written.is_empty() {
             return Err("this step does nothing".to_owned());
         }
-        let RawStep { at, after, when, within, throughout, mut who, actions, expect, optional, .. } = written;
+        let RawScenarioStep { at, after, when, within, throughout, mut who, actions, expect, optional, .. } = written;
         if who.iter().any(|player| player.is(EVERYONE)) {
-            who = self.players.iter().map(|spec| PlayerName(spec.name().clone())).collect();
+            who = self.players.iter().map(|spec| ScenarioPlayerName(spec.name().clone())).collect();
         }
         let mut named = actions.iter().flat_map(StepAction::mentions).chain(who.iter().cloned());
-        if let Some(PlayerName(stranger)) = named.find(|player| self.place_of(&player.0).is_none()) {
+        if let Some(ScenarioPlayerName(stranger)) = named.find(|player| self.place_of(&player.0).is_none()) {
             return Err(format!("no player is called {:?}", &*stranger));
         }
         let mut checks = when.iter().chain(&throughout).chain(&expect);
@@ -223,7 +225,7 @@ impl Scenario {
     }
 }
 
-impl RawStep {
+impl RawScenarioStep {
     fn is_empty(&self) -> bool {
         let has_no_time = self.at.or(self.after).or(self.within).is_none();
         has_no_time
@@ -232,13 +234,16 @@ impl RawStep {
     }
 }
 
-fn checked_players(players: Spanned<Vec<PlayerSpec>>, source: &SourceText) -> Result<Vec<PlayerSpec>, ScenarioError> {
+fn checked_players(
+    players: Spanned<Vec<PlayerSpec>>,
+    source: &ScenarioSourceText,
+) -> Result<Vec<PlayerSpec>, ScenarioError> {
     if !(1..=MAX_PLAYERS).contains(&players.get_ref().len()) {
         return Err(source.error_at(players.span().start, format!("a scenario has 1 to {MAX_PLAYERS} players")));
     }
     let players = players.into_inner();
     for (place, spec) in players.iter().enumerate() {
-        let name = PlayerName(spec.name().clone());
+        let name = ScenarioPlayerName(spec.name().clone());
         if name.0.is_empty() || name.is(EVERYONE) || players[..place].iter().any(|other| name.is(other.name())) {
             return Err(source.error_at(spec.name.span().start, "each player needs a name of their own"));
         }
@@ -247,7 +252,7 @@ fn checked_players(players: Spanned<Vec<PlayerSpec>>, source: &SourceText) -> Re
 }
 
 /// Puts keys in lower case, and gives the shorthands the one shape that the types expect.
-fn normalise(table: &mut DeTable, parent: &str, source: &SourceText) -> Result<(), ScenarioError> {
+fn normalise(table: &mut DeTable, parent: &str, source: &ScenarioSourceText) -> Result<(), ScenarioError> {
     for (mut key, mut value) in std::mem::take(table) {
         *key.get_mut() = key.get_ref().trim().to_lowercase().into();
         let (name, span) = (key.get_ref().as_ref(), value.span());
@@ -277,7 +282,7 @@ fn normalise(table: &mut DeTable, parent: &str, source: &SourceText) -> Result<(
     Ok(())
 }
 
-fn descend(value: &mut Spanned<DeValue>, key: &str, source: &SourceText) -> Result<(), ScenarioError> {
+fn descend(value: &mut Spanned<DeValue>, key: &str, source: &ScenarioSourceText) -> Result<(), ScenarioError> {
     let names_a_variant = matches!(key, "do" | "stage" | "at" | "vote_for" | "vote_against");
     match value.get_mut() {
         DeValue::String(word) if names_a_variant => *word = word.trim().to_lowercase().into(),

@@ -81,15 +81,15 @@ impl fmt::Display for NumberRange {
 /// One of the scenario's players, by name.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(from = "String")]
-pub struct PlayerName(pub Name);
+pub struct ScenarioPlayerName(pub Name);
 
-impl From<String> for PlayerName {
+impl From<String> for ScenarioPlayerName {
     fn from(name: String) -> Self {
         Self(name.into())
     }
 }
 
-impl PlayerName {
+impl ScenarioPlayerName {
     pub fn is(&self, name: &str) -> bool {
         self.0.to_lowercase() == name.to_lowercase()
     }
@@ -98,13 +98,13 @@ impl PlayerName {
 /// Words to look for, whatever their letter case and spacing.
 #[derive(Clone, Deserialize)]
 #[serde(try_from = "String")]
-pub struct Phrase(pub String);
+pub struct ExpectedPhrase(pub String);
 
 fn squeezed(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
 }
 
-impl TryFrom<String> for Phrase {
+impl TryFrom<String> for ExpectedPhrase {
     type Error = &'static str;
 
     fn try_from(text: String) -> Result<Self, &'static str> {
@@ -112,7 +112,7 @@ impl TryFrom<String> for Phrase {
     }
 }
 
-impl Phrase {
+impl ExpectedPhrase {
     pub fn is_in(&self, text: &str) -> bool {
         squeezed(text).contains(&squeezed(&self.0))
     }

@@ -3,39 +3,39 @@
 use crossterm::event::{Event, KeyCode, KeyEvent};
 
 use super::Sim;
-use super::network::Side;
+use super::network::SimLinkEnd;
 use super::tickets::SimTicket;
 use crate::client::{Intent, JoinMode, JoinOptions};
 use crate::game::SeatId;
-use crate::host::{AdminError, Host, ResumePolicy, StopMode};
-use crate::playtest::checker::{AllowedLoss, SeatLossCause, Violation};
-use crate::playtest::scenario::{PlayerName, StepAction, VoteSpec};
+use crate::host::{AdminError, Host, ResumePolicy, HostStopMode};
+use crate::playtest::checker::{AllowedLoss, SeatLossCause, InvariantViolation};
+use crate::playtest::scenario::{ScenarioPlayerName, StepAction, VoteSpec};
 use crate::protocol::{Moment, Password, PlayerRequest, RecoveryCode, RoomName, VoteTopic};
 use crate::ui::PlayCommand;
 
 /// Why an action was not carried out.
-pub enum ActionError {
+pub enum StepActionError {
     Impossible(String),
-    Broke(Violation),
+    Broke(InvariantViolation),
 }
 
-impl From<Violation> for ActionError {
-    fn from(violation: Violation) -> Self {
+impl From<InvariantViolation> for StepActionError {
+    fn from(violation: InvariantViolation) -> Self {
         Self::Broke(violation)
     }
 }
 
-fn impossible(why: impl ToString) -> ActionError {
-    ActionError::Impossible(why.to_string())
+fn impossible(why: impl ToString) -> StepActionError {
+    StepActionError::Impossible(why.to_string())
 }
 
-fn require(holds: bool, otherwise: &str) -> Result<(), ActionError> {
+fn require(holds: bool, otherwise: &str) -> Result<(), StepActionError> {
     if holds { Ok(()) } else { Err(impossible(otherwise)) }
 }
 
 impl Sim<'_> {
     /// An action that needs no player.
-    pub fn act(&mut self, action: &StepAction) -> Result<(), ActionError> {
+    pub fn act(&mut self, action: &StepAction) -> Result<(), StepActionError> {
         let (now, is_up) = (self.now, self.server.process.is_some());
         match action {
             StepAction::StartHost
@@ -54,8 +54,8 @@ impl Sim<'_> {
         match action {
             StepAction::CrashHost => self.kill_host(true),
             StepAction::PowerCut => self.kill_host(false),
-            StepAction::StopHost => self.stop_host(StopMode::Restart)?,
-            StepAction::CloseHost => self.stop_host(StopMode::Close)?,
+            StepAction::StopHost => self.stop_host(HostStopMode::Restart)?,
+            StepAction::CloseHost => self.stop_host(HostStopMode::Close)?,
             StepAction::StartHost => self.start_host(ResumePolicy::All)?,
             StepAction::StartNewHost => {
                 self.server.disk.wipe();
@@ -98,12 +98,12 @@ impl Sim<'_> {
         Ok(())
     }
 
-    pub fn act_as(&mut self, player: usize, action: &StepAction) -> Result<(), ActionError> {
+    pub fn act_as(&mut self, player: usize, action: &StepAction) -> Result<(), StepActionError> {
         let (now, machine) = (self.now, &mut self.machines[player]);
         match action {
             StepAction::Cut => self.network.paths[player].cut = [true; 2],
-            StepAction::CutUp => self.network.paths[player].cut[Side::Host as usize] = true,
-            StepAction::CutDown => self.network.paths[player].cut[Side::Client as usize] = true,
+            StepAction::CutUp => self.network.paths[player].cut[SimLinkEnd::Host as usize] = true,
+            StepAction::CutDown => self.network.paths[player].cut[SimLinkEnd::Client as usize] = true,
             StepAction::Limit(limit) => self.network.paths[player].limit = Some(*limit),
             StepAction::Unlimit => self.network.paths[player].limit = None,
             StepAction::BlockUdp(is_blocked) => self.network.block_udp(player, *is_blocked, now),
@@ -168,34 +168,34 @@ impl Sim<'_> {
         Ok(())
     }
 
-    fn place_of(&self, player: &PlayerName) -> Result<usize, ActionError> {
+    fn place_of(&self, player: &ScenarioPlayerName) -> Result<usize, StepActionError> {
         self.scenario.place_of(&player.0).ok_or_else(|| impossible("there is no such player"))
     }
 
-    fn seat_at(&self, player: usize) -> Result<SeatId, ActionError> {
+    fn seat_at(&self, player: usize) -> Result<SeatId, StepActionError> {
         let seat = self.machines[player].seat.map(|(_, seat)| seat);
         seat.ok_or_else(|| impossible(format!("{} has had no seat", self.scenario.players[player].name())))
     }
 
-    fn seat_of(&self, player: &PlayerName) -> Result<SeatId, ActionError> {
+    fn seat_of(&self, player: &ScenarioPlayerName) -> Result<SeatId, StepActionError> {
         self.seat_at(self.place_of(player)?)
     }
 
     /// Starts a client that uses none of the machine's tickets.
-    fn launch(&mut self, player: usize, start: JoinMode) -> Result<(), ActionError> {
+    fn launch(&mut self, player: usize, start: JoinMode) -> Result<(), StepActionError> {
         require(!self.machines[player].is_trying(), "that client is running")?;
         self.machines[player].tickets.release();
         self.start_as_given(player, start)
     }
 
-    fn start_as_given(&mut self, player: usize, start: JoinMode) -> Result<(), ActionError> {
+    fn start_as_given(&mut self, player: usize, start: JoinMode) -> Result<(), StepActionError> {
         let part = &self.scenario.players[player];
         let (class, password) = (part.class.map(|class| class.0), part.password.as_deref().map(Password::new));
         Ok(self
             .start_client(player, JoinOptions { class, password, start, ..JoinOptions::named(part.name().clone()) })?)
     }
 
-    fn copy_ticket(&mut self, player: usize, owner: &PlayerName, is_forged: bool) -> Result<(), ActionError> {
+    fn copy_ticket(&mut self, player: usize, owner: &ScenarioPlayerName, is_forged: bool) -> Result<(), StepActionError> {
         require(!self.machines[player].is_trying(), "that client is running")?;
         let source = &self.machines[self.place_of(owner)?];
         let (mut ticket, history) =
@@ -213,23 +213,23 @@ impl Sim<'_> {
     }
 
     /// By way of its words, as a person would carry it over.
-    fn code_of(&self, owner: &PlayerName) -> Result<RecoveryCode, ActionError> {
+    fn code_of(&self, owner: &ScenarioPlayerName) -> Result<RecoveryCode, StepActionError> {
         let seat = self.machines[self.place_of(owner)?].tickets.holder().and_then(|ticket| ticket.seat.as_ref());
         let seat = seat.ok_or_else(|| impossible(format!("{} has no seat", owner.0)))?;
         RecoveryCode::of(seat.number, &seat.token).reveal().parse().map_err(impossible)
     }
 
-    fn require_awake(&self, player: usize) -> Result<(), ActionError> {
+    fn require_awake(&self, player: usize) -> Result<(), StepActionError> {
         let process = self.machines[player].process.as_ref();
         require(process.is_some_and(|process| process.asleep.is_none()), "that client is not running")
     }
 
-    fn intend_if_awake(&mut self, player: usize, intent: Intent) -> Result<(), ActionError> {
+    fn intend_if_awake(&mut self, player: usize, intent: Intent) -> Result<(), StepActionError> {
         self.require_awake(player)?;
         Ok(self.intend(player, intent)?)
     }
 
-    fn vote(&mut self, player: usize, proposal: &VoteSpec, yes: bool) -> Result<(), ActionError> {
+    fn vote(&mut self, player: usize, proposal: &VoteSpec, yes: bool) -> Result<(), StepActionError> {
         let motion = match proposal {
             VoteSpec::StopWaiting(subject) => VoteTopic::StopWaiting { seat: self.seat_of(subject)? },
             VoteSpec::Hold(subject) => VoteTopic::Hold { seat: self.seat_of(subject)? },
@@ -239,7 +239,7 @@ impl Sim<'_> {
         self.intend_if_awake(player, Intent::Ask(PlayerRequest::Vote { motion, yes }))
     }
 
-    fn press(&mut self, player: usize, key: KeyEvent) -> Result<(), ActionError> {
+    fn press(&mut self, player: usize, key: KeyEvent) -> Result<(), StepActionError> {
         self.require_awake(player)?;
         let Some(process) = &mut self.machines[player].process else { return Ok(()) };
         let (moment, anew) = (process.moment(self.now), process.client.options_to_join_anew());
@@ -265,15 +265,15 @@ impl Sim<'_> {
     fn administer(
         &mut self,
         command: impl FnOnce(&mut Host, &RoomName, Moment) -> Result<(), AdminError>,
-    ) -> Result<(), ActionError> {
+    ) -> Result<(), StepActionError> {
         let now = self.server.process.as_ref().map(|process| Moment(self.now - process.born)).unwrap_or_default();
         self.command_host(|host, room| command(host, room, now).map_err(impossible))
     }
 
     fn command_host(
         &mut self,
-        command: impl FnOnce(&mut Host, &RoomName) -> Result<(), ActionError>,
-    ) -> Result<(), ActionError> {
+        command: impl FnOnce(&mut Host, &RoomName) -> Result<(), StepActionError>,
+    ) -> Result<(), StepActionError> {
         self.audit()?;
         let process = self.server.process.as_mut().ok_or_else(|| impossible("the host is down"))?;
         let done = command(&mut process.host, &RoomName::default());

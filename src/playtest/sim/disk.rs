@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
 use crate::game::SeededRng;
-use crate::host::{BootId, HostState, SaveBatchId, SaveContents, SaveIntegrity, SaveOp, StoredRun};
+use crate::host::{BootId, SaveBatchId, SaveContents, SaveIntegrity, SaveOp, SavedHostState, StoredRun};
 use crate::protocol::{RunId, TICK};
 
 /// How long a host may take to make up for writes that failed.
@@ -20,13 +20,13 @@ pub struct SimDisk {
     /// How far the machine's wall clock is ahead.
     pub clock_error: Duration,
     /// What a power cut cannot take.
-    synced: DiskImage,
+    synced: SimDiskImage,
     /// The batches written since, each with its time by the wall clock.
     unsynced: Vec<(Duration, Vec<SaveOp>)>,
     /// Jobs that the writer has yet to finish, each with when it will.
-    queue: VecDeque<(Duration, DiskJob)>,
-    sync: Option<RunningSync>,
-    backup: Option<DiskImage>,
+    queue: VecDeque<(Duration, SimDiskJob)>,
+    sync: Option<SimDiskSync>,
+    backup: Option<SimDiskImage>,
     boots: u32,
     /// When a write was last slow or failed.
     last_write_trouble: Option<Duration>,
@@ -34,12 +34,12 @@ pub struct SimDisk {
     had_sync_trouble: bool,
 }
 
-enum DiskJob {
+enum SimDiskJob {
     Write(SaveBatchId, Vec<SaveOp>),
     Sync(SaveBatchId),
 }
 
-struct RunningSync {
+struct SimDiskSync {
     done: Duration,
     batch: SaveBatchId,
     /// How many of the unsynced batches had been written when it began.
@@ -47,19 +47,19 @@ struct RunningSync {
 }
 
 /// What the disk tells the host.
-pub enum DiskReport {
+pub enum SimDiskReport {
     Written(SaveBatchId, Result<(), String>),
     Synced(SaveBatchId, Result<(), String>),
 }
 
 /// The contents of a save. Each run has the time of its last write.
 #[derive(Clone, Default)]
-struct DiskImage {
+struct SimDiskImage {
     runs: BTreeMap<RunId, (StoredRun, Duration)>,
-    state: HostState,
+    state: SavedHostState,
 }
 
-impl DiskImage {
+impl SimDiskImage {
     fn apply(&mut self, (at, ops): &(Duration, Vec<SaveOp>)) {
         for op in ops.iter().cloned() {
             match op {
@@ -91,7 +91,7 @@ impl Default for SimDisk {
             is_full: false,
             syncs_fail: false,
             clock_error: Duration::ZERO,
-            synced: DiskImage::default(),
+            synced: SimDiskImage::default(),
             unsynced: Vec::new(),
             queue: VecDeque::new(),
             sync: None,
@@ -109,11 +109,11 @@ impl SimDisk {
         if done >= now + TICK {
             self.last_write_trouble = Some(done);
         }
-        self.queue.push_back((done, DiskJob::Write(batch, ops)));
+        self.queue.push_back((done, SimDiskJob::Write(batch, ops)));
     }
 
     pub fn sync(&mut self, batch: SaveBatchId, now: Duration) {
-        self.queue.push_back((self.free_at(now), DiskJob::Sync(batch)));
+        self.queue.push_back((self.free_at(now), SimDiskJob::Sync(batch)));
     }
 
     fn free_at(&self, now: Duration) -> Duration {
@@ -137,30 +137,30 @@ impl SimDisk {
     }
 
     /// Finishes the job that is due first. Starting a sync has nothing to report.
-    pub fn advance(&mut self, now: Duration) -> Option<DiskReport> {
+    pub fn advance(&mut self, now: Duration) -> Option<SimDiskReport> {
         let first = self.next_at()?;
-        if let Some(RunningSync { batch, covers, .. }) = self.sync.take_if(|sync| sync.done == first) {
+        if let Some(SimDiskSync { batch, covers, .. }) = self.sync.take_if(|sync| sync.done == first) {
             if self.syncs_fail {
                 self.had_sync_trouble = true;
-                return Some(DiskReport::Synced(batch, Err("a sync failed".to_owned())));
+                return Some(SimDiskReport::Synced(batch, Err("a sync failed".to_owned())));
             }
             self.unsynced.drain(..covers).for_each(|written| self.synced.apply(&written));
             self.had_sync_trouble =
                 self.unsynced.first().is_some_and(|(at, _)| *at + SLOW_SYNC < now + self.clock_error);
-            return Some(DiskReport::Synced(batch, Ok(())));
+            return Some(SimDiskReport::Synced(batch, Ok(())));
         }
         match self.queue.pop_front()?.1 {
-            DiskJob::Write(batch, _) if self.is_full => {
+            SimDiskJob::Write(batch, _) if self.is_full => {
                 self.last_write_trouble = self.last_write_trouble.max(Some(now));
-                Some(DiskReport::Written(batch, Err("the disk is full".to_owned())))
+                Some(SimDiskReport::Written(batch, Err("the disk is full".to_owned())))
             }
-            DiskJob::Write(batch, ops) => {
+            SimDiskJob::Write(batch, ops) => {
                 self.unsynced.push((now + self.clock_error, ops));
-                Some(DiskReport::Written(batch, Ok(())))
+                Some(SimDiskReport::Written(batch, Ok(())))
             }
-            DiskJob::Sync(batch) => {
+            SimDiskJob::Sync(batch) => {
                 self.had_sync_trouble |= self.sync_delay > SLOW_SYNC;
-                self.sync = Some(RunningSync { done: now + self.sync_delay, batch, covers: self.unsynced.len() });
+                self.sync = Some(SimDiskSync { done: now + self.sync_delay, batch, covers: self.unsynced.len() });
                 None
             }
         }
@@ -188,7 +188,7 @@ impl SimDisk {
     }
 
     pub fn wipe(&mut self) {
-        self.replace_with(DiskImage::default());
+        self.replace_with(SimDiskImage::default());
     }
 
     pub fn back_up(&mut self) {
@@ -213,19 +213,19 @@ impl SimDisk {
         self.replace_with(image);
     }
 
-    fn replace_with(&mut self, image: DiskImage) {
+    fn replace_with(&mut self, image: SimDiskImage) {
         (self.synced, self.had_sync_trouble) = (image, false);
         (self.unsynced, self.queue, self.sync) = Default::default();
     }
 
-    fn image(&self) -> DiskImage {
+    fn image(&self) -> SimDiskImage {
         let mut image = self.synced.clone();
         self.unsynced.iter().for_each(|written| image.apply(written));
         image
     }
 
     pub fn read(&self, now: Duration) -> SaveContents {
-        let DiskImage { runs, state } = self.image();
+        let SimDiskImage { runs, state } = self.image();
         let aged = |(stored, written)| StoredRun { age: (now + self.clock_error).saturating_sub(written), ..stored };
         SaveContents { runs: runs.into_values().map(aged).collect(), lost: Vec::new(), state }
     }

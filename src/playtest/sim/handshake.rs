@@ -2,35 +2,37 @@
 
 use std::time::Duration;
 
-use super::path::Side;
+use super::path::SimLinkEnd;
 use crate::protocol::Transport;
 
-pub struct HandshakePacket {
-    pub to: Side,
+pub struct SimHandshakePacket {
+    pub to: SimLinkEnd,
     /// With IP and UDP or TCP headers.
     pub bytes: usize,
     /// How long its sender waits before it sends it again. The wait doubles each time.
     pub resend_after: Option<Duration>,
 }
 
-const fn packet(to: Side, bytes: usize, resend_after_ms: u64) -> HandshakePacket {
-    HandshakePacket { to, bytes, resend_after: Some(Duration::from_millis(resend_after_ms)) }
+const fn packet(to: SimLinkEnd, bytes: usize, resend_after_ms: u64) -> SimHandshakePacket {
+    SimHandshakePacket { to, bytes, resend_after: Some(Duration::from_millis(resend_after_ms)) }
 }
 
 /// QUIC pads each of its handshake's datagrams to 1,200 bytes.
 const QUIC_BYTES: usize = 1_228;
-const QUIC: [HandshakePacket; 2] =
-    [HandshakePacket { to: Side::Host, bytes: QUIC_BYTES, resend_after: None }, packet(Side::Client, QUIC_BYTES, 300)];
+const QUIC: [SimHandshakePacket; 2] = [
+    SimHandshakePacket { to: SimLinkEnd::Host, bytes: QUIC_BYTES, resend_after: None },
+    packet(SimLinkEnd::Client, QUIC_BYTES, 300),
+];
 /// The SYN and its answer, then the hellos of TLS.
-const TCP: [HandshakePacket; 4] = [
-    packet(Side::Host, 60, 1_000),
-    packet(Side::Client, 60, 1_000),
-    packet(Side::Host, 320, 200),
-    packet(Side::Client, 450, 200),
+const TCP: [SimHandshakePacket; 4] = [
+    packet(SimLinkEnd::Host, 60, 1_000),
+    packet(SimLinkEnd::Client, 60, 1_000),
+    packet(SimLinkEnd::Host, 320, 200),
+    packet(SimLinkEnd::Client, 450, 200),
 ];
 
 /// Each packet answers the one before. The client's link is open when the last arrives.
-pub fn packets(transport: Transport) -> &'static [HandshakePacket] {
+pub fn packets(transport: Transport) -> &'static [SimHandshakePacket] {
     if transport == Transport::Tcp { &TCP } else { &QUIC }
 }
 

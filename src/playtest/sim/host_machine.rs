@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use super::disk::SimDisk;
-use super::network::Delivery;
+use super::network::SimDelivery;
 use crate::host::{HashCost, HashJob, Host, HostConfig, SlowHash};
 use crate::playtest::scenario::Scenario;
 use crate::protocol::{Password, Secret};
 
-pub struct HostMachine {
+pub struct SimHostMachine {
     pub(super) config: HostConfig,
     pub disk: SimDisk,
     pub(super) process: Option<SimHostProcess>,
@@ -19,16 +19,16 @@ pub(super) struct SimHostProcess {
     pub born: Duration,
     pub next_tick: Duration,
     pub hashing: Option<(Duration, HashJob)>,
-    pub stall: Option<Stall>,
+    pub stall: Option<SimHostStall>,
 }
 
 #[derive(Default)]
-pub(super) struct Stall {
+pub(super) struct SimHostStall {
     pub until: Duration,
-    pub arrived: Vec<Delivery>,
+    pub arrived: Vec<SimDelivery>,
 }
 
-impl HostMachine {
+impl SimHostMachine {
     pub fn new(scenario: &Scenario) -> Self {
         let hash =
             |text: &String| SlowHash::new(Password::new(text).reveal().as_bytes(), Secret([1; 16]), HashCost::TRIVIAL);
@@ -52,7 +52,7 @@ impl HostMachine {
 
     pub(super) fn next_at(&self) -> Option<Duration> {
         let process = self.process.as_ref()?;
-        if let Some(Stall { until, .. }) = process.stall {
+        if let Some(SimHostStall { until, .. }) = process.stall {
             return Some(until);
         }
         let tick = (!process.host.is_idle()).then_some(process.next_tick);

@@ -5,15 +5,15 @@ use std::time::Duration;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
-use super::network::{Delivery, LinkSignal, Side};
+use super::network::{SimDelivery, SimLinkEnd, SimLinkEvent};
 use super::tickets::SimTickets;
-use super::{MessageStage, ObservedMessage, Sim};
+use super::{Sim, SimMessageStage, SimObservedMessage};
 use crate::client::{
     BotPlayer, Client, ClientOutput, ClientReport, ClientState, DialFailure, Intent, JoinMode, JoinOptions, LinkState,
-    Outage, SeatView, TicketBody, TicketWrite,
+    Outage, SeatView, TicketBody, TicketWriteUrgency,
 };
 use crate::game::{Control, Phase, Pos, SeatId, walk};
-use crate::playtest::checker::{ReportContext, SeatLossCause, Verdict, Violation};
+use crate::playtest::checker::{ClientReportContext, InvariantViolation, SeatLossCause, Verdict};
 use crate::playtest::scenario::{LinkWord, PlayStyle};
 use crate::protocol::{CommandSeq, HaltReason, Moment, PlayerRequest, RunId, Tick, ToHost, Transport, VoteTopic};
 use crate::ui::{PlayScreen, PlayerRole, Settings};
@@ -24,19 +24,19 @@ const SCREEN: Rect = Rect::new(0, 0, 80, 24);
 const IDLE_ASKS_EVERY_TICKS: u32 = 10;
 
 #[derive(Default)]
-pub struct ClientMachine {
+pub struct SimClientMachine {
     pub tickets: SimTickets,
     /// The seat that it last held. The seat may have gone since.
     pub seat: Option<(RunId, SeatId)>,
     pub style: PlayStyle,
-    pub counts: ClientCounts,
+    pub counts: SimClientCounts,
     /// The events told, in the third person.
     pub told: Vec<String>,
-    pub process: Option<ClientProcess>,
+    pub process: Option<SimClientProcess>,
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct ClientCounts {
+pub struct SimClientCounts {
     /// By QUIC.
     pub dials: u64,
     pub tcp_dials: u64,
@@ -46,7 +46,7 @@ pub struct ClientCounts {
     pub corrections: u64,
 }
 
-pub struct ClientProcess {
+pub struct SimClientProcess {
     pub client: Client,
     pub(super) screen: PlayScreen,
     bot: BotPlayer,
@@ -54,14 +54,14 @@ pub struct ClientProcess {
     born: Duration,
     pub(super) wake_at: Option<Duration>,
     /// While it sleeps: what has arrived meanwhile.
-    pub(super) asleep: Option<Vec<Delivery>>,
+    pub(super) asleep: Option<Vec<SimDelivery>>,
     was_welcomed: bool,
     last_link: LinkWord,
     predicted: Option<Pos>,
     last_step: CommandSeq,
 }
 
-impl ClientMachine {
+impl SimClientMachine {
     pub fn state(&self) -> Option<&ClientState> {
         self.process.as_ref().map(|process| process.client.state())
     }
@@ -75,7 +75,7 @@ impl ClientMachine {
     }
 }
 
-impl ClientProcess {
+impl SimClientProcess {
     pub fn moment(&self, now: Duration) -> Moment {
         Moment(now - self.born)
     }
@@ -106,7 +106,7 @@ impl ClientProcess {
     }
 
     /// The character moved on its player's screen either by a step just taken, or by a correction.
-    fn count_movement(&mut self, outputs: &[ClientOutput], counts: &mut ClientCounts) {
+    fn count_movement(&mut self, outputs: &[ClientOutput], counts: &mut SimClientCounts) {
         let Some(SeatView { seat, scene, terrain, predicted, .. }) = &self.client.state().seated else { return };
         let is_driving = scene.view.hero(*seat).is_some_and(|hero| hero.control == Control::Player);
         let Some(before) = self.predicted.replace(*predicted).filter(|before| before != predicted && is_driving) else {
@@ -158,7 +158,7 @@ impl Sim<'_> {
         self.network.abandon(Some(player), true, self.now);
         options.start = self.machines[player].tickets.holder().cloned().map_or(options.start, JoinMode::Ticket);
         let screen = PlayScreen::new(Settings::default(), self.watched_in.unwrap_or_default(), PlayerRole::Guest);
-        self.machines[player].process = Some(ClientProcess {
+        self.machines[player].process = Some(SimClientProcess {
             client: Client::new(options, self.entropy(), Moment::default()),
             // A watcher's status lines take some of the terminal.
             screen: if self.watched_in.is_some() { screen.compact() } else { screen },
@@ -174,22 +174,27 @@ impl Sim<'_> {
         self.with_client(player, self.now, |_, _| {})
     }
 
-    pub(super) fn deliver_to_client(&mut self, delivery: Delivery) -> Verdict {
+    pub(super) fn deliver_to_client(&mut self, delivery: SimDelivery) -> Verdict {
         let Some(process) = &mut self.machines[delivery.player].process else { return Ok(()) };
         if let Some(arrived) = &mut process.asleep {
             arrived.push(delivery);
             return Ok(());
         }
-        let (Delivery { player, link, packet, .. }, now) = (delivery, self.now);
+        let (SimDelivery { player, link, packet, .. }, now) = (delivery, self.now);
         match packet {
-            LinkSignal::Opened => self.with_client(player, now, |client, moment| client.opened(link, moment)),
-            LinkSignal::Closed => self.with_client(player, now, |client, moment| client.closed(link, moment)),
-            LinkSignal::DialFailed(error) => self.with_client(player, now, |client, moment| {
+            SimLinkEvent::Opened => self.with_client(player, now, |client, moment| client.opened(link, moment)),
+            SimLinkEvent::Closed => self.with_client(player, now, |client, moment| client.closed(link, moment)),
+            SimLinkEvent::DialFailed(error) => self.with_client(player, now, |client, moment| {
                 client.dial_failed(link, DialFailure { sentence: error.to_string(), error }, moment);
             }),
-            LinkSignal::Message(bytes, sent) => {
+            SimLinkEvent::Message(bytes, sent) => {
                 self.with_client(player, sent, |client, moment| client.received(link, &bytes, moment))?;
-                self.traffic.push(ObservedMessage { leg: MessageStage::Arrived, player, to: Side::Client, bytes });
+                self.traffic.push(SimObservedMessage {
+                    leg: SimMessageStage::Arrived,
+                    player,
+                    to: SimLinkEnd::Client,
+                    bytes,
+                });
                 Ok(())
             }
         }
@@ -213,7 +218,7 @@ impl Sim<'_> {
         sent: Duration,
         tell: impl FnOnce(&mut Client, Moment),
     ) -> Verdict {
-        let ClientMachine { process: Some(process), counts, .. } = &mut self.machines[player] else { return Ok(()) };
+        let SimClientMachine { process: Some(process), counts, .. } = &mut self.machines[player] else { return Ok(()) };
         let moment = process.moment(self.now);
         let held = process.held_view();
         tell(&mut process.client, moment);
@@ -233,12 +238,12 @@ impl Sim<'_> {
                 }
                 ClientOutput::Send(link, lane, bytes) => {
                     if let Some(host_link) = self.network.host_link(player, link) {
-                        self.send(host_link, Side::Client, lane, bytes);
+                        self.send(host_link, SimLinkEnd::Client, lane, bytes);
                     }
                 }
                 ClientOutput::Close(link) => {
                     if let Some(host_link) = self.network.host_link(player, link) {
-                        self.network.close(host_link, Side::Client, self.now);
+                        self.network.close(host_link, SimLinkEnd::Client, self.now);
                     }
                 }
                 ClientOutput::StoreTicket(holder, kind) => self.store_ticket(player, holder, kind),
@@ -272,11 +277,14 @@ impl Sim<'_> {
         intents.into_iter().try_for_each(|intent| self.intend(player, intent))
     }
 
-    fn blame(&self, player: usize, violation: Violation) -> Violation {
-        Violation { detail: format!("{}: {}", self.scenario.players[player].name(), violation.detail), ..violation }
+    fn blame(&self, player: usize, violation: InvariantViolation) -> InvariantViolation {
+        InvariantViolation {
+            detail: format!("{}: {}", self.scenario.players[player].name(), violation.detail),
+            ..violation
+        }
     }
 
-    fn store_ticket(&mut self, player: usize, holder: TicketBody, kind: TicketWrite) {
+    fn store_ticket(&mut self, player: usize, holder: TicketBody, kind: TicketWriteUrgency) {
         self.checker.note_claim(&holder);
         self.machines[player].tickets.store(holder, kind, self.now);
     }
@@ -285,8 +293,13 @@ impl Sim<'_> {
         let (machine, now, name) = (&mut self.machines[player], self.now, self.scenario.players[player].name());
         let Some(process) = &mut machine.process else { return Ok(()) };
         let seated = process.client.state().seated.as_ref();
-        let at =
-            ReportContext { now, moment: process.moment(now), sent, is_first_welcome: !process.was_welcomed, seated };
+        let at = ClientReportContext {
+            now,
+            moment: process.moment(now),
+            sent,
+            is_first_welcome: !process.was_welcomed,
+            seated,
+        };
         let client_history =
             machine.tickets.history_mut().and_then(|it| Some((self.checker.runs.get_mut(&it.run)?, it)));
         let verdict =

@@ -17,12 +17,12 @@ use std::time::Duration;
 
 use bytes::Bytes;
 
-pub use self::actions::ActionError;
-use self::host_machine::HostMachine;
-pub use self::machine::{ClientCounts, ClientMachine};
-pub use self::network::Side;
+pub use self::actions::StepActionError;
+use self::host_machine::SimHostMachine;
+pub use self::machine::{SimClientCounts, SimClientMachine};
+pub use self::network::SimLinkEnd;
 use self::network::SimNetwork;
-use super::checker::{Checker, Verdict};
+use super::checker::{InvariantChecker, Verdict};
 use super::scenario::{EventName, Scenario};
 use crate::client::{LineTone, tell};
 use crate::game::{EnemyKind, GameEventKind, Outcome, SeededRng};
@@ -34,12 +34,12 @@ const TIMELINE_KEPT: usize = 40;
 pub struct Sim<'a> {
     pub scenario: &'a Scenario,
     pub now: Duration,
-    pub server: HostMachine,
-    pub machines: Vec<ClientMachine>,
+    pub server: SimHostMachine,
+    pub machines: Vec<SimClientMachine>,
     pub network: SimNetwork,
-    pub checker: Checker,
+    pub checker: InvariantChecker,
     /// The messages of the latest moment.
-    pub traffic: Vec<ObservedMessage>,
+    pub traffic: Vec<SimObservedMessage>,
     /// The latest things that happened: when, to whom and what.
     pub timeline: VecDeque<(Duration, String, String)>,
     /// The kinds of situation that have come up, each under its heading.
@@ -51,20 +51,20 @@ pub struct Sim<'a> {
 }
 
 /// A message on a player's network.
-pub struct ObservedMessage {
-    pub leg: MessageStage,
+pub struct SimObservedMessage {
+    pub leg: SimMessageStage,
     pub player: usize,
-    pub to: Side,
+    pub to: SimLinkEnd,
     pub bytes: Bytes,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum MessageStage {
+pub enum SimMessageStage {
     Sent,
     Arrived,
 }
 
-enum NextWakeup {
+enum SimNextActor {
     Network,
     Host,
     Client(usize),
@@ -76,10 +76,10 @@ impl<'a> Sim<'a> {
         Self {
             scenario,
             now: Duration::ZERO,
-            server: HostMachine::new(scenario),
-            machines: scenario.players.iter().map(|_| ClientMachine::default()).collect(),
+            server: SimHostMachine::new(scenario),
+            machines: scenario.players.iter().map(|_| SimClientMachine::default()).collect(),
             network: SimNetwork::new(transports, SeededRng::new(!scenario.seed)),
-            checker: Checker::default(),
+            checker: InvariantChecker::default(),
             traffic: Vec::new(),
             timeline: VecDeque::new(),
             reached: BTreeSet::new(),
@@ -94,10 +94,12 @@ impl<'a> Sim<'a> {
         self.traffic.clear();
         let clients = self.machines.iter().enumerate().filter_map(|(player, machine)| {
             let process = machine.process.as_ref().filter(|process| process.asleep.is_none())?;
-            Some((process.wake_at?, NextWakeup::Client(player)))
+            Some((process.wake_at?, SimNextActor::Client(player)))
         });
-        let others =
-            [self.network.next_at().zip(Some(NextWakeup::Network)), self.server.next_at().zip(Some(NextWakeup::Host))];
+        let others = [
+            self.network.next_at().zip(Some(SimNextActor::Network)),
+            self.server.next_at().zip(Some(SimNextActor::Host)),
+        ];
         let next = others.into_iter().flatten().chain(clients).min_by_key(|(at, _)| *at);
         let Some((at, due)) = next.filter(|(at, _)| *at < limit) else {
             self.now = limit;
@@ -105,10 +107,10 @@ impl<'a> Sim<'a> {
         };
         self.now = self.now.max(at);
         match due {
-            NextWakeup::Host => self.wake_host(),
-            NextWakeup::Client(player) => self.with_client(player, self.now, |client, moment| client.advance(moment)),
-            NextWakeup::Network => match self.network.advance(self.now) {
-                Some(delivery) if delivery.to == Side::Host => self.deliver_to_host(delivery),
+            SimNextActor::Host => self.wake_host(),
+            SimNextActor::Client(player) => self.with_client(player, self.now, |client, moment| client.advance(moment)),
+            SimNextActor::Network => match self.network.advance(self.now) {
+                Some(delivery) if delivery.to == SimLinkEnd::Host => self.deliver_to_host(delivery),
                 Some(delivery) => self.deliver_to_client(delivery),
                 None => Ok(()),
             },
@@ -127,12 +129,12 @@ impl<'a> Sim<'a> {
         Secret::derive("playtest", &[&self.scenario.seed.to_le_bytes(), &self.entropy_drawn.to_le_bytes()])
     }
 
-    fn send(&mut self, link: LinkId, from: Side, lane: Lane, bytes: Bytes) {
+    fn send(&mut self, link: LinkId, from: SimLinkEnd, lane: Lane, bytes: Bytes) {
         if lane != Lane::Lossy
             && let Some(player) = self.network.player_on(link)
         {
-            self.traffic.push(ObservedMessage {
-                leg: MessageStage::Sent,
+            self.traffic.push(SimObservedMessage {
+                leg: SimMessageStage::Sent,
                 player,
                 to: from.other(),
                 bytes: bytes.clone(),

@@ -7,10 +7,10 @@ use std::time::Duration;
 use bytes::Bytes;
 
 use super::handshake;
-pub use super::path::Side;
+pub use super::path::SimLinkEnd;
 use super::path::SimPath;
-use super::stream::{SegmentState, SimStream, StreamBackoff};
-use super::timers::TimerQueue;
+use super::stream::{SimSegmentState, SimStream, StreamBackoff};
+use super::timers::SimTimerQueue;
 use crate::client::DialRequest;
 use crate::game::SeededRng;
 use crate::playtest::scenario::{PathQuality, TransportWord};
@@ -29,7 +29,7 @@ const STREAM_WINDOW: usize = 16 << 10;
 const STREAM_HOLDS: usize = 200;
 
 #[derive(Clone)]
-pub enum LinkSignal {
+pub enum SimLinkEvent {
     Opened,
     /// With when it was sent.
     Message(Bytes, Duration),
@@ -38,11 +38,11 @@ pub enum LinkSignal {
 }
 
 /// `link` is the receiver's own name for the connection.
-pub struct Delivery {
-    pub to: Side,
+pub struct SimDelivery {
+    pub to: SimLinkEnd,
     pub player: usize,
     pub link: LinkId,
-    pub packet: LinkSignal,
+    pub packet: SimLinkEvent,
 }
 
 struct SimConnection {
@@ -52,21 +52,21 @@ struct SimConnection {
     /// When the client gives the handshake up.
     dial_ends: Duration,
     /// By side.
-    ends: [EndState; 2],
+    ends: [SimSocketState; 2],
     /// By the side that they flow to.
-    streams: [SimStream<LinkSignal>; 2],
+    streams: [SimStream<SimLinkEvent>; 2],
     /// One side's address is no longer its own, so nothing arrives.
     severed: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum EndState {
+enum SimSocketState {
     Handshaking,
     Open,
     Closed,
 }
 
-enum NetworkTimer {
+enum SimNetworkTimer {
     SendHandshake {
         step: usize,
         resends: u32,
@@ -76,13 +76,13 @@ enum NetworkTimer {
     },
     DialEnds,
     /// A packet that is never resent arrives: a datagram, or a reset.
-    PacketArrives(Side, LinkSignal),
-    RepeatLast(Side, Bytes),
-    SegmentArrives(Side, usize),
-    SegmentLost(Side, usize),
-    Probe(Side),
-    ReadStream(Side),
-    TimesOut(Side),
+    PacketArrives(SimLinkEnd, SimLinkEvent),
+    RepeatLast(SimLinkEnd, Bytes),
+    SegmentArrives(SimLinkEnd, usize),
+    SegmentLost(SimLinkEnd, usize),
+    Probe(SimLinkEnd),
+    ReadStream(SimLinkEnd),
+    TimesOut(SimLinkEnd),
 }
 
 pub struct SimNetwork {
@@ -96,12 +96,12 @@ pub struct SimNetwork {
     /// By the host's name for them.
     connections: BTreeMap<LinkId, SimConnection>,
     dialled: u64,
-    timers: TimerQueue<(LinkId, NetworkTimer)>,
+    timers: SimTimerQueue<(LinkId, SimNetworkTimer)>,
     rng: SeededRng,
 }
 
 impl SimConnection {
-    fn end(&self, side: Side) -> EndState {
+    fn end(&self, side: SimLinkEnd) -> SimSocketState {
         self.ends[side as usize]
     }
 
@@ -109,7 +109,7 @@ impl SimConnection {
         if self.transport == Transport::Tcp { TCP_HEADER_BYTES } else { QUIC_HEADER_BYTES }
     }
 
-    fn reaches(&self, to: Side, paths: &[SimPath]) -> bool {
+    fn reaches(&self, to: SimLinkEnd, paths: &[SimPath]) -> bool {
         !self.severed && paths[self.player].is_open(to, self.transport)
     }
 }
@@ -129,7 +129,7 @@ impl SimNetwork {
             has_other_host: false,
             connections: BTreeMap::new(),
             dialled: 0,
-            timers: TimerQueue::default(),
+            timers: SimTimerQueue::default(),
             rng,
         }
     }
@@ -140,7 +140,7 @@ impl SimNetwork {
 
     /// Those that either end still holds open.
     pub fn open_connections(&self, player: usize) -> usize {
-        self.connections.values().filter(|it| it.player == player && it.ends.contains(&EndState::Open)).count()
+        self.connections.values().filter(|it| it.player == player && it.ends.contains(&SimSocketState::Open)).count()
     }
 
     pub fn player_on(&self, link: LinkId) -> Option<usize> {
@@ -150,7 +150,7 @@ impl SimNetwork {
     /// The host's name for a connection that a running client knows as `link`.
     pub fn host_link(&self, player: usize, link: LinkId) -> Option<LinkId> {
         let is_it = |it: &SimConnection| {
-            (it.player, it.client_link) == (player, link) && it.end(Side::Client) != EndState::Closed
+            (it.player, it.client_link) == (player, link) && it.end(SimLinkEnd::Client) != SimSocketState::Closed
         };
         self.connections.iter().rev().find(|(_, connection)| is_it(connection)).map(|(&id, _)| id)
     }
@@ -165,15 +165,15 @@ impl SimNetwork {
         self.dialled += 1;
         self.paths[player].has_found_host |= request.search_lan;
         let (id, dial_ends) = (LinkId(self.dialled), now + DIAL_LIVES);
-        let (transport, ends, streams) = (request.transport, [EndState::Handshaking; 2], Default::default());
+        let (transport, ends, streams) = (request.transport, [SimSocketState::Handshaking; 2], Default::default());
         let connection = SimConnection { player, client_link, transport, dial_ends, ends, streams, severed: false };
         self.connections.insert(id, connection);
-        self.timers.plan(dial_ends, (id, NetworkTimer::DialEnds));
+        self.timers.plan(dial_ends, (id, SimNetworkTimer::DialEnds));
         self.send_handshake(id, 0, 0, now);
     }
 
     /// Puts one packet on a connection's path, and says when it arrives, if it does.
-    fn carry(&mut self, id: LinkId, to: Side, bytes: usize, now: Duration) -> Option<Duration> {
+    fn carry(&mut self, id: LinkId, to: SimLinkEnd, bytes: usize, now: Duration) -> Option<Duration> {
         let connection = self.connections.get(&id)?;
         self.paths[connection.player].carry(to, connection.transport, bytes, now, &mut self.rng)
     }
@@ -181,10 +181,10 @@ impl SimNetwork {
     fn send_handshake(&mut self, id: LinkId, step: usize, resends: u32, now: Duration) -> Option<()> {
         let packet = &handshake::packets(self.connections.get(&id)?.transport)[step];
         let (at, timer) = match self.carry(id, packet.to, packet.bytes, now) {
-            Some(at) => (at, NetworkTimer::HandshakeArrives { step }),
+            Some(at) => (at, SimNetworkTimer::HandshakeArrives { step }),
             None => (
                 now + packet.resend_after? * (1 << resends),
-                NetworkTimer::SendHandshake { step, resends: resends + 1 },
+                SimNetworkTimer::SendHandshake { step, resends: resends + 1 },
             ),
         };
         self.timers.plan(at, (id, timer));
@@ -192,81 +192,85 @@ impl SimNetwork {
     }
 
     /// Answers a handshake packet as its receiver would. `Some` is what the client learns.
-    fn receive_handshake(&mut self, id: LinkId, step: usize, now: Duration) -> Option<LinkSignal> {
+    fn receive_handshake(&mut self, id: LinkId, step: usize, now: Duration) -> Option<SimLinkEvent> {
         let connection = self.connections.get_mut(&id)?;
         let (transport, packets) = (connection.transport, handshake::packets(connection.transport));
         let to = packets[step].to;
         connection.reaches(to, &self.paths).then_some(())?;
         let is_our_host = self.host_listens && (!self.host_has_moved || self.paths[connection.player].has_found_host);
         if !is_our_host && !self.has_other_host {
-            if to == Side::Host && transport == Transport::Tcp && self.host_has_power && !self.host_has_moved {
-                self.send_packet(id, Side::Client, LinkSignal::DialFailed(DialError::Refused), now);
+            if to == SimLinkEnd::Host && transport == Transport::Tcp && self.host_has_power && !self.host_has_moved {
+                self.send_packet(id, SimLinkEnd::Client, SimLinkEvent::DialFailed(DialError::Refused), now);
             }
             return None;
         }
         if step + 1 < packets.len() {
-            if to == Side::Client {
+            if to == SimLinkEnd::Client {
                 connection.dial_ends = now + DIAL_LIVES;
-                self.timers.plan(connection.dial_ends, (id, NetworkTimer::DialEnds));
+                self.timers.plan(connection.dial_ends, (id, SimNetworkTimer::DialEnds));
             }
             self.send_handshake(id, step + 1, 0, now);
             return None;
         }
         if !is_our_host {
-            return Some(LinkSignal::DialFailed(DialError::KeyChanged { found: Fingerprint::of(b"another host") }));
+            return Some(SimLinkEvent::DialFailed(DialError::KeyChanged { found: Fingerprint::of(b"another host") }));
         }
-        self.write_stream(id, Side::Host, LinkSignal::Opened, handshake::finish_bytes(transport), now);
-        Some(LinkSignal::Opened)
+        self.write_stream(id, SimLinkEnd::Host, SimLinkEvent::Opened, handshake::finish_bytes(transport), now);
+        Some(SimLinkEvent::Opened)
     }
 
-    pub fn send(&mut self, id: LinkId, from: Side, lane: Lane, bytes: Bytes, now: Duration) {
-        let Some(connection) = self.connections.get(&id).filter(|it| it.end(from) == EndState::Open) else { return };
+    pub fn send(&mut self, id: LinkId, from: SimLinkEnd, lane: Lane, bytes: Bytes, now: Duration) {
+        let Some(connection) = self.connections.get(&id).filter(|it| it.end(from) == SimSocketState::Open) else {
+            return;
+        };
         let (to, length, is_tcp) = (from.other(), bytes.len(), connection.transport == Transport::Tcp);
         match lane {
             Lane::Lossy if length > MAX_DATAGRAM => {}
-            Lane::Lossy if !is_tcp => _ = self.send_packet(id, to, LinkSignal::Message(bytes, now), now),
+            Lane::Lossy if !is_tcp => _ = self.send_packet(id, to, SimLinkEvent::Message(bytes, now), now),
             Lane::Lossy if connection.streams[to as usize].undelivered_segments() >= STREAM_HOLDS => {}
             Lane::Lossy | Lane::Reliable | Lane::Last => {
                 if lane == Lane::Last && !is_tcp {
-                    self.timers.plan(now + LAST_MESSAGE_EVERY, (id, NetworkTimer::RepeatLast(to, bytes.clone())));
+                    self.timers.plan(now + LAST_MESSAGE_EVERY, (id, SimNetworkTimer::RepeatLast(to, bytes.clone())));
                 }
-                self.write_stream(id, to, LinkSignal::Message(bytes, now), length, now);
+                self.write_stream(id, to, SimLinkEvent::Message(bytes, now), length, now);
             }
         }
     }
 
     /// Sends a packet that is never resent. The path may repeat it or hold it back.
-    fn send_packet(&mut self, id: LinkId, to: Side, signal: LinkSignal, now: Duration) -> Option<()> {
+    fn send_packet(&mut self, id: LinkId, to: SimLinkEnd, signal: SimLinkEvent, now: Duration) -> Option<()> {
         let connection = self.connections.get(&id)?;
         let bytes =
-            connection.header_bytes() + if let LinkSignal::Message(bytes, _) = &signal { bytes.len() } else { 0 };
+            connection.header_bytes() + if let SimLinkEvent::Message(bytes, _) = &signal { bytes.len() } else { 0 };
         let quality = self.paths[connection.player].quality;
         let at = self.carry(id, to, bytes, now)?;
         for _ in 0..=u8::from(self.rng.chance(quality.duplicate.0)) {
             let held = if self.rng.chance(quality.reorder.0) { self.rng.between(1, 4) } else { 0 };
-            self.timers.plan(at + TICK * held, (id, NetworkTimer::PacketArrives(to, signal.clone())));
+            self.timers.plan(at + TICK * held, (id, SimNetworkTimer::PacketArrives(to, signal.clone())));
         }
         Some(())
     }
 
-    fn write_stream(&mut self, id: LinkId, to: Side, signal: LinkSignal, bytes: usize, now: Duration) {
+    fn write_stream(&mut self, id: LinkId, to: SimLinkEnd, signal: SimLinkEvent, bytes: usize, now: Duration) {
         self.connections.entry(id).and_modify(|connection| connection.streams[to as usize].push(signal, bytes));
         self.send_segments(id, to, now);
     }
 
-    fn send_segments(&mut self, id: LinkId, to: Side, now: Duration) {
+    fn send_segments(&mut self, id: LinkId, to: SimLinkEnd, now: Duration) {
         let Some(connection) = self.connections.get_mut(&id) else { return };
         let (path, header) = (&mut self.paths[connection.player], connection.header_bytes());
         while let Some((number, bytes)) = connection.streams[to as usize].take_unsent(STREAM_WINDOW, now) {
             match path.carry(to, connection.transport, header + bytes, now, &mut self.rng) {
-                Some(at) => self.timers.plan(at, (id, NetworkTimer::SegmentArrives(to, number))),
-                None => self.timers.plan(now + path.retransmit_after(now), (id, NetworkTimer::SegmentLost(to, number))),
+                Some(at) => self.timers.plan(at, (id, SimNetworkTimer::SegmentArrives(to, number))),
+                None => {
+                    self.timers.plan(now + path.retransmit_after(now), (id, SimNetworkTimer::SegmentLost(to, number)))
+                }
             }
         }
     }
 
     /// Resends what was lost if anything is getting through, and otherwise backs off.
-    fn retransmit(&mut self, id: LinkId, to: Side, now: Duration) -> Option<()> {
+    fn retransmit(&mut self, id: LinkId, to: SimLinkEnd, now: Duration) -> Option<()> {
         let connection = self.connections.get_mut(&id).filter(|it| !it.streams[to as usize].has_ended(now))?;
         let (gets_through, header) = (connection.reaches(to, &self.paths), connection.header_bytes());
         let stream = &mut connection.streams[to as usize];
@@ -278,33 +282,33 @@ impl SimNetwork {
         let (since, probes) = stream.backoff.map_or((now, 0), |backoff| (backoff.since, backoff.probes + 1));
         let next_probe = now + self.paths[connection.player].retransmit_after(now) * (1 << probes.min(10));
         stream.backoff = Some(StreamBackoff { since, probes, next_probe });
-        self.timers.plan(next_probe, (id, NetworkTimer::Probe(to)));
+        self.timers.plan(next_probe, (id, SimNetworkTimer::Probe(to)));
         if now > since + IDLE_TIMEOUT {
             self.time_out(id, now);
         }
         self.carry(id, to, header, now).map(drop)
     }
 
-    pub fn close(&mut self, id: LinkId, side: Side, now: Duration) {
+    pub fn close(&mut self, id: LinkId, side: SimLinkEnd, now: Duration) {
         match self.connections.get(&id).map(|connection| connection.end(side)) {
-            Some(EndState::Handshaking) => _ = self.connections.remove(&id),
-            Some(EndState::Open) => {
-                self.write_stream(id, side.other(), LinkSignal::Closed, 0, now);
+            Some(SimSocketState::Handshaking) => _ = self.connections.remove(&id),
+            Some(SimSocketState::Open) => {
+                self.write_stream(id, side.other(), SimLinkEvent::Closed, 0, now);
                 self.close_end(id, side, now + CLOSE_WITHIN);
             }
-            Some(EndState::Closed) | None => {}
+            Some(SimSocketState::Closed) | None => {}
         }
     }
 
     /// The side takes nothing more, and sends nothing from `silent_from`.
-    fn close_end(&mut self, id: LinkId, side: Side, silent_from: Duration) {
-        let Some(connection) = self.connections.get_mut(&id).filter(|it| it.end(side) != EndState::Closed) else {
+    fn close_end(&mut self, id: LinkId, side: SimLinkEnd, silent_from: Duration) {
+        let Some(connection) = self.connections.get_mut(&id).filter(|it| it.end(side) != SimSocketState::Closed) else {
             return;
         };
-        let never_opened = side == Side::Client && connection.end(side) == EndState::Handshaking;
-        connection.ends[side as usize] = EndState::Closed;
+        let never_opened = side == SimLinkEnd::Client && connection.end(side) == SimSocketState::Handshaking;
+        connection.ends[side as usize] = SimSocketState::Closed;
         connection.streams[side.other() as usize].ends_at = Some(silent_from);
-        if never_opened || connection.end(side.other()) == EndState::Closed {
+        if never_opened || connection.end(side.other()) == SimSocketState::Closed {
             self.connections.remove(&id);
         } else {
             self.time_out(id, silent_from + IDLE_TIMEOUT);
@@ -312,7 +316,7 @@ impl SimNetwork {
     }
 
     fn time_out(&mut self, id: LinkId, at: Duration) {
-        Side::BOTH.into_iter().for_each(|side| self.timers.plan(at, (id, NetworkTimer::TimesOut(side))));
+        SimLinkEnd::BOTH.into_iter().for_each(|side| self.timers.plan(at, (id, SimNetworkTimer::TimesOut(side))));
     }
 
     /// A player's process dies, or without one the host's. A kernel that outlives it closes its TCP connections.
@@ -321,13 +325,13 @@ impl SimNetwork {
             Some(player) => self.paths[player].has_found_host = false,
             None => self.host_has_power = kernel_lives,
         }
-        let side = if player.is_some() { Side::Client } else { Side::Host };
+        let side = if player.is_some() { SimLinkEnd::Client } else { SimLinkEnd::Host };
         for id in self.connections_of(player) {
             let connection = &self.connections[&id];
-            if side == Side::Host && connection.end(Side::Client) == EndState::Handshaking {
+            if side == SimLinkEnd::Host && connection.end(SimLinkEnd::Client) == SimSocketState::Handshaking {
                 continue;
             }
-            if kernel_lives && connection.transport == Transport::Tcp && connection.end(side) == EndState::Open {
+            if kernel_lives && connection.transport == Transport::Tcp && connection.end(side) == SimSocketState::Open {
                 self.close(id, side, now);
             }
             self.close_end(id, side, now);
@@ -349,13 +353,13 @@ impl SimNetwork {
     fn resume_quic(&mut self, player: usize, now: Duration) {
         let at = now + self.paths[player].retransmit_after(now);
         for (&id, connection) in &mut self.connections {
-            for to in Side::BOTH
+            for to in SimLinkEnd::BOTH
                 .into_iter()
                 .filter(|_| (connection.player, connection.transport) == (player, Transport::Quic))
             {
                 if let Some(backoff) = &mut connection.streams[to as usize].backoff {
                     backoff.next_probe = at;
-                    self.timers.plan(at, (id, NetworkTimer::Probe(to)));
+                    self.timers.plan(at, (id, SimNetworkTimer::Probe(to)));
                 }
             }
         }
@@ -388,81 +392,84 @@ impl SimNetwork {
     }
 
     /// Does what is due next, which may have something to tell one side.
-    pub fn advance(&mut self, now: Duration) -> Option<Delivery> {
+    pub fn advance(&mut self, now: Duration) -> Option<SimDelivery> {
         let (id, due) = self.timers.take_next()?;
         let connection = self.connections.get_mut(&id)?;
         let (to, signal) = match due {
-            NetworkTimer::SendHandshake { step, resends } => {
+            SimNetworkTimer::SendHandshake { step, resends } => {
                 return self.send_handshake(id, step, resends, now).and(None);
             }
-            NetworkTimer::HandshakeArrives { step } => (Side::Client, self.receive_handshake(id, step, now)?),
-            NetworkTimer::DialEnds => {
-                (connection.end(Side::Client) == EndState::Handshaking && now >= connection.dial_ends).then_some(())?;
-                (Side::Client, LinkSignal::DialFailed(DialError::NoAnswer))
+            SimNetworkTimer::HandshakeArrives { step } => (SimLinkEnd::Client, self.receive_handshake(id, step, now)?),
+            SimNetworkTimer::DialEnds => {
+                (connection.end(SimLinkEnd::Client) == SimSocketState::Handshaking && now >= connection.dial_ends)
+                    .then_some(())?;
+                (SimLinkEnd::Client, SimLinkEvent::DialFailed(DialError::NoAnswer))
             }
-            NetworkTimer::PacketArrives(to, signal) => {
+            SimNetworkTimer::PacketArrives(to, signal) => {
                 connection.reaches(to, &self.paths).then_some(())?;
-                if matches!(signal, LinkSignal::Message(..)) {
+                if matches!(signal, SimLinkEvent::Message(..)) {
                     self.reset_if_forgotten(id, to, now);
                 }
                 (to, signal)
             }
-            NetworkTimer::RepeatLast(to, bytes) => {
+            SimNetworkTimer::RepeatLast(to, bytes) => {
                 (!connection.streams[to as usize].has_ended(now)).then_some(())?;
-                self.timers.plan(now + LAST_MESSAGE_EVERY, (id, NetworkTimer::RepeatLast(to, bytes.clone())));
-                return self.send_packet(id, to, LinkSignal::Message(bytes, now), now).and(None);
+                self.timers.plan(now + LAST_MESSAGE_EVERY, (id, SimNetworkTimer::RepeatLast(to, bytes.clone())));
+                return self.send_packet(id, to, SimLinkEvent::Message(bytes, now), now).and(None);
             }
-            NetworkTimer::SegmentArrives(to, number) if connection.reaches(to, &self.paths) => {
-                connection.streams[to as usize].set_state(number, SegmentState::Arrived);
+            SimNetworkTimer::SegmentArrives(to, number) if connection.reaches(to, &self.paths) => {
+                connection.streams[to as usize].set_state(number, SimSegmentState::Arrived);
                 self.reset_if_forgotten(id, to, now);
                 (to, self.read_stream(id, to, now)?)
             }
-            NetworkTimer::SegmentArrives(to, number) | NetworkTimer::SegmentLost(to, number) => {
+            SimNetworkTimer::SegmentArrives(to, number) | SimNetworkTimer::SegmentLost(to, number) => {
                 let stream = &mut connection.streams[to as usize];
-                stream.set_state(number, SegmentState::Unsent);
+                stream.set_state(number, SimSegmentState::Unsent);
                 stream.backoff.is_none().then_some(())?;
                 return self.retransmit(id, to, now).and(None);
             }
-            NetworkTimer::Probe(to) => {
+            SimNetworkTimer::Probe(to) => {
                 connection.streams[to as usize].backoff.filter(|backoff| backoff.next_probe == now)?;
                 return self.retransmit(id, to, now).and(None);
             }
-            NetworkTimer::ReadStream(to) => (to, self.read_stream(id, to, now)?),
-            NetworkTimer::TimesOut(to) => (to, LinkSignal::Closed),
+            SimNetworkTimer::ReadStream(to) => (to, self.read_stream(id, to, now)?),
+            SimNetworkTimer::TimesOut(to) => (to, SimLinkEvent::Closed),
         };
         self.deliver(id, to, signal, now)
     }
 
-    fn read_stream(&mut self, id: LinkId, to: Side, now: Duration) -> Option<LinkSignal> {
+    fn read_stream(&mut self, id: LinkId, to: SimLinkEnd, now: Duration) -> Option<SimLinkEvent> {
         let signal = self.connections.get_mut(&id)?.streams[to as usize].take_message();
         if signal.is_some() {
-            self.timers.plan(now, (id, NetworkTimer::ReadStream(to)));
+            self.timers.plan(now, (id, SimNetworkTimer::ReadStream(to)));
         }
         self.send_segments(id, to, now);
         signal
     }
 
     /// A running host answers a packet for a connection that it does not know with a reset. For TCP any kernel does.
-    fn reset_if_forgotten(&mut self, id: LinkId, at: Side, now: Duration) {
+    fn reset_if_forgotten(&mut self, id: LinkId, at: SimLinkEnd, now: Duration) {
         let connection = &self.connections[&id];
         let is_tcp = connection.transport == Transport::Tcp;
-        let can_answer = if at == Side::Host { self.host_listens || is_tcp && self.host_has_power } else { is_tcp };
+        let can_answer =
+            if at == SimLinkEnd::Host { self.host_listens || is_tcp && self.host_has_power } else { is_tcp };
         if can_answer && connection.streams[at.other() as usize].has_ended(now) {
-            self.send_packet(id, at.other(), LinkSignal::Closed, now);
+            self.send_packet(id, at.other(), SimLinkEvent::Closed, now);
         }
     }
 
-    fn deliver(&mut self, id: LinkId, to: Side, packet: LinkSignal, now: Duration) -> Option<Delivery> {
+    fn deliver(&mut self, id: LinkId, to: SimLinkEnd, packet: SimLinkEvent, now: Duration) -> Option<SimDelivery> {
         let connection = self.connections.get_mut(&id)?;
-        let (player, link) = (connection.player, if to == Side::Host { id } else { connection.client_link });
+        let (player, link) = (connection.player, if to == SimLinkEnd::Host { id } else { connection.client_link });
         match (&packet, connection.end(to)) {
-            (LinkSignal::Opened, EndState::Handshaking) => connection.ends[to as usize] = EndState::Open,
-            (LinkSignal::Message(..), EndState::Open) => {}
-            (LinkSignal::Closed | LinkSignal::DialFailed(_), EndState::Handshaking | EndState::Open) => {
-                self.close_end(id, to, now)
-            }
+            (SimLinkEvent::Opened, SimSocketState::Handshaking) => connection.ends[to as usize] = SimSocketState::Open,
+            (SimLinkEvent::Message(..), SimSocketState::Open) => {}
+            (
+                SimLinkEvent::Closed | SimLinkEvent::DialFailed(_),
+                SimSocketState::Handshaking | SimSocketState::Open,
+            ) => self.close_end(id, to, now),
             _ => return None,
         }
-        Some(Delivery { to, player, link, packet })
+        Some(SimDelivery { to, player, link, packet })
     }
 }

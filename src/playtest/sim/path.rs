@@ -11,12 +11,12 @@ const RETRANSMIT_SLACK: Duration = Duration::from_millis(40);
 
 /// Which end of a connection.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Side {
+pub enum SimLinkEnd {
     Host,
     Client,
 }
 
-impl Side {
+impl SimLinkEnd {
     pub const BOTH: [Self; 2] = [Self::Host, Self::Client];
 
     pub fn other(self) -> Self {
@@ -47,24 +47,24 @@ impl SimPath {
         self.cut == [false; 2] && self.quality == PathQuality::default() && self.limit.is_none()
     }
 
-    pub fn is_open(&self, to: Side, transport: Transport) -> bool {
+    pub fn is_open(&self, to: SimLinkEnd, transport: Transport) -> bool {
         !self.cut[to as usize] && !if transport == Transport::Tcp { self.blocks_tcp } else { self.blocks_udp }
     }
 
     /// How long a packet sent now would wait in the queue.
-    pub fn queue_delay(&self, to: Side, now: Duration) -> Duration {
+    pub fn queue_delay(&self, to: SimLinkEnd, now: Duration) -> Duration {
         self.queue_empty_at[to as usize].saturating_sub(now)
     }
 
     pub fn retransmit_after(&self, now: Duration) -> Duration {
-        let queued: Duration = Side::BOTH.map(|to| self.queue_delay(to, now)).iter().sum();
+        let queued: Duration = SimLinkEnd::BOTH.map(|to| self.queue_delay(to, now)).iter().sum();
         2 * self.quality.delay.0 + self.quality.jitter.0 + queued + RETRANSMIT_SLACK
     }
 
     /// Sends one packet, and says when it arrives, if it does. It takes its turn in the queue even if it is lost later.
     pub fn carry(
         &mut self,
-        to: Side,
+        to: SimLinkEnd,
         transport: Transport,
         bytes: usize,
         now: Duration,
@@ -73,7 +73,7 @@ impl SimPath {
         self.bytes_sent[to as usize] += bytes as u64;
         let mut wait = self.queue_delay(to, now);
         if let Some(limit) = self.limit
-            && let Some(kbit) = if to == Side::Host { limit.up_kbit } else { limit.down_kbit }
+            && let Some(kbit) = if to == SimLinkEnd::Host { limit.up_kbit } else { limit.down_kbit }
         {
             let time_to_send = |bytes: u64| Duration::from_micros(bytes * 8_000 / u64::from(kbit.get()));
             wait += time_to_send(bytes as u64);

@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use super::disk::DiskReport;
-use super::host_machine::{SimHostProcess, Stall};
-use super::network::{Delivery, LinkSignal, Side};
-use super::{MessageStage, ObservedMessage, Sim};
-use crate::host::{Host, HostConfig, HostNotice, HostOutput, ResumePolicy, SaveTrouble, StopMode};
+use super::disk::SimDiskReport;
+use super::host_machine::{SimHostProcess, SimHostStall};
+use super::network::{SimDelivery, SimLinkEnd, SimLinkEvent};
+use super::{Sim, SimMessageStage, SimObservedMessage};
+use crate::host::{Host, HostConfig, HostNotice, HostOutput, HostStopMode, ResumePolicy, SaveTrouble};
 use crate::playtest::checker::{AllowedLoss, Invariant, Verdict};
 use crate::protocol::{Moment, Peer, TICK};
 
@@ -40,7 +40,7 @@ impl Sim<'_> {
         self.network.abandon(None, has_power, self.now);
     }
 
-    pub(super) fn stop_host(&mut self, stop: StopMode) -> Verdict {
+    pub(super) fn stop_host(&mut self, stop: HostStopMode) -> Verdict {
         self.audit()?;
         self.observe()?;
         let outputs =
@@ -58,7 +58,7 @@ impl Sim<'_> {
         let (now, disk) = (self.now, &mut self.server.disk);
         let Some(process) = &mut self.server.process else { return Ok(()) };
         let moment = Moment(now - process.born);
-        if let Some(Stall { arrived, .. }) = process.stall.take() {
+        if let Some(SimHostStall { arrived, .. }) = process.stall.take() {
             // Whether a late tick or the waiting packets come first is the scheduler's whim.
             if self.rng.chance(50) && now >= process.next_tick {
                 self.tick_host()?;
@@ -66,8 +66,8 @@ impl Sim<'_> {
             return arrived.into_iter().try_for_each(|delivery| self.deliver_to_host(delivery));
         } else if disk.next_at().is_some_and(|done| done <= now) {
             match disk.advance(now) {
-                Some(DiskReport::Written(batch, result)) => process.host.saved(batch, result, moment),
-                Some(DiskReport::Synced(batch, result)) => process.host.synced(batch, result, moment),
+                Some(SimDiskReport::Written(batch, result)) => process.host.saved(batch, result, moment),
+                Some(SimDiskReport::Synced(batch, result)) => process.host.synced(batch, result, moment),
                 None => {}
             }
         } else if let Some((_, job)) = process.hashing.take_if(|(done, _)| *done <= now) {
@@ -89,23 +89,28 @@ impl Sim<'_> {
         self.drain_host()
     }
 
-    pub(super) fn deliver_to_host(&mut self, delivery: Delivery) -> Verdict {
+    pub(super) fn deliver_to_host(&mut self, delivery: SimDelivery) -> Verdict {
         let Some(process) = &mut self.server.process else { return Ok(()) };
-        if let Some(Stall { arrived, .. }) = &mut process.stall {
+        if let Some(SimHostStall { arrived, .. }) = &mut process.stall {
             arrived.push(delivery);
             return Ok(());
         }
-        let (Delivery { player, link, packet, .. }, moment) = (delivery, Moment(self.now - process.born));
+        let (SimDelivery { player, link, packet, .. }, moment) = (delivery, Moment(self.now - process.born));
         match packet {
-            LinkSignal::Opened if self.scenario.players[player].opener => {
+            SimLinkEvent::Opened if self.scenario.players[player].opener => {
                 process.host.opened(link, Peer::Local, moment)
             }
-            LinkSignal::Opened => process.host.opened(link, self.network.address(player), moment),
-            LinkSignal::Message(bytes, _) => {
+            SimLinkEvent::Opened => process.host.opened(link, self.network.address(player), moment),
+            SimLinkEvent::Message(bytes, _) => {
                 process.host.received(link, &bytes, moment);
-                self.traffic.push(ObservedMessage { leg: MessageStage::Arrived, player, to: Side::Host, bytes });
+                self.traffic.push(SimObservedMessage {
+                    leg: SimMessageStage::Arrived,
+                    player,
+                    to: SimLinkEnd::Host,
+                    bytes,
+                });
             }
-            LinkSignal::Closed | LinkSignal::DialFailed(_) => process.host.closed(link),
+            SimLinkEvent::Closed | SimLinkEvent::DialFailed(_) => process.host.closed(link),
         }
         self.drain_host()
     }
@@ -118,8 +123,8 @@ impl Sim<'_> {
     fn obey_host(&mut self, outputs: Vec<HostOutput>) -> Verdict {
         for output in outputs {
             match output {
-                HostOutput::Send(link, lane, bytes) => self.send(link, Side::Host, lane, bytes),
-                HostOutput::Close(link) => self.network.close(link, Side::Host, self.now),
+                HostOutput::Send(link, lane, bytes) => self.send(link, SimLinkEnd::Host, lane, bytes),
+                HostOutput::Close(link) => self.network.close(link, SimLinkEnd::Host, self.now),
                 HostOutput::Save(batch, ops) => self.server.disk.write(batch, ops, self.now),
                 HostOutput::Sync(batch) => self.server.disk.sync(batch, self.now),
                 HostOutput::Hash(job) => {

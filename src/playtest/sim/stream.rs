@@ -7,15 +7,15 @@ use std::time::Duration;
 const SEGMENT_BYTES: usize = 1_150;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum SegmentState {
+pub enum SimSegmentState {
     Unsent,
     InFlight,
     Arrived,
 }
 
-struct StreamSegment<T> {
+struct SimStreamSegment<T> {
     bytes: usize,
-    state: SegmentState,
+    state: SimSegmentState,
     /// Set on a message's last segment.
     completes: Option<T>,
 }
@@ -29,7 +29,7 @@ pub struct StreamBackoff {
 }
 
 pub struct SimStream<T> {
-    segments: VecDeque<StreamSegment<T>>,
+    segments: VecDeque<SimStreamSegment<T>>,
     /// The number of the first in `segments`.
     first: usize,
     pub backoff: Option<StreamBackoff>,
@@ -55,13 +55,13 @@ impl<T> SimStream<T> {
     pub fn push(&mut self, message: T, mut bytes: usize) {
         while bytes > SEGMENT_BYTES {
             bytes -= SEGMENT_BYTES;
-            self.segments.push_back(StreamSegment {
+            self.segments.push_back(SimStreamSegment {
                 bytes: SEGMENT_BYTES,
-                state: SegmentState::Unsent,
+                state: SimSegmentState::Unsent,
                 completes: None,
             });
         }
-        self.segments.push_back(StreamSegment { bytes, state: SegmentState::Unsent, completes: Some(message) });
+        self.segments.push_back(SimStreamSegment { bytes, state: SimSegmentState::Unsent, completes: Some(message) });
     }
 
     /// The number and size of a segment to send now. At most `window` bytes past the first undelivered one are sent.
@@ -74,19 +74,19 @@ impl<T> SimStream<T> {
             ahead += segment.bytes;
             ahead <= window
         });
-        let (place, segment) = in_window.enumerate().find(|(_, segment)| segment.state == SegmentState::Unsent)?;
-        segment.state = SegmentState::InFlight;
+        let (place, segment) = in_window.enumerate().find(|(_, segment)| segment.state == SimSegmentState::Unsent)?;
+        segment.state = SimSegmentState::InFlight;
         Some((self.first + place, segment.bytes))
     }
 
-    pub fn set_state(&mut self, number: usize, state: SegmentState) {
+    pub fn set_state(&mut self, number: usize, state: SimSegmentState) {
         self.segments[number - self.first].state = state;
     }
 
     /// The next message, if it and all before it have arrived.
     pub fn take_message(&mut self) -> Option<T> {
         loop {
-            let segment = self.segments.pop_front_if(|segment| segment.state == SegmentState::Arrived)?;
+            let segment = self.segments.pop_front_if(|segment| segment.state == SimSegmentState::Arrived)?;
             self.first += 1;
             if segment.completes.is_some() {
                 return segment.completes;

@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use crate::client::{
-    CloseReason, Ticket, TicketBody, TicketCandidate, TicketFallback, TicketOrigin, TicketSearch, TicketWrite,
+    CloseReason, Ticket, TicketBody, TicketCandidate, TicketFallback, TicketOrigin, TicketSearch, TicketWriteUrgency,
 };
 use crate::game::SeededRng;
-use crate::playtest::checker::ClientHistory;
+use crate::playtest::checker::CheckedClientHistory;
 use crate::protocol::{Fingerprint, Name};
 
 const WRITE_TAKES: Duration = Duration::from_millis(5);
@@ -19,20 +19,20 @@ pub struct SimTicket {
     /// The last version that the client asked to store.
     pub ticket: Ticket,
     /// `None` until a welcome, and for a forged ticket.
-    pub history: Option<ClientHistory>,
+    pub history: Option<CheckedClientHistory>,
     /// The versions that the disk may come to hold, oldest first: when each write ends, and of what kind it is.
-    writes: Vec<(Duration, TicketWrite, TicketBody)>,
+    writes: Vec<(Duration, TicketWriteUrgency, TicketBody)>,
 }
 
 impl SimTicket {
     /// A ticket that is safely on the disk.
-    pub fn new(holder: TicketBody, history: Option<ClientHistory>) -> Self {
-        let writes = vec![(Duration::ZERO, TicketWrite::Blocking, holder.clone())];
+    pub fn new(holder: TicketBody, history: Option<CheckedClientHistory>) -> Self {
+        let writes = vec![(Duration::ZERO, TicketWriteUrgency::Blocking, holder.clone())];
         Self { ticket: Ticket::new(ENDPOINT.to_owned(), HOST_KEY, holder), history, writes }
     }
 
     fn last_synced(&self, now: Duration) -> Option<usize> {
-        self.writes.iter().rposition(|&(done, kind, _)| done <= now && kind != TicketWrite::Lazy)
+        self.writes.iter().rposition(|&(done, kind, _)| done <= now && kind != TicketWriteUrgency::Lazy)
     }
 
     /// Goes back to one of the writes.
@@ -63,25 +63,25 @@ impl SimTickets {
         self.current.as_ref().map(|current| &current.ticket.holder)
     }
 
-    pub fn history(&self) -> Option<&ClientHistory> {
+    pub fn history(&self) -> Option<&CheckedClientHistory> {
         self.current.as_ref()?.history.as_ref()
     }
 
-    pub fn history_mut(&mut self) -> Option<&mut ClientHistory> {
+    pub fn history_mut(&mut self) -> Option<&mut CheckedClientHistory> {
         self.current.as_mut()?.history.as_mut()
     }
 
-    pub fn store(&mut self, holder: TicketBody, kind: TicketWrite, now: Duration) {
+    pub fn store(&mut self, holder: TicketBody, kind: TicketWriteUrgency, now: Duration) {
         let current = self
             .current
             .get_or_insert_with(|| SimTicket { writes: Vec::new(), ..SimTicket::new(holder.clone(), None) });
         if let (Some(seat), None) = (&holder.seat, &current.ticket.holder.seat) {
-            current.history = Some(ClientHistory::open(seat));
+            current.history = Some(CheckedClientHistory::open(seat));
         }
         current.writes.drain(..current.last_synced(now).unwrap_or(0));
         // A file system commits by itself within some seconds, so the oldest lazy writes are safe too.
         current.writes.drain(..current.writes.len().saturating_sub(32));
-        let done = if kind == TicketWrite::Blocking { now } else { now + WRITE_TAKES };
+        let done = if kind == TicketWriteUrgency::Blocking { now } else { now + WRITE_TAKES };
         current.ticket.holder = holder.clone();
         current.writes.push((done, kind, holder));
     }

@@ -4,18 +4,18 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 /// Things due at the same time happen in the order in which they were planned.
-pub struct TimerQueue<T> {
+pub struct SimTimerQueue<T> {
     due: BTreeMap<(Duration, u64), T>,
     planned: u64,
 }
 
-impl<T> Default for TimerQueue<T> {
+impl<T> Default for SimTimerQueue<T> {
     fn default() -> Self {
         Self { due: BTreeMap::new(), planned: 0 }
     }
 }
 
-impl<T> TimerQueue<T> {
+impl<T> SimTimerQueue<T> {
     pub fn plan(&mut self, at: Duration, what: T) {
         self.planned += 1;
         self.due.insert((at, self.planned), what);

@@ -47,7 +47,7 @@ pub struct WinTimes {
 }
 
 /// A crew and a difficulty to play, and how often they should win.
-struct BalanceCase {
+struct BalanceStudyCase {
     name: String,
     difficulty: Difficulty,
     crew: Vec<Option<Class>>,
@@ -73,8 +73,8 @@ struct BalanceRun {
     seconds: u32,
 }
 
-fn cases() -> Vec<BalanceCase> {
-    let bots = |name: &str, difficulty, crew, win_target| BalanceCase {
+fn cases() -> Vec<BalanceStudyCase> {
+    let bots = |name: &str, difficulty, crew, win_target| BalanceStudyCase {
         name: name.into(),
         difficulty,
         crew,
@@ -86,7 +86,7 @@ fn cases() -> Vec<BalanceCase> {
         bots("4 bots", Difficulty::Easy, vec![None; 4], WinTarget::WinPercent(85..=100)),
         bots("4 bots", Difficulty::Normal, vec![None; 4], WinTarget::WinPercent(40..=75)),
         bots("4 bots", Difficulty::Hard, vec![None; 4], WinTarget::WinPercent(0..=30)),
-        BalanceCase {
+        BalanceStudyCase {
             control: Control::Player,
             ..bots("4 idle", Difficulty::Easy, vec![None; 4], WinTarget::NeverWins)
         },
@@ -98,13 +98,13 @@ fn cases() -> Vec<BalanceCase> {
     for leader in [ScriptedPlayer::Novice, ScriptedPlayer::Rover, ScriptedPlayer::Idler] {
         for difficulty in [Difficulty::Easy, Difficulty::Normal] {
             let case = bots(&format!("3 bots + {leader}"), difficulty, vec![None; 4], WinTarget::CanWin);
-            cases.push(BalanceCase { leader: Some(leader), ..case });
+            cases.push(BalanceStudyCase { leader: Some(leader), ..case });
         }
     }
     cases
 }
 
-fn play(case: &BalanceCase, seed: u32) -> BalanceRun {
+fn play(case: &BalanceStudyCase, seed: u32) -> BalanceRun {
     let mut world = started_world(seed.into(), case.difficulty, Map::campaign(), &case.crew, case.control);
     let leader = SeatId::all().next().zip(case.leader);
     if let Some((seat, _)) = leader {
@@ -150,7 +150,7 @@ impl BalanceTable {
 }
 
 impl BalanceRow {
-    fn new(case: &BalanceCase, runs: &[BalanceRun]) -> Self {
+    fn new(case: &BalanceStudyCase, runs: &[BalanceRun]) -> Self {
         let ended = |outcome| runs.iter().filter(move |run| run.outcome == outcome);
         let count = |outcome| ended(Some(outcome)).count() as u32;
         let mut seconds: Vec<_> = ended(Some(Outcome::Won)).map(|run| run.seconds).collect();

@@ -37,15 +37,15 @@ const SECTION: [&str; 15] = [
 
 /// The time and memory that the world takes, on maps of several sizes.
 #[derive(Clone, Debug, Serialize)]
-pub struct CostStudy {
+pub struct TickCostStudy {
     pub version: u32,
-    pub rows: Vec<CostRow>,
+    pub rows: Vec<TickCostRow>,
     pub targets: Vec<StudyTarget>,
 }
 
 /// The time and memory that the world takes on one set of maps.
 #[derive(Clone, Debug, Serialize)]
-pub struct CostRow {
+pub struct TickCostRow {
     pub maps: String,
     pub tiles: u32,
     /// The time for one step and one copy of the view. The step includes four bots' decisions.
@@ -71,7 +71,7 @@ fn encoded_size(value: &impl Serialize) -> usize {
     rmp_serde::to_vec_named(value).map_or(0, |bytes| bytes.len())
 }
 
-fn measure(name: &str, maps: &[Map], ticks: u32) -> CostRow {
+fn measure(name: &str, maps: &[Map], ticks: u32) -> TickCostRow {
     let (mut spent, mut played, mut world_bytes, mut view_bytes) = (Duration::ZERO, 0, 0, 0);
     let mut seeds = 1..;
     while played < ticks
@@ -96,7 +96,7 @@ fn measure(name: &str, maps: &[Map], ticks: u32) -> CostRow {
         }
     }
     let tiles = maps.iter().map(|map| u32::from(map.terrain().width()) * u32::from(map.terrain().height())).sum();
-    CostRow {
+    TickCostRow {
         maps: name.into(),
         tiles,
         nanoseconds_a_tick: (spent / played.max(1)).as_nanos() as u64,
@@ -105,11 +105,11 @@ fn measure(name: &str, maps: &[Map], ticks: u32) -> CostRow {
     }
 }
 
-pub fn cost_study(on_progress: OnProgress) -> CostStudy {
+pub fn cost_study(on_progress: OnProgress) -> TickCostStudy {
     cost_over(TICKS, on_progress)
 }
 
-pub(super) fn cost_over(ticks: u32, on_progress: OnProgress) -> CostStudy {
+pub(super) fn cost_over(ticks: u32, on_progress: OnProgress) -> TickCostStudy {
     let cases = [
         ("the campaign", Map::campaign()),
         ("a tunnel", vec![tunnel(USUAL_SECTIONS)]),
@@ -134,20 +134,20 @@ pub(super) fn cost_over(ticks: u32, on_progress: OnProgress) -> CostStudy {
             tenfold.world_bytes <= 10 * usual.world_bytes,
         ),
     ];
-    CostStudy { version: FORMAT_VERSION, rows: rows.into(), targets }
+    TickCostStudy { version: FORMAT_VERSION, rows: rows.into(), targets }
 }
 
-impl CostStudy {
+impl TickCostStudy {
     pub fn meets_targets(&self) -> bool {
         self.targets.iter().all(|target| target.met)
     }
 }
 
-impl fmt::Display for CostStudy {
+impl fmt::Display for TickCostStudy {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "A step and a view of the world; four bots on normal\n")?;
         writeln!(f, "maps                 tiles  µs a tick  largest world  largest view")?;
-        for CostRow { maps, tiles, nanoseconds_a_tick, world_bytes, view_bytes } in &self.rows {
+        for TickCostRow { maps, tiles, nanoseconds_a_tick, world_bytes, view_bytes } in &self.rows {
             let micros = *nanoseconds_a_tick as f64 / 1000.0;
             writeln!(f, "{maps:<18}{tiles:>8}{micros:>11.1}{world_bytes:>13} B{view_bytes:>12} B")?;
         }

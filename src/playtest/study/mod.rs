@@ -11,7 +11,7 @@ use serde::Serialize;
 
 pub use self::absence::{AbsenceStudy, absence_study};
 pub use self::balance::{BalanceTable, balance_table};
-pub use self::cost::{CostStudy, cost_study};
+pub use self::cost::{TickCostStudy, cost_study};
 pub use super::parallel::OnProgress;
 use super::parallel::in_parallel;
 use crate::game::{Class, Control, Difficulty, Input, Map, Phase, SeatId, World, WorldSetup};

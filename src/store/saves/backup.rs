@@ -7,13 +7,13 @@ use super::file::{install, snapshot};
 use super::folder::{self, SaveFolder};
 use super::read::SaveScan;
 use super::rows;
-use crate::host::{HostState, StoredRun};
+use crate::host::{SavedHostState, StoredRun};
 
 /// A copy of a save, in which every run has been loaded to check it.
 pub struct SaveBackup {
     folder: SaveFolder,
     pub runs: Vec<StoredRun>,
-    pub state: HostState,
+    pub state: SavedHostState,
 }
 
 impl SaveBackup {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use rusqlite::ErrorCode;
 
-use crate::host::LoadError;
+use crate::host::RunLoadError;
 use crate::protocol::{RoomName, RunId};
 use crate::store::file::FileError;
 
@@ -26,7 +26,7 @@ pub enum SaveError {
     )]
     Damaged { path: PathBuf, cause: String },
     #[error("{} holds a run, in room {room}, that cannot be resumed: {cause}. The file was left untouched; to play without it, use another folder with --saves", path.display())]
-    Run { path: PathBuf, room: RoomName, cause: LoadError },
+    Run { path: PathBuf, room: RoomName, cause: RunLoadError },
     #[error("{} is not a sound backup: {cause}", path.display())]
     BadBackup { path: PathBuf, cause: String },
     #[error("{} does not exist; check the folder, or give the host's --saves or --config", .0.display())]

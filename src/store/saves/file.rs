@@ -13,7 +13,7 @@ use super::error::{SaveDamage, SaveError};
 use super::folder::{self, SaveFolder};
 use super::read::{SaveScan, looks_whole};
 use super::rows::{self, JournalRow, RunRow};
-use crate::host::{HostState, SaveContents, SaveOp, StoredRun};
+use crate::host::{SaveContents, SaveOp, SavedHostState, StoredRun};
 use crate::store::file::{self, FileError, FileProblem};
 
 pub struct SaveFile {
@@ -21,7 +21,7 @@ pub struct SaveFile {
     pub(super) folder: SaveFolder,
     /// The place of the next write, in the order that checkpoints and journal entries share.
     next_write: i64,
-    state: HostState,
+    state: SavedHostState,
     /// Copies to write once the database has been synced.
     pub(super) due_copies: CopyUpdates,
     /// Of the database and its log, when they were opened.
@@ -90,7 +90,7 @@ impl SaveFile {
             Err(error @ FileError { problem: FileProblem::Newer { .. }, .. }) => return Err(error.into()),
             read => read.unwrap_or_else(|error| {
                 damage.push(SaveDamage::State(error));
-                HostState::default()
+                SavedHostState::default()
             }),
         };
         damage.extend(mend(&folder, &scan)?);

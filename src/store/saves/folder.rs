@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 
 use super::error::SaveError;
-use crate::host::HostState;
+use crate::host::SavedHostState;
 use crate::store::clock::unix_now;
 use crate::store::file::{self, Durability, FileError, FileProblem, create_private_dir};
 
@@ -23,7 +23,7 @@ pub struct SaveFolder(PathBuf);
 struct HostStateFile {
     version: u32,
     #[serde(flatten)]
-    state: HostState,
+    state: SavedHostState,
 }
 
 impl SaveFolder {
@@ -72,12 +72,12 @@ impl SaveFolder {
         File::open(self.lock_path()).is_ok_and(|lock| lock.try_lock_shared().is_err())
     }
 
-    pub fn read_state(&self) -> Result<HostState, FileError> {
+    pub fn read_state(&self) -> Result<SavedHostState, FileError> {
         let read = file::read_versioned::<HostStateFile>(&self.state_path(), STATE_VERSION);
         Ok(file::unless_missing(read)?.unwrap_or_default().state)
     }
 
-    pub(super) fn write_state(&self, state: &HostState) -> Result<(), FileError> {
+    pub(super) fn write_state(&self, state: &SavedHostState) -> Result<(), FileError> {
         let file = HostStateFile { version: STATE_VERSION, state: state.clone() };
         file::write_toml(&self.state_path(), &file, Durability::PowerCut)
     }

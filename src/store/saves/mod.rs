@@ -13,4 +13,4 @@ pub use self::backup::SaveBackup;
 pub use self::error::{SaveDamage, SaveError};
 pub use self::file::{OpenedSave, SaveFile};
 pub use self::folder::SaveFolder;
-pub use self::writer::{SaveReport, SaveWriter};
+pub use self::writer::{SaveWriter, SaveWriterReport};

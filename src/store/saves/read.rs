@@ -60,7 +60,7 @@ impl SaveScan {
         Ok(scan)
     }
 
-    fn read_database(&mut self, folder: &SaveFolder) -> Result<Coverage, SaveError> {
+    fn read_database(&mut self, folder: &SaveFolder) -> Result<ScanCompleteness, SaveError> {
         let path = folder.database();
         let read = rows::connect(&path).and_then(|db| {
             // Several statements must see one moment, since a host may be writing.
@@ -72,13 +72,13 @@ impl SaveScan {
             Err(SaveError::Damaged { cause, .. }) => {
                 self.fault.get_or_insert(cause);
                 self.journal_is_damaged = true;
-                Ok(Coverage::Partial)
+                Ok(ScanCompleteness::Partial)
             }
             other => other,
         }
     }
 
-    fn read_tables(&mut self, db: &Connection) -> rusqlite::Result<Coverage> {
+    fn read_tables(&mut self, db: &Connection) -> rusqlite::Result<ScanCompleteness> {
         let (runs, all_runs) = read_rows(db, RunRow::SELECT, RunRow::read)?;
         for row in runs {
             if row.summary().is_some() {
@@ -99,11 +99,11 @@ impl SaveScan {
         }
         let is_sound = db.query_row("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0))? == "ok";
         if is_sound && !all_runs.is_incomplete() && !whole_journal.is_incomplete() && !db.is_readonly("main")? {
-            return Ok(Coverage::Complete);
+            return Ok(ScanCompleteness::Complete);
         }
         self.fault.get_or_insert("its tables fail their check".into());
         self.journal_is_damaged = true;
-        Ok(Coverage::Partial)
+        Ok(ScanCompleteness::Partial)
     }
 
     /// With no fault and no log, the database is what someone put there, such as a backup, and it stands.
@@ -159,12 +159,12 @@ impl SaveScan {
 
 /// Whether a read reached every row.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Coverage {
+enum ScanCompleteness {
     Complete,
     Partial,
 }
 
-impl Coverage {
+impl ScanCompleteness {
     fn is_incomplete(self) -> bool {
         self == Self::Partial
     }
@@ -186,15 +186,15 @@ fn read_rows<T>(
     db: &Connection,
     select: &str,
     read: fn(&rusqlite::Row) -> rusqlite::Result<T>,
-) -> rusqlite::Result<(Vec<T>, Coverage)> {
+) -> rusqlite::Result<(Vec<T>, ScanCompleteness)> {
     let mut found = Vec::new();
-    let mut scan = |order| -> rusqlite::Result<Coverage> {
+    let mut scan = |order| -> rusqlite::Result<ScanCompleteness> {
         let mut statement = db.prepare(&format!("{select} ORDER BY rowid {order}"))?;
-        let mut coverage = Coverage::Complete;
+        let mut coverage = ScanCompleteness::Complete;
         for row in statement.query_map([], |row| Ok(read(row)))? {
             match row.flatten() {
                 Ok(row) => found.push(row),
-                Err(_) => coverage = Coverage::Partial,
+                Err(_) => coverage = ScanCompleteness::Partial,
             }
         }
         Ok(coverage)

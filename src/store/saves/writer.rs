@@ -20,38 +20,38 @@ const CHECK_FILES_EVERY: Duration = Duration::from_secs(2);
 
 /// What the writer has done. An error says what went wrong, for the log.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum SaveReport {
+pub enum SaveWriterReport {
     Written(SaveBatchId, Result<(), String>),
     Synced(SaveBatchId, Result<(), String>),
     /// The save was written anew from memory, for this reason.
     Recreated(&'static str),
 }
 
-enum WriteJob {
+enum SaveWriterJob {
     Write(SaveBatchId, Vec<SaveOp>),
     Sync(SaveBatchId),
 }
 
 /// Dropping it finishes the waiting work, and closes the file.
-pub struct SaveWriter(Option<(Sender<WriteJob>, JoinHandle<()>)>);
+pub struct SaveWriter(Option<(Sender<SaveWriterJob>, JoinHandle<()>)>);
 
 impl SaveWriter {
     /// `report` is called on the writer's threads.
-    pub fn start(file: SaveFile, report: impl Fn(SaveReport) + Send + Sync + 'static) -> Self {
+    pub fn start(file: SaveFile, report: impl Fn(SaveWriterReport) + Send + Sync + 'static) -> Self {
         let (jobs, waiting) = mpsc::channel();
         Self(Some((jobs, std::thread::spawn(move || run_writer(file, &waiting, &report)))))
     }
 
     /// Never waits. The host bounds the queue: it stops asking while many batches are unanswered.
     pub fn write(&self, batch: SaveBatchId, ops: Vec<SaveOp>) {
-        self.send(WriteJob::Write(batch, ops));
+        self.send(SaveWriterJob::Write(batch, ops));
     }
 
     pub fn sync(&self, batch: SaveBatchId) {
-        self.send(WriteJob::Sync(batch));
+        self.send(SaveWriterJob::Sync(batch));
     }
 
-    fn send(&self, job: WriteJob) {
+    fn send(&self, job: SaveWriterJob) {
         if let Some((jobs, _)) = &self.0 {
             _ = jobs.send(job);
         }
@@ -67,7 +67,7 @@ impl Drop for SaveWriter {
     }
 }
 
-fn run_writer(mut file: SaveFile, waiting: &Receiver<WriteJob>, report: &(impl Fn(SaveReport) + Sync)) {
+fn run_writer(mut file: SaveFile, waiting: &Receiver<SaveWriterJob>, report: &(impl Fn(SaveWriterReport) + Sync)) {
     let (folder, sync_failed) = (file.folder.clone(), Arc::new(AtomicBool::new(false)));
     std::thread::scope(|scope| {
         let (syncs, to_sync) = mpsc::channel();
@@ -79,16 +79,16 @@ fn run_writer(mut file: SaveFile, waiting: &Receiver<WriteJob>, report: &(impl F
             let job = waiting.recv_timeout(CHECK_FILES_EVERY);
             let is_usable = keep_usable(&mut file, &sync_failed, report);
             match job {
-                Ok(WriteJob::Write(batch, ops)) => {
+                Ok(SaveWriterJob::Write(batch, ops)) => {
                     let result = is_usable.and_then(|()| file.write(&ops));
                     // Compacting may free the room that a failed write needed.
                     ops_in_log += if result.is_err() { COMPACT_AFTER_OPS } else { ops.len() };
-                    report(SaveReport::Written(batch, result));
+                    report(SaveWriterReport::Written(batch, result));
                 }
-                Ok(WriteJob::Sync(batch)) => {
+                Ok(SaveWriterJob::Sync(batch)) => {
                     match is_usable {
                         Ok(()) => _ = syncs.send((batch, std::mem::take(&mut file.due_copies))),
-                        Err(cause) => report(SaveReport::Synced(batch, Err(cause))),
+                        Err(cause) => report(SaveWriterReport::Synced(batch, Err(cause))),
                     }
                     continue;
                 }
@@ -110,7 +110,11 @@ fn run_writer(mut file: SaveFile, waiting: &Receiver<WriteJob>, report: &(impl F
 }
 
 /// After a failed sync, the system may have dropped the pages and call later syncs a success. Only a new file is sure.
-fn keep_usable(file: &mut SaveFile, sync_failed: &AtomicBool, report: &impl Fn(SaveReport)) -> Result<(), String> {
+fn keep_usable(
+    file: &mut SaveFile,
+    sync_failed: &AtomicBool,
+    report: &impl Fn(SaveWriterReport),
+) -> Result<(), String> {
     let reason = match file.was_deleted()? {
         true => "it was deleted",
         false if sync_failed.load(Relaxed) => "a sync failed",
@@ -119,7 +123,7 @@ fn keep_usable(file: &mut SaveFile, sync_failed: &AtomicBool, report: &impl Fn(S
     file.recreate()
         .map_err(|error| format!("the save must be written anew because {reason}, and cannot be: {error}"))?;
     sync_failed.store(false, Relaxed);
-    report(SaveReport::Recreated(reason));
+    report(SaveWriterReport::Recreated(reason));
     Ok(())
 }
 
@@ -128,13 +132,13 @@ fn run_syncer(
     folder: &SaveFolder,
     waiting: &Receiver<(SaveBatchId, CopyUpdates)>,
     failed: &AtomicBool,
-    report: &impl Fn(SaveReport),
+    report: &impl Fn(SaveWriterReport),
 ) {
     for (batch, copies) in waiting {
         let synced = File::options().write(true).open(folder.log()).and_then(|log| log.sync_data());
         let is_synced = synced.is_ok();
         failed.fetch_or(!is_synced, Relaxed);
-        report(SaveReport::Synced(batch, synced.map_err(|error| format!("a sync failed: {error}"))));
+        report(SaveWriterReport::Synced(batch, synced.map_err(|error| format!("a sync failed: {error}"))));
         if is_synced {
             write_copies(folder, &copies);
         }

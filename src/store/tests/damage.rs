@@ -158,8 +158,8 @@ fn a_save_that_is_deleted_under_its_writer_is_written_anew() {
         let path = folder.path().join(name);
         fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path)).unwrap();
         writer.write(SaveBatchId(1), vec![journal(1, "a1")]);
-        assert_eq!(reports.recv().unwrap(), SaveReport::Recreated("it was deleted"));
-        assert_eq!(reports.recv().unwrap(), SaveReport::Written(SaveBatchId(1), Ok(())));
+        assert_eq!(reports.recv().unwrap(), SaveWriterReport::Recreated("it was deleted"));
+        assert_eq!(reports.recv().unwrap(), SaveWriterReport::Written(SaveBatchId(1), Ok(())));
         assert_eq!(contents(folder.path()), [(1, "a".into(), vec!["a1".into()])], "{name}");
         assert!(SaveFolder::at(folder.path()).is_in_use());
     }
@@ -172,7 +172,9 @@ fn a_save_that_is_replaced_under_its_writer_is_left_alone() {
     let (writer, reports) = start_writer(folder.path());
     fs::rename(other.path().join(FILE), folder.path().join(FILE)).unwrap();
     writer.write(SaveBatchId(1), vec![journal(1, "a1")]);
-    assert!(matches!(reports.recv().unwrap(), SaveReport::Written(_, Err(cause)) if cause.contains("was replaced")));
+    assert!(
+        matches!(reports.recv().unwrap(), SaveWriterReport::Written(_, Err(cause)) if cause.contains("was replaced"))
+    );
     drop(writer);
     assert_eq!(SaveFile::open(folder.path()).unwrap().contents.runs[0].run, RunId(2));
 }

@@ -5,7 +5,7 @@ use std::fs;
 
 use tempfile::{TempDir, tempdir};
 
-use crate::client::{Ticket, TicketBody, TicketWrite};
+use crate::client::{Ticket, TicketBody, TicketWriteUrgency};
 use crate::protocol::{Fingerprint, Name, RoomName, Secret};
 use crate::store::*;
 
@@ -35,14 +35,14 @@ fn listed(tickets: &TicketStore) -> Vec<ListedTicket> {
 fn a_ticket_is_locked_while_in_use_and_keeps_its_last_update() {
     let (_folder, home) = home();
     let tickets = home.tickets();
-    let mut held = tickets.create(ticket(1), TicketWrite::Blocking).unwrap();
+    let mut held = tickets.create(ticket(1), TicketWriteUrgency::Blocking).unwrap();
     let seen = listed(&tickets).remove(0);
     assert!(seen.in_use && tickets.claim(&seen).unwrap().is_none());
 
     for n in 0..500 {
         held.update(
             Ticket { holder: TicketBody { name: Name::new(&format!("Bo {n}")), ..ticket(1).holder }, ..ticket(1) },
-            TicketWrite::Lazy,
+            TicketWriteUrgency::Lazy,
         );
     }
     drop(held);
@@ -56,7 +56,7 @@ fn a_ticket_is_locked_while_in_use_and_keeps_its_last_update() {
 fn a_takeover_leaves_one_ticket_for_the_seat() {
     let (folder, home) = home();
     let tickets = home.tickets();
-    let loser = tickets.create(ticket(1), TicketWrite::Blocking).unwrap();
+    let loser = tickets.create(ticket(1), TicketWriteUrgency::Blocking).unwrap();
     let winner = tickets.take_over(&listed(&tickets)[0]).unwrap();
     assert_eq!(winner.ticket(), loser.ticket());
     drop(loser);
@@ -68,7 +68,7 @@ fn a_takeover_leaves_one_ticket_for_the_seat() {
 #[test]
 fn a_bad_ticket_is_named_and_hides_no_other() {
     let (folder, home) = home();
-    drop(home.tickets().create(ticket(1), TicketWrite::Blocking).unwrap());
+    drop(home.tickets().create(ticket(1), TicketWriteUrgency::Blocking).unwrap());
     fs::write(folder.path().join("home/tickets/later.toml"), "version = 9\n").unwrap();
     let (good, bad) = home.tickets().list().unwrap();
     assert_eq!(good.len(), 1);
@@ -83,7 +83,7 @@ fn secrets_are_for_their_owner_only() {
     use std::os::unix::fs::PermissionsExt;
     let (folder, home) = home();
     home.host_key().read_or_make(|| "key".into()).unwrap();
-    let _held = home.tickets().create(ticket(1), TicketWrite::Blocking).unwrap();
+    let _held = home.tickets().create(ticket(1), TicketWriteUrgency::Blocking).unwrap();
     let tickets = folder.path().join("home/tickets");
     let files = fs::read_dir(&tickets).unwrap().map(|entry| entry.unwrap().path());
     for path in files.chain([tickets, home.host_key().path]) {
@@ -105,7 +105,7 @@ fn the_host_key_is_made_once_and_never_replaced_in_silence() {
 #[test]
 fn what_a_power_cut_leaves_of_a_small_file_does_no_harm() {
     let (folder, home) = home();
-    drop(home.tickets().create(ticket(1), TicketWrite::Blocking).unwrap());
+    drop(home.tickets().create(ticket(1), TicketWriteUrgency::Blocking).unwrap());
     let mut tickets = fs::read_dir(folder.path().join("home/tickets")).unwrap().map(|entry| entry.unwrap().path());
     let path = tickets.find(|path| path.extension().is_some_and(|it| it == "toml")).unwrap();
     let whole = fs::read(&path).unwrap();
@@ -125,7 +125,7 @@ fn what_a_power_cut_leaves_of_a_small_file_does_no_harm() {
 #[test]
 fn a_ticket_is_not_deleted_for_its_age() {
     let (folder, home) = home();
-    drop(home.tickets().create(ticket(1), TicketWrite::Blocking).unwrap());
+    drop(home.tickets().create(ticket(1), TicketWriteUrgency::Blocking).unwrap());
     for entry in fs::read_dir(folder.path().join("home/tickets")).unwrap().flatten() {
         fs::File::options().write(true).open(entry.path()).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
     }

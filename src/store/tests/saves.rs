@@ -8,7 +8,7 @@ use bytes::Bytes;
 use tempfile::{TempDir, tempdir};
 
 use crate::game::Difficulty;
-use crate::host::{Host, HostConfig, HostState, ResumePolicy, RunSummary, SaveBatchId, SaveOp};
+use crate::host::{Host, HostConfig, ResumePolicy, RunSummary, SaveBatchId, SaveOp, SavedHostState};
 use crate::protocol::{Fingerprint, Moment, RoomName, RunId, Secret, deflate, encode};
 use crate::store::*;
 
@@ -26,7 +26,7 @@ pub fn journal(run: u64, bytes: &'static str) -> SaveOp {
     SaveOp::Journal { run: RunId(run), bytes: bytes.into() }
 }
 
-pub fn start_writer(folder: &Path) -> (SaveWriter, mpsc::Receiver<SaveReport>) {
+pub fn start_writer(folder: &Path) -> (SaveWriter, mpsc::Receiver<SaveWriterReport>) {
     let (report, reports) = mpsc::channel();
     (SaveWriter::start(SaveFile::open(folder).unwrap().file, move |done| _ = report.send(done)), reports)
 }
@@ -111,21 +111,21 @@ fn the_writer_reports_a_failed_batch_and_goes_on() {
     let intruder = rusqlite::Connection::open(folder.path().join(FILE)).unwrap();
     intruder.execute_batch("BEGIN IMMEDIATE").unwrap();
     writer.write(SaveBatchId(1), vec![checkpoint(1, "lost")]);
-    assert!(matches!(reports.recv().unwrap(), SaveReport::Written(SaveBatchId(1), Err(_))));
+    assert!(matches!(reports.recv().unwrap(), SaveWriterReport::Written(SaveBatchId(1), Err(_))));
     drop(intruder);
     assert_eq!(contents(folder.path()), [(1, "a".into(), vec![])]);
 
     writer.write(SaveBatchId(2), vec![checkpoint(1, "kept")]);
     writer.sync(SaveBatchId(2));
-    assert_eq!(reports.recv().unwrap(), SaveReport::Written(SaveBatchId(2), Ok(())));
-    assert_eq!(reports.recv().unwrap(), SaveReport::Synced(SaveBatchId(2), Ok(())));
+    assert_eq!(reports.recv().unwrap(), SaveWriterReport::Written(SaveBatchId(2), Ok(())));
+    assert_eq!(reports.recv().unwrap(), SaveWriterReport::Synced(SaveBatchId(2), Ok(())));
     assert_eq!(contents(folder.path()), [(1, "kept".into(), vec![])]);
 }
 
 #[test]
 fn the_hosts_state_comes_back() {
     let revocations = [(RoomName::default(), 2)].into();
-    let state = HostState {
+    let state = SavedHostState {
         fingerprint: Some(Fingerprint::of(b"key")),
         revocations,
         dormant_hours: vec![(RunId(u64::MAX >> 1), 7)],

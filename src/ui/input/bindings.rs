@@ -9,7 +9,7 @@ use strum::{Display, EnumIter, EnumString, IntoEnumIterator};
 use super::key::BadKeyName;
 use super::{Key, KeyInput};
 use crate::game::Dir;
-use crate::ui::setting_value::{LooseWord, named};
+use crate::ui::setting_value::{LooseSettingValue, named};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumIter, EnumString)]
 #[strum(serialize_all = "snake_case", ascii_case_insensitive)]
@@ -102,14 +102,14 @@ pub enum BindingError {
 
 /// The keys of every command.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
-#[serde(try_from = "BTreeMap<String, WrittenKeys>")]
+#[serde(try_from = "BTreeMap<String, SettingsKeyList>")]
 pub struct KeyBindings(BTreeMap<KeyAction, Vec<Key>>);
 
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "expected a key's name in quotes, or a list of them")]
-enum WrittenKeys {
-    One(LooseWord),
-    Many(Vec<LooseWord>),
+enum SettingsKeyList {
+    One(LooseSettingValue),
+    Many(Vec<LooseSettingValue>),
 }
 
 impl Default for KeyBindings {
@@ -118,15 +118,15 @@ impl Default for KeyBindings {
     }
 }
 
-impl TryFrom<BTreeMap<String, WrittenKeys>> for KeyBindings {
+impl TryFrom<BTreeMap<String, SettingsKeyList>> for KeyBindings {
     type Error = BindingError;
 
-    fn try_from(written: BTreeMap<String, WrittenKeys>) -> Result<Self, BindingError> {
+    fn try_from(written: BTreeMap<String, SettingsKeyList>) -> Result<Self, BindingError> {
         let mut keys = Self::default();
         for (command, words) in written {
             let words = match words {
-                WrittenKeys::One(word) => vec![word],
-                WrittenKeys::Many(words) => words,
+                SettingsKeyList::One(word) => vec![word],
+                SettingsKeyList::Many(words) => words,
             };
             let bound = words.into_iter().map(|word| word.text().parse()).collect::<Result<_, BadKeyName>>()?;
             keys.0.insert(named(&command).map_err(BindingError::NoSuchCommand)?, bound);

@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use crossterm::event::{KeyCode, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 
-use super::layout::LayoutScript;
-use super::sequence::{ESC, InputToken, first_token};
+use super::layout::KeyboardScript;
+use super::sequence::{ESC, TerminalInputToken, first_token};
 use super::{InputEvent, KeyInput, KeyPhase};
 
 /// How long an ESC waits for the rest of a sequence before it counts as the Esc key.
@@ -33,7 +33,7 @@ pub struct InputDecoder {
     /// The start of a character or a sequence.
     unfinished: Vec<u8>,
     paste: Option<Vec<u8>>,
-    script: LayoutScript,
+    script: KeyboardScript,
     /// Whether the terminal has ever sent a key's text with the key.
     reports_text: bool,
 }
@@ -76,18 +76,18 @@ impl InputDecoder {
             let Some((token, length)) = first_token(rest) else { break };
             rest = &rest[length..];
             match token {
-                InputToken::Char(c) => events.push(typed(c)),
-                InputToken::Csi("200", b'~') => self.paste = Some(Vec::new()),
-                InputToken::Csi("", b'O') => events.push(InputEvent::FocusLost),
-                InputToken::Csi(parameters, last) => match parameters.strip_prefix('<') {
+                TerminalInputToken::Char(c) => events.push(typed(c)),
+                TerminalInputToken::Csi("200", b'~') => self.paste = Some(Vec::new()),
+                TerminalInputToken::Csi("", b'O') => events.push(InputEvent::FocusLost),
+                TerminalInputToken::Csi(parameters, last) => match parameters.strip_prefix('<') {
                     Some(report) => events.extend(sgr_mouse(report, last)),
                     None => events.extend(self.keys(parameters, last).into_iter().flatten().map(InputEvent::Key)),
                 },
-                InputToken::ConsoleFunctionKey(number) => {
+                TerminalInputToken::ConsoleFunctionKey(number) => {
                     events.push(InputEvent::Key(KeyInput::new(KeyCode::F(number), KeyPhase::Typed)));
                 }
-                InputToken::LegacyMouse(report) => events.extend(mouse(report)),
-                InputToken::Broken => {}
+                TerminalInputToken::LegacyMouse(report) => events.extend(mouse(report)),
+                TerminalInputToken::Broken => {}
             }
         }
         self.unfinished = rest.to_vec();

@@ -10,14 +10,14 @@ use super::{Key, KeyInput};
 
 /// The script of the player's layout, judged by the last letter key that they pressed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum LayoutScript {
+pub(super) enum KeyboardScript {
     #[default]
     Unknown,
     Latin,
     Other,
 }
 
-impl LayoutScript {
+impl KeyboardScript {
     /// Says what `input` stands for. Its key is `own` in the player's layout, and `us` on a US keyboard if that differs.
     pub(super) fn place(&mut self, input: KeyInput, own: char, us: Option<char>) -> KeyInput {
         const END_OF_LATIN: char = '\u{36f}';

@@ -5,7 +5,7 @@ pub(super) const ESC: u8 = 0x1b;
 const MAX_SEQUENCE_BYTES: usize = 512;
 
 #[derive(Debug)]
-pub(super) enum InputToken<'a> {
+pub(super) enum TerminalInputToken<'a> {
     Char(char),
     /// `ESC [`, parameters and a final byte. `ESC O` and a final byte is given as the same, with no parameters.
     Csi(&'a str, u8),
@@ -18,30 +18,32 @@ pub(super) enum InputToken<'a> {
 }
 
 /// The first token and its length in bytes, or `None` if it has not all arrived.
-pub(super) fn first_token(bytes: &[u8]) -> Option<(InputToken<'_>, usize)> {
+pub(super) fn first_token(bytes: &[u8]) -> Option<(TerminalInputToken<'_>, usize)> {
     Some(match *bytes {
         [] | [ESC] | [ESC, b'O'] | [ESC, b'[', b'['] => return None,
-        [ESC, b'O', last @ 0x40..=0x7e, ..] => (InputToken::Csi("", last), 3),
-        [ESC, b'[', b'[', last @ b'A'..=b'E', ..] => (InputToken::ConsoleFunctionKey(last - b'A' + 1), 4),
+        [ESC, b'O', last @ 0x40..=0x7e, ..] => (TerminalInputToken::Csi("", last), 3),
+        [ESC, b'[', b'[', last @ b'A'..=b'E', ..] => (TerminalInputToken::ConsoleFunctionKey(last - b'A' + 1), 4),
         [ESC, b'[', b'M', ref rest @ ..] => {
-            (InputToken::LegacyMouse(rest.first_chunk()?.map(|byte| byte.saturating_sub(32).into())), 6)
+            (TerminalInputToken::LegacyMouse(rest.first_chunk()?.map(|byte| byte.saturating_sub(32).into())), 6)
         }
         [ESC, b'[', ref rest @ ..] => match rest.iter().position(|byte| !(0x20..0x40).contains(byte)) {
             None if rest.len() < MAX_SEQUENCE_BYTES => return None,
-            None => (InputToken::Broken, bytes.len()),
+            None => (TerminalInputToken::Broken, bytes.len()),
             Some(end) if (0x40..=0x7e).contains(&rest[end]) => {
-                (InputToken::Csi(str::from_utf8(&rest[..end]).unwrap_or_default(), rest[end]), end + 3)
+                (TerminalInputToken::Csi(str::from_utf8(&rest[..end]).unwrap_or_default(), rest[end]), end + 3)
             }
-            Some(end) => (InputToken::Broken, end + 2),
+            Some(end) => (TerminalInputToken::Broken, end + 2),
         },
-        [ESC, ESC, ..] => (InputToken::Char(ESC.into()), 1),
+        [ESC, ESC, ..] => (TerminalInputToken::Char(ESC.into()), 1),
         // Alt with a key, which the game takes as that key.
-        [ESC, ..] => (InputToken::Broken, 1),
+        [ESC, ..] => (TerminalInputToken::Broken, 1),
         _ => {
             let head = &bytes[..bytes.len().min(4)];
             match head.utf8_chunks().next()?.valid().chars().next() {
-                Some(c) => (InputToken::Char(c), c.len_utf8()),
-                None => (InputToken::Char(char::REPLACEMENT_CHARACTER), str::from_utf8(head).err()?.error_len()?),
+                Some(c) => (TerminalInputToken::Char(c), c.len_utf8()),
+                None => {
+                    (TerminalInputToken::Char(char::REPLACEMENT_CHARACTER), str::from_utf8(head).err()?.error_len()?)
+                }
             }
         }
     })

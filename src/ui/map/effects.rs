@@ -7,7 +7,7 @@ use super::light::Lighting;
 use super::sprites;
 use super::tile_painter::TilePainter;
 use crate::client::SeatView;
-use crate::game::{Area, DamageSource, Dir, EntityId, Pos, SeatId, View};
+use crate::game::{AttackArea, DamageSource, Dir, EntityId, Pos, SeatId, View};
 use crate::protocol::{Moment, Tick};
 use crate::ui::paint::{bold, noise};
 use crate::ui::theme::{ColourRole, Rgb};
@@ -28,7 +28,7 @@ enum AnimationKind {
     Flash(ActorId),
     Rising(Pos, String, ColourRole),
     Burst(Pos, ColourRole),
-    Blast(Area),
+    Blast(AttackArea),
     /// The edge of the map reddens when the player is hurt.
     Wince,
 }

@@ -7,23 +7,23 @@ use crate::game::{Class, EnemyKind, FixtureKind, Loot};
 use crate::ui::theme::{DARKNESS, Rgb};
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct PixelArt(&'static [&'static str]);
+pub struct SpritePixels(&'static [&'static str]);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct SpritePose {
     pub faces_west: bool,
     /// The foot that is off the ground.
-    pub lifted: Option<LiftedFoot>,
+    pub lifted: Option<SpriteLiftedFoot>,
     pub is_unlit: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum LiftedFoot {
+pub enum SpriteLiftedFoot {
     Back,
     Front,
 }
 
-impl PixelArt {
+impl SpritePixels {
     pub const NONE: Self = Self(&[]);
 
     pub fn width(self) -> i32 {
@@ -44,7 +44,7 @@ impl PixelArt {
         let x = if pose.faces_west { self.width() - 1 - x } else { x };
         let paint = self.0.get(usize::try_from(y).ok()?)?.as_bytes().get(usize::try_from(x).ok()?)?;
         let colour = match (paint, pose.lifted) {
-            (b'a', Some(LiftedFoot::Back)) | (b'b', Some(LiftedFoot::Front)) => return None,
+            (b'a', Some(SpriteLiftedFoot::Back)) | (b'b', Some(SpriteLiftedFoot::Front)) => return None,
             (b'i' | b'1' | b'2', _) => role,
             (b'l', _) => role.toward(Rgb::hex(0xffffff), 50),
             (b'd' | b'a' | b'b', _) => role.toward(DARKNESS, 32),
@@ -63,8 +63,8 @@ impl PixelArt {
 }
 
 #[rustfmt::skip]
-pub fn hero(class: Class) -> PixelArt {
-    PixelArt(match class {
+pub fn hero(class: Class) -> SpritePixels {
+    SpritePixels(match class {
         Class::Warden => &[
             "w ii  ",
             "m ssmm",
@@ -101,14 +101,14 @@ pub fn hero(class: Class) -> PixelArt {
 }
 
 #[rustfmt::skip]
-pub const FALLEN: PixelArt = PixelArt(&[
+pub const FALLEN: SpritePixels = SpritePixels(&[
     "si12d ",
     "si12dd",
 ]);
 
 #[rustfmt::skip]
-pub fn enemy(kind: EnemyKind) -> PixelArt {
-    PixelArt(match kind {
+pub fn enemy(kind: EnemyKind) -> SpritePixels {
+    SpritePixels(match kind {
         EnemyKind::Crawler => &[
             "a 12 b",
             " i12i ",
@@ -169,8 +169,8 @@ pub fn enemy(kind: EnemyKind) -> PixelArt {
 }
 
 #[rustfmt::skip]
-pub fn loot(loot: Loot) -> PixelArt {
-    PixelArt(match loot {
+pub fn loot(loot: Loot) -> SpritePixels {
+    SpritePixels(match loot {
         Loot::Coal => &[
             " mn ",
             "n12m",
@@ -197,8 +197,8 @@ pub fn loot(loot: Loot) -> PixelArt {
 }
 
 #[rustfmt::skip]
-pub fn fixture(kind: FixtureKind) -> PixelArt {
-    PixelArt(match kind {
+pub fn fixture(kind: FixtureKind) -> SpritePixels {
+    SpritePixels(match kind {
         FixtureKind::Gate { .. } => &[
             "mnnm",
             "idid",

@@ -1,6 +1,6 @@
 //! What each thing looks like. No two share their glyphs, so colour is never all that tells them apart.
 
-use super::pictures::{self, PixelArt};
+use super::pictures::{self, SpritePixels};
 use crate::game::{EnemyKind, FixtureKind, GateLock, Item, Loot, SeatId};
 use crate::ui::paint::{TextRow, bold, solid};
 use crate::ui::theme::ColourRole;
@@ -13,12 +13,12 @@ pub struct Sprite {
     pub solid: bool,
     /// Its whole tile from near in 16 colours or none, where `12` stands for the two glyphs.
     pub figure: [&'static str; 2],
-    pub picture: PixelArt,
+    pub picture: SpritePixels,
 }
 
 impl Sprite {
     pub const fn line(glyphs: [char; 2], role: ColourRole) -> Self {
-        Self { glyphs, role, solid: false, figure: ["", " 12"], picture: PixelArt::NONE }
+        Self { glyphs, role, solid: false, figure: ["", " 12"], picture: SpritePixels::NONE }
     }
 
     pub const fn block(glyphs: [char; 2], role: ColourRole) -> Self {
@@ -29,7 +29,7 @@ impl Sprite {
         Self { figure: [upper, lower], ..self }
     }
 
-    pub const fn pictured(self, picture: PixelArt) -> Self {
+    pub const fn pictured(self, picture: SpritePixels) -> Self {
         Self { picture, ..self }
     }
 

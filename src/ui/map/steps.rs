@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::effects::ActorId;
-use super::pictures::{LiftedFoot, SpritePose};
+use super::pictures::{SpriteLiftedFoot, SpritePose};
 use super::viewport::{CellOffset, Zoom};
 use crate::client::SeatView;
 use crate::game::Pos;
@@ -13,14 +13,14 @@ use crate::protocol::Moment;
 const STEP: Duration = Duration::from_millis(200);
 
 #[derive(Clone, Copy)]
-struct LastStep {
+struct StepAnimation {
     from: Pos,
     to: Pos,
     began: Moment,
     faces_west: bool,
 }
 
-impl LastStep {
+impl StepAnimation {
     fn time_left(&self, now: Moment) -> Duration {
         if self.from.steps_to(self.to) == 1 { STEP.saturating_sub(now.since(self.began)) } else { Duration::ZERO }
     }
@@ -28,7 +28,7 @@ impl LastStep {
 
 /// The latest step of everything that moves.
 #[derive(Default)]
-pub struct StepAnimations(std::collections::BTreeMap<ActorId, LastStep>);
+pub struct StepAnimations(std::collections::BTreeMap<ActorId, StepAnimation>);
 
 impl StepAnimations {
     pub fn observe(&mut self, seated: &SeatView, now: Moment) {
@@ -39,9 +39,10 @@ impl StepAnimations {
             .map(|hero| (ActorId::Hero(hero.seat), if hero.seat == seated.seat { seated.predicted } else { hero.pos }));
         let enemies = view.enemies.iter().map(|enemy| (ActorId::Enemy(enemy.id), enemy.pos));
         let step = |(actor, to): (ActorId, Pos)| {
-            let last = self.0.get(&actor).copied().unwrap_or(LastStep { from: to, to, began: now, faces_west: false });
+            let last =
+                self.0.get(&actor).copied().unwrap_or(StepAnimation { from: to, to, began: now, faces_west: false });
             let faces_west = if to.x == last.to.x { last.faces_west } else { to.x < last.to.x };
-            (actor, if to == last.to { last } else { LastStep { from: last.to, to, began: now, faces_west } })
+            (actor, if to == last.to { last } else { StepAnimation { from: last.to, to, began: now, faces_west } })
         };
         self.0 = heroes.chain(enemies).chain([(ActorId::Cart, view.cart.pos)]).map(step).collect();
     }
@@ -64,8 +65,11 @@ impl StepAnimations {
     pub fn pose(&self, actor: ActorId, now: Moment) -> SpritePose {
         self.0.get(&actor).map_or_else(SpritePose::default, |step| {
             let left = step.time_left(now);
-            let lifted =
-                (!left.is_zero()).then_some(if left > STEP / 2 { LiftedFoot::Back } else { LiftedFoot::Front });
+            let lifted = (!left.is_zero()).then_some(if left > STEP / 2 {
+                SpriteLiftedFoot::Back
+            } else {
+                SpriteLiftedFoot::Front
+            });
             SpritePose { faces_west: step.faces_west, lifted, is_unlit: false }
         })
     }

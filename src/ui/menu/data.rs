@@ -8,9 +8,9 @@ use crate::ui::Settings;
 #[derive(Clone, Debug, Default)]
 pub struct MenuData {
     /// Newest first.
-    pub seats: Vec<SeatOffer>,
+    pub seats: Vec<MenuSeatEntry>,
     /// Newest first.
-    pub saved_runs: Vec<SavedRunOffer>,
+    pub saved_runs: Vec<MenuSavedRunEntry>,
     pub lan_games: Vec<LanGame>,
     /// Why the local network cannot be searched, if it cannot.
     pub lan_trouble: Option<String>,
@@ -25,7 +25,7 @@ pub struct MenuData {
 
 /// A ticket on disk.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct SeatOffer {
+pub struct MenuSeatEntry {
     pub name: Name,
     /// `None` if the welcome never arrived.
     pub seat: Option<SeatId>,
@@ -37,7 +37,7 @@ pub struct SeatOffer {
 
 /// An unfinished run that this machine hosts.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct SavedRunOffer {
+pub struct MenuSavedRunEntry {
     pub solo: bool,
     /// A few words on where it stands, such as "Map 2 of 3, with Ana and Bo".
     pub summary: String,

@@ -12,7 +12,7 @@ use crossterm::event::KeyCode;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
-pub use self::data::{HostChoices, JoinRequest, LanGame, MenuChoice, MenuData, SavedRunOffer, SeatOffer};
+pub use self::data::{HostChoices, JoinRequest, LanGame, MenuChoice, MenuData, MenuSavedRunEntry, MenuSeatEntry};
 use self::host::HostForm;
 use self::join::JoinForm;
 use self::records::RecordsPage;

@@ -10,7 +10,7 @@ use crate::game::Difficulty;
 use crate::protocol::Moment;
 use crate::ui::input::{InputEvent, cycled};
 use crate::ui::paint::{Canvas, TextRow, big, bold, centred, cut_bottom, cut_left, cut_top, inset, key, row};
-use crate::ui::scenery::{self, CartFire, SceneryLayout};
+use crate::ui::scenery::{self, SceneryCartFire, SceneryLayout};
 use crate::ui::theme::{ColourRole, Rgb, Theme};
 
 /// The most seats, and the most saved runs, that are listed. Older ones appear as newer ones end.
@@ -201,7 +201,7 @@ pub fn draw_backdrop(canvas: &mut Canvas, mut area: Rect, with_footer: bool, now
         SceneryLayout { cart_column: left + LIST_WIDTH + 17 * scale, scale, plain_until: left + LIST_WIDTH - 6 };
     cut_bottom(&mut area, if with_footer { 2 } else { 0 });
     if with_footer || canvas.theme.has_shades() {
-        scenery::draw(canvas, area, layout, CartFire::Burning, now);
+        scenery::draw(canvas, area, layout, SceneryCartFire::Burning, now);
     }
 }
 

@@ -12,11 +12,11 @@ const ASK_FOR: Duration = Duration::from_secs(5);
 
 /// Decides whether the player means to stop reconnecting. Esc asks, and Enter confirms.
 #[derive(Default)]
-pub struct CancelPrompt {
+pub struct StopReconnectingPrompt {
     asked: Option<Moment>,
 }
 
-impl CancelPrompt {
+impl StopReconnectingPrompt {
     pub fn is_asking(&self, now: Moment) -> bool {
         self.asked.is_some_and(|asked| now.since(asked) < ASK_FOR)
     }

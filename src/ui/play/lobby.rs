@@ -13,7 +13,7 @@ use crate::ui::paint::{
     Canvas, TextRow, bold, capitalised, centred, chip, columns, counted, cut_bottom, cut_left, cut_top, inset,
     labelled, row,
 };
-use crate::ui::scenery::{self, CartFire, CrewPortrait};
+use crate::ui::scenery::{self, CrewPortrait, SceneryCartFire};
 use crate::ui::theme::ColourRole;
 
 pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
@@ -66,7 +66,7 @@ fn draw_banner(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
             name: bold(ColourRole::Seat(member.seat), &member.name),
         })
     });
-    let fire = if is_lost { CartFire::Out } else { CartFire::Burning };
+    let fire = if is_lost { SceneryCartFire::Out } else { SceneryCartFire::Burning };
     scenery::draw_banner(canvas, area, fire, &portraits.collect::<Vec<_>>(), cx.now);
 }
 

@@ -30,7 +30,7 @@ use std::time::Duration;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Rect, Size};
 
-use self::cancel::CancelPrompt;
+use self::cancel::StopReconnectingPrompt;
 pub use self::command::PlayCommand;
 use self::context::ViewerState;
 use self::direction_keys::DirectionKeys;
@@ -57,7 +57,7 @@ pub struct PlayScreen {
     map: MapRenderer,
     direction_keys: DirectionKeys,
     overlay: Option<Overlay>,
-    cancel: CancelPrompt,
+    cancel: StopReconnectingPrompt,
     /// Why the last key did nothing, and when it was pressed.
     advice: Option<(String, Moment)>,
     /// Whether a large terminal shows the mine from near.
@@ -75,7 +75,7 @@ impl PlayScreen {
             map: MapRenderer::default(),
             direction_keys: DirectionKeys::default(),
             overlay: None,
-            cancel: CancelPrompt::default(),
+            cancel: StopReconnectingPrompt::default(),
             advice: None,
             zoomed_in: true,
             last_in_mine: None,

@@ -10,19 +10,19 @@ use tokio::time::{sleep, timeout};
 use tracing::info;
 
 use super::message::{ANSWER_WITHIN, AdminRequest, AdminResponse, RETRY_AFTER, receive, send};
-use crate::app::hosting::request::{ServerRequest, Shutdown};
+use crate::app::hosting::request::{HostServerRequest, HostShutdown};
 use crate::app::platform::AdminListener;
-use crate::host::StopMode;
+use crate::host::HostStopMode;
 
 /// Takes orders until dropped.
 pub struct AdminServer {
     task: AbortHandle,
     saves: PathBuf,
-    commands: mpsc::Sender<ServerRequest>,
+    commands: mpsc::Sender<HostServerRequest>,
 }
 
 impl AdminServer {
-    pub(in crate::app::hosting) fn open(saves: &Path, commands: mpsc::Sender<ServerRequest>) -> io::Result<Self> {
+    pub(in crate::app::hosting) fn open(saves: &Path, commands: mpsc::Sender<HostServerRequest>) -> io::Result<Self> {
         let mut listener = AdminListener::bind(saves)?;
         let sender = commands.clone();
         let task = tokio::spawn(async move {
@@ -54,19 +54,19 @@ impl Drop for AdminServer {
 
 async fn take_order(
     mut stream: impl AsyncRead + AsyncWrite + Unpin,
-    commands: mpsc::Sender<ServerRequest>,
+    commands: mpsc::Sender<HostServerRequest>,
 ) -> io::Result<()> {
     let order: AdminRequest = receive(&mut stream).await?;
     let (reply, answer) = oneshot::channel();
-    _ = commands.send(ServerRequest::Admin(order.clone(), reply)).await;
+    _ = commands.send(HostServerRequest::Admin(order.clone(), reply)).await;
     let answer = answer.await.map_err(io::Error::other)?;
     if !matches!(answer, AdminResponse::Refused(_)) {
         order.log();
     }
     send(&mut stream, &answer).await?;
     if let AdminRequest::Stop { restart } = order {
-        let mode = if restart { StopMode::Restart } else { StopMode::Close };
-        _ = commands.send(ServerRequest::Shutdown(Shutdown::Orderly(mode))).await;
+        let mode = if restart { HostStopMode::Restart } else { HostStopMode::Close };
+        _ = commands.send(HostServerRequest::Shutdown(HostShutdown::Orderly(mode))).await;
     }
     Ok(())
 }

@@ -12,12 +12,12 @@ fn on_autopilot(mut world: World) -> World {
 fn the_autopilot_spends_and_decides_nothing() {
     let mut world = on_autopilot(bots(2, 4, Map::campaign()));
     world.set_leader(Some(seat(1)));
-    world.set(Staging::Give { who: seat(1), item: Keyword(Item::Firebomb) });
-    world.set(Staging::SetHealth { who: seat(1), health: 30 });
+    world.set(StagedWorldChange::Give { who: seat(1), item: CaseInsensitiveEnum(Item::Firebomb) });
+    world.set(StagedWorldChange::SetHealth { who: seat(1), health: 30 });
     world.wait_for(600, |world| world.phase() == Phase::Camp);
     world.wait(5);
     world.leave_camp();
-    world.set(Staging::JumpToLift);
+    world.set(StagedWorldChange::JumpToLift);
     (2..=4).for_each(|number| world.set_control(seat(number), Control::Standing));
     world.wait(seconds(10));
     assert_eq!(world.view.progress.objective, Objective::StartExtraction);
@@ -36,8 +36,8 @@ fn the_autopilot_touches_no_lever_points_or_repair_within_its_reach() {
         (plain(&[Warden]), Interaction::Repair),
     ];
     for (mut world, offered) in worlds {
-        world.set(Staging::MoveCart { metres: (offered == Interaction::SwitchTrack).into() });
-        world.set(Staging::SetCartHealth { health: 500 });
+        world.set(StagedWorldChange::MoveCart { metres: (offered == Interaction::SwitchTrack).into() });
+        world.set(StagedWorldChange::SetCartHealth { health: 500 });
         let (mut world, before) = (on_autopilot(world.clone()), world.view());
         world.wait(seconds(6));
         assert_eq!(interaction(&world.view, seat(1)), Some(offered));
@@ -60,7 +60,7 @@ fn the_autopilot_walks_back_to_the_cart_round_embers() {
 fn the_autopilot_steps_off_marked_floor() {
     let mut world = on_autopilot(plain(&[Scout]));
     world.wait(seconds(1));
-    world.telegraph(Area::Disc { centre: world.me(1).pos, radius: 2 }, 24, AttackKind::Slam);
+    world.telegraph(AttackArea::Disc { centre: world.me(1).pos, radius: 2 }, 24, AttackKind::Slam);
     world.wait(seconds(2));
     assert_eq!(world.me(1).last_hurt, None);
 }
@@ -70,7 +70,7 @@ fn the_autopilot_revives_only_near_the_cart_and_out_of_a_fight() {
     for (x, is_guarded, revives) in [(7, false, true), (7, true, false), (30, false, false)] {
         let mut world = on_autopilot(plain(&[Warden, Scout]));
         world.put(2, x, 5);
-        world.set(Staging::Down { who: seat(2) });
+        world.set(StagedWorldChange::Down { who: seat(2) });
         if is_guarded {
             let enemy_index = world.add_enemy(EnemyKind::Brute, 9, 5);
             world.enemies[enemy_index].acts_at = GameTime(u32::MAX);
@@ -107,7 +107,7 @@ fn a_bot_plays_through_the_controls_from_a_late_view() {
 #[test]
 fn a_bot_takes_the_key_from_a_teammate_left_standing() {
     let mut world = begin(vec![hall("S=======K===E", &[(2, 0, 'k')], "")], &[Warden, Scout]);
-    world.set(Staging::GiveKey { who: seat(1) });
+    world.set(StagedWorldChange::GiveKey { who: seat(1) });
     world.put(1, 0, 10);
     world.set_control(seat(1), Control::Standing);
     world.set_control(seat(2), Control::Bot);
@@ -122,10 +122,10 @@ fn bots_fetch_a_fallen_stray_once_but_do_not_abandon_the_cart_for_them() {
     let mut is_revived_at = |x| {
         world.put(1, x, 5);
         world.wait(seconds(1));
-        world.set(Staging::Down { who: seat(1) });
+        world.set(StagedWorldChange::Down { who: seat(1) });
         world.wait(seconds(8));
         let is_revived = world.me(1).can_act();
-        world.stage(&Staging::Revive { who: seat(1), by: None }).ok();
+        world.stage(&StagedWorldChange::Revive { who: seat(1), by: None }).ok();
         is_revived
     };
     assert_eq!([19, 19, 6, 50].map(&mut is_revived_at), [true, false, true, false]);

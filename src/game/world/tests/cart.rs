@@ -50,7 +50,7 @@ fn low_coal_shrinks_the_light_and_sends_the_crew_for_more() {
     let low = world.view.cart.coal_percent;
     world.put(1, 25, 1);
     world.wait(1);
-    world.set(Staging::Place { who: seat(1), at: StagingPlace::Cart });
+    world.set(StagedWorldChange::Place { who: seat(1), at: StagedHeroPlace::Cart });
     world.wait(1);
     assert!(world.view.cart.coal_percent > low + 10);
     let kinds = world.event_kinds();
@@ -61,7 +61,7 @@ fn low_coal_shrinks_the_light_and_sends_the_crew_for_more() {
 fn repairs_burn_coal_and_never_restore_a_broken_segment() {
     let mut world = begin(vec![hall("SR=E", &[(4, 4, '#')], "")], &[Warden]);
     world.put(1, 0, 5);
-    world.set(Staging::SetCartHealth { health: 390 });
+    world.set(StagedWorldChange::SetCartHealth { health: 390 });
     assert!(world.event_kinds().contains(&GameEventKind::SegmentBroke { left: 2 }));
     let mut untouched = world.clone();
     world.press(1, Action::Interact);

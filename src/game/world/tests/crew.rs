@@ -38,7 +38,7 @@ fn leaving_and_coming_back_restores_nothing() {
     world.set_leader(Some(seat(1)));
     world.put(1, 30, 2);
     world.press(2, Action::Ability(AbilitySlot::Second));
-    world.set(Staging::SetHealth { who: seat(2), health: 7 });
+    world.set(StagedWorldChange::SetHealth { who: seat(2), health: 7 });
     let before = world.me(2).clone();
     world.set_control(seat(2), Control::Autopilot);
     assert!(world.withdraw(seat(2)));
@@ -53,8 +53,8 @@ fn leaving_and_coming_back_restores_nothing() {
 #[test]
 fn the_downed_and_the_pinned_cannot_withdraw() {
     let mut world = plain(&[Warden, Scout, Tender]);
-    world.set(Staging::Down { who: seat(1) });
-    world.set(Staging::Pin { who: seat(2) });
+    world.set(StagedWorldChange::Down { who: seat(1) });
+    world.set(StagedWorldChange::Pin { who: seat(2) });
     assert!(!world.withdraw(seat(1)) && !world.withdraw(seat(2)));
 }
 
@@ -81,7 +81,7 @@ fn the_ledger_notices_a_copied_item_and_a_lost_one() {
 fn a_teammate_revives_with_one_tap_unless_they_walk_off() {
     for (walks_off, life_returns) in [(false, true), (true, false)] {
         let mut world = plain(&[Warden, Scout]);
-        world.set(Staging::Down { who: seat(2) });
+        world.set(StagedWorldChange::Down { who: seat(2) });
         world.press(1, Action::Interact);
         if walks_off {
             world.put(1, 20, 0);
@@ -95,12 +95,12 @@ fn a_teammate_revives_with_one_tap_unless_they_walk_off() {
 fn the_downed_die_after_thirty_seconds_and_return_with_less_at_a_checkpoint() {
     let mut world = begin(vec![hall("S=========C====E", &[], "")], &[Warden, Scout]);
     world.put(2, 40, 0);
-    world.set(Staging::Down { who: seat(2) });
+    world.set(StagedWorldChange::Down { who: seat(2) });
     world.wait(seconds(30) - 1);
     assert!(world.me(2).is_down());
     world.wait(1);
     assert_eq!(world.me(2).life, Life::Dead);
-    world.set(Staging::MoveCart { metres: 10 });
+    world.set(StagedWorldChange::MoveCart { metres: 10 });
     let hero = world.me(2);
     assert_eq!((hero.life, hero.health, hero.items), (Life::Standing, hero.max_health / 2, [None; 3]));
     assert!(world.ledger().is_balanced());
@@ -109,11 +109,11 @@ fn the_downed_die_after_thirty_seconds_and_return_with_less_at_a_checkpoint() {
 #[test]
 fn a_lone_player_gets_up_once_a_map() {
     let mut world = plain(&[Scout]);
-    world.set(Staging::Down { who: seat(1) });
+    world.set(StagedWorldChange::Down { who: seat(1) });
     world.press(1, Action::Interact);
     world.wait(seconds(2));
     assert!(world.me(1).can_act());
-    world.set(Staging::Down { who: seat(1) });
+    world.set(StagedWorldChange::Down { who: seat(1) });
     world.wait(1);
     assert_eq!(world.phase(), Phase::Ended(Outcome::CrewFell));
 }
@@ -122,13 +122,16 @@ fn a_lone_player_gets_up_once_a_map() {
 fn staging_reads_from_toml_and_refuses_misspellings() {
     #[derive(Debug, serde::Deserialize)]
     struct Step {
-        stage: Staging<String>,
+        stage: StagedWorldChange<String>,
     }
     let read = |text: &str| toml::from_str::<Step>(&format!("stage = {text}")).map(|step| step.stage);
     let spawn = read("{ spawn = { enemy = 'Brute', near = 'Bo' } }").unwrap().seated(|_| Ok::<_, ()>(seat(2)));
-    assert_eq!(spawn, Ok(Staging::Spawn { enemy: Keyword(EnemyKind::Brute), near: seat(2), count: None }));
-    assert_eq!(read("'calm'").unwrap(), Staging::Calm);
+    assert_eq!(
+        spawn,
+        Ok(StagedWorldChange::Spawn { enemy: CaseInsensitiveEnum(EnemyKind::Brute), near: seat(2), count: None })
+    );
+    assert_eq!(read("'calm'").unwrap(), StagedWorldChange::Calm);
     assert!(read("{ spawn = { enemy = 'brut', near = 'Bo' } }").is_err());
     assert!(read("{ spawn = { enemy = 'brute', near = 'Bo', cont = 2 } }").is_err());
-    assert_eq!(plain(&[Warden]).stage(&Staging::Down { who: seat(5) }), Err(StagingError::NoHero(seat(5))));
+    assert_eq!(plain(&[Warden]).stage(&StagedWorldChange::Down { who: seat(5) }), Err(StagingError::NoHero(seat(5))));
 }

@@ -52,7 +52,7 @@ fn ammunition_is_spent_away_from_the_cart_and_refilled_beside_it() {
     world.add_enemy(Crawler, 34, 5);
     world.wait(seconds(5));
     assert!(world.me(1).ammo < world.me(1).max_ammo);
-    world.set(Staging::Place { who: seat(1), at: StagingPlace::Cart });
+    world.set(StagedWorldChange::Place { who: seat(1), at: StagedHeroPlace::Cart });
     world.wait_for(3, |world| world.me(1).ammo == world.me(1).max_ammo);
 }
 
@@ -72,7 +72,7 @@ fn a_chosen_target_outranks_the_nearest() {
 fn abilities_do_what_they_say_and_then_cool_down() {
     let after = |class, slot| {
         let mut world = plain(&[class, Warden]);
-        world.set(Staging::SetHealth { who: seat(2), health: 10 });
+        world.set(StagedWorldChange::SetHealth { who: seat(2), health: 10 });
         world.press(1, Action::Ability(slot));
         let ready_at = world.me(1).ability_ready_at[slot.index()];
         world.press(1, Action::Ability(slot));
@@ -94,13 +94,13 @@ fn abilities_do_what_they_say_and_then_cool_down() {
 fn an_item_is_spent_only_when_it_does_something() {
     let mut world = plain(&[Tender]);
     for item in [Item::Firebomb, Item::Patch] {
-        world.set(Staging::Give { who: seat(1), item: Keyword(item) });
+        world.set(StagedWorldChange::Give { who: seat(1), item: CaseInsensitiveEnum(item) });
     }
     let use_all = |world: &mut World| (0..=3).for_each(|slot| world.press(1, Action::UseItem(slot)));
     use_all(&mut world);
     assert!(world.me(1).items.iter().all(Option::is_some));
-    world.set(Staging::SetHealth { who: seat(1), health: 10 });
-    world.set(Staging::SetCartHealth { health: 500 });
+    world.set(StagedWorldChange::SetHealth { who: seat(1), health: 10 });
+    world.set(StagedWorldChange::SetCartHealth { health: 500 });
     world.add_enemy(Brute, 7, 5);
     use_all(&mut world);
     assert_eq!((world.me(1).items, world.me(1).health, world.view.cart.health), ([None; 3], 60, 600));
@@ -142,7 +142,7 @@ fn marked_attacks_hit_whoever_stays_and_miss_whoever_steps_aside() {
 fn a_snatcher_drags_until_a_teammate_hurts_or_taunts_it() {
     let mut world = plain(&[Scout, Tender, Warden]);
     world.put(2, 20, 5);
-    world.set(Staging::Pin { who: seat(2) });
+    world.set(StagedWorldChange::Pin { who: seat(2) });
     world.wait(seconds(3));
     assert!(matches!(world.me(2).life, Life::Pinned { .. }) && world.me(2).pos.x > 22);
     for rescuer in [1, 3] {
@@ -158,7 +158,7 @@ fn a_snatcher_drags_until_a_teammate_hurts_or_taunts_it() {
 #[test]
 fn a_lone_hero_wriggles_free() {
     let mut world = plain(&[Scout]);
-    world.set(Staging::Pin { who: seat(1) });
+    world.set(StagedWorldChange::Pin { who: seat(1) });
     world.wait_for(3, |world| world.me(1).can_act());
 }
 
@@ -168,7 +168,7 @@ fn the_pinned_do_not_wait_for_an_absent_teammate() {
         let mut world = plain(&[Warden, Warden]);
         world.put(2, 55, 0);
         world.set_control(seat(2), control);
-        world.set(Staging::Pin { who: seat(1) });
+        world.set(StagedWorldChange::Pin { who: seat(1) });
         world.wait(seconds(7));
         assert!(!world.me(1).can_act());
         world.wait(seconds(2));
@@ -201,7 +201,7 @@ fn a_snuffer_walks_past_the_crew_to_eat_the_fire() {
 #[test]
 fn a_staged_killing_blow_lands_even_on_the_autopilot() {
     let mut world = plain(&[Warden, Scout]);
-    world.set(Staging::KillingBlow { who: seat(2) });
+    world.set(StagedWorldChange::KillingBlow { who: seat(2) });
     world.set_control(seat(2), Control::Autopilot);
     world.wait(seconds(1));
     assert!(world.me(2).is_down() && world.me(1).can_act());

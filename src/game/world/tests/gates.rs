@@ -31,7 +31,7 @@ fn a_gate_stops_feet_until_its_key_is_brought() {
 #[test]
 fn the_key_can_be_taken_from_someone_absent() {
     let mut world = key_gate(&[Warden, Scout]);
-    world.set(Staging::GiveKey { who: seat(2) });
+    world.set(StagedWorldChange::GiveKey { who: seat(2) });
     world.press(1, Action::Interact);
     assert!(world.me(2).has_key);
     world.set_control(seat(2), Control::Standing);
@@ -42,8 +42,8 @@ fn the_key_can_be_taken_from_someone_absent() {
 #[test]
 fn a_bot_takes_the_key_from_an_idle_player_once_the_cart_has_stalled() {
     let mut world = key_gate(&[Warden, Scout]);
-    world.set(Staging::JumpToGate);
-    world.set(Staging::GiveKey { who: seat(1) });
+    world.set(StagedWorldChange::JumpToGate);
+    world.set(StagedWorldChange::GiveKey { who: seat(1) });
     world.put(1, 0, 10);
     world.set_control(seat(2), Control::Bot);
     world.wait(seconds(40));
@@ -68,11 +68,11 @@ fn the_key_stays_on_the_map_however_its_carrier_goes() {
         |world| assert!(world.withdraw(seat(2))),
         |world| world.retire(seat(2)),
         |world| world.remove_hero(seat(2)),
-        |world| world.set(Staging::Kill { who: seat(2) }),
+        |world| world.set(StagedWorldChange::Kill { who: seat(2) }),
     ];
     for exit in exits {
         let mut world = key_gate(&[Warden, Scout]);
-        world.set(Staging::GiveKey { who: seat(2) });
+        world.set(StagedWorldChange::GiveKey { who: seat(2) });
         exit(&mut world);
         assert!(world.view().pickups.iter().any(|pickup| pickup.loot == Loot::Key));
         assert!(world.ledger().is_balanced());

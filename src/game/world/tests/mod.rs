@@ -67,13 +67,13 @@ impl World {
     }
 
     #[track_caller]
-    fn set(&mut self, staging: Staging) {
+    fn set(&mut self, staging: StagedWorldChange) {
         self.stage(&staging).unwrap();
     }
 
     #[track_caller]
     fn put(&mut self, number: u8, x: i16, y: i16) {
-        self.set(Staging::Place { who: seat(number), at: StagingPlace::Tile(Pos::new(x, y)) });
+        self.set(StagedWorldChange::Place { who: seat(number), at: StagedHeroPlace::Tile(Pos::new(x, y)) });
     }
 
     fn add_enemy(&mut self, kind: EnemyKind, x: i16, y: i16) -> usize {

@@ -23,7 +23,7 @@ fn camp_banks_ore_for_the_absent_too_and_their_offer_waits() {
     let mut world = two_halls(&[Warden, Scout]);
     world.view.cart.ore = 40;
     world.set_control(seat(2), Control::Autopilot);
-    world.set(Staging::JumpToCamp);
+    world.set(StagedWorldChange::JumpToCamp);
     let offer = world.me(1).offers[0];
     world.press(1, Action::PickUpgrade(3));
     world.press(1, Action::PickUpgrade(1));
@@ -37,7 +37,7 @@ fn camp_banks_ore_for_the_absent_too_and_their_offer_waits() {
 fn a_rich_haul_earns_a_second_upgrade() {
     let mut world = two_halls(&[Warden]);
     world.view.cart.ore = ORE_FOR_SECOND_UPGRADE;
-    world.set(Staging::JumpToCamp);
+    world.set(StagedWorldChange::JumpToCamp);
     assert_eq!(world.me(1).offers.len(), 2);
 }
 
@@ -46,7 +46,7 @@ fn the_leader_calls_the_lift_and_a_win_pays_all_but_the_expired() {
     let mut world = two_halls(&[Warden, Scout]);
     world.set_leader(Some(seat(1)));
     world.forfeit_bonus(seat(2));
-    world.set(Staging::JumpToLift);
+    world.set(StagedWorldChange::JumpToLift);
     world.press(2, Action::Interact);
     assert_eq!(world.phase(), Phase::Hauling);
     world.press(1, Action::Interact);
@@ -62,7 +62,7 @@ fn bots_leave_the_lift_to_a_leading_player_but_not_for_ever() {
     let mut world = two_halls(&[Warden, Scout]);
     world.set_leader(Some(seat(1)));
     world.set_control(seat(2), Control::Bot);
-    world.set(Staging::JumpToLift);
+    world.set(StagedWorldChange::JumpToLift);
     world.wait(seconds(44));
     assert_eq!(world.phase(), Phase::Hauling);
     world.wait_for(3, |world| world.phase() == Phase::Extraction);
@@ -71,7 +71,7 @@ fn bots_leave_the_lift_to_a_leading_player_but_not_for_ever() {
 #[test]
 fn the_lift_waits_for_the_boss_to_die_through_its_phases() {
     let mut world = bots(1, 4, vec![hall(LONG_RAIL, &[], "lift_seconds = 1")]);
-    world.set(Staging::JumpToExtraction);
+    world.set(StagedWorldChange::JumpToExtraction);
     world.wait(seconds(2));
     assert_eq!(world.view.progress.objective, Objective::SlayBoss);
     for phase in [2, 3] {
@@ -87,7 +87,7 @@ fn the_lift_waits_for_the_boss_to_die_through_its_phases() {
 fn a_broken_cart_loses_the_run_and_the_unbanked_ore() {
     let mut world = plain(&[Warden]);
     world.view.cart.ore = 50;
-    world.set(Staging::SetCartHealth { health: 0 });
+    world.set(StagedWorldChange::SetCartHealth { health: 0 });
     world.wait(1);
     assert_eq!((world.phase(), world.view.progress.ore_banked), (Phase::Ended(Outcome::CartBroke), 0));
 }
@@ -97,7 +97,7 @@ fn waves_grow_with_the_crew_and_the_difficulty() {
     let wave = |crew, difficulty| {
         let mut world = bots(1, crew, Map::campaign());
         world.view.progress.difficulty = difficulty;
-        world.set(Staging::Wave);
+        world.set(StagedWorldChange::Wave);
         world.enemies.len()
     };
     let by_crew = [1, 2, 4, 8].map(|crew| wave(crew, Difficulty::Normal));
@@ -111,14 +111,14 @@ fn the_director_eases_off_after_setbacks_but_not_for_an_absence() {
         let mut world = bots(1, 4, Map::campaign());
         arrange(&mut world);
         world.rng = crate::game::rng::SeededRng::new(1);
-        world.set(Staging::Wave);
+        world.set(StagedWorldChange::Wave);
         world.enemies.len()
     };
     let usual = wave(|_| {});
     assert_eq!(wave(|world| world.set_control(seat(1), Control::Autopilot)), usual);
     assert_eq!(wave(|world| assert!(world.withdraw(seat(1)))), usual);
-    assert!(wave(|world| world.set(Staging::Down { who: seat(1) })) < usual);
-    assert!(wave(|world| world.set(Staging::SetCartHealth { health: 300 })) < usual);
+    assert!(wave(|world| world.set(StagedWorldChange::Down { who: seat(1) })) < usual);
+    assert!(wave(|world| world.set(StagedWorldChange::SetCartHealth { health: 300 })) < usual);
 }
 
 /// Also checks the gap between waves, and that every harmful attack is marked at least 0.8 s ahead.
@@ -164,7 +164,7 @@ fn the_view_holds_only_the_crews_part_of_a_huge_map() {
         Map::parse(&format!("version = 1\nname = 'Long'\nthreat = 0\ngrid = '''\n{side}\n.\n.\n{rail}'''")).unwrap();
     let mut world = begin(vec![map], &[Warden]);
     for _ in 0..60 {
-        world.set(Staging::MoveCart { metres: 20 });
+        world.set(StagedWorldChange::MoveCart { metres: 20 });
         world.wait(seconds(5));
         assert!(world.view.fixtures.len() + world.view.pickups.len() < 25);
     }

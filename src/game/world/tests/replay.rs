@@ -124,15 +124,15 @@ fn random_meddling_keeps_the_world_sound_and_the_books_balanced() {
 
 fn random_change(world: &mut World, rng: &mut SeededRng, who: SeatId) {
     let stagings = [
-        Staging::GiveKey { who },
-        Staging::Give { who, item: Keyword(Item::Tonic) },
-        Staging::Pin { who },
-        Staging::Down { who },
-        Staging::Revive { who, by: None },
-        Staging::Revive { who, by: None },
-        Staging::Place { who, at: StagingPlace::Dark },
-        Staging::MoveCart { metres: 15 },
-        Staging::ClearEnemies,
+        StagedWorldChange::GiveKey { who },
+        StagedWorldChange::Give { who, item: CaseInsensitiveEnum(Item::Tonic) },
+        StagedWorldChange::Pin { who },
+        StagedWorldChange::Down { who },
+        StagedWorldChange::Revive { who, by: None },
+        StagedWorldChange::Revive { who, by: None },
+        StagedWorldChange::Place { who, at: StagedHeroPlace::Dark },
+        StagedWorldChange::MoveCart { metres: 15 },
+        StagedWorldChange::ClearEnemies,
     ];
     match rng.below(16) {
         0 => world.add_hero(who, None),

@@ -155,9 +155,7 @@ impl CloseReason {
     pub(super) fn voids_ticket(&self, has_seat: bool, was_welcomed: bool) -> bool {
         match self {
             Self::Left | Self::RunEnded => true,
-            Self::Refused(
-                Refusal::BadToken | Refusal::SeatNotSaved | Refusal::Expired { .. } | Refusal::Kicked | Refusal::Left,
-            ) => true,
+            Self::Refused(Refusal::BadToken | Refusal::Expired { .. } | Refusal::Kicked | Refusal::Left) => true,
             Self::Refused(Refusal::TakenOver) => !was_welcomed,
             // A hello may have won a seat whose welcome never came.
             Self::Refused(Refusal::HostClosed | Refusal::RoomFailed) => false,
@@ -166,9 +164,9 @@ impl CloseReason {
         }
     }
 
-    /// Whether the host lacks the ticket's run. The ticket is kept, since a backup may bring the run back.
+    /// Whether the host lacks the ticket's run or seat. The ticket is kept, since a backup may bring it back.
     pub fn makes_ticket_stray(&self) -> bool {
-        matches!(self, Self::Refused(Refusal::UnknownRun | Refusal::RunDamaged))
+        matches!(self, Self::Refused(Refusal::UnknownRun | Refusal::RunDamaged | Refusal::SeatNotSaved))
     }
 
     /// Whether joining the same room as a newcomer is worth offering.

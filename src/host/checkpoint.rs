@@ -36,6 +36,9 @@ struct Checkpoint<'a> {
     stop: Option<HostStopMode>,
     #[serde(default)]
     boot: Option<BootId>,
+    /// Set for a dormant run whose players have yet to be told of a restart: what that restart cost.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    untold_loss: Option<RestartLoss>,
     run: Cow<'a, Run>,
 }
 
@@ -49,7 +52,16 @@ struct JournalEntry<'a> {
 
 pub(super) fn encode_checkpoint(run: &Run, entry: u64, stop: Option<HostStopMode>, boot: Option<&BootId>) -> Bytes {
     let (run, boot) = (Cow::Borrowed(run), boot.cloned());
-    deflate(&encode(&Checkpoint { format: FORMAT, rules_version: RULES_VERSION, entry, stop, boot, run })).into()
+    deflate(&encode(&Checkpoint {
+        format: FORMAT,
+        rules_version: RULES_VERSION,
+        entry,
+        stop,
+        boot,
+        untold_loss: None,
+        run,
+    }))
+    .into()
 }
 
 pub(super) fn encode_journal_entry(number: u64, changes: &[RunChange]) -> Bytes {
@@ -63,6 +75,18 @@ pub(super) struct LoadedRun {
     pub entry: u64,
     pub stop: Option<HostStopMode>,
     pub loss: RestartLoss,
+    /// Whether the checkpoint alone gives that `loss`, whatever state a later host finds the save in.
+    pub is_settled: bool,
+}
+
+impl LoadedRun {
+    /// A checkpoint that is settled.
+    pub fn settled_checkpoint(&self) -> Bytes {
+        let Self { ref run, entry, stop, loss, .. } = *self;
+        let (entry, untold_loss, run) = (entry.wrapping_add(1), Some(loss), Cow::Borrowed(run));
+        let (format, rules_version) = (FORMAT, RULES_VERSION);
+        deflate(&encode(&Checkpoint { format, rules_version, entry, stop, boot: None, untold_loss, run })).into()
+    }
 }
 
 impl StoredRun {
@@ -83,15 +107,16 @@ impl StoredRun {
     pub(super) fn load(&self, this_boot: Option<&BootId>) -> Result<LoadedRun, RunLoadError> {
         let bytes = inflate(&self.checkpoint, MAX_CHECKPOINT)?;
         check_versions(&bytes)?;
-        let Checkpoint { rules_version, mut entry, stop, boot, run, .. } = decode(&bytes)?;
+        let Checkpoint { rules_version, mut entry, stop, boot, untold_loss, run, .. } = decode(&bytes)?;
         let mut run = run.into_owned();
         if run.id != self.run || !run.is_consistent() {
             return Err(RunLoadError::Inconsistent);
         }
         let has_rebooted = boot.as_ref().zip(this_boot).map(|(then, now)| then != now);
+        let settled_loss = untold_loss.or(stop.map(|_| RestartLoss::Nothing));
         let mut loss = match self.integrity {
             SaveIntegrity::RolledBack => RestartLoss::OlderSave,
-            _ if stop.is_some() => RestartLoss::Nothing,
+            _ if let Some(loss) = settled_loss => loss,
             SaveIntegrity::NoLog => RestartLoss::OlderSave,
             SaveIntegrity::TailDamaged => RestartLoss::LastSeconds,
             integrity if has_rebooted.unwrap_or(integrity == SaveIntegrity::PredatesBoot) => RestartLoss::LastSeconds,
@@ -107,7 +132,7 @@ impl StoredRun {
             entry = next.number;
             next.changes.iter().for_each(|change| run.apply(change));
         }
-        Ok(LoadedRun { run, entry, stop, loss })
+        Ok(LoadedRun { run, entry, stop, loss, is_settled: settled_loss == Some(loss) })
     }
 }
 

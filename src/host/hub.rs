@@ -15,8 +15,8 @@ use super::save_progress::SaveProgress;
 use super::stored::{HostStopMode, RunSerial, SaveBatchId, SaveOp};
 use crate::game::World;
 use crate::protocol::{
-    DecodeError, Lane, LinkId, Moment, Peer, Rate, RateLimiter, Refusal, RoomName, RoomSecret, RunId, SeatRecord,
-    Secret, TICK, ToClient, ToHost,
+    DecodeError, Fingerprint, Lane, LinkId, Moment, Peer, Rate, RateLimiter, Refusal, RoomName, RoomSecret, RunId,
+    SeatRecord, Secret, TICK, ToClient, ToHost,
 };
 
 const TIDY_EVERY: Duration = Duration::from_secs(1);
@@ -38,6 +38,8 @@ pub struct Host {
     pub(super) unavailable: BTreeMap<RunId, Refusal>,
     /// How often each room's invite has been revoked.
     pub(super) revocations: BTreeMap<RoomName, u32>,
+    /// Restored runs whose tickets expect another host key.
+    pub(super) other_keys: Vec<(RunId, Fingerprint)>,
     pub(super) out: HostOutputQueue,
     pub(super) last_serial: RunSerial,
     pub(super) entropy: Secret<32>,
@@ -69,6 +71,7 @@ impl Host {
             seated: BTreeMap::new(),
             unavailable: BTreeMap::new(),
             revocations: BTreeMap::new(),
+            other_keys: Vec::new(),
             out: HostOutputQueue::default(),
             last_serial: RunSerial::default(),
             entropy,

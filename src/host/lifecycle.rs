@@ -9,7 +9,7 @@ use super::hub::Host;
 use super::output::{HostNotice, RunClosingCause, RunDeletionCause};
 use super::room::Room;
 use super::run::{EpochNonce, RestartLoss, Run, RunAccess};
-use super::stored::{HostStopMode, SaveContents, SaveOp, SavedHostState, StoredRun};
+use super::stored::{HostStopMode, RunSummary, SaveContents, SaveOp, SavedHostState, StoredRun};
 use crate::protocol::{Moment, Refusal, RoomName, RunId, Secret};
 
 /// A run that nobody plays for this long is closed, and opens in a lobby when it is picked up.
@@ -19,10 +19,7 @@ impl Host {
     /// Takes in the save. Call it once, before anything else.
     pub fn restore(&mut self, SaveContents { mut runs, lost, state }: SaveContents, policy: ResumePolicy, now: Moment) {
         self.unavailable.extend(lost.into_iter().map(|run| (run, Refusal::RunDamaged)));
-        let unfinished = runs.iter().filter(|stored| !stored.summary.finished).count();
-        if unfinished > 0 && state.fingerprint.zip(self.config.fingerprint).is_some_and(|(then, now)| then != now) {
-            self.out.notice(HostNotice::OtherHostKey { runs: unfinished });
-        }
+        self.notice_other_keys(&runs, &state);
         // Newcomers join the run that is restored last in each room: its latest unfinished one.
         runs.sort_by_key(|stored| (!stored.summary.finished, stored.summary.serial));
         for stored in runs {
@@ -36,29 +33,47 @@ impl Host {
         self.prune(now);
     }
 
+    fn notice_other_keys(&mut self, runs: &[StoredRun], state: &SavedHostState) {
+        let other_key = |stored: &StoredRun| {
+            let noted = state.other_keys.iter().find(|(run, _)| *run == stored.run).map(|&(_, key)| key);
+            noted.or(state.fingerprint).filter(|&key| Some(key) != self.config.fingerprint).map(|key| (stored.run, key))
+        };
+        self.other_keys = runs.iter().filter(|stored| !stored.summary.finished).filter_map(other_key).collect();
+        self.other_keys.sort_by_key(|&(run, _)| run);
+        if !self.other_keys.is_empty() && self.config.fingerprint.is_some() {
+            self.out.notice(HostNotice::OtherHostKey { runs: self.other_keys.len() });
+        }
+    }
+
+    /// Stores what a run's restart cost, for a run that stays dormant. The signs of it are gone by the next start.
+    fn settle(&mut self, stored: &StoredRun, loaded: &LoadedRun) -> StoredRun {
+        let (run, bytes) = (stored.run, loaded.settled_checkpoint());
+        let summary = RunSummary { idle: stored.idle().into(), ..loaded.run.summary() };
+        self.saves.queue(SaveOp::Checkpoint { run, summary: summary.clone(), bytes: bytes.clone() });
+        StoredRun::new(run, summary, bytes)
+    }
+
     fn restore_run(&mut self, stored: StoredRun, hours: u32, policy: ResumePolicy, now: Moment) {
         self.last_serial = self.last_serial.max(stored.summary.serial);
         let loaded = self.load(&stored);
         let was_played = loaded.as_ref().is_ok_and(|loaded| loaded.run.was_played());
         // A finished run is always available, so that its tickets still fetch the result.
         let is_wanted = stored.summary.finished || policy.includes(stored.run);
-        let loaded = loaded.and_then(|loaded| if is_wanted { Ok(loaded) } else { Err(Refusal::SetAside) });
-        if let Ok(LoadedRun { loss, .. }) = loaded {
+        if is_wanted && let Ok(LoadedRun { loss, .. }) = loaded {
             self.current.insert(stored.summary.room.clone(), stored.run);
             self.announce_restored(&stored, loss);
         }
+        let is_recent = !stored.summary.finished && stored.idle() < CLOSE_AFTER;
         match loaded {
-            Ok(loaded)
-                if !stored.summary.finished
-                    && loaded.stop != Some(HostStopMode::Close)
-                    && stored.idle() < CLOSE_AFTER =>
-            {
+            Ok(loaded) if is_wanted && is_recent && loaded.stop != Some(HostStopMode::Close) => {
                 let mut room = Room::load(loaded.run, loaded.entry, stored.idle(), now);
                 room.restart(loaded.loss, false, self.epoch_nonce());
                 self.rooms.insert(stored.run, room);
             }
             loaded => {
-                let access = loaded.map(|loaded| loaded.run.dormant_access());
+                let unsettled = loaded.as_ref().ok().filter(|loaded| !loaded.is_settled && !stored.summary.finished);
+                let stored = unsettled.map(|loaded| self.settle(&stored, loaded)).unwrap_or(stored);
+                let access = loaded.and_then(|it| is_wanted.then(|| it.run.dormant_access()).ok_or(Refusal::SetAside));
                 self.dormant.insert(DormantRun { stored, access, since: now, was_live: false, was_played, hours });
             }
         }
@@ -187,7 +202,12 @@ impl Host {
 
     fn state(&self) -> SavedHostState {
         let (fingerprint, revocations) = (self.config.fingerprint, self.revocations.clone());
-        SavedHostState { fingerprint, revocations, dormant_hours: self.dormant.hours() }
+        SavedHostState {
+            fingerprint,
+            other_keys: self.other_keys.clone(),
+            revocations,
+            dormant_hours: self.dormant.hours(),
+        }
     }
 
     pub(super) fn save_state(&mut self) {

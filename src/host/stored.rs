@@ -55,8 +55,10 @@ pub struct SaveContents {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct SavedHostState {
-    /// The key that the runs' tickets expect.
+    /// The key of the last host, which the runs' tickets expect.
     pub fingerprint: Option<Fingerprint>,
+    /// Unfinished runs whose tickets expect an earlier key.
+    pub other_keys: Vec<(RunId, Fingerprint)>,
     /// How often each room's invite has been revoked.
     pub revocations: BTreeMap<RoomName, u32>,
     /// For each dormant run, the hours that a host has been running since anyone played it.

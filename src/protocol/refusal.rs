@@ -82,7 +82,9 @@ impl Refusal {
                 );
             }
             Self::Full { opens_in: None } => "The room is full. Try again when someone has left.",
-            Self::PasswordNeeded => "This needs the host's password, or an invite to the room.",
+            Self::PasswordNeeded => {
+                "This needs the host's password, or an invite to the room. One that was revoked no longer works."
+            }
             Self::WrongPassword => "That password is wrong. Ask the host for it, or for an invite.",
             Self::InviteNeeded => "This room admits only by invite. Ask the host for its emberline:// line.",
             Self::NoSuchRoom => "The host has no room of that name. Check the name, or ask for an invite.",

@@ -55,6 +55,15 @@ impl HostKeyFile {
         Ok(StoredHostKey { pem, is_new })
     }
 
+    /// Copies the key's bytes, if it is there, whether or not they can be read as a key.
+    pub fn copy_to(&self, folder: &Path) -> Result<(), FileError> {
+        match std::fs::read(&self.path) {
+            Ok(bytes) => file::write_bytes(&Self::in_folder(folder).path, &bytes, Durability::PowerCut),
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+            Err(error) => Err(FileProblem::Read(error).at(&self.path)),
+        }
+    }
+
     pub fn replace(&self, pem: &str) -> Result<(), FileError> {
         file::write_bytes(&self.path, pem.as_bytes(), Durability::PowerCut)
     }

@@ -71,7 +71,7 @@ impl Drop for LockedTicket {
     }
 }
 
-/// Written only when the secret or the token changes, so no later write can harm it.
+/// Written only by a synced write, so the frequent unsynced ones cannot harm it.
 fn spare_of(ticket: &Path) -> PathBuf {
     ticket.with_extension("spare")
 }

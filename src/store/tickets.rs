@@ -10,7 +10,9 @@ use super::ticket_file::{self, LockedTicket};
 use crate::client::{Ticket, TicketWriteUrgency};
 
 /// Past this many, the least recently used are deleted. Age alone deletes none, since the clock may be wrong.
-const MAX_TICKETS: usize = 100;
+const MAX_TICKETS: usize = 1000;
+/// Past this many, so are those that have no seat as far as their host last said.
+const MAX_IF_SEATLESS: usize = 100;
 
 #[derive(Clone, Debug)]
 pub struct TicketStore {
@@ -50,7 +52,9 @@ impl TicketStore {
         let mut kept: Vec<ListedTicket> = Vec::new();
         for listed in found {
             let is_duplicate = kept.iter().any(|other| other.ticket.holder.secret == listed.ticket.holder.secret);
-            if !listed.in_use && (is_duplicate || kept.len() >= MAX_TICKETS) {
+            let is_seatless = listed.ticket.stray || listed.ticket.run().is_none();
+            let limit = if is_seatless { MAX_IF_SEATLESS } else { MAX_TICKETS };
+            if !listed.in_use && (is_duplicate || kept.len() >= limit) {
                 ticket_file::remove(&listed.path);
             } else if !is_duplicate {
                 kept.push(listed);

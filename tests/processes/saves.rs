@@ -157,7 +157,9 @@ fn a_backup_taken_during_play_restores_on_a_bare_machine_and_says_what_was_undon
     ana.process.exit();
     host.process.kill();
     host.home = Home::new();
-    assert_says(&host.admin(&["restore", &backup]), "Restored");
+    let mistyped = elsewhere.path("svaes").display().to_string();
+    assert_says(&host.home.fails(2, &["admin", "restore", &backup, "--saves", &mistyped]), "is not a folder");
+    assert_says(&host.admin(&["restore", &backup]), "host_key.pem is now");
     host.start_again();
     host.process.err.find("some play may be lost");
     assert_says(&bo.told("The host restarted"), "of play was undone");

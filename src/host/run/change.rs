@@ -49,7 +49,8 @@ pub enum RunChange {
 }
 
 /// How much that players saw may be missing from a resumed run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum RestartLoss {
     Nothing,
     /// At most what a power cut costs.

@@ -117,4 +117,25 @@ fn another_key_is_noticed() {
     let notices = |key| TestHost::on(save.clone(), keyed(key), ResumePolicy::All).notices;
     let other_key = HostNotice::OtherHostKey { runs: 1 };
     assert!(!notices(b"first").contains(&other_key) && notices(b"other").contains(&other_key));
+
+    let save = TestHost::on(save, keyed(b"other"), ResumePolicy::All).stop(HostStopMode::Close);
+    let notices = |key| TestHost::on(save.clone(), keyed(key), ResumePolicy::All).notices;
+    assert!(!notices(b"first").contains(&other_key) && notices(b"other").contains(&other_key));
+}
+
+#[test]
+fn what_a_restart_cost_a_dormant_run_outlasts_the_next_restart() {
+    let is_loss = |notice: &HostNotice| matches!(notice, HostNotice::PlayMayBeLost { .. });
+    let warns_later = |save, policy| {
+        let mut save = TestHost::on(save, config(), policy).stop(HostStopMode::Close);
+        save.runs[0].integrity = SaveIntegrity::NoLog;
+        TestHost::on(save, config(), ResumePolicy::All).notices.iter().any(is_loss)
+    };
+    let (mut rolled_back, _) = closed_save();
+    rolled_back.runs[0].integrity = SaveIntegrity::RolledBack;
+    assert!(warns_later(rolled_back, ResumePolicy::All));
+
+    let mut killed = TestHost::new(HostConfig { autostart: Some(1), ..config() });
+    killed.hello("main", join(1)).unwrap();
+    assert!(!warns_later(killed.save, ResumePolicy::Nothing));
 }

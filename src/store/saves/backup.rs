@@ -7,13 +7,16 @@ use super::file::{install, snapshot};
 use super::folder::{self, SaveFolder};
 use super::read::SaveScan;
 use super::rows;
-use crate::host::{SavedHostState, StoredRun};
+use crate::host::{RunLoadError, SavedHostState, StoredRun};
+use crate::protocol::RunId;
 
 /// A copy of a save, in which every run has been loaded to check it.
 pub struct SaveBackup {
     folder: SaveFolder,
     pub runs: Vec<StoredRun>,
     pub state: SavedHostState,
+    /// Runs that were copied whole, and that this release cannot resume.
+    pub unloadable: Vec<(RunId, RunLoadError)>,
 }
 
 impl SaveBackup {
@@ -36,13 +39,8 @@ impl SaveBackup {
             return Err(SaveError::BadBackup { path, cause });
         }
         let runs = scan.stored_runs();
-        for run in &runs {
-            run.check().map_err(|cause| SaveError::BadBackup {
-                path: path.clone(),
-                cause: format!("run {} cannot be resumed: {cause}", run.run.0),
-            })?;
-        }
-        Ok(Self { state: folder.read_state()?, folder, runs })
+        let unloadable = runs.iter().filter_map(|run| Some((run.run, run.check().err()?))).collect();
+        Ok(Self { state: folder.read_state()?, folder, runs, unloadable })
     }
 
     /// Replaces the save in `saves`, which no host may be using. Returns the folder that the old files went to.
@@ -62,7 +60,8 @@ impl SaveBackup {
         }
         let aside = target.make_aside("replaced")?;
         also(&aside)?;
-        for path in [target.copies(), target.database(), target.log(), target.state_path()] {
+        // The copies stay, so that the next host sees which runs have gone back and tells their players.
+        for path in [target.database(), target.log(), target.state_path()] {
             folder::move_into(&path, &aside)?;
         }
         target.write_state(&state)?;

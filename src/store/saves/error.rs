@@ -27,7 +27,7 @@ pub enum SaveError {
     Damaged { path: PathBuf, cause: String },
     #[error("{} holds a run, in room {room}, that cannot be resumed: {cause}. The file was left untouched; to play without it, use another folder with --saves", path.display())]
     Run { path: PathBuf, room: RoomName, cause: RunLoadError },
-    #[error("{} is not a sound backup: {cause}", path.display())]
+    #[error("{} is not a sound backup: {cause}; `emberline admin repair --saves` with its folder keeps what it can", path.display())]
     BadBackup { path: PathBuf, cause: String },
     #[error("{} does not exist; check the folder, or give the host's --saves or --config", .0.display())]
     Missing(PathBuf),
@@ -62,8 +62,8 @@ pub enum SaveDamage {
     RunRecovered(RunId),
     #[error("run {} is damaged and has no copy, so it was set aside", .0.0)]
     RunLost(RunId),
-    #[error("the save is older than the copies of its runs, which have been moved to {}", .0.display())]
+    #[error("the save is older than the copies of its runs, which have been moved to {}; `emberline admin repair --saves` with that folder makes a save of them", .0.display())]
     OlderThanCopies(PathBuf),
-    #[error("{0}; any invite that was revoked works again")]
-    State(FileError),
+    #[error("{error}; it was moved to {}, and any invite that was revoked works again", kept_in.display())]
+    State { error: FileError, kept_in: PathBuf },
 }

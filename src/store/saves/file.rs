@@ -8,7 +8,7 @@ use rusqlite::Connection;
 use rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE;
 use tempfile::TempPath;
 
-use super::copies::CopyUpdates;
+use super::copies::{self, CopyUpdates};
 use super::error::{SaveDamage, SaveError};
 use super::folder::{self, SaveFolder};
 use super::read::{SaveScan, looks_whole};
@@ -56,10 +56,13 @@ impl SaveFile {
         Self::open_unless(folder, |folder, scan| !looks_whole(folder) || scan.runs.is_empty() && scan.lost.is_empty())
     }
 
-    /// Like `open`, but it keeps what it can of even a file that is cut short or unreadable.
+    /// Like `open`, but it keeps what it can of even a file that is cut short, unreadable or gone.
     pub fn repair(folder: &Path) -> Result<OpenedSave, SaveError> {
-        let database = SaveFolder::at(folder).database();
-        if database.exists() { Self::open_unless(folder, |_, _| false) } else { Err(SaveError::Missing(database)) }
+        let saves = SaveFolder::at(folder);
+        if !saves.database().exists() {
+            rebuild_from_copies(&saves)?;
+        }
+        Self::open_unless(folder, |_, _| false)
     }
 
     /// The runs in a folder, without taking it over or changing it.
@@ -88,10 +91,13 @@ impl SaveFile {
         let mut damage = Vec::new();
         let state = match folder.read_state() {
             Err(error @ FileError { problem: FileProblem::Newer { .. }, .. }) => return Err(error.into()),
-            read => read.unwrap_or_else(|error| {
-                damage.push(SaveDamage::State(error));
+            Err(error) => {
+                let kept_in = folder.make_aside("damaged")?;
+                folder::move_into(&folder.state_path(), &kept_in)?;
+                damage.push(SaveDamage::State { error, kept_in });
                 SavedHostState::default()
-            }),
+            }
+            Ok(state) => state,
         };
         damage.extend(mend(&folder, &scan)?);
         let (db, identities) = connect_to_write(&folder)?;
@@ -149,14 +155,18 @@ impl SaveFile {
 
     /// Whether the database or its log has been deleted, so that writes go to a file with no name.
     /// Another database in its place is an error: it is someone's, and must not be overwritten.
+    /// Our log is then moved out of its way, since SQLite would replay it into that one.
     pub(super) fn was_deleted(&self) -> Result<bool, String> {
         match [self.folder.database(), self.folder.log()].map(|path| FileIdentity::of(&path)) {
             now if now == self.identities => Ok(false),
             [database, _] if database.is_none() || database == self.identities[0] => Ok(true),
-            _ => Err(format!(
-                "{} was replaced by another file; restart the host to use that one",
-                self.folder.database().display()
-            )),
+            [_, log] => {
+                if log.is_some() && log == self.identities[1] {
+                    set_log_aside(&self.folder).map_err(|error| error.to_string())?;
+                }
+                let path = self.folder.database();
+                Err(format!("{} was replaced by another file; restart the host to use that one", path.display()))
+            }
         }
     }
 
@@ -191,15 +201,36 @@ fn mend(folder: &SaveFolder, scan: &SaveScan) -> Result<Vec<SaveDamage>, SaveErr
     }
     if let Some(cause) = scan.fault.clone() {
         let kept_in = folder.make_aside("damaged")?;
-        folder.copy_database_to(&kept_in)?;
+        folder.keep_database_in(&kept_in)?;
         damage.push(SaveDamage::Rebuilt { cause, kept_in });
         damage.extend(scan.recovered.iter().copied().map(SaveDamage::RunRecovered));
         damage.extend(scan.lost.iter().copied().map(SaveDamage::RunLost));
+    }
+    if !folder.database().exists() && folder.log().exists() {
+        set_log_aside(folder)?;
     }
     if scan.fault.is_some() || !folder.database().exists() {
         install(folder, rows::draft_database(&folder.database(), scan.runs.values(), scan.journal.values())?)?;
     }
     Ok(damage)
+}
+
+/// For a log whose database has gone.
+fn set_log_aside(folder: &SaveFolder) -> Result<(), FileError> {
+    folder::move_into(&folder.log(), &folder.make_aside("replaced")?)?;
+    folder::remove(&folder.log_index())
+}
+
+fn rebuild_from_copies(folder: &SaveFolder) -> Result<(), SaveError> {
+    let runs = copies::read_all(&folder.copies());
+    if runs.is_empty() {
+        return Err(SaveError::Missing(folder.database()));
+    }
+    let _lock = folder.lock()?;
+    if folder.log().exists() {
+        set_log_aside(folder)?;
+    }
+    install(folder, rows::draft_database(&folder.database(), runs.values(), [])?)
 }
 
 /// A synced copy of what `db` holds at one moment, under a temporary name beside `path`.

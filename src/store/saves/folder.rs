@@ -89,6 +89,17 @@ impl SaveFolder {
         made.map(tempfile::TempDir::keep).map_err(|error| FileProblem::Write(error).at(&self.0))
     }
 
+    /// Gives the database and its log a second name in `folder`. A link needs no reading, which a bad sector would fail.
+    pub(super) fn keep_database_in(&self, folder: &Path) -> Result<(), FileError> {
+        let target = Self::at(folder);
+        for (from, to) in [(self.database(), target.database()), (self.log(), target.log())] {
+            let copy = |_| fs::copy(&from, &to).and_then(|_| File::options().write(true).open(&to)?.sync_all());
+            ignore_missing(fs::hard_link(&from, &to).or_else(copy)).map_err(|it| FileProblem::Write(it).at(&to))?;
+            file::sync_name(&to);
+        }
+        Ok(())
+    }
+
     /// Copies the database and its log into `folder`.
     pub(super) fn copy_database_to(&self, folder: &Path) -> Result<Self, FileError> {
         let target = Self::at(folder);

@@ -20,6 +20,7 @@ use crate::store::file::FileProblem;
 /// These places in SQLite's header are from its file format.
 const PAGE_BYTES: usize = 4096;
 const MAGIC: &[u8] = b"SQLite format 3\0";
+const WRITE_VERSION: usize = 18;
 const PAGE_COUNT: std::ops::Range<usize> = 28..32;
 const APPLICATION: std::ops::Range<usize> = 68..72;
 
@@ -66,7 +67,7 @@ impl SaveScan {
             // Several statements must see one moment, since a host may be writing.
             let db = db.unchecked_transaction().map_err(|cause| SaveError::sqlite(&path, cause))?;
             check_header(&db, &path)?;
-            self.read_tables(&db).map_err(|cause| SaveError::sqlite(&path, cause))
+            self.read_tables(&db, &path).map_err(|cause| SaveError::sqlite(&path, cause))
         });
         match read {
             Err(SaveError::Damaged { cause, .. }) => {
@@ -78,7 +79,7 @@ impl SaveScan {
         }
     }
 
-    fn read_tables(&mut self, db: &Connection) -> rusqlite::Result<ScanCompleteness> {
+    fn read_tables(&mut self, db: &Connection, path: &Path) -> rusqlite::Result<ScanCompleteness> {
         let (runs, all_runs) = read_rows(db, RunRow::SELECT, RunRow::read)?;
         for row in runs {
             if row.summary().is_some() {
@@ -98,7 +99,9 @@ impl SaveScan {
             }
         }
         let is_sound = db.query_row("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0))? == "ok";
-        if is_sound && !all_runs.is_incomplete() && !whole_journal.is_incomplete() && !db.is_readonly("main")? {
+        // SQLite takes a file with an unknown write version for read-only, as it does one that is merely protected.
+        let refuses_writes = db.is_readonly("main")? && read_header(path).is_ok_and(|header| header[WRITE_VERSION] > 2);
+        if is_sound && !all_runs.is_incomplete() && !whole_journal.is_incomplete() && !refuses_writes {
             return Ok(ScanCompleteness::Complete);
         }
         self.fault.get_or_insert("its tables fail their check".into());
@@ -220,11 +223,15 @@ fn with_new_first_page(folder: &SaveFolder, scratch: &Path) -> Result<SaveFolder
     Ok(patched)
 }
 
+fn read_header(path: &Path) -> std::io::Result<[u8; 100]> {
+    let mut header = [0; 100];
+    File::open(path)?.read_exact(&mut header).map(|()| header)
+}
+
 /// False for a file that is cut short or is no save at all. That is more likely a slip by its owner than a bad disk.
 pub(super) fn looks_whole(folder: &SaveFolder) -> bool {
-    let mut header = [0; 100];
-    let length = File::open(folder.database()).and_then(|mut file| file.read_exact(&mut header).and(file.metadata()));
+    let Ok(header) = read_header(&folder.database()) else { return false };
     let number = |place: std::ops::Range<usize>| header[place].iter().fold(0, |sum, &byte| sum << 8 | u64::from(byte));
     let is_ours = header.starts_with(MAGIC) || number(APPLICATION) == u64::from(APPLICATION_ID);
-    is_ours && length.is_ok_and(|about| about.len() >= number(PAGE_COUNT) * PAGE_BYTES as u64)
+    is_ours && folder.database().metadata().is_ok_and(|about| about.len() >= number(PAGE_COUNT) * PAGE_BYTES as u64)
 }

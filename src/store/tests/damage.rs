@@ -170,11 +170,45 @@ fn a_save_that_is_deleted_under_its_writer_is_written_anew() {
 fn a_save_that_is_replaced_under_its_writer_is_left_alone() {
     let (folder, other) = (saved(&[checkpoint(1, "a")]), saved(&[checkpoint(2, "b")]));
     let (writer, reports) = start_writer(folder.path());
+    // The first write is folded into the file, and the second stays in the log.
+    for _ in 0..2 {
+        writer.write(SaveBatchId(1), vec![checkpoint(1, "in the log")]);
+        reports.recv().unwrap();
+    }
     fs::rename(other.path().join(FILE), folder.path().join(FILE)).unwrap();
     writer.write(SaveBatchId(1), vec![journal(1, "a1")]);
     assert!(
         matches!(reports.recv().unwrap(), SaveWriterReport::Written(_, Err(cause)) if cause.contains("was replaced"))
     );
     drop(writer);
-    assert_eq!(SaveFile::open(folder.path()).unwrap().contents.runs[0].run, RunId(2));
+    assert_eq!(contents(folder.path()), [(2, "b".into(), vec![])]);
+}
+
+#[test]
+fn a_save_that_has_gone_is_repaired_from_its_copies_even_after_a_host_has_started() {
+    let folder = with_a_log();
+    fs::remove_file(folder.path().join(FILE)).unwrap();
+    let opened = SaveFile::open(folder.path()).unwrap();
+    let [SaveDamage::OlderThanCopies(aside)] = &opened.damage[..] else { panic!("{:?}", opened.damage) };
+    assert_eq!(SaveFile::repair(aside).unwrap().contents.runs[0].checkpoint, "new");
+}
+
+#[test]
+fn a_state_file_that_cannot_be_read_is_kept() {
+    let folder = saved(&[checkpoint(1, "a")]);
+    fs::write(folder.path().join("state.toml"), "revocations = [").unwrap();
+    let opened = SaveFile::open(folder.path()).unwrap();
+    let [SaveDamage::State { kept_in, .. }] = &opened.damage[..] else { panic!("{:?}", opened.damage) };
+    assert_eq!(fs::read_to_string(kept_in.join("state.toml")).unwrap(), "revocations = [");
+}
+
+#[test]
+fn a_restored_backup_is_known_to_be_older_and_a_run_that_cannot_be_resumed_does_not_block_it() {
+    let (folder, backup) = (saved(&[checkpoint(1, "old")]), tempdir().unwrap());
+    let made = SaveBackup::make(folder.path(), backup.path()).unwrap();
+    assert_eq!(made.unloadable.len(), 1);
+    start_writer(folder.path()).0.write(SaveBatchId(1), vec![checkpoint(1, "new")]);
+    made.restore(folder.path(), |_| Ok(())).unwrap();
+    let run = SaveFile::open(folder.path()).unwrap().contents.runs.remove(0);
+    assert_eq!((run.checkpoint, run.integrity), ("old".into(), SaveIntegrity::RolledBack));
 }

@@ -126,6 +126,7 @@ fn the_writer_reports_a_failed_batch_and_goes_on() {
 fn the_hosts_state_comes_back() {
     let revocations = [(RoomName::default(), 2)].into();
     let state = SavedHostState {
+        other_keys: vec![(RunId(3), Fingerprint::of(b"old"))],
         fingerprint: Some(Fingerprint::of(b"key")),
         revocations,
         dormant_hours: vec![(RunId(u64::MAX >> 1), 7)],

@@ -31,6 +31,10 @@ fn describe(backup: &SaveBackup) -> String {
     format!("the key and the save ({unfinished} unfinished, {} finished)", backup.runs.len() - unfinished)
 }
 
+fn warnings(backup: &SaveBackup) -> String {
+    backup.unloadable.iter().map(|(run, cause)| format!("Run {} cannot be resumed: {cause}.\n", run.0)).collect()
+}
+
 pub(super) fn back_up(key: &HostKeyFile, saves: &Path, folder: &Path) -> Result<String, AppError> {
     if folder.is_file() || folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
         return Err(AppError::bad_file(
@@ -44,24 +48,34 @@ pub(super) fn back_up(key: &HostKeyFile, saves: &Path, folder: &Path) -> Result<
     let copy = HostKeyFile::in_folder(folder);
     copy.replace(&pem)?;
     check_pair(&copy, read_key(&copy)?.1, Some(fingerprint))?;
-    Ok(format!("Backed up {} to {}, and verified them.\n", describe(&backup), folder.display()))
+    Ok(format!("Backed up {} to {}, and verified them.\n{}", describe(&backup), folder.display(), warnings(&backup)))
 }
 
 pub(super) fn restore(key: &HostKeyFile, saves: &Path, folder: &Path) -> Result<String, AppError> {
-    let (backup, copy) = (SaveBackup::verify(folder)?, HostKeyFile::in_folder(folder));
+    let copy = HostKeyFile::in_folder(folder);
+    if !copy.path.exists() {
+        return Err(AppError::bad_file(folder, "has no host key; give a folder that `emberline admin backup` made"));
+    }
+    let backup = SaveBackup::verify(folder)?;
     let (pem, fingerprint) = read_key(&copy)?;
     check_pair(&copy, fingerprint, backup.state.fingerprint)?;
     if SaveFolder::at(saves).is_in_use() {
         return Err(AppError::failed(format!("a host is running on {}; stop it first", saves.display())));
     }
+    let changed = match read_key(key) {
+        Ok((_, old)) if old == fingerprint => String::new(),
+        _ => format!("The host key in {} is now {fingerprint}.\n", key.path.display()),
+    };
     let aside = backup.restore(saves, |aside| {
-        if let Ok(old) = key.read() {
-            HostKeyFile::in_folder(aside).replace(&old)?;
-        }
+        key.copy_to(aside)?;
         Ok(key.replace(&pem)?)
     })?;
     let (what, from) = (describe(&backup), folder.display());
-    Ok(format!("Restored {what} from {from}. What they replaced is in {}.\n", aside.display()))
+    Ok(format!(
+        "Restored {what} from {from}. What they replaced is in {}.\n{changed}{}",
+        aside.display(),
+        warnings(&backup)
+    ))
 }
 
 pub(super) fn repair(saves: &Path) -> Result<String, AppError> {

@@ -9,8 +9,10 @@ use super::message::{ANSWER_WITHIN, AdminRequest, AdminResponse, HostStatus, RET
 use super::{backup, status};
 use crate::app::hosting::HostArgs;
 use crate::app::platform::connect_admin;
-use crate::app::{AppError, print};
+use crate::app::{AppError, print, print_error};
 use crate::store::{HostKeyFile, SaveFolder, UserFiles};
+
+const LOCALS_NEED_NONE: &str = "Unless the host has a password, a newcomer on its own network needs none.";
 
 #[derive(clap::Args)]
 pub struct AdminArgs {
@@ -49,6 +51,13 @@ pub async fn administer(AdminArgs { order, saves, config }: AdminArgs) -> Result
     let named_saves = options.with_config()?.game.saves;
     let config_without_saves = config.filter(|_| named_saves.is_none());
     let saves = match named_saves {
+        // Otherwise a slip in the name would put the save there, and the key in the caller's own folder.
+        Some(saves) if matches!(order, AdminCommand::Restore { .. }) && !saves.is_dir() => {
+            return Err(AppError::bad_file(
+                &saves,
+                "is not a folder; check the name, or start the host once to make it",
+            ));
+        }
         Some(saves) => saves,
         None => UserFiles::find()?.saves_dir(),
     };
@@ -75,7 +84,12 @@ pub async fn administer(AdminArgs { order, saves, config }: AdminArgs) -> Result
     let answer = timeout(ANSWER_WITHIN, exchange).await.unwrap_or_else(|late| Err(io::Error::from(late)));
     match answer.map_err(|error| unreached(&saves, config_without_saves.as_deref(), &error))? {
         AdminResponse::Done => print("Done.\n"),
-        AdminResponse::Invite(invite) => print(format!("{invite}\n")),
+        AdminResponse::Invite(invite) => {
+            if let AdminRequest::Revoke { room } = order {
+                print_error(format_args!("Earlier invites to room {room} are void. {LOCALS_NEED_NONE}"));
+            }
+            print(format!("{invite}\n"))
+        }
         AdminResponse::Status(rooms) => print_status(HostStatus { rooms, ..HostStatus::default() }),
         AdminResponse::FullStatus(status) => print_status(status),
         AdminResponse::Refused(cause) => Err(AppError::Failed(cause)),

@@ -121,7 +121,7 @@ fn chat_line(text: &str) -> Result<ChatLine, String> {
 }
 
 fn seat_number(text: &str) -> Result<SeatId, Box<dyn std::error::Error + Send + Sync>> {
-    Ok(text.trim().parse::<u8>()?.try_into()?)
+    Ok(text.trim().parse::<u8>().or(Err("give the seat's number, as `status` shows it"))?.try_into()?)
 }
 
 pub(super) async fn send(stream: &mut (impl AsyncWrite + Unpin), message: &impl Serialize) -> io::Result<()> {

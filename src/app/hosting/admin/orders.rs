@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::message::{AdminRequest, AdminResponse, HostStatus};
-use crate::host::Host;
+use crate::host::{AdminError, Host};
 use crate::net::Address;
 use crate::protocol::{Moment, RoomName, RunId};
 
@@ -53,5 +53,11 @@ pub(in crate::app::hosting) fn obey(
         // The admin server sends the stop itself, once its caller has the answer.
         AdminRequest::Stop { .. } => Ok(()),
     };
-    done.map_or_else(|error| refused(&format!("{error}; see `emberline admin status`")), |()| AdminResponse::Done)
+    match done {
+        Ok(()) => AdminResponse::Done,
+        Err(error @ AdminError::NoRun(_)) if host.config().rooms > 1 => {
+            refused(&format!("{error}; see `emberline admin status`, and name the room with --room"))
+        }
+        Err(error) => refused(&format!("{error}; see `emberline admin status`")),
+    }
 }

@@ -285,7 +285,7 @@ fn a_slip_in_a_config_is_named() {
         ("\nrules = \"strikt\"", "line 2: unknown name \"strikt\""),
         ("pasword_file = \"password\"", "line 1: unknown field `pasword_file`"),
         ("seats = 2\nautostart = 3", "autostart must be from 1 to 2, not 3"),
-        ("grace = \"45\"", "expected a whole number in range, without quotes"),
+        ("seats = \"4\"", "expected a whole number in range, without quotes"),
         ("version = 2\nlater_key = true", "is version 2"),
     ] {
         let error = configured(text, HostArgs::default()).err().unwrap();

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::OutageCause;
 use crate::protocol::{
-    AbsenceRules, Frame, INTERRUPTED_AFTER, Moment, SendPacer, PacketSeq, Presence, RESERVED_AFTER, RosterEntry, Tick,
+    AbsenceRules, Frame, INTERRUPTED_AFTER, Moment, PacketSeq, Presence, RESERVED_AFTER, RosterEntry, SendPacer, Tick,
 };
 
 /// Several seconds' worth. An echo of anything older says nothing about the present.

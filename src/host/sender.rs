@@ -11,8 +11,8 @@ use super::output::HostOutputQueue;
 use super::run::EventLog;
 use crate::game::{MAX_SEATS, Terrain};
 use crate::protocol::{
-    CommandSeq, DeltaEncoding, EncodedSnapshot, EventSeq, Frame, Lane, LinkId, MAX_DATAGRAM, Moment, SendPacer, PacketSeq,
-    Tick, ToClient, Welcome,
+    CommandSeq, DeltaEncoding, EncodedSnapshot, EventSeq, Frame, Lane, LinkId, MAX_DATAGRAM, Moment, PacketSeq,
+    SendPacer, Tick, ToClient, Welcome,
 };
 
 /// Views kept as bases for deltas. A client that is further behind gets a whole snapshot, which would lengthen the

@@ -7,8 +7,8 @@ use super::network::SimLinkEnd;
 use super::tickets::SimTicket;
 use crate::client::{Intent, JoinMode, JoinOptions};
 use crate::game::SeatId;
-use crate::host::{AdminError, Host, ResumePolicy, HostStopMode};
-use crate::playtest::checker::{AllowedLoss, SeatLossCause, InvariantViolation};
+use crate::host::{AdminError, Host, HostStopMode, ResumePolicy};
+use crate::playtest::checker::{AllowedLoss, InvariantViolation, SeatLossCause};
 use crate::playtest::scenario::{ScenarioPlayerName, StepAction, VoteSpec};
 use crate::protocol::{Moment, Password, PlayerRequest, RecoveryCode, RoomName, VoteTopic};
 use crate::ui::PlayCommand;
@@ -195,7 +195,12 @@ impl Sim<'_> {
             .start_client(player, JoinOptions { class, password, start, ..JoinOptions::named(part.name().clone()) })?)
     }
 
-    fn copy_ticket(&mut self, player: usize, owner: &ScenarioPlayerName, is_forged: bool) -> Result<(), StepActionError> {
+    fn copy_ticket(
+        &mut self,
+        player: usize,
+        owner: &ScenarioPlayerName,
+        is_forged: bool,
+    ) -> Result<(), StepActionError> {
         require(!self.machines[player].is_trying(), "that client is running")?;
         let source = &self.machines[self.place_of(owner)?];
         let (mut ticket, history) =

@@ -43,7 +43,7 @@ pub struct Client {
     /// The latest map that the host sent, and its place in the run.
     pub(super) terrain: Option<(u8, Arc<Terrain>)>,
     /// The last event that had happened in the view shown.
-    pub(super) last_event: EventSeq,
+    pub(super) last_event: Option<EventSeq>,
     /// From the latest welcome, so `None` until this process has had one.
     pub(super) room_secret: Option<RoomSecret>,
     pub(super) invite: Option<String>,
@@ -83,7 +83,7 @@ impl Client {
             predictor: MovePredictor::default(),
             event_tracker: holder.seat.as_ref().map(EventTracker::resume).unwrap_or_default(),
             terrain: None,
-            last_event: EventSeq::default(),
+            last_event: None,
             room_secret: None,
             invite: None,
             seat_record: None,
@@ -243,7 +243,12 @@ impl Client {
             return self.judge_first_contact(now);
         }
         let (since, deadline) = (self.link_monitor.last(), self.link_monitor.promise);
-        let cause = if self.host_is_restarting { OutageCause::HostRestarting } else { self.link_monitor.cause(now) };
+        let cause = match (self.link_monitor.cause(now), self.most_telling_failure().map(|failure| &failure.error)) {
+            _ if self.host_is_restarting => OutageCause::HostRestarting,
+            (OutageCause::NothingHeard, Some(DialError::KeyChanged { .. })) => OutageCause::OtherKey,
+            (OutageCause::NothingHeard, Some(DialError::Refused)) => OutageCause::PortClosed,
+            (cause, _) => cause,
+        };
         let outage = Outage { cause, since, deadline, attempts: self.race.attempts };
         let state = match now.since(since) {
             silence if silence < INTERRUPTED_AFTER && !self.host_is_restarting => LinkState::Live,

@@ -68,15 +68,22 @@ impl EventTracker {
     pub fn continue_from(&mut self, cursor: EventCursor, kept: Option<EventCursor>, seat: &mut TicketSeat) {
         if let Some(EventCursor { seq: end, .. }) = kept.filter(|kept| kept.epoch == seat.told.epoch) {
             let (tick, lost_events) = (seat.shown.take(), seat.told.seq > end);
-            // An earlier restart that the player has yet to hear of is the one that undid what they saw.
+            // If they have seen nothing since an earlier restart, and have yet to hear of it, that one undid what they saw.
             let untold = seat.restart.filter(|earlier| seat.told.seq < earlier.event && earlier.event <= end);
-            seat.restart = untold.or(Some(SeenBeforeHostRestart { event: end.next(), tick, lost_events }));
+            seat.restart = untold.filter(|_| tick.is_none()).or(Some(SeenBeforeHostRestart {
+                event: end.next(),
+                tick,
+                lost_events,
+            }));
             seat.epoch_ends.iter_mut().for_each(|earlier| earlier.seq = earlier.seq.min(end));
             seat.epoch_ends.push(EventCursor { seq: end, ..seat.told });
             seat.epoch_ends.drain(..seat.epoch_ends.len().saturating_sub(EPOCH_ENDS_KEPT));
             (self.received, seat.told.seq) = (self.received.min(end), seat.told.seq.min(end));
             seat.recap_after = seat.recap_after.map(|after| after.min(end));
-            self.gap.iter_mut().for_each(|gap| gap.missed.retain(|told| told.event.seq <= end));
+            if let Some(gap) = &mut self.gap {
+                gap.missed.retain(|told| told.event.seq <= end);
+                gap.ends_at.take_if(|last| end < *last);
+            }
         }
         (self.received, seat.told.epoch) = (self.received.max(cursor.seq), cursor.epoch);
     }

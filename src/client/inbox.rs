@@ -68,6 +68,8 @@ impl Client {
             seat
         });
         self.event_tracker.continue_from(cursor, kept, seat);
+        // A view from play that the host has lost names events that will never come.
+        self.last_event.take_if(|last| kept.is_some_and(|kept| kept.seq < *last));
         let is_first = self.room_secret.replace(invite).is_none();
         if let Some(away) = away.filter(|_| is_first) {
             self.event_tracker.open_gap(now, None, Some(away.duration()), seat);
@@ -140,7 +142,7 @@ impl Client {
         let seat = self.holder.seat.as_mut()?;
         let me = scene.roster.member(seat.number)?;
         self.link_monitor.see(frame, tick, me, &scene.roster.rules, now);
-        (seat.allowance, self.last_event) = (me.allowance, last_event);
+        (seat.allowance, self.last_event) = (me.allowance, Some(last_event));
         seat.shown = Some(tick);
 
         let earlier = self.state.seated.take();
@@ -160,8 +162,9 @@ impl Client {
     /// Once the missed events are in: the recap, and the goodbye if the run is over.
     pub(super) fn catch_up(&mut self, now: Moment) {
         let (Some(seat), Some(seated)) = (&mut self.holder.seat, &self.state.seated) else { return };
+        let Some(last_event) = self.last_event else { return };
         let is_over = matches!(seated.scene.view.progress.phase, Phase::Ended(_));
-        if let Some(missed) = self.event_tracker.close_gap(self.last_event, seat, now) {
+        if let Some(missed) = self.event_tracker.close_gap(last_event, seat, now) {
             self.chart_wanted = Some(missed.first_tick(seated.scene.tick));
             let recap = recap::compose(missed.events, missed.away, &seated.scene, seated.seat, now);
             self.out.push(ClientOutput::Report(ClientReport::Recap(recap.clone())));
@@ -170,7 +173,7 @@ impl Client {
         }
         let recap = self.state.recap.as_ref();
         let awaits_chart = recap.is_some_and(|recap| recap.strip.is_none() && now.since(recap.made) < CHART_WITHIN);
-        if is_over && !awaits_chart && self.event_tracker.has_all_up_to(self.last_event) {
+        if is_over && !awaits_chart && self.event_tracker.has_all_up_to(last_event) {
             self.say_goodbye(ByeReason::StepAway, CloseReason::RunEnded);
         }
     }

@@ -85,6 +85,11 @@ pub enum OutageCause {
     NothingHeard,
     HostCannotHearUs,
     HostRestarting,
+    /// To scripts, this and the next are still `nothing_heard`, as in the first release.
+    #[strum(serialize = "nothing_heard")]
+    PortClosed,
+    #[strum(serialize = "nothing_heard")]
+    OtherKey,
 }
 
 impl OutageCause {
@@ -92,6 +97,8 @@ impl OutageCause {
         match self {
             Self::NothingHeard => "Nothing is arriving from the host.",
             Self::HostCannotHearUs => "You can hear the host, but it cannot hear you.",
+            Self::PortClosed => "The host's address answers, but no game is running there.",
+            Self::OtherKey => "A host with another key is at that address. Still looking for yours.",
             Self::HostRestarting => "The host is restarting. Seat clocks stop while it is down.",
         }
     }

@@ -21,8 +21,9 @@ pub struct CheckedClientHistory {
     /// A loss came after the last event told. If it undid a restart, the next restart can be an identical event.
     may_retell_restart: bool,
     shown: Option<ShownView>,
-    /// After a loss, a tick that the player had been shown and that their client must still know of.
-    shown_before_loss: Option<Tick>,
+    /// After a loss, a tick that the player had been shown and that their client must still know of, with the time
+    /// of the welcome that led to it.
+    shown_before_loss: Option<(Tick, Duration)>,
     /// When the present outage was noticed.
     interrupted: Option<Duration>,
     gap: Option<ExpectedRecapGap>,
@@ -147,9 +148,12 @@ impl CheckedClientHistory {
             Invariant::NoRewind.demand(still_true == self.told.len(), detail)?;
         } else {
             self.forget_all_but(still_true);
+            if let Some(gap) = &mut self.gap {
+                gap.until.take_if(|&mut until| history.epoch_at(self.welcomed).event(until) != epoch.event(until));
+            }
             // A ticket has the last tick shown only to the second.
             let slack = if is_first_welcome { Duration::from_secs(1) + 2 * TICK } else { Duration::ZERO };
-            self.shown_before_loss = self.shown.take().map(|shown| shown.tick - slack);
+            self.shown_before_loss = self.shown.take().map(|shown| (shown.tick - slack, self.welcomed));
             self.may_retell_restart = true;
         }
         (self.welcomed, self.losses) = (sent, epoch.losses);
@@ -157,7 +161,9 @@ impl CheckedClientHistory {
     }
 
     /// The client died before its last writes reached the disk. It will be told again what its ticket does not show.
-    pub fn go_back_to(&mut self, seat: &TicketSeat) {
+    /// `missed_restart` says that this includes a restart of the host.
+    pub fn go_back_to(&mut self, seat: &TicketSeat, missed_restart: bool) {
+        self.may_retell_restart |= missed_restart;
         self.forget_all_but(self.told.partition_point(|event| event.seq <= seat.told.seq));
         let gap = |after| ExpectedRecapGap { after, began: Moment::default(), owes_recap: false, until: None };
         self.gap = seat.recap_after.map(|after| gap(after.min(self.last_told())));
@@ -213,7 +219,8 @@ impl CheckedClientHistory {
         Invariant::EachEventOnce
             .demand(event.seq == last.next(), || format!("event {} was told after event {}", event.seq.0, last.0))?;
         Invariant::EachEventOnce.demand(logged == Some(event), || format!("told {event:?}, but logged {logged:?}"))?;
-        let was_undone = self.shown_before_loss.take_if(|_| is_restart).is_some_and(|shown| shown > event.tick);
+        let came_after = |&mut (_, then): &mut _| is_restart && history.epoch_at(then).event(event.seq) != Some(event);
+        let was_undone = self.shown_before_loss.take_if(came_after).is_some_and(|(shown, _)| shown > event.tick);
         Invariant::LossIsTold
             .demand(!was_undone || text.contains("undone"), || format!("play was undone, and they read {text:?}"))?;
         history.was_told(event.seq, self.welcomed);

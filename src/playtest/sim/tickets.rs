@@ -38,11 +38,12 @@ impl SimTicket {
     /// Goes back to one of the writes.
     fn keep(&mut self, write: usize) {
         let is_behind = write + 1 < self.writes.len();
+        let latest_epoch = self.ticket.holder.seat.as_ref().map(|seat| seat.told.epoch);
         self.writes.truncate(write + 1);
         self.ticket.holder = self.writes[write].2.clone();
         match (&self.ticket.holder.seat, &mut self.history) {
             (None, _) => self.history = None,
-            (Some(seat), Some(history)) if is_behind => history.go_back_to(seat),
+            (Some(seat), Some(history)) if is_behind => history.go_back_to(seat, Some(seat.told.epoch) != latest_epoch),
             _ => {}
         }
     }

@@ -9,7 +9,7 @@ use std::fs;
 use emberline::game::{Difficulty, Map};
 use emberline::host::{ResumePolicy, RunSummary, SaveBatchId, SaveContents, SaveOp, HostStopMode, StoredRun};
 use emberline::protocol::{RunId, deflate, inflate};
-use emberline::store::{SaveWriter, SaveFile};
+use emberline::store::{SaveWriter, SaveDatabase};
 use emberline_fuzz::{Table, pack, sow};
 use libfuzzer_sys::{fuzz_mutator, fuzz_target};
 use rmpv::Value;
@@ -39,7 +39,7 @@ fn from_list(data: &[u8]) -> Option<StoredRun> {
 fn from_file(data: &[u8]) -> SaveContents {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join(FILE), data).unwrap();
-    SaveFile::open(folder.path()).map(|opened| opened.contents).unwrap_or_else(|_| {
+    SaveDatabase::open(folder.path()).map(|opened| opened.contents).unwrap_or_else(|_| {
         assert_eq!(fs::read(folder.path().join(FILE)).unwrap(), data, "a refused save was changed");
         SaveContents::default()
     })
@@ -77,7 +77,7 @@ fn seeds() -> Vec<Vec<u8>> {
         }
     });
     let folder = tempfile::tempdir().unwrap();
-    SaveWriter::start(SaveFile::open(folder.path()).unwrap().file, drop).write(SaveBatchId(1), last_ops);
+    SaveWriter::start(SaveDatabase::open(folder.path()).unwrap().file, drop).write(SaveBatchId(1), last_ops);
     seeds.push(fs::read(folder.path().join(FILE)).unwrap());
     seeds
 }

@@ -114,7 +114,7 @@ impl Table {
 
     pub fn press(&mut self, key: char) {
         for command in self.play.handle(&Event::Key(KeyCode::Char(key).into()), self.client.state(), self.now) {
-            if let emberline::ui::PlayCommand::Intent(intent) = command {
+            if let emberline::ui::PlayScreenOutput::Intent(intent) = command {
                 self.client.intend(intent, self.now);
             }
         }

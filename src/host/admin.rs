@@ -5,9 +5,9 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::dormant::DormantRun;
-use super::hub::Host;
 use super::output::{RunClosingCause, RunDeletionCause};
 use super::run::{Run, RunChange};
+use super::state::Host;
 use crate::game::{Phase, SeatId};
 use crate::protocol::{
     AbsenceRules, ChatLine, Lane, Millis, Moment, Name, Presence, Refusal, ReleaseCause, RoomName, RosterEntry, RunId,

@@ -3,11 +3,11 @@
 //! Every hello is judged before its run is loaded or changed, so a refused one leaves no trace in the save.
 
 use super::hash_queue::{HashDone, HashInput, HashOutcome};
-use super::hub::{Host, SeatedLink};
 use super::output::HostNotice;
 use super::room::AdmittedClient;
 use super::run::{NewPlayer, RunChange};
 use super::slow_hash::SlowHash;
+use super::state::{Host, SeatedLink};
 use super::token::TokenHash;
 use crate::game::SeatId;
 use crate::protocol::{

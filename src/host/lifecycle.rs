@@ -5,10 +5,10 @@ use std::time::Duration;
 use super::checkpoint::LoadedRun;
 use super::config::ResumePolicy;
 use super::dormant::DormantRun;
-use super::hub::Host;
 use super::output::{HostNotice, RunClosingCause, RunDeletionCause};
 use super::room::Room;
 use super::run::{EpochNonce, RestartLoss, Run, RunAccess};
+use super::state::Host;
 use super::stored::{HostStopMode, RunSummary, SaveContents, SaveOp, SavedHostState, StoredRun};
 use crate::protocol::{Moment, Refusal, RoomName, RunId, Secret};
 

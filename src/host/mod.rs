@@ -11,7 +11,6 @@ mod config;
 mod dormant;
 mod hash_queue;
 mod hello;
-mod hub;
 mod journal;
 mod lifecycle;
 mod locality;
@@ -23,6 +22,7 @@ mod save_progress;
 mod seat_connection;
 mod sender;
 mod slow_hash;
+mod state;
 mod stored;
 #[cfg(test)]
 mod tests;
@@ -32,11 +32,11 @@ pub use admin::{AdminError, ClosedRunState, ClosedRunStatus, RoomStatus, SeatSta
 pub use checkpoint::RunLoadError;
 pub use config::{HostConfig, ResumePolicy};
 pub use hash_queue::{HashDone, HashJob};
-pub use hub::Host;
 pub use locality::LocalNetwork;
 pub use output::{HostNotice, HostOutput, RunClosingCause, RunDeletionCause, SaveTrouble};
 pub use probe::RunInspector;
 pub use slow_hash::{HashCost, SlowHash};
+pub use state::Host;
 pub use stored::{
     BootId, HostStopMode, RunSerial, RunSummary, SaveBatchId, SaveContents, SaveIntegrity, SaveOp, SavedHostState,
     StoredRun,

@@ -1,7 +1,7 @@
 //! Reading a live run, so that a playtest can compare what clients are told with the truth.
 
-use super::hub::Host;
 use super::run::Run;
+use super::state::Host;
 use super::token::TokenHash;
 use crate::game::{SeatId, World};
 use crate::protocol::{Event, EventSeq, Refusal, Roster, RunId, Tick, Token};

@@ -52,7 +52,7 @@ enum StepWaitResult {
     PassOver,
 }
 
-/// What a whole performance came to.
+/// The result of playing a scenario to its end.
 pub struct ScenarioOutcome {
     pub failure: Option<ScenarioFailure>,
     /// Virtual time, with the opening.

@@ -16,6 +16,8 @@ pub(crate) use file::read_versioned;
 pub use file::{FileError, FileProblem, create_private_dir, parse_toml, read_text, read_toml};
 pub use home::{NoHome, UserFiles};
 pub use host_key::{HostKeyFile, StoredHostKey};
-pub use saves::{OpenedSave, SaveBackup, SaveDamage, SaveError, SaveFile, SaveFolder, SaveWriter, SaveWriterReport};
+pub use saves::{
+    OpenedSave, SaveBackup, SaveDamage, SaveDatabase, SaveError, SaveFolder, SaveWriter, SaveWriterReport,
+};
 pub use ticket_file::LockedTicket;
 pub use tickets::{ListedTicket, TicketStore};

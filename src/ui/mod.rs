@@ -15,7 +15,7 @@ mod tour;
 
 pub use input::{InputDecoder, InputEvent, Key, KeyBindings, KeyInput, KeyPhase, layout_advice};
 pub use menu::{HostChoices, JoinRequest, LanGame, Menu, MenuChoice, MenuData, MenuSavedRunEntry, MenuSeatEntry};
-pub use play::{PlayCommand, PlayScreen, PlayerRole, draw_teammate_pane};
+pub use play::{PlayScreen, PlayScreenOutput, PlayerRole, draw_teammate_pane};
 pub use settings::{ColourMode, MovementStyle, Settings};
 pub use terminal_kind::TerminalKind;
 pub use theme::Theme;

@@ -10,7 +10,7 @@ use emberline::host::{
     Host, HostConfig, HostOutput, HostStopMode, ResumePolicy, SaveContents, SaveIntegrity, SaveOp, StoredRun,
 };
 use emberline::protocol::{LinkId, Moment, Peer, RoomName, RoomSecret, Secret, TICK, view_hash};
-use emberline::store::SaveFile;
+use emberline::store::SaveDatabase;
 
 pub struct HostDriver {
     host: Host,
@@ -30,7 +30,7 @@ impl HostDriver {
     /// As if the host that wrote `folder` had been killed a moment ago.
     pub fn start_on_saves(config: HostConfig, folder: &Path) -> Self {
         let mut driver = Self::start(config);
-        let mut contents = SaveFile::open(folder).unwrap().contents;
+        let mut contents = SaveDatabase::open(folder).unwrap().contents;
         // The sample's date is long past, and before this machine started.
         for stored in &mut contents.runs {
             stored.age = Duration::ZERO;

@@ -4,7 +4,9 @@ use crossterm::event::{KeyCode, KeyModifiers, MouseButton, MouseEvent, MouseEven
 use emberline::client::{ClientState, CloseReason, Intent, LinkState, MoveMode};
 use emberline::game::{AbilitySlot, Action, Class, Dir, EntityId, Outcome, Phase, Pos};
 use emberline::protocol::{ChatLine, PlayerRequest, Presence, QuickChat, Refusal, VoteTopic};
-use emberline::ui::{InputEvent, KeyInput, KeyPhase, MovementStyle, PlayCommand, PlayScreen, PlayerRole, Settings};
+use emberline::ui::{
+    InputEvent, KeyInput, KeyPhase, MovementStyle, PlayScreen, PlayScreenOutput, PlayerRole, Settings,
+};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
@@ -26,23 +28,25 @@ impl Player {
     }
 
     /// Follows a change of course, as the client does.
-    fn send(&mut self, event: InputEvent) -> Vec<PlayCommand> {
+    fn send(&mut self, event: InputEvent) -> Vec<PlayScreenOutput> {
         let commands = self.play.handle(event, &self.state, NOW);
-        if let ([PlayCommand::Intent(Intent::Steer(course))], Some(seated)) = (&commands[..], &mut self.state.seated) {
+        if let ([PlayScreenOutput::Intent(Intent::Steer(course))], Some(seated)) =
+            (&commands[..], &mut self.state.seated)
+        {
             seated.course = *course;
         }
         commands
     }
 
-    fn types(&mut self, typed: &str) -> Vec<PlayCommand> {
+    fn types(&mut self, typed: &str) -> Vec<PlayScreenOutput> {
         keys(typed).flat_map(|key| self.send(key)).collect()
     }
 
-    fn releases(&mut self, key: char) -> Vec<PlayCommand> {
+    fn releases(&mut self, key: char) -> Vec<PlayScreenOutput> {
         self.send(InputEvent::Key(KeyInput::new(KeyCode::Char(key), KeyPhase::Release)))
     }
 
-    fn interrupts(&mut self) -> Vec<PlayCommand> {
+    fn interrupts(&mut self) -> Vec<PlayScreenOutput> {
         self.send(InputEvent::Key(KeyInput::new(KeyCode::Char('c'), KeyPhase::Typed).with_ctrl(true)))
     }
 
@@ -54,20 +58,20 @@ impl Player {
     }
 }
 
-fn heading(dir: Dir) -> PlayCommand {
-    PlayCommand::Intent(Intent::Steer(MoveMode::Heading(dir)))
+fn heading(dir: Dir) -> PlayScreenOutput {
+    PlayScreenOutput::Intent(Intent::Steer(MoveMode::Heading(dir)))
 }
 
-fn act(action: Action) -> PlayCommand {
-    PlayCommand::Intent(Intent::Act(action))
+fn act(action: Action) -> PlayScreenOutput {
+    PlayScreenOutput::Intent(Intent::Act(action))
 }
 
-fn ask(request: PlayerRequest) -> PlayCommand {
-    PlayCommand::Intent(Intent::Ask(request))
+fn ask(request: PlayerRequest) -> PlayScreenOutput {
+    PlayScreenOutput::Intent(Intent::Ask(request))
 }
 
-const STOP: PlayCommand = PlayCommand::Intent(Intent::Steer(MoveMode::Still));
-const STEP_AWAY: [PlayCommand; 2] = [PlayCommand::Intent(Intent::StepAway), PlayCommand::Exit];
+const STOP: PlayScreenOutput = PlayScreenOutput::Intent(Intent::Steer(MoveMode::Still));
+const STEP_AWAY: [PlayScreenOutput; 2] = [PlayScreenOutput::Intent(Intent::StepAway), PlayScreenOutput::Exit];
 
 #[test]
 fn three_sets_of_keys_steer_alike_whatever_caps_lock_says() {
@@ -127,7 +131,7 @@ fn a_return_says_that_following_has_ended_until_the_player_steers() {
 fn the_step_setting_moves_one_tile_a_press() {
     let mut ana =
         Player::new(PlayerRole::Guest, Settings { movement: MovementStyle::Step, ..Settings::default() }, fight());
-    assert_eq!(ana.types("da"), [Dir::E, Dir::W].map(|dir| PlayCommand::Intent(Intent::Step(dir))));
+    assert_eq!(ana.types("da"), [Dir::E, Dir::W].map(|dir| PlayScreenOutput::Intent(Intent::Step(dir))));
 }
 
 #[test]
@@ -149,7 +153,7 @@ fn a_rebound_key_works_and_is_the_one_shown() {
     let settings: Settings = toml::from_str("colour = 'none'\n[keys]\nfollow = 'x'").unwrap();
     let mut ana = Player::new(PlayerRole::Guest, settings, fight());
     assert!(ana.sees()[23].contains("X follow cart"));
-    assert_eq!(ana.types("fx"), [PlayCommand::Intent(Intent::Steer(MoveMode::FollowCart))]);
+    assert_eq!(ana.types("fx"), [PlayScreenOutput::Intent(Intent::Steer(MoveMode::FollowCart))]);
 }
 
 #[test]
@@ -191,7 +195,10 @@ fn a_code_shown_earlier_is_hidden_at_the_next_drop() {
 fn quitting_asks_and_only_leaving_gives_the_seat_up() {
     assert_eq!(Player::guest(fight()).types("\u{1b}\u{1b}"), []);
     assert_eq!(Player::guest(fight()).types("\u{1b}\n"), STEP_AWAY);
-    assert_eq!(Player::guest(fight()).types("\u{1b}X"), [PlayCommand::Intent(Intent::Leave), PlayCommand::Exit]);
+    assert_eq!(
+        Player::guest(fight()).types("\u{1b}X"),
+        [PlayScreenOutput::Intent(Intent::Leave), PlayScreenOutput::Exit]
+    );
     assert_eq!(Player::guest(fight()).interrupts(), STEP_AWAY);
 }
 
@@ -206,12 +213,12 @@ fn a_host_with_guests_is_warned_before_ctrl_c_stops_the_game() {
 #[test]
 fn without_a_host_a_player_can_retry_cancel_or_join_anew() {
     let mut ana = Player::guest(cut_off(9, LinkState::Reserved));
-    assert_eq!(ana.types("wqe1\n R"), [PlayCommand::Intent(Intent::RetryNow)]);
+    assert_eq!(ana.types("wqe1\n R"), [PlayScreenOutput::Intent(Intent::RetryNow)]);
     assert_eq!(ana.types("\u{1b}\n"), STEP_AWAY);
     ana.state.link = LinkState::Closed(CloseReason::Refused(Refusal::BadToken));
-    assert_eq!(ana.types("\n"), [PlayCommand::JoinAnew]);
+    assert_eq!(ana.types("\n"), [PlayScreenOutput::JoinAnew]);
     ana.state.link = LinkState::Closed(CloseReason::Refused(Refusal::Kicked));
-    assert_eq!(ana.types("\n"), [PlayCommand::Exit]);
+    assert_eq!(ana.types("\n"), [PlayScreenOutput::Exit]);
 }
 
 #[test]
@@ -262,7 +269,7 @@ fn a_click_lands_on_the_tile_that_was_drawn_there() {
     assert_eq!(click(MouseButton::Left, bracket + 2), [act(Action::Target(EntityId(3)))]);
     assert_eq!(
         click(MouseButton::Left, bracket),
-        [PlayCommand::Intent(Intent::Steer(MoveMode::WalkTo(Pos::new(27, 11))))]
+        [PlayScreenOutput::Intent(Intent::Steer(MoveMode::WalkTo(Pos::new(27, 11))))]
     );
     assert_eq!(click(MouseButton::Right, bracket), [ask(PlayerRequest::Ping(Pos::new(27, 11)))]);
     assert_eq!(click(MouseButton::Left, 79), []);

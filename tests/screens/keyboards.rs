@@ -16,7 +16,7 @@ use crate::catalogue::*;
 use crate::scenes::*;
 
 const KITTY_ESC: &str = "\x1b[27u";
-const STEP_AWAY: [PlayCommand; 2] = [PlayCommand::Intent(Intent::StepAway), PlayCommand::Exit];
+const STEP_AWAY: [PlayScreenOutput; 2] = [PlayScreenOutput::Intent(Intent::StepAway), PlayScreenOutput::Exit];
 
 /// A player whose keys pass through the decoder.
 struct Typist {
@@ -36,11 +36,12 @@ impl Typist {
         Self::with(without_colour(), PlayerRole::Guest, state)
     }
 
-    fn handle(&mut self, events: impl IntoIterator<Item = InputEvent>) -> Vec<PlayCommand> {
+    fn handle(&mut self, events: impl IntoIterator<Item = InputEvent>) -> Vec<PlayScreenOutput> {
         let mut all = Vec::new();
         for event in events {
             let commands = self.play.handle(event, &self.state, self.now);
-            if let ([PlayCommand::Intent(Intent::Steer(mode))], Some(seated)) = (&commands[..], &mut self.state.seated)
+            if let ([PlayScreenOutput::Intent(Intent::Steer(mode))], Some(seated)) =
+                (&commands[..], &mut self.state.seated)
             {
                 seated.course = *mode;
             }
@@ -49,12 +50,12 @@ impl Typist {
         all
     }
 
-    fn sends(&mut self, bytes: &str) -> Vec<PlayCommand> {
+    fn sends(&mut self, bytes: &str) -> Vec<PlayScreenOutput> {
         let events = self.decoder.handle_bytes(bytes.as_bytes());
         self.handle(events)
     }
 
-    fn waits(&mut self, millis: u64) -> Vec<PlayCommand> {
+    fn waits(&mut self, millis: u64) -> Vec<PlayScreenOutput> {
         let wait = Duration::from_millis(millis);
         self.now = self.now + wait;
         let event =
@@ -93,12 +94,12 @@ fn decode(bytes: &str) -> Vec<InputEvent> {
     InputDecoder::default().handle_bytes(bytes.as_bytes())
 }
 
-fn heading(dir: Dir) -> PlayCommand {
-    PlayCommand::Intent(Intent::Steer(MoveMode::Heading(dir)))
+fn heading(dir: Dir) -> PlayScreenOutput {
+    PlayScreenOutput::Intent(Intent::Steer(MoveMode::Heading(dir)))
 }
 
-fn act(action: Action) -> PlayCommand {
-    PlayCommand::Intent(Intent::Act(action))
+fn act(action: Action) -> PlayScreenOutput {
+    PlayScreenOutput::Intent(Intent::Act(action))
 }
 
 #[test]
@@ -171,7 +172,7 @@ fn no_single_byte_but_ctrl_c_ends_a_reconnect_however_often_it_comes() {
             let mut ana = Typist::new(state.clone());
             for _ in 0..3 {
                 let commands = [ana.sends(&byte), ana.waits(1_000)].concat();
-                assert!(!commands.contains(&PlayCommand::Exit), "{byte:?} at {:?}", state.link);
+                assert!(!commands.contains(&PlayScreenOutput::Exit), "{byte:?} at {:?}", state.link);
             }
         }
     }
@@ -223,10 +224,10 @@ fn other_scripts_work_by_place() {
         assert_eq!(Typist::new(fight()).sends(&presses(own, "dwqe")), expected, "{layout}");
     }
     assert_eq!(Typist::new(fight()).sends("\x1b[1089::99;5u"), STEP_AWAY);
-    let leave = [PlayCommand::Intent(Intent::Leave), PlayCommand::Exit];
+    let leave = [PlayScreenOutput::Intent(Intent::Leave), PlayScreenOutput::Exit];
     assert_eq!(Typist::new(fight()).sends(&(KITTY_ESC.to_owned() + &down('ч', 'x'))), leave);
     let retry = Typist::new(cut_off(9, LinkState::Reserved)).sends(&down('к', 'r'));
-    assert_eq!(retry, [PlayCommand::Intent(Intent::RetryNow)]);
+    assert_eq!(retry, [PlayScreenOutput::Intent(Intent::RetryNow)]);
     assert!(decode("\x1b[1103::122;5u")[0].is_suspend());
 }
 
@@ -260,7 +261,10 @@ fn text_is_typed_in_the_players_own_script() {
         let mut ana = Typist::new(fight());
         ana.sends(&format!("\r{bytes}"));
         assert!(!ana.sees().contains("keyboard layout"));
-        assert_eq!(ana.sends("\r"), [PlayCommand::Intent(Intent::Ask(PlayerRequest::Say(ChatLine::new("Приê山田"))))]);
+        assert_eq!(
+            ana.sends("\r"),
+            [PlayScreenOutput::Intent(Intent::Ask(PlayerRequest::Say(ChatLine::new("Приê山田"))))]
+        );
     }
 }
 
@@ -269,7 +273,7 @@ fn text_is_typed_on_a_kitty_that_reports_only_ascii_text() {
     // A space, п, Shift with п, п under Caps Lock, and Shift with 3.
     let mut ana = Typist::new(fight());
     ana.sends("\rx\x1b[32;;32u\x1b[1087::103;u\x1b[1087:1055:103;2u\x1b[1087::103;65u\x1b[51:8470;2u");
-    assert_eq!(ana.sends("\r"), [PlayCommand::Intent(Intent::Ask(PlayerRequest::Say(ChatLine::new("x пПП№"))))]);
+    assert_eq!(ana.sends("\r"), [PlayScreenOutput::Intent(Intent::Ask(PlayerRequest::Say(ChatLine::new("x пПП№"))))]);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use crate::app::platform::entropy;
 use crate::host::{Host, HostConfig, ResumePolicy, SlowHash};
 use crate::net::{Address, BindError, HostKey, LinkEventSender, Listener};
 use crate::protocol::{DEFAULT_PORT, Fingerprint, Moment, Name, Password, Secret};
-use crate::store::{OpenedSave, SaveFile, StoredHostKey, UserFiles, boot_id};
+use crate::store::{OpenedSave, SaveDatabase, StoredHostKey, UserFiles, boot_id};
 
 /// Everything needed to start a host, and to start it again.
 #[derive(Clone)]
@@ -88,8 +88,8 @@ impl HostSetup {
     }
 
     /// Opens the save and gives it to a new host. What was found wrong is logged, and returned for the screen.
-    pub(super) fn restore(&self, now: Moment) -> Result<(Host, SaveFile, Vec<String>), AppError> {
-        let OpenedSave { file, mut contents, damage } = SaveFile::open(&self.saves)?;
+    pub(super) fn restore(&self, now: Moment) -> Result<(Host, SaveDatabase, Vec<String>), AppError> {
+        let OpenedSave { file, mut contents, damage } = SaveDatabase::open(&self.saves)?;
         let fingerprint = (self.listen != ListenOn::Nowhere).then(|| self.host_key.fingerprint());
         if self.key_is_new {
             // A save from version 0.1 does not name its key, but it cannot be this one.

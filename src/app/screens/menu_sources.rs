@@ -6,7 +6,7 @@ use crate::host::RunSummary;
 use crate::net::Address;
 use crate::net::discovery::{DiscoveryError, FoundGame, LanBrowser};
 use crate::protocol::{RoomName, RunId, VERSION, spoken};
-use crate::store::{ListedTicket, SaveFile, SaveFolder, unix_now};
+use crate::store::{ListedTicket, SaveDatabase, SaveFolder, unix_now};
 use crate::ui::{LanGame, MenuData, MenuSavedRunEntry, MenuSeatEntry};
 
 #[derive(Default)]
@@ -36,8 +36,11 @@ impl MenuDataLoader {
 
         let mut runs = Vec::new();
         for (solo, folder) in [(true, home.solo_saves_dir()), (false, home.saves_dir())] {
-            let saved =
-                if SaveFolder::at(&folder).is_in_use() { Vec::new() } else { sources.or_none(SaveFile::peek(&folder)) };
+            let saved = if SaveFolder::at(&folder).is_in_use() {
+                Vec::new()
+            } else {
+                sources.or_none(SaveDatabase::peek(&folder))
+            };
             let open = saved.into_iter().filter(|run| !run.summary.finished && run.summary.room == RoomName::default());
             runs.extend(open.map(|run| (solo, run)));
         }

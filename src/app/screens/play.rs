@@ -10,7 +10,7 @@ use crate::app::platform::ExitSignal;
 use crate::app::session::ClientSession;
 use crate::app::terminal::{Terminal, TerminalInput};
 use crate::client::ClientState;
-use crate::ui::{InputEvent, PlayCommand, PlayScreen};
+use crate::ui::{InputEvent, PlayScreen, PlayScreenOutput};
 
 /// A change is drawn at once, unless the last frame is younger than this.
 const FRAME_GAP: Duration = Duration::from_millis(8);
@@ -94,10 +94,10 @@ pub(super) async fn run(
                 let is_interrupt = event.is_interrupt();
                 for command in play.handle(event, session.state(), clock.now()) {
                     match command {
-                        PlayCommand::Intent(intent) => session.intend(intent),
-                        PlayCommand::Exit if is_interrupt => return Ok(PlayExitTarget::Program(ExitSignal::Interrupt)),
-                        PlayCommand::Exit => return Ok(PlayExitTarget::Screen),
-                        PlayCommand::JoinAnew => {
+                        PlayScreenOutput::Intent(intent) => session.intend(intent),
+                        PlayScreenOutput::Exit if is_interrupt => return Ok(PlayExitTarget::Program(ExitSignal::Interrupt)),
+                        PlayScreenOutput::Exit => return Ok(PlayExitTarget::Screen),
+                        PlayScreenOutput::JoinAnew => {
                             session.join_anew();
                             play = screen();
                         }

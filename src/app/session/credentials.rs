@@ -7,7 +7,7 @@ use crate::client::{
 };
 use crate::net::Address;
 use crate::protocol::{Fingerprint, Name, RoomSecret, RunId};
-use crate::store::{FileError, ListedTicket, LockedTicket, SaveFile, UserFiles};
+use crate::store::{FileError, ListedTicket, LockedTicket, SaveDatabase, UserFiles};
 
 /// Which ticket a session starts with.
 pub enum TicketChoice {
@@ -137,7 +137,7 @@ impl SessionCredentials {
         let (Some(home), Some(search)) = (&self.home, &self.search) else { return Ok(()) };
         let (listed, unreadable) = home.tickets().list()?;
         self.warnings.extend(unreadable.iter().map(|error| format!("a ticket was passed over: {error}")));
-        let hosted = std::cell::LazyCell::new(|| SaveFile::peek(&home.saves_dir()).unwrap_or_default());
+        let hosted = std::cell::LazyCell::new(|| SaveDatabase::peek(&home.saves_dir()).unwrap_or_default());
         let is_hosted = |ticket: &Ticket| hosted.iter().any(|saved| ticket.run() == Some(saved.run));
         let ranked = search.rank(self.pin, candidates(&listed, is_hosted));
         let found = ranked.into_iter().find_map(|listed| home.tickets().claim(listed).transpose()).transpose()?;

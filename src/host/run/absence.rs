@@ -1,6 +1,6 @@
 //! What happens to a seat and its character while the player is away.
 
-use super::seat::{ControlMode, Occupant};
+use super::seat::{ControlMode, SeatOccupant};
 use super::state::Run;
 use crate::game::{Control, Effect, Life, Phase, SeatId, Whereabouts};
 use crate::protocol::{
@@ -135,11 +135,11 @@ impl Run {
     }
 
     /// `None` for a character that is to leave the run.
-    fn control_for(&self, occupant: &Occupant) -> Option<Control> {
+    fn control_for(&self, occupant: &SeatOccupant) -> Option<Control> {
         let owner = match occupant {
-            Occupant::Player(owner) => owner,
-            Occupant::HostBot | Occupant::Inherited => return Some(Control::Bot),
-            Occupant::Vacant => return None,
+            SeatOccupant::Player(owner) => owner,
+            SeatOccupant::HostBot | SeatOccupant::Inherited => return Some(Control::Bot),
+            SeatOccupant::Vacant => return None,
         };
         match (owner.away, owner.control_mode) {
             (Some(Absence { awaited: false, .. }), _) => {

@@ -1,6 +1,6 @@
 //! Taking a seat, giving one up, and who leads.
 
-use super::seat::{ControlMode, NewPlayer, Occupant, Seat, SeatOwner};
+use super::seat::{ControlMode, NewPlayer, Seat, SeatOccupant, SeatOwner};
 use super::state::Run;
 use crate::game::{Class, Control, Life, Phase, SeatId};
 use crate::host::token::TokenHash;
@@ -30,10 +30,10 @@ impl Run {
             return Err(Refusal::Locked);
         }
         let rank = |seat: SeatId| match self.seats.get(&seat).map(|seat| &seat.occupant) {
-            Some(Occupant::Inherited | Occupant::Vacant) => Some((0, seat)),
+            Some(SeatOccupant::Inherited | SeatOccupant::Vacant) => Some((0, seat)),
             None => Some((1, seat)),
-            Some(Occupant::HostBot) => Some((2, seat)),
-            Some(Occupant::Player(_)) => None,
+            Some(SeatOccupant::HostBot) => Some((2, seat)),
+            Some(SeatOccupant::Player(_)) => None,
         };
         let best = SeatId::all().take(self.capacity.into()).filter_map(rank).min();
         best.map(|(_, seat)| seat).ok_or_else(|| {
@@ -47,7 +47,7 @@ impl Run {
         let spent = self.seats.get(&seat).map(|seat| seat.spent_by_last_owner).unwrap_or_default();
         let owner = SeatOwner::new(player, self.tick, self.log.last(), spent);
         let name = self.distinct_name(&player.name, seat);
-        match self.seats.insert(seat, Seat::new(name, Occupant::Player(Box::new(owner)))) {
+        match self.seats.insert(seat, Seat::new(name, SeatOccupant::Player(Box::new(owner)))) {
             None => self.world.add_hero(seat, player.class),
             Some(_) => {
                 self.bring_back(seat);
@@ -62,7 +62,7 @@ impl Run {
         let empty = SeatId::all().take(self.capacity.into()).filter(|seat| !self.seats.contains_key(seat));
         for seat in empty.take(std::mem::take(&mut self.bots_to_seat).into()).collect::<Vec<_>>() {
             let name = self.distinct_name(BOT_NAMES[seat.index()], seat);
-            self.seats.insert(seat, Seat::new(name, Occupant::HostBot));
+            self.seats.insert(seat, Seat::new(name, SeatOccupant::HostBot));
             self.world.add_hero(seat, None);
             self.world.set_control(seat, Control::Bot);
         }
@@ -136,8 +136,8 @@ impl Run {
         } else if let Some(held) = self.seats.get_mut(&seat) {
             held.spent_by_last_owner = spent.unwrap_or_default();
             held.occupant = match character {
-                ExpiryPolicy::Keep => Occupant::Inherited,
-                ExpiryPolicy::Retire => Occupant::Vacant,
+                ExpiryPolicy::Keep => SeatOccupant::Inherited,
+                ExpiryPolicy::Retire => SeatOccupant::Vacant,
             };
         }
         if self.owners().next().is_none() && !self.is_over() {

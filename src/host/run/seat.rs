@@ -27,7 +27,7 @@ pub struct NewPlayer {
 pub(super) struct Seat {
     pub name: Name,
     #[serde(rename = "holder")]
-    pub occupant: Occupant,
+    pub occupant: SeatOccupant,
     /// What its last player had used of a per-map allowance. The next inherits it, so joining anew refills nothing.
     #[serde(default)]
     pub spent_by_last_owner: Millis,
@@ -36,7 +36,7 @@ pub(super) struct Seat {
 /// Who a seat belongs to.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Occupant {
+pub(super) enum SeatOccupant {
     Player(Box<SeatOwner>),
     HostBot,
     /// Its player is gone, and a bot plays on.
@@ -82,7 +82,7 @@ pub(super) enum ControlMode {
 }
 
 impl Seat {
-    pub fn new(name: Name, occupant: Occupant) -> Self {
+    pub fn new(name: Name, occupant: SeatOccupant) -> Self {
         Self { name, occupant, spent_by_last_owner: Millis::default() }
     }
 
@@ -92,18 +92,18 @@ impl Seat {
     }
 
     pub fn owner(&self) -> Option<&SeatOwner> {
-        if let Occupant::Player(owner) = &self.occupant { Some(owner) } else { None }
+        if let SeatOccupant::Player(owner) = &self.occupant { Some(owner) } else { None }
     }
 
     pub fn owner_mut(&mut self) -> Option<&mut SeatOwner> {
-        if let Occupant::Player(owner) = &mut self.occupant { Some(owner) } else { None }
+        if let SeatOccupant::Player(owner) = &mut self.occupant { Some(owner) } else { None }
     }
 
     pub fn presence(&self) -> Presence {
         match &self.occupant {
-            Occupant::Player(owner) => owner.away.map_or(Presence::Connected, Presence::Away),
-            Occupant::HostBot | Occupant::Inherited => Presence::Bot,
-            Occupant::Vacant => Presence::Vacant,
+            SeatOccupant::Player(owner) => owner.away.map_or(Presence::Connected, Presence::Away),
+            SeatOccupant::HostBot | SeatOccupant::Inherited => Presence::Bot,
+            SeatOccupant::Vacant => Presence::Vacant,
         }
     }
 }

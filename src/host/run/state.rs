@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::change::RunChange;
 use super::chart::RecapChartSamples;
 use super::log::EventLog;
-use super::seat::{ControlMode, Occupant, Seat, SeatOwner};
+use super::seat::{ControlMode, Seat, SeatOccupant, SeatOwner};
 use crate::game::{Input, MAX_SEATS, Phase, SeatId, World, WorldSetup};
 use crate::host::config::HostConfig;
 use crate::host::stored::{RunSerial, RunSummary};
@@ -257,7 +257,7 @@ impl Run {
     }
 
     pub(super) fn update_owner(&mut self, seat: SeatId, change: impl FnOnce(&mut SeatOwner)) {
-        if let Some(Seat { occupant: Occupant::Player(owner), .. }) = self.seats.get_mut(&seat) {
+        if let Some(Seat { occupant: SeatOccupant::Player(owner), .. }) = self.seats.get_mut(&seat) {
             change(owner);
         }
     }

@@ -146,6 +146,7 @@ impl CheckedClientHistory {
         if epoch.losses == self.losses {
             let detail = || format!("the log no longer holds {:?}", self.told[still_true]);
             Invariant::NoRewind.demand(still_true == self.told.len(), detail)?;
+            self.shown_before_loss.take_if(|_| self.shown.is_some());
         } else {
             self.forget_all_but(still_true);
             if let Some(gap) = &mut self.gap {
@@ -212,6 +213,7 @@ impl CheckedClientHistory {
 
     fn tell(&mut self, EventLine { event, text, .. }: &EventLine, history: &mut CheckedRunHistory) -> Verdict {
         let is_restart = matches!(event.what, EventKind::Crew(CrewEventKind::HostRestarted { .. }));
+        let is_retold = event.seq <= self.last_told();
         if std::mem::take(&mut self.may_retell_restart) && is_restart {
             self.forget_all_but(self.told.partition_point(|told| told.seq < event.seq));
         }
@@ -219,7 +221,9 @@ impl CheckedClientHistory {
         Invariant::EachEventOnce
             .demand(event.seq == last.next(), || format!("event {} was told after event {}", event.seq.0, last.0))?;
         Invariant::EachEventOnce.demand(logged == Some(event), || format!("told {event:?}, but logged {logged:?}"))?;
-        let came_after = |&mut (_, then): &mut _| is_restart && history.epoch_at(then).event(event.seq) != Some(event);
+        let came_after = |&mut (_, then): &mut _| {
+            is_restart && (is_retold || history.epoch_at(then).event(event.seq) != Some(event))
+        };
         let was_undone = self.shown_before_loss.take_if(came_after).is_some_and(|(shown, _)| shown > event.tick);
         Invariant::LossIsTold
             .demand(!was_undone || text.contains("undone"), || format!("play was undone, and they read {text:?}"))?;

@@ -11,7 +11,7 @@ use crate::host::{AdminError, Host, HostStopMode, ResumePolicy};
 use crate::playtest::checker::{AllowedLoss, InvariantViolation, SeatLossCause};
 use crate::playtest::scenario::{ScenarioPlayerName, StepAction, VoteSpec};
 use crate::protocol::{Moment, Password, PlayerRequest, RecoveryCode, RoomName, VoteTopic};
-use crate::ui::PlayCommand;
+use crate::ui::PlayScreenOutput;
 
 /// Why an action was not carried out.
 pub enum StepActionError {
@@ -255,13 +255,13 @@ impl Sim<'_> {
         }
         for command in commands {
             match command {
-                PlayCommand::Intent(intent) => self.intend(player, intent)?,
-                PlayCommand::JoinAnew => {
+                PlayScreenOutput::Intent(intent) => self.intend(player, intent)?,
+                PlayScreenOutput::JoinAnew => {
                     self.machines[player].tickets.release();
                     self.start_client(player, anew.clone())?;
                 }
                 // The stopped client stays, so that a step can ask why it stopped.
-                PlayCommand::Exit => {}
+                PlayScreenOutput::Exit => {}
             }
         }
         Ok(())

@@ -16,7 +16,7 @@ use super::rows::{self, JournalRow, RunRow};
 use crate::host::{SaveContents, SaveOp, SavedHostState, StoredRun};
 use crate::store::file::{self, FileError, FileProblem};
 
-pub struct SaveFile {
+pub struct SaveDatabase {
     db: Connection,
     pub(super) folder: SaveFolder,
     /// The place of the next write, in the order that checkpoints and journal entries share.
@@ -31,7 +31,7 @@ pub struct SaveFile {
 
 /// A save that has just been opened, and what was found in it.
 pub struct OpenedSave {
-    pub file: SaveFile,
+    pub file: SaveDatabase,
     pub contents: SaveContents,
     pub damage: Vec<SaveDamage>,
 }
@@ -50,7 +50,7 @@ impl FileIdentity {
     }
 }
 
-impl SaveFile {
+impl SaveDatabase {
     /// Locks the save and mends what damage it can. A save that it refuses is left untouched.
     pub fn open(folder: &Path) -> Result<OpenedSave, SaveError> {
         Self::open_unless(folder, |folder, scan| !looks_whole(folder) || scan.runs.is_empty() && scan.lost.is_empty())

@@ -11,6 +11,6 @@ mod writer;
 
 pub use self::backup::SaveBackup;
 pub use self::error::{SaveDamage, SaveError};
-pub use self::file::{OpenedSave, SaveFile};
+pub use self::file::{OpenedSave, SaveDatabase};
 pub use self::folder::SaveFolder;
 pub use self::writer::{SaveWriter, SaveWriterReport};

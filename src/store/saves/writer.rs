@@ -8,7 +8,7 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use super::copies::{self, CopyUpdates};
-use super::file::SaveFile;
+use super::file::SaveDatabase;
 use super::folder::SaveFolder;
 use crate::host::{SaveBatchId, SaveOp};
 
@@ -37,7 +37,7 @@ pub struct SaveWriter(Option<(Sender<SaveWriterJob>, JoinHandle<()>)>);
 
 impl SaveWriter {
     /// `report` is called on the writer's threads.
-    pub fn start(file: SaveFile, report: impl Fn(SaveWriterReport) + Send + Sync + 'static) -> Self {
+    pub fn start(file: SaveDatabase, report: impl Fn(SaveWriterReport) + Send + Sync + 'static) -> Self {
         let (jobs, waiting) = mpsc::channel();
         Self(Some((jobs, std::thread::spawn(move || run_writer(file, &waiting, &report)))))
     }
@@ -67,7 +67,7 @@ impl Drop for SaveWriter {
     }
 }
 
-fn run_writer(mut file: SaveFile, waiting: &Receiver<SaveWriterJob>, report: &(impl Fn(SaveWriterReport) + Sync)) {
+fn run_writer(mut file: SaveDatabase, waiting: &Receiver<SaveWriterJob>, report: &(impl Fn(SaveWriterReport) + Sync)) {
     let (folder, sync_failed) = (file.folder.clone(), Arc::new(AtomicBool::new(false)));
     std::thread::scope(|scope| {
         let (syncs, to_sync) = mpsc::channel();
@@ -111,7 +111,7 @@ fn run_writer(mut file: SaveFile, waiting: &Receiver<SaveWriterJob>, report: &(i
 
 /// After a failed sync, the system may have dropped the pages and call later syncs a success. Only a new file is sure.
 fn keep_usable(
-    file: &mut SaveFile,
+    file: &mut SaveDatabase,
     sync_failed: &AtomicBool,
     report: &impl Fn(SaveWriterReport),
 ) -> Result<(), String> {

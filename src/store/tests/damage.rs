@@ -38,7 +38,7 @@ fn checkpoints(opened: &OpenedSave) -> Vec<(RunId, bytes::Bytes)> {
 fn no_flipped_bit_loses_a_run() {
     let original = saved(&several_runs());
     let (whole, expected) =
-        (fs::read(original.path().join(FILE)).unwrap(), checkpoints(&SaveFile::open(original.path()).unwrap()));
+        (fs::read(original.path().join(FILE)).unwrap(), checkpoints(&SaveDatabase::open(original.path()).unwrap()));
     let mut rng = SeededRng::new(1);
     let mut rebuilt = 0;
     for flip in 0..240 {
@@ -53,10 +53,10 @@ fn no_flipped_bit_loses_a_run() {
         copy_folder(original.path(), folder.path());
         bytes[at] ^= 1 << rng.below(8);
         fs::write(folder.path().join(FILE), &bytes).unwrap();
-        let opened = match SaveFile::open(folder.path()) {
+        let opened = match SaveDatabase::open(folder.path()) {
             // A greater format or page count cannot be told from a newer save or one that is cut short.
             Err(SaveError::Newer { .. }) if (60..64).contains(&at) => continue,
-            Err(SaveError::Damaged { .. }) if (28..32).contains(&at) => SaveFile::repair(folder.path()),
+            Err(SaveError::Damaged { .. }) if (28..32).contains(&at) => SaveDatabase::repair(folder.path()),
             opened => opened,
         };
         let opened = opened.unwrap_or_else(|error| panic!("byte {at}: {error}"));
@@ -72,14 +72,14 @@ fn without_a_copy_a_damaged_run_is_set_aside_and_the_file_is_kept() {
     fs::remove_dir_all(folder.path().join("copies")).unwrap();
     alter(folder.path(), "UPDATE runs SET checkpoint = x'00' WHERE run = 1");
     let before = fs::read(folder.path().join(FILE)).unwrap();
-    let opened = SaveFile::open(folder.path()).unwrap();
+    let opened = SaveDatabase::open(folder.path()).unwrap();
     let [SaveDamage::Rebuilt { kept_in, .. }, SaveDamage::RunLost(RunId(1))] = &opened.damage[..] else {
         panic!("{:?}", opened.damage)
     };
     assert_eq!((fs::read(kept_in.join(FILE)).unwrap(), &opened.contents.lost[..]), (before, &[RunId(1)][..]));
     drop(opened);
     assert_eq!(contents(folder.path()), [(2, "b".into(), vec!["b1".into()])]);
-    assert!(SaveFile::open(folder.path()).unwrap().damage.is_empty());
+    assert!(SaveDatabase::open(folder.path()).unwrap().damage.is_empty());
 }
 
 #[test]
@@ -90,7 +90,7 @@ fn without_copies_a_damaged_header_or_schema_loses_nothing() {
         let (folder, mut bytes) = (tempdir().unwrap(), whole.clone());
         bytes[at] ^= 4;
         fs::write(folder.path().join(FILE), bytes).unwrap();
-        assert!(!SaveFile::open(folder.path()).unwrap().damage.is_empty(), "byte {at}");
+        assert!(!SaveDatabase::open(folder.path()).unwrap().damage.is_empty(), "byte {at}");
         assert_eq!(contents(folder.path()), [(1, "a".into(), vec!["a1".into()])], "byte {at}");
     }
 }
@@ -100,7 +100,7 @@ fn a_damaged_journal_entry_costs_only_itself() {
     for sql in ["UPDATE journal SET bytes = x'00' WHERE id = 3", "UPDATE journal SET run = 2 WHERE id = 3"] {
         let folder = saved(&[checkpoint(1, "a"), journal(1, "a1"), journal(1, "a2")]);
         alter(folder.path(), sql);
-        let run = SaveFile::open(folder.path()).unwrap().contents.runs.remove(0);
+        let run = SaveDatabase::open(folder.path()).unwrap().contents.runs.remove(0);
         assert!(run.journal == ["a1"] && run.integrity >= SaveIntegrity::TailDamaged, "{sql}");
     }
 }
@@ -115,14 +115,14 @@ fn a_file_cut_short_or_of_another_kind_is_refused_until_it_is_repaired() {
         let error = refusal(folder.path());
         assert!(["is damaged", "runs.sqlite-wal", "runs.sqlite-shm"].iter().all(|it| error.contains(it)), "{error}");
     }
-    assert_eq!(checkpoints(&SaveFile::repair(folder.path()).unwrap()), [(RunId(1), "a".into())]);
+    assert_eq!(checkpoints(&SaveDatabase::repair(folder.path()).unwrap()), [(RunId(1), "a".into())]);
 }
 
 /// The folder as a killed host would leave it: checkpoint "old" in the file, and "new" only in the log and the copy.
 fn with_a_log() -> tempfile::TempDir {
     let (folder, killed) = (saved(&[checkpoint(1, "old")]), tempdir().unwrap());
     let before = fs::read(folder.path().join(FILE)).unwrap();
-    let mut file = SaveFile::open(folder.path()).unwrap().file;
+    let mut file = SaveDatabase::open(folder.path()).unwrap().file;
     file.write(&[checkpoint(1, "new")]).unwrap();
     fs::copy(folder.path().join("runs.sqlite-wal"), killed.path().join("runs.sqlite-wal")).unwrap();
     fs::write(killed.path().join(FILE), before).unwrap();
@@ -136,7 +136,7 @@ fn a_log_that_is_lost_or_damaged_is_noticed() {
     let opened = |harm: fn(&Path)| {
         let folder = with_a_log();
         harm(&folder.path().join("runs.sqlite-wal"));
-        let run = SaveFile::open(folder.path()).unwrap().contents.runs.remove(0);
+        let run = SaveDatabase::open(folder.path()).unwrap().contents.runs.remove(0);
         (run.checkpoint, run.integrity)
     };
     assert_eq!(opened(|_| {}), ("new".into(), SaveIntegrity::Intact));
@@ -188,16 +188,16 @@ fn a_save_that_is_replaced_under_its_writer_is_left_alone() {
 fn a_save_that_has_gone_is_repaired_from_its_copies_even_after_a_host_has_started() {
     let folder = with_a_log();
     fs::remove_file(folder.path().join(FILE)).unwrap();
-    let opened = SaveFile::open(folder.path()).unwrap();
+    let opened = SaveDatabase::open(folder.path()).unwrap();
     let [SaveDamage::OlderThanCopies(aside)] = &opened.damage[..] else { panic!("{:?}", opened.damage) };
-    assert_eq!(SaveFile::repair(aside).unwrap().contents.runs[0].checkpoint, "new");
+    assert_eq!(SaveDatabase::repair(aside).unwrap().contents.runs[0].checkpoint, "new");
 }
 
 #[test]
 fn a_state_file_that_cannot_be_read_is_kept() {
     let folder = saved(&[checkpoint(1, "a")]);
     fs::write(folder.path().join("state.toml"), "revocations = [").unwrap();
-    let opened = SaveFile::open(folder.path()).unwrap();
+    let opened = SaveDatabase::open(folder.path()).unwrap();
     let [SaveDamage::State { kept_in, .. }] = &opened.damage[..] else { panic!("{:?}", opened.damage) };
     assert_eq!(fs::read_to_string(kept_in.join("state.toml")).unwrap(), "revocations = [");
 }
@@ -209,6 +209,6 @@ fn a_restored_backup_is_known_to_be_older_and_a_run_that_cannot_be_resumed_does_
     assert_eq!(made.unloadable.len(), 1);
     start_writer(folder.path()).0.write(SaveBatchId(1), vec![checkpoint(1, "new")]);
     made.restore(folder.path(), |_| Ok(())).unwrap();
-    let run = SaveFile::open(folder.path()).unwrap().contents.runs.remove(0);
+    let run = SaveDatabase::open(folder.path()).unwrap().contents.runs.remove(0);
     assert_eq!((run.checkpoint, run.integrity), ("old".into(), SaveIntegrity::RolledBack));
 }

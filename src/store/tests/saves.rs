@@ -28,7 +28,7 @@ pub fn journal(run: u64, bytes: &'static str) -> SaveOp {
 
 pub fn start_writer(folder: &Path) -> (SaveWriter, mpsc::Receiver<SaveWriterReport>) {
     let (report, reports) = mpsc::channel();
-    (SaveWriter::start(SaveFile::open(folder).unwrap().file, move |done| _ = report.send(done)), reports)
+    (SaveWriter::start(SaveDatabase::open(folder).unwrap().file, move |done| _ = report.send(done)), reports)
 }
 
 pub fn saved(ops: &[SaveOp]) -> TempDir {
@@ -38,13 +38,13 @@ pub fn saved(ops: &[SaveOp]) -> TempDir {
 }
 
 pub fn contents(folder: &Path) -> Vec<(u64, Bytes, Vec<Bytes>)> {
-    SaveFile::peek(folder).unwrap().into_iter().map(|run| (run.run.0, run.checkpoint, run.journal)).collect()
+    SaveDatabase::peek(folder).unwrap().into_iter().map(|run| (run.run.0, run.checkpoint, run.journal)).collect()
 }
 
 /// The error's words, having checked that opening changed nothing.
 pub fn refusal(folder: &Path) -> String {
     let before = fs::read(folder.join(FILE)).unwrap();
-    let error = SaveFile::open(folder).err().expect("the save is refused").to_string();
+    let error = SaveDatabase::open(folder).err().expect("the save is refused").to_string();
     assert_eq!(fs::read(folder.join(FILE)).unwrap(), before);
     assert!(error.contains(FILE), "{error}");
     error
@@ -62,19 +62,20 @@ fn a_checkpoint_replaces_only_its_own_runs_journal() {
     let folder = saved(&[&first[..], &later[..]].concat());
     let expected = [(1, "A".into(), vec!["A1".into(), "A2".into()]), (2, "b".into(), vec!["b1".into()])];
     assert_eq!(contents(folder.path()), expected);
-    SaveFile::open(folder.path()).unwrap().file.compact().unwrap();
+    SaveDatabase::open(folder.path()).unwrap().file.compact().unwrap();
     assert_eq!(contents(folder.path()), expected);
 }
 
 #[test]
 fn a_second_host_is_refused_until_the_first_has_gone() {
     let folder = saved(&[]);
-    let first = SaveFile::open(folder.path()).unwrap();
+    let first = SaveDatabase::open(folder.path()).unwrap();
     assert!(
-        matches!(SaveFile::open(folder.path()), Err(SaveError::InUse(_))) && SaveFolder::at(folder.path()).is_in_use()
+        matches!(SaveDatabase::open(folder.path()), Err(SaveError::InUse(_)))
+            && SaveFolder::at(folder.path()).is_in_use()
     );
     drop(first);
-    assert!(!SaveFolder::at(folder.path()).is_in_use() && SaveFile::open(folder.path()).is_ok());
+    assert!(!SaveFolder::at(folder.path()).is_in_use() && SaveDatabase::open(folder.path()).is_ok());
 }
 
 #[test]
@@ -83,7 +84,7 @@ fn a_look_at_the_lock_turns_no_host_away() {
     let look = fs::File::open(folder.path().join("runs.lock")).unwrap();
     look.lock_shared().unwrap();
     let opening = std::thread::scope(|scope| {
-        let opening = scope.spawn(|| SaveFile::open(folder.path()).map(drop));
+        let opening = scope.spawn(|| SaveDatabase::open(folder.path()).map(drop));
         std::thread::sleep(std::time::Duration::from_millis(20));
         drop(look);
         opening.join().unwrap()
@@ -131,14 +132,14 @@ fn the_hosts_state_comes_back() {
         revocations,
         dormant_hours: vec![(RunId(u64::MAX >> 1), 7)],
     };
-    assert_eq!(SaveFile::open(saved(&[SaveOp::State(state.clone())]).path()).unwrap().contents.state, state);
+    assert_eq!(SaveDatabase::open(saved(&[SaveOp::State(state.clone())]).path()).unwrap().contents.state, state);
 }
 
 #[test]
 fn the_sample_of_format_1_resumes() {
     let folder = tempdir().unwrap();
     fs::copy(concat!(env!("CARGO_MANIFEST_DIR"), "/saves/format-1.sqlite"), folder.path().join(FILE)).unwrap();
-    let mut contents = SaveFile::open(folder.path()).unwrap().contents;
+    let mut contents = SaveDatabase::open(folder.path()).unwrap().contents;
     let run = &mut contents.runs[0];
     assert_eq!(run.summary.crew.iter().map(|name| &**name).collect::<Vec<_>>(), ["Ana", "Bo"]);
     assert!(!run.journal.is_empty());
@@ -157,6 +158,6 @@ fn play_since_the_checkpoint_does_not_count_as_idle() {
     let folder = saved(&[checkpoint(1, "start")].into_iter().chain(ten_minutes).collect::<Vec<_>>());
     let db = rusqlite::Connection::open(folder.path().join(FILE)).unwrap();
     db.execute("UPDATE runs SET saved_unix = saved_unix - 900", []).unwrap();
-    let idle = SaveFile::peek(folder.path()).unwrap()[0].idle().as_secs();
+    let idle = SaveDatabase::peek(folder.path()).unwrap()[0].idle().as_secs();
     assert!((300..600).contains(&idle), "{idle}");
 }

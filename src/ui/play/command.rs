@@ -3,7 +3,7 @@
 use crate::client::Intent;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum PlayCommand {
+pub enum PlayScreenOutput {
     Intent(Intent),
     /// Close the screen. Any goodbye comes before this, as an intent.
     Exit,
@@ -11,6 +11,6 @@ pub enum PlayCommand {
     JoinAnew,
 }
 
-pub fn exit_after(goodbye: Intent) -> Vec<PlayCommand> {
-    vec![PlayCommand::Intent(goodbye), PlayCommand::Exit]
+pub fn exit_after(goodbye: Intent) -> Vec<PlayScreenOutput> {
+    vec![PlayScreenOutput::Intent(goodbye), PlayScreenOutput::Exit]
 }

@@ -9,7 +9,7 @@ use super::command::exit_after;
 use super::following::CartFollowing;
 use super::overlay::{Overlay, OverlayReply};
 use super::run_screen::RunScreen;
-use super::{PlayCommand, PlayScreen, PlayerRole, camp, link, votes};
+use super::{PlayScreen, PlayScreenOutput, PlayerRole, camp, link, votes};
 use crate::client::{ClientState, Intent, LinkState, MoveMode, SeatView};
 use crate::game::{AbilitySlot, Action, Class, Control, Phase};
 use crate::protocol::{HaltReason, Moment, PlayerRequest, Presence};
@@ -18,25 +18,28 @@ use crate::ui::input::{InputEvent, Key, KeyAction, KeyInput, KeyPhase, cycled, d
 /// A key meant for the fight must not pick an upgrade or skip the result.
 const KEYS_IGNORED_FOR: Duration = Duration::from_millis(600);
 
-fn commands(intent: Option<Intent>) -> Vec<PlayCommand> {
-    intent.map(PlayCommand::Intent).into_iter().collect()
+fn commands(intent: Option<Intent>) -> Vec<PlayScreenOutput> {
+    intent.map(PlayScreenOutput::Intent).into_iter().collect()
 }
 
 impl PlayScreen {
-    pub fn handle(&mut self, event: impl Into<InputEvent>, state: &ClientState, now: Moment) -> Vec<PlayCommand> {
+    pub fn handle(&mut self, event: impl Into<InputEvent>, state: &ClientState, now: Moment) -> Vec<PlayScreenOutput> {
         let (event, wanted_pause) = (event.into(), self.wants_pause());
         if let Some(key) = event.pressed() {
             self.advice = self.advice_after(key, state).map(|advice| (advice, now));
         }
         let mut commands = self.interpret(&event, state, now);
-        if commands.iter().any(|command| matches!(command, PlayCommand::Intent(Intent::Steer(_) | Intent::Step(_)))) {
+        if commands
+            .iter()
+            .any(|command| matches!(command, PlayScreenOutput::Intent(Intent::Steer(_) | Intent::Step(_))))
+        {
             self.viewer.following = CartFollowing::Off;
         }
         let is_paused =
             state.seated.as_ref().is_some_and(|seated| seated.scene.roster.halt == Some(HaltReason::Resting));
         // Compared with the host's state too, so that any key repeats a pause request that was lost.
-        if [wanted_pause, is_paused] != [self.wants_pause(); 2] && !commands.contains(&PlayCommand::Exit) {
-            commands.push(PlayCommand::Intent(Intent::Ask(PlayerRequest::Pause(self.wants_pause()))));
+        if [wanted_pause, is_paused] != [self.wants_pause(); 2] && !commands.contains(&PlayScreenOutput::Exit) {
+            commands.push(PlayScreenOutput::Intent(Intent::Ask(PlayerRequest::Pause(self.wants_pause()))));
         }
         commands
     }
@@ -45,7 +48,7 @@ impl PlayScreen {
         self.viewer.role == PlayerRole::Solo && matches!(self.overlay, Some(Overlay::Help { .. } | Overlay::Quit))
     }
 
-    fn interpret(&mut self, event: &InputEvent, state: &ClientState, now: Moment) -> Vec<PlayCommand> {
+    fn interpret(&mut self, event: &InputEvent, state: &ClientState, now: Moment) -> Vec<PlayScreenOutput> {
         self.forget_stale(state);
         match event {
             InputEvent::Key(key) if key.phase == KeyPhase::Release => {
@@ -98,9 +101,9 @@ impl PlayScreen {
     }
 
     /// A hosting player with guests is warned once.
-    fn interrupt(&mut self, state: &ClientState) -> Vec<PlayCommand> {
+    fn interrupt(&mut self, state: &ClientState) -> Vec<PlayScreenOutput> {
         match state.link {
-            LinkState::Closed(_) => vec![PlayCommand::Exit],
+            LinkState::Closed(_) => vec![PlayScreenOutput::Exit],
             LinkState::Live if self.is_hosting_guests(state) && self.overlay != Some(Overlay::Quit) => {
                 self.overlay = Some(Overlay::Quit);
                 Vec::new()
@@ -109,7 +112,13 @@ impl PlayScreen {
         }
     }
 
-    fn press(&mut self, event: &KeyInput, state: &ClientState, seated: &SeatView, now: Moment) -> Vec<PlayCommand> {
+    fn press(
+        &mut self,
+        event: &KeyInput,
+        state: &ClientState,
+        seated: &SeatView,
+        now: Moment,
+    ) -> Vec<PlayScreenOutput> {
         let (key, screen) = (self.viewer.settings.keys.resolve(event), RunScreen::of(seated));
         let command = self.viewer.settings.keys.command(key);
         if event.phase == KeyPhase::Repeat && command.and_then(KeyAction::dir).is_none() {
@@ -222,14 +231,14 @@ impl PlayScreen {
     }
 
     /// The keys that work without a host.
-    fn press_offline(&mut self, key: &KeyInput, link: &LinkState, now: Moment) -> Vec<PlayCommand> {
+    fn press_offline(&mut self, key: &KeyInput, link: &LinkState, now: Moment) -> Vec<PlayScreenOutput> {
         match (link, key.shortcut().0) {
             _ if key.phase == KeyPhase::Repeat => Vec::new(),
-            (LinkState::Closed(ending), KeyCode::Enter) if ending.can_join_anew() => vec![PlayCommand::JoinAnew],
-            (LinkState::Closed(_), KeyCode::Enter | KeyCode::Esc) => vec![PlayCommand::Exit],
+            (LinkState::Closed(ending), KeyCode::Enter) if ending.can_join_anew() => vec![PlayScreenOutput::JoinAnew],
+            (LinkState::Closed(_), KeyCode::Enter | KeyCode::Esc) => vec![PlayScreenOutput::Exit],
             (LinkState::Closed(_), _) => Vec::new(),
             _ if self.cancel.press(key, now) => exit_after(Intent::StepAway),
-            (_, KeyCode::Char('r')) => vec![PlayCommand::Intent(Intent::RetryNow)],
+            (_, KeyCode::Char('r')) => vec![PlayScreenOutput::Intent(Intent::RetryNow)],
             _ => Vec::new(),
         }
     }

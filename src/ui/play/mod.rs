@@ -31,7 +31,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Rect, Size};
 
 use self::cancel::StopReconnectingPrompt;
-pub use self::command::PlayCommand;
+pub use self::command::PlayScreenOutput;
 use self::context::ViewerState;
 use self::direction_keys::DirectionKeys;
 use self::overlay::Overlay;

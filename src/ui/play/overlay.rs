@@ -7,7 +7,7 @@ use strum::IntoEnumIterator;
 use super::command::exit_after;
 use super::context::ScreenContext;
 use super::run_screen::RunScreen;
-use super::{PlayCommand, PlayerRole, camp, footer, help, link, recap, votes};
+use super::{PlayScreenOutput, PlayerRole, camp, footer, help, link, recap, votes};
 use crate::client::{Intent, LinkState};
 use crate::game::Dir;
 use crate::protocol::{ChatLine, PlayerRequest, QuickChat, VoteTopic, spoken};
@@ -41,11 +41,11 @@ pub enum OverlayReply {
     /// The event is for the screen beneath.
     Pass,
     Stay,
-    Close(Vec<PlayCommand>),
+    Close(Vec<PlayScreenOutput>),
 }
 
 fn close_with(intent: Intent) -> OverlayReply {
-    OverlayReply::Close(vec![PlayCommand::Intent(intent)])
+    OverlayReply::Close(vec![PlayScreenOutput::Intent(intent)])
 }
 
 impl Overlay {

@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::app::AppError;
 use crate::net::HostKey;
 use crate::protocol::Fingerprint;
-use crate::store::{HostKeyFile, SaveBackup, SaveFile, SaveFolder};
+use crate::store::{HostKeyFile, SaveBackup, SaveDatabase, SaveFolder};
 
 fn read_key(file: &HostKeyFile) -> Result<(String, Fingerprint), AppError> {
     let pem = file.read()?;
@@ -79,7 +79,7 @@ pub(super) fn restore(key: &HostKeyFile, saves: &Path, folder: &Path) -> Result<
 }
 
 pub(super) fn repair(saves: &Path) -> Result<String, AppError> {
-    let opened = SaveFile::repair(saves)?;
+    let opened = SaveDatabase::repair(saves)?;
     let found: String =
         opened.damage.iter().map(|damage| format!("{}.\n", crate::client::capitalised(damage))).collect();
     Ok(format!("{found}The save is sound. Runs in it: {}.\n", opened.contents.runs.len()))

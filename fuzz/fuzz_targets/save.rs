@@ -7,9 +7,9 @@
 use std::fs;
 
 use emberline::game::{Difficulty, Map};
-use emberline::host::{ResumePolicy, RunSummary, SaveBatchId, SaveContents, SaveOp, HostStopMode, StoredRun};
+use emberline::host::{HostStopMode, ResumePolicy, RunSummary, SaveBatchId, SaveContents, SaveOp, StoredRun};
 use emberline::protocol::{RunId, deflate, inflate};
-use emberline::store::{SaveWriter, SaveDatabase};
+use emberline::store::{SaveDatabase, SaveWriter};
 use emberline_fuzz::{Table, pack, sow};
 use libfuzzer_sys::{fuzz_mutator, fuzz_target};
 use rmpv::Value;

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::net::Ipv4Addr;
 use std::time::Duration;
 
-use emberline::client::{MoveMode, Intent};
+use emberline::client::{Intent, MoveMode};
 use emberline::game::{Map, Pos, SeatId};
 use emberline::protocol::*;
 use emberline_fuzz::{Table, pack, sow};
@@ -117,7 +117,7 @@ fn seeds() -> Vec<Vec<u8>> {
     }
     let asks = [
         PlayerRequest::Say(ChatLine::new("Hello 世界")),
-        PlayerRequest::Call(Call::Help),
+        PlayerRequest::Call(QuickChat::Help),
         PlayerRequest::Ping(Pos::new(5, 5)),
         PlayerRequest::Autopilot(true),
         PlayerRequest::Vote { motion: VoteTopic::GiveUp, yes: true },
@@ -134,7 +134,8 @@ fn seeds() -> Vec<Vec<u8>> {
     Table::play_campaign(900, |table| {
         let Some(seated) = &table.client.state().seated else { return };
         let Scene { view, roster, links, .. } = &seated.scene;
-        let edits = EncodedSnapshot::new(view, roster, links, EventSeq(0)).edits_from(&EncodedSnapshot::default(), DeltaEncoding::Plain);
+        let edits = EncodedSnapshot::new(view, roster, links, EventSeq(0))
+            .edits_from(&EncodedSnapshot::default(), DeltaEncoding::Plain);
         let scene = step(Route::Scene, &DeltaEncoding::Plain.apply(&[], &edits).unwrap());
         let terrain = encode(&ToClient::Terrain { map: view.progress.map, terrain: seated.terrain.clone() });
         let key = step(Route::Key, &[keys.next().unwrap()]);

@@ -2,7 +2,7 @@
 
 use emberline::client::{self, Client, Intent, JoinOptions};
 use emberline::game::{Bot, Difficulty, Map};
-use emberline::host::{self, HostConfig, HashCost, Host, SaveOp};
+use emberline::host::{self, HashCost, Host, HostConfig, SaveOp};
 use emberline::protocol::{LinkId, Moment, Name, Peer, PlayerRequest, Secret, TICK};
 use emberline::ui::{PlayScreen, PlayerRole, Settings, Theme};
 use ratatui::buffer::Buffer;

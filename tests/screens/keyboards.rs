@@ -287,7 +287,7 @@ fn the_menu_works_by_place_and_takes_a_cyrillic_name() {
 
 #[test]
 fn the_layout_is_named_as_the_cause_where_the_terminal_gives_no_place() {
-    const ADVICE: &str = "Switch to an English keyboard layout: \"ц\" is not a key here.";
+    const ADVICE: &str = "Switch to an English keyboard layout: keys need its letters.";
     assert!(Screen::Menu("ц").text(80, 24).contains(ADVICE));
     for state in reconnecting().into_iter().chain([fight()]) {
         let mut ana = Typist::new(state);

@@ -40,6 +40,7 @@ impl KeyboardScript {
 
 /// What to tell a player whose key meant nothing, if their layout is the cause.
 pub fn layout_advice(input: &KeyInput) -> Option<String> {
-    let typed = input.shortcut().0.as_char().filter(|typed| !typed.is_ascii())?;
-    Some(format!("Switch to an English keyboard layout: \"{typed}\" is not a key here."))
+    // It does not quote the letter, which ASCII mode would draw as the help key.
+    let is_foreign = input.shortcut().0.as_char().is_some_and(|typed| !typed.is_ascii());
+    is_foreign.then(|| "Switch to an English keyboard layout: keys need its letters.".to_owned())
 }

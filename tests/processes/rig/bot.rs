@@ -61,7 +61,17 @@ impl Bot {
         let mut bot = Self::start(&Home::new(), address, name, &[]);
         bot.order(json!({"type": "play"}));
         bot.frame();
+        bot.await_ticket();
         bot
+    }
+
+    /// The seat reaches the ticket in the background. Until then, a copy of it or a relaunch joins by its secret.
+    #[track_caller]
+    fn await_ticket(&self) {
+        wait_until("the seat in a ticket", || {
+            let tickets = self.home.tickets();
+            tickets.is_empty() || tickets.iter().any(|text| text.contains("token"))
+        });
     }
 
     /// Everything printed so far.
@@ -104,7 +114,10 @@ impl Bot {
     /// Its seat, and whether it had that seat before.
     #[track_caller]
     pub fn joined(&mut self) -> (u8, bool) {
-        self.next("a seat", |line| if let Line::Joined { seat, resumed } = line { Some((seat, resumed)) } else { None })
+        let seat = |line| if let Line::Joined { seat, resumed } = line { Some((seat, resumed)) } else { None };
+        let joined = self.next("a seat", seat);
+        self.await_ticket();
+        joined
     }
 
     #[track_caller]

@@ -52,7 +52,8 @@ impl Home {
     pub fn tickets(&self) -> Vec<String> {
         let paths = std::fs::read_dir(self.path("tickets")).into_iter().flatten().map(|entry| entry.unwrap().path());
         let tickets = paths.filter(|path| path.extension().is_some_and(|extension| extension == "toml"));
-        tickets.map(|path| std::fs::read_to_string(path).unwrap()).collect()
+        // A running client may delete one meanwhile.
+        tickets.filter_map(|path| std::fs::read_to_string(path).ok()).collect()
     }
 }
 

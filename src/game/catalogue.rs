@@ -1,6 +1,6 @@
 //! What each kind is called, and the sentence that explains it.
 
-use super::{Ability, Class, Effect, EnemyKind, Item, Lesson, Upgrade};
+use super::{Ability, Class, Effect, EnemyKind, Ground, Item, Lesson, Upgrade};
 
 macro_rules! describe {
     ($($kind:ident { $($variant:ident $title:literal $blurb:literal)* })*) => {$(
@@ -22,6 +22,13 @@ describe! {
         Scout "Scout" "Frail. Picks off threats from afar."
         Sapper "Sapper" "Shreds packs at close range."
         Tender "Tender" "Carries the best lamp and mends the crew."
+    }
+    Ground {
+        Workings "Workings" "Timbered halls, with pillars for cover."
+        Sump "Sump" "Lakes and fords. Water slows."
+        Furnace "Furnace" "Ember fields and slag. Watch your step."
+        Chasms "Chasms" "Ledges and bridges. Shots cross the gaps."
+        Warrens "Warrens" "Twisting burrows, with many ways in."
     }
     Ability {
         Shield "Shield" "You and those near take a quarter of the harm."

@@ -47,6 +47,9 @@ kinds! {
     /// A map's theme, which sets its palette and its hazard.
     Look { Flooded, Furnace, #[serde(other)] Timber }
 
+    /// The kind of rock that a generated gallery is cut through, which sets its shapes.
+    Ground { Sump, Furnace, Chasms, Warrens, #[serde(other)] Workings }
+
     /// Something that a map's sign asks a player to try before the cart goes on.
     Lesson { Walk, Ability, Item, Coal, Repair, #[serde(other)] Fight }
 

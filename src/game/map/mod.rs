@@ -2,6 +2,7 @@
 
 mod error;
 mod file;
+mod generate;
 mod grid;
 mod limits;
 mod rail;

@@ -5,6 +5,7 @@
 //! its `state`.
 
 mod bot_player;
+mod danger;
 mod dial_schedule;
 mod engine;
 mod event_text;
@@ -24,6 +25,7 @@ mod ticket;
 mod ticket_choice;
 
 pub use bot_player::BotPlayer;
+pub use danger::HeroDanger;
 pub use engine::Client;
 pub use event_text::{capitalised, tell};
 pub use objective::*;

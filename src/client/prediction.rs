@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::{MoveMode, SeatView};
-use crate::game::{Action, Dir, Hero, Input, Life, Phase, Whereabouts, route_step, step_cost, walk};
+use crate::game::{Action, Dir, Hero, Input, Life, Phase, Whereabouts, follow_step, route_step, step_cost, walk};
 use crate::protocol::{Command, CommandSeq, Moment, TICK};
 
 /// Commands that may be unplayed at once. Every input packet carries them all.
@@ -77,8 +77,7 @@ impl MovePredictor {
         let dir = tapped.or_else(|| match seated.course {
             MoveMode::Still => None,
             MoveMode::Heading(dir) => Some(dir).filter(|&dir| walk(terrain, view, from, dir) != from),
-            MoveMode::FollowCart if from.steps_to(view.cart.pos) <= 1 => None,
-            MoveMode::FollowCart => route_step(terrain, view, from, view.cart.pos),
+            MoveMode::FollowCart => follow_step(terrain, view, seated.seat, from),
             MoveMode::WalkTo(goal) => route_step(terrain, view, from, goal),
         });
         let Some((dir, hero)) = dir.zip(walking_hero(seated)) else {

@@ -20,7 +20,7 @@ mod units;
 mod view;
 mod world;
 
-pub use ai::Bot;
+pub use ai::{Bot, follow_step};
 pub use event::*;
 pub use geometry::line_of_sight;
 pub use input::*;

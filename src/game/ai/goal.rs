@@ -1,7 +1,7 @@
-//! Where an AI wants to go.
+//! Where an AI wants to go, and where a player who follows the cart does.
 
 use super::danger::DangerMap;
-use crate::game::{Activity, Dir, Hero, Pos, REACH, View};
+use crate::game::{Activity, Control, Dir, Hero, Pos, REACH, SeatId, Terrain, View, route_step};
 
 /// Where an AI wants its hero to be, and the activity that the crew panel shows meanwhile.
 #[derive(Clone, Copy)]
@@ -20,10 +20,34 @@ impl MoveGoal {
 
 /// Each seat has its own place by the cart, so that the crew does not hide it, or each other.
 pub fn place_by_cart(view: &View, danger: &DangerMap, me: &Hero, activity: Activity) -> MoveGoal {
+    let place = places_by_cart(view, danger, me).next();
+    place.map_or(MoveGoal::new(view.cart.pos, REACH, activity), |place| MoveGoal::new(place, 0, activity))
+}
+
+/// The safe tiles beside the cart, in the order in which this hero prefers them.
+fn places_by_cart(view: &View, danger: &DangerMap, me: &Hero) -> impl Iterator<Item = Pos> {
     const PLACES: [Dir; 8] = [Dir::NW, Dir::SE, Dir::NE, Dir::SW, Dir::N, Dir::S, Dir::W, Dir::E];
-    let mut places = PLACES.iter().cycle().skip(me.seat.index()).take(PLACES.len());
-    let place = places.find(|&&dir| danger.is_safe_step(view.cart.pos, dir));
-    place.map_or(MoveGoal::new(view.cart.pos, REACH, activity), |&dir| {
-        MoveGoal::new(view.cart.pos.toward(dir), 0, activity)
-    })
+    let places = PLACES.into_iter().cycle().skip(me.seat.index()).take(PLACES.len());
+    places.filter(|&dir| danger.is_safe_step(view.cart.pos, dir)).map(|dir| view.cart.pos.toward(dir))
+}
+
+/// The next step of a player at `from` who follows the cart, or `None` once they are in their place.
+///
+/// Where walls take some places away, players leave the AIs theirs and share out the rest in the order of their seats.
+/// Following dodges no telegraph: that is left to the player.
+pub fn follow_step(terrain: &Terrain, view: &View, seat: SeatId, from: Pos) -> Option<Dir> {
+    let danger = DangerMap::new(view, terrain, |_| false);
+    let (players, ais): (Vec<_>, Vec<_>) =
+        view.heroes.iter().filter(|hero| hero.can_act()).partition(|hero| hero.control == Control::Player);
+    let ais = ais.into_iter().filter(|hero| hero.seat != seat);
+    let mut taken: Vec<_> = ais.filter_map(|hero| places_by_cart(view, &danger, hero).next()).collect();
+    let free_place = |hero, taken: &[Pos]| places_by_cart(view, &danger, hero).find(|place| !taken.contains(place));
+    for earlier in players.into_iter().filter(|hero| hero.seat < seat) {
+        taken.extend(free_place(earlier, &taken));
+    }
+    match free_place(view.hero(seat)?, &taken) {
+        Some(place) => route_step(terrain, view, from, place),
+        None if from.steps_to(view.cart.pos) <= 1 => None,
+        None => route_step(terrain, view, from, view.cart.pos),
+    }
 }

@@ -11,3 +11,4 @@ mod tactics;
 
 pub use self::autopilot::Autopilot;
 pub use self::bot::Bot;
+pub use self::goal::follow_step;

@@ -6,10 +6,11 @@ use ratatui::layout::Rect;
 
 use super::context::ScreenContext;
 use super::run_screen::RunScreen;
+use crate::client::HeroDanger;
 use crate::game::{Control, Hero, Life, Whereabouts};
 use crate::protocol::{COMMAND_LAPSES, INTERRUPTED_AFTER, Presence, RESERVED_AFTER, RosterEntry};
 use crate::ui::map::sprites;
-use crate::ui::paint::{Canvas, TextRow, bold, cut_top, health_colour, pips, row, seconds};
+use crate::ui::paint::{Canvas, TextRow, bold, cut_top, health_colour, pips, row, seconds, solid};
 use crate::ui::theme::ColourRole;
 
 /// Draws at the top of `area` and shrinks it by the lines used. Short of room, the absent keep their second line.
@@ -25,10 +26,12 @@ pub fn draw(canvas: &mut Canvas, area: &mut Rect, cx: &ScreenContext) {
     for member in cx.crew() {
         let hero = cx.view().hero(member.seat);
         let health = |width| hero.map_or_else(TextRow::default, |hero| health(hero, width));
+        let danger = hero.filter(|_| cx.is_live()).and_then(|hero| HeroDanger::of_unattended(cx.view(), hero));
         if is_roomy || (spare > 0 && matches!(member.presence, Presence::Away(_))) {
             spare -= 1;
             rows.push(title(member, cx).spread(link(member, cx), width));
-            let state = hero.map_or_else(TextRow::default, |hero| state(hero, cx));
+            let warning = danger.map(|danger| solid(ColourRole::Danger, format!("auto: {danger}!")));
+            let state = warning.or_else(|| hero.map(|hero| state(hero, cx))).unwrap_or_default();
             rows.push(
                 TextRow::default()
                     .gap(3)
@@ -38,7 +41,8 @@ pub fn draw(canvas: &mut Canvas, area: &mut Rect, cx: &ScreenContext) {
                     .cut(width),
             );
         } else {
-            rows.push(title(member, cx).spread(health(4).gap(1).join(link(member, cx).fitted(11)), width));
+            let warning = if danger.is_some() { solid(ColourRole::Danger, "!") } else { TextRow::default().gap(1) };
+            rows.push(title(member, cx).spread(health(4).join(warning).join(link(member, cx).fitted(11)), width));
         }
     }
     canvas.rows(cut_top(area, rows.len() as u16), &rows);

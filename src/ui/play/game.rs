@@ -70,7 +70,11 @@ fn draw_side(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext, map: &MapR
     if area.is_empty() {
         return;
     }
-    crew::draw(canvas, &mut area, cx);
+    // A large crew gives up its second lines before the minimap and the legend give up their room.
+    let kept = if area.height >= 15 { 6 } else { 0 };
+    let mut for_crew = Rect { height: area.height - kept, ..area };
+    crew::draw(canvas, &mut for_crew, cx);
+    area = Rect { height: for_crew.height + kept, ..for_crew };
     // The legend keeps a heading and two lines.
     let spare = if with_feed { area.height / 4 } else { area.height.saturating_sub(4).min(6) };
     if spare >= 2 {

@@ -106,7 +106,7 @@ fn damage_source(harm: DamageSource) -> String {
         DamageSource::Enemy { enemy } => capitalised(enemies(enemy, 1)),
         DamageSource::Fire => "Fire".to_owned(),
         DamageSource::Rockfall => "A rockfall".to_owned(),
-        DamageSource::Hazard => "The mine".to_owned(),
+        DamageSource::Hazard => "A surge of water".to_owned(),
     }
 }
 

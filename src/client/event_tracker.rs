@@ -3,14 +3,13 @@
 use std::time::Duration;
 
 use super::event_text::tell_restart;
+use super::story::add_to_story;
 use super::{
     ClientOutput, ClientReport, ClientState, EventLine, HostLocation, LineTone, SeenBeforeHostRestart, TicketSeat, tell,
 };
-use crate::game::{EnemyKind, GameEventKind};
-use crate::protocol::{CrewEventKind, Event, EventCursor, EventKind, EventSeq, Moment, RESERVED_AFTER, Tick};
+use crate::protocol::{Event, EventCursor, EventSeq, Moment, RESERVED_AFTER, Tick};
 
 const FEED_KEPT: usize = 100;
-const STORY_KEPT: usize = 200;
 /// As many as a host's log holds.
 const MISSED_KEPT: usize = 1 << 16;
 /// A backup from more restarts ago than this can make a client skip events. Each costs a few bytes of a hello.
@@ -136,9 +135,7 @@ impl EventTracker {
         if event.seq > seat.told.seq {
             seat.told.seq = event.seq;
             out.push(ClientOutput::Report(ClientReport::Event(tell(None))));
-            if is_turning_point(&event) && state.story.len() < STORY_KEPT {
-                state.story.push(told.clone());
-            }
+            add_to_story(&told, &mut state.story);
             add_to_feed(told.clone(), state);
         }
         if let Some(gap) = self.gap.as_mut().filter(|gap| gap.missed.len() < MISSED_KEPT) {
@@ -154,23 +151,6 @@ pub(super) fn add_to_feed(told: EventLine, state: &mut ClientState) {
     if state.feed.len() > FEED_KEPT {
         state.feed.pop_front();
     }
-}
-
-fn is_turning_point(event: &Event) -> bool {
-    matches!(
-        event.what,
-        EventKind::Game(
-            GameEventKind::MapBegan { .. }
-                | GameEventKind::CampReached { .. }
-                | GameEventKind::Died
-                | GameEventKind::Revived
-                | GameEventKind::TrackChosen { .. }
-                | GameEventKind::SegmentBroke { .. }
-                | GameEventKind::ExtractionBegan
-                | GameEventKind::Slew { enemy: EnemyKind::Boss, .. }
-                | GameEventKind::RunEnded { .. }
-        ) | EventKind::Crew(CrewEventKind::Returned { .. } | CrewEventKind::Released { .. })
-    )
 }
 
 #[cfg(test)]

@@ -21,6 +21,7 @@ mod recap;
 mod record;
 mod snapshots;
 mod state;
+mod story;
 mod ticket;
 mod ticket_choice;
 
@@ -34,5 +35,6 @@ pub use output::*;
 pub use recap::present;
 pub use record::RunRecord;
 pub use state::*;
+pub use story::{Importance, abridged};
 pub use ticket::*;
 pub use ticket_choice::*;

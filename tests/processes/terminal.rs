@@ -316,7 +316,7 @@ fn each_kind_of_terminal_is_sent_only_its_own_codes() {
     let (plain, colours) = ("0 1 7", "0 1 2 4 7 30 31 32 33 34 35 36 37 39 40 41 42 43 44 45 46 47 49");
     for (term, modes, styles) in [
         (Some("linux"), "?7 ?25", colours),
-        (Some("screen"), "?7 ?25 ?1000 ?1002 ?1006 ?1049 ?2004", colours),
+        (Some("screen"), "?7 ?25 ?1000 ?1002 ?1003 ?1006 ?1049 ?2004", colours),
         (Some("vt100"), "?7", plain),
         (None, "?7", plain),
     ] {

@@ -211,6 +211,19 @@ fn a_host_with_guests_is_warned_before_ctrl_c_stops_the_game() {
 }
 
 #[test]
+fn a_host_with_guests_is_warned_before_leaving_the_result_closes_the_room() {
+    let result = ClientState { link: LinkState::Closed(CloseReason::RunEnded), ..in_phase(Phase::Ended(Outcome::Won)) };
+    let host = || Player::new(PlayerRole::Host, without_colour(), result.clone());
+    let mut ana = host();
+    assert_eq!(ana.types("\u{1b}"), []);
+    assert!(ana.sees().concat().contains("closes the room for everyone"));
+    assert_eq!(ana.types("\u{1b}\n"), [PlayScreenOutput::JoinAnew]);
+    assert_eq!(host().types("\u{1b}\n"), STEP_AWAY);
+    assert_eq!(host().interrupts(), []);
+    assert_eq!(Player::guest(result).types("\u{1b}"), [PlayScreenOutput::Exit]);
+}
+
+#[test]
 fn without_a_host_a_player_can_retry_cancel_or_join_anew() {
     let mut ana = Player::guest(cut_off(9, LinkState::Reserved));
     assert_eq!(ana.types("wqe1\n R"), [PlayScreenOutput::Intent(Intent::RetryNow)]);

@@ -6,6 +6,7 @@ mod keyboards;
 mod layouts;
 mod menu;
 mod mine;
+mod news;
 mod scenes;
 mod settings;
 mod settings_file;

@@ -108,6 +108,13 @@ pub fn told(seconds_ago: u64, tone: LineTone, text: &str) -> EventLine {
     EventLine { event, text: text.to_owned(), tone }
 }
 
+/// A real event about Cy, as Ana is told it.
+pub fn happened(seconds_ago: u64, deed: GameEventKind) -> EventLine {
+    let who = Some(NamedSeat { seat: seat(3), name: Name::new("Cy") });
+    let event = Event { what: EventKind::Game(deed), who, ..told(seconds_ago, LineTone::Plain, "").event };
+    tell(&event, Some(seat(1)))
+}
+
 fn view() -> View {
     let at = Pos::new;
     let enemy = |id, kind, pos| Enemy { id: EntityId(id), kind, pos, health_percent: 70, effect: None };

@@ -31,6 +31,16 @@ fn settings_may_be_written_loosely() {
 }
 
 #[test]
+fn a_file_that_already_uses_a_newer_commands_key_keeps_it() {
+    let settings: Settings = toml::from_str("[keys]\nfollow = 'x'\nup = ['i', '+']").unwrap();
+    let written = toml::to_string(&settings).unwrap();
+    for line in [r#"follow = ["x"]"#, r#"dodge = [";"]"#, r#"pick = ["`"]"#, r#"stoke = ["=", "]"]"#] {
+        assert!(written.contains(line), "{line} in {written}");
+    }
+    assert!(refusal("[keys]\ndodge = 'f'").contains("F is bound to both follow and dodge"));
+}
+
+#[test]
 fn a_bad_setting_is_refused_with_its_cause() {
     assert!(refusal("version = 2").contains("update Emberline"));
     assert!(refusal("mose = true").contains("unknown field `mose`"));

@@ -32,10 +32,10 @@ const MODES: &[TerminalMode] = &[
     #[cfg(unix)]
     ("\x1b[>31u", "\x1b[<1u", &[Xterm]),
 ];
-/// Clicks and drags, in the form that has no limit on the column.
+/// Clicks, drags and moves, in the form that has no limit on the column.
 #[cfg(unix)]
 const MOUSE: TerminalMode =
-    ("\x1b[?1000h\x1b[?1002h\x1b[?1006h", "\x1b[?1006l\x1b[?1002l\x1b[?1000l", &[Xterm, Screen]);
+    ("\x1b[?1000h\x1b[?1002h\x1b[?1003h\x1b[?1006h", "\x1b[?1006l\x1b[?1003l\x1b[?1002l\x1b[?1000l", &[Xterm, Screen]);
 /// Shows a frame all at once.
 const SYNCHRONISED: TerminalMode = ("\x1b[?2026h", "\x1b[?2026l", &[Xterm]);
 

@@ -40,11 +40,17 @@ pub enum KeyAction {
     No,
     Code,
     Help,
+    Dodge,
+    Stoke,
+    Bank,
+    Pick,
 }
 
 impl KeyAction {
     pub const ABILITIES: [Self; 2] = [Self::Ability1, Self::Ability2];
     pub const ITEMS: [Self; 3] = [Self::Item1, Self::Item2, Self::Item3];
+    /// Added since the first release, whose settings files may already use their keys.
+    const ADDED: [Self; 4] = [Self::Dodge, Self::Stoke, Self::Bank, Self::Pick];
 
     pub fn dir(self) -> Option<Dir> {
         match self {
@@ -85,6 +91,10 @@ impl KeyAction {
             Self::No => &[Char('n')],
             Self::Code => &[Char('o')],
             Self::Help => &[Char('?'), Char('/'), F(1)],
+            Self::Dodge => &[Char('x'), Char(';')],
+            Self::Stoke => &[Char('+'), Char('='), Char(']')],
+            Self::Bank => &[Char('-'), Char('[')],
+            Self::Pick => &[Char('i'), Char('`')],
         };
         codes.iter().copied().map(Key).collect()
     }
@@ -122,15 +132,20 @@ impl TryFrom<BTreeMap<String, SettingsKeyList>> for KeyBindings {
     type Error = BindingError;
 
     fn try_from(written: BTreeMap<String, SettingsKeyList>) -> Result<Self, BindingError> {
-        let mut keys = Self::default();
+        let mut chosen = BTreeMap::new();
         for (command, words) in written {
             let words = match words {
                 SettingsKeyList::One(word) => vec![word],
                 SettingsKeyList::Many(words) => words,
             };
             let bound = words.into_iter().map(|word| word.text().parse()).collect::<Result<_, BadKeyName>>()?;
-            keys.0.insert(named(&command).map_err(BindingError::NoSuchCommand)?, bound);
+            chosen.insert(named(&command).map_err(BindingError::NoSuchCommand)?, bound);
         }
+        let (chosen, mut keys) = (Self(chosen), Self::default());
+        for (_, defaults) in keys.0.iter_mut().filter(|(command, _)| KeyAction::ADDED.contains(command)) {
+            defaults.retain(|&key| chosen.command(key).is_none());
+        }
+        keys.0.extend(chosen.0);
         for (&second, bound) in &keys.0 {
             for &key in bound {
                 if let Some(first) = keys.command(key).filter(|&first| first != second) {

@@ -204,19 +204,20 @@ fn lettered_key(letter: u8) -> Option<KeyCode> {
     })
 }
 
-/// `button;column;row`, ended by `M` for a press or a drag.
+/// `button;column;row`, ended by `M` for a press, a drag or a move.
 fn sgr_mouse(report: &str, last: u8) -> Option<InputEvent> {
     let mut numbers = report.split(';').map(|number| number.parse().ok());
     mouse([numbers.next()??, numbers.next()??, numbers.next()??]).filter(|_| last == b'M')
 }
 
-/// Only the clicks and drags that the game uses.
+/// Only the clicks, drags and moves that the game uses.
 fn mouse([button, column, row]: [u32; 3]) -> Option<InputEvent> {
     const MODIFIER_BITS: u32 = 4 | 8 | 16;
     let kind = match button & !MODIFIER_BITS {
         0 => MouseEventKind::Down(MouseButton::Left),
         2 => MouseEventKind::Down(MouseButton::Right),
         32 => MouseEventKind::Drag(MouseButton::Left),
+        35 => MouseEventKind::Moved,
         _ => return None,
     };
     let from_zero = |number: u32| u16::try_from(number.checked_sub(1)?).ok();

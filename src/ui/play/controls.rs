@@ -10,7 +10,7 @@ use super::following::CartFollowing;
 use super::overlay::{Overlay, OverlayReply};
 use super::run_screen::RunScreen;
 use super::{PlayScreen, PlayScreenOutput, PlayerRole, camp, link, votes};
-use crate::client::{ClientState, Intent, LinkState, MoveMode, SeatView};
+use crate::client::{ClientState, CloseReason, Intent, LinkState, MoveMode, SeatView};
 use crate::game::{AbilitySlot, Action, Class, Control, Phase};
 use crate::protocol::{HaltReason, Moment, PlayerRequest, Presence};
 use crate::ui::input::{InputEvent, Key, KeyAction, KeyInput, KeyPhase, cycled, digit, layout_advice};
@@ -100,14 +100,20 @@ impl PlayScreen {
         self.viewer.role == PlayerRole::Host && state.seated.as_ref().is_some_and(has_guests)
     }
 
+    /// Whether quitting takes the room from guests, who may be reading the result or waiting for the next run.
+    fn would_close_room(&self, state: &ClientState) -> bool {
+        self.is_hosting_guests(state)
+            && matches!(state.link, LinkState::Live | LinkState::Closed(CloseReason::RunEnded))
+    }
+
     /// A hosting player with guests is warned once.
     fn interrupt(&mut self, state: &ClientState) -> Vec<PlayScreenOutput> {
         match state.link {
-            LinkState::Closed(_) => vec![PlayScreenOutput::Exit],
-            LinkState::Live if self.is_hosting_guests(state) && self.overlay != Some(Overlay::Quit) => {
+            _ if self.would_close_room(state) && self.overlay != Some(Overlay::Quit) => {
                 self.overlay = Some(Overlay::Quit);
                 Vec::new()
             }
+            LinkState::Closed(_) => vec![PlayScreenOutput::Exit],
             _ => exit_after(Intent::StepAway),
         }
     }
@@ -137,6 +143,7 @@ impl PlayScreen {
             }
             (_, Some(KeyAction::Help)) if !is_closed => Some(Overlay::Help { page: 0 }),
             (_, Some(KeyAction::Recap)) if state.recap.is_some() => Some(Overlay::Missed { scroll: 0 }),
+            (KeyCode::Esc, _) if is_closed && self.would_close_room(state) => Some(Overlay::Quit),
             _ if is_closed || link::has_dialog(state) => return self.press_offline(event, &state.link, now),
             (KeyCode::Esc, _) if shown_recap.is_some() => {
                 self.viewer.recap_closed = shown_recap.map(|recap| recap.made);

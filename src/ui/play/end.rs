@@ -6,7 +6,7 @@ use ratatui::layout::Rect;
 
 use super::context::ScreenContext;
 use super::{crew, feed, lobby};
-use crate::client::{LineTone, outcome_sentence};
+use crate::client::{LineTone, abridged, outcome_sentence};
 use crate::game::{HeroStats, Map, Outcome};
 use crate::protocol::{Presence, TICK};
 use crate::ui::paint::{Canvas, TextRow, big, big_halved, bold, clock, cut_bottom, cut_top, outcome_title, row};
@@ -86,17 +86,13 @@ fn table(cx: &ScreenContext, width: u16) -> Vec<TextRow> {
     std::iter::once(heads).chain(lines).map(|line| line.fitted(width).centred()).collect()
 }
 
-/// With too little room, the story keeps its beginning and its end, and evenly spaced moments between.
 fn draw_story(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext) {
     let story = &cx.state.story;
     let Some(first) = story.first().filter(|_| area.height >= 2) else { return };
     let gap = u16::from(area.height > 8);
     cut_top(&mut area, gap);
     canvas.heading(cut_top(&mut area, 1), row(ColourRole::Dim, "The story"));
-    let shown = story.len().min(area.height.into());
-    let picked = (0..shown)
-        .filter_map(|line| story.get(story.len() - 1 - (shown - 1 - line) * (story.len() - 1) / (shown - 1).max(1)));
-    let dated = picked.map(|told| {
+    let dated = abridged(story, area.height.into()).into_iter().map(|told| {
         let when = clock(told.event.tick.since(first.event.tick));
         row(ColourRole::Dim, format!("{when:>5} ")).join(feed::line(told)).cut(area.width)
     });

@@ -1,5 +1,7 @@
 //! The latest events, newest last.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use ratatui::layout::Rect;
@@ -25,19 +27,27 @@ pub fn line(told: &EventLine) -> TextRow {
     row(role, mark).then(role, &told.text).hanging(2)
 }
 
+/// Short of room, fresh lines stay by importance and old ones by age, so trivia never pushes out a loss.
 pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
-    let mut rows: Vec<TextRow> = Vec::new();
     let news: Vec<_> = cx.state.feed.iter().filter(|told| told.tone != LineTone::Minor).collect();
-    for repeats in news.chunk_by(|a, b| a.text == b.text).rev() {
-        let told = repeats[repeats.len() - 1];
-        let line = line(told)
-            .then(ColourRole::Dim, if repeats.len() > 1 { format!(" ×{}", repeats.len()) } else { String::new() });
-        let is_old = cx.seated.scene.tick.since(told.event.tick) > FRESH;
-        let wrapped = if is_old { line.recoloured(ColourRole::Dim) } else { line }.wrapped(area.width);
-        if !rows.is_empty() && rows.len() + wrapped.len() > area.height.into() {
+    let mut entries: Vec<_> = news.chunk_by(|a, b| a.text == b.text).enumerate().collect();
+    let fresh_importance = |repeats: &[&EventLine]| {
+        let told = repeats.last().filter(|told| cx.seated.scene.tick.since(told.event.tick) <= FRESH)?;
+        Some(told.importance())
+    };
+    entries.sort_by_key(|&(place, repeats)| Reverse((fresh_importance(repeats), place)));
+    let mut shown = BTreeMap::new();
+    let mut room = usize::from(area.height);
+    for (place, repeats) in entries {
+        let count = if repeats.len() > 1 { format!(" ×{}", repeats.len()) } else { String::new() };
+        let line = line(repeats[0]).then(ColourRole::Dim, count);
+        let is_old = fresh_importance(repeats).is_none();
+        let rows = if is_old { line.recoloured(ColourRole::Dim) } else { line }.wrapped(area.width);
+        if !shown.is_empty() && rows.len() > room {
             break;
         }
-        rows.splice(..0, wrapped);
+        room = room.saturating_sub(rows.len());
+        shown.insert(place, rows);
     }
-    canvas.rows(area, &rows);
+    canvas.rows(area, &shown.into_values().flatten().collect::<Vec<_>>());
 }

@@ -80,13 +80,13 @@ pub fn draw_vitals(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
             row(ColourRole::Dim, "Ammo ").then(health_colour(ammo, hero.max_ammo), format!("{ammo}/{}", hero.max_ammo))
         }
     });
-    let hurt = hero.last_hurt.filter(|(_, when)| when.until(cx.view().progress.now) < HURT_SHOWS);
+    let hurt = fresh_hurt(hero, cx);
     let old_hurt = hero.last_hurt.filter(|_| hurt.is_none() && hero.health < hero.max_health);
     let old_hurt = old_hurt.map(|(harm, _)| row(ColourRole::Dim, format!("Last hurt by {}", damage_source_name(harm))));
     let state = [
         Some(health),
         ammo,
-        hurt.map(|(harm, _)| bold(ColourRole::Danger, format!("Hurt by {}", damage_source_name(harm)))),
+        hurt.map(|harm| bold(ColourRole::Danger, format!("Hurt by {}", damage_source_name(harm)))),
         hero.has_key.then(|| chip(ColourRole::Gold, "Key")),
         (hero.coal > 0).then(|| row(ColourRole::Text, format!("Carrying {} coal", hero.coal))),
     ];
@@ -129,12 +129,17 @@ fn kit(hero: &Hero, width: u16, cx: &ScreenContext) -> TextRow {
     TextRow::fitting(if is_crowded { slots(4) } else { in_full }, width)
 }
 
+/// What has just hurt this hero.
+pub fn fresh_hurt(hero: &Hero, cx: &ScreenContext) -> Option<DamageSource> {
+    hero.last_hurt.filter(|(_, when)| when.until(cx.view().progress.now) < HURT_SHOWS).map(|(harm, _)| harm)
+}
+
 pub fn damage_source_name(harm: DamageSource) -> String {
     match harm {
         DamageSource::Enemy { enemy: enemy @ EnemyKind::Boss } => format!("the {}", enemy.title()),
         DamageSource::Enemy { enemy } => format!("a {}", enemy.title()),
         DamageSource::Fire => "fire".to_owned(),
         DamageSource::Rockfall => "falling rock".to_owned(),
-        DamageSource::Hazard => "the mine".to_owned(),
+        DamageSource::Hazard => "a surge of water".to_owned(),
     }
 }

@@ -193,6 +193,12 @@ fn quit(cx: &ScreenContext) -> Dialog {
             dialog.body([row(ColourRole::Text, "This run is over.")]).keys([key("Enter", "quit"), stay])
         }
         PlayerRole::Solo => dialog.body([row(ColourRole::Text, saved)]).keys([key("Enter", "save and quit"), stay]),
+        PlayerRole::Host if is_over => dialog
+            .body([
+                bold(ColourRole::Danger, "You are hosting: quitting closes the room for everyone."),
+                row(ColourRole::Text, "To play again with this crew, stay and press Enter."),
+            ])
+            .keys([key("Enter", "close the room"), stay]),
         PlayerRole::Host => dialog
             .body([
                 bold(ColourRole::Danger, "You are hosting: quitting stops the game for everyone."),

@@ -7,7 +7,9 @@ use ratatui::layout::Rect;
 use super::context::ScreenContext;
 use super::{hud, votes};
 use crate::client::LineTone;
-use crate::game::{Control, EnemyKind, Hero, Interaction, Item, Lesson, Life, Objective, Whereabouts, interaction};
+use crate::game::{
+    Control, DamageSource, EnemyKind, Hero, Interaction, Item, Lesson, Life, Objective, Whereabouts, interaction,
+};
 use crate::protocol::HaltReason;
 use crate::ui::input::KeyAction;
 use crate::ui::paint::{Canvas, Dialog, TextRow, big, bold, chip, cut_bottom, cut_top, inset, meter, row, seconds};
@@ -153,11 +155,22 @@ fn advice(hero: &Hero, cx: &ScreenContext) -> Option<TextRow> {
         Some((command, _)) if hero.health <= hero.max_health / 3 => {
             Some(chip(ColourRole::Cold, cx.keys.name(command)).bold(ColourRole::Text, " Use your bandage"))
         }
-        _ if hero.coal >= hero.max_coal() => {
-            Some(row(ColourRole::Text, "Your arms are full. Take the coal to the cart."))
-        }
-        _ => None,
+        _ => hazard_advice(hero, cx).or_else(|| {
+            (hero.coal >= hero.max_coal())
+                .then(|| row(ColourRole::Text, "Your arms are full. Take the coal to the cart."))
+        }),
     }
+}
+
+/// A hazard has no body to look up in the legend, so it is explained when it hurts.
+fn hazard_advice(hero: &Hero, cx: &ScreenContext) -> Option<TextRow> {
+    let (name, remedy) = match hud::fresh_hurt(hero, cx)? {
+        DamageSource::Enemy { .. } => return None,
+        DamageSource::Fire => ("Fire", "Keep off flames. Water puts you out."),
+        DamageSource::Rockfall => ("Rockfall", "Step off hatched floor in time."),
+        DamageSource::Hazard => ("Surge", "Step sideways out of a hatched lane."),
+    };
+    Some(chip(ColourRole::Danger, name).gap(1).then(ColourRole::Text, remedy))
 }
 
 fn interaction_text(doing: Interaction, cx: &ScreenContext) -> String {

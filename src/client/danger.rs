@@ -39,7 +39,7 @@ impl fmt::Display for HeroDanger {
         f.write_str(match self {
             Self::Pinned => "pinned",
             Self::LowHealth => "low health",
-            Self::InTelegraph => "in a strike",
+            Self::InTelegraph => "targeted",
             Self::Attacked => "attacked",
         })
     }

@@ -2,10 +2,12 @@
 
 mod catalogue;
 mod controls;
+mod crew_on_map;
 mod keyboards;
 mod layouts;
 mod menu;
 mod mine;
+mod minimap;
 mod news;
 mod scenes;
 mod settings;

@@ -15,31 +15,44 @@ use crate::scenes::*;
 /// Columns of a 160×48 screen that hold the map.
 const MAP_WIDTH: u16 = 120;
 
-struct Watcher {
+pub struct Watcher {
     play: PlayScreen,
-    state: ClientState,
+    pub state: ClientState,
 }
 
 impl Watcher {
-    fn new(state: ClientState) -> Self {
+    pub fn new(state: ClientState) -> Self {
         Self { play: PlayScreen::new(Settings::default(), theme(&Settings::default()), PlayerRole::Guest), state }
     }
 
-    fn next_tick(&mut self, change: impl FnOnce(&mut SeatView)) {
+    pub fn next_tick(&mut self, change: impl FnOnce(&mut SeatView)) {
         let seated = self.state.seated.as_mut().unwrap();
         seated.scene.tick.0 += 1;
         change(seated);
     }
 
+    pub fn without_colour(state: ClientState) -> Self {
+        Self { play: PlayScreen::new(without_colour(), theme(&without_colour()), PlayerRole::Guest), state }
+    }
+
+    /// The part of an 80×24 screen that holds the map.
+    pub fn small_map(&mut self, millis: u64) -> String {
+        let lines = lines(&self.frame_of(Rect::new(0, 0, 80, 24), millis));
+        lines[2..18].iter().flat_map(|line| line.chars().take(52).chain(['\n'])).collect()
+    }
+
     fn frame(&mut self, millis: u64) -> Buffer {
-        let area = Rect::new(0, 0, 160, 48);
+        self.frame_of(Rect::new(0, 0, 160, 48), millis)
+    }
+
+    pub fn frame_of(&mut self, area: Rect, millis: u64) -> Buffer {
         let mut buffer = Buffer::empty(area);
         self.play.draw(&mut buffer, area, &self.state, NOW + Duration::from_millis(millis));
         buffer
     }
 
     /// The first cell of `text` on the map.
-    fn find(&mut self, text: &str, millis: u64) -> Option<(u16, u16)> {
+    pub fn find(&mut self, text: &str, millis: u64) -> Option<(u16, u16)> {
         let frame = self.frame(millis);
         let shows = |&(x, y): &(u16, u16)| (x..).zip(text.chars()).all(|(x, c)| frame[(x, y)].symbol().starts_with(c));
         (2..45).flat_map(|y| (0..MAP_WIDTH).map(move |x| (x, y))).find(shows)

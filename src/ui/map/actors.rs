@@ -1,13 +1,14 @@
 //! Everything that stands, lies or flies on the map, from the floor upward.
 
-use super::effects::{ActorId, HitAnimations};
+use super::effects::HitAnimations;
 use super::light::Lighting;
 use super::pictures::{self, SpritePose};
+use super::placement::ActorId;
 use super::sprites::{self, Sprite};
 use super::steps::StepAnimations;
-use super::tile_painter::TilePainter;
+use super::tile_painter::{CellContent, TilePainter};
 use super::{cart, shots};
-use crate::client::{MoveMode, SeatView};
+use crate::client::{HeroDanger, MoveMode, SeatView};
 use crate::game::{Dir, Effect, Enemy, EnemyKind, FixtureKind, Hero, Life, Pos, Telegraph, Tile, Whereabouts};
 use crate::protocol::Moment;
 use crate::ui::paint::{animation_frame, arrow, share};
@@ -61,12 +62,16 @@ pub struct ActorPainter<'a> {
 }
 
 impl ActorPainter<'_> {
-    /// Enemies go over teammates and the player over all, so that a crowd hides the least important.
+    /// Heroes go over enemies and the player over all, so that a large enemy hides none of the crew.
     pub fn draw(&self, painter: &mut TilePainter) {
         let view = &self.seated.scene.view;
         let on_map = view.heroes.iter().filter(|hero| hero.whereabouts == Whereabouts::OnMap);
         let (mine, mut others): (Vec<_>, Vec<_>) = on_map.partition(|hero| hero.seat == self.seated.seat);
-        let mut enemies: Vec<_> = view.enemies.iter().collect();
+        let placed = |enemy: &Enemy| Enemy {
+            pos: self.steps.pos(ActorId::Enemy(enemy.id)).unwrap_or(enemy.pos),
+            ..enemy.clone()
+        };
+        let mut enemies: Vec<_> = view.enemies.iter().map(placed).collect();
         others.sort_by_key(|hero| hero.pos.y);
         enemies.sort_by_key(|enemy| (enemy.kind != EnemyKind::Boss, enemy.pos.y));
         let target = mine.first().and_then(|hero| hero.target);
@@ -83,15 +88,17 @@ impl ActorPainter<'_> {
         if !painter.has_pixels() {
             shots(painter);
         }
-        others.iter().for_each(|hero| self.hero(painter, hero));
-        // From afar one teammate would hide the whole cart.
-        if !painter.is_near() && others.iter().any(|hero| hero.pos == view.cart.pos) {
-            self.cart(painter);
+        if !painter.is_near() && !mine.is_empty() && self.seated.predicted == view.cart.pos {
+            cart::draw_halves(painter, &view.cart);
         }
         enemies.iter().for_each(|enemy| self.enemy(painter, enemy));
         if painter.has_pixels() {
             shots(painter);
+            if is_playing(self.seated) {
+                self.arrowhead(painter);
+            }
         }
+        others.iter().for_each(|hero| self.hero(painter, hero));
         mine.iter().for_each(|hero| self.hero(painter, hero));
     }
 
@@ -112,9 +119,13 @@ impl ActorPainter<'_> {
 
     fn hero(&self, painter: &mut TilePainter, hero: &Hero) {
         let (actor, is_mine) = (ActorId::Hero(hero.seat), hero.seat == self.seated.seat);
-        let pos = if is_mine { self.seated.predicted } else { hero.pos };
+        let pos = self.steps.pos(actor).unwrap_or(hero.pos);
+        let is_in_danger = HeroDanger::of_unattended(&self.seated.scene.view, hero).is_some();
         let upright = sprites::hero(hero.seat, is_mine).pictured(pictures::hero(hero.class));
         let mut sprite = match hero.life {
+            Life::Standing if is_in_danger && animation_frame(self.now, 300) % 2 == 0 => {
+                Sprite { role: ColourRole::Danger, solid: !is_mine, ..upright }
+            }
             Life::Standing => upright,
             Life::Pinned { .. } => Sprite { role: ColourRole::Violet, solid: true, ..upright },
             Life::Down { .. } => {
@@ -126,13 +137,16 @@ impl ActorPainter<'_> {
             sprite.glyphs[1] = arrow(pos, pos.toward(dir));
         }
         self.creature(painter, actor, pos, sprite, hero.effects.first().map(|&(effect, _)| effect));
-        if is_mine && painter.has_pixels() && hero.life != Life::Dead {
-            self.in_step(painter, actor, |painter| {
-                for pixel in [(0, -5), (1, -5), (2, -5), (3, -5), (1, -4), (2, -4)] {
-                    painter.dot(pos, pixel, Rgb::hex(0xffffff), 100);
-                }
-            });
-        }
+        painter.take_tile(pos, CellContent::Hero);
+    }
+
+    /// A white arrowhead over the player, drawn before their teammates so that it hides none.
+    fn arrowhead(&self, painter: &mut TilePainter) {
+        self.in_step(painter, ActorId::Hero(self.seated.seat), |painter| {
+            for pixel in [(0, -5), (1, -5), (2, -5), (3, -5), (1, -4), (2, -4)] {
+                painter.dot(self.seated.predicted, pixel, Rgb::hex(0xffffff), 100);
+            }
+        });
     }
 
     fn creature(
@@ -186,6 +200,7 @@ fn mark_floor(painter: &mut TilePainter, seated: &SeatView, warning: &Telegraph)
         if warning.area.contains(pos) && seated.terrain.tile(pos) != Tile::Wall {
             painter.tint(pos, tint, 45 + 10 * ripeness);
             painter.fill(pos, glyphs, role);
+            painter.take_tile(pos, CellContent::Telegraph);
         }
     }
 }

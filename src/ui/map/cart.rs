@@ -2,7 +2,7 @@
 
 use super::pictures::SpritePose;
 use super::sprites::{self, Sprite};
-use super::tile_painter::TilePainter;
+use super::tile_painter::{CellContent, TilePainter};
 use crate::game::{Cart, Dir};
 use crate::protocol::Moment;
 use crate::ui::paint::{animation_frame, noise};
@@ -38,17 +38,23 @@ pub fn draw(painter: &mut TilePainter, cart: &Cart, is_hit: bool, now: Moment) {
                 painter.dot(cart.pos, (x - 2, y), colour, 100);
             }
             if y > -4 {
-                painter.take(cart.pos, (x - 2, y.div_euclid(2)));
+                painter.take(cart.pos, (x - 2, y.div_euclid(2)), CellContent::Thing);
             }
         }
         return;
     }
     for (column, glyph) in (0..).zip(sprites::CART.glyphs) {
         painter.paint(cart.pos, (column, 0), glyph, iron(0xff8a24), Rgb::hex(HEAT[0]));
-        painter.take(cart.pos, (column, 0));
+        painter.take(cart.pos, (column, 0), CellContent::Thing);
     }
     let flames = if cart.is_low_on_coal() { ["▗ ", " ▖", "▗▖"] } else { ["▟▖", "▗▙", "▟▙"] };
     painter.write(cart.pos.toward(Dir::N), 0, flames[noise(time, 3) as usize % 3], ColourRole::Gold);
+}
+
+/// From afar the player hides the cart when they stand on it, so its two halves are drawn on either side of them.
+pub fn draw_halves(painter: &mut TilePainter, cart: &Cart) {
+    let halves = sprites::CART.glyphs.map(String::from);
+    painter.flank(cart.pos, 0, [&halves[0], &halves[1]], ColourRole::Ember);
 }
 
 /// `x` counts from the left of the body and `up` from its rim.

@@ -1,32 +1,23 @@
-//! Flashes, bursts and rising numbers, found by comparing one view with the next.
+//! Hits, deaths and blasts, found by comparing one view with the next.
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
 use super::light::Lighting;
+use super::placement::ActorId;
 use super::sprites;
 use super::tile_painter::TilePainter;
 use crate::client::SeatView;
-use crate::game::{AttackArea, DamageSource, Dir, EntityId, Pos, SeatId, View};
-use crate::protocol::{Moment, Tick};
-use crate::ui::paint::{bold, noise};
+use crate::game::{AttackArea, Dir, Pos, SeatId, View};
+use crate::protocol::Moment;
+use crate::ui::paint::noise;
 use crate::ui::theme::{ColourRole, Rgb};
 
-/// Views further apart than this are not compared: after a reconnect, old hits must not be shown as new.
-const LONGEST_GAP: Duration = Duration::from_millis(500);
 const MOST_STAINS: usize = 80;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum ActorId {
-    Enemy(EntityId),
-    Hero(SeatId),
-    Cart,
-}
 
 #[derive(Clone, Debug)]
 enum AnimationKind {
     Flash(ActorId),
-    Rising(Pos, String, ColourRole),
     Burst(Pos, ColourRole),
     Blast(AttackArea),
     /// The edge of the map reddens when the player is hurt.
@@ -39,37 +30,24 @@ impl AnimationKind {
             Self::Flash(_) => 110,
             Self::Blast(_) | Self::Wince => 180,
             Self::Burst(..) => 260,
-            Self::Rising(..) => 800,
         })
     }
 }
 
 #[derive(Default)]
 pub struct HitAnimations {
-    last: Option<(Tick, View)>,
     animations: Vec<(Moment, AnimationKind)>,
     /// Where enemies fell.
     stains: VecDeque<Pos>,
 }
 
 impl HitAnimations {
-    pub fn observe(&mut self, seated: &SeatView, lighting: &Lighting, now: Moment) {
+    pub fn compare(&mut self, old: &View, seated: &SeatView, lighting: &Lighting, now: Moment) {
+        let new = &seated.scene.view;
+        let mut animations = self.enemy_cues(old, new, lighting);
+        animations.extend(crew_animations(old, new, seated.seat));
         self.animations.retain(|(began, animation)| now.since(*began) < animation.lasts());
-        let (tick, view) = (seated.scene.tick, &seated.scene.view);
-        if self.last.as_ref().is_some_and(|last| last.0 == tick) {
-            return;
-        }
-        let Some((before, old)) = self.last.replace((tick, view.clone())) else { return };
-        if tick > before && tick.since(before) <= LONGEST_GAP {
-            let mut animations = self.enemy_cues(&old, view, lighting);
-            animations.extend(crew_animations(&old, view, seated.seat));
-            // Only the latest words rise, or they would cover one another.
-            let is_rising = |animation: &AnimationKind| matches!(animation, AnimationKind::Rising(..));
-            if animations.iter().any(is_rising) {
-                self.animations.retain(|(_, animation)| !is_rising(animation));
-            }
-            self.animations.extend(animations.into_iter().map(|animation| (now, animation)));
-        }
+        self.animations.extend(animations.into_iter().map(|animation| (now, animation)));
     }
 
     fn enemy_cues(&mut self, old: &View, new: &View, lighting: &Lighting) -> Vec<AnimationKind> {
@@ -123,14 +101,10 @@ impl HitAnimations {
     }
 
     pub fn draw(&self, painter: &mut TilePainter, now: Moment) {
-        for (began, animation) in &self.animations {
+        for (began, animation) in self.animations.iter().filter(|(began, kind)| now.since(*began) < kind.lasts()) {
             let is_late = now.since(*began) > animation.lasts() / 2;
             match animation {
                 AnimationKind::Flash(_) => {}
-                AnimationKind::Rising(pos, text, role) => {
-                    let above = Pos::new(pos.x, pos.y.saturating_sub(1 + i16::from(is_late)));
-                    painter.tag(above, &bold(*role, text));
-                }
                 AnimationKind::Burst(pos, role) if painter.has_pixels() => {
                     let age = now.since(*began).div_duration_f32(animation.lasts());
                     for (dx, dy) in Dir::ALL.map(Dir::offset) {
@@ -166,38 +140,11 @@ impl HitAnimations {
 fn crew_animations(old: &View, new: &View, me: SeatId) -> Vec<AnimationKind> {
     let mut animations = Vec::new();
     for (was, is) in new.heroes.iter().filter_map(|is| Some((old.hero(is.seat)?, is))) {
-        let change = i32::from(is.health) - i32::from(was.health);
-        if change < 0 {
+        if is.health < was.health {
             animations.push(AnimationKind::Flash(ActorId::Hero(is.seat)));
+            animations.extend((is.seat == me).then_some(AnimationKind::Wince));
         }
-        if is.seat != me {
-            continue;
-        }
-        let mut rise = |text, role| animations.push(AnimationKind::Rising(is.pos, text, role));
-        match change {
-            ..0 => rise(
-                format!("{change}{}", is.last_hurt.map(|(harm, _)| cause(harm)).unwrap_or_default()),
-                ColourRole::Danger,
-            ),
-            // A trickle of healing would bury the map in numbers.
-            4.. => rise(format!("+{change}"), ColourRole::Good),
-            _ if is.coal > was.coal => rise("+coal".to_owned(), ColourRole::Text),
-            _ if is.tally.ore > was.tally.ore => {
-                rise(format!("+{} ore", is.tally.ore - was.tally.ore), ColourRole::Gold)
-            }
-            _ => {}
-        }
-        animations.extend((change < 0).then_some(AnimationKind::Wince));
     }
     animations.extend((new.cart.health < old.cart.health).then_some(AnimationKind::Flash(ActorId::Cart)));
     animations
-}
-
-fn cause(harm: DamageSource) -> String {
-    match harm {
-        DamageSource::Enemy { enemy } => format!(" {}", enemy.title()),
-        DamageSource::Fire => " fire".to_owned(),
-        DamageSource::Rockfall => " rock".to_owned(),
-        DamageSource::Hazard => String::new(),
-    }
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::route::way_back;
 use crate::client::SeatView;
 use crate::game::{Pos, Terrain, Tile, line_of_sight};
 use crate::protocol::Tick;
@@ -29,10 +30,18 @@ pub struct Lighting {
     shone_at: Option<Tick>,
     tiles: Vec<Visibility>,
     lit: Vec<usize>,
+    /// The ground along this much of the cart's way is known.
+    known_metres: u16,
+    /// Where the cart was when its way was last looked for.
+    traced_from: Option<Pos>,
 }
 
 /// Bounds the work that a host can ask for.
 const LONGEST_REACH: u8 = 24;
+/// How far the cart is taken to have shone on a stretch that this client missed.
+const RECALLED_REACH: u8 = 6;
+/// The cart's light overlaps itself over this many metres, so a shorter stretch leaves no gap.
+const STRIDE: u16 = 3;
 
 impl Lighting {
     /// Forgets everything if this is another map, and says whether it was.
@@ -61,15 +70,26 @@ impl Lighting {
         }
     }
 
-    fn cast(&mut self, seated: &SeatView, source: Pos, reach: u8, is_lamp: bool) {
-        let terrain = &*seated.terrain;
-        let span = |middle: i16| middle.saturating_sub(reach.into())..=middle.saturating_add(reach.into());
-        for pos in span(source.y).flat_map(|y| span(source.x).map(move |x| Pos::new(x, y))) {
-            let distance = (source.distance_squared(pos) as f32).sqrt() / (f32::from(reach) + 0.5);
-            if distance > 1.0 || !reaches(terrain, source, pos) {
-                continue;
+    /// Marks as seen the ground that the cart passed during an outage, or before this process started.
+    pub fn recall_way(&mut self, seated: &SeatView) {
+        let (terrain, cart) = (&*seated.terrain, &seated.scene.view.cart);
+        let missed = cart.metres.saturating_sub(self.known_metres);
+        if missed > STRIDE {
+            let is_new_place = self.traced_from.replace(cart.pos) != Some(cart.pos);
+            let Some(way) = is_new_place.then(|| way_back(terrain, cart)).flatten() else { return };
+            let sources = way.into_iter().take(usize::from(missed) + 1).rev().step_by(STRIDE.into());
+            for (index, _) in sources.flat_map(|source| lit_by(terrain, source, RECALLED_REACH)) {
+                if let Some(tile @ Visibility::Never) = self.tiles.get_mut(index) {
+                    *tile = Visibility::Before;
+                }
             }
-            let Some(index) = terrain.index(pos).filter(|&index| index < self.tiles.len()) else { continue };
+        }
+        self.known_metres = cart.metres;
+    }
+
+    fn cast(&mut self, seated: &SeatView, source: Pos, reach: u8, is_lamp: bool) {
+        let tiles = self.tiles.len();
+        for (index, distance) in lit_by(&seated.terrain, source, reach).filter(|&(index, _)| index < tiles) {
             let strength = 0.14 + 0.86 * (1.0 - distance);
             let mut glow = match self.tiles[index] {
                 Visibility::Now(glow) => glow,
@@ -92,6 +112,15 @@ impl Lighting {
     pub fn is_lit(&self, pos: Pos) -> bool {
         matches!(self.at(pos), Visibility::Now(_))
     }
+}
+
+/// The index of each tile that a light falls on, and its distance as a share of the light's reach.
+fn lit_by(terrain: &Terrain, source: Pos, reach: u8) -> impl Iterator<Item = (usize, f32)> {
+    let span = move |middle: i16| middle.saturating_sub(reach.into())..=middle.saturating_add(reach.into());
+    span(source.y).flat_map(move |y| span(source.x).map(move |x| Pos::new(x, y))).filter_map(move |pos| {
+        let distance = (source.distance_squared(pos) as f32).sqrt() / (f32::from(reach) + 0.5);
+        (distance <= 1.0 && reaches(terrain, source, pos)).then_some((terrain.index(pos)?, distance))
+    })
 }
 
 /// A wall is lit by the floor in front of it: a ray to its own middle would graze its neighbours.

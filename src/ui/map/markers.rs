@@ -1,15 +1,19 @@
 //! Pointers to what matters, on the map or at its edge.
 
+use super::actors::{focus, is_on_map};
+use super::placement::ActorId;
+use super::sprites;
+use super::steps::StepAnimations;
 use super::tile_painter::TilePainter;
-use crate::client::SeatView;
-use crate::game::{Dir, Life, Pos, Whereabouts};
-use crate::protocol::{Moment, Presence};
-use crate::ui::paint::{animation_frame, bearing, bold, solid};
+use crate::client::{HeroDanger, SeatView};
+use crate::game::{Control, Dir, Hero, Life, Pos, SeatId};
+use crate::protocol::Moment;
+use crate::ui::paint::{animation_frame, arrow, bearing, bold, solid};
 use crate::ui::theme::ColourRole;
 
 /// A pool of light round the player's character.
 pub fn spotlight(painter: &mut TilePainter, seated: &SeatView, now: Moment) {
-    let (here, colour) = (super::actors::focus(seated), ColourRole::Seat(seated.seat).rgb());
+    let (here, colour) = (focus(seated), ColourRole::Seat(seated.seat).rgb());
     let strength = if animation_frame(now, 300) % 2 == 0 { 30 } else { 16 };
     if !painter.has_pixels() {
         return Dir::ALL.into_iter().for_each(|dir| painter.tint(here.toward(dir), colour, strength));
@@ -23,54 +27,103 @@ pub fn spotlight(painter: &mut TilePainter, seated: &SeatView, now: Moment) {
     }
 }
 
-/// Drawn over the creatures: each label finds a line on which it hides none.
-pub fn draw(painter: &mut TilePainter, seated: &SeatView, spotlit: bool, now: Moment) {
-    let (scene, here) = (&seated.scene, super::actors::focus(seated));
-    let view = &scene.view;
-    let name = |seat| scene.roster.member(seat).map_or("", |member| &*member.name);
-    let point_to = |painter: &mut TilePainter, pos: Pos, role: ColourRole, what: &str| {
-        painter.tag(at_edge(painter, here, pos), &bold(role, format!(" {what} {} ", bearing(here, pos))));
-    };
-    if spotlit {
-        let above = if painter.has_pixels() { here.toward(Dir::N) } else { here };
-        painter.tag(above.toward(Dir::N), &solid(ColourRole::Seat(seated.seat), "▼ YOU ▼"));
-    }
-    if !painter.viewport.shows(view.cart.pos) {
-        point_to(painter, view.cart.pos, ColourRole::Ember, "cart");
-    }
-    match view.progress.waypoint.filter(|&goal| goal != view.cart.pos) {
-        Some(goal) if !painter.viewport.shows(goal) => point_to(painter, goal, ColourRole::Gold, "goal"),
-        Some(goal) if goal.steps_to(here) > 1 && animation_frame(now, 300) % 4 != 3 => {
-            painter.tag(goal.toward(Dir::N), &bold(ColourRole::Gold, "▼▼"));
+/// A place that another screen wants the player to look at.
+#[derive(Clone, Debug)]
+pub struct MapPointer {
+    pub pos: Pos,
+    pub role: ColourRole,
+    /// A word or two. Off screen, an arrow and the distance follow it.
+    pub label: String,
+}
+
+/// Drawn over the creatures, the most urgent first, since each label takes the best room that is left.
+pub struct MarkerPainter<'a> {
+    pub seated: &'a SeatView,
+    pub steps: &'a StepAnimations,
+    pub now: Moment,
+}
+
+impl MarkerPainter<'_> {
+    pub fn draw(&self, painter: &mut TilePainter, pointer: Option<&MapPointer>, spotlit: bool) {
+        let (scene, here) = (&self.seated.scene, focus(self.seated));
+        if spotlit {
+            let above = if painter.has_pixels() { here.toward(Dir::N) } else { here };
+            painter.tag(above.toward(Dir::N), &solid(ColourRole::Seat(self.seated.seat), "▼ YOU ▼"));
         }
-        _ => {}
-    }
-    for hero in view.heroes.iter().filter(|hero| hero.seat != seated.seat && hero.whereabouts == Whereabouts::OnMap) {
-        let is_away = scene.roster.member(hero.seat).is_some_and(|member| matches!(member.presence, Presence::Away(_)));
-        let (role, plight) = match hero.life {
-            Life::Down { dies_at } => (ColourRole::Danger, format!("{} s", view.progress.now.seconds_until(dies_at))),
-            Life::Pinned { .. } => (ColourRole::Violet, "pinned".to_owned()),
-            Life::Standing if is_away && painter.viewport.shows(hero.pos) => {
-                painter.tag(hero.pos.toward(Dir::N), &bold(ColourRole::Seat(hero.seat), "away"));
-                continue;
+        if let Some(pointer) = pointer {
+            self.point(painter, pointer);
+        }
+        for hero in scene.view.heroes.iter().filter(|hero| is_on_map(hero)) {
+            self.mark_hero(painter, hero);
+        }
+        if !painter.viewport.shows(scene.view.cart.pos) {
+            self.point_off_screen(painter, scene.view.cart.pos, ColourRole::Ember, "cart");
+        }
+        match scene.view.progress.waypoint.filter(|&goal| goal != scene.view.cart.pos) {
+            Some(goal) if !painter.viewport.shows(goal) => {
+                self.point_off_screen(painter, goal, ColourRole::Gold, "goal")
             }
-            Life::Standing | Life::Dead => continue,
-        };
-        if !painter.viewport.shows(hero.pos) {
-            point_to(painter, hero.pos, role, &format!("help {}", name(hero.seat)));
-        } else if hero.pos.steps_to(here) > 2 {
-            painter.tag(hero.pos.toward(Dir::N), &bold(role, format!("{} {plight}", name(hero.seat))));
+            Some(goal) if goal.steps_to(here) > 1 && animation_frame(self.now, 300) % 4 != 3 => {
+                painter.tag(goal.toward(Dir::N), &bold(ColourRole::Gold, "▼▼"));
+            }
+            _ => {}
+        }
+        for ping in &scene.roster.pings {
+            let name = self.name(ping.seat);
+            let label = if painter.viewport.shows(ping.pos) { format!("{name}: here") } else { name.to_owned() };
+            self.point(painter, &MapPointer { pos: ping.pos, role: ColourRole::Seat(ping.seat), label });
         }
     }
-    for ping in &scene.roster.pings {
-        let role = ColourRole::Seat(ping.seat);
-        if !painter.viewport.shows(ping.pos) {
-            point_to(painter, ping.pos, role, name(ping.seat));
-            continue;
+
+    fn name(&self, seat: SeatId) -> &str {
+        self.seated.scene.roster.member(seat).map_or("", |member| &member.name)
+    }
+
+    fn point(&self, painter: &mut TilePainter, MapPointer { pos, role, label }: &MapPointer) {
+        if !painter.viewport.shows(*pos) {
+            return self.point_off_screen(painter, *pos, *role, label);
         }
-        let spread = animation_frame(now, 200) % 2;
-        painter.flank(ping.pos, spread, ["(", ")"], role);
-        painter.tag(ping.pos.toward(Dir::N), &bold(role, format!("{}: here", name(ping.seat))));
+        painter.flank_if_bare(*pos, animation_frame(self.now, 200) % 2, ["(", ")"], *role);
+        painter.tag(pos.toward(Dir::N), &bold(*role, label));
+    }
+
+    fn point_off_screen(&self, painter: &mut TilePainter, pos: Pos, role: ColourRole, what: &str) {
+        let here = focus(self.seated);
+        painter.tag(at_edge(painter, here, pos), &bold(role, format!(" {what} {} ", bearing(here, pos))));
+    }
+
+    /// Says who needs help or is on autopilot, and where a teammate is who is off screen.
+    fn mark_hero(&self, painter: &mut TilePainter, hero: &Hero) {
+        let (view, here, name) = (&self.seated.scene.view, focus(self.seated), self.name(hero.seat));
+        let pos = self.steps.pos(ActorId::Hero(hero.seat)).unwrap_or(hero.pos);
+        let (above, danger) = (pos.toward(Dir::N), HeroDanger::of_unattended(view, hero));
+        let plight = match hero.life {
+            _ if hero.seat == self.seated.seat => None,
+            Life::Down { dies_at } => {
+                Some((ColourRole::Danger, format!("{} s", view.progress.now.seconds_until(dies_at))))
+            }
+            Life::Pinned { .. } => Some((ColourRole::Violet, "pinned".to_owned())),
+            Life::Standing | Life::Dead => None,
+        };
+        match (painter.viewport.shows(pos), plight, danger) {
+            (false, None, None) => {
+                let marker = sprites::hero(hero.seat, false).row().bold(ColourRole::Seat(hero.seat), arrow(here, pos));
+                painter.tag(at_edge(painter, here, pos), &marker);
+            }
+            (false, plight, _) => {
+                let role = plight.map_or(ColourRole::Danger, |(role, _)| role);
+                self.point_off_screen(painter, pos, role, &format!("help {name}"));
+            }
+            (true, Some((role, plight)), _) if pos.steps_to(here) > 2 => {
+                painter.tag(above, &bold(role, format!("{name} {plight}")));
+            }
+            (true, _, Some(danger)) => painter.tag(above, &solid(ColourRole::Danger, format!("auto: {danger}"))),
+            (true, None, None) if !hero.control.is_present() && hero.can_act() => {
+                let word = if hero.control == Control::Autopilot { "auto" } else { "away" };
+                painter.tag(above, &bold(ColourRole::Seat(hero.seat), word));
+            }
+            (true, ..) => {}
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! The whole map in small: the rail, the ground seen so far, the crew and the goal.
+//! The map in small: the ground and the rail seen so far, the crew and the goal.
 
 use ratatui::layout::Rect;
 use ratatui::style::{Modifier, Style};
@@ -11,21 +11,55 @@ use crate::game::{Pos, Terrain, Tile};
 use crate::ui::paint::{Canvas, centred};
 use crate::ui::theme::{ColourRole, DARKNESS, Rgb};
 
+/// With more tiles than this to half a cell, passages run together.
+const COARSEST_SCALE: u16 = 4;
+
+/// How much of the map to show.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MinimapExtent {
+    /// All of it, however small that makes it.
+    Whole,
+    /// As much round the player as fits at a scale that can be read.
+    Nearby,
+}
+
+impl MinimapExtent {
+    /// Tiles to half a cell.
+    fn scale(self, terrain: &Terrain, columns: u16, rows: u16) -> u16 {
+        let across = terrain.width().div_ceil(columns.max(1));
+        let fitting = across.max(terrain.height().div_ceil(rows.max(1).saturating_mul(2))).max(1);
+        if self == Self::Whole { fitting } else { fitting.min(COARSEST_SCALE) }
+    }
+
+    /// The rows that the minimap takes within these bounds.
+    pub fn rows(self, terrain: &Terrain, columns: u16, most_rows: u16) -> u16 {
+        terrain.height().div_ceil(self.scale(terrain, columns, most_rows)).div_ceil(2).min(most_rows)
+    }
+}
+
 /// What half a cell shows. The greatest among its tiles wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum MinimapPixel {
-    Rock,
-    Unseen,
+    /// Rock, or ground that nobody has seen.
+    Blank,
     Seen,
     Lit,
     Rail,
 }
 
 impl MinimapPixel {
+    fn of(tile: Tile, seen: Visibility) -> Self {
+        match (tile, seen) {
+            (Tile::Wall, _) | (_, Visibility::Never) => Self::Blank,
+            (Tile::Rail, _) => Self::Rail,
+            (_, Visibility::Before) => Self::Seen,
+            (_, Visibility::Now(_)) => Self::Lit,
+        }
+    }
+
     fn rgb(self) -> Rgb {
         match self {
-            Self::Rock => DARKNESS,
-            Self::Unseen => Rgb::hex(0x15161f),
+            Self::Blank => DARKNESS,
             Self::Seen => Rgb::hex(0x2b3550),
             Self::Lit => Rgb::hex(0x9a5a22),
             Self::Rail => Rgb::hex(0x6f6c72),
@@ -33,69 +67,73 @@ impl MinimapPixel {
     }
 }
 
-/// Tiles to half a cell, so that the map fits.
-fn scale(terrain: &Terrain, columns: u16, rows: u16) -> u16 {
-    terrain.width().div_ceil(columns.max(1)).max(terrain.height().div_ceil(rows.max(1).saturating_mul(2))).max(1)
+/// Which tiles fall on which cells.
+struct MinimapWindow {
+    area: Rect,
+    scale: i32,
+    /// The cell at the top left, counted from the map's first.
+    corner: (i32, i32),
 }
 
-/// The rows that the minimap takes within these bounds.
-pub fn rows_for(terrain: &Terrain, columns: u16, most_rows: u16) -> u16 {
-    terrain.height().div_ceil(scale(terrain, columns, most_rows)).div_ceil(2)
+impl MinimapWindow {
+    fn new(area: Rect, extent: MinimapExtent, terrain: &Terrain, focus: Pos) -> Self {
+        let scale = extent.scale(terrain, area.width, area.height);
+        let (columns, rows) = (terrain.width().div_ceil(scale), terrain.height().div_ceil(scale).div_ceil(2));
+        let (area, scale) = (centred(area, columns.min(area.width), rows.min(area.height)), i32::from(scale));
+        let first = |focus: i32, shown: u16, whole: u16| {
+            (focus - i32::from(shown / 2)).clamp(0, whole.saturating_sub(shown).into())
+        };
+        let (x, y) = (i32::from(focus.x) / scale, i32::from(focus.y) / scale / 2);
+        Self { area, scale, corner: (first(x, area.width, columns), first(y, area.height, rows)) }
+    }
+
+    /// The tiles of a cell's upper half, 0, or its lower half, 1.
+    fn tiles(&self, column: u16, row: u16, half: i32) -> impl Iterator<Item = Pos> {
+        let span = |at: i32| (at * self.scale..(at + 1) * self.scale).filter_map(|tile| i16::try_from(tile).ok());
+        let x = self.corner.0 + i32::from(column - self.area.x);
+        let y = 2 * (self.corner.1 + i32::from(row - self.area.y)) + half;
+        span(y).flat_map(move |y| span(x).map(move |x| Pos::new(x, y)))
+    }
+
+    /// A mark that lies beyond the window is put on its edge.
+    fn mark(&self, canvas: &mut Canvas, pos: Pos, glyph: char, style: Style) {
+        let within = |at: i32, size: u16| at.min(i32::from(size) - 1).max(0) as u16;
+        let x = within(i32::from(pos.x) / self.scale - self.corner.0, self.area.width);
+        let y = within(i32::from(pos.y) / self.scale / 2 - self.corner.1, self.area.height);
+        if !self.area.is_empty() {
+            canvas.put(self.area.x + x, self.area.y + y, glyph, style);
+        }
+    }
 }
 
-pub fn draw(canvas: &mut Canvas, area: Rect, seated: &SeatView, lighting: &Lighting) {
+pub fn draw(canvas: &mut Canvas, area: Rect, extent: MinimapExtent, seated: &SeatView, lighting: &Lighting) {
     let (terrain, view, theme) = (&*seated.terrain, &seated.scene.view, canvas.theme);
-    let scale = scale(terrain, area.width, area.height);
+    let window = MinimapWindow::new(area, extent, terrain, focus(seated));
     canvas.clear(area);
-    let minimap = centred(area, terrain.width().div_ceil(scale), rows_for(terrain, area.width, area.height));
-    let pixel = |x: u16, y: u16| {
-        let span = |at: u16| {
-            (0..scale).filter_map(move |step| i16::try_from(u32::from(at) * u32::from(scale) + u32::from(step)).ok())
-        };
-        let tiles = span(y).flat_map(|y| span(x).map(move |x| Pos::new(x, y)));
-        let pixels = tiles.map(|pos| match terrain.tile(pos) {
-            Tile::Wall => MinimapPixel::Rock,
-            Tile::Rail => MinimapPixel::Rail,
-            _ => match lighting.at(pos) {
-                Visibility::Never => MinimapPixel::Unseen,
-                Visibility::Before => MinimapPixel::Seen,
-                Visibility::Now(_) => MinimapPixel::Lit,
-            },
-        });
-        pixels.max().unwrap_or(MinimapPixel::Rock)
-    };
     for cell in area.positions() {
-        let (x, y) = (cell.x.wrapping_sub(minimap.x), cell.y.wrapping_sub(minimap.y));
-        let (upper, lower) = if minimap.contains(cell) {
-            (pixel(x, 2 * y), pixel(x, 2 * y + 1))
-        } else {
-            (MinimapPixel::Rock, MinimapPixel::Rock)
-        };
+        let [upper, lower] = [0, 1].map(|half| {
+            let tiles = window.area.contains(cell).then(|| window.tiles(cell.x, cell.y, half)).into_iter().flatten();
+            tiles.map(|pos| MinimapPixel::of(terrain.tile(pos), lighting.at(pos))).max().unwrap_or(MinimapPixel::Blank)
+        });
         let (glyph, style) = match upper.max(lower) {
             _ if theme.has_pixels() => {
                 let style = Style::new().fg(theme.colour(upper.rgb())).bg(theme.colour(lower.rgb()));
                 (if upper == lower { ' ' } else { '▀' }, style)
             }
-            MinimapPixel::Rock | MinimapPixel::Unseen => continue,
+            MinimapPixel::Blank => continue,
             MinimapPixel::Seen => ('░', theme.style(ColourRole::Faint)),
             MinimapPixel::Lit => ('░', theme.style(ColourRole::Ember)),
             MinimapPixel::Rail => ('═', theme.style(ColourRole::Dim)),
         };
         canvas.put(cell.x, cell.y, glyph, style);
     }
-    let mut mark = |pos: Pos, glyph: char, style: Style| {
-        let (Ok(x), Ok(y)) = (u16::try_from(pos.x), u16::try_from(pos.y)) else { return };
-        if x / scale < minimap.width && y / scale / 2 < minimap.height {
-            canvas.put(minimap.x + x / scale, minimap.y + y / scale / 2, glyph, style);
-        }
-    };
     let bold = |role| theme.style(role).bg(theme.background()).add_modifier(Modifier::BOLD);
     for hero in view.heroes.iter().filter(|hero| is_on_map(hero)) {
-        mark(hero.pos, sprites::hero(hero.seat, false).glyphs[1], bold(ColourRole::Seat(hero.seat)));
+        window.mark(canvas, hero.pos, sprites::hero(hero.seat, false).glyphs[1], bold(ColourRole::Seat(hero.seat)));
     }
     if let Some(goal) = view.progress.waypoint {
-        mark(goal, '◆', bold(ColourRole::Gold));
+        window.mark(canvas, goal, '◆', bold(ColourRole::Gold));
     }
-    mark(view.cart.pos, '■', bold(ColourRole::Ember));
-    mark(focus(seated), '@', theme.chip(ColourRole::Seat(seated.seat)));
+    window.mark(canvas, view.cart.pos, '■', bold(ColourRole::Ember));
+    window.mark(canvas, focus(seated), '@', theme.chip(ColourRole::Seat(seated.seat)));
 }

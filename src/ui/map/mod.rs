@@ -1,6 +1,7 @@
 //! The mine as the crew sees it, in square tiles.
 
 mod actors;
+mod captions;
 mod cart;
 mod effects;
 mod ground;
@@ -8,6 +9,8 @@ mod light;
 mod markers;
 mod minimap;
 pub mod pictures;
+mod placement;
+mod route;
 mod shading;
 mod shots;
 pub mod sprites;
@@ -15,30 +18,47 @@ mod steps;
 mod tile_painter;
 mod viewport;
 
+use std::collections::VecDeque;
+use std::time::Duration;
+
 use ratatui::layout::{Position, Rect};
 
 pub use self::actors::effect_colour;
 use self::actors::{ActorPainter, focus, is_playing};
-use self::effects::{ActorId, HitAnimations};
+use self::captions::Captions;
+use self::effects::HitAnimations;
 use self::light::Lighting;
-pub use self::minimap::rows_for as minimap_rows;
+pub use self::markers::MapPointer;
+use self::markers::MarkerPainter;
+pub use self::minimap::MinimapExtent;
+use self::placement::ActorId;
 use self::steps::StepAnimations;
 use self::tile_painter::TilePainter;
 use self::viewport::Viewport;
 pub use self::viewport::Zoom;
 use super::paint::Canvas;
-use crate::client::SeatView;
-use crate::game::Pos;
-use crate::protocol::Moment;
+use crate::client::{EventLine, SeatView};
+use crate::game::{Pos, View};
+use crate::protocol::{EventSeq, Moment, Tick};
+
+/// Views further apart than this are not compared: after a reconnect, old hits must not be shown as new.
+const LONGEST_GAP: Duration = Duration::from_millis(500);
 
 /// What the screen keeps between frames: the ground seen so far, recent hits, and the camera.
 #[derive(Default)]
 pub struct MapRenderer {
     lighting: Lighting,
     effects: HitAnimations,
+    captions: Captions,
     steps: StepAnimations,
+    last_view: Option<(Tick, View)>,
+    /// Every view since this tick has been watched. What happened before it is old news.
+    watched_since: Tick,
+    last_event: Option<EventSeq>,
     viewport: Option<Viewport>,
     pub zoom: Zoom,
+    /// Marked on the map, or pointed to from its edge, until it is cleared.
+    pub pointer: Option<MapPointer>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,15 +74,38 @@ impl MapRenderer {
     /// Takes in the latest scene. It costs nothing when that has not changed.
     pub fn observe(&mut self, seated: &SeatView, now: Moment) {
         if self.lighting.enter(seated) {
-            (self.effects, self.steps, self.viewport) = Default::default();
+            (self.effects, self.captions, self.steps, self.last_view, self.viewport) = Default::default();
         }
         self.lighting.shine(seated);
         self.steps.observe(seated, now);
-        self.effects.observe(seated, &self.lighting, now);
+        let tick = seated.scene.tick;
+        if self.last_view.as_ref().is_some_and(|last| last.0 == tick) {
+            return;
+        }
+        match self.last_view.replace((tick, seated.scene.view.clone())) {
+            Some((before, old)) if tick > before && tick.since(before) <= LONGEST_GAP => {
+                self.effects.compare(&old, seated, &self.lighting, now);
+                self.captions.compare(&old, seated, now);
+            }
+            _ => self.watched_since = tick,
+        }
+    }
+
+    /// The same for the player's own screen, which also shows new events and has a minimap to fill in.
+    pub fn observe_run(&mut self, seated: &SeatView, feed: &VecDeque<EventLine>, now: Moment) {
+        self.observe(seated, now);
+        self.lighting.recall_way(seated);
+        let last = std::mem::replace(&mut self.last_event, feed.back().map(|line| line.event.seq));
+        let fresh = feed.iter().rev().map(|line| &line.event).take_while(|event| Some(event.seq) != last);
+        for event in fresh.filter(|event| event.tick > self.watched_since) {
+            self.captions.credit_rescue(event, seated.seat, now);
+        }
     }
 
     pub fn is_animating(&self, now: Moment) -> bool {
-        self.effects.is_running(now) || (self.zoom == Zoom::Near && self.steps.is_running(now))
+        self.effects.is_running(now)
+            || self.captions.is_running(now)
+            || (self.zoom == Zoom::Near && self.steps.is_running(now))
     }
 
     pub fn draw(&mut self, canvas: &mut Canvas, area: Rect, seated: &SeatView, appearance: MapAppearance, now: Moment) {
@@ -83,14 +126,15 @@ impl MapRenderer {
             ActorPainter { seated, effects: &self.effects, steps: &self.steps, now }.draw(&mut painter);
             if appearance != MapAppearance::Stale {
                 self.effects.draw(&mut painter, now);
-                markers::draw(&mut painter, seated, spotlit, now);
+                MarkerPainter { seated, steps: &self.steps, now }.draw(&mut painter, self.pointer.as_ref(), spotlit);
+                self.captions.draw(&mut painter, &self.steps, seated.seat, now);
             }
         });
     }
 
-    /// The whole map, shrunk to fit.
-    pub fn draw_minimap(&self, canvas: &mut Canvas, area: Rect, seated: &SeatView) {
-        canvas.themed(canvas.theme.dark(), |canvas| minimap::draw(canvas, area, seated, &self.lighting));
+    /// The ground seen so far, in small.
+    pub fn draw_minimap(&self, canvas: &mut Canvas, area: Rect, extent: MinimapExtent, seated: &SeatView) {
+        canvas.themed(canvas.theme.dark(), |canvas| minimap::draw(canvas, area, extent, seated, &self.lighting));
     }
 
     /// The tile that was last drawn at a cell of the screen.

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use super::effects::ActorId;
 use super::pictures::{SpriteLiftedFoot, SpritePose};
+use super::placement::{ActorId, place_actors};
 use super::viewport::{CellOffset, Zoom};
 use crate::client::SeatView;
 use crate::game::Pos;
@@ -32,19 +32,18 @@ pub struct StepAnimations(std::collections::BTreeMap<ActorId, StepAnimation>);
 
 impl StepAnimations {
     pub fn observe(&mut self, seated: &SeatView, now: Moment) {
-        let view = &seated.scene.view;
-        let heroes = view
-            .heroes
-            .iter()
-            .map(|hero| (ActorId::Hero(hero.seat), if hero.seat == seated.seat { seated.predicted } else { hero.pos }));
-        let enemies = view.enemies.iter().map(|enemy| (ActorId::Enemy(enemy.id), enemy.pos));
         let step = |(actor, to): (ActorId, Pos)| {
             let last =
                 self.0.get(&actor).copied().unwrap_or(StepAnimation { from: to, to, began: now, faces_west: false });
             let faces_west = if to.x == last.to.x { last.faces_west } else { to.x < last.to.x };
             (actor, if to == last.to { last } else { StepAnimation { from: last.to, to, began: now, faces_west } })
         };
-        self.0 = heroes.chain(enemies).chain([(ActorId::Cart, view.cart.pos)]).map(step).collect();
+        self.0 = place_actors(seated).into_iter().map(step).collect();
+    }
+
+    /// The tile on which an actor is drawn, if it is on the map.
+    pub fn pos(&self, actor: ActorId) -> Option<Pos> {
+        self.0.get(&actor).map(|step| step.to)
     }
 
     pub fn is_running(&self, now: Moment) -> bool {

@@ -1,5 +1,7 @@
 //! Draws on the map by tile instead of by terminal cell.
 
+use std::ops::Range;
+
 use ratatui::layout::{Position, Rect};
 use ratatui::style::{Color, Modifier, Style};
 
@@ -10,6 +12,20 @@ use crate::game::Pos;
 use crate::ui::paint::{Canvas, TextRow};
 use crate::ui::theme::{ColourRole, DARKNESS, Rgb};
 
+/// What a cell shows, as the cost of covering it with a label.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum CellContent {
+    Ground = 0,
+    Telegraph = 1,
+    Thing = 4,
+    Label = 8,
+    Hero = 200,
+}
+
+/// Where a label may go, best first, in half its width and in lines from where it was asked for.
+const NUDGES: [(i32, i32); 12] =
+    [(0, 0), (0, -1), (1, 0), (-1, 0), (1, -1), (-1, -1), (0, -2), (0, 2), (0, 1), (1, 2), (-1, 2), (0, -3)];
+
 pub struct TilePainter<'a, 'b> {
     canvas: &'a mut Canvas<'b>,
     pub viewport: Viewport,
@@ -18,8 +34,7 @@ pub struct TilePainter<'a, 'b> {
     lag: CellOffset,
     /// The colours of each cell's upper and lower half, which a palette index could not be blended with.
     backdrop: Vec<[Rgb; 2]>,
-    /// The cells that a label should keep off.
-    taken: Vec<bool>,
+    contents: Vec<CellContent>,
 }
 
 impl<'a, 'b> TilePainter<'a, 'b> {
@@ -28,7 +43,14 @@ impl<'a, 'b> TilePainter<'a, 'b> {
             canvas.clear(viewport.area);
         }
         let cells = viewport.area.area() as usize;
-        Self { canvas, viewport, stale, lag: (0, 0), backdrop: vec![[DARKNESS; 2]; cells], taken: vec![false; cells] }
+        Self {
+            canvas,
+            viewport,
+            stale,
+            lag: (0, 0),
+            backdrop: vec![[DARKNESS; 2]; cells],
+            contents: vec![CellContent::Ground; cells],
+        }
     }
 
     pub fn has_shades(&self) -> bool {
@@ -154,11 +176,25 @@ impl<'a, 'b> TilePainter<'a, 'b> {
         self.write_at(pos, (width + gap, 0), right, role);
     }
 
-    /// Keeps labels off a cell.
-    pub fn take(&mut self, pos: Pos, offset: CellOffset) {
-        if let Some((_, index)) = self.place(pos, offset) {
-            self.taken[index] = true;
+    /// The same, where that hides nobody.
+    pub fn flank_if_bare(&mut self, pos: Pos, gap: i32, glyphs: [&str; 2], role: ColourRole) {
+        let width = i32::from(self.viewport.zoom.tile_size().0);
+        for (column, glyph) in [-1 - gap, width + gap].into_iter().zip(glyphs) {
+            if !self.is_taken(pos, (column, 0)) {
+                self.write_at(pos, (column, 0), glyph, role);
+            }
         }
+    }
+
+    /// Keeps labels off a cell.
+    pub fn take(&mut self, pos: Pos, offset: CellOffset, content: CellContent) {
+        if let Some((_, index)) = self.place(pos, offset) {
+            self.contents[index] = self.contents[index].max(content);
+        }
+    }
+
+    pub fn take_tile(&mut self, pos: Pos, content: CellContent) {
+        self.viewport.cell_offsets().for_each(|offset| self.take(pos, offset, content));
     }
 
     /// Draws a sprite's picture, with a dark edge that parts it from its neighbours. Returns the offset of its two glyphs.
@@ -171,7 +207,7 @@ impl<'a, 'b> TilePainter<'a, 'b> {
             match pixel(x, y) {
                 Some(colour) => {
                     self.dot(pos, (left + x, top + y), colour, 100);
-                    self.take(pos, (left + x, (top + y).div_euclid(2)));
+                    self.take(pos, (left + x, (top + y).div_euclid(2)), CellContent::Thing);
                 }
                 None if is_edge() && !self.is_taken(pos, (left + x, (top + y).div_euclid(2))) => {
                     self.dot(pos, (left + x, top + y), DARKNESS, 28);
@@ -183,7 +219,7 @@ impl<'a, 'b> TilePainter<'a, 'b> {
     }
 
     fn is_taken(&self, pos: Pos, offset: CellOffset) -> bool {
-        self.place(pos, offset).is_some_and(|(_, index)| self.taken[index])
+        self.place(pos, offset).is_some_and(|(_, index)| self.contents[index] >= CellContent::Thing)
     }
 
     /// Draws a sprite's figure in glyphs, and returns the offset of the two that identify it.
@@ -196,7 +232,7 @@ impl<'a, 'b> TilePainter<'a, 'b> {
                     '1' => face = (column, row),
                     _ => self.glyphs(pos, (column, row), [glyph], self.style(sprite.role, false)),
                 }
-                self.take(pos, (column, row));
+                self.take(pos, (column, row), CellContent::Thing);
             }
         }
         face
@@ -211,27 +247,50 @@ impl<'a, 'b> TilePainter<'a, 'b> {
         };
         for offset in [face, (face.0 + 1, face.1)] {
             self.tint_cell(pos, offset, DARKNESS, if self.has_pixels() { 76 } else { 62 });
-            self.take(pos, offset);
+            self.take(pos, offset, CellContent::Thing);
         }
         let style = self.style(sprite.role, sprite.solid);
         let bold = self.has_shades() || !(sprite.solid || self.stale || sprite.role == ColourRole::Faint);
         self.glyphs(pos, face, sprite.glyphs, if bold { style.add_modifier(Modifier::BOLD) } else { style });
     }
 
-    /// Any text, centred on a tile. It moves inward to show, and up or down a little to hide nobody.
+    /// Text that must show, centred on a tile. It moves inward, and a little aside to hide as little as it can.
     pub fn tag(&mut self, pos: Pos, text: &TextRow) {
+        let (patch, _) = self.room_for(pos, text);
+        self.put_label(patch, text);
+    }
+
+    /// Text that is left out unless its tile is on screen and has bare ground nearby.
+    pub fn tag_if_room(&mut self, pos: Pos, text: &TextRow) {
+        let (patch, cost) = self.room_for(pos, text);
+        if cost == 0 && self.viewport.shows(pos) {
+            self.put_label(patch, text);
+        }
+    }
+
+    /// The best place for a label, counted from the top left of the map's area, and what it would hide there.
+    fn room_for(&self, pos: Pos, text: &TextRow) -> (Rect, u32) {
         let (area, (x, y), middle) = (self.viewport.area, self.viewport.offset(pos), self.middle());
         let width = text.width().min(area.width);
-        let x = (x + middle.0 + 1 - i32::from(width) / 2).clamp(0, (area.width - width).into());
-        let line = |nudge: i32| (y + middle.1 + nudge).clamp(0, area.height.saturating_sub(1).into());
-        let cells = |y: i32| {
-            let first = (y * i32::from(area.width) + x) as usize;
-            first..first + usize::from(width)
-        };
-        let is_free = |&y: &i32| self.taken.get(cells(y)).is_some_and(|taken| !taken.contains(&true));
-        let y = [0, -1, -2, 1, -3, 2].into_iter().map(line).find(is_free).unwrap_or(line(0));
-        self.taken.get_mut(cells(y)).unwrap_or_default().fill(true);
-        let patch = Rect::new(area.x + x as u16, area.y + y as u16, width, 1).intersection(area);
+        let places = NUDGES.into_iter().map(|(aside, down)| {
+            let x = x + middle.0 + 1 - i32::from(width) / 2 + aside * (i32::from(width) / 2 + 1);
+            let x = x.clamp(0, (area.width - width).into());
+            let y = (y + middle.1 + down).clamp(0, area.height.saturating_sub(1).into());
+            let patch = Rect::new(x as u16, y as u16, width, 1);
+            (patch, self.contents.get(self.cells(patch)).into_iter().flatten().map(|&content| content as u32).sum())
+        });
+        places.min_by_key(|&(_, cost)| cost).unwrap_or_default()
+    }
+
+    fn cells(&self, patch: Rect) -> Range<usize> {
+        let first = usize::from(patch.y) * usize::from(self.viewport.area.width) + usize::from(patch.x);
+        first..first + usize::from(patch.width)
+    }
+
+    fn put_label(&mut self, patch: Rect, text: &TextRow) {
+        let (area, cells) = (self.viewport.area, self.cells(patch));
+        self.contents.get_mut(cells).unwrap_or_default().fill(CellContent::Label);
+        let patch = Rect { x: area.x + patch.x, y: area.y + patch.y, ..patch }.intersection(area);
         self.canvas.clear(patch);
         self.canvas.row(patch, text);
     }

@@ -30,7 +30,7 @@ pub fn draw(canvas: &mut Canvas, area: &mut Rect, cx: &ScreenContext) {
         if is_roomy || (spare > 0 && matches!(member.presence, Presence::Away(_))) {
             spare -= 1;
             rows.push(title(member, cx).spread(link(member, cx), width));
-            let warning = danger.map(|danger| solid(ColourRole::Danger, format!("auto: {danger}!")));
+            let warning = danger.map(|danger| solid(ColourRole::Danger, format!("auto: {danger}")));
             let state = warning.or_else(|| hero.map(|hero| state(hero, cx))).unwrap_or_default();
             rows.push(
                 TextRow::default()

@@ -7,7 +7,7 @@ use super::{crew, feed, hud, prompts, recap, surroundings};
 use crate::game::Control;
 use crate::protocol::HANDBACK_WITHIN;
 use crate::ui::LEAST_SIZE;
-use crate::ui::map::{MapAppearance, MapRenderer, minimap_rows};
+use crate::ui::map::{MapAppearance, MapRenderer, MinimapExtent};
 use crate::ui::paint::{Canvas, cut_bottom, cut_left, cut_right, cut_top, inset, row};
 use crate::ui::theme::ColourRole;
 
@@ -81,8 +81,8 @@ fn draw_side(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext, map: &MapR
         cut_top(&mut area, with_feed.into());
         let terrain = &cx.seated.terrain;
         canvas.heading(cut_top(&mut area, 1), row(ColourRole::Dim, &terrain.name).cut(area.width));
-        let rows = minimap_rows(terrain, area.width, spare);
-        map.draw_minimap(canvas, cut_top(&mut area, rows), cx.seated);
+        let rows = MinimapExtent::Nearby.rows(terrain, area.width, spare);
+        map.draw_minimap(canvas, cut_top(&mut area, rows), MinimapExtent::Nearby, cx.seated);
     }
     cut_top(&mut area, with_feed.into());
     let rows = if with_feed { (area.height / 3).min(8) } else { area.height };

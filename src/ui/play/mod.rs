@@ -139,7 +139,7 @@ impl PlayScreen {
     ) {
         let cx = self.viewer.context(state, seated, now);
         let last_line = cut_bottom(&mut area, 1);
-        self.map.observe(seated, now);
+        self.map.observe_run(seated, &state.feed, now);
         match cx.screen() {
             RunScreen::Lobby => lobby::draw(canvas, area, &cx),
             RunScreen::Camp => camp::draw(canvas, area, &cx),

@@ -12,7 +12,7 @@ use crate::client::{Intent, LinkState};
 use crate::game::Dir;
 use crate::protocol::{ChatLine, PlayerRequest, QuickChat, VoteTopic, spoken};
 use crate::ui::input::{InputEvent, KeyAction, KeyPhase, cycled, digit, turned};
-use crate::ui::map::{MapRenderer, minimap_rows};
+use crate::ui::map::{MapRenderer, MinimapExtent};
 use crate::ui::paint::{Canvas, Dialog, TextRow, bold, centred, chip, cut_bottom, inset, key, row};
 use crate::ui::text_field::TextField;
 use crate::ui::theme::ColourRole;
@@ -165,7 +165,7 @@ impl Overlay {
             Self::WholeMap => {
                 let terrain = &cx.seated.terrain;
                 let width = terrain.width().saturating_add(4).max(50).min(area.width);
-                let rows = minimap_rows(terrain, width.saturating_sub(4), area.height.saturating_sub(3));
+                let rows = MinimapExtent::Whole.rows(terrain, width.saturating_sub(4), area.height.saturating_sub(3));
                 let mut inner = canvas.frame(
                     centred(area, width, rows + 3),
                     ColourRole::Ember,
@@ -173,7 +173,7 @@ impl Overlay {
                 );
                 let legend = [key("@", "you"), key("■", "cart"), key("◆", "goal"), cx.key(KeyAction::Map, "close")];
                 canvas.row(cut_bottom(&mut inner, 1), &TextRow::fitting(legend, inner.width));
-                map.draw_minimap(canvas, inner, cx.seated);
+                map.draw_minimap(canvas, inner, MinimapExtent::Whole, cx.seated);
             }
         }
         canvas.row(last_line, &link::reminder(cx).unwrap_or_else(|| footer::beneath_overlay(cx)));

@@ -10,6 +10,7 @@ use super::bench::BenchArgs;
 use super::bot::BotArgs;
 use super::guest_args::GuestArgs;
 use super::hosting::{AdminArgs, GameArgs, HostArgs};
+use super::map_generate::GenerateArgs;
 use super::output::print_error;
 use super::playtest::PlaytestArgs;
 use crate::net::Address;
@@ -158,6 +159,12 @@ pub enum MapCommand {
         #[arg(required = true, value_name = "FILE")]
         maps: Vec<PathBuf>,
     },
+    /// Print a gallery of the Descent as a map file
+    #[command(after_help = "\
+Examples:
+  emberline map generate --seed 7 > gallery.toml
+  emberline map generate --seed 7 --depth 3 --ground chasms")]
+    Generate(GenerateArgs),
 }
 
 #[cfg(test)]

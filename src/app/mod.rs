@@ -13,6 +13,7 @@ mod headless;
 pub mod hosting;
 mod log;
 mod map_check;
+mod map_generate;
 mod output;
 pub mod platform;
 mod playtest;
@@ -61,6 +62,7 @@ async fn run(command: Option<CliCommand>) -> Result<(), AppError> {
         CliCommand::Bot(args) => bot::run(args).await,
         CliCommand::Playtest(args) => playtest::run(args).await,
         CliCommand::Map(MapCommand::Check { maps }) => map_check::run(&maps),
+        CliCommand::Map(MapCommand::Generate(args)) => map_generate::run(&args),
         CliCommand::Admin(args) => hosting::administer(args).await,
         CliCommand::Completions { shell } => {
             let mut script = Vec::new();

@@ -32,6 +32,14 @@ impl SeededRng {
         from.get(self.below(from.len() as u32) as usize).copied()
     }
 
+    pub fn shuffled<T>(&mut self, items: impl IntoIterator<Item = T>) -> Vec<T> {
+        let mut items: Vec<T> = items.into_iter().collect();
+        for last in (1..items.len()).rev() {
+            items.swap(last, self.below(last as u32 + 1) as usize);
+        }
+        items
+    }
+
     /// `percent` of `count`, rounded at random: 2.3 gives 3 three times in ten, and otherwise 2.
     pub fn share(&mut self, count: u32, percent: u32) -> u32 {
         (count * percent + self.below(100)) / 100

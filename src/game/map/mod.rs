@@ -108,6 +108,11 @@ impl Map {
         CAMPAIGN.into_iter().filter_map(Self::built_in).collect()
     }
 
+    /// The map file that this was read from.
+    pub fn text(&self) -> &str {
+        &self.0.text
+    }
+
     pub fn terrain(&self) -> &Arc<Terrain> {
         &self.0.terrain
     }

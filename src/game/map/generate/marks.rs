@@ -4,7 +4,7 @@ use super::excavation::Excavation;
 use super::plan::GalleryPlan;
 use super::set_piece::{ARENA_RADIUS, PieceRole};
 use super::side_rooms::{SideRoom, SideRoomKind};
-use crate::game::{Pos, SeededRng};
+use crate::game::{Dir, Pos, SeededRng};
 
 const COAL: usize = 16;
 const COAL_BY_THE_ROUTE: usize = 7;
@@ -16,7 +16,7 @@ const FARTHEST_STEPS: u16 = 18;
 
 /// Returns the number of checkpoints, or `None` if the gallery turns out to be unfit.
 pub fn put_out(rng: &mut SeededRng, plan: &GalleryPlan, rooms: &[SideRoom], rock: &mut Excavation) -> Option<usize> {
-    is_gate_sealed(plan, rock).then_some(())?;
+    (is_gate_sealed(plan, rock) && has_room_beside_rail(plan, rock)).then_some(())?;
     let mut floor = rock.reach(plan.all_rail(), |_, tile| !b"#:^".contains(&tile));
     let is_reached = |room: &SideRoom| floor.iter().any(|&(pos, steps)| pos == room.centre && steps <= FARTHEST_STEPS);
     rooms.iter().all(|room| room.kind == SideRoomKind::Cave || is_reached(room)).then_some(())?;
@@ -29,6 +29,10 @@ pub fn put_out(rng: &mut SeededRng, plan: &GalleryPlan, rooms: &[SideRoom], rock
     marker.loot(rooms)?;
     marker.rubble()?;
     marker.checkpoints()
+}
+
+fn has_room_beside_rail(plan: &GalleryPlan, rock: &Excavation) -> bool {
+    plan.all_rail().all(|rail| Dir::ALL.into_iter().all(|dir| !b"#:^".contains(&rock.tile(rail.toward(dir)))))
 }
 
 /// Whether the only way to the end is through the gate, whose bars reach two tiles to each side in every picture.
@@ -83,7 +87,8 @@ impl GalleryMarker<'_> {
         let is_off_rail = |pos: Pos| route.iter().chain(long_track).all(|rail| rail.steps_to(pos) > 3);
         for nth in 0..COAL_BY_THE_ROUTE {
             let beside = route[(2 * nth + 1) * (route.len() - 10) / (2 * COAL_BY_THE_ROUTE)];
-            self.mark(b'c', |pos, steps| steps <= 3 && pos.steps_to(beside) <= 7)?;
+            let is_by_route = |pos: Pos| pos.steps_to(beside) <= 7 && route.iter().any(|rail| rail.steps_to(pos) <= 3);
+            self.mark(b'c', |pos, steps| steps <= 3 && is_by_route(pos))?;
         }
         // The middle of the long track, which is out of reach from the short one.
         if let Some(detour) = long_track.get(7..long_track.len().saturating_sub(7)) {

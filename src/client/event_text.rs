@@ -84,9 +84,9 @@ pub(super) fn tell_restart(
 
 pub(super) fn enemies(enemy: EnemyKind, count: u32) -> String {
     let name = match enemy {
-        EnemyKind::Boss => return format!("the {}", enemy.title()),
-        EnemyKind::Crawler | EnemyKind::Spitter => enemy.title().to_lowercase(),
-        EnemyKind::Brute | EnemyKind::Snatcher | EnemyKind::Snuffer => enemy.title().to_owned(),
+        _ if enemy.is_boss() => return format!("the {}", enemy.title()),
+        _ if enemy.is_common() => enemy.title().to_lowercase(),
+        _ => enemy.title().to_owned(),
     };
     if count == 1 { format!("a {name}") } else { format!("{count} {name}s") }
 }
@@ -106,6 +106,7 @@ fn damage_source(harm: DamageSource) -> String {
         DamageSource::Enemy { enemy } => capitalised(enemies(enemy, 1)),
         DamageSource::Fire => "Fire".to_owned(),
         DamageSource::Rockfall => "A rockfall".to_owned(),
+        DamageSource::Gas => "Exploding gas".to_owned(),
         DamageSource::Hazard => "A surge of water".to_owned(),
     }
 }
@@ -171,6 +172,18 @@ fn tell_game_event(
         GameEventKind::RunEnded { outcome } => {
             (outcome_sentence(outcome).to_owned(), if outcome == Outcome::Won { Good } else { Danger })
         }
+        GameEventKind::RelicsOffered => ("Everyone has a relic to pick.".to_owned(), Good),
+        GameEventKind::RelicPicked { relic } => (format!("{name} picked {}.", relic.title()), Plain),
+        GameEventKind::SiteSeen { site } => (format!("Off the rail: {}.", site.title()), Minor),
+        GameEventKind::SiteWorked { site } => (format!("{name} worked the {}.", site.title()), Good),
+        GameEventKind::ThrottleSet { throttle } => (format!("{name} set the fire to {throttle}."), if_mine),
+        GameEventKind::MineWoke { level } => (format!("The mine is {}.", level.title().to_lowercase()), Danger),
+        GameEventKind::EnemyHeard { enemy, .. } => (format!("{}.", enemy.row().cue), Danger),
+        GameEventKind::GalleryChosen { gallery } => (format!("The crew chose the {}.", gallery.ground.title()), Plain),
+        GameEventKind::Fitted { fitting } => (format!("{name} fitted the {}.", fitting.title()), Good),
+        GameEventKind::SegmentMended { .. } => (format!("{name} mended a segment of the cart."), Good),
+        GameEventKind::CoalStolen { percent } => (format!("A thief ran off with {percent}% of the coal."), Danger),
+        GameEventKind::BossScalded => ("The stoked fire scalded the boss, and fell to steady.".to_owned(), Good),
         GameEventKind::Unknown => (UNKNOWN.to_owned(), Minor),
     }
 }

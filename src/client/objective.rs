@@ -40,6 +40,7 @@ pub fn objective_sentence(scene: &Scene, me: SeatId) -> String {
             format!("Defend the cart: the lift comes in {} s.", progress.now.seconds_until(until))
         }
         Objective::SlayBoss => "Kill the boss so that the lift can leave.".to_owned(),
+        Objective::Visit { site } => format!("{}: {}", site.title(), site.blurb()),
         Objective::Done => match progress.phase {
             Phase::Ended(outcome) => outcome_sentence(outcome).to_owned(),
             _ => "The way is clear.".to_owned(),

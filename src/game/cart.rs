@@ -11,6 +11,10 @@ impl Cart {
         self.coal_percent < LOW_COAL_PERCENT
     }
 
+    pub fn has_broken_segment(&self) -> bool {
+        self.segments < SEGMENTS
+    }
+
     pub(super) fn new() -> Self {
         Self {
             pos: Pos::default(),

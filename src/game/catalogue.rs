@@ -1,6 +1,6 @@
 //! What each kind is called, and the sentence that explains it.
 
-use super::{Ability, Class, Effect, EnemyKind, Ground, Item, Lesson, Upgrade};
+use super::{Ability, Class, Effect, EnemyStatus, Ground, Item, Lesson, Mode, PatchKind, Throttle};
 
 macro_rules! describe {
     ($($kind:ident { $($variant:ident $title:literal $blurb:literal)* })*) => {$(
@@ -46,23 +46,28 @@ describe! {
         Tonic "Tonic" "Readies both abilities and hastes you."
         Patch "Patch" "Mends the cart at once, from beside it."
     }
-    Upgrade {
-        Vigour "Vigour" "30 more health."
-        Edge "Edge" "Deal a quarter more damage."
-        Quickness "Quickness" "Walk a third faster."
-        Pockets "Pockets" "Carry 2 more coal and half again the ammunition."
-        Focus "Focus" "Abilities are ready a quarter sooner."
-        Medic "Medic" "Revive twice as fast, and to more health."
-        Lamp "Lamp" "See 2 tiles farther. The dark hurts no extra."
-        Shoulder "Shoulder" "Push and repair the cart for two."
+    Mode {
+        Descent "The Descent" "A new mine each time, and relics to build with."
+        Campaign "Campaign" "Three fixed maps, and upgrades at camp."
     }
-    EnemyKind {
-        Crawler "Crawler" "Weak alone, and never alone."
-        Spitter "Spitter" "Spits from afar. Step aside."
-        Brute "Brute" "Charges down a marked lane, then stands dazed."
-        Snatcher "Snatcher" "Drags off a straggler until someone hurts it."
-        Snuffer "Snuffer" "Ignores you and eats the cart's fire."
-        Boss "Hollow King" "Guards the lift, and grows fiercer as it weakens."
+    Throttle {
+        Banked "Banked" "Slow, dark and quiet. Saves coal."
+        Steady "Steady" "The usual speed, light and noise."
+        Stoked "Stoked" "Fast and bright. Eats coal, and draws enemies."
+    }
+    EnemyStatus {
+        Burning "Burning" "Losing health."
+        Marked "Marked" "Takes a third more damage, and its hide stops nothing."
+        Chilled "Chilled" "Half speed. Blasts do double."
+        Dazed "Dazed" "Helpless, and takes double damage."
+        Burrowed "Burrowed" "Cannot be hit."
+        Laden "Laden" "Carries the cart's coal."
+    }
+    PatchKind {
+        Oil "Oil" "A blast or a burning enemy sets it alight."
+        Gas "Gas" "Explodes near any fire but a banked one."
+        Fire "Flames" "Set enemies burning. Safe for the crew."
+        Frost "Frost" "Chills enemies. Safe for the crew."
     }
     Lesson {
         Walk "Walking" "Take a few steps."
@@ -71,6 +76,10 @@ describe! {
         Item "Items" "Use the Tonic: press the number beside it."
         Coal "Coal" "Bring coal to the cart."
         Repair "Repairs" "Stand beside the cart and repair it."
+        Dodge "Dodging" "Dodge: nothing can hurt you while you roll."
+        Throttle "The fire" "Stand by the cart and stoke its fire."
+        Site "Sites" "Go to the cache and open it."
+        Relic "Relics" "Pick one of the three relics."
     }
     Effect {
         Burning "Burning" "Losing health. Water puts it out."

@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Control, DamageSource, EnemyKind, GateLock, Item, Outcome, SeatId, Upgrade};
+use super::{
+    Control, DamageSource, EnemyKind, Fitting, Gallery, GateLock, Item, Outcome, Pos, Relic, SeatId, SiteKind,
+    Throttle, Upgrade, WakeLevel,
+};
 
 /// Something that happened in the world, and the characters involved.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -95,6 +98,44 @@ pub enum GameEventKind {
     RunEnded {
         outcome: Outcome,
     },
+    // The rest are the Descent's.
+    /// Every hero is owed one more pick, present or not.
+    RelicsOffered,
+    RelicPicked {
+        relic: Relic,
+    },
+    SiteSeen {
+        site: SiteKind,
+    },
+    SiteWorked {
+        site: SiteKind,
+    },
+    ThrottleSet {
+        throttle: Throttle,
+    },
+    MineWoke {
+        level: WakeLevel,
+    },
+    /// Its row's cue is heard from `pos`, before it is seen. Elites and bosses also have an `EliteAppeared`.
+    EnemyHeard {
+        enemy: EnemyKind,
+        pos: Pos,
+    },
+    GalleryChosen {
+        gallery: Gallery,
+    },
+    /// Without `who`, it was a gallery's reward.
+    Fitted {
+        fitting: Fitting,
+    },
+    SegmentMended {
+        left: u8,
+    },
+    CoalStolen {
+        percent: u8,
+    },
+    /// A stoked fire turned the Rail Borer's charge, and fell back to steady.
+    BossScalded,
     #[serde(other)]
     Unknown,
 }

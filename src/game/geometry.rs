@@ -76,6 +76,13 @@ impl FixtureKind {
 }
 
 impl View {
+    /// Outside the light of the cart and of any flare. A hero's own lamp does not count.
+    pub fn is_dark(&self, pos: Pos) -> bool {
+        let lights = |kind, at: Pos| matches!(kind, FixtureKind::Flare { light } if at.is_within(light, pos));
+        !self.cart.pos.is_within(self.cart.light, pos)
+            && !self.fixtures.iter().any(|fixture| lights(fixture.kind, fixture.pos))
+    }
+
     /// Every source of light with its radius, the cart first.
     pub fn lights(&self) -> impl Iterator<Item = (Pos, u8)> {
         let lamps = self.heroes.iter().filter(|hero| hero.is_on_map() && hero.life != Life::Dead);

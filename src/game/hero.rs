@@ -1,6 +1,6 @@
 //! Questions about a hero's state and inventory, shared by the rules, the AI and the screen.
 
-use super::{Effect, Hero, Item, Life, Loot, Whereabouts};
+use super::{Control, Effect, Hero, Item, Life, Loot, Whereabouts};
 
 impl Hero {
     pub fn is_on_map(&self) -> bool {
@@ -15,6 +15,11 @@ impl Hero {
     /// Able to act, and controlled by a player or a bot. An absent player's hero cannot push the cart or hold a lever.
     pub(super) fn can_help(&self) -> bool {
         self.can_act() && self.control.is_present()
+    }
+
+    /// A player who can make the Descent's choices. Bots leave those alone while there is one.
+    pub(super) fn is_chooser(&self) -> bool {
+        self.is_on_map() && self.control == Control::Player && !self.build.is_assisted
     }
 
     pub(super) fn is_retired(&self) -> bool {

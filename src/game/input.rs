@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{AbilitySlot, Dir, EntityId};
+use super::{AbilitySlot, Dir, EntityId, Pos, Purchase, Throttle};
 
 /// What one character tries to do in one tick: at most one step and one action.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,4 +28,24 @@ pub enum Action {
     Target(EntityId),
     /// Takes choice 0, 1 or 2 of the oldest upgrade offer.
     PickUpgrade(u8),
+    // The rest are the Descent's. The first release cannot decode them.
+    /// Rolls the way that the hero faces.
+    Dodge,
+    /// Uses an ability toward a tile, where [`Action::Ability`] would aim at the target.
+    AimAbility(AbilitySlot, Pos),
+    /// Works where [`View::can_throttle`](super::View::can_throttle).
+    SetThrottle(Throttle),
+    /// Takes choice 0, 1 or 2 of the waiting relic offer.
+    PickRelic(u8),
+    /// At camp, by its index.
+    VoteGallery(u8),
+    /// At camp.
+    Buy(Purchase),
+}
+
+impl Action {
+    /// Whether it is a choice that needs no hands, so a player can make it at camp, or while an AI has their hero.
+    pub fn is_choice(self) -> bool {
+        matches!(self, Self::PickUpgrade(_) | Self::PickRelic(_) | Self::VoteGallery(_) | Self::Buy(_))
+    }
 }

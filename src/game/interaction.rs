@@ -1,6 +1,6 @@
 //! What the one interact key does where a hero stands.
 
-use super::{FixtureKind, Hero, Interaction, Objective, SeatId, View};
+use super::{FixtureKind, Hero, Interaction, Life, MineState, Objective, Purchase, SeatId, Site, View};
 
 /// How far a hero reaches, and how near counts as beside the cart.
 pub const REACH: u8 = 2;
@@ -33,7 +33,42 @@ pub fn interaction(view: &View, seat: SeatId) -> Option<Interaction> {
         FixtureKind::Rubble => Some(Interaction::ClearRubble),
         _ => None,
     });
-    at_fixture.or_else(|| near(view.cart.pos).then(|| at_cart(view, me)).flatten())
+    let at_site = || {
+        let site = view.sites().iter().find(|site| !site.is_used && near(site.pos) && view.has_hands_for(site))?;
+        Some(Interaction::WorkSite { site: site.kind })
+    };
+    at_fixture.or_else(at_site).or_else(|| near(view.cart.pos).then(|| at_cart(view, me)).flatten())
+}
+
+impl View {
+    /// Whether enough of the crew stand by a site to work it. A crew that has too few needs all that it has.
+    pub fn has_hands_for(&self, site: &Site) -> bool {
+        let helpers = self.heroes.iter().filter(|hero| hero.can_help());
+        let wanted = usize::from(site.kind.row().hands).min(helpers.clone().count());
+        helpers.filter(|hero| hero.pos.is_within(2 * REACH, site.pos)).count() >= wanted
+    }
+
+    /// Whether this hero can work the fire: from beside the cart, or as a wisp.
+    pub fn can_throttle(&self, hero: &Hero) -> bool {
+        let is_at_cart = hero.can_act() && hero.pos.is_within(2 * REACH, self.cart.pos);
+        self.descent.is_some() && self.progress.phase.is_under_way() && (is_at_cart || self.is_wisp(hero))
+    }
+
+    /// Whether the crew is at camp, the purse holds the price, and the purchase would do something.
+    pub fn can_buy(&self, hero: &Hero, purchase: Purchase) -> bool {
+        let Some(MineState { purse, camp: Some(camp), .. }) = self.mine() else { return false };
+        let is_for_sale = match purchase {
+            Purchase::Fitting(fitting) => camp.stock.contains(&fitting),
+            Purchase::Repair => self.cart.has_broken_segment(),
+            Purchase::Reroll => hero.build.offer.is_some(),
+        };
+        is_for_sale && purchase.price() <= *purse
+    }
+
+    /// Whether this hero is dead in a Descent, and so rides the cart.
+    pub fn is_wisp(&self, hero: &Hero) -> bool {
+        self.descent.is_some() && hero.is_on_map() && hero.life == Life::Dead
+    }
 }
 
 fn at_cart(view: &View, me: &Hero) -> Option<Interaction> {

@@ -1,4 +1,4 @@
-//! The catalogue of classes, enemies, items and effects.
+//! The kinds that need no row in a table: classes, items, effects and the like.
 //!
 //! A variant marked `serde(other)` is what an older client shows for a kind added after it.
 
@@ -27,16 +27,28 @@ kinds! {
     /// Which of a class's two abilities is meant.
     AbilitySlot { First, Second }
 
-    EnemyKind { Spitter, Brute, Snatcher, Snuffer, Boss, #[serde(other)] Crawler }
+    /// Which game a run is.
+    Mode { Campaign, #[serde(other)] Descent }
+
+    /// How hard the cart's fire burns, in the Descent.
+    Throttle { Banked, Stoked, #[serde(other)] Steady }
+
+    /// A state that an enemy is in, in the Descent. A `Laden` one carries stolen coal.
+    EnemyStatus { Burning, Marked, Chilled, Dazed, Burrowed, Laden }
+
+    /// What lies on the floor. Fire and frost are the crew's and touch only enemies. Gas explodes on anyone.
+    PatchKind { Gas, Fire, Frost, #[serde(other)] Oil }
+
+    /// How a flash is drawn. `Block` is a blow that a shield stopped, and `Howl` and `Mend` are enemies at work.
+    FlashLook {
+        Fire, Frost, Mark, Daze, Blast, Heal, Barrier, Haste, Ore, Coal, Dodge, Block, Howl, Mend, #[serde(other)] Arc
+    }
 
     /// A consumable, held in one of three slots.
     Item { Bandage, Firebomb, Tonic, #[serde(other)] Patch }
 
     /// A timed status effect on a hero or an enemy.
     Effect { Burning, Slowed, Shielded, Hasted, #[serde(other)] Taunting }
-
-    /// A bonus for the rest of the run, picked at camp.
-    Upgrade { Vigour, Edge, Quickness, Pockets, Focus, Medic, Lamp, #[serde(other)] Shoulder }
 
     /// Who decides what a character does. With `Standing` nobody does: it stays put and attacks what is in range.
     Control { Player, Bot, Autopilot, #[serde(other)] Standing }
@@ -51,7 +63,7 @@ kinds! {
     Ground { Sump, Furnace, Chasms, Warrens, #[serde(other)] Workings }
 
     /// Something that a map's sign asks a player to try before the cart goes on.
-    Lesson { Walk, Ability, Item, Coal, Repair, #[serde(other)] Fight }
+    Lesson { Walk, Ability, Item, Coal, Repair, Dodge, Throttle, Site, Relic, #[serde(other)] Fight }
 
     /// How a run ended.
     Outcome { Won, CrewFell, CartBroke, #[serde(other)] GaveUp }
@@ -61,6 +73,17 @@ impl Control {
     /// Whether a player or a bot is in control. The other two only fill in for an absent player.
     pub fn is_present(self) -> bool {
         matches!(self, Self::Player | Self::Bot)
+    }
+}
+
+impl Throttle {
+    /// One step hotter, or the same at the top.
+    pub fn up(self) -> Self {
+        if self == Self::Banked { Self::Steady } else { Self::Stoked }
+    }
+
+    pub fn down(self) -> Self {
+        if self == Self::Stoked { Self::Steady } else { Self::Banked }
     }
 }
 

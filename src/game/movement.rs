@@ -48,6 +48,11 @@ impl<'a> WalkGrid<'a> {
         tries.find(|&dir| self.allows(from, dir)).map_or(from, |dir| from.toward(dir))
     }
 
+    /// `from`, and the tiles that can be walked from it in one direction.
+    pub fn run(&self, from: Pos, dir: Dir) -> impl Iterator<Item = Pos> {
+        std::iter::successors(Some(from), move |&pos| self.allows(pos, dir).then(|| pos.toward(dir)))
+    }
+
     /// The first step of the straight line to `to`, if that line is walkable and free of embers.
     pub fn straight_step(&self, from: Pos, to: Pos) -> Option<Dir> {
         let (mut at, mut first) = (from, None);
@@ -91,6 +96,11 @@ impl<'a> WalkGrid<'a> {
 }
 
 impl Pos {
+    /// The one of the eight directions that points most nearly at `other`.
+    pub fn nearest_dir_to(self, other: Self) -> Option<Dir> {
+        self.dir_to(self.ray(other, 1).next()?)
+    }
+
     /// The direction with the signs of the offset to `other`.
     pub fn dir_to(self, other: Self) -> Option<Dir> {
         Dir::of(other.x.saturating_sub(self.x), other.y.saturating_sub(self.y))

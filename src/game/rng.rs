@@ -1,5 +1,7 @@
 //! The only source of randomness in the rules.
 
+use std::hash::Hasher;
+
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::{Rng, SeedableRng};
 use serde::{Deserialize, Serialize};
@@ -13,6 +15,19 @@ pub struct SeededRng(Pcg32);
 impl SeededRng {
     pub fn new(seed: u64) -> Self {
         Self(Pcg32::seed_from_u64(seed))
+    }
+
+    /// A generator for one purpose, whose numbers do not depend on what else was drawn from the seed.
+    pub fn derived(seed: u64, purpose: &str, numbers: [u8; 2]) -> Self {
+        let mut hasher = fnv::FnvHasher::default();
+        [&seed.to_le_bytes(), purpose.as_bytes(), &numbers].into_iter().for_each(|bytes| hasher.write(bytes));
+        Self::new(hasher.finish())
+    }
+
+    /// Removes and returns one at random.
+    pub fn draw<T>(&mut self, from: &mut Vec<T>) -> Option<T> {
+        let place = self.below(from.len() as u32) as usize;
+        (place < from.len()).then(|| from.remove(place))
     }
 
     pub fn below(&mut self, bound: u32) -> u32 {

@@ -1,9 +1,14 @@
-//! The numbers of classes, abilities, enemies and difficulties.
+//! The numbers of classes, abilities and difficulties.
 
-use super::{Ability, Class, Difficulty, Effect, EnemyKind, Hero, ShotKind, Upgrade, seconds};
+use super::tables::total_bonus;
+use super::{Ability, Class, Difficulty, Effect, Hero, Mode, ShotKind, Stat, seconds};
 
 /// A crew that brings this much ore to a camp is offered a second upgrade each.
 pub const ORE_FOR_SECOND_UPGRADE: u32 = 80;
+pub const DODGE_COOLDOWN_TICKS: u32 = seconds(4);
+const DESCENT_COOLDOWN_PERCENT: u32 = 70;
+/// No more count, which keeps every stat in range.
+const MAX_UPGRADES: usize = 32;
 
 /// A hero's automatic attack.
 #[derive(Clone, Copy)]
@@ -17,15 +22,6 @@ pub(super) struct WeaponStats {
 
 /// The weapon of a hero who is out of ammunition.
 const UNARMED: WeaponStats = WeaponStats { range: 1, damage: 8, ticks: 14, shot: ShotKind::Swing };
-
-/// The base numbers of one kind of enemy.
-pub(super) struct EnemyBaseStats {
-    pub health: u32,
-    /// Ticks that one straight step takes.
-    pub step_ticks: u8,
-    /// Damage of its melee attack.
-    pub bite: u32,
-}
 
 impl Class {
     pub fn abilities(self) -> [Ability; 2] {
@@ -59,7 +55,7 @@ impl Class {
 }
 
 impl Ability {
-    /// The cooldown without [`Upgrade::Focus`].
+    /// The cooldown in the campaign, before any bonus.
     pub fn cooldown_ticks(self) -> u32 {
         seconds(match self {
             Self::Dash => 5,
@@ -74,17 +70,24 @@ impl Ability {
 }
 
 impl Hero {
+    /// What this hero's upgrades and relics add to a stat.
+    pub fn bonus(&self, stat: Stat) -> i32 {
+        let upgrades = self.upgrades.iter().take(MAX_UPGRADES).map(|upgrade| upgrade.row().bonuses);
+        let relics = self.build.relics.iter().take(MAX_UPGRADES).map(|relic| relic.row().bonuses);
+        total_bonus(upgrades.chain(relics), stat)
+    }
+
+    /// The same for a stat that only ever rises.
+    pub(super) fn points(&self, stat: Stat) -> u16 {
+        self.bonus(stat).clamp(0, 1000) as u16
+    }
+
     /// How many lumps of coal this hero can carry.
     pub fn max_coal(&self) -> u8 {
-        3 + 2 * self.rank(Upgrade::Pockets) as u8
+        3 + self.points(Stat::CoalCarried) as u8
     }
 
-    /// How many times an upgrade was taken, counting at most four.
-    pub(super) fn rank(&self, wanted: Upgrade) -> u16 {
-        self.upgrades.iter().filter(|&&upgrade| upgrade == wanted).take(4).count() as u16
-    }
-
-    pub(super) fn health_percent(&self) -> u32 {
+    pub fn health_percent(&self) -> u32 {
         u32::from(self.health) * 100 / u32::from(self.max_health.max(1))
     }
 
@@ -92,43 +95,33 @@ impl Hero {
         if self.is_out_of_ammo() { UNARMED } else { self.class.weapon() }
     }
 
-    /// `damage` with the bonus of [`Upgrade::Edge`].
     pub(super) fn upgraded_damage(&self, damage: u32) -> u32 {
-        damage * (4 + u32::from(self.rank(Upgrade::Edge))) / 4
+        damage * (100 + u32::from(self.points(Stat::DamagePercent))) / 100
+    }
+
+    /// Ticks that an ability takes to come back.
+    pub fn cooldown_ticks(&self, ability: Ability, mode: Mode) -> u32 {
+        let base = ability.cooldown_ticks() * if mode == Mode::Descent { DESCENT_COOLDOWN_PERCENT } else { 100 } / 100;
+        (0..self.points(Stat::Focus)).fold(base, |ticks, _| ticks * 3 / 4)
     }
 
     /// Recomputes maximum health, ammunition, light and speed. Call it when class, upgrades or effects change.
     pub(super) fn recompute_stats(&mut self) {
         let (health, ammo, light) = self.class.base_stats();
-        self.max_health = health + 30 * self.rank(Upgrade::Vigour);
-        self.max_ammo = ammo + ammo / 2 * self.rank(Upgrade::Pockets);
-        self.light = (light + 2 * self.rank(Upgrade::Lamp)) as u8;
-        let quicker = u8::from(self.rank(Upgrade::Quickness) > 0) + u8::from(self.has_effect(Effect::Hasted));
-        self.step_ticks = 4 - quicker + 2 * u8::from(self.has_effect(Effect::Slowed));
+        self.max_health = (health + self.points(Stat::MaxHealth)).saturating_add(self.build.vigour);
+        self.max_ammo = ammo + ammo / 2 * self.points(Stat::Ammo);
+        self.light = (light + self.points(Stat::Light)) as u8;
+        let quicker = self.bonus(Stat::Speed).signum() + i32::from(self.has_effect(Effect::Hasted));
+        self.step_ticks = (4 - quicker) as u8 + 2 * u8::from(self.has_effect(Effect::Slowed));
+    }
+
+    /// A barrier holds at most half the hero's health.
+    pub(super) fn add_barrier(&mut self, amount: u16) {
+        self.build.barrier = self.build.barrier.saturating_add(amount).min(self.max_health / 2);
     }
 
     pub(super) fn heal(&mut self, amount: u16) {
         self.health = self.health.saturating_add(amount).min(self.max_health);
-    }
-}
-
-impl EnemyKind {
-    pub const ELITES: [Self; 3] = [Self::Brute, Self::Snatcher, Self::Snuffer];
-
-    pub fn is_common(self) -> bool {
-        matches!(self, Self::Crawler | Self::Spitter)
-    }
-
-    pub(super) fn stats(self) -> EnemyBaseStats {
-        let (health, step_ticks, bite) = match self {
-            Self::Crawler => (45, 4, 6),
-            Self::Spitter => (50, 6, 3),
-            Self::Brute => (800, 6, 10),
-            Self::Snatcher => (380, 3, 4),
-            Self::Snuffer => (600, 4, 0),
-            Self::Boss => (9500, 7, 14),
-        };
-        EnemyBaseStats { health, step_ticks, bite }
     }
 }
 

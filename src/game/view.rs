@@ -5,8 +5,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Activity, Class, Control, Difficulty, Dir, Effect, EnemyKind, EntityId, GameTime, Item, Lesson, Outcome, Pos,
-    SeatId, Upgrade,
+    Activity, Build, Class, Control, Descent, Difficulty, Dir, Effect, Enemy, EnemyKind, EntityId, GameTime, Item,
+    Lesson, MineState, Mode, Outcome, Pos, SeatId, Site, SiteKind, Upgrade,
 };
 
 /// The visible part of the world at one tick. Every list is sorted by seat or id.
@@ -20,9 +20,23 @@ pub struct View {
     pub shots: Vec<Shot>,
     pub warnings: Vec<Telegraph>,
     pub fixtures: Vec<Fixture>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub descent: Option<Descent>,
 }
 
 impl View {
+    pub fn mode(&self) -> Mode {
+        if self.descent.is_some() { Mode::Descent } else { Mode::Campaign }
+    }
+
+    pub fn mine(&self) -> Option<&MineState> {
+        self.descent.as_ref().map(|descent| &descent.mine)
+    }
+
+    pub fn sites(&self) -> &[Site] {
+        self.descent.as_ref().map_or(&[], |descent| &descent.sites)
+    }
+
     /// Whether the cart stands at a fork that is set to the long way.
     pub fn takes_long_way(&self) -> bool {
         self.fixtures
@@ -99,7 +113,12 @@ pub enum Objective {
     HoldOut {
         until: GameTime,
     },
+    /// The boss at the lift or, in the Descent, [`MineState::guardian`].
     SlayBoss,
+    /// A detour that is on offer. The cart can roll on without it.
+    Visit {
+        site: SiteKind,
+    },
     Done,
     #[serde(other)]
     Haul,
@@ -166,6 +185,8 @@ pub struct Hero {
     /// Offers not yet picked from, oldest first. They wait for their owner.
     pub offers: Vec<[Upgrade; 3]>,
     pub tally: HeroStats,
+    #[serde(default, skip_serializing_if = "Build::is_empty")]
+    pub build: Build,
 }
 
 /// Whether a hero is on the map, off it while their player is away, or out of the run.
@@ -214,6 +235,9 @@ pub enum Interaction {
     ClearRubble,
     TakeStash,
     StartExtraction,
+    WorkSite {
+        site: SiteKind,
+    },
     #[serde(other)]
     Repair,
 }
@@ -227,6 +251,8 @@ pub enum DamageSource {
     },
     Fire,
     Rockfall,
+    Gas,
+    /// A surge of water.
     #[serde(other)]
     Hazard,
 }
@@ -245,21 +271,6 @@ pub struct HeroStats {
     /// Paid on a win, unless the seat expired.
     pub bonus: u32,
     pub bonus_forfeited: bool,
-}
-
-/// An enemy that the crew can see.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Enemy {
-    #[serde(rename = "i")]
-    pub id: EntityId,
-    #[serde(rename = "k")]
-    pub kind: EnemyKind,
-    #[serde(rename = "p")]
-    pub pos: Pos,
-    #[serde(rename = "h")]
-    pub health_percent: u8,
-    #[serde(rename = "e", default, skip_serializing_if = "Option::is_none")]
-    pub effect: Option<Effect>,
 }
 
 /// Loot that lies on the floor.

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::delta::DeltaWriter;
 use super::{DecodeError, DeltaEncoding, EventSeq, HostHealth, Roster, Scene, Tick, decode, write_named};
-use crate::game::{Cart, Enemy, Fixture, Hero, Pickup, Progress, Shot, Telegraph, View};
+use crate::game::{Cart, Descent, Enemy, Fixture, Hero, Pickup, Progress, Shot, Telegraph, View};
 
 /// A scene encoded as one MessagePack map. It knows where each record (a field, or one entity in a list) ends,
 /// so that two snapshots can be compared record by record.
@@ -18,7 +18,9 @@ use crate::game::{Cart, Enemy, Fixture, Hero, Pickup, Progress, Shot, Telegraph,
 pub struct EncodedSnapshot {
     bytes: Vec<u8>,
     records: Vec<(RecordKey, usize)>,
+    /// How many fields were written, and how many of them do not count toward the outer map.
     fields: u8,
+    nested: u8,
 }
 
 /// Identifies a record: the field's number, and the entity's id if the field is a list.
@@ -35,6 +37,8 @@ struct SnapshotFields {
     shots: Vec<Shot>,
     warnings: Vec<Telegraph>,
     fixtures: Vec<Fixture>,
+    #[serde(default)]
+    descent: Option<Descent>,
     roster: Roster,
     links: HostHealth,
     last_event: EventSeq,
@@ -46,8 +50,9 @@ impl EncodedSnapshot {
         snapshot.field("roster", roster);
         snapshot.field("links", links);
         snapshot.field("last_event", &last_event);
-        debug_assert!(snapshot.fields < 16, "only a map of up to 15 fields has its count in its first byte");
-        snapshot.bytes[0] = rmp::Marker::FixMap(snapshot.fields).to_u8();
+        let outer = snapshot.fields - snapshot.nested;
+        debug_assert!(outer < 16, "only a map of up to 15 fields has its count in its first byte");
+        snapshot.bytes[0] = rmp::Marker::FixMap(outer).to_u8();
         snapshot
     }
 
@@ -62,11 +67,12 @@ impl EncodedSnapshot {
             shots,
             warnings,
             fixtures,
+            descent,
             roster,
             links,
             last_event,
         } = decode(bytes)?;
-        let view = View { progress, cart, heroes, enemies, pickups, shots, warnings, fixtures };
+        let view = View { progress, cart, heroes, enemies, pickups, shots, warnings, fixtures, descent };
         Ok((Scene { tick, view, roster, links }, last_event))
     }
 
@@ -95,8 +101,8 @@ impl EncodedSnapshot {
     }
 
     fn of_view(view: &View) -> Self {
-        let View { progress, cart, heroes, enemies, pickups, shots, warnings, fixtures } = view;
-        let mut snapshot = Self { bytes: Vec::with_capacity(4096), records: Vec::with_capacity(64), fields: 0 };
+        let View { progress, cart, heroes, enemies, pickups, shots, warnings, fixtures, descent } = view;
+        let mut snapshot = Self { bytes: Vec::with_capacity(4096), records: Vec::with_capacity(64), ..Self::default() };
         snapshot.bytes.push(0);
         snapshot.field("progress", progress);
         snapshot.field("cart", cart);
@@ -106,6 +112,17 @@ impl EncodedSnapshot {
         snapshot.list("shots", shots, |shot| shot.id.0);
         snapshot.list("warnings", warnings, |warning| warning.id.0);
         snapshot.list("fixtures", fixtures, |fixture| fixture.id.0);
+        if let Some(Descent { mine, sites, patches, flashes }) = descent {
+            // A map within the map, so that its lists are compared entity by entity too.
+            let outer = snapshot.fields + 1;
+            write_named(&mut snapshot.bytes, "descent");
+            snapshot.bytes.push(rmp::Marker::FixMap(4).to_u8());
+            snapshot.field("mine", mine);
+            snapshot.list("sites", sites, |site| site.id.0);
+            snapshot.list("patches", patches, |patch| patch.id.0);
+            snapshot.list("flashes", flashes, |flash| flash.id.0);
+            snapshot.nested = snapshot.fields - outer;
+        }
         snapshot
     }
 

@@ -74,6 +74,7 @@ pub fn hero(number: u8, class: Class, pos: Pos) -> Hero {
         self_revives: 0,
         upgrades: Vec::new(),
         offers: Vec::new(),
+        build: Default::default(),
         tally: HeroStats {
             kills: 140 / u32::from(number),
             revives: 2,
@@ -117,7 +118,7 @@ pub fn happened(seconds_ago: u64, deed: GameEventKind) -> EventLine {
 
 fn view() -> View {
     let at = Pos::new;
-    let enemy = |id, kind, pos| Enemy { id: EntityId(id), kind, pos, health_percent: 70, effect: None };
+    let enemy = |id, kind, pos| Enemy::new(EntityId(id), kind, pos, 70);
     let harm = DamageSource::Enemy { enemy: EnemyKind::Brute };
     let lane = AttackArea::Lane { from: at(29, 7), to: at(21, 7), half_width: 0 };
     View {
@@ -176,6 +177,7 @@ fn view() -> View {
             lands: TIME + 2,
         }],
         warnings: vec![Telegraph { id: EntityId(8), area: lane, harm: Some(harm), marked: TIME, strikes: TIME + 16 }],
+        descent: None,
         fixtures: vec![Fixture { id: EntityId(9), kind: FixtureKind::Rubble, pos: at(32, 9) }],
     }
 }

@@ -27,7 +27,7 @@ impl BenchWorldSamples {
     }
 
     fn play(maps: &[Map], seed: u64) -> Option<Self> {
-        let mut world = World::new(WorldSetup { seed, difficulty: Difficulty::Normal, maps: maps.to_vec() });
+        let mut world = World::new(WorldSetup::campaign(seed, Difficulty::Normal, maps.to_vec()));
         for seat in SeatId::all().take(PLAYERS_A_ROOM) {
             world.add_hero(seat, None);
             world.set_control(seat, Control::Bot);

@@ -17,7 +17,7 @@ fn person(seat: u8) -> Option<NamedSeat> {
 /// Each event is its second, what happened, and the two seats involved (0 for none).
 fn recap_of(events: &[(u32, EventKind, u8, u8)]) -> Recap {
     let me = ME.try_into().unwrap();
-    let mut world = World::new(WorldSetup { seed: 1, difficulty: Difficulty::Normal, maps: Map::campaign() });
+    let mut world = World::new(WorldSetup::campaign(1, Difficulty::Normal, Map::campaign()));
     world.add_hero(me, None);
     world.start();
     let roster = Roster {

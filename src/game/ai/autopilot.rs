@@ -1,6 +1,6 @@
 //! Keeps an absent player's hero alive, and decides nothing for them.
 //!
-//! The only action it ever takes is to revive. It cannot move the cart either: only players and bots push.
+//! The only actions it ever takes are to dodge and to revive. It cannot move the cart either: only players and bots push.
 
 use serde::{Deserialize, Serialize};
 
@@ -29,16 +29,20 @@ impl Autopilot {
         }
         let danger = DangerMap::new(view, terrain, |warning| warning.marked.until(view.progress.now) >= REACTION_TICKS);
         let walk = |step, activity| (Input { step, action: None }, Some(activity));
+        let evade = |dir| {
+            let action = danger.calls_for_dodge(me, dir).then_some(Action::Dodge);
+            (Input { step: Some(dir), action }, Some(Activity::Dodging))
+        };
         let is_crossing = self.navigator.is_following_path() && view.warnings.is_empty();
         if let Some(dir) = danger.escape(me.pos, view.cart.pos).filter(|_| !is_crossing) {
-            return walk(Some(dir), Activity::Dodging);
+            return evade(dir);
         }
         let is_pressed = enemies_within(view, me.pos, 2).next().is_some();
         if is_pressed
             && me.health_percent() < RETREAT_BELOW_PERCENT
             && let Some(dir) = back_away(view, &danger, me.pos)
         {
-            return walk(Some(dir), Activity::Dodging);
+            return evade(dir);
         }
         let is_safe = |teammate: &&Hero| {
             teammate.pos.is_within(MAX_CART_DISTANCE, view.cart.pos)

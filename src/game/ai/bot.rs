@@ -3,15 +3,17 @@
 use serde::{Deserialize, Serialize};
 
 use super::autopilot::back_away;
+use super::choices::{self, BotHabits};
 use super::danger::{DangerMap, enemies_within};
+use super::detours;
 use super::goal::{MoveGoal, place_by_cart};
 use super::jobs::JobPlanner;
 use super::navigator::Navigator;
 use super::rescue::RescuePlanner;
 use super::tactics;
 use crate::game::{
-    Action, Activity, Class, EnemyKind, Hero, Input, Interaction, Phase, Pos, SeatId, Telegraph, Terrain, View,
-    interaction,
+    AbilitySlot, Action, Activity, Class, Enemy, EnemyStatus, Guard, Hero, Input, Interaction, Phase, SeatId,
+    SpecialMove, Telegraph, Terrain, View, interaction,
 };
 
 /// The share of telegraphs that a bot never notices.
@@ -26,6 +28,8 @@ pub struct Bot {
     #[serde(rename = "errands")]
     jobs: JobPlanner,
     rescuer: RescuePlanner,
+    #[serde(default)]
+    pub(in crate::game) habits: BotHabits,
 }
 
 impl Bot {
@@ -38,6 +42,14 @@ impl Bot {
         if let Some(offer) = me.offers.first().filter(|_| !matches!(view.progress.phase, Phase::Ended(_))) {
             return only(Some(Action::PickUpgrade(tactics::best_upgrade(offer))));
         }
+        let choice = choices::choice(view, me, self.habits).filter(|_| !matches!(view.progress.phase, Phase::Ended(_)));
+        if choice.is_some() {
+            return only(choice);
+        }
+        if view.is_wisp(me) {
+            let can_haunt = me.ability_ready_at[0] <= view.progress.now && !view.enemies.is_empty();
+            return only(can_haunt.then_some(Action::Ability(AbilitySlot::First)));
+        }
         let offered = interaction(view, me.seat).filter(|_| me.task.is_none());
         if !view.progress.phase.is_under_way() || !me.can_act() {
             return only((offered == Some(Interaction::SelfRevive)).then_some(Action::Interact));
@@ -48,12 +60,15 @@ impl Bot {
         };
         let action = tactics::ability(view, me)
             .or_else(|| tactics::item(view, me))
-            .or_else(|| offered.filter(accepts).map(|_| Action::Interact));
+            .or_else(|| offered.filter(accepts).map(|_| Action::Interact))
+            .or_else(|| tactics::target(view, me));
         let danger = DangerMap::new(view, terrain, |warning| has_noticed(view, me, warning));
         let goal = self
             .rescuer
             .goal(view, me)
+            .or_else(|| detours::rally_goal(view, me))
             .or_else(|| self.jobs.objective_goal(view, me))
+            .or_else(|| detours::site_goal(view, me, self.habits))
             .or_else(|| attack_goal(view, me))
             .or_else(|| self.jobs.loot_goal(view, terrain, me))
             .unwrap_or_else(|| place_by_cart(view, &danger, me, Activity::Pushing));
@@ -66,7 +81,8 @@ impl Bot {
             Some(_) => (dodge, Activity::Dodging),
             None => (self.navigator.step(&danger, me.pos, goal), goal.activity),
         };
-        (Input { step, action }, Some(activity))
+        let roll = dodge.filter(|&dir| danger.calls_for_dodge(me, dir)).map(|_| Action::Dodge);
+        (Input { step, action: roll.or(action) }, Some(activity))
     }
 }
 
@@ -83,12 +99,21 @@ fn attack_goal(view: &View, me: &Hero) -> Option<MoveGoal> {
         return None;
     }
     let is_fit = me.health_percent() >= 35;
-    let is_worth_it = |kind, pos: Pos| match kind {
-        EnemyKind::Boss => true,
-        EnemyKind::Spitter => is_fit && pos.is_within(10, view.cart.pos),
+    let is_guardian = |id| view.mine().and_then(|mine| mine.guardian).is_some_and(|(guardian, _)| guardian == id);
+    let is_worth_it = |&&Enemy { id, kind, pos, statuses, .. }: &&Enemy| match kind.row().special {
+        _ if statuses.has(EnemyStatus::Burrowed) => false,
+        // In the Descent, these are waited for in the light.
+        _ if matches!(kind.row().guard, Guard::Shade | Guard::Gloom) && view.descent.is_some() && view.is_dark(pos) => {
+            false
+        }
+        _ if kind.is_boss() || is_guardian(id) => true,
+        SpecialMove::Spit | SpecialMove::Mend | SpecialMove::Howl | SpecialMove::Steal => {
+            is_fit && pos.is_within(10, view.cart.pos)
+        }
+        SpecialMove::Strike(strike) if strike.keeps_its_distance() => is_fit && pos.is_within(11, view.cart.pos),
         _ => pos.is_within(if me.class == Class::Warden && is_fit { 5 } else { 2 }, view.cart.pos),
     };
-    let worthy = view.enemies.iter().filter(|enemy| is_worth_it(enemy.kind, enemy.pos));
+    let worthy = view.enemies.iter().filter(is_worth_it);
     let nearest =
         worthy.min_by_key(|enemy| (enemy.pos.steps_to(view.cart.pos) > 1, enemy.pos.distance_squared(me.pos)))?;
     Some(MoveGoal::new(nearest.pos, weapon.range, Activity::Fighting))

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::choices::makes_choices;
 use super::danger::enemies_within;
 use super::goal::MoveGoal;
 use crate::game::movement::WalkGrid;
@@ -12,6 +13,7 @@ use crate::game::{
 
 /// How long a teammate is given to bring the key or the coal.
 const TEAMMATE_TIMEOUT: u32 = seconds(25);
+const PLAYERS_FIRST: u32 = seconds(12);
 /// A player this near an item is taken to be going for it.
 const CLAIM_RADIUS: u8 = 6;
 const LOOT_RADIUS: u8 = 15;
@@ -87,7 +89,11 @@ impl JobPlanner {
         // A bot that plays through a client may be ranked behind a person. It stops waiting for them after a while.
         let is_left_undone = me.control == Control::Player && self.objective_since.1.until(now) > TEAMMATE_TIMEOUT;
         let waypoint = view.progress.waypoint?;
+        // In the Descent, the players get the first chance at an errand.
+        let is_left_to_players =
+            view.descent.is_some() && !makes_choices(view, me) && self.objective_since.1.until(now) <= PLAYERS_FIRST;
         match objective {
+            Objective::FindKey | Objective::FetchCoal if is_left_to_players => None,
             Objective::FindKey if is_sent() => Some(fetch(waypoint, 1)),
             Objective::FetchCoal if job_rank(view, me) <= usize::from(is_left_undone) => Some(fetch(waypoint, 1)),
             Objective::BringKey { carrier } if carrier == me.seat => Some(fetch(waypoint, 2)),
@@ -114,6 +120,7 @@ impl JobPlanner {
             return None;
         }
         let is_looter = job_rank(view, me) <= helpers(view).count() / 6 && me.health_percent() >= 45;
+        let is_looter = is_looter && (view.descent.is_none() || makes_choices(view, me));
         let radius = if is_looter { LOOT_RADIUS } else { 5 };
         let is_wanted = |pickup: &&Pickup| {
             let radius = if Some(pickup.id) == self.fetching { radius + 8 } else { radius };

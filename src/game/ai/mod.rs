@@ -2,7 +2,9 @@
 
 mod autopilot;
 mod bot;
+mod choices;
 mod danger;
+mod detours;
 mod goal;
 mod jobs;
 mod navigator;
@@ -11,4 +13,5 @@ mod tactics;
 
 pub use self::autopilot::Autopilot;
 pub use self::bot::Bot;
+pub use self::choices::{BotHabits, best_relic};
 pub use self::goal::follow_step;

@@ -1,10 +1,11 @@
 //! When a bot uses an ability, an item or the interact key, and which upgrade it picks.
 
 use super::danger::enemies_within;
+use super::detours::works_site;
 use super::jobs::job_rank;
 use crate::game::{
     Ability, AbilitySlot, Action, Control, Enemy, Hero, Interaction, Item, Lesson, ORE_FOR_SECOND_UPGRADE, Objective,
-    REACH, Upgrade, View,
+    REACH, SpecialMove, Upgrade, View,
 };
 
 /// How dangerous these enemies are. An elite counts as four common ones.
@@ -29,6 +30,8 @@ pub fn ability(view: &View, me: &Hero) -> Option<Action> {
     };
     let is_useful = |ability| match ability {
         _ if is_learning(view, me, Lesson::Ability) => true,
+        // In the Descent every ability hurts or weakens enemies, and comes back sooner.
+        Ability::Heal | Ability::Taunt | Ability::Haste if view.descent.is_some() && around(4) >= 4 => true,
         Ability::Shield => around(2) >= 3,
         Ability::Taunt => {
             teammates(8).any(|teammate| teammate.is_pinned()) || around(6) >= 5 && me.health_percent() > 50
@@ -66,6 +69,7 @@ pub fn accepts(view: &View, me: &Hero, offered: Interaction) -> bool {
     match offered {
         Interaction::Revive { .. } => enemies_within(view, me.pos, 1).count() < 3,
         Interaction::SelfRevive | Interaction::TakeStash | Interaction::TakeKey { .. } => true,
+        Interaction::WorkSite { .. } => works_site(view, me),
         Interaction::PullLever => matches!(view.progress.objective, Objective::PullLevers { .. }),
         Interaction::ClearRubble => is_quiet(3) && view.progress.objective == Objective::ClearRail,
         Interaction::Repair => {
@@ -89,7 +93,14 @@ pub fn accepts(view: &View, me: &Hero, offered: Interaction) -> bool {
 }
 
 pub fn best_upgrade(offer: &[Upgrade; 3]) -> u8 {
-    use Upgrade::{Edge, Focus, Lamp, Medic, Pockets, Quickness, Shoulder, Vigour};
-    let ranking = [Edge, Vigour, Focus, Quickness, Lamp, Medic, Shoulder, Pockets];
-    ranking.iter().find_map(|liked| offer.iter().position(|upgrade| upgrade == liked)).unwrap_or(0) as u8
+    (0..3).max_by_key(|&choice| offer[usize::from(choice)].row().worth).unwrap_or(0)
+}
+
+/// The most urgent enemy in sight that the automatic choice would pass over for a nearer one.
+pub fn target(view: &View, me: &Hero) -> Option<Action> {
+    let is_urgent =
+        |enemy: &&Enemy| matches!(enemy.kind.row().special, SpecialMove::Mend | SpecialMove::Howl | SpecialMove::Steal);
+    let mut urgent = enemies_within(view, me.pos, me.weapon().range).filter(is_urgent);
+    let is_on_one = urgent.clone().any(|enemy| Some(enemy.id) == me.target);
+    urgent.next().filter(|_| !is_on_one).map(|enemy| Action::Target(enemy.id))
 }

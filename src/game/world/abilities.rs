@@ -1,10 +1,12 @@
 //! Using abilities and items. An item that would do nothing is not spent.
 
 use super::World;
+use super::combat::AIM_RANGE;
+use super::damage::Blow;
 use super::state::AttackKind;
 use crate::game::{
-    Ability, AbilitySlot, AttackArea, Effect, FixtureKind, GameEventKind, Hero, Item, Lesson, Loot, Pos, REACH,
-    ShotKind, Upgrade, line_of_sight, seconds,
+    Ability, AbilitySlot, AttackArea, Dir, Effect, FixtureKind, GameEventKind, Hero, Item, Lesson, Loot, Pos, REACH,
+    ShotKind, Tile, line_of_sight, seconds,
 };
 
 const AURA_RADIUS: u8 = 5;
@@ -13,15 +15,16 @@ const DASH_TILES: usize = 5;
 const FLARE_LIGHT: u8 = 6;
 
 impl World {
-    pub(super) fn use_ability(&mut self, hero_index: usize, slot: AbilitySlot) {
+    pub(super) fn use_ability(&mut self, hero_index: usize, slot: AbilitySlot, aim: Option<Pos>) {
         let now = self.now();
         let hero = &self.view.heroes[hero_index];
         if now < hero.ability_ready_at[slot.index()] {
             return;
         }
         let ability = hero.class.abilities()[slot.index()];
-        let cooldown = (0..hero.rank(Upgrade::Focus)).fold(ability.cooldown_ticks(), |ticks, _| ticks * 3 / 4);
+        let cooldown = hero.cooldown_ticks(ability, self.mode());
         let Hero { pos, seat, .. } = *hero;
+        let lands = self.aim_point(hero_index, aim);
         match ability {
             Ability::Shield => self
                 .heroes_in_aura(pos)
@@ -32,26 +35,28 @@ impl World {
                 .into_iter()
                 .for_each(|hero_index| self.apply_effect(hero_index, Effect::Hasted, seconds(6))),
             Ability::Heal => {
-                self.heroes_in_aura(pos).into_iter().for_each(|hero_index| self.view.heroes[hero_index].heal(18))
+                self.heroes_in_aura(pos).into_iter().for_each(|hero_index| self.heal_hero(hero_index, 18, Some(seat)))
             }
             Ability::Taunt => self.taunt(hero_index),
-            Ability::Dash => self.dash(hero_index),
+            Ability::Dash => self.dash(hero_index, aim.and_then(|aim| pos.nearest_dir_to(aim))),
             Ability::Flare => {
-                let lands = self.aim_point(hero_index);
                 self.show_shot(ShotKind::Spark, pos, lands, 4);
                 self.add_timed_fixture(FixtureKind::Flare { light: FLARE_LIGHT }, lands, seconds(10), Some(seat));
             }
             Ability::Charge => {
-                let (centre, damage) = (self.aim_point(hero_index), hero.upgraded_damage(60));
+                let (centre, damage) = (lands, hero.upgraded_damage(60));
                 self.telegraph(
                     AttackArea::Disc { centre, radius: 2 },
                     10,
                     AttackKind::Charge { by: seat, damage: damage as u16 },
                 );
             }
-            Ability::Turret => self.add_timed_fixture(FixtureKind::Turret, pos, seconds(15), Some(seat)),
+            Ability::Turret => {
+                self.add_timed_fixture(FixtureKind::Turret, aim.map_or(pos, |_| lands), seconds(15), Some(seat))
+            }
         }
         self.view.heroes[hero_index].ability_ready_at[slot.index()] = now + cooldown;
+        self.follow_up_ability(hero_index, ability, lands);
         self.complete_lesson(hero_index, Lesson::Ability);
     }
 
@@ -60,9 +65,14 @@ impl World {
         (0..self.view.heroes.len()).filter(|&hero_index| is_reached(&self.view.heroes[hero_index])).collect()
     }
 
-    /// Where a thrown ability lands: on the hero's target or, without one, a few tiles ahead.
-    fn aim_point(&self, hero_index: usize) -> Pos {
+    /// Where a thrown ability lands: as near to `aim` as it can, or else on the target, or else a few tiles ahead.
+    fn aim_point(&self, hero_index: usize, aim: Option<Pos>) -> Pos {
         let Hero { pos, facing, .. } = self.view.heroes[hero_index];
+        if let Some(aim) = aim {
+            let flight = pos.ray(aim, pos.steps_to(aim).min(AIM_RANGE.into()));
+            let tiles = flight.take_while(|&tile| self.terrain().tile(tile) != Tile::Wall);
+            return tiles.filter(|&tile| self.terrain().tile(tile).is_walkable()).last().unwrap_or(pos);
+        }
         let ahead = pos.ray(pos.toward(facing), 6).take_while(|&tile| self.terrain().tile(tile).is_walkable());
         self.current_target(hero_index)
             .map(|enemy_index| self.enemies[enemy_index].pos)
@@ -81,16 +91,14 @@ impl World {
         }
     }
 
-    fn dash(&mut self, hero_index: usize) {
+    fn dash(&mut self, hero_index: usize, aim: Option<Dir>) {
         let hero = &self.view.heroes[hero_index];
-        let grid = self.walk_grid();
-        let onward = |&pos: &Pos| grid.allows(pos, hero.facing).then(|| pos.toward(hero.facing));
-        let path: Vec<_> = std::iter::successors(Some(hero.pos), onward).take(DASH_TILES + 1).collect();
+        let path: Vec<_> = self.walk_grid().run(hero.pos, aim.unwrap_or(hero.facing)).take(DASH_TILES + 1).collect();
         let (from, to, seat, damage) = (hero.pos, path[path.len() - 1], hero.seat, hero.upgraded_damage(26));
         for enemy_index in 0..self.enemies.len() {
             let pos = self.enemies[enemy_index].pos;
             if path.iter().any(|&tile| tile.steps_to(pos) <= 1 && line_of_sight(self.terrain(), tile, pos)) {
-                self.hurt_enemy(enemy_index, damage, Some(seat));
+                self.hurt_enemy(enemy_index, Blow::by(seat, damage));
             }
         }
         self.show_shot(ShotKind::Swing, from, to, 3);
@@ -103,7 +111,7 @@ impl World {
         let Some(&Some(item)) = hero.items.get(slot) else { return };
         let Hero { pos, seat, .. } = *hero;
         match (item, target) {
-            (Item::Bandage, _) if hero.health < hero.max_health => hero.heal(50),
+            (Item::Bandage, _) if hero.health < hero.max_health => self.heal_hero(hero_index, 50, Some(seat)),
             (Item::Tonic, _) => {
                 hero.ability_ready_at = [now; 2];
                 self.apply_effect(hero_index, Effect::Hasted, seconds(8));
@@ -115,8 +123,8 @@ impl World {
                 let lands = self.enemies[enemy_index].pos;
                 self.show_shot(ShotKind::Spark, pos, lands, 4);
                 for enemy_index in self.enemies_within(lands, 3) {
-                    self.enemies[enemy_index].ignite(now + seconds(6), seat);
-                    self.hurt_enemy(enemy_index, 15, Some(seat));
+                    self.enemies[enemy_index].ignite(now + seconds(6), Some(seat));
+                    self.hurt_enemy(enemy_index, Blow::by(seat, 15));
                 }
             }
             _ => return,

@@ -2,9 +2,9 @@
 
 use super::World;
 use super::director::EASING_PER_SEGMENT;
-use super::state::{FUEL_PER_PERCENT, FULL_FUEL, HiddenCartState};
+use super::state::{FUEL_PER_PERCENT, FULL_FUEL, HiddenCartState, add_to};
 use crate::game::cart::SEGMENT_HEALTH;
-use crate::game::{FixtureKind, GameEventKind, Hero, Lesson, Phase, Pos, REACH, Upgrade, seconds};
+use crate::game::{DamageSource, FixtureKind, GameEventKind, Hero, Lesson, Mode, Phase, Pos, REACH, Stat, seconds};
 
 const LUMP_PERCENT: u32 = 16;
 const CAMP_COAL_PERCENT: u32 = 70;
@@ -45,7 +45,10 @@ impl World {
     }
 
     pub(super) fn update_cart(&mut self) {
-        let (burn, tick) = (self.map().layout().burn, self.now().0 % 100);
+        if !self.phase().is_under_way() {
+            return;
+        }
+        let (burn, tick) = (self.map().layout().burn * self.burn_percent() / 100, self.now().0 % 100);
         self.cart_state.burn((tick + 1) * burn / 100 - tick * burn / 100);
         let is_low = self.view.cart.is_low_on_coal();
         if !std::mem::replace(&mut self.cart_state.warned_of_coal, is_low) && is_low {
@@ -53,6 +56,12 @@ impl World {
         }
         if self.view.cart.leaves_at.is_some_and(|leaves_at| self.now() >= leaves_at) {
             self.leave_junction();
+        }
+        if let Some((FixtureKind::Rubble, pos)) = self.obstacle()
+            && self.view.mine().is_some_and(|mine| mine.bonus(Stat::Plough) > 0)
+        {
+            self.remove_rubble(pos);
+            self.emit(GameEventKind::RailCleared);
         }
         let speed = self.cart_speed();
         if speed == 0 {
@@ -70,7 +79,7 @@ impl World {
         let cart = &self.view.cart;
         let pushes = |hero: &&Hero| hero.can_help() && hero.pos.is_within(REACH, cart.pos);
         let pushers: u32 =
-            self.view.heroes.iter().filter(pushes).map(|hero| 1 + u32::from(hero.rank(Upgrade::Shoulder))).sum();
+            self.view.heroes.iter().filter(pushes).map(|hero| 1 + u32::from(hero.points(Stat::Strength))).sum();
         let waits = cart.leaves_at.is_some() || self.lesson().is_some();
         if pushers == 0 || waits || self.is_at_end() || self.obstacle().is_some() {
             return 0;
@@ -78,7 +87,7 @@ impl World {
         let crew = self.crew_size().clamp(1, FULL_SPEED.len());
         let wanted = crew.min(4) as u32;
         let speed = FULL_SPEED[crew - 1] * (60 + 40 * pushers.min(wanted + 1) / wanted) / 100;
-        if self.cart_state.fuel == 0 { speed * 3 / 4 } else { speed }
+        speed * self.speed_percent() / 100
     }
 
     pub(super) fn stop_cart(&mut self) {
@@ -118,11 +127,26 @@ impl World {
             _ => {}
         }
         if self.is_at_end() && self.phase() == Phase::Hauling {
-            if self.is_last_map() { self.heal_at_checkpoint() } else { self.make_camp() }
+            if self.is_last_map() { self.heal_at_checkpoint() } else { self.end_gallery() }
         }
     }
 
-    pub(super) fn switch_track(&mut self) {
+    /// Counts a hero's choice of the other track. In the campaign the last choice holds. In the Descent the most
+    /// votes do, and a tie goes to the leader, or else stays as it was.
+    pub(super) fn choose_track(&mut self, hero_index: usize) {
+        let (seat, wanted) = (self.view.heroes[hero_index].seat, !self.view.takes_long_way());
+        self.fork_votes.retain(|&(voter, _)| voter != seat);
+        self.fork_votes.push((seat, wanted));
+        let support = |way: bool| {
+            let voters = self.fork_votes.iter().filter(|&&(_, long_way)| long_way == way);
+            voters.map(|&(voter, _)| 2 + usize::from(Some(voter) == self.view.progress.leader)).sum::<usize>()
+        };
+        if self.mode() == Mode::Campaign || support(wanted) > support(!wanted) {
+            self.switch_track();
+        }
+    }
+
+    fn switch_track(&mut self) {
         let junction = self.view.cart.pos;
         let is_long = self.cart_state.long_ways.pop_if(|long_way| *long_way == junction).is_none();
         self.cart_state.long_ways.extend(is_long.then_some(junction));
@@ -136,6 +160,7 @@ impl World {
 
     pub(super) fn leave_junction(&mut self) {
         self.view.cart.leaves_at = None;
+        self.fork_votes.clear();
         let long_way = self.cart_state.long_ways.contains(&self.view.cart.pos);
         self.emit(GameEventKind::TrackChosen { long_way });
         if !long_way {
@@ -158,14 +183,27 @@ impl World {
         }
     }
 
+    /// Gives the cart back one broken segment, whole.
+    pub(super) fn mend_segment(&mut self, hero_index: usize) {
+        let cart = &mut self.view.cart;
+        if cart.has_broken_segment() {
+            cart.segments += 1;
+            cart.repair(SEGMENT_HEALTH);
+            self.emit_about(hero_index, GameEventKind::SegmentMended { left: self.view.cart.segments }, None);
+        }
+    }
+
     pub(super) fn restore_cart(&mut self) {
         self.view.cart.repair(u16::MAX);
         self.cart_state.fuel = self.cart_state.fuel.max(CAMP_COAL_PERCENT * FUEL_PER_PERCENT);
     }
 
-    pub(super) fn hurt_cart(&mut self, damage: u32) {
-        let damage = damage * self.view.progress.difficulty.damage_percent() / 100;
-        self.set_cart_health(self.view.cart.health.saturating_sub(damage.max(1) as u16));
+    pub(super) fn hurt_cart(&mut self, damage: u32, harm: DamageSource) {
+        let percent = self.damage_percent().saturating_mul(self.cart_percent(Stat::DamageTakenPercent)) / 100;
+        let damage = (damage.saturating_mul(percent) / 100).max(1);
+        add_to(&mut self.tally.recent_to_cart, harm, damage);
+        let least = if self.is_training() { self.view.cart.max_health().saturating_sub(SEGMENT_HEALTH / 2) } else { 0 };
+        self.set_cart_health(self.view.cart.health.saturating_sub(damage as u16).max(least));
     }
 
     pub(super) fn set_cart_health(&mut self, health: u16) {
@@ -184,7 +222,10 @@ impl World {
         let cart = &mut self.view.cart;
         cart.stalled = stalled;
         cart.coal_percent = self.cart_state.fuel.min(FULL_FUEL).div_ceil(FUEL_PER_PERCENT) as u8;
-        let light = if cart.coal_percent == 0 { 1 } else { 4 + cart.coal_percent.min(60) / 10 };
-        cart.light = if is_smothered { light.div_ceil(2) } else { light };
+        let light = match cart.coal_percent {
+            0 => 1,
+            coal => self.throttled_light().unwrap_or(4 + coal.min(60) / 10),
+        };
+        self.view.cart.light = if is_smothered { light.div_ceil(2) } else { light };
     }
 }

@@ -1,10 +1,9 @@
-//! The crew's automatic attacks: choosing targets, damaging enemies and counting kills.
+//! The crew's automatic attacks: choosing targets, firing and counting kills.
 
 use super::World;
+use super::damage::Blow;
 use super::state::EnemyState;
-use crate::game::{
-    Class, Control, Effect, EnemyKind, GameEventKind, Hero, Item, Loot, Pos, SeatId, Shot, ShotKind, line_of_sight,
-};
+use crate::game::{Class, Control, Effect, EnemyKind, GameEventKind, Hero, Pos, Shot, ShotKind, line_of_sight};
 
 /// The range at which a hero can target an enemy and aim an ability.
 pub const AIM_RANGE: u8 = 9;
@@ -33,6 +32,7 @@ impl World {
         from.is_within(range, enemy.pos)
             && enemy.is_seen
             && enemy.is_alive()
+            && self.is_exposed(enemy)
             && line_of_sight(self.terrain(), from, enemy.pos)
     }
 
@@ -49,12 +49,13 @@ impl World {
             .or_else(|| self.auto_target(hero.pos, AIM_RANGE))
     }
 
-    /// The nearest enemy that can be hit. A Snuffer, or an enemy that has pinned a hero, comes before any other.
+    /// The nearest enemy that can be hit. An elite that eats the fire, or one that has pinned a hero, comes before any
+    /// other, and one whose shield is in the way comes last.
     pub(super) fn auto_target(&self, from: Pos, range: u8) -> Option<usize> {
         let mut best = None;
         for (enemy_index, enemy) in self.enemies.iter().enumerate() {
-            let is_urgent = enemy.victim().is_some() || enemy.kind == EnemyKind::Snuffer;
-            let rank = (!is_urgent, from.distance_squared(enemy.pos), enemy_index);
+            let is_urgent = enemy.victim().is_some() || enemy.smothers();
+            let rank = (!is_urgent, enemy.shields_against(from), from.distance_squared(enemy.pos), enemy_index);
             if best.is_none_or(|best| rank < best) && self.can_hit(from, range, enemy) {
                 best = Some(rank);
             }
@@ -79,10 +80,12 @@ impl World {
         let Some(enemy_index) = in_range.or_else(|| self.auto_target(from, range)) else { return };
         let (to, damage) = (self.enemies[enemy_index].pos, hero.upgraded_damage(weapon.damage));
         let ticks = if hero.has_effect(Effect::Hasted) { weapon.ticks * 2 / 3 } else { weapon.ticks };
-        match (hero.class, weapon.shot) {
-            (Class::Warden, _) => self.hurt_enemies_within(from, weapon.range, damage, Some(seat)),
-            (_, ShotKind::Pellet) => self.hurt_enemies_within(to, 1, damage, Some(seat)),
-            _ => self.hurt_enemy(enemy_index, damage, Some(seat)),
+        let (class, blow) = (hero.class, Blow::weapon(seat, damage, from));
+        self.count_hit(seat, enemy_index);
+        match (class, weapon.shot) {
+            (Class::Warden, _) => self.hurt_enemies_within(from, weapon.range, blow),
+            (_, ShotKind::Pellet) => self.hurt_enemies_within(to, 1, blow),
+            _ => self.hurt_enemy(enemy_index, blow),
         }
         self.hero_states[seat.index()].attack_at = self.now() + ticks;
         self.view.heroes[hero_index].ammo = self.view.heroes[hero_index].ammo.saturating_sub(1);
@@ -99,46 +102,7 @@ impl World {
         (0..self.enemies.len()).filter(|&enemy_index| is_caught(self.enemies[enemy_index].pos)).collect()
     }
 
-    pub(super) fn hurt_enemies_within(&mut self, centre: Pos, radius: u8, damage: u32, by: Option<SeatId>) {
-        self.enemies_within(centre, radius)
-            .into_iter()
-            .for_each(|enemy_index| self.hurt_enemy(enemy_index, damage, by));
-    }
-
-    pub(super) fn hurt_enemy(&mut self, enemy_index: usize, damage: u32, by: Option<SeatId>) {
-        let now = self.now();
-        let enemy = &mut self.enemies[enemy_index];
-        if !enemy.is_alive() {
-            return;
-        }
-        let grip_broke = enemy.take_damage(damage, now);
-        let (kind, pos, is_dead) = (enemy.kind, enemy.pos, !enemy.is_alive());
-        if let Some(victim) = enemy.victim().filter(|_| grip_broke || is_dead)
-            && let Some(hero_index) = self.find_hero(victim)
-        {
-            self.unpin(hero_index, by.filter(|&by| by != victim));
-        }
-        if is_dead {
-            self.drop_enemy_loot(kind, pos);
-            if let Some(hero_index) = by.and_then(|seat| self.find_hero(seat)) {
-                self.count_kill(hero_index, kind);
-            }
-        }
-    }
-
-    fn drop_enemy_loot(&mut self, kind: EnemyKind, pos: Pos) {
-        let is_hurting = self.view.heroes.iter().any(|hero| hero.can_act() && hero.health_percent() < 40);
-        let loot = match kind {
-            EnemyKind::Snuffer => Loot::Coal,
-            EnemyKind::Brute | EnemyKind::Snatcher if self.rng.chance(50) => Loot::Item(self.random_item()),
-            EnemyKind::Spitter if is_hurting && self.rng.chance(15) => Loot::Item(Item::Bandage),
-            _ => return,
-        };
-        self.ledger.issue(loot);
-        self.drop_loot(loot, pos);
-    }
-
-    fn count_kill(&mut self, hero_index: usize, kind: EnemyKind) {
+    pub(super) fn count_kill(&mut self, hero_index: usize, kind: EnemyKind) {
         let hero = &mut self.view.heroes[hero_index];
         hero.tally.kills = hero.tally.kills.saturating_add(1);
         let kills = &mut self.hero_states[hero.seat.index()].unreported_kills;

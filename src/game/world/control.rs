@@ -2,7 +2,7 @@
 
 use super::World;
 use crate::game::movement::ticks_for_step;
-use crate::game::{Action, Control, Dir, GameTime, Input, Lesson, SeatId};
+use crate::game::{Action, BotHabits, Control, Dir, GameTime, Input, Lesson, SeatId};
 
 /// A player may take this many extra steps at once after a pause, so that steps which the network bunched
 /// together are not refused. Their average speed does not rise.
@@ -23,16 +23,18 @@ impl World {
             let given = inputs.iter().find(|(from, _)| *from == seat).map(|&(_, input)| input).unwrap_or_default();
             let input = match (control, given.action) {
                 (Control::Player, _) => given,
-                // A player may pick an upgrade while an AI controls their hero.
-                (_, Some(Action::PickUpgrade(_))) => Input { step: None, ..given },
+                (_, Some(action)) if action.is_choice() => Input { step: None, ..given },
                 (Control::Bot | Control::Autopilot, _) => self.ask_ai(hero_index),
                 (Control::Standing, _) => Input::default(),
             };
-            match input.action {
-                Some(Action::PickUpgrade(choice)) => self.pick_upgrade(hero_index, choice),
-                Some(action) if self.phase().is_under_way() => self.act(hero_index, action),
-                _ => {}
+            // A dodge that comes with a step goes the way of the step.
+            if let (Some(Action::Dodge), Some(dir)) = (input.action, input.step) {
+                self.view.heroes[hero_index].facing = dir;
             }
+            if let Some(action) = input.action.filter(|action| action.is_choice() || self.phase().is_under_way()) {
+                self.act(hero_index, action);
+            }
+            self.pick_for_assisted(hero_index);
             if let Some(dir) = input.step.filter(|_| self.phase().is_under_way()) {
                 self.take_step(hero_index, dir);
             }
@@ -72,14 +74,27 @@ impl World {
     }
 
     fn act(&mut self, hero_index: usize, action: Action) {
+        let hero = &self.view.heroes[hero_index];
         match action {
+            Action::PickUpgrade(choice) => self.pick_upgrade(hero_index, choice),
+            Action::PickRelic(choice) => self.pick_relic(hero_index, choice),
+            Action::VoteGallery(choice) => self.vote_for_gallery(hero.seat, choice),
+            Action::Buy(purchase) => self.buy(hero_index, purchase),
+            Action::SetThrottle(throttle) => self.set_throttle(hero_index, throttle),
             Action::Interact => self.interact(hero_index),
-            _ if !self.view.heroes[hero_index].can_act() => {}
-            Action::Ability(slot) => self.use_ability(hero_index, slot),
+            Action::Ability(_) | Action::AimAbility(..) if self.view.is_wisp(hero) => self.haunt(hero_index),
+            _ if !hero.can_act() => {}
+            Action::Ability(slot) => self.use_ability(hero_index, slot, None),
+            Action::AimAbility(slot, pos) => self.use_ability(hero_index, slot, Some(pos)),
+            Action::Dodge => self.dodge(hero_index),
             Action::UseItem(slot) => self.use_item(hero_index, slot.into()),
             Action::NextTarget => self.next_target(hero_index),
-            Action::Target(id) => self.hero_states[self.view.heroes[hero_index].seat.index()].chosen_target = Some(id),
-            Action::PickUpgrade(_) => {}
+            Action::Target(id) => self.hero_states[hero.seat.index()].chosen_target = Some(id),
         }
+    }
+
+    /// Changes how the bot in this seat plays, until its control changes. Studies use it.
+    pub fn set_habits(&mut self, seat: SeatId, habits: BotHabits) {
+        self.hero_states[seat.index()].bot.habits = habits;
     }
 }

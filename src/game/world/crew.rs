@@ -5,8 +5,8 @@ use strum::IntoEnumIterator;
 use super::World;
 use super::state::HiddenHeroState;
 use crate::game::{
-    Class, Control, Dir, GameEventKind, GameTime, Hero, HeroStats, Interaction, Item, Life, Loot, Phase, Pos, SeatId,
-    Whereabouts,
+    Build, Class, Control, Dir, GameEventKind, GameTime, Hero, HeroStats, Interaction, Item, Life, Loot, Mode, Phase,
+    Pos, SeatId, Whereabouts,
 };
 
 impl World {
@@ -18,14 +18,18 @@ impl World {
         }
         let held = |class: &Class| self.view.heroes.iter().filter(|hero| hero.class == *class).count();
         let class = class.or_else(|| Class::iter().min_by_key(held)).unwrap_or(Class::Warden);
-        let mut hero = new_hero(seat, class, self.spot_beside(self.view.cart.pos));
+        let mut hero = new_hero(seat, class, self.spot_beside(self.view.cart.pos), self.descent.vigour);
         self.ledger.issue(Loot::Item(Item::Bandage));
         hero.items[0] = Some(Item::Bandage);
         let hero_index = self.view.heroes.partition_point(|other| other.seat < seat);
         self.view.heroes.insert(hero_index, hero);
         self.hero_states[seat.index()] = HiddenHeroState::default();
         let camps = self.map_index().saturating_add(u8::from(self.phase() == Phase::Camp));
-        (0..camps).for_each(|_| self.offer_upgrades(hero_index));
+        self.tally.heroes[seat.index()] = Default::default();
+        match self.mode() {
+            Mode::Campaign => (0..camps).for_each(|_| self.offer_upgrades(hero_index)),
+            Mode::Descent => self.refresh_offer(hero_index),
+        }
     }
 
     /// Deletes a hero, for a player who leaves the lobby. During a run, use [`World::retire`].
@@ -61,8 +65,9 @@ impl World {
         self.hero_states[seat.index()].reset_control();
         let hero = &mut self.view.heroes[hero_index];
         (hero.control, hero.activity) = (control, None);
-        // Cancel an absent player's repair, since finishing it would spend the crew's coal.
-        hero.task.take_if(|task| !control.is_present() && task.doing == Interaction::Repair);
+        // An absent player finishes no repair, which would spend the crew's coal, and no site, which is a choice.
+        let spends = |doing| matches!(doing, Interaction::Repair | Interaction::WorkSite { .. });
+        hero.task.take_if(|task| !control.is_present() && spends(task.doing));
     }
 
     /// Takes a hero off the map, leaving the key where they stood. Refused for the downed and the pinned.
@@ -135,7 +140,7 @@ impl World {
     }
 }
 
-fn new_hero(seat: SeatId, class: Class, pos: Pos) -> Hero {
+fn new_hero(seat: SeatId, class: Class, pos: Pos, vigour: u16) -> Hero {
     let mut hero = Hero {
         seat,
         class,
@@ -163,6 +168,7 @@ fn new_hero(seat: SeatId, class: Class, pos: Pos) -> Hero {
         upgrades: Vec::new(),
         offers: Vec::new(),
         tally: HeroStats::default(),
+        build: Build { vigour, ..Build::default() },
     };
     hero.recompute_stats();
     (hero.health, hero.ammo) = (hero.max_health, hero.max_ammo);

@@ -4,7 +4,7 @@ use super::World;
 use super::enemies::MAX_ENEMIES;
 use super::state::{EnemyState, WavePhase};
 use crate::game::stats::crew_percent;
-use crate::game::{EnemyKind, GameEventKind, Hero, Life, Phase, Pos, line_of_sight, seconds};
+use crate::game::{EnemyKind, GameEventKind, Hero, Life, Mode, Phase, Pos, line_of_sight, seconds};
 
 /// Recent damage per hero at which a build-up ends without its wave.
 const RECENT_DAMAGE_LIMIT: u32 = 45;
@@ -31,7 +31,8 @@ impl World {
         self.director.recent_damage -= self.director.recent_damage.div_ceil(10);
         self.despawn_distant();
         if now >= self.director.hazard_at {
-            self.director.hazard_at = now + self.rng.between(seconds(12), seconds(22));
+            let haste = if self.twist().hazard.is_some() { 3 } else { 1 };
+            self.director.hazard_at = now + self.rng.between(seconds(12), seconds(22)) / haste;
             if let Some(pos) = self.pick_hero(|_, _| true) {
                 self.start_hazard(pos);
             }
@@ -39,7 +40,7 @@ impl World {
         if self.every(seconds(7)) {
             self.spawn_in_dark();
         }
-        if self.phase() == Phase::Extraction {
+        if self.phase() == Phase::Extraction || self.view.mine().is_some_and(|mine| mine.guardian.is_some()) {
             self.spawn_pack_every(9);
         } else {
             self.advance_wave_phase();
@@ -74,10 +75,13 @@ impl World {
     }
 
     /// How many enemies to spawn, where a crew of four on a usual map would meet `usual`.
-    fn spawn_count(&mut self, usual: u32) -> u32 {
+    pub(super) fn spawn_count(&mut self, usual: u32) -> u32 {
         let stalled = self.cart_state.moved_at.until(self.now()).saturating_sub(STANDSTILL_GRACE);
         let factors = [
-            self.director.eased(self.strength_percent()),
+            match self.mode() {
+                Mode::Campaign => self.director.eased(self.strength_percent()),
+                Mode::Descent => self.enemy_count_percent(),
+            },
             self.view.progress.difficulty.enemy_count_percent(),
             if self.view.cart.is_low_on_coal() { 125 } else { 100 },
             100 + (stalled / seconds(2)).min(400),
@@ -121,6 +125,15 @@ impl World {
         if let Some(flank) = self.spawn_point(None) {
             self.spawn_group(flank, count / 3);
         }
+        match self.mode() {
+            Mode::Campaign => self.send_elites(origin),
+            Mode::Descent => self.send_specials(origin),
+        }
+        self.director.waves = self.director.waves.wrapping_add(1);
+        self.director.easing = self.director.easing.saturating_sub(EASING_LOST_PER_WAVE);
+    }
+
+    fn send_elites(&mut self, origin: Pos) {
         let map = self.map().clone();
         let elites = &map.layout().elites;
         // The first wave of a run has no elite, and later maps sometimes send two.
@@ -132,8 +145,6 @@ impl World {
                 self.spawn(elites[turn], origin);
             }
         }
-        self.director.waves = self.director.waves.wrapping_add(1);
-        self.director.easing = self.director.easing.saturating_sub(EASING_LOST_PER_WAVE);
     }
 
     pub(super) fn spawn_nest(&mut self, nest: Pos) {
@@ -152,18 +163,16 @@ impl World {
         }
     }
 
-    fn spawn_group(&mut self, origin: Pos, count: u32) {
+    pub(super) fn spawn_group(&mut self, origin: Pos, count: u32) {
         for _ in 0..count {
             let kind = if self.rng.chance(16) { EnemyKind::Spitter } else { EnemyKind::Crawler };
-            let scattered = self.rng.near(origin, 2);
-            let is_joined = self.walk_grid().straight_step(origin, scattered).is_some();
-            self.spawn(kind, if is_joined { scattered } else { origin });
+            self.spawn_near(kind, origin);
         }
     }
 
     /// Spawns a few enemies near a hero who is in the dark.
     fn spawn_in_dark(&mut self) {
-        let Some(target) = self.pick_hero(|world, pos| world.is_dark(pos)) else { return };
+        let Some(target) = self.pick_hero(|world, pos| world.view.is_dark(pos)) else { return };
         for _ in 0..12 {
             let origin = self.rng.near(target, 10);
             let grid = self.walk_grid();
@@ -209,6 +218,8 @@ impl World {
         let view = &self.view;
         let places = view.heroes.iter().filter(|hero| hero.is_on_map()).map(|hero| hero.pos).chain([view.cart.pos]);
         let is_near = |enemy: &EnemyState| places.clone().any(|pos| pos.steps_to(enemy.pos) < DESPAWN_DISTANCE);
-        self.enemies.retain(|enemy| enemy.kind == EnemyKind::Boss || is_near(enemy));
+        let mut stays =
+            self.enemies.iter().map(|enemy| self.is_landmark(enemy) || is_near(enemy)).collect::<Vec<_>>().into_iter();
+        self.enemies.retain(|_| stays.next() == Some(true));
     }
 }

@@ -1,9 +1,13 @@
 //! Spawning and removing enemies, and deciding which ones the crew can see.
 
 use super::World;
+use super::damage::Blow;
 use super::state::{EnemyMode, EnemyState};
 use crate::game::stats::crew_percent;
-use crate::game::{Enemy, EnemyKind, GameEventKind, Life, Pos, line_of_sight, seconds};
+use crate::game::{
+    DamageOrigin, Enemy, EnemyKind, EnemyRank, EnemyStatuses, GameEventKind, Guard, Life, Mode, Pos, line_of_sight,
+    seconds,
+};
 
 /// The limit on enemies, which bounds the cost of a tick and the size of a view. A few elites may exceed it.
 pub const MAX_ENEMIES: usize = 120;
@@ -15,21 +19,22 @@ const UNPIN_DAMAGE: u32 = 30;
 impl World {
     pub(super) fn spawn(&mut self, kind: EnemyKind, pos: Pos) -> Option<usize> {
         // Elites and the boss have extra places, so that common enemies cannot keep them out.
-        let reserved = match kind {
-            EnemyKind::Boss => 8,
-            _ if kind.is_common() => 0,
-            _ => 4,
+        let reserved = match kind.rank() {
+            EnemyRank::Boss => 8,
+            EnemyRank::Elite => 4,
+            EnemyRank::Common | EnemyRank::Special => 0,
         };
         if self.enemies.len() >= MAX_ENEMIES + reserved {
             return None;
         }
         // Health varies. If it did not, one more point of damage could halve the hits that every crawler takes to kill.
-        let percent = if kind.is_common() {
-            self.rng.between(70, 130)
-        } else {
-            self.director.eased(crew_percent(self.crew_size()))
+        let percent = match (kind.rank(), self.mode()) {
+            (EnemyRank::Common, _) => self.rng.between(70, 130),
+            (_, Mode::Campaign) => self.director.eased(crew_percent(self.crew_size())),
+            (_, Mode::Descent) => 100,
         };
-        let health = (kind.stats().health * percent / 100) as u16;
+        let health = (kind.row().health * percent / 100 * self.enemy_health_percent(kind) / 100).max(1);
+        let guard = kind.row().guard;
         let (id, now) = (self.new_id(), self.now());
         self.enemies.push(EnemyState {
             id,
@@ -46,11 +51,37 @@ impl World {
             health,
             max_health: health,
             burning: None,
+            marked_until: now,
+            elite_trait: None,
+            facing: pos.nearest_dir_to(self.view.cart.pos).filter(|_| guard == Guard::Shield),
+            is_burrowed: guard == Guard::Burrows,
+            stolen: 0,
+            turn: 0,
         });
-        if !kind.is_common() {
+        if kind.rank() >= EnemyRank::Elite {
             self.emit(GameEventKind::EliteAppeared { enemy: kind });
         }
         Some(self.enemies.len() - 1)
+    }
+
+    /// Spawns an enemy within two tiles of `origin`, on floor that is joined to it.
+    pub(super) fn spawn_near(&mut self, kind: EnemyKind, origin: Pos) -> Option<usize> {
+        let scattered = self.rng.near(origin, 2);
+        let is_joined = self.walk_grid().straight_step(origin, scattered).is_some();
+        self.spawn(kind, if is_joined { scattered } else { origin })
+    }
+
+    /// A tile as far as `radius` from `centre`, with a straight walk between them.
+    pub(super) fn spot_near(&mut self, centre: Pos, radius: u8) -> Pos {
+        let tries: Vec<_> = (0..20).map(|_| self.rng.near(centre, radius)).collect();
+        let grid = self.walk_grid();
+        let reachable = tries.into_iter().filter(|&pos| grid.straight_step(centre, pos).is_some());
+        reachable.max_by_key(|pos| pos.steps_to(centre)).unwrap_or(centre)
+    }
+
+    /// Whether it stays in sight and in play however far away it is.
+    pub(super) fn is_landmark(&self, enemy: &EnemyState) -> bool {
+        enemy.kind.is_boss() || self.view.mine().and_then(|mine| mine.guardian).is_some_and(|(id, _)| id == enemy.id)
     }
 
     pub(super) fn clear_enemies(&mut self) {
@@ -77,13 +108,13 @@ impl World {
         for enemy_index in 0..self.enemies.len() {
             self.enemies[enemy_index].burning.take_if(|(until, _)| *until < now);
             if let Some((_, by)) = self.enemies[enemy_index].burning {
-                self.hurt_enemy(enemy_index, 7, Some(by));
+                self.hurt_enemy(enemy_index, Blow { origin: DamageOrigin::Burning, ..Blow::by(by, 7) });
             }
         }
     }
 
     pub(super) fn is_fire_smothered(&self) -> bool {
-        self.enemies.iter().any(|enemy| enemy.kind == EnemyKind::Snuffer && enemy.pos.steps_to(self.view.cart.pos) <= 1)
+        self.enemies.iter().any(|enemy| enemy.smothers() && enemy.pos.steps_to(self.view.cart.pos) <= 1)
     }
 
     pub(super) fn is_in_sight(&self, pos: Pos) -> bool {
@@ -99,9 +130,10 @@ impl World {
             // Line of sight is the costliest part of a tick, so each enemy is checked on one tick in four.
             let enemy = &self.enemies[enemy_index];
             if enemy.id.0 % 4 == now.0 % 4 {
-                self.enemies[enemy_index].is_seen = enemy.kind == EnemyKind::Boss || self.is_in_sight(enemy.pos);
+                self.enemies[enemy_index].is_seen = self.is_landmark(enemy) || self.is_in_sight(enemy.pos);
             }
         }
+        let is_descent = self.mode() == Mode::Descent;
         self.view.enemies.clear();
         self.view.enemies.extend(self.enemies.iter().filter(|enemy| enemy.is_seen).map(|enemy| Enemy {
             id: enemy.id,
@@ -109,6 +141,9 @@ impl World {
             pos: enemy.pos,
             health_percent: enemy.health_percent(),
             effect: enemy.effect(now),
+            statuses: if is_descent { enemy.statuses(now) } else { EnemyStatuses::default() },
+            elite_trait: enemy.elite_trait,
+            facing: enemy.facing,
         }));
         for hero in &mut self.view.heroes {
             hero.target.take_if(|target| !self.view.enemies.iter().any(|enemy| enemy.id == *target));

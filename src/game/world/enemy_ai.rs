@@ -4,11 +4,15 @@ use super::World;
 use super::state::{AttackKind, EnemyMode, EnemyState, FUEL_PER_PERCENT};
 use super::telegraphs::MIN_NOTICE;
 use crate::game::movement::{WalkGrid, ticks_for_step};
-use crate::game::{AttackArea, DamageSource, Dir, Effect, EnemyKind, Pos, SeatId, ShotKind, line_of_sight, seconds};
+use crate::game::{
+    AttackArea, DamageSource, Dir, Effect, EliteTrait, Pos, Prey, SeatId, ShotKind, SpecialMove, line_of_sight, seconds,
+};
 
 /// How far an enemy can notice a hero.
 const SIGHT_RANGE: u8 = 13;
 const SPIT_RANGE: u8 = 6;
+/// How near an enemy that heals or calls others comes: just beyond most weapons.
+const SUPPORT_RANGE: u8 = 7;
 const RUSH_TILES: u16 = 10;
 const BITE_TICKS: u32 = 20;
 /// A bite comes no sooner than this after a step, so running past an enemy is safe.
@@ -21,7 +25,7 @@ const ESCAPE_AMONG_ABSENT: u32 = seconds(8);
 /// What an enemy is going for: a hero, or the cart if `hero` is `None`.
 #[derive(Clone, Copy)]
 pub struct EnemyTarget {
-    hero: Option<usize>,
+    pub hero: Option<usize>,
     pub pos: Pos,
 }
 
@@ -52,9 +56,10 @@ impl World {
 
     fn choose_target(&self, enemy: &EnemyState) -> EnemyTarget {
         let cart = EnemyTarget { hero: None, pos: self.view.cart.pos };
-        // Snuffers, and one crawler in three, go for the cart once they are near it. Only a taunt draws them off.
+        // Some go for the cart once they are near it. Only a taunt draws them off.
+        let prey = enemy.kind.row().prey;
         let wants_cart =
-            enemy.kind == EnemyKind::Snuffer || enemy.kind == EnemyKind::Crawler && enemy.id.0.is_multiple_of(3);
+            matches!(prey, Prey::Cart | Prey::Fire(_)) || prey == Prey::Mixed && enemy.id.0.is_multiple_of(3);
         let wants_cart = wants_cart && self.cart_distances.steps(enemy.pos).is_some_and(|steps| steps < 16);
         let mut best = None;
         for (hero_index, hero) in self.view.heroes.iter().enumerate() {
@@ -62,8 +67,8 @@ impl World {
                 continue;
             }
             let taunts = hero.has_effect(Effect::Taunting);
-            let nearness = match enemy.kind {
-                EnemyKind::Snatcher => u32::MAX - hero.pos.distance_squared(cart.pos),
+            let nearness = match prey {
+                Prey::Straggler => u32::MAX - hero.pos.distance_squared(cart.pos),
                 _ => hero.pos.distance_squared(enemy.pos),
             };
             let rank = (!taunts, nearness, hero_index);
@@ -85,22 +90,27 @@ impl World {
         let enemy = &mut self.enemies[enemy_index];
         enemy.last_seen_hero =
             target.hero.map(|_| target.pos).or(enemy.last_seen_hero.filter(|&seen| seen.steps_to(enemy.pos) > 1));
+        // A shield turns slowly, which leaves time to get behind it.
+        if enemy.facing.is_some() && enemy.special_at <= now {
+            (enemy.facing, enemy.special_at) =
+                (enemy.pos.nearest_dir_to(target.pos).or(enemy.facing), now + seconds(2));
+        }
         let EnemyState { id, kind, pos, special_at, .. } = *enemy;
         let within = |range| pos.is_within(range, target.pos) && line_of_sight(self.terrain(), pos, target.pos);
         let is_ready = special_at <= now;
-        match kind {
-            EnemyKind::Spitter if within(SPIT_RANGE) => {
+        match kind.row().special {
+            SpecialMove::Spit if within(SPIT_RANGE) => {
                 if is_ready {
                     self.enemies[enemy_index].special_at = now + self.rng.between(seconds(3), seconds(4));
                     self.show_shot(ShotKind::Spit, pos, target.pos, 18);
                     self.telegraph(AttackArea::Disc { centre: target.pos, radius: 1 }, 18, AttackKind::Spit);
                 }
             }
-            EnemyKind::Brute if is_ready && within(7) && pos != target.pos => {
+            SpecialMove::Rush if is_ready && within(7) && pos != target.pos => {
                 self.enemies[enemy_index].special_at = now + seconds(6);
                 self.rush(enemy_index, target.pos, grid);
             }
-            EnemyKind::Snatcher if is_ready && target.hero.is_some() && within(5) => {
+            SpecialMove::Pounce if is_ready && target.hero.is_some() && within(5) => {
                 (self.enemies[enemy_index].special_at, self.enemies[enemy_index].acts_at) =
                     (now + seconds(3), now + MIN_NOTICE + 6);
                 self.telegraph(
@@ -109,7 +119,17 @@ impl World {
                     AttackKind::Pounce { by: id },
                 );
             }
-            EnemyKind::Boss if is_ready && within(SIGHT_RANGE) => self.boss_attack(enemy_index, target, grid),
+            SpecialMove::Strike(strike) if is_ready && within(strike.range) => {
+                self.strike(enemy_index, strike, target.pos)
+            }
+            SpecialMove::Strike(strike) if strike.keeps_its_distance() && within(strike.range) => {}
+            SpecialMove::Mend if within(SUPPORT_RANGE) => self.mend(enemy_index),
+            SpecialMove::Howl if within(SUPPORT_RANGE) => self.howl(enemy_index),
+            SpecialMove::Steal if self.enemies[enemy_index].stolen > 0 => self.flee(enemy_index, grid),
+            SpecialMove::Steal if pos.steps_to(self.view.cart.pos) <= 1 => self.steal(enemy_index),
+            SpecialMove::HollowKing if is_ready && within(SIGHT_RANGE) => self.king_attack(enemy_index, target, grid),
+            SpecialMove::RailBorer if is_ready => self.borer_attack(enemy_index, target.pos, grid),
+            SpecialMove::MothQueen if is_ready && within(SIGHT_RANGE) => self.queen_attack(enemy_index),
             _ if pos.steps_to(target.pos) <= 1 => self.bite(enemy_index, target),
             _ => self.chase(enemy_index, target, grid),
         }
@@ -129,11 +149,11 @@ impl World {
             return;
         }
         enemy.bites_at = now + BITE_TICKS;
-        let (kind, damage) = (enemy.kind, enemy.kind.stats().bite);
-        match (kind, target.hero) {
-            (EnemyKind::Snuffer, None) => self.cart_state.burn(2 * FUEL_PER_PERCENT),
-            (_, Some(hero_index)) => self.hurt_hero(hero_index, damage, DamageSource::Enemy { enemy: kind }),
-            (_, None) => self.hurt_cart(damage * 5 / 6),
+        let (row, harm) = (enemy.kind.row(), DamageSource::Enemy { enemy: enemy.kind });
+        match (row.prey, target.hero) {
+            (Prey::Fire(percent), None) => self.cart_state.burn(percent * FUEL_PER_PERCENT),
+            (_, Some(hero_index)) => _ = self.hurt_hero(hero_index, row.bite, harm),
+            (_, None) => self.hurt_cart(row.bite * 5 / 6, harm),
         }
     }
 
@@ -171,11 +191,21 @@ impl World {
 
     fn move_enemy(&mut self, enemy_index: usize, dir: Dir, extra_ticks: u8) {
         let (now, enemy) = (self.now(), &self.enemies[enemy_index]);
-        let pace = (enemy.kind.stats().step_ticks + extra_ticks) * if now < enemy.slowed_until { 2 } else { 1 };
+        let usual = enemy.kind.row().step_ticks + extra_ticks;
+        let pace = if enemy.elite_trait == Some(EliteTrait::Swift) { usual * 2 / 3 } else { usual }
+            * if now < enemy.slowed_until { 2 } else { 1 };
         let acts_at = now + ticks_for_step(pace, self.terrain(), enemy.pos, dir).into();
         let enemy = &mut self.enemies[enemy_index];
         (enemy.pos, enemy.acts_at) = (enemy.pos.toward(dir), acts_at);
         enemy.bites_at = enemy.bites_at.max(now + BITE_WIND_UP);
+    }
+
+    /// Heads away from the cart, slowly enough to be caught.
+    fn flee(&mut self, enemy_index: usize, grid: &WalkGrid) {
+        let away = |at| self.cart_distances.steps(at).map(|steps| u32::from(u8::MAX - steps));
+        if let Some(dir) = self.best_step(self.enemies[enemy_index].pos, grid, away) {
+            self.move_enemy(enemy_index, dir, 3);
+        }
     }
 
     fn drag(&mut self, enemy_index: usize, victim: SeatId, ticks_held: u32, grid: &WalkGrid) {
@@ -185,12 +215,12 @@ impl World {
         if ticks_held >= escape_after && !teammates.clone().any(|teammate| teammate.control.is_present()) {
             return self.unpin(hero_index, None);
         }
-        let (pos, cart) = (self.enemies[enemy_index].pos, self.view.cart.pos);
+        let (EnemyState { pos, kind, .. }, cart) = (self.enemies[enemy_index].clone(), self.view.cart.pos);
         self.enemies[enemy_index].acts_at = self.now() + 8;
         if let Some(dir) = self.best_step(pos, grid, |at| Some(u32::MAX - at.distance_squared(cart))) {
             self.move_enemy(enemy_index, dir, 4);
             self.view.heroes[hero_index].pos = pos;
         }
-        self.hurt_hero(hero_index, 3, DamageSource::Enemy { enemy: EnemyKind::Snatcher });
+        self.hurt_hero(hero_index, 3, DamageSource::Enemy { enemy: kind });
     }
 }

@@ -2,11 +2,16 @@
 
 use super::World;
 use super::state::AttackKind;
-use crate::game::{AttackArea, Dir, Look, Pos, Tile};
+use crate::game::{AttackArea, Dir, Look, Pos, Tile, TwistHazard};
 
 impl World {
     pub(super) fn start_hazard(&mut self, near: Pos) {
-        match self.terrain().look {
+        let look = match self.twist().hazard {
+            Some(TwistHazard::Surge) => Look::Flooded,
+            Some(TwistHazard::Rockfall) => Look::Timber,
+            None => self.terrain().look,
+        };
+        match look {
             Look::Timber => self.scatter_attacks(near, 2, 2, 32, AttackKind::Rockfall),
             Look::Furnace => self.scatter_attacks(near, 3, 1, 24, AttackKind::Eruption),
             Look::Flooded => {
@@ -24,7 +29,7 @@ impl World {
         }
     }
 
-    fn scatter_attacks(&mut self, near: Pos, count: u32, radius: u8, notice: u32, attack: AttackKind) {
+    pub(super) fn scatter_attacks(&mut self, near: Pos, count: u32, radius: u8, notice: u32, attack: AttackKind) {
         for nth in 0..count {
             let centre = self.rng.near(near, 3);
             if self.terrain().tile(centre).is_walkable() {

@@ -2,7 +2,8 @@
 
 use super::World;
 use crate::game::{
-    DamageSource, Effect, FixtureKind, GameEventKind, Life, Loot, Pos, REACH, SeatId, Tile, Upgrade, seconds,
+    DamageSource, Effect, FixtureKind, GameEventKind, Hero, Life, Loot, PerilRule, Pos, REACH, SeatId, Stat, Tile,
+    Trigger, seconds,
 };
 
 const BLEED_OUT: u32 = seconds(30);
@@ -70,20 +71,16 @@ impl World {
         hero.recompute_stats();
     }
 
-    /// Outside the light of the cart and of any flare. A hero's own lamp does not count.
-    pub(super) fn is_dark(&self, pos: Pos) -> bool {
-        let lights = |kind, at: Pos| matches!(kind, FixtureKind::Flare { light } if at.is_within(light, pos));
-        !self.view.cart.pos.is_within(self.view.cart.light, pos)
-            && !self.view.fixtures.iter().any(|fixture| lights(fixture.kind, fixture.pos))
-    }
-
-    pub(super) fn hurt_hero(&mut self, hero_index: usize, damage: u32, harm: DamageSource) {
-        let hero = &self.view.heroes[hero_index];
-        if !hero.is_on_map() || !matches!(hero.life, Life::Standing | Life::Pinned { .. }) {
-            return;
+    /// Returns the damage that got through.
+    pub(super) fn hurt_hero(&mut self, hero_index: usize, damage: u32, harm: DamageSource) -> u32 {
+        let (now, hero) = (self.now(), &self.view.heroes[hero_index]);
+        let is_up = hero.is_on_map() && matches!(hero.life, Life::Standing | Life::Pinned { .. });
+        if !is_up || now < hero.build.dodges_until {
+            return 0;
         }
-        let mut percent = self.view.progress.difficulty.damage_percent();
-        if hero.rank(Upgrade::Lamp) == 0 && self.is_dark(hero.pos) {
+        let mut percent = self.damage_percent() * (100 + u32::from(hero.points(Stat::DamageTakenPercent))) / 100;
+        let is_dark = hero.bonus(Stat::NightSight) == 0 && self.is_in_dark(hero);
+        if is_dark {
             percent = percent * DARK_DAMAGE_PERCENT / 100;
         }
         if hero.has_effect(Effect::Shielded) {
@@ -91,12 +88,37 @@ impl World {
         }
         let damage = self.rng.share(damage, percent).max(1);
         self.director.record_damage(damage);
-        let now = self.now();
+        let spared = u16::from(self.is_training());
         let hero = &mut self.view.heroes[hero_index];
-        hero.health = hero.health.saturating_sub(damage as u16);
+        let absorbed = hero.build.barrier.min(damage as u16);
+        hero.build.barrier -= absorbed;
+        let lost = (damage as u16 - absorbed).min(hero.health.saturating_sub(spared));
+        hero.health -= lost;
         hero.last_hurt = Some((harm, now));
-        if hero.health == 0 {
+        let Hero { seat, pos, health, .. } = *hero;
+        self.tally_hero_damage(seat, harm, lost.into(), is_dark);
+        if health == 0 {
             self.knock_down(hero_index, harm);
+        } else {
+            self.fire(Trigger::Hurt, Some(seat), pos, None);
+        }
+        lost.into()
+    }
+
+    pub(super) fn is_in_dark(&self, hero: &Hero) -> bool {
+        self.view.is_dark(hero.pos) || hero.bonus(Stat::Shadow) > 0
+    }
+
+    pub(super) fn heal_hero(&mut self, hero_index: usize, amount: u16, healer: Option<SeatId>) {
+        let hero = &mut self.view.heroes[hero_index];
+        let healed = amount.min(hero.max_health.saturating_sub(hero.health));
+        hero.heal(healed);
+        if hero.bonus(Stat::Overheal) > 0 {
+            hero.add_barrier(amount - healed);
+        }
+        if let Some(seat) = healer {
+            let total = &mut self.tally.heroes[seat.index()].healed;
+            *total = total.saturating_add(healed.into());
         }
     }
 
@@ -117,13 +139,14 @@ impl World {
         let helper = helper.map(|helper| {
             let helper = &mut self.view.heroes[helper];
             helper.tally.revives = helper.tally.revives.saturating_add(1);
-            (helper.seat, helper.rank(Upgrade::Medic) > 0)
+            (helper.seat, helper.bonus(Stat::Medic) > 0)
         });
         let hero = &mut self.view.heroes[hero_index];
         let tenths = if helper.is_none_or(|(_, is_medic)| is_medic) { 7 } else { 4 };
         (hero.life, hero.health) = (Life::Standing, hero.max_health / 10 * tenths);
         // A short shield, so that they can step away from whatever downed them.
         self.apply_effect(hero_index, Effect::Shielded, seconds(2));
+        self.fire_near(Trigger::Revive, self.view.heroes[hero_index].pos, None);
         self.emit_about(hero_index, GameEventKind::Revived, helper.map(|(seat, _)| seat));
     }
 
@@ -136,6 +159,7 @@ impl World {
         items.into_iter().flatten().map(Loot::Item).chain(coal).for_each(|loot| self.drop_loot(loot, pos));
         self.emit_about(hero_index, GameEventKind::Died, None);
         self.drop_key(hero_index, pos);
+        self.become_wisp(hero_index);
     }
 
     pub(super) fn respawn(&mut self, hero_index: usize) {
@@ -144,6 +168,7 @@ impl World {
             let hero = &mut self.view.heroes[hero_index];
             (hero.life, hero.pos, hero.health, hero.ammo) =
                 (Life::Standing, pos, hero.max_health / 2, hero.max_ammo / 2);
+            hero.build.returns_at = None;
             if hero.is_on_map() {
                 self.emit_about(hero_index, GameEventKind::Respawned, None);
             }
@@ -153,9 +178,9 @@ impl World {
     /// What a checkpoint does: heroes who can act regain half their maximum health, and the dead respawn.
     pub(super) fn heal_at_checkpoint(&mut self) {
         for hero_index in 0..self.view.heroes.len() {
-            let hero = &mut self.view.heroes[hero_index];
-            if hero.can_act() {
-                hero.heal(hero.max_health / 2);
+            let hero = &self.view.heroes[hero_index];
+            if hero.can_act() && !self.has_peril(PerilRule::ColdCheckpoints) {
+                self.heal_hero(hero_index, hero.max_health / 2, None);
             }
             self.respawn(hero_index);
         }
@@ -163,6 +188,10 @@ impl World {
 
     pub(super) fn unpin(&mut self, hero_index: usize, rescuer: Option<SeatId>) {
         if self.release_pin(hero_index) {
+            if let Some(seat) = rescuer {
+                let freed = &mut self.tally.heroes[seat.index()].freed;
+                *freed = freed.saturating_add(1);
+            }
             self.emit_about(hero_index, GameEventKind::Freed, rescuer);
         }
     }

@@ -2,7 +2,7 @@
 
 use super::World;
 use crate::game::cart::LOW_COAL_PERCENT;
-use crate::game::{Control, GameEventKind, Item, Lesson, Loot, Objective, Pos, seconds};
+use crate::game::{Control, GameEventKind, Item, Lesson, Loot, Mode, Objective, Pos, seconds};
 
 /// A lesson that nobody does ends after this long, so that no map can stop a crew for ever.
 const LESSON_LASTS: u32 = seconds(45);
@@ -51,7 +51,8 @@ impl World {
                     self.ledger.issue(Loot::Item(Item::Tonic));
                 }
             }
-            Lesson::Walk | Lesson::Fight | Lesson::Ability => {}
+            Lesson::Walk | Lesson::Fight | Lesson::Ability | Lesson::Dodge | Lesson::Throttle => {}
+            Lesson::Site | Lesson::Relic => {}
         }
     }
 
@@ -66,7 +67,14 @@ impl World {
 
     pub(super) fn update_lesson(&mut self) {
         let Some((lesson, until)) = self.lesson_state.lesson else { return };
-        if self.now() >= until || !self.has_player() || lesson == Lesson::Fight && self.enemies.is_empty() {
+        let has_nothing_to_do = match lesson {
+            Lesson::Fight => self.enemies.is_empty(),
+            Lesson::Site => self.view.sites().iter().all(|site| site.is_used),
+            Lesson::Relic => !self.view.heroes.iter().any(|hero| hero.is_chooser() && hero.build.offer.is_some()),
+            Lesson::Dodge | Lesson::Throttle => self.mode() == Mode::Campaign,
+            _ => false,
+        };
+        if self.now() >= until || !self.has_player() || has_nothing_to_do {
             self.end_lesson();
         }
     }
@@ -82,9 +90,10 @@ impl World {
         let cart = self.view.cart.pos;
         let waypoint = match lesson {
             Lesson::Coal => return (Objective::FetchCoal, self.wanted_coal().or(Some(cart))),
-            Lesson::Repair => Some(cart),
+            Lesson::Repair | Lesson::Throttle => Some(cart),
+            Lesson::Site => self.view.sites().iter().find(|site| !site.is_used).map(|site| site.pos),
             Lesson::Fight => self.view.enemies.iter().map(|enemy| enemy.pos).min_by_key(|pos| pos.steps_to(cart)),
-            Lesson::Walk | Lesson::Ability | Lesson::Item => None,
+            Lesson::Walk | Lesson::Ability | Lesson::Item | Lesson::Dodge | Lesson::Relic => None,
         };
         (Objective::Learn { lesson }, waypoint)
     }

@@ -26,15 +26,13 @@ impl World {
 
     /// Picks up loot within one tile. Heroes keep walking after a key press, so stopping on an exact tile is hard.
     pub(super) fn pick_up(&mut self, hero_index: usize) {
+        let ore = ORE_PER_VEIN * self.twist().ore / 100;
         let hero = &mut self.view.heroes[hero_index];
         let takes = |pickup: &Pickup| pickup.pos.steps_to(hero.pos) <= 1 && hero.has_room_for(pickup.loot);
         let Some(place) = self.view.pickups.iter().position(takes) else { return };
         match self.view.pickups.remove(place).loot {
             Loot::Coal => hero.coal += 1,
-            Loot::Ore => {
-                hero.tally.ore = hero.tally.ore.saturating_add(ORE_PER_VEIN);
-                self.view.cart.ore = self.view.cart.ore.saturating_add(ORE_PER_VEIN);
-            }
+            Loot::Ore => self.add_ore(hero_index, ore),
             Loot::Key => {
                 hero.has_key = true;
                 self.emit_about(hero_index, GameEventKind::KeyFound, None);
@@ -44,6 +42,12 @@ impl World {
                 self.emit_about(hero_index, GameEventKind::ItemFound { item }, None);
             }
         }
+    }
+
+    pub(super) fn add_ore(&mut self, hero_index: usize, ore: u32) {
+        let tally = &mut self.view.heroes[hero_index].tally;
+        tally.ore = tally.ore.saturating_add(ore);
+        self.view.cart.ore = self.view.cart.ore.saturating_add(ore);
     }
 
     pub fn ledger(&self) -> LootLedger {

@@ -10,6 +10,8 @@ mod cart;
 mod combat;
 mod control;
 mod crew;
+mod damage;
+mod descent;
 mod director;
 mod enemies;
 mod enemy_ai;
@@ -20,7 +22,9 @@ mod lessons;
 mod loot;
 mod objective;
 mod phases;
+mod report;
 mod setup;
+mod specials;
 mod staging;
 mod state;
 mod step;
@@ -39,13 +43,13 @@ use serde::{Deserialize, Serialize};
 pub use self::setup::WorldSetup;
 pub use self::staging::{StagedHeroPlace, StagedWorldChange, StagingError};
 use self::state::{
-    DistanceMap, EnemyState, GateState, HiddenCartState, HiddenHeroState, InactiveEntities, LessonState, PendingAttack,
-    TimedFixture, WaveDirector,
+    DescentState, DistanceMap, EnemyState, GateState, HiddenCartState, HiddenHeroState, InactiveEntities, LessonState,
+    PendingAttack, RunTally, TimedFixture, WaveDirector,
 };
 pub use self::state::{LootCounts, LootLedger};
 use crate::game::movement::WalkGrid;
 use crate::game::{
-    EntityId, GameEvent, GameEventKind, GameTime, Hero, MAX_SEATS, Map, Phase, SeatId, SeededRng, Terrain, View,
+    EntityId, GameEvent, GameEventKind, GameTime, Hero, MAX_SEATS, Map, Mode, Phase, SeatId, SeededRng, Terrain, View,
 };
 
 /// Raised whenever the same seed and inputs would give another world, so that old inputs are not replayed.
@@ -90,6 +94,13 @@ pub struct World {
     ledger: LootLedger,
     last_id: u32,
     events: Vec<GameEvent>,
+    #[serde(default)]
+    descent: DescentState,
+    #[serde(default)]
+    tally: RunTally,
+    /// Who has chosen at the fork where the cart stands, and whether it was the long way. The latest is last.
+    #[serde(default)]
+    fork_votes: Vec<(SeatId, bool)>,
 }
 
 impl World {
@@ -100,6 +111,19 @@ impl World {
 
     pub fn view(&self) -> View {
         self.view.clone()
+    }
+
+    /// The view, without a copy.
+    pub fn as_view(&self) -> &View {
+        &self.view
+    }
+
+    pub fn mode(&self) -> Mode {
+        self.view.mode()
+    }
+
+    pub fn fork_votes(&self) -> &[(SeatId, bool)] {
+        &self.fork_votes
     }
 
     pub fn terrain(&self) -> &Arc<Terrain> {

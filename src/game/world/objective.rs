@@ -15,7 +15,9 @@ impl World {
             Phase::Lobby => (Objective::GetReady, None),
             Phase::Camp => (Objective::Rest, None),
             Phase::Ended(_) => (Objective::Done, None),
-            Phase::Extraction if self.now() < self.lift_at => (Objective::HoldOut { until: self.lift_at }, None),
+            Phase::Extraction if self.now() < self.lift_at && self.guardian().is_none() => {
+                (Objective::HoldOut { until: self.lift_at }, None)
+            }
             Phase::Extraction => (Objective::SlayBoss, self.boss().map(|boss| boss.pos)),
             Phase::Hauling => self.hauling_objective(),
         };
@@ -25,16 +27,22 @@ impl World {
         let cart = &self.view.cart;
         if let Some(lesson) = self.lesson() {
             self.lesson_objective(lesson)
+        } else if let Some(guardian) = self.guardian() {
+            (Objective::SlayBoss, Some(guardian.pos))
         } else if self.is_at_end() {
             (Objective::StartExtraction, Some(cart.pos))
         } else if cart.leaves_at.is_some() {
             (Objective::ChooseTrack, Some(cart.pos))
         } else if let Some((FixtureKind::Rubble, pos)) = self.obstacle() {
             (Objective::ClearRail, Some(pos))
+        } else if let Some(site) = self.suggested_site().filter(|site| site.kind.gives_relics()) {
+            (Objective::Visit { site: site.kind }, Some(site.pos))
         } else if let Some(at_gate) = self.gate_objective() {
             at_gate
         } else if let Some(coal) = self.wanted_coal() {
             (Objective::FetchCoal, Some(coal))
+        } else if let Some(site) = self.suggested_site() {
+            (Objective::Visit { site: site.kind }, Some(site.pos))
         } else {
             (Objective::Haul, None)
         }

@@ -1,7 +1,7 @@
 //! The phases of a run: starting each map, camp, extraction and the end.
 
 use super::World;
-use crate::game::{EnemyKind, GameEventKind, Hero, Life, ORE_FOR_SECOND_UPGRADE, Outcome, Phase, seconds};
+use crate::game::{EnemyKind, GameEventKind, Hero, Life, Mode, ORE_FOR_SECOND_UPGRADE, Outcome, Phase, Stat, seconds};
 
 impl World {
     /// Leaves the lobby.
@@ -14,6 +14,7 @@ impl World {
     pub fn leave_camp(&mut self) {
         if self.phase() == Phase::Camp && !self.is_last_map() {
             self.view.progress.map += 1;
+            self.enter_chosen_gallery();
             self.lay_out_map();
             self.begin_map();
         }
@@ -25,14 +26,19 @@ impl World {
     }
 
     pub(super) fn is_last_map(&self) -> bool {
-        usize::from(self.map_index()) + 1 >= self.maps.len()
+        self.map_index().saturating_add(1) >= self.view.progress.maps
     }
 
     fn begin_map(&mut self) {
         self.view.progress.phase = Phase::Hauling;
         let self_revives = u8::from(self.crew_size() == 1);
-        self.view.heroes.iter_mut().for_each(|hero| hero.self_revives = self_revives);
+        for hero in &mut self.view.heroes {
+            hero.self_revives = self_revives + hero.points(Stat::SelfRevives) as u8;
+        }
         self.director.begin_map(self.now());
+        if self.mode() == Mode::Descent {
+            self.director.end_calm_soon(self.now());
+        }
         self.emit(GameEventKind::MapBegan { name: self.terrain().name.clone() });
         self.read_signs();
         self.update_view();
@@ -45,7 +51,9 @@ impl World {
         self.emit(GameEventKind::CampReached { ore });
         self.gather_at_cart();
         for hero_index in 0..self.view.heroes.len() {
-            (0..=u8::from(ore >= ORE_FOR_SECOND_UPGRADE)).for_each(|_| self.offer_upgrades(hero_index));
+            if self.mode() == Mode::Campaign {
+                (0..=u8::from(ore >= ORE_FOR_SECOND_UPGRADE)).for_each(|_| self.offer_upgrades(hero_index));
+            }
             self.deliver_coal(hero_index);
             if self.view.heroes[hero_index].is_down() {
                 self.revive(hero_index, None);
@@ -59,6 +67,7 @@ impl World {
             hero.ability_ready_at = [now; 2];
         }
         self.restore_cart();
+        self.open_camp(ore);
     }
 
     /// Shares the cart's ore equally, with the absent too.
@@ -74,15 +83,21 @@ impl World {
 
     pub(super) fn begin_extraction(&mut self, hero_index: Option<usize>) {
         self.view.progress.phase = Phase::Extraction;
-        self.lift_at = self.now() + seconds(self.map().layout().lift_seconds);
+        // A Descent ends with its boss, not with a wait.
+        let longest = if self.mode() == Mode::Descent { 30 } else { u32::MAX };
+        self.lift_at = self.now() + seconds(self.map().layout().lift_seconds.min(longest));
         match hero_index {
             Some(hero_index) => self.emit_about(hero_index, GameEventKind::ExtractionBegan, None),
             None => self.emit(GameEventKind::ExtractionBegan),
         }
         self.director.begin_extraction(self.now());
-        if self.map().layout().boss {
-            let origin = self.spawn_point(None).unwrap_or(self.view.cart.pos);
-            self.spawn(EnemyKind::Boss, origin);
+        match self.mode() {
+            _ if !self.map().layout().boss => {}
+            Mode::Descent => self.send_guardian(),
+            Mode::Campaign => {
+                let origin = self.spawn_point(None).unwrap_or(self.view.cart.pos);
+                self.spawn(EnemyKind::Boss, origin);
+            }
         }
     }
 
@@ -123,6 +138,7 @@ impl World {
         self.clear_enemies();
         self.view.fixtures.retain(|fixture| !self.timed_fixtures.iter().any(|timed| timed.id == fixture.id));
         self.timed_fixtures.clear();
+        self.end_descent_fight();
         for hero_index in 0..self.view.heroes.len() {
             self.emit_kills(hero_index);
             let hero = &mut self.view.heroes[hero_index];

@@ -1,13 +1,15 @@
 //! Creating a world, and filling it with a map's contents.
 
 use super::World;
+use super::descent::{GALLERIES, first_gallery, gallery_map};
 use super::state::{
-    DistanceMap, GateState, HiddenCartState, InactiveEntities, InactiveEntity, LessonState, LootLedger, WaveDirector,
+    DescentState, DistanceMap, GateState, HiddenCartState, InactiveEntities, InactiveEntity, LessonState, LootLedger,
+    RunTally, WaveDirector,
 };
 use crate::game::map::SpawnSiteKind;
 use crate::game::{
-    Cart, Difficulty, Fixture, FixtureKind, GameTime, Loot, Map, Objective, Phase, Pickup, Pos, Progress, SeededRng,
-    View,
+    Cart, Descent, Difficulty, Fixture, FixtureKind, GameTime, Loot, Map, Mode, Objective, Peril, Phase, Pickup, Pos,
+    Progress, SeededRng, View,
 };
 
 /// The choices that a new [`World`] is made from.
@@ -15,14 +17,31 @@ use crate::game::{
 pub struct WorldSetup {
     pub seed: u64,
     pub difficulty: Difficulty,
-    /// Played in order. Without any, the campaign.
+    /// Played in order. Without any, the campaign's maps or generated galleries.
     pub maps: Vec<Map>,
+    pub mode: Mode,
+    /// The campaign ignores it.
+    pub peril: Peril,
+}
+
+impl WorldSetup {
+    pub fn campaign(seed: u64, difficulty: Difficulty, maps: Vec<Map>) -> Self {
+        Self { seed, difficulty, maps, mode: Mode::Campaign, peril: Peril::default() }
+    }
+
+    pub fn descent(seed: u64, difficulty: Difficulty) -> Self {
+        Self { mode: Mode::Descent, ..Self::campaign(seed, difficulty, Vec::new()) }
+    }
 }
 
 impl World {
-    pub fn new(WorldSetup { seed, difficulty, mut maps }: WorldSetup) -> Self {
+    pub fn new(WorldSetup { seed, difficulty, mut maps, mode, peril }: WorldSetup) -> Self {
         maps.truncate(u8::MAX.into());
-        if maps.is_empty() {
+        let is_generated = mode == Mode::Descent && maps.is_empty();
+        let gallery = first_gallery(seed);
+        if is_generated {
+            maps.push(gallery_map(seed, gallery, 0));
+        } else if maps.is_empty() {
             maps = Map::campaign();
         }
         let progress = Progress {
@@ -30,7 +49,7 @@ impl World {
             phase: Phase::Lobby,
             difficulty,
             map: 0,
-            maps: maps.len() as u8,
+            maps: if is_generated { GALLERIES } else { maps.len() as u8 },
             objective: Objective::GetReady,
             waypoint: None,
             leader: None,
@@ -48,6 +67,7 @@ impl World {
                 shots: Vec::new(),
                 warnings: Vec::new(),
                 fixtures: Vec::new(),
+                descent: (mode == Mode::Descent).then(|| Descent::new(peril, gallery)),
             },
             hero_states: Default::default(),
             enemies: Vec::new(),
@@ -64,6 +84,9 @@ impl World {
             ledger: LootLedger::default(),
             last_id: 0,
             events: Vec::new(),
+            descent: DescentState { seed, is_generated, ..DescentState::default() },
+            tally: RunTally::default(),
+            fork_votes: Vec::new(),
         };
         world.lay_out_map();
         world
@@ -80,7 +103,8 @@ impl World {
         self.reset_cart();
         let map = self.map().clone();
         let layout = map.layout();
-        for &(pos, site) in &layout.sites {
+        let taken = self.lay_out_gallery();
+        for &(pos, site) in layout.sites.iter().filter(|(pos, _)| !taken.contains(pos)) {
             self.fill_site(pos, site, layout.threat == 0);
         }
         for gate in &layout.gates {
@@ -130,7 +154,7 @@ impl World {
         self.inactive.put(InactiveEntity::Pickup(Pickup { id, loot, pos }));
     }
 
-    fn add_fixture(&mut self, kind: FixtureKind, pos: Pos) {
+    pub(super) fn add_fixture(&mut self, kind: FixtureKind, pos: Pos) {
         let id = self.new_id();
         self.inactive.put(InactiveEntity::Fixture(Fixture { id, kind, pos }));
     }

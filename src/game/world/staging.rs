@@ -3,10 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::World;
-use super::state::AttackKind;
+use super::state::{AttackKind, RelicPool};
 use crate::game::{
-    AttackArea, CaseInsensitiveEnum, DamageSource, Effect, EnemyKind, FixtureKind, Item, Life, Loot, Outcome, Phase,
-    Pos, SeatId, seconds,
+    AttackArea, CaseInsensitiveEnum, DamageSource, Effect, EnemyKind, FixtureKind, Item, Life, Loot, Mode, Outcome,
+    Phase, Pos, Relic, SeatId, SiteKind, WakeLevel, seconds,
 };
 
 /// A change that a playtest forces on the world. In TOML: `"calm"`, or `{ spawn = { enemy = "brute", near = 2 } }`.
@@ -82,6 +82,23 @@ pub enum StagedWorldChange<Who = SeatId> {
     End {
         outcome: CaseInsensitiveEnum<Outcome>,
     },
+    // The rest need a Descent.
+    GiveRelic {
+        who: Who,
+        relic: CaseInsensitiveEnum<Relic>,
+    },
+    /// Owes every hero one more pick.
+    OfferRelic,
+    /// Makes the next unused site one of this kind, and puts this hero beside it.
+    JumpToSite {
+        who: Who,
+        site: CaseInsensitiveEnum<SiteKind>,
+    },
+    /// Rolls the cart to the end of the next gallery that has a boss, and begins that fight.
+    JumpToBoss,
+    SetWake {
+        level: u8,
+    },
 }
 
 /// Where [`Staging::Place`] puts a hero.
@@ -143,6 +160,11 @@ impl<Who> StagedWorldChange<Who> {
             Self::JumpToLift => StagedWorldChange::JumpToLift,
             Self::JumpToExtraction => StagedWorldChange::JumpToExtraction,
             Self::End { outcome } => StagedWorldChange::End { outcome: *outcome },
+            Self::GiveRelic { who, relic } => StagedWorldChange::GiveRelic { who: seat(who)?, relic: *relic },
+            Self::OfferRelic => StagedWorldChange::OfferRelic,
+            Self::JumpToSite { who, site } => StagedWorldChange::JumpToSite { who: seat(who)?, site: *site },
+            Self::JumpToBoss => StagedWorldChange::JumpToBoss,
+            Self::SetWake { level } => StagedWorldChange::SetWake { level: *level },
         })
     }
 }
@@ -242,7 +264,7 @@ impl World {
             }
             StagedWorldChange::JumpToCamp => {
                 require(!self.is_last_map(), "the last map has no camp")?;
-                self.force_cart(|_| false);
+                self.skip_gallery();
             }
             StagedWorldChange::JumpToLift => self.jump_to_lift()?,
             StagedWorldChange::JumpToExtraction => {
@@ -250,6 +272,20 @@ impl World {
                 self.begin_extraction(None);
             }
             StagedWorldChange::End { outcome } => self.end(outcome.0),
+            _ if self.mode() != Mode::Descent => return require(false, "this run is not a Descent"),
+            StagedWorldChange::GiveRelic { who, relic } => {
+                let hero_index = self.hero_on_map(who)?;
+                require(!self.view.heroes[hero_index].build.relics.contains(&relic.0), "that hero has that relic")?;
+                self.give_relic(hero_index, relic.0);
+            }
+            StagedWorldChange::OfferRelic => self.offer_relics(RelicPool::Plain),
+            StagedWorldChange::JumpToSite { who, site } => {
+                let hero_index = self.standing_hero(who)?;
+                let pos = self.replace_next_site(site.0).ok_or(StagingError::Impossible("no unused site is left"))?;
+                self.view.heroes[hero_index].pos = self.spot_beside(pos);
+            }
+            StagedWorldChange::JumpToBoss => self.jump_to_boss()?,
+            StagedWorldChange::SetWake { level } => self.set_wake(WakeLevel(level)),
         }
         Ok(())
     }
@@ -281,22 +317,37 @@ impl World {
         }
     }
 
-    fn spot_near(&mut self, centre: Pos, radius: u8) -> Pos {
-        let tries: Vec<_> = (0..20).map(|_| self.rng.near(centre, radius)).collect();
-        let grid = self.walk_grid();
-        let reachable = tries.into_iter().filter(|&pos| grid.straight_step(centre, pos).is_some());
-        reachable.max_by_key(|pos| pos.steps_to(centre)).unwrap_or(centre)
-    }
-
     fn jump_to_lift(&mut self) -> Result<(), StagingError> {
         require(matches!(self.phase(), Phase::Hauling | Phase::Camp), "the crew is not on its way to the lift")?;
         loop {
-            self.force_cart(|_| false);
+            self.skip_gallery();
             if self.phase() != Phase::Camp {
                 return Ok(());
             }
             self.leave_camp();
         }
+    }
+
+    /// Rolls the cart to the end of the map and, unless that is the lift, makes camp without a fight.
+    fn skip_gallery(&mut self) {
+        self.force_cart(|_| false);
+        if self.phase() == Phase::Hauling && !self.is_last_map() {
+            self.make_camp();
+        }
+    }
+
+    fn jump_to_boss(&mut self) -> Result<(), StagingError> {
+        require(self.phase() == Phase::Hauling && self.guardian().is_none(), "that fight has begun")?;
+        while !self.guardian_kind().is_boss() {
+            self.skip_gallery();
+            self.leave_camp();
+        }
+        self.force_cart(|_| false);
+        match self.phase() {
+            Phase::Hauling if self.is_last_map() => self.begin_extraction(None),
+            _ => require(self.guardian().is_some(), "a calmed mine sends no boss halfway down")?,
+        }
+        Ok(())
     }
 
     fn skip_lessons(&mut self) {

@@ -6,7 +6,7 @@ use crate::game::{Input, Phase, SeatId};
 
 impl World {
     /// Advances one tick. Only a hero under [`Control::Player`](crate::game::Control::Player) obeys `inputs`.
-    /// In the lobby, at camp and after the end the clock stands still. At camp, upgrades can be picked.
+    /// In the lobby, at camp and after the end the clock stands still. At camp, choices can be made.
     pub fn step(&mut self, inputs: &[(SeatId, Input)]) {
         if !self.phase().is_under_way() {
             if self.phase() == Phase::Camp {
@@ -23,7 +23,9 @@ impl World {
         self.land_due_attacks();
         self.update_gate();
         self.update_lesson();
+        self.update_descent();
         self.update_cart();
+        self.fade_tally();
         if self.phase().is_under_way() {
             self.update_director();
             self.update_activation();

@@ -3,12 +3,12 @@
 use super::World;
 use super::state::FUEL_PER_PERCENT;
 use crate::game::{
-    FixtureKind, GameEventKind, Interaction, InteractionProgress, Lesson, Phase, Pos, REACH, Tile, Upgrade,
-    interaction, seconds,
+    FixtureKind, GameEventKind, Interaction, InteractionProgress, Lesson, Phase, Pos, REACH, Stat, Tile, interaction,
+    seconds,
 };
 
 /// A task continues one tile beyond the reach that starts it, so a rolling cart or one stray step does not cancel it.
-const WORK_REACH: u8 = REACH + 1;
+pub const WORK_REACH: u8 = REACH + 1;
 const REPAIR_HEALTH: u16 = 40;
 const REPAIR_COAL_PERCENT: u32 = 4;
 
@@ -18,10 +18,14 @@ impl World {
         let Some(doing) = interaction(&self.view, hero.seat) else { return };
         let ticks = match doing {
             _ if hero.task.is_some_and(|task| task.doing == doing) => return,
-            Interaction::Revive { .. } => seconds(3) / (1 + u32::from(hero.rank(Upgrade::Medic))),
+            Interaction::Revive { .. } => seconds(3) / (1 + u32::from(hero.points(Stat::Medic))),
             Interaction::SelfRevive => seconds(2),
             Interaction::ClearRubble => seconds(4),
             Interaction::Repair => seconds(3),
+            Interaction::WorkSite { site } => {
+                self.begin_site(hero_index);
+                seconds(site.row().work_seconds)
+            }
             _ => return self.finish_interaction(hero_index, doing),
         };
         self.view.heroes[hero_index].task =
@@ -38,6 +42,7 @@ impl World {
             }
             Interaction::SelfRevive => hero.is_down(),
             Interaction::ClearRubble => self.rubble_by(hero.pos).is_some(),
+            Interaction::WorkSite { .. } => hero.can_act() && self.site_by(hero.pos).is_some(),
             _ => is_near(self.view.cart.pos),
         };
         if !can_go_on || self.now() >= task.done_at {
@@ -73,7 +78,8 @@ impl World {
                 self.emit_about(hero_index, GameEventKind::KeyTaken, Some(from));
             }
             Interaction::PullLever => self.pull_lever(hero_index),
-            Interaction::SwitchTrack if self.view.cart.leaves_at.is_some() => self.switch_track(),
+            Interaction::SwitchTrack if self.view.cart.leaves_at.is_some() => self.choose_track(hero_index),
+            Interaction::WorkSite { .. } => self.finish_site(hero_index),
             Interaction::ClearRubble => {
                 let Some(pos) = self.rubble_by(self.view.heroes[hero_index].pos) else { return };
                 self.remove_rubble(pos);
@@ -93,7 +99,9 @@ impl World {
                 self.begin_extraction(Some(hero_index));
             }
             Interaction::Repair if self.view.cart.damage() > 0 => {
-                self.view.cart.repair(REPAIR_HEALTH * (1 + self.view.heroes[hero_index].rank(Upgrade::Shoulder)));
+                self.view
+                    .cart
+                    .repair(REPAIR_HEALTH * (1 + self.view.heroes[hero_index].points(Stat::Strength).min(100)));
                 self.cart_state.burn(REPAIR_COAL_PERCENT * FUEL_PER_PERCENT);
                 self.complete_lesson(hero_index, Lesson::Repair);
             }

@@ -1,8 +1,9 @@
 //! Telegraphed attacks: an area is marked on the floor, and the attack lands there later.
 
 use super::World;
+use super::damage::Blow;
 use super::state::{AttackKind, FUEL_PER_PERCENT, PendingAttack};
-use crate::game::{AttackArea, Dir, Effect, FixtureKind, Hero, Pos, Telegraph, Tile, seconds};
+use crate::game::{AttackArea, Dir, Effect, FixtureKind, Hero, Pos, SpecialMove, Telegraph, Tile, seconds};
 
 /// No attack that can hurt the crew lands sooner than 0.8 s after it is marked.
 pub const MIN_NOTICE: u32 = 16;
@@ -34,9 +35,15 @@ impl World {
     }
 
     fn land_attack(&mut self, attack: AttackKind, area: AttackArea, attacker: Option<usize>) {
+        if let (AttackKind::Bore { .. }, Some(enemy_index)) = (attack, attacker)
+            && self.end_bore(enemy_index)
+        {
+            return;
+        }
+        let now = self.now();
         let is_caught = |hero: &Hero| match attack {
             AttackKind::Fatal { victim } => hero.seat == victim,
-            _ => area.contains(hero.pos),
+            _ => area.contains(hero.pos) && hero.build.dodges_until <= now,
         };
         let heroes = self.view.heroes.iter().enumerate();
         let caught: Vec<_> =
@@ -50,24 +57,35 @@ impl World {
                     AttackKind::Fatal { .. } => self.knock_down(hero_index, harm),
                     _ => {}
                 }
-                self.hurt_hero(hero_index, to_hero, harm);
+                let damage = self.hurt_hero(hero_index, to_hero, harm);
+                self.tally.recent_marked = self.tally.recent_marked.saturating_add(damage);
             }
         }
         let hits_cart = area.contains(self.view.cart.pos);
-        if hits_cart && to_cart > 0 {
-            self.hurt_cart(to_cart);
+        if let Some(harm) = attack.harm().filter(|_| hits_cart && to_cart > 0) {
+            self.hurt_cart(to_cart, harm);
         }
         match (attack, area, attacker) {
             (AttackKind::Charge { by, damage }, AttackArea::Disc { centre, radius }, _) => {
-                self.hurt_enemies_within(centre, radius, damage.into(), Some(by));
+                self.hurt_enemies_within(centre, radius, Blow::by(by, damage.into()).blast());
             }
             (AttackKind::Rockfall, AttackArea::Disc { centre, radius }, _) => {
-                self.hurt_enemies_within(centre, radius, 30, None)
+                self.hurt_enemies_within(centre, radius, Blow::by(None, 30))
+            }
+            (AttackKind::Gas, AttackArea::Disc { centre, radius }, _) => {
+                self.hurt_enemies_within(centre, radius, Blow::by(None, 120).blast())
+            }
+            (AttackKind::Strike { kind, .. }, _, Some(enemy_index)) => {
+                if let SpecialMove::Strike(strike) = kind.row().special {
+                    self.after_strike(enemy_index, strike.then, area, &caught);
+                }
             }
             (AttackKind::Eruption, AttackArea::Disc { centre, .. }, _) => self.start_fire(centre),
-            (AttackKind::Surge, ..) if hits_cart => self.cart_state.burn(3 * FUEL_PER_PERCENT),
+            (AttackKind::Surge, ..) => {
+                self.cart_state.burn(u32::from(hits_cart) * 3 * FUEL_PER_PERCENT);
+                self.drench(area);
+            }
             (AttackKind::Rush { .. }, AttackArea::Lane { to, .. }, Some(enemy_index)) => {
-                let now = self.now();
                 self.enemies[enemy_index].crash_at(to, now);
             }
             (AttackKind::Pounce { .. }, AttackArea::Disc { centre, .. }, Some(enemy_index)) => {

@@ -1,6 +1,7 @@
 //! Turrets, flares and fires: fixtures that act for a while and then disappear.
 
 use super::World;
+use super::damage::Blow;
 use super::state::TimedFixture;
 use crate::game::{Fixture, FixtureKind, Pos, SeatId, ShotKind};
 
@@ -29,7 +30,7 @@ impl World {
                 FixtureKind::Turret => {
                     if let Some(enemy_index) = self.auto_target(pos, 7) {
                         self.show_shot(ShotKind::Pellet, pos, self.enemies[enemy_index].pos, 3);
-                        self.hurt_enemy(enemy_index, 9, owner);
+                        self.hurt_enemy(enemy_index, Blow::by(owner, 9));
                     }
                 }
                 _ => {}

@@ -12,7 +12,12 @@ impl World {
         let mut pool: Vec<_> = Upgrade::iter()
             .map(|upgrade| {
                 let is_offered = hero.offers.iter().flatten().any(|&offered| offered == upgrade);
-                (hero.rank(upgrade), is_offered, self.rng.below(1000), upgrade)
+                (
+                    hero.upgrades.iter().filter(|&&held| held == upgrade).count(),
+                    is_offered,
+                    self.rng.below(1000),
+                    upgrade,
+                )
             })
             .collect();
         pool.sort_unstable();

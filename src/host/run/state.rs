@@ -76,7 +76,7 @@ impl Run {
             room,
             serial,
             tick: Tick::default(),
-            world: World::new(WorldSetup { seed, difficulty: config.difficulty, maps: config.maps.clone() }),
+            world: World::new(WorldSetup::campaign(seed, config.difficulty, config.maps.clone())),
             log: EventLog::default(),
             locked: false,
             token_key: TokenKey(Secret::derive("run salt", &[&entropy.0])),

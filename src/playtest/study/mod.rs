@@ -40,7 +40,7 @@ impl std::fmt::Display for StudyTarget {
 
 /// A world that has just left the lobby. A `None` in `crew` gets the class that the crew has fewest of.
 fn started_world(seed: u64, difficulty: Difficulty, maps: Vec<Map>, crew: &[Option<Class>], control: Control) -> World {
-    let mut world = World::new(WorldSetup { seed, difficulty, maps });
+    let mut world = World::new(WorldSetup::campaign(seed, difficulty, maps));
     for (seat, &class) in SeatId::all().zip(crew) {
         world.add_hero(seat, class);
         world.set_control(seat, control);

@@ -164,6 +164,7 @@ fn cause(harm: DamageSource) -> String {
         DamageSource::Enemy { enemy } => format!(" {}", enemy.title()),
         DamageSource::Fire => " fire".to_owned(),
         DamageSource::Rockfall => " rock".to_owned(),
+        DamageSource::Gas => " gas".to_owned(),
         DamageSource::Hazard => String::new(),
     }
 }

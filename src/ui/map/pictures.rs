@@ -151,7 +151,7 @@ pub fn enemy(kind: EnemyKind) -> SpritePixels {
             "dddddd",
             "a bb a",
         ],
-        EnemyKind::Boss => &[
+        _ => &[
             "   g  gg  g   ",
             "   gg gg gg   ",
             "   gggoogggg  ",

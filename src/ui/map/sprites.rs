@@ -74,6 +74,7 @@ pub fn enemy(kind: EnemyKind) -> Sprite {
         EnemyKind::Snatcher => Sprite::block(['}', '{'], ColourRole::Violet).near("▚12▞", "▞▀▀▚"),
         EnemyKind::Snuffer => Sprite::block(['(', ')'], ColourRole::Cold).near("▟12▙", "▚▚▞▞"),
         EnemyKind::Boss => Sprite::block(['W', 'W'], ColourRole::Danger).near("█12█", "▙▚▞▟"),
+        _ => enemy(kind.stand_in()),
     }
     .pictured(pictures::enemy(kind))
 }

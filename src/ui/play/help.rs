@@ -125,7 +125,7 @@ fn symbols(cx: &ScreenContext, width: u16) -> Vec<TextRow> {
     let things = crew.into_iter().chain(loot.map(|loot| entry(sprites::loot(loot), &sprites::loot_name(loot))));
     let mut rows = grid(things.chain(fixtures), 15, width.min(74));
     rows.push(TextRow::default());
-    rows.extend(EnemyKind::iter().map(|kind| {
+    rows.extend(EnemyKind::in_campaign().map(|kind| {
         entry(sprites::enemy(kind), kind.title()).fitted(15).then(ColourRole::Dim, kind.blurb()).cut(width)
     }));
     rows

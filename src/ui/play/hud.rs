@@ -140,6 +140,7 @@ pub fn damage_source_name(harm: DamageSource) -> String {
         DamageSource::Enemy { enemy } => format!("a {}", enemy.title()),
         DamageSource::Fire => "fire".to_owned(),
         DamageSource::Rockfall => "falling rock".to_owned(),
+        DamageSource::Gas => "gas".to_owned(),
         DamageSource::Hazard => "a surge of water".to_owned(),
     }
 }

@@ -168,6 +168,7 @@ fn hazard_advice(hero: &Hero, cx: &ScreenContext) -> Option<TextRow> {
         DamageSource::Enemy { .. } => return None,
         DamageSource::Fire => ("Fire", "Keep off flames. Water puts you out."),
         DamageSource::Rockfall => ("Rockfall", "Step off hatched floor in time."),
+        DamageSource::Gas => ("Gas", DamageSource::Gas.answer()),
         DamageSource::Hazard => ("Surge", "Step sideways out of a hatched lane."),
     };
     Some(chip(ColourRole::Danger, name).gap(1).then(ColourRole::Text, remedy))
@@ -184,6 +185,7 @@ fn interaction_text(doing: Interaction, cx: &ScreenContext) -> String {
         Interaction::ClearRubble => "Clear the rubble".to_owned(),
         Interaction::TakeStash => "Take gear from the cart".to_owned(),
         Interaction::StartExtraction => "Start the extraction".to_owned(),
+        Interaction::WorkSite { site } => site.row().verb.to_owned(),
         Interaction::Repair => "Repair the cart with coal".to_owned(),
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::game::{DamageSource, EnemyKind, EntityId, SeatId};
+use crate::game::{DamageSource, EnemyKind, EntityId, SeatId, SpecialMove};
 
 /// An attack that has been marked and has not landed. The [`Telegraph`](crate::game::Telegraph) with the same id
 /// holds its area and time.
@@ -34,6 +34,20 @@ pub enum AttackKind {
     Rockfall,
     Surge,
     Eruption,
+    /// The blow that this kind's row describes.
+    Strike {
+        by: EntityId,
+        kind: EnemyKind,
+    },
+    /// The Rail Borer's run at the cart.
+    Bore {
+        by: EntityId,
+    },
+    /// A boss's lesser blow, or a dead elite's explosion.
+    Burst {
+        kind: EnemyKind,
+    },
+    Gas,
     /// For playtests only. It downs its victim wherever they stand.
     Fatal {
         victim: SeatId,
@@ -48,8 +62,10 @@ impl AttackKind {
             Self::Rockfall => return Some(DamageSource::Rockfall),
             Self::Surge => return Some(DamageSource::Hazard),
             Self::Eruption => return Some(DamageSource::Fire),
+            Self::Gas => return Some(DamageSource::Gas),
             Self::Spit => EnemyKind::Spitter,
-            Self::Rush { kind, .. } => kind,
+            Self::Rush { kind, .. } | Self::Strike { kind, .. } | Self::Burst { kind } => kind,
+            Self::Bore { .. } => EnemyKind::RailBorer,
             Self::Pounce { .. } => EnemyKind::Snatcher,
             Self::Slam => EnemyKind::Boss,
             Self::Fatal { .. } => EnemyKind::Brute,
@@ -68,13 +84,20 @@ impl AttackKind {
             Self::Rockfall => (24, 10),
             Self::Surge => (14, 0),
             Self::Eruption => (14, 0),
+            Self::Strike { kind, .. } => match kind.row().special {
+                SpecialMove::Strike(strike) => (strike.to_hero, strike.to_cart),
+                _ => (0, 0),
+            },
+            Self::Bore { .. } => (40, 70),
+            Self::Burst { .. } => (26, 6),
+            Self::Gas => (26, 25),
         }
     }
 
     /// The enemy whose death cancels the attack.
     pub fn attacker(self) -> Option<EntityId> {
         match self {
-            Self::Rush { by, .. } | Self::Pounce { by } => Some(by),
+            Self::Rush { by, .. } | Self::Pounce { by } | Self::Strike { by, .. } | Self::Bore { by } => Some(by),
             _ => None,
         }
     }

@@ -17,6 +17,14 @@ pub struct HiddenHeroState {
     pub unreported_kills: Vec<(EnemyKind, u16)>,
     pub bot: Bot,
     pub autopilot: Autopilot,
+    /// Automatic attacks that have landed.
+    #[serde(default)]
+    pub hits: u32,
+    /// Relic offers that have been drawn, rerolls included.
+    #[serde(default)]
+    pub draws: u8,
+    #[serde(default)]
+    pub picks_taken: u8,
 }
 
 impl HiddenHeroState {

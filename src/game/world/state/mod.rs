@@ -2,6 +2,7 @@
 
 mod attack;
 mod cart;
+mod descent;
 mod director;
 mod distance_map;
 mod enemy;
@@ -10,10 +11,12 @@ mod hero;
 mod inactive;
 mod ledger;
 mod lesson;
+mod tally;
 mod timed_fixture;
 
 pub use self::attack::{AttackKind, PendingAttack};
 pub use self::cart::{FUEL_PER_PERCENT, FULL_FUEL, HiddenCartState};
+pub use self::descent::{DescentState, Firing, HiddenSite, RelicPool, RuleSource};
 pub use self::director::{WaveDirector, WavePhase};
 pub use self::distance_map::DistanceMap;
 pub use self::enemy::{EnemyMode, EnemyState};
@@ -22,4 +25,5 @@ pub use self::hero::HiddenHeroState;
 pub use self::inactive::{InactiveEntities, InactiveEntity};
 pub use self::ledger::{LootCounts, LootLedger};
 pub use self::lesson::LessonState;
+pub use self::tally::{RunTally, add_to};
 pub use self::timed_fixture::TimedFixture;

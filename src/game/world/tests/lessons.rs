@@ -20,7 +20,7 @@ fn the_cart_and_the_next_sign_wait_until_the_lesson_is_done() {
         ("item", |world| world.press(1, Action::UseItem(1))),
         ("repair", |world| world.press(1, Action::Interact)),
         ("coal", |world| world.view.heroes[0].coal = 1),
-        ("fight", |world| world.hurt_enemy(0, 100, None)),
+        ("fight", |world| world.hurt_enemy(0, Blow::by(None, 100))),
     ];
     for (lesson, try_it) in lessons {
         let mut world = lesson_map(lesson, &[Warden]);

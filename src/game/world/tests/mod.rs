@@ -8,6 +8,7 @@ mod phases;
 mod replay;
 
 use super::World;
+use super::damage::Blow;
 use crate::game::*;
 
 /// A hall with the rail along row 5, from x = 2.
@@ -26,7 +27,7 @@ fn seat(number: u8) -> SeatId {
 }
 
 fn begin(maps: Vec<Map>, crew: &[Class]) -> World {
-    let mut world = World::new(WorldSetup { seed: 1, difficulty: Difficulty::Normal, maps });
+    let mut world = World::new(WorldSetup::campaign(1, Difficulty::Normal, maps));
     SeatId::all().zip(crew).for_each(|(seat, &class)| world.add_hero(seat, Some(class)));
     world.start();
     world
@@ -37,7 +38,7 @@ fn plain(crew: &[Class]) -> World {
 }
 
 fn bots(seed: u64, crew: usize, maps: Vec<Map>) -> World {
-    let mut world = World::new(WorldSetup { seed, difficulty: Difficulty::Normal, maps });
+    let mut world = World::new(WorldSetup::campaign(seed, Difficulty::Normal, maps));
     for seat in SeatId::all().take(crew) {
         world.add_hero(seat, None);
         world.set_control(seat, Control::Bot);

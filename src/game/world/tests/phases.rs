@@ -8,7 +8,7 @@ fn two_halls(crew: &[Class]) -> World {
 
 #[test]
 fn nothing_moves_in_the_lobby_and_giving_up_ends_it() {
-    let mut world = World::new(WorldSetup { seed: 1, difficulty: Difficulty::Easy, maps: Vec::new() });
+    let mut world = World::new(WorldSetup::campaign(1, Difficulty::Easy, Vec::new()));
     world.add_hero(seat(1), None);
     let before = world.view();
     world.step(&[(seat(1), Input { step: Some(Dir::N), action: Some(Action::Interact) })]);
@@ -75,10 +75,10 @@ fn the_lift_waits_for_the_boss_to_die_through_its_phases() {
     world.wait(seconds(2));
     assert_eq!(world.view.progress.objective, Objective::SlayBoss);
     for phase in [2, 3] {
-        world.hurt_enemy(0, Boss.stats().health / 3, None);
+        world.hurt_enemy(0, Blow::by(None, Boss.row().health / 3));
         world.wait_for(15, |world| world.events.iter().any(|event| event.deed == GameEventKind::BossPhase { phase }));
     }
-    world.hurt_enemy(0, Boss.stats().health, None);
+    world.hurt_enemy(0, Blow::by(None, Boss.row().health));
     world.wait(1);
     assert_eq!(world.phase(), Phase::Ended(Outcome::Won));
 }

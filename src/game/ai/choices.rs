@@ -1,0 +1,115 @@
+//! A bot's choices in the Descent: relics, the throttle, the shop and the next gallery.
+
+use serde::{Deserialize, Serialize};
+
+use super::danger::enemies_within;
+use crate::game::{
+    Action, Control, Fitting, Gallery, GalleryReward, Hero, PatchKind, Purchase, Relic, SeededRng, SharedState,
+    Throttle, View, throttle_prompt,
+};
+
+/// Ways in which a study makes a bot play worse, to measure what a choice is worth.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BotHabits {
+    pub picks_at_random: bool,
+    /// It works only the sites that are beside the rail.
+    pub skips_detours: bool,
+    pub fixed_throttle: Option<Throttle>,
+}
+
+/// Whether this bot makes the crew's choices. They are the players' to make while one is there, and a bot that plays
+/// through a client counts as a player.
+pub fn makes_choices(view: &View, me: &Hero) -> bool {
+    me.control == Control::Player || !view.heroes.iter().any(Hero::is_chooser)
+}
+
+/// The same for choices that one hero should make for all, so that several bots do not undo each other's.
+fn makes_shared_choices(view: &View, me: &Hero) -> bool {
+    makes_choices(view, me)
+        && (me.control != Control::Player || view.leader().is_none_or(|leader| leader.seat == me.seat))
+}
+
+/// The choice with the most worth, given what this hero and the crew can already bring about.
+pub fn best_relic(view: &View, me: &Hero, offer: &[Relic; 3]) -> u8 {
+    let supply = |state: SharedState| {
+        let of = |hero: &Hero| {
+            let abilities = hero.class.abilities().into_iter().flat_map(|ability| ability.follow_up().1);
+            let by_abilities = abilities.filter(|effect| effect.makes() == Some(state)).count();
+            by_abilities + 2 * hero.build.relics.iter().filter(|relic| relic.makes().any(|made| made == state)).count()
+        };
+        let of_crew: usize = view.heroes.iter().map(of).sum();
+        if state == SharedState::Dark { 2 + 3 * of(me) } else { of(me) + of_crew }
+    };
+    let worth = |relic: Relic| {
+        let readiness = relic.needs().map(supply).min().map_or(6, |supply| 1 + supply.min(7));
+        let fed = me.build.relics.iter().filter(|&&held| relic.feeds(held)).count();
+        usize::from(relic.row().worth) * readiness + 6 * fed.min(2)
+    };
+    (0..3).max_by_key(|&choice| worth(offer[usize::from(choice)])).unwrap_or(0)
+}
+
+/// The pick, vote, purchase or change of throttle that is due, if any.
+pub fn choice(view: &View, me: &Hero, habits: BotHabits) -> Option<Action> {
+    let mine = view.mine()?;
+    let mut rng = SeededRng::derived(view.progress.now.0.into(), "bot", [me.seat.number(), me.build.owed]);
+    if let Some(offer) = &me.build.offer {
+        return Some(Action::PickRelic(if habits.picks_at_random {
+            rng.below(3) as u8
+        } else {
+            best_relic(view, me, offer)
+        }));
+    }
+    if !makes_shared_choices(view, me) {
+        return None;
+    }
+    let Some(camp) = &mine.camp else {
+        let wanted = habits.fixed_throttle.or_else(|| throttle(view));
+        return wanted.filter(|&wanted| wanted != mine.throttle && view.can_throttle(me)).map(Action::SetThrottle);
+    };
+    if camp.votes.iter().all(|&(voter, _)| voter != me.seat) {
+        let best = (0..).zip(&camp.galleries).max_by_key(|(_, gallery)| gallery_worth(gallery));
+        return best.map(|(choice, _)| Action::VoteGallery(choice));
+    }
+    let dearest = camp.stock.iter().copied().filter(|&fitting| view.can_buy(me, Purchase::Fitting(fitting)));
+    let fitting = dearest.max_by_key(|fitting: &Fitting| fitting.row().price).map(Purchase::Fitting);
+    Some(Purchase::Repair).filter(|&repair| view.can_buy(me, repair)).or(fitting).map(Action::Buy)
+}
+
+fn gallery_worth(gallery: &Gallery) -> u8 {
+    match gallery.reward {
+        GalleryReward::Relic => 3,
+        GalleryReward::Vigour => 2,
+        GalleryReward::Ore => 1,
+        GalleryReward::Fitting => 0,
+    }
+}
+
+/// Stokes while there is coal to spare and the cart can use it, and banks while it stands in peace or passes gas.
+/// The bands overlap, so that the setting does not flicker.
+fn throttle(view: &View) -> Option<Throttle> {
+    let (descent, cart) = (view.descent.as_ref()?, &view.cart);
+    let present = descent.mine.throttle;
+    if let Some(prompted) = throttle_prompt(view) {
+        return Some(prompted);
+    }
+    if descent.mine.guardian.is_some_and(|(_, kind)| kind.is_boss()) {
+        return None;
+    }
+    let is_gas_near =
+        descent.patches.iter().any(|patch| patch.kind == PatchKind::Gas && patch.pos.is_within(3, cart.pos));
+    let is_calm = enemies_within(view, cart.pos, 10).next().is_none();
+    let is_straggling = view.heroes.iter().any(|hero| hero.can_act() && !hero.pos.is_within(14, cart.pos));
+    let spare_coal = if present == Throttle::Stoked { 35 } else { 55 };
+    let is_idle =
+        descent.mine.guardian.is_none() && !cart.rolling && (cart.leaves_at.is_some() || cart.stalled || is_straggling);
+    Some(if is_gas_near || is_calm && is_idle {
+        Throttle::Banked
+    } else if cart.coal_percent >= spare_coal
+        && !is_idle
+        && (present == Throttle::Stoked || cart.rolling && !is_straggling)
+    {
+        Throttle::Stoked
+    } else {
+        Throttle::Steady
+    })
+}

@@ -1,0 +1,7 @@
+//! What the Descent adds to the crew's view, and the questions that the rules, the AI and the screen ask of it.
+
+mod prompts;
+mod view;
+
+pub use self::prompts::throttle_prompt;
+pub use self::view::*;

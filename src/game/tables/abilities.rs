@@ -1,0 +1,24 @@
+//! What each ability also does in the Descent, so that the classes set each other up.
+
+use super::RuleAim::*;
+use super::RuleEffect::{self, *};
+use crate::game::Ability;
+use crate::game::EnemyStatus::{Burning, Chilled, Marked};
+
+impl Ability {
+    /// The line for what it adds in the Descent, and those effects. The target is where it lands.
+    pub fn follow_up(self) -> (&'static str, &'static [RuleEffect]) {
+        match self {
+            Self::Shield => {
+                ("Also bashes and chills enemies near.", &[Blast(AroundOwner(3), 24), Afflict(AroundOwner(3), Chilled)])
+            }
+            Self::Taunt => ("Also marks them.", &[Afflict(AroundOwner(6), Marked)]),
+            Self::Dash => ("Also marks enemies where you land.", &[Afflict(AroundOwner(3), Marked)]),
+            Self::Flare => ("Also sets its target burning.", &[Afflict(AroundTarget(2), Burning)]),
+            Self::Charge => ("Also burns, and shatters the chilled.", &[Afflict(AroundTarget(2), Burning)]),
+            Self::Turret => ("Also marks your target.", &[Afflict(AroundTarget(1), Marked)]),
+            Self::Heal => ("Also sets enemies near burning.", &[Heal(5, 4), Afflict(AroundOwner(4), Burning)]),
+            Self::Haste => ("Also chills enemies near.", &[Afflict(AroundOwner(5), Chilled), Haste(6)]),
+        }
+    }
+}

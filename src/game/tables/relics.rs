@@ -1,0 +1,217 @@
+//! The Descent's relics.
+
+use strum::IntoEnumIterator;
+
+use super::RuleAim::*;
+use super::RuleCondition::{self, *};
+use super::RuleEffect::{self, *};
+use super::Trigger::*;
+use super::{Rule, Stat};
+use crate::game::EnemyStatus::{Burning, Chilled, Dazed, Marked};
+use crate::game::{EnemyStatus, PatchKind, Throttle};
+
+/// What a [`Relic`] is called and does.
+pub struct RelicRow {
+    pub title: &'static str,
+    pub blurb: &'static str,
+    pub rules: &'static [Rule],
+    pub bonuses: &'static [(Stat, i16)],
+    /// What a bot expects of it once its conditions can be met, from 1 to 9.
+    pub worth: u8,
+    /// It has a price as well as a power. Shrines offer these, and nothing else does.
+    pub is_cursed: bool,
+}
+
+const fn row(title: &'static str, blurb: &'static str, worth: u8, rules: &'static [Rule]) -> RelicRow {
+    RelicRow { title, blurb, rules, bonuses: &[], worth, is_cursed: false }
+}
+
+impl RelicRow {
+    const fn with(self, bonuses: &'static [(Stat, i16)]) -> Self {
+        Self { bonuses, ..self }
+    }
+
+    const fn cursed(self) -> Self {
+        Self { is_cursed: true, ..self }
+    }
+}
+
+table! {
+    /// A find that changes a rule for one hero, for the rest of a Descent.
+    Relic: RelicRow {
+        // Burning
+        CinderBoots => row("Cinder Boots", "Your dodge leaves fire.", 5,
+            &[Rule::on(Dodge, &[Leave(PatchKind::Fire), Afflict(AroundTarget(2), Burning)])]),
+        Tinderbox => row("Tinderbox", "Every third hit sets a pack burning.", 7,
+            &[Rule::on(Hit, &[Afflict(AroundTarget(1), Burning)]).when(&[Nth(3)])]),
+        StokersGlove => row("Stoker's Glove", "While the fire is stoked, your hits burn.", 5,
+            &[Rule::on(Hit, &[Afflict(AroundTarget(1), Burning), Damage(Target, 8)]).when(&[Fire(Throttle::Stoked)])]),
+        HotBlood => row("Hot Blood", "When you are hurt, enemies near catch fire.", 5,
+            &[Rule::on(Hurt, &[Afflict(AroundOwner(3), Burning)]).rest(1)]),
+        PowderKeg => row("Powder Keg", "Burning enemies explode when they die.", 8,
+            &[Rule::on(Death, &[Blast(AroundTarget(2), 30)]).when(&[Is(Burning)])]),
+        Bellows => row("Bellows", "Hitting a burning enemy spreads its fire.", 7,
+            &[Rule::on(Hit, &[Afflict(Others(3), Burning), Damage(Target, 12)]).when(&[Is(Burning)])]),
+        Hearthstone => row("Hearthstone", "Burning enemies heal you when they die.", 7,
+            &[Rule::on(Death, &[Heal(0, 4)]).when(&[Is(Burning)])]),
+        CoalHeart => row("Coal Heart", "Burning enemies feed the cart as they die.", 4,
+            &[Rule::on(Death, &[Coal(2)]).when(&[Is(Burning)]).rest(2)]),
+        BrandingIron => row("Branding Iron", "Your hits mark burning enemies.", 6,
+            &[Rule::on(Hit, &[Afflict(AroundTarget(1), Marked), Damage(Target, 10)]).when(&[Is(Burning)])]),
+
+        // Chilled
+        RimePick => row("Rime Pick", "Every third hit chills a pack.", 7,
+            &[Rule::on(Hit, &[Afflict(AroundTarget(2), Chilled)]).when(&[Nth(3)])]),
+        FrostStep => row("Frost Step", "Your dodge leaves frost that chills.", 4,
+            &[Rule::on(Dodge, &[Leave(PatchKind::Frost), Afflict(AroundTarget(3), Chilled)])]),
+        ColdSnap => row("Cold Snap", "Your abilities chill everything near.", 6,
+            &[Rule::on(Cast, &[Afflict(AroundOwner(6), Chilled)])]),
+        ColdHearth => row("Cold Hearth", "While the fire is banked, you chill and cut.", 3,
+            &[Rule::on(Timer, &[Afflict(AroundOwner(4), Chilled), Damage(AroundOwner(4), 14)])
+                .when(&[Fire(Throttle::Banked), Facing(1)]).rest(1)]),
+        StillBreath => row("Still Breath", "A revive freezes the room and heals you all.", 3,
+            &[Rule::on(Revive, &[Afflict(AroundOwner(9), Chilled), Afflict(AroundOwner(9), Dazed), Heal(9, 30)])]),
+        IceHammer => row("Ice Hammer", "Your hits shatter chilled enemies.", 8,
+            &[Rule::on(Hit, &[Blast(AroundTarget(1), 14)]).when(&[Is(Chilled)])]),
+        Hailstone => row("Hailstone", "Chilled enemies die in shards that chill.", 7,
+            &[Rule::on(Death, &[Afflict(Others(3), Chilled), Damage(Others(3), 24)]).when(&[Is(Chilled)])]),
+        IceCoat => row("Ice Coat", "Hitting chilled enemies gives you a barrier.", 7,
+            &[Rule::on(Hit, &[Barrier(0, 4)]).when(&[Is(Chilled)])]),
+        SteamValve => row("Steam Valve", "Hit a chilled, burning enemy: a steam blast.", 8,
+            &[Rule::on(Hit, &[Blast(AroundTarget(3), 28)]).when(&[Is(Burning), Is(Chilled)])]),
+
+        // Marked
+        Chalk => row("Chalk", "Every second hit marks its target.", 6,
+            &[Rule::on(Hit, &[Afflict(Target, Marked)]).when(&[Nth(2)])]),
+        Canary => row("Canary", "It marks and pecks the toughest enemy near.", 6,
+            &[Rule::on(Timer, &[Afflict(Toughest, Marked), Damage(Toughest, 20)]).when(&[Facing(1)]).rest(3)]),
+        PlumbLine => row("Plumb Line", "Hits on marked enemies leap to two more.", 8,
+            &[Rule::on(Hit, &[Damage(Others(2), 24), Damage(Target, 10)]).when(&[Is(Marked)])]),
+        IllOmen => row("Ill Omen", "A marked enemy's death marks those near.", 6,
+            &[Rule::on(Death, &[Afflict(AroundTarget(3), Marked), Damage(AroundTarget(3), 10)]).when(&[Is(Marked)])]),
+        Guillotine => row("Guillotine", "You finish marked enemies at a third health.", 7,
+            &[Rule::on(Hit, &[Damage(Target, 900)]).when(&[Is(Marked), Below(34)])]),
+        Hourglass => row("Hourglass", "Marked deaths hurry your cooldowns.", 5,
+            &[Rule::on(Death, &[Recharge(30)]).when(&[Is(Marked)])]),
+        TallyStick => row("Tally Stick", "Marked enemies drop ore.", 3,
+            &[Rule::on(Death, &[Ore(2)]).when(&[Is(Marked)]).rest(1)]),
+
+        // The dark
+        SplitPrism => row("Split Prism", "In the dark, your hits split in four.", 6,
+            &[Rule::on(Hit, &[Damage(Others(3), 26)]).when(&[Dark])]),
+        OwlEye => row("Owl Eye", "The dark hurts no extra, and there you mark.", 5,
+            &[Rule::on(Hit, &[Afflict(AroundTarget(1), Marked)]).when(&[Dark])]).with(&[(Stat::NightSight, 1)]),
+        GlowMoss => row("Glow Moss", "You heal in the dark.", 6,
+            &[Rule::on(Timer, &[Heal(0, 4)]).when(&[Dark, Wounded(100)]).rest(1)]),
+        NightCloak => row("Night Cloak", "Kills in the dark give you a barrier.", 4,
+            &[Rule::on(Kill, &[Barrier(0, 12)]).when(&[Dark])]),
+
+        // The light
+        SunLens => row("Sun Lens", "In the light, a beam burns the toughest foe.", 7,
+            &[Rule::on(Timer, &[Afflict(Toughest, Burning), Damage(Toughest, 30)]).when(&[Lit, Facing(1)]).rest(4)]),
+        TinkersKit => row("Tinker's Kit", "Your kills in the light mend the cart.", 4,
+            &[Rule::on(Kill, &[Repair(5)]).when(&[Lit])]),
+        Footplate => row("Footplate", "While the cart rolls, its light shields you.", 6,
+            &[Rule::on(Timer, &[Barrier(0, 6)]).when(&[Lit, Rolling]).rest(4)]),
+
+        // Staying alive
+        BrimmingCup => row("Brimming Cup", "Casts heal you. Spare healing is a barrier.", 6,
+            &[Rule::on(Cast, &[Heal(0, 8)])]).with(&[(Stat::Overheal, 1)]),
+        Leech => row("Leech", "Every fourth hit heals you.", 7, &[Rule::on(Hit, &[Heal(0, 5)]).when(&[Nth(4)])]),
+        SharedFlask => row("Shared Flask", "Your abilities heal everyone near.", 8, &[Rule::on(Cast, &[Heal(5, 7)])]),
+        IronLung => row("Iron Lung", "Your dodge gives you a barrier.", 5, &[Rule::on(Dodge, &[Barrier(0, 14)])]),
+        ThornCoat => row("Thorn Coat", "When you are hurt, thorns hit all near.", 5,
+            &[Rule::on(Hurt, &[Damage(AroundOwner(2), 32)]).rest(1)]),
+        AlarmBell => row("Alarm Bell", "Near death, you hurl foes back and shield.", 6,
+            &[Rule::on(Hurt, &[Shove(AroundOwner(4)), Barrier(0, 40)]).when(&[Wounded(35)]).rest(25)]),
+        SpareLamp => row("Spare Lamp", "Once a gallery, get up by yourself in a blast.", 5,
+            &[Rule::on(Revive, &[Blast(AroundOwner(4), 80)])]).with(&[(Stat::SelfRevives, 1)]),
+
+        // Hitting harder
+        CopperWire => row("Copper Wire", "Every third hit arcs to four enemies.", 7,
+            &[Rule::on(Hit, &[Damage(Others(4), 24)]).when(&[Nth(3)])]),
+        LongDrill => row("Long Drill", "Your hits bore through shields and lines.", 7,
+            &[Rule::on(Hit, &[Damage(Line, 7)])]).with(&[(Stat::Piercing, 1)]),
+        EchoHorn => row("Echo Horn", "Your abilities also blast your target.", 7,
+            &[Rule::on(Cast, &[Blast(AroundTarget(2), 45)])]),
+        BlastingCap => row("Blasting Cap", "Your dodge leaves an explosion.", 5,
+            &[Rule::on(Dodge, &[Blast(AroundTarget(2), 50)])]),
+        WarDrum => row("War Drum", "Your kills haste you.", 5, &[Rule::on(Kill, &[Haste(3)])]),
+        Mainspring => row("Mainspring", "Your dodge hastes you and hurries abilities.", 4,
+            &[Rule::on(Dodge, &[Haste(3), Recharge(30)])]),
+        Tripod => row("Tripod", "Stand still in a fight to set down a turret.", 6,
+            &[Rule::on(Timer, &[Turret(9)]).when(&[Still, Facing(1)]).rest(10)]),
+        GiantsBane => row("Giant's Bane", "Every fifth hit staggers a big enemy.", 6,
+            &[Rule::on(Hit, &[Damage(Target, 60), Afflict(Target, Dazed)]).when(&[Nth(5), Big])]),
+
+        // With a price
+        GlassPick => row("Glass Pick", "Hits burst. You take half again the damage.", 5,
+            &[Rule::on(Hit, &[Blast(AroundTarget(1), 22)])]).with(&[(Stat::DamageTakenPercent, 50)]).cursed(),
+        BloodPact => row("Blood Pact", "Abilities come twice as fast, for 6 health.", 5,
+            &[Rule::on(Cast, &[Bleed(6)])]).with(&[(Stat::Focus, 2), (Stat::DamagePercent, 20)]).cursed(),
+        GreedyPurse => row("Greedy Purse", "Your kills drop ore, and wake the mine.", 2,
+            &[Rule::on(Kill, &[Ore(2), Noise(1)]).rest(1)]).cursed(),
+        WildfireCrown => row("Wildfire Crown", "All near you burn. So does the cart's coal.", 7,
+            &[Rule::on(Timer, &[Afflict(AroundOwner(5), Burning), Coal(-1)]).when(&[Facing(2)]).rest(3)]).cursed(),
+        LeadBoots => row("Lead Boots", "A barrier keeps growing. You walk slower.", 6,
+            &[Rule::on(Timer, &[Barrier(0, 6)]).rest(2)]).with(&[(Stat::Speed, -1)]).cursed(),
+        BlackCandle => row("Black Candle", "You are always in the dark, and hits chill.", 5,
+            &[Rule::on(Hit, &[Afflict(AroundTarget(1), Chilled), Damage(Target, 12)])])
+            .with(&[(Stat::Shadow, 1)]).cursed(),
+
+        #[serde(other)]
+        Curio => row("Curio", "A relic from a newer version.", 0, &[]),
+    }
+}
+
+/// A state through which relics feed each other, across players too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SharedState {
+    Enemy(EnemyStatus),
+    Dark,
+}
+
+impl RuleEffect {
+    pub fn makes(self) -> Option<SharedState> {
+        if let Afflict(_, status) = self { Some(SharedState::Enemy(status)) } else { None }
+    }
+}
+
+impl Rule {
+    /// The states that it brings about.
+    pub fn makes(&self) -> impl Iterator<Item = SharedState> {
+        self.does.iter().filter_map(|effect| effect.makes())
+    }
+
+    /// The states without which it does nothing.
+    pub fn needs(&self) -> impl Iterator<Item = SharedState> {
+        self.when.iter().filter_map(|condition: &RuleCondition| match *condition {
+            Is(status) => Some(SharedState::Enemy(status)),
+            Dark => Some(SharedState::Dark),
+            _ => None,
+        })
+    }
+}
+
+impl Relic {
+    /// Every relic that can be found.
+    pub fn all() -> impl Iterator<Item = Self> + Clone {
+        Self::iter().filter(|&relic| relic != Self::Curio)
+    }
+
+    /// The states that it brings about, other than those that it needs.
+    pub fn makes(self) -> impl Iterator<Item = SharedState> {
+        let shadow = self.row().bonuses.iter().filter(|(stat, _)| *stat == Stat::Shadow).map(|_| SharedState::Dark);
+        let made = self.row().rules.iter().flat_map(Rule::makes).chain(shadow);
+        made.filter(move |&state| !self.needs().any(|needed| needed == state))
+    }
+
+    pub fn needs(self) -> impl Iterator<Item = SharedState> {
+        self.row().rules.iter().flat_map(Rule::needs)
+    }
+
+    /// Whether this brings about a state that `other` needs.
+    pub fn feeds(self, other: Self) -> bool {
+        self.makes().any(|state| other.needs().any(|needed| needed == state))
+    }
+}

@@ -1,0 +1,86 @@
+//! The places off the rail that are worth a detour.
+
+use strum::IntoEnumIterator;
+
+use self::SiteEffect::*;
+
+/// What a [`SiteKind`] is called, and what working it takes and gives.
+pub struct SiteRow {
+    pub title: &'static str,
+    /// Its price and its reward.
+    pub blurb: &'static str,
+    /// What the interact key offers there.
+    pub verb: &'static str,
+    pub work_seconds: u32,
+    /// How many must stand by it, in a crew that has so many.
+    pub hands: u8,
+    /// What happens when work first begins.
+    pub begins: &'static [SiteEffect],
+    pub gives: &'static [SiteEffect],
+    /// Percent that it adds to every wave until it is worked.
+    pub feeds_waves: u32,
+}
+
+/// One thing that a site does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SiteEffect {
+    /// A pick for every hero, present or not.
+    Relics,
+    /// The same, from the relics that have a price.
+    CursedRelics,
+    Ore(u32),
+    FillFire,
+    HealCrew,
+    MendCart,
+    /// A miner rides the cart, and defends it.
+    Miner,
+    /// Takes this many seconds off the wake meter.
+    Hush(u32),
+    /// The worker loses this percent of their present health.
+    Blood(u16),
+    /// Enemies come for the site.
+    Defenders,
+    Elite,
+}
+
+const fn row(title: &'static str, verb: &'static str, blurb: &'static str, work_seconds: u32) -> SiteRow {
+    SiteRow { title, blurb, verb, work_seconds, hands: 1, begins: &[], gives: &[], feeds_waves: 0 }
+}
+
+table! {
+    /// A kind of place that is worked with the interact key, once.
+    SiteKind: SiteRow {
+        Cache => SiteRow { gives: &[Relics], ..row("Cache", "Open the cache", "A relic for everyone.", 2) },
+        Seam => SiteRow { begins: &[Defenders], gives: &[Ore(50)],
+            ..row("Seam", "Dig the seam", "50 ore. Digging is loud.", 5) },
+        Shrine => SiteRow { gives: &[Blood(50), CursedRelics],
+            ..row("Shrine", "Take the bargain", "Half your health, for a relic each. Most are cursed.", 2) },
+        TrappedMiner => SiteRow { begins: &[Defenders], gives: &[Miner],
+            ..row("Trapped Miner", "Dig the miner out", "Rides the cart and defends it. Digging is loud.", 5) },
+        Nest => SiteRow { begins: &[Defenders], gives: &[Relics], feeds_waves: 20,
+            ..row("Nest", "Burn the nest", "Feeds the waves until burnt. A relic each.", 4) },
+        Vault => SiteRow { hands: 2, gives: &[Relics, Ore(30)],
+            ..row("Vault", "Open the vault", "Takes two. A relic each, and 30 ore.", 5) },
+        Lair => SiteRow { begins: &[Elite], gives: &[Relics],
+            ..row("Lair", "Rob the lair", "Wakes an elite. A relic each.", 3) },
+        Bunker => SiteRow { gives: &[FillFire, Ore(10)], ..row("Coal Bunker", "Open the chute", "Fills the fire.", 3) },
+        Spring => SiteRow { gives: &[HealCrew], ..row("Spring", "Draw water", "Heals the whole crew.", 2) },
+        Forge => SiteRow { gives: &[MendCart, Ore(10)],
+            ..row("Forge", "Work the forge", "Mends the cart, and one broken segment.", 4) },
+        HushStone => SiteRow { gives: &[Hush(75)],
+            ..row("Hush Stone", "Strike the stone", "Sets the mine's waking back by 75 s.", 3) },
+        #[serde(other)]
+        Oddity => row("Oddity", "Work it", "A site from a newer version.", 0),
+    }
+}
+
+impl SiteKind {
+    /// Every kind that can be met.
+    pub fn all() -> impl Iterator<Item = Self> + Clone {
+        Self::iter().filter(|&kind| kind != Self::Oddity)
+    }
+
+    pub fn gives_relics(self) -> bool {
+        self.row().gives.iter().any(|effect| matches!(effect, Relics | CursedRelics))
+    }
+}

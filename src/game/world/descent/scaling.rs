@@ -1,0 +1,118 @@
+//! The wake meter, and how enemies grow with it, with the crew and with the difficulty. Who controls a hero, and how
+//! well the crew is doing, never count.
+
+use super::super::World;
+use crate::game::{Difficulty, EnemyKind, EnemyRank, GameEventKind, Mode, PerilRule, Stat, Wake, WakeLevel, seconds};
+
+const LEVEL_TICKS: u32 = seconds(150);
+/// The meter stops here, which keeps every number in range.
+const HIGHEST_LEVEL: u32 = 40;
+/// What each level adds, in percent.
+const HEALTH_PER_LEVEL: u32 = 30;
+const DAMAGE_PER_LEVEL: u32 = 8;
+const COUNT_PER_LEVEL: u32 = 6;
+/// Damage starts at a third and takes this long to reach its full rate, so that a new crew can find its keys.
+const OPENING_TICKS: u32 = seconds(100);
+
+/// Percents by the crew's size, from one to eight: the number of enemies, the health of lesser and of big enemies,
+/// and the damage that they do. A lone hero meets a crowd too, so that a build has something to work on.
+const BY_CREW: [[u32; 4]; 8] = [
+    [40, 62, 22, 55],
+    [62, 78, 46, 78],
+    [82, 90, 72, 90],
+    [100, 100, 100, 100],
+    [116, 112, 130, 106],
+    [130, 124, 160, 112],
+    [142, 136, 190, 118],
+    [152, 150, 220, 124],
+];
+
+/// Percents by gallery: enemies' health, and their damage.
+const BY_GALLERY: [[u32; 2]; 4] = [[100, 100], [100, 100], [100, 100], [100, 100]];
+
+impl Difficulty {
+    /// Percents of enemies' health and damage in the Descent.
+    fn descent_percents(self) -> [u32; 2] {
+        match self {
+            Self::Easy => [95, 70],
+            Self::Normal => [100, 100],
+            Self::Hard => [105, 110],
+        }
+    }
+}
+
+fn product(percents: impl IntoIterator<Item = u32>) -> u32 {
+    percents.into_iter().fold(1000, |product, percent| product * percent / 100) / 10
+}
+
+impl World {
+    pub(super) fn update_wake(&mut self) {
+        self.descent.wake_ticks = self.descent.wake_ticks.saturating_add((!self.is_training()).into());
+        if !self.every(seconds(1)) {
+            return;
+        }
+        let ticks = self.wake_ticks();
+        let wake = Wake {
+            level: WakeLevel((ticks / LEVEL_TICKS) as u8),
+            percent: (ticks % LEVEL_TICKS * 100 / LEVEL_TICKS) as u8,
+        };
+        if self.mine_mut().is_some_and(|mine| std::mem::replace(&mut mine.wake, wake).level < wake.level) {
+            self.emit(GameEventKind::MineWoke { level: wake.level });
+        }
+    }
+
+    pub(in super::super) fn set_wake(&mut self, level: WakeLevel) {
+        self.descent.wake_ticks = u32::from(level.0) * LEVEL_TICKS;
+    }
+
+    fn wake_ticks(&self) -> u32 {
+        let head_start = if self.has_peril(PerilRule::EarlyWaking) { LEVEL_TICKS } else { 0 };
+        self.descent.wake_ticks.saturating_add(head_start).min(HIGHEST_LEVEL * LEVEL_TICKS)
+    }
+
+    /// 100, and `per_level` more for each level of the meter.
+    pub(super) fn woken(&self, per_level: u32) -> u32 {
+        100 + self.wake_ticks() * per_level / LEVEL_TICKS
+    }
+
+    fn by_crew(&self) -> [u32; 4] {
+        BY_CREW[self.crew_size().clamp(1, BY_CREW.len()) - 1]
+    }
+
+    fn by_gallery(&self) -> [u32; 2] {
+        BY_GALLERY[usize::from(self.map_index()).min(BY_GALLERY.len() - 1)]
+    }
+
+    pub(in super::super) fn enemy_count_percent(&self) -> u32 {
+        let nests = self.descent.sites.iter().filter(|hidden| !hidden.site.is_used);
+        let fed = 100 + nests.map(|hidden| hidden.site.kind.row().feeds_waves).sum::<u32>().min(100);
+        let opening = 50 + 50 * self.now().0.min(OPENING_TICKS) / OPENING_TICKS;
+        product([self.by_crew()[0], self.woken(COUNT_PER_LEVEL), self.twist().enemy_count, fed, opening])
+    }
+
+    pub(in super::super) fn enemy_health_percent(&self, kind: EnemyKind) -> u32 {
+        if self.mode() == Mode::Campaign {
+            return 100;
+        }
+        let [_, lesser, big, _] = self.by_crew();
+        let by_rank = if kind.rank() >= EnemyRank::Elite { big } else { lesser * self.twist().enemy_health / 100 };
+        let by_difficulty = self.view.progress.difficulty.descent_percents()[0];
+        product([by_rank, by_difficulty, self.by_gallery()[0], self.woken(HEALTH_PER_LEVEL)])
+    }
+
+    /// Scales all damage to the crew and the cart.
+    pub(in super::super) fn damage_percent(&self) -> u32 {
+        let difficulty = self.view.progress.difficulty;
+        if self.mode() == Mode::Campaign {
+            return difficulty.damage_percent();
+        }
+        let opening = 34 + 66 * self.now().0.min(OPENING_TICKS) / OPENING_TICKS;
+        let by_difficulty = difficulty.descent_percents()[1];
+        product([self.by_crew()[3], by_difficulty, self.by_gallery()[1], self.woken(DAMAGE_PER_LEVEL), opening])
+    }
+
+    /// 100, with what the cart's fittings add to a percent.
+    pub(in super::super) fn cart_percent(&self, stat: Stat) -> u32 {
+        (100 + self.view.mine().map_or(0, |mine| mine.bonus(stat))).clamp(10, 400) as u32
+    }
+}

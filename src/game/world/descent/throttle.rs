@@ -1,0 +1,92 @@
+//! The cart's fire as a throttle: speed and light against coal and noise.
+
+use super::super::World;
+use super::super::state::WavePhase;
+use crate::game::{EnemyKind, GameEventKind, GameTime, Lesson, Mode, PerilRule, Stat, Throttle, seconds};
+
+/// What one setting of the throttle does.
+struct ThrottleEffects {
+    speed_percent: u32,
+    burn_percent: u32,
+    light: i32,
+    /// Ticks by which each second shortens the calm between waves.
+    noise: u32,
+}
+
+impl Throttle {
+    fn effects(self) -> ThrottleEffects {
+        let (speed_percent, burn_percent, light, noise) = match self {
+            Self::Banked => (65, 25, 4, 0),
+            Self::Steady => (105, 100, 7, 12),
+            Self::Stoked => (165, 250, 10, 24),
+        };
+        ThrottleEffects { speed_percent, burn_percent, light, noise }
+    }
+}
+
+impl World {
+    pub(in super::super) fn throttle(&self) -> Throttle {
+        self.view.mine().map_or(Throttle::Steady, |mine| mine.throttle)
+    }
+
+    /// Stoked, and with coal to burn.
+    pub(in super::super) fn is_stoked(&self) -> bool {
+        self.throttle() == Throttle::Stoked && self.cart_state.fuel > 0
+    }
+
+    pub(in super::super) fn set_throttle(&mut self, hero_index: usize, throttle: Throttle) {
+        let hero = &self.view.heroes[hero_index];
+        if !self.view.can_throttle(hero) || throttle == self.throttle() {
+            return;
+        }
+        let seat = hero.seat;
+        if let Some(mine) = self.mine_mut() {
+            (mine.throttle, mine.stoker) = (throttle, Some(seat));
+        }
+        self.emit_about(hero_index, GameEventKind::ThrottleSet { throttle }, None);
+        self.complete_lesson(hero_index, Lesson::Throttle);
+    }
+
+    pub(in super::super) fn reset_throttle(&mut self) {
+        if let Some(mine) = self.mine_mut() {
+            (mine.throttle, mine.stoker) = (Throttle::Steady, None);
+        }
+    }
+
+    pub(in super::super) fn speed_percent(&self) -> u32 {
+        match self.mode() {
+            _ if self.cart_state.fuel == 0 => 75,
+            Mode::Campaign => 100,
+            Mode::Descent => self.throttle().effects().speed_percent,
+        }
+    }
+
+    pub(in super::super) fn burn_percent(&self) -> u32 {
+        let hunger = if self.has_peril(PerilRule::HungryFire) { 133 } else { 100 };
+        self.throttle().effects().burn_percent * self.cart_percent(Stat::CoalBurnPercent) / 100 * hunger / 100
+    }
+
+    /// The radius of a fire that has coal, in the Descent.
+    pub(in super::super) fn throttled_light(&self) -> Option<u8> {
+        let mine = self.view.mine()?;
+        let dimmed = i32::from(self.view.cart.is_low_on_coal());
+        let light = mine.throttle.effects().light + i32::from(self.twist().light) + mine.bonus(Stat::Light) - dimmed;
+        Some(light.clamp(2, 14) as u8)
+    }
+
+    /// A louder fire brings the next wave sooner, and a stoked one draws moths.
+    pub(super) fn update_noise(&mut self) {
+        if !self.every(seconds(1)) || self.director.is_off() || self.is_training() {
+            return;
+        }
+        if self.director.phase == WavePhase::Calm {
+            self.director.until = GameTime(self.director.until.0.saturating_sub(self.throttle().effects().noise));
+        }
+        if self.is_stoked()
+            && self.every(seconds(12))
+            && let Some(origin) = self.spawn_point(None)
+        {
+            (0..self.spawn_count(2)).for_each(|_| _ = self.spawn_near(EnemyKind::Moth, origin));
+        }
+    }
+}

@@ -46,7 +46,7 @@ fn a_slice_of_the_swarm_passes_and_reaches_the_whole_game() {
         ("transport", "quic tcp"),
         ("action", "lose_power sync_delay syncs_fail disk_full restore_backup damage_save clock_ahead close_room"),
         ("disk", "stalled failed"),
-        ("client", "interrupted reserved overdue recap"),
+        ("client", "interrupted reserved overdue recap replay"),
         ("event", "camp_reached extraction_began downed died pinned withdrew retired lead_lent host_restarted"),
         ("boss", "appeared"),
         ("outcome", "won crew_fell gave_up"),

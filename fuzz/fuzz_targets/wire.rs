@@ -112,7 +112,7 @@ fn seeds() -> Vec<Vec<u8>> {
         SeatClaim::Join { secret, name: Name::new("Bo"), class: None, invite: None, password: None },
     ] {
         let (room, encoding) = (RoomName::default(), DeltaEncoding::Nudging);
-        let hello = Hello { version: VERSION, room, process: ProcessId(1), seq: PacketSeq(1), claim, encoding };
+        let hello = Hello { version: VERSION, room, process: ProcessId(1), seq: PacketSeq(1), claim, encoding, replays: true };
         seeds.push(vec![step(Route::FromStranger, &encode(&ToHost::Hello(Box::new(hello))))]);
     }
     let asks = [

@@ -11,6 +11,7 @@ use super::link_monitor::LinkMonitor;
 use super::prediction::MovePredictor;
 use super::race::DialRace;
 use super::record::RunRecord;
+use super::replay::ReplayDownload;
 use super::snapshots::SnapshotBuffer;
 use super::{
     ClientOutput, ClientReport, ClientState, CloseReason, DialFailure, EventLine, Intent, JoinMode, JoinOptions,
@@ -52,6 +53,10 @@ pub struct Client {
     pub(super) host_is_restarting: bool,
     /// Where the recap's chart is to begin, until it has come.
     pub(super) chart_wanted: Option<Tick>,
+    pub(super) replay: ReplayDownload,
+    pub(super) host_sends_replays: bool,
+    /// When to ask for the autopilot again, because a command that was on its way may have taken the character back.
+    repeat_autopilot_at: Option<Moment>,
     pub(super) last_input_sent: Moment,
     pub(super) out: Vec<ClientOutput>,
     /// The ticket as it was last handed out to be stored.
@@ -89,6 +94,9 @@ impl Client {
             seat_record: None,
             host_is_restarting: false,
             chart_wanted: None,
+            replay: ReplayDownload::default(),
+            host_sends_replays: false,
+            repeat_autopilot_at: None,
             last_input_sent: now,
             out: Vec::new(),
             process: ProcessId(u64::from_le_bytes(Secret::derive("process", &[&entropy.0]).0)),
@@ -210,6 +218,9 @@ impl Client {
         self.judge_link(now);
         if self.is_live() {
             self.catch_up(now);
+            if self.repeat_autopilot_at.take_if(|due| *due <= now).is_some() {
+                self.ask(PlayerRequest::Autopilot(true), now);
+            }
         }
         if self.is_closed() {
             return;
@@ -295,7 +306,8 @@ impl Client {
             self.store_ticket(false);
             let seq = self.link_monitor.next_seq(now, Duration::ZERO);
             let (room, process, claim) = (self.holder.room.clone(), self.process, self.claim());
-            let hello = Hello { version: VERSION, room, process, seq, claim, encoding: DeltaEncoding::Nudging };
+            let encoding = DeltaEncoding::Nudging;
+            let hello = Hello { version: VERSION, room, process, seq, claim, encoding, replays: true };
             self.out.push(ClientOutput::Send(link, Lane::Reliable, encode(&ToHost::Hello(Box::new(hello)))));
             self.race.hello_sent(link, seq, now);
         }
@@ -380,7 +392,9 @@ impl Client {
     pub fn intend(&mut self, intent: Intent, now: Moment) {
         self.judge_link(now);
         let can_be_heard = self.is_live() && self.race.bound().is_some();
+        self.repeat_autopilot_at.take_if(|_| intent != Intent::FetchReplay);
         match (intent, self.state.seated.as_mut().filter(|_| can_be_heard)) {
+            (Intent::FetchReplay, _) => self.replay.wanted = self.replay.wanted.saturating_add(1),
             (Intent::RetryNow, _) => self.race.hurry(now),
             // A goodbye that may or may not arrive would leave the player unsure of their seat.
             (Intent::StepAway | Intent::Leave, None) => self.end(CloseReason::Cancelled),
@@ -406,6 +420,7 @@ impl Client {
             }
             (Intent::Ask(request), Some(seated)) => {
                 if request == PlayerRequest::Autopilot(true) {
+                    self.repeat_autopilot_at = self.predictor.is_waiting().then_some(now + COMMAND_LAPSES + TICK);
                     self.predictor.release_keys(seated);
                 }
                 self.ask(request, now);

@@ -1,5 +1,6 @@
 //! Tells each event once, and keeps those that were missed until a recap covers them.
 
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use super::event_text::tell_restart;
@@ -25,8 +26,6 @@ pub(super) struct EventTracker {
 /// A stretch that the player has not been caught up on.
 struct PendingRecapGap {
     began: Moment,
-    /// The last tick seen before it, if this process saw any.
-    shown: Option<Tick>,
     /// Absence from before this process started.
     earlier: Duration,
     deserves_recap: bool,
@@ -38,13 +37,17 @@ struct PendingRecapGap {
 pub(super) struct MissedEvents {
     pub away: Duration,
     pub events: Vec<EventLine>,
+    /// The last tick seen before the gap, if this client or its host knows it.
     shown: Option<Tick>,
 }
 
 impl MissedEvents {
-    /// Where the unseen play began. No ticks pass while a host is down, so `away` alone can reach too far back.
-    pub fn first_tick(&self, present: Tick) -> Tick {
-        (present - self.away).max(self.shown.unwrap_or_default())
+    /// The ticks that were not seen. No ticks pass while a host is down, so `away` alone can reach too far back.
+    pub fn gap(&self, present: Tick) -> RangeInclusive<Tick> {
+        // If play was undone, the ticks after the restart are new although their numbers were seen.
+        let restarts = self.events.iter().filter(|told| told.event.what.is_host_restart()).map(|told| told.event.tick);
+        let seen = restarts.fold(self.shown.unwrap_or(present - self.away), Tick::min);
+        seen.next()..=Tick(present.0.saturating_sub(1))
     }
 }
 
@@ -55,6 +58,10 @@ impl EventTracker {
 
     pub fn cursor(&self, seat: &TicketSeat) -> EventCursor {
         EventCursor { seq: self.received, ..seat.told }
+    }
+
+    pub fn owes_recap(&self) -> bool {
+        self.gap.is_some()
     }
 
     pub fn has_all_up_to(&self, seq: EventSeq) -> bool {
@@ -90,9 +97,9 @@ impl EventTracker {
     /// `earlier` is the absence that a newly started client learns of in its welcome. Such a gap always gets a recap.
     pub fn open_gap(&mut self, began: Moment, shown: Option<Tick>, earlier: Option<Duration>, seat: &mut TicketSeat) {
         seat.recap_after.get_or_insert(self.received);
+        seat.gap_after = seat.gap_after.or(shown);
         let gap = self.gap.get_or_insert_with(|| PendingRecapGap {
             began,
-            shown,
             earlier: earlier.unwrap_or_default(),
             deserves_recap: earlier.is_some(),
             missed: Vec::new(),
@@ -110,11 +117,8 @@ impl EventTracker {
             return None;
         }
         seat.recap_after = None;
-        self.gap.take().filter(|gap| gap.deserves_recap).map(|gap| MissedEvents {
-            away,
-            events: gap.missed,
-            shown: gap.shown,
-        })
+        let shown = seat.gap_after.take();
+        self.gap.take().filter(|gap| gap.deserves_recap).map(|gap| MissedEvents { away, events: gap.missed, shown })
     }
 
     pub fn take_in(
@@ -160,7 +164,8 @@ mod tests {
     #[test]
     fn the_unseen_play_leaves_out_what_was_seen_before_the_host_went_down() {
         let missed = |shown| MissedEvents { away: Duration::from_secs(10), events: Vec::new(), shown };
-        assert_eq!(missed(Some(Tick(990))).first_tick(Tick(1000)), Tick(990));
-        assert_eq!(missed(None).first_tick(Tick(1000)), Tick(800));
+        assert_eq!(missed(Some(Tick(990))).gap(Tick(1000)), Tick(991)..=Tick(999));
+        assert_eq!(missed(None).gap(Tick(1000)), Tick(801)..=Tick(999));
+        assert!(missed(Some(Tick(999))).gap(Tick(1000)).is_empty());
     }
 }

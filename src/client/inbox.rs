@@ -7,8 +7,8 @@ use super::snapshots::SnapshotBuffer;
 use super::{Client, ClientOutput, ClientReport, CloseReason, MoveMode, SeatView, TicketSeat, recap};
 use crate::game::Phase;
 use crate::protocol::{
-    ByeReason, DecodeError, EncodedSnapshot, Frame, LinkId, Millis, Moment, RecoveryCode, Refusal, SendPacer, ToClient,
-    ToHost, Welcome,
+    ByeReason, DecodeError, EncodedSnapshot, Frame, LinkId, Millis, Moment, RecoveryCode, Refusal, ReplayLoss,
+    SendPacer, ToClient, ToHost, Welcome,
 };
 
 /// How long the goodbye after a run's end waits for the recap's chart.
@@ -50,7 +50,7 @@ impl Client {
         if !self.race.bind(link, now, &mut self.out) {
             return;
         }
-        let Welcome { run, seat: number, token, invite, cursor, kept, away, encoding } = welcome;
+        let Welcome { run, seat: number, token, invite, cursor, kept, away, encoding, replays, gone_since } = welcome;
         let seat = self.holder.seat.get_or_insert_with(|| {
             let allowance = Millis::default();
             let seat = TicketSeat {
@@ -59,6 +59,7 @@ impl Client {
                 token,
                 told: cursor,
                 recap_after: None,
+                gap_after: None,
                 allowance,
                 shown: None,
                 restart: None,
@@ -67,12 +68,17 @@ impl Client {
             self.event_tracker = EventTracker::resume(&seat);
             seat
         });
+        self.host_sends_replays = replays;
+        self.replay.forget_link();
+        if cursor.epoch != seat.told.epoch {
+            self.replay.unavailable.get_or_insert(ReplayLoss::HostRestarted);
+        }
         self.event_tracker.continue_from(cursor, kept, seat);
         // A view from play that the host has lost names events that will never come.
         self.last_event.take_if(|last| kept.is_some_and(|kept| kept.seq < *last));
         let is_first = self.room_secret.replace(invite).is_none();
         if let Some(away) = away.filter(|_| is_first) {
-            self.event_tracker.open_gap(now, None, Some(away.duration()), seat);
+            self.event_tracker.open_gap(now, gone_since, Some(away.duration()), seat);
         }
         (self.snapshots, self.host_is_restarting) = (SnapshotBuffer::new(encoding), false);
         self.link_monitor.hear(now);
@@ -109,6 +115,12 @@ impl Client {
                 self.chart_wanted = None;
                 if let Some(recap) = &mut self.state.recap {
                     recap.strip = Some(chart);
+                }
+            }
+            ToClient::Replay { id, bytes } => {
+                self.send(&ToHost::GotReplay {});
+                if self.state.recap.as_mut().is_some_and(|recap| self.replay.take_in(id, &bytes, recap).is_err()) {
+                    self.end(CloseReason::Garbled);
                 }
             }
             ToClient::Invite(secret) => {
@@ -159,18 +171,32 @@ impl Client {
         self.is_live().then(|| self.out.push(ClientOutput::Report(ClientReport::Frame(tick))))
     }
 
+    /// A request waits for a recap that is on its way, since that is the gap which the player means.
+    fn fetch_replay(&mut self) {
+        if self.event_tracker.owes_recap() || self.race.bound().is_none() {
+            return;
+        }
+        let request = self.state.recap.as_mut().and_then(|recap| self.replay.request(recap, self.terrain.as_ref()));
+        request.into_iter().for_each(|request| self.send(&ToHost::AskReplay(request)));
+        self.out.extend(self.replay.reports(self.state.recap.as_ref()).into_iter().map(ClientOutput::Report));
+    }
+
     /// Once the missed events are in: the recap, and the goodbye if the run is over.
     pub(super) fn catch_up(&mut self, now: Moment) {
         let (Some(seat), Some(seated)) = (&mut self.holder.seat, &self.state.seated) else { return };
         let Some(last_event) = self.last_event else { return };
         let is_over = matches!(seated.scene.view.progress.phase, Phase::Ended(_));
         if let Some(missed) = self.event_tracker.close_gap(last_event, seat, now) {
-            self.chart_wanted = Some(missed.first_tick(seated.scene.tick));
-            let recap = recap::compose(missed.events, missed.away, &seated.scene, seated.seat, now);
+            let gap = missed.gap(seated.scene.tick);
+            self.chart_wanted = Some(*gap.start());
+            let recap = recap::compose(missed.events, missed.away, gap, &seated.scene, seated.seat, now);
+            let cut_short = self.replay.replace((!self.host_sends_replays).then_some(ReplayLoss::OldHost));
+            self.out.extend(cut_short.map(ClientOutput::Report));
             self.out.push(ClientOutput::Report(ClientReport::Recap(recap.clone())));
             self.state.recap = Some(recap);
             self.ask_for_chart();
         }
+        self.fetch_replay();
         let recap = self.state.recap.as_ref();
         let awaits_chart = recap.is_some_and(|recap| recap.strip.is_none() && now.since(recap.made) < CHART_WITHIN);
         if is_over && !awaits_chart && self.event_tracker.has_all_up_to(last_event) {

@@ -42,4 +42,8 @@ pub enum ClientReport {
     Recap(Recap),
     /// The state now holds this tick's view.
     Frame(Tick),
+    /// A tick of a replay that was asked for, and the hash of its view.
+    ReplayFrame(Tick, u64),
+    /// No more frames will come. It holds a sentence about each part that is missing.
+    ReplayEnd(Vec<String>),
 }

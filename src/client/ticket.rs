@@ -57,6 +57,9 @@ pub struct TicketSeat {
     pub told: EventCursor,
     /// Set while a recap is owed: it covers what came after this event.
     pub recap_after: Option<EventSeq>,
+    /// With `recap_after`, the last tick that was seen before the gap.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub gap_after: Option<Tick>,
     /// How long the host last said that it would hold the seat.
     pub allowance: Millis,
     /// The last tick shown. If the host resumes from an earlier one, that much play was undone.

@@ -124,6 +124,7 @@ mod tests {
             token,
             told,
             recap_after: None,
+            gap_after: None,
             allowance,
             shown: None,
             restart: None,

@@ -16,6 +16,7 @@ mod lifecycle;
 mod locality;
 mod output;
 mod probe;
+mod replay;
 mod room;
 mod run;
 mod save_progress;

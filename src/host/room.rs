@@ -7,6 +7,7 @@ use bytes::Bytes;
 
 use super::journal::RunJournal;
 use super::output::{HostNotice, HostOutputQueue};
+use super::replay::Recording;
 use super::run::{EpochNonce, RestartLoss, Run, RunChange};
 use super::seat_connection::{LastHeardPacket, SeatConnection};
 use super::sender::{SenderToClient, Snapshot, SnapshotHistory};
@@ -24,6 +25,7 @@ pub(super) struct Room {
     pub journal: RunJournal,
     connections: BTreeMap<SeatId, SeatConnection>,
     snapshots: SnapshotHistory,
+    recording: Recording,
     /// The newest tick, waiting for its save.
     unpublished: Option<Snapshot>,
     /// The last event that has been looked at for the host's log.
@@ -53,6 +55,7 @@ impl Room {
             journal: RunJournal::after_entry(entry),
             connections: connections.collect(),
             snapshots: SnapshotHistory::default(),
+            recording: Recording::after(run.tick),
             unpublished: None,
             noticed: run.log.last(),
             last_active: now,
@@ -96,6 +99,7 @@ impl Room {
     }
 
     pub fn apply(&mut self, change: RunChange) {
+        self.recording.record(&self.run, &change);
         self.run.apply(&change);
         self.journal.record(change);
     }
@@ -104,6 +108,7 @@ impl Room {
     pub fn stage<T>(&mut self, change: impl FnOnce(&mut World) -> T) -> T {
         let result = change(&mut self.run.world);
         self.run.log_world_events();
+        self.recording.interrupt();
         self.journal.require_checkpoint();
         result
     }
@@ -111,7 +116,7 @@ impl Room {
     /// Gives the seat to this client's link, in place of any other.
     pub fn bind(&mut self, client: AdmittedClient, now: Moment, out: &mut HostOutputQueue) -> Result<(), Refusal> {
         let AdmittedClient { link, seat, token, invite, hello } = client;
-        let &Hello { process, seq, encoding, .. } = hello;
+        let &Hello { process, seq, encoding, replays, .. } = hello;
         let (claimed, map) = match &hello.claim {
             SeatClaim::Return { cursor, terrain, epoch_ends, .. } => (Some((*cursor, epoch_ends)), *terrain),
             SeatClaim::Join { .. } | SeatClaim::Recover { .. } => (None, None),
@@ -140,7 +145,11 @@ impl Room {
             self.apply(RunChange::TakeOver(seat, process));
         }
         let away = (!matches!(hello.claim, SeatClaim::Join { .. })).then(|| connection.silence(now).into());
-        let welcome = Welcome { run: self.run.id, seat, token, invite, cursor, kept, away, encoding };
+        let absence = self.run.owner(seat).and_then(|owner| owner.away);
+        let since = absence.map_or(self.run.tick - connection.silence(now), |absence| absence.since);
+        let gone_since = (replays && away.is_some()).then_some(since);
+        let run = self.run.id;
+        let welcome = Welcome { run, seat, token, invite, cursor, kept, away, encoding, replays, gone_since };
         connection.sender = Some(SenderToClient::new(link, welcome, keyed_at, map));
         (connection.hello, connection.heard) = (seq, LastHeardPacket { seq, at: now });
         self.connections.insert(seat, connection);
@@ -198,7 +207,12 @@ impl Room {
             }
             ToHost::AskChart { from } if connection.may_ask(None, now) => {
                 out.send(link, Lane::Reliable, &ToClient::Chart(self.run.recap_chart(seat, from)));
+                if connection.replay().is_some() {
+                    self.recording.hold(seat, from..=self.run.tick);
+                }
             }
+            ToHost::AskReplay(request) => connection.replay().into_iter().for_each(|replay| replay.begin(&request)),
+            ToHost::GotReplay {} => connection.replay().into_iter().for_each(|replay| replay.acknowledge(now)),
             ToHost::Bye(bye_reason) => {
                 connection.sender = None;
                 connection.touch(now);
@@ -262,6 +276,17 @@ impl Room {
             self.unpublished = Some(self.snapshot(now, not_saving));
         }
         self.notice_events(out);
+    }
+
+    pub fn replays_with_work(&self) -> u32 {
+        let senders = self.connections.values().filter_map(|connection| connection.sender.as_ref()?.replay.as_ref());
+        senders.filter(|replay| replay.has_work()).count() as u32
+    }
+
+    pub fn make_replay_scenes(&mut self, work_for_each: u32) {
+        for replay in self.connections.values_mut().filter_map(SeatConnection::replay) {
+            replay.make_scenes(&self.recording, work_for_each);
+        }
     }
 
     fn inputs(&mut self, now: Moment) -> Vec<(SeatId, Input)> {

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use super::replay::ReplaySender;
 use super::sender::SenderToClient;
 use super::token::TokenHash;
 use crate::game::{Input, SeatId};
@@ -62,6 +63,11 @@ impl SeatConnection {
             requests: RateLimiter::default(),
             talk: RateLimiter::default(),
         }
+    }
+
+    /// `None` unless there is a link whose client reads replays.
+    pub fn replay(&mut self) -> Option<&mut ReplaySender> {
+        self.sender.as_mut()?.replay.as_mut()
     }
 
     pub fn silence(&self, now: Moment) -> Duration {

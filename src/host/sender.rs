@@ -8,6 +8,7 @@ use bytes::Bytes;
 
 use super::HostOutput;
 use super::output::HostOutputQueue;
+use super::replay::ReplaySender;
 use super::run::EventLog;
 use crate::game::{MAX_SEATS, Terrain};
 use crate::protocol::{
@@ -92,6 +93,8 @@ pub(super) struct SenderToClient {
     pacer: SendPacer,
     /// The packet that the last beacon echoed, and when it was sent.
     last_beacon: Option<(PacketSeq, Moment)>,
+    /// `None` for a client that does not read replays.
+    pub replay: Option<ReplaySender>,
 }
 
 impl SenderToClient {
@@ -99,6 +102,7 @@ impl SenderToClient {
         let (events_sent, encoding) = (welcome.cursor.seq, welcome.encoding);
         Self {
             link,
+            replay: welcome.replays.then(ReplaySender::default),
             welcome: Some((welcome, keyed_at)),
             encoding,
             map,
@@ -165,6 +169,9 @@ impl SenderToClient {
                 out.send(self.link, Lane::Reliable, &ToClient::Events(events.to_vec()));
             }
             self.events_sent = last_event;
+        }
+        if let Some(chunk) = self.replay.as_mut().and_then(|replay| replay.next_chunk(&self.pacer, now)) {
+            out.send(self.link, Lane::Reliable, &chunk);
         }
     }
 

@@ -10,6 +10,7 @@ use super::dormant::DormantRuns;
 use super::hash_queue::HashQueue;
 use super::locality::LocalNetwork;
 use super::output::{HostNotice, HostOutput, HostOutputQueue};
+use super::replay;
 use super::room::Room;
 use super::save_progress::SaveProgress;
 use super::stored::{HostStopMode, RunSerial, SaveBatchId, SaveOp};
@@ -173,7 +174,9 @@ impl Host {
         let (can_wait, batch) = (self.saves.is_caught_up(), self.saves.next_batch());
         let (is_failing, warns) = (self.saves.is_failing(), self.saves.warning().is_some());
         let (mut ops, boot) = (Vec::new(), self.config.boot.clone());
+        let replay_work = replay::work_for_each(self.rooms.values().map(Room::replays_with_work).sum());
         self.in_each_room(|room, out| {
+            room.make_replay_scenes(replay_work);
             if !stall.is_zero() {
                 room.discount_stall(stall, now);
             }

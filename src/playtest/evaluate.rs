@@ -180,6 +180,9 @@ impl CheckEvaluator<'_, '_> {
             }
             StepCheck::Ticket(wanted) => same(*wanted, machine.tickets.current.is_some()),
             StepCheck::Recaps(range) => within(*range, since_mark(|counts| counts.recaps)),
+            StepCheck::Replays(range) => within(*range, since_mark(|counts| counts.replays)),
+            StepCheck::ReplayFrames(range) => within(*range, since_mark(|counts| counts.replay_frames)),
+            StepCheck::ReplayLacks(phrase) => says(phrase, &machine.replay_lacks.join("\n")),
             StepCheck::Dials(range) => within(*range, since_mark(|counts| counts.dials)),
             StepCheck::TcpDials(range) => within(*range, since_mark(|counts| counts.tcp_dials)),
             StepCheck::Transport(wanted) => {

@@ -13,6 +13,8 @@ mod scenario;
 mod sim;
 pub mod study;
 mod swarm;
+#[cfg(test)]
+mod tests;
 
 pub use checker::Invariant;
 pub use report::ScenarioFailure;

@@ -94,6 +94,11 @@ impl<'a> ScenarioRunner<'a> {
         process.map(|process| process.draw(buffer, area, self.sim.now)).is_some()
     }
 
+    #[cfg(test)]
+    pub(super) fn sim(&mut self) -> &mut Sim<'a> {
+        &mut self.sim
+    }
+
     /// The scenario's own clock.
     pub fn elapsed(&self) -> Duration {
         if self.done < self.opening.len() { Duration::ZERO } else { self.sim.now - self.origin }

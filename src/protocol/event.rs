@@ -45,6 +45,12 @@ pub enum EventKind {
     Crew(CrewEventKind),
 }
 
+impl EventKind {
+    pub fn is_host_restart(&self) -> bool {
+        matches!(self, Self::Crew(CrewEventKind::HostRestarted { .. }))
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr, strum::VariantNames)]
 #[serde(rename_all = "snake_case", tag = "kind")]
 #[strum(serialize_all = "snake_case")]
@@ -129,10 +135,13 @@ impl QuickChat {
     }
 }
 
-/// One player's health and the cart's progress over a gap, evenly sampled.
+/// One player's health and the cart's state over a gap, evenly sampled.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RecapChart {
     pub health_percent: Vec<u8>,
     /// Metres since the run began.
     pub cart_metres: Vec<u16>,
+    /// The cart's health. Empty from a host of the first release.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cart_percent: Vec<u8>,
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     DeltaEncoding, Epoch, Event, EventSeq, Millis, Name, Password, PlayerRequest, RecapChart, RecoveryCode, Refusal,
-    RoomName, RoomSecret, Secret, Tick, Token,
+    ReplayId, ReplayRequest, RoomName, RoomSecret, Secret, Tick, Token,
 };
 use crate::game::{Class, Input, SeatId, Terrain};
 
@@ -44,6 +44,9 @@ pub enum ToHost {
     AskChart {
         from: Tick,
     },
+    AskReplay(ReplayRequest),
+    /// A chunk of a replay has arrived, so the next may be sent.
+    GotReplay {},
     Bye(ByeReason),
 }
 
@@ -69,6 +72,9 @@ pub struct Hello {
     /// The newest delta encoding that the client reads.
     #[serde(default, rename = "notation")]
     pub encoding: DeltaEncoding,
+    /// Whether the client reads replays and wounds.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub replays: bool,
 }
 
 /// How a hello asks for a seat: as a new player, with a token, or with a recovery code.
@@ -150,6 +156,11 @@ pub enum ToClient {
     Events(Vec<Event>),
     #[serde(rename = "strip")]
     Chart(RecapChart),
+    /// The next bytes of a stream of [`ReplayPart`](super::ReplayPart)s.
+    Replay {
+        id: ReplayId,
+        bytes: Bytes,
+    },
     /// The host is going down and expects to be back.
     Restarting {},
     /// The room's invite was revoked, and this is its new secret.
@@ -199,6 +210,12 @@ pub struct Welcome {
     /// The delta encoding of every frame on this link.
     #[serde(default, rename = "notation")]
     pub encoding: DeltaEncoding,
+    /// Whether the host sends replays. Set only for a client that reads them, as is `gone_since`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub replays: bool,
+    /// With `away`, the tick at which the seat lost its player.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub gone_since: Option<Tick>,
 }
 
 /// The host's update for one tick: a delta, and what it has received. Without a `tick` it is only a heartbeat.

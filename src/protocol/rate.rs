@@ -96,6 +96,11 @@ impl SendPacer {
         !self.pause.is_zero()
     }
 
+    /// The round trip with no queue, and the latest one.
+    pub fn round_trips(&self) -> (Duration, Duration) {
+        (self.path, self.last_round_trip)
+    }
+
     pub fn measure(&mut self, round_trip: Duration, now: Moment) {
         if self.path_is_full() && round_trip >= self.last_round_trip {
             // If slowing down does not shorten the round trip, it may be the path that has become longer.

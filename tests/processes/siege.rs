@@ -46,7 +46,15 @@ fn hello(number: u8, password: Option<Password>) -> Bytes {
     let (secret, process) = (Secret([number; 32]), ProcessId(number.into()));
     let claim = SeatClaim::Join { secret, name: Name::new("Eve"), class: None, invite: None, password };
     let encoding = Default::default();
-    let hello = Hello { version: VERSION, room: RoomName::default(), process, seq: PacketSeq(1), claim, encoding };
+    let hello = Hello {
+        version: VERSION,
+        room: RoomName::default(),
+        process,
+        seq: PacketSeq(1),
+        claim,
+        encoding,
+        replays: false,
+    };
     encode(&ToHost::Hello(Box::new(hello)))
 }
 

@@ -259,7 +259,11 @@ pub fn with_recap(state: ClientState) -> ClientState {
         made: NOW,
         away: secs(47),
         lines: lines.map(|text| RecapLine { text: text.to_owned(), sources: Vec::new() }).into(),
+        gap: emberline::protocol::Tick(1)..=emberline::protocol::Tick(940),
+        moments: Vec::new(),
+        replay: Default::default(),
         strip: Some(RecapChart {
+            cart_percent: vec![100, 100, 90, 70, 66, 60, 60, 60],
             health_percent: vec![100, 90, 60, 0, 0, 40, 60, 88],
             cart_metres: vec![56, 60, 64, 64, 64, 70, 80, 87],
         }),

@@ -46,6 +46,7 @@ enum BotStdinRequest {
     Vote { motion: BotVoteTopic, seat: Option<SeatId>, yes: Option<bool> },
     Autopilot { on: Option<bool> },
     Play { on: Option<bool> },
+    Replay {},
     Retry {},
     StepAway {},
     Leave {},
@@ -134,6 +135,7 @@ fn command(request: BotStdinRequest) -> Result<BotStdinAction, String> {
             Intent::Ask(PlayerRequest::Vote { motion, yes: yes.unwrap_or(true) })
         }
         BotStdinRequest::Autopilot { on } => Intent::Ask(PlayerRequest::Autopilot(on.unwrap_or(true))),
+        BotStdinRequest::Replay {} => Intent::FetchReplay,
         BotStdinRequest::Retry {} => Intent::RetryNow,
         BotStdinRequest::StepAway {} => Intent::StepAway,
         BotStdinRequest::Leave {} => Intent::Leave,

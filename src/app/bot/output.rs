@@ -16,14 +16,41 @@ const GROUND_RADIUS: i16 = 12;
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub(super) enum BotJsonLine {
-    Joined { seat: SeatId, resumed: bool, version: u32 },
+    Joined {
+        seat: SeatId,
+        resumed: bool,
+        version: u32,
+    },
     Link(BotJsonLinkState),
-    Event { seq: EventSeq, tick: Tick, text: String },
-    Recap { away_ms: u128, lines: Vec<String> },
-    Frame { tick: Tick, hash: String },
+    Event {
+        seq: EventSeq,
+        tick: Tick,
+        text: String,
+    },
+    Recap {
+        away_ms: u128,
+        lines: Vec<String>,
+    },
+    Frame {
+        tick: Tick,
+        hash: String,
+    },
+    ReplayFrame {
+        tick: Tick,
+        hash: String,
+    },
+    ReplayEnd {
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        missing: Vec<String>,
+    },
     View(Value),
-    RecoveryCode { code: String },
-    Error { line: u64, message: String },
+    RecoveryCode {
+        code: String,
+    },
+    Error {
+        line: u64,
+        message: String,
+    },
 }
 
 #[derive(Serialize)]
@@ -76,6 +103,8 @@ impl BotJsonLine {
                 let view = &session.state().seated.as_ref()?.scene.view;
                 Self::Frame { tick, hash: format!("{:016x}", view_hash(view)) }
             }
+            &ClientReport::ReplayFrame(tick, hash) => Self::ReplayFrame { tick, hash: format!("{hash:016x}") },
+            ClientReport::ReplayEnd(missing) => Self::ReplayEnd { missing: missing.clone() },
         })
     }
 

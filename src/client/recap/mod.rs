@@ -30,7 +30,14 @@ enum LinePriority {
     Chat,
 }
 
-pub(super) fn compose(events: Vec<EventLine>, away: Duration, scene: &Scene, me: SeatId, now: Moment) -> Recap {
+pub(super) fn compose(
+    events: Vec<EventLine>,
+    away: Duration,
+    gap: std::ops::RangeInclusive<crate::protocol::Tick>,
+    scene: &Scene,
+    me: SeatId,
+    now: Moment,
+) -> Recap {
     let missed = RecapEvents { events: &events, me };
     let mut body = vec![
         (LinePriority::YourDowns, you::downs(missed)),
@@ -53,7 +60,12 @@ pub(super) fn compose(events: Vec<EventLine>, away: Duration, scene: &Scene, me:
     let mut lines = vec![unsourced(format!("While you were gone ({})", spoken(away)))];
     lines.extend(body.into_iter().map(|(_, line)| line));
     lines.push(unsourced(present(scene, me)));
-    Recap { made: now, away, lines, strip: None, events }
+    let named = events.iter().filter(|told| lines.iter().any(|line| line.sources.contains(&told.event.seq)));
+    let grave = named.filter(|told| matches!(told.tone, super::LineTone::Danger | super::LineTone::Good)).take(12);
+    let moment =
+        |told: &EventLine| super::RecapMoment { tick: told.event.tick, text: told.text.clone(), tone: told.tone };
+    let moments = grave.map(moment).collect();
+    Recap { made: now, away, lines, strip: None, events, gap, moments, replay: Default::default() }
 }
 
 /// A recap's last line: the player's present state and the objective.

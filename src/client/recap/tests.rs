@@ -35,7 +35,7 @@ fn recap_of(events: &[(u32, EventKind, u8, u8)]) -> Recap {
         let event = Event { seq: EventSeq(seq), tick: Tick(second * 20), what, who: person(who), other: person(other) };
         tell(&event, Some(me))
     });
-    compose(lines.collect(), Duration::from_secs(47), &scene, me, Moment::default())
+    compose(lines.collect(), Duration::from_secs(47), Tick(1)..=Tick(999), &scene, me, Moment::default())
 }
 
 fn body(recap: &Recap) -> Vec<&str> {

@@ -13,6 +13,7 @@ impl Run {
         let Some(owner) = self.owner(seat).filter(|owner| owner.away.is_none()) else { return };
         let deadline = (self.halt != Some(HaltReason::Gathering)).then(|| since + owner.allowance(&self.rules));
         self.update_owner(seat, |owner| owner.away = Some(Absence { since, deadline, on_purpose, awaited: true }));
+        self.open_gap(seat, since);
         if on_purpose {
             self.announce_absence(seat);
         }

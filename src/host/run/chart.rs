@@ -1,4 +1,4 @@
-//! Each second's health and cart progress, for the recap's chart.
+//! Each second's health, of the crew and the cart, and the cart's progress, for the recap's chart.
 
 use std::time::Duration;
 
@@ -39,6 +39,25 @@ impl RecapChartSamples {
         };
         let (health_percent, cart_metres) =
             gap.chunks(gap.len().div_ceil(CHART_POINTS).max(1)).filter_map(point).unzip();
-        RecapChart { health_percent, cart_metres }
+        RecapChart { health_percent, cart_metres, cart_percent: Vec::new() }
+    }
+}
+
+/// The cart's health in percent. It is apart from the other samples because saves fix their shape.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct CartHealthSamples(#[serde(with = "serde_bytes")] Vec<u8>);
+
+impl CartHealthSamples {
+    pub fn record(&mut self, tick: Tick, world: &World) {
+        if tick.0.is_multiple_of(TICKS_PER_SECOND) {
+            let cart = world.view().cart;
+            self.0.push((u32::from(cart.health) * 100 / (3 * u32::from(cart.segment_health)).max(1)).min(100) as u8);
+            self.0.drain(..self.0.len().saturating_sub(SECONDS_KEPT));
+        }
+    }
+
+    pub fn chart(&self, span: Duration) -> Vec<u8> {
+        let gap = &self.0[self.0.len().saturating_sub(span.as_secs() as usize + 1)..];
+        gap.chunks(gap.len().div_ceil(CHART_POINTS).max(1)).flat_map(|stretch| stretch.iter().min()).copied().collect()
     }
 }

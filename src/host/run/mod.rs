@@ -11,6 +11,7 @@ mod halts;
 mod log;
 mod seat;
 mod state;
+mod unseen;
 mod votes;
 
 pub use self::access::RunAccess;

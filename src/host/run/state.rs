@@ -6,9 +6,10 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::change::RunChange;
-use super::chart::RecapChartSamples;
+use super::chart::{CartHealthSamples, RecapChartSamples};
 use super::log::EventLog;
 use super::seat::{ControlMode, Seat, SeatOccupant, SeatOwner};
+use super::unseen::UnseenPlay;
 use crate::game::{Input, MAX_SEATS, Phase, SeatId, World, WorldSetup};
 use crate::host::config::HostConfig;
 use crate::host::stored::{RunSerial, RunSummary};
@@ -55,6 +56,10 @@ pub struct Run {
     pub(super) pings: Vec<MapPing>,
     #[serde(rename = "trail")]
     pub(super) chart_samples: RecapChartSamples,
+    #[serde(default)]
+    pub(super) cart_samples: CartHealthSamples,
+    #[serde(default)]
+    pub(super) unseen: UnseenPlay,
 }
 
 /// A vote that is still open.
@@ -95,6 +100,8 @@ impl Run {
             open_votes: Vec::new(),
             pings: Vec::new(),
             chart_samples: RecapChartSamples::default(),
+            cart_samples: CartHealthSamples::default(),
+            unseen: UnseenPlay::default(),
         }
     }
 
@@ -141,6 +148,8 @@ impl Run {
             self.world.step(inputs);
         }
         self.chart_samples.record(self.tick, &self.world);
+        self.cart_samples.record(self.tick, &self.world);
+        self.update_unseen();
     }
 
     fn handle_request(&mut self, seat: SeatId, request: &PlayerRequest) {
@@ -237,7 +246,8 @@ impl Run {
     }
 
     pub fn recap_chart(&self, seat: SeatId, from: Tick) -> RecapChart {
-        self.chart_samples.chart(seat, self.tick.since(from))
+        let span = self.tick.since(from);
+        RecapChart { cart_percent: self.cart_samples.chart(span), ..self.chart_samples.chart(seat, span) }
     }
 
     pub fn owner(&self, seat: SeatId) -> Option<&SeatOwner> {

@@ -125,7 +125,8 @@ impl TestHost {
     fn hello_from(&mut self, from: Ipv4Addr, name: &str, claim: SeatClaim, encoding: DeltaEncoding) -> LinkId {
         self.last_link.0 += 1;
         let (link, process) = (self.last_link, ProcessId(self.now.0.as_millis() as u64 + self.last_link.0 * 7_717));
-        let hello = Hello { version: VERSION, room: room(name), process, seq: PacketSeq(1), claim, encoding };
+        let hello =
+            Hello { version: VERSION, room: room(name), process, seq: PacketSeq(1), claim, encoding, replays: false };
         self.host.opened(link, Peer::Remote(from.into()), self.now);
         self.host.received(link, &encode(&ToHost::Hello(hello.into())), self.now);
         self.tick(3);

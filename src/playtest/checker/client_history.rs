@@ -27,6 +27,10 @@ pub struct CheckedClientHistory {
     /// When the present outage was noticed.
     interrupted: Option<Duration>,
     gap: Option<ExpectedRecapGap>,
+    /// The time of the welcome that led to the latest recap.
+    recapped: Duration,
+    /// The last frame of the replay that is arriving.
+    replayed: Option<Tick>,
 }
 
 /// The view that the player holds.
@@ -74,6 +78,8 @@ impl CheckedClientHistory {
             shown_before_loss: None,
             interrupted: None,
             gap: None,
+            recapped: Duration::ZERO,
+            replayed: None,
         }
     }
 
@@ -110,6 +116,8 @@ impl CheckedClientHistory {
             ClientReport::Frame(tick) => self.see(*tick, at, history)?,
             ClientReport::Event(told) => self.tell(told, history)?,
             ClientReport::Recap(recap) => self.catch_up(recap, at, history)?,
+            ClientReport::ReplayFrame(tick, hash) => self.see_again(*tick, *hash, history)?,
+            ClientReport::ReplayEnd(_) => self.replayed = None,
         }
         Ok(())
     }
@@ -201,6 +209,14 @@ impl CheckedClientHistory {
         Ok(())
     }
 
+    fn see_again(&mut self, tick: Tick, hash: u64, history: &CheckedRunHistory) -> Verdict {
+        let real = history.epoch_at(self.recapped).past.hash_at(tick);
+        Invariant::FaithfulReplay
+            .demand(real == Some(hash), || format!("tick {} was replayed as {hash:x}, and was {real:x?}", tick.0))?;
+        let before = self.replayed.replace(tick);
+        Invariant::FaithfulReplay.demand(before < Some(tick), || format!("{tick:?} was replayed after {before:?}"))
+    }
+
     fn predates_outage(&self, sent: Duration) -> bool {
         self.interrupted.is_some_and(|noticed| sent < noticed)
     }
@@ -234,6 +250,7 @@ impl CheckedClientHistory {
 
     fn catch_up(&mut self, recap: &Recap, at: ClientReportContext, history: &CheckedRunHistory) -> Verdict {
         let gap = self.gap.take().ok_or_else(|| Invariant::RecapBacked.broken("a recap came with no gap before it"))?;
+        (self.recapped, self.replayed) = (self.welcomed, None);
         let missed = self.told.iter().filter(|event| event.seq > gap.after);
         let until = gap.until.or(self.shown.map(|shown| shown.last_event)).unwrap_or_default();
         let covered: Vec<_> = recap.events.iter().map(|told| &told.event).collect();

@@ -1,6 +1,7 @@
 //! The invariants. The checker sees the host's runs and every client's reports, and compares them.
 
 mod client_history;
+mod past_views;
 mod recap;
 mod run_history;
 
@@ -26,6 +27,7 @@ pub enum Invariant {
     ItemsConserved,
     EachEventOnce,
     RecapBacked,
+    FaithfulReplay,
     HonestCountdown,
     AutopilotSpendsNothing,
     SeatKept,
@@ -44,6 +46,7 @@ impl Invariant {
             Self::ItemsConserved => "no item or key is copied or lost",
             Self::EachEventOnce => "each event is told once, in order",
             Self::RecapBacked => "a recap covers the whole gap, and every line is backed by events",
+            Self::FaithfulReplay => "a replay shows what the crew saw at each of its ticks, in order",
             Self::HonestCountdown => "no countdown promises too much",
             Self::AutopilotSpendsNothing => "the autopilot spends and decides nothing",
             Self::SeatKept => "no seat is lost before its deadline without a cause",

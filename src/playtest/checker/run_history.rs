@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 use std::time::Duration;
 
+use super::past_views::PastViews;
 use super::{Invariant, Verdict};
 use crate::game::{GameEventKind, Hero, Life, Phase, SeatId, View, Whereabouts};
 use crate::host::RunInspector;
@@ -43,6 +44,7 @@ pub(super) struct CheckedEpochHistory {
     pub losses: u32,
     log: Vec<Event>,
     samples: VecDeque<Rc<CheckedRunSample>>,
+    pub past: PastViews,
 }
 
 /// What really happened in one run, over every start of the host.
@@ -78,6 +80,12 @@ impl CheckedRunSample {
             last_event,
             metres_hauled: world.metres_hauled(),
         })
+    }
+}
+
+impl AsRef<View> for CheckedRunSample {
+    fn as_ref(&self) -> &View {
+        &self.view
     }
 }
 
@@ -124,6 +132,7 @@ impl CheckedRunHistory {
                 losses: 0,
                 log: Vec::new(),
                 samples: [present.clone()].into(),
+                past: PastViews::default(),
             }],
             present,
             at_risk: None,
@@ -226,7 +235,13 @@ impl CheckedRunHistory {
         }
         (self.last_shown, self.last_told) = (shown_tick.min(probe.tick()), shown_seq.min(EventSeq(log.len() as u32)));
         self.present = CheckedRunSample::of(probe, now);
-        self.epochs.push(CheckedEpochHistory { began: now, losses, log, samples: VecDeque::new() });
+        self.epochs.push(CheckedEpochHistory {
+            began: now,
+            losses,
+            log,
+            samples: VecDeque::new(),
+            past: PastViews::default(),
+        });
         Ok(())
     }
 
@@ -242,6 +257,7 @@ impl CheckedRunHistory {
         }
         if is_tick {
             epoch.samples.push_back(after.clone());
+            epoch.past.push(after.tick, after.clone());
             epoch.samples.drain(..epoch.samples.len().saturating_sub(SAMPLES_KEPT));
         }
         let news = &happened[known..];

@@ -52,6 +52,8 @@ pub enum StepAction {
     Press(KeySequence),
     Plays(CaseInsensitiveEnum<PlayStyle>),
     Ready,
+    /// Fetches the replay of the latest gap, without showing it.
+    Replay,
     Say(ChatLine),
     VoteFor(VoteSpec),
     VoteAgainst(VoteSpec),

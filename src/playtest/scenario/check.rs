@@ -32,6 +32,11 @@ pub enum StepCheck {
     Recap(ExpectedPhrase),
     Recaps(NumberRange),
     Strip(bool),
+    /// Requests for a replay that were answered to the end.
+    Replays(NumberRange),
+    ReplayFrames(NumberRange),
+    /// What the latest replay says of its missing parts.
+    ReplayLacks(ExpectedPhrase),
     CodeOnScreen(bool),
     Ticket(bool),
     /// By QUIC.

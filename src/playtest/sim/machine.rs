@@ -32,6 +32,8 @@ pub struct SimClientMachine {
     pub counts: SimClientCounts,
     /// The events told, in the third person.
     pub told: Vec<String>,
+    /// What the latest replay said of its missing parts.
+    pub replay_lacks: Vec<String>,
     pub process: Option<SimClientProcess>,
 }
 
@@ -42,6 +44,9 @@ pub struct SimClientCounts {
     pub tcp_dials: u64,
     pub welcomes: u64,
     pub recaps: u64,
+    pub replay_frames: u64,
+    /// Requests for a replay that were answered to the end.
+    pub replays: u64,
     pub steps: u64,
     pub corrections: u64,
 }
@@ -319,6 +324,15 @@ impl Sim<'_> {
                 machine.counts.recaps += 1;
                 self.reached.insert(("client", "recap"));
                 self.note(name, recap.lines.iter().map(|line| &*line.text).collect::<Vec<_>>().join(" / "));
+            }
+            ClientReport::ReplayFrame(..) => {
+                machine.counts.replay_frames += 1;
+                self.reached.insert(("client", "replay"));
+            }
+            ClientReport::ReplayEnd(lacks) => {
+                machine.counts.replays += 1;
+                machine.replay_lacks.clone_from(&lacks);
+                self.note(name, format!("has the replay. {}", lacks.join(" ")));
             }
             ClientReport::Link(LinkState::Closed(ending)) => {
                 let judged = self.checker.judge_ending(&ending, machine.tickets.history(), self.server.host());

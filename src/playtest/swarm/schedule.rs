@@ -19,6 +19,7 @@ const HEALING: &str = r#"  { who = "everyone", do = ["heal", "unlimit", "wake", 
   { who = "everyone", when = { settled = true }, within = "12s" },
   { who = CREW, do = "start", optional = true },
   { who = CREW, when = { settled = true }, within = "3s", expect = { not = { ending = "unreachable" } } },
+  { who = CREW, do = "replay", optional = true },
   { who = "everyone", after = "1s", throughout = { not = { link = "interrupted" } } },
 "#;
 
@@ -86,6 +87,7 @@ impl FaultSchedule {
             planner.at = planner.rng.below(span);
             planner.add_disk_fault();
         }
+        planner.ask_for_replays();
         let mut faults = planner.faults;
         faults.sort_by_key(|(at, _)| *at);
         let heals_at = faults.last().map_or(0, |(at, _)| *at) + planner.rng.below(500);
@@ -284,6 +286,19 @@ impl FaultPlanner {
         let (crew, motion) = (self.crew, one_of(&mut self.rng, ["stop_waiting", "hold"]));
         self.by(who, "cut").at += VOTES_OPEN_AFTER.as_millis() as u32 + 500;
         self.by(crew, &format!("{{ vote_for = {{ {motion} = {who:?} }} }}")).later().by(who, "heal")
+    }
+
+    /// Soon after some of the returns, so that later faults land in the middle of a replay.
+    fn ask_for_replays(&mut self) {
+        let is_return = |fault: &str| ["heal", "start", "wake"].iter().any(|word| fault.contains(word));
+        let returns: Vec<_> = self.faults.iter().filter(|(_, fault)| is_return(fault)).map(|(at, _)| *at).collect();
+        for at in returns {
+            if self.rng.chance(50) {
+                let crew = self.crew;
+                self.at = at;
+                self.soon().by(crew, "replay");
+            }
+        }
     }
 
     /// Something in the game that a drop could land in the middle of.

@@ -35,6 +35,7 @@ pub enum KeyAction {
     Ping,
     Autopilot,
     Recap,
+    Replay,
     Votes,
     Yes,
     No,
@@ -50,7 +51,7 @@ impl KeyAction {
     pub const ABILITIES: [Self; 2] = [Self::Ability1, Self::Ability2];
     pub const ITEMS: [Self; 3] = [Self::Item1, Self::Item2, Self::Item3];
     /// Added since the first release, whose settings files may already use their keys.
-    const ADDED: [Self; 4] = [Self::Dodge, Self::Stoke, Self::Bank, Self::Pick];
+    const ADDED: [Self; 5] = [Self::Replay, Self::Dodge, Self::Stoke, Self::Bank, Self::Pick];
 
     pub fn dir(self) -> Option<Dir> {
         match self {
@@ -86,6 +87,7 @@ impl KeyAction {
             Self::Ping => &[Char('g')],
             Self::Autopilot => &[Char('p')],
             Self::Recap => &[Char('b')],
+            Self::Replay => &[KeyCode::Backspace],
             Self::Votes => &[Char('v')],
             Self::Yes => &[Char('y')],
             Self::No => &[Char('n')],

@@ -8,6 +8,7 @@ use strum::IntoEnumIterator;
 use super::command::exit_after;
 use super::following::CartFollowing;
 use super::overlay::{Overlay, OverlayReply};
+use super::replay::{self, ReplayReply};
 use super::run_screen::RunScreen;
 use super::{PlayScreen, PlayScreenOutput, PlayerRole, camp, link, votes};
 use crate::client::{ClientState, CloseReason, Intent, LinkState, MoveMode, SeatView};
@@ -71,10 +72,50 @@ impl PlayScreen {
                 return commands;
             }
         }
+        if let Some(commands) = self.control_replay(event, state, seated, now) {
+            return commands;
+        }
         match (event, press) {
             (InputEvent::Mouse(mouse), _) if self.wants_mouse(state) => commands(self.click(*mouse, seated)),
             (_, Some(key)) => self.press(key, state, seated, now),
             _ => Vec::new(),
+        }
+    }
+
+    /// Opens, steers and closes the replay. `None` if the event is for the screen beneath.
+    fn control_replay(
+        &mut self,
+        event: &InputEvent,
+        state: &ClientState,
+        seated: &SeatView,
+        now: Moment,
+    ) -> Option<Vec<PlayScreenOutput>> {
+        self.advance_replay(state, now);
+        if let InputEvent::Mouse(mouse) = event {
+            // The tile under the pointer is one of the past, so a click only ends the replay.
+            let was_open = self.replay.is_some();
+            self.replay.take_if(|_| matches!(mouse.kind, MouseEventKind::Down(_)));
+            return was_open.then(Vec::new);
+        }
+        let (key, keys) = (event.pressed_alone()?, &self.viewer.settings.keys);
+        let action = keys.command(keys.resolve(key));
+        let Some(playback) = &mut self.replay else {
+            let is_asked_for = action == Some(KeyAction::Replay) && key.phase != KeyPhase::Repeat;
+            let recap = replay::on_offer(state).filter(|_| is_asked_for && !link::has_dialog(state))?;
+            let (playback, intents) = replay::open(recap, seated, now);
+            (self.replay, self.overlay) = (Some(playback), None);
+            self.viewer.following = self.viewer.following.interrupted();
+            self.direction_keys.forget();
+            return Some(intents.into_iter().map(PlayScreenOutput::Intent).collect());
+        };
+        match playback.press(key, action, state.recap.as_ref()?, now) {
+            ReplayReply::Pass => None,
+            ReplayReply::Stay => Some(Vec::new()),
+            ReplayReply::Close(intent) => self.replay.take().map(|_| commands(intent)),
+            // Outside the mine the same key might make a choice that the player cannot see.
+            ReplayReply::Yield => {
+                self.replay.take().filter(|_| RunScreen::of(seated) != RunScreen::Game).map(|_| Vec::new())
+            }
         }
     }
 

@@ -12,6 +12,11 @@ pub enum CartFollowing {
 }
 
 impl CartFollowing {
+    /// The player has lent their character to the autopilot, to watch a replay.
+    pub fn interrupted(self) -> Self {
+        if self == Self::On { Self::EndedByOutage } else { self }
+    }
+
     pub fn after(self, state: &ClientState) -> Self {
         let Some(seated) = state.seated.as_ref().filter(|seated| RunScreen::of(seated) == RunScreen::Game) else {
             return Self::Off;

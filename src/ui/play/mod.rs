@@ -19,6 +19,7 @@ mod lobby;
 mod overlay;
 mod prompts;
 mod recap;
+mod replay;
 mod role;
 mod run_screen;
 mod surroundings;
@@ -35,11 +36,12 @@ pub use self::command::PlayScreenOutput;
 use self::context::ViewerState;
 use self::direction_keys::DirectionKeys;
 use self::overlay::Overlay;
+use self::replay::ReplayPlayback;
 pub use self::role::PlayerRole;
 use self::run_screen::RunScreen;
 pub use self::teammate_pane::draw_teammate_pane;
 use super::map::{MapRenderer, Zoom};
-use super::paint::{Canvas, chip, cut_bottom};
+use super::paint::{Canvas, chip, cut_bottom, inset};
 use super::theme::ColourRole;
 use super::{LEAST_SIZE, Settings, Theme};
 use crate::client::{ClientState, LinkState, SeatView};
@@ -57,6 +59,7 @@ pub struct PlayScreen {
     map: MapRenderer,
     direction_keys: DirectionKeys,
     overlay: Option<Overlay>,
+    replay: Option<ReplayPlayback>,
     cancel: StopReconnectingPrompt,
     /// Why the last key did nothing, and when it was pressed.
     advice: Option<(String, Moment)>,
@@ -75,6 +78,7 @@ impl PlayScreen {
             map: MapRenderer::default(),
             direction_keys: DirectionKeys::default(),
             overlay: None,
+            replay: None,
             cancel: StopReconnectingPrompt::default(),
             advice: None,
             zoomed_in: true,
@@ -90,7 +94,7 @@ impl PlayScreen {
     /// Whether the screen changes with time alone. Otherwise only a change in the client's state or an input event changes it.
     pub fn is_animating(&self, state: &ClientState, now: Moment) -> bool {
         match state.link {
-            _ if self.advice.is_some() => true,
+            _ if self.advice.is_some() || self.replay.is_some() => true,
             LinkState::Live => self.map.is_animating(now) || self.viewer.recap(state, now).is_some(),
             LinkState::Closed(_) => false,
             _ => true,
@@ -115,6 +119,7 @@ impl PlayScreen {
 
     pub fn draw(&mut self, buffer: &mut Buffer, area: Rect, state: &ClientState, now: Moment) {
         self.forget_stale(state);
+        self.advance_replay(state, now);
         self.advice.take_if(|(_, since)| now.since(*since) >= ADVICE_SHOWS);
         Canvas::paint(buffer, area, self.theme, self.least, |canvas, mut area| {
             match &state.seated {
@@ -140,22 +145,33 @@ impl PlayScreen {
         let cx = self.viewer.context(state, seated, now);
         let last_line = cut_bottom(&mut area, 1);
         self.map.observe_run(seated, &state.feed, now);
+        let is_near = self.zoomed_in && !self.theme.ascii && !self.theme.console_font && game::can_zoom(area);
+        self.map.zoom = if is_near { Zoom::Near } else { Zoom::Far };
         match cx.screen() {
+            _ if let Some(playback) = &mut self.replay => replay::draw(canvas, area, &cx, playback, &mut self.map),
             RunScreen::Lobby => lobby::draw(canvas, area, &cx),
             RunScreen::Camp => camp::draw(canvas, area, &cx),
             RunScreen::End(outcome) => end::draw(canvas, area, &cx, outcome),
             RunScreen::Game => {
                 self.last_in_mine = Some(now);
-                let is_near = self.zoomed_in && !self.theme.ascii && !self.theme.console_font && game::can_zoom(area);
-                self.map.zoom = if is_near { Zoom::Near } else { Zoom::Far };
                 game::draw(canvas, area, &cx, &mut self.map);
             }
         }
         link::draw(canvas, area, &cx, self.cancel.is_asking(now));
         match &mut self.overlay {
             Some(overlay) => overlay.draw(canvas, area, last_line, &cx, &self.map),
+            None if let Some(playback) = &self.replay => {
+                let line = inset(last_line, 1, 0);
+                canvas.row(line, &replay::keys(playback, line.width));
+            }
             None => footer::draw(canvas, last_line, &cx),
         }
+    }
+
+    /// A replay gives way to the dialog of a lost link.
+    fn advance_replay(&mut self, state: &ClientState, now: Moment) {
+        let recap = state.recap.as_ref().filter(|_| !link::has_dialog(state));
+        self.replay.take_if(|playback| !recap.is_some_and(|recap| playback.advance(recap, now)));
     }
 
     /// Forgets held keys, overlays and questions that no longer apply to the connection's state or the screen.

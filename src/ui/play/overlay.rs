@@ -95,7 +95,9 @@ impl Overlay {
             | (Self::WholeMap, _, Some(KeyAction::Map))
             | (Self::Missed { .. }, _, Some(KeyAction::Recap))
             | (Self::Help { .. } | Self::Missed { .. }, KeyCode::Enter, _) => close,
-            (Self::Help { .. }, _, Some(KeyAction::Code)) => OverlayReply::Pass,
+            (Self::Help { .. }, _, Some(KeyAction::Code)) | (Self::Missed { .. }, _, Some(KeyAction::Replay)) => {
+                OverlayReply::Pass
+            }
             (Self::Help { page }, ..) => {
                 *page = cx.keys.navigation(key).map_or(*page, |dir| turned(*page, help::PAGES.len(), dir));
                 OverlayReply::Stay

@@ -4,8 +4,8 @@ use ratatui::layout::Rect;
 
 use super::context::ScreenContext;
 use super::feed;
-use crate::client::{RecapLine, present};
-use crate::protocol::RecapChart;
+use crate::client::{Recap, RecapLine, present};
+use crate::protocol::{Moment, RecapChart, Tick, spoken};
 use crate::ui::input::KeyAction;
 use crate::ui::paint::{
     Canvas, TextRow, bold, centred, clock, counted, cut_bottom, cut_top, inset, key, row, sparkline,
@@ -39,6 +39,17 @@ pub fn draw(canvas: &mut Canvas, area: &mut Rect, cx: &ScreenContext) {
     let mut panel = inset(cut_bottom(area, rows.len() as u16 + 1), 1, 0);
     canvas.row(cut_top(&mut panel, 1), &top.spread(more, width));
     canvas.rows(panel, &rows.into_iter().map(|line| row(ColourRole::Cold, "▌ ").join(line)).collect::<Vec<_>>());
+}
+
+/// The most urgent thing, on a line of its own at the bottom of `area`.
+pub fn draw_lead(canvas: &mut Canvas, area: &mut Rect, cx: &ScreenContext, _: &mut crate::ui::map::MapRenderer) {
+    let line = inset(cut_bottom(area, 1), 1, 0);
+    canvas.row(line, &now_row(cx).cut(line.width));
+}
+
+/// "40 s ago", for a tick of the gap.
+pub fn ago(recap: &Recap, tick: Tick, now: Moment) -> String {
+    format!("{} ago", spoken(recap.time_since(tick, now)))
 }
 
 fn story_row(line: &RecapLine) -> TextRow {

@@ -10,7 +10,7 @@ use super::stored::{BootId, HostStopMode, SaveIntegrity, StoredRun};
 use crate::game::RULES_VERSION;
 use crate::protocol::{DecodeError, decode, deflate, encode, inflate};
 
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 const MAX_CHECKPOINT: usize = 32 * 1024 * 1024;
 
 /// Why a stored run cannot be resumed.

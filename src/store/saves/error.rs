@@ -8,8 +8,10 @@ use crate::host::RunLoadError;
 use crate::protocol::{RoomName, RunId};
 use crate::store::file::FileError;
 
-/// The version of the tables. It is SQLite's `user_version`.
-pub(super) const FORMAT: u32 = 1;
+/// The version of the save. It is SQLite's `user_version`.
+///
+/// Format 2 has the tables of format 1. Its runs may be Descents, which a release that reads format 1 would misread.
+pub(super) const FORMAT: u32 = 2;
 
 /// A fault that stops a host from using its save at all.
 #[derive(Debug, thiserror::Error)]

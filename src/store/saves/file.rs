@@ -9,7 +9,7 @@ use rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE;
 use tempfile::TempPath;
 
 use super::copies::{self, CopyUpdates};
-use super::error::{SaveDamage, SaveError};
+use super::error::{FORMAT, SaveDamage, SaveError};
 use super::folder::{self, SaveFolder};
 use super::read::{SaveScan, looks_whole};
 use super::rows::{self, JournalRow, RunRow};
@@ -21,6 +21,8 @@ pub struct SaveDatabase {
     pub(super) folder: SaveFolder,
     /// The place of the next write, in the order that checkpoints and journal entries share.
     next_write: i64,
+    /// The format that the file declares. The first write raises an older one.
+    format: u32,
     state: SavedHostState,
     /// Copies to write once the database has been synced.
     pub(super) due_copies: CopyUpdates,
@@ -105,7 +107,9 @@ impl SaveDatabase {
         let uncopied = scan.runs.iter().filter(|(run, _)| !is_copied(run)).map(|(&run, row)| (run, Some(row.clone())));
         let deleted = scan.copied.iter().filter(|run| !scan.runs.contains_key(run)).map(|&run| (run, None));
         let (due_copies, next_write) = (uncopied.chain(deleted).collect(), scan.last_write().saturating_add(1));
-        let file = Self { db, folder, next_write, state: state.clone(), due_copies, identities, lock };
+        let format = db.pragma_query_value(None, "user_version", |row| row.get(0));
+        let format = format.map_err(|cause| SaveError::sqlite(&path, cause))?;
+        let file = Self { db, folder, next_write, format, state: state.clone(), due_copies, identities, lock };
         Ok(OpenedSave { file, contents: SaveContents { runs, lost: scan.lost.into_iter().collect(), state }, damage })
     }
 
@@ -114,6 +118,10 @@ impl SaveDatabase {
         let mut copies = CopyUpdates::new();
         let mut write = || {
             self.db.prepare_cached("BEGIN IMMEDIATE")?.execute([])?;
+            // In the same transaction, so that no older release ever finds a newer row under its own format.
+            if self.format < FORMAT {
+                self.db.pragma_update(None, "user_version", FORMAT)?;
+            }
             ops.iter().try_for_each(|op| self.apply(op, &mut copies))?;
             self.db.prepare_cached("COMMIT")?.execute([])
         };
@@ -121,6 +129,7 @@ impl SaveDatabase {
             _ = self.db.execute_batch("ROLLBACK");
             return Err(error.to_string());
         }
+        self.format = FORMAT;
         self.due_copies.append(&mut copies);
         let Some(SaveOp::State(state)) = ops.iter().rfind(|op| matches!(op, SaveOp::State(_))) else { return Ok(()) };
         self.state = state.clone();

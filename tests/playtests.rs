@@ -49,6 +49,10 @@ fn a_slice_of_the_swarm_passes_and_reaches_the_whole_game() {
         ("client", "interrupted reserved overdue recap replay"),
         ("event", "camp_reached extraction_began downed died pinned withdrew retired lead_lent host_restarted"),
         ("boss", "appeared"),
+        ("mode", "campaign descent"),
+        ("event", "relics_offered relic_picked site_worked throttle_set gallery_chosen fitted mine_woke"),
+        ("action", "set ping dodge throttle pick_relic vote_gallery buy"),
+        ("state", "dodging wisp gallery_vote briefing party_expected settings_changed"),
         ("outcome", "won crew_fell gave_up"),
         ("ending", "expired taken_over run_ended host_closed"),
     ] {

@@ -28,7 +28,7 @@ fn from_list(data: &[u8]) -> Option<StoredRun> {
     let Value::Array(parts) = pack::read(data)? else { return None };
     let (checkpoint, journal) = parts.split_first()?;
     let (room, serial, crew, map, idle) = Default::default();
-    let summary = RunSummary { room, serial, finished: false, crew, map, difficulty: Difficulty::Easy, idle };
+    let summary = RunSummary { room, serial, finished: false, crew, map, difficulty: Difficulty::Easy, idle, variant: Default::default() };
     let run = RunId(checkpoint["run"]["id"].as_u64().unwrap_or(0));
     Some(StoredRun {
         journal: journal.iter().map(|entry| pack::bytes_of(entry).into()).collect(),

@@ -107,12 +107,12 @@ fn seeds() -> Vec<Vec<u8>> {
     let Ok(ToClient::Welcome(welcome)) = ToClient::decode(&opening.to_client[0]) else { panic!("no welcome") };
     let (Welcome { run, seat, token, cursor, .. }, secret) = (welcome, Secret([9; 32]));
     for claim in [
-        SeatClaim::Return { run, token, cursor, terrain: Some(0), epoch_ends: vec![cursor] },
+        SeatClaim::Return { run, token, cursor, terrain: Some(0), terrain_hash: Some(1), epoch_ends: vec![cursor] },
         SeatClaim::Recover { secret, code: RecoveryCode::of(seat, &token) },
-        SeatClaim::Join { secret, name: Name::new("Bo"), class: None, invite: None, password: None },
+        SeatClaim::Join { secret, name: Name::new("Bo"), class: None, invite: None, password: None, last_token: None },
     ] {
         let (room, encoding) = (RoomName::default(), DeltaEncoding::Nudging);
-        let hello = Hello { version: VERSION, room, process: ProcessId(1), seq: PacketSeq(1), claim, encoding, replays: true };
+        let hello = Hello { version: VERSION, room, process: ProcessId(1), seq: PacketSeq(1), claim, encoding, features: ClientFeatures { descent: true, replays: true, attended: true } };
         seeds.push(vec![step(Route::FromStranger, &encode(&ToHost::Hello(Box::new(hello))))]);
     }
     let asks = [

@@ -66,7 +66,8 @@ pub enum CliCommand {
     #[command(after_help = "\
 Examples:
   emberline solo --map training --bots 0
-  emberline solo --difficulty hard --seed 7")]
+  emberline solo --seed daily --peril 2
+  emberline solo --mode campaign --difficulty hard --seed 7")]
     Solo {
         #[command(flatten)]
         game: GameArgs,

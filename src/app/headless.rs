@@ -35,7 +35,8 @@ async fn serve(options: HostArgs, name: Option<Name>, stopping: mpsc::Sender<Hos
     // The usual hook writes to standard error itself, which could hold up the other rooms.
     std::panic::set_hook(Box::new(|panic| tracing::error!(panic = panic.to_string(), "bug")));
     raise_file_limit();
-    let setup = options.setup(&UserFiles::find()?, name.unwrap_or_else(user_name))?;
+    let mut setup = options.setup(&UserFiles::find()?, name.unwrap_or_else(user_name))?;
+    setup.config.fixed = options.game.named_settings();
     let (saves, fingerprint) = (setup.saves.clone(), setup.host_key.fingerprint());
     let hosting = HostHandle::start_with(setup, async move |mut server: HostServer| {
         loop {

@@ -11,6 +11,7 @@ use super::cli::Cli;
 use super::hosting::{HostArgs, HostHandle, HostSetup, ListenOn, ResumePolicy};
 use super::session::{ClientSession, SessionDestination, SessionSetup, TicketChoice};
 use crate::client::{ClientReport, CloseReason, Intent, JoinOptions, LinkState};
+use crate::game::Mode;
 use crate::host::{HashCost, HostStopMode};
 use crate::net::{Address, HostKey};
 use crate::protocol::{AbsencePolicy, Name, PlayerRequest, Refusal, RulesPreset, VoteTopic};
@@ -290,5 +291,21 @@ fn a_slip_in_a_config_is_named() {
     ] {
         let error = configured(text, HostArgs::default()).err().unwrap();
         assert!(error.contains(complaint), "{error}");
+    }
+}
+
+#[test]
+fn the_mode_is_the_descent_unless_a_map_or_the_config_says_otherwise() {
+    let chosen = |text| configured(text, HostArgs::default()).map(|it| (it.config.mode, it.config.peril.level()));
+    assert_eq!(chosen(""), Ok((Mode::Descent, 0)));
+    assert_eq!(chosen("map = 'sump'"), Ok((Mode::Campaign, 0)));
+    assert_eq!(chosen("mode = 'Campaign'\nseed = 7"), Ok((Mode::Campaign, 0)));
+    assert_eq!(chosen("map = 'sump'\nmode = 'descent'\nperil = 6\nseed = 'daily'"), Ok((Mode::Descent, 6)));
+    for (text, complaint) in [
+        ("peril = 7", "peril must be from 0 to 6, not 7"),
+        ("mode = 'campaign'\nperil = 1", "the campaign has no perils"),
+        ("seed = -1", "line 1: expected a whole number from 0 up, or \"daily\""),
+    ] {
+        assert!(chosen(text).is_err_and(|error| error.contains(complaint)), "{:?}", chosen(text));
     }
 }

@@ -1,7 +1,7 @@
 //! The game's bot in a client's seat, where its commands take a round trip to show.
 
 use super::{Intent, MoveMode, SeatView};
-use crate::game::{Bot, Phase};
+use crate::game::{Bot, Input, Phase};
 use crate::protocol::{HaltReason, PlayerRequest, TICK, Tick};
 
 /// Beyond the round trip, how long an action gets to show before it is asked for again.
@@ -18,14 +18,17 @@ impl BotPlayer {
     pub fn play(&mut self, SeatView { seat, scene, terrain, predicted, .. }: &SeatView) -> Vec<Intent> {
         let mut view = scene.view.clone();
         view.heroes.iter_mut().filter(|hero| hero.seat == *seat).for_each(|hero| hero.pos = *predicted);
-        let input = self.bot.decide(&view, terrain, *seat);
+        let is_briefed = scene.roster.member(*seat).is_some_and(|member| member.briefing.is_some());
+        let input = if is_briefed { Input::default() } else { self.bot.decide(&view, terrain, *seat) };
 
-        let is_awaited = matches!(view.progress.phase, Phase::Lobby | Phase::Camp)
+        let is_awaited = is_briefed
+            || matches!(view.progress.phase, Phase::Lobby | Phase::Camp)
             || scene.roster.halt == Some(HaltReason::Gathering);
         let is_unready = is_awaited && scene.roster.member(*seat).is_some_and(|member| !member.ready);
         let link = scene.links.seats.iter().find(|link| link.seat == *seat);
         let settling = TICK * SETTLES_IN_TICKS + link.map(|link| link.round_trip.duration()).unwrap_or_default();
         let may_ask = self.last_asked.is_none_or(|asked| !(asked..asked + settling).contains(&scene.tick));
+        // Only with no action left does it get ready, so at camp it has first picked, voted and bought.
         let action = input.action.map(Intent::Act).or(is_unready.then_some(Intent::Ask(PlayerRequest::Ready(true))));
         let action = action.filter(|_| may_ask).inspect(|_| self.last_asked = Some(scene.tick));
 

@@ -19,10 +19,10 @@ use super::{
 };
 use crate::game::{Action, Control, Terrain, interaction};
 use crate::protocol::{
-    ByeReason, COMMAND_LAPSES, CrewEventKind, DeltaEncoding, DialError, Event, EventKind, EventSeq,
+    ByeReason, COMMAND_LAPSES, ClientFeatures, CrewEventKind, DeltaEncoding, DialError, Event, EventKind, EventSeq,
     FIRST_CONTACT_WITHIN, Hello, INTERRUPTED_AFTER, InputPacket, LONG_OUTAGE, Lane, LinkId, Moment, PlayerRequest,
     ProcessId, RESERVED_AFTER, RateLimiter, RoomSecret, SeatClaim, SeatRecord, Secret, TALK_RATE, TICK, Tick, ToHost,
-    Transport, VERSION, encode,
+    Transport, VERSION, encode, terrain_hash,
 };
 
 /// A little over a tick, so that while frames arrive, each input packet answers one.
@@ -156,6 +156,8 @@ impl Client {
             password: self.options.password.clone(),
             start: JoinMode::Fresh,
             host: self.options.host,
+            attended: self.options.attended,
+            last_token: self.holder.seat.as_ref().map(|seat| seat.token),
         }
     }
 
@@ -306,8 +308,9 @@ impl Client {
             self.store_ticket(false);
             let seq = self.link_monitor.next_seq(now, Duration::ZERO);
             let (room, process, claim) = (self.holder.room.clone(), self.process, self.claim());
-            let encoding = DeltaEncoding::Nudging;
-            let hello = Hello { version: VERSION, room, process, seq, claim, encoding, replays: true };
+            let features = ClientFeatures { descent: true, replays: true, attended: self.options.attended };
+            let hello =
+                Hello { version: VERSION, room, process, seq, claim, encoding: DeltaEncoding::Nudging, features };
             self.out.push(ClientOutput::Send(link, Lane::Reliable, encode(&ToHost::Hello(Box::new(hello)))));
             self.race.hello_sent(link, seq, now);
         }
@@ -338,6 +341,7 @@ impl Client {
                     token: seat.token,
                     cursor: self.event_tracker.cursor(&seat),
                     terrain,
+                    terrain_hash: self.terrain.as_ref().map(|(_, terrain)| terrain_hash(terrain)),
                     epoch_ends: seat.epoch_ends,
                 }
             }
@@ -348,6 +352,7 @@ impl Client {
                 class: options.class,
                 invite: options.invite,
                 password: options.password,
+                last_token: options.last_token,
             },
         }
     }

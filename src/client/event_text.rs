@@ -194,6 +194,7 @@ fn tell_crew_event(news: &CrewEventKind, who: PlayerInSentence, other: Option<Pl
     use LineTone::{Chat, Link, Minor, Plain};
     let (name, other) = (who.subject(), other.unwrap_or(PlayerInSentence::Named("someone")));
     match *news {
+        CrewEventKind::Assisted => (format!("{name} has an older Emberline, so the host picks their relics."), Link),
         CrewEventKind::Joined => (format!("{name} joined."), Link),
         CrewEventKind::Dropped { on_purpose, meanwhile, time_left } => {
             let went = if on_purpose { "stepped away" } else { "dropped" };

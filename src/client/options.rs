@@ -2,7 +2,7 @@
 
 use super::TicketBody;
 use crate::game::Class;
-use crate::protocol::{DialError, Name, Password, RecoveryCode, RoomName, RoomSecret};
+use crate::protocol::{DialError, Name, Password, RecoveryCode, RoomName, RoomSecret, Token};
 
 #[derive(Clone, Debug)]
 pub struct JoinOptions {
@@ -14,6 +14,10 @@ pub struct JoinOptions {
     pub password: Option<Password>,
     pub start: JoinMode,
     pub host: HostLocation,
+    /// Whether a person is at a screen, who can read a briefing.
+    pub attended: bool,
+    /// From the run that has just ended in this room.
+    pub last_token: Option<Token>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,6 +45,8 @@ impl JoinOptions {
             password: None,
             start: JoinMode::Fresh,
             host: HostLocation::Elsewhere,
+            attended: false,
+            last_token: None,
         }
     }
 }

@@ -39,7 +39,7 @@ impl RunRecord {
         };
         let seen =
             || last_view.and_then(|SeatView { scene, seat, .. }| SeatRecord::of(&scene.view, &scene.roster, *seat));
-        let SeatRecord { difficulty, class, crew, duration, maps_reached, stats: mut tally } =
+        let SeatRecord { difficulty, class, crew, duration, maps_reached, stats: mut tally, .. } =
             from_host.or_else(seen)?;
         if let CloseReason::Refused(Refusal::Expired { ore_kept, .. }) = reason {
             tally.share = *ore_kept;

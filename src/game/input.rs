@@ -44,6 +44,19 @@ pub enum Action {
 }
 
 impl Action {
+    /// Whether only a Descent's host can decode it.
+    pub fn needs_descent(self) -> bool {
+        matches!(
+            self,
+            Self::Dodge
+                | Self::AimAbility(..)
+                | Self::SetThrottle(_)
+                | Self::PickRelic(_)
+                | Self::VoteGallery(_)
+                | Self::Buy(_)
+        )
+    }
+
     /// Whether it is a choice that needs no hands, so a player can make it at camp, or while an AI has their hero.
     pub fn is_choice(self) -> bool {
         matches!(self, Self::PickUpgrade(_) | Self::PickRelic(_) | Self::VoteGallery(_) | Self::Buy(_))

@@ -8,7 +8,8 @@ use super::dormant::DormantRun;
 use super::output::{RunClosingCause, RunDeletionCause};
 use super::run::{Run, RunChange};
 use super::state::Host;
-use crate::game::{Phase, SeatId};
+use super::stored::{RunSummary, RunVariant};
+use crate::game::{Phase, Relic, SeatId};
 use crate::protocol::{
     AbsenceRules, ChatLine, Lane, Millis, Moment, Name, Presence, Refusal, ReleaseCause, RoomName, RosterEntry, RunId,
     Tick, ToClient,
@@ -27,6 +28,8 @@ pub struct RoomStatus {
     pub capacity: u8,
     pub locked: bool,
     pub seats: Vec<SeatStatus>,
+    #[serde(default)]
+    pub variant: RunVariant,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,6 +37,8 @@ pub struct SeatStatus {
     pub seat: SeatId,
     pub name: Name,
     pub presence: Presence,
+    #[serde(default)]
+    pub relics: Vec<Relic>,
 }
 
 /// A run that is in the save and not being played.
@@ -45,6 +50,8 @@ pub struct ClosedRunStatus {
     pub crew: Vec<Name>,
     pub map: String,
     pub idle: Millis,
+    #[serde(default)]
+    pub variant: RunVariant,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
@@ -75,8 +82,11 @@ pub enum AdminError {
 
 impl Host {
     pub fn status(&self) -> Vec<RoomStatus> {
-        let seat = |RosterEntry { seat, name, presence, .. }| SeatStatus { seat, name, presence };
         let status = |run: &Run| {
+            let seat = |RosterEntry { seat, name, presence, .. }| {
+                let relics = run.world.hero(seat).map(|hero| hero.build.relics.clone()).unwrap_or_default();
+                SeatStatus { seat, name, presence, relics }
+            };
             let roster = run.roster();
             RoomStatus {
                 room: run.room.clone(),
@@ -87,6 +97,7 @@ impl Host {
                 capacity: roster.capacity,
                 locked: run.locked,
                 seats: roster.members.into_iter().map(seat).collect(),
+                variant: run.variant(),
             }
         };
         self.current.values().filter_map(|run| self.rooms.get(run)).map(|room| status(room.run())).collect()
@@ -103,7 +114,8 @@ impl Host {
                 Err(_) => ClosedRunState::Damaged,
             };
             let (run, idle) = (dormant.stored.run, dormant.idle(now).into());
-            ClosedRunStatus { run, room: summary.room, state, crew: summary.crew, map: summary.map, idle }
+            let RunSummary { room, crew, map, variant, .. } = summary;
+            ClosedRunStatus { run, room, state, crew, map, idle, variant }
         };
         let mut runs: Vec<_> = self.dormant.iter().map(status).collect();
         runs.sort_by_key(|run| run.idle);

@@ -1,9 +1,10 @@
 //! The settings that a host is started with.
 
+use super::seed::{SeedChoice, UtcDate};
 use super::slow_hash::{HashCost, SlowHash};
 use super::stored::BootId;
-use crate::game::{Difficulty, MAX_SEATS, Map};
-use crate::protocol::{AbsenceRules, Fingerprint, RunId, Secret};
+use crate::game::{Difficulty, MAX_SEATS, Map, Mode, Peril};
+use crate::protocol::{AbsenceRules, Fingerprint, RunId, RunSettingKind, RunSettings, Secret};
 
 /// A saved run keeps the rules, seats and maps that it began with.
 #[derive(Clone)]
@@ -12,11 +13,19 @@ pub struct HostConfig {
     pub seats: u8,
     /// The host's own bots. They give way to players once no seat is empty.
     pub bots: u8,
+    pub mode: Mode,
     pub difficulty: Difficulty,
+    pub peril: Peril,
+    /// Which of those four no lobby may change.
+    pub fixed: Vec<RunSettingKind>,
+    /// Without any, the mode's own.
     pub maps: Vec<Map>,
     /// Without one, each run draws its own.
-    pub seed: Option<u64>,
+    pub seed: Option<SeedChoice>,
+    pub today: UtcDate,
     pub autostart: Option<u8>,
+    /// Whether `autostart` also holds for a party that goes on to another run.
+    pub autostarts_again: bool,
     /// The most unfinished runs at once. At 1, only the default room exists.
     pub rooms: usize,
     pub password: Option<SlowHash>,
@@ -35,10 +44,15 @@ impl HostConfig {
             rules: AbsenceRules::default(),
             seats: MAX_SEATS,
             bots: 0,
+            mode: Mode::Campaign,
             difficulty: Difficulty::Normal,
-            maps: Map::campaign(),
+            peril: Peril::default(),
+            fixed: Vec::new(),
+            maps: Vec::new(),
             seed: None,
+            today: UtcDate::default(),
             autostart: None,
+            autostarts_again: true,
             rooms: 1,
             password: None,
             invite_key,
@@ -46,6 +60,10 @@ impl HostConfig {
             fingerprint: None,
             boot: None,
         }
+    }
+
+    pub(super) fn settings(&self) -> RunSettings {
+        RunSettings { mode: self.mode, difficulty: self.difficulty, bots: self.bots, peril: self.peril }
     }
 }
 

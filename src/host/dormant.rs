@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::output::RunDeletionCause;
-use super::run::RunAccess;
+use super::run::{Party, RunAccess};
 use super::stored::StoredRun;
 use crate::protocol::{Moment, Refusal, RunId};
 
@@ -26,6 +26,8 @@ pub(super) struct DormantRun {
     /// Whether its crew ever left the lobby.
     pub was_played: bool,
     pub hours: u32,
+    /// Set if it finished in this process. A host that is started anew goes by its own flags.
+    pub party: Option<Party>,
 }
 
 impl DormantRun {

@@ -181,15 +181,24 @@ impl Host {
         hello: &Hello,
         now: Moment,
     ) -> Result<(RunId, SeatId, Token), Refusal> {
-        let SeatClaim::Join { secret, name, class, .. } = &hello.claim else { return Err(Refusal::Garbled) };
+        let SeatClaim::Join { secret, name, class, last_token, .. } = &hello.claim else {
+            return Err(Refusal::Garbled);
+        };
         let run = match run {
             Some(run) => self.wake(run, now).map(|()| run)?,
             None => self.open_room(&hello.room, now)?,
         };
-        let access = self.access(run)?;
-        let (seat, token) = (access.free_seat?, access.token_key.token_for(secret));
-        let (process, class) = (hello.process, *class);
-        let player = NewPlayer { token: TokenHash::of(&token), process, name: name.clone(), class, opener };
+        let token = self.access(run)?.token_key.token_for(secret);
+        let player = NewPlayer {
+            token: TokenHash::of(&token),
+            process: hello.process,
+            name: name.clone(),
+            class: *class,
+            opener,
+            features: hello.features,
+            last_token: last_token.as_ref().map(TokenHash::of),
+        };
+        let seat = self.rooms.get(&run).ok_or(Refusal::RoomFailed)?.run().seat_for_newcomer(Some(&player))?;
         self.in_room(run, |room, _| room.apply(RunChange::Join(seat, player)));
         self.out.notice(HostNotice::Joined { room: hello.room.clone(), seat, name: name.clone(), peer });
         Ok((run, seat, token))

@@ -7,10 +7,10 @@ use super::config::ResumePolicy;
 use super::dormant::DormantRun;
 use super::output::{HostNotice, RunClosingCause, RunDeletionCause};
 use super::room::Room;
-use super::run::{EpochNonce, RestartLoss, Run, RunAccess};
+use super::run::{EpochNonce, Party, RestartLoss, Run, RunAccess};
 use super::state::Host;
 use super::stored::{HostStopMode, RunSummary, SaveContents, SaveOp, SavedHostState, StoredRun};
-use crate::protocol::{Moment, Refusal, RoomName, RunId, Secret};
+use crate::protocol::{Moment, PARTY_KEPT, Refusal, RoomName, RunId, Secret};
 
 /// A run that nobody plays for this long is closed, and opens in a lobby when it is picked up.
 const CLOSE_AFTER: Duration = Duration::from_secs(60 * 60);
@@ -74,7 +74,15 @@ impl Host {
                 let unsettled = loaded.as_ref().ok().filter(|loaded| !loaded.is_settled && !stored.summary.finished);
                 let stored = unsettled.map(|loaded| self.settle(&stored, loaded)).unwrap_or(stored);
                 let access = loaded.and_then(|it| is_wanted.then(|| it.run.dormant_access()).ok_or(Refusal::SetAside));
-                self.dormant.insert(DormantRun { stored, access, since: now, was_live: false, was_played, hours });
+                self.dormant.insert(DormantRun {
+                    stored,
+                    access,
+                    since: now,
+                    was_live: false,
+                    was_played,
+                    hours,
+                    party: None,
+                });
             }
         }
     }
@@ -147,12 +155,23 @@ impl Host {
         }
         let entropy = self.draw_entropy();
         self.last_serial.0 = self.last_serial.0.saturating_add(1);
-        let run = Run::new(room.clone(), self.last_serial, &self.config, entropy);
+        let party = self.last_party(room, now);
+        let config = party.as_ref().map(|party| party.configure(&self.config));
+        let mut run = Run::new(room.clone(), self.last_serial, config.as_ref().unwrap_or(&self.config), entropy);
+        party.into_iter().for_each(|party| run.keep_seats_for(party));
         let id = run.id;
         self.rooms.insert(id, Room::load(run, 0, Duration::ZERO, now));
         self.current.insert(room.clone(), id);
         self.out.notice(HostNotice::RoomOpened { room: room.clone() });
         Ok(id)
+    }
+
+    /// The crew that has lately finished a run in this room.
+    fn last_party(&self, room: &RoomName, now: Moment) -> Option<Party> {
+        let run = *self.current.get(room)?;
+        let live = self.rooms.get(&run).map(|room| (room.run().party(), room.idle_for(now)));
+        let (party, idle) = live.or_else(|| self.dormant.get(run).map(|it| (it.party.clone(), it.idle(now))))?;
+        party.filter(|_| idle < PARTY_KEPT)
     }
 
     pub(super) fn close_idle_runs(&mut self, now: Moment) {
@@ -178,8 +197,8 @@ impl Host {
         }
         self.saves.queue(SaveOp::Checkpoint { run, summary: summary.clone(), bytes: bytes.clone() });
         let (stored, access) = (StoredRun::new(run, summary, bytes), Ok(room.run().dormant_access()));
-        let was_played = room.run().was_played();
-        self.dormant.insert(DormantRun { stored, access, since: now, was_live: true, was_played, hours: 0 });
+        let (was_played, party) = (room.run().was_played(), room.run().party());
+        self.dormant.insert(DormantRun { stored, access, since: now, was_live: true, was_played, hours: 0, party });
     }
 
     pub(super) fn prune(&mut self, now: Moment) {

@@ -100,7 +100,7 @@ mod tests {
             claim: SeatClaim,
         }
         let (secret, name) = (Secret([number; 32]), Name::new("Ana"));
-        let claim = SeatClaim::Join { secret, name, class: None, invite: None, password: None };
+        let claim = SeatClaim::Join { secret, name, class: None, invite: None, password: None, last_token: None };
         let hello = BareHello { version: 1, room: "main", process: number, beat: 1, claim };
         let (link, now) = (LinkId(number.into()), Moment::default());
         host.opened(link, peer(ip), now);

@@ -21,8 +21,10 @@ mod room;
 mod run;
 mod save_progress;
 mod seat_connection;
+mod seed;
 mod sender;
 mod slow_hash;
+mod stand_in;
 mod state;
 mod stored;
 #[cfg(test)]
@@ -36,9 +38,10 @@ pub use hash_queue::{HashDone, HashJob};
 pub use locality::LocalNetwork;
 pub use output::{HostNotice, HostOutput, RunClosingCause, RunDeletionCause, SaveTrouble};
 pub use probe::RunInspector;
+pub use seed::{SeedChoice, UtcDate};
 pub use slow_hash::{HashCost, SlowHash};
 pub use state::Host;
 pub use stored::{
-    BootId, HostStopMode, RunSerial, RunSummary, SaveBatchId, SaveContents, SaveIntegrity, SaveOp, SavedHostState,
-    StoredRun,
+    BootId, HostStopMode, RunSerial, RunSummary, RunVariant, SaveBatchId, SaveContents, SaveIntegrity, SaveOp,
+    SavedHostState, StoredRun,
 };

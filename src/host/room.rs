@@ -116,14 +116,16 @@ impl Room {
     /// Gives the seat to this client's link, in place of any other.
     pub fn bind(&mut self, client: AdmittedClient, now: Moment, out: &mut HostOutputQueue) -> Result<(), Refusal> {
         let AdmittedClient { link, seat, token, invite, hello } = client;
-        let &Hello { process, seq, encoding, replays, .. } = hello;
+        let &Hello { process, seq, encoding, features, .. } = hello;
         let (claimed, map) = match &hello.claim {
-            SeatClaim::Return { cursor, terrain, epoch_ends, .. } => (Some((*cursor, epoch_ends)), *terrain),
+            SeatClaim::Return { cursor, terrain, terrain_hash, epoch_ends, .. } => {
+                (Some((*cursor, epoch_ends)), terrain.filter(|&map| self.run.has_terrain(map, *terrain_hash)))
+            }
             SeatClaim::Join { .. } | SeatClaim::Recover { .. } => (None, None),
         };
         let owner = self.run.owner(seat).filter(|owner| !owner.ousted.contains(&process)).ok_or(Refusal::TakenOver)?;
         let (keyed_at, is_same_process) = (owner.keyed_at, owner.process == process);
-        let log = &self.run.log;
+        let (log, has_other_features) = (&self.run.log, owner.features != features);
         let cursor = claimed.map_or(log.cursor_at(owner.log_from), |(cursor, ends)| log.locate(cursor, ends));
         let kept = claimed.and_then(|(cursor, ends)| log.kept_of(cursor, ends));
         let hash = TokenHash::of(&token);
@@ -144,13 +146,18 @@ impl Room {
         if !is_same_process {
             self.apply(RunChange::TakeOver(seat, process));
         }
+        if has_other_features {
+            self.apply(RunChange::Features(seat, features));
+        }
+        let map = map.map(|map| (map, self.run.world.terrain().clone()));
         let away = (!matches!(hello.claim, SeatClaim::Join { .. })).then(|| connection.silence(now).into());
         let absence = self.run.owner(seat).and_then(|owner| owner.away);
         let since = absence.map_or(self.run.tick - connection.silence(now), |absence| absence.since);
+        let replays = features.replays;
         let gone_since = (replays && away.is_some()).then_some(since);
         let run = self.run.id;
         let welcome = Welcome { run, seat, token, invite, cursor, kept, away, encoding, replays, gone_since };
-        connection.sender = Some(SenderToClient::new(link, welcome, keyed_at, map));
+        connection.sender = Some(SenderToClient::new(link, welcome, features, keyed_at, map));
         (connection.hello, connection.heard) = (seq, LastHeardPacket { seq, at: now });
         self.connections.insert(seat, connection);
         self.make_contact(seat, now, now, out);
@@ -292,7 +299,8 @@ impl Room {
     fn inputs(&mut self, now: Moment) -> Vec<(SeatId, Input)> {
         let run = &self.run;
         let input = |(&seat, connection): (&SeatId, &mut SeatConnection)| {
-            if run.is_halted() || run.owner(seat).is_none_or(|owner| owner.token != connection.token) {
+            let is_owner = run.owner(seat).is_some_and(|owner| owner.token == connection.token);
+            if run.is_halted() || run.is_arriving(seat) || !is_owner {
                 connection.discard_commands();
             }
             let input = connection.next_input(now, run.world.can_step(seat));

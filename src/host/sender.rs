@@ -10,10 +10,11 @@ use super::HostOutput;
 use super::output::HostOutputQueue;
 use super::replay::ReplaySender;
 use super::run::EventLog;
-use crate::game::{MAX_SEATS, Terrain};
+use super::stand_in::stand_in;
+use crate::game::{MAX_SEATS, SeatId, Terrain};
 use crate::protocol::{
-    CommandSeq, DeltaEncoding, EncodedSnapshot, EventSeq, Frame, Lane, LinkId, MAX_DATAGRAM, Moment, PacketSeq,
-    SendPacer, Tick, ToClient, Welcome,
+    ClientFeatures, CommandSeq, DeltaEncoding, EncodedSnapshot, EventSeq, Frame, Lane, LinkId, MAX_DATAGRAM, Moment,
+    PacketSeq, SendPacer, Tick, ToClient, Welcome,
 };
 
 /// Views kept as bases for deltas. A client that is further behind gets a whole snapshot, which would lengthen the
@@ -83,7 +84,10 @@ pub(super) struct SenderToClient {
     /// Held back until the seat is saved, so that a killed host with a working disk voids no token.
     welcome: Option<(Welcome, Tick)>,
     encoding: DeltaEncoding,
-    map: Option<u8>,
+    seat: SeatId,
+    features: ClientFeatures,
+    /// The map that the client holds.
+    map: Option<(u8, Arc<Terrain>)>,
     events_sent: EventSeq,
     acked: Option<Tick>,
     /// The last view sent on the reliable lane. It is sure to arrive, so it can be a base at once.
@@ -98,11 +102,19 @@ pub(super) struct SenderToClient {
 }
 
 impl SenderToClient {
-    pub fn new(link: LinkId, welcome: Welcome, keyed_at: Tick, map: Option<u8>) -> Self {
+    pub fn new(
+        link: LinkId,
+        welcome: Welcome,
+        features: ClientFeatures,
+        keyed_at: Tick,
+        map: Option<(u8, Arc<Terrain>)>,
+    ) -> Self {
         let (events_sent, encoding) = (welcome.cursor.seq, welcome.encoding);
         Self {
             link,
             replay: welcome.replays.then(ReplaySender::default),
+            seat: welcome.seat,
+            features,
             welcome: Some((welcome, keyed_at)),
             encoding,
             map,
@@ -155,7 +167,8 @@ impl SenderToClient {
         if self.welcome.is_some() {
             return;
         }
-        if self.map.replace(map) != Some(map) {
+        if !self.map.as_ref().is_some_and(|held| held.0 == map && held.1 == *terrain) {
+            self.map = Some((map, terrain.clone()));
             out.send(self.link, Lane::Reliable, &ToClient::Terrain { map, terrain: terrain.clone() });
         }
         let in_flight = self.in_flight.iter().map(|sent| sent.bytes).sum();
@@ -164,7 +177,9 @@ impl SenderToClient {
             self.send_view(header, tick, snapshots, now, out);
         }
         if self.events_sent < last_event {
-            let due: Vec<_> = log.after(self.events_sent).take_while(|event| event.seq <= last_event).collect();
+            let due = log.after(self.events_sent).take_while(|event| event.seq <= last_event);
+            let due: Vec<_> =
+                due.map(|event| if self.features.descent { event } else { stand_in(event, self.seat) }).collect();
             for events in due.chunks(EVENTS_A_MESSAGE) {
                 out.send(self.link, Lane::Reliable, &ToClient::Events(events.to_vec()));
             }

@@ -13,6 +13,7 @@ use super::output::{HostNotice, HostOutput, HostOutputQueue};
 use super::replay;
 use super::room::Room;
 use super::save_progress::SaveProgress;
+use super::seed::UtcDate;
 use super::stored::{HostStopMode, RunSerial, SaveBatchId, SaveOp};
 use crate::game::World;
 use crate::protocol::{
@@ -91,6 +92,11 @@ impl Host {
     /// Call it at the start and whenever the machine's addresses change. Returns whether it differs from the last.
     pub fn set_local_network(&mut self, network: LocalNetwork) -> bool {
         std::mem::replace(&mut self.local_network, network) != self.local_network
+    }
+
+    /// Call it before `received`, so that a room which a hello opens gets that day's daily seed.
+    pub fn set_date(&mut self, today: UtcDate) {
+        self.config.today = today;
     }
 
     /// What an invite to this room carries.

@@ -6,7 +6,7 @@ use std::time::Duration;
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
-use crate::game::Difficulty;
+use crate::game::{Difficulty, Mode, Peril};
 use crate::protocol::{Fingerprint, Millis, Name, RoomName, RunId};
 
 /// Numbers the batches of writes that a host asks for, from 1.
@@ -82,6 +82,23 @@ pub struct RunSummary {
     /// How long nobody had played when the checkpoint was made.
     #[serde(default)]
     pub idle: Millis,
+    #[serde(default)]
+    pub variant: RunVariant,
+}
+
+/// Which game a run is. The defaults are those of a run that version 0.1 began.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct RunVariant {
+    pub mode: Mode,
+    pub peril: Peril,
+    pub seed: Option<u64>,
+}
+
+impl Default for RunVariant {
+    fn default() -> Self {
+        Self { mode: Mode::Campaign, peril: Peril::default(), seed: None }
+    }
 }
 
 /// One run in a save: its latest checkpoint, and the journal of what came after.

@@ -11,7 +11,7 @@ use super::scenario::{
 use super::sim::{Sim, SimClientCounts, SimClientMachine, SimLinkEnd, SimMessageStage};
 use crate::client::{ClientState, LinkState, Outage, SeatView};
 use crate::game::{Hero, Phase, Pos, SeatId, TICKS_PER_SECOND};
-use crate::protocol::{Event, Presence, TICK, ToClient, ToHost};
+use crate::protocol::{Event, Presence, TICK, ToClient, ToHost, view_hash};
 
 /// How far the view of a client that is in sync may trail the host, on a good network and on a bad one.
 const LAG_ALLOWED: [Duration; 2] = [TICK.saturating_mul(2), Duration::from_secs(1)];
@@ -236,6 +236,13 @@ impl CheckEvaluator<'_, '_> {
             ),
             StepCheck::TimeLeft(range) => within(*range, self.time_left(player)?.as_secs()),
             StepCheck::Leads(wanted) => same(*wanted, sample.view.progress.leader == Some(seat)),
+            StepCheck::Joining(wanted) => {
+                same(*wanted, sample.roster.member(seat).is_some_and(|it| it.briefing.is_some()))
+            }
+            StepCheck::Class(wanted) => same(wanted.0, hero()?.class),
+            StepCheck::Relics(range) => within(*range, hero()?.build.relics.len()),
+            StepCheck::Owed(range) => within(*range, hero()?.build.owed),
+            StepCheck::GalleryVote(range) => within(*range, sample.gallery_vote(seat).map_or(0, |choice| choice + 1)),
             StepCheck::Control(wanted) => same(wanted.0, hero()?.control),
             StepCheck::Life(wanted) => same(wanted.0, hero()?.life.into()),
             StepCheck::Whereabouts(wanted) => same(wanted.0, hero()?.whereabouts.into()),
@@ -265,7 +272,27 @@ impl CheckEvaluator<'_, '_> {
     fn look_at_run(&self, check: &StepCheck, player: Option<usize>) -> Observation {
         let sample = &self.sim.checker.newest().ok_or("no run has begun")?.present;
         let (view, then) = (&sample.view, || self.mark.sample.as_ref().ok_or("there was no run at the mark"));
+        let mine = || view.mine().ok_or("this run is not a Descent");
         match check {
+            StepCheck::Mode(wanted) => same(wanted.0, view.mode()),
+            StepCheck::Difficulty(wanted) => same(wanted.0, view.progress.difficulty),
+            StepCheck::Peril(range) => within(*range, mine()?.peril.level()),
+            StepCheck::Bots(range) => {
+                within(*range, sample.roster.members.iter().filter(|member| member.presence == Presence::Bot).count())
+            }
+            StepCheck::Expected(range) => {
+                within(*range, sample.roster.lobby.as_ref().ok_or("the run has left its lobby")?.expected.len())
+            }
+            StepCheck::Throttle(wanted) => same(wanted.0, mine()?.throttle),
+            StepCheck::Wake(range) => within(*range, mine()?.wake.level.0),
+            StepCheck::Purse(range) => within(*range, mine()?.purse),
+            StepCheck::Fittings(range) => within(*range, mine()?.fittings.len()),
+            StepCheck::Rally(wanted) => same(*wanted, mine()?.rally.is_some()),
+            StepCheck::SameWorld(wanted) => {
+                let [was, is] =
+                    [then()?, sample].map(|it| format!("tick {} is {:016x}", it.tick.0, view_hash(&it.view)));
+                unless(*wanted, (was != is).then(|| format!("{was}, and {is}")))
+            }
             StepCheck::Phase(wanted) => same(wanted.0, view.progress.phase.into()),
             StepCheck::Outcome(wanted) => match view.progress.phase {
                 Phase::Ended(outcome) => same(wanted.0, outcome),
@@ -407,6 +434,7 @@ fn describe(field: ComparedField, hero: &Hero, sample: &CheckedRunSample) -> Str
         ComparedField::Items => &hero.items,
         ComparedField::Key => &hero.has_key,
         ComparedField::Upgrades => &hero.upgrades,
+        ComparedField::Relics => &(&hero.build.relics, hero.build.offer),
         ComparedField::Deadline => &sample.absence(hero.seat).and_then(|absence| absence.deadline),
     };
     format!("{field} {value:?}")

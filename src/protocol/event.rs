@@ -90,6 +90,8 @@ pub enum CrewEventKind {
     Called {
         call: QuickChat,
     },
+    /// `who` plays a Descent with a client that cannot show its choices, so the host picks for them.
+    Assisted,
     /// `whole` is false when some play may be undone: a few seconds, or with `older_save` any amount.
     HostRestarted {
         whole: bool,

@@ -72,9 +72,20 @@ pub struct Hello {
     /// The newest delta encoding that the client reads.
     #[serde(default, rename = "notation")]
     pub encoding: DeltaEncoding,
-    /// Whether the client reads replays and wounds.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[serde(default)]
+    pub features: ClientFeatures,
+}
+
+/// What a client can do beyond version 0.1, whose hello has none of these.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ClientFeatures {
+    /// It shows the Descent and makes its choices. For any other client the host picks, and sends stand-in events.
+    pub descent: bool,
+    /// It reads replays and wounds.
     pub replays: bool,
+    /// A person is at its screen. They are briefed when they join late, and waited for between runs.
+    pub attended: bool,
 }
 
 /// How a hello asks for a seat: as a new player, with a token, or with a recovery code.
@@ -88,6 +99,9 @@ pub enum SeatClaim {
         class: Option<Class>,
         invite: Option<RoomSecret>,
         password: Option<Password>,
+        /// The player's token in the room's last run, which gets them their place in its party.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        last_token: Option<Token>,
     },
     /// `terrain` is the map that the client already holds.
     Return {
@@ -95,6 +109,9 @@ pub enum SeatClaim {
         token: Token,
         cursor: EventCursor,
         terrain: Option<u8>,
+        /// That map's [`terrain_hash`](super::terrain_hash). The lobby and a camp's vote can change what a number names.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        terrain_hash: Option<u64>,
         /// Where the client left its earlier epochs, oldest first, for a host that does not know the cursor's.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         epoch_ends: Vec<EventCursor>,

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::roster::Roster;
 use super::text::Name;
 use super::time::{Millis, TICK};
-use crate::game::{Class, Difficulty, HeroStats, SeatId, View};
+use crate::game::{Class, Difficulty, HeroStats, Mode, Peril, Relic, SeatId, View};
 
 /// One seat's part in a run so far. The host keeps it for a player who loses their seat while away.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -17,6 +17,19 @@ pub struct SeatRecord {
     pub maps_reached: u8,
     #[serde(rename = "tally")]
     pub stats: HeroStats,
+    #[serde(default = "campaign")]
+    pub mode: Mode,
+    #[serde(default)]
+    pub peril: Peril,
+    #[serde(default)]
+    pub seed: Option<u64>,
+    #[serde(default)]
+    pub relics: Vec<Relic>,
+}
+
+/// The mode of whatever version 0.1 wrote, which names none.
+pub fn campaign() -> Mode {
+    Mode::Campaign
 }
 
 impl SeatRecord {
@@ -30,6 +43,10 @@ impl SeatRecord {
             duration: (TICK * progress.now.0).into(),
             maps_reached: progress.map.saturating_add(1),
             stats: hero.tally.clone(),
+            mode: view.mode(),
+            peril: view.mine().map(|mine| mine.peril).unwrap_or_default(),
+            seed: roster.seed,
+            relics: hero.build.relics.clone(),
         })
     }
 }

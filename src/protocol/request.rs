@@ -2,16 +2,19 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{ChatLine, QuickChat, VoteTopic};
+use super::{ChatLine, QuickChat, RunSetting, VoteTopic};
 use crate::game::{Class, Pos};
 
 /// A player's request to the room, such as a vote or a line of chat.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum PlayerRequest {
+    /// From a late joiner, `true` ends their briefing.
     Ready(bool),
-    /// In the lobby only.
+    /// In the lobby or a briefing only.
     Class(Class),
+    /// From the lobby's [`chooser`](super::LobbyStatus::chooser) only.
+    Set(RunSetting),
     /// Casts a vote, and opens it if nobody has. A kick by the player who opened the room passes at once.
     Vote {
         motion: VoteTopic,

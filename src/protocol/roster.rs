@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{AbsenceRules, Millis, Name, Tick};
-use crate::game::{Pos, SeatId, View};
+use super::{AbsenceRules, Briefing, LobbyStatus, Millis, Name, Tick};
+use crate::game::{Pos, RunReport, SeatId, View};
 
 /// Everything a client holds about one tick.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,7 +17,7 @@ pub struct Scene {
 }
 
 /// The room's state outside the game world, as clients see it: its seats, rules, votes and pings.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Roster {
     pub rules: AbsenceRules,
     pub capacity: u8,
@@ -30,6 +30,18 @@ pub struct Roster {
     pub autostart: Option<u8>,
     pub votes: Vec<VoteStatus>,
     pub pings: Vec<MapPing>,
+    /// Until the run starts.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lobby: Option<LobbyStatus>,
+    /// What `--seed` takes to make this mine again. `None` for a run that version 0.1 began.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seed: Option<u64>,
+    /// While the cart is at a fork: who has chosen, and whether it was the long way. The latest is last.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub fork: Vec<(SeatId, bool)>,
+    /// Once the run has ended.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub report: Option<RunReport>,
 }
 
 impl Roster {
@@ -49,6 +61,8 @@ pub struct RosterEntry {
     pub opener: bool,
     /// How long the seat would be held if its player dropped now.
     pub allowance: Millis,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub briefing: Option<Briefing>,
 }
 
 /// Who holds a seat, and whether they are connected.

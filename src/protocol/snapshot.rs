@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::delta::DeltaWriter;
 use super::{DecodeError, DeltaEncoding, EventSeq, HostHealth, Roster, Scene, Tick, decode, write_named};
-use crate::game::{Cart, Descent, Enemy, Fixture, Hero, Pickup, Progress, Shot, Telegraph, View};
+use crate::game::{Cart, Descent, Enemy, Fixture, Hero, Pickup, Progress, Shot, Telegraph, Terrain, View};
 
 /// A scene encoded as one MessagePack map. It knows where each record (a field, or one entity in a list) ends,
 /// so that two snapshots can be compared record by record.
@@ -156,5 +156,12 @@ impl EncodedSnapshot {
 pub fn view_hash(view: &View) -> u64 {
     let mut hasher = fnv::FnvHasher::default();
     hasher.write(&EncodedSnapshot::of_view(view).bytes);
+    hasher.finish()
+}
+
+/// A hash that is equal for equal terrains on every platform.
+pub fn terrain_hash(terrain: &Terrain) -> u64 {
+    let mut hasher = fnv::FnvHasher::default();
+    hasher.write(&super::encode(terrain));
     hasher.finish()
 }

@@ -44,7 +44,8 @@ fn noise(length: usize) -> Vec<u8> {
 
 fn hello(number: u8, password: Option<Password>) -> Bytes {
     let (secret, process) = (Secret([number; 32]), ProcessId(number.into()));
-    let claim = SeatClaim::Join { secret, name: Name::new("Eve"), class: None, invite: None, password };
+    let claim =
+        SeatClaim::Join { secret, name: Name::new("Eve"), class: None, invite: None, password, last_token: None };
     let encoding = Default::default();
     let hello = Hello {
         version: VERSION,
@@ -53,7 +54,7 @@ fn hello(number: u8, password: Option<Password>) -> Bytes {
         seq: PacketSeq(1),
         claim,
         encoding,
-        replays: false,
+        features: Default::default(),
     };
     encode(&ToHost::Hello(Box::new(hello)))
 }

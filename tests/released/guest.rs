@@ -1,6 +1,6 @@
 //! A guest that writes as release 0.1.0 does, and reads with its decoder.
 
-use emberline::host::{HashCost, HostConfig};
+use emberline::host::{HashCost, HostConfig, SeedChoice};
 use emberline::protocol::{LinkId, Secret};
 use serde::Serialize;
 use serde_bytes::Bytes;
@@ -14,7 +14,7 @@ use crate::value::Value;
 pub const LOOPBACK: [u8; 4] = [127, 0, 0, 1];
 
 pub fn host_config() -> HostConfig {
-    HostConfig { hash_cost: HashCost::TRIVIAL, seed: Some(1), ..HostConfig::new(Secret([1; 32])) }
+    HostConfig { hash_cost: HashCost::TRIVIAL, seed: Some(SeedChoice::Number(1)), ..HostConfig::new(Secret([1; 32])) }
 }
 
 pub struct Guest {

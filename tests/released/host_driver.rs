@@ -5,19 +5,21 @@ use std::path::Path;
 use std::time::Duration;
 
 use bytes::Bytes;
-use emberline::game::{SeatId, World};
+use emberline::game::{Mode, SeatId, World};
 use emberline::host::{
     Host, HostConfig, HostOutput, HostStopMode, ResumePolicy, SaveContents, SaveIntegrity, SaveOp, StoredRun,
 };
 use emberline::protocol::{LinkId, Moment, Peer, RoomName, RoomSecret, Secret, TICK, view_hash};
 use emberline::store::SaveDatabase;
 
+use crate::decoder::{self, decode, encode};
+
 pub struct HostDriver {
     host: Host,
     now: Moment,
     links_opened: u64,
     sent: BTreeMap<LinkId, Vec<Bytes>>,
-    /// The hash of the host's own view, by run and tick.
+    /// The hash of the host's own view, by run and tick. For a Descent, that of the part which the release knows.
     pub hashes: BTreeMap<(u64, u32), u64>,
 }
 
@@ -82,7 +84,10 @@ impl HostDriver {
         self.now = self.now + TICK;
         self.host.tick(self.now);
         for run in self.host.probes() {
-            self.hashes.entry((run.id().0, run.tick().0)).or_insert_with(|| view_hash(&run.world().view()));
+            self.hashes.entry((run.id().0, run.tick().0)).or_insert_with(|| match run.world().mode() {
+                Mode::Campaign => view_hash(run.world().as_view()),
+                Mode::Descent => decode::<decoder::View>(&encode(run.world().as_view())).unwrap().hash(),
+            });
         }
         self.drain();
     }
@@ -94,6 +99,10 @@ impl HostDriver {
     pub fn stage(&mut self, arrange: impl FnOnce(&mut World)) {
         self.host.stage(&RoomName::default(), arrange);
         self.drain();
+    }
+
+    pub fn world(&self) -> &World {
+        self.host.world(&RoomName::default()).unwrap()
     }
 
     pub fn kick(&mut self, seat: SeatId) {

@@ -95,6 +95,7 @@ pub fn member(number: u8, name: &str, presence: Presence) -> RosterEntry {
         ready: false,
         opener: false,
         allowance: Millis(180_000),
+        briefing: None,
     }
 }
 
@@ -190,16 +191,7 @@ pub fn fight() -> ClientState {
         member(4, "Flint", Presence::Bot),
     ];
     let report = |number, millis| LinkStats { seat: seat(number), round_trip: Millis(millis), quiet: Millis(0) };
-    let roster = Roster {
-        rules: AbsenceRules::default(),
-        capacity: 4,
-        members,
-        halt: None,
-        barrier_ends: None,
-        autostart: None,
-        votes: Vec::new(),
-        pings: Vec::new(),
-    };
+    let roster = Roster { capacity: 4, members, ..Roster::default() };
     let links = HostHealth { seats: vec![report(1, 23), report(3, 148)], not_saving: false };
     let seated = SeatView {
         seat: seat(1),

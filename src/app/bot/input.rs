@@ -6,8 +6,11 @@ use serde::Deserialize;
 use tokio::sync::mpsc;
 
 use crate::client::{Intent, MoveMode};
-use crate::game::{AbilitySlot, Action, CaseInsensitiveEnum, Class, Dir, EntityId, Pos, SeatId};
-use crate::protocol::{ChatLine, PlayerRequest, QuickChat, VoteTopic};
+use crate::game::{
+    AbilitySlot, Action, CaseInsensitiveEnum, Class, Difficulty, Dir, EntityId, Fitting, Mode, Peril, Pos, Purchase,
+    SeatId, Throttle,
+};
+use crate::protocol::{ChatLine, PlayerRequest, QuickChat, RunSetting, Scene, VoteTopic};
 
 const MAX_LINE_BYTES: u64 = 4 << 10;
 
@@ -34,7 +37,18 @@ enum BotStdinRequest {
     FollowCart {},
     Stop {},
     Interact {},
-    Ability { slot: u8 },
+    Ability { slot: u8, x: Option<i16>, y: Option<i16> },
+    Dodge {},
+    Throttle { to: CaseInsensitiveEnum<Throttle> },
+    Relic { choice: u8 },
+    Gallery { choice: u8 },
+    Buy { fitting: CaseInsensitiveEnum<Fitting> },
+    Repair {},
+    Reroll {},
+    Mode { mode: CaseInsensitiveEnum<Mode> },
+    Difficulty { difficulty: CaseInsensitiveEnum<Difficulty> },
+    Bots { count: u8 },
+    Peril { level: u8 },
     Item { slot: u8 },
     Upgrade { choice: u8 },
     Target { id: Option<EntityId> },
@@ -101,10 +115,24 @@ fn describe_bad_line(error: serde_json::Error) -> String {
     text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause).to_owned()
 }
 
+/// Why this run cannot take an order. A host of version 0.1 would drop the whole packet that held it.
+pub(super) fn unavailable(intent: &Intent, scene: &Scene) -> Option<&'static str> {
+    match intent {
+        Intent::Act(action) if action.needs_descent() && scene.view.descent.is_none() => {
+            Some("this order is for the Descent, and the run is a campaign")
+        }
+        Intent::Ask(PlayerRequest::Set(_)) if scene.roster.lobby.is_none() => {
+            Some("settings change only in the lobby, and not on a host of version 0.1")
+        }
+        _ => None,
+    }
+}
+
 fn command(request: BotStdinRequest) -> Result<BotStdinAction, String> {
     let from_one = |name: &str, number: u8, last: u8| {
         (1..=last).contains(&number).then(|| number - 1).ok_or(format!("{name} must be from 1 to {last}"))
     };
+    let set = |setting| Intent::Ask(PlayerRequest::Set(setting));
     Ok(BotStdinAction::Intend(match request {
         BotStdinRequest::Move { dir } => Intent::Steer(MoveMode::Heading(dir)),
         BotStdinRequest::Step { dir } => Intent::Step(dir),
@@ -112,10 +140,26 @@ fn command(request: BotStdinRequest) -> Result<BotStdinAction, String> {
         BotStdinRequest::FollowCart {} => Intent::Steer(MoveMode::FollowCart),
         BotStdinRequest::Stop {} => Intent::Steer(MoveMode::Still),
         BotStdinRequest::Interact {} => Intent::Act(Action::Interact),
-        BotStdinRequest::Ability { slot } => {
+        BotStdinRequest::Ability { slot, x, y } => {
             let slot = if from_one("slot", slot, 2)? == 0 { AbilitySlot::First } else { AbilitySlot::Second };
-            Intent::Act(Action::Ability(slot))
+            Intent::Act(match (x, y) {
+                (None, None) => Action::Ability(slot),
+                (Some(x), Some(y)) => Action::AimAbility(slot, Pos::new(x, y)),
+                _ => return Err("aiming needs both `x` and `y`".to_owned()),
+            })
         }
+        BotStdinRequest::Dodge {} => Intent::Act(Action::Dodge),
+        BotStdinRequest::Throttle { to } => Intent::Act(Action::SetThrottle(to.0)),
+        BotStdinRequest::Relic { choice } => Intent::Act(Action::PickRelic(from_one("choice", choice, 3)?)),
+        BotStdinRequest::Gallery { choice } => Intent::Act(Action::VoteGallery(from_one("choice", choice, 3)?)),
+        BotStdinRequest::Buy { fitting } => Intent::Act(Action::Buy(Purchase::Fitting(fitting.0))),
+        BotStdinRequest::Repair {} => Intent::Act(Action::Buy(Purchase::Repair)),
+        BotStdinRequest::Reroll {} => Intent::Act(Action::Buy(Purchase::Reroll)),
+        BotStdinRequest::Mode { mode } => set(RunSetting::Mode(mode.0)),
+        BotStdinRequest::Difficulty { difficulty } => set(RunSetting::Difficulty(difficulty.0)),
+        BotStdinRequest::Bots { count } => set(RunSetting::Bots(count)),
+        BotStdinRequest::Peril { level } if level <= Peril::HIGHEST.level() => set(RunSetting::Peril(level.into())),
+        BotStdinRequest::Peril { .. } => return Err(format!("level must be from 0 to {}", Peril::HIGHEST)),
         BotStdinRequest::Item { slot } => Intent::Act(Action::UseItem(from_one("slot", slot, 3)?)),
         BotStdinRequest::Upgrade { choice } => Intent::Act(Action::PickUpgrade(from_one("choice", choice, 3)?)),
         BotStdinRequest::Target { id } => Intent::Act(id.map_or(Action::NextTarget, Action::Target)),
@@ -165,6 +209,23 @@ mod tests {
             commands("\u{feff}{\"type\":\"step\",\"dir\":\"ne\"}\r\n\r\n {\"type\":\"item\",\"slot\":3}".as_bytes());
         let (step, item) = (Intent::Step(Dir::NE), Intent::Act(Action::UseItem(2)));
         assert_eq!(read, [(1, Ok(BotStdinAction::Intend(step))), (3, Ok(BotStdinAction::Intend(item)))]);
+    }
+
+    #[test]
+    fn the_descents_orders_count_from_one() {
+        let act = |action| Ok(BotStdinAction::Intend(Intent::Act(action)));
+        for (line, action) in [
+            (r#"{"type":"ability","slot":2,"x":4,"y":5}"#, Action::AimAbility(AbilitySlot::Second, Pos::new(4, 5))),
+            (r#"{"type":"throttle","to":"stoked"}"#, Action::SetThrottle(Throttle::Stoked)),
+            (r#"{"type":"relic","choice":3}"#, Action::PickRelic(2)),
+            (r#"{"type":"gallery","choice":1}"#, Action::VoteGallery(0)),
+            (r#"{"type":"reroll"}"#, Action::Buy(Purchase::Reroll)),
+        ] {
+            assert_eq!(commands(line.as_bytes()), [(1, act(action))]);
+        }
+        for bad in [r#"{"type":"ability","slot":1,"x":4}"#, r#"{"type":"peril","level":7}"#] {
+            assert!(commands(bad.as_bytes())[0].1.is_err(), "{bad}");
+        }
     }
 
     #[test]

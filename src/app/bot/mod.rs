@@ -117,7 +117,10 @@ impl BotCommandSession {
     fn carry_out(&mut self, BotStdinLine { line, command }: BotStdinLine) {
         let seated = self.session.state().seated.as_ref();
         let answer = match command {
-            Ok(BotStdinAction::Intend(intent)) => return self.session.intend(intent),
+            Ok(BotStdinAction::Intend(intent)) => match seated.and_then(|it| input::unavailable(&intent, &it.scene)) {
+                Some(why) => Some(BotJsonLine::Error { line, message: why.to_owned() }),
+                None => return self.session.intend(intent),
+            },
             Ok(BotStdinAction::Play(on)) => return self.player = on.then(BotPlayer::default),
             Ok(BotStdinAction::View) => seated.map(BotJsonLine::view),
             Ok(BotStdinAction::RecoveryCode) => {

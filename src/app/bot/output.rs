@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 use crate::app::session::ClientSession;
 use crate::app::words::{phase_word, presence_word};
 use crate::client::{ClientReport, LinkState, SeatView, objective_sentence};
-use crate::game::{Pos, SeatId, Terrain, Tile};
-use crate::protocol::{EventSeq, Moment, Presence, Tick, view_hash};
+use crate::game::{Descent, Hero, Pos, Purchase, SeatId, Terrain, Tile};
+use crate::protocol::{Event, EventKind, EventSeq, Moment, Presence, Tick, view_hash};
 
 const VERSION: u32 = 1;
 /// How many tiles of ground a view shows on each side of the character.
@@ -26,6 +26,9 @@ pub(super) enum BotJsonLine {
         seq: EventSeq,
         tick: Tick,
         text: String,
+        what: Value,
+        who: Option<SeatId>,
+        other: Option<SeatId>,
     },
     Recap {
         away_ms: u128,
@@ -93,7 +96,13 @@ impl BotJsonLine {
             ClientReport::InviteChanged => return None,
             ClientReport::Link(state) => Self::Link(BotJsonLinkState::of(state, session.clock().now())?),
             ClientReport::Event(told) => {
-                Self::Event { seq: told.event.seq, tick: told.event.tick, text: told.text.clone() }
+                let Event { seq, tick, ref what, ref who, ref other } = told.event;
+                let what = match what {
+                    EventKind::Game(kind) => json!(kind),
+                    EventKind::Crew(kind) => json!(kind),
+                };
+                let [who, other] = [who, other].map(|person| person.as_ref().map(|person| person.seat));
+                Self::Event { seq, tick, text: told.text.clone(), what, who, other }
             }
             ClientReport::Recap(recap) => {
                 let lines = recap.lines.iter().map(|line| line.text.clone()).collect();
@@ -114,7 +123,10 @@ impl BotJsonLine {
         let crew = each(&scene.roster.members, |member| {
             let left = if let Presence::Away(absence) = member.presence { absence.time_left(scene.tick) } else { None };
             let (state, seconds_left) = (presence_word(member.presence), left.map(|left| left.as_secs()));
-            json!({ "seat": member.seat, "name": member.name, "state": state, "ready": member.ready, "seconds_left": seconds_left })
+            json!({
+                "seat": member.seat, "name": member.name, "state": state, "ready": member.ready,
+                "seconds_left": seconds_left, "joining": member.briefing.is_some(),
+            })
         });
         let corner = Pos::new(predicted.x.saturating_sub(GROUND_RADIUS), predicted.y.saturating_sub(GROUND_RADIUS));
         Self::View(json!({
@@ -125,10 +137,20 @@ impl BotJsonLine {
             "saving": !scene.links.not_saving,
             "crew": crew,
             "votes": scene.roster.votes,
+            "mode": view.mode(),
+            "seed": scene.roster.seed.map(|seed| seed.to_string()),
+            "lobby": scene.roster.lobby,
+            "pings": scene.roster.pings,
+            "fork": each(&scene.roster.fork, |(seat, long_way)| json!({ "seat": seat, "long_way": long_way })),
+            "report": scene.roster.report,
+            "descent": view.descent.as_ref().map(|it| descent(it, view.hero(*seat))),
             "progress": view.progress,
             "cart": view.cart,
             "heroes": view.heroes,
-            "enemies": each(&view.enemies, |it| json!({ "id": it.id, "kind": it.kind, "pos": it.pos, "health_percent": it.health_percent })),
+            "enemies": each(&view.enemies, |it| json!({
+                "id": it.id, "kind": it.kind, "pos": it.pos, "health_percent": it.health_percent,
+                "statuses": it.statuses, "trait": it.elite_trait, "facing": it.facing,
+            })),
             "pickups": each(&view.pickups, |it| json!({ "id": it.id, "loot": it.loot, "pos": it.pos })),
             "warnings": each(&view.warnings, |it| json!({ "id": it.id, "area": it.area, "strikes": it.strikes })),
             "fixtures": each(&view.fixtures, |it| json!({ "id": it.id, "kind": it.kind, "pos": it.pos })),
@@ -141,6 +163,31 @@ impl BotJsonLine {
         bytes.push(b'\n');
         bytes
     }
+}
+
+/// What a choice would do comes with it in words, as it does on the screen.
+fn descent(Descent { mine, sites, patches, flashes }: &Descent, me: Option<&Hero>) -> Value {
+    let offer = me.and_then(|me| me.build.offer).into_iter().flatten();
+    let offer = offer.map(|relic| json!({ "relic": relic, "title": relic.title(), "line": relic.blurb() }));
+    let shop = mine.camp.as_ref().map(|camp| {
+        let fittings = each(&camp.stock, |it| json!({ "fitting": it, "price": it.row().price, "line": it.blurb() }));
+        json!({ "fittings": fittings, "repair": Purchase::Repair.price(), "reroll": Purchase::Reroll.price() })
+    });
+    json!({
+        "mine": mine,
+        "offer": offer.collect::<Vec<_>>(),
+        "shop": shop,
+        "sites": each(sites, |it| json!({
+            "id": it.id, "kind": it.kind, "pos": it.pos, "used": it.is_used, "line": it.kind.blurb(),
+        })),
+        "patches": each(patches, |it| json!({
+            "id": it.id, "kind": it.kind, "pos": it.pos, "until": it.until, "owner": it.owner,
+        })),
+        "flashes": each(flashes, |it| json!({
+            "id": it.id, "look": it.look, "began": it.began, "pos": it.pos, "radius": it.radius,
+            "reaches": it.reaches, "seat": it.seat, "relic": it.relic, "fitting": it.fitting,
+        })),
+    })
 }
 
 fn each<T>(list: &[T], shape: impl Fn(&T) -> Value) -> Vec<Value> {

@@ -12,9 +12,12 @@ use crate::app::AppError;
 use crate::app::args::{choice, path_in_file, read_password};
 use crate::app::log::LogFormat;
 use crate::app::map_check::find_map;
-use crate::game::{CaseInsensitiveEnum, Difficulty, MAX_SEATS, Map};
+use crate::game::{CaseInsensitiveEnum, Difficulty, MAX_SEATS, Map, Mode, Peril};
+use crate::host::SeedChoice;
 use crate::net::Address;
-use crate::protocol::{AbsencePolicy, AbsenceRules, DEFAULT_PORT, ExpiryPolicy, Name, RulesPreset, Seconds};
+use crate::protocol::{
+    AbsencePolicy, AbsenceRules, DEFAULT_PORT, ExpiryPolicy, Name, RulesPreset, RunSettingKind, Seconds,
+};
 use crate::store::{self, UserFiles};
 
 const CONFIG_VERSION: u32 = 1;
@@ -25,18 +28,24 @@ const SOLO_BOTS: u8 = 3;
 // What `solo` and `host` share.
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct GameArgs {
-    /// Play this one map, built in or from a file, in place of the campaign
+    /// A new mine each run, or the three fixed maps [default: descent, or campaign with --map]
+    #[arg(long, value_parser = choice::<Mode>(), ignore_case = true)]
+    pub mode: Option<Mode>,
+    /// Play this one map, built in or from a file
     #[arg(long, value_name = "NAME|FILE")]
     pub map: Option<PathBuf>,
     /// [default: normal]
     #[arg(long, value_parser = choice::<Difficulty>(), ignore_case = true)]
     pub difficulty: Option<Difficulty>,
+    /// Make the Descent harder by this many rules, 0 to 6 [default: 0]
+    #[arg(long, value_name = "N")]
+    pub peril: Option<u8>,
     /// Fill this many seats with bots, which give way to players [default: 3 in solo, else 0]
     #[arg(long, value_name = "N")]
     pub bots: Option<u8>,
-    /// The same seed gives the same spawns and loot
-    #[arg(long, value_name = "N")]
-    pub seed: Option<u64>,
+    /// The same seed gives the same mine. `daily` is the same for everyone that day, by UTC
+    #[arg(long, value_name = "N|daily")]
+    pub seed: Option<SeedChoice>,
     /// Keep saved runs in this folder
     #[arg(long, value_name = "DIR")]
     pub saves: Option<PathBuf>,
@@ -107,10 +116,12 @@ pub struct HostArgs {
 struct HostConfigFile {
     #[serde(rename = "version")]
     _version: u32,
+    mode: Option<CaseInsensitiveEnum<Mode>>,
     map: Option<PathBuf>,
     difficulty: Option<CaseInsensitiveEnum<Difficulty>>,
+    peril: Option<u8>,
     bots: Option<u8>,
-    seed: Option<u64>,
+    seed: Option<SeedChoice>,
     saves: Option<PathBuf>,
     seats: Option<u8>,
     autostart: Option<u8>,
@@ -153,23 +164,38 @@ fn within<T: PartialOrd + Display>(name: &str, value: T, range: RangeInclusive<T
 }
 
 impl GameArgs {
-    /// A run that starts as soon as its one player is in.
+    /// A run that starts as soon as its one player is in. After its result they get a lobby.
     pub fn solo_setup(&self, home: &UserFiles) -> Result<HostSetup, AppError> {
         let mut setup = self.setup(home, home.solo_saves_dir(), MAX_SEATS, SOLO_BOTS)?;
-        (setup.config.autostart, setup.resume) = (Some(1), ResumePolicy::Nothing);
+        (setup.config.autostart, setup.config.autostarts_again) = (Some(1), false);
+        setup.resume = ResumePolicy::Nothing;
         Ok(setup)
+    }
+
+    /// The settings that these flags name. A server's operator means them for every run.
+    pub fn named_settings(&self) -> Vec<RunSettingKind> {
+        let named = [
+            (RunSettingKind::Mode, self.mode.is_some() || self.map.is_some()),
+            (RunSettingKind::Difficulty, self.difficulty.is_some()),
+            (RunSettingKind::Bots, self.bots.is_some()),
+            (RunSettingKind::Peril, self.peril.is_some()),
+        ];
+        named.into_iter().filter_map(|(kind, is_named)| is_named.then_some(kind)).collect()
     }
 
     fn setup(&self, home: &UserFiles, saves: PathBuf, seats: u8, bots: u8) -> Result<HostSetup, AppError> {
         let bots = within("bots", self.bots.unwrap_or(bots), 0..=seats)?;
         let map = self.map.as_deref().map(find_map).transpose()?;
+        let mode = self.mode.unwrap_or(if map.is_some() { Mode::Campaign } else { Mode::Descent });
+        let peril = within("peril", self.peril.unwrap_or(0), 0..=Peril::HIGHEST.level())?;
+        if mode == Mode::Campaign && peril > 0 {
+            return Err(AppError::bad_input("the campaign has no perils; leave out peril, or set mode to descent"));
+        }
         let mut setup = HostSetup::at_home(home, self.saves.clone().unwrap_or(saves))?;
         let config = &mut setup.config;
         (config.seats, config.bots, config.seed) = (seats, bots, self.seed);
+        (config.mode, config.peril, config.maps) = (mode, peril.into(), map.into_iter().collect());
         config.difficulty = self.difficulty.unwrap_or(config.difficulty);
-        if let Some(map) = map {
-            config.maps = vec![map];
-        }
         Ok(setup)
     }
 }
@@ -187,6 +213,8 @@ impl HostArgs {
             new: self.new,
             until_stdin_closes: self.until_stdin_closes,
             game: GameArgs {
+                mode: self.game.mode.or(file.mode.map(|word| word.0)),
+                peril: self.game.peril.or(file.peril),
                 map: self.game.map.or(file.map.map(map).transpose()?),
                 difficulty: self.game.difficulty.or(file.difficulty.map(|word| word.0)),
                 bots: self.game.bots.or(file.bots),

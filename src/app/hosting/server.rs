@@ -22,11 +22,11 @@ use super::request::{HostServerRequest, HostShutdown};
 use super::setup::HostSetup;
 use crate::app::AppError;
 use crate::app::platform::Clock;
-use crate::host::{HashDone, Host, HostOutput, HostStopMode, LocalNetwork, SaveBatchId};
+use crate::host::{HashDone, Host, HostOutput, HostStopMode, LocalNetwork, SaveBatchId, UtcDate};
 use crate::net::discovery::InterfaceAddress;
 use crate::net::{Address, Link, LinkEvent, Listener};
 use crate::protocol::{Lane, LinkId, RoomName, TICK};
-use crate::store::{SaveWriter, SaveWriterReport};
+use crate::store::{SaveWriter, SaveWriterReport, unix_now};
 
 const MAX_EVENTS_WAITING: usize = 2_048;
 /// After this the players are told of the stop whatever has become of the save.
@@ -151,6 +151,7 @@ impl HostServer {
                 HostServerRequest::Scrape(page) => _ = page.send(self.metrics.page(&admin::host_status(&self.host, self.clock.now()))),
             },
             _ = self.events.recv_many(&mut self.arrived, MAX_EVENTS_WAITING / 8) => {
+                self.host.set_date(UtcDate::at(unix_now()));
                 let mut arrived = std::mem::take(&mut self.arrived);
                 arrived.drain(..).for_each(|event| self.handle_link_event(event));
                 self.arrived = arrived;

@@ -24,7 +24,11 @@ impl LocalUser {
     }
 
     pub fn options(&self) -> JoinOptions {
-        JoinOptions { class: self.flags.class.or(self.settings.class), ..JoinOptions::named(self.name()) }
+        JoinOptions {
+            class: self.flags.class.or(self.settings.class),
+            attended: true,
+            ..JoinOptions::named(self.name())
+        }
     }
 
     pub fn menu(&self) -> Menu {

@@ -30,7 +30,8 @@ pub(super) struct PlayOutcome {
 }
 
 impl PlaySession {
-    pub fn join(session_setup: SessionSetup) -> Result<Self, AppError> {
+    pub fn join(mut session_setup: SessionSetup) -> Result<Self, AppError> {
+        session_setup.options.attended = true;
         Ok(Self { session: ClientSession::start(session_setup)?, hosting: None, other_saves: None })
     }
 

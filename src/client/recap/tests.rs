@@ -1,9 +1,7 @@
 use super::*;
 use crate::client::tell;
 use crate::game::{Control, DamageSource, Difficulty, EnemyKind, GameEventKind, Item, Map, World, WorldSetup};
-use crate::protocol::{
-    AbsenceRules, CrewEventKind, Event, EventKind, EventSeq, HostHealth, Name, NamedSeat, Roster, Tick,
-};
+use crate::protocol::{CrewEventKind, Event, EventKind, EventSeq, HostHealth, Name, NamedSeat, Roster, Tick};
 
 const ME: u8 = 1;
 const ANA: u8 = 2;
@@ -20,16 +18,7 @@ fn recap_of(events: &[(u32, EventKind, u8, u8)]) -> Recap {
     let mut world = World::new(WorldSetup::campaign(1, Difficulty::Normal, Map::campaign()));
     world.add_hero(me, None);
     world.start();
-    let roster = Roster {
-        rules: AbsenceRules::default(),
-        capacity: 4,
-        members: Vec::new(),
-        halt: None,
-        barrier_ends: None,
-        autostart: None,
-        votes: Vec::new(),
-        pings: Vec::new(),
-    };
+    let roster = Roster { capacity: 4, ..Roster::default() };
     let scene = Scene { tick: Tick(1_000), view: world.view(), roster, links: HostHealth::default() };
     let lines = (1..).zip(events.iter().cloned()).map(|(seq, (second, what, who, other))| {
         let event = Event { seq: EventSeq(seq), tick: Tick(second * 20), what, who: person(who), other: person(other) };

@@ -55,6 +55,36 @@ impl World {
         }
     }
 
+    /// Adds a hero who stays out of the run, and counts for nothing, until [`World::enter_as_new`].
+    pub fn reserve_hero(&mut self, seat: SeatId, class: Option<Class>) {
+        self.add_hero(seat, class);
+        self.set_control(seat, Control::Standing);
+        if let Some(hero_index) = self.find_hero(seat) {
+            self.leave_map(hero_index, Whereabouts::Retired, self.view.cart.pos);
+        }
+    }
+
+    /// Brings in a reserved hero, just as if their player had joined now.
+    pub fn enter_as_new(&mut self, seat: SeatId, class: Class) {
+        self.remove_hero(seat);
+        self.add_hero(seat, Some(class));
+    }
+
+    /// Gives a hero another class during a run. They keep their share of health and ammunition, and their cooldowns.
+    pub fn convert_class(&mut self, seat: SeatId, class: Class) {
+        let Some(hero_index) = self.find_hero(seat) else { return };
+        let hero = &mut self.view.heroes[hero_index];
+        let (max_health, max_ammo) = (hero.max_health, hero.max_ammo);
+        hero.class = class;
+        hero.recompute_stats();
+        let rescaled = |amount: u16, old_max: u16, new_max: u16| match u32::from(old_max) {
+            0 => new_max,
+            old_max => (u32::from(amount) * u32::from(new_max)).div_ceil(old_max) as u16,
+        };
+        hero.health = rescaled(hero.health, max_health, hero.max_health);
+        hero.ammo = rescaled(hero.ammo, max_ammo, hero.max_ammo);
+    }
+
     pub fn set_control(&mut self, seat: SeatId, control: Control) {
         let Some(hero_index) =
             self.find_hero(seat).filter(|&hero_index| self.view.heroes[hero_index].control != control)

@@ -48,7 +48,9 @@ impl Run {
         if is_news {
             self.announce(CrewEventKind::Returned { away }, Some(seat), None);
         }
-        self.bring_back(seat);
+        if !self.is_arriving(seat) {
+            self.bring_back(seat);
+        }
     }
 
     /// Takes an absence off a per-map allowance. Its first 0.75 s is free: the player's screen still said "live".
@@ -95,7 +97,11 @@ impl Run {
 
     fn should_withdraw(&self, seat: SeatId) -> bool {
         let is_on_map = self.world.hero(seat).is_some_and(|hero| hero.whereabouts == Whereabouts::OnMap);
-        self.rules.absent == AbsencePolicy::Withdraw && is_on_map && self.is_in_play() && !self.is_halted()
+        self.rules.absent == AbsencePolicy::Withdraw
+            && is_on_map
+            && !self.is_arriving(seat)
+            && self.is_in_play()
+            && !self.is_halted()
     }
 
     pub(super) fn assign_controls(&mut self) {
@@ -142,6 +148,9 @@ impl Run {
             SeatOccupant::HostBot | SeatOccupant::Inherited => return Some(Control::Bot),
             SeatOccupant::Vacant => return None,
         };
+        if let Some(arrival) = owner.arrival {
+            return arrival.control();
+        }
         match (owner.away, owner.control_mode) {
             (Some(Absence { awaited: false, .. }), _) => {
                 (self.rules.on_expiry == ExpiryPolicy::Keep).then_some(Control::Bot)

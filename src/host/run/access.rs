@@ -13,7 +13,7 @@ use crate::protocol::{Refusal, RunId, SeatRecord, Secret, Token};
 pub struct RunAccess {
     pub run: RunId,
     pub token_key: TokenKey,
-    /// The seat that a newcomer would get.
+    /// A seat that a newcomer could get.
     pub free_seat: Result<SeatId, Refusal>,
     /// Each token that the run knows, with its seat or why it no longer has one.
     tokens: Vec<(TokenHash, Result<SeatId, Refusal>)>,
@@ -29,7 +29,7 @@ impl Run {
         RunAccess {
             run: self.id,
             token_key: self.token_key,
-            free_seat: self.seat_for_newcomer(),
+            free_seat: self.seat_for_newcomer(None),
             tokens: owned.chain(self.former.iter().map(|(token, refusal)| (*token, Err(refusal.clone())))).collect(),
             has_forgotten_tokens: self.former.len() >= FORMER_KEPT,
             records: self.records.iter().cloned().collect(),

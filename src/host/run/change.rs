@@ -7,7 +7,7 @@ use super::seat::NewPlayer;
 use crate::game::{Input, SeatId};
 use crate::host::slow_hash::SlowHash;
 use crate::host::token::TokenHash;
-use crate::protocol::{ChatLine, Millis, PlayerRequest, ProcessId, ReleaseCause, Tick};
+use crate::protocol::{ChatLine, ClientFeatures, Millis, PlayerRequest, ProcessId, ReleaseCause, Tick};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -20,6 +20,8 @@ pub enum RunChange {
     RecoveryHashed(SeatId, SlowHash),
     /// Another client process now holds the seat.
     TakeOver(SeatId, ProcessId),
+    /// That client can do more, or less, than the last.
+    Features(SeatId, ClientFeatures),
     /// The host lost contact with the seat's player.
     Lost {
         seat: SeatId,

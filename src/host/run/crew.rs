@@ -1,12 +1,12 @@
 //! Taking a seat, giving one up, and who leads.
 
+use super::arrival::CharacterOrigin;
 use super::seat::{ControlMode, NewPlayer, Seat, SeatOccupant, SeatOwner};
 use super::state::Run;
-use crate::game::{Class, Control, Life, Phase, SeatId};
+use crate::game::{Class, Life, Mode, Phase, SeatId};
 use crate::host::token::TokenHash;
 use crate::protocol::{CrewEventKind, ExpiryPolicy, Name, Refusal, ReleaseCause, SeatRecord};
 
-const BOT_NAMES: [&str; 8] = ["Slate", "Flint", "Wick", "Cinder", "Tallow", "Soot", "Pitch", "Ash"];
 /// Former tokens that are remembered. An older one is refused without a reason.
 pub(super) const FORMER_KEPT: usize = 64;
 
@@ -25,15 +25,19 @@ impl Run {
     }
 
     /// A character that a player left comes first, so leaving and joining anew never gives a fresh one.
-    pub fn seat_for_newcomer(&self) -> Result<SeatId, Refusal> {
+    pub fn seat_for_newcomer(&self, player: Option<&NewPlayer>) -> Result<SeatId, Refusal> {
         if self.locked {
             return Err(Refusal::Locked);
         }
+        let own = player.and_then(|player| self.seat_kept_for(player));
         let rank = |seat: SeatId| match self.seats.get(&seat).map(|seat| &seat.occupant) {
-            Some(SeatOccupant::Inherited | SeatOccupant::Vacant) => Some((0, seat)),
-            None => Some((1, seat)),
-            Some(SeatOccupant::HostBot) => Some((2, seat)),
             Some(SeatOccupant::Player(_)) => None,
+            Some(SeatOccupant::Inherited | SeatOccupant::Vacant) => Some((0, seat)),
+            _ if own == Some(seat) => Some((1, seat)),
+            None if self.kept_seats.iter().all(|kept| kept.seat != seat) => Some((2, seat)),
+            None if self.expected().all(|expected| expected.seat != seat) => Some((3, seat)),
+            Some(SeatOccupant::HostBot) => Some((4, seat)),
+            None => Some((5, seat)),
         };
         let best = SeatId::all().take(self.capacity.into()).filter_map(rank).min();
         best.map(|(_, seat)| seat).ok_or_else(|| {
@@ -47,28 +51,25 @@ impl Run {
         let spent = self.seats.get(&seat).map(|seat| seat.spent_by_last_owner).unwrap_or_default();
         let owner = SeatOwner::new(player, self.tick, self.log.last(), spent);
         let name = self.distinct_name(&player.name, seat);
-        match self.seats.insert(seat, Seat::new(name, SeatOccupant::Player(Box::new(owner)))) {
-            None => self.world.add_hero(seat, player.class),
-            Some(_) => {
+        let earlier = self.seats.insert(seat, Seat::new(name, SeatOccupant::Player(Box::new(owner))));
+        match CharacterOrigin::of(earlier.as_ref().map(|earlier| &earlier.occupant)) {
+            origin if player.features.attended && self.world.phase() != Phase::Lobby => {
+                self.begin_briefing(seat, origin, player.class);
+            }
+            CharacterOrigin::New => self.world.add_hero(seat, player.class),
+            _ => {
                 self.bring_back(seat);
                 player.class.into_iter().for_each(|class| self.change_class(seat, class));
             }
         }
+        self.rejoin_party(seat, player);
         self.announce(CrewEventKind::Joined, Some(seat), None);
-        self.seat_bots();
-    }
-
-    fn seat_bots(&mut self) {
-        let empty = SeatId::all().take(self.capacity.into()).filter(|seat| !self.seats.contains_key(seat));
-        for seat in empty.take(std::mem::take(&mut self.bots_to_seat).into()).collect::<Vec<_>>() {
-            let name = self.distinct_name(BOT_NAMES[seat.index()], seat);
-            self.seats.insert(seat, Seat::new(name, SeatOccupant::HostBot));
-            self.world.add_hero(seat, None);
-            self.world.set_control(seat, Control::Bot);
+        if let bots @ 1.. = std::mem::take(&mut self.bots_to_seat) {
+            self.set_bots(bots);
         }
     }
 
-    fn distinct_name(&self, wanted: &str, seat: SeatId) -> Name {
+    pub(super) fn distinct_name(&self, wanted: &str, seat: SeatId) -> Name {
         let wanted = if wanted.is_empty() { "Miner" } else { wanted };
         let is_free = |name: &Name| {
             self.seats.iter().all(|(&other, held)| other == seat || held.name.to_lowercase() != name.to_lowercase())
@@ -80,6 +81,7 @@ impl Run {
 
     /// A bot that has the class takes the player's old one, so that the crew keeps its mix of classes.
     pub(super) fn change_class(&mut self, seat: SeatId, class: Class) {
+        self.update_owner(seat, |owner| owner.arrival.iter_mut().for_each(|arrival| arrival.choose(class)));
         let class_of = |seat| self.world.hero(seat).map(|hero| hero.class);
         let Some(old) = class_of(seat).filter(|_| self.world.phase() == Phase::Lobby) else { return };
         let twin = self.seats.iter().find(|&(&bot, held)| held.owner().is_none() && class_of(bot) == Some(class));
@@ -145,10 +147,26 @@ impl Run {
         }
     }
 
+    /// In a Descent, has the world pick for each player whose client cannot. While they are away their picks wait.
+    pub(super) fn assist_older_clients(&mut self) {
+        if self.world.mode() != Mode::Descent || self.world.phase() == Phase::Lobby {
+            return;
+        }
+        for seat in SeatId::all() {
+            let owner = self.owner_mut(seat).filter(|owner| !owner.features.descent && owner.away.is_none());
+            let is_news = owner.map(|owner| !std::mem::replace(&mut owner.was_assisted, true));
+            self.world.set_assisted(seat, is_news.is_some());
+            if is_news == Some(true) {
+                self.announce(CrewEventKind::Assisted, Some(seat), None);
+            }
+        }
+    }
+
     pub(super) fn choose_leader(&mut self) {
         let can_lead = |seat: &SeatId| {
             let is_alive = self.world.hero(*seat).is_some_and(|hero| hero.life != Life::Dead);
             is_alive
+                && !self.is_arriving(*seat)
                 && self.owner(*seat).is_some_and(|owner| !owner.announced && owner.control_mode != ControlMode::Lent)
         };
         let first_present = self.present().map(|(seat, _)| seat).min_by_key(|seat| !can_lead(seat));

@@ -2,11 +2,12 @@
 
 use super::seat::{ControlMode, Seat, SeatOwner};
 use super::state::Run;
-use crate::game::{Phase, SeatId};
-use crate::protocol::{AbsencePolicy, BARRIER_WAITS, COUNT_IN, HaltReason};
+use crate::game::{Mode, Phase, SeatId};
+use crate::protocol::{AbsencePolicy, BARRIER_WAITS, COUNT_IN, HaltReason, SHORTEST_CAMP};
 
 impl Run {
     pub(super) fn update_halt(&mut self) {
+        self.watch_for_camp();
         if self.halt == Some(HaltReason::Gathering) || matches!(self.world.phase(), Phase::Lobby | Phase::Camp) {
             self.update_ready_check();
         }
@@ -19,6 +20,23 @@ impl Run {
             Some(HaltReason::CountIn { until }) if self.tick < until => {}
             _ => self.halt = None,
         }
+    }
+
+    /// A "ready" that came before the camp, late from the last check or twice from a briefing, must not skip it.
+    /// Scripts in the campaign may send theirs ahead on purpose.
+    fn watch_for_camp(&mut self) {
+        if self.world.phase() != Phase::Camp {
+            self.camp_began = None;
+        } else if self.camp_began.is_none() {
+            self.camp_began = Some(self.tick);
+            let is_campaign = self.world.mode() == Mode::Campaign;
+            self.owners_mut().for_each(|owner| owner.ready &= is_campaign && !owner.features.attended);
+        }
+    }
+
+    fn bots_need_longer(&self) -> bool {
+        self.world.mode() == Mode::Descent
+            && self.camp_began.is_some_and(|began| self.tick.since(began) < SHORTEST_CAMP)
     }
 
     fn may_pause_solo(&self) -> bool {
@@ -53,11 +71,12 @@ impl Run {
         } else {
             let is_ready = |(_, owner): (SeatId, &SeatOwner)| owner.ready || owner.control_mode == ControlMode::Lent;
             let all_ready = self.present().all(is_ready) && self.present().any(|(_, owner)| owner.ready);
-            let wait = if self.awaits_someone() { self.tick + BARRIER_WAITS } else { self.tick };
+            let is_short = self.awaits_someone() || self.expected().next().is_some();
+            let wait = if is_short { self.tick + BARRIER_WAITS } else { self.tick };
             self.barrier_ends = all_ready.then(|| self.barrier_ends.map_or(wait, |ends| ends.min(wait)));
             self.barrier_ends.is_some_and(|ends| self.tick >= ends)
         };
-        if go {
+        if go && !self.bots_need_longer() {
             self.pass_ready_check();
         }
     }
@@ -71,7 +90,10 @@ impl Run {
             self.count_in();
         }
         match self.world.phase() {
-            Phase::Lobby => self.world.start(),
+            Phase::Lobby => {
+                self.lobby = None;
+                self.world.start();
+            }
             Phase::Camp if !was_gathering => self.world.leave_camp(),
             _ => return,
         };
@@ -142,8 +164,9 @@ mod tests {
     use crate::protocol::{Name, PlayerRequest, ProcessId, Secret};
 
     fn join(run: &mut Run, number: u8) -> SeatId {
-        let (seat, token) = (run.seat_for_newcomer().unwrap(), TokenHash::of(&Secret([number; _])));
-        let player = NewPlayer { token, process: ProcessId(0), name: Name::new("Ana"), class: None, opener: false };
+        let (seat, token) = (run.seat_for_newcomer(None).unwrap(), TokenHash::of(&Secret([number; _])));
+        let (name, (class, opener, features, last_token)) = (Name::new("Ana"), Default::default());
+        let player = NewPlayer { token, process: ProcessId(0), name, class, opener, features, last_token };
         run.apply(&RunChange::Join(seat, player));
         seat
     }

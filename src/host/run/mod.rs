@@ -4,11 +4,14 @@
 
 mod absence;
 mod access;
+mod arrival;
 mod change;
 mod chart;
 mod crew;
 mod halts;
+mod lobby;
 mod log;
+mod party;
 mod seat;
 mod state;
 mod unseen;
@@ -17,5 +20,6 @@ mod votes;
 pub use self::access::RunAccess;
 pub use self::change::{RestartLoss, RunChange};
 pub use self::log::{EpochNonce, EventLog};
+pub use self::party::Party;
 pub use self::seat::NewPlayer;
 pub use self::state::Run;

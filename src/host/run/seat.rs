@@ -5,10 +5,11 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::arrival::Arrival;
 use crate::game::Class;
 use crate::host::slow_hash::SlowHash;
 use crate::host::token::TokenHash;
-use crate::protocol::{Absence, AbsenceRules, EventSeq, Millis, Name, Presence, ProcessId, Tick};
+use crate::protocol::{Absence, AbsenceRules, ClientFeatures, EventSeq, Millis, Name, Presence, ProcessId, Tick};
 
 /// Enough to outlast the redialling of any window that has lost this seat.
 const OUSTED_KEPT: usize = 16;
@@ -21,6 +22,11 @@ pub struct NewPlayer {
     pub name: Name,
     pub class: Option<Class>,
     pub opener: bool,
+    #[serde(default)]
+    pub features: ClientFeatures,
+    /// From the room's last run.
+    #[serde(default)]
+    pub last_token: Option<TokenHash>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -68,6 +74,15 @@ pub struct SeatOwner {
     pub(super) control_mode: ControlMode,
     /// Time away on this map, under rules that have one allowance for each map.
     pub(super) spent: Millis,
+    /// Those of the latest client to hold the seat.
+    #[serde(default)]
+    pub features: ClientFeatures,
+    /// Whether the crew has been told that the host picks for this player.
+    #[serde(default)]
+    pub(super) was_assisted: bool,
+    /// Set while a late joiner reads their briefing.
+    #[serde(default)]
+    pub(super) arrival: Option<Arrival>,
 }
 
 /// Who drives a connected player's character.
@@ -123,6 +138,9 @@ impl SeatOwner {
             ready: false,
             control_mode: ControlMode::Own,
             spent,
+            features: player.features,
+            was_assisted: false,
+            arrival: None,
         }
     }
 

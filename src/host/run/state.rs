@@ -5,18 +5,21 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::arrival::Arrival;
 use super::change::RunChange;
 use super::chart::{CartHealthSamples, RecapChartSamples};
+use super::lobby::Lobby;
 use super::log::EventLog;
-use super::seat::{ControlMode, Seat, SeatOccupant, SeatOwner};
+use super::party::KeptSeat;
+use super::seat::{ControlMode, Seat, SeatOwner};
 use super::unseen::UnseenPlay;
-use crate::game::{Input, MAX_SEATS, Phase, SeatId, World, WorldSetup};
+use crate::game::{Input, MAX_SEATS, Mode, Objective, Phase, SeatId, World};
 use crate::host::config::HostConfig;
-use crate::host::stored::{RunSerial, RunSummary};
+use crate::host::stored::{RunSerial, RunSummary, RunVariant};
 use crate::host::token::{TokenHash, TokenKey};
 use crate::protocol::{
     AbsenceRules, CrewEventKind, EventKind, HaltReason, MapPing, Millis, NamedSeat, PlayerRequest, RecapChart, Refusal,
-    RoomName, Roster, RosterEntry, RunId, SeatRecord, Secret, Tick, VoteTopic,
+    RoomName, Roster, RosterEntry, RunId, SeatRecord, Secret, Tick, VoteTopic, terrain_hash,
 };
 
 const PING_LASTS: Duration = Duration::from_secs(5);
@@ -60,6 +63,18 @@ pub struct Run {
     pub(super) cart_samples: CartHealthSamples,
     #[serde(default)]
     pub(super) unseen: UnseenPlay,
+    #[serde(default)]
+    pub(super) seed: Option<u64>,
+    /// Set while the crew is at camp.
+    #[serde(default)]
+    pub(super) camp_began: Option<Tick>,
+    #[serde(default)]
+    pub(super) lobby: Option<Lobby>,
+    /// Whether the lobby's settings ever changed the world, and so perhaps its first map.
+    #[serde(default)]
+    pub(super) world_was_replaced: bool,
+    #[serde(default)]
+    pub(super) kept_seats: Vec<KeptSeat>,
 }
 
 /// A vote that is still open.
@@ -75,13 +90,20 @@ pub(super) struct OpenVote {
 impl Run {
     pub fn new(room: RoomName, serial: RunSerial, config: &HostConfig, entropy: Secret<32>) -> Self {
         let draw = |purpose| u64::from_le_bytes(Secret::derive(purpose, &[&entropy.0]).0);
-        let seed = config.seed.unwrap_or_else(|| draw("seed"));
+        let lobby = Lobby {
+            // Short enough to read off a screen and type.
+            seed: config.seed.map_or_else(|| draw("seed") % 1_000_000_000, |seed| seed.on(config.today)),
+            maps: config.maps.clone(),
+            settings: config.settings(),
+            fixed: config.fixed.clone(),
+            bot_places: Vec::new(),
+        };
         Self {
             id: RunId(draw("run id") >> 1),
             room,
             serial,
             tick: Tick::default(),
-            world: World::new(WorldSetup::campaign(seed, config.difficulty, config.maps.clone())),
+            world: lobby.make_world(),
             log: EventLog::default(),
             locked: false,
             token_key: TokenKey(Secret::derive("run salt", &[&entropy.0])),
@@ -102,6 +124,11 @@ impl Run {
             chart_samples: RecapChartSamples::default(),
             cart_samples: CartHealthSamples::default(),
             unseen: UnseenPlay::default(),
+            seed: Some(lobby.seed),
+            camp_began: None,
+            lobby: Some(lobby),
+            world_was_replaced: false,
+            kept_seats: Vec::new(),
         }
     }
 
@@ -114,6 +141,7 @@ impl Run {
                 self.update_owner(seat, |owner| owner.recovery = Some(hash.clone()))
             }
             RunChange::TakeOver(seat, process) => self.update_owner(seat, |owner| owner.hand_to(process)),
+            RunChange::Features(seat, features) => self.update_owner(seat, |owner| owner.features = features),
             RunChange::Lost { seat, since, on_purpose } => self.lose(seat, since, on_purpose),
             RunChange::Back { seat, away } => self.welcome_back(seat, away),
             RunChange::Release(seat, cause) => self.release(seat, cause),
@@ -139,10 +167,12 @@ impl Run {
         for &(seat, _) in inputs {
             self.update_owner(seat, |owner| owner.control_mode = ControlMode::Own);
         }
+        self.admit_arrivals();
         self.watch_absences();
         self.count_votes();
         self.update_halt();
         self.assign_controls();
+        self.assist_older_clients();
         self.choose_leader();
         if self.halt.is_none() {
             self.world.step(inputs);
@@ -154,7 +184,11 @@ impl Run {
 
     fn handle_request(&mut self, seat: SeatId, request: &PlayerRequest) {
         match *request {
-            PlayerRequest::Ready(ready) => self.update_owner(seat, |owner| owner.ready = ready),
+            PlayerRequest::Ready(ready) => self.update_owner(seat, |owner| match &mut owner.arrival {
+                Some(arrival) => arrival.is_ready = ready,
+                None => owner.ready = ready,
+            }),
+            PlayerRequest::Set(setting) => self.change_setting(seat, setting),
             PlayerRequest::Pause(on) => self.set_solo_pause(on),
             PlayerRequest::Class(class) => self.change_class(seat, class),
             PlayerRequest::Vote { motion, yes } => self.vote(seat, motion, yes),
@@ -164,6 +198,7 @@ impl Run {
             PlayerRequest::Ping(pos) => {
                 self.pings.retain(|ping| ping.seat != seat);
                 self.pings.push(MapPing { seat, pos, until: self.tick + PING_LASTS });
+                self.world.ping(pos);
             }
             PlayerRequest::Autopilot(on) => self
                 .update_owner(seat, |owner| owner.control_mode = if on { ControlMode::Lent } else { ControlMode::Own }),
@@ -196,6 +231,13 @@ impl Run {
         (self.halt == Some(HaltReason::Gathering) || self.is_over()) && self.present().next().is_none()
     }
 
+    /// Whether a client that holds the map of this number, and with this hash if it gave one, holds the present one.
+    pub fn has_terrain(&self, map: u8, hash: Option<u64>) -> bool {
+        let number_is_enough = self.world.mode() == Mode::Campaign && !self.world_was_replaced;
+        map == self.world.map_index()
+            && hash.map_or(number_is_enough, |hash| hash == terrain_hash(self.world.terrain()))
+    }
+
     pub fn is_halted(&self) -> bool {
         self.halt.is_some()
     }
@@ -220,7 +262,9 @@ impl Run {
             ready: seat.owner().is_none_or(|owner| owner.ready),
             opener: seat.owner().is_some_and(|owner| owner.opener),
             allowance: seat.owner().map(|owner| owner.allowance(&self.rules).into()).unwrap_or_default(),
+            briefing: seat.owner().and_then(|owner| owner.arrival).map(Arrival::briefing),
         };
+        let is_at_fork = self.world.as_view().progress.objective == Objective::ChooseTrack;
         Roster {
             rules: self.rules,
             capacity: self.capacity,
@@ -230,6 +274,10 @@ impl Run {
             autostart: self.autostart,
             votes: self.open_votes.iter().map(|open_vote| self.tally(open_vote)).collect(),
             pings: self.pings.clone(),
+            lobby: self.lobby_status(),
+            seed: self.seed,
+            fork: if is_at_fork { self.world.fork_votes().to_vec() } else { Vec::new() },
+            report: self.is_over().then(|| self.world.report()),
         }
     }
 
@@ -242,7 +290,13 @@ impl Run {
             map: self.world.terrain().name.clone(),
             difficulty: self.world.view().progress.difficulty,
             idle: Millis::default(),
+            variant: self.variant(),
         }
+    }
+
+    pub fn variant(&self) -> RunVariant {
+        let peril = self.world.as_view().mine().map(|mine| mine.peril).unwrap_or_default();
+        RunVariant { mode: self.world.mode(), peril, seed: self.seed }
     }
 
     pub fn recap_chart(&self, seat: SeatId, from: Tick) -> RecapChart {
@@ -252,6 +306,10 @@ impl Run {
 
     pub fn owner(&self, seat: SeatId) -> Option<&SeatOwner> {
         self.seats.get(&seat)?.owner()
+    }
+
+    pub(super) fn owner_mut(&mut self, seat: SeatId) -> Option<&mut SeatOwner> {
+        self.seats.get_mut(&seat)?.owner_mut()
     }
 
     pub fn owners(&self) -> impl Iterator<Item = (SeatId, &SeatOwner)> {
@@ -267,7 +325,7 @@ impl Run {
     }
 
     pub(super) fn update_owner(&mut self, seat: SeatId, change: impl FnOnce(&mut SeatOwner)) {
-        if let Some(Seat { occupant: SeatOccupant::Player(owner), .. }) = self.seats.get_mut(&seat) {
+        if let Some(owner) = self.owner_mut(seat) {
             change(owner);
         }
     }

@@ -3,6 +3,7 @@
 mod admin;
 mod admission;
 mod lifecycle;
+mod lobby;
 mod saving;
 
 use std::collections::BTreeMap;
@@ -27,6 +28,8 @@ struct TestHost {
     notices: Vec<HostNotice>,
     sent: BTreeMap<LinkId, Vec<ToClient>>,
     last_link: LinkId,
+    /// What its clients say in their hellos.
+    features: ClientFeatures,
 }
 
 fn config() -> HostConfig {
@@ -39,7 +42,14 @@ fn room(name: &str) -> RoomName {
 }
 
 fn join(secret: u8) -> SeatClaim {
-    SeatClaim::Join { secret: Secret([secret; 32]), name: Name::new("Ana"), class: None, invite: None, password: None }
+    SeatClaim::Join {
+        secret: Secret([secret; 32]),
+        name: Name::new("Ana"),
+        class: None,
+        invite: None,
+        password: None,
+        last_token: None,
+    }
 }
 
 fn return_with(welcome: &Welcome) -> SeatClaim {
@@ -48,6 +58,7 @@ fn return_with(welcome: &Welcome) -> SeatClaim {
         token: welcome.token,
         cursor: welcome.cursor,
         terrain: None,
+        terrain_hash: None,
         epoch_ends: Vec::new(),
     }
 }
@@ -61,9 +72,10 @@ impl TestHost {
         let entropy = Secret::derive("test", &[&save.runs.len().to_le_bytes()]);
         let mut host = Host::new(config, entropy);
         host.restore(save.clone(), policy, Moment::default());
-        let (now, unanswered, written, notices, sent) = Default::default();
+        let (now, unanswered, written, notices, sent, features) = Default::default();
         let (writes, syncs, last_link) = (Some(Ok(())), Some(Ok(())), LinkId(0));
-        let mut started = Self { host, now, save, writes, syncs, unanswered, written, notices, sent, last_link };
+        let mut started =
+            Self { host, now, save, writes, syncs, unanswered, written, notices, sent, last_link, features };
         started.carry_out();
         started
     }
@@ -125,8 +137,15 @@ impl TestHost {
     fn hello_from(&mut self, from: Ipv4Addr, name: &str, claim: SeatClaim, encoding: DeltaEncoding) -> LinkId {
         self.last_link.0 += 1;
         let (link, process) = (self.last_link, ProcessId(self.now.0.as_millis() as u64 + self.last_link.0 * 7_717));
-        let hello =
-            Hello { version: VERSION, room: room(name), process, seq: PacketSeq(1), claim, encoding, replays: false };
+        let hello = Hello {
+            version: VERSION,
+            room: room(name),
+            process,
+            seq: PacketSeq(1),
+            claim,
+            encoding,
+            features: self.features,
+        };
         self.host.opened(link, Peer::Remote(from.into()), self.now);
         self.host.received(link, &encode(&ToHost::Hello(hello.into())), self.now);
         self.tick(3);

@@ -30,6 +30,7 @@ pub enum Invariant {
     FaithfulReplay,
     HonestCountdown,
     AutopilotSpendsNothing,
+    PicksOwed,
     SeatKept,
     NoFault,
 }
@@ -49,6 +50,7 @@ impl Invariant {
             Self::FaithfulReplay => "a replay shows what the crew saw at each of its ticks, in order",
             Self::HonestCountdown => "no countdown promises too much",
             Self::AutopilotSpendsNothing => "the autopilot spends and decides nothing",
+            Self::PicksOwed => "every character is owed every pick",
             Self::SeatKept => "no seat is lost before its deadline without a cause",
             Self::NoFault => "nothing panics, and every message and save can be read",
         }

@@ -70,6 +70,10 @@ impl CheckedRunSample {
         }
     }
 
+    pub fn gallery_vote(&self, seat: SeatId) -> Option<u8> {
+        self.view.mine()?.camp.as_ref()?.votes.iter().find(|(voter, _)| *voter == seat).map(|&(_, choice)| choice)
+    }
+
     fn of(probe: RunInspector, made: Duration) -> Rc<Self> {
         let (world, roster, last_event) = (probe.world(), probe.roster(), probe.last_event());
         Rc::new(Self {
@@ -105,7 +109,8 @@ fn has_player(member: &RosterEntry) -> bool {
 
 /// What a drop, a return or a restart must leave alone.
 fn vitals(hero: &Hero) -> impl PartialEq + std::fmt::Debug {
-    (hero.life, hero.health, hero.ammo, hero.ability_ready_at, &hero.effects, hero.items, hero.has_key, &hero.upgrades)
+    let holdings = (hero.class, hero.items, hero.has_key, &hero.upgrades, &hero.build);
+    (hero.life, hero.health, hero.ammo, hero.ability_ready_at, &hero.effects, holdings)
 }
 
 fn has_same_vitals(earlier: &CheckedRunSample, probe: RunInspector) -> Result<(), String> {
@@ -273,6 +278,7 @@ impl CheckedRunHistory {
         Invariant::ItemsConserved.demand(ledger.is_balanced(), || format!("{ledger:?}"))?;
         if is_tick {
             check_autopilots(&before, &after, news)?;
+            check_picks(&before, &after, news)?;
         }
         self.check_seats(&before, news)
     }
@@ -310,10 +316,19 @@ fn check_autopilots(before: &CheckedRunSample, after: &CheckedRunSample, news: &
                     GameEventKind::ItemUsed { .. }
                         | GameEventKind::UpgradePicked { .. }
                         | GameEventKind::ExtractionBegan
+                        | GameEventKind::RelicPicked { .. }
+                        | GameEventKind::SiteWorked { .. }
+                        | GameEventKind::ThrottleSet { .. }
+                        | GameEventKind::Fitted { .. }
+                        | GameEventKind::SegmentMended { .. }
                 )
             );
             is_choice && event.who.as_ref().is_some_and(|who| who.seat == hero.seat)
         });
+        let vote = after.gallery_vote(hero.seat);
+        Invariant::AutopilotSpendsNothing.demand(vote.is_none() || vote == before.gallery_vote(hero.seat), || {
+            format!("with nobody at seat {}: a vote for a gallery", hero.seat)
+        })?;
         let has_pockets = hero.life != Life::Dead && hero.whereabouts != Whereabouts::Retired;
         let lost_item = earlier.items.iter().zip(hero.items).any(|(&was, is)| was.is_some() && was != is);
         let just_died = || news.iter().any(|event| event.what == EventKind::Game(GameEventKind::Died));
@@ -324,6 +339,20 @@ fn check_autopilots(before: &CheckedRunSample, after: &CheckedRunSample, news: &
                 format!("with nobody at seat {}: {deed:?}, items {:?} to {:?}", hero.seat, earlier.items, hero.items)
             },
         )?;
+    }
+    Ok(())
+}
+
+/// Each offer adds one to what every character has or is owed, whether or not anyone is at their seat.
+fn check_picks(before: &CheckedRunSample, after: &CheckedRunSample, news: &[Event]) -> Verdict {
+    let is_offer = |event: &&Event| event.what == EventKind::Game(GameEventKind::RelicsOffered);
+    let offers = news.iter().filter(is_offer).count();
+    let picks = |hero: &Hero| hero.build.relics.len() + usize::from(hero.build.owed);
+    for hero in &after.view.heroes {
+        let Some(had) = before.view.hero(hero.seat).map(picks) else { continue };
+        Invariant::PicksOwed.demand(picks(hero) >= had + offers, || {
+            format!("seat {} went from {had} picks to {} over {offers} offers", hero.seat, picks(hero))
+        })?;
     }
     Ok(())
 }

@@ -1,13 +1,13 @@
 //! What a step can do.
 
-use std::num::NonZeroU32;
+use std::num::{NonZeroU8, NonZeroU32};
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use serde::Deserialize;
 
 use super::{PlayStyle, ScenarioPlayerName, TimeSpan};
-use crate::game::{CaseInsensitiveEnum, StagedWorldChange};
-use crate::protocol::ChatLine;
+use crate::game::{CaseInsensitiveEnum, Difficulty, Fitting, Mode, Purchase, StagedWorldChange, Throttle};
+use crate::protocol::{ChatLine, RunSetting};
 
 #[derive(Clone, Deserialize, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
@@ -59,6 +59,16 @@ pub enum StepAction {
     VoteAgainst(VoteSpec),
     StepAway,
     Leave,
+    Set(SettingSpec),
+    /// The tile that the player stands on.
+    Ping,
+
+    // A player's choices in the Descent, which count from 1.
+    Dodge,
+    Throttle(CaseInsensitiveEnum<Throttle>),
+    PickRelic(NonZeroU8),
+    VoteGallery(NonZeroU8),
+    Buy(PurchaseSpec),
 
     // The host's owner, on a player's seat.
     Kick,
@@ -156,6 +166,45 @@ pub enum VoteSpec {
     Hold(ScenarioPlayerName),
     Kick(ScenarioPlayerName),
     GiveUp,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SettingSpec {
+    Mode(CaseInsensitiveEnum<Mode>),
+    Difficulty(CaseInsensitiveEnum<Difficulty>),
+    Bots(u8),
+    Peril(u8),
+}
+
+impl From<SettingSpec> for RunSetting {
+    fn from(spec: SettingSpec) -> Self {
+        match spec {
+            SettingSpec::Mode(mode) => Self::Mode(mode.0),
+            SettingSpec::Difficulty(difficulty) => Self::Difficulty(difficulty.0),
+            SettingSpec::Bots(count) => Self::Bots(count),
+            SettingSpec::Peril(level) => Self::Peril(level.into()),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum PurchaseSpec {
+    /// By its place in the camp's stock, which the seed decides.
+    Fitting(NonZeroU8),
+    Repair,
+    Reroll,
+}
+
+impl PurchaseSpec {
+    pub fn among(self, stock: &[Fitting]) -> Option<Purchase> {
+        match self {
+            Self::Fitting(place) => stock.get(usize::from(place.get() - 1)).copied().map(Purchase::Fitting),
+            Self::Repair => Some(Purchase::Repair),
+            Self::Reroll => Some(Purchase::Reroll),
+        }
+    }
 }
 
 /// Keys with spaces between: "d d space enter ctrl-c".

@@ -8,7 +8,8 @@ use strum::{Display, EnumIter, EnumString, VariantNames};
 use super::{ExpectedPhrase, NumberRange};
 use crate::client::{CloseReason, LinkState, OutageCause};
 use crate::game::{
-    CaseInsensitiveEnum, Control, GameEventKind, Interaction, Item, Life, Objective, Outcome, Phase, Whereabouts,
+    CaseInsensitiveEnum, Class, Control, Difficulty, GameEventKind, Interaction, Item, Life, Mode, Objective, Outcome,
+    Phase, Throttle, Whereabouts,
 };
 use crate::protocol::{CrewEventKind, EventKind, HaltReason, Refusal};
 
@@ -70,6 +71,9 @@ pub enum StepCheck {
     Presence(CaseInsensitiveEnum<PresenceWord>),
     TimeLeft(NumberRange),
     Leads(bool),
+    /// A late joiner who has yet to enter.
+    Joining(bool),
+    Class(CaseInsensitiveEnum<Class>),
     Control(CaseInsensitiveEnum<Control>),
     Life(ScenarioEnumName<Life>),
     Whereabouts(ScenarioEnumName<Whereabouts>),
@@ -79,6 +83,11 @@ pub enum StepCheck {
     HasKey(bool),
     Offers(NumberRange),
     Upgrades(NumberRange),
+    Relics(NumberRange),
+    /// Picks of a relic that are waiting.
+    Owed(NumberRange),
+    /// The gallery that they have voted for, or 0.
+    GalleryVote(NumberRange),
     Share(NumberRange),
     Bonus(NumberRange),
     Moved(NumberRange),
@@ -87,6 +96,20 @@ pub enum StepCheck {
     Unchanged(CaseInsensitiveEnum<ComparedField>),
 
     // The run.
+    Mode(CaseInsensitiveEnum<Mode>),
+    Difficulty(CaseInsensitiveEnum<Difficulty>),
+    Peril(NumberRange),
+    Bots(NumberRange),
+    /// Players of the last run whom the lobby waits for.
+    Expected(NumberRange),
+    Throttle(CaseInsensitiveEnum<Throttle>),
+    Wake(NumberRange),
+    Purse(NumberRange),
+    Fittings(NumberRange),
+    /// Whether a ping is calling the bots.
+    Rally(bool),
+    /// The tick and the view's hash are those at the mark.
+    SameWorld(bool),
     Phase(ScenarioEnumName<Phase>),
     Outcome(CaseInsensitiveEnum<Outcome>),
     Map(NumberRange),
@@ -115,6 +138,9 @@ impl StepCheck {
             Self::Phase(_) | Self::Outcome(_) | Self::Map(_) | Self::Objective(_) | Self::Halt(_) => false,
             Self::Characters(_) | Self::Enemies(_) | Self::Stash(_) | Self::Votes(_) | Self::Rolled(_) => false,
             Self::Played(_) | Self::SaveKib(_) | Self::Event(_) | Self::Events(_) => false,
+            Self::Mode(_) | Self::Difficulty(_) | Self::Peril(_) | Self::Bots(_) | Self::Expected(_) => false,
+            Self::Throttle(_) | Self::Wake(_) | Self::Purse(_) | Self::Fittings(_) | Self::Rally(_) => false,
+            Self::SameWorld(_) => false,
             _ => true,
         }
     }
@@ -145,7 +171,7 @@ words! {
     #[derive(Default)]
     TransportWord { #[default] Quic, Tcp }
     MessageWord { Hello, Welcome, Snapshot, Events }
-    ComparedField { Seat, Class, Position, Health, Life, Ammo, Cooldowns, Effects, Items, Key, Upgrades, Deadline, Screen }
+    ComparedField { Seat, Class, Position, Health, Life, Ammo, Cooldowns, Effects, Items, Key, Upgrades, Relics, Deadline, Screen }
 }
 
 impl From<&LinkState> for LinkWord {

@@ -12,12 +12,15 @@ pub use self::action::{PathLimit, PathQuality, StepAction, VoteSpec};
 pub use self::check::{ComparedField, EventName, LinkWord, MessageWord, PresenceWord, StepCheck, TransportWord};
 pub use self::read::{ScenarioError, VERSION};
 pub use self::values::{ExpectedPhrase, NumberRange, ScenarioPlayerName, TimeSpan};
-use crate::game::{CaseInsensitiveEnum, Class, Difficulty, Map};
+use crate::game::{CaseInsensitiveEnum, Class, Difficulty, Map, Mode, Peril};
 use crate::protocol::{AbsenceRules, Name};
 
 pub struct Scenario {
     pub about: String,
     pub seed: u64,
+    pub mode: Mode,
+    pub peril: Peril,
+    /// Without any, the mode's own.
     pub maps: Vec<Map>,
     pub difficulty: Difficulty,
     pub rules: AbsenceRules,
@@ -57,6 +60,9 @@ pub struct PlayerSpec {
     /// Counts as the one who opened the room, and so may kick without a vote.
     #[serde(default)]
     pub opener: bool,
+    /// Counts as a person at a screen, and so is briefed on a late join and waited for between runs.
+    #[serde(default)]
+    pub attended: bool,
     pub password: Option<String>,
 }
 

@@ -10,7 +10,7 @@ use super::values::LONGEST;
 use super::{
     PlayerSpec, Scenario, ScenarioPlayerName, ScenarioStart, ScenarioStep, StepAction, StepCheck, StepWait, TimeSpan,
 };
-use crate::game::{CaseInsensitiveEnum, Difficulty, MAX_SEATS, Map, is_printable};
+use crate::game::{CaseInsensitiveEnum, Difficulty, MAX_SEATS, Map, Mode, Peril, is_printable};
 use crate::protocol::{AbsencePolicy, AbsenceRules, ExpiryPolicy, RulesPreset, Seconds};
 
 pub const VERSION: i64 = 1;
@@ -36,6 +36,8 @@ struct ScenarioFile {
     about: String,
     #[serde(default)]
     seed: u64,
+    mode: Option<CaseInsensitiveEnum<Mode>>,
+    peril: Option<Spanned<u8>>,
     #[serde(default, alias = "map")]
     maps: Vec<Spanned<String>>,
     difficulty: Option<CaseInsensitiveEnum<Difficulty>>,
@@ -132,7 +134,9 @@ impl Scenario {
         let mut scenario = Self {
             about: printable(&file.about),
             seed: file.seed,
-            maps: if maps.is_empty() { Map::campaign() } else { maps },
+            mode: file.mode.map_or(Mode::Campaign, |chosen| chosen.0),
+            peril: source.count(file.peril, 0..Peril::HIGHEST.level() + 1)?.unwrap_or(0).into(),
+            maps,
             difficulty: file.difficulty.map_or(Difficulty::Normal, |chosen| chosen.0),
             rules: AbsenceRules {
                 grace: file.grace.map_or(usual.grace, |grace| grace.get_ref().0.into()),
@@ -283,7 +287,7 @@ fn normalise(table: &mut DeTable, parent: &str, source: &ScenarioSourceText) -> 
 }
 
 fn descend(value: &mut Spanned<DeValue>, key: &str, source: &ScenarioSourceText) -> Result<(), ScenarioError> {
-    let names_a_variant = matches!(key, "do" | "stage" | "at" | "vote_for" | "vote_against");
+    let names_a_variant = matches!(key, "do" | "stage" | "at" | "vote_for" | "vote_against" | "buy");
     match value.get_mut() {
         DeValue::String(word) if names_a_variant => *word = word.trim().to_lowercase().into(),
         DeValue::Table(table) => normalise(table, key, source)?,

@@ -5,8 +5,8 @@ use crossterm::event::{Event, KeyCode, KeyEvent};
 use super::Sim;
 use super::network::SimLinkEnd;
 use super::tickets::SimTicket;
-use crate::client::{Intent, JoinMode, JoinOptions};
-use crate::game::SeatId;
+use crate::client::{Intent, JoinMode, JoinOptions, SeatView};
+use crate::game::{Action, SeatId};
 use crate::host::{AdminError, Host, HostStopMode, ResumePolicy};
 use crate::playtest::checker::{AllowedLoss, InvariantViolation, SeatLossCause};
 use crate::playtest::scenario::{ScenarioPlayerName, StepAction, VoteSpec};
@@ -155,6 +155,22 @@ impl Sim<'_> {
             StepAction::VoteAgainst(proposal) => self.vote(player, proposal, false)?,
             StepAction::StepAway => self.intend_if_awake(player, Intent::StepAway)?,
             StepAction::Leave => self.intend_if_awake(player, Intent::Leave)?,
+            &StepAction::Set(setting) => {
+                self.intend_if_awake(player, Intent::Ask(PlayerRequest::Set(setting.into())))?
+            }
+            StepAction::Ping => {
+                let here = self.view_of(player)?.predicted;
+                self.intend_if_awake(player, Intent::Ask(PlayerRequest::Ping(here)))?;
+            }
+            StepAction::Dodge => self.act_in_descent(player, Action::Dodge)?,
+            StepAction::Throttle(throttle) => self.act_in_descent(player, Action::SetThrottle(throttle.0))?,
+            StepAction::PickRelic(choice) => self.act_in_descent(player, Action::PickRelic(choice.get() - 1))?,
+            StepAction::VoteGallery(choice) => self.act_in_descent(player, Action::VoteGallery(choice.get() - 1))?,
+            StepAction::Buy(spec) => {
+                let camp = self.view_of(player)?.scene.view.mine().and_then(|mine| mine.camp.as_ref());
+                let purchase = camp.and_then(|camp| spec.among(&camp.stock));
+                self.act_in_descent(player, Action::Buy(purchase.ok_or_else(|| impossible("that is not for sale"))?))?;
+            }
             StepAction::Kick => {
                 let seat = self.seat_at(player)?;
                 self.checker.note(SeatLossCause::Kick(seat));
@@ -192,8 +208,8 @@ impl Sim<'_> {
     fn start_as_given(&mut self, player: usize, start: JoinMode) -> Result<(), StepActionError> {
         let part = &self.scenario.players[player];
         let (class, password) = (part.class.map(|class| class.0), part.password.as_deref().map(Password::new));
-        Ok(self
-            .start_client(player, JoinOptions { class, password, start, ..JoinOptions::named(part.name().clone()) })?)
+        let usual = JoinOptions::named(part.name().clone());
+        Ok(self.start_client(player, JoinOptions { class, password, start, attended: part.attended, ..usual })?)
     }
 
     fn copy_ticket(
@@ -233,6 +249,15 @@ impl Sim<'_> {
     fn intend_if_awake(&mut self, player: usize, intent: Intent) -> Result<(), StepActionError> {
         self.require_awake(player)?;
         Ok(self.intend(player, intent)?)
+    }
+
+    fn view_of(&self, player: usize) -> Result<&SeatView, StepActionError> {
+        self.machines[player].seated().ok_or_else(|| impossible("that client has no view"))
+    }
+
+    fn act_in_descent(&mut self, player: usize, action: Action) -> Result<(), StepActionError> {
+        require(self.view_of(player)?.scene.view.descent.is_some(), "this run is not a Descent")?;
+        self.intend_if_awake(player, Intent::Act(action))
     }
 
     fn vote(&mut self, player: usize, proposal: &VoteSpec, yes: bool) -> Result<(), StepActionError> {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::disk::SimDisk;
 use super::network::SimDelivery;
-use crate::host::{HashCost, HashJob, Host, HostConfig, SlowHash};
+use crate::host::{HashCost, HashJob, Host, HostConfig, SeedChoice, SlowHash};
 use crate::playtest::scenario::Scenario;
 use crate::protocol::{Password, Secret};
 
@@ -37,8 +37,10 @@ impl SimHostMachine {
             seats: scenario.seats,
             bots: scenario.bots,
             difficulty: scenario.difficulty,
+            mode: scenario.mode,
+            peril: scenario.peril,
             maps: scenario.maps.clone(),
-            seed: Some(scenario.seed),
+            seed: Some(SeedChoice::Number(scenario.seed)),
             password: scenario.password.as_ref().map(hash),
             hash_cost: HashCost::TRIVIAL,
             ..HostConfig::new(Secret([2; 32]))

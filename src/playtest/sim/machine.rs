@@ -137,7 +137,8 @@ impl SimClientProcess {
             PlayStyle::Bot => self.bot.play(seated),
             PlayStyle::Idle if scene.tick.0.is_multiple_of(IDLE_ASKS_EVERY_TICKS) => {
                 let is_awaited = matches!(scene.view.progress.phase, Phase::Lobby | Phase::Camp)
-                    || scene.roster.halt == Some(HaltReason::Gathering);
+                    || scene.roster.halt == Some(HaltReason::Gathering)
+                    || scene.roster.member(*seat).is_some_and(|me| me.briefing.is_some());
                 let is_unready = is_awaited && scene.roster.member(*seat).is_some_and(|me| !me.ready);
                 is_unready.then_some(Intent::Ask(PlayerRequest::Ready(true))).into_iter().collect()
             }

@@ -22,7 +22,7 @@ use self::host_machine::SimHostMachine;
 pub use self::machine::{SimClientCounts, SimClientMachine};
 pub use self::network::SimLinkEnd;
 use self::network::SimNetwork;
-use super::checker::{InvariantChecker, Verdict};
+use super::checker::{CheckedRunSample, InvariantChecker, Verdict};
 use super::scenario::{EventName, Scenario};
 use crate::client::{LineTone, tell};
 use crate::game::{EnemyKind, GameEventKind, Outcome, SeededRng};
@@ -158,15 +158,35 @@ impl<'a> Sim<'a> {
                 self.note("game", told.text);
             }
         }
+        self.reached.extend(self.checker.newest().into_iter().flat_map(|run| states(&run.present, self.scenario)));
         verdict
     }
+}
+
+/// Situations that no event tells of.
+fn states(
+    sample: &CheckedRunSample,
+    scenario: &Scenario,
+) -> impl Iterator<Item = (&'static str, &'static str)> + use<> {
+    let CheckedRunSample { view, roster, .. } = sample;
+    let (lobby, camp) = (roster.lobby.as_ref(), view.mine().and_then(|mine| mine.camp.as_ref()));
+    let states = [
+        ("dodging", view.heroes.iter().any(|hero| hero.build.dodges_until > view.progress.now)),
+        ("wisp", view.heroes.iter().any(|hero| view.is_wisp(hero))),
+        ("gallery_vote", camp.is_some_and(|camp| !camp.votes.is_empty())),
+        ("briefing", roster.members.iter().any(|member| member.briefing.is_some())),
+        ("party_expected", lobby.is_some_and(|lobby| !lobby.expected.is_empty())),
+        ("settings_changed", (view.mode(), view.progress.difficulty) != (scenario.mode, scenario.difficulty)),
+    ];
+    states.into_iter().filter_map(|(state, holds)| holds.then_some(("state", state)))
 }
 
 fn milestone(what: &EventKind) -> Option<(&'static str, &'static str)> {
     let EventKind::Game(event) = what else { return None };
     Some(match event {
         GameEventKind::EliteAppeared { enemy: EnemyKind::Boss } => ("boss", "appeared"),
-        GameEventKind::Slew { enemy: EnemyKind::Boss, .. } => ("boss", "slain"),
+        GameEventKind::EliteAppeared { enemy } if enemy.is_boss() => ("boss", enemy.title()),
+        GameEventKind::Slew { enemy, .. } if enemy.is_boss() => ("boss", "slain"),
         GameEventKind::RunEnded { outcome: Outcome::Won } => ("outcome", "won"),
         GameEventKind::RunEnded { outcome: Outcome::CrewFell } => ("outcome", "crew_fell"),
         GameEventKind::RunEnded { outcome: Outcome::CartBroke } => ("outcome", "cart_broke"),

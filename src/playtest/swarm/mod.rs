@@ -1,6 +1,7 @@
 //! Many generated schedules of faults. Each is the text of a scenario, so a failure is its own reproduction.
 
 mod schedule;
+mod twists;
 
 use std::collections::BTreeMap;
 use std::time::Duration;

@@ -4,13 +4,13 @@ use std::fmt::Write;
 
 use strum::IntoEnumIterator;
 
-use crate::game::{Difficulty, SeededRng};
+use crate::game::{Difficulty, Mode, Peril, SeededRng};
 use crate::playtest::scenario::VERSION;
 use crate::protocol::{AbsencePolicy, AbsenceRules, ExpiryPolicy, RulesPreset, Secret, VOTES_OPEN_AFTER};
 
 const NAMES: [&str; 4] = ["Ana", "Bo", "Cy", "Di"];
 /// A machine with no seat of its own, for late joins, copied tickets and recovery codes.
-const SPARE: &str = "Eve";
+pub(super) const SPARE: &str = "Eve";
 
 /// Every fault ends, and then everyone must come to agree: first those still trying, then those who start again.
 /// The first wait lets the last fault, and what it left in flight, be noticed.
@@ -30,7 +30,7 @@ pub(super) struct FaultSchedule {
     pub faults: Vec<(u32, String)>,
     heals_at: u32,
     crew: &'static [&'static str],
-    pub rules: [(&'static str, String); 3],
+    pub rules: [(&'static str, String); 4],
 }
 
 impl FaultSchedule {
@@ -41,8 +41,13 @@ impl FaultSchedule {
         let usual = AbsenceRules::from(one_of(&mut rng, RulesPreset::iter()));
         let absent = if rng.chance(40) { one_of(&mut rng, AbsencePolicy::iter()) } else { usual.absent };
         let on_expiry = if rng.chance(30) { one_of(&mut rng, ExpiryPolicy::iter()) } else { usual.on_expiry };
-        let rules =
-            [("rules", usual.set.to_string()), ("absent", absent.to_string()), ("on_expiry", on_expiry.to_string())];
+        let mode = one_of(&mut rng, Mode::iter());
+        let rules = [
+            ("rules", usual.set.to_string()),
+            ("absent", absent.to_string()),
+            ("on_expiry", on_expiry.to_string()),
+            ("mode", mode.to_string()),
+        ];
 
         let mut heading = format!("version = {VERSION}\nabout = \"Schedule {number} of the swarm with seed {seed}\"\n");
         let mut set = |key: &str, value: String| heading += &format!("{key} = {value}\n");
@@ -57,7 +62,11 @@ impl FaultSchedule {
         if rng.chance(15) {
             set("seats", crew.len().to_string());
         }
-        if rng.chance(12) {
+        if mode == Mode::Descent && rng.chance(40) {
+            set("peril", rng.between(1, Peril::HIGHEST.level().into()).to_string());
+        }
+        let begins_in_lobby = rng.chance(15);
+        if begins_in_lobby {
             set("begins", "\"lobby\"".to_owned());
         }
         heading += "\nplayers = [\n";
@@ -65,7 +74,8 @@ impl FaultSchedule {
             let (plays, transport) =
                 (one_of(&mut rng, ["bot", "bot", "idle"]), one_of(&mut rng, ["quic", "quic", "tcp"]));
             let late = if *name == SPARE { ", late = true" } else { "" };
-            _ = writeln!(heading, "  {{ name = {name:?}, plays = {plays:?}, transport = {transport:?}{late} }},");
+            let rest = format!("transport = {transport:?}, attended = {}{late}", rng.chance(60));
+            _ = writeln!(heading, "  {{ name = {name:?}, plays = {plays:?}, {rest} }},");
         }
         heading += "]\n";
 
@@ -87,6 +97,18 @@ impl FaultSchedule {
             planner.at = planner.rng.below(span);
             planner.add_disk_fault();
         }
+        if begins_in_lobby {
+            planner.at = 0;
+            planner.hold_lobby();
+        }
+        if planner.rng.chance(30) {
+            planner.at = planner.rng.below(span);
+            planner.add_party_twist();
+        }
+        for _ in 0..if mode == Mode::Descent { planner.rng.between(2, 5) } else { 0 } {
+            planner.at = planner.rng.below(span);
+            planner.add_descent_twist();
+        }
         planner.ask_for_replays();
         let mut faults = planner.faults;
         faults.sort_by_key(|(at, _)| *at);
@@ -107,19 +129,19 @@ impl FaultSchedule {
     }
 }
 
-fn one_of<T: Copy>(rng: &mut SeededRng, choices: impl IntoIterator<Item = T>) -> T {
+pub(super) fn one_of<T: Copy>(rng: &mut SeededRng, choices: impl IntoIterator<Item = T>) -> T {
     rng.pick(&choices.into_iter().collect::<Vec<_>>()).expect("there is always a choice")
 }
 
-struct FaultPlanner {
-    rng: SeededRng,
-    crew: &'static [&'static str],
+pub(super) struct FaultPlanner {
+    pub rng: SeededRng,
+    pub crew: &'static [&'static str],
     at: u32,
     faults: Vec<(u32, String)>,
 }
 
 impl FaultPlanner {
-    fn someone(&mut self) -> &'static str {
+    pub fn someone(&mut self) -> &'static str {
         one_of(&mut self.rng, self.crew.iter().copied())
     }
 
@@ -129,7 +151,7 @@ impl FaultPlanner {
     }
 
     /// `action` is a bare word, or TOML.
-    fn by(&mut self, who: &(impl std::fmt::Debug + ?Sized), action: &str) -> &mut Self {
+    pub fn by(&mut self, who: &(impl std::fmt::Debug + ?Sized), action: &str) -> &mut Self {
         self.step(format!("who = {who:?}, do = {}", value(action)))
     }
 
@@ -137,7 +159,7 @@ impl FaultPlanner {
         self.step(format!("do = {}", value(action)))
     }
 
-    fn stage(&mut self, staging: &str) -> &mut Self {
+    pub fn stage(&mut self, staging: &str) -> &mut Self {
         self.host(&format!("{{ stage = {} }}", value(staging)))
     }
 
@@ -148,12 +170,12 @@ impl FaultPlanner {
         self.rng.between(least, most)
     }
 
-    fn later(&mut self) -> &mut Self {
+    pub fn later(&mut self) -> &mut Self {
         self.at += self.length();
         self
     }
 
-    fn soon(&mut self) -> &mut Self {
+    pub fn soon(&mut self) -> &mut Self {
         self.at += self.rng.below(300);
         self
     }
@@ -299,41 +321,6 @@ impl FaultPlanner {
                 self.soon().by(crew, "replay");
             }
         }
-    }
-
-    /// Something in the game that a drop could land in the middle of.
-    fn add_twist(&mut self) {
-        let (who, crew) = (self.someone(), self.crew);
-        match self.rng.below(100) {
-            0..16 => {
-                let (enemy, count) =
-                    one_of(&mut self.rng, [("crawler", 6), ("spitter", 3), ("brute", 1), ("snuffer", 1)]);
-                self.stage(&format!("{{ spawn = {{ enemy = {enemy:?}, near = {who:?}, count = {count} }} }}"))
-            }
-            16..22 => self.stage("wave"),
-            22..44 => {
-                let plight = one_of(&mut self.rng, ["down", "down", "kill", "pin", "killing_blow", "give_key"]);
-                self.stage(&format!("{{ {plight} = {{ who = {who:?} }} }}"))
-            }
-            44..49 => self.stage(&format!("{{ set_health = {{ who = {who:?}, health = 15 }} }}")),
-            49..55 => self.stage("jump_to_gate"),
-            55..60 => self.stage("{ move_cart = { metres = 60 } }"),
-            60..72 => self.stage("jump_to_camp"),
-            72..75 => self.stage("jump_to_lift"),
-            75..82 => self.stage("jump_to_extraction"),
-            82..86 => {
-                let outcome = one_of(&mut self.rng, ["won", "won", "cart_broke"]);
-                self.stage(&format!("{{ end = {{ outcome = {outcome:?} }} }}"))
-            }
-            86..88 => self.by(crew, "{ vote_for = \"give_up\" }"),
-            88..90 => self.by(crew, &format!("{{ vote_for = {{ kick = {who:?} }} }}")),
-            90..94 => self.by(who, "{ say = \"Over here.\" }"),
-            _ => {
-                let keys = ["w", "a", "s", "d", "e", "q", "r", "1", "f", "p", "g", "b", "tab", "space", "enter"];
-                let mashed: Vec<_> = (0..6).map(|_| one_of(&mut self.rng, keys)).collect();
-                self.by(who, &format!("{{ press = {:?} }}", mashed.join(" ")))
-            }
-        };
     }
 }
 

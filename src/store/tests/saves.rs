@@ -16,9 +16,17 @@ pub const FILE: &str = "runs.sqlite";
 
 /// The store does not load a run, so any bytes will do.
 pub fn checkpoint(run: u64, bytes: impl Into<Bytes>) -> SaveOp {
-    let (room, serial, map, idle) = Default::default();
-    let summary =
-        RunSummary { room, serial, finished: true, crew: Vec::new(), map, difficulty: Difficulty::Normal, idle };
+    let (room, serial, map, idle, variant) = Default::default();
+    let summary = RunSummary {
+        room,
+        serial,
+        finished: true,
+        crew: Vec::new(),
+        map,
+        difficulty: Difficulty::Normal,
+        idle,
+        variant,
+    };
     SaveOp::Checkpoint { run: RunId(run), summary, bytes: bytes.into() }
 }
 
@@ -95,8 +103,8 @@ fn a_look_at_the_lock_turns_no_host_away() {
 #[test]
 fn a_newer_save_is_refused_and_untouched() {
     let folder = saved(&[]);
-    alter(folder.path(), "PRAGMA user_version = 2");
-    assert!(refusal(folder.path()).contains("is in save format 2"));
+    alter(folder.path(), "PRAGMA user_version = 3");
+    assert!(refusal(folder.path()).contains("is in save format 3"));
 }
 
 #[test]
@@ -135,10 +143,30 @@ fn the_hosts_state_comes_back() {
     assert_eq!(SaveDatabase::open(saved(&[SaveOp::State(state.clone())]).path()).unwrap().contents.state, state);
 }
 
+fn sample(format: u32) -> TempDir {
+    let folder = tempdir().unwrap();
+    fs::copy(format!("{}/saves/format-{format}.sqlite", env!("CARGO_MANIFEST_DIR")), folder.path().join(FILE)).unwrap();
+    folder
+}
+
+#[test]
+fn format_1_becomes_format_2_with_the_first_write_that_works() {
+    let folder = sample(1);
+    let other = rusqlite::Connection::open(folder.path().join(FILE)).unwrap();
+    let format = || other.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0)).unwrap();
+    let (before, mut save) = (contents(folder.path()), SaveDatabase::open(folder.path()).unwrap().file);
+    other.execute_batch("BEGIN IMMEDIATE").unwrap();
+    assert!(save.write(&[checkpoint(1, "lost")]).is_err());
+    other.execute_batch("ROLLBACK").unwrap();
+    assert_eq!(format(), 1);
+
+    save.write(&[checkpoint(1, "kept")]).unwrap();
+    assert_eq!((format(), &contents(folder.path())[1..]), (2, &before[..]));
+}
+
 #[test]
 fn the_sample_of_format_1_resumes() {
-    let folder = tempdir().unwrap();
-    fs::copy(concat!(env!("CARGO_MANIFEST_DIR"), "/saves/format-1.sqlite"), folder.path().join(FILE)).unwrap();
+    let folder = sample(1);
     let mut contents = SaveDatabase::open(folder.path()).unwrap().contents;
     let run = &mut contents.runs[0];
     assert_eq!(run.summary.crew.iter().map(|name| &**name).collect::<Vec<_>>(), ["Ana", "Bo"]);

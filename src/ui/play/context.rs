@@ -7,7 +7,7 @@ use super::following::CartFollowing;
 use super::run_screen::RunScreen;
 use crate::client::{ClientState, CloseReason, LinkState, Outage, Recap, SeatView};
 use crate::game::{GameTime, Hero, SeatId, View};
-use crate::protocol::{Absence, Moment, Presence, Roster, RosterEntry, Tick};
+use crate::protocol::{Absence, Moment, Presence, Roster, RosterEntry, RunSettingKind, Tick};
 use crate::ui::input::KeyAction;
 use crate::ui::paint::{TextRow, bold, key};
 use crate::ui::theme::ColourRole;
@@ -22,13 +22,15 @@ pub struct ViewerState {
     pub role: PlayerRole,
     pub code_shown: bool,
     pub following: CartFollowing,
+    /// The lobby's setting that the left and right keys change. Without one they change the class.
+    pub lobby_focus: Option<RunSettingKind>,
     /// When the last recap that the player closed was made.
     pub recap_closed: Option<Moment>,
 }
 
 impl ViewerState {
     pub fn new(settings: Settings, role: PlayerRole) -> Self {
-        Self { settings, role, code_shown: false, following: CartFollowing::Off, recap_closed: None }
+        Self { settings, role, code_shown: false, following: CartFollowing::Off, lobby_focus: None, recap_closed: None }
     }
 
     /// The recap, unless the player closed it, it has had its time, or the link is out again.
@@ -49,6 +51,7 @@ impl ViewerState {
             role: self.role,
             code_shown: self.code_shown,
             following: self.following,
+            lobby_focus: self.lobby_focus,
             recap: self.recap(state, now),
             now,
         }
@@ -62,6 +65,7 @@ pub struct ScreenContext<'a> {
     pub role: PlayerRole,
     pub code_shown: bool,
     pub following: CartFollowing,
+    pub lobby_focus: Option<RunSettingKind>,
     /// The recap, while it is on show.
     pub recap: Option<&'a Recap>,
     pub now: Moment,

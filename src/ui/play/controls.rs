@@ -3,18 +3,17 @@
 use std::time::Duration;
 
 use crossterm::event::{KeyCode, MouseButton, MouseEvent, MouseEventKind};
-use strum::IntoEnumIterator;
 
 use super::command::exit_after;
 use super::following::CartFollowing;
 use super::overlay::{Overlay, OverlayReply};
 use super::replay::{self, ReplayReply};
 use super::run_screen::RunScreen;
-use super::{PlayScreen, PlayScreenOutput, PlayerRole, camp, link, votes};
+use super::{PlayScreen, PlayScreenOutput, PlayerRole, camp, link, lobby, votes};
 use crate::client::{ClientState, CloseReason, Intent, LinkState, MoveMode, SeatView};
-use crate::game::{AbilitySlot, Action, Class, Control, Phase};
+use crate::game::{AbilitySlot, Action, Control};
 use crate::protocol::{HaltReason, Moment, PlayerRequest, Presence};
-use crate::ui::input::{InputEvent, Key, KeyAction, KeyInput, KeyPhase, cycled, digit, layout_advice};
+use crate::ui::input::{InputEvent, Key, KeyAction, KeyInput, KeyPhase, layout_advice};
 
 /// A key meant for the fight must not pick an upgrade or skip the result.
 const KEYS_IGNORED_FOR: Duration = Duration::from_millis(600);
@@ -246,20 +245,15 @@ impl PlayScreen {
     }
 
     /// The keys of the lobby, the camp and the end screen.
-    fn prepare(&self, key: Key, seated: &SeatView) -> Option<Intent> {
+    fn prepare(&mut self, key: Key, seated: &SeatView) -> Option<Intent> {
         let scene = &seated.scene;
         if key.0 == KeyCode::Enter {
             return Some(Intent::Ask(PlayerRequest::Ready(!scene.roster.member(seated.seat)?.ready)));
         }
         let hero = scene.view.hero(seated.seat)?;
-        match (scene.view.progress.phase, digit(key)) {
-            (Phase::Lobby, Some(place)) => Some(Intent::Ask(PlayerRequest::Class(Class::iter().nth(place)?))),
-            (Phase::Lobby, None) => Some(Intent::Ask(PlayerRequest::Class(cycled(
-                Class::iter(),
-                hero.class,
-                self.viewer.settings.keys.navigation(key)?,
-            )))),
-            _ if RunScreen::of(seated) == RunScreen::Camp => camp::pick(key, hero),
+        match RunScreen::of(seated) {
+            RunScreen::Lobby | RunScreen::Briefing(_) => lobby::press(key, seated, &mut self.viewer).map(Intent::Ask),
+            RunScreen::Camp => camp::pick(key, hero),
             _ => None,
         }
     }

@@ -81,6 +81,9 @@ fn health(hero: &Hero, width: u16) -> TextRow {
 fn state(hero: &Hero, cx: &ScreenContext) -> TextRow {
     let doing = hero.activity.filter(|_| cx.screen() == RunScreen::Game);
     let state = match (hero.whereabouts, hero.life, hero.control, doing) {
+        _ if cx.roster().member(hero.seat).is_some_and(|member| member.briefing.is_some()) => {
+            row(ColourRole::Cold, "joining")
+        }
         (Whereabouts::Withdrawn, ..) => row(ColourRole::Cold, "withdrawn"),
         (Whereabouts::Retired, ..) => row(ColourRole::Dim, "retired"),
         (_, Life::Down { dies_at }, ..) => bold(ColourRole::Danger, format!("{} s to live", cx.seconds_until(dies_at))),

@@ -4,8 +4,8 @@ use ratatui::layout::Rect;
 
 use super::context::ScreenContext;
 use super::following::CartFollowing;
-use super::link;
 use super::run_screen::RunScreen;
+use super::{link, lobby_settings};
 use crate::client::{CloseReason, LinkState};
 use crate::protocol::HaltReason;
 use crate::ui::input::KeyAction;
@@ -29,7 +29,11 @@ pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
     let chat = cx.key(KeyAction::Chat, "chat");
     let mut keys = match cx.screen() {
         RunScreen::Lobby if cx.roster().halt == Some(HaltReason::Gathering) => vec![ready("ready"), chat],
-        RunScreen::Lobby => vec![ready("ready"), key("←→", "class"), chat],
+        RunScreen::Lobby => [ready("ready")].into_iter().chain(lobby_settings::keys(cx)).chain([chat]).collect(),
+        RunScreen::Briefing(briefing) => {
+            let class = briefing.may_choose_class.then(|| key("←→", "class"));
+            [key("Enter", "go in")].into_iter().chain(class).chain([chat]).collect()
+        }
         RunScreen::Camp => vec![ready("ready"), chat],
         RunScreen::End(_) => vec![ready("play again"), chat],
         RunScreen::Game => game_keys(cx, area.width),

@@ -3,11 +3,12 @@
 use ratatui::layout::Rect;
 use strum::IntoEnumIterator;
 
-use super::context::ScreenContext;
-use super::{PlayerRole, crew, feed, prompts, recap};
+use super::context::{ScreenContext, ViewerState};
+use super::{PlayerRole, crew, feed, lobby_settings, prompts, recap};
+use crate::client::SeatView;
 use crate::game::{Ability, Class, Outcome, Phase};
-use crate::protocol::Presence;
-use crate::ui::input::KeyAction;
+use crate::protocol::{NamedSeat, PlayerRequest, Presence};
+use crate::ui::input::{Key, KeyAction, cycled, digit};
 use crate::ui::map::pictures::{self, SpritePose};
 use crate::ui::paint::{
     Canvas, TextRow, bold, capitalised, centred, chip, columns, counted, cut_bottom, cut_left, cut_top, inset,
@@ -22,8 +23,10 @@ pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
     canvas.row(cut_bottom(&mut area, 1), &call_to_action(cx, if is_new { "start" } else { "go on" }).centred());
     let facts = TextRow::wrap_all(facts(cx), area.width);
     canvas.rows(cut_bottom(&mut area, facts.len() as u16), &facts);
-    if is_new {
-        draw_classes(canvas, &mut area, cx);
+    if let Some(hero) = cx.hero().filter(|_| is_new) {
+        lobby_settings::draw(canvas, &mut area, cx);
+        let spare = area.height.saturating_sub((cx.crew().count() + expected(cx).len()) as u16);
+        draw_classes(canvas, &mut area, cx, hero.class, spare);
     } else {
         canvas.flow(
             &mut area,
@@ -31,6 +34,28 @@ pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
         );
     }
     draw_crew_and_feed(canvas, area, cx);
+}
+
+/// The keys that choose a class, here and in a briefing, and those of the settings.
+pub fn press(key: Key, seated: &SeatView, viewer: &mut ViewerState) -> Option<PlayerRequest> {
+    let scene = &seated.scene;
+    let class = match scene.roster.member(seated.seat)?.briefing {
+        Some(briefing) => briefing.class,
+        None => scene.view.hero(seated.seat).filter(|_| scene.view.progress.phase == Phase::Lobby)?.class,
+    };
+    if let Some(place) = digit(key) {
+        return Class::iter().nth(place).map(PlayerRequest::Class);
+    }
+    let dir = viewer.settings.keys.navigation(key)?;
+    if lobby_settings::move_focus(dir, seated, &mut viewer.lobby_focus) {
+        return None;
+    }
+    let setting = lobby_settings::turned(dir, seated, viewer.lobby_focus);
+    Some(setting.map_or_else(|| PlayerRequest::Class(cycled(Class::iter(), class, dir)), PlayerRequest::Set))
+}
+
+fn expected<'a>(cx: &ScreenContext<'a>) -> &'a [NamedSeat] {
+    cx.roster().lobby.as_ref().map_or(&[], |lobby| &lobby.expected)
 }
 
 /// Draws what the screens between fights share, and returns the room left for the rest.
@@ -72,7 +97,7 @@ fn draw_banner(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
 
 /// The crew, with the feed beside it or beneath.
 pub fn draw_crew_and_feed(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext) {
-    let count = cx.crew().count() as u16;
+    let count = (cx.crew().count() + expected(cx).len()) as u16;
     let gap = u16::from(area.height > count + 3);
     cut_top(&mut area, gap);
     let is_wide = area.width >= 76;
@@ -81,7 +106,11 @@ pub fn draw_crew_and_feed(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContex
         canvas
             .heading(cut_top(&mut list, 1), row(ColourRole::Dim, format!("Crew: {count} of {}", cx.roster().capacity)));
     }
-    canvas.rows(list, &crew::readiness(cx, list.width));
+    let lingering = expected(cx).iter().map(|NamedSeat { seat, name }| {
+        let who = row(ColourRole::Dim, format!("{seat:<2} {name}"));
+        who.spread(row(ColourRole::Dim, "still at the last result").fitted(28), list.width)
+    });
+    canvas.rows(list, &crew::readiness(cx, list.width).into_iter().chain(lingering).collect::<Vec<_>>());
     if is_wide {
         cut_left(&mut area, 2);
         canvas.heading(cut_top(&mut area, 1), row(ColourRole::Dim, "Events"));
@@ -93,7 +122,7 @@ pub fn call_to_action(cx: &ScreenContext, verb: &str) -> TextRow {
     let players = cx.crew().filter(|member| member.presence != Presence::Bot).count();
     let awaited = cx.roster().autostart.map(|wanted| usize::from(wanted).saturating_sub(players));
     let unready = cx.crew().filter(|member| member.presence == Presence::Connected && !member.ready);
-    let unready: Vec<_> = unready.map(|member| &*member.name).collect();
+    let unready: Vec<_> = unready.map(|member| &*member.name).chain(expected(cx).iter().map(|it| &*it.name)).collect();
     match awaited.filter(|&more| more > 0 && cx.view().progress.phase == Phase::Lobby) {
         Some(more) => bold(ColourRole::Gold, format!("The run starts with {}.", counted(more as u64, "more player"))),
         None if !cx.is_ready() => {
@@ -122,9 +151,8 @@ fn facts(cx: &ScreenContext) -> Vec<TextRow> {
     [rules, labelled("Code", 7, cx.recovery_code())].into_iter().chain(invite).collect()
 }
 
-fn draw_classes(canvas: &mut Canvas, area: &mut Rect, cx: &ScreenContext) {
-    let Some(mine) = cx.hero().map(|hero| hero.class) else { return };
-    let spare = area.height.saturating_sub(cx.crew().count() as u16);
+/// Uses as many of the `spare` lines as it can fill.
+pub fn draw_classes(canvas: &mut Canvas, area: &mut Rect, cx: &ScreenContext, mine: Class, spare: u16) {
     let ability = |(command, ability): (KeyAction, Ability)| {
         let name = bold(ColourRole::Ember, cx.keys.name(command)).gap(1).bold(ColourRole::Text, ability.title());
         name.gap(1).then(ColourRole::Dim, ability.blurb()).hanging(2)

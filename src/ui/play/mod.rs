@@ -1,5 +1,6 @@
 //! The screens of a run, from connecting to the result.
 
+mod briefing;
 mod camp;
 mod cancel;
 mod command;
@@ -16,6 +17,7 @@ mod help;
 mod hud;
 mod link;
 mod lobby;
+mod lobby_settings;
 mod overlay;
 mod prompts;
 mod recap;
@@ -150,6 +152,7 @@ impl PlayScreen {
         match cx.screen() {
             _ if let Some(playback) = &mut self.replay => replay::draw(canvas, area, &cx, playback, &mut self.map),
             RunScreen::Lobby => lobby::draw(canvas, area, &cx),
+            RunScreen::Briefing(briefing) => briefing::draw(canvas, area, &cx, briefing),
             RunScreen::Camp => camp::draw(canvas, area, &cx),
             RunScreen::End(outcome) => end::draw(canvas, area, &cx, outcome),
             RunScreen::Game => {

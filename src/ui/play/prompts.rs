@@ -28,7 +28,8 @@ pub fn draw_notices(canvas: &mut Canvas, area: &mut Rect, cx: &ScreenContext) {
             .then(ColourRole::Danger, " The host's disk is failing. A crash now would lose progress.")
     });
     let barrier = cx.roster().barrier_ends.map(|ends| {
-        let names: Vec<_> = cx.absent().map(|(member, _)| &*member.name).collect();
+        let expected = cx.roster().lobby.iter().flat_map(|lobby| &lobby.expected).map(|player| &*player.name);
+        let names: Vec<_> = cx.absent().map(|(member, _)| &*member.name).chain(expected).collect();
         let words = format!(" for {}: going on in {}.", names.join(", "), seconds(cx.time_until(ends)));
         chip(ColourRole::Gold, "Waiting").then(ColourRole::Gold, words)
     });

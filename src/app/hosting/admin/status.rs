@@ -7,7 +7,8 @@ use unicode_width::UnicodeWidthStr;
 
 use super::message::HostStatus;
 use crate::app::words::{phase_word, presence_word};
-use crate::host::{ClosedRunStatus, RoomStatus, SeatStatus};
+use crate::game::Mode;
+use crate::host::{ClosedRunStatus, RoomStatus, RunVariant, SeatStatus};
 use crate::protocol::{Presence, spoken};
 
 const STATUS_VERSION: u32 = 1;
@@ -24,9 +25,12 @@ pub(super) fn json(HostStatus { release, not_saving, rooms, closed_runs }: &Host
         let seats = room.seats.iter().map(|seat| {
             let (state, left) = seat_state(room, seat);
             let seconds_left = left.map(|left| left.as_secs());
-            serde_json::json!({ "seat": seat.seat, "name": seat.name, "state": state, "seconds_left": seconds_left })
+            serde_json::json!({ "seat": seat.seat, "name": seat.name, "state": state, "seconds_left": seconds_left, "relics": seat.relics })
         });
         serde_json::json!({
+            "mode": room.variant.mode,
+            "peril": room.variant.peril,
+            "seed": room.variant.seed.map(|seed| seed.to_string()),
             "room": room.room,
             "run": room.run.map(|run| run.0.to_string()),
             "phase": phase_word(room.phase),
@@ -37,10 +41,13 @@ pub(super) fn json(HostStatus { release, not_saving, rooms, closed_runs }: &Host
             "seats": seats.collect::<Vec<_>>(),
         })
     };
-    // A run's number is text, because many readers of JSON round a number of 63 bits.
-    let closed = |ClosedRunStatus { run, room, state, crew, map, idle }: &ClosedRunStatus| {
+    // A run's number and its seed are text, because many readers of JSON round a number of 63 bits.
+    let closed = |ClosedRunStatus { run, room, state, crew, map, idle, variant }: &ClosedRunStatus| {
         let (run, idle) = (run.0.to_string(), idle.duration().as_secs());
-        serde_json::json!({ "run": run, "room": room, "state": state, "crew": crew, "map": map, "idle_seconds": idle })
+        serde_json::json!({
+            "run": run, "room": room, "state": state, "crew": crew, "map": map, "idle_seconds": idle,
+            "mode": variant.mode, "peril": variant.peril, "seed": variant.seed.map(|seed| seed.to_string()),
+        })
     };
     serde_json::json!({
         "version": STATUS_VERSION,
@@ -52,16 +59,29 @@ pub(super) fn json(HostStatus { release, not_saving, rooms, closed_runs }: &Host
     })
 }
 
+fn variant(RunVariant { mode, peril, seed }: RunVariant) -> String {
+    let peril = if mode == Mode::Descent { format!(", peril {peril}") } else { String::new() };
+    format!("; {mode}{peril}{}", seed.map(|seed| format!(", seed {seed}")).unwrap_or_default())
+}
+
 pub(super) fn table(HostStatus { release, not_saving, rooms, closed_runs }: &HostStatus) -> String {
     let mut text = String::from(if rooms.is_empty() { "The host is up, and nobody is playing.\n" } else { "" });
     for room in rooms {
         let (phase, lock) = (phase_word(room.phase), if room.locked { ", locked" } else { "" });
-        _ = writeln!(text, "{}: {phase}, {} rules, {} seats{lock}", room.room, room.rules.set, room.capacity);
+        _ = writeln!(
+            text,
+            "{}: {phase}, {} rules, {} seats{lock}{}",
+            room.room,
+            room.rules.set,
+            room.capacity,
+            variant(room.variant)
+        );
         for seat in &room.seats {
             let (state, left) = seat_state(room, seat);
             let left = left.map(|left| format!(", {} left", spoken(left))).unwrap_or_default();
             let gap = " ".repeat(16_usize.saturating_sub(seat.name.width()));
-            _ = writeln!(text, "  {}  {}{gap}{state}{left}", seat.seat, seat.name);
+            let relics: String = seat.relics.iter().map(|relic| format!(", {}", relic.title())).collect();
+            _ = writeln!(text, "  {}  {}{gap}{state}{left}{relics}", seat.seat, seat.name);
         }
     }
     if !closed_runs.is_empty() {

@@ -129,6 +129,7 @@ fn draw_live(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext, map: &mut 
         RunScreen::Game if is_driven => "on autopilot",
         RunScreen::Game => "",
         RunScreen::Lobby => "in the lobby",
+        RunScreen::Briefing(_) => "waiting for you to go in",
         RunScreen::Camp => "at camp",
         RunScreen::End(_) => "the run is over",
     };

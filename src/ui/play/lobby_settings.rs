@@ -1,0 +1,105 @@
+//! The lobby's mode, difficulty, bots and peril. Everyone sees them, and one player changes them.
+
+use ratatui::layout::Rect;
+use strum::IntoEnumIterator;
+
+use super::context::ScreenContext;
+use crate::client::SeatView;
+use crate::game::{Difficulty, Dir, Mode, Peril};
+use crate::protocol::{LobbyStatus, RunSetting, RunSettingKind};
+use crate::ui::input::cycled;
+use crate::ui::paint::{Canvas, TextRow, bold, capitalised, cut_top, key, row};
+use crate::ui::theme::ColourRole;
+
+fn shown(lobby: &LobbyStatus) -> impl Iterator<Item = RunSettingKind> {
+    RunSettingKind::iter().filter(|&kind| kind != RunSettingKind::Peril || lobby.settings.mode == Mode::Descent)
+}
+
+/// The settings that this player may change.
+fn changeable(seated: &SeatView) -> Vec<RunSettingKind> {
+    let lobby = seated.scene.roster.lobby.iter().filter(|lobby| lobby.chooser == Some(seated.seat));
+    lobby.flat_map(|lobby| shown(lobby).filter(|kind| !lobby.fixed.contains(kind))).collect()
+}
+
+/// The focus lapses when its setting is hidden, or another player becomes the chooser.
+fn focused(seated: &SeatView, focus: Option<RunSettingKind>) -> Option<RunSettingKind> {
+    focus.filter(|kind| changeable(seated).contains(kind))
+}
+
+/// Up and down go round the class and the settings. True if the key was taken.
+pub fn move_focus(dir: Dir, seated: &SeatView, focus: &mut Option<RunSettingKind>) -> bool {
+    let kinds = changeable(seated);
+    let is_taken = matches!(dir, Dir::N | Dir::S) && !kinds.is_empty();
+    if is_taken {
+        *focus = cycled([None].into_iter().chain(kinds.into_iter().map(Some)), focused(seated, *focus), dir);
+    }
+    is_taken
+}
+
+/// The next or previous value of the setting in focus.
+pub fn turned(dir: Dir, seated: &SeatView, focus: Option<RunSettingKind>) -> Option<RunSetting> {
+    let lobby = seated.scene.roster.lobby.as_ref()?;
+    Some(match lobby.settings.get(focused(seated, focus)?) {
+        RunSetting::Mode(mode) => RunSetting::Mode(cycled(Mode::iter(), mode, dir)),
+        RunSetting::Difficulty(difficulty) => RunSetting::Difficulty(cycled(Difficulty::iter(), difficulty, dir)),
+        RunSetting::Bots(bots) => RunSetting::Bots(cycled(0..=lobby.max_bots, bots, dir)),
+        RunSetting::Peril(peril) => RunSetting::Peril(cycled(0..=Peril::HIGHEST.level(), peril.level(), dir).into()),
+    })
+}
+
+/// For the footer.
+pub fn keys(cx: &ScreenContext) -> Vec<TextRow> {
+    match focused(cx.seated, cx.lobby_focus) {
+        Some(_) => vec![key("←→", "change"), key("↑↓", "next setting")],
+        None if changeable(cx.seated).is_empty() => vec![key("←→", "class")],
+        None => vec![key("←→", "class"), key("↑↓", "settings")],
+    }
+}
+
+/// Takes two lines off the top of `area`, unless the host is too old to have settings.
+pub fn draw(canvas: &mut Canvas, area: &mut Rect, cx: &ScreenContext) {
+    let Some(lobby) = &cx.roster().lobby else { return };
+    let focus = focused(cx.seated, cx.lobby_focus);
+    let cells = shown(lobby).map(|kind| {
+        let (label, value) = words(lobby.settings.get(kind));
+        let value = if focus == Some(kind) {
+            bold(ColourRole::Ember, "‹").bold(ColourRole::Gold, value).bold(ColourRole::Ember, "›")
+        } else {
+            bold(ColourRole::Text, format!(" {value} "))
+        };
+        row(ColourRole::Dim, label).join(value)
+    });
+    canvas.row(cut_top(area, 1), &TextRow::fitting(cells, area.width).centred());
+    let note = match (focus, lobby.chooser) {
+        (Some(kind), _) => row(ColourRole::Text, meaning(lobby.settings.get(kind))),
+        _ if shown(lobby).all(|kind| lobby.fixed.contains(&kind)) => row(ColourRole::Dim, "The host has fixed these."),
+        (None, Some(seat)) if seat == cx.seated.seat && lobby.fixed.is_empty() => key("↑↓", "to change these"),
+        (None, Some(seat)) if seat == cx.seated.seat => key("↑↓", "to change those that the host has not fixed"),
+        (None, Some(seat)) => row(ColourRole::Dim, format!("{} chooses these.", cx.name(seat))),
+        (None, None) => TextRow::default(),
+    };
+    canvas.row(cut_top(area, 1), &note.cut(area.width).centred());
+}
+
+fn words(setting: RunSetting) -> (&'static str, String) {
+    match setting {
+        RunSetting::Mode(mode) => ("Mode", capitalised(mode)),
+        RunSetting::Difficulty(difficulty) => ("Difficulty", capitalised(difficulty)),
+        RunSetting::Bots(bots) => ("Bots", bots.to_string()),
+        RunSetting::Peril(peril) => ("Peril", peril.to_string()),
+    }
+}
+
+fn meaning(setting: RunSetting) -> String {
+    match setting {
+        RunSetting::Mode(Mode::Descent) => "A new mine each run, with relics to find and build on.".to_owned(),
+        RunSetting::Mode(Mode::Campaign) => "Fixed maps, with an upgrade at each camp.".to_owned(),
+        RunSetting::Difficulty(_) => "The mine also scales to the size of the crew.".to_owned(),
+        RunSetting::Bots(_) => "Bots fill seats, and give way to players.".to_owned(),
+        RunSetting::Peril(peril) => match peril.rules() {
+            [] => "Each peril adds one rule that makes the Descent harder.".to_owned(),
+            [only] => only.blurb().to_owned(),
+            [.., last] => format!("As peril {}, and: {}", peril.level() - 1, last.blurb()),
+        },
+    }
+}

@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use super::{EventLine, HostLocation, LineTone, SeenBeforeHostRestart, outcome_sentence};
-use crate::game::{Control, DamageSource, EnemyKind, GameEventKind, GateLock, Item, Outcome, SeatId};
+use crate::game::{
+    Control, DamageSource, EnemyKind, GameEventKind, GateLock, Item, Outcome, SeatId, SiteKind, Throttle,
+};
 use crate::protocol::{
     AbsencePolicy, CrewEventKind, Event, EventKind, ExpiryPolicy, NamedSeat, ReleaseCause, VoteTopic, spoken,
 };
@@ -101,14 +103,34 @@ pub fn capitalised(phrase: impl ToString) -> String {
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
-fn damage_source(harm: DamageSource) -> String {
+/// As it reads in the middle of a sentence.
+pub fn damage_source_name(harm: DamageSource) -> String {
     match harm {
-        DamageSource::Enemy { enemy } => capitalised(enemies(enemy, 1)),
-        DamageSource::Fire => "Fire".to_owned(),
-        DamageSource::Rockfall => "A rockfall".to_owned(),
-        DamageSource::Gas => "Exploding gas".to_owned(),
-        DamageSource::Hazard => "A surge of water".to_owned(),
+        DamageSource::Enemy { enemy } => enemies(enemy, 1),
+        DamageSource::Fire => "fire".to_owned(),
+        DamageSource::Rockfall => "a rockfall".to_owned(),
+        DamageSource::Gas => "exploding gas".to_owned(),
+        DamageSource::Hazard => "a surge of water".to_owned(),
     }
+}
+
+/// What working a site comes to, after the worker's name.
+fn site_worked(site: SiteKind) -> String {
+    let deed = match site {
+        SiteKind::Cache => "opened the cache",
+        SiteKind::Seam => "dug the ore out of the seam",
+        SiteKind::Shrine => "paid the shrine in blood",
+        SiteKind::TrappedMiner => "freed a miner, who now guards the cart",
+        SiteKind::Nest => "burnt the nest",
+        SiteKind::Vault => "opened the vault",
+        SiteKind::Lair => "robbed the lair",
+        SiteKind::Bunker => "filled the fire from the bunker",
+        SiteKind::Spring => "healed the crew at the spring",
+        SiteKind::Forge => "mended the cart at the forge",
+        SiteKind::HushStone => "struck the stone, and the mine grew calmer",
+        _ => return format!("worked the {}", site.title().to_lowercase()),
+    };
+    deed.to_owned()
 }
 
 fn tell_game_event(
@@ -128,7 +150,9 @@ fn tell_game_event(
                 if by == Control::Autopilot { format!("{} autopilot", who.whose_first()) } else { name.into() };
             (format!("{killer} killed {}.", enemies(enemy, count.into())), if enemy.is_common() { Minor } else { Good })
         }
-        GameEventKind::Downed { by } => (format!("{} knocked {them} down.", damage_source(by)), Danger),
+        GameEventKind::Downed { by } => {
+            (format!("{} knocked {them} down.", capitalised(damage_source_name(by))), Danger)
+        }
         GameEventKind::Revived => match other {
             Some(helper) => (format!("{} got {them} back up.", helper.subject()), Good),
             None => (format!("{name} got back up."), Good),
@@ -161,9 +185,7 @@ fn tell_game_event(
         GameEventKind::WaveComing { from_behind: true } => ("A wave is coming from behind.".to_owned(), Danger),
         GameEventKind::WaveComing { from_behind: false } => ("A wave is coming from ahead.".to_owned(), Danger),
         GameEventKind::EliteAppeared { enemy } => (format!("{} is near.", capitalised(enemies(enemy, 1))), Danger),
-        GameEventKind::BossPhase { phase } => {
-            (format!("The {} grows fiercer: phase {phase}.", EnemyKind::Boss.title()), Danger)
-        }
+        GameEventKind::BossPhase { phase } => (format!("The boss grows fiercer: phase {phase}."), Danger),
         GameEventKind::ExtractionBegan => (format!("{name} called the lift. Hold out."), Danger),
         GameEventKind::Withdrew => (format!("{name} withdrew from the map."), Link),
         GameEventKind::Reentered => (format!("{name} came back onto the map."), Link),
@@ -173,17 +195,38 @@ fn tell_game_event(
             (outcome_sentence(outcome).to_owned(), if outcome == Outcome::Won { Good } else { Danger })
         }
         GameEventKind::RelicsOffered => ("Everyone has a relic to pick.".to_owned(), Good),
-        GameEventKind::RelicPicked { relic } => (format!("{name} picked {}.", relic.title()), Plain),
-        GameEventKind::SiteSeen { site } => (format!("Off the rail: {}.", site.title()), Minor),
-        GameEventKind::SiteWorked { site } => (format!("{name} worked the {}.", site.title()), Good),
-        GameEventKind::ThrottleSet { throttle } => (format!("{name} set the fire to {throttle}."), if_mine),
-        GameEventKind::MineWoke { level } => (format!("The mine is {}.", level.title().to_lowercase()), Danger),
-        GameEventKind::EnemyHeard { enemy, .. } => (format!("{}.", enemy.row().cue), Danger),
-        GameEventKind::GalleryChosen { gallery } => (format!("The crew chose the {}.", gallery.ground.title()), Plain),
-        GameEventKind::Fitted { fitting } => (format!("{name} fitted the {}.", fitting.title()), Good),
-        GameEventKind::SegmentMended { .. } => (format!("{name} mended a segment of the cart."), Good),
+        GameEventKind::RelicPicked { relic } => match who {
+            PlayerInSentence::You => (format!("You took {}: {}", relic.title(), relic.blurb()), Good),
+            PlayerInSentence::Named(_) => (format!("{name} took {}.", relic.title()), Plain),
+        },
+        GameEventKind::SiteSeen { site } => (format!("A {} lies off the rail.", site.title().to_lowercase()), Plain),
+        GameEventKind::SiteWorked { site } => (format!("{name} {}.", site_worked(site)), Good),
+        GameEventKind::ThrottleSet { throttle } => {
+            let did = match throttle {
+                Throttle::Banked => "banked",
+                Throttle::Steady => "steadied",
+                Throttle::Stoked => "stoked",
+            };
+            // The gauge shows it, and who set it.
+            (format!("{name} {did} the fire."), Minor)
+        }
+        GameEventKind::MineWoke { level } => {
+            (format!("The mine is {}. Enemies grow stronger.", level.title().to_lowercase()), Danger)
+        }
+        GameEventKind::EnemyHeard { enemy, .. } => {
+            (format!("{}: {} is coming.", enemy.row().cue, enemies(enemy, 1)), Danger)
+        }
+        GameEventKind::GalleryChosen { gallery } => {
+            let (ground, twist) = (gallery.ground.title(), gallery.twist.title().to_lowercase());
+            (format!("The crew chose the {ground} ({twist})."), Plain)
+        }
+        GameEventKind::Fitted { fitting } => {
+            let got = actor.map_or_else(|| "The crew earned".to_owned(), |_| format!("{name} bought"));
+            (format!("{got} the {}: {}", fitting.title(), fitting.blurb()), Good)
+        }
+        GameEventKind::SegmentMended { left } => (format!("{name} mended a segment of the cart: {left} of 3."), Good),
         GameEventKind::CoalStolen { percent } => (format!("A thief ran off with {percent}% of the coal."), Danger),
-        GameEventKind::BossScalded => ("The stoked fire scalded the boss, and fell to steady.".to_owned(), Good),
+        GameEventKind::BossScalded => ("The fire scalded the boss, and fell to steady.".to_owned(), Good),
         GameEventKind::Unknown => (UNKNOWN.to_owned(), Minor),
     }
 }

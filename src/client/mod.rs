@@ -29,7 +29,7 @@ mod ticket_choice;
 pub use bot_player::BotPlayer;
 pub use danger::HeroDanger;
 pub use engine::Client;
-pub use event_text::{capitalised, tell};
+pub use event_text::{capitalised, damage_source_name, tell};
 pub use objective::*;
 pub use options::*;
 pub use output::*;

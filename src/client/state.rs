@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::replay::Replay;
-use crate::game::{Action, Dir, Pos, SeatId, Terrain};
+use crate::game::{Action, Dir, Hero, Pos, SeatId, Terrain};
 use crate::protocol::{Event, Moment, PlayerRequest, RecapChart, Refusal, Scene, Tick};
 
 /// Everything that a screen shows.
@@ -38,6 +38,14 @@ pub struct SeatView {
     pub recovery_code: String,
     /// The room's invite, when the host shares one.
     pub invite: Option<String>,
+}
+
+impl SeatView {
+    /// Whether the fire is in reach of where your character is about to be.
+    pub fn can_throttle(&self) -> bool {
+        let view = &self.scene.view;
+        view.hero(self.seat).is_some_and(|hero| view.can_throttle(&Hero { pos: self.predicted, ..hero.clone() }))
+    }
 }
 
 /// How the character keeps moving between key presses.

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::{EventLine, LineTone};
-use crate::game::{EnemyKind, GameEventKind};
+use crate::game::GameEventKind;
 use crate::protocol::{CrewEventKind, EventKind};
 
 const STORY_KEPT: usize = 200;
@@ -24,15 +24,22 @@ impl EventLine {
         use GameEventKind::*;
         match (&self.event.what, self.tone) {
             (EventKind::Game(SegmentBroke { .. } | Died | RunEnded { .. }), _) => Importance::Grave,
-            (EventKind::Game(Downed { .. } | Pinned | CoalLow | KeyDropped), _) => Importance::Serious,
+            (EventKind::Game(Downed { .. } | Pinned | CoalLow | CoalStolen { .. } | KeyDropped), _) => {
+                Importance::Serious
+            }
             (EventKind::Crew(_), LineTone::Danger | LineTone::Link | LineTone::Chat) => Importance::Serious,
-            (EventKind::Game(MapBegan { .. } | Slew { enemy: EnemyKind::Boss, .. }), _) => Importance::Notable,
+            (EventKind::Game(MapBegan { .. }), _) => Importance::Notable,
+            (EventKind::Game(Slew { enemy, .. }), _) if enemy.is_boss() => Importance::Notable,
+            (EventKind::Game(RelicPicked { .. }), LineTone::Good) => Importance::Notable,
             (_, LineTone::Danger | LineTone::Link) => Importance::Notable,
             _ => Importance::Trivia,
         }
     }
 
     fn is_turning_point(&self) -> bool {
+        if let EventKind::Game(GameEventKind::Slew { enemy, .. }) = self.event.what {
+            return enemy.is_boss();
+        }
         matches!(
             self.event.what,
             EventKind::Game(
@@ -44,7 +51,7 @@ impl EventLine {
                     | GameEventKind::TrackChosen { .. }
                     | GameEventKind::SegmentBroke { .. }
                     | GameEventKind::ExtractionBegan
-                    | GameEventKind::Slew { enemy: EnemyKind::Boss, .. }
+                    | GameEventKind::SiteWorked { .. }
                     | GameEventKind::RunEnded { .. }
             ) | EventKind::Crew(CrewEventKind::Returned { .. } | CrewEventKind::Released { .. })
         )

@@ -9,6 +9,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use unicode_width::UnicodeWidthStr;
 
+use crate::descent_scenes::*;
 use crate::scenes::*;
 
 pub enum Screen {
@@ -193,6 +194,20 @@ pub fn screens() -> Vec<(&'static str, Screen)> {
         ("camp_recap", guest(with_recap(in_phase(Phase::Camp)))),
         ("won", guest(in_phase(Phase::Ended(Outcome::Won)))),
         ("lost_crowded", guest(crowded(in_phase(Phase::Ended(Outcome::CrewFell))))),
+        ("descent", guest(descent())),
+        ("descent_pick", guest(with_offer(descent()))),
+        ("descent_pick_crowded", guest(crowded(with_offer(descent())))),
+        ("descent_relics_crowded", guest(crowded(with_many_relics(descent(), 10)))),
+        ("descent_build", Screen::Play(PlayerRole::Guest, descent(), "u")),
+        ("descent_help_keys", Screen::Play(PlayerRole::Guest, descent(), "?")),
+        ("descent_help_run", Screen::Play(PlayerRole::Guest, descent(), "?→")),
+        ("descent_help_relics", Screen::Play(PlayerRole::Guest, descent(), "?→→")),
+        ("descent_camp", guest(descent_camp())),
+        ("descent_camp_crowded", guest(crowded(descent_camp()))),
+        ("descent_won", guest(ended(descent(), Outcome::Won))),
+        ("descent_lost_crowded", guest(ended(crowded(with_many_relics(descent(), 10)), Outcome::CrewFell))),
+        ("descent_player", Screen::Play(PlayerRole::Guest, ended(descent(), Outcome::CrewFell), "→")),
+        ("compact_descent", Screen::Compact(with_offer(descent()))),
         ("compact_game", Screen::Compact(fight())),
         ("compact_reserved", Screen::Compact(cut_off(9, LinkState::Reserved))),
         ("compact_recap", Screen::Compact(with_recap(fight()))),

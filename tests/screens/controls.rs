@@ -13,22 +13,22 @@ use ratatui::layout::Rect;
 use crate::catalogue::*;
 use crate::scenes::*;
 
-struct Player {
-    play: PlayScreen,
-    state: ClientState,
+pub struct Player {
+    pub play: PlayScreen,
+    pub state: ClientState,
 }
 
 impl Player {
-    fn new(role: PlayerRole, settings: Settings, state: ClientState) -> Self {
+    pub fn new(role: PlayerRole, settings: Settings, state: ClientState) -> Self {
         Self { play: PlayScreen::new(settings.clone(), theme(&settings), role), state }
     }
 
-    fn guest(state: ClientState) -> Self {
+    pub fn guest(state: ClientState) -> Self {
         Self::new(PlayerRole::Guest, without_colour(), state)
     }
 
     /// Follows a change of course, as the client does.
-    fn send(&mut self, event: InputEvent) -> Vec<PlayScreenOutput> {
+    pub fn send(&mut self, event: InputEvent) -> Vec<PlayScreenOutput> {
         let commands = self.play.handle(event, &self.state, NOW);
         if let ([PlayScreenOutput::Intent(Intent::Steer(course))], Some(seated)) =
             (&commands[..], &mut self.state.seated)
@@ -38,7 +38,7 @@ impl Player {
         commands
     }
 
-    fn types(&mut self, typed: &str) -> Vec<PlayScreenOutput> {
+    pub fn types(&mut self, typed: &str) -> Vec<PlayScreenOutput> {
         keys(typed).flat_map(|key| self.send(key)).collect()
     }
 
@@ -50,7 +50,7 @@ impl Player {
         self.send(InputEvent::Key(KeyInput::new(KeyCode::Char('c'), KeyPhase::Typed).with_ctrl(true)))
     }
 
-    fn sees(&mut self) -> Vec<String> {
+    pub fn sees(&mut self) -> Vec<String> {
         let area = Rect::new(0, 0, 80, 24);
         let mut buffer = Buffer::empty(area);
         self.play.draw(&mut buffer, area, &self.state, NOW);
@@ -58,15 +58,15 @@ impl Player {
     }
 }
 
-fn heading(dir: Dir) -> PlayScreenOutput {
+pub fn heading(dir: Dir) -> PlayScreenOutput {
     PlayScreenOutput::Intent(Intent::Steer(MoveMode::Heading(dir)))
 }
 
-fn act(action: Action) -> PlayScreenOutput {
+pub fn act(action: Action) -> PlayScreenOutput {
     PlayScreenOutput::Intent(Intent::Act(action))
 }
 
-fn ask(request: PlayerRequest) -> PlayScreenOutput {
+pub fn ask(request: PlayerRequest) -> PlayScreenOutput {
     PlayScreenOutput::Intent(Intent::Ask(request))
 }
 

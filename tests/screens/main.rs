@@ -3,6 +3,9 @@
 mod catalogue;
 mod controls;
 mod crew_on_map;
+mod descent_hud;
+mod descent_keys;
+mod descent_scenes;
 mod keyboards;
 mod layouts;
 mod menu;

@@ -36,5 +36,5 @@ fn the_story_keeps_its_losses() {
 #[test]
 fn a_hazard_is_named_with_the_way_to_avoid_it() {
     let text = shown(fight_with(|seated| seated.scene.view.heroes[0].last_hurt = Some((DamageSource::Hazard, TIME))));
-    assert!(text.contains("Hurt by a surge of water") && text.contains("Step sideways"), "{text}");
+    assert!(text.contains("Hurt by a surge of water") && text.contains(DamageSource::Hazard.answer()), "{text}");
 }

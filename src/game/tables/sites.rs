@@ -54,7 +54,7 @@ table! {
         Seam => SiteRow { begins: &[Defenders], gives: &[Ore(50)],
             ..row("Seam", "Dig the seam", "50 ore. Digging is loud.", 5) },
         Shrine => SiteRow { gives: &[Blood(50), CursedRelics],
-            ..row("Shrine", "Take the bargain", "Half your health, for a relic each. Most are cursed.", 2) },
+            ..row("Shrine", "Take the bargain", "Half your health for a relic each, often cursed.", 2) },
         TrappedMiner => SiteRow { begins: &[Defenders], gives: &[Miner],
             ..row("Trapped Miner", "Dig the miner out", "Rides the cart and defends it. Digging is loud.", 5) },
         Nest => SiteRow { begins: &[Defenders], gives: &[Relics], feeds_waves: 20,

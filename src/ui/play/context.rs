@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::PlayerRole;
+use super::camp_choice::CampCursor;
 use super::following::CartFollowing;
 use super::run_screen::RunScreen;
 use crate::client::{ClientState, CloseReason, LinkState, Outage, Recap, SeatView};
@@ -24,13 +25,27 @@ pub struct ViewerState {
     pub following: CartFollowing,
     /// The lobby's setting that the left and right keys change. Without one they change the class.
     pub lobby_focus: Option<RunSettingKind>,
+    /// Whether the digits take the waiting relic, instead of using items.
+    pub is_picking: bool,
+    pub camp_cursor: CampCursor,
+    pub result_page: usize,
     /// When the last recap that the player closed was made.
     pub recap_closed: Option<Moment>,
 }
 
 impl ViewerState {
     pub fn new(settings: Settings, role: PlayerRole) -> Self {
-        Self { settings, role, code_shown: false, following: CartFollowing::Off, lobby_focus: None, recap_closed: None }
+        Self {
+            settings,
+            role,
+            code_shown: false,
+            following: CartFollowing::Off,
+            lobby_focus: None,
+            is_picking: false,
+            camp_cursor: CampCursor::default(),
+            result_page: 0,
+            recap_closed: None,
+        }
     }
 
     /// The recap, unless the player closed it, it has had its time, or the link is out again.
@@ -52,6 +67,9 @@ impl ViewerState {
             code_shown: self.code_shown,
             following: self.following,
             lobby_focus: self.lobby_focus,
+            is_picking: self.is_picking,
+            camp_cursor: self.camp_cursor,
+            result_page: self.result_page,
             recap: self.recap(state, now),
             now,
         }
@@ -66,6 +84,9 @@ pub struct ScreenContext<'a> {
     pub code_shown: bool,
     pub following: CartFollowing,
     pub lobby_focus: Option<RunSettingKind>,
+    pub is_picking: bool,
+    pub camp_cursor: CampCursor,
+    pub result_page: usize,
     /// The recap, while it is on show.
     pub recap: Option<&'a Recap>,
     pub now: Moment,
@@ -113,6 +134,10 @@ impl<'a> ScreenContext<'a> {
 
     pub fn crew(&self) -> impl Iterator<Item = &'a RosterEntry> + use<'a> {
         self.roster().members.iter().filter(|member| member.presence != Presence::Vacant)
+    }
+
+    pub fn has_bots(&self) -> bool {
+        self.crew().any(|member| member.presence == Presence::Bot)
     }
 
     pub fn absent(&self) -> impl Iterator<Item = (&'a RosterEntry, Absence)> + use<'a> {

@@ -4,16 +4,17 @@ use std::time::Duration;
 
 use crossterm::event::{KeyCode, MouseButton, MouseEvent, MouseEventKind};
 
+use super::camp_choice::CampChoice;
 use super::command::exit_after;
 use super::following::CartFollowing;
 use super::overlay::{Overlay, OverlayReply};
 use super::replay::{self, ReplayReply};
 use super::run_screen::RunScreen;
-use super::{PlayScreen, PlayScreenOutput, PlayerRole, camp, link, lobby, votes};
+use super::{PlayScreen, PlayScreenOutput, PlayerRole, camp, end, link, lobby, votes};
 use crate::client::{ClientState, CloseReason, Intent, LinkState, MoveMode, SeatView};
-use crate::game::{AbilitySlot, Action, Control};
+use crate::game::{AbilitySlot, Action, Control, Pos, Throttle};
 use crate::protocol::{HaltReason, Moment, PlayerRequest, Presence};
-use crate::ui::input::{InputEvent, Key, KeyAction, KeyInput, KeyPhase, layout_advice};
+use crate::ui::input::{InputEvent, Key, KeyAction, KeyInput, KeyPhase, digit, layout_advice, turned};
 
 /// A key meant for the fight must not pick an upgrade or skip the result.
 const KEYS_IGNORED_FOR: Duration = Duration::from_millis(600);
@@ -25,6 +26,12 @@ fn commands(intent: Option<Intent>) -> Vec<PlayScreenOutput> {
 impl PlayScreen {
     pub fn handle(&mut self, event: impl Into<InputEvent>, state: &ClientState, now: Moment) -> Vec<PlayScreenOutput> {
         let (event, wanted_pause) = (event.into(), self.wants_pause());
+        if let InputEvent::Mouse(mouse) = event {
+            self.mouse_aim.point_at((mouse.column, mouse.row).into(), now);
+            if mouse.kind == MouseEventKind::Moved {
+                return Vec::new();
+            }
+        }
         if let Some(key) = event.pressed() {
             self.advice = self.advice_after(key, state).map(|advice| (advice, now));
         }
@@ -45,7 +52,8 @@ impl PlayScreen {
     }
 
     fn wants_pause(&self) -> bool {
-        self.viewer.role == PlayerRole::Solo && matches!(self.overlay, Some(Overlay::Help { .. } | Overlay::Quit))
+        self.viewer.role == PlayerRole::Solo
+            && matches!(self.overlay, Some(Overlay::Help { .. } | Overlay::Build { .. } | Overlay::Quit))
     }
 
     fn interpret(&mut self, event: &InputEvent, state: &ClientState, now: Moment) -> Vec<PlayScreenOutput> {
@@ -172,6 +180,15 @@ impl PlayScreen {
         }
         let is_closed = matches!(state.link, LinkState::Closed(_));
         let shown_recap = self.viewer.recap(state, now);
+        let is_descent = seated.scene.view.descent.is_some();
+        let page_turn = self.viewer.settings.keys.navigation(key).filter(|_| !link::has_dialog(state));
+        if let (RunScreen::End(_), Some(dir)) = (screen, page_turn) {
+            if !self.is_just_out_of_mine(now) {
+                let pages = end::page_count(&self.viewer.context(state, seated, now));
+                self.viewer.result_page = turned(self.viewer.result_page, pages, dir);
+            }
+            return Vec::new();
+        }
         let opened = match (key.0, command) {
             (_, Some(KeyAction::Code)) => {
                 self.viewer.code_shown = self.has_place_for_code(state) && !self.viewer.code_shown;
@@ -185,6 +202,10 @@ impl PlayScreen {
             (_, Some(KeyAction::Recap)) if state.recap.is_some() => Some(Overlay::Missed { scroll: 0 }),
             (KeyCode::Esc, _) if is_closed && self.would_close_room(state) => Some(Overlay::Quit),
             _ if is_closed || link::has_dialog(state) => return self.press_offline(event, &state.link, now),
+            (KeyCode::Esc, _) if self.viewer.is_picking => {
+                self.viewer.is_picking = false;
+                None
+            }
             (KeyCode::Esc, _) if shown_recap.is_some() => {
                 self.viewer.recap_closed = shown_recap.map(|recap| recap.made);
                 None
@@ -196,15 +217,22 @@ impl PlayScreen {
             (_, Some(KeyAction::Calls)) => Some(Overlay::Calls),
             (_, Some(KeyAction::Votes)) => Some(Overlay::Votes { chosen: None }),
             (_, Some(KeyAction::Map)) if screen == RunScreen::Game => Some(Overlay::WholeMap),
+            (_, Some(KeyAction::Upgrades)) if is_descent && matches!(screen, RunScreen::Game | RunScreen::Camp) => {
+                Some(Overlay::Build { page: 0, has_more: false })
+            }
             (_, Some(KeyAction::Upgrades)) if screen == RunScreen::Game => Some(Overlay::Upgrades),
             (_, Some(vote @ (KeyAction::Yes | KeyAction::No))) => {
                 let ballot = |motion| Intent::Ask(PlayerRequest::Vote { motion, yes: vote == KeyAction::Yes });
                 return commands(votes::awaiting_me(seated).map(|vote| ballot(vote.motion)));
             }
             _ if screen == RunScreen::Game => {
-                return commands(command.and_then(|command| self.act(event, command, seated)));
+                let pick = digit(key).filter(|&place| self.viewer.is_picking && place < 3);
+                self.viewer.is_picking &= pick.is_none();
+                let pick = pick.map(|place| Intent::Act(Action::PickRelic(place as u8)));
+                return commands(pick.or_else(|| self.act(event, command?, seated, now)));
             }
-            _ if self.last_in_mine.is_some_and(|then| now.since(then) < KEYS_IGNORED_FOR) => None,
+            _ if self.is_just_out_of_mine(now) => None,
+            _ if is_descent && screen == RunScreen::Camp => return commands(self.choose_at_camp(key, seated, now)),
             _ => return commands(self.prepare(key, seated)),
         };
         let Some(overlay) = opened else { return Vec::new() };
@@ -218,9 +246,21 @@ impl PlayScreen {
         commands(halts.then_some(Intent::Steer(MoveMode::Still)))
     }
 
-    fn act(&mut self, key: &KeyInput, command: KeyAction, seated: &SeatView) -> Option<Intent> {
+    fn is_just_out_of_mine(&self, now: Moment) -> bool {
+        self.last_in_mine.is_some_and(|then| now.since(then) < KEYS_IGNORED_FOR)
+    }
+
+    /// The Descent's actions are sent only in a Descent, since an older host cannot decode them.
+    fn act(&mut self, key: &KeyInput, command: KeyAction, seated: &SeatView, now: Moment) -> Option<Intent> {
         let view = &seated.scene.view;
         let hero = view.hero(seated.seat)?;
+        let aim = self.aim(seated, now);
+        let ability = |slot| Intent::Act(aim.map_or(Action::Ability(slot), |pos| Action::AimAbility(slot, pos)));
+        let slot = KeyAction::ITEMS.iter().position(|&item| item == command);
+        if hero.build.offer.is_some() && slot.is_some_and(|slot| hero.items[slot].is_none()) {
+            let pick = self.viewer.settings.keys.name(KeyAction::Pick);
+            self.advice = Some((format!("To take a relic, press {pick} and then its number."), now));
+        }
         let mut steer = |course| {
             self.direction_keys.forget();
             Intent::Steer(course)
@@ -229,8 +269,16 @@ impl PlayScreen {
             KeyAction::Stop => steer(MoveMode::Still),
             KeyAction::Follow => steer(MoveMode::FollowCart),
             KeyAction::Interact => Intent::Act(Action::Interact),
-            KeyAction::Ability1 => Intent::Act(Action::Ability(AbilitySlot::First)),
-            KeyAction::Ability2 => Intent::Act(Action::Ability(AbilitySlot::Second)),
+            KeyAction::Ability1 => ability(AbilitySlot::First),
+            KeyAction::Ability2 => ability(AbilitySlot::Second),
+            KeyAction::Dodge => view.descent.as_ref().map(|_| Intent::Act(Action::Dodge))?,
+            KeyAction::Stoke => self.work_fire(Throttle::up, seated, now)?,
+            KeyAction::Bank => self.work_fire(Throttle::down, seated, now)?,
+            KeyAction::Pick => {
+                self.viewer.is_picking = hero.build.offer.is_some() && !self.viewer.is_picking;
+                self.overlay.take_if(|_| self.viewer.is_picking);
+                return None;
+            }
             KeyAction::Item1 => Intent::Act(Action::UseItem(0)),
             KeyAction::Item2 => Intent::Act(Action::UseItem(1)),
             KeyAction::Item3 => Intent::Act(Action::UseItem(2)),
@@ -244,7 +292,36 @@ impl PlayScreen {
         })
     }
 
-    /// The keys of the lobby, the camp and the end screen.
+    /// The tile under a mouse that is in use, in a Descent.
+    fn aim(&self, seated: &SeatView, now: Moment) -> Option<Pos> {
+        let cell = self.mouse_aim.cell(now).filter(|_| seated.scene.view.descent.is_some())?;
+        self.map.tile_at(cell)
+    }
+
+    fn work_fire(&mut self, step: fn(Throttle) -> Throttle, seated: &SeatView, now: Moment) -> Option<Intent> {
+        let shown = seated.scene.view.mine()?.throttle;
+        if !seated.can_throttle() {
+            self.advice = Some(("You must be on your feet near the cart to work its fire.".to_owned(), now));
+            return None;
+        }
+        Some(Intent::Act(Action::SetThrottle(self.throttle.shift(step, shown, now))))
+    }
+
+    fn choose_at_camp(&mut self, key: Key, seated: &SeatView, now: Moment) -> Option<Intent> {
+        let cursor = &mut self.viewer.camp_cursor;
+        if let Some(dir) = self.viewer.settings.keys.navigation(key) {
+            cursor.step(dir, seated);
+            return None;
+        }
+        let choice = match key.0 {
+            KeyCode::Enter => cursor.choice(seated),
+            _ => CampChoice::Relic(u8::try_from(digit(key)?).ok()?),
+        };
+        let taken = CampChoice::all(seated).contains(&choice).then(|| cursor.take(choice, seated))?;
+        taken.map_err(|refusal| self.advice = Some((refusal, now))).ok()
+    }
+
+    /// The keys of the lobby, the campaign's camp and the end screen.
     fn prepare(&mut self, key: Key, seated: &SeatView) -> Option<Intent> {
         let scene = &seated.scene;
         if key.0 == KeyCode::Enter {

@@ -63,6 +63,22 @@ pub fn readiness(cx: &ScreenContext, width: u16) -> Vec<TextRow> {
     cx.crew().map(line).collect()
 }
 
+/// The same in a few columns each, for a camp with no room for a table.
+pub fn readiness_in_brief(cx: &ScreenContext) -> Vec<TextRow> {
+    let entry = |member: &RosterEntry| {
+        let state = match member.presence {
+            Presence::Away(absence) => {
+                let left = absence.time_left(cx.seated.scene.tick).map(seconds);
+                bold(ColourRole::Danger, format!(" away {}", left.unwrap_or_default()))
+            }
+            _ if member.ready || member.presence == Presence::Bot => bold(ColourRole::Good, " ready"),
+            _ => TextRow::default(),
+        };
+        title(member, cx).cut(11).join(state)
+    };
+    cx.crew().map(entry).collect()
+}
+
 /// The seat's number tells two players of one name apart.
 pub fn title(member: &RosterEntry, cx: &ScreenContext) -> TextRow {
     let leads = cx.view().progress.leader == Some(member.seat);
@@ -87,7 +103,10 @@ fn state(hero: &Hero, cx: &ScreenContext) -> TextRow {
         (Whereabouts::Withdrawn, ..) => row(ColourRole::Cold, "withdrawn"),
         (Whereabouts::Retired, ..) => row(ColourRole::Dim, "retired"),
         (_, Life::Down { dies_at }, ..) => bold(ColourRole::Danger, format!("{} s to live", cx.seconds_until(dies_at))),
-        (_, Life::Dead, ..) => row(ColourRole::Dim, "until checkpoint"),
+        (_, Life::Dead, ..) => match hero.build.returns_at {
+            Some(returns) => row(ColourRole::Cold, format!("wisp for {} s", cx.seconds_until(returns))),
+            None => row(ColourRole::Dim, "until checkpoint"),
+        },
         (_, Life::Pinned { .. }, ..) => bold(ColourRole::Violet, "PINNED"),
         (.., Control::Standing, _) => bold(ColourRole::Danger, "standing still"),
         (.., Control::Autopilot, Some(doing)) => row(ColourRole::Cold, format!("auto: {doing}")),

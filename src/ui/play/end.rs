@@ -1,57 +1,121 @@
-//! The result: how the run ended, each player's part, and its story.
+//! The result: how the run ended and what to try, each player's part, and its story.
 
 use std::time::Duration;
 
 use ratatui::layout::Rect;
 
 use super::context::ScreenContext;
-use super::{crew, feed, lobby};
-use crate::client::{LineTone, abridged, outcome_sentence};
-use crate::game::{HeroStats, Map, Outcome};
-use crate::protocol::{Presence, TICK};
-use crate::ui::paint::{Canvas, TextRow, big, big_halved, bold, clock, cut_bottom, cut_top, outcome_title, row};
+use super::{crew, feed, hero_report, lobby, relics};
+use crate::client::{LineTone, abridged, capitalised, damage_source_name, outcome_sentence};
+use crate::game::{HeroReport, HeroStats, Map, Mode, Outcome, RunReport, SeatId};
+use crate::protocol::{Presence, RosterEntry, TICK};
+use crate::ui::paint::{
+    Canvas, TextRow, big, big_halved, bold, clock, cut_bottom, cut_top, labelled, outcome_title, row,
+};
 use crate::ui::theme::ColourRole;
 
+const LABEL: u16 = 8;
+/// Lines that the story gets before any go to lettering.
+const STORY_ROWS: u16 = 4;
+
+/// The summary, a page for each of the crew, and the story.
+pub fn page_count(cx: &ScreenContext) -> usize {
+    cx.crew().count() + 2
+}
+
 pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext, outcome: Outcome) {
-    let (role, title) = outcome_title(outcome);
-    let mut area = lobby::page(canvas, area, cx, title);
+    let mut area = lobby::page(canvas, area, cx, outcome_title(outcome).1);
     if cx.is_live() {
         canvas.row(cut_bottom(&mut area, 1), &lobby::call_to_action(cx, "play again").centred());
     }
-    if outcome == Outcome::Won && is_training(cx) {
-        let next = bold(ColourRole::Good, "Training done. ")
-            .then(ColourRole::Text, "For a full run, quit and choose Play solo in the menu.");
-        canvas.row(cut_bottom(&mut area, 1), &next.centred());
-    }
-    let word = if outcome == Outcome::Won { "WON" } else { "LOST" };
-    let lettering = match area.height.saturating_sub(cx.crew().count() as u16) {
-        20.. => big(word),
-        12.. if !canvas.theme.ascii => big_halved(word),
-        _ => Vec::new(),
-    };
-    let gap = u16::from(area.height >= 20);
-    cut_top(&mut area, gap);
-    canvas.flow(&mut area, lettering.into_iter().map(|line| row(role, line).centred()));
-    cut_top(&mut area, gap);
-    canvas.flow(&mut area, [bold(role, outcome_sentence(outcome)).centred(), summary(cx).centred()]);
-    cut_top(&mut area, gap);
-    let table = table(cx, area.width);
-    canvas.flow(&mut area, table);
     let said = cx.state.feed.back().filter(|told| told.tone == LineTone::Chat);
     let said = said.map(|told| feed::line(told).wrapped(area.width)).unwrap_or_default();
     canvas.rows(cut_bottom(&mut area, said.len() as u16), &said);
-    draw_story(canvas, area, cx);
+    // Your own page comes first.
+    let mut crew = cx.me().into_iter().chain(cx.crew().filter(|member| member.seat != cx.seated.seat));
+    match cx.result_page.checked_sub(1).map(|place| crew.nth(place)) {
+        None => draw_summary(canvas, area, cx, outcome),
+        Some(Some(member)) => draw_player(canvas, area, cx, member),
+        Some(None) => draw_story(canvas, area, cx),
+    }
 }
 
-fn is_training(cx: &ScreenContext) -> bool {
-    Map::built_in("training").is_some_and(|training| *training.terrain() == cx.seated.terrain)
+fn report<'a>(cx: &ScreenContext<'a>) -> Option<&'a RunReport> {
+    cx.roster().report.as_ref()
 }
 
-fn summary(cx: &ScreenContext) -> TextRow {
+fn report_of<'a>(seat: SeatId, cx: &ScreenContext<'a>) -> Option<&'a HeroReport> {
+    report(cx)?.heroes.iter().find(|hero| hero.seat == seat)
+}
+
+fn draw_summary(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext, outcome: Outcome) {
+    let (role, width) = (outcome_title(outcome).0, area.width.min(78));
+    let verdict = vec![bold(role, verdict(outcome, cx)).centred(), totals(cx).centred()];
+    let blocks = [verdict, lessons(outcome, cx), table(cx, width), your_build(cx, width)];
+    let mut blocks: Vec<_> = blocks.into_iter().map(|block| TextRow::wrap_all(block, width)).collect();
+    blocks.retain(|block| !block.is_empty());
+    let spare = area.height.saturating_sub(blocks.iter().map(Vec::len).sum::<usize>() as u16 + STORY_ROWS);
+    let gaps = blocks.len() as u16;
+    let word = if outcome == Outcome::Won { "WON" } else { "LOST" };
+    let lettering = match spare.saturating_sub(gaps) {
+        6.. => big(word),
+        3.. if !canvas.theme.ascii => big_halved(word),
+        _ => Vec::new(),
+    };
+    canvas.flow(&mut area, lettering.into_iter().map(|line| row(role, line).centred()));
+    let mut column = Rect { x: area.x + (area.width - width) / 2, width, ..area };
+    for block in blocks {
+        canvas.flow(&mut column, block);
+        cut_top(&mut column, (spare + 1 >= gaps).into());
+    }
+    draw_story(canvas, column, cx);
+}
+
+fn verdict(outcome: Outcome, cx: &ScreenContext) -> String {
+    let cause = report(cx).and_then(|report| report.cause).map(|cause| capitalised(damage_source_name(cause)));
+    match (outcome, cause) {
+        (Outcome::CrewFell, Some(cause)) => format!("{cause} brought the crew down. The run is lost."),
+        (Outcome::CartBroke, Some(cause)) => format!("{cause} broke the cart apart. The run is lost."),
+        _ => outcome_sentence(outcome).to_owned(),
+    }
+}
+
+/// What to try after a loss, or what a win leads to.
+fn lessons(outcome: Outcome, cx: &ScreenContext) -> Vec<TextRow> {
+    if outcome == Outcome::Won {
+        return next_challenge(cx).into_iter().map(TextRow::centred).collect();
+    }
+    let Some(report) = report(cx) else { return Vec::new() };
+    let answer = report.cause.map(|cause| cause.answer());
+    let tips = answer.into_iter().chain(report.advice.iter().map(|advice| advice.sentence()));
+    let labels = ["Try"].into_iter().chain(std::iter::repeat(""));
+    tips.zip(labels).map(|(tip, label)| labelled(label, 4, row(ColourRole::Cold, tip))).collect()
+}
+
+fn next_challenge(cx: &ScreenContext) -> Option<TextRow> {
+    let is_map = |name| Map::built_in(name).is_some_and(|map| *map.terrain() == cx.seated.terrain);
+    if is_map("training") || is_map("tutorial") {
+        let next = "For a full run, quit and choose Play solo in the menu.";
+        return Some(bold(ColourRole::Good, "Training done. ").then(ColourRole::Text, next));
+    }
+    let Some(next) = cx.view().mine()?.peril.next() else {
+        return Some(bold(ColourRole::Gold, "That was the highest peril."));
+    };
+    Some(bold(ColourRole::Gold, format!("Peril {next} is open: ")).then(ColourRole::Text, next.rules().last()?.blurb()))
+}
+
+fn totals(cx: &ScreenContext) -> TextRow {
     let (progress, cart) = (&cx.view().progress, &cx.view().cart);
     let lasted: Duration = TICK * progress.now.0;
-    let reached = format!("map {} of {}, {} m in", u16::from(progress.map) + 1, progress.maps, cart.metres);
-    let line = row(ColourRole::Dim, format!("{}  ·  {reached}", clock(lasted)));
+    let reached = format!("{} of {}, {} m in", u16::from(progress.map) + 1, progress.maps, cart.metres);
+    if let Some(mine) = cx.view().mine() {
+        let (wake, peril) = (mine.wake.level.title().to_lowercase(), mine.peril);
+        return row(
+            ColourRole::Dim,
+            format!("{}  ·  gallery {reached}  ·  mine {wake}  ·  peril {peril}", clock(lasted)),
+        );
+    }
+    let line = row(ColourRole::Dim, format!("{}  ·  map {reached}", clock(lasted)));
     let Some(HeroStats { share, bonus, bonus_forfeited, .. }) = cx.hero().map(|hero| &hero.tally) else { return line };
     let bonus = match (bonus, bonus_forfeited) {
         (_, true) => ", bonus forfeited".to_owned(),
@@ -61,36 +125,81 @@ fn summary(cx: &ScreenContext) -> TextRow {
     line.then(ColourRole::Dim, "  ·  ").then(ColourRole::Gold, format!("you keep {share} ore{bonus}"))
 }
 
+/// A heading and a number for each column. An older host sends no report, so it has other columns.
+fn figures(tally: &HeroStats, report: Option<&HeroReport>) -> [(&'static str, u64); 5] {
+    let (kills, downs) = (("Kills", tally.kills.into()), ("Downs", tally.downs.into()));
+    match report {
+        Some(report) => [
+            ("Damage", hero_report::total_dealt(report)),
+            ("Healing", report.healed.into()),
+            ("Rescues", report.rescues.into()),
+            kills,
+            downs,
+        ],
+        None => {
+            [kills, ("Revives", tally.revives.into()), downs, ("Coal", tally.coal.into()), ("Ore", tally.ore.into())]
+        }
+    }
+}
+
 fn table(cx: &ScreenContext, width: u16) -> Vec<TextRow> {
     let is_wide = width >= 76;
-    let cells = |cells: [&dyn std::fmt::Display; 5]| {
-        let shown = cells.into_iter().take(if is_wide { 5 } else { 3 });
-        shown.map(|cell| format!("{cell:>8}")).collect::<String>()
-    };
-    let lead = if is_wide { 28 } else { 20 };
-    let width = width.min(78);
-    let heads =
-        TextRow::default().gap(lead).then(ColourRole::Dim, cells([&"Kills", &"Revives", &"Downs", &"Coal", &"Ore"]));
-    let lines = cx.crew().filter_map(|member| {
+    let (lead, columns) = if is_wide { (28, 5) } else { (20, 3) };
+    let heroes = cx.crew().filter_map(|member| {
         let hero = cx.view().hero(member.seat)?;
-        let HeroStats { kills, revives, downs, coal, ore, .. } = &hero.tally;
+        Some((member, hero, figures(&hero.tally, report_of(member.seat, cx))))
+    });
+    let heroes: Vec<_> = heroes.collect();
+    let Some((.., first)) = heroes.first() else { return Vec::new() };
+    let heads: String = first.iter().take(columns).map(|(head, _)| format!("{head:>8}")).collect();
+    let lines = heroes.iter().map(|(member, hero, figures)| {
         let who =
             crew::title(member, cx).fitted(20).then(ColourRole::Dim, if is_wide { hero.class.title() } else { "" });
-        let line = who.fitted(lead).then(ColourRole::Text, cells([kills, revives, downs, coal, ore]));
-        Some(match member.presence {
+        let line =
+            figures.iter().take(columns).enumerate().fold(who.fitted(lead), |line, (column, &(head, figure))| {
+                let is_best =
+                    head != "Downs" && figure > 0 && heroes.iter().all(|(.., other)| other[column].1 <= figure);
+                let cell = format!("{figure:>8}");
+                if is_best { line.bold(ColourRole::Gold, cell) } else { line.then(ColourRole::Text, cell) }
+            });
+        match member.presence {
             Presence::Away(_) => line.bold(ColourRole::Danger, "  away"),
             Presence::Connected if member.ready => line.bold(ColourRole::Good, "  ✓ again"),
             _ => line,
-        })
+        }
     });
-    std::iter::once(heads).chain(lines).map(|line| line.fitted(width).centred()).collect()
+    let heads = TextRow::default().gap(lead).then(ColourRole::Dim, heads);
+    std::iter::once(heads).chain(lines).map(|line| line.cut(width)).collect()
+}
+
+fn your_build(cx: &ScreenContext, width: u16) -> Vec<TextRow> {
+    let (Some(hero), Mode::Descent) = (cx.hero(), cx.view().mode()) else { return Vec::new() };
+    let room = width.saturating_sub(LABEL);
+    let held = TextRow::flowing(hero.build.relics.iter().map(|&relic| relics::title(relic)), room);
+    let labels = ["Relics"].into_iter().chain(std::iter::repeat(""));
+    let damage = report_of(hero.seat, cx).filter(|report| !report.dealt.is_empty());
+    let damage = damage.map(|report| labelled("Damage", LABEL, hero_report::damage_line(report, room)));
+    held.into_iter().zip(labels).map(|(line, label)| labelled(label, LABEL, line)).chain(damage).collect()
+}
+
+fn draw_player(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext, member: &RosterEntry) {
+    let Some(hero) = cx.view().hero(member.seat) else { return };
+    let report = report_of(member.seat, cx);
+    let rows = hero_report::page(hero, report, area.width);
+    let gap = u16::from(rows.len() + 5 <= area.height.into());
+    cut_top(&mut area, gap);
+    canvas.heading(cut_top(&mut area, 1), crew::title(member, cx).gap(1).then(ColourRole::Dim, hero.class.title()));
+    let figures = figures(&hero.tally, report).into_iter().filter(|&(head, _)| head != "Coal" && head != "Ore");
+    let hauled = [("Coal", hero.tally.coal.into()), ("Ore", hero.tally.ore.into())];
+    let figures =
+        figures.chain(hauled).map(|(head, figure)| row(ColourRole::Dim, head).gap(1).bold(ColourRole::Text, figure));
+    canvas.row(cut_top(&mut area, 1 + gap), &TextRow::fitting(figures, area.width));
+    canvas.rows(area, &rows);
 }
 
 fn draw_story(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext) {
     let story = &cx.state.story;
     let Some(first) = story.first().filter(|_| area.height >= 2) else { return };
-    let gap = u16::from(area.height > 8);
-    cut_top(&mut area, gap);
     canvas.heading(cut_top(&mut area, 1), row(ColourRole::Dim, "The story"));
     let dated = abridged(story, area.height.into()).into_iter().map(|told| {
         let when = clock(told.event.tick.since(first.event.tick));

@@ -18,9 +18,11 @@ pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
     }
     let area = inset(area, 1, 0);
     let missed = cx.state.recap.as_ref().map(|_| cx.key(KeyAction::Recap, "what you missed"));
+    let pages = || key("←→", "each player, and the story");
     if let LinkState::Closed(ending) = &cx.state.link {
         let keys = [
             key("Enter", if *ending == CloseReason::RunEnded { "play again" } else { "join anew" }),
+            pages(),
             key("Esc", "close"),
         ];
         return canvas.row(area, &TextRow::fitting(keys.into_iter().chain(missed), area.width));
@@ -34,14 +36,19 @@ pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
             let class = briefing.may_choose_class.then(|| key("←→", "class"));
             [key("Enter", "go in")].into_iter().chain(class).chain([chat]).collect()
         }
+        RunScreen::Camp if cx.view().descent.is_some() => {
+            vec![key("↑↓", "move"), key("Enter", "choose"), cx.key(KeyAction::Upgrades, "your build"), chat]
+        }
         RunScreen::Camp => vec![ready("ready"), chat],
-        RunScreen::End(_) => vec![ready("play again"), chat],
+        RunScreen::End(_) => vec![ready("play again"), pages(), chat],
         RunScreen::Game => game_keys(cx, area.width),
     };
     keys.extend(missed);
     keys.extend((!matches!(cx.screen(), RunScreen::End(_))).then(|| cx.key(KeyAction::Votes, "votes")));
-    let always =
-        cx.key(KeyAction::Help, "help").gap(2).join(key("Esc", if cx.recap.is_some() { "close" } else { "quit" }));
+    let always = cx
+        .key(KeyAction::Help, "help")
+        .gap(2)
+        .join(key("Esc", if cx.recap.is_some() || cx.is_picking { "close" } else { "quit" }));
     let keys = TextRow::fitting(keys, area.width.saturating_sub(always.width() + 2));
     canvas.row(area, &keys.spread(always, area.width));
 }
@@ -56,19 +63,30 @@ fn game_keys(cx: &ScreenContext, width: u16) -> Vec<TextRow> {
         }
         CartFollowing::EndedByOutage | CartFollowing::Off => cx.key(KeyAction::Follow, follow),
     };
+    let is_descent = cx.view().descent.is_some();
+    let relic = cx.hero().and_then(|hero| hero.build.offer).map(|_| {
+        let (keys, does) = if cx.is_picking {
+            ("1 2 3".to_owned(), " take that relic")
+        } else {
+            (cx.keys.name(KeyAction::Pick), " pick a relic")
+        };
+        chip(ColourRole::Gold, keys).bold(ColourRole::Gold, does)
+    });
     let keys = [
+        relic,
         has_offer.then(|| {
             chip(ColourRole::Gold, cx.keys.name(KeyAction::Upgrades)).bold(ColourRole::Gold, " pick an upgrade")
         }),
         Some(key(cx.keys.move_names(), "move")),
         Some(follow),
         Some(cx.key(KeyAction::Stop, "stop")),
+        (is_descent && cx.has_bots()).then(|| cx.key(KeyAction::Ping, "send bots")),
         Some(cx.key(KeyAction::Target, "target")),
         Some(cx.key(KeyAction::Map, "map")),
         (width >= 142).then(|| cx.key(KeyAction::Zoom, "zoom")),
         Some(key("Enter", "chat")),
         Some(cx.key(KeyAction::Calls, "call")),
-        Some(cx.key(KeyAction::Ping, "ping")),
+        (!is_descent || !cx.has_bots()).then(|| cx.key(KeyAction::Ping, "ping")),
         Some(cx.key(KeyAction::Autopilot, "autopilot")),
     ];
     keys.into_iter().flatten().collect()

@@ -4,7 +4,7 @@ use ratatui::layout::Rect;
 use strum::IntoEnumIterator;
 
 use super::context::ScreenContext;
-use crate::game::{EnemyKind, FixtureKind, GateLock, Item, Loot};
+use crate::game::{EnemyKind, EnemyStatus, FixtureKind, GateLock, Item, Loot, Mode};
 use crate::ui::input::KeyAction;
 use crate::ui::map::sprites::{self, Sprite};
 use crate::ui::paint::{Canvas, TextRow, bold, centred, chip, cut_bottom, cut_top, key, labelled, row};
@@ -12,16 +12,23 @@ use crate::ui::theme::ColourRole;
 
 type HelpPage = fn(&ScreenContext, u16) -> Vec<TextRow>;
 
-pub const PAGES: [(&str, HelpPage); 4] = [("Keys", keys), ("The run", run), ("Symbols", symbols), ("Your seat", seat)];
+pub fn pages(cx: &ScreenContext) -> &'static [(&'static str, HelpPage)] {
+    match cx.view().mode() {
+        Mode::Campaign => &[("Keys", keys), ("The run", run), ("Symbols", symbols), ("Your seat", seat)],
+        Mode::Descent => {
+            &[("Keys", keys), ("The run", descent), ("Relics", relics), ("Symbols", symbols), ("Your seat", seat)]
+        }
+    }
+}
 
 pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext, page: usize) {
     let mut inner = canvas.frame(centred(area, 80, 23), ColourRole::Ember, bold(ColourRole::Ember, "Help"));
-    let tabs = PAGES.iter().enumerate().map(|(place, (name, _))| {
+    let tabs = pages(cx).iter().enumerate().map(|(place, (name, _))| {
         if place == page { chip(ColourRole::Ember, name) } else { row(ColourRole::Dim, format!(" {name} ")) }
     });
     canvas.row(cut_top(&mut inner, 2), &TextRow::fitting(tabs, inner.width));
     canvas.row(cut_bottom(&mut inner, 1), &key("←→", "more").gap(2).join(key("Esc", "close")));
-    let rows = PAGES.get(page).map(|(_, rows)| rows(cx, inner.width)).unwrap_or_default();
+    let rows = pages(cx).get(page).map(|(_, rows)| rows(cx, inner.width)).unwrap_or_default();
     canvas.flow(&mut inner, rows);
 }
 
@@ -37,6 +44,13 @@ fn keys(cx: &ScreenContext, width: u16) -> Vec<TextRow> {
     let bound = |command, does| entry(cx.keys.name(command), does);
     let several =
         |commands: &[KeyAction]| commands.iter().map(|&each| cx.keys.name(each)).collect::<Vec<_>>().join(" ");
+    let is_descent = cx.view().descent.is_some();
+    let in_descent = [
+        bound(KeyAction::Dodge, "dodge"),
+        bound(KeyAction::Pick, "then 1 2 3: take a relic"),
+        bound(KeyAction::Stoke, "stoke the fire"),
+        bound(KeyAction::Bank, "bank the fire"),
+    ];
     let entries = [
         entry(cx.keys.move_names(), "set a heading"),
         bound(KeyAction::Stop, "stop"),
@@ -49,33 +63,84 @@ fn keys(cx: &ScreenContext, width: u16) -> Vec<TextRow> {
         bound(KeyAction::Zoom, "zoom, in a large window"),
         bound(KeyAction::Chat, "chat"),
         bound(KeyAction::Calls, "quick calls"),
-        bound(KeyAction::Ping, "ping"),
+        bound(KeyAction::Ping, if is_descent { "ping: the bots go there" } else { "ping" }),
         bound(KeyAction::Votes, "call a vote"),
         bound(KeyAction::Autopilot, "autopilot"),
-        bound(KeyAction::Upgrades, "upgrades"),
+        bound(KeyAction::Upgrades, if is_descent { "your build" } else { "upgrades" }),
         bound(KeyAction::Recap, "what you missed"),
         entry(several(&[KeyAction::Yes, KeyAction::No]), "vote yes, no"),
         entry("Esc".to_owned(), "quit"),
     ];
+    let mut entries = Vec::from(entries);
+    entries.splice(6..6, in_descent.into_iter().filter(|_| is_descent));
     let mut rows = grid(entries, 23, width.min(64));
+    let mouse = if is_descent {
+        "You attack by yourself. Abilities go to your target, or to the mouse while you are using it. Click to walk or to target, right-click to ping."
+    } else {
+        "You attack by yourself: your job is where to stand. Click to walk or to aim, right-click to ping."
+    };
     let abilities = cx.hero().into_iter().flat_map(|hero| KeyAction::ABILITIES.into_iter().zip(hero.class.abilities()));
-    rows.extend([
-        TextRow::default(),
-        row(
-            ColourRole::Dim,
-            "You attack by yourself: your job is where to stand. Click to walk or to aim, right-click to ping.",
-        ),
-        TextRow::default(),
-    ]);
+    rows.extend([TextRow::default(), row(ColourRole::Dim, mouse), TextRow::default()]);
     rows.extend(abilities.map(|(command, ability)| {
         bound(command, ability.title()).gap(1).then(ColourRole::Dim, ability.blurb()).hanging(7)
     }));
     rows
 }
 
+fn fact(label: &str, text: &str) -> TextRow {
+    labelled(label, 9, row(ColourRole::Text, text))
+}
+
+fn items() -> impl Iterator<Item = TextRow> {
+    Item::iter().map(|item| fact(item.title(), item.blurb()))
+}
+
+fn descent(_: &ScreenContext, _: u16) -> Vec<TextRow> {
+    let facts = [
+        (
+            "Goal",
+            "Get the cart through each gallery to the lift. It rolls while someone is beside it, and refills your ammunition.",
+        ),
+        (
+            "Fire",
+            "Stoke it for speed and light, at the price of coal and noise. Bank it to creep in the dark. Anyone near the cart can.",
+        ),
+        ("Coal", "Walk over it and bring it back, or the light shrinks and the dark bites harder."),
+        ("Mine", "It wakes with time, and enemies grow with it."),
+        ("Sites", "They lie off the rail, and say what they cost and give. A detour must be worth its seconds."),
+        ("Danger", "Hatched floor is about to be struck. Step off it, or dodge."),
+        (
+            "Down",
+            "A teammate can revive you. If nobody does, you ride the cart as a wisp, chilling enemies, until you return.",
+        ),
+        ("Camp", "Vote for the next gallery, and spend the crew's ore on the cart."),
+        ("Losing", "The run ends when nobody stands, or the cart's three segments have all broken."),
+    ];
+    facts.into_iter().map(|(label, text)| fact(label, text)).collect()
+}
+
+fn relics(cx: &ScreenContext, _: u16) -> Vec<TextRow> {
+    let (pick, build) = (cx.keys.name(KeyAction::Pick), cx.keys.name(KeyAction::Upgrades));
+    let facts = [
+        fact(
+            "Picks",
+            &format!(
+                "A pick waits in the corner for as long as you like. Press {pick} and then 1, 2 or 3. {build} lists what your relics do."
+            ),
+        ),
+        fact(
+            "Combos",
+            "Some relics put enemies in a state, and others feed on it, whoever holds them. A + marks a pick that does either for the crew.",
+        ),
+        fact("Barrier", "Damage comes off it before your health."),
+        TextRow::default(),
+    ];
+    let states = [EnemyStatus::Burning, EnemyStatus::Chilled, EnemyStatus::Marked, EnemyStatus::Dazed];
+    let states = states.map(|state| fact(state.title(), state.blurb()));
+    facts.into_iter().chain(states).chain([TextRow::default()]).chain(items()).collect()
+}
+
 fn run(_: &ScreenContext, _: u16) -> Vec<TextRow> {
-    let fact = |label, text: &str| labelled(label, 9, row(ColourRole::Text, text));
-    let item = |item: Item| labelled(item.title(), 9, row(ColourRole::Text, item.blurb()));
     let facts = [
         fact("Goal", "Get the cart to the lift. It rolls while someone is beside it."),
         fact(
@@ -91,7 +156,7 @@ fn run(_: &ScreenContext, _: u16) -> Vec<TextRow> {
         fact("Losing", "The run ends when nobody stands, or the cart's three segments have all broken."),
         TextRow::default(),
     ];
-    facts.into_iter().chain(Item::iter().map(item)).collect()
+    facts.into_iter().chain(items()).collect()
 }
 
 fn symbols(cx: &ScreenContext, width: u16) -> Vec<TextRow> {

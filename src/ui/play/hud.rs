@@ -3,8 +3,8 @@
 use ratatui::layout::Rect;
 
 use super::context::ScreenContext;
-use crate::client::objective_sentence;
-use crate::game::{Cart, DamageSource, EnemyKind, Hero, TICKS_PER_SECOND};
+use crate::client::{damage_source_name, objective_sentence};
+use crate::game::{Ability, Cart, DamageSource, GameTime, Hero, Item, TICKS_PER_SECOND};
 use crate::ui::input::KeyAction;
 use crate::ui::map::{effect_colour, sprites};
 use crate::ui::paint::{Canvas, TextRow, bearing, bold, chip, health_colour, meter, pips, row, share};
@@ -18,9 +18,10 @@ pub fn draw_objective(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
     let goal = progress.waypoint.filter(|goal| goal.steps_to(cx.seated.predicted) > 2);
     let sentence =
         bold(ColourRole::Gold, "◆ ").bold(ColourRole::Text, objective_sentence(&cx.seated.scene, cx.seated.seat));
+    let stage = if cx.view().descent.is_some() { "Gallery" } else { "Map" };
     let extras = [
         goal.map(|goal| bold(ColourRole::Gold, bearing(cx.seated.predicted, goal))),
-        Some(row(ColourRole::Dim, format!("Map {} of {}", u16::from(progress.map) + 1, progress.maps))),
+        Some(row(ColourRole::Dim, format!("{stage} {} of {}", u16::from(progress.map) + 1, progress.maps))),
     ];
     let extras = TextRow::fitting(extras.into_iter().flatten(), area.width.saturating_sub(sentence.width() + 2));
     canvas.row(area, &sentence.spread(extras, area.width));
@@ -38,7 +39,8 @@ pub fn draw_rail(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
     }
     gauges = gauges.then(fire, format!("{:>3}%", cart.coal_percent));
     if area.width >= 70 {
-        let ore = cart.ore.saturating_add(cx.view().progress.ore_banked);
+        let saved = cx.view().mine().map_or(cx.view().progress.ore_banked, |mine| mine.purse);
+        let ore = cart.ore.saturating_add(saved);
         gauges = gauges.then(ColourRole::Dim, "  Ore ").then(ColourRole::Gold, ore);
     }
     let metres = row(ColourRole::Text, format!(" {:>3}", cart.metres))
@@ -85,6 +87,7 @@ pub fn draw_vitals(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
     let old_hurt = old_hurt.map(|(harm, _)| row(ColourRole::Dim, format!("Last hurt by {}", damage_source_name(harm))));
     let state = [
         Some(health),
+        (hero.build.barrier > 0).then(|| bold(ColourRole::Cold, format!("+{} barrier", hero.build.barrier))),
         ammo,
         hurt.map(|harm| bold(ColourRole::Danger, format!("Hurt by {}", damage_source_name(harm)))),
         hero.has_key.then(|| chip(ColourRole::Gold, "Key")),
@@ -97,50 +100,74 @@ pub fn draw_vitals(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
     canvas.rows(area, &[first, kit(hero, area.width, cx)]);
 }
 
+/// How many words the line of abilities and items has room for.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum KitWording {
+    Full,
+    /// No "ready", and no empty slots.
+    Brief,
+    /// Items by their first letters.
+    Clipped,
+    /// A move that is not ready shows only its wait.
+    Bare,
+}
+
 fn kit(hero: &Hero, width: u16, cx: &ScreenContext) -> TextRow {
-    let is_narrow = width < 70;
-    let abilities = KeyAction::ABILITIES.into_iter().zip(hero.class.abilities()).zip(hero.ability_ready_at);
-    let abilities = abilities.map(|((command, ability), ready_at)| {
-        let (name, title) = (cx.keys.name(command), format!(" {} ", ability.title()));
-        let slot = match cx.seconds_until(ready_at) {
-            0 if is_narrow => chip(ColourRole::Ember, name).bold(ColourRole::Text, title),
-            0 => chip(ColourRole::Ember, name).bold(ColourRole::Text, title).then(ColourRole::Good, "ready"),
-            wait if is_narrow => row(ColourRole::Dim, format!(" {name}  {wait} s")),
-            wait => row(ColourRole::Dim, format!(" {name} {title}{wait} s")),
-        };
-        let least = slot.width().max(if is_narrow { 11 } else { 16 });
-        slot.fitted(least)
-    });
-    let slots = |letters: usize| {
-        let items = KeyAction::ITEMS.into_iter().zip(hero.items).filter_map(move |(command, item)| {
-            let name = cx.keys.name(command);
-            let Some(title) = item.map(|item| format!(" {:.letters$}", item.title())) else {
-                return (!is_narrow).then(|| row(ColourRole::Faint, format!(" {name}  empty")));
-            };
-            Some(
-                if is_narrow { bold(ColourRole::Cold, name) } else { chip(ColourRole::Cold, name) }
-                    .then(ColourRole::Text, title),
-            )
-        });
-        abilities.clone().chain(items)
+    let line = |wording| {
+        let moves = moves(hero, cx).map(|(command, title, ready_at)| move_slot(command, title, ready_at, wording, cx));
+        let items = KeyAction::ITEMS
+            .into_iter()
+            .zip(hero.items)
+            .filter_map(|(command, item)| item_slot(command, item, wording, cx));
+        moves.chain(items).collect::<Vec<_>>()
     };
-    let in_full = slots(width.into());
-    let is_crowded = is_narrow && TextRow::fitting(in_full.clone(), u16::MAX).width() > width;
-    TextRow::fitting(if is_crowded { slots(4) } else { in_full }, width)
+    let wordier = [KitWording::Full, KitWording::Brief, KitWording::Clipped].map(line);
+    let fitting = wordier.into_iter().find(|slots| TextRow::flowing(slots.iter().cloned(), width).len() <= 1);
+    TextRow::fitting(fitting.unwrap_or_else(|| line(KitWording::Bare)), width)
+}
+
+/// Each move that has a cooldown: its key, its title, and when it is ready.
+fn moves(hero: &Hero, cx: &ScreenContext) -> impl Iterator<Item = (KeyAction, &'static str, GameTime)> {
+    let is_wisp = cx.view().is_wisp(hero);
+    let titles = if is_wisp { ["Chill"; 2] } else { hero.class.abilities().map(Ability::title) };
+    let abilities = KeyAction::ABILITIES.into_iter().zip(titles).zip(hero.ability_ready_at);
+    let can_dodge = cx.view().descent.is_some() && !is_wisp;
+    let dodge = can_dodge.then_some((KeyAction::Dodge, "Dodge", hero.build.dodge_ready_at));
+    abilities.map(|((command, title), ready_at)| (command, title, ready_at)).chain(dodge)
+}
+
+/// As wide when it is ready as when it is not, so that the line stays still.
+fn move_slot(command: KeyAction, title: &str, ready_at: GameTime, wording: KitWording, cx: &ScreenContext) -> TextRow {
+    let name = cx.keys.name(command);
+    let ready = chip(ColourRole::Ember, &name).bold(ColourRole::Text, format!(" {title}"));
+    let width = match wording {
+        KitWording::Full => (ready.width() + 6).max(16),
+        KitWording::Brief | KitWording::Clipped => ready.width() + 4,
+        KitWording::Bare => ready.width(),
+    };
+    let slot = match (cx.seconds_until(ready_at), wording) {
+        (0, KitWording::Full) => ready.then(ColourRole::Good, " ready"),
+        (0, _) => ready,
+        (wait, KitWording::Full) => row(ColourRole::Dim, format!(" {name}  {title} {wait} s")),
+        (wait, KitWording::Bare) => row(ColourRole::Dim, format!(" {name}  {wait} s")),
+        (wait, _) => row(ColourRole::Dim, format!(" {name}  {title} {wait}s")),
+    };
+    slot.fitted(width)
+}
+
+fn item_slot(command: KeyAction, item: Option<Item>, wording: KitWording, cx: &ScreenContext) -> Option<TextRow> {
+    let name = cx.keys.name(command);
+    let slot = match (item.map(Item::title), wording) {
+        (None, KitWording::Full) => row(ColourRole::Faint, format!(" {name}  empty")),
+        (None, _) => return None,
+        (Some(title), KitWording::Full) => chip(ColourRole::Cold, name).then(ColourRole::Text, format!(" {title}")),
+        (Some(title), KitWording::Brief) => bold(ColourRole::Cold, name).then(ColourRole::Text, format!(" {title}")),
+        (Some(title), _) => bold(ColourRole::Cold, name).then(ColourRole::Text, format!(" {title:.4}")),
+    };
+    Some(if cx.is_picking { slot.recoloured(ColourRole::Faint) } else { slot })
 }
 
 /// What has just hurt this hero.
 pub fn fresh_hurt(hero: &Hero, cx: &ScreenContext) -> Option<DamageSource> {
     hero.last_hurt.filter(|(_, when)| when.until(cx.view().progress.now) < HURT_SHOWS).map(|(harm, _)| harm)
-}
-
-pub fn damage_source_name(harm: DamageSource) -> String {
-    match harm {
-        DamageSource::Enemy { enemy: enemy @ EnemyKind::Boss } => format!("the {}", enemy.title()),
-        DamageSource::Enemy { enemy } => format!("a {}", enemy.title()),
-        DamageSource::Fire => "fire".to_owned(),
-        DamageSource::Rockfall => "falling rock".to_owned(),
-        DamageSource::Gas => "gas".to_owned(),
-        DamageSource::Hazard => "a surge of water".to_owned(),
-    }
 }

@@ -1,12 +1,15 @@
 //! The screens of a run, from connecting to the result.
 
+mod banners;
 mod briefing;
 mod camp;
+mod camp_choice;
 mod cancel;
 mod command;
 mod context;
 mod controls;
 mod crew;
+mod descent_camp;
 mod direction_keys;
 mod end;
 mod feed;
@@ -14,18 +17,24 @@ mod following;
 mod footer;
 mod game;
 mod help;
+mod hero_report;
 mod hud;
 mod link;
 mod lobby;
 mod lobby_settings;
+mod mine_gauges;
+mod offer;
 mod overlay;
 mod prompts;
 mod recap;
+mod recent_input;
+mod relics;
 mod replay;
 mod role;
 mod run_screen;
 mod surroundings;
 mod teammate_pane;
+mod tips;
 mod votes;
 
 use std::time::Duration;
@@ -33,15 +42,18 @@ use std::time::Duration;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Rect, Size};
 
+use self::camp_choice::CampCursor;
 use self::cancel::StopReconnectingPrompt;
 pub use self::command::PlayScreenOutput;
 use self::context::ViewerState;
 use self::direction_keys::DirectionKeys;
 use self::overlay::Overlay;
+use self::recent_input::{MouseAim, ThrottleLever};
 use self::replay::ReplayPlayback;
 pub use self::role::PlayerRole;
 use self::run_screen::RunScreen;
 pub use self::teammate_pane::draw_teammate_pane;
+use self::tips::TipSchedule;
 use super::map::{MapRenderer, Zoom};
 use super::paint::{Canvas, chip, cut_bottom, inset};
 use super::theme::ColourRole;
@@ -60,6 +72,9 @@ pub struct PlayScreen {
     least: Size,
     map: MapRenderer,
     direction_keys: DirectionKeys,
+    throttle: ThrottleLever,
+    mouse_aim: MouseAim,
+    tips: TipSchedule,
     overlay: Option<Overlay>,
     replay: Option<ReplayPlayback>,
     cancel: StopReconnectingPrompt,
@@ -79,6 +94,9 @@ impl PlayScreen {
             least: LEAST_SIZE,
             map: MapRenderer::default(),
             direction_keys: DirectionKeys::default(),
+            throttle: ThrottleLever::default(),
+            mouse_aim: MouseAim::default(),
+            tips: TipSchedule::default(),
             overlay: None,
             replay: None,
             cancel: StopReconnectingPrompt::default(),
@@ -153,11 +171,16 @@ impl PlayScreen {
             _ if let Some(playback) = &mut self.replay => replay::draw(canvas, area, &cx, playback, &mut self.map),
             RunScreen::Lobby => lobby::draw(canvas, area, &cx),
             RunScreen::Briefing(briefing) => briefing::draw(canvas, area, &cx, briefing),
-            RunScreen::Camp => camp::draw(canvas, area, &cx),
+            RunScreen::Camp => match cx.view().mine() {
+                Some(mine) => descent_camp::draw(canvas, area, &cx, mine),
+                None => camp::draw(canvas, area, &cx),
+            },
             RunScreen::End(outcome) => end::draw(canvas, area, &cx, outcome),
             RunScreen::Game => {
                 self.last_in_mine = Some(now);
-                game::draw(canvas, area, &cx, &mut self.map);
+                let can_teach = self.overlay.is_none() && banners::has_place_for_tip(&cx);
+                let tip = if can_teach { self.tips.advance(seated) } else { None };
+                game::draw(canvas, area, &cx, &mut self.map, tip);
             }
         }
         link::draw(canvas, area, &cx, self.cancel.is_asking(now));
@@ -189,6 +212,16 @@ impl PlayScreen {
             self.cancel.withdraw();
         }
         self.viewer.code_shown &= self.has_place_for_code(state);
+        let screen = RunScreen::shown(state);
+        let hero = state.seated.as_ref().and_then(|seated| seated.scene.view.hero(seated.seat));
+        let has_offer = hero.is_some_and(|hero| hero.build.offer.is_some());
+        self.viewer.is_picking &= has_offer && screen == Some(RunScreen::Game) && state.link == LinkState::Live;
+        if screen != Some(RunScreen::Camp) {
+            self.viewer.camp_cursor = CampCursor::default();
+        }
+        if !matches!(screen, Some(RunScreen::End(_))) {
+            self.viewer.result_page = 0;
+        }
     }
 
     /// A request to see the recovery code lasts only while this holds, so that it never comes up unasked later.

@@ -7,7 +7,7 @@ use strum::IntoEnumIterator;
 use super::command::exit_after;
 use super::context::ScreenContext;
 use super::run_screen::RunScreen;
-use super::{PlayScreenOutput, PlayerRole, camp, footer, help, link, recap, votes};
+use super::{PlayScreenOutput, PlayerRole, camp, footer, help, link, recap, relics, votes};
 use crate::client::{Intent, LinkState};
 use crate::game::Dir;
 use crate::protocol::{ChatLine, PlayerRequest, QuickChat, VoteTopic, spoken};
@@ -29,6 +29,11 @@ pub enum Overlay {
         chosen: Option<VoteTopic>,
     },
     Upgrades,
+    /// A Descent's relics and fittings. Only drawing finds out whether they need another page.
+    Build {
+        page: usize,
+        has_more: bool,
+    },
     WholeMap,
     /// Everything that the latest recap covers.
     Missed {
@@ -54,7 +59,7 @@ impl Overlay {
     }
 
     pub fn takes_direction_keys(&self) -> bool {
-        !matches!(self, Self::Calls | Self::Upgrades | Self::WholeMap)
+        !matches!(self, Self::Calls | Self::Upgrades | Self::Build { .. } | Self::WholeMap)
     }
 
     /// Whether it stays open once the link has a dialog of its own. A half-typed chat line does.
@@ -88,18 +93,22 @@ impl Overlay {
                 OverlayReply::Close(exit_after(Intent::Leave))
             }
             (Self::Quit, ..) => OverlayReply::Stay,
+            (Self::Build { page, has_more: true }, _, Some(KeyAction::Upgrades)) => {
+                *page += 1;
+                OverlayReply::Stay
+            }
             (Self::Help { .. }, _, Some(KeyAction::Help))
             | (Self::Calls, _, Some(KeyAction::Calls))
             | (Self::Votes { .. }, _, Some(KeyAction::Votes))
-            | (Self::Upgrades, _, Some(KeyAction::Upgrades))
+            | (Self::Upgrades | Self::Build { .. }, _, Some(KeyAction::Upgrades))
             | (Self::WholeMap, _, Some(KeyAction::Map))
             | (Self::Missed { .. }, _, Some(KeyAction::Recap))
-            | (Self::Help { .. } | Self::Missed { .. }, KeyCode::Enter, _) => close,
+            | (Self::Help { .. } | Self::Missed { .. } | Self::Build { .. }, KeyCode::Enter, _) => close,
             (Self::Help { .. }, _, Some(KeyAction::Code)) | (Self::Missed { .. }, _, Some(KeyAction::Replay)) => {
                 OverlayReply::Pass
             }
             (Self::Help { page }, ..) => {
-                *page = cx.keys.navigation(key).map_or(*page, |dir| turned(*page, help::PAGES.len(), dir));
+                *page = cx.keys.navigation(key).map_or(*page, |dir| turned(*page, help::pages(cx).len(), dir));
                 OverlayReply::Stay
             }
             (Self::Missed { scroll }, code, _) => {
@@ -132,7 +141,9 @@ impl Overlay {
             (Self::Upgrades, ..) => {
                 cx.hero().and_then(|hero| camp::pick(key, hero)).map_or(OverlayReply::Pass, close_with)
             }
-            (Self::WholeMap, ..) => OverlayReply::Pass,
+            // At camp it hides the list that the other keys work on.
+            (Self::Build { .. }, ..) if cx.screen() != RunScreen::Game => OverlayReply::Stay,
+            (Self::Build { .. } | Self::WholeMap, ..) => OverlayReply::Pass,
         }
     }
 
@@ -162,6 +173,9 @@ impl Overlay {
             Self::Help { page } => help::draw(canvas, area, cx, *page),
             Self::Votes { chosen } => votes::dialog(cx, *chosen).draw(canvas, area),
             Self::Upgrades => camp::dialog(cx).draw(canvas, area),
+            Self::Build { page, has_more } => {
+                *has_more = cx.view().mine().is_some_and(|mine| relics::draw_build(canvas, area, cx, mine, *page));
+            }
             Self::Missed { scroll } => recap::draw_all(canvas, area, cx, scroll),
             Self::Quit => quit(cx).draw(canvas, area),
             Self::WholeMap => {

@@ -1,25 +1,24 @@
 //! What the player should know or do right now.
 
-use std::time::Duration;
-
 use ratatui::layout::Rect;
 
 use super::context::ScreenContext;
-use super::{hud, votes};
-use crate::client::LineTone;
+use super::tips::Tip;
+use super::{banners, hud, votes};
+use crate::client::damage_source_name;
 use crate::game::{
-    Control, DamageSource, EnemyKind, Hero, Interaction, Item, Lesson, Life, Objective, Whereabouts, interaction,
+    Control, DamageSource, Hero, Interaction, Item, Lesson, Life, Objective, REACH, Throttle, Whereabouts, interaction,
+    throttle_prompt,
 };
 use crate::protocol::HaltReason;
 use crate::ui::input::KeyAction;
-use crate::ui::paint::{Canvas, Dialog, TextRow, big, bold, chip, cut_bottom, cut_top, inset, meter, row, seconds};
+use crate::ui::paint::{
+    Canvas, Dialog, TextRow, big, bold, chip, cut_bottom, cut_top, inset, key, meter, row, seconds,
+};
 use crate::ui::theme::ColourRole;
 
-/// How long a map's hint stays over the mine.
-const HINT_SHOWS: Duration = Duration::from_secs(12);
-
-/// How long bad news stays over a map so tall that the feed is far from the eye.
-const ALARM_SHOWS: Duration = Duration::from_secs(3);
+/// From this far a site says what it costs and gives.
+const SITE_EXPLAINED_WITHIN: u8 = 6;
 
 /// Votes, waits and warnings, which show on every screen. Draws at the bottom of `area`, and shrinks it by the lines used.
 pub fn draw_notices(canvas: &mut Canvas, area: &mut Rect, cx: &ScreenContext) {
@@ -33,12 +32,12 @@ pub fn draw_notices(canvas: &mut Canvas, area: &mut Rect, cx: &ScreenContext) {
         let words = format!(" for {}: going on in {}.", names.join(", "), seconds(cx.time_until(ends)));
         chip(ColourRole::Gold, "Waiting").then(ColourRole::Gold, words)
     });
-    let notices = [unsaved, barrier, votes::notice(cx)].into_iter().flatten();
+    let notices = [unsaved, barrier, votes::fork_notice(cx), votes::notice(cx)].into_iter().flatten();
     let rows = TextRow::wrap_all(notices, area.width.saturating_sub(2));
     canvas.rows(inset(cut_bottom(area, rows.len() as u16), 1, 0), &rows);
 }
 
-pub fn draw_over_map(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext) {
+pub fn draw_over_map(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext, tip: Option<Tip>) {
     match cx.roster().halt {
         Some(HaltReason::CountIn { until }) => {
             let left = cx.time_until(until).as_millis().div_ceil(1000).max(1);
@@ -52,34 +51,12 @@ pub fn draw_over_map(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext) {
         Some(HaltReason::Paused) => return paused(cx).draw(canvas, area),
         Some(HaltReason::Gathering | HaltReason::Resting) | None => {}
     }
-    let boss = cx.view().enemies.iter().find(|enemy| enemy.kind == EnemyKind::Boss);
-    if let Some(boss) = boss {
-        let bar = meter(ColourRole::Danger, boss.health_percent, 100_u8, area.width / 3);
-        canvas.label(cut_top(&mut area, 1), bold(ColourRole::Danger, boss.kind.title()).gap(1).join(bar));
+    let width = area.width.saturating_sub(2);
+    let phrases = cx.hero().map(|hero| prompt(hero, cx)).unwrap_or_default();
+    for line in TextRow::wrap_all(TextRow::flowing(phrases, width), width).into_iter().rev() {
+        canvas.label(cut_bottom(&mut area, 1), line);
     }
-    if let Some(prompt) = cx.hero().and_then(|hero| prompt(hero, cx)) {
-        for line in prompt.wrapped(area.width.saturating_sub(2)).into_iter().rev() {
-            canvas.label(cut_bottom(&mut area, 1), line);
-        }
-    }
-    let hint = cx.state.feed.iter().rev().find(|told| told.tone == LineTone::Hint);
-    if let Some(hint) =
-        hint.filter(|hint| cx.seated.scene.tick.since(hint.event.tick) < HINT_SHOWS && cx.recap.is_none())
-    {
-        let lines = bold(ColourRole::Cold, &hint.text).wrapped(area.width.saturating_sub(4).min(72));
-        // It must not cover what it points at.
-        let goal_is_above =
-            cx.view().progress.waypoint.is_some_and(|goal| goal.y.saturating_add(2) < cx.seated.predicted.y);
-        let mut banner = if goal_is_above { cut_bottom } else { cut_top }(&mut area, lines.len() as u16);
-        lines.into_iter().for_each(|line| canvas.label(cut_top(&mut banner, 1), line));
-    }
-    let alarm = cx.state.feed.iter().rev().find(|told| told.tone == LineTone::Danger);
-    if let Some(alarm) =
-        alarm.filter(|told| area.height >= 24 && cx.seated.scene.tick.since(told.event.tick) < ALARM_SHOWS)
-    {
-        cut_top(&mut area, 1);
-        canvas.label(cut_top(&mut area, 1), chip(ColourRole::Danger, "!").gap(1).bold(ColourRole::Danger, &alarm.text));
-    }
+    banners::draw(canvas, area, cx, tip);
 }
 
 fn paused(cx: &ScreenContext) -> Dialog {
@@ -94,31 +71,33 @@ fn paused(cx: &ScreenContext) -> Dialog {
         .keys([cx.key(KeyAction::Votes, "vote to go on, or to wait longer")])
 }
 
-fn prompt(hero: &Hero, cx: &ScreenContext) -> Option<TextRow> {
+/// The most pressing thing, in phrases that share a line if they fit.
+fn prompt(hero: &Hero, cx: &ScreenContext) -> Vec<TextRow> {
     let now = cx.view().progress.now;
+    let throttle = throttle_advice(hero, cx);
     let is_marked =
         cx.view().warnings.iter().any(|mark| mark.harm.is_some() && mark.area.contains(cx.seated.predicted));
     if is_marked && hero.can_act() && hero.control == Control::Player {
-        return Some(chip(ColourRole::Danger, "Move!").then(ColourRole::Text, " This floor is about to be struck."));
+        let can_dodge = cx.view().descent.is_some() && hero.build.dodge_ready_at <= now;
+        let warning = chip(ColourRole::Danger, "Move!").then(ColourRole::Text, " This floor is about to be struck.");
+        let dodge = can_dodge.then(|| cx.key(KeyAction::Dodge, "dodge"));
+        return [warning].into_iter().chain(dodge).chain(throttle).collect();
     }
     if let Some(task) = hero.task {
         let bar = meter(ColourRole::Good, task.began.until(now), task.began.until(task.done_at), 10);
-        return Some(
+        return vec![
             bar.gap(1).bold(ColourRole::Good, interaction_text(task.doing, cx)).then(ColourRole::Dim, ": stay put"),
-        );
+        ];
     }
     let doing = interaction(cx.view(), hero.seat);
-    let offer = doing.map(|doing| {
-        chip(ColourRole::Ember, cx.keys.name(KeyAction::Interact))
-            .gap(1)
-            .bold(ColourRole::Text, interaction_text(doing, cx))
-    });
-    let cause = hero.last_hurt.map(|(harm, _)| format!(" by {}", hud::damage_source_name(harm))).unwrap_or_default();
-    match (hero.whereabouts, hero.life) {
+    let offer = doing.map(|doing| press(KeyAction::Interact, &interaction_text(doing, cx), cx));
+    let cause = hero.last_hurt.map(|(harm, _)| format!(" by {}", damage_source_name(harm))).unwrap_or_default();
+    let phrase = match (hero.whereabouts, hero.life) {
         (Whereabouts::Withdrawn, _) => {
             Some(bold(ColourRole::Cold, "You are off the map, and re-enter beside the leader."))
         }
         (Whereabouts::Retired, _) => Some(bold(ColourRole::Dim, "Your character has retired.")),
+        _ if cx.view().is_wisp(hero) => return wisp(hero, throttle, cx),
         (_, Life::Dead) => {
             Some(chip(ColourRole::Danger, "Dead").then(ColourRole::Text, " You return at the next checkpoint."))
         }
@@ -127,15 +106,82 @@ fn prompt(hero: &Hero, cx: &ScreenContext) -> Option<TextRow> {
         }
         (_, Life::Down { dies_at }) => {
             let plight = chip(ColourRole::Danger, format!("Downed{cause}: {} s", cx.seconds_until(dies_at)));
-            Some(plight.gap(1).join(offer.unwrap_or_else(|| row(ColourRole::Text, "Wait for a revive."))))
+            return vec![plight, offer.unwrap_or_else(|| row(ColourRole::Text, "Wait for a revive."))];
         }
         _ if hero.control != Control::Player => {
             Some(chip(ColourRole::Cold, "Autopilot").then(ColourRole::Text, " Move to take over."))
         }
-        _ if matches!(doing, None | Some(Interaction::Repair)) => {
-            advice(hero, cx).or(offer.filter(|_| is_repair_due(cx)))
+        _ => match doing {
+            Some(Interaction::WorkSite { site }) => {
+                return offer.into_iter().chain([row(ColourRole::Gold, site.blurb())]).collect();
+            }
+            None | Some(Interaction::Repair) => {
+                match throttle.or_else(|| advice(hero, cx)).or_else(|| lesson_key(cx)) {
+                    None => return in_passing(offer.filter(|_| is_repair_due(cx)), cx),
+                    urgent => urgent,
+                }
+            }
+            Some(_) => offer,
+        },
+    };
+    phrase.into_iter().collect()
+}
+
+fn press(command: KeyAction, does: &str, cx: &ScreenContext) -> TextRow {
+    chip(ColourRole::Ember, cx.keys.name(command)).gap(1).bold(ColourRole::Text, does)
+}
+
+fn wisp(hero: &Hero, throttle: Option<TextRow>, cx: &ScreenContext) -> Vec<TextRow> {
+    let back = hero
+        .build
+        .returns_at
+        .map_or_else(|| "at the next checkpoint".to_owned(), |at| format!("in {} s", cx.seconds_until(at)));
+    let plight = chip(ColourRole::Cold, "Wisp").then(ColourRole::Text, format!(" You ride the cart. Back {back}."));
+    let fire = format!("{} {}", cx.keys.name(KeyAction::Bank), cx.keys.name(KeyAction::Stoke));
+    let powers = cx.key(KeyAction::Ability1, "chill and mark an enemy").gap(2).join(key(fire, "work the fire"));
+    vec![plight, throttle.unwrap_or(powers)]
+}
+
+/// The setting that a boss or the coal calls for. The coal is left to those who can reach the fire.
+fn throttle_advice(hero: &Hero, cx: &ScreenContext) -> Option<TextRow> {
+    let (command, does) = match throttle_prompt(cx.view())? {
+        Throttle::Stoked => (KeyAction::Stoke, "Stoke the fire, now!"),
+        Throttle::Banked => (KeyAction::Bank, "Bank the fire"),
+        Throttle::Steady => {
+            return cx.seated.can_throttle().then(|| press(KeyAction::Bank, "Ease the fire: coal is low", cx));
         }
-        _ => offer,
+    };
+    let whence = if cx.seated.can_throttle() || !hero.can_act() { "" } else { " (from the cart)" };
+    Some(press(command, does, cx).then(ColourRole::Dim, whence))
+}
+
+/// A lesson's sentence cannot know the player's keys.
+fn lesson_key(cx: &ScreenContext) -> Option<TextRow> {
+    let Objective::Learn { lesson } = cx.view().progress.objective else { return None };
+    match lesson {
+        Lesson::Dodge => Some(press(KeyAction::Dodge, "Dodge", cx)),
+        Lesson::Throttle => Some(press(KeyAction::Stoke, "Stoke the fire", cx)),
+        Lesson::Relic if !cx.is_picking => Some(press(KeyAction::Pick, "then 1, 2 or 3 takes a relic", cx)),
+        _ => None,
+    }
+}
+
+/// With nothing pressing: the site that you are nearing, or the bots' errand, or else `repair`.
+fn in_passing(repair: Option<TextRow>, cx: &ScreenContext) -> Vec<TextRow> {
+    let here = cx.seated.predicted;
+    let sites =
+        cx.view().sites().iter().filter(|site| !site.is_used && here.is_within(SITE_EXPLAINED_WITHIN, site.pos));
+    let rally = cx.view().mine().and_then(|mine| mine.rally).filter(|_| cx.has_bots());
+    let errand = rally
+        .map(|(_, until)| row(ColourRole::Cold, format!("The bots go to the ping: {} s", cx.seconds_until(until))));
+    match sites.min_by_key(|site| here.distance_squared(site.pos)) {
+        Some(site) if here.is_within(REACH, site.pos) && !cx.view().has_hands_for(site) => {
+            let call = cx.key(KeyAction::Ping, if cx.has_bots() { "calls the bots" } else { "calls the crew" });
+            let wanted = format!("{}: {} must stand here.", site.kind.title(), site.kind.row().hands);
+            vec![bold(ColourRole::Text, wanted), errand.unwrap_or(call)]
+        }
+        Some(site) => vec![bold(ColourRole::Text, site.kind.title()), row(ColourRole::Gold, site.kind.blurb())],
+        None => errand.or(repair).into_iter().collect(),
     }
 }
 
@@ -165,14 +211,8 @@ fn advice(hero: &Hero, cx: &ScreenContext) -> Option<TextRow> {
 
 /// A hazard has no body to look up in the legend, so it is explained when it hurts.
 fn hazard_advice(hero: &Hero, cx: &ScreenContext) -> Option<TextRow> {
-    let (name, remedy) = match hud::fresh_hurt(hero, cx)? {
-        DamageSource::Enemy { .. } => return None,
-        DamageSource::Fire => ("Fire", "Keep off flames. Water puts you out."),
-        DamageSource::Rockfall => ("Rockfall", "Step off hatched floor in time."),
-        DamageSource::Gas => ("Gas", DamageSource::Gas.answer()),
-        DamageSource::Hazard => ("Surge", "Step sideways out of a hatched lane."),
-    };
-    Some(chip(ColourRole::Danger, name).gap(1).then(ColourRole::Text, remedy))
+    let hazard = hud::fresh_hurt(hero, cx).filter(|harm| !matches!(harm, DamageSource::Enemy { .. }))?;
+    Some(chip(ColourRole::Danger, "!").gap(1).then(ColourRole::Text, hazard.answer()))
 }
 
 fn interaction_text(doing: Interaction, cx: &ScreenContext) -> String {
@@ -181,8 +221,10 @@ fn interaction_text(doing: Interaction, cx: &ScreenContext) -> String {
         Interaction::TakeKey { from } => format!("Take the key from {}", cx.name(from)),
         Interaction::SelfRevive => "Get back up".to_owned(),
         Interaction::PullLever => "Pull the lever".to_owned(),
-        Interaction::SwitchTrack if cx.view().takes_long_way() => "Take the short, hard way".to_owned(),
-        Interaction::SwitchTrack => "Take the long, rich way".to_owned(),
+        Interaction::SwitchTrack => {
+            let verb = if cx.view().descent.is_some() { "Vote for" } else { "Take" };
+            format!("{verb} the {} way", if cx.view().takes_long_way() { "short, hard" } else { "long, rich" })
+        }
         Interaction::ClearRubble => "Clear the rubble".to_owned(),
         Interaction::TakeStash => "Take gear from the cart".to_owned(),
         Interaction::StartExtraction => "Start the extraction".to_owned(),

@@ -5,7 +5,7 @@ use super::run_screen::RunScreen;
 use crate::client::SeatView;
 use crate::protocol::{HOLD_ADDS, Presence, VOTES_OPEN_AFTER, VoteStatus, VoteTopic, spoken};
 use crate::ui::input::KeyAction;
-use crate::ui::paint::{Dialog, TextRow, chip, choice, key, row, seconds};
+use crate::ui::paint::{Dialog, TextRow, bold, chip, choice, key, row, seconds};
 use crate::ui::theme::ColourRole;
 
 /// The oldest vote in which this player has a say and has not used it.
@@ -28,6 +28,25 @@ pub fn notice(cx: &ScreenContext) -> Option<TextRow> {
     } else {
         line
     })
+}
+
+/// At a fork, who has chosen which way. An older host does not say.
+pub fn fork_notice(cx: &ScreenContext) -> Option<TextRow> {
+    let votes = Some(&cx.roster().fork).filter(|votes| !votes.is_empty())?;
+    let side = |name: &str, way: bool| {
+        let voters: Vec<_> =
+            votes.iter().filter(|&&(_, long_way)| long_way == way).map(|&(seat, _)| cx.name(seat)).collect();
+        let tally = match voters.len() {
+            0 => format!("{name} 0"),
+            count => format!("{name} {count} ({})", voters.join(", ")),
+        };
+        if way == cx.view().takes_long_way() {
+            bold(ColourRole::Good, format!("✓ {tally}"))
+        } else {
+            row(ColourRole::Text, tally)
+        }
+    };
+    Some(chip(ColourRole::Violet, "Fork").gap(1).join(side("Short", false)).gap(2).join(side("Long", true)))
 }
 
 fn wording(motion: VoteTopic, cx: &ScreenContext) -> String {

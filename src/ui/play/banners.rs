@@ -1,0 +1,91 @@
+//! What is written across the top of the mine: a boss's health, a map's hint, a tip, and bad news.
+
+use std::time::Duration;
+
+use ratatui::layout::Rect;
+
+use super::context::ScreenContext;
+use super::relics;
+use super::tips::Tip;
+use crate::client::{EventLine, LineTone};
+use crate::game::{Enemy, Mode};
+use crate::ui::input::KeyAction;
+use crate::ui::map::sprites;
+use crate::ui::paint::{Canvas, TextRow, bold, chip, cut_bottom, cut_top, meter, row};
+use crate::ui::theme::ColourRole;
+
+/// How long a map's hint stays over the mine.
+const HINT_SHOWS: Duration = Duration::from_secs(12);
+
+/// How long bad news stays over a map so tall that the feed is far from the eye.
+const ALARM_SHOWS: Duration = Duration::from_secs(3);
+
+/// The latest line of this tone, while it is younger than `shows`.
+fn latest<'a>(tone: LineTone, shows: Duration, cx: &ScreenContext<'a>) -> Option<&'a EventLine> {
+    let told = cx.state.feed.iter().rev().find(|told| told.tone == tone)?;
+    (cx.seated.scene.tick.since(told.event.tick) < shows).then_some(told)
+}
+
+/// Whether a tip would be seen, and would be the only lesson on the screen.
+pub fn has_place_for_tip(cx: &ScreenContext) -> bool {
+    let is_playing = cx.is_live() && cx.roster().halt.is_none() && cx.recap.is_none();
+    is_playing && latest(LineTone::Hint, HINT_SHOWS, cx).is_none() && guardian(cx).is_none()
+}
+
+fn guardian<'a>(cx: &ScreenContext<'a>) -> Option<&'a Enemy> {
+    let named = cx.view().mine().and_then(|mine| mine.guardian).map(|(id, _)| id);
+    cx.view().enemies.iter().find(|enemy| enemy.kind.is_boss() || Some(enemy.id) == named)
+}
+
+pub fn draw(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext, tip: Option<Tip>) {
+    let width = area.width.saturating_sub(2);
+    let boss = guardian(cx).map(|boss| boss_rows(boss, area.width, cx));
+    for line in TextRow::wrap_all(boss.or_else(|| tip.map(|tip| tip_rows(tip, width, cx))).unwrap_or_default(), width) {
+        canvas.label(cut_top(&mut area, 1), line);
+    }
+    if let Some(hint) = latest(LineTone::Hint, HINT_SHOWS, cx).filter(|_| cx.recap.is_none()) {
+        let lines = bold(ColourRole::Cold, &hint.text).wrapped(area.width.saturating_sub(4).min(72));
+        // It must not cover what it points at.
+        let goal_is_above =
+            cx.view().progress.waypoint.is_some_and(|goal| goal.y.saturating_add(2) < cx.seated.predicted.y);
+        let mut banner = if goal_is_above { cut_bottom } else { cut_top }(&mut area, lines.len() as u16);
+        lines.into_iter().for_each(|line| canvas.label(cut_top(&mut banner, 1), line));
+    }
+    if let Some(alarm) = latest(LineTone::Danger, ALARM_SHOWS, cx).filter(|_| area.height >= 24) {
+        cut_top(&mut area, 1);
+        canvas.label(cut_top(&mut area, 1), chip(ColourRole::Danger, "!").gap(1).bold(ColourRole::Danger, &alarm.text));
+    }
+}
+
+fn boss_rows(boss: &Enemy, width: u16, cx: &ScreenContext) -> Vec<TextRow> {
+    let epithet = boss.elite_trait.map(|epithet| format!("{} ", epithet.title())).unwrap_or_default();
+    let bar = meter(ColourRole::Danger, boss.health_percent, 100_u8, width / 3);
+    let health = bold(ColourRole::Danger, epithet + boss.kind.title()).gap(1).join(bar);
+    // The answers are to the Descent's rules.
+    let answer = (cx.view().mode() == Mode::Descent).then(|| row(ColourRole::Text, boss.kind.answer()));
+    [health].into_iter().chain(answer).collect()
+}
+
+/// One line where it fits, and otherwise the subject above its sentence.
+fn tip_rows(tip: Tip, width: u16, cx: &ScreenContext) -> Vec<TextRow> {
+    let key = |command, does: &str| chip(ColourRole::Cold, cx.keys.name(command)).gap(1).bold(ColourRole::Cold, does);
+    let named = |title: &str| bold(ColourRole::Cold, title);
+    let (subject, sentence) = match tip {
+        Tip::Dodge => (key(KeyAction::Dodge, "Dodge"), "Nothing hurts you while you roll."),
+        Tip::Pick => {
+            (key(KeyAction::Pick, "then 1, 2 or 3 takes a relic"), "It waits for you, and you can keep moving.")
+        }
+        Tip::Throttle => (
+            key(KeyAction::Stoke, "Stoke the fire").gap(2).join(key(KeyAction::Bank, "Bank it")),
+            "Stoked is fast and bright, but loud and hungry.",
+        ),
+        Tip::SendBots => (key(KeyAction::Ping, "Send the bots"), "To your target, or else to where you stand."),
+        Tip::Wake => (named("The mine wakes with time"), "Enemies grow with it, so make each detour count."),
+        Tip::Enemy(kind) => (sprites::enemy(kind).row().gap(1).bold(ColourRole::Danger, kind.title()), kind.answer()),
+        Tip::Trait(epithet) => (bold(ColourRole::Danger, format!("{} elite", epithet.title())), epithet.blurb()),
+        Tip::Twist(twist) => (bold(ColourRole::Violet, twist.title()), twist.blurb()),
+        Tip::Patch(patch) => (named(patch.title()), patch.blurb()),
+        Tip::Relic(relic) => (relics::title(relic), relic.blurb()),
+    };
+    TextRow::flowing([subject, row(ColourRole::Text, sentence)], width)
+}

@@ -1,0 +1,49 @@
+//! One player's page of the result: their build, what dealt their damage, and what hurt them.
+
+use super::relics::{self, TITLE_COLUMNS};
+use crate::client::damage_source_name;
+use crate::game::{DamageOrigin, Hero, HeroReport};
+use crate::ui::paint::{TextRow, bold, labelled, pips, row};
+use crate::ui::theme::ColourRole;
+
+pub fn total_dealt(report: &HeroReport) -> u64 {
+    report.dealt.iter().map(|&(_, amount)| u64::from(amount)).sum()
+}
+
+/// Each source of damage and each relic, with its share and its line. `report` is absent if the host is older.
+pub fn page(hero: &Hero, report: Option<&HeroReport>, width: u16) -> Vec<TextRow> {
+    let dealt = report.map_or(&[][..], |report| &report.dealt);
+    let most = dealt.iter().map(|&(_, amount)| amount).max().unwrap_or(0);
+    let harmless = hero.build.relics.iter().map(|&relic| DamageOrigin::Relic { relic });
+    let harmless = harmless.filter(|relic| dealt.iter().all(|(origin, _)| origin != relic)).map(|relic| (relic, 0));
+    let sources = dealt.iter().copied().chain(harmless).map(|(origin, amount)| {
+        let (title, blurb) = match origin {
+            DamageOrigin::Relic { relic } => (relics::title(relic), relic.blurb()),
+            other => (bold(ColourRole::Text, other.title()), ""),
+        };
+        let share = match amount {
+            0 => TextRow::default(),
+            _ => pips(ColourRole::Ember, amount, most, 6).then(ColourRole::Text, format!("{amount:>7}")),
+        };
+        title.fitted(TITLE_COLUMNS).join(share.fitted(15)).then(ColourRole::Dim, blurb).cut(width)
+    });
+    let upgrades = hero.upgrades.iter().map(|upgrade| {
+        bold(ColourRole::Gold, upgrade.title()).fitted(TITLE_COLUMNS).then(ColourRole::Dim, upgrade.blurb())
+    });
+    let hurt = report.filter(|report| !report.taken.is_empty()).map(|report| {
+        let worst = report.taken.iter().map(|&(harm, amount)| {
+            row(ColourRole::Text, damage_source_name(harm)).then(ColourRole::Danger, format!(" {amount}"))
+        });
+        labelled("Hurt most by", TITLE_COLUMNS, TextRow::fitting(worst.take(3), width.saturating_sub(TITLE_COLUMNS)))
+    });
+    hurt.into_iter().chain(sources).chain(upgrades).collect()
+}
+
+/// The sources that dealt the most, as percents, on one line.
+pub fn damage_line(report: &HeroReport, width: u16) -> TextRow {
+    let total = total_dealt(report).max(1);
+    let shares = report.dealt.iter().map(|&(origin, amount)| {
+        row(ColourRole::Text, origin.title()).then(ColourRole::Dim, format!(" {}%", u64::from(amount) * 100 / total))
+    });
+    TextRow::flowing(shares, width).into_iter().next().unwrap_or_default()
+}

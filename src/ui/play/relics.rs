@@ -1,0 +1,92 @@
+//! Relics in words: their titles, how they combine, and the lists of those that you hold.
+
+use ratatui::layout::Rect;
+
+use super::context::ScreenContext;
+use crate::game::{Build, MineState, Relic};
+use crate::ui::input::KeyAction;
+use crate::ui::paint::{Canvas, Dialog, TextRow, bold, cut_top, key, row};
+use crate::ui::theme::ColourRole;
+
+/// Room for the longest title of a relic or a fitting, and a gap.
+pub const TITLE_COLUMNS: u16 = 16;
+/// More lines than this, and the side panel's titles are cut short.
+const SHELF_ROWS: usize = 7;
+
+pub fn title(relic: Relic) -> TextRow {
+    bold(if relic.row().is_cursed { ColourRole::Violet } else { ColourRole::Gold }, relic.title())
+}
+
+pub fn offer_heading(build: &Build) -> TextRow {
+    let more = if build.owed > 1 { format!(" (1 of {})", build.owed) } else { String::new() };
+    bold(ColourRole::Gold, "Pick a relic").then(ColourRole::Text, more)
+}
+
+/// How `relic` would work with one that you hold, or else a teammate, in the most words that fit in `width`.
+pub fn combo(relic: Relic, cx: &ScreenContext, width: u16) -> Option<TextRow> {
+    let teammates = cx.view().heroes.iter().filter(|hero| hero.seat != cx.seated.seat && hero.is_on_map());
+    let mut held = cx
+        .hero()
+        .into_iter()
+        .chain(teammates)
+        .flat_map(|hero| hero.build.relics.iter().map(move |&held| (hero.seat, held)));
+    let (holder, other) = held.find(|&(_, held)| relic.feeds(held) || held.feeds(relic))?;
+    let verb = if relic.feeds(other) { "feeds" } else { "fed by" };
+    let (whose, theirs) = if holder == cx.seated.seat {
+        ("your".to_owned(), "yours".to_owned())
+    } else {
+        (format!("{}'s", cx.name(holder)), format!("{}'s", cx.name(holder)))
+    };
+    let wordings = [format!("+ {verb} {whose} {}", other.title()), format!("+ {verb} {theirs}"), "+ combo".to_owned()];
+    wordings.into_iter().map(|words| row(ColourRole::Good, words)).find(|line| line.width() <= width)
+}
+
+/// The titles of your relics, each lit while it fires. Empty until you hold one.
+pub fn shelf(cx: &ScreenContext, width: u16) -> Vec<TextRow> {
+    let (Some(descent), Some(hero)) = (&cx.view().descent, cx.hero()) else { return Vec::new() };
+    let is_firing = |relic| {
+        cx.is_live() && descent.flashes.iter().any(|flash| (flash.seat, flash.relic) == (Some(hero.seat), Some(relic)))
+    };
+    let flowing = |most: u16| {
+        let titles = hero.build.relics.iter().map(|&relic| {
+            let title = row(ColourRole::Text, relic.title()).cut(most);
+            if is_firing(relic) { title.on(ColourRole::Gold) } else { title }
+        });
+        TextRow::flowing(titles, width)
+    };
+    let in_full = flowing(width);
+    if in_full.len() <= SHELF_ROWS { in_full } else { flowing(width.saturating_sub(4) / 3) }
+}
+
+pub fn draw_shelf(canvas: &mut Canvas, mut area: Rect, shelf: &[TextRow], cx: &ScreenContext) {
+    let heading = row(ColourRole::Dim, "Relics  ").join(cx.key(KeyAction::Upgrades, "explains"));
+    canvas.heading(cut_top(&mut area, 1), heading);
+    canvas.rows(area, shelf);
+}
+
+/// Your relics, the cart's fittings and this gallery's rules, each with its line. Says whether another page follows.
+pub fn draw_build(canvas: &mut Canvas, area: Rect, cx: &ScreenContext, mine: &MineState, page: usize) -> bool {
+    const WIDTH: u16 = 70;
+    let entry =
+        |title: TextRow, blurb| title.fitted(TITLE_COLUMNS).then(ColourRole::Text, blurb).hanging(TITLE_COLUMNS);
+    let relics = cx.hero().map_or(&[][..], |hero| &hero.build.relics);
+    let mut rows: Vec<_> = relics.iter().map(|&relic| entry(title(relic), relic.blurb())).collect();
+    rows.extend(relics.is_empty().then(|| row(ColourRole::Text, "No relics yet. Sites off the rail hold them.")));
+    rows.push(TextRow::default());
+    rows.extend(mine.fittings.iter().map(|fitting| entry(bold(ColourRole::Ember, fitting.title()), fitting.blurb())));
+    let gallery = mine.gallery;
+    rows.push(entry(bold(ColourRole::Cold, gallery.twist.title()), gallery.twist.blurb()));
+    rows.push(entry(bold(ColourRole::Cold, "Gallery's reward"), gallery.reward.blurb()));
+    rows.extend(mine.peril.rules().iter().map(|rule| entry(bold(ColourRole::Danger, "Peril"), rule.blurb())));
+
+    let rows = TextRow::wrap_all(rows, WIDTH.min(area.width).saturating_sub(4));
+    let mut pages = rows.chunks(area.height.saturating_sub(4).max(1).into());
+    let shown = pages.nth(page).unwrap_or_default().to_vec();
+    let has_more = pages.next().is_some();
+    Dialog::new(ColourRole::Gold, "Your build", WIDTH)
+        .body(shown)
+        .keys(has_more.then(|| cx.key(KeyAction::Upgrades, "more")))
+        .keys([key("Esc", "close")])
+        .draw(canvas, area);
+    has_more
+}

@@ -1,0 +1,92 @@
+//! Decides what to teach in a Descent: each thing once, when it first matters, and one at a time.
+
+use crate::client::SeatView;
+use crate::game::{
+    Control, EliteTrait, EnemyKind, GameTime, Hero, Objective, PatchKind, Relic, TICKS_PER_SECOND, Twist, View,
+};
+
+/// How near a thing must be for its tip to make sense.
+const NEAR: u8 = 9;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tip {
+    Dodge,
+    Pick,
+    Throttle,
+    SendBots,
+    Wake,
+    Enemy(EnemyKind),
+    Trait(EliteTrait),
+    Twist(Twist),
+    Patch(PatchKind),
+    /// One of your relics has just fired for the first time.
+    Relic(Relic),
+}
+
+impl Tip {
+    /// A lesson stays longer, since it goes as soon as it is learnt.
+    fn ticks(self) -> u32 {
+        TICKS_PER_SECOND * if matches!(self, Self::Dodge | Self::Pick | Self::Throttle) { 8 } else { 5 }
+    }
+
+    fn is_learnt(self, view: &View, hero: &Hero) -> bool {
+        match self {
+            Self::Dodge => hero.build.dodge_ready_at > GameTime(0),
+            Self::Pick => !hero.build.relics.is_empty(),
+            Self::Throttle => view.mine().is_some_and(|mine| mine.stoker == Some(hero.seat)),
+            Self::SendBots => view.mine().is_some_and(|mine| mine.rally.is_some()),
+            _ => false,
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct TipSchedule {
+    given: Vec<Tip>,
+    /// The last tip, and when it ends.
+    current: Option<(Tip, GameTime)>,
+}
+
+impl TipSchedule {
+    /// The tip to show now. Call it only while there is a place for one, so that none is used up unseen.
+    pub fn advance(&mut self, seated: &SeatView) -> Option<Tip> {
+        let view = &seated.scene.view;
+        let (hero, now) = (view.hero(seated.seat)?, view.progress.now);
+        self.current.take_if(|(tip, ends)| *ends <= now || tip.is_learnt(view, hero));
+        if self.current.is_none() {
+            let next = relevant(seated, hero)?.find(|tip| !self.given.contains(tip) && !tip.is_learnt(view, hero))?;
+            self.given.push(next);
+            self.current = Some((next, now + next.ticks()));
+        }
+        self.current.map(|(tip, _)| tip)
+    }
+}
+
+/// The tips that would make sense now, the most pressing first. None while a map is giving a lesson of its own.
+fn relevant<'a>(seated: &'a SeatView, hero: &'a Hero) -> Option<impl Iterator<Item = Tip> + 'a> {
+    let view = &seated.scene.view;
+    let descent = view.descent.as_ref().filter(|_| !matches!(view.progress.objective, Objective::Learn { .. }))?;
+    let is_near = |pos| seated.predicted.is_within(NEAR, pos);
+    let enemies = view.enemies.iter().filter(move |enemy| is_near(enemy.pos));
+    let is_calm = enemies.clone().next().is_none();
+    let has_bots = view.heroes.iter().any(|hero| hero.control == Control::Bot);
+    let lessons = [
+        (Tip::Dodge, !is_calm && hero.can_act()),
+        (Tip::Pick, hero.build.offer.is_some()),
+        (Tip::Twist(descent.mine.gallery.twist), descent.mine.gallery.twist != Twist::Quiet),
+        (Tip::Throttle, is_calm && view.cart.rolling && seated.can_throttle()),
+        (Tip::SendBots, is_calm && has_bots && descent.sites.iter().any(|site| !site.is_used)),
+        (Tip::Wake, is_calm && descent.mine.wake.level.0 > 0),
+    ];
+    // A boss's answer stays under its health bar.
+    let kinds = enemies.clone().map(|enemy| enemy.kind).filter(|kind| !kind.is_boss());
+    let fired = descent.flashes.iter().filter(|flash| flash.seat == Some(hero.seat)).filter_map(|flash| flash.relic);
+    let patches = descent.patches.iter().filter(move |patch| patch.owner.is_none() && is_near(patch.pos));
+    let tips = (kinds.clone().filter(|kind| !kind.is_common()).map(Tip::Enemy))
+        .chain(enemies.filter_map(|enemy| enemy.elite_trait).map(Tip::Trait))
+        .chain(fired.map(Tip::Relic))
+        .chain(lessons.into_iter().filter_map(|(tip, is_due)| is_due.then_some(tip)))
+        .chain(kinds.map(Tip::Enemy))
+        .chain(patches.map(|patch| Tip::Patch(patch.kind)));
+    Some(tips)
+}

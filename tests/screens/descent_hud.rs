@@ -1,0 +1,197 @@
+//! What a new player can read off a Descent's screens at 80×24.
+
+use emberline::client::{ClientState, tell};
+use emberline::game::*;
+use emberline::protocol::Event;
+use emberline::ui::PlayerRole;
+use ratatui::layout::Rect;
+use ratatui::style::Modifier;
+
+use crate::catalogue::*;
+use crate::controls::Player;
+use crate::descent_scenes::*;
+use crate::scenes::*;
+
+fn shown(state: ClientState, typed: &'static str) -> String {
+    Screen::Play(PlayerRole::Guest, state, typed).text(80, 24)
+}
+
+/// The words of some columns, with wrapped lines joined.
+fn words_in(state: ClientState, columns: std::ops::Range<u16>) -> String {
+    let buffer = Screen::Play(PlayerRole::Guest, state, "").draw(&without_colour(), 80, 24);
+    let line = |y| columns.clone().map(|x| buffer[(x, y)].symbol()).collect::<String>();
+    (3..21).map(line).collect::<Vec<_>>().join(" ").split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+fn flash(seat: SeatId, relic: Relic) -> Flash {
+    let (id, pos) = (EntityId(40), Pos::new(28, 11));
+    let (seat, relic) = (Some(seat), Some(relic));
+    Flash { id, look: FlashLook::Fire, began: TIME, pos, radius: 0, reaches: Vec::new(), seat, relic, fitting: None }
+}
+
+#[test]
+fn every_relic_can_be_read_in_full_in_the_corner_and_at_camp_with_eight_players() {
+    for relic in Relic::all() {
+        let offering = |state| changed(crowded(state), |seated| build(seated).offer = Some([relic; 3]));
+        let corner = words_in(offering(descent()), 52..80);
+        assert_eq!(corner.matches(relic.blurb()).count(), 3, "{corner}");
+        assert_eq!(shown(offering(descent_camp()), "").matches(relic.blurb()).count(), 3, "{relic}");
+    }
+}
+
+#[test]
+fn a_pick_covers_none_of_the_mine() {
+    let below_tips = Rect::new(0, 5, 52, 16);
+    let mine = |state, typed| {
+        let buffer = Screen::Play(PlayerRole::Guest, state, typed).draw(&without_colour(), 80, 24);
+        below_tips.positions().map(|cell| buffer[cell].clone()).collect::<Vec<_>>()
+    };
+    assert_eq!(mine(with_offer(descent()), ""), mine(descent(), ""));
+    assert_eq!(mine(with_offer(descent()), "i"), mine(descent(), ""));
+}
+
+#[test]
+fn a_pick_names_the_relics_that_it_works_with() {
+    let corner = words_in(with_offer(descent()), 52..80);
+    assert!(corner.contains("fed by your Tinderbox") && corner.contains("fed by Cy's Rime Pick"), "{corner}");
+    assert_eq!(corner.matches("fed by").count(), 2);
+}
+
+#[test]
+fn a_pick_shows_on_request_while_a_recap_has_its_corner() {
+    let text = shown(with_recap(with_offer(descent())), "i");
+    assert!(OFFER.iter().all(|relic| text.contains(relic.blurb())), "{text}");
+}
+
+#[test]
+fn your_relic_lights_up_only_when_it_fires_for_you() {
+    let is_lit = |flashes| {
+        let state = changed(descent(), |seated| seated.scene.view.descent.as_mut().unwrap().flashes = flashes);
+        let buffer = Screen::Play(PlayerRole::Guest, state, "").draw(&without_colour(), 80, 24);
+        let row = (0..24).find(|&y| (53..62).map(|x| buffer[(x, y)].symbol()).collect::<String>() == "Tinderbox");
+        buffer[(53, row.unwrap())].modifier.contains(Modifier::REVERSED)
+    };
+    assert!(is_lit(vec![flash(seat(1), Relic::Tinderbox)]));
+    assert!(!is_lit(vec![flash(seat(2), Relic::Tinderbox), flash(seat(1), Relic::Leech)]));
+}
+
+/// The top of the mine, after `seconds` more of the world's time.
+fn banner_after(ana: &mut Player, seconds: u32) -> String {
+    let progress = &mut ana.state.seated.as_mut().unwrap().scene.view.progress;
+    progress.now = progress.now + seconds * TICKS_PER_SECOND;
+    ana.sees()[3..5].concat()
+}
+
+#[test]
+fn each_enemys_answer_is_given_once_and_on_one_line() {
+    use strum::IntoEnumIterator;
+    for kind in EnemyKind::iter().filter(|kind| !kind.is_boss()) {
+        let mut ana = Player::guest(changed(descent(), |seated| {
+            seated.scene.view.enemies = vec![Enemy::new(EntityId(1), kind, Pos::new(27, 11), 100)];
+        }));
+        let told = (0..8).filter(|_| banner_after(&mut ana, 9).contains(kind.answer())).count();
+        assert_eq!(told, 1, "{kind}");
+    }
+}
+
+#[test]
+fn a_lesson_goes_once_it_is_learnt_and_the_next_waits_for_calm() {
+    let mut ana = Player::guest(changed(descent(), |seated| {
+        seated.scene.view.enemies.retain(|enemy| enemy.kind == EnemyKind::Crawler);
+        mine(seated).gallery.twist = Twist::Quiet;
+    }));
+    assert!(banner_after(&mut ana, 0).contains("X  Dodge"));
+    ana.state = changed(ana.state, |seated| build(seated).dodge_ready_at = TIME + 80);
+    let fighting = banner_after(&mut ana, 1) + &banner_after(&mut ana, 9);
+    assert!(!fighting.contains("Dodge") && !fighting.contains("Stoke"), "{fighting}");
+    ana.state = changed(ana.state, |seated| seated.scene.view.enemies.clear());
+    assert!(banner_after(&mut ana, 1).contains("+  Stoke the fire"));
+}
+
+#[test]
+fn a_site_gives_its_terms_before_it_is_in_reach() {
+    for kind in SiteKind::all() {
+        let at = |x| {
+            let site = Site { id: EntityId(30), kind, pos: Pos::new(x, 11), is_used: false };
+            shown(changed(descent(), |seated| seated.scene.view.descent.as_mut().unwrap().sites = vec![site]), "")
+        };
+        let (nearing, beside) = (at(18), at(22));
+        assert!(nearing.contains(kind.blurb()) && !nearing.contains(kind.row().verb), "{nearing}");
+        assert!(beside.contains(kind.blurb()) && beside.contains(kind.row().verb), "{beside}");
+    }
+}
+
+#[test]
+fn a_boss_shows_its_answer_and_the_key_for_it() {
+    let state = changed(descent(), |seated| {
+        seated.scene.view.enemies[0].kind = EnemyKind::MothQueen;
+        mine(seated).guardian = Some((EntityId(1), EnemyKind::MothQueen));
+    });
+    let text = shown(state, "");
+    assert!(text.contains(EnemyKind::MothQueen.answer()) && text.contains("-  Bank the fire"), "{text}");
+}
+
+#[test]
+fn a_wisp_is_told_what_it_can_do_and_when_it_is_back() {
+    let state = changed(descent(), |seated| {
+        seated.scene.view.heroes[0].life = Life::Dead;
+        build(seated).returns_at = Some(TIME + 23 * TICKS_PER_SECOND);
+    });
+    let text = shown(state, "");
+    assert!(text.contains("Back in 23 s") && text.contains("Q chill and mark") && !text.contains("Dash"), "{text}");
+}
+
+#[test]
+fn a_ping_says_that_the_bots_are_going() {
+    let state = changed(descent(), |seated| mine(seated).rally = Some((Pos::new(14, 16), TIME + 160)));
+    assert!(shown(state, "").contains("The bots go to the ping: 8 s"));
+}
+
+#[test]
+fn a_fork_shows_who_chose_which_way() {
+    let votes = vec![(seat(1), false), (seat(2), true), (seat(3), false)];
+    let text = shown(fight_with(|seated| seated.scene.roster.fork = votes), "");
+    assert!(text.contains("✓ Short 2 (Ana, Cy)  Long 1 (Bo)"), "{text}");
+}
+
+#[test]
+fn a_camp_under_a_recap_keeps_its_cursor_in_sight() {
+    for (typed, line) in [("", "▶ 1 Powder Keg"), ("↑", "▶ Ready to set off")] {
+        let text = shown(with_recap(crowded(descent_camp())), typed);
+        assert!(text.contains(line), "{text}");
+    }
+}
+
+#[test]
+fn a_loss_says_what_ended_it_and_what_to_try_in_both_modes() {
+    for state in [fight(), with_many_relics(descent(), 12)] {
+        let text = shown(ended(crowded(state), Outcome::CrewFell), "");
+        let wanted =
+            ["A Leaper brought the crew down", EnemyKind::Leaper.answer(), Advice::SpendOre.sentence(), "1234"];
+        assert!(wanted.iter().all(|words| text.contains(words)), "{text}");
+    }
+}
+
+#[test]
+fn a_win_names_the_peril_that_it_opens() {
+    let won_at = |peril| shown(changed(ended(descent(), Outcome::Won), |seated| mine(seated).peril = peril), "");
+    assert!(won_at(Peril::from(1)).contains(&format!("Peril 2 is open: {}", PerilRule::HungryFire.blurb())));
+    assert!(won_at(Peril::HIGHEST).contains("the highest peril"));
+}
+
+#[test]
+fn the_descents_events_are_told_in_both_persons() {
+    let both = |deed| {
+        let event: Event = happened(0, deed).event;
+        [Some(seat(3)), None].map(|me| tell(&event, me).text)
+    };
+    let keg = Relic::PowderKeg;
+    assert_eq!(
+        both(GameEventKind::RelicPicked { relic: keg }),
+        [format!("You took Powder Keg: {}", keg.blurb()), "Cy took Powder Keg.".to_owned()]
+    );
+    let stoked = GameEventKind::ThrottleSet { throttle: Throttle::Stoked };
+    assert_eq!(both(stoked), ["You stoked the fire.", "Cy stoked the fire."]);
+    let worked = GameEventKind::SiteWorked { site: SiteKind::Nest };
+    assert_eq!(both(worked), ["You burnt the nest.", "Cy burnt the nest."]);
+}

@@ -5,6 +5,7 @@
 //! its `state`.
 
 mod bot_player;
+mod codex;
 mod danger;
 mod dial_schedule;
 mod engine;
@@ -27,6 +28,7 @@ mod ticket;
 mod ticket_choice;
 
 pub use bot_player::BotPlayer;
+pub use codex::{Codex, CodexEntry};
 pub use danger::HeroDanger;
 pub use engine::Client;
 pub use event_text::{capitalised, damage_source_name, tell};
@@ -34,7 +36,7 @@ pub use objective::*;
 pub use options::*;
 pub use output::*;
 pub use recap::present;
-pub use record::RunRecord;
+pub use record::{DescentRecord, RunRecord};
 pub use replay::{MissingPlay, Replay, ReplayFrame};
 pub use state::*;
 pub use story::{Importance, abridged};

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::state::{CloseReason, SeatView};
-use crate::game::{Class, Difficulty, HeroStats, Outcome, Phase};
+use crate::game::{Class, Difficulty, HeroStats, Map, Mode, Outcome, Peril, Phase, Relic};
 use crate::protocol::{Millis, Name, Refusal, ReleaseCause, SeatRecord};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -20,6 +20,20 @@ pub struct RunRecord {
     pub duration: Millis,
     pub maps_reached: u8,
     pub tally: HeroStats,
+    /// `None` for the campaign.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub descent: Option<DescentRecord>,
+}
+
+/// What a [`RunRecord`] adds for a Descent.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct DescentRecord {
+    pub peril: Peril,
+    /// As text, since TOML's integers stop short of the largest seeds.
+    pub seed: Option<String>,
+    pub relics: Vec<Relic>,
+    pub is_training: bool,
 }
 
 impl RunRecord {
@@ -39,11 +53,14 @@ impl RunRecord {
         };
         let seen =
             || last_view.and_then(|SeatView { scene, seat, .. }| SeatRecord::of(&scene.view, &scene.roster, *seat));
-        let SeatRecord { difficulty, class, crew, duration, maps_reached, stats: mut tally, .. } =
+        let SeatRecord { difficulty, class, crew, duration, maps_reached, stats: mut tally, mode, peril, seed, relics } =
             from_host.or_else(seen)?;
         if let CloseReason::Refused(Refusal::Expired { ore_kept, .. }) = reason {
             tally.share = *ore_kept;
         }
-        Some(Self { ended_unix, outcome, released, difficulty, class, crew, duration, maps_reached, tally })
+        let is_training = last_view.is_some_and(|seated| Map::is_training(&seated.terrain.name));
+        let seed = seed.map(|seed| seed.to_string());
+        let descent = (mode == Mode::Descent).then_some(DescentRecord { peril, seed, relics, is_training });
+        Some(Self { ended_unix, outcome, released, difficulty, class, crew, duration, maps_reached, tally, descent })
     }
 }

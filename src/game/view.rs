@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Activity, Build, Class, Control, Descent, Difficulty, Dir, Effect, Enemy, EnemyKind, EntityId, GameTime, Item,
-    Lesson, MineState, Mode, Outcome, Pos, SeatId, Site, SiteKind, Upgrade,
+    Lesson, MineState, Mode, Outcome, Peril, Pos, SeatId, Site, SiteKind, Upgrade,
 };
 
 /// The visible part of the world at one tick. Every list is sorted by seat or id.
@@ -31,6 +31,12 @@ impl View {
 
     pub fn mine(&self) -> Option<&MineState> {
         self.descent.as_ref().map(|descent| &descent.mine)
+    }
+
+    /// The peril of a whole Descent that has been won. Training, or any other single map, does not count.
+    pub fn descent_won_at(&self) -> Option<Peril> {
+        let is_won = self.progress.phase == Phase::Ended(Outcome::Won) && self.progress.maps > 1;
+        self.mine().filter(|_| is_won).map(|mine| mine.peril)
     }
 
     pub fn sites(&self) -> &[Site] {

@@ -1,6 +1,6 @@
 //! Where a user's files live, and the small ones among them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use directories::ProjectDirs;
@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 use super::file::{self, Durability, FileError, unless_missing};
 use super::host_key::HostKeyFile;
 use super::tickets::TicketStore;
-use crate::client::RunRecord;
+use crate::client::{Codex, CodexEntry, RunRecord};
+use crate::game::Peril;
 use crate::protocol::Fingerprint;
 
 const VERSION: u32 = 1;
@@ -40,6 +41,16 @@ struct RecordsFile {
     version: u32,
     #[serde(default)]
     runs: Vec<RunRecord>,
+}
+
+/// Apart from the records, which the first release rewrites without the keys that it does not know.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+struct CodexFile {
+    version: u32,
+    peril_won: Option<u8>,
+    /// Kept as text, so that the entries of a newer version survive.
+    #[serde(default)]
+    met: BTreeSet<String>,
 }
 
 impl UserFiles {
@@ -115,6 +126,34 @@ impl UserFiles {
 
     fn records_path(&self) -> PathBuf {
         self.data.join("records.toml")
+    }
+
+    pub fn codex(&self) -> Result<Codex, FileError> {
+        let CodexFile { peril_won, met, .. } = read(&self.codex_path())?;
+        let met = CodexEntry::all().filter(|entry| met.contains(&entry.id())).collect();
+        Ok(Codex { met, peril_won: peril_won.map(Peril::from) })
+    }
+
+    /// Writes only if the file lacks something.
+    pub fn add_to_codex(&self, seen: &Codex) -> Result<(), FileError> {
+        let add = |file: &mut CodexFile| {
+            file.peril_won = file.peril_won.max(seen.peril_won.map(Peril::level));
+            file.met.extend(CodexEntry::all().filter(|entry| seen.met.contains(entry)).map(CodexEntry::id));
+        };
+        let before: CodexFile = read(&self.codex_path())?;
+        let mut after = before.clone();
+        add(&mut after);
+        if after == before {
+            return Ok(());
+        }
+        self.update(&self.codex_path(), |file: &mut CodexFile| {
+            file.version = VERSION;
+            add(file);
+        })
+    }
+
+    fn codex_path(&self) -> PathBuf {
+        self.data.join("codex.toml")
     }
 
     /// A file that cannot be read is left as it is.

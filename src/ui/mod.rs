@@ -14,7 +14,10 @@ mod theme;
 mod tour;
 
 pub use input::{InputDecoder, InputEvent, Key, KeyBindings, KeyInput, KeyPhase, layout_advice};
-pub use menu::{HostChoices, JoinRequest, LanGame, Menu, MenuChoice, MenuData, MenuSavedRunEntry, MenuSeatEntry};
+pub use menu::{
+    GameChoices, HostChoices, JoinRequest, LanGame, Menu, MenuChoice, MenuData, MenuGame, MenuSavedRunEntry,
+    MenuSeatEntry,
+};
 pub use play::{PlayScreen, PlayScreenOutput, PlayerRole, draw_teammate_pane};
 pub use settings::{ColourMode, MovementStyle, Settings};
 pub use terminal_kind::TerminalKind;

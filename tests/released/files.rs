@@ -67,6 +67,7 @@ fn released_settings_known_hosts_and_records_are_read() {
     assert_eq!((record.outcome, record.difficulty, record.class), (Outcome::GaveUp, Difficulty::Normal, Class::Sapper));
     assert_eq!((record.ended_unix, record.duration.0, record.maps_reached), (1_798_350_011, 26_950, 1));
     assert_eq!((record.crew.len(), record.tally.kills), (5, 7));
+    assert_eq!((&record.descent, files.codex().unwrap()), (&None, Default::default()));
 }
 
 #[test]

@@ -94,7 +94,8 @@ impl Screen {
 }
 
 pub fn facts() -> MenuData {
-    let record = |ended_unix, outcome| RunRecord {
+    let record = |ended_unix, outcome, descent| RunRecord {
+        descent,
         released: None,
         ended_unix,
         outcome,
@@ -105,6 +106,11 @@ pub fn facts() -> MenuData {
         maps_reached: 3,
         tally: HeroStats { kills: 212, share: 64, ..HeroStats::default() },
     };
+    let relics = vec![Relic::Tinderbox, Relic::PowderKeg, Relic::Bellows, Relic::Chalk, Relic::Leech];
+    let descent = DescentRecord { peril: 1.into(), seed: Some("7".into()), relics: relics.clone(), is_training: false };
+    let met = [EnemyKind::Crawler, EnemyKind::Brute, EnemyKind::Mender].map(CodexEntry::Enemy).into_iter();
+    let met = met.chain(relics.into_iter().map(CodexEntry::Relic)).chain([CodexEntry::Site(SiteKind::Shrine)]);
+    let codex = Codex { met: met.collect(), peril_won: Some(1.into()) };
     let (name, address) = (Name::new("Bo"), "192.168.1.20".to_owned());
     MenuData {
         seats: vec![MenuSeatEntry {
@@ -115,7 +121,8 @@ pub fn facts() -> MenuData {
         }],
         saved_runs: vec![MenuSavedRunEntry { solo: true, summary: "Map 2 of 3.".to_owned() }],
         lan_games: vec![LanGame { name, address, players: 2, seats: 4, rules: RulesPreset::Coop, compatible: true }],
-        records: vec![record(100_000, Outcome::CartBroke), record(990_000, Outcome::Won)],
+        records: vec![record(100_000, Outcome::CartBroke, None), record(990_000, Outcome::Won, Some(descent))],
+        codex,
         now_unix: 1_000_000,
         default_name: "ana".to_owned(),
         settings_path: "~/.config/emberline/settings.toml".to_owned(),
@@ -158,7 +165,10 @@ pub fn screens() -> Vec<(&'static str, Screen)> {
     waiting.seated.as_mut().unwrap().scene.roster.barrier_ends = Some(TICK_NOW + secs(12));
     vec![
         ("title", Screen::Menu("")),
-        ("host", Screen::Menu("h↓")),
+        ("solo", Screen::Menu("u↓↓→")),
+        ("codex", Screen::Menu("c")),
+        ("codex_relics", Screen::Menu("c→↑")),
+        ("host", Screen::Menu("h↑↑")),
         ("join", Screen::Menu("j")),
         ("settings", Screen::Menu("o")),
         ("records", Screen::Menu("b")),

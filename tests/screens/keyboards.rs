@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crossterm::event::{KeyCode, MouseButton, MouseEventKind};
 use emberline::client::{ClientState, Intent, LinkState, MoveMode};
-use emberline::game::{AbilitySlot, Action, Difficulty, Dir};
+use emberline::game::{AbilitySlot, Action, Dir};
 use emberline::protocol::{ChatLine, Moment, Name, PlayerRequest};
 use emberline::ui::*;
 use proptest::prelude::*;
@@ -282,7 +282,7 @@ fn the_menu_works_by_place_and_takes_a_cyrillic_name() {
     let mut menu = Menu::new(Settings::default(), Theme::default());
     let choices: Vec<_> = decode(&bytes).iter().filter_map(|event| menu.handle(event, &facts())).collect();
     let named = Settings { name: Some(Name::new("аня")), ..Settings::default() };
-    assert_eq!(choices, [MenuChoice::Settings(named), MenuChoice::Solo(Difficulty::Normal)]);
+    assert_eq!(choices, [MenuChoice::Settings(named), MenuChoice::Solo(emberline::ui::GameChoices::solo())]);
 }
 
 #[test]

@@ -1,15 +1,28 @@
 //! What the menu's keys choose.
 
-use emberline::game::Difficulty;
+use emberline::client::{Codex, CodexEntry};
+use emberline::game::{Difficulty, Peril};
 use emberline::protocol::{Name, RulesPreset};
-use emberline::ui::{HostChoices, InputEvent, JoinRequest, Menu, MenuChoice, MenuData, Settings};
+use emberline::ui::{
+    GameChoices, HostChoices, InputEvent, JoinRequest, Menu, MenuChoice, MenuData, MenuGame, Settings,
+};
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
 
 use crate::catalogue::*;
-use crate::scenes::CODE;
+use crate::scenes::{CODE, NOW};
 
 fn choices(facts: &MenuData, events: impl IntoIterator<Item = InputEvent>) -> Vec<MenuChoice> {
     let mut menu = Menu::new(Settings::default(), theme(&Settings::default()));
     events.into_iter().filter_map(|event| menu.handle(&event, facts)).collect()
+}
+
+fn text(facts: &MenuData, typed: &str) -> String {
+    let (mut menu, area) = (Menu::new(without_colour(), theme(&without_colour())), Rect::new(0, 0, 80, 24));
+    keys(typed).for_each(|key| drop(menu.handle(&key, facts)));
+    let mut buffer = Buffer::empty(area);
+    menu.draw(&mut buffer, area, facts, NOW);
+    lines(&buffer).join("\n")
 }
 
 #[test]
@@ -17,7 +30,8 @@ fn enter_returns_to_a_seat_or_else_plays_solo() {
     assert_eq!(choices(&facts(), keys("\n")), [MenuChoice::Return(0)]);
     assert_eq!(
         choices(&MenuData::default(), keys("\n→S")),
-        [Difficulty::Normal, Difficulty::Hard].map(MenuChoice::Solo)
+        [Difficulty::Normal, Difficulty::Hard]
+            .map(|difficulty| MenuChoice::Solo(GameChoices { difficulty, ..GameChoices::solo() }))
     );
 }
 
@@ -25,19 +39,18 @@ fn enter_returns_to_a_seat_or_else_plays_solo() {
 fn a_seat_in_use_is_offered_but_not_taken_by_enter() {
     let mut facts = facts();
     facts.seats[0].in_use = true;
-    assert_eq!(choices(&facts, keys("\nr")), [MenuChoice::Solo(Difficulty::Normal), MenuChoice::Return(0)]);
+    assert_eq!(choices(&facts, keys("\nr")), [MenuChoice::Solo(GameChoices::solo()), MenuChoice::Return(0)]);
 }
 
 #[test]
 fn hosting_never_asks_for_more_bots_than_there_are_seats() {
     let options = HostChoices {
-        difficulty: Difficulty::Hard,
+        game: GameChoices { game: MenuGame::Daily, difficulty: Difficulty::Hard, peril: 1.into(), bots: 1 },
         rules: RulesPreset::Strict,
         seats: 2,
-        bots: 1,
         password: Some("a b".into()),
     };
-    assert_eq!(choices(&facts(), keys("h→↓→↓↓←↑←←↓↓a b\n")), [MenuChoice::Host(options)]);
+    assert_eq!(choices(&facts(), keys("h→↓→↓→↓←↓←←↓→↓a b\n")), [MenuChoice::Host(options)]);
 }
 
 #[test]
@@ -68,4 +81,71 @@ fn a_password_is_masked_and_a_bad_code_is_explained() {
 fn settings_are_saved_on_the_way_out() {
     let changed = Settings { name: Some(Name::new("Zoë")), light: true, ..Settings::default() };
     assert_eq!(choices(&facts(), keys("oZoë↓↓↓→\u{1b}")), [MenuChoice::Settings(changed)]);
+}
+
+#[test]
+fn a_solo_run_is_a_descent_until_it_is_set_up_otherwise_and_the_daily_mine_never_changes() {
+    let usual = GameChoices { game: MenuGame::Descent, difficulty: Difficulty::Normal, peril: 0.into(), bots: 3 };
+    let campaign = GameChoices { game: MenuGame::Campaign, bots: 2, ..usual };
+    let daily = GameChoices { game: MenuGame::Daily, ..usual };
+    // The peril that is chosen first goes when the campaign is.
+    let chosen = choices(&facts(), keys("su↓↓→↓←↓←\n\u{1b}sd"));
+    assert_eq!(chosen, [usual, campaign, campaign, daily].map(MenuChoice::Solo));
+}
+
+#[test]
+fn only_the_perils_that_wins_have_opened_can_be_chosen() {
+    for (peril_won, highest) in [(None, 0), (Some(0.into()), 1), (Some(Peril::HIGHEST), Peril::HIGHEST.level())] {
+        let facts = MenuData { codex: Codex { peril_won, ..Codex::default() }, ..MenuData::default() };
+        let chosen = GameChoices { peril: highest.into(), ..GameChoices::solo() };
+        assert_eq!(choices(&facts, keys("u↓↓←\n")), [MenuChoice::Solo(chosen)]);
+    }
+}
+
+#[test]
+fn a_new_peril_is_announced_with_its_rule_until_it_has_been_tried() {
+    for won in 0..Peril::HIGHEST.level() {
+        let mut facts = facts();
+        let open = Peril::from(won + 1);
+        let news = format!("Peril {open} is open. {} U sets it up.", open.rules()[usize::from(won)].blurb());
+        facts.codex.peril_won = Some(won.into());
+        facts.records[1].descent.as_mut().unwrap().peril = won.into();
+        assert!(text(&facts, "").contains(&news), "{news}");
+        facts.records[1].descent.as_mut().unwrap().peril = open;
+        assert!(!text(&facts, "").contains("is open"));
+    }
+    assert!(!text(&MenuData::default(), "").contains("is open"));
+}
+
+#[test]
+fn the_codex_names_only_what_was_met_and_has_room_for_every_line() {
+    let total = CodexEntry::all().count();
+    assert!(text(&MenuData::default(), "c↓→↑").contains(&format!("Codex, 0 of {total}")));
+    for entry in CodexEntry::all() {
+        let (page, words) = match entry {
+            CodexEntry::Enemy(enemy) => ("c", [enemy.title(), enemy.blurb(), enemy.answer()]),
+            CodexEntry::Relic(relic) => ("c→", [relic.title(), relic.blurb(), "relic"]),
+            CodexEntry::Site(site) => ("c→→", [site.title(), site.blurb(), site.row().verb]),
+            CodexEntry::Fitting(fitting) => ("c←", [fitting.title(), fitting.blurb(), " ore"]),
+        };
+        let facts = MenuData { codex: Codex { met: [entry].into(), peril_won: None }, ..MenuData::default() };
+        let shown = text(&facts, page);
+        assert!(words.iter().all(|words| shown.contains(words)) && shown.contains(&format!("1 of {total}")), "{shown}");
+        assert!(!text(&MenuData::default(), page).contains(words[1]));
+    }
+}
+
+#[test]
+fn a_full_codex_scrolls_to_its_last_relic() {
+    let facts = MenuData { codex: Codex { met: CodexEntry::all().collect(), peril_won: None }, ..MenuData::default() };
+    let last = emberline::game::Relic::all().map(|relic| relic.title()).max().unwrap();
+    let shown = text(&facts, "c→↑");
+    assert!(shown.contains(&format!("▶ {last}")) && shown.contains("You have met them all."), "{shown}");
+}
+
+#[test]
+fn unfinished_training_is_offered_under_the_same_key() {
+    let facts = MenuData { is_training_under_way: true, ..MenuData::default() };
+    assert!(text(&facts, "").contains("L  Go on learning"));
+    assert_eq!(choices(&facts, keys("l")), [MenuChoice::Training]);
 }

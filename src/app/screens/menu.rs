@@ -12,9 +12,11 @@ use crate::app::platform::Clock;
 use crate::app::session::{SessionDestination, SessionSetup, TicketChoice};
 use crate::app::terminal::{Terminal, TerminalInput};
 use crate::client::{CloseReason, JoinMode};
+use crate::game::{Map, Mode};
+use crate::host::SeedChoice;
 use crate::net::Address;
 use crate::protocol::{Password, Refusal};
-use crate::ui::{self, JoinRequest, Menu, MenuChoice};
+use crate::ui::{self, GameChoices, JoinRequest, Menu, MenuChoice, MenuGame};
 
 /// The pace of the title's fire animation, which is often enough for the list of games too.
 const REDRAW_EVERY: Duration = Duration::from_millis(125);
@@ -38,18 +40,14 @@ pub(super) async fn run(mut menu: Menu, terminal: &mut Terminal, user: &mut Loca
                 continue;
             }
             MenuChoice::Tour => match super::tour::run(terminal, user).await {
-                Ok(PlayExitTarget::Screen) => continue,
+                Ok(PlayExitTarget::Screen | PlayExitTarget::Descent) => continue,
                 Ok(PlayExitTarget::Program(_)) => break,
                 Err(failure) => Err(failure),
             },
             MenuChoice::Return(place) => return_to(place, &sources, user),
             MenuChoice::PickUp(place) => pick_up(place, &sources, user),
-            MenuChoice::Solo(difficulty) => {
-                solo(GameArgs { difficulty: Some(difficulty), ..GameArgs::default() }, user)
-            }
-            MenuChoice::Training => {
-                solo(GameArgs { map: Some("training".into()), bots: Some(0), ..GameArgs::default() }, user)
-            }
+            MenuChoice::Solo(choices) => solo(game_args(choices), user),
+            MenuChoice::Training => train(&sources, user),
             MenuChoice::Host(form) => host(form, user),
             MenuChoice::Join(request) => join(request, user),
         };
@@ -100,12 +98,30 @@ async fn choose(menu: &mut Menu, terminal: &mut Terminal, sources: &mut MenuData
     }
 }
 
+fn game_args(GameChoices { game, difficulty, peril, bots }: GameChoices) -> GameArgs {
+    GameArgs {
+        mode: Some(if game == MenuGame::Campaign { Mode::Campaign } else { Mode::Descent }),
+        seed: (game == MenuGame::Daily).then_some(SeedChoice::Daily),
+        difficulty: Some(difficulty),
+        peril: Some(peril.level()),
+        bots: Some(bots),
+        ..GameArgs::default()
+    }
+}
+
+fn train(sources: &MenuDataLoader, user: &LocalUser) -> Result<PlaySession, AppError> {
+    let (mode, map) = (Some(Mode::Descent), Some(Map::TRAINING.into()));
+    let setup = GameArgs { mode, map, bots: Some(0), ..GameArgs::default() }.solo_setup(&user.home)?;
+    let resume = sources.training.map_or(ResumePolicy::Nothing, ResumePolicy::Only);
+    PlaySession::host(HostSetup { resume, ..setup }, user)
+}
+
 fn solo(game: GameArgs, user: &LocalUser) -> Result<PlaySession, AppError> {
     PlaySession::host(game.solo_setup(&user.home)?, user)
 }
 
 fn host(form: ui::HostChoices, user: &LocalUser) -> Result<PlaySession, AppError> {
-    let game = GameArgs { difficulty: Some(form.difficulty), bots: Some(form.bots), ..GameArgs::default() };
+    let game = game_args(form.game);
     let options = HostArgs { new: true, game, seats: Some(form.seats), rules: Some(form.rules), ..HostArgs::default() };
     let mut setup = options.setup(&user.home, user.name())?;
     if let Some(password) = &form.password {

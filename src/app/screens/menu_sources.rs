@@ -2,6 +2,7 @@
 
 use super::LocalUser;
 use crate::app::platform::user_name;
+use crate::game::{Map, Mode};
 use crate::host::RunSummary;
 use crate::net::Address;
 use crate::net::discovery::{DiscoveryError, FoundGame, LanBrowser};
@@ -16,6 +17,8 @@ pub(super) struct MenuDataLoader {
     pub tickets: Vec<(ListedTicket, Address)>,
     /// In the order of `facts.saved_runs`.
     pub runs: Vec<RunId>,
+    /// The latest training run, if it is unfinished.
+    pub training: Option<RunId>,
     /// Files that could not be read.
     pub troubles: Vec<String>,
     search: Option<Result<LanBrowser, DiscoveryError>>,
@@ -45,19 +48,28 @@ impl MenuDataLoader {
             runs.extend(open.map(|run| (solo, run)));
         }
         runs.sort_by_key(|(_, run)| run.idle());
+        let training = runs.extract_if(.., |(solo, run)| *solo && Map::is_training(&run.summary.map));
+        sources.training = training.collect::<Vec<_>>().first().map(|(_, run)| run.run);
         sources.runs = runs.iter().map(|(_, run)| run.run).collect();
         let saved_runs = runs.iter().map(|(solo, run)| {
-            let RunSummary { map, difficulty, crew, .. } = &run.summary;
+            let RunSummary { map, difficulty, crew, variant, .. } = &run.summary;
             let crew = crew.iter().map(|name| &**name).collect::<Vec<_>>().join(", ");
+            let game = match (variant.mode, variant.peril.level()) {
+                (Mode::Campaign, _) => "Campaign".to_owned(),
+                (Mode::Descent, 0) => "Descent".to_owned(),
+                (Mode::Descent, peril) => format!("Peril {peril}"),
+            };
             MenuSavedRunEntry {
                 solo: *solo,
-                summary: format!("{map}, {difficulty}, {} ago: {crew}.", spoken(run.idle())),
+                summary: format!("{game}, {map}, {difficulty}, {} ago: {crew}.", spoken(run.idle())),
             }
         });
 
         sources.facts = MenuData {
             seats: sources.tickets.iter().map(seat_offer).collect(),
             saved_runs: saved_runs.collect(),
+            is_training_under_way: sources.training.is_some(),
+            codex: sources.or_none(home.codex()),
             records: sources.or_none(home.records()),
             now_unix: unix_now(),
             default_name: user_name().to_string(),

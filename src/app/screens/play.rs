@@ -21,6 +21,8 @@ const ANIMATION_GAP: Duration = Duration::from_millis(60);
 pub(super) enum PlayExitTarget {
     /// Back to wherever the player came from.
     Screen,
+    /// On from training, to a real Descent.
+    Descent,
     Program(ExitSignal),
 }
 
@@ -97,6 +99,7 @@ pub(super) async fn run(
                         PlayScreenOutput::Intent(intent) => session.intend(intent),
                         PlayScreenOutput::Exit if is_interrupt => return Ok(PlayExitTarget::Program(ExitSignal::Interrupt)),
                         PlayScreenOutput::Exit => return Ok(PlayExitTarget::Screen),
+                        PlayScreenOutput::StartDescent => return Ok(PlayExitTarget::Descent),
                         PlayScreenOutput::JoinAnew => {
                             session.join_anew();
                             play = screen();

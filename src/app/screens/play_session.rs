@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::LocalUser;
 use super::play::{self, NoPlayScreenWrapper, PlayExitTarget};
 use crate::app::AppError;
-use crate::app::hosting::{HostHandle, HostSetup, ListenOn};
+use crate::app::hosting::{GameArgs, HostHandle, HostSetup, ListenOn};
 use crate::app::platform::ExitSignal;
 use crate::app::session::{ClientSession, SessionDestination, SessionSetup, TicketChoice};
 use crate::app::terminal::Terminal;
@@ -50,7 +50,16 @@ impl PlaySession {
         Ok(Self { session, hosting: Some(hosting), other_saves })
     }
 
+    /// Plays until the player leaves, which from training may be by way of a first Descent.
     pub async fn play(self, terminal: &mut Terminal, user: &mut LocalUser) -> Result<PlayOutcome, AppError> {
+        let outcome = self.play_here(terminal, user).await?;
+        if outcome.exit != PlayExitTarget::Descent {
+            return Ok(outcome);
+        }
+        Self::host(GameArgs::default().solo_setup(&user.home)?, user)?.play_here(terminal, user).await
+    }
+
+    async fn play_here(self, terminal: &mut Terminal, user: &mut LocalUser) -> Result<PlayOutcome, AppError> {
         let Self { mut session, hosting, other_saves } = self;
         let role = match &hosting {
             None => PlayerRole::Guest,

@@ -1,8 +1,8 @@
-//! The files behind a session: the key that it trusts, the ticket that it shows, and the record that it adds.
+//! The files behind a session: the key that it trusts, the ticket that it shows, and the records that it adds to.
 
 use super::destination::SessionDestination;
 use crate::client::{
-    CloseReason, RunRecord, Ticket, TicketBody, TicketCandidate, TicketFallback, TicketOrigin, TicketSearch,
+    CloseReason, Codex, RunRecord, Ticket, TicketBody, TicketCandidate, TicketFallback, TicketOrigin, TicketSearch,
     TicketWriteUrgency, hosts_own_ticket,
 };
 use crate::net::Address;
@@ -179,6 +179,12 @@ impl SessionCredentials {
     pub fn record(&mut self, run: RunRecord) {
         if let Some(home) = &self.home {
             self.warn("the run was not added to your record", home.add_record(run));
+        }
+    }
+
+    pub fn add_to_codex(&mut self, seen: &Codex) {
+        if let Some(home) = &self.home {
+            self.warn("what you met was not added to your codex", home.add_to_codex(seen));
         }
     }
 

@@ -19,9 +19,10 @@ pub use self::destination::SessionDestination;
 use super::AppError;
 use super::platform::{Clock, entropy};
 use crate::client::{
-    Client, ClientOutput, ClientReport, ClientState, CloseReason, DialFailure, HostLocation, Intent, JoinMode,
+    Client, ClientOutput, ClientReport, ClientState, CloseReason, Codex, DialFailure, HostLocation, Intent, JoinMode,
     JoinOptions, LinkState,
 };
+use crate::game::Phase;
 use crate::net::{Address, Link, LinkEvent};
 use crate::protocol::{DialError, Fingerprint, LinkId, Secret};
 use crate::store::{UserFiles, unix_now};
@@ -47,6 +48,9 @@ pub struct ClientSession {
     events: mpsc::Receiver<LinkEvent>,
     credentials: SessionCredentials,
     reports: Vec<ClientReport>,
+    /// What has been met in this session.
+    sightings: Codex,
+    has_new_sightings: bool,
 }
 
 impl ClientSession {
@@ -73,8 +77,20 @@ impl ClientSession {
         let (sender, events) = mpsc::channel(MAX_EVENTS_WAITING);
         let connector = HostConnector::new(&destination, credentials.pin(), sender);
         let client = Client::new(options.clone(), Secret(entropy()), clock.now());
-        let (links, reports) = Default::default();
-        let mut session = Self { client, options, clock, destination, connector, links, events, credentials, reports };
+        let (links, reports, sightings, has_new_sightings) = Default::default();
+        let mut session = Self {
+            client,
+            options,
+            clock,
+            destination,
+            connector,
+            links,
+            events,
+            credentials,
+            reports,
+            sightings,
+            has_new_sightings,
+        };
         session.carry_out();
         session
     }
@@ -232,8 +248,25 @@ impl ClientSession {
             ClientReport::Link(LinkState::Live) => self.connector.stop_searching(),
             ClientReport::Link(LinkState::Closed(_)) => {
                 self.client.record(unix_now()).into_iter().for_each(|run| self.credentials.record(run));
+                self.write_sightings();
             }
+            ClientReport::Frame(_) => self.note_sightings(),
             _ => {}
+        }
+    }
+
+    /// The codex is written between fights, when a wait for the disk costs the player nothing.
+    fn note_sightings(&mut self) {
+        let Some(seated) = &self.client.state().seated else { return };
+        self.has_new_sightings |= self.sightings.observe(&seated.scene.view, seated.seat);
+        if matches!(seated.scene.view.progress.phase, Phase::Camp | Phase::Ended(_)) {
+            self.write_sightings();
+        }
+    }
+
+    fn write_sightings(&mut self) {
+        if std::mem::take(&mut self.has_new_sightings) {
+            self.credentials.add_to_codex(&self.sightings);
         }
     }
 }

@@ -60,6 +60,9 @@ pub(super) struct MapLayout {
 }
 
 impl Map {
+    /// The built-in map that teaches the Descent.
+    pub const TRAINING: &str = "tutorial";
+
     pub fn parse(text: &str) -> Result<Self, MapError> {
         if text.len() > MAX_MAP_BYTES {
             return Err(MapError { line: 1, problem: MapProblem::FileTooLarge });
@@ -102,6 +105,11 @@ impl Map {
 
     pub fn built_in_names() -> impl Iterator<Item = &'static str> + Clone {
         BUILT_IN.iter().map(|(name, _)| *name)
+    }
+
+    /// Whether a map with this title is [`Self::TRAINING`].
+    pub fn is_training(title: &str) -> bool {
+        Self::built_in(Self::TRAINING).is_some_and(|training| training.terrain().name == title)
     }
 
     pub fn campaign() -> Vec<Self> {

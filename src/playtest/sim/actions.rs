@@ -287,7 +287,7 @@ impl Sim<'_> {
                     self.start_client(player, anew.clone())?;
                 }
                 // The stopped client stays, so that a step can ask why it stopped.
-                PlayScreenOutput::Exit => {}
+                PlayScreenOutput::Exit | PlayScreenOutput::StartDescent => {}
             }
         }
         Ok(())

@@ -1,11 +1,12 @@
-//! Tickets, known hosts, settings and the host key.
+//! Tickets, known hosts, the codex, settings and the host key.
 
 use std::collections::BTreeMap;
 use std::fs;
 
 use tempfile::{TempDir, tempdir};
 
-use crate::client::{Ticket, TicketBody, TicketWriteUrgency};
+use crate::client::{Codex, CodexEntry, Ticket, TicketBody, TicketWriteUrgency};
+use crate::game::{EnemyKind, Relic, SiteKind};
 use crate::protocol::{Fingerprint, Name, RoomName, Secret};
 use crate::store::*;
 
@@ -157,4 +158,25 @@ fn settings_are_read_as_editors_save_them() {
     assert_eq!(home.settings::<Settings>().unwrap(), settings);
     fs::write(home.settings_path(), "#".repeat(2 << 20)).unwrap();
     assert!(matches!(home.settings::<Settings>().unwrap_err().problem, FileProblem::TooLarge));
+}
+
+#[test]
+fn the_codex_only_grows_and_keeps_what_a_newer_version_wrote() {
+    let folder = tempdir().unwrap();
+    let (home, path) = (UserFiles::at(folder.path()), folder.path().join("codex.toml"));
+    home.add_to_codex(&Codex::default()).unwrap();
+    assert!(!path.exists() && home.codex().unwrap() == Codex::default());
+
+    fs::write(&path, "version = 1\nperil_won = 2\nmet = ['enemy.brute', 'relic.from_the_future']").unwrap();
+    let mut seen = Codex { met: [CodexEntry::Site(SiteKind::Shrine)].into(), peril_won: Some(1.into()) };
+    // This is what a newer host's relic is read as.
+    seen.met.insert(CodexEntry::Relic(Relic::Curio));
+    home.add_to_codex(&seen).unwrap();
+    let met = [CodexEntry::Enemy(EnemyKind::Brute), CodexEntry::Site(SiteKind::Shrine)].into();
+    assert_eq!(home.codex().unwrap(), Codex { met, peril_won: Some(2.into()) });
+    let text = fs::read_to_string(&path).unwrap();
+    assert!(text.contains("relic.from_the_future") && !text.contains("curio"), "{text}");
+
+    fs::write(&path, "met = 7").unwrap();
+    assert!(home.add_to_codex(&seen).is_err() && fs::read_to_string(&path).unwrap() == "met = 7");
 }

@@ -1,7 +1,7 @@
 //! What the menu is told about the world outside, and what it can ask for.
 
-use crate::client::RunRecord;
-use crate::game::{Difficulty, SeatId};
+use crate::client::{Codex, RunRecord};
+use crate::game::{Difficulty, Peril, SeatId};
 use crate::protocol::{Name, RecoveryCode, RulesPreset};
 use crate::ui::Settings;
 
@@ -11,11 +11,14 @@ pub struct MenuData {
     pub seats: Vec<MenuSeatEntry>,
     /// Newest first.
     pub saved_runs: Vec<MenuSavedRunEntry>,
+    /// Whether a training run was left unfinished. It is not among the saved runs.
+    pub is_training_under_way: bool,
     pub lan_games: Vec<LanGame>,
     /// Why the local network cannot be searched, if it cannot.
     pub lan_trouble: Option<String>,
     /// In any order.
     pub records: Vec<RunRecord>,
+    pub codex: Codex,
     pub now_unix: u64,
     /// The name that is used when the settings have none.
     pub default_name: String,
@@ -59,7 +62,8 @@ pub struct LanGame {
 pub enum MenuChoice {
     /// To the seat at this place in [`MenuData::seats`], taking it over if it is in use.
     Return(usize),
-    Solo(Difficulty),
+    Solo(GameChoices),
+    /// The unfinished training run if there is one, or else a new one.
     Training,
     Host(HostChoices),
     /// The run at this place in [`MenuData::saved_runs`].
@@ -71,12 +75,36 @@ pub enum MenuChoice {
     Quit,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumIter)]
+pub enum MenuGame {
+    Descent,
+    /// The Descent with the day's seed.
+    Daily,
+    Campaign,
+}
+
+/// What a solo run and a hosted one both need.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct GameChoices {
+    pub game: MenuGame,
+    pub difficulty: Difficulty,
+    /// Always the lowest in the campaign.
+    pub peril: Peril,
+    pub bots: u8,
+}
+
+impl GameChoices {
+    /// What "Play solo" starts until the player changes it.
+    pub fn solo() -> Self {
+        Self { game: MenuGame::Descent, difficulty: Difficulty::Normal, peril: Peril::default(), bots: 3 }
+    }
+}
+
 #[derive(Clone, PartialEq, Eq)]
 pub struct HostChoices {
-    pub difficulty: Difficulty,
+    pub game: GameChoices,
     pub rules: RulesPreset,
     pub seats: u8,
-    pub bots: u8,
     pub password: Option<String>,
 }
 
@@ -91,8 +119,8 @@ pub struct JoinRequest {
 // An invite and a password are secrets, so neither of these can reach a log.
 impl std::fmt::Debug for HostChoices {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Self { difficulty, rules, seats, bots, .. } = self;
-        write!(f, "<{difficulty} {rules} game, {seats} seats, {bots} bots>")
+        let Self { game, rules, seats, .. } = self;
+        write!(f, "<{game:?}, {rules} rules, {seats} seats>")
     }
 }
 

@@ -1,7 +1,9 @@
 //! The title screen and the pages behind it.
 
+mod codex;
 mod data;
 mod form;
+mod game;
 mod host;
 mod join;
 mod records;
@@ -12,7 +14,11 @@ use crossterm::event::KeyCode;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
-pub use self::data::{HostChoices, JoinRequest, LanGame, MenuChoice, MenuData, MenuSavedRunEntry, MenuSeatEntry};
+use self::codex::CodexPage;
+pub use self::data::{
+    GameChoices, HostChoices, JoinRequest, LanGame, MenuChoice, MenuData, MenuGame, MenuSavedRunEntry, MenuSeatEntry,
+};
+use self::game::SoloForm;
 use self::host::HostForm;
 use self::join::JoinForm;
 use self::records::RecordsPage;
@@ -33,10 +39,12 @@ pub struct Menu {
 }
 
 enum MenuPage {
+    Solo(SoloForm),
     Host(HostForm),
     Join(JoinForm),
     Settings(SettingsForm),
     Records(RecordsPage),
+    Codex(CodexPage),
 }
 
 impl Menu {
@@ -49,8 +57,9 @@ impl Menu {
         self.notice = Some(message.into());
     }
 
+    /// The choices for a solo run stay, so that one key plays the same again.
     pub fn open_title(&mut self) {
-        (self.title, self.page) = (TitleScreen::default(), None);
+        (self.title.cursor, self.page) = (None, None);
     }
 
     pub fn open_join(&mut self) {
@@ -93,7 +102,10 @@ impl Menu {
                 self.page = None;
                 None
             }
-            Some(MenuPage::Host(form)) => form.handle(event).map(MenuChoice::Host),
+            Some(MenuPage::Solo(form)) => {
+                form.handle(event, &mut self.title.solo, data).then_some(MenuChoice::Solo(self.title.solo))
+            }
+            Some(MenuPage::Host(form)) => form.handle(event, data).map(MenuChoice::Host),
             Some(MenuPage::Join(form)) => match form.handle(event, data)? {
                 Ok(request) => Some(MenuChoice::Join(request)),
                 Err(message) => {
@@ -110,17 +122,26 @@ impl Menu {
                 records.handle(event, data);
                 None
             }
+            Some(MenuPage::Codex(codex)) => {
+                codex.handle(event, &data.codex);
+                None
+            }
         }
     }
 
     fn enter(&mut self, entry: TitleEntry) -> Option<MenuChoice> {
         self.page = Some(match entry {
             TitleEntry::Return(place) => return Some(MenuChoice::Return(place)),
-            TitleEntry::Solo => return Some(MenuChoice::Solo(self.title.difficulty)),
+            TitleEntry::Solo => return Some(MenuChoice::Solo(self.title.solo)),
+            TitleEntry::Daily => {
+                return Some(MenuChoice::Solo(GameChoices { game: MenuGame::Daily, ..GameChoices::solo() }));
+            }
             TitleEntry::Training => return Some(MenuChoice::Training),
             TitleEntry::PickUp(place) => return Some(MenuChoice::PickUp(place)),
             TitleEntry::Tour => return Some(MenuChoice::Tour),
             TitleEntry::Quit => return Some(MenuChoice::Quit),
+            TitleEntry::SetUp => MenuPage::Solo(SoloForm::default()),
+            TitleEntry::Codex => MenuPage::Codex(CodexPage::default()),
             TitleEntry::Host => MenuPage::Host(HostForm::default()),
             TitleEntry::Join => MenuPage::Join(JoinForm::default()),
             TitleEntry::Settings => MenuPage::Settings(SettingsForm::new(&self.settings)),
@@ -135,10 +156,12 @@ impl Menu {
             let notice = self.notice.iter().flat_map(|text| text.lines()).map(|line| row(ColourRole::Danger, line));
             let dialog = match &self.page {
                 None => return self.title.draw(canvas, area, data, notice.collect()),
-                Some(MenuPage::Host(form)) => form.dialog(),
+                Some(MenuPage::Solo(form)) => form.dialog(self.title.solo, data),
+                Some(MenuPage::Host(form)) => form.dialog(data),
                 Some(MenuPage::Join(form)) => form.dialog(data),
                 Some(MenuPage::Settings(form)) => form.dialog(&self.settings, data),
                 Some(MenuPage::Records(records)) => records.dialog(data),
+                Some(MenuPage::Codex(codex)) => codex.dialog(&data.codex),
             };
             dialog.body(notice).draw(canvas, area);
         });

@@ -4,9 +4,11 @@ use crossterm::event::KeyCode;
 use ratatui::layout::Rect;
 use strum::IntoEnumIterator;
 
-use super::MenuData;
+use super::codex;
+use super::data::{GameChoices, MenuData};
 use super::form::{FormKey, form_key, selector};
-use crate::game::Difficulty;
+use super::game::added_rule;
+use crate::game::{Difficulty, Peril};
 use crate::protocol::Moment;
 use crate::ui::input::{InputEvent, cycled};
 use crate::ui::paint::{Canvas, TextRow, big, bold, centred, cut_bottom, cut_left, cut_top, inset, key, row};
@@ -22,10 +24,13 @@ pub enum TitleEntry {
     Return(usize),
     Solo,
     PickUp(usize),
+    SetUp,
+    Daily,
     Training,
     Host,
     Join,
     Tour,
+    Codex,
     Records,
     Settings,
     Quit,
@@ -35,8 +40,9 @@ impl TitleEntry {
     fn all(data: &MenuData) -> Vec<Self> {
         let seats = (0..data.seats.len().min(MOST_OFFERS)).map(Self::Return);
         let saved = (0..data.saved_runs.len().min(MOST_OFFERS)).map(Self::PickUp);
-        let rest = [Self::Training, Self::Host, Self::Join, Self::Tour, Self::Records, Self::Settings, Self::Quit];
-        seats.chain([Self::Solo]).chain(saved).chain(rest).collect()
+        let games = [Self::SetUp, Self::Daily, Self::Training, Self::Host, Self::Join, Self::Tour];
+        let rest = [Self::Codex, Self::Records, Self::Settings, Self::Quit];
+        seats.chain([Self::Solo]).chain(saved).chain(games).chain(rest).collect()
     }
 
     fn shortcut(self) -> Option<char> {
@@ -45,6 +51,9 @@ impl TitleEntry {
             Self::PickUp(0) => 'p',
             Self::Return(_) | Self::PickUp(_) => return None,
             Self::Solo => 's',
+            Self::SetUp => 'u',
+            Self::Daily => 'd',
+            Self::Codex => 'c',
             Self::Training => 'l',
             Self::Host => 'h',
             Self::Join => 'j',
@@ -56,7 +65,7 @@ impl TitleEntry {
     }
 
     /// Its name, and a sentence about it.
-    fn words(self, data: &MenuData) -> Option<(&'static str, String)> {
+    fn words(self, solo: GameChoices, data: &MenuData) -> Option<(&'static str, String)> {
         let (name, about) = match self {
             Self::Return(place) => {
                 let offer = data.seats.get(place)?;
@@ -78,8 +87,17 @@ impl TitleEntry {
                 };
                 return Some((name, run.summary.clone()));
             }
-            Self::Solo => ("Play solo", "A full run with three bots as your crew. About 20 minutes."),
-            Self::Training => ("Learn to play", "The training map teaches everything in a few minutes."),
+            Self::Solo => return Some(("Play solo", solo.sentence())),
+            Self::SetUp => ("Set up a solo run", "Choose the Descent or the campaign, a peril, and your bots."),
+            Self::Daily => ("The daily mine", "One Descent for everyone today. A new one opens at midnight UTC."),
+            Self::Training if data.is_training_under_way => {
+                ("Go on learning", "Your training goes on where you left it.")
+            }
+            Self::Training => ("Learn to play", "Learn the Descent in a few minutes. It cannot be lost."),
+            Self::Codex => {
+                let met = codex::progress(&data.codex);
+                return Some(("Codex", format!("Enemies, relics, sites and fittings. You have met {met}.")));
+            }
             Self::Host => ("Host a game", "Open a room on this machine for up to eight."),
             Self::Join => ("Join a game", "Find one on your network, or paste an invite."),
             Self::Tour => ("Reconnect tour", "Pull your own cable mid-fight, and watch your seat be kept."),
@@ -92,13 +110,13 @@ impl TitleEntry {
 }
 
 pub struct TitleScreen {
-    cursor: Option<TitleEntry>,
-    pub difficulty: Difficulty,
+    pub cursor: Option<TitleEntry>,
+    pub solo: GameChoices,
 }
 
 impl Default for TitleScreen {
     fn default() -> Self {
-        Self { cursor: None, difficulty: Difficulty::Normal }
+        Self { cursor: None, solo: GameChoices::solo() }
     }
 }
 
@@ -117,7 +135,7 @@ impl TitleScreen {
         match form_key(event) {
             Some(FormKey::Move(dir)) => self.cursor = Some(cycled(entries, cursor, dir)),
             Some(FormKey::Change(dir)) if cursor == TitleEntry::Solo => {
-                self.difficulty = cycled(Difficulty::iter(), self.difficulty, dir);
+                self.solo.difficulty = cycled(Difficulty::iter(), self.solo.difficulty, dir);
             }
             Some(FormKey::Change(_)) => {}
             Some(FormKey::Confirm) => return Some(cursor),
@@ -134,7 +152,7 @@ impl TitleScreen {
     pub fn draw(&self, canvas: &mut Canvas, area: Rect, data: &MenuData, notice: Vec<TextRow>) {
         let mut whole = area;
         let mut footer = inset(cut_bottom(&mut whole, 2), 2, 0);
-        let about = self.cursor(data).words(data).map(|(_, about)| about).unwrap_or_default();
+        let about = self.cursor(data).words(self.solo, data).map(|(_, about)| about).unwrap_or_default();
         canvas.row(cut_top(&mut footer, 1), &row(ColourRole::Text, about).cut(footer.width).centred());
         canvas.row(footer, &TextRow::fitting([key("↑↓", "choose"), key("Enter", "go")], footer.width).centred());
 
@@ -155,28 +173,41 @@ impl TitleScreen {
     fn draw_entries(&self, canvas: &mut Canvas, mut page: Rect, data: &MenuData) {
         let (entries, cursor) = (TitleEntry::all(data), self.cursor(data));
         let gap = u16::from(page.height >= 30);
-        cut_top(&mut page, 1);
+        // The margin above the name gives way to a long list.
+        let margin = u16::from(usize::from(page.height) > entries.len() + 7);
+        cut_top(&mut page, margin);
         draw_name(canvas, cut_top(&mut page, 5 + gap));
-        let motto = row(ColourRole::Dim, "Haul the fire out together. If you drop, we keep your seat.").centred();
-        canvas.row(cut_top(&mut page, 2 + gap), &motto);
+        let motto = || row(ColourRole::Dim, "Haul the fire out together. If you drop, we keep your seat.");
+        canvas.row(cut_top(&mut page, 2 + gap), &new_peril(data).unwrap_or_else(motto).centred());
         cut_left(&mut page, 3);
         let list = cut_left(&mut page, LIST_WIDTH - 3);
         let pitch = if usize::from(list.height) >= 2 * entries.len() { 2 } else { 1 };
         let place = entries.iter().position(|&entry| entry == cursor).unwrap_or(0);
         let shown = entries.iter().skip((place + 1).saturating_sub(list.height.into()));
         for (&entry, line) in shown.zip(list.rows().step_by(pitch)) {
-            let name = entry.words(data).map_or("", |(name, _)| name);
+            let name = entry.words(self.solo, data).map_or("", |(name, _)| name);
             let shortcut = entry.shortcut().unwrap_or(' ').to_ascii_uppercase();
             let mut words = match entry == cursor {
                 true => row(ColourRole::Ember, format!("▶ {shortcut}  {name}")).fitted(28).on(ColourRole::Ember),
                 false => bold(ColourRole::Ember, format!("  {shortcut}  ")).then(ColourRole::Text, name),
             };
             if entry == TitleEntry::Solo && entry == cursor {
-                words = words.gap(1).join(selector(self.difficulty, true));
+                words = words.gap(1).join(selector(self.solo.difficulty, true));
             }
             canvas.row(line, &words);
         }
     }
+}
+
+/// Announces the peril that the last win opened, until a run at that peril has ended.
+fn new_peril(data: &MenuData) -> Option<TextRow> {
+    let open = data.codex.peril_open();
+    let is_tried = data.records.iter().filter_map(|run| run.descent.as_ref()).any(|descent| descent.peril >= open);
+    (open != Peril::default() && !is_tried).then(|| {
+        bold(ColourRole::Gold, format!("Peril {open} is open. "))
+            .then(ColourRole::Text, added_rule(open))
+            .then(ColourRole::Dim, " U sets it up.")
+    })
 }
 
 /// The painted tunnel is dark on every theme.
@@ -192,7 +223,7 @@ fn is_large(area: Rect) -> bool {
 fn menu_area(mut area: Rect) -> Rect {
     let (width, ground) = if is_large(area) { (104, 6) } else { (78, 4) };
     cut_bottom(&mut area, ground);
-    centred(area, width, 36)
+    centred(area, width, 40)
 }
 
 pub fn draw_backdrop(canvas: &mut Canvas, mut area: Rect, with_footer: bool, now: Moment) {

@@ -9,6 +9,8 @@ pub enum PlayScreenOutput {
     Exit,
     /// Drop the ticket and join the same room as a newcomer.
     JoinAnew,
+    /// Close this training run, and start a solo Descent.
+    StartDescent,
 }
 
 pub fn exit_after(goodbye: Intent) -> Vec<PlayScreenOutput> {

@@ -7,7 +7,7 @@ use super::camp_choice::CampCursor;
 use super::following::CartFollowing;
 use super::run_screen::RunScreen;
 use crate::client::{ClientState, CloseReason, LinkState, Outage, Recap, SeatView};
-use crate::game::{GameTime, Hero, SeatId, View};
+use crate::game::{GameTime, Hero, Map, SeatId, View};
 use crate::protocol::{Absence, Moment, Presence, Roster, RosterEntry, RunSettingKind, Tick};
 use crate::ui::input::KeyAction;
 use crate::ui::paint::{TextRow, bold, key};
@@ -95,6 +95,12 @@ pub struct ScreenContext<'a> {
 impl<'a> ScreenContext<'a> {
     pub fn screen(&self) -> RunScreen {
         RunScreen::of(self.seated)
+    }
+
+    /// Whether this is the result of solo training, from which one key starts a real Descent.
+    pub fn leads_to_descent(&self) -> bool {
+        let is_over = matches!(self.screen(), RunScreen::End(_));
+        is_over && self.role == PlayerRole::Solo && Map::is_training(&self.seated.terrain.name)
     }
 
     pub fn view(&self) -> &'a View {

@@ -190,6 +190,11 @@ impl PlayScreen {
             return Vec::new();
         }
         let opened = match (key.0, command) {
+            (KeyCode::Enter, _)
+                if !self.is_just_out_of_mine(now) && self.viewer.context(state, seated, now).leads_to_descent() =>
+            {
+                return vec![PlayScreenOutput::StartDescent];
+            }
             (_, Some(KeyAction::Code)) => {
                 self.viewer.code_shown = self.has_place_for_code(state) && !self.viewer.code_shown;
                 None

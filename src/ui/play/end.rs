@@ -10,7 +10,7 @@ use crate::client::{LineTone, abridged, capitalised, damage_source_name, outcome
 use crate::game::{HeroReport, HeroStats, Map, Mode, Outcome, RunReport, SeatId};
 use crate::protocol::{Presence, RosterEntry, TICK};
 use crate::ui::paint::{
-    Canvas, TextRow, big, big_halved, bold, clock, cut_bottom, cut_top, labelled, outcome_title, row,
+    Canvas, TextRow, big, big_halved, bold, chip, clock, cut_bottom, cut_top, labelled, outcome_title, row,
 };
 use crate::ui::theme::ColourRole;
 
@@ -25,7 +25,7 @@ pub fn page_count(cx: &ScreenContext) -> usize {
 
 pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext, outcome: Outcome) {
     let mut area = lobby::page(canvas, area, cx, outcome_title(outcome).1);
-    if cx.is_live() {
+    if cx.is_live() && !cx.leads_to_descent() {
         canvas.row(cut_bottom(&mut area, 1), &lobby::call_to_action(cx, "play again").centred());
     }
     let said = cx.state.feed.back().filter(|told| told.tone == LineTone::Chat);
@@ -93,12 +93,16 @@ fn lessons(outcome: Outcome, cx: &ScreenContext) -> Vec<TextRow> {
 }
 
 fn next_challenge(cx: &ScreenContext) -> Option<TextRow> {
+    if cx.leads_to_descent() {
+        let done = bold(ColourRole::Good, "Training done. ").join(chip(ColourRole::Gold, "Enter"));
+        return Some(done.then(ColourRole::Text, " starts a real Descent, with three bots."));
+    }
     let is_map = |name| Map::built_in(name).is_some_and(|map| *map.terrain() == cx.seated.terrain);
-    if is_map("training") || is_map("tutorial") {
+    if is_map("training") || is_map(Map::TRAINING) {
         let next = "For a full run, quit and choose Play solo in the menu.";
         return Some(bold(ColourRole::Good, "Training done. ").then(ColourRole::Text, next));
     }
-    let Some(next) = cx.view().mine()?.peril.next() else {
+    let Some(next) = cx.view().descent_won_at()?.next() else {
         return Some(bold(ColourRole::Gold, "That was the highest peril."));
     };
     Some(bold(ColourRole::Gold, format!("Peril {next} is open: ")).then(ColourRole::Text, next.rules().last()?.blurb()))

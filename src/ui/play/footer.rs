@@ -18,10 +18,11 @@ pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
     }
     let area = inset(area, 1, 0);
     let missed = cx.state.recap.as_ref().map(|_| cx.key(KeyAction::Recap, "what you missed"));
+    let again = if cx.leads_to_descent() { "start a Descent" } else { "play again" };
     let pages = || key("←→", "each player, and the story");
     if let LinkState::Closed(ending) = &cx.state.link {
         let keys = [
-            key("Enter", if *ending == CloseReason::RunEnded { "play again" } else { "join anew" }),
+            key("Enter", if *ending == CloseReason::RunEnded { again } else { "join anew" }),
             pages(),
             key("Esc", "close"),
         ];
@@ -40,7 +41,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
             vec![key("↑↓", "move"), key("Enter", "choose"), cx.key(KeyAction::Upgrades, "your build"), chat]
         }
         RunScreen::Camp => vec![ready("ready"), chat],
-        RunScreen::End(_) => vec![ready("play again"), pages(), chat],
+        RunScreen::End(_) => vec![ready(again), pages(), chat],
         RunScreen::Game => game_keys(cx, area.width),
     };
     keys.extend(missed);

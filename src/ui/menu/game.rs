@@ -1,0 +1,124 @@
+//! The lines that choose a game, and the solo page that consists of them. The host's page has them too.
+
+use strum::{EnumIter, IntoEnumIterator};
+
+use super::data::{GameChoices, MenuData, MenuGame};
+use super::form::{FormKey, WIDTH, about, form_key, line, selector};
+use crate::game::{Difficulty, Dir, MAX_SEATS, Peril};
+use crate::ui::input::{InputEvent, cycled};
+use crate::ui::paint::{Dialog, TextRow, counted, key, row};
+use crate::ui::theme::ColourRole;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, EnumIter)]
+pub enum GameFormItem {
+    #[default]
+    Game,
+    Difficulty,
+    Peril,
+    Bots,
+}
+
+impl MenuGame {
+    fn title(self) -> &'static str {
+        match self {
+            Self::Descent => "The Descent",
+            Self::Daily => "The daily mine",
+            Self::Campaign => "The campaign",
+        }
+    }
+
+    fn blurb(self) -> &'static str {
+        match self {
+            Self::Descent => "A new mine every time: four galleries, and a build of relics.",
+            Self::Daily => "Today's Descent, the same for everyone until midnight UTC.",
+            Self::Campaign => "Three fixed maps, with upgrades at camp.",
+        }
+    }
+}
+
+impl GameChoices {
+    /// One line, for the title screen.
+    pub(super) fn sentence(self) -> String {
+        let peril = if self.peril == Peril::default() { String::new() } else { format!(" at peril {}", self.peril) };
+        let crew = if self.bots == 0 { "alone".to_owned() } else { format!("with {}", counted(self.bots, "bot")) };
+        format!("{}{peril}, {crew}. About 20 minutes.", self.game.title())
+    }
+}
+
+/// The rule that a peril adds to the one below it.
+pub fn added_rule(peril: Peril) -> &'static str {
+    peril.rules().last().map_or("No extra rules.", |rule| rule.blurb())
+}
+
+impl GameFormItem {
+    pub fn change(self, choices: &mut GameChoices, dir: Dir, seats: u8, data: &MenuData) {
+        let open_perils = (0..=data.codex.peril_open().level()).map(Peril::from);
+        match self {
+            Self::Game => choices.game = cycled(MenuGame::iter(), choices.game, dir),
+            Self::Difficulty => choices.difficulty = cycled(Difficulty::iter(), choices.difficulty, dir),
+            Self::Peril => choices.peril = cycled(open_perils, choices.peril, dir),
+            Self::Bots => choices.bots = cycled(0..seats, choices.bots, dir),
+        }
+        if choices.game == MenuGame::Campaign {
+            choices.peril = Peril::default();
+        }
+    }
+
+    pub fn line(self, choices: GameChoices, is_focused: bool, data: &MenuData) -> TextRow {
+        match self {
+            Self::Game => line("Game", is_focused, selector(choices.game.title(), is_focused)),
+            Self::Difficulty => line("Difficulty", is_focused, selector(choices.difficulty, is_focused)),
+            Self::Peril if choices.game == MenuGame::Campaign => {
+                line("Peril", is_focused, row(ColourRole::Dim, "  none"))
+            }
+            Self::Peril => {
+                let is_newest = choices.peril == data.codex.peril_open() && choices.peril != Peril::default();
+                let role = if is_newest { ColourRole::Gold } else { ColourRole::Dim };
+                let level = selector(choices.peril, is_focused).fitted(7);
+                line("Peril", is_focused, level.then(role, added_rule(choices.peril)))
+            }
+            Self::Bots => line("Bots", is_focused, selector(choices.bots, is_focused)),
+        }
+    }
+
+    pub fn hint(self, choices: GameChoices, data: &MenuData) -> String {
+        let open = data.codex.peril_open();
+        match (self, open.next()) {
+            (Self::Game, _) => choices.game.blurb().to_owned(),
+            (Self::Difficulty, _) => "The mine also scales to the size of the crew.".to_owned(),
+            (Self::Bots, _) => "Bots fight beside you, and leave the choices to the players.".to_owned(),
+            (Self::Peril, _) if choices.game == MenuGame::Campaign => "Only the Descent has perils.".to_owned(),
+            (Self::Peril, None) => "Each peril adds one rule to those below it. All are open.".to_owned(),
+            (Self::Peril, Some(next)) => format!(
+                "Each peril adds one rule to those below it. Win at peril {open} to open peril {next}: {}",
+                added_rule(next)
+            ),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct SoloForm {
+    focus: GameFormItem,
+}
+
+impl SoloForm {
+    /// True when the player starts the run.
+    pub fn handle(&mut self, event: &InputEvent, choices: &mut GameChoices, data: &MenuData) -> bool {
+        match form_key(event) {
+            Some(FormKey::Confirm) => return true,
+            Some(FormKey::Move(dir)) => self.focus = cycled(GameFormItem::iter(), self.focus, dir),
+            Some(FormKey::Change(dir)) => self.focus.change(choices, dir, MAX_SEATS, data),
+            None => {}
+        }
+        false
+    }
+
+    pub fn dialog(&self, choices: GameChoices, data: &MenuData) -> Dialog {
+        Dialog::new(ColourRole::Ember, "Set up a solo run", WIDTH)
+            .body([TextRow::default()])
+            .body(GameFormItem::iter().map(|item| item.line(choices, item == self.focus, data)))
+            .body(about(self.focus.hint(choices, data)))
+            .keys([key("Enter", "start"), key("↑↓", "choose"), key("←→", "change"), key("Esc", "back")])
+    }
+}

@@ -23,7 +23,7 @@ impl Pos {
     }
 
     /// The tiles after this one on the straight line through `through`, `length` of them.
-    pub(super) fn ray(self, through: Self, length: u16) -> impl Iterator<Item = Self> {
+    pub fn ray(self, through: Self, length: u16) -> impl Iterator<Item = Self> {
         let whole = self.steps_to(through);
         (1..=length).map(move |part| self.part_way(through, part, whole))
     }

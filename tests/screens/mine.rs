@@ -22,7 +22,7 @@ pub struct Watcher {
 
 impl Watcher {
     pub fn new(state: ClientState) -> Self {
-        Self { play: PlayScreen::new(Settings::default(), theme(&Settings::default()), PlayerRole::Guest), state }
+        Self::with(Settings::default(), state)
     }
 
     pub fn next_tick(&mut self, change: impl FnOnce(&mut SeatView)) {
@@ -32,13 +32,18 @@ impl Watcher {
     }
 
     pub fn without_colour(state: ClientState) -> Self {
-        Self { play: PlayScreen::new(without_colour(), theme(&without_colour()), PlayerRole::Guest), state }
+        Self::with(without_colour(), state)
+    }
+
+    pub fn with(settings: Settings, state: ClientState) -> Self {
+        Self { play: PlayScreen::new(settings.clone(), theme(&settings), PlayerRole::Guest), state }
     }
 
     /// The part of an 80×24 screen that holds the map.
     pub fn small_map(&mut self, millis: u64) -> String {
         let lines = lines(&self.frame_of(Rect::new(0, 0, 80, 24), millis));
-        lines[2..18].iter().flat_map(|line| line.chars().take(52).chain(['\n'])).collect()
+        let top = 2 + usize::from(self.state.seated.as_ref().unwrap().scene.view.descent.is_some());
+        lines[top..18].iter().flat_map(|line| line.chars().take(52).chain(['\n'])).collect()
     }
 
     fn frame(&mut self, millis: u64) -> Buffer {

@@ -1,21 +1,17 @@
-//! Everything that stands, lies or flies on the map, from the floor upward.
+//! The heroes, the enemies and the cart.
 
 use super::effects::HitAnimations;
-use super::light::Lighting;
-use super::pictures::{self, SpritePose};
+use super::pictures;
 use super::placement::ActorId;
 use super::sprites::{self, Sprite};
 use super::steps::StepAnimations;
 use super::tile_painter::{CellContent, TilePainter};
-use super::{cart, shots};
+use super::{cart, enemy_marks, shots};
 use crate::client::{HeroDanger, MoveMode, SeatView};
-use crate::game::{Dir, Effect, Enemy, EnemyKind, FixtureKind, Hero, Life, Pos, Telegraph, Tile, Whereabouts};
+use crate::game::{Effect, Enemy, Hero, Life, Pos, Whereabouts};
 use crate::protocol::Moment;
-use crate::ui::paint::{animation_frame, arrow, share};
-use crate::ui::theme::{ColourRole, DARKNESS, Rgb};
-
-/// The last part of a warning, in steps, when it changes from "move" to "now".
-const IMMINENT: u32 = 6;
+use crate::ui::paint::{animation_frame, arrow};
+use crate::ui::theme::{ColourRole, Rgb};
 
 pub fn is_on_map(hero: &Hero) -> bool {
     hero.whereabouts == Whereabouts::OnMap && hero.life != Life::Dead
@@ -28,29 +24,6 @@ pub fn is_playing(seated: &SeatView) -> bool {
 /// The player's character, or the cart while they have none on the map.
 pub fn focus(seated: &SeatView) -> Pos {
     if is_playing(seated) { seated.predicted } else { seated.scene.view.cart.pos }
-}
-
-pub fn draw_still(painter: &mut TilePainter, seated: &SeatView, lighting: &Lighting, now: Moment) {
-    let view = &seated.scene.view;
-    for warning in &view.warnings {
-        mark_floor(painter, seated, warning);
-    }
-    let mut still = |pos, sprite: Sprite, faces_west| {
-        let is_lit = lighting.is_lit(pos);
-        let pose = SpritePose { faces_west, is_unlit: !is_lit, lifted: None };
-        painter.sprite(pos, Sprite { solid: sprite.solid && is_lit, ..sprite }, pose);
-    };
-    for fixture in &view.fixtures {
-        let flickers =
-            fixture.kind == FixtureKind::Fire && (animation_frame(now, 200) + i32::from(fixture.pos.x)) % 2 == 0;
-        if let Some(mut sprite) = sprites::fixture(fixture.kind) {
-            sprite.glyphs.rotate_left(flickers.into());
-            still(fixture.pos, sprite, flickers);
-        }
-    }
-    for pickup in &view.pickups {
-        still(pickup.pos, sprites::loot(pickup.loot), false);
-    }
 }
 
 /// Draws heroes, enemies and the cart.
@@ -73,33 +46,36 @@ impl ActorPainter<'_> {
         };
         let mut enemies: Vec<_> = view.enemies.iter().map(placed).collect();
         others.sort_by_key(|hero| hero.pos.y);
-        enemies.sort_by_key(|enemy| (enemy.kind != EnemyKind::Boss, enemy.pos.y));
+        enemies.sort_by_key(|enemy| (!enemy.kind.is_boss(), enemy.pos.y));
         let target = mine.first().and_then(|hero| hero.target);
         let shots = |painter: &mut TilePainter| {
             view.shots.iter().for_each(|shot| shots::draw(painter, shot, view.progress.now))
         };
-        self.cart(painter);
-        for enemy in &enemies {
-            self.in_step(painter, ActorId::Enemy(enemy.id), |painter| {
-                draw_enemy_marks(painter, enemy, target == Some(enemy.id))
-            });
-        }
         // A glyph would hide whom it strikes, but a few pixels do not.
         if !painter.has_pixels() {
             shots(painter);
         }
-        if !painter.is_near() && !mine.is_empty() && self.seated.predicted == view.cart.pos {
+        let (bosses, lesser) = enemies.split_at(enemies.partition_point(|enemy| enemy.kind.is_boss()));
+        bosses.iter().for_each(|boss| self.enemy(painter, boss));
+        self.cart(painter);
+        if !painter.is_near() && is_playing(self.seated) && self.seated.predicted == view.cart.pos {
             cart::draw_halves(painter, &view.cart);
         }
-        enemies.iter().for_each(|enemy| self.enemy(painter, enemy));
+        lesser.iter().for_each(|enemy| self.enemy(painter, enemy));
         if painter.has_pixels() {
             shots(painter);
             if is_playing(self.seated) {
                 self.arrowhead(painter);
             }
         }
-        others.iter().for_each(|hero| self.hero(painter, hero));
-        mine.iter().for_each(|hero| self.hero(painter, hero));
+        others.iter().chain(&mine).for_each(|hero| self.hero(painter, hero));
+        for enemy in &enemies {
+            let sprite = enemy_marks::sprite_of(view, enemy, self.now);
+            self.in_step(painter, ActorId::Enemy(enemy.id), |painter| {
+                enemy_marks::draw(painter, enemy, sprite, target == Some(enemy.id))
+            });
+        }
+        others.iter().chain(&mine).for_each(|hero| self.barrier(painter, hero));
     }
 
     fn in_step(&self, painter: &mut TilePainter, actor: ActorId, draw: impl FnOnce(&mut TilePainter)) {
@@ -108,21 +84,26 @@ impl ActorPainter<'_> {
 
     fn cart(&self, painter: &mut TilePainter) {
         let is_hit = self.effects.is_flashing(ActorId::Cart, self.now);
-        self.in_step(painter, ActorId::Cart, |painter| {
-            cart::draw(painter, &self.seated.scene.view.cart, is_hit, self.now)
-        });
+        self.in_step(painter, ActorId::Cart, |painter| cart::draw(painter, &self.seated.scene.view, is_hit, self.now));
     }
 
     fn enemy(&self, painter: &mut TilePainter, enemy: &Enemy) {
-        self.creature(painter, ActorId::Enemy(enemy.id), enemy.pos, sprites::enemy(enemy.kind), enemy.effect);
+        let view = &self.seated.scene.view;
+        // In the Descent `effect` only repeats a status, for the first release.
+        let effect = enemy.effect.filter(|_| enemy.statuses.is_empty()).map(|effect| effect_colour(effect).rgb());
+        let sprite = enemy_marks::sprite_of(view, enemy, self.now);
+        self.creature(painter, ActorId::Enemy(enemy.id), enemy.pos, sprite, enemy_marks::halo(enemy).or(effect));
     }
 
     fn hero(&self, painter: &mut TilePainter, hero: &Hero) {
-        let (actor, is_mine) = (ActorId::Hero(hero.seat), hero.seat == self.seated.seat);
-        let pos = self.steps.pos(actor).unwrap_or(hero.pos);
-        let is_in_danger = HeroDanger::of_unattended(&self.seated.scene.view, hero).is_some();
-        let upright = sprites::hero(hero.seat, is_mine).pictured(pictures::hero(hero.class));
+        let (view, actor) = (&self.seated.scene.view, ActorId::Hero(hero.seat));
+        let (pos, is_mine) = (self.steps.pos(actor).unwrap_or(hero.pos), hero.seat == self.seated.seat);
+        let is_in_danger = HeroDanger::of_unattended(view, hero).is_some();
+        let upright = Sprite { picture: pictures::hero(hero.class), ..sprites::hero(hero.seat, is_mine) };
         let mut sprite = match hero.life {
+            Life::Standing if view.progress.now < hero.build.dodges_until => {
+                Sprite { role: ColourRole::Text, solid: !is_mine || painter.has_shades(), ..upright }
+            }
             Life::Standing if is_in_danger && animation_frame(self.now, 300) % 2 == 0 => {
                 Sprite { role: ColourRole::Danger, solid: !is_mine, ..upright }
             }
@@ -131,13 +112,34 @@ impl ActorPainter<'_> {
             Life::Down { .. } => {
                 Sprite { solid: is_mine || animation_frame(self.now, 400) % 2 == 0, ..sprites::downed(hero.seat) }
             }
+            Life::Dead if view.descent.is_some() => Sprite { solid: is_mine, ..sprites::wisp(hero.seat) },
             Life::Dead => sprites::dead(hero.seat),
         };
         if let (true, Life::Standing, MoveMode::Heading(dir)) = (is_mine, hero.life, self.seated.course) {
             sprite.glyphs[1] = arrow(pos, pos.toward(dir));
         }
-        self.creature(painter, actor, pos, sprite, hero.effects.first().map(|&(effect, _)| effect));
+        self.creature(
+            painter,
+            actor,
+            pos,
+            sprite,
+            hero.effects.first().map(|&(effect, _)| effect_colour(effect).rgb()),
+        );
         painter.take_tile(pos, CellContent::Hero);
+    }
+
+    fn barrier(&self, painter: &mut TilePainter, hero: &Hero) {
+        let actor = ActorId::Hero(hero.seat);
+        let Some(pos) = self.steps.pos(actor).filter(|_| hero.build.barrier > 0 && hero.can_act()) else { return };
+        self.in_step(painter, actor, |painter| {
+            if !painter.has_pixels() {
+                return painter.flank_if_bare(pos, 0, ['(', ')'], ColourRole::Cold);
+            }
+            for (x, y) in [(-2, -3), (-3, -2), (-3, -1), (-3, 0), (-3, 1), (-3, 2), (-2, 3)] {
+                painter.spark(pos, (x, y), ColourRole::Cold.rgb(), 85);
+                painter.spark(pos, (3 - x, y), ColourRole::Cold.rgb(), 85);
+            }
+        });
     }
 
     /// A white arrowhead over the player, drawn before their teammates so that it hides none.
@@ -149,25 +151,23 @@ impl ActorPainter<'_> {
         });
     }
 
-    fn creature(
-        &self,
-        painter: &mut TilePainter,
-        actor: ActorId,
-        pos: Pos,
-        mut sprite: Sprite,
-        effect: Option<Effect>,
-    ) {
+    fn creature(&self, painter: &mut TilePainter, actor: ActorId, pos: Pos, mut sprite: Sprite, aura: Option<Rgb>) {
         if self.effects.is_flashing(actor, self.now) {
-            let role = if matches!(actor, ActorId::Hero(_)) { ColourRole::Danger } else { ColourRole::Text };
-            sprite = Sprite { role, solid: !sprite.solid || painter.has_shades(), ..sprite };
+            let solid = !sprite.solid || painter.has_shades();
+            sprite = match actor {
+                ActorId::Hero(_) => Sprite { role: ColourRole::Danger, solid, ..sprite },
+                // The whole crew hits a boss, which would be white for most of the fight.
+                _ if sprite.body.is_some() => Sprite { solid: false, ..sprite },
+                _ => Sprite { role: ColourRole::Text, solid, ..sprite },
+            };
         }
         self.in_step(painter, actor, |painter| {
             painter.sprite(pos, sprite, self.steps.pose(actor, self.now));
-            match effect.map(|effect| effect_colour(effect).rgb()) {
+            match aura {
                 Some(aura) if painter.has_pixels() => {
                     let rise = animation_frame(self.now, 150) % 4;
-                    painter.dot(pos, (-2, 3 - rise), aura, 90);
-                    painter.dot(pos, (5, 3 - (rise + 2) % 4), aura, 90);
+                    painter.spark(pos, (-2, 3 - rise), aura, 90);
+                    painter.spark(pos, (5, 3 - (rise + 2) % 4), aura, 90);
                 }
                 Some(aura) if !sprite.solid => painter.tint(pos, aura, 30),
                 _ => {}
@@ -183,55 +183,5 @@ pub fn effect_colour(effect: Effect) -> ColourRole {
         Effect::Shielded => ColourRole::Cold,
         Effect::Hasted => ColourRole::Good,
         Effect::Taunting => ColourRole::Gold,
-    }
-}
-
-fn mark_floor(painter: &mut TilePainter, seated: &SeatView, warning: &Telegraph) {
-    let now = seated.scene.view.progress.now;
-    let ripeness = u32::from(share(warning.marked.until(now), warning.marked.until(warning.strikes), 4));
-    let (glyphs, role, tint) = match (warning.harm, now.until(warning.strikes)) {
-        (None, _) => ("+ ", ColourRole::Cold, Rgb::hex(0x1f5f9f)),
-        (Some(_), 0..=IMMINENT) => {
-            ("!!", if painter.has_shades() { ColourRole::Text } else { ColourRole::Danger }, Rgb::hex(0xf01e28))
-        }
-        (Some(_), _) => ("╱╱", ColourRole::Danger, Rgb::hex(0xa80f24)),
-    };
-    for pos in painter.viewport.tiles() {
-        if warning.area.contains(pos) && seated.terrain.tile(pos) != Tile::Wall {
-            painter.tint(pos, tint, 45 + 10 * ripeness);
-            painter.fill(pos, glyphs, role);
-            painter.take_tile(pos, CellContent::Telegraph);
-        }
-    }
-}
-
-/// What is drawn round an enemy, and so under its neighbours.
-fn draw_enemy_marks(painter: &mut TilePainter, enemy: &Enemy, is_target: bool) {
-    let sprite = sprites::enemy(enemy.kind);
-    let mut above = enemy.pos.toward(Dir::N);
-    if enemy.kind == EnemyKind::Boss && !painter.has_pixels() {
-        for dir in Dir::ALL {
-            painter.tint(enemy.pos.toward(dir), Rgb::hex(0x4a0614), 80);
-        }
-        let (limbs, corner) =
-            if painter.is_near() { (sprites::BOSS_NEAR, (-4, -2)) } else { (sprites::BOSS_FAR, (-2, -1)) };
-        for (row, line) in (corner.1..).zip(limbs) {
-            painter.write_at(enemy.pos, (corner.0, row), line, ColourRole::Danger);
-        }
-        above = above.toward(Dir::N);
-    }
-    let is_wounded_elite = sprite.solid && enemy.health_percent < 100;
-    if is_wounded_elite && painter.has_pixels() {
-        let left = i32::from(share(enemy.health_percent, 100_u8, 8));
-        for x in 0..8 {
-            let colour = if x < left { ColourRole::Danger.rgb() } else { DARKNESS };
-            painter.dot(enemy.pos, (x - 2, 2 - sprite.picture.height()), colour, 100);
-        }
-    } else if is_wounded_elite {
-        painter.write(above, -1, &"▂".repeat(share(enemy.health_percent, 100_u8, 4).into()), ColourRole::Danger);
-    }
-    if is_target {
-        let gap = if painter.has_pixels() { sprite.picture.width() / 2 - 1 } else { 0 };
-        painter.flank(enemy.pos, gap, ["[", "]"], ColourRole::Text);
     }
 }

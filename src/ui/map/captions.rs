@@ -1,16 +1,25 @@
-//! Numbers and words that rise from a hero or the cart: wounds, healing, loot and who came to the rescue.
+//! Numbers and words that show for a moment: wounds, healing, loot, rescues, and the names of relics at work.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::placement::ActorId;
+use super::sprites;
 use super::steps::StepAnimations;
-use super::tile_painter::TilePainter;
+use super::tile_painter::{CellContent, LabelSpot, TilePainter};
 use crate::client::SeatView;
-use crate::game::{Ability, DamageSource, Dir, GameEventKind, Hero, Life, SeatId, View};
+use crate::game::{
+    Ability, DamageSource, Dir, EnemyKind, Fitting, Flash, FlashLook, GameEventKind, Hero, Life, Pos, Relic, SeatId,
+    View,
+};
 use crate::protocol::{Event, EventKind, Moment, NamedSeat};
 use crate::ui::paint::{TextRow, bold, chip};
 use crate::ui::theme::ColourRole;
 
+/// A relic that fires with every hit is named no more often than this.
+const NAMED_EVERY: Duration = Duration::from_secs(7);
+/// More names than this at once would go unread.
+const MOST_NAMES: usize = 2;
 /// Less healing than this at once is a trickle, which would bury the map in numbers.
 const LEAST_HEALING: u16 = 4;
 
@@ -20,26 +29,44 @@ enum CaptionTopic {
     Rescue,
     Wound,
     Healing,
+    Name(NamedThing),
     Loot,
+}
+
+/// What a caption can teach the name of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum NamedThing {
+    Enemy(EnemyKind),
+    Relic(Relic),
+    Fitting(Fitting),
+    BlockedHit,
 }
 
 impl CaptionTopic {
     fn lasts(self) -> Duration {
         Duration::from_millis(match self {
-            Self::Rescue => 2500,
-            Self::Healing => 1400,
+            Self::Rescue | Self::Name(NamedThing::Enemy(_)) => 2500,
+            Self::Healing | Self::Name(_) => 1400,
             Self::Wound | Self::Loot => 800,
         })
     }
 }
 
+/// What a caption stays beside.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum CaptionAnchor {
+    Actor(ActorId),
+    Tile(Pos),
+}
+
 struct Caption {
     topic: CaptionTopic,
-    actor: ActorId,
+    anchor: CaptionAnchor,
     /// The sum of the wounds or the healing that it stands for.
     amount: u32,
     text: TextRow,
     began: Moment,
+    spot: LabelSpot,
 }
 
 impl Caption {
@@ -49,12 +76,16 @@ impl Caption {
 }
 
 #[derive(Default)]
-pub struct Captions(Vec<Caption>);
+pub struct Captions {
+    showing: Vec<Caption>,
+    /// When each thing was last named.
+    named: BTreeMap<NamedThing, Moment>,
+}
 
 impl Captions {
     pub fn compare(&mut self, old: &View, seated: &SeatView, now: Moment) {
         let new = &seated.scene.view;
-        let healer = healer(old, new).and_then(|seat| seated.scene.roster.member(seat));
+        self.add_names(old, new, seated.seat, now);
         for (was, is) in new.heroes.iter().filter_map(|is| Some((old.hero(is.seat)?, is))) {
             let (actor, is_mine) = (ActorId::Hero(is.seat), is.seat == seated.seat);
             let (lost, gained) = (was.health.saturating_sub(is.health), is.health.saturating_sub(was.health));
@@ -64,7 +95,8 @@ impl Captions {
                     bold(ColourRole::Danger, format!("-{sum}{cause}"))
                 });
             }
-            if (gained >= LEAST_HEALING || gained > 0 && healer.is_some()) && was.life == is.life {
+            let healer = healer(old, new, is).filter(|_| gained > 0).and_then(|seat| seated.scene.roster.member(seat));
+            if (gained >= LEAST_HEALING || healer.is_some()) && was.life == is.life {
                 let thanks = healer.filter(|healer| is_mine && healer.seat != is.seat);
                 self.add(CaptionTopic::Healing, actor, gained, now, |sum| {
                     let from =
@@ -111,6 +143,37 @@ impl Captions {
         self.add(CaptionTopic::Rescue, ActorId::Hero(saved.seat), 0_u32, now, |_| chip(ColourRole::Good, words));
     }
 
+    /// Names the player's relics and the cart's fittings as they fire, and a special enemy as it comes into sight.
+    fn add_names(&mut self, old: &View, new: &View, me: SeatId, now: Moment) {
+        for flash in new_flashes(old, new) {
+            let is_mine = flash.seat == Some(me);
+            let (thing, title) = match (flash.relic, flash.fitting, flash.look) {
+                (Some(relic), ..) if is_mine => (NamedThing::Relic(relic), relic.title()),
+                (_, Some(fitting), _) => (NamedThing::Fitting(fitting), fitting.title()),
+                (.., FlashLook::Block) => (NamedThing::BlockedHit, "blocked"),
+                _ => continue,
+            };
+            self.name(thing, CaptionAnchor::Tile(flash.pos), bold(sprites::flash(flash.look).1, title), now);
+        }
+        // An elite with a trait wears its name all the time.
+        for enemy in new.enemies.iter().filter(|enemy| !enemy.kind.is_common() && enemy.elite_trait.is_none()) {
+            if old.enemies.iter().all(|seen| seen.kind != enemy.kind) {
+                let title = bold(sprites::enemy(enemy.kind).role, enemy.kind.title());
+                self.name(NamedThing::Enemy(enemy.kind), CaptionAnchor::Actor(ActorId::Enemy(enemy.id)), title, now);
+            }
+        }
+    }
+
+    fn name(&mut self, thing: NamedThing, anchor: CaptionAnchor, text: TextRow, now: Moment) {
+        self.showing.retain(|caption| caption.is_running(now));
+        let names = self.showing.iter().filter(|caption| matches!(caption.topic, CaptionTopic::Name(_))).count();
+        if names < MOST_NAMES && self.named.get(&thing).is_none_or(|&last| now.since(last) >= NAMED_EVERY) {
+            self.named.insert(thing, now);
+            let (topic, spot) = (CaptionTopic::Name(thing), LabelSpot::default());
+            self.show(Caption { topic, anchor, amount: 0, text, began: now, spot });
+        }
+    }
+
     /// Replaces the actor's caption on this topic, adding to its amount if it still shows.
     fn add(
         &mut self,
@@ -120,43 +183,60 @@ impl Captions {
         now: Moment,
         text: impl FnOnce(u32) -> TextRow,
     ) {
-        self.0.retain(|caption| caption.is_running(now));
-        let earlier = self.0.extract_if(.., |caption| (caption.topic, caption.actor) == (topic, actor)).next();
-        let amount = earlier.map_or(0, |caption| caption.amount).saturating_add(amount.into());
-        self.0.push(Caption { topic, actor, amount, text: text(amount), began: now });
-        self.0.sort_by_key(|caption| (caption.topic, caption.actor));
+        self.showing.retain(|caption| caption.is_running(now));
+        let anchor = CaptionAnchor::Actor(actor);
+        let earlier = self.showing.extract_if(.., |caption| (caption.topic, caption.anchor) == (topic, anchor)).next();
+        let (sum, spot) = earlier.map(|caption| (caption.amount, caption.spot)).unwrap_or_default();
+        let amount = sum.saturating_add(amount.into());
+        self.show(Caption { topic, anchor, amount, text: text(amount), began: now, spot });
+    }
+
+    fn show(&mut self, caption: Caption) {
+        self.showing.push(caption);
+        self.showing.sort_by_key(|caption| (caption.topic, caption.anchor));
     }
 
     pub fn is_running(&self, now: Moment) -> bool {
-        self.0.iter().any(|caption| caption.is_running(now))
+        self.showing.iter().any(|caption| caption.is_running(now))
     }
 
     /// Rescues and the player's own health always show. The rest need bare ground.
-    pub fn draw(&self, painter: &mut TilePainter, steps: &StepAnimations, me: SeatId, now: Moment) {
-        for caption in self.0.iter().filter(|caption| caption.is_running(now)) {
-            let Some(pos) = steps.pos(caption.actor).filter(|&pos| painter.viewport.shows(pos)) else { continue };
-            let has_risen =
-                caption.topic != CaptionTopic::Rescue && now.since(caption.began) > caption.topic.lasts() / 2;
+    pub fn draw(&mut self, painter: &mut TilePainter, steps: &StepAnimations, me: SeatId, now: Moment) {
+        for caption in self.showing.iter_mut().filter(|caption| caption.is_running(now)) {
+            let pos = match caption.anchor {
+                CaptionAnchor::Actor(actor) => steps.pos(actor),
+                CaptionAnchor::Tile(pos) => Some(pos),
+            };
+            let Some(pos) = pos.filter(|&pos| painter.viewport.shows(pos)) else { continue };
+            let is_mine = caption.anchor == CaptionAnchor::Actor(ActorId::Hero(me));
+            let (rises, may_hide) = match caption.topic {
+                CaptionTopic::Rescue => (false, CellContent::Hero),
+                CaptionTopic::Wound | CaptionTopic::Healing if is_mine => (true, CellContent::Label),
+                CaptionTopic::Wound | CaptionTopic::Healing | CaptionTopic::Loot => (true, CellContent::Ground),
+                CaptionTopic::Name(_) => (false, CellContent::Ground),
+            };
             let above = pos.toward(Dir::N);
+            let has_risen = rises && now.since(caption.began) > caption.topic.lasts() / 2;
             let above = if has_risen { above.toward(Dir::N) } else { above };
-            match caption.topic {
-                CaptionTopic::Rescue => painter.tag(above, &caption.text),
-                CaptionTopic::Wound | CaptionTopic::Healing if caption.actor == ActorId::Hero(me) => {
-                    painter.tag(above, &caption.text)
-                }
-                _ => painter.tag_if_room(above, &caption.text),
-            }
+            painter.tag_from(&mut caption.spot, above, &caption.text, may_hide);
         }
     }
 }
 
-/// The hero who used their Heal between two views.
-fn healer(old: &View, new: &View) -> Option<SeatId> {
+fn new_flashes<'a>(old: &View, new: &'a View) -> impl Iterator<Item = &'a Flash> {
+    let last = old.descent.as_ref().and_then(|descent| descent.flashes.last()).map(|flash| flash.id);
+    new.descent.iter().flat_map(|descent| &descent.flashes).filter(move |flash| Some(flash.id) > last)
+}
+
+/// Who healed `patient` between two views: whoever used their Heal, or has a relic that did.
+fn healer(old: &View, new: &View, patient: &Hero) -> Option<SeatId> {
+    let is_shared = |flash: &&Flash| flash.radius > 0 && flash.pos.is_within(flash.radius, patient.pos);
+    let by_relic = || new_flashes(old, new).filter(|flash| flash.look == FlashLook::Heal).find(is_shared)?.seat;
     let has_healed = |is: &&Hero| {
         let slot = is.class.abilities().iter().position(|&ability| ability == Ability::Heal);
         slot.zip(old.hero(is.seat)).is_some_and(|(slot, was)| is.ability_ready_at[slot] > was.ability_ready_at[slot])
     };
-    new.heroes.iter().find(has_healed).map(|hero| hero.seat)
+    new.heroes.iter().find(has_healed).map(|hero| hero.seat).or_else(by_relic)
 }
 
 fn cause(harm: DamageSource) -> String {
@@ -165,6 +245,6 @@ fn cause(harm: DamageSource) -> String {
         DamageSource::Fire => " fire".to_owned(),
         DamageSource::Rockfall => " rock".to_owned(),
         DamageSource::Gas => " gas".to_owned(),
-        DamageSource::Hazard => String::new(),
+        DamageSource::Hazard => " surge".to_owned(),
     }
 }

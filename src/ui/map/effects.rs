@@ -110,17 +110,17 @@ impl HitAnimations {
                     for (dx, dy) in Dir::ALL.map(Dir::offset) {
                         let speed = 3.0 + (noise((pos.x ^ dx).into(), (pos.y ^ dy).into()) % 4) as f32;
                         let flung = |sign: i16| (2.0 + f32::from(sign) * (1.0 + speed * age)) as i32;
-                        painter.dot(*pos, (flung(dx), flung(dy)), role.rgb(), if is_late { 55 } else { 100 });
+                        painter.spark(*pos, (flung(dx), flung(dy)), role.rgb(), if is_late { 55 } else { 100 });
                     }
                 }
-                AnimationKind::Burst(pos, _) if is_late => painter.write(*pos, 0, "··", ColourRole::Gold),
+                AnimationKind::Burst(pos, _) if is_late => painter.pips(*pos, "··", ColourRole::Gold),
                 AnimationKind::Burst(pos, _) => {
-                    painter.tint(*pos, ColourRole::Gold.rgb(), 45);
-                    painter.write(*pos, 0, "**", ColourRole::Text);
+                    painter.glow(*pos, ColourRole::Gold.rgb(), 45);
+                    painter.pips(*pos, "**", ColourRole::Text);
                 }
                 AnimationKind::Blast(area) => {
                     for pos in painter.viewport.tiles().filter(|&pos| area.contains(pos)) {
-                        painter.tint(pos, Rgb::hex(0xffe2b0), if is_late { 25 } else { 55 });
+                        painter.glow(pos, Rgb::hex(0xffe2b0), if is_late { 25 } else { 55 });
                     }
                 }
                 AnimationKind::Wince => {
@@ -129,7 +129,7 @@ impl HitAnimations {
                         [Dir::N, Dir::E, Dir::S, Dir::W].iter().any(|&dir| !viewport.shows(pos.toward(dir)))
                     };
                     for pos in viewport.tiles().filter(is_edge) {
-                        painter.tint(pos, Rgb::hex(0xc01424), 35);
+                        painter.glow(pos, Rgb::hex(0xc01424), 35);
                     }
                 }
             }

@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use super::route::way_back;
 use crate::client::SeatView;
-use crate::game::{Pos, Terrain, Tile, line_of_sight};
+use crate::game::{Pos, Terrain, Throttle, Tile, line_of_sight};
 use crate::protocol::Tick;
 
 /// Strengths from 0 to 1.
@@ -30,18 +29,14 @@ pub struct Lighting {
     shone_at: Option<Tick>,
     tiles: Vec<Visibility>,
     lit: Vec<usize>,
-    /// The ground along this much of the cart's way is known.
-    known_metres: u16,
-    /// Where the cart was when its way was last looked for.
-    traced_from: Option<Pos>,
 }
 
 /// Bounds the work that a host can ask for.
 const LONGEST_REACH: u8 = 24;
 /// How far the cart is taken to have shone on a stretch that this client missed.
 const RECALLED_REACH: u8 = 6;
-/// The cart's light overlaps itself over this many metres, so a shorter stretch leaves no gap.
-const STRIDE: u16 = 3;
+/// That light overlaps itself over this many metres, so casting it more often would add little.
+const STRIDE: usize = 3;
 
 impl Lighting {
     /// Forgets everything if this is another map, and says whether it was.
@@ -66,31 +61,29 @@ impl Lighting {
         let view = &seated.scene.view;
         for (source, reach) in view.lights() {
             let is_lamp = view.heroes.iter().any(|hero| (hero.pos, hero.light) == (source, reach));
-            self.cast(seated, source, reach.min(LONGEST_REACH), is_lamp);
+            let brightness = match view.mine().filter(|_| source == view.cart.pos && !is_lamp).map(|mine| mine.throttle)
+            {
+                Some(Throttle::Banked) => 0.6,
+                Some(Throttle::Stoked) => 1.2,
+                Some(Throttle::Steady) | None => 1.0,
+            };
+            self.cast(seated, source, reach.min(LONGEST_REACH), brightness, is_lamp);
         }
     }
 
-    /// Marks as seen the ground that the cart passed during an outage, or before this process started.
-    pub fn recall_way(&mut self, seated: &SeatView) {
-        let (terrain, cart) = (&*seated.terrain, &seated.scene.view.cart);
-        let missed = cart.metres.saturating_sub(self.known_metres);
-        if missed > STRIDE {
-            let is_new_place = self.traced_from.replace(cart.pos) != Some(cart.pos);
-            let Some(way) = is_new_place.then(|| way_back(terrain, cart)).flatten() else { return };
-            let sources = way.into_iter().take(usize::from(missed) + 1).rev().step_by(STRIDE.into());
-            for (index, _) in sources.flat_map(|source| lit_by(terrain, source, RECALLED_REACH)) {
-                if let Some(tile @ Visibility::Never) = self.tiles.get_mut(index) {
-                    *tile = Visibility::Before;
-                }
+    /// Marks as seen the ground along a stretch that the cart passed during an outage, or before this process started.
+    pub fn recall(&mut self, terrain: &Terrain, stretch: impl Iterator<Item = Pos>) {
+        for (index, _) in stretch.step_by(STRIDE).flat_map(|source| lit_by(terrain, source, RECALLED_REACH)) {
+            if let Some(tile @ Visibility::Never) = self.tiles.get_mut(index) {
+                *tile = Visibility::Before;
             }
         }
-        self.known_metres = cart.metres;
     }
 
-    fn cast(&mut self, seated: &SeatView, source: Pos, reach: u8, is_lamp: bool) {
+    fn cast(&mut self, seated: &SeatView, source: Pos, reach: u8, brightness: f32, is_lamp: bool) {
         let tiles = self.tiles.len();
         for (index, distance) in lit_by(&seated.terrain, source, reach).filter(|&(index, _)| index < tiles) {
-            let strength = 0.14 + 0.86 * (1.0 - distance);
+            let strength = (brightness * (0.14 + 0.86 * (1.0 - distance))).min(1.0);
             let mut glow = match self.tiles[index] {
                 Visibility::Now(glow) => glow,
                 Visibility::Never | Visibility::Before => {

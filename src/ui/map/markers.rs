@@ -2,14 +2,20 @@
 
 use super::actors::{focus, is_on_map};
 use super::placement::ActorId;
-use super::sprites;
+use super::sounds::HeardEnemies;
+use super::sprites::{self, Sprite};
 use super::steps::StepAnimations;
 use super::tile_painter::TilePainter;
 use crate::client::{HeroDanger, SeatView};
-use crate::game::{Control, Dir, Hero, Life, Pos, SeatId};
+use crate::game::{Control, Dir, Enemy, EnemyKind, EnemyRank, Hero, Interaction, Life, Pos, REACH, SeatId};
 use crate::protocol::Moment;
-use crate::ui::paint::{animation_frame, arrow, bearing, bold, solid};
+use crate::ui::paint::{TextRow, animation_frame, arrow, bearing, bold, meter, row, solid};
 use crate::ui::theme::ColourRole;
+
+/// A site further off than this has been passed by, and is left to the minimap.
+const SITE_RANGE: u8 = 24;
+/// Special enemies off screen that get a marker at the edge.
+const MOST_LURKING: usize = 3;
 
 /// A pool of light round the player's character.
 pub fn spotlight(painter: &mut TilePainter, seated: &SeatView, now: Moment) {
@@ -40,6 +46,7 @@ pub struct MapPointer {
 pub struct MarkerPainter<'a> {
     pub seated: &'a SeatView,
     pub steps: &'a StepAnimations,
+    pub heard: &'a HeardEnemies,
     pub now: Moment,
 }
 
@@ -55,23 +62,96 @@ impl MarkerPainter<'_> {
         }
         for hero in scene.view.heroes.iter().filter(|hero| is_on_map(hero)) {
             self.mark_hero(painter, hero);
+            self.mark_work(painter, hero);
+        }
+        for (kind, pos) in self.heard.unseen(&scene.view, self.now) {
+            self.mark_sound(painter, kind, pos);
         }
         if !painter.viewport.shows(scene.view.cart.pos) {
             self.point_off_screen(painter, scene.view.cart.pos, ColourRole::Ember, "cart");
         }
-        match scene.view.progress.waypoint.filter(|&goal| goal != scene.view.cart.pos) {
-            Some(goal) if !painter.viewport.shows(goal) => {
-                self.point_off_screen(painter, goal, ColourRole::Gold, "goal")
-            }
-            Some(goal) if goal.steps_to(here) > 1 && animation_frame(self.now, 300) % 4 != 3 => {
-                painter.tag(goal.toward(Dir::N), &bold(ColourRole::Gold, "▼▼"));
-            }
-            _ => {}
+        if let Some(goal) = scene.view.progress.waypoint.filter(|&goal| goal != scene.view.cart.pos) {
+            self.mark_goal(painter, goal);
         }
         for ping in &scene.roster.pings {
             let name = self.name(ping.seat);
             let label = if painter.viewport.shows(ping.pos) { format!("{name}: here") } else { name.to_owned() };
             self.point(painter, &MapPointer { pos: ping.pos, role: ColourRole::Seat(ping.seat), label });
+        }
+    }
+
+    /// Drawn after the captions, with the room that they leave: traits, specials off screen, sites and the bots' rally point.
+    pub fn draw_names(&self, painter: &mut TilePainter) {
+        let (view, here) = (&self.seated.scene.view, focus(self.seated));
+        for (enemy, elite_trait) in view.enemies.iter().filter_map(|enemy| Some((enemy, enemy.elite_trait?))) {
+            let name =
+                bold(sprites::trait_colour(elite_trait), format!("{} {}", elite_trait.title(), enemy.kind.title()));
+            painter.tag_if_room(enemy.pos.toward(Dir::N).toward(Dir::N), &name);
+        }
+        let is_lurking = |enemy: &&Enemy| {
+            !enemy.kind.is_common() && !painter.viewport.shows(enemy.pos) && view.progress.waypoint != Some(enemy.pos)
+        };
+        let lurking: Vec<_> = view.enemies.iter().filter(is_lurking).take(MOST_LURKING).collect();
+        for enemy in lurking {
+            let marker = edge_marker(sprites::enemy(enemy.kind), here, enemy.pos);
+            painter.tag_if_room(at_edge(painter, here, enemy.pos), &marker);
+        }
+        for site in view.sites().iter().filter(|site| !site.is_used && site.pos.is_within(SITE_RANGE, here)) {
+            let sprite = sprites::site(site.kind);
+            if !painter.viewport.shows(site.pos) && view.progress.waypoint != Some(site.pos) {
+                painter.tag_if_room(at_edge(painter, here, site.pos), &edge_marker(sprite, here, site.pos));
+            } else if painter.viewport.shows(site.pos) && !site.pos.is_within(REACH, here) {
+                painter.tag_if_room(site.pos.toward(Dir::N), &row(sprite.role, site.kind.title()));
+            }
+        }
+        if let Some((pos, _)) = view.mine().and_then(|mine| mine.rally) {
+            painter.flank_if_bare(pos, 0, ['{', '}'], ColourRole::Cold);
+            painter.tag_if_room(pos.toward(Dir::N), &row(ColourRole::Cold, "rally"));
+        }
+    }
+
+    /// A site or an enemy is named at the edge, and needs no pointer once it is on screen.
+    fn mark_goal(&self, painter: &mut TilePainter, goal: Pos) {
+        let view = &self.seated.scene.view;
+        let site = view.sites().iter().find(|site| site.pos == goal).map(|site| site.kind.title());
+        let enemy = view.enemies.iter().find(|enemy| enemy.pos == goal && enemy.kind.rank() >= EnemyRank::Elite);
+        let name = site.or(enemy.map(|enemy| enemy.kind.title()));
+        if !painter.viewport.shows(goal) {
+            self.point_off_screen(painter, goal, ColourRole::Gold, name.unwrap_or("goal"));
+        } else if name.is_none() && goal.steps_to(focus(self.seated)) > 1 && animation_frame(self.now, 300) % 4 != 3 {
+            painter.tag(goal.toward(Dir::N), &bold(ColourRole::Gold, "▼▼"));
+        }
+    }
+
+    /// A meter over the site that a hero is working, or the teammate whom they are reviving.
+    fn mark_work(&self, painter: &mut TilePainter, worker: &Hero) {
+        let view = &self.seated.scene.view;
+        let place = |hero: &Hero| match hero.task?.doing {
+            Interaction::Revive { seat } => self.steps.pos(ActorId::Hero(seat)),
+            Interaction::WorkSite { site: kind } => {
+                let sites = view.sites().iter().filter(|site| site.kind == kind && !site.is_used);
+                sites.map(|site| site.pos).min_by_key(|pos| pos.distance_squared(hero.pos))
+            }
+            _ => None,
+        };
+        let Some((task, pos)) = worker.task.zip(place(worker)).filter(|&(_, pos)| painter.viewport.shows(pos)) else {
+            return;
+        };
+        // Two who work together share one meter.
+        if !view.heroes.iter().any(|other| other.seat < worker.seat && place(other) == Some(pos)) {
+            let (done, whole) = (task.began.until(view.progress.now), task.began.until(task.done_at));
+            painter.tag(pos.toward(Dir::N), &meter(ColourRole::Good, done, whole, 6));
+        }
+    }
+
+    fn mark_sound(&self, painter: &mut TilePainter, kind: EnemyKind, pos: Pos) {
+        let (here, role) = (focus(self.seated), sprites::enemy(kind).role);
+        let (open, close) = if animation_frame(self.now, 300) % 2 == 0 { (" (", ") ") } else { ("((", "))") };
+        let words = format!("{open}{}{close}", kind.row().cue);
+        if painter.viewport.shows(pos) {
+            painter.tag(pos, &bold(role, words));
+        } else {
+            painter.tag(at_edge(painter, here, pos), &bold(role, format!("{words}{}", arrow(here, pos))));
         }
     }
 
@@ -83,7 +163,7 @@ impl MarkerPainter<'_> {
         if !painter.viewport.shows(*pos) {
             return self.point_off_screen(painter, *pos, *role, label);
         }
-        painter.flank_if_bare(*pos, animation_frame(self.now, 200) % 2, ["(", ")"], *role);
+        painter.flank_if_bare(*pos, animation_frame(self.now, 200) % 2, ['(', ')'], *role);
         painter.tag(pos.toward(Dir::N), &bold(*role, label));
     }
 
@@ -107,8 +187,7 @@ impl MarkerPainter<'_> {
         };
         match (painter.viewport.shows(pos), plight, danger) {
             (false, None, None) => {
-                let marker = sprites::hero(hero.seat, false).row().bold(ColourRole::Seat(hero.seat), arrow(here, pos));
-                painter.tag(at_edge(painter, here, pos), &marker);
+                painter.tag(at_edge(painter, here, pos), &edge_marker(sprites::hero(hero.seat, false), here, pos));
             }
             (false, plight, _) => {
                 let role = plight.map_or(ColourRole::Danger, |(role, _)| role);
@@ -125,6 +204,11 @@ impl MarkerPainter<'_> {
             (true, ..) => {}
         }
     }
+}
+
+/// A thing's glyphs and the way to it. They are never a block, which would be taken for the thing itself.
+fn edge_marker(sprite: Sprite, here: Pos, there: Pos) -> TextRow {
+    bold(sprite.role, String::from_iter(sprite.glyphs.into_iter().chain([arrow(here, there)])))
 }
 
 /// The last tile on the way to `there` that is on screen and clear of the top and bottom lines.

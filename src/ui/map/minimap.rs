@@ -14,6 +14,8 @@ use crate::ui::theme::{ColourRole, DARKNESS, Rgb};
 /// With more tiles than this to half a cell, passages run together.
 const COARSEST_SCALE: u16 = 4;
 
+pub const RALLY_MARK: char = '×';
+
 /// How much of the map to show.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MinimapExtent {
@@ -95,11 +97,21 @@ impl MinimapWindow {
         span(y).flat_map(move |y| span(x).map(move |x| Pos::new(x, y)))
     }
 
+    /// A tile's column and row, counted from the window's top left.
+    fn offset(&self, pos: Pos) -> (i32, i32) {
+        (i32::from(pos.x) / self.scale - self.corner.0, i32::from(pos.y) / self.scale / 2 - self.corner.1)
+    }
+
+    fn holds(&self, pos: Pos) -> bool {
+        let (x, y) = self.offset(pos);
+        (0..self.area.width.into()).contains(&x) && (0..self.area.height.into()).contains(&y)
+    }
+
     /// A mark that lies beyond the window is put on its edge.
     fn mark(&self, canvas: &mut Canvas, pos: Pos, glyph: char, style: Style) {
         let within = |at: i32, size: u16| at.min(i32::from(size) - 1).max(0) as u16;
-        let x = within(i32::from(pos.x) / self.scale - self.corner.0, self.area.width);
-        let y = within(i32::from(pos.y) / self.scale / 2 - self.corner.1, self.area.height);
+        let (x, y) = self.offset(pos);
+        let (x, y) = (within(x, self.area.width), within(y, self.area.height));
         if !self.area.is_empty() {
             canvas.put(self.area.x + x, self.area.y + y, glyph, style);
         }
@@ -128,10 +140,18 @@ pub fn draw(canvas: &mut Canvas, area: Rect, extent: MinimapExtent, seated: &Sea
         canvas.put(cell.x, cell.y, glyph, style);
     }
     let bold = |role| theme.style(role).bg(theme.background()).add_modifier(Modifier::BOLD);
+    for site in view.sites().iter().filter(|site| !site.is_used && window.holds(site.pos)) {
+        window.mark(canvas, site.pos, sprites::SITE_MARK, bold(sprites::site(site.kind).role));
+    }
+    if let Some((rally, _)) = view.mine().and_then(|mine| mine.rally) {
+        window.mark(canvas, rally, RALLY_MARK, bold(ColourRole::Cold));
+    }
     for hero in view.heroes.iter().filter(|hero| is_on_map(hero)) {
         window.mark(canvas, hero.pos, sprites::hero(hero.seat, false).glyphs[1], bold(ColourRole::Seat(hero.seat)));
     }
-    if let Some(goal) = view.progress.waypoint {
+    if let Some(goal) =
+        view.progress.waypoint.filter(|&goal| view.sites().iter().all(|site| site.pos != goal) || !window.holds(goal))
+    {
         window.mark(canvas, goal, '◆', bold(ColourRole::Gold));
     }
     window.mark(canvas, view.cart.pos, '■', bold(ColourRole::Ember));

@@ -4,7 +4,11 @@ mod actors;
 mod captions;
 mod cart;
 mod effects;
+mod enemy_marks;
+mod flashes;
+mod floor;
 mod ground;
+pub mod legend;
 mod light;
 mod markers;
 mod minimap;
@@ -13,6 +17,7 @@ mod placement;
 mod route;
 mod shading;
 mod shots;
+mod sounds;
 pub mod sprites;
 mod steps;
 mod tile_painter;
@@ -27,11 +32,14 @@ pub use self::actors::effect_colour;
 use self::actors::{ActorPainter, focus, is_playing};
 use self::captions::Captions;
 use self::effects::HitAnimations;
+use self::floor::FloorPainter;
 use self::light::Lighting;
 pub use self::markers::MapPointer;
 use self::markers::MarkerPainter;
 pub use self::minimap::MinimapExtent;
 use self::placement::ActorId;
+use self::route::CartRoute;
+use self::sounds::HeardEnemies;
 use self::steps::StepAnimations;
 use self::tile_painter::TilePainter;
 use self::viewport::Viewport;
@@ -50,6 +58,10 @@ pub struct MapRenderer {
     lighting: Lighting,
     effects: HitAnimations,
     captions: Captions,
+    heard: HeardEnemies,
+    route: CartRoute,
+    /// Tiles at the near end of the route whose surroundings have yet to be marked as seen.
+    unrecalled: usize,
     steps: StepAnimations,
     last_view: Option<(Tick, View)>,
     /// Every view since this tick has been watched. What happened before it is old news.
@@ -75,8 +87,10 @@ impl MapRenderer {
     pub fn observe(&mut self, seated: &SeatView, now: Moment) {
         if self.lighting.enter(seated) {
             (self.effects, self.captions, self.steps, self.last_view, self.viewport) = Default::default();
+            (self.heard, self.route, self.unrecalled) = Default::default();
         }
         self.lighting.shine(seated);
+        self.unrecalled += self.route.follow(&seated.terrain, &seated.scene.view.cart);
         self.steps.observe(seated, now);
         let tick = seated.scene.tick;
         if self.last_view.as_ref().is_some_and(|last| last.0 == tick) {
@@ -94,11 +108,12 @@ impl MapRenderer {
     /// The same for the player's own screen, which also shows new events and has a minimap to fill in.
     pub fn observe_run(&mut self, seated: &SeatView, feed: &VecDeque<EventLine>, now: Moment) {
         self.observe(seated, now);
-        self.lighting.recall_way(seated);
+        self.lighting.recall(&seated.terrain, self.route.tiles().take(std::mem::take(&mut self.unrecalled)));
         let last = std::mem::replace(&mut self.last_event, feed.back().map(|line| line.event.seq));
         let fresh = feed.iter().rev().map(|line| &line.event).take_while(|event| Some(event.seq) != last);
         for event in fresh.filter(|event| event.tick > self.watched_since) {
             self.captions.credit_rescue(event, seated.seat, now);
+            self.heard.hear(event, now);
         }
     }
 
@@ -122,12 +137,19 @@ impl MapRenderer {
             if spotlit {
                 painter.lagging(lag, |painter| markers::spotlight(painter, seated, now));
             }
-            actors::draw_still(&mut painter, seated, &self.lighting, now);
+            let floor = FloorPainter { seated, lighting: &self.lighting, now };
+            floor.draw_patches(&mut painter);
+            let cart_lag = self.steps.lag(ActorId::Cart, self.zoom, now);
+            painter.lagging(cart_lag, |painter| cart::draw_wagons(painter, &seated.scene.view, &self.route));
+            floor.draw_things(&mut painter);
+            flashes::draw(&mut painter, seated);
             ActorPainter { seated, effects: &self.effects, steps: &self.steps, now }.draw(&mut painter);
             if appearance != MapAppearance::Stale {
                 self.effects.draw(&mut painter, now);
-                MarkerPainter { seated, steps: &self.steps, now }.draw(&mut painter, self.pointer.as_ref(), spotlit);
+                let markers = MarkerPainter { seated, steps: &self.steps, heard: &self.heard, now };
+                markers.draw(&mut painter, self.pointer.as_ref(), spotlit);
                 self.captions.draw(&mut painter, &self.steps, seated.seat, now);
+                markers.draw_names(&mut painter);
             }
         });
     }

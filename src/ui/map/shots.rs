@@ -1,20 +1,24 @@
 //! Projectiles and melee swings.
 
 use super::tile_painter::TilePainter;
-use crate::game::{GameTime, Shot, ShotKind};
+use crate::game::{GameTime, Pos, Shot, ShotKind};
 use crate::ui::paint::arrow;
 use crate::ui::theme::{ColourRole, Rgb};
 
-pub fn draw(painter: &mut TilePainter, shot: &Shot, now: GameTime) {
-    let streak = match arrow(shot.from, shot.to) {
+/// The glyphs of one tile of a line.
+pub fn streak(from: Pos, to: Pos) -> &'static str {
+    match arrow(from, to) {
         '↑' | '↓' => "│",
         '↗' | '↙' => "╱",
         '↖' | '↘' => "╲",
         _ => "──",
-    };
+    }
+}
+
+pub fn draw(painter: &mut TilePainter, shot: &Shot, now: GameTime) {
     let (pos, glyphs, role) = match shot.kind {
         ShotKind::Swing => (shot.to, "╲╱", ColourRole::Text),
-        ShotKind::Bolt => (shot.pos_at(now), streak, ColourRole::Text),
+        ShotKind::Bolt => (shot.pos_at(now), streak(shot.from, shot.to), ColourRole::Text),
         ShotKind::Pellet => (shot.pos_at(now), ":·", ColourRole::Gold),
         ShotKind::Spark => (shot.pos_at(now), "*", ColourRole::Gold),
         ShotKind::Spit => (shot.pos_at(now), "●", ColourRole::Good),

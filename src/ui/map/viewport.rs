@@ -99,6 +99,19 @@ impl Viewport {
         span(self.corner.1, self.area.height, rows).flat_map(move |y| across.clone().map(move |x| Pos::new(x, y)))
     }
 
+    /// The tiles of a disc that show.
+    pub fn disc(self, centre: Pos, radius: u8) -> impl Iterator<Item = Pos> {
+        let span = move |middle: i16| middle.saturating_sub(radius.into())..=middle.saturating_add(radius.into());
+        let square = span(centre.y).flat_map(move |y| span(centre.x).map(move |x| Pos::new(x, y)));
+        square.filter(move |&pos| centre.is_within(radius, pos) && self.overlaps(pos))
+    }
+
+    fn overlaps(self, pos: Pos) -> bool {
+        let ((x, y), (columns, rows)) = (self.offset(pos), self.zoom.tile_size());
+        let reaches = |at: i32, tile: u16, cells: u16| (1 - i32::from(tile)..cells.into()).contains(&at);
+        reaches(x, columns, self.area.width) && reaches(y, rows, self.area.height)
+    }
+
     /// The column and row of each cell within a tile.
     pub fn cell_offsets(self) -> impl Iterator<Item = (i32, i32)> {
         let (columns, rows) = self.zoom.tile_size();

@@ -3,7 +3,7 @@
 const STAND_INS: &[(&str, char)] = &[
     ("¬─▃", '-'),
     ("━═╪▄▅", '='),
-    ("│▌▏├┤", '|'),
+    ("│▌▐▏├┤", '|'),
     ("╭╮╰╯╬╔╦╗╚╩╝", '+'),
     ("█▓■▇", '#'),
     ("▒", '%'),
@@ -31,7 +31,7 @@ pub fn stand_in(symbol: &str) -> char {
 
 /// For the Linux console, whose font is code page 437. `None` if the symbol is there, or is not one of the game's.
 pub fn console_stand_in(symbol: &str) -> Option<char> {
-    const PRESENT: &str = "¬─═╪▄│▌├┤╬╔╦╗╚╩╝█▓■▒░·▀•→←▲↑▼↓≈";
+    const PRESENT: &str = "¬─═╪▄│▌▐├┤╬╔╦╗╚╩╝█▓■▒░·▀•→←▲↑▼↓≈";
     const ALIKE: [(&str, char); 7] =
         [("╭", '┌'), ("╮", '┐'), ("╰", '└'), ("╯", '┘'), ("━", '═'), ("◆", '♦'), ("▶", '►')];
     let alike = ALIKE.iter().find(|(missing, _)| *missing == symbol).map(|&(_, alike)| alike);

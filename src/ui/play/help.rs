@@ -4,9 +4,9 @@ use ratatui::layout::Rect;
 use strum::IntoEnumIterator;
 
 use super::context::ScreenContext;
-use crate::game::{EnemyKind, EnemyStatus, FixtureKind, GateLock, Item, Loot, Mode};
+use crate::game::{EnemyRank, EnemyStatus, Item, Mode};
 use crate::ui::input::KeyAction;
-use crate::ui::map::sprites::{self, Sprite};
+use crate::ui::map::legend;
 use crate::ui::paint::{Canvas, TextRow, bold, centred, chip, cut_bottom, cut_top, key, labelled, row};
 use crate::ui::theme::ColourRole;
 
@@ -15,9 +15,16 @@ type HelpPage = fn(&ScreenContext, u16) -> Vec<TextRow>;
 pub fn pages(cx: &ScreenContext) -> &'static [(&'static str, HelpPage)] {
     match cx.view().mode() {
         Mode::Campaign => &[("Keys", keys), ("The run", run), ("Symbols", symbols), ("Your seat", seat)],
-        Mode::Descent => {
-            &[("Keys", keys), ("The run", descent), ("Relics", relics), ("Symbols", symbols), ("Your seat", seat)]
-        }
+        Mode::Descent => &[
+            ("Keys", keys),
+            ("The run", descent),
+            ("Relics", relics),
+            ("Symbols", symbols),
+            ("Enemies", enemies),
+            ("Elites", elites),
+            ("Sites", sites),
+            ("Your seat", seat),
+        ],
     }
 }
 
@@ -26,7 +33,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext, page: usize) {
     let tabs = pages(cx).iter().enumerate().map(|(place, (name, _))| {
         if place == page { chip(ColourRole::Ember, name) } else { row(ColourRole::Dim, format!(" {name} ")) }
     });
-    canvas.row(cut_top(&mut inner, 2), &TextRow::fitting(tabs, inner.width));
+    canvas.row(cut_top(&mut inner, 2), &tabs.reduce(|line, tab| line.gap(1).join(tab)).unwrap_or_default());
     canvas.row(cut_bottom(&mut inner, 1), &key("←→", "more").gap(2).join(key("Esc", "close")));
     let rows = pages(cx).get(page).map(|(_, rows)| rows(cx, inner.width)).unwrap_or_default();
     canvas.flow(&mut inner, rows);
@@ -159,41 +166,29 @@ fn run(_: &ScreenContext, _: u16) -> Vec<TextRow> {
     facts.into_iter().chain(items()).collect()
 }
 
+/// The campaign has few enough enemies to list them here.
 fn symbols(cx: &ScreenContext, width: u16) -> Vec<TextRow> {
-    let entry = |sprite: Sprite, name: &str| sprite.row().gap(1).then(ColourRole::Text, name);
-    let seat = cx.seated.seat;
-    let crew = [
-        entry(sprites::hero(seat, true), "you"),
-        entry(sprites::downed(seat), "downed"),
-        entry(sprites::CART, "the cart"),
-        entry(sprites::DANGER, "about to hit"),
-        entry(Sprite::line(['~', '~'], ColourRole::Cold), "water: slow"),
-        entry(Sprite::line(['^', '^'], ColourRole::Danger), "embers: burn"),
-        entry(Sprite::line([':', ':'], ColourRole::Dim), "chasm"),
-    ];
-    let loot = [Loot::Coal, Loot::Ore, Loot::Key].into_iter().chain(Item::iter().map(Loot::Item));
-    let fixtures = [
-        FixtureKind::Gate { lock: GateLock::Key, open: false },
-        FixtureKind::Gate { lock: GateLock::Levers, open: false },
-        FixtureKind::Lever { pulled: false },
-        FixtureKind::Switch { long_way: false },
-        FixtureKind::Switch { long_way: true },
-        FixtureKind::Rubble,
-        FixtureKind::Checkpoint { passed: false },
-        FixtureKind::Lift,
-        FixtureKind::Turret,
-        FixtureKind::Flare { light: 0 },
-        FixtureKind::Fire,
-    ];
-    let fixtures =
-        fixtures.into_iter().filter_map(|kind| Some(entry(sprites::fixture(kind)?, sprites::fixture_name(kind))));
-    let things = crew.into_iter().chain(loot.map(|loot| entry(sprites::loot(loot), &sprites::loot_name(loot))));
-    let mut rows = grid(things.chain(fixtures), 15, width.min(74));
+    let mode = cx.view().mode();
+    let mut rows = grid(legend::things(cx.seated.seat, mode), 15, width.min(74));
     rows.push(TextRow::default());
-    rows.extend(EnemyKind::in_campaign().map(|kind| {
-        entry(sprites::enemy(kind), kind.title()).fitted(15).then(ColourRole::Dim, kind.blurb()).cut(width)
-    }));
+    match mode {
+        Mode::Campaign => rows.extend(legend::enemies(mode, ..)),
+        Mode::Descent => rows.extend(grid(legend::enemy_signs(), 15, width.min(74))),
+    }
     rows
+}
+
+fn enemies(cx: &ScreenContext, _: u16) -> Vec<TextRow> {
+    legend::enemies(cx.view().mode(), ..EnemyRank::Elite)
+}
+
+fn elites(cx: &ScreenContext, _: u16) -> Vec<TextRow> {
+    let traits = [TextRow::default(), row(ColourRole::Dim, "An elite has one of these traits, named over its head.")];
+    legend::enemies(cx.view().mode(), EnemyRank::Elite..).into_iter().chain(traits).chain(legend::traits()).collect()
+}
+
+fn sites(_: &ScreenContext, _: u16) -> Vec<TextRow> {
+    legend::sites().chain([TextRow::default()]).chain(legend::patches()).collect()
 }
 
 fn seat(cx: &ScreenContext, _: u16) -> Vec<TextRow> {

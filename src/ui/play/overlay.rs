@@ -12,7 +12,7 @@ use crate::client::{Intent, LinkState};
 use crate::game::Dir;
 use crate::protocol::{ChatLine, PlayerRequest, QuickChat, VoteTopic, spoken};
 use crate::ui::input::{InputEvent, KeyAction, KeyPhase, cycled, digit, turned};
-use crate::ui::map::{MapRenderer, MinimapExtent};
+use crate::ui::map::{MapRenderer, MinimapExtent, legend};
 use crate::ui::paint::{Canvas, Dialog, TextRow, bold, centred, chip, cut_bottom, inset, key, row};
 use crate::ui::text_field::TextField;
 use crate::ui::theme::ColourRole;
@@ -187,7 +187,7 @@ impl Overlay {
                     ColourRole::Ember,
                     bold(ColourRole::Ember, &terrain.name),
                 );
-                let legend = [key("@", "you"), key("■", "cart"), key("◆", "goal"), cx.key(KeyAction::Map, "close")];
+                let legend = legend::minimap(cx.view().mode()).into_iter().chain([cx.key(KeyAction::Map, "close")]);
                 canvas.row(cut_bottom(&mut inner, 1), &TextRow::fitting(legend, inner.width));
                 map.draw_minimap(canvas, inner, MinimapExtent::Whole, cx.seated);
             }

@@ -1,30 +1,29 @@
 //! Draws on the map by tile instead of by terminal cell.
 
-use std::ops::Range;
+mod labels;
 
-use ratatui::layout::{Position, Rect};
+use ratatui::layout::Position;
 use ratatui::style::{Color, Modifier, Style};
 
+pub use self::labels::LabelSpot;
 use super::pictures::SpritePose;
-use super::sprites::Sprite;
+use super::sprites::{Pip, Sprite};
 use super::viewport::{CellOffset, Viewport, Zoom};
 use crate::game::Pos;
-use crate::ui::paint::{Canvas, TextRow};
+use crate::ui::paint::Canvas;
 use crate::ui::theme::{ColourRole, DARKNESS, Rgb};
 
 /// What a cell shows, as the cost of covering it with a label.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum CellContent {
     Ground = 0,
-    Telegraph = 1,
+    /// A status or a health bar.
+    Mark = 1,
+    Telegraph = 2,
     Thing = 4,
     Label = 8,
     Hero = 200,
 }
-
-/// Where a label may go, best first, in half its width and in lines from where it was asked for.
-const NUDGES: [(i32, i32); 12] =
-    [(0, 0), (0, -1), (1, 0), (-1, 0), (1, -1), (-1, -1), (0, -2), (0, 2), (0, 1), (1, 2), (-1, 2), (0, -3)];
 
 pub struct TilePainter<'a, 'b> {
     canvas: &'a mut Canvas<'b>,
@@ -88,7 +87,7 @@ impl<'a, 'b> TilePainter<'a, 'b> {
     }
 
     /// Where a tile's two glyphs go.
-    fn middle(&self) -> CellOffset {
+    pub fn middle(&self) -> CellOffset {
         if self.is_near() { (1, 1) } else { (0, 0) }
     }
 
@@ -176,12 +175,46 @@ impl<'a, 'b> TilePainter<'a, 'b> {
         self.write_at(pos, (width + gap, 0), right, role);
     }
 
-    /// The same, where that hides nobody.
-    pub fn flank_if_bare(&mut self, pos: Pos, gap: i32, glyphs: [&str; 2], role: ColourRole) {
+    /// The same, where that hides nothing.
+    pub fn flank_if_bare(&mut self, pos: Pos, gap: i32, [left, right]: [char; 2], role: ColourRole) {
         let width = i32::from(self.viewport.zoom.tile_size().0);
-        for (column, glyph) in [-1 - gap, width + gap].into_iter().zip(glyphs) {
-            if !self.is_taken(pos, (column, 0)) {
-                self.write_at(pos, (column, 0), glyph, role);
+        self.pip(pos, (-1 - gap, 0), Pip(left, role));
+        self.pip(pos, (width + gap, 0), Pip(right, role));
+    }
+
+    pub fn is_telegraph(&self, pos: Pos, offset: CellOffset) -> bool {
+        self.place(pos, offset).is_some_and(|(_, index)| self.contents[index] == CellContent::Telegraph)
+    }
+
+    fn is_bare(&self, pos: Pos, offset: CellOffset) -> bool {
+        self.place(pos, offset).is_some_and(|(_, index)| self.contents[index] == CellContent::Ground)
+    }
+
+    /// One glyph, unless it would hide a thing or a telegraph.
+    pub fn pip(&mut self, pos: Pos, offset: CellOffset, Pip(glyph, role): Pip) {
+        if self.is_bare(pos, offset) {
+            self.glyphs(pos, offset, [glyph], self.style(role, false).add_modifier(Modifier::BOLD));
+        }
+    }
+
+    /// A tile's own glyphs, on the same terms.
+    pub fn pips(&mut self, pos: Pos, glyphs: &str, role: ColourRole) {
+        let (first, row) = self.middle();
+        (first..).zip(glyphs.chars()).for_each(|(column, glyph)| self.pip(pos, (column, row), Pip(glyph, role)));
+    }
+
+    /// One pixel, on the same terms.
+    pub fn spark(&mut self, pos: Pos, (x, y): (i32, i32), colour: Rgb, percent: u32) {
+        if self.is_bare(pos, (x, y.div_euclid(2))) {
+            self.dot(pos, (x, y), colour, percent);
+        }
+    }
+
+    /// A tint, on the same terms.
+    pub fn glow(&mut self, pos: Pos, colour: Rgb, percent: u32) {
+        for offset in self.viewport.cell_offsets() {
+            if self.is_bare(pos, offset) {
+                self.tint_cell(pos, offset, colour, percent);
             }
         }
     }
@@ -238,12 +271,40 @@ impl<'a, 'b> TilePainter<'a, 'b> {
         face
     }
 
+    /// Draws what surrounds a boss's glyphs where there are no pixels: from near, that is its picture's outline.
+    fn body(&mut self, pos: Pos, sprite: Sprite, lines: [&str; 3]) -> CellOffset {
+        let is_near = self.is_near();
+        let mut put = |offset, glyph| {
+            if glyph != ' ' {
+                self.tint_cell(pos, offset, DARKNESS, 70);
+                // The stand-in for a block would read as rock.
+                let is_block = self.is_ascii() && "█▓".contains(glyph);
+                self.glyphs(pos, offset, [if is_block { ' ' } else { glyph }], self.style(sprite.role, is_block));
+                self.take(pos, offset, CellContent::Thing);
+            }
+        };
+        if !is_near {
+            for (row, line) in (-1..).zip(lines) {
+                (-3..).zip(line.chars()).for_each(|(column, glyph)| put((column, row), glyph));
+            }
+            return (0, 0);
+        }
+        let picture = sprite.picture;
+        let (left, top) = (2 - picture.width() / 2, 4 - picture.height());
+        for (x, row) in (top.div_euclid(2)..2).flat_map(|row| (0..picture.width()).map(move |x| (x, row))) {
+            let [upper, lower] = [0, 1].map(|half| usize::from(picture.is_solid(x, 2 * row + half - top)));
+            put((left + x, row), [[' ', '▄'], ['▀', '█']][upper][lower]);
+        }
+        picture.face().map_or((1, 1), |(x, y)| (left + x, (top + y).div_euclid(2)))
+    }
+
     /// A sprite's glyphs stand on their own shadow, so that they read on the brightest floor.
     pub fn sprite(&mut self, pos: Pos, sprite: Sprite, pose: SpritePose) {
-        let face = match self.has_pixels().then(|| self.picture(pos, sprite, pose)).flatten() {
-            Some(face) => face,
-            None if self.is_near() => self.figure(pos, sprite),
-            None => self.middle(),
+        let face = match (self.has_pixels().then(|| self.picture(pos, sprite, pose)).flatten(), sprite.body) {
+            (Some(face), _) => face,
+            (None, Some(lines)) => self.body(pos, sprite, lines),
+            (None, None) if self.is_near() => self.figure(pos, sprite),
+            (None, None) => self.middle(),
         };
         for offset in [face, (face.0 + 1, face.1)] {
             self.tint_cell(pos, offset, DARKNESS, if self.has_pixels() { 76 } else { 62 });
@@ -252,46 +313,5 @@ impl<'a, 'b> TilePainter<'a, 'b> {
         let style = self.style(sprite.role, sprite.solid);
         let bold = self.has_shades() || !(sprite.solid || self.stale || sprite.role == ColourRole::Faint);
         self.glyphs(pos, face, sprite.glyphs, if bold { style.add_modifier(Modifier::BOLD) } else { style });
-    }
-
-    /// Text that must show, centred on a tile. It moves inward, and a little aside to hide as little as it can.
-    pub fn tag(&mut self, pos: Pos, text: &TextRow) {
-        let (patch, _) = self.room_for(pos, text);
-        self.put_label(patch, text);
-    }
-
-    /// Text that is left out unless its tile is on screen and has bare ground nearby.
-    pub fn tag_if_room(&mut self, pos: Pos, text: &TextRow) {
-        let (patch, cost) = self.room_for(pos, text);
-        if cost == 0 && self.viewport.shows(pos) {
-            self.put_label(patch, text);
-        }
-    }
-
-    /// The best place for a label, counted from the top left of the map's area, and what it would hide there.
-    fn room_for(&self, pos: Pos, text: &TextRow) -> (Rect, u32) {
-        let (area, (x, y), middle) = (self.viewport.area, self.viewport.offset(pos), self.middle());
-        let width = text.width().min(area.width);
-        let places = NUDGES.into_iter().map(|(aside, down)| {
-            let x = x + middle.0 + 1 - i32::from(width) / 2 + aside * (i32::from(width) / 2 + 1);
-            let x = x.clamp(0, (area.width - width).into());
-            let y = (y + middle.1 + down).clamp(0, area.height.saturating_sub(1).into());
-            let patch = Rect::new(x as u16, y as u16, width, 1);
-            (patch, self.contents.get(self.cells(patch)).into_iter().flatten().map(|&content| content as u32).sum())
-        });
-        places.min_by_key(|&(_, cost)| cost).unwrap_or_default()
-    }
-
-    fn cells(&self, patch: Rect) -> Range<usize> {
-        let first = usize::from(patch.y) * usize::from(self.viewport.area.width) + usize::from(patch.x);
-        first..first + usize::from(patch.width)
-    }
-
-    fn put_label(&mut self, patch: Rect, text: &TextRow) {
-        let (area, cells) = (self.viewport.area, self.cells(patch));
-        self.contents.get_mut(cells).unwrap_or_default().fill(CellContent::Label);
-        let patch = Rect { x: area.x + patch.x, y: area.y + patch.y, ..patch }.intersection(area);
-        self.canvas.clear(patch);
-        self.canvas.row(patch, text);
     }
 }

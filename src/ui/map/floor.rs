@@ -1,0 +1,141 @@
+//! What lies on the floor and what stands still: patches, telegraphs, fixtures, sites and loot.
+
+use super::light::{Lighting, Visibility};
+use super::pictures::SpritePose;
+use super::sprites::{self, Pip, Sprite};
+use super::tile_painter::{CellContent, TilePainter};
+use crate::client::SeatView;
+use crate::game::{Dir, Fixture, FixtureKind, PATCH_RADIUS, Patch, PatchKind, Pos, Site, Telegraph, Tile};
+use crate::protocol::Moment;
+use crate::ui::paint::{animation_frame, noise, share};
+use crate::ui::theme::{ColourRole, Rgb};
+
+/// The last part of a warning, in steps, when it changes from "move" to "now".
+const IMMINENT: u32 = 6;
+
+/// Whether a fixture is the lamp of a site, which the first release is shown as a checkpoint. A true one is on the rail.
+fn is_site_lamp(seated: &SeatView, fixture: &Fixture) -> bool {
+    seated.scene.view.descent.is_some()
+        && matches!(fixture.kind, FixtureKind::Checkpoint { .. })
+        && seated.terrain.tile(fixture.pos) != Tile::Rail
+}
+
+pub fn true_fixtures(seated: &SeatView) -> impl Iterator<Item = &Fixture> {
+    seated.scene.view.fixtures.iter().filter(|fixture| !is_site_lamp(seated, fixture))
+}
+
+pub struct FloorPainter<'a> {
+    pub seated: &'a SeatView,
+    pub lighting: &'a Lighting,
+    pub now: Moment,
+}
+
+impl FloorPainter<'_> {
+    pub fn draw_patches(&self, painter: &mut TilePainter) {
+        for patch in self.seated.scene.view.descent.iter().flat_map(|descent| &descent.patches) {
+            for pos in painter.viewport.disc(patch.pos, PATCH_RADIUS) {
+                if self.seated.terrain.tile(pos).is_walkable() && self.lighting.at(pos) != Visibility::Never {
+                    self.patch_tile(painter, patch, pos);
+                }
+            }
+        }
+    }
+
+    fn patch_tile(&self, painter: &mut TilePainter, patch: &Patch, pos: Pos) {
+        let (Sprite { glyphs, role, .. }, is_lit) = (sprites::patch(patch.kind), self.lighting.is_lit(pos));
+        let (tint, percent) = match patch.kind {
+            PatchKind::Oil => (0x140c24, 70),
+            PatchKind::Gas => (0x4c7c28, 45),
+            PatchKind::Fire => (0xd87410, 50),
+            PatchKind::Frost => (0x6ca4d4, 45),
+        };
+        let (tint, percent) = (Rgb::hex(tint), if is_lit { percent } else { percent / 2 });
+        let stirs = is_lit && matches!(patch.kind, PatchKind::Gas | PatchKind::Fire);
+        let drift = if stirs { animation_frame(self.now, 400) } else { 0 };
+        if painter.has_pixels() {
+            // A mottled pool with a ragged edge, counted in half pixels from the patch's middle.
+            let from_middle = |at: i16, middle: i16, pixel: i32| 8 * i32::from(at - middle) + 2 * pixel - 3;
+            for (x, y) in (0..4).flat_map(|x| (0..4).map(move |y| (x, y))) {
+                let (dx, dy) = (from_middle(pos.x, patch.pos.x, x), from_middle(pos.y, patch.pos.y, y));
+                let grain = noise(dx + i32::from(patch.pos.x), dy / 2 + drift);
+                if dx * dx + dy * dy < 130 + (grain % 70) as i32 {
+                    painter.dot(pos, (x, y), tint, percent + grain / 70 % 3 * 12);
+                }
+            }
+        } else {
+            painter.tint(pos, tint, percent);
+        }
+        let grain = noise(i32::from(pos.x) + drift, pos.y.into());
+        // Where the tint shows the patch's extent, fewer glyphs leave the fight on it easier to read.
+        if !painter.has_shades() || pos == patch.pos || !painter.has_pixels() && grain.is_multiple_of(3) {
+            painter.write(pos, 0, &String::from_iter(glyphs), if is_lit { role } else { ColourRole::Faint });
+        }
+    }
+
+    pub fn draw_things(&self, painter: &mut TilePainter) {
+        let view = &self.seated.scene.view;
+        for warning in &view.warnings {
+            self.telegraph(painter, warning);
+        }
+        for fixture in true_fixtures(self.seated) {
+            let flickers = fixture.kind == FixtureKind::Fire
+                && (animation_frame(self.now, 200) + i32::from(fixture.pos.x)) % 2 == 0;
+            if let Some(mut sprite) = sprites::fixture(fixture.kind) {
+                sprite.glyphs.rotate_left(flickers.into());
+                self.still(painter, fixture.pos, sprite, flickers);
+            }
+        }
+        // Until its site is glimpsed, a lamp is only a glint.
+        for lamp in view.fixtures.iter().filter(|fixture| is_site_lamp(self.seated, fixture)) {
+            let glint = ['+', '·'][animation_frame(self.now, 350) as usize % 2];
+            painter.pip(lamp.pos, painter.middle(), Pip(glint, ColourRole::Gold));
+        }
+        for site in view.sites() {
+            self.site(painter, site);
+        }
+        for pickup in &view.pickups {
+            self.still(painter, pickup.pos, sprites::loot(pickup.loot), false);
+        }
+    }
+
+    fn still(&self, painter: &mut TilePainter, pos: Pos, sprite: Sprite, faces_west: bool) {
+        let is_lit = self.lighting.is_lit(pos);
+        let pose = SpritePose { faces_west, is_unlit: !is_lit, lifted: None };
+        painter.sprite(pos, Sprite { solid: sprite.solid && is_lit, ..sprite }, pose);
+    }
+
+    /// One that waits to be worked shines even in the dark, and a glint goes round it.
+    fn site(&self, painter: &mut TilePainter, site: &Site) {
+        if site.is_used {
+            let pose = SpritePose { is_unlit: true, ..SpritePose::default() };
+            return painter.sprite(site.pos, sprites::used_site(site.kind), pose);
+        }
+        let sprite = sprites::site(site.kind);
+        painter.sprite(site.pos, sprite, SpritePose::default());
+        let turn = animation_frame(self.now, 350) as usize;
+        let corner = site.pos.toward([Dir::NW, Dir::SE, Dir::NE, Dir::SW][turn / 2 % 4]);
+        painter.pip(corner, painter.middle(), Pip(['+', '·'][turn % 2], sprite.role));
+    }
+
+    fn telegraph(&self, painter: &mut TilePainter, warning: &Telegraph) {
+        let now = self.seated.scene.view.progress.now;
+        let ripeness = u32::from(share(warning.marked.until(now), warning.marked.until(warning.strikes), 4));
+        let (glyphs, role, tint) = match (warning.harm, now.until(warning.strikes)) {
+            (None, _) => ("+ ", ColourRole::Cold, Rgb::hex(0x1f5f9f)),
+            (Some(_), 0..=IMMINENT) => {
+                ("!!", if painter.has_shades() { ColourRole::Text } else { ColourRole::Danger }, Rgb::hex(0xf01e28))
+            }
+            (Some(_), _) => ("╱╱", ColourRole::Danger, Rgb::hex(0xa80f24)),
+        };
+        for pos in painter.viewport.tiles() {
+            if warning.area.contains(pos) && self.seated.terrain.tile(pos) != Tile::Wall {
+                painter.tint(pos, tint, 45 + 10 * ripeness);
+                painter.fill(pos, glyphs, role);
+                // The crew's own charges are nothing to step off, so names and statuses may cover them.
+                if warning.harm.is_some() {
+                    painter.take_tile(pos, CellContent::Telegraph);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! Finds room on the map for a line of text.
+
+use std::ops::Range;
+
+use ratatui::layout::Rect;
+
+use super::{CellContent, TilePainter};
+use crate::game::Pos;
+use crate::ui::paint::TextRow;
+
+/// Where a label may go, best first: to which side, and how many tiles down. It is asked for over its subject's
+/// head, so one tile down is beside the subject.
+#[rustfmt::skip]
+const NUDGES: [(i32, i32); 18] = [
+    (0, 0), (1, 1), (-1, 1), (1, 0), (-1, 0), (0, 2), (0, -1), (1, 2), (-1, 2),
+    (1, -1), (-1, -1), (0, 3), (0, -2), (1, 3), (-1, 3), (0, 1), (0, 4), (0, -3),
+];
+
+/// Where a label was last put. It stays there while it can, since text that hops about cannot be read.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct LabelSpot((i32, i32));
+
+impl TilePainter<'_, '_> {
+    /// Text that must show, centred on a tile. It moves inward, and a little aside to hide as little as it can.
+    pub fn tag(&mut self, pos: Pos, text: &TextRow) {
+        self.tag_from(&mut LabelSpot::default(), pos, text, CellContent::Hero);
+    }
+
+    /// Text that is left out unless its tile is on screen and has bare ground nearby.
+    pub fn tag_if_room(&mut self, pos: Pos, text: &TextRow) {
+        if self.viewport.shows(pos) {
+            self.tag_from(&mut LabelSpot::default(), pos, text, CellContent::Ground);
+        }
+    }
+
+    /// Text that is left out if, in its best place, it would hide more than `may_hide`.
+    pub fn tag_from(&mut self, spot: &mut LabelSpot, pos: Pos, text: &TextRow, may_hide: CellContent) {
+        let places = std::iter::once(spot.0).chain(NUDGES).map(|nudge| (nudge, self.patch(pos, text.width(), nudge)));
+        let hidden = |patch| self.contents.get(self.cells(patch)).into_iter().flatten();
+        let best = places.min_by_key(|&(_, patch)| hidden(patch).map(|&content| content as u32).sum::<u32>());
+        let Some((nudge, patch)) = best.filter(|&(_, patch)| hidden(patch).all(|&content| content <= may_hide)) else {
+            return;
+        };
+        *spot = LabelSpot(nudge);
+        let (area, cells) = (self.viewport.area, self.cells(patch));
+        self.contents.get_mut(cells).unwrap_or_default().fill(CellContent::Label);
+        let patch = Rect { x: area.x + patch.x, y: area.y + patch.y, ..patch }.intersection(area);
+        self.canvas.clear(patch);
+        self.canvas.row(patch, text);
+    }
+
+    /// Counted from the top left of the map's area. Its first and last lines are left to banners and prompts.
+    fn patch(&self, pos: Pos, width: u16, (side, down): (i32, i32)) -> Rect {
+        let (area, (x, y), middle) = (self.viewport.area, self.viewport.offset(pos), self.middle());
+        let (width, (columns, rows)) = (width.min(area.width), self.viewport.zoom.tile_size());
+        let overhang = i32::from(self.has_pixels());
+        let x = match side {
+            ..0 => x - overhang - i32::from(width),
+            0 => x + middle.0 + 1 - i32::from(width) / 2,
+            1.. => x + overhang + i32::from(columns),
+        };
+        let margin = i32::from(area.height > 6);
+        let y = (y + down * i32::from(rows)).clamp(margin, i32::from(area.height.saturating_sub(1)) - margin);
+        Rect::new(x.clamp(0, (area.width - width).into()) as u16, y as u16, width, 1)
+    }
+
+    fn cells(&self, patch: Rect) -> Range<usize> {
+        let first = usize::from(patch.y) * usize::from(self.viewport.area.width) + usize::from(patch.x);
+        first..first + usize::from(patch.width)
+    }
+}

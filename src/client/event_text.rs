@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::{EventLine, HostLocation, LineTone, SeenBeforeHostRestart, outcome_sentence};
 use crate::game::{
-    Control, DamageSource, EnemyKind, GameEventKind, GateLock, Item, Outcome, SeatId, SiteKind, Throttle,
+    Control, DamageSource, EnemyKind, EnemyRank, GameEventKind, GateLock, Item, Outcome, SeatId, SiteKind, Throttle,
 };
 use crate::protocol::{
     AbsencePolicy, CrewEventKind, Event, EventKind, ExpiryPolicy, NamedSeat, ReleaseCause, VoteTopic, spoken,
@@ -114,6 +114,14 @@ pub fn damage_source_name(harm: DamageSource) -> String {
     }
 }
 
+/// The same for all the harm of one kind, where common enemies are many.
+pub fn damage_sources_name(harm: DamageSource) -> String {
+    match harm {
+        DamageSource::Enemy { enemy } if enemy.is_common() => format!("{}s", enemy.title().to_lowercase()),
+        _ => damage_source_name(harm),
+    }
+}
+
 /// What working a site comes to, after the worker's name.
 fn site_worked(site: SiteKind) -> String {
     let deed = match site {
@@ -148,7 +156,10 @@ fn tell_game_event(
         GameEventKind::Slew { enemy, count, by } => {
             let killer =
                 if by == Control::Autopilot { format!("{} autopilot", who.whose_first()) } else { name.into() };
-            (format!("{killer} killed {}.", enemies(enemy, count.into())), if enemy.is_common() { Minor } else { Good })
+            (
+                format!("{killer} killed {}.", enemies(enemy, count.into())),
+                if enemy.rank() < EnemyRank::Elite { Minor } else { Good },
+            )
         }
         GameEventKind::Downed { by } => {
             (format!("{} knocked {them} down.", capitalised(damage_source_name(by))), Danger)
@@ -212,6 +223,10 @@ fn tell_game_event(
         }
         GameEventKind::MineWoke { level } => {
             (format!("The mine is {}. Enemies grow stronger.", level.title().to_lowercase()), Danger)
+        }
+        // Another event names an elite.
+        GameEventKind::EnemyHeard { enemy, .. } if enemy.rank() >= EnemyRank::Elite => {
+            (format!("{}, somewhere in the dark.", enemy.row().cue), Danger)
         }
         GameEventKind::EnemyHeard { enemy, .. } => {
             (format!("{}: {} is coming.", enemy.row().cue, enemies(enemy, 1)), Danger)

@@ -31,7 +31,7 @@ pub use bot_player::BotPlayer;
 pub use codex::{Codex, CodexEntry};
 pub use danger::HeroDanger;
 pub use engine::Client;
-pub use event_text::{capitalised, damage_source_name, tell};
+pub use event_text::{capitalised, damage_source_name, damage_sources_name, tell};
 pub use objective::*;
 pub use options::*;
 pub use output::*;

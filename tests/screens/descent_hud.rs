@@ -109,6 +109,34 @@ fn a_lesson_goes_once_it_is_learnt_and_the_next_waits_for_calm() {
 }
 
 #[test]
+fn a_player_who_is_left_standing_is_told_to_follow_the_cart() {
+    let mut ana = Player::guest(changed(descent(), |seated| seated.predicted = Pos::new(5, 7)));
+    assert!(banner_after(&mut ana, 0).contains("F  Follow the cart"));
+    ana.types("f");
+    assert!(!banner_after(&mut ana, 0).contains("Follow the cart"));
+}
+
+#[test]
+fn a_relic_is_explained_when_it_first_fires() {
+    let mut ana = Player::guest(changed(descent(), |seated| {
+        seated.scene.view.enemies.clear();
+        seated.scene.view.descent.as_mut().unwrap().flashes.push(flash(seat(1), Relic::Leech));
+    }));
+    assert!(banner_after(&mut ana, 0).contains(Relic::Leech.blurb()));
+    assert!(!banner_after(&mut ana, 9).contains(Relic::Leech.blurb()));
+}
+
+#[test]
+fn a_guardians_answer_and_trait_take_turns() {
+    let mut ana = Player::guest(changed(descent(), |seated| {
+        seated.scene.view.enemies[0].elite_trait = Some(EliteTrait::Molten);
+        mine(seated).guardian = Some((EntityId(1), EnemyKind::Brute));
+    }));
+    let read = banner_after(&mut ana, 0) + &banner_after(&mut ana, 5);
+    assert!(read.contains(EnemyKind::Brute.answer()) && read.contains(EliteTrait::Molten.blurb()), "{read}");
+}
+
+#[test]
 fn a_site_gives_its_terms_before_it_is_in_reach() {
     for kind in SiteKind::all() {
         let at = |x| {

@@ -89,6 +89,16 @@ fn enter_alone_gets_through_camp_and_spends_nothing() {
 }
 
 #[test]
+fn one_enter_too_many_at_camp_does_not_open_the_chat() {
+    let mut ana = Player::guest(descent_camp());
+    ana.sees();
+    ana.state = descent();
+    assert_eq!(ana.types("\nd"), [heading(Dir::E)]);
+    ana.play.handle(keys("\n").next().unwrap(), &ana.state, NOW + secs(1));
+    assert!(ana.play.is_typing());
+}
+
+#[test]
 fn the_camps_cursor_reaches_every_choice() {
     let after = |typed: &str| Player::guest(descent_camp()).types(typed);
     let buy = |purchase| [act(Action::Buy(purchase))];

@@ -8,7 +8,7 @@ use super::context::ScreenContext;
 use super::relics;
 use super::tips::Tip;
 use crate::client::{EventLine, LineTone};
-use crate::game::{Enemy, Mode};
+use crate::game::{EliteTrait, Enemy, Mode, TICKS_PER_SECOND};
 use crate::ui::input::KeyAction;
 use crate::ui::map::sprites;
 use crate::ui::paint::{Canvas, TextRow, bold, chip, cut_bottom, cut_top, meter, row};
@@ -19,6 +19,9 @@ const HINT_SHOWS: Duration = Duration::from_secs(12);
 
 /// How long bad news stays over a map so tall that the feed is far from the eye.
 const ALARM_SHOWS: Duration = Duration::from_secs(3);
+
+/// A boss's answer and its trait take turns on one line, for this long each.
+const ANSWER_TICKS: u32 = 5 * TICKS_PER_SECOND;
 
 /// The latest line of this tone, while it is younger than `shows`.
 fn latest<'a>(tone: LineTone, shows: Duration, cx: &ScreenContext<'a>) -> Option<&'a EventLine> {
@@ -62,7 +65,9 @@ fn boss_rows(boss: &Enemy, width: u16, cx: &ScreenContext) -> Vec<TextRow> {
     let bar = meter(ColourRole::Danger, boss.health_percent, 100_u8, width / 3);
     let health = bold(ColourRole::Danger, epithet + boss.kind.title()).gap(1).join(bar);
     // The answers are to the Descent's rules.
-    let answer = (cx.view().mode() == Mode::Descent).then(|| row(ColourRole::Text, boss.kind.answer()));
+    let is_traits_turn = cx.view().progress.now.0 / ANSWER_TICKS % 2 == 1;
+    let answer = boss.elite_trait.filter(|_| is_traits_turn).map_or(boss.kind.answer(), EliteTrait::blurb);
+    let answer = (cx.view().mode() == Mode::Descent).then(|| row(ColourRole::Text, answer));
     [health].into_iter().chain(answer).collect()
 }
 
@@ -71,6 +76,8 @@ fn tip_rows(tip: Tip, width: u16, cx: &ScreenContext) -> Vec<TextRow> {
     let key = |command, does: &str| chip(ColourRole::Cold, cx.keys.name(command)).gap(1).bold(ColourRole::Cold, does);
     let named = |title: &str| bold(ColourRole::Cold, title);
     let (subject, sentence) = match tip {
+        Tip::Follow => (key(KeyAction::Follow, "Follow the cart"), "The dark bites harder."),
+        Tip::Detour => (named("Relics lie off the rail"), "Leave the cart, and follow the arrow to the goal."),
         Tip::Dodge => (key(KeyAction::Dodge, "Dodge"), "Nothing hurts you while you roll."),
         Tip::Pick => {
             (key(KeyAction::Pick, "then 1, 2 or 3 takes a relic"), "It waits for you, and you can keep moving.")

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crossterm::event::{KeyCode, MouseButton, MouseEvent, MouseEventKind};
+use crossterm::event::{KeyCode, MouseEventKind};
 
 use super::camp_choice::CampChoice;
 use super::command::exit_after;
@@ -12,12 +12,15 @@ use super::replay::{self, ReplayReply};
 use super::run_screen::RunScreen;
 use super::{PlayScreen, PlayScreenOutput, PlayerRole, camp, end, link, lobby, votes};
 use crate::client::{ClientState, CloseReason, Intent, LinkState, MoveMode, SeatView};
-use crate::game::{AbilitySlot, Action, Control, Pos, Throttle};
 use crate::protocol::{HaltReason, Moment, PlayerRequest, Presence};
 use crate::ui::input::{InputEvent, Key, KeyAction, KeyInput, KeyPhase, digit, layout_advice, turned};
 
 /// A key meant for the fight must not pick an upgrade or skip the result.
 const KEYS_IGNORED_FOR: Duration = Duration::from_millis(600);
+
+fn is_recent(drawn: Option<Moment>, now: Moment) -> bool {
+    drawn.is_some_and(|then| now.since(then) < KEYS_IGNORED_FOR)
+}
 
 fn commands(intent: Option<Intent>) -> Vec<PlayScreenOutput> {
     intent.map(PlayScreenOutput::Intent).into_iter().collect()
@@ -217,7 +220,10 @@ impl PlayScreen {
             }
             (KeyCode::Esc, _) => Some(Overlay::Quit),
             _ if state.link != LinkState::Live => None,
-            (KeyCode::Enter, _) if screen == RunScreen::Game => Some(Overlay::chat()),
+            // One Enter too many at camp must not send the first keys of the fight to the chat.
+            (KeyCode::Enter, _) if screen == RunScreen::Game => {
+                (!is_recent(self.last_out_of_mine, now)).then(Overlay::chat)
+            }
             (_, Some(KeyAction::Chat)) => Some(Overlay::chat()),
             (_, Some(KeyAction::Calls)) => Some(Overlay::Calls),
             (_, Some(KeyAction::Votes)) => Some(Overlay::Votes { chosen: None }),
@@ -230,12 +236,7 @@ impl PlayScreen {
                 let ballot = |motion| Intent::Ask(PlayerRequest::Vote { motion, yes: vote == KeyAction::Yes });
                 return commands(votes::awaiting_me(seated).map(|vote| ballot(vote.motion)));
             }
-            _ if screen == RunScreen::Game => {
-                let pick = digit(key).filter(|&place| self.viewer.is_picking && place < 3);
-                self.viewer.is_picking &= pick.is_none();
-                let pick = pick.map(|place| Intent::Act(Action::PickRelic(place as u8)));
-                return commands(pick.or_else(|| self.act(event, command?, seated, now)));
-            }
+            _ if screen == RunScreen::Game => return commands(self.press_in_mine(event, seated, now)),
             _ if self.is_just_out_of_mine(now) => None,
             _ if is_descent && screen == RunScreen::Camp => return commands(self.choose_at_camp(key, seated, now)),
             _ => return commands(self.prepare(key, seated)),
@@ -252,64 +253,7 @@ impl PlayScreen {
     }
 
     fn is_just_out_of_mine(&self, now: Moment) -> bool {
-        self.last_in_mine.is_some_and(|then| now.since(then) < KEYS_IGNORED_FOR)
-    }
-
-    /// The Descent's actions are sent only in a Descent, since an older host cannot decode them.
-    fn act(&mut self, key: &KeyInput, command: KeyAction, seated: &SeatView, now: Moment) -> Option<Intent> {
-        let view = &seated.scene.view;
-        let hero = view.hero(seated.seat)?;
-        let aim = self.aim(seated, now);
-        let ability = |slot| Intent::Act(aim.map_or(Action::Ability(slot), |pos| Action::AimAbility(slot, pos)));
-        let slot = KeyAction::ITEMS.iter().position(|&item| item == command);
-        if hero.build.offer.is_some() && slot.is_some_and(|slot| hero.items[slot].is_none()) {
-            let pick = self.viewer.settings.keys.name(KeyAction::Pick);
-            self.advice = Some((format!("To take a relic, press {pick} and then its number."), now));
-        }
-        let mut steer = |course| {
-            self.direction_keys.forget();
-            Intent::Steer(course)
-        };
-        Some(match command {
-            KeyAction::Stop => steer(MoveMode::Still),
-            KeyAction::Follow => steer(MoveMode::FollowCart),
-            KeyAction::Interact => Intent::Act(Action::Interact),
-            KeyAction::Ability1 => ability(AbilitySlot::First),
-            KeyAction::Ability2 => ability(AbilitySlot::Second),
-            KeyAction::Dodge => view.descent.as_ref().map(|_| Intent::Act(Action::Dodge))?,
-            KeyAction::Stoke => self.work_fire(Throttle::up, seated, now)?,
-            KeyAction::Bank => self.work_fire(Throttle::down, seated, now)?,
-            KeyAction::Pick => {
-                self.viewer.is_picking = hero.build.offer.is_some() && !self.viewer.is_picking;
-                self.overlay.take_if(|_| self.viewer.is_picking);
-                return None;
-            }
-            KeyAction::Item1 => Intent::Act(Action::UseItem(0)),
-            KeyAction::Item2 => Intent::Act(Action::UseItem(1)),
-            KeyAction::Item3 => Intent::Act(Action::UseItem(2)),
-            KeyAction::Target => Intent::Act(Action::NextTarget),
-            KeyAction::Autopilot => Intent::Ask(PlayerRequest::Autopilot(hero.control == Control::Player)),
-            KeyAction::Ping => {
-                let target = view.enemies.iter().find(|enemy| Some(enemy.id) == hero.target);
-                Intent::Ask(PlayerRequest::Ping(target.map_or(seated.predicted, |enemy| enemy.pos)))
-            }
-            _ => self.direction_keys.press(key, command.dir()?, seated.course, self.viewer.settings.movement),
-        })
-    }
-
-    /// The tile under a mouse that is in use, in a Descent.
-    fn aim(&self, seated: &SeatView, now: Moment) -> Option<Pos> {
-        let cell = self.mouse_aim.cell(now).filter(|_| seated.scene.view.descent.is_some())?;
-        self.map.tile_at(cell)
-    }
-
-    fn work_fire(&mut self, step: fn(Throttle) -> Throttle, seated: &SeatView, now: Moment) -> Option<Intent> {
-        let shown = seated.scene.view.mine()?.throttle;
-        if !seated.can_throttle() {
-            self.advice = Some(("You must be on your feet near the cart to work its fire.".to_owned(), now));
-            return None;
-        }
-        Some(Intent::Act(Action::SetThrottle(self.throttle.shift(step, shown, now))))
+        is_recent(self.last_in_mine, now)
     }
 
     fn choose_at_camp(&mut self, key: Key, seated: &SeatView, now: Moment) -> Option<Intent> {
@@ -336,20 +280,6 @@ impl PlayScreen {
         match RunScreen::of(seated) {
             RunScreen::Lobby | RunScreen::Briefing(_) => lobby::press(key, seated, &mut self.viewer).map(Intent::Ask),
             RunScreen::Camp => camp::pick(key, hero),
-            _ => None,
-        }
-    }
-
-    fn click(&mut self, mouse: MouseEvent, seated: &SeatView) -> Option<Intent> {
-        let pos = self.map.tile_at((mouse.column, mouse.row).into())?;
-        let enemy = seated.scene.view.enemies.iter().find(|enemy| enemy.pos == pos);
-        match (mouse.kind, enemy) {
-            (MouseEventKind::Down(MouseButton::Left), Some(enemy)) => Some(Intent::Act(Action::Target(enemy.id))),
-            (MouseEventKind::Down(MouseButton::Left) | MouseEventKind::Drag(MouseButton::Left), _) => {
-                self.direction_keys.forget();
-                Some(Intent::Steer(MoveMode::WalkTo(pos)))
-            }
-            (MouseEventKind::Down(MouseButton::Right), _) => Some(Intent::Ask(PlayerRequest::Ping(pos))),
             _ => None,
         }
     }

@@ -6,7 +6,7 @@ use ratatui::layout::Rect;
 
 use super::context::ScreenContext;
 use super::{crew, feed, hero_report, lobby, relics};
-use crate::client::{LineTone, abridged, capitalised, damage_source_name, outcome_sentence};
+use crate::client::{LineTone, abridged, capitalised, damage_sources_name, outcome_sentence};
 use crate::game::{HeroReport, HeroStats, Map, Mode, Outcome, RunReport, SeatId};
 use crate::protocol::{Presence, RosterEntry, TICK};
 use crate::ui::paint::{
@@ -72,7 +72,7 @@ fn draw_summary(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext, outcome
 }
 
 fn verdict(outcome: Outcome, cx: &ScreenContext) -> String {
-    let cause = report(cx).and_then(|report| report.cause).map(|cause| capitalised(damage_source_name(cause)));
+    let cause = report(cx).and_then(|report| report.cause).map(|cause| capitalised(damage_sources_name(cause)));
     match (outcome, cause) {
         (Outcome::CrewFell, Some(cause)) => format!("{cause} brought the crew down. The run is lost."),
         (Outcome::CartBroke, Some(cause)) => format!("{cause} broke the cart apart. The run is lost."),
@@ -113,11 +113,13 @@ fn totals(cx: &ScreenContext) -> TextRow {
     let lasted: Duration = TICK * progress.now.0;
     let reached = format!("{} of {}, {} m in", u16::from(progress.map) + 1, progress.maps, cart.metres);
     if let Some(mine) = cx.view().mine() {
-        let (wake, peril) = (mine.wake.level.title().to_lowercase(), mine.peril);
-        return row(
-            ColourRole::Dim,
-            format!("{}  ·  gallery {reached}  ·  mine {wake}  ·  peril {peril}", clock(lasted)),
-        );
+        let facts = [
+            Some(clock(lasted)),
+            Some(format!("gallery {reached}")),
+            (mine.peril.level() > 0).then(|| format!("peril {}", mine.peril)),
+            cx.roster().seed.map(|seed| format!("seed {seed}")),
+        ];
+        return row(ColourRole::Dim, facts.into_iter().flatten().collect::<Vec<_>>().join("  ·  "));
     }
     let line = row(ColourRole::Dim, format!("{}  ·  map {reached}", clock(lasted)));
     let Some(HeroStats { share, bonus, bonus_forfeited, .. }) = cx.hero().map(|hero| &hero.tally) else { return line };

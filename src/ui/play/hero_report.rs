@@ -1,7 +1,7 @@
 //! One player's page of the result: their build, what dealt their damage, and what hurt them.
 
 use super::relics::{self, TITLE_COLUMNS};
-use crate::client::damage_source_name;
+use crate::client::damage_sources_name;
 use crate::game::{DamageOrigin, Hero, HeroReport};
 use crate::ui::paint::{TextRow, bold, labelled, pips, row};
 use crate::ui::theme::ColourRole;
@@ -32,7 +32,7 @@ pub fn page(hero: &Hero, report: Option<&HeroReport>, width: u16) -> Vec<TextRow
     });
     let hurt = report.filter(|report| !report.taken.is_empty()).map(|report| {
         let worst = report.taken.iter().map(|&(harm, amount)| {
-            row(ColourRole::Text, damage_source_name(harm)).then(ColourRole::Danger, format!(" {amount}"))
+            row(ColourRole::Text, damage_sources_name(harm)).then(ColourRole::Danger, format!(" {amount}"))
         });
         labelled("Hurt most by", TITLE_COLUMNS, TextRow::fitting(worst.take(3), width.saturating_sub(TITLE_COLUMNS)))
     });

@@ -118,6 +118,7 @@ fn kit(hero: &Hero, width: u16, cx: &ScreenContext) -> TextRow {
         let items = KeyAction::ITEMS
             .into_iter()
             .zip(hero.items)
+            .filter(|_| !cx.view().is_wisp(hero))
             .filter_map(|(command, item)| item_slot(command, item, wording, cx));
         moves.chain(items).collect::<Vec<_>>()
     };

@@ -22,6 +22,7 @@ mod hud;
 mod link;
 mod lobby;
 mod lobby_settings;
+mod mine_controls;
 mod mine_gauges;
 mod offer;
 mod overlay;
@@ -84,6 +85,8 @@ pub struct PlayScreen {
     zoomed_in: bool,
     /// When the game screen was last drawn.
     last_in_mine: Option<Moment>,
+    /// When any other screen of the run was.
+    last_out_of_mine: Option<Moment>,
 }
 
 impl PlayScreen {
@@ -103,6 +106,7 @@ impl PlayScreen {
             advice: None,
             zoomed_in: true,
             last_in_mine: None,
+            last_out_of_mine: None,
         }
     }
 
@@ -167,6 +171,9 @@ impl PlayScreen {
         self.map.observe_run(seated, &state.feed, now);
         let is_near = self.zoomed_in && !self.theme.ascii && !self.theme.console_font && game::can_zoom(area);
         self.map.zoom = if is_near { Zoom::Near } else { Zoom::Far };
+        if cx.screen() != RunScreen::Game {
+            self.last_out_of_mine = Some(now);
+        }
         match cx.screen() {
             _ if let Some(playback) = &mut self.replay => replay::draw(canvas, area, &cx, playback, &mut self.map),
             RunScreen::Lobby => lobby::draw(canvas, area, &cx),

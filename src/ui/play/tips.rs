@@ -1,8 +1,8 @@
 //! Decides what to teach in a Descent: each thing once, when it first matters, and one at a time.
 
-use crate::client::SeatView;
+use crate::client::{MoveMode, SeatView};
 use crate::game::{
-    Control, EliteTrait, EnemyKind, GameTime, Hero, Objective, PatchKind, Relic, TICKS_PER_SECOND, Twist, View,
+    Control, EliteTrait, EnemyKind, GameTime, Hero, Objective, PatchKind, Relic, TICKS_PER_SECOND, Twist,
 };
 
 /// How near a thing must be for its tip to make sense.
@@ -10,7 +10,9 @@ const NEAR: u8 = 9;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tip {
+    Follow,
     Dodge,
+    Detour,
     Pick,
     Throttle,
     SendBots,
@@ -26,11 +28,13 @@ pub enum Tip {
 impl Tip {
     /// A lesson stays longer, since it goes as soon as it is learnt.
     fn ticks(self) -> u32 {
-        TICKS_PER_SECOND * if matches!(self, Self::Dodge | Self::Pick | Self::Throttle) { 8 } else { 5 }
+        TICKS_PER_SECOND * if matches!(self, Self::Follow | Self::Dodge | Self::Pick | Self::Throttle) { 8 } else { 5 }
     }
 
-    fn is_learnt(self, view: &View, hero: &Hero) -> bool {
+    fn is_learnt(self, seated: &SeatView, hero: &Hero) -> bool {
+        let view = &seated.scene.view;
         match self {
+            Self::Follow => seated.course == MoveMode::FollowCart,
             Self::Dodge => hero.build.dodge_ready_at > GameTime(0),
             Self::Pick => !hero.build.relics.is_empty(),
             Self::Throttle => view.mine().is_some_and(|mine| mine.stoker == Some(hero.seat)),
@@ -52,9 +56,9 @@ impl TipSchedule {
     pub fn advance(&mut self, seated: &SeatView) -> Option<Tip> {
         let view = &seated.scene.view;
         let (hero, now) = (view.hero(seated.seat)?, view.progress.now);
-        self.current.take_if(|(tip, ends)| *ends <= now || tip.is_learnt(view, hero));
+        self.current.take_if(|(tip, ends)| *ends <= now || tip.is_learnt(seated, hero));
         if self.current.is_none() {
-            let next = relevant(seated, hero)?.find(|tip| !self.given.contains(tip) && !tip.is_learnt(view, hero))?;
+            let next = relevant(seated, hero)?.find(|tip| !self.given.contains(tip) && !tip.is_learnt(seated, hero))?;
             self.given.push(next);
             self.current = Some((next, now + next.ticks()));
         }
@@ -71,8 +75,13 @@ fn relevant<'a>(seated: &'a SeatView, hero: &'a Hero) -> Option<impl Iterator<It
     let is_calm = enemies.clone().next().is_none();
     let has_bots = view.heroes.iter().any(|hero| hero.control == Control::Bot);
     let lessons = [
+        (
+            Tip::Follow,
+            hero.can_act() && seated.course == MoveMode::Still && !seated.can_throttle() && hero.task.is_none(),
+        ),
         (Tip::Dodge, !is_calm && hero.can_act()),
         (Tip::Pick, hero.build.offer.is_some()),
+        (Tip::Detour, matches!(view.progress.objective, Objective::Visit { site } if site.gives_relics())),
         (Tip::Twist(descent.mine.gallery.twist), descent.mine.gallery.twist != Twist::Quiet),
         (Tip::Throttle, is_calm && view.cart.rolling && seated.can_throttle()),
         (Tip::SendBots, is_calm && has_bots && descent.sites.iter().any(|site| !site.is_used)),

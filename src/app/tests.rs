@@ -11,10 +11,10 @@ use super::cli::Cli;
 use super::hosting::{HostArgs, HostHandle, HostSetup, ListenOn, ResumePolicy};
 use super::session::{ClientSession, SessionDestination, SessionSetup, TicketChoice};
 use crate::client::{ClientReport, CloseReason, Intent, JoinOptions, LinkState};
-use crate::game::Mode;
+use crate::game::{Mode, StagedWorldChange, World};
 use crate::host::{HashCost, HostStopMode};
 use crate::net::{Address, HostKey};
-use crate::protocol::{AbsencePolicy, Name, PlayerRequest, Refusal, RulesPreset, VoteTopic};
+use crate::protocol::{AbsencePolicy, Name, PlayerRequest, Refusal, RoomName, RulesPreset, VoteTopic};
 use crate::store::UserFiles;
 
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -247,7 +247,26 @@ async fn a_finished_run_is_recorded_and_its_ticket_goes() {
 #[ignore = "writes the sample of a new save format"]
 async fn write_the_sample_save() {
     let folder = tempdir().unwrap();
-    let (hosting, setup, address) = host(&folder);
+    let (_, mut setup, address) = host(&folder);
+    (setup.config.mode, setup.config.peril, setup.config.bots) = (Mode::Descent, 1.into(), 2);
+    // So that the sample has relics, picks that wait, a fight, and a gallery that was generated at a camp.
+    let go_deeper = |world: &mut World| {
+        use StagedWorldChange::{JumpToCamp, OfferRelic, Wave};
+        [OfferRelic, OfferRelic, JumpToCamp].iter().for_each(|change| world.stage(change).unwrap());
+        world.leave_camp();
+        world.stage(&Wave).unwrap();
+    };
+    let hosting = HostHandle::start_with(setup.clone(), async move |mut server| {
+        let room = RoomName::default();
+        while server.step().await.is_continue() {
+            let host = server.host_mut();
+            if host.world(&room).is_some_and(|world| world.now().0 > 0 && world.map_index() == 0) {
+                host.stage(&room, go_deeper);
+            }
+        }
+        Ok(())
+    });
+    let hosting = hosting.unwrap();
     let mut ana = named_guest("Ana", &folder, &address);
     joined(&mut ana).await;
     let mut bo = guest(&folder, &address);
@@ -297,7 +316,7 @@ fn a_slip_in_a_config_is_named() {
 #[test]
 fn the_mode_is_the_descent_unless_a_map_or_the_config_says_otherwise() {
     let chosen = |text| configured(text, HostArgs::default()).map(|it| (it.config.mode, it.config.peril.level()));
-    assert_eq!(chosen(""), Ok((Mode::Descent, 0)));
+    assert_eq!(chosen("version = 1"), Ok((Mode::Descent, 0)));
     assert_eq!(chosen("map = 'sump'"), Ok((Mode::Campaign, 0)));
     assert_eq!(chosen("mode = 'Campaign'\nseed = 7"), Ok((Mode::Campaign, 0)));
     assert_eq!(chosen("map = 'sump'\nmode = 'descent'\nperil = 6\nseed = 'daily'"), Ok((Mode::Descent, 6)));

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumIter, EnumString};
 
-use super::{AbsencePolicy, ChatLine, ExpiryPolicy, Millis, Name, Tick, VoteTopic};
-use crate::game::{GameEventKind, SeatId};
+use super::{AbsencePolicy, ChatLine, ExpiryPolicy, Millis, NamedSeat, Tick, VoteTopic};
+use crate::game::GameEventKind;
 
 /// Counts a run's events from 1 without gaps. As a cursor it is the last event held, or 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -29,13 +29,6 @@ pub struct Event {
     pub who: Option<NamedSeat>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub other: Option<NamedSeat>,
-}
-
-/// A seat and its name at the time, since seats change hands.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct NamedSeat {
-    pub seat: SeatId,
-    pub name: Name,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -2,6 +2,7 @@
 #![cfg(unix)]
 
 mod admin;
+mod descent;
 mod kills;
 mod outages;
 mod refusals;

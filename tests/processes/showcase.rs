@@ -45,4 +45,5 @@ fn the_storm_loses_no_seat_while_its_worlds_run() {
 fn the_bandwidth_bench_reports_the_crowd_that_it_saw() {
     let figure = quick_bench("bandwidth");
     assert!(figure("crowd_down") > 0.0 && figure("crowd_in_view") > 50.0 && figure("crowd_moving") > 10.0);
+    assert!(figure("descent_down") > 0.0 && figure("descent_down_busiest") >= figure("descent_down"));
 }

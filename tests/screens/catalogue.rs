@@ -3,7 +3,10 @@
 use crossterm::event::KeyCode;
 use emberline::client::*;
 use emberline::game::*;
-use emberline::protocol::{HaltReason, MapPing, Millis, Name, Refusal, RulesPreset, VoteStatus, VoteTopic};
+use emberline::protocol::{
+    Briefing, HaltReason, LobbyStatus, MapPing, Millis, Name, NamedSeat, Refusal, RulesPreset, RunSettings, VoteStatus,
+    VoteTopic,
+};
 use emberline::ui::*;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
@@ -143,6 +146,27 @@ pub fn voting() -> ClientState {
     })
 }
 
+/// Ana chooses the settings, and Di has yet to come from the last run if there is a seat for them.
+fn choosing(mut state: ClientState) -> ClientState {
+    let roster = &mut state.seated.as_mut().unwrap().scene.roster;
+    let expected = (roster.members.len() < 8).then(|| NamedSeat { seat: seat(5), name: Name::new("Di") });
+    roster.capacity = 8;
+    roster.lobby = Some(LobbyStatus {
+        settings: RunSettings { mode: Mode::Descent, difficulty: Difficulty::Normal, bots: 1, peril: 2.into() },
+        fixed: Vec::new(),
+        chooser: Some(seat(1)),
+        max_bots: 4,
+        expected: expected.into_iter().collect(),
+    });
+    state
+}
+
+fn briefed(mut state: ClientState) -> ClientState {
+    let briefing = Briefing { class: Class::Sapper, may_choose_class: true };
+    state.seated.as_mut().unwrap().scene.roster.members[0].briefing = Some(briefing);
+    state
+}
+
 fn last_stand() -> ClientState {
     fight_with(|seated| {
         let scene = &mut seated.scene;
@@ -175,6 +199,10 @@ pub fn screens() -> Vec<(&'static str, Screen)> {
         ("connecting", guest(ClientState { link: LinkState::Connecting { attempts: 3 }, seated: None, ..fight() })),
         ("lobby", guest(in_phase(Phase::Lobby))),
         ("lobby_crowded", guest(crowded(in_phase(Phase::Lobby)))),
+        ("lobby_settings", Screen::Play(PlayerRole::Guest, choosing(in_phase(Phase::Lobby)), "↑")),
+        ("lobby_settings_crowded", guest(choosing(crowded(in_phase(Phase::Lobby))))),
+        ("briefing", guest(briefed(fight()))),
+        ("briefing_crowded", guest(briefed(crowded(fight())))),
         ("gathering", halted(HaltReason::Gathering)),
         ("game", guest(fight())),
         ("game_crowded", guest(crowded(fight()))),

@@ -24,7 +24,7 @@ use super::staged_host::BenchCrowdHost;
 use super::straight_map::straight_map;
 use crate::app::AppError;
 use crate::app::rig::{BotClient, HostProcess};
-use crate::game::{Map, World};
+use crate::game::{Map, Mode, World};
 
 /// Hundreds of returns at once are for the storm to measure.
 const RETURN_EVERY: Duration = Duration::from_millis(10);
@@ -89,7 +89,8 @@ impl BenchWorkload {
             maps = vec![Map::parse(&map).map_err(AppError::failed)?];
             map_file.insert(NamedTempFile::new()?).write_all(map.as_bytes())?;
         }
-        let record = move || Ok(Self { runs: BenchWorldSamples::first_wins(&maps, runs)?, maps, map_file });
+        let record =
+            move || Ok(Self { runs: BenchWorldSamples::first_wins(Mode::Campaign, &maps, runs)?, maps, map_file });
         spawn_blocking(record).await.map_err(AppError::failed)?
     }
 
@@ -137,6 +138,8 @@ impl BenchWorkload {
         let mut flags = players::host_flags(rooms, PLAYERS_A_ROOM);
         flags.push(format!("--metrics={metrics}"));
         flags.extend(self.map_file.iter().map(|file| format!("--map={}", file.path().display())));
+        // The runs that follow these must be campaigns too. A build with no modes has no such flag.
+        flags.extend(settings.program_has_modes()?.then(|| "--mode=campaign".to_owned()));
         let host = HostProcess::start_in(&settings.program, home, addr, flags)?;
         let (seen, mut playing) = (watch::Sender::new(LoadSampleCoverage::default()), JoinSet::new());
         for bot in bots {

@@ -2,9 +2,7 @@
 
 use super::players::PLAYERS_A_ROOM;
 use crate::app::AppError;
-use crate::game::{
-    Control, Difficulty, EnemyKind, Map, Outcome, Phase, SeatId, TICKS_PER_SECOND, View, World, WorldSetup,
-};
+use crate::game::{Control, Difficulty, Map, Mode, Outcome, Phase, SeatId, TICKS_PER_SECOND, View, World, WorldSetup};
 
 const COPY_EVERY_TICKS: u32 = 5 * TICKS_PER_SECOND;
 const MAX_TICKS: u32 = 90 * 60 * TICKS_PER_SECOND;
@@ -15,19 +13,20 @@ const MAX_SEEDS: u64 = 30;
 pub struct BenchWorldSamples(Vec<World>);
 
 pub fn has_boss(view: &View) -> bool {
-    view.enemies.iter().any(|enemy| enemy.kind == EnemyKind::Boss)
+    view.enemies.iter().any(|enemy| enemy.kind.is_boss())
 }
 
 impl BenchWorldSamples {
     /// The first `count` seeds that four bots win. A lost run would leave out the later maps and the boss.
-    pub fn first_wins(maps: &[Map], count: usize) -> Result<Vec<Self>, AppError> {
-        let wins: Vec<_> = (1..=MAX_SEEDS).filter_map(|seed| Self::play(maps, seed)).take(count).collect();
+    pub fn first_wins(mode: Mode, maps: &[Map], count: usize) -> Result<Vec<Self>, AppError> {
+        let wins: Vec<_> = (1..=MAX_SEEDS).filter_map(|seed| Self::play(mode, maps, seed)).take(count).collect();
         let too_few = || AppError::failed(format!("bots won only {} of {MAX_SEEDS} runs", wins.len()));
         if wins.len() == count { Ok(wins) } else { Err(too_few()) }
     }
 
-    fn play(maps: &[Map], seed: u64) -> Option<Self> {
-        let mut world = World::new(WorldSetup::campaign(seed, Difficulty::Normal, maps.to_vec()));
+    fn play(mode: Mode, maps: &[Map], seed: u64) -> Option<Self> {
+        let mut world =
+            World::new(WorldSetup { mode, ..WorldSetup::campaign(seed, Difficulty::Normal, maps.to_vec()) });
         for seat in SeatId::all().take(PLAYERS_A_ROOM) {
             world.add_hero(seat, None);
             world.set_control(seat, Control::Bot);
@@ -42,8 +41,8 @@ impl BenchWorldSamples {
             match world.phase() {
                 Phase::Ended(outcome) => return (outcome == Outcome::Won).then_some(Self(copies)),
                 Phase::Camp => {
-                    // A bot picks one upgrade a step, and is offered at most two.
-                    (0..2).for_each(|_| world.step(&[]));
+                    // A bot makes one choice a step. The campaign offers it at most two.
+                    (0..if mode == Mode::Campaign { 2 } else { TICKS_PER_SECOND }).for_each(|_| world.step(&[]));
                     world.leave_camp();
                 }
                 _ => {}
@@ -67,7 +66,7 @@ mod tests {
 
     #[test]
     fn points_are_evenly_spread_over_every_map_and_include_the_boss() {
-        let run = BenchWorldSamples::first_wins(&Map::campaign(), 1).unwrap().remove(0);
+        let run = BenchWorldSamples::first_wins(Mode::Campaign, &Map::campaign(), 1).unwrap().remove(0);
         let mut views: Vec<_> = (0..10).map(|nth| run.point(nth, 10).view()).collect();
         assert!(has_boss(&views[0]));
         views.sort_by_key(|view| view.progress.now);

@@ -15,6 +15,11 @@ impl BenchSettings {
         if self.is_quick { quick } else { full }
     }
 
+    pub fn program_has_modes(&self) -> std::io::Result<bool> {
+        let help = std::process::Command::new(&self.program).args(["host", "--help"]).output()?;
+        Ok(String::from_utf8_lossy(&help.stdout).contains("--mode"))
+    }
+
     pub fn seconds(&self, full: u64, quick: u64) -> Duration {
         Duration::from_secs(self.pick(full, quick))
     }

@@ -71,13 +71,19 @@ impl BenchCrowdHost {
         Ok(Self { addr, swaps, handle, home })
     }
 
-    /// Puts each world in its room, and stops as for a restart. Returns the home, with the host's key and its save.
-    pub async fn stop_with_worlds(self, worlds: Vec<(RoomName, World)>) -> Result<TempDir, AppError> {
+    /// Puts each world in its room.
+    pub async fn swap_worlds(&self, worlds: Vec<(RoomName, World)>) -> Result<(), AppError> {
         let (done, answer) = oneshot::channel();
         _ = self.swaps.send((worlds, done)).await;
         if answer.await != Ok(true) {
             return Err(AppError::failed("a room closed before its run was moved ahead"));
         }
+        Ok(())
+    }
+
+    /// The same, and then it stops as for a restart. Returns the home, with the host's key and its save.
+    pub async fn stop_with_worlds(self, worlds: Vec<(RoomName, World)>) -> Result<TempDir, AppError> {
+        self.swap_worlds(worlds).await?;
         self.handle.stop(HostStopMode::Restart)?;
         Ok(self.home)
     }

@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::seat::SeatOccupant;
+use super::seat::{ControlMode, SeatOccupant};
 use super::state::Run;
 use crate::game::{Class, Control, SeatId};
 use crate::protocol::Briefing;
@@ -77,13 +77,13 @@ impl Run {
         for seat in SeatId::all() {
             let Some(owner) = self.owner_mut(seat) else { continue };
             let is_attended = owner.features.attended;
-            match owner.arrival.take_if(|arrival| arrival.is_ready || !is_attended) {
-                None => {}
-                Some(Arrival { origin: CharacterOrigin::New, class, .. }) => self.world.enter_as_new(seat, class),
-                Some(Arrival { class, .. }) => {
-                    self.world.convert_class(seat, class);
-                    self.bring_back(seat);
-                }
+            let Some(arrival) = owner.arrival.take_if(|arrival| arrival.is_ready || !is_attended) else { continue };
+            owner.control_mode = ControlMode::Own;
+            if arrival.origin == CharacterOrigin::New {
+                self.world.enter_as_new(seat, arrival.class);
+            } else {
+                self.world.convert_class(seat, arrival.class);
+                self.bring_back(seat);
             }
         }
     }

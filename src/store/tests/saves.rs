@@ -7,7 +7,7 @@ use std::sync::mpsc;
 use bytes::Bytes;
 use tempfile::{TempDir, tempdir};
 
-use crate::game::Difficulty;
+use crate::game::{Difficulty, Mode, Phase};
 use crate::host::{Host, HostConfig, ResumePolicy, RunSummary, SaveBatchId, SaveOp, SavedHostState};
 use crate::protocol::{Fingerprint, Moment, RoomName, RunId, Secret, deflate, encode};
 use crate::store::*;
@@ -164,9 +164,9 @@ fn format_1_becomes_format_2_with_the_first_write_that_works() {
     assert_eq!((format(), &contents(folder.path())[1..]), (2, &before[..]));
 }
 
-#[test]
-fn the_sample_of_format_1_resumes() {
-    let folder = sample(1);
+/// A host that has resumed the sample, as if it had been written a moment ago.
+fn resume_sample(format: u32) -> Host {
+    let folder = sample(format);
     let mut contents = SaveDatabase::open(folder.path()).unwrap().contents;
     let run = &mut contents.runs[0];
     assert_eq!(run.summary.crew.iter().map(|name| &**name).collect::<Vec<_>>(), ["Ana", "Bo"]);
@@ -175,9 +175,23 @@ fn the_sample_of_format_1_resumes() {
     run.age = std::time::Duration::ZERO;
     let mut host = Host::new(HostConfig::new(Secret([0; 32])), Secret([1; 32]));
     host.restore(contents, ResumePolicy::All, Moment::default());
-    let room = host.status().remove(0);
-    assert_eq!((room.phase, room.seats.len()), (crate::game::Phase::Hauling, 2));
+    host
+}
+
+#[test]
+fn the_sample_of_format_1_resumes() {
+    let room = resume_sample(1).status().remove(0);
+    assert_eq!((room.phase, room.seats.len(), room.variant.mode), (Phase::Hauling, 2, Mode::Campaign));
     assert!(room.tick.0 >= 30, "{room:?}");
+}
+
+#[test]
+fn the_sample_of_format_2_resumes_its_descent() {
+    let host = resume_sample(2);
+    let view = host.world(&RoomName::default()).unwrap().view();
+    assert_eq!((view.progress.phase, view.progress.map, view.mine().unwrap().peril.level()), (Phase::Hauling, 1, 1));
+    let (player, bot) = (&view.heroes[0].build, &view.heroes[1].build);
+    assert!(player.owed >= 2 && bot.relics.len() >= 2, "{player:?} {bot:?}");
 }
 
 #[test]

@@ -67,7 +67,7 @@ pub fn draw(canvas: &mut Canvas, area: &mut Rect, cx: &ScreenContext) {
         } else {
             bold(ColourRole::Text, format!(" {value} "))
         };
-        row(ColourRole::Dim, label).join(value)
+        row(ColourRole::Dim, label).gap(1).join(value)
     });
     canvas.row(cut_top(area, 1), &TextRow::fitting(cells, area.width).centred());
     let note = match (focus, lobby.chooser) {

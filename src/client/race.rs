@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::ClientOutput;
 use super::dial_schedule::{DialSchedule, DialUrgency};
-use crate::protocol::{LinkId, Moment, PacketSeq, Transport};
+use crate::protocol::{DIAL_LIVES, LinkId, Moment, PacketSeq, Transport};
 
 /// On a fast path, how long a hello or a welcome gets to lead to a view before another hello is sent.
 const HELLO_PATIENCE: Duration = Duration::from_secs(1);
@@ -141,7 +141,9 @@ impl DialRace {
         } else {
             self.close_attempts(out, |other| !other.has_sent_hello());
         }
-        let (state, handshake_took) = (DialAttemptState::Open(hello_at), now.since(attempt.since));
+        // No handshake lasts longer. The rest was a sleep or a slow lookup, which is no reason for more patience.
+        let handshake_took = Some(now.since(attempt.since)).filter(|&took| took <= 2 * DIAL_LIVES).unwrap_or_default();
+        let state = DialAttemptState::Open(hello_at);
         self.pending.insert(link, DialAttempt { state, since: now, handshake_took, ..attempt });
     }
 

@@ -52,8 +52,14 @@ impl Run {
         let owner = SeatOwner::new(player, self.tick, self.log.last(), spent);
         let name = self.distinct_name(&player.name, seat);
         let earlier = self.seats.insert(seat, Seat::new(name, SeatOccupant::Player(Box::new(owner))));
-        match CharacterOrigin::of(earlier.as_ref().map(|earlier| &earlier.occupant)) {
-            origin if player.features.attended && self.world.phase() != Phase::Lobby => {
+        let origin = match earlier.map(|earlier| earlier.occupant) {
+            None => CharacterOrigin::New,
+            Some(SeatOccupant::HostBot) => CharacterOrigin::HostBot,
+            Some(SeatOccupant::Inherited) => CharacterOrigin::Inherited,
+            Some(SeatOccupant::Vacant | SeatOccupant::Player(_)) => CharacterOrigin::Vacant,
+        };
+        match origin {
+            _ if player.features.attended && self.world.phase() != Phase::Lobby => {
                 self.begin_briefing(seat, origin, player.class);
             }
             CharacterOrigin::New => self.world.add_hero(seat, player.class),

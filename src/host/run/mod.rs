@@ -5,6 +5,7 @@
 mod absence;
 mod access;
 mod arrival;
+mod briefings;
 mod change;
 mod chart;
 mod crew;
@@ -13,6 +14,7 @@ mod lobby;
 mod log;
 mod party;
 mod seat;
+mod settings;
 mod state;
 mod unseen;
 mod votes;

@@ -1,31 +1,19 @@
 //! What passes from a finished run to its room's next: the settings, and who sat where.
 
-use serde::{Deserialize, Serialize};
 use strum::IntoEnumIterator;
 
+use super::lobby::KeptSeat;
 use super::seat::{NewPlayer, SeatOccupant};
 use super::state::Run;
 use crate::game::{Class, Phase, SeatId};
 use crate::host::config::HostConfig;
-use crate::host::token::TokenHash;
-use crate::protocol::{Name, NamedSeat, PARTY_EXPECTED, RunSettingKind, RunSettings, Tick};
+use crate::protocol::{NamedSeat, PARTY_EXPECTED, RunSettingKind, RunSettings, Tick};
 
 #[derive(Clone)]
 pub struct Party {
     settings: RunSettings,
     players: Vec<KeptSeat>,
     bots: Vec<(SeatId, Class)>,
-}
-
-/// A seat of the last run whose player has yet to join this one. A newcomer gets it only if no other is left.
-#[derive(Clone, Serialize, Deserialize)]
-pub(super) struct KeptSeat {
-    pub seat: SeatId,
-    name: Name,
-    token: TokenHash,
-    opener: bool,
-    leads: bool,
-    attended: bool,
 }
 
 impl Party {

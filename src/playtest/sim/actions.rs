@@ -148,7 +148,7 @@ impl Sim<'_> {
             }
             StepAction::Press(keys) => keys.0.iter().try_for_each(|&key| self.press(player, key))?,
             StepAction::Plays(style) => machine.style = style.0,
-            StepAction::Replay => self.intend(player, Intent::FetchReplay)?,
+            StepAction::Replay => self.intend_if_awake(player, Intent::FetchReplay)?,
             StepAction::Ready => self.intend_if_awake(player, Intent::Ask(PlayerRequest::Ready(true)))?,
             StepAction::Say(line) => self.intend_if_awake(player, Intent::Ask(PlayerRequest::Say(line.clone())))?,
             StepAction::VoteFor(proposal) => self.vote(player, proposal, true)?,

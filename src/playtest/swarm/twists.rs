@@ -86,7 +86,9 @@ impl FaultPlanner {
             self.by(SPARE, "[{ plays = \"scripted\" }, \"start\"]").later().by(SPARE, "{ press = \"3\" }");
             self.later().by(SPARE, "[\"ready\", { plays = \"bot\" }]");
         } else {
-            self.stage("{ end = { outcome = \"cart_broke\" } }").later();
+            crew.iter().for_each(|who| _ = self.stage(&format!("{{ kill = {{ who = {who:?} }} }}")));
+            // Bots may still be standing.
+            self.later().stage("{ end = { outcome = \"cart_broke\" } }").later();
             for who in crew {
                 self.later().by(who, "{ plays = \"scripted\", press = \"enter\" }");
             }

@@ -30,7 +30,9 @@ impl EventLine {
             (EventKind::Crew(_), LineTone::Danger | LineTone::Link | LineTone::Chat) => Importance::Serious,
             (EventKind::Game(MapBegan { .. }), _) => Importance::Notable,
             (EventKind::Game(Slew { enemy, .. }), _) if enemy.is_boss() => Importance::Notable,
-            (EventKind::Game(RelicPicked { .. }), LineTone::Good) => Importance::Notable,
+            (EventKind::Game(RelicPicked { .. } | Fitted { .. } | SegmentMended { .. }), LineTone::Good) => {
+                Importance::Notable
+            }
             (_, LineTone::Danger | LineTone::Link) => Importance::Notable,
             _ => Importance::Trivia,
         }

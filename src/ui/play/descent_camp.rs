@@ -7,7 +7,7 @@ use super::context::ScreenContext;
 use super::{crew, feed, lobby, relics};
 use crate::game::{CampState, Gallery, MineState, Purchase};
 use crate::ui::map::sprites;
-use crate::ui::paint::{Canvas, TextRow, bold, choice, cut_bottom, cut_top, row};
+use crate::ui::paint::{Canvas, TextRow, bold, cut_bottom, cut_top, row, solid};
 use crate::ui::theme::ColourRole;
 
 /// The columns of a name, so that what follows it lines up in every section.
@@ -47,13 +47,15 @@ fn draw_list(canvas: &mut Canvas, area: Rect, lines: Vec<CampLine>, cx: &ScreenC
     let cursor = cx.camp_cursor.choice(cx.seated);
     let at = lines.iter().position(|line| matches!(line, CampLine::Choice(choice, _) if *choice == cursor));
     let skipped = (at.unwrap_or(0) + 2).min(lines.len()).saturating_sub(area.height.into());
+    let pointer =
+        |this| if this == cursor { solid(ColourRole::Ember, "▶").gap(1) } else { TextRow::default().gap(2) };
     for (place, line) in area.rows().zip(lines.into_iter().skip(skipped)) {
         match line {
             CampLine::Heading(title) => canvas.heading(place, title.cut(area.width)),
             CampLine::Choice(this @ CampChoice::Ready, text) => {
-                canvas.heading(place, choice(this == cursor, "").join(text).cut(area.width));
+                canvas.heading(place, pointer(this).join(text).cut(area.width));
             }
-            CampLine::Choice(this, text) => canvas.row(place, &choice(this == cursor, "").join(text).cut(area.width)),
+            CampLine::Choice(this, text) => canvas.row(place, &pointer(this).join(text).cut(area.width)),
             CampLine::Note(text) => canvas.row(place, &TextRow::default().gap(2).join(text).cut(area.width)),
         }
     }
@@ -99,6 +101,8 @@ fn vote(camp: &CampState, cx: &ScreenContext, width: u16) -> Vec<CampLine> {
 
 fn shop(mine: &MineState, camp: &CampState, cx: &ScreenContext) -> Vec<CampLine> {
     let heading = bold(ColourRole::Gold, "Shop").then(ColourRole::Text, format!(": the crew has {} ore", mine.purse));
+    let fitted: Vec<_> = mine.fittings.iter().map(|fitting| fitting.title()).collect();
+    let fitted = if fitted.is_empty() { String::new() } else { format!(". On the cart: {}", fitted.join(", ")) };
     let goods = CampChoice::all(cx.seated).into_iter().filter_map(|choice| {
         let CampChoice::Buy(purchase) = choice else { return None };
         let (title, blurb) = match purchase {
@@ -114,7 +118,7 @@ fn shop(mine: &MineState, camp: &CampState, cx: &ScreenContext) -> Vec<CampLine>
         Some(CampLine::Choice(choice, if is_too_dear { line.recoloured(ColourRole::Dim) } else { line }))
     });
     let sold_out = camp.stock.is_empty().then(|| CampLine::Note(row(ColourRole::Dim, "No fittings are left.")));
-    [CampLine::Heading(heading)].into_iter().chain(sold_out).chain(goods).collect()
+    [CampLine::Heading(heading.then(ColourRole::Dim, fitted))].into_iter().chain(sold_out).chain(goods).collect()
 }
 
 fn ready(mine: &MineState, cx: &ScreenContext) -> TextRow {
@@ -142,7 +146,7 @@ fn explanation(mine: &MineState, cx: &ScreenContext) -> TextRow {
             ground.map(|ground| dim(&format!("{}: {}", ground.title(), ground.blurb()))).unwrap_or_default()
         }
         CampChoice::Buy(_) => dim("The ore is the whole crew's, and anyone can spend it."),
-        CampChoice::Ready => dim("The crew sets off when everyone is ready. Picks and ore keep."),
+        CampChoice::Ready => dim("The crew sets off when everyone is ready. Picks and ore carry over."),
     };
     row(ColourRole::Cold, "? ").join(text)
 }

@@ -40,6 +40,7 @@ pub fn draw(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext, map: &mut M
     if is_side_tall {
         let mut side = inset(cut_right(&mut area, side_width), 1, 0);
         has_offer_in_corner = offer::draw_in_corner(canvas, &mut side, cx.crew().count() as u16, cx);
+        cut_bottom(&mut side, (is_large && has_offer_in_corner).into());
         draw_side(canvas, side, cx, map, is_large);
     }
     if cx.is_picking && !has_offer_in_corner {

@@ -3,7 +3,7 @@
 use ratatui::layout::Rect;
 
 use super::context::ScreenContext;
-use crate::game::{Build, MineState, Relic};
+use crate::game::{Build, Gallery, MineState, Relic, Twist};
 use crate::ui::input::KeyAction;
 use crate::ui::paint::{Canvas, Dialog, TextRow, bold, cut_top, key, row};
 use crate::ui::theme::ColourRole;
@@ -32,12 +32,11 @@ pub fn combo(relic: Relic, cx: &ScreenContext, width: u16) -> Option<TextRow> {
         .flat_map(|hero| hero.build.relics.iter().map(move |&held| (hero.seat, held)));
     let (holder, other) = held.find(|&(_, held)| relic.feeds(held) || held.feeds(relic))?;
     let verb = if relic.feeds(other) { "feeds" } else { "fed by" };
-    let (whose, theirs) = if holder == cx.seated.seat {
-        ("your".to_owned(), "yours".to_owned())
-    } else {
-        (format!("{}'s", cx.name(holder)), format!("{}'s", cx.name(holder)))
+    let (whose, who) = match holder == cx.seated.seat {
+        true => ("your".to_owned(), "you"),
+        false => (format!("{}'s", cx.name(holder)), cx.name(holder)),
     };
-    let wordings = [format!("+ {verb} {whose} {}", other.title()), format!("+ {verb} {theirs}"), "+ combo".to_owned()];
+    let wordings = [format!("+ {verb} {whose} {}", other.title()), format!("+ combo: {who}"), "+ combo".to_owned()];
     wordings.into_iter().map(|words| row(ColourRole::Good, words)).find(|line| line.width() <= width)
 }
 
@@ -72,12 +71,19 @@ pub fn draw_build(canvas: &mut Canvas, area: Rect, cx: &ScreenContext, mine: &Mi
     let relics = cx.hero().map_or(&[][..], |hero| &hero.build.relics);
     let mut rows: Vec<_> = relics.iter().map(|&relic| entry(title(relic), relic.blurb())).collect();
     rows.extend(relics.is_empty().then(|| row(ColourRole::Text, "No relics yet. Sites off the rail hold them.")));
-    rows.push(TextRow::default());
-    rows.extend(mine.fittings.iter().map(|fitting| entry(bold(ColourRole::Ember, fitting.title()), fitting.blurb())));
-    let gallery = mine.gallery;
-    rows.push(entry(bold(ColourRole::Cold, gallery.twist.title()), gallery.twist.blurb()));
-    rows.push(entry(bold(ColourRole::Cold, "Gallery's reward"), gallery.reward.blurb()));
-    rows.extend(mine.peril.rules().iter().map(|rule| entry(bold(ColourRole::Danger, "Peril"), rule.blurb())));
+    let fittings = mine.fittings.iter().map(|fitting| entry(bold(ColourRole::Ember, fitting.title()), fitting.blurb()));
+    let Gallery { twist, reward, .. } = mine.gallery;
+    let twist = (twist != Twist::Quiet).then(|| entry(bold(ColourRole::Violet, twist.title()), twist.blurb()));
+    let reward = entry(bold(ColourRole::Gold, "Reward"), reward.blurb());
+    let perils = mine.peril.rules().iter().map(|rule| row(ColourRole::Text, rule.blurb()));
+    let sections: [(&str, Vec<TextRow>); 3] = [
+        ("On the cart", fittings.collect()),
+        ("This gallery", twist.into_iter().chain([reward]).filter(|_| mine.camp.is_none()).collect()),
+        ("Peril", perils.collect()),
+    ];
+    for (heading, entries) in sections.into_iter().filter(|(_, entries)| !entries.is_empty()) {
+        rows.extend([TextRow::default(), row(ColourRole::Dim, heading)].into_iter().chain(entries));
+    }
 
     let rows = TextRow::wrap_all(rows, WIDTH.min(area.width).saturating_sub(4));
     let mut pages = rows.chunks(area.height.saturating_sub(4).max(1).into());

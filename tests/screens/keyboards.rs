@@ -119,13 +119,13 @@ fn each_terminals_spelling_of_a_key_is_read() {
             assert!(matches!(&decode(bytes)[..], [InputEvent::Key(key)] if key.code == code), "{bytes:?}");
         }
     }
-    let clicks = decode("\x1b[<0;300;5M\x1b[<0;300;5m\x1b[<64;1;1M\x1b[M\"!#");
+    let clicks = decode("\x1b[<0;300;5M\x1b[<0;300;5m\x1b[<64;1;1M\x1b[M\"!#\x1b[<35;9;7M");
     let clicks = clicks.iter().map(|event| match event {
         InputEvent::Mouse(mouse) => (mouse.kind, mouse.column, mouse.row),
         other => panic!("{other:?}"),
     });
     let [left, right] = [MouseButton::Left, MouseButton::Right].map(MouseEventKind::Down);
-    assert_eq!(clicks.collect::<Vec<_>>(), [(left, 299, 4), (right, 0, 2)]);
+    assert_eq!(clicks.collect::<Vec<_>>(), [(left, 299, 4), (right, 0, 2), (MouseEventKind::Moved, 8, 6)]);
     // Shift on its own, Super-Q, an answer to a query, and focus gained.
     assert_eq!(decode("\x1b[57441;2u\x1b[113;9u\x1b[?31u\x1b[I"), []);
 }

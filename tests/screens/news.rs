@@ -1,6 +1,6 @@
 //! What the screen says of harm and loss, when there is no room to say everything.
 
-use emberline::client::{ClientState, EventLine};
+use emberline::client::{ClientState, CloseReason, EventLine, LinkState};
 use emberline::game::{DamageSource, GameEventKind, Outcome, Phase};
 use emberline::ui::PlayerRole;
 
@@ -31,6 +31,17 @@ fn the_feed_keeps_fresh_losses_over_newer_trivia() {
 fn the_story_keeps_its_losses() {
     let text = shown(ClientState { story: losses_then_trivia(200), ..in_phase(Phase::Ended(Outcome::CrewFell)) });
     assert!(text.contains("segment of the cart broke") && text.contains("knocked Cy down"), "{text}");
+}
+
+#[test]
+fn an_old_recap_does_not_come_back_to_crowd_the_result() {
+    let shows_recap = |seconds_before_the_end| {
+        let mut state = with_recap(in_phase(Phase::Ended(Outcome::CrewFell)));
+        state.link = LinkState::Closed(CloseReason::RunEnded);
+        state.recap.as_mut().unwrap().made = NOW - secs(seconds_before_the_end);
+        shown(state).contains("While you were gone")
+    };
+    assert!(shows_recap(0) && !shows_recap(300));
 }
 
 #[test]

@@ -53,7 +53,11 @@ impl ViewerState {
         let recap = state.recap.as_ref().filter(|recap| Some(recap.made) != self.recap_closed)?;
         match state.link {
             LinkState::Live => (now.since(recap.made) < RECAP_SHOWS_FOR).then_some(recap),
-            LinkState::Closed(CloseReason::RunEnded) => Some(recap),
+            // It stays on the result's first page, unless it had had its time before the run ended.
+            LinkState::Closed(CloseReason::RunEnded) => {
+                let was_on_show = state.seated.as_ref()?.received.since(recap.made) < RECAP_SHOWS_FOR;
+                (was_on_show && self.result_page == 0).then_some(recap)
+            }
             _ => None,
         }
     }

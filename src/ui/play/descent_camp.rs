@@ -7,7 +7,7 @@ use super::context::ScreenContext;
 use super::{crew, feed, lobby, relics};
 use crate::game::{CampState, Gallery, MineState, Purchase};
 use crate::ui::map::sprites;
-use crate::ui::paint::{Canvas, TextRow, bold, cut_bottom, cut_top, row, solid};
+use crate::ui::paint::{Canvas, TextRow, bold, choice, cut_bottom, cut_top, row};
 use crate::ui::theme::ColourRole;
 
 /// The columns of a name, so that what follows it lines up in every section.
@@ -47,8 +47,7 @@ fn draw_list(canvas: &mut Canvas, area: Rect, lines: Vec<CampLine>, cx: &ScreenC
     let cursor = cx.camp_cursor.choice(cx.seated);
     let at = lines.iter().position(|line| matches!(line, CampLine::Choice(choice, _) if *choice == cursor));
     let skipped = (at.unwrap_or(0) + 2).min(lines.len()).saturating_sub(area.height.into());
-    let pointer =
-        |this| if this == cursor { solid(ColourRole::Ember, "▶").gap(1) } else { TextRow::default().gap(2) };
+    let pointer = |this| choice(this == cursor, "");
     for (place, line) in area.rows().zip(lines.into_iter().skip(skipped)) {
         match line {
             CampLine::Heading(title) => canvas.heading(place, title.cut(area.width)),

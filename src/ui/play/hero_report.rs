@@ -36,7 +36,8 @@ pub fn page(hero: &Hero, report: Option<&HeroReport>, width: u16) -> Vec<TextRow
         });
         labelled("Hurt most by", TITLE_COLUMNS, TextRow::fitting(worst.take(3), width.saturating_sub(TITLE_COLUMNS)))
     });
-    hurt.into_iter().chain(sources).chain(upgrades).collect()
+    let heading = (!dealt.is_empty()).then(|| row(ColourRole::Dim, "Damage dealt"));
+    hurt.into_iter().chain(heading).chain(sources).chain(upgrades).collect()
 }
 
 /// The sources that dealt the most, as percents, on one line.

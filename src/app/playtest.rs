@@ -11,6 +11,7 @@ use serde_json::json;
 use super::args::path_in_file;
 use super::map_check::find_map;
 use super::{AppError, playtest_watch, print};
+use crate::game::Mode;
 use crate::playtest::study::{OnProgress, absence_study, balance_table, cost_study};
 use crate::playtest::{Scenario, ScenarioOutcome, SwarmReport, swarm};
 use crate::protocol::spoken;
@@ -47,6 +48,12 @@ pub struct PlaytestArgs {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000))]
     #[arg(conflicts_with_all = ["files", "swarm", "absences", "cost"])]
     seeds: Option<u32>,
+    /// The first seed of --balance [default: 1]
+    #[arg(long, value_name = "S", conflicts_with_all = ["files", "swarm", "absences", "cost"])]
+    first_seed: Option<u32>,
+    /// The game that --balance and --absences play: campaign or descent [default: campaign]
+    #[arg(long, value_name = "MODE", conflicts_with_all = ["files", "swarm", "cost"])]
+    mode: Option<Mode>,
     /// Compare the autopilot with standing still, over this many absences in combat
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     absences: Option<u32>,
@@ -62,10 +69,11 @@ pub async fn run(args: PlaytestArgs) -> Result<(), AppError> {
     if let Some(count) = args.swarm {
         return run_swarm(count, &args);
     } else if args.balance {
-        let table = with_progress(|on_progress| balance_table(args.seeds.unwrap_or(100), on_progress));
+        let first_seed = args.first_seed.unwrap_or(1);
+        let table = with_progress(|on_progress| balance_table(mode, first_seed, args.seeds.unwrap_or(100), on_progress));
         return conclude(&table, table.meets_targets(), args.json);
     } else if let Some(count) = args.absences {
-        let study = with_progress(|on_progress| absence_study(count, on_progress));
+        let study = with_progress(|on_progress| absence_study(mode, count, on_progress));
         return conclude(&study, study.meets_targets(), args.json);
     } else if args.cost {
         let study = with_progress(cost_study);

@@ -6,7 +6,7 @@ use std::fmt;
 use serde::Serialize;
 
 use super::{FORMAT_VERSION, OnProgress, StudyTarget, advance, in_parallel, started_world};
-use crate::game::{Control, Difficulty, GameEventKind, Map, Outcome, Phase, SeatId, TICKS_PER_SECOND, World};
+use crate::game::{Control, Difficulty, GameEventKind, Mode, WorldSetup, Outcome, Phase, SeatId, TICKS_PER_SECOND, World};
 
 const ABSENCE_TICKS: u32 = 60 * TICKS_PER_SECOND;
 /// A hero is in a fight with an enemy this near.
@@ -19,6 +19,7 @@ const TICKS_APART: u32 = 80 * TICKS_PER_SECOND;
 #[derive(Clone, Debug, Serialize)]
 pub struct AbsenceStudy {
     pub version: u32,
+    pub mode: Mode,
     pub absences: u32,
     pub present: AbsenceTotals,
     pub autopilot: AbsenceTotals,
@@ -32,6 +33,8 @@ pub struct AbsenceTotals {
     /// Absences in which the hero was downed.
     pub downed: u64,
     pub items_used: u64,
+    /// Relics picked, sites worked, purchases and changes of the throttle.
+    pub choices_made: u64,
     pub crew_downs: u64,
     pub crew_kills: u64,
     pub metres: u64,
@@ -43,6 +46,7 @@ impl std::iter::Sum for AbsenceTotals {
         results.fold(Self::default(), |a, b| Self {
             downed: a.downed + b.downed,
             items_used: a.items_used + b.items_used,
+            choices_made: a.choices_made + b.choices_made,
             crew_downs: a.crew_downs + b.crew_downs,
             crew_kills: a.crew_kills + b.crew_kills,
             metres: a.metres + b.metres,
@@ -55,7 +59,7 @@ fn play_absence(mut world: World, seat: SeatId, control: Control) -> AbsenceTota
     let kills = |world: &World| world.view().heroes.iter().map(|hero| u64::from(hero.tally.kills)).sum::<u64>();
     let (kills_before, metres_before) = (kills(&world), world.metres_hauled());
     world.set_control(seat, control);
-    (0..ABSENCE_TICKS).for_each(|_| advance(&mut world, &[]));
+    (0..ABSENCE_TICKS).for_each(|_| advance(&mut world));
     let events = world.take_events();
     let downs = events.iter().filter(|event| matches!(event.deed, GameEventKind::Downed { .. }));
     let used =
@@ -63,6 +67,7 @@ fn play_absence(mut world: World, seat: SeatId, control: Control) -> AbsenceTota
     AbsenceTotals {
         downed: downs.clone().any(|event| event.who == Some(seat)).into(),
         items_used: used.count() as u64,
+        choices_made: events.iter().filter(|event| event.who == Some(seat) && is_choice(&event.deed)).count() as u64,
         crew_downs: downs.count() as u64,
         crew_kills: kills(&world) - kills_before,
         metres: (world.metres_hauled() - metres_before).into(),
@@ -70,14 +75,19 @@ fn play_absence(mut world: World, seat: SeatId, control: Control) -> AbsenceTota
     }
 }
 
+fn is_choice(deed: &GameEventKind) -> bool {
+    use GameEventKind::{Fitted, RelicPicked, SegmentMended, SiteWorked, ThrottleSet, UpgradePicked};
+    matches!(deed, RelicPicked { .. } | UpgradePicked { .. } | SiteWorked { .. } | ThrottleSet { .. } | Fitted { .. } | SegmentMended { .. })
+}
+
 /// The absences of one run, with the seats taking turns.
-fn absences_in(seed: u64) -> Vec<[AbsenceTotals; 3]> {
-    let mut world = started_world(seed, Difficulty::Normal, Map::campaign(), &[None; 4], Control::Bot);
+fn absences_in(mode: Mode, seed: u64) -> Vec<[AbsenceTotals; 3]> {
+    let mut world = started_world(WorldSetup { mode, ..WorldSetup::campaign(seed, Difficulty::Normal, Vec::new()) }, &[None; 4], Control::Bot);
     let seats: Vec<_> = SeatId::all().take(4).collect();
     let mut found = Vec::new();
     let mut due = world.now() + (seed % 8 * u64::from(TICKS_APART) / 8) as u32;
     while world.phase().is_under_way() {
-        advance(&mut world, &[]);
+        advance(&mut world);
         world.take_events();
         let seat = seats[(found.len() + seed as usize) % seats.len()];
         if world.now() >= due && is_fighting(&world, seat) {
@@ -94,7 +104,7 @@ fn is_fighting(world: &World, seat: SeatId) -> bool {
     hero.is_some_and(|hero| world.view().enemies.iter().any(|enemy| enemy.pos.is_within(FIGHT_RADIUS, hero.pos)))
 }
 
-pub fn absence_study(absences: u32, on_progress: OnProgress) -> AbsenceStudy {
+pub fn absence_study(mode: Mode, absences: u32, on_progress: OnProgress) -> AbsenceStudy {
     let wanted = absences.max(1) as usize;
     let (mut results, mut next_seed) = (Vec::new(), 1);
     while results.len() < wanted {
@@ -102,7 +112,7 @@ pub fn absence_study(absences: u32, on_progress: OnProgress) -> AbsenceStudy {
         let seeds: Vec<u64> = (next_seed..).take(missing.div_ceil(PER_RUN)).collect();
         next_seed += seeds.len() as u64;
         let on_run = |runs, of_runs| on_progress(done + missing as u64 * runs / (of_runs + 1), wanted as u64);
-        results.extend(in_parallel(&seeds, &on_run, |&seed| absences_in(seed)).into_iter().flatten());
+        results.extend(in_parallel(&seeds, &on_run, |&seed| absences_in(mode, seed)).into_iter().flatten());
     }
     on_progress(wanted as u64, wanted as u64);
     let [present, autopilot, standing]: [AbsenceTotals; 3] =
@@ -115,9 +125,10 @@ pub fn absence_study(absences: u32, on_progress: OnProgress) -> AbsenceStudy {
             4 * autopilot.downed <= standing.downed,
         ),
         StudyTarget::new("it uses no item", autopilot.items_used == 0),
+        StudyTarget::new("it makes no choice", autopilot.choices_made == 0),
         StudyTarget::new("the crew hauls no farther, and falls no less, for the absence", is_no_gain),
     ];
-    AbsenceStudy { version: FORMAT_VERSION, absences: wanted as u32, present, autopilot, standing, targets }
+    AbsenceStudy { version: FORMAT_VERSION, mode, absences: wanted as u32, present, autopilot, standing, targets }
 }
 
 impl AbsenceStudy {
@@ -132,7 +143,7 @@ impl fmt::Display for AbsenceStudy {
         writeln!(f, "hero is         downed  items used  crew downs  crew kills  metres  runs lost")?;
         for (name, totals) in [("present", self.present), ("on autopilot", self.autopilot), ("standing", self.standing)]
         {
-            let AbsenceTotals { downed, items_used, crew_downs, crew_kills, metres, runs_lost } = totals;
+            let AbsenceTotals { downed, items_used, crew_downs, crew_kills, metres, runs_lost, .. } = totals;
             let percent = 100.0 * downed as f64 / f64::from(self.absences);
             writeln!(
                 f,

@@ -1,23 +1,20 @@
-//! How often bots win the campaign, by difficulty and crew.
+//! How often bots win, by mode, difficulty and crew.
 
 use std::fmt;
-use std::ops::RangeInclusive;
 
 use serde::Serialize;
-use strum::IntoEnumIterator;
 
-use super::scripted_player::ScriptedPlayer;
-use super::{FORMAT_VERSION, OnProgress, StudyTarget, advance, in_parallel, started_world};
-use crate::game::{Class, Control, Difficulty, Map, Outcome, Phase, SeatId, TICKS_PER_SECOND};
-
-/// A run is stuck when it neither ends nor moves the cart for this long.
-const STUCK_SECONDS: u32 = 10 * 60;
+use super::balance_run::{BOTS, BalanceRun, BalanceStudyCase, IDLER, NO_DETOURS, NOVICE, RANDOM_PICKS, WinTarget};
+use super::{FORMAT_VERSION, OnProgress, StudyTarget, in_parallel};
+use crate::game::{Difficulty, Mode, Outcome, Relic, World, WorldSetup};
 
 /// The results of the balance study: a row for each crew and difficulty.
 #[derive(Clone, Debug, Serialize)]
 pub struct BalanceTable {
     pub version: u32,
-    /// Each row plays seeds 1 to this.
+    pub mode: Mode,
+    pub first_seed: u32,
+    /// How many runs each row plays.
     pub seeds: u32,
     pub rows: Vec<BalanceRow>,
     pub targets: Vec<StudyTarget>,
@@ -36,6 +33,8 @@ pub struct BalanceRow {
     pub lost_on_map: Vec<u32>,
     /// How long the won runs took, without the time at camp.
     pub win_seconds: Option<WinTimes>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub commonest_relic: Option<CommonestRelic>,
 }
 
 /// The shortest, median and longest of the won runs, in seconds.
@@ -46,101 +45,80 @@ pub struct WinTimes {
     pub most: u32,
 }
 
-/// A crew and a difficulty to play, and how often they should win.
-struct BalanceStudyCase {
-    name: String,
-    difficulty: Difficulty,
-    crew: Vec<Option<Class>>,
-    control: Control,
-    /// Takes the first seat, and leads.
-    leader: Option<ScriptedPlayer>,
-    win_target: WinTarget,
+/// The relic that is in the most winning builds, where a build is one hero's relics.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct CommonestRelic {
+    pub relic: Relic,
+    pub builds: u32,
+    pub of: u32,
+    /// The number of relics in a winning build, rounded.
+    pub mean_build_size: u32,
 }
 
-/// How often a crew should win.
-enum WinTarget {
-    WinPercent(RangeInclusive<u32>),
-    CanWin,
-    NeverWins,
-}
-
-/// How one seeded run ended.
-struct BalanceRun {
-    seed: u32,
-    /// `None` when stuck.
-    outcome: Option<Outcome>,
-    map: u8,
-    seconds: u32,
-}
-
-fn cases() -> Vec<BalanceStudyCase> {
-    let bots = |name: &str, difficulty, crew, win_target| BalanceStudyCase {
-        name: name.into(),
-        difficulty,
-        crew,
-        control: Control::Bot,
-        leader: None,
-        win_target,
-    };
-    let mut cases = vec![
-        bots("4 bots", Difficulty::Easy, vec![None; 4], WinTarget::WinPercent(85..=100)),
-        bots("4 bots", Difficulty::Normal, vec![None; 4], WinTarget::WinPercent(40..=75)),
-        bots("4 bots", Difficulty::Hard, vec![None; 4], WinTarget::WinPercent(0..=30)),
-        BalanceStudyCase {
-            control: Control::Player,
-            ..bots("4 idle", Difficulty::Easy, vec![None; 4], WinTarget::NeverWins)
-        },
-        bots("2 bots", Difficulty::Normal, vec![None; 2], WinTarget::CanWin),
-        bots("8 bots", Difficulty::Normal, vec![None; 8], WinTarget::CanWin),
-    ];
-    let alone = |class| bots(&format!("1 {class}"), Difficulty::Normal, vec![Some(class)], WinTarget::CanWin);
-    cases.extend(Class::iter().map(alone));
-    for leader in [ScriptedPlayer::Novice, ScriptedPlayer::Rover, ScriptedPlayer::Idler] {
-        for difficulty in [Difficulty::Easy, Difficulty::Normal] {
-            let case = bots(&format!("3 bots + {leader}"), difficulty, vec![None; 4], WinTarget::CanWin);
-            cases.push(BalanceStudyCase { leader: Some(leader), ..case });
-        }
-    }
-    cases
-}
-
-fn play(case: &BalanceStudyCase, seed: u32) -> BalanceRun {
-    let mut world = started_world(seed.into(), case.difficulty, Map::campaign(), &case.crew, case.control);
-    let leader = SeatId::all().next().zip(case.leader);
-    if let Some((seat, _)) = leader {
-        world.set_control(seat, Control::Player);
-        world.set_leader(Some(seat));
-    }
-    let (mut metres, mut moved_at) = (0, world.now());
-    let outcome = loop {
-        let input = leader.map(|(seat, player)| (seat, player.decide(&world, seat)));
-        advance(&mut world, input.as_slice());
-        world.take_events();
-        if world.metres_hauled() != metres {
-            (metres, moved_at) = (world.metres_hauled(), world.now());
-        }
-        match world.phase() {
-            Phase::Ended(outcome) => break Some(outcome),
-            _ if moved_at.until(world.now()) > STUCK_SECONDS * TICKS_PER_SECOND => break None,
-            _ => {}
-        }
-    };
-    BalanceRun { seed, outcome, map: world.map_index(), seconds: world.now().0 / TICKS_PER_SECOND }
-}
-
-pub fn balance_table(seeds: u32, on_progress: OnProgress) -> BalanceTable {
-    let (cases, seeds) = (cases(), seeds.max(1));
-    let jobs: Vec<_> = cases.iter().flat_map(|case| (1..=seeds).map(move |seed| (case, seed))).collect();
-    let played = in_parallel(&jobs, on_progress, |&(case, seed)| play(case, seed));
+/// Plays `seeds` runs with each crew, from `first_seed`.
+pub fn balance_table(mode: Mode, first_seed: u32, seeds: u32, on_progress: OnProgress) -> BalanceTable {
+    let (cases, seeds) = (BalanceStudyCase::all(mode), seeds.max(1));
+    let jobs: Vec<_> = cases.iter().flat_map(|case| (0..seeds).map(move |nth| (case, first_seed.wrapping_add(nth)))).collect();
+    let played = in_parallel(&jobs, on_progress, |&(case, seed)| case.play(mode, seed).1);
+    let maps = World::new(WorldSetup { mode, ..WorldSetup::campaign(0, Difficulty::Normal, Vec::new()) }).view().progress.maps;
     let rows: Vec<_> =
-        cases.iter().zip(played.chunks(seeds as usize)).map(|(case, runs)| BalanceRow::new(case, runs)).collect();
-    let mut targets: Vec<_> = cases.iter().zip(&rows).map(|(case, row)| case.win_target.check(row, seeds)).collect();
+        cases.iter().zip(played.chunks(seeds as usize)).map(|(case, runs)| BalanceRow::new(case, runs, maps)).collect();
+    let checks = cases.iter().zip(&rows).filter_map(|(case, row)| Some(case.win_target.as_ref()?.check(row, seeds)));
+    let mut targets: Vec<_> = checks.collect();
     let mut wins = rows.iter().filter_map(|row| row.win_seconds);
+    if mode == Mode::Descent {
+        targets.extend(descent_targets(&cases, &rows, seeds));
+    }
     targets.extend([
         StudyTarget::new("every won run lasts 15 to 25 minutes", wins.all(|s| s.least >= 15 * 60 && s.most <= 25 * 60)),
         StudyTarget::new("no run gets stuck", rows.iter().all(|row| row.stuck_seeds.is_empty())),
     ]);
-    BalanceTable { version: FORMAT_VERSION, seeds, rows, targets }
+    BalanceTable { version: FORMAT_VERSION, mode, first_seed, seeds, rows, targets }
+}
+
+/// The claims that compare rows: playing matters, and choosing matters.
+fn descent_targets(cases: &[BalanceStudyCase], rows: &[BalanceRow], seeds: u32) -> Vec<StudyTarget> {
+    let row = |crew: &str| rows.iter().find(|row| row.crew == crew && row.difficulty == Difficulty::Normal);
+    let won = |crew| row(crew).map_or(0, |row| row.won);
+    let leads_by = |points: u32, more: u32, less: u32| 100 * u64::from(more) >= 100 * u64::from(less) + u64::from(points) * u64::from(seeds);
+    let wins_where = |wanted: fn(&BalanceStudyCase) -> bool| {
+        cases.iter().zip(rows).filter(move |(case, _)| wanted(case)).map(|(_, row)| row.won)
+    };
+    let alone = wins_where(|case| case.crew.len() == 1);
+    let spread = alone.clone().max().unwrap_or(0) - alone.min().unwrap_or(0);
+    let lost = row(BOTS).map_or(&[][..], |row| &row.lost_on_map);
+    let commonest = row(BOTS).and_then(|row| row.commonest_relic);
+    [
+        ("on normal, the novice wins at least 20 points more than the idler", leads_by(20, won(NOVICE), won(IDLER))),
+        ("random picks cost at least 15 points", leads_by(15, won(BOTS), won(RANDOM_PICKS))),
+        ("taking no detours costs at least 15 points", leads_by(15, won(BOTS), won(NO_DETOURS))),
+        (
+            "no fixed throttle beats using it",
+            wins_where(|case| case.habits.fixed_throttle.is_some()).all(|fixed| fixed <= won(BOTS)),
+        ),
+        (
+            "no relic is in more than half of the winning builds of 4 bots on normal",
+            commonest.is_some_and(|commonest| 2 * commonest.builds <= commonest.of),
+        ),
+        (
+            "each gallery takes at least a tenth of the runs that 4 bots lose on normal",
+            lost.iter().all(|&here| 10 * here >= lost.iter().sum()),
+        ),
+        ("the classes alone are within 20 points of each other", 5 * spread <= seeds),
+    ]
+    .into_iter()
+    .map(|(claim, met)| StudyTarget::new(claim, met))
+    .collect()
+}
+
+impl CommonestRelic {
+    fn among(runs: &[BalanceRun]) -> Option<Self> {
+        let won = runs.iter().filter(|run| run.outcome == Some(Outcome::Won));
+        let (of, held) = (won.clone().flat_map(|run| &run.builds).count() as u32, won.flat_map(|run| run.builds.iter().flatten()));
+        let counts = Relic::all().map(|relic| (held.clone().filter(|&&other| other == relic).count() as u32, relic));
+        let (builds, relic) = counts.max().filter(|&(builds, _)| builds > 0)?;
+        Some(Self { relic, builds, of, mean_build_size: (held.count() as u32 + of / 2) / of })
+    }
 }
 
 impl BalanceTable {
@@ -150,7 +128,7 @@ impl BalanceTable {
 }
 
 impl BalanceRow {
-    fn new(case: &BalanceStudyCase, runs: &[BalanceRun]) -> Self {
+    fn new(case: &BalanceStudyCase, runs: &[BalanceRun], maps: u8) -> Self {
         let ended = |outcome| runs.iter().filter(move |run| run.outcome == outcome);
         let count = |outcome| ended(Some(outcome)).count() as u32;
         let mut seconds: Vec<_> = ended(Some(Outcome::Won)).map(|run| run.seconds).collect();
@@ -163,14 +141,15 @@ impl BalanceRow {
             crew_fell: count(Outcome::CrewFell),
             cart_broke: count(Outcome::CartBroke),
             stuck_seeds: ended(None).map(|run| run.seed).collect(),
-            lost_on_map: (0..Map::campaign().len())
-                .map(|map| lost.clone().filter(|run| usize::from(run.map) == map).count() as u32)
+            lost_on_map: (0..maps)
+                .map(|map| lost.clone().filter(|run| run.map == map).count() as u32)
                 .collect(),
             win_seconds: seconds.last().map(|&most| WinTimes {
                 least: seconds[0],
                 median: seconds[seconds.len() / 2],
                 most,
             }),
+            commonest_relic: CommonestRelic::among(runs),
         }
     }
 }
@@ -192,14 +171,17 @@ impl WinTarget {
 
 impl fmt::Display for BalanceTable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "The campaign, seeds 1 to {}\n", self.seeds)?;
-        writeln!(f, "crew             level    won  fell  broke  stuck  lost on map  a win takes (median)")?;
+        let (title, last) = (if self.mode == Mode::Campaign { "The campaign" } else { self.mode.title() }, self.first_seed.wrapping_add(self.seeds - 1));
+        writeln!(f, "{title}, seeds {} to {last}\n", self.first_seed)?;
+        let width = self.rows.iter().map(|row| row.crew.len() + 2).max().unwrap_or(0);
+        let lost_width = self.rows.first().map_or(0, |row| 4 * row.lost_on_map.len());
+        writeln!(f, "{:<width$}level    won  fell  broke  stuck  {:<lost_width$} a win takes (median)", "crew", "lost on map")?;
         for row in &self.rows {
             let BalanceRow { crew, difficulty, won, crew_fell, cart_broke, lost_on_map, .. } = row;
             let clock = |seconds: u32| format!("{}:{:02}", seconds / 60, seconds % 60);
             let spread = |s: WinTimes| format!("{} to {} ({})", clock(s.least), clock(s.most), clock(s.median));
             let (stuck, takes) = (row.stuck_seeds.len(), row.win_seconds.map_or("-".to_owned(), spread));
-            write!(f, "{crew:<17}{difficulty:<7}{won:>5}{crew_fell:>6}{cart_broke:>7}{stuck:>7}")?;
+            write!(f, "{crew:<width$}{difficulty:<7}{won:>5}{crew_fell:>6}{cart_broke:>7}{stuck:>7}")?;
             let lost: Vec<_> = lost_on_map.iter().map(|runs| format!("{runs:>3}")).collect();
             writeln!(f, "  {}  {takes}", lost.join(" "))?;
         }

@@ -77,14 +77,14 @@ fn measure(name: &str, maps: &[Map], ticks: u32) -> TickCostRow {
     while played < ticks
         && let Some(seed) = seeds.next()
     {
-        let mut world = started_world(seed, Difficulty::Normal, maps.to_vec(), &[None; 4], Control::Bot);
+        let mut world = started_world(WorldSetup::campaign(seed, Difficulty::Normal, maps.to_vec()), &[None; 4], Control::Bot);
         while played < ticks && world.phase().is_under_way() {
             let before = world.clone();
             let play_stretch = |_| {
                 world = before.clone();
                 let began = Instant::now();
                 for _ in 0..STRETCH_TICKS {
-                    advance(&mut world, &[]);
+                    advance(&mut world);
                     black_box((world.view(), world.take_events()));
                 }
                 began.elapsed()

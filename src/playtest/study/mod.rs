@@ -2,6 +2,7 @@
 
 mod absence;
 mod balance;
+mod balance_run;
 mod cost;
 mod scripted_player;
 #[cfg(test)]
@@ -12,12 +13,15 @@ use serde::Serialize;
 pub use self::absence::{AbsenceStudy, absence_study};
 pub use self::balance::{BalanceTable, balance_table};
 pub use self::cost::{TickCostStudy, cost_study};
+use self::scripted_player::ScriptedPlayer;
 pub use super::parallel::OnProgress;
 use super::parallel::in_parallel;
-use crate::game::{Class, Control, Difficulty, Input, Map, Phase, SeatId, World, WorldSetup};
+use crate::game::{Class, Control, Mode, Phase, SeatId, World, WorldSetup};
 
 /// The version of the JSON that a study is printed as.
 const FORMAT_VERSION: u32 = 1;
+/// One choice is made in each step, and no camp of a Descent has more.
+const CAMP_STEPS: u32 = 12;
 
 /// A claim that a study checks, and whether it held.
 #[derive(Clone, Debug, Serialize)]
@@ -39,8 +43,8 @@ impl std::fmt::Display for StudyTarget {
 }
 
 /// A world that has just left the lobby. A `None` in `crew` gets the class that the crew has fewest of.
-fn started_world(seed: u64, difficulty: Difficulty, maps: Vec<Map>, crew: &[Option<Class>], control: Control) -> World {
-    let mut world = World::new(WorldSetup::campaign(seed, difficulty, maps));
+fn started_world(setup: WorldSetup, crew: &[Option<Class>], control: Control) -> World {
+    let mut world = World::new(setup);
     for (seat, &class) in SeatId::all().zip(crew) {
         world.add_hero(seat, class);
         world.set_control(seat, control);
@@ -49,11 +53,23 @@ fn started_world(seed: u64, difficulty: Difficulty, maps: Vec<Map>, crew: &[Opti
     world
 }
 
-/// One step, with a stay at camp just long enough for bots to pick their upgrades.
-fn advance(world: &mut World, inputs: &[(SeatId, Input)]) {
-    world.step(inputs);
+/// One step with no player's input.
+fn advance(world: &mut World) {
+    advance_with(world, None);
+}
+
+/// One step, with a stay at camp just long enough to pick, vote and buy.
+fn advance_with(world: &mut World, player: Option<(SeatId, ScriptedPlayer)>) {
+    let step = |world: &mut World| {
+        let input = player.map(|(seat, player)| (seat, player.decide(world, seat)));
+        world.step(input.as_slice());
+    };
+    step(world);
     if world.phase() == Phase::Camp {
-        (0..2).for_each(|_| world.step(&[]));
+        match world.mode() {
+            Mode::Campaign => (0..2).for_each(|_| world.step(&[])),
+            Mode::Descent => (0..CAMP_STEPS).for_each(|_| step(world)),
+        }
         world.leave_camp();
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::game::{
     AbilitySlot, Action, Dir, Hero, Input, Interaction, Lesson, Objective, Pos, REACH, SeatId, TICKS_PER_SECOND, View,
-    World, interaction, route_step,
+    World, Phase, Purchase, Throttle, throttle_prompt, interaction, route_step,
 };
 
 /// The rover roams for the first `ROAM_SECONDS` of each cycle, and then returns to the cart.
@@ -25,21 +25,21 @@ pub enum ScriptedPlayer {
 impl ScriptedPlayer {
     pub fn decide(self, world: &World, seat: SeatId) -> Input {
         let now = world.now().0;
-        let (second, presses) = (now / TICKS_PER_SECOND, now.is_multiple_of(TICKS_PER_SECOND));
+        let (second, presses) = (now / TICKS_PER_SECOND, now.is_multiple_of(TICKS_PER_SECOND) || world.phase() == Phase::Camp);
         let Some(me) = world.hero(seat).filter(|_| self != Self::Idler && (presses || now.is_multiple_of(4))) else {
             return Input::default();
         };
-        let view = world.view();
+        let view = world.as_view();
         let toward =
-            |pos: Pos, near| route_step(world.terrain(), &view, me.pos, pos).filter(|_| me.pos.steps_to(pos) > near);
+            |pos: Pos, near| route_step(world.terrain(), view, me.pos, pos).filter(|_| me.pos.steps_to(pos) > near);
         match self {
             Self::Rover if second % CYCLE_SECONDS < ROAM_SECONDS => {
                 let heading = (second / HEADING_SECONDS).wrapping_mul(0x9e37_79b9) >> 16;
                 Input { step: Some(Dir::ALL[heading as usize % Dir::ALL.len()]), action: None }
             }
             Self::Novice => Input {
-                step: toward(destination(&view, me), 1).filter(|_| me.task.is_none()),
-                action: novice_action(&view, me).filter(|_| presses),
+                step: toward(destination(view, me), 1).filter(|_| me.task.is_none()),
+                action: novice_action(view, me).filter(|_| presses),
             },
             _ => Input { step: toward(view.cart.pos, REACH.into()), action: None },
         }
@@ -50,8 +50,16 @@ fn destination(view: &View, me: &Hero) -> Pos {
     if view.progress.objective == (Objective::Learn { lesson: Lesson::Walk }) {
         return view.cart.pos.toward(Dir::SE).toward(Dir::SE);
     }
+    if throttle_prompt(view).is_some() {
+        return view.cart.pos;
+    }
     let fallen = view.heroes.iter().filter(|bot| bot.is_down()).map(|bot| bot.pos);
     fallen.min_by_key(|pos| pos.steps_to(me.pos)).or(view.progress.waypoint).unwrap_or(view.cart.pos)
+}
+
+fn first_affordable(view: &View, me: &Hero) -> Option<Purchase> {
+    let stock = view.mine()?.camp.as_ref()?.stock.iter().copied().map(Purchase::Fitting);
+    stock.chain([Purchase::Repair]).find(|&purchase| view.can_buy(me, purchase))
 }
 
 fn novice_action(view: &View, me: &Hero) -> Option<Action> {
@@ -62,6 +70,11 @@ fn novice_action(view: &View, me: &Hero) -> Option<Action> {
         [AbilitySlot::First, AbilitySlot::Second].into_iter().find(|slot| me.ability_ready_at[slot.index()] <= now);
     match interaction(view, me.seat) {
         _ if !me.offers.is_empty() => Some(Action::PickUpgrade(0)),
+        _ if me.build.offer.is_some() => Some(Action::PickRelic(0)),
+        _ if let Some(purchase) = first_affordable(view, me) => Some(Action::Buy(purchase)),
+        _ if let Some(throttle) = throttle_prompt(view).filter(|_| view.can_throttle(me)) => Some(Action::SetThrottle(throttle)),
+        _ if is_asked(Lesson::Throttle) => Some(Action::SetThrottle(Throttle::Stoked)),
+        _ if is_asked(Lesson::Dodge) => Some(Action::Dodge),
         _ if is_asked(Lesson::Item) || me.can_act() && me.health < me.max_health / 4 => {
             Some(Action::UseItem((now.0 / TICKS_PER_SECOND % 3) as u8))
         }

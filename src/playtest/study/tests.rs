@@ -2,14 +2,13 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use strum::IntoEnumIterator;
 
-use super::scripted_player::ScriptedPlayer;
 use super::*;
-use crate::game::{GameEventKind, Outcome, TICKS_PER_SECOND};
+use crate::game::{Difficulty, Map, GameEventKind, Outcome, TICKS_PER_SECOND};
 
 #[test]
 fn the_balance_table_accounts_for_every_run() {
     let done = AtomicU64::new(0);
-    let table = balance_table(2, &|runs, of| _ = done.fetch_max(100 * runs / of, Ordering::Relaxed));
+    let table = balance_table(Mode::Campaign, 1, 2, &|runs, of| _ = done.fetch_max(100 * runs / of, Ordering::Relaxed));
     assert_eq!(done.into_inner(), 100);
     for row in &table.rows {
         assert_eq!(row.won + row.crew_fell + row.cart_broke, 2, "{table}");
@@ -22,7 +21,7 @@ fn the_balance_table_accounts_for_every_run() {
 
 #[test]
 fn the_autopilot_is_safer_than_standing_and_no_gain_to_the_crew() {
-    let study = absence_study(60, &|_, _| {});
+    let study = absence_study(Mode::Campaign, 60, &|_, _| {});
     assert!(study.standing.downed > 4 * study.autopilot.downed, "{study}");
     assert!(study.autopilot.items_used == 0 && study.present.items_used > 0, "{study}");
     assert!(study.autopilot.metres < study.present.metres, "{study}");
@@ -33,10 +32,9 @@ fn a_novice_of_any_class_finishes_the_training_map_by_doing_what_the_screen_says
     let seat = SeatId::try_from(1).unwrap();
     for (seed, class) in (0..20).zip(Class::iter().cycle()) {
         let training = Map::built_in("training").into_iter().collect();
-        let mut world = started_world(seed, Difficulty::Normal, training, &[Some(class)], Control::Player);
+        let mut world = started_world(WorldSetup::campaign(seed, Difficulty::Normal, training), &[Some(class)], Control::Player);
         while world.phase().is_under_way() && world.now().0 < 150 * TICKS_PER_SECOND {
-            let input = ScriptedPlayer::Novice.decide(&world, seat);
-            advance(&mut world, &[(seat, input)]);
+            advance_with(&mut world, Some((seat, ScriptedPlayer::Novice)));
         }
         assert_eq!(world.phase(), Phase::Ended(Outcome::Won), "{class}, seed {seed}: {:?}", world.view().progress);
         let kinds: Vec<_> = world.take_events().into_iter().map(|event| event.deed).collect();

@@ -1,0 +1,130 @@
+//! The crews of the balance study, and playing one run with one of them.
+
+use std::ops::RangeInclusive;
+
+use strum::IntoEnumIterator;
+
+use super::scripted_player::ScriptedPlayer;
+use super::{advance_with, started_world};
+use crate::game::{
+    BotHabits, Class, Control, Difficulty, Mode, Outcome, Phase, Relic, SeatId, TICKS_PER_SECOND, Throttle, World, WorldSetup,
+};
+
+/// A run is stuck when it neither ends nor moves the cart for this long.
+const STUCK_SECONDS: u32 = 10 * 60;
+
+pub const BOTS: &str = "4 bots";
+pub const IDLER: &str = "3 bots + idler";
+pub const NOVICE: &str = "3 bots + novice";
+pub const RANDOM_PICKS: &str = "4 bots, random picks";
+pub const NO_DETOURS: &str = "4 bots, no detours";
+
+/// A crew and a difficulty to play, and how often they should win.
+pub struct BalanceStudyCase {
+    pub name: String,
+    pub difficulty: Difficulty,
+    pub crew: Vec<Option<Class>>,
+    pub control: Control,
+    pub habits: BotHabits,
+    /// Takes the first seat, and leads.
+    pub leader: Option<ScriptedPlayer>,
+    pub win_target: Option<WinTarget>,
+}
+
+/// How often a crew should win.
+pub enum WinTarget {
+    WinPercent(RangeInclusive<u32>),
+    CanWin,
+    NeverWins,
+}
+
+/// How one seeded run ended.
+pub struct BalanceRun {
+    pub seed: u32,
+    /// `None` when stuck.
+    pub outcome: Option<Outcome>,
+    pub map: u8,
+    pub seconds: u32,
+    /// Each hero's relics.
+    pub builds: Vec<Vec<Relic>>,
+}
+
+impl BalanceStudyCase {
+    fn bots(name: impl Into<String>, difficulty: Difficulty, count: usize, win_target: impl Into<Option<WinTarget>>) -> Self {
+        let (name, crew, win_target) = (name.into(), vec![None; count], win_target.into());
+        Self { name, difficulty, crew, control: Control::Bot, habits: BotHabits::default(), leader: None, win_target }
+    }
+
+    fn led_by(leader: ScriptedPlayer, difficulty: Difficulty, win_target: WinTarget) -> Self {
+        Self { leader: Some(leader), ..Self::bots(format!("3 bots + {leader}"), difficulty, 4, win_target) }
+    }
+
+    fn with_habits(name: impl Into<String>, habits: BotHabits) -> Self {
+        Self { habits, ..Self::bots(name, Difficulty::Normal, 4, None) }
+    }
+
+    fn alone(class: Class) -> Self {
+        Self { crew: vec![Some(class)], ..Self::bots(format!("1 {class}"), Difficulty::Normal, 1, WinTarget::CanWin) }
+    }
+
+    pub fn all(mode: Mode) -> Vec<Self> {
+        use Difficulty::{Easy, Hard, Normal};
+        use ScriptedPlayer::{Idler, Novice, Rover};
+        use WinTarget::{CanWin, NeverWins, WinPercent};
+        let (normal, hard) = if mode == Mode::Campaign { (40..=75, 0..=30) } else { (45..=70, 0..=25) };
+        let mut cases = vec![
+            Self::bots(BOTS, Easy, 4, WinPercent(85..=100)),
+            Self::bots(BOTS, Normal, 4, WinPercent(normal)),
+            Self::bots(BOTS, Hard, 4, WinPercent(hard)),
+            Self { control: Control::Player, ..Self::bots("4 idle", Easy, 4, NeverWins) },
+            Self::bots("2 bots", Normal, 2, CanWin),
+            Self::bots("8 bots", Normal, 8, CanWin),
+        ];
+        cases.extend(Class::iter().map(Self::alone));
+        if mode == Mode::Campaign {
+            let crews = [Novice, Rover, Idler].map(|leader| [Easy, Normal].map(|level| Self::led_by(leader, level, CanWin)));
+            cases.extend(crews.into_iter().flatten());
+            return cases;
+        }
+        let usual = BotHabits::default();
+        cases.extend([
+            Self::led_by(Novice, Easy, WinPercent(70..=100)),
+            Self::led_by(Novice, Normal, CanWin),
+            Self::led_by(Idler, Easy, WinPercent(0..=30)),
+            Self::led_by(Idler, Normal, WinPercent(0..=5)),
+            Self::with_habits(RANDOM_PICKS, BotHabits { picks_at_random: true, ..usual }),
+            Self::with_habits(NO_DETOURS, BotHabits { skips_detours: true, ..usual }),
+        ]);
+        let fixed = |throttle| Self::with_habits(format!("4 bots, always {throttle}"), BotHabits { fixed_throttle: Some(throttle), ..usual });
+        cases.extend(Throttle::iter().map(fixed));
+        cases
+    }
+
+    /// The world at the end of the run, and how that went.
+    pub fn play(&self, mode: Mode, seed: u32) -> (World, BalanceRun) {
+        let setup = WorldSetup { mode, ..WorldSetup::campaign(seed.into(), self.difficulty, Vec::new()) };
+        let mut world = started_world(setup, &self.crew, self.control);
+        SeatId::all().for_each(|seat| world.set_habits(seat, self.habits));
+        let leader = SeatId::all().next().zip(self.leader);
+        if let Some((seat, _)) = leader {
+            world.set_control(seat, Control::Player);
+            world.set_leader(Some(seat));
+        }
+        let (mut metres, mut moved_at) = (0, world.now());
+        let outcome = loop {
+            advance_with(&mut world, leader);
+            world.take_events();
+            if world.metres_hauled() != metres {
+                (metres, moved_at) = (world.metres_hauled(), world.now());
+            }
+            match world.phase() {
+                Phase::Ended(outcome) => break Some(outcome),
+                _ if moved_at.until(world.now()) > STUCK_SECONDS * TICKS_PER_SECOND => break None,
+                _ => {}
+            }
+        };
+        let builds = world.as_view().heroes.iter().map(|hero| hero.build.relics.clone()).collect();
+        let run = BalanceRun { seed, outcome, map: world.map_index(), seconds: world.now().0 / TICKS_PER_SECOND, builds };
+        (world, run)
+    }
+}

@@ -8,7 +8,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 use serde_json::json;
 
-use super::args::path_in_file;
+use super::args::{choice, path_in_file};
 use super::map_check::find_map;
 use super::{AppError, playtest_watch, print};
 use crate::game::Mode;
@@ -51,8 +51,8 @@ pub struct PlaytestArgs {
     /// The first seed of --balance [default: 1]
     #[arg(long, value_name = "S", conflicts_with_all = ["files", "swarm", "absences", "cost"])]
     first_seed: Option<u32>,
-    /// The game that --balance and --absences play: campaign or descent [default: campaign]
-    #[arg(long, value_name = "MODE", conflicts_with_all = ["files", "swarm", "cost"])]
+    /// The game that --balance and --absences play [default: campaign]
+    #[arg(long, value_parser = choice::<Mode>(), ignore_case = true, conflicts_with_all = ["files", "swarm", "cost"])]
     mode: Option<Mode>,
     /// Compare the autopilot with standing still, over this many absences in combat
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
@@ -66,11 +66,13 @@ pub struct PlaytestArgs {
 }
 
 pub async fn run(args: PlaytestArgs) -> Result<(), AppError> {
+    let mode = args.mode.unwrap_or(Mode::Campaign);
     if let Some(count) = args.swarm {
         return run_swarm(count, &args);
     } else if args.balance {
         let first_seed = args.first_seed.unwrap_or(1);
-        let table = with_progress(|on_progress| balance_table(mode, first_seed, args.seeds.unwrap_or(100), on_progress));
+        let table =
+            with_progress(|on_progress| balance_table(mode, first_seed, args.seeds.unwrap_or(100), on_progress));
         return conclude(&table, table.meets_targets(), args.json);
     } else if let Some(count) = args.absences {
         let study = with_progress(|on_progress| absence_study(mode, count, on_progress));

@@ -18,6 +18,8 @@ use crate::game::{
 
 /// The share of telegraphs that a bot never notices.
 const MISSES_PERCENT: u32 = 20;
+/// A guardian is left to come this near the cart, where there is light.
+const GUARDIAN_MET_WITHIN: u8 = 8;
 
 /// The AI for a full teammate. It remembers its route and its job, so keep one for each seat. It need not be
 /// asked every tick: once for each step that its hero takes is enough.
@@ -106,7 +108,8 @@ fn attack_goal(view: &View, me: &Hero) -> Option<MoveGoal> {
         _ if matches!(kind.row().guard, Guard::Shade | Guard::Gloom) && view.descent.is_some() && view.is_dark(pos) => {
             false
         }
-        _ if kind.is_boss() || is_guardian(id) => true,
+        _ if is_guardian(id) => pos.is_within(GUARDIAN_MET_WITHIN, view.cart.pos) || view.cart.stalled,
+        _ if kind.is_boss() => true,
         SpecialMove::Spit | SpecialMove::Mend | SpecialMove::Howl | SpecialMove::Steal => {
             is_fit && pos.is_within(10, view.cart.pos)
         }

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::danger::enemies_within;
 use crate::game::{
-    Action, Control, Fitting, Gallery, GalleryReward, Hero, PatchKind, Purchase, Relic, SeededRng, SharedState,
-    Throttle, View, throttle_prompt,
+    Action, Control, Fitting, Gallery, GalleryReward, Hero, Objective, PatchKind, Purchase, Relic, SeededRng,
+    SharedState, SpecialMove, Throttle, View, is_borer_charging, throttle_prompt,
 };
 
 /// Ways in which a study makes a bot play worse, to measure what a choice is worth.
@@ -92,22 +92,23 @@ fn throttle(view: &View) -> Option<Throttle> {
     if let Some(prompted) = throttle_prompt(view) {
         return Some(prompted);
     }
-    if descent.mine.guardian.is_some_and(|(_, kind)| kind.is_boss()) {
-        return None;
+    match descent.mine.guardian.map(|(_, kind)| kind.row().special) {
+        Some(SpecialMove::MothQueen) => return None,
+        Some(SpecialMove::RailBorer) if is_borer_charging(view) => return None,
+        Some(_) => return Some(Throttle::Steady),
+        None => {}
     }
     let is_gas_near =
         descent.patches.iter().any(|patch| patch.kind == PatchKind::Gas && patch.pos.is_within(3, cart.pos));
-    let is_calm = enemies_within(view, cart.pos, 10).next().is_none();
+    let is_calm = enemies_within(view, cart.pos, if present == Throttle::Banked { 7 } else { 14 }).next().is_none();
+    let is_held_up = !cart.rolling && !matches!(view.progress.objective, Objective::Haul | Objective::Visit { .. });
     let is_straggling = view.heroes.iter().any(|hero| hero.can_act() && !hero.pos.is_within(14, cart.pos));
-    let spare_coal = if present == Throttle::Stoked { 35 } else { 55 };
-    let is_idle =
-        descent.mine.guardian.is_none() && !cart.rolling && (cart.leaves_at.is_some() || cart.stalled || is_straggling);
-    Some(if is_gas_near || is_calm && is_idle {
+    // Coal is kept back for the guardian.
+    let reserve = if cart.route_metres.saturating_sub(cart.metres) < 35 { 30 } else { 0 };
+    let has_spare_coal = cart.coal_percent >= reserve + if present == Throttle::Stoked { 35 } else { 55 };
+    Some(if is_gas_near || is_calm && is_held_up {
         Throttle::Banked
-    } else if cart.coal_percent >= spare_coal
-        && !is_idle
-        && (present == Throttle::Stoked || cart.rolling && !is_straggling)
-    {
+    } else if has_spare_coal && !is_held_up && (present == Throttle::Stoked || cart.rolling && !is_straggling) {
         Throttle::Stoked
     } else {
         Throttle::Steady

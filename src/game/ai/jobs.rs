@@ -120,13 +120,20 @@ impl JobPlanner {
             return None;
         }
         let is_looter = job_rank(view, me) <= helpers(view).count() / 6 && me.health_percent() >= 45;
-        let is_looter = is_looter && (view.descent.is_none() || makes_choices(view, me));
+        // In the Descent a bot fetches coal for the players, and leaves the treasure to them.
+        let is_for_players = |pickup: &Pickup| {
+            view.descent.is_some()
+                && !makes_choices(view, me)
+                && pickup.loot != Loot::Coal
+                && !pickup.pos.is_within(3, me.pos)
+        };
         let radius = if is_looter { LOOT_RADIUS } else { 5 };
         let is_wanted = |pickup: &&Pickup| {
             let radius = if Some(pickup.id) == self.fetching { radius + 8 } else { radius };
             (pickup.pos.is_within(radius, view.cart.pos) || is_looter && pickup.pos.is_within(5, me.pos))
                 && me.has_room_for(pickup.loot)
                 && pickup.loot != Loot::Key
+                && !is_for_players(pickup)
                 && !self.ignored.contains(&pickup.id)
                 && !is_left_for_a_player(view, me, pickup)
         };

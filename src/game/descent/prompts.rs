@@ -1,17 +1,22 @@
 //! When the screen should ask for the throttle.
 
-use crate::game::{DamageSource, EnemyKind, SpecialMove, Throttle, View};
+use crate::game::{EnemyStatus, SpecialMove, Throttle, View};
 
 /// Below this, a stoked fire is about to leave the crew in the dark.
 const SPARE_COAL_PERCENT: u8 = 15;
 
+/// Whether the guardian has dived, to come up at the cart.
+pub fn is_borer_charging(view: &View) -> bool {
+    let guardian = view.mine().and_then(|mine| mine.guardian).map(|(id, _)| id);
+    view.enemies.iter().any(|enemy| Some(enemy.id) == guardian && enemy.statuses.has(EnemyStatus::Burrowed))
+}
+
 /// The setting that a boss or the coal calls for now, if the throttle is not there already.
 pub fn throttle_prompt(view: &View) -> Option<Throttle> {
     let mine = view.mine()?;
-    let charge = Some(DamageSource::Enemy { enemy: EnemyKind::RailBorer });
     let wanted = match mine.guardian.map(|(_, kind)| kind.row().special) {
         Some(SpecialMove::MothQueen) => Throttle::Banked,
-        Some(SpecialMove::RailBorer) if view.warnings.iter().any(|warning| warning.harm == charge) => Throttle::Stoked,
+        Some(SpecialMove::RailBorer) if is_borer_charging(view) => Throttle::Stoked,
         _ if mine.throttle == Throttle::Stoked && view.cart.coal_percent < SPARE_COAL_PERCENT => Throttle::Steady,
         _ => return None,
     };

@@ -14,7 +14,7 @@ pub struct TwistRow {
     pub enemy_health: u32,
     pub ore: u32,
     pub elites: u32,
-    /// Replaces the ground's own hazard, and comes three times as often.
+    /// Replaces the ground's own hazard, and comes twice as often.
     pub hazard: Option<TwistHazard>,
     /// Pockets of gas along the rail.
     pub gas: u32,

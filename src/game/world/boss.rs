@@ -4,7 +4,7 @@ use super::World;
 use super::enemy_ai::EnemyTarget;
 use super::state::{AttackKind, EnemyState, FUEL_PER_PERCENT};
 use crate::game::movement::WalkGrid;
-use crate::game::{AttackArea, Dir, EnemyKind, FlashLook, GameEventKind, Pos, Throttle, seconds};
+use crate::game::{AttackArea, Dir, EnemyKind, FlashLook, GameEventKind, Loot, Mode, Pos, Throttle, seconds};
 
 const BORE_TILES: usize = 8;
 /// Long enough to run to the cart and stoke it.
@@ -23,7 +23,12 @@ impl World {
         let is_new = phase > boss.phase;
         if is_new {
             boss.phase = phase;
+            let pos = boss.pos;
             self.emit(GameEventKind::BossPhase { phase });
+            // A fight over the fire must not be lost for want of coal.
+            if self.mode() == Mode::Descent {
+                (0..2).for_each(|_| self.drop_loot(Loot::Coal, pos));
+            }
         }
         (phase, is_new)
     }
@@ -79,8 +84,8 @@ impl World {
         if is_starved {
             queen.daze(now + seconds(1));
         } else {
-            queen.health = queen.health.saturating_add(queen.max_health / 40).min(queen.max_health);
-            self.cart_state.burn(3 * FUEL_PER_PERCENT);
+            queen.health = queen.health.saturating_add(queen.max_health / 60).min(queen.max_health);
+            self.cart_state.burn(2 * FUEL_PER_PERCENT);
             self.flash(FlashLook::Mend, pos, 3, None);
         }
         if is_new {

@@ -31,7 +31,7 @@ impl World {
         self.director.recent_damage -= self.director.recent_damage.div_ceil(10);
         self.despawn_distant();
         if now >= self.director.hazard_at {
-            let haste = if self.twist().hazard.is_some() { 3 } else { 1 };
+            let haste = if self.twist().hazard.is_some() { 2 } else { 1 };
             self.director.hazard_at = now + self.rng.between(seconds(12), seconds(22)) / haste;
             if let Some(pos) = self.pick_hero(|_, _| true) {
                 self.start_hazard(pos);

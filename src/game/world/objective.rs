@@ -15,9 +15,8 @@ impl World {
             Phase::Lobby => (Objective::GetReady, None),
             Phase::Camp => (Objective::Rest, None),
             Phase::Ended(_) => (Objective::Done, None),
-            Phase::Extraction if self.now() < self.lift_at && self.guardian().is_none() => {
-                (Objective::HoldOut { until: self.lift_at }, None)
-            }
+            Phase::Extraction if self.guardian().is_some() => self.hauling_objective(),
+            Phase::Extraction if self.now() < self.lift_at => (Objective::HoldOut { until: self.lift_at }, None),
             Phase::Extraction => (Objective::SlayBoss, self.boss().map(|boss| boss.pos)),
             Phase::Hauling => self.hauling_objective(),
         };
@@ -28,7 +27,8 @@ impl World {
         if let Some(lesson) = self.lesson() {
             self.lesson_objective(lesson)
         } else if let Some(guardian) = self.guardian() {
-            (Objective::SlayBoss, Some(guardian.pos))
+            // It is best met in the light, so nobody is sent out to it.
+            (Objective::SlayBoss, Some(if self.view.is_dark(guardian.pos) { cart.pos } else { guardian.pos }))
         } else if self.is_at_end() {
             (Objective::StartExtraction, Some(cart.pos))
         } else if cart.leaves_at.is_some() {

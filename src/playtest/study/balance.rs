@@ -58,9 +58,11 @@ pub struct CommonestRelic {
 /// Plays `seeds` runs with each crew, from `first_seed`.
 pub fn balance_table(mode: Mode, first_seed: u32, seeds: u32, on_progress: OnProgress) -> BalanceTable {
     let (cases, seeds) = (BalanceStudyCase::all(mode), seeds.max(1));
-    let jobs: Vec<_> = cases.iter().flat_map(|case| (0..seeds).map(move |nth| (case, first_seed.wrapping_add(nth)))).collect();
+    let jobs: Vec<_> =
+        cases.iter().flat_map(|case| (0..seeds).map(move |nth| (case, first_seed.wrapping_add(nth)))).collect();
     let played = in_parallel(&jobs, on_progress, |&(case, seed)| case.play(mode, seed).1);
-    let maps = World::new(WorldSetup { mode, ..WorldSetup::campaign(0, Difficulty::Normal, Vec::new()) }).view().progress.maps;
+    let maps =
+        World::new(WorldSetup { mode, ..WorldSetup::campaign(0, Difficulty::Normal, Vec::new()) }).view().progress.maps;
     let rows: Vec<_> =
         cases.iter().zip(played.chunks(seeds as usize)).map(|(case, runs)| BalanceRow::new(case, runs, maps)).collect();
     let checks = cases.iter().zip(&rows).filter_map(|(case, row)| Some(case.win_target.as_ref()?.check(row, seeds)));
@@ -80,7 +82,9 @@ pub fn balance_table(mode: Mode, first_seed: u32, seeds: u32, on_progress: OnPro
 fn descent_targets(cases: &[BalanceStudyCase], rows: &[BalanceRow], seeds: u32) -> Vec<StudyTarget> {
     let row = |crew: &str| rows.iter().find(|row| row.crew == crew && row.difficulty == Difficulty::Normal);
     let won = |crew| row(crew).map_or(0, |row| row.won);
-    let leads_by = |points: u32, more: u32, less: u32| 100 * u64::from(more) >= 100 * u64::from(less) + u64::from(points) * u64::from(seeds);
+    let leads_by = |points: u32, more: u32, less: u32| {
+        100 * u64::from(more) >= 100 * u64::from(less) + u64::from(points) * u64::from(seeds)
+    };
     let wins_where = |wanted: fn(&BalanceStudyCase) -> bool| {
         cases.iter().zip(rows).filter(move |(case, _)| wanted(case)).map(|(_, row)| row.won)
     };
@@ -114,7 +118,8 @@ fn descent_targets(cases: &[BalanceStudyCase], rows: &[BalanceRow], seeds: u32) 
 impl CommonestRelic {
     fn among(runs: &[BalanceRun]) -> Option<Self> {
         let won = runs.iter().filter(|run| run.outcome == Some(Outcome::Won));
-        let (of, held) = (won.clone().flat_map(|run| &run.builds).count() as u32, won.flat_map(|run| run.builds.iter().flatten()));
+        let (of, held) =
+            (won.clone().flat_map(|run| &run.builds).count() as u32, won.flat_map(|run| run.builds.iter().flatten()));
         let counts = Relic::all().map(|relic| (held.clone().filter(|&&other| other == relic).count() as u32, relic));
         let (builds, relic) = counts.max().filter(|&(builds, _)| builds > 0)?;
         Some(Self { relic, builds, of, mean_build_size: (held.count() as u32 + of / 2) / of })
@@ -141,9 +146,7 @@ impl BalanceRow {
             crew_fell: count(Outcome::CrewFell),
             cart_broke: count(Outcome::CartBroke),
             stuck_seeds: ended(None).map(|run| run.seed).collect(),
-            lost_on_map: (0..maps)
-                .map(|map| lost.clone().filter(|run| run.map == map).count() as u32)
-                .collect(),
+            lost_on_map: (0..maps).map(|map| lost.clone().filter(|run| run.map == map).count() as u32).collect(),
             win_seconds: seconds.last().map(|&most| WinTimes {
                 least: seconds[0],
                 median: seconds[seconds.len() / 2],
@@ -171,11 +174,18 @@ impl WinTarget {
 
 impl fmt::Display for BalanceTable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (title, last) = (if self.mode == Mode::Campaign { "The campaign" } else { self.mode.title() }, self.first_seed.wrapping_add(self.seeds - 1));
+        let (title, last) = (
+            if self.mode == Mode::Campaign { "The campaign" } else { self.mode.title() },
+            self.first_seed.wrapping_add(self.seeds - 1),
+        );
         writeln!(f, "{title}, seeds {} to {last}\n", self.first_seed)?;
         let width = self.rows.iter().map(|row| row.crew.len() + 2).max().unwrap_or(0);
         let lost_width = self.rows.first().map_or(0, |row| 4 * row.lost_on_map.len());
-        writeln!(f, "{:<width$}level    won  fell  broke  stuck  {:<lost_width$} a win takes (median)", "crew", "lost on map")?;
+        writeln!(
+            f,
+            "{:<width$}level    won  fell  broke  stuck  {:<lost_width$} a win takes (median)",
+            "crew", "lost on map"
+        )?;
         for row in &self.rows {
             let BalanceRow { crew, difficulty, won, crew_fell, cart_broke, lost_on_map, .. } = row;
             let clock = |seconds: u32| format!("{}:{:02}", seconds / 60, seconds % 60);

@@ -7,7 +7,8 @@ use strum::IntoEnumIterator;
 use super::scripted_player::ScriptedPlayer;
 use super::{advance_with, started_world};
 use crate::game::{
-    BotHabits, Class, Control, Difficulty, Mode, Outcome, Phase, Relic, SeatId, TICKS_PER_SECOND, Throttle, World, WorldSetup,
+    BotHabits, Class, Control, Difficulty, Mode, Outcome, Phase, Relic, SeatId, TICKS_PER_SECOND, Throttle, World,
+    WorldSetup,
 };
 
 /// A run is stuck when it neither ends nor moves the cart for this long.
@@ -50,7 +51,12 @@ pub struct BalanceRun {
 }
 
 impl BalanceStudyCase {
-    fn bots(name: impl Into<String>, difficulty: Difficulty, count: usize, win_target: impl Into<Option<WinTarget>>) -> Self {
+    fn bots(
+        name: impl Into<String>,
+        difficulty: Difficulty,
+        count: usize,
+        win_target: impl Into<Option<WinTarget>>,
+    ) -> Self {
         let (name, crew, win_target) = (name.into(), vec![None; count], win_target.into());
         Self { name, difficulty, crew, control: Control::Bot, habits: BotHabits::default(), leader: None, win_target }
     }
@@ -82,7 +88,8 @@ impl BalanceStudyCase {
         ];
         cases.extend(Class::iter().map(Self::alone));
         if mode == Mode::Campaign {
-            let crews = [Novice, Rover, Idler].map(|leader| [Easy, Normal].map(|level| Self::led_by(leader, level, CanWin)));
+            let crews =
+                [Novice, Rover, Idler].map(|leader| [Easy, Normal].map(|level| Self::led_by(leader, level, CanWin)));
             cases.extend(crews.into_iter().flatten());
             return cases;
         }
@@ -95,7 +102,12 @@ impl BalanceStudyCase {
             Self::with_habits(RANDOM_PICKS, BotHabits { picks_at_random: true, ..usual }),
             Self::with_habits(NO_DETOURS, BotHabits { skips_detours: true, ..usual }),
         ]);
-        let fixed = |throttle| Self::with_habits(format!("4 bots, always {throttle}"), BotHabits { fixed_throttle: Some(throttle), ..usual });
+        let fixed = |throttle| {
+            Self::with_habits(
+                format!("4 bots, always {throttle}"),
+                BotHabits { fixed_throttle: Some(throttle), ..usual },
+            )
+        };
         cases.extend(Throttle::iter().map(fixed));
         cases
     }
@@ -124,7 +136,8 @@ impl BalanceStudyCase {
             }
         };
         let builds = world.as_view().heroes.iter().map(|hero| hero.build.relics.clone()).collect();
-        let run = BalanceRun { seed, outcome, map: world.map_index(), seconds: world.now().0 / TICKS_PER_SECOND, builds };
+        let run =
+            BalanceRun { seed, outcome, map: world.map_index(), seconds: world.now().0 / TICKS_PER_SECOND, builds };
         (world, run)
     }
 }

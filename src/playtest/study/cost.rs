@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 
 use super::{FORMAT_VERSION, OnProgress, StudyTarget, advance, started_world};
-use crate::game::{Control, Difficulty, Map, TICKS_PER_SECOND};
+use crate::game::{Control, Difficulty, Map, TICKS_PER_SECOND, WorldSetup};
 
 /// Two hours of play for each row.
 const TICKS: u32 = 2 * 3600 * TICKS_PER_SECOND;
@@ -77,7 +77,8 @@ fn measure(name: &str, maps: &[Map], ticks: u32) -> TickCostRow {
     while played < ticks
         && let Some(seed) = seeds.next()
     {
-        let mut world = started_world(WorldSetup::campaign(seed, Difficulty::Normal, maps.to_vec()), &[None; 4], Control::Bot);
+        let mut world =
+            started_world(WorldSetup::campaign(seed, Difficulty::Normal, maps.to_vec()), &[None; 4], Control::Bot);
         while played < ticks && world.phase().is_under_way() {
             let before = world.clone();
             let play_stretch = |_| {

@@ -1,8 +1,8 @@
 //! Crude models of people, to show how the bots and the maps cope with them. They know only the view.
 
 use crate::game::{
-    AbilitySlot, Action, Dir, Hero, Input, Interaction, Lesson, Objective, Pos, REACH, SeatId, TICKS_PER_SECOND, View,
-    World, Phase, Purchase, Throttle, throttle_prompt, interaction, route_step,
+    AbilitySlot, Action, Dir, Hero, Input, Interaction, Lesson, Objective, Phase, Pos, Purchase, REACH, SeatId,
+    TICKS_PER_SECOND, Throttle, View, World, interaction, route_step, throttle_prompt,
 };
 
 /// The rover roams for the first `ROAM_SECONDS` of each cycle, and then returns to the cart.
@@ -25,7 +25,8 @@ pub enum ScriptedPlayer {
 impl ScriptedPlayer {
     pub fn decide(self, world: &World, seat: SeatId) -> Input {
         let now = world.now().0;
-        let (second, presses) = (now / TICKS_PER_SECOND, now.is_multiple_of(TICKS_PER_SECOND) || world.phase() == Phase::Camp);
+        let (second, presses) =
+            (now / TICKS_PER_SECOND, now.is_multiple_of(TICKS_PER_SECOND) || world.phase() == Phase::Camp);
         let Some(me) = world.hero(seat).filter(|_| self != Self::Idler && (presses || now.is_multiple_of(4))) else {
             return Input::default();
         };
@@ -72,7 +73,9 @@ fn novice_action(view: &View, me: &Hero) -> Option<Action> {
         _ if !me.offers.is_empty() => Some(Action::PickUpgrade(0)),
         _ if me.build.offer.is_some() => Some(Action::PickRelic(0)),
         _ if let Some(purchase) = first_affordable(view, me) => Some(Action::Buy(purchase)),
-        _ if let Some(throttle) = throttle_prompt(view).filter(|_| view.can_throttle(me)) => Some(Action::SetThrottle(throttle)),
+        _ if let Some(throttle) = throttle_prompt(view).filter(|_| view.can_throttle(me)) => {
+            Some(Action::SetThrottle(throttle))
+        }
         _ if is_asked(Lesson::Throttle) => Some(Action::SetThrottle(Throttle::Stoked)),
         _ if is_asked(Lesson::Dodge) => Some(Action::Dodge),
         _ if is_asked(Lesson::Item) || me.can_act() && me.health < me.max_health / 4 => {

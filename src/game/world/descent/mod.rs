@@ -48,6 +48,7 @@ impl World {
             self.update_sites();
             self.update_patches();
             self.update_traits();
+            self.warm_crew();
             self.fire_timers();
         }
         self.update_noise();

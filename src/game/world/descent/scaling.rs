@@ -1,5 +1,5 @@
-//! The wake meter, and how enemies grow with it, with the crew and with the difficulty. Who controls a hero, and how
-//! well the crew is doing, never count.
+//! The wake meter, and how enemies grow with it, with the crew and with the difficulty. Who controls a hero
+//! never counts.
 
 use super::super::World;
 use crate::game::{Difficulty, EnemyKind, EnemyRank, GameEventKind, Mode, PerilRule, Stat, Wake, WakeLevel, seconds};
@@ -7,8 +7,12 @@ use crate::game::{Difficulty, EnemyKind, EnemyRank, GameEventKind, Mode, PerilRu
 const LEVEL_TICKS: u32 = seconds(150);
 /// The meter stops here, which keeps every number in range.
 const HIGHEST_LEVEL: u32 = 40;
+/// From the last named level, enemies grow this many times faster again, so that no run drags on.
+const MERCILESS_FROM: u32 = 8 * LEVEL_TICKS;
+const MERCILESS_RATE: u32 = 3;
+const BOSS_PERCENT: u32 = 65;
 /// What each level adds, in percent.
-const HEALTH_PER_LEVEL: u32 = 30;
+const HEALTH_PER_LEVEL: u32 = 60;
 const DAMAGE_PER_LEVEL: u32 = 8;
 const COUNT_PER_LEVEL: u32 = 6;
 /// Damage starts at a third and takes this long to reach its full rate, so that a new crew can find its keys.
@@ -28,7 +32,7 @@ const BY_CREW: [[u32; 4]; 8] = [
 ];
 
 /// Percents by gallery: enemies' health, and their damage.
-const BY_GALLERY: [[u32; 2]; 4] = [[100, 100], [100, 100], [100, 100], [100, 100]];
+const BY_GALLERY: [[u32; 2]; 4] = [[135, 130], [150, 120], [215, 120], [240, 120]];
 
 impl Difficulty {
     /// Percents of enemies' health and damage in the Descent.
@@ -42,7 +46,7 @@ impl Difficulty {
 }
 
 fn product(percents: impl IntoIterator<Item = u32>) -> u32 {
-    percents.into_iter().fold(1000, |product, percent| product * percent / 100) / 10
+    (percents.into_iter().fold(1000, |product: u32, percent| product.saturating_mul(percent) / 100) / 10).min(10_000)
 }
 
 impl World {
@@ -72,7 +76,8 @@ impl World {
 
     /// 100, and `per_level` more for each level of the meter.
     pub(super) fn woken(&self, per_level: u32) -> u32 {
-        100 + self.wake_ticks() * per_level / LEVEL_TICKS
+        let ticks = self.wake_ticks();
+        100 + (ticks + MERCILESS_RATE * ticks.saturating_sub(MERCILESS_FROM)) * per_level / LEVEL_TICKS
     }
 
     fn by_crew(&self) -> [u32; 4] {
@@ -87,7 +92,14 @@ impl World {
         let nests = self.descent.sites.iter().filter(|hidden| !hidden.site.is_used);
         let fed = 100 + nests.map(|hidden| hidden.site.kind.row().feeds_waves).sum::<u32>().min(100);
         let opening = 50 + 50 * self.now().0.min(OPENING_TICKS) / OPENING_TICKS;
-        product([self.by_crew()[0], self.woken(COUNT_PER_LEVEL), self.twist().enemy_count, fed, opening])
+        product([
+            self.by_crew()[0],
+            self.woken(COUNT_PER_LEVEL),
+            self.twist().enemy_count,
+            fed,
+            opening,
+            self.director.eased(100),
+        ])
     }
 
     pub(in super::super) fn enemy_health_percent(&self, kind: EnemyKind) -> u32 {
@@ -95,7 +107,12 @@ impl World {
             return 100;
         }
         let [_, lesser, big, _] = self.by_crew();
-        let by_rank = if kind.rank() >= EnemyRank::Elite { big } else { lesser * self.twist().enemy_health / 100 };
+        let by_rank = match kind.rank() {
+            // Most relics work on crowds, so a boss grows less than a crowd does.
+            EnemyRank::Boss => big * BOSS_PERCENT / 100,
+            EnemyRank::Elite => big,
+            EnemyRank::Common | EnemyRank::Special => lesser * self.twist().enemy_health / 100,
+        };
         let by_difficulty = self.view.progress.difficulty.descent_percents()[0];
         product([by_rank, by_difficulty, self.by_gallery()[0], self.woken(HEALTH_PER_LEVEL)])
     }

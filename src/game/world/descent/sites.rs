@@ -52,7 +52,7 @@ impl World {
         // There is no camp after the last gallery, to spend ore at.
         let is_only_ore = |kind: &SiteKind| matches!(kind.row().gives, [SiteEffect::Ore(_)]);
         rest.retain(|kind| !self.is_last_map() || !is_only_ore(kind));
-        let relics = if self.map_index() == 0 || self.is_last_map() { 1 } else { 2 };
+        let relics = if self.map_index() == 1 { 2 } else { 1 };
         let rich: Vec<_> = (0..relics).filter_map(|_| rng.draw(&mut rich)).collect();
         rich.into_iter().chain(std::iter::from_fn(move || rng.draw(&mut rest)))
     }

@@ -4,6 +4,8 @@ use super::super::World;
 use super::super::state::WavePhase;
 use crate::game::{EnemyKind, GameEventKind, GameTime, Lesson, Mode, PerilRule, Stat, Throttle, seconds};
 
+const WARMS_AFTER: u32 = seconds(5);
+
 /// What one setting of the throttle does.
 struct ThrottleEffects {
     speed_percent: u32,
@@ -16,9 +18,9 @@ struct ThrottleEffects {
 impl Throttle {
     fn effects(self) -> ThrottleEffects {
         let (speed_percent, burn_percent, light, noise) = match self {
-            Self::Banked => (65, 25, 4, 0),
-            Self::Steady => (105, 100, 7, 12),
-            Self::Stoked => (165, 250, 10, 24),
+            Self::Banked => (62, 25, 4, 0),
+            Self::Steady => (102, 100, 7, 14),
+            Self::Stoked => (140, 300, 10, 28),
         };
         ThrottleEffects { speed_percent, burn_percent, light, noise }
     }
@@ -55,8 +57,9 @@ impl World {
 
     pub(in super::super) fn speed_percent(&self) -> u32 {
         match self.mode() {
-            _ if self.cart_state.fuel == 0 => 75,
+            Mode::Campaign if self.cart_state.fuel == 0 => 75,
             Mode::Campaign => 100,
+            Mode::Descent if self.cart_state.fuel == 0 => Throttle::Banked.effects().speed_percent,
             Mode::Descent => self.throttle().effects().speed_percent,
         }
     }
@@ -72,6 +75,18 @@ impl World {
         let dimmed = i32::from(self.view.cart.is_low_on_coal());
         let light = mine.throttle.effects().light + i32::from(self.twist().light) + mine.bonus(Stat::Light) - dimmed;
         Some(light.clamp(2, 14) as u8)
+    }
+
+    /// Heals those in the light who have not been hurt for a while, so that one mistake does not haunt a whole gallery.
+    pub(super) fn warm_crew(&mut self) {
+        for hero_index in 0..self.view.heroes.len() {
+            let hero = &self.view.heroes[hero_index];
+            let is_rested = hero.last_hurt.is_none_or(|(_, time)| time.until(self.now()) >= WARMS_AFTER);
+            if hero.can_act() && is_rested && hero.pos.is_within(self.view.cart.light, self.view.cart.pos) {
+                let warmth = hero.max_health / 50;
+                self.view.heroes[hero_index].heal(warmth);
+            }
+        }
     }
 
     /// A louder fire brings the next wave sooner, and a stoked one draws moths.

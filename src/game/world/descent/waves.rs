@@ -13,7 +13,9 @@ use crate::game::{
 const SPECIALS: u32 = 3;
 const ELITE_PERCENT: u32 = 45;
 /// A guardian that is not a boss has this many times an elite's health.
-const GUARDIAN_HEALTH: u32 = 3;
+const GUARDIAN_HEALTH: u32 = 2;
+/// It brings a wave, unless more enemies than this are about already.
+const ESCORT_UNLESS_ENEMIES: usize = 8;
 
 impl World {
     /// Each wave brings one or two kinds of special enemy, so that it has a character. The first brings one.
@@ -27,8 +29,12 @@ impl World {
             }
         }
         let peril = if self.has_peril(PerilRule::MoreElites) { 150 } else { 100 };
-        let elites =
-            if is_first { 0 } else { self.rng.share(1, ELITE_PERCENT * self.twist().elites / 100 * peril / 100) };
+        let has_elite = self.enemies.iter().any(|enemy| enemy.kind.rank() >= EnemyRank::Elite);
+        let elites = if is_first || has_elite {
+            0
+        } else {
+            self.rng.share(1, ELITE_PERCENT * self.twist().elites / 100 * peril / 100)
+        };
         (0..elites).for_each(|_| self.send_one(EnemyRank::Elite, origin));
     }
 
@@ -78,6 +84,7 @@ impl World {
     /// The cart has come to the end of a map that is not the last.
     pub(in super::super) fn end_gallery(&mut self) {
         if self.mode() == Mode::Descent && !self.director.is_off() && !self.is_training() {
+            self.heal_at_checkpoint();
             self.send_guardian();
         }
         if self.guardian().is_none() {
@@ -93,7 +100,9 @@ impl World {
         self.director.begin_extraction(self.now());
         if !kind.is_boss() {
             self.enemies[enemy_index].scale_health(100 * GUARDIAN_HEALTH);
-            self.send_wave();
+            if self.enemies.len() <= ESCORT_UNLESS_ENEMIES {
+                self.send_wave();
+            }
         }
     }
 

@@ -88,8 +88,8 @@ impl AttackKind {
                 SpecialMove::Strike(strike) => (strike.to_hero, strike.to_cart),
                 _ => (0, 0),
             },
-            Self::Bore { .. } => (40, 70),
-            Self::Burst { .. } => (26, 6),
+            Self::Bore { .. } => (30, 50),
+            Self::Burst { .. } => (20, 5),
             Self::Gas => (26, 25),
         }
     }

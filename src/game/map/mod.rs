@@ -23,11 +23,12 @@ pub(super) use self::rail::Rail;
 pub(super) use self::sites::{GateLayout, SpawnSiteKind};
 use super::{EnemyKind, Pos, Terrain};
 
-const BUILT_IN: [(&str, &str); 4] = [
+const BUILT_IN: [(&str, &str); 5] = [
     ("workings", include_str!("../../../maps/workings.toml")),
     ("sump", include_str!("../../../maps/sump.toml")),
     ("furnace", include_str!("../../../maps/furnace.toml")),
     ("training", include_str!("../../../maps/training.toml")),
+    ("tutorial", include_str!("../../../maps/tutorial.toml")),
 ];
 const CAMPAIGN: [&str; 3] = ["workings", "sump", "furnace"];
 

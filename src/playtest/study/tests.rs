@@ -51,3 +51,41 @@ fn a_tenfold_map_grows_the_world_in_proportion_and_the_view_hardly() {
     assert!(tenfold.tiles > 9 * usual.tiles && tenfold.world_bytes <= 10 * usual.world_bytes, "{study}");
     assert!(tenfold.view_bytes < 2 * usual.view_bytes, "{study}");
 }
+
+#[test]
+fn a_novice_of_any_class_is_taught_the_whole_descent_by_the_tutorial() {
+    let seat = SeatId::try_from(1).unwrap();
+    for (seed, class) in (0..12).zip(Class::iter().cycle()) {
+        let maps = Map::built_in("tutorial").into_iter().collect();
+        let setup = WorldSetup { maps, ..WorldSetup::descent(seed, Difficulty::Normal) };
+        let mut world = started_world(setup, &[Some(class)], Control::Player);
+        while world.phase().is_under_way() && world.now().0 < 150 * TICKS_PER_SECOND {
+            advance_with(&mut world, Some((seat, ScriptedPlayer::Novice)));
+        }
+        assert_eq!(world.phase(), Phase::Ended(Outcome::Won), "{class}, seed {seed}: {:?}", world.view().progress);
+        let kinds: Vec<&str> = world.take_events().iter().map(|event| (&event.deed).into()).collect();
+        for taught in ["coal_delivered", "throttle_set", "site_worked", "relic_picked"] {
+            assert!(kinds.contains(&taught), "{class}, seed {seed}: {taught}");
+        }
+    }
+}
+
+#[test]
+fn the_descents_table_has_the_crews_that_scripts_name() {
+    let table = balance_table(Mode::Descent, 1, 1, &|_, _| {});
+    let row = |crew: &str, level| table.rows.iter().find(|row| row.crew == crew && row.difficulty == level).unwrap();
+    for crew in ["3 bots + idler", "3 bots + novice", "4 bots", "4 bots, random picks", "4 bots, no detours"] {
+        let row = row(crew, Difficulty::Normal);
+        assert_eq!((row.won + row.crew_fell + row.cart_broke, row.lost_on_map.len()), (1, 4), "{table}");
+    }
+    assert_eq!((row("4 bots", Difficulty::Easy).won, row("3 bots + idler", Difficulty::Normal).won), (1, 0), "{table}");
+}
+
+#[test]
+fn the_autopilot_makes_no_choice_in_a_descent() {
+    let study = absence_study(Mode::Descent, 24, &|_, _| {});
+    assert!(
+        study.autopilot.choices_made + study.autopilot.items_used == 0 && study.present.choices_made > 0,
+        "{study}"
+    );
+}

@@ -35,7 +35,7 @@ impl World {
         }
     }
 
-    pub(super) fn leave_patch(&mut self, kind: PatchKind, pos: Pos, owner: Option<SeatId>) {
+    pub(in super::super) fn leave_patch(&mut self, kind: PatchKind, pos: Pos, owner: Option<SeatId>) {
         let (id, until) = (self.new_id(), Some(self.now() + LASTS));
         if let Some(descent) = self.view.descent.as_mut().filter(|descent| descent.patches.len() < MAX_PATCHES) {
             descent.patches.push(Patch { id, kind, pos, until, owner });

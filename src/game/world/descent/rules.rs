@@ -366,7 +366,7 @@ impl World {
         reached
     }
 
-    pub(super) fn afflict(&mut self, enemy_index: usize, status: EnemyStatus, by: Option<SeatId>) {
+    pub(in super::super) fn afflict(&mut self, enemy_index: usize, status: EnemyStatus, by: Option<SeatId>) {
         let (now, enemy) = (self.now(), &mut self.enemies[enemy_index]);
         match status {
             _ if enemy.is_burrowed => {}

@@ -1,6 +1,7 @@
 mod ai;
 mod cart;
 mod crew;
+mod descent;
 mod fights;
 mod gates;
 mod lessons;
@@ -13,11 +14,15 @@ use crate::game::*;
 
 /// A hall with the rail along row 5, from x = 2.
 fn hall(rail: &str, marks: &[(i16, i16, char)], keys: &str) -> Map {
+    hall_with_threat(rail, marks, &format!("threat = 0\n{keys}"))
+}
+
+fn hall_with_threat(rail: &str, marks: &[(i16, i16, char)], keys: &str) -> Map {
     let mut rows = vec![vec!['.'; 60]; 11];
     rows[5].splice(2..2 + rail.len(), rail.chars());
     marks.iter().for_each(|&(x, y, mark)| rows[y as usize][x as usize] = mark);
     let grid: Vec<String> = rows.into_iter().map(String::from_iter).collect();
-    Map::parse(&format!("version = 1\nname = 'Hall'\nthreat = 0\n{keys}\ngrid = '''\n{}'''", grid.join("\n"))).unwrap()
+    Map::parse(&format!("version = 1\nname = 'Hall'\n{keys}\ngrid = '''\n{}'''", grid.join("\n"))).unwrap()
 }
 
 const LONG_RAIL: &str = "S==================================================E";
@@ -27,7 +32,11 @@ fn seat(number: u8) -> SeatId {
 }
 
 fn begin(maps: Vec<Map>, crew: &[Class]) -> World {
-    let mut world = World::new(WorldSetup::campaign(1, Difficulty::Normal, maps));
+    started(WorldSetup::campaign(1, Difficulty::Normal, maps), crew)
+}
+
+fn started(setup: WorldSetup, crew: &[Class]) -> World {
+    let mut world = World::new(setup);
     SeatId::all().zip(crew).for_each(|(seat, &class)| world.add_hero(seat, Some(class)));
     world.start();
     world

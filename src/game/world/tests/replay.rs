@@ -67,10 +67,23 @@ fn a_released_world_loses_no_field_when_it_is_loaded() {
 
 #[test]
 fn a_damaged_save_is_refused_or_steps_without_a_panic() {
-    let mut world = bots(1, 4, vec![hall("S===K======L====C====E", &[(2, 0, 'k'), (9, 0, 'l'), (9, 9, 'l')], "")]);
-    EnemyKind::iter().for_each(|kind| _ = world.add_enemy(kind, 4, 8));
+    let map = hall("S===K======L====C====E", &[(2, 0, 'k'), (9, 0, 'l'), (9, 9, 'l'), (6, 2, 'i')], "");
+    let mut world = bots(1, 4, vec![map.clone()]);
+    EnemyKind::in_campaign().for_each(|kind| _ = world.add_enemy(kind, 4, 8));
     world.wait(seconds(2));
-    let (bytes, mut rng, mut accepted) = (rmp_serde::to_vec(&world).unwrap(), SeededRng::new(1), 0);
+    step_damaged_copies(rmp_serde::to_vec(&world).unwrap());
+
+    let mut world =
+        started(WorldSetup { maps: vec![map], ..WorldSetup::descent(1, Difficulty::Hard) }, &[Class::Tender; 2]);
+    Relic::all().enumerate().for_each(|(nth, relic)| world.give_relic(nth % 2, relic));
+    (1..=2).for_each(|number| world.set_control(seat(number), Control::Bot));
+    EnemyKind::iter().for_each(|kind| _ = world.add_enemy(kind, 9, 8));
+    world.wait(seconds(1));
+    step_damaged_copies(save(&world));
+}
+
+fn step_damaged_copies(bytes: Vec<u8>) {
+    let (mut rng, mut accepted) = (SeededRng::new(1), 0);
     // Skip the distance map: it is most of the bytes, and any value is valid there.
     let is_small_number = |at: &usize| bytes[*at] < 0x30 && bytes[*at - 1] != 0xff;
     let numbers: Vec<_> = (1..bytes.len()).filter(is_small_number).filter(|&at| bytes[at] != b'.').collect();
@@ -90,6 +103,7 @@ fn a_damaged_save_is_refused_or_steps_without_a_panic() {
             accepted += 1;
             world.wait(seconds(3));
             world.ledger();
+            world.report();
         }
     }
     assert!(accepted > 100, "only {accepted} were stepped");
@@ -98,14 +112,26 @@ fn a_damaged_save_is_refused_or_steps_without_a_panic() {
 /// Whatever the host and the players do, in any order.
 #[test]
 fn random_meddling_keeps_the_world_sound_and_the_books_balanced() {
-    for seed in 0..12 {
-        let (mut world, mut rng) = (bots(seed, 3, Map::campaign()), SeededRng::new(seed));
+    for seed in 0..24 {
+        let descent = || started(WorldSetup::descent(seed, Difficulty::Easy), &[Class::Warden; 3]);
+        let mut world = if seed < 12 { bots(seed, 3, Map::campaign()) } else { descent() };
+        let mut rng = SeededRng::new(seed);
         for _ in 0..600 {
             let who = seat(rng.between(1, 5) as u8);
             random_change(&mut world, &mut rng, who);
             for _ in 0..rng.below(20) {
-                let actions =
-                    [Action::Interact, Action::Ability(AbilitySlot::First), Action::UseItem(0), Action::PickUpgrade(0)];
+                let actions = [
+                    Action::Interact,
+                    Action::Ability(AbilitySlot::First),
+                    Action::UseItem(0),
+                    Action::PickUpgrade(0),
+                    Action::Dodge,
+                    Action::AimAbility(AbilitySlot::Second, rng.near(world.view.cart.pos, 200)),
+                    Action::SetThrottle(Throttle::Stoked),
+                    Action::PickRelic(1),
+                    Action::VoteGallery(2),
+                    Action::Buy(Purchase::Reroll),
+                ];
                 world.step(&[(who, Input { step: rng.pick(&Dir::ALL), action: rng.pick(&actions) })]);
             }
             assert!(world.is_sound() && world.ledger().is_balanced(), "seed {seed}: {:?}", world.ledger());
@@ -133,6 +159,8 @@ fn random_change(world: &mut World, rng: &mut SeededRng, who: SeatId) {
         StagedWorldChange::Place { who, at: StagedHeroPlace::Dark },
         StagedWorldChange::MoveCart { metres: 15 },
         StagedWorldChange::ClearEnemies,
+        StagedWorldChange::OfferRelic,
+        StagedWorldChange::JumpToSite { who, site: CaseInsensitiveEnum(SiteKind::Shrine) },
     ];
     match rng.below(16) {
         0 => world.add_hero(who, None),

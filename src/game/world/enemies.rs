@@ -108,7 +108,10 @@ impl World {
         for enemy_index in 0..self.enemies.len() {
             self.enemies[enemy_index].burning.take_if(|(until, _)| *until < now);
             if let Some((_, by)) = self.enemies[enemy_index].burning {
-                self.hurt_enemy(enemy_index, Blow { origin: DamageOrigin::Burning, ..Blow::by(by, 7) });
+                // In the Descent fire keeps up with the enemies' health, as far as a crowd's.
+                let scaled =
+                    if self.mode() == Mode::Descent { (self.enemies[enemy_index].max_health / 50).min(12) } else { 0 };
+                self.hurt_enemy(enemy_index, Blow { origin: DamageOrigin::Burning, ..Blow::by(by, 7 + scaled) });
             }
         }
     }

@@ -22,8 +22,11 @@ impl World {
         }
     }
 
-    /// Three relics that the hero lacks and was not just shown. A cursed offer has one plain relic, as a way out.
+    /// Three relics that the hero lacks and was not just shown. None is held by half the crew already, so that
+    /// builds differ. A cursed offer has one plain relic, as a way out.
     pub(super) fn draw_offer(&mut self, hero_index: usize) {
+        let holders = |relic: &Relic| self.view.heroes.iter().filter(|hero| hero.build.relics.contains(relic)).count();
+        let scarce: Vec<_> = Relic::all().filter(|relic| 2 * holders(relic) < self.view.heroes.len()).collect();
         let hero = &mut self.view.heroes[hero_index];
         let state = &mut self.hero_states[hero.seat.index()];
         let Some(&pool) = self.descent.picks.get(usize::from(state.picks_taken)) else { return };
@@ -32,7 +35,7 @@ impl World {
         let shown = hero.build.offer.take();
         let is_new = |relic: &Relic| !hero.build.relics.iter().chain(shown.iter().flatten()).any(|held| held == relic);
         let (mut cursed, mut plain): (Vec<_>, Vec<_>) =
-            Relic::all().filter(is_new).partition(|relic| relic.row().is_cursed);
+            scarce.into_iter().filter(is_new).partition(|relic| relic.row().is_cursed);
         // A first relic must do something by itself.
         if hero.build.relics.is_empty() {
             plain.retain(|relic| relic.needs().next().is_none());

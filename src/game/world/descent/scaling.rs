@@ -12,35 +12,47 @@ const MERCILESS_FROM: u32 = 8 * LEVEL_TICKS;
 const MERCILESS_RATE: u32 = 3;
 const BOSS_PERCENT: u32 = 65;
 /// What each level adds, in percent.
-const HEALTH_PER_LEVEL: u32 = 60;
 const DAMAGE_PER_LEVEL: u32 = 8;
 const COUNT_PER_LEVEL: u32 = 6;
-/// Damage starts at a third and takes this long to reach its full rate, so that a new crew can find its keys.
-const OPENING_TICKS: u32 = seconds(100);
+/// A run opens with few enemies that hardly hurt, so that a new crew can find its keys, and then ramps up.
+const GENTLE_TICKS: u32 = seconds(40);
+const RAMP_TICKS: u32 = seconds(80);
 
-/// Percents by the crew's size, from one to eight: the number of enemies, the health of lesser and of big enemies,
-/// and the damage that they do. A lone hero meets a crowd too, so that a build has something to work on.
-const BY_CREW: [[u32; 4]; 8] = [
-    [40, 62, 22, 55],
-    [62, 78, 46, 78],
-    [82, 90, 72, 90],
-    [100, 100, 100, 100],
-    [116, 112, 130, 106],
-    [130, 124, 160, 112],
-    [142, 136, 190, 118],
-    [152, 150, 220, 124],
+/// How enemies suit a crew of one size, in percent of what a crew of four meets.
+#[derive(Clone, Copy)]
+struct CrewScale {
+    /// A lone hero meets a crowd too, so that a build has something to work on.
+    count: u32,
+    /// Of common and special enemies.
+    lesser_health: u32,
+    big_health: u32,
+    damage: u32,
+    /// Health added by each level of the meter. Relics feed each other across a crew, so a larger one grows faster.
+    health_per_level: u32,
+}
+
+/// The fields of [`CrewScale`] in order, for crews of one to eight.
+const BY_CREW: [[u32; 5]; 8] = [
+    [36, 45, 18, 40, 30],
+    [60, 72, 44, 70, 44],
+    [82, 88, 72, 88, 53],
+    [100, 100, 100, 100, 60],
+    [116, 116, 135, 108, 66],
+    [130, 134, 175, 116, 72],
+    [142, 154, 220, 124, 78],
+    [152, 176, 270, 132, 84],
 ];
 
 /// Percents by gallery: enemies' health, and their damage.
-const BY_GALLERY: [[u32; 2]; 4] = [[135, 130], [150, 120], [215, 120], [240, 120]];
+const BY_GALLERY: [[u32; 2]; 4] = [[150, 135], [200, 130], [280, 130], [330, 130]];
 
 impl Difficulty {
     /// Percents of enemies' health and damage in the Descent.
     fn descent_percents(self) -> [u32; 2] {
         match self {
-            Self::Easy => [95, 70],
+            Self::Easy => [90, 65],
             Self::Normal => [100, 100],
-            Self::Hard => [105, 110],
+            Self::Hard => [105, 108],
         }
     }
 }
@@ -80,8 +92,15 @@ impl World {
         100 + (ticks + MERCILESS_RATE * ticks.saturating_sub(MERCILESS_FROM)) * per_level / LEVEL_TICKS
     }
 
-    fn by_crew(&self) -> [u32; 4] {
-        BY_CREW[self.crew_size().clamp(1, BY_CREW.len()) - 1]
+    /// `least` for the first part of the opening, then rising to 100.
+    fn opening_percent(&self, least: u32) -> u32 {
+        least + (100 - least) * self.now().0.saturating_sub(GENTLE_TICKS).min(RAMP_TICKS) / RAMP_TICKS
+    }
+
+    fn by_crew(&self) -> CrewScale {
+        let row = BY_CREW[self.crew_size().clamp(1, BY_CREW.len()) - 1];
+        let [count, lesser_health, big_health, damage, health_per_level] = row;
+        CrewScale { count, lesser_health, big_health, damage, health_per_level }
     }
 
     fn by_gallery(&self) -> [u32; 2] {
@@ -91,9 +110,9 @@ impl World {
     pub(in super::super) fn enemy_count_percent(&self) -> u32 {
         let nests = self.descent.sites.iter().filter(|hidden| !hidden.site.is_used);
         let fed = 100 + nests.map(|hidden| hidden.site.kind.row().feeds_waves).sum::<u32>().min(100);
-        let opening = 50 + 50 * self.now().0.min(OPENING_TICKS) / OPENING_TICKS;
+        let opening = self.opening_percent(45);
         product([
-            self.by_crew()[0],
+            self.by_crew().count,
             self.woken(COUNT_PER_LEVEL),
             self.twist().enemy_count,
             fed,
@@ -106,7 +125,7 @@ impl World {
         if self.mode() == Mode::Campaign {
             return 100;
         }
-        let [_, lesser, big, _] = self.by_crew();
+        let CrewScale { lesser_health: lesser, big_health: big, health_per_level, .. } = self.by_crew();
         let by_rank = match kind.rank() {
             // Most relics work on crowds, so a boss grows less than a crowd does.
             EnemyRank::Boss => big * BOSS_PERCENT / 100,
@@ -114,7 +133,7 @@ impl World {
             EnemyRank::Common | EnemyRank::Special => lesser * self.twist().enemy_health / 100,
         };
         let by_difficulty = self.view.progress.difficulty.descent_percents()[0];
-        product([by_rank, by_difficulty, self.by_gallery()[0], self.woken(HEALTH_PER_LEVEL)])
+        product([by_rank, by_difficulty, self.by_gallery()[0], self.woken(health_per_level)])
     }
 
     /// Scales all damage to the crew and the cart.
@@ -123,9 +142,9 @@ impl World {
         if self.mode() == Mode::Campaign {
             return difficulty.damage_percent();
         }
-        let opening = 34 + 66 * self.now().0.min(OPENING_TICKS) / OPENING_TICKS;
+        let opening = self.opening_percent(15);
         let by_difficulty = difficulty.descent_percents()[1];
-        product([self.by_crew()[3], by_difficulty, self.by_gallery()[1], self.woken(DAMAGE_PER_LEVEL), opening])
+        product([self.by_crew().damage, by_difficulty, self.by_gallery()[1], self.woken(DAMAGE_PER_LEVEL), opening])
     }
 
     /// 100, with what the cart's fittings add to a percent.

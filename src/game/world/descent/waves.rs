@@ -10,7 +10,7 @@ use crate::game::{
 };
 
 /// Special enemies in a wave, for a crew of four in a sleeping mine.
-const SPECIALS: u32 = 3;
+const SPECIALS: u32 = 4;
 const ELITE_PERCENT: u32 = 45;
 /// A guardian that is not a boss has this many times an elite's health.
 const GUARDIAN_HEALTH: u32 = 2;
@@ -127,7 +127,7 @@ impl World {
             let is_checked = statuses.has(EnemyStatus::Burning) || statuses.has(EnemyStatus::Marked);
             match enemy.elite_trait.filter(|_| enemy.is_alive()) {
                 Some(EliteTrait::Mending) if !is_checked => {
-                    enemy.health = enemy.health.saturating_add(enemy.max_health / 250).min(enemy.max_health);
+                    enemy.health = enemy.health.saturating_add(enemy.max_health.div_ceil(250)).min(enemy.max_health);
                 }
                 Some(EliteTrait::Molten) if now.0.is_multiple_of(seconds(1)) => {
                     let pos = enemy.pos;

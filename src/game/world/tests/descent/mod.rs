@@ -12,7 +12,7 @@ fn arena(crew: &[Class]) -> World {
     let mut world = descent_on(vec![live_hall(&[(30, 1, 'i'), (40, 9, 'i')])], crew);
     world.set(StagedWorldChange::Calm);
     world.descent.unseen_patches.clear();
-    world.view.progress.now = GameTime(seconds(100));
+    world.view.progress.now = GameTime(seconds(120));
     world.cart_state.moved_at = world.now();
     (1..=crew.len() as u8).for_each(|number| world.put(number, 6, 4 + i16::from(number)));
     world

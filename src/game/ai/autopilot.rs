@@ -37,9 +37,11 @@ impl Autopilot {
         if let Some(dir) = danger.escape(me.pos, view.cart.pos).filter(|_| !is_crossing) {
             return evade(dir);
         }
+        // The Descent's crowds hit too hard to wait until they have hurt.
+        let is_mobbed = enemies_within(view, me.pos, 2).nth(2).is_some();
         let is_pressed = enemies_within(view, me.pos, 2).next().is_some();
         if is_pressed
-            && me.health_percent() < RETREAT_BELOW_PERCENT
+            && (me.health_percent() < RETREAT_BELOW_PERCENT || view.descent.is_some() && is_mobbed)
             && let Some(dir) = back_away(view, &danger, me.pos)
         {
             return evade(dir);

@@ -89,7 +89,7 @@ fn gallery_worth(gallery: &Gallery) -> u8 {
 fn throttle(view: &View) -> Option<Throttle> {
     let (descent, cart) = (view.descent.as_ref()?, &view.cart);
     let present = descent.mine.throttle;
-    if let Some(prompted) = throttle_prompt(view) {
+    if let Some(prompted) = throttle_prompt(view).filter(|_| descent.mine.guardian.is_some()) {
         return Some(prompted);
     }
     match descent.mine.guardian.map(|(_, kind)| kind.row().special) {
@@ -102,13 +102,12 @@ fn throttle(view: &View) -> Option<Throttle> {
         descent.patches.iter().any(|patch| patch.kind == PatchKind::Gas && patch.pos.is_within(3, cart.pos));
     let is_calm = enemies_within(view, cart.pos, if present == Throttle::Banked { 7 } else { 14 }).next().is_none();
     let is_held_up = !cart.rolling && !matches!(view.progress.objective, Objective::Haul | Objective::Visit { .. });
-    let is_straggling = view.heroes.iter().any(|hero| hero.can_act() && !hero.pos.is_within(14, cart.pos));
     // Coal is kept back for the guardian.
     let reserve = if cart.route_metres.saturating_sub(cart.metres) < 35 { 30 } else { 0 };
-    let has_spare_coal = cart.coal_percent >= reserve + if present == Throttle::Stoked { 35 } else { 55 };
+    let has_spare_coal = cart.coal_percent >= reserve + if present == Throttle::Stoked { 30 } else { 50 };
     Some(if is_gas_near || is_calm && is_held_up {
         Throttle::Banked
-    } else if has_spare_coal && !is_held_up && (present == Throttle::Stoked || cart.rolling && !is_straggling) {
+    } else if has_spare_coal && !is_held_up && (present == Throttle::Stoked || cart.rolling) {
         Throttle::Stoked
     } else {
         Throttle::Steady

@@ -67,8 +67,8 @@ table! {
         Spring => SiteRow { gives: &[HealCrew], ..row("Spring", "Draw water", "Heals the whole crew.", 2) },
         Forge => SiteRow { gives: &[MendCart, Ore(10)],
             ..row("Forge", "Work the forge", "Mends the cart, and one broken segment.", 4) },
-        HushStone => SiteRow { gives: &[Hush(75)],
-            ..row("Hush Stone", "Strike the stone", "Sets the mine's waking back by 75 s.", 3) },
+        HushStone => SiteRow { gives: &[Hush(45)],
+            ..row("Hush Stone", "Strike the stone", "Sets the mine's waking back by 45 s.", 3) },
         #[serde(other)]
         Oddity => row("Oddity", "Work it", "A site from a newer version.", 0),
     }

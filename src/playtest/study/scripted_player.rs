@@ -51,7 +51,7 @@ fn destination(view: &View, me: &Hero) -> Pos {
     if view.progress.objective == (Objective::Learn { lesson: Lesson::Walk }) {
         return view.cart.pos.toward(Dir::SE).toward(Dir::SE);
     }
-    if throttle_prompt(view).is_some() {
+    if throttle_prompt(view).is_some() && view.progress.objective == Objective::SlayBoss {
         return view.cart.pos;
     }
     let fallen = view.heroes.iter().filter(|bot| bot.is_down()).map(|bot| bot.pos);

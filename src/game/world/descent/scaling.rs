@@ -7,10 +7,10 @@ use crate::game::{Difficulty, EnemyKind, EnemyRank, GameEventKind, Mode, PerilRu
 const LEVEL_TICKS: u32 = seconds(150);
 /// The meter stops here, which keeps every number in range.
 const HIGHEST_LEVEL: u32 = 40;
-/// From the last named level, enemies grow this many times faster again, so that no run drags on.
+/// At the last named level, damage also grows by this percent a minute, so that no run drags on.
 const MERCILESS_FROM: u32 = 8 * LEVEL_TICKS;
-const MERCILESS_RATE: u32 = 3;
-const BOSS_PERCENT: u32 = 65;
+const MERCILESS_PER_MINUTE: u32 = 35;
+const BOSS_PERCENT: u32 = 55;
 /// What each level adds, in percent.
 const DAMAGE_PER_LEVEL: u32 = 8;
 const COUNT_PER_LEVEL: u32 = 6;
@@ -29,22 +29,24 @@ struct CrewScale {
     damage: u32,
     /// Health added by each level of the meter. Relics feed each other across a crew, so a larger one grows faster.
     health_per_level: u32,
+    /// Of the cart, which stands still for every detour of a small crew.
+    speed: u32,
 }
 
 /// The fields of [`CrewScale`] in order, for crews of one to eight.
-const BY_CREW: [[u32; 5]; 8] = [
-    [36, 45, 18, 40, 30],
-    [60, 72, 44, 70, 44],
-    [82, 88, 72, 88, 53],
-    [100, 100, 100, 100, 60],
-    [116, 116, 135, 108, 66],
-    [130, 134, 175, 116, 72],
-    [142, 154, 220, 124, 78],
-    [152, 176, 270, 132, 84],
+const BY_CREW: [[u32; 6]; 8] = [
+    [36, 38, 13, 52, 36, 135],
+    [60, 72, 44, 70, 46, 118],
+    [82, 88, 72, 88, 54, 106],
+    [100, 100, 100, 100, 60, 100],
+    [116, 116, 135, 110, 66, 98],
+    [130, 134, 175, 120, 72, 96],
+    [142, 154, 220, 130, 78, 94],
+    [152, 176, 270, 140, 84, 92],
 ];
 
 /// Percents by gallery: enemies' health, and their damage.
-const BY_GALLERY: [[u32; 2]; 4] = [[150, 135], [200, 130], [280, 130], [330, 130]];
+const BY_GALLERY: [[u32; 2]; 4] = [[205, 140], [205, 140], [300, 145], [390, 160]];
 
 impl Difficulty {
     /// Percents of enemies' health and damage in the Descent.
@@ -88,8 +90,7 @@ impl World {
 
     /// 100, and `per_level` more for each level of the meter.
     pub(super) fn woken(&self, per_level: u32) -> u32 {
-        let ticks = self.wake_ticks();
-        100 + (ticks + MERCILESS_RATE * ticks.saturating_sub(MERCILESS_FROM)) * per_level / LEVEL_TICKS
+        100 + self.wake_ticks() * per_level / LEVEL_TICKS
     }
 
     /// `least` for the first part of the opening, then rising to 100.
@@ -99,8 +100,12 @@ impl World {
 
     fn by_crew(&self) -> CrewScale {
         let row = BY_CREW[self.crew_size().clamp(1, BY_CREW.len()) - 1];
-        let [count, lesser_health, big_health, damage, health_per_level] = row;
-        CrewScale { count, lesser_health, big_health, damage, health_per_level }
+        let [count, lesser_health, big_health, damage, health_per_level, speed] = row;
+        CrewScale { count, lesser_health, big_health, damage, health_per_level, speed }
+    }
+
+    pub(super) fn crew_speed_percent(&self) -> u32 {
+        self.by_crew().speed
     }
 
     fn by_gallery(&self) -> [u32; 2] {
@@ -143,8 +148,18 @@ impl World {
             return difficulty.damage_percent();
         }
         let opening = self.opening_percent(15);
+        let merciless = 100 + self.wake_ticks().saturating_sub(MERCILESS_FROM) * MERCILESS_PER_MINUTE / seconds(60);
         let by_difficulty = difficulty.descent_percents()[1];
-        product([self.by_crew().damage, by_difficulty, self.by_gallery()[1], self.woken(DAMAGE_PER_LEVEL), opening])
+        // Setbacks ease the blows half as much as the numbers.
+        let eased = (100 + self.director.eased(100)) / 2;
+        product([
+            self.by_crew().damage,
+            by_difficulty,
+            self.by_gallery()[1],
+            self.woken(DAMAGE_PER_LEVEL),
+            opening,
+            merciless,
+        ])
     }
 
     /// 100, with what the cart's fittings add to a percent.

@@ -19,8 +19,8 @@ impl Throttle {
     fn effects(self) -> ThrottleEffects {
         let (speed_percent, burn_percent, light, noise) = match self {
             Self::Banked => (62, 25, 4, 0),
-            Self::Steady => (102, 100, 7, 14),
-            Self::Stoked => (140, 300, 10, 28),
+            Self::Steady => (110, 100, 7, 14),
+            Self::Stoked => (145, 300, 10, 28),
         };
         ThrottleEffects { speed_percent, burn_percent, light, noise }
     }
@@ -59,8 +59,8 @@ impl World {
         match self.mode() {
             Mode::Campaign if self.cart_state.fuel == 0 => 75,
             Mode::Campaign => 100,
-            Mode::Descent if self.cart_state.fuel == 0 => Throttle::Banked.effects().speed_percent,
-            Mode::Descent => self.throttle().effects().speed_percent,
+            Mode::Descent if self.cart_state.fuel == 0 => 75 * self.crew_speed_percent() / 100,
+            Mode::Descent => self.throttle().effects().speed_percent * self.crew_speed_percent() / 100,
         }
     }
 

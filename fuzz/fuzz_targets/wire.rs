@@ -120,6 +120,7 @@ fn seeds() -> Vec<Vec<u8>> {
         PlayerRequest::Call(QuickChat::Help),
         PlayerRequest::Ping(Pos::new(5, 5)),
         PlayerRequest::Autopilot(true),
+        PlayerRequest::Set(RunSetting::Bots(7)),
         PlayerRequest::Vote { motion: VoteTopic::GiveUp, yes: true },
         PlayerRequest::Vote { motion: VoteTopic::Kick { seat: SeatId::all().last().unwrap() }, yes: true },
     ];

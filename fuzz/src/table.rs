@@ -2,7 +2,7 @@
 
 use emberline::client::{self, Client, Intent, JoinOptions};
 use emberline::game::{Bot, Difficulty, Map};
-use emberline::host::{self, HashCost, Host, HostConfig, SaveOp};
+use emberline::host::{self, HashCost, Host, HostConfig, SaveOp, SeedChoice};
 use emberline::protocol::{LinkId, Moment, Name, Peer, PlayerRequest, Secret, TICK};
 use emberline::ui::{PlayScreen, PlayerRole, Settings, Theme};
 use ratatui::buffer::Buffer;
@@ -28,7 +28,7 @@ impl Table {
         let config = HostConfig {
             maps,
             bots: 3,
-            seed: Some(1),
+            seed: Some(SeedChoice::Number(1)),
             autostart: Some(1),
             rooms: 2,
             difficulty: Difficulty::Easy,

@@ -10,7 +10,7 @@ const BOT_NAMES: [&str; 8] = ["Slate", "Flint", "Wick", "Cinder", "Tallow", "Soo
 
 impl Run {
     pub(super) fn lobby_status(&self) -> Option<LobbyStatus> {
-        let Lobby { fixed, .. } = self.lobby.as_ref()?;
+        let Lobby { fixed, .. } = self.lobby.as_ref().filter(|_| !self.is_over())?;
         Some(LobbyStatus {
             settings: self.settings(),
             fixed: fixed.clone(),
@@ -32,7 +32,7 @@ impl Run {
     }
 
     pub(super) fn change_setting(&mut self, asker: SeatId, setting: RunSetting) {
-        let (before, may_choose) = (self.settings(), self.chooser() == Some(asker));
+        let (before, may_choose) = (self.settings(), self.chooser() == Some(asker) && !self.is_over());
         let Some(lobby) = self.lobby.as_mut().filter(|lobby| may_choose && !lobby.fixed.contains(&setting.into()))
         else {
             return;

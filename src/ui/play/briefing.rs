@@ -3,12 +3,12 @@
 use ratatui::layout::Rect;
 
 use super::context::ScreenContext;
-use super::lobby;
+use super::{feed, lobby};
 use crate::client::objective_sentence;
 use crate::game::{Control, Life, Phase};
 use crate::protocol::{Briefing, TICK};
 use crate::ui::input::KeyAction;
-use crate::ui::paint::{Canvas, TextRow, bold, chip, clock, counted, cut_bottom, key, labelled, row};
+use crate::ui::paint::{Canvas, TextRow, bold, chip, clock, counted, cut_bottom, cut_top, key, labelled, row};
 use crate::ui::theme::ColourRole;
 
 const LABEL_WIDTH: u16 = 7;
@@ -24,6 +24,11 @@ pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext, briefing: Brief
     }
     let gap = (area.height > facts.len() as u16).then(TextRow::default);
     canvas.flow(&mut area, gap.into_iter().chain(facts));
+    if area.height >= 3 {
+        cut_top(&mut area, 1);
+        canvas.heading(cut_top(&mut area, 1), row(ColourRole::Dim, "Events"));
+        feed::draw(canvas, area, cx);
+    }
 }
 
 fn facts(cx: &ScreenContext, briefing: Briefing, width: u16) -> Vec<TextRow> {

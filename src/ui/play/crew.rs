@@ -97,8 +97,9 @@ fn health(hero: &Hero, width: u16) -> TextRow {
 fn state(hero: &Hero, cx: &ScreenContext) -> TextRow {
     let doing = hero.activity.filter(|_| cx.screen() == RunScreen::Game);
     let state = match (hero.whereabouts, hero.life, hero.control, doing) {
-        _ if cx.roster().member(hero.seat).is_some_and(|member| member.briefing.is_some()) => {
-            row(ColourRole::Cold, "joining")
+        // Not yet in the run, which the line above says.
+        (Whereabouts::Retired, ..) if cx.roster().member(hero.seat).is_some_and(|it| it.briefing.is_some()) => {
+            TextRow::default()
         }
         (Whereabouts::Withdrawn, ..) => row(ColourRole::Cold, "withdrawn"),
         (Whereabouts::Retired, ..) => row(ColourRole::Dim, "retired"),
@@ -137,6 +138,7 @@ pub fn link(member: &RosterEntry, cx: &ScreenContext) -> TextRow {
             let least = if absence.on_purpose { RESERVED_AFTER } else { INTERRUPTED_AFTER };
             silent(scene.tick.since(absence.since).max(least), absence.time_left(scene.tick))
         }
+        (Presence::Connected, _) if member.briefing.is_some() => row(ColourRole::Cold, format!("{:>11}", "joining")),
         (Presence::Connected, _) => match scene.links.seats.iter().find(|report| report.seat == member.seat) {
             Some(report) => {
                 bar(report.quiet.duration()).1.then(ColourRole::Dim, format!("{:>4} ms", report.round_trip.0.min(9999)))

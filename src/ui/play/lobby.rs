@@ -6,7 +6,7 @@ use strum::IntoEnumIterator;
 use super::context::{ScreenContext, ViewerState};
 use super::{PlayerRole, crew, feed, lobby_settings, prompts, recap};
 use crate::client::SeatView;
-use crate::game::{Ability, Class, Outcome, Phase};
+use crate::game::{Ability, Class, MAX_SEATS, Outcome, Phase};
 use crate::protocol::{NamedSeat, PlayerRequest, Presence};
 use crate::ui::input::{Key, KeyAction, cycled, digit};
 use crate::ui::map::pictures::{self, SpritePose};
@@ -55,7 +55,7 @@ pub fn press(key: Key, seated: &SeatView, viewer: &mut ViewerState) -> Option<Pl
 }
 
 fn expected<'a>(cx: &ScreenContext<'a>) -> &'a [NamedSeat] {
-    cx.roster().lobby.as_ref().map_or(&[], |lobby| &lobby.expected)
+    cx.roster().lobby.as_ref().and_then(|lobby| lobby.expected.chunks(MAX_SEATS.into()).next()).unwrap_or_default()
 }
 
 /// Draws what the screens between fights share, and returns the room left for the rest.
@@ -80,7 +80,7 @@ fn draw_banner(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
     let phase = cx.view().progress.phase;
     let is_lost = matches!(phase, Phase::Ended(outcome) if outcome != Outcome::Won);
     let portraits = cx.crew().filter_map(|member| {
-        let class = cx.view().hero(member.seat)?.class;
+        let class = member.briefing.map_or(cx.view().hero(member.seat)?.class, |briefing| briefing.class);
         Some(CrewPortrait {
             picture: if phase == Phase::Ended(Outcome::CrewFell) { pictures::FALLEN } else { pictures::hero(class) },
             role: ColourRole::Seat(member.seat),

@@ -103,7 +103,7 @@ fn throttle(view: &View) -> Option<Throttle> {
     let is_calm = enemies_within(view, cart.pos, if present == Throttle::Banked { 7 } else { 14 }).next().is_none();
     let is_held_up = !cart.rolling && !matches!(view.progress.objective, Objective::Haul | Objective::Visit { .. });
     // Coal is kept back for the guardian.
-    let reserve = if cart.route_metres.saturating_sub(cart.metres) < 35 { 30 } else { 0 };
+    let reserve = if cart.route_metres.saturating_sub(cart.metres) < 30 { 20 } else { 0 };
     let has_spare_coal = cart.coal_percent >= reserve + if present == Throttle::Stoked { 30 } else { 50 };
     Some(if is_gas_near || is_calm && is_held_up {
         Throttle::Banked

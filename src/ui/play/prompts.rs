@@ -8,7 +8,7 @@ use super::{banners, hud, votes};
 use crate::client::damage_source_name;
 use crate::game::{
     Control, DamageSource, Hero, Interaction, Item, Lesson, Life, Objective, REACH, Throttle, Whereabouts, interaction,
-    throttle_prompt,
+    is_borer_charging, throttle_prompt,
 };
 use crate::protocol::HaltReason;
 use crate::ui::input::KeyAction;
@@ -145,6 +145,7 @@ fn wisp(hero: &Hero, throttle: Option<TextRow>, cx: &ScreenContext) -> Vec<TextR
 /// The setting that a boss or the coal calls for. The coal is left to those who can reach the fire.
 fn throttle_advice(hero: &Hero, cx: &ScreenContext) -> Option<TextRow> {
     let (command, does) = match throttle_prompt(cx.view())? {
+        Throttle::Stoked if !is_borer_charging(cx.view()) => return None,
         Throttle::Stoked => (KeyAction::Stoke, "Stoke the fire, now!"),
         Throttle::Banked => (KeyAction::Bank, "Bank the fire"),
         Throttle::Steady => {
@@ -181,7 +182,11 @@ fn in_passing(repair: Option<TextRow>, cx: &ScreenContext) -> Vec<TextRow> {
             vec![bold(ColourRole::Text, wanted), errand.unwrap_or(call)]
         }
         Some(site) => vec![bold(ColourRole::Text, site.kind.title()), row(ColourRole::Gold, site.kind.blurb())],
-        None => errand.or(repair).into_iter().collect(),
+        None => {
+            let has_spare_coal = throttle_prompt(cx.view()) == Some(Throttle::Stoked) && cx.seated.can_throttle();
+            let stoke = has_spare_coal.then(|| cx.key(KeyAction::Stoke, "stoke the fire: there is coal to spare"));
+            errand.or(repair).or(stoke).into_iter().collect()
+        }
     }
 }
 

@@ -9,8 +9,8 @@ const LEVEL_TICKS: u32 = seconds(150);
 const HIGHEST_LEVEL: u32 = 40;
 /// At the last named level, damage also grows by this percent a minute, so that no run drags on.
 const MERCILESS_FROM: u32 = 8 * LEVEL_TICKS;
-const MERCILESS_PER_MINUTE: u32 = 35;
-const BOSS_PERCENT: u32 = 55;
+const MERCILESS_PER_MINUTE: u32 = 50;
+const BOSS_PERCENT: u32 = 50;
 /// What each level adds, in percent.
 const DAMAGE_PER_LEVEL: u32 = 8;
 const COUNT_PER_LEVEL: u32 = 6;
@@ -35,7 +35,7 @@ struct CrewScale {
 
 /// The fields of [`CrewScale`] in order, for crews of one to eight.
 const BY_CREW: [[u32; 6]; 8] = [
-    [36, 38, 13, 52, 36, 135],
+    [36, 34, 11, 56, 36, 142],
     [60, 72, 44, 70, 46, 118],
     [82, 88, 72, 88, 54, 106],
     [100, 100, 100, 100, 60, 100],
@@ -46,7 +46,7 @@ const BY_CREW: [[u32; 6]; 8] = [
 ];
 
 /// Percents by gallery: enemies' health, and their damage.
-const BY_GALLERY: [[u32; 2]; 4] = [[205, 140], [205, 140], [300, 145], [390, 160]];
+const BY_GALLERY: [[u32; 2]; 4] = [[205, 150], [180, 160], [255, 170], [320, 190]];
 
 impl Difficulty {
     /// Percents of enemies' health and damage in the Descent.
@@ -150,8 +150,8 @@ impl World {
         let opening = self.opening_percent(15);
         let merciless = 100 + self.wake_ticks().saturating_sub(MERCILESS_FROM) * MERCILESS_PER_MINUTE / seconds(60);
         let by_difficulty = difficulty.descent_percents()[1];
-        // Setbacks ease the blows half as much as the numbers.
-        let eased = (100 + self.director.eased(100)) / 2;
+        // Setbacks ease the blows less than the numbers, so that falling is never a tactic.
+        let eased = (100 + 2 * self.director.eased(100)) / 3;
         product([
             self.by_crew().damage,
             by_difficulty,
@@ -159,6 +159,7 @@ impl World {
             self.woken(DAMAGE_PER_LEVEL),
             opening,
             merciless,
+            eased,
         ])
     }
 

@@ -10,7 +10,7 @@ impl Ability {
     pub fn follow_up(self) -> (&'static str, &'static [RuleEffect]) {
         match self {
             Self::Shield => {
-                ("Also bashes and chills enemies near.", &[Blast(AroundOwner(3), 26), Afflict(AroundOwner(3), Chilled)])
+                ("Also bashes and chills enemies near.", &[Blast(AroundOwner(3), 20), Afflict(AroundOwner(3), Chilled)])
             }
             Self::Taunt => {
                 ("Also marks them, and gives you a barrier.", &[Afflict(AroundOwner(6), Marked), Barrier(0, 6)])
@@ -21,7 +21,7 @@ impl Ability {
             Self::Turret => ("Also marks your target.", &[Afflict(AroundTarget(1), Marked)]),
             Self::Heal => (
                 "Also sets enemies near burning.",
-                &[Afflict(AroundOwner(5), Burning), Damage(AroundOwner(5), 10), Heal(5, 4)],
+                &[Afflict(AroundOwner(5), Burning), Damage(AroundOwner(5), 20), Heal(5, 4)],
             ),
             Self::Haste => ("Also chills enemies near.", &[Afflict(AroundOwner(5), Chilled), Haste(6)]),
         }

@@ -35,7 +35,7 @@ struct CrewScale {
 
 /// The fields of [`CrewScale`] in order, for crews of one to eight.
 const BY_CREW: [[u32; 6]; 8] = [
-    [36, 34, 11, 56, 36, 142],
+    [36, 34, 11, 56, 38, 137],
     [60, 72, 44, 70, 46, 118],
     [82, 88, 72, 88, 54, 106],
     [100, 100, 100, 100, 60, 100],
@@ -46,13 +46,13 @@ const BY_CREW: [[u32; 6]; 8] = [
 ];
 
 /// Percents by gallery: enemies' health, and their damage.
-const BY_GALLERY: [[u32; 2]; 4] = [[205, 150], [180, 160], [255, 170], [320, 190]];
+const BY_GALLERY: [[u32; 2]; 4] = [[198, 144], [192, 165], [272, 175], [355, 200]];
 
 impl Difficulty {
     /// Percents of enemies' health and damage in the Descent.
     fn descent_percents(self) -> [u32; 2] {
         match self {
-            Self::Easy => [90, 65],
+            Self::Easy => [112, 55],
             Self::Normal => [100, 100],
             Self::Hard => [105, 108],
         }

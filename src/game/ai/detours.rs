@@ -17,10 +17,18 @@ fn rally(view: &View) -> Option<Pos> {
     view.mine()?.rally.map(|(pos, _)| pos)
 }
 
-/// Whether this hero is in the party that leaves the cart: two of them, or one of a crew of two.
+/// Whether this hero is in the party that leaves the cart: two of them, or one where the crew is short of hands.
 fn is_in_party(view: &View, me: &Hero) -> bool {
     let alike = view.heroes.iter().filter(|hero| hero.can_help() && hero.control == me.control);
-    let party = if me.control == Control::Player || alike.clone().count() > 2 { 2 } else { 1 };
+    let needs_two = matches!(view.progress.objective, Objective::Visit { site } if site.row().hands > 1);
+    let party = if me.control == Control::Player
+        || view.heroes.iter().filter(|hero| hero.can_help()).count() > 3
+        || needs_two
+    {
+        2
+    } else {
+        1
+    };
     alike.filter(|hero| job_rank(view, hero) < job_rank(view, me)).count() < party
 }
 

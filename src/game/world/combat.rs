@@ -3,11 +3,11 @@
 use super::World;
 use super::damage::Blow;
 use super::state::EnemyState;
-use crate::game::{Class, Control, Effect, EnemyKind, GameEventKind, Hero, Pos, Shot, ShotKind, line_of_sight};
+use crate::game::{Class, Control, Effect, EnemyKind, GameEventKind, Hero, Mode, Pos, Shot, ShotKind, line_of_sight};
 
 /// The range at which a hero can target an enemy and aim an ability.
 pub const AIM_RANGE: u8 = 9;
-/// The autopilot attacks only enemies this close, or one that has pinned a teammate.
+/// In the campaign the autopilot attacks only enemies this close, or one that has pinned a teammate.
 const AUTOPILOT_RANGE: u8 = 4;
 
 impl World {
@@ -74,7 +74,8 @@ impl World {
     fn use_weapon(&mut self, hero_index: usize, marked: usize) {
         let hero = &self.view.heroes[hero_index];
         let (weapon, from, seat) = (hero.weapon(), hero.pos, hero.seat);
-        let holds_fire = hero.control == Control::Autopilot && self.enemies[marked].victim().is_none();
+        let is_careful = hero.control == Control::Autopilot && self.mode() == Mode::Campaign;
+        let holds_fire = is_careful && self.enemies[marked].victim().is_none();
         let range = if holds_fire { weapon.range.min(AUTOPILOT_RANGE) } else { weapon.range };
         let in_range = Some(marked).filter(|&enemy_index| from.is_within(range, self.enemies[enemy_index].pos));
         let Some(enemy_index) = in_range.or_else(|| self.auto_target(from, range)) else { return };

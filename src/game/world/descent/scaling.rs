@@ -36,8 +36,8 @@ struct CrewScale {
 /// The fields of [`CrewScale`] in order, for crews of one to eight.
 const BY_CREW: [[u32; 6]; 8] = [
     [36, 34, 11, 56, 38, 137],
-    [58, 58, 34, 72, 46, 116],
-    [80, 80, 64, 87, 54, 106],
+    [58, 57, 34, 66, 45, 108],
+    [80, 80, 64, 84, 53, 103],
     [100, 100, 100, 100, 60, 100],
     [116, 116, 132, 106, 65, 98],
     [130, 134, 168, 112, 70, 96],
@@ -54,7 +54,7 @@ impl Difficulty {
         match self {
             Self::Easy => [112, 55],
             Self::Normal => [100, 100],
-            Self::Hard => [112, 120],
+            Self::Hard => [116, 130],
         }
     }
 }

@@ -37,6 +37,17 @@ fn a_busy_port_a_bad_map_and_a_wrong_room_are_named() {
 }
 
 #[test]
+fn a_generated_gallery_passes_the_check_and_bad_arguments_are_named() {
+    let home = Home::new();
+    let printed = home.command(&["map", "generate", "--seed", "7", "--ground", "Sump"]).output().unwrap();
+    let map = home.write("gallery.toml", &String::from_utf8(printed.stdout).unwrap());
+    let checked = home.command(&["map", "check", &map]).output().unwrap();
+    assert_says(&String::from_utf8(checked.stdout).unwrap(), "(flooded)");
+    assert_says(&home.fails(2, &["map", "generate", "--seed", "7", "--depth", "10"]), "0..=9");
+    assert_says(&home.fails(2, &["map", "generate", "--seed", "7", "--ground", "moon"]), "chasms");
+}
+
+#[test]
 fn a_wrong_token_is_refused_and_leaves_the_seat_to_its_owner() {
     let host = Host::start(&["--autostart", "1"]);
     let mut ana = Bot::playing(host.addr(), "Ana");

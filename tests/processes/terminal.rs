@@ -43,6 +43,21 @@ fn one_key_leads_from_the_menu_into_a_game_which_is_saved_on_quitting() {
 }
 
 #[test]
+fn training_that_is_left_goes_on_from_its_save() {
+    let home = Home::new();
+    let mut pty = Pty::emberline(&home, &[]);
+    pty.shows("Learn to play");
+    pty.press("l");
+    pty.shows(IN_THE_MINE);
+    pty.press(ESC);
+    pty.shows("save and quit");
+    pty.press(ENTER);
+    pty.shows("Go on learning");
+    pty.press("l");
+    pty.shows("The run goes on from its save.");
+}
+
+#[test]
 fn a_player_moves_drops_sees_each_link_state_and_is_told_what_they_missed() {
     let (host, home) = (Host::start(&["--autostart", "2"]), Home::new());
     let (mut ana, relay) = (Bot::playing(host.addr(), "Ana"), relay(host.addr()));

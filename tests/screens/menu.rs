@@ -1,16 +1,17 @@
 //! What the menu's keys choose.
 
-use emberline::client::{Codex, CodexEntry};
-use emberline::game::{Difficulty, Peril};
+use emberline::client::{CloseReason, Codex, CodexEntry, LinkState};
+use emberline::game::{Difficulty, Map, Outcome, Peril, Phase, Relic};
 use emberline::protocol::{Name, RulesPreset};
 use emberline::ui::{
-    GameChoices, HostChoices, InputEvent, JoinRequest, Menu, MenuChoice, MenuData, MenuGame, Settings,
+    GameChoices, HostChoices, InputEvent, JoinRequest, Menu, MenuChoice, MenuData, MenuGame, PlayScreen,
+    PlayScreenOutput, PlayerRole, Settings,
 };
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
 use crate::catalogue::*;
-use crate::scenes::{CODE, NOW};
+use crate::scenes::{CODE, NOW, in_phase};
 
 fn choices(facts: &MenuData, events: impl IntoIterator<Item = InputEvent>) -> Vec<MenuChoice> {
     let mut menu = Menu::new(Settings::default(), theme(&Settings::default()));
@@ -138,7 +139,7 @@ fn the_codex_names_only_what_was_met_and_has_room_for_every_line() {
 #[test]
 fn a_full_codex_scrolls_to_its_last_relic() {
     let facts = MenuData { codex: Codex { met: CodexEntry::all().collect(), peril_won: None }, ..MenuData::default() };
-    let last = emberline::game::Relic::all().map(|relic| relic.title()).max().unwrap();
+    let last = Relic::all().map(|relic| relic.title()).max().unwrap();
     let shown = text(&facts, "c→↑");
     assert!(shown.contains(&format!("▶ {last}")) && shown.contains("You have met them all."), "{shown}");
 }
@@ -148,4 +149,24 @@ fn unfinished_training_is_offered_under_the_same_key() {
     let facts = MenuData { is_training_under_way: true, ..MenuData::default() };
     assert!(text(&facts, "").contains("L  Go on learning"));
     assert_eq!(choices(&facts, keys("l")), [MenuChoice::Training]);
+}
+
+#[test]
+fn enter_leads_from_the_end_of_solo_training_into_a_descent() {
+    let leads_on = |role, map, phase| {
+        let mut state = in_phase(phase);
+        state.seated.as_mut().unwrap().terrain = Map::built_in(map).unwrap().terrain().clone();
+        if matches!(phase, Phase::Ended(_)) {
+            state.link = LinkState::Closed(CloseReason::RunEnded);
+        }
+        let mut screen = PlayScreen::new(Settings::default(), theme(&Settings::default()), role);
+        let outputs: Vec<_> = keys("\n").flat_map(|key| screen.handle(key, &state, NOW)).collect();
+        let is_offered = Screen::Play(role, state, "").text(80, 24).contains("starts a real Descent");
+        assert_eq!(outputs == [PlayScreenOutput::StartDescent], is_offered);
+        is_offered
+    };
+    let won = Phase::Ended(Outcome::Won);
+    assert!(leads_on(PlayerRole::Solo, Map::TRAINING, won));
+    assert!(!leads_on(PlayerRole::Solo, Map::TRAINING, Phase::Hauling));
+    assert!(!leads_on(PlayerRole::Guest, Map::TRAINING, won) && !leads_on(PlayerRole::Solo, "furnace", won));
 }

@@ -17,7 +17,7 @@ pub(super) struct MenuDataLoader {
     pub tickets: Vec<(ListedTicket, Address)>,
     /// In the order of `facts.saved_runs`.
     pub runs: Vec<RunId>,
-    /// The latest training run, if it is unfinished.
+    /// The unfinished training run that was played last.
     pub training: Option<RunId>,
     /// Files that could not be read.
     pub troubles: Vec<String>,

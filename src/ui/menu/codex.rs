@@ -6,12 +6,13 @@ use super::form::{FormKey, form_key};
 use crate::client::{Codex, CodexEntry};
 use crate::game::{EnemyRank, Relic};
 use crate::ui::input::{InputEvent, cycled, turned};
+use crate::ui::map::sprites;
 use crate::ui::paint::{Dialog, TextRow, bold, chip, choice, key, labelled, row};
 use crate::ui::theme::ColourRole;
 
 const WIDTH: u16 = 78;
 const TEXT_WIDTH: u16 = WIDTH - 4;
-const TITLE_WIDTH: u16 = 20;
+const TITLE_WIDTH: u16 = 19;
 const LIST_LINES: usize = 13;
 const DETAIL_LINES: usize = 3;
 
@@ -100,7 +101,11 @@ impl CodexPage {
         let entries = met.iter().enumerate().map(|(place, &entry)| {
             let (title, blurb) = words(entry);
             let role = if place == self.cursor { ColourRole::Text } else { ColourRole::Dim };
-            choice(place == self.cursor, title).fitted(TITLE_WIDTH).then(role, blurb).cut(TEXT_WIDTH)
+            choice(place == self.cursor, title)
+                .fitted(TITLE_WIDTH)
+                .join(symbol(entry))
+                .then(role, blurb)
+                .cut(TEXT_WIDTH)
         });
         let ending = match self.section.entries().count() - met.len() {
             0 => bold(ColourRole::Good, "  You have met them all."),
@@ -125,6 +130,17 @@ fn words(entry: CodexEntry) -> (&'static str, &'static str) {
         CodexEntry::Site(site) => (site.title(), site.blurb()),
         CodexEntry::Fitting(fitting) => (fitting.title(), fitting.blurb()),
     }
+}
+
+/// How it looks in the mine. Relics are not drawn there.
+fn symbol(entry: CodexEntry) -> TextRow {
+    let sprite = match entry {
+        CodexEntry::Enemy(enemy) => sprites::enemy(enemy),
+        CodexEntry::Site(site) => sprites::site(site),
+        CodexEntry::Fitting(fitting) => sprites::fitting(fitting),
+        CodexEntry::Relic(_) => return TextRow::default(),
+    };
+    sprite.row().gap(1)
 }
 
 fn details(entry: CodexEntry, codex: &Codex) -> Vec<TextRow> {

@@ -10,6 +10,7 @@ use super::event_tracker::{EventTracker, add_to_feed};
 use super::link_monitor::LinkMonitor;
 use super::prediction::MovePredictor;
 use super::race::DialRace;
+use super::recap::BeforeGap;
 use super::record::RunRecord;
 use super::replay::ReplayDownload;
 use super::snapshots::SnapshotBuffer;
@@ -17,12 +18,12 @@ use super::{
     ClientOutput, ClientReport, ClientState, CloseReason, DialFailure, EventLine, Intent, JoinMode, JoinOptions,
     LineTone, LinkState, MoveMode, Outage, OutageCause, TicketBody,
 };
-use crate::game::{Action, Control, Terrain, interaction};
+use crate::game::{Action, Control, Phase, Terrain, interaction};
 use crate::protocol::{
     ByeReason, COMMAND_LAPSES, ClientFeatures, CrewEventKind, DeltaEncoding, DialError, Event, EventKind, EventSeq,
     FIRST_CONTACT_WITHIN, Hello, INTERRUPTED_AFTER, InputPacket, LONG_OUTAGE, Lane, LinkId, Moment, PlayerRequest,
     ProcessId, RESERVED_AFTER, RateLimiter, RoomSecret, SeatClaim, SeatRecord, Secret, TALK_RATE, TICK, Tick, ToHost,
-    Transport, VERSION, encode, terrain_hash,
+    Transport, VERSION, Wound, encode, terrain_hash,
 };
 
 /// A little over a tick, so that while frames arrive, each input packet answers one.
@@ -53,6 +54,9 @@ pub struct Client {
     pub(super) host_is_restarting: bool,
     /// Where the recap's chart is to begin, until it has come.
     pub(super) chart_wanted: Option<Tick>,
+    pub(super) before_gap: Option<BeforeGap>,
+    /// The latest that the host sent. They may begin before the gap does.
+    pub(super) wounds: Vec<Wound>,
     pub(super) replay: ReplayDownload,
     pub(super) host_sends_replays: bool,
     /// When to ask for the autopilot again, because a command that was on its way may have taken the character back.
@@ -94,6 +98,8 @@ impl Client {
             seat_record: None,
             host_is_restarting: false,
             chart_wanted: None,
+            before_gap: None,
+            wounds: Vec::new(),
             replay: ReplayDownload::default(),
             host_sends_replays: false,
             repeat_autopilot_at: None,
@@ -274,6 +280,9 @@ impl Client {
         if was_in_touch && state != LinkState::Live {
             self.link_monitor.interrupt();
             self.state.seated.iter_mut().for_each(|seated| self.predictor.release_keys(seated));
+            if !self.event_tracker.owes_recap() {
+                self.before_gap = self.state.seated.as_ref().and_then(BeforeGap::of);
+            }
             let shown = self.state.seated.as_ref().map(|seated| seated.scene.tick);
             self.holder.seat.iter_mut().for_each(|seat| self.event_tracker.open_gap(since, shown, None, seat));
         }
@@ -398,11 +407,19 @@ impl Client {
         self.judge_link(now);
         let can_be_heard = self.is_live() && self.race.bound().is_some();
         self.repeat_autopilot_at.take_if(|_| intent != Intent::FetchReplay);
+        if let (Intent::Steer(_) | Intent::Step(_), Some(seat), true) = (&intent, &mut self.holder.seat, can_be_heard) {
+            seat.following = intent == Intent::Steer(MoveMode::FollowCart);
+        }
         match (intent, self.state.seated.as_mut().filter(|_| can_be_heard)) {
             (Intent::FetchReplay, _) => self.replay.wanted = self.replay.wanted.saturating_add(1),
             (Intent::RetryNow, _) => self.race.hurry(now),
             // A goodbye that may or may not arrive would leave the player unsure of their seat.
             (Intent::StepAway | Intent::Leave, None) => self.end(CloseReason::Cancelled),
+            (Intent::StepAway | Intent::Leave, Some(seated))
+                if matches!(seated.scene.view.progress.phase, Phase::Ended(_)) =>
+            {
+                self.say_goodbye(ByeReason::StepAway, CloseReason::RunEnded);
+            }
             (Intent::StepAway, Some(_)) => self.say_goodbye(ByeReason::StepAway, CloseReason::SteppedAway),
             (Intent::Leave, Some(_)) => self.say_goodbye(ByeReason::Leave, CloseReason::Left),
             (_, None) => {}

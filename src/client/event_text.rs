@@ -69,17 +69,22 @@ pub(super) fn tell_restart(
     seen: Option<SeenBeforeHostRestart>,
     host: HostLocation,
 ) -> Option<EventLine> {
-    let EventKind::Crew(CrewEventKind::HostRestarted { whole, .. }) = event.what else { return None };
+    let EventKind::Crew(CrewEventKind::HostRestarted { whole, older_save }) = event.what else { return None };
     let undone = seen.and_then(|seen| seen.tick).map(|shown| shown.since(event.tick)).unwrap_or_default();
+    let went_on = if host == HostLocation::Here { "The run goes on" } else { "The host restarted" };
     let (text, tone) = if !undone.is_zero() {
         let span = spoken(undone.max(Duration::from_secs(1)));
-        (format!("The host restarted from its last save, so about {span} of play was undone."), LineTone::Danger)
+        (format!("{went_on} from its last save, so about {span} of play was undone."), LineTone::Danger)
     } else if seen.is_some_and(|seen| seen.lost_events && (whole || seen.tick.is_none())) {
-        ("The host restarted from its last save, so some play was undone.".to_owned(), LineTone::Danger)
-    } else if whole && host == HostLocation::Here {
-        ("The run goes on from its save.".to_owned(), LineTone::Link)
-    } else {
+        (format!("{went_on} from its last save, so some play was undone."), LineTone::Danger)
+    } else if host == HostLocation::Elsewhere {
         return None;
+    } else if whole {
+        (format!("{went_on} from its save."), LineTone::Link)
+    } else if older_save {
+        (format!("{went_on} from an older copy of its save, so some play may be undone."), LineTone::Danger)
+    } else {
+        (format!("{went_on} from its last checkpoint, so up to 5 s of play may be undone."), LineTone::Danger)
     };
     Some(EventLine { event: event.clone(), text, tone })
 }

@@ -4,11 +4,13 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use super::event_text::tell_restart;
+use super::recap::reword_missed;
 use super::story::add_to_story;
 use super::{
     ClientOutput, ClientReport, ClientState, EventLine, HostLocation, LineTone, SeenBeforeHostRestart, TicketSeat, tell,
 };
-use crate::protocol::{Event, EventCursor, EventSeq, Moment, RESERVED_AFTER, Tick};
+use crate::game::Control;
+use crate::protocol::{AbsencePolicy, Event, EventCursor, EventSeq, Moment, RESERVED_AFTER, Tick};
 
 const FEED_KEPT: usize = 100;
 /// As many as a host's log holds.
@@ -135,7 +137,16 @@ impl EventTracker {
         self.received = event.seq;
         let restart = tell_restart(&event, seat.restart.filter(|seen| seen.event == event.seq), host);
         let tell = |me| restart.clone().unwrap_or_else(|| tell(&event, me));
-        let told = tell(Some(seat.number));
+        let mut told = tell(Some(seat.number));
+        let scene = state.seated.as_ref().map(|seated| &seated.scene);
+        if let Some(gap) = &self.gap {
+            reword_missed(&mut told, &gap.missed, seat.number, scene.map(|scene| scene.roster.rules.absent));
+        } else if scene
+            .and_then(|scene| scene.view.hero(seat.number))
+            .is_some_and(|me| me.control == Control::Autopilot)
+        {
+            reword_missed(&mut told, &[], seat.number, Some(AbsencePolicy::Autopilot));
+        }
         if event.seq > seat.told.seq {
             seat.told.seq = event.seq;
             out.push(ClientOutput::Report(ClientReport::Event(tell(None))));

@@ -4,15 +4,20 @@ use std::time::Duration;
 
 use super::event_tracker::EventTracker;
 use super::snapshots::SnapshotBuffer;
-use super::{Client, ClientOutput, ClientReport, CloseReason, MoveMode, SeatView, TicketSeat, recap};
-use crate::game::Phase;
+use super::{
+    Client, ClientOutput, ClientReport, CloseReason, EventLine, MissedPlay, MoveMode, Recap, SeatView, TicketSeat,
+};
+use crate::game::{GameEventKind, Phase};
 use crate::protocol::{
-    ByeReason, DecodeError, EncodedSnapshot, Frame, LinkId, Millis, Moment, RecoveryCode, Refusal, ReplayLoss,
-    SendPacer, ToClient, ToHost, Welcome,
+    ByeReason, DecodeError, EncodedSnapshot, EventKind, Frame, LinkId, Millis, Moment, Presence, RecoveryCode, Refusal,
+    ReplayLoss, SendPacer, ToClient, ToHost, Welcome,
 };
 
 /// How long the goodbye after a run's end waits for the recap's chart.
 const CHART_WITHIN: Duration = Duration::from_secs(1);
+/// The same for a player to ask for the replay, and for it to arrive.
+const REPLAY_ASKED_WITHIN: Duration = Duration::from_secs(20);
+const REPLAY_FETCHED_WITHIN: Duration = Duration::from_secs(30);
 
 impl Client {
     pub fn received(&mut self, link: LinkId, bytes: &[u8], now: Moment) {
@@ -60,6 +65,7 @@ impl Client {
                 told: cursor,
                 recap_after: None,
                 gap_after: None,
+                following: false,
                 allowance,
                 shown: None,
                 restart: None,
@@ -70,6 +76,7 @@ impl Client {
         });
         self.host_sends_replays = replays;
         self.replay.forget_link();
+        self.wounds.clear();
         if cursor.epoch != seat.told.epoch {
             self.replay.unavailable.get_or_insert(ReplayLoss::HostRestarted);
         }
@@ -116,6 +123,12 @@ impl Client {
                 if let Some(recap) = &mut self.state.recap {
                     recap.strip = Some(chart);
                 }
+            }
+            ToClient::Wounds(wounds) => {
+                // Those that come ahead of a recap may reach back into the last, and not cover all of it.
+                let recap = self.state.recap.as_mut().filter(|_| self.chart_wanted.is_some());
+                recap.into_iter().for_each(|recap| recap.add_wounds(&wounds));
+                self.wounds = wounds;
             }
             ToClient::Replay { id, bytes } => {
                 self.send(&ToHost::GotReplay {});
@@ -187,9 +200,12 @@ impl Client {
         let Some(last_event) = self.last_event else { return };
         let is_over = matches!(seated.scene.view.progress.phase, Phase::Ended(_));
         if let Some(missed) = self.event_tracker.close_gap(last_event, seat, now) {
-            let gap = missed.gap(seated.scene.tick);
-            self.chart_wanted = Some(*gap.start());
-            let recap = recap::compose(missed.events, missed.away, gap, &seated.scene, seated.seat, now);
+            let ticks = missed.gap(seated.scene.tick);
+            self.chart_wanted = Some(*ticks.start());
+            let (before, was_following) = (self.before_gap.take(), seat.following);
+            let gap = MissedPlay { away: missed.away, ticks, events: missed.events, before, was_following };
+            let mut recap = Recap::compose(gap, seated, &self.state.feed, now);
+            recap.add_wounds(&std::mem::take(&mut self.wounds));
             let cut_short = self.replay.replace((!self.host_sends_replays).then_some(ReplayLoss::OldHost));
             self.out.extend(cut_short.map(ClientOutput::Report));
             self.out.push(ClientOutput::Report(ClientReport::Recap(recap.clone())));
@@ -197,10 +213,23 @@ impl Client {
             self.ask_for_chart();
         }
         self.fetch_replay();
-        let recap = self.state.recap.as_ref();
-        let awaits_chart = recap.is_some_and(|recap| recap.strip.is_none() && now.since(recap.made) < CHART_WITHIN);
-        if is_over && !awaits_chart && self.event_tracker.has_all_up_to(last_event) {
+        if is_over && self.event_tracker.has_all_up_to(last_event) && !self.stays_after_end(now) {
             self.say_goodbye(ByeReason::StepAway, CloseReason::RunEnded);
         }
+    }
+
+    /// A player who returns to a result waits for the chart and for a view in which they are back. One at a screen
+    /// also gets time to ask for the replay, since nothing can be fetched after the goodbye.
+    fn stays_after_end(&self, now: Moment) -> bool {
+        let (Some(recap), Some(seated)) = (&self.state.recap, &self.state.seated) else { return false };
+        let is_back = seated.scene.roster.member(seated.seat).is_none_or(|me| me.presence == Presence::Connected);
+        let is_end = |told: &EventLine| matches!(told.event.what, EventKind::Game(GameEventKind::RunEnded { .. }));
+        let may_watch = self.options.attended && self.replay.unavailable.is_none() && recap.events.iter().any(is_end);
+        let waits = match self.replay.wanted {
+            0 if !may_watch || recap.replay.is_complete => Duration::ZERO,
+            0 => REPLAY_ASKED_WITHIN,
+            _ => REPLAY_ASKED_WITHIN + REPLAY_FETCHED_WITHIN,
+        };
+        now.since(recap.made) < if recap.strip.is_none() || !is_back { waits.max(CHART_WITHIN) } else { waits }
     }
 }

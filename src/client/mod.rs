@@ -35,7 +35,9 @@ pub use event_text::{capitalised, damage_source_name, damage_sources_name, tell}
 pub use objective::*;
 pub use options::*;
 pub use output::*;
-pub use recap::present;
+pub use recap::{
+    Concern, Gravity, MissedPlay, Recap, RecapFact, RecapLine, RecapMoment, RecapTopic, Remedy, Situation, by_topic,
+};
 pub use record::{DescentRecord, RunRecord};
 pub use replay::{MissingPlay, Replay, ReplayFrame};
 pub use state::*;

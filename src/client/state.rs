@@ -1,13 +1,12 @@
 //! What a screen may read from the client, and what it may ask of it.
 
 use std::collections::VecDeque;
-use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::replay::Replay;
+use super::recap::Recap;
 use crate::game::{Action, Dir, Hero, Pos, SeatId, Terrain};
-use crate::protocol::{Event, Moment, PlayerRequest, RecapChart, Refusal, Scene, Tick};
+use crate::protocol::{Event, Moment, PlayerRequest, Refusal, Scene};
 
 /// Everything that a screen shows.
 #[derive(Clone, Debug)]
@@ -221,51 +220,6 @@ pub enum LineTone {
     Link,
     Chat,
     Hint,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Recap {
-    pub made: Moment,
-    pub away: Duration,
-    /// At most seven, the heading first and the present last.
-    pub lines: Vec<RecapLine>,
-    /// Arrives a round trip after the lines.
-    pub strip: Option<RecapChart>,
-    /// Everything that was missed.
-    pub events: Vec<EventLine>,
-    /// The ticks that were missed. Empty if the run stood still.
-    pub gap: RangeInclusive<Tick>,
-    /// What the recap names that happened at one time, in order.
-    pub moments: Vec<RecapMoment>,
-    /// Empty until the player asks for it.
-    pub replay: Replay,
-}
-
-impl Recap {
-    /// How long ago a tick of the gap was. For the part of the absence in which no ticks passed, the run stood still:
-    /// until the host's last restart or, if there was none, until the return.
-    pub fn time_since(&self, tick: Tick, now: Moment) -> Duration {
-        let (first, last) = (*self.gap.start(), *self.gap.end());
-        let restart = self.events.iter().rfind(|told| told.event.what.is_host_restart());
-        let was_before_stop = restart.map_or(tick <= last, |told| tick <= told.event.tick);
-        let stopped = if was_before_stop { self.away.saturating_sub(last.since(first)) } else { Duration::ZERO };
-        now.since(self.made) + last.since(tick) + stopped
-    }
-}
-
-/// Something that a replay slows down for.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct RecapMoment {
-    pub tick: Tick,
-    pub text: String,
-    pub tone: LineTone,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct RecapLine {
-    pub text: String,
-    /// The events that the line was made from. Empty for the heading and the present.
-    pub sources: Vec<crate::protocol::EventSeq>,
 }
 
 /// What a player, or a script, asks for.

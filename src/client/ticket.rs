@@ -60,6 +60,9 @@ pub struct TicketSeat {
     /// With `recap_after`, the last tick that was seen before the gap.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub gap_after: Option<Tick>,
+    /// Whether the player's last order to their character was to follow the cart.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub following: bool,
     /// How long the host last said that it would hold the seat.
     pub allowance: Millis,
     /// The last tick shown. If the host resumes from an earlier one, that much play was undone.

@@ -125,6 +125,7 @@ mod tests {
             told,
             recap_after: None,
             gap_after: None,
+            following: false,
             allowance,
             shown: None,
             restart: None,

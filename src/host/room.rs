@@ -152,12 +152,13 @@ impl Room {
         let map = map.map(|map| (map, self.run.world.terrain().clone()));
         let away = (!matches!(hello.claim, SeatClaim::Join { .. })).then(|| connection.silence(now).into());
         let absence = self.run.owner(seat).and_then(|owner| owner.away);
-        let since = absence.map_or(self.run.tick - connection.silence(now), |absence| absence.since);
+        let since = absence.map_or(self.run.tick - connection.silence(now), |absence| absence.since - 2 * TICK);
         let replays = features.replays;
         let gone_since = (replays && away.is_some()).then_some(since);
         let run = self.run.id;
         let welcome = Welcome { run, seat, token, invite, cursor, kept, away, encoding, replays, gone_since };
         connection.sender = Some(SenderToClient::new(link, welcome, features, keyed_at, map));
+        connection.sender.iter_mut().for_each(|sender| sender.queue_wounds(self.run.wounds(seat)));
         (connection.hello, connection.heard) = (seq, LastHeardPacket { seq, at: now });
         self.connections.insert(seat, connection);
         self.make_contact(seat, now, now, out);
@@ -175,6 +176,7 @@ impl Room {
         let away = connection.silence(now);
         connection.touch(contact);
         if was_away {
+            connection.sender.iter_mut().for_each(|sender| sender.queue_wounds(self.run.wounds(seat)));
             connection.live_from = self.snapshots.newest().map_or(self.run.tick, |newest| newest.tick);
             self.apply(RunChange::Back { seat, away: away.into() });
             out.notice(HostNotice::Returned { room: self.run.room.clone(), seat, away });
@@ -213,6 +215,11 @@ impl Room {
                 }
             }
             ToHost::AskChart { from } if connection.may_ask(None, now) => {
+                // A gap that only the client noticed has brought it no wounds yet.
+                if let Some(sender) = &mut connection.sender {
+                    sender.queue_wounds(self.run.wounds(seat));
+                    sender.send_wounds(out);
+                }
                 out.send(link, Lane::Reliable, &ToClient::Chart(self.run.recap_chart(seat, from)));
                 if connection.replay().is_some() {
                     self.recording.hold(seat, from..=self.run.tick);

@@ -14,7 +14,7 @@ use super::stand_in::stand_in;
 use crate::game::{MAX_SEATS, SeatId, Terrain};
 use crate::protocol::{
     ClientFeatures, CommandSeq, DeltaEncoding, EncodedSnapshot, EventSeq, Frame, Lane, LinkId, MAX_DATAGRAM, Moment,
-    PacketSeq, SendPacer, Tick, ToClient, Welcome,
+    PacketSeq, SendPacer, Tick, ToClient, Welcome, Wound,
 };
 
 /// Views kept as bases for deltas. A client that is further behind gets a whole snapshot, which would lengthen the
@@ -99,6 +99,8 @@ pub(super) struct SenderToClient {
     last_beacon: Option<(PacketSeq, Moment)>,
     /// `None` for a client that does not read replays.
     pub replay: Option<ReplaySender>,
+    /// They go ahead of the missed events, so that a recap has them from the start.
+    unsent_wounds: Vec<Wound>,
 }
 
 impl SenderToClient {
@@ -124,6 +126,7 @@ impl SenderToClient {
             in_flight: VecDeque::new(),
             pacer: SendPacer::default(),
             last_beacon: None,
+            unsent_wounds: Vec::new(),
         }
     }
 
@@ -136,6 +139,17 @@ impl SenderToClient {
             self.pacer.measure(now.since(sent.at), now);
         }
         self.in_flight.retain(|sent| Some(sent.tick) > tick);
+    }
+
+    /// Only a client that reads replays is sent them.
+    pub fn queue_wounds(&mut self, wounds: Vec<Wound>) {
+        self.unsent_wounds = if self.replay.is_some() { wounds } else { Vec::new() };
+    }
+
+    pub fn send_wounds(&mut self, out: &mut HostOutputQueue) {
+        if self.welcome.is_none() && !self.unsent_wounds.is_empty() {
+            out.send(self.link, Lane::Reliable, &ToClient::Wounds(std::mem::take(&mut self.unsent_wounds)));
+        }
     }
 
     pub fn base(&self) -> Option<Tick> {
@@ -176,6 +190,7 @@ impl SenderToClient {
         {
             self.send_view(header, tick, snapshots, now, out);
         }
+        self.send_wounds(out);
         if self.events_sent < last_event {
             let due = log.after(self.events_sent).take_while(|event| event.seq <= last_event);
             let due: Vec<_> =

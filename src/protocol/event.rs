@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumIter, EnumString};
 
 use super::{AbsencePolicy, ChatLine, ExpiryPolicy, Millis, NamedSeat, Tick, VoteTopic};
-use crate::game::GameEventKind;
+use crate::game::{DamageSource, GameEventKind};
 
 /// Counts a run's events from 1 without gaps. As a cursor it is the last event held, or 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -139,4 +139,15 @@ pub struct RecapChart {
     /// The cart's health. Empty from a host of the first release.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub cart_percent: Vec<u8>,
+}
+
+/// Health that a player's character lost to one source in one tick.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Wound {
+    #[serde(rename = "t")]
+    pub tick: Tick,
+    #[serde(rename = "b")]
+    pub by: DamageSource,
+    #[serde(rename = "a")]
+    pub amount: u16,
 }

@@ -173,6 +173,8 @@ pub enum ToClient {
     Events(Vec<Event>),
     #[serde(rename = "strip")]
     Chart(RecapChart),
+    /// What has hurt the player since a little before their gap, oldest first.
+    Wounds(Vec<super::Wound>),
     /// The next bytes of a stream of [`ReplayPart`](super::ReplayPart)s.
     Replay {
         id: ReplayId,

@@ -14,6 +14,7 @@ mod menu;
 mod mine;
 mod minimap;
 mod news;
+mod replay;
 mod scenes;
 mod settings;
 mod settings_file;

@@ -237,30 +237,37 @@ pub fn cut_off(seconds: u64, state: fn(Outage) -> LinkState) -> ClientState {
     ClientState { link: state(outage), ..fight_with(|seated| seated.received = since) }
 }
 
+/// Back after 47 s, in which Ana fell, was revived, and the cart lost a segment.
 pub fn with_recap(state: ClientState) -> ClientState {
-    let lines = [
-        "While you were gone (47 s)",
-        "A Brute knocked you down. Cy got you back up 6 s later.",
-        "The autopilot killed 5 crawlers and spent none of your supplies.",
-        "The cart rolled 31 m and passed the lamp room.",
-        "A segment of the cart broke.",
-        "Bo dropped and is still away.",
-        "Now: you have 88 of 100 health. The gate is locked. Find its key.",
+    let (seated, ago) = (state.seated.as_ref().unwrap(), |seconds| TICK_NOW - secs(seconds));
+    let person =
+        |number| Some(NamedSeat { seat: seat(number), name: seated.scene.roster.member(seat(number))?.name.clone() });
+    let [brute, crawler] = [EnemyKind::Brute, EnemyKind::Crawler].map(|enemy| DamageSource::Enemy { enemy });
+    let happened = [
+        (45, GameEventKind::WaveComing { from_behind: true }, None, None),
+        (44, GameEventKind::CartRolled { metres: 31 }, None, None),
+        (40, GameEventKind::CheckpointPassed { name: "the lamp room".to_owned() }, None, None),
+        (38, GameEventKind::Slew { enemy: EnemyKind::Crawler, count: 5, by: Control::Autopilot }, person(1), None),
+        (36, GameEventKind::Downed { by: brute }, person(1), None),
+        (30, GameEventKind::Revived, person(1), person(3)),
+        (30, GameEventKind::SegmentBroke { left: 2 }, None, None),
     ];
-    let recap = Recap {
-        made: NOW,
-        away: secs(47),
-        lines: lines.map(|text| RecapLine { text: text.to_owned(), sources: Vec::new() }).into(),
-        gap: emberline::protocol::Tick(1)..=emberline::protocol::Tick(940),
-        moments: Vec::new(),
-        replay: Default::default(),
-        strip: Some(RecapChart {
-            cart_percent: vec![100, 100, 90, 70, 66, 60, 60, 60],
-            health_percent: vec![100, 90, 60, 0, 0, 40, 60, 88],
-            cart_metres: vec![56, 60, 64, 64, 64, 70, 80, 87],
-        }),
-        events: (0..30).map(|n| told(47 - n, LineTone::Minor, &format!("Event number {}.", n + 1))).collect(),
-    };
+    let events = happened.into_iter().zip(1..).map(|((seconds, what, who, other), seq)| {
+        tell(&Event { seq: EventSeq(seq), tick: ago(seconds), what: EventKind::Game(what), who, other }, Some(seat(1)))
+    });
+    let filler = (0..30).map(|n| told(29 - n, LineTone::Plain, &format!("Event number {}.", n + 1)));
+    let (ticks, events) = (ago(47)..=TICK_NOW, events.chain(filler).collect());
+    let gap = MissedPlay { away: secs(47), ticks, events, before: None, was_following: false };
+    let mut recap = Recap::compose(gap, seated, &state.feed, NOW);
+    recap.add_wounds(&[
+        Wound { tick: ago(42), by: crawler, amount: 24 },
+        Wound { tick: ago(36), by: brute, amount: 76 },
+    ]);
+    recap.strip = Some(RecapChart {
+        health_percent: vec![100, 90, 60, 0, 0, 40, 60, 88],
+        cart_metres: vec![56, 60, 64, 64, 64, 70, 80, 87],
+        cart_percent: vec![100, 100, 90, 70, 66, 60, 60, 60],
+    });
     ClientState { recap: Some(recap), ..state }
 }
 
@@ -281,5 +288,18 @@ pub fn crowded(mut state: ClientState) -> ClientState {
     scene.roster.capacity = 8;
     scene.roster.members = (1..).zip(names).map(|(number, name)| member(number, name, presence(number))).collect();
     scene.view.heroes.extend((5..=8).map(|number| hero(number, Class::Warden, Pos::new(15 + i16::from(number), 10))));
+    state
+}
+
+/// The same with its replay fetched: a frame for every second, in which Ana has one health less than in the last.
+pub fn with_replay(state: ClientState) -> ClientState {
+    let mut state = with_recap(state);
+    let (seated, recap) = (fight().seated.unwrap(), state.recap.as_mut().unwrap());
+    let frame = |second: u16| {
+        let mut scene = Scene { tick: *recap.gap.start() + secs(second.into()), ..seated.scene.clone() };
+        scene.view.heroes[0].health = 100 - second;
+        ReplayFrame { scene, terrain: seated.terrain.clone() }
+    };
+    recap.replay = Replay { frames: (0..=47).map(frame).collect(), missing: Vec::new(), is_complete: true };
     state
 }

@@ -1,95 +1,170 @@
-//! "While you were gone": a summary of the missed events in at most seven lines.
+//! "While you were gone": what is most urgent now, and what the missed events mean to this player.
 
 mod crew;
+mod fact;
 mod progress;
+mod situation;
 mod source;
+mod wounds;
 mod you;
 
+use std::collections::VecDeque;
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
+pub use self::fact::{Gravity, RecapFact, RecapMoment, RecapTopic};
+use self::progress::FightState;
+pub use self::situation::{Concern, Remedy, Situation};
 use self::source::RecapEvents;
-use super::{EventLine, Recap, RecapLine, objective_sentence};
-use crate::game::{Life, Phase, SeatId};
-use crate::protocol::{Moment, Scene, spoken};
+use super::replay::Replay;
+use super::{EventLine, SeatView};
+use crate::game::SeatId;
+use crate::protocol::{AbsencePolicy, EventSeq, Moment, RecapChart, Tick, Wound, spoken};
 
-/// Seven lines, less the heading and the closing "Now:" line.
-const BODY_LINES: usize = 5;
+/// More would leave a replay no time to slow down for each.
+const MOST_MOMENTS: usize = 12;
 
-/// Which lines are kept when there are too many. The most important comes first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum LinePriority {
-    YourDowns,
-    HostRestart,
-    Milestones,
-    CharacterActions,
-    Cart,
-    CrewActions,
-    CrewDowns,
-    Obstacles,
-    SeatChanges,
-    Chat,
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Recap {
+    pub made: Moment,
+    pub away: Duration,
+    /// The ticks that were missed. Empty if the run stood still.
+    pub gap: RangeInclusive<Tick>,
+    /// For scripts, at most seven: the heading, the lead, a line for each topic, and the present.
+    pub lines: Vec<RecapLine>,
+    /// The gravest first. A screen shows as many as it has room for.
+    pub facts: Vec<RecapFact>,
+    /// Those of the gravest facts, in order of time.
+    pub moments: Vec<RecapMoment>,
+    /// Arrives a round trip after the lines.
+    pub strip: Option<RecapChart>,
+    /// Everything that was missed.
+    pub events: Vec<EventLine>,
+    /// Whether the player left their character following the cart.
+    pub was_following: bool,
+    /// Empty until the player asks for it.
+    pub replay: Replay,
 }
 
-pub(super) fn compose(
-    events: Vec<EventLine>,
-    away: Duration,
-    gap: std::ops::RangeInclusive<crate::protocol::Tick>,
-    scene: &Scene,
-    me: SeatId,
-    now: Moment,
-) -> Recap {
-    let missed = RecapEvents { events: &events, me };
-    let mut body = vec![
-        (LinePriority::YourDowns, you::downs(missed)),
-        (LinePriority::CharacterActions, you::character_actions(missed)),
-        (LinePriority::CrewActions, you::crew_actions(missed)),
-        (LinePriority::Milestones, progress::milestones(missed)),
-        (LinePriority::Cart, progress::cart(missed)),
-        (LinePriority::Obstacles, progress::obstacles(missed)),
-        (LinePriority::CrewDowns, crew::downs(missed)),
-        (LinePriority::SeatChanges, crew::seat_changes(missed)),
-        (LinePriority::Chat, crew::chat(missed)),
-        (LinePriority::HostRestart, crew::host_restart(missed)),
-    ];
-    body.retain(|(_, line)| !line.sources.is_empty());
-    while body.len() > BODY_LINES {
-        let lowest = body.iter().map(|(priority, _)| *priority).max();
-        body.retain(|(priority, _)| Some(*priority) != lowest);
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct RecapLine {
+    pub text: String,
+    /// The events that the line was made from. Empty for the heading, the lead and the present.
+    pub sources: Vec<EventSeq>,
+}
+
+/// What a recap is made from.
+pub struct MissedPlay {
+    pub away: Duration,
+    pub ticks: RangeInclusive<Tick>,
+    pub events: Vec<EventLine>,
+    /// `None` in a process that began after the gap did.
+    pub before: Option<BeforeGap>,
+    pub was_following: bool,
+}
+
+/// What the last view before a gap showed.
+#[derive(Clone, Copy)]
+pub struct BeforeGap {
+    health: u16,
+    was_in_fight: bool,
+}
+
+impl BeforeGap {
+    pub fn of(seated: &SeatView) -> Option<Self> {
+        let view = &seated.scene.view;
+        Some(Self { health: view.hero(seated.seat)?.health, was_in_fight: situation::is_in_fight(view, seated.seat) })
     }
-    let unsourced = |text| RecapLine { text, sources: Vec::new() };
-    let mut lines = vec![unsourced(format!("While you were gone ({})", spoken(away)))];
-    lines.extend(body.into_iter().map(|(_, line)| line));
-    lines.push(unsourced(present(scene, me)));
-    let named = events.iter().filter(|told| lines.iter().any(|line| line.sources.contains(&told.event.seq)));
-    let grave = named.filter(|told| matches!(told.tone, super::LineTone::Danger | super::LineTone::Good)).take(12);
-    let moment =
-        |told: &EventLine| super::RecapMoment { tick: told.event.tick, text: told.text.clone(), tone: told.tone };
-    let moments = grave.map(moment).collect();
-    Recap { made: now, away, lines, strip: None, events, gap, moments, replay: Default::default() }
 }
 
-/// A recap's last line: the player's present state and the objective.
-pub fn present(scene: &Scene, me: SeatId) -> String {
-    let (progress, next) = (&scene.view.progress, objective_sentence(scene, me));
-    let Some(hero) = scene.view.hero(me) else { return format!("Now: {next}") };
-    let you = match (progress.phase, hero.life) {
-        (Phase::Ended(_), _) => {
-            return format!(
-                "Now: the run is over. Your share is {} ore.",
-                hero.tally.share.saturating_add(hero.tally.bonus)
-            );
+impl Recap {
+    pub fn compose(gap: MissedPlay, seated: &SeatView, feed: &VecDeque<EventLine>, now: Moment) -> Self {
+        let MissedPlay { away, ticks, events, before, was_following } = gap;
+        let (scene, me) = (&seated.scene, seated.seat);
+        let missed = RecapEvents { events: &events, me };
+        let fight =
+            FightState { before: before.map(|it| it.was_in_fight), now: situation::is_in_fight(&scene.view, me) };
+        let my_name = scene.roster.member(me).map_or("", |member| &member.name);
+        let health = before
+            .zip(scene.view.hero(me))
+            .and_then(|(before, hero)| wounds::fact_from_health(before.health, hero.health));
+        let facts = [
+            you::facts(missed, scene.roster.rules.absent),
+            vec![health],
+            crew::facts(missed, my_name),
+            progress::facts(missed, fight),
+        ];
+        let situation = Situation::of(seated, feed);
+        let heading = format!("While you were gone ({})", spoken(away));
+        let texts = [heading, situation.lead.text.clone(), situation.summary()];
+        let mut recap = Self {
+            made: now,
+            away,
+            gap: ticks,
+            lines: texts.map(|text| RecapLine { text, sources: Vec::new() }).into(),
+            facts: facts.into_iter().flatten().flatten().collect(),
+            moments: Vec::new(),
+            strip: None,
+            events,
+            was_following,
+            replay: Replay::default(),
+        };
+        recap.arrange();
+        recap
+    }
+
+    /// Says what hurt the player. The host may send its wounds before the recap is made, or after.
+    pub fn add_wounds(&mut self, all: &[Wound]) {
+        // The gap ends just before the view that the recap was made from.
+        let unseen = *self.gap.start()..=self.gap.end().next();
+        let wounds: Vec<_> = all.iter().copied().filter(|wound| unseen.contains(&wound.tick)).collect();
+        if let Some(fact) = wounds::fact(&wounds) {
+            self.facts.retain(|fact| fact.gravity != Gravity::YourWounds);
+            self.facts.push(fact);
+            self.arrange();
         }
-        (Phase::Lobby, _) => "you are in the lobby".to_owned(),
-        (Phase::Camp, _) => "you are at camp".to_owned(),
-        (_, Life::Standing) => format!("you have {} of {} health", hero.health, hero.max_health),
-        (_, Life::Pinned { .. }) => "a Snatcher has you".to_owned(),
-        (_, Life::Down { dies_at }) => {
-            format!("you are down, with {} s to be revived", progress.now.seconds_until(dies_at))
+    }
+
+    /// Sorts the facts, and derives the moments and the lines between the lead and the present from them.
+    fn arrange(&mut self) {
+        self.facts.sort_by_key(|fact| fact.gravity);
+        let moments = self.facts.iter().flat_map(|fact| fact.moments.iter().rev());
+        self.moments = moments.filter(|moment| self.gap.contains(&moment.tick)).take(MOST_MOMENTS).cloned().collect();
+        self.moments.sort_by_key(|moment| moment.tick);
+        let line = |facts: Vec<&RecapFact>| RecapLine {
+            text: facts.iter().map(|fact| &*fact.text).collect::<Vec<_>>().join(" "),
+            sources: facts.iter().flat_map(|fact| &fact.sources).copied().collect(),
+        };
+        let story: Vec<_> = by_topic(&self.facts).into_iter().map(line).collect();
+        self.lines.splice(2..self.lines.len() - 1, story);
+    }
+
+    /// How long ago a tick of the gap was. For the part of the absence in which no ticks passed, the run stood still:
+    /// until the host's last restart or, if there was none, until the return.
+    pub fn time_since(&self, tick: Tick, now: Moment) -> Duration {
+        let (first, last) = (*self.gap.start(), *self.gap.end());
+        let restart = self.events.iter().rfind(|told| told.event.what.is_host_restart());
+        let was_before_stop = restart.map_or(tick <= last, |told| tick <= told.event.tick);
+        let stopped = if was_before_stop { self.away.saturating_sub(last.since(first)) } else { Duration::ZERO };
+        now.since(self.made) + last.since(tick) + stopped
+    }
+}
+
+/// Groups facts that are sorted by gravity. The topic with the gravest fact comes first.
+pub fn by_topic<'a>(facts: impl IntoIterator<Item = &'a RecapFact>) -> Vec<Vec<&'a RecapFact>> {
+    let mut topics: Vec<Vec<&RecapFact>> = Vec::new();
+    for fact in facts {
+        match topics.iter_mut().find(|topic| topic[0].gravity.topic() == fact.gravity.topic()) {
+            Some(topic) => topic.push(fact),
+            None => topics.push(vec![fact]),
         }
-        (_, Life::Dead) => "you are dead until the next checkpoint".to_owned(),
-    };
-    let offer = if hero.offers.is_empty() || progress.phase == Phase::Camp { "" } else { ", and an upgrade to pick" };
-    format!("Now: {you}{offer}. {next}")
+    }
+    topics
+}
+
+/// Rewords a missed event, so that the player is not said to have done what their character did without them.
+pub(super) fn reword_missed(told: &mut EventLine, earlier: &[EventLine], me: SeatId, policy: Option<AbsencePolicy>) {
+    you::credit_stand_in(told, RecapEvents { events: earlier, me }, policy);
 }
 
 #[cfg(test)]

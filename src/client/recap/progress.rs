@@ -1,71 +1,147 @@
-//! The recap's lines about the run's progress.
+//! How the run moved on: its fights, its milestones, the crew's choices and the cart.
 
-use super::source::{RecapEvents, game_kind, list};
-use crate::client::RecapLine;
-use crate::game::{EnemyKind, GameEventKind};
+use std::collections::BTreeMap;
 
-/// The last two of: reaching camp, a new map, the extraction, the boss's death and the end.
-pub fn milestones(missed: RecapEvents) -> RecapLine {
-    let steps = missed.game_events(|kind| {
-        matches!(
-            kind,
-            GameEventKind::CampReached { .. }
-                | GameEventKind::MapBegan { .. }
-                | GameEventKind::ExtractionBegan
-                | GameEventKind::Slew { enemy: EnemyKind::Boss, .. }
-                | GameEventKind::RunEnded { .. }
-        )
-    });
-    let mut line = RecapLine::default();
-    for entry in &steps[steps.len().saturating_sub(2)..] {
-        match game_kind(entry) {
-            Some(GameEventKind::ExtractionBegan) => line.add_sentence(&[entry], "The extraction began."),
-            _ => line.quote_last(&[entry]),
-        }
-    }
-    line
+use super::fact::{Gravity, RecapFact};
+use super::source::{RecapEvents, game_kind, is_kind, list};
+use crate::client::event_text::enemies;
+use crate::client::{EventLine, LineTone, capitalised};
+use crate::game::GameEventKind::{self, *};
+use crate::game::{EnemyKind, is_printable};
+
+/// Whether enemies were close when the gap began, if that is known, and whether they are now.
+#[derive(Clone, Copy)]
+pub struct FightState {
+    pub before: Option<bool>,
+    pub now: bool,
 }
 
-pub fn cart(missed: RecapEvents) -> RecapLine {
-    let events = missed.game_events(|kind| {
-        matches!(
-            kind,
-            GameEventKind::CartRolled { .. }
-                | GameEventKind::CheckpointPassed { .. }
-                | GameEventKind::SegmentBroke { .. }
-        )
-    });
-    let (mut rolled, mut passed, mut broken) = (0_u64, None, 0);
-    for kind in events.iter().filter_map(|entry| game_kind(entry)) {
-        match kind {
-            GameEventKind::CartRolled { metres } => rolled += u64::from(*metres),
-            GameEventKind::CheckpointPassed { name } => passed = Some(name),
-            _ => broken += 1,
-        }
-    }
-    let printable = |name: &String| name.replace(|c| !crate::game::is_printable(c), "");
-    let clauses = [
-        (rolled > 0).then(|| format!("rolled {rolled} m")),
-        passed.map(|name| format!("passed {}", printable(name))),
-        (broken == 1).then(|| "lost a segment".to_owned()),
-        (broken > 1).then(|| format!("lost {broken} segments")),
+pub fn facts(missed: RecapEvents, fight_state: FightState) -> Vec<Option<RecapFact>> {
+    let last =
+        |gravity, wanted: fn(&GameEventKind) -> bool| RecapFact::quoting_last(gravity, &missed.game_events(wanted));
+    let mut restarts: Vec<_> = missed.events.iter().filter(|told| told.event.what.is_host_restart()).collect();
+    // The last that lost play or, if none did, the last.
+    restarts.sort_by_key(|told| told.tone == LineTone::Danger);
+    let lost_play = restarts.last().is_some_and(|told| told.tone == LineTone::Danger);
+    let others = vec![
+        RecapFact::quoting_last(if lost_play { Gravity::PlayUndone } else { Gravity::HostRestart }, &restarts),
+        broken_segments(missed),
+        fight(missed, fight_state),
+        fittings(missed),
+        last(Gravity::CrewChoice, |kind| matches!(kind, GalleryChosen { .. })),
+        last(Gravity::CrewChoice, |kind| matches!(kind, TrackChosen { .. })),
+        last(Gravity::CrewChoice, |kind| matches!(kind, SegmentMended { .. })),
+        last(Gravity::Obstacle, |kind| matches!(kind, GateOpened { .. } | RailCleared)),
+        RecapFact::quoting_last(Gravity::Obstacle, &missed.about_others(missed.game_events(|kind| *kind == KeyFound))),
+        last(Gravity::Mine, |kind| matches!(kind, MineWoke { .. })),
+        last(Gravity::Mine, |kind| matches!(kind, CoalStolen { .. })),
+        last(Gravity::Mine, |kind| matches!(kind, ThrottleSet { .. })),
+        distance(missed),
     ];
-    let clauses: Vec<_> = clauses.into_iter().flatten().collect();
-    let mut line = RecapLine::default();
-    if !clauses.is_empty() {
-        line.add_sentence(&events, format!("The cart {}.", list(&clauses)));
-    }
-    line
+    [bosses(missed), milestones(missed), sites(missed), others].concat()
 }
 
-/// The last key found or gate opened, and the last track chosen or rubble cleared.
-pub fn obstacles(missed: RecapEvents) -> RecapLine {
-    let mut line = RecapLine::default();
-    line.quote_last(
-        &missed.game_events(|kind| matches!(kind, GameEventKind::KeyFound | GameEventKind::GateOpened { .. })),
-    );
-    line.quote_last(
-        &missed.game_events(|kind| matches!(kind, GameEventKind::TrackChosen { .. } | GameEventKind::RailCleared)),
-    );
-    line
+fn bosses(missed: RecapEvents) -> Vec<Option<RecapFact>> {
+    let mut each: BTreeMap<EnemyKind, Vec<&EventLine>> = BTreeMap::new();
+    for told in missed.events {
+        if let Some(&(EliteAppeared { enemy } | Slew { enemy, .. })) = game_kind(told)
+            && enemy.is_boss()
+        {
+            each.entry(enemy).or_default().push(told);
+        }
+    }
+    let fact = |(boss, events): (EnemyKind, Vec<&EventLine>)| {
+        let came = events.iter().any(|told| is_kind(told, |kind| matches!(kind, EliteAppeared { .. })));
+        let fell = events.iter().any(|told| is_kind(told, |kind| matches!(kind, Slew { .. })));
+        let did = match (came, fell) {
+            (true, true) => "came, and was killed",
+            (true, false) => "came",
+            (false, _) => "was killed",
+        };
+        RecapFact::of(Gravity::Boss, &events, format!("The {} {did}.", boss.title()))
+    };
+    each.into_iter().map(fact).collect()
+}
+
+fn broken_segments(missed: RecapEvents) -> Option<RecapFact> {
+    match &missed.game_events(|kind| matches!(kind, SegmentBroke { .. }))[..] {
+        one @ [_] => RecapFact::quoting_last(Gravity::CartBroke, one),
+        all => RecapFact::of(Gravity::CartBroke, all, format!("{} segments of the cart broke.", all.len())),
+    }
+}
+
+/// The last two of: reaching camp, a new map and the extraction.
+fn milestones(missed: RecapEvents) -> Vec<Option<RecapFact>> {
+    let steps = missed.game_events(|kind| matches!(kind, CampReached { .. } | MapBegan { .. } | ExtractionBegan));
+    let fact = |told: &&EventLine| match game_kind(told) {
+        Some(ExtractionBegan) => RecapFact::of(Gravity::Milestone, &[told], "The extraction began."),
+        _ => RecapFact::quoting_last(Gravity::Milestone, &[told]),
+    };
+    steps[steps.len().saturating_sub(2)..].iter().map(fact).collect()
+}
+
+/// What came, and whether the fight is over.
+fn fight(missed: RecapEvents, state: FightState) -> Option<RecapFact> {
+    let waves = missed.game_events(|kind| matches!(kind, WaveComing { .. }));
+    let elites = missed.game_events(|kind| matches!(kind, EliteAppeared { enemy } if !enemy.is_boss()));
+    let kills = missed.game_events(|kind| matches!(kind, Slew { .. }));
+    let mut came = match waves.iter().filter_map(|told| game_kind(told)).collect::<Vec<_>>()[..] {
+        [] => Vec::new(),
+        [WaveComing { from_behind: true }] => vec!["a wave from behind".to_owned()],
+        [_] => vec!["a wave from ahead".to_owned()],
+        _ => vec![format!("{} waves", waves.len())],
+    };
+    match elites.iter().filter_map(|told| game_kind(told)).collect::<Vec<_>>()[..] {
+        [] => {}
+        [&EliteAppeared { enemy }] => came.push(enemies(enemy, 1)),
+        _ => came.push(format!("{} elites", elites.len())),
+    }
+    let arrivals = [&waves[..], &elites].concat();
+    // Enemies that were announced after the last kill are still on their way.
+    let last_arrival = arrivals.iter().map(|told| told.event.seq).max();
+    let last_kill = &kills[kills.len().saturating_sub(1)..];
+    let is_over = !state.now && last_kill.iter().any(|kill| Some(kill.event.seq) > last_arrival);
+    let text = match (came.is_empty(), is_over, state.before) {
+        (true, true, Some(true)) => {
+            return RecapFact::of(Gravity::Fight, last_kill, "The fight that you left is over.");
+        }
+        (true, false, Some(false)) if state.now => return RecapFact::of(Gravity::Fight, last_kill, "A fight began."),
+        (true, ..) => return None,
+        (false, true, _) => format!("The crew beat off {}.", list(&came)),
+        (false, false, Some(false)) if state.now => format!("A fight began: {}.", list(&came)),
+        (false, false, _) => format!("{} attacked.", capitalised(list(&came))),
+    };
+    RecapFact::of(Gravity::Fight, &arrivals, text)
+}
+
+/// The last two sites that were worked.
+fn sites(missed: RecapEvents) -> Vec<Option<RecapFact>> {
+    let worked = missed.game_events(|kind| matches!(kind, SiteWorked { .. }));
+    let fact = |told: &&EventLine| RecapFact::quoting_last(Gravity::Gain, &[told]);
+    worked[worked.len().saturating_sub(2)..].iter().map(fact).collect()
+}
+
+fn fittings(missed: RecapEvents) -> Option<RecapFact> {
+    let fitted = missed.game_events(|kind| matches!(kind, Fitted { .. }));
+    let title = |told: &&EventLine| match game_kind(told)? {
+        Fitted { fitting } => Some(format!("the {}", fitting.title())),
+        _ => None,
+    };
+    let titles: Vec<_> = fitted.iter().filter_map(title).collect();
+    RecapFact::of(Gravity::CrewChoice, &fitted, format!("The cart got {}.", list(&titles)))
+}
+
+fn distance(missed: RecapEvents) -> Option<RecapFact> {
+    let events = missed.game_events(|kind| matches!(kind, CartRolled { .. } | CheckpointPassed { .. }));
+    let (mut rolled, mut passed) = (0_u64, None);
+    for kind in events.iter().filter_map(|told| game_kind(told)) {
+        match kind {
+            CartRolled { metres } => rolled += u64::from(*metres),
+            CheckpointPassed { name } => passed = Some(name.replace(|c| !is_printable(c), "")),
+            _ => {}
+        }
+    }
+    let clauses = [(rolled > 0).then(|| format!("rolled {rolled} m")), passed.map(|name| format!("passed {name}"))];
+    let clauses: Vec<_> = clauses.into_iter().flatten().collect();
+    RecapFact::of(Gravity::Cart, &events, format!("The cart {}.", list(&clauses))).filter(|_| !clauses.is_empty())
 }

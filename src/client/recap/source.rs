@@ -1,6 +1,6 @@
-//! Selecting missed events, and building a line that records which events it reports.
+//! Selecting missed events, and small pieces of wording.
 
-use crate::client::{EventLine, RecapLine};
+use crate::client::EventLine;
 use crate::game::{GameEventKind, SeatId};
 use crate::protocol::{CrewEventKind, EventKind, NamedSeat};
 
@@ -45,25 +45,8 @@ pub(super) fn game_kind(entry: &EventLine) -> Option<&GameEventKind> {
     if let EventKind::Game(kind) = &entry.event.what { Some(kind) } else { None }
 }
 
-impl RecapLine {
-    /// Adds a sentence that reports `sources`. With no sources it adds nothing.
-    pub(super) fn add_sentence(&mut self, sources: &[&EventLine], sentence: impl AsRef<str>) {
-        if sources.is_empty() {
-            return;
-        }
-        if !self.text.is_empty() {
-            self.text.push(' ');
-        }
-        self.text.push_str(sentence.as_ref());
-        self.sources.extend(sources.iter().map(|entry| entry.event.seq));
-    }
-
-    /// Adds the last of these events, worded as the event feed words it.
-    pub(super) fn quote_last(&mut self, events: &[&EventLine]) {
-        if let Some(last) = events.last() {
-            self.add_sentence(&[last], &last.text);
-        }
-    }
+pub(super) fn is_kind(entry: &EventLine, wanted: impl Fn(&GameEventKind) -> bool) -> bool {
+    game_kind(entry).is_some_and(wanted)
 }
 
 /// "a", "a and b", "a, b and c".

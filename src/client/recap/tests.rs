@@ -1,92 +1,186 @@
 use super::*;
-use crate::client::tell;
-use crate::game::{Control, DamageSource, Difficulty, EnemyKind, GameEventKind, Item, Map, World, WorldSetup};
-use crate::protocol::{CrewEventKind, Event, EventKind, EventSeq, HostHealth, Name, NamedSeat, Roster, Tick};
+use crate::client::{MoveMode, tell};
+use crate::game::GameEventKind::{self, *};
+use crate::game::{
+    Control, DamageSource, Difficulty, Enemy, EnemyKind, EntityId, GameTime, Item, Life, Map, Pos, Relic, SiteKind,
+    View, World, WorldSetup,
+};
+use crate::protocol::{
+    CrewEventKind, Event, EventKind, HostHealth, Millis, Name, NamedSeat, Presence, Roster, RosterEntry, Scene,
+};
 
 const ME: u8 = 1;
 const ANA: u8 = 2;
 const CY: u8 = 3;
+const BRUTE: DamageSource = DamageSource::Enemy { enemy: EnemyKind::Brute };
+const HERE: Pos = Pos::new(40, 20);
 
 fn person(seat: u8) -> Option<NamedSeat> {
     let name = Name::new(["Bo", "Ana", "Cy"].get(usize::from(seat).checked_sub(1)?)?);
     Some(NamedSeat { seat: seat.try_into().unwrap(), name })
 }
 
-/// Each event is its second, what happened, and the two seats involved (0 for none).
-fn recap_of(events: &[(u32, EventKind, u8, u8)]) -> Recap {
-    let me = ME.try_into().unwrap();
+/// Three healthy heroes on the cart, until `change` says otherwise.
+fn seated(change: impl FnOnce(&mut View)) -> SeatView {
     let mut world = World::new(WorldSetup::campaign(1, Difficulty::Normal, Map::campaign()));
-    world.add_hero(me, None);
+    let member = |NamedSeat { seat, name }| {
+        world.add_hero(seat, None);
+        let (presence, allowance) = (Presence::Connected, Millis(0));
+        RosterEntry { seat, name, presence, ready: false, opener: false, allowance, briefing: None }
+    };
+    let members = [ME, ANA, CY].into_iter().filter_map(person).map(member).collect();
     world.start();
-    let roster = Roster { capacity: 4, ..Roster::default() };
-    let scene = Scene { tick: Tick(1_000), view: world.view(), roster, links: HostHealth::default() };
-    let lines = (1..).zip(events.iter().cloned()).map(|(seq, (second, what, who, other))| {
-        let event = Event { seq: EventSeq(seq), tick: Tick(second * 20), what, who: person(who), other: person(other) };
-        tell(&event, Some(me))
-    });
-    compose(lines.collect(), Duration::from_secs(47), Tick(1)..=Tick(999), &scene, me, Moment::default())
+    let mut view = world.view();
+    view.heroes.iter_mut().for_each(|hero| (hero.pos, hero.health, hero.max_health) = (HERE, 90, 90));
+    (view.cart.pos, view.progress.waypoint, view.progress.now) = (HERE, None, GameTime(0));
+    change(&mut view);
+    SeatView {
+        seat: ME.try_into().unwrap(),
+        scene: Scene {
+            tick: Tick(1_000),
+            view,
+            roster: Roster { members, ..Roster::default() },
+            links: HostHealth::default(),
+        },
+        terrain: world.terrain().clone(),
+        received: Moment::default(),
+        predicted: HERE,
+        course: MoveMode::Still,
+        recovery_code: String::new(),
+        invite: None,
+    }
 }
 
-fn body(recap: &Recap) -> Vec<&str> {
-    recap.lines[1..recap.lines.len() - 1].iter().map(|line| &*line.text).collect()
+/// Each event is its second, what happened, and the two seats involved (0 for none).
+fn recap_of(events: &[(u32, EventKind, u8, u8)]) -> Recap {
+    let seated = seated(|_| {});
+    let lines = (1..).zip(events.iter().cloned()).map(|(seq, (second, what, who, other))| {
+        let event = Event { seq: EventSeq(seq), tick: Tick(second * 20), what, who: person(who), other: person(other) };
+        tell(&event, Some(seated.seat))
+    });
+    let (away, ticks) = (Duration::from_secs(50), Tick(1)..=Tick(999));
+    let before = Some(BeforeGap { health: 90, was_in_fight: false });
+    let gap = MissedPlay { away, ticks, events: lines.collect(), before, was_following: false };
+    Recap::compose(gap, &seated, &VecDeque::new(), Moment::default())
+}
+
+fn story(recap: &Recap) -> Vec<&str> {
+    recap.lines[2..recap.lines.len() - 1].iter().map(|line| &*line.text).collect()
+}
+
+fn game(kind: GameEventKind) -> EventKind {
+    EventKind::Game(kind)
 }
 
 fn slew(count: u16) -> EventKind {
-    EventKind::Game(GameEventKind::Slew { enemy: EnemyKind::Crawler, count, by: Control::Autopilot })
+    game(Slew { enemy: EnemyKind::Crawler, count, by: Control::Autopilot })
 }
 
-const DOWNED: EventKind =
-    EventKind::Game(GameEventKind::Downed { by: DamageSource::Enemy { enemy: EnemyKind::Brute } });
+fn said(text: &str) -> EventKind {
+    EventKind::Crew(CrewEventKind::Said { text: text.to_owned().into() })
+}
+
+fn enemies_at(kinds: &[EnemyKind], dx: i16) -> impl Iterator<Item = Enemy> {
+    kinds.iter().map(move |&kind| Enemy::new(EntityId(1), kind, Pos::new(HERE.x + dx, HERE.y), 100))
+}
 
 #[test]
-fn it_tells_of_you_then_the_objective_then_the_crew() {
-    let recap = recap_of(&[
-        (1, DOWNED, CY, 0),
-        (2, EventKind::Game(GameEventKind::CartRolled { metres: 10 }), 0, 0),
+fn the_story_has_a_line_for_each_topic_and_the_gravest_comes_first() {
+    let mut recap = recap_of(&[
+        (1, game(Downed { by: BRUTE }), CY, 0),
+        (2, game(CartRolled { metres: 10 }), 0, 0),
+        (2, game(WaveComing { from_behind: true }), 0, 0),
         (3, slew(2), ME, 0),
-        (4, DOWNED, ME, 0),
-        (10, EventKind::Game(GameEventKind::Revived), ME, ANA),
+        (4, game(Downed { by: BRUTE }), ME, 0),
+        (10, game(Revived), ME, ANA),
         (11, slew(3), ME, 0),
-        (12, EventKind::Game(GameEventKind::CheckpointPassed { name: "the winch".into() }), 0, 0),
-        (13, EventKind::Game(GameEventKind::CartRolled { metres: 7 }), 0, 0),
+        (12, game(SegmentBroke { left: 2 }), 0, 0),
+        (13, game(CartRolled { metres: 7 }), 0, 0),
     ]);
-    assert_eq!(recap.lines[0].text, "While you were gone (47 s)");
+    let wound = |tick, by, amount| Wound { tick: Tick(tick), by, amount };
+    let crawlers = DamageSource::Enemy { enemy: EnemyKind::Crawler };
+    recap.add_wounds(&[wound(0, BRUTE, 50), wound(50, crawlers, 24), wound(70, BRUTE, 33), wound(80, BRUTE, 33)]);
     let expected = [
-        "A Brute knocked you down. Ana got you back up 6 s later.",
-        "The autopilot killed 5 crawlers and spent none of your supplies.",
-        "The cart rolled 17 m and passed the winch.",
+        "A Brute knocked you down. Ana got you back up 6 s later. You lost 90 health: 66 to a Brute, 24 to crawlers. \
+         The autopilot killed 5 crawlers and spent none of your supplies.",
         "Cy went down.",
+        "A segment of the cart broke: 2 left. The crew beat off a wave from behind. The cart rolled 17 m.",
     ];
-    assert_eq!(body(&recap), expected);
-    assert_eq!(recap.lines[1].sources, [EventSeq(4), EventSeq(5)]);
-    assert!(recap.lines[5].text.starts_with("Now: you have "), "{:?}", recap.lines[5]);
+    assert_eq!((&*recap.lines[0].text, story(&recap)), ("While you were gone (50 s)", expected.to_vec()));
+    assert_eq!(recap.moments.iter().map(|moment| moment.tick.0).collect::<Vec<_>>(), [20, 40, 70, 80, 200, 240]);
 }
 
 #[test]
-fn a_busy_absence_keeps_to_seven_lines_and_drops_the_least_important() {
+fn the_most_urgent_thing_leads_and_says_where_it_is() {
+    let situation = |change: fn(&mut View)| Situation::of(&seated(change), &VecDeque::new());
+    let down = situation(|view| {
+        (view.heroes[1].life, view.heroes[1].pos.x) = (Life::Down { dies_at: GameTime(360) }, HERE.x - 6);
+        view.heroes[2].health = 9;
+        view.enemies.extend(enemies_at(&[EnemyKind::Crawler; 2], 1));
+    });
+    assert_eq!(down.lead.text, "Ana is down, 6 m west. 18 s left.");
+    assert_eq!((down.lead.place, down.lead.remedy), (Some((Pos::new(34, 20), "Ana".to_owned())), Some(Remedy::Revive)));
+    assert_eq!(down.also, ["2 enemies are on you.", "2 enemies are on the cart.", "Cy has 9 health."]);
+
+    let threat = situation(|view| {
+        view.enemies.extend(enemies_at(&[EnemyKind::Spitter, EnemyKind::Brute, EnemyKind::Spitter], 5))
+    });
+    assert_eq!(threat.lead.text, "A Brute and 2 spitters are closing in, 5 m east.");
+    let calm = situation(|view| view.heroes[0].build.owed = 2);
+    assert_eq!(
+        (&*calm.lead.text, &*calm.status),
+        ("You have 2 relics to pick.", "Now: you have 90 of 90 health, and 2 relics to pick.")
+    );
+}
+
+#[test]
+fn a_deputy_is_news_only_for_what_they_did() {
+    let lent = (1, EventKind::Crew(CrewEventKind::LeadLent), ANA, ME);
+    assert_eq!(recap_of(std::slice::from_ref(&lent)).lines.len(), 3);
+    assert_eq!(
+        story(&recap_of(&[lent, (5, game(ExtractionBegan), ANA, 0)])),
+        ["Ana led in your place.", "The extraction began."]
+    );
+}
+
+#[test]
+fn chat_that_names_the_player_is_not_lost_behind_later_chat() {
+    let recap =
+        recap_of(&[(1, said("bo, take the left"), ANA, 0), (2, said("a bomb"), CY, 0), (3, said("ha"), ANA, 0)]);
+    assert_eq!(story(&recap), ["Ana: bo, take the left · 3 lines of chat, ending with Ana: ha"]);
+}
+
+#[test]
+fn it_tells_what_the_crew_chose_in_a_descent() {
+    let relic = Relic::all().next().unwrap();
     let recap = recap_of(&[
-        (1, EventKind::Crew(CrewEventKind::Said { text: "hello".to_owned().into() }), ANA, 0),
-        (2, EventKind::Crew(CrewEventKind::Joined), CY, 0),
-        (3, DOWNED, ME, 0),
-        (4, DOWNED, ANA, 0),
-        (5, slew(1), ME, 0),
-        (6, EventKind::Game(GameEventKind::CartRolled { metres: 10 }), 0, 0),
-        (7, EventKind::Game(GameEventKind::CampReached { ore: 9 }), 0, 0),
-        (8, EventKind::Crew(CrewEventKind::HostRestarted { whole: true, older_save: false }), 0, 0),
+        (1, game(SiteWorked { site: SiteKind::Vault }), ANA, 0),
+        (2, game(RelicPicked { relic }), CY, 0),
+        (3, game(Slew { enemy: EnemyKind::RailBorer, count: 1, by: Control::Player }), CY, 0),
     ]);
-    assert_eq!((recap.lines.len(), recap.events.len()), (7, 8));
-    assert_eq!(body(&recap)[4], "The host restarted. Nothing was lost.");
-    assert!(!body(&recap).concat().contains("hello"));
+    let told = story(&recap).join(" ");
+    assert!(
+        told.starts_with("The Rail Borer was killed. Ana ") && told.ends_with(&format!("Cy took {}.", relic.title())),
+        "{told}"
+    );
 }
 
 #[test]
 fn it_never_claims_that_supplies_are_untouched_when_one_was_used() {
-    let recap =
-        recap_of(&[(1, slew(1), ME, 0), (2, EventKind::Game(GameEventKind::ItemUsed { item: Item::Bandage }), ME, 0)]);
-    assert_eq!(body(&recap), ["Your character killed a crawler and used a bandage."]);
+    let recap = recap_of(&[(1, slew(1), ME, 0), (2, game(ItemUsed { item: Item::Bandage }), ME, 0)]);
+    assert_eq!(story(&recap), ["Your character killed a crawler and used a bandage."]);
 }
 
 #[test]
-fn with_no_missed_events_there_is_only_the_heading_and_the_present() {
-    assert_eq!(recap_of(&[]).lines.len(), 2);
+fn the_autopilots_revive_is_not_the_players() {
+    let mut told = recap_of(&[(1, game(Revived), ANA, ME)]).events.remove(0);
+    reword_missed(&mut told, &[], ME.try_into().unwrap(), Some(AbsencePolicy::Autopilot));
+    assert_eq!(told.text, "Your autopilot got Ana back up.");
+}
+
+#[test]
+fn time_in_which_the_host_was_down_counts_as_time_ago() {
+    let restart = EventKind::Crew(CrewEventKind::HostRestarted { whole: true, older_save: false });
+    let recap = Recap { away: Duration::from_secs(650), ..recap_of(&[(20, restart, 0, 0)]) };
+    assert_eq!([200, 799].map(|tick| recap.time_since(Tick(tick), Moment::default()).as_secs()), [640, 10]);
 }

@@ -151,6 +151,12 @@ impl World {
         self.metres_hauled
     }
 
+    /// Those that the crew cannot see too.
+    #[cfg(test)]
+    pub fn living_enemies(&self) -> impl Iterator<Item = crate::game::EnemyKind> {
+        self.enemies.iter().filter(|enemy| enemy.is_alive()).map(|enemy| enemy.kind)
+    }
+
     fn map(&self) -> &Map {
         &self.maps[usize::from(self.map_index())]
     }

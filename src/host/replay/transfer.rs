@@ -1,11 +1,13 @@
 //! One link's replay: making the scenes that were asked for, and sending them in chunks.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use bytes::BytesMut;
 
 use super::pacer::{LARGEST_CHUNK, ReplayPacer};
 use super::recording::{Playhead, Recording, SeekResult};
+use crate::game::Terrain;
 use crate::host::run::Run;
 use crate::protocol::{
     DeltaEncoding, EncodedSnapshot, EventSeq, HostHealth, Moment, ReplayId, ReplayPart, ReplayRequest, SendPacer, Tick,
@@ -29,8 +31,14 @@ struct ReplayTransfer {
     playhead: Option<Playhead>,
     /// The last scene made, and its map.
     base: EncodedSnapshot,
-    map: Option<u8>,
+    map: HeldMap,
     unsent: BytesMut,
+}
+
+struct HeldMap {
+    number: Option<u8>,
+    /// Known once a scene has been made. The lobby's settings can change what a number names.
+    terrain: Option<Arc<Terrain>>,
 }
 
 impl ReplaySender {
@@ -40,7 +48,7 @@ impl ReplaySender {
             ticks: request.ticks().into(),
             playhead: None,
             base: EncodedSnapshot::default(),
-            map: request.terrain,
+            map: HeldMap { number: request.terrain, terrain: None },
             unsent: BytesMut::new(),
         }));
     }
@@ -95,10 +103,11 @@ impl ReplayTransfer {
 }
 
 /// What takes a client that holds `base` and `map` to the scene of `run`. Both are brought up to date.
-fn scene_parts(run: &Run, base: &mut EncodedSnapshot, held_map: &mut Option<u8>) -> Vec<ReplayPart> {
-    let map = run.world.map_index();
-    let terrain =
-        (held_map.replace(map) != Some(map)).then(|| ReplayPart::Terrain { map, terrain: run.world.terrain().clone() });
+fn scene_parts(run: &Run, base: &mut EncodedSnapshot, held: &mut HeldMap) -> Vec<ReplayPart> {
+    let (map, terrain) = (run.world.map_index(), run.world.terrain());
+    let is_replaced = held.terrain.replace(terrain.clone()).is_some_and(|last| last != *terrain);
+    let is_new = held.number.replace(map) != Some(map) || is_replaced;
+    let terrain = is_new.then(|| ReplayPart::Terrain { map, terrain: terrain.clone() });
     let snapshot = EncodedSnapshot::new(&run.world.view(), &run.roster(), &HostHealth::default(), EventSeq::default());
     let edits = snapshot.edits_from(base, DeltaEncoding::Nudging);
     *base = snapshot;

@@ -18,6 +18,7 @@ mod settings;
 mod state;
 mod unseen;
 mod votes;
+mod wounds;
 
 pub use self::access::RunAccess;
 pub use self::change::{RestartLoss, RunChange};

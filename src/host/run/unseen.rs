@@ -6,8 +6,9 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::state::Run;
+use super::wounds::WoundLog;
 use crate::game::SeatId;
-use crate::protocol::Tick;
+use crate::protocol::{Tick, Wound};
 
 /// A gap begins with the last view that a player saw, which can be this much older than the host's last word from them.
 const VIEWS_LAG_BY: Duration = Duration::from_secs(3);
@@ -17,6 +18,8 @@ const CAUGHT_UP_WITHIN: Duration = Duration::from_secs(15);
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct UnseenPlay {
     gaps: BTreeMap<SeatId, OpenGap>,
+    #[serde(default)]
+    wounds: BTreeMap<SeatId, WoundLog>,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -39,6 +42,20 @@ impl Run {
             }
             self.tick.since(gap.last_away) < CAUGHT_UP_WITHIN
         });
+        for seat in SeatId::all() {
+            if self.owner(seat).is_none() {
+                self.unseen.wounds.remove(&seat);
+                continue;
+            }
+            let (totals, keep_from) = (self.world.damage_taken(seat), self.unseen_from(seat));
+            let log = self.unseen.wounds.entry(seat).or_insert_with(|| WoundLog::from_totals(totals));
+            log.update(totals, self.tick, keep_from);
+        }
+    }
+
+    /// All that may be part of this player's next recap.
+    pub fn wounds(&self, seat: SeatId) -> Vec<Wound> {
+        self.unseen.wounds.get(&seat).map(|log| log.wounds.clone()).unwrap_or_default()
     }
 
     /// The earliest tick that may be part of this player's next recap. A gap is open for a second before it is noticed.

@@ -14,7 +14,7 @@ use crate::ui::paint::{TextRow, bold, key};
 use crate::ui::theme::ColourRole;
 use crate::ui::{KeyBindings, Settings};
 
-/// Time to read a recap of seven lines while fighting.
+/// Time to read a recap while fighting.
 const RECAP_SHOWS_FOR: Duration = Duration::from_secs(15);
 
 /// The player's settings and what they have asked to see. With the client's state, it makes a [`ScreenContext`].
@@ -52,6 +52,7 @@ impl ViewerState {
     pub fn recap<'a>(&self, state: &'a ClientState, now: Moment) -> Option<&'a Recap> {
         let recap = state.recap.as_ref().filter(|recap| Some(recap.made) != self.recap_closed)?;
         match state.link {
+            LinkState::Live if matches!(RunScreen::shown(state), Some(RunScreen::End(_))) => Some(recap),
             LinkState::Live => (now.since(recap.made) < RECAP_SHOWS_FOR).then_some(recap),
             // It stays on the result's first page, unless it had had its time before the run ended.
             LinkState::Closed(CloseReason::RunEnded) => {

@@ -218,6 +218,15 @@ impl PlayScreen {
                 self.viewer.recap_closed = shown_recap.map(|recap| recap.made);
                 None
             }
+            // A returner's link stays open on the result, for the replay. These keys close it first.
+            (KeyCode::Enter, _) if matches!(screen, RunScreen::End(_)) && state.recap.is_some() => {
+                return vec![PlayScreenOutput::Intent(Intent::StepAway), PlayScreenOutput::JoinAnew];
+            }
+            (KeyCode::Esc, _)
+                if matches!(screen, RunScreen::End(_)) && !self.would_close_room(state) && state.recap.is_some() =>
+            {
+                return exit_after(Intent::StepAway);
+            }
             (KeyCode::Esc, _) => Some(Overlay::Quit),
             _ if state.link != LinkState::Live => None,
             // One Enter too many at camp must not send the first keys of the fight to the chat.

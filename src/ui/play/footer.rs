@@ -4,6 +4,7 @@ use ratatui::layout::Rect;
 
 use super::context::ScreenContext;
 use super::following::CartFollowing;
+use super::replay;
 use super::run_screen::RunScreen;
 use super::{link, lobby_settings};
 use crate::client::{CloseReason, LinkState};
@@ -17,8 +18,13 @@ pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
         return;
     }
     let area = inset(area, 1, 0);
-    let missed = cx.state.recap.as_ref().map(|_| cx.key(KeyAction::Recap, "what you missed"));
     let again = if cx.leads_to_descent() { "start a Descent" } else { "play again" };
+    // A recap on show names the key for its replay, and needs the key for its list near the front.
+    let list = cx.recap.map(|_| cx.key(KeyAction::Recap, "full list"));
+    let missed =
+        cx.state.recap.as_ref().filter(|_| list.is_none()).map(|_| cx.key(KeyAction::Recap, "what you missed"));
+    let watch = replay::on_offer(cx.state).filter(|_| list.is_none()).map(|_| cx.key(KeyAction::Replay, "replay"));
+    let missed = missed.into_iter().chain(watch);
     let pages = || key("←→", "each player, and the story");
     if let LinkState::Closed(ending) = &cx.state.link {
         let keys = [
@@ -26,7 +32,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
             pages(),
             key("Esc", "close"),
         ];
-        return canvas.row(area, &TextRow::fitting(keys.into_iter().chain(missed), area.width));
+        return canvas.row(area, &TextRow::fitting(keys.into_iter().chain(list).chain(missed), area.width));
     }
     let ready = |does| key("Enter", if cx.is_ready() { "not ready" } else { does });
     let chat = cx.key(KeyAction::Chat, "chat");
@@ -44,6 +50,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
         RunScreen::End(_) => vec![ready(again), pages(), chat],
         RunScreen::Game => game_keys(cx, area.width),
     };
+    keys.splice(1..1, list);
     keys.extend(missed);
     keys.extend((!matches!(cx.screen(), RunScreen::End(_))).then(|| cx.key(KeyAction::Votes, "votes")));
     let always = cx
@@ -78,7 +85,7 @@ fn game_keys(cx: &ScreenContext, width: u16) -> Vec<TextRow> {
         has_offer.then(|| {
             chip(ColourRole::Gold, cx.keys.name(KeyAction::Upgrades)).bold(ColourRole::Gold, " pick an upgrade")
         }),
-        Some(key(cx.keys.move_names(), "move")),
+        (cx.following != CartFollowing::EndedByOutage || cx.recap.is_none()).then(|| key(cx.keys.move_names(), "move")),
         Some(follow),
         Some(cx.key(KeyAction::Stop, "stop")),
         (is_descent && cx.has_bots()).then(|| cx.key(KeyAction::Ping, "send bots")),

@@ -75,6 +75,7 @@ fn keys(cx: &ScreenContext, width: u16) -> Vec<TextRow> {
         bound(KeyAction::Autopilot, "autopilot"),
         bound(KeyAction::Upgrades, if is_descent { "your build" } else { "upgrades" }),
         bound(KeyAction::Recap, "what you missed"),
+        bound(KeyAction::Replay, "replay it"),
         entry(several(&[KeyAction::Yes, KeyAction::No]), "vote yes, no"),
         entry("Esc".to_owned(), "quit"),
     ];

@@ -48,6 +48,7 @@ use self::cancel::StopReconnectingPrompt;
 pub use self::command::PlayScreenOutput;
 use self::context::ViewerState;
 use self::direction_keys::DirectionKeys;
+use self::following::CartFollowing;
 use self::overlay::Overlay;
 use self::recent_input::{MouseAim, ThrottleLever};
 use self::replay::ReplayPlayback;
@@ -78,6 +79,8 @@ pub struct PlayScreen {
     tips: TipSchedule,
     overlay: Option<Overlay>,
     replay: Option<ReplayPlayback>,
+    /// When the last recap that was seen was made.
+    last_recap: Option<Moment>,
     cancel: StopReconnectingPrompt,
     /// Why the last key did nothing, and when it was pressed.
     advice: Option<(String, Moment)>,
@@ -102,6 +105,7 @@ impl PlayScreen {
             tips: TipSchedule::default(),
             overlay: None,
             replay: None,
+            last_recap: None,
             cancel: StopReconnectingPrompt::default(),
             advice: None,
             zoomed_in: true,
@@ -174,6 +178,7 @@ impl PlayScreen {
         if cx.screen() != RunScreen::Game {
             self.last_out_of_mine = Some(now);
         }
+        self.map.pointer = (cx.recap.is_some() || self.replay.is_some()).then(|| recap::pointer(&cx)).flatten();
         match cx.screen() {
             _ if let Some(playback) = &mut self.replay => replay::draw(canvas, area, &cx, playback, &mut self.map),
             RunScreen::Lobby => lobby::draw(canvas, area, &cx),
@@ -209,6 +214,11 @@ impl PlayScreen {
 
     /// Forgets held keys, overlays and questions that no longer apply to the connection's state or the screen.
     fn forget_stale(&mut self, state: &ClientState) {
+        // A new process learns from its recap that the player was following the cart.
+        let recap = state.recap.as_ref().filter(|recap| self.last_recap.replace(recap.made) != Some(recap.made));
+        if recap.is_some_and(|recap| recap.was_following) {
+            self.viewer.following = CartFollowing::EndedByOutage;
+        }
         self.viewer.following = self.viewer.following.after(state);
         if state.link != LinkState::Live {
             self.direction_keys.forget();

@@ -24,7 +24,7 @@ pub fn draw(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext, at: &mut Re
         head,
         &[title(at, recap, cx, head.width), timeline(at, recap, head.width), caption(at, recap).cut(head.width)],
     );
-    recap::draw_lead(canvas, &mut area, cx, live);
+    recap::draw_lead(canvas, &mut area, cx);
     prompts::draw_notices(canvas, &mut area, cx);
     let side_width = (area.width / 3).min(48);
     let side = cut_right(&mut area, side_width);

@@ -7,12 +7,12 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use strum::{EnumCount, EnumIter, IntoEnumIterator};
 
-use super::input::InputEvent;
+use super::input::{InputEvent, KeyAction};
 use super::paint::{Canvas, TextRow, bold, cut_left, cut_right, cut_top, inset, key, row};
-use super::play::draw_teammate_pane;
+use super::play::{draw_teammate_pane, replay_on_offer};
 use super::theme::ColourRole;
-use super::{LEAST_SIZE, Theme};
-use crate::client::ClientState;
+use super::{KeyBindings, LEAST_SIZE, Theme};
+use crate::client::{ClientState, Replay};
 use crate::protocol::{Moment, Name};
 
 /// Ends a fault early. Like the faults' keys, it is a digit that the game leaves free.
@@ -71,7 +71,7 @@ impl TourFault {
             }
             Self::Cut => "Your cable is out. Compare your countdown with the one that your crew sees.".into(),
             Self::LongCut => {
-                "Your cable is out. The autopilot has your character, and the recap will tell its story.".into()
+                "Your cable is out. The autopilot has your character, and you can watch its story later.".into()
             }
             Self::Lag => format!(
                 "A round trip takes {} ms and {}% of packets are lost. Move about: your steps still show at once.",
@@ -112,6 +112,9 @@ pub struct TourGuide {
     compared: u32,
     differed: u32,
     changes: Vec<TourFaultChange>,
+    replay_key: String,
+    /// Whether the latest gap has a replay that the player has not asked for.
+    has_unseen_replay: bool,
 }
 
 impl TourGuide {
@@ -127,7 +130,18 @@ impl TourGuide {
             compared: 0,
             differed: 0,
             changes: Vec::new(),
+            replay_key: KeyBindings::default().name(KeyAction::Replay),
+            has_unseen_replay: false,
         }
+    }
+
+    pub fn with_keys(self, keys: &KeyBindings) -> Self {
+        Self { replay_key: keys.name(KeyAction::Replay), ..self }
+    }
+
+    /// Takes in the player's own state, to know when to point to the replay.
+    pub fn watch(&mut self, state: &ClientState) {
+        self.has_unseen_replay = replay_on_offer(state).is_some_and(|recap| recap.replay == Replay::default());
     }
 
     pub fn changes(&mut self) -> Vec<TourFaultChange> {
@@ -259,7 +273,11 @@ impl TourGuide {
     }
 
     fn next(&self) -> TextRow {
+        let is_after_cut = matches!(self.state, TourState::Done { fault: TourFault::Cut | TourFault::LongCut, .. });
         match TourFault::iter().find(|fault| !self.tried.contains(fault)) {
+            _ if is_after_cut && self.has_unseen_replay => {
+                bold(ColourRole::Gold, format!("Press {} to watch what you missed.", self.replay_key))
+            }
             Some(fault) => bold(ColourRole::Gold, format!("Press {} to {}.", fault.key(), fault.offer())),
             None => bold(ColourRole::Gold, "That is the whole tour. Play on, break it again, or press Esc to leave."),
         }

@@ -42,6 +42,30 @@ fn a_cut_brings_a_warning_a_countdown_and_then_the_present_with_a_recap() {
 }
 
 #[test]
+fn a_replay_has_the_hashes_that_a_connected_player_saw() {
+    let (_host, relay, mut ana, mut bo) = crew(&[]);
+    relay.set(RelayFaults::cut());
+    bo.countdown();
+    ana.told("Bo dropped");
+    relay.set(RelayFaults::default());
+    bo.recap();
+    bo.order(json!({"type": "replay"}));
+    let mut replayed = Vec::new();
+    let missing = bo.next("the end of the replay", |line| {
+        if let Line::ReplayFrame { tick, hash } = &line {
+            replayed.push(Line::Frame { tick: *tick, hash: hash.clone() });
+        }
+        if let Line::ReplayEnd { missing } = line { Some(missing) } else { None }
+    });
+    assert_eq!(missing, None);
+    // Ana may have skipped a few ticks on a busy machine.
+    let tick_of = |line: &Line| if let Line::Frame { tick, .. } = line { Some(*tick) } else { None };
+    let seen: Vec<_> = ana.lines().iter().map(|(_, line)| line.clone()).collect();
+    replayed.retain(|frame| seen.iter().any(|line| tick_of(line) == tick_of(frame)));
+    assert!(replayed.len() >= 10 && replayed.iter().all(|frame| seen.contains(frame)), "{replayed:?}");
+}
+
+#[test]
 fn a_cut_one_way_is_named_for_what_it_is() {
     let (_host, relay, mut ana, mut bo) = crew(&[]);
     let (up, down) = (

@@ -14,6 +14,12 @@ fn the_tour_recovers_from_a_cut_and_from_a_crash_of_its_host() {
         pty.press("0");
         pty.shows(recovery);
         pty.shows("While you were gone");
+        if fault == "6" {
+            pty.shows("Press Backspace to watch");
+            pty.press("\x7f");
+            pty.shows("You then");
+            pty.press("f");
+        }
     }
     pty.shows("Your view has matched");
     pty.press("\x03");

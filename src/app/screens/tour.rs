@@ -20,7 +20,8 @@ use crate::protocol::{Name, Tick, view_hash};
 use crate::ui::{InputEvent, PlayScreen, PlayerRole, TourFault, TourFaultChange, TourGuide};
 
 const TEAMMATES: [&str; 4] = ["Ana", "Bo", "Cy", "Di"];
-const HOST_FLAGS: [&str; 8] = ["--seats", "4", "--autostart", "4", "--difficulty", "normal", "--seed", "7"];
+const HOST_FLAGS: [&str; 10] =
+    ["--mode", "descent", "--seats", "4", "--autostart", "4", "--difficulty", "normal", "--seed", "7"];
 /// Ticks for which a view waits for the other side's view of the same tick.
 const VIEWS_KEPT: usize = 64;
 
@@ -55,7 +56,7 @@ pub(super) async fn run(terminal: &mut Terminal, user: &LocalUser) -> Result<Pla
     for name in &names[1..] {
         others.spawn(join(name)?.play_on());
     }
-    let (guide, clock) = (TourGuide::new(user.theme, names[0].clone()), session.clock());
+    let (guide, clock) = (TourGuide::new(user.theme, names[0].clone()).with_keys(&user.settings.keys), session.clock());
     let mut tour = Tour { guide, clock, teammate, unmatched: VecDeque::new(), noted: [None; 2], relay, host };
     let screen = || PlayScreen::new(user.settings.clone(), user.theme, PlayerRole::Tour).compact();
     let exit = play::run(&mut session, terminal, screen, &mut tour).await?;
@@ -120,6 +121,7 @@ impl PlayScreenWrapper for Tour {
     }
 
     fn watch(&mut self, state: &ClientState) {
+        self.guide.watch(state);
         if self.note(TourClient::Player, live_view(state)) {
             self.guide.saw_view(self.clock.now());
         }

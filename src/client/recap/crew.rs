@@ -64,7 +64,7 @@ fn seat_changes(missed: RecapEvents) -> Vec<Option<RecapFact>> {
             EventKind::Crew(Released { cause: ReleaseCause::Expired, .. }) => "did not get back in time",
             EventKind::Crew(Released { cause: ReleaseCause::Kicked, .. }) => "got removed",
             EventKind::Crew(Released { .. }) => "left",
-            _ => "came back",
+            _ => "reconnected",
         };
         Some((Gravity::SeatChange, outcome))
     })

@@ -22,6 +22,7 @@ pub enum Gravity {
     CrewChoice,
     SeatChange,
     HostRestart,
+    YourScratches,
     YourDeeds,
     Obstacle,
     Mine,
@@ -47,7 +48,7 @@ impl Gravity {
     pub fn topic(self) -> RecapTopic {
         use Gravity::*;
         match self {
-            YourFall | YourWounds | YourSeat | YourDeeds => RecapTopic::You,
+            YourFall | YourWounds | YourSeat | YourScratches | YourDeeds => RecapTopic::You,
             CrewDeath | CrewFall | SeatChange | CrewPick => RecapTopic::Crew,
             PlayUndone | CartBroke | Boss | Milestone | Fight | Gain | CrewChoice | HostRestart | Obstacle | Mine
             | Cart => RecapTopic::Run,

@@ -119,7 +119,7 @@ impl Recap {
         let unseen = *self.gap.start()..=self.gap.end().next();
         let wounds: Vec<_> = all.iter().copied().filter(|wound| unseen.contains(&wound.tick)).collect();
         if let Some(fact) = wounds::fact(&wounds) {
-            self.facts.retain(|fact| fact.gravity != Gravity::YourWounds);
+            self.facts.retain(|fact| !matches!(fact.gravity, Gravity::YourWounds | Gravity::YourScratches));
             self.facts.push(fact);
             self.arrange();
         }

@@ -7,7 +7,9 @@ use super::source::{RecapEvents, game_kind, is_kind, list};
 use crate::client::event_text::enemies;
 use crate::client::{EventLine, LineTone, capitalised};
 use crate::game::GameEventKind::{self, *};
-use crate::game::{EnemyKind, is_printable};
+use crate::game::{EnemyKind, Throttle, is_printable};
+
+const WORTH_TELLING_METRES: u64 = 10;
 
 /// Whether enemies were close when the gap began, if that is known, and whether they are now.
 #[derive(Clone, Copy)]
@@ -35,7 +37,7 @@ pub fn facts(missed: RecapEvents, fight_state: FightState) -> Vec<Option<RecapFa
         RecapFact::quoting_last(Gravity::Obstacle, &missed.about_others(missed.game_events(|kind| *kind == KeyFound))),
         last(Gravity::Mine, |kind| matches!(kind, MineWoke { .. })),
         last(Gravity::Mine, |kind| matches!(kind, CoalStolen { .. })),
-        last(Gravity::Mine, |kind| matches!(kind, ThrottleSet { .. })),
+        throttle(missed),
         distance(missed),
     ];
     [bosses(missed), milestones(missed), sites(missed), others].concat()
@@ -109,6 +111,12 @@ fn fight(missed: RecapEvents, state: FightState) -> Option<RecapFact> {
         (true, ..) => return None,
         (false, true, _) => format!("The crew beat off {}.", list(&came)),
         (false, false, Some(false)) if state.now => format!("A fight began: {}.", list(&came)),
+        (false, false, _)
+            if let [wave] = &came[..]
+                && let Some(side) = wave.strip_prefix("a wave ") =>
+        {
+            format!("A wave attacked {side}.")
+        }
         (false, false, _) => format!("{} attacked.", capitalised(list(&came))),
     };
     RecapFact::of(Gravity::Fight, &arrivals, text)
@@ -119,6 +127,13 @@ fn sites(missed: RecapEvents) -> Vec<Option<RecapFact>> {
     let worked = missed.game_events(|kind| matches!(kind, SiteWorked { .. }));
     let fact = |told: &&EventLine| RecapFact::quoting_last(Gravity::Gain, &[told]);
     worked[worked.len().saturating_sub(2)..].iter().map(fact).collect()
+}
+
+/// A fire that was left steady is no news.
+fn throttle(missed: RecapEvents) -> Option<RecapFact> {
+    let last = *missed.game_events(|kind| matches!(kind, ThrottleSet { .. } | BossScalded)).last()?;
+    let is_news = is_kind(last, |kind| matches!(kind, ThrottleSet { throttle } if *throttle != Throttle::Steady));
+    RecapFact::quoting_last(Gravity::Mine, &[last]).filter(|_| is_news)
 }
 
 fn fittings(missed: RecapEvents) -> Option<RecapFact> {
@@ -141,7 +156,8 @@ fn distance(missed: RecapEvents) -> Option<RecapFact> {
             _ => {}
         }
     }
+    let is_news = rolled >= WORTH_TELLING_METRES || passed.is_some();
     let clauses = [(rolled > 0).then(|| format!("rolled {rolled} m")), passed.map(|name| format!("passed {name}"))];
     let clauses: Vec<_> = clauses.into_iter().flatten().collect();
-    RecapFact::of(Gravity::Cart, &events, format!("The cart {}.", list(&clauses))).filter(|_| !clauses.is_empty())
+    RecapFact::of(Gravity::Cart, &events, format!("The cart {}.", list(&clauses))).filter(|_| is_news)
 }

@@ -7,7 +7,9 @@ use std::time::Duration;
 use super::source::{is_kind, list};
 use crate::client::event_text::enemies;
 use crate::client::{EventLine, LineTone, SeatView, capitalised, objective_sentence};
-use crate::game::{Enemy, GameEventKind, GameTime, Hero, Item, Life, Mode, Phase, Pos, SeatId, View, interaction};
+use crate::game::{
+    Enemy, GameEventKind, GameTime, Hero, Item, Life, Mode, Objective, Phase, Pos, SeatId, View, interaction,
+};
 use crate::protocol::HaltReason;
 
 /// An enemy within this many steps is on a hero or the cart.
@@ -141,8 +143,8 @@ impl<'a> HeroSurroundings<'a> {
         let nearby = self.nearby_enemies().filter(|_| on_me.is_none() && on_cart.is_none());
         let rest = [
             self.own_weakness(),
-            on_me,
             self.boss(),
+            on_me,
             on_cart,
             weak,
             nearby,
@@ -262,7 +264,8 @@ impl<'a> HeroSurroundings<'a> {
             let (pos, label) = pos.map_or((nearest.pos, nearest.kind.title()), |cart| (cart, "cart"));
             let count =
                 if group.len() == 1 { "An enemy is".to_owned() } else { format!("{} enemies are", group.len()) };
-            let text = format!("{} on {victim}, {}.", group_is(group), self.way_to(pos));
+            let way = if pos == self.seated.predicted { String::new() } else { format!(", {}", self.way_to(pos)) };
+            let text = format!("{} on {victim}{way}.", group_is(group));
             let concern =
                 Concern::danger(text).at(pos, label).remedy(Remedy::Attack).brief(format!("{count} on {victim}."));
             Some(Concern { is_attack: true, ..concern })
@@ -330,6 +333,9 @@ impl<'a> HeroSurroundings<'a> {
         match goal {
             _ if !self.view.progress.phase.is_under_way() => Concern::new(LineTone::Plain, sentence),
             Some(goal) => Concern::new(LineTone::Plain, format!("{sentence} ({})", self.way_to(goal))).at(goal, "goal"),
+            None if self.view.enemies.is_empty() && self.view.progress.objective == Objective::Haul => {
+                Concern::new(LineTone::Plain, format!("All quiet. {sentence}")).remedy(Remedy::FollowCart)
+            }
             None => Concern::new(LineTone::Plain, sentence).remedy(Remedy::FollowCart),
         }
     }

@@ -9,6 +9,8 @@ use crate::client::{LineTone, capitalised};
 use crate::game::DamageSource;
 use crate::protocol::Wound;
 
+/// A smaller loss is told only if there is room.
+const GRAVE_FROM: u64 = 10;
 const SOURCES_NAMED: usize = 2;
 /// Wounds this close together are one moment of a replay.
 const FLURRY: Duration = Duration::from_secs(1);
@@ -37,7 +39,7 @@ pub fn fact(wounds: &[Wound]) -> Option<RecapFact> {
         }
     };
     Some(RecapFact {
-        gravity: Gravity::YourWounds,
+        gravity: if total < GRAVE_FROM { Gravity::YourScratches } else { Gravity::YourWounds },
         text,
         sources: Vec::new(),
         moments: worst_moment(wounds).into_iter().collect(),

@@ -3,7 +3,8 @@
 use super::World;
 use super::state::{AttackKind, EnemyState, add_to};
 use crate::game::{
-    AttackArea, DamageOrigin, EliteTrait, EnemyStatus, FlashLook, Guard, Loot, Mode, Pos, Remains, SeatId, Stat,
+    AttackArea, Control, DamageOrigin, EliteTrait, EnemyStatus, FlashLook, GameEventKind, Guard, Loot, Mode, Pos,
+    Remains, SeatId, Stat,
 };
 
 const MARKED_PERCENT: u32 = 133;
@@ -78,6 +79,8 @@ impl World {
             self.fire_death(enemy_index, blow.by);
             if let Some(hero_index) = blow.by.and_then(|seat| self.find_hero(seat)) {
                 self.count_kill(hero_index, kind);
+            } else if kind.is_boss() && self.mode() == Mode::Descent {
+                self.emit(GameEventKind::Slew { enemy: kind, count: 1, by: Control::Bot });
             }
         }
     }

@@ -15,6 +15,8 @@ struct WatchedReturn {
     shown: BTreeMap<Tick, Duration>,
     first_scene: Option<Duration>,
     scenes: u64,
+    /// How long after its tick the view on show was, at each look, but for a constant.
+    ages: Vec<Duration>,
 }
 
 /// Bo comes back to a fight on this path, and then takes `action`. Nothing that Bo sends changes the world.
@@ -44,7 +46,9 @@ fn watch(transport: &str, path: &str, action: &str) -> WatchedReturn {
         if runner.step().is_some_and(|step| step.actions.is_empty()) && runner.elapsed() > Duration::from_secs(20) {
             let (now, bo) = (next, &runner.sim().machines[1]);
             let since_asked = now - *asked.get_or_insert(now);
-            watched.shown.entry(bo.seated().unwrap().scene.tick).or_insert(now);
+            let tick = bo.seated().unwrap().scene.tick;
+            watched.shown.entry(tick).or_insert(now);
+            watched.ages.push(now.saturating_sub(tick.since(Tick(0))));
             watched.scenes = bo.counts.replay_frames;
             watched.first_scene = watched.first_scene.or((watched.scenes > 0).then_some(since_asked));
         }
@@ -80,4 +84,17 @@ fn a_replay_delays_no_live_frame_by_more_than_a_tick() {
         faults.extend((worst > TICK || without.shown.len() <= 75 || !is_prompt).then_some((transport, name)));
     }
     assert!(faults.is_empty(), "{faults:?}");
+}
+
+/// Such a path skips frames with or without a replay, and not the same ones, so the views' mean age is compared.
+#[test]
+fn a_replay_waits_while_the_fight_alone_overfills_the_path() {
+    for transport in ["quic", "tcp"] {
+        let [without, with] =
+            ["mark", "replay"].map(|it| watch(transport, "{ limit = { up_kbit = 32, down_kbit = 32 } }", it));
+        let mean_age = |watched: &WatchedReturn| watched.ages.iter().sum::<Duration>() / watched.ages.len() as u32;
+        let added = mean_age(&with).saturating_sub(mean_age(&without));
+        println!("{transport}, 32 kbit/s: {} scenes in 8 s, views older by {added:?}", with.scenes);
+        assert!(added <= TICK, "{transport}");
+    }
 }

@@ -169,7 +169,10 @@ fn table(cx: &ScreenContext, width: u16) -> Vec<TextRow> {
                 if is_best { line.bold(ColourRole::Gold, cell) } else { line.then(ColourRole::Text, cell) }
             });
         match member.presence {
-            Presence::Away(_) => line.bold(ColourRole::Danger, "  away"),
+            // Closing the link is how a client leaves the result, and a returner's first view may predate the return.
+            Presence::Away(absence) if !absence.on_purpose && member.seat != cx.seated.seat => {
+                line.bold(ColourRole::Danger, "  away")
+            }
             Presence::Connected if member.ready => line.bold(ColourRole::Good, "  ✓ again"),
             _ => line,
         }

@@ -52,6 +52,7 @@ use self::following::CartFollowing;
 use self::overlay::Overlay;
 use self::recent_input::{MouseAim, ThrottleLever};
 use self::replay::ReplayPlayback;
+pub(super) use self::replay::on_offer as replay_on_offer;
 pub use self::role::PlayerRole;
 use self::run_screen::RunScreen;
 pub use self::teammate_pane::draw_teammate_pane;

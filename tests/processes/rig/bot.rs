@@ -18,6 +18,8 @@ pub enum Line {
     Event { seq: u64, tick: u32, text: String },
     Recap { away_ms: u64, lines: Vec<String> },
     Frame { tick: u32, hash: String },
+    ReplayFrame { tick: u32, hash: String },
+    ReplayEnd { missing: Option<Vec<String>> },
     View(Value),
     RecoveryCode { code: String },
 }

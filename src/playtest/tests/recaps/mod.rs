@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use self::truth::{GapTruth, WorldSample};
-use crate::game::{Mode, Phase, SeatId, SeededRng};
+use crate::game::{Mode, Phase, SeatId, SeededRng, StagedWorldChange};
 use crate::playtest::scenario::{PlayStyle, StepAction};
 use crate::playtest::sim::Sim;
 use crate::playtest::{Scenario, ScenarioRunner};
@@ -39,7 +39,7 @@ struct StudiedAbsence {
 
 /// Runs begin at different depths, so that few are needed to meet the bosses.
 fn scenario(mode: Mode, seed: u64) -> Scenario {
-    let difficulty = ["easy", "normal", "easy"][seed as usize % 3];
+    let difficulty = ["hard", "normal", "hard", "easy", "normal", "hard", "normal"][seed as usize % 7];
     let players = NAMES.map(|name| format!("{{ name = {name:?}, plays = \"bot\" }}")).join(", ");
     let skip = r#"{ after = "1s", do = { stage = "jump_to_camp" } }, { after = "1s", do = "mark" }, { when = { phase = "hauling" }, within = "20s" },"#;
     let skips = skip.repeat(seed as usize % if mode == Mode::Descent { 4 } else { 3 });
@@ -82,6 +82,10 @@ fn study_run(mode: Mode, seed: u64, tally: &mut RecapTally) {
                 (sim.machines[player].seated().unwrap().scene.tick, sim.machines[player].counts.recaps);
             act(sim, player, if is_killed { StepAction::Kill } else { StepAction::Cut });
             sim.machines[player].style = PlayStyle::Scripted;
+            // Bots seldom fall, so some fights are made worse.
+            if rng.chance(40) {
+                _ = sim.act(&StepAction::Stage(StagedWorldChange::Wave));
+            }
             away.push(StudiedAbsence { player, last_seen, is_killed, ends: Some(now + lasts), recaps_before });
             (begun, next_drop) = (begun + 1, now + Duration::from_secs(4));
         }

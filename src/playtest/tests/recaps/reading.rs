@@ -108,7 +108,7 @@ impl RecapReading {
         let kinds: [(_, _, &[_]); 3] = [
             (Mishap::Downed, "downed", &["went down", "knocked you down"]),
             (Mishap::Pinned, "pinned", &["grabbed"]),
-            (Mishap::Died, "died", &["died", "bled out"]),
+            (Mishap::Died, "died", &[" died", "bled out"]),
         ];
         for ((mishap, kind, phrases), seat) in
             kinds.into_iter().flat_map(|kind| SeatId::all().take(4).map(move |seat| (kind, seat)))

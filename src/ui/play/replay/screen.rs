@@ -60,7 +60,7 @@ fn title(at: &ReplayPlayback, recap: &Recap, cx: &ScreenContext, width: u16) -> 
         None => row(ColourRole::Dim, "fetching…"),
     };
     let when = row(ColourRole::Text, recap::ago(recap, at.tick(recap), cx.now));
-    let exit = row(ColourRole::Dim, if cx.screen() == RunScreen::Game { "Move to play again" } else { "" });
+    let exit = row(ColourRole::Dim, if cx.screen() == RunScreen::Game { "Move to take over" } else { "" });
     chip(ColourRole::Cold, "REPLAY").gap(1).join(state.fitted(10)).join(when).spread(exit, width)
 }
 

@@ -4,9 +4,10 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::event_line::EventLine;
 use super::recap::Recap;
 use crate::game::{Action, Dir, Hero, Pos, SeatId, Terrain};
-use crate::protocol::{Event, Moment, PlayerRequest, Refusal, Scene};
+use crate::protocol::{Moment, PlayerRequest, Refusal, Scene};
 
 /// Everything that a screen shows.
 #[derive(Clone, Debug)]
@@ -200,26 +201,6 @@ impl CloseReason {
                 )
         )
     }
-}
-
-/// An event in words, addressed to this player.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct EventLine {
-    pub event: Event,
-    pub text: String,
-    pub tone: LineTone,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum LineTone {
-    /// Left out of the feed.
-    Minor,
-    Plain,
-    Good,
-    Danger,
-    Link,
-    Chat,
-    Hint,
 }
 
 /// What a player, or a script, asks for.

@@ -1,5 +1,6 @@
 //! "While you were gone": what is most urgent now, and what the missed events mean to this player.
 
+mod content;
 mod crew;
 mod fact;
 mod progress;
@@ -12,6 +13,7 @@ use std::collections::VecDeque;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
+pub use self::content::{Recap, RecapLine};
 pub use self::fact::{Gravity, RecapFact, RecapMoment, RecapTopic};
 use self::progress::FightState;
 pub use self::situation::{Concern, Remedy, Situation};
@@ -19,39 +21,10 @@ use self::source::RecapEvents;
 use super::replay::Replay;
 use super::{EventLine, SeatView};
 use crate::game::SeatId;
-use crate::protocol::{AbsencePolicy, EventSeq, Moment, RecapChart, Tick, Wound, spoken};
+use crate::protocol::{AbsencePolicy, Moment, Tick, Wound, spoken};
 
 /// More would leave a replay no time to slow down for each.
 const MOST_MOMENTS: usize = 12;
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Recap {
-    pub made: Moment,
-    pub away: Duration,
-    /// The ticks that were missed. Empty if the run stood still.
-    pub gap: RangeInclusive<Tick>,
-    /// For scripts, at most seven: the heading, the lead, a line for each topic, and the present.
-    pub lines: Vec<RecapLine>,
-    /// The gravest first. A screen shows as many as it has room for.
-    pub facts: Vec<RecapFact>,
-    /// Those of the gravest facts, in order of time.
-    pub moments: Vec<RecapMoment>,
-    /// Arrives a round trip after the lines.
-    pub strip: Option<RecapChart>,
-    /// Everything that was missed.
-    pub events: Vec<EventLine>,
-    /// Whether the player left their character following the cart.
-    pub was_following: bool,
-    /// Empty until the player asks for it.
-    pub replay: Replay,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct RecapLine {
-    pub text: String,
-    /// The events that the line was made from. Empty for the heading, the lead and the present.
-    pub sources: Vec<EventSeq>,
-}
 
 /// What a recap is made from.
 pub struct MissedPlay {

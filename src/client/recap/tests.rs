@@ -6,7 +6,8 @@ use crate::game::{
     View, World, WorldSetup,
 };
 use crate::protocol::{
-    CrewEventKind, Event, EventKind, HostHealth, Millis, Name, NamedSeat, Presence, Roster, RosterEntry, Scene,
+    CrewEventKind, Event, EventKind, EventSeq, HostHealth, Millis, Name, NamedSeat, Presence, Roster, RosterEntry,
+    Scene,
 };
 
 const ME: u8 = 1;

@@ -6,6 +6,7 @@ mod absence;
 mod access;
 mod arrival;
 mod briefings;
+mod catch_up;
 mod change;
 mod chart;
 mod crew;

@@ -52,7 +52,9 @@ impl ViewerState {
     pub fn recap<'a>(&self, state: &'a ClientState, now: Moment) -> Option<&'a Recap> {
         let recap = state.recap.as_ref().filter(|recap| Some(recap.made) != self.recap_closed)?;
         match state.link {
-            LinkState::Live if matches!(RunScreen::shown(state), Some(RunScreen::End(_))) => Some(recap),
+            LinkState::Live if matches!(RunScreen::shown(state), Some(RunScreen::End(_))) => {
+                (self.result_page == 0).then_some(recap)
+            }
             LinkState::Live => (now.since(recap.made) < RECAP_SHOWS_FOR).then_some(recap),
             // It stays on the result's first page, unless it had had its time before the run ended.
             LinkState::Closed(CloseReason::RunEnded) => {

@@ -15,7 +15,8 @@ use crate::playtest::{Scenario, ScenarioRunner};
 use crate::protocol::{TICK, Tick};
 
 const NAMES: [&str; 4] = ["Ana", "Bo", "Cy", "Di"];
-const MOST_AWAY: usize = 2;
+/// After this long without a fight, a wave is sent.
+const LONGEST_CALM: Duration = Duration::from_secs(6);
 const ABSENCES_A_RUN: u32 = 8;
 /// A process that is killed knows only to about a second what it had shown.
 const TICKET_LAGS: Duration = Duration::from_millis(1_100);
@@ -59,7 +60,7 @@ fn study_run(mode: Mode, seed: u64, tally: &mut RecapTally) {
     let scenario = scenario(mode, seed);
     let (mut runner, mut rng) = (ScenarioRunner::new(&scenario), SeededRng::new(seed));
     let (mut samples, mut away) = (BTreeMap::new(), Vec::<StudiedAbsence>::new());
-    let (mut begun, mut next_drop) = (0, Duration::ZERO);
+    let (mut begun, mut next_drop, mut calm_since) = (0, Duration::ZERO, Duration::ZERO);
     loop {
         let now = runner.sim().now + TICK / 2;
         if let Some(result) = runner.play_until(now) {
@@ -73,9 +74,15 @@ fn study_run(mode: Mode, seed: u64, tally: &mut RecapTally) {
         if away.is_empty() && (is_over || begun == ABSENCES_A_RUN) {
             return;
         }
+        let has_fight = present.has_fight();
+        if has_fight || !has_begun {
+            calm_since = now;
+        } else if now - calm_since > LONGEST_CALM && begun < ABSENCES_A_RUN {
+            (calm_since, _) = (now, sim.act(&StepAction::Stage(StagedWorldChange::Wave)));
+        }
         let player = rng.below(4) as usize;
-        let is_free = away.len() < MOST_AWAY && away.iter().all(|absence| absence.player != player);
-        if has_begun && is_free && begun < ABSENCES_A_RUN && now >= next_drop && present.has_fight() {
+        let is_free = away.len() < 2 + seed as usize % 2 && away.iter().all(|absence| absence.player != player);
+        if has_begun && is_free && begun < ABSENCES_A_RUN && now >= next_drop && has_fight {
             let is_killed = rng.chance(20);
             let lasts = Duration::from_secs(rng.between(4, if begun % 4 == 3 { 90 } else { 30 }).into());
             let (last_seen, recaps_before) =

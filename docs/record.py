@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Record docs/reconnect.gif: the real tour in a pseudo-terminal, through a fight, a 12 s cut and the recap.
+"""Record docs/reconnect.gif: the real tour in a pseudo-terminal, through a fight, a cut, the recap and the replay.
 
     cargo build --release && python3 docs/record.py
 
@@ -25,6 +25,7 @@ COLUMNS, ROWS = 112, 30
 CELL = (8, 16)
 FRAME_SECONDS = 0.1
 END_OF_FRAME = b"\x1b[?2026l"
+BACKSPACE = b"\x7f"
 INK, PAPER = "d8d2c4", "07070b"
 # Which quarters of a cell each block element fills: upper left, upper right, lower left, lower right.
 QUARTERS = dict(zip("▗▖▄▝▐▞▟▘▚▌▙▀▜▛█", range(1, 16)))
@@ -69,7 +70,7 @@ def play(binary: Path) -> tuple[Output, float]:
             tour.watch(90, until=b"wave")
             tour.watch(1.5)
             begins = time.monotonic()
-            for key, seconds in [(b"q", 3.5), (b"5", 12.0), (b"", 5.0), (b"f", 1.5)]:
+            for key, seconds in [(b"q", 2.5), (b"5", 12.0), (b"", 4.0), (BACKSPACE, 6.5), (b"f", 1.5)]:
                 tour.press(key)
                 tour.watch(seconds)
             return tour.output, begins

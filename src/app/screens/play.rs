@@ -74,7 +74,9 @@ pub(super) async fn run(
                 let area = wrapper.draw(buffer);
                 play.draw(buffer, area, state, now);
             });
-            (drawn, changed) = (now, false);
+            // A draw that outlasts the gap would otherwise be due again at once, and the session would never be served.
+            let is_slow = clock.now().since(now) >= ANIMATION_GAP / 2;
+            (drawn, changed) = (if is_slow { clock.now() } else { now }, false);
             // Lets the last key's command be sent.
             tokio::task::yield_now().await;
             continue;

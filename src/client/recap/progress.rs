@@ -7,7 +7,7 @@ use super::source::{RecapEvents, game_kind, is_kind, list};
 use crate::client::event_text::enemies;
 use crate::client::{EventLine, LineTone, capitalised};
 use crate::game::GameEventKind::{self, *};
-use crate::game::{EnemyKind, Throttle, is_printable};
+use crate::game::{EnemyKind, Outcome, Throttle, is_printable};
 
 const WORTH_TELLING_METRES: u64 = 10;
 
@@ -102,7 +102,9 @@ fn fight(missed: RecapEvents, state: FightState) -> Option<RecapFact> {
     // Enemies that were announced after the last kill are still on their way.
     let last_arrival = arrivals.iter().map(|told| told.event.seq).max();
     let last_kill = &kills[kills.len().saturating_sub(1)..];
-    let is_over = !state.now && last_kill.iter().any(|kill| Some(kill.event.seq) > last_arrival);
+    let is_lost =
+        !missed.game_events(|kind| matches!(kind, RunEnded { outcome } if *outcome != Outcome::Won)).is_empty();
+    let is_over = !state.now && !is_lost && last_kill.iter().any(|kill| Some(kill.event.seq) > last_arrival);
     let text = match (came.is_empty(), is_over, state.before) {
         (true, true, Some(true)) => {
             return RecapFact::of(Gravity::Fight, last_kill, "The fight that you left is over.");

@@ -16,6 +16,8 @@ use crate::protocol::HaltReason;
 const ON_STEPS: u16 = 2;
 /// One within this many is part of their fight.
 const NEAR_STEPS: u16 = 10;
+/// This many on the player are more urgent than a boss.
+const SWARM: usize = 3;
 /// Farther than this from the cart, a hero should go back to it.
 const STRAYED_STEPS: u16 = 6;
 /// How long a wave takes to come into sight.
@@ -139,10 +141,12 @@ impl<'a> HeroSurroundings<'a> {
         let in_trouble = mates.iter().filter_map(|mate| self.mate_in_trouble(mate));
         let is_fighting = is_in_fight(self.view, self.me.seat);
         let weak = mates.iter().find(|mate| is_weak(mate) && is_fighting).map(|mate| self.weak_mate(mate));
-        let [on_me, on_cart] = self.attackers();
+        let [mut on_me, on_cart] = self.attackers();
         let nearby = self.nearby_enemies().filter(|_| on_me.is_none() && on_cart.is_none());
+        let swarm = on_me.take_if(|_| self.enemies_within(ON_STEPS, self.seated.predicted).len() >= SWARM);
         let rest = [
             self.own_weakness(),
+            swarm,
             self.boss(),
             on_me,
             on_cart,

@@ -4,7 +4,7 @@ use strum::IntoEnumIterator;
 
 use super::NAMES;
 use super::truth::{GapTruth, Mishap};
-use crate::game::{DamageSource, EnemyKind, Life, Phase, Pos, SeatId, View};
+use crate::game::{DamageSource, EnemyKind, Life, Outcome, Phase, Pos, SeatId, View};
 
 /// The kinds of thing that a recap must tell.
 pub const KINDS: usize = 10;
@@ -22,6 +22,11 @@ pub fn read(screen: &str, me: SeatId, surely: &GapTruth, possibly: &GapTruth, no
     reading.wounds(surely, possibly, now.hero(me).unwrap().max_health);
     reading.mishaps(me, surely, possibly);
     reading.cart_and_bosses(surely, possibly);
+    let is_lost = matches!(now.progress.phase, Phase::Ended(outcome) if outcome != Outcome::Won);
+    let is_beset = now.progress.phase.is_under_way() && now.enemies.iter().any(|it| it.pos.steps_to(now.cart.pos) <= 5);
+    for sentence in reading.find(&["beat off", "left is over"]) {
+        reading.verify(!is_lost && !is_beset, &sentence);
+    }
     if !matches!(now.progress.phase, Phase::Ended(_)) {
         reading.own_state(me, now);
     }

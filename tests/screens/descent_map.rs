@@ -191,18 +191,47 @@ fn extreme_flashes_and_patches_from_a_host_do_not_stop_the_screen() {
 }
 
 #[test]
-fn in_a_run_that_bots_play_the_player_is_never_hidden() {
+fn in_a_run_that_bots_play_the_whole_crew_is_always_seen() {
     let mut run = BotRun::new(3);
     let mut ana = Watcher::without_colour(run.state.clone());
     let mut fights = 0;
     for tick in 0..1500 {
-        let now = run.step();
-        if tick % 5 == 0 {
+        let millis = run.step().since(NOW).as_millis() as u64;
+        if tick % 8 == 0 {
             ana.state = run.state.clone();
-            let map = ana.small_map(now.since(NOW).as_millis() as u64);
-            assert!(["@1", "+1", "~1"].iter().any(|glyphs| map.contains(glyphs)), "at tick {tick}:\n{map}");
-            fights += usize::from(!run.state.seated.as_ref().unwrap().scene.view.enemies.is_empty());
+            // The map learns of a new banner from the frame before.
+            let (_, map) = (ana.small_map(millis), ana.small_map(millis));
+            let scene = &run.state.seated.as_ref().unwrap().scene;
+            for member in &scene.roster.members {
+                let signs = ["@", "+", "~"].map(|glyph| format!("{glyph}{}", member.seat));
+                let is_seen =
+                    signs.iter().any(|sign| map.contains(sign)) || map.contains(&format!("help {}", member.name));
+                assert!(is_seen, "no {} at tick {tick}:\n{map}", member.name);
+            }
+            fights += usize::from(!scene.view.enemies.is_empty());
         }
     }
     assert!(fights > 10);
+}
+
+#[test]
+fn a_teammate_under_a_banner_is_marked_below_it() {
+    let mut ana = Watcher::without_colour(quiet_descent(|seated| {
+        seated.scene.view.enemies.push(Enemy::new(EntityId(1), EnemyKind::RailBorer, SPOT, 50));
+        seated.scene.view.heroes[2].pos = Pos::new(23, 5);
+    }));
+    ana.small_map(0);
+    let map = ana.small_map(50);
+    assert!(map.lines().nth(1).unwrap().contains(EnemyKind::RailBorer.answer()), "{map}");
+    assert!(map.lines().nth(2).unwrap().contains("@3↑"), "{map}");
+}
+
+#[test]
+fn a_lamp_whose_site_nobody_has_glimpsed_uncovers_no_ground() {
+    let whole_map = |has_lamp: bool| {
+        let lamp = Fixture { id: EntityId(2), kind: FixtureKind::Checkpoint { passed: true }, pos: Pos::new(45, 6) };
+        let state = quiet_descent(|seated| seated.scene.view.fixtures.extend(has_lamp.then_some(lamp)));
+        Screen::Play(PlayerRole::Guest, state, "m").text(80, 24)
+    };
+    assert_eq!(whole_map(true), whole_map(false));
 }

@@ -112,7 +112,7 @@ impl ActorPainter<'_> {
             Life::Down { .. } => {
                 Sprite { solid: is_mine || animation_frame(self.now, 400) % 2 == 0, ..sprites::downed(hero.seat) }
             }
-            Life::Dead if view.descent.is_some() => Sprite { solid: is_mine, ..sprites::wisp(hero.seat) },
+            Life::Dead if view.is_wisp(hero) => Sprite { solid: is_mine, ..sprites::wisp(hero.seat) },
             Life::Dead => sprites::dead(hero.seat),
         };
         if let (true, Life::Standing, MoveMode::Heading(dir)) = (is_mine, hero.life, self.seated.course) {

@@ -16,8 +16,9 @@ use crate::protocol::{Event, EventKind, Moment, NamedSeat};
 use crate::ui::paint::{TextRow, bold, chip};
 use crate::ui::theme::ColourRole;
 
-/// A relic that fires with every hit is named no more often than this.
-const NAMED_EVERY: Duration = Duration::from_secs(7);
+/// A thing is named again after this long, then twice as long, and so on: a relic may fire with every hit.
+const NAMED_AFTER: Duration = Duration::from_secs(7);
+const LONGEST_UNNAMED: Duration = Duration::from_secs(28);
 /// More names than this at once would go unread.
 const MOST_NAMES: usize = 2;
 /// Less healing than this at once is a trickle, which would bury the map in numbers.
@@ -78,8 +79,8 @@ impl Caption {
 #[derive(Default)]
 pub struct Captions {
     showing: Vec<Caption>,
-    /// When each thing was last named.
-    named: BTreeMap<NamedThing, Moment>,
+    /// When each thing was last named, and how long it then goes unnamed.
+    named: BTreeMap<NamedThing, (Moment, Duration)>,
 }
 
 impl Captions {
@@ -166,11 +167,12 @@ impl Captions {
 
     fn name(&mut self, thing: NamedThing, anchor: CaptionAnchor, text: TextRow, now: Moment) {
         self.showing.retain(|caption| caption.is_running(now));
-        let names = self.showing.iter().filter(|caption| matches!(caption.topic, CaptionTopic::Name(_))).count();
-        if names < MOST_NAMES && self.named.get(&thing).is_none_or(|&last| now.since(last) >= NAMED_EVERY) {
-            self.named.insert(thing, now);
-            let (topic, spot) = (CaptionTopic::Name(thing), LabelSpot::default());
-            self.show(Caption { topic, anchor, amount: 0, text, began: now, spot });
+        let topic = CaptionTopic::Name(thing);
+        let names =
+            || self.showing.iter().map(|caption| caption.topic).filter(|topic| matches!(topic, CaptionTopic::Name(_)));
+        let is_due = self.named.get(&thing).is_none_or(|&(last, rest)| now.since(last) >= rest);
+        if is_due && names().count() < MOST_NAMES && names().all(|shown| shown != topic) {
+            self.show(Caption { topic, anchor, amount: 0, text, began: now, spot: LabelSpot::default() });
         }
     }
 
@@ -205,7 +207,12 @@ impl Captions {
         for caption in self.showing.iter_mut().filter(|caption| caption.is_running(now)) {
             let pos = match caption.anchor {
                 CaptionAnchor::Actor(actor) => steps.pos(actor),
-                CaptionAnchor::Tile(pos) => Some(pos),
+                CaptionAnchor::Tile(pos) if painter.viewport.is_in_sight(pos) => Some(pos),
+                // A relic that reaches out of sight is named beside its owner.
+                CaptionAnchor::Tile(_) if matches!(caption.topic, CaptionTopic::Name(NamedThing::Relic(_))) => {
+                    steps.pos(ActorId::Hero(me))
+                }
+                CaptionAnchor::Tile(_) => None,
             };
             let Some(pos) = pos.filter(|&pos| painter.viewport.shows(pos)) else { continue };
             let is_mine = caption.anchor == CaptionAnchor::Actor(ActorId::Hero(me));
@@ -218,7 +225,15 @@ impl Captions {
             let above = pos.toward(Dir::N);
             let has_risen = rises && now.since(caption.began) > caption.topic.lasts() / 2;
             let above = if has_risen { above.toward(Dir::N) } else { above };
-            painter.tag_from(&mut caption.spot, above, &caption.text, may_hide);
+            // A name that found no room has not been told, and is tried again the next time.
+            if painter.tag_from(&mut caption.spot, above, &caption.text, may_hide)
+                && let CaptionTopic::Name(thing) = caption.topic
+            {
+                let (last, rest) = self.named.entry(thing).or_insert((caption.began, NAMED_AFTER));
+                if *last != caption.began {
+                    (*last, *rest) = (caption.began, (*rest * 2).min(LONGEST_UNNAMED));
+                }
+            }
         }
     }
 }

@@ -11,6 +11,7 @@ use crate::ui::theme::{ColourRole, DARKNESS, Rgb};
 pub fn sprite_of(view: &View, enemy: &Enemy, now: Moment) -> Sprite {
     let (sprite, has) = (sprites::enemy(enemy.kind), |status| enemy.statuses.has(status));
     let role = match (has(EnemyStatus::Burning), has(EnemyStatus::Chilled)) {
+        _ if has(EnemyStatus::Burrowed) && enemy.kind.is_boss() => return sprites::GREAT_MOUND,
         _ if has(EnemyStatus::Burrowed) => return sprites::MOUND,
         _ if enemy.kind.row().guard == Guard::Shade && view.is_dark(enemy.pos) => ColourRole::Faint,
         _ if enemy.kind.is_boss() => sprite.role,

@@ -2,27 +2,17 @@
 
 use super::light::{Lighting, Visibility};
 use super::pictures::SpritePose;
+use super::site_lamps::{true_fixtures, unglimpsed_lamps};
 use super::sprites::{self, Pip, Sprite};
 use super::tile_painter::{CellContent, TilePainter};
 use crate::client::SeatView;
-use crate::game::{Dir, Fixture, FixtureKind, PATCH_RADIUS, Patch, PatchKind, Pos, Site, Telegraph, Tile};
+use crate::game::{Dir, FixtureKind, PATCH_RADIUS, Patch, PatchKind, Pos, Site, Telegraph, Tile};
 use crate::protocol::Moment;
 use crate::ui::paint::{animation_frame, noise, share};
 use crate::ui::theme::{ColourRole, Rgb};
 
 /// The last part of a warning, in steps, when it changes from "move" to "now".
 const IMMINENT: u32 = 6;
-
-/// Whether a fixture is the lamp of a site, which the first release is shown as a checkpoint. A true one is on the rail.
-fn is_site_lamp(seated: &SeatView, fixture: &Fixture) -> bool {
-    seated.scene.view.descent.is_some()
-        && matches!(fixture.kind, FixtureKind::Checkpoint { .. })
-        && seated.terrain.tile(fixture.pos) != Tile::Rail
-}
-
-pub fn true_fixtures(seated: &SeatView) -> impl Iterator<Item = &Fixture> {
-    seated.scene.view.fixtures.iter().filter(|fixture| !is_site_lamp(seated, fixture))
-}
 
 pub struct FloorPainter<'a> {
     pub seated: &'a SeatView,
@@ -86,9 +76,9 @@ impl FloorPainter<'_> {
             }
         }
         // Until its site is glimpsed, a lamp is only a glint.
-        for lamp in view.fixtures.iter().filter(|fixture| is_site_lamp(self.seated, fixture)) {
+        for lamp in unglimpsed_lamps(self.seated) {
             let glint = ['+', '·'][animation_frame(self.now, 350) as usize % 2];
-            painter.pip(lamp.pos, painter.middle(), Pip(glint, ColourRole::Gold));
+            painter.pip(lamp, painter.middle(), Pip(glint, ColourRole::Gold));
         }
         for site in view.sites() {
             self.site(painter, site);

@@ -6,12 +6,13 @@ use std::ops::RangeBounds;
 use strum::IntoEnumIterator;
 
 use super::actors::focus;
-use super::floor::true_fixtures;
 use super::minimap::RALLY_MARK;
+use super::site_lamps::true_fixtures;
 use super::sprites::{self, Pip, Sprite};
 use crate::client::SeatView;
 use crate::game::{
-    EliteTrait, Enemy, EnemyKind, EnemyRank, EnemyStatus, Fitting, Mode, PatchKind, Pos, SeatId, SiteKind, View,
+    AttackArea, EliteTrait, Enemy, EnemyKind, EnemyRank, EnemyStatus, Fitting, Mode, PatchKind, Pos, SeatId, SiteKind,
+    View,
 };
 use crate::ui::paint::{TextRow, bold, capitalised, key, row};
 use crate::ui::theme::ColourRole;
@@ -105,7 +106,10 @@ pub fn nearby(seated: &SeatView) -> Vec<TextRow> {
     let (view, here) = (&seated.scene.view, focus(seated));
     let is_near = |pos: Pos| pos.steps_to(here) <= NEAR;
     let named = |(name, sprite): (String, Sprite)| entry(sprite, &capitalised(name));
-    let danger = view.warnings.iter().any(|warning| warning.harm.is_some());
+    let danger = view.warnings.iter().filter(|warning| warning.harm.is_some()).any(|warning| match warning.area {
+        AttackArea::Disc { centre, .. } => is_near(centre),
+        AttackArea::Lane { from, to, .. } => is_near(from) || is_near(to),
+    });
     let (common, special): (Vec<_>, Vec<_>) = enemy_kinds(view).partition(|enemy| enemy.kind.is_common());
     let sites = view.sites().iter().filter(|site| !site.is_used && is_near(site.pos));
     let fixtures = true_fixtures(seated)

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::site_lamps::unglimpsed_lamps;
 use crate::client::SeatView;
 use crate::game::{Pos, Terrain, Throttle, Tile, line_of_sight};
 use crate::protocol::Tick;
@@ -59,7 +60,9 @@ impl Lighting {
             self.tiles[index] = Visibility::Before;
         }
         let view = &seated.scene.view;
-        for (source, reach) in view.lights() {
+        // The lamp of a site that nobody has glimpsed would put its room on the minimap.
+        let secret: Vec<Pos> = unglimpsed_lamps(seated).collect();
+        for (source, reach) in view.lights().filter(|(source, _)| !secret.contains(source)) {
             let is_lamp = view.heroes.iter().any(|hero| (hero.pos, hero.light) == (source, reach));
             let brightness = match view.mine().filter(|_| source == view.cart.pos && !is_lamp).map(|mine| mine.throttle)
             {
@@ -95,6 +98,18 @@ impl Lighting {
             *channel = channel.max(strength);
             self.tiles[index] = Visibility::Now(glow);
         }
+    }
+
+    /// The north-west and south-east corners of all that has been seen. It looks at every tile.
+    pub fn seen_bounds(&self) -> Option<(Pos, Pos)> {
+        let width = usize::from(self.map.as_ref()?.1.width()).max(1);
+        let seen = self.tiles.iter().enumerate().filter(|(_, seen)| **seen != Visibility::Never);
+        let tiles = seen.filter_map(|(index, _)| {
+            Some(Pos::new((index % width).try_into().ok()?, (index / width).try_into().ok()?))
+        });
+        tiles.map(|pos| (pos, pos)).reduce(|(least, most), (pos, _)| {
+            (Pos::new(least.x.min(pos.x), least.y.min(pos.y)), Pos::new(most.x.max(pos.x), most.y.max(pos.y)))
+        })
     }
 
     pub fn at(&self, pos: Pos) -> Visibility {

@@ -67,7 +67,7 @@ impl MarkerPainter<'_> {
         for (kind, pos) in self.heard.unseen(&scene.view, self.now) {
             self.mark_sound(painter, kind, pos);
         }
-        if !painter.viewport.shows(scene.view.cart.pos) {
+        if !painter.viewport.is_in_sight(scene.view.cart.pos) {
             self.point_off_screen(painter, scene.view.cart.pos, ColourRole::Ember, "cart");
         }
         if let Some(goal) = scene.view.progress.waypoint.filter(|&goal| goal != scene.view.cart.pos) {
@@ -75,12 +75,12 @@ impl MarkerPainter<'_> {
         }
         for ping in &scene.roster.pings {
             let name = self.name(ping.seat);
-            let label = if painter.viewport.shows(ping.pos) { format!("{name}: here") } else { name.to_owned() };
+            let label = if painter.viewport.is_in_sight(ping.pos) { format!("{name}: here") } else { name.to_owned() };
             self.point(painter, &MapPointer { pos: ping.pos, role: ColourRole::Seat(ping.seat), label });
         }
     }
 
-    /// Drawn after the captions, with the room that they leave: traits, specials off screen, sites and the bots' rally point.
+    /// Traits, special enemies off screen, sites and the bots' rally point, in the room that the captions leave.
     pub fn draw_names(&self, painter: &mut TilePainter) {
         let (view, here) = (&self.seated.scene.view, focus(self.seated));
         for (enemy, elite_trait) in view.enemies.iter().filter_map(|enemy| Some((enemy, enemy.elite_trait?))) {
@@ -89,7 +89,9 @@ impl MarkerPainter<'_> {
             painter.tag_if_room(enemy.pos.toward(Dir::N).toward(Dir::N), &name);
         }
         let is_lurking = |enemy: &&Enemy| {
-            !enemy.kind.is_common() && !painter.viewport.shows(enemy.pos) && view.progress.waypoint != Some(enemy.pos)
+            !enemy.kind.is_common()
+                && !painter.viewport.is_in_sight(enemy.pos)
+                && view.progress.waypoint != Some(enemy.pos)
         };
         let lurking: Vec<_> = view.enemies.iter().filter(is_lurking).take(MOST_LURKING).collect();
         for enemy in lurking {
@@ -98,9 +100,9 @@ impl MarkerPainter<'_> {
         }
         for site in view.sites().iter().filter(|site| !site.is_used && site.pos.is_within(SITE_RANGE, here)) {
             let sprite = sprites::site(site.kind);
-            if !painter.viewport.shows(site.pos) && view.progress.waypoint != Some(site.pos) {
+            if !painter.viewport.is_in_sight(site.pos) && view.progress.waypoint != Some(site.pos) {
                 painter.tag_if_room(at_edge(painter, here, site.pos), &edge_marker(sprite, here, site.pos));
-            } else if painter.viewport.shows(site.pos) && !site.pos.is_within(REACH, here) {
+            } else if painter.viewport.is_in_sight(site.pos) && !site.pos.is_within(REACH, here) {
                 painter.tag_if_room(site.pos.toward(Dir::N), &row(sprite.role, site.kind.title()));
             }
         }
@@ -116,7 +118,7 @@ impl MarkerPainter<'_> {
         let site = view.sites().iter().find(|site| site.pos == goal).map(|site| site.kind.title());
         let enemy = view.enemies.iter().find(|enemy| enemy.pos == goal && enemy.kind.rank() >= EnemyRank::Elite);
         let name = site.or(enemy.map(|enemy| enemy.kind.title()));
-        if !painter.viewport.shows(goal) {
+        if !painter.viewport.is_in_sight(goal) {
             self.point_off_screen(painter, goal, ColourRole::Gold, name.unwrap_or("goal"));
         } else if name.is_none() && goal.steps_to(focus(self.seated)) > 1 && animation_frame(self.now, 300) % 4 != 3 {
             painter.tag(goal.toward(Dir::N), &bold(ColourRole::Gold, "▼▼"));
@@ -134,7 +136,8 @@ impl MarkerPainter<'_> {
             }
             _ => None,
         };
-        let Some((task, pos)) = worker.task.zip(place(worker)).filter(|&(_, pos)| painter.viewport.shows(pos)) else {
+        let Some((task, pos)) = worker.task.zip(place(worker)).filter(|&(_, pos)| painter.viewport.is_in_sight(pos))
+        else {
             return;
         };
         // Two who work together share one meter.
@@ -148,7 +151,7 @@ impl MarkerPainter<'_> {
         let (here, role) = (focus(self.seated), sprites::enemy(kind).role);
         let (open, close) = if animation_frame(self.now, 300) % 2 == 0 { (" (", ") ") } else { ("((", "))") };
         let words = format!("{open}{}{close}", kind.row().cue);
-        if painter.viewport.shows(pos) {
+        if painter.viewport.is_in_sight(pos) {
             painter.tag(pos, &bold(role, words));
         } else {
             painter.tag(at_edge(painter, here, pos), &bold(role, format!("{words}{}", arrow(here, pos))));
@@ -160,7 +163,7 @@ impl MarkerPainter<'_> {
     }
 
     fn point(&self, painter: &mut TilePainter, MapPointer { pos, role, label }: &MapPointer) {
-        if !painter.viewport.shows(*pos) {
+        if !painter.viewport.is_in_sight(*pos) {
             return self.point_off_screen(painter, *pos, *role, label);
         }
         painter.flank_if_bare(*pos, animation_frame(self.now, 200) % 2, ['(', ')'], *role);
@@ -185,7 +188,7 @@ impl MarkerPainter<'_> {
             Life::Pinned { .. } => Some((ColourRole::Violet, "pinned".to_owned())),
             Life::Standing | Life::Dead => None,
         };
-        match (painter.viewport.shows(pos), plight, danger) {
+        match (hero.seat == self.seated.seat || painter.viewport.is_in_sight(pos), plight, danger) {
             (false, None, None) => {
                 painter.tag(at_edge(painter, here, pos), &edge_marker(sprites::hero(hero.seat, false), here, pos));
             }

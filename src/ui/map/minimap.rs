@@ -19,7 +19,7 @@ pub const RALLY_MARK: char = '×';
 /// How much of the map to show.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MinimapExtent {
-    /// All of it, however small that makes it.
+    /// All that has been seen, however small that makes it.
     Whole,
     /// As much round the player as fits at a scale that can be read.
     Nearby,
@@ -78,8 +78,17 @@ struct MinimapWindow {
 }
 
 impl MinimapWindow {
-    fn new(area: Rect, extent: MinimapExtent, terrain: &Terrain, focus: Pos) -> Self {
-        let scale = extent.scale(terrain, area.width, area.height);
+    fn new(area: Rect, extent: MinimapExtent, terrain: &Terrain, lighting: &Lighting, mut focus: Pos) -> Self {
+        let mut scale = extent.scale(terrain, area.width, area.height);
+        if let Some((least, most)) =
+            (extent == MinimapExtent::Whole && scale > 1).then(|| lighting.seen_bounds()).flatten()
+        {
+            // Two cells are spare, since the bounds need not start at a cell's edge.
+            let fitting = |from: i16, to: i16, halves: u16| (from.abs_diff(to) + 1).div_ceil(halves.max(1));
+            let across = fitting(least.x, most.x, area.width.saturating_sub(2));
+            scale = scale.min(across.max(fitting(least.y, most.y, area.height.saturating_sub(2).saturating_mul(2))));
+            focus = Pos::new(least.x.midpoint(most.x), least.y.midpoint(most.y));
+        }
         let (columns, rows) = (terrain.width().div_ceil(scale), terrain.height().div_ceil(scale).div_ceil(2));
         let (area, scale) = (centred(area, columns.min(area.width), rows.min(area.height)), i32::from(scale));
         let first = |focus: i32, shown: u16, whole: u16| {
@@ -120,7 +129,7 @@ impl MinimapWindow {
 
 pub fn draw(canvas: &mut Canvas, area: Rect, extent: MinimapExtent, seated: &SeatView, lighting: &Lighting) {
     let (terrain, view, theme) = (&*seated.terrain, &seated.scene.view, canvas.theme);
-    let window = MinimapWindow::new(area, extent, terrain, focus(seated));
+    let window = MinimapWindow::new(area, extent, terrain, lighting, focus(seated));
     canvas.clear(area);
     for cell in area.positions() {
         let [upper, lower] = [0, 1].map(|half| {

@@ -17,6 +17,7 @@ mod placement;
 mod route;
 mod shading;
 mod shots;
+mod site_lamps;
 mod sounds;
 pub mod sprites;
 mod steps;
@@ -68,6 +69,7 @@ pub struct MapRenderer {
     watched_since: Tick,
     last_event: Option<EventSeq>,
     viewport: Option<Viewport>,
+    uncovered: Option<Rect>,
     pub zoom: Zoom,
     /// Marked on the map, or pointed to from its edge, until it is cleared.
     pub pointer: Option<MapPointer>,
@@ -128,6 +130,7 @@ impl MapRenderer {
         let followed = if is_playing(seated) { ActorId::Hero(seated.seat) } else { ActorId::Cart };
         let lag = self.steps.lag(followed, self.zoom, now);
         let viewport = Viewport::following(self.viewport, area, self.zoom, (focus(seated), lag), &seated.terrain);
+        let viewport = viewport.with_uncovered(self.uncovered.take().unwrap_or(area));
         self.viewport = Some(viewport);
         canvas.themed(canvas.theme.dark(), |canvas| {
             let mut painter = TilePainter::new(canvas, viewport, appearance == MapAppearance::Stale);
@@ -152,6 +155,11 @@ impl MapRenderer {
                 markers.draw_names(&mut painter);
             }
         });
+    }
+
+    /// Says which lines the screen left uncovered. The next frame's labels keep to them, and point to whoever does not.
+    pub fn keep_labels_within(&mut self, uncovered: Rect) {
+        self.uncovered = Some(uncovered);
     }
 
     /// The ground seen so far, in small.

@@ -16,9 +16,11 @@ pub enum ActorId {
 pub fn place_actors(seated: &SeatView) -> BTreeMap<ActorId, Pos> {
     let view = &seated.scene.view;
     let mut placed = BTreeMap::from([(ActorId::Cart, view.cart.pos)]);
-    let is_wisp = |hero: &Hero| hero.life == Life::Dead && view.descent.is_some();
-    let (mine, mut teammates): (Vec<&Hero>, Vec<_>) =
-        view.heroes.iter().filter(|hero| hero.is_on_map()).partition(|hero| hero.seat == seated.seat && !is_wisp(hero));
+    let (mine, mut teammates): (Vec<&Hero>, Vec<_>) = view
+        .heroes
+        .iter()
+        .filter(|hero| hero.is_on_map())
+        .partition(|hero| hero.seat == seated.seat && !view.is_wisp(hero));
     placed.extend(mine.first().map(|hero| (ActorId::Hero(hero.seat), seated.predicted)));
     let fixed: Vec<Pos> = placed.values().copied().collect();
     let (mut crowded, apart): (Vec<_>, Vec<_>) = view
@@ -30,7 +32,7 @@ pub fn place_actors(seated: &SeatView) -> BTreeMap<ActorId, Pos> {
     // A rescuer must reach the tile on which a teammate really lies.
     teammates.sort_by_key(|hero| (hero.life == Life::Dead, hero.life == Life::Standing));
     for hero in teammates {
-        if is_wisp(hero) {
+        if view.is_wisp(hero) {
             crowded.push((ActorId::Hero(hero.seat), view.cart.pos));
         } else if placed.values().any(|&pos| pos == hero.pos) {
             crowded.push((ActorId::Hero(hero.seat), hero.pos));

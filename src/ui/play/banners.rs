@@ -40,7 +40,8 @@ fn guardian<'a>(cx: &ScreenContext<'a>) -> Option<&'a Enemy> {
     cx.view().enemies.iter().find(|enemy| enemy.kind.is_boss() || Some(enemy.id) == named)
 }
 
-pub fn draw(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext, tip: Option<Tip>) {
+/// Returns the part of `area` that is left clear.
+pub fn draw(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext, tip: Option<Tip>) -> Rect {
     let width = area.width.saturating_sub(2);
     let boss = guardian(cx).map(|boss| boss_rows(boss, area.width, cx));
     for line in TextRow::wrap_all(boss.or_else(|| tip.map(|tip| tip_rows(tip, width, cx))).unwrap_or_default(), width) {
@@ -58,6 +59,7 @@ pub fn draw(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext, tip: Option
         cut_top(&mut area, 1);
         canvas.label(cut_top(&mut area, 1), chip(ColourRole::Danger, "!").gap(1).bold(ColourRole::Danger, &alarm.text));
     }
+    area
 }
 
 fn boss_rows(boss: &Enemy, width: u16, cx: &ScreenContext) -> Vec<TextRow> {

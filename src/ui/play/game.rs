@@ -57,7 +57,7 @@ pub fn draw(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext, map: &mut M
     }
     map.draw(canvas, area, cx.seated, appearance(cx), cx.now);
     if cx.is_live() {
-        prompts::draw_over_map(canvas, area, cx, tip);
+        map.keep_labels_within(prompts::draw_over_map(canvas, area, cx, tip));
     }
 }
 

@@ -12,9 +12,7 @@ use crate::game::{
 };
 use crate::protocol::HaltReason;
 use crate::ui::input::KeyAction;
-use crate::ui::paint::{
-    Canvas, Dialog, TextRow, big, bold, chip, cut_bottom, cut_top, inset, key, meter, row, seconds,
-};
+use crate::ui::paint::{Canvas, Dialog, TextRow, big, bold, chip, cut_bottom, inset, key, meter, row, seconds};
 use crate::ui::theme::ColourRole;
 
 /// From this far a site says what it costs and gives.
@@ -37,7 +35,8 @@ pub fn draw_notices(canvas: &mut Canvas, area: &mut Rect, cx: &ScreenContext) {
     canvas.rows(inset(cut_bottom(area, rows.len() as u16), 1, 0), &rows);
 }
 
-pub fn draw_over_map(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext, tip: Option<Tip>) {
+/// Returns the lines of `area` that no prompt or banner covers.
+pub fn draw_over_map(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext, tip: Option<Tip>) -> Rect {
     match cx.roster().halt {
         Some(HaltReason::CountIn { until }) => {
             let left = cx.time_until(until).as_millis().div_ceil(1000).max(1);
@@ -46,9 +45,13 @@ pub fn draw_over_map(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext, ti
             // Above the middle, where the player's character is.
             let top = (area.height / 2).max(7);
             let corner = if area.height < 18 { 20 } else { area.width };
-            return dialog.draw(canvas, Rect { width: corner.min(area.width), ..cut_top(&mut area, top) });
+            dialog.draw(canvas, Rect { width: corner.min(area.width), height: top.min(area.height), ..area });
+            return area;
         }
-        Some(HaltReason::Paused) => return paused(cx).draw(canvas, area),
+        Some(HaltReason::Paused) => {
+            paused(cx).draw(canvas, area);
+            return area;
+        }
         Some(HaltReason::Gathering | HaltReason::Resting) | None => {}
     }
     let width = area.width.saturating_sub(2);
@@ -56,7 +59,7 @@ pub fn draw_over_map(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext, ti
     for line in TextRow::wrap_all(TextRow::flowing(phrases, width), width).into_iter().rev() {
         canvas.label(cut_bottom(&mut area, 1), line);
     }
-    banners::draw(canvas, area, cx, tip);
+    banners::draw(canvas, area, cx, tip)
 }
 
 fn paused(cx: &ScreenContext) -> Dialog {

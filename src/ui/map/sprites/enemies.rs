@@ -201,3 +201,14 @@ pub const MOUND: Sprite = Sprite::line(['n', 'n'], Dim).near("", "▟12▙").pic
     " t12n ",
     "tn12tt",
 ]);
+
+/// A boss while it is under the floor.
+#[rustfmt::skip]
+pub const GREAT_MOUND: Sprite = Sprite { role: Ember, ..MOUND }.big(["  ·  ·  ", "▗▟█  █▙▖", ""]).pictured(&[
+    "   n    t   ",
+    " t   nt    n",
+    "    ntmtn   ",
+    "  ntttnttt  ",
+    " ttnt12tnto ",
+    "ntott12tntnt",
+]);

@@ -33,13 +33,13 @@ impl TilePainter<'_, '_> {
         }
     }
 
-    /// Text that is left out if, in its best place, it would hide more than `may_hide`.
-    pub fn tag_from(&mut self, spot: &mut LabelSpot, pos: Pos, text: &TextRow, may_hide: CellContent) {
+    /// Text that is left out if, in its best place, it would hide more than `may_hide`. Says whether it shows.
+    pub fn tag_from(&mut self, spot: &mut LabelSpot, pos: Pos, text: &TextRow, may_hide: CellContent) -> bool {
         let places = std::iter::once(spot.0).chain(NUDGES).map(|nudge| (nudge, self.patch(pos, text.width(), nudge)));
         let hidden = |patch| self.contents.get(self.cells(patch)).into_iter().flatten();
         let best = places.min_by_key(|&(_, patch)| hidden(patch).map(|&content| content as u32).sum::<u32>());
         let Some((nudge, patch)) = best.filter(|&(_, patch)| hidden(patch).all(|&content| content <= may_hide)) else {
-            return;
+            return false;
         };
         *spot = LabelSpot(nudge);
         let (area, cells) = (self.viewport.area, self.cells(patch));
@@ -47,9 +47,10 @@ impl TilePainter<'_, '_> {
         let patch = Rect { x: area.x + patch.x, y: area.y + patch.y, ..patch }.intersection(area);
         self.canvas.clear(patch);
         self.canvas.row(patch, text);
+        true
     }
 
-    /// Counted from the top left of the map's area. Its first and last lines are left to banners and prompts.
+    /// Counted from the top left of the map's area.
     fn patch(&self, pos: Pos, width: u16, (side, down): (i32, i32)) -> Rect {
         let (area, (x, y), middle) = (self.viewport.area, self.viewport.offset(pos), self.middle());
         let (width, (columns, rows)) = (width.min(area.width), self.viewport.zoom.tile_size());
@@ -59,8 +60,8 @@ impl TilePainter<'_, '_> {
             0 => x + middle.0 + 1 - i32::from(width) / 2,
             1.. => x + overhang + i32::from(columns),
         };
-        let margin = i32::from(area.height > 6);
-        let y = (y + down * i32::from(rows)).clamp(margin, i32::from(area.height.saturating_sub(1)) - margin);
+        let (first, last) = self.viewport.label_lines();
+        let y = (y + down * i32::from(rows)).clamp(first, last);
         Rect::new(x.clamp(0, (area.width - width).into()) as u16, y as u16, width, 1)
     }
 

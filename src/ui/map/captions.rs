@@ -9,8 +9,7 @@ use super::steps::StepAnimations;
 use super::tile_painter::{CellContent, LabelSpot, TilePainter};
 use crate::client::SeatView;
 use crate::game::{
-    Ability, DamageSource, Dir, EnemyKind, Fitting, Flash, FlashLook, GameEventKind, Hero, Life, Pos, Relic, SeatId,
-    View,
+    Ability, DamageSource, Dir, Fitting, Flash, FlashLook, GameEventKind, Hero, Life, Pos, Relic, SeatId, View,
 };
 use crate::protocol::{Event, EventKind, Moment, NamedSeat};
 use crate::ui::paint::{TextRow, bold, chip};
@@ -37,7 +36,6 @@ enum CaptionTopic {
 /// What a caption can teach the name of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum NamedThing {
-    Enemy(EnemyKind),
     Relic(Relic),
     Fitting(Fitting),
     BlockedHit,
@@ -46,7 +44,7 @@ enum NamedThing {
 impl CaptionTopic {
     fn lasts(self) -> Duration {
         Duration::from_millis(match self {
-            Self::Rescue | Self::Name(NamedThing::Enemy(_)) => 2500,
+            Self::Rescue => 2500,
             Self::Healing | Self::Name(_) => 1400,
             Self::Wound | Self::Loot => 800,
         })
@@ -144,7 +142,7 @@ impl Captions {
         self.add(CaptionTopic::Rescue, ActorId::Hero(saved.seat), 0_u32, now, |_| chip(ColourRole::Good, words));
     }
 
-    /// Names the player's relics and the cart's fittings as they fire, and a special enemy as it comes into sight.
+    /// Names the player's relics and the cart's fittings as they fire, and says when a shield stops a hit.
     fn add_names(&mut self, old: &View, new: &View, me: SeatId, now: Moment) {
         for flash in new_flashes(old, new) {
             let is_mine = flash.seat == Some(me);
@@ -155,13 +153,6 @@ impl Captions {
                 _ => continue,
             };
             self.name(thing, CaptionAnchor::Tile(flash.pos), bold(sprites::flash(flash.look).1, title), now);
-        }
-        // An elite with a trait wears its name all the time.
-        for enemy in new.enemies.iter().filter(|enemy| !enemy.kind.is_common() && enemy.elite_trait.is_none()) {
-            if old.enemies.iter().all(|seen| seen.kind != enemy.kind) {
-                let title = bold(sprites::enemy(enemy.kind).role, enemy.kind.title());
-                self.name(NamedThing::Enemy(enemy.kind), CaptionAnchor::Actor(ActorId::Enemy(enemy.id)), title, now);
-            }
         }
     }
 

@@ -1,5 +1,7 @@
 //! Pointers to what matters, on the map or at its edge.
 
+use std::collections::BTreeMap;
+
 use super::actors::{focus, is_on_map};
 use super::placement::ActorId;
 use super::sounds::HeardEnemies;
@@ -14,7 +16,7 @@ use crate::ui::theme::ColourRole;
 
 /// A site further off than this has been passed by, and is left to the minimap.
 const SITE_RANGE: u8 = 24;
-/// Special enemies off screen that get a marker at the edge.
+/// Kinds of special enemy off screen that get a marker at the edge.
 const MOST_LURKING: usize = 3;
 
 /// A pool of light round the player's character.
@@ -84,8 +86,7 @@ impl MarkerPainter<'_> {
     pub fn draw_names(&self, painter: &mut TilePainter) {
         let (view, here) = (&self.seated.scene.view, focus(self.seated));
         for (enemy, elite_trait) in view.enemies.iter().filter_map(|enemy| Some((enemy, enemy.elite_trait?))) {
-            let name =
-                bold(sprites::trait_colour(elite_trait), format!("{} {}", elite_trait.title(), enemy.kind.title()));
+            let name = bold(sprites::trait_colour(elite_trait), elite_trait.title());
             painter.tag_if_room(enemy.pos.toward(Dir::N).toward(Dir::N), &name);
         }
         let is_lurking = |enemy: &&Enemy| {
@@ -93,10 +94,10 @@ impl MarkerPainter<'_> {
                 && !painter.viewport.is_in_sight(enemy.pos)
                 && view.progress.waypoint != Some(enemy.pos)
         };
-        let lurking: Vec<_> = view.enemies.iter().filter(is_lurking).take(MOST_LURKING).collect();
-        for enemy in lurking {
-            let marker = edge_marker(sprites::enemy(enemy.kind), here, enemy.pos);
-            painter.tag_if_room(at_edge(painter, here, enemy.pos), &marker);
+        let lurking: BTreeMap<_, _> =
+            view.enemies.iter().filter(is_lurking).map(|enemy| (enemy.kind, enemy.pos)).collect();
+        for (kind, pos) in lurking.into_iter().take(MOST_LURKING) {
+            painter.tag_if_room(at_edge(painter, here, pos), &edge_marker(sprites::enemy(kind), here, pos));
         }
         for site in view.sites().iter().filter(|site| !site.is_used && site.pos.is_within(SITE_RANGE, here)) {
             let sprite = sprites::site(site.kind);

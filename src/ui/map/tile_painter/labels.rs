@@ -44,6 +44,11 @@ impl TilePainter<'_, '_> {
         *spot = LabelSpot(nudge);
         let (area, cells) = (self.viewport.area, self.cells(patch));
         self.contents.get_mut(cells).unwrap_or_default().fill(CellContent::Label);
+        // Two labels that touch would read as one.
+        for beside in [patch.x.checked_sub(1), Some(patch.right()).filter(|&x| x < area.width)].into_iter().flatten() {
+            let cell = self.cells(Rect { x: beside, ..patch }).start;
+            self.contents.get_mut(cell).into_iter().for_each(|content| *content = (*content).max(CellContent::Mark));
+        }
         let patch = Rect { x: area.x + patch.x, y: area.y + patch.y, ..patch }.intersection(area);
         self.canvas.clear(patch);
         self.canvas.row(patch, text);
@@ -54,11 +59,12 @@ impl TilePainter<'_, '_> {
     fn patch(&self, pos: Pos, width: u16, (side, down): (i32, i32)) -> Rect {
         let (area, (x, y), middle) = (self.viewport.area, self.viewport.offset(pos), self.middle());
         let (width, (columns, rows)) = (width.min(area.width), self.viewport.zoom.tile_size());
-        let overhang = i32::from(self.has_pixels());
+        // A figure in glyphs leaves its tile's outer columns blank, and other sprites need a gap.
+        let gap = i32::from(self.has_pixels() || !self.is_near());
         let x = match side {
-            ..0 => x - overhang - i32::from(width),
+            ..0 => x - gap - i32::from(width),
             0 => x + middle.0 + 1 - i32::from(width) / 2,
-            1.. => x + overhang + i32::from(columns),
+            1.. => x + gap + i32::from(columns),
         };
         let (first, last) = self.viewport.label_lines();
         let y = (y + down * i32::from(rows)).clamp(first, last);

@@ -17,7 +17,7 @@ use crate::ui::theme::{ColourRole, DARKNESS, Rgb};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum CellContent {
     Ground = 0,
-    /// A status or a health bar.
+    /// A status, a health bar, or the gap beside a label.
     Mark = 1,
     Telegraph = 2,
     Thing = 4,

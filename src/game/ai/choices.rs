@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::danger::enemies_within;
 use crate::game::{
-    Action, Control, Fitting, Gallery, GalleryReward, Hero, Objective, PatchKind, Purchase, Relic, SeededRng,
+    Action, Control, Fitting, Gallery, GalleryReward, Hero, Objective, PatchKind, Phase, Purchase, Relic, SeededRng,
     SharedState, SpecialMove, Throttle, View, is_borer_charging, throttle_prompt,
 };
 
@@ -20,7 +20,14 @@ pub struct BotHabits {
 /// Whether this bot makes the crew's choices. They are the players' to make while one is there, and a bot that plays
 /// through a client counts as a player.
 pub fn makes_choices(view: &View, me: &Hero) -> bool {
-    me.control == Control::Player || !view.heroes.iter().any(Hero::is_chooser)
+    // Camp waits for a player who is away, and so do its vote and its purse.
+    let is_awaited = |hero: &Hero| {
+        view.progress.phase == Phase::Camp
+            && !hero.control.is_present()
+            && !hero.is_retired()
+            && !hero.build.is_assisted
+    };
+    me.control == Control::Player || !view.heroes.iter().any(|hero| hero.is_chooser() || is_awaited(hero))
 }
 
 /// The same for choices that one hero should make for all, so that several bots do not undo each other's.

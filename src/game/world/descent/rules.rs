@@ -159,8 +159,9 @@ impl World {
         };
         // An absent player's relics spend nothing of the crew's.
         let is_absent = context.hero_index.is_some_and(|index| !self.view.heroes[index].control.is_present());
-        !self.descent.resting.iter().any(rests)
-            && !(is_absent && rule.does.iter().any(|effect| effect.spends()))
+        let is_withheld = is_absent && rule.does.iter().any(|effect| effect.spends());
+        !is_withheld
+            && !self.descent.resting.iter().any(rests)
             && rule.when.iter().all(|&condition| self.holds(condition, context))
     }
 

@@ -54,3 +54,15 @@ fn a_fork_goes_to_the_most_votes() {
     assert_eq!([1, 2, 3].map(&mut is_long_after), [true, true, false]);
     assert_eq!(world.fork_votes(), [(seat(1), true), (seat(2), false), (seat(3), false)]);
 }
+
+#[test]
+fn bots_leave_the_vote_and_the_purse_to_a_player_who_is_away() {
+    for (control, bots_choose) in [(Control::Autopilot, false), (Control::Bot, true)] {
+        let mut world = at_camp();
+        (2..=3).for_each(|number| world.set_control(seat(number), Control::Bot));
+        world.set_control(seat(1), control);
+        let purse = world.mine().purse;
+        world.wait(20);
+        assert_eq!([!camp(&world).votes.is_empty(), world.mine().purse < purse], [bots_choose; 2]);
+    }
+}

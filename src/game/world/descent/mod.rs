@@ -2,6 +2,7 @@
 
 mod camp;
 mod dodge;
+mod effects;
 mod flashes;
 mod galleries;
 mod patches;

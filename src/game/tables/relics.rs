@@ -75,6 +75,8 @@ table! {
             &[Rule::on(Hit, &[Blast(AroundTarget(1), 14)]).when(&[Is(Chilled)])]),
         Hailstone => row("Hailstone", "Chilled enemies die in shards that chill.", 7,
             &[Rule::on(Death, &[Afflict(Others(3), Chilled), Damage(Others(3), 16)]).when(&[Is(Chilled)])]),
+        Meltwater => row("Meltwater", "Chilled deaths near you heal everyone near.", 4,
+            &[Rule::on(Death, &[Heal(4, 3)]).when(&[Is(Chilled)]).rest(1)]),
         IceCoat => row("Ice Coat", "Hitting chilled enemies gives you a barrier.", 6,
             &[Rule::on(Hit, &[Barrier(0, 4)]).when(&[Is(Chilled)])]),
         SteamValve => row("Steam Valve", "Hit a chilled, burning enemy: a steam blast.", 9,

@@ -111,6 +111,14 @@ pub fn enemy(kind: EnemyKind) -> Sprite {
             " a    b ",
             "b      a",
         ]),
+        EnemyKind::Slinger => Sprite::line(['P', 'o'], Ember).near(" 12╯", " ╱╲").pictured(&[
+            "      mm",
+            "   ll tm",
+            "   ig t ",
+            " ii12it ",
+            "  i12i  ",
+            " aa  bb ",
+        ]),
         EnemyKind::Brute => Sprite::block(['M', 'M'], Danger).near("▟12▙", "█▀▀█").pictured(&[
             "w      w",
             "wwiiiiww",

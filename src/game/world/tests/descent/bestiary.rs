@@ -79,6 +79,14 @@ fn a_hide_halves_the_automatic_attack_until_it_is_marked() {
 }
 
 #[test]
+fn a_slinger_passes_a_hero_over_and_hits_the_cart_from_afar() {
+    let mut world = facing(Slinger, 12);
+    world.wait_for(10, |world| world.view.cart.damage() > 0);
+    assert!(!world.enemies[0].pos.is_within(2, world.view.cart.pos));
+    assert_eq!(lost_to(&world, Slinger), 0);
+}
+
+#[test]
 fn a_burrower_cannot_be_hit_until_it_comes_up_under_the_cart() {
     let mut world = facing(Burrower, 12);
     world.hurt_enemy(0, Blow::by(None, 9999));

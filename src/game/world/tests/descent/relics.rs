@@ -131,6 +131,22 @@ fn healing_past_full_becomes_a_barrier_that_is_hit_first() {
 }
 
 #[test]
+fn meltwater_heals_a_teammate_only_for_a_chilled_death() {
+    let healed = |status| {
+        let mut world = arena(&[Tender, Warden]);
+        world.hold_fire();
+        world.give(1, Relic::Meltwater);
+        world.set(StagedWorldChange::SetHealth { who: seat(2), health: 20 });
+        let index = world.add_dummy(EnemyKind::Crawler, 8, 5);
+        world.afflict(index, status, None);
+        world.hurt_enemy(index, Blow::by(None, 9999));
+        world.wait(1);
+        world.me(2).health - 20
+    };
+    assert_eq!([healed(Chilled), healed(Marked)], [3, 0]);
+}
+
+#[test]
 fn picks_wait_for_an_absent_player_and_a_late_joiner_is_owed_them_all() {
     let mut world = arena(&[Tender, Warden]);
     world.set_control(seat(1), Control::Autopilot);

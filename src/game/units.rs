@@ -34,6 +34,11 @@ impl SeatId {
     pub fn index(self) -> usize {
         usize::from(self.0 - 1)
     }
+
+    /// In a vote on the way to go. The leader's breaks a tie, and never outweighs two others.
+    pub(super) fn vote_weight(self, leader: Option<Self>) -> usize {
+        2 + usize::from(Some(self) == leader)
+    }
 }
 
 impl TryFrom<u8> for SeatId {

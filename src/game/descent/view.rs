@@ -117,7 +117,7 @@ impl CampState {
     pub fn favourite(&self, leader: Option<SeatId>) -> usize {
         let support = |index: usize| {
             let votes = self.votes.iter().filter(|&&(_, choice)| usize::from(choice) == index);
-            votes.map(|&(seat, _)| 2 + usize::from(Some(seat) == leader)).sum::<usize>()
+            votes.map(|&(seat, _)| seat.vote_weight(leader)).sum::<usize>()
         };
         (0..self.galleries.len()).rev().max_by_key(|&index| support(index)).unwrap_or(0)
     }

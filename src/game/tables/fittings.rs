@@ -37,7 +37,7 @@ table! {
             .with(&[(Stat::Plough, 1)]),
         Bell => row("Bell", "Rings when a crowd closes in, and dazes it.", 60,
             &[Rule::on(Timer, &[Afflict(AroundOwner(6), EnemyStatus::Dazed)]).when(&[Facing(4)]).rest(12)]),
-        BoilerGun => row("Boiler Gun", "Shells the toughest enemy. Faster if stoked.", 80,
+        BoilerGun => row("Boiler Gun", "Shells the toughest foe, unless banked.", 80,
             &[Rule::on(Timer, &[Blast(Toughest, 40)]).when(&[Fire(Throttle::Steady), Facing(1)]).rest(2),
               Rule::on(Timer, &[Blast(Toughest, 40)]).when(&[Fire(Throttle::Stoked), Facing(1)]).rest(1)]),
         Plating => row("Plating", "The cart takes half the damage.", 60, &[]).with(&[(Stat::DamageTakenPercent, -50)]),

@@ -91,7 +91,7 @@ table! {
             &[Rule::on(Hit, &[Damage(Others(2), 38)]).when(&[Is(Marked)])]),
         IllOmen => row("Ill Omen", "A marked enemy's death marks those near.", 8,
             &[Rule::on(Death, &[Afflict(AroundTarget(3), Marked), Damage(AroundTarget(3), 7)]).when(&[Is(Marked)])]),
-        Guillotine => row("Guillotine", "You finish marked enemies at a third health.", 4,
+        Guillotine => row("Guillotine", "Marked foes at a third health take 900.", 4,
             &[Rule::on(Hit, &[Damage(Target, 900)]).when(&[Is(Marked), Below(34)])]),
         Hourglass => row("Hourglass", "Marked deaths hurry your cooldowns.", 8,
             &[Rule::on(Death, &[Recharge(16)]).when(&[Is(Marked)])]),
@@ -126,7 +126,7 @@ table! {
             &[Rule::on(Hurt, &[Damage(AroundOwner(2), 50)]).rest(1)]),
         AlarmBell => row("Alarm Bell", "Near death, you hurl foes back and shield.", 6,
             &[Rule::on(Hurt, &[Shove(AroundOwner(4)), Barrier(0, 40)]).when(&[Wounded(35)]).rest(25)]),
-        SpareLamp => row("Spare Lamp", "Once a gallery, get yourself up, in a blast.", 8,
+        SpareLamp => row("Spare Lamp", "Revives explode. Self-revive once a gallery.", 8,
             &[Rule::on(Revive, &[Blast(AroundOwner(4), 80)])]).with(&[(Stat::SelfRevives, 1)]),
 
         // Hitting harder
@@ -149,7 +149,7 @@ table! {
         // With a price
         GlassPick => row("Glass Pick", "Hits burst. You take half again the damage.", 7,
             &[Rule::on(Hit, &[Blast(AroundTarget(1), 22)])]).with(&[(Stat::DamageTakenPercent, 50)]).cursed(),
-        BloodPact => row("Blood Pact", "Abilities come twice as fast, for 6 health.", 8,
+        BloodPact => row("Blood Pact", "Quicker, harder abilities. Each costs 6 HP.", 8,
             &[Rule::on(Cast, &[Bleed(6)])]).with(&[(Stat::Focus, 2), (Stat::DamagePercent, 20)]).cursed(),
         GreedyPurse => row("Greedy Purse", "Your kills drop ore, and wake the mine.", 1,
             &[Rule::on(Kill, &[Ore(5), Noise(1)]).rest(4)]).cursed(),

@@ -139,7 +139,7 @@ impl World {
         self.fork_votes.push((seat, wanted));
         let support = |way: bool| {
             let voters = self.fork_votes.iter().filter(|&&(_, long_way)| long_way == way);
-            voters.map(|&(voter, _)| 2 + usize::from(Some(voter) == self.view.progress.leader)).sum::<usize>()
+            voters.map(|&(voter, _)| voter.vote_weight(self.view.progress.leader)).sum::<usize>()
         };
         if self.mode() == Mode::Campaign || support(wanted) > support(!wanted) {
             self.switch_track();

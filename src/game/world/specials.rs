@@ -38,6 +38,7 @@ impl World {
             (AfterStrike::Lands, AttackArea::Disc { centre, .. }) => self.enemies[enemy_index].crash_at(centre, now),
             (AfterStrike::Bursts, AttackArea::Disc { centre, radius }) => {
                 self.enemies[enemy_index].health = 0;
+                self.fire_death(enemy_index, None);
                 self.hurt_enemies_within(centre, radius, Blow::by(None, BURST_DAMAGE).blast());
             }
             _ => {}

@@ -21,6 +21,7 @@ impl World {
         let choices = view.mine().and_then(|mine| mine.camp.as_ref()).map(|camp| camp.galleries.len());
         self.maps.len() == usize::from(made)
             && view.progress.map < view.progress.maps
+            && (!self.descent.is_generated || view.descent.is_some())
             && choices != Some(0)
             && self.cart_state.route.get(usize::from(view.cart.metres)) == Some(&view.cart.pos)
             && view.heroes.is_sorted_by(|a, b| a.seat < b.seat)

@@ -8,8 +8,8 @@ use super::{DamageSource, Relic, SeatId};
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct RunReport {
-    /// What did the most damage in the last seconds, to the cart if it broke and otherwise to the crew. `None`
-    /// unless the run was lost that way. [`DamageSource::answer`] says what to do about it.
+    /// The boss, or else what did the most damage in the last seconds, to the cart if it broke and otherwise to the
+    /// crew. `None` unless the run was lost that way. [`DamageSource::answer`] says what to do about it.
     pub cause: Option<DamageSource>,
     /// At most two, the most useful first.
     pub advice: Vec<Advice>,

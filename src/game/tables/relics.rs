@@ -66,7 +66,7 @@ table! {
             &[Rule::on(Dodge, &[Leave(PatchKind::Frost), Afflict(AroundTarget(4), Chilled)])]),
         ColdSnap => row("Cold Snap", "Your abilities chill everything near.", 4,
             &[Rule::on(Cast, &[Afflict(AroundOwner(6), Chilled)])]),
-        ColdHearth => row("Cold Hearth", "While the fire is banked, you chill and cut.", 2,
+        ColdHearth => row("Cold Hearth", "A banked fire freezes and hurts foes near.", 2,
             &[Rule::on(Timer, &[Afflict(AroundOwner(4), Chilled), Damage(AroundOwner(4), 30)])
                 .when(&[Fire(Throttle::Banked), Facing(1)]).rest(1)]),
         StillBreath => row("Still Breath", "A revive freezes the room and heals you all.", 5,
@@ -85,7 +85,7 @@ table! {
         // Marked
         Chalk => row("Chalk", "Every second hit marks a pack.", 5,
             &[Rule::on(Hit, &[Afflict(AroundTarget(1), Marked)]).when(&[Nth(2)])]),
-        Canary => row("Canary", "It marks and pecks the toughest enemy near.", 3,
+        Canary => row("Canary", "Marks and hurts the toughest enemy near.", 3,
             &[Rule::on(Timer, &[Afflict(Toughest, Marked), Damage(Toughest, 90)]).when(&[Facing(1)]).rest(3)]),
         PlumbLine => row("Plumb Line", "Hits on marked enemies leap to two more.", 5,
             &[Rule::on(Hit, &[Damage(Others(2), 38)]).when(&[Is(Marked)])]),
@@ -101,7 +101,7 @@ table! {
         // The dark
         SplitPrism => row("Split Prism", "In the dark, your hits split in four.", 5,
             &[Rule::on(Hit, &[Damage(Others(3), 44)]).when(&[Dark])]),
-        OwlEye => row("Owl Eye", "The dark hurts no extra, and there you mark.", 3,
+        OwlEye => row("Owl Eye", "No extra harm in the dark. Hits there mark.", 3,
             &[Rule::on(Hit, &[Afflict(AroundTarget(1), Marked)]).when(&[Dark])]).with(&[(Stat::NightSight, 1)]),
         GlowMoss => row("Glow Moss", "You heal in the dark.", 4,
             &[Rule::on(Timer, &[Heal(0, 6)]).when(&[Dark, Wounded(100)]).rest(1)]),

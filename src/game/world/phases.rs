@@ -121,6 +121,7 @@ impl World {
         if matches!(self.phase(), Phase::Ended(_)) {
             return;
         }
+        self.tally.last_boss = self.boss().map(|boss| boss.kind);
         self.end_fight();
         if outcome == Outcome::Won {
             self.bank_ore();

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::World;
 use super::state::add_to;
-use crate::game::{Advice, DamageSource, Hero, HeroReport, Outcome, Phase, RunReport, SeatId, seconds};
+use crate::game::{Advice, DamageSource, EnemyKind, Hero, HeroReport, Outcome, Phase, RunReport, SeatId, seconds};
 
 /// A report names this many sources for each hero, which keeps it small on the wire.
 const LISTED: usize = 4;
@@ -38,14 +38,17 @@ impl World {
                 rescues: hero.tally.revives.saturating_add(tally.freed),
             }
         };
+        // In a boss fight its followers may land the blows, but the lesson is the boss's.
+        let boss = self.tally.last_boss.map(|enemy| DamageSource::Enemy { enemy });
+        let cause = recent.and_then(|recent| boss.or(largest_first(recent).first().map(|&(harm, _)| harm)));
         RunReport {
-            cause: recent.and_then(|recent| Some(largest_first(recent).first()?.0)),
-            advice: if recent.is_some() { self.advice() } else { Vec::new() },
+            cause,
+            advice: if recent.is_some() { self.advice(cause) } else { Vec::new() },
             heroes: self.view.heroes.iter().map(hero_report).collect(),
         }
     }
 
-    fn advice(&self) -> Vec<Advice> {
+    fn advice(&self, cause: Option<DamageSource>) -> Vec<Advice> {
         let (view, tally) = (&self.view, &self.tally);
         let recent: u64 = tally.recent_to_crew.iter().map(|&(_, amount)| u64::from(amount)).sum();
         let fell = self.phase() == Phase::Ended(Outcome::CrewFell);
@@ -61,7 +64,8 @@ impl World {
             (Advice::LeaveMarkedFloor, is_most(tally.recent_marked)),
             (Advice::SpendOre, view.mine().is_some_and(|mine| mine.purse >= 80)),
             (Advice::Hurry, in_descent(self.descent.wake_ticks > seconds(400) * (gallery + 1))),
-            (Advice::UseAbilities, true),
+            // The answer to crawlers says this already.
+            (Advice::UseAbilities, cause != Some(DamageSource::Enemy { enemy: EnemyKind::Crawler })),
         ];
         habits.into_iter().filter_map(|(advice, applies)| applies.then_some(advice)).take(2).collect()
     }

@@ -77,7 +77,7 @@ impl SettingsForm {
         });
         let hint = match (self.focus, settings.movement) {
             (SettingsFormItem::Name, _) => "What the crew calls you.",
-            (SettingsFormItem::Class, _) => "What you start as. You can still change it in the lobby.",
+            (SettingsFormItem::Class, _) => "What you play as. With friends, you can change it in the lobby.",
             (SettingsFormItem::Colour, _) => "Auto follows your terminal. Truecolor looks best, if it has it.",
             (SettingsFormItem::Theme, _) => "For panels and text. The mine is always dark.",
             (SettingsFormItem::Symbols, _) => "ASCII only is for fonts that lack blocks and lines.",

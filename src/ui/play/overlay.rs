@@ -200,6 +200,7 @@ fn quit(cx: &ScreenContext) -> Dialog {
     let stay = key("Esc", "stay");
     let is_over = matches!(cx.screen(), RunScreen::End(_));
     let saved = if is_over { "" } else { "The run is saved, and you can pick it up from the menu." };
+    let give_up = format!("To give the run up, stay and press {}.", cx.keys.name(KeyAction::Votes));
     let dialog = Dialog::new(ColourRole::Ember, "Quit?", 62);
     match cx.role {
         PlayerRole::Tour => {
@@ -208,7 +209,9 @@ fn quit(cx: &ScreenContext) -> Dialog {
         PlayerRole::Solo if is_over => {
             dialog.body([row(ColourRole::Text, "This run is over.")]).keys([key("Enter", "quit"), stay])
         }
-        PlayerRole::Solo => dialog.body([row(ColourRole::Text, saved)]).keys([key("Enter", "save and quit"), stay]),
+        PlayerRole::Solo => dialog
+            .body([row(ColourRole::Text, saved), row(ColourRole::Dim, give_up)])
+            .keys([key("Enter", "save and quit"), stay]),
         PlayerRole::Host if is_over => dialog
             .body([
                 bold(ColourRole::Danger, "You are hosting: quitting closes the room for everyone."),

@@ -187,7 +187,10 @@ fn in_passing(repair: Option<TextRow>, cx: &ScreenContext) -> Vec<TextRow> {
         Some(site) => vec![bold(ColourRole::Text, site.kind.title()), row(ColourRole::Gold, site.kind.blurb())],
         None => {
             let has_spare_coal = throttle_prompt(cx.view()) == Some(Throttle::Stoked) && cx.seated.can_throttle();
-            let stoke = has_spare_coal.then(|| cx.key(KeyAction::Stoke, "stoke the fire: there is coal to spare"));
+            // A new crew has enough to learn before its first relic, and so has one in a fight.
+            let has_time = cx.view().enemies.is_empty() && cx.hero().is_some_and(|hero| !hero.build.relics.is_empty());
+            let stoke = (has_spare_coal && has_time)
+                .then(|| cx.key(KeyAction::Stoke, "stoke the fire: there is coal to spare"));
             errand.or(repair).or(stoke).into_iter().collect()
         }
     }

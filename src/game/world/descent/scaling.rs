@@ -15,8 +15,8 @@ const BOSS_PERCENT: u32 = 50;
 const DAMAGE_PER_LEVEL: u32 = 8;
 const COUNT_PER_LEVEL: u32 = 6;
 /// A run opens with few enemies that hardly hurt, so that a new crew can find its keys, and then ramps up.
-const GENTLE_TICKS: u32 = seconds(40);
-const RAMP_TICKS: u32 = seconds(80);
+const GENTLE_TICKS: u32 = seconds(55);
+const RAMP_TICKS: u32 = seconds(65);
 
 /// How enemies suit a crew of one size, in percent of what a crew of four meets.
 #[derive(Clone, Copy)]

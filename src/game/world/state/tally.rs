@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::game::{DamageOrigin, DamageSource, MAX_SEATS};
+use crate::game::{DamageOrigin, DamageSource, EnemyKind, MAX_SEATS};
 
 /// The totals of a run. No rule reads them.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -15,6 +15,9 @@ pub struct RunTally {
     /// The parts of `recent_to_crew` that came in the dark, and from marked floor.
     pub recent_in_dark: u32,
     pub recent_marked: u32,
+    /// The boss that was alive when the run ended.
+    #[serde(default)]
+    pub last_boss: Option<EnemyKind>,
 }
 
 /// One hero's part of a [`RunTally`].

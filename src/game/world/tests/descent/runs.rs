@@ -25,7 +25,7 @@ fn the_descents_seed_catalogue_is_unchanged() {
         }
         format!("{:016x}", hasher.finish())
     });
-    assert_eq!((RULES_VERSION, hashes.join(" ").as_str()), (1, "HASHES"));
+    assert_eq!((RULES_VERSION, hashes.join(" ").as_str()), (1, "ef523d4a7f7471a4 244fe28590261639"));
 }
 
 #[test]
@@ -93,6 +93,15 @@ fn a_loss_names_its_cause_and_what_to_try() {
     let report = world.report();
     assert_eq!(report.cause, Some(DamageSource::Enemy { enemy: EnemyKind::Shieldback }));
     assert_eq!(report.advice, [Advice::TakePicks, Advice::StayInTheLight]);
+}
+
+#[test]
+fn a_loss_in_a_boss_fight_is_put_down_to_the_boss() {
+    let mut world = arena(&[Class::Scout; 2]);
+    world.add_dummy(EnemyKind::MothQueen, 20, 5);
+    (0..2).for_each(|hero| _ = world.hurt_hero(hero, 999, DamageSource::Enemy { enemy: EnemyKind::Crawler }));
+    world.wait(1);
+    assert_eq!(world.report().cause, Some(DamageSource::Enemy { enemy: EnemyKind::MothQueen }));
 }
 
 #[test]

@@ -23,6 +23,8 @@ const UNSTEADY_FOR: Duration = Duration::from_secs(10);
 /// Neither counts while the last chunk may still be in a queue, or soon after the game alone has filled the path.
 const CHUNK_DRAINS_WITHIN: Duration = Duration::from_secs(2);
 const FULL_PATH_COUNTS_FOR: Duration = Duration::from_secs(10);
+/// A longer round trip is taken for a standing queue, until it has held steady.
+const LONGEST_TRUSTED_PATH: Duration = Duration::from_millis(200);
 const LONGEST_REST: Duration = Duration::from_millis(500);
 
 #[derive(Default)]
@@ -58,7 +60,12 @@ impl ReplayPacer {
         if self.in_flight.is_some() || now < self.rests_until || live.path_is_full() || latest.is_zero() {
             return None;
         }
-        let path = *self.path.insert(self.path.unwrap_or(shortest).min(latest));
+        let believed = self.path.unwrap_or(shortest.min(LONGEST_TRUSTED_PATH));
+        let path = *self.path.insert(believed.min(latest));
+        // Sizes that were measured against too long a path made it look wider than it is.
+        if latest + QUEUE_ALLOWED < believed {
+            self.safe_sizes.clear();
+        }
         if latest > path + QUEUE_ALLOWED {
             self.note_late_frame(latest, now);
             return None;

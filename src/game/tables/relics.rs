@@ -126,7 +126,7 @@ table! {
             &[Rule::on(Hurt, &[Damage(AroundOwner(2), 50)]).rest(1)]),
         AlarmBell => row("Alarm Bell", "Near death, you hurl foes back and shield.", 6,
             &[Rule::on(Hurt, &[Shove(AroundOwner(4)), Barrier(0, 40)]).when(&[Wounded(35)]).rest(25)]),
-        SpareLamp => row("Spare Lamp", "Revives explode. Self-revive once a gallery.", 8,
+        SpareLamp => row("Spare Lamp", "Revives explode. Rise alone once a gallery.", 8,
             &[Rule::on(Revive, &[Blast(AroundOwner(4), 80)])]).with(&[(Stat::SelfRevives, 1)]),
 
         // Hitting harder

@@ -124,7 +124,8 @@ impl SimDisk {
     pub fn writes_are_behind(&self, now: Duration) -> bool {
         // A stalled host's slow writes stay in the queue past their time.
         let earliest = self.queue.front().map_or(now, |(done, _)| now.min(*done));
-        self.last_write_trouble.is_some_and(|then| earliest < then + RECOVERS_WITHIN)
+        // No time is enough to catch up on a disk that is still full.
+        self.last_write_trouble.is_some_and(|then| self.is_full || earliest < then + RECOVERS_WITHIN)
     }
 
     /// Whether a power cut may cost more than it is promised to.

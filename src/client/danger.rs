@@ -27,7 +27,7 @@ impl HeroDanger {
         match hero.life {
             Life::Down { .. } | Life::Dead => None,
             Life::Pinned { .. } => Some(Self::Pinned),
-            Life::Standing if hero.health <= hero.max_health / 3 => Some(Self::LowHealth),
+            Life::Standing if hero.is_low_on_health() => Some(Self::LowHealth),
             Life::Standing if is_marked() => Some(Self::InTelegraph),
             Life::Standing => is_attacked().then_some(Self::Attacked),
         }

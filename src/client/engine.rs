@@ -85,7 +85,14 @@ impl Client {
         });
         let link = LinkState::Connecting { attempts: 0 };
         let mut client = Self {
-            state: ClientState { link, seated: None, feed: VecDeque::new(), recap: None, story: Vec::new() },
+            state: ClientState {
+                link,
+                seated: None,
+                feed: VecDeque::new(),
+                recap: None,
+                story: Vec::new(),
+                play_clock: Default::default(),
+            },
             race: DialRace::default(),
             link_monitor: LinkMonitor::new(now),
             snapshots: SnapshotBuffer::default(),

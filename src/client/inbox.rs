@@ -169,6 +169,7 @@ impl Client {
         self.link_monitor.see(frame, tick, me, &scene.roster.rules, now);
         (seat.allowance, self.last_event) = (me.allowance, Some(last_event));
         seat.shown = Some(tick);
+        self.state.play_clock.observe(tick, scene.view.progress.now);
 
         let earlier = self.state.seated.take();
         let same_map = earlier.as_ref().filter(|seated| seated.scene.view.progress.map == scene.view.progress.map);

@@ -17,6 +17,7 @@ mod link_monitor;
 mod objective;
 mod options;
 mod output;
+mod play_clock;
 mod prediction;
 mod race;
 mod recap;
@@ -37,6 +38,7 @@ pub use event_text::{capitalised, damage_source_name, damage_sources_name, tell}
 pub use objective::*;
 pub use options::*;
 pub use output::*;
+pub use play_clock::PlayClock;
 pub use recap::{
     Concern, Gravity, MissedPlay, Recap, RecapFact, RecapLine, RecapMoment, RecapTopic, Remedy, Situation, by_topic,
 };

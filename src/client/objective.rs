@@ -1,6 +1,6 @@
 //! The next thing to do, in a sentence.
 
-use crate::game::{Objective, Outcome, Phase, SeatId};
+use crate::game::{Life, Objective, Outcome, Phase, SeatId};
 use crate::protocol::{Presence, Scene};
 
 pub fn objective_sentence(scene: &Scene, me: SeatId) -> String {
@@ -17,7 +17,11 @@ pub fn objective_sentence(scene: &Scene, me: SeatId) -> String {
         }
         Objective::FetchCoal => "The fire is low. Bring coal to the cart.".to_owned(),
         Objective::FindKey => "The gate is locked. Find its key.".to_owned(),
-        Objective::BringKey { carrier } if carrier == me => "You have the key. Take it to the gate.".to_owned(),
+        Objective::BringKey { carrier } if carrier == me => match scene.view.hero(me).map(|hero| hero.life) {
+            Some(Life::Down { .. }) => "You are down. The gate must wait for you and the key.".to_owned(),
+            Some(Life::Pinned { .. }) => "You are pinned. The gate must wait for you and the key.".to_owned(),
+            _ => "You have the key. Take it to the gate.".to_owned(),
+        },
         Objective::BringKey { carrier } if is_away(carrier) => {
             format!("The gate needs the key. {} is away: take it from them.", name(carrier))
         }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::event_line::EventLine;
+use super::play_clock::PlayClock;
 use super::recap::Recap;
 use crate::game::{Action, Dir, Hero, Pos, SeatId, Terrain};
 use crate::protocol::{Moment, PlayerRequest, Refusal, Scene};
@@ -21,6 +22,8 @@ pub struct ClientState {
     pub recap: Option<Recap>,
     /// The main events of the run that this client saw, for the end screen.
     pub story: Vec<EventLine>,
+    /// Dates the story.
+    pub play_clock: PlayClock,
 }
 
 /// The run as this player last saw it.

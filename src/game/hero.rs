@@ -34,6 +34,11 @@ impl Hero {
         self.is_on_map() && matches!(self.life, Life::Down { .. })
     }
 
+    /// Still standing, on a third of their health or less.
+    pub fn is_low_on_health(&self) -> bool {
+        self.life == Life::Standing && self.health <= self.max_health / 3
+    }
+
     pub fn has_effect(&self, wanted: Effect) -> bool {
         self.effects.iter().any(|&(effect, _)| effect == wanted)
     }

@@ -219,7 +219,7 @@ pub fn screens() -> Vec<(&'static str, Screen)> {
         ("paused", halted(HaltReason::Paused)),
         ("count_in", halted(HaltReason::CountIn { until: TICK_NOW + secs(2) })),
         ("vote", guest(voting())),
-        ("votes", after("v↓")),
+        ("votes", after("v")),
         ("calls", after("c")),
         ("chat", after("\nbehind you")),
         ("chart", after("m")),

@@ -238,9 +238,9 @@ fn without_a_host_a_player_can_retry_cancel_or_join_anew() {
 fn votes_are_cast_on_any_screen_and_never_on_a_motion_that_moved() {
     let hold = VoteTopic::Hold { seat: seat(2) };
     assert_eq!(Player::guest(voting()).types("n"), [ask(PlayerRequest::Vote { motion: hold, yes: false })]);
-    assert_eq!(Player::guest(fight()).types("v↓\n"), [ask(PlayerRequest::Vote { motion: hold, yes: true })]);
+    assert_eq!(Player::guest(fight()).types("v\n"), [ask(PlayerRequest::Vote { motion: hold, yes: true })]);
     let mut ana = Player::guest(fight());
-    ana.types("v↓");
+    ana.types("v");
     ana.state = fight_with(|seated| seated.scene.roster.members[1].presence = Presence::Connected);
     assert_eq!(ana.types("\n"), [], "the first line is now Give up");
 }

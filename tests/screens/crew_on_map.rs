@@ -137,3 +137,16 @@ fn the_map_and_the_crew_panel_both_flag_an_autopilot_in_danger() {
     assert!(safe.contains("auto") && !safe.contains("auto:"), "{safe}");
     assert!(!map_of(|seated| seated.scene.view.heroes[2].health = 20).contains("low health"));
 }
+
+#[test]
+fn labels_in_a_crowd_never_cover_or_touch_each_other() {
+    let state = crate::descent_scenes::changed(crowded(fight()), |seated| {
+        for (hero, x) in seated.scene.view.heroes.iter_mut().skip(1).zip(20..) {
+            (hero.control, hero.health, hero.pos) = (Control::Autopilot, 5, Pos::new(x, 10));
+        }
+    });
+    let map = Watcher::without_colour(state).small_map(0);
+    let whole = map.matches("auto: low health").count();
+    assert!(whole >= 4 && !map.contains("healthauto"), "{map}");
+    assert_eq!(["auto", "low", "health"].map(|word| map.matches(word).count()), [whole; 3], "{map}");
+}

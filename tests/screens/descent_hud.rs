@@ -1,6 +1,6 @@
 //! What a new player can read off a Descent's screens at 80×24.
 
-use emberline::client::{ClientState, tell};
+use emberline::client::{ClientState, LineTone, tell};
 use emberline::game::*;
 use emberline::protocol::Event;
 use emberline::ui::PlayerRole;
@@ -222,4 +222,61 @@ fn the_descents_events_are_told_in_both_persons() {
     assert_eq!(both(stoked), ["You stoked the fire.", "Cy stoked the fire."]);
     let worked = GameEventKind::SiteWorked { site: SiteKind::Nest };
     assert_eq!(both(worked), ["You burnt the nest.", "Cy burnt the nest."]);
+}
+
+#[test]
+fn a_combo_at_camp_names_the_other_relic() {
+    let text = shown(descent_camp(), "↑");
+    assert!(text.contains("when they die. + fed by Tinderbox"), "{text}");
+}
+
+#[test]
+fn the_objective_keeps_its_arrow_however_long_it_is() {
+    let detours = SiteKind::all().map(|site| (Objective::Visit { site }, site.blurb()));
+    for (objective, words) in detours {
+        let state = changed(descent(), |seated| seated.scene.view.progress.objective = objective);
+        let top = |screen: Screen, width| screen.text(width, 24).lines().next().unwrap().to_owned();
+        let full = top(Screen::Play(PlayerRole::Guest, state.clone(), ""), 80);
+        assert!(full.contains(words) && full.contains("↗ 21 m"), "{full}");
+        assert!(top(Screen::Compact(state), 50).contains('↗'), "{objective:?}");
+    }
+}
+
+#[test]
+fn a_downed_player_is_not_told_to_carry_the_key() {
+    let state = changed(descent(), |seated| {
+        seated.scene.view.progress.objective = Objective::BringKey { carrier: seat(1) };
+        seated.scene.view.heroes[0].life = Life::Down { dies_at: TIME + 200 };
+    });
+    let text = shown(state, "");
+    assert!(text.contains("◆ You are down.") && !text.contains("Take it to the gate"), "{text}");
+}
+
+#[test]
+fn the_detour_tip_goes_with_its_site() {
+    let mut ana = Player::guest(changed(descent(), |seated| {
+        seated.scene.view.enemies.clear();
+        seated.scene.view.progress.objective = Objective::Visit { site: SiteKind::Cache };
+    }));
+    assert!(banner_after(&mut ana, 0).contains("Relics lie off the rail"));
+    ana.state = changed(ana.state, |seated| seated.scene.view.progress.objective = Objective::Haul);
+    assert!(!banner_after(&mut ana, 1).contains("Relics lie off the rail"));
+}
+
+#[test]
+fn a_label_keeps_clear_of_a_tip_from_its_first_frame() {
+    let text = shown(descent(), "");
+    assert!(text.contains(EnemyKind::Brute.answer()) && text.contains("goal ↗ 21 m"), "{text}");
+}
+
+#[test]
+fn the_storys_clock_leaves_out_a_pause() {
+    let mut state = ended(descent(), Outcome::Won);
+    // The world stood still for 100 s of the last 110.
+    state.play_clock = Default::default();
+    state.play_clock.observe(TICK_NOW - secs(110), GameTime(TIME.0 - 10 * TICKS_PER_SECOND));
+    state.play_clock.observe(TICK_NOW, TIME);
+    state.story = [(120, "Before."), (5, "After.")].map(|(ago, text)| told(ago, LineTone::Plain, text)).into();
+    let text = shown(state, "←");
+    assert!(text.contains("3:50 · Before.") && text.contains("4:05 · After."), "{text}");
 }

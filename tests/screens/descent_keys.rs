@@ -1,7 +1,7 @@
 //! What keys and the mouse ask for in a Descent.
 
 use crossterm::event::{KeyModifiers, MouseEvent, MouseEventKind};
-use emberline::client::{ClientState, LinkState};
+use emberline::client::{ClientState, LinkState, SeatView};
 use emberline::game::{AbilitySlot, Action, Dir, Fitting, Outcome, Pos, Purchase, Throttle};
 use emberline::protocol::PlayerRequest;
 use emberline::ui::InputEvent;
@@ -85,7 +85,28 @@ fn enter_alone_gets_through_camp_and_spends_nothing() {
     let mut ana = Player::guest(descent_camp());
     assert_eq!(ana.types("\n"), [act(Action::PickRelic(0))]);
     ana.state = changed(ana.state, |seated| build(seated).offer = None);
-    assert_eq!(ana.types("\n\n"), [act(Action::VoteGallery(0)), ask(PlayerRequest::Ready(true))]);
+    assert_eq!(ana.types("\n"), [act(Action::VoteGallery(0))]);
+    ana.state = changed(ana.state, |seated| mine(seated).camp.as_mut().unwrap().votes.push((seat(1), 0)));
+    assert_eq!(ana.types("\n\n"), [ask(PlayerRequest::Ready(true))]);
+}
+
+#[test]
+fn the_camps_cursor_stays_on_its_line_after_a_vote_or_a_purchase() {
+    type Answer = fn(&mut SeatView);
+    let cases: [(&str, Answer, &str); 4] = [
+        ("↓↓↓↓", |seated| mine(seated).camp.as_mut().unwrap().votes.push((seat(1), 1)), "▶ Chasms"),
+        ("↑↑↑↑↑↑", |seated| _ = mine(seated).camp.as_mut().unwrap().stock.remove(0), "▶ Plough       ✓ fitted"),
+        ("↑↑↑", |seated| seated.scene.view.cart.segments = 3, "▶ Repair       ✓ mended"),
+        ("↑↑", |seated| mine(seated).purse -= 10, "▶ Reroll"),
+    ];
+    for (typed, answer, line) in cases {
+        let mut ana = Player::guest(descent_camp());
+        ana.types(typed);
+        let place = ana.sees().iter().position(|line| line.contains('▶')).unwrap();
+        assert_eq!(ana.types("\n").len(), 1);
+        ana.state = changed(ana.state, answer);
+        assert!(ana.sees()[place].contains(line), "{}", ana.sees().join("\n"));
+    }
 }
 
 #[test]
@@ -116,7 +137,7 @@ fn the_shop_refuses_what_is_too_dear_and_never_swaps_the_goods() {
     assert!(ana.sees()[23].contains(&format!("costs {} ore, and the crew has 65", Fitting::BoilerGun.row().price)));
     ana.types("↑");
     ana.state = changed(ana.state, |seated| _ = mine(seated).camp.as_mut().unwrap().stock.remove(0));
-    assert_eq!(ana.types("\n"), [act(Action::PickRelic(0))], "a teammate bought the Plough");
+    assert_eq!(ana.types("\n"), [], "a teammate bought the Plough");
 }
 
 #[test]

@@ -18,3 +18,4 @@ mod replay;
 mod scenes;
 mod settings;
 mod settings_file;
+mod solo;

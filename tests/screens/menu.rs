@@ -90,7 +90,7 @@ fn a_solo_run_is_a_descent_until_it_is_set_up_otherwise_and_the_daily_mine_never
     let campaign = GameChoices { game: MenuGame::Campaign, bots: 2, ..usual };
     let daily = GameChoices { game: MenuGame::Daily, ..usual };
     // The peril that is chosen first goes when the campaign is.
-    let chosen = choices(&facts(), keys("su↓↓→↓←↓←\n\u{1b}sd"));
+    let chosen = choices(&facts(), keys("su↓↓→↓←↓↓←\n\u{1b}sd"));
     assert_eq!(chosen, [usual, campaign, campaign, daily].map(MenuChoice::Solo));
 }
 

@@ -209,7 +209,10 @@ pub fn fight() -> ClientState {
         told(6, LineTone::Chat, "Cy: watch the left"),
         told(2, LineTone::Danger, "A Brute is near."),
     ];
-    ClientState { link: LinkState::Live, seated: Some(seated), story: feed.to_vec(), feed: feed.into(), recap: None }
+    let mut play_clock = PlayClock::default();
+    play_clock.observe(TICK_NOW, TIME);
+    let (story, feed) = (feed.to_vec(), feed.into());
+    ClientState { link: LinkState::Live, seated: Some(seated), story, feed, recap: None, play_clock }
 }
 
 /// The fight, with a change to what the client holds.

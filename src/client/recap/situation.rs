@@ -140,7 +140,7 @@ impl<'a> HeroSurroundings<'a> {
         });
         let in_trouble = mates.iter().filter_map(|mate| self.mate_in_trouble(mate));
         let is_fighting = is_in_fight(self.view, self.me.seat);
-        let weak = mates.iter().find(|mate| is_weak(mate) && is_fighting).map(|mate| self.weak_mate(mate));
+        let weak = mates.iter().find(|mate| mate.is_low_on_health() && is_fighting).map(|mate| self.weak_mate(mate));
         let [mut on_me, on_cart] = self.attackers();
         let nearby = self.nearby_enemies().filter(|_| on_me.is_none() && on_cart.is_none());
         let swarm = on_me.take_if(|_| self.enemies_within(ON_STEPS, self.seated.predicted).len() >= SWARM);
@@ -241,7 +241,7 @@ impl<'a> HeroSurroundings<'a> {
         let bandage = (0..).zip(self.me.items).find(|&(_, item)| item == Some(Item::Bandage));
         let text = format!("You have only {} health.", self.me.health);
         match bandage {
-            _ if !is_weak(self.me) => None,
+            _ if !self.me.is_low_on_health() => None,
             Some((slot, _)) => Some(Concern::danger(text).remedy(Remedy::UseItem(slot))),
             None => {
                 let nearest = self.enemies_within(NEAR_STEPS, self.seated.predicted).into_iter().next()?;
@@ -361,10 +361,6 @@ impl<'a> HeroSurroundings<'a> {
         let joint = if is_standing { "and" } else { "and have" };
         format!("Now: {you}{}.", self.owed().map(|owed| format!(", {joint} {owed} to pick")).unwrap_or_default())
     }
-}
-
-fn is_weak(hero: &Hero) -> bool {
-    hero.life == Life::Standing && hero.health <= hero.max_health / 3
 }
 
 /// "A Brute and 4 spitters are". Of more than two kinds, only the greatest is named.

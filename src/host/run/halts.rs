@@ -158,6 +158,7 @@ impl Run {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::game::StagedWorldChange;
     use crate::host::HostConfig;
     use crate::host::run::{NewPlayer, RunChange};
     use crate::host::token::TokenHash;
@@ -175,6 +176,17 @@ mod tests {
         let before = run.world.view().progress.now;
         (0..100).for_each(|_| run.apply(&RunChange::Tick(Vec::new())));
         run.world.view().progress.now > before
+    }
+
+    #[test]
+    fn a_camp_that_only_bots_prolong_shows_no_wait_for_a_player() {
+        let config = HostConfig { autostart: Some(1), mode: Mode::Descent, ..HostConfig::new(Secret([0; 32])) };
+        let mut run = Run::new(Default::default(), Default::default(), &config, Secret([0; 32]));
+        let (ana, tick) = (join(&mut run, 1), RunChange::Tick(Vec::new()));
+        assert!(world_moves(&mut run));
+        run.world.stage(&StagedWorldChange::JumpToCamp).unwrap();
+        [tick.clone(), RunChange::Ask(ana, PlayerRequest::Ready(true)), tick].iter().for_each(|it| run.apply(it));
+        assert_eq!((run.world.phase(), run.roster().barrier_ends), (Phase::Camp, None));
     }
 
     #[test]

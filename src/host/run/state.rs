@@ -269,7 +269,8 @@ impl Run {
             capacity: self.capacity,
             members: self.seats.iter().map(member).collect(),
             halt: self.halt,
-            barrier_ends: self.barrier_ends,
+            // A camp can outlast the wait, for the bots' sake. Nobody is waited for then.
+            barrier_ends: self.barrier_ends.filter(|&ends| ends > self.tick),
             autostart: self.autostart,
             votes: self.open_votes.iter().map(|open_vote| self.tally(open_vote)).collect(),
             pings: self.pings.clone(),

@@ -193,7 +193,7 @@ impl Captions {
         self.showing.iter().any(|caption| caption.is_running(now))
     }
 
-    /// Rescues and the player's own health always show. The rest need bare ground.
+    /// Rescues and the player's own health may cover enemies. The rest need bare ground.
     pub fn draw(&mut self, painter: &mut TilePainter, steps: &StepAnimations, me: SeatId, now: Moment) {
         for caption in self.showing.iter_mut().filter(|caption| caption.is_running(now)) {
             let pos = match caption.anchor {
@@ -209,7 +209,7 @@ impl Captions {
             let is_mine = caption.anchor == CaptionAnchor::Actor(ActorId::Hero(me));
             let (rises, may_hide) = match caption.topic {
                 CaptionTopic::Rescue => (false, CellContent::Hero),
-                CaptionTopic::Wound | CaptionTopic::Healing if is_mine => (true, CellContent::Label),
+                CaptionTopic::Wound | CaptionTopic::Healing if is_mine => (true, CellContent::Thing),
                 CaptionTopic::Wound | CaptionTopic::Healing | CaptionTopic::Loot => (true, CellContent::Ground),
                 CaptionTopic::Name(_) => (false, CellContent::Ground),
             };

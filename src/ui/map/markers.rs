@@ -108,7 +108,7 @@ impl MarkerPainter<'_> {
             }
         }
         if let Some((pos, _)) = view.mine().and_then(|mine| mine.rally) {
-            painter.flank_if_bare(pos, 0, ['{', '}'], ColourRole::Cold);
+            painter.bracket(pos, 0, ['{', '}'], ColourRole::Cold);
             painter.tag_if_room(pos.toward(Dir::N), &row(ColourRole::Cold, "rally"));
         }
     }
@@ -167,13 +167,13 @@ impl MarkerPainter<'_> {
         if !painter.viewport.is_in_sight(*pos) {
             return self.point_off_screen(painter, *pos, *role, label);
         }
-        painter.flank_if_bare(*pos, animation_frame(self.now, 200) % 2, ['(', ')'], *role);
+        painter.bracket(*pos, animation_frame(self.now, 200) % 2, ['(', ')'], *role);
         painter.tag(pos.toward(Dir::N), &bold(*role, label));
     }
 
     fn point_off_screen(&self, painter: &mut TilePainter, pos: Pos, role: ColourRole, what: &str) {
         let here = focus(self.seated);
-        painter.tag(at_edge(painter, here, pos), &bold(role, format!(" {what} {} ", bearing(here, pos))));
+        painter.tag(at_edge(painter, here, pos), &bold(role, format!("{what} {}", bearing(here, pos))));
     }
 
     /// Says who needs help or is on autopilot, and where a teammate is who is off screen.

@@ -157,7 +157,7 @@ impl MapRenderer {
         });
     }
 
-    /// Says which lines the screen left uncovered. The next frame's labels keep to them, and point to whoever does not.
+    /// Call it before a frame, with the lines that no banner will cover. Labels keep to them, and point to whoever does not.
     pub fn keep_labels_within(&mut self, uncovered: Rect) {
         self.uncovered = Some(uncovered);
     }

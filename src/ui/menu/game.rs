@@ -2,16 +2,16 @@
 
 use strum::{EnumIter, IntoEnumIterator};
 
-use super::data::{GameChoices, MenuData, MenuGame};
+use super::data::{GameChoices, MenuChoice, MenuData, MenuGame};
 use super::form::{FormKey, WIDTH, about, form_key, line, selector};
-use crate::game::{Difficulty, Dir, MAX_SEATS, Peril};
+use crate::game::{Ability, Class, Difficulty, Dir, MAX_SEATS, Peril};
+use crate::ui::Settings;
 use crate::ui::input::{InputEvent, cycled};
 use crate::ui::paint::{Dialog, TextRow, counted, key, row};
 use crate::ui::theme::ColourRole;
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, EnumIter)]
+#[derive(Clone, Copy, PartialEq, Eq, EnumIter)]
 pub enum GameFormItem {
-    #[default]
     Game,
     Difficulty,
     Peril,
@@ -97,28 +97,70 @@ impl GameFormItem {
     }
 }
 
-#[derive(Default)]
+/// The class is one of the settings, so it is remembered.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum SoloFormItem {
+    Game(GameFormItem),
+    Class,
+}
+
+impl SoloFormItem {
+    fn all() -> impl Iterator<Item = Self> {
+        GameFormItem::iter().map(Self::Game).chain([Self::Class])
+    }
+}
+
 pub struct SoloForm {
-    focus: GameFormItem,
+    focus: SoloFormItem,
+}
+
+impl Default for SoloForm {
+    fn default() -> Self {
+        Self { focus: SoloFormItem::Game(GameFormItem::Game) }
+    }
+}
+
+/// The first to sit down gets the first class, unless they ask for another.
+fn solo_class(settings: &Settings) -> Class {
+    settings.class.unwrap_or(Class::Warden)
 }
 
 impl SoloForm {
-    /// True when the player starts the run.
-    pub fn handle(&mut self, event: &InputEvent, choices: &mut GameChoices, data: &MenuData) -> bool {
-        match form_key(event) {
-            Some(FormKey::Confirm) => return true,
-            Some(FormKey::Move(dir)) => self.focus = cycled(GameFormItem::iter(), self.focus, dir),
-            Some(FormKey::Change(dir)) => self.focus.change(choices, dir, MAX_SEATS, data),
-            None => {}
+    pub fn handle(
+        &mut self,
+        event: &InputEvent,
+        choices: &mut GameChoices,
+        settings: &mut Settings,
+        data: &MenuData,
+    ) -> Option<MenuChoice> {
+        match (form_key(event)?, self.focus) {
+            (FormKey::Confirm, _) => return Some(MenuChoice::Solo(*choices)),
+            (FormKey::Move(dir), focus) => self.focus = cycled(SoloFormItem::all(), focus, dir),
+            (FormKey::Change(dir), SoloFormItem::Game(item)) => item.change(choices, dir, MAX_SEATS, data),
+            (FormKey::Change(dir), SoloFormItem::Class) => {
+                settings.class = Some(cycled(Class::iter(), solo_class(settings), dir));
+                return Some(MenuChoice::Settings(settings.clone()));
+            }
         }
-        false
+        None
     }
 
-    pub fn dialog(&self, choices: GameChoices, data: &MenuData) -> Dialog {
+    pub fn dialog(&self, choices: GameChoices, settings: &Settings, data: &MenuData) -> Dialog {
+        let class = solo_class(settings);
+        let rows = SoloFormItem::all().map(|each| match each {
+            SoloFormItem::Game(item) => item.line(choices, each == self.focus, data),
+            SoloFormItem::Class => line("Class", each == self.focus, selector(class.title(), each == self.focus)),
+        });
+        let hint = match self.focus {
+            SoloFormItem::Game(item) => item.hint(choices, data),
+            SoloFormItem::Class => {
+                format!("{} Abilities: {}.", class.blurb(), class.abilities().map(Ability::title).join(" and "))
+            }
+        };
         Dialog::new(ColourRole::Ember, "Set up a solo run", WIDTH)
             .body([TextRow::default()])
-            .body(GameFormItem::iter().map(|item| item.line(choices, item == self.focus, data)))
-            .body(about(self.focus.hint(choices, data)))
+            .body(rows)
+            .body(about(hint))
             .keys([key("Enter", "start"), key("↑↓", "choose"), key("←→", "change"), key("Esc", "back")])
     }
 }

@@ -102,9 +102,7 @@ impl Menu {
                 self.page = None;
                 None
             }
-            Some(MenuPage::Solo(form)) => {
-                form.handle(event, &mut self.title.solo, data).then_some(MenuChoice::Solo(self.title.solo))
-            }
+            Some(MenuPage::Solo(form)) => form.handle(event, &mut self.title.solo, &mut self.settings, data),
             Some(MenuPage::Host(form)) => form.handle(event, data).map(MenuChoice::Host),
             Some(MenuPage::Join(form)) => match form.handle(event, data)? {
                 Ok(request) => Some(MenuChoice::Join(request)),
@@ -156,7 +154,7 @@ impl Menu {
             let notice = self.notice.iter().flat_map(|text| text.lines()).map(|line| row(ColourRole::Danger, line));
             let dialog = match &self.page {
                 None => return self.title.draw(canvas, area, data, notice.collect()),
-                Some(MenuPage::Solo(form)) => form.dialog(self.title.solo, data),
+                Some(MenuPage::Solo(form)) => form.dialog(self.title.solo, &self.settings, data),
                 Some(MenuPage::Host(form)) => form.dialog(data),
                 Some(MenuPage::Join(form)) => form.dialog(data),
                 Some(MenuPage::Settings(form)) => form.dialog(&self.settings, data),

@@ -88,7 +88,7 @@ impl TitleEntry {
                 return Some((name, run.summary.clone()));
             }
             Self::Solo => return Some(("Play solo", solo.sentence())),
-            Self::SetUp => ("Set up a solo run", "Choose the Descent or the campaign, a peril, and your bots."),
+            Self::SetUp => ("Set up a solo run", "Choose your class, the Descent or the campaign, a peril and bots."),
             Self::Daily => ("The daily mine", "One Descent for everyone today. A new one opens at midnight UTC."),
             Self::Training if data.is_training_under_way => {
                 ("Go on learning", "Your training goes on where you left it.")

@@ -2,16 +2,15 @@
 
 use std::time::Duration;
 
-use ratatui::layout::Rect;
-
 use super::context::ScreenContext;
+use super::over_map::LinesOverMap;
 use super::relics;
 use super::tips::Tip;
 use crate::client::{EventLine, LineTone};
 use crate::game::{EliteTrait, Enemy, Mode, TICKS_PER_SECOND};
 use crate::ui::input::KeyAction;
 use crate::ui::map::sprites;
-use crate::ui::paint::{Canvas, TextRow, bold, chip, cut_bottom, cut_top, meter, row};
+use crate::ui::paint::{TextRow, bold, chip, cut_top, meter, row};
 use crate::ui::theme::ColourRole;
 
 /// How long a map's hint stays over the mine.
@@ -40,26 +39,23 @@ fn guardian<'a>(cx: &ScreenContext<'a>) -> Option<&'a Enemy> {
     cx.view().enemies.iter().find(|enemy| enemy.kind.is_boss() || Some(enemy.id) == named)
 }
 
-/// Returns the part of `area` that is left clear.
-pub fn draw(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext, tip: Option<Tip>) -> Rect {
-    let width = area.width.saturating_sub(2);
-    let boss = guardian(cx).map(|boss| boss_rows(boss, area.width, cx));
-    for line in TextRow::wrap_all(boss.or_else(|| tip.map(|tip| tip_rows(tip, width, cx))).unwrap_or_default(), width) {
-        canvas.label(cut_top(&mut area, 1), line);
-    }
+pub fn add(lines: &mut LinesOverMap, cx: &ScreenContext, tip: Option<Tip>) {
+    let whole = lines.uncovered.width;
+    let width = whole.saturating_sub(2);
+    let boss = guardian(cx).map(|boss| boss_rows(boss, whole, cx));
+    let lesson = boss.or_else(|| tip.map(|tip| tip_rows(tip, width, cx))).unwrap_or_default();
+    lines.add_at_top(TextRow::wrap_all(lesson, width));
     if let Some(hint) = latest(LineTone::Hint, HINT_SHOWS, cx).filter(|_| cx.recap.is_none()) {
-        let lines = bold(ColourRole::Cold, &hint.text).wrapped(area.width.saturating_sub(4).min(72));
+        let rows = bold(ColourRole::Cold, &hint.text).wrapped(whole.saturating_sub(4).min(72));
         // It must not cover what it points at.
         let goal_is_above =
             cx.view().progress.waypoint.is_some_and(|goal| goal.y.saturating_add(2) < cx.seated.predicted.y);
-        let mut banner = if goal_is_above { cut_bottom } else { cut_top }(&mut area, lines.len() as u16);
-        lines.into_iter().for_each(|line| canvas.label(cut_top(&mut banner, 1), line));
+        if goal_is_above { lines.add_at_bottom(rows) } else { lines.add_at_top(rows) }
     }
-    if let Some(alarm) = latest(LineTone::Danger, ALARM_SHOWS, cx).filter(|_| area.height >= 24) {
-        cut_top(&mut area, 1);
-        canvas.label(cut_top(&mut area, 1), chip(ColourRole::Danger, "!").gap(1).bold(ColourRole::Danger, &alarm.text));
+    if let Some(alarm) = latest(LineTone::Danger, ALARM_SHOWS, cx).filter(|_| lines.uncovered.height >= 24) {
+        cut_top(&mut lines.uncovered, 1);
+        lines.add_at_top(vec![chip(ColourRole::Danger, "!").gap(1).bold(ColourRole::Danger, &alarm.text)]);
     }
-    area
 }
 
 fn boss_rows(boss: &Enemy, width: u16, cx: &ScreenContext) -> Vec<TextRow> {

@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use super::PlayerRole;
-use super::camp_choice::CampCursor;
+use super::camp_choice::CampList;
 use super::following::CartFollowing;
 use super::run_screen::RunScreen;
-use crate::client::{ClientState, CloseReason, LinkState, Outage, Recap, SeatView};
+use crate::client::{ClientState, CloseReason, EventLine, LineTone, LinkState, Outage, Recap, SeatView};
 use crate::game::{GameTime, Hero, Map, SeatId, View};
-use crate::protocol::{Absence, Moment, Presence, Roster, RosterEntry, RunSettingKind, Tick};
+use crate::protocol::{Absence, CrewEventKind, EventKind, Moment, Presence, Roster, RosterEntry, RunSettingKind, Tick};
 use crate::ui::input::KeyAction;
 use crate::ui::paint::{TextRow, bold, key};
 use crate::ui::theme::ColourRole;
@@ -27,7 +27,7 @@ pub struct ViewerState {
     pub lobby_focus: Option<RunSettingKind>,
     /// Whether the digits take the waiting relic, instead of using items.
     pub is_picking: bool,
-    pub camp_cursor: CampCursor,
+    pub camp: CampList,
     pub result_page: usize,
     /// When the last recap that the player closed was made.
     pub recap_closed: Option<Moment>,
@@ -42,7 +42,7 @@ impl ViewerState {
             following: CartFollowing::Off,
             lobby_focus: None,
             is_picking: false,
-            camp_cursor: CampCursor::default(),
+            camp: CampList::default(),
             result_page: 0,
             recap_closed: None,
         }
@@ -75,7 +75,7 @@ impl ViewerState {
             following: self.following,
             lobby_focus: self.lobby_focus,
             is_picking: self.is_picking,
-            camp_cursor: self.camp_cursor,
+            camp: &self.camp,
             result_page: self.result_page,
             recap: self.recap(state, now),
             now,
@@ -92,7 +92,7 @@ pub struct ScreenContext<'a> {
     pub following: CartFollowing,
     pub lobby_focus: Option<RunSettingKind>,
     pub is_picking: bool,
-    pub camp_cursor: CampCursor,
+    pub camp: &'a CampList,
     pub result_page: usize,
     /// The recap, while it is on show.
     pub recap: Option<&'a Recap>,
@@ -104,10 +104,21 @@ impl<'a> ScreenContext<'a> {
         RunScreen::of(self.seated)
     }
 
+    pub fn is_solo(&self) -> bool {
+        self.role == PlayerRole::Solo
+    }
+
+    /// A solo player knows that they came, and has no connection to hear of.
+    pub fn is_news(&self, told: &EventLine) -> bool {
+        let is_arrival =
+            matches!(told.event.what, EventKind::Crew(CrewEventKind::Joined | CrewEventKind::Returned { .. }));
+        told.tone != LineTone::Minor && !(is_arrival && self.is_solo())
+    }
+
     /// Whether this is the result of solo training, from which one key starts a real Descent.
     pub fn leads_to_descent(&self) -> bool {
         let is_over = matches!(self.screen(), RunScreen::End(_));
-        is_over && self.role == PlayerRole::Solo && Map::is_training(&self.seated.terrain.name)
+        is_over && self.is_solo() && Map::is_training(&self.seated.terrain.name)
     }
 
     pub fn view(&self) -> &'a View {

@@ -12,6 +12,7 @@ use super::replay::{self, ReplayReply};
 use super::run_screen::RunScreen;
 use super::{PlayScreen, PlayScreenOutput, PlayerRole, camp, end, link, lobby, votes};
 use crate::client::{ClientState, CloseReason, Intent, LinkState, MoveMode, SeatView};
+use crate::game::Action;
 use crate::protocol::{HaltReason, Moment, PlayerRequest, Presence};
 use crate::ui::input::{InputEvent, Key, KeyAction, KeyInput, KeyPhase, digit, layout_advice, turned};
 
@@ -56,7 +57,10 @@ impl PlayScreen {
 
     fn wants_pause(&self) -> bool {
         self.viewer.role == PlayerRole::Solo
-            && matches!(self.overlay, Some(Overlay::Help { .. } | Overlay::Build { .. } | Overlay::Quit))
+            && matches!(
+                self.overlay,
+                Some(Overlay::Help { .. } | Overlay::Build { .. } | Overlay::Votes { .. } | Overlay::Quit)
+            )
     }
 
     fn interpret(&mut self, event: &InputEvent, state: &ClientState, now: Moment) -> Vec<PlayScreenOutput> {
@@ -231,11 +235,14 @@ impl PlayScreen {
             _ if state.link != LinkState::Live => None,
             // One Enter too many at camp must not send the first keys of the fight to the chat.
             (KeyCode::Enter, _) if screen == RunScreen::Game => {
-                (!is_recent(self.last_out_of_mine, now)).then(Overlay::chat)
+                (self.viewer.role != PlayerRole::Solo && !is_recent(self.last_out_of_mine, now)).then(Overlay::chat)
             }
             (_, Some(KeyAction::Chat)) => Some(Overlay::chat()),
             (_, Some(KeyAction::Calls)) => Some(Overlay::Calls),
-            (_, Some(KeyAction::Votes)) => Some(Overlay::Votes { chosen: None }),
+            (_, Some(KeyAction::Votes)) => {
+                let chosen = votes::first(&self.viewer.context(state, seated, now));
+                (chosen.is_some() || self.viewer.role != PlayerRole::Solo).then_some(Overlay::Votes { chosen })
+            }
             (_, Some(KeyAction::Map)) if screen == RunScreen::Game => Some(Overlay::WholeMap),
             (_, Some(KeyAction::Upgrades)) if is_descent && matches!(screen, RunScreen::Game | RunScreen::Camp) => {
                 Some(Overlay::Build { page: 0, has_more: false })
@@ -266,17 +273,16 @@ impl PlayScreen {
     }
 
     fn choose_at_camp(&mut self, key: Key, seated: &SeatView, now: Moment) -> Option<Intent> {
-        let cursor = &mut self.viewer.camp_cursor;
+        let camp = &mut self.viewer.camp;
         if let Some(dir) = self.viewer.settings.keys.navigation(key) {
-            cursor.step(dir, seated);
+            camp.step(dir, seated);
             return None;
         }
-        let choice = match key.0 {
-            KeyCode::Enter => cursor.choice(seated),
-            _ => CampChoice::Relic(u8::try_from(digit(key)?).ok()?),
-        };
-        let taken = CampChoice::all(seated).contains(&choice).then(|| cursor.take(choice, seated))?;
-        taken.map_err(|refusal| self.advice = Some((refusal, now))).ok()
+        if key.0 == KeyCode::Enter {
+            return camp.take(seated).map_err(|refusal| self.advice = Some((refusal, now))).ok()?;
+        }
+        let place = u8::try_from(digit(key)?).ok()?;
+        camp.choices(seated).contains(&CampChoice::Relic(place)).then_some(Intent::Act(Action::PickRelic(place)))
     }
 
     /// The keys of the lobby, the campaign's camp and the end screen.

@@ -42,7 +42,10 @@ pub fn draw(canvas: &mut Canvas, area: &mut Rect, cx: &ScreenContext) {
             );
         } else {
             let warning = if danger.is_some() { solid(ColourRole::Danger, "!") } else { TextRow::default().gap(1) };
-            rows.push(title(member, cx).spread(health(4).join(warning).join(link(member, cx).fitted(11)), width));
+            let (_, words) = link_parts(member, cx);
+            rows.push(
+                title(member, cx).spread(TextRow::default().gap(1).join(health(5)).join(warning).join(words), width),
+            );
         }
     }
     canvas.rows(cut_top(area, rows.len() as u16), &rows);
@@ -57,7 +60,7 @@ pub fn readiness(cx: &ScreenContext, width: u16) -> Vec<TextRow> {
             _ if member.ready || member.presence == Presence::Bot => bold(ColourRole::Good, "✓ ready"),
             _ => row(ColourRole::Dim, "not ready"),
         };
-        let rest = row(ColourRole::Text, class).fitted(7).join(ready.fitted(10)).join(link(member, cx).fitted(11));
+        let rest = row(ColourRole::Text, class).fitted(7).join(ready.fitted(10)).join(link(member, cx));
         title(member, cx).spread(rest, width)
     };
     cx.crew().map(line).collect()
@@ -118,32 +121,39 @@ fn state(hero: &Hero, cx: &ScreenContext) -> TextRow {
     if hero.has_key { bold(ColourRole::Gold, "key ").join(state) } else { state }
 }
 
-/// How long since the host heard this player, and then their round trip or their countdown.
 pub fn link(member: &RosterEntry, cx: &ScreenContext) -> TextRow {
+    let (bar, words) = link_parts(member, cx);
+    bar.fitted(4).join(words)
+}
+
+/// A bar for how long since the host heard this player, and seven columns for their round trip or their countdown.
+fn link_parts(member: &RosterEntry, cx: &ScreenContext) -> (TextRow, TextRow) {
     let scene = &cx.seated.scene;
+    let without_bar = |role, words: &str| (TextRow::default(), row(role, format!("{words:>7}")));
     let silent = |quiet: Duration, left: Option<Duration>| {
         let (role, bar) = bar(quiet);
         let words = if quiet < RESERVED_AFTER { "quiet".to_owned() } else { left.map_or("held".to_owned(), seconds) };
-        bar.bold(role, format!("{words:>7}"))
+        (bar, bold(role, format!("{words:>7}")))
     };
     match (member.presence, cx.outage()) {
-        (Presence::Bot, _) => row(ColourRole::Dim, format!("{:>11}", "bot")),
-        (Presence::Vacant, _) => TextRow::default(),
+        (Presence::Bot, _) => without_bar(ColourRole::Dim, "bot"),
+        (presence, _) if presence == Presence::Vacant || cx.is_solo() => without_bar(ColourRole::Dim, ""),
         (_, Some(outage)) if member.seat == cx.seated.seat => {
             silent(cx.now.since(outage.since).max(INTERRUPTED_AFTER), Some(outage.time_left(cx.now)))
         }
         // What the host last said of the others is too old to show.
-        _ if !cx.is_live() => row(ColourRole::Faint, format!("····{:>7}", "?")),
+        _ if !cx.is_live() => (row(ColourRole::Faint, "····"), row(ColourRole::Faint, format!("{:>7}", "?"))),
         (Presence::Away(absence), _) => {
             let least = if absence.on_purpose { RESERVED_AFTER } else { INTERRUPTED_AFTER };
             silent(scene.tick.since(absence.since).max(least), absence.time_left(scene.tick))
         }
-        (Presence::Connected, _) if member.briefing.is_some() => row(ColourRole::Cold, format!("{:>11}", "joining")),
-        (Presence::Connected, _) => match scene.links.seats.iter().find(|report| report.seat == member.seat) {
-            Some(report) => {
-                bar(report.quiet.duration()).1.then(ColourRole::Dim, format!("{:>4} ms", report.round_trip.0.min(9999)))
-            }
-            None => bar(Duration::ZERO).1.gap(7),
+        (Presence::Connected, _) if member.briefing.is_some() => without_bar(ColourRole::Cold, "joining"),
+        _ => match scene.links.seats.iter().find(|report| report.seat == member.seat) {
+            Some(report) => (
+                bar(report.quiet.duration()).1,
+                row(ColourRole::Dim, format!("{:>4} ms", report.round_trip.0.min(9999))),
+            ),
+            None => (bar(Duration::ZERO).1, TextRow::default().gap(7)),
         },
     }
 }

@@ -2,7 +2,7 @@
 
 use ratatui::layout::Rect;
 
-use super::camp_choice::CampChoice;
+use super::camp_choice::{CampChoice, on_sale, own_vote};
 use super::context::ScreenContext;
 use super::{crew, feed, lobby, relics};
 use crate::game::{CampState, Gallery, MineState, Purchase};
@@ -22,7 +22,7 @@ enum CampLine {
 pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext, mine: &MineState) {
     let mut area = lobby::page(canvas, area, cx, "Camp");
     let mut sections = vec![pick(cx, area.width)];
-    sections.extend(mine.camp.iter().flat_map(|camp| [vote(camp, cx, area.width), shop(mine, camp, cx)]));
+    sections.extend(mine.camp.iter().flat_map(|camp| [vote(camp, cx, area.width), shop(mine, cx)]));
     sections.push(vec![CampLine::Choice(CampChoice::Ready, ready(mine, cx))]);
     let crew = TextRow::flowing(crew::readiness_in_brief(cx), area.width);
     let needed = sections.iter().map(Vec::len).sum::<usize>() + crew.len() + 2;
@@ -44,7 +44,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext, mine: &MineStat
 
 /// Scrolls, where a recap or a notice has left too little room, to keep the cursor and the line after it in sight.
 fn draw_list(canvas: &mut Canvas, area: Rect, lines: Vec<CampLine>, cx: &ScreenContext) {
-    let cursor = cx.camp_cursor.choice(cx.seated);
+    let cursor = cx.camp.cursor(cx.seated);
     let at = lines.iter().position(|line| matches!(line, CampLine::Choice(choice, _) if *choice == cursor));
     let skipped = (at.unwrap_or(0) + 2).min(lines.len()).saturating_sub(area.height.into());
     let pointer = |this| choice(this == cursor, "");
@@ -98,25 +98,28 @@ fn vote(camp: &CampState, cx: &ScreenContext, width: u16) -> Vec<CampLine> {
     lines
 }
 
-fn shop(mine: &MineState, camp: &CampState, cx: &ScreenContext) -> Vec<CampLine> {
+fn shop(mine: &MineState, cx: &ScreenContext) -> Vec<CampLine> {
     let heading = bold(ColourRole::Gold, "Shop").then(ColourRole::Text, format!(": the crew has {} ore", mine.purse));
     let fitted: Vec<_> = mine.fittings.iter().map(|fitting| fitting.title()).collect();
     let fitted = if fitted.is_empty() { String::new() } else { format!(". On the cart: {}", fitted.join(", ")) };
-    let goods = CampChoice::all(cx.seated).into_iter().filter_map(|choice| {
-        let CampChoice::Buy(purchase) = choice else { return None };
-        let (title, blurb) = match purchase {
-            Purchase::Fitting(fitting) => (fitting.title(), fitting.blurb()),
-            Purchase::Repair => ("Repair", "Mends one broken segment of the cart."),
-            Purchase::Reroll => ("Reroll", "Three other relics for you to pick from."),
+    let on_sale = on_sale(cx.seated);
+    let goods = cx.camp.goods().iter().map(|&purchase| {
+        let (title, blurb, gone) = match purchase {
+            Purchase::Fitting(fitting) => (fitting.title(), fitting.blurb(), "✓ fitted"),
+            Purchase::Repair => ("Repair", "Mends one broken segment of the cart.", "✓ mended"),
+            Purchase::Reroll => ("Reroll", "Three other relics for you to pick from.", "no pick"),
         };
+        let is_on_sale = on_sale.contains(&purchase);
+        let price = if is_on_sale { format!("{:>3} ore", purchase.price()) } else { gone.to_owned() };
         let line = bold(ColourRole::Text, title)
             .fitted(NAME - 4)
-            .then(ColourRole::Gold, format!("{:>3} ore  ", purchase.price()))
+            .then(ColourRole::Gold, format!("{price:<9}"))
             .then(ColourRole::Text, blurb);
-        let is_too_dear = purchase.price() > mine.purse;
-        Some(CampLine::Choice(choice, if is_too_dear { line.recoloured(ColourRole::Dim) } else { line }))
+        let can_buy = is_on_sale && purchase.price() <= mine.purse;
+        CampLine::Choice(CampChoice::Buy(purchase), if can_buy { line } else { line.recoloured(ColourRole::Dim) })
     });
-    let sold_out = camp.stock.is_empty().then(|| CampLine::Note(row(ColourRole::Dim, "No fittings are left.")));
+    let has_fittings = cx.camp.goods().iter().any(|purchase| matches!(purchase, Purchase::Fitting(_)));
+    let sold_out = (!has_fittings).then(|| CampLine::Note(row(ColourRole::Dim, "No fittings are left.")));
     [CampLine::Heading(heading.then(ColourRole::Dim, fitted))].into_iter().chain(sold_out).chain(goods).collect()
 }
 
@@ -133,17 +136,21 @@ fn ready(mine: &MineState, cx: &ScreenContext) -> TextRow {
 /// What the line under the cursor had no room to say.
 fn explanation(mine: &MineState, cx: &ScreenContext) -> TextRow {
     let dim = |text: &str| row(ColourRole::Dim, text);
-    let text = match cx.camp_cursor.choice(cx.seated) {
+    let text = match cx.camp.cursor(cx.seated) {
         CampChoice::Relic(place) => {
             let relic = cx.hero().and_then(|hero| hero.build.offer?.get(usize::from(place)).copied());
             let combo =
                 relic.and_then(|relic| Some(relics::title(relic).gap(1).join(relics::combo(relic, cx, u16::MAX)?)));
             combo.unwrap_or_else(|| dim("A relic is yours for the rest of the run."))
         }
+        CampChoice::Gallery(place) if own_vote(cx.seated) == Some(place) => {
+            dim("You have voted for this. The shop is below, or Enter again skips it.")
+        }
         CampChoice::Gallery(place) => {
             let ground = mine.camp.as_ref().and_then(|camp| camp.galleries.get(usize::from(place))).map(|it| it.ground);
             ground.map(|ground| dim(&format!("{}: {}", ground.title(), ground.blurb()))).unwrap_or_default()
         }
+        CampChoice::Buy(_) | CampChoice::Ready if cx.is_solo() => dim("Picks and ore that you do not use carry over."),
         CampChoice::Buy(_) => dim("The ore is the whole crew's, and anyone can spend it."),
         CampChoice::Ready => dim("The crew sets off when everyone is ready. Picks and ore carry over."),
     };

@@ -207,11 +207,13 @@ fn draw_player(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext, member: 
 }
 
 fn draw_story(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext) {
-    let story = &cx.state.story;
-    let Some(first) = story.first().filter(|_| area.height >= 2) else { return };
+    let story: Vec<_> = cx.state.story.iter().filter(|told| cx.is_news(told)).cloned().collect();
+    if story.is_empty() || area.height < 2 {
+        return;
+    }
     canvas.heading(cut_top(&mut area, 1), row(ColourRole::Dim, "The story"));
-    let dated = abridged(story, area.height.into()).into_iter().map(|told| {
-        let when = clock(told.event.tick.since(first.event.tick));
+    let dated = abridged(&story, area.height.into()).into_iter().map(|told| {
+        let when = clock(TICK * cx.state.play_clock.at(told.event.tick).0);
         row(ColourRole::Dim, format!("{when:>5} ")).join(feed::line(told)).cut(area.width)
     });
     canvas.rows(area, &dated.collect::<Vec<_>>());

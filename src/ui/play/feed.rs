@@ -29,7 +29,7 @@ pub fn line(told: &EventLine) -> TextRow {
 
 /// Short of room, fresh lines stay by importance and old ones by age, so trivia never pushes out a loss.
 pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
-    let news: Vec<_> = cx.state.feed.iter().filter(|told| told.tone != LineTone::Minor).collect();
+    let news: Vec<_> = cx.state.feed.iter().filter(|told| cx.is_news(told)).collect();
     let mut entries: Vec<_> = news.chunk_by(|a, b| a.text == b.text).enumerate().collect();
     let fresh_importance = |repeats: &[&EventLine]| {
         let told = repeats.last().filter(|told| cx.seated.scene.tick.since(told.event.tick) <= FRESH)?;

@@ -6,7 +6,7 @@ use super::context::ScreenContext;
 use super::following::CartFollowing;
 use super::replay;
 use super::run_screen::RunScreen;
-use super::{link, lobby_settings};
+use super::{link, lobby_settings, votes};
 use crate::client::{CloseReason, LinkState};
 use crate::protocol::HaltReason;
 use crate::ui::input::KeyAction;
@@ -35,24 +35,28 @@ pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
         return canvas.row(area, &TextRow::fitting(keys.into_iter().chain(list).chain(missed), area.width));
     }
     let ready = |does| key("Enter", if cx.is_ready() { "not ready" } else { does });
-    let chat = cx.key(KeyAction::Chat, "chat");
     let mut keys = match cx.screen() {
-        RunScreen::Lobby if cx.roster().halt == Some(HaltReason::Gathering) => vec![ready("ready"), chat],
-        RunScreen::Lobby => [ready("ready")].into_iter().chain(lobby_settings::keys(cx)).chain([chat]).collect(),
+        RunScreen::Lobby if cx.roster().halt == Some(HaltReason::Gathering) => vec![ready("ready")],
+        RunScreen::Lobby => [ready("ready")].into_iter().chain(lobby_settings::keys(cx)).collect(),
         RunScreen::Briefing(briefing) => {
             let class = briefing.may_choose_class.then(|| key("←→", "class"));
-            [key("Enter", "go in")].into_iter().chain(class).chain([chat]).collect()
+            [key("Enter", "go in")].into_iter().chain(class).collect()
         }
         RunScreen::Camp if cx.view().descent.is_some() => {
-            vec![key("↑↓", "move"), key("Enter", "choose"), cx.key(KeyAction::Upgrades, "your build"), chat]
+            vec![key("↑↓", "move"), key("Enter", "choose"), cx.key(KeyAction::Upgrades, "your build")]
         }
-        RunScreen::Camp => vec![ready("ready"), chat],
-        RunScreen::End(_) => vec![ready(again), pages(), chat],
+        RunScreen::Camp => vec![ready("ready")],
+        RunScreen::End(_) => vec![ready(again), pages()],
         RunScreen::Game => game_keys(cx, area.width),
     };
+    keys.extend((!cx.is_solo() && cx.screen() != RunScreen::Game).then(|| cx.key(KeyAction::Chat, "chat")));
     keys.splice(1..1, list);
     keys.extend(missed);
-    keys.extend((!matches!(cx.screen(), RunScreen::End(_))).then(|| cx.key(KeyAction::Votes, "votes")));
+    keys.extend(match cx.screen() {
+        RunScreen::End(_) => None,
+        _ if cx.is_solo() => votes::first(cx).map(|_| cx.key(KeyAction::Votes, "give up")),
+        _ => Some(cx.key(KeyAction::Votes, "votes")),
+    });
     let always = cx
         .key(KeyAction::Help, "help")
         .gap(2)
@@ -92,8 +96,8 @@ fn game_keys(cx: &ScreenContext, width: u16) -> Vec<TextRow> {
         Some(cx.key(KeyAction::Target, "target")),
         Some(cx.key(KeyAction::Map, "map")),
         (width >= 142).then(|| cx.key(KeyAction::Zoom, "zoom")),
-        Some(key("Enter", "chat")),
-        Some(cx.key(KeyAction::Calls, "call")),
+        (!cx.is_solo()).then(|| key("Enter", "chat")),
+        (!cx.is_solo()).then(|| cx.key(KeyAction::Calls, "call")),
         (!is_descent || !cx.has_bots()).then(|| cx.key(KeyAction::Ping, "ping")),
         Some(cx.key(KeyAction::Autopilot, "autopilot")),
     ];

@@ -55,9 +55,12 @@ pub fn draw(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext, map: &mut M
         let side = inset(cut_right(&mut area, side_width), 1, 0);
         draw_side(canvas, side, cx, map, false);
     }
+    let lines = prompts::over_map(area, cx, tip);
+    map.keep_labels_within(lines.uncovered);
     map.draw(canvas, area, cx.seated, appearance(cx), cx.now);
+    lines.draw(canvas);
     if cx.is_live() {
-        map.keep_labels_within(prompts::draw_over_map(canvas, area, cx, tip));
+        prompts::draw_halt(canvas, area, cx);
     }
 }
 

@@ -13,7 +13,7 @@ use crate::ui::theme::ColourRole;
 type HelpPage = fn(&ScreenContext, u16) -> Vec<TextRow>;
 
 pub fn pages(cx: &ScreenContext) -> &'static [(&'static str, HelpPage)] {
-    match cx.view().mode() {
+    let all: &[(_, HelpPage)] = match cx.view().mode() {
         Mode::Campaign => &[("Keys", keys), ("The run", run), ("Symbols", symbols), ("Your seat", seat)],
         Mode::Descent => &[
             ("Keys", keys),
@@ -25,7 +25,9 @@ pub fn pages(cx: &ScreenContext) -> &'static [(&'static str, HelpPage)] {
             ("Sites", sites),
             ("Your seat", seat),
         ],
-    }
+    };
+    // The last page is about connections.
+    &all[..all.len() - usize::from(cx.is_solo())]
 }
 
 pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext, page: usize) {
@@ -68,18 +70,20 @@ fn keys(cx: &ScreenContext, width: u16) -> Vec<TextRow> {
         bound(KeyAction::Target, "next target"),
         bound(KeyAction::Map, "map"),
         bound(KeyAction::Zoom, "zoom, in a large window"),
-        bound(KeyAction::Chat, "chat"),
-        bound(KeyAction::Calls, "quick calls"),
         bound(KeyAction::Ping, if is_descent { "ping: the bots go there" } else { "ping" }),
-        bound(KeyAction::Votes, "call a vote"),
+        bound(KeyAction::Votes, if cx.is_solo() { "give up" } else { "call a vote" }),
         bound(KeyAction::Autopilot, "autopilot"),
         bound(KeyAction::Upgrades, if is_descent { "your build" } else { "upgrades" }),
         bound(KeyAction::Recap, "what you missed"),
         bound(KeyAction::Replay, "replay it"),
+    ];
+    let in_company = [
+        bound(KeyAction::Chat, "chat"),
+        bound(KeyAction::Calls, "quick calls"),
         entry(several(&[KeyAction::Yes, KeyAction::No]), "vote yes, no"),
-        entry("Esc".to_owned(), "quit"),
     ];
     let mut entries = Vec::from(entries);
+    entries.extend(in_company.into_iter().filter(|_| !cx.is_solo()).chain([entry("Esc".to_owned(), "quit")]));
     entries.splice(6..6, in_descent.into_iter().filter(|_| is_descent));
     let mut rows = grid(entries, 23, width.min(64));
     let mouse = if is_descent {

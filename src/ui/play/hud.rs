@@ -7,7 +7,7 @@ use crate::client::{damage_source_name, objective_sentence};
 use crate::game::{Ability, Cart, DamageSource, GameTime, Hero, Item, TICKS_PER_SECOND};
 use crate::ui::input::KeyAction;
 use crate::ui::map::{effect_colour, sprites};
-use crate::ui::paint::{Canvas, TextRow, bearing, bold, chip, health_colour, meter, pips, row, share};
+use crate::ui::paint::{Canvas, TextRow, arrow, bearing, bold, chip, health_colour, meter, pips, row, share};
 use crate::ui::theme::ColourRole;
 
 /// How long the cause of a wound is shown as news, in steps.
@@ -19,11 +19,16 @@ pub fn draw_objective(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
     let sentence =
         bold(ColourRole::Gold, "◆ ").bold(ColourRole::Text, objective_sentence(&cx.seated.scene, cx.seated.seat));
     let stage = if cx.view().descent.is_some() { "Gallery" } else { "Map" };
-    let extras = [
-        goal.map(|goal| bold(ColourRole::Gold, bearing(cx.seated.predicted, goal))),
-        Some(row(ColourRole::Dim, format!("{stage} {} of {}", u16::from(progress.map) + 1, progress.maps))),
-    ];
-    let extras = TextRow::fitting(extras.into_iter().flatten(), area.width.saturating_sub(sentence.width() + 2));
+    let way = goal.map(|goal| bold(ColourRole::Gold, bearing(cx.seated.predicted, goal)));
+    let stage = row(ColourRole::Dim, format!("{stage} {} of {}", u16::from(progress.map) + 1, progress.maps));
+    let room = area.width.saturating_sub(sentence.width() + 2);
+    // The arrow stays however long the sentence is.
+    let extras = match goal {
+        Some(goal) if way.as_ref().is_some_and(|way| way.width() > room) => {
+            bold(ColourRole::Gold, format!(" {}", arrow(cx.seated.predicted, goal)))
+        }
+        _ => TextRow::fitting(way.into_iter().chain([stage]), room),
+    };
     canvas.row(area, &sentence.spread(extras, area.width));
 }
 

@@ -4,7 +4,7 @@ use ratatui::layout::Rect;
 use strum::IntoEnumIterator;
 
 use super::context::{ScreenContext, ViewerState};
-use super::{PlayerRole, crew, feed, lobby_settings, prompts, recap};
+use super::{crew, feed, lobby_settings, prompts, recap};
 use crate::client::SeatView;
 use crate::game::{Ability, Class, MAX_SEATS, Outcome, Phase};
 use crate::protocol::{NamedSeat, PlayerRequest, Presence};
@@ -28,10 +28,8 @@ pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
         let spare = area.height.saturating_sub((cx.crew().count() + expected(cx).len()) as u16);
         draw_classes(canvas, &mut area, cx, hero.class, spare);
     } else {
-        canvas.flow(
-            &mut area,
-            [row(ColourRole::Text, "The run is as you left it. No clock runs until the crew starts.")],
-        );
+        let clocks = if cx.is_solo() { "" } else { " No clock runs until the crew starts." };
+        canvas.flow(&mut area, [row(ColourRole::Text, format!("The run is as you left it.{clocks}"))]);
     }
     draw_crew_and_feed(canvas, area, cx);
 }
@@ -103,8 +101,8 @@ pub fn draw_crew_and_feed(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContex
     let is_wide = area.width >= 76;
     let mut list = if is_wide { cut_left(&mut area, 48) } else { cut_top(&mut area, count + 1) };
     if list.height > count {
-        canvas
-            .heading(cut_top(&mut list, 1), row(ColourRole::Dim, format!("Crew: {count} of {}", cx.roster().capacity)));
+        let seats = if cx.is_solo() { String::new() } else { format!(": {count} of {}", cx.roster().capacity) };
+        canvas.heading(cut_top(&mut list, 1), row(ColourRole::Dim, format!("Crew{seats}")));
     }
     let lingering = expected(cx).iter().map(|NamedSeat { seat, name }| {
         let who = row(ColourRole::Dim, format!("{seat:<2} {name}"));
@@ -135,7 +133,7 @@ pub fn call_to_action(cx: &ScreenContext, verb: &str) -> TextRow {
 }
 
 fn facts(cx: &ScreenContext) -> Vec<TextRow> {
-    if cx.role == PlayerRole::Solo {
+    if cx.is_solo() {
         return vec![
             row(ColourRole::Dim, "Haul the burning cart along the rail to the lift, and keep its fire fed.").centred(),
         ];

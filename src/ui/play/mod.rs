@@ -25,6 +25,7 @@ mod lobby_settings;
 mod mine_controls;
 mod mine_gauges;
 mod offer;
+mod over_map;
 mod overlay;
 mod prompts;
 mod recap;
@@ -43,7 +44,7 @@ use std::time::Duration;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Rect, Size};
 
-use self::camp_choice::CampCursor;
+use self::camp_choice::CampList;
 use self::cancel::StopReconnectingPrompt;
 pub use self::command::PlayScreenOutput;
 use self::context::ViewerState;
@@ -234,8 +235,9 @@ impl PlayScreen {
         let hero = state.seated.as_ref().and_then(|seated| seated.scene.view.hero(seated.seat));
         let has_offer = hero.is_some_and(|hero| hero.build.offer.is_some());
         self.viewer.is_picking &= has_offer && screen == Some(RunScreen::Game) && state.link == LinkState::Live;
-        if screen != Some(RunScreen::Camp) {
-            self.viewer.camp_cursor = CampCursor::default();
+        match &state.seated {
+            Some(seated) if screen == Some(RunScreen::Camp) => self.viewer.camp.note_goods(seated),
+            _ => self.viewer.camp = CampList::default(),
         }
         if !matches!(screen, Some(RunScreen::End(_))) {
             self.viewer.result_page = 0;

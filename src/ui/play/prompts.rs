@@ -3,6 +3,7 @@
 use ratatui::layout::Rect;
 
 use super::context::ScreenContext;
+use super::over_map::LinesOverMap;
 use super::tips::Tip;
 use super::{banners, hud, votes};
 use crate::client::damage_source_name;
@@ -35,8 +36,19 @@ pub fn draw_notices(canvas: &mut Canvas, area: &mut Rect, cx: &ScreenContext) {
     canvas.rows(inset(cut_bottom(area, rows.len() as u16), 1, 0), &rows);
 }
 
-/// Returns the lines of `area` that no prompt or banner covers.
-pub fn draw_over_map(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext, tip: Option<Tip>) -> Rect {
+/// The prompt and the banners. There are none on a stale view, or under the dialog of a halt.
+pub fn over_map(map: Rect, cx: &ScreenContext, tip: Option<Tip>) -> LinesOverMap {
+    let mut lines = LinesOverMap::new(map);
+    if cx.is_live() && !matches!(cx.roster().halt, Some(HaltReason::CountIn { .. } | HaltReason::Paused)) {
+        let width = map.width.saturating_sub(2);
+        let phrases = cx.hero().map(|hero| prompt(hero, cx)).unwrap_or_default();
+        lines.add_at_bottom(TextRow::wrap_all(TextRow::flowing(phrases, width), width));
+        banners::add(&mut lines, cx, tip);
+    }
+    lines
+}
+
+pub fn draw_halt(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
     match cx.roster().halt {
         Some(HaltReason::CountIn { until }) => {
             let left = cx.time_until(until).as_millis().div_ceil(1000).max(1);
@@ -46,20 +58,10 @@ pub fn draw_over_map(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext, ti
             let top = (area.height / 2).max(7);
             let corner = if area.height < 18 { 20 } else { area.width };
             dialog.draw(canvas, Rect { width: corner.min(area.width), height: top.min(area.height), ..area });
-            return area;
         }
-        Some(HaltReason::Paused) => {
-            paused(cx).draw(canvas, area);
-            return area;
-        }
+        Some(HaltReason::Paused) => paused(cx).draw(canvas, area),
         Some(HaltReason::Gathering | HaltReason::Resting) | None => {}
     }
-    let width = area.width.saturating_sub(2);
-    let phrases = cx.hero().map(|hero| prompt(hero, cx)).unwrap_or_default();
-    for line in TextRow::wrap_all(TextRow::flowing(phrases, width), width).into_iter().rev() {
-        canvas.label(cut_bottom(&mut area, 1), line);
-    }
-    banners::draw(canvas, area, cx, tip)
 }
 
 fn paused(cx: &ScreenContext) -> Dialog {
@@ -210,7 +212,7 @@ fn is_repair_due(cx: &ScreenContext) -> bool {
 fn advice(hero: &Hero, cx: &ScreenContext) -> Option<TextRow> {
     let bandage = KeyAction::ITEMS.into_iter().zip(hero.items).find(|&(_, item)| item == Some(Item::Bandage));
     match bandage {
-        Some((command, _)) if hero.health <= hero.max_health / 3 => {
+        Some((command, _)) if hero.is_low_on_health() => {
             Some(chip(ColourRole::Cold, cx.keys.name(command)).bold(ColourRole::Text, " Use your bandage"))
         }
         _ => hazard_advice(hero, cx).or_else(|| {

@@ -32,12 +32,10 @@ pub fn combo(relic: Relic, cx: &ScreenContext, width: u16) -> Option<TextRow> {
         .flat_map(|hero| hero.build.relics.iter().map(move |&held| (hero.seat, held)));
     let (holder, other) = held.find(|&(_, held)| relic.feeds(held) || held.feeds(relic))?;
     let verb = if relic.feeds(other) { "feeds" } else { "fed by" };
-    let (whose, who) = match holder == cx.seated.seat {
-        true => ("your".to_owned(), "you"),
-        false => (format!("{}'s", cx.name(holder)), cx.name(holder)),
-    };
-    let wordings = [format!("+ {verb} {whose} {}", other.title()), format!("+ combo: {who}"), "+ combo".to_owned()];
-    wordings.into_iter().map(|words| row(ColourRole::Good, words)).find(|line| line.width() <= width)
+    let whose = if holder == cx.seated.seat { "your".to_owned() } else { format!("{}'s", cx.name(holder)) };
+    let worded = |lead: &str| row(ColourRole::Good, format!("+ {lead}{}", other.title()));
+    let mut wordings = [format!("{verb} {whose} "), format!("{verb} ")].into_iter().map(|lead| worded(&lead));
+    Some(wordings.find(|line| line.width() <= width).unwrap_or_else(|| worded("").cut(width)))
 }
 
 /// The titles of your relics, each lit while it fires. Empty until you hold one.

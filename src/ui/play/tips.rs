@@ -2,7 +2,7 @@
 
 use crate::client::{MoveMode, SeatView};
 use crate::game::{
-    Control, EliteTrait, EnemyKind, GameTime, Hero, Objective, PatchKind, Relic, TICKS_PER_SECOND, Twist,
+    Control, EliteTrait, EnemyKind, GameTime, Hero, Objective, PatchKind, Relic, TICKS_PER_SECOND, Twist, View,
 };
 
 /// How near a thing must be for its tip to make sense.
@@ -36,6 +36,7 @@ impl Tip {
         match self {
             Self::Follow => seated.course == MoveMode::FollowCart,
             Self::Dodge => hero.build.dodge_ready_at > GameTime(0),
+            Self::Detour => view.sites().iter().any(|site| site.is_used && site.kind.gives_relics()),
             Self::Pick => !hero.build.relics.is_empty(),
             Self::Throttle => view.mine().is_some_and(|mine| mine.stoker == Some(hero.seat)),
             Self::SendBots => view.mine().is_some_and(|mine| mine.rally.is_some()),
@@ -56,7 +57,8 @@ impl TipSchedule {
     pub fn advance(&mut self, seated: &SeatView) -> Option<Tip> {
         let view = &seated.scene.view;
         let (hero, now) = (view.hero(seated.seat)?, view.progress.now);
-        self.current.take_if(|(tip, ends)| *ends <= now || tip.is_learnt(seated, hero));
+        let has_lapsed = |tip| tip == Tip::Detour && !points_to_relics(view);
+        self.current.take_if(|(tip, ends)| *ends <= now || tip.is_learnt(seated, hero) || has_lapsed(*tip));
         if self.current.is_none() {
             let next = relevant(seated, hero)?.find(|tip| !self.given.contains(tip) && !tip.is_learnt(seated, hero))?;
             self.given.push(next);
@@ -64,6 +66,10 @@ impl TipSchedule {
         }
         self.current.map(|(tip, _)| tip)
     }
+}
+
+fn points_to_relics(view: &View) -> bool {
+    matches!(view.progress.objective, Objective::Visit { site } if site.gives_relics())
 }
 
 /// The tips that would make sense now, the most pressing first. None while a map is giving a lesson of its own.
@@ -81,7 +87,7 @@ fn relevant<'a>(seated: &'a SeatView, hero: &'a Hero) -> Option<impl Iterator<It
         ),
         (Tip::Dodge, !is_calm && hero.can_act()),
         (Tip::Pick, hero.build.offer.is_some()),
-        (Tip::Detour, matches!(view.progress.objective, Objective::Visit { site } if site.gives_relics())),
+        (Tip::Detour, points_to_relics(view)),
         (Tip::Twist(descent.mine.gallery.twist), descent.mine.gallery.twist != Twist::Quiet),
         (Tip::Throttle, is_calm && view.cart.rolling && seated.can_throttle()),
         (Tip::SendBots, is_calm && has_bots && descent.sites.iter().any(|site| !site.is_used)),

@@ -82,8 +82,18 @@ pub fn possible(cx: &ScreenContext) -> Vec<VoteTopic> {
     motions
 }
 
+/// Where the dialog's cursor starts.
+pub fn first(cx: &ScreenContext) -> Option<VoteTopic> {
+    possible(cx).into_iter().next()
+}
+
 pub fn dialog(cx: &ScreenContext, chosen: Option<VoteTopic>) -> Dialog {
     const MOST_SHOWN: usize = 9;
+    if cx.is_solo() {
+        return Dialog::new(ColourRole::Violet, "Give up?", 44)
+            .body([row(ColourRole::Text, "The run ends as a loss.")])
+            .keys([key("Enter", "give up"), key("Esc", "play on")]);
+    }
     let motions = possible(cx);
     let place = motions.iter().position(|&motion| Some(motion) == chosen);
     let about = match place.and(chosen) {

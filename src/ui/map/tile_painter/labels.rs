@@ -21,7 +21,7 @@ const NUDGES: [(i32, i32); 18] = [
 pub struct LabelSpot((i32, i32));
 
 impl TilePainter<'_, '_> {
-    /// Text that must show, centred on a tile. It moves inward, and a little aside to hide as little as it can.
+    /// Text that may hide anything but another label. It moves inward, and a little aside to hide as little as it can.
     pub fn tag(&mut self, pos: Pos, text: &TextRow) {
         self.tag_from(&mut LabelSpot::default(), pos, text, CellContent::Hero);
     }
@@ -33,26 +33,43 @@ impl TilePainter<'_, '_> {
         }
     }
 
-    /// Text that is left out if, in its best place, it would hide more than `may_hide`. Says whether it shows.
+    /// Text that is left out if every place would hide more than `may_hide`, or touch another label. Says whether it
+    /// shows.
     pub fn tag_from(&mut self, spot: &mut LabelSpot, pos: Pos, text: &TextRow, may_hide: CellContent) -> bool {
         let places = std::iter::once(spot.0).chain(NUDGES).map(|nudge| (nudge, self.patch(pos, text.width(), nudge)));
-        let hidden = |patch| self.contents.get(self.cells(patch)).into_iter().flatten();
-        let best = places.min_by_key(|&(_, patch)| hidden(patch).map(|&content| content as u32).sum::<u32>());
-        let Some((nudge, patch)) = best.filter(|&(_, patch)| hidden(patch).all(|&content| content <= may_hide)) else {
-            return false;
-        };
+        let priced = places.filter_map(|(nudge, patch)| Some((self.cost(patch, may_hide)?, nudge, patch)));
+        let Some((_, nudge, patch)) = priced.min_by_key(|&(cost, ..)| cost) else { return false };
         *spot = LabelSpot(nudge);
         let (area, cells) = (self.viewport.area, self.cells(patch));
+        let on_screen = |patch: Rect| Rect { x: area.x + patch.x, y: area.y + patch.y, ..patch }.intersection(area);
         self.contents.get_mut(cells).unwrap_or_default().fill(CellContent::Label);
-        // Two labels that touch would read as one.
-        for beside in [patch.x.checked_sub(1), Some(patch.right()).filter(|&x| x < area.width)].into_iter().flatten() {
-            let cell = self.cells(Rect { x: beside, ..patch }).start;
-            self.contents.get_mut(cell).into_iter().for_each(|content| *content = (*content).max(CellContent::Mark));
+        // Water or rail that touched the words would read as part of them.
+        for margin in self.margins(patch) {
+            let cell = self.cells(margin).start;
+            if let Some(content @ CellContent::Ground) = self.contents.get_mut(cell) {
+                *content = CellContent::Mark;
+                self.canvas.clear(on_screen(margin));
+            }
         }
-        let patch = Rect { x: area.x + patch.x, y: area.y + patch.y, ..patch }.intersection(area);
-        self.canvas.clear(patch);
-        self.canvas.row(patch, text);
+        self.canvas.clear(on_screen(patch));
+        self.canvas.row(on_screen(patch), text);
         true
+    }
+
+    /// How much a label would hide or crowd there. `None` if it may not go there.
+    fn cost(&self, patch: Rect, may_hide: CellContent) -> Option<u32> {
+        let contents = |patch| self.contents.get(self.cells(patch)).into_iter().flatten().copied();
+        let beside = || self.margins(patch).flat_map(contents);
+        let is_free = contents(patch).all(|content| content <= may_hide)
+            && contents(patch).chain(beside()).all(|content| content != CellContent::Label);
+        let crowded = beside().filter(|&content| content > CellContent::Telegraph).count() as u32;
+        is_free.then(|| contents(patch).map(|content| content as u32).sum::<u32>() + crowded)
+    }
+
+    /// The cell on each side of a label.
+    fn margins(&self, patch: Rect) -> impl Iterator<Item = Rect> + use<> {
+        let columns = [patch.x.checked_sub(1), Some(patch.right()).filter(|&x| x < self.viewport.area.width)];
+        columns.into_iter().flatten().map(move |x| Rect { x, width: 1, ..patch })
     }
 
     /// Counted from the top left of the map's area.

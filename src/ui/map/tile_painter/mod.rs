@@ -182,6 +182,16 @@ impl<'a, 'b> TilePainter<'a, 'b> {
         self.pip(pos, (width + gap, 0), Pip(right, role));
     }
 
+    /// The same, for brackets that a label must leave whole.
+    pub fn bracket(&mut self, pos: Pos, gap: i32, pair: [char; 2], role: ColourRole) {
+        self.flank_if_bare(pos, gap, pair, role);
+        for column in [-1 - gap, i32::from(self.viewport.zoom.tile_size().0) + gap] {
+            if let Some((_, index)) = self.place(pos, (column, 0)) {
+                self.contents[index] = self.contents[index].max(CellContent::Mark);
+            }
+        }
+    }
+
     pub fn is_telegraph(&self, pos: Pos, offset: CellOffset) -> bool {
         self.place(pos, offset).is_some_and(|(_, index)| self.contents[index] == CellContent::Telegraph)
     }

@@ -5,10 +5,11 @@ use std::sync::mpsc;
 
 use super::AppError;
 use super::background_writer::BackgroundWriter;
-use super::hosting::{HostArgs, HostHandle, HostServer, HostShutdown};
+use super::hosting::{HostArgs, HostHandle, HostServer, HostShutdown, InProcessHostEndpoint};
 use super::log::LogGuard;
 use super::platform::{ExitSignal, ExitSignals, is_supervised, raise_file_limit, user_name};
 use crate::host::HostStopMode;
+use crate::net::ssh::ssh_command;
 use crate::protocol::Name;
 use crate::store::UserFiles;
 
@@ -53,12 +54,15 @@ async fn serve(options: HostArgs, name: Option<Name>, stopping: mpsc::Sender<Hos
         tracing::info!(%address, %fingerprint, saves = %saves.display(), "listening");
         _ = out.send(format!("Listening on {address}\n").into_bytes());
     }
-    let mut invite = hosting.local_endpoint().invite;
+    let InProcessHostEndpoint { mut invite, ssh_fingerprint, .. } = hosting.local_endpoint();
     // The invite is a secret, so it stays out of the log.
     let print_each_invite = async {
         loop {
             if let Some(invite) = &*invite.borrow_and_update() {
                 _ = out.send(format!("Invite: {invite}\n").into_bytes());
+                if let Some(key) = &ssh_fingerprint {
+                    _ = out.send(format!("By ssh: {}\nSSH key: {key}\n", ssh_command(invite)).into_bytes());
+                }
             }
             if invite.changed().await.is_err() {
                 return std::future::pending().await;

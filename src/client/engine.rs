@@ -80,7 +80,7 @@ impl Client {
         let holder = kept.clone().unwrap_or_else(|| TicketBody {
             room: options.room.clone(),
             name: options.name.clone(),
-            secret: Secret::derive("join secret", &[&entropy.0]),
+            secret: options.secret.unwrap_or_else(|| Secret::derive("join secret", &[&entropy.0])),
             seat: None,
         });
         let link = LinkState::Connecting { attempts: 0 };
@@ -171,6 +171,7 @@ impl Client {
             host: self.options.host,
             attended: self.options.attended,
             last_token: self.holder.seat.as_ref().map(|seat| seat.token),
+            secret: None,
         }
     }
 

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::game::{GameEventKind, Phase};
 use crate::protocol::{
-    ByeReason, DecodeError, EncodedSnapshot, EventKind, Frame, LinkId, Millis, Moment, Presence, RecoveryCode, Refusal,
+    ByeReason, DecodeError, EncodedSnapshot, EventKind, Frame, LinkId, Moment, Presence, RecoveryCode, Refusal,
     ReplayLoss, SendPacer, ToClient, ToHost, Welcome,
 };
 
@@ -57,20 +57,7 @@ impl Client {
         }
         let Welcome { run, seat: number, token, invite, cursor, kept, away, encoding, replays, gone_since } = welcome;
         let seat = self.holder.seat.get_or_insert_with(|| {
-            let allowance = Millis::default();
-            let seat = TicketSeat {
-                run,
-                number,
-                token,
-                told: cursor,
-                recap_after: None,
-                gap_after: None,
-                following: false,
-                allowance,
-                shown: None,
-                restart: None,
-                epoch_ends: Vec::new(),
-            };
+            let seat = TicketSeat::new(run, number, token, cursor);
             self.event_tracker = EventTracker::resume(&seat);
             seat
         });

@@ -2,7 +2,7 @@
 
 use super::TicketBody;
 use crate::game::Class;
-use crate::protocol::{DialError, Name, Password, RecoveryCode, RoomName, RoomSecret, Token};
+use crate::protocol::{DialError, Name, Password, RecoveryCode, RoomName, RoomSecret, Secret, Token};
 
 #[derive(Clone, Debug)]
 pub struct JoinOptions {
@@ -18,6 +18,8 @@ pub struct JoinOptions {
     pub attended: bool,
     /// From the run that has just ended in this room.
     pub last_token: Option<Token>,
+    /// What to claim a seat with. Without one, the client draws its own.
+    pub secret: Option<Secret<32>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,6 +49,7 @@ impl JoinOptions {
             host: HostLocation::Elsewhere,
             attended: false,
             last_token: None,
+            secret: None,
         }
     }
 }

@@ -76,6 +76,13 @@ pub struct TicketSeat {
     pub epoch_ends: Vec<EventCursor>,
 }
 
+impl TicketSeat {
+    pub fn new(run: RunId, number: SeatId, token: Token, told: EventCursor) -> Self {
+        let (recap_after, gap_after, following, allowance, shown, restart, epoch_ends) = Default::default();
+        Self { run, number, token, told, recap_after, gap_after, following, allowance, shown, restart, epoch_ends }
+    }
+}
+
 /// What a client had seen when its host went down. A host whose save lost something cannot know that itself.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SeenBeforeHostRestart {

@@ -5,6 +5,7 @@
 use std::future::pending;
 use std::io;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use bytes::{BufMut, Bytes};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
@@ -40,14 +41,36 @@ pub struct LinkDriver {
     pub events: LinkEventSender,
 }
 
-/// Links a client to a host in the same process. Each side gets its `Opened`.
-pub fn pair(host_events: LinkEventSender, client_events: LinkEventSender, client_side_id: LinkId) {
-    let (near, far) = tokio::io::duplex(WRITE_BATCH);
-    let host = LinkDriver { id: next_host_id(), role: LinkRole::Host, peer: Peer::Local, events: host_events };
-    let client =
-        LinkDriver { id: client_side_id, role: LinkRole::Client(None), peer: Peer::Local, events: client_events };
-    tokio::spawn(host.run(Connection::stream(Transport::Local, near), Arc::default(), pending()));
-    tokio::spawn(client.run(Connection::stream(Transport::Local, far), Arc::default(), pending()));
+/// Who a client inside the host's process plays for: the hosting player, or a guest at the end of an SSH connection.
+#[derive(Clone)]
+pub struct LinkOrigin {
+    pub(super) peer: Peer,
+    pub(super) eviction: Arc<ConnectionEviction>,
+}
+
+impl LinkOrigin {
+    pub fn local() -> Self {
+        Self { peer: Peer::Local, eviction: Arc::default() }
+    }
+
+    pub fn peer(&self) -> Peer {
+        self.peer
+    }
+
+    /// Links the client to the host. Each side gets its `Opened`.
+    pub fn pair(&self, host_events: LinkEventSender, client_events: LinkEventSender, client_side_id: LinkId) {
+        let (near, far) = tokio::io::duplex(WRITE_BATCH);
+        let host = LinkDriver { id: next_host_id(), role: LinkRole::Host, peer: self.peer, events: host_events };
+        let client =
+            LinkDriver { id: client_side_id, role: LinkRole::Client(None), peer: Peer::Local, events: client_events };
+        let eviction = self.eviction.clone();
+        tokio::spawn(async move {
+            host.run(Connection::stream(Transport::Local, near), eviction.clone(), pending()).await;
+            // An SSH connection can outlast its seat.
+            eviction.seated.store(false, Relaxed);
+        });
+        tokio::spawn(client.run(Connection::stream(Transport::Local, far), Arc::default(), pending()));
+    }
 }
 
 impl LinkDriver {

@@ -65,6 +65,16 @@ impl HostKey {
         self.derive("emberline stateless reset key")
     }
 
+    /// SSH gets a key of its own, so that nothing signed for one protocol means anything in the other.
+    pub(super) fn ssh_seed(&self) -> Secret<32> {
+        self.derive("emberline ssh host key")
+    }
+
+    /// SSH guests' claims on seats are derived from it, so that knowing a guest's public key is not enough to make one.
+    pub fn ssh_guest_key(&self) -> Secret<32> {
+        self.derive("emberline ssh guest key")
+    }
+
     /// Uses the key's bytes and not its text, whose line ends differ between systems.
     fn derive(&self, purpose: &str) -> Secret<32> {
         Secret::derive(purpose, &[&Secret::<32>::derive("emberline host seed", &[&self.pkcs8]).0])

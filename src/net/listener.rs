@@ -1,33 +1,42 @@
-//! The host's port: QUIC and TLS on TCP, behind the limits on who may wait and stay.
+//! The host's port: QUIC, and TLS or SSH on TCP, behind the limits on who may wait and stay.
 
 use std::io;
 use std::net::{IpAddr, SocketAddr};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use futures_util::TryFutureExt;
 use quinn::{Endpoint, Incoming};
 use tokio::io::AsyncReadExt;
 use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::mpsc;
 use tokio::time::timeout;
 use tokio_rustls::TlsAcceptor;
 
 use super::connection::{Connection, FRAMING_VERSION};
-use super::driver::{LinkDriver, LinkRole};
+use super::driver::{LinkDriver, LinkOrigin, LinkRole};
 use super::limits::{
     ConnectionEviction, HANDSHAKE_TIMEOUT, HANDSHAKES, LINKS, QuotaLimiter, QuotaPermit, RETRY_FROM, SOCKETS,
 };
 use super::link::next_host_id;
 use super::shutdown::{ShutdownReceiver, ShutdownSender};
+use super::ssh::SshSocket;
 use super::{BindError, HostKey, LinkEventSender, quic, socket, tls};
 use crate::protocol::{Peer, Transport};
 
 /// How long closed QUIC connections get to say so.
 const DRAIN_WITHIN: Duration = Duration::from_millis(500);
+/// An SSH client begins with "SSH-", and a TLS client with the byte 22.
+const FIRST_BYTE_OF_SSH: u8 = b'S';
+
+/// Where SSH connections go, if they are served.
+type SshSocketSink = Arc<OnceLock<mpsc::UnboundedSender<SshSocket>>>;
 
 /// Dropping it closes its links too, without waiting for them.
 pub struct Listener {
     addr: SocketAddr,
     endpoint: Endpoint,
+    ssh: SshSocketSink,
     shutdown: ShutdownSender,
 }
 
@@ -40,21 +49,29 @@ impl Listener {
         let (udp, tcp) = socket::bind_both(addr)?;
         let addr = tcp.local_addr()?;
         let endpoint = quic::host_endpoint(udp, host_key)?;
-        let shutdown = ShutdownSender::default();
+        let (shutdown, ssh) = (ShutdownSender::default(), SshSocketSink::default());
         let acceptor = Acceptor {
             events,
             tls: tls::server(host_key).into(),
+            ssh: ssh.clone(),
             handshakes: QuotaLimiter::new(HANDSHAKES),
             links: QuotaLimiter::new(LINKS),
             sockets: QuotaLimiter::new(SOCKETS),
             shutdown: shutdown.subscribe(),
         };
         tokio::spawn(Arc::new(acceptor).serve(endpoint.clone(), tcp));
-        Ok(Self { addr, endpoint, shutdown })
+        Ok(Self { addr, endpoint, ssh, shutdown })
     }
 
     pub fn local_addr(&self) -> SocketAddr {
         self.addr
+    }
+
+    /// From now on, SSH connections come out here. The quota on sockets bounds the queue.
+    pub fn accept_ssh(&self) -> mpsc::UnboundedReceiver<SshSocket> {
+        let (sender, sockets) = mpsc::unbounded_channel();
+        _ = self.ssh.set(sender);
+        sockets
     }
 
     /// Stops listening, delivers what its links have queued, and closes them.
@@ -68,6 +85,7 @@ impl Listener {
 struct Acceptor {
     events: LinkEventSender,
     tls: TlsAcceptor,
+    ssh: SshSocketSink,
     handshakes: QuotaLimiter,
     links: QuotaLimiter,
     sockets: QuotaLimiter,
@@ -97,19 +115,63 @@ impl Acceptor {
         let eviction = Arc::default();
         let Some(pending) = self.handshakes.acquire(ip, &eviction) else { return incoming.refuse() };
         let Ok(handshake) = quic::accept(incoming) else { return };
-        tokio::spawn(self.clone().admit(ip, eviction, pending, None, Box::pin(handshake)));
+        tokio::spawn(self.clone().admit(ip, eviction, pending, Box::pin(handshake)));
     }
 
     fn answer_tcp(self: &Arc<Self>, stream: TcpStream, ip: IpAddr) {
         let eviction = Arc::default();
         let Some(pending) = self.handshakes.acquire(ip, &eviction) else { return };
         let Some(socket) = self.sockets.acquire(ip, &eviction) else { return };
-        let tls = self.tls.clone();
-        let handshake = async move {
-            socket::tune(&stream)?;
-            Ok(Connection::stream(Transport::Tcp, tls.accept(stream).await?))
-        };
-        tokio::spawn(self.clone().admit(ip, eviction, pending, Some(socket), Box::pin(handshake)));
+        let acceptor = self.clone();
+        tokio::spawn(async move {
+            if socket::tune(&stream).is_err() {
+                return;
+            }
+            match acceptor.is_ssh(&stream, &eviction).await {
+                Some(true) => _ = acceptor.pass_to_ssh(stream, ip, eviction, socket),
+                Some(false) => {
+                    let handshake = acceptor.tls.accept(stream).map_ok(|tls| Connection::stream(Transport::Tcp, tls));
+                    acceptor.admit(ip, eviction, pending, Box::pin(handshake)).await;
+                }
+                None => {}
+            }
+        });
+    }
+
+    /// `None` if the client says nothing.
+    async fn is_ssh(&self, stream: &TcpStream, eviction: &ConnectionEviction) -> Option<bool> {
+        if self.ssh.get().is_none() {
+            return Some(false);
+        }
+        let mut first = [0];
+        self.within_limits(eviction, async { stream.peek(&mut first).await.ok() }).await?;
+        Some(first == [FIRST_BYTE_OF_SSH])
+    }
+
+    /// Its login waits for a person, so it counts as a link from the start. As a handshake it would slow QUIC's.
+    fn pass_to_ssh(
+        &self,
+        stream: TcpStream,
+        ip: IpAddr,
+        eviction: Arc<ConnectionEviction>,
+        socket: QuotaPermit,
+    ) -> Option<()> {
+        let permits = [socket, self.links.acquire(ip, &eviction)?];
+        let origin = LinkOrigin { peer: Peer::Remote(ip.to_canonical()), eviction };
+        self.ssh.get()?.send(SshSocket { stream: stream.into_std().ok()?, origin, permits }).ok()
+    }
+
+    /// Gives up on a stranger who takes too long, or whose place is needed.
+    async fn within_limits<T>(
+        &self,
+        eviction: &ConnectionEviction,
+        step: impl Future<Output = Option<T>>,
+    ) -> Option<T> {
+        tokio::select! {
+            outcome = timeout(HANDSHAKE_TIMEOUT, step) => outcome.ok().flatten(),
+            () = self.shutdown.begun() => None,
+            () = eviction.evicted.cancelled() => None,
+        }
     }
 
     async fn admit(
@@ -117,18 +179,13 @@ impl Acceptor {
         ip: IpAddr,
         eviction: Arc<ConnectionEviction>,
         pending: QuotaPermit,
-        _socket: Option<QuotaPermit>,
         handshake: impl Future<Output = io::Result<Connection>>,
     ) {
         let established = async {
             let mut connection = handshake.await.ok()?;
             (connection.reader.read_u8().await.ok()? == FRAMING_VERSION).then_some(connection)
         };
-        let connection = tokio::select! {
-            connection = timeout(HANDSHAKE_TIMEOUT, established) => connection.ok().flatten(),
-            () = self.shutdown.begun() => None,
-            () = eviction.evicted.cancelled() => None,
-        };
+        let connection = self.within_limits(&eviction, established).await;
         drop(pending);
         if let Some(connection) = connection
             && let Some(_permit) = self.links.acquire(ip, &eviction)

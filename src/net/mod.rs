@@ -16,13 +16,14 @@ mod quic;
 pub mod relay;
 mod shutdown;
 mod socket;
+pub mod ssh;
 #[cfg(test)]
 mod tests;
 mod tls;
 
 pub use address::{Address, AddressError};
 pub use dialer::Dialer;
-pub use driver::pair;
+pub use driver::LinkOrigin;
 pub use host_key::{HostKey, HostKeyParseError};
 pub use link::{Link, LinkEvent, LinkEventSender};
 pub use listener::Listener;

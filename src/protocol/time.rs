@@ -16,6 +16,8 @@ pub const TICK: Duration = ms(1000 / TICKS_PER_SECOND as u64);
 pub const COMMAND_LAPSES: Duration = ms(300);
 /// Silence after which the link is interrupted and the absence policy takes over.
 pub const INTERRUPTED_AFTER: Duration = ms(750);
+/// Silence of an SSH guest's terminal after which their client, inside the host, falls silent too.
+pub const SSH_SILENT_AFTER: Duration = ms(600);
 /// Silence after which the countdown shows, and a return earns a recap.
 pub const RESERVED_AFTER: Duration = ms(3_000);
 /// How long the autopilot drives on for a returner who has not moved.

@@ -1,5 +1,6 @@
 //! Every screen. It draws the client's state into a ratatui buffer, and turns the terminal's input into intents.
 
+mod admission_prompt;
 mod input;
 mod map;
 mod menu;
@@ -13,12 +14,13 @@ mod text_field;
 mod theme;
 mod tour;
 
+pub use admission_prompt::{AdmissionAnswer, AdmissionPrompt, AdmissionQuestion};
 pub use input::{InputDecoder, InputEvent, Key, KeyBindings, KeyInput, KeyPhase, layout_advice};
 pub use menu::{
     GameChoices, HostChoices, JoinRequest, LanGame, Menu, MenuChoice, MenuData, MenuGame, MenuSavedRunEntry,
     MenuSeatEntry,
 };
-pub use play::{PlayScreen, PlayScreenOutput, PlayerRole, draw_teammate_pane};
+pub use play::{PlayScreen, PlayScreenOutput, PlayerRole, SshHint, draw_teammate_pane};
 pub use settings::{ColourMode, MovementStyle, Settings};
 pub use terminal_kind::TerminalKind;
 pub use theme::Theme;

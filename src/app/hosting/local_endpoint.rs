@@ -2,13 +2,16 @@
 
 use tokio::sync::watch;
 
-use crate::net::{Address, LinkEventSender};
+use crate::net::{Address, LinkEventSender, LinkOrigin};
 use crate::protocol::Fingerprint;
 
 #[derive(Clone)]
 pub struct InProcessHostEndpoint {
     pub events: LinkEventSender,
+    pub origin: LinkOrigin,
     pub fingerprint: Fingerprint,
+    /// Set if the host answers SSH.
+    pub ssh_fingerprint: Option<String>,
     /// The default room's invite, which changes with the machine's address. `None` if nobody else can join.
     pub invite: watch::Receiver<Option<Address>>,
 }

@@ -12,6 +12,7 @@ mod options;
 mod request;
 mod server;
 mod setup;
+mod ssh;
 
 use std::net::SocketAddr;
 use std::thread::JoinHandle;

@@ -93,6 +93,9 @@ pub struct HostArgs {
     /// Admit only those with an invite or the password in this file
     #[arg(long, value_name = "FILE", help_heading = "Network")]
     pub password_file: Option<PathBuf>,
+    /// Also let guests play with nothing but ssh, on the same TCP port
+    #[arg(long, help_heading = "Network")]
+    pub ssh: bool,
     /// Do not announce the game on the local network
     #[arg(long, help_heading = "Network")]
     pub no_announce: bool,
@@ -137,6 +140,7 @@ struct HostConfigFile {
     rooms: Option<u16>,
     #[serde(alias = "password-file")]
     password_file: Option<PathBuf>,
+    ssh: bool,
     #[serde(alias = "no-announce")]
     no_announce: bool,
     metrics: Option<SocketAddr>,
@@ -231,6 +235,7 @@ impl HostArgs {
             public_address: self.public_address.or(file.public_address),
             rooms: self.rooms.or(file.rooms),
             password_file: self.password_file.or(file.password_file.map(beside).transpose()?),
+            ssh: self.ssh || file.ssh,
             no_announce: self.no_announce || file.no_announce,
             metrics: self.metrics.or(file.metrics),
             log_format: self.log_format.or(file.log_format.map(|word| word.0)),
@@ -254,6 +259,7 @@ impl HostArgs {
         Ok(HostSetup {
             resume: if self.new { ResumePolicy::Nothing } else { ResumePolicy::All },
             listen: self.bind.map_or(ListenOn::Everywhere, ListenOn::At),
+            ssh: self.ssh,
             public_address: self.public_address.clone(),
             announce_as: (!self.no_announce).then_some(name),
             metrics: self.metrics,

@@ -3,11 +3,12 @@
 use tokio::sync::oneshot;
 
 use super::admin::{AdminRequest, AdminResponse};
-use crate::host::HostStopMode;
+use crate::host::{HostStopMode, SeatSearch, SeatSearchResult};
 
 pub(super) enum HostServerRequest {
     Shutdown(HostShutdown),
     Admin(AdminRequest, oneshot::Sender<AdminResponse>),
+    SearchSeat(SeatSearch, oneshot::Sender<SeatSearchResult>),
     /// Asks for the metrics page.
     Scrape(oneshot::Sender<String>),
 }

@@ -20,11 +20,13 @@ use super::network_watch;
 use super::notices::{self, HostNoticeLogger};
 use super::request::{HostServerRequest, HostShutdown};
 use super::setup::HostSetup;
+use super::ssh::SshService;
 use crate::app::AppError;
 use crate::app::platform::Clock;
 use crate::host::{HashDone, Host, HostOutput, HostStopMode, LocalNetwork, SaveBatchId, UtcDate};
 use crate::net::discovery::InterfaceAddress;
-use crate::net::{Address, Link, LinkEvent, Listener};
+use crate::net::ssh::ssh_fingerprint;
+use crate::net::{Address, Link, LinkEvent, LinkOrigin, Listener};
 use crate::protocol::{Lane, LinkId, RoomName, TICK};
 use crate::store::{SaveWriter, SaveWriterReport, unix_now};
 
@@ -40,6 +42,7 @@ pub struct HostServer {
     clock: Clock,
     endpoint: InProcessHostEndpoint,
     listener: Option<Listener>,
+    ssh: Option<SshService>,
     /// `None` when the host listens on no port.
     invites: Option<InviteBuilder>,
     default_invite: watch::Sender<Option<Address>>,
@@ -75,7 +78,7 @@ impl HostServer {
         if let Some(addr) = setup.metrics {
             metrics_endpoint::serve(addr, sender.clone())?;
         }
-        let admin = admin::AdminServer::open(&setup.saves, sender)
+        let admin = admin::AdminServer::open(&setup.saves, sender.clone())
             .inspect_err(|error| tracing::warn!(%error, "`emberline admin` cannot reach this host"));
         // One report a batch, and the host bounds the batches.
         let (report, reports) = mpsc::unbounded_channel();
@@ -87,11 +90,22 @@ impl HostServer {
             setup.announce_as.as_ref().and_then(|name| LanAnnouncement::start(name, bound?, fingerprint, &host));
         let (default_invite, invite) =
             watch::channel(invites.as_ref().map(|invites| invites.invite(&RoomName::default(), &host)));
+        let ssh_fingerprint = setup.ssh.then(|| ssh_fingerprint(&setup.host_key));
+        let endpoint = InProcessHostEndpoint {
+            events: endpoint,
+            origin: LinkOrigin::local(),
+            fingerprint,
+            ssh_fingerprint,
+            invite,
+        };
+        let ssh = listener.as_ref().filter(|_| setup.ssh);
+        let ssh = ssh.map(|listener| SshService::start(listener, &setup.host_key, &endpoint, sender)).transpose()?;
         let mut server = Self {
             host,
             clock,
-            endpoint: InProcessHostEndpoint { events: endpoint, fingerprint, invite },
+            endpoint,
             listener,
+            ssh,
             invites,
             default_invite,
             network_changes: network_watch::watch(bound),
@@ -148,6 +162,7 @@ impl HostServer {
             Some(request) = self.commands.recv() => match request {
                 HostServerRequest::Shutdown(shutdown) => return ControlFlow::Break(shutdown),
                 HostServerRequest::Admin(order, answer) => _ = answer.send(self.obey(order)),
+                HostServerRequest::SearchSeat(search, answer) => _ = answer.send(self.host.search_seat(&search, self.clock.now())),
                 HostServerRequest::Scrape(page) => _ = page.send(self.metrics.page(&admin::host_status(&self.host, self.clock.now()))),
             },
             _ = self.events.recv_many(&mut self.arrived, MAX_EVENTS_WAITING / 8) => {
@@ -280,6 +295,9 @@ impl HostServer {
         }
         self.links.clear();
         drop(self.events);
+        if let Some(ssh) = self.ssh {
+            ssh.close(stop).await;
+        }
         if let Some(listener) = self.listener {
             listener.close().await;
         }

@@ -19,6 +19,8 @@ pub struct HostSetup {
     pub saves: PathBuf,
     pub resume: ResumePolicy,
     pub listen: ListenOn,
+    /// Whether the port answers SSH too.
+    pub ssh: bool,
     /// Where invites point, if not at this machine's own address.
     pub public_address: Option<Address>,
     /// The name to announce on the local network.
@@ -48,6 +50,7 @@ impl HostSetup {
             saves,
             resume,
             listen,
+            ssh: false,
             public_address: None,
             announce_as: None,
             metrics: None,

@@ -122,7 +122,14 @@ fn solo(game: GameArgs, user: &LocalUser) -> Result<PlaySession, AppError> {
 
 fn host(form: ui::HostChoices, user: &LocalUser) -> Result<PlaySession, AppError> {
     let game = game_args(form.game);
-    let options = HostArgs { new: true, game, seats: Some(form.seats), rules: Some(form.rules), ..HostArgs::default() };
+    let options = HostArgs {
+        new: true,
+        game,
+        seats: Some(form.seats),
+        rules: Some(form.rules),
+        ssh: form.ssh,
+        ..HostArgs::default()
+    };
     let mut setup = options.setup(&user.home, user.name())?;
     if let Some(password) = &form.password {
         setup.require_password(&Password::new(password));
@@ -133,7 +140,8 @@ fn host(form: ui::HostChoices, user: &LocalUser) -> Result<PlaySession, AppError
 fn pick_up(place: usize, sources: &MenuDataLoader, user: &LocalUser) -> Result<PlaySession, AppError> {
     let setup = match sources.facts.saved_runs[place].solo {
         true => GameArgs::default().solo_setup(&user.home)?,
-        false => HostArgs::default().setup(&user.home, user.name())?,
+        // Some of its players may have no other way back.
+        false => HostArgs { ssh: true, ..HostArgs::default() }.setup(&user.home, user.name())?,
     };
     PlaySession::host(HostSetup { resume: ResumePolicy::Only(sources.runs[place]), ..setup }, user)
 }

@@ -14,8 +14,6 @@ use crate::ui::{InputEvent, PlayScreen, PlayScreenOutput};
 
 /// A change is drawn at once, unless the last frame is younger than this.
 const FRAME_GAP: Duration = Duration::from_millis(8);
-/// A little over a tick, so that while views arrive it is they that set the pace.
-const ANIMATION_GAP: Duration = Duration::from_millis(60);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum PlayExitTarget {
@@ -61,13 +59,15 @@ pub(super) async fn run(
     let (mut drawn, mut changed) = (clock.now(), true);
     loop {
         let (state, now) = (session.state(), clock.now());
-        if state.seated.is_none() && session.ending().is_some_and(|end| end.is_failure() && !end.can_join_anew()) {
+        if session.failed_to_join() {
             return Ok(PlayExitTarget::Screen);
         }
         wrapper.watch(state);
-        let gap = if changed { Some(FRAME_GAP) } else { play.is_animating(state, now).then_some(ANIMATION_GAP) };
+        let gap =
+            if changed { Some(FRAME_GAP) } else { play.is_animating(state, now).then_some(PlayScreen::ANIMATION_GAP) };
         let due = gap.map(|gap| drawn + gap);
         if due.is_some_and(|due| due <= now) {
+            session.ssh_offer().into_iter().for_each(|offer| play.show_ssh_hint(offer));
             terminal.set_mouse(play.wants_mouse(state));
             terminal.allow_suspend(!play.is_hosting_guests(state));
             terminal.draw(|buffer| {
@@ -75,7 +75,7 @@ pub(super) async fn run(
                 play.draw(buffer, area, state, now);
             });
             // A draw that outlasts the gap would otherwise be due again at once, and the session would never be served.
-            let is_slow = clock.now().since(now) >= ANIMATION_GAP / 2;
+            let is_slow = clock.now().since(now) >= PlayScreen::ANIMATION_GAP / 2;
             (drawn, changed) = (if is_slow { clock.now() } else { now }, false);
             // Lets the last key's command be sent.
             tokio::task::yield_now().await;

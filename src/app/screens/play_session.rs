@@ -26,6 +26,7 @@ pub(super) struct PlayOutcome {
     pub ending: CloseReason,
     pub was_seated: bool,
     role: PlayerRole,
+    served_ssh: bool,
     other_saves: Option<PathBuf>,
 }
 
@@ -82,7 +83,7 @@ impl PlaySession {
         terminal.set_mouse(false);
         session.intend(Intent::StepAway);
         let ending = session.ending().cloned().unwrap_or(CloseReason::Cancelled);
-        let was_seated = session.state().seated.is_some();
+        let (was_seated, served_ssh) = (session.state().seated.is_some(), session.ssh_offer().is_some());
         user.exit_messages.extend(session.warnings().iter().map(|warning| format!("Warning: {warning}")));
         session.close().await;
         let stop = if exit == PlayExitTarget::Program(ExitSignal::Terminate) {
@@ -91,22 +92,23 @@ impl PlaySession {
             HostStopMode::Close
         };
         hosting.map_or(Ok(()), |hosting| hosting.stop(stop))?;
-        Ok(PlayOutcome { exit, ending, was_seated, role, other_saves })
+        Ok(PlayOutcome { exit, ending, was_seated, role, served_ssh, other_saves })
     }
 }
 
 impl PlayOutcome {
     /// For when the program ends here.
     pub fn conclude(self, user: &mut LocalUser) -> Result<(), AppError> {
+        let ssh = if self.served_ssh { " --ssh" } else { "" };
         user.exit_messages.push(match (self.role, &self.ending, self.other_saves) {
             (_, ending, _) if ending.is_failure() => return Err(AppError::Failed(ending.sentence())),
             (PlayerRole::Guest | PlayerRole::Tour, ending, _) | (_, ending @ CloseReason::RunEnded, _) => {
                 ending.sentence()
             }
             (_, _, Some(saves)) => {
-                format!("The run is saved. `emberline host --saves {}` resumes it.", saves.display())
+                format!("The run is saved. `emberline host{ssh} --saves {}` resumes it.", saves.display())
             }
-            (PlayerRole::Host, _, None) => "The run is saved. `emberline host` resumes it.".to_owned(),
+            (PlayerRole::Host, _, None) => format!("The run is saved. `emberline host{ssh}` resumes it."),
             (PlayerRole::Solo, _, None) => "The run is saved. Start `emberline` to pick it up.".to_owned(),
         });
         Ok(())

@@ -5,11 +5,11 @@ use std::net::IpAddr;
 use super::SessionDestination;
 use crate::client::DialRequest;
 use crate::net::discovery::LanBrowser;
-use crate::net::{self, Dialer, LinkEventSender};
+use crate::net::{Dialer, LinkEventSender, LinkOrigin};
 use crate::protocol::{Fingerprint, LinkId};
 
 pub(super) enum HostConnector {
-    Local { host: LinkEventSender, client: LinkEventSender },
+    Local { origin: LinkOrigin, host: LinkEventSender, client: LinkEventSender },
     Remote(Box<RemoteConnector>),
 }
 
@@ -24,7 +24,9 @@ pub(super) struct RemoteConnector {
 impl HostConnector {
     pub fn new(destination: &SessionDestination, pin: Option<Fingerprint>, events: LinkEventSender) -> Self {
         match destination {
-            SessionDestination::Local(endpoint) => Self::Local { host: endpoint.events.clone(), client: events },
+            SessionDestination::Local(endpoint) => {
+                Self::Local { origin: endpoint.origin.clone(), host: endpoint.events.clone(), client: events }
+            }
             SessionDestination::Remote(address) => {
                 let is_here = |ip: IpAddr| ip.to_canonical().is_loopback() || ip.is_unspecified();
                 let may_move = address.host != "localhost" && !address.host.parse().is_ok_and(is_here);
@@ -36,7 +38,7 @@ impl HostConnector {
 
     pub fn dial(&mut self, id: LinkId, request: DialRequest) {
         match self {
-            Self::Local { host, client } => net::pair(host.clone(), client.clone(), id),
+            Self::Local { origin, host, client } => origin.pair(host.clone(), client.clone(), id),
             Self::Remote(remote) => {
                 if request.search_lan {
                     remote.search_lan();

@@ -23,9 +23,11 @@ use crate::client::{
     JoinOptions, LinkState,
 };
 use crate::game::Phase;
+use crate::net::ssh::ssh_command;
 use crate::net::{Address, Link, LinkEvent};
-use crate::protocol::{DialError, Fingerprint, LinkId, Secret};
+use crate::protocol::{DialError, Fingerprint, LinkId, Peer, Secret};
 use crate::store::{UserFiles, unix_now};
+use crate::ui::SshHint;
 
 const MAX_EVENTS_WAITING: usize = 256;
 
@@ -61,7 +63,7 @@ impl ClientSession {
             options.room = address.room.clone().unwrap_or(options.room);
             options.invite = address.secret.or(options.invite);
         }
-        if matches!(destination, SessionDestination::Local(_)) {
+        if matches!(&destination, SessionDestination::Local(endpoint) if endpoint.origin.peer() == Peer::Local) {
             options.host = HostLocation::Here;
         }
         Ok(Self::with(destination, options, credentials, Clock::start()))
@@ -110,6 +112,11 @@ impl ClientSession {
 
     pub fn ending(&self) -> Option<&CloseReason> {
         if let LinkState::Closed(ending) = &self.state().link { Some(ending) } else { None }
+    }
+
+    /// Whether the first join failed in a way that leaves the screens nothing to offer.
+    pub fn failed_to_join(&self) -> bool {
+        self.state().seated.is_none() && self.ending().is_some_and(|end| end.is_failure() && !end.can_join_anew())
     }
 
     /// What has happened since the last `advance` began. The state holds the view of its last frame.
@@ -161,6 +168,17 @@ impl ClientSession {
     fn falls_back(&mut self) -> bool {
         let ClientState { link: LinkState::Closed(reason), seated, .. } = self.client.state() else { return false };
         self.credentials.falls_back(reason, seated.is_some())
+    }
+
+    /// How friends can join by SSH, if the host is in this process and answers it.
+    pub fn ssh_offer(&self) -> Option<SshHint> {
+        let SessionDestination::Local(endpoint) = &self.destination else { return None };
+        let fingerprint = endpoint.ssh_fingerprint.clone()?;
+        Some(SshHint::Offer { command: ssh_command(endpoint.invite.borrow().as_ref()?), fingerprint })
+    }
+
+    pub fn options_to_join_anew(&self) -> JoinOptions {
+        self.client.options_to_join_anew()
     }
 
     /// Joins the same room as a newcomer.

@@ -23,17 +23,13 @@ const MODES: &[TerminalMode] = &[
     // No cursor, and no wrapping at the last column.
     ("\x1b[?25l", "\x1b[?25h", &[Xterm, Screen, LinuxConsole]),
     ("\x1b[?7l", "\x1b[?7h", &[Xterm, Screen, LinuxConsole, Vt100]),
-    // Reports of focus, and bracketed paste. The Windows console reports input in its own way.
-    #[cfg(unix)]
-    ("\x1b[?1004h", "\x1b[?1004l", &[Xterm]),
-    #[cfg(unix)]
-    ("\x1b[?2004h", "\x1b[?2004l", &[Xterm, Screen]),
-    // All five flags of the kitty keyboard protocol: with fewer, a letter comes without its place on the keyboard.
-    #[cfg(unix)]
-    ("\x1b[>31u", "\x1b[<1u", &[Xterm]),
 ];
+/// Reports of focus, and bracketed paste.
+const INPUT_MODES: &[TerminalMode] =
+    &[("\x1b[?1004h", "\x1b[?1004l", &[Xterm]), ("\x1b[?2004h", "\x1b[?2004l", &[Xterm, Screen])];
+/// All five flags of the kitty keyboard protocol: with fewer, a letter comes without its place on the keyboard.
+const KITTY_KEYBOARD: TerminalMode = ("\x1b[>31u", "\x1b[<1u", &[Xterm]);
 /// Clicks, drags and moves, in the form that has no limit on the column.
-#[cfg(unix)]
 const MOUSE: TerminalMode =
     ("\x1b[?1000h\x1b[?1002h\x1b[?1003h\x1b[?1006h", "\x1b[?1006l\x1b[?1003l\x1b[?1002l\x1b[?1000l", &[Xterm, Screen]);
 /// Shows a frame all at once.
@@ -62,8 +58,9 @@ const NAMED_COLOURS: [Color; 16] = {
 };
 
 pub(super) struct EscapeCodeWriter<W> {
-    out: W,
+    pub out: W,
     kind: TerminalKind,
+    is_remote: bool,
 }
 
 impl<W: Write> EscapeCodeWriter<W> {
@@ -71,37 +68,47 @@ impl<W: Write> EscapeCodeWriter<W> {
         // This is what makes a Windows console read escape codes.
         #[cfg(windows)]
         crossterm::ansi_support::supports_ansi();
-        Self { out, kind }
+        Self { out, kind, is_remote: false }
+    }
+
+    pub fn remote(out: W, kind: TerminalKind) -> Self {
+        Self { out, kind, is_remote: true }
     }
 
     fn set(&mut self, &(set, reset, kinds): &TerminalMode, on: bool) -> io::Result<()> {
         if kinds.contains(&self.kind) { self.out.write_all(if on { set } else { reset }.as_bytes()) } else { Ok(()) }
     }
 
+    fn modes(&self) -> impl DoubleEndedIterator<Item = &'static TerminalMode> + use<W> {
+        // The Windows console reports input in its own way.
+        let input = if cfg!(unix) || self.is_remote { INPUT_MODES } else { &[] };
+        // A dropped connection would leave it on, and then neither ssh's `~.` nor the shell could be typed to.
+        let keyboard = (cfg!(unix) && !self.is_remote).then_some(&KITTY_KEYBOARD);
+        MODES.iter().chain(input).chain(keyboard)
+    }
+
     pub fn enter(&mut self) -> io::Result<()> {
-        MODES.iter().try_for_each(|mode| self.set(mode, true))
+        self.modes().try_for_each(|mode| self.set(mode, true))
     }
 
     pub fn leave(&mut self) -> io::Result<()> {
         // On Windows this fails when the mouse was never on.
         _ = self.set_mouse(false);
         self.out.write_all(RESET_STYLE.as_bytes())?;
-        MODES.iter().rev().try_for_each(|mode| self.set(mode, false))
+        self.modes().rev().try_for_each(|mode| self.set(mode, false))
     }
 
-    #[cfg(unix)]
     pub fn set_mouse(&mut self, on: bool) -> io::Result<()> {
-        self.set(&MOUSE, on)
-    }
-
-    #[cfg(windows)]
-    pub fn set_mouse(&mut self, on: bool) -> io::Result<()> {
-        use crossterm::event::{DisableMouseCapture, EnableMouseCapture};
-        if on {
-            crossterm::queue!(self.out, EnableMouseCapture)
-        } else {
-            crossterm::queue!(self.out, DisableMouseCapture)
+        #[cfg(windows)]
+        if !self.is_remote {
+            use crossterm::event::{DisableMouseCapture, EnableMouseCapture};
+            return if on {
+                crossterm::queue!(self.out, EnableMouseCapture)
+            } else {
+                crossterm::queue!(self.out, DisableMouseCapture)
+            };
         }
+        self.set(&MOUSE, on)
     }
 
     pub fn clear(&mut self) -> io::Result<()> {

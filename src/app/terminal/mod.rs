@@ -4,6 +4,7 @@
 
 mod codes;
 mod painter;
+mod remote;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
@@ -20,6 +21,7 @@ use tokio::sync::mpsc;
 use tokio::time::{Interval, MissedTickBehavior};
 
 use self::painter::PainterThread;
+pub use self::remote::RemoteScreen;
 use self::system::WindowSignals;
 use self::window::{WindowChange, window_area};
 use super::AppError;

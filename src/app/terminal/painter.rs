@@ -18,16 +18,16 @@ pub(super) struct PainterThread {
 
 /// What the thread has yet to do. A newer frame replaces one that it has not reached.
 #[derive(Default)]
-struct PendingPaint {
-    frame: Option<Buffer>,
+pub(super) struct PendingPaint {
+    pub frame: Option<Buffer>,
     /// The screen no longer shows the last frame.
-    repaint: bool,
-    mouse: bool,
-    wants_screen: bool,
+    pub repaint: bool,
+    pub mouse: bool,
+    pub wants_screen: bool,
     /// The modes must be set again, even if they were set before.
-    retake: bool,
+    pub retake: bool,
     /// Dropped once everything above has been written.
-    on_written: Option<mpsc::Sender<()>>,
+    pub on_written: Option<mpsc::Sender<()>>,
 }
 
 fn lock(pending: &Mutex<PendingPaint>) -> MutexGuard<'_, PendingPaint> {
@@ -39,11 +39,8 @@ impl PainterThread {
         let (pending, (wake, woken)) = (Arc::<Mutex<PendingPaint>>::default(), mpsc::sync_channel(1));
         let work = pending.clone();
         std::thread::spawn(move || {
-            let mut screen = PaintedScreen {
-                codes: EscapeCodeWriter::new(BufWriter::with_capacity(64 << 10, io::stdout()), kind),
-                shown: None,
-                mouse: false,
-            };
+            let mut screen =
+                PaintedScreen::new(EscapeCodeWriter::new(BufWriter::with_capacity(64 << 10, io::stdout()), kind));
             while woken.recv().is_ok() {
                 let job = {
                     let mut pending = lock(&work);
@@ -89,15 +86,19 @@ impl PainterThread {
 }
 
 /// What the terminal shows now.
-struct PaintedScreen<W> {
-    codes: EscapeCodeWriter<W>,
+pub(super) struct PaintedScreen<W> {
+    pub codes: EscapeCodeWriter<W>,
     /// `None` while the screen is the shell's.
     shown: Option<Buffer>,
     mouse: bool,
 }
 
 impl<W: Write> PaintedScreen<W> {
-    fn update(&mut self, job: PendingPaint) -> io::Result<()> {
+    pub fn new(codes: EscapeCodeWriter<W>) -> Self {
+        Self { codes, shown: None, mouse: false }
+    }
+
+    pub fn update(&mut self, job: PendingPaint) -> io::Result<()> {
         if self.shown.take_if(|_| job.retake || !job.wants_screen).is_some() {
             self.mouse = false;
             self.codes.leave()?;

@@ -4,10 +4,13 @@ use std::collections::BTreeMap;
 
 use super::crew::FORMER_KEPT;
 use super::state::Run;
-use crate::game::SeatId;
+use crate::game::{GameEventKind, SeatId};
 use crate::host::slow_hash::SlowHash;
 use crate::host::token::{TokenHash, TokenKey};
-use crate::protocol::{Refusal, RunId, SeatRecord, Secret, Token};
+use crate::protocol::{Absence, EventCursor, EventKind, EventSeq, Refusal, RunId, SeatRecord, Secret, Token};
+
+/// Only goodbyes and returns follow a run's end, so it is among this many latest events.
+const EVENTS_AFTER_END: u32 = 128;
 
 #[derive(Clone)]
 pub struct RunAccess {
@@ -18,7 +21,9 @@ pub struct RunAccess {
     /// Each token that the run knows, with its seat or why it no longer has one.
     tokens: Vec<(TokenHash, Result<SeatId, Refusal>)>,
     /// Whether some former tokens may have been forgotten.
-    has_forgotten_tokens: bool,
+    pub has_forgotten_tokens: bool,
+    /// The seats whose players have been away since before the run ended.
+    pub missed_end: Vec<SeatId>,
     records: Vec<(TokenHash, SeatRecord)>,
     recovery_hashes: BTreeMap<SeatId, SlowHash>,
 }
@@ -32,9 +37,26 @@ impl Run {
             free_seat: self.seat_for_newcomer(None),
             tokens: owned.chain(self.former.iter().map(|(token, refusal)| (*token, Err(refusal.clone())))).collect(),
             has_forgotten_tokens: self.former.len() >= FORMER_KEPT,
+            missed_end: self.missed_end(),
             records: self.records.iter().cloned().collect(),
             recovery_hashes: self.owners().filter_map(|(seat, owner)| Some((seat, owner.recovery.clone()?))).collect(),
         }
+    }
+
+    fn missed_end(&self) -> Vec<SeatId> {
+        if !self.is_over() {
+            return Vec::new();
+        }
+        let mut latest = self.log.after(EventSeq(self.log.last().0.saturating_sub(EVENTS_AFTER_END)));
+        let end = latest.find(|event| matches!(event.what, EventKind::Game(GameEventKind::RunEnded { .. })));
+        let missed = |absence: Absence| end.as_ref().is_some_and(|end| absence.since < end.tick);
+        self.owners().filter(|(_, owner)| owner.away.is_some_and(missed)).map(|(seat, _)| seat).collect()
+    }
+
+    /// Where a player who brings no cursor goes on from.
+    pub fn cursor_before_absence(&self, seat: SeatId) -> EventCursor {
+        let absence = self.owner(seat).and_then(|owner| owner.away);
+        self.log.cursor_at(absence.map_or(self.log.last(), |absence| self.log.last_before(absence.since)))
     }
 
     /// No seat's clock runs in a dormant run, so none is about to open.

@@ -8,7 +8,7 @@ use crate::host::token::TokenHash;
 use crate::protocol::{CrewEventKind, ExpiryPolicy, Name, Refusal, ReleaseCause, SeatRecord};
 
 /// Former tokens that are remembered. An older one is refused without a reason.
-pub(super) const FORMER_KEPT: usize = 64;
+pub const FORMER_KEPT: usize = 64;
 
 impl Run {
     /// The seat that a token owns, or why it owns none.

@@ -23,6 +23,7 @@ mod wounds;
 
 pub use self::access::RunAccess;
 pub use self::change::{RestartLoss, RunChange};
+pub use self::crew::FORMER_KEPT;
 pub use self::log::{EpochNonce, EventLog};
 pub use self::party::Party;
 pub use self::seat::NewPlayer;

@@ -90,7 +90,7 @@ impl Rig {
             dialer.cancel(LinkId(1));
             let (host_events, client_events);
             ((host_events, host), (client_events, client)) = (inbox(), inbox());
-            pair(host_events, client_events, LinkId(1));
+            LinkOrigin::local().pair(host_events, client_events, LinkId(1));
         }
         let (to_host, to_client) = (client.opened().await, host.opened().await);
         assert_eq!((to_host.transport(), to_client.transport()), (transport, transport));

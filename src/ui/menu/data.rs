@@ -106,6 +106,7 @@ pub struct HostChoices {
     pub rules: RulesPreset,
     pub seats: u8,
     pub password: Option<String>,
+    pub ssh: bool,
 }
 
 #[derive(Clone, PartialEq)]

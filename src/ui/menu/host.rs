@@ -18,11 +18,12 @@ enum HostFormItem {
     Seats,
     Rules,
     Password,
+    Ssh,
 }
 
 impl HostFormItem {
     fn all() -> impl Iterator<Item = Self> {
-        GameFormItem::iter().map(Self::Game).chain([Self::Seats, Self::Rules, Self::Password])
+        GameFormItem::iter().map(Self::Game).chain([Self::Seats, Self::Rules, Self::Password, Self::Ssh])
     }
 }
 
@@ -35,7 +36,7 @@ pub struct HostForm {
 impl Default for HostForm {
     fn default() -> Self {
         let game = GameChoices { bots: 0, ..GameChoices::solo() };
-        let options = HostChoices { game, rules: RulesPreset::Coop, seats: 4, password: None };
+        let options = HostChoices { game, rules: RulesPreset::Coop, seats: 4, password: None, ssh: true };
         Self { focus: HostFormItem::Game(GameFormItem::Game), options, password: TextField::new(128) }
     }
 }
@@ -54,6 +55,7 @@ impl HostForm {
             (Some(FormKey::Change(dir)), HostFormItem::Rules) => {
                 options.rules = cycled(RulesPreset::iter(), options.rules, dir)
             }
+            (Some(FormKey::Change(_)), HostFormItem::Ssh) => options.ssh = !options.ssh,
             (Some(FormKey::Change(dir)), HostFormItem::Seats) => {
                 options.seats = cycled(1..=MAX_SEATS, options.seats, dir)
             }
@@ -63,13 +65,14 @@ impl HostForm {
     }
 
     pub fn dialog(&self, data: &MenuData) -> Dialog {
-        let HostChoices { game, rules, seats, .. } = self.options;
+        let HostChoices { game, rules, seats, ssh, .. } = self.options;
         let rows = HostFormItem::all().map(|each| {
             let focused = each == self.focus;
             match each {
                 HostFormItem::Game(item) => item.line(game, focused, data),
                 HostFormItem::Seats => line("Seats", focused, selector(seats, focused)),
                 HostFormItem::Rules => line("Drop rules", focused, selector(rules, focused)),
+                HostFormItem::Ssh => line("Guests by ssh", focused, selector(if ssh { "on" } else { "off" }, focused)),
                 HostFormItem::Password => {
                     let masked = self.password.masked_row(VALUE_WIDTH - 2, focused);
                     line("Password", focused, typed(masked, self.password.text().is_empty(), "none"))
@@ -80,6 +83,7 @@ impl HostForm {
             HostFormItem::Game(item) => item.hint(game, data),
             HostFormItem::Seats => "Yours included. Friends can drop in mid-run.".to_owned(),
             HostFormItem::Rules => AbsenceRules::from(rules).sentence(),
+            HostFormItem::Ssh => "Friends play with nothing installed. They get the game, and no shell.".to_owned(),
             HostFormItem::Password => {
                 "Without one, your own network can join freely, and anyone else needs the invite.".to_owned()
             }

@@ -3,7 +3,7 @@
 use ratatui::layout::Rect;
 
 use super::context::ScreenContext;
-use super::{feed, lobby};
+use super::{SshHint, feed, lobby};
 use crate::client::objective_sentence;
 use crate::game::{Control, Life, Phase};
 use crate::protocol::{Briefing, TICK};
@@ -44,6 +44,8 @@ fn facts(cx: &ScreenContext, briefing: Briefing, width: u16) -> Vec<TextRow> {
     rows.extend(
         lines.into_iter().zip(0..).map(|(line, at)| labelled(if at == 0 { "Keys" } else { "" }, LABEL_WIDTH, line)),
     );
+    let guest_hint = cx.ssh.filter(|hint| matches!(hint, SshHint::Guest { .. }));
+    rows.extend(guest_hint.into_iter().flat_map(|hint| hint.rows(cx.seated, width)));
     rows
 }
 

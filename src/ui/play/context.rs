@@ -6,6 +6,7 @@ use super::PlayerRole;
 use super::camp_choice::CampList;
 use super::following::CartFollowing;
 use super::run_screen::RunScreen;
+use super::ssh_hint::SshHint;
 use crate::client::{ClientState, CloseReason, EventLine, LineTone, LinkState, Outage, Recap, SeatView};
 use crate::game::{GameTime, Hero, Map, SeatId, View};
 use crate::protocol::{Absence, CrewEventKind, EventKind, Moment, Presence, Roster, RosterEntry, RunSettingKind, Tick};
@@ -21,6 +22,7 @@ const RECAP_SHOWS_FOR: Duration = Duration::from_secs(15);
 pub struct ViewerState {
     pub settings: Settings,
     pub role: PlayerRole,
+    pub ssh: Option<SshHint>,
     pub code_shown: bool,
     pub following: CartFollowing,
     /// The lobby's setting that the left and right keys change. Without one they change the class.
@@ -38,6 +40,7 @@ impl ViewerState {
         Self {
             settings,
             role,
+            ssh: None,
             code_shown: false,
             following: CartFollowing::Off,
             lobby_focus: None,
@@ -71,6 +74,7 @@ impl ViewerState {
             seated,
             keys: &self.settings.keys,
             role: self.role,
+            ssh: self.ssh.as_ref(),
             code_shown: self.code_shown,
             following: self.following,
             lobby_focus: self.lobby_focus,
@@ -88,6 +92,7 @@ pub struct ScreenContext<'a> {
     pub seated: &'a SeatView,
     pub keys: &'a KeyBindings,
     pub role: PlayerRole,
+    pub ssh: Option<&'a SshHint>,
     pub code_shown: bool,
     pub following: CartFollowing,
     pub lobby_focus: Option<RunSettingKind>,

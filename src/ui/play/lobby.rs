@@ -17,11 +17,18 @@ use crate::ui::paint::{
 use crate::ui::scenery::{self, CrewPortrait, SceneryCartFire};
 use crate::ui::theme::ColourRole;
 
+/// The settings and the classes, at their most compact.
+const LEAST_CHOICE_ROWS: usize = 6;
+
 pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
     let is_new = cx.view().progress.phase == Phase::Lobby;
     let mut area = page(canvas, area, cx, if is_new { "Lobby" } else { "Saved run" });
     canvas.row(cut_bottom(&mut area, 1), &call_to_action(cx, if is_new { "start" } else { "go on" }).centred());
-    let facts = TextRow::wrap_all(facts(cx), area.width);
+    let mut facts = TextRow::wrap_all(facts(cx), area.width);
+    let ssh = TextRow::wrap_all(cx.ssh.iter().flat_map(|hint| hint.rows(cx.seated, area.width)), area.width);
+    if facts.len() + ssh.len() + cx.crew().count() + LEAST_CHOICE_ROWS <= area.height.into() {
+        facts.extend(ssh);
+    }
     canvas.rows(cut_bottom(&mut area, facts.len() as u16), &facts);
     if let Some(hero) = cx.hero().filter(|_| is_new) {
         lobby_settings::draw(canvas, &mut area, cx);

@@ -34,6 +34,7 @@ mod relics;
 mod replay;
 mod role;
 mod run_screen;
+mod ssh_hint;
 mod surroundings;
 mod teammate_pane;
 mod tips;
@@ -56,6 +57,7 @@ use self::replay::ReplayPlayback;
 pub(super) use self::replay::on_offer as replay_on_offer;
 pub use self::role::PlayerRole;
 use self::run_screen::RunScreen;
+pub use self::ssh_hint::SshHint;
 pub use self::teammate_pane::draw_teammate_pane;
 use self::tips::TipSchedule;
 use super::map::{MapRenderer, Zoom};
@@ -95,6 +97,9 @@ pub struct PlayScreen {
 }
 
 impl PlayScreen {
+    /// The pace of animation: a little over a tick, so that while views arrive it is they that set it.
+    pub const ANIMATION_GAP: Duration = Duration::from_millis(60);
+
     pub fn new(settings: Settings, theme: Theme, role: PlayerRole) -> Self {
         Self {
             viewer: ViewerState::new(settings, role),
@@ -119,6 +124,10 @@ impl PlayScreen {
     /// Fits areas down to 50×19, beside another pane. Under 80 columns it has no crew panel.
     pub fn compact(self) -> Self {
         Self { least: LEAST_COMPACT_SIZE, ..self }
+    }
+
+    pub fn show_ssh_hint(&mut self, hint: SshHint) {
+        self.viewer.ssh = Some(hint);
     }
 
     /// Whether the screen changes with time alone. Otherwise only a change in the client's state or an input event changes it.
@@ -203,6 +212,11 @@ impl PlayScreen {
             None if let Some(playback) = &self.replay => {
                 let line = inset(last_line, 1, 0);
                 canvas.row(line, &replay::keys(playback, line.width));
+            }
+            None if let Some(code) = cx.ssh.and_then(|hint| hint.code_reminder(seated, now))
+                && !matches!(cx.screen(), RunScreen::Lobby | RunScreen::Briefing(_) | RunScreen::End(_)) =>
+            {
+                canvas.row(last_line, &code.centred());
             }
             None => footer::draw(canvas, last_line, &cx),
         }

@@ -226,7 +226,8 @@ fn quit(cx: &ScreenContext) -> Dialog {
             .keys([key("Enter", "stop the game"), stay]),
         PlayerRole::Guest => {
             let held = cx.me().map_or(cx.roster().rules.grace, |member| member.allowance);
-            let away = format!("Your seat is held for {}. Start Emberline again to return.", spoken(held.duration()));
+            let again = if cx.ssh.is_some() { "Connect" } else { "Start Emberline" };
+            let away = format!("Your seat is held for {}. {again} again to return.", spoken(held.duration()));
             let choice =
                 |name, text: &str| bold(ColourRole::Text, name).fitted(11).then(ColourRole::Dim, text).hanging(11);
             dialog

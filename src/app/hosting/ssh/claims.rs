@@ -1,0 +1,169 @@
+//! Who an SSH guest is, and what they have shown to get in: as their command, or when the screen asked.
+
+use crate::client::{JoinMode, JoinOptions, TicketBody, TicketSeat};
+use crate::host::{Namesake, SeatSearch, SeatSearchResult};
+use crate::net::Address;
+use crate::net::ssh::SshLogin;
+use crate::protocol::{BadRecoveryCode, Fingerprint, Name, Password, RecoveryCode, Refusal, RoomName, Secret};
+use crate::ui::AdmissionQuestion;
+
+const NOT_A_PASS: &str = "That is neither an invite, which starts with emberline://, nor a recovery code.";
+
+pub(super) struct SshGuestClaims {
+    pub search: SeatSearch,
+    pub has_key: bool,
+    host: Fingerprint,
+    options: JoinOptions,
+    /// The room in which the guest has been asked for a recovery code.
+    asked_in: Option<RoomName>,
+}
+
+impl SshGuestClaims {
+    /// A key and a name are one player. Without a key, `entropy` makes a player for this connection alone.
+    pub fn new(login: &SshLogin, host: Fingerprint, guest_key: Secret<32>, entropy: [u8; 32]) -> Self {
+        let (key, user) = (login.key.unwrap_or(entropy), login.user.to_lowercase());
+        let identity = Secret::derive("ssh guest", &[&guest_key.0, &key, user.as_bytes()]);
+        let name = Name::new(&login.user);
+        let options = JoinOptions { attended: true, ..JoinOptions::named(name.clone()) };
+        let search = SeatSearch { identity, name, room: None, joins_anew: false };
+        Self { search, has_key: login.key.is_some(), host, options, asked_in: None }
+    }
+
+    /// Takes an invite or a recovery code. The error never repeats the text, which may be a secret.
+    pub fn show(&mut self, text: &str) -> Result<(), String> {
+        if text.contains("://") || text.contains('#') {
+            // An invite copied from two lines of a screen has a break in it.
+            let invite: Address = text.replace(' ', "").parse().map_err(|error| format!("Bad invite: {error}."))?;
+            if invite.fingerprint.is_some_and(|key| key != self.host) {
+                return Err("That invite is for another host.".to_owned());
+            }
+            (self.search.room, self.options.invite) = (Some(invite.room.unwrap_or_default()), invite.secret);
+            return Ok(());
+        }
+        match text.parse::<RecoveryCode>() {
+            Ok(code) => self.options.start = JoinMode::Recover(code),
+            Err(BadRecoveryCode::Shape) => return Err(NOT_A_PASS.to_owned()),
+            Err(error) => return Err(format!("Bad code: {error}.")),
+        }
+        Ok(())
+    }
+
+    pub fn answer(&mut self, question: AdmissionQuestion, text: &str) -> Result<(), String> {
+        match (question, self.show(text)) {
+            (AdmissionQuestion::RecoveryCode, _) if text.is_empty() => Ok(()),
+            (AdmissionQuestion::Password, Err(_)) if !text.is_empty() => {
+                self.options.password = Some(Password::new(text));
+                Ok(())
+            }
+            (_, shown) => shown,
+        }
+    }
+
+    /// Whether a newcomer may be a returning player whom no key identifies. It is true once for a room.
+    pub fn should_ask_for_code(&mut self, found: &SeatSearchResult) -> bool {
+        let SeatSearchResult::NotHeld { namesake: Some(namesake), .. } = found else { return false };
+        let room = self.search.room.clone().unwrap_or_default();
+        // A keyless player's old connection may not have been missed yet.
+        (*namesake == Namesake::Away || !self.has_key)
+            && matches!(self.options.start, JoinMode::Fresh)
+            && self.asked_in.replace(room.clone()) != Some(room)
+    }
+
+    /// What to ask after a refusal that an answer could lift, and what was wrong with the last answer.
+    pub fn question_after(&mut self, refusal: &Refusal) -> Option<(AdmissionQuestion, Option<String>)> {
+        let void_invite = self.options.invite.map(|_| "That invite does not work. Ask for a new one.".to_owned());
+        let asked = match refusal {
+            Refusal::InviteNeeded => (AdmissionQuestion::Invite, void_invite),
+            Refusal::PasswordNeeded => (AdmissionQuestion::Password, void_invite),
+            Refusal::WrongPassword => (AdmissionQuestion::Password, Some(refusal.sentence())),
+            Refusal::BadRecoveryCode => (AdmissionQuestion::RecoveryCode, Some(refusal.sentence())),
+            _ => return None,
+        };
+        if asked.0 == AdmissionQuestion::RecoveryCode {
+            (self.options.start, self.asked_in) = (JoinMode::Fresh, Some(self.search.room.clone().unwrap_or_default()));
+        } else {
+            self.options.password = None;
+        }
+        Some(asked)
+    }
+
+    /// `options` are those that the last client gave for it.
+    pub fn join_anew(&mut self, options: JoinOptions) {
+        (self.search.room, self.search.joins_anew) = (Some(options.room.clone()), true);
+        (self.asked_in, self.options) = (Some(options.room.clone()), options);
+    }
+
+    /// A seat that the key holds comes before a recovery code, so a command with a used code still works.
+    pub fn join_options(&self, found: SeatSearchResult) -> JoinOptions {
+        let options = self.options.clone();
+        match found {
+            SeatSearchResult::Held { room, run, seat, token, seen } => {
+                let seat = Some(TicketSeat::new(run, seat, token, seen));
+                let ticket = TicketBody { room, name: options.name.clone(), secret: self.search.identity, seat };
+                JoinOptions { start: JoinMode::Ticket(ticket), ..options }
+            }
+            SeatSearchResult::NotHeld { secret, .. } => {
+                JoinOptions { room: self.search.room.clone().unwrap_or_default(), secret: Some(secret), ..options }
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn guest(user: &str, key: Option<u8>, connection: u8) -> SshGuestClaims {
+        let login = SshLogin { user: user.into(), key: key.map(|byte| [byte; 32]), ..SshLogin::default() };
+        SshGuestClaims::new(&login, Fingerprint::of(b"host"), Secret([0; 32]), [connection; 32])
+    }
+
+    fn newcomer(namesake: Option<Namesake>) -> SeatSearchResult {
+        SeatSearchResult::NotHeld { secret: Secret([1; 32]), namesake }
+    }
+
+    fn invite(host: &[u8]) -> String {
+        let (fingerprint, secret) = (Some(Fingerprint::of(host)), Some(Secret([7; 10])));
+        Address { fingerprint, secret, .."cave/friday".parse().unwrap() }.to_string()
+    }
+
+    #[test]
+    fn a_player_is_a_key_and_a_name_or_else_one_connection() {
+        let identity = |user, key, connection| guest(user, key, connection).search.identity;
+        assert_eq!(identity("ana", Some(1), 8), identity("Ana", Some(1), 9));
+        assert_ne!(identity("ana", Some(1), 8), identity("bo", Some(1), 8));
+        assert_ne!(identity("ana", Some(1), 8), identity("ana", Some(2), 8));
+        assert_ne!(identity("ana", None, 8), identity("ana", None, 9));
+    }
+
+    #[test]
+    fn only_an_invite_to_this_host_or_a_recovery_code_is_taken() {
+        let mut ana = guest("ana", Some(1), 0);
+        for text in ["bash", "ls -l /", "scp -t .", "http://cave", "2 amber fox lanturn moss", &invite(b"other")] {
+            assert!(ana.show(text).is_err_and(|error| !error.contains(text)), "{text}");
+        }
+        ana.show(&invite(b"host").replace('#', " #")).unwrap();
+        ana.show("2 amber fox lantern moss").unwrap();
+        let JoinOptions { room, invite, start, .. } = ana.join_options(newcomer(None));
+        assert_eq!((room, invite), ("friday".parse().unwrap(), Some(Secret([7; 10]))));
+        assert!(matches!(start, JoinMode::Recover(_)));
+    }
+
+    #[test]
+    fn anything_else_is_a_password_only_where_one_was_asked_for() {
+        let mut ana = guest("ana", Some(1), 0);
+        assert!(ana.answer(AdmissionQuestion::Invite, "open #sesame").is_err());
+        ana.answer(AdmissionQuestion::Password, "open #sesame").unwrap();
+        assert_eq!(ana.join_options(newcomer(None)).password, Some(Password::new("open #sesame")));
+    }
+
+    #[test]
+    fn a_code_is_asked_for_once_and_only_when_the_name_may_be_the_guests_own() {
+        let asks = |key, namesake| guest("ana", key, 0).should_ask_for_code(&newcomer(namesake));
+        let namesakes = [None, Some(Namesake::Connected), Some(Namesake::Away)];
+        assert_eq!(namesakes.map(|namesake| asks(Some(1), namesake)), [false, false, true]);
+        assert_eq!(namesakes.map(|namesake| asks(None, namesake)), [false, true, true]);
+        let mut ana = guest("ana", None, 0);
+        assert_eq!([(); 2].map(|()| ana.should_ask_for_code(&newcomer(Some(Namesake::Away)))), [true, false]);
+    }
+}

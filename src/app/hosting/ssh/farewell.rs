@@ -1,0 +1,52 @@
+//! The last words to an SSH guest, and the status with which their `ssh` exits.
+
+use std::fmt::Display;
+
+use crate::client::CloseReason;
+use crate::host::HostStopMode;
+
+/// `EX_TEMPFAIL` in sysexits.h.
+const STATUS_TRY_AGAIN: u8 = 75;
+
+/// Status 0 ends a guest's redial loop, so it is for when they should not come straight back.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct SshFarewell {
+    pub status: u8,
+    pub text: String,
+}
+
+impl SshFarewell {
+    pub fn quit(text: impl Display) -> Self {
+        Self { status: 0, text: text.to_string() }
+    }
+
+    pub fn refused(text: impl Display) -> Self {
+        Self { status: 1, text: text.to_string() }
+    }
+
+    pub fn bad_usage(text: impl Display) -> Self {
+        Self { status: 2, text: text.to_string() }
+    }
+
+    pub fn connection_lost() -> Self {
+        Self { status: STATUS_TRY_AGAIN, text: "The connection was silent for too long. Connect again.".to_owned() }
+    }
+
+    pub fn host_stopped(mode: HostStopMode) -> Self {
+        match mode {
+            HostStopMode::Close => Self::quit("The host closed the game. The run is saved, and so is your seat."),
+            HostStopMode::Restart => Self {
+                status: STATUS_TRY_AGAIN,
+                text: "The host is restarting. Your seat is held: connect again to return.".to_owned(),
+            },
+        }
+    }
+
+    /// For a guest who closed the screen themselves, whatever it was telling them.
+    pub fn after(ending: &CloseReason, way_back: &str) -> Self {
+        match ending {
+            CloseReason::SteppedAway => Self::quit(format!("You stepped away. Your seat is held. {way_back}")),
+            ending => Self::quit(ending.sentence()),
+        }
+    }
+}

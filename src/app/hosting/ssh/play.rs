@@ -1,0 +1,75 @@
+//! The loop between a guest's client, the screens of a run and their terminal.
+//!
+//! While the terminal is out of touch, the client is simply not run. To it and to the host that is a laptop asleep:
+//! the seat's countdown starts, and on waking the client discards what is stale and composes a recap.
+
+use std::time::Duration;
+
+use super::farewell::SshFarewell;
+use super::terminal::SshTerminal;
+use crate::app::session::ClientSession;
+use crate::client::ClientReport;
+use crate::ui::{PlayScreen, PlayScreenOutput};
+
+/// How long the screen is left as it is for a fresh view to arrive, before it shows the client's own trouble.
+const VIEW_WITHIN: Duration = Duration::from_secs(1);
+
+pub(super) enum SshPlayExit {
+    /// The client never got a seat.
+    Failed,
+    Quit,
+    JoinAnew,
+}
+
+/// `on_invite` is called whenever the room's invite may have changed.
+pub(super) async fn run(
+    session: &mut ClientSession,
+    terminal: &mut SshTerminal,
+    mut screen: PlayScreen,
+    on_invite: impl Fn(&ClientSession),
+) -> Result<SshPlayExit, SshFarewell> {
+    let clock = session.clock();
+    let (mut drawn, mut changed, mut was_in_touch, mut held_until) = (clock.now(), true, false, None);
+    loop {
+        let (state, now, is_in_touch) = (session.state(), clock.now(), terminal.is_in_touch());
+        if session.failed_to_join() {
+            return Ok(SshPlayExit::Failed);
+        }
+        if !std::mem::replace(&mut was_in_touch, is_in_touch) && is_in_touch {
+            held_until = Some(now + VIEW_WITHIN);
+        }
+        let animates = || screen.is_animating(state, now).then(|| drawn + PlayScreen::ANIMATION_GAP);
+        let wanted = if changed { Some(now) } else { animates() };
+        let wanted = wanted.map(|at| held_until.filter(|_| session.ending().is_none()).map_or(at, |held| held.max(at)));
+        let due = wanted.zip(terminal.ready_in()).map(|(wanted, wait)| wanted.max(now + wait));
+        if due.is_some_and(|due| due <= now) {
+            terminal.draw(screen.wants_mouse(state), |buffer| screen.draw(buffer, buffer.area, state, now));
+            (drawn, changed) = (now, false);
+            continue;
+        }
+        tokio::select! {
+            () = session.advance(), if is_in_touch => {
+                for report in session.reports() {
+                    changed = true;
+                    match report {
+                        ClientReport::Frame(_) => held_until = None,
+                        ClientReport::Joined { .. } | ClientReport::InviteChanged => on_invite(session),
+                        _ => {}
+                    }
+                }
+            }
+            () = clock.until(due) => {}
+            event = terminal.next() => {
+                let Some(event) = event? else { continue };
+                changed = true;
+                for output in screen.handle(event, session.state(), clock.now()) {
+                    match output {
+                        PlayScreenOutput::Intent(intent) => session.intend(intent),
+                        PlayScreenOutput::Exit | PlayScreenOutput::StartDescent => return Ok(SshPlayExit::Quit),
+                        PlayScreenOutput::JoinAnew => return Ok(SshPlayExit::JoinAnew),
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! One SSH connection, from its login to its farewell.
+
+use std::time::Duration;
+
+use tokio::sync::{mpsc, oneshot, watch};
+
+use super::claims::SshGuestClaims;
+use super::farewell::SshFarewell;
+use super::play::{self, SshPlayExit};
+use super::terminal::{SshTerminal, SshTerminalSpec};
+use crate::app::hosting::local_endpoint::InProcessHostEndpoint;
+use crate::app::hosting::request::HostServerRequest;
+use crate::app::platform::entropy;
+use crate::app::session::{ClientSession, SessionDestination, SessionSetup, TicketChoice};
+use crate::client::{CloseReason, JoinOptions};
+use crate::host::{HostStopMode, SeatSearchResult};
+use crate::net::Address;
+use crate::net::ssh::{SshChannel, SshLogin, ssh_redial_loop};
+use crate::protocol::Secret;
+use crate::ui::{AdmissionAnswer, AdmissionPrompt, AdmissionQuestion, PlayScreen, PlayerRole, Settings, SshHint};
+
+const ANSWER_WITHIN: Duration = Duration::from_secs(5 * 60);
+
+/// All that a guest's task can reach of the host.
+#[derive(Clone)]
+pub(super) struct SshHostAccess {
+    pub endpoint: InProcessHostEndpoint,
+    pub requests: mpsc::Sender<HostServerRequest>,
+    pub guest_key: Secret<32>,
+    /// Changes, or closes, when the host stops.
+    pub stop: watch::Receiver<HostStopMode>,
+}
+
+struct SshVisit {
+    host: SshHostAccess,
+    user: String,
+    claims: SshGuestClaims,
+    terminal: SshTerminal,
+}
+
+pub(super) async fn serve(login: SshLogin, channel: SshChannel, host: SshHostAccess) {
+    tracing::debug!(peer = ?host.endpoint.origin.peer(), has_key = login.key.is_some(), "ssh login");
+    let mut claims = SshGuestClaims::new(&login, host.endpoint.fingerprint, host.guest_key, entropy());
+    let command = if login.command.trim().is_empty() { Ok(()) } else { claims.show(&login.command) };
+    let command = command.map_err(|error| SshFarewell::bad_usage(format!("{error} This host offers only the game.")));
+    match command.and_then(|()| SshTerminalSpec::of(&login)) {
+        Ok(spec) => {
+            let terminal = SshTerminal::new(spec, channel, host.stop.clone());
+            let mut visit = SshVisit { host, user: login.user, claims, terminal };
+            let Err(farewell) = visit.run().await;
+            visit.terminal.close(farewell).await;
+        }
+        Err(SshFarewell { status, text }) => {
+            channel.send_error(format!("{text}\r\n").into());
+            channel.exit(status).await;
+        }
+    }
+}
+
+impl SshVisit {
+    async fn run(&mut self) -> Result<std::convert::Infallible, SshFarewell> {
+        loop {
+            let found = self.search_seat().await.ok_or_else(|| SshFarewell::host_stopped(*self.host.stop.borrow()))?;
+            if self.claims.should_ask_for_code(&found) {
+                self.ask(AdmissionQuestion::RecoveryCode, None).await?;
+            } else {
+                self.play(self.claims.join_options(found)).await?;
+            }
+        }
+    }
+
+    /// `None` if the host is stopping.
+    async fn search_seat(&mut self) -> Option<SeatSearchResult> {
+        let (answer, found) = oneshot::channel();
+        let request = HostServerRequest::SearchSeat(self.claims.search.clone(), answer);
+        tokio::select! {
+            found = async { self.host.requests.send(request).await.ok()?; found.await.ok() } => found,
+            _ = self.host.stop.changed() => None,
+        }
+    }
+
+    async fn ask(&mut self, question: AdmissionQuestion, notice: Option<String>) -> Result<(), SshFarewell> {
+        let mut prompt = AdmissionPrompt::new(question, self.claims.search.name.clone(), self.terminal.theme);
+        prompt.notice = notice;
+        let answered = async {
+            let mut changed = true;
+            loop {
+                let due = self.terminal.ready_in().filter(|_| changed);
+                let event = tokio::select! {
+                    () = tokio::time::sleep(due.unwrap_or_default()), if due.is_some() => {
+                        self.terminal.draw(false, |buffer| prompt.draw(buffer));
+                        changed = false;
+                        continue;
+                    }
+                    event = self.terminal.next() => event?,
+                };
+                changed |= event.is_some();
+                match event.and_then(|event| prompt.handle(&event)) {
+                    Some(AdmissionAnswer::Quit) => return Err(SshFarewell::quit("You did not join.")),
+                    Some(AdmissionAnswer::Text(text)) => match self.claims.answer(question, &text) {
+                        Ok(()) => return Ok(()),
+                        Err(error) => prompt.notice = Some(error),
+                    },
+                    None => {}
+                }
+            }
+        };
+        let answered = tokio::time::timeout(ANSWER_WITHIN, answered).await;
+        answered.unwrap_or_else(|_| Err(SshFarewell::quit("Nothing was entered for five minutes.")))
+    }
+
+    /// Returns if there is reason to say hello again.
+    async fn play(&mut self, options: JoinOptions) -> Result<(), SshFarewell> {
+        // The host's own invite is to the default room, which this guest may have no right to.
+        let (own_invite, invite) = watch::channel(None);
+        let address = self.host.endpoint.invite.borrow().clone();
+        let on_invite = |session: &ClientSession| {
+            let JoinOptions { room, invite: secret, .. } = session.options_to_join_anew();
+            own_invite.send_replace(address.clone().map(|host| Address { room: Some(room), secret, ..host }));
+        };
+        let destination = SessionDestination::Local(InProcessHostEndpoint { invite, ..self.host.endpoint.clone() });
+        let setup = SessionSetup { destination, options, ticket: TicketChoice::None, home: None };
+        let mut session = ClientSession::start(setup).map_err(SshFarewell::refused)?;
+        let redial = address.as_ref().map(|host| ssh_redial_loop(host, &self.user)).unwrap_or_default();
+        let mut screen = PlayScreen::new(Settings::default(), self.terminal.theme, PlayerRole::Guest);
+        screen.show_ssh_hint(SshHint::Guest { redial: redial.clone(), has_key: self.claims.has_key });
+
+        let exit = play::run(&mut session, &mut self.terminal, screen, on_invite).await?;
+        let ending = session.ending().cloned().unwrap_or(CloseReason::Cancelled);
+        let way_back = match &session.state().seated {
+            Some(seated) if !self.claims.has_key => format!("Your recovery code is {}", seated.recovery_code),
+            _ => format!("The same command returns to it, and this one redials by itself:\n{redial}"),
+        };
+        let anew = session.options_to_join_anew();
+        session.close().await;
+        match (exit, &ending) {
+            (SshPlayExit::JoinAnew, _) => self.claims.join_anew(anew),
+            (SshPlayExit::Quit, _) => return Err(SshFarewell::after(&ending, &way_back)),
+            (SshPlayExit::Failed, CloseReason::Refused(refusal))
+                if let Some((question, notice)) = self.claims.question_after(refusal) =>
+            {
+                self.ask(question, notice).await?;
+            }
+            (SshPlayExit::Failed, _) => return Err(SshFarewell::refused(ending.sentence())),
+        }
+        Ok(())
+    }
+}

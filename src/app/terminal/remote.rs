@@ -1,0 +1,52 @@
+//! A terminal at the far end of a connection, for which frames become bytes.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+
+use super::codes::EscapeCodeWriter;
+use super::painter::{PaintedScreen, PendingPaint};
+use super::window::area_of;
+use crate::ui::TerminalKind;
+
+/// It is the host that pays for each cell, so a larger window is not filled.
+const MAX_AREA: Rect = Rect::new(0, 0, 320, 100);
+
+pub struct RemoteScreen {
+    painted: PaintedScreen<Vec<u8>>,
+    area: Rect,
+    repaint: bool,
+}
+
+impl RemoteScreen {
+    pub fn new(kind: TerminalKind, columns: u32, rows: u32) -> Self {
+        let mut codes = EscapeCodeWriter::remote(Vec::new(), kind);
+        // A connection that dropped in the mine has left it on.
+        _ = codes.set_mouse(false);
+        let mut screen = Self { painted: PaintedScreen::new(codes), area: Rect::ZERO, repaint: false };
+        screen.resize(columns, rows);
+        screen
+    }
+
+    pub fn resize(&mut self, columns: u32, rows: u32) {
+        (self.area, self.repaint) = (area_of(columns, rows).intersection(MAX_AREA), true);
+    }
+
+    /// The codes that turn the last frame into this one. The first frame also takes the screen.
+    pub fn draw(&mut self, mouse: bool, render: impl FnOnce(&mut Buffer)) -> Vec<u8> {
+        let mut frame = Buffer::empty(self.area);
+        render(&mut frame);
+        let repaint = std::mem::take(&mut self.repaint);
+        self.update(PendingPaint { frame: Some(frame), repaint, mouse, wants_screen: true, ..PendingPaint::default() })
+    }
+
+    /// The codes that put the terminal back as it was.
+    pub fn release(&mut self) -> Vec<u8> {
+        self.update(PendingPaint::default())
+    }
+
+    fn update(&mut self, job: PendingPaint) -> Vec<u8> {
+        // Writing to a vector cannot fail.
+        _ = self.painted.update(job);
+        std::mem::take(&mut self.painted.codes.out)
+    }
+}

@@ -1,0 +1,103 @@
+//! Finding the seat of a player who keeps no ticket, and is known by a lasting identity such as an SSH key.
+//!
+//! The identity gives a series of join secrets. A run refuses a secret whose seat was released, so the player's next
+//! seat in that run is taken with the next secret. Nothing is stored: whatever has the run can find the seat.
+
+use super::run::{FORMER_KEPT, RunAccess};
+use super::state::Host;
+use crate::game::SeatId;
+use crate::protocol::{EventCursor, Moment, Name, Presence, Refusal, RoomName, RunId, Secret, Token};
+
+#[derive(Clone, Debug)]
+pub struct SeatSearch {
+    /// Only the player's own client may be able to work it out.
+    pub identity: Secret<32>,
+    pub name: Name,
+    /// Without one, a seat in any room is found, and a newcomer goes to the default room.
+    pub room: Option<RoomName>,
+    /// The player has seen how their last seat ended, and wants another.
+    pub joins_anew: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum SeatSearchResult {
+    /// What a ticket would hold. `seen` is the last event from before the player's absence.
+    Held { room: RoomName, run: RunId, seat: SeatId, token: Token, seen: EventCursor },
+    /// The secret to say hello with, and whether the room has a player of that name.
+    NotHeld { secret: Secret<32>, namesake: Option<Namesake> },
+}
+
+/// A seated player with the searcher's name, who may be the searcher under another identity.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Namesake {
+    Connected,
+    Away,
+}
+
+impl SeatSearch {
+    /// One more than a run can know: that of a seat, and those that it remembers releasing.
+    fn secrets(&self) -> impl Iterator<Item = Secret<32>> {
+        (0..FORMER_KEPT as u32 + 2).map(|number| Secret::derive("nth seat", &[&self.identity.0, &number.to_le_bytes()]))
+    }
+
+    fn seat_in(&self, access: &RunAccess) -> Option<(SeatId, Token)> {
+        let tokens = self.secrets().map(|secret| access.known_token_for(&secret));
+        let mut known = tokens.take_while(|token| token.is_some() || access.has_forgotten_tokens).flatten();
+        known.find_map(|token| Some((access.seat_of(&token).ok()?, token)))
+    }
+
+    /// The first unused secret. But a seat that expired is tried once more, so that the host says what became of it.
+    fn secret_for(&self, access: Option<&RunAccess>) -> Secret<32> {
+        let mut expired = None;
+        for secret in self.secrets() {
+            let Some(seat) = access.and_then(|it| Some(it.seat_of(&it.known_token_for(&secret)?))) else {
+                return expired.unwrap_or(secret);
+            };
+            expired = (matches!(seat, Err(Refusal::Expired { .. })) && !self.joins_anew).then_some(secret);
+        }
+        self.identity
+    }
+}
+
+impl Host {
+    /// Wakes the run of a seat that it finds, as the hello that follows would.
+    pub fn search_seat(&mut self, search: &SeatSearch, now: Moment) -> SeatSearchResult {
+        self.held_seat(search, now).unwrap_or_else(|| {
+            let run = self.current_run(&search.room.clone().unwrap_or_default());
+            let secret = search.secret_for(run.and_then(|run| self.access(run).ok()).as_ref());
+            SeatSearchResult::NotHeld { secret, namesake: run.and_then(|run| self.namesake(run, &search.name)) }
+        })
+    }
+
+    /// In the latest unfinished run, or else in one whose result the player has yet to see.
+    fn held_seat(&mut self, search: &SeatSearch, now: Moment) -> Option<SeatSearchResult> {
+        let runs = self.rooms.keys().copied().chain(self.dormant.iter().map(|dormant| dormant.stored.run));
+        let seats = runs.filter_map(|run| {
+            let access = self.access(run).ok()?;
+            let (seat, token) = search.seat_in(&access)?;
+            let summary = match self.rooms.get(&run) {
+                Some(room) => room.run().summary(),
+                None => self.dormant.get(run)?.stored.summary.clone(),
+            };
+            let is_wanted = search.room.as_ref().is_none_or(|room| *room == summary.room)
+                && (!summary.finished || !search.joins_anew && access.missed_end.contains(&seat));
+            is_wanted.then_some((summary, run, seat, token))
+        });
+        let (summary, run, seat, token) = seats.max_by_key(|(summary, ..)| (!summary.finished, summary.serial))?;
+        self.wake(run, now).ok()?;
+        let seen = self.rooms.get(&run)?.run().cursor_before_absence(seat);
+        Some(SeatSearchResult::Held { room: summary.room, run, seat, token, seen })
+    }
+
+    fn namesake(&self, run: RunId, name: &Name) -> Option<Namesake> {
+        let is_same = |other: &Name| other.to_lowercase() == name.to_lowercase();
+        let Some(room) = self.rooms.get(&run) else {
+            return self.dormant.get(run)?.stored.summary.crew.iter().any(is_same).then_some(Namesake::Away);
+        };
+        match room.run().roster().members.iter().find(|member| is_same(&member.name))?.presence {
+            Presence::Connected => Some(Namesake::Connected),
+            Presence::Away(_) => Some(Namesake::Away),
+            Presence::Bot | Presence::Vacant => None,
+        }
+    }
+}

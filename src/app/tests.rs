@@ -205,6 +205,34 @@ async fn a_hosting_players_ticket_works_over_the_network_and_a_solo_ticket_is_le
     assert_eq!(UserFiles::at(folder.path()).tickets().list().unwrap().0.len(), 3);
 }
 
+#[tokio::test]
+async fn a_solo_run_that_is_picked_up_does_not_say_that_a_host_restarted() {
+    let folder = tempdir().unwrap();
+    let mut setup = HostSetup::new(HostKey::generate(), folder.path().join("solo"));
+    (setup.listen, setup.config.hash_cost, setup.config.autostart) = (ListenOn::Nowhere, HashCost::TRIVIAL, Some(1));
+    let play = |hosting: &HostHandle| {
+        let ticket = TicketChoice::own(&UserFiles::at(folder.path()), hosting.resumed(), &Name::new("Ana")).unwrap();
+        session_setup(&folder, SessionDestination::Local(hosting.local_endpoint()), "Ana", ticket)
+    };
+    let hosting = HostHandle::start(setup.clone()).unwrap();
+    let mut first = play(&hosting);
+    tick_from(&mut first, 5).await;
+    first.intend(Intent::StepAway);
+    first.close().await;
+    hosting.stop(HostStopMode::Close).unwrap();
+
+    let hosting = HostHandle::start(setup).unwrap();
+    let mut again = play(&hosting);
+    let recap =
+        until(&mut again, |report| if let ClientReport::Recap(recap) = report { Some(recap) } else { None }).await;
+    let events = recap.events.iter().chain(&again.state().feed).map(|told| &*told.text);
+    let said = events.chain(recap.lines.iter().map(|line| &*line.text)).collect::<Vec<_>>().join(" ");
+    assert!(
+        said.contains("The run goes on from its save.") && !said.contains("host") && !said.contains("restart"),
+        "{said}"
+    );
+}
+
 async fn admin(saves: &Path, order: &[&str]) -> Result<(), AppError> {
     let words = ["emberline", "admin", "--saves", saves.to_str().unwrap()];
     super::run(Cli::parse_from(words.iter().chain(order)).command).await

@@ -11,7 +11,8 @@ use crate::protocol::{CrewEventKind, EventKind, ReleaseCause};
 
 /// `my_name` picks out the chat that was meant for this player.
 pub fn facts(missed: RecapEvents, my_name: &str) -> Vec<Option<RecapFact>> {
-    let pins = missed.about_others(missed.game_events(|kind| *kind == Pinned));
+    let mut pins = missed.about_others(missed.pins());
+    pins.retain(|told| game_kind(told) == Some(&Pinned));
     let grabbed = RecapFact::of(Gravity::CrewFall, &pins, format!("A Snatcher grabbed {}.", list(&names(&pins))));
     [falls(missed), vec![grabbed], seat_changes(missed), picks(missed), chat(missed, my_name)].concat()
 }

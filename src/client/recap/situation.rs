@@ -334,10 +334,11 @@ impl<'a> HeroSurroundings<'a> {
 
     fn objective(self, sentence: String) -> Concern {
         let goal = self.view.progress.waypoint.filter(|&goal| goal != self.view.cart.pos);
+        let is_quiet = self.view.enemies.is_empty() && self.view.warnings.iter().all(|mark| mark.harm.is_none());
         match goal {
             _ if !self.view.progress.phase.is_under_way() => Concern::new(LineTone::Plain, sentence),
             Some(goal) => Concern::new(LineTone::Plain, format!("{sentence} ({})", self.way_to(goal))).at(goal, "goal"),
-            None if self.view.enemies.is_empty() && self.view.progress.objective == Objective::Haul => {
+            None if is_quiet && self.view.progress.objective == Objective::Haul => {
                 Concern::new(LineTone::Plain, format!("All quiet. {sentence}")).remedy(Remedy::FollowCart)
             }
             None => Concern::new(LineTone::Plain, sentence).remedy(Remedy::FollowCart),

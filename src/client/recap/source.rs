@@ -20,6 +20,22 @@ impl<'a> RecapEvents<'a> {
         self.events.iter().filter(|entry| matches!(&entry.event.what, EventKind::Crew(kind) if wanted(kind))).collect()
     }
 
+    /// Grabs and releases. A grab that ended in the tick of its pounce, as a relic can make it, held nobody.
+    pub fn pins(self) -> Vec<&'a EventLine> {
+        use GameEventKind::{Downed, Freed, Pinned};
+        let mut pins: Vec<&EventLine> = Vec::new();
+        for told in self.game_events(|kind| matches!(kind, Pinned | Freed | Downed { .. })) {
+            let mut this_tick = pins.iter().rev().take_while(|earlier| earlier.event.tick == told.event.tick);
+            let grab = this_tick.position(|it| it.event.who == told.event.who && game_kind(it) == Some(&Pinned));
+            match (game_kind(told), grab) {
+                (Some(Freed | Downed { .. }), Some(back)) => _ = pins.remove(pins.len() - 1 - back),
+                (Some(Downed { .. }), None) => {}
+                _ => pins.push(told),
+            }
+        }
+        pins
+    }
+
     pub fn is_me(self, person: &Option<NamedSeat>) -> bool {
         person.as_ref().is_some_and(|person| person.seat == self.me)
     }

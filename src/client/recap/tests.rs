@@ -2,8 +2,8 @@ use super::*;
 use crate::client::{MoveMode, tell};
 use crate::game::GameEventKind::{self, *};
 use crate::game::{
-    Control, DamageSource, Difficulty, Enemy, EnemyKind, EntityId, GameTime, Item, Life, Map, Pos, Relic, SiteKind,
-    View, World, WorldSetup,
+    AttackArea, Control, DamageSource, Difficulty, Enemy, EnemyKind, EntityId, GameTime, Item, Life, Map, Objective,
+    Pos, Relic, SiteKind, Telegraph, View, World, WorldSetup,
 };
 use crate::protocol::{
     CrewEventKind, Event, EventKind, EventSeq, HostHealth, Millis, Name, NamedSeat, Presence, Roster, RosterEntry,
@@ -184,4 +184,32 @@ fn time_in_which_the_host_was_down_counts_as_time_ago() {
     let restart = EventKind::Crew(CrewEventKind::HostRestarted { whole: true, older_save: false });
     let recap = Recap { away: Duration::from_secs(650), ..recap_of(&[(20, restart, 0, 0)]) };
     assert_eq!([200, 799].map(|tick| recap.time_since(Tick(tick), Moment::default()).as_secs()), [640, 10]);
+}
+
+#[test]
+fn a_grab_that_ends_in_its_own_tick_is_not_told() {
+    for victim in [ME, ANA] {
+        let is_told = |end: GameEventKind, second| {
+            let recap =
+                recap_of(&[(5, game(Pinned), victim, 0), (5, game(Pinned), CY, 0), (second, game(end), victim, 0)]);
+            let story = story(&recap).concat();
+            assert!(story.contains("Cy."), "{story}");
+            story.contains("grabbed you") || story.contains("grabbed Ana")
+        };
+        for end in [Freed, Downed { by: BRUTE }] {
+            assert_eq!([5, 6].map(|second| is_told(end.clone(), second)), [false, true]);
+        }
+    }
+}
+
+#[test]
+fn falling_rock_is_not_all_quiet() {
+    let lead = |change: fn(&mut View)| Situation::of(&seated(change), &VecDeque::new()).lead.text;
+    assert!(lead(|view| view.progress.objective = Objective::Haul).starts_with("All quiet"));
+    let under_rock = lead(|view| {
+        view.progress.objective = Objective::Haul;
+        let (area, harm) = (AttackArea::Disc { centre: HERE, radius: 1 }, Some(DamageSource::Rockfall));
+        view.warnings.push(Telegraph { id: EntityId(1), area, harm, marked: GameTime(0), strikes: GameTime(20) });
+    });
+    assert!(under_rock.starts_with("Stay by the cart"), "{under_rock}");
 }

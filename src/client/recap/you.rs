@@ -17,7 +17,7 @@ pub fn facts(missed: RecapEvents, policy: AbsencePolicy) -> Vec<Option<RecapFact
     let of_seat = |events: Vec<&EventLine>| RecapFact::quoting_last(Gravity::YourSeat, &events);
     vec![
         falls(&mine(|kind| matches!(kind, Downed { .. } | Revived | Died | Respawned))),
-        pins(&mine(|kind| matches!(kind, Pinned | Freed))),
+        pins(&missed.about_me(missed.pins())),
         of_seat(mine(|kind| matches!(kind, GameEventKind::Withdrew | GameEventKind::Retired))),
         of_seat(missed.involving_me(missed.game_events(|kind| *kind == GameEventKind::KeyTaken))),
         of_seat(mine(|kind| matches!(kind, GameEventKind::KeyDropped | GameEventKind::KeyFound))),

@@ -18,6 +18,9 @@ const NAMES: [&str; 4] = ["Ana", "Bo", "Cy", "Di"];
 /// After this long without a fight, a wave is sent.
 const LONGEST_CALM: Duration = Duration::from_secs(6);
 const ABSENCES_A_RUN: u32 = 8;
+/// In one run of five, the cart is rolled to the end of its map during this absence. A boss that waits there then comes
+/// by the game's own rules.
+const MAPS_END_IN_ABSENCE: u32 = 4;
 /// A process that is killed knows only to about a second what it had shown.
 const TICKET_LAGS: Duration = Duration::from_millis(1_100);
 
@@ -61,6 +64,7 @@ fn study_run(mode: Mode, seed: u64, tally: &mut RecapTally) {
     let (mut runner, mut rng) = (ScenarioRunner::new(&scenario), SeededRng::new(seed));
     let (mut samples, mut away) = (BTreeMap::new(), Vec::<StudiedAbsence>::new());
     let (mut begun, mut next_drop, mut calm_since) = (0, Duration::ZERO, Duration::ZERO);
+    let mut maps_end = None;
     loop {
         let now = runner.sim().now + TICK / 2;
         if let Some(result) = runner.play_until(now) {
@@ -93,8 +97,14 @@ fn study_run(mode: Mode, seed: u64, tally: &mut RecapTally) {
             if rng.chance(40) {
                 _ = sim.act(&StepAction::Stage(StagedWorldChange::Wave));
             }
+            if seed % 5 == 2 && begun + 1 == MAPS_END_IN_ABSENCE {
+                maps_end = Some(now + Duration::from_secs(2));
+            }
             away.push(StudiedAbsence { player, last_seen, is_killed, ends: Some(now + lasts), recaps_before });
             (begun, next_drop) = (begun + 1, now + Duration::from_secs(4));
+        }
+        if maps_end.take_if(|due| *due <= now).is_some() {
+            _ = sim.act(&StepAction::Stage(StagedWorldChange::MoveCart { metres: u16::MAX }));
         }
         away.retain_mut(|absence| {
             let machine = &sim.machines[absence.player];

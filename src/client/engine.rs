@@ -395,7 +395,7 @@ impl Client {
     pub(super) fn send_input(&mut self, now: Moment) {
         let is_allowed = now.since(self.last_input_sent) >= self.link_monitor.input_pause();
         let Some(link) = self.race.bound().filter(|_| is_allowed) else { return };
-        let since_heard = self.link_monitor.since_heard(now);
+        let (since_heard, was_deaf) = (self.link_monitor.since_heard(now), self.link_monitor.reported_not_hearing());
         let input_packet = InputPacket {
             seq: self.link_monitor.next_seq(now, since_heard),
             ack: self.snapshots.newest(),
@@ -403,6 +403,9 @@ impl Client {
             round_trip: self.link_monitor.round_trip().into(),
             commands: self.predictor.commands_to_send(self.link_monitor.pacer.path_is_full()),
         };
+        if was_deaf && !self.link_monitor.reported_not_hearing() {
+            self.race.await_catch_up(self.link_monitor.round_trip() + TICK, now);
+        }
         self.last_input_sent = now;
         self.out.push(ClientOutput::Send(link, Lane::Lossy, encode(&ToHost::Input(input_packet))));
     }

@@ -173,6 +173,12 @@ impl DialRace {
         }
     }
 
+    /// The host was just told that the bound link is heard again, and will catch the client up on it. A hello that
+    /// crossed its answer would have it all sent twice.
+    pub fn await_catch_up(&mut self, takes: Duration, now: Moment) {
+        self.no_hello_before = self.no_hello_before.max(now + takes.min(PAUSE_AFTER_ANSWER));
+    }
+
     pub fn is_yielding(&self, now: Moment) -> bool {
         now < self.bound_works_until
     }

@@ -6,6 +6,7 @@ pub(super) const FIRE_LIGHT: u8 = 2;
 
 impl Pos {
     /// Whether `other` is in the disc of this radius. The half tile of slack keeps small discs round.
+    #[inline]
     pub fn is_within(self, radius: u8, other: Self) -> bool {
         let radius = u32::from(radius);
         self.distance_squared(other) <= radius * radius + radius
@@ -24,10 +25,23 @@ impl Pos {
 
     /// The tiles after this one on the straight line through `through`, `length` of them.
     pub fn ray(self, through: Self, length: u16) -> impl Iterator<Item = Self> {
-        let whole = self.steps_to(through);
-        (1..=length).map(move |part| self.part_way(through, part, whole))
+        // Bresenham's line: the tiles of `part_way`, with no division.
+        let whole = i32::from(self.steps_to(through).max(1));
+        let axis = |from: i16, to: i16| {
+            let (offset, mut at, mut error) = (i32::from(to) - i32::from(from), from, whole);
+            move || {
+                error += 2 * offset.abs();
+                if error >= 2 * whole {
+                    (at, error) = (at.saturating_add(offset.signum() as i16), error - 2 * whole);
+                }
+                at
+            }
+        };
+        let (mut x, mut y) = (axis(self.x, through.x), axis(self.y, through.y));
+        (0..length).map(move |_| Self::new(x(), y()))
     }
 
+    #[inline]
     pub(super) fn shifted(self, dx: i16, dy: i16) -> Self {
         Self::new(self.x.saturating_add(dx), self.y.saturating_add(dy))
     }

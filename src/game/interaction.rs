@@ -1,6 +1,6 @@
 //! What the one interact key does where a hero stands.
 
-use super::{FixtureKind, Hero, Interaction, Life, MineState, Objective, Purchase, SeatId, Site, View};
+use super::{EntityId, FixtureKind, Hero, Interaction, Life, MineState, Objective, Purchase, SeatId, Site, View};
 
 /// How far a hero reaches, and how near counts as beside the cart.
 pub const REACH: u8 = 2;
@@ -63,6 +63,10 @@ impl View {
             Purchase::Reroll => hero.build.offer.is_some(),
         };
         is_for_sale && purchase.price() <= *purse
+    }
+
+    pub(super) fn is_guardian(&self, enemy: EntityId) -> bool {
+        self.mine().and_then(|mine| mine.guardian).is_some_and(|(guardian, _)| guardian == enemy)
     }
 
     /// Whether this hero is dead in a Descent, and so rides the cart.

@@ -31,6 +31,7 @@ impl<'a> WalkGrid<'a> {
         Self { terrain, barriers: barriers.map(|fixture| fixture.pos).collect() }
     }
 
+    #[inline]
     pub fn is_open(&self, pos: Pos) -> bool {
         self.terrain.tile(pos).is_walkable() && !self.barriers.contains(&pos)
     }

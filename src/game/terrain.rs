@@ -44,6 +44,7 @@ impl Terrain {
     }
 
     /// Everything outside the map is wall.
+    #[inline]
     pub fn tile(&self, pos: Pos) -> Tile {
         match self.index(pos).and_then(|index| self.tiles.get(index)) {
             None | Some(b'#') => Tile::Wall,
@@ -56,6 +57,7 @@ impl Terrain {
     }
 
     /// A tile's place in any row-by-row grid of this map's size.
+    #[inline]
     pub fn index(&self, pos: Pos) -> Option<usize> {
         let (x, y) = (usize::try_from(pos.x).ok()?, usize::try_from(pos.y).ok()?);
         let index = y * usize::from(self.width) + x;

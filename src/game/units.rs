@@ -104,16 +104,19 @@ impl Pos {
         Self { x, y }
     }
 
+    #[inline]
     pub fn toward(self, dir: Dir) -> Self {
         let (dx, dy) = dir.offset();
         Self::new(self.x.saturating_add(dx), self.y.saturating_add(dy))
     }
 
     /// Distance in steps, where a diagonal step counts as one.
+    #[inline]
     pub fn steps_to(self, other: Self) -> u16 {
         self.x.abs_diff(other.x).max(self.y.abs_diff(other.y))
     }
 
+    #[inline]
     pub fn distance_squared(self, other: Self) -> u32 {
         let (dx, dy) = (u32::from(self.x.abs_diff(other.x)), u32::from(self.y.abs_diff(other.y)));
         (dx * dx).saturating_add(dy * dy)

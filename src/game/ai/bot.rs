@@ -101,14 +101,13 @@ fn attack_goal(view: &View, me: &Hero) -> Option<MoveGoal> {
         return None;
     }
     let is_fit = me.health_percent() >= 35;
-    let is_guardian = |id| view.mine().and_then(|mine| mine.guardian).is_some_and(|(guardian, _)| guardian == id);
     let is_worth_it = |&&Enemy { id, kind, pos, statuses, .. }: &&Enemy| match kind.row().special {
         _ if statuses.has(EnemyStatus::Burrowed) => false,
         // In the Descent, these are waited for in the light.
         _ if matches!(kind.row().guard, Guard::Shade | Guard::Gloom) && view.descent.is_some() && view.is_dark(pos) => {
             false
         }
-        _ if is_guardian(id) => pos.is_within(GUARDIAN_MET_WITHIN, view.cart.pos) || view.cart.stalled,
+        _ if view.is_guardian(id) => pos.is_within(GUARDIAN_MET_WITHIN, view.cart.pos) || view.cart.stalled,
         _ if kind.is_boss() => true,
         SpecialMove::Spit | SpecialMove::Mend | SpecialMove::Howl | SpecialMove::Steal => {
             is_fit && pos.is_within(10, view.cart.pos)

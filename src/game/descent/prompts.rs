@@ -9,8 +9,7 @@ const FULL_COAL_PERCENT: u8 = 85;
 
 /// Whether the guardian has dived, to come up at the cart.
 pub fn is_borer_charging(view: &View) -> bool {
-    let guardian = view.mine().and_then(|mine| mine.guardian).map(|(id, _)| id);
-    view.enemies.iter().any(|enemy| Some(enemy.id) == guardian && enemy.statuses.has(EnemyStatus::Burrowed))
+    view.enemies.iter().any(|enemy| view.is_guardian(enemy.id) && enemy.statuses.has(EnemyStatus::Burrowed))
 }
 
 /// The setting that a boss or the coal calls for now, if the throttle is not there already.

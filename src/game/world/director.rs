@@ -218,12 +218,6 @@ impl World {
         let view = &self.view;
         let places = view.heroes.iter().filter(|hero| hero.is_on_map()).map(|hero| hero.pos).chain([view.cart.pos]);
         let is_near = |enemy: &EnemyState| places.clone().any(|pos| pos.steps_to(enemy.pos) < DESPAWN_DISTANCE);
-        let mut stays = self
-            .enemies
-            .iter()
-            .map(|enemy| self.is_landmark(enemy) || enemy.victim().is_some() || is_near(enemy))
-            .collect::<Vec<_>>()
-            .into_iter();
-        self.enemies.retain(|_| stays.next() == Some(true));
+        self.enemies.retain(|enemy| enemy.is_landmark(view) || enemy.victim().is_some() || is_near(enemy));
     }
 }

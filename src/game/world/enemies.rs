@@ -79,11 +79,6 @@ impl World {
         reachable.max_by_key(|pos| pos.steps_to(centre)).unwrap_or(centre)
     }
 
-    /// Whether it stays in sight and in play however far away it is.
-    pub(super) fn is_landmark(&self, enemy: &EnemyState) -> bool {
-        enemy.kind.is_boss() || self.view.mine().and_then(|mine| mine.guardian).is_some_and(|(id, _)| id == enemy.id)
-    }
-
     pub(super) fn clear_enemies(&mut self) {
         for hero_index in 0..self.view.heroes.len() {
             self.unpin(hero_index, None);
@@ -133,7 +128,7 @@ impl World {
             // Line of sight is the costliest part of a tick, so each enemy is checked on one tick in four.
             let enemy = &self.enemies[enemy_index];
             if enemy.id.0 % 4 == now.0 % 4 {
-                self.enemies[enemy_index].is_seen = self.is_landmark(enemy) || self.is_in_sight(enemy.pos);
+                self.enemies[enemy_index].is_seen = enemy.is_landmark(&self.view) || self.is_in_sight(enemy.pos);
             }
         }
         let is_descent = self.mode() == Mode::Descent;

@@ -23,7 +23,7 @@ impl World {
     }
 
     fn hauling_objective(&mut self) -> (Objective, Option<Pos>) {
-        let cart = &self.view.cart;
+        let (cart, site) = (&self.view.cart, self.suggested_site());
         if let Some(lesson) = self.lesson() {
             self.lesson_objective(lesson)
         } else if let Some(guardian) = self.guardian() {
@@ -35,13 +35,13 @@ impl World {
             (Objective::ChooseTrack, Some(cart.pos))
         } else if let Some((FixtureKind::Rubble, pos)) = self.obstacle() {
             (Objective::ClearRail, Some(pos))
-        } else if let Some(site) = self.suggested_site().filter(|site| site.kind.gives_relics()) {
+        } else if let Some(site) = site.filter(|site| site.kind.gives_relics()) {
             (Objective::Visit { site: site.kind }, Some(site.pos))
         } else if let Some(at_gate) = self.gate_objective() {
             at_gate
         } else if let Some(coal) = self.wanted_coal() {
             (Objective::FetchCoal, Some(coal))
-        } else if let Some(site) = self.suggested_site() {
+        } else if let Some(site) = site {
             (Objective::Visit { site: site.kind }, Some(site.pos))
         } else {
             (Objective::Haul, None)

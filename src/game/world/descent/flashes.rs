@@ -26,7 +26,9 @@ impl World {
         let has_room = |shown: &[Flash]| shown.len() < room && shown.iter().all(|other| cause(other) != cause(&flash));
         if self.view.descent.as_ref().is_some_and(|descent| has_room(&descent.flashes)) {
             let id = self.new_id();
-            self.view.descent.iter_mut().for_each(|descent| descent.flashes.push(Flash { id, ..flash.clone() }));
+            if let Some(descent) = &mut self.view.descent {
+                descent.flashes.push(Flash { id, ..flash });
+            }
         }
     }
 

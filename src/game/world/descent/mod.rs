@@ -22,7 +22,7 @@ use crate::game::{MineState, PerilRule, Pos, SeatId, Twist, TwistRow, seconds};
 const RALLY_LASTS: u32 = seconds(12);
 
 impl World {
-    /// Sends the bots to a tile, and has them work the site or lever there. A ping at the cart calls them back.
+    /// Sends the bots to a tile, and has them work the site there. A ping at the cart calls them back.
     pub fn ping(&mut self, pos: Pos) {
         let is_away = self.walk_grid().is_open(pos) && !pos.is_within(2, self.view.cart.pos);
         let rally = is_away.then_some((pos, self.now() + RALLY_LASTS));

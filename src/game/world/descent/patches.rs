@@ -80,15 +80,15 @@ impl World {
             .retain(|patch| patch.until.map_or(patch.pos.steps_to(cart) <= FORGOTTEN_BEYOND, |until| now < until));
         let is_lit = |patch: &mut Patch| has_flame && patch.kind == PatchKind::Gas && patch.pos.is_within(2, cart);
         let lit: Vec<_> = descent.patches.extract_if(.., is_lit).collect();
-        let patches = descent.patches.clone();
+        // Taken before any oil is lit, so that fire spreads by one patch at a time.
+        let fires = descent.patches.iter().filter(|patch| patch.kind == PatchKind::Fire);
+        let fires: Vec<_> = fires.map(|fire| (fire.pos, fire.owner)).collect();
         lit.into_iter().for_each(|gas| self.explode_gas(gas));
-        for fire in patches.iter().filter(|patch| patch.kind == PatchKind::Fire) {
-            self.light_patches(fire.pos, PATCH_RADIUS + 1, fire.owner);
-        }
-        (0..self.enemies.len()).for_each(|enemy_index| self.touch_ground(enemy_index, &patches));
+        fires.into_iter().for_each(|(pos, owner)| self.light_patches(pos, PATCH_RADIUS + 1, owner));
+        (0..self.enemies.len()).for_each(|enemy_index| self.touch_ground(enemy_index));
     }
 
-    fn touch_ground(&mut self, enemy_index: usize, patches: &[Patch]) {
+    fn touch_ground(&mut self, enemy_index: usize) {
         let enemy = &self.enemies[enemy_index];
         let (pos, burning, max_health) = (enemy.pos, enemy.burning, enemy.max_health);
         if enemy.kind.row().guard == Guard::Shade {
@@ -100,7 +100,9 @@ impl World {
             Tile::Embers => self.afflict(enemy_index, EnemyStatus::Burning, None),
             _ => {}
         }
-        for patch in patches.iter().filter(|patch| patch.pos.is_within(PATCH_RADIUS, pos)) {
+        let patches = self.view.descent.iter().flat_map(|descent| &descent.patches);
+        let underfoot: Vec<_> = patches.filter(|patch| patch.pos.is_within(PATCH_RADIUS, pos)).copied().collect();
+        for patch in underfoot {
             match (patch.kind, burning) {
                 (PatchKind::Fire, _) => self.afflict(enemy_index, EnemyStatus::Burning, patch.owner),
                 (PatchKind::Frost, _) => self.afflict(enemy_index, EnemyStatus::Chilled, patch.owner),

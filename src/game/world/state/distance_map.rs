@@ -1,8 +1,10 @@
 //! Walking distances to the cart. All enemies find their way by this one breadth-first search.
 
+use std::collections::VecDeque;
+
 use serde::{Deserialize, Serialize};
 
-use crate::game::{Dir, Fixture, Pos, Terrain};
+use crate::game::{Fixture, Pos, Terrain};
 
 const SIDE: usize = 2 * DistanceMap::RADIUS as usize + 1;
 const UNREACHED: u8 = u8::MAX;
@@ -21,20 +23,24 @@ impl DistanceMap {
 
     pub fn around(centre: Pos, terrain: &Terrain, fixtures: &[Fixture]) -> Self {
         let mut map = Self { centre, steps: vec![UNREACHED; SIDE * SIDE] };
+        map.steps[SIDE * SIDE / 2] = 0;
         for barrier in fixtures.iter().filter(|fixture| fixture.kind.blocks()) {
-            map.set_if_unreached(barrier.pos, BLOCKED);
+            if let Some(index) = map.index(barrier.pos) {
+                map.steps[index] = BLOCKED;
+            }
         }
-        map.set_if_unreached(centre, 0);
-        let (mut ring, mut next_ring) = (vec![centre], Vec::new());
-        for steps in 1..BLOCKED {
-            for pos in ring.drain(..) {
-                for next in Dir::STRAIGHT.map(|dir| pos.toward(dir)) {
-                    if terrain.tile(next).is_walkable() && map.set_if_unreached(next, steps) {
-                        next_ring.push(next);
-                    }
+        let mut queue = VecDeque::from([(centre, 1)]);
+        while let Some((pos, steps)) = queue.pop_front().filter(|&(_, steps)| steps < BLOCKED) {
+            for (dx, dy) in [(1, 0), (-1, 0), (0, 1), (0, -1)] {
+                let next = pos.shifted(dx, dy);
+                if let Some(index) = map.index(next)
+                    && map.steps[index] == UNREACHED
+                    && terrain.tile(next).is_walkable()
+                {
+                    map.steps[index] = steps;
+                    queue.push_back((next, steps + 1));
                 }
             }
-            std::mem::swap(&mut ring, &mut next_ring);
         }
         map
     }
@@ -48,12 +54,7 @@ impl DistanceMap {
         self.steps.get(self.index(pos)?).copied().filter(|&steps| steps < BLOCKED)
     }
 
-    /// Records a tile's distance unless it has one. Returns whether it was recorded.
-    fn set_if_unreached(&mut self, pos: Pos, steps: u8) -> bool {
-        let free = self.index(pos).map(|index| &mut self.steps[index]).filter(|cell| **cell == UNREACHED);
-        free.map(|cell| *cell = steps).is_some()
-    }
-
+    #[inline]
     fn index(&self, pos: Pos) -> Option<usize> {
         let along = |at: i16, centre: i16| {
             usize::try_from(i32::from(at) - i32::from(centre) + i32::from(Self::RADIUS))

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::game::{
-    Dir, Effect, EliteTrait, EnemyKind, EnemyStatus, EnemyStatuses, EntityId, GameTime, Pos, Prey, SeatId, seconds,
+    Dir, Effect, EliteTrait, EnemyKind, EnemyStatus, EnemyStatuses, EntityId, GameTime, Pos, Prey, SeatId, View,
+    seconds,
 };
 
 /// An enemy's full state. Clients get only the [`Enemy`](crate::game::Enemy) that is derived from it.
@@ -64,6 +65,11 @@ pub enum EnemyMode {
 }
 
 impl EnemyState {
+    /// Whether it stays in sight and in play however far away it is.
+    pub fn is_landmark(&self, view: &View) -> bool {
+        self.kind.is_boss() || view.is_guardian(self.id)
+    }
+
     pub fn is_alive(&self) -> bool {
         self.health > 0
     }

@@ -9,11 +9,21 @@ use super::goal::{MoveGoal, place_by_cart};
 use super::navigator::Navigator;
 use crate::game::{Action, Activity, Dir, Hero, Input, Interaction, Pos, Terrain, View, interaction};
 
-/// How far from the cart the autopilot will go, to revive someone or to back away.
+/// How far from the cart the autopilot will go, to revive someone or, in the campaign, to back away.
 const MAX_CART_DISTANCE: u8 = 8;
 /// The autopilot reacts no faster than an attentive player, so disconnecting does not help anyone dodge.
 const REACTION_TICKS: u32 = 6;
 const RETREAT_BELOW_PERCENT: u32 = 70;
+
+/// What an enemy adds to a tile's [`threat`], by the steps between them.
+const THREAT_BY_STEPS: [u32; 6] = [50, 50, 18, 9, 5, 3];
+/// In the Descent the autopilot runs from this much threat, and from less once it is wounded.
+const FLEE_FROM: u32 = 50;
+const FLEE_FROM_WOUNDED: u32 = 18;
+const LOOK_AHEAD: usize = 4;
+/// What a step in the dark, and a step that cannot be taken, add to the threat of a run.
+const DARK_COST: u32 = 10;
+const WALL_COST: u32 = 20;
 
 /// The AI for an absent player's hero: it follows the cart, dodges and revives.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -37,13 +47,13 @@ impl Autopilot {
         if let Some(dir) = danger.escape(me.pos, view.cart.pos).filter(|_| !is_crossing) {
             return evade(dir);
         }
-        // The Descent's crowds hit too hard to wait until they have hurt.
-        let is_mobbed = enemies_within(view, me.pos, 2).nth(2).is_some();
-        let is_pressed = enemies_within(view, me.pos, 2).next().is_some();
-        if is_pressed
-            && (me.health_percent() < RETREAT_BELOW_PERCENT || view.descent.is_some() && is_mobbed)
-            && let Some(dir) = back_away(view, &danger, me.pos)
-        {
+        let retreat = if view.descent.is_some() {
+            flee(view, &danger, me)
+        } else {
+            let must = me.health_percent() < RETREAT_BELOW_PERCENT && enemies_within(view, me.pos, 2).next().is_some();
+            must.then(|| back_away(view, &danger, me.pos)).flatten()
+        };
+        if let Some(dir) = retreat {
             return evade(dir);
         }
         let is_safe = |teammate: &&Hero| {
@@ -64,6 +74,34 @@ impl Autopilot {
         };
         walk(step, activity)
     }
+}
+
+/// How hard enemies press on a tile.
+fn threat(view: &View, pos: Pos) -> u32 {
+    view.enemies.iter().filter_map(|enemy| THREAT_BY_STEPS.get(usize::from(enemy.pos.steps_to(pos)))).sum()
+}
+
+/// The first step of the straight run that meets the least threat. The Descent's crowds hit too hard to wait until they
+/// have hurt, and would corner a hero who only backed away.
+fn flee(view: &View, danger: &DangerMap, me: &Hero) -> Option<Dir> {
+    let limit = if me.health_percent() < RETREAT_BELOW_PERCENT { FLEE_FROM_WOUNDED } else { FLEE_FROM };
+    if threat(view, me.pos) < limit {
+        return None;
+    }
+    let cost = |&dir: &Dir| {
+        let (mut at, mut total) = (me.pos, 0);
+        for _ in 0..LOOK_AHEAD {
+            if danger.is_safe_step(at, dir) {
+                at = at.toward(dir);
+            } else {
+                total += WALL_COST;
+            }
+            total += threat(view, at) + if view.is_dark(at) { DARK_COST } else { 0 };
+        }
+        // A diagonal step is slow enough for a chaser to bite.
+        total * if dir.is_diagonal() { 3 } else { 2 }
+    };
+    Dir::ALL.into_iter().filter(|&dir| danger.is_safe_step(me.pos, dir)).min_by_key(cost)
 }
 
 /// The step that most widens the gap to the nearest enemy, without leaving the cart.

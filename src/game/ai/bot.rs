@@ -12,7 +12,7 @@ use super::navigator::Navigator;
 use super::rescue::RescuePlanner;
 use super::tactics;
 use crate::game::{
-    AbilitySlot, Action, Activity, Class, Enemy, EnemyStatus, Guard, Hero, Input, Interaction, Phase, SeatId,
+    AbilitySlot, Action, Activity, Class, Enemy, EnemyStatus, Guard, Hero, Input, Interaction, Phase, SeatId, SiteKind,
     SpecialMove, Telegraph, Terrain, View, interaction,
 };
 
@@ -56,8 +56,10 @@ impl Bot {
         if !view.progress.phase.is_under_way() || !me.can_act() {
             return only((offered == Some(Interaction::SelfRevive)).then_some(Action::Interact));
         }
+        let opens_cache = self.jobs.is_cache_left(view);
         let accepts = |&offered: &Interaction| match offered {
             Interaction::TakeKey { .. } => self.jobs.stuck_key_carrier(view).is_some(),
+            Interaction::WorkSite { site: SiteKind::Cache } if opens_cache => true,
             _ => tactics::accepts(view, me, offered),
         };
         let action = tactics::ability(view, me)
@@ -101,6 +103,8 @@ fn attack_goal(view: &View, me: &Hero) -> Option<MoveGoal> {
         return None;
     }
     let is_fit = me.health_percent() >= 35;
+    // In the Descent, a Warden who is alone keeps pushing and lets enemies come.
+    let is_vanguard = me.class == Class::Warden && is_fit && (view.descent.is_none() || view.heroes.len() > 1);
     let is_worth_it = |&&Enemy { id, kind, pos, statuses, .. }: &&Enemy| match kind.row().special {
         _ if statuses.has(EnemyStatus::Burrowed) => false,
         // In the Descent, these are waited for in the light.
@@ -113,7 +117,7 @@ fn attack_goal(view: &View, me: &Hero) -> Option<MoveGoal> {
             is_fit && pos.is_within(10, view.cart.pos)
         }
         SpecialMove::Strike(strike) if strike.keeps_its_distance() => is_fit && pos.is_within(11, view.cart.pos),
-        _ => pos.is_within(if me.class == Class::Warden && is_fit { 5 } else { 2 }, view.cart.pos),
+        _ => pos.is_within(if is_vanguard { 5 } else { 2 }, view.cart.pos),
     };
     let worthy = view.enemies.iter().filter(is_worth_it);
     let nearest =

@@ -8,13 +8,16 @@ use crate::game::{
     SharedState, SpecialMove, Throttle, View, is_borer_charging, throttle_prompt,
 };
 
-/// Ways in which a study makes a bot play worse, to measure what a choice is worth.
+/// Ways in which a bot is made to play worse: by a study, to measure what a choice is worth, or to spare a player's picks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct BotHabits {
     pub picks_at_random: bool,
     /// It works only the sites that are beside the rail.
     pub skips_detours: bool,
     pub fixed_throttle: Option<Throttle>,
+    /// It stands in for a player who may yet return, and takes no relic.
+    #[serde(default)]
+    pub leaves_picks: bool,
 }
 
 /// Whether this bot makes the crew's choices. They are the players' to make while one is there, and a bot that plays
@@ -59,7 +62,7 @@ pub fn best_relic(view: &View, me: &Hero, offer: &[Relic; 3]) -> u8 {
 pub fn choice(view: &View, me: &Hero, habits: BotHabits) -> Option<Action> {
     let mine = view.mine()?;
     let mut rng = SeededRng::derived(view.progress.now.0.into(), "bot", [me.seat.number(), me.build.owed]);
-    if let Some(offer) = &me.build.offer {
+    if let Some(offer) = me.build.offer.as_ref().filter(|_| !habits.leaves_picks) {
         return Some(Action::PickRelic(if habits.picks_at_random {
             rng.below(3) as u8
         } else {

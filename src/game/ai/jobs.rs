@@ -8,7 +8,7 @@ use super::goal::MoveGoal;
 use crate::game::movement::WalkGrid;
 use crate::game::{
     Activity, Class, Control, EntityId, FixtureKind, GameTime, Hero, Lesson, Loot, Objective, Phase, Pickup, Pos,
-    REACH, Terrain, View, seconds,
+    REACH, SiteKind, Terrain, View, is_running_late, seconds,
 };
 
 /// How long a teammate is given to bring the key or the coal.
@@ -94,6 +94,7 @@ impl JobPlanner {
             view.descent.is_some() && !makes_choices(view, me) && self.objective_since.1.until(now) <= PLAYERS_FIRST;
         match objective {
             Objective::FindKey | Objective::FetchCoal if is_left_to_players => None,
+            Objective::Visit { .. } if self.is_cache_left(view) && job_rank(view, me) == 0 => Some(fetch(waypoint, 1)),
             Objective::FindKey if is_sent() => Some(fetch(waypoint, 1)),
             Objective::FetchCoal if job_rank(view, me) <= usize::from(is_left_undone) => Some(fetch(waypoint, 1)),
             Objective::BringKey { carrier } if carrier == me.seat => Some(fetch(waypoint, 2)),
@@ -104,6 +105,15 @@ impl JobPlanner {
             }
             _ => None,
         }
+    }
+
+    /// Whether the players have let the run's first cache go by. It costs nothing, and a crew with no relic cannot
+    /// get through a gallery, so a bot then opens it for them.
+    pub(super) fn is_cache_left(&self, view: &View) -> bool {
+        let (objective, since) = self.objective_since;
+        objective == Some(Objective::Visit { site: SiteKind::Cache })
+            && since.until(view.progress.now) > PLAYERS_FIRST
+            && view.heroes.iter().any(Hero::is_chooser)
     }
 
     /// Whoever has the key that the gate needs, if they are not going to bring it.
@@ -120,20 +130,17 @@ impl JobPlanner {
             return None;
         }
         let is_looter = job_rank(view, me) <= helpers(view).count() / 6 && me.health_percent() >= 45;
-        // In the Descent a bot fetches coal for the players, and leaves the treasure to them.
-        let is_for_players = |pickup: &Pickup| {
-            view.descent.is_some()
-                && !makes_choices(view, me)
-                && pickup.loot != Loot::Coal
-                && !pickup.pos.is_within(3, me.pos)
-        };
+        // In the Descent a bot fetches coal for the players, and leaves the treasure to them. Nor does a late crew go for it.
+        let wants_only_coal = view.descent.is_some() && !makes_choices(view, me) || is_running_late(view);
+        let is_passed_over =
+            |pickup: &Pickup| wants_only_coal && pickup.loot != Loot::Coal && !pickup.pos.is_within(3, me.pos);
         let radius = if is_looter { LOOT_RADIUS } else { 5 };
         let is_wanted = |pickup: &&Pickup| {
             let radius = if Some(pickup.id) == self.fetching { radius + 8 } else { radius };
             (pickup.pos.is_within(radius, view.cart.pos) || is_looter && pickup.pos.is_within(5, me.pos))
                 && me.has_room_for(pickup.loot)
                 && pickup.loot != Loot::Key
-                && !is_for_players(pickup)
+                && !is_passed_over(pickup)
                 && !self.ignored.contains(&pickup.id)
                 && !is_left_for_a_player(view, me, pickup)
         };

@@ -28,10 +28,13 @@ pub fn ability(view: &View, me: &Hero) -> Option<Action> {
     let teammates = |radius| {
         view.heroes.iter().filter(move |teammate| teammate.is_on_map() && teammate.pos.is_within(radius, me.pos))
     };
+    let is_shot_at =
+        || enemies_within(view, me.pos, 7).any(|enemy| enemy.kind.hangs_back() && !enemy.pos.is_within(2, me.pos));
     let is_useful = |ability| match ability {
         _ if is_learning(view, me, Lesson::Ability) => true,
         // In the Descent every ability hurts or weakens enemies, and comes back sooner.
         Ability::Heal | Ability::Taunt | Ability::Haste if view.descent.is_some() && around(4) >= 4 => true,
+        Ability::Taunt if view.descent.is_some() && is_shot_at() => true,
         Ability::Shield => around(2) >= 3,
         Ability::Taunt => {
             teammates(8).any(|teammate| teammate.is_pinned()) || around(6) >= 5 && me.health_percent() > 50
@@ -87,7 +90,8 @@ pub fn accepts(view: &View, me: &Hero, offered: Interaction) -> bool {
             let is_awaited = |teammate: &Hero| {
                 teammate.is_down() || teammate.can_act() && !teammate.pos.is_within(10, view.cart.pos)
             };
-            (view.cart.stalled || !view.heroes.iter().any(is_awaited)) && is_quiet(8)
+            // A Descent's last gallery is never quiet, and waiting only wakes the mine.
+            (view.cart.stalled || !view.heroes.iter().any(is_awaited)) && (view.descent.is_some() || is_quiet(8))
         }
     }
 }

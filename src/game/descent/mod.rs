@@ -3,5 +3,5 @@
 mod prompts;
 mod view;
 
-pub use self::prompts::{is_borer_charging, throttle_prompt};
+pub use self::prompts::{is_borer_charging, is_running_late, throttle_prompt};
 pub use self::view::*;

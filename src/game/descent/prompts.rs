@@ -1,4 +1,4 @@
-//! When the screen should ask for the throttle.
+//! What the state of a Descent calls for: a setting of the throttle, or haste.
 
 use crate::game::{EnemyStatus, SpecialMove, Throttle, View};
 
@@ -6,6 +6,17 @@ use crate::game::{EnemyStatus, SpecialMove, Throttle, View};
 const SPARE_COAL_PERCENT: u8 = 30;
 /// From this, the fire has no room for the coal along the rail, so stoking costs nothing.
 const FULL_COAL_PERCENT: u8 = 85;
+
+/// How far the wake meter moves in one gallery of a run that is on time, in hundredths of a level.
+const WAKING_PER_GALLERY: u32 = 190;
+const WAKING_TO_SPARE: u32 = 20;
+
+/// Whether the mine has woken further than the crew has come, so that only what it needs is worth a detour.
+pub fn is_running_late(view: &View) -> bool {
+    let hauled = WAKING_PER_GALLERY * u32::from(view.cart.metres) / u32::from(view.cart.route_metres.max(1));
+    let due = WAKING_TO_SPARE + WAKING_PER_GALLERY * u32::from(view.progress.map) + hauled;
+    view.mine().is_some_and(|mine| 100 * u32::from(mine.wake.level.0) + u32::from(mine.wake.percent) > due)
+}
 
 /// Whether the guardian has dived, to come up at the cart.
 pub fn is_borer_charging(view: &View) -> bool {

@@ -263,6 +263,14 @@ table! {
 }
 
 impl EnemyKind {
+    /// Whether it does its harm from beyond a Warden's reach.
+    pub fn hangs_back(self) -> bool {
+        match self.row().special {
+            SpecialMove::Strike(strike) => strike.keeps_its_distance(),
+            special => matches!(special, SpecialMove::Spit | SpecialMove::Mend | SpecialMove::Howl),
+        }
+    }
+
     /// The elites that a map file may name.
     pub const ELITES: [Self; 3] = [Self::Brute, Self::Snatcher, Self::Snuffer];
 

@@ -94,6 +94,8 @@ pub enum RuleEffect {
     Afflict(RuleAim, EnemyStatus),
     /// Pushes enemies away from the owner.
     Shove(RuleAim),
+    /// Pulls the enemies that hang back up to the owner.
+    Pull(RuleAim),
     /// Heals those within a radius of the owner, by an amount. At radius 0, only the owner.
     Heal(u8, u16),
     /// The same for a barrier.

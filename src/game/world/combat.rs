@@ -9,6 +9,8 @@ use crate::game::{Class, Control, Effect, EnemyKind, GameEventKind, Hero, Mode, 
 pub const AIM_RANGE: u8 = 9;
 /// In the campaign the autopilot attacks only enemies this close, or one that has pinned a teammate.
 const AUTOPILOT_RANGE: u8 = 4;
+/// A Warden's attack hits everything near, which is worth more among the Descent's crowds.
+const DESCENT_SWEEP_DAMAGE: u32 = 10;
 
 impl World {
     pub(super) fn auto_attack(&mut self) {
@@ -79,7 +81,9 @@ impl World {
         let range = if holds_fire { weapon.range.min(AUTOPILOT_RANGE) } else { weapon.range };
         let in_range = Some(marked).filter(|&enemy_index| from.is_within(range, self.enemies[enemy_index].pos));
         let Some(enemy_index) = in_range.or_else(|| self.auto_target(from, range)) else { return };
-        let (to, damage) = (self.enemies[enemy_index].pos, hero.upgraded_damage(weapon.damage));
+        let is_sweep = hero.class == Class::Warden && self.mode() == Mode::Descent;
+        let damage = hero.upgraded_damage(if is_sweep { DESCENT_SWEEP_DAMAGE } else { weapon.damage });
+        let to = self.enemies[enemy_index].pos;
         let ticks = if hero.has_effect(Effect::Hasted) { weapon.ticks * 2 / 3 } else { weapon.ticks };
         let (class, blow) = (hero.class, Blow::weapon(seat, damage, from));
         self.count_hit(seat, enemy_index);

@@ -108,6 +108,9 @@ impl World {
         if statuses.has(EnemyStatus::Chilled) && blow.form == BlowForm::Blast {
             percent *= 2;
         }
+        if self.view.is_guardian(enemy.id) {
+            percent = percent.saturating_mul(self.tiredness_percent()) / 100;
+        }
         blow.amount.saturating_mul(percent) / 100
     }
 

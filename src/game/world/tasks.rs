@@ -24,7 +24,7 @@ impl World {
             Interaction::Repair => seconds(3),
             Interaction::WorkSite { site } => {
                 self.begin_site(hero_index);
-                seconds(site.row().work_seconds)
+                self.work_ticks(site)
             }
             _ => return self.finish_interaction(hero_index, doing),
         };

@@ -108,6 +108,7 @@ impl Run {
         for seat in SeatId::all() {
             let (Some(held), Some(hero)) = (self.seats.get(&seat), self.world.hero(seat)) else { continue };
             let (control, whereabouts) = (hero.control, hero.whereabouts);
+            let may_return = matches!(&held.occupant, SeatOccupant::Player(owner) if owner.away.is_some());
             match self.control_for(&held.occupant) {
                 None if whereabouts != Whereabouts::Retired && self.world.phase() != Phase::Lobby => {
                     self.world.set_control(seat, Control::Standing);
@@ -123,6 +124,7 @@ impl Run {
                 }
                 _ => {}
             }
+            self.world.keep_picks(seat, may_return);
         }
     }
 

@@ -31,7 +31,7 @@ impl RuleEffect {
             Self::Afflict(_, EnemyStatus::Burning) | Self::Leave(PatchKind::Fire) => FlashLook::Fire,
             Self::Afflict(_, EnemyStatus::Chilled) | Self::Leave(_) => FlashLook::Frost,
             Self::Afflict(_, EnemyStatus::Marked) | Self::Bleed(_) => FlashLook::Mark,
-            Self::Afflict(..) | Self::Shove(_) | Self::Noise(_) => FlashLook::Daze,
+            Self::Afflict(..) | Self::Shove(_) | Self::Pull(_) | Self::Noise(_) => FlashLook::Daze,
             Self::Damage(..) | Self::Turret(_) => FlashLook::Arc,
             Self::Blast(..) => FlashLook::Blast,
             Self::Heal(..) | Self::Repair(_) => FlashLook::Heal,
@@ -73,7 +73,8 @@ impl World {
             RuleEffect::Damage(aim, _)
             | RuleEffect::Blast(aim, _)
             | RuleEffect::Afflict(aim, _)
-            | RuleEffect::Shove(aim) => {
+            | RuleEffect::Shove(aim)
+            | RuleEffect::Pull(aim) => {
                 return self.affect_enemies(effect, aim, context, flash);
             }
             RuleEffect::Heal(radius, amount) | RuleEffect::Barrier(radius, amount) => {
@@ -152,7 +153,10 @@ impl World {
         flash: Flash,
     ) -> Option<Flash> {
         let RuleContext { firing, source, hero_index, home, .. } = context;
-        let reached = self.enemies_reached(aim, context);
+        let mut reached = self.enemies_reached(aim, context);
+        if matches!(effect, RuleEffect::Pull(_)) {
+            reached.retain(|&enemy_index| self.enemies[enemy_index].kind.hangs_back());
+        }
         let places = || reached.iter().map(|&enemy_index| self.enemies[enemy_index].pos).collect();
         let flash = match aim {
             RuleAim::Target => Flash { pos: firing.pos, ..flash },
@@ -183,6 +187,8 @@ impl World {
             match (effect, blow) {
                 (_, Some(blow)) => self.hurt_enemy(enemy_index, blow),
                 (RuleEffect::Afflict(_, status), _) => self.afflict(enemy_index, status, firing.owner),
+                _ if !self.enemies[enemy_index].is_movable() => {}
+                (RuleEffect::Pull(_), _) => self.pull(enemy_index, home),
                 _ => self.shove(enemy_index, home),
             }
         }
@@ -245,10 +251,16 @@ impl World {
         }
     }
 
+    /// Draws an enemy along the straight line to `to`, as far as there is floor, and stops it a tile short.
+    fn pull(&mut self, enemy_index: usize, to: Pos) {
+        let (from, grid) = (self.enemies[enemy_index].pos, self.walk_grid());
+        let lands = from.ray(to, from.steps_to(to).saturating_sub(1)).take_while(|&pos| grid.is_open(pos)).last();
+        self.enemies[enemy_index].pos = lands.unwrap_or(from);
+    }
+
     fn shove(&mut self, enemy_index: usize, from: Pos) {
         let enemy = &self.enemies[enemy_index];
-        if let Some(dir) = from.nearest_dir_to(enemy.pos).filter(|_| !enemy.kind.is_boss() && enemy.victim().is_none())
-        {
+        if let Some(dir) = from.nearest_dir_to(enemy.pos) {
             let lands = self.walk_grid().run(enemy.pos, dir).take(SHOVE_TILES).last();
             self.enemies[enemy_index].pos = lands.unwrap_or(enemy.pos);
         }

@@ -3,7 +3,7 @@
 use super::super::World;
 use super::super::state::RelicPool;
 use crate::game::ai::best_relic;
-use crate::game::{Control, GameEventKind, Relic, SeededRng, Stat};
+use crate::game::{Control, GameEventKind, Relic, SeatId, SeededRng, Stat};
 
 impl World {
     pub(in super::super) fn offer_relics(&mut self, pool: RelicPool) {
@@ -73,6 +73,11 @@ impl World {
         if is_offered {
             self.draw_offer(hero_index);
         }
+    }
+
+    /// Says whether a bot in this seat must leave its relics to a player who may yet return, until its control changes.
+    pub fn keep_picks(&mut self, seat: SeatId, is_kept: bool) {
+        self.hero_states[seat.index()].bot.habits.leaves_picks = is_kept && self.view.descent.is_some();
     }
 
     /// Picks for a player whose client cannot, while they are there. While they are away their picks wait.

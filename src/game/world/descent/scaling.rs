@@ -11,7 +11,13 @@ const HIGHEST_LEVEL: u32 = 40;
 const MERCILESS_FROM: u32 = 8 * LEVEL_TICKS;
 const MERCILESS_PER_MINUTE: u32 = 50;
 const BOSS_PERCENT: u32 = 50;
+/// After this long a guardian takes more damage with each second, so that no fight drags on.
+const TIRES_AFTER: u32 = seconds(35);
+const TIRING_PER_SECOND: u32 = 4;
+/// The cart's speed in a sleeping mine.
+const STILL_AIR_PERCENT: u32 = 79;
 /// What each level adds, in percent.
+const DRAUGHT_PER_LEVEL: u32 = 8;
 const DAMAGE_PER_LEVEL: u32 = 8;
 const COUNT_PER_LEVEL: u32 = 6;
 /// A run opens with few enemies that hardly hurt, so that a new crew can find its keys, and then ramps up.
@@ -35,26 +41,26 @@ struct CrewScale {
 
 /// The fields of [`CrewScale`] in order, for crews of one to eight.
 const BY_CREW: [[u32; 6]; 8] = [
-    [36, 34, 11, 56, 38, 137],
-    [58, 57, 34, 66, 45, 108],
-    [80, 80, 64, 84, 53, 103],
+    [36, 32, 11, 49, 34, 118],
+    [58, 57, 34, 66, 44, 94],
+    [80, 80, 64, 84, 53, 100],
     [100, 100, 100, 100, 60, 100],
-    [116, 116, 132, 106, 65, 98],
-    [130, 134, 168, 112, 70, 96],
-    [142, 154, 208, 118, 75, 94],
-    [152, 176, 250, 124, 80, 92],
+    [116, 118, 138, 108, 65, 98],
+    [130, 138, 180, 116, 70, 96],
+    [142, 160, 226, 124, 75, 94],
+    [152, 184, 275, 132, 80, 92],
 ];
 
 /// Percents by gallery: enemies' health, and their damage.
-const BY_GALLERY: [[u32; 2]; 4] = [[198, 144], [192, 165], [272, 175], [355, 200]];
+const BY_GALLERY: [[u32; 2]; 4] = [[174, 134], [176, 152], [275, 178], [380, 204]];
 
 impl Difficulty {
     /// Percents of enemies' health and damage in the Descent.
     fn descent_percents(self) -> [u32; 2] {
         match self {
-            Self::Easy => [112, 55],
+            Self::Easy => [100, 55],
             Self::Normal => [100, 100],
-            Self::Hard => [116, 130],
+            Self::Hard => [116, 140],
         }
     }
 }
@@ -104,8 +110,14 @@ impl World {
         CrewScale { count, lesser_health, big_health, damage, health_per_level, speed }
     }
 
-    pub(super) fn crew_speed_percent(&self) -> u32 {
-        self.by_crew().speed
+    /// The cart's speed, before the throttle. A waking mine's draught fans the fire, so a slow run ends in a rush.
+    pub(super) fn pace_percent(&self) -> u32 {
+        product([STILL_AIR_PERCENT, self.by_crew().speed, self.woken(DRAUGHT_PER_LEVEL)])
+    }
+
+    /// Scales all damage to the guardian.
+    pub(in super::super) fn tiredness_percent(&self) -> u32 {
+        100 + (self.descent.guardian_came + TIRES_AFTER).until(self.now()) / seconds(1) * TIRING_PER_SECOND
     }
 
     fn by_gallery(&self) -> [u32; 2] {

@@ -5,7 +5,8 @@ use super::super::state::{DistanceMap, FULL_FUEL, HiddenSite, RelicPool};
 use super::super::tasks::WORK_REACH;
 use crate::game::map::SpawnSiteKind;
 use crate::game::{
-    EnemyRank, FixtureKind, Flash, FlashLook, GameEventKind, Hero, Pos, SeededRng, Site, SiteEffect, SiteKind, seconds,
+    EnemyRank, FixtureKind, Flash, FlashLook, GameEventKind, Hero, Pos, SeededRng, Site, SiteEffect, SiteKind,
+    is_running_late, seconds,
 };
 
 /// A map's other places for items keep their items.
@@ -16,6 +17,7 @@ const NOTICE_METRES: usize = 5;
 const SUGGESTED_METRES: u16 = 18;
 /// It stays suggested this long for someone who is on their way to it.
 const SUGGESTED_TICKS: u32 = seconds(50);
+const SHORT_HANDED_TIMES: u32 = 4;
 const DEFENDERS: u32 = 8;
 const MAX_MINERS: u8 = 4;
 
@@ -111,6 +113,7 @@ impl World {
                 self.view.heroes.iter().any(|hero| hero.can_act() && hero.health_percent() < 65)
             }
             Some(SiteEffect::MendCart) => cart.has_broken_segment() || cart.damage() >= 100,
+            Some(SiteEffect::Ore(_) | SiteEffect::Miner) => !is_running_late(&self.view),
             _ => true,
         }
     }
@@ -118,6 +121,14 @@ impl World {
     /// The index of the unused site within a worker's reach.
     pub(in super::super) fn site_by(&self, pos: Pos) -> Option<usize> {
         self.descent.sites.iter().position(|hidden| !hidden.site.is_used && hidden.site.pos.is_within(WORK_REACH, pos))
+    }
+
+    /// How long a site takes. Without the hands of teammates who are away or fallen it takes longer, so that a drop
+    /// neither locks a vault nor is a way to open one.
+    pub(in super::super) fn work_ticks(&self, kind: SiteKind) -> u32 {
+        let helpers = self.view.heroes.iter().filter(|hero| hero.can_help()).count();
+        let is_short_handed = helpers < self.crew_size().min(kind.row().hands.into());
+        seconds(kind.row().work_seconds) * if is_short_handed { SHORT_HANDED_TIMES } else { 1 }
     }
 
     pub(in super::super) fn begin_site(&mut self, hero_index: usize) {

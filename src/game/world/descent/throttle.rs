@@ -59,8 +59,8 @@ impl World {
         match self.mode() {
             Mode::Campaign if self.cart_state.fuel == 0 => 75,
             Mode::Campaign => 100,
-            Mode::Descent if self.cart_state.fuel == 0 => 75 * self.crew_speed_percent() / 100,
-            Mode::Descent => self.throttle().effects().speed_percent * self.crew_speed_percent() / 100,
+            Mode::Descent if self.cart_state.fuel == 0 => 75 * self.pace_percent() / 100,
+            Mode::Descent => self.throttle().effects().speed_percent * self.pace_percent() / 100,
         }
     }
 

@@ -97,6 +97,7 @@ impl World {
         let Some(enemy_index) = self.send_announced(kind, origin) else { return };
         let id = self.enemies[enemy_index].id;
         self.mine_mut().into_iter().for_each(|mine| mine.guardian = Some((id, kind)));
+        self.descent.guardian_came = self.now();
         self.director.begin_extraction(self.now());
         if !kind.is_boss() {
             self.enemies[enemy_index].scale_health(100 * GUARDIAN_HEALTH);

@@ -14,6 +14,7 @@ pub struct DescentState {
     /// Whether the galleries are generated, one at each camp.
     pub is_generated: bool,
     pub wake_ticks: u32,
+    pub guardian_came: GameTime,
     /// Every pick that the crew has been offered, for a hero who joins late.
     pub picks: Vec<RelicPool>,
     /// The maximum health that rewards have given each hero.

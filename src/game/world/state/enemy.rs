@@ -70,6 +70,11 @@ impl EnemyState {
         self.kind.is_boss() || view.is_guardian(self.id)
     }
 
+    /// Whether it can be shoved or pulled.
+    pub fn is_movable(&self) -> bool {
+        !self.kind.is_boss() && self.victim().is_none()
+    }
+
     pub fn is_alive(&self) -> bool {
         self.health > 0
     }

@@ -193,3 +193,28 @@ fn each_trait_does_what_it_says() {
     volatile.hurt_enemy(0, Blow::by(None, 99));
     assert_eq!(volatile.view.warnings.len(), 1);
 }
+
+#[test]
+fn a_guardian_tires_and_other_enemies_do_not() {
+    let mut world = arena(&[Class::Warden]);
+    world.send_guardian();
+    world.enemies[0].kind = EnemyKind::Brute;
+    let other = world.add_dummy(EnemyKind::Brute, 30, 5);
+    let mut losses_after = |time| {
+        world.view.progress.now = world.descent.guardian_came + seconds(time);
+        [0, other].map(|index| {
+            world.enemies[index].health = 1000;
+            world.hurt_enemy(index, Blow::by(None, 100));
+            1000 - world.enemies[index].health
+        })
+    };
+    assert_eq!([losses_after(35), losses_after(60)], [[100, 100], [200, 100]]);
+}
+
+#[test]
+fn a_taunt_pulls_in_those_that_hang_back() {
+    let mut world = arena(&[Class::Warden]);
+    let dummies = [EnemyKind::Spitter, EnemyKind::Crawler].map(|kind| world.add_dummy(kind, 13, 5));
+    world.press(1, Action::Ability(AbilitySlot::Second));
+    assert_eq!(dummies.map(|index| world.enemies[index].pos.x), [7, 13]);
+}

@@ -112,3 +112,15 @@ fn an_aimed_ability_lands_where_it_was_aimed_or_as_near_as_it_can() {
         assert_eq!(world.view.warnings[0].area, AttackArea::Disc { centre: lands, radius: 2 });
     }
 }
+
+#[test]
+fn a_waking_mine_speeds_the_cart() {
+    let hauled = |level| {
+        let mut world = arena(&[Class::Warden; 4]);
+        world.set(StagedWorldChange::SetWake { level });
+        (1..=4).for_each(|number| world.set_control(seat(number), Control::Bot));
+        world.wait(seconds(15));
+        world.metres_hauled()
+    };
+    assert!(hauled(8) > hauled(0) * 4 / 3);
+}

@@ -59,13 +59,18 @@ fn loud_work_brings_enemies_and_a_nest_feeds_the_waves() {
 }
 
 #[test]
-fn a_vault_needs_two_of_those_who_are_there() {
+fn a_vault_needs_two_and_is_slow_while_one_is_away() {
     let mut world = at_site(SiteKind::Vault, &[Warden, Scout]);
     let (vault, mut alone) = (Some(Interaction::WorkSite { site: SiteKind::Vault }), world.clone());
     assert_eq!(interaction(&world.view, seat(1)), None);
     world.set(StagedWorldChange::Place { who: seat(2), at: StagedHeroPlace::Beside(seat(1)) });
     alone.set_control(seat(2), Control::Autopilot);
     assert_eq!([interaction(&world.view, seat(1)), interaction(&alone.view, seat(1))], [vault; 2]);
+    let takes = |world: &mut World| {
+        world.press(1, Action::Interact);
+        world.me(1).task.map(|task| task.began.until(task.done_at))
+    };
+    assert_eq!([takes(&mut world), takes(&mut alone)], [5, 20].map(|time| Some(seconds(time))));
 }
 
 #[test]
@@ -89,4 +94,27 @@ fn bots_leave_sites_and_the_throttle_to_a_player_and_go_where_one_pings() {
     assert!(!is_worked(&world) && world.mine().stoker.is_none() && unled.mine().stoker.is_some());
     world.ping(Pos::new(30, 2));
     world.wait_for(12, is_worked);
+}
+
+#[test]
+fn a_bot_opens_the_first_cache_if_the_player_lets_it_go_by() {
+    let mut world = arena(&[Warden, Scout]);
+    world.set_control(seat(2), Control::Bot);
+    world.wait_for(60, |world| world.view.progress.objective == Objective::Visit { site: SiteKind::Cache });
+    world.wait(seconds(12));
+    assert_eq!(world.me(1).build.owed, 0);
+    world.wait_for(15, |world| world.me(1).build.owed == 1);
+}
+
+#[test]
+fn a_late_crew_is_pointed_to_relics_and_not_to_ore() {
+    let is_suggested = |kind, level| {
+        let mut world = at_site(kind, &[Warden]);
+        world.set(StagedWorldChange::SetWake { level });
+        world.wait(seconds(1));
+        world.descent.sites.iter_mut().for_each(|hidden| hidden.reached = Some((0, GameTime(seconds(120)))));
+        world.descent.sites.retain(|hidden| hidden.site.kind == kind);
+        world.suggested_site().is_some()
+    };
+    assert!(is_suggested(SiteKind::Seam, 0) && !is_suggested(SiteKind::Seam, 3) && is_suggested(SiteKind::Lair, 3));
 }

@@ -18,7 +18,9 @@ impl Ability {
             Self::Dash => ("Also marks enemies where you land.", &[Afflict(AroundOwner(3), Marked)]),
             Self::Flare => ("Also sets its target burning.", &[Afflict(AroundTarget(2), Burning)]),
             Self::Charge => ("Also burns, and shatters the chilled.", &[Afflict(AroundTarget(2), Burning)]),
-            Self::Turret => ("Also marks your target.", &[Afflict(AroundTarget(1), Marked)]),
+            Self::Turret => {
+                ("Also marks, and gives you a barrier.", &[Afflict(AroundTarget(1), Marked), Barrier(0, 20)])
+            }
             Self::Heal => (
                 "Also sets enemies near burning.",
                 &[Afflict(AroundOwner(5), Burning), Damage(AroundOwner(5), 20), Heal(5, 4)],

@@ -199,8 +199,7 @@ impl World {
     }
 
     pub(super) fn hurt_cart(&mut self, damage: u32, harm: DamageSource) {
-        let percent = self.damage_percent().saturating_mul(self.cart_percent(Stat::DamageTakenPercent)) / 100;
-        let damage = (damage.saturating_mul(percent) / 100).max(1);
+        let damage = (damage.saturating_mul(self.cart_damage_percent()) / 100).max(1);
         add_to(&mut self.tally.recent_to_cart, harm, damage);
         let least = if self.is_training() { self.view.cart.max_health().saturating_sub(SEGMENT_HEALTH / 2) } else { 0 };
         self.set_cart_health(self.view.cart.health.saturating_sub(damage as u16).max(least));

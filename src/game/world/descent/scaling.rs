@@ -9,7 +9,9 @@ const LEVEL_TICKS: u32 = seconds(150);
 const HIGHEST_LEVEL: u32 = 40;
 /// At the last named level, damage also grows by this percent a minute, so that no run drags on.
 const MERCILESS_FROM: u32 = 8 * LEVEL_TICKS;
-const MERCILESS_PER_MINUTE: u32 = 50;
+const MERCILESS_PER_MINUTE: u32 = 80;
+/// A lone hero's cart stands unguarded through every detour, so it takes less damage.
+const LONE_CART_DAMAGE_PERCENT: u32 = 55;
 const BOSS_PERCENT: u32 = 50;
 /// After this long a guardian takes more damage with each second, so that no fight drags on.
 const TIRES_AFTER: u32 = seconds(35);
@@ -42,7 +44,7 @@ struct CrewScale {
 /// The fields of [`CrewScale`] in order, for crews of one to eight.
 const BY_CREW: [[u32; 6]; 8] = [
     [36, 32, 11, 49, 34, 118],
-    [58, 57, 34, 66, 44, 94],
+    [58, 57, 34, 66, 44, 98],
     [80, 80, 64, 84, 53, 100],
     [100, 100, 100, 100, 60, 100],
     [116, 118, 138, 108, 65, 98],
@@ -52,7 +54,7 @@ const BY_CREW: [[u32; 6]; 8] = [
 ];
 
 /// Percents by gallery: enemies' health, and their damage.
-const BY_GALLERY: [[u32; 2]; 4] = [[174, 134], [176, 152], [275, 178], [380, 204]];
+const BY_GALLERY: [[u32; 2]; 4] = [[174, 134], [182, 158], [294, 190], [386, 208]];
 
 impl Difficulty {
     /// Percents of enemies' health and damage in the Descent.
@@ -173,6 +175,13 @@ impl World {
             merciless,
             eased,
         ])
+    }
+
+    /// Scales all damage to the cart.
+    pub(in super::super) fn cart_damage_percent(&self) -> u32 {
+        let is_lone = self.mode() == Mode::Descent && self.crew_size() == 1;
+        let by_crew = if is_lone { LONE_CART_DAMAGE_PERCENT } else { 100 };
+        self.damage_percent().saturating_mul(self.cart_percent(Stat::DamageTakenPercent)) / 100 * by_crew / 100
     }
 
     /// 100, with what the cart's fittings add to a percent.

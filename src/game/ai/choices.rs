@@ -8,7 +8,7 @@ use crate::game::{
     SharedState, SpecialMove, Throttle, View, is_borer_charging, throttle_prompt,
 };
 
-/// Ways in which a bot is made to play worse: by a study, to measure what a choice is worth, or to spare a player's picks.
+/// Ways in which a bot is made to play worse: to measure what a choice is worth, or to spare a player's picks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct BotHabits {
     pub picks_at_random: bool,

@@ -130,7 +130,7 @@ impl JobPlanner {
             return None;
         }
         let is_looter = job_rank(view, me) <= helpers(view).count() / 6 && me.health_percent() >= 45;
-        // In the Descent a bot fetches coal for the players, and leaves the treasure to them. Nor does a late crew go for it.
+        // In the Descent a bot leaves the treasure to the players, and passes it by when the crew is late.
         let wants_only_coal = view.descent.is_some() && !makes_choices(view, me) || is_running_late(view);
         let is_passed_over =
             |pickup: &Pickup| wants_only_coal && pickup.loot != Loot::Coal && !pickup.pos.is_within(3, me.pos);

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use self::truth::{GapTruth, WorldSample};
 use crate::game::{Mode, Phase, SeatId, SeededRng, StagedWorldChange};
-use crate::playtest::scenario::{PlayStyle, StepAction};
+use crate::playtest::scenario::{PlayStyle, ScenarioPlayerName, StepAction};
 use crate::playtest::sim::Sim;
 use crate::playtest::{Scenario, ScenarioRunner};
 use crate::protocol::{TICK, Tick};
@@ -18,9 +18,8 @@ const NAMES: [&str; 4] = ["Ana", "Bo", "Cy", "Di"];
 /// After this long without a fight, a wave is sent.
 const LONGEST_CALM: Duration = Duration::from_secs(6);
 const ABSENCES_A_RUN: u32 = 8;
-/// In one run of five, the cart is rolled to the end of its map during this absence. A boss that waits there then comes
-/// by the game's own rules.
-const MAPS_END_IN_ABSENCE: u32 = 4;
+/// The absence of a run during which its [`rarity`] is staged.
+const RARITY_IN_ABSENCE: u32 = 4;
 /// A process that is killed knows only to about a second what it had shown.
 const TICKET_LAGS: Duration = Duration::from_millis(1_100);
 
@@ -59,12 +58,22 @@ fn act(sim: &mut Sim, player: usize, action: StepAction) {
     assert!(sim.act_as(player, &action).is_ok(), "{} could not act", NAMES[player]);
 }
 
+/// What fights seldom bring by themselves. A boss that waits at the end of the map comes by the game's own rules.
+fn rarity(seed: u64, away: &[StudiedAbsence]) -> Option<StagedWorldChange<ScenarioPlayerName>> {
+    let present = (0..NAMES.len()).find(|&player| away.iter().all(|absence| absence.player != player));
+    match seed % 15 {
+        2 | 7 | 12 => Some(StagedWorldChange::MoveCart { metres: u16::MAX }),
+        3 => Some(StagedWorldChange::Kill { who: NAMES[present?].to_owned().into() }),
+        _ => None,
+    }
+}
+
 fn study_run(mode: Mode, seed: u64, tally: &mut RecapTally) {
     let scenario = scenario(mode, seed);
     let (mut runner, mut rng) = (ScenarioRunner::new(&scenario), SeededRng::new(seed));
     let (mut samples, mut away) = (BTreeMap::new(), Vec::<StudiedAbsence>::new());
     let (mut begun, mut next_drop, mut calm_since) = (0, Duration::ZERO, Duration::ZERO);
-    let mut maps_end = None;
+    let mut rarity_due = None;
     loop {
         let now = runner.sim().now + TICK / 2;
         if let Some(result) = runner.play_until(now) {
@@ -97,14 +106,14 @@ fn study_run(mode: Mode, seed: u64, tally: &mut RecapTally) {
             if rng.chance(40) {
                 _ = sim.act(&StepAction::Stage(StagedWorldChange::Wave));
             }
-            if seed % 5 == 2 && begun + 1 == MAPS_END_IN_ABSENCE {
-                maps_end = Some(now + Duration::from_secs(2));
+            if begun + 1 == RARITY_IN_ABSENCE {
+                rarity_due = Some(now + Duration::from_secs(2));
             }
             away.push(StudiedAbsence { player, last_seen, is_killed, ends: Some(now + lasts), recaps_before });
             (begun, next_drop) = (begun + 1, now + Duration::from_secs(4));
         }
-        if maps_end.take_if(|due| *due <= now).is_some() {
-            _ = sim.act(&StepAction::Stage(StagedWorldChange::MoveCart { metres: u16::MAX }));
+        if let Some(change) = rarity_due.take_if(|due| *due <= now).and_then(|_| rarity(seed, &away)) {
+            _ = sim.act(&StepAction::Stage(change));
         }
         away.retain_mut(|absence| {
             let machine = &sim.machines[absence.player];

@@ -53,7 +53,7 @@ impl AdmissionPrompt {
         let (title, request, aside) = match self.question {
             AdmissionQuestion::Invite => (
                 "Invite needed",
-                "This room admits only by invite. Paste the emberline:// line from its host.".to_owned(),
+                "This room admits only by invite. Paste the host's emberline:// line.".to_owned(),
                 RETURNING,
             ),
             AdmissionQuestion::Password => {

@@ -11,6 +11,7 @@ mod saves;
 mod service;
 mod showcase;
 mod siege;
+mod ssh;
 mod terminal;
 mod tickets;
 mod transports;

@@ -21,7 +21,11 @@ struct Siege {
 
 impl Siege {
     fn begin() -> Self {
-        let (host, peaceful) = (Host::start(&["--autostart", "1"]), Host::start(&["--autostart", "1"]));
+        Self::begin_with(&["--autostart", "1"])
+    }
+
+    fn begin_with(flags: &[&str]) -> Self {
+        let (host, peaceful) = (Host::start(flags), Host::start(flags));
         let (mut ana, mut bo) = (Bot::playing(host.addr(), "Ana"), Bot::playing(peaceful.addr(), "Bo"));
         let first_ticks = (ana.skip().frame(), bo.skip().frame());
         Self { host, ana, control: (peaceful, bo), first_ticks }
@@ -93,6 +97,30 @@ fn garbage_and_huge_messages_are_refused() {
     link.send(Lane::Reliable, [&hello(2, None)[..], &[0; MAX_TO_CLIENT]].concat().into());
     assert_eq!(peer.last_words(), Vec::<Bytes>::new(), "a hello past the limit was answered");
     siege.host.process.err.find("garbled");
+    siege.assert_ticks_kept_up();
+}
+
+#[test]
+fn idle_and_half_open_ssh_connections_delay_no_player() {
+    let (siege, user) = (Siege::begin_with(&["--autostart", "1", "--ssh"]), SshUser::new());
+    let addr = siege.host.addr();
+    let mut bo = user.join(addr, "bo");
+    bo.shows("Joining a run");
+    let logged_in: Vec<_> = (0..20).map(|_| user.without_terminal(addr, &["-N", "-v"])).collect();
+    let beginnings: [&[u8]; 3] = [b"SSH-", b"SSH-2.0-Idle\r\n", b"SSH-2.0-Idle\r\n\0\0\x04\x04\x08\x14"];
+    let half_open = beginnings.iter().cycle().take(180).map(|bytes| {
+        let (mut tcp, mut greeting) = (TcpStream::connect(addr).unwrap(), [0; 4]);
+        tcp.write_all(bytes).and_then(|()| tcp.read_exact(&mut greeting)).unwrap();
+        assert_eq!(&greeting, b"SSH-");
+        tcp
+    });
+    let _half_open: Vec<_> = half_open.collect();
+    logged_in.iter().for_each(|ssh| _ = ssh.err.find("Authenticated to"));
+    let (mut cy, mut di) = (Bot::playing(addr, "Cy"), user.join(addr, "di"));
+    di.shows("Joining a run");
+    bo.shows("di joined");
+    cy.assert_undisturbed();
+    assert!(!siege.host.process.err.text().contains("dropped"));
     siege.assert_ticks_kept_up();
 }
 

@@ -5,6 +5,7 @@ mod admission;
 mod lifecycle;
 mod lobby;
 mod saving;
+mod seat_search;
 
 use std::collections::BTreeMap;
 use std::net::Ipv4Addr;

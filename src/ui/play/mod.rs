@@ -213,9 +213,7 @@ impl PlayScreen {
                 let line = inset(last_line, 1, 0);
                 canvas.row(line, &replay::keys(playback, line.width));
             }
-            None if let Some(code) = cx.ssh.and_then(|hint| hint.code_reminder(seated, now))
-                && !matches!(cx.screen(), RunScreen::Lobby | RunScreen::Briefing(_) | RunScreen::End(_)) =>
-            {
+            None if let Some(code) = cx.ssh.and_then(|hint| hint.code_reminder(state, now)) => {
                 canvas.row(last_line, &code.centred());
             }
             None => footer::draw(canvas, last_line, &cx),

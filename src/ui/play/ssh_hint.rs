@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::client::SeatView;
+use crate::client::{ClientState, SeatView};
 use crate::protocol::Moment;
 use crate::ui::paint::{TextRow, chip, labelled, row};
 use crate::ui::theme::ColourRole;
@@ -43,10 +43,11 @@ impl SshHint {
         }
     }
 
-    /// A return by recovery code voids that code, so a keyless guest is shown the new one wherever they arrive.
-    pub(super) fn code_reminder(&self, seated: &SeatView, now: Moment) -> Option<TextRow> {
+    /// A return by recovery code voids that code, so a keyless guest is shown the new one as their client starts.
+    pub(super) fn code_reminder(&self, state: &ClientState, now: Moment) -> Option<TextRow> {
         let is_due = matches!(self, Self::Guest { has_key: false, .. }) && now.0 < CODE_SHOWS_FOR;
-        is_due.then(|| chip(ColourRole::Gold, format!("Note your recovery code: {}", seated.recovery_code)))
+        let seated = state.seated.as_ref().filter(|_| is_due && state.recap.is_some())?;
+        Some(chip(ColourRole::Gold, format!("Note your new recovery code: {}", seated.recovery_code)))
     }
 }
 

@@ -5,6 +5,7 @@ mod host;
 mod network;
 mod process;
 mod pty;
+mod ssh;
 
 use std::time::{Duration, Instant};
 
@@ -13,6 +14,7 @@ pub use host::Host;
 pub use network::{Port, RawPeer, relay};
 pub use process::{BINARY, Home, Process};
 pub use pty::Pty;
+pub use ssh::SshUser;
 
 /// Only a test that is failing waits this long.
 const PATIENCE: Duration = Duration::from_secs(60);

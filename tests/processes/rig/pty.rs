@@ -122,6 +122,14 @@ impl Pty {
         self.screen_where(words, |screen| screen.contents().contains(words));
     }
 
+    /// The rest of the first line that holds `words`.
+    #[track_caller]
+    pub fn line_after(&mut self, words: &str) -> String {
+        self.shows(words);
+        let screen = self.emulator.screen().contents();
+        screen.lines().find_map(|line| line.split_once(words)).unwrap().1.trim().to_owned()
+    }
+
     pub fn press(&mut self, keys: &str) {
         self.keyboard.get_or_insert_with(|| self.master.take_writer().unwrap()).write_all(keys.as_bytes()).unwrap();
     }

@@ -13,7 +13,7 @@ jobs:
   check:
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       - name: Use the oldest supported Rust
         run: |
           version=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
@@ -25,10 +25,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        include:
-          - { os: ubuntu-22.04, name: linux-x86_64 }
-          - { os: macos-14, name: macos-arm64 }
-          - { os: windows-2022, name: windows-x86_64 }
+        os: [ubuntu-24.04, macos-15, windows-2025]
     runs-on: ${{ matrix.os }}
     defaults:
       run:
@@ -36,26 +33,17 @@ jobs:
     steps:
       # The maps are compiled in, and must be the same bytes on every system.
       - run: git config --global core.autocrlf false
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       - run: rustup update stable --no-self-update && rustup default stable
       - run: cargo test --locked
-      - run: cargo build --locked --profile dist
-      - name: Pack the binary with its manual and completions
-        env:
-          NAME: emberline-${{ matrix.name }}
-        run: |
-          mkdir -p "$NAME/completions"
-          find target/dist -maxdepth 1 \( -name emberline -o -name emberline.exe \) -exec cp {} "$NAME" \;
-          "$NAME/emberline" man "$NAME/man"
-          for shell in bash zsh fish powershell; do
-            "$NAME/emberline" completions "$shell" > "$NAME/completions/emberline.$shell"
-          done
-          cp -r README.md docs packaging "$NAME"
-          tar -czf "$NAME.tar.gz" "$NAME"
-      - uses: actions/upload-artifact@v4
+      - run: packaging/release.sh
+      - name: Install the package, and check a map with it
+        if: runner.os == 'Linux'
+        run: sudo apt-get install -y ./target/packages/*.deb && emberline map check maps/*.toml
+      - uses: actions/upload-artifact@v6
         with:
-          name: emberline-${{ matrix.name }}
-          path: emberline-${{ matrix.name }}.tar.gz
+          name: emberline-${{ matrix.os }}
+          path: target/packages/*
 
   release:
     if: startsWith(github.ref, 'refs/tags/v')
@@ -64,9 +52,9 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           merge-multiple: true
-      - run: gh release create "$GITHUB_REF_NAME" ./*.tar.gz --repo "$GITHUB_REPOSITORY" --draft --generate-notes
+      - run: gh release create "$GITHUB_REF_NAME" ./*.tar.gz ./*.deb --repo "$GITHUB_REPOSITORY" --draft --generate-notes
         env:
           GH_TOKEN: ${{ github.token }}

@@ -7,6 +7,7 @@ use std::process::Command;
 use emberline::net::relay::RelayFaults;
 use portable_pty::PtySize;
 use rustix::process::Signal;
+use serde_json::json;
 
 use crate::rig::*;
 
@@ -51,12 +52,11 @@ fn a_guest_plays_with_keys_mouse_and_resizing_and_is_not_taken_for_local() {
         ana.view()["heroes"][1]["pos"][0].as_i64() > start[0].as_i64()
     });
     bo.screen_where("the mouse on", |screen| screen.mouse_protocol_mode() != vt100::MouseProtocolMode::None);
-    let walked_to = ana.view()["heroes"][1]["pos"].take();
-    let mut rows = (8..16).cycle();
-    wait_until("Bo to walk west to a click", || {
-        bo.press(&format!("\x1b[<0;20;{0}M\x1b[<0;20;{0}m", rows.next().unwrap()));
+    assert_eq!(ana.view()["pings"], json!([]));
+    wait_until("Bo's right click to mark a tile", || {
+        bo.press("\x1b[<2;26;11M\x1b[<2;26;11m");
         bo.shows(IN_THE_MINE);
-        ana.view()["heroes"][1]["pos"][0].as_i64() < walked_to[0].as_i64()
+        ana.view()["pings"] != json!([])
     });
     bo.resize(60, 20);
     bo.shows("80×24");

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use emberline::playtest::{Scenario, ScenarioError, ScenarioFailure, swarm};
+use emberline::playtest::{Scenario, ScenarioError, ScenarioFailure, SwarmKind, swarm};
 
 fn read(text: &str) -> Result<Scenario, ScenarioError> {
     Scenario::read(text, |name| Err(format!("no map {name}")))
@@ -33,7 +33,7 @@ fn every_scenario_passes() {
 
 #[test]
 fn a_slice_of_the_swarm_passes_and_reaches_the_whole_game() {
-    let swarm = swarm(150, 1, &|_, _| {});
+    let swarm = swarm(SwarmKind::OneHost, 150, 1, &|_, _| {});
     let failures: Vec<_> =
         swarm.failures.iter().map(|failed| format!("{}\n{}", failed.scenario, failed.failure)).collect();
     assert_eq!(swarm.failed, 0, "{}", failures.join("\n"));
@@ -63,8 +63,25 @@ fn a_slice_of_the_swarm_passes_and_reaches_the_whole_game() {
 }
 
 #[test]
+fn a_slice_of_the_hand_over_swarm_passes_and_reaches_every_change_of_role() {
+    let swarm = swarm(SwarmKind::HandOver, 100, 1, &|_, _| {});
+    let failures: Vec<_> =
+        swarm.failures.iter().map(|failed| format!("{}\n{}", failed.scenario, failed.failure)).collect();
+    assert_eq!(swarm.failed, 0, "{}", failures.join("\n"));
+    for (heading, kinds) in [
+        ("action", "kill lose_power start cut cut_up split_from deaf_to sleep hand_over carry_on rejoin"),
+        ("host", "took_over took_over_again stepped_down cut_off resumed found_rival copy_kept"),
+        ("move", "nothing_undone play_undone"),
+    ] {
+        for kind in kinds.split(' ') {
+            assert!(swarm.reached[heading].contains_key(kind), "no schedule came to {heading} {kind}");
+        }
+    }
+}
+
+#[test]
 fn a_seed_fixes_a_swarm() {
-    let report = |seed| serde_json::to_string(&swarm(3, seed, &|_, _| {}).reached).unwrap();
+    let report = |seed| serde_json::to_string(&swarm(SwarmKind::OneHost, 3, seed, &|_, _| {}).reached).unwrap();
     assert_eq!(report(5), report(5));
     assert_ne!(report(5), report(6));
 }

@@ -62,6 +62,13 @@ where
     PossibleValuesParser::new(T::iter().map(|choice| &*choice.to_string().leak())).try_map(|word| word.parse::<T>())
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumIter, strum::EnumString)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub enum OnOrOff {
+    On,
+    Off,
+}
+
 /// Unlike clap's own parsers it does not repeat a bad value, which may be most of an invite.
 #[derive(Clone)]
 pub struct AddressParser;

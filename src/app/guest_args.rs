@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 
 use super::AppError;
-use super::args::{choice, player_name, read_password};
-use super::session::{SessionDestination, SessionSetup, TicketChoice};
+use super::args::{OnOrOff, choice, player_name, read_password};
+use super::session::{SessionDestination, SessionSetup, SuccessorWish, TicketChoice};
 use crate::client::{JoinMode, JoinOptions};
 use crate::game::Class;
 use crate::net::Address;
 use crate::protocol::{Name, RecoveryCode, RoomName};
 use crate::store::UserFiles;
+use crate::ui::SuccessorChoice;
 
 const RECOVERY_CODE_VARIABLE: &str = "EMBERLINE_RECOVERY_CODE";
 
@@ -34,6 +35,9 @@ pub struct GuestArgs {
     /// Join as a new player, even with a ticket for this room
     #[arg(long)]
     pub new: bool,
+    /// Keep a copy of the run and open a port, to take it over if the host goes [default: for join, on within the local network; for bot, off]
+    #[arg(long, value_parser = choice::<OnOrOff>(), ignore_case = true)]
+    pub successor: Option<OnOrOff>,
 }
 
 impl GuestArgs {
@@ -67,6 +71,16 @@ impl GuestArgs {
             ticket: if self.new || self.recover { TicketChoice::None } else { TicketChoice::Any },
             home: Some(home),
         })
+    }
+
+    /// `usual` stands in for the flag.
+    pub fn successor_wish(&self, usual: SuccessorChoice, home: UserFiles, name: Name) -> SuccessorWish {
+        let choice = match self.successor {
+            Some(OnOrOff::On) => SuccessorChoice::On,
+            Some(OnOrOff::Off) => SuccessorChoice::Off,
+            None => usual,
+        };
+        SuccessorWish { choice, home, name }
     }
 
     fn recovery_code(&self) -> Result<Option<RecoveryCode>, AppError> {

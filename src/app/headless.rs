@@ -37,6 +37,7 @@ async fn serve(options: HostArgs, name: Option<Name>, stopping: mpsc::Sender<Hos
     std::panic::set_hook(Box::new(|panic| tracing::error!(panic = panic.to_string(), "bug")));
     raise_file_limit();
     let mut setup = options.setup(&UserFiles::find()?, name.unwrap_or_else(user_name))?;
+    setup.config.hand_over &= options.hand_over.is_some();
     setup.config.fixed = options.game.named_settings();
     let (saves, fingerprint) = (setup.saves.clone(), setup.host_key.fingerprint());
     let hosting = HostHandle::start_with(setup, async move |mut server: HostServer| {

@@ -13,7 +13,7 @@ use super::map_check::find_map;
 use super::{AppError, playtest_watch, print};
 use crate::game::Mode;
 use crate::playtest::study::{OnProgress, absence_study, balance_table, cost_study};
-use crate::playtest::{Scenario, ScenarioOutcome, SwarmReport, swarm};
+use crate::playtest::{Scenario, ScenarioOutcome, SwarmKind, SwarmReport, swarm};
 use crate::protocol::spoken;
 use crate::store::{self, FileProblem};
 
@@ -35,6 +35,9 @@ pub struct PlaytestArgs {
     /// Play this many generated schedules of faults
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     swarm: Option<u64>,
+    /// Give the swarm several machines, and kill and split them, in place of one host
+    #[arg(long, requires = "swarm")]
+    hand_over: bool,
     /// What the swarm's schedules are generated from [default: 1]
     #[arg(long, value_name = "S", conflicts_with_all = ["files", "balance", "absences", "cost"])]
     seed: Option<u64>,
@@ -177,7 +180,8 @@ fn run_swarm(count: u64, args: &PlaytestArgs) -> Result<(), AppError> {
     let (folder, began) = (args.failures.as_deref().unwrap_or(Path::new(".")), Instant::now());
     // A folder that cannot be written is reported now, not after an hour of searching.
     std::fs::create_dir_all(folder).map_err(|error| FileProblem::Write(error).at(folder))?;
-    let swarm = with_progress(|on_progress| swarm(count, args.seed.unwrap_or(1), on_progress));
+    let kind = if args.hand_over { SwarmKind::HandOver } else { SwarmKind::OneHost };
+    let swarm = with_progress(|on_progress| swarm(kind, count, args.seed.unwrap_or(1), on_progress));
     let took = began.elapsed();
     let file_of = |schedule: u64| folder.join(format!("swarm-{}-{schedule}.toml", swarm.seed));
     let files: Vec<_> = swarm.failures.iter().map(|failed| file_of(failed.schedule)).collect();

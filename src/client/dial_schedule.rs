@@ -7,7 +7,7 @@
 use std::time::Duration;
 
 use super::DialRequest;
-use crate::protocol::{DIAL_AFTER_DEADLINE_EVERY, DIAL_EVERY, Moment, Transport};
+use crate::protocol::{DIAL_AFTER_DEADLINE_EVERY, DIAL_EVERY, MachineAddress, Moment, Transport};
 
 /// How long QUIC is dialled alone, unless TCP worked last.
 const TCP_AFTER: Duration = Duration::from_millis(500);
@@ -73,9 +73,9 @@ impl DialSchedule {
         if self.prefers_tcp() { BRIEF_WAIT_FOR_QUIC } else { WAIT_FOR_QUIC }
     }
 
-    pub fn request(&self, transport: Transport, now: Moment) -> DialRequest {
+    pub fn request(&self, transport: Transport, to: Option<MachineAddress>, now: Moment) -> DialRequest {
         let search_lan = self.series.as_ref().is_some_and(|series| now.since(series.began) >= SEARCH_AFTER);
-        DialRequest { transport, search_lan }
+        DialRequest { transport, search_lan, to }
     }
 
     /// Takes a dial that is due. `old_link` is the transport of the silent link, if it is still open.

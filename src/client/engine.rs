@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use super::dial_schedule::DialUrgency;
 use super::event_tracker::{EventTracker, add_to_feed};
+use super::host_finder::HostFinder;
 use super::link_monitor::LinkMonitor;
 use super::prediction::MovePredictor;
 use super::race::DialRace;
@@ -18,12 +19,12 @@ use super::{
     ClientOutput, ClientReport, ClientState, CloseReason, DialFailure, EventLine, Intent, JoinMode, JoinOptions,
     LineTone, LinkState, MoveMode, Outage, OutageCause, TicketBody,
 };
-use crate::game::{Action, Control, Phase, Terrain, interaction};
+use crate::game::{Action, Control, Phase, SeatId, Terrain, interaction};
 use crate::protocol::{
     ByeReason, COMMAND_LAPSES, ClientFeatures, CrewEventKind, DeltaEncoding, DialError, Event, EventKind, EventSeq,
-    FIRST_CONTACT_WITHIN, Hello, INTERRUPTED_AFTER, InputPacket, LONG_OUTAGE, Lane, LinkId, Moment, PlayerRequest,
-    ProcessId, RESERVED_AFTER, RateLimiter, RoomSecret, SeatClaim, SeatRecord, Secret, TALK_RATE, TICK, Tick, ToHost,
-    Transport, VERSION, Wound, encode, terrain_hash,
+    FIRST_CONTACT_WITHIN, Hello, INTERRUPTED_AFTER, InputPacket, LONG_OUTAGE, Lane, LinkId, MachineAddress, Moment,
+    PlayerRequest, ProcessId, RESERVED_AFTER, RateLimiter, RoomSecret, SeatClaim, SeatRecord, Secret, StandbyReport,
+    TALK_RATE, TICK, Tick, ToHost, ToOwnHost, Transport, VERSION, Wound, encode, terrain_hash,
 };
 
 /// A little over a tick, so that while frames arrive, each input packet answers one.
@@ -52,6 +53,15 @@ pub struct Client {
     /// What the host says this player had achieved, once their seat is released.
     pub(super) seat_record: Option<SeatRecord>,
     pub(super) host_is_restarting: bool,
+    pub(super) host_is_moving: bool,
+    pub(super) finder: HostFinder,
+    /// The link of which the host in this process has been told.
+    pub(super) attached_link: Option<LinkId>,
+    /// It goes in the same packet as the next input.
+    pub(super) unsent_ack: Option<StandbyReport>,
+    pub(super) told_successors: (Vec<SeatId>, bool),
+    /// While the player hands the game over: the host that it leaves, and until when they wait to leave too.
+    pub(super) leaves_after_move: Option<(MachineAddress, Moment)>,
     /// Where the recap's chart is to begin, until it has come.
     pub(super) chart_wanted: Option<Tick>,
     pub(super) before_gap: Option<BeforeGap>,
@@ -92,6 +102,7 @@ impl Client {
                 recap: None,
                 story: Vec::new(),
                 play_clock: Default::default(),
+                own_host: Default::default(),
             },
             race: DialRace::default(),
             link_monitor: LinkMonitor::new(now),
@@ -104,6 +115,12 @@ impl Client {
             invite: None,
             seat_record: None,
             host_is_restarting: false,
+            host_is_moving: false,
+            finder: HostFinder::default(),
+            attached_link: None,
+            unsent_ack: None,
+            told_successors: Default::default(),
+            leaves_after_move: None,
             chart_wanted: None,
             before_gap: None,
             wounds: Vec::new(),
@@ -121,6 +138,7 @@ impl Client {
             holder,
             kept,
         };
+        client.attach_own_host(None);
         client.advance(now);
         client
     }
@@ -130,6 +148,7 @@ impl Client {
     }
 
     pub fn outputs(&mut self) -> Vec<ClientOutput> {
+        self.out.extend(self.finder.outputs());
         std::mem::take(&mut self.out)
     }
 
@@ -170,6 +189,8 @@ impl Client {
             start: JoinMode::Fresh,
             host: self.options.host,
             attended: self.options.attended,
+            follows_moves: self.options.follows_moves,
+            named_host: None,
             last_token: self.holder.seat.as_ref().map(|seat| seat.token),
             secret: None,
         }
@@ -193,12 +214,20 @@ impl Client {
     }
 
     pub fn opened(&mut self, link: LinkId, now: Moment) {
-        self.race.open(link, now, &mut self.out);
+        if link.is_call() {
+            self.finder.calls.opened(link)
+        } else {
+            self.race.open(link, now, &mut self.out)
+        }
         self.advance(now);
     }
 
     pub fn closed(&mut self, link: LinkId, now: Moment) {
-        self.race.forget(link, now);
+        if link.is_call() {
+            self.finder.calls.closed(link)
+        } else {
+            self.race.forget(link, now)
+        }
         self.advance(now);
     }
 
@@ -226,6 +255,10 @@ impl Client {
         }
     }
 
+    pub(super) fn forget_dial_failures(&mut self) {
+        self.dial_failures.clear();
+    }
+
     fn most_telling_failure(&self) -> Option<&DialFailure> {
         self.dial_failures.values().max_by_key(|failure| &failure.error)
     }
@@ -238,9 +271,13 @@ impl Client {
                 self.ask(PlayerRequest::Autopilot(true), now);
             }
         }
+        if !self.is_closed() {
+            self.watch_for_move(now);
+        }
         if self.is_closed() {
             return;
         }
+        self.race.target = self.host_address();
         let all_is_well = self.is_live() && self.race.bound().is_some();
         self.race.tidy(all_is_well, now, &mut self.out);
         if all_is_well {
@@ -271,6 +308,7 @@ impl Client {
         }
         let (since, deadline) = (self.link_monitor.last(), self.link_monitor.promise);
         let cause = match (self.link_monitor.cause(now), self.most_telling_failure().map(|failure| &failure.error)) {
+            _ if self.host_is_moving => OutageCause::HostMoving,
             _ if self.host_is_restarting => OutageCause::HostRestarting,
             (OutageCause::NothingHeard, Some(DialError::KeyChanged { .. })) => OutageCause::OtherKey,
             (OutageCause::NothingHeard, Some(DialError::Refused)) => OutageCause::PortClosed,
@@ -278,7 +316,9 @@ impl Client {
         };
         let outage = Outage { cause, since, deadline, attempts: self.race.attempts };
         let state = match now.since(since) {
-            silence if silence < INTERRUPTED_AFTER && !self.host_is_restarting => LinkState::Live,
+            silence if silence < INTERRUPTED_AFTER && !self.host_is_restarting && !self.host_is_moving => {
+                LinkState::Live
+            }
             _ if now >= deadline => LinkState::Overdue(outage),
             silence if silence >= RESERVED_AFTER => LinkState::Reserved(outage),
             _ => LinkState::Interrupted(outage),
@@ -325,7 +365,8 @@ impl Client {
             self.store_ticket(false);
             let seq = self.link_monitor.next_seq(now, Duration::ZERO);
             let (room, process, claim) = (self.holder.room.clone(), self.process, self.claim());
-            let features = ClientFeatures { descent: true, replays: true, attended: self.options.attended };
+            let (attended, moves) = (self.options.attended, self.options.follows_moves);
+            let features = ClientFeatures { descent: true, replays: true, attended, moves };
             let hello =
                 Hello { version: VERSION, room, process, seq, claim, encoding: DeltaEncoding::Nudging, features };
             self.out.push(ClientOutput::Send(link, Lane::Reliable, encode(&ToHost::Hello(Box::new(hello)))));
@@ -407,7 +448,8 @@ impl Client {
             self.race.await_catch_up(self.link_monitor.round_trip() + TICK, now);
         }
         self.last_input_sent = now;
-        self.out.push(ClientOutput::Send(link, Lane::Lossy, encode(&ToHost::Input(input_packet))));
+        let messages = [ToHost::Input(input_packet)].into_iter().chain(self.unsent_ack.take().map(ToHost::Standby));
+        self.out.extend(messages.map(|message| ClientOutput::Send(link, Lane::Lossy, encode(&message))));
     }
 
     pub(super) fn send(&mut self, message: &ToHost) {
@@ -424,6 +466,7 @@ impl Client {
         match (intent, self.state.seated.as_mut().filter(|_| can_be_heard)) {
             (Intent::FetchReplay, _) => self.replay.wanted = self.replay.wanted.saturating_add(1),
             (Intent::RetryNow, _) => self.race.hurry(now),
+            (Intent::OwnHost(order), _) => self.order_own_host(order, now),
             // A goodbye that may or may not arrive would leave the player unsure of their seat.
             (Intent::StepAway | Intent::Leave, None) => self.end(CloseReason::Cancelled),
             (Intent::StepAway | Intent::Leave, Some(seated))
@@ -484,6 +527,8 @@ impl Client {
             return;
         }
         self.race.close_all(&mut self.out);
+        self.finder.stop();
+        self.out.push(ClientOutput::ToOwnHost(ToOwnHost::Detach));
         if ending.voids_ticket(self.holder.seat.is_some(), self.room_secret.is_some()) {
             self.out.push(ClientOutput::DiscardTicket);
         } else if self.holder.seat.is_some() {

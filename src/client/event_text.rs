@@ -70,7 +70,7 @@ pub(super) fn tell_restart(
     host: HostLocation,
 ) -> Option<EventLine> {
     let EventKind::Crew(CrewEventKind::HostRestarted { whole, older_save }) = event.what else { return None };
-    let undone = seen.and_then(|seen| seen.tick).map(|shown| shown.since(event.tick)).unwrap_or_default();
+    let undone = seen.map(|seen| seen.undone_by(event)).unwrap_or_default();
     let went_on = if host == HostLocation::Here { "The run goes on" } else { "The host restarted" };
     let (text, tone) = if !undone.is_zero() {
         let span = spoken(undone.max(Duration::from_secs(1)));
@@ -87,6 +87,16 @@ pub(super) fn tell_restart(
         (format!("{went_on} from its last checkpoint, so up to 5 s of play may be undone."), LineTone::Danger)
     };
     Some(EventLine { event: event.clone(), text, tone })
+}
+
+/// Adds to the line about a move what it cost this player. Any other line stays as it is.
+pub(super) fn with_loss_in_move(told: EventLine, undone: Duration) -> EventLine {
+    if undone.is_zero() || !matches!(told.event.what, EventKind::Crew(CrewEventKind::HostMoved { .. })) {
+        return told;
+    }
+    let tenths = undone.as_millis().div_ceil(100);
+    let span = if tenths < 100 { format!("{}.{} s", tenths / 10, tenths % 10) } else { spoken(undone) };
+    EventLine { text: format!("{} {span} of play was undone.", told.text), tone: LineTone::Danger, ..told }
 }
 
 pub(super) fn enemies(enemy: EnemyKind, count: u32) -> String {
@@ -307,6 +317,7 @@ fn tell_crew_event(news: &CrewEventKind, who: PlayerInSentence, other: Option<Pl
             "The host restarted from its last checkpoint, so up to 5 s of play may be undone.".to_owned(),
             LineTone::Danger,
         ),
+        CrewEventKind::HostMoved { .. } => (format!("{} hosting now.", who.is()), Link),
         CrewEventKind::Unknown => (UNKNOWN.to_owned(), Minor),
     }
 }

@@ -3,14 +3,16 @@
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use super::event_text::tell_restart;
+use super::event_text::{tell_restart, with_loss_in_move};
 use super::recap::reword_missed;
 use super::story::add_to_story;
 use super::{
     ClientOutput, ClientReport, ClientState, EventLine, HostLocation, LineTone, SeenBeforeHostRestart, TicketSeat, tell,
 };
 use crate::game::Control;
-use crate::protocol::{AbsencePolicy, Event, EventCursor, EventSeq, Moment, RESERVED_AFTER, Tick};
+use crate::protocol::{
+    AbsencePolicy, CrewEventKind, Event, EventCursor, EventKind, EventSeq, Moment, RESERVED_AFTER, Tick,
+};
 
 const FEED_KEPT: usize = 100;
 /// As many as a host's log holds.
@@ -135,8 +137,10 @@ impl EventTracker {
             return;
         }
         self.received = event.seq;
-        let restart = tell_restart(&event, seat.restart.filter(|seen| seen.event == event.seq), host);
-        let tell = |me| restart.clone().unwrap_or_else(|| tell(&event, me));
+        let seen = seat.restart.filter(|seen| seen.event == event.seq);
+        let undone = seen.map(|seen| seen.undone_by(&event)).unwrap_or_default();
+        let restart = tell_restart(&event, seen, host);
+        let tell = |me| restart.clone().unwrap_or_else(|| with_loss_in_move(tell(&event, me), undone));
         let mut told = tell(Some(seat.number));
         let scene = state.seated.as_ref().map(|seated| &seated.scene);
         if let Some(gap) = &self.gap {
@@ -150,6 +154,10 @@ impl EventTracker {
         if event.seq > seat.told.seq {
             seat.told.seq = event.seq;
             out.push(ClientOutput::Report(ClientReport::Event(tell(None))));
+            if let EventKind::Crew(CrewEventKind::HostMoved { term }) = event.what {
+                let seat = event.who.as_ref().map(|who| who.seat);
+                out.push(ClientOutput::Report(ClientReport::HostMoved { seat, term, undone }));
+            }
             add_to_story(&told, &mut state.story);
             add_to_feed(told.clone(), state);
         }

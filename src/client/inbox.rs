@@ -9,8 +9,8 @@ use super::{
 };
 use crate::game::{GameEventKind, Phase};
 use crate::protocol::{
-    ByeReason, DecodeError, EncodedSnapshot, EventKind, Frame, LinkId, Moment, Presence, RecoveryCode, Refusal,
-    ReplayLoss, SendPacer, ToClient, ToHost, Welcome,
+    ByeReason, DecodeError, EncodedSnapshot, EventKind, Frame, HaltReason, LinkId, Moment, Presence, RecoveryCode,
+    Refusal, ReplayLoss, SendPacer, ToClient, ToHost, ToOwnHost, Welcome,
 };
 
 /// How long the goodbye after a run's end waits for the recap's chart.
@@ -23,7 +23,10 @@ impl Client {
     pub fn received(&mut self, link: LinkId, bytes: &[u8], now: Moment) {
         // First, so that what piled up while this process slept is not taken for the present.
         self.judge_link(now);
-        if !self.race.knows(link) {
+        if link.is_call() {
+            self.take_search_answer(link, bytes, now);
+            return self.advance(now);
+        } else if !self.race.knows(link) {
             return;
         }
         match ToClient::decode(bytes) {
@@ -32,6 +35,12 @@ impl Client {
                 self.host_is_restarting = true;
                 self.drop_link(link, now);
             }
+            Ok(ToClient::Moved(list)) => {
+                self.drop_link(link, now);
+                self.take_redirect(list, now);
+            }
+            Ok(ToClient::Voters(list)) if self.race.bound() == Some(link) => self.take_voters(link, list),
+            Ok(ToClient::Refused { refusal, .. }) if self.may_have_moved(&refusal, now) => self.drop_link(link, now),
             Ok(ToClient::Refused { refusal: Refusal::Refused, sentence, .. }) => {
                 self.end(CloseReason::Unreachable(sentence.to_string()));
             }
@@ -74,7 +83,7 @@ impl Client {
         if let Some(away) = away.filter(|_| is_first) {
             self.event_tracker.open_gap(now, gone_since, Some(away.duration()), seat);
         }
-        (self.snapshots, self.host_is_restarting) = (SnapshotBuffer::new(encoding), false);
+        (self.snapshots, self.host_is_restarting, self.host_is_moving) = (SnapshotBuffer::new(encoding), false, false);
         self.link_monitor.hear(now);
         self.link_monitor.pacer = SendPacer::default();
         self.out.push(ClientOutput::Report(ClientReport::Joined { seat: number, resumed: away.is_some() }));
@@ -127,7 +136,9 @@ impl Client {
                 self.room_secret = Some(secret);
                 self.out.push(ClientOutput::Report(ClientReport::InviteChanged));
             }
+            ToClient::Replica(update) => self.out.push(ClientOutput::ToOwnHost(ToOwnHost::Replica(update))),
             ToClient::Welcome(_) | ToClient::Restarting {} | ToClient::Refused { .. } | ToClient::Packed(_) => {}
+            ToClient::Voters(_) | ToClient::Moved(_) | ToClient::Peer(_) => {}
         }
     }
 
@@ -155,7 +166,10 @@ impl Client {
         let me = scene.roster.member(seat.number)?;
         self.link_monitor.see(frame, tick, me, &scene.roster.rules, now);
         (seat.allowance, self.last_event) = (me.allowance, Some(last_event));
-        seat.shown = Some(tick);
+        // Ticks in which the host was cut off are no play, so losing them undoes nothing.
+        if scene.roster.halt != Some(HaltReason::CutOff) {
+            seat.shown = Some(tick);
+        }
         self.state.play_clock.observe(tick, scene.view.progress.now);
 
         let earlier = self.state.seated.take();
@@ -168,6 +182,7 @@ impl Client {
         let seated = SeatView { seat, scene, terrain, received: now, predicted, course, recovery_code, invite };
         self.predictor.reconcile(frame.played, self.state.seated.insert(seated));
         self.judge_link(now);
+        self.report_successors();
         // A first view can be so late that it is only the backdrop of the warning.
         self.is_live().then(|| self.out.push(ClientOutput::Report(ClientReport::Frame(tick))))
     }

@@ -2,7 +2,7 @@
 
 use super::TicketBody;
 use crate::game::Class;
-use crate::protocol::{DialError, Name, Password, RecoveryCode, RoomName, RoomSecret, Secret, Token};
+use crate::protocol::{DialError, Fingerprint, Name, Password, RecoveryCode, RoomName, RoomSecret, Secret, Token};
 
 #[derive(Clone, Debug)]
 pub struct JoinOptions {
@@ -20,6 +20,10 @@ pub struct JoinOptions {
     pub last_token: Option<Token>,
     /// What to claim a seat with. Without one, the client draws its own.
     pub secret: Option<Secret<32>>,
+    /// False for a client that cannot dial other machines.
+    pub follows_moves: bool,
+    /// The key at the address that the player gave, if a game there would do in place of their ticket's.
+    pub named_host: Option<Fingerprint>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,6 +54,8 @@ impl JoinOptions {
             attended: false,
             last_token: None,
             secret: None,
+            follows_moves: true,
+            named_host: None,
         }
     }
 }

@@ -1,10 +1,12 @@
 //! What the client asks of whatever drives it.
 
+use std::time::Duration;
+
 use bytes::Bytes;
 
 use super::{EventLine, LinkState, Recap, TicketBody, TicketWriteUrgency};
 use crate::game::SeatId;
-use crate::protocol::{Lane, LinkId, Tick, Transport};
+use crate::protocol::{Lane, LinkId, MachineAddress, OwnHostStatus, Term, Tick, ToOwnHost, Transport};
 
 #[derive(Debug)]
 pub enum ClientOutput {
@@ -17,6 +19,8 @@ pub enum ClientOutput {
     /// The ticket will never open a seat again.
     DiscardTicket,
     Report(ClientReport),
+    /// For the host in this process, if there is or should be one.
+    ToOwnHost(ToOwnHost),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,6 +28,8 @@ pub struct DialRequest {
     pub transport: Transport,
     /// Also look for the host's key on the local network, in case its address has changed.
     pub search_lan: bool,
+    /// A machine from the list of voters. Without one, the host that the client was started for.
+    pub to: Option<MachineAddress>,
 }
 
 /// For scripts and checks. A screen needs only the [`ClientState`](super::ClientState).
@@ -46,4 +52,16 @@ pub enum ClientReport {
     ReplayFrame(Tick, u64),
     /// No more frames will come. It holds a sentence about each part that is missing.
     ReplayEnd(Vec<String>),
+    /// On each change in who could take the run over, or in whether they would by themselves.
+    Successors {
+        seats: Vec<SeatId>,
+        armed: bool,
+    },
+    /// `undone` is of the play that this player saw.
+    HostMoved {
+        seat: Option<SeatId>,
+        term: Term,
+        undone: Duration,
+    },
+    OwnHost(OwnHostStatus),
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::ClientOutput;
 use super::dial_schedule::{DialSchedule, DialUrgency};
-use crate::protocol::{DIAL_LIVES, LinkId, Moment, PacketSeq, Transport};
+use crate::protocol::{DIAL_LIVES, LinkId, MachineAddress, Moment, PacketSeq, Transport};
 
 /// On a fast path, how long a hello or a welcome gets to lead to a view before another hello is sent.
 const HELLO_PATIENCE: Duration = Duration::from_secs(1);
@@ -61,6 +61,8 @@ pub(super) struct DialRace {
     /// In this outage.
     welcomes: u32,
     pub attempts: u32,
+    /// The host, once a list of voters has named it.
+    pub target: Option<MachineAddress>,
 }
 
 impl DialRace {
@@ -119,7 +121,7 @@ impl DialRace {
         let attempt =
             DialAttempt { transport, state: DialAttemptState::Dialling, since: now, handshake_took: Duration::ZERO };
         self.pending.insert(LinkId(self.last_id), attempt);
-        out.push(ClientOutput::Dial(LinkId(self.last_id), self.schedule.request(transport, now)));
+        out.push(ClientOutput::Dial(LinkId(self.last_id), self.schedule.request(transport, self.target, now)));
     }
 
     /// A handshake finished. One open link is kept, and QUIC is preferred.
@@ -221,6 +223,13 @@ impl DialRace {
             self.schedule.reset();
             (self.attempts, self.welcomes, self.bound_answered) = (0, 0, None);
         }
+    }
+
+    /// The host is another machine now.
+    pub fn start_over(&mut self, now: Moment, out: &mut Vec<ClientOutput>) {
+        self.close_all(out);
+        (self.no_hello_before, self.welcomes) = (now, 0);
+        self.hurry(now);
     }
 
     pub fn close_all(&mut self, out: &mut Vec<ClientOutput>) {

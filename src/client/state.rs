@@ -8,7 +8,7 @@ use super::event_line::EventLine;
 use super::play_clock::PlayClock;
 use super::recap::Recap;
 use crate::game::{Action, Dir, Hero, Pos, SeatId, Terrain};
-use crate::protocol::{Moment, PlayerRequest, Refusal, Scene};
+use crate::protocol::{HaltReason, Moment, OwnHostOrder, OwnHostStatus, PlayerRequest, Presence, Refusal, Scene};
 
 /// Everything that a screen shows.
 #[derive(Clone, Debug)]
@@ -24,6 +24,35 @@ pub struct ClientState {
     pub story: Vec<EventLine>,
     /// Dates the story.
     pub play_clock: PlayClock,
+    pub own_host: OwnHostStatus,
+}
+
+impl ClientState {
+    /// Whether this player may host the run without a majority: from their copy, or as a host that is cut off.
+    pub fn may_carry_on(&self) -> bool {
+        let is_halted = self.seated.as_ref().is_some_and(|seated| seated.scene.roster.halt == Some(HaltReason::CutOff));
+        match (&self.link, self.own_host) {
+            (LinkState::Closed(_), _) => false,
+            (LinkState::Live, own_host) => is_halted && own_host.is_hosting(),
+            (_, own_host) => own_host == OwnHostStatus::Standby { may_carry_on: true },
+        }
+    }
+
+    /// The successor that would get the run, if this player hosts it and quits.
+    pub fn heir(&self) -> Option<SeatId> {
+        let roster =
+            &self.seated.as_ref().filter(|_| self.link == LinkState::Live && self.own_host.is_hosting())?.scene.roster;
+        let is_there =
+            |seat: &SeatId| roster.member(*seat).is_some_and(|member| member.presence == Presence::Connected);
+        roster
+            .succession
+            .as_ref()
+            .filter(|_| roster.halt != Some(HaltReason::CutOff))?
+            .successors
+            .iter()
+            .copied()
+            .find(is_there)
+    }
 }
 
 /// The run as this player last saw it.
@@ -103,6 +132,8 @@ pub enum OutageCause {
     PortClosed,
     #[strum(serialize = "nothing_heard")]
     OtherKey,
+    #[strum(serialize = "host_restarting")]
+    HostMoving,
 }
 
 impl OutageCause {
@@ -112,6 +143,7 @@ impl OutageCause {
             Self::HostCannotHearUs => "You can hear the host, but it cannot hear you.",
             Self::PortClosed => "The host's address answers, but no game is running there.",
             Self::OtherKey => "A host with another key is at that address. Still looking for yours.",
+            Self::HostMoving => "The game is moving to another computer. Seat clocks stop meanwhile.",
             Self::HostRestarting => "The host is restarting. Seat clocks stop while it is down.",
         }
     }
@@ -217,6 +249,8 @@ pub enum Intent {
     /// Fetch the replay of the latest gap.
     FetchReplay,
     RetryNow,
+    /// After a hand-over, the client steps away by itself.
+    OwnHost(OwnHostOrder),
     /// Stop, and keep the seat.
     StepAway,
     /// Stop, and release the seat.

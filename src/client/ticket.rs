@@ -1,11 +1,15 @@
 //! The ticket: what a client keeps on disk so that it can return to its seat, and when it writes it.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use crate::game::SeatId;
-use crate::protocol::{EventCursor, EventSeq, Fingerprint, Millis, Name, RoomName, RunId, Secret, Tick, Token};
+use crate::protocol::{
+    DEFAULT_PORT, Event, EventCursor, EventSeq, Fingerprint, Millis, Name, RoomName, RunId, Secret, Tick, Token,
+    VoterList,
+};
 
 /// The last tick shown changes 20 times a second, and alone causes a write only this often.
 const STORE_TICK_EVERY: Duration = Duration::from_secs(1);
@@ -16,7 +20,7 @@ pub struct Ticket {
     pub version: u32,
     /// As it was typed, so it may be an invite. Empty for a run hosted by the same process.
     pub address: String,
-    /// The only host that may be shown this ticket.
+    /// The host that issued it. No other may be shown it, unless the seat has a list that names that other.
     pub fingerprint: Fingerprint,
     /// The host last said that it has no such run. It may yet turn up, but the menu does not offer it.
     #[serde(default)]
@@ -29,6 +33,15 @@ impl Ticket {
 
     pub fn new(address: String, fingerprint: Fingerprint, holder: TicketBody) -> Self {
         Self { version: Self::VERSION, address, fingerprint, stray: false, holder }
+    }
+
+    /// Whether its list of voters has this key at this `name:port`'s port. On the usual port, a key hosts its own games.
+    pub fn lists(&self, key: Fingerprint, endpoint: &str) -> bool {
+        let port = endpoint.rsplit(':').next().and_then(|port| port.parse().ok()).filter(|&port| port != DEFAULT_PORT);
+        let list = self.holder.seat.as_ref().and_then(|seat| seat.voters.as_ref());
+        list.is_some_and(|list| {
+            list.electorate().any(|voter| (voter.at.key, Some(voter.at.socket.port())) == (key, port))
+        })
     }
 
     /// `None` if the welcome never came.
@@ -74,12 +87,28 @@ pub struct TicketSeat {
     /// The last event that still stands of each of the latest epochs before `told`'s, oldest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub epoch_ends: Vec<EventCursor>,
+    /// The latest list of machines that may host the run. Its host takes the place of the ticket's own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub voters: Option<Arc<VoterList>>,
 }
 
 impl TicketSeat {
     pub fn new(run: RunId, number: SeatId, token: Token, told: EventCursor) -> Self {
-        let (recap_after, gap_after, following, allowance, shown, restart, epoch_ends) = Default::default();
-        Self { run, number, token, told, recap_after, gap_after, following, allowance, shown, restart, epoch_ends }
+        let (recap_after, gap_after, following, allowance, shown, restart, epoch_ends, voters) = Default::default();
+        Self {
+            run,
+            number,
+            token,
+            told,
+            recap_after,
+            gap_after,
+            following,
+            allowance,
+            shown,
+            restart,
+            epoch_ends,
+            voters,
+        }
     }
 }
 
@@ -91,6 +120,13 @@ pub struct SeenBeforeHostRestart {
     pub tick: Option<Tick>,
     /// Whether the client had been told events that the host no longer has.
     pub lost_events: bool,
+}
+
+impl SeenBeforeHostRestart {
+    /// How much of the play that the client saw is missing after this restart or move.
+    pub fn undone_by(self, restart: &Event) -> Duration {
+        self.tick.map(|shown| shown.since(restart.tick)).unwrap_or_default()
+    }
 }
 
 /// How surely and how soon a ticket must reach the disk, from the least to the most.
@@ -113,6 +149,9 @@ impl TicketBody {
         let (Some(seat), Some(before)) = (&self.seat, &stored.seat) else {
             return (self != stored).then_some(TicketWriteUrgency::Durable);
         };
+        if seat.voters != before.voters {
+            return Some(TicketWriteUrgency::Durable);
+        }
         let moved = |(now, then): (Tick, Tick)| now < then || now.since(then) >= STORE_TICK_EVERY;
         let tick_is_due = is_last || seat.shown.zip(before.shown).is_none_or(moved);
         let shown = if tick_is_due { seat.shown } else { before.shown };

@@ -1,4 +1,4 @@
-//! Which of a machine's tickets a client shows. A ticket only ever goes to the key that issued it.
+//! Which of a machine's tickets a client shows. A ticket goes only to the key that issued it, or one that it lists.
 
 use super::state::CloseReason;
 use super::ticket::Ticket;
@@ -66,7 +66,8 @@ impl TicketSearch {
         TicketCandidate { ticket, origin, in_use, .. }: &TicketCandidate<H>,
     ) -> bool {
         let is_for_this_host = match (origin, key) {
-            (TicketOrigin::Remote(_), Some(key)) => key == ticket.fingerprint,
+            (_, Some(key)) if key != ticket.fingerprint => ticket.lists(key, &self.endpoint),
+            (TicketOrigin::Remote(_), Some(_)) => true,
             // The ticket's own key is then demanded of whatever answers.
             (TicketOrigin::Remote(endpoint), None) => *endpoint == self.endpoint,
             // The run may have moved to a headless host on this machine.
@@ -116,21 +117,8 @@ mod tests {
     use crate::protocol::Secret;
 
     fn ticket(key: &[u8], name: &str, run: u64) -> Ticket {
-        let (told, allowance) = Default::default();
-        let (run, number, token) = (RunId(run), 1.try_into().unwrap(), Secret([0; 32]));
-        let seat = Some(TicketSeat {
-            run,
-            number,
-            token,
-            told,
-            recap_after: None,
-            gap_after: None,
-            following: false,
-            allowance,
-            shown: None,
-            restart: None,
-            epoch_ends: Vec::new(),
-        });
+        let token = Secret([0; 32]);
+        let seat = Some(TicketSeat::new(RunId(run), 1.try_into().unwrap(), token, Default::default()));
         let holder = TicketBody { room: RoomName::default(), name: Name::new(name), secret: token, seat };
         Ticket::new(String::new(), Fingerprint::of(key), holder)
     }

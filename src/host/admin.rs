@@ -6,13 +6,14 @@ use serde::{Deserialize, Serialize};
 
 use super::dormant::DormantRun;
 use super::output::{RunClosingCause, RunDeletionCause};
+use super::room::Room;
 use super::run::{Run, RunChange};
 use super::state::Host;
 use super::stored::{RunSummary, RunVariant};
 use crate::game::{Phase, Relic, SeatId};
 use crate::protocol::{
     AbsenceRules, ChatLine, Lane, Millis, Moment, Name, Presence, Refusal, ReleaseCause, RoomName, RosterEntry, RunId,
-    Tick, ToClient,
+    SuccessionStatus, Tick, ToClient,
 };
 
 /// A room with a live run.
@@ -28,6 +29,9 @@ pub struct RoomStatus {
     pub capacity: u8,
     pub locked: bool,
     pub seats: Vec<SeatStatus>,
+    /// `None` if hand-over is off.
+    #[serde(default)]
+    pub succession: Option<SuccessionStatus>,
     #[serde(default)]
     pub variant: RunVariant,
 }
@@ -78,11 +82,20 @@ pub enum AdminError {
     NoPlayer(SeatId),
     #[error("seat {0} has no countdown running")]
     NoCountdown(SeatId),
+    #[error("no guest is ready to take the run over")]
+    NoSuccessor,
+    #[error("the player in seat {0} is not ready to take the run over")]
+    NotASuccessor(SeatId),
+    #[error("the host is not saving, so it cannot record a hand-over")]
+    CannotSaveVote,
+    #[error("the run is not waiting for other machines")]
+    NotCutOff,
 }
 
 impl Host {
     pub fn status(&self) -> Vec<RoomStatus> {
-        let status = |run: &Run| {
+        let status = |room: &Room| {
+            let run = room.run();
             let seat = |RosterEntry { seat, name, presence, .. }| {
                 let relics = run.world.hero(seat).map(|hero| hero.build.relics.clone()).unwrap_or_default();
                 SeatStatus { seat, name, presence, relics }
@@ -98,9 +111,10 @@ impl Host {
                 locked: run.locked,
                 seats: roster.members.into_iter().map(seat).collect(),
                 variant: run.variant(),
+                succession: room.succession(),
             }
         };
-        self.current.values().filter_map(|run| self.rooms.get(run)).map(|room| status(room.run())).collect()
+        self.current.values().filter_map(|run| self.rooms.get(run)).map(status).collect()
     }
 
     /// The most recently played first.

@@ -11,6 +11,8 @@ use crate::game::RULES_VERSION;
 use crate::protocol::{DecodeError, decode, deflate, encode, inflate};
 
 const FORMAT: u32 = 2;
+/// Two hosts that agree on these make the same run of the same changes.
+pub(super) const REPLICA_RULES: (u32, u32) = (FORMAT, RULES_VERSION);
 const MAX_CHECKPOINT: usize = 32 * 1024 * 1024;
 
 /// Why a stored run cannot be resumed.

@@ -36,6 +36,12 @@ pub struct HostConfig {
     pub fingerprint: Option<Fingerprint>,
     /// `None` on a system that has none.
     pub boot: Option<BootId>,
+    /// Whether willing guests get a copy of each run, and may take it over.
+    pub hand_over: bool,
+    /// A guest's host holds copies, and opens no room until a run has moved to it.
+    pub is_guest: bool,
+    /// Whether even a newcomer from the local network needs an invite.
+    pub needs_invite: bool,
 }
 
 impl HostConfig {
@@ -59,6 +65,9 @@ impl HostConfig {
             hash_cost: HashCost::STANDARD,
             fingerprint: None,
             boot: None,
+            hand_over: false,
+            is_guest: false,
+            needs_invite: false,
         }
     }
 

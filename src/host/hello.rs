@@ -7,7 +7,7 @@ use super::output::HostNotice;
 use super::room::AdmittedClient;
 use super::run::{NewPlayer, RunChange};
 use super::slow_hash::SlowHash;
-use super::state::{Host, SeatedLink};
+use super::state::{Host, RunSeeker, SeatedLink};
 use super::token::TokenHash;
 use crate::game::SeatId;
 use crate::protocol::{
@@ -19,7 +19,7 @@ use crate::protocol::{
 enum AdmissionDecision {
     /// The seat that its token already owns.
     Return { run: RunId, seat: SeatId, token: Token },
-    /// The seat of its recovery code, under a new token.
+    /// The seat of its recovery code, or a stranded one of its name, under a new token.
     Recover { run: RunId, seat: SeatId, token: Token },
     /// A new seat in this run, or without one in a new run.
     Join { run: Option<RunId>, opener: bool },
@@ -33,6 +33,10 @@ impl Host {
         let Some(peer) = self.admission.take_waiting(link) else { return };
         match ToHost::decode(bytes) {
             Ok(ToHost::Hello(hello)) => self.answer(link, peer, &hello, None, now),
+            Ok(ToHost::Peer(request)) => self.answer_peer(link, request, now),
+            Ok(ToHost::Locate { run, branch, term }) => {
+                self.locate(RunSeeker { link, run, branch, term, since: now }, now)
+            }
             Err(DecodeError::OtherVersion(_)) => self.refuse(link, peer, Refusal::Version { host: VERSION }),
             _ => self.refuse(link, peer, Refusal::Garbled),
         }
@@ -62,6 +66,9 @@ impl Host {
 
     /// `proved` is the hash that this hello's guess has been found to match.
     fn answer(&mut self, link: LinkId, peer: Peer, hello: &Hello, proved: Option<&SlowHash>, now: Moment) {
+        if self.redirect(link, peer, hello) {
+            return;
+        }
         let decision = self.judge(peer, hello, proved);
         if let Err(refusal) = decision.and_then(|decision| self.carry_out(decision, link, peer, hello, now)) {
             self.refuse_with_record(link, peer, refusal, self.record_for(hello));
@@ -104,6 +111,13 @@ impl Host {
             _ => {
                 let decision = self.judge_newcomer(peer, hello, access.as_ref().map(|it| it.run), proved.is_some())?;
                 match (&decision, access) {
+                    (AdmissionDecision::Join { .. }, Some(access))
+                        if let SeatClaim::Join { name, .. } = &hello.claim
+                            && let Some(seat) = access.stranded_seat_of(name) =>
+                    {
+                        let token = access.token_key.token_for(secret);
+                        Ok(AdmissionDecision::Recover { run: access.run, seat, token })
+                    }
                     (AdmissionDecision::Join { .. }, Some(access)) => access.free_seat.map(|_| decision),
                     _ => Ok(decision),
                 }
@@ -121,7 +135,8 @@ impl Host {
         let SeatClaim::Join { invite, password, .. } = &hello.claim else { return Err(Refusal::Garbled) };
         let is_default_room = hello.room == RoomName::default();
         let is_invited = *invite == Some(self.room_secret(&hello.room));
-        if !is_default_room && run.is_none() && self.config.rooms <= 1 {
+        let has_moved_here = self.config.is_guest && self.current.contains_key(&hello.room);
+        if !is_default_room && run.is_none() && self.config.rooms <= 1 && !has_moved_here {
             return Err(Refusal::NoSuchRoom);
         }
         if peer != Peer::Local && !is_invited && !has_password {
@@ -130,7 +145,7 @@ impl Host {
                     return Ok(AdmissionDecision::CheckGuess { guess: guess.reveal().into(), against: hash.clone() });
                 }
                 (Some(_), None) => return Err(Refusal::PasswordNeeded),
-                (None, _) if self.local_network.contains(peer) => {}
+                (None, _) if self.local_network.contains(peer) && !self.config.needs_invite => {}
                 (None, _) => return Err(Refusal::InviteNeeded),
             }
         }

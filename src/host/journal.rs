@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::checkpoint::{encode_checkpoint, encode_journal_entry};
-use super::run::{Run, RunChange};
+use super::run::{Run, RunChange, VoterState};
 use super::stored::{BootId, HostStopMode, SaveBatchId, SaveOp};
 use crate::game::{SeatId, TICKS_PER_SECOND};
 
@@ -16,6 +16,8 @@ pub(super) struct RunJournal {
     entry: u64,
     /// Seats whose players must not be welcomed yet, each with the batch that must be synced first.
     unsynced_seats: BTreeMap<SeatId, Option<SaveBatchId>>,
+    /// The same for a change to the run's voter, of which no other machine may hear yet.
+    unsynced_voter: Option<Option<SaveBatchId>>,
 }
 
 enum UnsavedChanges {
@@ -26,7 +28,7 @@ enum UnsavedChanges {
 
 impl RunJournal {
     pub fn after_entry(entry: u64) -> Self {
-        Self { unsaved: UnsavedChanges::Everything, entry, unsynced_seats: BTreeMap::new() }
+        Self { unsaved: UnsavedChanges::Everything, entry, unsynced_seats: BTreeMap::new(), unsynced_voter: None }
     }
 
     pub fn is_saved(&self) -> bool {
@@ -38,7 +40,7 @@ impl RunJournal {
             // A checkpoint, because a release with other rules cannot replay the journal.
             self.require_checkpoint();
             self.unsynced_seats.insert(seat, None);
-        } else if let RunChange::Restart { .. } = change {
+        } else if let RunChange::Restart { .. } | RunChange::Moved(_) = change {
             // Otherwise a power cut could bring back a checkpoint which says that nothing came after it.
             self.require_checkpoint();
             self.unsynced_seats.extend(SeatId::all().map(|seat| (seat, None)));
@@ -51,9 +53,44 @@ impl RunJournal {
         self.unsaved = UnsavedChanges::Everything;
     }
 
+    pub fn entry(&self) -> u64 {
+        self.entry
+    }
+
+    /// With `set_voter`, the only way to change a run's voter.
+    pub fn update_voter<T>(&mut self, run: &mut Run, change: impl FnOnce(&mut VoterState) -> T) -> Option<T> {
+        let mut voter = run.voter.clone()?;
+        let result = change(&mut voter);
+        self.set_voter(run, voter);
+        Some(result)
+    }
+
+    pub fn set_voter(&mut self, run: &mut Run, voter: VoterState) {
+        if run.voter.as_ref() != Some(&voter) {
+            run.voter = Some(voter);
+            self.await_voter_sync();
+        }
+    }
+
+    /// Also for a voter that was read from a save, which a killed host may have left unsynced.
+    pub fn await_voter_sync(&mut self) {
+        self.require_checkpoint();
+        self.unsynced_voter = Some(None);
+    }
+
+    pub fn is_voter_synced(&self) -> bool {
+        self.unsynced_voter.is_none()
+    }
+
+    pub fn write_failed(&mut self) {
+        self.require_checkpoint();
+        self.unsynced_voter = self.unsynced_voter.map(|_| None);
+    }
+
     /// The write, if any, that is to go in `batch`.
     pub fn take_write(&mut self, run: &Run, batch: SaveBatchId, boot: Option<&BootId>) -> Option<SaveOp> {
-        self.unsynced_seats.values_mut().for_each(|saved_in| _ = saved_in.get_or_insert(batch));
+        let awaited = self.unsynced_seats.values_mut().chain(&mut self.unsynced_voter);
+        awaited.for_each(|saved_in| _ = saved_in.get_or_insert(batch));
         // Offset by the run's id, so that rooms do not all checkpoint in the same tick.
         let is_due = self.entry.wrapping_add(1).wrapping_add(run.id.0).is_multiple_of(CHECKPOINT_EVERY_TICKS);
         match &mut self.unsaved {
@@ -79,7 +116,7 @@ impl RunJournal {
     }
 
     pub fn awaits_sync(&self) -> bool {
-        !self.unsynced_seats.is_empty()
+        !self.unsynced_seats.is_empty() || !self.is_voter_synced()
     }
 
     pub fn is_seat_unsynced(&self, seat: SeatId) -> bool {
@@ -88,6 +125,7 @@ impl RunJournal {
 
     /// Returns the seats whose players may now be welcomed.
     pub fn synced(&mut self, batch: SaveBatchId) -> Vec<SeatId> {
+        self.unsynced_voter.take_if(|saved_in| saved_in.is_some_and(|it| it <= batch));
         let done = self.unsynced_seats.extract_if(.., |_, saved_in| saved_in.is_some_and(|it| it <= batch));
         done.map(|(seat, _)| seat).collect()
     }

@@ -5,11 +5,13 @@ use std::time::Duration;
 use super::checkpoint::LoadedRun;
 use super::config::ResumePolicy;
 use super::dormant::DormantRun;
+use super::journal::RunJournal;
 use super::output::{HostNotice, RunClosingCause, RunDeletionCause};
 use super::room::Room;
 use super::run::{EpochNonce, Party, RestartLoss, Run, RunAccess};
 use super::state::Host;
 use super::stored::{HostStopMode, RunSummary, SaveContents, SaveOp, SavedHostState, StoredRun};
+use super::succession::Standby;
 use crate::protocol::{Moment, PARTY_KEPT, Refusal, RoomName, RunId, Secret};
 
 /// A run that nobody plays for this long is closed, and opens in a lobby when it is picked up.
@@ -55,16 +57,32 @@ impl Host {
 
     fn restore_run(&mut self, stored: StoredRun, hours: u32, policy: ResumePolicy, now: Moment) {
         self.last_serial = self.last_serial.max(stored.summary.serial);
+        if stored.summary.is_replica && stored.summary.finished && self.config.is_guest {
+            // Its host has the result, and this copy was kept only for as long as its player stayed.
+            return self.saves.queue(SaveOp::Delete { run: stored.run });
+        }
         let loaded = self.load(&stored);
         let was_played = loaded.as_ref().is_ok_and(|loaded| loaded.run.was_played());
+        // Nobody waits for ever on a run that moved away, unless they ask for it.
+        let is_stale = stored.summary.is_replica && stored.idle() >= CLOSE_AFTER && policy == ResumePolicy::All;
         // A finished run is always available, so that its tickets still fetch the result.
-        let is_wanted = stored.summary.finished || policy.includes(stored.run);
-        if is_wanted && let Ok(LoadedRun { loss, .. }) = loaded {
+        let is_wanted = stored.summary.finished || policy.includes(stored.run) && !is_stale;
+        if is_wanted && let Ok(LoadedRun { ref run, loss, .. }) = loaded {
             self.current.insert(stored.summary.room.clone(), stored.run);
+            if self.config.is_guest && !stored.summary.finished {
+                run.configure(&mut self.config);
+                self.has_hosted |= !run.may_be_hosted_elsewhere();
+            }
             self.announce_restored(&stored, loss);
         }
         let is_recent = !stored.summary.finished && stored.idle() < CLOSE_AFTER;
         match loaded {
+            Ok(LoadedRun { run, entry, stop, loss, .. }) if is_wanted && run.may_be_hosted_elsewhere() => {
+                let gather = !is_recent || stop == Some(HostStopMode::Close) && run.is_hosted_here();
+                let mut standby = Standby::new(run, RunJournal::after_entry(entry), None, now);
+                (standby.loss, standby.gather) = (loss, gather);
+                self.standbys.insert(stored.run, standby);
+            }
             Ok(loaded) if is_wanted && is_recent && loaded.stop != Some(HostStopMode::Close) => {
                 let mut room = Room::load(loaded.run, loaded.entry, stored.idle(), now);
                 room.restart(loaded.loss, false, self.epoch_nonce());
@@ -88,7 +106,7 @@ impl Host {
     }
 
     fn announce_restored(&mut self, StoredRun { run, summary, .. }: &StoredRun, loss: RestartLoss) {
-        if summary.finished {
+        if summary.finished || summary.is_replica {
             return;
         }
         self.out.notice(HostNotice::RunRestored(summary.clone()));
@@ -111,6 +129,7 @@ impl Host {
         let run = *self.current.get(room)?;
         let is_unfinished = match self.rooms.get(&run) {
             Some(room) => !room.run().is_over(),
+            None if self.standbys.contains_key(&run) => true,
             None => self.dormant.get(run).is_some_and(|run| !run.stored.summary.finished),
         };
         is_unfinished.then_some(run)
@@ -212,7 +231,8 @@ impl Host {
         let live = self.rooms.remove(&run);
         live.iter().flat_map(Room::links).for_each(|link| self.out.refuse(link, Refusal::UnknownRun, None));
         let dormant = self.dormant.remove(run).map(|dormant| dormant.stored.summary.room);
-        let Some(room) = live.map(|room| room.run().room.clone()).or(dormant) else { return false };
+        let copy = self.standbys.remove(&run).map(|standby| standby.run.room);
+        let Some(room) = live.map(|room| room.run().room.clone()).or(dormant).or(copy) else { return false };
         self.current.retain(|_, current| *current != run);
         self.saves.queue(SaveOp::Delete { run });
         self.out.notice(HostNotice::RunDeleted { room, run, cause });

@@ -35,7 +35,7 @@ impl LocalNetwork {
         &self.public_subnets
     }
 
-    pub(super) fn contains(&self, peer: Peer) -> bool {
+    pub fn contains(&self, peer: Peer) -> bool {
         let Peer::Remote(ip) = peer else { return true };
         let ip = ip.to_canonical();
         is_private(ip) || self.public_subnets.iter().any(|subnet| subnet.contains(&ip))

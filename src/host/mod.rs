@@ -15,8 +15,10 @@ mod journal;
 mod lifecycle;
 mod locality;
 mod output;
+mod peers;
 mod probe;
 mod replay;
+mod roles;
 mod room;
 mod run;
 mod save_progress;
@@ -28,6 +30,7 @@ mod slow_hash;
 mod stand_in;
 mod state;
 mod stored;
+mod succession;
 #[cfg(test)]
 mod tests;
 mod token;

@@ -7,7 +7,10 @@ use bytes::Bytes;
 use super::hash_queue::HashJob;
 use super::stored::{RunSummary, SaveBatchId, SaveOp};
 use crate::game::{Outcome, SeatId};
-use crate::protocol::{Lane, LinkId, Name, Peer, Refusal, ReleaseCause, RoomName, RunId, SeatRecord, ToClient};
+use crate::protocol::{
+    FromOwnHost, Lane, LinkId, MachineAddress, Name, Peer, Refusal, ReleaseCause, RoomName, RunId, SeatRecord, Term,
+    ToClient, Transport,
+};
 
 #[derive(Debug)]
 pub enum HostOutput {
@@ -21,6 +24,9 @@ pub enum HostOutput {
     /// Run it off the tick thread, then call [`Host::hashed`](super::Host::hashed).
     Hash(HashJob),
     Notice(HostNotice),
+    /// Start one handshake with a voter, and answer with `opened` or `closed`. `Close` cancels it.
+    Dial(LinkId, MachineAddress, Transport),
+    ToOwnClient(FromOwnHost),
 }
 
 /// Something for the host's log and metrics. None holds a secret or a line of chat.
@@ -93,6 +99,28 @@ pub enum HostNotice {
     },
     NotSaving(SaveTrouble),
     SavingAgain,
+    /// This machine hosts a run that another did.
+    TookOver {
+        room: RoomName,
+        term: Term,
+    },
+    SteppedDown {
+        room: RoomName,
+    },
+    /// The room's world has stopped for want of its voters' promises, or moves again.
+    CutOff {
+        room: RoomName,
+        is_cut_off: bool,
+    },
+    /// This machine's copy is not what its host has. It asks for a new one.
+    ReplicaDiverged {
+        room: RoomName,
+    },
+    /// A copy with play that the run's host lacks is now a run of its own.
+    CopyKept {
+        room: RoomName,
+        run: RunId,
+    },
 }
 
 /// Why a live run became dormant.
@@ -138,6 +166,11 @@ impl HostOutputQueue {
 
     pub fn close(&mut self, link: LinkId) {
         self.push(HostOutput::Close(link));
+    }
+
+    pub fn send_and_close(&mut self, link: LinkId, message: &ToClient) {
+        self.send(link, Lane::Reliable, message);
+        self.close(link);
     }
 
     /// `record` is what the player had achieved in a seat that is no longer theirs.

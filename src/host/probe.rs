@@ -2,9 +2,10 @@
 
 use super::run::Run;
 use super::state::Host;
+use super::stored::StoredRun;
 use super::token::TokenHash;
-use crate::game::{SeatId, World};
-use crate::protocol::{Event, EventSeq, Refusal, Roster, RunId, Tick, Token};
+use crate::game::{GameTime, SeatId, World};
+use crate::protocol::{BranchId, Event, EventSeq, Refusal, Roster, RunId, Tick, Token, VoterList};
 
 /// Read-only access to one live run.
 #[derive(Clone, Copy)]
@@ -16,7 +17,23 @@ impl Host {
     }
 }
 
+impl StoredRun {
+    /// Its branch if it has voters, and its world's clock. `None` if it cannot be read.
+    pub fn extent(&self) -> Option<(Option<BranchId>, GameTime)> {
+        let run = self.load(None).ok()?.run;
+        Some((run.voter.as_ref().map(|voter| voter.list().branch), run.world.now()))
+    }
+}
+
 impl<'a> RunInspector<'a> {
+    pub fn voters(self) -> Option<&'a VoterList> {
+        self.0.voter.as_ref().map(|voter| &**voter.list())
+    }
+
+    pub fn is_cut_off(self) -> bool {
+        self.0.is_cut_off
+    }
+
     pub fn id(self) -> RunId {
         self.0.id
     }

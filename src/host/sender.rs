@@ -13,8 +13,8 @@ use super::run::EventLog;
 use super::stand_in::stand_in;
 use crate::game::{MAX_SEATS, SeatId, Terrain};
 use crate::protocol::{
-    ClientFeatures, CommandSeq, DeltaEncoding, EncodedSnapshot, EventSeq, Frame, Lane, LinkId, MAX_DATAGRAM, Moment,
-    PacketSeq, SendPacer, Tick, ToClient, Welcome, Wound,
+    BranchId, ClientFeatures, CommandSeq, DeltaEncoding, EncodedSnapshot, EventSeq, Frame, Lane, LinkId, ListVersion,
+    MAX_DATAGRAM, Moment, PacketSeq, Refusal, SendPacer, Tick, ToClient, VoterList, Welcome, Wound,
 };
 
 /// Views kept as bases for deltas. A client that is further behind gets a whole snapshot, which would lengthen the
@@ -101,6 +101,7 @@ pub(super) struct SenderToClient {
     pub replay: Option<ReplaySender>,
     /// They go ahead of the missed events, so that a recap has them from the start.
     unsent_wounds: Vec<Wound>,
+    voters_sent: Option<(BranchId, ListVersion)>,
 }
 
 impl SenderToClient {
@@ -127,6 +128,7 @@ impl SenderToClient {
             pacer: SendPacer::default(),
             last_beacon: None,
             unsent_wounds: Vec::new(),
+            voters_sent: None,
         }
     }
 
@@ -149,6 +151,22 @@ impl SenderToClient {
     pub fn send_wounds(&mut self, out: &mut HostOutputQueue) {
         if self.welcome.is_none() && !self.unsent_wounds.is_empty() {
             out.send(self.link, Lane::Reliable, &ToClient::Wounds(std::mem::take(&mut self.unsent_wounds)));
+        }
+    }
+
+    pub fn send_voters(&mut self, list: &Arc<VoterList>, out: &mut HostOutputQueue) {
+        let name = Some((list.branch, list.version));
+        if self.welcome.is_none() && self.features.moves && std::mem::replace(&mut self.voters_sent, name) != name {
+            out.send(self.link, Lane::Reliable, &ToClient::Voters(list.clone()));
+        }
+    }
+
+    /// Says that this machine has stopped hosting the run, and closes the link.
+    pub fn send_away(&self, moved_to: Option<&Arc<VoterList>>, out: &mut HostOutputQueue) {
+        match moved_to {
+            _ if self.features.moves => out.send_and_close(self.link, &ToClient::Moved(moved_to.cloned())),
+            Some(list) => out.refuse(self.link, Refusal::Moved { to: list.host.at.socket }, None),
+            None => out.close(self.link),
         }
     }
 

@@ -8,6 +8,7 @@ use super::admission::Admission;
 use super::config::HostConfig;
 use super::dormant::DormantRuns;
 use super::hash_queue::HashQueue;
+use super::journal::RunJournal;
 use super::locality::LocalNetwork;
 use super::output::{HostNotice, HostOutput, HostOutputQueue};
 use super::replay;
@@ -15,10 +16,11 @@ use super::room::Room;
 use super::save_progress::SaveProgress;
 use super::seed::UtcDate;
 use super::stored::{HostStopMode, RunSerial, SaveBatchId, SaveOp};
-use crate::game::World;
+use super::succession::{PeerCall, Standby};
+use crate::game::{SeatId, World};
 use crate::protocol::{
-    DecodeError, Fingerprint, Lane, LinkId, Moment, Peer, Rate, RateLimiter, Refusal, RoomName, RoomSecret, RunId,
-    SeatRecord, Secret, TICK, ToClient, ToHost,
+    BranchId, CallSet, DecodeError, Fingerprint, Lane, LinkId, MachineAddress, Moment, OwnHostStatus, Peer, Rate,
+    RateLimiter, Refusal, RoomName, RoomSecret, RunId, SeatRecord, Secret, TICK, Term, ToClient, ToHost, VoterList,
 };
 
 const TIDY_EVERY: Duration = Duration::from_secs(1);
@@ -47,6 +49,19 @@ pub struct Host {
     pub(super) entropy: Secret<32>,
     pub(super) hashes: HashQueue,
     pub(super) saves: SaveProgress,
+    /// Copies of runs that another machine hosts, or may.
+    pub(super) standbys: BTreeMap<RunId, Standby>,
+    /// Whether a run has been played here since the start, which makes a guest's host an ordinary one.
+    pub(super) has_hosted: bool,
+    pub(super) address: Option<MachineAddress>,
+    /// Each with its run, and when it was made.
+    pub(super) calls: CallSet<(RunId, PeerCall, Moment)>,
+    pub(super) seekers: Vec<RunSeeker>,
+    /// Where the player in this process sits, and what their client was last told of this host's role.
+    pub(super) own_seat: Option<(RunId, SeatId)>,
+    pub(super) told_status: Option<OwnHostStatus>,
+    pub(super) copies_kept: RateLimiter,
+    pub(super) told_office: Option<(BranchId, Term)>,
     /// The newest tick is published once this batch is written.
     publish_after: Option<SaveBatchId>,
     last_tick: Moment,
@@ -58,6 +73,21 @@ pub(super) struct SeatedLink {
     pub run: RunId,
     pub peer: Peer,
     pub messages: RateLimiter,
+}
+
+/// A client that waits for news of a later host than the one that it knows.
+pub(super) struct RunSeeker {
+    pub link: LinkId,
+    pub run: RunId,
+    pub branch: BranchId,
+    pub term: Term,
+    pub since: Moment,
+}
+
+impl RunSeeker {
+    pub fn is_behind(&self, list: &VoterList) -> bool {
+        list.branch == self.branch && list.version.term > self.term
+    }
 }
 
 impl Host {
@@ -79,6 +109,15 @@ impl Host {
             entropy,
             hashes: HashQueue::default(),
             saves: SaveProgress::default(),
+            standbys: BTreeMap::new(),
+            has_hosted: false,
+            address: None,
+            calls: CallSet::default(),
+            seekers: Vec::new(),
+            own_seat: None,
+            told_status: None,
+            copies_kept: RateLimiter::default(),
+            told_office: None,
             publish_after: None,
             last_tick: Moment::default(),
             tidy_at: Moment::default(),
@@ -106,6 +145,7 @@ impl Host {
     }
 
     pub fn outputs(&mut self) -> Vec<HostOutput> {
+        self.carry_out_calls();
         self.out.0.extend(self.hashes.start_next().map(HostOutput::Hash));
         for output in &self.out.0 {
             if let HostOutput::Close(link) = output {
@@ -123,7 +163,8 @@ impl Host {
     /// While this holds, `tick` is needed only once an hour, to age the dormant runs.
     pub fn is_idle(&self) -> bool {
         let is_waiting = |room: &Room| room.is_idle() && !room.run().is_over();
-        self.admission.is_empty() && self.saves.is_idle() && self.rooms.values().all(is_waiting)
+        let has_peers = !self.standbys.is_empty() || !self.seekers.is_empty() || self.calls.purposes().next().is_some();
+        !has_peers && self.admission.is_empty() && self.saves.is_idle() && self.rooms.values().all(is_waiting)
     }
 
     pub fn is_seated(&self, link: LinkId) -> bool {
@@ -131,17 +172,21 @@ impl Host {
     }
 
     pub fn opened(&mut self, link: LinkId, peer: Peer, now: Moment) {
-        self.admission.open(link, peer, now, &mut self.out);
+        if link.is_call() { self.calls.opened(link) } else { self.admission.open(link, peer, now, &mut self.out) }
     }
 
     pub fn closed(&mut self, link: LinkId) {
         self.admission.forget(link);
+        self.calls.closed(link);
         if let Some(room) = self.seated.remove(&link).and_then(|seated| self.rooms.get_mut(&seated.run)) {
             room.unlink(link);
         }
     }
 
     pub fn received(&mut self, link: LinkId, bytes: &[u8], now: Moment) {
+        if link.is_call() {
+            return self.take_answer(link, bytes, now);
+        }
         let Some(seated) = self.seated.get_mut(&link) else { return self.handle_hello(link, bytes, now) };
         if !seated.messages.allows(MESSAGE_RATE, now) {
             self.closed(link);
@@ -149,7 +194,7 @@ impl Host {
         }
         let (run, peer) = (seated.run, seated.peer);
         match ToHost::decode(bytes) {
-            Ok(message) => _ = self.in_room(run, |room, out| room.receive(link, message, now, out)),
+            Ok(message) => _ = self.in_room(run, |room, out| room.receive(link, peer, message, now, out)),
             Err(DecodeError::Unknown) => {}
             Err(_) => self.refuse(link, peer, Refusal::Garbled),
         }
@@ -177,6 +222,7 @@ impl Host {
         self.admission.expire(now, &mut self.out);
         self.tidy(now);
         self.saves.tick(&mut self.out);
+        self.tick_succession(now);
         let (can_wait, batch) = (self.saves.is_caught_up(), self.saves.next_batch());
         let (is_failing, warns) = (self.saves.is_failing(), self.saves.warning().is_some());
         let (mut ops, boot) = (Vec::new(), self.config.boot.clone());
@@ -195,6 +241,12 @@ impl Host {
                 room.journal.stop_awaiting_sync();
             }
         });
+        for Standby { run, journal, .. } in self.standbys.values_mut() {
+            match batch {
+                Some(batch) => ops.extend(journal.take_write(run, batch, boot.as_ref())),
+                None => journal.require_checkpoint(),
+            }
+        }
         self.publish_after = batch.and_then(|_| self.saves.submit(ops, &mut self.out)).filter(|_| can_wait);
         self.sync();
         if self.publish_after.is_none() {
@@ -202,15 +254,20 @@ impl Host {
         }
     }
 
+    fn journals(&mut self) -> impl Iterator<Item = &mut RunJournal> {
+        let hosted = self.rooms.values_mut().map(|room| &mut room.journal);
+        hosted.chain(self.standbys.values_mut().map(|standby| &mut standby.journal))
+    }
+
     fn sync(&mut self) {
-        let is_awaited = self.rooms.values().any(|room| room.journal.awaits_sync());
+        let is_awaited = self.journals().any(|journal| journal.awaits_sync());
         self.saves.sync(is_awaited, &mut self.out);
     }
 
     /// The answer to [`HostOutput::Save`]. An error says what went wrong, for the log.
     pub fn saved(&mut self, batch: SaveBatchId, result: Result<(), String>, now: Moment) {
         if result.is_err() {
-            self.rooms.values_mut().for_each(|room| room.journal.require_checkpoint());
+            self.journals().for_each(RunJournal::write_failed);
         } else if self.publish_after.take_if(|awaited| batch >= *awaited).is_some() {
             self.in_each_room(|room, out| room.publish(now, out));
         }
@@ -222,6 +279,8 @@ impl Host {
         self.saves.synced(batch, result);
         if !self.saves.is_failing() {
             self.in_each_room(|room, out| room.synced(batch, now, out));
+            self.standbys.values_mut().for_each(|standby| _ = standby.journal.synced(batch));
+            self.settle_succession(now);
         }
     }
 
@@ -232,12 +291,18 @@ impl Host {
             let (summary, bytes) = room.final_checkpoint(mode, boot.as_ref(), now);
             ops.push(SaveOp::Checkpoint { run: room.run().id, summary, bytes });
         });
+        for Standby { run, journal, .. } in self.standbys.values_mut() {
+            let bytes = journal.checkpoint(run, Some(mode), boot.as_ref());
+            ops.push(SaveOp::Checkpoint { run: run.id, summary: run.summary(), bytes });
+        }
         self.saves.flush(ops, &mut self.out);
         let goodbye = match mode {
             HostStopMode::Restart => ToClient::Restarting {},
             HostStopMode::Close => ToClient::refused(Refusal::HostClosed),
         };
-        for link in self.seated.keys().copied().chain(self.admission.links()) {
+        // A link that has yet to say hello may be a client of a run that goes on elsewhere.
+        let unseated = self.admission.links().filter(|_| self.standbys.is_empty());
+        for link in self.seated.keys().copied().chain(unseated) {
             self.out.send(link, Lane::Last, &goodbye);
             self.out.close(link);
         }
@@ -252,6 +317,10 @@ impl Host {
     /// Lets a playtest change a room's world. No message from a client leads here.
     pub fn stage<T>(&mut self, room: &RoomName, change: impl FnOnce(&mut World) -> T) -> Option<T> {
         self.in_room(*self.current.get(room)?, |room, _| room.stage(change))
+    }
+
+    pub(super) fn needs_invite(&self) -> bool {
+        self.config.needs_invite || self.config.password.is_some()
     }
 
     pub(super) fn draw_entropy(&mut self) -> Secret<32> {

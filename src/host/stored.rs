@@ -84,6 +84,9 @@ pub struct RunSummary {
     pub idle: Millis,
     #[serde(default)]
     pub variant: RunVariant,
+    /// Another machine was the run's host when this was saved.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_replica: bool,
 }
 
 /// Which game a run is. The defaults are those of a run that version 0.1 began.

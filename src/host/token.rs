@@ -7,7 +7,7 @@ use crate::protocol::{Secret, Token};
 /// A token ends in this many bytes that are computed from the rest.
 const CHECK_BYTES: usize = 8;
 
-/// What a save holds in place of a token, so that a stolen save opens no seat.
+/// What a save holds in place of a token, so that neither a stolen save nor a replica opens a seat.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TokenHash(Secret<32>);
 

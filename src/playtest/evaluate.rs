@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::checker::CheckedRunSample;
 use super::scenario::{
-    ComparedField, EventName, ExpectedPhrase, LinkWord, MessageWord, NumberRange, PresenceWord, StepCheck,
+    ComparedField, EventName, ExpectedPhrase, LinkWord, MessageWord, NumberRange, PresenceWord, Scenario, StepCheck,
 };
 use super::sim::{Sim, SimClientCounts, SimClientMachine, SimLinkEnd, SimMessageStage};
 use crate::client::{ClientState, LinkState, Outage, SeatView};
@@ -66,25 +66,25 @@ pub struct CheckMismatch {
     pub actual: String,
 }
 
-struct CheckResult {
+pub struct CheckResult {
     holds: bool,
     wanted: String,
     found: String,
 }
 
 /// `Err` says why there was nothing to look at. That satisfies neither a check nor its `not`.
-type Observation<T = CheckResult> = Result<T, &'static str>;
+pub type Observation<T = CheckResult> = Result<T, &'static str>;
 
-fn same<T: PartialEq + Display>(wanted: T, found: T) -> Observation {
+pub fn same<T: PartialEq + Display>(wanted: T, found: T) -> Observation {
     Ok(CheckResult { holds: wanted == found, wanted: wanted.to_string(), found: found.to_string() })
 }
 
-fn within(range: NumberRange, found: impl TryInto<u64>) -> Observation {
+pub fn within(range: NumberRange, found: impl TryInto<u64>) -> Observation {
     let found = found.try_into().unwrap_or(u64::MAX);
     Ok(CheckResult { holds: range.contains(found), wanted: range.to_string(), found: found.to_string() })
 }
 
-fn says(phrase: &ExpectedPhrase, text: &str) -> Observation {
+pub fn says(phrase: &ExpectedPhrase, text: &str) -> Observation {
     Ok(CheckResult {
         holds: phrase.is_in(text),
         wanted: format!("{:?}", phrase.0),
@@ -104,35 +104,49 @@ pub struct CheckEvaluator<'a, 'b> {
     pub events_before: usize,
 }
 
-impl CheckEvaluator<'_, '_> {
-    /// Each check must hold for each of `players`.
-    pub fn evaluate(&mut self, checks: &[StepCheck], players: &[usize]) -> Result<(), CheckMismatch> {
-        for check in checks {
-            if players.is_empty() {
-                self.judge(check, None, true)?;
-            }
-            players.iter().try_for_each(|&player| self.judge(check, Some(player), true))?;
+/// Each check must hold for each of `players`, as `look` finds it.
+pub fn judge_all(
+    scenario: &Scenario,
+    checks: &[StepCheck],
+    players: &[usize],
+    look: &mut impl FnMut(&StepCheck, Option<usize>) -> Observation,
+) -> Result<(), CheckMismatch> {
+    for check in checks {
+        if players.is_empty() {
+            judge(scenario, check, None, true, look)?;
         }
-        Ok(())
+        players.iter().try_for_each(|&player| judge(scenario, check, Some(player), true, look))?;
     }
+    Ok(())
+}
 
-    fn judge(&mut self, check: &StepCheck, player: Option<usize>, should_hold: bool) -> Result<(), CheckMismatch> {
-        if let StepCheck::Not(checks) = check {
-            return checks.iter().try_for_each(|check| self.judge(check, player, !should_hold));
-        }
-        let observation = match player {
+fn judge(
+    scenario: &Scenario,
+    check: &StepCheck,
+    player: Option<usize>,
+    should_hold: bool,
+    look: &mut impl FnMut(&StepCheck, Option<usize>) -> Observation,
+) -> Result<(), CheckMismatch> {
+    if let StepCheck::Not(checks) = check {
+        return checks.iter().try_for_each(|check| judge(scenario, check, player, !should_hold, look));
+    }
+    let (wanted, actual) = match look(check, player) {
+        Ok(result) if result.holds == should_hold => return Ok(()),
+        Ok(CheckResult { wanted, found, .. }) => (wanted, found),
+        Err(why) => ("something to look at".to_owned(), why.to_owned()),
+    };
+    let whose = player.filter(|_| check.needs_player()).map(|player| scenario.players[player].name());
+    let whose = whose.map(|name| format!("{name}'s ")).unwrap_or_default();
+    let (name, not): (&str, _) = (check.into(), if should_hold { "" } else { "not " });
+    Err(CheckMismatch { expected: format!("{whose}{name}: {not}{wanted}"), actual })
+}
+
+impl CheckEvaluator<'_, '_> {
+    pub fn evaluate(&mut self, checks: &[StepCheck], players: &[usize]) -> Result<(), CheckMismatch> {
+        judge_all(self.sim.scenario, checks, players, &mut |check, player| match player {
             Some(player) if check.needs_player() => self.look_at_client(check, player),
             _ => self.look_at_run(check, player),
-        };
-        let (wanted, actual) = match observation {
-            Ok(result) if result.holds == should_hold => return Ok(()),
-            Ok(CheckResult { wanted, found, .. }) => (wanted, found),
-            Err(why) => ("something to look at".to_owned(), why.to_owned()),
-        };
-        let whose = player.filter(|_| check.needs_player()).map(|player| self.sim.scenario.players[player].name());
-        let whose = whose.map(|name| format!("{name}'s ")).unwrap_or_default();
-        let (name, not): (&str, _) = (check.into(), if should_hold { "" } else { "not " });
-        Err(CheckMismatch { expected: format!("{whose}{name}: {not}{wanted}"), actual })
+        })
     }
 
     fn look_at_client(&mut self, check: &StepCheck, player: usize) -> Observation {
@@ -145,6 +159,14 @@ impl CheckEvaluator<'_, '_> {
             StepCheck::Link(wanted) => {
                 same(wanted.0, machine.state().map_or(LinkWord::Off, |state| (&state.link).into()))
             }
+            StepCheck::Hosts(_)
+            | StepCheck::Successors(_)
+            | StepCheck::Armed(_)
+            | StepCheck::CutOff(_)
+            | StepCheck::WorldMoves(_)
+            | StepCheck::Moves(_)
+            | StepCheck::UndoneMs(_)
+            | StepCheck::Copies(_) => Err("that needs `hand_over = true`"),
             StepCheck::Silence(wanted) => {
                 same(wanted.0, self.outage(player).map_or(NONE, |(outage, _)| outage.cause.into()))
             }

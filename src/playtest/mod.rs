@@ -5,12 +5,14 @@
 
 mod checker;
 mod evaluate;
+mod mesh;
 mod opening;
 mod parallel;
 mod report;
 mod runner;
 mod scenario;
 mod sim;
+mod simulation;
 pub mod study;
 mod swarm;
 #[cfg(test)]
@@ -20,4 +22,4 @@ pub use checker::Invariant;
 pub use report::ScenarioFailure;
 pub use runner::{ScenarioOutcome, ScenarioRunner};
 pub use scenario::{Scenario, ScenarioError};
-pub use swarm::{SwarmReport, swarm};
+pub use swarm::{SwarmKind, SwarmReport, swarm};

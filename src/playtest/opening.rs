@@ -29,7 +29,9 @@ impl Scenario {
         };
         let crew: Vec<_> =
             self.players.iter().filter(|part| !part.late).map(|part| ScenarioPlayerName(part.name().clone())).collect();
-        let mut steps = vec![step("the host starts", &[], None, Some(StepAction::StartHost))];
+        // With hand-over, the first player's process is the host.
+        let mut steps =
+            Vec::from_iter((!self.hand_over).then(|| step("the host starts", &[], None, Some(StepAction::StartHost))));
         // One at a time, so that seats follow the order of the file. Nobody gets ready before all are in.
         for who in crew.chunks(1) {
             steps.push(step("a player joins", who, None, Some(StepAction::Start)));

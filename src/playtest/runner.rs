@@ -8,23 +8,23 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
 use super::checker::{Invariant, InvariantViolation};
-use super::evaluate::{CheckBaseline, CheckEvaluator, CheckMismatch};
+use super::evaluate::CheckMismatch;
 use super::report::{ScenarioFailure, StepLabel, TimelineEntry};
 use super::scenario::{Scenario, ScenarioStep, StepAction, StepCheck, StepWait, TimeSpan};
-use super::sim::{Sim, StepActionError};
+use super::sim::StepActionError;
+use super::simulation::Simulation;
 use crate::protocol::TICK;
 use crate::ui::Theme;
 
 /// A scenario under way. It can be played at once, or a little at a time for someone who is watching.
 pub struct ScenarioRunner<'a> {
-    sim: Sim<'a>,
+    scenario: &'a Scenario,
+    sim: Simulation<'a>,
     /// The steps that seat the crew. The scenario's own clock starts after them.
     opening: Vec<ScenarioStep>,
     origin: Duration,
     done: usize,
     step_began: Duration,
-    events_before: usize,
-    mark: CheckBaseline,
     /// Drawing is slow, so a step that watches a screen looks once a tick.
     next_look: Duration,
 }
@@ -64,49 +64,49 @@ impl Scenario {
     pub fn play(&self) -> ScenarioOutcome {
         let mut runner = ScenarioRunner::new(self);
         let failure = runner.play_until(Duration::MAX).and_then(Result::err).map(|failure| *failure);
-        ScenarioOutcome { failure, played: runner.sim.now, reached: runner.sim.reached }
+        ScenarioOutcome { failure, played: runner.sim.now(), reached: std::mem::take(runner.sim.reached()) }
     }
 }
 
 impl<'a> ScenarioRunner<'a> {
     pub fn new(scenario: &'a Scenario) -> Self {
         Self {
-            sim: Sim::new(scenario),
+            scenario,
+            sim: Simulation::new(scenario),
             opening: scenario.opening(),
             origin: Duration::ZERO,
             done: 0,
             step_began: Duration::ZERO,
-            events_before: 0,
-            mark: CheckBaseline::default(),
             next_look: Duration::ZERO,
         }
     }
 
     /// Draws screens in a terminal's own colours. Keys stay as scenarios know them.
     pub fn with_theme(mut self, theme: Theme) -> Self {
-        self.sim.watched_in = Some(theme);
+        self.sim.watch_in(theme);
         self
     }
 
     /// Draws a player's screen, and says whether their client is running.
     pub fn draw(&mut self, player: usize, buffer: &mut Buffer, area: Rect) -> bool {
-        let process = self.sim.machines.get_mut(player).and_then(|machine| machine.process.as_mut());
-        process.map(|process| process.draw(buffer, area, self.sim.now)).is_some()
+        let now = self.sim.now();
+        self.sim.client_process(player).map(|process| process.draw(buffer, area, now)).is_some()
     }
 
     #[cfg(test)]
-    pub(super) fn sim(&mut self) -> &mut Sim<'a> {
-        &mut self.sim
+    pub(super) fn sim(&mut self) -> &mut super::sim::Sim<'a> {
+        let Simulation::OneHost { sim, .. } = &mut self.sim else { panic!("the scenario has several hosts") };
+        sim
     }
 
     /// The scenario's own clock.
     pub fn elapsed(&self) -> Duration {
-        if self.done < self.opening.len() { Duration::ZERO } else { self.sim.now - self.origin }
+        if self.done < self.opening.len() { Duration::ZERO } else { self.sim.now() - self.origin }
     }
 
     /// The step that is waiting.
     pub fn step(&self) -> Option<&ScenarioStep> {
-        self.opening.get(self.done).or_else(|| self.sim.scenario.steps.get(self.done - self.opening.len()))
+        self.opening.get(self.done).or_else(|| self.scenario.steps.get(self.done - self.opening.len()))
     }
 
     /// `None` if the scenario is still going at `limit`, which counts from the host's start.
@@ -123,18 +123,18 @@ impl<'a> ScenarioRunner<'a> {
 
     fn play_steps(&mut self, limit: Duration) -> Result<(), StepFailure> {
         while let Some(step) = self.step().cloned() {
-            let players: Vec<_> = step.who.iter().filter_map(|who| self.sim.scenario.place_of(&who.0)).collect();
+            let players: Vec<_> = step.who.iter().filter_map(|who| self.scenario.place_of(&who.0)).collect();
             match self.wait(&step, &players, limit)? {
                 StepWaitResult::NotYet => break,
                 StepWaitResult::PassOver => {}
                 StepWaitResult::Go => self.act(&step, &players)?,
             }
             self.done += 1;
-            (self.step_began, self.next_look) = (self.sim.now, self.sim.now);
+            (self.step_began, self.next_look) = (self.sim.now(), self.sim.now());
             if self.done == self.opening.len() {
-                self.origin = self.sim.now;
-                self.sim.timeline.clear();
-                self.set_mark();
+                self.origin = self.sim.now();
+                self.sim.timeline().clear();
+                self.sim.set_mark();
             }
         }
         Ok(())
@@ -152,11 +152,11 @@ impl<'a> ScenarioRunner<'a> {
         }
         let reads_screen = step.throughout.iter().chain(awaited.into_iter().flatten()).any(StepCheck::reads_screen);
         loop {
-            let now = self.sim.now;
+            let now = self.sim.now();
             if !reads_screen || now >= self.next_look.min(due) {
                 self.next_look = now + TICK;
-                self.evaluate(&step.throughout, players)?;
-                match awaited.map(|checks| self.evaluate(checks, players)) {
+                self.sim.evaluate(&step.throughout, players)?;
+                match awaited.map(|checks| self.sim.evaluate(checks, players)) {
                     Some(Ok(())) => return Ok(StepWaitResult::Go),
                     _ if now < due => {}
                     None => return Ok(StepWaitResult::Go),
@@ -175,7 +175,7 @@ impl<'a> ScenarioRunner<'a> {
     }
 
     fn act(&mut self, step: &ScenarioStep, players: &[usize]) -> Result<(), StepFailure> {
-        let events_before = self.sim.checker.happened.len();
+        let events_before = self.sim.events_so_far();
         if !step.actions.is_empty() {
             self.sim.note("step", step.text.clone());
         }
@@ -183,13 +183,12 @@ impl<'a> ScenarioRunner<'a> {
             let actors: Vec<_> =
                 if action.needs_player() { players.iter().copied().map(Some).collect() } else { vec![None] };
             for actor in actors {
-                let done = match (action, actor) {
-                    (StepAction::Mark, _) => {
-                        self.set_mark();
+                let done = match action {
+                    StepAction::Mark => {
+                        self.sim.set_mark();
                         continue;
                     }
-                    (_, Some(player)) => self.sim.act_as(player, action),
-                    (_, None) => self.sim.act(action),
+                    _ => self.sim.act(action, actor),
                 };
                 match done {
                     Err(StepActionError::Broke(violation)) => return Err(violation.into()),
@@ -197,47 +196,38 @@ impl<'a> ScenarioRunner<'a> {
                         return Err(CheckMismatch { expected: "an action that can be done".to_owned(), actual }.into());
                     }
                     Err(StepActionError::Impossible(_)) => {}
-                    Ok(()) => _ = self.sim.reached.insert(("action", action.into())),
+                    Ok(()) => _ = self.sim.reached().insert(("action", action.into())),
                 }
             }
         }
-        self.evaluate(&step.expect, players)?;
-        self.events_before = events_before;
+        self.sim.evaluate(&step.expect, players)?;
+        self.sim.pass_events(events_before);
         Ok(())
     }
 
-    fn set_mark(&mut self) {
-        let with_screens = self.sim.scenario.steps.iter().flat_map(ScenarioStep::checks).any(StepCheck::reads_screen);
-        self.mark = CheckBaseline::of(&mut self.sim, with_screens);
-    }
-
-    fn evaluate(&mut self, checks: &[StepCheck], players: &[usize]) -> Result<(), CheckMismatch> {
-        CheckEvaluator { sim: &mut self.sim, mark: &self.mark, events_before: self.events_before }
-            .evaluate(checks, players)
-    }
-
-    fn explain(&self, fault: StepFailure) -> ScenarioFailure {
+    fn explain(&mut self, fault: StepFailure) -> ScenarioFailure {
         let (invariant, expected, actual) = match fault {
             StepFailure::Mismatch(CheckMismatch { expected, actual }) => (None, expected, actual),
             StepFailure::Violation(InvariantViolation { invariant, detail }) => {
                 (Some(invariant), invariant.sentence().to_owned(), detail)
             }
         };
-        let millis = |time: Duration| time.saturating_sub(self.origin).as_millis() as u64;
+        let origin = self.origin;
+        let millis = |time: Duration| time.saturating_sub(origin).as_millis() as u64;
         let entry = |(at, who, what): &(Duration, String, String)| TimelineEntry {
             at_ms: millis(*at),
             who: who.clone(),
             what: what.clone(),
         };
         ScenarioFailure {
-            at_ms: millis(self.sim.now),
+            at_ms: millis(self.sim.now()),
             step: self
                 .step()
                 .map(|step| StepLabel { line: (step.line > 0).then_some(step.line), text: step.text.clone() }),
             invariant,
             expected,
             actual: actual.trim_start_matches('\n').to_owned(),
-            timeline: self.sim.timeline.iter().map(entry).collect(),
+            timeline: self.sim.timeline().iter().map(entry).collect(),
         }
     }
 }

@@ -39,8 +39,9 @@ pub enum EventKind {
 }
 
 impl EventKind {
+    /// On the same machine or another.
     pub fn is_host_restart(&self) -> bool {
-        matches!(self, Self::Crew(CrewEventKind::HostRestarted { .. }))
+        matches!(self, Self::Crew(CrewEventKind::HostRestarted { .. } | CrewEventKind::HostMoved { .. }))
     }
 }
 
@@ -90,6 +91,10 @@ pub enum CrewEventKind {
         whole: bool,
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         older_save: bool,
+    },
+    /// `who` hosts now.
+    HostMoved {
+        term: super::Term,
     },
     #[serde(other)]
     Unknown,

@@ -48,6 +48,16 @@ pub enum ToHost {
     /// A chunk of a replay has arrived, so the next may be sent.
     GotReplay {},
     Bye(ByeReason),
+    #[serde(rename = "s")]
+    Standby(super::StandbyReport),
+    /// In place of a hello, and with no token: answer with `Moved` once a later host than this one is known.
+    Locate {
+        run: RunId,
+        branch: super::BranchId,
+        term: super::Term,
+    },
+    /// In place of a hello.
+    Peer(super::PeerRequest),
 }
 
 /// Why a client closes its link: to give up its seat, or to keep it and come back.
@@ -86,6 +96,9 @@ pub struct ClientFeatures {
     pub replays: bool,
     /// A person is at its screen. They are briefed when they join late, and waited for between runs.
     pub attended: bool,
+    /// It follows the run to a new host. Any other client's player returns there by their name.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub moves: bool,
 }
 
 /// How a hello asks for a seat: as a new player, with a token, or with a recovery code.
@@ -182,6 +195,13 @@ pub enum ToClient {
     },
     /// The host is going down and expects to be back.
     Restarting {},
+    /// From the run's host: the keys that this client may show its token to.
+    Voters(Arc<super::VoterList>),
+    /// The run is not hosted here. Without a list, its next host is still to be elected.
+    Moved(Option<Arc<super::VoterList>>),
+    #[serde(rename = "r")]
+    Replica(super::ReplicaUpdate),
+    Peer(super::PeerAnswer),
     /// The room's invite was revoked, and this is its new secret.
     Invite(RoomSecret),
     /// The link's last message: do not dial again. A client too old to know `refusal` shows `sentence`.

@@ -1,10 +1,12 @@
 //! What host and client say to each other. `docs/protocol.md` describes the bytes.
 
+mod call;
 mod codec;
 mod delta;
 mod duration_text;
 mod event;
 mod fingerprint;
+mod hand_over;
 mod link;
 mod lobby;
 mod message;
@@ -22,12 +24,15 @@ mod secret;
 mod snapshot;
 mod text;
 mod time;
+mod voters;
 
+pub use call::*;
 pub use codec::*;
 pub use delta::DeltaEncoding;
 pub use duration_text::*;
 pub use event::*;
 pub use fingerprint::*;
+pub use hand_over::*;
 pub use link::*;
 pub use lobby::*;
 pub use message::*;
@@ -44,6 +49,9 @@ pub use secret::*;
 pub use snapshot::*;
 pub use text::*;
 pub use time::*;
+pub use voters::*;
 
 pub const VERSION: u16 = 1;
 pub const DEFAULT_PORT: u16 = 7717;
+/// Where a guest that is willing to host listens, if that port is free.
+pub const SUCCESSOR_PORT: u16 = 7718;

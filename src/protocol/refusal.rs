@@ -42,6 +42,10 @@ pub enum Refusal {
     TakenOver,
     HostClosed,
     RoomFailed,
+    /// For a client that cannot follow the run by itself.
+    Moved {
+        to: std::net::SocketAddr,
+    },
     Garbled,
     #[serde(other)]
     Refused,
@@ -67,6 +71,11 @@ impl Refusal {
             Self::Full { opens_in: Some(wait) } => {
                 let wait = spoken(wait.duration());
                 return format!("The room is full. A seat held for an absent player may open in {wait}.");
+            }
+            Self::Moved { to } => {
+                return format!(
+                    "The run has moved to {to}. Join there under the same name to get your character back."
+                );
             }
             Self::Expired { character: None, .. } => {
                 "Your seat expired before you got back. The run had not begun, so nothing is lost. You can join anew."

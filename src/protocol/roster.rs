@@ -42,6 +42,9 @@ pub struct Roster {
     /// Once the run has ended.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub report: Option<RunReport>,
+    /// `None` if hand-over is off.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub succession: Option<super::SuccessionStatus>,
 }
 
 impl Roster {
@@ -106,6 +109,8 @@ pub enum HaltReason {
     Gathering,
     /// The run's only player paused it.
     Resting,
+    /// The host cannot hear enough voters to be sure that they have not elected another.
+    CutOff,
     /// The `pause` policy is waiting for the absent.
     #[serde(other)]
     Paused,

@@ -55,6 +55,21 @@ pub const DIAL_AFTER_DEADLINE_EVERY: Duration = ms(5_000);
 /// How long a first join tries before it reports that nobody is there.
 pub const FIRST_CONTACT_WITHIN: Duration = ms(6_000);
 
+/// How long after it made an entry a host may count on the voter that acknowledged it.
+pub const LEASE: Duration = ms(1_500);
+/// How long after an entry arrives a voter elects nobody. The margin over [`LEASE`] covers two clocks and a tick.
+pub const ELECT_AFTER: Duration = ms(2_000);
+/// The count-in on a new host. With the election, play goes on within 5 s.
+pub const MOVE_COUNT_IN: Duration = ms(2_000);
+/// Silence after which a successor leaves the list.
+pub const VOTER_DROPPED_AFTER: Duration = ms(5_000);
+/// Silence after which a player may host their copy without a majority.
+pub const CARRY_ON_AFTER: Duration = ms(10_000);
+/// How long a host that is closing waits for its successors to take its runs, or to agree that they will not.
+pub const CLOSE_PREPARED_WITHIN: Duration = ms(2_000);
+/// How long a question about where the run is may wait for news.
+pub const LOCATE_WAITS: Duration = ms(4_000);
+
 /// A reading of one process's own steady clock. Moments never cross the wire.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Moment(pub Duration);

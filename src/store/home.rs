@@ -91,6 +91,11 @@ impl UserFiles {
         self.saves_dir().join("solo")
     }
 
+    /// Copies of the runs that this user has been a guest in, and those that moved here.
+    pub fn guest_saves_dir(&self) -> PathBuf {
+        self.saves_dir().join("guest")
+    }
+
     pub fn tickets(&self) -> TicketStore {
         TicketStore::new(self.data.join("tickets"))
     }

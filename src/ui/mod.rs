@@ -21,7 +21,7 @@ pub use menu::{
     MenuSeatEntry,
 };
 pub use play::{PlayScreen, PlayScreenOutput, PlayerRole, SshHint, draw_teammate_pane};
-pub use settings::{ColourMode, MovementStyle, Settings};
+pub use settings::{ColourMode, MovementStyle, Settings, SuccessorChoice};
 pub use terminal_kind::TerminalKind;
 pub use theme::Theme;
 pub use tour::{TourFault, TourFaultChange, TourGuide};

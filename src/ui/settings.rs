@@ -31,6 +31,9 @@ pub struct Settings {
     #[serde(deserialize_with = "word")]
     pub movement: MovementStyle,
     pub mouse: bool,
+    /// Left out while it is the default, since version 0.1 refuses a key that it does not know.
+    #[serde(skip_serializing_if = "SuccessorChoice::is_default", deserialize_with = "word")]
+    pub successor: SuccessorChoice,
     pub keys: KeyBindings,
 }
 
@@ -45,6 +48,7 @@ impl Default for Settings {
             light: false,
             movement: MovementStyle::Heading,
             mouse: true,
+            successor: SuccessorChoice::Local,
             keys: KeyBindings::default(),
         }
     }
@@ -74,6 +78,25 @@ pub enum MovementStyle {
     Heading,
     /// One tile a press.
     Step,
+}
+
+/// When a guest keeps a copy of the run and opens a port, so that the run can move to them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Display, EnumIter, EnumString)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub enum SuccessorChoice {
+    /// Only for a host on the local network.
+    Local,
+    #[strum(to_string = "on", serialize = "true")]
+    On,
+    #[strum(to_string = "off", serialize = "false")]
+    Off,
+}
+
+impl SuccessorChoice {
+    fn is_default(&self) -> bool {
+        *self == Self::Local
+    }
 }
 
 fn word<'de, D: Deserializer<'de>, T: FromStr + IntoEnumIterator + Display>(from: D) -> Result<T, D::Error> {

@@ -12,7 +12,7 @@ use super::paint::{Canvas, TextRow, bold, cut_left, cut_right, cut_top, inset, k
 use super::play::{draw_teammate_pane, replay_on_offer};
 use super::theme::ColourRole;
 use super::{KeyBindings, LEAST_SIZE, Theme};
-use crate::client::{ClientState, Replay};
+use crate::client::{ClientState, LinkState, Replay};
 use crate::protocol::{Moment, Name};
 
 /// Ends a fault early. Like the faults' keys, it is a digit that the game leaves free.
@@ -26,6 +26,8 @@ pub enum TourFault {
     Lag,
     NewAddress,
     HostCrash,
+    /// It cannot be mended, and leaves no cable to pull, so it ends the tour.
+    HostLoss,
 }
 
 impl TourFault {
@@ -39,19 +41,21 @@ impl TourFault {
             Self::LongCut => 45,
             Self::Lag => 10,
             Self::HostCrash => 5,
+            Self::HostLoss => 0,
         })
     }
 
     fn key(self) -> char {
-        char::from(b'4' + self as u8)
+        if self == Self::HostLoss { '!' } else { char::from(b'4' + self as u8) }
     }
 
     fn label(self) -> String {
         match self {
             Self::ShortCut | Self::Cut | Self::LongCut => format!("cut {} s", self.lasts().as_secs()),
             Self::Lag => "lag".to_owned(),
-            Self::NewAddress => "new network".to_owned(),
-            Self::HostCrash => "crash host".to_owned(),
+            Self::NewAddress => "roam".to_owned(),
+            Self::HostCrash => "crash".to_owned(),
+            Self::HostLoss => "kill host".to_owned(),
         }
     }
 
@@ -61,6 +65,7 @@ impl TourFault {
             Self::Lag => "add lag and loss".to_owned(),
             Self::NewAddress => "switch networks".to_owned(),
             Self::HostCrash => "crash the host".to_owned(),
+            Self::HostLoss => "kill the host for good".to_owned(),
         }
     }
 
@@ -82,6 +87,9 @@ impl TourFault {
             Self::HostCrash => {
                 "The host's process was killed, with no warning. It will start again from its save.".into()
             }
+            Self::HostLoss => {
+                "Your teammates each take a copy of the run. Then the host is killed, and never comes back.".into()
+            }
         }
     }
 }
@@ -96,9 +104,23 @@ pub enum TourFaultChange {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum TourState {
     Welcome,
-    Under { fault: TourFault, until: Moment },
-    Recovering { fault: TourFault, since: Moment },
-    Done { fault: TourFault, took: Duration, longest_gap: Duration },
+    Under {
+        fault: TourFault,
+        until: Moment,
+    },
+    Recovering {
+        fault: TourFault,
+        since: Moment,
+    },
+    /// The host is to be killed for good. `killed` is set once its successors are ready.
+    LosingHost {
+        killed: Option<Moment>,
+    },
+    Done {
+        fault: TourFault,
+        took: Duration,
+        longest_gap: Duration,
+    },
 }
 
 pub struct TourGuide {
@@ -139,8 +161,20 @@ impl TourGuide {
         Self { replay_key: keys.name(KeyAction::Replay), ..self }
     }
 
-    /// Takes in the player's own state, to know when to point to the replay.
-    pub fn watch(&mut self, state: &ClientState) {
+    /// Takes in the player's own state, to know when to point to the replay and when the host can be spared.
+    pub fn watch(&mut self, state: &ClientState, now: Moment) {
+        let live = state.seated.as_ref().filter(|_| state.link == LinkState::Live);
+        match (self.state, live.and_then(|seated| seated.scene.roster.succession.as_ref())) {
+            (TourState::LosingHost { killed: None }, Some(status)) if status.armed => {
+                self.state = TourState::LosingHost { killed: Some(now) };
+                self.changes.push(TourFaultChange::End(TourFault::HostLoss));
+            }
+            // The first host had no seat.
+            (TourState::LosingHost { killed: Some(since) }, Some(status)) if status.host.is_some() => {
+                self.state = TourState::Recovering { fault: TourFault::HostLoss, since };
+            }
+            _ => {}
+        }
         self.has_unseen_replay = replay_on_offer(state).is_some_and(|recap| recap.replay == Replay::default());
     }
 
@@ -154,6 +188,12 @@ impl TourGuide {
             return false;
         };
         match TourFault::iter().find(|fault| fault.key() == typed) {
+            Some(_) if self.is_host_lost() => {}
+            Some(TourFault::HostLoss) => {
+                self.end_fault(now);
+                self.state = TourState::LosingHost { killed: None };
+                self.changes.push(TourFaultChange::Start(TourFault::HostLoss));
+            }
             // A held key repeats.
             Some(asked) if matches!(self.state, TourState::Under { fault, .. } if fault == asked) => {}
             Some(fault) => {
@@ -166,6 +206,10 @@ impl TourGuide {
             None => return false,
         }
         true
+    }
+
+    fn is_host_lost(&self) -> bool {
+        matches!(self.state, TourState::LosingHost { .. }) || self.tried.contains(&TourFault::HostLoss)
     }
 
     pub fn wake_at(&self) -> Option<Moment> {
@@ -241,6 +285,9 @@ impl TourGuide {
                 let wait = bold(ColourRole::Gold, format!("{left} s to go.")).gap(2).join(key(END_KEY, "end it now"));
                 [row(ColourRole::Text, fault.happening()), wait]
             }
+            TourState::LosingHost { .. } => {
+                [row(ColourRole::Text, TourFault::HostLoss.happening()), TextRow::default()]
+            }
             TourState::Recovering { .. } => {
                 [row(ColourRole::Text, "Mended. Your client is finding its way back."), TextRow::default()]
             }
@@ -251,6 +298,7 @@ impl TourGuide {
                         format!("The longest wait for a fresh picture was {gap:.2} s.")
                     }
                     TourFault::HostCrash => format!("You were back {took:.2} s after the host was started again."),
+                    TourFault::HostLoss => format!("A teammate was hosting you {took:.2} s after the kill."),
                     _ => format!("You were back {took:.2} s after the cable went in."),
                 };
                 [bold(ColourRole::Good, result).gap(1).join(self.agreement()), self.next()]
@@ -275,11 +323,12 @@ impl TourGuide {
     fn next(&self) -> TextRow {
         let is_after_cut = matches!(self.state, TourState::Done { fault: TourFault::Cut | TourFault::LongCut, .. });
         match TourFault::iter().find(|fault| !self.tried.contains(fault)) {
+            _ if self.is_host_lost() => bold(ColourRole::Gold, "That ends the tour. Play on, or press Esc to leave."),
             _ if is_after_cut && self.has_unseen_replay => {
                 bold(ColourRole::Gold, format!("Press {} to watch what you missed.", self.replay_key))
             }
             Some(fault) => bold(ColourRole::Gold, format!("Press {} to {}.", fault.key(), fault.offer())),
-            None => bold(ColourRole::Gold, "That is the whole tour. Play on, break it again, or press Esc to leave."),
+            None => TextRow::default(),
         }
     }
 }

@@ -3,6 +3,7 @@
 
 mod admin;
 mod descent;
+mod hand_over;
 mod kills;
 mod outages;
 mod refusals;

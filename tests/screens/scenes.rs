@@ -212,7 +212,15 @@ pub fn fight() -> ClientState {
     let mut play_clock = PlayClock::default();
     play_clock.observe(TICK_NOW, TIME);
     let (story, feed) = (feed.to_vec(), feed.into());
-    ClientState { link: LinkState::Live, seated: Some(seated), story, feed, recap: None, play_clock }
+    ClientState {
+        link: LinkState::Live,
+        seated: Some(seated),
+        story,
+        feed,
+        recap: None,
+        play_clock,
+        own_host: Default::default(),
+    }
 }
 
 /// The fight, with a change to what the client holds.

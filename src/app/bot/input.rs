@@ -5,12 +5,12 @@ use std::io::{self, BufRead, Read};
 use serde::Deserialize;
 use tokio::sync::mpsc;
 
-use crate::client::{Intent, MoveMode};
+use crate::client::{ClientState, Intent, MoveMode};
 use crate::game::{
     AbilitySlot, Action, CaseInsensitiveEnum, Class, Difficulty, Dir, EntityId, Fitting, Mode, Peril, Pos, Purchase,
     SeatId, Throttle,
 };
-use crate::protocol::{ChatLine, PlayerRequest, QuickChat, RunSetting, Scene, VoteTopic};
+use crate::protocol::{ChatLine, OwnHostOrder, OwnHostStatus, PlayerRequest, QuickChat, RunSetting, VoteTopic};
 
 const MAX_LINE_BYTES: u64 = 4 << 10;
 
@@ -61,6 +61,10 @@ enum BotStdinRequest {
     Autopilot { on: Option<bool> },
     Play { on: Option<bool> },
     Replay {},
+    CarryOn {},
+    HandOver {},
+    Rejoin {},
+    Stay {},
     Retry {},
     StepAway {},
     Leave {},
@@ -116,12 +120,24 @@ fn describe_bad_line(error: serde_json::Error) -> String {
 }
 
 /// Why this run cannot take an order. A host of version 0.1 would drop the whole packet that held it.
-pub(super) fn unavailable(intent: &Intent, scene: &Scene) -> Option<&'static str> {
+pub(super) fn unavailable(intent: &Intent, state: &ClientState) -> Option<&'static str> {
+    let scene = || state.seated.as_ref().map(|seated| &seated.scene);
     match intent {
-        Intent::Act(action) if action.needs_descent() && scene.view.descent.is_none() => {
+        Intent::OwnHost(OwnHostOrder::CarryOn) if !state.may_carry_on() => {
+            Some("carrying on needs a copy of the run and 10 s without its host, or a host that is cut off")
+        }
+        Intent::OwnHost(OwnHostOrder::HandOver) if state.heir().is_none() => {
+            Some("only a host with a successor can hand the run over")
+        }
+        Intent::OwnHost(OwnHostOrder::Rejoin | OwnHostOrder::Stay)
+            if !matches!(state.own_host, OwnHostStatus::HasRival(_)) =>
+        {
+            Some("no other copy of the run has been found")
+        }
+        Intent::Act(action) if action.needs_descent() && scene()?.view.descent.is_none() => {
             Some("this order is for the Descent, and the run is a campaign")
         }
-        Intent::Ask(PlayerRequest::Set(_)) if scene.roster.lobby.is_none() => {
+        Intent::Ask(PlayerRequest::Set(_)) if scene()?.roster.lobby.is_none() => {
             Some("settings change only in the lobby, and not on a host of version 0.1")
         }
         _ => None,
@@ -180,6 +196,10 @@ fn command(request: BotStdinRequest) -> Result<BotStdinAction, String> {
         }
         BotStdinRequest::Autopilot { on } => Intent::Ask(PlayerRequest::Autopilot(on.unwrap_or(true))),
         BotStdinRequest::Replay {} => Intent::FetchReplay,
+        BotStdinRequest::CarryOn {} => Intent::OwnHost(OwnHostOrder::CarryOn),
+        BotStdinRequest::HandOver {} => Intent::OwnHost(OwnHostOrder::HandOver),
+        BotStdinRequest::Rejoin {} => Intent::OwnHost(OwnHostOrder::Rejoin),
+        BotStdinRequest::Stay {} => Intent::OwnHost(OwnHostOrder::Stay),
         BotStdinRequest::Retry {} => Intent::RetryNow,
         BotStdinRequest::StepAway {} => Intent::StepAway,
         BotStdinRequest::Leave {} => Intent::Leave,

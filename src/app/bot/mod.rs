@@ -21,6 +21,7 @@ use crate::client::{BotPlayer, ClientReport, CloseReason, Intent};
 use crate::net::Address;
 use crate::protocol::{Name, Seconds};
 use crate::store::UserFiles;
+use crate::ui::SuccessorChoice;
 
 #[derive(clap::Args)]
 pub struct BotArgs {
@@ -53,10 +54,13 @@ struct BotCommandSession {
 }
 
 pub async fn run(args: BotArgs) -> Result<(), AppError> {
-    let session_setup = args.guest.session_setup(args.address, UserFiles::find()?, Name::new("Bot"), None)?;
+    let home = UserFiles::find()?;
+    let session_setup = args.guest.session_setup(args.address, home.clone(), Name::new("Bot"), None)?;
+    let wish = args.guest.successor_wish(SuccessorChoice::Off, home, session_setup.options.name.clone());
     let mut signals = ExitSignals::listen()?;
     let player = (!args.idle && !args.stdin).then(BotPlayer::default);
-    let (session, out) = (ClientSession::start(session_setup)?, BackgroundWriter::start(io::stdout()));
+    let (mut session, out) = (ClientSession::start(session_setup)?, BackgroundWriter::start(io::stdout()));
+    session.volunteer(wish);
     let mut bot = BotCommandSession { session, player, out, trace: args.trace, output_error: None };
     let mut requests = if args.stdin { input::read_stdin() } else { mpsc::channel(1).1 };
     let mut reading = args.stdin;
@@ -66,7 +70,8 @@ pub async fn run(args: BotArgs) -> Result<(), AppError> {
         if let Some(ending) = bot.session.ending() {
             break ending.clone();
         }
-        let is_seated = bot.session.state().seated.is_some();
+        let state = bot.session.state();
+        let is_seated = state.seated.is_some() || state.may_carry_on();
         tokio::select! {
             () = bot.session.advance() => {}
             request = requests.recv(), if reading && is_seated => match request {
@@ -117,7 +122,7 @@ impl BotCommandSession {
     fn carry_out(&mut self, BotStdinLine { line, command }: BotStdinLine) {
         let seated = self.session.state().seated.as_ref();
         let answer = match command {
-            Ok(BotStdinAction::Intend(intent)) => match seated.and_then(|it| input::unavailable(&intent, &it.scene)) {
+            Ok(BotStdinAction::Intend(intent)) => match input::unavailable(&intent, self.session.state()) {
                 Some(why) => Some(BotJsonLine::Error { line, message: why.to_owned() }),
                 None => return self.session.intend(intent),
             },

@@ -7,7 +7,7 @@ use crate::app::session::ClientSession;
 use crate::app::words::{phase_word, presence_word};
 use crate::client::{ClientReport, LinkState, SeatView, objective_sentence};
 use crate::game::{Descent, Hero, Pos, Purchase, SeatId, Terrain, Tile};
-use crate::protocol::{Event, EventKind, EventSeq, Moment, Presence, Tick, view_hash};
+use crate::protocol::{Event, EventKind, EventSeq, HaltReason, Moment, OwnHostStatus, Presence, Term, Tick, view_hash};
 
 const VERSION: u32 = 1;
 /// How many tiles of ground a view shows on each side of the character.
@@ -45,6 +45,19 @@ pub(super) enum BotJsonLine {
     ReplayEnd {
         #[serde(skip_serializing_if = "Vec::is_empty")]
         missing: Vec<String>,
+    },
+    Successors {
+        seats: Vec<SeatId>,
+        armed: bool,
+    },
+    HostMoved {
+        seat: Option<SeatId>,
+        term: Term,
+        undone_ms: u128,
+    },
+    MayCarryOn,
+    OtherCopy {
+        seat: Option<SeatId>,
     },
     View(Value),
     RecoveryCode {
@@ -113,6 +126,13 @@ impl BotJsonLine {
                 Self::Frame { tick, hash: format!("{:016x}", view_hash(view)) }
             }
             &ClientReport::ReplayFrame(tick, hash) => Self::ReplayFrame { tick, hash: format!("{hash:016x}") },
+            ClientReport::Successors { seats, armed } => Self::Successors { seats: seats.clone(), armed: *armed },
+            &ClientReport::HostMoved { seat, term, undone } => {
+                Self::HostMoved { seat, term, undone_ms: undone.as_millis() }
+            }
+            ClientReport::OwnHost(OwnHostStatus::Standby { may_carry_on: true }) => Self::MayCarryOn,
+            &ClientReport::OwnHost(OwnHostStatus::HasRival(seat)) => Self::OtherCopy { seat },
+            ClientReport::OwnHost(_) => return None,
             ClientReport::ReplayEnd(missing) => Self::ReplayEnd { missing: missing.clone() },
         })
     }
@@ -135,6 +155,7 @@ impl BotJsonLine {
             "phase": phase_word(view.progress.phase),
             "objective": objective_sentence(scene, *seat),
             "saving": !scene.links.not_saving,
+            "cut_off": scene.roster.halt == Some(HaltReason::CutOff),
             "crew": crew,
             "votes": scene.roster.votes,
             "mode": view.mode(),

@@ -8,20 +8,36 @@ use crate::protocol::{Fingerprint, Name, Presence, RoomName};
 
 pub(super) struct LanAnnouncement {
     name: Name,
-    announcer: LanAnnouncer,
+    bound: SocketAddr,
+    fingerprint: Fingerprint,
+    /// `Some(None)` if there is no network to announce on. The host works without it.
+    announcer: Option<Option<LanAnnouncer>>,
 }
 
 impl LanAnnouncement {
-    /// `None` if there is no network to announce on. The host works without it.
-    pub fn start(name: &Name, bound: SocketAddr, fingerprint: Fingerprint, host: &Host) -> Option<Self> {
-        let started = LanAnnouncer::start(bound, fingerprint, listing(host, name));
-        let announcer = started.inspect_err(|error| tracing::warn!(%error, "not announced")).ok()??;
-        Some(Self { name: name.clone(), announcer })
+    pub fn start(name: &Name, bound: SocketAddr, fingerprint: Fingerprint, host: &Host) -> Self {
+        let mut announcement = Self { name: name.clone(), bound, fingerprint, announcer: None };
+        announcement.update(host);
+        announcement
     }
 
     pub fn update(&mut self, host: &Host) {
-        if let Err(error) = self.announcer.update(listing(host, &self.name)) {
-            tracing::debug!(%error, "the announcement was not updated");
+        match &mut self.announcer {
+            announcer if !host.offers_game() => {
+                // Ending an announcement waits for its thread, and a tick should not.
+                announcer.take().into_iter().for_each(|ended| _ = std::thread::spawn(move || drop(ended)));
+            }
+            None => {
+                let started = LanAnnouncer::start(self.bound, self.fingerprint, listing(host, &self.name));
+                self.announcer =
+                    Some(started.inspect_err(|error| tracing::warn!(%error, "not announced")).ok().flatten());
+            }
+            Some(Some(announcer)) => {
+                if let Err(error) = announcer.update(listing(host, &self.name)) {
+                    tracing::debug!(%error, "the announcement was not updated");
+                }
+            }
+            Some(None) => {}
         }
     }
 }

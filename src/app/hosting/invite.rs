@@ -5,7 +5,7 @@ use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use crate::host::Host;
 use crate::net::Address;
 use crate::net::discovery::{InterfaceAddress, best_address, interface_addresses};
-use crate::protocol::{Fingerprint, RoomName};
+use crate::protocol::{Fingerprint, MachineAddress, RoomName};
 
 pub(super) struct InviteBuilder {
     pub bound: SocketAddr,
@@ -20,17 +20,25 @@ impl InviteBuilder {
         Address { room: Some(room.clone()), fingerprint, secret, ..self.address(interface_addresses) }
     }
 
+    /// Where other voters reach this machine. They are on its network, so a public address is left out.
+    pub fn machine(&self) -> MachineAddress {
+        let socket = (self.own_ip(interface_addresses), self.bound.port()).into();
+        MachineAddress { key: self.fingerprint, socket }
+    }
+
+    fn own_ip(&self, own_addresses: impl FnOnce() -> Vec<InterfaceAddress>) -> IpAddr {
+        let bound = self.bound.ip().to_canonical();
+        let own = if bound.is_unspecified() { best_address(&own_addresses(), bound) } else { Some(bound) };
+        own.unwrap_or(Ipv4Addr::LOCALHOST.into())
+    }
+
     fn address(&self, own_addresses: impl FnOnce() -> Vec<InterfaceAddress>) -> Address {
         let public = self.public_address.as_ref();
         let port = public.filter(|public| public.has_explicit_port).map_or(self.bound.port(), |public| public.port);
         // A zone, as in `fe80::1%eth0`, names an interface of this machine. It means nothing on another.
         let named = public.map(|public| public.host_without_zone().to_owned());
-        let host =
-            named.filter(|host| !host.parse().is_ok_and(|ip: IpAddr| ip.is_unspecified())).unwrap_or_else(|| {
-                let bound = self.bound.ip().to_canonical();
-                let own = if bound.is_unspecified() { best_address(&own_addresses(), bound) } else { Some(bound) };
-                own.unwrap_or(Ipv4Addr::LOCALHOST.into()).to_string()
-            });
+        let named = named.filter(|host| !host.parse().is_ok_and(|ip: IpAddr| ip.is_unspecified()));
+        let host = named.unwrap_or_else(|| self.own_ip(own_addresses).to_string());
         Address { host, port, ..self.bound.into() }
     }
 }

@@ -1,9 +1,9 @@
 //! How a client reaches a host in the same process.
 
-use tokio::sync::watch;
+use tokio::sync::{broadcast, mpsc, watch};
 
 use crate::net::{Address, LinkEventSender, LinkOrigin};
-use crate::protocol::Fingerprint;
+use crate::protocol::{Fingerprint, FromOwnHost, ToOwnHost};
 
 #[derive(Clone)]
 pub struct InProcessHostEndpoint {
@@ -14,4 +14,7 @@ pub struct InProcessHostEndpoint {
     pub ssh_fingerprint: Option<String>,
     /// The default room's invite, which changes with the machine's address. `None` if nobody else can join.
     pub invite: watch::Receiver<Option<Address>>,
+    /// For the machine's own player only: their copy of a run, and their decisions about where it is hosted.
+    pub to_host: mpsc::Sender<ToOwnHost>,
+    pub from_host: broadcast::Sender<FromOwnHost>,
 }

@@ -2,6 +2,7 @@
 
 mod admin;
 mod announcement;
+mod awaited_move;
 mod invite;
 mod local_endpoint;
 mod metrics;
@@ -9,6 +10,7 @@ mod metrics_endpoint;
 mod network_watch;
 mod notices;
 mod options;
+mod peer_dialers;
 mod request;
 mod server;
 mod setup;
@@ -112,6 +114,11 @@ impl HostHandle {
     /// Saves, tells the clients, and waits until the port and the save are free.
     pub fn stop(mut self, stop: HostStopMode) -> Result<(), AppError> {
         self.end(HostServerRequest::Shutdown(HostShutdown::Orderly(stop)))
+    }
+
+    /// Like closing, but a run that a successor can take goes on there.
+    pub fn hand_over(mut self) -> Result<(), AppError> {
+        self.end(HostServerRequest::Shutdown(HostShutdown::HandOver))
     }
 
     /// Ends the host as a crash would: no last checkpoint, and not a word to anyone.

@@ -53,6 +53,14 @@ impl HostNoticeLogger {
             HostNotice::RunClosed { room, run, cause } => info!(%room, run = run.0.to_string(), %cause, "run closed"),
             HostNotice::RunDeleted { room, run, cause } => info!(%room, run = run.0.to_string(), %cause, "run deleted"),
             HostNotice::NotSaving(trouble) => warn!(cause = trouble.to_string(), "not saving; play goes on"),
+            HostNotice::TookOver { room, term } => info!(%room, term = term.0, "took the run over"),
+            HostNotice::SteppedDown { room } => info!(%room, "stopped hosting the run"),
+            HostNotice::CutOff { room, is_cut_off: true } => warn!(%room, "halted: too few successors can be heard"),
+            HostNotice::CutOff { room, is_cut_off: false } => info!(%room, "in touch with the successors again"),
+            HostNotice::ReplicaDiverged { room } => error!(%room, "the copy of the run differs from its host's"),
+            HostNotice::CopyKept { room, run } => {
+                info!(%room, run = run.0.to_string(), "kept a copy as a run of its own")
+            }
             HostNotice::SavingAgain => info!("saving again"),
         }
     }

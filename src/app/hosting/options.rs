@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer, de};
 
 use super::{HostSetup, ListenOn, ResumePolicy};
 use crate::app::AppError;
-use crate::app::args::{choice, path_in_file, read_password};
+use crate::app::args::{OnOrOff, choice, path_in_file, read_password};
 use crate::app::log::LogFormat;
 use crate::app::map_check::find_map;
 use crate::game::{CaseInsensitiveEnum, Difficulty, MAX_SEATS, Map, Mode, Peril};
@@ -96,6 +96,9 @@ pub struct HostArgs {
     /// Also let guests play with nothing but ssh, on the same TCP port
     #[arg(long, help_heading = "Network")]
     pub ssh: bool,
+    /// Let willing guests keep a copy of the run, and take it over if this host goes [default: on, or off with --headless]
+    #[arg(long, value_parser = choice::<OnOrOff>(), ignore_case = true, help_heading = "Network")]
+    pub hand_over: Option<OnOrOff>,
     /// Do not announce the game on the local network
     #[arg(long, help_heading = "Network")]
     pub no_announce: bool,
@@ -141,6 +144,8 @@ struct HostConfigFile {
     #[serde(alias = "password-file")]
     password_file: Option<PathBuf>,
     ssh: bool,
+    #[serde(alias = "hand-over")]
+    hand_over: Option<CaseInsensitiveEnum<OnOrOff>>,
     #[serde(alias = "no-announce")]
     no_announce: bool,
     metrics: Option<SocketAddr>,
@@ -236,6 +241,7 @@ impl HostArgs {
             rooms: self.rooms.or(file.rooms),
             password_file: self.password_file.or(file.password_file.map(beside).transpose()?),
             ssh: self.ssh || file.ssh,
+            hand_over: self.hand_over.or(file.hand_over.map(|word| word.0)),
             no_announce: self.no_announce || file.no_announce,
             metrics: self.metrics.or(file.metrics),
             log_format: self.log_format.or(file.log_format.map(|word| word.0)),
@@ -253,6 +259,7 @@ impl HostArgs {
         let mut setup = self.game.setup(home, home.saves_dir(), seats, 0)?;
         let config = &mut setup.config;
         (config.rules, config.autostart, config.rooms) = (rules, autostart, rooms.into());
+        config.hand_over = self.hand_over != Some(OnOrOff::Off);
         if let Some(password) = &password {
             setup.require_password(password);
         }

@@ -18,6 +18,8 @@ pub(super) enum HostServerRequest {
 pub enum HostShutdown {
     /// Saves every run and tells the clients.
     Orderly(HostStopMode),
+    /// Moves each run to a successor if it can, and closes the rest.
+    HandOver,
     /// As a crash would: no last checkpoint and no message.
     Abrupt,
 }

@@ -6,18 +6,20 @@ use std::ops::ControlFlow;
 use std::pin::Pin;
 use std::time::Duration;
 
-use tokio::sync::{mpsc, watch};
+use tokio::sync::{broadcast, mpsc, oneshot, watch};
 use tokio::task::JoinSet;
 use tokio::time::{Instant, Sleep, sleep_until, timeout};
 
 use super::admin::{self, AdminRequest, AdminResponse};
 use super::announcement::LanAnnouncement;
+use super::awaited_move::AwaitedMove;
 use super::invite::InviteBuilder;
 use super::local_endpoint::InProcessHostEndpoint;
 use super::metrics::Metrics;
 use super::metrics_endpoint;
 use super::network_watch;
 use super::notices::{self, HostNoticeLogger};
+use super::peer_dialers::PeerDialers;
 use super::request::{HostServerRequest, HostShutdown};
 use super::setup::HostSetup;
 use super::ssh::SshService;
@@ -27,10 +29,11 @@ use crate::host::{HashDone, Host, HostOutput, HostStopMode, LocalNetwork, SaveBa
 use crate::net::discovery::InterfaceAddress;
 use crate::net::ssh::ssh_fingerprint;
 use crate::net::{Address, Link, LinkEvent, LinkOrigin, Listener};
-use crate::protocol::{Lane, LinkId, RoomName, TICK};
+use crate::protocol::{CLOSE_PREPARED_WITHIN, Lane, LinkId, RoomName, TICK, ToOwnHost};
 use crate::store::{SaveWriter, SaveWriterReport, unix_now};
 
 const MAX_EVENTS_WAITING: usize = 2_048;
+const MAX_REPORTS_WAITING: usize = 64;
 /// After this the players are told of the stop whatever has become of the save.
 const LAST_SAVE_WITHIN: Duration = Duration::from_secs(5);
 /// An idle host still ages its dormant runs.
@@ -55,6 +58,9 @@ pub struct HostServer {
     writer: SaveWriter,
     reports: mpsc::UnboundedReceiver<SaveWriterReport>,
     hashing: JoinSet<HashDone>,
+    peers: PeerDialers,
+    own_client: mpsc::Receiver<ToOwnHost>,
+    awaited_moves: Vec<AwaitedMove>,
     announcement: Option<LanAnnouncement>,
     log: HostNoticeLogger,
     metrics: Metrics,
@@ -71,7 +77,7 @@ impl HostServer {
         (sender, commands): (mpsc::Sender<HostServerRequest>, mpsc::Receiver<HostServerRequest>),
     ) -> Result<(Self, Vec<String>), AppError> {
         let clock = Clock::start();
-        let (host, saves, mut warnings) = setup.restore(clock.now())?;
+        let (mut host, saves, mut warnings) = setup.restore(clock.now())?;
         warnings.extend(host.notices().filter_map(notices::warning));
         let (endpoint, events) = mpsc::channel(MAX_EVENTS_WAITING);
         let listener = setup.listen(&endpoint)?;
@@ -86,8 +92,14 @@ impl HostServer {
         let (bound, fingerprint) = (listener.as_ref().map(Listener::local_addr), setup.host_key.fingerprint());
         let invites =
             bound.map(|bound| InviteBuilder { bound, public_address: setup.public_address.clone(), fingerprint });
-        let announcement =
-            setup.announce_as.as_ref().and_then(|name| LanAnnouncement::start(name, bound?, fingerprint, &host));
+        invites.iter().for_each(|invites| host.set_address(invites.machine()));
+        let announcement = setup
+            .announce_as
+            .as_ref()
+            .zip(bound)
+            .map(|(name, at)| LanAnnouncement::start(name, at, fingerprint, &host));
+        let (to_host, own_client) = mpsc::channel(MAX_EVENTS_WAITING);
+        let peers = PeerDialers::new(endpoint.clone());
         let (default_invite, invite) =
             watch::channel(invites.as_ref().map(|invites| invites.invite(&RoomName::default(), &host)));
         let ssh_fingerprint = setup.ssh.then(|| ssh_fingerprint(&setup.host_key));
@@ -97,6 +109,8 @@ impl HostServer {
             fingerprint,
             ssh_fingerprint,
             invite,
+            to_host,
+            from_host: broadcast::Sender::new(MAX_REPORTS_WAITING),
         };
         let ssh = listener.as_ref().filter(|_| setup.ssh);
         let ssh = ssh.map(|listener| SshService::start(listener, &setup.host_key, &endpoint, sender)).transpose()?;
@@ -116,6 +130,9 @@ impl HostServer {
             writer,
             reports,
             hashing: JoinSet::new(),
+            peers,
+            own_client,
+            awaited_moves: Vec::new(),
             announcement,
             log: HostNoticeLogger::default(),
             metrics: Metrics::default(),
@@ -159,9 +176,10 @@ impl HostServer {
             Some(report) = self.reports.recv() => self.handle_save_report(report),
             Some(Ok(done)) = self.hashing.join_next() => self.host.hashed(done, self.clock.now()),
             Some(addresses) = self.network_changes.recv() => self.network_changed(&addresses),
+            Some(message) = self.own_client.recv() => self.host.from_own_client(message, self.clock.now()),
             Some(request) = self.commands.recv() => match request {
                 HostServerRequest::Shutdown(shutdown) => return ControlFlow::Break(shutdown),
-                HostServerRequest::Admin(order, answer) => _ = answer.send(self.obey(order)),
+                HostServerRequest::Admin(order, reply) => self.obey(order, reply),
                 HostServerRequest::SearchSeat(search, answer) => _ = answer.send(self.host.search_seat(&search, self.clock.now())),
                 HostServerRequest::Scrape(page) => _ = page.send(self.metrics.page(&admin::host_status(&self.host, self.clock.now()))),
             },
@@ -184,17 +202,27 @@ impl HostServer {
         let (due, began) = (self.next_tick.deadline(), Instant::now());
         self.host.tick(self.clock.now());
         self.carry_out();
+        let awaited = std::mem::take(&mut self.awaited_moves).into_iter();
+        self.awaited_moves = awaited.filter_map(|awaited| awaited.answer(&self.host, self.clock.now())).collect();
         self.metrics.ticked(began - due, began.elapsed());
         self.is_asleep = self.host.is_idle();
         let next = if self.is_asleep { began + IDLE_TICK } else { next_tick(due, Instant::now()) };
         self.next_tick.as_mut().reset(next);
     }
 
-    pub async fn shut_down(self, shutdown: HostShutdown) -> Result<(), AppError> {
-        match shutdown {
-            HostShutdown::Orderly(mode) => self.stop(mode).await,
-            HostShutdown::Abrupt => Ok(()),
-        }
+    pub async fn shut_down(mut self, shutdown: HostShutdown) -> Result<(), AppError> {
+        let hands_over = match shutdown {
+            HostShutdown::Abrupt => return Ok(()),
+            HostShutdown::Orderly(HostStopMode::Restart) => return self.stop(HostStopMode::Restart).await,
+            HostShutdown::Orderly(HostStopMode::Close) => false,
+            HostShutdown::HandOver => true,
+        };
+        self.host.prepare_to_close(hands_over, self.clock.now());
+        _ = timeout(CLOSE_PREPARED_WITHIN, async {
+            while !self.host.is_ready_to_close() && self.step().await.is_continue() {}
+        })
+        .await;
+        self.stop(HostStopMode::Close).await
     }
 
     fn network_changed(&mut self, addresses: &[InterfaceAddress]) {
@@ -206,6 +234,7 @@ impl HostServer {
                 tracing::info!(%subnet, "neighbours need no invite");
             }
         }
+        self.invites.iter().for_each(|invites| self.host.set_address(invites.machine()));
         self.publish_invite();
     }
 
@@ -230,11 +259,16 @@ impl HostServer {
         }
     }
 
-    fn obey(&mut self, order: AdminRequest) -> AdminResponse {
+    fn obey(&mut self, order: AdminRequest, reply: oneshot::Sender<AdminResponse>) {
         let invite = |host: &Host, room: &RoomName| Some(self.invites.as_ref()?.invite(room, host));
-        let response = admin::obey(&mut self.host, order, invite, self.clock.now());
+        let response = admin::obey(&mut self.host, order.clone(), invite, self.clock.now());
         self.publish_invite();
-        response
+        match (order, response) {
+            (AdminRequest::HandOver { room, .. }, AdminResponse::Done) => {
+                self.awaited_moves.push(AwaitedMove { room, began: self.clock.now(), reply });
+            }
+            (_, response) => _ = reply.send(response),
+        }
     }
 
     fn handle_save_report(&mut self, report: SaveWriterReport) {
@@ -261,7 +295,12 @@ impl HostServer {
                     }
                     link.send(lane, bytes);
                 }
-                HostOutput::Close(id) => _ = self.links.remove(&id),
+                HostOutput::Close(id) => {
+                    self.links.remove(&id);
+                    self.peers.cancel(id);
+                }
+                HostOutput::Dial(id, to, transport) => self.peers.dial(id, to, transport),
+                HostOutput::ToOwnClient(message) => _ = self.endpoint.from_host.send(message),
                 HostOutput::Save(batch, ops) => self.writer.write(batch, ops),
                 HostOutput::Sync(batch) => self.writer.sync(batch),
                 HostOutput::Hash(job) => _ = self.hashing.spawn_blocking(|| job.run()),
@@ -291,6 +330,7 @@ impl HostServer {
                     self.links.get(&id).into_iter().for_each(|link| link.send(lane, bytes.clone()))
                 }
                 HostOutput::Close(_) | HostOutput::Hash(_) | HostOutput::Notice(_) => {}
+                HostOutput::Dial(..) | HostOutput::ToOwnClient(_) => {}
             }
         }
         self.links.clear();

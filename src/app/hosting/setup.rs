@@ -1,13 +1,14 @@
 //! What a host is started with.
 
-use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::path::PathBuf;
 
 use crate::app::AppError;
 use crate::app::platform::entropy;
+use crate::game::Mode;
 use crate::host::{Host, HostConfig, ResumePolicy, SlowHash};
 use crate::net::{Address, BindError, HostKey, LinkEventSender, Listener};
-use crate::protocol::{DEFAULT_PORT, Fingerprint, Moment, Name, Password, Secret};
+use crate::protocol::{DEFAULT_PORT, Fingerprint, Moment, Name, Password, RunId, Secret};
 use crate::store::{OpenedSave, SaveDatabase, StoredHostKey, UserFiles, boot_id};
 
 /// Everything needed to start a host, and to start it again.
@@ -36,6 +37,11 @@ pub enum ListenOn {
     At(SocketAddr),
     /// The default port, on every address.
     Everywhere,
+    /// This port or else any, on this loopback address or else on every address.
+    AsSuccessor {
+        port: u16,
+        loopback: Option<IpAddr>,
+    },
 }
 
 impl HostSetup {
@@ -70,6 +76,13 @@ impl HostSetup {
         Ok(Self { key_is_new, ..Self::new(key, saves) })
     }
 
+    /// The host of a guest who is willing to take `run` over. Its other saved runs are left alone.
+    pub fn for_guest(home: &UserFiles, run: RunId, listen: ListenOn, name: Name) -> Result<Self, AppError> {
+        let mut setup = Self::at_home(home, home.guest_saves_dir())?;
+        (setup.config.hand_over, setup.config.is_guest, setup.config.mode) = (true, true, Mode::Descent);
+        Ok(Self { resume: ResumePolicy::Only(run), listen, announce_as: Some(name), ..setup })
+    }
+
     pub fn require_password(&mut self, password: &Password) {
         let hash = SlowHash::new(password.reveal().as_bytes(), Secret(entropy()), self.config.hash_cost);
         self.config.password = Some(hash);
@@ -77,16 +90,19 @@ impl HostSetup {
 
     pub(super) fn listen(&self, events: &LinkEventSender) -> Result<Option<Listener>, BindError> {
         let bind = |addr| Listener::bind(addr, &self.host_key, events.clone()).map(Some);
+        // The IPv6 socket serves IPv4 too, but a machine may have IPv6 switched off.
+        let everywhere = |port| match bind((Ipv6Addr::UNSPECIFIED, port).into()) {
+            Err(BindError::NotLocal(_) | BindError::Other(..)) => bind((Ipv4Addr::UNSPECIFIED, port).into()),
+            bound => bound,
+        };
         match self.listen {
             ListenOn::Nowhere => Ok(None),
             ListenOn::At(addr) => bind(addr),
-            // The IPv6 socket serves IPv4 too, but a machine may have IPv6 switched off.
-            ListenOn::Everywhere => match bind((Ipv6Addr::UNSPECIFIED, DEFAULT_PORT).into()) {
-                Err(BindError::NotLocal(_) | BindError::Other(..)) => {
-                    bind((Ipv4Addr::UNSPECIFIED, DEFAULT_PORT).into())
-                }
-                bound => bound,
-            },
+            ListenOn::Everywhere => everywhere(DEFAULT_PORT),
+            ListenOn::AsSuccessor { port, loopback } => {
+                let on = |port| loopback.map_or_else(|| everywhere(port), |ip| bind((ip, port).into()));
+                on(port).or_else(|_| on(0))
+            }
         }
     }
 

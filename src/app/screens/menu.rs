@@ -7,7 +7,7 @@ use super::menu_sources::MenuDataLoader;
 use super::play::PlayExitTarget;
 use super::play_session::PlaySession;
 use crate::app::AppError;
-use crate::app::hosting::{GameArgs, HostArgs, HostSetup, ResumePolicy};
+use crate::app::hosting::{GameArgs, HostArgs, HostSetup, ListenOn, ResumePolicy};
 use crate::app::platform::Clock;
 use crate::app::session::{SessionDestination, SessionSetup, TicketChoice};
 use crate::app::terminal::{Terminal, TerminalInput};
@@ -15,7 +15,7 @@ use crate::client::{CloseReason, JoinMode};
 use crate::game::{Map, Mode};
 use crate::host::SeedChoice;
 use crate::net::Address;
-use crate::protocol::{Password, Refusal};
+use crate::protocol::{Password, Refusal, SUCCESSOR_PORT};
 use crate::ui::{self, GameChoices, JoinRequest, Menu, MenuChoice, MenuGame};
 
 /// The pace of the title's fire animation, which is often enough for the list of games too.
@@ -138,22 +138,31 @@ fn host(form: ui::HostChoices, user: &LocalUser) -> Result<PlaySession, AppError
 }
 
 fn pick_up(place: usize, sources: &MenuDataLoader, user: &LocalUser) -> Result<PlaySession, AppError> {
+    let (run, folder) = &sources.runs[place];
     let setup = match sources.facts.saved_runs[place].solo {
+        // Where its players' tickets look for it.
+        _ if *folder == user.home.guest_saves_dir() => {
+            let listen = ListenOn::AsSuccessor { port: SUCCESSOR_PORT, loopback: None };
+            HostSetup::for_guest(&user.home, *run, listen, user.name())?
+        }
         true => GameArgs::default().solo_setup(&user.home)?,
         // Some of its players may have no other way back.
         false => HostArgs { ssh: true, ..HostArgs::default() }.setup(&user.home, user.name())?,
     };
-    PlaySession::host(HostSetup { resume: ResumePolicy::Only(sources.runs[place]), ..setup }, user)
+    PlaySession::host(HostSetup { resume: ResumePolicy::Only(*run), ..setup }, user)
 }
 
 fn return_to(place: usize, sources: &MenuDataLoader, user: &LocalUser) -> Result<PlaySession, AppError> {
     let (listed, address) = &sources.tickets[place];
-    PlaySession::join(SessionSetup {
-        destination: SessionDestination::Remote(address.clone()),
-        options: user.options(),
-        ticket: TicketChoice::This(user.home.tickets().take_over(listed)?.into()),
-        home: Some(user.home.clone()),
-    })
+    PlaySession::join(
+        SessionSetup {
+            destination: SessionDestination::Remote(address.clone()),
+            options: user.options(),
+            ticket: TicketChoice::This(user.home.tickets().take_over(listed)?.into()),
+            home: Some(user.home.clone()),
+        },
+        user,
+    )
 }
 
 fn join(JoinRequest { address, password, recovery }: JoinRequest, user: &LocalUser) -> Result<PlaySession, AppError> {
@@ -163,5 +172,5 @@ fn join(JoinRequest { address, password, recovery }: JoinRequest, user: &LocalUs
     if let Some(code) = recovery {
         (session_setup.options.start, session_setup.ticket) = (JoinMode::Recover(code), TicketChoice::None);
     }
-    PlaySession::join(session_setup)
+    PlaySession::join(session_setup, user)
 }

@@ -1,5 +1,7 @@
 //! What the menu can offer: tickets, saved runs and games nearby.
 
+use std::path::PathBuf;
+
 use super::LocalUser;
 use crate::app::platform::user_name;
 use crate::game::{Map, Mode};
@@ -15,8 +17,8 @@ pub(super) struct MenuDataLoader {
     pub facts: MenuData,
     /// In the order of `facts.seats`.
     pub tickets: Vec<(ListedTicket, Address)>,
-    /// In the order of `facts.saved_runs`.
-    pub runs: Vec<RunId>,
+    /// In the order of `facts.saved_runs`, each with its folder.
+    pub runs: Vec<(RunId, PathBuf)>,
     /// The unfinished training run that was played last.
     pub training: Option<RunId>,
     /// Files that could not be read.
@@ -38,20 +40,24 @@ impl MenuDataLoader {
             .collect();
 
         let mut runs = Vec::new();
-        for (solo, folder) in [(true, home.solo_saves_dir()), (false, home.saves_dir())] {
+        for (solo, folder) in
+            [(true, home.solo_saves_dir()), (false, home.saves_dir()), (false, home.guest_saves_dir())]
+        {
             let saved = if SaveFolder::at(&folder).is_in_use() {
                 Vec::new()
             } else {
                 sources.or_none(SaveDatabase::peek(&folder))
             };
             let open = saved.into_iter().filter(|run| !run.summary.finished && run.summary.room == RoomName::default());
-            runs.extend(open.map(|run| (solo, run)));
+            // A guest returns to a run that is hosted elsewhere by their ticket.
+            let own = open.filter(|run| !run.summary.is_replica || folder == home.saves_dir());
+            runs.extend(own.map(|run| (solo, run, folder.clone())));
         }
-        runs.sort_by_key(|(_, run)| run.idle());
-        let training = runs.extract_if(.., |(solo, run)| *solo && Map::is_training(&run.summary.map));
-        sources.training = training.collect::<Vec<_>>().first().map(|(_, run)| run.run);
-        sources.runs = runs.iter().map(|(_, run)| run.run).collect();
-        let saved_runs = runs.iter().map(|(solo, run)| {
+        runs.sort_by_key(|(_, run, _)| run.idle());
+        let training = runs.extract_if(.., |(solo, run, _)| *solo && Map::is_training(&run.summary.map));
+        sources.training = training.collect::<Vec<_>>().first().map(|(_, run, _)| run.run);
+        sources.runs = runs.iter().map(|(_, run, folder)| (run.run, folder.clone())).collect();
+        let saved_runs = runs.iter().map(|(solo, run, _)| {
             let RunSummary { map, difficulty, crew, variant, .. } = &run.summary;
             let crew = crew.iter().map(|name| &**name).collect::<Vec<_>>().join(", ");
             let game = match (variant.mode, variant.peril.level()) {
@@ -59,6 +65,7 @@ impl MenuDataLoader {
                 (Mode::Descent, 0) => "Descent".to_owned(),
                 (Mode::Descent, peril) => format!("Peril {peril}"),
             };
+            let game = if run.summary.is_replica { format!("Moved to a friend's computer. {game}") } else { game };
             MenuSavedRunEntry {
                 solo: *solo,
                 summary: format!("{game}, {map}, {difficulty}, {} ago: {crew}.", spoken(run.idle())),

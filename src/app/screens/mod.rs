@@ -75,7 +75,7 @@ async fn open(first: FirstScreen, user: &mut LocalUser) -> Result<(), AppError> 
             let session_setup =
                 user.flags.session_setup(address, user.home.clone(), user.name(), user.settings.class)?;
             Terminal::require()?;
-            Some(PlaySession::join(session_setup)?)
+            Some(PlaySession::join(session_setup, user)?)
         }
     };
     let mut terminal = Terminal::enter(false)?;

@@ -9,7 +9,7 @@ use crate::app::AppError;
 use crate::app::platform::ExitSignal;
 use crate::app::session::ClientSession;
 use crate::app::terminal::{Terminal, TerminalInput};
-use crate::client::ClientState;
+use crate::client::{ClientState, CloseReason};
 use crate::ui::{InputEvent, PlayScreen, PlayScreenOutput};
 
 /// A change is drawn at once, unless the last frame is younger than this.
@@ -60,6 +60,10 @@ pub(super) async fn run(
     loop {
         let (state, now) = (session.state(), clock.now());
         if session.failed_to_join() {
+            return Ok(PlayExitTarget::Screen);
+        }
+        // After a hand-over the client steps away by itself.
+        if session.ending() == Some(&CloseReason::SteppedAway) {
             return Ok(PlayExitTarget::Screen);
         }
         wrapper.watch(state);

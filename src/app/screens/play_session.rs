@@ -11,6 +11,7 @@ use crate::app::session::{ClientSession, SessionDestination, SessionSetup, Ticke
 use crate::app::terminal::Terminal;
 use crate::client::{CloseReason, Intent};
 use crate::host::HostStopMode;
+use crate::protocol::Refusal;
 use crate::ui::{PlayScreen, PlayerRole};
 
 pub(super) struct PlaySession {
@@ -31,15 +32,17 @@ pub(super) struct PlayOutcome {
 }
 
 impl PlaySession {
-    pub fn join(mut session_setup: SessionSetup) -> Result<Self, AppError> {
+    pub fn join(mut session_setup: SessionSetup, user: &LocalUser) -> Result<Self, AppError> {
         session_setup.options.attended = true;
-        Ok(Self { session: ClientSession::start(session_setup)?, hosting: None, other_saves: None })
+        let mut session = ClientSession::start(session_setup)?;
+        session.volunteer(user.flags.successor_wish(user.settings.successor, user.home.clone(), user.name()));
+        Ok(Self { session, hosting: None, other_saves: None })
     }
 
     /// The hosting player returns to their own seat in a resumed run.
     pub fn host(setup: HostSetup, user: &LocalUser) -> Result<Self, AppError> {
         let usual = if setup.listen == ListenOn::Nowhere { user.home.solo_saves_dir() } else { user.home.saves_dir() };
-        let other_saves = (setup.saves != usual).then(|| setup.saves.clone());
+        let other_saves = (![usual, user.home.guest_saves_dir()].contains(&setup.saves)).then(|| setup.saves.clone());
         let hosting = HostHandle::start(setup)?;
         let endpoint = hosting.local_endpoint();
         let session = ClientSession::start(SessionSetup {
@@ -85,7 +88,12 @@ impl PlaySession {
         let ending = session.ending().cloned().unwrap_or(CloseReason::Cancelled);
         let (was_seated, served_ssh) = (session.state().seated.is_some(), session.ssh_offer().is_some());
         user.exit_messages.extend(session.warnings().iter().map(|warning| format!("Warning: {warning}")));
-        session.close().await;
+        let role = if hosting.is_some() { role.given(session.state().own_host) } else { role };
+        match session.disconnect().await {
+            // From the quit dialog, where the player passed over the offer to hand the game on.
+            Some(guest_host) if exit == PlayExitTarget::Screen => guest_host.stop(HostStopMode::Close)?,
+            guest_host => guest_host.map_or(Ok(()), HostHandle::hand_over)?,
+        }
         let stop = if exit == PlayExitTarget::Program(ExitSignal::Terminate) {
             HostStopMode::Restart
         } else {
@@ -101,6 +109,9 @@ impl PlayOutcome {
     pub fn conclude(self, user: &mut LocalUser) -> Result<(), AppError> {
         let ssh = if self.served_ssh { " --ssh" } else { "" };
         user.exit_messages.push(match (self.role, &self.ending, self.other_saves) {
+            (PlayerRole::Host, CloseReason::Refused(Refusal::Moved { to }), _) => {
+                return Err(AppError::failed(format!("the saved run has moved to {to}; join it there, or add --new")));
+            }
             (_, ending, _) if ending.is_failure() => return Err(AppError::Failed(ending.sentence())),
             (PlayerRole::Guest | PlayerRole::Tour, ending, _) | (_, ending @ CloseReason::RunEnded, _) => {
                 ending.sentence()

@@ -5,23 +5,38 @@ use std::time::Duration;
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
+use tempfile::TempDir;
+use tokio::sync::watch;
 use tokio::task::JoinSet;
 
 use super::LocalUser;
 use super::play::{self, PlayExitTarget, PlayScreenWrapper};
 use crate::app::AppError;
 use crate::app::platform::Clock;
-use crate::app::rig::{BotClient, HostProcess, session_setup};
-use crate::app::session::ClientSession;
+use crate::app::rig::{BotClient, HostProcess, session_setup, temporary_home};
+use crate::app::session::{ClientSession, SuccessorWish};
 use crate::app::terminal::Terminal;
 use crate::client::{ClientState, JoinOptions, LinkState};
 use crate::net::relay::{Relay, RelayFaults};
 use crate::protocol::{Name, Tick, view_hash};
-use crate::ui::{InputEvent, PlayScreen, PlayerRole, TourFault, TourFaultChange, TourGuide};
+use crate::store::UserFiles;
+use crate::ui::{InputEvent, PlayScreen, PlayerRole, SuccessorChoice, TourFault, TourFaultChange, TourGuide};
 
 const TEAMMATES: [&str; 4] = ["Ana", "Bo", "Cy", "Di"];
-const HOST_FLAGS: [&str; 10] =
-    ["--mode", "descent", "--seats", "4", "--autostart", "4", "--difficulty", "normal", "--seed", "7"];
+const HOST_FLAGS: [&str; 12] = [
+    "--mode",
+    "descent",
+    "--seats",
+    "4",
+    "--autostart",
+    "4",
+    "--difficulty",
+    "normal",
+    "--seed",
+    "7",
+    "--hand-over",
+    "on",
+];
 /// Ticks for which a view waits for the other side's view of the same tick.
 const VIEWS_KEPT: usize = 64;
 
@@ -40,6 +55,10 @@ struct Tour {
     noted: [Option<Tick>; 2],
     relay: Relay,
     host: HostProcess,
+    /// Tells the other teammates to become successors. Earlier, a mere crash of the host would move the run.
+    calls_successors: watch::Sender<bool>,
+    /// The teammates' files. Last, so that it outlasts their hosts.
+    homes: TempDir,
 }
 
 pub(super) async fn run(terminal: &mut Terminal, user: &LocalUser) -> Result<PlayExitTarget, AppError> {
@@ -53,18 +72,41 @@ pub(super) async fn run(terminal: &mut Terminal, user: &LocalUser) -> Result<Pla
     let names: Vec<_> = TEAMMATES.into_iter().map(Name::new).filter(|name| *name != user.name()).take(3).collect();
     let join = |name: &Name| BotClient::join(host.addr(), JoinOptions::named(name.clone()));
     let (teammate, mut others) = (join(&names[0])?, JoinSet::new());
+    let (calls_successors, homes) = (watch::Sender::new(false), temporary_home()?);
     for name in &names[1..] {
-        others.spawn(join(name)?.play_on());
+        let (mut bot, mut called, wish) = (join(name)?, calls_successors.subscribe(), wish_of(name, &homes));
+        others.spawn(async move {
+            tokio::select! {
+                () = bot.play_for(Duration::MAX) => {}
+                _ = called.changed() => bot.session.volunteer(wish),
+            }
+            bot.play_on().await;
+        });
     }
     let (guide, clock) = (TourGuide::new(user.theme, names[0].clone()).with_keys(&user.settings.keys), session.clock());
-    let mut tour = Tour { guide, clock, teammate, unmatched: VecDeque::new(), noted: [None; 2], relay, host };
+    let mut tour = Tour {
+        guide,
+        clock,
+        teammate,
+        unmatched: VecDeque::new(),
+        noted: [None; 2],
+        relay,
+        host,
+        calls_successors,
+        homes,
+    };
     let screen = || PlayScreen::new(user.settings.clone(), user.theme, PlayerRole::Tour).compact();
     let exit = play::run(&mut session, terminal, screen, &mut tour).await?;
     terminal.set_mouse(false);
+    others.shutdown().await;
     match session.ending().filter(|ending| ending.is_failure()) {
         Some(ending) => Err(AppError::Failed(ending.sentence())),
         None => Ok(exit),
     }
+}
+
+fn wish_of(name: &Name, homes: &TempDir) -> SuccessorWish {
+    SuccessorWish { choice: SuccessorChoice::On, home: UserFiles::at(&homes.path().join(&**name)), name: name.clone() }
 }
 
 impl Tour {
@@ -83,6 +125,12 @@ impl Tour {
                 TourFaultChange::Start(TourFault::NewAddress) => self.relay.roam(),
                 TourFaultChange::Start(TourFault::HostCrash) => self.host.kill(),
                 TourFaultChange::End(TourFault::HostCrash) => self.host.restart()?,
+                TourFaultChange::Start(TourFault::HostLoss) => {
+                    let name = self.teammate.session.options_to_join_anew().name;
+                    self.teammate.session.volunteer(wish_of(&name, &self.homes));
+                    self.calls_successors.send_replace(true);
+                }
+                TourFaultChange::End(TourFault::HostLoss) => self.host.kill(),
                 TourFaultChange::End(_) => self.relay.set(RelayFaults::default()),
             }
         }
@@ -121,7 +169,7 @@ impl PlayScreenWrapper for Tour {
     }
 
     fn watch(&mut self, state: &ClientState) {
-        self.guide.watch(state);
+        self.guide.watch(state, self.clock.now());
         if self.note(TourClient::Player, live_view(state)) {
             self.guide.saw_view(self.clock.now());
         }

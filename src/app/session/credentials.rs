@@ -80,6 +80,11 @@ impl SessionCredentials {
         self.pin
     }
 
+    /// The pinned key, if the player gave an address and left the choice of ticket to the search.
+    pub fn named_host(&self) -> Option<Fingerprint> {
+        self.search.as_ref().and(self.pin)
+    }
+
     pub fn address(&self) -> Option<&Address> {
         self.address.as_ref()
     }
@@ -98,6 +103,11 @@ impl SessionCredentials {
             locked.update(ticket, TicketWriteUrgency::Durable);
         }
         Some(address.clone())
+    }
+
+    /// The next ticket is for another host. `address` is `None` for the one in this process.
+    pub fn move_to(&mut self, address: Option<Address>, key: Fingerprint) {
+        (self.address, self.pin, self.search) = (address, Some(key), None);
     }
 
     /// Trusts `key` from now on. True if a ticket for that key has now been found.

@@ -7,6 +7,7 @@
 mod connector;
 mod credentials;
 mod destination;
+mod own_host;
 
 use std::collections::BTreeMap;
 
@@ -16,7 +17,10 @@ use self::connector::HostConnector;
 use self::credentials::SessionCredentials;
 pub use self::credentials::TicketChoice;
 pub use self::destination::SessionDestination;
+use self::own_host::OwnHost;
+pub use self::own_host::SuccessorWish;
 use super::AppError;
+use super::hosting::HostHandle;
 use super::platform::{Clock, entropy};
 use crate::client::{
     Client, ClientOutput, ClientReport, ClientState, CloseReason, Codex, DialFailure, HostLocation, Intent, JoinMode,
@@ -25,7 +29,7 @@ use crate::client::{
 use crate::game::Phase;
 use crate::net::ssh::ssh_command;
 use crate::net::{Address, Link, LinkEvent};
-use crate::protocol::{DialError, Fingerprint, LinkId, Peer, Secret};
+use crate::protocol::{DialError, Fingerprint, LinkId, Peer, Refusal, Secret, ToOwnHost};
 use crate::store::{UserFiles, unix_now};
 use crate::ui::SshHint;
 
@@ -49,6 +53,9 @@ pub struct ClientSession {
     links: BTreeMap<LinkId, Link>,
     events: mpsc::Receiver<LinkEvent>,
     credentials: SessionCredentials,
+    own_host: OwnHost,
+    /// The far end of the latest link to a host.
+    host_peer: Peer,
     reports: Vec<ClientReport>,
     /// What has been met in this session.
     sightings: Codex,
@@ -63,19 +70,57 @@ impl ClientSession {
             options.room = address.room.clone().unwrap_or(options.room);
             options.invite = address.secret.or(options.invite);
         }
-        if matches!(&destination, SessionDestination::Local(endpoint) if endpoint.origin.peer() == Peer::Local) {
-            options.host = HostLocation::Here;
+        let mut own_host = OwnHost::default();
+        match &destination {
+            SessionDestination::Local(endpoint) if endpoint.origin.peer() == Peer::Local => {
+                options.host = HostLocation::Here;
+                own_host.connect(endpoint.clone());
+            }
+            // A guest whose client runs inside the host goes down with it.
+            SessionDestination::Local(_) => options.follows_moves = false,
+            SessionDestination::Remote(_) => {}
         }
-        Ok(Self::with(destination, options, credentials, Clock::start()))
+        Ok(Self::with(destination, options, credentials, own_host, Clock::start()))
+    }
+
+    /// Offers to keep a copy of the run, and to take it over.
+    pub fn volunteer(&mut self, wish: SuccessorWish) {
+        self.own_host.wish = Some(wish);
+        self.resume_own_host();
+    }
+
+    fn resume_own_host(&mut self) {
+        let seat = self.credentials.holder().and_then(|holder| holder.seat);
+        if let Some((run, list)) = seat.and_then(|seat| Some((seat.run, seat.voters?))) {
+            let resumed = self.own_host.resume(run, &list);
+            self.warn_of_own_host(resumed);
+        }
+        self.client.introduce_own_host();
+        self.carry_out();
+    }
+
+    fn warn_of_own_host(&mut self, started: Result<(), AppError>) {
+        self.credentials
+            .warnings
+            .extend(started.err().map(|error| format!("this computer could not stand by to host: {error}")));
+    }
+
+    /// The invite to the run's present host, if that is no longer the session's first.
+    fn moved_to(&self) -> Option<Address> {
+        let host = self.client.host_address().filter(|host| Some(host.key) != self.credentials.pin())?;
+        let (room, secret) = (Some(self.client.options_to_join_anew().room), self.client.room_secret());
+        Some(Address { room, fingerprint: Some(host.key), secret, ..host.socket.into() })
     }
 
     fn with(
         destination: SessionDestination,
         mut options: JoinOptions,
         credentials: SessionCredentials,
+        own_host: OwnHost,
         clock: Clock,
     ) -> Self {
         options.start = credentials.holder().map_or(options.start, JoinMode::Ticket);
+        options.named_host = credentials.named_host();
         let (sender, events) = mpsc::channel(MAX_EVENTS_WAITING);
         let connector = HostConnector::new(&destination, credentials.pin(), sender);
         let client = Client::new(options.clone(), Secret(entropy()), clock.now());
@@ -89,6 +134,8 @@ impl ClientSession {
             links,
             events,
             credentials,
+            own_host,
+            host_peer: Peer::Local,
             reports,
             sightings,
             has_new_sightings,
@@ -136,22 +183,31 @@ impl ClientSession {
 
     /// Waits for one message or timer, and handles it. Cancel-safe. Reports not taken by now are dropped.
     pub async fn advance(&mut self) {
+        let had_ended = self.ending().is_some();
         let event = tokio::select! {
             biased;
             Some(event) = self.events.recv() => Some(event),
+            message = self.own_host.next() => {
+                self.client.from_own_host(message, self.clock.now());
+                None
+            }
             () = self.clock.until(self.client.wake_at()) => None,
         };
         self.reports.clear();
         if let SessionDestination::Local(endpoint) = &mut self.destination
+            && self.client.host_address().is_none_or(|host| host.key == endpoint.fingerprint)
             && endpoint.invite.has_changed().unwrap_or(false)
             && let Some(invite) = &*endpoint.invite.borrow_and_update()
         {
             self.client.show_invite(invite.to_string());
         }
-        let (now, had_ended) = (self.clock.now(), self.ending().is_some());
+        let now = self.clock.now();
         match event {
             None => self.client.advance(now),
-            Some(LinkEvent::Opened { id, link, fingerprint, .. }) => self.opened(id, link, fingerprint),
+            Some(LinkEvent::Opened { id, link, fingerprint, peer }) => {
+                self.host_peer = if id.is_call() { self.host_peer } else { peer };
+                self.opened(id, link, fingerprint);
+            }
             Some(LinkEvent::Received { id, bytes }) => self.client.received(id, &bytes, now),
             Some(LinkEvent::Closed { id }) => {
                 self.links.remove(&id);
@@ -173,7 +229,7 @@ impl ClientSession {
     /// How friends can join by SSH, if the host is in this process and answers it.
     pub fn ssh_offer(&self) -> Option<SshHint> {
         let SessionDestination::Local(endpoint) = &self.destination else { return None };
-        let fingerprint = endpoint.ssh_fingerprint.clone()?;
+        let fingerprint = endpoint.ssh_fingerprint.clone().filter(|_| self.moved_to().is_none())?;
         Some(SshHint::Offer { command: ssh_command(endpoint.invite.borrow().as_ref()?), fingerprint })
     }
 
@@ -187,19 +243,35 @@ impl ClientSession {
         self.begin_again(self.client.options_to_join_anew());
     }
 
-    /// Gives a goodbye the time to arrive.
+    /// Gives a goodbye the time to arrive. A run that had moved to this guest moves on, if it can.
     pub async fn close(self) {
-        let Self { links, events, connector, credentials, .. } = self;
-        drop((links, events, credentials));
-        connector.close().await;
+        self.disconnect().await.into_iter().for_each(|own_host| _ = own_host.hand_over());
     }
 
+    /// The same, but leaves it to the caller how a guest's host ends.
+    pub async fn disconnect(self) -> Option<HostHandle> {
+        let Self { links, events, connector, credentials, own_host, .. } = self;
+        drop((links, events, credentials));
+        connector.close().await;
+        own_host.handle
+    }
+
+    /// At the run's present host.
     fn begin_again(&mut self, options: JoinOptions) {
-        *self = Self::with(self.destination.clone(), options, std::mem::take(&mut self.credentials), self.clock);
+        let follows =
+            self.credentials.holder().is_none() && self.ending() != Some(&CloseReason::Refused(Refusal::SetAside));
+        if let Some((address, host)) = self.moved_to().zip(self.client.host_address()).filter(|_| follows) {
+            let own = self.own_host.endpoint().filter(|own| own.fingerprint == host.key).cloned();
+            self.credentials.move_to(own.is_none().then(|| address.clone()), host.key);
+            self.destination = own.map_or(SessionDestination::Remote(address), SessionDestination::Local);
+        }
+        let (credentials, own_host) = (std::mem::take(&mut self.credentials), std::mem::take(&mut self.own_host));
+        *self = Self::with(self.destination.clone(), options, credentials, own_host, self.clock);
+        self.resume_own_host();
     }
 
     fn opened(&mut self, id: LinkId, link: Link, key: Option<Fingerprint>) {
-        if let Some(found) = key {
+        if let Some(found) = key.filter(|&key| !self.connector.is_voter(key)) {
             // Two attempts may have ended before the first of them settled the key.
             if self.credentials.pin().is_some_and(|pin| pin != found) {
                 return self.client.closed(id, self.clock.now());
@@ -232,7 +304,7 @@ impl ClientSession {
     fn carry_out(&mut self) {
         for output in self.client.outputs() {
             match output {
-                ClientOutput::Dial(id, request) => self.connector.dial(id, request),
+                ClientOutput::Dial(id, request) => self.connector.dial(id, request, self.own_host.endpoint()),
                 ClientOutput::Send(id, lane, bytes) => {
                     if let Some(link) = self.links.get(&id) {
                         link.send(lane, bytes);
@@ -244,6 +316,15 @@ impl ClientSession {
                 }
                 ClientOutput::StoreTicket(holder, kind) => self.credentials.store(holder, kind),
                 ClientOutput::DiscardTicket => self.credentials.discard(),
+                ClientOutput::ToOwnHost(message) => {
+                    if let (ToOwnHost::Attach { run, list: Some(list), .. }, Peer::Remote(ip)) =
+                        (&message, self.host_peer)
+                    {
+                        let started = self.own_host.stand_by(*run, list, ip);
+                        self.warn_of_own_host(started);
+                    }
+                    self.own_host.send(message);
+                }
                 ClientOutput::Report(report) => {
                     self.note(&report);
                     self.reports.push(report);
@@ -256,6 +337,7 @@ impl ClientSession {
         match report {
             ClientReport::Joined { .. } | ClientReport::InviteChanged => {
                 let invite = match &self.destination {
+                    _ if let Some(moved) = self.moved_to() => Some(moved),
                     SessionDestination::Local(endpoint) => endpoint.invite.borrow().clone(),
                     SessionDestination::Remote(_) => self.credentials.invite(self.client.room_secret()),
                 };

@@ -79,7 +79,7 @@ impl Recording {
         write_named(&mut last.changes, change);
         match change {
             RunChange::Tick(_) => last.through = run.tick.next(),
-            RunChange::Restart { .. } => self.loaded.1 = ReplayLoss::HostRestarted,
+            RunChange::Restart { .. } | RunChange::Moved(_) => self.loaded.1 = ReplayLoss::HostRestarted,
             _ => {}
         }
         if begins_segment || run.tick.0.is_multiple_of(TICKS_PER_SECOND) {

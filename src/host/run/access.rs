@@ -7,7 +7,7 @@ use super::state::Run;
 use crate::game::{GameEventKind, SeatId};
 use crate::host::slow_hash::SlowHash;
 use crate::host::token::{TokenHash, TokenKey};
-use crate::protocol::{Absence, EventCursor, EventKind, EventSeq, Refusal, RunId, SeatRecord, Secret, Token};
+use crate::protocol::{Absence, EventCursor, EventKind, EventSeq, Name, Refusal, RunId, SeatRecord, Secret, Token};
 
 /// Only goodbyes and returns follow a run's end, so it is among this many latest events.
 const EVENTS_AFTER_END: u32 = 128;
@@ -26,12 +26,16 @@ pub struct RunAccess {
     pub missed_end: Vec<SeatId>,
     records: Vec<(TokenHash, SeatRecord)>,
     recovery_hashes: BTreeMap<SeatId, SlowHash>,
+    stranded: Vec<(Name, SeatId)>,
 }
 
 impl Run {
     pub fn access(&self) -> RunAccess {
         let owned = self.owners().map(|(seat, owner)| (owner.token, Ok(seat)));
+        let stranded =
+            self.seats.iter().filter(|(_, held)| !self.locked && held.owner().is_some_and(|owner| owner.is_stranded));
         RunAccess {
+            stranded: stranded.map(|(&seat, held)| (held.name.clone(), seat)).collect(),
             run: self.id,
             token_key: self.token_key,
             free_seat: self.seat_for_newcomer(None),
@@ -87,6 +91,10 @@ impl RunAccess {
     pub fn known_token_for(&self, secret: &Secret<32>) -> Option<Token> {
         let forms = [self.token_key.token_for(secret), self.token_key.unchecked_token_for(secret)];
         forms.into_iter().find(|token| self.find(token).is_some())
+    }
+
+    pub fn stranded_seat_of(&self, name: &Name) -> Option<SeatId> {
+        self.stranded.iter().find(|(held, _)| held.to_lowercase() == name.to_lowercase()).map(|&(_, seat)| seat)
     }
 
     pub fn recovery_hash(&self, seat: SeatId) -> Option<&SlowHash> {

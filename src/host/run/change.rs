@@ -7,7 +7,7 @@ use super::seat::NewPlayer;
 use crate::game::{Input, SeatId};
 use crate::host::slow_hash::SlowHash;
 use crate::host::token::TokenHash;
-use crate::protocol::{ChatLine, ClientFeatures, Millis, PlayerRequest, ProcessId, ReleaseCause, Tick};
+use crate::protocol::{ChatLine, ClientFeatures, Millis, PlayerRequest, ProcessId, ReleaseCause, Term, Tick};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -48,6 +48,22 @@ pub enum RunChange {
         #[serde(default, rename = "mark")]
         nonce: EpochNonce,
     },
+    Moved(HostMove),
+    /// The host has lost, or got back, the promises that let its world move.
+    CutOff(bool),
+}
+
+/// Another machine hosts the run from here on.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct HostMove {
+    pub seat: Option<SeatId>,
+    pub term: Term,
+    /// When the first of the surviving voters was listed.
+    pub voter_since: Tick,
+    /// Whether it is sure to have all that the last host played.
+    pub whole: bool,
+    pub gather: bool,
+    pub nonce: EpochNonce,
 }
 
 /// How much that players saw may be missing from a resumed run.

@@ -68,6 +68,10 @@ impl EventLog {
         self.epoch_ends.push(self.last());
     }
 
+    pub(super) fn restarts(&self) -> u32 {
+        self.epoch_ends.len() as u32
+    }
+
     fn epoch_after(&self, restarts: usize) -> Epoch {
         let nonce = restarts.checked_sub(1).and_then(|last| self.nonces.get(last)).copied().unwrap_or_default();
         Epoch(u32::from(nonce.0) << RESTART_BITS | restarts as u32)

@@ -83,6 +83,9 @@ pub struct SeatOwner {
     /// Set while a late joiner reads their briefing.
     #[serde(default)]
     pub(super) arrival: Option<Arrival>,
+    /// The run has moved where this player's ticket cannot follow, so their name is enough to return.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) is_stranded: bool,
 }
 
 /// Who drives a connected player's character.
@@ -141,6 +144,7 @@ impl SeatOwner {
             features: player.features,
             was_assisted: false,
             arrival: None,
+            is_stranded: false,
         }
     }
 

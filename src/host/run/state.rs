@@ -12,6 +12,7 @@ use super::lobby::{KeptSeat, Lobby};
 use super::log::EventLog;
 use super::seat::{ControlMode, Seat, SeatOwner};
 use super::unseen::UnseenPlay;
+use super::voter::VoterState;
 use crate::game::{Input, MAX_SEATS, Mode, Objective, Phase, SeatId, World};
 use crate::host::config::HostConfig;
 use crate::host::stored::{RunSerial, RunSummary, RunVariant};
@@ -74,6 +75,14 @@ pub struct Run {
     pub(super) world_was_replaced: bool,
     #[serde(default)]
     pub(super) kept_seats: Vec<KeptSeat>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_cut_off: bool,
+    /// The first host had a password, which no later one can check.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub needs_invite: bool,
+    /// This machine's part in the run's elections. No change touches it, and no replica has it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub voter: Option<VoterState>,
 }
 
 /// A vote that is still open.
@@ -128,6 +137,9 @@ impl Run {
             lobby: Some(lobby),
             world_was_replaced: false,
             kept_seats: Vec::new(),
+            is_cut_off: false,
+            needs_invite: false,
+            voter: None,
         }
     }
 
@@ -153,6 +165,8 @@ impl Run {
                 self.announce(CrewEventKind::HostRestarted { whole, older_save }, None, None);
                 self.restart(whole, gather);
             }
+            RunChange::Moved(ref host_move) => self.move_host(host_move),
+            RunChange::CutOff(is_cut_off) => self.set_cut_off(is_cut_off),
         }
         self.log_world_events();
     }
@@ -163,6 +177,9 @@ impl Run {
             return;
         }
         self.pings.retain(|ping| ping.until > self.tick);
+        if self.is_cut_off {
+            return self.hold_seat_clocks();
+        }
         for &(seat, _) in inputs {
             self.update_owner(seat, |owner| owner.control_mode = ControlMode::Own);
         }
@@ -238,7 +255,7 @@ impl Run {
     }
 
     pub fn is_halted(&self) -> bool {
-        self.halt.is_some()
+        self.halt.is_some() || self.is_cut_off
     }
 
     /// Whether ticks pass, and with them the world and the seat clocks.
@@ -268,9 +285,9 @@ impl Run {
             rules: self.rules,
             capacity: self.capacity,
             members: self.seats.iter().map(member).collect(),
-            halt: self.halt,
             // A camp can outlast the wait, for the bots' sake. Nobody is waited for then.
             barrier_ends: self.barrier_ends.filter(|&ends| ends > self.tick),
+            halt: if self.is_cut_off { Some(HaltReason::CutOff) } else { self.halt },
             autostart: self.autostart,
             votes: self.open_votes.iter().map(|open_vote| self.tally(open_vote)).collect(),
             pings: self.pings.clone(),
@@ -278,6 +295,7 @@ impl Run {
             seed: self.seed,
             fork: if is_at_fork { self.world.fork_votes().to_vec() } else { Vec::new() },
             report: self.is_over().then(|| self.world.report()),
+            succession: None,
         }
     }
 
@@ -291,6 +309,7 @@ impl Run {
             difficulty: self.world.view().progress.difficulty,
             idle: Millis::default(),
             variant: self.variant(),
+            is_replica: self.voter.as_ref().is_some_and(|voter| !voter.is_host()),
         }
     }
 

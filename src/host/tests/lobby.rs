@@ -3,7 +3,7 @@
 use super::*;
 use crate::game::{Difficulty, Mode, World};
 
-const ATTENDED: ClientFeatures = ClientFeatures { descent: true, replays: true, attended: true };
+const ATTENDED: ClientFeatures = ClientFeatures { descent: true, replays: true, attended: true, moves: true };
 
 impl TestHost {
     fn set(&mut self, setting: RunSetting) {

@@ -2,6 +2,7 @@
 
 mod admin;
 mod admission;
+mod hand_over;
 mod lifecycle;
 mod lobby;
 mod saving;

@@ -113,6 +113,7 @@ impl CheckedClientHistory {
                 self.open_gap(outage.since);
             }
             ClientReport::Link(_) | ClientReport::InviteChanged => {}
+            ClientReport::Successors { .. } | ClientReport::HostMoved { .. } | ClientReport::OwnHost(_) => {}
             ClientReport::Frame(tick) => self.see(*tick, at, history)?,
             ClientReport::Event(told) => self.tell(told, history)?,
             ClientReport::Recap(recap) => self.catch_up(recap, at, history)?,

@@ -32,6 +32,10 @@ pub enum Invariant {
     AutopilotSpendsNothing,
     PicksOwed,
     SeatKept,
+    OneHost,
+    TokenVouchedFor,
+    PlayedCopyKept,
+    LittleUndone,
     NoFault,
 }
 
@@ -52,6 +56,10 @@ impl Invariant {
             Self::AutopilotSpendsNothing => "the autopilot spends and decides nothing",
             Self::PicksOwed => "every character is owed every pick",
             Self::SeatKept => "no seat is lost before its deadline without a cause",
+            Self::OneHost => "two hosts never both advance a run, unless a player chose that",
+            Self::TokenVouchedFor => "a token goes only to a host that a chain of lists vouches for",
+            Self::PlayedCopyKept => "no copy that was played is deleted",
+            Self::LittleUndone => "an election undoes no more than its host could play alone",
             Self::NoFault => "nothing panics, and every message and save can be read",
         }
     }
@@ -60,7 +68,7 @@ impl Invariant {
         InvariantViolation { invariant: self, detail: detail.into() }
     }
 
-    fn demand(self, holds: bool, detail: impl FnOnce() -> String) -> Verdict {
+    pub fn demand(self, holds: bool, detail: impl FnOnce() -> String) -> Verdict {
         if holds { Ok(()) } else { Err(self.broken(detail())) }
     }
 }

@@ -106,6 +106,18 @@ pub enum StepAction {
     /// A host with another key answers at the original address whenever the real one does not.
     OtherHost(bool),
 
+    // A player's machine, in a scenario with `hand_over`.
+    SplitFrom(ScenarioPlayerName),
+    /// It stops hearing that machine, which still hears it.
+    DeafTo(ScenarioPlayerName),
+    /// Its own links work, and nobody can dial it.
+    BlockPort(bool),
+    FailDisk(bool),
+    HandOver,
+    CarryOn,
+    Rejoin,
+    Stay,
+
     Stage(StagedWorldChange<ScenarioPlayerName>),
     /// Remembers the present, for the checks that compare or count.
     Mark,
@@ -259,6 +271,7 @@ impl StepAction {
     pub(super) fn mentions(&self) -> Vec<ScenarioPlayerName> {
         match self {
             Self::CopyTicketOf(other) | Self::ForgeTicketOf(other) => vec![other.clone()],
+            Self::SplitFrom(other) | Self::DeafTo(other) => vec![other.clone()],
             Self::RecoverSeatOf(other) | Self::GuessCodeOf(other) => vec![other.clone()],
             Self::VoteFor(proposal) | Self::VoteAgainst(proposal) => match proposal {
                 VoteSpec::StopWaiting(other) | VoteSpec::Hold(other) | VoteSpec::Kick(other) => vec![other.clone()],

@@ -66,6 +66,21 @@ pub enum StepCheck {
     SeesMap(NumberRange),
     SeesObjective(ScenarioEnumName<Objective>),
 
+    // A player's machine, in a scenario with `hand_over`.
+    Hosts(bool),
+    Successors(NumberRange),
+    Armed(bool),
+    /// Their host has halted for want of its successors.
+    CutOff(bool),
+    /// The world has moved on their screen in the last quarter of a second.
+    WorldMoves(bool),
+    /// Moves that they have been told of.
+    Moves(NumberRange),
+    /// By the last of those.
+    UndoneMs(NumberRange),
+    /// Runs on the machine's disk.
+    Copies(NumberRange),
+
     // A player's seat and character, as the host has them.
     Seat(NumberRange),
     Presence(CaseInsensitiveEnum<PresenceWord>),

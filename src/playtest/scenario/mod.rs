@@ -28,6 +28,8 @@ pub struct Scenario {
     pub bots: u8,
     pub password: Option<String>,
     pub begins: ScenarioStart,
+    /// The first player's machine hosts, and the run can move to the others'.
+    pub hand_over: bool,
     pub players: Vec<PlayerSpec>,
     pub steps: Vec<ScenarioStep>,
 }
@@ -64,6 +66,20 @@ pub struct PlayerSpec {
     #[serde(default)]
     pub attended: bool,
     pub password: Option<String>,
+    #[serde(default, deserialize_with = "crate::game::keyword")]
+    pub machine: MachineKind,
+}
+
+/// What a guest's machine does about a hand-over.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::EnumIter, strum::EnumString)]
+#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
+pub enum MachineKind {
+    #[default]
+    Successor,
+    /// Follows the run, and never hosts it.
+    Guest,
+    /// Only redials, as version 0.1 does.
+    OldGuest,
 }
 
 impl PlayerSpec {

@@ -52,6 +52,8 @@ struct ScenarioFile {
     password: Option<String>,
     #[serde(default, deserialize_with = "crate::game::keyword")]
     begins: ScenarioStart,
+    #[serde(default, alias = "hand-over")]
+    hand_over: bool,
     players: Spanned<Vec<PlayerSpec>>,
     steps: Spanned<Vec<Spanned<RawScenarioStep>>>,
 }
@@ -148,6 +150,7 @@ impl Scenario {
             bots: source.count(file.bots, 0..MAX_SEATS)?.unwrap_or(0),
             password: file.password,
             begins: file.begins,
+            hand_over: file.hand_over,
             players: checked_players(file.players, &source)?,
             steps: Vec::new(),
         };
@@ -311,7 +314,10 @@ fn entries(value: Spanned<DeValue>) -> Vec<Spanned<DeValue>> {
     let DeValue::Table(table) = value.get_ref() else { return vec![value] };
     let mut entries = Vec::new();
     for (key, value) in table {
-        let is_plural = matches!(key.get_ref().as_ref(), "screen" | "told" | "recap" | "unchanged" | "event" | "stage");
+        let is_plural = matches!(
+            key.get_ref().as_ref(),
+            "screen" | "told" | "recap" | "unchanged" | "event" | "stage" | "split_from" | "deaf_to"
+        );
         let values = if is_plural { each(value.clone()).collect() } else { Vec::new() };
         for value in if values.is_empty() { vec![value.clone()] } else { values } {
             entries.push(Spanned::new(key.span(), DeValue::Table([(key.clone(), value)].into_iter().collect())));

@@ -25,11 +25,11 @@ impl From<InvariantViolation> for StepActionError {
     }
 }
 
-fn impossible(why: impl ToString) -> StepActionError {
+pub fn impossible(why: impl ToString) -> StepActionError {
     StepActionError::Impossible(why.to_string())
 }
 
-fn require(holds: bool, otherwise: &str) -> Result<(), StepActionError> {
+pub fn require(holds: bool, otherwise: &str) -> Result<(), StepActionError> {
     if holds { Ok(()) } else { Err(impossible(otherwise)) }
 }
 
@@ -170,6 +170,16 @@ impl Sim<'_> {
                 let camp = self.view_of(player)?.scene.view.mine().and_then(|mine| mine.camp.as_ref());
                 let purchase = camp.and_then(|camp| spec.among(&camp.stock));
                 self.act_in_descent(player, Action::Buy(purchase.ok_or_else(|| impossible("that is not for sale"))?))?;
+            }
+            StepAction::SplitFrom(_)
+            | StepAction::DeafTo(_)
+            | StepAction::BlockPort(_)
+            | StepAction::FailDisk(_)
+            | StepAction::HandOver
+            | StepAction::CarryOn
+            | StepAction::Rejoin
+            | StepAction::Stay => {
+                return Err(impossible("that needs `hand_over = true`"));
             }
             StepAction::Kick => {
                 let seat = self.seat_at(player)?;

@@ -9,7 +9,7 @@ use crate::playtest::scenario::Scenario;
 use crate::protocol::{Password, Secret};
 
 pub struct SimHostMachine {
-    pub(super) config: HostConfig,
+    pub config: HostConfig,
     pub disk: SimDisk,
     pub(super) process: Option<SimHostProcess>,
 }

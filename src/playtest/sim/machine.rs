@@ -16,7 +16,7 @@ use crate::game::{Control, Phase, Pos, SeatId, walk};
 use crate::playtest::checker::{ClientReportContext, InvariantViolation, SeatLossCause, Verdict};
 use crate::playtest::scenario::{LinkWord, PlayStyle};
 use crate::protocol::{CommandSeq, HaltReason, Moment, PlayerRequest, RunId, Tick, ToHost, Transport, VoteTopic};
-use crate::ui::{PlayScreen, PlayerRole, Settings};
+use crate::ui::{PlayScreen, PlayerRole, Settings, Theme};
 
 /// Every screen must be whole at this size.
 const SCREEN: Rect = Rect::new(0, 0, 80, 24);
@@ -53,11 +53,11 @@ pub struct SimClientCounts {
 
 pub struct SimClientProcess {
     pub client: Client,
-    pub(super) screen: PlayScreen,
+    pub screen: PlayScreen,
     bot: BotPlayer,
     /// Each process has a clock of its own, which starts at zero.
-    born: Duration,
-    pub(super) wake_at: Option<Duration>,
+    pub born: Duration,
+    pub wake_at: Option<Duration>,
     /// While it sleeps: what has arrived meanwhile.
     pub(super) asleep: Option<Vec<SimDelivery>>,
     was_welcomed: bool,
@@ -81,6 +81,23 @@ impl SimClientMachine {
 }
 
 impl SimClientProcess {
+    pub fn new(client: Client, role: PlayerRole, watched_in: Option<Theme>, now: Duration) -> Self {
+        let screen = PlayScreen::new(Settings::default(), watched_in.unwrap_or_default(), role);
+        Self {
+            client,
+            // A watcher's status lines take some of the terminal.
+            screen: if watched_in.is_some() { screen.compact() } else { screen },
+            bot: BotPlayer::default(),
+            born: now,
+            wake_at: None,
+            asleep: None,
+            was_welcomed: false,
+            last_link: LinkWord::Connecting,
+            predicted: None,
+            last_step: CommandSeq::default(),
+        }
+    }
+
     pub fn moment(&self, now: Duration) -> Moment {
         Moment(now - self.born)
     }
@@ -131,7 +148,7 @@ impl SimClientProcess {
         counts.corrections += u64::from(step.is_none_or(|dir| walk(terrain, &scene.view, before, dir) != *predicted));
     }
 
-    fn play(&mut self, style: PlayStyle) -> Vec<Intent> {
+    pub fn play(&mut self, style: PlayStyle) -> Vec<Intent> {
         let Some(seated @ SeatView { seat, scene, .. }) = &self.client.state().seated else { return Vec::new() };
         match style {
             PlayStyle::Bot => self.bot.play(seated),
@@ -163,20 +180,9 @@ impl Sim<'_> {
     pub(super) fn start_client(&mut self, player: usize, mut options: JoinOptions) -> Verdict {
         self.network.abandon(Some(player), true, self.now);
         options.start = self.machines[player].tickets.holder().cloned().map_or(options.start, JoinMode::Ticket);
-        let screen = PlayScreen::new(Settings::default(), self.watched_in.unwrap_or_default(), PlayerRole::Guest);
-        self.machines[player].process = Some(SimClientProcess {
-            client: Client::new(options, self.entropy(), Moment::default()),
-            // A watcher's status lines take some of the terminal.
-            screen: if self.watched_in.is_some() { screen.compact() } else { screen },
-            bot: BotPlayer::default(),
-            born: self.now,
-            wake_at: None,
-            asleep: None,
-            was_welcomed: false,
-            last_link: LinkWord::Connecting,
-            predicted: None,
-            last_step: CommandSeq::default(),
-        });
+        let client = Client::new(options, self.entropy(), Moment::default());
+        self.machines[player].process =
+            Some(SimClientProcess::new(client, PlayerRole::Guest, self.watched_in, self.now));
         self.with_client(player, self.now, |_, _| {})
     }
 
@@ -254,6 +260,7 @@ impl Sim<'_> {
                 }
                 ClientOutput::StoreTicket(holder, kind) => self.store_ticket(player, holder, kind),
                 ClientOutput::DiscardTicket => discards = true,
+                ClientOutput::ToOwnHost(_) => {}
                 ClientOutput::Report(report) => reports.push(report),
             }
         }
@@ -312,6 +319,7 @@ impl Sim<'_> {
             client_history.map_or(Ok(()), |(history, client_history)| client_history.hear(&report, at, history));
         match report {
             ClientReport::Frame(_) | ClientReport::InviteChanged => {}
+            ClientReport::Successors { .. } | ClientReport::HostMoved { .. } | ClientReport::OwnHost(_) => {}
             ClientReport::Event(told) => machine.told.push(told.text),
             ClientReport::Joined { seat, .. } => {
                 machine.seat = machine.tickets.history().map(|client_history| (client_history.run, seat));

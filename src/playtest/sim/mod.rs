@@ -17,11 +17,11 @@ use std::time::Duration;
 
 use bytes::Bytes;
 
-pub use self::actions::StepActionError;
-use self::host_machine::SimHostMachine;
-pub use self::machine::{SimClientCounts, SimClientMachine};
-pub use self::network::SimLinkEnd;
-use self::network::SimNetwork;
+pub use self::actions::{StepActionError, impossible, require};
+pub use self::disk::{SimDisk, SimDiskReport};
+pub use self::host_machine::SimHostMachine;
+pub use self::machine::{SimClientCounts, SimClientMachine, SimClientProcess};
+pub use self::network::{SimDelivery, SimLinkEnd, SimLinkEvent, SimNetwork};
 use super::checker::{CheckedRunSample, InvariantChecker, Verdict};
 use super::scenario::{EventName, Scenario};
 use crate::client::{LineTone, tell};
@@ -29,7 +29,7 @@ use crate::game::{EnemyKind, GameEventKind, Outcome, SeededRng};
 use crate::protocol::{EventKind, Lane, LinkId, Secret};
 use crate::ui::Theme;
 
-const TIMELINE_KEPT: usize = 40;
+pub const TIMELINE_KEPT: usize = 40;
 
 pub struct Sim<'a> {
     pub scenario: &'a Scenario,

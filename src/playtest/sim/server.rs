@@ -145,7 +145,7 @@ impl Sim<'_> {
                     self.reached.insert(("disk", if trouble == SaveTrouble::Stalled { "stalled" } else { "failed" }));
                     self.note("host", format!("is not saving: {trouble}"));
                 }
-                HostOutput::Notice(_) => {}
+                HostOutput::Notice(_) | HostOutput::Dial(..) | HostOutput::ToOwnClient(_) => {}
             }
         }
         Ok(())

@@ -1,5 +1,6 @@
 //! Many generated schedules of faults. Each is the text of a scenario, so a failure is its own reproduction.
 
+mod hand_over;
 mod schedule;
 mod twists;
 
@@ -16,6 +17,13 @@ use super::{Scenario, ScenarioFailure};
 /// Schedules whose outcomes are held in memory at once.
 const ROUND: u64 = 500;
 const MAX_FAILURES_EXPLAINED: usize = 5;
+
+#[derive(Clone, Copy)]
+pub enum SwarmKind {
+    OneHost,
+    /// Several machines, among which the run moves.
+    HandOver,
+}
 
 #[derive(Default, Serialize)]
 pub struct SwarmReport {
@@ -44,13 +52,16 @@ fn play(schedule: &FaultSchedule) -> ScenarioOutcome {
     scenario.unwrap_or_else(|error| panic!("the swarm wrote a bad scenario: {error}\n{}", schedule.text())).play()
 }
 
-pub fn swarm(count: u64, seed: u64, on_progress: OnProgress) -> SwarmReport {
+pub fn swarm(kind: SwarmKind, count: u64, seed: u64, on_progress: OnProgress) -> SwarmReport {
     let mut swarm = SwarmReport { seed, schedules: count, ..SwarmReport::default() };
     let mut played = Duration::ZERO;
     for before in (0..count).step_by(ROUND as usize) {
         let numbers: Vec<_> = (before + 1..=count.min(before.saturating_add(ROUND))).collect();
         let outcomes = in_parallel(&numbers, &|done, _| on_progress(before + done, count), |&number| {
-            let schedule = FaultSchedule::generate(seed, number);
+            let schedule = match kind {
+                SwarmKind::OneHost => FaultSchedule::generate(seed, number),
+                SwarmKind::HandOver => hand_over::generate(seed, number),
+            };
             (play(&schedule), schedule)
         });
         for (number, (outcome, schedule)) in numbers.into_iter().zip(outcomes) {

@@ -25,11 +25,12 @@ const HEALING: &str = r#"  { who = "everyone", do = ["heal", "unlimit", "wake", 
 
 #[derive(Clone)]
 pub(super) struct FaultSchedule {
-    heading: String,
+    pub heading: String,
     /// Each with its time in milliseconds. A step that waits for something holds up those after it.
     pub faults: Vec<(u32, String)>,
-    heals_at: u32,
-    crew: &'static [&'static str],
+    pub heals_at: u32,
+    /// The steps that end every fault, and say what must then hold.
+    pub healing: String,
     pub rules: [(&'static str, String); 4],
 }
 
@@ -113,7 +114,7 @@ impl FaultSchedule {
         let mut faults = planner.faults;
         faults.sort_by_key(|(at, _)| *at);
         let heals_at = faults.last().map_or(0, |(at, _)| *at) + planner.rng.below(500);
-        Self { heading, faults, heals_at, crew, rules }
+        Self { heading, faults, heals_at, healing: HEALING.replace("CREW", &format!("{crew:?}")), rules }
     }
 
     pub fn text(&self) -> String {
@@ -125,7 +126,7 @@ impl FaultSchedule {
             _ = writeln!(text, "  {{ {wait}{fault}, optional = true }},");
         }
         _ = writeln!(text, "  {{ after = \"{}ms\", do = \"mark\" }},", self.heals_at - clock);
-        text + &HEALING.replace("CREW", &format!("{:?}", self.crew)) + "]\n"
+        text + &self.healing + "]\n"
     }
 }
 

@@ -21,6 +21,7 @@ pub fn checkpoint(run: u64, bytes: impl Into<Bytes>) -> SaveOp {
         room,
         serial,
         finished: true,
+        is_replica: false,
         crew: Vec::new(),
         map,
         difficulty: Difficulty::Normal,

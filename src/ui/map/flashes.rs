@@ -94,7 +94,7 @@ impl FlashFrame<'_> {
     /// An arc is jagged, and any other beam straight.
     fn beam(&self, painter: &mut TilePainter, end: Pos) {
         let (start, steps) = (self.flash.pos, self.flash.pos.steps_to(end));
-        if steps > LONGEST_REACH.into() {
+        if steps > u16::from(LONGEST_REACH) {
             return;
         }
         if painter.has_pixels() {

@@ -10,7 +10,7 @@ use crate::ui::input::{InputEvent, cycled};
 use crate::ui::paint::{Dialog, TextRow, key, row};
 use crate::ui::text_field::TextField;
 use crate::ui::theme::ColourRole;
-use crate::ui::{ColourMode, MovementStyle, Settings};
+use crate::ui::{ColourMode, MovementStyle, Settings, SuccessorChoice};
 
 #[derive(Clone, Copy, PartialEq, Eq, EnumIter)]
 enum SettingsFormItem {
@@ -21,6 +21,7 @@ enum SettingsFormItem {
     Symbols,
     Movement,
     Mouse,
+    Successor,
 }
 
 pub struct SettingsForm {
@@ -52,6 +53,9 @@ impl SettingsForm {
             (Some(FormKey::Change(dir)), SettingsFormItem::Movement) => {
                 settings.movement = cycled(MovementStyle::iter(), settings.movement, dir);
             }
+            (Some(FormKey::Change(dir)), SettingsFormItem::Successor) => {
+                settings.successor = cycled(SuccessorChoice::iter(), settings.successor, dir);
+            }
             (_, SettingsFormItem::Theme) => settings.light = !settings.light,
             (_, SettingsFormItem::Symbols) => settings.ascii = !settings.ascii,
             (_, SettingsFormItem::Mouse) => settings.mouse = !settings.mouse,
@@ -73,6 +77,14 @@ impl SettingsForm {
                 SettingsFormItem::Symbols => turning("Symbols", if settings.ascii { "ASCII only" } else { "all" }),
                 SettingsFormItem::Movement => turning("Movement", &settings.movement.to_string()),
                 SettingsFormItem::Mouse => turning("Mouse", if settings.mouse { "on" } else { "off" }),
+                SettingsFormItem::Successor => turning(
+                    "Take over",
+                    match settings.successor {
+                        SuccessorChoice::Local => "on this network",
+                        SuccessorChoice::On => "anywhere",
+                        SuccessorChoice::Off => "never",
+                    },
+                ),
             }
         });
         let hint = match (self.focus, settings.movement) {
@@ -86,6 +98,9 @@ impl SettingsForm {
             }
             (SettingsFormItem::Movement, MovementStyle::Step) => "Each press moves you one tile.",
             (SettingsFormItem::Mouse, _) => "Click to walk or to aim, right-click to ping.",
+            (SettingsFormItem::Successor, _) => {
+                "If a host goes, the game can move here. This opens a port, and shows the crew your address."
+            }
         };
         Dialog::new(ColourRole::Ember, "Settings", WIDTH)
             .body([TextRow::default()])

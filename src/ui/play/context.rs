@@ -73,7 +73,7 @@ impl ViewerState {
             state,
             seated,
             keys: &self.settings.keys,
-            role: self.role,
+            role: self.role.given(state.own_host),
             ssh: self.ssh.as_ref(),
             code_shown: self.code_shown,
             following: self.following,

@@ -10,7 +10,7 @@ use super::following::CartFollowing;
 use super::overlay::{Overlay, OverlayReply};
 use super::replay::{self, ReplayReply};
 use super::run_screen::RunScreen;
-use super::{PlayScreen, PlayScreenOutput, PlayerRole, camp, end, link, lobby, votes};
+use super::{PlayScreen, PlayScreenOutput, PlayerRole, camp, end, hand_over, link, lobby, votes};
 use crate::client::{ClientState, CloseReason, Intent, LinkState, MoveMode, SeatView};
 use crate::game::Action;
 use crate::protocol::{HaltReason, Moment, PlayerRequest, Presence};
@@ -74,6 +74,12 @@ impl PlayScreen {
             _ => {}
         }
         let press = event.pressed_alone();
+        let keys = &self.viewer.settings.keys;
+        let own_order = press.filter(|key| key.phase != KeyPhase::Repeat && self.overlay.is_none());
+        if let Some(order) = own_order.and_then(|key| hand_over::order_for(key, keys.command(keys.resolve(key)), state))
+        {
+            return commands(Some(Intent::OwnHost(order)));
+        }
         let Some(seated) = &state.seated else {
             return press.map_or_else(Vec::new, |key| self.press_offline(key, &state.link, now));
         };
@@ -152,7 +158,7 @@ impl PlayScreen {
                 member.seat != seated.seat && matches!(member.presence, Presence::Connected | Presence::Away(_))
             })
         };
-        self.viewer.role == PlayerRole::Host && state.seated.as_ref().is_some_and(has_guests)
+        self.viewer.role.given(state.own_host) == PlayerRole::Host && state.seated.as_ref().is_some_and(has_guests)
     }
 
     /// Whether quitting takes the room from guests, who may be reading the result or waiting for the next run.

@@ -6,6 +6,7 @@ use std::time::Duration;
 use ratatui::layout::Rect;
 
 use super::context::ScreenContext;
+use super::hand_over;
 use super::run_screen::RunScreen;
 use crate::client::{ClientState, CloseReason, LinkState, Outage};
 use crate::game::Hero;
@@ -30,8 +31,8 @@ pub fn has_dialog(state: &ClientState) -> bool {
     }
 }
 
-pub fn draw_unseated(canvas: &mut Canvas, area: Rect, link: &LinkState, is_cancelling: bool, now: Moment) {
-    let dialog = match link {
+pub fn draw_unseated(canvas: &mut Canvas, area: Rect, state: &ClientState, is_cancelling: bool, now: Moment) {
+    let dialog = match &state.link {
         LinkState::Closed(ending) => closed(ending, false),
         LinkState::Overdue(outage) => overdue(outage, None, now),
         LinkState::Interrupted(outage) | LinkState::Reserved(outage) => {
@@ -42,7 +43,7 @@ pub fn draw_unseated(canvas: &mut Canvas, area: Rect, link: &LinkState, is_cance
         LinkState::Connecting { attempts } => connecting(*attempts, now),
         LinkState::Live => connecting(1, now),
     };
-    with_question(dialog, link, is_cancelling).draw(canvas, area);
+    with_question(dialog, state, is_cancelling).draw(canvas, area);
 }
 
 pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext, is_cancelling: bool) {
@@ -60,13 +61,13 @@ pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext, is_cancelling: 
             sizes.find(|dialog| dialog.fits(area)).unwrap_or_else(|| reserved(outage, cx, Vec::new()))
         }
     };
-    with_question(dialog, &cx.state.link, is_cancelling).draw(canvas, area);
+    with_question(dialog, cx.state, is_cancelling).draw(canvas, area);
 }
 
 /// The question takes the place of the dialog's keys, so the countdown stays in sight.
-fn with_question(dialog: Dialog, link: &LinkState, is_cancelling: bool) -> Dialog {
-    if !is_cancelling || matches!(link, LinkState::Closed(_)) {
-        return dialog;
+fn with_question(dialog: Dialog, state: &ClientState, is_cancelling: bool) -> Dialog {
+    if !is_cancelling || matches!(state.link, LinkState::Closed(_)) {
+        return dialog.keys(hand_over::carry_on_key(state));
     }
     dialog.without_keys().keys([
         chip(ColourRole::Danger, "Stop trying?"),
@@ -135,8 +136,9 @@ fn reserved(outage: &Outage, cx: &ScreenContext, digits: Vec<String>) -> Dialog 
             fact("Meanwhile", meanwhile(cx)),
             fact("Kept", cx.hero().map_or_else(|| "Your seat.".to_owned(), kept)),
             fact("At risk", format!("At zero, {} and you lose the run's bonus.", fate(cx))),
-            fact("Redialling", tried),
         ])
+        .body(hand_over::if_host_is_gone(outage, cx).map(|words| fact("Host gone?", words)))
+        .body([fact("Redialling", tried)])
         .body(code)
         .keys(retry_keys("cancel (seat stays held)"))
         .keys([cx.key(KeyAction::Code, if cx.code_shown { "hide code" } else { "recovery code" })])

@@ -4,6 +4,7 @@ use ratatui::layout::Rect;
 use strum::IntoEnumIterator;
 
 use super::context::{ScreenContext, ViewerState};
+use super::hand_over;
 use super::{crew, feed, lobby_settings, prompts, recap};
 use crate::client::SeatView;
 use crate::game::{Ability, Class, MAX_SEATS, Outcome, Phase};
@@ -109,7 +110,8 @@ pub fn draw_crew_and_feed(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContex
     let mut list = if is_wide { cut_left(&mut area, 48) } else { cut_top(&mut area, count + 1) };
     if list.height > count {
         let seats = if cx.is_solo() { String::new() } else { format!(": {count} of {}", cx.roster().capacity) };
-        canvas.heading(cut_top(&mut list, 1), row(ColourRole::Dim, format!("Crew{seats}")));
+        canvas
+            .heading(cut_top(&mut list, 1), row(ColourRole::Dim, format!("Crew{seats}")).join(hand_over::in_brief(cx)));
     }
     let lingering = expected(cx).iter().map(|NamedSeat { seat, name }| {
         let who = row(ColourRole::Dim, format!("{seat:<2} {name}"));
@@ -153,7 +155,9 @@ fn facts(cx: &ScreenContext) -> Vec<TextRow> {
         ]
     });
     let rules = labelled("Rules", 7, row(ColourRole::Text, cx.roster().rules.sentence()));
-    [rules, labelled("Code", 7, cx.recovery_code())].into_iter().chain(invite).collect()
+    let backup = hand_over::sentence(cx).filter(|_| cx.crew().count() > 1);
+    let backup = backup.map(|words| labelled("Backup", 7, row(ColourRole::Text, words)));
+    [rules].into_iter().chain(backup).chain([labelled("Code", 7, cx.recovery_code())]).chain(invite).collect()
 }
 
 /// Uses as many of the `spare` lines as it can fill.

@@ -10,7 +10,7 @@ use super::run_screen::RunScreen;
 use super::{PlayScreenOutput, PlayerRole, camp, footer, help, link, recap, relics, votes};
 use crate::client::{Intent, LinkState};
 use crate::game::Dir;
-use crate::protocol::{ChatLine, PlayerRequest, QuickChat, VoteTopic, spoken};
+use crate::protocol::{ChatLine, OwnHostOrder, PlayerRequest, QuickChat, VoteTopic, spoken};
 use crate::ui::input::{InputEvent, KeyAction, KeyPhase, cycled, digit, turned};
 use crate::ui::map::{MapRenderer, MinimapExtent, legend};
 use crate::ui::paint::{Canvas, Dialog, TextRow, bold, centred, chip, cut_bottom, inset, key, row};
@@ -88,6 +88,12 @@ impl Overlay {
                 close_with(Intent::Ask(PlayerRequest::Say(ChatLine::new(field.text()))))
             }
             (Self::Chat(_), ..) => OverlayReply::Stay,
+            (Self::Quit, KeyCode::Enter, _) if cx.state.heir().is_some() => {
+                close_with(Intent::OwnHost(OwnHostOrder::HandOver))
+            }
+            (Self::Quit, ..) if press.shortcut().0 == KeyCode::Char('x') && cx.state.heir().is_some() => {
+                OverlayReply::Close(exit_after(Intent::StepAway))
+            }
             (Self::Quit, KeyCode::Enter, _) => OverlayReply::Close(exit_after(Intent::StepAway)),
             (Self::Quit, ..) if press.shortcut().0 == KeyCode::Char('x') && cx.role == PlayerRole::Guest => {
                 OverlayReply::Close(exit_after(Intent::Leave))
@@ -218,6 +224,15 @@ fn quit(cx: &ScreenContext) -> Dialog {
                 row(ColourRole::Text, "To play again with this crew, stay and press Enter."),
             ])
             .keys([key("Enter", "close the room"), stay]),
+        PlayerRole::Host if let Some(heir) = cx.state.heir().map(|seat| cx.name(seat)) => dialog
+            .body([
+                row(
+                    ColourRole::Text,
+                    format!("You are hosting. The others can play on at {heir}'s computer, where your seat is held."),
+                ),
+                row(ColourRole::Dim, "If you stop the game instead, it is saved here for another day."),
+            ])
+            .keys([key("Enter", format!("Hand the game to {heir}")), key("X", "stop the game"), stay]),
         PlayerRole::Host => dialog
             .body([
                 bold(ColourRole::Danger, "You are hosting: quitting stops the game for everyone."),

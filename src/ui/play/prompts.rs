@@ -3,6 +3,7 @@
 use ratatui::layout::Rect;
 
 use super::context::ScreenContext;
+use super::hand_over;
 use super::over_map::LinesOverMap;
 use super::tips::Tip;
 use super::{banners, hud, votes};
@@ -31,7 +32,8 @@ pub fn draw_notices(canvas: &mut Canvas, area: &mut Rect, cx: &ScreenContext) {
         let words = format!(" for {}: going on in {}.", names.join(", "), seconds(cx.time_until(ends)));
         chip(ColourRole::Gold, "Waiting").then(ColourRole::Gold, words)
     });
-    let notices = [unsaved, barrier, votes::fork_notice(cx), votes::notice(cx)].into_iter().flatten();
+    let notices =
+        [hand_over::notice(cx), unsaved, barrier, votes::fork_notice(cx), votes::notice(cx)].into_iter().flatten();
     let rows = TextRow::wrap_all(notices, area.width.saturating_sub(2));
     canvas.rows(inset(cut_bottom(area, rows.len() as u16), 1, 0), &rows);
 }
@@ -60,7 +62,7 @@ pub fn draw_halt(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
             dialog.draw(canvas, Rect { width: corner.min(area.width), height: top.min(area.height), ..area });
         }
         Some(HaltReason::Paused) => paused(cx).draw(canvas, area),
-        Some(HaltReason::Gathering | HaltReason::Resting) | None => {}
+        Some(HaltReason::CutOff | HaltReason::Gathering | HaltReason::Resting) | None => {}
     }
 }
 

@@ -20,6 +20,9 @@ pub enum Line {
     Frame { tick: u32, hash: String },
     ReplayFrame { tick: u32, hash: String },
     ReplayEnd { missing: Option<Vec<String>> },
+    Successors { seats: Vec<u8>, armed: bool },
+    HostMoved { seat: u8, term: u32, undone_ms: u64 },
+    MayCarryOn,
     View(Value),
     RecoveryCode { code: String },
 }

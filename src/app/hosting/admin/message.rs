@@ -85,6 +85,19 @@ pub(in crate::app::hosting) enum AdminRequest {
         #[arg(long, value_name = "NUMBER", requires = "drop", conflicts_with = "room")]
         run: Option<u64>,
     },
+    /// Move a room's run to a guest's computer, and stop hosting it
+    HandOver {
+        /// [default: the first successor]
+        #[arg(value_parser = seat_number)]
+        seat: Option<SeatId>,
+        #[arg(long, default_value = "main", value_name = "NAME")]
+        room: RoomName,
+    },
+    /// Play a run on that has halted for want of its successors. They may be playing it too
+    CarryOn {
+        #[arg(long, default_value = "main", value_name = "NAME")]
+        room: RoomName,
+    },
     /// Save every run and stop the host
     Stop {
         /// Tell the players to wait for the host to come back

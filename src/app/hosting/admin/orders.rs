@@ -50,6 +50,8 @@ pub(in crate::app::hosting) fn obey(
         AdminRequest::Close { run: Some(run), .. } => host.drop_run(RunId(*run)),
         AdminRequest::Close { room, drop: true, .. } => host.run_in(room).and_then(|run| host.drop_run(run)),
         AdminRequest::Close { room, .. } => host.close_room(room, now),
+        AdminRequest::HandOver { seat, room } => host.hand_over(room, *seat, now).map(drop),
+        AdminRequest::CarryOn { room } => host.carry_on(room, now),
         // The admin server sends the stop itself, once its caller has the answer.
         AdminRequest::Stop { .. } => Ok(()),
     };

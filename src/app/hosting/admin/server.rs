@@ -86,6 +86,8 @@ impl AdminRequest {
             Self::Say { room, .. } => info!(order = "say", room = room.as_ref().map(ToString::to_string), "admin"),
             Self::Close { run: Some(run), .. } => info!(order = "close", run = run.to_string(), drop = true, "admin"),
             Self::Close { room, drop, .. } => info!(order = "close", %room, drop, "admin"),
+            Self::HandOver { room, .. } => info!(order = "hand-over", %room, "admin"),
+            Self::CarryOn { room } => info!(order = "carry-on", %room, "admin"),
             Self::Stop { restart } => info!(order = "stop", restart, "admin"),
         }
     }

@@ -38,6 +38,7 @@ pub(super) fn json(HostStatus { release, not_saving, rooms, closed_runs }: &Host
             "rules": room.rules.set,
             "capacity": room.capacity,
             "locked": room.locked,
+            "hand_over": room.succession.as_ref().map(|it| serde_json::json!({ "successors": it.successors, "armed": it.armed })),
             "seats": seats.collect::<Vec<_>>(),
         })
     };
@@ -81,7 +82,9 @@ pub(super) fn table(HostStatus { release, not_saving, rooms, closed_runs }: &Hos
             let left = left.map(|left| format!(", {} left", spoken(left))).unwrap_or_default();
             let gap = " ".repeat(16_usize.saturating_sub(seat.name.width()));
             let relics: String = seat.relics.iter().map(|relic| format!(", {}", relic.title())).collect();
-            _ = writeln!(text, "  {}  {}{gap}{state}{left}{relics}", seat.seat, seat.name);
+            let is_successor = room.succession.as_ref().is_some_and(|it| it.successors.contains(&seat.seat));
+            let role = if is_successor { ", successor" } else { "" };
+            _ = writeln!(text, "  {}  {}{gap}{state}{left}{role}{relics}", seat.seat, seat.name);
         }
     }
     if !closed_runs.is_empty() {

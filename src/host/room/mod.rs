@@ -1,5 +1,7 @@
 //! A run in progress, with the clients that are connected to it.
 
+mod leading;
+
 use std::collections::BTreeMap;
 use std::time::Duration;
 
@@ -12,12 +14,13 @@ use super::run::{EpochNonce, RestartLoss, Run, RunChange};
 use super::seat_connection::{LastHeardPacket, SeatConnection};
 use super::sender::{SenderToClient, Snapshot, SnapshotHistory};
 use super::stored::{BootId, HostStopMode, RunSummary, SaveBatchId, SaveOp};
+use super::succession::Leadership;
 use super::token::TokenHash;
 use crate::game::{GameEventKind, Input, SeatId, World};
 use crate::protocol::{
     ByeReason, CrewEventKind, EncodedSnapshot, EventKind, EventSeq, Frame, Hello, HostHealth, INTERRUPTED_AFTER,
-    InputPacket, Lane, LinkId, Moment, Refusal, ReleaseCause, RoomSecret, SeatClaim, TICK, ToClient, ToHost, Token,
-    Welcome,
+    InputPacket, Lane, LinkId, Moment, Peer, Refusal, ReleaseCause, RoomSecret, Roster, SeatClaim, TICK, ToClient,
+    ToHost, Token, Welcome,
 };
 
 pub(super) struct Room {
@@ -26,6 +29,8 @@ pub(super) struct Room {
     connections: BTreeMap<SeatId, SeatConnection>,
     snapshots: SnapshotHistory,
     recording: Recording,
+    /// `None` if hand-over is off.
+    pub leadership: Option<Leadership>,
     /// The newest tick, waiting for its save.
     unpublished: Option<Snapshot>,
     /// The last event that has been looked at for the host's log.
@@ -56,6 +61,7 @@ impl Room {
             connections: connections.collect(),
             snapshots: SnapshotHistory::default(),
             recording: Recording::after(run.tick),
+            leadership: None,
             unpublished: None,
             noticed: run.log.last(),
             last_active: now,
@@ -100,6 +106,7 @@ impl Room {
 
     pub fn apply(&mut self, change: RunChange) {
         self.recording.record(&self.run, &change);
+        self.leadership.iter_mut().for_each(|leadership| leadership.feed.record(&change));
         self.run.apply(&change);
         self.journal.record(change);
     }
@@ -109,6 +116,7 @@ impl Room {
         let result = change(&mut self.run.world);
         self.run.log_world_events();
         self.recording.interrupt();
+        self.leadership.iter_mut().for_each(|leadership| leadership.feed.interrupt());
         self.journal.require_checkpoint();
         result
     }
@@ -201,7 +209,7 @@ impl Room {
         }
     }
 
-    pub fn receive(&mut self, link: LinkId, message: ToHost, now: Moment, out: &mut HostOutputQueue) {
+    pub fn receive(&mut self, link: LinkId, peer: Peer, message: ToHost, now: Moment, out: &mut HostOutputQueue) {
         let bound = |(_, connection): &(_, &mut SeatConnection)| {
             connection.sender.as_ref().is_some_and(|sender| sender.link == link)
         };
@@ -236,7 +244,14 @@ impl Room {
                     ByeReason::StepAway => self.lose_contact(seat, true, now, out),
                 }
             }
-            ToHost::Hello(_) | ToHost::AskChart { .. } => {}
+            ToHost::Standby(report) if let Peer::Remote(ip) = peer => {
+                self.as_leader(|leader, run, journal| leader.receive(report, (seat, link, ip), run, journal, now));
+            }
+            ToHost::Hello(_)
+            | ToHost::AskChart { .. }
+            | ToHost::Standby(_)
+            | ToHost::Locate { .. }
+            | ToHost::Peer(_) => {}
         }
     }
 
@@ -283,7 +298,7 @@ impl Room {
                 self.lose_contact(seat, false, now, out);
             }
         }
-        if self.run.is_ticking() {
+        if self.run.is_ticking() && (self.run.is_hosted_here() || self.run.is_over()) {
             (self.last_active, self.idle_before) = (now, Duration::ZERO);
             let inputs = self.inputs(now);
             self.apply(RunChange::Tick(inputs));
@@ -325,7 +340,7 @@ impl Room {
             tick: self.run.tick,
             encoded: EncodedSnapshot::new(
                 &world.view(),
-                &self.run.roster(),
+                &Roster { succession: self.succession(), ..self.run.roster() },
                 &HostHealth { seats, not_saving },
                 last_event,
             ),
@@ -368,6 +383,8 @@ impl Room {
             connection.sender.iter().for_each(|sender| out.refuse(sender.link, refusal.clone(), record.clone()));
             false
         });
+        // First, so that a successor has what it is shown, and both go in one packet.
+        self.feed_replicas(now, out);
         for seat in SeatId::all() {
             self.update(seat, now, out);
         }
@@ -389,6 +406,7 @@ impl Room {
             sender.beacon(header, now, out);
         } else {
             sender.update(header, &mut self.snapshots, &self.run.log, now, out);
+            self.leadership.iter().filter_map(Leadership::list).for_each(|list| sender.send_voters(list, out));
         }
     }
 
@@ -397,7 +415,9 @@ impl Room {
     }
 
     pub fn synced(&mut self, batch: SaveBatchId, now: Moment, out: &mut HostOutputQueue) {
-        self.journal.synced(batch).into_iter().for_each(|seat| self.update(seat, now, out));
+        let seats = self.journal.synced(batch);
+        self.as_leader(|leader, run, journal| leader.synced(run, journal, now));
+        seats.into_iter().for_each(|seat| self.update(seat, now, out));
     }
 
     /// A checkpoint that nothing will follow.

@@ -1,0 +1,59 @@
+//! Finding a run that has moved. The client asks the machines on its host's list, and shows them no token.
+
+use std::time::Duration;
+
+use super::{ClientOutput, DialRequest};
+use crate::protocol::{
+    CallOutput, CallSet, DIAL_LIVES, Fingerprint, LOCATE_WAITS, LONG_OUTAGE, Lane, MachineAddress, Moment, RunId,
+    ToHost, VoterList, encode,
+};
+
+const ASK_EVERY: Duration = Duration::from_millis(500);
+const SLOW_ASK_EVERY: Duration = Duration::from_secs(5);
+const OWN_HOST_AWAITED: Duration = Duration::from_secs(5);
+
+#[derive(Default)]
+pub(super) struct HostFinder {
+    pub calls: CallSet<Fingerprint>,
+    began: Option<Moment>,
+    next_round: Moment,
+}
+
+impl HostFinder {
+    /// `named` is the key of a host to ask as well, at the address that the player gave.
+    pub fn search(&mut self, run: RunId, list: &VoterList, named: Option<Fingerprint>, now: Moment) {
+        let began = *self.began.get_or_insert(now);
+        self.calls.expire(now);
+        if now < self.next_round || !list.is_within_limits() {
+            return;
+        }
+        self.next_round = now + if now.since(began) < LONG_OUTAGE { ASK_EVERY } else { SLOW_ASK_EVERY };
+        let named = named.map(|key| MachineAddress { key, ..list.host.at });
+        for at in list.electorate().map(|voter| voter.at).chain(named).filter(|at| at.key != list.host.at.key) {
+            if self.calls.purposes().all(|&called| called != at.key) {
+                let question = encode(&ToHost::Locate { run, branch: list.branch, term: list.version.term });
+                self.calls.start(at, question, at.key, DIAL_LIVES + LOCATE_WAITS, now);
+            }
+        }
+    }
+
+    pub fn stop(&mut self) {
+        self.calls.close_all();
+        (self.began, self.next_round) = (None, Moment::default());
+    }
+
+    /// Until then, a player is not taken from their own game into another, or into a copy of it.
+    pub fn has_searched_long(&self, now: Moment) -> bool {
+        self.began.is_some_and(|began| now.since(began) >= OWN_HOST_AWAITED)
+    }
+
+    pub fn outputs(&mut self) -> impl Iterator<Item = ClientOutput> {
+        self.calls.outputs().into_iter().map(|output| match output {
+            CallOutput::Dial(link, to, transport) => {
+                ClientOutput::Dial(link, DialRequest { transport, search_lan: false, to: Some(to) })
+            }
+            CallOutput::Send(link, bytes) => ClientOutput::Send(link, Lane::Reliable, bytes),
+            CallOutput::Close(link) => ClientOutput::Close(link),
+        })
+    }
+}

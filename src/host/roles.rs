@@ -1,0 +1,337 @@
+//! A machine's changes of role in a run: from standby to host and back, by election or by its player's word.
+
+use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::admin::AdminError;
+use super::checkpoint::{REPLICA_RULES, encode_checkpoint};
+use super::dormant::DormantRun;
+use super::journal::RunJournal;
+use super::output::{HostNotice, HostOutput};
+use super::room::Room;
+use super::run::{EpochNonce, HostMove, Run, RunAccess, RunChange, VoterState};
+use super::state::Host;
+use super::stored::{HostStopMode, SaveOp, StoredRun};
+use super::succession::{ElectionWin, Leadership, LeadershipContext, Promotion, Standby, StandbyContext};
+use crate::game::SeatId;
+use crate::protocol::{
+    BranchId, FromOwnHost, MachineAddress, Moment, OwnHostOrder, OwnHostStatus, Rate, Refusal, ReplicaPoint,
+    ReplicaUpdate, RoomName, RunId, Secret, StandbyReport, Term, ToOwnHost, Voter, VoterId, VoterList, decode,
+};
+
+/// A host could send one branch after another, until the copies pushed this machine's own runs out of its save.
+const COPIES_KEPT_RATE: Rate = Rate { burst: 8, one_every: Duration::from_secs(3_600) };
+
+impl Host {
+    /// Where other machines reach this one. Without it, this host neither has successors nor is one.
+    pub fn set_address(&mut self, address: MachineAddress) {
+        self.address = Some(address);
+    }
+
+    fn draw_number(&mut self) -> u32 {
+        u32::from_le_bytes(Secret::derive("number", &[&self.draw_entropy().0]).0)
+    }
+
+    /// Call it as each tick begins, so that no world moves without its lease.
+    pub(super) fn tick_succession(&mut self, now: Moment) {
+        self.calls.expire(now);
+        let cx = StandbyContext { address: self.address, is_saving: !self.saves.is_failing() };
+        for run in self.standbys.keys().copied().collect::<Vec<_>>() {
+            let Some(standby) = self.standbys.get_mut(&run) else { continue };
+            let is_attended = self.own_seat.is_some_and(|(own, _)| own == run);
+            if standby.run.is_over() || !is_attended && standby.is_left_behind(now) {
+                self.retire(run, now);
+            } else if let Some(promotion) = standby.tick(cx, now, &mut self.out) {
+                self.promote(run, promotion, now);
+            }
+        }
+        let is_on = self.config.hand_over && self.address.is_some();
+        let led = self.rooms.iter().filter(|(_, room)| is_on || room.run().voter.is_some());
+        for run in led.map(|(&run, _)| run).collect::<Vec<_>>() {
+            self.begin_leading(run, now);
+            let own_seat = self.own_seat.filter(|&(own, _)| own == run).map(|(_, seat)| seat);
+            let address = self.address.filter(|_| !self.config.is_guest);
+            let cx = LeadershipContext { wants_successors: is_on, address, own_seat };
+            self.in_room(run, |room, out| room.lead(cx, now, out));
+        }
+        self.settle_succession(now);
+    }
+
+    fn begin_leading(&mut self, run: RunId, now: Moment) {
+        if self.rooms.get(&run).is_none_or(|room| room.leadership.is_some() || room.run().is_over()) {
+            return;
+        }
+        let (stream, id, needs_invite) = (self.draw_number(), VoterId(self.draw_number()), self.needs_invite());
+        let founder = self.address.map(|at| Voter { id, at, seat: None, since: Default::default() });
+        let founder = founder.map(|host| VoterState::found(host, BranchId::default(), Term(1), None));
+        let leadership = Leadership::new(stream, BTreeMap::new(), None, now);
+        self.in_room(run, |room, _| room.begin_leading(leadership, founder, needs_invite));
+    }
+
+    /// Acts on whatever the last message or tick has changed.
+    pub(super) fn settle_succession(&mut self, now: Moment) {
+        let deposed: Vec<_> = self.rooms.iter().filter(|(_, it)| it.must_step_down(now)).map(|(&run, _)| run).collect();
+        for id in deposed {
+            let Some(room) = self.rooms.remove(&id) else { continue };
+            let (run, journal, moved_to) = room.step_down(now, &mut self.out);
+            self.out.notice(HostNotice::SteppedDown { room: run.room.clone() });
+            self.standbys.insert(id, Standby::new(run, journal, moved_to, now));
+        }
+        self.exchange_with_peers(now);
+        self.tell_own_client(now);
+    }
+
+    fn tell_own_client(&mut self, now: Moment) {
+        let hosted = self.own_seat.and_then(|(run, _)| self.rooms.get(&run)?.voters());
+        let office = hosted.map(|list| (list.branch, list.version.term));
+        if let Some(list) = hosted.filter(|_| std::mem::replace(&mut self.told_office, office) != office) {
+            self.out.push(HostOutput::ToOwnClient(FromOwnHost::TookOver(list.clone())));
+        }
+        let status = self.own_status(now);
+        if self.own_seat.is_some() && self.told_status.replace(status) != Some(status) {
+            self.out.push(HostOutput::ToOwnClient(FromOwnHost::Status(status)));
+        }
+    }
+
+    fn own_status(&self, now: Moment) -> OwnHostStatus {
+        let Some((run, _)) = self.own_seat else { return OwnHostStatus::NoCopy };
+        match (self.rooms.get(&run), self.standbys.get(&run)) {
+            (Some(room), _) => match room.leadership.as_ref().and_then(Leadership::rival) {
+                Some(rival) => OwnHostStatus::HasRival(rival.host.seat),
+                None => OwnHostStatus::Hosting,
+            },
+            (_, Some(standby)) => OwnHostStatus::Standby { may_carry_on: standby.may_carry_on(now) },
+            _ => OwnHostStatus::NoCopy,
+        }
+    }
+
+    fn promote(&mut self, id: RunId, promotion: Promotion, now: Moment) {
+        let Some(standby) = self.standbys.remove(&id) else { return };
+        standby.callers().for_each(|link| self.out.close(link));
+        let Standby { run, journal, loss, gather, .. } = standby;
+        let Some(list) = run.voter.as_ref().map(|voter| voter.list().clone()) else { return };
+        if self.config.is_guest {
+            run.configure(&mut self.config);
+        }
+        self.current.insert(run.room.clone(), id);
+        self.has_hosted = true;
+        let mut room = Room::load(run, journal.entry(), Duration::ZERO, now);
+        let (stream, nonce) = (self.draw_number(), EpochNonce(self.draw_number() as u16));
+        let is_move = !matches!(promotion, Promotion::Resumed);
+        let ElectionWin { promises, last_host, was_invited: whole } = match promotion {
+            Promotion::Elected(win) => win,
+            Promotion::Resumed | Promotion::Chosen => ElectionWin::default(),
+        };
+        if is_move {
+            let survivors = list.successors.iter().filter(|voter| Some(voter.id) != last_host);
+            let voter_since = survivors.map(|voter| voter.since).fold(list.host.since, Ord::min);
+            let (seat, term) = (list.host.seat, list.version.term);
+            room.apply(RunChange::Moved(HostMove { seat, term, voter_since, whole, gather, nonce }));
+            self.out.notice(HostNotice::TookOver { room: room.run().room.clone(), term });
+        } else {
+            room.restart(loss, gather, nonce);
+            self.out.notice(HostNotice::RoomOpened { room: room.run().room.clone() });
+        }
+        room.begin_leading(Leadership::new(stream, promises, last_host, now), None, false);
+        self.rooms.insert(id, room);
+    }
+
+    /// The copy takes no more part in the run, and stays in the save.
+    fn retire(&mut self, id: RunId, now: Moment) {
+        let Some(mut standby) = self.standbys.remove(&id) else { return };
+        standby.callers().for_each(|link| self.out.close(link));
+        let bytes = standby.journal.checkpoint(&standby.run, None, self.config.boot.as_ref());
+        self.current.retain(|_, current| *current != id);
+        let access = if standby.run.is_over() { Ok(standby.run.dormant_access()) } else { Err(Refusal::SetAside) };
+        self.shelve(StoredRun::new(id, standby.run.summary(), bytes), access, now);
+    }
+
+    fn shelve(&mut self, stored: StoredRun, access: Result<RunAccess, Refusal>, now: Moment) {
+        let StoredRun { run, summary, checkpoint: bytes, .. } = stored.clone();
+        self.saves.queue(SaveOp::Checkpoint { run, summary, bytes });
+        let (was_live, was_played) = (false, true);
+        self.dormant.insert(DormantRun { stored, access, since: now, was_live, was_played, hours: 0, party: None });
+    }
+
+    /// Takes a message from the client in this process.
+    pub fn from_own_client(&mut self, message: ToOwnHost, now: Moment) {
+        match (message, self.own_seat) {
+            (ToOwnHost::Attach { run, seat, list }, _) => self.attach(run, seat, list, now),
+            (ToOwnHost::Replica(update), Some((run, _))) => {
+                // The host may be anyone's, and what it sends is played through all the game's rules.
+                if catch_unwind(AssertUnwindSafe(|| self.take_update(run, update, now))).is_err() {
+                    self.standbys.remove(&run);
+                }
+            }
+            (ToOwnHost::Detach, Some((run, _))) => {
+                if self.standbys.get(&run).is_some_and(|standby| !standby.run.is_hosted_here()) {
+                    self.retire(run, now);
+                }
+            }
+            (ToOwnHost::Order(order), Some((run, _))) => self.obey_own_player(run, order, now),
+            (_, None) => {}
+        }
+        self.settle_succession(now);
+    }
+
+    fn attach(&mut self, run: RunId, seat: SeatId, list: Option<Arc<VoterList>>, now: Moment) {
+        (self.own_seat, self.told_status) = (Some((run, seat)), None);
+        let Some(own) = self.address else { return };
+        let Some(list) = list.filter(|list| list.host.at.key != own.key) else { return };
+        let others: Vec<_> = self.standbys.keys().copied().filter(|&other| other != run).collect();
+        others.into_iter().for_each(|other| self.retire(other, now));
+        // Its player is in the run elsewhere, so a copy that is hosted or set aside here becomes a standby.
+        self.in_room(run, |room, _| room.defer_to(&list));
+        self.settle_succession(now);
+        let set_aside = self.dormant.get(run).and_then(|dormant| dormant.stored.load(self.config.boot.as_ref()).ok());
+        if let Some(loaded) = set_aside.filter(|loaded| loaded.run.voter.is_some() && !loaded.run.is_over()) {
+            self.dormant.remove(run);
+            self.saves.unqueue(run);
+            self.standbys.insert(run, Standby::new(loaded.run, RunJournal::after_entry(loaded.entry), None, now));
+        }
+        if let Some(standby) = self.standbys.get_mut(&run) {
+            standby.subscribe(&mut self.out);
+        } else if self.access(run).is_err_and(|refusal| refusal == Refusal::UnknownRun) {
+            let subscribe = StandbyReport::Subscribe { rules: REPLICA_RULES, have: None };
+            self.out.push(HostOutput::ToOwnClient(FromOwnHost::Report(subscribe)));
+        }
+    }
+
+    fn take_update(&mut self, id: RunId, update: ReplicaUpdate, now: Moment) {
+        match (update, self.standbys.get_mut(&id)) {
+            (ReplicaUpdate::Checkpoint { point, list, run }, _) => {
+                let is_usable = |run: &Run| run.id == id && run.is_consistent() && list.is_within_limits();
+                if let Some(run) = decode(&run).ok().filter(is_usable) {
+                    self.take_checkpoint(run, list, point, now);
+                }
+            }
+            (update, Some(standby)) => standby.receive(update, now, &mut self.out),
+            (_, None) => {}
+        }
+    }
+
+    fn take_checkpoint(&mut self, mut run: Run, list: Arc<VoterList>, point: ReplicaPoint, now: Moment) {
+        let id = run.id;
+        if self.rooms.contains_key(&id) || self.dormant.get(id).is_some() {
+            return;
+        }
+        let known = self.standbys.get(&id).and_then(|standby| standby.run.voter.clone());
+        let voter = match known {
+            Some(mut voter) if voter.may_follow(&list) => {
+                voter.follow(&list);
+                voter
+            }
+            Some(voter) if voter.outranks(&list) => {
+                return self.standbys.get_mut(&id).into_iter().for_each(Standby::refuse_host);
+            }
+            _ => VoterState::join(VoterId(self.draw_number()), list.clone()),
+        };
+        if let Some(played) = self.standbys.get(&id).map(|it| &it.run).filter(|own| own.has_play_missing_from(&list)) {
+            if !self.copies_kept.allows(COPIES_KEPT_RATE, now) {
+                return;
+            }
+            self.keep_separately(played.clone(), now);
+        }
+        self.last_serial.0 = self.last_serial.0.saturating_add(1);
+        run.set_serial(self.last_serial);
+        self.current.insert(run.room.clone(), id);
+        let first = || Standby::new(run.replica(), RunJournal::after_entry(0), None, now);
+        self.standbys.entry(id).or_insert_with(first).replace(run, voter, point, now);
+    }
+
+    /// It is written in the same batch as what replaces it.
+    fn keep_separately(&mut self, run: Run, now: Moment) {
+        let id = RunId(u64::from(self.draw_number()) << 31 ^ u64::from(self.draw_number()));
+        let run = run.into_separate(id);
+        let bytes = encode_checkpoint(&run, 0, Some(HostStopMode::Close), None);
+        self.out.notice(HostNotice::CopyKept { room: run.room.clone(), run: id });
+        self.shelve(StoredRun::new(id, run.summary(), bytes), Err(Refusal::SetAside), now);
+    }
+
+    fn obey_own_player(&mut self, run: RunId, order: OwnHostOrder, now: Moment) {
+        match order {
+            OwnHostOrder::CarryOn => _ = self.carry_on_with(run, now),
+            OwnHostOrder::HandOver => _ = self.hand_over_run(run, None, now),
+            OwnHostOrder::Rejoin | OwnHostOrder::Stay => {
+                self.in_room(run, |room, _| {
+                    room.as_leader(|leader, run, journal| match leader.rival().cloned() {
+                        Some(rival) if order == OwnHostOrder::Rejoin => leader.give_way(rival, run, journal),
+                        Some(_) => leader.ignore_rival(),
+                        None => {}
+                    })
+                });
+            }
+        }
+    }
+
+    /// Plays a room's run on without a majority. The other machines may be playing it too.
+    pub fn carry_on(&mut self, room: &RoomName, now: Moment) -> Result<(), AdminError> {
+        self.carry_on_with(self.run_in(room)?, now).ok_or(AdminError::NotCutOff)
+    }
+
+    fn carry_on_with(&mut self, id: RunId, now: Moment) -> Option<()> {
+        let (branch, voter) = (BranchId(self.draw_number()), VoterId(self.draw_number()));
+        let halted = self.rooms.get(&id).map(Room::run).filter(|run| run.is_cut_off && run.is_hosted_here());
+        let run = halted.or(self.standbys.get(&id).filter(|it| it.may_carry_on(now)).map(|it| &it.run))?;
+        let (at, seat) = (self.address?, self.own_seat.filter(|&(own, _)| own == id).map(|(_, seat)| seat));
+        let unlisted = Voter { id: voter, at, seat, since: run.tick };
+        let voter = run.branch_off(branch, run.voter.as_ref()?.own_entry().unwrap_or(unlisted))?;
+        match self.standbys.get_mut(&id) {
+            Some(standby) => {
+                standby.journal.set_voter(&mut standby.run, voter);
+                self.promote(id, Promotion::Chosen, now);
+            }
+            None => _ = self.in_room(id, |room, _| room.branch_off(voter, now)),
+        }
+        Some(())
+    }
+
+    /// Stops a room's run for the successor in `seat`, or for the first that is ready. Returns whose seat that is.
+    pub fn hand_over(&mut self, room: &RoomName, seat: Option<SeatId>, now: Moment) -> Result<SeatId, AdminError> {
+        self.hand_over_run(self.run_in(room)?, seat, now)
+    }
+
+    fn hand_over_run(&mut self, run: RunId, seat: Option<SeatId>, now: Moment) -> Result<SeatId, AdminError> {
+        if self.saves.is_failing() {
+            return Err(AdminError::CannotSaveVote);
+        }
+        let chosen = self
+            .in_room(run, |room, _| room.as_leader(|leader, run, journal| leader.hand_over(seat, run, journal, now)));
+        chosen.flatten().flatten().ok_or(seat.map_or(AdminError::NoSuccessor, AdminError::NotASuccessor))
+    }
+
+    /// Before an orderly stop: hands each run over if asked and able, and otherwise lets its successors go.
+    pub fn prepare_to_close(&mut self, hands_over: bool, now: Moment) {
+        for run in self.rooms.keys().copied().collect::<Vec<_>>() {
+            let is_handed_over = hands_over && self.hand_over_run(run, None, now).is_ok();
+            if !is_handed_over {
+                self.in_room(run, |room, _| room.leadership.iter_mut().for_each(Leadership::begin_close));
+            }
+        }
+    }
+
+    /// Whether no run still depends on this host for its next election, or for word that there will be none.
+    pub fn is_ready_to_close(&self) -> bool {
+        let is_let_go = |room: &Room| room.run().is_cut_off || !room.run().may_be_hosted_elsewhere();
+        let has_just_stopped =
+            |standby: &Standby| standby.whereabouts().is_none() && standby.run.was_last_hosted_here();
+        self.rooms.values().all(is_let_go) && !self.standbys.values().any(has_just_stopped)
+    }
+
+    /// Whether a newcomer would find a game here, and not only a copy of one.
+    pub fn offers_game(&self) -> bool {
+        !self.rooms.is_empty() || self.standbys.is_empty() && !self.is_mere_guest()
+    }
+
+    /// A guest's port is no game until a run has moved there.
+    pub(super) fn is_mere_guest(&self) -> bool {
+        self.config.is_guest && !self.has_hosted
+    }
+
+    /// The other machine that is known to host a room's run.
+    pub fn host_of(&self, room: &RoomName) -> Option<Voter> {
+        Some(self.standbys.get(self.current.get(room)?)?.whereabouts()?.host)
+    }
+}

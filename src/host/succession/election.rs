@@ -1,0 +1,139 @@
+//! When a successor stands for election, and the votes that it has gathered.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use super::call::PeerCall;
+use crate::host::run::VoterState;
+use crate::protocol::{
+    CARRY_ON_AFTER, Candidacy, ELECT_AFTER, Moment, PeerQuestion, ReplicaProgress, TICK, Term, VoterId,
+};
+
+/// Between one successor's turn to stand and the next's. On a local network an election is over within it.
+const TURN: Duration = Duration::from_millis(250);
+const RETRY_AFTER: Duration = Duration::from_millis(500);
+/// After a vote has been asked for, and once the host has been gone so long that a majority is unlikely.
+const SLOW_RETRY_AFTER: Duration = Duration::from_millis(1_500);
+
+pub struct Election {
+    /// When this voter last promised a host or a candidate to elect nobody else.
+    promised_at: Moment,
+    next_try: Option<Moment>,
+    /// Who would vote for it in this term.
+    pre_votes: (Term, BTreeSet<VoterId>),
+    campaign: Option<ElectionCampaign>,
+}
+
+struct ElectionCampaign {
+    term: Term,
+    /// The host that stopped for this candidate, and voted for it.
+    invited_by: Option<VoterId>,
+    asked: Option<Moment>,
+    /// When each vote was asked for, which is before its promise began.
+    votes: BTreeMap<VoterId, Moment>,
+}
+
+#[derive(Default)]
+pub struct ElectionWin {
+    pub promises: BTreeMap<VoterId, Moment>,
+    pub last_host: Option<VoterId>,
+    pub was_invited: bool,
+}
+
+impl Election {
+    /// A process that has just started may have made a promise in its last life.
+    pub fn new(now: Moment) -> Self {
+        Self { promised_at: now, next_try: None, pre_votes: Default::default(), campaign: None }
+    }
+
+    pub fn promise(&mut self, now: Moment) {
+        *self = Self::new(now);
+    }
+
+    pub fn has_promised(&self, now: Moment) -> bool {
+        now.since(self.promised_at) < ELECT_AFTER
+    }
+
+    /// Another voter is standing or hosting, so this one gives it time.
+    pub fn hold_back(&mut self, now: Moment) {
+        self.next_try = self.next_try.max(Some((now + RETRY_AFTER).max(self.promised_at + ELECT_AFTER + TICK)));
+    }
+
+    pub fn accept_invitation(&mut self, voter: &mut VoterState, now: Moment) {
+        let host = voter.list().host.id;
+        self.stand(voter, Some(host), now);
+    }
+
+    fn stand(&mut self, voter: &mut VoterState, invited_by: Option<VoterId>, now: Moment) {
+        voter.nominate(voter.id);
+        let term = voter.term();
+        self.campaign = Some(ElectionCampaign { term, invited_by, asked: None, votes: BTreeMap::new() });
+        self.next_try = Some(now + SLOW_RETRY_AFTER + turn_of(voter));
+    }
+
+    /// Asks for pre-votes when they are due, and stands once it has enough.
+    pub fn canvass(
+        &mut self,
+        voter: &mut VoterState,
+        progress: ReplicaProgress,
+        now: Moment,
+        calls: &mut Vec<PeerCall>,
+    ) {
+        if voter.own_entry().is_none() || self.has_promised(now) {
+            return;
+        }
+        let term = voter.term().next();
+        // A tick later than the promise ends, by when the others' have ended too.
+        if now >= self.next_try.unwrap_or(self.promised_at + ELECT_AFTER + TICK + turn_of(voter)) {
+            let pause = if now.since(self.promised_at) < CARRY_ON_AFTER { RETRY_AFTER } else { SLOW_RETRY_AFTER };
+            self.next_try = Some(now + pause + turn_of(voter));
+            if self.pre_votes.0 != term {
+                self.pre_votes = (term, BTreeSet::new());
+            }
+            calls.extend(PeerCall::each(voter.others(), PeerQuestion::PreVote(voter.candidacy(term, progress, false))));
+        }
+        if self.pre_votes.0 == term && voter.is_majority(self.pre_votes.1.iter().copied()) {
+            self.stand(voter, None, now);
+        }
+    }
+
+    /// Call it only while the voter's state is on the disk.
+    pub fn count(
+        &mut self,
+        voter: &mut VoterState,
+        progress: ReplicaProgress,
+        now: Moment,
+        calls: &mut Vec<PeerCall>,
+    ) -> Option<ElectionWin> {
+        let campaign = self.campaign.as_mut().filter(|campaign| campaign.term == voter.term())?;
+        let (last_host, was_invited) = (Some(voter.list().host.id), campaign.invited_by.is_some());
+        if campaign.asked.is_none() {
+            let candidacy = voter.candidacy(campaign.term, progress, was_invited);
+            calls.extend(PeerCall::each(voter.others(), PeerQuestion::Vote(candidacy)));
+        }
+        // An inviter's vote comes with no promise, and a host without promises would begin by halting.
+        let promised = campaign.votes.keys().copied().chain([voter.id]).collect();
+        if now.since(*campaign.asked.get_or_insert(now)) < TURN && !voter.list().is_blocking(&promised) {
+            return None;
+        }
+        let has_won = voter.win(campaign.votes.keys().copied().chain(campaign.invited_by));
+        has_won.then(|| ElectionWin { promises: std::mem::take(&mut campaign.votes), last_host, was_invited })
+    }
+
+    pub fn tally(&mut self, question: PeerQuestion, from: VoterId, is_granted: bool, asked: Moment) {
+        match (question, &mut self.campaign) {
+            (PeerQuestion::PreVote(Candidacy { term, .. }), _) if term == self.pre_votes.0 => {
+                _ = if is_granted { self.pre_votes.1.insert(from) } else { self.pre_votes.1.remove(&from) };
+            }
+            (PeerQuestion::Vote(Candidacy { term, .. }), Some(campaign)) if term == campaign.term && is_granted => {
+                campaign.votes.insert(from, asked);
+            }
+            _ => {}
+        }
+    }
+}
+
+/// The last host's turn comes last.
+fn turn_of(voter: &VoterState) -> Duration {
+    TURN * voter.list().successors.iter().take_while(|other| other.id != voter.id).count() as u32
+}

@@ -1,0 +1,282 @@
+//! The host's side of a hand-over: its lease, its list of voters, and when it must stop.
+
+use std::collections::BTreeMap;
+use std::net::{IpAddr, SocketAddr};
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::call::PeerCall;
+use super::feed::ReplicaFeed;
+use super::membership::Membership;
+use crate::game::SeatId;
+use crate::host::checkpoint::REPLICA_RULES;
+use crate::host::journal::RunJournal;
+use crate::host::output::HostOutputQueue;
+use crate::host::run::{Run, VoterState};
+use crate::protocol::{
+    BranchOrigin, ELECT_AFTER, Lane, LinkId, MachineAddress, Moment, PeerAnswer, PeerQuestion, ReplicaUpdate,
+    StandbyReport, SuccessionStatus, ToClient, Voter, VoterId, VoterList,
+};
+
+/// How often a host asks who else is hosting, while it is cut off or has left other machines behind.
+const ASK_EVERY: Duration = Duration::from_secs(1);
+const RIVAL_FORGOTTEN_AFTER: Duration = Duration::from_secs(6);
+/// A change of voters takes a few ticks, in which the crew is still shown how things stood.
+const CHANGE_SETTLES: Duration = Duration::from_millis(400);
+
+pub struct Leadership {
+    pub feed: ReplicaFeed,
+    pub calls: Vec<PeerCall>,
+    members: Membership,
+    /// The latest list that is safely on the disk. No other leaves this machine.
+    published: Option<Arc<VoterList>>,
+    plan: HostingPlan,
+    /// `None` if hand-over is off.
+    status: Option<SuccessionStatus>,
+    status_due: Moment,
+    next_question: Moment,
+    /// Another branch that is being played, and when that was last heard.
+    rival: Option<(Arc<VoterList>, Moment)>,
+    seeks_rival: bool,
+    /// Where the run is, once it is no longer here.
+    pub moved_to: Option<Arc<VoterList>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum HostingPlan {
+    Stay,
+    /// Drop all successors, so that nobody takes over a game that was closed on purpose.
+    Close,
+    /// The world has stopped. The successor is told once this host's vote is on the disk.
+    HandOver {
+        to: LinkId,
+        gives_up_at: Moment,
+    },
+}
+
+/// What the host as a whole knows.
+#[derive(Clone, Copy)]
+pub struct LeadershipContext {
+    pub wants_successors: bool,
+    /// `None` to keep the address under which the others reached this machine.
+    pub address: Option<MachineAddress>,
+    pub own_seat: Option<SeatId>,
+}
+
+impl Leadership {
+    /// `heard` holds the promises that came with the votes for it.
+    pub fn new(stream: u32, heard: BTreeMap<VoterId, Moment>, last_host: Option<VoterId>, now: Moment) -> Self {
+        Self {
+            feed: ReplicaFeed::new(stream),
+            calls: Vec::new(),
+            members: Membership::new(heard, last_host, now),
+            published: None,
+            plan: HostingPlan::Stay,
+            status: Some(SuccessionStatus::default()),
+            status_due: now,
+            next_question: now,
+            rival: None,
+            seeks_rival: true,
+            moved_to: None,
+        }
+    }
+
+    pub fn list(&self) -> Option<&Arc<VoterList>> {
+        self.published.as_ref()
+    }
+
+    pub fn status(&self) -> Option<&SuccessionStatus> {
+        self.status.as_ref()
+    }
+
+    pub fn rival(&self) -> Option<&Arc<VoterList>> {
+        self.rival.as_ref().map(|(list, _)| list)
+    }
+
+    pub fn may_play(&self, run: &Run, now: Moment) -> bool {
+        run.voter.as_ref().is_some_and(|voter| voter.may_play(self.members.promised(now)))
+    }
+
+    pub fn tick(&mut self, run: &mut Run, journal: &mut RunJournal, cx: LeadershipContext, now: Moment) {
+        let Some(list) = run.voter.as_ref().filter(|voter| voter.is_host()).map(|voter| voter.list().clone()) else {
+            return;
+        };
+        let may_play = self.may_play(run, now);
+        self.members.forget_departed(run, &list);
+        self.members.probe(now, &mut self.calls);
+        self.rival.take_if(|(_, heard)| now.since(*heard) >= RIVAL_FORGOTTEN_AFTER);
+        if now >= self.next_question {
+            self.next_question = now + ASK_EVERY;
+            let silent = list.electorate().filter(|voter| !may_play && voter.id != list.host.id);
+            self.calls.extend(PeerCall::each(silent.chain(list.left_behind()), PeerQuestion::WhoHosts));
+        }
+        if journal.is_voter_synced() && self.published.as_ref() == Some(&list) {
+            // A change that cannot be finished would only make this host's list the latest in an election.
+            let wanted = may_play.then(|| self.wanted_list(run, &list, cx, now));
+            let promised = self.members.promised(now).chain([list.host.id]).collect();
+            journal.update_voter(run, |voter| match wanted.filter(|wanted| wanted.is_blocking(&promised)) {
+                Some(wanted) if list.previous.is_empty() => voter.begin_change(wanted),
+                _ => voter.finish_change(self.members.holders_of(&list)),
+            });
+        }
+        if now >= self.status_due || self.status.as_ref().is_some_and(|status| status.host != list.host.seat) {
+            self.status = cx.wants_successors.then(|| self.members.status(&list, now));
+        }
+    }
+
+    fn wanted_list(&self, run: &Run, list: &VoterList, cx: LeadershipContext, now: Moment) -> VoterList {
+        let wants_successors = cx.wants_successors && self.plan != HostingPlan::Close;
+        let successors = if wants_successors { self.members.wanted(run, list, now) } else { Vec::new() };
+        let may_be_rival =
+            |left: &&Voter| self.seeks_rival && successors.iter().all(|successor| successor.at.key != left.at.key);
+        let origin = list
+            .origin
+            .as_ref()
+            .map(|origin| BranchOrigin { left: origin.left.iter().filter(may_be_rival).copied().collect(), ..*origin });
+        let (at, seat) = (cx.address.unwrap_or(list.host.at), cx.own_seat.or(list.host.seat));
+        VoterList { host: Voter { at, seat, ..list.host }, successors, origin, ..list.clone() }
+    }
+
+    pub fn synced(&mut self, run: &Run, journal: &RunJournal, now: Moment) {
+        let list =
+            run.voter.as_ref().filter(|voter| voter.is_host() && journal.is_voter_synced()).map(VoterState::list);
+        if list.is_some() && list != self.published.as_ref() {
+            (self.published, self.status_due) = (list.cloned(), now + CHANGE_SETTLES);
+        }
+    }
+
+    /// `from` is the seat, its link, and the address that this host sees there.
+    pub fn receive(
+        &mut self,
+        report: StandbyReport,
+        (seat, link, ip): (SeatId, LinkId, IpAddr),
+        run: &mut Run,
+        journal: &mut RunJournal,
+        now: Moment,
+    ) {
+        let Some(list) = run.voter.as_ref().map(|voter| voter.list().clone()) else { return };
+        match report {
+            // With hand-over off, only the voters that are still to be taken off the list are heard.
+            _ if self.status.is_none() && list.electorate().all(|voter| voter.seat != Some(seat)) => {}
+            StandbyReport::Subscribe { rules, have } if rules == REPLICA_RULES => self.feed.subscribe(link, have, now),
+            StandbyReport::Offer(mut offer) if offer.branch == list.branch => {
+                // Only the seat that a voter was listed with speaks for it.
+                let listed = list.electorate().find(|voter| voter.id == offer.id);
+                if listed.is_some_and(|voter| voter.id == list.host.id || voter.seat.is_some_and(|its| its != seat)) {
+                    return;
+                } else if listed.is_some() {
+                    journal.update_voter(run, |voter| {
+                        voter.observe(offer.term);
+                        voter.overtake(offer.stored);
+                    });
+                }
+                offer.at.socket = SocketAddr::new(ip, offer.at.socket.port());
+                self.members.take_offer(seat, link, offer, now);
+            }
+            StandbyReport::Ack(id, point) => {
+                let made = self.feed.acknowledge(link, point).filter(|_| self.members.link_of(id) == Some(link));
+                made.into_iter().for_each(|made| self.members.hear(id, made));
+            }
+            StandbyReport::Subscribe { .. } | StandbyReport::Offer(_) => {}
+        }
+    }
+
+    pub fn answered(
+        &mut self,
+        call: PeerCall,
+        answer: &PeerAnswer,
+        run: &mut Run,
+        journal: &mut RunJournal,
+        now: Moment,
+    ) {
+        let Some(own) = run.voter.as_ref().map(|voter| voter.list().clone()) else { return };
+        let list = &answer.list;
+        if call.is_probe {
+            self.members.reached(&call, answer.id);
+        } else if list.branch == own.branch {
+            let term = if own.has(answer.id) { answer.term } else { list.version.term };
+            journal.update_voter(run, |voter| voter.observe(term));
+            self.moved_to =
+                self.moved_to.take().or_else(|| (list.version.term > own.version.term).then(|| list.clone()));
+        } else if !answer.is_playing {
+            // The other branch may have moved to a machine that this one has not heard of.
+            let is_known = |id| own.left_behind().iter().any(|left| left.id == id);
+            if is_known(call.id) && !is_known(list.host.id) {
+                self.calls.extend(PeerCall::each([&list.host], PeerQuestion::WhoHosts));
+            }
+        } else if run.is_cut_off && list.is_offshoot_of(&own) && !run.has_play_missing_from(list) {
+            self.give_way(list.clone(), run, journal);
+        } else if self.seeks_rival && own.origin.is_some() {
+            self.rival = Some((list.clone(), now));
+        }
+    }
+
+    /// Stops hosting this branch, in favour of another.
+    pub fn give_way(&mut self, to: Arc<VoterList>, run: &mut Run, journal: &mut RunJournal) {
+        journal.update_voter(run, VoterState::leave);
+        self.moved_to = Some(to);
+    }
+
+    pub fn ignore_rival(&mut self) {
+        (self.rival, self.seeks_rival) = (None, false);
+    }
+
+    /// The run's voter has founded a branch of its own.
+    pub fn begin_branch(&mut self, now: Moment) {
+        self.feed.interrupt();
+        (self.members, self.published) = (Membership::new(BTreeMap::new(), None, now), None);
+        self.seeks_rival = true;
+    }
+
+    pub fn begin_close(&mut self) {
+        self.plan = HostingPlan::Close;
+    }
+
+    /// Stops for the successor in this seat, or for the first that is ready. Returns its seat.
+    pub fn hand_over(
+        &mut self,
+        seat: Option<SeatId>,
+        run: &mut Run,
+        journal: &mut RunJournal,
+        now: Moment,
+    ) -> Option<SeatId> {
+        let list = self.published.clone().filter(|_| self.may_play(run, now) && !run.is_over())?;
+        let ready = |voter: &Voter| {
+            let link = self.members.link_of(voter.id).filter(|&link| self.feed.is_up_to_date(link))?;
+            let is_there = self.members.promised(now).any(|id| id == voter.id);
+            let is_present = |&its: &SeatId| run.owner(its).is_some_and(|owner| owner.away.is_none());
+            let its = voter.seat.filter(|its| is_there && is_present(its) && seat.is_none_or(|seat| seat == *its))?;
+            Some((voter.id, its, link))
+        };
+        let (id, seat, to) = list.successors.iter().find_map(ready)?;
+        journal.update_voter(run, |voter| voter.nominate(id));
+        self.plan = HostingPlan::HandOver { to, gives_up_at: now + ELECT_AFTER };
+        Some(seat)
+    }
+
+    pub fn must_step_down(&self, run: &Run, journal: &RunJournal, now: Moment) -> bool {
+        match self.plan {
+            HostingPlan::HandOver { gives_up_at, .. } => journal.is_voter_synced() || now >= gives_up_at,
+            HostingPlan::Stay | HostingPlan::Close => !run.is_hosted_here(),
+        }
+    }
+
+    /// Call it after the last entries have been sent.
+    pub fn invite_successor(&self, journal: &RunJournal, out: &mut HostOutputQueue) {
+        if let HostingPlan::HandOver { to, .. } = self.plan
+            && journal.is_voter_synced()
+        {
+            out.send(to, Lane::Reliable, &ToClient::Replica(ReplicaUpdate::TakeOver {}));
+        }
+    }
+
+    /// `links` are the room's, each with whether its player is present.
+    pub fn send(&mut self, links: &[(LinkId, bool)], run: &Run, now: Moment, out: &mut HostOutputQueue) {
+        self.feed.keep_only(links);
+        self.feed.seal(run, now);
+        let Some(list) = &self.published else { return };
+        for &(link, is_present) in links {
+            if is_present { self.feed.send(link, run, list, now, out) } else { self.feed.pause(link, now) }
+        }
+    }
+}

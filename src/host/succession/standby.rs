@@ -1,0 +1,304 @@
+//! A run that another machine hosts, or may: the copy on this one, and this machine's part in elections.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::call::PeerCall;
+use super::election::{Election, ElectionWin};
+use super::replica::ReplicaPosition;
+use crate::host::checkpoint::REPLICA_RULES;
+use crate::host::journal::RunJournal;
+use crate::host::output::{HostNotice, HostOutput, HostOutputQueue};
+use crate::host::run::{RestartLoss, Run, VoterState};
+use crate::protocol::{
+    CARRY_ON_AFTER, FromOwnHost, LinkId, MachineAddress, Moment, PeerAnswer, PeerQuestion, ReplicaPoint,
+    ReplicaProgress, ReplicaUpdate, StandbyReport, SuccessorOffer, VoterId, VoterList,
+};
+
+/// How long a host that has started again waits to hear whether the run has moved.
+const ASKS_FOR: Duration = Duration::from_secs(1);
+const ASK_EVERY: Duration = Duration::from_millis(300);
+/// How long a host without a player sends people on to a run that has moved, before its room is free again.
+const REDIRECTS_FOR: Duration = Duration::from_secs(600);
+const ACK_EVERY: Duration = Duration::from_millis(200);
+/// How often it calls the other successors that have yet to answer.
+const REACH_EVERY: Duration = Duration::from_secs(3);
+const MAX_ANSWERS_HELD: usize = 32;
+
+pub struct Standby {
+    pub run: Run,
+    pub journal: RunJournal,
+    pub calls: Vec<PeerCall>,
+    /// How play is to go on here, if no host is heard first.
+    pub loss: RestartLoss,
+    pub gather: bool,
+    position: ReplicaPosition,
+    election: Election,
+    heard_host: Moment,
+    /// For the run's own host after a restart: until when it waits, and for whose answers.
+    asking: Option<(Moment, BTreeSet<VoterId>)>,
+    /// A later list than its own, heard from a voter. It is only passed on, since it came without its play.
+    moved_to: Option<Arc<VoterList>>,
+    reaches: BTreeSet<VoterId>,
+    next_reach: Moment,
+    next_ack: Moment,
+    next_question: Moment,
+    offered: Option<SuccessorOffer>,
+    /// They wait until what they say is on the disk.
+    answers: Vec<(LinkId, PeerAnswer)>,
+}
+
+#[derive(Clone, Copy)]
+pub struct StandbyContext {
+    pub address: Option<MachineAddress>,
+    pub is_saving: bool,
+}
+
+/// Why a standby is to host the run.
+pub enum Promotion {
+    /// It was the host, and nobody says otherwise.
+    Resumed,
+    Elected(ElectionWin),
+    /// By its player.
+    Chosen,
+}
+
+impl Standby {
+    pub fn new(run: Run, mut journal: RunJournal, moved_to: Option<Arc<VoterList>>, now: Moment) -> Self {
+        journal.await_voter_sync();
+        let was_host = run.voter.as_ref().filter(|voter| voter.is_host());
+        let asked = was_host.iter().flat_map(|voter| voter.others());
+        let calls: Vec<_> = PeerCall::each(asked, PeerQuestion::WhoHosts).collect();
+        Self {
+            asking: was_host.map(|_| (now + ASKS_FOR, calls.iter().map(|call| call.id).collect())),
+            run,
+            journal,
+            calls,
+            loss: RestartLoss::Nothing,
+            gather: false,
+            position: ReplicaPosition::default(),
+            election: Election::new(now),
+            heard_host: now,
+            moved_to,
+            reaches: BTreeSet::new(),
+            next_reach: now,
+            next_ack: now,
+            next_question: now + ASK_EVERY,
+            offered: None,
+            answers: Vec::new(),
+        }
+    }
+
+    /// The latest list that it knows, if that names another machine as host.
+    pub fn whereabouts(&self) -> Option<&Arc<VoterList>> {
+        let own = self.run.voter.as_ref().filter(|voter| voter.list().host.id != voter.id && voter.obeys_list());
+        self.moved_to.as_ref().or(own.map(VoterState::list))
+    }
+
+    pub fn may_carry_on(&self, now: Moment) -> bool {
+        now.since(self.heard_host) >= CARRY_ON_AFTER && self.position != ReplicaPosition::Diverged
+    }
+
+    fn progress(&self) -> ReplicaProgress {
+        if self.position == ReplicaPosition::Diverged { ReplicaProgress::default() } else { self.run.progress() }
+    }
+
+    /// Asks the host for whatever follows this copy.
+    pub fn subscribe(&mut self, out: &mut HostOutputQueue) {
+        self.position.pause();
+        report(StandbyReport::Subscribe { rules: REPLICA_RULES, have: self.position.point() }, out);
+    }
+
+    /// Takes the host's copy in place of its own. `voter` has taken the list that came with it.
+    pub fn replace(&mut self, mut run: Run, voter: VoterState, point: ReplicaPoint, now: Moment) {
+        run.voter = self.run.voter.take();
+        self.journal.set_voter(&mut run, voter);
+        self.journal.require_checkpoint();
+        (self.run, self.position, self.offered) = (run, ReplicaPosition::Following(point), None);
+        (self.asking, self.moved_to, self.loss, self.gather) = (None, None, RestartLoss::Nothing, false);
+        (self.next_ack, self.next_reach) = (now, now);
+        self.hear_host(now);
+    }
+
+    fn hear_host(&mut self, now: Moment) {
+        self.heard_host = now;
+        self.election.promise(now);
+    }
+
+    /// The host of an earlier term is told of the later one, at which it stops.
+    pub fn refuse_host(&mut self) {
+        (self.position, self.offered) = (ReplicaPosition::Unknown, None);
+    }
+
+    /// Any update but a checkpoint.
+    pub fn receive(&mut self, update: ReplicaUpdate, now: Moment, out: &mut HostOutputQueue) {
+        let obeys = self.run.voter.as_ref().is_some_and(VoterState::obeys_list);
+        match (update, self.position) {
+            (ReplicaUpdate::Resume { point }, ReplicaPosition::Paused(own)) if point == own && obeys => {
+                (self.position, self.offered, self.next_ack) = (ReplicaPosition::Following(own), None, now);
+            }
+            (ReplicaUpdate::Resume { .. }, _) => self.start_over(ReplicaPosition::Unknown, out),
+            (_, ReplicaPosition::Following(_)) if !obeys => self.start_over(ReplicaPosition::Unknown, out),
+            (ReplicaUpdate::Entry(number, changes), ReplicaPosition::Following(_)) => {
+                match self.position.apply(number, &changes, &mut self.run, &mut self.journal) {
+                    true => self.hear_host(now),
+                    false => self.start_over(ReplicaPosition::Unknown, out),
+                }
+            }
+            (ReplicaUpdate::Check(hash), ReplicaPosition::Following(_)) if hash != self.run.replica_hash() => {
+                out.notice(HostNotice::ReplicaDiverged { room: self.run.room.clone() });
+                self.start_over(ReplicaPosition::Diverged, out);
+            }
+            (ReplicaUpdate::List(list), ReplicaPosition::Following(_)) if list.is_within_limits() => {
+                self.journal.update_voter(&mut self.run, |voter| voter.follow(&list));
+                self.next_reach = now;
+            }
+            (ReplicaUpdate::TakeOver {}, ReplicaPosition::Following(_)) => {
+                self.journal.update_voter(&mut self.run, |voter| self.election.accept_invitation(voter, now));
+            }
+            _ => {}
+        }
+    }
+
+    fn start_over(&mut self, position: ReplicaPosition, out: &mut HostOutputQueue) {
+        if self.position != ReplicaPosition::Diverged {
+            self.position = position;
+        }
+        self.subscribe(out);
+    }
+
+    pub fn tick(&mut self, cx: StandbyContext, now: Moment, out: &mut HostOutputQueue) -> Option<Promotion> {
+        if let Some((until, awaited)) = &self.asking
+            && self.run.is_hosted_here()
+        {
+            return (awaited.is_empty() || now >= *until).then_some(Promotion::Resumed);
+        }
+        self.reach_successors(now);
+        self.ask_for_next_host(now);
+        if self.journal.is_voter_synced() {
+            self.offer(cx.address, out);
+        }
+        // Without a working disk, a restart could cost this copy more than a move may undo.
+        if let (ReplicaPosition::Following(point), Some(voter)) = (self.position, &self.run.voter)
+            && now >= self.next_ack
+            && cx.is_saving
+            && self.offered.is_some()
+        {
+            self.next_ack = now + ACK_EVERY;
+            report(StandbyReport::Ack(voter.id, point), out);
+        }
+        if self.position == ReplicaPosition::Diverged {
+            return None;
+        }
+        let (progress, is_synced) = (self.progress(), self.journal.is_voter_synced());
+        let won = self.journal.update_voter(&mut self.run, |voter| {
+            let won = is_synced.then(|| self.election.count(voter, progress, now, &mut self.calls)).flatten();
+            if won.is_none() {
+                self.election.canvass(voter, progress, now, &mut self.calls);
+            }
+            won
+        });
+        won.flatten().map(Promotion::Elected)
+    }
+
+    fn reach_successors(&mut self, now: Moment) {
+        let Some(voter) = self.run.voter.as_ref().filter(|voter| voter.own_entry().is_some()) else { return };
+        if now >= self.next_reach && self.election.has_promised(now) {
+            self.next_reach = now + REACH_EVERY;
+            self.reaches.retain(|&id| voter.list().has(id));
+            let others = voter.list().successors.iter().filter(|other| other.id != voter.id);
+            let unreached = others.filter(|other| !self.reaches.contains(&other.id));
+            self.calls.extend(PeerCall::each(unreached, PeerQuestion::WhoHosts));
+        }
+    }
+
+    /// A host that has just stopped may have no client to tell it where the run went.
+    fn ask_for_next_host(&mut self, now: Moment) {
+        let is_unknown = self.whereabouts().is_none() && self.run.was_last_hosted_here();
+        if let Some(voter) = self.run.voter.as_ref().filter(|_| is_unknown && self.election.has_promised(now))
+            && now >= self.next_question
+        {
+            self.next_question = now + ASK_EVERY;
+            self.calls.extend(PeerCall::each(voter.others(), PeerQuestion::WhoHosts));
+        }
+    }
+
+    /// Whether the run has long been hosted elsewhere, and no entry of it has come here.
+    pub fn is_left_behind(&self, now: Moment) -> bool {
+        self.moved_to.is_some() && now.since(self.heard_host) >= REDIRECTS_FOR
+    }
+
+    fn offer(&mut self, address: Option<MachineAddress>, out: &mut HostOutputQueue) {
+        let (Some(voter), Some(at)) = (&self.run.voter, address) else { return };
+        let (list, reaches) = (voter.list(), self.reaches.iter().copied().collect());
+        let offer =
+            SuccessorOffer { id: voter.id, at, branch: list.branch, term: voter.term(), stored: list.version, reaches };
+        if self.offered.as_ref() != Some(&offer) {
+            report(StandbyReport::Offer(self.offered.insert(offer).clone()), out);
+        }
+    }
+
+    /// Decides, and holds the answer for `take_answers`. False if too many are held.
+    pub fn ask(&mut self, link: LinkId, question: PeerQuestion, now: Moment) -> bool {
+        if self.answers.len() >= MAX_ANSWERS_HELD {
+            return false;
+        }
+        let (progress, has_promised) = (self.progress(), self.election.has_promised(now));
+        let answer = self.journal.update_voter(&mut self.run, |voter| {
+            let granted = match &question {
+                PeerQuestion::WhoHosts => false,
+                PeerQuestion::PreVote(candidate) => voter.would_vote(candidate, progress, has_promised),
+                PeerQuestion::Vote(candidate) => voter.vote(candidate, progress, has_promised),
+            };
+            PeerAnswer { id: voter.id, term: voter.term(), list: voter.list().clone(), is_playing: false, granted }
+        });
+        let Some(answer) = answer else { return false };
+        match question {
+            PeerQuestion::PreVote(_) if answer.granted => self.election.hold_back(now),
+            PeerQuestion::Vote(_) if answer.granted => self.election.promise(now),
+            _ => {}
+        }
+        self.answers.push((link, answer));
+        true
+    }
+
+    pub fn take_answers(&mut self) -> Vec<(LinkId, PeerAnswer)> {
+        if self.journal.is_voter_synced() { std::mem::take(&mut self.answers) } else { Vec::new() }
+    }
+
+    /// The links that are still owed an answer.
+    pub fn callers(&self) -> impl Iterator<Item = LinkId> {
+        self.answers.iter().map(|&(link, _)| link)
+    }
+
+    pub fn answered(&mut self, call: PeerCall, asked: Moment, answer: &PeerAnswer, now: Moment) {
+        let Some(own) = self.run.voter.as_ref().map(|voter| voter.list().clone()) else { return };
+        let list = &answer.list;
+        self.asking.iter_mut().for_each(|(_, awaited)| _ = awaited.remove(&call.id));
+        if list.branch == own.branch {
+            let term = if own.has(answer.id) { answer.term } else { list.version.term };
+            self.journal.update_voter(&mut self.run, |voter| voter.observe(term));
+            if list.version.term > self.moved_to.as_ref().unwrap_or(&own).version.term {
+                self.moved_to = Some(list.clone());
+            }
+            if answer.id == call.id {
+                self.reaches.insert(call.id);
+                self.election.tally(call.question, call.id, answer.granted, asked);
+            }
+        } else if answer.is_playing && list.is_offshoot_of(&own) && self.run.is_hosted_here() {
+            // With play of its own it resumes, and the player who carried on gets the choice.
+            if !self.run.has_play_missing_from(list) {
+                self.journal.update_voter(&mut self.run, VoterState::leave);
+                self.moved_to = Some(list.clone());
+            }
+        }
+        if answer.is_playing {
+            self.election.hold_back(now);
+        }
+    }
+}
+
+fn report(report: StandbyReport, out: &mut HostOutputQueue) {
+    out.push(HostOutput::ToOwnClient(FromOwnHost::Report(report)));
+}

@@ -1,0 +1,135 @@
+use super::*;
+use crate::host::checkpoint::REPLICA_RULES;
+use crate::host::run::Run;
+
+fn machine(number: u8) -> MachineAddress {
+    MachineAddress { key: Fingerprint([number; 16]), socket: ([10, 0, 0, number], DEFAULT_PORT).into() }
+}
+
+/// What a host with a password sends a guest that subscribes, over six seconds.
+fn replica_stream(rules: (u32, u32)) -> (TestHost, Welcome, Vec<ReplicaUpdate>) {
+    let password = Some(SlowHash::new(b"coal", Secret([3; 16]), HashCost::TRIVIAL));
+    let mut test = TestHost::new(HostConfig { hand_over: true, password, ..config() });
+    test.host.set_address(machine(1));
+    let (secret, invite, name) = (Secret([1; 32]), Some(test.host.room_secret(&room("main"))), Name::new("Ana"));
+    let claim = SeatClaim::Join { secret, name, class: None, invite, password: None, last_token: None };
+    let (welcome, link) = (test.hello("main", claim).unwrap(), test.last_link);
+    let updates = |test: &TestHost| -> Vec<_> {
+        test.sent[&link]
+            .iter()
+            .filter_map(|it| if let ToClient::Replica(it) = it { Some(it.clone()) } else { None })
+            .collect()
+    };
+    let mut report = StandbyReport::Subscribe { rules, have: None };
+    for seq in 2..130 {
+        let (ack, since_heard, round_trip, commands) = Default::default();
+        let input = InputPacket { seq: PacketSeq(seq), ack, since_heard, round_trip, commands };
+        for message in [ToHost::Input(input), ToHost::Standby(report.clone())] {
+            test.host.received(link, &encode(&message), test.now);
+        }
+        test.tick(1);
+        if let [ReplicaUpdate::Checkpoint { point: ReplicaPoint(stream, first), .. }, rest @ ..] = &updates(&test)[..] {
+            let entries = rest.iter().filter(|update| matches!(update, ReplicaUpdate::Entry(..))).count() as u32;
+            report = StandbyReport::Ack(VoterId(9), ReplicaPoint(*stream, first + entries));
+        }
+    }
+    let updates = updates(&test);
+    (test, welcome, updates)
+}
+
+fn standby_fed(welcome: &Welcome, updates: Vec<ReplicaUpdate>) -> TestHost {
+    let mut test = TestHost::new(HostConfig { hand_over: true, is_guest: true, ..config() });
+    test.host.set_address(machine(2));
+    test.host.from_own_client(ToOwnHost::Attach { run: welcome.run, seat: welcome.seat, list: None }, test.now);
+    updates.into_iter().for_each(|update| test.host.from_own_client(ToOwnHost::Replica(update), test.now));
+    test.tick(2);
+    test
+}
+
+fn carry_on(test: &mut TestHost) {
+    test.wait(CARRY_ON_AFTER);
+    test.host.from_own_client(ToOwnHost::Order(OwnHostOrder::CarryOn), test.now);
+    test.tick(2);
+}
+
+#[test]
+fn a_replica_has_no_hash_of_a_recovery_code() {
+    let (test, welcome, updates) = replica_stream(REPLICA_RULES);
+    let ReplicaUpdate::Checkpoint { run, .. } = &updates[0] else { panic!("{updates:?}") };
+    let has_hash = |run: &Run| run.owner(welcome.seat).unwrap().recovery.is_some();
+    assert_eq!([test.host.rooms[&welcome.run].run(), &decode(run).unwrap()].map(has_hash), [true, false]);
+}
+
+#[test]
+fn a_guest_with_other_rules_gets_no_replica() {
+    assert_eq!(replica_stream((REPLICA_RULES.0, REPLICA_RULES.1 + 1)).2, []);
+}
+
+#[test]
+fn a_run_that_needed_a_password_needs_an_invite_on_its_next_host() {
+    let (_, welcome, updates) = replica_stream(REPLICA_RULES);
+    let mut guest = standby_fed(&welcome, updates);
+    carry_on(&mut guest);
+    assert_eq!(guest.hello("main", join(2)), Err(Refusal::InviteNeeded));
+    assert_eq!(guest.hello("main", return_with(&welcome)).unwrap().seat, welcome.seat);
+}
+
+#[test]
+fn a_copy_that_differs_from_its_hosts_is_noticed_and_never_hosted() {
+    let (_, welcome, mut updates) = replica_stream(REPLICA_RULES);
+    let diverged = HostNotice::ReplicaDiverged { room: room("main") };
+    assert!(!standby_fed(&welcome, updates.clone()).notices.contains(&diverged));
+
+    let ReplicaUpdate::Entry(_, changes) = &mut updates[10] else { panic!("{:?}", updates[10]) };
+    *changes = encode(&Vec::<u8>::new());
+    let mut guest = standby_fed(&welcome, updates);
+    assert!(guest.notices.contains(&diverged));
+    carry_on(&mut guest);
+    assert_eq!(guest.host.probes().count(), 0);
+}
+
+fn ask(test: &mut TestHost, link: LinkId, request: PeerRequest) {
+    test.host.opened(link, Peer::Remote(machine(3).socket.ip()), test.now);
+    test.host.received(link, &encode(&ToHost::Peer(request)), test.now);
+    test.tick(10);
+}
+
+#[test]
+fn only_a_holder_of_the_run_is_answered_and_only_a_voter_deposes_its_host() {
+    let (mut test, welcome, _) = replica_stream(REPLICA_RULES);
+    let right = test.host.rooms[&welcome.run].run().pass_for(machine(1).key);
+    let (branch, list, progress) = Default::default();
+    let question =
+        PeerQuestion::Vote(Candidacy { id: VoterId(9), branch, term: Term(7), list, progress, is_invited: true });
+    for (link, pass, is_answered) in [(LinkId(90), Secret([0; 16]), false), (LinkId(91), right, true)] {
+        ask(&mut test, link, PeerRequest { run: welcome.run, pass, question });
+        assert_eq!((test.sent.contains_key(&link), test.host.probes().count()), (is_answered, 1));
+    }
+}
+
+#[test]
+fn a_copy_whose_player_has_stopped_is_not_offered_or_hosted() {
+    let (_, welcome, updates) = replica_stream(REPLICA_RULES);
+    let mut guest = standby_fed(&welcome, updates);
+    guest.host.from_own_client(ToOwnHost::Detach, guest.now);
+    carry_on(&mut guest);
+    assert_eq!((guest.host.probes().count(), guest.save.runs.len()), (0, 1));
+}
+
+#[test]
+fn a_vote_is_not_answered_before_it_is_synced() {
+    let (_, welcome, updates) = replica_stream(REPLICA_RULES);
+    let mut guest = standby_fed(&welcome, updates);
+    guest.wait(ELECT_AFTER);
+    guest.syncs = None;
+    let run = &guest.host.standbys[&welcome.run].run;
+    let (list, pass) = (run.voter.as_ref().unwrap().list(), run.pass_for(machine(2).key));
+    let (id, branch, progress) = (list.host.id, list.branch, run.progress());
+    let candidate = Candidacy { id, branch, term: Term(2), list: list.version, progress, is_invited: false };
+    ask(&mut guest, LinkId(90), PeerRequest { run: welcome.run, pass, question: PeerQuestion::Vote(candidate) });
+    assert!(!guest.sent.contains_key(&LinkId(90)));
+
+    guest.syncs = Some(Ok(()));
+    guest.tick(1);
+    assert!(matches!(guest.sent[&LinkId(90)][..], [ToClient::Peer(PeerAnswer { granted: true, .. })]));
+}

@@ -1,0 +1,95 @@
+//! Calls: links that carry one question and its answer. Each is dialled by both transports, and uses the first.
+
+use std::time::Duration;
+
+use bytes::Bytes;
+
+use super::{LinkId, MachineAddress, Moment, Transport};
+
+/// Above the numbers of every other kind of link.
+const FIRST_LINK: u64 = 1 << 48;
+
+pub enum CallOutput {
+    Dial(LinkId, MachineAddress, Transport),
+    Send(LinkId, Bytes),
+    Close(LinkId),
+}
+
+struct PendingCall<T> {
+    purpose: T,
+    links: Vec<LinkId>,
+    /// `None` once it is sent.
+    question: Option<Bytes>,
+    until: Moment,
+}
+
+/// The calls under way. One that fails is just forgotten: callers try again by the clock.
+pub struct CallSet<T> {
+    calls: Vec<PendingCall<T>>,
+    dialled: u64,
+    out: Vec<CallOutput>,
+}
+
+impl<T> Default for CallSet<T> {
+    fn default() -> Self {
+        Self { calls: Vec::new(), dialled: 0, out: Vec::new() }
+    }
+}
+
+impl LinkId {
+    pub fn is_call(self) -> bool {
+        self.0 >= FIRST_LINK
+    }
+}
+
+impl<T> CallSet<T> {
+    pub fn start(&mut self, to: MachineAddress, question: Bytes, purpose: T, lives: Duration, now: Moment) {
+        let links = [Transport::Quic, Transport::Tcp].map(|transport| {
+            self.dialled += 1;
+            let link = LinkId(FIRST_LINK + self.dialled);
+            self.out.push(CallOutput::Dial(link, to, transport));
+            link
+        });
+        self.calls.push(PendingCall { purpose, links: links.into(), question: Some(question), until: now + lives });
+    }
+
+    pub fn purposes(&self) -> impl Iterator<Item = &T> {
+        self.calls.iter().map(|call| &call.purpose)
+    }
+
+    pub fn opened(&mut self, link: LinkId) {
+        let Some(call) = self.calls.iter_mut().find(|call| call.links.contains(&link)) else {
+            return self.out.push(CallOutput::Close(link));
+        };
+        self.out.extend(call.links.extract_if(.., |other| *other != link).map(CallOutput::Close));
+        self.out.extend(call.question.take().map(|question| CallOutput::Send(link, question)));
+    }
+
+    /// A link closed, or its dial failed.
+    pub fn closed(&mut self, link: LinkId) {
+        self.calls.retain_mut(|call| {
+            call.links.retain(|other| *other != link);
+            !call.links.is_empty()
+        });
+    }
+
+    /// Ends the call on whose link an answer came.
+    pub fn answered(&mut self, link: LinkId) -> Option<T> {
+        let place = self.calls.iter().position(|call| call.links.contains(&link))?;
+        self.out.push(CallOutput::Close(link));
+        Some(self.calls.remove(place).purpose)
+    }
+
+    pub fn expire(&mut self, now: Moment) {
+        let late = self.calls.extract_if(.., |call| now >= call.until);
+        self.out.extend(late.flat_map(|call| call.links).map(CallOutput::Close));
+    }
+
+    pub fn close_all(&mut self) {
+        self.expire(Moment(Duration::MAX));
+    }
+
+    pub fn outputs(&mut self) -> Vec<CallOutput> {
+        std::mem::take(&mut self.out)
+    }
+}

@@ -1,0 +1,138 @@
+//! The machines that may host a run, and how many of them must agree.
+
+use std::collections::BTreeSet;
+use std::net::SocketAddr;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Fingerprint, Tick};
+use crate::game::{GameTime, MAX_SEATS, SeatId};
+
+/// One machine for each seat, and a host that does not play.
+pub const MAX_VOTERS: usize = MAX_SEATS as usize + 1;
+
+/// Counts a run's elections from 1. A term has at most one host.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Term(pub u32);
+
+impl Term {
+    pub fn next(self) -> Self {
+        Self(self.0.saturating_add(1))
+    }
+}
+
+/// Names one stored copy of a run. A machine that has lost its copy, and with it its votes, is a new voter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct VoterId(pub u32);
+
+/// Names one line of play. A player who carries on without a majority begins another.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct BranchId(pub u32);
+
+/// Where a machine listens, and the key that it must show.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct MachineAddress {
+    pub key: Fingerprint,
+    pub socket: SocketAddr,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Voter {
+    pub id: VoterId,
+    pub at: MachineAddress,
+    /// `None` for a host that does not play.
+    pub seat: Option<SeatId>,
+    /// When it was first listed. A player who has been away for longer has not heard of it.
+    pub since: Tick,
+}
+
+/// Orders the lists of one branch.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct ListVersion {
+    pub term: Term,
+    pub serial: u32,
+}
+
+/// Who hosts a run, and who may after it. Only a host makes one.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct VoterList {
+    pub branch: BranchId,
+    pub version: ListVersion,
+    pub host: Voter,
+    /// In the order in which they stand for election.
+    #[serde(default)]
+    pub successors: Vec<Voter>,
+    /// While the voters are being changed: those from before. Both sets must then agree to everything.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub previous: Vec<Voter>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub origin: Option<BranchOrigin>,
+}
+
+/// Where a branch left another.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct BranchOrigin {
+    pub parent: BranchId,
+    pub at: GameTime,
+    /// Machines on which the other may still be played.
+    #[serde(default)]
+    pub left: Vec<Voter>,
+}
+
+impl VoterList {
+    pub fn voters(&self) -> impl Iterator<Item = &Voter> {
+        std::iter::once(&self.host).chain(&self.successors)
+    }
+
+    /// Everyone whose vote counts, once each.
+    pub fn electorate(&self) -> impl Iterator<Item = &Voter> {
+        self.voters().chain(self.previous.iter().filter(|old| self.voters().all(|voter| voter.id != old.id)))
+    }
+
+    pub fn has(&self, id: VoterId) -> bool {
+        self.electorate().any(|voter| voter.id == id)
+    }
+
+    pub fn is_offshoot_of(&self, other: &Self) -> bool {
+        self.origin.as_ref().is_some_and(|origin| origin.parent == other.branch)
+    }
+
+    pub fn left_behind(&self) -> &[Voter] {
+        self.origin.as_ref().map_or(&[], |origin| &origin.left)
+    }
+
+    /// A list is a set of addresses to dial, so one from a peer or a file must be short.
+    pub fn is_within_limits(&self) -> bool {
+        [self.voters().count(), self.previous.len(), self.left_behind().len()].iter().all(|&count| count <= MAX_VOTERS)
+    }
+
+    /// Whether these voters can elect a host.
+    pub fn is_majority(&self, ids: &BTreeSet<VoterId>) -> bool {
+        self.each_set(ids, |among, all| 2 * among > all)
+    }
+
+    /// Whether the rest cannot. Half is enough, so the host of two machines never needs the other.
+    pub fn is_blocking(&self, ids: &BTreeSet<VoterId>) -> bool {
+        self.each_set(ids, |among, all| 2 * among >= all)
+    }
+
+    fn each_set(&self, ids: &BTreeSet<VoterId>, is_enough: fn(usize, usize) -> bool) -> bool {
+        let is_among = |voter: &&Voter| ids.contains(&voter.id);
+        is_enough(self.voters().filter(is_among).count(), self.voters().count())
+            && (self.previous.is_empty()
+                || is_enough(self.previous.iter().filter(is_among).count(), self.previous.len()))
+    }
+}
+
+/// What would become of the run if its host died now, as the crew is shown it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SuccessionStatus {
+    pub host: Option<SeatId>,
+    /// The first is the likeliest to take over.
+    pub successors: Vec<SeatId>,
+    /// The run would move by itself.
+    pub armed: bool,
+    /// Willing guests whose port the host cannot reach.
+    pub unreached: Vec<SeatId>,
+}

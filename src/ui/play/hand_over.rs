@@ -1,0 +1,120 @@
+//! What players are told of who would host next, of a host that is cut off, and of a second copy of their run.
+
+use crossterm::event::KeyCode;
+
+use super::context::ScreenContext;
+use super::run_screen::RunScreen;
+use crate::client::{ClientState, Outage, OutageCause};
+use crate::game::SeatId;
+use crate::protocol::{CARRY_ON_AFTER, HaltReason, OwnHostOrder, OwnHostStatus, SUCCESSOR_PORT, SuccessionStatus};
+use crate::ui::input::{KeyAction, KeyInput};
+use crate::ui::paint::{TextRow, chip, key, row, seconds};
+use crate::ui::theme::ColourRole;
+
+const CARRY_ON_KEY: char = 'c';
+
+/// What would become of the run if its host died now.
+enum HostOutlook<'a> {
+    Off,
+    Automatic(&'a str),
+    /// One guest cannot tell a dead host from a dead link.
+    OnlySuccessor(&'a str),
+    /// There are several, but too few hear each other.
+    NoMajority(&'a str),
+    PortShut(&'a str),
+    NoOffer,
+}
+
+fn outlook<'a>(cx: &ScreenContext<'a>) -> HostOutlook<'a> {
+    let Some(SuccessionStatus { successors, armed, unreached, .. }) = &cx.roster().succession else {
+        return HostOutlook::Off;
+    };
+    let name = |&seat: &SeatId| cx.name(seat);
+    match (successors.first().map(name), unreached.first().map(name)) {
+        (Some(next), _) if *armed => HostOutlook::Automatic(next),
+        (_, Some(shut)) => HostOutlook::PortShut(shut),
+        (Some(next), _) if successors.len() == 1 => HostOutlook::OnlySuccessor(next),
+        (Some(next), _) => HostOutlook::NoMajority(next),
+        (None, None) => HostOutlook::NoOffer,
+    }
+}
+
+/// A few words for the crew's heading.
+pub fn in_brief(cx: &ScreenContext) -> TextRow {
+    let words = match outlook(cx) {
+        _ if cx.is_solo() || matches!(cx.screen(), RunScreen::End(_)) => return TextRow::default(),
+        HostOutlook::Off => "hand-over is off".to_owned(),
+        HostOutlook::Automatic(next) => format!("next host: {next}"),
+        HostOutlook::OnlySuccessor(next) | HostOutlook::NoMajority(next) => format!("{next} can carry on"),
+        HostOutlook::PortShut(guest) => format!("{guest}'s port is shut"),
+        HostOutlook::NoOffer => "no spare host".to_owned(),
+    };
+    row(ColourRole::Faint, " · ").then(ColourRole::Dim, words)
+}
+
+/// For the lobby. `None` if hand-over is off, which the crew's heading says.
+pub fn sentence(cx: &ScreenContext) -> Option<String> {
+    Some(match outlook(cx) {
+        HostOutlook::Off => return None,
+        HostOutlook::Automatic(next) => format!("If the host goes, the game moves to {next}'s computer by itself."),
+        HostOutlook::OnlySuccessor(next) => {
+            format!("{next} can carry on by a key. With a third computer it needs none.")
+        }
+        HostOutlook::NoMajority(next) => format!("{next} can carry on by a key: the guests cannot reach each other."),
+        HostOutlook::PortShut(guest) => {
+            format!("{guest} cannot take over: a firewall may be blocking port {SUCCESSOR_PORT}.")
+        }
+        HostOutlook::NoOffer => "No guest's computer has offered to take over if the host goes.".to_owned(),
+    })
+}
+
+/// For the countdown, when nothing shows whether it is the link or the host that has failed.
+pub fn if_host_is_gone(outage: &Outage, cx: &ScreenContext) -> Option<String> {
+    if matches!(outage.cause, OutageCause::HostCannotHearUs | OutageCause::HostRestarting) {
+        return None;
+    }
+    let successors = cx.roster().succession.as_ref().map_or(&[][..], |status| &status.successors);
+    let wait = CARRY_ON_AFTER.saturating_sub(cx.now.since(outage.since));
+    Some(match (cx.state.own_host, outlook(cx), successors.first()) {
+        _ if cx.state.may_carry_on() => "It may be. If it is not, both copies are kept, and you choose.".to_owned(),
+        (_, HostOutlook::Automatic(_), _) if !wait.is_zero() => {
+            "Then most of the crew together pick a new one, and you follow.".to_owned()
+        }
+        (OwnHostStatus::Standby { .. }, ..) => {
+            format!("It may be. In {} you can carry on from this computer.", seconds(wait))
+        }
+        (.., Some(&next)) => format!("It may be. {} has a copy, and if they carry on you follow.", cx.name(next)),
+        (.., None) => "It may be. Then nothing moves, and the run waits in its save.".to_owned(),
+    })
+}
+
+pub fn carry_on_key(state: &ClientState) -> Option<TextRow> {
+    let does = if state.own_host.is_hosting() { "Play on anyway" } else { "Carry on from this computer" };
+    state.may_carry_on().then(|| key(CARRY_ON_KEY.to_ascii_uppercase(), does))
+}
+
+/// It shows on every screen of the run.
+pub fn notice(cx: &ScreenContext) -> Option<TextRow> {
+    if let OwnHostStatus::HasRival(seat) = cx.state.own_host {
+        let other = seat.map_or("The first host".to_owned(), |seat| format!("{}'s computer", cx.name(seat)));
+        let words = format!(" {other} has this run too. Go back to it? The one here is kept. ");
+        let keys = cx.key(KeyAction::Yes, "go back").gap(2).join(cx.key(KeyAction::No, "stay here"));
+        return Some(chip(ColourRole::Gold, "Two copies").then(ColourRole::Gold, words).join(keys));
+    }
+    let who = if cx.state.own_host.is_hosting() { "This computer" } else { "The host" };
+    let words =
+        format!(" {who} cannot hear most of the crew, who may pick a new host. Play waits, so that none is lost. ");
+    let halted = chip(ColourRole::Danger, "Cut off").then(ColourRole::Text, words);
+    (cx.is_live() && cx.roster().halt == Some(HaltReason::CutOff))
+        .then(|| halted.join(carry_on_key(cx.state).unwrap_or_default()))
+}
+
+/// `action` is what the key is bound to.
+pub fn order_for(key: &KeyInput, action: Option<KeyAction>, state: &ClientState) -> Option<OwnHostOrder> {
+    match (state.own_host, action) {
+        _ if state.may_carry_on() && key.shortcut().0 == KeyCode::Char(CARRY_ON_KEY) => Some(OwnHostOrder::CarryOn),
+        (OwnHostStatus::HasRival(_), Some(KeyAction::Yes)) => Some(OwnHostOrder::Rejoin),
+        (OwnHostStatus::HasRival(_), Some(KeyAction::No)) => Some(OwnHostOrder::Stay),
+        _ => None,
+    }
+}

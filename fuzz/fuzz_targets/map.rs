@@ -1,16 +1,13 @@
 //! A map file: parsed and, if it is accepted, previewed, played and drawn.
 #![no_main]
 
-use std::fs;
-use std::path::Path;
-
 use emberline::game::Map;
-use emberline_fuzz::{Table, sow};
+use emberline_fuzz::{Table, map_files, sow};
 use libfuzzer_sys::fuzz_target;
 
 const TICKS: usize = 20;
 
-fuzz_target!(init: sow("map", seeds), |text: &str| {
+fuzz_target!(init: sow("map", map_files), |text: &str| {
     let printed = Map::parse(text).map_or_else(|error| error.to_string(), play);
     assert!(!printed.contains(|c: char| c.is_control() && c != '\n'), "{printed:?}");
 });
@@ -24,9 +21,4 @@ fn play(map: Map) -> String {
     assert!(table.client.state().seated.is_some(), "an accepted map could not be joined");
     table.draw();
     map.preview()
-}
-
-fn seeds() -> Vec<Vec<u8>> {
-    let maps = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../maps")).unwrap();
-    maps.map(|entry| fs::read(entry.unwrap().path()).unwrap()).collect()
 }

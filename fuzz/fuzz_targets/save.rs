@@ -28,7 +28,8 @@ fn from_list(data: &[u8]) -> Option<StoredRun> {
     let Value::Array(parts) = pack::read(data)? else { return None };
     let (checkpoint, journal) = parts.split_first()?;
     let (room, serial, crew, map, idle) = Default::default();
-    let summary = RunSummary { room, serial, finished: false, crew, map, difficulty: Difficulty::Easy, idle, variant: Default::default() };
+    let (difficulty, variant, finished, is_replica) = (Difficulty::Easy, Default::default(), false, false);
+    let summary = RunSummary { room, serial, finished, crew, map, difficulty, idle, variant, is_replica };
     let run = RunId(checkpoint["run"]["id"].as_u64().unwrap_or(0));
     Some(StoredRun {
         journal: journal.iter().map(|entry| pack::bytes_of(entry).into()).collect(),
@@ -63,7 +64,7 @@ fn resume(contents: SaveContents) {
 fn seeds() -> Vec<Vec<u8>> {
     let mut seeds = Vec::new();
     let mut last_ops = Vec::new();
-    Table::play_campaign(1_500, |table| {
+    Table::play_both_modes(1_500, |table| {
         let Some(start) = table.saves.iter().rposition(|op| matches!(op, SaveOp::Checkpoint { .. })) else { return };
         table.saves.drain(..start);
         let parts = table.saves.iter().take(6).filter_map(|op| match op {

@@ -112,7 +112,15 @@ fn seeds() -> Vec<Vec<u8>> {
         SeatClaim::Join { secret, name: Name::new("Bo"), class: None, invite: None, password: None, last_token: None },
     ] {
         let (room, encoding) = (RoomName::default(), DeltaEncoding::Nudging);
-        let hello = Hello { version: VERSION, room, process: ProcessId(1), seq: PacketSeq(1), claim, encoding, features: ClientFeatures { descent: true, replays: true, attended: true } };
+        let hello = Hello {
+            version: VERSION,
+            room,
+            process: ProcessId(1),
+            seq: PacketSeq(1),
+            claim,
+            encoding,
+            features: ClientFeatures { descent: true, replays: true, attended: true, moves: true },
+        };
         seeds.push(vec![step(Route::FromStranger, &encode(&ToHost::Hello(Box::new(hello))))]);
     }
     let asks = [
@@ -132,7 +140,7 @@ fn seeds() -> Vec<Vec<u8>> {
 
     let mut keys = "mvuh?cl".bytes().cycle();
     let mut kinds = BTreeMap::new();
-    Table::play_campaign(900, |table| {
+    Table::play_both_modes(900, |table| {
         let Some(seated) = &table.client.state().seated else { return };
         let Scene { view, roster, links, .. } = &seated.scene;
         let edits = EncodedSnapshot::new(view, roster, links, EventSeq(0))

@@ -1,9 +1,11 @@
 //! A real host, a real client and its screen, joined by a perfect network on a virtual clock.
 
 use emberline::client::{self, Client, Intent, JoinOptions};
-use emberline::game::{Bot, Difficulty, Map};
+use emberline::game::{Bot, Difficulty, Map, Mode};
 use emberline::host::{self, HashCost, Host, HostConfig, SaveOp, SeedChoice};
-use emberline::protocol::{LinkId, Moment, Name, Peer, PlayerRequest, Secret, TICK};
+use emberline::protocol::{
+    Fingerprint, LinkId, MachineAddress, Moment, Name, Peer, PlayerRequest, Secret, TICK, ToOwnHost,
+};
 use emberline::ui::{PlayScreen, PlayerRole, Settings, Theme};
 use ratatui::buffer::Buffer;
 use ratatui::crossterm::event::{Event, KeyCode};
@@ -18,33 +20,28 @@ pub struct Table {
     pub to_host: Vec<Vec<u8>>,
     pub to_client: Vec<Vec<u8>>,
     pub saves: Vec<SaveOp>,
+    /// The host on the client's own machine, if the client is a successor.
+    pub standby: Option<Host>,
+    pub to_standby: Vec<ToOwnHost>,
     play: PlayScreen,
     bot: Bot,
 }
 
 impl Table {
-    /// Nobody has dialled until the first `tick`, so a save can be restored first.
+    /// Nobody has dialled until the first `tick`, so a save can be restored first. With no maps, it plays a Descent.
     pub fn new(maps: Vec<Map>) -> Self {
-        let config = HostConfig {
-            maps,
-            bots: 3,
-            seed: Some(SeedChoice::Number(1)),
-            autostart: Some(1),
-            rooms: 2,
-            difficulty: Difficulty::Easy,
-            hash_cost: HashCost::TRIVIAL,
-            ..HostConfig::new(Secret([1; 32]))
-        };
         let (now, settings) = (Moment::default(), Settings::default());
         let theme = Theme::choose(&settings, |name| (name == "COLORTERM").then(|| "truecolor".to_owned()));
         Self {
-            host: Host::new(config, Secret([2; 32])),
+            host: machine(1, config(maps)),
             client: Client::new(JoinOptions::named(Name::new("Ana")), Secret([3; 32]), now),
             link: LinkId(0),
             now,
             to_host: Vec::new(),
             to_client: Vec::new(),
             saves: Vec::new(),
+            standby: None,
+            to_standby: Vec::new(),
             play: PlayScreen::new(settings, theme, PlayerRole::Guest),
             bot: Bot::default(),
         }
@@ -53,6 +50,7 @@ impl Table {
     pub fn tick(&mut self) {
         self.now = self.now + TICK;
         self.host.tick(self.now);
+        self.standby.iter_mut().for_each(|standby| standby.tick(self.now));
         self.client.advance(self.now);
         self.deliver();
     }
@@ -71,9 +69,11 @@ impl Table {
     pub fn deliver(&mut self) {
         loop {
             let (from_client, from_host) = (self.client.outputs(), self.host.outputs());
-            if from_client.is_empty() && from_host.is_empty() {
+            let from_standby = self.standby.as_mut().map(Host::outputs).unwrap_or_default();
+            if from_client.is_empty() && from_host.is_empty() && from_standby.is_empty() {
                 return;
             }
+            from_standby.into_iter().for_each(|output| self.obey_standby(output));
             from_client.into_iter().for_each(|output| self.obey_client(output));
             from_host.into_iter().for_each(|output| self.obey_host(output));
         }
@@ -91,6 +91,22 @@ impl Table {
                 self.to_host.push(bytes.into());
             }
             client::ClientOutput::Close(link) => self.host.closed(link),
+            client::ClientOutput::ToOwnHost(message) => {
+                if let Some(standby) = &mut self.standby {
+                    standby.from_own_client(message.clone(), self.now);
+                    self.to_standby.push(message);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn obey_standby(&mut self, output: host::HostOutput) {
+        let Some(standby) = &mut self.standby else { return };
+        match output {
+            host::HostOutput::Save(batch, _) => standby.saved(batch, Ok(()), self.now),
+            host::HostOutput::Sync(batch) => standby.synced(batch, Ok(()), self.now),
+            host::HostOutput::ToOwnClient(message) => self.client.from_own_host(message, self.now),
             _ => {}
         }
     }
@@ -129,10 +145,16 @@ impl Table {
         assert_eq!(unsafe_cell, None);
     }
 
-    /// Plays the campaign, and calls `sample` at each change of phase and every `period` ticks.
-    pub fn play_campaign(period: u32, mut sample: impl FnMut(&mut Self)) {
+    /// Plays the campaign and a Descent, and calls `sample` at each change of phase and every `period` ticks.
+    pub fn play_both_modes(period: u32, mut sample: impl FnMut(&mut Self)) {
+        for maps in [Map::campaign(), Vec::new()] {
+            Self::new(maps).play_run(period, &mut sample);
+        }
+    }
+
+    fn play_run(self, period: u32, sample: &mut impl FnMut(&mut Self)) {
         const HALF_AN_HOUR: u32 = 36_000;
-        let (mut table, mut last_phase) = (Self::new(Map::campaign()), None);
+        let (mut table, mut last_phase) = (self, None);
         for tick in 1..HALF_AN_HOUR {
             table.play();
             table.tick();
@@ -145,4 +167,30 @@ impl Table {
             }
         }
     }
+}
+
+fn config(maps: Vec<Map>) -> HostConfig {
+    HostConfig {
+        mode: if maps.is_empty() { Mode::Descent } else { Mode::Campaign },
+        maps,
+        bots: 3,
+        seed: Some(SeedChoice::Number(1)),
+        autostart: Some(1),
+        rooms: 2,
+        difficulty: Difficulty::Easy,
+        hash_cost: HashCost::TRIVIAL,
+        hand_over: true,
+        ..HostConfig::new(Secret([1; 32]))
+    }
+}
+
+fn machine(number: u8, config: HostConfig) -> Host {
+    let mut host = Host::new(config, Secret([number + 1; 32]));
+    host.set_address(MachineAddress { key: Fingerprint([number; 16]), socket: ([10, 0, 0, number], 7717).into() });
+    host
+}
+
+/// The host on a successor's machine, with no copy yet.
+pub fn new_standby() -> Host {
+    machine(2, HostConfig { is_guest: true, ..config(Vec::new()) })
 }

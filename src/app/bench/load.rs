@@ -32,8 +32,9 @@ const POLL_EVERY: Duration = Duration::from_millis(100);
 
 /// What the rooms play.
 struct BenchWorkload {
+    mode: Mode,
     maps: Vec<Map>,
-    /// `None` for the campaign.
+    /// `None` for the mode's own maps.
     map_file: Option<NamedTempFile>,
     runs: Vec<BenchWorldSamples>,
 }
@@ -48,7 +49,7 @@ struct HostLoadSample {
 pub async fn measure(settings: &BenchSettings) -> Result<Vec<BenchFigure>, AppError> {
     let empty = empty_host_cpu(settings).await?;
     let mut figures = vec![BenchFigure::new("empty_cpu", "Host CPU, empty", empty, FigureUnit::Percent).at_most(0.1)];
-    let campaign = BenchWorkload::record(None, settings.pick(4, 1)).await?;
+    let campaign = BenchWorkload::record(Mode::Campaign, None, settings.pick(4, 1)).await?;
     for &rooms in settings.pick(&[1, 10, 25, 100][..], &[1, 2]) {
         let (cost, coverage) = campaign.sample(settings, rooms).await?;
         let title = format!("{rooms} × {PLAYERS_A_ROOM} players");
@@ -56,18 +57,46 @@ pub async fn measure(settings: &BenchSettings) -> Result<Vec<BenchFigure>, AppEr
         let most_mib = [(1, 25.0), (25, 45.0)].into_iter().find_map(|(at, mib)| (at == rooms).then_some(mib));
         figures.extend([cpu.at_most((rooms == 25).then_some(0.4)), memory.at_most(most_mib), boss]);
         if rooms == settings.pick(100, 2) {
-            let title = format!("Ticks finished over 10 ms behind schedule, {title}");
-            figures.push(BenchFigure::new("late_ticks", title, cost.late_percent, FigureUnit::Percent).at_most(1.0));
+            figures.push(cost.late_ticks("late_ticks", &title));
         }
     }
     let rooms = settings.pick(10, 2);
     for times in [1, 10] {
-        let workload = BenchWorkload::record(Some(straight_map(times, 100)), 1).await?;
+        let workload = BenchWorkload::record(Mode::Campaign, Some(straight_map(times, 100)), 1).await?;
         let (cost, coverage) = workload.sample(settings, rooms).await?;
         let title = format!("{rooms} × {PLAYERS_A_ROOM} players, a map of {times} × the usual size");
         figures.extend(cost.figures(&format!("map_{times}"), &title, rooms, &coverage));
     }
     Ok(figures)
+}
+
+pub async fn measure_descent(settings: &BenchSettings) -> Result<Vec<BenchFigure>, AppError> {
+    let (descent, mut figures) = (BenchWorkload::record(Mode::Descent, None, settings.pick(4, 1)).await?, Vec::new());
+    for &rooms in settings.pick(&[25, 100][..], &[2]) {
+        let (cost, coverage) = descent.sample(settings, rooms).await?;
+        let title = format!("{rooms} × {PLAYERS_A_ROOM} players in the Descent");
+        let [cpu, memory, boss] = cost.figures(&format!("descent_{rooms}"), &title, rooms, &coverage);
+        figures.extend([cpu, memory.at_most((rooms == 25).then_some(25.0)), boss]);
+        figures.extend((rooms != 25).then(|| cost.late_ticks("descent_late_ticks", &title)));
+    }
+    Ok(figures)
+}
+
+/// New runs of the program's default game. It needs no save, so it can measure any release.
+pub async fn measure_opening(settings: &BenchSettings) -> Result<Vec<BenchFigure>, AppError> {
+    let (rooms, metrics) = (settings.pick(25, 2), free_port()?);
+    let host = players::host(settings, rooms, PLAYERS_A_ROOM, &[&format!("--metrics={metrics}")])?;
+    let count = rooms * PLAYERS_A_ROOM;
+    let bots = players::start((0..count).map(|n| players::join(host.addr(), n / PLAYERS_A_ROOM))).await?;
+    let seen = watch::Sender::new(LoadSampleCoverage::default());
+    let _playing: JoinSet<_> = bots.into_iter().map(|bot| play_and_report(bot, seen.clone())).collect();
+    // Each newcomer's recovery code is hashed first.
+    sleep(settings.seconds(10, 1)).await;
+    let mut coverage = LoadSampleCoverage::default();
+    let cost = HostLoadSample::take(&host, metrics, settings.seconds(30, 1), &seen, &mut coverage).await?;
+    await_connected(metrics, count, Duration::from_secs(1)).await?;
+    let title = format!("{rooms} × {PLAYERS_A_ROOM} players as their runs begin");
+    Ok(cost.figures(&format!("opening_{rooms}"), &title, rooms, &coverage).into())
 }
 
 async fn empty_host_cpu(settings: &BenchSettings) -> Result<f64, AppError> {
@@ -83,14 +112,13 @@ fn free_port() -> std::io::Result<SocketAddr> {
 }
 
 impl BenchWorkload {
-    async fn record(map: Option<String>, runs: usize) -> Result<Self, AppError> {
-        let (mut maps, mut map_file) = (Map::campaign(), None);
+    async fn record(mode: Mode, map: Option<String>, runs: usize) -> Result<Self, AppError> {
+        let (mut maps, mut map_file) = (if mode == Mode::Campaign { Map::campaign() } else { Vec::new() }, None);
         if let Some(map) = map {
             maps = vec![Map::parse(&map).map_err(AppError::failed)?];
             map_file.insert(NamedTempFile::new()?).write_all(map.as_bytes())?;
         }
-        let record =
-            move || Ok(Self { runs: BenchWorldSamples::first_wins(Mode::Campaign, &maps, runs)?, maps, map_file });
+        let record = move || Ok(Self { runs: BenchWorldSamples::first_wins(mode, &maps, runs)?, mode, maps, map_file });
         spawn_blocking(record).await.map_err(AppError::failed)?
     }
 
@@ -138,8 +166,8 @@ impl BenchWorkload {
         let mut flags = players::host_flags(rooms, PLAYERS_A_ROOM);
         flags.push(format!("--metrics={metrics}"));
         flags.extend(self.map_file.iter().map(|file| format!("--map={}", file.path().display())));
-        // The runs that follow these must be campaigns too. A build with no modes has no such flag.
-        flags.extend(settings.program_has_modes()?.then(|| "--mode=campaign".to_owned()));
+        // The runs that follow these must be of the same mode. A build with no modes has no such flag.
+        flags.extend(settings.program_has_modes()?.then(|| format!("--mode={}", self.mode)));
         let host = HostProcess::start_in(&settings.program, home, addr, flags)?;
         let (seen, mut playing) = (watch::Sender::new(LoadSampleCoverage::default()), JoinSet::new());
         for bot in bots {
@@ -149,17 +177,10 @@ impl BenchWorkload {
         await_connected(metrics, count, RETURN_WITHIN).await?;
         await_count_in(&seen).await?;
 
-        seen.send_replace(std::mem::take(coverage));
-        let (page_before, before) = (MetricsPage::fetch(metrics).await?, ProcessUsage::of(host.id())?);
-        sleep(span).await;
-        let (after, page) = (ProcessUsage::of(host.id())?, MetricsPage::fetch(metrics).await?);
-        *coverage = seen.send_replace(LoadSampleCoverage::default());
+        let cost = HostLoadSample::take(&host, metrics, span, &seen, coverage).await?;
         // The players of a run that has just ended take a moment to join the next.
         await_connected(metrics, count, Duration::from_secs(1)).await?;
-        let rise = |sample| Ok::<_, AppError>(page.value(sample)? - page_before.value(sample)?);
-        let on_time = rise("tick_finish_seconds_bucket{le=\"0.01\"}")? / rise("tick_finish_seconds_count")?;
-        let core_percent = after.core_percent_since(&before);
-        Ok(HostLoadSample { core_percent, resident_mib: after.resident_mib, late_percent: 100.0 * (1.0 - on_time) })
+        Ok(cost)
     }
 }
 
@@ -196,6 +217,30 @@ async fn play_and_report(mut bot: BotClient, coverage: watch::Sender<LoadSampleC
 }
 
 impl HostLoadSample {
+    /// Adds to `coverage` what the players report to `seen` meanwhile.
+    async fn take(
+        host: &HostProcess,
+        metrics: SocketAddr,
+        span: Duration,
+        seen: &watch::Sender<LoadSampleCoverage>,
+        coverage: &mut LoadSampleCoverage,
+    ) -> Result<Self, AppError> {
+        seen.send_replace(std::mem::take(coverage));
+        let (page_before, before) = (MetricsPage::fetch(metrics).await?, ProcessUsage::of(host.id())?);
+        sleep(span).await;
+        let (after, page) = (ProcessUsage::of(host.id())?, MetricsPage::fetch(metrics).await?);
+        *coverage = seen.send_replace(LoadSampleCoverage::default());
+        let rise = |sample| Ok::<_, AppError>(page.value(sample)? - page_before.value(sample)?);
+        let on_time = rise("tick_finish_seconds_bucket{le=\"0.01\"}")? / rise("tick_finish_seconds_count")?;
+        let core_percent = after.core_percent_since(&before);
+        Ok(Self { core_percent, resident_mib: after.resident_mib, late_percent: 100.0 * (1.0 - on_time) })
+    }
+
+    fn late_ticks(&self, id: &str, title: &str) -> BenchFigure {
+        let title = format!("Ticks finished over 10 ms behind schedule, {title}");
+        BenchFigure::new(id, title, self.late_percent, FigureUnit::Percent).at_most(1.0)
+    }
+
     fn figures(&self, id: &str, title: &str, rooms: usize, coverage: &LoadSampleCoverage) -> [BenchFigure; 3] {
         let (each, boss) = (self.core_percent / rooms as f64, coverage.boss_percent());
         [

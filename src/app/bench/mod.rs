@@ -35,7 +35,7 @@ use super::platform::{ExitSignals, raise_file_limit};
 
 #[derive(clap::Args)]
 pub struct BenchArgs {
-    /// What to measure [default: all but the soak, about twelve minutes]
+    /// What to measure [default: all but the soak, about a quarter of an hour]
     #[arg(value_parser = choice::<BenchPart>(), ignore_case = true, value_name = "PART")]
     parts: Vec<BenchPart>,
     /// Measure briefly, with few rooms. Such figures are not held against the targets
@@ -55,6 +55,8 @@ enum BenchPart {
     Returns,
     Bandwidth,
     Load,
+    Descent,
+    Opening,
     Storm,
     Screen,
     Soak,
@@ -66,6 +68,8 @@ impl BenchPart {
             Self::Returns => returns::measure(settings).await,
             Self::Bandwidth => bandwidth::measure(settings).await,
             Self::Load => load::measure(settings).await,
+            Self::Descent => load::measure_descent(settings).await,
+            Self::Opening => load::measure_opening(settings).await,
             Self::Storm => storm::measure(settings).await,
             Self::Screen => screen::measure(settings).await,
             Self::Soak => soak::measure(settings).await,

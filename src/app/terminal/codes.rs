@@ -127,7 +127,9 @@ impl<W: Write> EscapeCodeWriter<W> {
         let (mut cursor, mut style) = (None, (Modifier::empty(), Color::Reset, Color::Reset));
         for &(x, y, cell) in changes {
             if cursor.replace((x + 1, y)) != Some((x, y)) {
-                write!(self.out, "\x1b[{};{}H", y + 1, x + 1)?;
+                let mut code = ControlSequence::default();
+                code.add(&[y + 1, x + 1]);
+                code.write(b'H', &mut self.out)?;
             }
             let wanted = self.style_of(cell);
             self.restyle(std::mem::replace(&mut style, wanted), wanted)?;
@@ -158,27 +160,56 @@ impl<W: Write> EscapeCodeWriter<W> {
         if from == to {
             return Ok(());
         }
-        let mut before = "\x1b[";
-        let mut code = |code: std::fmt::Arguments| write!(self.out, "{}{code}", std::mem::replace(&mut before, ";"));
+        let mut code = ControlSequence::default();
         // A VT100 can only turn every attribute off at once.
         if !to.0.contains(from.0) {
-            code(format_args!("0"))?;
+            code.add(&[0]);
             from = (Modifier::empty(), Color::Reset, Color::Reset);
         }
         let attributes = [(Modifier::BOLD, 1), (Modifier::DIM, 2), (Modifier::UNDERLINED, 4), (Modifier::REVERSED, 7)];
         for (_, number) in attributes.into_iter().filter(|&(attribute, _)| (to.0 - from.0).contains(attribute)) {
-            code(format_args!("{number}"))?;
+            code.add(&[number]);
         }
         for (base, old, new) in [(30, from.1, to.1), (40, from.2, to.2)] {
-            match (new, NAMED_COLOURS.iter().position(|&named| named == new)) {
+            match new {
                 _ if new == old => {}
-                (Color::Rgb(r, g, b), _) => code(format_args!("{};2;{r};{g};{b}", base + 8))?,
-                (Color::Indexed(index), _) => code(format_args!("{};5;{index}", base + 8))?,
-                (_, Some(index @ ..8)) => code(format_args!("{}", base + index))?,
-                (_, Some(index)) => code(format_args!("{}", base + 60 + index - 8))?,
-                (_, None) => code(format_args!("{}", base + 9))?,
+                Color::Rgb(r, g, b) => code.add(&[base + 8, 2, r.into(), g.into(), b.into()]),
+                Color::Indexed(index) => code.add(&[base + 8, 5, index.into()]),
+                _ => match (0..).zip(NAMED_COLOURS).find(|&(_, named)| named == new) {
+                    Some((index @ ..8, _)) => code.add(&[base + index]),
+                    Some((index, _)) => code.add(&[base + 60 + index - 8]),
+                    None => code.add(&[base + 9]),
+                },
             }
         }
-        if before == ";" { self.out.write_all(b"m") } else { Ok(()) }
+        code.write(b'm', &mut self.out)
+    }
+}
+
+/// The numbers of one code. A frame has thousands, which `write!` is slow to format.
+#[derive(Default)]
+struct ControlSequence {
+    /// Room for a reset, four attributes and two exact colours.
+    numbers: [u16; 15],
+    count: usize,
+}
+
+impl ControlSequence {
+    fn add(&mut self, numbers: &[u16]) {
+        self.numbers[self.count..][..numbers.len()].copy_from_slice(numbers);
+        self.count += numbers.len();
+    }
+
+    /// Writes nothing if there are no numbers.
+    fn write(&self, last: u8, out: &mut impl Write) -> io::Result<()> {
+        let Some((first, rest)) = self.numbers[..self.count].split_first() else { return Ok(()) };
+        let mut digits = itoa::Buffer::new();
+        out.write_all(b"\x1b[")?;
+        out.write_all(digits.format(*first).as_bytes())?;
+        for &number in rest {
+            out.write_all(b";")?;
+            out.write_all(digits.format(number).as_bytes())?;
+        }
+        out.write_all(&[last])
     }
 }

@@ -1,8 +1,9 @@
 //! Draws rock, floor and rail under the present light.
 
+use super::ground_cache::GroundCache;
 use super::light::{Lighting, Visibility};
 use super::shading::TileShading;
-use super::tile_painter::TilePainter;
+use super::tile_painter::{ShadedCell, TilePainter};
 use crate::client::SeatView;
 use crate::game::{Dir, Look, Pos, Terrain, Tile};
 use crate::protocol::Moment;
@@ -33,21 +34,23 @@ const IRON: Rgb = Rgb::hex(0xe8e0d8);
 const WATER: Rgb = Rgb::hex(0x2c6ce0);
 const FOAM: Rgb = Rgb::hex(0x86c5f2);
 
-pub fn draw(painter: &mut TilePainter, seated: &SeatView, lighting: &Lighting, now: Moment) {
+pub fn draw(painter: &mut TilePainter, cache: &mut GroundCache, seated: &SeatView, lighting: &Lighting, now: Moment) {
     let terrain = &*seated.terrain;
     if !painter.has_shades() {
         return painter.viewport.tiles().for_each(|pos| draw_in_glyphs(painter, terrain, pos, lighting.at(pos)));
     }
     let ground = TerrainPainter { terrain, palette: TerrainPalette::of(terrain.look), lighting, now };
+    cache.prepare(painter);
     for pos in painter.viewport.tiles() {
-        match terrain.tile(pos) {
-            Tile::Wall if !is_exposed(terrain, pos) => {
-                painter.viewport.cell_offsets().for_each(|offset| painter.paint(pos, offset, ' ', DARKNESS, DARKNESS));
-            }
-            Tile::Wall if painter.is_near() => ground.crag(painter, pos),
-            Tile::Wall => ground.wall(painter, pos),
-            tile => ground.floor(painter, pos, tile),
-        }
+        let tile = terrain.tile(pos);
+        let shimmers = matches!(tile, Tile::Water | Tile::Embers) && lighting.is_lit(pos);
+        let cells = cache.tile(pos, lighting, shimmers, |cells| match tile {
+            Tile::Wall if !is_exposed(terrain, pos) => cells.fill(painter.shade(' ', DARKNESS, DARKNESS)),
+            Tile::Wall if painter.is_near() => ground.crag(painter, pos, cells),
+            Tile::Wall => ground.wall(painter, pos, cells),
+            tile => ground.floor(painter, pos, tile, cells),
+        });
+        painter.copy_tile(pos, cells);
     }
 }
 
@@ -69,10 +72,10 @@ impl TerrainPainter<'_> {
     }
 
     /// A wall from afar: a lit top, and a darker face to the south.
-    fn wall(&self, painter: &mut TilePainter, pos: Pos) {
+    fn wall(&self, painter: &TilePainter, pos: Pos, cells: &mut [ShadedCell]) {
         let seen = self.lighting.at(pos);
         let light = TileShading::on_rock(seen);
-        for offset @ (column, _) in painter.viewport.cell_offsets() {
+        for ((column, _), cell) in painter.viewport.cell_offsets().zip(cells) {
             let grain = if self.lighting.is_lit(pos) { noise(2 * i32::from(pos.x) + column, pos.y.into()) } else { 6 };
             let top = self.stone(pos).toward(DARKNESS, grain % 3 * 7).under(light);
             let (glyph, shade) = match seen {
@@ -81,12 +84,12 @@ impl TerrainPainter<'_> {
                 Visibility::Before | Visibility::Now(_) if self.is_open(pos, Dir::S) => ('▄', 62),
                 _ => (['▖', '▝', ' ', '▗', '▘', ' '][grain as usize / 3 % 6], 22),
             };
-            painter.paint(pos, offset, glyph, top.toward(DARKNESS, shade), top);
+            *cell = painter.shade(glyph, top.toward(DARKNESS, shade), top);
         }
     }
 
     /// A wall from near: boulders that catch the light at the cave's edge and fade into the rock behind.
-    fn crag(&self, painter: &mut TilePainter, pos: Pos) {
+    fn crag(&self, painter: &TilePainter, pos: Pos, cells: &mut [ShadedCell]) {
         let (shading, stone) = (TileShading::of(self.terrain, self.lighting, pos), self.stone(pos));
         let [north, east, south, west] = [Dir::N, Dir::E, Dir::S, Dir::W].map(|dir| self.is_open(pos, dir));
         let is_lit = self.lighting.is_lit(pos);
@@ -100,17 +103,17 @@ impl TerrainPainter<'_> {
             let face = if south { [0, 0, 28, 58][y as usize] } else { 0 };
             stone.toward(DARKNESS, boulder + face).under(shading.on_crag(across, down))
         };
-        for offset @ (column, row) in painter.viewport.cell_offsets() {
-            painter.paint(pos, offset, '▄', pixel(column, 2 * row + 1), pixel(column, 2 * row));
+        for ((column, row), cell) in painter.viewport.cell_offsets().zip(cells) {
+            *cell = painter.shade('▄', pixel(column, 2 * row + 1), pixel(column, 2 * row));
         }
     }
 
-    fn floor(&self, painter: &mut TilePainter, pos: Pos, tile: Tile) {
+    fn floor(&self, painter: &TilePainter, pos: Pos, tile: Tile, cells: &mut [ShadedCell]) {
         let (shading, seen) = (TileShading::of(self.terrain, self.lighting, pos), self.lighting.at(pos));
         let (is_lit, palette) = (matches!(seen, Visibility::Now(_)), &self.palette);
         let (columns, rows) = painter.viewport.zoom.tile_size();
         let track = if tile == Tile::Rail { rail(self.terrain, pos, painter.is_near()) } else { &[] };
-        for offset @ (column, row) in painter.viewport.cell_offsets() {
+        for ((column, row), cell) in painter.viewport.cell_offsets().zip(cells) {
             let grain = noise(4 * i32::from(pos.x) + column, 2 * i32::from(pos.y) + row);
             // Each cell keeps its own time, so few change in any one frame.
             let shimmer = |tenths| {
@@ -154,7 +157,7 @@ impl TerrainPainter<'_> {
                     if is_lip { ('▄', depth, lip) } else { ([':', ' '][column as usize % 2], lip, depth) }
                 }
             };
-            painter.paint(pos, offset, glyph, front, back);
+            *cell = painter.shade(glyph, front, back);
         }
     }
 }

@@ -8,6 +8,7 @@ mod enemy_marks;
 mod flashes;
 mod floor;
 mod ground;
+mod ground_cache;
 pub mod legend;
 mod light;
 mod markers;
@@ -34,6 +35,7 @@ use self::actors::{ActorPainter, focus, is_playing};
 use self::captions::Captions;
 use self::effects::HitAnimations;
 use self::floor::FloorPainter;
+use self::ground_cache::GroundCache;
 use self::light::Lighting;
 pub use self::markers::MapPointer;
 use self::markers::MarkerPainter;
@@ -57,6 +59,7 @@ const LONGEST_GAP: Duration = Duration::from_millis(500);
 #[derive(Default)]
 pub struct MapRenderer {
     lighting: Lighting,
+    ground: GroundCache,
     effects: HitAnimations,
     captions: Captions,
     heard: HeardEnemies,
@@ -89,7 +92,7 @@ impl MapRenderer {
     pub fn observe(&mut self, seated: &SeatView, now: Moment) {
         if self.lighting.enter(seated) {
             (self.effects, self.captions, self.steps, self.last_view, self.viewport) = Default::default();
-            (self.heard, self.route, self.unrecalled) = Default::default();
+            (self.ground, self.heard, self.route, self.unrecalled) = Default::default();
         }
         self.lighting.shine(seated);
         self.unrecalled += self.route.follow(&seated.terrain, &seated.scene.view.cart);
@@ -134,7 +137,7 @@ impl MapRenderer {
         self.viewport = Some(viewport);
         canvas.themed(canvas.theme.dark(), |canvas| {
             let mut painter = TilePainter::new(canvas, viewport, appearance == MapAppearance::Stale);
-            ground::draw(&mut painter, seated, &self.lighting, now);
+            ground::draw(&mut painter, &mut self.ground, seated, &self.lighting, now);
             self.effects.draw_stains(&mut painter, &self.lighting);
             let spotlit = appearance == MapAppearance::Spotlit && is_playing(seated);
             if spotlit {

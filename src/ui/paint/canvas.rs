@@ -71,8 +71,9 @@ impl Canvas<'_> {
             if let Some(before) = self.cell(area.x.wrapping_sub(1), y).filter(|cell| cell.symbol().width() > 1) {
                 before.set_char(' ');
             }
-            for x in area.left()..area.right() {
-                self.buffer[(x, y)].clone_from(&blank);
+            if area.width > 0 {
+                let first = self.buffer.index_of(area.x, y);
+                self.buffer.content[first..][..area.width.into()].fill(blank.clone());
             }
         }
     }

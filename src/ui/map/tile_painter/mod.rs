@@ -2,6 +2,7 @@
 
 mod labels;
 
+use ratatui::buffer::Cell;
 use ratatui::layout::Position;
 use ratatui::style::{Color, Modifier, Style};
 
@@ -11,7 +12,7 @@ use super::sprites::{Pip, Sprite};
 use super::viewport::{CellOffset, Viewport, Zoom};
 use crate::game::Pos;
 use crate::ui::paint::Canvas;
-use crate::ui::theme::{ColourRole, DARKNESS, Rgb};
+use crate::ui::theme::{ColourRole, DARKNESS, Rgb, Theme};
 
 /// What a cell shows, as the cost of covering it with a label.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,6 +24,21 @@ pub enum CellContent {
     Thing = 4,
     Label = 8,
     Hero = 200,
+}
+
+/// A cell in exact colours, ready to be copied to the screen.
+#[derive(Clone)]
+pub struct ShadedCell {
+    cell: Cell,
+    halves: [Rgb; 2],
+}
+
+/// All that a [`ShadedCell`] depends on, apart from its glyph and colours.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct ShadingMode {
+    theme: Theme,
+    zoom: Zoom,
+    stale: bool,
 }
 
 pub struct TilePainter<'a, 'b> {
@@ -91,16 +107,39 @@ impl<'a, 'b> TilePainter<'a, 'b> {
         if self.is_near() { (1, 1) } else { (0, 0) }
     }
 
-    /// Paints one cell in exact colours. Only for themes with 256 colours or more.
-    pub fn paint(&mut self, pos: Pos, offset: CellOffset, glyph: char, front: Rgb, back: Rgb) {
-        let Some((cell, index)) = self.place(pos, offset) else { return };
-        self.backdrop[index] = [back, if glyph == '▄' { front } else { back }];
-        let (front, back) = (if glyph == ' ' { None } else { Some(self.colour(front)) }, self.colour(back));
-        let Some(cell) = self.canvas.cell(cell.x, cell.y) else { return };
+    pub fn shading_mode(&self) -> ShadingMode {
+        ShadingMode { theme: self.canvas.theme, zoom: self.viewport.zoom, stale: self.stale }
+    }
+
+    /// Only for themes with 256 colours or more.
+    pub fn shade(&self, glyph: char, front: Rgb, back: Rgb) -> ShadedCell {
+        let (halves, mut cell) = ([back, if glyph == '▄' { front } else { back }], Cell::new(" "));
+        cell.bg = self.colour(back);
         // A blank's foreground never shows, and keeping it constant saves sending it.
-        let front = front.filter(|&front| front != back);
-        (cell.fg, cell.bg, cell.modifier) = (front.unwrap_or(Color::Reset), back, Modifier::empty());
-        cell.set_char(if front.is_some() { glyph } else { ' ' });
+        if let Some(front) = (glyph != ' ').then(|| self.colour(front)).filter(|&front| front != cell.bg) {
+            cell.set_char(glyph).fg = front;
+        }
+        ShadedCell { cell, halves }
+    }
+
+    fn copy(&mut self, pos: Pos, offset: CellOffset, shaded: &ShadedCell) {
+        let Some((at, index)) = self.place(pos, offset) else { return };
+        self.backdrop[index] = shaded.halves;
+        if let Some(cell) = self.canvas.cell(at.x, at.y) {
+            cell.clone_from(&shaded.cell);
+        }
+    }
+
+    /// Covers a tile with its cells, given row by row.
+    pub fn copy_tile(&mut self, pos: Pos, cells: &[ShadedCell]) {
+        for (row, line) in (0..).zip(cells.chunks(self.viewport.zoom.tile_size().0.into())) {
+            (0..).zip(line).for_each(|(column, shaded)| self.copy(pos, (column, row), shaded));
+        }
+    }
+
+    /// Paints one cell in exact colours.
+    pub fn paint(&mut self, pos: Pos, offset: CellOffset, glyph: char, front: Rgb, back: Rgb) {
+        self.copy(pos, offset, &self.shade(glyph, front, back));
     }
 
     /// Blends one pixel toward `colour`. Pixels count from the tile's top left, two to a row.

@@ -73,6 +73,8 @@ impl Host {
                 run.configure(&mut self.config);
                 self.has_hosted |= !run.may_be_hosted_elsewhere();
             }
+            // A run that is picked from the menu has no password there, and must not become open to all.
+            self.config.needs_invite |= policy == ResumePolicy::Only(run.id) && run.needs_invite;
             self.announce_restored(&stored, loss);
         }
         let is_recent = !stored.summary.finished && stored.idle() < CLOSE_AFTER;

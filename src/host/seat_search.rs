@@ -47,12 +47,16 @@ impl SeatSearch {
     }
 
     /// The first unused secret. But a seat that expired is tried once more, so that the host says what became of it.
+    /// That of a kicked player always is, or a loop that redials would seat them again.
     fn secret_for(&self, access: Option<&RunAccess>) -> Secret<32> {
         let mut expired = None;
         for secret in self.secrets() {
             let Some(seat) = access.and_then(|it| Some(it.seat_of(&it.known_token_for(&secret)?))) else {
                 return expired.unwrap_or(secret);
             };
+            if seat == Err(Refusal::Kicked) {
+                return secret;
+            }
             expired = (matches!(seat, Err(Refusal::Expired { .. })) && !self.joins_anew).then_some(secret);
         }
         self.identity

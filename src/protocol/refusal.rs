@@ -1,6 +1,8 @@
 //! Every reason for which a host turns a client away for good.
 
-use serde::{Deserialize, Serialize};
+use std::net::SocketAddr;
+
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::{ExpiryPolicy, Millis, spoken};
 
@@ -44,11 +46,17 @@ pub enum Refusal {
     RoomFailed,
     /// For a client that cannot follow the run by itself.
     Moved {
-        to: std::net::SocketAddr,
+        #[serde(serialize_with = "as_text")]
+        to: SocketAddr,
     },
     Garbled,
     #[serde(other)]
     Refused,
+}
+
+/// Inside a tagged enum, serde reads an address only as text, whatever the format.
+fn as_text<S: Serializer>(address: &SocketAddr, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(address)
 }
 
 impl Refusal {
@@ -129,5 +137,21 @@ impl Refusal {
             Self::Refused => "The host refused, for a reason that this release does not know. Update Emberline.",
         };
         fixed.to_owned()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::protocol::ToClient;
+
+    #[test]
+    fn a_refusal_arrives_with_its_details() {
+        let moved = ["10.0.0.2:7718", "[fe80::1]:7718"].map(|to| Refusal::Moved { to: to.parse().unwrap() });
+        let expired = Refusal::Expired { character: Some(ExpiryPolicy::Keep), ore_kept: 3 };
+        let others = [Refusal::Version { host: 2 }, Refusal::Full { opens_in: Some(Millis(9)) }, expired];
+        for message in moved.into_iter().chain(others).map(ToClient::refused) {
+            assert_eq!(ToClient::decode(&message.encode()).unwrap(), message);
+        }
     }
 }

@@ -340,3 +340,20 @@ fn a_host_without_the_flag_does_not_answer_ssh() {
     assert_eq!(SshUser::new().without_terminal(host.addr(), &[]).exit(), Some(255));
     assert!(!host.process.out.text().contains("ssh"));
 }
+
+#[test]
+fn a_guest_is_told_where_the_run_went_and_gets_their_character_there_with_the_game() {
+    let host = Host::start(&["--ssh", "--hand-over", "on", "--autostart", "2"]);
+    let mut ana = Bot::start(&Home::new(), host.addr(), "Ana", &["--successor", "on"]);
+    ana.joined();
+    let user = SshUser::new();
+    let mut bo = user.join(host.addr(), "bo");
+    bo.shows(IN_THE_MINE);
+    wait_until("a successor", || host.status()["hand_over"]["successors"] == json!([1]));
+    host.admin(&["hand-over"]);
+    assert_eq!(bo.ends(), 0);
+    bo.shows("emberline join 127.0.0.1:");
+    let told = Bot::start(&Home::new(), host.addr(), "bo", &[]).fails("moved");
+    let address = told.split(' ').find(|word| word.contains(':')).unwrap().trim_end_matches('.');
+    assert_eq!(Bot::start(&Home::new(), address, "bo", &[]).joined().0, 2);
+}

@@ -22,7 +22,7 @@ use super::notices::{self, HostNoticeLogger};
 use super::peer_dialers::PeerDialers;
 use super::request::{HostServerRequest, HostShutdown};
 use super::setup::HostSetup;
-use super::ssh::SshService;
+use super::ssh::{SshService, SshServiceEnd};
 use crate::app::AppError;
 use crate::app::platform::Clock;
 use crate::host::{HashDone, Host, HostOutput, HostStopMode, LocalNetwork, SaveBatchId, UtcDate};
@@ -317,7 +317,7 @@ impl HostServer {
     }
 
     async fn stop(mut self, stop: HostStopMode) -> Result<(), AppError> {
-        let mut failure = None;
+        let (mut failure, next_host) = (None, self.host.host_of(&RoomName::default()));
         for output in self.host.stop(stop, self.clock.now()) {
             match output {
                 HostOutput::Save(batch, ops) => self.writer.write(batch, ops),
@@ -336,7 +336,8 @@ impl HostServer {
         self.links.clear();
         drop(self.events);
         if let Some(ssh) = self.ssh {
-            ssh.close(stop).await;
+            ssh.close(next_host.map_or(SshServiceEnd::Stopped(stop), |host| SshServiceEnd::RunMoved(host.at.socket)))
+                .await;
         }
         if let Some(listener) = self.listener {
             listener.close().await;

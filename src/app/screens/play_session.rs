@@ -28,6 +28,8 @@ pub(super) struct PlayOutcome {
     pub was_seated: bool,
     role: PlayerRole,
     served_ssh: bool,
+    /// The run had moved to this guest, who stopped it there.
+    kept_run: bool,
     other_saves: Option<PathBuf>,
 }
 
@@ -89,6 +91,7 @@ impl PlaySession {
         let (was_seated, served_ssh) = (session.state().seated.is_some(), session.ssh_offer().is_some());
         user.exit_messages.extend(session.warnings().iter().map(|warning| format!("Warning: {warning}")));
         let role = if hosting.is_some() { role.given(session.state().own_host) } else { role };
+        let kept_run = hosting.is_none() && session.state().own_host.is_hosting() && exit == PlayExitTarget::Screen;
         match session.disconnect().await {
             // From the quit dialog, where the player passed over the offer to hand the game on.
             Some(guest_host) if exit == PlayExitTarget::Screen => guest_host.stop(HostStopMode::Close)?,
@@ -100,7 +103,7 @@ impl PlaySession {
             HostStopMode::Close
         };
         hosting.map_or(Ok(()), |hosting| hosting.stop(stop))?;
-        Ok(PlayOutcome { exit, ending, was_seated, role, served_ssh, other_saves })
+        Ok(PlayOutcome { exit, ending, was_seated, role, served_ssh, kept_run, other_saves })
     }
 }
 
@@ -113,6 +116,9 @@ impl PlayOutcome {
                 return Err(AppError::failed(format!("the saved run has moved to {to}; join it there, or add --new")));
             }
             (_, ending, _) if ending.is_failure() => return Err(AppError::Failed(ending.sentence())),
+            (_, CloseReason::SteppedAway, _) if self.kept_run => {
+                "The run is saved on this computer. Start `emberline` to pick it up.".to_owned()
+            }
             (PlayerRole::Guest | PlayerRole::Tour, ending, _) | (_, ending @ CloseReason::RunEnded, _) => {
                 ending.sentence()
             }

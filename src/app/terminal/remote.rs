@@ -8,9 +8,6 @@ use super::painter::{PaintedScreen, PendingPaint};
 use super::window::area_of;
 use crate::ui::TerminalKind;
 
-/// It is the host that pays for each cell, so a larger window is not filled.
-const MAX_AREA: Rect = Rect::new(0, 0, 320, 100);
-
 pub struct RemoteScreen {
     painted: PaintedScreen<Vec<u8>>,
     area: Rect,
@@ -28,12 +25,12 @@ impl RemoteScreen {
     }
 
     pub fn resize(&mut self, columns: u32, rows: u32) {
-        (self.area, self.repaint) = (area_of(columns, rows).intersection(MAX_AREA), true);
+        (self.area, self.repaint) = (area_of(columns, rows), true);
     }
 
-    /// The codes that turn the last frame into this one. The first frame also takes the screen.
-    pub fn draw(&mut self, mouse: bool, render: impl FnOnce(&mut Buffer)) -> Vec<u8> {
-        let mut frame = Buffer::empty(self.area);
+    /// The codes that turn the last frame into this one, of which only `most` is used. The first frame also takes the screen.
+    pub fn draw(&mut self, most: Rect, mouse: bool, render: impl FnOnce(&mut Buffer)) -> Vec<u8> {
+        let mut frame = Buffer::empty(self.area.intersection(most));
         render(&mut frame);
         let repaint = std::mem::take(&mut self.repaint);
         self.update(PendingPaint { frame: Some(frame), repaint, mouse, wants_screen: true, ..PendingPaint::default() })

@@ -133,3 +133,11 @@ fn a_vote_is_not_answered_before_it_is_synced() {
     guest.tick(1);
     assert!(matches!(guest.sent[&LinkId(90)][..], [ToClient::Peer(PeerAnswer { granted: true, .. })]));
 }
+
+#[test]
+fn a_run_that_needed_a_password_needs_an_invite_when_it_is_picked_up_without_one() {
+    let (test, welcome, _) = replica_stream(REPLICA_RULES);
+    let mut again = TestHost::new(config());
+    again.host.restore(test.save.clone(), ResumePolicy::Only(welcome.run), again.now);
+    assert_eq!(again.hello("main", join(2)), Err(Refusal::InviteNeeded));
+}

@@ -102,6 +102,17 @@ fn an_expired_seat_is_reported_until_its_player_joins_anew() {
 }
 
 #[test]
+fn a_kicked_player_stays_out_of_that_run() {
+    let mut host = TestHost::new(config());
+    host.hello("main", join(9)).unwrap();
+    let seat = host.enter(&search(1)).unwrap().seat;
+    host.host.kick(&room("main"), seat, host.now).unwrap();
+    for joins_anew in [false, true] {
+        assert_eq!(host.enter(&SeatSearch { joins_anew, ..search(1) }), Err(Refusal::Kicked));
+    }
+}
+
+#[test]
 fn a_result_that_was_missed_is_shown_once() {
     let mut host = TestHost::new(HostConfig { autostart: Some(2), ..config() });
     let run = host.hello("main", join(9)).unwrap().run;

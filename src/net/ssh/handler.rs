@@ -12,6 +12,8 @@ use super::{SshEvent, SshLogin, SshWindowSize};
 const VARIABLES: [&str; 5] = ["COLORTERM", "NO_COLOR", "LC_ALL", "LC_CTYPE", "LANG"];
 /// Longer than any name, invite or variable that means something.
 const MAX_TEXT_CHARS: usize = 1024;
+/// In one event. With the length of their queue, this bounds what a connection can make the host hold.
+const MAX_INPUT_BYTES: usize = 1024;
 
 pub(super) struct SshHandler {
     login: SshLogin,
@@ -150,7 +152,11 @@ impl Handler for SshHandler {
     }
 
     async fn data(&mut self, _: ChannelId, data: &[u8], _: &mut Session) -> Result<(), Error> {
-        self.pass_on(SshEvent::Input(Bytes::copy_from_slice(data))).await
+        // russh takes packets of 256 KiB whatever size it offered, and nothing reads the queue before the start.
+        for piece in data.chunks(MAX_INPUT_BYTES) {
+            self.pass_on(SshEvent::Input(Bytes::copy_from_slice(piece))).await?;
+        }
+        Ok(())
     }
 
     async fn channel_close(&mut self, _: ChannelId, session: &mut Session) -> Result<(), Error> {

@@ -1,12 +1,21 @@
 //! The last words to an SSH guest, and the status with which their `ssh` exits.
 
 use std::fmt::Display;
+use std::net::SocketAddr;
 
 use crate::client::CloseReason;
 use crate::host::HostStopMode;
+use crate::protocol::Refusal;
 
 /// `EX_TEMPFAIL` in sysexits.h.
 const STATUS_TRY_AGAIN: u8 = 75;
+
+/// Why a host stops serving its guests.
+#[derive(Clone, Copy)]
+pub enum SshServiceEnd {
+    Stopped(HostStopMode),
+    RunMoved(SocketAddr),
+}
 
 /// Status 0 ends a guest's redial loop, so it is for when they should not come straight back.
 #[derive(Debug, PartialEq, Eq)]
@@ -32,10 +41,16 @@ impl SshFarewell {
         Self { status: STATUS_TRY_AGAIN, text: "The connection was silent for too long. Connect again.".to_owned() }
     }
 
-    pub fn host_stopped(mode: HostStopMode) -> Self {
-        match mode {
-            HostStopMode::Close => Self::quit("The host closed the game. The run is saved, and so is your seat."),
-            HostStopMode::Restart => Self {
+    pub fn host_stopped(ending: SshServiceEnd) -> Self {
+        match ending {
+            SshServiceEnd::RunMoved(to) => Self::quit(format!(
+                "The run has moved to a computer that does not answer ssh. To get your character back, install \
+                 Emberline and join under the same name:\nemberline join {to}"
+            )),
+            SshServiceEnd::Stopped(HostStopMode::Close) => {
+                Self::quit("The host closed the game. The run is saved, and so is your seat.")
+            }
+            SshServiceEnd::Stopped(HostStopMode::Restart) => Self {
                 status: STATUS_TRY_AGAIN,
                 text: "The host is restarting. Your seat is held: connect again to return.".to_owned(),
             },
@@ -46,6 +61,7 @@ impl SshFarewell {
     pub fn after(ending: &CloseReason, way_back: &str) -> Self {
         match ending {
             CloseReason::SteppedAway => Self::quit(format!("You stepped away. Your seat is held. {way_back}")),
+            CloseReason::Refused(Refusal::Moved { to }) => Self::host_stopped(SshServiceEnd::RunMoved(*to)),
             ending => Self::quit(ending.sentence()),
         }
     }

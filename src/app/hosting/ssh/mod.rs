@@ -13,6 +13,7 @@ use std::num::NonZero;
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::task::JoinSet;
 
+pub(super) use self::farewell::SshServiceEnd;
 use self::visit::SshHostAccess;
 use super::local_endpoint::InProcessHostEndpoint;
 use super::request::HostServerRequest;
@@ -24,7 +25,7 @@ const MAX_GUEST_THREADS: usize = 4;
 
 /// Dropping it tells the guests that the host is restarting, without waiting for them.
 pub(super) struct SshService {
-    stopping: watch::Sender<HostStopMode>,
+    stopping: watch::Sender<SshServiceEnd>,
     ended: oneshot::Receiver<()>,
 }
 
@@ -39,7 +40,8 @@ impl SshService {
         let mut guests = tokio::runtime::Builder::new_multi_thread();
         let guests = guests.worker_threads(threads).thread_name("ssh-guests").enable_all().build()?;
         let (handshakes, server) = (crate::app::runtime()?, SshServer::new(key, guests.handle().clone()));
-        let ((stopping, stop), (running, ended)) = (watch::channel(HostStopMode::Restart), oneshot::channel());
+        let ((stopping, stop), (running, ended)) =
+            (watch::channel(SshServiceEnd::Stopped(HostStopMode::Restart)), oneshot::channel());
         let mut host = SshHostAccess { endpoint: endpoint.clone(), requests, guest_key: key.ssh_guest_key(), stop };
         let (mut sockets, guest_runtime) = (listener.accept_ssh(), guests.handle().clone());
         let serve = async move {
@@ -70,8 +72,8 @@ impl SshService {
     }
 
     /// Gives each guest their terminal back, with a line that says why.
-    pub async fn close(self, mode: HostStopMode) {
-        self.stopping.send_replace(mode);
+    pub async fn close(self, ending: SshServiceEnd) {
+        self.stopping.send_replace(ending);
         _ = self.ended.await;
     }
 }

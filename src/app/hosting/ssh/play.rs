@@ -8,14 +8,15 @@ use std::time::Duration;
 use super::farewell::SshFarewell;
 use super::terminal::SshTerminal;
 use crate::app::session::ClientSession;
-use crate::client::ClientReport;
+use crate::client::{ClientReport, CloseReason};
+use crate::protocol::Refusal;
 use crate::ui::{PlayScreen, PlayScreenOutput};
 
 /// How long the screen is left as it is for a fresh view to arrive, before it shows the client's own trouble.
 const VIEW_WITHIN: Duration = Duration::from_secs(1);
 
 pub(super) enum SshPlayExit {
-    /// The client never got a seat.
+    /// The client never got a seat, or its run has moved.
     Failed,
     Quit,
     JoinAnew,
@@ -32,7 +33,8 @@ pub(super) async fn run(
     let (mut drawn, mut changed, mut was_in_touch, mut held_until) = (clock.now(), true, false, None);
     loop {
         let (state, now, is_in_touch) = (session.state(), clock.now(), terminal.is_in_touch());
-        if session.failed_to_join() {
+        // On the screen, the ending would tell them to join there, which ssh cannot.
+        if session.failed_to_join() || matches!(session.ending(), Some(CloseReason::Refused(Refusal::Moved { .. }))) {
             return Ok(SshPlayExit::Failed);
         }
         if !std::mem::replace(&mut was_in_touch, is_in_touch) && is_in_touch {

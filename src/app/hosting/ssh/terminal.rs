@@ -5,18 +5,22 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
 use tokio::sync::watch;
 
-use super::farewell::SshFarewell;
+use super::farewell::{SshFarewell, SshServiceEnd};
 use crate::app::platform::Clock;
 use crate::app::terminal::RemoteScreen;
-use crate::host::HostStopMode;
 use crate::net::ssh::{SshChannel, SshEvent, SshLinkMonitor, SshLogin, SshWindowSize};
 use crate::protocol::{IDLE_TIMEOUT, Moment, Rate, RateLimiter, TICK};
 use crate::ui::{InputDecoder, InputEvent, Settings, TerminalKind, Theme};
 
 /// Half a tick, so that each view is drawn as it comes and a key need not wait for the next.
 const FRAME_GAP: Duration = TICK.checked_div(2).unwrap();
+/// It is the host that pays for each cell, so a larger window is not filled.
+const MAX_AREA: Rect = Rect::new(0, 0, 320, 100);
+const STRANGER_AREA: Rect = Rect::new(0, 0, 120, 40);
+const STRANGER_FRAME_GAP: Duration = Duration::from_millis(100);
 /// After a frame that took long to draw, the next waits this many times as long. Guests share their threads.
 const REST_PER_DRAW: u32 = 4;
 /// Far more than hands and a mouse make. The rest is dropped.
@@ -53,7 +57,7 @@ impl SshTerminalSpec {
 pub(super) struct SshTerminal {
     pub theme: Theme,
     channel: SshChannel,
-    stop: watch::Receiver<HostStopMode>,
+    stop: watch::Receiver<SshServiceEnd>,
     clock: Clock,
     monitor: SshLinkMonitor,
     screen: RemoteScreen,
@@ -67,7 +71,7 @@ pub(super) struct SshTerminal {
 }
 
 impl SshTerminal {
-    pub fn new(spec: SshTerminalSpec, channel: SshChannel, stop: watch::Receiver<HostStopMode>) -> Self {
+    pub fn new(spec: SshTerminalSpec, channel: SshChannel, stop: watch::Receiver<SshServiceEnd>) -> Self {
         let (SshTerminalSpec { kind, theme, size }, clock) = (spec, Clock::start());
         let (monitor, screen) = (SshLinkMonitor::new(clock.now()), RemoteScreen::new(kind, size.columns, size.rows));
         let (unsent, next_frame, decoder, last_input, events, input_limit) = Default::default();
@@ -99,9 +103,18 @@ impl SshTerminal {
 
     /// Call it only when `ready_in` is zero.
     pub fn draw(&mut self, mouse: bool, render: impl FnOnce(&mut Buffer)) {
+        self.draw_within(MAX_AREA, FRAME_GAP, mouse, render);
+    }
+
+    /// The same, for someone who has yet to be admitted, and so may cost the guests' threads little.
+    pub fn draw_for_stranger(&mut self, render: impl FnOnce(&mut Buffer)) {
+        self.draw_within(STRANGER_AREA, STRANGER_FRAME_GAP, false, render);
+    }
+
+    fn draw_within(&mut self, most: Rect, gap: Duration, mouse: bool, render: impl FnOnce(&mut Buffer)) {
         let began = self.clock.now();
-        self.unsent = self.screen.draw(mouse, render).into();
-        self.next_frame = began + FRAME_GAP.max(self.clock.now().since(began) * REST_PER_DRAW);
+        self.unsent = self.screen.draw(most, mouse, render).into();
+        self.next_frame = began + gap.max(self.clock.now().since(began) * REST_PER_DRAW);
         self.send();
     }
 

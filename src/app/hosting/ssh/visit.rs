@@ -5,7 +5,7 @@ use std::time::Duration;
 use tokio::sync::{mpsc, oneshot, watch};
 
 use super::claims::SshGuestClaims;
-use super::farewell::SshFarewell;
+use super::farewell::{SshFarewell, SshServiceEnd};
 use super::play::{self, SshPlayExit};
 use super::terminal::{SshTerminal, SshTerminalSpec};
 use crate::app::hosting::local_endpoint::InProcessHostEndpoint;
@@ -13,10 +13,10 @@ use crate::app::hosting::request::HostServerRequest;
 use crate::app::platform::entropy;
 use crate::app::session::{ClientSession, SessionDestination, SessionSetup, TicketChoice};
 use crate::client::{CloseReason, JoinOptions};
-use crate::host::{HostStopMode, SeatSearchResult};
+use crate::host::SeatSearchResult;
 use crate::net::Address;
 use crate::net::ssh::{SshChannel, SshLogin, ssh_redial_loop};
-use crate::protocol::Secret;
+use crate::protocol::{Refusal, RoomName, Secret};
 use crate::ui::{AdmissionAnswer, AdmissionPrompt, AdmissionQuestion, PlayScreen, PlayerRole, Settings, SshHint};
 
 const ANSWER_WITHIN: Duration = Duration::from_secs(5 * 60);
@@ -28,7 +28,7 @@ pub(super) struct SshHostAccess {
     pub requests: mpsc::Sender<HostServerRequest>,
     pub guest_key: Secret<32>,
     /// Changes, or closes, when the host stops.
-    pub stop: watch::Receiver<HostStopMode>,
+    pub stop: watch::Receiver<SshServiceEnd>,
 }
 
 struct SshVisit {
@@ -88,7 +88,7 @@ impl SshVisit {
                 let due = self.terminal.ready_in().filter(|_| changed);
                 let event = tokio::select! {
                     () = tokio::time::sleep(due.unwrap_or_default()), if due.is_some() => {
-                        self.terminal.draw(false, |buffer| prompt.draw(buffer));
+                        self.terminal.draw_for_stranger(|buffer| prompt.draw(buffer));
                         changed = false;
                         continue;
                     }
@@ -127,15 +127,20 @@ impl SshVisit {
 
         let exit = play::run(&mut session, &mut self.terminal, screen, on_invite).await?;
         let ending = session.ending().cloned().unwrap_or(CloseReason::Cancelled);
+        let anew = session.options_to_join_anew();
         let way_back = match &session.state().seated {
+            Some(seated) if !self.claims.has_key && anew.room != RoomName::default() => {
+                format!("Connect with the room's invite, and give your recovery code: {}", seated.recovery_code)
+            }
             Some(seated) if !self.claims.has_key => format!("Your recovery code is {}", seated.recovery_code),
             _ => format!("The same command returns to it, and this one redials by itself:\n{redial}"),
         };
-        let anew = session.options_to_join_anew();
         session.close().await;
         match (exit, &ending) {
             (SshPlayExit::JoinAnew, _) => self.claims.join_anew(anew),
-            (SshPlayExit::Quit, _) => return Err(SshFarewell::after(&ending, &way_back)),
+            (SshPlayExit::Quit, _) | (_, CloseReason::Refused(Refusal::Kicked | Refusal::Moved { .. })) => {
+                return Err(SshFarewell::after(&ending, &way_back));
+            }
             (SshPlayExit::Failed, CloseReason::Refused(refusal))
                 if let Some((question, notice)) = self.claims.question_after(refusal) =>
             {

@@ -7,13 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     DeltaEncoding, Epoch, Event, EventSeq, Millis, Name, Password, PlayerRequest, RecapChart, RecoveryCode, Refusal,
-    ReplayId, ReplayRequest, RoomName, RoomSecret, Secret, Tick, Token,
+    ReplayId, ReplayRequest, RoomName, RoomSecret, RunId, Secret, Tick, Token,
 };
 use crate::game::{Class, Input, SeatId, Terrain};
-
-/// Identifies a run. It is random, and 63 bits so that TOML and SQLite can hold it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct RunId(pub u64);
 
 /// Identifies one launch of a client, so that its own late connection attempts are not mistaken for a takeover.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -49,8 +49,10 @@ impl MenuDataLoader {
                 sources.or_none(SaveDatabase::peek(&folder))
             };
             let open = saved.into_iter().filter(|run| !run.summary.finished && run.summary.room == RoomName::default());
-            // A guest returns to a run that is hosted elsewhere by their ticket.
-            let own = open.filter(|run| !run.summary.is_replica || folder == home.saves_dir());
+            // A guest returns by their ticket, wherever the run is now. Only a copy that was kept has none.
+            let has_ticket = |run| sources.tickets.iter().any(|(listed, _)| listed.ticket.run() == Some(run));
+            let is_guests = folder == home.guest_saves_dir();
+            let own = open.filter(|run| !is_guests || !run.summary.is_replica && !has_ticket(run.run));
             runs.extend(own.map(|run| (solo, run, folder.clone())));
         }
         runs.sort_by_key(|(_, run, _)| run.idle());
@@ -110,7 +112,10 @@ fn is_recent(listed: &ListedTicket) -> bool {
 }
 
 fn seat_offer((ListedTicket { ticket, in_use, .. }, address): &(ListedTicket, Address)) -> MenuSeatEntry {
-    let (holder, endpoint) = (&ticket.holder, address.endpoint());
+    let holder = &ticket.holder;
+    let voters = holder.seat.as_ref().and_then(|seat| seat.voters.as_ref());
+    let moved_to = voters.map(|list| list.host.at).filter(|host| host.key != ticket.fingerprint);
+    let endpoint = moved_to.map_or_else(|| address.endpoint(), |host| host.socket.to_string());
     let host = if holder.room == RoomName::default() { endpoint } else { format!("{endpoint}/{}", holder.room) };
     MenuSeatEntry {
         name: holder.name.clone(),

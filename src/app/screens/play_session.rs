@@ -28,9 +28,17 @@ pub(super) struct PlayOutcome {
     pub was_seated: bool,
     role: PlayerRole,
     served_ssh: bool,
-    /// The run had moved to this guest, who stopped it there.
-    kept_run: bool,
+    whereabouts: RunWhereabouts,
     other_saves: Option<PathBuf>,
+}
+
+/// Where the run was when its player left, against where it began.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum RunWhereabouts {
+    Unmoved,
+    MovedAway,
+    /// To this guest, who stopped it.
+    StoppedHere,
 }
 
 impl PlaySession {
@@ -91,7 +99,11 @@ impl PlaySession {
         let (was_seated, served_ssh) = (session.state().seated.is_some(), session.ssh_offer().is_some());
         user.exit_messages.extend(session.warnings().iter().map(|warning| format!("Warning: {warning}")));
         let role = if hosting.is_some() { role.given(session.state().own_host) } else { role };
-        let kept_run = hosting.is_none() && session.state().own_host.is_hosting() && exit == PlayExitTarget::Screen;
+        let whereabouts = match (&hosting, session.state().own_host.is_hosting()) {
+            (None, true) if exit == PlayExitTarget::Screen => RunWhereabouts::StoppedHere,
+            (Some(_), _) if role == PlayerRole::Guest => RunWhereabouts::MovedAway,
+            _ => RunWhereabouts::Unmoved,
+        };
         match session.disconnect().await {
             // From the quit dialog, where the player passed over the offer to hand the game on.
             Some(guest_host) if exit == PlayExitTarget::Screen => guest_host.stop(HostStopMode::Close)?,
@@ -103,7 +115,7 @@ impl PlaySession {
             HostStopMode::Close
         };
         hosting.map_or(Ok(()), |hosting| hosting.stop(stop))?;
-        Ok(PlayOutcome { exit, ending, was_seated, role, served_ssh, kept_run, other_saves })
+        Ok(PlayOutcome { exit, ending, was_seated, role, served_ssh, whereabouts, other_saves })
     }
 }
 
@@ -116,8 +128,12 @@ impl PlayOutcome {
                 return Err(AppError::failed(format!("the saved run has moved to {to}; join it there, or add --new")));
             }
             (_, ending, _) if ending.is_failure() => return Err(AppError::Failed(ending.sentence())),
-            (_, CloseReason::SteppedAway, _) if self.kept_run => {
-                "The run is saved on this computer. Start `emberline` to pick it up.".to_owned()
+            (_, CloseReason::SteppedAway, _) if self.whereabouts == RunWhereabouts::StoppedHere => {
+                "The run is saved on this computer. To reopen it, start `emberline` and return to your seat.".to_owned()
+            }
+            (_, CloseReason::SteppedAway, saves) if self.whereabouts == RunWhereabouts::MovedAway => {
+                let saves = saves.map(|saves| format!(" --saves {}", saves.display())).unwrap_or_default();
+                format!("The game goes on without you, and your seat is held. `emberline host{saves}` returns to it.")
             }
             (PlayerRole::Guest | PlayerRole::Tour, ending, _) | (_, ending @ CloseReason::RunEnded, _) => {
                 ending.sentence()

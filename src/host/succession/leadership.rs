@@ -207,7 +207,9 @@ impl Leadership {
         } else if run.is_cut_off && list.is_offshoot_of(&own) && !run.has_play_missing_from(list) {
             self.give_way(list.clone(), run, journal);
         } else if self.seeks_rival && own.origin.is_some() {
-            self.rival = Some((list.clone(), now));
+            // Where both carried on they are asked in turn, or each could go to the other and leave no host.
+            let seeks_this_one = list.left_behind().iter().any(|left| left.at.key == own.host.at.key);
+            self.rival = (!seeks_this_one || own.branch.0 > list.branch.0).then(|| (list.clone(), now));
         }
     }
 

@@ -232,9 +232,7 @@ impl Model for ElectionModel {
 }
 
 fn check(model: ElectionModel) {
-    let checker = model.checker().spawn_dfs().join();
-    println!("{} states", checker.unique_state_count());
-    checker.assert_properties();
+    model.checker().spawn_dfs().join().assert_properties();
 }
 
 #[test]

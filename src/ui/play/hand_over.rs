@@ -103,7 +103,7 @@ pub fn notice(cx: &ScreenContext) -> Option<TextRow> {
     }
     let who = if cx.state.own_host.is_hosting() { "This computer" } else { "The host" };
     let words =
-        format!(" {who} cannot hear most of the crew, who may pick a new host. Play waits, so that none is lost. ");
+        format!(" {who} cannot hear most of the crew, who may pick a new host. Play waits, so the run stays one. ");
     let halted = chip(ColourRole::Danger, "Cut off").then(ColourRole::Text, words);
     (cx.is_live() && cx.roster().halt == Some(HaltReason::CutOff))
         .then(|| halted.join(carry_on_key(cx.state).unwrap_or_default()))

@@ -7,11 +7,7 @@ use emberline::protocol::*;
 use emberline_fuzz::{replica, sow};
 use libfuzzer_sys::fuzz_target;
 
-/// The host's own list, and the run that every seed is of.
-static REAL: LazyLock<(Arc<VoterList>, RunId)> = LazyLock::new(|| {
-    let ReplicaUpdate::Checkpoint { list, run, .. } = replica::streams().remove(0).remove(0) else { unreachable!() };
-    (list, RunId(emberline_fuzz::pack::read(&run).unwrap()["id"].as_u64().unwrap()))
-});
+static REAL: LazyLock<(Arc<VoterList>, RunId)> = LazyLock::new(replica::first_checkpoint);
 
 fuzz_target!(init: { LazyLock::force(&REAL); sow("decode_replica", seeds) }, |data: &[u8]| {
     let (list, id) = REAL.clone();

@@ -16,6 +16,8 @@ pub struct Table {
     pub client: Client,
     /// The client's latest.
     pub link: LinkId,
+    /// How the host sees the client. Only a remote one can be a successor.
+    pub peer: Peer,
     pub now: Moment,
     pub to_host: Vec<Vec<u8>>,
     pub to_client: Vec<Vec<u8>>,
@@ -36,6 +38,7 @@ impl Table {
             host: machine(1, config(maps)),
             client: Client::new(JoinOptions::named(Name::new("Ana")), Secret([3; 32]), now),
             link: LinkId(0),
+            peer: Peer::Local,
             now,
             to_host: Vec::new(),
             to_client: Vec::new(),
@@ -83,7 +86,7 @@ impl Table {
         match output {
             client::ClientOutput::Dial(link, _) => {
                 self.link = link;
-                self.host.opened(link, Peer::Local, self.now);
+                self.host.opened(link, self.peer, self.now);
                 self.client.opened(link, self.now);
             }
             client::ClientOutput::Send(link, _, bytes) => {
@@ -152,7 +155,7 @@ impl Table {
         }
     }
 
-    fn play_run(self, period: u32, sample: &mut impl FnMut(&mut Self)) {
+    pub fn play_run(self, period: u32, sample: &mut impl FnMut(&mut Self)) {
         const HALF_AN_HOUR: u32 = 36_000;
         let (mut table, mut last_phase) = (self, None);
         for tick in 1..HALF_AN_HOUR {

@@ -1,7 +1,7 @@
 //! A buffer with a theme, on which nothing can be drawn out of bounds.
 
 use ratatui::buffer::{Buffer, Cell};
-use ratatui::layout::{Rect, Size};
+use ratatui::layout::{Position, Rect, Size};
 use ratatui::style::{Modifier, Style};
 use ratatui::widgets::{Block, BorderType, Widget};
 use unicode_width::UnicodeWidthStr;
@@ -71,15 +71,19 @@ impl Canvas<'_> {
             if let Some(before) = self.cell(area.x.wrapping_sub(1), y).filter(|cell| cell.symbol().width() > 1) {
                 before.set_char(' ');
             }
-            if area.width > 0 {
-                let first = self.buffer.index_of(area.x, y);
-                self.buffer.content[first..][..area.width.into()].fill(blank.clone());
-            }
+            self.cells(Position::new(area.x, y), area.width).unwrap_or_default().fill(blank.clone());
         }
     }
 
     pub fn cell(&mut self, x: u16, y: u16) -> Option<&mut Cell> {
         self.bounds.contains((x, y).into()).then(|| &mut self.buffer[(x, y)])
+    }
+
+    /// Part of a line, if all of it is in bounds.
+    pub fn cells(&mut self, first: Position, count: u16) -> Option<&mut [Cell]> {
+        let fits = self.bounds.contains(first) && count <= self.bounds.right() - first.x;
+        let index = fits.then(|| self.buffer.index_of(first.x, first.y))?;
+        Some(&mut self.buffer.content[index..][..count.into()])
     }
 
     /// Keeps the cell's background unless `style` has one.

@@ -132,8 +132,18 @@ impl<'a, 'b> TilePainter<'a, 'b> {
 
     /// Covers a tile with its cells, given row by row.
     pub fn copy_tile(&mut self, pos: Pos, cells: &[ShadedCell]) {
-        for (row, line) in (0..).zip(cells.chunks(self.viewport.zoom.tile_size().0.into())) {
-            (0..).zip(line).for_each(|(column, shaded)| self.copy(pos, (column, row), shaded));
+        let columns = self.viewport.zoom.tile_size().0;
+        for (row, line) in (0..).zip(cells.chunks(columns.into())) {
+            let whole = self.place(pos, (0, row)).filter(|(at, _)| columns <= self.viewport.area.right() - at.x);
+            match whole.and_then(|(at, index)| Some((self.canvas.cells(at, columns)?, index))) {
+                Some((shown, index)) => {
+                    for ((cell, halves), shaded) in shown.iter_mut().zip(&mut self.backdrop[index..]).zip(line) {
+                        cell.clone_from(&shaded.cell);
+                        *halves = shaded.halves;
+                    }
+                }
+                None => (0..).zip(line).for_each(|(column, shaded)| self.copy(pos, (column, row), shaded)),
+            }
         }
     }
 
@@ -282,7 +292,11 @@ impl<'a, 'b> TilePainter<'a, 'b> {
     /// Draws a sprite's picture, with a dark edge that parts it from its neighbours. Returns the offset of its two glyphs.
     fn picture(&mut self, pos: Pos, Sprite { picture, role, .. }: Sprite, pose: SpritePose) -> Option<CellOffset> {
         let (face, left, top) = (picture.face()?, 2 - picture.width() / 2, 4 - picture.height());
-        let pixel = |x, y| picture.pixel(x, y, role.rgb(), pose);
+        // Each is looked at up to five times, so they are worked out once, with a margin of two.
+        let (width, height) = (picture.width() + 4, picture.height() + 4);
+        let pixels: Vec<_> =
+            (0..width * height).map(|at| picture.pixel(at % width - 2, at / width - 2, role.rgb(), pose)).collect();
+        let pixel = |x: i32, y: i32| pixels[((y + 2) * width + x + 2) as usize];
         for (x, y) in (-1..=picture.height()).flat_map(|y| (-1..=picture.width()).map(move |x| (x, y))) {
             let is_edge =
                 || [(x - 1, y), (x + 1, y), (x, y - 1), (x, y + 1)].iter().any(|&(x, y)| pixel(x, y).is_some());

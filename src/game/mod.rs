@@ -34,7 +34,7 @@ pub use interaction::{REACH, interaction};
 pub use keyword::{CaseInsensitiveEnum, keyword};
 pub use kinds::*;
 pub use map::{MAX_MAP_BYTES, Map, MapError, MapProblem};
-pub use movement::{route_step, step_cost, walk};
+pub use movement::{route_step, step_cost, walk, way_toward};
 pub use report::*;
 pub use rng::SeededRng;
 pub use stats::{DODGE_COOLDOWN_TICKS, ORE_FOR_SECOND_UPGRADE};

@@ -130,3 +130,11 @@ pub fn route_step(terrain: &Terrain, view: &View, from: Pos, to: Pos) -> Option<
     let grid = WalkGrid::new(terrain, &view.fixtures);
     grid.straight_step(from, to).or_else(|| from.dir_to(*grid.route(from, to)?.get(1)?))
 }
+
+/// What to head for on the way to `to`: itself if nothing is in the way, and otherwise a tile a few steps along the path.
+pub fn way_toward(terrain: &Terrain, view: &View, from: Pos, to: Pos) -> Pos {
+    const STEPS_AHEAD: usize = 6;
+    let grid = WalkGrid::new(terrain, &view.fixtures);
+    let route = grid.straight_step(from, to).map_or_else(|| grid.route(from, to), |_| None);
+    route.and_then(|route| route.get(STEPS_AHEAD).copied()).unwrap_or(to)
+}

@@ -280,3 +280,21 @@ fn the_storys_clock_leaves_out_a_pause() {
     let text = shown(state, "←");
     assert!(text.contains("3:50 · Before.") && text.contains("4:05 · After."), "{text}");
 }
+
+#[test]
+fn the_objectives_arrow_leads_round_rock() {
+    let state = fight_with(|seated| {
+        (seated.predicted, seated.scene.view.progress.waypoint) = (Pos::new(17, 16), Some(Pos::new(24, 16)));
+    });
+    let screen = shown(state, "");
+    assert!(screen.lines().next().unwrap().contains("↑ 7 m"), "{screen}");
+}
+
+#[test]
+fn the_last_one_standing_is_told_to_revive_before_anything_else() {
+    let with_down = |from: usize| {
+        let fell = |hero: &mut Hero| hero.life = Life::Down { dies_at: TIME + 200 };
+        shown(fight_with(|seated| seated.scene.view.heroes[from..].iter_mut().for_each(fell)), "")
+    };
+    assert_eq!([0, 1, 2].map(|from| with_down(from).contains("You are the last one standing")), [false, true, false]);
+}

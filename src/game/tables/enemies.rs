@@ -249,7 +249,7 @@ table! {
                 "Leave the ring, and save a blast for the brood.", "Many small mouths") },
         RailBorer => EnemyRow { rank: EnemyRank::Boss, stand_in: Some(EnemyKind::Boss), health: 6200, step_ticks: 6,
             bite: 12, special: SpecialMove::RailBorer, guard: Guard::Hide,
-            ..row("Rail Borer", "Dives, then charges the cart.", "Stoke the fire as it charges, to scald it.",
+            ..row("Rail Borer", "Dives, then charges the cart.", "When it charges, stoke the fire: it scalds.",
                 "The whole rail shakes") },
         MothQueen => EnemyRow { rank: EnemyRank::Boss, stand_in: Some(EnemyKind::Boss), health: 6800, step_ticks: 6,
             bite: 10, special: SpecialMove::MothQueen,

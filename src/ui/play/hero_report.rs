@@ -43,8 +43,9 @@ pub fn page(hero: &Hero, report: Option<&HeroReport>, width: u16) -> Vec<TextRow
 /// The sources that dealt the most, as percents, on one line.
 pub fn damage_line(report: &HeroReport, width: u16) -> TextRow {
     let total = total_dealt(report).max(1);
-    let shares = report.dealt.iter().map(|&(origin, amount)| {
-        row(ColourRole::Text, origin.title()).then(ColourRole::Dim, format!(" {}%", u64::from(amount) * 100 / total))
-    });
+    let shares = report.dealt.iter().map(|&(origin, amount)| (origin, u64::from(amount) * 100 / total));
+    let shares = shares
+        .filter(|&(_, percent)| percent > 0)
+        .map(|(origin, percent)| row(ColourRole::Text, origin.title()).then(ColourRole::Dim, format!(" {percent}%")));
     TextRow::flowing(shares, width).into_iter().next().unwrap_or_default()
 }

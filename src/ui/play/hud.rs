@@ -4,32 +4,47 @@ use ratatui::layout::Rect;
 
 use super::context::ScreenContext;
 use crate::client::{damage_source_name, objective_sentence};
-use crate::game::{Ability, Cart, DamageSource, GameTime, Hero, Item, TICKS_PER_SECOND};
+use crate::game::{Ability, Cart, DamageSource, GameTime, Hero, Item, Life, Pos, TICKS_PER_SECOND, way_toward};
 use crate::ui::input::KeyAction;
 use crate::ui::map::{effect_colour, sprites};
-use crate::ui::paint::{Canvas, TextRow, arrow, bearing, bold, chip, health_colour, meter, pips, row, share};
+use crate::ui::paint::{Canvas, TextRow, arrow, bold, chip, health_colour, meter, pips, row, share};
 use crate::ui::theme::ColourRole;
 
 /// How long the cause of a wound is shown as news, in steps.
 const HURT_SHOWS: u32 = 4 * TICKS_PER_SECOND;
 
 pub fn draw_objective(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
-    let progress = &cx.view().progress;
-    let goal = progress.waypoint.filter(|goal| goal.steps_to(cx.seated.predicted) > 2);
-    let sentence =
-        bold(ColourRole::Gold, "◆ ").bold(ColourRole::Text, objective_sentence(&cx.seated.scene, cx.seated.seat));
+    let (progress, here) = (&cx.view().progress, cx.seated.predicted);
+    let (words, goal) = match nearest_to_revive(cx) {
+        Some(fallen) => ("You are the last one standing. Get someone back up.".to_owned(), Some(fallen)),
+        None => (objective_sentence(&cx.seated.scene, cx.seated.seat), progress.waypoint),
+    };
+    let sentence = bold(ColourRole::Gold, "◆ ").bold(ColourRole::Text, words);
+    // A side room's door is seldom on the straight line to it.
+    let way = |goal| {
+        (arrow(here, way_toward(&cx.seated.terrain, cx.view(), here, goal)), here.distance_squared(goal).isqrt())
+    };
+    let goal = goal.filter(|goal| goal.steps_to(here) > 2).map(way);
     let stage = if cx.view().descent.is_some() { "Gallery" } else { "Map" };
-    let way = goal.map(|goal| bold(ColourRole::Gold, bearing(cx.seated.predicted, goal)));
+    let way = goal.map(|(arrow, metres)| bold(ColourRole::Gold, format!("{arrow} {metres} m")));
     let stage = row(ColourRole::Dim, format!("{stage} {} of {}", u16::from(progress.map) + 1, progress.maps));
     let room = area.width.saturating_sub(sentence.width() + 2);
     // The arrow stays however long the sentence is.
     let extras = match goal {
-        Some(goal) if way.as_ref().is_some_and(|way| way.width() > room) => {
-            bold(ColourRole::Gold, format!(" {}", arrow(cx.seated.predicted, goal)))
+        Some((arrow, _)) if way.as_ref().is_some_and(|way| way.width() > room) => {
+            bold(ColourRole::Gold, format!(" {arrow}"))
         }
         _ => TextRow::fitting(way.into_iter().chain([stage]), room),
     };
     canvas.row(area, &sentence.spread(extras, area.width));
+}
+
+/// Once nobody else can act, a teammate who is down matters more than any objective.
+fn nearest_to_revive(cx: &ScreenContext) -> Option<Pos> {
+    let (heroes, here) = (&cx.view().heroes, cx.seated.predicted);
+    let is_last = heroes.iter().all(|hero| hero.can_act() == (hero.seat == cx.seated.seat));
+    let fallen = heroes.iter().filter(|hero| is_last && matches!(hero.life, Life::Down { .. }));
+    fallen.map(|hero| hero.pos).min_by_key(|&pos| here.distance_squared(pos))
 }
 
 pub fn draw_rail(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {

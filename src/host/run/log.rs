@@ -20,7 +20,7 @@ const MAX_PAGES: usize = 1024;
 /// Bytes of compressed pages. The whole log must fit in a checkpoint, and in a returning client's send queue.
 const MAX_PACKED: usize = 1024 * 1024;
 /// An epoch's low bits count the restarts. Its high bits are the latest restart's nonce.
-const RESTART_BITS: u32 = 20;
+const RESTART_BITS: u32 = u32::BITS - u16::BITS;
 
 /// A random number for one restart. If a restart is never saved, the next has the same count but another nonce.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -189,6 +189,16 @@ mod tests {
             assert_eq!(saved.kept_of(lost.cursor_at(EventSeq(14)), &[]).map(|kept| kept.seq), Some(EventSeq(10)));
             assert_eq!(saved.kept_of(saved.cursor_at(EventSeq(14)), &[]), None);
         }
+    }
+
+    #[test]
+    fn every_bit_of_a_nonce_tells_two_copies_apart() {
+        let epoch = |nonce| {
+            let mut log = EventLog::default();
+            log.begin_epoch(EpochNonce(nonce));
+            log.cursor_at(EventSeq(0)).epoch
+        };
+        assert!((0..u16::BITS).all(|bit| epoch(1 << bit) != epoch(0)));
     }
 
     #[test]

@@ -8,7 +8,9 @@ use crate::client::{ClientReport, SeatView, TicketSeat};
 use crate::game::{GameTime, Phase, TICKS_PER_SECOND};
 use crate::host::{Host, SaveContents, SaveOp, StoredRun};
 use crate::playtest::checker::{Invariant, Verdict};
-use crate::protocol::{BranchId, EventSeq, Fingerprint, RunId, Term, Tick, ToClient, Token, VoterList, view_hash};
+use crate::protocol::{
+    BranchId, Epoch, Event, EventSeq, Fingerprint, RunId, Term, Tick, ToClient, Token, VoterList, view_hash,
+};
 
 /// What a host can play before it notices that it is alone, as the docs promise it.
 const PLAYED_ALONE: Duration = Duration::from_secs(2);
@@ -41,6 +43,8 @@ struct CheckedMachine {
     hosts: BTreeSet<Fingerprint>,
     stored: BTreeMap<RunId, CopyExtent>,
     last_event: Option<EventSeq>,
+    /// What its client was last told under each number, and in which epoch.
+    told: BTreeMap<EventSeq, (Option<Epoch>, Event)>,
     branch: Option<BranchId>,
 }
 
@@ -136,8 +140,13 @@ impl MeshChecker {
             }
             (ClientReport::Event(told), _) => {
                 let (seq, last) = (told.event.seq, self.machines[machine].last_event.replace(told.event.seq));
-                // Events that a move undid give their numbers to others.
-                let is_next = |last: EventSeq| seq == last.next() || seq <= last && told.event.what.is_host_restart();
+                // Events that a move undid give their numbers to others. The first is the move itself, unless the new
+                // host has events from before it that the last one lacked.
+                let epoch = seat.map(|seat| seat.told.epoch);
+                let before = self.machines[machine].told.insert(seq, (epoch, told.event.clone()));
+                let is_another = before.is_some_and(|(then, event)| then != epoch && event != told.event);
+                let may_reuse = is_another || told.event.what.is_host_restart();
+                let is_next = |last: EventSeq| seq == last.next() || seq <= last && may_reuse;
                 Invariant::EachEventOnce.demand(last.is_none_or(is_next), || format!("{seq:?} came after {last:?}"))
             }
             (&ClientReport::HostMoved { undone, .. }, _) => {

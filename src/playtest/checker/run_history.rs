@@ -252,6 +252,10 @@ impl CheckedRunHistory {
 
     /// Takes in the run as it is now, and adds its new events to `happened`.
     pub(super) fn observe(&mut self, probe: RunInspector, now: Duration, happened: &mut Vec<Event>) -> Verdict {
+        // An order can wake a dormant run between two audits, and its restart is judged as any other.
+        if let Some(loss) = self.at_risk.take_if(|_| probe.tick() < self.present.tick) {
+            self.resume(probe, loss, now)?;
+        }
         let before = std::mem::replace(&mut self.present, CheckedRunSample::of(probe, now));
         let (after, is_tick) = (self.present.clone(), before.tick != probe.tick());
         let epoch = self.epochs.last_mut().expect("a history begins with an epoch");

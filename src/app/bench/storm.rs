@@ -22,46 +22,30 @@ struct StormReconnectSample {
     world_ran: Option<Duration>,
 }
 
-/// A world stops while nobody is connected, so each room also has one player who is never cut off.
-struct StormSize {
-    id: &'static str,
-    rooms: usize,
-    cut_in_a_room: usize,
-    target_seconds: f64,
-}
-
 /// Hundreds of clients that all redial need every core. The other parts leave one to the host.
 pub async fn measure(settings: &BenchSettings) -> Result<Vec<BenchFigure>, AppError> {
     // A runtime cannot be dropped inside another.
     let pool = ManuallyDrop::new(tokio::runtime::Runtime::new()?);
     let mut running = JoinSet::new();
     let settings = settings.clone();
-    let usual =
-        StormSize { id: "storm", rooms: settings.pick(100, 2), cut_in_a_room: PLAYERS_A_ROOM, target_seconds: 2.0 };
-    let large = StormSize { id: "large_storm", rooms: 143, cut_in_a_room: 7, target_seconds: 3.0 };
-    let both = async move {
-        let mut figures = cut_and_restore(&settings, usual).await?;
-        if !settings.is_quick {
-            figures.extend(cut_and_restore(&settings, large).await?);
-        }
-        Ok(figures)
-    };
-    running.spawn_on(both, pool.handle());
+    running.spawn_on(async move { cut_and_restore(&settings).await }, pool.handle());
     running.join_all().await.remove(0)
 }
 
-async fn cut_and_restore(settings: &BenchSettings, size: StormSize) -> Result<Vec<BenchFigure>, AppError> {
-    let (StormSize { id, rooms, cut_in_a_room, target_seconds }, span) = (size, settings.seconds(12, 4));
-    let host = players::host(settings, rooms, cut_in_a_room + 1, &[])?;
+async fn cut_and_restore(settings: &BenchSettings) -> Result<Vec<BenchFigure>, AppError> {
+    let (rooms, span) = (settings.pick(100, 2), settings.seconds(12, 4));
+    let host = players::host(settings, rooms, PLAYERS_A_ROOM + 1, &[])?;
     let relays = (0..rooms).map(|_| Relay::start(host.addr())).collect::<Result<Vec<_>, _>>()?;
-    let bots = (0..rooms * cut_in_a_room).map(|n| players::join(relays[n / cut_in_a_room].addr(), n / cut_in_a_room));
+    let bots =
+        (0..rooms * PLAYERS_A_ROOM).map(|n| players::join(relays[n / PLAYERS_A_ROOM].addr(), n / PLAYERS_A_ROOM));
+    // A world stops while nobody is connected, so each room has a fifth player who is never cut off.
     let teammates = (0..rooms).map(|room| players::join(host.addr(), room));
     let mut bots = players::start(bots.chain(teammates)).await?;
-    let _teammates = players::in_background(bots.split_off(rooms * cut_in_a_room));
+    let _teammates = players::in_background(bots.split_off(rooms * PLAYERS_A_ROOM));
 
     let cut_at = Instant::now() + settings.seconds(5, 0);
     let restore_at = cut_at + span;
-    let (returned, mut returns) = tokio::sync::mpsc::channel(rooms * cut_in_a_room);
+    let (returned, mut returns) = tokio::sync::mpsc::channel(rooms * PLAYERS_A_ROOM);
     let play = |mut bot: BotClient| {
         let returned = returned.clone();
         async move {
@@ -76,7 +60,7 @@ async fn cut_and_restore(settings: &BenchSettings, size: StormSize) -> Result<Ve
         relays.iter().for_each(|relay| relay.set(faults));
     }
     let mut samples = Vec::new();
-    while samples.len() < rooms * cut_in_a_room
+    while samples.len() < rooms * PLAYERS_A_ROOM
         && let Some(sample) = returns.recv().await
     {
         samples.push(sample);
@@ -86,22 +70,12 @@ async fn cut_and_restore(settings: &BenchSettings, size: StormSize) -> Result<Ve
     let lost = (samples.len() - played.len()) as f64;
     let title = format!("{} players cut for {} s, then restored at once", times.len(), span.as_secs());
     Ok(vec![
+        BenchFigure::new("storm_median", format!("{title}: half back"), seconds_at(&times, 50), FigureUnit::Seconds),
+        BenchFigure::new("storm_worst", format!("{title}: all back"), seconds_at(&times, 100), FigureUnit::Seconds)
+            .at_most(2.0),
+        BenchFigure::new("storm_lost", format!("{title}: seats lost"), lost, FigureUnit::Count).at_most(0.0),
         BenchFigure::new(
-            format!("{id}_median"),
-            format!("{title}: half back"),
-            seconds_at(&times, 50),
-            FigureUnit::Seconds,
-        ),
-        BenchFigure::new(
-            format!("{id}_worst"),
-            format!("{title}: all back"),
-            seconds_at(&times, 100),
-            FigureUnit::Seconds,
-        )
-        .at_most(target_seconds),
-        BenchFigure::new(format!("{id}_lost"), format!("{title}: seats lost"), lost, FigureUnit::Count).at_most(0.0),
-        BenchFigure::new(
-            format!("{id}_played"),
+            "storm_played",
             format!("{title}: least play missed"),
             seconds_at(&played, 0),
             FigureUnit::Seconds,

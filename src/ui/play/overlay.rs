@@ -232,7 +232,7 @@ fn quit(cx: &ScreenContext) -> Dialog {
                 ),
                 row(ColourRole::Dim, "If you stop the game instead, it is saved here for another day."),
             ])
-            .body(cx.ssh.map(|_| row(ColourRole::Dim, "Guests by ssh cannot follow it there.")))
+            .body(cx.ssh.map(|_| row(ColourRole::Dim, "Guests by ssh cannot follow the game to a new host.")))
             .keys([key("Enter", format!("Hand the game to {heir}")), key("X", "stop the game"), stay]),
         PlayerRole::Host => dialog
             .body([

@@ -128,7 +128,11 @@ impl ModelState {
                 }
             }
             ModelStep::HandOver { host, to } => {
-                let it = &mut all[host].voter;
+                // The invitation follows the last published list on one link, and goes to a successor on that list.
+                // The host may have made one more since.
+                let (sent, it) = (all[to].voter.list().clone(), &mut all[host].voter);
+                let is_latest = sent.version.term == it.term() && sent.version.serial + 1 >= it.list().version.serial;
+                (is_latest && sent.successors.contains(&voter(to as u32))).then_some(())?;
                 (it.is_host() && it.term() < last_term).then(|| it.nominate(VoterId(to as u32)))?;
                 all[to].invited_for = Some(it.term());
             }
@@ -246,7 +250,7 @@ fn nor_do_two_that_become_three() {
 }
 
 #[test]
-#[ignore = "takes minutes"]
+#[ignore = "takes ten seconds even when optimised"]
 fn nor_do_larger_models() {
     check(ElectionModel { machines: 3, listed: 3, last_term: Term(3), changes: 1 });
     check(ElectionModel { machines: 3, listed: 3, last_term: Term(2), changes: 2 });

@@ -130,14 +130,15 @@ fn has_same_vitals(earlier: &CheckedRunSample, probe: RunInspector) -> Result<()
 
 impl CheckedRunHistory {
     pub(super) fn new(probe: RunInspector, now: Duration) -> Self {
-        let present = CheckedRunSample::of(probe, now);
+        let (present, mut past) = (CheckedRunSample::of(probe, now), PastViews::default());
+        past.push(present.tick, present.clone());
         Self {
             epochs: vec![CheckedEpochHistory {
                 began: now,
                 losses: 0,
                 log: Vec::new(),
                 samples: [present.clone()].into(),
-                past: PastViews::default(),
+                past,
             }],
             present,
             at_risk: None,

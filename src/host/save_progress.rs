@@ -147,7 +147,10 @@ impl SaveProgress {
         self.unwritten.retain(|&(waiting, _)| waiting > batch);
         match result {
             Ok(()) => {
-                self.write_failure.take_if(|failure| batch > failure.last_affected);
+                if self.write_failure.take_if(|failure| batch > failure.last_affected).is_some() {
+                    // Until this is synced, a power cut may bring back a checkpoint which says that nothing followed it.
+                    self.next_sync = self.now;
+                }
                 self.queued.retain(|&(_, sent_in)| sent_in != Some(batch));
             }
             Err(cause) => {

@@ -77,8 +77,8 @@ impl Client {
             self.replay.unavailable.get_or_insert(ReplayLoss::HostRestarted);
         }
         self.event_tracker.continue_from(cursor, kept, seat);
-        // A view from play that the host has lost names events that will never come.
-        self.last_event.take_if(|last| kept.is_some_and(|kept| kept.seq < *last));
+        // A view from before a restart cannot end the gap. It lacks the restart, and may name events that were lost.
+        self.last_event.take_if(|_| kept.is_some());
         let is_first = self.room_secret.replace(invite).is_none();
         if let Some(away) = away.filter(|_| is_first) {
             self.event_tracker.open_gap(now, gone_since, Some(away.duration()), seat);

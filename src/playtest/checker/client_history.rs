@@ -21,6 +21,8 @@ pub struct CheckedClientHistory {
     /// A loss came after the last event told. If it undid a restart, the next restart can be an identical event.
     may_retell_restart: bool,
     shown: Option<ShownView>,
+    /// The view that is held, if any, is from before the host's latest start.
+    view_predates_restart: bool,
     /// After a loss, a tick that the player had been shown and that their client must still know of, with the time
     /// of the welcome that led to it.
     shown_before_loss: Option<(Tick, Duration)>,
@@ -75,6 +77,7 @@ impl CheckedClientHistory {
             losses: 0,
             may_retell_restart: false,
             shown: None,
+            view_predates_restart: false,
             shown_before_loss: None,
             interrupted: None,
             gap: None,
@@ -129,8 +132,8 @@ impl CheckedClientHistory {
             return;
         }
         self.interrupted = None;
-        let last_told = self.last_told();
-        let (Some(gap), Some(ShownView { last_event, .. })) = (&mut self.gap, self.shown) else { return };
+        let (last_told, shown) = (self.last_told(), self.shown.filter(|_| !self.view_predates_restart));
+        let (Some(gap), Some(ShownView { last_event, .. })) = (&mut self.gap, shown) else { return };
         gap.owes_recap |= gap.until.is_none() && moment.since(gap.began) >= RESERVED_AFTER;
         if last_told >= *gap.until.get_or_insert(last_event) && !gap.owes_recap {
             self.gap = None;
@@ -151,6 +154,7 @@ impl CheckedClientHistory {
         history: &CheckedRunHistory,
     ) -> Verdict {
         let epoch = history.epoch_at(sent);
+        self.view_predates_restart |= !std::ptr::eq(epoch, history.epoch_at(self.welcomed));
         let still_true = self.told.iter().take_while(|event| epoch.event(event.seq) == Some(event)).count();
         if epoch.losses == self.losses {
             let detail = || format!("the log no longer holds {:?}", self.told[still_true]);
@@ -203,6 +207,7 @@ impl CheckedClientHistory {
         let is_recent = at.now - at.sent < RESERVED_AFTER && !self.predates_outage(at.sent);
         Invariant::FreshViews.demand(is_recent, || format!("tick {} was sent {:?} ago", tick.0, at.now - at.sent))?;
         self.shown = Some(ShownView { tick, last_event: truth.last_event, sent: at.sent });
+        self.view_predates_restart = false;
         history.was_shown(tick, self.welcomed);
         if let Some(me) = scene.roster.member(self.seat) {
             history.was_in_touch(me, tick, self.welcomed);

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use emberline::playtest::{Scenario, ScenarioError, ScenarioFailure, SwarmKind, swarm};
+use emberline::playtest::{Scenario, ScenarioError, ScenarioFailure, SwarmKind, SwarmReport, swarm};
 
 fn read(text: &str) -> Result<Scenario, ScenarioError> {
     Scenario::read(text, |name| Err(format!("no map {name}")))
@@ -17,6 +17,15 @@ fn with_steps(steps: &str) -> String {
 
 fn failure_of(steps: &str) -> ScenarioFailure {
     read(&with_steps(steps)).unwrap().play().failure.expect("the scenario should fail")
+}
+
+#[track_caller]
+fn passing_swarm(kind: SwarmKind, count: u64) -> SwarmReport {
+    let swarm = swarm(kind, count, 1, &|_, _| {});
+    let failures: Vec<_> =
+        swarm.failures.iter().map(|failed| format!("{}\n{}", failed.scenario, failed.failure)).collect();
+    assert_eq!(swarm.failed, 0, "{}", failures.join("\n"));
+    swarm
 }
 
 #[test]
@@ -33,10 +42,7 @@ fn every_scenario_passes() {
 
 #[test]
 fn a_slice_of_the_swarm_passes_and_reaches_the_whole_game() {
-    let swarm = swarm(SwarmKind::OneHost, 150, 1, &|_, _| {});
-    let failures: Vec<_> =
-        swarm.failures.iter().map(|failed| format!("{}\n{}", failed.scenario, failed.failure)).collect();
-    assert_eq!(swarm.failed, 0, "{}", failures.join("\n"));
+    let swarm = passing_swarm(SwarmKind::OneHost, 150);
     for (heading, kinds) in [
         ("rules", "coop strict raid"),
         ("absent", "autopilot stand withdraw pause"),
@@ -64,10 +70,7 @@ fn a_slice_of_the_swarm_passes_and_reaches_the_whole_game() {
 
 #[test]
 fn a_slice_of_the_hand_over_swarm_passes_and_reaches_every_change_of_role() {
-    let swarm = swarm(SwarmKind::HandOver, 100, 1, &|_, _| {});
-    let failures: Vec<_> =
-        swarm.failures.iter().map(|failed| format!("{}\n{}", failed.scenario, failed.failure)).collect();
-    assert_eq!(swarm.failed, 0, "{}", failures.join("\n"));
+    let swarm = passing_swarm(SwarmKind::HandOver, 100);
     for (heading, kinds) in [
         ("action", "kill lose_power start cut cut_up split_from deaf_to sleep hand_over carry_on rejoin"),
         ("host", "took_over took_over_again stepped_down cut_off resumed found_rival copy_kept"),

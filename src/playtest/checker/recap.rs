@@ -1,8 +1,10 @@
 //! Holding a recap's words against the events that they claim to stand on.
 
+use strum::IntoEnumIterator;
+
 use super::{Invariant, Verdict};
 use crate::client::{Recap, RecapLine, SeatView};
-use crate::game::GameEventKind;
+use crate::game::{GameEventKind, Relic};
 use crate::protocol::{CrewEventKind, Event, EventKind, Roster};
 
 const MOST_LINES: usize = 7;
@@ -43,7 +45,9 @@ fn quotes_chat(sources: &[&Event]) -> bool {
 
 fn names_are_backed(line: &RecapLine, sources: &[&Event], roster: &Roster) -> bool {
     let people = || sources.iter().flat_map(|event| [&event.who, &event.other]).flatten();
-    let mut words = line.text.split(|c: char| !c.is_alphanumeric());
+    // A bot is called Cinder, and a relic Cinder Boots.
+    let text = Relic::iter().fold(line.text.clone(), |text, relic| text.replace(relic.title(), ""));
+    let mut words = text.split(|c: char| !c.is_alphanumeric());
     let is_name = |word: &str| roster.members.iter().any(|member| &*member.name == word);
     quotes_chat(sources) || words.all(|word| !is_name(word) || people().any(|person| person.name.contains(word)))
 }

@@ -251,10 +251,16 @@ impl CheckedRunHistory {
         Ok(())
     }
 
+    fn is_ahead_of(&self, probe: RunInspector) -> bool {
+        let log = &self.epoch().log;
+        probe.tick() < self.present.tick || probe.events_after(EventSeq(0)).take(log.len()).ne(log.iter().cloned())
+    }
+
     /// Takes in the run as it is now, and adds its new events to `happened`.
     pub(super) fn observe(&mut self, probe: RunInspector, now: Duration, happened: &mut Vec<Event>) -> Verdict {
         // An order can wake a dormant run between two audits, and its restart is judged as any other.
-        if let Some(loss) = self.at_risk.take_if(|_| probe.tick() < self.present.tick) {
+        if let Some(loss) = self.at_risk.filter(|_| self.is_ahead_of(probe)) {
+            self.at_risk = None;
             self.resume(probe, loss, now)?;
         }
         let before = std::mem::replace(&mut self.present, CheckedRunSample::of(probe, now));

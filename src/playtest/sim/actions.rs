@@ -64,7 +64,9 @@ impl Sim<'_> {
             }
             StepAction::StallHost(span) => {
                 if let Some(process) = &mut self.server.process {
-                    process.stall.get_or_insert_default().until = now + span.0;
+                    let stall = process.stall.get_or_insert_default();
+                    stall.until = now + span.0;
+                    stall.owes_writes |= self.server.disk.writes_are_behind(now);
                 }
             }
             StepAction::DiskDelay(delay) => self.server.disk.write_delay = delay.0,

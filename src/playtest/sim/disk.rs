@@ -120,6 +120,11 @@ impl SimDisk {
         self.queue.back().map_or(now, |(at, _)| now.max(*at))
     }
 
+    /// The host's time to make up for its writes runs from here.
+    pub fn note_write_trouble(&mut self, now: Duration) {
+        self.last_write_trouble = self.last_write_trouble.max(Some(now));
+    }
+
     /// Whether players may have been shown ticks that are not written.
     pub fn writes_are_behind(&self, now: Duration) -> bool {
         // A stalled host's slow writes stay in the queue past their time.
@@ -152,7 +157,7 @@ impl SimDisk {
         }
         match self.queue.pop_front()?.1 {
             SimDiskJob::Write(batch, _) if self.is_full => {
-                self.last_write_trouble = self.last_write_trouble.max(Some(now));
+                self.note_write_trouble(now);
                 Some(SimDiskReport::Written(batch, Err("the disk is full".to_owned())))
             }
             SimDiskJob::Write(batch, ops) => {

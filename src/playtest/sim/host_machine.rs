@@ -26,6 +26,8 @@ pub(super) struct SimHostProcess {
 pub(super) struct SimHostStall {
     pub until: Duration,
     pub arrived: Vec<SimDelivery>,
+    /// It had writes to make up for, and cannot while it is stalled.
+    pub owes_writes: bool,
 }
 
 impl SimHostMachine {

@@ -29,7 +29,9 @@ impl Sim<'_> {
     pub(super) fn kill_host(&mut self, has_power: bool) {
         let disk = &mut self.server.disk;
         let loss = if has_power { AllowedLoss::Nothing } else { AllowedLoss::LastSeconds };
-        let is_behind = disk.writes_are_behind(self.now) || !has_power && disk.syncs_are_behind();
+        let stall = self.server.process.as_ref().and_then(|process| process.stall.as_ref());
+        let owes_writes = disk.writes_are_behind(self.now) || stall.is_some_and(|stall| stall.owes_writes);
+        let is_behind = owes_writes || !has_power && disk.syncs_are_behind();
         self.checker.host_died(if is_behind { AllowedLoss::Anything } else { loss });
         if has_power {
             disk.interrupt(&mut self.rng, self.now);
@@ -58,7 +60,10 @@ impl Sim<'_> {
         let (now, disk) = (self.now, &mut self.server.disk);
         let Some(process) = &mut self.server.process else { return Ok(()) };
         let moment = Moment(now - process.born);
-        if let Some(SimHostStall { arrived, .. }) = process.stall.take() {
+        if let Some(SimHostStall { arrived, owes_writes, .. }) = process.stall.take() {
+            if owes_writes {
+                disk.note_write_trouble(now);
+            }
             // Whether a late tick or the waiting packets come first is the scheduler's whim.
             if self.rng.chance(50) && now >= process.next_tick {
                 self.tick_host()?;

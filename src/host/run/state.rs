@@ -191,7 +191,9 @@ impl Run {
         self.assist_older_clients();
         self.choose_leader();
         if self.halt.is_none() {
-            self.world.step(inputs);
+            // A vote may just have taken a seat away.
+            let inputs: Vec<_> = inputs.iter().copied().filter(|&(seat, _)| self.owner(seat).is_some()).collect();
+            self.world.step(&inputs);
         }
         self.chart_samples.record(self.tick, &self.world);
         self.cart_samples.record(self.tick, &self.world);
@@ -227,7 +229,7 @@ impl Run {
 
     /// Whether its crew ever left the lobby.
     pub fn was_played(&self) -> bool {
-        self.world.view().progress.now.0 > 0
+        self.world.as_view().progress.now.0 > 0
     }
 
     /// The longest that any seat would yet be held, if its clock ran.
@@ -306,7 +308,7 @@ impl Run {
             finished: self.is_over(),
             crew: self.seats.values().filter(|seat| seat.owner().is_some()).map(|seat| seat.name.clone()).collect(),
             map: self.world.terrain().name.clone(),
-            difficulty: self.world.view().progress.difficulty,
+            difficulty: self.world.as_view().progress.difficulty,
             idle: Millis::default(),
             variant: self.variant(),
             is_replica: self.voter.as_ref().is_some_and(|voter| !voter.is_host()),

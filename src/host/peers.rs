@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::output::HostOutput;
 use super::room::Room;
-use super::run::Run;
+use super::run::RunAccess;
 use super::state::{Host, RunSeeker};
 use super::succession::PeerCall;
 use crate::protocol::{
@@ -63,9 +63,11 @@ impl Host {
     }
 
     pub(super) fn answer_peer(&mut self, link: LinkId, PeerRequest { run, pass, question }: PeerRequest, now: Moment) {
-        let finished = self.finished_copy(run);
+        let finished = self.finished_copy(run).cloned();
         let live = self.rooms.get(&run).map(|room| room.run()).or(self.standbys.get(&run).map(|standby| &standby.run));
-        let expected = live.or(finished.as_ref()).zip(self.address).map(|(copy, own)| copy.pass_for(own.key));
+        let pass_for =
+            |key| live.map(|run| run.pass_for(key)).or(finished.as_ref().map(|it| it.token_key.pass_for(key)));
+        let expected = self.address.and_then(|own| pass_for(own.key));
         if expected != Some(pass) {
             return self.out.close(link);
         }
@@ -76,7 +78,7 @@ impl Host {
             self.settle_succession(now);
         }
         let hosted = self.rooms.get(&run).and_then(|room| Some((room.voters()?.clone(), room.may_play(now))));
-        if let Some((list, is_playing)) = hosted.or_else(|| Some((finished?.voter?.list().clone(), false))) {
+        if let Some((list, is_playing)) = hosted.or_else(|| Some((finished?.voters?, false))) {
             let answer = PeerAnswer { id: list.host.id, term: list.version.term, list, is_playing, granted: false };
             self.out.send_and_close(link, &ToClient::Peer(answer));
         } else if !self.standbys.get_mut(&run).is_some_and(|standby| standby.ask(link, question, now)) {
@@ -86,15 +88,14 @@ impl Host {
     }
 
     /// An old host may sleep through the end of its run, and must still learn that it was replaced.
-    fn finished_copy(&self, run: RunId) -> Option<Run> {
-        let stored = self.dormant.get(run).map(|dormant| &dormant.stored).filter(|stored| stored.summary.finished)?;
-        stored.load(None).ok().map(|loaded| loaded.run)
+    fn finished_copy(&self, run: RunId) -> Option<&RunAccess> {
+        self.dormant.get(run).filter(|dormant| dormant.stored.summary.finished)?.access.as_ref().ok()
     }
 
     pub(super) fn locate(&mut self, seeker: RunSeeker, now: Moment) {
         let has_copy = self.rooms.contains_key(&seeker.run) || self.standbys.contains_key(&seeker.run);
         if !has_copy {
-            let last = self.finished_copy(seeker.run).and_then(|run| Some(run.voter?.list().clone()));
+            let last = self.finished_copy(seeker.run).and_then(|access| access.voters.clone());
             let news = last.filter(|list| seeker.is_behind(list)).map(|list| ToClient::Moved(Some(list)));
             self.out.send_and_close(seeker.link, &news.unwrap_or_else(|| ToClient::refused(Refusal::UnknownRun)));
         } else if self.seekers.len() < MAX_SEEKERS {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::protocol::{Secret, Token};
+use crate::protocol::{Fingerprint, Secret, Token};
 
 /// A token ends in this many bytes that are computed from the rest.
 const CHECK_BYTES: usize = 8;
@@ -29,6 +29,11 @@ impl TokenKey {
     /// The form that version 0.1 issued. Seats in its saves still have such tokens.
     pub fn unchecked_token_for(&self, secret: &Secret<32>) -> Token {
         Secret::derive("seat token", &[&self.0.0, &secret.0])
+    }
+
+    /// What shows the machine with this key that a caller holds the run too.
+    pub fn pass_for(&self, key: Fingerprint) -> Secret<16> {
+        Secret::derive("voter pass", &[&self.0.0, &key.0])
     }
 
     /// Whether this key made the token. That tells a seat which a save has lost from a wrong token.

@@ -1,13 +1,16 @@
 //! Who may enter a run. It is small, so a dormant run keeps it unpacked and hellos are judged by it alone.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::crew::FORMER_KEPT;
 use super::state::Run;
 use crate::game::{GameEventKind, SeatId};
 use crate::host::slow_hash::SlowHash;
 use crate::host::token::{TokenHash, TokenKey};
-use crate::protocol::{Absence, EventCursor, EventKind, EventSeq, Name, Refusal, RunId, SeatRecord, Secret, Token};
+use crate::protocol::{
+    Absence, EventCursor, EventKind, EventSeq, Name, Refusal, RunId, SeatRecord, Secret, Token, VoterList,
+};
 
 /// Only goodbyes and returns follow a run's end, so it is among this many latest events.
 const EVENTS_AFTER_END: u32 = 128;
@@ -24,6 +27,8 @@ pub struct RunAccess {
     pub has_forgotten_tokens: bool,
     /// The seats whose players have been away since before the run ended.
     pub missed_end: Vec<SeatId>,
+    /// `None` if hand-over is off.
+    pub voters: Option<Arc<VoterList>>,
     records: Vec<(TokenHash, SeatRecord)>,
     recovery_hashes: BTreeMap<SeatId, SlowHash>,
     stranded: Vec<(Name, SeatId)>,
@@ -42,6 +47,7 @@ impl Run {
             tokens: owned.chain(self.former.iter().map(|(token, refusal)| (*token, Err(refusal.clone())))).collect(),
             has_forgotten_tokens: self.former.len() >= FORMER_KEPT,
             missed_end: self.missed_end(),
+            voters: self.voter.as_ref().map(|voter| voter.list().clone()),
             records: self.records.iter().cloned().collect(),
             recovery_hashes: self.owners().filter_map(|(seat, owner)| Some((seat, owner.recovery.clone()?))).collect(),
         }

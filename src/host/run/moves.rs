@@ -53,9 +53,8 @@ impl Run {
         ReplicaProgress { restarts: self.log.restarts(), tick: self.tick }
     }
 
-    /// What shows the machine with this key that a caller holds the run too.
     pub fn pass_for(&self, key: Fingerprint) -> Secret<16> {
-        Secret::derive("voter pass", &[&self.token_key.0.0, &key.0])
+        self.token_key.pass_for(key)
     }
 
     pub fn set_serial(&mut self, serial: RunSerial) {

@@ -1,16 +1,19 @@
 //! Text output through a thread of its own, so that a reader who stalls does not hold up the game.
 
 use std::io::{self, Write};
-use std::sync::mpsc::{self, SyncSender, TrySendError};
+use std::sync::mpsc;
 use std::time::{Duration, Instant};
+
+use tokio::sync::mpsc::error::TrySendError;
 
 use crate::protocol::escape_controls;
 
 const MAX_WAITING: usize = 8_192;
 const DRAIN_WITHIN: Duration = Duration::from_secs(2);
 
+/// The queue is tokio's, which takes memory only as it fills.
 #[derive(Clone)]
-pub struct BackgroundWriter(SyncSender<BackgroundWriterJob>);
+pub struct BackgroundWriter(tokio::sync::mpsc::Sender<BackgroundWriterJob>);
 
 enum BackgroundWriterJob {
     Write(Vec<u8>),
@@ -25,9 +28,9 @@ pub enum BackgroundWriterError {
 
 impl BackgroundWriter {
     pub fn start(mut sink: impl Write + Send + 'static) -> Self {
-        let (jobs, waiting) = mpsc::sync_channel(MAX_WAITING);
+        let (jobs, mut waiting) = tokio::sync::mpsc::channel(MAX_WAITING);
         std::thread::spawn(move || {
-            waiting.iter().try_for_each(|job| match job {
+            std::iter::from_fn(|| waiting.blocking_recv()).try_for_each(|job| match job {
                 BackgroundWriterJob::Write(bytes) => {
                     let text = escape_controls(&String::from_utf8_lossy(&bytes));
                     sink.write_all(text.as_bytes()).and_then(|()| sink.flush())
@@ -45,7 +48,7 @@ impl BackgroundWriter {
     pub fn send(&self, bytes: Vec<u8>) -> Result<(), BackgroundWriterError> {
         self.0.try_send(BackgroundWriterJob::Write(bytes)).map_err(|error| match error {
             TrySendError::Full(_) => BackgroundWriterError::Stalled,
-            TrySendError::Disconnected(_) => BackgroundWriterError::Closed,
+            TrySendError::Closed(_) => BackgroundWriterError::Closed,
         })
     }
 

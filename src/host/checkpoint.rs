@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::run::{RestartLoss, Run, RunChange};
 use super::stored::{BootId, HostStopMode, SaveIntegrity, StoredRun};
 use crate::game::RULES_VERSION;
-use crate::protocol::{DecodeError, decode, deflate, encode, inflate};
+use crate::protocol::{DecodeError, decode, deflate, deflate_quickly, encode, inflate};
 
 const FORMAT: u32 = 2;
 /// Two hosts that agree on these make the same run of the same changes.
@@ -54,7 +54,7 @@ struct JournalEntry<'a> {
 
 pub(super) fn encode_checkpoint(run: &Run, entry: u64, stop: Option<HostStopMode>, boot: Option<&BootId>) -> Bytes {
     let (run, boot) = (Cow::Borrowed(run), boot.cloned());
-    deflate(&encode(&Checkpoint {
+    deflate_quickly(&encode(&Checkpoint {
         format: FORMAT,
         rules_version: RULES_VERSION,
         entry,

@@ -112,6 +112,8 @@ fn transport(streams_from_peer: u8, initial_rtt: Duration) -> Arc<quinn::Transpo
         .congestion_controller_factory(Arc::new(FixedCongestionWindow))
         .ack_frequency_config(Some(acks))
         .mtu_discovery_config(None)
+        // It would keep a buffer of ten packets for each connection, and a tick sends one.
+        .enable_segmentation_offload(false)
         .max_concurrent_bidi_streams(streams_from_peer.into())
         .max_concurrent_uni_streams(0u8.into())
         .send_window(STREAM_WINDOW.into())

@@ -45,6 +45,11 @@ pub fn deflate(bytes: &[u8]) -> Vec<u8> {
     miniz_oxide::deflate::compress_to_vec(bytes, 3)
 }
 
+/// For what is packed often and seldom read.
+pub fn deflate_quickly(bytes: &[u8]) -> Vec<u8> {
+    miniz_oxide::deflate::compress_to_vec(bytes, 1)
+}
+
 pub fn inflate(bytes: &[u8], limit: usize) -> Result<Vec<u8>, DecodeError> {
     miniz_oxide::inflate::decompress_to_vec_with_limit(bytes, limit).map_err(|_| DecodeError::BadPacking)
 }

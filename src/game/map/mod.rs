@@ -42,8 +42,7 @@ pub struct Map(Arc<MapLayout>);
 /// Everything that was read from a map's text.
 #[derive(Debug)]
 pub(super) struct MapLayout {
-    text: String,
-    picture: String,
+    text: Box<str>,
     pub terrain: Arc<Terrain>,
     pub rail: Rail,
     /// In the order that the cart meets them.
@@ -83,7 +82,6 @@ impl Map {
         let mut signs: Vec<_> = file.signs.into_iter().map(toml::Spanned::into_inner).collect();
         signs.sort_by_key(|sign| sign.metres);
         Ok(Self(Arc::new(MapLayout {
-            picture: grid.picture(),
             terrain: Arc::new(terrain),
             rail,
             gates,
@@ -95,7 +93,7 @@ impl Map {
             elites: file.elites.into_iter().map(|elite| elite.0).collect(),
             boss: file.boss,
             lift_seconds: file.lift_seconds.0,
-            text,
+            text: text.into(),
         })))
     }
 
@@ -128,7 +126,10 @@ impl Map {
 
     /// The grid as it was read, under a summary of what is on it.
     pub fn preview(&self) -> String {
-        let MapLayout { terrain, rail, gates, checkpoints, sites, picture, .. } = &*self.0;
+        let MapLayout { terrain, rail, gates, checkpoints, sites, text, .. } = &*self.0;
+        // Read again, which spares every room a second copy of each of its maps.
+        let grid = MapFile::read(text).and_then(|file| MapGrid::read(text, &file.grid));
+        let picture = grid.map(|grid| grid.picture()).unwrap_or_default();
         let metres = |long| rail.route(|_| long).len() - 1;
         let count = |wanted| sites.iter().filter(|(_, site)| *site == wanted).count();
         format!(
@@ -173,7 +174,7 @@ impl<'de> Deserialize<'de> for Map {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let text = String::deserialize(deserializer)?;
         // Rooms that play a built-in map share one copy of it.
-        let known = PARSED.iter().find(|map| map.0.text == text).cloned();
+        let known = PARSED.iter().find(|map| *map.0.text == text).cloned();
         known.map_or_else(|| Self::parse(&text).map_err(de::Error::custom), Ok)
     }
 }

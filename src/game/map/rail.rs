@@ -8,18 +8,21 @@ use crate::game::{Dir, Pos};
 
 /// A map's rail from start to end, with both tracks of each junction.
 #[derive(Debug)]
-pub struct Rail(Vec<RailSection>);
+pub struct Rail(Box<[RailSection]>);
 
 /// One tile of the main line, or a whole fork.
 #[derive(Debug)]
 enum RailSection {
     Tile(Pos),
-    /// The two tracks between a junction and the tile where they meet.
-    Fork {
-        junction: Pos,
-        short: Vec<Pos>,
-        long: Vec<Pos>,
-    },
+    Fork(Box<RailFork>),
+}
+
+/// The two tracks between a junction and the tile where they meet.
+#[derive(Debug)]
+struct RailFork {
+    junction: Pos,
+    short: Vec<Pos>,
+    long: Vec<Pos>,
 }
 
 impl Rail {
@@ -45,7 +48,7 @@ impl Rail {
         }
         match grid.cells().find(|(pos, _)| grid.is_rail(*pos) && !tracer.visited.contains(pos)) {
             Some((pos, _)) => Err(grid.error_at(pos, |column| MapProblem::LooseRail { column })),
-            None => Ok(Self(sections)),
+            None => Ok(Self(sections.into())),
         }
     }
 
@@ -53,8 +56,8 @@ impl Rail {
     pub fn route(&self, is_long: impl Fn(Pos) -> bool) -> Vec<Pos> {
         let tiles = self.0.iter().flat_map(|section| match section {
             RailSection::Tile(pos) => std::slice::from_ref(pos),
-            RailSection::Fork { junction, long, .. } if is_long(*junction) => long,
-            RailSection::Fork { short, .. } => short,
+            RailSection::Fork(fork) if is_long(fork.junction) => &fork.long,
+            RailSection::Fork(fork) => &fork.short,
         });
         tiles.copied().collect()
     }
@@ -66,7 +69,7 @@ impl Rail {
 
     pub fn junctions(&self) -> impl Iterator<Item = Pos> {
         self.0.iter().filter_map(|section| match section {
-            RailSection::Fork { junction, .. } => Some(*junction),
+            RailSection::Fork(fork) => Some(fork.junction),
             RailSection::Tile(_) => None,
         })
     }
@@ -93,7 +96,7 @@ impl RailTracer<'_> {
             return Err(self.grid.error_at(junction, |column| MapProblem::OpenJunction { column }));
         }
         let (short, long) = if one.len() <= other.len() { (one, other) } else { (other, one) };
-        Ok((RailSection::Fork { junction, short, long }, meeting))
+        Ok((RailSection::Fork(Box::new(RailFork { junction, short, long })), meeting))
     }
 
     /// One track of a junction, and the tile where it meets another.

@@ -108,7 +108,8 @@ fn scene_parts(run: &Run, base: &mut EncodedSnapshot, held: &mut HeldMap) -> Vec
     let is_replaced = held.terrain.replace(terrain.clone()).is_some_and(|last| last != *terrain);
     let is_new = held.number.replace(map) != Some(map) || is_replaced;
     let terrain = is_new.then(|| ReplayPart::Terrain { map, terrain: terrain.clone() });
-    let snapshot = EncodedSnapshot::new(&run.world.view(), &run.roster(), &HostHealth::default(), EventSeq::default());
+    let snapshot =
+        EncodedSnapshot::new(run.world.as_view(), &run.roster(), &HostHealth::default(), EventSeq::default());
     let edits = snapshot.edits_from(base, DeltaEncoding::Nudging);
     *base = snapshot;
     terrain.into_iter().chain([ReplayPart::Scene(run.tick, edits.into())]).collect()

@@ -339,7 +339,7 @@ impl Room {
         Snapshot {
             tick: self.run.tick,
             encoded: EncodedSnapshot::new(
-                &world.view(),
+                world.as_view(),
                 &Roster { succession: self.succession(), ..self.run.roster() },
                 &HostHealth { seats, not_saving },
                 last_event,

@@ -137,7 +137,7 @@ impl Run {
             Life::Dead => false,
             Life::Standing => {
                 hero.has_effect(Effect::Burning)
-                    || self.world.view().warnings.iter().any(|it| it.area.contains(hero.pos))
+                    || self.world.as_view().warnings.iter().any(|it| it.area.contains(hero.pos))
             }
             _ => true,
         }

@@ -50,7 +50,7 @@ pub(super) struct CartHealthSamples(#[serde(with = "serde_bytes")] Vec<u8>);
 impl CartHealthSamples {
     pub fn record(&mut self, tick: Tick, world: &World) {
         if tick.0.is_multiple_of(TICKS_PER_SECOND) {
-            let cart = world.view().cart;
+            let cart = &world.as_view().cart;
             self.0.push((u32::from(cart.health) * 100 / (3 * u32::from(cart.segment_health)).max(1)).min(100) as u8);
             self.0.drain(..self.0.len().saturating_sub(SECONDS_KEPT));
         }

@@ -130,7 +130,7 @@ impl Run {
         };
         self.world.forfeit_bonus(seat);
         self.revoke(token, refusal);
-        if let Some(record) = SeatRecord::of(&self.world.view(), &self.roster(), seat) {
+        if let Some(record) = SeatRecord::of(self.world.as_view(), &self.roster(), seat) {
             self.records.push_front((token, record));
             self.records.truncate(FORMER_KEPT);
         }

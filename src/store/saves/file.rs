@@ -269,6 +269,8 @@ fn connect_to_write(folder: &SaveFolder) -> Result<(Connection, [Option<FileIden
     let configure = || {
         db.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
         db.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 0")?;
+        // In KiB. Play only writes, so the default of 2 MiB would be full of pages that are never read.
+        db.execute_batch("PRAGMA cache_size = -256")?;
         // The query makes SQLite create the log now.
         db.execute_batch("PRAGMA journal_size_limit = 4194304; SELECT count(*) FROM runs")?;
         // Someone else's write lock must show as a failed batch, not as a stalled game.

@@ -58,6 +58,7 @@ enum BenchPart {
     Descent,
     Opening,
     Storm,
+    HostOutage,
     Screen,
     Soak,
 }
@@ -71,6 +72,7 @@ impl BenchPart {
             Self::Descent => load::measure_descent(settings).await,
             Self::Opening => load::measure_opening(settings).await,
             Self::Storm => storm::measure(settings).await,
+            Self::HostOutage => storm::measure_host_outage(settings).await,
             Self::Screen => screen::measure(settings).await,
             Self::Soak => soak::measure(settings).await,
         }

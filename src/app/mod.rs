@@ -18,6 +18,7 @@ mod output;
 pub mod platform;
 mod playtest;
 mod playtest_watch;
+mod redraw;
 mod rig;
 mod runtime;
 mod screens;

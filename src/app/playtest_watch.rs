@@ -98,6 +98,7 @@ impl ScenarioViewer<'_> {
     }
 
     fn draw(&mut self, buffer: &mut Buffer) {
+        buffer.reset();
         let (area, name) = (buffer.area, self.scenario.players[self.player].name());
         let Some(height) = area.height.checked_sub(2).filter(|&height| height > 0) else { return };
         if !self.runner.draw(self.player, buffer, Rect { height, ..area }) {

@@ -1,19 +1,15 @@
 //! The loop between a session, the screens of a run and the terminal.
 
-use std::time::Duration;
-
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
 use crate::app::AppError;
 use crate::app::platform::ExitSignal;
+use crate::app::redraw::{RedrawSchedule, ScreenChange};
 use crate::app::session::ClientSession;
 use crate::app::terminal::{Terminal, TerminalInput};
 use crate::client::{ClientState, CloseReason};
 use crate::ui::{InputEvent, PlayScreen, PlayScreenOutput};
-
-/// A change is drawn at once, unless the last frame is younger than this.
-const FRAME_GAP: Duration = Duration::from_millis(8);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum PlayExitTarget {
@@ -56,7 +52,7 @@ pub(super) async fn run(
     wrapper: &mut impl PlayScreenWrapper,
 ) -> Result<PlayExitTarget, AppError> {
     let (mut play, clock) = (screen(), session.clock());
-    let (mut drawn, mut changed) = (clock.now(), true);
+    let mut redraw = RedrawSchedule::new(clock.now());
     loop {
         let (state, now) = (session.state(), clock.now());
         if session.failed_to_join() {
@@ -67,9 +63,7 @@ pub(super) async fn run(
             return Ok(PlayExitTarget::Screen);
         }
         wrapper.watch(state);
-        let gap =
-            if changed { Some(FRAME_GAP) } else { play.is_animating(state, now).then_some(PlayScreen::ANIMATION_GAP) };
-        let due = gap.map(|gap| drawn + gap);
+        let due = redraw.due(|| play.is_animating(state, now));
         if due.is_some_and(|due| due <= now) {
             session.ssh_offer().into_iter().for_each(|offer| play.show_ssh_hint(offer));
             terminal.set_mouse(play.wants_mouse(state));
@@ -78,16 +72,17 @@ pub(super) async fn run(
                 let area = wrapper.draw(buffer);
                 play.draw(buffer, area, state, now);
             });
-            // A draw that outlasts the gap would otherwise be due again at once, and the session would never be served.
-            let is_slow = clock.now().since(now) >= PlayScreen::ANIMATION_GAP / 2;
-            (drawn, changed) = (if is_slow { clock.now() } else { now }, false);
+            redraw.drew(now, clock.now());
             // Lets the last key's command be sent.
             tokio::task::yield_now().await;
             continue;
         }
         let before = position(state);
         tokio::select! {
-            () = session.advance() => changed |= !session.reports().is_empty() || position(session.state()) != before,
+            () = session.advance() => {
+                let step = (position(session.state()) != before).then_some(ScreenChange::Step);
+                session.reports().iter().map(ScreenChange::of).chain(step).for_each(|it| redraw.note(it, clock.now()));
+            }
             () = clock.until(due) => {}
             advanced = wrapper.advance() => advanced?,
             input = terminal.next() => {
@@ -95,7 +90,7 @@ pub(super) async fn run(
                     TerminalInput::End(signal) => return Ok(PlayExitTarget::Program(signal)),
                     TerminalInput::Event(event) => event,
                 };
-                changed = true;
+                redraw.note(ScreenChange::Input, clock.now());
                 if !play.is_typing() && wrapper.handle(&event) {
                     continue;
                 }

@@ -131,7 +131,11 @@ impl<W: Write> EscapeCodeWriter<W> {
                 code.add(&[y + 1, x + 1]);
                 code.write(b'H', &mut self.out)?;
             }
-            let wanted = self.style_of(cell);
+            let mut wanted = self.style_of(cell);
+            // A plain blank shows no foreground, so it need not be changed for one.
+            if cell.symbol() == " " && wanted.0.is_empty() && style.0.is_empty() {
+                wanted.1 = style.1;
+            }
             self.restyle(std::mem::replace(&mut style, wanted), wanted)?;
             self.out.write_all(cell.symbol().as_bytes())?;
         }

@@ -173,8 +173,10 @@ impl Terminal {
         self.allows_suspend = allowed;
     }
 
+    /// `render` must paint every cell, because the buffer may hold an earlier frame.
     pub fn draw(&self, render: impl FnOnce(&mut Buffer)) {
-        let mut frame = Buffer::empty(self.area);
+        let spare = self.painter.take_spare().filter(|spare| spare.area == self.area);
+        let mut frame = spare.unwrap_or_else(|| Buffer::empty(self.area));
         render(&mut frame);
         self.painter.show(frame);
     }

@@ -14,6 +14,7 @@ const RELEASE_WITHIN: Duration = Duration::from_secs(1);
 pub(super) struct PainterThread {
     pending: Arc<Mutex<PendingPaint>>,
     wake: mpsc::SyncSender<()>,
+    spares: mpsc::Receiver<Buffer>,
 }
 
 /// What the thread has yet to do. A newer frame replaces one that it has not reached.
@@ -37,7 +38,7 @@ fn lock(pending: &Mutex<PendingPaint>) -> MutexGuard<'_, PendingPaint> {
 impl PainterThread {
     pub fn start(kind: TerminalKind) -> Self {
         let (pending, (wake, woken)) = (Arc::<Mutex<PendingPaint>>::default(), mpsc::sync_channel(1));
-        let work = pending.clone();
+        let (work, (give_back, spares)) = (pending.clone(), mpsc::sync_channel(1));
         std::thread::spawn(move || {
             let mut screen =
                 PaintedScreen::new(EscapeCodeWriter::new(BufWriter::with_capacity(64 << 10, io::stdout()), kind));
@@ -49,9 +50,14 @@ impl PainterThread {
                 };
                 // A closed terminal is noticed by the reading side.
                 _ = screen.update(job);
+                screen.spare.take().into_iter().for_each(|spare| _ = give_back.try_send(spare));
             }
         });
-        Self { pending, wake }
+        Self { pending, wake, spares }
+    }
+
+    pub fn take_spare(&self) -> Option<Buffer> {
+        self.spares.try_recv().ok()
     }
 
     fn ask(&self, change: impl FnOnce(&mut PendingPaint)) {
@@ -90,12 +96,14 @@ pub(super) struct PaintedScreen<W> {
     pub codes: EscapeCodeWriter<W>,
     /// `None` while the screen is the shell's.
     shown: Option<Buffer>,
+    /// The frame before, whose memory the next can use.
+    pub spare: Option<Buffer>,
     mouse: bool,
 }
 
 impl<W: Write> PaintedScreen<W> {
     pub fn new(codes: EscapeCodeWriter<W>) -> Self {
-        Self { codes, shown: None, mouse: false }
+        Self { codes, shown: None, spare: None, mouse: false }
     }
 
     pub fn update(&mut self, job: PendingPaint) -> io::Result<()> {
@@ -120,7 +128,7 @@ impl<W: Write> PaintedScreen<W> {
                     self.codes.clear()?;
                 }
                 self.codes.draw(&shown.diff(&frame))?;
-                *shown = frame;
+                self.spare = Some(std::mem::replace(shown, frame));
             }
         }
         self.codes.flush()

@@ -29,8 +29,11 @@ impl RemoteScreen {
     }
 
     /// The codes that turn the last frame into this one, of which only `most` is used. The first frame also takes the screen.
+    /// `render` must paint every cell.
     pub fn draw(&mut self, most: Rect, mouse: bool, render: impl FnOnce(&mut Buffer)) -> Vec<u8> {
-        let mut frame = Buffer::empty(self.area.intersection(most));
+        let area = self.area.intersection(most);
+        let mut frame =
+            self.painted.spare.take().filter(|spare| spare.area == area).unwrap_or_else(|| Buffer::empty(area));
         render(&mut frame);
         let repaint = std::mem::take(&mut self.repaint);
         self.update(PendingPaint { frame: Some(frame), repaint, mouse, wants_screen: true, ..PendingPaint::default() })

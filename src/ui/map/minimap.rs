@@ -1,6 +1,6 @@
 //! The map in small: the ground and the rail seen so far, the crew and the goal.
 
-use ratatui::layout::Rect;
+use ratatui::layout::{Position, Rect};
 use ratatui::style::{Modifier, Style};
 
 use super::actors::{focus, is_on_map};
@@ -98,12 +98,18 @@ impl MinimapWindow {
         Self { area, scale, corner: (first(x, area.width, columns), first(y, area.height, rows)) }
     }
 
-    /// The tiles of a cell's upper half, 0, or its lower half, 1.
-    fn tiles(&self, column: u16, row: u16, half: i32) -> impl Iterator<Item = Pos> {
-        let span = |at: i32| (at * self.scale..(at + 1) * self.scale).filter_map(|tile| i16::try_from(tile).ok());
-        let x = self.corner.0 + i32::from(column - self.area.x);
-        let y = 2 * (self.corner.1 + i32::from(row - self.area.y)) + half;
-        span(y).flat_map(move |y| span(x).map(move |x| Pos::new(x, y)))
+    /// What a cell's upper half, 0, or its lower half, 1, shows.
+    fn pixel(&self, cell: Position, half: i32, terrain: &Terrain, lighting: &Lighting) -> MinimapPixel {
+        let span = |at: i32| (at * self.scale..(at + 1) * self.scale).map_while(|tile| i16::try_from(tile).ok());
+        let across = span(self.corner.0 + i32::from(cell.x - self.area.x));
+        let mut pixel = MinimapPixel::Blank;
+        for y in span(2 * (self.corner.1 + i32::from(cell.y - self.area.y)) + half) {
+            // Most tiles are rock, whose light need not be looked up.
+            for pos in across.clone().map(|x| Pos::new(x, y)).filter(|&pos| terrain.tile(pos) != Tile::Wall) {
+                pixel = pixel.max(MinimapPixel::of(terrain.tile(pos), lighting.at(pos)));
+            }
+        }
+        pixel
     }
 
     /// A tile's column and row, counted from the window's top left.
@@ -132,10 +138,10 @@ pub fn draw(canvas: &mut Canvas, area: Rect, extent: MinimapExtent, seated: &Sea
     let window = MinimapWindow::new(area, extent, terrain, lighting, focus(seated));
     canvas.clear(area);
     for cell in area.positions() {
-        let [upper, lower] = [0, 1].map(|half| {
-            let tiles = window.area.contains(cell).then(|| window.tiles(cell.x, cell.y, half)).into_iter().flatten();
-            tiles.map(|pos| MinimapPixel::of(terrain.tile(pos), lighting.at(pos))).max().unwrap_or(MinimapPixel::Blank)
-        });
+        let [upper, lower] = match window.area.contains(cell) {
+            true => [0, 1].map(|half| window.pixel(cell, half, terrain, lighting)),
+            false => [MinimapPixel::Blank; 2],
+        };
         let (glyph, style) = match upper.max(lower) {
             _ if theme.has_pixels() => {
                 let style = Style::new().fg(theme.colour(upper.rgb())).bg(theme.colour(lower.rgb()));

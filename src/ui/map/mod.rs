@@ -24,6 +24,7 @@ pub mod sprites;
 mod steps;
 mod tile_painter;
 mod viewport;
+mod wayfinder;
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -47,6 +48,7 @@ use self::steps::StepAnimations;
 use self::tile_painter::TilePainter;
 use self::viewport::Viewport;
 pub use self::viewport::Zoom;
+pub use self::wayfinder::Wayfinder;
 use super::paint::Canvas;
 use crate::client::{EventLine, SeatView};
 use crate::game::{Pos, View};
@@ -74,6 +76,7 @@ pub struct MapRenderer {
     viewport: Option<Viewport>,
     uncovered: Option<Rect>,
     pub zoom: Zoom,
+    pub wayfinder: Wayfinder,
     /// Marked on the map, or pointed to from its edge, until it is cleared.
     pub pointer: Option<MapPointer>,
 }
@@ -92,7 +95,7 @@ impl MapRenderer {
     pub fn observe(&mut self, seated: &SeatView, now: Moment) {
         if self.lighting.enter(seated) {
             (self.effects, self.captions, self.steps, self.last_view, self.viewport) = Default::default();
-            (self.ground, self.heard, self.route, self.unrecalled) = Default::default();
+            (self.ground, self.heard, self.route, self.unrecalled, self.wayfinder) = Default::default();
         }
         self.lighting.shine(seated);
         self.unrecalled += self.route.follow(&seated.terrain, &seated.scene.view.cart);

@@ -22,7 +22,7 @@ pub fn can_zoom(area: Rect) -> bool {
 
 pub fn draw(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext, map: &mut MapRenderer, tip: Option<Tip>) {
     let is_large = area.width >= 120 && area.height >= 35;
-    hud::draw_objective(canvas, inset(cut_top(&mut area, 1), 1, 0), cx);
+    hud::draw_objective(canvas, inset(cut_top(&mut area, 1), 1, 0), cx, &mut map.wayfinder);
     hud::draw_rail(canvas, inset(cut_top(&mut area, 1), 1, 0), cx);
     if let Some(mine) = cx.view().mine() {
         mine_gauges::draw(canvas, inset(cut_top(&mut area, 1), 1, 0), cx, mine);

@@ -4,16 +4,16 @@ use ratatui::layout::Rect;
 
 use super::context::ScreenContext;
 use crate::client::{damage_source_name, objective_sentence};
-use crate::game::{Ability, Cart, DamageSource, GameTime, Hero, Item, Life, Pos, TICKS_PER_SECOND, way_toward};
+use crate::game::{Ability, Cart, DamageSource, GameTime, Hero, Item, Life, Pos, TICKS_PER_SECOND};
 use crate::ui::input::KeyAction;
-use crate::ui::map::{effect_colour, sprites};
+use crate::ui::map::{Wayfinder, effect_colour, sprites};
 use crate::ui::paint::{Canvas, TextRow, arrow, bold, chip, health_colour, meter, pips, row, share};
 use crate::ui::theme::ColourRole;
 
 /// How long the cause of a wound is shown as news, in steps.
 const HURT_SHOWS: u32 = 4 * TICKS_PER_SECOND;
 
-pub fn draw_objective(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
+pub fn draw_objective(canvas: &mut Canvas, area: Rect, cx: &ScreenContext, wayfinder: &mut Wayfinder) {
     let (progress, here) = (&cx.view().progress, cx.seated.predicted);
     let (words, goal) = match nearest_to_revive(cx) {
         Some(fallen) => ("You are the last one standing. Get someone back up.".to_owned(), Some(fallen)),
@@ -21,9 +21,7 @@ pub fn draw_objective(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
     };
     let sentence = bold(ColourRole::Gold, "◆ ").bold(ColourRole::Text, words);
     // A side room's door is seldom on the straight line to it.
-    let way = |goal| {
-        (arrow(here, way_toward(&cx.seated.terrain, cx.view(), here, goal)), here.distance_squared(goal).isqrt())
-    };
+    let way = |goal| (arrow(here, wayfinder.way_toward(cx.seated, goal)), here.distance_squared(goal).isqrt());
     let goal = goal.filter(|goal| goal.steps_to(here) > 2).map(way);
     let stage = if cx.view().descent.is_some() { "Gallery" } else { "Map" };
     let way = goal.map(|(arrow, metres)| bold(ColourRole::Gold, format!("{arrow} {metres} m")));

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use super::farewell::SshFarewell;
 use super::terminal::SshTerminal;
+use crate::app::redraw::{RedrawSchedule, ScreenChange};
 use crate::app::session::ClientSession;
 use crate::client::{ClientReport, CloseReason};
 use crate::protocol::Refusal;
@@ -30,7 +31,7 @@ pub(super) async fn run(
     on_invite: impl Fn(&ClientSession),
 ) -> Result<SshPlayExit, SshFarewell> {
     let clock = session.clock();
-    let (mut drawn, mut changed, mut was_in_touch, mut held_until) = (clock.now(), true, false, None);
+    let (mut redraw, mut was_in_touch, mut held_until) = (RedrawSchedule::new(clock.now()), false, None);
     loop {
         let (state, now, is_in_touch) = (session.state(), clock.now(), terminal.is_in_touch());
         // On the screen, the ending would tell them to join there, which ssh cannot.
@@ -40,19 +41,18 @@ pub(super) async fn run(
         if !std::mem::replace(&mut was_in_touch, is_in_touch) && is_in_touch {
             held_until = Some(now + VIEW_WITHIN);
         }
-        let animates = || screen.is_animating(state, now).then(|| drawn + PlayScreen::ANIMATION_GAP);
-        let wanted = if changed { Some(now) } else { animates() };
+        let wanted = redraw.due(|| screen.is_animating(state, now));
         let wanted = wanted.map(|at| held_until.filter(|_| session.ending().is_none()).map_or(at, |held| held.max(at)));
         let due = wanted.zip(terminal.ready_in()).map(|(wanted, wait)| wanted.max(now + wait));
         if due.is_some_and(|due| due <= now) {
             terminal.draw(screen.wants_mouse(state), |buffer| screen.draw(buffer, buffer.area, state, now));
-            (drawn, changed) = (now, false);
+            redraw.drew(now, clock.now());
             continue;
         }
         tokio::select! {
             () = session.advance(), if is_in_touch => {
                 for report in session.reports() {
-                    changed = true;
+                    redraw.note(ScreenChange::of(&report), clock.now());
                     match report {
                         ClientReport::Frame(_) => held_until = None,
                         ClientReport::Joined { .. } | ClientReport::InviteChanged => on_invite(session),
@@ -63,7 +63,7 @@ pub(super) async fn run(
             () = clock.until(due) => {}
             event = terminal.next() => {
                 let Some(event) = event? else { continue };
-                changed = true;
+                redraw.note(ScreenChange::Input, clock.now());
                 for output in screen.handle(event, session.state(), clock.now()) {
                     match output {
                         PlayScreenOutput::Intent(intent) => session.intend(intent),

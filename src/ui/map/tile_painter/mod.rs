@@ -297,25 +297,30 @@ impl<'a, 'b> TilePainter<'a, 'b> {
         let pixels: Vec<_> =
             (0..width * height).map(|at| picture.pixel(at % width - 2, at / width - 2, role.rgb(), pose)).collect();
         let pixel = |x: i32, y: i32| pixels[((y + 2) * width + x + 2) as usize];
-        for (x, y) in (-1..=picture.height()).flat_map(|y| (-1..=picture.width()).map(move |x| (x, y))) {
-            let is_edge =
-                || [(x - 1, y), (x + 1, y), (x, y - 1), (x, y + 1)].iter().any(|&(x, y)| pixel(x, y).is_some());
-            match pixel(x, y) {
-                Some(colour) => {
-                    self.dot(pos, (left + x, top + y), colour, 100);
-                    self.take(pos, (left + x, (top + y).div_euclid(2)), CellContent::Thing);
+        for row in (top - 1).div_euclid(2)..=(top + picture.height()).div_euclid(2) {
+            for x in -1..=picture.width() {
+                let Some((_, index)) = self.place(pos, (left + x, row)) else { continue };
+                let mut painted = None;
+                let lines = [0, 1].map(|half| (half as usize, 2 * row + half - top));
+                for (half, y) in lines.into_iter().filter(|(_, y)| (-1..=picture.height()).contains(y)) {
+                    let is_edge =
+                        || [(x - 1, y), (x + 1, y), (x, y - 1), (x, y + 1)].iter().any(|&(x, y)| pixel(x, y).is_some());
+                    let colour = match pixel(x, y) {
+                        Some(colour) => {
+                            self.contents[index] = self.contents[index].max(CellContent::Thing);
+                            colour
+                        }
+                        None if self.contents[index] < CellContent::Thing && is_edge() => {
+                            self.backdrop[index][half].toward(DARKNESS, 28)
+                        }
+                        None => continue,
+                    };
+                    painted.get_or_insert(self.backdrop[index])[half] = colour;
                 }
-                None if is_edge() && !self.is_taken(pos, (left + x, (top + y).div_euclid(2))) => {
-                    self.dot(pos, (left + x, top + y), DARKNESS, 28);
-                }
-                None => {}
+                painted.into_iter().for_each(|[upper, lower]| self.paint(pos, (left + x, row), '▄', lower, upper));
             }
         }
         Some((left + face.0, (top + face.1).div_euclid(2)))
-    }
-
-    fn is_taken(&self, pos: Pos, offset: CellOffset) -> bool {
-        self.place(pos, offset).is_some_and(|(_, index)| self.contents[index] >= CellContent::Thing)
     }
 
     /// Draws a sprite's figure in glyphs, and returns the offset of the two that identify it.

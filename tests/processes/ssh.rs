@@ -82,7 +82,9 @@ fn the_same_command_returns_after_a_killed_client_a_new_address_and_a_killed_hos
     let mut lingering = user.join(relay.addr(), "bo");
     lingering.shows(RECAP);
     relay.set(RelayFaults::cut());
-    let mut moved = user.join(host.addr(), "bo");
+    // Only Linux answers on all of 127.0.0.0/8.
+    let elsewhere = if cfg!(target_os = "linux") { "127.0.0.2" } else { "127.0.0.1" };
+    let mut moved = Pty::start(user.command(host.addr(), "bo", &["-b", elsewhere]));
     moved.shows(RECAP);
     relay.set(RelayFaults::default());
     lingering.shows("Seat taken over");
@@ -313,6 +315,26 @@ fn an_agent_that_is_forwarded_is_never_used() {
     let log = std::fs::read_to_string(log).unwrap();
     assert_says(&log, "request auth-agent-req");
     assert!(!log.contains("client_input_channel_open"), "{log}");
+}
+
+#[test]
+fn neither_x11_nor_a_second_terminal_is_granted() {
+    let (host, user) = (Host::start(&["--ssh"]), SshUser::new());
+    let (socket, log) = (user.home.path("shared"), user.home.path("log"));
+    let shared = socket.to_str().unwrap();
+    let options = ["-Y", "-oXAuthLocation=/nonexistent", "-M", "-S", shared, "-E", log.to_str().unwrap()];
+    let mut command = user.command(host.addr(), "bo", &options);
+    command.env("DISPLAY", user.home.path("display:0"));
+    let mut bo = Pty::start(command);
+    bo.shows(IN_THE_LOBBY);
+    assert_says(&std::fs::read_to_string(&log).unwrap(), "X11 forwarding request failed");
+
+    // The proxy keeps `ssh` from falling back to a connection of its own.
+    let mut second = user.without_terminal(host.addr(), &["-tt", "-S", shared, "-oProxyCommand=false"]);
+    assert_eq!(second.exit(), Some(255));
+    assert_says(&second.err.text(), "Session open refused by peer");
+    assert_eq!(names(&host), ["bo"]);
+    assert_quits(&mut bo, "You stepped away");
 }
 
 #[test]

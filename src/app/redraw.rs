@@ -16,16 +16,20 @@ const WALKING_FOR: Duration = Duration::from_millis(250);
 pub enum ScreenChange {
     /// A line of the feed. It comes just behind a view, and waits for the next.
     Event,
-    /// A view, or other news from the host.
-    News,
-    /// The player's own step, as it is predicted.
+    View,
+    /// A predicted step. Over ssh there is no round trip to hide, and steps are left to show with the next view.
     Step,
-    Input,
+    /// A key, a recap, or a change in the link.
+    Other,
 }
 
 impl ScreenChange {
     pub fn of(report: &ClientReport) -> Self {
-        if matches!(report, ClientReport::Event(_)) { Self::Event } else { Self::News }
+        match report {
+            ClientReport::Event(_) => Self::Event,
+            ClientReport::Frame(_) | ClientReport::ReplayFrame(..) => Self::View,
+            _ => Self::Other,
+        }
     }
 }
 
@@ -38,7 +42,7 @@ pub struct RedrawSchedule {
 
 impl RedrawSchedule {
     pub fn new(now: Moment) -> Self {
-        Self { drawn: now, unshown: Some(ScreenChange::News), walking_until: now }
+        Self { drawn: now, unshown: Some(ScreenChange::Other), walking_until: now }
     }
 
     pub fn note(&mut self, change: ScreenChange, now: Moment) {
@@ -51,8 +55,8 @@ impl RedrawSchedule {
     /// `None` while the screen is up to date.
     pub fn due(&self, is_animating: impl FnOnce() -> bool) -> Option<Moment> {
         let gap = match self.unshown {
-            Some(ScreenChange::News) if self.drawn < self.walking_until => TICK,
-            Some(ScreenChange::News | ScreenChange::Step | ScreenChange::Input) => FRAME_GAP,
+            Some(ScreenChange::View) if self.drawn < self.walking_until => TICK,
+            Some(ScreenChange::View | ScreenChange::Step | ScreenChange::Other) => FRAME_GAP,
             Some(ScreenChange::Event) => PlayScreen::ANIMATION_GAP,
             None => is_animating().then_some(PlayScreen::ANIMATION_GAP)?,
         };
@@ -82,7 +86,7 @@ mod tests {
     }
 
     fn from_host(millis: u64) -> Option<ScreenChange> {
-        [(20, ScreenChange::News), (21, ScreenChange::Event)]
+        [(20, ScreenChange::View), (21, ScreenChange::Event)]
             .into_iter()
             .find_map(|(at, it)| (millis % 50 == at).then_some(it))
     }
@@ -101,7 +105,7 @@ mod tests {
     fn steps_and_keys_are_drawn_at_once_and_views_share_the_beat_of_a_walk() {
         let drawn = frames(|millis| match millis {
             200 | 400 | 600 => Some(ScreenChange::Step),
-            710 => Some(ScreenChange::Input),
+            710 => Some(ScreenChange::Other),
             _ => from_host(millis),
         });
         let between = |from, to| drawn.iter().copied().filter(|at| (from..to).contains(at)).collect::<Vec<u64>>();

@@ -54,7 +54,9 @@ struct JournalEntry<'a> {
 
 pub(super) fn encode_checkpoint(run: &Run, entry: u64, stop: Option<HostStopMode>, boot: Option<&BootId>) -> Bytes {
     let (run, boot) = (Cow::Borrowed(run), boot.cloned());
-    deflate_quickly(&encode(&Checkpoint {
+    // The last one may be kept for weeks, and the others for seconds.
+    let pack = if stop.is_some() { deflate } else { deflate_quickly };
+    pack(&encode(&Checkpoint {
         format: FORMAT,
         rules_version: RULES_VERSION,
         entry,

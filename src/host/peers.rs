@@ -63,10 +63,10 @@ impl Host {
     }
 
     pub(super) fn answer_peer(&mut self, link: LinkId, PeerRequest { run, pass, question }: PeerRequest, now: Moment) {
-        let finished = self.finished_copy(run).cloned();
+        let finished = self.finished_copy(run).map(|access| (access.token_key, access.voters.clone()));
         let live = self.rooms.get(&run).map(|room| room.run()).or(self.standbys.get(&run).map(|standby| &standby.run));
         let pass_for =
-            |key| live.map(|run| run.pass_for(key)).or(finished.as_ref().map(|it| it.token_key.pass_for(key)));
+            |key| live.map(|run| run.pass_for(key)).or(finished.as_ref().map(|(token_key, _)| token_key.pass_for(key)));
         let expected = self.address.and_then(|own| pass_for(own.key));
         if expected != Some(pass) {
             return self.out.close(link);
@@ -78,7 +78,7 @@ impl Host {
             self.settle_succession(now);
         }
         let hosted = self.rooms.get(&run).and_then(|room| Some((room.voters()?.clone(), room.may_play(now))));
-        if let Some((list, is_playing)) = hosted.or_else(|| Some((finished?.voters?, false))) {
+        if let Some((list, is_playing)) = hosted.or_else(|| finished.and_then(|(_, voters)| voters).zip(Some(false))) {
             let answer = PeerAnswer { id: list.host.id, term: list.version.term, list, is_playing, granted: false };
             self.out.send_and_close(link, &ToClient::Peer(answer));
         } else if !self.standbys.get_mut(&run).is_some_and(|standby| standby.ask(link, question, now)) {

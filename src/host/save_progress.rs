@@ -30,6 +30,9 @@ pub(super) struct SaveProgress {
     is_syncing: bool,
     next_sync: Tick,
     write_failure: Option<SaveWriteFailure>,
+    /// The batch that made up for a failed write. Until it is synced, a power cut may bring back a checkpoint which
+    /// says that nothing followed it, so the warning stays.
+    unsynced_repair: Option<SaveBatchId>,
     sync_failure: Option<String>,
     /// Writes that belong to no live room, each with the batch that it went in. They are repeated until one works.
     queued: Vec<(SaveOp, Option<SaveBatchId>)>,
@@ -54,7 +57,7 @@ impl SaveProgress {
                 out.notice(HostNotice::NotSaving(trouble.clone()));
                 self.warning = Some((trouble, self.now + WARNING_LINGERS));
             }
-            (None, Some((_, until))) if self.now >= *until => {
+            (None, Some((_, until))) if self.now >= *until && self.unsynced_repair.is_none() => {
                 out.notice(HostNotice::SavingAgain);
                 self.warning = None;
             }
@@ -128,7 +131,7 @@ impl SaveProgress {
 
     /// Asks for a sync if one is due, or at once if a player is waiting for it.
     pub fn sync(&mut self, is_awaited: bool, out: &mut HostOutputQueue) {
-        let has_work = !self.unsynced.is_empty() || self.sync_failure.is_some();
+        let has_work = !self.unsynced.is_empty() || self.sync_failure.is_some() || self.unsynced_repair.is_some();
         if has_work && !self.is_syncing && (is_awaited || self.now >= self.next_sync) {
             (self.is_syncing, self.next_sync) = (true, self.now + SYNC_EVERY);
             out.push(HostOutput::Sync(self.submitted));
@@ -148,8 +151,7 @@ impl SaveProgress {
         match result {
             Ok(()) => {
                 if self.write_failure.take_if(|failure| batch > failure.last_affected).is_some() {
-                    // Until this is synced, a power cut may bring back a checkpoint which says that nothing followed it.
-                    self.next_sync = self.now;
+                    (self.unsynced_repair, self.next_sync) = (Some(batch), self.now);
                 }
                 self.queued.retain(|&(_, sent_in)| sent_in != Some(batch));
             }
@@ -163,6 +165,7 @@ impl SaveProgress {
 
     pub fn synced(&mut self, batch: SaveBatchId, result: Result<(), String>) {
         self.unsynced.retain(|&(waiting, _)| waiting > batch);
+        self.unsynced_repair.take_if(|repair| *repair <= batch);
         (self.is_syncing, self.sync_failure) = (false, result.err());
     }
 }

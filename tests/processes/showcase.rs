@@ -48,6 +48,13 @@ fn the_storm_loses_no_seat_while_its_worlds_run() {
 }
 
 #[test]
+fn an_outage_of_the_host_loses_no_seat() {
+    let figure = quick_bench("host_outage");
+    assert_eq!(figure("host_outage_lost"), 0.0);
+    assert!(figure("host_outage_worst") > 0.0);
+}
+
+#[test]
 fn the_bandwidth_bench_reports_the_crowd_that_it_saw() {
     let figure = quick_bench("bandwidth");
     assert!(figure("crowd_down") > 0.0 && figure("crowd_in_view") > 50.0 && figure("crowd_moving") > 10.0);

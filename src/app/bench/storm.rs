@@ -79,7 +79,8 @@ async fn cut_amid_play(settings: BenchSettings) -> Result<Vec<BenchFigure>, AppE
 }
 
 /// As when the host's own link fails. Each room is cut off once it has begun, because a small machine cannot seat
-/// more players while it also plays for a thousand.
+/// more players while it also plays for a thousand. An empty room halts, so these players have missed no play, and
+/// return to a count-in.
 async fn cut_everyone(settings: BenchSettings) -> Result<Vec<BenchFigure>, AppError> {
     let (rooms, seats, least) = (settings.pick(125, 2), usize::from(MAX_SEATS), settings.seconds(12, 4));
     let host = players::host(&settings, rooms, seats, &[])?;
@@ -94,7 +95,12 @@ async fn cut_everyone(settings: BenchSettings) -> Result<Vec<BenchFigure>, AppEr
     sleep(least).await;
     let longest = first_cut.map_or(least, |first| first.elapsed());
     let samples = storm.restore(&relays).await;
-    let title = format!("All {} players cut for {} to {} s", samples.len(), least.as_secs(), longest.as_secs());
+    let title = format!(
+        "All {} players cut for {} to {} s, their worlds halted",
+        samples.len(),
+        least.as_secs(),
+        longest.as_secs()
+    );
     Ok(figures("host_outage", &title, &samples, 3.0).into())
 }
 
@@ -121,7 +127,7 @@ impl StormPlayers {
             let (returned, restored) = (self.returned.clone(), self.restored.subscribe());
             self.playing.spawn(async move {
                 _ = returned.send(come_back(&mut bot, cut_at, restored).await);
-                // Those who are back keep the host busy while the rest arrive.
+                // Those who are back go on getting views while the rest arrive.
                 bot.play_on().await;
             });
         }

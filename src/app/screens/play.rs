@@ -90,7 +90,7 @@ pub(super) async fn run(
                     TerminalInput::End(signal) => return Ok(PlayExitTarget::Program(signal)),
                     TerminalInput::Event(event) => event,
                 };
-                redraw.note(ScreenChange::Input, clock.now());
+                redraw.note(ScreenChange::Other, clock.now());
                 if !play.is_typing() && wrapper.handle(&event) {
                     continue;
                 }

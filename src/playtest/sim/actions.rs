@@ -3,6 +3,7 @@
 use crossterm::event::{Event, KeyCode, KeyEvent};
 
 use super::Sim;
+use super::host_machine::SimHostStall;
 use super::network::SimLinkEnd;
 use super::tickets::SimTicket;
 use crate::client::{Intent, JoinMode, JoinOptions, SeatView};
@@ -64,9 +65,9 @@ impl Sim<'_> {
             }
             StepAction::StallHost(span) => {
                 if let Some(process) = &mut self.server.process {
-                    let stall = process.stall.get_or_insert_default();
-                    stall.until = now + span.0;
-                    stall.owes_writes |= self.server.disk.writes_are_behind(now);
+                    let owes_write_since = self.server.disk.awaits_good_write(now).then_some(now);
+                    process.stall.get_or_insert(SimHostStall { owes_write_since, ..Default::default() }).until =
+                        now + span.0;
                 }
             }
             StepAction::DiskDelay(delay) => self.server.disk.write_delay = delay.0,

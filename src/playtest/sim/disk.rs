@@ -30,6 +30,9 @@ pub struct SimDisk {
     boots: u32,
     /// When a write was last slow or failed.
     last_write_trouble: Option<Duration>,
+    last_good_write: Option<Duration>,
+    /// After a failed write: how many of the unsynced batches came before the one that makes up for it.
+    before_repair: Option<usize>,
     /// The latest sync was slow or failed.
     had_sync_trouble: bool,
 }
@@ -98,6 +101,8 @@ impl Default for SimDisk {
             backup: None,
             boots: 0,
             last_write_trouble: None,
+            last_good_write: None,
+            before_repair: None,
             had_sync_trouble: false,
         }
     }
@@ -120,9 +125,14 @@ impl SimDisk {
         self.queue.back().map_or(now, |(at, _)| now.max(*at))
     }
 
-    /// The host's time to make up for its writes runs from here.
-    pub fn note_write_trouble(&mut self, now: Duration) {
-        self.last_write_trouble = self.last_write_trouble.max(Some(now));
+    /// Whether no write has worked since the last that was slow or failed.
+    pub fn awaits_good_write(&self, now: Duration) -> bool {
+        self.writes_are_behind(now) && self.last_good_write <= self.last_write_trouble
+    }
+
+    /// The host has stood still for this long, which is no part of its time to make up for its writes.
+    pub fn discount_stall(&mut self, stall: Duration, now: Duration) {
+        self.last_write_trouble = self.last_write_trouble.map(|then| then.max(now.min(then + stall)));
     }
 
     /// Whether players may have been shown ticks that are not written.
@@ -151,21 +161,25 @@ impl SimDisk {
                 return Some(SimDiskReport::Synced(batch, Err("a sync failed".to_owned())));
             }
             self.unsynced.drain(..covers).for_each(|written| self.synced.apply(&written));
-            self.had_sync_trouble =
-                self.unsynced.first().is_some_and(|(at, _)| *at + SLOW_SYNC < now + self.clock_error);
+            self.before_repair = self.before_repair.and_then(|before| before.checked_sub(covers));
+            self.had_sync_trouble = self.had_sync_trouble && self.before_repair.is_some()
+                || self.unsynced.first().is_some_and(|(at, _)| *at + SLOW_SYNC < now + self.clock_error);
             return Some(SimDiskReport::Synced(batch, Ok(())));
         }
         match self.queue.pop_front()?.1 {
             SimDiskJob::Write(batch, _) if self.is_full => {
-                self.note_write_trouble(now);
+                self.last_write_trouble = self.last_write_trouble.max(Some(now));
+                self.before_repair = Some(self.unsynced.len());
                 Some(SimDiskReport::Written(batch, Err("the disk is full".to_owned())))
             }
             SimDiskJob::Write(batch, ops) => {
+                self.last_good_write = Some(now);
                 self.unsynced.push((now + self.clock_error, ops));
                 Some(SimDiskReport::Written(batch, Ok(())))
             }
             SimDiskJob::Sync(batch) => {
-                self.had_sync_trouble |= self.sync_delay > SLOW_SYNC;
+                // A failed write is made up for only once that is synced, and the host warns until then.
+                self.had_sync_trouble |= self.sync_delay > if self.before_repair.is_some() { TICK } else { SLOW_SYNC };
                 self.sync = Some(SimDiskSync { done: now + self.sync_delay, batch, covers: self.unsynced.len() });
                 None
             }
@@ -221,7 +235,7 @@ impl SimDisk {
 
     fn replace_with(&mut self, image: SimDiskImage) {
         (self.synced, self.had_sync_trouble) = (image, false);
-        (self.unsynced, self.queue, self.sync) = Default::default();
+        (self.unsynced, self.queue, self.sync, self.before_repair) = Default::default();
     }
 
     fn image(&self) -> SimDiskImage {

@@ -26,8 +26,8 @@ pub(super) struct SimHostProcess {
 pub(super) struct SimHostStall {
     pub until: Duration,
     pub arrived: Vec<SimDelivery>,
-    /// It had writes to make up for, and cannot while it is stalled.
-    pub owes_writes: bool,
+    /// When the stall began, if the host then had a write to make up for.
+    pub owes_write_since: Option<Duration>,
 }
 
 impl SimHostMachine {

@@ -30,7 +30,8 @@ impl Sim<'_> {
         let disk = &mut self.server.disk;
         let loss = if has_power { AllowedLoss::Nothing } else { AllowedLoss::LastSeconds };
         let stall = self.server.process.as_ref().and_then(|process| process.stall.as_ref());
-        let owes_writes = disk.writes_are_behind(self.now) || stall.is_some_and(|stall| stall.owes_writes);
+        let owes_writes =
+            disk.writes_are_behind(self.now) || stall.is_some_and(|stall| stall.owes_write_since.is_some());
         let is_behind = owes_writes || !has_power && disk.syncs_are_behind();
         self.checker.host_died(if is_behind { AllowedLoss::Anything } else { loss });
         if has_power {
@@ -60,10 +61,8 @@ impl Sim<'_> {
         let (now, disk) = (self.now, &mut self.server.disk);
         let Some(process) = &mut self.server.process else { return Ok(()) };
         let moment = Moment(now - process.born);
-        if let Some(SimHostStall { arrived, owes_writes, .. }) = process.stall.take() {
-            if owes_writes {
-                disk.note_write_trouble(now);
-            }
+        if let Some(SimHostStall { arrived, owes_write_since, .. }) = process.stall.take() {
+            owes_write_since.into_iter().for_each(|since| disk.discount_stall(now - since, now));
             // Whether a late tick or the waiting packets come first is the scheduler's whim.
             if self.rng.chance(50) && now >= process.next_tick {
                 self.tick_host()?;

@@ -63,7 +63,7 @@ pub(super) async fn run(
             () = clock.until(due) => {}
             event = terminal.next() => {
                 let Some(event) = event? else { continue };
-                redraw.note(ScreenChange::Input, clock.now());
+                redraw.note(ScreenChange::Other, clock.now());
                 for output in screen.handle(event, session.state(), clock.now()) {
                     match output {
                         PlayScreenOutput::Intent(intent) => session.intend(intent),

@@ -1,5 +1,7 @@
 //! Deltas: edits that turn one string of bytes into another. `docs/protocol.md` gives both encodings.
 
+use std::num::NonZeroU64;
+
 use integer_encoding::VarInt;
 use serde::{Deserialize, Serialize};
 
@@ -119,17 +121,26 @@ impl DeltaWriter {
 
 /// The nearest offsets from which two records that differ in their first byte agree again.
 fn next_match(old: &[u8], new: &[u8]) -> (usize, usize) {
-    fn window(bytes: &[u8], from: usize) -> Option<&[u8]> {
-        bytes.get(from..).map(|rest| &rest[..rest.len().min(MATCH_BYTES)])
-    }
     // Most changes are a number overwritten in place.
     if old.len() == new.len() && old.iter().zip(new).take(2 * MATCH_BYTES).filter(|(a, b)| a != b).count() <= 3 {
         return (1, 1);
     }
-    (1..=SEARCH_BYTES)
-        .flat_map(|reach| (0..=reach).map(move |dropped| (dropped, reach - dropped)))
-        .find(|&(dropped, inserted)| window(old, dropped).is_some_and(|here| Some(here) == window(new, inserted)))
-        .unwrap_or((old.len(), new.len()))
+    // A base from long ago takes thousands of comparisons a record, so each window is made a number once.
+    let (mut olds, mut news) = ([None; SEARCH_BYTES + 1], [None; SEARCH_BYTES + 1]);
+    (olds[0], news[0]) = (window(old, 0), window(new, 0));
+    for reach in 1..=SEARCH_BYTES {
+        (olds[reach], news[reach]) = (window(old, reach), window(new, reach));
+        let mut pairs = olds.iter().zip(news[..=reach].iter().rev());
+        if let Some(dropped) = pairs.position(|(old, new)| old.is_some() && old == new) {
+            return (dropped, reach - dropped);
+        }
+    }
+    (old.len(), new.len())
+}
+
+/// Up to [`MATCH_BYTES`] bytes as a number. A leading 1 keeps windows of different lengths apart.
+fn window(bytes: &[u8], from: usize) -> Option<NonZeroU64> {
+    NonZeroU64::new(bytes.get(from..)?.iter().take(MATCH_BYTES).fold(1, |packed, &byte| packed << 8 | u64::from(byte)))
 }
 
 impl DeltaEncoding {
@@ -206,6 +217,13 @@ mod tests {
         assert_eq!(delta(DeltaEncoding::Nudging, old, b"at 53 health 40"), [3 * 32 + 3 * 5 + 1]);
         assert_eq!(delta(DeltaEncoding::Nudging, old, b"at 94 health 40"), [3 * 32 + 25, b'9']);
         assert_eq!(delta(DeltaEncoding::Nudging, old, b"at  health 40"), [3 * 32 + 26, 2, 0]);
+    }
+
+    #[test]
+    fn the_nearest_match_is_found_and_a_short_end_matches_only_an_end() {
+        assert_eq!(next_match(b"xyhealth", b"1234health"), (2, 4));
+        assert_eq!(next_match(b"xab", b"12\0ab"), (1, 3));
+        assert_eq!(next_match(&[1; 200], &[2; 300]), (200, 300));
     }
 
     proptest! {

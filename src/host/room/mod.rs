@@ -377,7 +377,11 @@ impl Room {
                 self.connections.values().filter_map(|connection| connection.sender.as_ref()?.base()).min();
             self.snapshots.push(snapshot, oldest_base);
         }
-        self.connections.retain(|_, connection| {
+        self.connections.retain(|&seat, connection| {
+            // Comparing tokens is slow on purpose, so the likely one goes first.
+            if self.run.owner(seat).is_some_and(|owner| owner.token == connection.token) {
+                return true;
+            }
             let Err(refusal) = self.run.seat_of(connection.token) else { return true };
             let record = self.run.record_of(connection.token);
             connection.sender.iter().for_each(|sender| out.refuse(sender.link, refusal.clone(), record.clone()));

@@ -9,7 +9,8 @@ use crate::client::{EventLine, LineTone, capitalised};
 use crate::game::GameEventKind::{self, *};
 use crate::game::{EnemyKind, Outcome, Throttle, is_printable};
 
-const WORTH_TELLING_METRES: u64 = 10;
+/// The world reports distance 10 m at a time, and nearly all of one report may date from before the gap.
+const WORTH_TELLING_METRES: u64 = 11;
 
 /// Whether enemies were close when the gap began, if that is known, and whether they are now.
 #[derive(Clone, Copy)]
@@ -158,8 +159,8 @@ fn distance(missed: RecapEvents) -> Option<RecapFact> {
             _ => {}
         }
     }
-    let is_news = rolled >= WORTH_TELLING_METRES || passed.is_some();
-    let clauses = [(rolled > 0).then(|| format!("rolled {rolled} m")), passed.map(|name| format!("passed {name}"))];
+    let distance = (rolled >= WORTH_TELLING_METRES).then(|| format!("rolled {rolled} m"));
+    let clauses = [distance, passed.map(|name| format!("passed {name}"))];
     let clauses: Vec<_> = clauses.into_iter().flatten().collect();
-    RecapFact::of(Gravity::Cart, &events, format!("The cart {}.", list(&clauses))).filter(|_| is_news)
+    RecapFact::of(Gravity::Cart, &events, format!("The cart {}.", list(&clauses))).filter(|_| !clauses.is_empty())
 }

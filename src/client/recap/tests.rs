@@ -112,6 +112,11 @@ fn the_story_has_a_line_for_each_topic_and_the_gravest_comes_first() {
 }
 
 #[test]
+fn one_report_of_distance_is_not_told_as_the_gaps() {
+    assert_eq!(story(&recap_of(&[(2, game(CartRolled { metres: 10 }), 0, 0)])), [""; 0]);
+}
+
+#[test]
 fn the_most_urgent_thing_leads_and_says_where_it_is() {
     let situation = |change: fn(&mut View)| Situation::of(&seated(change), &VecDeque::new());
     let down = situation(|view| {

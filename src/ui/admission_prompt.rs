@@ -26,7 +26,7 @@ pub enum AdmissionAnswer {
 
 pub struct AdmissionPrompt {
     /// What was wrong with the last answer.
-    pub notice: Option<String>,
+    notice: Option<String>,
     question: AdmissionQuestion,
     name: Name,
     theme: Theme,
@@ -36,6 +36,11 @@ pub struct AdmissionPrompt {
 impl AdmissionPrompt {
     pub fn new(question: AdmissionQuestion, name: Name, theme: Theme) -> Self {
         Self { notice: None, question, name, theme, field: TextField::new(512) }
+    }
+
+    /// Says what was wrong with an answer. The field is emptied, or a paste would be added to that answer.
+    pub fn reject(&mut self, notice: String) {
+        *self = Self { notice: Some(notice), ..Self::new(self.question, self.name.clone(), self.theme) };
     }
 
     pub fn handle(&mut self, event: &InputEvent) -> Option<AdmissionAnswer> {

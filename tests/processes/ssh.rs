@@ -160,6 +160,8 @@ fn someone_with_no_key_returns_by_their_recovery_code() {
     asked.shows("Returning?");
     asked.press("1 amber fox lantern moss\r");
     asked.shows("fits no seat");
+    asked.press("http://elsewhere\r");
+    asked.shows("neither an invite");
     asked.press(&format!("{code}\r"));
     asked.shows("new recovery code");
     assert_quits(&mut asked, "Your recovery code is");

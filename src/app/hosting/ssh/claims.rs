@@ -2,8 +2,8 @@
 
 use crate::client::{JoinMode, JoinOptions, TicketBody, TicketSeat};
 use crate::host::{Namesake, SeatSearch, SeatSearchResult};
-use crate::net::Address;
 use crate::net::ssh::SshLogin;
+use crate::net::{Address, AddressError};
 use crate::protocol::{BadRecoveryCode, Fingerprint, Name, Password, RecoveryCode, Refusal, RoomName, Secret};
 use crate::ui::AdmissionQuestion;
 
@@ -33,7 +33,11 @@ impl SshGuestClaims {
     pub fn show(&mut self, text: &str) -> Result<(), String> {
         if text.contains("://") || text.contains('#') {
             // An invite copied from two lines of a screen has a break in it.
-            let invite: Address = text.replace(' ', "").parse().map_err(|error| format!("Bad invite: {error}."))?;
+            let invite: Address = text.replace(' ', "").parse().map_err(|error| match error {
+                // Its own words offer a bare address, which is no use here.
+                AddressError::Scheme => NOT_A_PASS.to_owned(),
+                error => format!("Bad invite: {error}."),
+            })?;
             if invite.fingerprint.is_some_and(|key| key != self.host) {
                 return Err("That invite is for another host.".to_owned());
             }

@@ -81,7 +81,7 @@ impl SshVisit {
 
     async fn ask(&mut self, question: AdmissionQuestion, notice: Option<String>) -> Result<(), SshFarewell> {
         let mut prompt = AdmissionPrompt::new(question, self.claims.search.name.clone(), self.terminal.theme);
-        prompt.notice = notice;
+        notice.into_iter().for_each(|notice| prompt.reject(notice));
         let answered = async {
             let mut changed = true;
             loop {
@@ -99,7 +99,7 @@ impl SshVisit {
                     Some(AdmissionAnswer::Quit) => return Err(SshFarewell::quit("You did not join.")),
                     Some(AdmissionAnswer::Text(text)) => match self.claims.answer(question, &text) {
                         Ok(()) => return Ok(()),
-                        Err(error) => prompt.notice = Some(error),
+                        Err(error) => prompt.reject(error),
                     },
                     None => {}
                 }

@@ -51,6 +51,8 @@ pub(super) struct CheckedEpochHistory {
 pub struct CheckedRunHistory {
     pub present: Rc<CheckedRunSample>,
     epochs: Vec<CheckedEpochHistory>,
+    /// Each other view that the run has had at its last two ticks. Staging makes them, and any may be what was saved.
+    staged: Vec<Rc<CheckedRunSample>>,
     /// Set from the host's death until the run is seen again.
     at_risk: Option<AllowedLoss>,
     /// When the run was last resumed from a disk that had been failing.
@@ -141,6 +143,7 @@ impl CheckedRunHistory {
                 past,
             }],
             present,
+            staged: Vec::new(),
             at_risk: None,
             resumed_unsaved: None,
             last_shown: Tick::default(),
@@ -227,9 +230,10 @@ impl CheckedRunHistory {
                 shown_tick.0, shown_seq.0
             )
         })?;
-        // Staging changes a world between its ticks, so the tick's own sample may be out of date.
         if let Some(then) = old.sample(probe.tick()).filter(|_| loss == AllowedLoss::Nothing) {
-            let same = has_same_vitals(&self.present, probe).or_else(|_| has_same_vitals(then, probe));
+            let is_staged = self.staged.iter().any(|it| it.tick == probe.tick() && has_same_vitals(it, probe).is_ok());
+            let same = if is_staged { Ok(()) } else { has_same_vitals(then, probe) };
+            let same = same.or_else(|change| has_same_vitals(&self.present, probe).map_err(|_| change));
             same.map_err(|change| Invariant::NoRewind.broken(format!("over the restart, {change}")))?;
         }
         let losses = old.losses + u32::from(loss != AllowedLoss::Nothing);
@@ -271,7 +275,11 @@ impl CheckedRunHistory {
             happened.extend(probe.events_after(EventSeq(epoch.log.len() as u32)));
             epoch.log.extend_from_slice(&happened[known..]);
         }
-        if is_tick {
+        if !is_tick && before.view != after.view {
+            self.staged.push(after.clone());
+        } else if is_tick {
+            // The newest tick may yet be lost, and the run resume from the one before it.
+            self.staged.retain(|staged| staged.tick == before.tick);
             epoch.samples.push_back(after.clone());
             epoch.past.push(after.tick, after.clone());
             epoch.samples.drain(..epoch.samples.len().saturating_sub(SAMPLES_KEPT));

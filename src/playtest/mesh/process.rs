@@ -46,7 +46,6 @@ impl Mesh<'_> {
             start: self.machines[machine].ticket.clone().map_or(JoinMode::Fresh, JoinMode::Ticket),
             host: if is_founder { HostLocation::Here } else { HostLocation::Elsewhere },
             attended: part.attended,
-            follows_moves: part.machine != MachineKind::OldGuest,
             ..JoinOptions::named(part.name().clone())
         };
         let client = Client::new(options, self.entropy(), Moment::default());

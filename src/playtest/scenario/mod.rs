@@ -77,9 +77,8 @@ pub enum MachineKind {
     #[default]
     Successor,
     /// Follows the run, and never hosts it.
+    #[strum(to_string = "guest", serialize = "old_guest")]
     Guest,
-    /// Only redials, as version 0.1 does.
-    OldGuest,
 }
 
 impl PlayerSpec {

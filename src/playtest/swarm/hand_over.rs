@@ -33,8 +33,7 @@ pub(super) fn generate(seed: u64, number: u64) -> FaultSchedule {
         rng.below(1_000_000)
     );
     for (place, name) in crew.iter().enumerate() {
-        let machine =
-            if place > 1 && rng.chance(15) { one_of(&mut rng, ["guest", "guest", "old_guest"]) } else { "successor" };
+        let machine = if place > 1 && rng.chance(15) { "guest" } else { "successor" };
         let plays = if rng.chance(15) { "bot" } else { "idle" };
         _ = write!(heading, "{{ name = \"{name}\", plays = \"{plays}\", machine = \"{machine}\" }}, ");
     }

@@ -12,9 +12,7 @@ fuzz_target!(init: sow("decode_wire", seeds), |data: &[u8]| {
     _ = ToClient::decode(data);
     _ = EncodedSnapshot::read(Tick(1), data);
     let (base, delta) = data.split_at(data.len() / 2);
-    for encoding in [DeltaEncoding::Plain, DeltaEncoding::Nudging] {
-        _ = encoding.apply(base, delta);
-    }
+    _ = apply_delta(base, delta);
 });
 
 /// A message of each kind and rough length, and whole snapshots.
@@ -27,9 +25,8 @@ fn seeds() -> Vec<Vec<u8>> {
         let Some(Scene { view, roster, links, .. }) = table.client.state().seated.as_ref().map(|it| &it.scene) else {
             return;
         };
-        let plain = DeltaEncoding::Plain;
-        let edits = EncodedSnapshot::new(view, roster, links, EventSeq(0)).edits_from(&Default::default(), plain);
-        snapshots.push(plain.apply(&[], &edits).unwrap());
+        let edits = EncodedSnapshot::new(view, roster, links, EventSeq(0)).edits_from(&Default::default());
+        snapshots.push(apply_delta(&[], &edits).unwrap());
     });
     messages.into_values().chain(snapshots).collect()
 }

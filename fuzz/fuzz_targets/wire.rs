@@ -106,20 +106,20 @@ fn seeds() -> Vec<Vec<u8>> {
     seeds.extend(opening.to_client.iter().map(|bytes| vec![step(Route::FromHost, bytes)]));
     let Ok(ToClient::Welcome(welcome)) = ToClient::decode(&opening.to_client[0]) else { panic!("no welcome") };
     let (Welcome { run, seat, token, cursor, .. }, secret) = (welcome, Secret([9; 32]));
+    let terrain = opening.client.state().seated.as_ref().map(|seated| TerrainId::of(0, &seated.terrain));
     for claim in [
-        SeatClaim::Return { run, token, cursor, terrain: Some(0), terrain_hash: Some(1), epoch_ends: vec![cursor] },
+        SeatClaim::Return { run, token, cursor, terrain, epoch_ends: vec![cursor] },
         SeatClaim::Recover { secret, code: RecoveryCode::of(seat, &token) },
         SeatClaim::Join { secret, name: Name::new("Bo"), class: None, invite: None, password: None, last_token: None },
     ] {
-        let (room, encoding) = (RoomName::default(), DeltaEncoding::Nudging);
+        let room = RoomName::default();
         let hello = Hello {
             version: VERSION,
             room,
             process: ProcessId(1),
             seq: PacketSeq(1),
             claim,
-            encoding,
-            features: ClientFeatures { descent: true, replays: true, attended: true, moves: true },
+            client: ClientTraits { attended: true, follows_moves: true },
         };
         seeds.push(vec![step(Route::FromStranger, &encode(&ToHost::Hello(Box::new(hello))))]);
     }
@@ -144,8 +144,8 @@ fn seeds() -> Vec<Vec<u8>> {
         let Some(seated) = &table.client.state().seated else { return };
         let Scene { view, roster, links, .. } = &seated.scene;
         let edits = EncodedSnapshot::new(view, roster, links, EventSeq(0))
-            .edits_from(&EncodedSnapshot::default(), DeltaEncoding::Plain);
-        let scene = step(Route::Scene, &DeltaEncoding::Plain.apply(&[], &edits).unwrap());
+            .edits_from(&EncodedSnapshot::default());
+        let scene = step(Route::Scene, &apply_delta(&[], &edits).unwrap());
         let terrain = encode(&ToClient::Terrain { map: view.progress.map, terrain: seated.terrain.clone() });
         let key = step(Route::Key, &[keys.next().unwrap()]);
         seeds.push(vec![step(Route::FromHost, &terrain), scene.clone(), key, scene]);

@@ -15,7 +15,7 @@ pub enum CodexEntry {
 }
 
 impl CodexEntry {
-    /// All that can be met, without the stand-ins for what a newer version adds.
+    /// Everything that a player can meet.
     pub fn all() -> impl Iterator<Item = Self> {
         let enemies = EnemyKind::iter().map(Self::Enemy);
         let (sites, fittings) = (SiteKind::all().map(Self::Site), Fitting::all().map(Self::Fitting));

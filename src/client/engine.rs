@@ -19,12 +19,12 @@ use super::{
     ClientOutput, ClientReport, ClientState, CloseReason, DialFailure, EventLine, Intent, JoinMode, JoinOptions,
     LineTone, LinkState, MoveMode, Outage, OutageCause, TicketBody,
 };
-use crate::game::{Action, Control, Phase, SeatId, Terrain, interaction};
+use crate::game::{Action, Control, GameEventKind, Phase, SeatId, Terrain, interaction};
 use crate::protocol::{
-    ByeReason, COMMAND_LAPSES, ClientFeatures, CrewEventKind, DeltaEncoding, DialError, Event, EventKind, EventSeq,
-    FIRST_CONTACT_WITHIN, Hello, INTERRUPTED_AFTER, InputPacket, LONG_OUTAGE, Lane, LinkId, MachineAddress, Moment,
-    PlayerRequest, ProcessId, RESERVED_AFTER, RateLimiter, RoomSecret, SeatClaim, SeatRecord, Secret, StandbyReport,
-    TALK_RATE, TICK, Tick, ToHost, ToOwnHost, Transport, VERSION, Wound, encode, terrain_hash,
+    ByeReason, COMMAND_LAPSES, ClientTraits, DialError, Event, EventKind, EventSeq, FIRST_CONTACT_WITHIN, Hello,
+    INTERRUPTED_AFTER, InputPacket, LONG_OUTAGE, Lane, LinkId, MachineAddress, Moment, PlayerRequest, ProcessId,
+    RESERVED_AFTER, RateLimiter, RoomSecret, SeatClaim, SeatRecord, Secret, StandbyReport, TALK_RATE, TICK, TerrainId,
+    Tick, ToHost, ToOwnHost, Transport, VERSION, Wound, encode,
 };
 
 /// A little over a tick, so that while frames arrive, each input packet answers one.
@@ -68,7 +68,6 @@ pub struct Client {
     /// The latest that the host sent. They may begin before the gap does.
     pub(super) wounds: Vec<Wound>,
     pub(super) replay: ReplayDownload,
-    pub(super) host_sends_replays: bool,
     /// When to ask for the autopilot again, because a command that was on its way may have taken the character back.
     repeat_autopilot_at: Option<Moment>,
     pub(super) last_input_sent: Moment,
@@ -125,7 +124,6 @@ impl Client {
             before_gap: None,
             wounds: Vec::new(),
             replay: ReplayDownload::default(),
-            host_sends_replays: false,
             repeat_autopilot_at: None,
             last_input_sent: now,
             out: Vec::new(),
@@ -365,10 +363,8 @@ impl Client {
             self.store_ticket(false);
             let seq = self.link_monitor.next_seq(now, Duration::ZERO);
             let (room, process, claim) = (self.holder.room.clone(), self.process, self.claim());
-            let (attended, moves) = (self.options.attended, self.options.follows_moves);
-            let features = ClientFeatures { descent: true, replays: true, attended, moves };
-            let hello =
-                Hello { version: VERSION, room, process, seq, claim, encoding: DeltaEncoding::Nudging, features };
+            let client = ClientTraits { attended: self.options.attended, follows_moves: self.options.follows_moves };
+            let hello = Hello { version: VERSION, room, process, seq, claim, client };
             self.out.push(ClientOutput::Send(link, Lane::Reliable, encode(&ToHost::Hello(Box::new(hello)))));
             self.race.hello_sent(link, seq, now);
         }
@@ -393,13 +389,12 @@ impl Client {
         let (TicketBody { secret, name, seat, .. }, options) = (self.holder.clone(), self.options.clone());
         match (seat, options.start) {
             (Some(seat), _) => {
-                let terrain = self.terrain.as_ref().map(|(map, _)| *map);
+                let terrain = self.terrain.as_ref().map(|(map, terrain)| TerrainId::of(*map, terrain));
                 SeatClaim::Return {
                     run: seat.run,
                     token: seat.token,
                     cursor: self.event_tracker.cursor(&seat),
                     terrain,
-                    terrain_hash: self.terrain.as_ref().map(|(_, terrain)| terrain_hash(terrain)),
                     epoch_ends: seat.epoch_ends,
                 }
             }
@@ -510,9 +505,9 @@ impl Client {
         if !request.is_talk() || self.talk.allows(TALK_RATE, now) {
             return self.send(&ToHost::Ask { request, tick });
         }
-        let event =
-            Event { seq: EventSeq(0), tick, what: EventKind::Crew(CrewEventKind::Unknown), who: None, other: None };
         let text = "Not sent: that was too many at once. Wait a second.".to_owned();
+        let what = EventKind::Game(GameEventKind::Hint { text: text.clone() });
+        let event = Event { seq: EventSeq(0), tick, what, who: None, other: None };
         add_to_feed(EventLine { event, text, tone: LineTone::Hint }, &mut self.state);
     }
 

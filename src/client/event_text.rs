@@ -267,7 +267,7 @@ fn tell_crew_event(news: &CrewEventKind, who: PlayerInSentence, other: Option<Pl
     use LineTone::{Chat, Link, Minor, Plain};
     let (name, other) = (who.subject(), other.unwrap_or(PlayerInSentence::Named("someone")));
     match *news {
-        CrewEventKind::Assisted => (format!("{name} has an older Emberline, so the host picks their relics."), Link),
+        CrewEventKind::Assisted => (format!("{name} had an older Emberline, so the host picked their relics."), Link),
         CrewEventKind::Joined => (format!("{name} joined."), Link),
         CrewEventKind::Dropped { on_purpose, meanwhile, time_left } => {
             let went = if on_purpose { "stepped away" } else { "dropped" };
@@ -318,7 +318,6 @@ fn tell_crew_event(news: &CrewEventKind, who: PlayerInSentence, other: Option<Pl
             LineTone::Danger,
         ),
         CrewEventKind::HostMoved { .. } => (format!("{} hosting now.", who.is()), Link),
-        CrewEventKind::Unknown => (UNKNOWN.to_owned(), Minor),
     }
 }
 

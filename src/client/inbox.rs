@@ -9,8 +9,8 @@ use super::{
 };
 use crate::game::{GameEventKind, Phase};
 use crate::protocol::{
-    ByeReason, DecodeError, EncodedSnapshot, EventKind, Frame, HaltReason, LinkId, Moment, Presence, RecoveryCode,
-    Refusal, ReplayLoss, SendPacer, ToClient, ToHost, ToOwnHost, Welcome,
+    ByeReason, EncodedSnapshot, EventKind, Frame, HaltReason, LinkId, Moment, Presence, RecoveryCode, ReplayLoss,
+    SendPacer, ToClient, ToHost, ToOwnHost, Welcome,
 };
 
 /// How long the goodbye after a run's end waits for the recap's chart.
@@ -41,15 +41,12 @@ impl Client {
             }
             Ok(ToClient::Voters(list)) if self.race.bound() == Some(link) => self.take_voters(link, list),
             Ok(ToClient::Refused { refusal, .. }) if self.may_have_moved(&refusal, now) => self.drop_link(link, now),
-            Ok(ToClient::Refused { refusal: Refusal::Refused, sentence, .. }) => {
-                self.end(CloseReason::Unreachable(sentence.to_string()));
-            }
-            Ok(ToClient::Refused { refusal, exact, record, .. }) => {
+            Ok(ToClient::Refused { refusal, record }) => {
                 self.seat_record = record.map(|record| *record);
-                self.end(CloseReason::Refused(exact.filter(|exact| *exact != Refusal::Refused).unwrap_or(refusal)));
+                self.end(CloseReason::Refused(refusal));
             }
             Ok(message) if self.race.bound() == Some(link) => self.take_from_bound_link(message, now),
-            Ok(_) | Err(DecodeError::Unknown) => {}
+            Ok(_) => {}
             Err(_) => self.end(CloseReason::Garbled),
         }
         self.advance(now);
@@ -64,13 +61,12 @@ impl Client {
         if !self.race.bind(link, now, &mut self.out) {
             return;
         }
-        let Welcome { run, seat: number, token, invite, cursor, kept, away, encoding, replays, gone_since } = welcome;
+        let Welcome { run, seat: number, token, invite, cursor, kept, away, gone_since } = welcome;
         let seat = self.holder.seat.get_or_insert_with(|| {
             let seat = TicketSeat::new(run, number, token, cursor);
             self.event_tracker = EventTracker::resume(&seat);
             seat
         });
-        self.host_sends_replays = replays;
         self.replay.forget_link();
         self.wounds.clear();
         if cursor.epoch != seat.told.epoch {
@@ -83,7 +79,7 @@ impl Client {
         if let Some(away) = away.filter(|_| is_first) {
             self.event_tracker.open_gap(now, gone_since, Some(away.duration()), seat);
         }
-        (self.snapshots, self.host_is_restarting, self.host_is_moving) = (SnapshotBuffer::new(encoding), false, false);
+        (self.snapshots, self.host_is_restarting, self.host_is_moving) = (SnapshotBuffer::default(), false, false);
         self.link_monitor.hear(now);
         self.link_monitor.pacer = SendPacer::default();
         self.out.push(ClientOutput::Report(ClientReport::Joined { seat: number, resumed: away.is_some() }));
@@ -209,7 +205,7 @@ impl Client {
             let gap = MissedPlay { away: missed.away, ticks, events: missed.events, before, was_following };
             let mut recap = Recap::compose(gap, seated, &self.state.feed, now);
             recap.add_wounds(&std::mem::take(&mut self.wounds));
-            let cut_short = self.replay.replace((!self.host_sends_replays).then_some(ReplayLoss::OldHost));
+            let cut_short = self.replay.replace();
             self.out.extend(cut_short.map(ClientOutput::Report));
             self.out.push(ClientOutput::Report(ClientReport::Recap(recap.clone())));
             self.state.recap = Some(recap);

@@ -2,22 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use crate::protocol::{DeltaEncoding, Frame, Tick};
+use crate::protocol::{Frame, Tick, apply_delta};
 
-/// More than the host keeps, so that any base it picks is still here.
+/// The client keeps more snapshots than the host, so that any base it picks is still here.
 const KEPT: usize = 64;
 
 #[derive(Default)]
 pub(super) struct SnapshotBuffer {
-    encoding: DeltaEncoding,
     held: BTreeMap<Tick, Vec<u8>>,
 }
 
 impl SnapshotBuffer {
-    pub fn new(encoding: DeltaEncoding) -> Self {
-        Self { encoding, held: BTreeMap::new() }
-    }
-
     pub fn newest(&self) -> Option<Tick> {
         self.held.keys().next_back().copied()
     }
@@ -28,12 +23,12 @@ impl SnapshotBuffer {
         let bytes = match frame.base_age {
             Some(age) => {
                 let base = Tick(tick.0.checked_sub(age)?);
-                let bytes = self.encoding.apply(self.held.get(&base)?, &frame.edits).ok()?;
+                let bytes = apply_delta(self.held.get(&base)?, &frame.edits).ok()?;
                 // The host never goes back to an earlier base.
                 self.held.retain(|&held, _| held >= base);
                 bytes
             }
-            None => self.encoding.apply(&[], &frame.edits).ok()?,
+            None => apply_delta(&[], &frame.edits).ok()?,
         };
         self.held.insert(tick, bytes);
         if self.held.len() > KEPT {

@@ -127,7 +127,7 @@ pub enum OutageCause {
     NothingHeard,
     HostCannotHearUs,
     HostRestarting,
-    /// To scripts, this and the next are still `nothing_heard`, as in the first release.
+    /// Scripts are promised three causes, so this one and the next two go by the nearest of those.
     #[strum(serialize = "nothing_heard")]
     PortClosed,
     #[strum(serialize = "nothing_heard")]
@@ -210,7 +210,7 @@ impl CloseReason {
             Self::Refused(Refusal::BadToken | Refusal::Expired { .. } | Refusal::Kicked | Refusal::Left) => true,
             Self::Refused(Refusal::TakenOver) => !was_welcomed,
             // A hello may have won a seat whose welcome never came.
-            Self::Refused(Refusal::HostClosed | Refusal::RoomFailed) => false,
+            Self::Refused(Refusal::HostClosed | Refusal::RoomFailed | Refusal::Version { .. }) => false,
             Self::Refused(_) => !has_seat,
             _ => false,
         }

@@ -210,7 +210,7 @@ impl Host {
             name: name.clone(),
             class: *class,
             opener,
-            features: hello.features,
+            client: hello.client,
             last_token: last_token.as_ref().map(TokenHash::of),
         };
         let seat = self.rooms.get(&run).ok_or(Refusal::RoomFailed)?.run().seat_for_newcomer(Some(&player))?;

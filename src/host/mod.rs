@@ -27,7 +27,6 @@ mod seat_search;
 mod seed;
 mod sender;
 mod slow_hash;
-mod stand_in;
 mod state;
 mod stored;
 mod succession;

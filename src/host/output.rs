@@ -175,7 +175,7 @@ impl HostOutputQueue {
 
     /// `record` is what the player had achieved in a seat that is no longer theirs.
     pub fn refuse(&mut self, link: LinkId, refusal: Refusal, record: Option<SeatRecord>) {
-        self.send(link, Lane::Last, &ToClient::refused_with_record(refusal, record));
+        self.send(link, Lane::Last, &ToClient::Refused { refusal, record: record.map(Box::new) });
         self.close(link);
     }
 

@@ -129,7 +129,7 @@ impl Host {
         };
         let has_seat = token.is_some_and(|token| standby.run.access().seat_of(token).is_ok());
         match standby.whereabouts().cloned().filter(|_| has_seat || self.local_network.contains(peer)) {
-            Some(list) if token.is_some() && hello.features.moves => {
+            Some(list) if token.is_some() && hello.client.follows_moves => {
                 self.out.send_and_close(link, &ToClient::Moved(Some(list)));
             }
             Some(list) => self.refuse(link, peer, Refusal::Moved { to: list.host.at.socket }),

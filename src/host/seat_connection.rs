@@ -65,9 +65,9 @@ impl SeatConnection {
         }
     }
 
-    /// `None` unless there is a link whose client reads replays.
+    /// `None` while the seat has no link.
     pub fn replay(&mut self) -> Option<&mut ReplaySender> {
-        self.sender.as_mut()?.replay.as_mut()
+        Some(&mut self.sender.as_mut()?.replay)
     }
 
     pub fn silence(&self, now: Moment) -> Duration {

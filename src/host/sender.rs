@@ -10,18 +10,17 @@ use super::HostOutput;
 use super::output::HostOutputQueue;
 use super::replay::ReplaySender;
 use super::run::EventLog;
-use super::stand_in::stand_in;
-use crate::game::{MAX_SEATS, SeatId, Terrain};
+use crate::game::{MAX_SEATS, Terrain};
 use crate::protocol::{
-    BranchId, ClientFeatures, CommandSeq, DeltaEncoding, EncodedSnapshot, EventSeq, Frame, Lane, LinkId, ListVersion,
-    MAX_DATAGRAM, Moment, PacketSeq, Refusal, SendPacer, Tick, ToClient, VoterList, Welcome, Wound,
+    BranchId, CommandSeq, EncodedSnapshot, EventSeq, Frame, Lane, LinkId, ListVersion, MAX_DATAGRAM, Moment, PacketSeq,
+    Refusal, SendPacer, Tick, ToClient, VoterList, Welcome, Wound,
 };
 
 /// Views kept as bases for deltas. A client that is further behind gets a whole snapshot, which would lengthen the
 /// queue of a full path, so this covers any round trip that a live link can have. Clients keep 64.
 const BASES_KEPT: usize = 60;
 const EVENTS_A_MESSAGE: usize = 512;
-/// Often enough for a client to tell that it hears the host. No more, because the kernel holds packets for a
+/// Beacons come often enough for a client to tell that it hears the host. They come no faster, because the kernel holds packets for a
 /// machine that has left the local network, and they fill the one send buffer that all QUIC links share.
 const BEACON_EVERY: Duration = Duration::from_millis(240);
 /// Unacknowledged views whose round trips can be timed. Ten seconds' worth.
@@ -41,7 +40,7 @@ pub(super) struct Snapshot {
 #[derive(Default)]
 pub(super) struct SnapshotHistory {
     recent: VecDeque<Snapshot>,
-    deltas: Vec<(Option<Tick>, DeltaEncoding, Bytes)>,
+    deltas: Vec<(Option<Tick>, Bytes)>,
 }
 
 impl SnapshotHistory {
@@ -58,17 +57,16 @@ impl SnapshotHistory {
     }
 
     /// Edits to the newest snapshot, and the base that they use: `wanted` if it is still kept.
-    fn edits(&mut self, wanted: Option<Tick>, encoding: DeltaEncoding) -> (Option<Tick>, Bytes) {
+    fn edits(&mut self, wanted: Option<Tick>) -> (Option<Tick>, Bytes) {
         let base = self.recent.iter().find(|snapshot| Some(snapshot.tick) == wanted);
         let tick = base.map(|base| base.tick);
-        if let Some((.., made)) = self.deltas.iter().find(|made| (made.0, made.1) == (tick, encoding)) {
+        if let Some((_, made)) = self.deltas.iter().find(|(base, _)| *base == tick) {
             return (tick, made.clone());
         }
         let empty = EncodedSnapshot::default();
         let base = base.map_or(&empty, |base| &base.encoded);
-        let made =
-            Bytes::from(self.newest().map(|newest| newest.encoded.edits_from(base, encoding)).unwrap_or_default());
-        self.deltas.push((tick, encoding, made.clone()));
+        let made = Bytes::from(self.newest().map(|newest| newest.encoded.edits_from(base)).unwrap_or_default());
+        self.deltas.push((tick, made.clone()));
         (tick, made)
     }
 }
@@ -81,11 +79,9 @@ struct SentView {
 
 pub(super) struct SenderToClient {
     pub link: LinkId,
-    /// Held back until the seat is saved, so that a killed host with a working disk voids no token.
+    /// The welcome is held back until the seat is saved, so that a killed host with a working disk voids no token.
     welcome: Option<(Welcome, Tick)>,
-    encoding: DeltaEncoding,
-    seat: SeatId,
-    features: ClientFeatures,
+    follows_moves: bool,
     /// The map that the client holds.
     map: Option<(u8, Arc<Terrain>)>,
     events_sent: EventSeq,
@@ -97,9 +93,8 @@ pub(super) struct SenderToClient {
     pacer: SendPacer,
     /// The packet that the last beacon echoed, and when it was sent.
     last_beacon: Option<(PacketSeq, Moment)>,
-    /// `None` for a client that does not read replays.
-    pub replay: Option<ReplaySender>,
-    /// They go ahead of the missed events, so that a recap has them from the start.
+    pub replay: ReplaySender,
+    /// The wounds go ahead of the missed events, so that a recap has them from the start.
     unsent_wounds: Vec<Wound>,
     voters_sent: Option<(BranchId, ListVersion)>,
 }
@@ -108,18 +103,16 @@ impl SenderToClient {
     pub fn new(
         link: LinkId,
         welcome: Welcome,
-        features: ClientFeatures,
+        follows_moves: bool,
         keyed_at: Tick,
         map: Option<(u8, Arc<Terrain>)>,
     ) -> Self {
-        let (events_sent, encoding) = (welcome.cursor.seq, welcome.encoding);
+        let events_sent = welcome.cursor.seq;
         Self {
             link,
-            replay: welcome.replays.then(ReplaySender::default),
-            seat: welcome.seat,
-            features,
+            replay: ReplaySender::default(),
+            follows_moves,
             welcome: Some((welcome, keyed_at)),
-            encoding,
             map,
             events_sent,
             acked: None,
@@ -143,9 +136,8 @@ impl SenderToClient {
         self.in_flight.retain(|sent| Some(sent.tick) > tick);
     }
 
-    /// Only a client that reads replays is sent them.
     pub fn queue_wounds(&mut self, wounds: Vec<Wound>) {
-        self.unsent_wounds = if self.replay.is_some() { wounds } else { Vec::new() };
+        self.unsent_wounds = wounds;
     }
 
     pub fn send_wounds(&mut self, out: &mut HostOutputQueue) {
@@ -156,7 +148,7 @@ impl SenderToClient {
 
     pub fn send_voters(&mut self, list: &Arc<VoterList>, out: &mut HostOutputQueue) {
         let name = Some((list.branch, list.version));
-        if self.welcome.is_none() && self.features.moves && std::mem::replace(&mut self.voters_sent, name) != name {
+        if self.welcome.is_none() && self.follows_moves && std::mem::replace(&mut self.voters_sent, name) != name {
             out.send(self.link, Lane::Reliable, &ToClient::Voters(list.clone()));
         }
     }
@@ -164,7 +156,7 @@ impl SenderToClient {
     /// Says that this machine has stopped hosting the run, and closes the link.
     pub fn send_away(&self, moved_to: Option<&Arc<VoterList>>, out: &mut HostOutputQueue) {
         match moved_to {
-            _ if self.features.moves => out.send_and_close(self.link, &ToClient::Moved(moved_to.cloned())),
+            _ if self.follows_moves => out.send_and_close(self.link, &ToClient::Moved(moved_to.cloned())),
             Some(list) => out.refuse(self.link, Refusal::Moved { to: list.host.at.socket }, None),
             None => out.close(self.link),
         }
@@ -210,15 +202,13 @@ impl SenderToClient {
         }
         self.send_wounds(out);
         if self.events_sent < last_event {
-            let due = log.after(self.events_sent).take_while(|event| event.seq <= last_event);
-            let due: Vec<_> =
-                due.map(|event| if self.features.descent { event } else { stand_in(event, self.seat) }).collect();
+            let due: Vec<_> = log.after(self.events_sent).take_while(|event| event.seq <= last_event).collect();
             for events in due.chunks(EVENTS_A_MESSAGE) {
                 out.send(self.link, Lane::Reliable, &ToClient::Events(events.to_vec()));
             }
             self.events_sent = last_event;
         }
-        if let Some(chunk) = self.replay.as_mut().and_then(|replay| replay.next_chunk(&self.pacer, now)) {
+        if let Some(chunk) = self.replay.next_chunk(&self.pacer, now) {
             out.send(self.link, Lane::Reliable, &chunk);
         }
     }
@@ -231,7 +221,7 @@ impl SenderToClient {
         now: Moment,
         out: &mut HostOutputQueue,
     ) {
-        let (base, edits) = snapshots.edits(self.base(), self.encoding);
+        let (base, edits) = snapshots.edits(self.base());
         let base_age = base.map(|base| tick.0 - base.0);
         let bytes = ToClient::Frame(Frame { tick: Some(tick), base_age, edits, ..header }).encode();
         let length = bytes.len();

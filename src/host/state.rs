@@ -19,8 +19,8 @@ use super::stored::{HostStopMode, RunSerial, SaveBatchId, SaveOp};
 use super::succession::{PeerCall, Standby};
 use crate::game::{SeatId, World};
 use crate::protocol::{
-    BranchId, CallSet, DecodeError, Fingerprint, Lane, LinkId, MachineAddress, Moment, OwnHostStatus, Peer, Rate,
-    RateLimiter, Refusal, RoomName, RoomSecret, RunId, SeatRecord, Secret, TICK, Term, ToClient, ToHost, VoterList,
+    BranchId, CallSet, Fingerprint, Lane, LinkId, MachineAddress, Moment, OwnHostStatus, Peer, Rate, RateLimiter,
+    Refusal, RoomName, RoomSecret, RunId, SeatRecord, Secret, TICK, Term, ToClient, ToHost, VoterList,
 };
 
 const TIDY_EVERY: Duration = Duration::from_secs(1);
@@ -195,7 +195,6 @@ impl Host {
         let (run, peer) = (seated.run, seated.peer);
         match ToHost::decode(bytes) {
             Ok(message) => _ = self.in_room(run, |room, out| room.receive(link, peer, message, now, out)),
-            Err(DecodeError::Unknown) => {}
             Err(_) => self.refuse(link, peer, Refusal::Garbled),
         }
     }

@@ -13,9 +13,6 @@ pub enum DecodeError {
     TooLarge,
     #[error("from protocol version {0}")]
     OtherVersion(u16),
-    /// Well formed, but of a kind added later. It is safe to skip.
-    #[error("a message of an unknown kind")]
-    Unknown,
     #[error("{0}")]
     Malformed(#[from] rmp_serde::decode::Error),
     #[error("the compressed data is damaged or too large")]
@@ -24,7 +21,7 @@ pub enum DecodeError {
     BadEdits,
 }
 
-/// MessagePack with named fields, so that a reader can skip those it does not know.
+/// Writes MessagePack with named fields, so that stored data can gain and lose fields between releases.
 pub fn write_named(out: &mut Vec<u8>, value: &(impl Serialize + ?Sized)) {
     rmp_serde::encode::write_named(out, value).expect("our own types always encode into memory");
 }
@@ -45,7 +42,7 @@ pub fn deflate(bytes: &[u8]) -> Vec<u8> {
     miniz_oxide::deflate::compress_to_vec(bytes, 3)
 }
 
-/// For what is packed often and seldom read.
+/// Packs faster and less tightly, for data that is written often and seldom read.
 pub fn deflate_quickly(bytes: &[u8]) -> Vec<u8> {
     miniz_oxide::deflate::compress_to_vec(bytes, 1)
 }

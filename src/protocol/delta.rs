@@ -1,9 +1,8 @@
-//! Deltas: edits that turn one string of bytes into another. `docs/protocol.md` gives both encodings.
+//! Deltas: edits that turn one string of bytes into another. `docs/protocol.md` gives their encoding.
 
 use std::num::NonZeroU64;
 
 use integer_encoding::VarInt;
-use serde::{Deserialize, Serialize};
 
 use super::{DecodeError, MAX_TO_CLIENT};
 
@@ -19,37 +18,15 @@ const REPLACE: u8 = NUDGE_SIZES * NUDGE_SIZES;
 const SPLICE: u8 = REPLACE + 1;
 const CODES: usize = 32;
 
-/// The format of a delta. A client that reads one encoding also reads all the earlier ones.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum DeltaEncoding {
-    #[default]
-    Plain,
-    /// Adds a short operation for a position that moved a tile or two, which is most of what changes in a fight.
-    #[serde(other)]
-    Nudging,
-}
-
-/// One edit, applied after the unchanged bytes before it are copied.
-enum DeltaOp {
-    Nudge([u8; 2]),
-    Replace,
-    Splice,
-}
-
 /// Builds a delta, one record at a time.
+#[derive(Default)]
 pub(super) struct DeltaWriter {
-    encoding: DeltaEncoding,
     bytes: Vec<u8>,
     /// Unchanged bytes since the last edit.
     uncopied: usize,
 }
 
 impl DeltaWriter {
-    pub fn new(encoding: DeltaEncoding) -> Self {
-        Self { encoding, bytes: Vec::new(), uncopied: 0 }
-    }
-
     pub fn finish(self) -> Vec<u8> {
         self.bytes
     }
@@ -75,7 +52,7 @@ impl DeltaWriter {
             let same = old.iter().zip(new).take_while(|(a, b)| a == b).count();
             self.uncopied += same;
             (old, new) = (&old[same..], &new[same..]);
-            let (dropped, inserted) = match (next_match(old, new), self.nudge(old, new)) {
+            let (dropped, inserted) = match (next_match(old, new), nudge(old, new)) {
                 ((1, 1) | (2, 2), Some(code)) => {
                     self.write_header(code);
                     (2, 2)
@@ -90,26 +67,10 @@ impl DeltaWriter {
         self.uncopied += old.len();
     }
 
-    /// The code of the nudge that gives the first two bytes of `new`, if there is one.
-    fn nudge(&self, old: &[u8], new: &[u8]) -> Option<u8> {
-        let size = |index: usize| {
-            let size = new.get(index)?.wrapping_sub(*old.get(index)?).wrapping_add(NUDGE_REACH);
-            (self.encoding == DeltaEncoding::Nudging && size < NUDGE_SIZES).then_some(size)
-        };
-        Some(size(0)? * NUDGE_SIZES + size(1)?)
-    }
-
     /// Writes the start of an edit: how many bytes to copy first, and the operation.
     fn write_header(&mut self, code: u8) {
         let copied = std::mem::take(&mut self.uncopied);
-        match self.encoding {
-            DeltaEncoding::Nudging => self.number(copied * CODES + usize::from(code)),
-            DeltaEncoding::Plain if code == REPLACE => self.number(copied + 1),
-            DeltaEncoding::Plain => {
-                self.number(0);
-                self.number(copied);
-            }
-        }
+        self.number(copied * CODES + usize::from(code));
     }
 
     fn number(&mut self, number: usize) {
@@ -117,6 +78,15 @@ impl DeltaWriter {
         let length = number.encode_var(&mut buffer);
         self.bytes.extend_from_slice(&buffer[..length]);
     }
+}
+
+/// The code of the nudge that gives the first two bytes of `new`, if there is one.
+fn nudge(old: &[u8], new: &[u8]) -> Option<u8> {
+    let size = |index: usize| {
+        let size = new.get(index)?.wrapping_sub(*old.get(index)?).wrapping_add(NUDGE_REACH);
+        (size < NUDGE_SIZES).then_some(size)
+    };
+    Some(size(0)? * NUDGE_SIZES + size(1)?)
 }
 
 /// The nearest offsets from which two records that differ in their first byte agree again.
@@ -143,43 +113,27 @@ fn window(bytes: &[u8], from: usize) -> Option<NonZeroU64> {
     NonZeroU64::new(bytes.get(from..)?.iter().take(MATCH_BYTES).fold(1, |packed, &byte| packed << 8 | u64::from(byte)))
 }
 
-impl DeltaEncoding {
-    /// The bytes that a delta makes of `base`.
-    pub fn apply(self, mut base: &[u8], mut delta: &[u8]) -> Result<Vec<u8>, DecodeError> {
-        let mut result = Vec::with_capacity(base.len() + delta.len());
-        while !delta.is_empty() {
-            let (copied, operation) = self.read_header(&mut delta)?;
-            result.extend_from_slice(take(&mut base, copied)?);
-            let (dropped, inserted) = match operation {
-                DeltaOp::Nudge(sizes) => {
-                    let nudged = |(byte, size): (&u8, u8)| byte.wrapping_add(size).wrapping_sub(NUDGE_REACH);
-                    result.extend(take(&mut base, 2)?.iter().zip(sizes).map(nudged));
-                    continue;
-                }
-                DeltaOp::Replace => (1, 1),
-                DeltaOp::Splice => (number(&mut delta)?, number(&mut delta)?),
-            };
-            take(&mut base, dropped)?;
-            result.extend_from_slice(take(&mut delta, inserted)?);
-        }
-        result.extend_from_slice(base);
-        if result.len() > MAX_TO_CLIENT { Err(DecodeError::TooLarge) } else { Ok(result) }
-    }
-
-    /// How many bytes to copy, and what to do then.
-    fn read_header(self, delta: &mut &[u8]) -> Result<(usize, DeltaOp), DecodeError> {
-        let header = number(delta)?;
-        match (self, (header % CODES) as u8) {
-            (Self::Plain, _) if header == 0 => Ok((number(delta)?, DeltaOp::Splice)),
-            (Self::Plain, _) => Ok((header - 1, DeltaOp::Replace)),
-            (Self::Nudging, code @ ..REPLACE) => {
-                Ok((header / CODES, DeltaOp::Nudge([code / NUDGE_SIZES, code % NUDGE_SIZES])))
+/// The bytes that a delta makes of `base`.
+pub fn apply_delta(mut base: &[u8], mut delta: &[u8]) -> Result<Vec<u8>, DecodeError> {
+    let mut result = Vec::with_capacity(base.len() + delta.len());
+    while !delta.is_empty() {
+        let header = number(&mut delta)?;
+        result.extend_from_slice(take(&mut base, header / CODES)?);
+        let (dropped, inserted) = match (header % CODES) as u8 {
+            code @ ..REPLACE => {
+                let nudged = |(byte, size): (&u8, u8)| byte.wrapping_add(size).wrapping_sub(NUDGE_REACH);
+                result.extend(take(&mut base, 2)?.iter().zip([code / NUDGE_SIZES, code % NUDGE_SIZES]).map(nudged));
+                continue;
             }
-            (Self::Nudging, REPLACE) => Ok((header / CODES, DeltaOp::Replace)),
-            (Self::Nudging, SPLICE) => Ok((header / CODES, DeltaOp::Splice)),
-            (Self::Nudging, _) => Err(DecodeError::BadEdits),
-        }
+            REPLACE => (1, 1),
+            SPLICE => (number(&mut delta)?, number(&mut delta)?),
+            _ => return Err(DecodeError::BadEdits),
+        };
+        take(&mut base, dropped)?;
+        result.extend_from_slice(take(&mut delta, inserted)?);
     }
+    result.extend_from_slice(base);
+    if result.len() > MAX_TO_CLIENT { Err(DecodeError::TooLarge) } else { Ok(result) }
 }
 
 fn number(delta: &mut &[u8]) -> Result<usize, DecodeError> {
@@ -201,10 +155,8 @@ mod tests {
 
     use super::*;
 
-    const ENCODINGS: &[DeltaEncoding] = &[DeltaEncoding::Plain, DeltaEncoding::Nudging];
-
-    fn delta(encoding: DeltaEncoding, old: &[u8], new: &[u8]) -> Vec<u8> {
-        let mut writer = DeltaWriter::new(encoding);
+    fn delta(old: &[u8], new: &[u8]) -> Vec<u8> {
+        let mut writer = DeltaWriter::default();
         writer.diff(old, new);
         writer.finish()
     }
@@ -212,11 +164,9 @@ mod tests {
     #[test]
     fn each_operation_has_the_bytes_that_the_protocol_gives() {
         let old = b"at 44 health 40";
-        assert_eq!(delta(DeltaEncoding::Plain, old, b"at 53 health 40"), [4, b'5', 1, b'3']);
-        assert_eq!(delta(DeltaEncoding::Plain, old, b"at 4400 health 40"), [0, 5, 0, 2, b'0', b'0']);
-        assert_eq!(delta(DeltaEncoding::Nudging, old, b"at 53 health 40"), [3 * 32 + 3 * 5 + 1]);
-        assert_eq!(delta(DeltaEncoding::Nudging, old, b"at 94 health 40"), [3 * 32 + 25, b'9']);
-        assert_eq!(delta(DeltaEncoding::Nudging, old, b"at  health 40"), [3 * 32 + 26, 2, 0]);
+        assert_eq!(delta(old, b"at 53 health 40"), [3 * 32 + 3 * 5 + 1]);
+        assert_eq!(delta(old, b"at 94 health 40"), [3 * 32 + 25, b'9']);
+        assert_eq!(delta(old, b"at  health 40"), [3 * 32 + 26, 2, 0]);
     }
 
     #[test]
@@ -231,26 +181,24 @@ mod tests {
 
         #[test]
         fn a_delta_rebuilds_its_target(
-            encoding in select(ENCODINGS),
             records in vec([vec(select(&[0, 1, 4, 255u8][..]), 0..40), vec(select(&[0, 1, 4, 255u8][..]), 0..40)], 0..5),
         ) {
-            let mut writer = DeltaWriter::new(encoding);
+            let mut writer = DeltaWriter::default();
             let (mut base, mut target) = (Vec::new(), Vec::<u8>::new());
             for [old, new] in &records {
                 writer.diff(old, new);
                 base.extend(old);
                 target.extend(new);
             }
-            prop_assert_eq!(encoding.apply(&base, &writer.finish()).unwrap(), target);
+            prop_assert_eq!(apply_delta(&base, &writer.finish()).unwrap(), target);
         }
 
         #[test]
         fn noise_never_grows_past_what_was_sent(
-            encoding in select(ENCODINGS),
             base in vec(any::<u8>(), 0..60),
             noise in vec(0..40u8, 0..30),
         ) {
-            let length = encoding.apply(&base, &noise).map_or(0, |result| result.len());
+            let length = apply_delta(&base, &noise).map_or(0, |result| result.len());
             prop_assert!(length <= base.len() + noise.len());
         }
     }

@@ -39,7 +39,7 @@ pub enum EventKind {
 }
 
 impl EventKind {
-    /// On the same machine or another.
+    /// Whether the host started again, on the same machine or another.
     pub fn is_host_restart(&self) -> bool {
         matches!(self, Self::Crew(CrewEventKind::HostRestarted { .. } | CrewEventKind::HostMoved { .. }))
     }
@@ -84,7 +84,7 @@ pub enum CrewEventKind {
     Called {
         call: QuickChat,
     },
-    /// `who` plays a Descent with a client that cannot show its choices, so the host picks for them.
+    /// The host picked relics for `who`. Only the saved logs of release 0.2 hold this event.
     Assisted,
     /// `whole` is false when some play may be undone: a few seconds, or with `older_save` any amount.
     HostRestarted {
@@ -96,8 +96,6 @@ pub enum CrewEventKind {
     HostMoved {
         term: super::Term,
     },
-    #[serde(other)]
-    Unknown,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -105,7 +103,6 @@ pub enum CrewEventKind {
 pub enum ReleaseCause {
     Expired,
     Kicked,
-    #[serde(other)]
     Left,
 }
 
@@ -118,7 +115,6 @@ pub enum QuickChat {
     Wait,
     Go,
     NeedCoal,
-    #[serde(other)]
     Thanks,
 }
 
@@ -141,8 +137,7 @@ pub struct RecapChart {
     pub health_percent: Vec<u8>,
     /// Metres since the run began.
     pub cart_metres: Vec<u16>,
-    /// The cart's health. Empty from a host of the first release.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    /// The cart's health.
     pub cart_percent: Vec<u8>,
 }
 

@@ -47,7 +47,7 @@ impl RunSettings {
     }
 }
 
-/// A lobby, as clients see it. A host of version 0.1 sends none, and takes no settings.
+/// A lobby, as clients see it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LobbyStatus {
     pub settings: RunSettings,

@@ -1,13 +1,14 @@
 //! The messages. Those sent every tick have one-letter names on the wire.
 
+use std::hash::Hasher;
 use std::sync::Arc;
 
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    DeltaEncoding, Epoch, Event, EventSeq, Millis, Name, Password, PlayerRequest, RecapChart, RecoveryCode, Refusal,
-    ReplayId, ReplayRequest, RoomName, RoomSecret, RunId, Secret, Tick, Token,
+    Epoch, Event, EventSeq, Millis, Name, Password, PlayerRequest, RecapChart, RecoveryCode, Refusal, ReplayId,
+    ReplayRequest, RoomName, RoomSecret, RunId, Secret, Tick, Token,
 };
 use crate::game::{Class, Input, SeatId, Terrain};
 
@@ -36,7 +37,6 @@ pub enum ToHost {
         tick: Tick,
     },
     /// Asks for the recap's chart of the time since `from`.
-    #[serde(rename = "ask_strip")]
     AskChart {
         from: Tick,
     },
@@ -46,13 +46,13 @@ pub enum ToHost {
     Bye(ByeReason),
     #[serde(rename = "s")]
     Standby(super::StandbyReport),
-    /// In place of a hello, and with no token: answer with `Moved` once a later host than this one is known.
+    /// Asks, in place of a hello, to be sent `Moved` once a later host than this one is known. It shows no token.
     Locate {
         run: RunId,
         branch: super::BranchId,
         term: super::Term,
     },
-    /// In place of a hello.
+    /// Another voter's question, sent in place of a hello.
     Peer(super::PeerRequest),
 }
 
@@ -61,40 +61,30 @@ pub enum ToHost {
 #[serde(rename_all = "snake_case")]
 pub enum ByeReason {
     Leave,
-    #[serde(other)]
     StepAway,
 }
 
-/// The first message on a link. `version` and `room` keep their names and types in every version.
+/// The first message on a link. `version` keeps its name and type in every version.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Hello {
     pub version: u16,
     pub room: RoomName,
     pub process: ProcessId,
     /// Of two hellos from one process, the later wins.
-    #[serde(rename = "beat")]
     pub seq: PacketSeq,
     pub claim: SeatClaim,
-    /// The newest delta encoding that the client reads.
-    #[serde(default, rename = "notation")]
-    pub encoding: DeltaEncoding,
-    #[serde(default)]
-    pub features: ClientFeatures,
+    pub client: ClientTraits,
 }
 
-/// What a client can do beyond version 0.1, whose hello has none of these.
+/// The ways in which clients differ that a host must allow for. Saves hold it for each seat.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct ClientFeatures {
-    /// It shows the Descent and makes its choices. For any other client the host picks, and sends stand-in events.
-    pub descent: bool,
-    /// It reads replays and wounds.
-    pub replays: bool,
-    /// A person is at its screen. They are briefed when they join late, and waited for between runs.
+pub struct ClientTraits {
+    /// A person is at the client's screen. They are briefed when they join late, and waited for between runs.
     pub attended: bool,
-    /// It follows the run to a new host. Any other client's player returns there by their name.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub moves: bool,
+    /// The client can dial a run's next host. A guest by ssh cannot, and returns there by name.
+    #[serde(alias = "moves")]
+    pub follows_moves: bool,
 }
 
 /// How a hello asks for a seat: as a new player, with a token, or with a recovery code.
@@ -109,26 +99,36 @@ pub enum SeatClaim {
         invite: Option<RoomSecret>,
         password: Option<Password>,
         /// The player's token in the room's last run, which gets them their place in its party.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
         last_token: Option<Token>,
     },
-    /// `terrain` is the map that the client already holds.
     Return {
         run: RunId,
         token: Token,
         cursor: EventCursor,
-        terrain: Option<u8>,
-        /// That map's [`terrain_hash`](super::terrain_hash). The lobby and a camp's vote can change what a number names.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        terrain_hash: Option<u64>,
+        /// The map that the client already holds.
+        terrain: Option<TerrainId>,
         /// Where the client left its earlier epochs, oldest first, for a host that does not know the cursor's.
-        #[serde(default, skip_serializing_if = "Vec::is_empty")]
         epoch_ends: Vec<EventCursor>,
     },
     Recover {
         secret: Secret<32>,
         code: RecoveryCode,
     },
+}
+
+/// Names a map of a run. Its number is not enough: the lobby and a camp's vote can change which map has that number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TerrainId {
+    map: u8,
+    hash: u64,
+}
+
+impl TerrainId {
+    pub fn of(map: u8, terrain: &Terrain) -> Self {
+        let mut hasher = fnv::FnvHasher::default();
+        hasher.write(&super::encode(terrain));
+        Self { map, hash: hasher.finish() }
+    }
 }
 
 /// A position in the event log. A power cut can make the host reuse event numbers, and the epoch tells them apart.
@@ -180,7 +180,6 @@ pub enum ToClient {
     #[serde(rename = "f")]
     Frame(Frame),
     Events(Vec<Event>),
-    #[serde(rename = "strip")]
     Chart(RecapChart),
     /// What has hurt the player since a little before their gap, oldest first.
     Wounds(Vec<super::Wound>),
@@ -191,7 +190,7 @@ pub enum ToClient {
     },
     /// The host is going down and expects to be back.
     Restarting {},
-    /// From the run's host: the keys that this client may show its token to.
+    /// The run's host names the keys that this client may show its token to.
     Voters(Arc<super::VoterList>),
     /// The run is not hosted here. Without a list, its next host is still to be elected.
     Moved(Option<Arc<super::VoterList>>),
@@ -200,15 +199,10 @@ pub enum ToClient {
     Peer(super::PeerAnswer),
     /// The room's invite was revoked, and this is its new secret.
     Invite(RoomSecret),
-    /// The link's last message: do not dial again. A client too old to know `refusal` shows `sentence`.
+    /// The link's last message: do not dial again.
     Refused {
         refusal: Refusal,
-        sentence: super::RefusalText,
-        /// Takes the place of `refusal` for a client that knows this newer reason.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        exact: Option<Refusal>,
-        /// For a player whose seat was released.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
+        /// What the player had achieved, if their seat was released.
         record: Option<Box<super::SeatRecord>>,
     },
     /// Another message, deflated.
@@ -218,12 +212,7 @@ pub enum ToClient {
 
 impl ToClient {
     pub fn refused(refusal: Refusal) -> Self {
-        Self::refused_with_record(refusal, None)
-    }
-
-    pub fn refused_with_record(exact: Refusal, record: Option<super::SeatRecord>) -> Self {
-        let (refusal, sentence) = (exact.for_first_release(), exact.sentence().into());
-        Self::Refused { exact: (exact != refusal).then_some(exact), refusal, sentence, record: record.map(Box::new) }
+        Self::Refused { refusal, record: None }
     }
 }
 
@@ -238,18 +227,10 @@ pub struct Welcome {
     pub cursor: EventCursor,
     /// Set if the hello's cursor was from another epoch or past the end of the log: the last event of that epoch
     /// that the host still has.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub kept: Option<EventCursor>,
     /// How long the seat was without its player. `None` on a first join.
     pub away: Option<Millis>,
-    /// The delta encoding of every frame on this link.
-    #[serde(default, rename = "notation")]
-    pub encoding: DeltaEncoding,
-    /// Whether the host sends replays. Set only for a client that reads them, as is `gone_since`.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub replays: bool,
-    /// With `away`, the tick at which the seat lost its player.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    /// The tick at which the seat lost its player. `None` on a first join.
     pub gone_since: Option<Tick>,
 }
 

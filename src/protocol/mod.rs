@@ -25,11 +25,12 @@ mod secret;
 mod snapshot;
 mod text;
 mod time;
+mod version;
 mod voters;
 
 pub use call::*;
 pub use codec::*;
-pub use delta::DeltaEncoding;
+pub use delta::apply_delta;
 pub use duration_text::*;
 pub use event::*;
 pub use fingerprint::*;
@@ -51,9 +52,9 @@ pub use secret::*;
 pub use snapshot::*;
 pub use text::*;
 pub use time::*;
+pub use version::VERSION;
 pub use voters::*;
 
-pub const VERSION: u16 = 1;
 pub const DEFAULT_PORT: u16 = 7717;
 /// Where a guest that is willing to host listens, if that port is free.
 pub const SUCCESSOR_PORT: u16 = 7718;

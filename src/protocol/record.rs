@@ -17,19 +17,10 @@ pub struct SeatRecord {
     pub maps_reached: u8,
     #[serde(rename = "tally")]
     pub stats: HeroStats,
-    #[serde(default = "campaign")]
     pub mode: Mode,
-    #[serde(default)]
     pub peril: Peril,
-    #[serde(default)]
     pub seed: Option<u64>,
-    #[serde(default)]
     pub relics: Vec<Relic>,
-}
-
-/// The mode of whatever version 0.1 wrote, which names none.
-pub fn campaign() -> Mode {
-    Mode::Campaign
 }
 
 impl SeatRecord {

@@ -26,7 +26,7 @@ pub enum Refusal {
     BadToken,
     /// The host issued the token, and has since gone back to a save that does not have it.
     SeatNotSaved,
-    /// Pruned, or in the saves of another host that shares this one's key.
+    /// The run was pruned, or is in the saves of another host that shares this one's key.
     UnknownRun,
     /// The ticket's run is saved, and the host was started without it.
     SetAside,
@@ -44,14 +44,12 @@ pub enum Refusal {
     TakenOver,
     HostClosed,
     RoomFailed,
-    /// For a client that cannot follow the run by itself.
+    /// The run has another host, and this client cannot follow it there by itself.
     Moved {
         #[serde(serialize_with = "as_text")]
         to: SocketAddr,
     },
     Garbled,
-    #[serde(other)]
-    Refused,
 }
 
 /// Inside a tagged enum, serde reads an address only as text, whatever the format.
@@ -60,21 +58,15 @@ fn as_text<S: Serializer>(address: &SocketAddr, serializer: S) -> Result<S::Ok, 
 }
 
 impl Refusal {
-    /// The nearest reason that version 0.1 knows. Its clients act on that, such as by discarding their ticket.
-    pub fn for_first_release(&self) -> Self {
-        match self {
-            Self::SeatNotSaved => Self::BadToken,
-            Self::RunDamaged => Self::UnknownRun,
-            known => known.clone(),
-        }
-    }
-
     /// The cause and the next step.
     pub fn sentence(&self) -> String {
         let fixed = match self {
             Self::Version { host } => {
                 let ours = super::VERSION;
-                return format!("The host speaks protocol {host} and you speak {ours}. Update the older of the two.");
+                let step = if *host > ours { "Update your Emberline" } else { "Ask the host to update Emberline" };
+                return format!(
+                    "The host speaks protocol {host} and you speak {ours}. {step}, then try again. Any ticket is kept."
+                );
             }
             Self::Full { opens_in: Some(wait) } => {
                 let wait = spoken(wait.duration());
@@ -134,7 +126,6 @@ impl Refusal {
                 "The room stopped on a fault in the host. Keep your ticket: the run resumes when the host restarts."
             }
             Self::Garbled => "The host could not understand this client. Check that both run the same release.",
-            Self::Refused => "The host refused, for a reason that this release does not know. Update Emberline.",
         };
         fixed.to_owned()
     }

@@ -36,7 +36,7 @@ impl ReplayRequest {
         Some(Self { id, first: *ticks.first()?, strides, terrain })
     }
 
-    /// In rising order, whatever was sent.
+    /// The ticks asked for. They are in rising order whatever was sent.
     pub fn ticks(&self) -> Vec<Tick> {
         let strides = self.strides.iter().flat_map(|&(stride, times)| std::iter::repeat_n(stride.max(1), times.into()));
         let later = strides.scan(self.first, |tick, stride| {
@@ -71,9 +71,6 @@ pub enum ReplayLoss {
     HostRestarted,
     /// The host put the run away, and later loaded it from its save.
     RoomClosed,
-    /// The host is of a release without replays. Such a host does not say so itself.
-    OldHost,
-    #[serde(other)]
     NotKept,
 }
 

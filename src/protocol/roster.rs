@@ -21,7 +21,7 @@ pub struct Scene {
 pub struct Roster {
     pub rules: AbsenceRules,
     pub capacity: u8,
-    /// Sorted by seat.
+    /// The members are sorted by seat.
     pub members: Vec<RosterEntry>,
     pub halt: Option<HaltReason>,
     /// When the crew moves on without its absent players. Set once everyone who is connected is ready.
@@ -30,7 +30,7 @@ pub struct Roster {
     pub autostart: Option<u8>,
     pub votes: Vec<VoteStatus>,
     pub pings: Vec<MapPing>,
-    /// Until the run starts.
+    /// The lobby is there until the run starts.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub lobby: Option<LobbyStatus>,
     /// What `--seed` takes to make this mine again. `None` for a run that version 0.1 began.
@@ -39,7 +39,7 @@ pub struct Roster {
     /// While the cart is at a fork: who has chosen, and whether it was the long way. The latest is last.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub fork: Vec<(SeatId, bool)>,
-    /// Once the run has ended.
+    /// The report is there once the run has ended.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub report: Option<RunReport>,
     /// `None` if hand-over is off.
@@ -60,7 +60,7 @@ pub struct RosterEntry {
     pub name: Name,
     pub presence: Presence,
     pub ready: bool,
-    /// Opened the room, and so may kick without a vote.
+    /// This player opened the room, and so may kick without a vote.
     pub opener: bool,
     /// How long the seat would be held if its player dropped now.
     pub allowance: Millis,
@@ -112,7 +112,6 @@ pub enum HaltReason {
     /// The host cannot hear enough voters to be sure that they have not elected another.
     CutOff,
     /// The `pause` policy is waiting for the absent.
-    #[serde(other)]
     Paused,
 }
 

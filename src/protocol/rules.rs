@@ -20,13 +20,13 @@ macro_rules! choices {
 
 choices! {
     /// A named set of defaults for [`AbsenceRules`].
-    RulesPreset { Strict, Raid, #[default] #[serde(other)] Coop }
+    RulesPreset { Strict, Raid, #[default] Coop }
 
     /// What happens to a character while its player is away.
-    AbsencePolicy { Stand, Withdraw, Pause, #[default] #[serde(other)] Autopilot }
+    AbsencePolicy { Stand, Withdraw, Pause, #[default] Autopilot }
 
     /// What happens to a character when its seat expires: it leaves the run, or a bot keeps playing it.
-    ExpiryPolicy { Retire, #[default] #[serde(other)] Keep }
+    ExpiryPolicy { Retire, #[default] Keep }
 }
 
 /// How long a room holds an absent player's seat, and what happens meanwhile and afterwards.

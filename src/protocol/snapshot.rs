@@ -1,7 +1,6 @@
 //! A scene as bytes, and the difference between two.
 //!
-//! Deltas are edits to the encoded scene, not to its fields. So a new field needs no delta code,
-//! and a client that does not know the field still holds the same bytes as everyone else.
+//! Deltas are edits to the encoded scene, not to its fields. So a new field needs no delta code.
 
 use std::cmp::Ordering;
 use std::hash::Hasher;
@@ -9,8 +8,8 @@ use std::hash::Hasher;
 use serde::{Deserialize, Serialize};
 
 use super::delta::DeltaWriter;
-use super::{DecodeError, DeltaEncoding, EventSeq, HostHealth, Roster, Scene, Tick, decode, write_named};
-use crate::game::{Cart, Descent, Enemy, Fixture, Hero, Pickup, Progress, Shot, Telegraph, Terrain, View};
+use super::{DecodeError, EventSeq, HostHealth, Roster, Scene, Tick, decode, write_named};
+use crate::game::{Cart, Descent, Enemy, Fixture, Hero, Pickup, Progress, Shot, Telegraph, View};
 
 /// A scene encoded as one MessagePack map. It knows where each record (a field, or one entity in a list) ends,
 /// so that two snapshots can be compared record by record.
@@ -77,8 +76,8 @@ impl EncodedSnapshot {
     }
 
     /// The delta that turns `base` into this snapshot. If `base` is empty, the delta holds the whole snapshot.
-    pub fn edits_from(&self, base: &Self, encoding: DeltaEncoding) -> Vec<u8> {
-        let mut writer = DeltaWriter::new(encoding);
+    pub fn edits_from(&self, base: &Self) -> Vec<u8> {
+        let mut writer = DeltaWriter::default();
         if base.bytes.is_empty() {
             writer.splice(0, &self.bytes);
             return writer.finish();
@@ -156,12 +155,5 @@ impl EncodedSnapshot {
 pub fn view_hash(view: &View) -> u64 {
     let mut hasher = fnv::FnvHasher::default();
     hasher.write(&EncodedSnapshot::of_view(view).bytes);
-    hasher.finish()
-}
-
-/// A hash that is equal for equal terrains on every platform.
-pub fn terrain_hash(terrain: &Terrain) -> u64 {
-    let mut hasher = fnv::FnvHasher::default();
-    hasher.write(&super::encode(terrain));
     hasher.finish()
 }

@@ -33,8 +33,6 @@ pub struct PlainText<const COLUMNS: usize>(Arc<str>);
 
 pub type Name = PlainText<14>;
 pub type ChatLine = PlainText<160>;
-/// A host's own explanation.
-pub type RefusalText = PlainText<400>;
 
 impl<const COLUMNS: usize> PlainText<COLUMNS> {
     pub const COLUMNS: usize = COLUMNS;

@@ -126,7 +126,6 @@ impl VoterList {
 
 /// What would become of the run if its host died now, as the crew is shown it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
 pub struct SuccessionStatus {
     pub host: Option<SeatId>,
     /// The first is the likeliest to take over.

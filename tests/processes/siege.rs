@@ -50,15 +50,13 @@ fn hello(number: u8, password: Option<Password>) -> Bytes {
     let (secret, process) = (Secret([number; 32]), ProcessId(number.into()));
     let claim =
         SeatClaim::Join { secret, name: Name::new("Eve"), class: None, invite: None, password, last_token: None };
-    let encoding = Default::default();
     let hello = Hello {
         version: VERSION,
         room: RoomName::default(),
         process,
         seq: PacketSeq(1),
         claim,
-        encoding,
-        features: Default::default(),
+        client: Default::default(),
     };
     encode(&ToHost::Hello(Box::new(hello)))
 }
@@ -175,7 +173,7 @@ fn the_inputs_that_tcp_delivers_at_once_after_an_outage_are_not_a_flood() {
     let host = Host::start(&[]);
     let (mut peer, link) = RawPeer::dial_by(Transport::Tcp, host.addr());
     link.send(Lane::Reliable, hello(1, None));
-    // The first release sends one every 60 ms for as long as its link lasts.
+    // This is as many as a client sends, at its fastest, before its link times out.
     for seq in 2..(IDLE_TIMEOUT.as_millis() / 60) as u32 {
         let (since_heard, round_trip, commands) = Default::default();
         let input = InputPacket { seq: PacketSeq(seq), ack: None, since_heard, round_trip, commands };

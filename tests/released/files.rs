@@ -3,17 +3,16 @@
 use std::fs;
 use std::path::Path;
 
-use emberline::client::Ticket;
+use emberline::client::{ClientReport, Ticket};
 use emberline::game::{Class, Difficulty, Outcome};
+use emberline::host::{Host, HostConfig};
 use emberline::net::{Address, HostKey};
-use emberline::protocol::Name;
+use emberline::protocol::{CrewEventKind, EventKind, Name, RoomName, Secret, view_hash};
 use emberline::store::UserFiles;
 use emberline::ui::{ColourMode, MovementStyle, Settings};
 use tempfile::TempDir;
 
-use crate::decoder::{CrewNews, Cursor, Happening};
-use crate::guest::{Guest, host_config};
-use crate::host_driver::HostDriver;
+use crate::pair::{client_with, connect, host_on_saves};
 
 /// What `emberline admin invite` printed.
 const INVITE: &str = "emberline://127.0.0.1:27717/main#rjkqc7acvtix7jbqxl3ojsd2we5cyefdmyocw2mkek";
@@ -34,7 +33,7 @@ fn home() -> (TempDir, UserFiles) {
     (folder, files)
 }
 
-fn ticket() -> Ticket {
+pub fn ticket() -> Ticket {
     let (_folder, files) = home();
     let (mut tickets, unreadable) = files.tickets().list().unwrap();
     assert!(tickets.len() == 1 && unreadable.is_empty(), "{unreadable:?}");
@@ -48,8 +47,7 @@ fn invite() -> Address {
 #[test]
 fn a_released_key_gives_the_same_fingerprint_and_invite() {
     let key = HostKey::from_pem(&String::from_utf8(sample("home/host_key.pem")).unwrap()).unwrap();
-    let secret =
-        crate::host_driver::HostDriver::start(emberline::host::HostConfig::new(key.invite_key())).room_secret();
+    let secret = Host::new(HostConfig::new(key.invite_key()), Secret([2; 32])).room_secret(&RoomName::default());
     let today = Address { fingerprint: Some(key.fingerprint()), secret: Some(secret), ..invite() };
     assert_eq!(today.to_string(), INVITE);
 }
@@ -74,7 +72,7 @@ fn released_settings_known_hosts_and_records_are_read() {
 fn a_released_ticket_returns_to_a_killed_hosts_save_at_its_last_tick() {
     let ticket = ticket();
     assert_eq!((Some(ticket.fingerprint), &*ticket.holder.name), (invite().fingerprint, "Ana"));
-    let seat = ticket.holder.seat.unwrap();
+    let seat = ticket.holder.seat.as_ref().unwrap();
     assert_eq!((seat.run.0, seat.number.number(), seat.told.seq.0, seat.allowance.0), (RUN, 1, 19, 180_000));
 
     let saves = tempfile::tempdir().unwrap();
@@ -82,14 +80,14 @@ fn a_released_ticket_returns_to_a_killed_hosts_save_at_its_last_tick() {
         let bytes = miniz_oxide::inflate::decompress_to_vec_zlib(&sample(&format!("{name}.zlib"))).unwrap();
         fs::write(saves.path().join(name), bytes).unwrap();
     }
-    let host = &mut HostDriver::start_on_saves(host_config(), saves.path());
-    assert_eq!(host.tick_of(RUN), Some(541), "the last tick that the released client was shown");
+    let (mut host, mut client) = (host_on_saves(saves.path()), client_with(ticket));
+    let tick = host.probes().find(|probe| probe.id().0 == RUN).map(|probe| probe.tick().0);
+    assert_eq!(tick, Some(541), "the last tick that the released client was shown");
 
-    let mut guest = Guest::new(1);
-    guest.return_to(host, RUN, &seat.token.0, &Cursor { epoch: seat.told.epoch.0, seq: seat.told.seq.0 });
-    guest.await_answer(host);
+    let reports = connect(&mut host, &mut client);
     // What the released client printed when the released host resumed this save.
-    assert_eq!(guest.reader.view.hash(), 0xda29_4439_69b3_98b7);
-    let restarted = &guest.reader.events[0];
-    assert_eq!((restarted.seq, &restarted.what), (20, &Happening::Crew(CrewNews::HostRestarted { whole: true })));
+    assert_eq!(view_hash(&client.state().seated.as_ref().unwrap().scene.view), 0xda29_4439_69b3_98b7);
+    let first = reports.iter().find_map(|it| if let ClientReport::Event(line) = it { Some(&line.event) } else { None });
+    let restarted = EventKind::Crew(CrewEventKind::HostRestarted { whole: true, older_save: false });
+    assert_eq!(first.map(|event| (event.seq.0, &event.what)), Some((20, &restarted)));
 }

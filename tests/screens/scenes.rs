@@ -105,7 +105,7 @@ pub fn away(seconds: u64) -> Presence {
 }
 
 pub fn told(seconds_ago: u64, tone: LineTone, text: &str) -> EventLine {
-    let what = EventKind::Crew(CrewEventKind::Unknown);
+    let what = EventKind::Crew(CrewEventKind::Leads);
     let event = Event { seq: EventSeq(1), tick: TICK_NOW - secs(seconds_ago), what, who: None, other: None };
     EventLine { event, text: text.to_owned(), tone }
 }

@@ -9,7 +9,7 @@ use super::{MissingPlay, ReplayFrame, plan};
 use crate::client::{ClientReport, Recap};
 use crate::game::Terrain;
 use crate::protocol::{
-    DecodeError, DeltaEncoding, EncodedSnapshot, ReplayId, ReplayLoss, ReplayPart, ReplayRequest, Tick, view_hash,
+    DecodeError, EncodedSnapshot, ReplayId, ReplayLoss, ReplayPart, ReplayRequest, Tick, apply_delta, view_hash,
 };
 
 /// Bounds the memory that a host can make a replay take: the bytes of its snapshots, and the tiles of its maps.
@@ -39,9 +39,9 @@ struct ReplayStream {
 
 impl ReplayDownload {
     /// A new gap takes the place of the last. An answer that was under way is ended.
-    pub fn replace(&mut self, unavailable: Option<ReplayLoss>) -> Option<ClientReport> {
+    pub fn replace(&mut self) -> Option<ClientReport> {
         let was_under_way = self.wanted > 0 && self.awaited.is_some();
-        *self = Self { wanted: self.wanted - u32::from(was_under_way), unavailable, id: self.id, ..Self::default() };
+        *self = Self { wanted: self.wanted - u32::from(was_under_way), id: self.id, ..Self::default() };
         was_under_way.then(|| ClientReport::ReplayEnd(vec!["The replay was cut short by another absence.".to_owned()]))
     }
 
@@ -81,7 +81,7 @@ impl ReplayDownload {
                 }
                 ReplayPart::Scene(tick, edits) => {
                     let awaited = self.awaited.as_mut().and_then(|ticks| ticks.pop_front_if(|next| *next == tick));
-                    stream.base = DeltaEncoding::Nudging.apply(&stream.base, &edits)?;
+                    stream.base = apply_delta(&stream.base, &edits)?;
                     self.bytes += stream.base.len();
                     let (scene, _) = EncodedSnapshot::read(awaited.ok_or(DecodeError::BadEdits)?, &stream.base)?;
                     let terrain = stream.terrain.clone().filter(|(map, _)| *map == scene.view.progress.map);

@@ -46,7 +46,6 @@ impl MissingPlay {
         let cause = match self.cause {
             ReplayLoss::HostRestarted => "the host restarted",
             ReplayLoss::RoomClosed => "the room was closed meanwhile",
-            ReplayLoss::OldHost => "the host runs an older release",
             ReplayLoss::NotKept => "the host did not keep that play",
         };
         format!("{part}: {cause}.")

@@ -204,8 +204,8 @@ mod tests {
             let mut room = Self { recording: Recording::after(run.tick), run, hashes: BTreeMap::new() };
             for number in [1, 2] {
                 let (token, process) = (TokenHash::of(&Secret([number; 32])), ProcessId(number.into()));
-                let (name, (class, opener, features, last_token)) = (Name::new("Ana"), Default::default());
-                let player = NewPlayer { token, process, name, class, opener, features, last_token };
+                let (name, (class, opener, client, last_token)) = (Name::new("Ana"), Default::default());
+                let player = NewPlayer { token, process, name, class, opener, client, last_token };
                 room.apply(RunChange::Join(seat(number), player));
             }
             room

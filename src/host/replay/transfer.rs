@@ -10,8 +10,7 @@ use super::recording::{Playhead, Recording, SeekResult};
 use crate::game::Terrain;
 use crate::host::run::Run;
 use crate::protocol::{
-    DeltaEncoding, EncodedSnapshot, EventSeq, HostHealth, Moment, ReplayId, ReplayPart, ReplayRequest, SendPacer, Tick,
-    ToClient,
+    EncodedSnapshot, EventSeq, HostHealth, Moment, ReplayId, ReplayPart, ReplayRequest, SendPacer, Tick, ToClient,
 };
 
 /// What it costs to encode a scene, in steps of a world.
@@ -110,7 +109,7 @@ fn scene_parts(run: &Run, base: &mut EncodedSnapshot, held: &mut HeldMap) -> Vec
     let terrain = is_new.then(|| ReplayPart::Terrain { map, terrain: terrain.clone() });
     let snapshot =
         EncodedSnapshot::new(run.world.as_view(), &run.roster(), &HostHealth::default(), EventSeq::default());
-    let edits = snapshot.edits_from(base, DeltaEncoding::Nudging);
+    let edits = snapshot.edits_from(base);
     *base = snapshot;
     terrain.into_iter().chain([ReplayPart::Scene(run.tick, edits.into())]).collect()
 }

@@ -19,8 +19,8 @@ use super::token::TokenHash;
 use crate::game::{GameEventKind, Input, SeatId, World};
 use crate::protocol::{
     ByeReason, CrewEventKind, EncodedSnapshot, EventKind, EventSeq, Frame, Hello, HostHealth, INTERRUPTED_AFTER,
-    InputPacket, Lane, LinkId, Moment, Peer, Refusal, ReleaseCause, RoomSecret, Roster, SeatClaim, TICK, ToClient,
-    ToHost, Token, Welcome,
+    InputPacket, Lane, LinkId, Moment, Peer, Refusal, ReleaseCause, RoomSecret, Roster, SeatClaim, TICK, TerrainId,
+    ToClient, ToHost, Token, Welcome,
 };
 
 pub(super) struct Room {
@@ -72,8 +72,7 @@ impl Room {
 
     /// With `gather`, the crew meets in a lobby before play goes on.
     pub fn restart(&mut self, loss: RestartLoss, gather: bool, nonce: EpochNonce) {
-        let (whole, older_save) = (loss == RestartLoss::Nothing, loss == RestartLoss::OlderSave);
-        self.apply(RunChange::Restart { whole, older_save, gather, nonce });
+        self.apply(RunChange::Restart { loss, gather, nonce });
     }
 
     pub fn run(&self) -> &Run {
@@ -124,16 +123,14 @@ impl Room {
     /// Gives the seat to this client's link, in place of any other.
     pub fn bind(&mut self, client: AdmittedClient, now: Moment, out: &mut HostOutputQueue) -> Result<(), Refusal> {
         let AdmittedClient { link, seat, token, invite, hello } = client;
-        let &Hello { process, seq, encoding, features, .. } = hello;
-        let (claimed, map) = match &hello.claim {
-            SeatClaim::Return { cursor, terrain, terrain_hash, epoch_ends, .. } => {
-                (Some((*cursor, epoch_ends)), terrain.filter(|&map| self.run.has_terrain(map, *terrain_hash)))
-            }
+        let &Hello { process, seq, client: traits, .. } = hello;
+        let (claimed, held_terrain) = match &hello.claim {
+            SeatClaim::Return { cursor, terrain, epoch_ends, .. } => (Some((*cursor, epoch_ends)), *terrain),
             SeatClaim::Join { .. } | SeatClaim::Recover { .. } => (None, None),
         };
         let owner = self.run.owner(seat).filter(|owner| !owner.ousted.contains(&process)).ok_or(Refusal::TakenOver)?;
         let (keyed_at, is_same_process) = (owner.keyed_at, owner.process == process);
-        let (log, has_other_features) = (&self.run.log, owner.features != features);
+        let (log, has_other_traits) = (&self.run.log, owner.client != traits);
         let cursor = claimed.map_or(log.cursor_at(owner.log_from), |(cursor, ends)| log.locate(cursor, ends));
         let kept = claimed.and_then(|(cursor, ends)| log.kept_of(cursor, ends));
         let hash = TokenHash::of(&token);
@@ -154,18 +151,18 @@ impl Room {
         if !is_same_process {
             self.apply(RunChange::TakeOver(seat, process));
         }
-        if has_other_features {
-            self.apply(RunChange::Features(seat, features));
+        if has_other_traits {
+            self.apply(RunChange::Client(seat, traits));
         }
-        let map = map.map(|map| (map, self.run.world.terrain().clone()));
+        let (map, terrain) = (self.run.world.map_index(), self.run.world.terrain());
+        let map = held_terrain.filter(|&held| held == TerrainId::of(map, terrain)).map(|_| (map, terrain.clone()));
         let away = (!matches!(hello.claim, SeatClaim::Join { .. })).then(|| connection.silence(now).into());
         let absence = self.run.owner(seat).and_then(|owner| owner.away);
         let since = absence.map_or(self.run.tick - connection.silence(now), |absence| absence.since - 2 * TICK);
-        let replays = features.replays;
-        let gone_since = (replays && away.is_some()).then_some(since);
+        let gone_since = away.map(|_| since);
         let run = self.run.id;
-        let welcome = Welcome { run, seat, token, invite, cursor, kept, away, encoding, replays, gone_since };
-        connection.sender = Some(SenderToClient::new(link, welcome, features, keyed_at, map));
+        let welcome = Welcome { run, seat, token, invite, cursor, kept, away, gone_since };
+        connection.sender = Some(SenderToClient::new(link, welcome, traits.follows_moves, keyed_at, map));
         connection.sender.iter_mut().for_each(|sender| sender.queue_wounds(self.run.wounds(seat)));
         (connection.hello, connection.heard) = (seq, LastHeardPacket { seq, at: now });
         self.connections.insert(seat, connection);
@@ -229,9 +226,7 @@ impl Room {
                     sender.send_wounds(out);
                 }
                 out.send(link, Lane::Reliable, &ToClient::Chart(self.run.recap_chart(seat, from)));
-                if connection.replay().is_some() {
-                    self.recording.hold(seat, from..=self.run.tick);
-                }
+                self.recording.hold(seat, from..=self.run.tick);
             }
             ToHost::AskReplay(request) => connection.replay().into_iter().for_each(|replay| replay.begin(&request)),
             ToHost::GotReplay {} => connection.replay().into_iter().for_each(|replay| replay.acknowledge(now)),
@@ -308,8 +303,8 @@ impl Room {
     }
 
     pub fn replays_with_work(&self) -> u32 {
-        let senders = self.connections.values().filter_map(|connection| connection.sender.as_ref()?.replay.as_ref());
-        senders.filter(|replay| replay.has_work()).count() as u32
+        let senders = self.connections.values().filter_map(|connection| connection.sender.as_ref());
+        senders.filter(|sender| sender.replay.has_work()).count() as u32
     }
 
     pub fn make_replay_scenes(&mut self, work_for_each: u32) {

@@ -27,7 +27,7 @@ impl Run {
     pub(super) fn admit_arrivals(&mut self) {
         for seat in SeatId::all() {
             let Some(owner) = self.owner_mut(seat) else { continue };
-            let is_attended = owner.features.attended;
+            let is_attended = owner.client.attended;
             let Some(arrival) = owner.arrival.take_if(|arrival| arrival.is_ready || !is_attended) else { continue };
             owner.control_mode = ControlMode::Own;
             if arrival.origin == CharacterOrigin::New {

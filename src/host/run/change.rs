@@ -7,7 +7,7 @@ use super::seat::NewPlayer;
 use crate::game::{Input, SeatId};
 use crate::host::slow_hash::SlowHash;
 use crate::host::token::TokenHash;
-use crate::protocol::{ChatLine, ClientFeatures, Millis, PlayerRequest, ProcessId, ReleaseCause, Term, Tick};
+use crate::protocol::{ChatLine, ClientTraits, Millis, PlayerRequest, ProcessId, ReleaseCause, Term, Tick};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -20,8 +20,8 @@ pub enum RunChange {
     RecoveryHashed(SeatId, SlowHash),
     /// Another client process now holds the seat.
     TakeOver(SeatId, ProcessId),
-    /// That client can do more, or less, than the last.
-    Features(SeatId, ClientFeatures),
+    /// The seat's client differs from its last.
+    Client(SeatId, ClientTraits),
     /// The host lost contact with the seat's player.
     Lost {
         seat: SeatId,
@@ -38,14 +38,10 @@ pub enum RunChange {
     Lock(bool),
     /// A line from whoever runs the host.
     Announce(ChatLine),
-    /// `whole` and `older_save` are a [`RestartLoss`], in the shape that saves have.
     Restart {
-        whole: bool,
-        #[serde(default)]
-        older_save: bool,
+        loss: RestartLoss,
         /// Whether the crew gathers in a lobby before play goes on.
         gather: bool,
-        #[serde(default, rename = "mark")]
         nonce: EpochNonce,
     },
     Moved(HostMove),

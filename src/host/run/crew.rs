@@ -3,7 +3,7 @@
 use super::arrival::CharacterOrigin;
 use super::seat::{ControlMode, NewPlayer, Seat, SeatOccupant, SeatOwner};
 use super::state::Run;
-use crate::game::{Class, Life, Mode, Phase, SeatId};
+use crate::game::{Class, Life, Phase, SeatId};
 use crate::host::token::TokenHash;
 use crate::protocol::{CrewEventKind, ExpiryPolicy, Name, Refusal, ReleaseCause, SeatRecord};
 
@@ -59,7 +59,7 @@ impl Run {
             Some(SeatOccupant::Vacant | SeatOccupant::Player(_)) => CharacterOrigin::Vacant,
         };
         match origin {
-            _ if player.features.attended && self.world.phase() != Phase::Lobby => {
+            _ if player.client.attended && self.world.phase() != Phase::Lobby => {
                 self.begin_briefing(seat, origin, player.class);
             }
             CharacterOrigin::New => self.world.add_hero(seat, player.class),
@@ -152,21 +152,6 @@ impl Run {
         }
         if self.owners().next().is_none() && !self.is_over() {
             self.world.give_up();
-        }
-    }
-
-    /// In a Descent, has the world pick for each player whose client cannot. While they are away their picks wait.
-    pub(super) fn assist_older_clients(&mut self) {
-        if self.world.mode() != Mode::Descent || self.world.phase() == Phase::Lobby {
-            return;
-        }
-        for seat in SeatId::all() {
-            let owner = self.owner_mut(seat).filter(|owner| !owner.features.descent && owner.away.is_none());
-            let is_news = owner.map(|owner| !std::mem::replace(&mut owner.was_assisted, true));
-            self.world.set_assisted(seat, is_news.is_some());
-            if is_news == Some(true) {
-                self.announce(CrewEventKind::Assisted, Some(seat), None);
-            }
         }
     }
 

@@ -30,7 +30,7 @@ impl Run {
         } else if self.camp_began.is_none() {
             self.camp_began = Some(self.tick);
             let is_campaign = self.world.mode() == Mode::Campaign;
-            self.owners_mut().for_each(|owner| owner.ready &= is_campaign && !owner.features.attended);
+            self.owners_mut().for_each(|owner| owner.ready &= is_campaign && !owner.client.attended);
         }
     }
 
@@ -166,8 +166,8 @@ mod tests {
 
     fn join(run: &mut Run, number: u8) -> SeatId {
         let (seat, token) = (run.seat_for_newcomer(None).unwrap(), TokenHash::of(&Secret([number; _])));
-        let (name, (class, opener, features, last_token)) = (Name::new("Ana"), Default::default());
-        let player = NewPlayer { token, process: ProcessId(0), name, class, opener, features, last_token };
+        let (name, (class, opener, client, last_token)) = (Name::new("Ana"), Default::default());
+        let player = NewPlayer { token, process: ProcessId(0), name, class, opener, client, last_token };
         run.apply(&RunChange::Join(seat, player));
         seat
     }

@@ -92,7 +92,8 @@ impl Run {
         self.log.begin_epoch(nonce);
         self.announce(CrewEventKind::HostMoved { term }, seat, None);
         for owner in self.owners_mut() {
-            owner.is_stranded |= !owner.features.moves || owner.away.is_some_and(|absence| absence.since < voter_since);
+            owner.is_stranded |=
+                !owner.client.follows_moves || owner.away.is_some_and(|absence| absence.since < voter_since);
         }
         self.is_cut_off = false;
         self.restart(whole, gather);

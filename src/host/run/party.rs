@@ -30,7 +30,7 @@ impl Party {
 impl Run {
     /// `None` until the run is over, and if only scripts played it: they do not come back for another.
     pub fn party(&self) -> Option<Party> {
-        if !self.is_over() || !self.owners().any(|(_, owner)| owner.features.attended) {
+        if !self.is_over() || !self.owners().any(|(_, owner)| owner.client.attended) {
             return None;
         }
         let (mut players, mut bots) = (Vec::new(), Vec::new());
@@ -42,7 +42,7 @@ impl Run {
                     token: owner.token,
                     opener: owner.opener,
                     leads: self.leader == Some(seat),
-                    attended: owner.features.attended,
+                    attended: owner.client.attended,
                 }),
                 SeatOccupant::HostBot => bots.extend(self.world.hero(seat).map(|hero| (seat, hero.class))),
                 SeatOccupant::Inherited | SeatOccupant::Vacant => {}
@@ -59,7 +59,7 @@ impl Run {
         }
     }
 
-    /// A name is enough for a seat, since version 0.1 shows no token.
+    /// A name is enough for a seat, since a player who has started the game afresh has no token to show.
     pub(super) fn seat_kept_for(&self, player: &NewPlayer) -> Option<SeatId> {
         let by_token = self.kept_seats.iter().find(|kept| Some(kept.token) == player.last_token);
         by_token.or_else(|| self.kept_seats.iter().find(|kept| kept.name == player.name)).map(|kept| kept.seat)

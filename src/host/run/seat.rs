@@ -9,9 +9,9 @@ use super::arrival::Arrival;
 use crate::game::Class;
 use crate::host::slow_hash::SlowHash;
 use crate::host::token::TokenHash;
-use crate::protocol::{Absence, AbsenceRules, ClientFeatures, EventSeq, Millis, Name, Presence, ProcessId, Tick};
+use crate::protocol::{Absence, AbsenceRules, ClientTraits, EventSeq, Millis, Name, Presence, ProcessId, Tick};
 
-/// Enough to outlast the redialling of any window that has lost this seat.
+/// A seat remembers this many ousted processes, which outlasts the redialling of any window that has lost it.
 const OUSTED_KEPT: usize = 16;
 
 /// A player who is being given a seat.
@@ -22,10 +22,8 @@ pub struct NewPlayer {
     pub name: Name,
     pub class: Option<Class>,
     pub opener: bool,
-    #[serde(default)]
-    pub features: ClientFeatures,
-    /// From the room's last run.
-    #[serde(default)]
+    pub client: ClientTraits,
+    /// The player's token in the room's last run.
     pub last_token: Option<TokenHash>,
 }
 
@@ -64,7 +62,7 @@ pub struct SeatOwner {
     pub process: ProcessId,
     /// Client processes that lost this seat to another. Their hellos are refused.
     pub ousted: VecDeque<ProcessId>,
-    /// Opened the room, and so may kick without a vote.
+    /// This player opened the room, and so may kick without a vote.
     pub opener: bool,
     pub away: Option<Absence>,
     /// Whether the crew has been told of this absence.
@@ -74,12 +72,9 @@ pub struct SeatOwner {
     pub(super) control_mode: ControlMode,
     /// Time away on this map, under rules that have one allowance for each map.
     pub(super) spent: Millis,
-    /// Those of the latest client to hold the seat.
-    #[serde(default)]
-    pub features: ClientFeatures,
-    /// Whether the crew has been told that the host picks for this player.
-    #[serde(default)]
-    pub(super) was_assisted: bool,
+    /// The latest client to hold the seat.
+    #[serde(default, alias = "features")]
+    pub client: ClientTraits,
     /// Set while a late joiner reads their briefing.
     #[serde(default)]
     pub(super) arrival: Option<Arrival>,
@@ -141,8 +136,7 @@ impl SeatOwner {
             ready: false,
             control_mode: ControlMode::Own,
             spent,
-            features: player.features,
-            was_assisted: false,
+            client: player.client,
             arrival: None,
             is_stranded: false,
         }

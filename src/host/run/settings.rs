@@ -58,7 +58,7 @@ impl Run {
             world.set_control(hero.seat, hero.control);
         }
         world.set_leader(self.acting_leader);
-        (self.world, self.world_was_replaced) = (world, true);
+        self.world = world;
     }
 
     fn bots(&self) -> impl DoubleEndedIterator<Item = SeatId> {

@@ -6,20 +6,20 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::arrival::Arrival;
-use super::change::RunChange;
+use super::change::{RestartLoss, RunChange};
 use super::chart::{CartHealthSamples, RecapChartSamples};
 use super::lobby::{KeptSeat, Lobby};
 use super::log::EventLog;
 use super::seat::{ControlMode, Seat, SeatOwner};
 use super::unseen::UnseenPlay;
 use super::voter::VoterState;
-use crate::game::{Input, MAX_SEATS, Mode, Objective, Phase, SeatId, World};
+use crate::game::{Input, MAX_SEATS, Objective, Phase, SeatId, World};
 use crate::host::config::HostConfig;
 use crate::host::stored::{RunSerial, RunSummary, RunVariant};
 use crate::host::token::{TokenHash, TokenKey};
 use crate::protocol::{
     AbsenceRules, CrewEventKind, EventKind, HaltReason, MapPing, Millis, NamedSeat, PlayerRequest, RecapChart, Refusal,
-    RoomName, Roster, RosterEntry, RunId, SeatRecord, Secret, Tick, VoteTopic, terrain_hash,
+    RoomName, Roster, RosterEntry, RunId, SeatRecord, Secret, Tick, VoteTopic,
 };
 
 const PING_LASTS: Duration = Duration::from_secs(5);
@@ -70,9 +70,6 @@ pub struct Run {
     pub(super) camp_began: Option<Tick>,
     #[serde(default)]
     pub(super) lobby: Option<Lobby>,
-    /// Whether the lobby's settings ever changed the world, and so perhaps its first map.
-    #[serde(default)]
-    pub(super) world_was_replaced: bool,
     #[serde(default)]
     pub(super) kept_seats: Vec<KeptSeat>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -135,7 +132,6 @@ impl Run {
             seed: Some(lobby.seed),
             camp_began: None,
             lobby: Some(lobby),
-            world_was_replaced: false,
             kept_seats: Vec::new(),
             is_cut_off: false,
             needs_invite: false,
@@ -152,7 +148,7 @@ impl Run {
                 self.update_owner(seat, |owner| owner.recovery = Some(hash.clone()))
             }
             RunChange::TakeOver(seat, process) => self.update_owner(seat, |owner| owner.hand_to(process)),
-            RunChange::Features(seat, features) => self.update_owner(seat, |owner| owner.features = features),
+            RunChange::Client(seat, traits) => self.update_owner(seat, |owner| owner.client = traits),
             RunChange::Lost { seat, since, on_purpose } => self.lose(seat, since, on_purpose),
             RunChange::Back { seat, away } => self.welcome_back(seat, away),
             RunChange::Release(seat, cause) => self.release(seat, cause),
@@ -160,7 +156,8 @@ impl Run {
             RunChange::Extend(seat, by) => self.extend(seat, by),
             RunChange::Lock(locked) => self.locked = locked,
             RunChange::Announce(ref text) => self.announce(CrewEventKind::Said { text: text.clone() }, None, None),
-            RunChange::Restart { whole, older_save, gather, nonce } => {
+            RunChange::Restart { loss, gather, nonce } => {
+                let (whole, older_save) = (loss == RestartLoss::Nothing, loss == RestartLoss::OlderSave);
                 self.log.begin_epoch(nonce);
                 self.announce(CrewEventKind::HostRestarted { whole, older_save }, None, None);
                 self.restart(whole, gather);
@@ -188,7 +185,6 @@ impl Run {
         self.count_votes();
         self.update_halt();
         self.assign_controls();
-        self.assist_older_clients();
         self.choose_leader();
         if self.halt.is_none() {
             // A vote may just have taken a seat away.
@@ -247,13 +243,6 @@ impl Run {
     /// Whether a restart would change nothing.
     pub fn awaits_its_crew(&self) -> bool {
         (self.halt == Some(HaltReason::Gathering) || self.is_over()) && self.present().next().is_none()
-    }
-
-    /// Whether a client that holds the map of this number, and with this hash if it gave one, holds the present one.
-    pub fn has_terrain(&self, map: u8, hash: Option<u64>) -> bool {
-        let number_is_enough = self.world.mode() == Mode::Campaign && !self.world_was_replaced;
-        map == self.world.map_index()
-            && hash.map_or(number_is_enough, |hash| hash == terrain_hash(self.world.terrain()))
     }
 
     pub fn is_halted(&self) -> bool {

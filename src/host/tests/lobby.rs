@@ -3,7 +3,7 @@
 use super::*;
 use crate::game::{Difficulty, Mode, World};
 
-const ATTENDED: ClientFeatures = ClientFeatures { descent: true, replays: true, attended: true, moves: true };
+const ATTENDED: ClientTraits = ClientTraits { attended: true, follows_moves: true };
 
 impl TestHost {
     fn set(&mut self, setting: RunSetting) {
@@ -24,7 +24,7 @@ impl TestHost {
 
 /// A host on which one attended player has finished a hard run.
 fn after_a_hard_run(config: HostConfig) -> TestHost {
-    let mut host = TestHost { features: ATTENDED, ..TestHost::new(config) };
+    let mut host = TestHost { client: ATTENDED, ..TestHost::new(config) };
     host.hello("main", join(1)).unwrap();
     host.set(RunSetting::Difficulty(Difficulty::Hard));
     host.end_run();
@@ -70,7 +70,7 @@ fn a_solo_player_gets_a_lobby_for_their_next_run_and_a_server_still_starts_by_it
 #[test]
 fn a_name_gets_its_seat_back_but_only_the_token_the_right_to_kick() {
     for shows_token in [false, true] {
-        let mut host = TestHost { features: ATTENDED, ..TestHost::new(HostConfig { rooms: 2, ..config() }) };
+        let mut host = TestHost { client: ATTENDED, ..TestHost::new(HostConfig { rooms: 2, ..config() }) };
         let first = host.hello("friday", join(1)).unwrap();
         assert!(host.roster_of(&first).members[0].opener);
         host.host.stage(&room("friday"), World::give_up);

@@ -31,7 +31,7 @@ struct TestHost {
     sent: BTreeMap<LinkId, Vec<ToClient>>,
     last_link: LinkId,
     /// What its clients say in their hellos.
-    features: ClientFeatures,
+    client: ClientTraits,
 }
 
 fn config() -> HostConfig {
@@ -60,7 +60,6 @@ fn return_with(welcome: &Welcome) -> SeatClaim {
         token: welcome.token,
         cursor: welcome.cursor,
         terrain: None,
-        terrain_hash: None,
         epoch_ends: Vec::new(),
     }
 }
@@ -74,10 +73,10 @@ impl TestHost {
         let entropy = Secret::derive("test", &[&save.runs.len().to_le_bytes()]);
         let mut host = Host::new(config, entropy);
         host.restore(save.clone(), policy, Moment::default());
-        let (now, unanswered, written, notices, sent, features) = Default::default();
+        let (now, unanswered, written, notices, sent, client) = Default::default();
         let (writes, syncs, last_link) = (Some(Ok(())), Some(Ok(())), LinkId(0));
         let mut started =
-            Self { host, now, save, writes, syncs, unanswered, written, notices, sent, last_link, features };
+            Self { host, now, save, writes, syncs, unanswered, written, notices, sent, last_link, client };
         started.carry_out();
         started
     }
@@ -136,34 +135,27 @@ impl TestHost {
     }
 
     /// Says hello from this address, and runs three ticks.
-    fn hello_from(&mut self, from: Ipv4Addr, name: &str, claim: SeatClaim, encoding: DeltaEncoding) -> LinkId {
+    fn hello_from(&mut self, from: Ipv4Addr, name: &str, claim: SeatClaim) -> LinkId {
         self.last_link.0 += 1;
         let (link, process) = (self.last_link, ProcessId(self.now.0.as_millis() as u64 + self.last_link.0 * 7_717));
-        let hello = Hello {
-            version: VERSION,
-            room: room(name),
-            process,
-            seq: PacketSeq(1),
-            claim,
-            encoding,
-            features: self.features,
-        };
+        let hello =
+            Hello { version: VERSION, room: room(name), process, seq: PacketSeq(1), claim, client: self.client };
         self.host.opened(link, Peer::Remote(from.into()), self.now);
         self.host.received(link, &encode(&ToHost::Hello(hello.into())), self.now);
         self.tick(3);
         link
     }
 
-    /// The welcome, or the most exact reason for the refusal.
+    /// The welcome, or the reason for the refusal.
     fn hello(&mut self, name: &str, claim: SeatClaim) -> Result<Welcome, Refusal> {
-        let link = self.hello_from(Ipv4Addr::LOCALHOST, name, claim, DeltaEncoding::Plain);
+        let link = self.hello_from(Ipv4Addr::LOCALHOST, name, claim);
         self.answer(link)
     }
 
     fn answer(&self, link: LinkId) -> Result<Welcome, Refusal> {
         match self.sent.get(&link).and_then(|sent| sent.first()) {
             Some(ToClient::Welcome(welcome)) => Ok(welcome.clone()),
-            Some(ToClient::Refused { refusal, exact, .. }) => Err(exact.clone().unwrap_or(refusal.clone())),
+            Some(ToClient::Refused { refusal, .. }) => Err(refusal.clone()),
             other => panic!("the first message was {other:?}"),
         }
     }

@@ -14,7 +14,7 @@ fn warnings(host: &TestHost) -> Vec<&HostNotice> {
 fn a_welcome_waits_until_its_seat_is_synced() {
     let mut host = TestHost::new(config());
     host.syncs = None;
-    let link = host.hello_from(Ipv4Addr::LOCALHOST, "main", join(1), DeltaEncoding::Plain);
+    let link = host.hello_from(Ipv4Addr::LOCALHOST, "main", join(1));
     host.tick(40);
     assert!(!host.save.runs.is_empty() && !host.sent.contains_key(&link));
     host.syncs = Some(Ok(()));

@@ -17,8 +17,8 @@ impl TestHost {
     fn enter(&mut self, search: &SeatSearch) -> Result<Welcome, Refusal> {
         match self.search(search) {
             SeatSearchResult::Held { room, run, token, seen: cursor, .. } => {
-                let (terrain, terrain_hash, epoch_ends) = Default::default();
-                let claim = SeatClaim::Return { run, token, cursor, terrain, terrain_hash, epoch_ends };
+                let (terrain, epoch_ends) = Default::default();
+                let claim = SeatClaim::Return { run, token, cursor, terrain, epoch_ends };
                 self.hello(&room.to_string(), claim)
             }
             SeatSearchResult::NotHeld { secret, .. } => {

@@ -292,35 +292,49 @@ impl<'a, 'b> TilePainter<'a, 'b> {
     /// Draws a sprite's picture, with a dark edge that parts it from its neighbours. Returns the offset of its two glyphs.
     fn picture(&mut self, pos: Pos, Sprite { picture, role, .. }: Sprite, pose: SpritePose) -> Option<CellOffset> {
         let (face, left, top) = (picture.face()?, 2 - picture.width() / 2, 4 - picture.height());
-        // Each is looked at up to five times, so they are worked out once, with a margin of two.
+        // Each pixel is looked at up to five times, so they are worked out once, with a margin of two.
         let (width, height) = (picture.width() + 4, picture.height() + 4);
         let pixels: Vec<_> =
             (0..width * height).map(|at| picture.pixel(at % width - 2, at / width - 2, role.rgb(), pose)).collect();
         let pixel = |x: i32, y: i32| pixels[((y + 2) * width + x + 2) as usize];
         for row in (top - 1).div_euclid(2)..=(top + picture.height()).div_euclid(2) {
+            let lines = [0, 1].map(|half| Some(2 * row + half - top).filter(|y| (-1..=picture.height()).contains(y)));
             for x in -1..=picture.width() {
-                let Some((_, index)) = self.place(pos, (left + x, row)) else { continue };
-                let mut painted = None;
-                let lines = [0, 1].map(|half| (half as usize, 2 * row + half - top));
-                for (half, y) in lines.into_iter().filter(|(_, y)| (-1..=picture.height()).contains(y)) {
-                    let is_edge =
-                        || [(x - 1, y), (x + 1, y), (x, y - 1), (x, y + 1)].iter().any(|&(x, y)| pixel(x, y).is_some());
-                    let colour = match pixel(x, y) {
-                        Some(colour) => {
-                            self.contents[index] = self.contents[index].max(CellContent::Thing);
-                            colour
-                        }
-                        None if self.contents[index] < CellContent::Thing && is_edge() => {
-                            self.backdrop[index][half].toward(DARKNESS, 28)
-                        }
-                        None => continue,
-                    };
-                    painted.get_or_insert(self.backdrop[index])[half] = colour;
-                }
-                painted.into_iter().for_each(|[upper, lower]| self.paint(pos, (left + x, row), '▄', lower, upper));
+                self.picture_cell(pos, (left + x, row), lines, |across, y| pixel(x + across, y));
             }
         }
         Some((left + face.0, (top + face.1).div_euclid(2)))
+    }
+
+    /// Paints one cell of a picture, and darkens the ground beside its pixels. `lines` are the picture's lines that
+    /// fall in the cell's two halves, and `pixel` looks up a line some columns to the side.
+    fn picture_cell(
+        &mut self,
+        pos: Pos,
+        offset: CellOffset,
+        lines: [Option<i32>; 2],
+        pixel: impl Fn(i32, i32) -> Option<Rgb>,
+    ) {
+        let Some((_, index)) = self.place(pos, offset) else { return };
+        let mut painted = None;
+        for (half, line) in lines.into_iter().enumerate() {
+            let Some(y) = line else { continue };
+            let is_edge = || [(-1, y), (1, y), (0, y - 1), (0, y + 1)].iter().any(|&(x, y)| pixel(x, y).is_some());
+            let colour = match pixel(0, y) {
+                Some(colour) => {
+                    self.contents[index] = self.contents[index].max(CellContent::Thing);
+                    colour
+                }
+                None if self.contents[index] < CellContent::Thing && is_edge() => {
+                    self.backdrop[index][half].toward(DARKNESS, 28)
+                }
+                None => continue,
+            };
+            painted.get_or_insert(self.backdrop[index])[half] = colour;
+        }
+        if let Some([upper, lower]) = painted {
+            self.paint(pos, offset, '▄', lower, upper);
+        }
     }
 
     /// Draws a sprite's figure in glyphs, and returns the offset of the two that identify it.

@@ -5,11 +5,12 @@ use std::path::PathBuf;
 
 use clap::{CommandFactory, FromArgMatches};
 
+use super::admin::AdminArgs;
 use super::args::{AddressParser, player_name, with_home_in_paths};
 use super::bench::BenchArgs;
 use super::bot::BotArgs;
 use super::guest_args::GuestArgs;
-use super::hosting::{AdminArgs, GameArgs, HostArgs};
+use super::host_args::{GameArgs, HostArgs};
 use super::map_generate::GenerateArgs;
 use super::output::print_error;
 use super::playtest::PlaytestArgs;

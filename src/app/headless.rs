@@ -5,7 +5,8 @@ use std::sync::mpsc;
 
 use super::AppError;
 use super::background_writer::BackgroundWriter;
-use super::hosting::{HostArgs, HostHandle, HostServer, HostShutdown, InProcessHostEndpoint};
+use super::host_args::HostArgs;
+use super::hosting::{HostHandle, HostServer, HostShutdown, InProcessHostEndpoint};
 use super::log::LogGuard;
 use super::platform::{ExitSignal, ExitSignals, is_supervised, raise_file_limit, user_name};
 use crate::host::HostStopMode;

@@ -2,14 +2,17 @@
 //!
 //! [`hosting`] runs a host and [`session`] runs a client. Every command is made of those two.
 
+mod admin;
 mod args;
 mod background_writer;
 mod bench;
 pub mod bot;
 mod cli;
+mod dialers;
 mod error;
 mod guest_args;
 mod headless;
+mod host_args;
 pub mod hosting;
 mod log;
 mod map_check;
@@ -23,6 +26,7 @@ mod rig;
 mod runtime;
 mod screens;
 pub mod session;
+mod ssh_guests;
 pub mod terminal;
 #[cfg(test)]
 mod tests;
@@ -64,7 +68,7 @@ async fn run(command: Option<CliCommand>) -> Result<(), AppError> {
         CliCommand::Playtest(args) => playtest::run(args).await,
         CliCommand::Map(MapCommand::Check { maps }) => map_check::run(&maps),
         CliCommand::Map(MapCommand::Generate(args)) => map_generate::run(&args),
-        CliCommand::Admin(args) => hosting::administer(args).await,
+        CliCommand::Admin(args) => admin::run(args).await,
         CliCommand::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "emberline", &mut script);

@@ -8,7 +8,8 @@ use tempfile::{TempDir, tempdir};
 
 use super::AppError;
 use super::cli::Cli;
-use super::hosting::{HostArgs, HostHandle, HostSetup, ListenOn, ResumePolicy};
+use super::host_args::HostArgs;
+use super::hosting::{HostHandle, HostSetup, ListenOn, ResumePolicy};
 use super::session::{ClientSession, SessionDestination, SessionSetup, TicketChoice};
 use crate::client::{ClientReport, CloseReason, Intent, JoinOptions, LinkState};
 use crate::game::{Mode, StagedWorldChange, World};

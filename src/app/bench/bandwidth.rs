@@ -28,7 +28,7 @@ struct TrafficSample {
 
 pub async fn measure(settings: &BenchSettings) -> Result<Vec<BenchFigure>, AppError> {
     let crowd = BenchCrowdHost::with_crowd(Some(StagedEnemyCrowd::new(100, 30)))?;
-    let host = players::host(settings, 1, PLAYERS_A_ROOM, &["--seed", "1"])?;
+    let host = players::host(1, PLAYERS_A_ROOM, &["--seed", "1"])?;
     let span = settings.seconds(60, 1);
     let ([crowd, poor_crowd], [play, poor_play]) =
         tokio::try_join!(sample_room(crowd.addr, span, false), sample_room(host.addr(), span, true))?;

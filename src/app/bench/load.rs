@@ -82,10 +82,10 @@ pub async fn measure_descent(settings: &BenchSettings) -> Result<Vec<BenchFigure
     Ok(figures)
 }
 
-/// New runs of the program's default game. It needs no save, so it can measure any release.
+/// Measures new runs of the default game.
 pub async fn measure_opening(settings: &BenchSettings) -> Result<Vec<BenchFigure>, AppError> {
     let (rooms, metrics) = (settings.pick(25, 2), free_port()?);
-    let host = players::host(settings, rooms, PLAYERS_A_ROOM, &[&format!("--metrics={metrics}")])?;
+    let host = players::host(rooms, PLAYERS_A_ROOM, &[&format!("--metrics={metrics}")])?;
     let count = rooms * PLAYERS_A_ROOM;
     let bots = players::start((0..count).map(|n| players::join(host.addr(), n / PLAYERS_A_ROOM))).await?;
     let seen = watch::Sender::new(LoadSampleCoverage::default());
@@ -100,7 +100,7 @@ pub async fn measure_opening(settings: &BenchSettings) -> Result<Vec<BenchFigure
 }
 
 async fn empty_host_cpu(settings: &BenchSettings) -> Result<f64, AppError> {
-    let host = players::host(settings, 0, PLAYERS_A_ROOM, &[&format!("--metrics={}", free_port()?)])?;
+    let host = players::host(0, PLAYERS_A_ROOM, &[&format!("--metrics={}", free_port()?)])?;
     sleep(Duration::from_secs(1)).await;
     let before = ProcessUsage::of(host.id())?;
     sleep(settings.seconds(20, 1)).await;
@@ -134,7 +134,7 @@ impl BenchWorkload {
         let worlds: Vec<_> = (0..points).map(|nth| self.runs[nth % self.runs.len()].point(nth, points)).collect();
         let (mut costs, mut coverage) = (Vec::new(), LoadSampleCoverage::default());
         for worlds in worlds.chunks(rooms) {
-            costs.push(self.measure_from(settings, worlds, span, &mut coverage).await?);
+            costs.push(self.measure_from(worlds, span, &mut coverage).await?);
         }
         if let Some(flaw) = coverage.flaw(self.map_file.is_none()) {
             return Err(AppError::failed(flaw));
@@ -151,7 +151,6 @@ impl BenchWorkload {
     /// Measures a host that has one room for each of `worlds`, and adds what its players saw to `coverage`.
     async fn measure_from(
         &self,
-        settings: &BenchSettings,
         worlds: &[&World],
         span: Duration,
         coverage: &mut LoadSampleCoverage,
@@ -166,9 +165,9 @@ impl BenchWorkload {
         let mut flags = players::host_flags(rooms, PLAYERS_A_ROOM);
         flags.push(format!("--metrics={metrics}"));
         flags.extend(self.map_file.iter().map(|file| format!("--map={}", file.path().display())));
-        // The runs that follow these must be of the same mode. A build with no modes has no such flag.
-        flags.extend(settings.program_has_modes()?.then(|| format!("--mode={}", self.mode)));
-        let host = HostProcess::start_in(&settings.program, home, addr, flags)?;
+        // The runs that follow these must be of the same mode.
+        flags.push(format!("--mode={}", self.mode));
+        let host = HostProcess::start_in(home, addr, flags)?;
         let (seen, mut playing) = (watch::Sender::new(LoadSampleCoverage::default()), JoinSet::new());
         for bot in bots {
             playing.spawn(play_and_report(bot, seen.clone()));

@@ -21,7 +21,6 @@ mod straight_map;
 mod terminal_client;
 
 use std::io::{self, Write};
-use std::path::PathBuf;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -44,9 +43,6 @@ pub struct BenchArgs {
     /// Print JSON, and send the table to standard error
     #[arg(long)]
     json: bool,
-    /// Measure this Emberline binary, such as another release, as the host and as the client in a terminal
-    #[arg(long, value_name = "FILE")]
-    program: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumIter, strum::EnumString)]
@@ -79,19 +75,17 @@ impl BenchPart {
     }
 }
 
-pub async fn run(BenchArgs { mut parts, quick, json, program }: BenchArgs) -> Result<(), AppError> {
+pub async fn run(BenchArgs { mut parts, quick, json }: BenchArgs) -> Result<(), AppError> {
     if parts.is_empty() {
         parts = BenchPart::iter().filter(|&part| part != BenchPart::Soak).collect();
     }
-    let locate = |path: &PathBuf| path.canonicalize().map_err(|error| AppError::bad_file(path, error));
-    let path = program.as_ref().map(locate).transpose()?;
-    let settings = BenchSettings { program: path.clone().map_or_else(std::env::current_exe, Ok)?, is_quick: quick };
+    let settings = BenchSettings { is_quick: quick };
     let mut signals = ExitSignals::listen()?;
     raise_file_limit();
     let style = ProgressStyle::with_template("{spinner} Measuring {msg}, {pos} of {len} done, {elapsed}");
     let progress = ProgressBar::new(parts.len() as u64).with_style(style.map_err(AppError::failed)?);
     progress.enable_steady_tick(Duration::from_secs(1));
-    let mut report = BenchReport::new(quick, path.map(|path| path.display().to_string())).map_err(AppError::failed)?;
+    let mut report = BenchReport::new(quick).map_err(AppError::failed)?;
     let mut failure = None;
     for part in parts {
         progress.set_message(part.to_string());

@@ -1,16 +1,15 @@
 //! The benchmark's players and their networks.
 
 use std::collections::BTreeMap;
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::SocketAddr;
 use std::time::Duration;
 
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep};
 
 use super::enemy_count::BenchEnemyTally;
-use super::settings::BenchSettings;
 use crate::app::AppError;
-use crate::app::rig::{BotClient, HostProcess, temporary_home};
+use crate::app::rig::{BotClient, HostProcess};
 use crate::client::JoinOptions;
 use crate::game::Phase;
 use crate::net::relay::{Relay, RelayFaults};
@@ -29,9 +28,9 @@ pub fn poor_link() -> RelayFaults {
 }
 
 /// A host whose rooms each start once `players` have joined.
-pub fn host(settings: &BenchSettings, rooms: usize, players: usize, more: &[&str]) -> Result<HostProcess, AppError> {
-    let flags = host_flags(rooms, players).into_iter().chain(more.iter().map(ToString::to_string)).collect();
-    HostProcess::start_in(&settings.program, temporary_home()?, (Ipv4Addr::LOCALHOST, 0).into(), flags)
+pub fn host(rooms: usize, players: usize, more: &[&str]) -> Result<HostProcess, AppError> {
+    let flags = host_flags(rooms, players).into_iter().chain(more.iter().map(ToString::to_string));
+    HostProcess::start(flags)
 }
 
 pub fn host_flags(rooms: usize, players: usize) -> Vec<String> {

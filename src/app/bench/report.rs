@@ -60,14 +60,11 @@ pub struct BenchReport {
     optimised: bool,
     quick: bool,
     machine: String,
-    /// The binary that was measured, if it was not this one.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    program: Option<String>,
     pub figures: Vec<BenchFigure>,
 }
 
 impl BenchReport {
-    pub fn new(quick: bool, program: Option<String>) -> Result<Self, sysinfo::Error> {
+    pub fn new(quick: bool) -> Result<Self, sysinfo::Error> {
         let wanted = RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing());
         let system = System::new_with_specifics(wanted.with_memory(MemoryRefreshKind::nothing().with_ram()))?;
         let machine = format!(
@@ -78,7 +75,7 @@ impl BenchReport {
             std::env::consts::OS,
         );
         let (release, optimised) = (env!("CARGO_PKG_VERSION"), !cfg!(debug_assertions));
-        Ok(Self { version: FORMAT_VERSION, release, optimised, quick, machine, program, figures: Vec::new() })
+        Ok(Self { version: FORMAT_VERSION, release, optimised, quick, machine, figures: Vec::new() })
     }
 
     /// A quick run is too short to be judged, so its figures lose their targets.
@@ -91,8 +88,7 @@ impl BenchReport {
 impl fmt::Display for BenchReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let build = if self.optimised { "" } else { " (a debug build, so slower than it should be)" };
-        let other = self.program.as_ref().map(|program| format!(", measuring {program}")).unwrap_or_default();
-        writeln!(f, "Emberline {}{build} on {}{other}\n", self.release, self.machine)?;
+        writeln!(f, "Emberline {}{build} on {}\n", self.release, self.machine)?;
         let width = self.figures.iter().map(|figure| figure.measure.chars().count()).max().unwrap_or(0);
         for figure @ BenchFigure { measure, value, unit, .. } in &self.figures {
             let digits = match unit {

@@ -64,7 +64,7 @@ pub async fn measure(settings: &BenchSettings) -> Result<Vec<BenchFigure>, AppEr
     ];
     let subjects: Vec<_> = series.iter().flat_map(|series| std::iter::repeat_n(series, series.players)).collect();
     // A second player keeps each world running, and two of the host's bots make up the crew.
-    let host = players::host(settings, subjects.len(), 2, &["--bots", "2", "--grace", "600"])?;
+    let host = players::host(subjects.len(), 2, &["--bots", "2", "--grace", "600"])?;
     let relays = subjects.iter().map(|_| Relay::start(host.addr())).collect::<Result<Vec<_>, _>>()?;
     let endpoints =
         relays.iter().map(Relay::addr).enumerate().chain((0..subjects.len()).map(|room| (room, host.addr())));

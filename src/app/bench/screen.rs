@@ -42,7 +42,7 @@ async fn cost_in_a_fight(settings: &BenchSettings) -> Result<Vec<BenchFigure>, A
     let _teammates = seat_teammates(&host, PLAYERS_A_ROOM - 2).await?;
     let mut observer = players::join_idle(host.addr, 0)?;
     let mut client = tokio::select! {
-        client = BenchTerminalClient::join(&settings.program, host.addr, "heading") => client?,
+        client = BenchTerminalClient::join(host.addr, "heading") => client?,
         () = observer.play_for(Duration::MAX) => return Err(AppError::failed("a teammate stopped")),
     };
     let (process, turns) = (client.id().ok_or(AppError::failed("the client has ended"))?, settings.pick(32, 1));
@@ -69,7 +69,7 @@ async fn cost_in_a_fight(settings: &BenchSettings) -> Result<Vec<BenchFigure>, A
 async fn key_delay(settings: &BenchSettings) -> Result<Vec<BenchFigure>, AppError> {
     let host = BenchCrowdHost::with_crowd(None)?;
     let _teammates = seat_teammates(&host, PLAYERS_A_ROOM - 1).await?;
-    let mut client = BenchTerminalClient::join(&settings.program, host.addr, "step").await?;
+    let mut client = BenchTerminalClient::join(host.addr, "step").await?;
     let (mut durations, mut delays) = (RandomDurations::new(0), Vec::new());
     // Away from the crew, then to and fro.
     for key in b"www".iter().chain(b"da".iter().cycle().take(settings.pick(60, 2))) {

@@ -19,7 +19,7 @@ const READINGS: u32 = 6;
 
 pub async fn measure(settings: &BenchSettings) -> Result<Vec<BenchFigure>, AppError> {
     let (rooms, span, longest_cut) = (settings.pick(5, 1), settings.seconds(30 * 60, 6), settings.seconds(20, 2));
-    let host = players::host(settings, rooms, PLAYERS_A_ROOM, &[])?;
+    let host = players::host(rooms, PLAYERS_A_ROOM, &[])?;
     let relays = (0..rooms * PLAYERS_A_ROOM).map(|_| Relay::start(host.addr())).collect::<Result<Vec<_>, _>>()?;
     let bots = relays.iter().enumerate().map(|(n, relay)| players::join(relay.addr(), n / PLAYERS_A_ROOM));
     let bots = players::start(bots).await?;

@@ -56,7 +56,7 @@ async fn on_every_core(
 
 async fn cut_amid_play(settings: BenchSettings) -> Result<Vec<BenchFigure>, AppError> {
     let (rooms, span) = (settings.pick(100, 2), settings.seconds(12, 4));
-    let host = players::host(&settings, rooms, PLAYERS_A_ROOM + 1, &[])?;
+    let host = players::host(rooms, PLAYERS_A_ROOM + 1, &[])?;
     let relays = (0..rooms).map(|_| Relay::start(host.addr())).collect::<Result<Vec<_>, _>>()?;
     let bots =
         (0..rooms * PLAYERS_A_ROOM).map(|n| players::join(relays[n / PLAYERS_A_ROOM].addr(), n / PLAYERS_A_ROOM));
@@ -83,7 +83,7 @@ async fn cut_amid_play(settings: BenchSettings) -> Result<Vec<BenchFigure>, AppE
 /// return to a count-in.
 async fn cut_everyone(settings: BenchSettings) -> Result<Vec<BenchFigure>, AppError> {
     let (rooms, seats, least) = (settings.pick(125, 2), usize::from(MAX_SEATS), settings.seconds(12, 4));
-    let host = players::host(&settings, rooms, seats, &[])?;
+    let host = players::host(rooms, seats, &[])?;
     let (mut storm, mut relays, mut first_cut) = (StormPlayers::new(), Vec::new(), None);
     for room in 0..rooms {
         let relay = Relay::start(host.addr())?;
@@ -155,14 +155,21 @@ async fn come_back(
     bot.play_for(cut_at - Instant::now()).await;
     let place = |bot: &BotClient| bot.seated().map(|seated| (seated.seat, seated.scene.view.progress.now));
     let (before, mut is_newcomer) = (place(bot), false);
+    let mut watch_for_join = |reports: &[ClientReport]| {
+        is_newcomer |= reports.iter().any(|report| matches!(report, ClientReport::Joined { resumed: false, .. }));
+    };
+    let during_cut = |_: &BotClient, reports: &[ClientReport]| {
+        watch_for_join(reports);
+        false
+    };
     tokio::select! {
         biased;
         _ = restored.wait_for(Option::is_some) => {}
-        () = bot.play_for(RESTORED_WITHIN) => {}
+        _ = bot.play_until(RESTORED_WITHIN, during_cut) => {}
     }
     let restored_at = restored.borrow().unwrap_or(cut_at);
     let is_back = |bot: &BotClient, reports: &[ClientReport]| {
-        is_newcomer |= reports.iter().any(|report| matches!(report, ClientReport::Joined { resumed: false, .. }));
+        watch_for_join(reports);
         bot.is_fresh(reports)
     };
     let is_back = bot.play_until(players::RETURN_WITHIN, is_back).await;

@@ -3,7 +3,6 @@
 use std::io::{Read, Write};
 use std::net::SocketAddr;
 use std::num::NonZeroU16;
-use std::path::Path;
 use std::time::Duration;
 
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
@@ -33,13 +32,13 @@ pub struct BenchTerminalClient {
 
 impl BenchTerminalClient {
     /// `movement` is the value for the setting of that name.
-    pub async fn join(program: &Path, host: SocketAddr, movement: &str) -> Result<Self, AppError> {
+    pub async fn join(host: SocketAddr, movement: &str) -> Result<Self, AppError> {
         let home = temporary_home()?;
         let settings = format!("colour = \"truecolor\"\nmovement = \"{movement}\"\n");
         std::fs::write(home.path().join("settings.toml"), settings)?;
         let size = PtySize { cols: COLUMNS.get(), rows: ROWS.get(), ..PtySize::default() };
         let pty = native_pty_system().openpty(size).map_err(AppError::failed)?;
-        let mut command = CommandBuilder::new(program);
+        let mut command = CommandBuilder::new(std::env::current_exe()?);
         command.args(["join", &host.to_string()]);
         command.env("EMBERLINE_HOME", home.path());
         command.env("TERM", "xterm-256color");

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tokio::sync::oneshot;
 
-use super::admin::AdminResponse;
+use super::admin_message::AdminResponse;
 use crate::host::Host;
 use crate::protocol::{Moment, RoomName};
 

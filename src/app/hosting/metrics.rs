@@ -11,7 +11,7 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::Histogram;
 use prometheus_client::registry::{Metric, Registry};
 
-use super::admin::HostStatus;
+use super::admin_message::HostStatus;
 use crate::host::{HostNotice, SaveTrouble};
 use crate::protocol::{Presence, ReleaseCause};
 use crate::store::SaveWriterReport;

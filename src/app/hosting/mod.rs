@@ -1,6 +1,8 @@
 //! A host on a thread of its own, so that nothing else in the process can delay its ticks.
 
-mod admin;
+pub(super) mod admin_message;
+mod admin_orders;
+mod admin_server;
 mod announcement;
 mod awaited_move;
 mod invite;
@@ -9,25 +11,22 @@ mod metrics;
 mod metrics_endpoint;
 mod network_watch;
 mod notices;
-mod options;
-mod peer_dialers;
 mod request;
 mod server;
 mod setup;
-mod ssh;
+mod ssh_service;
 
 use std::net::SocketAddr;
 use std::thread::JoinHandle;
 
 use tokio::sync::mpsc;
 
-pub use self::admin::{AdminArgs, administer};
 pub use self::local_endpoint::InProcessHostEndpoint;
-pub use self::options::{GameArgs, HostArgs};
 use self::request::HostServerRequest;
 pub use self::request::HostShutdown;
 pub use self::server::HostServer;
 pub use self::setup::{HostSetup, ListenOn};
+pub use self::ssh_service::{SshHostAccess, SshServiceEnd, SshServiceSetup, SshServiceStarter};
 use super::AppError;
 use crate::host::HostStopMode;
 pub use crate::host::ResumePolicy;

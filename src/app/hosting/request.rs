@@ -2,7 +2,7 @@
 
 use tokio::sync::oneshot;
 
-use super::admin::{AdminRequest, AdminResponse};
+use super::admin_message::{AdminRequest, AdminResponse};
 use crate::host::{HostStopMode, SeatSearch, SeatSearchResult};
 
 pub(super) enum HostServerRequest {

@@ -10,7 +10,9 @@ use tokio::sync::{broadcast, mpsc, oneshot, watch};
 use tokio::task::JoinSet;
 use tokio::time::{Instant, Sleep, sleep_until, timeout};
 
-use super::admin::{self, AdminRequest, AdminResponse};
+use super::admin_message::{AdminRequest, AdminResponse};
+use super::admin_orders;
+use super::admin_server::AdminServer;
 use super::announcement::LanAnnouncement;
 use super::awaited_move::AwaitedMove;
 use super::invite::InviteBuilder;
@@ -19,11 +21,11 @@ use super::metrics::Metrics;
 use super::metrics_endpoint;
 use super::network_watch;
 use super::notices::{self, HostNoticeLogger};
-use super::peer_dialers::PeerDialers;
 use super::request::{HostServerRequest, HostShutdown};
 use super::setup::HostSetup;
-use super::ssh::{SshService, SshServiceEnd};
+use super::ssh_service::{SshService, SshServiceEnd};
 use crate::app::AppError;
+use crate::app::dialers::VoterDialers;
 use crate::app::platform::Clock;
 use crate::host::{HashDone, Host, HostOutput, HostStopMode, LocalNetwork, SaveBatchId, UtcDate};
 use crate::net::discovery::InterfaceAddress;
@@ -54,11 +56,11 @@ pub struct HostServer {
     events: mpsc::Receiver<LinkEvent>,
     commands: mpsc::Receiver<HostServerRequest>,
     /// Before `writer`, whose lock guards the admin socket's name.
-    admin: Option<admin::AdminServer>,
+    admin: Option<AdminServer>,
     writer: SaveWriter,
     reports: mpsc::UnboundedReceiver<SaveWriterReport>,
     hashing: JoinSet<HashDone>,
-    peers: PeerDialers,
+    peers: VoterDialers,
     own_client: mpsc::Receiver<ToOwnHost>,
     awaited_moves: Vec<AwaitedMove>,
     announcement: Option<LanAnnouncement>,
@@ -84,7 +86,7 @@ impl HostServer {
         if let Some(addr) = setup.metrics {
             metrics_endpoint::serve(addr, sender.clone())?;
         }
-        let admin = admin::AdminServer::open(&setup.saves, sender.clone())
+        let admin = AdminServer::open(&setup.saves, sender.clone())
             .inspect_err(|error| tracing::warn!(%error, "`emberline admin` cannot reach this host"));
         // One report a batch, and the host bounds the batches.
         let (report, reports) = mpsc::unbounded_channel();
@@ -99,10 +101,10 @@ impl HostServer {
             .zip(bound)
             .map(|(name, at)| LanAnnouncement::start(name, at, fingerprint, &host));
         let (to_host, own_client) = mpsc::channel(MAX_EVENTS_WAITING);
-        let peers = PeerDialers::new(endpoint.clone());
+        let peers = VoterDialers::new(endpoint.clone());
         let (default_invite, invite) =
             watch::channel(invites.as_ref().map(|invites| invites.invite(&RoomName::default(), &host)));
-        let ssh_fingerprint = setup.ssh.then(|| ssh_fingerprint(&setup.host_key));
+        let ssh_fingerprint = setup.ssh.map(|_| ssh_fingerprint(&setup.host_key));
         let endpoint = InProcessHostEndpoint {
             events: endpoint,
             origin: LinkOrigin::local(),
@@ -112,8 +114,10 @@ impl HostServer {
             to_host,
             from_host: broadcast::Sender::new(MAX_REPORTS_WAITING),
         };
-        let ssh = listener.as_ref().filter(|_| setup.ssh);
-        let ssh = ssh.map(|listener| SshService::start(listener, &setup.host_key, &endpoint, sender)).transpose()?;
+        let ssh = setup.ssh.zip(listener.as_ref());
+        let ssh = ssh
+            .map(|(starter, listener)| SshService::start(starter, listener, &setup.host_key, &endpoint, sender))
+            .transpose()?;
         let mut server = Self {
             host,
             clock,
@@ -181,7 +185,7 @@ impl HostServer {
                 HostServerRequest::Shutdown(shutdown) => return ControlFlow::Break(shutdown),
                 HostServerRequest::Admin(order, reply) => self.obey(order, reply),
                 HostServerRequest::SearchSeat(search, answer) => _ = answer.send(self.host.search_seat(&search, self.clock.now())),
-                HostServerRequest::Scrape(page) => _ = page.send(self.metrics.page(&admin::host_status(&self.host, self.clock.now()))),
+                HostServerRequest::Scrape(page) => _ = page.send(self.metrics.page(&admin_orders::host_status(&self.host, self.clock.now()))),
             },
             _ = self.events.recv_many(&mut self.arrived, MAX_EVENTS_WAITING / 8) => {
                 self.host.set_date(UtcDate::at(unix_now()));
@@ -261,7 +265,7 @@ impl HostServer {
 
     fn obey(&mut self, order: AdminRequest, reply: oneshot::Sender<AdminResponse>) {
         let invite = |host: &Host, room: &RoomName| Some(self.invites.as_ref()?.invite(room, host));
-        let response = admin::obey(&mut self.host, order.clone(), invite, self.clock.now());
+        let response = admin_orders::obey(&mut self.host, order.clone(), invite, self.clock.now());
         self.publish_invite();
         match (order, response) {
             (AdminRequest::HandOver { room, .. }, AdminResponse::Done) => {
@@ -299,7 +303,7 @@ impl HostServer {
                     self.links.remove(&id);
                     self.peers.cancel(id);
                 }
-                HostOutput::Dial(id, to, transport) => self.peers.dial(id, to, transport),
+                HostOutput::Dial(id, to, transport) => self.peers.to(to).dial(id, transport),
                 HostOutput::ToOwnClient(message) => _ = self.endpoint.from_host.send(message),
                 HostOutput::Save(batch, ops) => self.writer.write(batch, ops),
                 HostOutput::Sync(batch) => self.writer.sync(batch),

@@ -3,6 +3,7 @@
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::path::PathBuf;
 
+use super::ssh_service::SshServiceStarter;
 use crate::app::AppError;
 use crate::app::platform::entropy;
 use crate::game::Mode;
@@ -20,8 +21,8 @@ pub struct HostSetup {
     pub saves: PathBuf,
     pub resume: ResumePolicy,
     pub listen: ListenOn,
-    /// Whether the port answers SSH too.
-    pub ssh: bool,
+    /// What serves SSH guests, if the port answers SSH too.
+    pub ssh: Option<SshServiceStarter>,
     /// Where invites point, if not at this machine's own address.
     pub public_address: Option<Address>,
     /// The name to announce on the local network.
@@ -56,7 +57,7 @@ impl HostSetup {
             saves,
             resume,
             listen,
-            ssh: false,
+            ssh: None,
             public_address: None,
             announce_as: None,
             metrics: None,

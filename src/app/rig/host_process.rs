@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::net::{Ipv4Addr, SocketAddr};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
 use tempfile::TempDir;
@@ -19,7 +19,6 @@ pub fn temporary_home() -> std::io::Result<TempDir> {
 
 /// Dropping it kills the host and removes its files.
 pub struct HostProcess {
-    program: PathBuf,
     child: Child,
     addr: SocketAddr,
     flags: Vec<String>,
@@ -30,13 +29,13 @@ impl HostProcess {
     /// Starts this program on a free port of loopback, and returns once it is listening.
     pub fn start(flags: impl IntoIterator<Item: ToString>) -> Result<Self, AppError> {
         let flags = flags.into_iter().map(|flag| flag.to_string()).collect();
-        Self::start_in(&std::env::current_exe()?, temporary_home()?, (Ipv4Addr::LOCALHOST, 0).into(), flags)
+        Self::start_in(temporary_home()?, (Ipv4Addr::LOCALHOST, 0).into(), flags)
     }
 
-    /// Starts `program` with the key and the saves that `home` holds.
-    pub fn start_in(program: &Path, home: TempDir, bind: SocketAddr, flags: Vec<String>) -> Result<Self, AppError> {
-        let (child, addr) = spawn(program, home.path(), bind, &flags)?;
-        Ok(Self { program: program.to_owned(), child, addr, flags, home })
+    /// Starts this program with the key and the saves that `home` holds.
+    pub fn start_in(home: TempDir, bind: SocketAddr, flags: Vec<String>) -> Result<Self, AppError> {
+        let (child, addr) = spawn(home.path(), bind, &flags)?;
+        Ok(Self { child, addr, flags, home })
     }
 
     pub fn addr(&self) -> SocketAddr {
@@ -60,7 +59,7 @@ impl HostProcess {
     /// Kills the host, and starts another on the same port and save.
     pub fn restart(&mut self) -> Result<(), AppError> {
         self.kill();
-        (self.child, self.addr) = spawn(&self.program, self.home.path(), self.addr, &self.flags)?;
+        (self.child, self.addr) = spawn(self.home.path(), self.addr, &self.flags)?;
         Ok(())
     }
 }
@@ -71,8 +70,8 @@ impl Drop for HostProcess {
     }
 }
 
-fn spawn(program: &Path, home: &Path, bind: SocketAddr, flags: &[String]) -> Result<(Child, SocketAddr), AppError> {
-    let mut child = Command::new(program)
+fn spawn(home: &Path, bind: SocketAddr, flags: &[String]) -> Result<(Child, SocketAddr), AppError> {
+    let mut child = Command::new(std::env::current_exe()?)
         .args(["host", "--headless", "--until-stdin-closes", "--bind", &bind.to_string()])
         .args(flags)
         .env("EMBERLINE_HOME", home)

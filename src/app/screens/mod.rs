@@ -15,7 +15,7 @@ use self::play_session::PlaySession;
 use super::AppError;
 use super::background_writer::BackgroundWriter;
 use super::guest_args::GuestArgs;
-use super::hosting::{GameArgs, HostArgs};
+use super::host_args::{GameArgs, HostArgs};
 use super::platform::raise_file_limit;
 use super::terminal::Terminal;
 use crate::client::CloseReason;

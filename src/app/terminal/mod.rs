@@ -20,7 +20,7 @@ use ratatui::layout::Rect;
 use tokio::sync::mpsc;
 use tokio::time::{Interval, MissedTickBehavior};
 
-use self::painter::PainterThread;
+use self::painter::{PainterThread, render_frame};
 pub use self::remote::RemoteScreen;
 use self::system::WindowSignals;
 use self::window::{WindowChange, window_area};
@@ -175,10 +175,7 @@ impl Terminal {
 
     /// `render` must paint every cell, because the buffer may hold an earlier frame.
     pub fn draw(&self, render: impl FnOnce(&mut Buffer)) {
-        let spare = self.painter.take_spare().filter(|spare| spare.area == self.area);
-        let mut frame = spare.unwrap_or_else(|| Buffer::empty(self.area));
-        render(&mut frame);
-        self.painter.show(frame);
+        self.painter.show(render_frame(self.painter.take_spare(), self.area, render));
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 use std::time::Duration;
 
 use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
 
 use super::codes::EscapeCodeWriter;
 use crate::ui::TerminalKind;
@@ -29,6 +30,14 @@ pub(super) struct PendingPaint {
     pub retake: bool,
     /// Dropped once everything above has been written.
     pub on_written: Option<mpsc::Sender<()>>,
+}
+
+/// Renders a frame into `spare` if that has the right size. `render` must paint every cell, since an earlier frame
+/// may still be there.
+pub(super) fn render_frame(spare: Option<Buffer>, area: Rect, render: impl FnOnce(&mut Buffer)) -> Buffer {
+    let mut frame = spare.filter(|spare| spare.area == area).unwrap_or_else(|| Buffer::empty(area));
+    render(&mut frame);
+    frame
 }
 
 fn lock(pending: &Mutex<PendingPaint>) -> MutexGuard<'_, PendingPaint> {

@@ -4,7 +4,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
 use super::codes::EscapeCodeWriter;
-use super::painter::{PaintedScreen, PendingPaint};
+use super::painter::{PaintedScreen, PendingPaint, render_frame};
 use super::window::area_of;
 use crate::ui::TerminalKind;
 
@@ -17,7 +17,7 @@ pub struct RemoteScreen {
 impl RemoteScreen {
     pub fn new(kind: TerminalKind, columns: u32, rows: u32) -> Self {
         let mut codes = EscapeCodeWriter::remote(Vec::new(), kind);
-        // A connection that dropped in the mine has left it on.
+        // A connection that dropped in the mine has left the mouse on.
         _ = codes.set_mouse(false);
         let mut screen = Self { painted: PaintedScreen::new(codes), area: Rect::ZERO, repaint: false };
         screen.resize(columns, rows);
@@ -31,10 +31,7 @@ impl RemoteScreen {
     /// The codes that turn the last frame into this one, of which only `most` is used. The first frame also takes the screen.
     /// `render` must paint every cell.
     pub fn draw(&mut self, most: Rect, mouse: bool, render: impl FnOnce(&mut Buffer)) -> Vec<u8> {
-        let area = self.area.intersection(most);
-        let mut frame =
-            self.painted.spare.take().filter(|spare| spare.area == area).unwrap_or_else(|| Buffer::empty(area));
-        render(&mut frame);
+        let frame = render_frame(self.painted.spare.take(), self.area.intersection(most), render);
         let repaint = std::mem::take(&mut self.repaint);
         self.update(PendingPaint { frame: Some(frame), repaint, mouse, wants_screen: true, ..PendingPaint::default() })
     }

@@ -9,20 +9,20 @@ use tokio::task::AbortHandle;
 use tokio::time::{sleep, timeout};
 use tracing::info;
 
-use super::message::{ANSWER_WITHIN, AdminRequest, AdminResponse, RETRY_AFTER, receive, send};
-use crate::app::hosting::request::{HostServerRequest, HostShutdown};
+use super::admin_message::{ANSWER_WITHIN, AdminRequest, AdminResponse, RETRY_AFTER, receive, send};
+use super::request::{HostServerRequest, HostShutdown};
 use crate::app::platform::AdminListener;
 use crate::host::HostStopMode;
 
 /// Takes orders until dropped.
-pub struct AdminServer {
+pub(super) struct AdminServer {
     task: AbortHandle,
     saves: PathBuf,
     commands: mpsc::Sender<HostServerRequest>,
 }
 
 impl AdminServer {
-    pub(in crate::app::hosting) fn open(saves: &Path, commands: mpsc::Sender<HostServerRequest>) -> io::Result<Self> {
+    pub fn open(saves: &Path, commands: mpsc::Sender<HostServerRequest>) -> io::Result<Self> {
         let mut listener = AdminListener::bind(saves)?;
         let sender = commands.clone();
         let task = tokio::spawn(async move {
@@ -37,7 +37,7 @@ impl AdminServer {
     }
 
     /// For when the socket's file may have been deleted.
-    pub(in crate::app::hosting) fn reopen(self) -> io::Result<Self> {
+    pub fn reopen(self) -> io::Result<Self> {
         let (saves, commands) = (self.saves.clone(), self.commands.clone());
         drop(self);
         Self::open(&saves, commands)

@@ -14,21 +14,17 @@ use crate::net::Address;
 use crate::protocol::{ChatLine, RoomName};
 
 const MAX_LINE_BYTES: u64 = 4 << 20;
-pub(super) const ANSWER_WITHIN: Duration = Duration::from_secs(10);
-pub(super) const RETRY_AFTER: Duration = Duration::from_millis(20);
+pub const ANSWER_WITHIN: Duration = Duration::from_secs(10);
+pub const RETRY_AFTER: Duration = Duration::from_millis(20);
 
 #[derive(Clone, Debug, Serialize, Deserialize, clap::Subcommand)]
 #[serde(rename_all = "snake_case")]
-pub(in crate::app::hosting) enum AdminRequest {
+pub enum AdminRequest {
     /// Show whether the host is saving, its rooms and players, and its closed runs
     Status {
         /// Print one JSON object
         #[arg(long)]
         json: bool,
-        /// Version 0.1 neither sends nor reads this, and so exchanges only the rooms.
-        #[arg(skip = true)]
-        #[serde(default)]
-        full: bool,
     },
     /// Print a room's invite
     Invite {
@@ -108,19 +104,17 @@ pub(in crate::app::hosting) enum AdminRequest {
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(in crate::app::hosting) enum AdminResponse {
+pub enum AdminResponse {
     Done,
-    Status(Vec<RoomStatus>),
-    FullStatus(HostStatus),
+    Status(HostStatus),
     Invite(Address),
     Refused(String),
 }
 
 /// Everything that `admin status` and the metrics show.
 #[derive(Default, Serialize, Deserialize)]
-pub(in crate::app::hosting) struct HostStatus {
-    /// `None` from a host of version 0.1, which gives only its rooms.
-    pub release: Option<String>,
+pub struct HostStatus {
+    pub release: String,
     /// Why the host is not saving, while it is not.
     pub not_saving: Option<String>,
     pub rooms: Vec<RoomStatus>,
@@ -137,11 +131,11 @@ fn seat_number(text: &str) -> Result<SeatId, Box<dyn std::error::Error + Send + 
     Ok(text.trim().parse::<u8>().or(Err("give the seat's number, as `status` shows it"))?.try_into()?)
 }
 
-pub(super) async fn send(stream: &mut (impl AsyncWrite + Unpin), message: &impl Serialize) -> io::Result<()> {
+pub async fn send(stream: &mut (impl AsyncWrite + Unpin), message: &impl Serialize) -> io::Result<()> {
     stream.write_all((serde_json::to_string(message)? + "\n").as_bytes()).await
 }
 
-pub(super) async fn receive<T: DeserializeOwned>(stream: &mut (impl AsyncRead + Unpin)) -> io::Result<T> {
+pub async fn receive<T: DeserializeOwned>(stream: &mut (impl AsyncRead + Unpin)) -> io::Result<T> {
     let mut line = String::new();
     BufReader::new(stream.take(MAX_LINE_BYTES)).read_line(&mut line).await?;
     Ok(serde_json::from_str(&line)?)

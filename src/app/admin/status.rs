@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use unicode_width::UnicodeWidthStr;
 
-use super::message::HostStatus;
+use crate::app::hosting::admin_message::HostStatus;
 use crate::app::words::{phase_word, presence_word};
 use crate::game::Mode;
 use crate::host::{ClosedRunStatus, RoomStatus, RunVariant, SeatStatus};
@@ -53,7 +53,7 @@ pub(super) fn json(HostStatus { release, not_saving, rooms, closed_runs }: &Host
     serde_json::json!({
         "version": STATUS_VERSION,
         "release": release,
-        "saving": release.as_ref().map(|_| not_saving.is_none()),
+        "saving": not_saving.is_none(),
         "save_error": not_saving,
         "rooms": rooms.iter().map(room).collect::<Vec<_>>(),
         "closed_runs": closed_runs.iter().map(closed).collect::<Vec<_>>(),
@@ -95,9 +95,8 @@ pub(super) fn table(HostStatus { release, not_saving, rooms, closed_runs }: &Hos
         let line = format!("  {:<19}  {room}: {state}, last played {} ago  {crew}", run.0, spoken(idle.duration()));
         _ = writeln!(text, "{}", line.trim_end());
     }
-    match (release, not_saving) {
-        (Some(release), Some(cause)) => text + &format!("Emberline {release}. NOT SAVING: {cause}.\n"),
-        (Some(release), None) => text + &format!("Emberline {release}, saving.\n"),
-        (None, _) => text,
+    match not_saving {
+        Some(cause) => text + &format!("Emberline {release}. NOT SAVING: {cause}.\n"),
+        None => text + &format!("Emberline {release}, saving.\n"),
     }
 }

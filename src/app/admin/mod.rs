@@ -1,13 +1,15 @@
 //! `emberline admin`.
 
+mod backup;
+mod status;
+
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use tokio::time::{sleep, timeout};
 
-use super::message::{ANSWER_WITHIN, AdminRequest, AdminResponse, HostStatus, RETRY_AFTER, receive, send};
-use super::{backup, status};
-use crate::app::hosting::HostArgs;
+use crate::app::host_args::HostArgs;
+use crate::app::hosting::admin_message::{ANSWER_WITHIN, AdminRequest, AdminResponse, RETRY_AFTER, receive, send};
 use crate::app::platform::connect_admin;
 use crate::app::{AppError, print, print_error};
 use crate::store::{HostKeyFile, SaveFolder, UserFiles};
@@ -45,7 +47,7 @@ fn key_for(saves: &Path) -> Result<HostKeyFile, AppError> {
     above.map_or_else(|| Ok(UserFiles::find()?.host_key()), Ok)
 }
 
-pub async fn administer(AdminArgs { order, saves, config }: AdminArgs) -> Result<(), AppError> {
+pub async fn run(AdminArgs { order, saves, config }: AdminArgs) -> Result<(), AppError> {
     let mut options = HostArgs { config: config.clone(), ..HostArgs::default() };
     options.game.saves = saves;
     let named_saves = options.with_config()?.game.saves;
@@ -67,10 +69,6 @@ pub async fn administer(AdminArgs { order, saves, config }: AdminArgs) -> Result
         AdminCommand::Restore { folder } => return print(backup::restore(&key_for(&saves)?, &saves, &folder)?),
         AdminCommand::Repair => return print(backup::repair(&saves)?),
     };
-    let print_status = |status: HostStatus| match order {
-        AdminRequest::Status { json: true, .. } => print(format!("{}\n", status::json(&status))),
-        _ => print(status::table(&status)),
-    };
     let exchange = async {
         let mut stream = connect_admin(&saves).await?;
         send(&mut stream, &order).await?;
@@ -90,8 +88,10 @@ pub async fn administer(AdminArgs { order, saves, config }: AdminArgs) -> Result
             }
             print(format!("{invite}\n"))
         }
-        AdminResponse::Status(rooms) => print_status(HostStatus { rooms, ..HostStatus::default() }),
-        AdminResponse::FullStatus(status) => print_status(status),
+        AdminResponse::Status(status) => match order {
+            AdminRequest::Status { json: true } => print(format!("{}\n", status::json(&status))),
+            _ => print(status::table(&status)),
+        },
         AdminResponse::Refused(cause) => Err(AppError::Failed(cause)),
     }
 }

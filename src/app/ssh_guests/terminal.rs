@@ -8,7 +8,8 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use tokio::sync::watch;
 
-use super::farewell::{SshFarewell, SshServiceEnd};
+use super::farewell::SshFarewell;
+use crate::app::hosting::SshServiceEnd;
 use crate::app::platform::Clock;
 use crate::app::terminal::RemoteScreen;
 use crate::net::ssh::{SshChannel, SshEvent, SshLinkMonitor, SshLogin, SshWindowSize};

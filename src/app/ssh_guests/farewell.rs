@@ -1,21 +1,14 @@
 //! The last words to an SSH guest, and the status with which their `ssh` exits.
 
 use std::fmt::Display;
-use std::net::SocketAddr;
 
+use crate::app::hosting::SshServiceEnd;
 use crate::client::CloseReason;
 use crate::host::HostStopMode;
 use crate::protocol::Refusal;
 
 /// `EX_TEMPFAIL` in sysexits.h.
 const STATUS_TRY_AGAIN: u8 = 75;
-
-/// Why a host stops serving its guests.
-#[derive(Clone, Copy)]
-pub enum SshServiceEnd {
-    Stopped(HostStopMode),
-    RunMoved(SocketAddr),
-}
 
 /// Status 0 ends a guest's redial loop, so it is for when they should not come straight back.
 #[derive(Debug, PartialEq, Eq)]

@@ -2,34 +2,22 @@
 
 use std::time::Duration;
 
-use tokio::sync::{mpsc, oneshot, watch};
+use tokio::sync::watch;
 
 use super::claims::SshGuestClaims;
-use super::farewell::{SshFarewell, SshServiceEnd};
+use super::farewell::SshFarewell;
 use super::play::{self, SshPlayExit};
 use super::terminal::{SshTerminal, SshTerminalSpec};
-use crate::app::hosting::local_endpoint::InProcessHostEndpoint;
-use crate::app::hosting::request::HostServerRequest;
+use crate::app::hosting::{InProcessHostEndpoint, SshHostAccess};
 use crate::app::platform::entropy;
 use crate::app::session::{ClientSession, SessionDestination, SessionSetup, TicketChoice};
 use crate::client::{CloseReason, JoinOptions};
-use crate::host::SeatSearchResult;
 use crate::net::Address;
 use crate::net::ssh::{SshChannel, SshLogin, ssh_redial_loop};
-use crate::protocol::{Refusal, RoomName, Secret};
+use crate::protocol::{Refusal, RoomName};
 use crate::ui::{AdmissionAnswer, AdmissionPrompt, AdmissionQuestion, PlayScreen, PlayerRole, Settings, SshHint};
 
 const ANSWER_WITHIN: Duration = Duration::from_secs(5 * 60);
-
-/// All that a guest's task can reach of the host.
-#[derive(Clone)]
-pub(super) struct SshHostAccess {
-    pub endpoint: InProcessHostEndpoint,
-    pub requests: mpsc::Sender<HostServerRequest>,
-    pub guest_key: Secret<32>,
-    /// Changes, or closes, when the host stops.
-    pub stop: watch::Receiver<SshServiceEnd>,
-}
 
 struct SshVisit {
     host: SshHostAccess,
@@ -60,22 +48,13 @@ pub(super) async fn serve(login: SshLogin, channel: SshChannel, host: SshHostAcc
 impl SshVisit {
     async fn run(&mut self) -> Result<std::convert::Infallible, SshFarewell> {
         loop {
-            let found = self.search_seat().await.ok_or_else(|| SshFarewell::host_stopped(*self.host.stop.borrow()))?;
+            let found = self.host.search_seat(self.claims.search.clone()).await;
+            let found = found.ok_or_else(|| SshFarewell::host_stopped(*self.host.stop.borrow()))?;
             if self.claims.should_ask_for_code(&found) {
                 self.ask(AdmissionQuestion::RecoveryCode, None).await?;
             } else {
                 self.play(self.claims.join_options(found)).await?;
             }
-        }
-    }
-
-    /// `None` if the host is stopping.
-    async fn search_seat(&mut self) -> Option<SeatSearchResult> {
-        let (answer, found) = oneshot::channel();
-        let request = HostServerRequest::SearchSeat(self.claims.search.clone(), answer);
-        tokio::select! {
-            found = async { self.host.requests.send(request).await.ok()?; found.await.ok() } => found,
-            _ = self.host.stop.changed() => None,
         }
     }
 

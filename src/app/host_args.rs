@@ -7,11 +7,12 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Deserializer, de};
 
-use super::{HostSetup, ListenOn, ResumePolicy};
-use crate::app::AppError;
-use crate::app::args::{OnOrOff, choice, path_in_file, read_password};
-use crate::app::log::LogFormat;
-use crate::app::map_check::find_map;
+use super::AppError;
+use super::args::{OnOrOff, choice, path_in_file, read_password};
+use super::hosting::{HostSetup, ListenOn, ResumePolicy};
+use super::log::LogFormat;
+use super::map_check::find_map;
+use super::ssh_guests;
 use crate::game::{CaseInsensitiveEnum, Difficulty, MAX_SEATS, Map, Mode, Peril};
 use crate::host::SeedChoice;
 use crate::net::Address;
@@ -266,7 +267,7 @@ impl HostArgs {
         Ok(HostSetup {
             resume: if self.new { ResumePolicy::Nothing } else { ResumePolicy::All },
             listen: self.bind.map_or(ListenOn::Everywhere, ListenOn::At),
-            ssh: self.ssh,
+            ssh: self.ssh.then_some(ssh_guests::start),
             public_address: self.public_address.clone(),
             announce_as: (!self.no_announce).then_some(name),
             metrics: self.metrics,

@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use super::message::{AdminRequest, AdminResponse, HostStatus};
+use super::admin_message::{AdminRequest, AdminResponse, HostStatus};
 use crate::host::{AdminError, Host};
 use crate::net::Address;
 use crate::protocol::{Moment, RoomName, RunId};
 
-pub(in crate::app::hosting) fn host_status(host: &Host, now: Moment) -> HostStatus {
+pub(super) fn host_status(host: &Host, now: Moment) -> HostStatus {
     HostStatus {
-        release: Some(env!("CARGO_PKG_VERSION").to_owned()),
+        release: env!("CARGO_PKG_VERSION").to_owned(),
         not_saving: host.save_trouble(),
         rooms: host.status(),
         closed_runs: host.closed_runs(now),
@@ -17,7 +17,7 @@ pub(in crate::app::hosting) fn host_status(host: &Host, now: Moment) -> HostStat
 }
 
 /// `invite` gives a room's present invite, or `None` if the host listens on no port.
-pub(in crate::app::hosting) fn obey(
+pub(super) fn obey(
     host: &mut Host,
     order: AdminRequest,
     invite: impl Fn(&Host, &RoomName) -> Option<Address>,
@@ -28,8 +28,7 @@ pub(in crate::app::hosting) fn obey(
         invite(host, room).map_or_else(|| refused("this is a solo run, which nobody can join"), AdminResponse::Invite)
     };
     let done = match &order {
-        AdminRequest::Status { full: true, .. } => return AdminResponse::FullStatus(host_status(host, now)),
-        AdminRequest::Status { .. } => return AdminResponse::Status(host.status()),
+        AdminRequest::Status { .. } => return AdminResponse::Status(host_status(host, now)),
         AdminRequest::Invite { room } | AdminRequest::Revoke { room }
             if host.config().rooms <= 1 && *room != RoomName::default() =>
         {

@@ -40,7 +40,7 @@ pack_archive() {
     for shell in bash zsh fish powershell; do
         "$binary" completions $shell >"$tree/completions/emberline.$shell"
     done
-    cp -R "$root/README.md" "$root/docs" "$tree"
+    cp -R "$root/README.md" "$root/CHANGELOG.md" "$root/docs" "$tree"
     cp "$root/packaging/emberline.service" "$root/packaging/host.toml" "$tree/packaging"
     tar -C "$stage" -cf - "$name" | gzip -9n >"$out/$name.tar.gz"
     echo "$out/$name.tar.gz"
@@ -56,7 +56,7 @@ pack_deb() {
     install -D -m 644 "$tree/completions/emberline.bash" "$share/bash-completion/completions/emberline"
     install -D -m 644 "$tree/completions/emberline.zsh" "$share/zsh/vendor-completions/_emberline"
     install -D -m 644 -t "$share/fish/vendor_completions.d" "$tree/completions/emberline.fish"
-    install -D -m 644 -t "$share/doc/emberline" "$root/README.md"
+    install -D -m 644 -t "$share/doc/emberline" "$root/README.md" "$root/CHANGELOG.md"
     install -D -m 644 -t "$share/doc/emberline/docs" "$root"/docs/*.md "$root"/docs/*.gif
     mkdir -p "$deb/usr/lib/systemd/system" "$deb/etc/emberline"
     sed 's|/usr/local/bin/|/usr/bin/|' "$root/packaging/emberline.service" >"$deb/usr/lib/systemd/system/emberline.service"

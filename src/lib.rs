@@ -11,5 +11,6 @@ pub mod host;
 pub mod net;
 pub mod playtest;
 pub mod protocol;
+pub mod script;
 pub mod store;
 pub mod ui;

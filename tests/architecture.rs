@@ -4,19 +4,20 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-const MAY_USE: [(&str, &[&str]); 9] = [
+const MAY_USE: [(&str, &[&str]); 10] = [
     ("game", &[]),
     ("protocol", &["game"]),
     ("host", &["protocol", "game"]),
     ("client", &["protocol", "game"]),
     ("ui", &["client", "protocol", "game"]),
+    ("script", &["client", "protocol", "game"]),
     ("net", &["protocol"]),
     ("store", &["host", "client", "protocol", "game"]),
-    ("playtest", &["store", "ui", "host", "client", "protocol", "game"]),
-    ("app", &["playtest", "store", "net", "ui", "host", "client", "protocol", "game"]),
+    ("playtest", &["store", "script", "ui", "host", "client", "protocol", "game"]),
+    ("app", &["playtest", "store", "net", "script", "ui", "host", "client", "protocol", "game"]),
 ];
 
-const PURE: [&str; 5] = ["game", "protocol", "host", "client", "ui"];
+const PURE: [&str; 6] = ["game", "protocol", "host", "client", "ui", "script"];
 
 /// Sockets, files, clocks, tasks and the system's randomness, which is also what orders a `HashMap`.
 const IMPURE: [&str; 19] = [

@@ -30,7 +30,6 @@ mod ssh_guests;
 pub mod terminal;
 #[cfg(test)]
 mod tests;
-mod words;
 
 use std::process::ExitCode;
 

@@ -6,6 +6,7 @@
 
 mod connector;
 mod credentials;
+mod cut;
 mod destination;
 mod own_host;
 
@@ -16,6 +17,7 @@ use tokio::sync::mpsc;
 use self::connector::HostConnector;
 use self::credentials::SessionCredentials;
 pub use self::credentials::TicketChoice;
+use self::cut::SimulatedCut;
 pub use self::destination::SessionDestination;
 use self::own_host::OwnHost;
 pub use self::own_host::SuccessorWish;
@@ -52,6 +54,7 @@ pub struct ClientSession {
     connector: HostConnector,
     links: BTreeMap<LinkId, Link>,
     events: mpsc::Receiver<LinkEvent>,
+    cut: Option<SimulatedCut>,
     credentials: SessionCredentials,
     own_host: OwnHost,
     /// The far end of the latest link to a host.
@@ -133,6 +136,7 @@ impl ClientSession {
             connector,
             links,
             events,
+            cut: None,
             credentials,
             own_host,
             host_peer: Peer::Local,
@@ -181,12 +185,23 @@ impl ClientSession {
         self.carry_out();
     }
 
+    /// Until [`Self::heal`], the client neither sends nor receives, as if its network were down.
+    pub fn cut(&mut self) {
+        self.cut.get_or_insert_default();
+    }
+
+    pub fn heal(&mut self) {
+        if let Some(cut) = self.cut.take() {
+            self.carry_out_all(cut.release());
+        }
+    }
+
     /// Waits for one message or timer, and handles it. Cancel-safe. Reports not taken by now are dropped.
     pub async fn advance(&mut self) {
         let had_ended = self.ending().is_some();
         let event = tokio::select! {
             biased;
-            Some(event) = self.events.recv() => Some(event),
+            Some(event) = self.events.recv(), if self.cut.is_none() => Some(event),
             message = self.own_host.next() => {
                 self.client.from_own_host(message, self.clock.now());
                 None
@@ -302,7 +317,15 @@ impl ClientSession {
     }
 
     fn carry_out(&mut self) {
-        for output in self.client.outputs() {
+        let mut outputs = self.client.outputs();
+        if let Some(cut) = &mut self.cut {
+            outputs = outputs.into_iter().filter_map(|output| cut.intercept(output)).collect();
+        }
+        self.carry_out_all(outputs);
+    }
+
+    fn carry_out_all(&mut self, outputs: Vec<ClientOutput>) {
+        for output in outputs {
             match output {
                 ClientOutput::Dial(id, request) => self.connector.dial(id, request, self.own_host.endpoint()),
                 ClientOutput::Send(id, lane, bytes) => {

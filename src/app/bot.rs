@@ -1,15 +1,10 @@
 //! `emberline bot`: a whole client with JSON lines in place of a screen.
 
-mod input;
-mod output;
-
 use std::io;
 use std::time::Duration;
 
 use tokio::sync::mpsc;
 
-use self::input::{BotStdinAction, BotStdinLine};
-use self::output::BotJsonLine;
 use super::AppError;
 use super::args::AddressParser;
 use super::background_writer::{BackgroundWriter, BackgroundWriterError};
@@ -17,9 +12,10 @@ use super::guest_args::GuestArgs;
 use super::output::print_error;
 use super::platform::ExitSignals;
 use super::session::ClientSession;
-use crate::client::{BotPlayer, ClientReport, CloseReason, Intent};
+use crate::client::{ClientReport, CloseReason, Intent};
 use crate::net::Address;
 use crate::protocol::{Name, Seconds};
+use crate::script::{OrderLine, OrderReader, ScriptEffect, ScriptLine, ScriptSession};
 use crate::store::UserFiles;
 use crate::ui::SuccessorChoice;
 
@@ -46,9 +42,8 @@ pub struct BotArgs {
 
 struct BotCommandSession {
     session: ClientSession,
-    player: Option<BotPlayer>,
+    script: ScriptSession,
     out: BackgroundWriter,
-    trace: bool,
     /// Why printing has stopped.
     output_error: Option<BackgroundWriterError>,
 }
@@ -58,11 +53,11 @@ pub async fn run(args: BotArgs) -> Result<(), AppError> {
     let session_setup = args.guest.session_setup(args.address, home.clone(), Name::new("Bot"), None)?;
     let wish = args.guest.successor_wish(SuccessorChoice::Off, home, session_setup.options.name.clone());
     let mut signals = ExitSignals::listen()?;
-    let player = (!args.idle && !args.stdin).then(BotPlayer::default);
+    let script = ScriptSession::default().playing(!args.idle && !args.stdin).with_frames(args.trace);
     let (mut session, out) = (ClientSession::start(session_setup)?, BackgroundWriter::start(io::stdout()));
     session.volunteer(wish);
-    let mut bot = BotCommandSession { session, player, out, trace: args.trace, output_error: None };
-    let mut requests = if args.stdin { input::read_stdin() } else { mpsc::channel(1).1 };
+    let mut bot = BotCommandSession { session, script, out, output_error: None };
+    let mut requests = if args.stdin { read_stdin() } else { mpsc::channel(1).1 };
     let mut reading = args.stdin;
     let mut time_up = std::pin::pin!(tokio::time::sleep(args.seconds.unwrap_or(Duration::MAX)));
     let ending = loop {
@@ -70,15 +65,15 @@ pub async fn run(args: BotArgs) -> Result<(), AppError> {
         if let Some(ending) = bot.session.ending() {
             break ending.clone();
         }
-        let state = bot.session.state();
-        let is_seated = state.seated.is_some() || state.may_carry_on();
+        let (takes_orders, clock) = (bot.script.takes_orders(bot.session.state()), bot.session.clock());
         tokio::select! {
             () = bot.session.advance() => {}
-            request = requests.recv(), if reading && is_seated => match request {
+            request = requests.recv(), if reading && takes_orders => match request {
                 Some(request) => bot.carry_out(request),
                 None if args.seconds.is_some() => reading = false,
                 None => bot.session.intend(Intent::StepAway),
             },
+            () = clock.until(bot.script.waits_until()) => bot.end_wait(),
             () = &mut time_up => bot.session.intend(Intent::StepAway),
             _ = signals.next() => bot.session.intend(Intent::StepAway),
             () = async {}, if bot.output_error.is_some() => bot.session.intend(Intent::StepAway),
@@ -98,48 +93,48 @@ pub async fn run(args: BotArgs) -> Result<(), AppError> {
     }
 }
 
+/// Ends with standard input.
+fn read_stdin() -> mpsc::Receiver<OrderLine> {
+    let (sender, orders) = mpsc::channel(1);
+    std::thread::spawn(move || OrderReader::new(io::stdin().lock()).all(|line| sender.blocking_send(line).is_ok()));
+    orders
+}
+
 impl BotCommandSession {
     fn follow_reports(&mut self) {
         for warning in self.session.warnings() {
             print_error(format!("warning: {warning}"));
         }
         let mut reports = self.session.reports();
-        if let (Some(player), Some(seated)) = (&mut self.player, &self.session.state().seated)
-            && reports.iter().any(|report| matches!(report, ClientReport::Frame(_)))
-        {
-            player.play(seated).into_iter().for_each(|intent| self.session.intend(intent));
+        if reports.iter().any(|report| matches!(report, ClientReport::Frame(_))) {
+            self.script.play(self.session.state()).into_iter().for_each(|intent| self.session.intend(intent));
             reports.extend(self.session.reports());
         }
         for report in reports {
-            if (self.trace || !matches!(report, ClientReport::Frame(_)))
-                && let Some(line) = BotJsonLine::of(&report, &self.session)
-            {
+            if let Some(line) = self.script.line_for(&report, self.session.state(), self.session.clock().now()) {
                 self.print(&line);
             }
         }
     }
 
-    fn carry_out(&mut self, BotStdinLine { line, command }: BotStdinLine) {
-        let seated = self.session.state().seated.as_ref();
-        let answer = match command {
-            Ok(BotStdinAction::Intend(intent)) => match input::unavailable(&intent, self.session.state()) {
-                Some(why) => Some(BotJsonLine::Error { line, message: why.to_owned() }),
-                None => return self.session.intend(intent),
-            },
-            Ok(BotStdinAction::Play(on)) => return self.player = on.then(BotPlayer::default),
-            Ok(BotStdinAction::View) => seated.map(BotJsonLine::view),
-            Ok(BotStdinAction::RecoveryCode) => {
-                seated.map(|seated| BotJsonLine::RecoveryCode { code: seated.recovery_code.clone() })
-            }
-            Err(message) => Some(BotJsonLine::Error { line, message }),
-        };
-        if let Some(answer) = answer {
-            self.print(&answer);
+    fn carry_out(&mut self, line: OrderLine) {
+        match self.script.handle_order(line, self.session.state(), self.session.clock().now()) {
+            Some(ScriptEffect::Print(answer)) => self.print(&answer),
+            Some(ScriptEffect::Intend(intent)) => self.session.intend(intent),
+            Some(ScriptEffect::Cut) => self.session.cut(),
+            Some(ScriptEffect::Heal) => self.session.heal(),
+            None => {}
+        }
+    }
+
+    fn end_wait(&mut self) {
+        if let Some(line) = self.script.end_wait(self.session.clock().now()) {
+            self.print(&line);
         }
     }
 
     /// After one lost line none is printed, so that what was printed has no gap.
-    fn print(&mut self, line: &BotJsonLine) {
+    fn print(&mut self, line: &ScriptLine) {
         if self.output_error.is_none() {
             self.output_error = self.out.send(line.bytes()).err();
         }

@@ -1,0 +1,95 @@
+//! The `view` line: all that a bot can see. `docs/bot.md` describes each field.
+
+use serde_json::{Value, json};
+
+use super::words::{phase_word, presence_word};
+use crate::client::{SeatView, objective_sentence};
+use crate::game::{Descent, Hero, Pos, Purchase, Terrain, Tile};
+use crate::protocol::{HaltReason, Presence};
+
+/// How many tiles of ground a view shows on each side of the character.
+const GROUND_RADIUS: i16 = 12;
+
+/// Spells out the fields that have one-letter names on the wire.
+pub(super) fn view(SeatView { seat, scene, terrain, predicted, .. }: &SeatView) -> Value {
+    let view = &scene.view;
+    let crew = each(&scene.roster.members, |member| {
+        let left = if let Presence::Away(absence) = member.presence { absence.time_left(scene.tick) } else { None };
+        let (state, seconds_left) = (presence_word(member.presence), left.map(|left| left.as_secs()));
+        json!({
+            "seat": member.seat, "name": member.name, "state": state, "ready": member.ready,
+            "seconds_left": seconds_left, "joining": member.briefing.is_some(),
+        })
+    });
+    let corner = Pos::new(predicted.x.saturating_sub(GROUND_RADIUS), predicted.y.saturating_sub(GROUND_RADIUS));
+    json!({
+        "tick": scene.tick,
+        "seat": seat,
+        "phase": phase_word(view.progress.phase),
+        "objective": objective_sentence(scene, *seat),
+        "saving": !scene.links.not_saving,
+        "cut_off": scene.roster.halt == Some(HaltReason::CutOff),
+        "crew": crew,
+        "votes": scene.roster.votes,
+        "mode": view.mode(),
+        "seed": scene.roster.seed.map(|seed| seed.to_string()),
+        "lobby": scene.roster.lobby,
+        "pings": scene.roster.pings,
+        "fork": each(&scene.roster.fork, |(seat, long_way)| json!({ "seat": seat, "long_way": long_way })),
+        "report": scene.roster.report,
+        "descent": view.descent.as_ref().map(|it| descent(it, view.hero(*seat))),
+        "progress": view.progress,
+        "cart": view.cart,
+        "heroes": view.heroes,
+        "enemies": each(&view.enemies, |it| json!({
+            "id": it.id, "kind": it.kind, "pos": it.pos, "health_percent": it.health_percent,
+            "statuses": it.statuses, "trait": it.elite_trait, "facing": it.facing,
+        })),
+        "pickups": each(&view.pickups, |it| json!({ "id": it.id, "loot": it.loot, "pos": it.pos })),
+        "warnings": each(&view.warnings, |it| json!({ "id": it.id, "area": it.area, "strikes": it.strikes })),
+        "fixtures": each(&view.fixtures, |it| json!({ "id": it.id, "kind": it.kind, "pos": it.pos })),
+        "ground": { "map": terrain.name, "corner": corner, "rows": ground(terrain, corner) },
+    })
+}
+
+/// What a choice would do comes with it in words, as it does on the screen.
+fn descent(Descent { mine, sites, patches, flashes }: &Descent, me: Option<&Hero>) -> Value {
+    let offer = me.and_then(|me| me.build.offer).into_iter().flatten();
+    let offer = offer.map(|relic| json!({ "relic": relic, "title": relic.title(), "line": relic.blurb() }));
+    let shop = mine.camp.as_ref().map(|camp| {
+        let fittings = each(&camp.stock, |it| json!({ "fitting": it, "price": it.row().price, "line": it.blurb() }));
+        json!({ "fittings": fittings, "repair": Purchase::Repair.price(), "reroll": Purchase::Reroll.price() })
+    });
+    json!({
+        "mine": mine,
+        "offer": offer.collect::<Vec<_>>(),
+        "shop": shop,
+        "sites": each(sites, |it| json!({
+            "id": it.id, "kind": it.kind, "pos": it.pos, "used": it.is_used, "line": it.kind.blurb(),
+        })),
+        "patches": each(patches, |it| json!({
+            "id": it.id, "kind": it.kind, "pos": it.pos, "until": it.until, "owner": it.owner,
+        })),
+        "flashes": each(flashes, |it| json!({
+            "id": it.id, "look": it.look, "began": it.began, "pos": it.pos, "radius": it.radius,
+            "reaches": it.reaches, "seat": it.seat, "relic": it.relic, "fitting": it.fitting,
+        })),
+    })
+}
+
+fn each<T>(list: &[T], shape: impl Fn(&T) -> Value) -> Vec<Value> {
+    list.iter().map(shape).collect()
+}
+
+/// In the marks that map files use.
+fn ground(terrain: &Terrain, corner: Pos) -> Vec<String> {
+    let mark = |x, y| match terrain.tile(Pos::new(corner.x.saturating_add(x), corner.y.saturating_add(y))) {
+        Tile::Wall => '#',
+        Tile::Floor => '.',
+        Tile::Rail => '=',
+        Tile::Water => '~',
+        Tile::Embers => '^',
+        Tile::Chasm => ':',
+    };
+    (0..=2 * GROUND_RADIUS).map(|y| (0..=2 * GROUND_RADIUS).map(|x| mark(x, y)).collect()).collect()
+}

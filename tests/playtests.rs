@@ -21,7 +21,7 @@ fn failure_of(steps: &str) -> ScenarioFailure {
 
 #[track_caller]
 fn passing_swarm(kind: SwarmKind, count: u64) -> SwarmReport {
-    let swarm = swarm(kind, count, 1, &|_, _| {});
+    let swarm = swarm(kind, None, count, 1, &|_, _| {});
     let failures: Vec<_> =
         swarm.failures.iter().map(|failed| format!("{}\n{}", failed.scenario, failed.failure)).collect();
     assert_eq!(swarm.failed, 0, "{}", failures.join("\n"));
@@ -84,7 +84,7 @@ fn a_slice_of_the_hand_over_swarm_passes_and_reaches_every_change_of_role() {
 
 #[test]
 fn a_seed_fixes_a_swarm() {
-    let report = |seed| serde_json::to_string(&swarm(SwarmKind::OneHost, 3, seed, &|_, _| {}).reached).unwrap();
+    let report = |seed| serde_json::to_string(&swarm(SwarmKind::OneHost, None, 3, seed, &|_, _| {}).reached).unwrap();
     assert_eq!(report(5), report(5));
     assert_ne!(report(5), report(6));
 }

@@ -118,12 +118,13 @@ impl BotCommandSession {
     }
 
     fn carry_out(&mut self, line: OrderLine) {
-        match self.script.handle_order(line, self.session.state(), self.session.clock().now()) {
-            Some(ScriptEffect::Print(answer)) => self.print(&answer),
-            Some(ScriptEffect::Intend(intent)) => self.session.intend(intent),
-            Some(ScriptEffect::Cut) => self.session.cut(),
-            Some(ScriptEffect::Heal) => self.session.heal(),
-            None => {}
+        for effect in self.script.handle_order(line, self.session.state(), self.session.clock().now()) {
+            match effect {
+                ScriptEffect::Print(answer) => self.print(&answer),
+                ScriptEffect::Intend(intent) => self.session.intend(intent),
+                ScriptEffect::Cut => self.session.cut(),
+                ScriptEffect::Heal => self.session.heal(),
+            }
         }
     }
 

@@ -20,7 +20,6 @@ mod map_generate;
 mod output;
 pub mod platform;
 mod playtest;
-mod playtest_watch;
 mod redraw;
 mod rig;
 mod runtime;

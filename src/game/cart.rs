@@ -39,7 +39,7 @@ impl Cart {
     }
 
     /// The health that repairs could restore.
-    pub(super) fn damage(&self) -> u16 {
+    pub fn damage(&self) -> u16 {
         self.max_health().saturating_sub(self.health)
     }
 

@@ -215,7 +215,10 @@ impl CheckEvaluator<'_, '_> {
             StepCheck::BytesDown(range) => within(*range, bytes_to(SimLinkEnd::Client)),
             StepCheck::QueueMs(range) => within(
                 *range,
-                SimLinkEnd::BOTH.map(|to| path.queue_delay(to, self.sim.now).as_millis()).iter().sum::<u128>(),
+                SimLinkEnd::BOTH
+                    .map(|to| path.queue_delay(to.direction(), self.sim.now).as_millis())
+                    .iter()
+                    .sum::<u128>(),
             ),
             StepCheck::Welcomes(range) => within(*range, since_mark(|counts| counts.welcomes)),
             StepCheck::Steps(range) => within(*range, since_mark(|counts| counts.steps)),
@@ -388,7 +391,10 @@ impl CheckEvaluator<'_, '_> {
         let shown = self.seated(player)?.scene.tick;
         require(shown <= sample.tick, "their view is of play that was undone")?;
         let lag = sample.tick.since(shown);
-        require(lag <= LAG_ALLOWED[usize::from(!self.sim.network.paths[player].is_good())], "their view is old")?;
+        require(
+            lag <= LAG_ALLOWED[usize::from(!self.sim.network.paths[player].is_good(self.sim.now))],
+            "their view is old",
+        )?;
         self.sim.machines[player].tickets.history().ok_or("they have no ticket")?.lag().map_or(Ok(()), Err)
     }
 

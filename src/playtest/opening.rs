@@ -45,7 +45,12 @@ impl Scenario {
         }
         for part in &self.players {
             let who = [ScenarioPlayerName(part.name().clone())];
-            steps.push(step("play begins", &who, None, Some(StepAction::Plays(CaseInsensitiveEnum(part.plays)))));
+            steps.push(step(
+                "play begins",
+                &who,
+                None,
+                Some(StepAction::Plays(CaseInsensitiveEnum(part.plays.style()))),
+            ));
         }
         steps
     }

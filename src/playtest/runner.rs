@@ -1,6 +1,6 @@
 //! Playing a scenario: each step waits, then acts, then expects.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
@@ -9,17 +9,25 @@ use ratatui::layout::Rect;
 
 use super::checker::{Invariant, InvariantViolation};
 use super::evaluate::CheckMismatch;
-use super::report::{ScenarioFailure, StepLabel, TimelineEntry};
+use super::program::{ProgramError, ProgramPlayer};
+use super::report::{FailedCheck, ScenarioFailure, StepLabel, TimelineEntry};
 use super::scenario::{Scenario, ScenarioStep, StepAction, StepCheck, StepWait, TimeSpan};
-use super::sim::StepActionError;
+use super::sim::{StepActionError, TIMELINE_KEPT};
 use super::simulation::Simulation;
 use crate::protocol::TICK;
 use crate::ui::Theme;
+
+/// The most entries of a timeline that is asked for whole.
+const WHOLE_TIMELINE: usize = 100_000;
 
 /// A scenario under way. It can be played at once, or a little at a time for someone who is watching.
 pub struct ScenarioRunner<'a> {
     scenario: &'a Scenario,
     sim: Simulation<'a>,
+    programs: Vec<ProgramPlayer<'a>>,
+    /// The latest things that happened, up to `timeline_kept`.
+    timeline: VecDeque<TimelineEntry>,
+    timeline_kept: usize,
     /// The steps that seat the crew. The scenario's own clock starts after them.
     opening: Vec<ScenarioStep>,
     origin: Duration,
@@ -30,19 +38,42 @@ pub struct ScenarioRunner<'a> {
 }
 
 enum StepFailure {
-    Mismatch(CheckMismatch),
+    /// The first check that failed, and any others.
+    Mismatch(CheckMismatch, Vec<CheckMismatch>),
     Violation(InvariantViolation),
 }
 
 impl From<CheckMismatch> for StepFailure {
     fn from(mismatch: CheckMismatch) -> Self {
-        Self::Mismatch(mismatch)
+        Self::Mismatch(mismatch, Vec::new())
     }
 }
 
 impl From<InvariantViolation> for StepFailure {
     fn from(violation: InvariantViolation) -> Self {
         Self::Violation(violation)
+    }
+}
+
+impl From<StepActionError> for StepFailure {
+    fn from(error: StepActionError) -> Self {
+        match error {
+            StepActionError::Broke(violation) => violation.into(),
+            StepActionError::Impossible(actual) => {
+                CheckMismatch { expected: "an action that can be done".to_owned(), actual }.into()
+            }
+        }
+    }
+}
+
+impl From<ProgramError> for StepFailure {
+    fn from(error: ProgramError) -> Self {
+        match error {
+            ProgramError::Action(error) => error.into(),
+            ProgramError::Fault(actual) => {
+                CheckMismatch { expected: "a program that keeps to the bot's lines".to_owned(), actual }.into()
+            }
+        }
     }
 }
 
@@ -58,13 +89,12 @@ pub struct ScenarioOutcome {
     /// Virtual time, with the opening.
     pub played: Duration,
     pub reached: BTreeSet<(&'static str, &'static str)>,
+    pub timeline: Vec<TimelineEntry>,
 }
 
 impl Scenario {
     pub fn play(&self) -> ScenarioOutcome {
-        let mut runner = ScenarioRunner::new(self);
-        let failure = runner.play_until(Duration::MAX).and_then(Result::err).map(|failure| *failure);
-        ScenarioOutcome { failure, played: runner.sim.now(), reached: std::mem::take(runner.sim.reached()) }
+        ScenarioRunner::new(self).play_to_end()
     }
 }
 
@@ -73,6 +103,9 @@ impl<'a> ScenarioRunner<'a> {
         Self {
             scenario,
             sim: Simulation::new(scenario),
+            programs: ProgramPlayer::all_of(scenario),
+            timeline: VecDeque::new(),
+            timeline_kept: TIMELINE_KEPT,
             opening: scenario.opening(),
             origin: Duration::ZERO,
             done: 0,
@@ -85,6 +118,16 @@ impl<'a> ScenarioRunner<'a> {
     pub fn with_theme(mut self, theme: Theme) -> Self {
         self.sim.watch_in(theme);
         self
+    }
+
+    pub fn with_whole_timeline(self) -> Self {
+        Self { timeline_kept: WHOLE_TIMELINE, ..self }
+    }
+
+    pub fn play_to_end(mut self) -> ScenarioOutcome {
+        let failure = self.play_until(Duration::MAX).and_then(Result::err).map(|failure| *failure);
+        let reached = std::mem::take(self.sim.reached());
+        ScenarioOutcome { failure, played: self.sim.now(), reached, timeline: self.timeline.into() }
     }
 
     /// Draws a player's screen, and says whether their client is running.
@@ -111,18 +154,38 @@ impl<'a> ScenarioRunner<'a> {
 
     /// `None` if the scenario is still going at `limit`, which counts from the host's start.
     pub fn play_until(&mut self, limit: Duration) -> Option<Result<(), Box<ScenarioFailure>>> {
-        let played = catch_unwind(AssertUnwindSafe(|| self.play_steps(limit))).unwrap_or_else(|panic| {
+        self.play(limit, usize::MAX)
+    }
+
+    /// The same, but it stops once the scenario's next step is done.
+    pub fn play_one_step(&mut self, limit: Duration) -> Option<Result<(), Box<ScenarioFailure>>> {
+        self.play(limit, self.done.max(self.opening.len()) + 1)
+    }
+
+    /// The clock that a `limit` is on.
+    pub fn now(&self) -> Duration {
+        self.sim.now()
+    }
+
+    /// How many of the scenario's own steps are done.
+    pub fn steps_done(&self) -> usize {
+        self.done.saturating_sub(self.opening.len())
+    }
+
+    fn play(&mut self, limit: Duration, steps: usize) -> Option<Result<(), Box<ScenarioFailure>>> {
+        let played = catch_unwind(AssertUnwindSafe(|| self.play_steps(limit, steps))).unwrap_or_else(|panic| {
             let words = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
             Err(Invariant::NoFault.broken(format!("a panic: {}", words.unwrap_or("no message"))).into())
         });
+        self.keep_timeline();
         match played {
             Ok(()) => self.step().is_none().then_some(Ok(())),
             Err(fault) => Some(Err(Box::new(self.explain(fault)))),
         }
     }
 
-    fn play_steps(&mut self, limit: Duration) -> Result<(), StepFailure> {
-        while let Some(step) = self.step().cloned() {
+    fn play_steps(&mut self, limit: Duration, steps: usize) -> Result<(), StepFailure> {
+        while let Some(step) = self.step().filter(|_| self.done < steps).cloned() {
             let players: Vec<_> = step.who.iter().filter_map(|who| self.scenario.place_of(&who.0)).collect();
             match self.wait(&step, &players, limit)? {
                 StepWaitResult::NotYet => break,
@@ -134,10 +197,54 @@ impl<'a> ScenarioRunner<'a> {
             if self.done == self.opening.len() {
                 self.origin = self.sim.now();
                 self.sim.timeline().clear();
+                self.timeline.clear();
                 self.sim.set_mark();
+                self.follow_programs()?;
             }
         }
+        if self.step().is_none() {
+            self.programs.iter_mut().try_for_each(|program| program.finish(&mut self.sim))?;
+        }
         Ok(())
+    }
+
+    /// Programs act only after the opening, so that none starts the run before all are seated.
+    fn follow_programs(&mut self) -> Result<(), ProgramError> {
+        self.keep_timeline();
+        let may_act = self.done >= self.opening.len();
+        self.programs.iter_mut().try_for_each(|program| program.follow(&mut self.sim, may_act))
+    }
+
+    fn keep_timeline(&mut self) {
+        while let Some((at, who, what)) = self.sim.timeline().pop_front() {
+            if self.timeline.len() == self.timeline_kept {
+                self.timeline.pop_front();
+            }
+            self.timeline.push_back(TimelineEntry {
+                at_ms: at.saturating_sub(self.origin).as_millis() as u64,
+                who,
+                what,
+            });
+        }
+    }
+
+    /// Each check that fails, for each player.
+    fn expect(&mut self, checks: &[StepCheck], players: &[usize]) -> Result<(), StepFailure> {
+        let Err(first) = self.sim.evaluate(checks, players) else { return Ok(()) };
+        let one_by_one = checks.iter().flat_map(|check| match check {
+            StepCheck::Not(checks) => checks.iter().map(|check| StepCheck::Not(vec![check.clone()])).collect(),
+            check => vec![check.clone()],
+        });
+        let mut others: Vec<CheckMismatch> = Vec::new();
+        for check in one_by_one {
+            for player in players.chunks(1).chain(players.is_empty().then_some(players)) {
+                let failed = self.sim.evaluate(std::slice::from_ref(&check), player).err();
+                let is_new =
+                    |it: &CheckMismatch| others.iter().chain([&first]).all(|seen| seen.expected != it.expected);
+                others.extend(failed.filter(is_new));
+            }
+        }
+        Err(StepFailure::Mismatch(first, others))
     }
 
     fn wait(&mut self, step: &ScenarioStep, players: &[usize], limit: Duration) -> Result<StepWaitResult, StepFailure> {
@@ -155,22 +262,27 @@ impl<'a> ScenarioRunner<'a> {
             let now = self.sim.now();
             if !reads_screen || now >= self.next_look.min(due) {
                 self.next_look = now + TICK;
-                self.sim.evaluate(&step.throughout, players)?;
+                self.expect(&step.throughout, players)?;
                 match awaited.map(|checks| self.sim.evaluate(checks, players)) {
                     Some(Ok(())) => return Ok(StepWaitResult::Go),
                     _ if now < due => {}
                     None => return Ok(StepWaitResult::Go),
                     Some(Err(_)) if step.optional => return Ok(StepWaitResult::PassOver),
-                    Some(Err(CheckMismatch { expected, actual })) => {
-                        let expected = format!("{expected}, within {:?}", TimeSpan(due - self.step_began));
-                        return Err(CheckMismatch { expected, actual }.into());
+                    Some(Err(_)) => {
+                        let mut failed = self.expect(awaited.map_or(&[], Vec::as_slice), players);
+                        if let Err(StepFailure::Mismatch(first, _)) = &mut failed {
+                            first.expected += &format!(", within {:?}", TimeSpan(due - self.step_began));
+                        }
+                        return failed.map(|()| StepWaitResult::Go);
                     }
                 }
             }
             if now >= limit {
                 return Ok(StepWaitResult::NotYet);
             }
-            self.sim.advance(due.min(limit))?;
+            let wakes = self.programs.iter().filter_map(|program| program.wake_at(now));
+            self.sim.advance(wakes.fold(due.min(limit), Duration::min))?;
+            self.follow_programs()?;
         }
     }
 
@@ -191,43 +303,42 @@ impl<'a> ScenarioRunner<'a> {
                     _ => self.sim.act(action, actor),
                 };
                 match done {
-                    Err(StepActionError::Broke(violation)) => return Err(violation.into()),
-                    Err(StepActionError::Impossible(actual)) if !step.optional => {
-                        return Err(CheckMismatch { expected: "an action that can be done".to_owned(), actual }.into());
-                    }
-                    Err(StepActionError::Impossible(_)) => {}
+                    Err(StepActionError::Impossible(_)) if step.optional => {}
+                    Err(error) => return Err(error.into()),
                     Ok(()) => _ = self.sim.reached().insert(("action", action.into())),
                 }
+                self.follow_programs()?;
             }
         }
-        self.sim.evaluate(&step.expect, players)?;
+        self.expect(&step.expect, players)?;
         self.sim.pass_events(events_before);
         Ok(())
     }
 
     fn explain(&mut self, fault: StepFailure) -> ScenarioFailure {
-        let (invariant, expected, actual) = match fault {
-            StepFailure::Mismatch(CheckMismatch { expected, actual }) => (None, expected, actual),
-            StepFailure::Violation(InvariantViolation { invariant, detail }) => {
-                (Some(invariant), invariant.sentence().to_owned(), detail)
-            }
+        let failed = |CheckMismatch { expected, actual }| FailedCheck {
+            expected,
+            actual: actual.trim_start_matches('\n').to_owned(),
         };
-        let origin = self.origin;
-        let millis = |time: Duration| time.saturating_sub(origin).as_millis() as u64;
-        let entry = |(at, who, what): &(Duration, String, String)| TimelineEntry {
-            at_ms: millis(*at),
-            who: who.clone(),
-            what: what.clone(),
+        let (invariant, first, others) = match fault {
+            StepFailure::Mismatch(first, others) => (None, first, others),
+            StepFailure::Violation(InvariantViolation { invariant, detail }) => (
+                Some(invariant),
+                CheckMismatch { expected: invariant.sentence().to_owned(), actual: detail },
+                Vec::new(),
+            ),
         };
+        let FailedCheck { expected, actual } = failed(first);
         ScenarioFailure {
-            at_ms: millis(self.sim.now()),
+            at_ms: self.sim.now().saturating_sub(self.origin).as_millis() as u64,
             step: self
                 .step()
                 .map(|step| StepLabel { line: (step.line > 0).then_some(step.line), text: step.text.clone() }),
             invariant,
             expected,
-            actual: actual.trim_start_matches('\n').to_owned(),
-            timeline: self.sim.timeline().iter().map(entry).collect(),
+            actual,
+            also: others.into_iter().map(failed).collect(),
+            timeline: self.timeline.iter().cloned().collect(),
         }
     }
 }

@@ -8,6 +8,7 @@ use super::evaluate::{CheckBaseline, CheckEvaluator, CheckMismatch};
 use super::mesh::Mesh;
 use super::scenario::{Scenario, ScenarioStep, StepAction, StepCheck};
 use super::sim::{Sim, SimClientProcess, StepActionError};
+use crate::client::Intent;
 use crate::ui::Theme;
 
 pub enum Simulation<'a> {
@@ -46,6 +47,13 @@ impl<'a> Simulation<'a> {
             Some(player) => it.act_as(player, action),
             None => it.act(action),
         })
+    }
+
+    pub fn intend(&mut self, player: usize, intent: Intent) -> Result<(), StepActionError> {
+        match self {
+            Self::OneHost { sim, .. } => Ok(sim.intend(player, intent)?),
+            Self::Mesh(mesh) => mesh.intend(player, intent),
+        }
     }
 
     pub fn note(&mut self, who: &str, what: String) {

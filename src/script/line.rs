@@ -64,8 +64,17 @@ pub enum ScriptLine {
     },
     Error {
         line: u64,
+        reason: OrderErrorReason,
         message: String,
     },
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum OrderErrorReason {
+    Unreadable,
+    Offline,
+    NoEffect,
 }
 
 #[derive(Serialize)]
@@ -142,4 +151,3 @@ impl ScriptLine {
         bytes
     }
 }
-

@@ -123,7 +123,11 @@ impl<R: BufRead> Iterator for OrderReader<R> {
                 Ok("") => continue,
                 Ok(text) => serde_json::from_str(text).map_err(describe_bad_line).and_then(interpret),
             };
-            return Some(OrderLine { number: self.line, text: String::from_utf8_lossy(&bytes).trim().to_owned(), order });
+            return Some(OrderLine {
+                number: self.line,
+                text: String::from_utf8_lossy(&bytes).trim().to_owned(),
+                order,
+            });
         }
     }
 }

@@ -1,11 +1,11 @@
 //! What a bot does about each order and each report, whichever driver carries them.
 
-use super::line::ScriptLine;
-use super::obstacle::unavailable;
+use super::line::{OrderErrorReason, ScriptLine};
+use super::obstacle::{OrderObstacle, obstacle};
 use super::order::{OrderLine, ScriptOrder};
 use super::view::view;
-use crate::client::{BotPlayer, ClientReport, ClientState, Intent};
-use crate::protocol::Moment;
+use crate::client::{BotPlayer, ClientReport, ClientState, Intent, SeatView};
+use crate::protocol::{Moment, RateLimiter, TALK_RATE};
 
 #[derive(Default)]
 pub struct ScriptSession {
@@ -13,6 +13,8 @@ pub struct ScriptSession {
     player: Option<BotPlayer>,
     prints_frames: bool,
     waits_until: Option<Moment>,
+    /// It counts as the client's own limit does.
+    talk: RateLimiter,
 }
 
 /// What the driver must do for an order.
@@ -55,29 +57,42 @@ impl ScriptSession {
         (self.prints_frames || !matches!(report, ClientReport::Frame(_))).then(|| ScriptLine::of(report, state, now))?
     }
 
-    pub fn handle_order(&mut self, line: OrderLine, state: &ClientState, now: Moment) -> Option<ScriptEffect> {
-        let error = |message| Some(ScriptEffect::Print(ScriptLine::Error { line: line.number, message }));
-        let seated = state.seated.as_ref();
-        match line.order {
-            Err(message) => error(message),
-            Ok(ScriptOrder::Intend(intent)) => match unavailable(&intent, state) {
-                Some(why) => error(why.to_owned()),
-                None => Some(ScriptEffect::Intend(intent)),
+    pub fn handle_order(&mut self, line: OrderLine, state: &ClientState, now: Moment) -> Vec<ScriptEffect> {
+        let error = |reason, message| ScriptEffect::Print(ScriptLine::Error { line: line.number, reason, message });
+        let hindered = |obstacle: OrderObstacle| {
+            let is_offline = obstacle == OrderObstacle::Offline;
+            error(if is_offline { OrderErrorReason::Offline } else { OrderErrorReason::NoEffect }, obstacle.to_string())
+        };
+        let answer = |answer: fn(&SeatView) -> ScriptLine| {
+            state.seated.as_ref().map_or(hindered(OrderObstacle::Offline), |seated| ScriptEffect::Print(answer(seated)))
+        };
+        vec![match line.order {
+            Err(message) => error(OrderErrorReason::Unreadable, message),
+            Ok(ScriptOrder::Intend(intent)) => match (self.obstacle(&intent, state, now), &intent) {
+                (None, _) => ScriptEffect::Intend(intent),
+                (Some(obstacle), Intent::OwnHost(_)) => hindered(obstacle),
+                // The view is a round trip old and knows nothing of the orders since, so the host has the last word.
+                (Some(obstacle), _) => return vec![hindered(obstacle), ScriptEffect::Intend(intent)],
             },
             Ok(ScriptOrder::Play(on)) => {
                 self.player = on.then(BotPlayer::default);
-                None
+                return Vec::new();
             }
             Ok(ScriptOrder::Wait(span)) => {
                 self.waits_until = Some(now + span);
-                None
+                return Vec::new();
             }
-            Ok(ScriptOrder::View) => Some(ScriptEffect::Print(ScriptLine::View(view(seated?)))),
-            Ok(ScriptOrder::RecoveryCode) => {
-                Some(ScriptEffect::Print(ScriptLine::RecoveryCode { code: seated?.recovery_code.clone() }))
-            }
-            Ok(ScriptOrder::Cut) => Some(ScriptEffect::Cut),
-            Ok(ScriptOrder::Heal) => Some(ScriptEffect::Heal),
-        }
+            Ok(ScriptOrder::View) => answer(|seated| ScriptLine::View(view(seated))),
+            Ok(ScriptOrder::RecoveryCode) => answer(|it| ScriptLine::RecoveryCode { code: it.recovery_code.clone() }),
+            Ok(ScriptOrder::Cut) => ScriptEffect::Cut,
+            Ok(ScriptOrder::Heal) => ScriptEffect::Heal,
+        }]
+    }
+
+    fn obstacle(&mut self, intent: &Intent, state: &ClientState, now: Moment) -> Option<OrderObstacle> {
+        let found = obstacle(intent, state);
+        let is_talk = matches!(intent, Intent::Ask(request) if request.is_talk());
+        let is_too_soon = is_talk && found != Some(OrderObstacle::Offline) && !self.talk.allows(TALK_RATE, now);
+        found.or(is_too_soon.then_some(OrderObstacle::NoEffect("that was too many lines, calls and votes at once")))
     }
 }

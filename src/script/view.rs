@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::obstacle::offered_interaction;
 use super::words::{phase_word, presence_word};
 use crate::client::{SeatView, objective_sentence};
 use crate::game::{Descent, Hero, Pos, Purchase, Terrain, Tile};
@@ -11,7 +12,7 @@ use crate::protocol::{HaltReason, Presence};
 const GROUND_RADIUS: i16 = 12;
 
 /// Spells out the fields that have one-letter names on the wire.
-pub(super) fn view(SeatView { seat, scene, terrain, predicted, .. }: &SeatView) -> Value {
+pub(super) fn view(seated @ SeatView { seat, scene, terrain, predicted, .. }: &SeatView) -> Value {
     let view = &scene.view;
     let crew = each(&scene.roster.members, |member| {
         let left = if let Presence::Away(absence) = member.presence { absence.time_left(scene.tick) } else { None };
@@ -25,6 +26,8 @@ pub(super) fn view(SeatView { seat, scene, terrain, predicted, .. }: &SeatView) 
     json!({
         "tick": scene.tick,
         "seat": seat,
+        "predicted": predicted,
+        "interaction": offered_interaction(seated),
         "phase": phase_word(view.progress.phase),
         "objective": objective_sentence(scene, *seat),
         "saving": !scene.links.not_saving,
@@ -40,16 +43,25 @@ pub(super) fn view(SeatView { seat, scene, terrain, predicted, .. }: &SeatView) 
         "descent": view.descent.as_ref().map(|it| descent(it, view.hero(*seat))),
         "progress": view.progress,
         "cart": view.cart,
-        "heroes": view.heroes,
+        "heroes": each(&view.heroes, hero),
         "enemies": each(&view.enemies, |it| json!({
             "id": it.id, "kind": it.kind, "pos": it.pos, "health_percent": it.health_percent,
             "statuses": it.statuses, "trait": it.elite_trait, "facing": it.facing,
         })),
         "pickups": each(&view.pickups, |it| json!({ "id": it.id, "loot": it.loot, "pos": it.pos })),
-        "warnings": each(&view.warnings, |it| json!({ "id": it.id, "area": it.area, "strikes": it.strikes })),
+        "warnings": each(&view.warnings, |it| json!({
+            "id": it.id, "area": it.area, "harm": it.harm, "marked": it.marked, "strikes": it.strikes,
+        })),
         "fixtures": each(&view.fixtures, |it| json!({ "id": it.id, "kind": it.kind, "pos": it.pos })),
         "ground": { "map": terrain.name, "corner": corner, "rows": ground(terrain, corner) },
     })
+}
+
+/// The wire leaves out a build that is empty, and a script should not have to look for it.
+fn hero(hero: &Hero) -> Value {
+    let mut fields = json!(hero);
+    fields["build"] = json!(hero.build);
+    fields
 }
 
 /// What a choice would do comes with it in words, as it does on the screen.

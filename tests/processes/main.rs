@@ -6,6 +6,7 @@ mod descent;
 mod hand_over;
 mod kills;
 mod outages;
+mod playtest;
 mod refusals;
 mod rig;
 mod saves;

@@ -6,10 +6,10 @@ use std::time::Duration;
 use unicode_width::UnicodeWidthStr;
 
 use crate::app::hosting::admin_message::HostStatus;
-use crate::script::{phase_word, presence_word};
 use crate::game::Mode;
 use crate::host::{ClosedRunStatus, RoomStatus, RunVariant, SeatStatus};
 use crate::protocol::{Presence, spoken};
+use crate::script::{phase_word, presence_word};
 
 const STATUS_VERSION: u32 = 1;
 

@@ -136,7 +136,7 @@ impl Mesh<'_> {
         process.map(|process| process.player.client.state()).ok_or_else(|| impossible("that client is not running"))
     }
 
-    fn intend(&mut self, machine: usize, intent: Intent) -> Result<(), StepActionError> {
+    pub fn intend(&mut self, machine: usize, intent: Intent) -> Result<(), StepActionError> {
         self.awake_state(machine)?;
         if intent == Intent::OwnHost(OwnHostOrder::CarryOn) {
             self.checker.chose_to_carry_on(machine);

@@ -228,6 +228,7 @@ impl Mesh<'_> {
                 ClientOutput::ToOwnHost(message) => to_host.push(message),
                 ClientOutput::Report(report) => {
                     has_new_view |= matches!(report, ClientReport::Frame(_));
+                    self.client_process(machine).into_iter().for_each(|process| process.tap(&report));
                     self.hear(machine, report).map_err(|violation| self.blame(machine, violation))?;
                 }
             }

@@ -1,11 +1,11 @@
 //! What a step can do.
 
-use std::num::{NonZeroU8, NonZeroU32};
+use std::num::NonZeroU8;
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use serde::Deserialize;
 
-use super::{PlayStyle, ScenarioPlayerName, TimeSpan};
+use super::{PathLimit, PathQuality, PlayStyle, ScenarioPlayerName, TimeSpan, TraceSpec};
 use crate::game::{CaseInsensitiveEnum, Difficulty, Fitting, Mode, Purchase, StagedWorldChange, Throttle};
 use crate::protocol::{ChatLine, RunSetting};
 
@@ -19,10 +19,16 @@ pub enum StepAction {
     CutUp,
     /// The player stops hearing the host.
     CutDown,
-    /// Ends a cut and a bad `Network`. Limits and blocks stay.
+    /// What is sent in this time waits, and then comes through.
+    Stall(TimeSpan),
+    StallUp(TimeSpan),
+    StallDown(TimeSpan),
+    /// Ends a cut, a stall and a bad `Network`. Limits and blocks stay.
     Heal,
     Network(PathQuality),
     Limit(PathLimit),
+    Trace(TraceSpec),
+    /// Ends a `Limit` or a `Trace`.
     Unlimit,
     BlockUdp(bool),
     BlockTcp(bool),
@@ -121,54 +127,6 @@ pub enum StepAction {
     Stage(StagedWorldChange<ScenarioPlayerName>),
     /// Remembers the present, for the checks that compare or count.
     Mark,
-}
-
-/// The quality of a player's network, each way. What is left out is as on a good one.
-#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct PathQuality {
-    pub delay: TimeSpan,
-    /// Each packet is up to this much later.
-    pub jitter: TimeSpan,
-    pub loss: Percent,
-    pub duplicate: Percent,
-    /// These datagrams are held back by a few ticks.
-    pub reorder: Percent,
-}
-
-impl Default for PathQuality {
-    fn default() -> Self {
-        let (delay, never) = (TimeSpan(std::time::Duration::from_millis(10)), Percent(0));
-        Self { delay, jitter: TimeSpan::default(), loss: never, duplicate: never, reorder: never }
-    }
-}
-
-/// The narrowest point of a player's path. A packet that does not fit in its queue is dropped.
-#[derive(Clone, Copy, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct PathLimit {
-    /// Toward the host. Without it that direction has no limit.
-    pub up_kbit: Option<NonZeroU32>,
-    pub down_kbit: Option<NonZeroU32>,
-    pub queue_bytes: u32,
-}
-
-impl Default for PathLimit {
-    fn default() -> Self {
-        Self { up_kbit: None, down_kbit: None, queue_bytes: 30_000 }
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
-#[serde(try_from = "u32")]
-pub struct Percent(pub u32);
-
-impl TryFrom<u32> for Percent {
-    type Error = &'static str;
-
-    fn try_from(percent: u32) -> Result<Self, &'static str> {
-        (percent <= 90).then_some(Self(percent)).ok_or("expected 0 to 90 percent; to lose everything, use \"cut\"")
-    }
 }
 
 #[derive(Clone, Deserialize)]

@@ -2,19 +2,30 @@
 
 mod action;
 mod check;
+mod files;
+mod network;
+mod program;
 mod read;
+mod trace;
 mod values;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use serde::Deserialize;
 use toml::Spanned;
 
-pub use self::action::{PathLimit, PathQuality, StepAction, VoteSpec};
+pub use self::action::{StepAction, VoteSpec};
 pub use self::check::{ComparedField, EventName, LinkWord, MessageWord, PresenceWord, StepCheck, TransportWord};
+pub use self::network::{PathLimit, PathQuality, TraceSpec};
+pub use self::program::{PlayStyle, PlayedBy, ProgramSpec};
 pub use self::read::{ScenarioError, VERSION};
+pub use self::trace::NetworkTrace;
 pub use self::values::{ExpectedPhrase, NumberRange, ScenarioPlayerName, TimeSpan};
 use crate::game::{CaseInsensitiveEnum, Class, Difficulty, Map, Mode, Peril};
 use crate::protocol::{AbsenceRules, Name};
 
+#[derive(Clone)]
 pub struct Scenario {
     pub about: String,
     pub seed: u64,
@@ -32,6 +43,10 @@ pub struct Scenario {
     pub hand_over: bool,
     pub players: Vec<PlayerSpec>,
     pub steps: Vec<ScenarioStep>,
+    /// By the names that steps give them. See [`Scenario::load_traces`].
+    pub traces: BTreeMap<String, NetworkTrace>,
+    /// Where players' programs run. Until it is set, none is started.
+    pub program_folder: Option<PathBuf>,
 }
 
 /// Where the first step finds the crew.
@@ -46,12 +61,12 @@ pub enum ScenarioStart {
 }
 
 /// One person at one machine.
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct PlayerSpec {
     name: Spanned<Name>,
-    #[serde(default, deserialize_with = "crate::game::keyword")]
-    pub plays: PlayStyle,
+    #[serde(default)]
+    pub plays: PlayedBy,
     pub class: Option<CaseInsensitiveEnum<Class>>,
     /// With `tcp` the player's path blocks UDP, so that their client falls back.
     #[serde(default, deserialize_with = "crate::game::keyword")]
@@ -85,18 +100,6 @@ impl PlayerSpec {
     pub fn name(&self) -> &Name {
         self.name.get_ref()
     }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::EnumIter, strum::EnumString)]
-#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
-pub enum PlayStyle {
-    /// Plays to win.
-    Bot,
-    /// Gets ready when the crew is waiting, and nothing else.
-    Idle,
-    /// Does only what the steps say.
-    #[default]
-    Scripted,
 }
 
 /// Waits, then acts, then expects.

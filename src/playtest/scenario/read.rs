@@ -153,6 +153,8 @@ impl Scenario {
             hand_over: file.hand_over,
             players: checked_players(file.players, &source)?,
             steps: Vec::new(),
+            traces: Default::default(),
+            program_folder: None,
         };
         let steps_begin = file.steps.span().start;
         scenario.steps = scenario.expand_repeats(file.steps.into_inner(), &source)?;

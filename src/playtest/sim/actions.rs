@@ -5,6 +5,7 @@ use crossterm::event::{Event, KeyCode, KeyEvent};
 use super::Sim;
 use super::host_machine::SimHostStall;
 use super::network::SimLinkEnd;
+use super::path::PathDirection;
 use super::tickets::SimTicket;
 use crate::client::{Intent, JoinMode, JoinOptions, SeatView};
 use crate::game::{Action, SeatId};
@@ -107,8 +108,14 @@ impl Sim<'_> {
             StepAction::Cut => self.network.paths[player].cut = [true; 2],
             StepAction::CutUp => self.network.paths[player].cut[SimLinkEnd::Host as usize] = true,
             StepAction::CutDown => self.network.paths[player].cut[SimLinkEnd::Client as usize] = true,
-            StepAction::Limit(limit) => self.network.paths[player].limit = Some(*limit),
-            StepAction::Unlimit => self.network.paths[player].limit = None,
+            StepAction::Limit(limit) => self.network.paths[player].set_limit(Some(*limit)),
+            StepAction::Trace(spec) => {
+                self.network.paths[player].play_trace(spec, &self.scenario.traces, now).map_err(impossible)?;
+            }
+            StepAction::Stall(span) => self.network.paths[player].stall(&PathDirection::BOTH, span.0, now),
+            StepAction::StallUp(span) => self.network.paths[player].stall(&[PathDirection::Up], span.0, now),
+            StepAction::StallDown(span) => self.network.paths[player].stall(&[PathDirection::Down], span.0, now),
+            StepAction::Unlimit => self.network.paths[player].set_limit(None),
             StepAction::BlockUdp(is_blocked) => self.network.block_udp(player, *is_blocked, now),
             StepAction::BlockTcp(is_blocked) => self.network.paths[player].blocks_tcp = *is_blocked,
             StepAction::Heal => self.network.heal(player, now),

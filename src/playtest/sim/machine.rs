@@ -60,6 +60,8 @@ pub struct SimClientProcess {
     pub wake_at: Option<Duration>,
     /// While it sleeps: what has arrived meanwhile.
     pub(super) asleep: Option<Vec<SimDelivery>>,
+    /// Reports for the player's program. None are kept until it first asks.
+    tapped: Option<Vec<ClientReport>>,
     was_welcomed: bool,
     last_link: LinkWord,
     predicted: Option<Pos>,
@@ -91,6 +93,7 @@ impl SimClientProcess {
             born: now,
             wake_at: None,
             asleep: None,
+            tapped: None,
             was_welcomed: false,
             last_link: LinkWord::Connecting,
             predicted: None,
@@ -100,6 +103,18 @@ impl SimClientProcess {
 
     pub fn moment(&self, now: Duration) -> Moment {
         Moment(now - self.born)
+    }
+
+    pub fn is_asleep(&self) -> bool {
+        self.asleep.is_some()
+    }
+
+    pub fn tap(&mut self, report: &ClientReport) {
+        self.tapped.iter_mut().for_each(|reports| reports.push(report.clone()));
+    }
+
+    pub fn take_tapped(&mut self) -> Vec<ClientReport> {
+        self.tapped.replace(Vec::new()).unwrap_or_default()
     }
 
     pub fn outage(&self) -> Option<Outage> {
@@ -212,7 +227,7 @@ impl Sim<'_> {
         }
     }
 
-    pub(super) fn intend(&mut self, player: usize, intent: Intent) -> Verdict {
+    pub fn intend(&mut self, player: usize, intent: Intent) -> Verdict {
         match (&intent, self.machines[player].seat) {
             (Intent::Leave, Some((_, seat))) => self.checker.note(SeatLossCause::Leave(seat)),
             (Intent::Ask(PlayerRequest::Vote { motion: VoteTopic::Kick { seat }, yes: true }), _) => {
@@ -305,6 +320,7 @@ impl Sim<'_> {
     fn hear(&mut self, player: usize, report: ClientReport, sent: Duration) -> Verdict {
         let (machine, now, name) = (&mut self.machines[player], self.now, self.scenario.players[player].name());
         let Some(process) = &mut machine.process else { return Ok(()) };
+        process.tap(&report);
         let seated = process.client.state().seated.as_ref();
         let at = ClientReportContext {
             now,

@@ -7,6 +7,7 @@ mod host_machine;
 mod machine;
 mod network;
 mod path;
+mod queue;
 mod server;
 mod stream;
 mod tickets;

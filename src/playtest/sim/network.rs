@@ -13,7 +13,7 @@ use super::stream::{SimSegmentState, SimStream, StreamBackoff};
 use super::timers::SimTimerQueue;
 use crate::client::DialRequest;
 use crate::game::SeededRng;
-use crate::playtest::scenario::{PathQuality, TransportWord};
+use crate::playtest::scenario::TransportWord;
 use crate::protocol::{
     CLOSE_WITHIN, DIAL_LIVES, DialError, Fingerprint, IDLE_TIMEOUT, LAST_MESSAGE_EVERY, Lane, LinkId, MAX_DATAGRAM,
     Peer, TICK, Transport,
@@ -110,7 +110,7 @@ impl SimConnection {
     }
 
     fn reaches(&self, to: SimLinkEnd, paths: &[SimPath]) -> bool {
-        !self.severed && paths[self.player].is_open(to, self.transport)
+        !self.severed && paths[self.player].is_open(to.direction(), self.transport)
     }
 }
 
@@ -175,7 +175,7 @@ impl SimNetwork {
     /// Puts one packet on a connection's path, and says when it arrives, if it does.
     fn carry(&mut self, id: LinkId, to: SimLinkEnd, bytes: usize, now: Duration) -> Option<Duration> {
         let connection = self.connections.get(&id)?;
-        self.paths[connection.player].carry(to, connection.transport, bytes, now, &mut self.rng)
+        self.paths[connection.player].carry(to.direction(), connection.transport, bytes, now, &mut self.rng)
     }
 
     fn send_handshake(&mut self, id: LinkId, step: usize, resends: u32, now: Duration) -> Option<()> {
@@ -260,7 +260,7 @@ impl SimNetwork {
         let Some(connection) = self.connections.get_mut(&id) else { return };
         let (path, header) = (&mut self.paths[connection.player], connection.header_bytes());
         while let Some((number, bytes)) = connection.streams[to as usize].take_unsent(STREAM_WINDOW, now) {
-            match path.carry(to, connection.transport, header + bytes, now, &mut self.rng) {
+            match path.carry(to.direction(), connection.transport, header + bytes, now, &mut self.rng) {
                 Some(at) => self.timers.plan(at, (id, SimNetworkTimer::SegmentArrives(to, number))),
                 None => {
                     self.timers.plan(now + path.retransmit_after(now), (id, SimNetworkTimer::SegmentLost(to, number)))
@@ -340,7 +340,8 @@ impl SimNetwork {
 
     /// Ends a cut, and makes the path's quality good.
     pub fn heal(&mut self, player: usize, now: Duration) {
-        (self.paths[player].cut, self.paths[player].quality) = ([false; 2], PathQuality::default());
+        self.paths[player].cut = [false; 2];
+        self.paths[player].heal(now);
         self.resume_quic(player, now);
     }
 

@@ -20,11 +20,11 @@ struct HandOverPlan {
     may_need_choice: bool,
 }
 
-pub(super) fn generate(seed: u64, number: u64) -> FaultSchedule {
+pub(super) fn generate(seed: u64, number: u64, mode: Option<Mode>) -> FaultSchedule {
     let drawn = Secret::derive("hand-over schedule", &[&seed.to_le_bytes(), &number.to_le_bytes()]);
     let mut rng = SeededRng::new(u64::from_le_bytes(drawn.0));
     let crew = &NAMES[..one_of(&mut rng, [2, 2, 3, 3, 3, 3, 4, 4, 4, 5])];
-    let mode = one_of(&mut rng, [Mode::Campaign, Mode::Campaign, Mode::Campaign, Mode::Descent]);
+    let mode = mode.unwrap_or(one_of(&mut rng, [Mode::Campaign, Mode::Campaign, Mode::Campaign, Mode::Descent]));
     let rules = one_of(&mut rng, [RulesPreset::Coop, RulesPreset::Coop, RulesPreset::Strict, RulesPreset::Raid]);
     let begins = one_of(&mut rng, ["calm", "calm", "calm", "calm", "run", "lobby"]);
     let mut heading = format!(

@@ -13,6 +13,7 @@ use self::schedule::FaultSchedule;
 use super::parallel::{OnProgress, in_parallel};
 use super::runner::ScenarioOutcome;
 use super::{Scenario, ScenarioFailure};
+use crate::game::Mode;
 
 /// Schedules whose outcomes are held in memory at once.
 const ROUND: u64 = 500;
@@ -52,15 +53,16 @@ fn play(schedule: &FaultSchedule) -> ScenarioOutcome {
     scenario.unwrap_or_else(|error| panic!("the swarm wrote a bad scenario: {error}\n{}", schedule.text())).play()
 }
 
-pub fn swarm(kind: SwarmKind, count: u64, seed: u64, on_progress: OnProgress) -> SwarmReport {
+/// With a `mode`, every schedule begins in it.
+pub fn swarm(kind: SwarmKind, mode: Option<Mode>, count: u64, seed: u64, on_progress: OnProgress) -> SwarmReport {
     let mut swarm = SwarmReport { seed, schedules: count, ..SwarmReport::default() };
     let mut played = Duration::ZERO;
     for before in (0..count).step_by(ROUND as usize) {
         let numbers: Vec<_> = (before + 1..=count.min(before.saturating_add(ROUND))).collect();
         let outcomes = in_parallel(&numbers, &|done, _| on_progress(before + done, count), |&number| {
             let schedule = match kind {
-                SwarmKind::OneHost => FaultSchedule::generate(seed, number),
-                SwarmKind::HandOver => hand_over::generate(seed, number),
+                SwarmKind::OneHost => FaultSchedule::generate(seed, number, mode),
+                SwarmKind::HandOver => hand_over::generate(seed, number, mode),
             };
             (play(&schedule), schedule)
         });

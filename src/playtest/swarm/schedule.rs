@@ -35,14 +35,14 @@ pub(super) struct FaultSchedule {
 }
 
 impl FaultSchedule {
-    pub fn generate(seed: u64, number: u64) -> Self {
+    pub fn generate(seed: u64, number: u64, mode: Option<Mode>) -> Self {
         let drawn = Secret::derive("swarm schedule", &[&seed.to_le_bytes(), &number.to_le_bytes()]);
         let mut rng = SeededRng::new(u64::from_le_bytes(drawn.0));
         let crew = &NAMES[..one_of(&mut rng, [1, 2, 2, 2, 2, 3, 3, 3, 4])];
         let usual = AbsenceRules::from(one_of(&mut rng, RulesPreset::iter()));
         let absent = if rng.chance(40) { one_of(&mut rng, AbsencePolicy::iter()) } else { usual.absent };
         let on_expiry = if rng.chance(30) { one_of(&mut rng, ExpiryPolicy::iter()) } else { usual.on_expiry };
-        let mode = one_of(&mut rng, Mode::iter());
+        let mode = mode.unwrap_or(one_of(&mut rng, Mode::iter()));
         let rules = [
             ("rules", usual.set.to_string()),
             ("absent", absent.to_string()),

@@ -25,6 +25,8 @@ pub enum Line {
     MayCarryOn,
     View(Value),
     RecoveryCode { code: String },
+    Waited { clock_ms: u64 },
+    Error { reason: OrderError },
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -35,6 +37,14 @@ pub enum Link {
     Reserved { seconds_left: u64, cause: String },
     Failed { reason: String, message: String },
     Closed { reason: String, message: String },
+}
+
+/// A test's order may come at a bad moment. One that cannot be read is the test's mistake, and fails it.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum OrderError {
+    Offline,
+    NoEffect,
 }
 
 /// Each wait reads on from where the last one stopped, so a series of waits checks an order.

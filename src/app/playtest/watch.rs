@@ -1,15 +1,13 @@
 //! `emberline playtest --watch`: a scenario on one player's screen.
 
-use std::time::Duration;
-
 use crossterm::event::KeyCode;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 use tokio::time::MissedTickBehavior;
 
-use super::terminal::{Terminal, TerminalInput};
-use super::{AppError, print};
+use crate::app::terminal::{Terminal, TerminalInput};
+use crate::app::{AppError, print};
 use crate::playtest::{self, Scenario, ScenarioRunner};
 use crate::protocol::{TICK, escape_controls};
 use crate::store::UserFiles;
@@ -21,12 +19,21 @@ struct ScenarioViewer<'a> {
     scenario: &'a Scenario,
     runner: ScenarioRunner<'a>,
     player: usize,
-    clock: Duration,
     speed: u32,
-    is_paused: bool,
+    playback: WatchPlayback,
     /// Why the last key did nothing.
     advice: Option<String>,
     result: Option<Result<(), Box<playtest::ScenarioFailure>>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum WatchPlayback {
+    Running,
+    Paused,
+    /// One tick is played, and then it pauses.
+    OneTick,
+    /// It runs at its fastest until the next step is done, and then pauses.
+    OneStep,
 }
 
 pub async fn run(scenario: &Scenario, name: Option<&str>) -> Result<(), AppError> {
@@ -42,9 +49,8 @@ pub async fn run(scenario: &Scenario, name: Option<&str>) -> Result<(), AppError
         scenario,
         runner,
         player,
-        clock: Duration::ZERO,
         speed: 1,
-        is_paused: false,
+        playback: WatchPlayback::Running,
         advice: None,
         result: None,
     };
@@ -75,9 +81,17 @@ pub async fn run(scenario: &Scenario, name: Option<&str>) -> Result<(), AppError
 
 impl ScenarioViewer<'_> {
     fn play_on(&mut self) {
-        if !self.is_paused && self.result.is_none() {
-            self.clock += TICK * self.speed;
-            self.result = self.runner.play_until(self.clock);
+        let (now, steps_done) = (self.runner.now(), self.runner.steps_done());
+        self.result = match self.playback {
+            _ if self.result.is_some() => return,
+            WatchPlayback::Paused => return,
+            WatchPlayback::Running => self.runner.play_until(now + TICK * self.speed),
+            WatchPlayback::OneTick => self.runner.play_until(now + TICK),
+            WatchPlayback::OneStep => self.runner.play_one_step(now + TICK * FASTEST),
+        };
+        let has_stepped = self.playback == WatchPlayback::OneStep && self.runner.steps_done() > steps_done;
+        if has_stepped || self.playback == WatchPlayback::OneTick {
+            self.playback = WatchPlayback::Paused;
         }
     }
 
@@ -89,9 +103,12 @@ impl ScenarioViewer<'_> {
             _ if event.is_interrupt() => return false,
             (KeyCode::Char('+' | '='), _) => self.speed = FASTEST.min(self.speed * 2),
             (KeyCode::Char('-'), _) => self.speed = 1.max(self.speed / 2),
+            (KeyCode::Char('.'), _) => self.playback = WatchPlayback::OneTick,
             (_, KeyCode::Esc | KeyCode::Char('q')) => return false,
             (_, KeyCode::Tab) => self.player = (self.player + 1) % self.scenario.players.len(),
-            (_, KeyCode::Char(' ')) => self.is_paused = !self.is_paused,
+            (_, KeyCode::Char(' ')) if self.playback == WatchPlayback::Paused => self.playback = WatchPlayback::Running,
+            (_, KeyCode::Char(' ')) => self.playback = WatchPlayback::Paused,
+            (_, KeyCode::Char('n') | KeyCode::Enter) => self.playback = WatchPlayback::OneStep,
             _ => {}
         }
         true
@@ -105,8 +122,8 @@ impl ScenarioViewer<'_> {
             buffer.set_string(1, height / 2, format!("{name}'s client is not running."), Style::new());
         }
         let (seconds, pace) = (self.runner.elapsed().as_secs_f32(), self.speed);
-        let pace = if self.is_paused { "paused".to_owned() } else { format!("{pace}x") };
-        let status = format!(" {name}  {seconds:.1} s  {pace}   Tab player  Space pause  + - speed  Esc close");
+        let pace = if self.playback != WatchPlayback::Running { "paused".to_owned() } else { format!("{pace}x") };
+        let status = format!(" {name} {seconds:.2} s {pace}  Tab who  Space pause  N step  . tick  +- speed  Esc");
         let next = match (&self.result, self.runner.step()) {
             (Some(Err(failure)), _) => format!(" FAILED. Expected {}", failure.expected),
             (None, Some(step)) => format!(" Next: {}", step.text),

@@ -198,9 +198,6 @@ impl GameArgs {
         let map = self.map.as_deref().map(find_map).transpose()?;
         let mode = self.mode.unwrap_or(if map.is_some() { Mode::Campaign } else { Mode::Descent });
         let peril = within("peril", self.peril.unwrap_or(0), 0..=Peril::HIGHEST.level())?;
-        if mode == Mode::Campaign && peril > 0 {
-            return Err(AppError::bad_input("the campaign has no perils; leave out peril, or set mode to descent"));
-        }
         let mut setup = HostSetup::at_home(home, self.saves.clone().unwrap_or(saves))?;
         let config = &mut setup.config;
         (config.seats, config.bots, config.seed) = (seats, bots, self.seed);

@@ -346,12 +346,11 @@ fn a_slip_in_a_config_is_named() {
 fn the_mode_is_the_descent_unless_a_map_or_the_config_says_otherwise() {
     let chosen = |text| configured(text, HostArgs::default()).map(|it| (it.config.mode, it.config.peril.level()));
     assert_eq!(chosen("version = 1"), Ok((Mode::Descent, 0)));
-    assert_eq!(chosen("map = 'sump'"), Ok((Mode::Campaign, 0)));
+    assert_eq!(chosen("map = 'sump'\nperil = 1"), Ok((Mode::Campaign, 1)));
     assert_eq!(chosen("mode = 'Campaign'\nseed = 7"), Ok((Mode::Campaign, 0)));
     assert_eq!(chosen("map = 'sump'\nmode = 'descent'\nperil = 6\nseed = 'daily'"), Ok((Mode::Descent, 6)));
     for (text, complaint) in [
         ("peril = 7", "peril must be from 0 to 6, not 7"),
-        ("mode = 'campaign'\nperil = 1", "the campaign has no perils"),
         ("seed = -1", "line 1: expected a whole number from 0 up, or \"daily\""),
     ] {
         assert!(chosen(text).is_err_and(|error| error.contains(complaint)), "{:?}", chosen(text));

@@ -18,8 +18,8 @@ impl CodexEntry {
     /// Everything that a player can meet.
     pub fn all() -> impl Iterator<Item = Self> {
         let enemies = EnemyKind::iter().map(Self::Enemy);
-        let (sites, fittings) = (SiteKind::all().map(Self::Site), Fitting::all().map(Self::Fitting));
-        enemies.chain(Relic::all().map(Self::Relic)).chain(sites).chain(fittings)
+        let (sites, fittings) = (SiteKind::iter().map(Self::Site), Fitting::iter().map(Self::Fitting));
+        enemies.chain(Relic::iter().map(Self::Relic)).chain(sites).chain(fittings)
     }
 
     /// Its name in the codex file, such as `relic.cinder_boots`.
@@ -45,15 +45,14 @@ impl Codex {
     pub fn observe(&mut self, view: &View, seat: SeatId) -> bool {
         let before = (self.met.len(), self.peril_won);
         self.met.extend(view.enemies.iter().map(|enemy| CodexEntry::Enemy(enemy.kind)));
-        self.met.extend(view.sites().iter().map(|site| CodexEntry::Site(site.kind)));
+        self.met.extend(view.sites.iter().map(|site| CodexEntry::Site(site.kind)));
         let carried = view.heroes.iter().flat_map(|hero| &hero.build.relics);
         let offered = view.hero(seat).into_iter().flat_map(|hero| hero.build.offer.iter().flatten());
         self.met.extend(carried.chain(offered).copied().map(CodexEntry::Relic));
-        if let Some(mine) = view.mine() {
-            let for_sale = mine.camp.iter().flat_map(|camp| &camp.stock);
-            self.met.extend(mine.fittings.iter().chain(for_sale).copied().map(CodexEntry::Fitting));
-        }
-        self.peril_won = self.peril_won.max(view.descent_won_at());
+        let mine = &view.mine;
+        let for_sale = mine.camp.iter().flat_map(|camp| &camp.stock);
+        self.met.extend(mine.fittings.iter().chain(for_sale).copied().map(CodexEntry::Fitting));
+        self.peril_won = self.peril_won.max(view.peril_won());
         before != (self.met.len(), self.peril_won)
     }
 
@@ -66,17 +65,18 @@ impl Codex {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::game::{Difficulty, Enemy, EntityId, Outcome, Phase, Pos, World, WorldSetup};
+    use crate::game::{Difficulty, Enemy, EntityId, Mode, Outcome, Phase, Pos, World, WorldSetup};
 
     fn seat(number: u8) -> SeatId {
         SeatId::try_from(number).unwrap()
     }
 
     fn descent(peril: u8) -> View {
-        let mut world = World::new(WorldSetup { peril: peril.into(), ..WorldSetup::descent(1, Difficulty::Normal) });
+        let mut world =
+            World::new(WorldSetup { peril: peril.into(), ..WorldSetup::new(Mode::Descent, 1, Difficulty::Normal) });
         [1, 2].into_iter().for_each(|number| world.add_hero(seat(number), None));
         let mut view = world.view();
-        view.descent.as_mut().unwrap().sites.clear();
+
         view.heroes.iter_mut().for_each(|hero| hero.build = Default::default());
         view
     }
@@ -89,7 +89,7 @@ mod tests {
         view.heroes[0].build.offer = Some([Relic::Chalk; 3]);
         view.heroes[1].build.offer = Some([Relic::Leech; 3]);
         view.heroes[1].build.relics.push(Relic::Canary);
-        view.descent.as_mut().unwrap().mine.fittings.push(Fitting::Bell);
+        view.mine.fittings.push(Fitting::Bell);
         assert!(codex.observe(&view, seat(1)) && !codex.observe(&view, seat(1)));
         let ids: Vec<_> = codex.met.iter().map(|entry| entry.id()).collect();
         assert_eq!(ids, ["enemy.mender", "relic.chalk", "relic.canary", "fitting.bell"]);

@@ -138,8 +138,8 @@ pub fn damage_sources_name(harm: DamageSource) -> String {
 }
 
 /// What working a site comes to, after the worker's name.
-fn site_worked(site: SiteKind) -> String {
-    let deed = match site {
+fn site_worked(site: SiteKind) -> &'static str {
+    match site {
         SiteKind::Cache => "opened the cache",
         SiteKind::Seam => "dug the ore out of the seam",
         SiteKind::Shrine => "paid the shrine in blood",
@@ -151,9 +151,7 @@ fn site_worked(site: SiteKind) -> String {
         SiteKind::Spring => "healed the crew at the spring",
         SiteKind::Forge => "mended the cart at the forge",
         SiteKind::HushStone => "struck the stone, and the mine grew calmer",
-        _ => return format!("worked the {}", site.title().to_lowercase()),
-    };
-    deed.to_owned()
+    }
 }
 
 fn tell_game_event(
@@ -192,7 +190,6 @@ fn tell_game_event(
         },
         GameEventKind::ItemFound { item } => (format!("{name} found {}.", an_item(item)), if_mine),
         GameEventKind::ItemUsed { item } => (format!("{name} used {}.", an_item(item)), if_mine),
-        GameEventKind::UpgradePicked { upgrade } => (format!("{name} picked {}.", upgrade.title()), Plain),
         GameEventKind::KeyFound => (format!("{name} picked up the key."), Good),
         GameEventKind::KeyTaken => {
             (format!("{name} took the key from {}.", other.map_or("the floor", PlayerInSentence::object)), Plain)
@@ -257,17 +254,13 @@ fn tell_game_event(
         GameEventKind::SegmentMended { left } => (format!("{name} mended a segment of the cart: {left} of 3."), Good),
         GameEventKind::CoalStolen { percent } => (format!("A thief ran off with {percent}% of the coal."), Danger),
         GameEventKind::BossScalded => ("The fire scalded the boss, and fell to steady.".to_owned(), Good),
-        GameEventKind::Unknown => (UNKNOWN.to_owned(), Minor),
     }
 }
-
-const UNKNOWN: &str = "Something happened that this release cannot describe.";
 
 fn tell_crew_event(news: &CrewEventKind, who: PlayerInSentence, other: Option<PlayerInSentence>) -> (String, LineTone) {
     use LineTone::{Chat, Link, Minor, Plain};
     let (name, other) = (who.subject(), other.unwrap_or(PlayerInSentence::Named("someone")));
     match *news {
-        CrewEventKind::Assisted => (format!("{name} had an older Emberline, so the host picked their relics."), Link),
         CrewEventKind::Joined => (format!("{name} joined."), Link),
         CrewEventKind::Dropped { on_purpose, meanwhile, time_left } => {
             let went = if on_purpose { "stepped away" } else { "dropped" };

@@ -44,7 +44,7 @@ pub use play_clock::PlayClock;
 pub use recap::{
     Concern, Gravity, MissedPlay, Recap, RecapFact, RecapLine, RecapMoment, RecapTopic, Remedy, Situation, by_topic,
 };
-pub use record::{DescentRecord, RunRecord};
+pub use record::{RunDetails, RunRecord};
 pub use replay::{MissingPlay, Replay, ReplayFrame};
 pub use state::*;
 pub use story::{Importance, abridged};

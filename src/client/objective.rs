@@ -34,10 +34,7 @@ pub fn objective_sentence(scene: &Scene, me: SeatId) -> String {
             format!("A fork: the {way} way in {wait} s.")
         }
         Objective::ClearRail => "Rubble blocks the rail. Go to it and clear it.".to_owned(),
-        Objective::Rest if scene.view.descent.is_some() => {
-            "Vote for the next gallery, shop, then get ready.".to_owned()
-        }
-        Objective::Rest => "Pick an upgrade, then get ready for the next map.".to_owned(),
+        Objective::Rest => "Vote for the next gallery, shop, then get ready.".to_owned(),
         Objective::StartExtraction => match progress.leader {
             _ if cart.stalled => "The lift is waiting. Anyone can start the extraction.".to_owned(),
             Some(leader) if leader != me => format!("Gather at the lift. {} starts the extraction.", name(leader)),
@@ -46,7 +43,7 @@ pub fn objective_sentence(scene: &Scene, me: SeatId) -> String {
         Objective::HoldOut { until } => {
             format!("Defend the cart: the lift comes in {} s.", progress.now.seconds_until(until))
         }
-        Objective::SlayBoss => match scene.view.mine().and_then(|mine| mine.guardian) {
+        Objective::SlayBoss => match scene.view.mine.guardian {
             Some((_, guardian)) => format!("The {} bars the way. Kill it.", guardian.title()),
             None => "Kill the boss so that the lift can leave.".to_owned(),
         },

@@ -20,20 +20,33 @@ pub struct RunRecord {
     pub duration: Millis,
     pub maps_reached: u8,
     pub tally: HeroStats,
-    /// `None` for the campaign.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub descent: Option<DescentRecord>,
+    /// Releases 0.1 and 0.2 recorded no details of a campaign.
+    #[serde(default, rename = "descent")]
+    pub details: RunDetails,
 }
 
-/// What a [`RunRecord`] adds for a Descent.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+/// Which mine a run was, and what the player built in it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct DescentRecord {
+pub struct RunDetails {
+    /// Release 0.2 named no mode, since it kept details only of a Descent.
+    #[serde(default = "descent")]
+    pub mode: Mode,
     pub peril: Peril,
-    /// As text, since TOML's integers stop short of the largest seeds.
+    /// The seed is text, since TOML's integers stop short of the largest seeds.
     pub seed: Option<String>,
     pub relics: Vec<Relic>,
     pub is_training: bool,
+}
+
+fn descent() -> Mode {
+    Mode::Descent
+}
+
+impl Default for RunDetails {
+    fn default() -> Self {
+        Self { mode: Mode::Campaign, peril: Peril::default(), seed: None, relics: Vec::new(), is_training: false }
+    }
 }
 
 impl RunRecord {
@@ -60,7 +73,7 @@ impl RunRecord {
         }
         let is_training = last_view.is_some_and(|seated| Map::is_training(&seated.terrain.name));
         let seed = seed.map(|seed| seed.to_string());
-        let descent = (mode == Mode::Descent).then_some(DescentRecord { peril, seed, relics, is_training });
-        Some(Self { ended_unix, outcome, released, difficulty, class, crew, duration, maps_reached, tally, descent })
+        let details = RunDetails { mode, peril, seed, relics, is_training };
+        Some(Self { ended_unix, outcome, released, difficulty, class, crew, duration, maps_reached, tally, details })
     }
 }

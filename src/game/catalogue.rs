@@ -1,6 +1,6 @@
 //! What each kind is called, and the sentence that explains it.
 
-use super::{Ability, Class, Effect, EnemyStatus, Ground, Item, Lesson, Mode, PatchKind, Throttle};
+use super::{Ability, Class, Effect, EnemyStatus, Ground, Item, Lesson, Mode, PatchKind, Peril, Throttle};
 
 macro_rules! describe {
     ($($kind:ident { $($variant:ident $title:literal $blurb:literal)* })*) => {$(
@@ -47,8 +47,8 @@ describe! {
         Patch "Patch" "Mends the cart at once, from beside it."
     }
     Mode {
-        Descent "The Descent" "A new mine each time, and relics to build with."
-        Campaign "Campaign" "Three fixed maps, and upgrades at camp."
+        Descent "The Descent" "Four galleries that are new each run."
+        Campaign "Campaign" "Three maps that are the same each run."
     }
     Throttle {
         Banked "Banked" "Slow, dark and quiet. Saves coal."
@@ -87,5 +87,13 @@ describe! {
         Shielded "Shielded" "Taking a quarter of the harm."
         Hasted "Hasted" "Moving and striking faster."
         Taunting "Taunting" "Enemies near come for you."
+    }
+}
+
+impl Mode {
+    /// Names a run in a list: "Descent", or at peril 2 "Descent +2".
+    pub fn short_title(self, peril: Peril) -> String {
+        let title = if self == Self::Descent { "Descent" } else { "Campaign" };
+        if peril == Peril::default() { title.to_owned() } else { format!("{title} +{peril}") }
     }
 }

@@ -1,66 +1,34 @@
-//! An enemy as the crew sees it, and how it is sent so that the first release can show it too.
+//! An enemy as the crew sees it.
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use strum::IntoEnumIterator;
 
-use super::{Dir, Effect, EliteTrait, EnemyKind, EnemyStatus, EntityId, Pos};
+use super::{Dir, EliteTrait, EnemyKind, EnemyStatus, EntityId, Pos};
 
 /// An enemy that the crew can see.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(from = "EncodedEnemy", into = "EncodedEnemy")]
 pub struct Enemy {
+    #[serde(rename = "i")]
     pub id: EntityId,
+    #[serde(rename = "k")]
     pub kind: EnemyKind,
+    #[serde(rename = "p")]
     pub pos: Pos,
+    #[serde(rename = "h")]
     pub health_percent: u8,
-    /// The one status that the campaign shows.
-    pub effect: Option<Effect>,
-    /// Empty in the campaign.
+    #[serde(rename = "s", default, skip_serializing_if = "EnemyStatuses::is_empty")]
     pub statuses: EnemyStatuses,
+    #[serde(rename = "t", default, skip_serializing_if = "Option::is_none")]
     pub elite_trait: Option<EliteTrait>,
     /// Where its shield points, if it has one.
+    #[serde(rename = "f", default, skip_serializing_if = "Option::is_none")]
     pub facing: Option<Dir>,
 }
 
 impl Enemy {
-    /// One with no status, trait or shield.
+    /// An enemy with no status, trait or shield.
     pub fn new(id: EntityId, kind: EnemyKind, pos: Pos, health_percent: u8) -> Self {
-        let statuses = EnemyStatuses::default();
-        Self { id, kind, pos, health_percent, effect: None, statuses, elite_trait: None, facing: None }
-    }
-}
-
-/// An [`Enemy`] on the wire. `k` is always a kind of the first release, and `n` the true kind where that differs.
-#[derive(Serialize, Deserialize)]
-struct EncodedEnemy {
-    i: EntityId,
-    k: EnemyKind,
-    p: Pos,
-    h: u8,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    e: Option<Effect>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    n: Option<EnemyKind>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    t: Option<EliteTrait>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    f: Option<Dir>,
-    #[serde(default, skip_serializing_if = "EnemyStatuses::is_empty")]
-    s: EnemyStatuses,
-}
-
-impl From<Enemy> for EncodedEnemy {
-    fn from(Enemy { id, kind, pos, health_percent, effect, statuses, elite_trait, facing }: Enemy) -> Self {
-        let (k, n) = (kind.stand_in(), kind.row().stand_in.map(|_| kind));
-        Self { i: id, k, p: pos, h: health_percent, e: effect, n, t: elite_trait, f: facing, s: statuses }
-    }
-}
-
-impl From<EncodedEnemy> for Enemy {
-    fn from(EncodedEnemy { i, k, p, h, e, n, t, f, s }: EncodedEnemy) -> Self {
-        // A kind from a later release is read as a crawler, and its stand-in is the better guess.
-        let kind = n.filter(|kind| kind.row().stand_in.is_some()).unwrap_or(k);
-        Self { id: i, kind, pos: p, health_percent: h, effect: e, statuses: s, elite_trait: t, facing: f }
+        Self { id, kind, pos, health_percent, statuses: EnemyStatuses::default(), elite_trait: None, facing: None }
     }
 }
 

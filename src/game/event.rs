@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Control, DamageSource, EnemyKind, Fitting, Gallery, GateLock, Item, Outcome, Pos, Relic, SeatId, SiteKind,
-    Throttle, Upgrade, WakeLevel,
+    Throttle, WakeLevel,
 };
 
 /// Something that happened in the world, and the characters involved.
@@ -49,9 +49,6 @@ pub enum GameEventKind {
     },
     ItemUsed {
         item: Item,
-    },
-    UpgradePicked {
-        upgrade: Upgrade,
     },
     KeyFound,
     /// The key was taken from `other`.
@@ -98,7 +95,6 @@ pub enum GameEventKind {
     RunEnded {
         outcome: Outcome,
     },
-    // The rest are the Descent's.
     /// Every hero is owed one more pick, present or not.
     RelicsOffered,
     RelicPicked {
@@ -136,6 +132,4 @@ pub enum GameEventKind {
     },
     /// A stoked fire turned the Rail Borer's charge, and fell back to steady.
     BossScalded,
-    #[serde(other)]
-    Unknown,
 }

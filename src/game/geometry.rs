@@ -3,6 +3,8 @@
 use super::{AttackArea, FixtureKind, GameTime, Life, Pos, Shot, Terrain, Tile, View};
 
 pub(super) const FIRE_LIGHT: u8 = 2;
+/// The lamp of a checkpoint that the cart has passed, and of a site that has yet to be worked.
+const LAMP_LIGHT: u8 = 3;
 
 impl Pos {
     /// Whether `other` is in the disc of this radius. The half tile of slack keeps small discs round.
@@ -83,7 +85,7 @@ impl FixtureKind {
         match self {
             Self::Flare { light } => Some(light),
             Self::Fire => Some(FIRE_LIGHT),
-            Self::Checkpoint { passed: true } => Some(3),
+            Self::Checkpoint { passed: true } => Some(LAMP_LIGHT),
             _ => None,
         }
     }
@@ -102,6 +104,7 @@ impl View {
         let lamps = self.heroes.iter().filter(|hero| hero.is_on_map() && hero.life != Life::Dead);
         std::iter::once((self.cart.pos, self.cart.light))
             .chain(lamps.map(|hero| (hero.pos, hero.light)))
+            .chain(self.sites.iter().filter(|site| !site.is_used).map(|site| (site.pos, LAMP_LIGHT)))
             .chain(self.fixtures.iter().filter_map(|fixture| Some((fixture.pos, fixture.kind.light()?))))
     }
 }

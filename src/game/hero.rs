@@ -17,9 +17,9 @@ impl Hero {
         self.can_act() && self.control.is_present()
     }
 
-    /// A player who can make the Descent's choices. Bots leave those alone while there is one.
+    /// A player who can make the crew's choices. Bots leave those alone while there is one.
     pub(super) fn is_chooser(&self) -> bool {
-        self.is_on_map() && self.control == Control::Player && !self.build.is_assisted
+        self.is_on_map() && self.control == Control::Player
     }
 
     pub(super) fn is_retired(&self) -> bool {

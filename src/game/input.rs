@@ -26,9 +26,6 @@ pub enum Action {
     UseItem(u8),
     NextTarget,
     Target(EntityId),
-    /// Takes choice 0, 1 or 2 of the oldest upgrade offer.
-    PickUpgrade(u8),
-    // The rest are the Descent's. The first release cannot decode them.
     /// Rolls the way that the hero faces.
     Dodge,
     /// Uses an ability toward a tile, where [`Action::Ability`] would aim at the target.
@@ -44,21 +41,8 @@ pub enum Action {
 }
 
 impl Action {
-    /// Whether only a Descent's host can decode it.
-    pub fn needs_descent(self) -> bool {
-        matches!(
-            self,
-            Self::Dodge
-                | Self::AimAbility(..)
-                | Self::SetThrottle(_)
-                | Self::PickRelic(_)
-                | Self::VoteGallery(_)
-                | Self::Buy(_)
-        )
-    }
-
     /// Whether it is a choice that needs no hands, so a player can make it at camp, or while an AI has their hero.
     pub fn is_choice(self) -> bool {
-        matches!(self, Self::PickUpgrade(_) | Self::PickRelic(_) | Self::VoteGallery(_) | Self::Buy(_))
+        matches!(self, Self::PickRelic(_) | Self::VoteGallery(_) | Self::Buy(_))
     }
 }

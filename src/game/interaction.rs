@@ -34,7 +34,7 @@ pub fn interaction(view: &View, seat: SeatId) -> Option<Interaction> {
         _ => None,
     });
     let at_site = || {
-        let site = view.sites().iter().find(|site| !site.is_used && near(site.pos) && view.has_hands_for(site))?;
+        let site = view.sites.iter().find(|site| !site.is_used && near(site.pos) && view.has_hands_for(site))?;
         Some(Interaction::WorkSite { site: site.kind })
     };
     at_fixture.or_else(at_site).or_else(|| near(view.cart.pos).then(|| at_cart(view, me)).flatten())
@@ -51,12 +51,12 @@ impl View {
     /// Whether this hero can work the fire: from beside the cart, or as a wisp.
     pub fn can_throttle(&self, hero: &Hero) -> bool {
         let is_at_cart = hero.can_act() && hero.pos.is_within(2 * REACH, self.cart.pos);
-        self.descent.is_some() && self.progress.phase.is_under_way() && (is_at_cart || self.is_wisp(hero))
+        self.progress.phase.is_under_way() && (is_at_cart || self.is_wisp(hero))
     }
 
     /// Whether the crew is at camp, the purse holds the price, and the purchase would do something.
     pub fn can_buy(&self, hero: &Hero, purchase: Purchase) -> bool {
-        let Some(MineState { purse, camp: Some(camp), .. }) = self.mine() else { return false };
+        let MineState { purse, camp: Some(camp), .. } = &self.mine else { return false };
         let is_for_sale = match purchase {
             Purchase::Fitting(fitting) => camp.stock.contains(&fitting),
             Purchase::Repair => self.cart.has_broken_segment(),
@@ -66,12 +66,12 @@ impl View {
     }
 
     pub(super) fn is_guardian(&self, enemy: EntityId) -> bool {
-        self.mine().and_then(|mine| mine.guardian).is_some_and(|(guardian, _)| guardian == enemy)
+        self.mine.guardian.is_some_and(|(guardian, _)| guardian == enemy)
     }
 
-    /// Whether this hero is dead in a Descent, and so rides the cart.
+    /// Whether this hero is dead, and so rides the cart.
     pub fn is_wisp(&self, hero: &Hero) -> bool {
-        self.descent.is_some() && hero.is_on_map() && hero.life == Life::Dead
+        hero.is_on_map() && hero.life == Life::Dead
     }
 }
 

@@ -1,6 +1,4 @@
 //! Reading an enum's variant, such as an enemy's kind, from a map or scenario file.
-//!
-//! On the wire an unknown variant falls back to a known one. In a file that would hide a misspelling.
 
 use std::fmt::Display;
 use std::str::FromStr;

@@ -1,6 +1,4 @@
 //! The kinds that need no row in a table: classes, items, effects and the like.
-//!
-//! A variant marked `serde(other)` is what an older client shows for a kind added after it.
 
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumIter, EnumString};
@@ -19,60 +17,71 @@ macro_rules! kinds {
 kinds! {
     Difficulty { Easy, Normal, Hard }
 
-    Class { Warden, Scout, Sapper, #[serde(other)] Tender }
+    Class { Warden, Scout, Sapper, Tender }
 
     /// A class's special move, which has a cooldown.
-    Ability { Shield, Taunt, Dash, Flare, Charge, Turret, Heal, #[serde(other)] Haste }
+    Ability { Shield, Taunt, Dash, Flare, Charge, Turret, Heal, Haste }
 
     /// Which of a class's two abilities is meant.
     AbilitySlot { First, Second }
 
-    /// Which game a run is.
-    Mode { Campaign, #[serde(other)] Descent }
+    /// Which maps a run is played on, unless it is given its own: the three fixed ones, or generated galleries.
+    Mode { Campaign, Descent }
 
-    /// How hard the cart's fire burns, in the Descent.
-    Throttle { Banked, Stoked, #[serde(other)] Steady }
+    /// How hard the cart's fire burns.
+    Throttle { Banked, Stoked, Steady }
 
-    /// A state that an enemy is in, in the Descent. A `Laden` one carries stolen coal.
+    /// A state that an enemy is in. A `Laden` one carries stolen coal.
     EnemyStatus { Burning, Marked, Chilled, Dazed, Burrowed, Laden }
 
     /// What lies on the floor. Fire and frost are the crew's and touch only enemies. Gas explodes on anyone.
-    PatchKind { Gas, Fire, Frost, #[serde(other)] Oil }
+    PatchKind { Gas, Fire, Frost, Oil }
 
     /// How a flash is drawn. `Block` is a blow that a shield stopped, and `Howl` and `Mend` are enemies at work.
     FlashLook {
-        Fire, Frost, Mark, Daze, Blast, Heal, Barrier, Haste, Ore, Coal, Dodge, Block, Howl, Mend, #[serde(other)] Arc
+        Fire, Frost, Mark, Daze, Blast, Heal, Barrier, Haste, Ore, Coal, Dodge, Block, Howl, Mend, Arc
     }
 
     /// A consumable, held in one of three slots.
-    Item { Bandage, Firebomb, Tonic, #[serde(other)] Patch }
+    Item { Bandage, Firebomb, Tonic, Patch }
 
-    /// A timed status effect on a hero or an enemy.
-    Effect { Burning, Slowed, Shielded, Hasted, #[serde(other)] Taunting }
+    /// A timed status effect on a hero.
+    Effect { Burning, Slowed, Shielded, Hasted, Taunting }
 
     /// Who decides what a character does. With `Standing` nobody does: it stays put and attacks what is in range.
-    Control { Player, Bot, Autopilot, #[serde(other)] Standing }
+    Control { Player, Bot, Autopilot, Standing }
 
     /// What the autopilot or a bot is doing, for the crew panel.
-    Activity { Following, Dodging, Fighting, Reviving, Fetching, Pushing, #[serde(other)] Holding }
+    Activity { Following, Dodging, Fighting, Reviving, Fetching, Pushing, Holding }
 
     /// A map's theme, which sets its palette and its hazard.
-    Look { Flooded, Furnace, #[serde(other)] Timber }
+    Look { Flooded, Furnace, Timber }
 
     /// The kind of rock that a generated gallery is cut through, which sets its shapes.
-    Ground { Sump, Furnace, Chasms, Warrens, #[serde(other)] Workings }
+    Ground { Sump, Furnace, Chasms, Warrens, Workings }
 
     /// Something that a map's sign asks a player to try before the cart goes on.
-    Lesson { Walk, Ability, Item, Coal, Repair, Dodge, Throttle, Site, Relic, #[serde(other)] Fight }
+    Lesson { Walk, Ability, Item, Coal, Repair, Dodge, Throttle, Site, Relic, Fight }
 
     /// How a run ended.
-    Outcome { Won, CrewFell, CartBroke, #[serde(other)] GaveUp }
+    Outcome { Won, CrewFell, CartBroke, GaveUp }
 }
 
 impl Control {
     /// Whether a player or a bot is in control. The other two only fill in for an absent player.
     pub fn is_present(self) -> bool {
         matches!(self, Self::Player | Self::Bot)
+    }
+}
+
+impl Look {
+    /// The ground that a written map with this look counts as.
+    pub(super) fn ground(self) -> Ground {
+        match self {
+            Self::Timber => Ground::Workings,
+            Self::Flooded => Ground::Sump,
+            Self::Furnace => Ground::Furnace,
+        }
     }
 }
 

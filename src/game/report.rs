@@ -38,7 +38,6 @@ pub enum DamageOrigin {
         relic: Relic,
     },
     /// Abilities, turrets and items.
-    #[serde(other)]
     Ability,
 }
 
@@ -65,7 +64,6 @@ pub enum Advice {
     SpendOre,
     Hurry,
     GuardTheCart,
-    #[serde(other)]
     UseAbilities,
 }
 

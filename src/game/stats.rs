@@ -1,14 +1,11 @@
 //! The numbers of classes, abilities and difficulties.
 
 use super::tables::total_bonus;
-use super::{Ability, Class, Difficulty, Effect, Hero, Mode, ShotKind, Stat, seconds};
+use super::{Ability, Class, Difficulty, Effect, Hero, ShotKind, Stat, seconds};
 
-/// A crew that brings this much ore to a camp is offered a second upgrade each.
-pub const ORE_FOR_SECOND_UPGRADE: u32 = 80;
 pub const DODGE_COOLDOWN_TICKS: u32 = seconds(4);
-const DESCENT_COOLDOWN_PERCENT: u32 = 70;
-/// No more count, which keeps every stat in range.
-const MAX_UPGRADES: usize = 32;
+/// Relics past this many add nothing to a stat, which keeps every stat in range.
+const MAX_RELICS: usize = 32;
 
 /// A hero's automatic attack.
 #[derive(Clone, Copy)]
@@ -35,7 +32,7 @@ impl Class {
 
     fn weapon(self) -> WeaponStats {
         let (range, damage, ticks, shot) = match self {
-            Self::Warden => (2, 15, 15, ShotKind::Swing),
+            Self::Warden => (2, 10, 15, ShotKind::Swing),
             Self::Scout => (8, 26, 17, ShotKind::Bolt),
             Self::Sapper => (5, 15, 18, ShotKind::Pellet),
             Self::Tender => (5, 17, 13, ShotKind::Spark),
@@ -55,26 +52,24 @@ impl Class {
 }
 
 impl Ability {
-    /// The cooldown in the campaign, before any bonus.
-    pub fn cooldown_ticks(self) -> u32 {
-        seconds(match self {
-            Self::Dash => 5,
-            Self::Charge => 10,
-            Self::Taunt => 12,
-            Self::Shield | Self::Flare => 14,
-            Self::Heal => 16,
-            Self::Haste => 20,
-            Self::Turret => 28,
-        })
+    /// The cooldown before any bonus.
+    fn cooldown_ticks(self) -> u32 {
+        match self {
+            Self::Dash => 70,
+            Self::Charge => 140,
+            Self::Taunt => 168,
+            Self::Shield | Self::Flare => 196,
+            Self::Heal => 224,
+            Self::Haste => 280,
+            Self::Turret => 392,
+        }
     }
 }
 
 impl Hero {
-    /// What this hero's upgrades and relics add to a stat.
+    /// What this hero's relics add to a stat.
     pub fn bonus(&self, stat: Stat) -> i32 {
-        let upgrades = self.upgrades.iter().take(MAX_UPGRADES).map(|upgrade| upgrade.row().bonuses);
-        let relics = self.build.relics.iter().take(MAX_UPGRADES).map(|relic| relic.row().bonuses);
-        total_bonus(upgrades.chain(relics), stat)
+        total_bonus(self.build.relics.iter().take(MAX_RELICS).map(|relic| relic.row().bonuses), stat)
     }
 
     /// The same for a stat that only ever rises.
@@ -95,17 +90,16 @@ impl Hero {
         if self.is_out_of_ammo() { UNARMED } else { self.class.weapon() }
     }
 
-    pub(super) fn upgraded_damage(&self, damage: u32) -> u32 {
+    pub(super) fn boosted_damage(&self, damage: u32) -> u32 {
         damage * (100 + u32::from(self.points(Stat::DamagePercent))) / 100
     }
 
     /// Ticks that an ability takes to come back.
-    pub fn cooldown_ticks(&self, ability: Ability, mode: Mode) -> u32 {
-        let base = ability.cooldown_ticks() * if mode == Mode::Descent { DESCENT_COOLDOWN_PERCENT } else { 100 } / 100;
-        (0..self.points(Stat::Focus)).fold(base, |ticks, _| ticks * 3 / 4)
+    pub fn cooldown_ticks(&self, ability: Ability) -> u32 {
+        (0..self.points(Stat::Focus)).fold(ability.cooldown_ticks(), |ticks, _| ticks * 3 / 4)
     }
 
-    /// Recomputes maximum health, ammunition, light and speed. Call it when class, upgrades or effects change.
+    /// Recomputes maximum health, ammunition, light and speed. Call it when class, relics or effects change.
     pub(super) fn recompute_stats(&mut self) {
         let (health, ammo, light) = self.class.base_stats();
         self.max_health = (health + self.points(Stat::MaxHealth)).saturating_add(self.build.vigour);
@@ -134,11 +128,15 @@ impl Difficulty {
         }
     }
 
+    pub(super) fn enemy_health_percent(self) -> u32 {
+        if self == Self::Hard { 116 } else { 100 }
+    }
+
     pub(super) fn damage_percent(self) -> u32 {
         match self {
-            Self::Easy => 60,
+            Self::Easy => 55,
             Self::Normal => 100,
-            Self::Hard => 125,
+            Self::Hard => 140,
         }
     }
 
@@ -150,9 +148,4 @@ impl Difficulty {
             Self::Hard => 200,
         }
     }
-}
-
-/// Scales the number of enemies and the health of elites by the crew's size. A crew of four is 100.
-pub(super) fn crew_percent(crew: usize) -> u32 {
-    [13, 13, 31, 62, 100, 142, 185, 225, 270][crew.min(8)]
 }

@@ -5,8 +5,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Activity, Build, Class, Control, Descent, Difficulty, Dir, Effect, Enemy, EnemyKind, EntityId, GameTime, Item,
-    Lesson, MineState, Mode, Outcome, Peril, Pos, SeatId, Site, SiteKind, Upgrade,
+    Activity, Build, Class, Control, Difficulty, Dir, Effect, Enemy, EnemyKind, EntityId, Flash, GameTime, Item,
+    Lesson, MineState, Mode, Outcome, Patch, Peril, Pos, SeatId, Site, SiteKind,
 };
 
 /// The visible part of the world at one tick. Every list is sorted by seat or id.
@@ -20,27 +20,17 @@ pub struct View {
     pub shots: Vec<Shot>,
     pub warnings: Vec<Telegraph>,
     pub fixtures: Vec<Fixture>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub descent: Option<Descent>,
+    pub mine: MineState,
+    /// This gallery's sites that have been glimpsed.
+    pub sites: Vec<Site>,
+    pub patches: Vec<Patch>,
+    pub flashes: Vec<Flash>,
 }
 
 impl View {
-    pub fn mode(&self) -> Mode {
-        if self.descent.is_some() { Mode::Descent } else { Mode::Campaign }
-    }
-
-    pub fn mine(&self) -> Option<&MineState> {
-        self.descent.as_ref().map(|descent| &descent.mine)
-    }
-
-    /// The peril of a whole Descent that has been won. Training, or any other single map, does not count.
-    pub fn descent_won_at(&self) -> Option<Peril> {
-        let is_won = self.progress.phase == Phase::Ended(Outcome::Won) && self.progress.maps > 1;
-        self.mine().filter(|_| is_won).map(|mine| mine.peril)
-    }
-
-    pub fn sites(&self) -> &[Site] {
-        self.descent.as_ref().map_or(&[], |descent| &descent.sites)
+    /// The peril of a whole run that has been won. Training, or any other single map, does not count.
+    pub fn peril_won(&self) -> Option<Peril> {
+        (self.progress.phase == Phase::Ended(Outcome::Won) && self.progress.maps > 1).then_some(self.mine.peril)
     }
 
     /// Whether the cart stands at a fork that is set to the long way.
@@ -64,6 +54,8 @@ impl View {
 pub struct Progress {
     pub now: GameTime,
     pub phase: Phase,
+    /// The mode chose the run's maps. It is here for screens and records, and no rule reads it.
+    pub mode: Mode,
     pub difficulty: Difficulty,
     /// Which of the run's maps this is, from 0.
     pub map: u8,
@@ -119,14 +111,13 @@ pub enum Objective {
     HoldOut {
         until: GameTime,
     },
-    /// The boss at the lift or, in the Descent, [`MineState::guardian`].
+    /// The crew must kill [`MineState::guardian`], or any other boss that is at the lift.
     SlayBoss,
     /// A detour that is on offer. The cart can roll on without it.
     Visit {
         site: SiteKind,
     },
     Done,
-    #[serde(other)]
     Haul,
 }
 
@@ -187,9 +178,6 @@ pub struct Hero {
     pub task: Option<InteractionProgress>,
     pub last_hurt: Option<(DamageSource, GameTime)>,
     pub self_revives: u8,
-    pub upgrades: Vec<Upgrade>,
-    /// Offers not yet picked from, oldest first. They wait for their owner.
-    pub offers: Vec<[Upgrade; 3]>,
     pub tally: HeroStats,
     #[serde(default, skip_serializing_if = "Build::is_empty")]
     pub build: Build,
@@ -229,22 +217,15 @@ pub struct InteractionProgress {
 #[serde(rename_all = "snake_case", tag = "kind")]
 #[strum(serialize_all = "snake_case")]
 pub enum Interaction {
-    Revive {
-        seat: SeatId,
-    },
+    Revive { seat: SeatId },
     SelfRevive,
-    TakeKey {
-        from: SeatId,
-    },
+    TakeKey { from: SeatId },
     PullLever,
     SwitchTrack,
     ClearRubble,
     TakeStash,
     StartExtraction,
-    WorkSite {
-        site: SiteKind,
-    },
-    #[serde(other)]
+    WorkSite { site: SiteKind },
     Repair,
 }
 
@@ -259,7 +240,6 @@ pub enum DamageSource {
     Rockfall,
     Gas,
     /// A surge of water.
-    #[serde(other)]
     Hazard,
 }
 
@@ -325,7 +305,6 @@ pub enum ShotKind {
     Bolt,
     Pellet,
     Spark,
-    #[serde(other)]
     Spit,
 }
 

@@ -5,12 +5,12 @@ use std::borrow::Cow;
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
+use super::migrations::{FORMAT, MigrationError, migrate};
 use super::run::{RestartLoss, Run, RunChange};
 use super::stored::{BootId, HostStopMode, SaveIntegrity, StoredRun};
 use crate::game::RULES_VERSION;
 use crate::protocol::{DecodeError, decode, deflate, deflate_quickly, encode, inflate};
 
-const FORMAT: u32 = 2;
 /// Two hosts that agree on these make the same run of the same changes.
 pub(super) const REPLICA_RULES: (u32, u32) = (FORMAT, RULES_VERSION);
 const MAX_CHECKPOINT: usize = 32 * 1024 * 1024;
@@ -24,6 +24,8 @@ pub enum RunLoadError {
     NewerRules(u32),
     #[error("it is damaged: {0}")]
     Damaged(#[from] DecodeError),
+    #[error("it is damaged: {0}")]
+    Unmigratable(#[from] MigrationError),
     #[error("it is damaged: its parts contradict each other")]
     Inconsistent,
 }
@@ -102,19 +104,23 @@ impl StoredRun {
     /// Fails only for a run from a newer release, which this one must not write over.
     pub fn check_version(&self) -> Result<(), RunLoadError> {
         match inflate(&self.checkpoint, MAX_CHECKPOINT).map(|bytes| check_versions(&bytes)) {
-            Ok(newer @ Err(RunLoadError::NewerFormat(_) | RunLoadError::NewerRules(_))) => newer,
+            Ok(Err(newer @ (RunLoadError::NewerFormat(_) | RunLoadError::NewerRules(_)))) => Err(newer),
             _ => Ok(()),
         }
     }
 
-    /// `this_boot` is that of the machine now.
+    /// `this_boot` names the machine's present boot.
     pub(super) fn load(&self, this_boot: Option<&BootId>) -> Result<LoadedRun, RunLoadError> {
         let bytes = inflate(&self.checkpoint, MAX_CHECKPOINT)?;
-        check_versions(&bytes)?;
+        let is_older = check_versions(&bytes)? < FORMAT;
+        let bytes = if is_older { migrate(&bytes)? } else { bytes };
         let Checkpoint { rules_version, mut entry, stop, boot, untold_loss, run, .. } = decode(&bytes)?;
         let mut run = run.into_owned();
         if run.id != self.run || !run.is_consistent() {
             return Err(RunLoadError::Inconsistent);
+        }
+        if rules_version < RULES_VERSION {
+            run.world.adopt_present_rules();
         }
         let has_rebooted = boot.as_ref().zip(this_boot).map(|(then, now)| then != now);
         let settled_loss = untold_loss.or(stop.map(|_| RestartLoss::Nothing));
@@ -140,8 +146,8 @@ impl StoredRun {
     }
 }
 
-/// Reads the versions alone, since a newer checkpoint may not have today's shape.
-fn check_versions(checkpoint: &[u8]) -> Result<(), RunLoadError> {
+/// Reads the versions alone, since a newer checkpoint may not have today's shape. Returns the format.
+fn check_versions(checkpoint: &[u8]) -> Result<u32, RunLoadError> {
     #[derive(Deserialize)]
     struct Versions {
         format: u32,
@@ -151,6 +157,6 @@ fn check_versions(checkpoint: &[u8]) -> Result<(), RunLoadError> {
     match decode(checkpoint)? {
         Versions { format, .. } if format > FORMAT => Err(RunLoadError::NewerFormat(format)),
         Versions { rules_version, .. } if rules_version > RULES_VERSION => Err(RunLoadError::NewerRules(rules_version)),
-        _ => Ok(()),
+        Versions { format, .. } => Ok(format),
     }
 }

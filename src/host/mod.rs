@@ -14,6 +14,7 @@ mod hello;
 mod journal;
 mod lifecycle;
 mod locality;
+mod migrations;
 mod output;
 mod peers;
 mod probe;

@@ -277,8 +277,6 @@ impl CheckEvaluator<'_, '_> {
                 same(sorted(wanted.iter().map(|item| item.0)), sorted(hero()?.items.into_iter().flatten()))
             }
             StepCheck::HasKey(wanted) => same(*wanted, hero()?.has_key),
-            StepCheck::Offers(range) => within(*range, hero()?.offers.len()),
-            StepCheck::Upgrades(range) => within(*range, hero()?.upgrades.len()),
             StepCheck::Share(range) => within(*range, hero()?.tally.share),
             StepCheck::Bonus(range) => within(*range, hero()?.tally.bonus),
             StepCheck::Moved(range) => within(*range, hero()?.pos.steps_to(self.marked_hero(player)?.1.pos)),
@@ -297,22 +295,21 @@ impl CheckEvaluator<'_, '_> {
     fn look_at_run(&self, check: &StepCheck, player: Option<usize>) -> Observation {
         let sample = &self.sim.checker.newest().ok_or("no run has begun")?.present;
         let (view, then) = (&sample.view, || self.mark.sample.as_ref().ok_or("there was no run at the mark"));
-        let mine = || view.mine().ok_or("this run is not a Descent");
         match check {
-            StepCheck::Mode(wanted) => same(wanted.0, view.mode()),
+            StepCheck::Mode(wanted) => same(wanted.0, view.progress.mode),
             StepCheck::Difficulty(wanted) => same(wanted.0, view.progress.difficulty),
-            StepCheck::Peril(range) => within(*range, mine()?.peril.level()),
+            StepCheck::Peril(range) => within(*range, view.mine.peril.level()),
             StepCheck::Bots(range) => {
                 within(*range, sample.roster.members.iter().filter(|member| member.presence == Presence::Bot).count())
             }
             StepCheck::Expected(range) => {
                 within(*range, sample.roster.lobby.as_ref().ok_or("the run has left its lobby")?.expected.len())
             }
-            StepCheck::Throttle(wanted) => same(wanted.0, mine()?.throttle),
-            StepCheck::Wake(range) => within(*range, mine()?.wake.level.0),
-            StepCheck::Purse(range) => within(*range, mine()?.purse),
-            StepCheck::Fittings(range) => within(*range, mine()?.fittings.len()),
-            StepCheck::Rally(wanted) => same(*wanted, mine()?.rally.is_some()),
+            StepCheck::Throttle(wanted) => same(wanted.0, view.mine.throttle),
+            StepCheck::Wake(range) => within(*range, view.mine.wake.level.0),
+            StepCheck::Purse(range) => within(*range, view.mine.purse),
+            StepCheck::Fittings(range) => within(*range, view.mine.fittings.len()),
+            StepCheck::Rally(wanted) => same(*wanted, view.mine.rally.is_some()),
             StepCheck::SameWorld(wanted) => {
                 let [was, is] =
                     [then()?, sample].map(|it| format!("tick {} is {:016x}", it.tick.0, view_hash(&it.view)));
@@ -461,7 +458,7 @@ fn describe(field: ComparedField, hero: &Hero, sample: &CheckedRunSample) -> Str
         ComparedField::Effects => &hero.effects,
         ComparedField::Items => &hero.items,
         ComparedField::Key => &hero.has_key,
-        ComparedField::Upgrades => &hero.upgrades,
+        ComparedField::Upgrades => &hero.build.relics,
         ComparedField::Relics => &(&hero.build.relics, hero.build.offer),
         ComparedField::Deadline => &sample.absence(hero.seat).and_then(|absence| absence.deadline),
     };

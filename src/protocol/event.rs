@@ -84,8 +84,6 @@ pub enum CrewEventKind {
     Called {
         call: QuickChat,
     },
-    /// The host picked relics for `who`. Only the saved logs of release 0.2 hold this event.
-    Assisted,
     /// `whole` is false when some play may be undone: a few seconds, or with `older_save` any amount.
     HostRestarted {
         whole: bool,

@@ -11,7 +11,6 @@ pub struct RunSettings {
     pub mode: Mode,
     pub difficulty: Difficulty,
     pub bots: u8,
-    /// It counts only in the Descent.
     pub peril: Peril,
 }
 

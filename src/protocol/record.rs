@@ -34,8 +34,8 @@ impl SeatRecord {
             duration: (TICK * progress.now.0).into(),
             maps_reached: progress.map.saturating_add(1),
             stats: hero.tally.clone(),
-            mode: view.mode(),
-            peril: view.mine().map(|mine| mine.peril).unwrap_or_default(),
+            mode: view.progress.mode,
+            peril: view.mine.peril,
             seed: roster.seed,
             relics: hero.build.relics.clone(),
         })

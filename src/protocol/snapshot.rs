@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::delta::DeltaWriter;
 use super::{DecodeError, EventSeq, HostHealth, Roster, Scene, Tick, decode, write_named};
-use crate::game::{Cart, Descent, Enemy, Fixture, Hero, Pickup, Progress, Shot, Telegraph, View};
+use crate::game::{Cart, Enemy, Fixture, Flash, Hero, MineState, Patch, Pickup, Progress, Shot, Site, Telegraph, View};
 
 /// A scene encoded as one MessagePack map. It knows where each record (a field, or one entity in a list) ends,
 /// so that two snapshots can be compared record by record.
@@ -17,9 +17,8 @@ use crate::game::{Cart, Descent, Enemy, Fixture, Hero, Pickup, Progress, Shot, T
 pub struct EncodedSnapshot {
     bytes: Vec<u8>,
     records: Vec<(RecordKey, usize)>,
-    /// How many fields were written, and how many of them do not count toward the outer map.
+    /// How many fields were written.
     fields: u8,
-    nested: u8,
 }
 
 /// Identifies a record: the field's number, and the entity's id if the field is a list.
@@ -36,8 +35,10 @@ struct SnapshotFields {
     shots: Vec<Shot>,
     warnings: Vec<Telegraph>,
     fixtures: Vec<Fixture>,
-    #[serde(default)]
-    descent: Option<Descent>,
+    mine: MineState,
+    sites: Vec<Site>,
+    patches: Vec<Patch>,
+    flashes: Vec<Flash>,
     roster: Roster,
     links: HostHealth,
     last_event: EventSeq,
@@ -49,9 +50,8 @@ impl EncodedSnapshot {
         snapshot.field("roster", roster);
         snapshot.field("links", links);
         snapshot.field("last_event", &last_event);
-        let outer = snapshot.fields - snapshot.nested;
-        debug_assert!(outer < 16, "only a map of up to 15 fields has its count in its first byte");
-        snapshot.bytes[0] = rmp::Marker::FixMap(outer).to_u8();
+        debug_assert!(snapshot.fields < 16, "only a map of up to 15 fields has its count in its first byte");
+        snapshot.bytes[0] = rmp::Marker::FixMap(snapshot.fields).to_u8();
         snapshot
     }
 
@@ -66,12 +66,16 @@ impl EncodedSnapshot {
             shots,
             warnings,
             fixtures,
-            descent,
+            mine,
+            sites,
+            patches,
+            flashes,
             roster,
             links,
             last_event,
         } = decode(bytes)?;
-        let view = View { progress, cart, heroes, enemies, pickups, shots, warnings, fixtures, descent };
+        let view =
+            View { progress, cart, heroes, enemies, pickups, shots, warnings, fixtures, mine, sites, patches, flashes };
         Ok((Scene { tick, view, roster, links }, last_event))
     }
 
@@ -100,7 +104,8 @@ impl EncodedSnapshot {
     }
 
     fn of_view(view: &View) -> Self {
-        let View { progress, cart, heroes, enemies, pickups, shots, warnings, fixtures, descent } = view;
+        let View { progress, cart, heroes, enemies, pickups, shots, warnings, fixtures, mine, sites, patches, flashes } =
+            view;
         let mut snapshot = Self { bytes: Vec::with_capacity(4096), records: Vec::with_capacity(64), ..Self::default() };
         snapshot.bytes.push(0);
         snapshot.field("progress", progress);
@@ -111,17 +116,11 @@ impl EncodedSnapshot {
         snapshot.list("shots", shots, |shot| shot.id.0);
         snapshot.list("warnings", warnings, |warning| warning.id.0);
         snapshot.list("fixtures", fixtures, |fixture| fixture.id.0);
-        if let Some(Descent { mine, sites, patches, flashes }) = descent {
-            // A map within the map, so that its lists are compared entity by entity too.
-            let outer = snapshot.fields + 1;
-            write_named(&mut snapshot.bytes, "descent");
-            snapshot.bytes.push(rmp::Marker::FixMap(4).to_u8());
-            snapshot.field("mine", mine);
-            snapshot.list("sites", sites, |site| site.id.0);
-            snapshot.list("patches", patches, |patch| patch.id.0);
-            snapshot.list("flashes", flashes, |flash| flash.id.0);
-            snapshot.nested = snapshot.fields - outer;
-        }
+        snapshot.field("mine", mine);
+        snapshot.list("sites", sites, |site| site.id.0);
+        snapshot.list("patches", patches, |patch| patch.id.0);
+        snapshot.list("flashes", flashes, |flash| flash.id.0);
+
         snapshot
     }
 

@@ -77,10 +77,6 @@ fn standing(seated: &SeatView) -> Result<&Hero, &'static str> {
 
 fn act(action: Action, seated: &SeatView) -> Hindrance {
     let Scene { view, roster, links, .. } = &seated.scene;
-    require(
-        !action.needs_descent() || view.descent.is_some(),
-        "this order is for the Descent, and the run is a campaign",
-    )?;
     require(roster.halt.is_none(), "the world is halted")?;
     // The host plays the order a round trip and a tick after it made this view, and the view may be a tick old.
     let round_trip = links.seats.iter().find(|link| link.seat == seated.seat).map_or(0, |link| link.round_trip.0);
@@ -99,10 +95,9 @@ fn act(action: Action, seated: &SeatView) -> Hindrance {
         }
         Action::SetThrottle(_) => under_way(seated)
             .and(require(seated.can_throttle(), "the throttle is worked from within 4 tiles of the cart")),
-        Action::PickUpgrade(_) => require(!hero(seated)?.offers.is_empty(), "no offer is waiting"),
         Action::PickRelic(_) => require(hero(seated)?.build.offer.is_some(), "no offer is waiting"),
         Action::VoteGallery(choice) => {
-            let camp = view.mine().and_then(|mine| mine.camp.as_ref()).ok_or("this order is for a camp")?;
+            let camp = view.mine.camp.as_ref().ok_or("this order is for a camp")?;
             require(usize::from(choice) < camp.galleries.len(), "this camp offers no gallery with that number")
         }
         Action::Buy(purchase) => buy(purchase, hero(seated)?, view),
@@ -122,7 +117,7 @@ fn use_item(me: &Hero, slot: u8, SeatView { scene: Scene { view, .. }, predicted
 }
 
 fn buy(purchase: Purchase, me: &Hero, view: &View) -> Hindrance {
-    let Some(MineState { purse, camp: Some(_), .. }) = view.mine() else { return Err("this order is for a camp") };
+    let MineState { purse, camp: Some(_), .. } = &view.mine else { return Err("this order is for a camp") };
     require(purchase.price() <= *purse, "the purse does not hold the price")?;
     require(
         view.can_buy(me, purchase),

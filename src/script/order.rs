@@ -37,35 +37,85 @@ pub enum ScriptOrder {
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
 enum WrittenOrder {
-    Move { dir: Dir },
-    Step { dir: Dir },
-    WalkTo { x: i16, y: i16 },
+    Move {
+        dir: Dir,
+    },
+    Step {
+        dir: Dir,
+    },
+    WalkTo {
+        x: i16,
+        y: i16,
+    },
     FollowCart {},
     Stop {},
     Interact {},
-    Ability { slot: u8, x: Option<i16>, y: Option<i16> },
+    Ability {
+        slot: u8,
+        x: Option<i16>,
+        y: Option<i16>,
+    },
     Dodge {},
-    Throttle { to: CaseInsensitiveEnum<Throttle> },
-    Relic { choice: u8 },
-    Gallery { choice: u8 },
-    Buy { fitting: CaseInsensitiveEnum<Fitting> },
+    Throttle {
+        to: CaseInsensitiveEnum<Throttle>,
+    },
+    #[serde(alias = "upgrade")]
+    Relic {
+        choice: u8,
+    },
+    Gallery {
+        choice: u8,
+    },
+    Buy {
+        fitting: CaseInsensitiveEnum<Fitting>,
+    },
     Repair {},
     Reroll {},
-    Mode { mode: CaseInsensitiveEnum<Mode> },
-    Difficulty { difficulty: CaseInsensitiveEnum<Difficulty> },
-    Bots { count: u8 },
-    Peril { level: u8 },
-    Item { slot: u8 },
-    Upgrade { choice: u8 },
-    Target { id: Option<EntityId> },
-    Ready { on: Option<bool> },
-    Class { class: CaseInsensitiveEnum<Class> },
-    Say { text: ChatLine },
-    Call { call: CaseInsensitiveEnum<QuickChat> },
-    Ping { x: i16, y: i16 },
-    Vote { motion: WrittenMotion, seat: Option<SeatId>, yes: Option<bool> },
-    Autopilot { on: Option<bool> },
-    Play { on: Option<bool> },
+    Mode {
+        mode: CaseInsensitiveEnum<Mode>,
+    },
+    Difficulty {
+        difficulty: CaseInsensitiveEnum<Difficulty>,
+    },
+    Bots {
+        count: u8,
+    },
+    Peril {
+        level: u8,
+    },
+    Item {
+        slot: u8,
+    },
+    Target {
+        id: Option<EntityId>,
+    },
+    Ready {
+        on: Option<bool>,
+    },
+    Class {
+        class: CaseInsensitiveEnum<Class>,
+    },
+    Say {
+        text: ChatLine,
+    },
+    Call {
+        call: CaseInsensitiveEnum<QuickChat>,
+    },
+    Ping {
+        x: i16,
+        y: i16,
+    },
+    Vote {
+        motion: WrittenMotion,
+        seat: Option<SeatId>,
+        yes: Option<bool>,
+    },
+    Autopilot {
+        on: Option<bool>,
+    },
+    Play {
+        on: Option<bool>,
+    },
     Replay {},
     CarryOn {},
     HandOver {},
@@ -76,7 +126,9 @@ enum WrittenOrder {
     Leave {},
     View {},
     RecoveryCode {},
-    Wait { ms: u64 },
+    Wait {
+        ms: u64,
+    },
     Cut {},
     Heal {},
 }
@@ -174,7 +226,6 @@ fn interpret(written: WrittenOrder) -> Result<ScriptOrder, String> {
         WrittenOrder::Peril { level } if level <= Peril::HIGHEST.level() => set(RunSetting::Peril(level.into())),
         WrittenOrder::Peril { .. } => return Err(format!("level must be from 0 to {}", Peril::HIGHEST)),
         WrittenOrder::Item { slot } => Intent::Act(Action::UseItem(from_one("slot", slot, 3)?)),
-        WrittenOrder::Upgrade { choice } => Intent::Act(Action::PickUpgrade(from_one("choice", choice, 3)?)),
         WrittenOrder::Target { id } => Intent::Act(id.map_or(Action::NextTarget, Action::Target)),
         WrittenOrder::Ready { on } => Intent::Ask(PlayerRequest::Ready(on.unwrap_or(true))),
         WrittenOrder::Class { class } => Intent::Ask(PlayerRequest::Class(class.0)),
@@ -227,7 +278,7 @@ mod tests {
     }
 
     #[test]
-    fn the_descents_orders_count_from_one() {
+    fn choices_count_from_one() {
         let act = |action| Ok(ScriptOrder::Intend(Intent::Act(action)));
         for (line, action) in [
             (r#"{"type":"ability","slot":2,"x":4,"y":5}"#, Action::AimAbility(AbilitySlot::Second, Pos::new(4, 5))),

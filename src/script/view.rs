@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::obstacle::offered_interaction;
 use super::words::{phase_word, presence_word};
 use crate::client::{SeatView, objective_sentence};
-use crate::game::{Descent, Hero, Pos, Purchase, Terrain, Tile};
+use crate::game::{Hero, Pos, Purchase, Terrain, Tile, View};
 use crate::protocol::{HaltReason, Presence};
 
 /// How many tiles of ground a view shows on each side of the character.
@@ -34,13 +34,13 @@ pub(super) fn view(seated @ SeatView { seat, scene, terrain, predicted, .. }: &S
         "cut_off": scene.roster.halt == Some(HaltReason::CutOff),
         "crew": crew,
         "votes": scene.roster.votes,
-        "mode": view.mode(),
+        "mode": view.progress.mode,
         "seed": scene.roster.seed.map(|seed| seed.to_string()),
         "lobby": scene.roster.lobby,
         "pings": scene.roster.pings,
         "fork": each(&scene.roster.fork, |(seat, long_way)| json!({ "seat": seat, "long_way": long_way })),
         "report": scene.roster.report,
-        "descent": view.descent.as_ref().map(|it| descent(it, view.hero(*seat))),
+        "descent": descent(view, view.hero(*seat)),
         "progress": view.progress,
         "cart": view.cart,
         "heroes": each(&view.heroes, hero),
@@ -61,11 +61,14 @@ pub(super) fn view(seated @ SeatView { seat, scene, terrain, predicted, .. }: &S
 fn hero(hero: &Hero) -> Value {
     let mut fields = json!(hero);
     fields["build"] = json!(hero.build);
+    // These go with the order `upgrade`, which is another name for `relic`.
+    fields["upgrades"] = json!(hero.build.relics);
+    fields["offers"] = json!(hero.build.offer.as_slice());
     fields
 }
 
 /// What a choice would do comes with it in words, as it does on the screen.
-fn descent(Descent { mine, sites, patches, flashes }: &Descent, me: Option<&Hero>) -> Value {
+fn descent(View { mine, sites, patches, flashes, .. }: &View, me: Option<&Hero>) -> Value {
     let offer = me.and_then(|me| me.build.offer).into_iter().flatten();
     let offer = offer.map(|relic| json!({ "relic": relic, "title": relic.title(), "line": relic.blurb() }));
     let shop = mine.camp.as_ref().map(|camp| {

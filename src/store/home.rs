@@ -43,7 +43,6 @@ struct RecordsFile {
     runs: Vec<RunRecord>,
 }
 
-/// Apart from the records, which the first release rewrites without the keys that it does not know.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 struct CodexFile {
     version: u32,

@@ -31,8 +31,7 @@ pub struct Settings {
     #[serde(deserialize_with = "word")]
     pub movement: MovementStyle,
     pub mouse: bool,
-    /// Left out while it is the default, since version 0.1 refuses a key that it does not know.
-    #[serde(skip_serializing_if = "SuccessorChoice::is_default", deserialize_with = "word")]
+    #[serde(deserialize_with = "word")]
     pub successor: SuccessorChoice,
     pub keys: KeyBindings,
 }
@@ -93,11 +92,7 @@ pub enum SuccessorChoice {
     Off,
 }
 
-impl SuccessorChoice {
-    fn is_default(&self) -> bool {
-        *self == Self::Local
-    }
-}
+impl SuccessorChoice {}
 
 fn word<'de, D: Deserializer<'de>, T: FromStr + IntoEnumIterator + Display>(from: D) -> Result<T, D::Error> {
     named(&LooseSettingValue::deserialize(from)?.text()).map_err(Error::custom)

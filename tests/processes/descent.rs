@@ -30,12 +30,10 @@ fn a_script_sets_up_a_descent_and_plays_it() {
 }
 
 #[test]
-fn a_campaign_answers_an_order_of_the_descent_with_an_error() {
-    let host = Host::start(&["--mode", "campaign", "--autostart", "1"]);
+fn a_campaign_takes_the_same_orders() {
+    let host = Host::start(&["--mode", "campaign", "--peril", "1", "--autostart", "1"]);
     let mut ana = Bot::playing(host.addr(), "Ana");
-    assert_eq!((&ana.view()["mode"], &ana.view()["descent"]), (&json!("campaign"), &json!(null)));
-    ana.order(json!({"type": "dodge"}));
-    wait_until("the error", || {
-        ana.process.out.text().contains(r#"{"type":"error","line":4,"message":"this order is for the Descent"#)
-    });
+    assert_eq!((&ana.view()["mode"], &ana.view()["descent"]["mine"]["peril"]), (&json!("campaign"), &json!(1)));
+    ana.order(json!({"type": "throttle", "to": "banked"}));
+    wait_until("the fire is banked", || ana.view()["descent"]["mine"]["throttle"] == "banked");
 }

@@ -2,4 +2,5 @@
 
 mod files;
 mod pair;
+mod saves;
 mod versions;

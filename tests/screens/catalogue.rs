@@ -12,7 +12,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use unicode_width::UnicodeWidthStr;
 
-use crate::descent_scenes::*;
+use crate::run_scenes::*;
 use crate::scenes::*;
 
 pub enum Screen {
@@ -98,8 +98,8 @@ impl Screen {
 }
 
 pub fn facts() -> MenuData {
-    let record = |ended_unix, outcome, descent| RunRecord {
-        descent,
+    let record = |ended_unix, outcome, details| RunRecord {
+        details,
         released: None,
         ended_unix,
         outcome,
@@ -111,7 +111,13 @@ pub fn facts() -> MenuData {
         tally: HeroStats { kills: 212, share: 64, ..HeroStats::default() },
     };
     let relics = vec![Relic::Tinderbox, Relic::PowderKeg, Relic::Bellows, Relic::Chalk, Relic::Leech];
-    let descent = DescentRecord { peril: 1.into(), seed: Some("7".into()), relics: relics.clone(), is_training: false };
+    let descent = RunDetails {
+        mode: Mode::Descent,
+        peril: 1.into(),
+        seed: Some("7".into()),
+        relics: relics.clone(),
+        is_training: false,
+    };
     let met = [EnemyKind::Crawler, EnemyKind::Brute, EnemyKind::Mender].map(CodexEntry::Enemy).into_iter();
     let met = met.chain(relics.into_iter().map(CodexEntry::Relic)).chain([CodexEntry::Site(SiteKind::Shrine)]);
     let codex = Codex { met: met.collect(), peril_won: Some(1.into()) };
@@ -125,7 +131,10 @@ pub fn facts() -> MenuData {
         }],
         saved_runs: vec![MenuSavedRunEntry { solo: true, summary: "Map 2 of 3.".to_owned() }],
         lan_games: vec![LanGame { name, address, players: 2, seats: 4, rules: RulesPreset::Coop, compatible: true }],
-        records: vec![record(100_000, Outcome::CartBroke, None), record(990_000, Outcome::Won, Some(descent))],
+        records: vec![
+            record(100_000, Outcome::CartBroke, RunDetails::default()),
+            record(990_000, Outcome::Won, descent),
+        ],
         codex,
         now_unix: 1_000_000,
         default_name: "ana".to_owned(),
@@ -186,7 +195,7 @@ pub fn screens() -> Vec<(&'static str, Screen)> {
     let after = |typed| Screen::Play(PlayerRole::Guest, fight(), typed);
     let halted = |halt| guest(fight_with(|seated| seated.scene.roster.halt = Some(halt)));
     let expired = Refusal::Expired { character: Default::default(), ore_kept: 24 };
-    let mut waiting = in_phase(Phase::Camp);
+    let mut waiting = camp();
     waiting.seated.as_mut().unwrap().scene.roster.barrier_ends = Some(TICK_NOW + secs(12));
     vec![
         ("title", Screen::Menu("")),
@@ -223,32 +232,27 @@ pub fn screens() -> Vec<(&'static str, Screen)> {
         ("calls", after("c")),
         ("chat", after("\nbehind you")),
         ("chart", after("m")),
-        ("help_keys", after("?")),
-        ("help_run", after("?→")),
-        ("help_symbols", after("?→→")),
+        ("help_symbols", after("?→→→")),
         ("help_seat", after("?←o")),
         ("quit", after("\u{1b}")),
         ("quit_hosting", Screen::Play(PlayerRole::Host, fight(), "\u{1b}")),
         ("camp", guest(waiting)),
         ("replay", Screen::Play(PlayerRole::Guest, with_replay(fight()), "⌫>> ")),
-        ("camp_replay", Screen::Play(PlayerRole::Guest, with_replay(in_phase(Phase::Camp)), "⌫>> ")),
-        ("camp_recap", guest(with_recap(in_phase(Phase::Camp)))),
-        ("won", guest(in_phase(Phase::Ended(Outcome::Won)))),
-        ("lost_crowded", guest(crowded(in_phase(Phase::Ended(Outcome::CrewFell))))),
-        ("descent", guest(descent())),
-        ("descent_pick", guest(with_offer(descent()))),
-        ("descent_pick_crowded", guest(crowded(with_offer(descent())))),
-        ("descent_relics_crowded", guest(crowded(with_many_relics(descent(), 10)))),
-        ("descent_build", Screen::Play(PlayerRole::Guest, descent(), "u")),
-        ("descent_help_keys", Screen::Play(PlayerRole::Guest, descent(), "?")),
-        ("descent_help_run", Screen::Play(PlayerRole::Guest, descent(), "?→")),
-        ("descent_help_relics", Screen::Play(PlayerRole::Guest, descent(), "?→→")),
-        ("descent_camp", guest(descent_camp())),
-        ("descent_camp_crowded", guest(crowded(descent_camp()))),
-        ("descent_won", guest(ended(descent(), Outcome::Won))),
-        ("descent_lost_crowded", guest(ended(crowded(with_many_relics(descent(), 10)), Outcome::CrewFell))),
-        ("descent_player", Screen::Play(PlayerRole::Guest, ended(descent(), Outcome::CrewFell), "→")),
-        ("compact_descent", Screen::Compact(with_offer(descent()))),
+        ("camp_replay", Screen::Play(PlayerRole::Guest, with_replay(camp()), "⌫>> ")),
+        ("camp_recap", guest(with_recap(camp()))),
+        ("deep_game", guest(deep_fight())),
+        ("pick", guest(with_offer(deep_fight()))),
+        ("pick_crowded", guest(crowded(with_offer(deep_fight())))),
+        ("relics_crowded", guest(crowded(with_many_relics(deep_fight(), 10)))),
+        ("build", Screen::Play(PlayerRole::Guest, deep_fight(), "u")),
+        ("help_keys", Screen::Play(PlayerRole::Guest, deep_fight(), "?")),
+        ("help_run", Screen::Play(PlayerRole::Guest, deep_fight(), "?→")),
+        ("help_relics", Screen::Play(PlayerRole::Guest, deep_fight(), "?→→")),
+        ("camp_crowded", guest(crowded(camp()))),
+        ("won", guest(ended(deep_fight(), Outcome::Won))),
+        ("lost_crowded", guest(ended(crowded(with_many_relics(deep_fight(), 10)), Outcome::CrewFell))),
+        ("result_player", Screen::Play(PlayerRole::Guest, ended(deep_fight(), Outcome::CrewFell), "→")),
+        ("compact_pick", Screen::Compact(with_offer(deep_fight()))),
         ("compact_game", Screen::Compact(fight())),
         ("compact_reserved", Screen::Compact(cut_off(9, LinkState::Reserved))),
         ("compact_recap", Screen::Compact(with_recap(fight()))),

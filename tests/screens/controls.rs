@@ -250,18 +250,18 @@ fn lobby_camp_and_result_have_their_own_keys() {
     let requests =
         [PlayerRequest::Class(Class::Sapper), PlayerRequest::Class(Class::Tender), PlayerRequest::Ready(true)];
     assert_eq!(Player::guest(in_phase(Phase::Lobby)).types("→4\n"), requests.map(ask));
-    assert_eq!(Player::guest(in_phase(Phase::Camp)).types("42"), [act(Action::PickUpgrade(1))]);
+    assert_eq!(Player::guest(crate::run_scenes::camp()).types("42"), [act(Action::PickRelic(1))]);
     assert_eq!(Player::guest(in_phase(Phase::Ended(Outcome::Won))).types(" \n"), [ask(PlayerRequest::Ready(true))]);
 }
 
 #[test]
-fn a_key_meant_for_the_fight_picks_no_upgrade() {
+fn a_key_meant_for_the_fight_picks_no_relic() {
     let mut ana = Player::guest(fight());
     ana.sees();
-    ana.state = in_phase(Phase::Camp);
+    ana.state = crate::run_scenes::camp();
     assert_eq!(ana.types("1"), []);
     let later = ana.play.handle(keys("1").next().unwrap(), &ana.state, NOW + secs(1));
-    assert_eq!(later, [act(Action::PickUpgrade(0))]);
+    assert_eq!(later, [act(Action::PickRelic(0))]);
 }
 
 #[test]

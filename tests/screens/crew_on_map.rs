@@ -140,7 +140,7 @@ fn the_map_and_the_crew_panel_both_flag_an_autopilot_in_danger() {
 
 #[test]
 fn labels_in_a_crowd_never_cover_or_touch_each_other() {
-    let state = crate::descent_scenes::changed(crowded(fight()), |seated| {
+    let state = crate::run_scenes::changed(crowded(fight()), |seated| {
         for (hero, x) in seated.scene.view.heroes.iter_mut().skip(1).zip(20..) {
             (hero.control, hero.health, hero.pos) = (Control::Autopilot, 5, Pos::new(x, 10));
         }

@@ -27,7 +27,7 @@ fn layouts_hold_in_the_smallest_terminal() {
 
 #[test]
 fn layouts_hold_in_a_large_terminal() {
-    let differ = ["title", "lobby", "game", "recap", "camp", "won", "descent_pick", "descent_camp"];
+    let differ = ["title", "lobby", "game", "recap", "camp", "won", "pick"];
     for (name, screen) in screens().into_iter().filter(|(name, _)| differ.contains(name)) {
         insta::assert_snapshot!(format!("large_{name}"), screen.text(160, 48));
     }

@@ -7,12 +7,10 @@ use strum::IntoEnumIterator;
 
 use crate::scenes::*;
 
-/// The test drift in a Descent, with nothing in it but the crew and the cart.
-pub fn quiet_descent(change: impl FnOnce(&mut SeatView)) -> ClientState {
+/// The test drift, with nothing in it but the crew and the cart.
+pub fn quiet_mine(change: impl FnOnce(&mut SeatView)) -> ClientState {
     fight_with(|seated| {
         let view = &mut seated.scene.view;
-        let mine = World::new(WorldSetup::descent(1, Difficulty::Normal)).view().descent.unwrap().mine;
-        view.descent = Some(Descent { mine, sites: Vec::new(), patches: Vec::new(), flashes: Vec::new() });
         (view.enemies, view.shots, view.warnings) = Default::default();
         (view.progress.objective, view.progress.waypoint, view.cart.metres) = (Objective::Haul, None, 20);
         view.heroes[1].control = Control::Player;
@@ -20,8 +18,8 @@ pub fn quiet_descent(change: impl FnOnce(&mut SeatView)) -> ClientState {
     })
 }
 
-pub fn descent_of(seated: &mut SeatView) -> &mut Descent {
-    seated.scene.view.descent.as_mut().unwrap()
+pub fn view_of(seated: &mut SeatView) -> &mut View {
+    &mut seated.scene.view
 }
 
 pub fn flash_at(id: u32, look: FlashLook, pos: Pos, radius: u8) -> Flash {
@@ -33,29 +31,29 @@ pub fn flash_at(id: u32, look: FlashLook, pos: Pos, radius: u8) -> Flash {
 pub fn showcase() -> Vec<(&'static str, ClientState)> {
     let place = |index: usize| Pos::new(14 + 3 * (index % 8) as i16, [5, 8, 13][index / 8 % 3]);
     let numbered = |index: usize| EntityId(index as u32 + 1);
-    let enemies = quiet_descent(|seated| {
+    let enemies = quiet_mine(|seated| {
         let kinds = EnemyKind::iter().filter(|kind| !kind.is_boss()).enumerate();
         seated.scene.view.enemies = kinds.map(|(at, kind)| Enemy::new(numbered(at), kind, place(at), 100)).collect();
         seated.scene.view.heroes.truncate(1);
         seated.scene.view.cart.light = 14;
     });
-    let bosses = quiet_descent(|seated| {
+    let bosses = quiet_mine(|seated| {
         let kinds = EnemyKind::iter().filter(|kind| kind.is_boss()).enumerate();
         let boss = |(at, kind)| Enemy::new(numbered(at), kind, Pos::new(16 + 7 * at as i16, 7), 70);
         seated.scene.view.enemies = kinds.map(boss).collect();
         (seated.scene.view.heroes[1].pos, seated.scene.view.heroes[2].life) = (Pos::new(28, 11), Life::Dead);
-        descent_of(seated).mine.throttle = Throttle::Banked;
+        view_of(seated).mine.throttle = Throttle::Banked;
     });
-    let sites = quiet_descent(|seated| {
-        let descent = descent_of(seated);
+    let sites = quiet_mine(|seated| {
+        let view = view_of(seated);
         let site = |(at, kind)| Site { id: numbered(at), kind, pos: place(at + at / 8 * 8), is_used: false };
-        descent.sites = SiteKind::all().enumerate().map(site).collect();
-        descent.sites.push(Site { is_used: true, ..site((12, SiteKind::Cache)) });
-        (descent.mine.fittings, descent.mine.miners) = (Fitting::all().collect(), 1);
-        (descent.mine.throttle, descent.mine.rally) = (Throttle::Stoked, Some((Pos::new(32, 11), TIME + 100)));
+        view.sites = SiteKind::iter().enumerate().map(site).collect();
+        view.sites.push(Site { is_used: true, ..site((12, SiteKind::Cache)) });
+        (view.mine.fittings, view.mine.miners) = (Fitting::iter().collect(), 1);
+        (view.mine.throttle, view.mine.rally) = (Throttle::Stoked, Some((Pos::new(32, 11), TIME + 100)));
         seated.scene.view.heroes.truncate(1);
     });
-    let states = quiet_descent(|seated| {
+    let states = quiet_mine(|seated| {
         let afflicted = |(at, status)| Enemy {
             statuses: [status].into_iter().collect(),
             ..Enemy::new(numbered(at), EnemyKind::Crawler, place(8 + at), 50)
@@ -80,9 +78,9 @@ pub fn showcase() -> Vec<(&'static str, ClientState)> {
             until: None,
             owner: None,
         };
-        descent_of(seated).patches = PatchKind::iter().enumerate().map(patch).collect();
+        view_of(seated).patches = PatchKind::iter().enumerate().map(patch).collect();
     });
-    let flashes = quiet_descent(|seated| {
+    let flashes = quiet_mine(|seated| {
         let flash = |(at, look)| flash_at(at as u32, look, place(at), 0);
         let arc = Flash {
             reaches: vec![Pos::new(31, 11), Pos::new(27, 14)],
@@ -90,7 +88,7 @@ pub fn showcase() -> Vec<(&'static str, ClientState)> {
         };
         let rings =
             [flash_at(20, FlashLook::Blast, Pos::new(15, 13), 2), flash_at(21, FlashLook::Frost, Pos::new(32, 12), 3)];
-        descent_of(seated).flashes = FlashLook::iter().enumerate().map(flash).chain(rings).chain([arc]).collect();
+        view_of(seated).flashes = FlashLook::iter().enumerate().map(flash).chain(rings).chain([arc]).collect();
     });
     vec![("enemies", enemies), ("bosses", bosses), ("sites", sites), ("states", states), ("flashes", flashes)]
 }
@@ -104,7 +102,7 @@ pub struct BotRun {
 
 impl BotRun {
     pub fn new(seed: u64) -> Self {
-        let mut world = World::new(WorldSetup::descent(seed, Difficulty::Easy));
+        let mut world = World::new(WorldSetup::new(Mode::Descent, seed, Difficulty::Easy));
         for seat in SeatId::all().take(4) {
             world.add_hero(seat, None);
             world.set_control(seat, Control::Bot);

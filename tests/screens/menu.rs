@@ -9,6 +9,7 @@ use emberline::ui::{
 };
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
+use strum::IntoEnumIterator;
 
 use crate::catalogue::*;
 use crate::scenes::{CODE, NOW, in_phase};
@@ -88,9 +89,8 @@ fn settings_are_saved_on_the_way_out() {
 #[test]
 fn a_solo_run_is_a_descent_until_it_is_set_up_otherwise_and_the_daily_mine_never_changes() {
     let usual = GameChoices { game: MenuGame::Descent, difficulty: Difficulty::Normal, peril: 0.into(), bots: 3 };
-    let campaign = GameChoices { game: MenuGame::Campaign, bots: 2, ..usual };
+    let campaign = GameChoices { game: MenuGame::Campaign, bots: 2, peril: 1.into(), ..usual };
     let daily = GameChoices { game: MenuGame::Daily, ..usual };
-    // The peril that is chosen first goes when the campaign is.
     let chosen = choices(&facts(), keys("su↓↓→↓←↓↓←\n\u{1b}sd"));
     assert_eq!(chosen, [usual, campaign, campaign, daily].map(MenuChoice::Solo));
 }
@@ -111,9 +111,9 @@ fn a_new_peril_is_announced_with_its_rule_until_it_has_been_tried() {
         let open = Peril::from(won + 1);
         let news = format!("Peril {open} is open. {} U sets it up.", open.rules()[usize::from(won)].blurb());
         facts.codex.peril_won = Some(won.into());
-        facts.records[1].descent.as_mut().unwrap().peril = won.into();
+        facts.records[1].details.peril = won.into();
         assert!(text(&facts, "").contains(&news), "{news}");
-        facts.records[1].descent.as_mut().unwrap().peril = open;
+        facts.records[1].details.peril = open;
         assert!(!text(&facts, "").contains("is open"));
     }
     assert!(!text(&MenuData::default(), "").contains("is open"));
@@ -140,7 +140,7 @@ fn the_codex_names_only_what_was_met_and_has_room_for_every_line() {
 #[test]
 fn a_full_codex_scrolls_to_its_last_relic() {
     let facts = MenuData { codex: Codex { met: CodexEntry::all().collect(), peril_won: None }, ..MenuData::default() };
-    let last = Relic::all().map(|relic| relic.title()).max().unwrap();
+    let last = Relic::iter().map(|relic| relic.title()).max().unwrap();
     let shown = text(&facts, "c→↑");
     assert!(shown.contains(&format!("▶ {last}")) && shown.contains("You have met them all."), "{shown}");
 }

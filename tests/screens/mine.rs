@@ -42,7 +42,7 @@ impl Watcher {
     /// The part of an 80×24 screen that holds the map.
     pub fn small_map(&mut self, millis: u64) -> String {
         let lines = lines(&self.frame_of(Rect::new(0, 0, 80, 24), millis));
-        let top = 2 + usize::from(self.state.seated.as_ref().unwrap().scene.view.descent.is_some());
+        let top = 3;
         lines[top..18].iter().flat_map(|line| line.chars().take(52).chain(['\n'])).collect()
     }
 

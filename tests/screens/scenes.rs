@@ -72,8 +72,7 @@ pub fn hero(number: u8, class: Class, pos: Pos) -> Hero {
         task: None,
         last_hurt: None,
         self_revives: 0,
-        upgrades: Vec::new(),
-        offers: Vec::new(),
+
         build: Default::default(),
         tally: HeroStats {
             kills: 140 / u32::from(number),
@@ -126,6 +125,7 @@ fn view() -> View {
         progress: Progress {
             now: TIME,
             phase: Phase::Hauling,
+            mode: Mode::Campaign,
             difficulty: Difficulty::Normal,
             map: 0,
             maps: 3,
@@ -178,7 +178,13 @@ fn view() -> View {
             lands: TIME + 2,
         }],
         warnings: vec![Telegraph { id: EntityId(8), area: lane, harm: Some(harm), marked: TIME, strikes: TIME + 16 }],
-        descent: None,
+        mine: MineState::new(
+            Peril::default(),
+            Gallery { ground: Ground::Workings, twist: Twist::Quiet, reward: GalleryReward::Ore },
+        ),
+        sites: Vec::new(),
+        patches: Vec::new(),
+        flashes: Vec::new(),
         fixtures: vec![Fixture { id: EntityId(9), kind: FixtureKind::Rubble, pos: at(32, 9) }],
     }
 }
@@ -234,9 +240,6 @@ pub fn in_phase(phase: Phase) -> ClientState {
     fight_with(|seated| {
         seated.scene.view.progress.phase = phase;
         seated.scene.roster.members[2].ready = true;
-        if phase == Phase::Camp {
-            seated.scene.view.heroes[0].offers.push([Upgrade::Vigour, Upgrade::Pockets, Upgrade::Lamp]);
-        }
     })
 }
 

@@ -7,7 +7,7 @@ use emberline::ui::{Menu, MenuChoice, PlayerRole, Settings};
 
 use crate::catalogue::*;
 use crate::controls::{Player, ask, heading};
-use crate::descent_scenes::*;
+use crate::run_scenes::*;
 use crate::scenes::*;
 
 /// Ana and three bots. She has joined, left and come back.
@@ -25,7 +25,7 @@ fn alone(state: ClientState) -> ClientState {
 #[test]
 fn no_screen_speaks_of_the_network() {
     let network = [" ms", "▂▃▅▇", "joined", "back after", "chat", "votes", "Your seat"];
-    let screens = [(descent(), ""), (descent(), "?"), (descent_camp(), ""), (ended(descent(), Outcome::Won), "←")];
+    let screens = [(deep_fight(), ""), (deep_fight(), "?"), (camp(), ""), (ended(deep_fight(), Outcome::Won), "←")];
     let read = |role| -> String {
         let text = |&(ref state, typed): &(ClientState, &'static str)| {
             Screen::Play(role, alone(state.clone()), typed).text(120, 40)
@@ -40,7 +40,7 @@ fn no_screen_speaks_of_the_network() {
 
 #[test]
 fn giving_up_is_a_question_that_pauses_the_game() {
-    let mut ana = Player::new(PlayerRole::Solo, without_colour(), alone(descent()));
+    let mut ana = Player::new(PlayerRole::Solo, without_colour(), alone(deep_fight()));
     assert_eq!(ana.types("v"), [ask(PlayerRequest::Pause(true))]);
     assert!(ana.sees().concat().contains("Enter give up  Esc play on"));
     let give_up = PlayerRequest::Vote { motion: VoteTopic::GiveUp, yes: true };
@@ -49,7 +49,7 @@ fn giving_up_is_a_question_that_pauses_the_game() {
 
 #[test]
 fn enter_opens_no_chat() {
-    let mut ana = Player::new(PlayerRole::Solo, without_colour(), alone(descent()));
+    let mut ana = Player::new(PlayerRole::Solo, without_colour(), alone(deep_fight()));
     assert_eq!(ana.types("\nd"), [heading(emberline::game::Dir::E)]);
 }
 

@@ -6,7 +6,6 @@ use std::time::Duration;
 use unicode_width::UnicodeWidthStr;
 
 use crate::app::hosting::admin_message::HostStatus;
-use crate::game::Mode;
 use crate::host::{ClosedRunStatus, RoomStatus, RunVariant, SeatStatus};
 use crate::protocol::{Presence, spoken};
 use crate::script::{phase_word, presence_word};
@@ -61,8 +60,7 @@ pub(super) fn json(HostStatus { release, not_saving, rooms, closed_runs }: &Host
 }
 
 fn variant(RunVariant { mode, peril, seed }: RunVariant) -> String {
-    let peril = if mode == Mode::Descent { format!(", peril {peril}") } else { String::new() };
-    format!("; {mode}{peril}{}", seed.map(|seed| format!(", seed {seed}")).unwrap_or_default())
+    format!("; {mode}, peril {peril}{}", seed.map(|seed| format!(", seed {seed}")).unwrap_or_default())
 }
 
 pub(super) fn table(HostStatus { release, not_saving, rooms, closed_runs }: &HostStatus) -> String {

@@ -89,7 +89,7 @@ mod tests {
     fn the_crowd_keeps_its_size_and_pace() {
         for (in_view, moving) in [(100, 30), (30, 8)] {
             let maps = vec![Map::parse(&straight_map(1, 0)).unwrap()];
-            let mut world = World::new(WorldSetup::campaign(1, Difficulty::Normal, maps));
+            let mut world = World::new(WorldSetup::on_maps(maps, 1, Difficulty::Normal));
             for seat in SeatId::all().take(4) {
                 world.add_hero(seat, None);
                 world.set_control(seat, Control::Player);

@@ -113,7 +113,7 @@ fn free_port() -> std::io::Result<SocketAddr> {
 
 impl BenchWorkload {
     async fn record(mode: Mode, map: Option<String>, runs: usize) -> Result<Self, AppError> {
-        let (mut maps, mut map_file) = (if mode == Mode::Campaign { Map::campaign() } else { Vec::new() }, None);
+        let (mut maps, mut map_file) = (Vec::new(), None);
         if let Some(map) = map {
             maps = vec![Map::parse(&map).map_err(AppError::failed)?];
             map_file.insert(NamedTempFile::new()?).write_all(map.as_bytes())?;

@@ -25,8 +25,7 @@ impl BenchWorldSamples {
     }
 
     fn play(mode: Mode, maps: &[Map], seed: u64) -> Option<Self> {
-        let mut world =
-            World::new(WorldSetup { mode, ..WorldSetup::campaign(seed, Difficulty::Normal, maps.to_vec()) });
+        let mut world = World::new(WorldSetup { mode, ..WorldSetup::on_maps(maps.to_vec(), seed, Difficulty::Normal) });
         for seat in SeatId::all().take(PLAYERS_A_ROOM) {
             world.add_hero(seat, None);
             world.set_control(seat, Control::Bot);
@@ -41,8 +40,8 @@ impl BenchWorldSamples {
             match world.phase() {
                 Phase::Ended(outcome) => return (outcome == Outcome::Won).then_some(Self(copies)),
                 Phase::Camp => {
-                    // A bot makes one choice a step. The campaign offers it at most two.
-                    (0..if mode == Mode::Campaign { 2 } else { TICKS_PER_SECOND }).for_each(|_| world.step(&[]));
+                    // A bot makes one choice a step.
+                    (0..TICKS_PER_SECOND).for_each(|_| world.step(&[]));
                     world.leave_camp();
                 }
                 _ => {}
@@ -66,7 +65,7 @@ mod tests {
 
     #[test]
     fn points_are_evenly_spread_over_every_map_and_include_the_boss() {
-        let run = BenchWorldSamples::first_wins(Mode::Campaign, &Map::campaign(), 1).unwrap().remove(0);
+        let run = BenchWorldSamples::first_wins(Mode::Campaign, &[], 1).unwrap().remove(0);
         let mut views: Vec<_> = (0..10).map(|nth| run.point(nth, 10).view()).collect();
         assert!(has_boss(&views[0]));
         views.sort_by_key(|view| view.progress.now);

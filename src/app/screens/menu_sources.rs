@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::LocalUser;
 use crate::app::platform::user_name;
-use crate::game::{Map, Mode};
+use crate::game::Map;
 use crate::host::RunSummary;
 use crate::net::Address;
 use crate::net::discovery::{DiscoveryError, FoundGame, LanBrowser};
@@ -62,11 +62,7 @@ impl MenuDataLoader {
         let saved_runs = runs.iter().map(|(solo, run, _)| {
             let RunSummary { map, difficulty, crew, variant, .. } = &run.summary;
             let crew = crew.iter().map(|name| &**name).collect::<Vec<_>>().join(", ");
-            let game = match (variant.mode, variant.peril.level()) {
-                (Mode::Campaign, _) => "Campaign".to_owned(),
-                (Mode::Descent, 0) => "Descent".to_owned(),
-                (Mode::Descent, peril) => format!("Peril {peril}"),
-            };
+            let game = variant.mode.short_title(variant.peril);
             let game = if run.summary.is_replica { format!("Moved to a friend's computer. {game}") } else { game };
             MenuSavedRunEntry {
                 solo: *solo,

@@ -7,9 +7,7 @@ use std::time::Duration;
 use super::source::{is_kind, list};
 use crate::client::event_text::enemies;
 use crate::client::{EventLine, LineTone, SeatView, capitalised, objective_sentence};
-use crate::game::{
-    Enemy, GameEventKind, GameTime, Hero, Item, Life, Mode, Objective, Phase, Pos, SeatId, View, interaction,
-};
+use crate::game::{Enemy, GameEventKind, GameTime, Hero, Item, Life, Objective, Phase, Pos, SeatId, View, interaction};
 use crate::protocol::HaltReason;
 
 /// An enemy within this many steps is on a hero or the cart.
@@ -54,7 +52,6 @@ pub enum Remedy {
     Attack,
     UseItem(u8),
     PickRelic,
-    PickUpgrade,
     FollowCart,
 }
 
@@ -307,21 +304,18 @@ impl<'a> HeroSurroundings<'a> {
         is_coming.then(|| Concern::danger(format!("{} Stand by the cart.", wave.text)).at(self.view.cart.pos, "cart"))
     }
 
-    /// "2 relics" or "an upgrade", if any pick is waiting.
+    /// "2 relics" , if any pick is waiting.
     fn owed(self) -> Option<String> {
-        match (self.me.build.owed, self.me.offers.len()) {
-            (0, 0) => None,
-            (0, 1) => Some("an upgrade".to_owned()),
-            (0, upgrades) => Some(format!("{upgrades} upgrades")),
-            (1, _) => Some("a relic".to_owned()),
-            (relics, _) => Some(format!("{relics} relics")),
+        match self.me.build.owed {
+            0 => None,
+            1 => Some("a relic".to_owned()),
+            relics => Some(format!("{relics} relics")),
         }
     }
 
     fn picks(self) -> Option<Concern> {
-        let remedy = if self.view.mode() == Mode::Descent { Remedy::PickRelic } else { Remedy::PickUpgrade };
         let concern = Concern::new(LineTone::Good, format!("You have {} to pick.", self.owed()?));
-        Some(concern.remedy(self.view.progress.phase.is_under_way().then_some(remedy)))
+        Some(concern.remedy(self.view.progress.phase.is_under_way().then_some(Remedy::PickRelic)))
     }
 
     fn strayed(self) -> Option<Concern> {

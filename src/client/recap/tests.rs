@@ -1,3 +1,5 @@
+use strum::IntoEnumIterator;
+
 use super::*;
 use crate::client::{MoveMode, tell};
 use crate::game::GameEventKind::{self, *};
@@ -23,7 +25,7 @@ fn person(seat: u8) -> Option<NamedSeat> {
 
 /// Three healthy heroes on the cart, until `change` says otherwise.
 fn seated(change: impl FnOnce(&mut View)) -> SeatView {
-    let mut world = World::new(WorldSetup::campaign(1, Difficulty::Normal, Map::campaign()));
+    let mut world = World::new(WorldSetup::on_maps(Map::campaign(), 1, Difficulty::Normal));
     let member = |NamedSeat { seat, name }| {
         world.add_hero(seat, None);
         let (presence, allowance) = (Presence::Connected, Millis(0));
@@ -158,7 +160,7 @@ fn chat_that_names_the_player_is_not_lost_behind_later_chat() {
 
 #[test]
 fn it_tells_what_the_crew_chose_in_a_descent() {
-    let relic = Relic::all().next().unwrap();
+    let relic = Relic::iter().next().unwrap();
     let recap = recap_of(&[
         (1, game(SiteWorked { site: SiteKind::Vault }), ANA, 0),
         (2, game(RelicPicked { relic }), CY, 0),

@@ -9,7 +9,7 @@ use super::goal::{MoveGoal, place_by_cart};
 use super::navigator::Navigator;
 use crate::game::{Action, Activity, Dir, Hero, Input, Interaction, Pos, Terrain, View, interaction};
 
-/// How far from the cart the autopilot will go, to revive someone or, in the campaign, to back away.
+/// How far from the cart the autopilot will go to revive someone.
 const MAX_CART_DISTANCE: u8 = 8;
 /// The autopilot reacts no faster than an attentive player, so disconnecting does not help anyone dodge.
 const REACTION_TICKS: u32 = 6;
@@ -17,7 +17,7 @@ const RETREAT_BELOW_PERCENT: u32 = 70;
 
 /// What an enemy adds to a tile's [`threat`], by the steps between them.
 const THREAT_BY_STEPS: [u32; 6] = [50, 50, 18, 9, 5, 3];
-/// In the Descent the autopilot runs from this much threat, and from less once it is wounded.
+/// The autopilot runs from this much threat, and from less once it is wounded.
 const FLEE_FROM: u32 = 50;
 const FLEE_FROM_WOUNDED: u32 = 18;
 const LOOK_AHEAD: usize = 4;
@@ -47,13 +47,7 @@ impl Autopilot {
         if let Some(dir) = danger.escape(me.pos, view.cart.pos).filter(|_| !is_crossing) {
             return evade(dir);
         }
-        let retreat = if view.descent.is_some() {
-            flee(view, &danger, me)
-        } else {
-            let must = me.health_percent() < RETREAT_BELOW_PERCENT && enemies_within(view, me.pos, 2).next().is_some();
-            must.then(|| back_away(view, &danger, me.pos)).flatten()
-        };
-        if let Some(dir) = retreat {
+        if let Some(dir) = flee(view, &danger, me) {
             return evade(dir);
         }
         let is_safe = |teammate: &&Hero| {
@@ -81,7 +75,7 @@ fn threat(view: &View, pos: Pos) -> u32 {
     view.enemies.iter().filter_map(|enemy| THREAT_BY_STEPS.get(usize::from(enemy.pos.steps_to(pos)))).sum()
 }
 
-/// The first step of the straight run that meets the least threat. The Descent's crowds hit too hard to wait until they
+/// The first step of the straight run that meets the least threat. Crowds hit too hard to wait until they
 /// have hurt, and would corner a hero who only backed away.
 fn flee(view: &View, danger: &DangerMap, me: &Hero) -> Option<Dir> {
     let limit = if me.health_percent() < RETREAT_BELOW_PERCENT { FLEE_FROM_WOUNDED } else { FLEE_FROM };
@@ -102,15 +96,4 @@ fn flee(view: &View, danger: &DangerMap, me: &Hero) -> Option<Dir> {
         total * if dir.is_diagonal() { 3 } else { 2 }
     };
     Dir::ALL.into_iter().filter(|&dir| danger.is_safe_step(me.pos, dir)).min_by_key(cost)
-}
-
-/// The step that most widens the gap to the nearest enemy, without leaving the cart.
-pub(super) fn back_away(view: &View, danger: &DangerMap, from: Pos) -> Option<Dir> {
-    let gap = |pos: Pos| view.enemies.iter().map(|enemy| enemy.pos.distance_squared(pos)).min();
-    let is_allowed = |&dir: &Dir| {
-        let to = from.toward(dir);
-        to.is_within(MAX_CART_DISTANCE, view.cart.pos) && danger.is_safe_step(from, dir)
-    };
-    let best = Dir::ALL.into_iter().filter(is_allowed).max_by_key(|&dir| gap(from.toward(dir)))?;
-    (gap(from.toward(best)) > gap(from)).then_some(best)
 }

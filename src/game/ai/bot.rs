@@ -2,7 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::autopilot::back_away;
 use super::choices::{self, BotHabits};
 use super::danger::{DangerMap, enemies_within};
 use super::detours;
@@ -12,14 +11,16 @@ use super::navigator::Navigator;
 use super::rescue::RescuePlanner;
 use super::tactics;
 use crate::game::{
-    AbilitySlot, Action, Activity, Class, Enemy, EnemyStatus, Guard, Hero, Input, Interaction, Phase, SeatId, SiteKind,
-    SpecialMove, Telegraph, Terrain, View, interaction,
+    AbilitySlot, Action, Activity, Class, Dir, Enemy, EnemyStatus, Guard, Hero, Input, Interaction, Phase, Pos, SeatId,
+    SiteKind, SpecialMove, Telegraph, Terrain, View, interaction,
 };
 
 /// The share of telegraphs that a bot never notices.
 const MISSES_PERCENT: u32 = 20;
 /// A guardian is left to come this near the cart, where there is light.
 const GUARDIAN_MET_WITHIN: u8 = 8;
+/// A wounded bot backs away no farther than this from the cart.
+const BACKS_AWAY_WITHIN: u8 = 8;
 
 /// The AI for a full teammate. It remembers its route and its job, so keep one for each seat. It need not be
 /// asked every tick: once for each step that its hero takes is enough.
@@ -41,9 +42,6 @@ impl Bot {
 
     pub(in crate::game) fn plan(&mut self, view: &View, terrain: &Terrain, me: &Hero) -> (Input, Option<Activity>) {
         let only = |action| (Input { step: None, action }, None);
-        if let Some(offer) = me.offers.first().filter(|_| !matches!(view.progress.phase, Phase::Ended(_))) {
-            return only(Some(Action::PickUpgrade(tactics::best_upgrade(offer))));
-        }
         let choice = choices::choice(view, me, self.habits).filter(|_| !matches!(view.progress.phase, Phase::Ended(_)));
         if choice.is_some() {
             return only(choice);
@@ -103,14 +101,12 @@ fn attack_goal(view: &View, me: &Hero) -> Option<MoveGoal> {
         return None;
     }
     let is_fit = me.health_percent() >= 35;
-    // In the Descent, a Warden who is alone keeps pushing and lets enemies come.
-    let is_vanguard = me.class == Class::Warden && is_fit && (view.descent.is_none() || view.heroes.len() > 1);
+    // A Warden who is alone keeps pushing and lets enemies come.
+    let is_vanguard = me.class == Class::Warden && is_fit && view.heroes.len() > 1;
     let is_worth_it = |&&Enemy { id, kind, pos, statuses, .. }: &&Enemy| match kind.row().special {
         _ if statuses.has(EnemyStatus::Burrowed) => false,
-        // In the Descent, these are waited for in the light.
-        _ if matches!(kind.row().guard, Guard::Shade | Guard::Gloom) && view.descent.is_some() && view.is_dark(pos) => {
-            false
-        }
+        // These are waited for in the light.
+        _ if matches!(kind.row().guard, Guard::Shade | Guard::Gloom) && view.is_dark(pos) => false,
         _ if view.is_guardian(id) => pos.is_within(GUARDIAN_MET_WITHIN, view.cart.pos) || view.cart.stalled,
         _ if kind.is_boss() => true,
         SpecialMove::Spit | SpecialMove::Mend | SpecialMove::Howl | SpecialMove::Steal => {
@@ -123,4 +119,15 @@ fn attack_goal(view: &View, me: &Hero) -> Option<MoveGoal> {
     let nearest =
         worthy.min_by_key(|enemy| (enemy.pos.steps_to(view.cart.pos) > 1, enemy.pos.distance_squared(me.pos)))?;
     Some(MoveGoal::new(nearest.pos, weapon.range, Activity::Fighting))
+}
+
+/// The step that most widens the gap to the nearest enemy, without leaving the cart.
+fn back_away(view: &View, danger: &DangerMap, from: Pos) -> Option<Dir> {
+    let gap = |pos: Pos| view.enemies.iter().map(|enemy| enemy.pos.distance_squared(pos)).min();
+    let is_allowed = |&dir: &Dir| {
+        let to = from.toward(dir);
+        to.is_within(BACKS_AWAY_WITHIN, view.cart.pos) && danger.is_safe_step(from, dir)
+    };
+    let best = Dir::ALL.into_iter().filter(is_allowed).max_by_key(|&dir| gap(from.toward(dir)))?;
+    (gap(from.toward(best)) > gap(from)).then_some(best)
 }

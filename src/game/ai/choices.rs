@@ -1,4 +1,4 @@
-//! A bot's choices in the Descent: relics, the throttle, the shop and the next gallery.
+//! A bot's choices: relics, the throttle, the shop and the next gallery.
 
 use serde::{Deserialize, Serialize};
 
@@ -24,12 +24,8 @@ pub struct BotHabits {
 /// through a client counts as a player.
 pub fn makes_choices(view: &View, me: &Hero) -> bool {
     // Camp waits for a player who is away, and so do its vote and its purse.
-    let is_awaited = |hero: &Hero| {
-        view.progress.phase == Phase::Camp
-            && !hero.control.is_present()
-            && !hero.is_retired()
-            && !hero.build.is_assisted
-    };
+    let is_awaited =
+        |hero: &Hero| view.progress.phase == Phase::Camp && !hero.control.is_present() && !hero.is_retired();
     me.control == Control::Player || !view.heroes.iter().any(|hero| hero.is_chooser() || is_awaited(hero))
 }
 
@@ -40,7 +36,7 @@ fn makes_shared_choices(view: &View, me: &Hero) -> bool {
 }
 
 /// The choice with the most worth, given what this hero and the crew can already bring about.
-pub fn best_relic(view: &View, me: &Hero, offer: &[Relic; 3]) -> u8 {
+fn best_relic(view: &View, me: &Hero, offer: &[Relic; 3]) -> u8 {
     let supply = |state: SharedState| {
         let of = |hero: &Hero| {
             let abilities = hero.class.abilities().into_iter().flat_map(|ability| ability.follow_up().1);
@@ -60,7 +56,7 @@ pub fn best_relic(view: &View, me: &Hero, offer: &[Relic; 3]) -> u8 {
 
 /// The pick, vote, purchase or change of throttle that is due, if any.
 pub fn choice(view: &View, me: &Hero, habits: BotHabits) -> Option<Action> {
-    let mine = view.mine()?;
+    let mine = &view.mine;
     let mut rng = SeededRng::derived(view.progress.now.0.into(), "bot", [me.seat.number(), me.build.owed]);
     if let Some(offer) = me.build.offer.as_ref().filter(|_| !habits.leaves_picks) {
         return Some(Action::PickRelic(if habits.picks_at_random {
@@ -97,19 +93,18 @@ fn gallery_worth(gallery: &Gallery) -> u8 {
 /// Stokes while there is coal to spare and the cart can use it, and banks while it stands in peace or passes gas.
 /// The bands overlap, so that the setting does not flicker.
 fn throttle(view: &View) -> Option<Throttle> {
-    let (descent, cart) = (view.descent.as_ref()?, &view.cart);
-    let present = descent.mine.throttle;
-    if let Some(prompted) = throttle_prompt(view).filter(|_| descent.mine.guardian.is_some()) {
+    let cart = &view.cart;
+    let present = view.mine.throttle;
+    if let Some(prompted) = throttle_prompt(view).filter(|_| view.mine.guardian.is_some()) {
         return Some(prompted);
     }
-    match descent.mine.guardian.map(|(_, kind)| kind.row().special) {
+    match view.mine.guardian.map(|(_, kind)| kind.row().special) {
         Some(SpecialMove::MothQueen) => return None,
         Some(SpecialMove::RailBorer) if is_borer_charging(view) => return None,
         Some(_) => return Some(Throttle::Steady),
         None => {}
     }
-    let is_gas_near =
-        descent.patches.iter().any(|patch| patch.kind == PatchKind::Gas && patch.pos.is_within(3, cart.pos));
+    let is_gas_near = view.patches.iter().any(|patch| patch.kind == PatchKind::Gas && patch.pos.is_within(3, cart.pos));
     let is_calm = enemies_within(view, cart.pos, if present == Throttle::Banked { 7 } else { 14 }).next().is_none();
     let is_held_up = !cart.rolling && !matches!(view.progress.objective, Objective::Haul | Objective::Visit { .. });
     // Coal is kept back for the guardian.

@@ -35,8 +35,7 @@ impl<'a> DangerMap<'a> {
     pub fn calls_for_dodge(&self, me: &Hero, dir: Dir) -> bool {
         let now = self.view.progress.now;
         let is_imminent = |warning: &&Telegraph| warning.area.contains(me.pos) && now.until(warning.strikes) <= 12;
-        self.view.descent.is_some()
-            && me.build.dodge_ready_at <= now
+        me.build.dodge_ready_at <= now
             && (self.noticed.iter().any(is_imminent) || enemies_within(self.view, me.pos, 1).nth(1).is_some())
             && self.grid.run(me.pos, dir).take(4).last().is_some_and(|end| !self.is_dangerous(end))
     }

@@ -14,7 +14,7 @@ const ESCORT_RADIUS: u8 = 10;
 const PINGED_WITHIN: u8 = 3;
 
 fn rally(view: &View) -> Option<Pos> {
-    view.mine()?.rally.map(|(pos, _)| pos)
+    view.mine.rally.map(|(pos, _)| pos)
 }
 
 /// Whether this hero is in the party that leaves the cart: two of them, or one where the crew is short of hands.
@@ -35,7 +35,7 @@ fn is_in_party(view: &View, me: &Hero) -> bool {
 /// Where a player has sent the bots.
 pub fn rally_goal(view: &View, me: &Hero) -> Option<MoveGoal> {
     let pos = rally(view).filter(|_| me.control == Control::Bot && is_in_party(view, me))?;
-    let site = view.sites().iter().find(|site| !site.is_used && site.pos.is_within(PINGED_WITHIN, pos));
+    let site = view.sites.iter().find(|site| !site.is_used && site.pos.is_within(PINGED_WITHIN, pos));
     Some(MoveGoal::new(site.map_or(pos, |site| site.pos), 1, Activity::Fetching))
 }
 
@@ -60,7 +60,7 @@ pub fn site_goal(view: &View, me: &Hero, habits: BotHabits) -> Option<MoveGoal> 
 /// Whether to work the site in reach. A bot works one for the players only if they pinged it.
 pub fn works_site(view: &View, me: &Hero) -> bool {
     let is_mine = |site: &&Site| !site.is_used && site.pos.is_within(PINGED_WITHIN, me.pos);
-    let Some(site) = view.sites().iter().find(is_mine) else { return false };
+    let Some(site) = view.sites.iter().find(is_mine) else { return false };
     let is_pinged = rally(view).is_some_and(|pos| pos.is_within(PINGED_WITHIN, site.pos));
     let is_chosen = makes_choices(view, me) && view.progress.waypoint == Some(site.pos);
     let can_pay =

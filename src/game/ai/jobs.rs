@@ -89,9 +89,8 @@ impl JobPlanner {
         // A bot that plays through a client may be ranked behind a person. It stops waiting for them after a while.
         let is_left_undone = me.control == Control::Player && self.objective_since.1.until(now) > TEAMMATE_TIMEOUT;
         let waypoint = view.progress.waypoint?;
-        // In the Descent, the players get the first chance at an errand.
-        let is_left_to_players =
-            view.descent.is_some() && !makes_choices(view, me) && self.objective_since.1.until(now) <= PLAYERS_FIRST;
+        // The players get the first chance at an errand.
+        let is_left_to_players = !makes_choices(view, me) && self.objective_since.1.until(now) <= PLAYERS_FIRST;
         match objective {
             Objective::FindKey | Objective::FetchCoal if is_left_to_players => None,
             Objective::Visit { .. } if self.is_cache_left(view) && job_rank(view, me) == 0 => Some(fetch(waypoint, 1)),
@@ -130,8 +129,8 @@ impl JobPlanner {
             return None;
         }
         let is_looter = job_rank(view, me) <= helpers(view).count() / 6 && me.health_percent() >= 45;
-        // In the Descent a bot leaves the treasure to the players, and passes it by when the crew is late.
-        let wants_only_coal = view.descent.is_some() && !makes_choices(view, me) || is_running_late(view);
+        // A bot leaves the treasure to the players, and passes it by when the crew is late.
+        let wants_only_coal = !makes_choices(view, me) || is_running_late(view);
         let is_passed_over =
             |pickup: &Pickup| wants_only_coal && pickup.loot != Loot::Coal && !pickup.pos.is_within(3, me.pos);
         let radius = if is_looter { LOOT_RADIUS } else { 5 };

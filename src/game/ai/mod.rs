@@ -13,5 +13,5 @@ mod tactics;
 
 pub use self::autopilot::Autopilot;
 pub use self::bot::Bot;
-pub use self::choices::{BotHabits, best_relic};
+pub use self::choices::BotHabits;
 pub use self::goal::follow_step;

@@ -1,12 +1,14 @@
-//! When a bot uses an ability, an item or the interact key, and which upgrade it picks.
+//! When a bot uses an ability, an item or the interact key.
 
 use super::danger::enemies_within;
 use super::detours::works_site;
 use super::jobs::job_rank;
 use crate::game::{
-    Ability, AbilitySlot, Action, Control, Enemy, Hero, Interaction, Item, Lesson, ORE_FOR_SECOND_UPGRADE, Objective,
-    REACH, SpecialMove, Upgrade, View,
+    Ability, AbilitySlot, Action, Control, Enemy, Hero, Interaction, Item, Lesson, Objective, REACH, SpecialMove, View,
 };
+
+/// With less ore than this on the cart, a bot takes the long way at a fork.
+const POOR_BELOW_ORE: u32 = 30;
 
 /// How dangerous these enemies are. An elite counts as four common ones.
 fn threat<'a>(enemies: impl Iterator<Item = &'a Enemy>) -> usize {
@@ -32,9 +34,9 @@ pub fn ability(view: &View, me: &Hero) -> Option<Action> {
         || enemies_within(view, me.pos, 7).any(|enemy| enemy.kind.hangs_back() && !enemy.pos.is_within(2, me.pos));
     let is_useful = |ability| match ability {
         _ if is_learning(view, me, Lesson::Ability) => true,
-        // In the Descent every ability hurts or weakens enemies, and comes back sooner.
-        Ability::Heal | Ability::Taunt | Ability::Haste if view.descent.is_some() && around(4) >= 4 => true,
-        Ability::Taunt if view.descent.is_some() && is_shot_at() => true,
+        // Every ability also hurts or weakens enemies.
+        Ability::Heal | Ability::Taunt | Ability::Haste if around(4) >= 4 => true,
+        Ability::Taunt if is_shot_at() => true,
         Ability::Shield => around(2) >= 3,
         Ability::Taunt => {
             teammates(8).any(|teammate| teammate.is_pinned()) || around(6) >= 5 && me.health_percent() > 50
@@ -83,21 +85,17 @@ pub fn accepts(view: &View, me: &Hero, offered: Interaction) -> bool {
         Interaction::SwitchTrack => {
             let is_worn = me.health_percent() < 60 || view.cart.segments < 3;
             let has_camp_ahead = view.progress.map.saturating_add(1) < view.progress.maps;
-            let is_poor = has_camp_ahead && view.cart.ore < ORE_FOR_SECOND_UPGRADE * 3 / 8;
+            let is_poor = has_camp_ahead && view.cart.ore < POOR_BELOW_ORE;
             decides() && (is_worn || is_poor) && !view.takes_long_way()
         }
         Interaction::StartExtraction => {
             let is_awaited = |teammate: &Hero| {
                 teammate.is_down() || teammate.can_act() && !teammate.pos.is_within(10, view.cart.pos)
             };
-            // A Descent's last gallery is never quiet, and waiting only wakes the mine.
-            (view.cart.stalled || !view.heroes.iter().any(is_awaited)) && (view.descent.is_some() || is_quiet(8))
+            // The last gallery is never quiet, and waiting only wakes the mine.
+            view.cart.stalled || !view.heroes.iter().any(is_awaited)
         }
     }
-}
-
-pub fn best_upgrade(offer: &[Upgrade; 3]) -> u8 {
-    (0..3).max_by_key(|&choice| offer[usize::from(choice)].row().worth).unwrap_or(0)
 }
 
 /// The most urgent enemy in sight that the automatic choice would pass over for a nearer one.

@@ -22,11 +22,10 @@ pub struct MapFile {
     pub threat: BoundedNumber<400>,
     #[serde(default = "BoundedNumber::of::<100>")]
     pub burn: BoundedNumber<400>,
-    #[serde(default = "every_elite")]
-    pub elites: Vec<EliteKind>,
+    pub elites: Option<Vec<EliteKind>>,
     #[serde(default = "yes")]
     pub boss: bool,
-    #[serde(default = "BoundedNumber::of::<75>")]
+    #[serde(default = "BoundedNumber::of::<30>")]
     pub lift_seconds: BoundedNumber<600>,
     #[serde(default)]
     pub checkpoints: Vec<BoundedText<32>>,
@@ -77,10 +76,6 @@ fn timber() -> Look {
 
 fn yes() -> bool {
     true
-}
-
-fn every_elite() -> Vec<EliteKind> {
-    EnemyKind::ELITES.into_iter().map(EliteKind).collect()
 }
 
 /// One printable line of up to `CHARS` characters.

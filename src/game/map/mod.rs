@@ -54,13 +54,14 @@ pub(super) struct MapLayout {
     pub threat: u32,
     /// Percent of the usual rate at which the fire burns down.
     pub burn: u32,
-    pub elites: Vec<EnemyKind>,
+    /// The elites that waves may bring. Without a list, the gallery's number decides.
+    pub elites: Option<Vec<EnemyKind>>,
     pub boss: bool,
     pub lift_seconds: u32,
 }
 
 impl Map {
-    /// The built-in map that teaches the Descent.
+    /// The built-in map that teaches the game.
     pub const TRAINING: &str = "tutorial";
 
     pub fn parse(text: &str) -> Result<Self, MapError> {
@@ -90,7 +91,7 @@ impl Map {
             signs,
             threat: file.threat.0,
             burn: file.burn.0,
-            elites: file.elites.into_iter().map(|elite| elite.0).collect(),
+            elites: file.elites.map(|elites| elites.into_iter().map(|elite| elite.0).collect()),
             boss: file.boss,
             lift_seconds: file.lift_seconds.0,
             text: text.into(),

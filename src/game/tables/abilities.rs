@@ -1,4 +1,4 @@
-//! What each ability also does in the Descent, so that the classes set each other up.
+//! What each ability also does, so that the classes set each other up.
 
 use super::RuleAim::*;
 use super::RuleEffect::{self, *};
@@ -6,7 +6,7 @@ use crate::game::Ability;
 use crate::game::EnemyStatus::{Burning, Chilled, Marked};
 
 impl Ability {
-    /// The line for what it adds in the Descent, and those effects. The target is where it lands.
+    /// The line for what it adds, and those effects. The target is where it lands.
     pub fn follow_up(self) -> (&'static str, &'static [RuleEffect]) {
         match self {
             Self::Shield => {

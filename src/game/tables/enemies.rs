@@ -1,7 +1,5 @@
 //! Every enemy, and the traits that an elite may carry.
 
-use strum::IntoEnumIterator;
-
 use super::NamedRow;
 use crate::game::{Item, Loot, seconds};
 
@@ -14,9 +12,8 @@ pub struct EnemyRow {
     /// What is heard before it is seen. Empty for an enemy that comes unannounced.
     pub cue: &'static str,
     pub rank: EnemyRank,
-    /// What the first release, which does not know it, is shown. `None` for an enemy of that release.
-    pub stand_in: Option<EnemyKind>,
-    /// The first gallery, from 0, whose waves may bring it. `None` if waves never do.
+    /// The first gallery, from 0, whose waves may bring it, or that a boss may guard. `None` if waves never bring it,
+    /// and for a boss that guards only the lift.
     pub from_gallery: Option<u8>,
     pub health: u32,
     /// Ticks that one straight step takes.
@@ -25,7 +22,6 @@ pub struct EnemyRow {
     pub bite: u32,
     pub prey: Prey,
     pub special: SpecialMove,
-    /// Only in the Descent.
     pub guard: Guard,
     pub remains: Remains,
 }
@@ -153,7 +149,6 @@ const fn row(title: &'static str, blurb: &'static str, answer: &'static str, cue
         answer,
         cue,
         rank: EnemyRank::Special,
-        stand_in: None,
         from_gallery: None,
         health: 100,
         step_ticks: 5,
@@ -178,7 +173,7 @@ const fn strike(range: u8, shape: StrikeShape, notice: u32, damage: (u32, u32), 
 }
 
 table! {
-    /// A kind of enemy. The campaign has those without a stand-in.
+    /// A kind of enemy.
     EnemyKind: EnemyRow {
         Spitter => EnemyRow { rank: EnemyRank::Common, health: 50, step_ticks: 6, bite: 3, special: SpecialMove::Spit,
             remains: Remains::Mercy(Item::Bandage),
@@ -199,64 +194,63 @@ table! {
             ..row("Hollow King", "Guards the lift, and grows fiercer as it weakens.",
                 "Keep moving, and fight it in the light.", "A crown scrapes the roof") },
 
-        Shieldback => EnemyRow { stand_in: Some(EnemyKind::Brute), from_gallery: Some(0), health: 150, step_ticks: 7,
+        Shieldback => EnemyRow { from_gallery: Some(0), health: 150, step_ticks: 7,
             bite: 14, guard: Guard::Shield,
             ..row("Shieldback", "Nothing gets through its front.", "Dodge past it, or use fire or a blast.",
                 "Scraping plates") },
-        Bloater => EnemyRow { stand_in: Some(EnemyKind::Spitter), from_gallery: Some(0), health: 190, step_ticks: 5,
+        Bloater => EnemyRow { from_gallery: Some(0), health: 190, step_ticks: 5,
             special: strike(1, StrikeShape::AroundSelf(2), 24, (45, 35), AfterStrike::Bursts),
             ..row("Bloater", "Waddles up and explodes.", "Kill it from afar, or leave the ring.", "A wet wheeze") },
-        Leaper => EnemyRow { stand_in: Some(EnemyKind::Snatcher), from_gallery: Some(0), health: 170, step_ticks: 4,
+        Leaper => EnemyRow { from_gallery: Some(0), health: 170, step_ticks: 4,
             special: strike(7, StrikeShape::AtTarget(2), 22, (26, 8), AfterStrike::Lands), guard: Guard::Hide,
             ..row("Leaper", "Lands on whoever stands in a huddle.", "Spread out, and dodge as it jumps.",
                 "Claws on the roof") },
-        Pilferer => EnemyRow { stand_in: Some(EnemyKind::Snuffer), from_gallery: Some(0), health: 200, step_ticks: 3,
+        Pilferer => EnemyRow { from_gallery: Some(0), health: 200, step_ticks: 3,
             prey: Prey::Cart, special: SpecialMove::Steal,
             ..row("Pilferer", "Steals coal and runs.", "Chase it: it drops more than it took.", "Quick bare feet") },
-        Burrower => EnemyRow { stand_in: Some(EnemyKind::Brute), from_gallery: Some(1), health: 220, step_ticks: 4,
+        Burrower => EnemyRow { from_gallery: Some(1), health: 220, step_ticks: 4,
             prey: Prey::Cart, special: strike(3, StrikeShape::AtTarget(1), 30, (28, 40), AfterStrike::Lands),
             guard: Guard::Burrows,
             ..row("Burrower", "Tunnels under the rail and bursts up.", "Roll the cart off the mark, then strike.",
                 "The rail hums") },
-        Mender => EnemyRow { stand_in: Some(EnemyKind::Spitter), from_gallery: Some(1), health: 170, step_ticks: 6,
+        Mender => EnemyRow { from_gallery: Some(1), health: 170, step_ticks: 6,
             special: SpecialMove::Mend, remains: Remains::Mercy(Item::Bandage),
             ..row("Mender", "Hangs back and heals the others.", "Target it first.", "Low chanting") },
-        Shade => EnemyRow { stand_in: Some(EnemyKind::Snatcher), from_gallery: Some(1), health: 120, step_ticks: 4,
+        Shade => EnemyRow { from_gallery: Some(1), health: 120, step_ticks: 4,
             bite: 12, prey: Prey::Straggler, guard: Guard::Shade,
             ..row("Shade", "Lives in the dark, where nothing can hit it.", "Get into the light, which burns it.",
                 "Whispering") },
-        Lancer => EnemyRow { stand_in: Some(EnemyKind::Spitter), from_gallery: Some(1), health: 150, step_ticks: 6,
+        Lancer => EnemyRow { from_gallery: Some(1), health: 150, step_ticks: 6,
             special: strike(9, StrikeShape::Lane(12), 22, (34, 10), AfterStrike::Nothing),
             ..row("Lancer", "Spears a long line from far off.", "Never stand still: one step aside will do.",
                 "A blade on a whetstone") },
-        Howler => EnemyRow { stand_in: Some(EnemyKind::Spitter), from_gallery: Some(2), health: 170, step_ticks: 5,
+        Howler => EnemyRow { from_gallery: Some(2), health: 170, step_ticks: 5,
             special: SpecialMove::Howl, guard: Guard::Hide,
             ..row("Howler", "Keeps calling more of them.", "Leave the cart and silence it.", "A rising howl") },
-        Weaver => EnemyRow { stand_in: Some(EnemyKind::Spitter), from_gallery: Some(2), health: 170, step_ticks: 6,
+        Weaver => EnemyRow { from_gallery: Some(2), health: 170, step_ticks: 6,
             special: strike(7, StrikeShape::AtTarget(2), 20, (12, 0), AfterStrike::Slows),
             ..row("Weaver", "Throws wide webs that slow you.", "Dodge: it tears you free.", "Silk creaking") },
-        Slinger => EnemyRow { stand_in: Some(EnemyKind::Spitter), from_gallery: Some(2), health: 140, step_ticks: 6,
+        Slinger => EnemyRow { from_gallery: Some(2), health: 140, step_ticks: 6,
             prey: Prey::Cart, special: strike(6, StrikeShape::AtTarget(1), 30, (14, 14), AfterStrike::Nothing),
             ..row("Slinger", "Lobs rocks at the cart from afar.", "Keep the cart rolling, or go out and kill it.",
                 "A whirling sling") },
-        Moth => EnemyRow { rank: EnemyRank::Common, stand_in: Some(EnemyKind::Crawler), health: 25, step_ticks: 3,
+        Moth => EnemyRow { rank: EnemyRank::Common, health: 25, step_ticks: 3,
             bite: 3, prey: Prey::Fire(1),
             ..row("Moth", "Comes to a stoked fire, and eats coal.", "Swat it, or stop stoking.", "") },
-        Broodmother => EnemyRow { rank: EnemyRank::Elite, stand_in: Some(EnemyKind::Brute), from_gallery: Some(0),
+        Broodmother => EnemyRow { rank: EnemyRank::Elite, from_gallery: Some(0),
             health: 620, step_ticks: 7, bite: 12, guard: Guard::Hide, remains: Remains::Brood(EnemyKind::Crawler, 8),
             special: strike(2, StrikeShape::AroundSelf(3), 26, (34, 14), AfterStrike::Nothing),
             ..row("Broodmother", "Stamps a wide ring, and bursts into crawlers.",
                 "Leave the ring, and save a blast for the brood.", "Many small mouths") },
-        RailBorer => EnemyRow { rank: EnemyRank::Boss, stand_in: Some(EnemyKind::Boss), health: 6200, step_ticks: 6,
+        RailBorer => EnemyRow { rank: EnemyRank::Boss, from_gallery: Some(1), health: 6200, step_ticks: 6,
             bite: 12, special: SpecialMove::RailBorer, guard: Guard::Hide,
             ..row("Rail Borer", "Dives, then charges the cart.", "When it charges, stoke the fire: it scalds.",
                 "The whole rail shakes") },
-        MothQueen => EnemyRow { rank: EnemyRank::Boss, stand_in: Some(EnemyKind::Boss), health: 6800, step_ticks: 6,
+        MothQueen => EnemyRow { rank: EnemyRank::Boss, from_gallery: Some(1), health: 6800, step_ticks: 6,
             bite: 10, special: SpecialMove::MothQueen,
             ..row("Moth Queen", "Drinks the cart's light to heal.", "Bank the fire to starve and blind her.",
                 "Vast soft wings") },
 
-        #[serde(other)]
         Crawler => EnemyRow { rank: EnemyRank::Common, health: 45, step_ticks: 4, bite: 6, prey: Prey::Mixed,
             ..row("Crawler", "Weak alone, and never alone.", "Stay together, and use abilities on packs.", "") },
     }
@@ -289,25 +283,15 @@ impl EnemyKind {
     pub fn answer(self) -> &'static str {
         self.row().answer
     }
-
-    /// The nearest thing to it that the first release knows.
-    pub fn stand_in(self) -> Self {
-        self.row().stand_in.unwrap_or(self)
-    }
-
-    pub fn in_campaign() -> impl Iterator<Item = Self> + Clone {
-        Self::iter().filter(|kind| kind.row().stand_in.is_none())
-    }
 }
 
 table! {
-    /// What sets one elite apart, in the Descent.
+    /// What sets one elite apart.
     EliteTrait: NamedRow {
         Swift => NamedRow { title: "Swift", blurb: "Moves half again as fast. Chill it." },
         Molten => NamedRow { title: "Molten", blurb: "Leaves fire behind it, and cannot burn." },
         Mending => NamedRow { title: "Mending", blurb: "Heals, unless it is burning or marked." },
         Volatile => NamedRow { title: "Volatile", blurb: "Explodes soon after it dies." },
-        #[serde(other)]
         Stony => NamedRow { title: "Stony", blurb: "Has half again the health." },
     }
 }

@@ -1,7 +1,5 @@
 //! What ore buys for the cart at camp.
 
-use strum::IntoEnumIterator;
-
 use super::RuleAim::*;
 use super::RuleCondition::*;
 use super::RuleEffect::*;
@@ -30,7 +28,7 @@ impl FittingRow {
 }
 
 table! {
-    /// A part of the cart, for the rest of a Descent.
+    /// A part of the cart, for the rest of a run.
     Fitting: FittingRow {
         Plough => row("Plough", "Clears rubble, and rams enemies as it rolls.", 50,
             &[Rule::on(Timer, &[Shove(AroundOwner(2)), Damage(AroundOwner(3), 25)]).when(&[Rolling, Facing(1)]).rest(2)])
@@ -48,14 +46,5 @@ table! {
         Hopper => row("Hopper", "Coal lasts half again as long.", 40, &[]).with(&[(Stat::CoalBurnPercent, -33)]),
         Brazier => row("Brazier", "Enemies that reach the cart catch fire.", 50,
             &[Rule::on(Timer, &[Afflict(AroundOwner(2), EnemyStatus::Burning)]).when(&[Facing(1)]).rest(2)]),
-        #[serde(other)]
-        Contraption => row("Contraption", "A fitting from a newer version.", 0, &[]),
-    }
-}
-
-impl Fitting {
-    /// Every fitting that can be bought.
-    pub fn all() -> impl Iterator<Item = Self> + Clone {
-        Self::iter().filter(|&fitting| fitting != Self::Contraption)
     }
 }

@@ -1,4 +1,4 @@
-//! What makes one gallery, or one Descent, harder or richer than another.
+//! What makes one gallery, or one run, harder or richer than another.
 
 use std::fmt;
 
@@ -50,7 +50,6 @@ table! {
         BrittleRoof => TwistRow { hazard: Some(TwistHazard::Rockfall),
             ..twist("Brittle roof", "Rocks keep falling, on enemies too.") },
         RichSeams => TwistRow { ore: 200, elites: 160, ..twist("Rich seams", "Twice the ore, and more elites.") },
-        #[serde(other)]
         Quiet => twist("Quiet", "Nothing unusual."),
     }
 }
@@ -67,12 +66,11 @@ table! {
         Relic => NamedRow { title: "A relic", blurb: "One more pick for everyone." },
         Fitting => NamedRow { title: "A fitting", blurb: "A free part for the cart." },
         Vigour => NamedRow { title: "Vigour", blurb: "30 more health for everyone." },
-        #[serde(other)]
         Ore => NamedRow { title: "Ore", blurb: "90 ore to spend at camp." },
     }
 }
 
-/// A rule that makes a whole Descent harder. [`Peril`] `n` has the first `n`.
+/// A rule that makes a whole run harder. [`Peril`] `n` has the first `n`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::VariantArray)]
 pub enum PerilRule {
     MoreElites,
@@ -96,7 +94,7 @@ impl PerilRule {
     }
 }
 
-/// How many [`PerilRule`]s a Descent has. A win opens the next.
+/// How many [`PerilRule`]s a run has. A win opens the next.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(from = "u8", into = "u8")]
 pub struct Peril(u8);

@@ -1,7 +1,5 @@
 //! The game's content as data. Each table is an enum with one row for each variant, and the variant's name in
 //! snake case is its id on the wire, in saves and in files.
-//!
-//! A variant marked `serde(other)` is what an older client shows for one added after it.
 
 macro_rules! table {
     ($(#[$doc:meta])* $name:ident: $row:ident { $($(#[$attribute:meta])* $variant:ident => $data:expr,)* }) => {
@@ -37,7 +35,6 @@ mod galleries;
 mod relics;
 mod rule;
 mod sites;
-mod upgrades;
 
 pub use self::enemies::*;
 pub use self::fittings::*;
@@ -45,4 +42,3 @@ pub use self::galleries::*;
 pub use self::relics::*;
 pub use self::rule::*;
 pub use self::sites::*;
-pub use self::upgrades::*;

@@ -1,6 +1,4 @@
-//! The Descent's relics.
-
-use strum::IntoEnumIterator;
+//! The relics.
 
 use super::RuleAim::*;
 use super::RuleCondition::{self, *};
@@ -26,6 +24,11 @@ const fn row(title: &'static str, blurb: &'static str, worth: u8, rules: &'stati
     RelicRow { title, blurb, rules, bonuses: &[], worth, is_cursed: false }
 }
 
+/// A relic with no rule, which only raises stats.
+const fn stats(title: &'static str, blurb: &'static str, worth: u8, bonuses: &'static [(Stat, i16)]) -> RelicRow {
+    row(title, blurb, worth, &[]).with(bonuses)
+}
+
 impl RelicRow {
     const fn with(self, bonuses: &'static [(Stat, i16)]) -> Self {
         Self { bonuses, ..self }
@@ -37,7 +40,7 @@ impl RelicRow {
 }
 
 table! {
-    /// A find that changes a rule for one hero, for the rest of a Descent.
+    /// A find that changes a rule for one hero, for the rest of a run.
     Relic: RelicRow {
         // Burning
         CinderBoots => row("Cinder Boots", "Your dodge leaves fire.", 4,
@@ -146,6 +149,18 @@ table! {
         GiantsBane => row("Giant's Bane", "Every fifth hit staggers a big enemy.", 5,
             &[Rule::on(Hit, &[Damage(Target, 100), Afflict(Target, Dazed)]).when(&[Nth(5), Big])]),
 
+        // Plain gains
+        Vigour => stats("Vigour", "30 more health.", 5, &[(Stat::MaxHealth, 30)]),
+        Edge => stats("Edge", "Deal a quarter more damage.", 5, &[(Stat::DamagePercent, 25)]),
+        Quickness => stats("Quickness", "Walk a third faster.", 4, &[(Stat::Speed, 1)]),
+        Pockets => stats("Pockets", "Carry 2 more coal, and half again the ammo.", 1,
+            &[(Stat::CoalCarried, 2), (Stat::Ammo, 1)]),
+        Focus => stats("Focus", "Abilities are ready a quarter sooner.", 6, &[(Stat::Focus, 1)]),
+        Medic => stats("Medic", "Revive twice as fast, and to more health.", 3, &[(Stat::Medic, 1)]),
+        Lamp => stats("Lamp", "See 2 tiles farther. The dark hurts no extra.", 3,
+            &[(Stat::Light, 2), (Stat::NightSight, 1)]),
+        Shoulder => stats("Shoulder", "Push and repair the cart for two.", 2, &[(Stat::Strength, 1)]),
+
         // With a price
         GlassPick => row("Glass Pick", "Hits burst. You take half again the damage.", 7,
             &[Rule::on(Hit, &[Blast(AroundTarget(1), 22)])]).with(&[(Stat::DamageTakenPercent, 50)]).cursed(),
@@ -160,9 +175,6 @@ table! {
         BlackCandle => row("Black Candle", "You are always in the dark, and hits chill.", 4,
             &[Rule::on(Hit, &[Afflict(AroundTarget(1), Chilled), Damage(Target, 12)])])
             .with(&[(Stat::Shadow, 1)]).cursed(),
-
-        #[serde(other)]
-        Curio => row("Curio", "A relic from a newer version.", 0, &[]),
     }
 }
 
@@ -196,11 +208,6 @@ impl Rule {
 }
 
 impl Relic {
-    /// Every relic that can be found.
-    pub fn all() -> impl Iterator<Item = Self> + Clone {
-        Self::iter().filter(|&relic| relic != Self::Curio)
-    }
-
     /// The states that it brings about, other than those that it needs.
     pub fn makes(self) -> impl Iterator<Item = SharedState> {
         let shadow = self.row().bonuses.iter().filter(|(stat, _)| *stat == Stat::Shadow).map(|_| SharedState::Dark);

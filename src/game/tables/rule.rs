@@ -118,7 +118,7 @@ pub enum RuleEffect {
     Noise(u8),
 }
 
-/// A number that upgrades, relics and fittings add to.
+/// A number that relics and fittings add to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stat {
     MaxHealth,

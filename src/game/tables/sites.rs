@@ -1,7 +1,5 @@
 //! The places off the rail that are worth a detour.
 
-use strum::IntoEnumIterator;
-
 use self::SiteEffect::*;
 
 /// What a [`SiteKind`] is called, and what working it takes and gives.
@@ -69,17 +67,10 @@ table! {
             ..row("Forge", "Work the forge", "Mends the cart, and one broken segment.", 4) },
         HushStone => SiteRow { gives: &[Hush(45)],
             ..row("Hush Stone", "Strike the stone", "Sets the mine's waking back by 45 s.", 3) },
-        #[serde(other)]
-        Oddity => row("Oddity", "Work it", "A site from a newer version.", 0),
     }
 }
 
 impl SiteKind {
-    /// Every kind that can be met.
-    pub fn all() -> impl Iterator<Item = Self> + Clone {
-        Self::iter().filter(|&kind| kind != Self::Oddity)
-    }
-
     pub fn gives_relics(self) -> bool {
         self.row().gives.iter().any(|effect| matches!(effect, Relics | CursedRelics))
     }

@@ -22,7 +22,7 @@ impl World {
             return;
         }
         let ability = hero.class.abilities()[slot.index()];
-        let cooldown = hero.cooldown_ticks(ability, self.mode());
+        let cooldown = hero.cooldown_ticks(ability);
         let Hero { pos, seat, .. } = *hero;
         let lands = self.aim_point(hero_index, aim);
         match ability {
@@ -44,7 +44,7 @@ impl World {
                 self.add_timed_fixture(FixtureKind::Flare { light: FLARE_LIGHT }, lands, seconds(10), Some(seat));
             }
             Ability::Charge => {
-                let (centre, damage) = (lands, hero.upgraded_damage(60));
+                let (centre, damage) = (lands, hero.boosted_damage(60));
                 self.telegraph(
                     AttackArea::Disc { centre, radius: 2 },
                     10,
@@ -94,7 +94,7 @@ impl World {
     fn dash(&mut self, hero_index: usize, aim: Option<Dir>) {
         let hero = &self.view.heroes[hero_index];
         let path: Vec<_> = self.walk_grid().run(hero.pos, aim.unwrap_or(hero.facing)).take(DASH_TILES + 1).collect();
-        let (from, to, seat, damage) = (hero.pos, path[path.len() - 1], hero.seat, hero.upgraded_damage(26));
+        let (from, to, seat, damage) = (hero.pos, path[path.len() - 1], hero.seat, hero.boosted_damage(26));
         for enemy_index in 0..self.enemies.len() {
             let pos = self.enemies[enemy_index].pos;
             if path.iter().any(|&tile| tile.steps_to(pos) <= 1 && line_of_sight(self.terrain(), tile, pos)) {

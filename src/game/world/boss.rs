@@ -2,9 +2,9 @@
 
 use super::World;
 use super::enemy_ai::EnemyTarget;
-use super::state::{AttackKind, EnemyState, FUEL_PER_PERCENT};
+use super::state::{AttackKind, EnemyState};
 use crate::game::movement::WalkGrid;
-use crate::game::{AttackArea, Dir, EnemyKind, FlashLook, GameEventKind, Loot, Mode, Pos, Throttle, seconds};
+use crate::game::{AttackArea, Dir, EnemyKind, FlashLook, GameEventKind, Loot, Pos, Throttle, seconds};
 
 const BORE_TILES: usize = 8;
 /// Long enough to run to the cart and stoke it.
@@ -26,14 +26,12 @@ impl World {
             let pos = boss.pos;
             self.emit(GameEventKind::BossPhase { phase });
             // A fight over the fire must not be lost for want of coal.
-            if self.mode() == Mode::Descent {
-                (0..2).for_each(|_| self.drop_loot(Loot::Coal, pos));
-            }
+            (0..2).for_each(|_| self.drop_loot(Loot::Coal, pos));
         }
         (phase, is_new)
     }
 
-    /// It brings the roof down twice, then dives and charges the cart.
+    /// The Rail Borer brings the roof down twice, then dives and charges the cart.
     pub(super) fn borer_attack(&mut self, enemy_index: usize, target: Pos, grid: &WalkGrid) {
         let (now, cart, (phase, _)) = (self.now(), self.view.cart.pos, self.boss_phase(enemy_index));
         let borer = &mut self.enemies[enemy_index];
@@ -74,10 +72,10 @@ impl World {
         is_scalded
     }
 
-    /// She sheds dust on everyone, and moths at each new phase. In the light she drinks it, and in the dark she is blind.
+    /// The Moth Queen sheds dust on everyone, and moths at each new phase. She heals in the light, and is dazed in the dark.
     pub(super) fn queen_attack(&mut self, enemy_index: usize) {
         let (now, (phase, is_new)) = (self.now(), self.boss_phase(enemy_index));
-        let is_starved = self.throttle() == Throttle::Banked || self.cart_state.fuel == 0;
+        let is_starved = self.throttle() == Throttle::Banked || self.cart_state.fuel.is_out();
         let queen = &mut self.enemies[enemy_index];
         queen.special_at = now + (seconds(5) - 10 * u32::from(phase));
         let EnemyState { pos, kind, .. } = *queen;
@@ -85,7 +83,7 @@ impl World {
             queen.daze(now + seconds(1));
         } else {
             queen.health = queen.health.saturating_add(queen.max_health / 60).min(queen.max_health);
-            self.cart_state.burn(2 * FUEL_PER_PERCENT);
+            self.cart_state.fuel.take_percent(2);
             self.flash(FlashLook::Mend, pos, 3, None);
         }
         if is_new {
@@ -102,7 +100,7 @@ impl World {
         self.view.heroes.iter().filter(|hero| hero.can_act()).map(|hero| hero.pos).collect()
     }
 
-    /// It slams the floor in phase 1, also charges in phase 2, and also starts fires in phase 3.
+    /// The Hollow King slams the floor in phase 1, also charges in phase 2, and also starts fires in phase 3.
     pub(super) fn king_attack(&mut self, enemy_index: usize, target: EnemyTarget, grid: &WalkGrid) {
         let (now, pos, (phase, is_new)) = (self.now(), self.enemies[enemy_index].pos, self.boss_phase(enemy_index));
         self.enemies[enemy_index].special_at = now + (seconds(5) - 12 * u32::from(phase));

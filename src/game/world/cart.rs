@@ -2,12 +2,11 @@
 
 use super::World;
 use super::director::EASING_PER_SEGMENT;
-use super::state::{FUEL_PER_PERCENT, FULL_FUEL, HiddenCartState, add_to};
+use super::state::{Fuel, HiddenCartState, add_to};
 use crate::game::cart::SEGMENT_HEALTH;
-use crate::game::{DamageSource, FixtureKind, GameEventKind, Hero, Lesson, Mode, Phase, Pos, REACH, Stat, seconds};
+use crate::game::{DamageSource, FixtureKind, GameEventKind, Hero, Lesson, Phase, Pos, REACH, Stat, seconds};
 
-const LUMP_PERCENT: u32 = 16;
-const CAMP_COAL_PERCENT: u32 = 70;
+const CAMP_COAL_PERCENT: u8 = 70;
 /// Millimetres a tick with the whole crew pushing, by the crew's size. Small crews stop more, so theirs is faster.
 const FULL_SPEED: [u32; 8] = [66, 49, 45, 44, 43, 42, 41, 40];
 const JUNCTION_WAIT: u32 = seconds(8);
@@ -49,7 +48,7 @@ impl World {
             return;
         }
         let (burn, tick) = (self.map().layout().burn * self.burn_percent() / 100, self.now().0 % 100);
-        self.cart_state.burn((tick + 1) * burn / 100 - tick * burn / 100);
+        self.cart_state.fuel.burn((tick + 1) * burn / 100 - tick * burn / 100);
         let is_low = self.view.cart.is_low_on_coal();
         if !std::mem::replace(&mut self.cart_state.warned_of_coal, is_low) && is_low {
             self.emit(GameEventKind::CoalLow);
@@ -58,7 +57,7 @@ impl World {
             self.leave_junction();
         }
         if let Some((FixtureKind::Rubble, pos)) = self.obstacle()
-            && self.view.mine().is_some_and(|mine| mine.bonus(Stat::Plough) > 0)
+            && self.view.mine.bonus(Stat::Plough) > 0
         {
             self.remove_rubble(pos);
             self.emit(GameEventKind::RailCleared);
@@ -131,8 +130,8 @@ impl World {
         }
     }
 
-    /// Counts a hero's choice of the other track. In the campaign the last choice holds. In the Descent the most
-    /// votes do, and a tie goes to the leader, or else stays as it was.
+    /// Counts a hero's choice of the other track. The most votes win. A tie goes to the leader, or else the track
+    /// stays as it was.
     pub(super) fn choose_track(&mut self, hero_index: usize) {
         let (seat, wanted) = (self.view.heroes[hero_index].seat, !self.view.takes_long_way());
         self.fork_votes.retain(|&(voter, _)| voter != seat);
@@ -141,7 +140,7 @@ impl World {
             let voters = self.fork_votes.iter().filter(|&&(_, long_way)| long_way == way);
             voters.map(|&(voter, _)| voter.vote_weight(self.view.progress.leader)).sum::<usize>()
         };
-        if self.mode() == Mode::Campaign || support(wanted) > support(!wanted) {
+        if support(wanted) > support(!wanted) {
             self.switch_track();
         }
     }
@@ -171,13 +170,11 @@ impl World {
     pub(super) fn deliver_coal(&mut self, hero_index: usize) {
         let hero = &mut self.view.heroes[hero_index];
         // The hero keeps any coal that the fire has no room for.
-        let lump = LUMP_PERCENT * FUEL_PER_PERCENT;
-        let room = (FULL_FUEL.saturating_sub(self.cart_state.fuel) + lump * 3 / 4) / lump;
-        let lumps = hero.coal.min(room as u8);
+        let lumps = self.cart_state.fuel.add_lumps(hero.coal);
         if lumps > 0 {
             hero.coal -= lumps;
             hero.tally.coal = hero.tally.coal.saturating_add(lumps.into());
-            self.cart_state.fuel = (self.cart_state.fuel + u32::from(lumps) * lump).min(FULL_FUEL);
+
             self.emit_about(hero_index, GameEventKind::CoalDelivered { lumps }, None);
             self.complete_lesson(hero_index, Lesson::Coal);
         }
@@ -195,7 +192,7 @@ impl World {
 
     pub(super) fn restore_cart(&mut self) {
         self.view.cart.repair(u16::MAX);
-        self.cart_state.fuel = self.cart_state.fuel.max(CAMP_COAL_PERCENT * FUEL_PER_PERCENT);
+        self.cart_state.fuel = self.cart_state.fuel.max(Fuel::from_percent(CAMP_COAL_PERCENT));
     }
 
     pub(super) fn hurt_cart(&mut self, damage: u32, harm: DamageSource) {
@@ -220,11 +217,8 @@ impl World {
         let stalled = self.phase() == Phase::Hauling && self.cart_state.moved_at.until(self.now()) > STALLS_AFTER;
         let cart = &mut self.view.cart;
         cart.stalled = stalled;
-        cart.coal_percent = self.cart_state.fuel.min(FULL_FUEL).div_ceil(FUEL_PER_PERCENT) as u8;
-        let light = match cart.coal_percent {
-            0 => 1,
-            coal => self.throttled_light().unwrap_or(4 + coal.min(60) / 10),
-        };
+        cart.coal_percent = self.cart_state.fuel.percent();
+        let light = if self.cart_state.fuel.is_out() { 1 } else { self.throttled_light() };
         self.view.cart.light = if is_smothered { light.div_ceil(2) } else { light };
     }
 }

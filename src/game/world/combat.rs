@@ -3,14 +3,10 @@
 use super::World;
 use super::damage::Blow;
 use super::state::EnemyState;
-use crate::game::{Class, Control, Effect, EnemyKind, GameEventKind, Hero, Mode, Pos, Shot, ShotKind, line_of_sight};
+use crate::game::{Class, Effect, EnemyKind, GameEventKind, Hero, Pos, Shot, ShotKind, line_of_sight};
 
 /// The range at which a hero can target an enemy and aim an ability.
 pub const AIM_RANGE: u8 = 9;
-/// In the campaign the autopilot attacks only enemies this close, or one that has pinned a teammate.
-const AUTOPILOT_RANGE: u8 = 4;
-/// A Warden's attack hits everything near, which is worth more among the Descent's crowds.
-const DESCENT_SWEEP_DAMAGE: u32 = 10;
 
 impl World {
     pub(super) fn auto_attack(&mut self) {
@@ -76,13 +72,11 @@ impl World {
     fn use_weapon(&mut self, hero_index: usize, marked: usize) {
         let hero = &self.view.heroes[hero_index];
         let (weapon, from, seat) = (hero.weapon(), hero.pos, hero.seat);
-        let is_careful = hero.control == Control::Autopilot && self.mode() == Mode::Campaign;
-        let holds_fire = is_careful && self.enemies[marked].victim().is_none();
-        let range = if holds_fire { weapon.range.min(AUTOPILOT_RANGE) } else { weapon.range };
+        let range = weapon.range;
         let in_range = Some(marked).filter(|&enemy_index| from.is_within(range, self.enemies[enemy_index].pos));
         let Some(enemy_index) = in_range.or_else(|| self.auto_target(from, range)) else { return };
-        let is_sweep = hero.class == Class::Warden && self.mode() == Mode::Descent;
-        let damage = hero.upgraded_damage(if is_sweep { DESCENT_SWEEP_DAMAGE } else { weapon.damage });
+
+        let damage = hero.boosted_damage(weapon.damage);
         let to = self.enemies[enemy_index].pos;
         let ticks = if hero.has_effect(Effect::Hasted) { weapon.ticks * 2 / 3 } else { weapon.ticks };
         let (class, blow) = (hero.class, Blow::weapon(seat, damage, from));

@@ -2,15 +2,23 @@
 
 use super::World;
 use crate::game::movement::ticks_for_step;
-use crate::game::{Action, BotHabits, Control, Dir, GameTime, Input, Lesson, SeatId};
+use crate::game::{Action, BotHabits, Control, Dir, GameTime, Input, Lesson, Pos, SeatId, seconds};
 
 /// A player may take this many extra steps at once after a pause, so that steps which the network bunched
 /// together are not refused. Their average speed does not rise.
 const STEP_CREDIT: u32 = 2;
 /// Ticks between an AI's decisions while its hero stands still.
 const IDLE_THINK_TICKS: u32 = 3;
+/// How long the bots stay where a player has sent them.
+const RALLY_LASTS: u32 = seconds(12);
 
 impl World {
+    /// Sends the bots to a tile, and has them work the site there. A ping at the cart calls them back.
+    pub fn ping(&mut self, pos: Pos) {
+        let is_away = self.walk_grid().is_open(pos) && !pos.is_within(2, self.view.cart.pos);
+        self.view.mine.rally = is_away.then_some((pos, self.now() + RALLY_LASTS));
+    }
+
     /// Whether this hero's last step is over by the next [`World::step`]. It is also true of a hero who cannot
     /// walk at all, so that the host drops their steps and does not queue them.
     pub fn can_step(&self, seat: SeatId) -> bool {
@@ -34,7 +42,7 @@ impl World {
             if let Some(action) = input.action.filter(|action| action.is_choice() || self.phase().is_under_way()) {
                 self.act(hero_index, action);
             }
-            self.pick_for_assisted(hero_index);
+
             if let Some(dir) = input.step.filter(|_| self.phase().is_under_way()) {
                 self.take_step(hero_index, dir);
             }
@@ -76,7 +84,6 @@ impl World {
     fn act(&mut self, hero_index: usize, action: Action) {
         let hero = &self.view.heroes[hero_index];
         match action {
-            Action::PickUpgrade(choice) => self.pick_upgrade(hero_index, choice),
             Action::PickRelic(choice) => self.pick_relic(hero_index, choice),
             Action::VoteGallery(choice) => self.vote_for_gallery(hero.seat, choice),
             Action::Buy(purchase) => self.buy(hero_index, purchase),

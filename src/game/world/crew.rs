@@ -5,8 +5,8 @@ use strum::IntoEnumIterator;
 use super::World;
 use super::state::HiddenHeroState;
 use crate::game::{
-    Build, Class, Control, Dir, GameEventKind, GameTime, Hero, HeroStats, Interaction, Item, Life, Loot, Mode, Phase,
-    Pos, SeatId, Whereabouts,
+    Build, Class, Control, Dir, GameEventKind, GameTime, Hero, HeroStats, Interaction, Item, Life, Loot, Phase, Pos,
+    SeatId, Whereabouts,
 };
 
 impl World {
@@ -18,18 +18,17 @@ impl World {
         }
         let held = |class: &Class| self.view.heroes.iter().filter(|hero| hero.class == *class).count();
         let class = class.or_else(|| Class::iter().min_by_key(held)).unwrap_or(Class::Warden);
-        let mut hero = new_hero(seat, class, self.spot_beside(self.view.cart.pos), self.descent.vigour);
+        // Galleries give their vigour to the whole crew, so a newcomer gets what the others have.
+        let vigour = self.view.heroes.iter().map(|hero| hero.build.vigour).max().unwrap_or(0);
+        let mut hero = new_hero(seat, class, self.spot_beside(self.view.cart.pos), vigour);
         self.ledger.issue(Loot::Item(Item::Bandage));
         hero.items[0] = Some(Item::Bandage);
         let hero_index = self.view.heroes.partition_point(|other| other.seat < seat);
         self.view.heroes.insert(hero_index, hero);
         self.hero_states[seat.index()] = HiddenHeroState::default();
-        let camps = self.map_index().saturating_add(u8::from(self.phase() == Phase::Camp));
         self.tally.heroes[seat.index()] = Default::default();
-        match self.mode() {
-            Mode::Campaign => (0..camps).for_each(|_| self.offer_upgrades(hero_index)),
-            Mode::Descent => self.refresh_offer(hero_index),
-        }
+        self.picks.reset(seat);
+        self.refresh_offer(hero_index);
     }
 
     /// Deletes a hero, for a player who leaves the lobby. During a run, use [`World::retire`].
@@ -195,8 +194,7 @@ fn new_hero(seat: SeatId, class: Class, pos: Pos, vigour: u16) -> Hero {
         task: None,
         last_hurt: None,
         self_revives: 0,
-        upgrades: Vec::new(),
-        offers: Vec::new(),
+
         tally: HeroStats::default(),
         build: Build { vigour, ..Build::default() },
     };

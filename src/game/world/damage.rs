@@ -3,8 +3,8 @@
 use super::World;
 use super::state::{AttackKind, EnemyState, add_to};
 use crate::game::{
-    AttackArea, Control, DamageOrigin, EliteTrait, EnemyStatus, FlashLook, GameEventKind, Guard, Loot, Mode, Pos,
-    Remains, SeatId, Stat,
+    AttackArea, Control, DamageOrigin, EliteTrait, EnemyStatus, FlashLook, GameEventKind, Guard, Loot, Pos, Remains,
+    SeatId, Stat,
 };
 
 const MARKED_PERCENT: u32 = 133;
@@ -60,7 +60,7 @@ impl World {
         if !self.enemies[enemy_index].is_alive() || !self.is_exposed(&self.enemies[enemy_index]) {
             return;
         }
-        let damage = if self.mode() == Mode::Descent { self.through_guard(enemy_index, blow) } else { blow.amount };
+        let damage = self.through_guard(enemy_index, blow);
         let now = self.now();
         let enemy = &mut self.enemies[enemy_index];
         let before = enemy.health;
@@ -79,7 +79,7 @@ impl World {
             self.fire_death(enemy_index, blow.by);
             if let Some(hero_index) = blow.by.and_then(|seat| self.find_hero(seat)) {
                 self.count_kill(hero_index, kind);
-            } else if kind.is_boss() && self.mode() == Mode::Descent {
+            } else if kind.is_boss() {
                 self.emit(GameEventKind::Slew { enemy: kind, count: 1, by: Control::Bot });
             }
         }

@@ -3,8 +3,8 @@
 use super::World;
 use super::enemies::MAX_ENEMIES;
 use super::state::{EnemyState, WavePhase};
-use crate::game::stats::crew_percent;
-use crate::game::{EnemyKind, GameEventKind, Hero, Life, Mode, Phase, Pos, line_of_sight, seconds};
+
+use crate::game::{EnemyKind, GameEventKind, Phase, Pos, line_of_sight, seconds};
 
 /// Recent damage per hero at which a build-up ends without its wave.
 const RECENT_DAMAGE_LIMIT: u32 = 45;
@@ -24,7 +24,7 @@ const EASING_LOST_PER_WAVE: u32 = 4;
 
 impl World {
     pub(super) fn update_director(&mut self) {
-        if !self.every(seconds(1)) || self.director.is_off() || self.map().layout().threat == 0 {
+        if !self.every(seconds(1)) || self.director.is_off() || self.is_training() {
             return;
         }
         let now = self.now();
@@ -40,7 +40,7 @@ impl World {
         if self.every(seconds(7)) {
             self.spawn_in_dark();
         }
-        if self.phase() == Phase::Extraction || self.view.mine().is_some_and(|mine| mine.guardian.is_some()) {
+        if self.phase() == Phase::Extraction || self.view.mine.guardian.is_some() {
             self.spawn_pack_every(9);
         } else {
             self.advance_wave_phase();
@@ -78,31 +78,13 @@ impl World {
     pub(super) fn spawn_count(&mut self, usual: u32) -> u32 {
         let stalled = self.cart_state.moved_at.until(self.now()).saturating_sub(STANDSTILL_GRACE);
         let factors = [
-            match self.mode() {
-                Mode::Campaign => self.director.eased(self.strength_percent()),
-                Mode::Descent => self.enemy_count_percent(),
-            },
+            self.enemy_count_percent(),
             self.view.progress.difficulty.enemy_count_percent(),
             if self.view.cart.is_low_on_coal() { 125 } else { 100 },
             100 + (stalled / seconds(2)).min(400),
         ];
         let percent = factors.into_iter().fold(self.map().layout().threat, |percent, factor| percent * factor / 100);
         self.rng.share(usual, percent)
-    }
-
-    /// The crew's strength, where a healthy crew of four is 100. Heroes who are hurt, dead or far from the cart count
-    /// for less, but not so much less that it becomes a tactic. A withdrawn hero counts as being at the cart.
-    fn strength_percent(&self) -> u32 {
-        let crew = self.view.heroes.iter().filter(|hero| !hero.is_retired());
-        let is_escort = |hero: &&Hero| {
-            hero.life != Life::Dead && (!hero.is_on_map() || hero.pos.is_within(ESCORT_RADIUS, self.view.cart.pos))
-        };
-        let escort = crew.filter(is_escort);
-        let count = escort.clone().count();
-        let wounds =
-            escort.map(|hero| 100_u32.saturating_sub(hero.health_percent())).sum::<u32>() / count.max(1) as u32;
-        let numbers = (crew_percent(self.crew_size()) + 4 * crew_percent(count)) / 5;
-        numbers * (100 - wounds / 3) / 100
     }
 
     fn spawn_pack_every(&mut self, interval_seconds: u32) {
@@ -125,26 +107,9 @@ impl World {
         if let Some(flank) = self.spawn_point(None) {
             self.spawn_group(flank, count / 3);
         }
-        match self.mode() {
-            Mode::Campaign => self.send_elites(origin),
-            Mode::Descent => self.send_specials(origin),
-        }
+        self.send_specials(origin);
         self.director.waves = self.director.waves.wrapping_add(1);
         self.director.easing = self.director.easing.saturating_sub(EASING_LOST_PER_WAVE);
-    }
-
-    fn send_elites(&mut self, origin: Pos) {
-        let map = self.map().clone();
-        let elites = &map.layout().elites;
-        // The first wave of a run has no elite, and later maps sometimes send two.
-        let is_first = self.map_index() == 0 && self.director.waves == 0;
-        let elite_count = if is_first { 0 } else { 1 + self.rng.share(1, 30 * u32::from(self.map_index().min(3))) };
-        for nth in 0..elite_count {
-            let turn = self.director.waves.wrapping_add(nth) as usize;
-            if let Some(turn) = turn.checked_rem(elites.len()) {
-                self.spawn(elites[turn], origin);
-            }
-        }
     }
 
     pub(super) fn spawn_nest(&mut self, nest: Pos) {

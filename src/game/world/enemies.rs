@@ -3,11 +3,8 @@
 use super::World;
 use super::damage::Blow;
 use super::state::{EnemyMode, EnemyState};
-use crate::game::stats::crew_percent;
-use crate::game::{
-    DamageOrigin, Enemy, EnemyKind, EnemyRank, EnemyStatuses, GameEventKind, Guard, Life, Mode, Pos, line_of_sight,
-    seconds,
-};
+
+use crate::game::{DamageOrigin, Enemy, EnemyKind, EnemyRank, GameEventKind, Guard, Life, Pos, line_of_sight, seconds};
 
 /// The limit on enemies, which bounds the cost of a tick and the size of a view. A few elites may exceed it.
 pub const MAX_ENEMIES: usize = 120;
@@ -28,11 +25,7 @@ impl World {
             return None;
         }
         // Health varies. If it did not, one more point of damage could halve the hits that every crawler takes to kill.
-        let percent = match (kind.rank(), self.mode()) {
-            (EnemyRank::Common, _) => self.rng.between(70, 130),
-            (_, Mode::Campaign) => self.director.eased(crew_percent(self.crew_size())),
-            (_, Mode::Descent) => 100,
-        };
+        let percent = if kind.is_common() { self.rng.between(70, 130) } else { 100 };
         let health = (kind.row().health * percent / 100 * self.enemy_health_percent(kind) / 100).max(1);
         let guard = kind.row().guard;
         let (id, now) = (self.new_id(), self.now());
@@ -103,9 +96,8 @@ impl World {
         for enemy_index in 0..self.enemies.len() {
             self.enemies[enemy_index].burning.take_if(|(until, _)| *until < now);
             if let Some((_, by)) = self.enemies[enemy_index].burning {
-                // In the Descent fire keeps up with the enemies' health, as far as a crowd's.
-                let scaled =
-                    if self.mode() == Mode::Descent { (self.enemies[enemy_index].max_health / 50).min(12) } else { 0 };
+                // Fire keeps up with the enemies' health, as far as a crowd's.
+                let scaled = (self.enemies[enemy_index].max_health / 50).min(12);
                 self.hurt_enemy(enemy_index, Blow { origin: DamageOrigin::Burning, ..Blow::by(by, 7 + scaled) });
             }
         }
@@ -131,15 +123,14 @@ impl World {
                 self.enemies[enemy_index].is_seen = enemy.is_landmark(&self.view) || self.is_in_sight(enemy.pos);
             }
         }
-        let is_descent = self.mode() == Mode::Descent;
+
         self.view.enemies.clear();
         self.view.enemies.extend(self.enemies.iter().filter(|enemy| enemy.is_seen).map(|enemy| Enemy {
             id: enemy.id,
             kind: enemy.kind,
             pos: enemy.pos,
             health_percent: enemy.health_percent(),
-            effect: enemy.effect(now),
-            statuses: if is_descent { enemy.statuses(now) } else { EnemyStatuses::default() },
+            statuses: enemy.statuses(now),
             elite_trait: enemy.elite_trait,
             facing: enemy.facing,
         }));

@@ -1,7 +1,7 @@
 //! How enemies choose a target, chase it and attack. The choice of target never depends on who controls a hero.
 
 use super::World;
-use super::state::{AttackKind, EnemyMode, EnemyState, FUEL_PER_PERCENT};
+use super::state::{AttackKind, EnemyMode, EnemyState};
 use super::telegraphs::MIN_NOTICE;
 use crate::game::movement::{WalkGrid, ticks_for_step};
 use crate::game::{
@@ -151,7 +151,7 @@ impl World {
         enemy.bites_at = now + BITE_TICKS;
         let (row, harm) = (enemy.kind.row(), DamageSource::Enemy { enemy: enemy.kind });
         match (row.prey, target.hero) {
-            (Prey::Fire(percent), None) => self.cart_state.burn(percent * FUEL_PER_PERCENT),
+            (Prey::Fire(percent), None) => self.cart_state.fuel.take_percent(percent),
             (_, Some(hero_index)) => _ = self.hurt_hero(hero_index, row.bite, harm),
             (_, None) => self.hurt_cart(row.bite * 5 / 6, harm),
         }

@@ -1,8 +1,9 @@
 //! A map's signs, and the lessons for which the cart waits.
 
 use super::World;
+use super::state::Fuel;
 use crate::game::cart::LOW_COAL_PERCENT;
-use crate::game::{Control, GameEventKind, Item, Lesson, Loot, Mode, Objective, Pos, seconds};
+use crate::game::{Control, GameEventKind, Item, Lesson, Loot, Objective, Pos, seconds};
 
 /// A lesson that nobody does ends after this long, so that no map can stop a crew for ever.
 const LESSON_LASTS: u32 = seconds(45);
@@ -38,11 +39,13 @@ impl World {
     fn begin_lesson(&mut self, lesson: Lesson) {
         self.lesson_state.lesson = Some((lesson, self.now() + LESSON_LASTS));
         match lesson {
-            Lesson::Coal => self.cart_state.set_coal(self.view.cart.coal_percent.min(LOW_COAL_PERCENT - 10)),
+            Lesson::Coal => {
+                self.cart_state.fuel = Fuel::from_percent(self.view.cart.coal_percent.min(LOW_COAL_PERCENT - 10))
+            }
             Lesson::Repair => {
                 let cart = &mut self.view.cart;
                 cart.health = cart.health.min(cart.max_health().saturating_sub(LESSON_CART_DAMAGE));
-                self.cart_state.set_coal(cart.coal_percent.max(LOW_COAL_PERCENT + 10));
+                self.cart_state.fuel = Fuel::from_percent(cart.coal_percent.max(LOW_COAL_PERCENT + 10));
             }
             // A Tonic is the only item that can be used at any time.
             Lesson::Item => {
@@ -69,9 +72,9 @@ impl World {
         let Some((lesson, until)) = self.lesson_state.lesson else { return };
         let has_nothing_to_do = match lesson {
             Lesson::Fight => self.enemies.is_empty(),
-            Lesson::Site => self.view.sites().iter().all(|site| site.is_used),
+            Lesson::Site => self.view.sites.iter().all(|site| site.is_used),
             Lesson::Relic => !self.view.heroes.iter().any(|hero| hero.is_chooser() && hero.build.offer.is_some()),
-            Lesson::Dodge | Lesson::Throttle => self.mode() == Mode::Campaign,
+
             _ => false,
         };
         if self.now() >= until || !self.has_player() || has_nothing_to_do {
@@ -91,7 +94,7 @@ impl World {
         let waypoint = match lesson {
             Lesson::Coal => return (Objective::FetchCoal, self.wanted_coal().or(Some(cart))),
             Lesson::Repair | Lesson::Throttle => Some(cart),
-            Lesson::Site => self.view.sites().iter().find(|site| !site.is_used).map(|site| site.pos),
+            Lesson::Site => self.view.sites.iter().find(|site| !site.is_used).map(|site| site.pos),
             Lesson::Fight => self.view.enemies.iter().map(|enemy| enemy.pos).min_by_key(|pos| pos.steps_to(cart)),
             Lesson::Walk | Lesson::Ability | Lesson::Item | Lesson::Dodge | Lesson::Relic => None,
         };

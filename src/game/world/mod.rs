@@ -6,24 +6,32 @@
 mod abilities;
 mod activation;
 mod boss;
+mod camp;
 mod cart;
 mod combat;
 mod control;
 mod crew;
 mod damage;
-mod descent;
 mod director;
+mod dodge;
 mod enemies;
 mod enemy_ai;
+mod flashes;
+mod galleries;
 mod gates;
 mod hazards;
 mod health;
 mod lessons;
 mod loot;
 mod objective;
+mod patches;
 mod phases;
+mod picks;
 mod report;
+mod rule_effects;
+mod scaling;
 mod setup;
+mod sites;
 mod specials;
 mod staging;
 mod state;
@@ -32,28 +40,32 @@ mod tasks;
 mod telegraphs;
 #[cfg(test)]
 mod tests;
+mod throttle;
 mod timed_fixtures;
-mod upgrades;
+mod triggers;
 mod validate;
+mod waves;
+mod wisp;
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 pub use self::setup::WorldSetup;
+use self::sites::HiddenSites;
 pub use self::staging::{StagedHeroPlace, StagedWorldChange, StagingError};
 use self::state::{
-    DescentState, DistanceMap, EnemyState, GateState, HiddenCartState, HiddenHeroState, InactiveEntities, LessonState,
-    PendingAttack, RunTally, TimedFixture, WaveDirector,
+    DistanceMap, EnemyState, GateState, HiddenCartState, HiddenHeroState, InactiveEntities, LessonState, PendingAttack,
+    PickLedger, RunTally, TimedFixture, TriggerQueue, WakeMeter, WaveDirector,
 };
 pub use self::state::{LootCounts, LootLedger};
 use crate::game::movement::WalkGrid;
 use crate::game::{
-    EntityId, GameEvent, GameEventKind, GameTime, Hero, MAX_SEATS, Map, Mode, Phase, SeatId, SeededRng, Terrain, View,
+    EntityId, GameEvent, GameEventKind, GameTime, Hero, MAX_SEATS, Map, Patch, Phase, SeatId, SeededRng, Terrain, View,
 };
 
 /// Raised whenever the same seed and inputs would give another world, so that old inputs are not replayed.
-pub const RULES_VERSION: u32 = 1;
+pub const RULES_VERSION: u32 = 2;
 
 /// The whole state of one run's game.
 ///
@@ -61,6 +73,10 @@ pub const RULES_VERSION: u32 = 1;
 /// fields by name, so renaming one, here or in `state`, needs `#[serde(rename)]`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct World {
+    /// Galleries, sites and offers are drawn from this and not from `rng`, so that one seed is one mine however it is
+    /// played.
+    seed: u64,
+    /// The run's maps. Generated galleries are added one at a time, as the crew chooses them.
     maps: Vec<Map>,
     #[serde(rename = "dice")]
     rng: SeededRng,
@@ -94,8 +110,13 @@ pub struct World {
     ledger: LootLedger,
     last_id: u32,
     events: Vec<GameEvent>,
-    #[serde(default)]
-    descent: DescentState,
+    wake: WakeMeter,
+    guardian_came: GameTime,
+    picks: PickLedger,
+    sites: HiddenSites,
+    /// Oil and gas that the crew has not come near yet.
+    unseen_patches: Vec<Patch>,
+    triggers: TriggerQueue,
     #[serde(default)]
     tally: RunTally,
     /// Who has chosen at the fork where the cart stands, and whether it was the long way. The latest is last.
@@ -116,10 +137,6 @@ impl World {
     /// The view, without a copy.
     pub fn as_view(&self) -> &View {
         &self.view
-    }
-
-    pub fn mode(&self) -> Mode {
-        self.view.mode()
     }
 
     pub fn fork_votes(&self) -> &[(SeatId, bool)] {
@@ -151,7 +168,7 @@ impl World {
         self.metres_hauled
     }
 
-    /// Those that the crew cannot see too.
+    /// Every living enemy, seen by the crew or not.
     #[cfg(test)]
     pub fn living_enemies(&self) -> impl Iterator<Item = crate::game::EnemyKind> {
         self.enemies.iter().filter(|enemy| enemy.is_alive()).map(|enemy| enemy.kind)

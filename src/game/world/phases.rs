@@ -1,7 +1,7 @@
 //! The phases of a run: starting each map, camp, extraction and the end.
 
 use super::World;
-use crate::game::{EnemyKind, GameEventKind, Hero, Life, Mode, ORE_FOR_SECOND_UPGRADE, Outcome, Phase, Stat, seconds};
+use crate::game::{GameEventKind, Hero, Life, Outcome, Phase, Stat, seconds};
 
 impl World {
     /// Leaves the lobby.
@@ -36,9 +36,7 @@ impl World {
             hero.self_revives = self_revives + hero.points(Stat::SelfRevives) as u8;
         }
         self.director.begin_map(self.now());
-        if self.mode() == Mode::Descent {
-            self.director.end_calm_soon(self.now());
-        }
+
         self.emit(GameEventKind::MapBegan { name: self.terrain().name.clone() });
         self.read_signs();
         self.update_view();
@@ -51,9 +49,6 @@ impl World {
         self.emit(GameEventKind::CampReached { ore });
         self.gather_at_cart();
         for hero_index in 0..self.view.heroes.len() {
-            if self.mode() == Mode::Campaign {
-                (0..=u8::from(ore >= ORE_FOR_SECOND_UPGRADE)).for_each(|_| self.offer_upgrades(hero_index));
-            }
             self.deliver_coal(hero_index);
             if self.view.heroes[hero_index].is_down() {
                 self.revive(hero_index, None);
@@ -83,21 +78,14 @@ impl World {
 
     pub(super) fn begin_extraction(&mut self, hero_index: Option<usize>) {
         self.view.progress.phase = Phase::Extraction;
-        // A Descent ends with its boss, not with a wait.
-        let longest = if self.mode() == Mode::Descent { 30 } else { u32::MAX };
-        self.lift_at = self.now() + seconds(self.map().layout().lift_seconds.min(longest));
+        self.lift_at = self.now() + seconds(self.map().layout().lift_seconds);
         match hero_index {
             Some(hero_index) => self.emit_about(hero_index, GameEventKind::ExtractionBegan, None),
             None => self.emit(GameEventKind::ExtractionBegan),
         }
         self.director.begin_extraction(self.now());
-        match self.mode() {
-            _ if !self.map().layout().boss => {}
-            Mode::Descent => self.send_guardian(),
-            Mode::Campaign => {
-                let origin = self.spawn_point(None).unwrap_or(self.view.cart.pos);
-                self.spawn(EnemyKind::Boss, origin);
-            }
+        if self.map().layout().boss {
+            self.send_guardian();
         }
     }
 
@@ -139,7 +127,11 @@ impl World {
         self.clear_enemies();
         self.view.fixtures.retain(|fixture| !self.timed_fixtures.iter().any(|timed| timed.id == fixture.id));
         self.timed_fixtures.clear();
-        self.end_descent_fight();
+        self.triggers.drop_firings();
+        self.reset_throttle();
+        (self.view.mine.guardian, self.view.mine.rally, self.view.mine.camp) = (None, None, None);
+        self.view.flashes.clear();
+        self.view.patches.retain(|patch| patch.until.is_none());
         for hero_index in 0..self.view.heroes.len() {
             self.emit_kills(hero_index);
             let hero = &mut self.view.heroes[hero_index];

@@ -4,7 +4,9 @@ use std::cmp::Reverse;
 
 use super::World;
 use super::state::add_to;
-use crate::game::{Advice, DamageSource, EnemyKind, Hero, HeroReport, Outcome, Phase, RunReport, SeatId, seconds};
+use crate::game::{
+    Advice, DamageSource, EnemyKind, Hero, HeroReport, Outcome, Phase, RunReport, SeatId, WakeLevel, seconds,
+};
 
 /// A report names this many sources for each hero, which keeps it small on the wire.
 const LISTED: usize = 4;
@@ -54,16 +56,16 @@ impl World {
         let fell = self.phase() == Phase::Ended(Outcome::CrewFell);
         let is_most = |part: u32| fell && 2 * u64::from(part) > recent;
         let gallery = u32::from(self.map_index());
-        let in_descent = |holds: bool| view.descent.is_some() && holds;
+
         let habits = [
-            (Advice::TakePicks, view.heroes.iter().any(|hero| hero.build.owed > 0 || !hero.offers.is_empty())),
+            (Advice::TakePicks, view.heroes.iter().any(|hero| hero.build.owed > 0)),
             (Advice::FeedTheFire, view.cart.coal_percent < 10),
-            (Advice::VisitSites, in_descent(self.descent.picks.len() as u32 <= 2 * gallery)),
+            (Advice::VisitSites, self.picks.offered() as u32 <= 2 * gallery),
             (Advice::GuardTheCart, !fell),
             (Advice::StayInTheLight, is_most(tally.recent_in_dark)),
             (Advice::LeaveMarkedFloor, is_most(tally.recent_marked)),
-            (Advice::SpendOre, view.mine().is_some_and(|mine| mine.purse >= 80)),
-            (Advice::Hurry, in_descent(self.descent.wake_ticks > seconds(400) * (gallery + 1))),
+            (Advice::SpendOre, view.mine.purse >= 80),
+            (Advice::Hurry, self.wake.ticks_past(WakeLevel(0)) > seconds(400) * (gallery + 1)),
             // The answer to crawlers says this already.
             (Advice::UseAbilities, cause != Some(DamageSource::Enemy { enemy: EnemyKind::Crawler })),
         ];

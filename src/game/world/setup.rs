@@ -1,14 +1,14 @@
 //! Creating a world, and filling it with a map's contents.
 
 use super::World;
-use super::descent::{GALLERIES, first_gallery, gallery_map};
+use super::galleries::{GALLERIES, first_gallery, gallery_map};
 use super::state::{
-    DescentState, DistanceMap, GateState, HiddenCartState, InactiveEntities, InactiveEntity, LessonState, LootLedger,
-    RunTally, WaveDirector,
+    DistanceMap, GateState, HiddenCartState, InactiveEntities, InactiveEntity, LessonState, LootLedger, RunTally,
+    WaveDirector,
 };
 use crate::game::map::SpawnSiteKind;
 use crate::game::{
-    Cart, Descent, Difficulty, Fixture, FixtureKind, GameTime, Loot, Map, Mode, Objective, Peril, Phase, Pickup, Pos,
+    Cart, Difficulty, Fixture, FixtureKind, GameTime, Loot, Map, MineState, Mode, Objective, Peril, Phase, Pickup, Pos,
     Progress, SeededRng, View,
 };
 
@@ -17,45 +17,46 @@ use crate::game::{
 pub struct WorldSetup {
     pub seed: u64,
     pub difficulty: Difficulty,
-    /// Played in order. Without any, the campaign's maps or generated galleries.
+    /// The maps to play, in order. Without any, `mode` chooses them.
     pub maps: Vec<Map>,
     pub mode: Mode,
-    /// The campaign ignores it.
     pub peril: Peril,
 }
 
 impl WorldSetup {
-    pub fn campaign(seed: u64, difficulty: Difficulty, maps: Vec<Map>) -> Self {
-        Self { seed, difficulty, maps, mode: Mode::Campaign, peril: Peril::default() }
+    pub fn new(mode: Mode, seed: u64, difficulty: Difficulty) -> Self {
+        Self { seed, difficulty, maps: Vec::new(), mode, peril: Peril::default() }
     }
 
-    pub fn descent(seed: u64, difficulty: Difficulty) -> Self {
-        Self { mode: Mode::Descent, ..Self::campaign(seed, difficulty, Vec::new()) }
+    pub fn on_maps(maps: Vec<Map>, seed: u64, difficulty: Difficulty) -> Self {
+        Self { maps, ..Self::new(Mode::Campaign, seed, difficulty) }
     }
 }
 
 impl World {
     pub fn new(WorldSetup { seed, difficulty, mut maps, mode, peril }: WorldSetup) -> Self {
         maps.truncate(u8::MAX.into());
-        let is_generated = mode == Mode::Descent && maps.is_empty();
-        let gallery = first_gallery(seed);
-        if is_generated {
-            maps.push(gallery_map(seed, gallery, 0));
-        } else if maps.is_empty() {
+        if maps.is_empty() && mode == Mode::Campaign {
             maps = Map::campaign();
+        }
+        let (gallery, map_count) = (first_gallery(seed, maps.first()), maps.len() as u8);
+        if maps.is_empty() {
+            maps.push(gallery_map(seed, gallery, 0));
         }
         let progress = Progress {
             now: GameTime::default(),
             phase: Phase::Lobby,
+            mode,
             difficulty,
             map: 0,
-            maps: if is_generated { GALLERIES } else { maps.len() as u8 },
+            maps: if map_count == 0 { GALLERIES } else { map_count },
             objective: Objective::GetReady,
             waypoint: None,
             leader: None,
             ore_banked: 0,
         };
         let mut world = Self {
+            seed,
             maps,
             rng: SeededRng::new(seed),
             view: View {
@@ -67,7 +68,10 @@ impl World {
                 shots: Vec::new(),
                 warnings: Vec::new(),
                 fixtures: Vec::new(),
-                descent: (mode == Mode::Descent).then(|| Descent::new(peril, gallery)),
+                mine: MineState::new(peril, gallery),
+                sites: Vec::new(),
+                patches: Vec::new(),
+                flashes: Vec::new(),
             },
             hero_states: Default::default(),
             enemies: Vec::new(),
@@ -84,12 +88,29 @@ impl World {
             ledger: LootLedger::default(),
             last_id: 0,
             events: Vec::new(),
-            descent: DescentState { seed, is_generated, ..DescentState::default() },
+            wake: Default::default(),
+            guardian_came: GameTime::default(),
+            picks: Default::default(),
+            sites: Default::default(),
+            unseen_patches: Vec::new(),
+            triggers: Default::default(),
             tally: RunTally::default(),
             fork_votes: Vec::new(),
         };
         world.lay_out_map();
         world
+    }
+
+    /// Fills in what a world that was saved under older rules lacks. Only the migration of saves calls this.
+    pub fn adopt_present_rules(&mut self) {
+        if self.phase() == Phase::Lobby {
+            self.lay_out_map();
+        }
+        if self.phase() == Phase::Camp && self.view.mine.camp.is_none() {
+            self.set_out_choices();
+        }
+        (0..self.view.heroes.len()).for_each(|hero_index| self.refresh_offer(hero_index));
+        self.update_view();
     }
 
     pub(super) fn lay_out_map(&mut self) {
@@ -103,7 +124,8 @@ impl World {
         self.reset_cart();
         let map = self.map().clone();
         let layout = map.layout();
-        let taken = self.lay_out_gallery();
+        self.lay_out_patches();
+        let taken = self.lay_out_sites();
         for &(pos, site) in layout.sites.iter().filter(|(pos, _)| !taken.contains(pos)) {
             self.fill_site(pos, site, layout.threat == 0);
         }

@@ -2,7 +2,7 @@
 
 use super::World;
 use super::damage::Blow;
-use super::state::{AttackKind, EnemyState, FUEL_PER_PERCENT};
+use super::state::{AttackKind, EnemyState};
 use crate::game::{
     AfterStrike, AttackArea, Effect, FlashLook, GameEventKind, Guard, Pos, StrikeRow, StrikeShape, Tile, seconds,
 };
@@ -73,7 +73,7 @@ impl World {
 
     pub(super) fn steal(&mut self, enemy_index: usize) {
         let percent = self.view.cart.coal_percent.clamp(1, STOLEN_PERCENT);
-        self.cart_state.burn(u32::from(percent) * FUEL_PER_PERCENT);
+        self.cart_state.fuel.take_percent(u32::from(percent));
         self.enemies[enemy_index].stolen = percent;
         self.emit(GameEventKind::CoalStolen { percent });
     }

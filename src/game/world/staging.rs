@@ -3,10 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::World;
-use super::state::{AttackKind, RelicPool};
+use super::state::{AttackKind, Fuel, RelicPool, WakeMeter};
 use crate::game::{
-    AttackArea, CaseInsensitiveEnum, DamageSource, Effect, EnemyKind, FixtureKind, Item, Life, Loot, Mode, Outcome,
-    Phase, Pos, Relic, SeatId, SiteKind, WakeLevel, seconds,
+    AttackArea, CaseInsensitiveEnum, DamageSource, Effect, EnemyKind, FixtureKind, Item, Life, Loot, Outcome, Phase,
+    Pos, Relic, SeatId, SiteKind, WakeLevel, seconds,
 };
 
 /// A change that a playtest forces on the world. In TOML: `"calm"`, or `{ spawn = { enemy = "brute", near = 2 } }`.
@@ -82,7 +82,7 @@ pub enum StagedWorldChange<Who = SeatId> {
     End {
         outcome: CaseInsensitiveEnum<Outcome>,
     },
-    // The rest need a Descent.
+
     GiveRelic {
         who: Who,
         relic: CaseInsensitiveEnum<Relic>,
@@ -256,7 +256,7 @@ impl World {
                 let goal = self.view.cart.metres.saturating_add(metres);
                 self.force_cart(|world| world.view.cart.metres >= goal);
             }
-            StagedWorldChange::SetCoal { percent } => self.cart_state.set_coal(percent),
+            StagedWorldChange::SetCoal { percent } => self.cart_state.fuel = Fuel::from_percent(percent),
             StagedWorldChange::SetCartHealth { health } => self.set_cart_health(health),
             StagedWorldChange::JumpToGate => {
                 let gate = self.next_gate().ok_or(StagingError::Impossible("no shut gate is left on this map"))?.pos;
@@ -272,7 +272,7 @@ impl World {
                 self.begin_extraction(None);
             }
             StagedWorldChange::End { outcome } => self.end(outcome.0),
-            _ if self.mode() != Mode::Descent => return require(false, "this run is not a Descent"),
+
             StagedWorldChange::GiveRelic { who, relic } => {
                 let hero_index = self.hero_on_map(who)?;
                 require(!self.view.heroes[hero_index].build.relics.contains(&relic.0), "that hero has that relic")?;
@@ -285,7 +285,7 @@ impl World {
                 self.view.heroes[hero_index].pos = self.spot_beside(pos);
             }
             StagedWorldChange::JumpToBoss => self.jump_to_boss()?,
-            StagedWorldChange::SetWake { level } => self.set_wake(WakeLevel(level)),
+            StagedWorldChange::SetWake { level } => self.wake = WakeMeter::at(WakeLevel(level)),
         }
         Ok(())
     }

@@ -23,7 +23,7 @@ impl World {
         self.land_due_attacks();
         self.update_gate();
         self.update_lesson();
-        self.update_descent();
+        self.update_mine();
         self.update_cart();
         self.fade_tally();
         if self.phase().is_under_way() {
@@ -32,6 +32,24 @@ impl World {
             self.check_for_end();
         }
         self.update_view();
+    }
+
+    fn update_mine(&mut self) {
+        let now = self.now();
+        self.view.mine.rally.take_if(|&mut (_, until)| until <= now);
+        self.update_wake();
+        self.update_wisps();
+        if self.every(10) {
+            self.update_sites();
+            self.update_patches();
+            self.update_traits();
+            self.warm_crew();
+            self.fire_timers();
+        }
+        self.update_noise();
+        self.answer_firings();
+        self.fade_flashes();
+        self.update_guardian();
     }
 
     /// Removes dead enemies, and recomputes the parts of the view that are derived from hidden state.

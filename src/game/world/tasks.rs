@@ -1,7 +1,6 @@
 //! Carrying out the interact key's actions, at once or as a timed task.
 
 use super::World;
-use super::state::FUEL_PER_PERCENT;
 use crate::game::{
     FixtureKind, GameEventKind, Interaction, InteractionProgress, Lesson, Phase, Pos, REACH, Stat, Tile, interaction,
     seconds,
@@ -102,7 +101,7 @@ impl World {
                 self.view
                     .cart
                     .repair(REPAIR_HEALTH * (1 + self.view.heroes[hero_index].points(Stat::Strength).min(100)));
-                self.cart_state.burn(REPAIR_COAL_PERCENT * FUEL_PER_PERCENT);
+                self.cart_state.fuel.take_percent(REPAIR_COAL_PERCENT);
                 self.complete_lesson(hero_index, Lesson::Repair);
             }
             // Someone else got there first.

@@ -2,7 +2,7 @@
 
 use super::World;
 use super::damage::Blow;
-use super::state::{AttackKind, FUEL_PER_PERCENT, PendingAttack};
+use super::state::{AttackKind, PendingAttack};
 use crate::game::{AttackArea, Dir, Effect, FixtureKind, Hero, Pos, SpecialMove, Telegraph, Tile, seconds};
 
 /// No attack that can hurt the crew lands sooner than 0.8 s after it is marked.
@@ -82,7 +82,7 @@ impl World {
             }
             (AttackKind::Eruption, AttackArea::Disc { centre, .. }, _) => self.start_fire(centre),
             (AttackKind::Surge, ..) => {
-                self.cart_state.burn(u32::from(hits_cart) * 3 * FUEL_PER_PERCENT);
+                self.cart_state.fuel.take_percent(u32::from(hits_cart) * 3);
                 self.drench(area);
             }
             (AttackKind::Rush { .. }, AttackArea::Lane { to, .. }, Some(enemy_index)) => {

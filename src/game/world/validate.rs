@@ -17,11 +17,8 @@ impl World {
             AttackArea::Disc { .. } => None,
         });
         let creatures = view.heroes.iter().map(|hero| hero.pos).chain(self.enemies.iter().map(|enemy| enemy.pos));
-        let made = if self.descent.is_generated { view.progress.map.saturating_add(1) } else { view.progress.maps };
-        let choices = view.mine().and_then(|mine| mine.camp.as_ref()).map(|camp| camp.galleries.len());
-        self.maps.len() == usize::from(made)
-            && view.progress.map < view.progress.maps
-            && (!self.descent.is_generated || view.descent.is_some())
+        let choices = view.mine.camp.as_ref().map(|camp| camp.galleries.len());
+        self.maps.len() <= usize::from(view.progress.maps)
             && choices != Some(0)
             && self.cart_state.route.get(usize::from(view.cart.metres)) == Some(&view.cart.pos)
             && view.heroes.is_sorted_by(|a, b| a.seat < b.seat)

@@ -2,7 +2,7 @@
 
 use super::seat::{ControlMode, Seat, SeatOwner};
 use super::state::Run;
-use crate::game::{Mode, Phase, SeatId};
+use crate::game::{Phase, SeatId};
 use crate::protocol::{AbsencePolicy, BARRIER_WAITS, COUNT_IN, HaltReason, SHORTEST_CAMP};
 
 impl Run {
@@ -23,20 +23,18 @@ impl Run {
     }
 
     /// A "ready" that came before the camp, late from the last check or twice from a briefing, must not skip it.
-    /// Scripts in the campaign may send theirs ahead on purpose.
     fn watch_for_camp(&mut self) {
         if self.world.phase() != Phase::Camp {
             self.camp_began = None;
         } else if self.camp_began.is_none() {
             self.camp_began = Some(self.tick);
-            let is_campaign = self.world.mode() == Mode::Campaign;
-            self.owners_mut().for_each(|owner| owner.ready &= is_campaign && !owner.client.attended);
+
+            self.owners_mut().for_each(|owner| owner.ready = false);
         }
     }
 
     fn bots_need_longer(&self) -> bool {
-        self.world.mode() == Mode::Descent
-            && self.camp_began.is_some_and(|began| self.tick.since(began) < SHORTEST_CAMP)
+        self.camp_began.is_some_and(|began| self.tick.since(began) < SHORTEST_CAMP)
     }
 
     fn may_pause_solo(&self) -> bool {
@@ -180,7 +178,7 @@ mod tests {
 
     #[test]
     fn a_camp_that_only_bots_prolong_shows_no_wait_for_a_player() {
-        let config = HostConfig { autostart: Some(1), mode: Mode::Descent, ..HostConfig::new(Secret([0; 32])) };
+        let config = HostConfig { autostart: Some(1), ..HostConfig::new(Secret([0; 32])) };
         let mut run = Run::new(Default::default(), Default::default(), &config, Secret([0; 32]));
         let (ana, tick) = (join(&mut run, 1), RunChange::Tick(Vec::new()));
         assert!(world_moves(&mut run));

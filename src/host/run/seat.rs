@@ -73,7 +73,7 @@ pub struct SeatOwner {
     /// Time away on this map, under rules that have one allowance for each map.
     pub(super) spent: Millis,
     /// The latest client to hold the seat.
-    #[serde(default, alias = "features")]
+    #[serde(default)]
     pub client: ClientTraits,
     /// Set while a late joiner reads their briefing.
     #[serde(default)]

@@ -4,6 +4,7 @@ use super::lobby::Lobby;
 use super::seat::{Seat, SeatOccupant};
 use super::state::Run;
 use crate::game::{Control, SeatId, World};
+use crate::host::stored::RunVariant;
 use crate::protocol::{LobbyStatus, RunSetting, RunSettings};
 
 const BOT_NAMES: [&str; 8] = ["Slate", "Flint", "Wick", "Cinder", "Tallow", "Soot", "Pitch", "Ash"];
@@ -21,8 +22,8 @@ impl Run {
     }
 
     pub(super) fn settings(&self) -> RunSettings {
-        let (mode, difficulty) = (self.world.mode(), self.world.as_view().progress.difficulty);
-        let peril = self.lobby.as_ref().map_or(self.variant().peril, |lobby| lobby.settings.peril);
+        let RunVariant { mode, peril, .. } = self.variant();
+        let difficulty = self.world.as_view().progress.difficulty;
         RunSettings { mode, difficulty, peril, bots: self.bots().count() as u8 }
     }
 

@@ -305,8 +305,8 @@ impl Run {
     }
 
     pub fn variant(&self) -> RunVariant {
-        let peril = self.world.as_view().mine().map(|mine| mine.peril).unwrap_or_default();
-        RunVariant { mode: self.world.mode(), peril, seed: self.seed }
+        let view = self.world.as_view();
+        RunVariant { mode: view.progress.mode, peril: view.mine.peril, seed: self.seed }
     }
 
     pub fn recap_chart(&self, seat: SeatId, from: Tick) -> RecapChart {

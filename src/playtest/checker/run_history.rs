@@ -73,7 +73,7 @@ impl CheckedRunSample {
     }
 
     pub fn gallery_vote(&self, seat: SeatId) -> Option<u8> {
-        self.view.mine()?.camp.as_ref()?.votes.iter().find(|(voter, _)| *voter == seat).map(|&(_, choice)| choice)
+        self.view.mine.camp.as_ref()?.votes.iter().find(|(voter, _)| *voter == seat).map(|&(_, choice)| choice)
     }
 
     fn of(probe: RunInspector, made: Duration) -> Rc<Self> {
@@ -111,7 +111,7 @@ fn has_player(member: &RosterEntry) -> bool {
 
 /// What a drop, a return or a restart must leave alone.
 fn vitals(hero: &Hero) -> impl PartialEq + std::fmt::Debug {
-    let holdings = (hero.class, hero.items, hero.has_key, &hero.upgrades, &hero.build);
+    let holdings = (hero.class, hero.items, hero.has_key, &hero.build);
     (hero.life, hero.health, hero.ammo, hero.ability_ready_at, &hero.effects, holdings)
 }
 
@@ -333,7 +333,6 @@ fn check_autopilots(before: &CheckedRunSample, after: &CheckedRunSample, news: &
                 event.what,
                 EventKind::Game(
                     GameEventKind::ItemUsed { .. }
-                        | GameEventKind::UpgradePicked { .. }
                         | GameEventKind::ExtractionBegan
                         | GameEventKind::RelicPicked { .. }
                         | GameEventKind::SiteWorked { .. }

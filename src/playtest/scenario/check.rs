@@ -96,10 +96,10 @@ pub enum StepCheck {
     Health(NumberRange),
     Items(Vec<CaseInsensitiveEnum<Item>>),
     HasKey(bool),
-    Offers(NumberRange),
-    Upgrades(NumberRange),
+    #[serde(alias = "upgrades")]
     Relics(NumberRange),
     /// Picks of a relic that are waiting.
+    #[serde(alias = "offers")]
     Owed(NumberRange),
     /// The gallery that they have voted for, or 0.
     GalleryVote(NumberRange),
@@ -242,7 +242,9 @@ impl TryFrom<String> for EventName {
     type Error = String;
 
     fn try_from(word: String) -> Result<Self, String> {
-        one_of(&word, &[GameEventKind::VARIANTS, CrewEventKind::VARIANTS]).map(|name| Self(name.to_owned()))
+        // An upgrade is a relic.
+        let word = if word.trim().eq_ignore_ascii_case("upgrade_picked") { "relic_picked" } else { &word };
+        one_of(word, &[GameEventKind::VARIANTS, CrewEventKind::VARIANTS]).map(|name| Self(name.to_owned()))
     }
 }
 

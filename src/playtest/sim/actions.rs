@@ -177,7 +177,7 @@ impl Sim<'_> {
             StepAction::PickRelic(choice) => self.act_in_descent(player, Action::PickRelic(choice.get() - 1))?,
             StepAction::VoteGallery(choice) => self.act_in_descent(player, Action::VoteGallery(choice.get() - 1))?,
             StepAction::Buy(spec) => {
-                let camp = self.view_of(player)?.scene.view.mine().and_then(|mine| mine.camp.as_ref());
+                let camp = self.view_of(player)?.scene.view.mine.camp.as_ref();
                 let purchase = camp.and_then(|camp| spec.among(&camp.stock));
                 self.act_in_descent(player, Action::Buy(purchase.ok_or_else(|| impossible("that is not for sale"))?))?;
             }
@@ -276,7 +276,6 @@ impl Sim<'_> {
     }
 
     fn act_in_descent(&mut self, player: usize, action: Action) -> Result<(), StepActionError> {
-        require(self.view_of(player)?.scene.view.descent.is_some(), "this run is not a Descent")?;
         self.intend_if_awake(player, Intent::Act(action))
     }
 

@@ -170,14 +170,14 @@ fn states(
     scenario: &Scenario,
 ) -> impl Iterator<Item = (&'static str, &'static str)> + use<> {
     let CheckedRunSample { view, roster, .. } = sample;
-    let (lobby, camp) = (roster.lobby.as_ref(), view.mine().and_then(|mine| mine.camp.as_ref()));
+    let (lobby, camp) = (roster.lobby.as_ref(), view.mine.camp.as_ref());
     let states = [
         ("dodging", view.heroes.iter().any(|hero| hero.build.dodges_until > view.progress.now)),
         ("wisp", view.heroes.iter().any(|hero| view.is_wisp(hero))),
         ("gallery_vote", camp.is_some_and(|camp| !camp.votes.is_empty())),
         ("briefing", roster.members.iter().any(|member| member.briefing.is_some())),
         ("party_expected", lobby.is_some_and(|lobby| !lobby.expected.is_empty())),
-        ("settings_changed", (view.mode(), view.progress.difficulty) != (scenario.mode, scenario.difficulty)),
+        ("settings_changed", (view.progress.mode, view.progress.difficulty) != (scenario.mode, scenario.difficulty)),
     ];
     states.into_iter().filter_map(|(state, holds)| holds.then_some(("state", state)))
 }

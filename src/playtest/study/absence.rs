@@ -78,25 +78,13 @@ fn play_absence(mut world: World, seat: SeatId, control: Control) -> AbsenceTota
 }
 
 fn is_choice(deed: &GameEventKind) -> bool {
-    use GameEventKind::{Fitted, RelicPicked, SegmentMended, SiteWorked, ThrottleSet, UpgradePicked};
-    matches!(
-        deed,
-        RelicPicked { .. }
-            | UpgradePicked { .. }
-            | SiteWorked { .. }
-            | ThrottleSet { .. }
-            | Fitted { .. }
-            | SegmentMended { .. }
-    )
+    use GameEventKind::{Fitted, RelicPicked, SegmentMended, SiteWorked, ThrottleSet};
+    matches!(deed, RelicPicked { .. } | SiteWorked { .. } | ThrottleSet { .. } | Fitted { .. } | SegmentMended { .. })
 }
 
 /// The absences of one run, with the seats taking turns.
 fn absences_in(mode: Mode, seed: u64) -> Vec<[AbsenceTotals; 3]> {
-    let mut world = started_world(
-        WorldSetup { mode, ..WorldSetup::campaign(seed, Difficulty::Normal, Vec::new()) },
-        &[None; 4],
-        Control::Bot,
-    );
+    let mut world = started_world(WorldSetup::new(mode, seed, Difficulty::Normal), &[None; 4], Control::Bot);
     let seats: Vec<_> = SeatId::all().take(4).collect();
     let mut found = Vec::new();
     let mut due = world.now() + (seed % 8 * u64::from(TICKS_APART) / 8) as u32;

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use serde::Serialize;
+use strum::IntoEnumIterator;
 
 use super::balance_run::{BOTS, BalanceRun, BalanceStudyCase, IDLER, NO_DETOURS, NOVICE, RANDOM_PICKS, WinTarget};
 use super::{FORMAT_VERSION, OnProgress, StudyTarget, in_parallel};
@@ -61,16 +62,13 @@ pub fn balance_table(mode: Mode, first_seed: u32, seeds: u32, on_progress: OnPro
     let jobs: Vec<_> =
         cases.iter().flat_map(|case| (0..seeds).map(move |nth| (case, first_seed.wrapping_add(nth)))).collect();
     let played = in_parallel(&jobs, on_progress, |&(case, seed)| case.play(mode, seed).1);
-    let maps =
-        World::new(WorldSetup { mode, ..WorldSetup::campaign(0, Difficulty::Normal, Vec::new()) }).view().progress.maps;
+    let maps = World::new(WorldSetup::new(mode, 0, Difficulty::Normal)).view().progress.maps;
     let rows: Vec<_> =
         cases.iter().zip(played.chunks(seeds as usize)).map(|(case, runs)| BalanceRow::new(case, runs, maps)).collect();
     let checks = cases.iter().zip(&rows).filter_map(|(case, row)| Some(case.win_target.as_ref()?.check(row, seeds)));
     let mut targets: Vec<_> = checks.collect();
     let mut wins = rows.iter().filter_map(|row| row.win_seconds);
-    if mode == Mode::Descent {
-        targets.extend(descent_targets(&cases, &rows, seeds));
-    }
+    targets.extend(comparisons(&cases, &rows, seeds));
     targets.extend([
         StudyTarget::new("every won run lasts 15 to 25 minutes", wins.all(|s| s.least >= 15 * 60 && s.most <= 25 * 60)),
         StudyTarget::new("no run gets stuck", rows.iter().all(|row| row.stuck_seeds.is_empty())),
@@ -79,7 +77,7 @@ pub fn balance_table(mode: Mode, first_seed: u32, seeds: u32, on_progress: OnPro
 }
 
 /// The claims that compare rows: playing matters, and choosing matters.
-fn descent_targets(cases: &[BalanceStudyCase], rows: &[BalanceRow], seeds: u32) -> Vec<StudyTarget> {
+fn comparisons(cases: &[BalanceStudyCase], rows: &[BalanceRow], seeds: u32) -> Vec<StudyTarget> {
     let row = |crew: &str| rows.iter().find(|row| row.crew == crew && row.difficulty == Difficulty::Normal);
     let won = |crew| row(crew).map_or(0, |row| row.won);
     let leads_by = |points: u32, more: u32, less: u32| {
@@ -120,7 +118,7 @@ impl CommonestRelic {
         let won = runs.iter().filter(|run| run.outcome == Some(Outcome::Won));
         let (of, held) =
             (won.clone().flat_map(|run| &run.builds).count() as u32, won.flat_map(|run| run.builds.iter().flatten()));
-        let counts = Relic::all().map(|relic| (held.clone().filter(|&&other| other == relic).count() as u32, relic));
+        let counts = Relic::iter().map(|relic| (held.clone().filter(|&&other| other == relic).count() as u32, relic));
         let (builds, relic) = counts.max().filter(|&(builds, _)| builds > 0)?;
         Some(Self { relic, builds, of, mean_build_size: (held.count() as u32 + of / 2) / of })
     }

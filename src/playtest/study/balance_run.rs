@@ -75,7 +75,7 @@ impl BalanceStudyCase {
 
     pub fn all(mode: Mode) -> Vec<Self> {
         use Difficulty::{Easy, Hard, Normal};
-        use ScriptedPlayer::{Idler, Novice, Rover};
+        use ScriptedPlayer::{Idler, Novice};
         use WinTarget::{CanWin, NeverWins, WinPercent};
         let (normal, hard) = if mode == Mode::Campaign { (40..=75, 0..=30) } else { (45..=70, 0..=25) };
         let mut cases = vec![
@@ -87,12 +87,6 @@ impl BalanceStudyCase {
             Self::bots("8 bots", Normal, 8, CanWin),
         ];
         cases.extend(Class::iter().map(Self::alone));
-        if mode == Mode::Campaign {
-            let crews =
-                [Novice, Rover, Idler].map(|leader| [Easy, Normal].map(|level| Self::led_by(leader, level, CanWin)));
-            cases.extend(crews.into_iter().flatten());
-            return cases;
-        }
         let usual = BotHabits::default();
         cases.extend([
             Self::led_by(Novice, Easy, WinPercent(70..=100)),
@@ -114,7 +108,7 @@ impl BalanceStudyCase {
 
     /// The world at the end of the run, and how that went.
     pub fn play(&self, mode: Mode, seed: u32) -> (World, BalanceRun) {
-        let setup = WorldSetup { mode, ..WorldSetup::campaign(seed.into(), self.difficulty, Vec::new()) };
+        let setup = WorldSetup::new(mode, seed.into(), self.difficulty);
         let mut world = started_world(setup, &self.crew, self.control);
         SeatId::all().for_each(|seat| world.set_habits(seat, self.habits));
         let leader = SeatId::all().next().zip(self.leader);

@@ -78,7 +78,7 @@ fn measure(name: &str, maps: &[Map], ticks: u32) -> TickCostRow {
         && let Some(seed) = seeds.next()
     {
         let mut world =
-            started_world(WorldSetup::campaign(seed, Difficulty::Normal, maps.to_vec()), &[None; 4], Control::Bot);
+            started_world(WorldSetup::on_maps(maps.to_vec(), seed, Difficulty::Normal), &[None; 4], Control::Bot);
         while played < ticks && world.phase().is_under_way() {
             let before = world.clone();
             let play_stretch = |_| {

@@ -16,11 +16,11 @@ pub use self::cost::{TickCostStudy, cost_study};
 use self::scripted_player::ScriptedPlayer;
 pub use super::parallel::OnProgress;
 use super::parallel::in_parallel;
-use crate::game::{Class, Control, Mode, Phase, SeatId, World, WorldSetup};
+use crate::game::{Class, Control, Phase, SeatId, World, WorldSetup};
 
 /// The version of the JSON that a study is printed as.
 const FORMAT_VERSION: u32 = 1;
-/// One choice is made in each step, and no camp of a Descent has more.
+/// One choice is made in each step, and no camp has more.
 const CAMP_STEPS: u32 = 12;
 
 /// A claim that a study checks, and whether it held.
@@ -66,10 +66,7 @@ fn advance_with(world: &mut World, player: Option<(SeatId, ScriptedPlayer)>) {
     };
     step(world);
     if world.phase() == Phase::Camp {
-        match world.mode() {
-            Mode::Campaign => (0..2).for_each(|_| world.step(&[])),
-            Mode::Descent => (0..CAMP_STEPS).for_each(|_| step(world)),
-        }
+        (0..CAMP_STEPS).for_each(|_| step(world));
         world.leave_camp();
     }
 }

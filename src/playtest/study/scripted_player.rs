@@ -1,14 +1,9 @@
 //! Crude models of people, to show how the bots and the maps cope with them. They know only the view.
 
 use crate::game::{
-    AbilitySlot, Action, Dir, Hero, Input, Interaction, Lesson, Objective, Phase, Pos, Purchase, REACH, SeatId,
+    AbilitySlot, Action, Dir, Hero, Input, Interaction, Lesson, Objective, Phase, Pos, Purchase, SeatId,
     TICKS_PER_SECOND, Throttle, View, World, interaction, route_step, throttle_prompt,
 };
-
-/// The rover roams for the first `ROAM_SECONDS` of each cycle, and then returns to the cart.
-const CYCLE_SECONDS: u32 = 90;
-const ROAM_SECONDS: u32 = 60;
-const HEADING_SECONDS: u32 = 3;
 
 /// A simple script that imitates one kind of human player.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
@@ -16,8 +11,6 @@ const HEADING_SECONDS: u32 = 3;
 pub enum ScriptedPlayer {
     /// Touches no key.
     Idler,
-    /// Spends two thirds of the run walking about at random, and presses nothing else.
-    Rover,
     /// Does what the objective and the prompt say, one key a second, and never dodges.
     Novice,
 }
@@ -25,25 +18,15 @@ pub enum ScriptedPlayer {
 impl ScriptedPlayer {
     pub fn decide(self, world: &World, seat: SeatId) -> Input {
         let now = world.now().0;
-        let (second, presses) =
-            (now / TICKS_PER_SECOND, now.is_multiple_of(TICKS_PER_SECOND) || world.phase() == Phase::Camp);
+        let presses = now.is_multiple_of(TICKS_PER_SECOND) || world.phase() == Phase::Camp;
         let Some(me) = world.hero(seat).filter(|_| self != Self::Idler && (presses || now.is_multiple_of(4))) else {
             return Input::default();
         };
         let view = world.as_view();
-        let toward =
-            |pos: Pos, near| route_step(world.terrain(), view, me.pos, pos).filter(|_| me.pos.steps_to(pos) > near);
-        match self {
-            Self::Rover if second % CYCLE_SECONDS < ROAM_SECONDS => {
-                let heading = (second / HEADING_SECONDS).wrapping_mul(0x9e37_79b9) >> 16;
-                Input { step: Some(Dir::ALL[heading as usize % Dir::ALL.len()]), action: None }
-            }
-            Self::Novice => Input {
-                step: toward(destination(view, me), 1).filter(|_| me.task.is_none()),
-                action: novice_action(view, me).filter(|_| presses),
-            },
-            _ => Input { step: toward(view.cart.pos, REACH.into()), action: None },
-        }
+        let goal = destination(view, me);
+        let step =
+            route_step(world.terrain(), view, me.pos, goal).filter(|_| me.pos.steps_to(goal) > 1 && me.task.is_none());
+        Input { step, action: novice_action(view, me).filter(|_| presses) }
     }
 }
 
@@ -59,7 +42,7 @@ fn destination(view: &View, me: &Hero) -> Pos {
 }
 
 fn first_affordable(view: &View, me: &Hero) -> Option<Purchase> {
-    let stock = view.mine()?.camp.as_ref()?.stock.iter().copied().map(Purchase::Fitting);
+    let stock = view.mine.camp.as_ref()?.stock.iter().copied().map(Purchase::Fitting);
     stock.chain([Purchase::Repair]).find(|&purchase| view.can_buy(me, purchase))
 }
 
@@ -70,7 +53,6 @@ fn novice_action(view: &View, me: &Hero) -> Option<Action> {
     let ready =
         [AbilitySlot::First, AbilitySlot::Second].into_iter().find(|slot| me.ability_ready_at[slot.index()] <= now);
     match interaction(view, me.seat) {
-        _ if !me.offers.is_empty() => Some(Action::PickUpgrade(0)),
         _ if me.build.offer.is_some() => Some(Action::PickRelic(0)),
         _ if let Some(purchase) = first_affordable(view, me) => Some(Action::Buy(purchase)),
         _ if let Some(throttle) = throttle_prompt(view).filter(|_| view.can_throttle(me)) => {

@@ -3,7 +3,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use strum::IntoEnumIterator;
 
 use super::*;
-use crate::game::{Difficulty, GameEventKind, Map, Outcome, TICKS_PER_SECOND};
+use crate::game::{Difficulty, GameEventKind, Map, Mode, Outcome, TICKS_PER_SECOND};
 
 #[test]
 fn the_balance_table_accounts_for_every_run() {
@@ -33,7 +33,7 @@ fn a_novice_of_any_class_finishes_the_training_map_by_doing_what_the_screen_says
     for (seed, class) in (0..20).zip(Class::iter().cycle()) {
         let training = Map::built_in("training").into_iter().collect();
         let mut world =
-            started_world(WorldSetup::campaign(seed, Difficulty::Normal, training), &[Some(class)], Control::Player);
+            started_world(WorldSetup::on_maps(training, seed, Difficulty::Normal), &[Some(class)], Control::Player);
         while world.phase().is_under_way() && world.now().0 < 150 * TICKS_PER_SECOND {
             advance_with(&mut world, Some((seat, ScriptedPlayer::Novice)));
         }
@@ -57,7 +57,7 @@ fn a_novice_of_any_class_is_taught_the_whole_descent_by_the_tutorial() {
     let seat = SeatId::try_from(1).unwrap();
     for (seed, class) in (0..12).zip(Class::iter().cycle()) {
         let maps = Map::built_in("tutorial").into_iter().collect();
-        let setup = WorldSetup { maps, ..WorldSetup::descent(seed, Difficulty::Normal) };
+        let setup = WorldSetup { maps, ..WorldSetup::new(Mode::Descent, seed, Difficulty::Normal) };
         let mut world = started_world(setup, &[Some(class)], Control::Player);
         while world.phase().is_under_way() && world.now().0 < 150 * TICKS_PER_SECOND {
             advance_with(&mut world, Some((seat, ScriptedPlayer::Novice)));

@@ -47,11 +47,11 @@ impl FaultPlanner {
         match self.rng.below(100) {
             0..15 => self.stage("offer_relic").later().by(who, &format!("{{ pick_relic = {choice} }}")),
             15..30 => (0..6).fold(self, |planner, _| {
-                let relic = one_of(&mut planner.rng, Relic::all());
+                let relic = one_of(&mut planner.rng, Relic::iter());
                 planner.stage(&format!("{{ give_relic = {{ who = {who:?}, relic = \"{relic}\" }} }}"))
             }),
             30..45 => {
-                let site = one_of(&mut self.rng, SiteKind::all());
+                let site = one_of(&mut self.rng, SiteKind::iter());
                 self.stage(&format!("{{ jump_to_site = {{ who = {who:?}, site = \"{site}\" }} }}"));
                 self.soon()
                     .by(who, "{ plays = \"idle\", press = \"e\" }")

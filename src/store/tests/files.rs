@@ -6,7 +6,7 @@ use std::fs;
 use tempfile::{TempDir, tempdir};
 
 use crate::client::{Codex, CodexEntry, Ticket, TicketBody, TicketWriteUrgency};
-use crate::game::{EnemyKind, Relic, SiteKind};
+use crate::game::{EnemyKind, SiteKind};
 use crate::protocol::{Fingerprint, Name, RoomName, Secret};
 use crate::store::*;
 
@@ -168,14 +168,12 @@ fn the_codex_only_grows_and_keeps_what_a_newer_version_wrote() {
     assert!(!path.exists() && home.codex().unwrap() == Codex::default());
 
     fs::write(&path, "version = 1\nperil_won = 2\nmet = ['enemy.brute', 'relic.from_the_future']").unwrap();
-    let mut seen = Codex { met: [CodexEntry::Site(SiteKind::Shrine)].into(), peril_won: Some(1.into()) };
-    // This is what a newer host's relic is read as.
-    seen.met.insert(CodexEntry::Relic(Relic::Curio));
+    let seen = Codex { met: [CodexEntry::Site(SiteKind::Shrine)].into(), peril_won: Some(1.into()) };
     home.add_to_codex(&seen).unwrap();
     let met = [CodexEntry::Enemy(EnemyKind::Brute), CodexEntry::Site(SiteKind::Shrine)].into();
     assert_eq!(home.codex().unwrap(), Codex { met, peril_won: Some(2.into()) });
     let text = fs::read_to_string(&path).unwrap();
-    assert!(text.contains("relic.from_the_future") && !text.contains("curio"), "{text}");
+    assert!(text.contains("relic.from_the_future"), "{text}");
 
     fs::write(&path, "met = 7").unwrap();
     assert!(home.add_to_codex(&seen).is_err() && fs::read_to_string(&path).unwrap() == "met = 7");

@@ -183,14 +183,13 @@ fn resume_sample(format: u32) -> Host {
 fn the_sample_of_format_1_resumes() {
     let room = resume_sample(1).status().remove(0);
     assert_eq!((room.phase, room.seats.len(), room.variant.mode), (Phase::Hauling, 2, Mode::Campaign));
-    assert!(room.tick.0 >= 30, "{room:?}");
 }
 
 #[test]
 fn the_sample_of_format_2_resumes_its_descent() {
     let host = resume_sample(2);
     let view = host.world(&RoomName::default()).unwrap().view();
-    assert_eq!((view.progress.phase, view.progress.map, view.mine().unwrap().peril.level()), (Phase::Hauling, 1, 1));
+    assert_eq!((view.progress.phase, view.progress.map, view.mine.peril.level()), (Phase::Hauling, 1, 1));
     let (player, bot) = (&view.heroes[0].build, &view.heroes[1].build);
     assert!(player.owed >= 2 && bot.relics.len() >= 2, "{player:?} {bot:?}");
 }

@@ -27,7 +27,8 @@ pub enum KeyAction {
     Item2,
     Item3,
     Target,
-    Upgrades,
+    #[strum(to_string = "upgrades")]
+    Build,
     Map,
     Zoom,
     Chat,
@@ -50,7 +51,7 @@ pub enum KeyAction {
 impl KeyAction {
     pub const ABILITIES: [Self; 2] = [Self::Ability1, Self::Ability2];
     pub const ITEMS: [Self; 3] = [Self::Item1, Self::Item2, Self::Item3];
-    /// Added since the first release, whose settings files may already use their keys.
+    /// A settings file of release 0.1 may already use the default keys of these actions, and then it keeps them.
     const ADDED: [Self; 5] = [Self::Replay, Self::Dodge, Self::Stoke, Self::Bank, Self::Pick];
 
     pub fn dir(self) -> Option<Dir> {
@@ -79,7 +80,7 @@ impl KeyAction {
             Self::Item2 => &[Char('2')],
             Self::Item3 => &[Char('3')],
             Self::Target => &[Tab],
-            Self::Upgrades => &[Char('u')],
+            Self::Build => &[Char('u')],
             Self::Map => &[Char('m')],
             Self::Zoom => &[Char('z')],
             Self::Chat => &[Char('t')],

@@ -89,10 +89,8 @@ impl ActorPainter<'_> {
 
     fn enemy(&self, painter: &mut TilePainter, enemy: &Enemy) {
         let view = &self.seated.scene.view;
-        // In the Descent `effect` only repeats a status, for the first release.
-        let effect = enemy.effect.filter(|_| enemy.statuses.is_empty()).map(|effect| effect_colour(effect).rgb());
         let sprite = enemy_marks::sprite_of(view, enemy, self.now);
-        self.creature(painter, ActorId::Enemy(enemy.id), enemy.pos, sprite, enemy_marks::halo(enemy).or(effect));
+        self.creature(painter, ActorId::Enemy(enemy.id), enemy.pos, sprite, enemy_marks::halo(enemy));
     }
 
     fn hero(&self, painter: &mut TilePainter, hero: &Hero) {

@@ -230,8 +230,8 @@ impl Captions {
 }
 
 fn new_flashes<'a>(old: &View, new: &'a View) -> impl Iterator<Item = &'a Flash> {
-    let last = old.descent.as_ref().and_then(|descent| descent.flashes.last()).map(|flash| flash.id);
-    new.descent.iter().flat_map(|descent| &descent.flashes).filter(move |flash| Some(flash.id) > last)
+    let last = old.flashes.last().map(|flash| flash.id);
+    new.flashes.iter().filter(move |flash| Some(flash.id) > last)
 }
 
 /// Who healed `patient` between two views: whoever used their Heal, or has a relic that did.

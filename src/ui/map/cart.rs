@@ -17,7 +17,7 @@ const BANKED_HEAT: u32 = 0x9c2410;
 
 pub fn draw(painter: &mut TilePainter, view: &View, is_hit: bool, now: Moment) {
     let (cart, time) = (&view.cart, animation_frame(now, 150));
-    let throttle = view.mine().map_or(Throttle::Steady, |mine| mine.throttle);
+    let throttle = view.mine.throttle;
     let iron = |colour| if is_hit { ColourRole::Danger.rgb() } else { Rgb::hex(colour) };
     if painter.has_pixels() {
         let pixel = |x: i32, y: i32| match usize::try_from(y).map(|y| BODY[y][x as usize]) {
@@ -49,10 +49,7 @@ pub fn draw(painter: &mut TilePainter, view: &View, is_hit: bool, now: Moment) {
         let role = if is_hit { ColourRole::Danger } else { ColourRole::Ember };
         painter.sprite(cart.pos, Sprite { role, solid: painter.is_ascii(), ..sprites::CART }, SpritePose::default());
     }
-    // Without a throttle to tell, flames in plain glyphs would only be one more thing to decode.
-    if is_painted || view.descent.is_some() {
-        draw_flames(painter, cart, throttle, time);
-    }
+    draw_flames(painter, cart, throttle, time);
 }
 
 /// The fire in glyphs: a bed of embers, one line of flames, or two lines and sparks.
@@ -85,13 +82,12 @@ pub fn draw_halves(painter: &mut TilePainter, cart: &Cart) {
 
 /// One wagon for each fitting and each miner, on the rail behind the cart. A fitting at work lights up.
 pub fn draw_wagons(painter: &mut TilePainter, view: &View, route: &CartRoute) {
-    let Some(descent) = &view.descent else { return };
-    let fittings = descent.mine.fittings.iter().map(|&fitting| {
+    let fittings = view.mine.fittings.iter().map(|&fitting| {
         let (sprite, is_working) =
-            (sprites::fitting(fitting), descent.flashes.iter().any(|flash| flash.fitting == Some(fitting)));
+            (sprites::fitting(fitting), view.flashes.iter().any(|flash| flash.fitting == Some(fitting)));
         if is_working { Sprite { role: ColourRole::Gold, solid: true, ..sprite } } else { sprite }
     });
-    let wagons = fittings.chain(std::iter::repeat_n(sprites::MINER, descent.mine.miners.into()));
+    let wagons = fittings.chain(std::iter::repeat_n(sprites::MINER, view.mine.miners.into()));
     // In pixels the cart overhangs the tile behind it.
     let places = route.tiles().skip(1 + usize::from(painter.has_pixels()));
     for (pos, wagon) in places.zip(wagons) {

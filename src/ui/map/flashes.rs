@@ -20,7 +20,7 @@ const SPREAD_TICKS: u32 = 4;
 
 pub fn draw(painter: &mut TilePainter, seated: &SeatView) {
     let view = &seated.scene.view;
-    for flash in view.descent.iter().flat_map(|descent| descent.flashes.iter().rev().take(MOST_FLASHES)) {
+    for flash in view.flashes.iter().rev().take(MOST_FLASHES) {
         let age = flash.began.until(view.progress.now);
         if age >= FLASH_TICKS {
             continue;

@@ -2,7 +2,6 @@
 
 use super::light::{Lighting, Visibility};
 use super::pictures::SpritePose;
-use super::site_lamps::{true_fixtures, unglimpsed_lamps};
 use super::sprites::{self, Pip, Sprite};
 use super::tile_painter::{CellContent, TilePainter};
 use crate::client::SeatView;
@@ -22,7 +21,7 @@ pub struct FloorPainter<'a> {
 
 impl FloorPainter<'_> {
     pub fn draw_patches(&self, painter: &mut TilePainter) {
-        for patch in self.seated.scene.view.descent.iter().flat_map(|descent| &descent.patches) {
+        for patch in &self.seated.scene.view.patches {
             for pos in painter.viewport.disc(patch.pos, PATCH_RADIUS) {
                 if self.seated.terrain.tile(pos).is_walkable() && self.lighting.at(pos) != Visibility::Never {
                     self.patch_tile(painter, patch, pos);
@@ -67,7 +66,7 @@ impl FloorPainter<'_> {
         for warning in &view.warnings {
             self.telegraph(painter, warning);
         }
-        for fixture in true_fixtures(self.seated) {
+        for fixture in &view.fixtures {
             let flickers = fixture.kind == FixtureKind::Fire
                 && (animation_frame(self.now, 200) + i32::from(fixture.pos.x)) % 2 == 0;
             if let Some(mut sprite) = sprites::fixture(fixture.kind) {
@@ -75,12 +74,7 @@ impl FloorPainter<'_> {
                 self.still(painter, fixture.pos, sprite, flickers);
             }
         }
-        // Until its site is glimpsed, a lamp is only a glint.
-        for lamp in unglimpsed_lamps(self.seated) {
-            let glint = ['+', '·'][animation_frame(self.now, 350) as usize % 2];
-            painter.pip(lamp, painter.middle(), Pip(glint, ColourRole::Gold));
-        }
-        for site in view.sites() {
+        for site in &view.sites {
             self.site(painter, site);
         }
         for pickup in &view.pickups {

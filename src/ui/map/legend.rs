@@ -7,12 +7,10 @@ use strum::IntoEnumIterator;
 
 use super::actors::focus;
 use super::minimap::RALLY_MARK;
-use super::site_lamps::true_fixtures;
 use super::sprites::{self, Pip, Sprite};
 use crate::client::SeatView;
 use crate::game::{
-    AttackArea, EliteTrait, Enemy, EnemyKind, EnemyRank, EnemyStatus, Fitting, Mode, PatchKind, Pos, SeatId, SiteKind,
-    View,
+    AttackArea, EliteTrait, Enemy, EnemyKind, EnemyRank, EnemyStatus, Fitting, PatchKind, Pos, SeatId, SiteKind, View,
 };
 use crate::ui::paint::{TextRow, bold, capitalised, key, row};
 use crate::ui::theme::ColourRole;
@@ -38,7 +36,7 @@ fn status_entry(status: EnemyStatus) -> TextRow {
 }
 
 /// The crew, the ground, loot and fixtures, in entries of at most 15 columns.
-pub fn things(seat: SeatId, mode: Mode) -> Vec<TextRow> {
+pub fn things(seat: SeatId) -> Vec<TextRow> {
     let mut entries = vec![
         entry(sprites::hero(seat, true), "you"),
         entry(sprites::downed(seat), "downed"),
@@ -51,14 +49,12 @@ pub fn things(seat: SeatId, mode: Mode) -> Vec<TextRow> {
     entries.extend(sprites::every_loot().map(|loot| entry(sprites::loot(loot), &sprites::loot_name(loot))));
     let fixture = |kind| Some(entry(sprites::fixture(kind)?, sprites::fixture_name(kind)));
     entries.extend(sprites::LISTED_FIXTURES.into_iter().filter_map(fixture));
-    if mode == Mode::Descent {
-        entries.extend([
-            entry(sprites::wisp(seat), "wisp"),
-            bold(ColourRole::Cold, "(@)").gap(1).then(ColourRole::Text, "barrier"),
-            entry(sprites::MINER, "miner"),
-        ]);
-        entries.extend(Fitting::all().map(|fitting| entry(sprites::fitting(fitting), &fitting.title().to_lowercase())));
-    }
+    entries.extend([
+        entry(sprites::wisp(seat), "wisp"),
+        bold(ColourRole::Cold, "(@)").gap(1).then(ColourRole::Text, "barrier"),
+        entry(sprites::MINER, "miner"),
+    ]);
+    entries.extend(Fitting::iter().map(|fitting| entry(sprites::fitting(fitting), &fitting.title().to_lowercase())));
     entries
 }
 
@@ -73,16 +69,15 @@ pub fn traits() -> impl Iterator<Item = TextRow> {
 }
 
 /// The enemies of these ranks, the commonest first.
-pub fn enemies(mode: Mode, ranks: impl RangeBounds<EnemyRank>) -> Vec<TextRow> {
-    let is_met = |kind: &EnemyKind| mode == Mode::Descent || EnemyKind::in_campaign().any(|met| met == *kind);
-    let mut kinds: Vec<_> = EnemyKind::iter().filter(is_met).filter(|kind| ranks.contains(&kind.rank())).collect();
+pub fn enemies(ranks: impl RangeBounds<EnemyRank>) -> Vec<TextRow> {
+    let mut kinds: Vec<_> = EnemyKind::iter().filter(|kind| ranks.contains(&kind.rank())).collect();
     kinds.sort_by_key(|kind| (kind.rank(), kind.title()));
     kinds.into_iter().map(|kind| explained(sprites::enemy(kind), kind.title(), kind.blurb())).collect()
 }
 
 pub fn sites() -> impl Iterator<Item = TextRow> {
     let used = explained(sprites::used_site(SiteKind::Cache), "used up", "Each site can be worked once.");
-    SiteKind::all().map(|kind| explained(sprites::site(kind), kind.title(), kind.blurb())).chain([used])
+    SiteKind::iter().map(|kind| explained(sprites::site(kind), kind.title(), kind.blurb())).chain([used])
 }
 
 pub fn patches() -> impl Iterator<Item = TextRow> {
@@ -93,12 +88,8 @@ pub fn patches() -> impl Iterator<Item = TextRow> {
 }
 
 /// The marks on the minimap.
-pub fn minimap(mode: Mode) -> Vec<TextRow> {
-    let mut entries = vec![key("@", "you"), key("■", "cart"), key("◆", "goal")];
-    if mode == Mode::Descent {
-        entries.extend([key(sprites::SITE_MARK, "site"), key(RALLY_MARK, "rally")]);
-    }
-    entries
+pub fn minimap() -> [TextRow; 5] {
+    [key("@", "you"), key("■", "cart"), key("◆", "goal"), key(sprites::SITE_MARK, "site"), key(RALLY_MARK, "rally")]
 }
 
 /// What is near the player, with the most pressing first, since a small screen has room for only a few.
@@ -111,12 +102,13 @@ pub fn nearby(seated: &SeatView) -> Vec<TextRow> {
         AttackArea::Lane { from, to, .. } => is_near(from) || is_near(to),
     });
     let (common, special): (Vec<_>, Vec<_>) = enemy_kinds(view).partition(|enemy| enemy.kind.is_common());
-    let sites = view.sites().iter().filter(|site| !site.is_used && is_near(site.pos));
-    let fixtures = true_fixtures(seated)
-        .filter(|fixture| is_near(fixture.pos))
-        .filter_map(|fixture| Some((sprites::fixture_name(fixture.kind).to_owned(), sprites::fixture(fixture.kind)?)));
+    let sites = view.sites.iter().filter(|site| !site.is_used && is_near(site.pos));
+    let fixtures =
+        view.fixtures.iter().filter(|fixture| is_near(fixture.pos)).filter_map(|fixture| {
+            Some((sprites::fixture_name(fixture.kind).to_owned(), sprites::fixture(fixture.kind)?))
+        });
     let loot = view.pickups.iter().filter(|pickup| is_near(pickup.pos));
-    let patches = view.descent.iter().flat_map(|descent| &descent.patches).filter(|patch| is_near(patch.pos));
+    let patches = view.patches.iter().filter(|patch| is_near(patch.pos));
     let things: BTreeMap<_, _> = fixtures
         .chain(loot.map(|pickup| (sprites::loot_name(pickup.loot), sprites::loot(pickup.loot))))
         .chain(patches.map(|patch| (sprites::patch_words(patch.kind).0.to_owned(), sprites::patch(patch.kind))))
@@ -126,10 +118,9 @@ pub fn nearby(seated: &SeatView) -> Vec<TextRow> {
         let Pip(glyph, role) = sprites::status(status)?;
         Some(bold(role, glyph).gap(1).join(row(ColourRole::Text, capitalised(status_name(status)))))
     });
-    let wagons = view.mine().filter(|_| is_near(view.cart.pos)).into_iter().flat_map(|mine| {
-        let miners = (mine.miners > 0).then(|| entry(sprites::MINER, "Miner"));
-        mine.fittings.iter().map(|&fitting| entry(sprites::fitting(fitting), fitting.title())).chain(miners)
-    });
+    let miners = (view.mine.miners > 0).then(|| entry(sprites::MINER, "Miner"));
+    let fittings = view.mine.fittings.iter().map(|&fitting| entry(sprites::fitting(fitting), fitting.title()));
+    let wagons = fittings.chain(miners).filter(|_| is_near(view.cart.pos));
     (danger.then(|| entry(sprites::DANGER, "Step off!")).into_iter())
         .chain(special.into_iter().map(enemy_entry))
         .chain(sites.map(|site| entry(sprites::site(site.kind), site.kind.title())))

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use super::site_lamps::unglimpsed_lamps;
 use crate::client::SeatView;
 use crate::game::{Pos, Terrain, Throttle, Tile, line_of_sight};
 use crate::protocol::Tick;
@@ -60,12 +59,9 @@ impl Lighting {
             self.tiles[index] = Visibility::Before;
         }
         let view = &seated.scene.view;
-        // The lamp of a site that nobody has glimpsed would put its room on the minimap.
-        let secret: Vec<Pos> = unglimpsed_lamps(seated).collect();
-        for (source, reach) in view.lights().filter(|(source, _)| !secret.contains(source)) {
+        for (source, reach) in view.lights() {
             let is_lamp = view.heroes.iter().any(|hero| (hero.pos, hero.light) == (source, reach));
-            let brightness = match view.mine().filter(|_| source == view.cart.pos && !is_lamp).map(|mine| mine.throttle)
-            {
+            let brightness = match (source == view.cart.pos && !is_lamp).then_some(view.mine.throttle) {
                 Some(Throttle::Banked) => 0.6,
                 Some(Throttle::Stoked) => 1.2,
                 Some(Throttle::Steady) | None => 1.0,

@@ -99,7 +99,7 @@ impl MarkerPainter<'_> {
         for (kind, pos) in lurking.into_iter().take(MOST_LURKING) {
             painter.tag_if_room(at_edge(painter, here, pos), &edge_marker(sprites::enemy(kind), here, pos));
         }
-        for site in view.sites().iter().filter(|site| !site.is_used && site.pos.is_within(SITE_RANGE, here)) {
+        for site in view.sites.iter().filter(|site| !site.is_used && site.pos.is_within(SITE_RANGE, here)) {
             let sprite = sprites::site(site.kind);
             if !painter.viewport.is_in_sight(site.pos) && view.progress.waypoint != Some(site.pos) {
                 painter.tag_if_room(at_edge(painter, here, site.pos), &edge_marker(sprite, here, site.pos));
@@ -107,7 +107,7 @@ impl MarkerPainter<'_> {
                 painter.tag_if_room(site.pos.toward(Dir::N), &row(sprite.role, site.kind.title()));
             }
         }
-        if let Some((pos, _)) = view.mine().and_then(|mine| mine.rally) {
+        if let Some((pos, _)) = view.mine.rally {
             painter.bracket(pos, 0, ['{', '}'], ColourRole::Cold);
             painter.tag_if_room(pos.toward(Dir::N), &row(ColourRole::Cold, "rally"));
         }
@@ -116,7 +116,7 @@ impl MarkerPainter<'_> {
     /// A site or an enemy is named at the edge, and needs no pointer once it is on screen.
     fn mark_goal(&self, painter: &mut TilePainter, goal: Pos) {
         let view = &self.seated.scene.view;
-        let site = view.sites().iter().find(|site| site.pos == goal).map(|site| site.kind.title());
+        let site = view.sites.iter().find(|site| site.pos == goal).map(|site| site.kind.title());
         let enemy = view.enemies.iter().find(|enemy| enemy.pos == goal && enemy.kind.rank() >= EnemyRank::Elite);
         let name = site.or(enemy.map(|enemy| enemy.kind.title()));
         if !painter.viewport.is_in_sight(goal) {
@@ -132,7 +132,7 @@ impl MarkerPainter<'_> {
         let place = |hero: &Hero| match hero.task?.doing {
             Interaction::Revive { seat } => self.steps.pos(ActorId::Hero(seat)),
             Interaction::WorkSite { site: kind } => {
-                let sites = view.sites().iter().filter(|site| site.kind == kind && !site.is_used);
+                let sites = view.sites.iter().filter(|site| site.kind == kind && !site.is_used);
                 sites.map(|site| site.pos).min_by_key(|pos| pos.distance_squared(hero.pos))
             }
             _ => None,

@@ -155,17 +155,17 @@ pub fn draw(canvas: &mut Canvas, area: Rect, extent: MinimapExtent, seated: &Sea
         canvas.put(cell.x, cell.y, glyph, style);
     }
     let bold = |role| theme.style(role).bg(theme.background()).add_modifier(Modifier::BOLD);
-    for site in view.sites().iter().filter(|site| !site.is_used && window.holds(site.pos)) {
+    for site in view.sites.iter().filter(|site| !site.is_used && window.holds(site.pos)) {
         window.mark(canvas, site.pos, sprites::SITE_MARK, bold(sprites::site(site.kind).role));
     }
-    if let Some((rally, _)) = view.mine().and_then(|mine| mine.rally) {
+    if let Some((rally, _)) = view.mine.rally {
         window.mark(canvas, rally, RALLY_MARK, bold(ColourRole::Cold));
     }
     for hero in view.heroes.iter().filter(|hero| is_on_map(hero)) {
         window.mark(canvas, hero.pos, sprites::hero(hero.seat, false).glyphs[1], bold(ColourRole::Seat(hero.seat)));
     }
     if let Some(goal) =
-        view.progress.waypoint.filter(|&goal| view.sites().iter().all(|site| site.pos != goal) || !window.holds(goal))
+        view.progress.waypoint.filter(|&goal| view.sites.iter().all(|site| site.pos != goal) || !window.holds(goal))
     {
         window.mark(canvas, goal, '◆', bold(ColourRole::Gold));
     }

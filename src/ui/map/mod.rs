@@ -18,7 +18,6 @@ mod placement;
 mod route;
 mod shading;
 mod shots;
-mod site_lamps;
 mod sounds;
 pub mod sprites;
 mod steps;

@@ -156,7 +156,7 @@ fn details(entry: CodexEntry, codex: &Codex) -> Vec<TextRow> {
         }
         CodexEntry::Relic(relic) => {
             let titles = |is_paired: &dyn Fn(Relic) -> bool| {
-                let known = Relic::all().filter(|&other| codex.met.contains(&CodexEntry::Relic(other)));
+                let known = Relic::iter().filter(|&other| codex.met.contains(&CodexEntry::Relic(other)));
                 known.filter(|&other| is_paired(other)).map(Relic::title).collect::<Vec<_>>().join(", ")
             };
             let kind = if relic.row().is_cursed { "a cursed relic, from shrines" } else { "a relic" };

@@ -88,7 +88,6 @@ pub enum MenuGame {
 pub struct GameChoices {
     pub game: MenuGame,
     pub difficulty: Difficulty,
-    /// Always the lowest in the campaign.
     pub peril: Peril,
     pub bots: u8,
 }

@@ -4,10 +4,10 @@ use strum::{EnumIter, IntoEnumIterator};
 
 use super::data::{GameChoices, MenuChoice, MenuData, MenuGame};
 use super::form::{FormKey, WIDTH, about, form_key, line, selector};
-use crate::game::{Ability, Class, Difficulty, Dir, MAX_SEATS, Peril};
+use crate::game::{Ability, Class, Difficulty, Dir, MAX_SEATS, Mode, Peril};
 use crate::ui::Settings;
 use crate::ui::input::{InputEvent, cycled};
-use crate::ui::paint::{Dialog, TextRow, counted, key, row};
+use crate::ui::paint::{Dialog, TextRow, counted, key};
 use crate::ui::theme::ColourRole;
 
 #[derive(Clone, Copy, PartialEq, Eq, EnumIter)]
@@ -29,9 +29,9 @@ impl MenuGame {
 
     fn blurb(self) -> &'static str {
         match self {
-            Self::Descent => "A new mine every time: four galleries, and a build of relics.",
+            Self::Descent => Mode::Descent.blurb(),
             Self::Daily => "Today's Descent, the same for everyone until midnight UTC.",
-            Self::Campaign => "Three fixed maps, with upgrades at camp.",
+            Self::Campaign => Mode::Campaign.blurb(),
         }
     }
 }
@@ -59,18 +59,12 @@ impl GameFormItem {
             Self::Peril => choices.peril = cycled(open_perils, choices.peril, dir),
             Self::Bots => choices.bots = cycled(0..seats, choices.bots, dir),
         }
-        if choices.game == MenuGame::Campaign {
-            choices.peril = Peril::default();
-        }
     }
 
     pub fn line(self, choices: GameChoices, is_focused: bool, data: &MenuData) -> TextRow {
         match self {
             Self::Game => line("Game", is_focused, selector(choices.game.title(), is_focused)),
             Self::Difficulty => line("Difficulty", is_focused, selector(choices.difficulty, is_focused)),
-            Self::Peril if choices.game == MenuGame::Campaign => {
-                line("Peril", is_focused, row(ColourRole::Dim, "  none"))
-            }
             Self::Peril => {
                 let is_newest = choices.peril == data.codex.peril_open() && choices.peril != Peril::default();
                 let role = if is_newest { ColourRole::Gold } else { ColourRole::Dim };
@@ -87,7 +81,7 @@ impl GameFormItem {
             (Self::Game, _) => choices.game.blurb().to_owned(),
             (Self::Difficulty, _) => "The mine also scales to the size of the crew.".to_owned(),
             (Self::Bots, _) => "Bots fight beside you, and leave the choices to the players.".to_owned(),
-            (Self::Peril, _) if choices.game == MenuGame::Campaign => "Only the Descent has perils.".to_owned(),
+
             (Self::Peril, None) => "Each peril adds one rule to those below it. All are open.".to_owned(),
             (Self::Peril, Some(next)) => format!(
                 "Each peril adds one rule to those below it. Win at peril {open} to open peril {next}: {}",

@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 
 use super::MenuData;
 use super::form::{FormKey, form_key};
-use crate::client::{DescentRecord, RunRecord};
-use crate::game::{Dir, Outcome, Peril};
+use crate::client::RunRecord;
+use crate::game::{Dir, Outcome};
 use crate::protocol::ReleaseCause;
 use crate::ui::input::InputEvent;
 use crate::ui::paint::{Dialog, TextRow, bold, clock, counted, key, labelled, outcome_title, row};
@@ -36,10 +36,10 @@ impl RecordsPage {
         let Some(chosen) = runs.get(self.cursor) else {
             return dialog.body([row(ColourRole::Text, "No run has ended yet.")]).keys([key("Esc", "back")]);
         };
-        let won = runs.iter().filter(|run| run.outcome == Outcome::Won && !is_training(run)).count();
+        let won = runs.iter().filter(|run| run.outcome == Outcome::Won && !run.details.is_training).count();
         let total: u64 = runs.iter().map(|run| ore(run)).sum();
         let heads = format!(
-            "  {:<13}{:<15}{:<10}{:<7}{:<7}{:>6}{:>8}{:>6}",
+            "  {:<13}{:<13}{:<12}{:<7}{:<7}{:>6}{:>8}{:>6}",
             "When", "Result", "Game", "Level", "Class", "Got to", "Time", "Ore"
         );
         let lines = runs.iter().enumerate().skip(self.cursor.saturating_sub(MOST_SHOWN - 1)).take(MOST_SHOWN);
@@ -57,10 +57,6 @@ impl RecordsPage {
     }
 }
 
-fn is_training(run: &RunRecord) -> bool {
-    run.descent.as_ref().is_some_and(|descent| descent.is_training)
-}
-
 fn summary(run: &RunRecord, now_unix: u64) -> TextRow {
     let (role, outcome) = outcome_title(run.outcome);
     let result = match run.released {
@@ -69,37 +65,31 @@ fn summary(run: &RunRecord, now_unix: u64) -> TextRow {
         Some(ReleaseCause::Left) => "Left",
         None => outcome,
     };
-    let game = match &run.descent {
-        None => "Campaign".to_owned(),
-        Some(DescentRecord { is_training: true, .. }) => "Training".to_owned(),
-        Some(DescentRecord { peril, .. }) if *peril == Peril::default() => "Descent".to_owned(),
-        Some(DescentRecord { peril, .. }) => format!("Peril {peril}"),
-    };
+    let details = &run.details;
+    let game = if details.is_training { "Training".to_owned() } else { details.mode.short_title(details.peril) };
     let (level, class, time) = (run.difficulty.to_string(), run.class.title(), clock(run.duration.duration()));
     row(ColourRole::Text, format!("{:<13}", ago(now_unix.saturating_sub(run.ended_unix))))
-        .bold(role, format!("{result:<15}"))
-        .then(ColourRole::Text, format!("{game:<10}{level:<7}{class:<7}{:>6}{time:>8}", run.maps_reached))
+        .bold(role, format!("{result:<13}"))
+        .then(ColourRole::Text, format!("{game:<12}{level:<7}{class:<7}{:>6}{time:>8}", run.maps_reached))
         .then(ColourRole::Gold, format!("{:>6}", ore(run)))
 }
 
 /// Always the same number of lines, so that the page does not jump as the cursor moves.
 fn details(run: &RunRecord) -> Vec<TextRow> {
     let fact = |label, role, text: String| labelled(label, 7, row(role, text));
-    let stage = if run.descent.is_some() { "Gallery" } else { "Map" };
-    let seed = run.descent.as_ref().filter(|descent| !descent.is_training).and_then(|descent| descent.seed.as_ref());
+
+    let seed = run.details.seed.as_ref().filter(|_| !run.details.is_training);
     let seed = seed.map(|seed| format!(", seed {seed}")).unwrap_or_default();
-    let reached = format!("{stage} {}, {}{seed}", run.maps_reached, counted(run.tally.kills, "kill"));
+    let reached = format!("Gallery {}, {}{seed}", run.maps_reached, counted(run.tally.kills, "kill"));
     let crew: Vec<&str> = run.crew.iter().map(|name| &**name).collect();
     let mut lines = vec![
         fact("Run", ColourRole::Text, reached).cut(TEXT_WIDTH),
         fact("Crew", ColourRole::Text, crew.join(", ")).cut(TEXT_WIDTH),
     ];
     let height = lines.len() + BUILD_LINES;
-    if let Some(descent) = &run.descent {
-        let relics: Vec<_> = descent.relics.iter().map(|relic| relic.title()).collect();
-        let build = if relics.is_empty() { "No relics".to_owned() } else { relics.join(", ") };
-        lines.extend(fact("Build", ColourRole::Gold, build).wrapped(TEXT_WIDTH));
-    }
+    let relics: Vec<_> = run.details.relics.iter().map(|relic| relic.title()).collect();
+    let build = if relics.is_empty() { "No relics".to_owned() } else { relics.join(", ") };
+    lines.extend(fact("Build", ColourRole::Gold, build).wrapped(TEXT_WIDTH));
     lines.resize(height, TextRow::default());
     lines
 }

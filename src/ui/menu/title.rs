@@ -93,7 +93,7 @@ impl TitleEntry {
             Self::Training if data.is_training_under_way => {
                 ("Go on learning", "Your training goes on where you left it.")
             }
-            Self::Training => ("Learn to play", "Learn the Descent in a few minutes. It cannot be lost."),
+            Self::Training => ("Learn to play", "Learn the game in a few minutes. It cannot be lost."),
             Self::Codex => {
                 let met = codex::progress(&data.codex);
                 return Some(("Codex", format!("Enemies, relics, sites and fittings. You have met {met}.")));
@@ -202,7 +202,7 @@ impl TitleScreen {
 /// Announces the peril that the last win opened, until a run at that peril has ended.
 fn new_peril(data: &MenuData) -> Option<TextRow> {
     let open = data.codex.peril_open();
-    let is_tried = data.records.iter().filter_map(|run| run.descent.as_ref()).any(|descent| descent.peril >= open);
+    let is_tried = data.records.iter().any(|run| run.details.peril >= open);
     (open != Peril::default() && !is_tried).then(|| {
         bold(ColourRole::Gold, format!("Peril {open} is open. "))
             .then(ColourRole::Text, added_rule(open))

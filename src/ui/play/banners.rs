@@ -7,7 +7,7 @@ use super::over_map::LinesOverMap;
 use super::relics;
 use super::tips::Tip;
 use crate::client::{EventLine, LineTone};
-use crate::game::{EliteTrait, Enemy, Mode, TICKS_PER_SECOND};
+use crate::game::{EliteTrait, Enemy, TICKS_PER_SECOND};
 use crate::ui::input::KeyAction;
 use crate::ui::map::sprites;
 use crate::ui::paint::{TextRow, bold, chip, cut_top, meter, row};
@@ -35,7 +35,7 @@ pub fn has_place_for_tip(cx: &ScreenContext) -> bool {
 }
 
 fn guardian<'a>(cx: &ScreenContext<'a>) -> Option<&'a Enemy> {
-    let named = cx.view().mine().and_then(|mine| mine.guardian).map(|(id, _)| id);
+    let named = cx.view().mine.guardian.map(|(id, _)| id);
     cx.view().enemies.iter().find(|enemy| enemy.kind.is_boss() || Some(enemy.id) == named)
 }
 
@@ -62,11 +62,10 @@ fn boss_rows(boss: &Enemy, width: u16, cx: &ScreenContext) -> Vec<TextRow> {
     let epithet = boss.elite_trait.map(|epithet| format!("{} ", epithet.title())).unwrap_or_default();
     let bar = meter(ColourRole::Danger, boss.health_percent, 100_u8, width / 3);
     let health = bold(ColourRole::Danger, epithet + boss.kind.title()).gap(1).join(bar);
-    // The answers are to the Descent's rules.
+
     let is_traits_turn = cx.view().progress.now.0 / ANSWER_TICKS % 2 == 1;
     let answer = boss.elite_trait.filter(|_| is_traits_turn).map_or(boss.kind.answer(), EliteTrait::blurb);
-    let answer = (cx.view().mode() == Mode::Descent).then(|| row(ColourRole::Text, answer));
-    [health].into_iter().chain(answer).collect()
+    vec![health, row(ColourRole::Text, answer)]
 }
 
 /// One line where it fits, and otherwise the subject above its sentence.

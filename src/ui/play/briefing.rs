@@ -56,9 +56,9 @@ fn place(cx: &ScreenContext) -> String {
         Phase::Extraction => "at the lift".to_owned(),
         _ => format!("{} m of {}", view.cart.metres, view.cart.route_metres),
     };
-    let stage = if view.descent.is_some() { "Gallery" } else { "Map" };
+
     let (number, played) = (u16::from(progress.map) + 1, clock(TICK * progress.now.0));
-    format!("{stage} {number} of {}, {spot}, {played} into the run.", progress.maps)
+    format!("Gallery {number} of {}, {spot}, {played} into the run.", progress.maps)
 }
 
 fn crew(cx: &ScreenContext) -> TextRow {
@@ -83,9 +83,9 @@ fn character(cx: &ScreenContext, briefing: Briefing) -> String {
         (true, _) => "Nothing can hurt you until you go in, beside the cart.".to_owned(),
         (false, _) => format!("You take over the {} that a player left, who {state}.", hero.class.title()),
     };
-    match usize::from(hero.build.owed) + hero.offers.len() {
+    match hero.build.owed {
         0 => whose,
-        picks => format!("{whose} You start with {} to make.", counted(picks as u64, "pick")),
+        picks => format!("{whose} You start with {} to make.", counted(u64::from(picks), "pick")),
     }
 }
 
@@ -97,13 +97,11 @@ fn keys(cx: &ScreenContext) -> Vec<TextRow> {
         cx.key(KeyAction::Interact, "revive, use"),
         key(abilities, "abilities"),
     ];
-    if cx.view().descent.is_some() {
-        let throttle = [KeyAction::Stoke, KeyAction::Bank].map(|command| cx.keys.name(command)).join(" ");
-        keys.extend([
-            cx.key(KeyAction::Dodge, "dodge"),
-            cx.key(KeyAction::Pick, "pick a relic"),
-            key(throttle, "stoke or bank the fire"),
-        ]);
-    }
+    let throttle = [KeyAction::Stoke, KeyAction::Bank].map(|command| cx.keys.name(command)).join(" ");
+    keys.extend([
+        cx.key(KeyAction::Dodge, "dodge"),
+        cx.key(KeyAction::Pick, "pick a relic"),
+        key(throttle, "stoke or bank the fire"),
+    ]);
     keys
 }

@@ -1,4 +1,4 @@
-//! What can be chosen at a Descent's camp, and where the cursor goes.
+//! What can be chosen at camp, and where the cursor goes.
 
 use crate::client::{Intent, SeatView};
 use crate::game::{Action, CampState, Dir, Purchase};
@@ -25,7 +25,7 @@ pub struct CampList {
 }
 
 fn camp(seated: &SeatView) -> Option<&CampState> {
-    seated.scene.view.mine()?.camp.as_ref()
+    seated.scene.view.mine.camp.as_ref()
 }
 
 fn has_offer(seated: &SeatView) -> bool {
@@ -86,7 +86,7 @@ impl CampList {
     /// What Enter asks of the host, or why it cannot be done. On a vote already cast, it skips the shop.
     pub fn take(&mut self, seated: &SeatView) -> Result<Option<Intent>, String> {
         let scene = &seated.scene;
-        let purse = scene.view.mine().map_or(0, |mine| mine.purse);
+        let purse = scene.view.mine.purse;
         Ok(Some(match self.cursor(seated) {
             CampChoice::Relic(place) => Intent::Act(Action::PickRelic(place)),
             CampChoice::Gallery(place) if own_vote(seated) == Some(place) => {

@@ -10,13 +10,13 @@ use super::following::CartFollowing;
 use super::overlay::{Overlay, OverlayReply};
 use super::replay::{self, ReplayReply};
 use super::run_screen::RunScreen;
-use super::{PlayScreen, PlayScreenOutput, PlayerRole, camp, end, hand_over, link, lobby, votes};
+use super::{PlayScreen, PlayScreenOutput, PlayerRole, end, hand_over, link, lobby, votes};
 use crate::client::{ClientState, CloseReason, Intent, LinkState, MoveMode, SeatView};
 use crate::game::Action;
 use crate::protocol::{HaltReason, Moment, PlayerRequest, Presence};
 use crate::ui::input::{InputEvent, Key, KeyAction, KeyInput, KeyPhase, digit, layout_advice, turned};
 
-/// A key meant for the fight must not pick an upgrade or skip the result.
+/// A key meant for the fight must not pick a relic or skip the result.
 const KEYS_IGNORED_FOR: Duration = Duration::from_millis(600);
 
 fn is_recent(drawn: Option<Moment>, now: Moment) -> bool {
@@ -193,7 +193,7 @@ impl PlayScreen {
         }
         let is_closed = matches!(state.link, LinkState::Closed(_));
         let shown_recap = self.viewer.recap(state, now);
-        let is_descent = seated.scene.view.descent.is_some();
+
         let page_turn = self.viewer.settings.keys.navigation(key).filter(|_| !link::has_dialog(state));
         if let (RunScreen::End(_), Some(dir)) = (screen, page_turn) {
             if !self.is_just_out_of_mine(now) {
@@ -250,17 +250,17 @@ impl PlayScreen {
                 (chosen.is_some() || self.viewer.role != PlayerRole::Solo).then_some(Overlay::Votes { chosen })
             }
             (_, Some(KeyAction::Map)) if screen == RunScreen::Game => Some(Overlay::WholeMap),
-            (_, Some(KeyAction::Upgrades)) if is_descent && matches!(screen, RunScreen::Game | RunScreen::Camp) => {
+            (_, Some(KeyAction::Build)) if matches!(screen, RunScreen::Game | RunScreen::Camp) => {
                 Some(Overlay::Build { page: 0, has_more: false })
             }
-            (_, Some(KeyAction::Upgrades)) if screen == RunScreen::Game => Some(Overlay::Upgrades),
+
             (_, Some(vote @ (KeyAction::Yes | KeyAction::No))) => {
                 let ballot = |motion| Intent::Ask(PlayerRequest::Vote { motion, yes: vote == KeyAction::Yes });
                 return commands(votes::awaiting_me(seated).map(|vote| ballot(vote.motion)));
             }
             _ if screen == RunScreen::Game => return commands(self.press_in_mine(event, seated, now)),
             _ if self.is_just_out_of_mine(now) => None,
-            _ if is_descent && screen == RunScreen::Camp => return commands(self.choose_at_camp(key, seated, now)),
+            _ if screen == RunScreen::Camp => return commands(self.choose_at_camp(key, seated, now)),
             _ => return commands(self.prepare(key, seated)),
         };
         let Some(overlay) = opened else { return Vec::new() };
@@ -291,16 +291,15 @@ impl PlayScreen {
         camp.choices(seated).contains(&CampChoice::Relic(place)).then_some(Intent::Act(Action::PickRelic(place)))
     }
 
-    /// The keys of the lobby, the campaign's camp and the end screen.
+    /// The keys of the lobby and the end screen.
     fn prepare(&mut self, key: Key, seated: &SeatView) -> Option<Intent> {
         let scene = &seated.scene;
         if key.0 == KeyCode::Enter {
             return Some(Intent::Ask(PlayerRequest::Ready(!scene.roster.member(seated.seat)?.ready)));
         }
-        let hero = scene.view.hero(seated.seat)?;
         match RunScreen::of(seated) {
             RunScreen::Lobby | RunScreen::Briefing(_) => lobby::press(key, seated, &mut self.viewer).map(Intent::Ask),
-            RunScreen::Camp => camp::pick(key, hero),
+
             _ => None,
         }
     }

@@ -7,7 +7,7 @@ use ratatui::layout::Rect;
 use super::context::ScreenContext;
 use super::{crew, feed, hero_report, lobby, relics};
 use crate::client::{LineTone, abridged, capitalised, damage_sources_name, outcome_sentence};
-use crate::game::{HeroReport, HeroStats, Map, Mode, Outcome, RunReport, SeatId};
+use crate::game::{HeroReport, HeroStats, Map, Outcome, RunReport, SeatId};
 use crate::protocol::{Presence, RosterEntry, TICK};
 use crate::ui::paint::{
     Canvas, TextRow, big, big_halved, bold, chip, clock, cut_bottom, cut_top, labelled, outcome_title, row,
@@ -102,7 +102,7 @@ fn next_challenge(cx: &ScreenContext) -> Option<TextRow> {
         let next = "For a full run, quit and choose Play solo in the menu.";
         return Some(bold(ColourRole::Good, "Training done. ").then(ColourRole::Text, next));
     }
-    let Some(next) = cx.view().descent_won_at()?.next() else {
+    let Some(next) = cx.view().peril_won()?.next() else {
         return Some(bold(ColourRole::Gold, "That was the highest peril."));
     };
     Some(bold(ColourRole::Gold, format!("Peril {next} is open: ")).then(ColourRole::Text, next.rules().last()?.blurb()))
@@ -112,40 +112,30 @@ fn totals(cx: &ScreenContext) -> TextRow {
     let (progress, cart) = (&cx.view().progress, &cx.view().cart);
     let lasted: Duration = TICK * progress.now.0;
     let reached = format!("{} of {}, {} m in", u16::from(progress.map) + 1, progress.maps, cart.metres);
-    if let Some(mine) = cx.view().mine() {
-        let facts = [
-            Some(clock(lasted)),
-            Some(format!("gallery {reached}")),
-            (mine.peril.level() > 0).then(|| format!("peril {}", mine.peril)),
-            cx.roster().seed.map(|seed| format!("seed {seed}")),
-        ];
-        return row(ColourRole::Dim, facts.into_iter().flatten().collect::<Vec<_>>().join("  ·  "));
-    }
-    let line = row(ColourRole::Dim, format!("{}  ·  map {reached}", clock(lasted)));
-    let Some(HeroStats { share, bonus, bonus_forfeited, .. }) = cx.hero().map(|hero| &hero.tally) else { return line };
-    let bonus = match (bonus, bonus_forfeited) {
-        (_, true) => ", bonus forfeited".to_owned(),
-        (0, _) => String::new(),
-        (bonus, _) => format!(" and a bonus of {bonus}"),
-    };
-    line.then(ColourRole::Dim, "  ·  ").then(ColourRole::Gold, format!("you keep {share} ore{bonus}"))
+    let peril = cx.view().mine.peril;
+    let kept = cx.hero().map(|hero| match hero.tally {
+        HeroStats { share, bonus_forfeited: true, .. } => format!("{share} ore, no bonus"),
+        HeroStats { share, bonus, .. } => format!("{} ore", share.saturating_add(bonus)),
+    });
+    let facts = [
+        Some(clock(lasted)),
+        Some(format!("gallery {reached}")),
+        (peril.level() > 0).then(|| format!("peril {peril}")),
+        cx.roster().seed.map(|seed| format!("seed {seed}")),
+        kept,
+    ];
+    row(ColourRole::Dim, facts.into_iter().flatten().collect::<Vec<_>>().join(" · "))
 }
 
-/// A heading and a number for each column. An older host sends no report, so it has other columns.
-fn figures(tally: &HeroStats, report: Option<&HeroReport>) -> [(&'static str, u64); 5] {
-    let (kills, downs) = (("Kills", tally.kills.into()), ("Downs", tally.downs.into()));
-    match report {
-        Some(report) => [
-            ("Damage", hero_report::total_dealt(report)),
-            ("Healing", report.healed.into()),
-            ("Rescues", report.rescues.into()),
-            kills,
-            downs,
-        ],
-        None => {
-            [kills, ("Revives", tally.revives.into()), downs, ("Coal", tally.coal.into()), ("Ore", tally.ore.into())]
-        }
-    }
+/// A heading and a number for each column.
+fn figures(tally: &HeroStats, report: &HeroReport) -> [(&'static str, u64); 5] {
+    [
+        ("Damage", hero_report::total_dealt(report)),
+        ("Healing", report.healed.into()),
+        ("Rescues", report.rescues.into()),
+        ("Kills", tally.kills.into()),
+        ("Downs", tally.downs.into()),
+    ]
 }
 
 fn table(cx: &ScreenContext, width: u16) -> Vec<TextRow> {
@@ -153,7 +143,7 @@ fn table(cx: &ScreenContext, width: u16) -> Vec<TextRow> {
     let (lead, columns) = if is_wide { (28, 5) } else { (20, 3) };
     let heroes = cx.crew().filter_map(|member| {
         let hero = cx.view().hero(member.seat)?;
-        Some((member, hero, figures(&hero.tally, report_of(member.seat, cx))))
+        Some((member, hero, figures(&hero.tally, report_of(member.seat, cx)?)))
     });
     let heroes: Vec<_> = heroes.collect();
     let Some((.., first)) = heroes.first() else { return Vec::new() };
@@ -182,7 +172,7 @@ fn table(cx: &ScreenContext, width: u16) -> Vec<TextRow> {
 }
 
 fn your_build(cx: &ScreenContext, width: u16) -> Vec<TextRow> {
-    let (Some(hero), Mode::Descent) = (cx.hero(), cx.view().mode()) else { return Vec::new() };
+    let Some(hero) = cx.hero() else { return Vec::new() };
     let room = width.saturating_sub(LABEL);
     let held = TextRow::flowing(hero.build.relics.iter().map(|&relic| relics::title(relic)), room);
     let labels = ["Relics"].into_iter().chain(std::iter::repeat(""));
@@ -192,13 +182,12 @@ fn your_build(cx: &ScreenContext, width: u16) -> Vec<TextRow> {
 }
 
 fn draw_player(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext, member: &RosterEntry) {
-    let Some(hero) = cx.view().hero(member.seat) else { return };
-    let report = report_of(member.seat, cx);
+    let Some((hero, report)) = cx.view().hero(member.seat).zip(report_of(member.seat, cx)) else { return };
     let rows = hero_report::page(hero, report, area.width);
     let gap = u16::from(rows.len() + 5 <= area.height.into());
     cut_top(&mut area, gap);
     canvas.heading(cut_top(&mut area, 1), crew::title(member, cx).gap(1).then(ColourRole::Dim, hero.class.title()));
-    let figures = figures(&hero.tally, report).into_iter().filter(|&(head, _)| head != "Coal" && head != "Ore");
+    let figures = figures(&hero.tally, report).into_iter();
     let hauled = [("Coal", hero.tally.coal.into()), ("Ore", hero.tally.ore.into())];
     let figures =
         figures.chain(hauled).map(|(head, figure)| row(ColourRole::Dim, head).gap(1).bold(ColourRole::Text, figure));

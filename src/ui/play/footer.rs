@@ -42,10 +42,10 @@ pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
             let class = briefing.may_choose_class.then(|| key("←→", "class"));
             [key("Enter", "go in")].into_iter().chain(class).collect()
         }
-        RunScreen::Camp if cx.view().descent.is_some() => {
-            vec![key("↑↓", "move"), key("Enter", "choose"), cx.key(KeyAction::Upgrades, "your build")]
+        RunScreen::Camp => {
+            vec![key("↑↓", "move"), key("Enter", "choose"), cx.key(KeyAction::Build, "your build")]
         }
-        RunScreen::Camp => vec![ready("ready")],
+
         RunScreen::End(_) => vec![ready(again), pages()],
         RunScreen::Game => game_keys(cx, area.width),
     };
@@ -66,7 +66,6 @@ pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
 }
 
 fn game_keys(cx: &ScreenContext, width: u16) -> Vec<TextRow> {
-    let has_offer = cx.hero().is_some_and(|hero| !hero.offers.is_empty());
     let (follow, following) = if width < 70 { ("follow", "Following") } else { ("follow cart", "Following cart") };
     let follow = match cx.following {
         CartFollowing::On => bold(ColourRole::Good, following),
@@ -75,7 +74,7 @@ fn game_keys(cx: &ScreenContext, width: u16) -> Vec<TextRow> {
         }
         CartFollowing::EndedByOutage | CartFollowing::Off => cx.key(KeyAction::Follow, follow),
     };
-    let is_descent = cx.view().descent.is_some();
+
     let relic = cx.hero().and_then(|hero| hero.build.offer).map(|_| {
         let (keys, does) = if cx.is_picking {
             ("1 2 3".to_owned(), " take that relic")
@@ -86,19 +85,16 @@ fn game_keys(cx: &ScreenContext, width: u16) -> Vec<TextRow> {
     });
     let keys = [
         relic,
-        has_offer.then(|| {
-            chip(ColourRole::Gold, cx.keys.name(KeyAction::Upgrades)).bold(ColourRole::Gold, " pick an upgrade")
-        }),
         (cx.following != CartFollowing::EndedByOutage || cx.recap.is_none()).then(|| key(cx.keys.move_names(), "move")),
         Some(follow),
         Some(cx.key(KeyAction::Stop, "stop")),
-        (is_descent && cx.has_bots()).then(|| cx.key(KeyAction::Ping, "send bots")),
+        cx.has_bots().then(|| cx.key(KeyAction::Ping, "send bots")),
         Some(cx.key(KeyAction::Target, "target")),
         Some(cx.key(KeyAction::Map, "map")),
         (width >= 142).then(|| cx.key(KeyAction::Zoom, "zoom")),
         (!cx.is_solo()).then(|| key("Enter", "chat")),
         (!cx.is_solo()).then(|| cx.key(KeyAction::Calls, "call")),
-        (!is_descent || !cx.has_bots()).then(|| cx.key(KeyAction::Ping, "ping")),
+        (!cx.has_bots()).then(|| cx.key(KeyAction::Ping, "ping")),
         Some(cx.key(KeyAction::Autopilot, "autopilot")),
     ];
     keys.into_iter().flatten().collect()

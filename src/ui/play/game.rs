@@ -24,9 +24,7 @@ pub fn draw(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext, map: &mut M
     let is_large = area.width >= 120 && area.height >= 35;
     hud::draw_objective(canvas, inset(cut_top(&mut area, 1), 1, 0), cx, &mut map.wayfinder);
     hud::draw_rail(canvas, inset(cut_top(&mut area, 1), 1, 0), cx);
-    if let Some(mine) = cx.view().mine() {
-        mine_gauges::draw(canvas, inset(cut_top(&mut area, 1), 1, 0), cx, mine);
-    }
+    mine_gauges::draw(canvas, inset(cut_top(&mut area, 1), 1, 0), cx, &cx.view().mine);
     hud::draw_vitals(canvas, inset(cut_bottom(&mut area, 2), 1, 0), cx);
     let side_width = match area.width {
         _ if is_large => 40,
@@ -34,8 +32,8 @@ pub fn draw(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext, map: &mut M
         width if width >= LEAST_SIZE.width => 28,
         _ => 0,
     };
-    // A Descent's panel also holds relics and a pick, so it runs down beside the feed. A recap needs the whole width.
-    let is_side_tall = is_large || (cx.view().descent.is_some() && cx.recap.is_none());
+    // The side panel also holds relics and a pick, so it runs down beside the feed. A recap needs the whole width.
+    let is_side_tall = is_large || cx.recap.is_none();
     let mut has_offer_in_corner = false;
     if is_side_tall {
         let mut side = inset(cut_right(&mut area, side_width), 1, 0);
@@ -87,12 +85,9 @@ fn draw_side(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext, map: &MapR
     let spare = area.height.saturating_sub(cx.crew().count() as u16);
     let shelf_rows = if shelf.is_empty() || spare < 2 { 0 } else { spare.min(shelf.len() as u16 + 1) };
     // A large crew gives up its second lines before the minimap and the legend give up their room.
-    let wanted = if cx.view().descent.is_some() { 8 } else { 6 };
-    let for_maps = if area.height >= 15 {
-        (spare - shelf_rows).saturating_sub(1 + cx.absent().count() as u16).min(wanted)
-    } else {
-        0
-    };
+
+    let for_maps =
+        if area.height >= 15 { (spare - shelf_rows).saturating_sub(1 + cx.absent().count() as u16).min(8) } else { 0 };
     let kept = shelf_rows + for_maps;
     let mut for_crew = Rect { height: area.height - kept, ..area };
     crew::draw(canvas, &mut for_crew, cx);

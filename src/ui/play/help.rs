@@ -4,7 +4,7 @@ use ratatui::layout::Rect;
 use strum::IntoEnumIterator;
 
 use super::context::ScreenContext;
-use crate::game::{EnemyRank, EnemyStatus, Item, Mode};
+use crate::game::{EnemyRank, EnemyStatus, Item};
 use crate::ui::input::KeyAction;
 use crate::ui::map::legend;
 use crate::ui::paint::{Canvas, TextRow, bold, centred, chip, cut_bottom, cut_top, key, labelled, row};
@@ -13,19 +13,16 @@ use crate::ui::theme::ColourRole;
 type HelpPage = fn(&ScreenContext, u16) -> Vec<TextRow>;
 
 pub fn pages(cx: &ScreenContext) -> &'static [(&'static str, HelpPage)] {
-    let all: &[(_, HelpPage)] = match cx.view().mode() {
-        Mode::Campaign => &[("Keys", keys), ("The run", run), ("Symbols", symbols), ("Your seat", seat)],
-        Mode::Descent => &[
-            ("Keys", keys),
-            ("The run", descent),
-            ("Relics", relics),
-            ("Symbols", symbols),
-            ("Enemies", enemies),
-            ("Elites", elites),
-            ("Sites", sites),
-            ("Your seat", seat),
-        ],
-    };
+    let all: &[(_, HelpPage)] = &[
+        ("Keys", keys),
+        ("The run", run),
+        ("Relics", relics),
+        ("Symbols", symbols),
+        ("Enemies", enemies),
+        ("Elites", elites),
+        ("Sites", sites),
+        ("Your seat", seat),
+    ];
     // The last page is about connections.
     &all[..all.len() - usize::from(cx.is_solo())]
 }
@@ -53,13 +50,6 @@ fn keys(cx: &ScreenContext, width: u16) -> Vec<TextRow> {
     let bound = |command, does| entry(cx.keys.name(command), does);
     let several =
         |commands: &[KeyAction]| commands.iter().map(|&each| cx.keys.name(each)).collect::<Vec<_>>().join(" ");
-    let is_descent = cx.view().descent.is_some();
-    let in_descent = [
-        bound(KeyAction::Dodge, "dodge"),
-        bound(KeyAction::Pick, "then 1 2 3: take a relic"),
-        bound(KeyAction::Stoke, "stoke the fire"),
-        bound(KeyAction::Bank, "bank the fire"),
-    ];
     let entries = [
         entry(cx.keys.move_names(), "set a heading"),
         bound(KeyAction::Stop, "stop"),
@@ -67,13 +57,17 @@ fn keys(cx: &ScreenContext, width: u16) -> Vec<TextRow> {
         bound(KeyAction::Interact, "revive, use, mend"),
         entry(several(&KeyAction::ABILITIES), "abilities"),
         entry(several(&KeyAction::ITEMS), "items"),
+        bound(KeyAction::Dodge, "dodge"),
+        bound(KeyAction::Pick, "then 1 2 3: take a relic"),
+        bound(KeyAction::Stoke, "stoke the fire"),
+        bound(KeyAction::Bank, "bank the fire"),
         bound(KeyAction::Target, "next target"),
         bound(KeyAction::Map, "map"),
         bound(KeyAction::Zoom, "zoom, in a large window"),
-        bound(KeyAction::Ping, if is_descent { "ping: the bots go there" } else { "ping" }),
+        bound(KeyAction::Ping, "ping: the bots go there"),
         bound(KeyAction::Votes, if cx.is_solo() { "give up" } else { "call a vote" }),
         bound(KeyAction::Autopilot, "autopilot"),
-        bound(KeyAction::Upgrades, if is_descent { "your build" } else { "upgrades" }),
+        bound(KeyAction::Build, "your build"),
         bound(KeyAction::Recap, "what you missed"),
         bound(KeyAction::Replay, "replay it"),
     ];
@@ -84,13 +78,9 @@ fn keys(cx: &ScreenContext, width: u16) -> Vec<TextRow> {
     ];
     let mut entries = Vec::from(entries);
     entries.extend(in_company.into_iter().filter(|_| !cx.is_solo()).chain([entry("Esc".to_owned(), "quit")]));
-    entries.splice(6..6, in_descent.into_iter().filter(|_| is_descent));
+
     let mut rows = grid(entries, 23, width.min(64));
-    let mouse = if is_descent {
-        "You attack by yourself. Abilities go to your target, or to the mouse while you are using it. Click to walk or to target, right-click to ping."
-    } else {
-        "You attack by yourself: your job is where to stand. Click to walk or to aim, right-click to ping."
-    };
+    let mouse = "You attack by yourself. Abilities go to your target, or to the mouse while you are using it. Click to walk or to target, right-click to ping.";
     let abilities = cx.hero().into_iter().flat_map(|hero| KeyAction::ABILITIES.into_iter().zip(hero.class.abilities()));
     rows.extend([TextRow::default(), row(ColourRole::Dim, mouse), TextRow::default()]);
     rows.extend(abilities.map(|(command, ability)| {
@@ -107,7 +97,7 @@ fn items() -> impl Iterator<Item = TextRow> {
     Item::iter().map(|item| fact(item.title(), item.blurb()))
 }
 
-fn descent(_: &ScreenContext, _: u16) -> Vec<TextRow> {
+fn run(_: &ScreenContext, _: u16) -> Vec<TextRow> {
     let facts = [
         (
             "Goal",
@@ -132,7 +122,7 @@ fn descent(_: &ScreenContext, _: u16) -> Vec<TextRow> {
 }
 
 fn relics(cx: &ScreenContext, _: u16) -> Vec<TextRow> {
-    let (pick, build) = (cx.keys.name(KeyAction::Pick), cx.keys.name(KeyAction::Upgrades));
+    let (pick, build) = (cx.keys.name(KeyAction::Pick), cx.keys.name(KeyAction::Build));
     let facts = [
         fact(
             "Picks",
@@ -152,44 +142,20 @@ fn relics(cx: &ScreenContext, _: u16) -> Vec<TextRow> {
     facts.into_iter().chain(states).chain([TextRow::default()]).chain(items()).collect()
 }
 
-fn run(_: &ScreenContext, _: u16) -> Vec<TextRow> {
-    let facts = [
-        fact("Goal", "Get the cart to the lift. It rolls while someone is beside it."),
-        fact(
-            "Coal",
-            "The fire burns it. Walk over coal and bring it back, or the light shrinks and the dark bites harder.",
-        ),
-        fact("Ammo", "Refills beside the cart."),
-        fact("Danger", "Hatched floor is about to be struck. Step off it."),
-        fact(
-            "Down",
-            "At zero health a teammate has 30 s to revive you. After that you are out until the next checkpoint.",
-        ),
-        fact("Losing", "The run ends when nobody stands, or the cart's three segments have all broken."),
-        TextRow::default(),
-    ];
-    facts.into_iter().chain(items()).collect()
-}
-
-/// The campaign has few enough enemies to list them here.
 fn symbols(cx: &ScreenContext, width: u16) -> Vec<TextRow> {
-    let mode = cx.view().mode();
-    let mut rows = grid(legend::things(cx.seated.seat, mode), 15, width.min(74));
+    let mut rows = grid(legend::things(cx.seated.seat), 15, width.min(74));
     rows.push(TextRow::default());
-    match mode {
-        Mode::Campaign => rows.extend(legend::enemies(mode, ..)),
-        Mode::Descent => rows.extend(grid(legend::enemy_signs(), 15, width.min(74))),
-    }
+    rows.extend(grid(legend::enemy_signs(), 15, width.min(74)));
     rows
 }
 
-fn enemies(cx: &ScreenContext, _: u16) -> Vec<TextRow> {
-    legend::enemies(cx.view().mode(), ..EnemyRank::Elite)
+fn enemies(_: &ScreenContext, _: u16) -> Vec<TextRow> {
+    legend::enemies(..EnemyRank::Elite)
 }
 
-fn elites(cx: &ScreenContext, _: u16) -> Vec<TextRow> {
+fn elites(_: &ScreenContext, _: u16) -> Vec<TextRow> {
     let traits = [TextRow::default(), row(ColourRole::Dim, "An elite has one of these traits, named over its head.")];
-    legend::enemies(cx.view().mode(), EnemyRank::Elite..).into_iter().chain(traits).chain(legend::traits()).collect()
+    legend::enemies(EnemyRank::Elite..).into_iter().chain(traits).chain(legend::traits()).collect()
 }
 
 fn sites(_: &ScreenContext, _: u16) -> Vec<TextRow> {

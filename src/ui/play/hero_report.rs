@@ -10,9 +10,9 @@ pub fn total_dealt(report: &HeroReport) -> u64 {
     report.dealt.iter().map(|&(_, amount)| u64::from(amount)).sum()
 }
 
-/// Each source of damage and each relic, with its share and its line. `report` is absent if the host is older.
-pub fn page(hero: &Hero, report: Option<&HeroReport>, width: u16) -> Vec<TextRow> {
-    let dealt = report.map_or(&[][..], |report| &report.dealt);
+/// Each source of damage and each relic, with its share and its line.
+pub fn page(hero: &Hero, report: &HeroReport, width: u16) -> Vec<TextRow> {
+    let dealt = &report.dealt;
     let most = dealt.iter().map(|&(_, amount)| amount).max().unwrap_or(0);
     let harmless = hero.build.relics.iter().map(|&relic| DamageOrigin::Relic { relic });
     let harmless = harmless.filter(|relic| dealt.iter().all(|(origin, _)| origin != relic)).map(|relic| (relic, 0));
@@ -27,17 +27,14 @@ pub fn page(hero: &Hero, report: Option<&HeroReport>, width: u16) -> Vec<TextRow
         };
         title.fitted(TITLE_COLUMNS).join(share.fitted(15)).then(ColourRole::Dim, blurb).cut(width)
     });
-    let upgrades = hero.upgrades.iter().map(|upgrade| {
-        bold(ColourRole::Gold, upgrade.title()).fitted(TITLE_COLUMNS).then(ColourRole::Dim, upgrade.blurb())
-    });
-    let hurt = report.filter(|report| !report.taken.is_empty()).map(|report| {
+    let hurt = (!report.taken.is_empty()).then(|| {
         let worst = report.taken.iter().map(|&(harm, amount)| {
             row(ColourRole::Text, damage_sources_name(harm)).then(ColourRole::Danger, format!(" {amount}"))
         });
         labelled("Hurt most by", TITLE_COLUMNS, TextRow::fitting(worst.take(3), width.saturating_sub(TITLE_COLUMNS)))
     });
     let heading = (!dealt.is_empty()).then(|| row(ColourRole::Dim, "Damage dealt"));
-    hurt.into_iter().chain(heading).chain(sources).chain(upgrades).collect()
+    hurt.into_iter().chain(heading).chain(sources).collect()
 }
 
 /// The sources that dealt the most, as percents, on one line.

@@ -23,9 +23,9 @@ pub fn draw_objective(canvas: &mut Canvas, area: Rect, cx: &ScreenContext, wayfi
     // A side room's door is seldom on the straight line to it.
     let way = |goal| (arrow(here, wayfinder.way_toward(cx.seated, goal)), here.distance_squared(goal).isqrt());
     let goal = goal.filter(|goal| goal.steps_to(here) > 2).map(way);
-    let stage = if cx.view().descent.is_some() { "Gallery" } else { "Map" };
+
     let way = goal.map(|(arrow, metres)| bold(ColourRole::Gold, format!("{arrow} {metres} m")));
-    let stage = row(ColourRole::Dim, format!("{stage} {} of {}", u16::from(progress.map) + 1, progress.maps));
+    let stage = row(ColourRole::Dim, format!("Gallery {} of {}", u16::from(progress.map) + 1, progress.maps));
     let room = area.width.saturating_sub(sentence.width() + 2);
     // The arrow stays however long the sentence is.
     let extras = match goal {
@@ -57,8 +57,7 @@ pub fn draw_rail(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
     }
     gauges = gauges.then(fire, format!("{:>3}%", cart.coal_percent));
     if area.width >= 70 {
-        let saved = cx.view().mine().map_or(cx.view().progress.ore_banked, |mine| mine.purse);
-        let ore = cart.ore.saturating_add(saved);
+        let ore = cart.ore.saturating_add(cx.view().mine.purse);
         gauges = gauges.then(ColourRole::Dim, "  Ore ").then(ColourRole::Gold, ore);
     }
     let metres = row(ColourRole::Text, format!(" {:>3}", cart.metres))
@@ -150,8 +149,7 @@ fn moves(hero: &Hero, cx: &ScreenContext) -> impl Iterator<Item = (KeyAction, &'
     let is_wisp = cx.view().is_wisp(hero);
     let titles = if is_wisp { ["Chill"; 2] } else { hero.class.abilities().map(Ability::title) };
     let abilities = KeyAction::ABILITIES.into_iter().zip(titles).zip(hero.ability_ready_at);
-    let can_dodge = cx.view().descent.is_some() && !is_wisp;
-    let dodge = can_dodge.then_some((KeyAction::Dodge, "Dodge", hero.build.dodge_ready_at));
+    let dodge = (!is_wisp).then_some((KeyAction::Dodge, "Dodge", hero.build.dodge_ready_at));
     abilities.map(|((command, title), ready_at)| (command, title, ready_at)).chain(dodge)
 }
 

@@ -161,7 +161,6 @@ fn kept(hero: &Hero) -> String {
     let mut things = vec![format!("Your {}", hero.class.title())];
     let items = hero.items.iter().flatten().count() as u64;
     things.extend((items > 0).then(|| counted(items, "item")));
-    things.extend((!hero.upgrades.is_empty()).then(|| counted(hero.upgrades.len() as u64, "upgrade")));
     things.extend((!hero.build.relics.is_empty()).then(|| counted(hero.build.relics.len() as u64, "relic")));
     format!("{} and {} banked ore.", things.join(", "), hero.tally.share)
 }

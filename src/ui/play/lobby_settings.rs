@@ -6,19 +6,15 @@ use strum::IntoEnumIterator;
 use super::context::ScreenContext;
 use crate::client::SeatView;
 use crate::game::{Difficulty, Dir, Mode, Peril};
-use crate::protocol::{LobbyStatus, RunSetting, RunSettingKind};
+use crate::protocol::{RunSetting, RunSettingKind};
 use crate::ui::input::cycled;
 use crate::ui::paint::{Canvas, TextRow, bold, capitalised, cut_top, key, row};
 use crate::ui::theme::ColourRole;
 
-fn shown(lobby: &LobbyStatus) -> impl Iterator<Item = RunSettingKind> {
-    RunSettingKind::iter().filter(|&kind| kind != RunSettingKind::Peril || lobby.settings.mode == Mode::Descent)
-}
-
 /// The settings that this player may change.
 fn changeable(seated: &SeatView) -> Vec<RunSettingKind> {
     let lobby = seated.scene.roster.lobby.iter().filter(|lobby| lobby.chooser == Some(seated.seat));
-    lobby.flat_map(|lobby| shown(lobby).filter(|kind| !lobby.fixed.contains(kind))).collect()
+    lobby.flat_map(|lobby| RunSettingKind::iter().filter(|kind| !lobby.fixed.contains(kind))).collect()
 }
 
 /// The focus lapses when its setting is hidden, or another player becomes the chooser.
@@ -60,7 +56,7 @@ pub fn keys(cx: &ScreenContext) -> Vec<TextRow> {
 pub fn draw(canvas: &mut Canvas, area: &mut Rect, cx: &ScreenContext) {
     let Some(lobby) = &cx.roster().lobby else { return };
     let focus = focused(cx.seated, cx.lobby_focus);
-    let cells = shown(lobby).map(|kind| {
+    let cells = RunSettingKind::iter().map(|kind| {
         let (label, value) = words(lobby.settings.get(kind));
         let value = if focus == Some(kind) {
             bold(ColourRole::Ember, "‹").bold(ColourRole::Gold, value).bold(ColourRole::Ember, "›")
@@ -72,7 +68,9 @@ pub fn draw(canvas: &mut Canvas, area: &mut Rect, cx: &ScreenContext) {
     canvas.row(cut_top(area, 1), &TextRow::fitting(cells, area.width).centred());
     let note = match (focus, lobby.chooser) {
         (Some(kind), _) => row(ColourRole::Text, meaning(lobby.settings.get(kind))),
-        _ if shown(lobby).all(|kind| lobby.fixed.contains(&kind)) => row(ColourRole::Dim, "The host has fixed these."),
+        _ if RunSettingKind::iter().all(|kind| lobby.fixed.contains(&kind)) => {
+            row(ColourRole::Dim, "The host has fixed these.")
+        }
         (None, Some(seat)) if seat == cx.seated.seat && lobby.fixed.is_empty() => key("↑↓", "to change these"),
         (None, Some(seat)) if seat == cx.seated.seat => key("↑↓", "to change those that the host has not fixed"),
         (None, Some(seat)) => row(ColourRole::Dim, format!("{} chooses these.", cx.name(seat))),
@@ -92,12 +90,11 @@ fn words(setting: RunSetting) -> (&'static str, String) {
 
 fn meaning(setting: RunSetting) -> String {
     match setting {
-        RunSetting::Mode(Mode::Descent) => "A new mine each run, with relics to find and build on.".to_owned(),
-        RunSetting::Mode(Mode::Campaign) => "Fixed maps, with an upgrade at each camp.".to_owned(),
+        RunSetting::Mode(mode) => mode.blurb().to_owned(),
         RunSetting::Difficulty(_) => "The mine also scales to the size of the crew.".to_owned(),
         RunSetting::Bots(_) => "Bots fill seats, and give way to players.".to_owned(),
         RunSetting::Peril(peril) => match peril.rules() {
-            [] => "Each peril adds one rule that makes the Descent harder.".to_owned(),
+            [] => "Each peril adds one rule that makes the run harder.".to_owned(),
             [only] => only.blurb().to_owned(),
             [.., last] => format!("As peril {}, and: {}", peril.level() - 1, last.blurb()),
         },

@@ -18,11 +18,10 @@ impl PlayScreen {
         self.act(input, self.viewer.settings.keys.command(key)?, seated, now)
     }
 
-    /// The Descent's actions are sent only in a Descent, since an older host cannot decode them.
     fn act(&mut self, key: &KeyInput, command: KeyAction, seated: &SeatView, now: Moment) -> Option<Intent> {
         let view = &seated.scene.view;
         let hero = view.hero(seated.seat)?;
-        let aim = self.aim(seated, now);
+        let aim = self.aim(now);
         let ability = |slot| Intent::Act(aim.map_or(Action::Ability(slot), |pos| Action::AimAbility(slot, pos)));
         let slot = KeyAction::ITEMS.iter().position(|&item| item == command);
         if hero.build.offer.is_some() && slot.is_some_and(|slot| hero.items[slot].is_none()) {
@@ -39,7 +38,7 @@ impl PlayScreen {
             KeyAction::Interact => Intent::Act(Action::Interact),
             KeyAction::Ability1 => ability(AbilitySlot::First),
             KeyAction::Ability2 => ability(AbilitySlot::Second),
-            KeyAction::Dodge => view.descent.as_ref().map(|_| Intent::Act(Action::Dodge))?,
+            KeyAction::Dodge => Intent::Act(Action::Dodge),
             KeyAction::Stoke => self.work_fire(Throttle::up, seated, now)?,
             KeyAction::Bank => self.work_fire(Throttle::down, seated, now)?,
             KeyAction::Pick => {
@@ -60,14 +59,13 @@ impl PlayScreen {
         })
     }
 
-    /// The tile under a mouse that is in use, in a Descent.
-    fn aim(&self, seated: &SeatView, now: Moment) -> Option<Pos> {
-        let cell = self.mouse_aim.cell(now).filter(|_| seated.scene.view.descent.is_some())?;
-        self.map.tile_at(cell)
+    /// The tile under a mouse that is in use.
+    fn aim(&self, now: Moment) -> Option<Pos> {
+        self.map.tile_at(self.mouse_aim.cell(now)?)
     }
 
     fn work_fire(&mut self, step: fn(Throttle) -> Throttle, seated: &SeatView, now: Moment) -> Option<Intent> {
-        let shown = seated.scene.view.mine()?.throttle;
+        let shown = seated.scene.view.mine.throttle;
         if !seated.can_throttle() {
             self.advice = Some(("You must be on your feet near the cart to work its fire.".to_owned(), now));
             return None;

@@ -9,7 +9,6 @@ mod command;
 mod context;
 mod controls;
 mod crew;
-mod descent_camp;
 mod direction_keys;
 mod end;
 mod feed;
@@ -195,10 +194,7 @@ impl PlayScreen {
             _ if let Some(playback) = &mut self.replay => replay::draw(canvas, area, &cx, playback, &mut self.map),
             RunScreen::Lobby => lobby::draw(canvas, area, &cx),
             RunScreen::Briefing(briefing) => briefing::draw(canvas, area, &cx, briefing),
-            RunScreen::Camp => match cx.view().mine() {
-                Some(mine) => descent_camp::draw(canvas, area, &cx, mine),
-                None => camp::draw(canvas, area, &cx),
-            },
+            RunScreen::Camp => camp::draw(canvas, area, &cx),
             RunScreen::End(outcome) => end::draw(canvas, area, &cx, outcome),
             RunScreen::Game => {
                 self.last_in_mine = Some(now);

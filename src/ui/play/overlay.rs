@@ -7,7 +7,7 @@ use strum::IntoEnumIterator;
 use super::command::exit_after;
 use super::context::ScreenContext;
 use super::run_screen::RunScreen;
-use super::{PlayScreenOutput, PlayerRole, camp, footer, help, link, recap, relics, votes};
+use super::{PlayScreenOutput, PlayerRole, footer, help, link, recap, relics, votes};
 use crate::client::{Intent, LinkState};
 use crate::game::Dir;
 use crate::protocol::{ChatLine, OwnHostOrder, PlayerRequest, QuickChat, VoteTopic, spoken};
@@ -28,8 +28,7 @@ pub enum Overlay {
     Votes {
         chosen: Option<VoteTopic>,
     },
-    Upgrades,
-    /// A Descent's relics and fittings. Only drawing finds out whether they need another page.
+    /// Your relics and the cart's fittings. Only drawing finds out whether they need another page.
     Build {
         page: usize,
         has_more: bool,
@@ -59,7 +58,7 @@ impl Overlay {
     }
 
     pub fn takes_direction_keys(&self) -> bool {
-        !matches!(self, Self::Calls | Self::Upgrades | Self::Build { .. } | Self::WholeMap)
+        !matches!(self, Self::Calls | Self::Build { .. } | Self::WholeMap)
     }
 
     /// Whether it stays open once the link has a dialog of its own. A half-typed chat line does.
@@ -99,14 +98,14 @@ impl Overlay {
                 OverlayReply::Close(exit_after(Intent::Leave))
             }
             (Self::Quit, ..) => OverlayReply::Stay,
-            (Self::Build { page, has_more: true }, _, Some(KeyAction::Upgrades)) => {
+            (Self::Build { page, has_more: true }, _, Some(KeyAction::Build)) => {
                 *page += 1;
                 OverlayReply::Stay
             }
             (Self::Help { .. }, _, Some(KeyAction::Help))
             | (Self::Calls, _, Some(KeyAction::Calls))
             | (Self::Votes { .. }, _, Some(KeyAction::Votes))
-            | (Self::Upgrades | Self::Build { .. }, _, Some(KeyAction::Upgrades))
+            | (Self::Build { .. }, _, Some(KeyAction::Build))
             | (Self::WholeMap, _, Some(KeyAction::Map))
             | (Self::Missed { .. }, _, Some(KeyAction::Recap))
             | (Self::Help { .. } | Self::Missed { .. } | Self::Build { .. }, KeyCode::Enter, _) => close,
@@ -144,9 +143,6 @@ impl Overlay {
                 Some(call) => close_with(Intent::Ask(PlayerRequest::Call(call))),
                 None => OverlayReply::Pass,
             },
-            (Self::Upgrades, ..) => {
-                cx.hero().and_then(|hero| camp::pick(key, hero)).map_or(OverlayReply::Pass, close_with)
-            }
             // At camp it hides the list that the other keys work on.
             (Self::Build { .. }, ..) if cx.screen() != RunScreen::Game => OverlayReply::Stay,
             (Self::Build { .. } | Self::WholeMap, ..) => OverlayReply::Pass,
@@ -178,9 +174,9 @@ impl Overlay {
             }
             Self::Help { page } => help::draw(canvas, area, cx, *page),
             Self::Votes { chosen } => votes::dialog(cx, *chosen).draw(canvas, area),
-            Self::Upgrades => camp::dialog(cx).draw(canvas, area),
+
             Self::Build { page, has_more } => {
-                *has_more = cx.view().mine().is_some_and(|mine| relics::draw_build(canvas, area, cx, mine, *page));
+                *has_more = relics::draw_build(canvas, area, cx, *page);
             }
             Self::Missed { scroll } => recap::draw_all(canvas, area, cx, scroll),
             Self::Quit => quit(cx).draw(canvas, area),
@@ -193,7 +189,7 @@ impl Overlay {
                     ColourRole::Ember,
                     bold(ColourRole::Ember, &terrain.name),
                 );
-                let legend = legend::minimap(cx.view().mode()).into_iter().chain([cx.key(KeyAction::Map, "close")]);
+                let legend = legend::minimap().into_iter().chain([cx.key(KeyAction::Map, "close")]);
                 canvas.row(cut_bottom(&mut inner, 1), &TextRow::fitting(legend, inner.width));
                 map.draw_minimap(canvas, inner, MinimapExtent::Whole, cx.seated);
             }

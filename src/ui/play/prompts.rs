@@ -85,7 +85,7 @@ fn prompt(hero: &Hero, cx: &ScreenContext) -> Vec<TextRow> {
     let is_marked =
         cx.view().warnings.iter().any(|mark| mark.harm.is_some() && mark.area.contains(cx.seated.predicted));
     if is_marked && hero.can_act() && hero.control == Control::Player {
-        let can_dodge = cx.view().descent.is_some() && hero.build.dodge_ready_at <= now;
+        let can_dodge = hero.build.dodge_ready_at <= now;
         let warning = chip(ColourRole::Danger, "Move!").then(ColourRole::Text, " This floor is about to be struck.");
         let dodge = can_dodge.then(|| cx.key(KeyAction::Dodge, "dodge"));
         return [warning].into_iter().chain(dodge).chain(throttle).collect();
@@ -177,9 +177,8 @@ fn lesson_key(cx: &ScreenContext) -> Option<TextRow> {
 /// With nothing pressing: the site that you are nearing, or the bots' errand, or else `repair`.
 fn in_passing(repair: Option<TextRow>, cx: &ScreenContext) -> Vec<TextRow> {
     let here = cx.seated.predicted;
-    let sites =
-        cx.view().sites().iter().filter(|site| !site.is_used && here.is_within(SITE_EXPLAINED_WITHIN, site.pos));
-    let rally = cx.view().mine().and_then(|mine| mine.rally).filter(|_| cx.has_bots());
+    let sites = cx.view().sites.iter().filter(|site| !site.is_used && here.is_within(SITE_EXPLAINED_WITHIN, site.pos));
+    let rally = cx.view().mine.rally.filter(|_| cx.has_bots());
     let errand = rally
         .map(|(_, until)| row(ColourRole::Cold, format!("The bots go to the ping: {} s", cx.seconds_until(until))));
     match sites.min_by_key(|site| here.distance_squared(site.pos)) {
@@ -237,8 +236,7 @@ fn interaction_text(doing: Interaction, cx: &ScreenContext) -> String {
         Interaction::SelfRevive => "Get back up".to_owned(),
         Interaction::PullLever => "Pull the lever".to_owned(),
         Interaction::SwitchTrack => {
-            let verb = if cx.view().descent.is_some() { "Vote for" } else { "Take" };
-            format!("{verb} the {} way", if cx.view().takes_long_way() { "short, hard" } else { "long, rich" })
+            format!("Vote for the {} way", if cx.view().takes_long_way() { "short, hard" } else { "long, rich" })
         }
         Interaction::ClearRubble => "Clear the rubble".to_owned(),
         Interaction::TakeStash => "Take gear from the cart".to_owned(),

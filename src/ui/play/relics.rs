@@ -3,7 +3,7 @@
 use ratatui::layout::Rect;
 
 use super::context::ScreenContext;
-use crate::game::{Build, Gallery, MineState, Relic, Twist};
+use crate::game::{Build, Gallery, Relic, Twist};
 use crate::ui::input::KeyAction;
 use crate::ui::paint::{Canvas, Dialog, TextRow, bold, cut_top, key, row};
 use crate::ui::theme::ColourRole;
@@ -40,9 +40,10 @@ pub fn combo(relic: Relic, cx: &ScreenContext, width: u16) -> Option<TextRow> {
 
 /// The titles of your relics, each lit while it fires. Empty until you hold one.
 pub fn shelf(cx: &ScreenContext, width: u16) -> Vec<TextRow> {
-    let (Some(descent), Some(hero)) = (&cx.view().descent, cx.hero()) else { return Vec::new() };
+    let Some(hero) = cx.hero() else { return Vec::new() };
     let is_firing = |relic| {
-        cx.is_live() && descent.flashes.iter().any(|flash| (flash.seat, flash.relic) == (Some(hero.seat), Some(relic)))
+        cx.is_live()
+            && cx.view().flashes.iter().any(|flash| (flash.seat, flash.relic) == (Some(hero.seat), Some(relic)))
     };
     let flowing = |most: u16| {
         let titles = hero.build.relics.iter().map(|&relic| {
@@ -56,14 +57,15 @@ pub fn shelf(cx: &ScreenContext, width: u16) -> Vec<TextRow> {
 }
 
 pub fn draw_shelf(canvas: &mut Canvas, mut area: Rect, shelf: &[TextRow], cx: &ScreenContext) {
-    let heading = row(ColourRole::Dim, "Relics  ").join(cx.key(KeyAction::Upgrades, "explains"));
+    let heading = row(ColourRole::Dim, "Relics  ").join(cx.key(KeyAction::Build, "explains"));
     canvas.heading(cut_top(&mut area, 1), heading);
     canvas.rows(area, shelf);
 }
 
 /// Your relics, the cart's fittings and this gallery's rules, each with its line. Says whether another page follows.
-pub fn draw_build(canvas: &mut Canvas, area: Rect, cx: &ScreenContext, mine: &MineState, page: usize) -> bool {
+pub fn draw_build(canvas: &mut Canvas, area: Rect, cx: &ScreenContext, page: usize) -> bool {
     const WIDTH: u16 = 70;
+    let mine = &cx.view().mine;
     let entry =
         |title: TextRow, blurb| title.fitted(TITLE_COLUMNS).then(ColourRole::Text, blurb).hanging(TITLE_COLUMNS);
     let relics = cx.hero().map_or(&[][..], |hero| &hero.build.relics);
@@ -89,7 +91,7 @@ pub fn draw_build(canvas: &mut Canvas, area: Rect, cx: &ScreenContext, mine: &Mi
     let has_more = pages.next().is_some();
     Dialog::new(ColourRole::Gold, "Your build", WIDTH)
         .body(shown)
-        .keys(has_more.then(|| cx.key(KeyAction::Upgrades, "more")))
+        .keys(has_more.then(|| cx.key(KeyAction::Build, "more")))
         .keys([key("Esc", "close")])
         .draw(canvas, area);
     has_more

@@ -36,10 +36,10 @@ impl Tip {
         match self {
             Self::Follow => seated.course == MoveMode::FollowCart,
             Self::Dodge => hero.build.dodge_ready_at > GameTime(0),
-            Self::Detour => view.sites().iter().any(|site| site.is_used && site.kind.gives_relics()),
+            Self::Detour => view.sites.iter().any(|site| site.is_used && site.kind.gives_relics()),
             Self::Pick => !hero.build.relics.is_empty(),
-            Self::Throttle => view.mine().is_some_and(|mine| mine.stoker == Some(hero.seat)),
-            Self::SendBots => view.mine().is_some_and(|mine| mine.rally.is_some()),
+            Self::Throttle => view.mine.stoker == Some(hero.seat),
+            Self::SendBots => view.mine.rally.is_some(),
             _ => false,
         }
     }
@@ -75,7 +75,9 @@ fn points_to_relics(view: &View) -> bool {
 /// The tips that would make sense now, the most pressing first. None while a map is giving a lesson of its own.
 fn relevant<'a>(seated: &'a SeatView, hero: &'a Hero) -> Option<impl Iterator<Item = Tip> + 'a> {
     let view = &seated.scene.view;
-    let descent = view.descent.as_ref().filter(|_| !matches!(view.progress.objective, Objective::Learn { .. }))?;
+    if matches!(view.progress.objective, Objective::Learn { .. }) {
+        return None;
+    }
     let is_near = |pos| seated.predicted.is_within(NEAR, pos);
     let enemies = view.enemies.iter().filter(move |enemy| is_near(enemy.pos));
     let is_calm = enemies.clone().next().is_none();
@@ -88,15 +90,15 @@ fn relevant<'a>(seated: &'a SeatView, hero: &'a Hero) -> Option<impl Iterator<It
         (Tip::Dodge, !is_calm && hero.can_act()),
         (Tip::Pick, hero.build.offer.is_some()),
         (Tip::Detour, points_to_relics(view)),
-        (Tip::Twist(descent.mine.gallery.twist), descent.mine.gallery.twist != Twist::Quiet),
+        (Tip::Twist(view.mine.gallery.twist), view.mine.gallery.twist != Twist::Quiet),
         (Tip::Throttle, is_calm && view.cart.rolling && seated.can_throttle()),
-        (Tip::SendBots, is_calm && has_bots && descent.sites.iter().any(|site| !site.is_used)),
-        (Tip::Wake, is_calm && descent.mine.wake.level.0 > 0),
+        (Tip::SendBots, is_calm && has_bots && view.sites.iter().any(|site| !site.is_used)),
+        (Tip::Wake, is_calm && view.mine.wake.level.0 > 0),
     ];
     // A boss's answer stays under its health bar.
     let kinds = enemies.clone().map(|enemy| enemy.kind).filter(|kind| !kind.is_boss());
-    let fired = descent.flashes.iter().filter(|flash| flash.seat == Some(hero.seat)).filter_map(|flash| flash.relic);
-    let patches = descent.patches.iter().filter(move |patch| patch.owner.is_none() && is_near(patch.pos));
+    let fired = view.flashes.iter().filter(|flash| flash.seat == Some(hero.seat)).filter_map(|flash| flash.relic);
+    let patches = view.patches.iter().filter(move |patch| patch.owner.is_none() && is_near(patch.pos));
     let tips = (kinds.clone().filter(|kind| !kind.is_common()).map(Tip::Enemy))
         .chain(enemies.filter_map(|enemy| enemy.elite_trait).map(Tip::Trait))
         .chain(fired.map(Tip::Relic))

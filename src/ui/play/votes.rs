@@ -30,7 +30,7 @@ pub fn notice(cx: &ScreenContext) -> Option<TextRow> {
     })
 }
 
-/// At a fork, who has chosen which way. An older host does not say.
+/// At a fork, who has chosen which way.
 pub fn fork_notice(cx: &ScreenContext) -> Option<TextRow> {
     let votes = Some(&cx.roster().fork).filter(|votes| !votes.is_empty())?;
     let side = |name: &str, way: bool| {

@@ -2,11 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Fuel;
 use crate::game::{GameTime, Pos};
-
-/// Fuel is measured in ticks of burning at the usual rate.
-pub const FUEL_PER_PERCENT: u32 = 38;
-pub const FULL_FUEL: u32 = 100 * FUEL_PER_PERCENT;
 
 /// The part of the cart's state that clients are not sent: its route, exact position and fuel.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -18,7 +15,7 @@ pub struct HiddenCartState {
     pub millimetres: u16,
     pub unreported_metres: u16,
     #[serde(rename = "fire")]
-    pub fuel: u32,
+    pub fuel: Fuel,
     pub warned_of_coal: bool,
     pub moved_at: GameTime,
 }
@@ -30,17 +27,9 @@ impl HiddenCartState {
             long_ways: Vec::new(),
             millimetres: 0,
             unreported_metres: 0,
-            fuel: FULL_FUEL,
+            fuel: Fuel::from_percent(100),
             warned_of_coal: false,
             moved_at: GameTime::default(),
         }
-    }
-
-    pub fn burn(&mut self, ticks: u32) {
-        self.fuel = self.fuel.saturating_sub(ticks);
-    }
-
-    pub fn set_coal(&mut self, percent: u8) {
-        self.fuel = (u32::from(percent) * FUEL_PER_PERCENT).min(FULL_FUEL);
     }
 }

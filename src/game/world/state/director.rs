@@ -47,7 +47,7 @@ impl WaveDirector {
     pub fn begin_map(&mut self, now: GameTime) {
         if !self.is_off() {
             *self =
-                Self { until: now + seconds(12), hazard_at: now + seconds(25), easing: self.easing, ..Self::default() };
+                Self { until: now + seconds(4), hazard_at: now + seconds(25), easing: self.easing, ..Self::default() };
         }
     }
 

@@ -3,8 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::game::{
-    Dir, Effect, EliteTrait, EnemyKind, EnemyStatus, EnemyStatuses, EntityId, GameTime, Pos, Prey, SeatId, View,
-    seconds,
+    Dir, EliteTrait, EnemyKind, EnemyStatus, EnemyStatuses, EntityId, GameTime, Pos, Prey, SeatId, View, seconds,
 };
 
 /// An enemy's full state. Clients get only the [`Enemy`](crate::game::Enemy) that is derived from it.
@@ -148,10 +147,5 @@ impl EnemyState {
             (EnemyStatus::Laden, self.stolen > 0),
         ];
         all.into_iter().filter_map(|(status, holds)| holds.then_some(status)).collect()
-    }
-
-    pub fn effect(&self, now: GameTime) -> Option<Effect> {
-        let is_slowed = now < self.slowed_until || self.is_dazed(now);
-        self.burning.map(|_| Effect::Burning).or(is_slowed.then_some(Effect::Slowed))
     }
 }

@@ -20,11 +20,6 @@ pub struct HiddenHeroState {
     /// Automatic attacks that have landed.
     #[serde(default)]
     pub hits: u32,
-    /// Relic offers that have been drawn, rerolls included.
-    #[serde(default)]
-    pub draws: u8,
-    #[serde(default)]
-    pub picks_taken: u8,
 }
 
 impl HiddenHeroState {

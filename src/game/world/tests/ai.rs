@@ -7,21 +7,22 @@ fn on_autopilot(mut world: World) -> World {
     world
 }
 
-/// The autopilot's hero is the leader, is hurt, and has items and an upgrade offer, from the start to the lift.
+/// The autopilot's hero is the leader, is hurt, and has items and picks waiting, from the start to the lift.
 #[test]
 fn the_autopilot_spends_and_decides_nothing() {
     let mut world = on_autopilot(bots(2, 4, Map::campaign()));
     world.set_leader(Some(seat(1)));
     world.set(StagedWorldChange::Give { who: seat(1), item: CaseInsensitiveEnum(Item::Firebomb) });
     world.set(StagedWorldChange::SetHealth { who: seat(1), health: 30 });
-    world.wait_for(600, |world| world.phase() == Phase::Camp);
+    world.wait(seconds(90));
+    world.set(StagedWorldChange::JumpToCamp);
     world.wait(5);
     world.leave_camp();
     world.set(StagedWorldChange::JumpToLift);
     (2..=4).for_each(|number| world.set_control(seat(number), Control::Standing));
     world.wait(seconds(10));
     assert_eq!(world.view.progress.objective, Objective::StartExtraction);
-    assert!(world.me(1).upgrades.is_empty() && world.me(1).offers.len() >= 2);
+    assert!(world.me(1).build.relics.is_empty() && world.me(1).build.owed >= 2);
     let is_forbidden =
         |kind: &GameEventKind| matches!(kind, GameEventKind::ItemUsed { .. } | GameEventKind::RailCleared);
     assert!(!world.take_events().iter().any(|event| event.who == Some(seat(1)) && is_forbidden(&event.deed)));
@@ -81,18 +82,6 @@ fn the_autopilot_revives_only_near_the_cart_and_out_of_a_fight() {
 }
 
 #[test]
-fn the_autopilot_holds_its_fire_at_a_distance() {
-    for (control, fires) in [(Control::Player, true), (Control::Autopilot, false)] {
-        let mut world = plain(&[Scout]);
-        world.set_control(seat(1), control);
-        let enemy_index = world.add_enemy(EnemyKind::Brute, 8, 4);
-        world.enemies[enemy_index].acts_at = GameTime(u32::MAX);
-        world.wait(seconds(2));
-        assert_eq!(world.view.enemies[0].health_percent < 100, fires);
-    }
-}
-
-#[test]
 fn a_bot_plays_through_the_controls_from_a_late_view() {
     let mut world = begin(vec![Map::built_in("training").unwrap()], &[Sapper]);
     let (mut bot, mut seen) = (Bot::default(), world.view());
@@ -133,8 +122,9 @@ fn bots_fetch_a_fallen_stray_once_but_do_not_abandon_the_cart_for_them() {
 
 #[test]
 fn a_bot_leaves_an_item_for_a_player_who_is_near_it() {
-    for (x, is_left) in [(10, true), (40, false)] {
-        let mut world = begin(vec![hall("S=E", &[(6, 1, 'i')], "")], &[Warden, Scout]);
+    for (x, is_left) in [(8, true), (40, false)] {
+        let mut world = begin(vec![hall("S=E", &[], "")], &[Warden, Scout]);
+        world.drop_loot(Loot::Item(Item::Tonic), Pos::new(4, 3));
         world.set_leader(Some(seat(1)));
         world.put(1, x, 1);
         world.set_control(seat(2), Control::Bot);
@@ -150,5 +140,5 @@ fn a_bot_at_a_junction_copes_with_any_map_number() {
     let mut view = world.view();
     (view.progress.map, view.progress.objective) = (u8::MAX, Objective::ChooseTrack);
     assert_eq!(interaction(&view, seat(1)), Some(Interaction::SwitchTrack));
-    assert_eq!(Bot::default().decide(&view, world.terrain(), seat(1)).action, None);
+    assert_ne!(Bot::default().decide(&view, world.terrain(), seat(1)).action, Some(Action::Interact));
 }

@@ -3,20 +3,21 @@ use crate::game::AbilitySlot::{First, Second};
 use crate::game::Class::*;
 use crate::game::EnemyKind::*;
 
-fn damage_taken(mut world: World) -> u16 {
-    let before = world.me(1).health;
-    world.hurt_hero(0, 20, DamageSource::Hazard);
-    before - world.me(1).health
+/// The health that a blow takes, where 20 is what it takes from an unshielded hero in the light.
+fn damage_taken(mut world: World) -> u32 {
+    let plain = world.damage_percent();
+    (world.hurt_hero(0, 100, DamageSource::Hazard) * 20 + plain / 2) / plain
 }
 
 #[test]
 fn the_dark_hurts_more_unless_a_flare_or_a_lamp_answers_it() {
     let mut world = plain(&[Scout]);
+    world.view.progress.now = GameTime(seconds(80));
     assert_eq!(damage_taken(world.clone()), 20);
     world.put(1, 40, 5);
     assert_eq!(damage_taken(world.clone()), 30);
     let mut with_lamp = world.clone();
-    with_lamp.view.heroes[0].upgrades.push(Upgrade::Lamp);
+    with_lamp.give(1, Relic::Lamp);
     assert_eq!(damage_taken(with_lamp), 20);
     world.press(1, Action::Ability(Second));
     assert_eq!(damage_taken(world), 20);
@@ -72,6 +73,7 @@ fn a_chosen_target_outranks_the_nearest() {
 fn abilities_do_what_they_say_and_then_cool_down() {
     let after = |class, slot| {
         let mut world = plain(&[class, Warden]);
+        world.view.progress.now = GameTime(seconds(120));
         world.set(StagedWorldChange::SetHealth { who: seat(2), health: 10 });
         world.press(1, Action::Ability(slot));
         let ready_at = world.me(1).ability_ready_at[slot.index()];
@@ -104,7 +106,7 @@ fn an_item_is_spent_only_when_it_does_something() {
     world.add_enemy(Brute, 7, 5);
     use_all(&mut world);
     assert_eq!((world.me(1).items, world.me(1).health, world.view.cart.health), ([None; 3], 60, 600));
-    assert_eq!(world.view.enemies[0].effect, Some(Effect::Burning));
+    assert!(world.view.enemies[0].statuses.has(EnemyStatus::Burning));
     assert!(world.ledger().is_balanced());
 }
 

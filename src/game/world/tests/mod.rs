@@ -1,12 +1,19 @@
 mod ai;
+mod bestiary;
+mod camp;
 mod cart;
 mod crew;
-mod descent;
 mod fights;
+mod fire;
 mod gates;
 mod lessons;
 mod phases;
+mod relics;
 mod replay;
+mod runs;
+mod sites;
+
+use strum::IntoEnumIterator;
 
 use super::World;
 use super::damage::Blow;
@@ -32,7 +39,7 @@ fn seat(number: u8) -> SeatId {
 }
 
 fn begin(maps: Vec<Map>, crew: &[Class]) -> World {
-    started(WorldSetup::campaign(1, Difficulty::Normal, maps), crew)
+    started(WorldSetup::on_maps(maps, 1, Difficulty::Normal), crew)
 }
 
 fn started(setup: WorldSetup, crew: &[Class]) -> World {
@@ -47,7 +54,7 @@ fn plain(crew: &[Class]) -> World {
 }
 
 fn bots(seed: u64, crew: usize, maps: Vec<Map>) -> World {
-    let mut world = World::new(WorldSetup::campaign(seed, Difficulty::Normal, maps));
+    let mut world = World::new(WorldSetup::on_maps(maps, seed, Difficulty::Normal));
     for seat in SeatId::all().take(crew) {
         world.add_hero(seat, None);
         world.set_control(seat, Control::Bot);
@@ -96,5 +103,54 @@ impl World {
 
     fn event_kinds(&mut self) -> Vec<GameEventKind> {
         self.take_events().into_iter().map(|event| event.deed).collect()
+    }
+}
+
+/// A calm run in a hall, past its gentle opening. The cart is at (2, 5), and the crew too far from it to push.
+fn arena(crew: &[Class]) -> World {
+    let mut world = begin(vec![live_hall(&[(30, 1, 'i'), (40, 9, 'i')])], crew);
+    world.set(StagedWorldChange::Calm);
+    world.unseen_patches.clear();
+    world.view.progress.now = GameTime(seconds(120));
+    world.cart_state.moved_at = world.now();
+    (1..=crew.len() as u8).for_each(|number| world.put(number, 6, 4 + i16::from(number)));
+    world
+}
+
+/// A hall with waves, unlike [`hall`], so that it is not taken for training.
+fn live_hall(marks: &[(i16, i16, char)]) -> Map {
+    hall_with_threat(LONG_RAIL, marks, "threat = 100")
+}
+
+fn descent_bots(seed: u64) -> World {
+    let mut world = started(
+        WorldSetup::new(Mode::Descent, seed, Difficulty::Easy),
+        &[Class::Warden, Class::Scout, Class::Sapper, Class::Tender],
+    );
+    (1..=4).for_each(|number| world.set_control(seat(number), Control::Bot));
+    world
+}
+
+impl World {
+    fn give(&mut self, number: u8, relic: Relic) {
+        self.set(StagedWorldChange::GiveRelic { who: seat(number), relic: CaseInsensitiveEnum(relic) });
+    }
+
+    /// An enemy with 1,000 health that never acts.
+    fn add_dummy(&mut self, kind: EnemyKind, x: i16, y: i16) -> usize {
+        let index = self.add_enemy(kind, x, y);
+        let dummy = &mut self.enemies[index];
+        (dummy.health, dummy.max_health, dummy.acts_at) = (1000, 1000, GameTime(u32::MAX));
+        index
+    }
+
+    /// Stops every hero's automatic attack.
+    fn hold_fire(&mut self) {
+        self.hero_states.iter_mut().for_each(|state| state.attack_at = GameTime(u32::MAX));
+    }
+
+    fn force_throttle(&mut self, throttle: Throttle) {
+        self.view.mine.throttle = throttle;
+        self.update_view();
     }
 }

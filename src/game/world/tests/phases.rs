@@ -1,6 +1,5 @@
 use super::*;
 use crate::game::Class::*;
-use crate::game::EnemyKind::Boss;
 
 fn two_halls(crew: &[Class]) -> World {
     begin(vec![hall("S====E", &[], ""), hall(LONG_RAIL, &[], "lift_seconds = 5\nboss = false")], crew)
@@ -8,7 +7,7 @@ fn two_halls(crew: &[Class]) -> World {
 
 #[test]
 fn nothing_moves_in_the_lobby_and_giving_up_ends_it() {
-    let mut world = World::new(WorldSetup::campaign(1, Difficulty::Easy, Vec::new()));
+    let mut world = World::new(WorldSetup::new(Mode::Campaign, 1, Difficulty::Easy));
     world.add_hero(seat(1), None);
     let before = world.view();
     world.step(&[(seat(1), Input { step: Some(Dir::N), action: Some(Action::Interact) })]);
@@ -24,21 +23,14 @@ fn camp_banks_ore_for_the_absent_too_and_their_offer_waits() {
     world.view.cart.ore = 40;
     world.set_control(seat(2), Control::Autopilot);
     world.set(StagedWorldChange::JumpToCamp);
-    let offer = world.me(1).offers[0];
-    world.press(1, Action::PickUpgrade(3));
-    world.press(1, Action::PickUpgrade(1));
-    assert_eq!((&world.me(1).upgrades[..], world.me(1).offers.len()), (&[offer[1]][..], 0));
+    let offer = world.me(1).build.offer.unwrap();
+    world.press(1, Action::PickRelic(1));
+    assert_eq!((&world.me(1).build.relics[..], world.me(1).build.owed), (&[offer[1]][..], 0));
+    let waiting = world.me(2).build.offer;
     world.leave_camp();
     world.wait(seconds(5));
-    assert_eq!((world.map_index(), world.me(2).tally.share, world.me(2).offers.len()), (1, 20, 1));
-}
-
-#[test]
-fn a_rich_haul_earns_a_second_upgrade() {
-    let mut world = two_halls(&[Warden]);
-    world.view.cart.ore = ORE_FOR_SECOND_UPGRADE;
-    world.set(StagedWorldChange::JumpToCamp);
-    assert_eq!(world.me(1).offers.len(), 2);
+    assert_eq!((world.map_index(), world.me(2).tally.share), (1, 20));
+    assert!(waiting.is_some() && world.me(2).build.offer == waiting);
 }
 
 #[test]
@@ -74,11 +66,11 @@ fn the_lift_waits_for_the_boss_to_die_through_its_phases() {
     world.set(StagedWorldChange::JumpToExtraction);
     world.wait(seconds(2));
     assert_eq!(world.view.progress.objective, Objective::SlayBoss);
-    for phase in [2, 3] {
-        world.hurt_enemy(0, Blow::by(None, Boss.row().health / 3));
+    for (phase, percent) in [(2, 60), (3, 30)] {
+        world.enemies[0].health = world.enemies[0].max_health / 100 * percent;
         world.wait_for(15, |world| world.events.iter().any(|event| event.deed == GameEventKind::BossPhase { phase }));
     }
-    world.hurt_enemy(0, Blow::by(None, Boss.row().health));
+    world.enemies[0].health = 0;
     world.wait(1);
     assert_eq!(world.phase(), Phase::Ended(Outcome::Won));
 }

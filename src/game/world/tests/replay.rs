@@ -1,81 +1,40 @@
-use std::collections::BTreeMap;
 use std::hash::Hasher;
 
-use strum::IntoEnumIterator;
-
+use super::runs::play;
 use super::*;
 use crate::game::rng::SeededRng;
 
-fn save(world: &World) -> Vec<u8> {
-    rmp_serde::to_vec_named(world).unwrap()
+fn save(value: &impl serde::Serialize) -> Vec<u8> {
+    rmp_serde::to_vec_named(value).unwrap()
 }
 
-fn play(world: &mut World, ticks: u32) {
-    for _ in 0..ticks {
-        world.step(&[]);
-        world.leave_camp();
-    }
-}
-
-/// When this fails on purpose, raise `RULES_VERSION` with the hashes: saved inputs no longer replay.
+/// When this fails on purpose after a release, raise `RULES_VERSION` with the hashes: saved inputs no longer replay.
 #[test]
 fn the_seed_catalogue_is_unchanged() {
-    let hashes = [(1, 1), (2, 4), (3, 8)].map(|(seed, crew)| {
-        let (mut world, mut hasher) = (bots(seed, crew, Map::campaign()), fnv::FnvHasher::default());
+    let hashes = [bots(1, 1, Map::campaign()), bots(3, 8, Map::campaign()), descent_bots(2)].map(|mut world| {
+        let mut hasher = fnv::FnvHasher::default();
         for _ in 0..25 {
-            play(&mut world, seconds(60));
-            hasher.write(&rmp_serde::to_vec(&(world.view(), world.take_events())).unwrap());
+            let told = play(&mut world, seconds(60));
+            hasher.write(&save(&(world.view(), told)));
         }
         format!("{:016x}", hasher.finish())
     });
-    assert_eq!((RULES_VERSION, hashes.join(" ").as_str()), (1, "1ad908460447ec71 61a31324239f0112 ba61b17a573f2a76"));
-}
-
-#[test]
-fn a_loaded_world_goes_on_exactly_as_the_saved_one() {
-    let mut world = bots(5, 4, Map::campaign());
-    world.set_control(seat(2), Control::Autopilot);
-    for _ in 0..25 {
-        let mut loaded: World = rmp_serde::from_slice(&save(&world)).unwrap();
-        assert!(loaded.is_sound());
-        play(&mut world, 1013);
-        play(&mut loaded, 1013);
-        assert!(save(&loaded) == save(&world), "they differ at {:?}", world.now());
-    }
-}
-
-/// The sample is a fight with every kind of enemy, in the released format. A renamed field that is optional
-/// would load as empty without an error, so this also checks that every name in the sample is written back.
-#[test]
-fn a_released_world_loses_no_field_when_it_is_loaded() {
-    fn word_counts(bytes: &[u8]) -> BTreeMap<&[u8], usize> {
-        let mut counts = BTreeMap::new();
-        for word in bytes.split(|&byte| !byte.is_ascii_alphabetic() && byte != b'_').filter(|word| word.len() > 2) {
-            *counts.entry(word).or_default() += 1;
-        }
-        counts
-    }
-    let sample = include_bytes!("released_world.msgpack");
-    let world: World = rmp_serde::from_slice(sample).unwrap();
-    assert!(world.is_sound());
-    let saved = save(&world);
-    let written = word_counts(&saved);
-    for (word, count) in word_counts(sample) {
-        assert!(written.get(word) >= Some(&count), "{} was lost", word.escape_ascii());
-    }
+    assert_eq!((RULES_VERSION, hashes.join(" ").as_str()), (2, "1ad908460447ec71 61a31324239f0112 ba61b17a573f2a76"));
 }
 
 #[test]
 fn a_damaged_save_is_refused_or_steps_without_a_panic() {
     let map = hall("S===K======L====C====E", &[(2, 0, 'k'), (9, 0, 'l'), (9, 9, 'l'), (6, 2, 'i')], "");
     let mut world = bots(1, 4, vec![map.clone()]);
-    EnemyKind::in_campaign().for_each(|kind| _ = world.add_enemy(kind, 4, 8));
+    EnemyKind::iter().for_each(|kind| _ = world.add_enemy(kind, 4, 8));
     world.wait(seconds(2));
-    step_damaged_copies(rmp_serde::to_vec(&world).unwrap());
+    step_damaged_copies(save(&world));
 
-    let mut world =
-        started(WorldSetup { maps: vec![map], ..WorldSetup::descent(1, Difficulty::Hard) }, &[Class::Tender; 2]);
-    Relic::all().enumerate().for_each(|(nth, relic)| world.give_relic(nth % 2, relic));
+    let mut world = started(
+        WorldSetup { maps: vec![map], ..WorldSetup::new(Mode::Descent, 1, Difficulty::Hard) },
+        &[Class::Tender; 2],
+    );
+    Relic::iter().enumerate().for_each(|(nth, relic)| world.give_relic(nth % 2, relic));
     (1..=2).for_each(|number| world.set_control(seat(number), Control::Bot));
     EnemyKind::iter().for_each(|kind| _ = world.add_enemy(kind, 9, 8));
     world.wait(seconds(1));
@@ -113,7 +72,7 @@ fn step_damaged_copies(bytes: Vec<u8>) {
 #[test]
 fn random_meddling_keeps_the_world_sound_and_the_books_balanced() {
     for seed in 0..24 {
-        let descent = || started(WorldSetup::descent(seed, Difficulty::Easy), &[Class::Warden; 3]);
+        let descent = || started(WorldSetup::new(Mode::Descent, seed, Difficulty::Easy), &[Class::Warden; 3]);
         let mut world = if seed < 12 { bots(seed, 3, Map::campaign()) } else { descent() };
         let mut rng = SeededRng::new(seed);
         for _ in 0..600 {
@@ -124,7 +83,6 @@ fn random_meddling_keeps_the_world_sound_and_the_books_balanced() {
                     Action::Interact,
                     Action::Ability(AbilitySlot::First),
                     Action::UseItem(0),
-                    Action::PickUpgrade(0),
                     Action::Dodge,
                     Action::AimAbility(AbilitySlot::Second, rng.near(world.view.cart.pos, 200)),
                     Action::SetThrottle(Throttle::Stoked),

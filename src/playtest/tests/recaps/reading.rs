@@ -160,7 +160,7 @@ impl RecapReading {
 
     fn own_state(&mut self, me: SeatId, now: &View) {
         let hero = now.hero(me).unwrap();
-        let owed = u32::from(hero.build.owed) + hero.offers.len() as u32;
+        let owed = u32::from(hero.build.owed);
         let said = self.find(&[" to pick"]);
         self.expect("pick owed", "", !said.is_empty(), owed > 0, owed > 0);
         for sentence in said {

@@ -86,11 +86,5 @@ pub fn fitting(fitting: Fitting) -> Sprite {
             "t12t",
             "m12m",
         ]),
-        Fitting::Contraption => wagon('?').pictured(&[
-            " mn ",
-            " nm ",
-            "t12t",
-            "m12m",
-        ]),
     }
 }

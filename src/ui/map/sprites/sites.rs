@@ -106,11 +106,6 @@ pub fn site(kind: SiteKind) -> Sprite {
             " n12n ",
             "nn12nn",
         ]),
-        SiteKind::Oddity => starred('?', Dim).pictured(&[
-            " ii ",
-            "i12i",
-            "i12i",
-        ]),
     }
 }
 

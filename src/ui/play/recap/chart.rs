@@ -8,7 +8,7 @@ const LABELS_WIDTH: u16 = 13;
 const NARROWEST: u16 = 3;
 const WIDEST: u16 = 28;
 
-/// Empty if `width` is too little. A host of the first release does not say how the cart fared.
+/// The row is empty if `width` is too little.
 pub fn row_of(chart: &RecapChart, width: u16) -> TextRow {
     let each = (width.saturating_sub(LABELS_WIDTH) / 2).min(WIDEST);
     let line = |label: &str, percents: &[u8]| {

@@ -1,0 +1,155 @@
+//! The wake meter, and how enemies grow with it, with the crew and with the difficulty. Who controls a hero
+//! never counts.
+
+use super::World;
+use super::state::WakeMeter;
+use crate::game::{EnemyKind, EnemyRank, GameEventKind, Stat, WakeLevel, seconds};
+
+/// At the last named level, damage also grows by this percent a minute, so that no run drags on.
+const MERCILESS_FROM: WakeLevel = WakeLevel(8);
+const MERCILESS_PER_MINUTE: u32 = 80;
+/// A lone hero's cart stands unguarded through every detour, so it takes less damage.
+const LONE_CART_DAMAGE_PERCENT: u32 = 55;
+const BOSS_PERCENT: u32 = 50;
+/// After this long a guardian takes more damage with each second, so that no fight drags on.
+const TIRES_AFTER: u32 = seconds(35);
+const TIRING_PER_SECOND: u32 = 4;
+/// The cart's speed in a sleeping mine.
+const STILL_AIR_PERCENT: u32 = 79;
+/// What each level adds, in percent.
+const DRAUGHT_PER_LEVEL: u32 = 8;
+const DAMAGE_PER_LEVEL: u32 = 8;
+const COUNT_PER_LEVEL: u32 = 6;
+/// A run opens with few enemies that hardly hurt, so that a new crew can find its keys, and then ramps up.
+const GENTLE_TICKS: u32 = seconds(55);
+const RAMP_TICKS: u32 = seconds(65);
+
+/// How enemies suit a crew of one size, in percent of what a crew of four meets.
+#[derive(Clone, Copy)]
+struct CrewScale {
+    /// A lone hero meets a crowd too, so that a build has something to work on.
+    count: u32,
+    /// Of common and special enemies.
+    lesser_health: u32,
+    big_health: u32,
+    damage: u32,
+    /// Health added by each level of the meter. Relics feed each other across a crew, so a larger one grows faster.
+    health_per_level: u32,
+    /// Of the cart, which stands still for every detour of a small crew.
+    speed: u32,
+}
+
+/// The fields of [`CrewScale`] in order, for crews of one to eight.
+const BY_CREW: [[u32; 6]; 8] = [
+    [36, 32, 11, 49, 34, 118],
+    [58, 57, 34, 66, 44, 98],
+    [80, 80, 64, 84, 53, 100],
+    [100, 100, 100, 100, 60, 100],
+    [116, 118, 138, 108, 65, 98],
+    [130, 138, 180, 116, 70, 96],
+    [142, 160, 226, 124, 75, 94],
+    [152, 184, 275, 132, 80, 92],
+];
+
+/// Percents by gallery: enemies' health, and their damage.
+const BY_GALLERY: [[u32; 2]; 4] = [[174, 134], [182, 158], [294, 190], [386, 208]];
+
+fn product(percents: impl IntoIterator<Item = u32>) -> u32 {
+    (percents.into_iter().fold(1000, |product: u32, percent| product.saturating_mul(percent) / 100) / 10).min(10_000)
+}
+
+impl World {
+    pub(super) fn update_wake(&mut self) {
+        self.wake.advance((!self.is_training()).into());
+        if !self.every(seconds(1)) {
+            return;
+        }
+        let wake = self.wake().shown();
+        if std::mem::replace(&mut self.view.mine.wake, wake).level < wake.level {
+            self.emit(GameEventKind::MineWoke { level: wake.level });
+        }
+    }
+
+    fn wake(&self) -> WakeMeter {
+        self.wake.under(self.view.mine.peril)
+    }
+
+    /// `least` for the first part of the opening, then rising to 100.
+    fn opening_percent(&self, least: u32) -> u32 {
+        least + (100 - least) * self.now().0.saturating_sub(GENTLE_TICKS).min(RAMP_TICKS) / RAMP_TICKS
+    }
+
+    fn by_crew(&self) -> CrewScale {
+        let row = BY_CREW[self.crew_size().clamp(1, BY_CREW.len()) - 1];
+        let [count, lesser_health, big_health, damage, health_per_level, speed] = row;
+        CrewScale { count, lesser_health, big_health, damage, health_per_level, speed }
+    }
+
+    /// The cart's speed, before the throttle. A waking mine's draught fans the fire, so a slow run ends in a rush.
+    pub(super) fn pace_percent(&self) -> u32 {
+        product([STILL_AIR_PERCENT, self.by_crew().speed, self.wake().percent(DRAUGHT_PER_LEVEL)])
+    }
+
+    /// Scales all damage to the guardian.
+    pub(super) fn tiredness_percent(&self) -> u32 {
+        100 + (self.guardian_came + TIRES_AFTER).until(self.now()) / seconds(1) * TIRING_PER_SECOND
+    }
+
+    fn by_gallery(&self) -> [u32; 2] {
+        BY_GALLERY[usize::from(self.map_index()).min(BY_GALLERY.len() - 1)]
+    }
+
+    pub(super) fn enemy_count_percent(&self) -> u32 {
+        let fed = 100 + self.sites.feeding_waves().min(100);
+        let opening = self.opening_percent(45);
+        product([
+            self.by_crew().count,
+            self.wake().percent(COUNT_PER_LEVEL),
+            self.twist().enemy_count,
+            fed,
+            opening,
+            self.director.eased(100),
+        ])
+    }
+
+    pub(super) fn enemy_health_percent(&self, kind: EnemyKind) -> u32 {
+        let CrewScale { lesser_health: lesser, big_health: big, health_per_level, .. } = self.by_crew();
+        let by_rank = match kind.rank() {
+            // Most relics work on crowds, so a boss grows less than a crowd does.
+            EnemyRank::Boss => big * BOSS_PERCENT / 100,
+            EnemyRank::Elite => big,
+            EnemyRank::Common | EnemyRank::Special => lesser * self.twist().enemy_health / 100,
+        };
+        let by_difficulty = self.view.progress.difficulty.enemy_health_percent();
+        product([by_rank, by_difficulty, self.by_gallery()[0], self.wake().percent(health_per_level)])
+    }
+
+    /// Scales all damage to the crew and the cart.
+    pub(super) fn damage_percent(&self) -> u32 {
+        let opening = self.opening_percent(15);
+        let merciless = 100 + self.wake().ticks_past(MERCILESS_FROM) * MERCILESS_PER_MINUTE / seconds(60);
+        let by_difficulty = self.view.progress.difficulty.damage_percent();
+        // Setbacks ease the blows less than the numbers, so that falling is never a tactic.
+        let eased = (100 + 2 * self.director.eased(100)) / 3;
+        product([
+            self.by_crew().damage,
+            by_difficulty,
+            self.by_gallery()[1],
+            self.wake().percent(DAMAGE_PER_LEVEL),
+            opening,
+            merciless,
+            eased,
+        ])
+    }
+
+    /// Scales all damage to the cart.
+    pub(super) fn cart_damage_percent(&self) -> u32 {
+        let by_crew = if self.crew_size() == 1 { LONE_CART_DAMAGE_PERCENT } else { 100 };
+        self.damage_percent().saturating_mul(self.cart_percent(Stat::DamageTakenPercent)) / 100 * by_crew / 100
+    }
+
+    /// 100, with what the cart's fittings add to a percent.
+    pub(super) fn cart_percent(&self, stat: Stat) -> u32 {
+        (100 + self.view.mine.bonus(stat)).clamp(10, 400) as u32
+    }
+}

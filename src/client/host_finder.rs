@@ -1,22 +1,33 @@
 //! Finding a run that has moved. The client asks the machines on its host's list, and shows them no token.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::{ClientOutput, DialRequest};
 use crate::protocol::{
-    CallOutput, CallSet, DIAL_LIVES, Fingerprint, LOCATE_WAITS, LONG_OUTAGE, Lane, MachineAddress, Moment, RunId,
-    ToHost, VoterList, encode,
+    CallOutput, CallSet, DIAL_LIVES, Fingerprint, LOCATE_WAITS, LONG_OUTAGE, Lane, LinkId, MachineAddress, Moment, Refusal, RunId,
+    ToClient, ToHost, VoterList, encode,
 };
 
 const ASK_EVERY: Duration = Duration::from_millis(500);
 const SLOW_ASK_EVERY: Duration = Duration::from_secs(5);
+/// Until a search has lasted this long, a player is not taken from their own game into another, or into a copy of it.
 const OWN_HOST_AWAITED: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
 pub(super) struct HostFinder {
-    pub calls: CallSet<Fingerprint>,
+    calls: CallSet<Fingerprint>,
     began: Option<Moment>,
     next_round: Moment,
+}
+
+pub(super) enum SearchAnswer {
+    Moved {
+        list: Arc<VoterList>,
+        accepts_other_branch: bool,
+    },
+    /// The run went to a machine that is not there, and the host that the player asked for has a new game.
+    SetAside,
 }
 
 impl HostFinder {
@@ -42,9 +53,25 @@ impl HostFinder {
         (self.began, self.next_round) = (None, Moment::default());
     }
 
-    /// Until then, a player is not taken from their own game into another, or into a copy of it.
-    pub fn has_searched_long(&self, now: Moment) -> bool {
-        self.began.is_some_and(|began| now.since(began) >= OWN_HOST_AWAITED)
+    pub fn opened(&mut self, link: LinkId) {
+        self.calls.opened(link);
+    }
+
+    pub fn closed(&mut self, link: LinkId) {
+        self.calls.closed(link);
+    }
+
+    /// `named` is the same as for `search`.
+    pub fn answered(&mut self, link: LinkId, bytes: &[u8], named: Option<Fingerprint>, now: Moment) -> Option<SearchAnswer> {
+        let called = self.calls.answered(link)?;
+        let has_waited = self.began.is_some_and(|began| now.since(began) >= OWN_HOST_AWAITED);
+        match ToClient::decode(bytes).ok()? {
+            ToClient::Moved(Some(list)) => Some(SearchAnswer::Moved { list, accepts_other_branch: has_waited }),
+            ToClient::Refused { refusal: Refusal::UnknownRun, .. } if has_waited && Some(called) == named => {
+                Some(SearchAnswer::SetAside)
+            }
+            _ => None,
+        }
     }
 
     pub fn outputs(&mut self) -> impl Iterator<Item = ClientOutput> {

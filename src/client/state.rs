@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::event_line::EventLine;
 use super::play_clock::PlayClock;
-use super::recap::Recap;
+use super::recap_content::Recap;
 use crate::game::{Action, Dir, Hero, Pos, SeatId, Terrain};
 use crate::protocol::{HaltReason, Moment, OwnHostOrder, OwnHostStatus, PlayerRequest, Presence, Refusal, Scene};
 
@@ -22,12 +22,17 @@ pub struct ClientState {
     pub recap: Option<Recap>,
     /// The main events of the run that this client saw, for the end screen.
     pub story: Vec<EventLine>,
-    /// Dates the story.
+    /// The clock gives each line of the story its time of play.
     pub play_clock: PlayClock,
     pub own_host: OwnHostStatus,
 }
 
 impl ClientState {
+    pub(super) fn connecting() -> Self {
+        let (seated, feed, recap, story, play_clock, own_host) = Default::default();
+        Self { link: LinkState::Connecting { attempts: 0 }, seated, feed, recap, story, play_clock, own_host }
+    }
+
     /// Whether this player may host the run without a majority: from their copy, or as a host that is cut off.
     pub fn may_carry_on(&self) -> bool {
         let is_halted = self.seated.as_ref().is_some_and(|seated| seated.scene.roster.halt == Some(HaltReason::CutOff));

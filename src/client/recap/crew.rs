@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::fact::{Gravity, RecapFact};
+use crate::client::recap_content::{Gravity, RecapFact};
 use super::source::{RecapEvents, game_kind, is_kind, list, names};
 use crate::client::EventLine;
 use crate::game::GameEventKind::{self, Died, Downed, Pinned, Respawned, Revived};

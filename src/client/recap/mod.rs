@@ -1,8 +1,6 @@
 //! "While you were gone": what is most urgent now, and what the missed events mean to this player.
 
-mod content;
 mod crew;
-mod fact;
 mod progress;
 mod situation;
 mod source;
@@ -13,17 +11,14 @@ use std::collections::VecDeque;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-pub use self::content::{Recap, RecapLine};
-pub use self::fact::{Gravity, RecapFact, RecapMoment, RecapTopic};
 use self::progress::FightState;
 pub use self::situation::{Concern, Remedy, Situation};
 use self::source::RecapEvents;
-use super::replay::Replay;
-use super::{EventLine, SeatView};
+use super::{EventLine, Gravity, Recap, RecapFact, RecapLine, Replay, SeatView};
 use crate::game::SeatId;
 use crate::protocol::{AbsencePolicy, Moment, Tick, Wound, spoken};
 
-/// More would leave a replay no time to slow down for each.
+/// More moments would leave a replay no time to slow down for each.
 const MOST_MOMENTS: usize = 12;
 
 /// What a recap is made from.

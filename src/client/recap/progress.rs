@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::fact::{Gravity, RecapFact};
+use crate::client::recap_content::{Gravity, RecapFact};
 use super::source::{RecapEvents, game_kind, is_kind, list};
 use crate::client::event_text::enemies;
 use crate::client::{EventLine, LineTone, capitalised};

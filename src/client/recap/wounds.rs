@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::time::Duration;
 
-use super::fact::{Gravity, RecapFact, RecapMoment};
+use crate::client::recap_content::{Gravity, RecapFact, RecapMoment};
 use crate::client::event_text::damage_source_name;
 use crate::client::{LineTone, capitalised};
 use crate::game::DamageSource;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::fact::{Gravity, RecapFact};
+use crate::client::recap_content::{Gravity, RecapFact};
 use super::source::{RecapEvents, game_kind, is_kind, list, names, times};
 use crate::client::EventLine;
 use crate::client::event_text::{an_item, enemies};

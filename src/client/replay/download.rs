@@ -5,22 +5,22 @@ use std::sync::Arc;
 
 use bytes::BytesMut;
 
-use super::{MissingPlay, ReplayFrame, plan};
-use crate::client::{ClientReport, Recap};
+use super::plan;
+use crate::client::{ClientReport, MissingPlay, Recap, ReplayFrame};
 use crate::game::Terrain;
 use crate::protocol::{
     DecodeError, EncodedSnapshot, ReplayId, ReplayLoss, ReplayPart, ReplayRequest, Tick, apply_delta, view_hash,
 };
 
-/// Bounds the memory that a host can make a replay take: the bytes of its snapshots, and the tiles of its maps.
+/// This limit bounds the memory that a host can make a replay take: the bytes of its snapshots, and the tiles of its maps.
 const MAX_BYTES: usize = 16 * 1024 * 1024;
 
 #[derive(Default)]
 pub struct ReplayDownload {
     /// Requests by the player that have yet to be answered to the end.
-    pub wanted: u32,
+    wanted: u32,
     /// Why the host can send nothing of the latest gap, if the client knows that without asking.
-    pub unavailable: Option<ReplayLoss>,
+    unavailable: Option<ReplayLoss>,
     id: ReplayId,
     /// The ticks that have yet to arrive. `None` until they are first asked for.
     awaited: Option<VecDeque<Tick>>,
@@ -45,8 +45,24 @@ impl ReplayDownload {
         was_under_way.then(|| ClientReport::ReplayEnd(vec!["The replay was cut short by another absence.".to_owned()]))
     }
 
-    pub fn forget_link(&mut self) {
+    pub fn want(&mut self) {
+        self.wanted = self.wanted.saturating_add(1);
+    }
+
+    pub fn is_wanted(&self) -> bool {
+        self.wanted > 0
+    }
+
+    pub fn is_available(&self) -> bool {
+        self.unavailable.is_none()
+    }
+
+    /// A new link holds the seat. A host that has restarted since the last one has lost its recording.
+    pub fn change_link(&mut self, host_has_restarted: bool) {
         self.stream = None;
+        if host_has_restarted {
+            self.unavailable = Some(ReplayLoss::HostRestarted);
+        }
     }
 
     /// The request that is now to be sent, if any. `terrain` is what the client holds.

@@ -12,12 +12,12 @@ const LEAD_OUT: u32 = 10;
 const MOST_SLOW_SCENES: u32 = 9 * TICKS_PER_SECOND;
 const LONGEST: u32 = 30 * TICKS_PER_SECOND;
 
-/// Five seconds, and one more for each 18 of the gap: 15 s for three minutes.
+/// A replay lasts 5 s, plus 1 s for every 18 s that the player missed. So three minutes take 15 s.
 fn scenes_for(ticks: u32) -> u32 {
     (5 * TICKS_PER_SECOND + ticks / 18).min(LONGEST)
 }
 
-/// In order, from the gap's first tick to its last.
+/// The ticks come in order, from the gap's first tick to its last.
 pub fn ticks_to_show(gap: &RangeInclusive<Tick>, moments: &[Tick]) -> Vec<Tick> {
     let (first, last) = (gap.start().0, gap.end().0);
     if first > last {

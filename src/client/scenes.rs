@@ -1,18 +1,39 @@
-//! The encoded snapshots that deltas are built on.
+//! What a client holds in order to make scenes of frames: the snapshots that deltas build on, and the map.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use crate::protocol::{Frame, Tick, apply_delta};
+use crate::game::Terrain;
+use crate::protocol::{Frame, TerrainId, Tick, apply_delta};
 
 /// The client keeps more snapshots than the host, so that any base it picks is still here.
 const KEPT: usize = 64;
 
 #[derive(Default)]
-pub(super) struct SnapshotBuffer {
+pub(super) struct SceneSources {
     held: BTreeMap<Tick, Vec<u8>>,
+    /// The latest map that the host sent, and its place in the run.
+    terrain: Option<(u8, Arc<Terrain>)>,
 }
 
-impl SnapshotBuffer {
+impl SceneSources {
+    /// A new link begins with a whole snapshot. The map is kept.
+    pub fn forget_link(&mut self) {
+        self.held.clear();
+    }
+
+    pub fn take_terrain(&mut self, map: u8, terrain: Arc<Terrain>) {
+        self.terrain = Some((map, terrain));
+    }
+
+    pub fn terrain(&self) -> Option<&(u8, Arc<Terrain>)> {
+        self.terrain.as_ref()
+    }
+
+    pub fn terrain_id(&self) -> Option<TerrainId> {
+        self.terrain().map(|(map, terrain)| TerrainId::of(*map, terrain))
+    }
+
     pub fn newest(&self) -> Option<Tick> {
         self.held.keys().next_back().copied()
     }

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::ClientOutput;
 use super::dial_schedule::{DialSchedule, DialUrgency};
+use crate::client::ClientOutput;
 use crate::protocol::{DIAL_LIVES, LinkId, MachineAddress, Moment, PacketSeq, Transport};
 
 /// On a fast path, how long a hello or a welcome gets to lead to a view before another hello is sent.
@@ -17,7 +17,7 @@ const PAUSE_AFTER_ANSWER: Duration = Duration::from_millis(500);
 const OLD_LINK_HEAD_START: Duration = Duration::from_secs(3);
 /// An attempt that has not won by this age is closed.
 const ATTEMPT_LIVES: Duration = Duration::from_secs(8);
-/// Keeps a held retry key from becoming a flood.
+/// This limit keeps a held retry key from becoming a flood.
 const HURRY_EVERY: Duration = Duration::from_millis(250);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -58,11 +58,11 @@ pub(super) struct DialRace {
     /// Dials also wait while the bound link is answering.
     bound_works_until: Moment,
     no_hurry_before: Moment,
-    /// In this outage.
+    /// How many welcomes and dials this outage has had.
     welcomes: u32,
-    pub attempts: u32,
+    attempts: u32,
     /// The host, once a list of voters has named it.
-    pub target: Option<MachineAddress>,
+    target: Option<MachineAddress>,
 }
 
 impl DialRace {
@@ -72,6 +72,14 @@ impl DialRace {
 
     pub fn bound_transport(&self) -> Option<Transport> {
         self.bound.map(|(_, transport)| transport)
+    }
+
+    pub fn attempts(&self) -> u32 {
+        self.attempts
+    }
+
+    pub fn aim_at(&mut self, target: Option<MachineAddress>) {
+        self.target = target;
     }
 
     pub fn knows(&self, link: LinkId) -> bool {

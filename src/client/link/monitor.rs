@@ -3,14 +3,14 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use super::OutageCause;
+use crate::client::OutageCause;
 use crate::protocol::{
     AbsenceRules, Frame, INTERRUPTED_AFTER, Moment, PacketSeq, Presence, RESERVED_AFTER, RosterEntry, SendPacer, Tick,
 };
 
-/// Several seconds' worth. An echo of anything older says nothing about the present.
+/// Sent packets are remembered for several seconds. An echo of anything older says nothing about the present.
 const PACKETS_KEPT: usize = 256;
-/// Covers the host's rounding to ticks, and the drift between two clocks.
+/// This margin covers the host's rounding to ticks, and the drift between two clocks.
 const PROMISE_MARGIN: Duration = Duration::from_millis(250);
 
 #[derive(Clone, Copy)]
@@ -29,13 +29,13 @@ pub(super) struct LinkMonitor {
     echoed: Moment,
     /// The latest packet that the host echoed, however late.
     answered: PacketSeq,
-    pub pacer: SendPacer,
+    pacer: SendPacer,
     viewed: Moment,
     /// Views that echo an earlier packet were sent before or during an outage.
     fresh_from: PacketSeq,
     round_trip: Option<Duration>,
     /// The host holds the seat at least until then.
-    pub promise: Moment,
+    promise: Moment,
 }
 
 impl LinkMonitor {
@@ -53,6 +53,19 @@ impl LinkMonitor {
             round_trip: None,
             promise: now,
         }
+    }
+
+    /// A welcome came on a new link, whose path may differ from the last one's.
+    pub fn begin_link(&mut self, now: Moment) {
+        (self.heard, self.pacer) = (now, SendPacer::default());
+    }
+
+    pub fn path_is_full(&self) -> bool {
+        self.pacer.path_is_full()
+    }
+
+    pub fn promise(&self) -> Moment {
+        self.promise
     }
 
     pub fn since_heard(&self, now: Moment) -> Duration {

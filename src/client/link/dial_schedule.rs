@@ -6,7 +6,7 @@
 
 use std::time::Duration;
 
-use super::DialRequest;
+use crate::client::DialRequest;
 use crate::protocol::{DIAL_AFTER_DEADLINE_EVERY, DIAL_EVERY, MachineAddress, Moment, Transport};
 
 /// How long QUIC is dialled alone, unless TCP worked last.

@@ -1,10 +1,14 @@
-//! What a recap holds.
+//! What a recap holds. `recap` composes one, and `replay` fetches its replay.
+
+mod fact;
+mod replay;
 
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use super::fact::{RecapFact, RecapMoment};
-use crate::client::{EventLine, Replay};
+pub use self::fact::{Gravity, RecapFact, RecapMoment, RecapTopic};
+pub use self::replay::{MissingPlay, Replay, ReplayFrame};
+use super::EventLine;
 use crate::protocol::{EventSeq, Moment, RecapChart, Tick};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -13,19 +17,19 @@ pub struct Recap {
     pub away: Duration,
     /// The ticks that were missed. Empty if the run stood still.
     pub gap: RangeInclusive<Tick>,
-    /// For scripts, at most seven: the heading, the lead, a line for each topic, and the present.
+    /// Scripts get at most seven lines: the heading, the lead, a line for each topic, and the present.
     pub lines: Vec<RecapLine>,
-    /// The gravest first. A screen shows as many as it has room for.
+    /// The gravest fact comes first. A screen shows as many as it has room for.
     pub facts: Vec<RecapFact>,
-    /// Those of the gravest facts, in order of time.
+    /// The moments of the gravest facts, in order of time.
     pub moments: Vec<RecapMoment>,
-    /// Arrives a round trip after the lines.
+    /// The chart arrives a round trip after the lines.
     pub strip: Option<RecapChart>,
     /// Everything that was missed.
     pub events: Vec<EventLine>,
     /// Whether the player left their character following the cart.
     pub was_following: bool,
-    /// Empty until the player asks for it.
+    /// The replay is empty until the player asks for it.
     pub replay: Replay,
 }
 

@@ -13,7 +13,7 @@ pub enum Gravity {
     CrewFall,
     CartBroke,
     Boss,
-    /// The first that a short screen may leave out.
+    /// A short screen may leave out this kind and those below it.
     Said,
     YourSeat,
     Milestone,
@@ -77,7 +77,7 @@ pub struct RecapMoment {
 
 impl RecapFact {
     /// `None` with no sources: nothing is said that no event backs.
-    pub(super) fn of(gravity: Gravity, sources: &[&EventLine], text: impl Into<String>) -> Option<Self> {
+    pub(in crate::client) fn of(gravity: Gravity, sources: &[&EventLine], text: impl Into<String>) -> Option<Self> {
         let moment =
             |told: &&EventLine| RecapMoment { tick: told.event.tick, text: told.text.clone(), tone: told.tone };
         let is_worth_watching = gravity.is_grave() && gravity != Gravity::PlayUndone
@@ -92,7 +92,7 @@ impl RecapFact {
     }
 
     /// The last of these events, worded as the event feed words it.
-    pub(super) fn quoting_last(gravity: Gravity, events: &[&EventLine]) -> Option<Self> {
+    pub(in crate::client) fn quoting_last(gravity: Gravity, events: &[&EventLine]) -> Option<Self> {
         events.last().and_then(|last| Self::of(gravity, &[last], &last.text))
     }
 }

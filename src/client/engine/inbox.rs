@@ -1,0 +1,156 @@
+//! Which of the client's parts hears of each message from the host.
+
+use super::Client;
+use crate::client::host_finder::SearchAnswer;
+use crate::client::{ClientOutput, ClientReport, CloseReason, SeatView};
+use crate::game::SeatId;
+use crate::protocol::{
+    EncodedSnapshot, FIRST_CONTACT_WITHIN, Frame, LinkId, Moment, Refusal, ToClient, ToHost, ToOwnHost, Welcome,
+};
+
+impl Client {
+    pub fn received(&mut self, link: LinkId, bytes: &[u8], now: Moment) {
+        // The link is judged first, so that what piled up while this process slept is not taken for the present.
+        self.judge_link(now);
+        if link.is_call() {
+            match self.finder.answered(link, bytes, self.named_host(), now) {
+                Some(SearchAnswer::Moved { list, accepts_other_branch }) => self.follow(list, accepts_other_branch, now),
+                Some(SearchAnswer::SetAside) => self.end(CloseReason::Refused(Refusal::SetAside)),
+                None => {}
+            }
+        } else if !self.link.knows(link) {
+            return;
+        } else if let Ok(message) = ToClient::decode(bytes) {
+            self.take_message(link, message, now);
+        } else {
+            self.end(CloseReason::Garbled);
+        }
+        self.advance(now);
+    }
+
+    fn take_message(&mut self, link: LinkId, message: ToClient, now: Moment) {
+        match message {
+            ToClient::Welcome(welcome) => self.take_welcome(link, &welcome, now),
+            ToClient::Restarting {} => {
+                self.link.expect_restart();
+                self.link.close(link, now, &mut self.out);
+            }
+            ToClient::Moved(list) => {
+                self.link.close(link, now, &mut self.out);
+                if self.link.bound().is_none() && self.is_live() {
+                    self.link.expect_move();
+                }
+                list.into_iter().for_each(|list| self.follow(list, true, now));
+            }
+            ToClient::Refused { refusal, .. } if self.may_have_moved(&refusal, now) => {
+                self.link.close(link, now, &mut self.out);
+            }
+            ToClient::Refused { refusal, record } => {
+                self.seat.keep_record(record.map(|record| *record));
+                self.end(CloseReason::Refused(refusal));
+            }
+            _ if self.link.bound() != Some(link) => {}
+            ToClient::Voters(list) => {
+                if self.seat.take_voters(list)
+                    && let Some(seat) = self.seat.held()
+                {
+                    self.own_host.attach(link, seat, &mut self.out);
+                }
+            }
+            message => self.take_play(message, now),
+        }
+    }
+
+    /// A host that lacks the run may have lost it to a successor, which takes a moment to find.
+    fn may_have_moved(&self, refusal: &Refusal, now: Moment) -> bool {
+        matches!(refusal, Refusal::UnknownRun | Refusal::SetAside)
+            && self.seat.voters().is_some_and(|list| !list.successors.is_empty())
+            && now.since(self.link.last_contact()) < FIRST_CONTACT_WITHIN
+    }
+
+    fn take_welcome(&mut self, link: LinkId, welcome: &Welcome, now: Moment) {
+        if !self.link.bind(link, now, &mut self.out) {
+            return;
+        }
+        let is_new_seat = self.seat.held().is_none();
+        let (seat, is_first) = self.seat.welcome(welcome);
+        if is_new_seat {
+            self.gap.resume(seat);
+        }
+        self.gap.welcome(welcome, is_first, seat, now);
+        self.scenes.forget_link();
+        self.report(ClientReport::Joined { seat: welcome.seat, resumed: welcome.away.is_some() });
+        // The last input and the last request for a chart may have gone down the link that this one replaces.
+        self.send_input(now);
+        self.send(self.gap.chart_request());
+    }
+
+    /// Takes a message about the run itself, from the link that holds the seat.
+    fn take_play(&mut self, message: ToClient, now: Moment) {
+        self.link.hear(now);
+        match message {
+            ToClient::Terrain { map, terrain } => self.scenes.take_terrain(map, terrain),
+            ToClient::Frame(frame) => {
+                self.take_frame(&frame, now);
+                if self.link.owes_input(now) {
+                    self.send_input(now);
+                }
+            }
+            ToClient::Events(events) => {
+                let host = self.seat.options().host;
+                let Some(seat) = self.seat.held_mut() else { return };
+                self.gap.take_events(events, host, seat, &mut self.state, &mut self.out);
+            }
+            ToClient::Chart(chart) => self.gap.take_chart(chart, self.state.recap.as_mut()),
+            ToClient::Wounds(wounds) => self.gap.take_wounds(wounds, self.state.recap.as_mut()),
+            ToClient::Replay { id, bytes } => {
+                self.send(Some(ToHost::GotReplay {}));
+                if self.gap.take_replay(id, &bytes, self.state.recap.as_mut()).is_err() {
+                    self.end(CloseReason::Garbled);
+                }
+            }
+            ToClient::Invite(secret) => {
+                self.seat.set_room_secret(secret);
+                self.report(ClientReport::InviteChanged);
+            }
+            ToClient::Replica(update) => self.out.push(ClientOutput::ToOwnHost(ToOwnHost::Replica(update))),
+            ToClient::Welcome(_) | ToClient::Restarting {} | ToClient::Refused { .. } | ToClient::Packed(_) => {}
+            ToClient::Voters(_) | ToClient::Moved(_) | ToClient::Peer(_) => {}
+        }
+    }
+
+    /// Replaces the view, if the frame holds one that is fresh and whose map has arrived.
+    fn take_frame(&mut self, frame: &Frame, now: Moment) -> Option<()> {
+        let was_live = self.is_live();
+        let is_fresh = self.link.take_echo(frame, &self.state.link, now, &mut self.out);
+        let (tick, bytes) = self.scenes.take_in(frame).filter(|_| is_fresh)?;
+        if was_live && self.state.seated.as_ref().is_some_and(|seated| seated.scene.tick == tick) {
+            return None;
+        }
+        let Ok((scene, last_event)) = EncodedSnapshot::read(tick, bytes) else {
+            self.end(CloseReason::Garbled);
+            return None;
+        };
+        let (_, terrain) = self.scenes.terrain().filter(|(map, _)| *map == scene.view.progress.map)?;
+        self.link.see(frame, tick, scene.roster.member(self.seat.held()?.number)?, &scene.roster.rules, now);
+        self.gap.see(last_event);
+        self.state.play_clock.observe(tick, scene.view.progress.now);
+
+        let told_successors = successors(self.state.seated.as_ref());
+        let seated = self.seat.show(scene, terrain.clone(), &mut self.state.seated, now)?;
+        self.predictor.reconcile(frame.played, self.state.seated.insert(seated));
+        self.judge_link(now);
+        let (seats, armed) = successors(self.state.seated.as_ref());
+        if (&seats, armed) != (&told_successors.0, told_successors.1) {
+            self.report(ClientReport::Successors { seats, armed });
+        }
+        // A first view can be so late that it is only the backdrop of the warning.
+        self.is_live().then(|| self.report(ClientReport::Frame(tick)))
+    }
+}
+
+/// The seats that could take the run over in this view, and whether one would by itself.
+fn successors(seated: Option<&SeatView>) -> (Vec<SeatId>, bool) {
+    let status = seated.and_then(|seated| seated.scene.roster.succession.as_ref());
+    status.map(|status| (status.successors.clone(), status.armed)).unwrap_or_default()
+}

@@ -1,0 +1,379 @@
+//! [`Client`] passes news between its parts. This file has the timers and the player's intents.
+
+mod inbox;
+
+use std::mem::discriminant;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::event_tracker::add_to_feed;
+use super::gap::GapTracker;
+use super::host_finder::HostFinder;
+use super::link::HostLink;
+use super::own_host::OwnHostRelay;
+use super::prediction::MovePredictor;
+use super::record::RunRecord;
+use super::requests::RequestPacer;
+use super::scenes::SceneSources;
+use super::seat::SeatHolder;
+use super::{ClientOutput, ClientReport, ClientState, CloseReason, DialFailure, Intent, JoinOptions, LinkState, MoveMode};
+use crate::game::{Action, Control, Phase, interaction};
+use crate::protocol::{
+    ByeReason, COMMAND_LAPSES, DialError, Fingerprint, FromOwnHost, HaltReason, LEASE, Lane, LinkId, MachineAddress,
+    Moment, OwnHostOrder, PlayerRequest, ProcessId, RoomSecret, Secret, ToHost, ToOwnHost, Transport, VoterList, encode,
+};
+
+/// The search for a new host begins just before one can have been elected, so that the question is already waiting.
+const SEARCH_AFTER: Duration = LEASE;
+
+pub struct Client {
+    state: ClientState,
+    link: HostLink,
+    seat: SeatHolder,
+    scenes: SceneSources,
+    gap: GapTracker,
+    predictor: MovePredictor,
+    requests: RequestPacer,
+    finder: HostFinder,
+    own_host: OwnHostRelay,
+    now: Moment,
+    out: Vec<ClientOutput>,
+}
+
+impl Client {
+    /// `entropy` must be fresh for each client: its name on the wire and its claim on a seat follow from it.
+    pub fn new(options: JoinOptions, entropy: Secret<32>, now: Moment) -> Self {
+        let process = ProcessId(u64::from_le_bytes(Secret::derive("process", &[&entropy.0]).0));
+        let mut client = Self {
+            state: ClientState::connecting(),
+            link: HostLink::new(process, now),
+            seat: SeatHolder::new(options, process, entropy, now),
+            scenes: SceneSources::default(),
+            gap: GapTracker::default(),
+            predictor: MovePredictor::default(),
+            requests: RequestPacer::default(),
+            finder: HostFinder::default(),
+            own_host: OwnHostRelay::default(),
+            now,
+            out: Vec::new(),
+        };
+        client.seat.held().into_iter().for_each(|seat| client.gap.resume(seat));
+        client.introduce_own_host();
+        client.advance(now);
+        client
+    }
+
+    pub fn state(&self) -> &ClientState {
+        &self.state
+    }
+
+    pub fn outputs(&mut self) -> Vec<ClientOutput> {
+        self.out.extend(self.finder.outputs());
+        std::mem::take(&mut self.out)
+    }
+
+    /// What admits this player to the room's next run, and anyone they invite.
+    pub fn room_secret(&self) -> Option<RoomSecret> {
+        self.seat.room_secret()
+    }
+
+    /// The transport of the link that holds the seat.
+    pub fn transport(&self) -> Option<Transport> {
+        self.link.transport()
+    }
+
+    /// The machine that hosts the run, once a list of voters has named one.
+    pub fn host_address(&self) -> Option<MachineAddress> {
+        self.seat.voters().map(|list| list.host.at)
+    }
+
+    pub fn has_unplayed_commands(&self) -> bool {
+        self.predictor.is_waiting()
+    }
+
+    /// What to add to the player's record, once the client has stopped.
+    pub fn record(&self, ended_unix: u64) -> Option<RunRecord> {
+        self.seat.record(&self.state, ended_unix)
+    }
+
+    /// Sets the invite that the screens show.
+    pub fn show_invite(&mut self, invite: String) {
+        self.seat.show_invite(invite);
+    }
+
+    /// How to join the same room as a newcomer.
+    pub fn options_to_join_anew(&self) -> JoinOptions {
+        let hero = self.state.seated.as_ref().and_then(|seated| seated.scene.view.hero(seated.seat));
+        self.seat.options_to_join_anew(hero.map(|hero| hero.class))
+    }
+
+    fn is_closed(&self) -> bool {
+        matches!(self.state.link, LinkState::Closed(_))
+    }
+
+    fn is_live(&self) -> bool {
+        self.state.link == LinkState::Live
+    }
+
+    /// `None` once the client has stopped for good.
+    pub fn wake_at(&self) -> Option<Moment> {
+        let step = self.state.seated.as_ref().and_then(|seated| self.predictor.wake_at(seated));
+        let link = self.link.wake_at(&self.state.link, self.now);
+        (!self.is_closed()).then(|| step.filter(|&due| due > self.now).map_or(link, |due| due.min(link)))
+    }
+
+    pub fn opened(&mut self, link: LinkId, now: Moment) {
+        if link.is_call() { self.finder.opened(link) } else { self.link.opened(link, now, &mut self.out) }
+        self.advance(now);
+    }
+
+    pub fn closed(&mut self, link: LinkId, now: Moment) {
+        if link.is_call() { self.finder.closed(link) } else { self.link.closed(link, now) }
+        self.advance(now);
+    }
+
+    pub fn dial_failed(&mut self, link: LinkId, failure: DialFailure, now: Moment) {
+        self.judge_link(now);
+        // Another machine may have been given the host's address, while the host holds the seat elsewhere.
+        let is_other_key = self.link.knows(link) && matches!(failure.error, DialError::KeyChanged { .. });
+        if is_other_key && !self.seat.may_be_held(&self.state.link, now) {
+            self.end(CloseReason::HostKeyChanged(failure.sentence));
+        } else {
+            self.link.dial_failed(link, failure);
+        }
+        self.closed(link, now);
+    }
+
+    pub fn advance(&mut self, now: Moment) {
+        self.judge_link(now);
+        if self.is_live() {
+            self.catch_up(now);
+            self.requests.take_due_repeat(now).into_iter().for_each(|request| self.ask(request, now));
+        }
+        if !self.is_closed() {
+            self.watch_for_move(now);
+        }
+        if self.is_closed() {
+            return;
+        }
+        if self.link.tidy(&self.state.link, self.host_address(), now, &mut self.out) {
+            self.reconnect(now);
+        }
+        let may_walk = self.is_live() && now.since(self.link.last_contact()) < COMMAND_LAPSES;
+        let seated = self.state.seated.as_mut().filter(|_| may_walk);
+        if seated.is_some_and(|seated| self.predictor.step_if_due(seated, self.link.path_is_full(), now))
+            || now >= self.link.next_input_at(&self.state.link, now)
+        {
+            self.send_input(now);
+        }
+        if self.seat.held().is_some() {
+            self.seat.store(false, &mut self.out);
+        }
+    }
+
+    /// This is the one place where the link changes state, short of ending.
+    fn judge_link(&mut self, now: Moment) {
+        let before = std::mem::replace(&mut self.now, now);
+        if self.is_closed() {
+            return;
+        }
+        let Some((seated, seat)) = self.state.seated.as_mut().zip(self.seat.held_mut()) else {
+            self.state.link = self.link.connecting();
+            if !self.seat.awaits_first_contact(now) {
+                self.end(self.link.why_unreached());
+            }
+            return;
+        };
+        let state = self.link.judge(now);
+        // On a slow link the very first view can already be too old.
+        let was_in_touch = matches!(self.state.link, LinkState::Live | LinkState::Connecting { .. });
+        if was_in_touch && state != LinkState::Live {
+            self.link.interrupt();
+            self.predictor.release_keys(seated);
+            self.gap.open(self.link.last_contact(), seated, seat);
+        }
+        let has_counted_down = matches!(state, LinkState::Reserved(outage)
+            if outage.time_left(now).as_secs() != outage.time_left(before).as_secs());
+        if has_counted_down || discriminant(&state) != discriminant(&self.state.link) {
+            self.report(ClientReport::Link(state.clone()));
+        }
+        self.state.link = state;
+    }
+
+    /// Sends the hello and starts the dials that are due.
+    fn reconnect(&mut self, now: Moment) {
+        if let Some((link, seq)) = self.link.take_due_hello(now) {
+            self.seat.store(false, &mut self.out);
+            let hello = self.seat.hello(seq, |seat| self.gap.cursor(seat), self.scenes.terrain_id());
+            self.out.push(ClientOutput::Send(link, Lane::Reliable, encode(&ToHost::Hello(Box::new(hello)))));
+        }
+        self.link.dial(&self.state.link, now, &mut self.out);
+    }
+
+    /// Gives the player their recap and replay once the missed events are in, and says goodbye if the run is over.
+    fn catch_up(&mut self, now: Moment) {
+        let Some(seat) = self.seat.held_mut() else { return };
+        if self.gap.close(seat, &mut self.state, now, &mut self.out) {
+            self.send(self.gap.chart_request());
+        }
+        if self.link.bound().is_some() {
+            let request = self.gap.fetch_replay(&mut self.state.recap, self.scenes.terrain(), &mut self.out);
+            self.send(request);
+        }
+        if self.gap.has_told_end(&self.state, self.seat.options().attended, now) {
+            self.say_goodbye(ByeReason::StepAway, CloseReason::RunEnded);
+        }
+    }
+
+    fn watch_for_move(&mut self, now: Moment) {
+        let is_in_doubt = self.link.is_host_moving()
+            || self.state.seated.as_ref().is_none_or(|seated| seated.scene.roster.halt == Some(HaltReason::CutOff))
+            || now.since(self.link.last_contact()) >= SEARCH_AFTER;
+        match self.seat.held().zip(self.seat.voters()) {
+            Some((seat, list)) if is_in_doubt => self.finder.search(seat.run, list, self.named_host(), now),
+            _ => self.finder.stop(),
+        }
+        if self.own_host.take_due_leave(self.host_address().filter(|_| self.is_live()), now) {
+            self.intend(Intent::StepAway, now);
+        }
+    }
+
+    /// The host at the address that the player gave. It counts only until they have a view of their ticket's run.
+    fn named_host(&self) -> Option<Fingerprint> {
+        self.seat.options().named_host.filter(|_| self.state.seated.is_none())
+    }
+
+    fn follow(&mut self, list: Arc<VoterList>, accepts_other_branch: bool, now: Moment) {
+        if self.seat.follow(list, accepts_other_branch) {
+            self.finder.stop();
+            self.link.change_host(now, &mut self.out);
+        }
+    }
+
+    /// Call it when a host has just been started in this process.
+    pub fn introduce_own_host(&mut self) {
+        if let Some(seat) = self.seat.held() {
+            self.own_host.introduce(seat, self.link.bound(), &mut self.out);
+        }
+    }
+
+    pub fn from_own_host(&mut self, message: FromOwnHost, now: Moment) {
+        match message {
+            FromOwnHost::Report(report) => {
+                let message = self.own_host.pass_on(report);
+                self.send(message);
+            }
+            FromOwnHost::TookOver(list) => {
+                if self.host_address().is_some_and(|host| host.key != list.host.at.key) {
+                    self.follow(list, true, now);
+                }
+            }
+            FromOwnHost::Status(status) => {
+                if std::mem::replace(&mut self.state.own_host, status) != status {
+                    self.report(ClientReport::OwnHost(status));
+                }
+            }
+        }
+        self.advance(now);
+    }
+
+    pub fn intend(&mut self, intent: Intent, now: Moment) {
+        self.judge_link(now);
+        let can_be_heard = self.is_live() && self.link.bound().is_some();
+        if intent != Intent::FetchReplay {
+            self.requests.cancel_repeat();
+        }
+        if let (Intent::Steer(_) | Intent::Step(_), Some(seat), true) = (&intent, self.seat.held_mut(), can_be_heard) {
+            seat.following = intent == Intent::Steer(MoveMode::FollowCart);
+        }
+        match (intent, self.state.seated.as_mut().filter(|_| can_be_heard)) {
+            (Intent::FetchReplay, _) => self.gap.want_replay(),
+            (Intent::RetryNow, _) => self.link.retry_now(now),
+            (Intent::OwnHost(order), _) => {
+                if order == OwnHostOrder::HandOver && self.state.own_host.is_hosting() {
+                    self.own_host.leave_after_move(self.host_address(), now);
+                }
+                self.out.push(ClientOutput::ToOwnHost(ToOwnHost::Order(order)));
+            }
+            // A goodbye that may or may not arrive would leave the player unsure of their seat.
+            (Intent::StepAway | Intent::Leave, None) => self.end(CloseReason::Cancelled),
+            (Intent::StepAway | Intent::Leave, Some(seated))
+                if matches!(seated.scene.view.progress.phase, Phase::Ended(_)) =>
+            {
+                self.say_goodbye(ByeReason::StepAway, CloseReason::RunEnded);
+            }
+            (Intent::StepAway, Some(_)) => self.say_goodbye(ByeReason::StepAway, CloseReason::SteppedAway),
+            (Intent::Leave, Some(_)) => self.say_goodbye(ByeReason::Leave, CloseReason::Left),
+            (_, None) => {}
+            (Intent::Steer(course), Some(seated)) => {
+                self.predictor.steer(course, seated);
+                let hero = seated.scene.view.hero(seated.seat);
+                // Beside the cart this takes no step, and it is a step that takes the character back.
+                if course == MoveMode::FollowCart && hero.is_some_and(|hero| hero.control == Control::Autopilot) {
+                    self.ask(PlayerRequest::Autopilot(false), now);
+                }
+            }
+            (Intent::Step(dir), Some(seated)) => self.predictor.tap(dir, seated),
+            (Intent::Act(action), Some(seated)) => {
+                // Walking on would break off the work that the key starts.
+                if action == Action::Interact && interaction(&seated.scene.view, seated.seat).is_some() {
+                    self.predictor.steer(MoveMode::Still, seated);
+                }
+                self.predictor.act(action, seated);
+                self.send_input(now);
+            }
+            (Intent::Ask(request), Some(seated)) => {
+                if request == PlayerRequest::Autopilot(true) {
+                    if self.predictor.is_waiting() {
+                        self.requests.repeat_autopilot(now);
+                    }
+                    self.predictor.release_keys(seated);
+                }
+                self.ask(request, now);
+            }
+        }
+        self.advance(now);
+    }
+
+    fn ask(&mut self, request: PlayerRequest, now: Moment) {
+        let Some(seated) = &self.state.seated else { return };
+        match self.requests.message(request, seated.scene.tick, now) {
+            Ok(message) => self.send(Some(message)),
+            Err(line) => add_to_feed(*line, &mut self.state),
+        }
+    }
+
+    fn send_input(&mut self, now: Moment) {
+        let commands = self.predictor.commands_to_send(self.link.path_is_full());
+        if self.link.send_input(self.scenes.newest(), commands, now, &mut self.out)
+            && let Some(ack) = self.own_host.take_ack()
+        {
+            self.link.send(Lane::Lossy, &ack, &mut self.out);
+        }
+    }
+
+    fn send(&mut self, message: Option<ToHost>) {
+        message.into_iter().for_each(|message| self.link.send(Lane::Reliable, &message, &mut self.out));
+    }
+
+    fn report(&mut self, report: ClientReport) {
+        self.out.push(ClientOutput::Report(report));
+    }
+
+    fn say_goodbye(&mut self, reason: ByeReason, ending: CloseReason) {
+        self.link.send(Lane::Last, &ToHost::Bye(reason), &mut self.out);
+        self.end(ending);
+    }
+
+    fn end(&mut self, ending: CloseReason) {
+        if self.is_closed() {
+            return;
+        }
+        self.link.close_all(&mut self.out);
+        self.finder.stop();
+        self.out.push(ClientOutput::ToOwnHost(ToOwnHost::Detach));
+        self.seat.close(&ending, &mut self.out);
+        self.state.link = LinkState::Closed(ending);
+        self.report(ClientReport::Link(self.state.link.clone()));
+    }
+}

@@ -1,0 +1,285 @@
+//! The client's way to its host: how well the link in use works, and the dials that replace it when it does not.
+
+mod dial_schedule;
+mod monitor;
+mod race;
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use self::dial_schedule::DialUrgency;
+use self::monitor::LinkMonitor;
+use self::race::DialRace;
+use super::{ClientOutput, CloseReason, DialFailure, LinkState, Outage, OutageCause};
+use crate::protocol::{
+    AbsenceRules, Command, DialError, Frame, INTERRUPTED_AFTER, InputPacket, LONG_OUTAGE, Lane, LinkId, MachineAddress,
+    Moment, PacketSeq, ProcessId, RESERVED_AFTER, RosterEntry, Secret, TICK, Tick, ToHost, Transport, encode,
+};
+
+/// The interval is a little over a tick, so that while frames arrive, each input packet answers one.
+const INPUT_EVERY: Duration = Duration::from_millis(60);
+/// During an outage, input packets probe the old link. The first to get through ends the outage.
+const PROBE_EVERY: Duration = Duration::from_millis(80);
+/// Probes slow down in a long outage, and on TCP, where they would only pile up behind the first.
+const SLOW_PROBE_EVERY: Duration = Duration::from_millis(500);
+
+pub(super) struct HostLink {
+    race: DialRace,
+    monitor: LinkMonitor,
+    /// The latest failure of each transport in this outage.
+    dial_failures: BTreeMap<Transport, DialFailure>,
+    host_is_restarting: bool,
+    host_is_moving: bool,
+    last_input_sent: Moment,
+    /// The process seeds the jitter, so that clients which dropped together do not dial together.
+    process: ProcessId,
+}
+
+impl HostLink {
+    pub fn new(process: ProcessId, now: Moment) -> Self {
+        Self {
+            race: DialRace::default(),
+            monitor: LinkMonitor::new(now),
+            dial_failures: BTreeMap::new(),
+            host_is_restarting: false,
+            host_is_moving: false,
+            last_input_sent: now,
+            process,
+        }
+    }
+
+    /// The link that holds the seat.
+    pub fn bound(&self) -> Option<LinkId> {
+        self.race.bound()
+    }
+
+    pub fn transport(&self) -> Option<Transport> {
+        self.race.bound_transport()
+    }
+
+    /// Whether the link holds the seat, or is still racing for it.
+    pub fn knows(&self, link: LinkId) -> bool {
+        self.race.knows(link)
+    }
+
+    /// The last moment at which the client heard the host, was heard, and had a view.
+    pub fn last_contact(&self) -> Moment {
+        self.monitor.last()
+    }
+
+    pub fn path_is_full(&self) -> bool {
+        self.monitor.path_is_full()
+    }
+
+    pub fn is_host_moving(&self) -> bool {
+        self.host_is_moving
+    }
+
+    /// The state of a client that has had a view.
+    pub fn judge(&self, now: Moment) -> LinkState {
+        let (since, deadline) = (self.monitor.last(), self.monitor.promise());
+        let cause = match (self.monitor.cause(now), self.most_telling_failure().map(|failure| &failure.error)) {
+            _ if self.host_is_moving => OutageCause::HostMoving,
+            _ if self.host_is_restarting => OutageCause::HostRestarting,
+            (OutageCause::NothingHeard, Some(DialError::KeyChanged { .. })) => OutageCause::OtherKey,
+            (OutageCause::NothingHeard, Some(DialError::Refused)) => OutageCause::PortClosed,
+            (cause, _) => cause,
+        };
+        let outage = Outage { cause, since, deadline, attempts: self.race.attempts() };
+        match now.since(since) {
+            silence if silence < INTERRUPTED_AFTER && !self.host_is_restarting && !self.host_is_moving => {
+                LinkState::Live
+            }
+            _ if now >= deadline => LinkState::Overdue(outage),
+            silence if silence >= RESERVED_AFTER => LinkState::Reserved(outage),
+            _ => LinkState::Interrupted(outage),
+        }
+    }
+
+    /// The state of a client that has yet to get a view.
+    pub fn connecting(&self) -> LinkState {
+        LinkState::Connecting { attempts: self.race.attempts() }
+    }
+
+    /// What to tell a player whose client gives up before its first view.
+    pub fn why_unreached(&self) -> CloseReason {
+        match self.most_telling_failure().cloned() {
+            Some(DialFailure { error: DialError::KeyChanged { .. }, sentence }) => CloseReason::HostKeyChanged(sentence),
+            Some(DialFailure { sentence, .. }) => CloseReason::Unreachable(sentence),
+            None => CloseReason::Unreachable("The host did not answer. Try again.".to_owned()),
+        }
+    }
+
+    fn most_telling_failure(&self) -> Option<&DialFailure> {
+        self.dial_failures.values().max_by_key(|failure| &failure.error)
+    }
+
+    /// When an input packet, a hello, a dial or an outage is next due, and at the latest a little over a tick from now.
+    pub fn wake_at(&self, state: &LinkState, now: Moment) -> Moment {
+        let input = self.bound().map(|_| self.next_input_at(state, now));
+        let timers = [self.race.wake_at(), self.monitor.last() + INTERRUPTED_AFTER].into_iter().chain(input);
+        timers.filter(|&due| due > now).fold(now + INPUT_EVERY, Moment::min)
+    }
+
+    pub fn opened(&mut self, link: LinkId, now: Moment, out: &mut Vec<ClientOutput>) {
+        self.race.open(link, now, out);
+    }
+
+    pub fn closed(&mut self, link: LinkId, now: Moment) {
+        self.race.forget(link, now);
+    }
+
+    pub fn dial_failed(&mut self, link: LinkId, failure: DialFailure) {
+        self.dial_failures.extend(self.race.transport_of_attempt(link).map(|transport| (transport, failure)));
+    }
+
+    pub fn close(&mut self, link: LinkId, now: Moment, out: &mut Vec<ClientOutput>) {
+        self.race.forget(link, now);
+        out.push(ClientOutput::Close(link));
+    }
+
+    pub fn close_all(&mut self, out: &mut Vec<ClientOutput>) {
+        self.race.close_all(out);
+    }
+
+    /// An outage has begun. No view counts as fresh until it answers a packet sent after now.
+    pub fn interrupt(&mut self) {
+        self.monitor.interrupt();
+    }
+
+    pub fn retry_now(&mut self, now: Moment) {
+        self.race.hurry(now);
+    }
+
+    pub fn expect_restart(&mut self) {
+        self.host_is_restarting = true;
+    }
+
+    pub fn expect_move(&mut self) {
+        self.host_is_moving = true;
+    }
+
+    /// The host is another machine now, so every link and dial is dropped.
+    pub fn change_host(&mut self, now: Moment, out: &mut Vec<ClientOutput>) {
+        self.host_is_moving = true;
+        self.dial_failures.clear();
+        self.race.start_over(now, out);
+    }
+
+    /// Closes the dials that are no longer needed. Returns whether the client needs a new link to `host`.
+    pub fn tidy(
+        &mut self,
+        state: &LinkState,
+        host: Option<MachineAddress>,
+        now: Moment,
+        out: &mut Vec<ClientOutput>,
+    ) -> bool {
+        let all_is_well = *state == LinkState::Live && self.bound().is_some();
+        self.race.aim_at(host);
+        self.race.tidy(all_is_well, now, out);
+        if all_is_well {
+            self.dial_failures.clear();
+        }
+        !all_is_well
+    }
+
+    /// The link on which the caller must now send a hello, and that hello's number.
+    pub fn take_due_hello(&mut self, now: Moment) -> Option<(LinkId, PacketSeq)> {
+        let link = self.race.link_to_greet(now)?;
+        let seq = self.monitor.next_seq(now, Duration::ZERO);
+        self.race.hello_sent(link, seq, now);
+        Some((link, seq))
+    }
+
+    /// Starts the dials that are due.
+    pub fn dial(&mut self, state: &LinkState, now: Moment, out: &mut Vec<ClientOutput>) {
+        if now >= self.race.wake_at() {
+            self.race.dial(self.dial_urgency(state, now), now, out);
+        }
+    }
+
+    fn dial_urgency(&self, state: &LinkState, now: Moment) -> DialUrgency {
+        // A restarting host has stopped the seat's clock, so its deadline says nothing.
+        if matches!(state, LinkState::Overdue(_)) && !self.host_is_restarting {
+            return DialUrgency::Overdue;
+        }
+        if now.since(self.monitor.last()) < LONG_OUTAGE {
+            return DialUrgency::High;
+        }
+        let [jitter] = Secret::derive("jitter", &[&self.process.0.to_le_bytes(), &self.race.attempts().to_le_bytes()]).0;
+        DialUrgency::Low { jitter: Duration::from_millis(jitter.into()) }
+    }
+
+    /// A welcome came on this link. Returns whether the link now holds the seat.
+    pub fn bind(&mut self, link: LinkId, now: Moment, out: &mut Vec<ClientOutput>) -> bool {
+        let is_bound = self.race.bind(link, now, out);
+        if is_bound {
+            (self.host_is_restarting, self.host_is_moving) = (false, false);
+            self.monitor.begin_link(now);
+        }
+        is_bound
+    }
+
+    /// Something arrived on the link that holds the seat.
+    pub fn hear(&mut self, now: Moment) {
+        self.monitor.hear(now);
+    }
+
+    /// Measures the link by a frame's echo. Returns whether the frame is recent enough to be shown as the present.
+    pub fn take_echo(&mut self, frame: &Frame, state: &LinkState, now: Moment, out: &mut Vec<ClientOutput>) -> bool {
+        let is_answer = self.monitor.measure(frame, now);
+        // An echo of an older packet may have sat in TCP's buffer, and does not show that the link works now.
+        let shows_link_works = self.monitor.was_sent_since_interruption(frame.echo) || self.race.is_yielding(now);
+        if is_answer && shows_link_works && (self.path_is_full() || *state != LinkState::Live) {
+            self.race.yield_to_bound(self.path_is_full(), now, out);
+        }
+        self.monitor.check_freshness(frame, now)
+    }
+
+    /// The frame's view is being shown, which renews the seat's countdown.
+    pub fn see(&mut self, frame: &Frame, tick: Tick, me: &RosterEntry, rules: &AbsenceRules, now: Moment) {
+        self.monitor.see(frame, tick, me, rules, now);
+    }
+
+    /// When an input packet goes out even if nothing prompts one.
+    pub fn next_input_at(&self, state: &LinkState, now: Moment) -> Moment {
+        let interval = match now.since(self.monitor.last()) {
+            _ if *state == LinkState::Live => INPUT_EVERY,
+            silence if silence >= LONG_OUTAGE || self.transport() == Some(Transport::Tcp) => SLOW_PROBE_EVERY,
+            _ => PROBE_EVERY,
+        };
+        self.last_input_sent + interval.max(self.monitor.input_pause())
+    }
+
+    /// Whether a frame should be answered now rather than by the timer.
+    pub fn owes_input(&self, now: Moment) -> bool {
+        now.since(self.last_input_sent) >= TICK / 2 || self.monitor.reported_not_hearing()
+    }
+
+    /// Returns whether a packet was sent. On a full path it may not be, and the next then carries the same commands.
+    pub fn send_input(
+        &mut self,
+        ack: Option<Tick>,
+        commands: Vec<Command>,
+        now: Moment,
+        out: &mut Vec<ClientOutput>,
+    ) -> bool {
+        if self.bound().is_none() || now.since(self.last_input_sent) < self.monitor.input_pause() {
+            return false;
+        }
+        let (since_heard, was_deaf) = (self.monitor.since_heard(now), self.monitor.reported_not_hearing());
+        let (seq, round_trip) = (self.monitor.next_seq(now, since_heard), self.monitor.round_trip());
+        if was_deaf && !self.monitor.reported_not_hearing() {
+            self.race.await_catch_up(round_trip + TICK, now);
+        }
+        self.last_input_sent = now;
+        let packet = InputPacket { seq, ack, since_heard: since_heard.into(), round_trip: round_trip.into(), commands };
+        self.send(Lane::Lossy, &ToHost::Input(packet), out);
+        true
+    }
+
+    /// The message is dropped if no link holds the seat.
+    pub fn send(&self, lane: Lane, message: &ToHost, out: &mut Vec<ClientOutput>) {
+        out.extend(self.bound().map(|link| ClientOutput::Send(link, lane, encode(message))));
+    }
+}

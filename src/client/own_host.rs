@@ -1,0 +1,53 @@
+//! The client's side of its dealings with the host in its own process, which holds a copy of the run or plays it.
+
+use super::{ClientOutput, TicketSeat};
+use crate::protocol::{CARRY_ON_AFTER, LinkId, MachineAddress, Moment, StandbyReport, ToHost, ToOwnHost};
+
+#[derive(Default)]
+pub(super) struct OwnHostRelay {
+    /// The link to the run's host of which the own host has been told.
+    attached_link: Option<LinkId>,
+    /// The own host's latest acknowledgement waits to share a packet with the next input.
+    unsent_ack: Option<StandbyReport>,
+    /// While the player hands the game over: the host that it leaves, and until when they wait to leave too.
+    leaves_after_move: Option<(MachineAddress, Moment)>,
+}
+
+impl OwnHostRelay {
+    /// Tells the own host which seat its player has, and who hosts the run if the `bound` link has said so.
+    pub fn introduce(&self, seat: &TicketSeat, bound: Option<LinkId>, out: &mut Vec<ClientOutput>) {
+        let list = seat.voters.clone().filter(|_| bound.is_some() && bound == self.attached_link);
+        out.push(ClientOutput::ToOwnHost(ToOwnHost::Attach { run: seat.run, seat: seat.number, list }));
+    }
+
+    /// The seat's list of voters has just come on `link`. The own host is told once for each link.
+    pub fn attach(&mut self, link: LinkId, seat: &TicketSeat, out: &mut Vec<ClientOutput>) {
+        if self.attached_link.replace(link) != Some(link) {
+            self.introduce(seat, Some(link), out);
+        }
+    }
+
+    /// The message that passes a report on to the run's host now. An acknowledgement is kept for `take_ack` instead.
+    pub fn pass_on(&mut self, report: StandbyReport) -> Option<ToHost> {
+        if let StandbyReport::Ack(..) = report {
+            self.unsent_ack = Some(report);
+            return None;
+        }
+        Some(ToHost::Standby(report))
+    }
+
+    pub fn take_ack(&mut self) -> Option<ToHost> {
+        self.unsent_ack.take().map(ToHost::Standby)
+    }
+
+    /// The player is handing the run on from `here`, in order to quit.
+    pub fn leave_after_move(&mut self, here: Option<MachineAddress>, now: Moment) {
+        self.leaves_after_move = here.map(|here| (here, now + CARRY_ON_AFTER));
+    }
+
+    /// Whether that player should now step away, given the host to which they have a live link.
+    pub fn take_due_leave(&mut self, host: Option<MachineAddress>, now: Moment) -> bool {
+        self.leaves_after_move.take_if(|(_, deadline)| now >= *deadline);
+        self.leaves_after_move.take_if(|(left, _)| host.is_some_and(|host| host.key != left.key)).is_some()
+    }
+}

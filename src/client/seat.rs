@@ -1,0 +1,201 @@
+//! The player's claim on a seat: what a hello shows for it, and the ticket that keeps it.
+//!
+//! A list of voters is believed only on a link to a key that the last one named. So every key that sees the token is
+//! vouched for, in a chain that begins with the host which issued it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::record::RunRecord;
+use super::{
+    ClientOutput, ClientState, CloseReason, JoinMode, JoinOptions, LinkState, MoveMode, SeatView, TicketBody, TicketSeat,
+};
+use crate::game::{Class, Terrain};
+use crate::protocol::{
+    ClientTraits, EventCursor, FIRST_CONTACT_WITHIN, HaltReason, Hello, Moment, PacketSeq, ProcessId, RecoveryCode,
+    RoomSecret, Scene, SeatClaim, SeatRecord, Secret, TerrainId, VERSION, VoterList, Welcome,
+};
+
+pub(super) struct SeatHolder {
+    options: JoinOptions,
+    process: ProcessId,
+    started: Moment,
+    ticket: TicketBody,
+    /// The ticket as it was last handed out to be stored.
+    stored: Option<TicketBody>,
+    /// The secret comes with each welcome, so it is `None` until this process has had one.
+    room_secret: Option<RoomSecret>,
+    /// The room's invite, as screens show it.
+    invite: Option<String>,
+    /// What the host says this player had achieved, once their seat is released.
+    released_record: Option<SeatRecord>,
+}
+
+impl SeatHolder {
+    pub fn new(options: JoinOptions, process: ProcessId, entropy: Secret<32>, now: Moment) -> Self {
+        let stored = if let JoinMode::Ticket(ticket) = &options.start { Some(ticket.clone()) } else { None };
+        let ticket = stored.clone().unwrap_or_else(|| TicketBody {
+            room: options.room.clone(),
+            name: options.name.clone(),
+            secret: options.secret.unwrap_or_else(|| Secret::derive("join secret", &[&entropy.0])),
+            seat: None,
+        });
+        Self { options, process, started: now, ticket, stored, room_secret: None, invite: None, released_record: None }
+    }
+
+    pub fn options(&self) -> &JoinOptions {
+        &self.options
+    }
+
+    /// `None` until a host has welcomed this player.
+    pub fn held(&self) -> Option<&TicketSeat> {
+        self.ticket.seat.as_ref()
+    }
+
+    pub fn held_mut(&mut self) -> Option<&mut TicketSeat> {
+        self.ticket.seat.as_mut()
+    }
+
+    pub fn room_secret(&self) -> Option<RoomSecret> {
+        self.room_secret
+    }
+
+    pub fn set_room_secret(&mut self, secret: RoomSecret) {
+        self.room_secret = Some(secret);
+    }
+
+    pub fn show_invite(&mut self, invite: String) {
+        self.invite = Some(invite);
+    }
+
+    fn allowance(&self) -> Option<Duration> {
+        self.held().map(|seat| seat.allowance.duration())
+    }
+
+    /// Whether a client without a view yet should go on dialling. With a ticket it does while the seat could be held.
+    pub fn awaits_first_contact(&self, now: Moment) -> bool {
+        let least = FIRST_CONTACT_WITHIN * if self.stored.is_some() { 3 } else { 1 };
+        now.since(self.started) < self.allowance().unwrap_or_default().max(least)
+    }
+
+    pub fn may_be_held(&self, link: &LinkState, now: Moment) -> bool {
+        self.allowance().is_some_and(|allowance| match link {
+            LinkState::Connecting { .. } => now.since(self.started) < allowance.max(FIRST_CONTACT_WITHIN),
+            LinkState::Live | LinkState::Interrupted(_) | LinkState::Reserved(_) => true,
+            LinkState::Overdue(_) | LinkState::Closed(_) => false,
+        })
+    }
+
+    /// `cursor` gives the last event that the client holds for a seat, and `terrain` is the map that it holds.
+    pub fn hello(
+        &self,
+        seq: PacketSeq,
+        cursor: impl FnOnce(&TicketSeat) -> EventCursor,
+        terrain: Option<TerrainId>,
+    ) -> Hello {
+        let (TicketBody { room, name, secret, seat }, options) = (self.ticket.clone(), self.options.clone());
+        let JoinOptions { class, invite, password, last_token, attended, follows_moves, .. } = options;
+        let claim = match (seat, options.start) {
+            (Some(seat), _) => {
+                let (cursor, TicketSeat { run, token, epoch_ends, .. }) = (cursor(&seat), seat);
+                SeatClaim::Return { run, token, cursor, terrain, epoch_ends }
+            }
+            (None, JoinMode::Recover(code)) => SeatClaim::Recover { secret, code },
+            (None, JoinMode::Fresh | JoinMode::Ticket(_)) => {
+                SeatClaim::Join { secret, name, class, invite, password, last_token }
+            }
+        };
+        let client = ClientTraits { attended, follows_moves };
+        Hello { version: VERSION, room, process: self.process, seq, claim, client }
+    }
+
+    /// Returns the seat, and whether this is the first welcome that this process has had.
+    pub fn welcome(&mut self, welcome: &Welcome) -> (&mut TicketSeat, bool) {
+        let &Welcome { run, seat, token, invite, cursor, .. } = welcome;
+        let is_first = self.room_secret.replace(invite).is_none();
+        (self.ticket.seat.get_or_insert_with(|| TicketSeat::new(run, seat, token, cursor)), is_first)
+    }
+
+    /// Notes in the ticket that `scene` is shown, and returns this seat's view of it. `shown` gives up the last view.
+    pub fn show(
+        &mut self,
+        scene: Scene,
+        terrain: Arc<Terrain>,
+        shown: &mut Option<SeatView>,
+        now: Moment,
+    ) -> Option<SeatView> {
+        let seat = self.ticket.seat.as_mut()?;
+        seat.allowance = scene.roster.member(seat.number)?.allowance;
+        // Ticks in which the host was cut off are no play, so losing them undoes nothing.
+        if scene.roster.halt != Some(HaltReason::CutOff) {
+            seat.shown = Some(scene.tick);
+        }
+        let earlier = shown.take();
+        let same_map = earlier.as_ref().filter(|seated| seated.scene.view.progress.map == scene.view.progress.map);
+        let course = same_map.map_or(MoveMode::Still, |seated| seated.course);
+        let recovery_code =
+            earlier.map_or_else(|| RecoveryCode::of(seat.number, &seat.token).reveal(), |seated| seated.recovery_code);
+        let (seat, predicted, invite) = (seat.number, scene.view.cart.pos, self.invite.clone());
+        Some(SeatView { seat, scene, terrain, received: now, predicted, course, recovery_code, invite })
+    }
+
+    pub fn voters(&self) -> Option<&Arc<VoterList>> {
+        self.held()?.voters.as_ref()
+    }
+
+    /// Takes the list that the run's own host sent. Returns whether the list could be used.
+    pub fn take_voters(&mut self, list: Arc<VoterList>) -> bool {
+        let seat = self.held_mut().filter(|_| list.is_within_limits());
+        seat.map(|seat| seat.voters = Some(list)).is_some()
+    }
+
+    /// Takes another machine's word for where the run is. Returns whether the list names a later host.
+    pub fn follow(&mut self, list: Arc<VoterList>, accepts_other_branch: bool) -> bool {
+        let is_news = self.voters().is_none_or(|known| match known.branch == list.branch {
+            true => list.version.term > known.version.term,
+            false => accepts_other_branch,
+        });
+        is_news && self.take_voters(list)
+    }
+
+    /// Asks for the ticket to be written, if it has changed enough. `is_last` says that the client is stopping.
+    pub fn store(&mut self, is_last: bool, out: &mut Vec<ClientOutput>) {
+        if let Some(urgency) = self.ticket.write_over(self.stored.as_ref(), is_last) {
+            self.stored = Some(self.ticket.clone());
+            out.push(ClientOutput::StoreTicket(self.ticket.clone(), urgency));
+        }
+    }
+
+    pub fn keep_record(&mut self, record: Option<SeatRecord>) {
+        self.released_record = record;
+    }
+
+    /// The client is stopping, so its ticket is stored for the last time or discarded.
+    pub fn close(&mut self, reason: &CloseReason, out: &mut Vec<ClientOutput>) {
+        if reason.voids_ticket(self.held().is_some(), self.room_secret.is_some()) {
+            out.push(ClientOutput::DiscardTicket);
+        } else if self.held().is_some() {
+            self.store(true, out);
+        }
+    }
+
+    pub fn record(&self, state: &ClientState, ended_unix: u64) -> Option<RunRecord> {
+        let LinkState::Closed(reason) = &state.link else { return None };
+        RunRecord::of(reason, state.seated.as_ref(), self.released_record.clone(), ended_unix)
+    }
+
+    /// `class` is that of the player's last character, if they had one.
+    pub fn options_to_join_anew(&self, class: Option<Class>) -> JoinOptions {
+        JoinOptions {
+            room: self.ticket.room.clone(),
+            name: self.ticket.name.clone(),
+            class: class.or(self.options.class),
+            invite: self.room_secret.or(self.options.invite),
+            start: JoinMode::Fresh,
+            named_host: None,
+            last_token: self.held().map(|seat| seat.token),
+            secret: None,
+            ..self.options.clone()
+        }
+    }
+}

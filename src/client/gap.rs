@@ -6,11 +6,13 @@ use std::time::Duration;
 use super::event_tracker::EventTracker;
 use super::recap::BeforeGap;
 use super::replay::ReplayDownload;
-use super::{ClientOutput, ClientReport, ClientState, EventLine, HostLocation, MissedPlay, Recap, SeatView, TicketSeat};
+use super::{
+    ClientOutput, ClientReport, ClientState, EventLine, HostLocation, MissedPlay, Recap, SeatView, TicketSeat,
+};
 use crate::game::{GameEventKind, Phase, Terrain};
 use crate::protocol::{
-    DecodeError, Event, EventCursor, EventKind, EventSeq, Moment, Presence, RecapChart, ReplayId, Tick, ToHost, Welcome,
-    Wound,
+    DecodeError, Event, EventCursor, EventKind, EventSeq, Moment, Presence, RecapChart, ReplayId, Tick, ToHost,
+    Welcome, Wound,
 };
 
 /// How long the goodbye after a run's end waits for the recap's chart.

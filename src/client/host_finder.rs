@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use super::{ClientOutput, DialRequest};
 use crate::protocol::{
-    CallOutput, CallSet, DIAL_LIVES, Fingerprint, LOCATE_WAITS, LONG_OUTAGE, Lane, LinkId, MachineAddress, Moment, Refusal, RunId,
-    ToClient, ToHost, VoterList, encode,
+    CallOutput, CallSet, DIAL_LIVES, Fingerprint, LOCATE_WAITS, LONG_OUTAGE, Lane, LinkId, MachineAddress, Moment,
+    Refusal, RunId, ToClient, ToHost, VoterList, encode,
 };
 
 const ASK_EVERY: Duration = Duration::from_millis(500);
@@ -62,7 +62,13 @@ impl HostFinder {
     }
 
     /// `named` is the same as for `search`.
-    pub fn answered(&mut self, link: LinkId, bytes: &[u8], named: Option<Fingerprint>, now: Moment) -> Option<SearchAnswer> {
+    pub fn answered(
+        &mut self,
+        link: LinkId,
+        bytes: &[u8],
+        named: Option<Fingerprint>,
+        now: Moment,
+    ) -> Option<SearchAnswer> {
         let called = self.calls.answered(link)?;
         let has_waited = self.began.is_some_and(|began| now.since(began) >= OWN_HOST_AWAITED);
         match ToClient::decode(bytes).ok()? {

@@ -8,7 +8,8 @@ use std::time::Duration;
 
 use super::record::RunRecord;
 use super::{
-    ClientOutput, ClientState, CloseReason, JoinMode, JoinOptions, LinkState, MoveMode, SeatView, TicketBody, TicketSeat,
+    ClientOutput, ClientState, CloseReason, JoinMode, JoinOptions, LinkState, MoveMode, SeatView, TicketBody,
+    TicketSeat,
 };
 use crate::game::{Class, Terrain};
 use crate::protocol::{

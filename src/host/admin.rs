@@ -114,10 +114,10 @@ impl Host {
                 succession: room.succession(),
             }
         };
-        self.current.values().filter_map(|run| self.rooms.get(run)).map(status).collect()
+        self.runs.latest_rooms().map(status).collect()
     }
 
-    /// The most recently played first.
+    /// The most recently played run comes first.
     pub fn closed_runs(&self, now: Moment) -> Vec<ClosedRunStatus> {
         let status = |dormant: &DormantRun| {
             let summary = dormant.stored.summary.clone();
@@ -131,7 +131,7 @@ impl Host {
             let RunSummary { room, crew, map, variant, .. } = summary;
             ClosedRunStatus { run, room, state, crew, map, idle, variant }
         };
-        let mut runs: Vec<_> = self.dormant.iter().map(status).collect();
+        let mut runs: Vec<_> = self.runs.dormant().iter().map(status).collect();
         runs.sort_by_key(|run| run.idle);
         runs
     }
@@ -173,11 +173,10 @@ impl Host {
 
     /// Gives a room a new invite, and voids its earlier ones. Its players are sent the new one.
     pub fn revoke_invite(&mut self, name: &RoomName) {
-        let count = self.revocations.entry(name.clone()).or_default();
-        *count = count.wrapping_add(1);
+        self.invites.revoke(name);
         self.save_state();
         let message = ToClient::Invite(self.room_secret(name));
-        for room in self.rooms.values().filter(|room| room.run().room == *name) {
+        for room in self.runs.rooms().filter(|room| room.run().room == *name) {
             room.owners_links().for_each(|link| self.out.send(link, Lane::Reliable, &message));
         }
     }
@@ -204,7 +203,7 @@ impl Host {
         decide: impl FnOnce(&Run) -> Result<RunChange, AdminError>,
     ) -> Result<(), AdminError> {
         let run = self.run_in(room)?;
-        let was_dormant = self.dormant.get(run).is_some();
+        let was_dormant = self.runs.dormant().get(run).is_some();
         let changed = self
             .wake(run, now)
             .ok()

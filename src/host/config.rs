@@ -32,7 +32,7 @@ pub struct HostConfig {
     /// Invites follow from it, so it must be secret and the same at every start.
     pub invite_key: Secret<32>,
     pub hash_cost: HashCost,
-    /// Of the host's key. It is saved, so that a start with another key is noticed.
+    /// The fingerprint of the host's key is saved, so that a start with another key is noticed.
     pub fingerprint: Option<Fingerprint>,
     /// `None` on a system that has none.
     pub boot: Option<BootId>,
@@ -40,8 +40,6 @@ pub struct HostConfig {
     pub hand_over: bool,
     /// A guest's host holds copies, and opens no room until a run has moved to it.
     pub is_guest: bool,
-    /// Whether even a newcomer from the local network needs an invite.
-    pub needs_invite: bool,
 }
 
 impl HostConfig {
@@ -67,7 +65,6 @@ impl HostConfig {
             boot: None,
             hand_over: false,
             is_guest: false,
-            needs_invite: false,
         }
     }
 

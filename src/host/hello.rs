@@ -4,15 +4,16 @@
 
 use super::hash_queue::{HashDone, HashInput, HashOutcome};
 use super::output::HostNotice;
+use super::peer_links::RunSeeker;
 use super::room::AdmittedClient;
 use super::run::{NewPlayer, RunChange};
 use super::slow_hash::SlowHash;
-use super::state::{Host, RunSeeker, SeatedLink};
+use super::state::Host;
 use super::token::TokenHash;
 use crate::game::SeatId;
 use crate::protocol::{
-    DecodeError, Hello, LinkId, Moment, Peer, RateLimiter, RecoveryCode, Refusal, RoomName, RunId, SeatClaim,
-    SeatRecord, Secret, ToHost, Token, VERSION,
+    DecodeError, Hello, LinkId, Moment, Peer, RecoveryCode, Refusal, RoomName, RunId, SeatClaim, SeatRecord, Secret,
+    ToHost, Token, VERSION,
 };
 
 /// What a hello that is not refused is entitled to.
@@ -28,14 +29,14 @@ enum AdmissionDecision {
 }
 
 impl Host {
-    /// The first message on a link.
+    /// Takes the first message on a link.
     pub(super) fn handle_hello(&mut self, link: LinkId, bytes: &[u8], now: Moment) {
         let Some(peer) = self.admission.take_waiting(link) else { return };
         match ToHost::decode(bytes) {
             Ok(ToHost::Hello(hello)) => self.answer(link, peer, &hello, None, now),
             Ok(ToHost::Peer(request)) => self.answer_peer(link, request, now),
             Ok(ToHost::Locate { run, branch, term }) => {
-                self.locate(RunSeeker { link, run, branch, term, since: now }, now)
+                self.peers.locate(RunSeeker { link, run, branch, term, since: now }, &mut self.runs, now, &mut self.out)
             }
             Err(DecodeError::OtherVersion(_)) => self.refuse(link, peer, Refusal::Version { host: VERSION }),
             _ => self.refuse(link, peer, Refusal::Garbled),
@@ -77,17 +78,17 @@ impl Host {
 
     fn record_for(&self, hello: &Hello) -> Option<SeatRecord> {
         let SeatClaim::Return { run, token, .. } = &hello.claim else { return None };
-        self.access(*run).ok()?.record_of(token)
+        self.runs.access(*run).ok()?.record_of(token)
     }
 
     fn judge(&self, peer: Peer, hello: &Hello, proved: Option<&SlowHash>) -> Result<AdmissionDecision, Refusal> {
         let secret = match &hello.claim {
             &SeatClaim::Return { run, token, .. } => {
-                return Ok(AdmissionDecision::Return { run, seat: self.access(run)?.seat_of(&token)?, token });
+                return Ok(AdmissionDecision::Return { run, seat: self.runs.access(run)?.seat_of(&token)?, token });
             }
             SeatClaim::Join { secret, .. } | SeatClaim::Recover { secret, .. } => secret,
         };
-        let access = self.current_run(&hello.room).map(|run| self.access(run)).transpose()?;
+        let access = self.current_run(&hello.room).map(|run| self.runs.access(run)).transpose()?;
         // A second hello after a lost welcome finds the seat that the first was given.
         if let Some(access) = &access
             && let Some(token) = access.known_token_for(secret)
@@ -135,7 +136,7 @@ impl Host {
         let SeatClaim::Join { invite, password, .. } = &hello.claim else { return Err(Refusal::Garbled) };
         let is_default_room = hello.room == RoomName::default();
         let is_invited = *invite == Some(self.room_secret(&hello.room));
-        let has_moved_here = self.config.is_guest && self.current.contains_key(&hello.room);
+        let has_moved_here = self.config.is_guest && self.runs.latest(&hello.room).is_some();
         if !is_default_room && run.is_none() && self.config.rooms <= 1 && !has_moved_here {
             return Err(Refusal::NoSuchRoom);
         }
@@ -145,7 +146,7 @@ impl Host {
                     return Ok(AdmissionDecision::CheckGuess { guess: guess.reveal().into(), against: hash.clone() });
                 }
                 (Some(_), None) => return Err(Refusal::PasswordNeeded),
-                (None, _) if self.local_network.contains(peer) && !self.config.needs_invite => {}
+                (None, _) if self.invites.is_local(peer) && !self.invites.is_required(&hello.room) => {}
                 (None, _) => return Err(Refusal::InviteNeeded),
             }
         }
@@ -180,10 +181,10 @@ impl Host {
             }
             AdmissionDecision::Join { run, opener } => self.seat_newcomer(run, opener, peer, hello, now)?,
         };
-        let invite = self.room_secret(&self.rooms.get(&run).ok_or(Refusal::RoomFailed)?.run().room);
+        let invite = self.room_secret(&self.runs.room(run).ok_or(Refusal::RoomFailed)?.run().room);
         let client = AdmittedClient { link, seat, token, invite, hello };
         self.in_room(run, |room, out| room.bind(client, now, out)).ok_or(Refusal::RoomFailed)??;
-        self.seated.insert(link, SeatedLink { run, peer, messages: RateLimiter::default() });
+        self.seat_link(link, run, peer);
         self.hash_recovery_code(run, seat, &token);
         Ok(())
     }
@@ -203,7 +204,7 @@ impl Host {
             Some(run) => self.wake(run, now).map(|()| run)?,
             None => self.open_room(&hello.room, now)?,
         };
-        let token = self.access(run)?.token_key.token_for(secret);
+        let token = self.runs.access(run)?.token_key.token_for(secret);
         let player = NewPlayer {
             token: TokenHash::of(&token),
             process: hello.process,
@@ -213,7 +214,7 @@ impl Host {
             client: hello.client,
             last_token: last_token.as_ref().map(TokenHash::of),
         };
-        let seat = self.rooms.get(&run).ok_or(Refusal::RoomFailed)?.run().seat_for_newcomer(Some(&player))?;
+        let seat = self.runs.room(run).ok_or(Refusal::RoomFailed)?.run().seat_for_newcomer(Some(&player))?;
         self.in_room(run, |room, _| room.apply(RunChange::Join(seat, player)));
         self.out.notice(HostNotice::Joined { room: hello.room.clone(), seat, name: name.clone(), peer });
         Ok((run, seat, token))
@@ -221,10 +222,10 @@ impl Host {
 
     /// The code follows from the token, which the host sees only in a hello.
     fn hash_recovery_code(&mut self, run: RunId, seat: SeatId, token: &Token) {
-        let owner = self.rooms.get(&run).and_then(|room| room.run().owner(seat));
+        let owner = self.runs.room(run).and_then(|room| room.run().owner(seat));
         if owner.is_some_and(|owner| owner.recovery.is_none()) {
             let (owner, words) = (TokenHash::of(token), RecoveryCode::of(seat, token).words);
-            let (salt, cost) = (Secret::derive("salt", &[&self.draw_entropy().0]), self.config.hash_cost);
+            let (salt, cost) = (Secret::derive("salt", &[&self.entropy.draw().0]), self.config.hash_cost);
             self.hashes.push(HashInput::RecoveryCode { run, seat, owner, words, salt, cost });
         }
     }

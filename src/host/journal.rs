@@ -37,7 +37,7 @@ impl RunJournal {
 
     pub fn record(&mut self, change: RunChange) {
         if let RunChange::Join(seat, _) | RunChange::Rekey(seat, _) = change {
-            // A checkpoint, because a release with other rules cannot replay the journal.
+            // A new token goes in a checkpoint, because a release with other rules cannot replay the journal.
             self.require_checkpoint();
             self.unsynced_seats.insert(seat, None);
         } else if let RunChange::Restart { .. } | RunChange::Moved(_) = change {
@@ -57,7 +57,7 @@ impl RunJournal {
         self.entry
     }
 
-    /// With `set_voter`, the only way to change a run's voter.
+    /// This and `set_voter` are the only ways to change a run's voter.
     pub fn update_voter<T>(&mut self, run: &mut Run, change: impl FnOnce(&mut VoterState) -> T) -> Option<T> {
         let mut voter = run.voter.clone()?;
         let result = change(&mut voter);
@@ -72,7 +72,7 @@ impl RunJournal {
         }
     }
 
-    /// Also for a voter that was read from a save, which a killed host may have left unsynced.
+    /// Call it also for a voter that was read from a save, which a killed host may have left unsynced.
     pub fn await_voter_sync(&mut self) {
         self.require_checkpoint();
         self.unsynced_voter = Some(None);
@@ -87,11 +87,15 @@ impl RunJournal {
         self.unsynced_voter = self.unsynced_voter.map(|_| None);
     }
 
-    /// The write, if any, that is to go in `batch`.
-    pub fn take_write(&mut self, run: &Run, batch: SaveBatchId, boot: Option<&BootId>) -> Option<SaveOp> {
+    /// The write, if any, that is to go in `batch`. With no batch the changes are dropped, and a checkpoint follows.
+    pub fn take_write(&mut self, run: &Run, batch: Option<SaveBatchId>, boot: Option<&BootId>) -> Option<SaveOp> {
+        let Some(batch) = batch else {
+            self.require_checkpoint();
+            return None;
+        };
         let awaited = self.unsynced_seats.values_mut().chain(&mut self.unsynced_voter);
         awaited.for_each(|saved_in| _ = saved_in.get_or_insert(batch));
-        // Offset by the run's id, so that rooms do not all checkpoint in the same tick.
+        // The count is offset by the run's id, so that rooms do not all checkpoint in the same tick.
         let is_due = self.entry.wrapping_add(1).wrapping_add(run.id.0).is_multiple_of(CHECKPOINT_EVERY_TICKS);
         match &mut self.unsaved {
             UnsavedChanges::Some(changes) if changes.is_empty() => None,
@@ -110,7 +114,7 @@ impl RunJournal {
 
     pub fn checkpoint(&mut self, run: &Run, stop: Option<HostStopMode>, boot: Option<&BootId>) -> bytes::Bytes {
         self.unsaved = UnsavedChanges::Some(Vec::new());
-        // Uses up a number. If this write fails, the gap stops later entries from extending the old journal.
+        // A checkpoint uses up a number. If this write fails, the gap stops later entries from extending the old journal.
         self.entry = self.entry.wrapping_add(1);
         encode_checkpoint(run, self.entry, stop, boot)
     }
@@ -130,7 +134,7 @@ impl RunJournal {
         done.map(|(seat, _)| seat).collect()
     }
 
-    /// For a disk that is failing: players get in without waiting for it, under a warning.
+    /// While the disk is failing, players get in without waiting for it, under a warning.
     pub fn stop_awaiting_sync(&mut self) {
         self.unsynced_seats.clear();
     }

@@ -8,11 +8,11 @@ use super::dormant::DormantRun;
 use super::journal::RunJournal;
 use super::output::{HostNotice, RunClosingCause, RunDeletionCause};
 use super::room::Room;
-use super::run::{EpochNonce, Party, RestartLoss, Run, RunAccess};
+use super::run::{RestartLoss, Run};
 use super::state::Host;
 use super::stored::{HostStopMode, RunSummary, SaveContents, SaveOp, SavedHostState, StoredRun};
 use super::succession::Standby;
-use crate::protocol::{Moment, PARTY_KEPT, Refusal, RoomName, RunId, Secret};
+use crate::protocol::{Moment, Refusal, RoomName, RunId};
 
 /// A run that nobody plays for this long is closed, and opens in a lobby when it is picked up.
 const CLOSE_AFTER: Duration = Duration::from_secs(60 * 60);
@@ -20,7 +20,7 @@ const CLOSE_AFTER: Duration = Duration::from_secs(60 * 60);
 impl Host {
     /// Takes in the save. Call it once, before anything else.
     pub fn restore(&mut self, SaveContents { mut runs, lost, state }: SaveContents, policy: ResumePolicy, now: Moment) {
-        self.unavailable.extend(lost.into_iter().map(|run| (run, Refusal::RunDamaged)));
+        lost.into_iter().for_each(|run| self.runs.lose(run, Refusal::RunDamaged));
         self.notice_other_keys(&runs, &state);
         // Newcomers join the run that is restored last in each room: its latest unfinished one.
         runs.sort_by_key(|stored| (!stored.summary.finished, stored.summary.serial));
@@ -28,7 +28,7 @@ impl Host {
             let hours = state.dormant_hours.iter().find(|(run, _)| *run == stored.run).map_or(0, |&(_, hours)| hours);
             self.restore_run(stored, hours, policy, now);
         }
-        self.revocations = state.revocations.clone();
+        self.invites.restore(state.revocations.clone());
         if self.state() != state {
             self.save_state();
         }
@@ -56,7 +56,7 @@ impl Host {
     }
 
     fn restore_run(&mut self, stored: StoredRun, hours: u32, policy: ResumePolicy, now: Moment) {
-        self.last_serial = self.last_serial.max(stored.summary.serial);
+        self.runs.note_serial(stored.summary.serial);
         if stored.summary.is_replica && stored.summary.finished && self.config.is_guest {
             // Its host has the result, and this copy was kept only for as long as its player stayed.
             return self.saves.queue(SaveOp::Delete { run: stored.run });
@@ -68,13 +68,16 @@ impl Host {
         // A finished run is always available, so that its tickets still fetch the result.
         let is_wanted = stored.summary.finished || policy.includes(stored.run) && !is_stale;
         if is_wanted && let Ok(LoadedRun { ref run, loss, .. }) = loaded {
-            self.current.insert(stored.summary.room.clone(), stored.run);
-            if self.config.is_guest && !stored.summary.finished {
+            self.runs.set_latest(stored.summary.room.clone(), stored.run);
+            let is_guests_copy = self.config.is_guest && !stored.summary.finished;
+            if is_guests_copy {
                 run.configure(&mut self.config);
                 self.has_hosted |= !run.may_be_hosted_elsewhere();
             }
             // A run that is picked from the menu has no password there, and must not become open to all.
-            self.config.needs_invite |= policy == ResumePolicy::Only(run.id) && run.needs_invite;
+            if run.needs_invite && (is_guests_copy || policy == ResumePolicy::Only(run.id)) {
+                self.invites.require(&run.room);
+            }
             self.announce_restored(&stored, loss);
         }
         let is_recent = !stored.summary.finished && stored.idle() < CLOSE_AFTER;
@@ -83,18 +86,18 @@ impl Host {
                 let gather = !is_recent || stop == Some(HostStopMode::Close) && run.is_hosted_here();
                 let mut standby = Standby::new(run, RunJournal::after_entry(entry), None, now);
                 (standby.loss, standby.gather) = (loss, gather);
-                self.standbys.insert(stored.run, standby);
+                self.runs.insert_standby(standby);
             }
             Ok(loaded) if is_wanted && is_recent && loaded.stop != Some(HostStopMode::Close) => {
                 let mut room = Room::load(loaded.run, loaded.entry, stored.idle(), now);
-                room.restart(loaded.loss, false, self.epoch_nonce());
-                self.rooms.insert(stored.run, room);
+                room.restart(loaded.loss, false, self.entropy.restart_nonce());
+                self.runs.insert_room(room);
             }
             loaded => {
                 let unsettled = loaded.as_ref().ok().filter(|loaded| !loaded.is_settled && !stored.summary.finished);
                 let stored = unsettled.map(|loaded| self.settle(&stored, loaded)).unwrap_or(stored);
                 let access = loaded.and_then(|it| is_wanted.then(|| it.run.dormant_access()).ok_or(Refusal::SetAside));
-                self.dormant.insert(DormantRun {
+                self.runs.insert_dormant(DormantRun {
                     stored,
                     access,
                     since: now,
@@ -128,35 +131,20 @@ impl Host {
 
     /// The unfinished run that a newcomer to this room would join, whether it is live or dormant.
     pub fn current_run(&self, room: &RoomName) -> Option<RunId> {
-        let run = *self.current.get(room)?;
-        let is_unfinished = match self.rooms.get(&run) {
-            Some(room) => !room.run().is_over(),
-            None if self.standbys.contains_key(&run) => true,
-            None => self.dormant.get(run).is_some_and(|run| !run.stored.summary.finished),
-        };
-        is_unfinished.then_some(run)
-    }
-
-    /// Who may enter a run. This loads nothing, so a stranger's hello costs the host nothing.
-    pub(super) fn access(&self, run: RunId) -> Result<RunAccess, Refusal> {
-        match (self.rooms.get(&run), self.dormant.get(run)) {
-            (Some(room), _) => Ok(room.run().access()),
-            (_, Some(dormant)) => dormant.access.clone(),
-            _ => Err(self.unavailable.get(&run).cloned().unwrap_or(Refusal::UnknownRun)),
-        }
+        self.runs.current(room)
     }
 
     /// Makes a run live, if it is dormant. It opens in a lobby, for its crew to gather.
     pub(super) fn wake(&mut self, run: RunId, now: Moment) -> Result<(), Refusal> {
-        let Some(stored) = self.dormant.get(run).map(|dormant| dormant.stored.clone()) else { return Ok(()) };
+        let Some(stored) = self.runs.dormant().get(run).map(|dormant| dormant.stored.clone()) else { return Ok(()) };
         let loaded = self.load(&stored)?;
-        let Some(dormant) = self.dormant.remove(run) else { return Ok(()) };
+        let Some(dormant) = self.runs.take_dormant(run) else { return Ok(()) };
         let mut room = Room::load(loaded.run, loaded.entry, dormant.idle(now), now);
         // A run that this process closed while it was gathering has nothing new to announce.
         if !(dormant.was_live && room.run().awaits_its_crew()) {
-            room.restart(loaded.loss, true, self.epoch_nonce());
+            room.restart(loaded.loss, true, self.entropy.restart_nonce());
         }
-        self.rooms.insert(run, room);
+        self.runs.insert_room(room);
         self.saves.unqueue(run);
         if dormant.hours > 0 {
             self.save_state();
@@ -165,45 +153,32 @@ impl Host {
     }
 
     pub(super) fn open_room(&mut self, room: &RoomName, now: Moment) -> Result<RunId, Refusal> {
-        let in_play = |host: &Self| {
-            let current = host.current.values().filter_map(|run| host.rooms.get(run));
-            current.filter(|room| !room.run().is_over()).count()
-        };
-        while in_play(self) >= self.config.rooms.max(1) {
-            let abandoned = self.rooms.iter().filter(|(_, room)| room.is_abandoned(now));
-            let (&run, _) = abandoned.max_by_key(|(_, room)| room.idle_for(now)).ok_or(Refusal::TooManyRooms)?;
+        while self.runs.latest_rooms().filter(|room| !room.run().is_over()).count() >= self.config.rooms.max(1) {
+            let abandoned = self.runs.rooms().filter(|room| room.is_abandoned(now));
+            let run = abandoned.max_by_key(|room| room.idle_for(now)).ok_or(Refusal::TooManyRooms)?.run().id;
             self.close_run(run, RunClosingCause::MadeWay, now);
         }
-        let entropy = self.draw_entropy();
-        self.last_serial.0 = self.last_serial.0.saturating_add(1);
-        let party = self.last_party(room, now);
+        let (entropy, serial) = (self.entropy.draw(), self.runs.next_serial());
+        let party = self.runs.last_party(room, now);
         let config = party.as_ref().map(|party| party.configure(&self.config));
-        let mut run = Run::new(room.clone(), self.last_serial, config.as_ref().unwrap_or(&self.config), entropy);
+        let mut run = Run::new(room.clone(), serial, config.as_ref().unwrap_or(&self.config), entropy);
         party.into_iter().for_each(|party| run.keep_seats_for(party));
         let id = run.id;
-        self.rooms.insert(id, Room::load(run, 0, Duration::ZERO, now));
-        self.current.insert(room.clone(), id);
+        self.runs.insert_room(Room::load(run, 0, Duration::ZERO, now));
+        self.runs.set_latest(room.clone(), id);
         self.out.notice(HostNotice::RoomOpened { room: room.clone() });
         Ok(id)
     }
 
-    /// The crew that has lately finished a run in this room.
-    fn last_party(&self, room: &RoomName, now: Moment) -> Option<Party> {
-        let run = *self.current.get(room)?;
-        let live = self.rooms.get(&run).map(|room| (room.run().party(), room.idle_for(now)));
-        let (party, idle) = live.or_else(|| self.dormant.get(run).map(|it| (it.party.clone(), it.idle(now))))?;
-        party.filter(|_| idle < PARTY_KEPT)
-    }
-
     pub(super) fn close_idle_runs(&mut self, now: Moment) {
         let is_due = |room: &Room| room.is_idle() && (room.run().is_over() || room.idle_for(now) >= CLOSE_AFTER);
-        let due: Vec<_> = self.rooms.iter().filter(|(_, room)| is_due(room)).map(|(&run, _)| run).collect();
+        let due = self.runs.rooms_where(is_due);
         due.into_iter().for_each(|run| self.close_run(run, RunClosingCause::Idle, now));
     }
 
     /// Saves a live run and makes it dormant. Its players keep their tickets.
     pub(super) fn close_run(&mut self, run: RunId, cause: RunClosingCause, now: Moment) {
-        let Some(mut room) = self.rooms.remove(&run) else { return };
+        let Some(mut room) = self.runs.take_room(run) else { return };
         for link in room.links() {
             // Otherwise its client is merely cut off, and wakes the run when it gets through again.
             if cause == RunClosingCause::Admin {
@@ -219,43 +194,47 @@ impl Host {
         self.saves.queue(SaveOp::Checkpoint { run, summary: summary.clone(), bytes: bytes.clone() });
         let (stored, access) = (StoredRun::new(run, summary, bytes), Ok(room.run().dormant_access()));
         let (was_played, party) = (room.run().was_played(), room.run().party());
-        self.dormant.insert(DormantRun { stored, access, since: now, was_live: true, was_played, hours: 0, party });
+        self.runs.insert_dormant(DormantRun {
+            stored,
+            access,
+            since: now,
+            was_live: true,
+            was_played,
+            hours: 0,
+            party,
+        });
     }
 
     pub(super) fn prune(&mut self, now: Moment) {
-        while let Some((run, cause)) = self.dormant.next_to_prune(now) {
+        while let Some((run, cause)) = self.runs.dormant().next_to_prune(now) {
             self.delete_run(run, cause);
         }
     }
 
     /// Removes a run, live or dormant, from the host and its save. False if there is no such run.
     pub(super) fn delete_run(&mut self, run: RunId, cause: RunDeletionCause) -> bool {
-        let live = self.rooms.remove(&run);
+        let live = self.runs.take_room(run);
         live.iter().flat_map(Room::links).for_each(|link| self.out.refuse(link, Refusal::UnknownRun, None));
-        let dormant = self.dormant.remove(run).map(|dormant| dormant.stored.summary.room);
-        let copy = self.standbys.remove(&run).map(|standby| standby.run.room);
+        let dormant = self.runs.take_dormant(run).map(|dormant| dormant.stored.summary.room);
+        let copy = self.runs.take_standby(run).map(|standby| standby.run.room);
         let Some(room) = live.map(|room| room.run().room.clone()).or(dormant).or(copy) else { return false };
-        self.current.retain(|_, current| *current != run);
+        self.runs.unname(run);
         self.saves.queue(SaveOp::Delete { run });
         self.out.notice(HostNotice::RunDeleted { room, run, cause });
         true
     }
 
     fn state(&self) -> SavedHostState {
-        let (fingerprint, revocations) = (self.config.fingerprint, self.revocations.clone());
+        let (fingerprint, revocations) = (self.config.fingerprint, self.invites.revocations().clone());
         SavedHostState {
             fingerprint,
             other_keys: self.other_keys.clone(),
             revocations,
-            dormant_hours: self.dormant.hours(),
+            dormant_hours: self.runs.dormant().hours(),
         }
     }
 
     pub(super) fn save_state(&mut self) {
         self.saves.queue(SaveOp::State(self.state()));
-    }
-
-    fn epoch_nonce(&self) -> EpochNonce {
-        EpochNonce(u16::from_le_bytes(Secret::derive("restart mark", &[&self.entropy.0]).0))
     }
 }

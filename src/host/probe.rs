@@ -13,7 +13,7 @@ pub struct RunInspector<'a>(&'a Run);
 
 impl Host {
     pub fn probes(&self) -> impl Iterator<Item = RunInspector<'_>> {
-        self.rooms.values().map(|room| RunInspector(room.run()))
+        self.runs.rooms().map(|room| RunInspector(room.run()))
     }
 }
 

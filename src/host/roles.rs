@@ -17,8 +17,8 @@ use super::stored::{HostStopMode, SaveOp, StoredRun};
 use super::succession::{ElectionWin, Leadership, LeadershipContext, Promotion, Standby, StandbyContext};
 use crate::game::SeatId;
 use crate::protocol::{
-    BranchId, FromOwnHost, MachineAddress, Moment, OwnHostOrder, OwnHostStatus, Rate, Refusal, ReplicaPoint,
-    ReplicaUpdate, RoomName, RunId, Secret, StandbyReport, Term, ToOwnHost, Voter, VoterId, VoterList, decode,
+    BranchId, FromOwnHost, MachineAddress, Moment, OwnHostOrder, Rate, Refusal, ReplicaPoint, ReplicaUpdate, RoomName,
+    RunId, StandbyReport, Term, ToOwnHost, Voter, VoterId, VoterList, decode,
 };
 
 /// A host could send one branch after another, until the copies pushed this machine's own runs out of its save.
@@ -30,17 +30,13 @@ impl Host {
         self.address = Some(address);
     }
 
-    fn draw_number(&mut self) -> u32 {
-        u32::from_le_bytes(Secret::derive("number", &[&self.draw_entropy().0]).0)
-    }
-
     /// Call it as each tick begins, so that no world moves without its lease.
     pub(super) fn tick_succession(&mut self, now: Moment) {
-        self.calls.expire(now);
+        self.peers.expire(now);
         let cx = StandbyContext { address: self.address, is_saving: !self.saves.is_failing() };
-        for run in self.standbys.keys().copied().collect::<Vec<_>>() {
-            let Some(standby) = self.standbys.get_mut(&run) else { continue };
-            let is_attended = self.own_seat.is_some_and(|(own, _)| own == run);
+        for run in self.runs.standby_ids() {
+            let Some(standby) = self.runs.standby_mut(run) else { continue };
+            let is_attended = self.own_player.run() == Some(run);
             if standby.run.is_over() || !is_attended && standby.is_left_behind(now) {
                 self.retire(run, now);
             } else if let Some(promotion) = standby.tick(cx, now, &mut self.out) {
@@ -48,10 +44,9 @@ impl Host {
             }
         }
         let is_on = self.config.hand_over && self.address.is_some();
-        let led = self.rooms.iter().filter(|(_, room)| is_on || room.run().voter.is_some());
-        for run in led.map(|(&run, _)| run).collect::<Vec<_>>() {
+        for run in self.runs.rooms_where(|room| is_on || room.run().voter.is_some()) {
             self.begin_leading(run, now);
-            let own_seat = self.own_seat.filter(|&(own, _)| own == run).map(|(_, seat)| seat);
+            let own_seat = self.own_player.seat_in(run);
             let address = self.address.filter(|_| !self.config.is_guest);
             let cx = LeadershipContext { wants_successors: is_on, address, own_seat };
             self.in_room(run, |room, out| room.lead(cx, now, out));
@@ -60,10 +55,9 @@ impl Host {
     }
 
     fn begin_leading(&mut self, run: RunId, now: Moment) {
-        if self.rooms.get(&run).is_none_or(|room| room.leadership.is_some() || room.run().is_over()) {
-            return;
-        }
-        let (stream, id, needs_invite) = (self.draw_number(), VoterId(self.draw_number()), self.needs_invite());
+        let Some(room) = self.runs.room(run).filter(|room| !room.is_leading() && !room.run().is_over()) else { return };
+        let needs_invite = self.config.password.is_some() || self.invites.is_required(&room.run().room);
+        let (stream, id) = (self.entropy.draw_number(), VoterId(self.entropy.draw_number()));
         let founder = self.address.map(|at| Voter { id, at, seat: None, since: Default::default() });
         let founder = founder.map(|host| VoterState::found(host, BranchId::default(), Term(1), None));
         let leadership = Leadership::new(stream, BTreeMap::new(), None, now);
@@ -72,53 +66,31 @@ impl Host {
 
     /// Acts on whatever the last message or tick has changed.
     pub(super) fn settle_succession(&mut self, now: Moment) {
-        let deposed: Vec<_> = self.rooms.iter().filter(|(_, it)| it.must_step_down(now)).map(|(&run, _)| run).collect();
-        for id in deposed {
-            let Some(room) = self.rooms.remove(&id) else { continue };
+        for id in self.runs.rooms_where(|room| room.must_step_down(now)) {
+            let Some(room) = self.runs.take_room(id) else { continue };
             let (run, journal, moved_to) = room.step_down(now, &mut self.out);
             self.out.notice(HostNotice::SteppedDown { room: run.room.clone() });
-            self.standbys.insert(id, Standby::new(run, journal, moved_to, now));
+            self.runs.insert_standby(Standby::new(run, journal, moved_to, now));
         }
-        self.exchange_with_peers(now);
-        self.tell_own_client(now);
-    }
-
-    fn tell_own_client(&mut self, now: Moment) {
-        let hosted = self.own_seat.and_then(|(run, _)| self.rooms.get(&run)?.voters());
-        let office = hosted.map(|list| (list.branch, list.version.term));
-        if let Some(list) = hosted.filter(|_| std::mem::replace(&mut self.told_office, office) != office) {
-            self.out.push(HostOutput::ToOwnClient(FromOwnHost::TookOver(list.clone())));
-        }
-        let status = self.own_status(now);
-        if self.own_seat.is_some() && self.told_status.replace(status) != Some(status) {
-            self.out.push(HostOutput::ToOwnClient(FromOwnHost::Status(status)));
-        }
-    }
-
-    fn own_status(&self, now: Moment) -> OwnHostStatus {
-        let Some((run, _)) = self.own_seat else { return OwnHostStatus::NoCopy };
-        match (self.rooms.get(&run), self.standbys.get(&run)) {
-            (Some(room), _) => match room.leadership.as_ref().and_then(Leadership::rival) {
-                Some(rival) => OwnHostStatus::HasRival(rival.host.seat),
-                None => OwnHostStatus::Hosting,
-            },
-            (_, Some(standby)) => OwnHostStatus::Standby { may_carry_on: standby.may_carry_on(now) },
-            _ => OwnHostStatus::NoCopy,
-        }
+        self.peers.exchange(&mut self.runs, now, &mut self.out);
+        self.own_player.tell(&self.runs, now, &mut self.out);
     }
 
     fn promote(&mut self, id: RunId, promotion: Promotion, now: Moment) {
-        let Some(standby) = self.standbys.remove(&id) else { return };
+        let Some(standby) = self.runs.take_standby(id) else { return };
         standby.callers().for_each(|link| self.out.close(link));
         let Standby { run, journal, loss, gather, .. } = standby;
         let Some(list) = run.voter.as_ref().map(|voter| voter.list().clone()) else { return };
         if self.config.is_guest {
             run.configure(&mut self.config);
+            if run.needs_invite {
+                self.invites.require(&run.room);
+            }
         }
-        self.current.insert(run.room.clone(), id);
+        self.runs.set_latest(run.room.clone(), id);
         self.has_hosted = true;
         let mut room = Room::load(run, journal.entry(), Duration::ZERO, now);
-        let (stream, nonce) = (self.draw_number(), EpochNonce(self.draw_number() as u16));
+        let (stream, nonce) = (self.entropy.draw_number(), EpochNonce(self.entropy.draw_number() as u16));
         let is_move = !matches!(promotion, Promotion::Resumed);
         let ElectionWin { promises, last_host, was_invited: whole } = match promotion {
             Promotion::Elected(win) => win,
@@ -135,15 +107,15 @@ impl Host {
             self.out.notice(HostNotice::RoomOpened { room: room.run().room.clone() });
         }
         room.begin_leading(Leadership::new(stream, promises, last_host, now), None, false);
-        self.rooms.insert(id, room);
+        self.runs.insert_room(room);
     }
 
     /// The copy takes no more part in the run, and stays in the save.
     fn retire(&mut self, id: RunId, now: Moment) {
-        let Some(mut standby) = self.standbys.remove(&id) else { return };
+        let Some(mut standby) = self.runs.take_standby(id) else { return };
         standby.callers().for_each(|link| self.out.close(link));
         let bytes = standby.journal.checkpoint(&standby.run, None, self.config.boot.as_ref());
-        self.current.retain(|_, current| *current != id);
+        self.runs.unname(id);
         let access = if standby.run.is_over() { Ok(standby.run.dormant_access()) } else { Err(Refusal::SetAside) };
         self.shelve(StoredRun::new(id, standby.run.summary(), bytes), access, now);
     }
@@ -152,55 +124,63 @@ impl Host {
         let StoredRun { run, summary, checkpoint: bytes, .. } = stored.clone();
         self.saves.queue(SaveOp::Checkpoint { run, summary, bytes });
         let (was_live, was_played) = (false, true);
-        self.dormant.insert(DormantRun { stored, access, since: now, was_live, was_played, hours: 0, party: None });
+        self.runs.insert_dormant(DormantRun {
+            stored,
+            access,
+            since: now,
+            was_live,
+            was_played,
+            hours: 0,
+            party: None,
+        });
     }
 
     /// Takes a message from the client in this process.
     pub fn from_own_client(&mut self, message: ToOwnHost, now: Moment) {
-        match (message, self.own_seat) {
+        match (message, self.own_player.run()) {
             (ToOwnHost::Attach { run, seat, list }, _) => self.attach(run, seat, list, now),
-            (ToOwnHost::Replica(update), Some((run, _))) => {
+            (ToOwnHost::Replica(update), Some(run)) => {
                 // The host may be anyone's, and what it sends is played through all the game's rules.
                 if catch_unwind(AssertUnwindSafe(|| self.take_update(run, update, now))).is_err() {
-                    self.standbys.remove(&run);
+                    self.runs.take_standby(run);
                 }
             }
-            (ToOwnHost::Detach, Some((run, _))) => {
-                if self.standbys.get(&run).is_some_and(|standby| !standby.run.is_hosted_here()) {
+            (ToOwnHost::Detach, Some(run)) => {
+                if self.runs.standby(run).is_some_and(|standby| !standby.run.is_hosted_here()) {
                     self.retire(run, now);
                 }
             }
-            (ToOwnHost::Order(order), Some((run, _))) => self.obey_own_player(run, order, now),
+            (ToOwnHost::Order(order), Some(run)) => self.obey_own_player(run, order, now),
             (_, None) => {}
         }
         self.settle_succession(now);
     }
 
     fn attach(&mut self, run: RunId, seat: SeatId, list: Option<Arc<VoterList>>, now: Moment) {
-        (self.own_seat, self.told_status) = (Some((run, seat)), None);
+        self.own_player.attach(run, seat);
         let Some(own) = self.address else { return };
         let Some(list) = list.filter(|list| list.host.at.key != own.key) else { return };
-        let others: Vec<_> = self.standbys.keys().copied().filter(|&other| other != run).collect();
-        others.into_iter().for_each(|other| self.retire(other, now));
+        self.runs.standby_ids().into_iter().filter(|&other| other != run).for_each(|other| self.retire(other, now));
         // Its player is in the run elsewhere, so a copy that is hosted or set aside here becomes a standby.
         self.in_room(run, |room, _| room.defer_to(&list));
         self.settle_succession(now);
-        let set_aside = self.dormant.get(run).and_then(|dormant| dormant.stored.load(self.config.boot.as_ref()).ok());
+        let set_aside =
+            self.runs.dormant().get(run).and_then(|dormant| dormant.stored.load(self.config.boot.as_ref()).ok());
         if let Some(loaded) = set_aside.filter(|loaded| loaded.run.voter.is_some() && !loaded.run.is_over()) {
-            self.dormant.remove(run);
+            self.runs.take_dormant(run);
             self.saves.unqueue(run);
-            self.standbys.insert(run, Standby::new(loaded.run, RunJournal::after_entry(loaded.entry), None, now));
+            self.runs.insert_standby(Standby::new(loaded.run, RunJournal::after_entry(loaded.entry), None, now));
         }
-        if let Some(standby) = self.standbys.get_mut(&run) {
+        if let Some(standby) = self.runs.standby_mut(run) {
             standby.subscribe(&mut self.out);
-        } else if self.access(run).is_err_and(|refusal| refusal == Refusal::UnknownRun) {
+        } else if self.runs.access(run).is_err_and(|refusal| refusal == Refusal::UnknownRun) {
             let subscribe = StandbyReport::Subscribe { rules: REPLICA_RULES, have: None };
             self.out.push(HostOutput::ToOwnClient(FromOwnHost::Report(subscribe)));
         }
     }
 
     fn take_update(&mut self, id: RunId, update: ReplicaUpdate, now: Moment) {
-        match (update, self.standbys.get_mut(&id)) {
+        match (update, self.runs.standby_mut(id)) {
             (ReplicaUpdate::Checkpoint { point, list, run }, _) => {
                 let is_usable = |run: &Run| run.id == id && run.is_consistent() && list.is_within_limits();
                 if let Some(run) = decode(&run).ok().filter(is_usable) {
@@ -214,36 +194,37 @@ impl Host {
 
     fn take_checkpoint(&mut self, mut run: Run, list: Arc<VoterList>, point: ReplicaPoint, now: Moment) {
         let id = run.id;
-        if self.rooms.contains_key(&id) || self.dormant.get(id).is_some() {
+        if self.runs.room(id).is_some() || self.runs.dormant().get(id).is_some() {
             return;
         }
-        let known = self.standbys.get(&id).and_then(|standby| standby.run.voter.clone());
+        let known = self.runs.standby(id).and_then(|standby| standby.run.voter.clone());
         let voter = match known {
             Some(mut voter) if voter.may_follow(&list) => {
                 voter.follow(&list);
                 voter
             }
             Some(voter) if voter.outranks(&list) => {
-                return self.standbys.get_mut(&id).into_iter().for_each(Standby::refuse_host);
+                return self.runs.standby_mut(id).into_iter().for_each(Standby::refuse_host);
             }
-            _ => VoterState::join(VoterId(self.draw_number()), list.clone()),
+            _ => VoterState::join(VoterId(self.entropy.draw_number()), list.clone()),
         };
-        if let Some(played) = self.standbys.get(&id).map(|it| &it.run).filter(|own| own.has_play_missing_from(&list)) {
+        if let Some(played) = self.runs.standby(id).map(|it| &it.run).filter(|own| own.has_play_missing_from(&list)) {
             if !self.copies_kept.allows(COPIES_KEPT_RATE, now) {
                 return;
             }
             self.keep_separately(played.clone(), now);
         }
-        self.last_serial.0 = self.last_serial.0.saturating_add(1);
-        run.set_serial(self.last_serial);
-        self.current.insert(run.room.clone(), id);
+        run.set_serial(self.runs.next_serial());
+        self.runs.set_latest(run.room.clone(), id);
         let first = || Standby::new(run.replica(), RunJournal::after_entry(0), None, now);
-        self.standbys.entry(id).or_insert_with(first).replace(run, voter, point, now);
+        let mut standby = self.runs.take_standby(id).unwrap_or_else(first);
+        standby.replace(run, voter, point, now);
+        self.runs.insert_standby(standby);
     }
 
     /// It is written in the same batch as what replaces it.
     fn keep_separately(&mut self, run: Run, now: Moment) {
-        let id = RunId(u64::from(self.draw_number()) << 31 ^ u64::from(self.draw_number()));
+        let id = RunId(u64::from(self.entropy.draw_number()) << 31 ^ u64::from(self.entropy.draw_number()));
         let run = run.into_separate(id);
         let bytes = encode_checkpoint(&run, 0, Some(HostStopMode::Close), None);
         self.out.notice(HostNotice::CopyKept { room: run.room.clone(), run: id });
@@ -272,13 +253,13 @@ impl Host {
     }
 
     fn carry_on_with(&mut self, id: RunId, now: Moment) -> Option<()> {
-        let (branch, voter) = (BranchId(self.draw_number()), VoterId(self.draw_number()));
-        let halted = self.rooms.get(&id).map(Room::run).filter(|run| run.is_cut_off && run.is_hosted_here());
-        let run = halted.or(self.standbys.get(&id).filter(|it| it.may_carry_on(now)).map(|it| &it.run))?;
-        let (at, seat) = (self.address?, self.own_seat.filter(|&(own, _)| own == id).map(|(_, seat)| seat));
+        let (branch, voter) = (BranchId(self.entropy.draw_number()), VoterId(self.entropy.draw_number()));
+        let halted = self.runs.room(id).map(Room::run).filter(|run| run.is_cut_off && run.is_hosted_here());
+        let run = halted.or(self.runs.standby(id).filter(|it| it.may_carry_on(now)).map(|it| &it.run))?;
+        let (at, seat) = (self.address?, self.own_player.seat_in(id));
         let unlisted = Voter { id: voter, at, seat, since: run.tick };
         let voter = run.branch_off(branch, run.voter.as_ref()?.own_entry().unwrap_or(unlisted))?;
-        match self.standbys.get_mut(&id) {
+        match self.runs.standby_mut(id) {
             Some(standby) => {
                 standby.journal.set_voter(&mut standby.run, voter);
                 self.promote(id, Promotion::Chosen, now);
@@ -304,10 +285,10 @@ impl Host {
 
     /// Before an orderly stop: hands each run over if asked and able, and otherwise lets its successors go.
     pub fn prepare_to_close(&mut self, hands_over: bool, now: Moment) {
-        for run in self.rooms.keys().copied().collect::<Vec<_>>() {
+        for run in self.runs.rooms_where(|_| true) {
             let is_handed_over = hands_over && self.hand_over_run(run, None, now).is_ok();
             if !is_handed_over {
-                self.in_room(run, |room, _| room.leadership.iter_mut().for_each(Leadership::begin_close));
+                self.in_room(run, |room, _| room.as_leader(|leader, _, _| leader.begin_close()));
             }
         }
     }
@@ -317,12 +298,12 @@ impl Host {
         let is_let_go = |room: &Room| room.run().is_cut_off || !room.run().may_be_hosted_elsewhere();
         let has_just_stopped =
             |standby: &Standby| standby.whereabouts().is_none() && standby.run.was_last_hosted_here();
-        self.rooms.values().all(is_let_go) && !self.standbys.values().any(has_just_stopped)
+        self.runs.rooms().all(is_let_go) && !self.runs.standbys().any(has_just_stopped)
     }
 
     /// Whether a newcomer would find a game here, and not only a copy of one.
     pub fn offers_game(&self) -> bool {
-        !self.rooms.is_empty() || self.standbys.is_empty() && !self.is_mere_guest()
+        self.runs.rooms().next().is_some() || !self.runs.has_standbys() && !self.is_mere_guest()
     }
 
     /// A guest's port is no game until a run has moved there.
@@ -332,6 +313,6 @@ impl Host {
 
     /// The other machine that is known to host a room's run.
     pub fn host_of(&self, room: &RoomName) -> Option<Voter> {
-        Some(self.standbys.get(self.current.get(room)?)?.whereabouts()?.host)
+        Some(self.runs.standby(self.runs.latest(room)?)?.whereabouts()?.host)
     }
 }

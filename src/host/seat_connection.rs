@@ -3,13 +3,14 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use super::replay::ReplaySender;
+use bytes::Bytes;
+
 use super::sender::SenderToClient;
 use super::token::TokenHash;
 use crate::game::{Input, SeatId};
 use crate::protocol::{
-    COMMAND_LAPSES, Command, CommandSeq, INTERRUPTED_AFTER, InputPacket, LinkStats, Millis, Moment, PacketSeq,
-    PlayerRequest, Rate, RateLimiter, TALK_RATE, Tick,
+    COMMAND_LAPSES, Command, CommandSeq, Frame, INTERRUPTED_AFTER, InputPacket, LinkId, LinkStats, Millis, Moment,
+    PacketSeq, PlayerRequest, Rate, RateLimiter, TALK_RATE, Tick,
 };
 
 const MAX_WAITING_COMMANDS: usize = 16;
@@ -20,19 +21,19 @@ const REQUEST_RATE: Rate = Rate { burst: 20, one_every: Duration::from_millis(10
 const QUIET_STEP_MS: u32 = 250;
 
 pub(super) struct SeatConnection {
-    pub token: TokenHash,
+    token: TokenHash,
     /// `None` while there is no link. That alone is not absence: only silence is.
-    pub sender: Option<SenderToClient>,
+    sender: Option<SenderToClient>,
     /// The last moment at which each side heard the other.
-    pub contact: Moment,
+    contact: Moment,
     /// Absence from before `contact`, which this process did not see.
-    pub earlier_absence: Duration,
+    earlier_absence: Duration,
     /// The hello that bound the link.
-    pub hello: PacketSeq,
-    pub heard: LastHeardPacket,
+    hello: PacketSeq,
+    heard: LastHeardPacket,
     /// Whatever is stamped with an earlier tick was pressed before or during an outage.
-    pub live_from: Tick,
-    pub played: CommandSeq,
+    live_from: Tick,
+    played: CommandSeq,
     accepted: CommandSeq,
     waiting: VecDeque<(CommandSeq, Input, Moment)>,
     round_trip: Millis,
@@ -41,9 +42,9 @@ pub(super) struct SeatConnection {
 }
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct LastHeardPacket {
-    pub seq: PacketSeq,
-    pub at: Moment,
+struct LastHeardPacket {
+    seq: PacketSeq,
+    at: Moment,
 }
 
 impl SeatConnection {
@@ -65,9 +66,64 @@ impl SeatConnection {
         }
     }
 
-    /// `None` while the seat has no link.
-    pub fn replay(&mut self) -> Option<&mut ReplaySender> {
-        Some(&mut self.sender.as_mut()?.replay)
+    pub fn token(&self) -> TokenHash {
+        self.token
+    }
+
+    pub fn link(&self) -> Option<LinkId> {
+        self.sender().map(SenderToClient::link)
+    }
+
+    pub fn sender(&self) -> Option<&SenderToClient> {
+        self.sender.as_ref()
+    }
+
+    pub fn sender_mut(&mut self) -> Option<&mut SenderToClient> {
+        self.sender.as_mut()
+    }
+
+    /// Whether a hello of the same process was overtaken by the one that bound the present link.
+    pub fn has_later_hello_than(&self, hello: PacketSeq) -> bool {
+        hello <= self.hello
+    }
+
+    pub fn bind(&mut self, sender: SenderToClient, hello: PacketSeq, now: Moment) {
+        (self.sender, self.hello, self.heard) = (Some(sender), hello, LastHeardPacket { seq: hello, at: now });
+    }
+
+    pub fn unlink(&mut self, link: LinkId) {
+        self.sender.take_if(|sender| sender.link() == link);
+    }
+
+    /// Notes an input packet, and returns how long it is since the one before. `None` if a later one came first.
+    pub fn hear(&mut self, packet: &InputPacket, now: Moment) -> Option<Duration> {
+        if packet.seq <= self.heard.seq {
+            return None;
+        }
+        let last = std::mem::replace(&mut self.heard, LastHeardPacket { seq: packet.seq, at: now });
+        self.sender.iter_mut().for_each(|sender| sender.acknowledge(packet.ack, now));
+        Some(now.since(last.at))
+    }
+
+    /// The player is back, and is about to be shown `tick`.
+    pub fn go_live_from(&mut self, tick: Tick) {
+        self.live_from = tick;
+    }
+
+    /// The host itself stood still for `stall`. That time does not count as this player's silence.
+    pub fn discount_stall(&mut self, stall: Duration, now: Moment) {
+        self.contact = now.min(self.contact + stall);
+    }
+
+    pub fn played(&self) -> CommandSeq {
+        self.played
+    }
+
+    /// A frame without its view. `played` is the last command in the snapshot that it will carry.
+    pub fn frame_header(&self, played: CommandSeq, now: Moment) -> Frame {
+        // The snapshot may date from the seat's previous client, whose commands had other numbers.
+        let (played, held) = (played.min(self.played), now.since(self.heard.at).into());
+        Frame { echo: self.heard.seq, held, played, tick: None, base_age: None, edits: Bytes::new() }
     }
 
     pub fn silence(&self, now: Moment) -> Duration {
@@ -93,7 +149,7 @@ impl SeatConnection {
         }
     }
 
-    /// At most one step and one action, in the order given.
+    /// A tick's input is at most one step and one action, in the order given.
     pub fn next_input(&mut self, now: Moment, can_step: bool) -> Input {
         let mut input = Input::default();
         while let Some(&(number, mut command, arrived)) = self.waiting.front() {
@@ -116,11 +172,17 @@ impl SeatConnection {
         self.played = self.accepted;
     }
 
-    pub fn may_ask(&mut self, request: Option<&PlayerRequest>, now: Moment) -> bool {
-        // Twice the client's own limit, so that lines bunched up by the network still pass.
+    /// `tick` is the view that the player was looking at.
+    pub fn may_ask(&mut self, request: &PlayerRequest, tick: Tick, now: Moment) -> bool {
+        // The limit is twice the client's own, so that lines bunched up by the network still pass.
         let talk_rate = Rate { burst: 2 * TALK_RATE.burst, ..TALK_RATE };
+        tick >= self.live_from
+            && self.requests.allows(REQUEST_RATE, now)
+            && (!request.is_talk() || self.talk.allows(talk_rate, now))
+    }
+
+    pub fn may_ask_for_chart(&mut self, now: Moment) -> bool {
         self.requests.allows(REQUEST_RATE, now)
-            && (!request.is_some_and(PlayerRequest::is_talk) || self.talk.allows(talk_rate, now))
     }
 
     pub fn report(&self, seat: SeatId, now: Moment) -> LinkStats {

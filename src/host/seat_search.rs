@@ -35,7 +35,7 @@ pub enum Namesake {
 }
 
 impl SeatSearch {
-    /// One more than a run can know: that of a seat, and those that it remembers releasing.
+    /// The series is one longer than a run can know: the secret of a seat, and those that it remembers releasing.
     fn secrets(&self) -> impl Iterator<Item = Secret<32>> {
         (0..FORMER_KEPT as u32 + 2).map(|number| Secret::derive("nth seat", &[&self.identity.0, &number.to_le_bytes()]))
     }
@@ -68,35 +68,36 @@ impl Host {
     pub fn search_seat(&mut self, search: &SeatSearch, now: Moment) -> SeatSearchResult {
         self.held_seat(search, now).unwrap_or_else(|| {
             let run = self.current_run(&search.room.clone().unwrap_or_default());
-            let secret = search.secret_for(run.and_then(|run| self.access(run).ok()).as_ref());
+            let secret = search.secret_for(run.and_then(|run| self.runs.access(run).ok()).as_ref());
             SeatSearchResult::NotHeld { secret, namesake: run.and_then(|run| self.namesake(run, &search.name)) }
         })
     }
 
-    /// In the latest unfinished run, or else in one whose result the player has yet to see.
+    /// Looks in the latest unfinished run, or else in one whose result the player has yet to see.
     fn held_seat(&mut self, search: &SeatSearch, now: Moment) -> Option<SeatSearchResult> {
-        let runs = self.rooms.keys().copied().chain(self.dormant.iter().map(|dormant| dormant.stored.run));
+        let runs = self
+            .runs
+            .rooms()
+            .map(|room| room.run().id)
+            .chain(self.runs.dormant().iter().map(|dormant| dormant.stored.run));
         let seats = runs.filter_map(|run| {
-            let access = self.access(run).ok()?;
+            let access = self.runs.access(run).ok()?;
             let (seat, token) = search.seat_in(&access)?;
-            let summary = match self.rooms.get(&run) {
-                Some(room) => room.run().summary(),
-                None => self.dormant.get(run)?.stored.summary.clone(),
-            };
+            let summary = self.runs.summary(run)?;
             let is_wanted = search.room.as_ref().is_none_or(|room| *room == summary.room)
                 && (!summary.finished || !search.joins_anew && access.missed_end.contains(&seat));
             is_wanted.then_some((summary, run, seat, token))
         });
         let (summary, run, seat, token) = seats.max_by_key(|(summary, ..)| (!summary.finished, summary.serial))?;
         self.wake(run, now).ok()?;
-        let seen = self.rooms.get(&run)?.run().cursor_before_absence(seat);
+        let seen = self.runs.room(run)?.run().cursor_before_absence(seat);
         Some(SeatSearchResult::Held { room: summary.room, run, seat, token, seen })
     }
 
     fn namesake(&self, run: RunId, name: &Name) -> Option<Namesake> {
         let is_same = |other: &Name| other.to_lowercase() == name.to_lowercase();
-        let Some(room) = self.rooms.get(&run) else {
-            return self.dormant.get(run)?.stored.summary.crew.iter().any(is_same).then_some(Namesake::Away);
+        let Some(room) = self.runs.room(run) else {
+            return self.runs.dormant().get(run)?.stored.summary.crew.iter().any(is_same).then_some(Namesake::Away);
         };
         match room.run().roster().members.iter().find(|member| is_same(&member.name))?.presence {
             Presence::Connected => Some(Namesake::Connected),

@@ -78,7 +78,7 @@ struct SentView {
 }
 
 pub(super) struct SenderToClient {
-    pub link: LinkId,
+    link: LinkId,
     /// The welcome is held back until the seat is saved, so that a killed host with a working disk voids no token.
     welcome: Option<(Welcome, Tick)>,
     follows_moves: bool,
@@ -123,6 +123,10 @@ impl SenderToClient {
             unsent_wounds: Vec::new(),
             voters_sent: None,
         }
+    }
+
+    pub fn link(&self) -> LinkId {
+        self.link
     }
 
     pub fn acknowledge(&mut self, tick: Option<Tick>, now: Moment) {

@@ -24,6 +24,7 @@ pub(super) struct DeltaWriter {
     bytes: Vec<u8>,
     /// Unchanged bytes since the last edit.
     uncopied: usize,
+    search: MatchSearch,
 }
 
 impl DeltaWriter {
@@ -52,7 +53,7 @@ impl DeltaWriter {
             let same = old.iter().zip(new).take_while(|(a, b)| a == b).count();
             self.uncopied += same;
             (old, new) = (&old[same..], &new[same..]);
-            let (dropped, inserted) = match (next_match(old, new), nudge(old, new)) {
+            let (dropped, inserted) = match (self.search.next_match(old, new), nudge(old, new)) {
                 ((1, 1) | (2, 2), Some(code)) => {
                     self.write_header(code);
                     (2, 2)
@@ -89,23 +90,34 @@ fn nudge(old: &[u8], new: &[u8]) -> Option<u8> {
     Some(size(0)? * NUDGE_SIZES + size(1)?)
 }
 
-/// The nearest offsets from which two records that differ in their first byte agree again.
-fn next_match(old: &[u8], new: &[u8]) -> (usize, usize) {
-    // Most changes are a number overwritten in place.
-    if old.len() == new.len() && old.iter().zip(new).take(2 * MATCH_BYTES).filter(|(a, b)| a != b).count() <= 3 {
-        return (1, 1);
+/// Room for the windows of two records, which all the searches of one delta share.
+struct MatchSearch([[Option<NonZeroU64>; SEARCH_BYTES + 1]; 2]);
+
+impl Default for MatchSearch {
+    fn default() -> Self {
+        Self([[None; _]; _])
     }
-    // A base from long ago takes thousands of comparisons a record, so each window is made a number once.
-    let (mut olds, mut news) = ([None; SEARCH_BYTES + 1], [None; SEARCH_BYTES + 1]);
-    (olds[0], news[0]) = (window(old, 0), window(new, 0));
-    for reach in 1..=SEARCH_BYTES {
-        (olds[reach], news[reach]) = (window(old, reach), window(new, reach));
-        let mut pairs = olds.iter().zip(news[..=reach].iter().rev());
-        if let Some(dropped) = pairs.position(|(old, new)| old.is_some() && old == new) {
-            return (dropped, reach - dropped);
+}
+
+impl MatchSearch {
+    /// The nearest offsets from which two records that differ in their first byte agree again.
+    fn next_match(&mut self, old: &[u8], new: &[u8]) -> (usize, usize) {
+        // Most changes are a number overwritten in place.
+        if old.len() == new.len() && old.iter().zip(new).take(2 * MATCH_BYTES).filter(|(a, b)| a != b).count() <= 3 {
+            return (1, 1);
         }
+        // A base from long ago takes thousands of comparisons a record, so each window is made a number once.
+        let [olds, news] = &mut self.0;
+        (olds[0], news[0]) = (window(old, 0), window(new, 0));
+        for reach in 1..=SEARCH_BYTES {
+            (olds[reach], news[reach]) = (window(old, reach), window(new, reach));
+            let mut pairs = olds.iter().zip(news[..=reach].iter().rev());
+            if let Some(dropped) = pairs.position(|(old, new)| old.is_some() && old == new) {
+                return (dropped, reach - dropped);
+            }
+        }
+        (old.len(), new.len())
     }
-    (old.len(), new.len())
 }
 
 /// Up to [`MATCH_BYTES`] bytes as a number. A leading 1 keeps windows of different lengths apart.
@@ -171,9 +183,10 @@ mod tests {
 
     #[test]
     fn the_nearest_match_is_found_and_a_short_end_matches_only_an_end() {
-        assert_eq!(next_match(b"xyhealth", b"1234health"), (2, 4));
-        assert_eq!(next_match(b"xab", b"12\0ab"), (1, 3));
-        assert_eq!(next_match(&[1; 200], &[2; 300]), (200, 300));
+        let mut search = MatchSearch::default();
+        assert_eq!(search.next_match(b"xyhealth", b"1234health"), (2, 4));
+        assert_eq!(search.next_match(b"xab", b"12\0ab"), (1, 3));
+        assert_eq!(search.next_match(&[1; 200], &[2; 300]), (200, 300));
     }
 
     proptest! {

@@ -14,7 +14,9 @@ impl Client {
         self.judge_link(now);
         if link.is_call() {
             match self.finder.answered(link, bytes, self.named_host(), now) {
-                Some(SearchAnswer::Moved { list, accepts_other_branch }) => self.follow(list, accepts_other_branch, now),
+                Some(SearchAnswer::Moved { list, accepts_other_branch }) => {
+                    self.follow(list, accepts_other_branch, now)
+                }
                 Some(SearchAnswer::SetAside) => self.end(CloseReason::Refused(Refusal::SetAside)),
                 None => {}
             }

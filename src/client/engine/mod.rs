@@ -16,11 +16,14 @@ use super::record::RunRecord;
 use super::requests::RequestPacer;
 use super::scenes::SceneSources;
 use super::seat::SeatHolder;
-use super::{ClientOutput, ClientReport, ClientState, CloseReason, DialFailure, Intent, JoinOptions, LinkState, MoveMode};
+use super::{
+    ClientOutput, ClientReport, ClientState, CloseReason, DialFailure, Intent, JoinOptions, LinkState, MoveMode,
+};
 use crate::game::{Action, Control, Phase, interaction};
 use crate::protocol::{
     ByeReason, COMMAND_LAPSES, DialError, Fingerprint, FromOwnHost, HaltReason, LEASE, Lane, LinkId, MachineAddress,
-    Moment, OwnHostOrder, PlayerRequest, ProcessId, RoomSecret, Secret, ToHost, ToOwnHost, Transport, VoterList, encode,
+    Moment, OwnHostOrder, PlayerRequest, ProcessId, RoomSecret, Secret, ToHost, ToOwnHost, Transport, VoterList,
+    encode,
 };
 
 /// The search for a new host begins just before one can have been elected, so that the question is already waiting.
@@ -123,12 +126,20 @@ impl Client {
     }
 
     pub fn opened(&mut self, link: LinkId, now: Moment) {
-        if link.is_call() { self.finder.opened(link) } else { self.link.opened(link, now, &mut self.out) }
+        if link.is_call() {
+            self.finder.opened(link)
+        } else {
+            self.link.opened(link, now, &mut self.out)
+        }
         self.advance(now);
     }
 
     pub fn closed(&mut self, link: LinkId, now: Moment) {
-        if link.is_call() { self.finder.closed(link) } else { self.link.closed(link, now) }
+        if link.is_call() {
+            self.finder.closed(link)
+        } else {
+            self.link.closed(link, now)
+        }
         self.advance(now);
     }
 

@@ -104,7 +104,9 @@ impl HostLink {
     /// What to tell a player whose client gives up before its first view.
     pub fn why_unreached(&self) -> CloseReason {
         match self.most_telling_failure().cloned() {
-            Some(DialFailure { error: DialError::KeyChanged { .. }, sentence }) => CloseReason::HostKeyChanged(sentence),
+            Some(DialFailure { error: DialError::KeyChanged { .. }, sentence }) => {
+                CloseReason::HostKeyChanged(sentence)
+            }
             Some(DialFailure { sentence, .. }) => CloseReason::Unreachable(sentence),
             None => CloseReason::Unreachable("The host did not answer. Try again.".to_owned()),
         }
@@ -206,7 +208,8 @@ impl HostLink {
         if now.since(self.monitor.last()) < LONG_OUTAGE {
             return DialUrgency::High;
         }
-        let [jitter] = Secret::derive("jitter", &[&self.process.0.to_le_bytes(), &self.race.attempts().to_le_bytes()]).0;
+        let [jitter] =
+            Secret::derive("jitter", &[&self.process.0.to_le_bytes(), &self.race.attempts().to_le_bytes()]).0;
         DialUrgency::Low { jitter: Duration::from_millis(jitter.into()) }
     }
 

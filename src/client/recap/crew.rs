@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::client::recap_content::{Gravity, RecapFact};
 use super::source::{RecapEvents, game_kind, is_kind, list, names};
 use crate::client::EventLine;
+use crate::client::recap_content::{Gravity, RecapFact};
 use crate::game::GameEventKind::{self, Died, Downed, Pinned, Respawned, Revived};
 use crate::game::SeatId;
 use crate::protocol::{CrewEventKind, EventKind, ReleaseCause};

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::client::recap_content::{Gravity, RecapFact};
 use super::source::{RecapEvents, game_kind, is_kind, list};
 use crate::client::event_text::enemies;
+use crate::client::recap_content::{Gravity, RecapFact};
 use crate::client::{EventLine, LineTone, capitalised};
 use crate::game::GameEventKind::{self, *};
 use crate::game::{EnemyKind, Outcome, Throttle, is_printable};

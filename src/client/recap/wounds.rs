@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::time::Duration;
 
-use crate::client::recap_content::{Gravity, RecapFact, RecapMoment};
 use crate::client::event_text::damage_source_name;
+use crate::client::recap_content::{Gravity, RecapFact, RecapMoment};
 use crate::client::{LineTone, capitalised};
 use crate::game::DamageSource;
 use crate::protocol::Wound;

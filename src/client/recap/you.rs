@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use crate::client::recap_content::{Gravity, RecapFact};
 use super::source::{RecapEvents, game_kind, is_kind, list, names, times};
 use crate::client::EventLine;
 use crate::client::event_text::{an_item, enemies};
+use crate::client::recap_content::{Gravity, RecapFact};
 use crate::game::GameEventKind::{self, Died, Downed, Freed, Pinned, Respawned, Revived};
 use crate::game::{Control, EnemyKind};
 use crate::protocol::{AbsencePolicy, CrewEventKind, EventKind, VoteTopic, spoken};

@@ -22,6 +22,15 @@ impl Room {
         self.leadership.as_mut().map(|leadership| act(leadership, &mut self.run, &mut self.journal))
     }
 
+    pub fn is_leading(&self) -> bool {
+        self.leadership.is_some()
+    }
+
+    /// The list of another machine that is playing its own copy of this run.
+    pub fn rival(&self) -> Option<&Arc<VoterList>> {
+        self.leadership.as_ref()?.rival()
+    }
+
     pub fn voters(&self) -> Option<&Arc<VoterList>> {
         self.leadership.as_ref()?.list()
     }
@@ -74,8 +83,7 @@ impl Room {
     pub(super) fn feed_replicas(&mut self, now: Moment, out: &mut HostOutputQueue) {
         let Some(leadership) = &mut self.leadership else { return };
         let is_present = |seat| self.run.owner(seat).is_some_and(|owner| owner.away.is_none());
-        let links =
-            self.connections.iter().filter_map(|(&seat, it)| Some((it.sender.as_ref()?.link, is_present(seat))));
+        let links = self.connections.iter().filter_map(|(&seat, it)| Some((it.link()?, is_present(seat))));
         leadership.send(&links.collect::<Vec<_>>(), &self.run, now, out);
     }
 
@@ -89,7 +97,7 @@ impl Room {
         self.feed_replicas(now, out);
         self.leadership.iter().for_each(|leadership| leadership.invite_successor(&self.journal, out));
         let moved_to = self.leadership.and_then(|leadership| leadership.moved_to);
-        let senders = self.connections.values().filter_map(|connection| connection.sender.as_ref());
+        let senders = self.connections.values().filter_map(|connection| connection.sender());
         senders.for_each(|sender| sender.send_away(moved_to.as_ref(), out));
         (self.run, self.journal, moved_to)
     }

@@ -11,26 +11,26 @@ use super::journal::RunJournal;
 use super::output::{HostNotice, HostOutputQueue};
 use super::replay::Recording;
 use super::run::{EpochNonce, RestartLoss, Run, RunChange};
-use super::seat_connection::{LastHeardPacket, SeatConnection};
+use super::seat_connection::SeatConnection;
 use super::sender::{SenderToClient, Snapshot, SnapshotHistory};
 use super::stored::{BootId, HostStopMode, RunSummary, SaveBatchId, SaveOp};
 use super::succession::Leadership;
 use super::token::TokenHash;
 use crate::game::{GameEventKind, Input, SeatId, World};
 use crate::protocol::{
-    ByeReason, CrewEventKind, EncodedSnapshot, EventKind, EventSeq, Frame, Hello, HostHealth, INTERRUPTED_AFTER,
-    InputPacket, Lane, LinkId, Moment, Peer, Refusal, ReleaseCause, RoomSecret, Roster, SeatClaim, TICK, TerrainId,
-    ToClient, ToHost, Token, Welcome,
+    ByeReason, CrewEventKind, EncodedSnapshot, EventKind, EventSeq, Hello, HostHealth, INTERRUPTED_AFTER, InputPacket,
+    Lane, LinkId, Moment, Peer, Refusal, ReleaseCause, RoomSecret, Roster, SeatClaim, TICK, TerrainId, ToClient,
+    ToHost, Token, Welcome,
 };
 
 pub(super) struct Room {
     run: Run,
-    pub journal: RunJournal,
+    journal: RunJournal,
     connections: BTreeMap<SeatId, SeatConnection>,
     snapshots: SnapshotHistory,
     recording: Recording,
     /// `None` if hand-over is off.
-    pub leadership: Option<Leadership>,
+    leadership: Option<Leadership>,
     /// The newest tick, waiting for its save.
     unpublished: Option<Snapshot>,
     /// The last event that has been looked at for the host's log.
@@ -79,14 +79,18 @@ impl Room {
         &self.run
     }
 
-    pub fn links(&self) -> impl Iterator<Item = LinkId> {
-        self.connections.values().filter_map(|connection| Some(connection.sender.as_ref()?.link))
+    pub fn journal_mut(&mut self) -> &mut RunJournal {
+        &mut self.journal
     }
 
-    /// Leaves out a link whose seat has just been taken away.
+    pub fn links(&self) -> impl Iterator<Item = LinkId> {
+        self.connections.values().filter_map(SeatConnection::link)
+    }
+
+    /// The links of the seats' owners. That leaves out a link whose seat has just been taken away.
     pub fn owners_links(&self) -> impl Iterator<Item = LinkId> {
-        let owned = self.connections.values().filter(|connection| self.run.seat_of(connection.token).is_ok());
-        owned.filter_map(|connection| Some(connection.sender.as_ref()?.link))
+        let owned = self.connections.iter().filter(|(seat, it)| self.run.check_owner(**seat, it.token()).is_ok());
+        owned.filter_map(|(_, connection)| connection.link())
     }
 
     pub fn is_idle(&self) -> bool {
@@ -124,48 +128,45 @@ impl Room {
     pub fn bind(&mut self, client: AdmittedClient, now: Moment, out: &mut HostOutputQueue) -> Result<(), Refusal> {
         let AdmittedClient { link, seat, token, invite, hello } = client;
         let &Hello { process, seq, client: traits, .. } = hello;
-        let (claimed, held_terrain) = match &hello.claim {
-            SeatClaim::Return { cursor, terrain, epoch_ends, .. } => (Some((*cursor, epoch_ends)), *terrain),
-            SeatClaim::Join { .. } | SeatClaim::Recover { .. } => (None, None),
-        };
         let owner = self.run.owner(seat).filter(|owner| !owner.ousted.contains(&process)).ok_or(Refusal::TakenOver)?;
-        let (keyed_at, is_same_process) = (owner.keyed_at, owner.process == process);
-        let (log, has_other_traits) = (&self.run.log, owner.client != traits);
-        let cursor = claimed.map_or(log.cursor_at(owner.log_from), |(cursor, ends)| log.locate(cursor, ends));
-        let kept = claimed.and_then(|(cursor, ends)| log.kept_of(cursor, ends));
+        let (is_same_process, is_same_client) = (owner.process == process, owner.client == traits);
         let hash = TokenHash::of(&token);
-        let mut connection =
-            self.connections.remove(&seat).unwrap_or_else(|| SeatConnection::new(hash, now, Duration::ZERO));
-        if is_same_process && connection.token == hash {
-            if seq <= connection.hello {
-                self.connections.insert(seat, connection);
-                out.close(link);
-                return Ok(());
-            }
-            connection.sender.iter().for_each(|replaced| out.close(replaced.link));
+        let connection = self.connections.entry(seat).or_insert_with(|| SeatConnection::new(hash, now, Duration::ZERO));
+        let silence = connection.silence(now);
+        if !is_same_process || connection.token() != hash {
+            let refusal = self.run.check_owner(seat, connection.token()).err().unwrap_or(Refusal::TakenOver);
+            connection.link().into_iter().for_each(|ousted| out.refuse(ousted, refusal.clone(), None));
+            *connection = SeatConnection::new(hash, now, silence);
+        } else if connection.has_later_hello_than(seq) {
+            out.close(link);
+            return Ok(());
         } else {
-            let refusal = self.run.seat_of(connection.token).err().unwrap_or(Refusal::TakenOver);
-            connection.sender.iter().for_each(|ousted| out.refuse(ousted.link, refusal.clone(), None));
-            connection = SeatConnection::new(hash, now, connection.silence(now));
+            connection.link().into_iter().for_each(|replaced| out.close(replaced));
         }
+
+        let (log, world) = (&self.run.log, &self.run.world);
+        let (cursor, kept, held_terrain) = match &hello.claim {
+            &SeatClaim::Return { cursor, terrain, ref epoch_ends, .. } => {
+                (log.locate(cursor, epoch_ends), log.kept_of(cursor, epoch_ends), terrain)
+            }
+            SeatClaim::Join { .. } | SeatClaim::Recover { .. } => (log.cursor_at(owner.log_from), None, None),
+        };
+        let (map, terrain) = (world.map_index(), world.terrain());
+        let map = held_terrain.filter(|&held| held == TerrainId::of(map, terrain)).map(|_| (map, terrain.clone()));
+        let since = owner.away.map_or(self.run.tick - silence, |absence| absence.since - 2 * TICK);
+        let (away, gone_since) =
+            (!matches!(hello.claim, SeatClaim::Join { .. })).then(|| (silence.into(), since)).unzip();
+        let welcome = Welcome { run: self.run.id, seat, token, invite, cursor, kept, away, gone_since };
+        let mut sender = SenderToClient::new(link, welcome, traits.follows_moves, owner.keyed_at, map);
+        sender.queue_wounds(self.run.wounds(seat));
+        connection.bind(sender, seq, now);
+
         if !is_same_process {
             self.apply(RunChange::TakeOver(seat, process));
         }
-        if has_other_traits {
+        if !is_same_client {
             self.apply(RunChange::Client(seat, traits));
         }
-        let (map, terrain) = (self.run.world.map_index(), self.run.world.terrain());
-        let map = held_terrain.filter(|&held| held == TerrainId::of(map, terrain)).map(|_| (map, terrain.clone()));
-        let away = (!matches!(hello.claim, SeatClaim::Join { .. })).then(|| connection.silence(now).into());
-        let absence = self.run.owner(seat).and_then(|owner| owner.away);
-        let since = absence.map_or(self.run.tick - connection.silence(now), |absence| absence.since - 2 * TICK);
-        let gone_since = away.map(|_| since);
-        let run = self.run.id;
-        let welcome = Welcome { run, seat, token, invite, cursor, kept, away, gone_since };
-        connection.sender = Some(SenderToClient::new(link, welcome, traits.follows_moves, keyed_at, map));
-        connection.sender.iter_mut().for_each(|sender| sender.queue_wounds(self.run.wounds(seat)));
-        (connection.hello, connection.heard) = (seq, LastHeardPacket { seq, at: now });
-        self.connections.insert(seat, connection);
         self.make_contact(seat, now, now, out);
         self.update(seat, now, out);
         Ok(())
@@ -181,8 +182,8 @@ impl Room {
         let away = connection.silence(now);
         connection.touch(contact);
         if was_away {
-            connection.sender.iter_mut().for_each(|sender| sender.queue_wounds(self.run.wounds(seat)));
-            connection.live_from = self.snapshots.newest().map_or(self.run.tick, |newest| newest.tick);
+            connection.sender_mut().into_iter().for_each(|sender| sender.queue_wounds(self.run.wounds(seat)));
+            connection.go_live_from(self.snapshots.newest().map_or(self.run.tick, |newest| newest.tick));
             self.apply(RunChange::Back { seat, away: away.into() });
             out.notice(HostNotice::Returned { room: self.run.room.clone(), seat, away });
         }
@@ -192,7 +193,7 @@ impl Room {
         let is_present = self.run.owner(seat).is_some_and(|owner| owner.away.is_none());
         let Some(connection) = self.connections.get_mut(&seat).filter(|_| is_present) else { return };
         connection.discard_commands();
-        // Rounded in the player's favour: their countdown must not outlast this one.
+        // The start is rounded in the player's favour: their countdown must not outlast this one.
         let since = self.run.tick - connection.silence(now).saturating_sub(2 * TICK);
         self.apply(RunChange::Lost { seat, since, on_purpose });
         if !self.run.is_over() {
@@ -201,37 +202,34 @@ impl Room {
     }
 
     pub fn unlink(&mut self, link: LinkId) {
-        for connection in self.connections.values_mut() {
-            connection.sender.take_if(|sender| sender.link == link);
-        }
+        self.connections.values_mut().for_each(|connection| connection.unlink(link));
     }
 
     pub fn receive(&mut self, link: LinkId, peer: Peer, message: ToHost, now: Moment, out: &mut HostOutputQueue) {
-        let bound = |(_, connection): &(_, &mut SeatConnection)| {
-            connection.sender.as_ref().is_some_and(|sender| sender.link == link)
+        let Some((&seat, connection)) = self.connections.iter_mut().find(|(_, it)| it.link() == Some(link)) else {
+            return;
         };
-        let Some((&seat, connection)) = self.connections.iter_mut().find(bound) else { return };
-        let Some(owner) = self.run.owner(seat).filter(|owner| owner.token == connection.token) else { return };
+        let Ok(owner) = self.run.check_owner(seat, connection.token()) else { return };
         match message {
             ToHost::Input(input_packet) => self.hear(seat, &input_packet, now, out),
             ToHost::Ask { request, tick } => {
-                if owner.away.is_none() && tick >= connection.live_from && connection.may_ask(Some(&request), now) {
+                if owner.away.is_none() && connection.may_ask(&request, tick, now) {
                     self.apply(RunChange::Ask(seat, request));
                 }
             }
-            ToHost::AskChart { from } if connection.may_ask(None, now) => {
+            ToHost::AskChart { from } if connection.may_ask_for_chart(now) => {
                 // A gap that only the client noticed has brought it no wounds yet.
-                if let Some(sender) = &mut connection.sender {
+                if let Some(sender) = connection.sender_mut() {
                     sender.queue_wounds(self.run.wounds(seat));
                     sender.send_wounds(out);
                 }
                 out.send(link, Lane::Reliable, &ToClient::Chart(self.run.recap_chart(seat, from)));
                 self.recording.hold(seat, from..=self.run.tick);
             }
-            ToHost::AskReplay(request) => connection.replay().into_iter().for_each(|replay| replay.begin(&request)),
-            ToHost::GotReplay {} => connection.replay().into_iter().for_each(|replay| replay.acknowledge(now)),
+            ToHost::AskReplay(request) => connection.sender_mut().into_iter().for_each(|it| it.replay.begin(&request)),
+            ToHost::GotReplay {} => connection.sender_mut().into_iter().for_each(|it| it.replay.acknowledge(now)),
             ToHost::Bye(bye_reason) => {
-                connection.sender = None;
+                connection.unlink(link);
                 connection.touch(now);
                 out.close(link);
                 match bye_reason {
@@ -252,14 +250,7 @@ impl Room {
 
     fn hear(&mut self, seat: SeatId, input_packet: &InputPacket, now: Moment, out: &mut HostOutputQueue) {
         let was_away = self.is_away(seat);
-        let Some(connection) =
-            self.connections.get_mut(&seat).filter(|connection| input_packet.seq > connection.heard.seq)
-        else {
-            return;
-        };
-        let was_unheard = now.since(connection.heard.at) >= INTERRUPTED_AFTER;
-        connection.heard = LastHeardPacket { seq: input_packet.seq, at: now };
-        connection.sender.iter_mut().for_each(|sender| sender.acknowledge(input_packet.ack, now));
+        let Some(unheard) = self.connections.get_mut(&seat).and_then(|it| it.hear(input_packet, now)) else { return };
         let hears_us = input_packet.since_heard.duration() < INTERRUPTED_AFTER;
         if hears_us {
             self.make_contact(seat, now - input_packet.since_heard.duration(), now, out);
@@ -268,7 +259,7 @@ impl Room {
                 .and_modify(|connection| connection.take_commands(input_packet, now, self.run.tick));
         }
         // A returning player is answered now, not at the next tick.
-        if was_away && (hears_us || was_unheard) {
+        if was_away && (hears_us || unheard >= INTERRUPTED_AFTER) {
             self.update(seat, now, out);
         }
     }
@@ -276,9 +267,7 @@ impl Room {
     /// The host itself stood still for `stall`. That time does not count as any player's silence.
     pub fn discount_stall(&mut self, stall: Duration, now: Moment) {
         for (seat, _) in self.run.owners().filter(|(_, owner)| owner.away.is_none()) {
-            self.connections
-                .entry(seat)
-                .and_modify(|connection| connection.contact = now.min(connection.contact + stall));
+            self.connections.entry(seat).and_modify(|connection| connection.discount_stall(stall, now));
         }
     }
 
@@ -286,7 +275,7 @@ impl Room {
         for seat in SeatId::all() {
             let Some(connection) = self.connections.get_mut(&seat) else { continue };
             // A client sends nothing until its welcome, so its silence means nothing while that waits for the disk.
-            if self.journal.is_seat_unsynced(seat) && connection.sender.is_some() {
+            if self.journal.is_seat_unsynced(seat) && connection.link().is_some() {
                 connection.touch(now);
             }
             if connection.silence(now) >= INTERRUPTED_AFTER {
@@ -303,20 +292,20 @@ impl Room {
     }
 
     pub fn replays_with_work(&self) -> u32 {
-        let senders = self.connections.values().filter_map(|connection| connection.sender.as_ref());
+        let senders = self.connections.values().filter_map(SeatConnection::sender);
         senders.filter(|sender| sender.replay.has_work()).count() as u32
     }
 
     pub fn make_replay_scenes(&mut self, work_for_each: u32) {
-        for replay in self.connections.values_mut().filter_map(SeatConnection::replay) {
-            replay.make_scenes(&self.recording, work_for_each);
+        for sender in self.connections.values_mut().filter_map(SeatConnection::sender_mut) {
+            sender.replay.make_scenes(&self.recording, work_for_each);
         }
     }
 
     fn inputs(&mut self, now: Moment) -> Vec<(SeatId, Input)> {
         let run = &self.run;
         let input = |(&seat, connection): (&SeatId, &mut SeatConnection)| {
-            let is_owner = run.owner(seat).is_some_and(|owner| owner.token == connection.token);
+            let is_owner = run.check_owner(seat, connection.token()).is_ok();
             if run.is_halted() || run.is_arriving(seat) || !is_owner {
                 connection.discard_commands();
             }
@@ -330,7 +319,7 @@ impl Room {
         let (world, last_event) = (&self.run.world, self.run.log.last());
         let seats = self.connections.iter().map(|(&seat, connection)| connection.report(seat, now)).collect();
         let mut played = [Default::default(); _];
-        self.connections.iter().for_each(|(seat, connection)| played[seat.index()] = connection.played);
+        self.connections.iter().for_each(|(seat, connection)| played[seat.index()] = connection.played());
         Snapshot {
             tick: self.run.tick,
             encoded: EncodedSnapshot::new(
@@ -368,21 +357,17 @@ impl Room {
     /// Shows the newest tick to everyone in contact, and a beacon to the rest.
     pub fn publish(&mut self, now: Moment, out: &mut HostOutputQueue) {
         if let Some(snapshot) = self.unpublished.take() {
-            let oldest_base =
-                self.connections.values().filter_map(|connection| connection.sender.as_ref()?.base()).min();
+            let oldest_base = self.connections.values().filter_map(|connection| connection.sender()?.base()).min();
             self.snapshots.push(snapshot, oldest_base);
         }
         self.connections.retain(|&seat, connection| {
-            // Comparing tokens is slow on purpose, so the likely one goes first.
-            if self.run.owner(seat).is_some_and(|owner| owner.token == connection.token) {
-                return true;
+            let Err(refusal) = self.run.check_owner(seat, connection.token()) else { return true };
+            if let Some(link) = connection.link() {
+                out.refuse(link, refusal, self.run.record_of(connection.token()));
             }
-            let Err(refusal) = self.run.seat_of(connection.token) else { return true };
-            let record = self.run.record_of(connection.token);
-            connection.sender.iter().for_each(|sender| out.refuse(sender.link, refusal.clone(), record.clone()));
             false
         });
-        // First, so that a successor has what it is shown, and both go in one packet.
+        // Replicas are fed first, so that a successor has what it is shown, and both go in one packet.
         self.feed_replicas(now, out);
         for seat in SeatId::all() {
             self.update(seat, now, out);
@@ -394,13 +379,10 @@ impl Room {
             return;
         }
         let is_away = self.is_away(seat);
-        let Some(SeatConnection { sender: Some(sender), heard, played, .. }) = self.connections.get_mut(&seat) else {
-            return;
-        };
-        // The snapshot may date from the seat's previous client, whose commands had other numbers.
-        let played = self.snapshots.newest().map(|newest| newest.played[seat.index()].min(*played)).unwrap_or_default();
-        let held = now.since(heard.at).into();
-        let header = Frame { echo: heard.seq, held, played, tick: None, base_age: None, edits: Bytes::new() };
+        let Some(connection) = self.connections.get_mut(&seat) else { return };
+        let played = self.snapshots.newest().map(|newest| newest.played[seat.index()]).unwrap_or_default();
+        let header = connection.frame_header(played, now);
+        let Some(sender) = connection.sender_mut() else { return };
         if is_away {
             sender.beacon(header, now, out);
         } else {
@@ -409,7 +391,7 @@ impl Room {
         }
     }
 
-    pub fn take_write(&mut self, batch: SaveBatchId, boot: Option<&BootId>) -> Option<SaveOp> {
+    pub fn take_write(&mut self, batch: Option<SaveBatchId>, boot: Option<&BootId>) -> Option<SaveOp> {
         self.journal.take_write(&self.run, batch, boot)
     }
 

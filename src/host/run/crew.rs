@@ -14,10 +14,19 @@ impl Run {
     /// The seat that a token owns, or why it owns none.
     pub fn seat_of(&self, token: TokenHash) -> Result<SeatId, Refusal> {
         let owned = self.owners().find(|(_, owner)| owner.token == token);
-        owned.map(|(seat, _)| seat).ok_or_else(|| {
-            let former = self.former.iter().find(|(former, _)| *former == token);
-            former.map_or(Refusal::BadToken, |(_, refusal)| refusal.clone())
-        })
+        owned.map(|(seat, _)| seat).ok_or_else(|| self.refusal_for(token))
+    }
+
+    /// The seat's owner if the token is theirs, or else what the token's holder is told.
+    pub fn check_owner(&self, seat: SeatId, token: TokenHash) -> Result<&SeatOwner, Refusal> {
+        self.owner(seat).filter(|owner| owner.token == token).ok_or_else(|| self.refusal_for(token))
+    }
+
+    fn refusal_for(&self, token: TokenHash) -> Refusal {
+        self.former
+            .iter()
+            .find(|(former, _)| *former == token)
+            .map_or(Refusal::BadToken, |(_, refusal)| refusal.clone())
     }
 
     pub fn record_of(&self, token: TokenHash) -> Option<SeatRecord> {

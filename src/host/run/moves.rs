@@ -10,8 +10,8 @@ use crate::game::TICKS_PER_SECOND;
 use crate::host::config::HostConfig;
 use crate::host::stored::RunSerial;
 use crate::protocol::{
-    BranchId, BranchOrigin, CrewEventKind, ELECT_AFTER, Fingerprint, HaltReason, MAX_VOTERS, MOVE_COUNT_IN,
-    ReplicaProgress, RunId, Secret, Voter, VoterList, encode,
+    BranchId, BranchOrigin, CrewEventKind, ELECT_AFTER, HaltReason, MAX_VOTERS, MOVE_COUNT_IN, ReplicaProgress, RunId,
+    Voter, VoterList, encode,
 };
 
 /// Two copies part a moment before their host stops. Up to this much is the play that any move may undo.
@@ -33,7 +33,7 @@ impl Run {
 
     /// Gives a guest's host the rules for the room's next run.
     pub fn configure(&self, config: &mut HostConfig) {
-        (config.rules, config.seats, config.needs_invite) = (self.rules, self.capacity, self.needs_invite);
+        (config.rules, config.seats) = (self.rules, self.capacity);
     }
 
     /// The run as a successor gets it. A recovery code is short, so even its hash stays with the host.
@@ -51,10 +51,6 @@ impl Run {
 
     pub fn progress(&self) -> ReplicaProgress {
         ReplicaProgress { restarts: self.log.restarts(), tick: self.tick }
-    }
-
-    pub fn pass_for(&self, key: Fingerprint) -> Secret<16> {
-        self.token_key.pass_for(key)
     }
 
     pub fn set_serial(&mut self, serial: RunSerial) {

@@ -35,7 +35,7 @@ pub struct Run {
     pub log: EventLog,
     pub locked: bool,
     #[serde(rename = "salt")]
-    pub(super) token_key: TokenKey,
+    pub token_key: TokenKey,
     pub(super) rules: AbsenceRules,
     pub(super) capacity: u8,
     /// Bots that sit down once the first player has.
@@ -187,9 +187,14 @@ impl Run {
         self.assign_controls();
         self.choose_leader();
         if self.halt.is_none() {
-            // A vote may just have taken a seat away.
-            let inputs: Vec<_> = inputs.iter().copied().filter(|&(seat, _)| self.owner(seat).is_some()).collect();
-            self.world.step(&inputs);
+            let is_seated = |&(seat, _): &(SeatId, Input)| self.owner(seat).is_some();
+            if inputs.iter().all(is_seated) {
+                self.world.step(inputs);
+            } else {
+                // A vote or a deadline has just taken a seat away.
+                let seated: Vec<_> = inputs.iter().copied().filter(is_seated).collect();
+                self.world.step(&seated);
+            }
         }
         self.chart_samples.record(self.tick, &self.world);
         self.cart_samples.record(self.tick, &self.world);

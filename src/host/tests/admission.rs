@@ -19,9 +19,9 @@ fn no_refused_hello_loads_a_dormant_run() {
     let (save, welcome) = closed_save();
     let mut host = TestHost::on(save, config(), ResumePolicy::All);
     // Loading the run would now be noticed, as a damaged save.
-    let mut dormant = host.host.dormant.remove(welcome.run).unwrap();
+    let mut dormant = host.host.runs.take_dormant(welcome.run).unwrap();
     let sound = std::mem::take(&mut dormant.stored.checkpoint);
-    host.host.dormant.insert(dormant);
+    host.host.runs.insert_dormant(dormant);
     let code = RecoveryCode::of(welcome.seat, &Secret([9; 32]));
     for (claim, refusal) in [
         (return_with(&Welcome { token: Secret([9; 32]), ..welcome.clone() }), Refusal::BadToken),
@@ -34,9 +34,9 @@ fn no_refused_hello_loads_a_dormant_run() {
     assert!(host.written.is_empty() && host.host.is_idle());
     assert_eq!(host.hello("main", return_with(&welcome)), Err(Refusal::RunDamaged));
 
-    let mut dormant = host.host.dormant.remove(welcome.run).unwrap();
+    let mut dormant = host.host.runs.take_dormant(welcome.run).unwrap();
     dormant.stored.checkpoint = sound;
-    host.host.dormant.insert(dormant);
+    host.host.runs.insert_dormant(dormant);
     assert_eq!(host.hello("main", return_with(&welcome)).unwrap().token, welcome.token);
     assert!(!host.written.is_empty());
 }

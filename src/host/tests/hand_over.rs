@@ -57,7 +57,7 @@ fn a_replica_has_no_hash_of_a_recovery_code() {
     let (test, welcome, updates) = replica_stream(REPLICA_RULES);
     let ReplicaUpdate::Checkpoint { run, .. } = &updates[0] else { panic!("{updates:?}") };
     let has_hash = |run: &Run| run.owner(welcome.seat).unwrap().recovery.is_some();
-    assert_eq!([test.host.rooms[&welcome.run].run(), &decode(run).unwrap()].map(has_hash), [true, false]);
+    assert_eq!([test.host.runs.room(welcome.run).unwrap().run(), &decode(run).unwrap()].map(has_hash), [true, false]);
 }
 
 #[test]
@@ -97,7 +97,7 @@ fn ask(test: &mut TestHost, link: LinkId, request: PeerRequest) {
 #[test]
 fn only_a_holder_of_the_run_is_answered_and_only_a_voter_deposes_its_host() {
     let (mut test, welcome, _) = replica_stream(REPLICA_RULES);
-    let right = test.host.rooms[&welcome.run].run().pass_for(machine(1).key);
+    let right = test.host.runs.room(welcome.run).unwrap().run().token_key.pass_for(machine(1).key);
     let (branch, list, progress) = Default::default();
     let question =
         PeerQuestion::Vote(Candidacy { id: VoterId(9), branch, term: Term(7), list, progress, is_invited: true });
@@ -122,8 +122,8 @@ fn a_vote_is_not_answered_before_it_is_synced() {
     let mut guest = standby_fed(&welcome, updates);
     guest.wait(ELECT_AFTER);
     guest.syncs = None;
-    let run = &guest.host.standbys[&welcome.run].run;
-    let (list, pass) = (run.voter.as_ref().unwrap().list(), run.pass_for(machine(2).key));
+    let run = &guest.host.runs.standby(welcome.run).unwrap().run;
+    let (list, pass) = (run.voter.as_ref().unwrap().list(), run.token_key.pass_for(machine(2).key));
     let (id, branch, progress) = (list.host.id, list.branch, run.progress());
     let candidate = Candidacy { id, branch, term: Term(2), list: list.version, progress, is_invited: false };
     ask(&mut guest, LinkId(90), PeerRequest { run: welcome.run, pass, question: PeerQuestion::Vote(candidate) });
@@ -137,7 +137,8 @@ fn a_vote_is_not_answered_before_it_is_synced() {
 #[test]
 fn a_run_that_needed_a_password_needs_an_invite_when_it_is_picked_up_without_one() {
     let (test, welcome, _) = replica_stream(REPLICA_RULES);
-    let mut again = TestHost::new(config());
+    let mut again = TestHost::new(HostConfig { rooms: 2, ..config() });
     again.host.restore(test.save.clone(), ResumePolicy::Only(welcome.run), again.now);
     assert_eq!(again.hello("main", join(2)), Err(Refusal::InviteNeeded));
+    assert!(again.hello("north", join(3)).is_ok(), "the host's other rooms stay open");
 }

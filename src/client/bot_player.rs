@@ -28,7 +28,7 @@ impl BotPlayer {
         let link = scene.links.seats.iter().find(|link| link.seat == *seat);
         let settling = TICK * SETTLES_IN_TICKS + link.map(|link| link.round_trip.duration()).unwrap_or_default();
         let may_ask = self.last_asked.is_none_or(|asked| !(asked..asked + settling).contains(&scene.tick));
-        // Only with no action left does it get ready, so at camp it has first picked, voted and bought.
+        // The bot gets ready once it has no action left, so at camp it has first picked, voted and bought.
         let action = input.action.map(Intent::Act).or(is_unready.then_some(Intent::Ask(PlayerRequest::Ready(true))));
         let action = action.filter(|_| may_ask).inspect(|_| self.last_asked = Some(scene.tick));
 

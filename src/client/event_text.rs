@@ -26,7 +26,7 @@ impl<'a> PlayerInSentence<'a> {
         if matches!(self, Self::You) { yours } else { theirs }
     }
 
-    /// At the start of a sentence.
+    /// The name as it reads at the start of a sentence.
     pub fn subject(self) -> &'a str {
         if let Self::Named(name) = self { name } else { "You" }
     }
@@ -118,7 +118,7 @@ pub fn capitalised(phrase: impl ToString) -> String {
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
-/// As it reads in the middle of a sentence.
+/// The source's name as it reads in the middle of a sentence.
 pub fn damage_source_name(harm: DamageSource) -> String {
     match harm {
         DamageSource::Enemy { enemy } => enemies(enemy, 1),

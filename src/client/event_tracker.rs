@@ -15,14 +15,14 @@ use crate::protocol::{
 };
 
 const FEED_KEPT: usize = 100;
-/// As many as a host's log holds.
+/// A gap keeps as many events as a host's log holds.
 const MISSED_KEPT: usize = 1 << 16;
 /// A backup from more restarts ago than this can make a client skip events. Each costs a few bytes of a hello.
 const EPOCH_ENDS_KEPT: usize = 8;
 
 #[derive(Default)]
 pub(super) struct EventTracker {
-    /// The last event received. A new process that owes a recap fetches events again, so this can be behind the last told.
+    /// The last event received. It can be behind the last told: a new process that owes a recap fetches events again.
     received: EventSeq,
     gap: Option<PendingRecapGap>,
 }
@@ -78,7 +78,7 @@ impl EventTracker {
     pub fn continue_from(&mut self, cursor: EventCursor, kept: Option<EventCursor>, seat: &mut TicketSeat) {
         if let Some(EventCursor { seq: end, .. }) = kept.filter(|kept| kept.epoch == seat.told.epoch) {
             let (tick, lost_events) = (seat.shown.take(), seat.told.seq > end);
-            // If they have seen nothing since an earlier restart, and have yet to hear of it, that one undid what they saw.
+            // An earlier restart undid what the player saw, if they have seen nothing since and have yet to hear of it.
             let untold = seat.restart.filter(|earlier| seat.told.seq < earlier.event && earlier.event <= end);
             seat.restart = untold.filter(|_| tick.is_none()).or(Some(SeenBeforeHostRestart {
                 event: end.next(),

@@ -16,7 +16,7 @@ pub struct JoinOptions {
     pub host: HostLocation,
     /// Whether a person is at a screen, who can read a briefing.
     pub attended: bool,
-    /// From the run that has just ended in this room.
+    /// The player's token in the run that has just ended in this room.
     pub last_token: Option<Token>,
     /// What to claim a seat with. Without one, the client draws its own.
     pub secret: Option<Secret<32>>,
@@ -28,7 +28,7 @@ pub struct JoinOptions {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum HostLocation {
-    /// By this same process.
+    /// This same process hosts the run.
     Here,
     Elsewhere,
 }

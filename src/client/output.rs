@@ -19,7 +19,7 @@ pub enum ClientOutput {
     /// The ticket will never open a seat again.
     DiscardTicket,
     Report(ClientReport),
-    /// For the host in this process, if there is or should be one.
+    /// A message for the host in this process, if there is or should be one.
     ToOwnHost(ToOwnHost),
 }
 
@@ -32,7 +32,7 @@ pub struct DialRequest {
     pub to: Option<MachineAddress>,
 }
 
-/// For scripts and checks. A screen needs only the [`ClientState`](super::ClientState).
+/// News for scripts and checks. A screen needs only the [`ClientState`](super::ClientState).
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ClientReport {
     Joined {
@@ -43,7 +43,7 @@ pub enum ClientReport {
     InviteChanged,
     /// On each change of state, and each second of a countdown.
     Link(LinkState),
-    /// In the third person, so that it reads the same for every player.
+    /// The line is in the third person, so that it reads the same for every player.
     Event(EventLine),
     Recap(Recap),
     /// The state now holds this tick's view.

@@ -3,7 +3,7 @@
 use crate::game::GameTime;
 use crate::protocol::Tick;
 
-/// Far more halts than a run has. It bounds what a host can make a client keep.
+/// No real run has this many halts. The limit bounds what a host can make a client keep.
 const STRETCHES_KEPT: usize = 1024;
 
 /// The last tick seen of each stretch of unbroken play, with the world's time then.

@@ -14,7 +14,7 @@ use super::{
 use crate::game::{Class, Terrain};
 use crate::protocol::{
     ClientTraits, EventCursor, FIRST_CONTACT_WITHIN, HaltReason, Hello, Moment, PacketSeq, ProcessId, RecoveryCode,
-    RoomSecret, Scene, SeatClaim, SeatRecord, Secret, TerrainId, VERSION, VoterList, Welcome,
+    Refusal, RoomSecret, Scene, SeatClaim, SeatRecord, Secret, TerrainId, VERSION, VoterList, Welcome,
 };
 
 pub(super) struct SeatHolder {
@@ -173,10 +173,27 @@ impl SeatHolder {
 
     /// The client is stopping, so its ticket is stored for the last time or discarded.
     pub fn close(&mut self, reason: &CloseReason, out: &mut Vec<ClientOutput>) {
-        if reason.voids_ticket(self.held().is_some(), self.room_secret.is_some()) {
+        if self.is_voided_by(reason) {
             out.push(ClientOutput::DiscardTicket);
         } else if self.held().is_some() {
             self.store(true, out);
+        }
+    }
+
+    /// Whether the ticket can never open a seat again.
+    fn is_voided_by(&self, reason: &CloseReason) -> bool {
+        let CloseReason::Refused(refusal) = reason else {
+            return matches!(reason, CloseReason::Left | CloseReason::RunEnded);
+        };
+        match refusal {
+            Refusal::BadToken | Refusal::Expired { .. } | Refusal::Kicked | Refusal::Left => true,
+            // A window that was welcomed keeps its ticket, since a copy of that ticket may be what took the seat.
+            Refusal::TakenOver => self.room_secret.is_none(),
+            // A hello may have won a seat whose welcome never came.
+            // With another version, only an earlier process's can.
+            Refusal::HostClosed | Refusal::RoomFailed => false,
+            Refusal::Version { .. } if matches!(self.options.start, JoinMode::Ticket(_)) => false,
+            _ => self.held().is_none(),
         }
     }
 

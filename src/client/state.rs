@@ -207,20 +207,6 @@ impl CloseReason {
         )
     }
 
-    /// Whether the ticket can never open a seat again. A window that was welcomed and then taken over keeps its
-    /// ticket, since a copy of it may be what took the seat.
-    pub(super) fn voids_ticket(&self, has_seat: bool, was_welcomed: bool) -> bool {
-        match self {
-            Self::Left | Self::RunEnded => true,
-            Self::Refused(Refusal::BadToken | Refusal::Expired { .. } | Refusal::Kicked | Refusal::Left) => true,
-            Self::Refused(Refusal::TakenOver) => !was_welcomed,
-            // A hello may have won a seat whose welcome never came.
-            Self::Refused(Refusal::HostClosed | Refusal::RoomFailed | Refusal::Version { .. }) => false,
-            Self::Refused(_) => !has_seat,
-            _ => false,
-        }
-    }
-
     /// Whether the host lacks the ticket's run or seat. The ticket is kept, since a backup may bring it back.
     pub fn makes_ticket_stray(&self) -> bool {
         matches!(self, Self::Refused(Refusal::UnknownRun | Refusal::RunDamaged | Refusal::SeatNotSaved))

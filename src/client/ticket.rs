@@ -18,7 +18,7 @@ const STORE_TICK_EVERY: Duration = Duration::from_secs(1);
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Ticket {
     pub version: u32,
-    /// As it was typed, so it may be an invite. Empty for a run hosted by the same process.
+    /// The address is as it was typed, so it may be an invite. It is empty for a run hosted by the same process.
     pub address: String,
     /// The host that issued it. No other may be shown it, unless the seat has a list that names that other.
     pub fingerprint: Fingerprint,
@@ -35,7 +35,8 @@ impl Ticket {
         Self { version: Self::VERSION, address, fingerprint, stray: false, holder }
     }
 
-    /// Whether its list of voters has this key at this `name:port`'s port. On the usual port, a key hosts its own games.
+    /// Whether its list of voters has this key at this `name:port`'s port.
+    /// On the usual port, a key hosts its own games.
     pub fn lists(&self, key: Fingerprint, endpoint: &str) -> bool {
         let port = endpoint.rsplit(':').next().and_then(|port| port.parse().ok()).filter(|&port| port != DEFAULT_PORT);
         let list = self.holder.seat.as_ref().and_then(|seat| seat.voters.as_ref());
@@ -132,11 +133,12 @@ impl SeenBeforeHostRestart {
 /// How surely and how soon a ticket must reach the disk, from the least to the most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum TicketWriteUrgency {
-    /// In the background. A power cut may leave an earlier version, which only repeats some events.
+    /// The ticket is written in the background.
+    /// A power cut may leave an earlier version, which only repeats some events.
     Lazy,
-    /// In the background, and synced.
+    /// The ticket is written in the background, and synced.
     Durable,
-    /// Synced before anything else is sent.
+    /// The ticket is synced before anything else is sent.
     Blocking,
 }
 

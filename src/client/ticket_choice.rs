@@ -7,9 +7,9 @@ use crate::protocol::{Fingerprint, Name, Refusal, RoomName, RunId};
 /// Where a ticket was issued.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum TicketOrigin {
-    /// By the host at this `name:port`.
+    /// The host at this `name:port` issued the ticket.
     Remote(String),
-    /// By a host inside the player's own process. `is_hosted` is false for a solo run, which has the same key.
+    /// A host inside the player's own process issued it. `is_hosted` is false for a solo run, which has the same key.
     OwnProcess { is_hosted: bool },
 }
 

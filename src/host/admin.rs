@@ -20,8 +20,6 @@ use crate::protocol::{
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RoomStatus {
     pub room: RoomName,
-    /// `None` from a host of version 0.1.
-    #[serde(default)]
     pub run: Option<RunId>,
     pub phase: Phase,
     pub tick: Tick,
@@ -30,9 +28,7 @@ pub struct RoomStatus {
     pub locked: bool,
     pub seats: Vec<SeatStatus>,
     /// `None` if hand-over is off.
-    #[serde(default)]
     pub succession: Option<SuccessionStatus>,
-    #[serde(default)]
     pub variant: RunVariant,
 }
 
@@ -41,7 +37,6 @@ pub struct SeatStatus {
     pub seat: SeatId,
     pub name: Name,
     pub presence: Presence,
-    #[serde(default)]
     pub relics: Vec<Relic>,
 }
 
@@ -54,7 +49,6 @@ pub struct ClosedRunStatus {
     pub crew: Vec<Name>,
     pub map: String,
     pub idle: Millis,
-    #[serde(default)]
     pub variant: RunVariant,
 }
 

@@ -26,7 +26,7 @@ pub(super) struct DormantRun {
     /// Whether its crew ever left the lobby.
     pub was_played: bool,
     pub hours: u32,
-    /// Set if it finished in this process. A host that is started anew goes by its own flags.
+    /// The crew, if the run finished in this process. A host that is started anew goes by its own flags.
     pub party: Option<Party>,
 }
 

@@ -114,7 +114,7 @@ impl RunJournal {
 
     pub fn checkpoint(&mut self, run: &Run, stop: Option<HostStopMode>, boot: Option<&BootId>) -> bytes::Bytes {
         self.unsaved = UnsavedChanges::Some(Vec::new());
-        // A checkpoint uses up a number. If this write fails, the gap stops later entries from extending the old journal.
+        // A checkpoint uses up a number. If its write fails, that gap stops later entries extending the old journal.
         self.entry = self.entry.wrapping_add(1);
         encode_checkpoint(run, self.entry, stop, boot)
     }

@@ -17,7 +17,7 @@ pub struct LocalNetwork {
 }
 
 impl LocalNetwork {
-    /// From each of the host's addresses with its prefix length, such as `2001:db8::5/64`.
+    /// Takes each of the host's addresses with its prefix length, such as `2001:db8::5/64`.
     pub fn new(interfaces: impl IntoIterator<Item = IpNet>) -> Self {
         let is_plausible = |subnet: &IpNet| match subnet {
             IpNet::V4(subnet) => subnet.prefix_len() >= SHORTEST_V4_PREFIX,

@@ -1,4 +1,4 @@
-//! How a host answers other voters and takes their answers, and where it sends a client whose run it only has a copy of.
+//! How a host answers other voters and takes their answers, and where it sends the clients of a run that it copies.
 
 use super::peer_links::OpenPeerCall;
 use super::room::Room;

@@ -1,6 +1,6 @@
 //! Every run that a host knows of, and which of them each room's name leads to.
 //!
-//! A run is in one of four states: live in a [`Room`], copied in a [`Standby`], dormant in the save, or lost to a fault.
+//! A run is either live in a [`Room`], copied in a [`Standby`], dormant in the save, or lost to a fault.
 
 use std::collections::BTreeMap;
 

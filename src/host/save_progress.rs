@@ -16,7 +16,7 @@ const SYNC_EVERY: Duration = Duration::from_secs(2);
 const WRITE_STALLS_AFTER: Duration = Duration::from_millis(1_500);
 /// A power cut is promised to cost 5 s at most, so the warning must come before then.
 const SYNC_STALLS_AFTER: Duration = Duration::from_millis(4_500);
-/// Keeps the warning up long enough to be read, and a disk that comes and goes from filling the log.
+/// The warning stays long enough to be read. That also keeps a disk that comes and goes from filling the log.
 const WARNING_LINGERS: Duration = Duration::from_secs(2);
 
 /// Time here is counted in the host's ticks, so a host that was itself suspended does not blame the disk.
@@ -102,7 +102,7 @@ impl SaveProgress {
         self.queued.push((op, None));
     }
 
-    /// For a run that is live again, and so saves itself.
+    /// Drops the queued write of a run that is live again, and so saves itself.
     pub fn unqueue(&mut self, run: RunId) {
         self.queued.retain(|(op, _)| op.run() != Some(run));
     }

@@ -47,7 +47,7 @@ impl SeatSearch {
     }
 
     /// The first unused secret. But a seat that expired is tried once more, so that the host says what became of it.
-    /// That of a kicked player always is, or a loop that redials would seat them again.
+    /// A kicked player's secret is always tried again, or a loop that redials would seat them again.
     fn secret_for(&self, access: Option<&RunAccess>) -> Secret<32> {
         let mut expired = None;
         for secret in self.secrets() {

@@ -20,7 +20,8 @@ use crate::protocol::{
 /// queue of a full path, so this covers any round trip that a live link can have. Clients keep 64.
 const BASES_KEPT: usize = 60;
 const EVENTS_A_MESSAGE: usize = 512;
-/// Beacons come often enough for a client to tell that it hears the host. They come no faster, because the kernel holds packets for a
+/// Beacons come often enough for a client to tell that it hears the host.
+/// They come no faster, because the kernel holds packets for a
 /// machine that has left the local network, and they fill the one send buffer that all QUIC links share.
 const BEACON_EVERY: Duration = Duration::from_millis(240);
 /// Unacknowledged views whose round trips can be timed. Ten seconds' worth.

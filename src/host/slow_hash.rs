@@ -18,7 +18,7 @@ pub struct HashCost {
 impl HashCost {
     /// The OWASP setting that needs the least memory, which suits a small server.
     pub const STANDARD: Self = Self { memory_kib: 7 * 1024, passes: 5 };
-    /// For playtests, which seat thousands of players a minute.
+    /// Playtests use this cost, since they seat thousands of players a minute.
     pub const TRIVIAL: Self = Self { memory_kib: 8, passes: 1 };
 }
 

@@ -20,7 +20,7 @@ use crate::protocol::{DIAL_LIVES, DialError, Fingerprint, LinkId, Peer, Transpor
 
 /// The age at which a dial has the name resolved again.
 const RESOLVE_EVERY: Duration = Duration::from_secs(2);
-/// From the name, and as many again from discovery.
+/// A name gives at most this many addresses, and discovery as many again.
 const MAX_ADDRESSES: usize = 8;
 /// How long closed QUIC connections get to say so.
 const DRAIN_WITHIN: Duration = Duration::from_millis(50);
@@ -112,7 +112,7 @@ impl Dialer {
             return;
         }
         let targets = self.context.targets.clone();
-        // Not tokio's blocking pool, which would keep the program from ending while a resolver is silent.
+        // A thread of tokio's blocking pool would keep the program from ending while a resolver is silent.
         let thread = std::thread::Builder::new().name("resolve".into()).spawn(move || {
             let found = (host.as_str(), port).to_socket_addrs();
             targets.send_modify(|targets| match found {

@@ -92,7 +92,7 @@ impl LinkDriver {
             return;
         }
         let mut reader = BufReader::with_capacity(READ_BUFFER, reader);
-        // In a task of its own, so that a datagram does not poll everything else that the link waits for.
+        // The lossy lane has a task of its own, so that a datagram does not poll all else that the link waits for.
         let mut lossy = JoinSet::new();
         if let Some(connection) = &datagrams {
             lossy.spawn(self.clone().read_datagrams(connection.clone(), state.clone()));

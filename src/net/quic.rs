@@ -22,7 +22,7 @@ use super::connection::Connection;
 use super::{HostKey, tls};
 use crate::protocol::{DIAL_LIVES, DialError, IDLE_TIMEOUT, Secret, TICK};
 
-/// More than a full datagram every tick can put in flight before the idle timeout.
+/// The window is more than a full datagram every tick can put in flight before the idle timeout.
 const CONGESTION_WINDOW: u64 = 6 << 20;
 /// Unacknowledged stream bytes. With the congestion window out of the way, this bounds a burst.
 const STREAM_WINDOW: u32 = 48 << 10;
@@ -34,7 +34,7 @@ const TIMER_SLACK: Duration = TICK.saturating_sub(ACK_DELAY).saturating_add(Dura
 
 /// quinn resends a handshake packet after three of these, and replaces it with the first real measurement.
 const HOST_INITIAL_RTT: Duration = Duration::from_millis(100);
-/// So long that a client never resends its first packet. The client's core decides when to dial again.
+/// This guess is so long that a client never resends its first packet. The client's core decides when to dial again.
 const CLIENT_INITIAL_RTT: Duration = DIAL_LIVES;
 
 tokio::task_local! {

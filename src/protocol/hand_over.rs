@@ -12,7 +12,7 @@ use crate::game::SeatId;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ReplicaPoint(pub u32, pub u32);
 
-/// From a host to a successor, in order, on the link of that successor's seat.
+/// What a host sends a successor, in order, on the link of that successor's seat.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ReplicaUpdate {
@@ -36,7 +36,7 @@ pub enum ReplicaUpdate {
     TakeOver {},
 }
 
-/// From a guest that is willing to host, to its host.
+/// What a guest that is willing to host tells its host.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum StandbyReport {
@@ -109,7 +109,7 @@ pub struct PeerAnswer {
     pub granted: bool,
 }
 
-/// From a client to the host in its own process.
+/// What a client tells the host in its own process.
 #[derive(Clone, Debug, PartialEq)]
 pub enum ToOwnHost {
     /// The client's seat. With a `list`, it has a new link to that list's host.

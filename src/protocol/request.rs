@@ -11,9 +11,9 @@ use crate::game::{Class, Pos};
 pub enum PlayerRequest {
     /// From a late joiner, `true` ends their briefing.
     Ready(bool),
-    /// In the lobby or a briefing only.
+    /// A player can change class only in the lobby or a briefing.
     Class(Class),
-    /// From the lobby's [`chooser`](super::LobbyStatus::chooser) only.
+    /// Only the lobby's [`chooser`](super::LobbyStatus::chooser) can change a setting.
     Set(RunSetting),
     /// Casts a vote, and opens it if nobody has. A kick by the player who opened the room passes at once.
     Vote {

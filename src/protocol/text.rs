@@ -36,7 +36,7 @@ pub type ChatLine = PlainText<160>;
 
 impl<const COLUMNS: usize> PlainText<COLUMNS> {
     pub const COLUMNS: usize = COLUMNS;
-    /// Enough for a family emoji; more is a stack of accents that spills over other rows.
+    /// This limit allows a family emoji. More is a stack of accents that spills over other rows.
     const MAX_GRAPHEME_BYTES: usize = 28;
 
     pub fn new(text: &str) -> Self {

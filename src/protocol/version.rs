@@ -3,7 +3,7 @@
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
-use super::{Refusal, decode, encode};
+use super::{decode, encode};
 
 /// Raise it whenever a message or a snapshot changes. A host serves only clients of its own version.
 pub const VERSION: u16 = 2;
@@ -26,7 +26,12 @@ pub(super) fn encode_version_refusal(host: u16) -> Bytes {
     #[derive(Serialize)]
     #[serde(rename_all = "snake_case")]
     enum AnyAnswer {
-        Refused { refusal: Refusal, sentence: &'static str },
+        Refused { refusal: AnyRefusal, sentence: &'static str },
     }
-    encode(&AnyAnswer::Refused { refusal: Refusal::Version { host }, sentence: "Update the older Emberline." })
+    #[derive(Serialize)]
+    #[serde(rename_all = "snake_case", tag = "kind")]
+    enum AnyRefusal {
+        Version { host: u16 },
+    }
+    encode(&AnyAnswer::Refused { refusal: AnyRefusal::Version { host }, sentence: "Update the older Emberline." })
 }

@@ -59,7 +59,7 @@ pub struct VoterList {
     pub branch: BranchId,
     pub version: ListVersion,
     pub host: Voter,
-    /// In the order in which they stand for election.
+    /// The successors are listed in the order in which they stand for election.
     #[serde(default)]
     pub successors: Vec<Voter>,
     /// While the voters are being changed: those from before. Both sets must then agree to everything.

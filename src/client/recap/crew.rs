@@ -107,7 +107,7 @@ fn chat(missed: RecapEvents, my_name: &str) -> Vec<Option<RecapFact>> {
     vec![quoted, RecapFact::of(Gravity::Said, &said, count + &last.text)]
 }
 
-/// As a word of its own, so that "bomb" does not name Bo.
+/// A name counts only as a word of its own, so that "bomb" does not name Bo.
 fn mentions(text: &str, name: &str) -> bool {
     let (text, name) = (text.to_lowercase(), name.to_lowercase());
     text.match_indices(&name).any(|(start, _)| {

@@ -255,7 +255,7 @@ impl<'a> HeroSurroundings<'a> {
         close
     }
 
-    /// Those on the player, and those on the cart.
+    /// The enemies on the player, and the enemies on the cart.
     fn attackers(self) -> [Option<Concern>; 2] {
         let is_there = self.me.is_on_map() && self.me.life != Life::Dead;
         let on_me = if is_there { self.enemies_within(ON_STEPS, self.seated.predicted) } else { Vec::new() };

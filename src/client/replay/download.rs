@@ -12,7 +12,7 @@ use crate::protocol::{
     DecodeError, EncodedSnapshot, ReplayId, ReplayLoss, ReplayPart, ReplayRequest, Tick, apply_delta, view_hash,
 };
 
-/// This limit bounds the memory that a host can make a replay take: the bytes of its snapshots, and the tiles of its maps.
+/// A replay's snapshots and the tiles of its maps take at most this much memory, whatever the host sends.
 const MAX_BYTES: usize = 16 * 1024 * 1024;
 
 #[derive(Default)]

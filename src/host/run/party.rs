@@ -51,7 +51,7 @@ impl Run {
         Some(Party { settings: self.settings(), players, bots })
     }
 
-    /// For a run that nobody has joined yet.
+    /// Call it on a run that nobody has joined yet.
     pub fn keep_seats_for(&mut self, Party { players, bots, .. }: Party) {
         self.kept_seats = players.into_iter().filter(|kept| kept.seat.number() <= self.capacity).collect();
         if let Some(lobby) = &mut self.lobby {
@@ -78,7 +78,7 @@ impl Run {
         }
     }
 
-    /// Those whom the lobby waits for.
+    /// The players whom the lobby waits for.
     pub(super) fn expected(&self) -> impl Iterator<Item = NamedSeat> {
         let is_early = self.lobby.is_some() && self.tick.since(Tick::default()) < PARTY_EXPECTED;
         let awaited = self.kept_seats.iter().filter(move |kept| is_early && kept.attended);

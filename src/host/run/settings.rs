@@ -71,7 +71,7 @@ impl Run {
         SeatId::all().take(self.capacity.into()).filter(is_free)
     }
 
-    /// As near to `count` as there are seats for.
+    /// Seats or removes bots until there are `count`, or as many as there are seats for.
     pub(super) fn set_bots(&mut self, count: u8) {
         for seat in self.bots().skip(count.into()).collect::<Vec<_>>() {
             self.world.remove_hero(seat);

@@ -96,7 +96,7 @@ impl Run {
     pub fn new(room: RoomName, serial: RunSerial, config: &HostConfig, entropy: Secret<32>) -> Self {
         let draw = |purpose| u64::from_le_bytes(Secret::derive(purpose, &[&entropy.0]).0);
         let lobby = Lobby {
-            // Short enough to read off a screen and type.
+            // A drawn seed is short enough to read off a screen and type.
             seed: config.seed.map_or_else(|| draw("seed") % 1_000_000_000, |seed| seed.on(config.today)),
             maps: config.maps.clone(),
             settings: config.settings(),

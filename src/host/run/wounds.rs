@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use crate::game::DamageSource;
 use crate::protocol::{Tick, Wound};
 
-/// Past this many, a wound is added to a recent one of its kind, so that the sums stay right. A rejoin carries them all.
+/// Past this many, a wound is added to a recent one of its kind, so that the sums stay right.
+/// A rejoin carries them all.
 const KEPT_APART: usize = 96;
 const MOST_KEPT: usize = 2 * KEPT_APART;
 

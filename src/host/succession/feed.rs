@@ -26,7 +26,7 @@ const CHECKPOINT_EVERY: Duration = Duration::from_secs(1);
 const MAX_CHECKPOINT_SENT: usize = MAX_TO_CLIENT - 8 * 1024;
 
 pub struct ReplicaFeed {
-    /// That of the last entry.
+    /// The place of the last entry.
     point: ReplicaPoint,
     unsealed: Vec<RunChange>,
     /// Oldest first.

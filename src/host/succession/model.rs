@@ -32,7 +32,7 @@ struct ModelMachine {
     voter: VoterState,
     has_promised: bool,
     leases: BTreeSet<VoterId>,
-    /// For a candidate its votes, and for a host those who have stored its list.
+    /// A candidate's backers have voted for it, and a host's have stored its list.
     backers: BTreeSet<VoterId>,
     stood_in: Option<Term>,
     /// The term for which its host has stopped in its favour.

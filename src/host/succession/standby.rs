@@ -36,7 +36,7 @@ pub struct Standby {
     position: ReplicaPosition,
     election: Election,
     heard_host: Moment,
-    /// For the run's own host after a restart: until when it waits, and for whose answers.
+    /// A run's own host asks its successors after a restart. This is until when it waits, and for whom.
     asking: Option<(Moment, BTreeSet<VoterId>)>,
     /// A later list than its own, heard from a voter. It is only passed on, since it came without its play.
     moved_to: Option<Arc<VoterList>>,
@@ -60,7 +60,7 @@ pub enum Promotion {
     /// It was the host, and nobody says otherwise.
     Resumed,
     Elected(ElectionWin),
-    /// By its player.
+    /// Its player chose to carry on without a majority.
     Chosen,
 }
 

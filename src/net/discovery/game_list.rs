@@ -12,9 +12,9 @@ use crate::net::Address;
 
 /// How often every host is asked to answer.
 pub(super) const ROUND: Duration = Duration::from_secs(2);
-/// Long enough for both queries of two more rounds, so that a few lost packets do not take a game off the list.
+/// A game is kept through both queries of two more rounds, so that a few lost packets do not take it off the list.
 const FORGET_AFTER: Duration = Duration::from_millis(5_500);
-/// For an address that the host's latest answer left out. An answer on another interface may yet give it.
+/// An address that the host's latest answer left out is kept this long, since another interface may yet give it.
 const FORGET_REPLACED_AFTER: Duration = Duration::from_millis(500);
 const MAX_GAMES: usize = 64;
 const MAX_ADDRESSES: usize = 8;
@@ -33,7 +33,7 @@ pub struct FoundGame {
 pub(super) struct GameList {
     /// This machine's. A game's addresses on the same subnets come first, since they need no router.
     pub own_addresses: Vec<InterfaceAddress>,
-    /// By the name of the mDNS service instance.
+    /// Games are keyed by the name of their mDNS service instance.
     games: BTreeMap<String, DiscoveredService>,
 }
 

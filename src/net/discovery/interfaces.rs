@@ -80,7 +80,7 @@ impl InterfaceAddress {
         IpNet::new(self.ip, self.prefix_len).unwrap_or(self.ip.into())
     }
 
-    /// From text such as `10.0.0.2/24`, with ` default` after it for the default route's source.
+    /// Reads text such as `10.0.0.2/24`, with ` default` after it for the default route's source.
     #[cfg(test)]
     pub fn example(interface: &str, text: &str) -> Self {
         let (ip, prefix_len) = text.trim_end_matches(" default").split_once('/').unwrap();

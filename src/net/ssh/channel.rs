@@ -15,7 +15,7 @@ use crate::protocol::CLOSE_WITHIN;
 /// `SSH_EXTENDED_DATA_STDERR` in RFC 4254.
 const STANDARD_ERROR: u32 = 1;
 
-/// In the order in which the client sent them, except that a pong may come after later input.
+/// Events come in the order in which the client sent them, except that a pong may come after later input.
 pub enum SshEvent {
     Input(Bytes),
     Resized(SshWindowSize),

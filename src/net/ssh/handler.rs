@@ -12,7 +12,7 @@ use super::{SshEvent, SshLogin, SshWindowSize};
 const VARIABLES: [&str; 5] = ["COLORTERM", "NO_COLOR", "LC_ALL", "LC_CTYPE", "LANG"];
 /// Longer than any name, invite or variable that means something.
 const MAX_TEXT_CHARS: usize = 1024;
-/// In one event. With the length of their queue, this bounds what a connection can make the host hold.
+/// The most input in one event. With the queue's length, it bounds what a connection can make the host hold.
 const MAX_INPUT_BYTES: usize = 1024;
 
 pub(super) struct SshHandler {

@@ -21,7 +21,7 @@ use crate::net::{HostKey, LinkOrigin};
 /// In this time a person may have to check the host's fingerprint and type a passphrase.
 const LOGIN_WITHIN: Duration = Duration::from_secs(120);
 const MAX_EVENTS_WAITING: usize = 64;
-/// More than an [`SshLinkMonitor`](super::SshLinkMonitor) lets be unanswered, so that writing never waits.
+/// The queue holds more than an [`SshLinkMonitor`](super::SshLinkMonitor) leaves unanswered, so writing never waits.
 const MAX_OUTPUTS_WAITING: usize = 256;
 
 /// A connection that began as SSH does. It keeps its places in the listener's quotas until it ends.
@@ -41,7 +41,7 @@ fn private_key(host_key: &HostKey) -> PrivateKey {
     Ed25519Keypair::from_seed(&host_key.ssh_seed().0).into()
 }
 
-/// As `ssh` shows it at the first connection.
+/// The key's fingerprint, as `ssh` shows it at the first connection.
 pub fn ssh_fingerprint(host_key: &HostKey) -> String {
     private_key(host_key).fingerprint(HashAlg::Sha256).to_string()
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::event_tracker::EventTracker;
-use super::recap::BeforeGap;
+use super::recap::is_in_fight;
 use super::replay::ReplayDownload;
 use super::{
     ClientOutput, ClientReport, ClientState, EventLine, HostLocation, MissedPlay, Recap, SeatView, TicketSeat,
@@ -26,7 +26,8 @@ pub(super) struct GapTracker {
     events: EventTracker,
     /// The last event that had happened in the view shown.
     last_event: Option<EventSeq>,
-    before: Option<BeforeGap>,
+    /// Whether the last view before the gap showed a fight.
+    was_in_fight: Option<bool>,
     /// Where the recap's chart is to begin, until it has come.
     chart_wanted: Option<Tick>,
     /// The latest wounds that the host sent. They may begin before the gap does.
@@ -47,7 +48,7 @@ impl GapTracker {
     /// An outage began at `since`, when the player was looking at `shown`.
     pub fn open(&mut self, since: Moment, shown: &SeatView, seat: &mut TicketSeat) {
         if !self.events.owes_recap() {
-            self.before = BeforeGap::of(shown);
+            self.was_in_fight = Some(is_in_fight(&shown.scene.view, shown.seat));
         }
         self.events.open_gap(since, Some(shown.scene.tick), None, seat);
     }
@@ -111,8 +112,8 @@ impl GapTracker {
         let Some(missed) = self.events.close_gap(last_event, seat, now) else { return false };
         let ticks = missed.gap(seated.scene.tick);
         self.chart_wanted = Some(*ticks.start());
-        let (before, was_following) = (self.before.take(), seat.following);
-        let missed = MissedPlay { away: missed.away, ticks, events: missed.events, before, was_following };
+        let (was_in_fight, was_following) = (self.was_in_fight.take(), seat.following);
+        let missed = MissedPlay { away: missed.away, ticks, events: missed.events, was_in_fight, was_following };
         let mut recap = Recap::compose(missed, seated, &state.feed, now);
         recap.add_wounds(&std::mem::take(&mut self.wounds));
         out.extend(self.replay.replace().map(ClientOutput::Report));

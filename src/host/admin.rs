@@ -20,7 +20,7 @@ use crate::protocol::{
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RoomStatus {
     pub room: RoomName,
-    pub run: Option<RunId>,
+    pub run: RunId,
     pub phase: Phase,
     pub tick: Tick,
     pub rules: AbsenceRules,
@@ -97,7 +97,7 @@ impl Host {
             let roster = run.roster();
             RoomStatus {
                 room: run.room.clone(),
-                run: Some(run.id),
+                run: run.id,
                 phase: run.world.phase(),
                 tick: run.tick,
                 rules: roster.rules,

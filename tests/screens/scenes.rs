@@ -271,7 +271,7 @@ pub fn with_recap(state: ClientState) -> ClientState {
     });
     let filler = (0..30).map(|n| told(29 - n, LineTone::Plain, &format!("Event number {}.", n + 1)));
     let (ticks, events) = (ago(47)..=TICK_NOW, events.chain(filler).collect());
-    let gap = MissedPlay { away: secs(47), ticks, events, before: None, was_following: false };
+    let gap = MissedPlay { away: secs(47), ticks, events, was_in_fight: None, was_following: false };
     let mut recap = Recap::compose(gap, seated, &state.feed, NOW);
     recap.add_wounds(&[
         Wound { tick: ago(42), by: crawler, amount: 24 },

@@ -31,7 +31,7 @@ pub(super) fn json(HostStatus { release, not_saving, rooms, closed_runs }: &Host
             "peril": room.variant.peril,
             "seed": room.variant.seed.map(|seed| seed.to_string()),
             "room": room.room,
-            "run": room.run.map(|run| run.0.to_string()),
+            "run": room.run.0.to_string(),
             "phase": phase_word(room.phase),
             "tick": room.tick,
             "rules": room.rules.set,

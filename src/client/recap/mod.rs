@@ -12,6 +12,7 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use self::progress::FightState;
+pub(super) use self::situation::is_in_fight;
 pub use self::situation::{Concern, Remedy, Situation};
 use self::source::RecapEvents;
 use super::{EventLine, Gravity, Recap, RecapFact, RecapLine, Replay, SeatView};
@@ -26,39 +27,20 @@ pub struct MissedPlay {
     pub away: Duration,
     pub ticks: RangeInclusive<Tick>,
     pub events: Vec<EventLine>,
-    /// `None` in a process that began after the gap did.
-    pub before: Option<BeforeGap>,
+    /// Whether the last view before the gap showed a fight. `None` in a process that began after the gap did.
+    pub was_in_fight: Option<bool>,
     pub was_following: bool,
-}
-
-/// What the last view before a gap showed.
-#[derive(Clone, Copy)]
-pub struct BeforeGap {
-    health: u16,
-    was_in_fight: bool,
-}
-
-impl BeforeGap {
-    pub fn of(seated: &SeatView) -> Option<Self> {
-        let view = &seated.scene.view;
-        Some(Self { health: view.hero(seated.seat)?.health, was_in_fight: situation::is_in_fight(view, seated.seat) })
-    }
 }
 
 impl Recap {
     pub fn compose(gap: MissedPlay, seated: &SeatView, feed: &VecDeque<EventLine>, now: Moment) -> Self {
-        let MissedPlay { away, ticks, events, before, was_following } = gap;
+        let MissedPlay { away, ticks, events, was_in_fight, was_following } = gap;
         let (scene, me) = (&seated.scene, seated.seat);
         let missed = RecapEvents { events: &events, me };
-        let fight =
-            FightState { before: before.map(|it| it.was_in_fight), now: situation::is_in_fight(&scene.view, me) };
+        let fight = FightState { before: was_in_fight, now: is_in_fight(&scene.view, me) };
         let my_name = scene.roster.member(me).map_or("", |member| &member.name);
-        let health = before
-            .zip(scene.view.hero(me))
-            .and_then(|(before, hero)| wounds::fact_from_health(before.health, hero.health));
         let facts = [
             you::facts(missed, scene.roster.rules.absent),
-            vec![health],
             crew::facts(missed, my_name),
             progress::facts(missed, fight),
         ];

@@ -46,17 +46,6 @@ pub fn fact(wounds: &[Wound]) -> Option<RecapFact> {
     })
 }
 
-/// For a host that sends no wounds. Healing may hide some of the loss.
-pub fn fact_from_health(before: u16, after: u16) -> Option<RecapFact> {
-    let text = format!("You lost health: you had {before} when you dropped.");
-    (after < before).then_some(RecapFact {
-        gravity: Gravity::YourWounds,
-        text,
-        sources: Vec::new(),
-        moments: Vec::new(),
-    })
-}
-
 fn name(by: DamageSource) -> String {
     match by {
         DamageSource::Enemy { enemy } if enemy.is_common() => format!("{}s", enemy.title().to_lowercase()),

@@ -12,5 +12,6 @@ pub mod net;
 pub mod playtest;
 pub mod protocol;
 pub mod script;
+pub mod ssh_guest;
 pub mod store;
 pub mod ui;

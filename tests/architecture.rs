@@ -4,20 +4,21 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-const MAY_USE: [(&str, &[&str]); 10] = [
+const MAY_USE: [(&str, &[&str]); 11] = [
     ("game", &[]),
     ("protocol", &["game"]),
     ("host", &["protocol", "game"]),
     ("client", &["protocol", "game"]),
     ("ui", &["client", "protocol", "game"]),
     ("script", &["client", "protocol", "game"]),
+    ("ssh_guest", &["ui", "host", "client", "protocol"]),
     ("net", &["protocol"]),
     ("store", &["host", "client", "protocol", "game"]),
-    ("playtest", &["store", "script", "ui", "host", "client", "protocol", "game"]),
-    ("app", &["playtest", "store", "net", "script", "ui", "host", "client", "protocol", "game"]),
+    ("playtest", &["store", "script", "ssh_guest", "ui", "host", "client", "protocol", "game"]),
+    ("app", &["playtest", "store", "net", "script", "ssh_guest", "ui", "host", "client", "protocol", "game"]),
 ];
 
-const PURE: [&str; 6] = ["game", "protocol", "host", "client", "ui", "script"];
+const PURE: [&str; 7] = ["game", "protocol", "host", "client", "ui", "script", "ssh_guest"];
 
 /// Sockets, files, clocks, tasks and the system's randomness, which is also what orders a `HashMap`.
 const IMPURE: [&str; 19] = [

@@ -33,6 +33,11 @@ impl ClientState {
         Self { link: LinkState::Connecting { attempts: 0 }, seated, feed, recap, story, play_clock, own_host }
     }
 
+    /// Whether the first join failed in a way that leaves the screens nothing to offer.
+    pub fn has_failed_to_join(&self) -> bool {
+        self.seated.is_none() && matches!(&self.link, LinkState::Closed(end) if end.is_failure() && !end.can_join_anew())
+    }
+
     /// Whether this player may host the run without a majority: from their copy, or as a host that is cut off.
     pub fn may_carry_on(&self) -> bool {
         let is_halted = self.seated.as_ref().is_some_and(|seated| seated.scene.roster.halt == Some(HaltReason::CutOff));

@@ -26,7 +26,7 @@ use self::request::HostServerRequest;
 pub use self::request::HostShutdown;
 pub use self::server::HostServer;
 pub use self::setup::{HostSetup, ListenOn};
-pub use self::ssh_service::{SshHostAccess, SshServiceEnd, SshServiceSetup, SshServiceStarter};
+pub use self::ssh_service::{SshHostAccess, SshServiceSetup, SshServiceStarter};
 use super::AppError;
 use crate::host::HostStopMode;
 pub use crate::host::ResumePolicy;

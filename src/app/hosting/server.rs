@@ -23,7 +23,7 @@ use super::network_watch;
 use super::notices::{self, HostNoticeLogger};
 use super::request::{HostServerRequest, HostShutdown};
 use super::setup::HostSetup;
-use super::ssh_service::{SshService, SshServiceEnd};
+use super::ssh_service::SshService;
 use crate::app::AppError;
 use crate::app::dialers::VoterDialers;
 use crate::app::platform::Clock;
@@ -32,6 +32,7 @@ use crate::net::discovery::InterfaceAddress;
 use crate::net::ssh::ssh_fingerprint;
 use crate::net::{Address, Link, LinkEvent, LinkOrigin, Listener};
 use crate::protocol::{CLOSE_PREPARED_WITHIN, Lane, LinkId, RoomName, TICK, ToOwnHost};
+use crate::ssh_guest::SshServiceEnd;
 use crate::store::{SaveWriter, SaveWriterReport, unix_now};
 
 const MAX_EVENTS_WAITING: usize = 2_048;
@@ -340,7 +341,7 @@ impl HostServer {
         self.links.clear();
         drop(self.events);
         if let Some(ssh) = self.ssh {
-            ssh.close(next_host.map_or(SshServiceEnd::Stopped(stop), |host| SshServiceEnd::RunMoved(host.at.socket)))
+            ssh.close(SshServiceEnd::of(stop, next_host))
                 .await;
         }
         if let Some(listener) = self.listener {

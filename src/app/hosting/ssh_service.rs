@@ -1,7 +1,6 @@
 //! The host's side of SSH: it hands its SSH sockets to a service, answers its searches for seats, and stops it.
 
 use std::io;
-use std::net::SocketAddr;
 
 use tokio::sync::{mpsc, oneshot, watch};
 
@@ -11,6 +10,7 @@ use crate::host::{HostStopMode, SeatSearch, SeatSearchResult};
 use crate::net::ssh::SshSocket;
 use crate::net::{HostKey, Listener};
 use crate::protocol::Secret;
+use crate::ssh_guest::SshServiceEnd;
 
 /// Starts serving guests on other threads. A guest is a client, so a host is given this and knows no more of them.
 pub type SshServiceStarter = fn(SshServiceSetup) -> io::Result<()>;
@@ -21,13 +21,6 @@ pub struct SshServiceSetup {
     pub host: SshHostAccess,
     /// The service drops this once its last guest has gone.
     pub running: oneshot::Sender<()>,
-}
-
-/// Why a host stops serving its guests.
-#[derive(Clone, Copy)]
-pub enum SshServiceEnd {
-    Stopped(HostStopMode),
-    RunMoved(SocketAddr),
 }
 
 /// All that a guest's task can reach of the host.

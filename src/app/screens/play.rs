@@ -55,7 +55,7 @@ pub(super) async fn run(
     let mut redraw = RedrawSchedule::new(clock.now());
     loop {
         let (state, now) = (session.state(), clock.now());
-        if session.failed_to_join() {
+        if session.state().has_failed_to_join() {
             return Ok(PlayExitTarget::Screen);
         }
         // After a hand-over the client steps away by itself.

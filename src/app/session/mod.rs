@@ -74,14 +74,11 @@ impl ClientSession {
             options.invite = address.secret.or(options.invite);
         }
         let mut own_host = OwnHost::default();
-        match &destination {
-            SessionDestination::Local(endpoint) if endpoint.origin.peer() == Peer::Local => {
-                options.host = HostLocation::Here;
-                own_host.connect(endpoint.clone());
-            }
-            // A guest whose client runs inside the host goes down with it.
-            SessionDestination::Local(_) => options.follows_moves = false,
-            SessionDestination::Remote(_) => {}
+        if let SessionDestination::Local(endpoint) = &destination
+            && endpoint.origin.peer() == Peer::Local
+        {
+            options.host = HostLocation::Here;
+            own_host.connect(endpoint.clone());
         }
         Ok(Self::with(destination, options, credentials, own_host, Clock::start()))
     }
@@ -163,11 +160,6 @@ impl ClientSession {
 
     pub fn ending(&self) -> Option<&CloseReason> {
         if let LinkState::Closed(ending) = &self.state().link { Some(ending) } else { None }
-    }
-
-    /// Whether the first join failed in a way that leaves the screens nothing to offer.
-    pub fn failed_to_join(&self) -> bool {
-        self.state().seated.is_none() && self.ending().is_some_and(|end| end.is_failure() && !end.can_join_anew())
     }
 
     /// What has happened since the last `advance` began. The state holds the view of its last frame.

@@ -2,8 +2,7 @@
 //!
 //! Handshakes have a thread, and guests share a few more, so neither can delay a tick or each other.
 
-mod claims;
-mod farewell;
+mod pass;
 mod play;
 mod terminal;
 mod visit;

@@ -5,12 +5,12 @@
 
 use std::time::Duration;
 
-use super::farewell::SshFarewell;
 use super::terminal::SshTerminal;
 use crate::app::redraw::{RedrawSchedule, ScreenChange};
 use crate::app::session::ClientSession;
 use crate::client::{ClientReport, CloseReason};
 use crate::protocol::Refusal;
+use crate::ssh_guest::SshFarewell;
 use crate::ui::{PlayScreen, PlayScreenOutput};
 
 /// How long the screen is left as it is for a fresh view to arrive, before it shows the client's own trouble.
@@ -35,7 +35,7 @@ pub(super) async fn run(
     loop {
         let (state, now, is_in_touch) = (session.state(), clock.now(), terminal.is_in_touch());
         // On the screen, the ending would tell them to join there, which ssh cannot.
-        if session.failed_to_join() || matches!(session.ending(), Some(CloseReason::Refused(Refusal::Moved { .. }))) {
+        if state.has_failed_to_join() || matches!(session.ending(), Some(CloseReason::Refused(Refusal::Moved { .. }))) {
             return Ok(SshPlayExit::Failed);
         }
         if !std::mem::replace(&mut was_in_touch, is_in_touch) && is_in_touch {

@@ -8,12 +8,11 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use tokio::sync::watch;
 
-use super::farewell::SshFarewell;
-use crate::app::hosting::SshServiceEnd;
 use crate::app::platform::Clock;
 use crate::app::terminal::RemoteScreen;
-use crate::net::ssh::{SshChannel, SshEvent, SshLinkMonitor, SshLogin, SshWindowSize};
+use crate::net::ssh::{SshChannel, SshEvent, SshLogin, SshWindowSize};
 use crate::protocol::{IDLE_TIMEOUT, Moment, Rate, RateLimiter, TICK};
+use crate::ssh_guest::{SshFarewell, SshLinkMonitor, SshServiceEnd};
 use crate::ui::{InputDecoder, InputEvent, Settings, TerminalKind, Theme};
 
 /// Half a tick, so that each view is drawn as it comes and a key need not wait for the next.

@@ -4,8 +4,7 @@ use std::time::Duration;
 
 use tokio::sync::watch;
 
-use super::claims::SshGuestClaims;
-use super::farewell::SshFarewell;
+use super::pass::read_pass;
 use super::play::{self, SshPlayExit};
 use super::terminal::{SshTerminal, SshTerminalSpec};
 use crate::app::hosting::{InProcessHostEndpoint, SshHostAccess};
@@ -14,7 +13,8 @@ use crate::app::session::{ClientSession, SessionDestination, SessionSetup, Ticke
 use crate::client::{CloseReason, JoinOptions};
 use crate::net::Address;
 use crate::net::ssh::{SshChannel, SshLogin, ssh_redial_loop};
-use crate::protocol::{Refusal, RoomName};
+use crate::protocol::RoomName;
+use crate::ssh_guest::{SshFarewell, SshGuestClaims};
 use crate::ui::{AdmissionAnswer, AdmissionPrompt, AdmissionQuestion, PlayScreen, PlayerRole, Settings, SshHint};
 
 const ANSWER_WITHIN: Duration = Duration::from_secs(5 * 60);
@@ -28,8 +28,8 @@ struct SshVisit {
 
 pub(super) async fn serve(login: SshLogin, channel: SshChannel, host: SshHostAccess) {
     tracing::debug!(peer = ?host.endpoint.origin.peer(), has_key = login.key.is_some(), "ssh login");
-    let mut claims = SshGuestClaims::new(&login, host.endpoint.fingerprint, host.guest_key, entropy());
-    let command = if login.command.trim().is_empty() { Ok(()) } else { claims.show(&login.command) };
+    let mut claims = SshGuestClaims::new(&login.user, login.key, host.guest_key, entropy());
+    let command = if login.command.trim().is_empty() { Ok(()) } else { read_pass(&login.command, host.endpoint.fingerprint).map(|pass| claims.show(pass)) };
     let command = command.map_err(|error| SshFarewell::bad_usage(format!("{error} This host offers only the game.")));
     match command.and_then(|()| SshTerminalSpec::of(&login)) {
         Ok(spec) => {
@@ -76,7 +76,7 @@ impl SshVisit {
                 changed |= event.is_some();
                 match event.and_then(|event| prompt.handle(&event)) {
                     Some(AdmissionAnswer::Quit) => return Err(SshFarewell::quit("You did not join.")),
-                    Some(AdmissionAnswer::Text(text)) => match self.claims.answer(question, &text) {
+                    Some(AdmissionAnswer::Text(text)) => match self.claims.answer(question, &text, read_pass(&text, self.host.endpoint.fingerprint)) {
                         Ok(()) => return Ok(()),
                         Err(error) => prompt.reject(error),
                     },
@@ -117,7 +117,7 @@ impl SshVisit {
         session.close().await;
         match (exit, &ending) {
             (SshPlayExit::JoinAnew, _) => self.claims.join_anew(anew),
-            (SshPlayExit::Quit, _) | (_, CloseReason::Refused(Refusal::Kicked | Refusal::Moved { .. })) => {
+            (SshPlayExit::Quit, _) => {
                 return Err(SshFarewell::after(&ending, &way_back));
             }
             (SshPlayExit::Failed, CloseReason::Refused(refusal))
@@ -125,7 +125,7 @@ impl SshVisit {
             {
                 self.ask(question, notice).await?;
             }
-            (SshPlayExit::Failed, _) => return Err(SshFarewell::refused(ending.sentence())),
+            (SshPlayExit::Failed, _) => return Err(SshFarewell::after_failure(&ending)),
         }
         Ok(())
     }

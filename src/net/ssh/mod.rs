@@ -4,11 +4,9 @@ mod channel;
 mod command;
 mod handler;
 mod login;
-mod monitor;
 mod server;
 
 pub use channel::{SshChannel, SshEvent};
 pub use command::{ssh_command, ssh_redial_loop};
 pub use login::{SshLogin, SshWindowSize};
-pub use monitor::SshLinkMonitor;
 pub use server::{SshServer, SshSocket, ssh_fingerprint};

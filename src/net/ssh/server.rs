@@ -21,7 +21,7 @@ use crate::net::{HostKey, LinkOrigin};
 /// In this time a person may have to check the host's fingerprint and type a passphrase.
 const LOGIN_WITHIN: Duration = Duration::from_secs(120);
 const MAX_EVENTS_WAITING: usize = 64;
-/// The queue holds more than an [`SshLinkMonitor`](super::SshLinkMonitor) leaves unanswered, so writing never waits.
+/// The queue holds more than an `SshLinkMonitor` leaves unanswered, so writing never waits.
 const MAX_OUTPUTS_WAITING: usize = 256;
 
 /// A connection that began as SSH does. It keeps its places in the listener's quotas until it ends.

@@ -2,17 +2,18 @@
 
 use crate::client::{JoinMode, JoinOptions, TicketBody, TicketSeat};
 use crate::host::{Namesake, SeatSearch, SeatSearchResult};
-use crate::net::ssh::SshLogin;
-use crate::net::{Address, AddressError};
-use crate::protocol::{BadRecoveryCode, Fingerprint, Name, Password, RecoveryCode, Refusal, RoomName, Secret};
+use crate::protocol::{Name, Password, RecoveryCode, Refusal, RoomName, RoomSecret, Secret};
 use crate::ui::AdmissionQuestion;
 
-const NOT_A_PASS: &str = "That is neither an invite, which starts with emberline://, nor a recovery code.";
+/// What a guest can show to get in, apart from a password.
+pub enum SshPass {
+    Invite { room: RoomName, secret: Option<RoomSecret> },
+    Code(RecoveryCode),
+}
 
-pub(super) struct SshGuestClaims {
+pub struct SshGuestClaims {
     pub search: SeatSearch,
     pub has_key: bool,
-    host: Fingerprint,
     options: JoinOptions,
     /// The room in which the guest has been asked for a recovery code.
     asked_in: Option<RoomName>,
@@ -20,47 +21,30 @@ pub(super) struct SshGuestClaims {
 
 impl SshGuestClaims {
     /// A key and a name are one player. Without a key, `entropy` makes a player for this connection alone.
-    pub fn new(login: &SshLogin, host: Fingerprint, guest_key: Secret<32>, entropy: [u8; 32]) -> Self {
-        let (key, user) = (login.key.unwrap_or(entropy), login.user.to_lowercase());
-        let identity = Secret::derive("ssh guest", &[&guest_key.0, &key, user.as_bytes()]);
-        let name = Name::new(&login.user);
-        let options = JoinOptions { attended: true, ..JoinOptions::named(name.clone()) };
+    pub fn new(user: &str, key: Option<[u8; 32]>, guest_key: Secret<32>, entropy: [u8; 32]) -> Self {
+        let identity = Secret::derive("ssh guest", &[&guest_key.0, &key.unwrap_or(entropy), user.to_lowercase().as_bytes()]);
+        let name = Name::new(user);
+        // Their client runs inside the host, and goes down with it.
+        let options = JoinOptions { attended: true, follows_moves: false, ..JoinOptions::named(name.clone()) };
         let search = SeatSearch { identity, name, room: None, joins_anew: false };
-        Self { search, has_key: login.key.is_some(), host, options, asked_in: None }
+        Self { search, has_key: key.is_some(), options, asked_in: None }
     }
 
-    /// Takes an invite or a recovery code. The error never repeats the text, which may be a secret.
-    pub fn show(&mut self, text: &str) -> Result<(), String> {
-        if text.contains("://") || text.contains('#') {
-            // An invite copied from two lines of a screen has a break in it.
-            let invite: Address = text.replace(' ', "").parse().map_err(|error| match error {
-                // Its own words offer a bare address, which is no use here.
-                AddressError::Scheme => NOT_A_PASS.to_owned(),
-                error => format!("Bad invite: {error}."),
-            })?;
-            if invite.fingerprint.is_some_and(|key| key != self.host) {
-                return Err("That invite is for another host.".to_owned());
-            }
-            (self.search.room, self.options.invite) = (Some(invite.room.unwrap_or_default()), invite.secret);
-            return Ok(());
+    pub fn show(&mut self, pass: SshPass) {
+        match pass {
+            SshPass::Invite { room, secret } => (self.search.room, self.options.invite) = (Some(room), secret),
+            SshPass::Code(code) => self.options.start = JoinMode::Recover(code),
         }
-        match text.parse::<RecoveryCode>() {
-            Ok(code) => self.options.start = JoinMode::Recover(code),
-            Err(BadRecoveryCode::Shape) => return Err(NOT_A_PASS.to_owned()),
-            Err(error) => return Err(format!("Bad code: {error}.")),
+    }
+
+    /// `pass` is the text read as one, or why it is none.
+    pub fn answer(&mut self, question: AdmissionQuestion, text: &str, pass: Result<SshPass, String>) -> Result<(), String> {
+        match (question, pass) {
+            (AdmissionQuestion::RecoveryCode, _) if text.is_empty() => {}
+            (AdmissionQuestion::Password, Err(_)) if !text.is_empty() => self.options.password = Some(Password::new(text)),
+            (_, pass) => self.show(pass?),
         }
         Ok(())
-    }
-
-    pub fn answer(&mut self, question: AdmissionQuestion, text: &str) -> Result<(), String> {
-        match (question, self.show(text)) {
-            (AdmissionQuestion::RecoveryCode, _) if text.is_empty() => Ok(()),
-            (AdmissionQuestion::Password, Err(_)) if !text.is_empty() => {
-                self.options.password = Some(Password::new(text));
-                Ok(())
-            }
-            (_, shown) => shown,
-        }
     }
 
     /// Whether a newcomer may be a returning player whom no key identifies. It is true once for a room.
@@ -118,17 +102,11 @@ mod tests {
     use super::*;
 
     fn guest(user: &str, key: Option<u8>, connection: u8) -> SshGuestClaims {
-        let login = SshLogin { user: user.into(), key: key.map(|byte| [byte; 32]), ..SshLogin::default() };
-        SshGuestClaims::new(&login, Fingerprint::of(b"host"), Secret([0; 32]), [connection; 32])
+        SshGuestClaims::new(user, key.map(|byte| [byte; 32]), Secret([0; 32]), [connection; 32])
     }
 
     fn newcomer(namesake: Option<Namesake>) -> SeatSearchResult {
         SeatSearchResult::NotHeld { secret: Secret([1; 32]), namesake }
-    }
-
-    fn invite(host: &[u8]) -> String {
-        let (fingerprint, secret) = (Some(Fingerprint::of(host)), Some(Secret([7; 10])));
-        Address { fingerprint, secret, .."cave/friday".parse().unwrap() }.to_string()
     }
 
     #[test]
@@ -141,13 +119,10 @@ mod tests {
     }
 
     #[test]
-    fn only_an_invite_to_this_host_or_a_recovery_code_is_taken() {
+    fn an_invite_and_a_recovery_code_both_go_into_the_hello() {
         let mut ana = guest("ana", Some(1), 0);
-        for text in ["bash", "ls -l /", "scp -t .", "http://cave", "2 amber fox lanturn moss", &invite(b"other")] {
-            assert!(ana.show(text).is_err_and(|error| !error.contains(text)), "{text}");
-        }
-        ana.show(&invite(b"host").replace('#', " #")).unwrap();
-        ana.show("2 amber fox lantern moss").unwrap();
+        ana.show(SshPass::Invite { room: "friday".parse().unwrap(), secret: Some(Secret([7; 10])) });
+        ana.show(SshPass::Code("2 amber fox lantern moss".parse().unwrap()));
         let JoinOptions { room, invite, start, .. } = ana.join_options(newcomer(None));
         assert_eq!((room, invite), ("friday".parse().unwrap(), Some(Secret([7; 10]))));
         assert!(matches!(start, JoinMode::Recover(_)));
@@ -156,8 +131,8 @@ mod tests {
     #[test]
     fn anything_else_is_a_password_only_where_one_was_asked_for() {
         let mut ana = guest("ana", Some(1), 0);
-        assert!(ana.answer(AdmissionQuestion::Invite, "open #sesame").is_err());
-        ana.answer(AdmissionQuestion::Password, "open #sesame").unwrap();
+        assert!(ana.answer(AdmissionQuestion::Invite, "open #sesame", Err("no pass".into())).is_err());
+        ana.answer(AdmissionQuestion::Password, "open #sesame", Err("no pass".into())).unwrap();
         assert_eq!(ana.join_options(newcomer(None)).password, Some(Password::new("open #sesame")));
     }
 

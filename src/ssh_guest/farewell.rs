@@ -1,18 +1,32 @@
 //! The last words to an SSH guest, and the status with which their `ssh` exits.
 
 use std::fmt::Display;
+use std::net::SocketAddr;
 
-use crate::app::hosting::SshServiceEnd;
 use crate::client::CloseReason;
 use crate::host::HostStopMode;
-use crate::protocol::Refusal;
+use crate::protocol::{Refusal, Voter};
 
 /// `EX_TEMPFAIL` in sysexits.h.
 const STATUS_TRY_AGAIN: u8 = 75;
 
+/// Why a host stops serving its guests.
+#[derive(Clone, Copy)]
+pub enum SshServiceEnd {
+    Stopped(HostStopMode),
+    RunMoved(SocketAddr),
+}
+
+impl SshServiceEnd {
+    /// `next_host` is the other machine that is known to host the run.
+    pub fn of(stop: HostStopMode, next_host: Option<Voter>) -> Self {
+        next_host.map_or(Self::Stopped(stop), |host| Self::RunMoved(host.at.socket))
+    }
+}
+
 /// Status 0 ends a guest's redial loop, so it is for when they should not come straight back.
 #[derive(Debug, PartialEq, Eq)]
-pub(super) struct SshFarewell {
+pub struct SshFarewell {
     pub status: u8,
     pub text: String,
 }
@@ -47,6 +61,14 @@ impl SshFarewell {
                 status: STATUS_TRY_AGAIN,
                 text: "The host is restarting. Your seat is held: connect again to return.".to_owned(),
             },
+        }
+    }
+
+    /// For a guest whose client got no seat.
+    pub fn after_failure(ending: &CloseReason) -> Self {
+        match ending {
+            CloseReason::Refused(Refusal::Kicked | Refusal::Moved { .. }) => Self::after(ending, ""),
+            ending => Self::refused(ending.sentence()),
         }
     }
 

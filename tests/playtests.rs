@@ -1,9 +1,11 @@
 //! Plays every scenario in `tests/playtests/` and a slice of the swarm, and checks that a playtest can fail.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
-use emberline::playtest::{Scenario, ScenarioError, ScenarioFailure, SwarmKind, SwarmReport, swarm};
+use emberline::playtest::{KnownFault, Scenario, ScenarioError, ScenarioFailure, SwarmKind, SwarmReport, swarm};
+use strum::IntoEnumIterator;
 
 fn read(text: &str) -> Result<Scenario, ScenarioError> {
     Scenario::read(text, |name| Err(format!("no map {name}")))
@@ -19,12 +21,14 @@ fn failure_of(steps: &str) -> ScenarioFailure {
     read(&with_steps(steps)).unwrap().play().failure.expect("the scenario should fail")
 }
 
+/// Only a run that can move may end in a known fault.
 #[track_caller]
 fn passing_swarm(kind: SwarmKind, count: u64) -> SwarmReport {
     let swarm = swarm(kind, None, count, 1, &|_, _| {});
     let failures: Vec<_> =
         swarm.failures.iter().map(|failed| format!("{}\n{}", failed.scenario, failed.failure)).collect();
     assert_eq!(swarm.failed, 0, "{}", failures.join("\n"));
+    assert!(kind == SwarmKind::HandOver || swarm.known.is_empty(), "{:?}", swarm.known);
     swarm
 }
 
@@ -48,8 +52,9 @@ fn a_slice_of_the_swarm_passes_and_reaches_the_whole_game() {
         ("absent", "autopilot stand withdraw pause"),
         ("on_expiry", "keep retire"),
         ("action", "cut cut_up cut_down network change_address kill sleep crash_host power_cut stop_host close_host"),
-        ("action", "limit block_udp block_tcp move_host other_host"),
-        ("transport", "quic tcp"),
+        ("action", "limit stall block_udp block_tcp move_host other_host shut_down run"),
+        ("transport", "quic tcp ssh"),
+        ("first_host", "headless a_player"),
         ("action", "lose_power sync_delay syncs_fail disk_full restore_backup damage_save clock_ahead close_room"),
         ("disk", "stalled failed"),
         ("client", "interrupted reserved overdue recap replay"),
@@ -75,10 +80,27 @@ fn a_slice_of_the_hand_over_swarm_passes_and_reaches_every_change_of_role() {
         ("action", "kill lose_power start cut cut_up split_from deaf_to sleep hand_over carry_on rejoin"),
         ("host", "took_over took_over_again stepped_down cut_off resumed found_rival copy_kept"),
         ("move", "nothing_undone play_undone"),
+        ("machine", "ssh guest far"),
     ] {
         for kind in kinds.split(' ') {
             assert!(swarm.reached[heading].contains_key(kind), "no schedule came to {heading} {kind}");
         }
+    }
+}
+
+#[test]
+fn every_known_fault_has_a_scenario() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/playtests");
+    let texts = fs::read_dir(folder).unwrap().filter_map(|entry| fs::read_to_string(entry.unwrap().path()).ok());
+    let marked: BTreeSet<_> = texts.filter_map(|text| read(&text).ok()?.known_failure).collect();
+    assert_eq!(marked, KnownFault::iter().collect());
+}
+
+#[test]
+fn a_marked_scenario_must_fail_and_in_its_own_way() {
+    for (steps, actual) in [("{ expect = { map = 1 } }", "it passed"), ("{ expect = { map = 2 } }", "1")] {
+        let outcome = read(&format!("known_failure = 'new_host_unreachable'\n{}", with_steps(steps))).unwrap().play();
+        assert!(outcome.known_failure.is_none() && outcome.failure.unwrap().actual.starts_with(actual));
     }
 }
 
@@ -131,6 +153,8 @@ fn a_mistake_is_an_error_with_its_line() {
         ("{ who = 'Bo', expect = { screen = ' ' } }", "some words"),
         ("{ after = '3', do = 'mark' }", "not a time"),
         ("{ do = 'cut' }", "`who`"),
+        ("{ who = 'Bo', do = { run = 'emberline host --nwe' } }", "--new"),
+        ("{ who = 'Bo', do = { run = 'emberline join Bob' } }", "bob"),
         ("{ repeat = 99999999999, steps = [{ do = 'mark' }] }", "at most"),
     ] {
         let error = read(&with_steps(&format!("{{ expect = {{ map = 1 }} }},\n{step}"))).err().expect(step);

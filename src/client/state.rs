@@ -35,7 +35,8 @@ impl ClientState {
 
     /// Whether the first join failed in a way that leaves the screens nothing to offer.
     pub fn has_failed_to_join(&self) -> bool {
-        self.seated.is_none() && matches!(&self.link, LinkState::Closed(end) if end.is_failure() && !end.can_join_anew())
+        self.seated.is_none()
+            && matches!(&self.link, LinkState::Closed(end) if end.is_failure() && !end.can_join_anew())
     }
 
     /// Whether this player may host the run without a majority: from their copy, or as a host that is cut off.

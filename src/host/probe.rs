@@ -15,6 +15,11 @@ impl Host {
     pub fn probes(&self) -> impl Iterator<Item = RunInspector<'_>> {
         self.runs.rooms().map(|room| RunInspector(room.run()))
     }
+
+    /// This machine's copies of runs that another hosts, or may.
+    pub fn standby_probes(&self) -> impl Iterator<Item = RunInspector<'_>> {
+        self.runs.standbys().map(|standby| RunInspector(&standby.run))
+    }
 }
 
 impl StoredRun {
@@ -28,10 +33,6 @@ impl StoredRun {
 impl<'a> RunInspector<'a> {
     pub fn voters(self) -> Option<&'a VoterList> {
         self.0.voter.as_ref().map(|voter| &**voter.list())
-    }
-
-    pub fn is_cut_off(self) -> bool {
-        self.0.is_cut_off
     }
 
     pub fn id(self) -> RunId {

@@ -4,18 +4,19 @@ use std::fmt::Display;
 use std::rc::Rc;
 use std::time::Duration;
 
-use super::checker::CheckedRunSample;
+use super::checker::{CheckedEpoch, CheckedRunSample};
 use super::scenario::{
-    ComparedField, EventName, ExpectedPhrase, LinkWord, MessageWord, NumberRange, PresenceWord, Scenario, StepCheck,
+    ComparedField, EventName, ExpectedPhrase, LinkWord, MessageWord, NumberRange, PresenceWord, StepCheck,
 };
-use super::sim::{Sim, SimClientCounts, SimClientMachine, SimLinkEnd, SimMessageStage};
+use super::sim::{PathDirection, Sim, SimClientCounts, SimDialler, SimHop, SimLinkEnd, SimMessageStage};
 use crate::client::{ClientState, LinkState, Outage, SeatView};
 use crate::game::{Hero, Phase, Pos, SeatId, TICKS_PER_SECOND};
-use crate::protocol::{Event, Presence, TICK, ToClient, ToHost, view_hash};
+use crate::protocol::{Event, HaltReason, Presence, TICK, ToClient, ToHost, view_hash};
 
 /// How far the view of a client that is in sync may trail the host, on a good network and on a bad one.
 const LAG_ALLOWED: [Duration; 2] = [TICK.saturating_mul(2), Duration::from_secs(1)];
 const CLOCKS_AGREE_WITHIN: Duration = Duration::from_secs(1);
+const MOVES_AT_LEAST_EVERY: Duration = Duration::from_millis(250);
 const NONE: &str = "none";
 
 /// The moment from which checks count and compare.
@@ -37,25 +38,21 @@ struct PlayerCheckBaseline {
 }
 
 impl CheckBaseline {
-    pub fn of(sim: &mut Sim, with_screens: bool) -> Self {
-        let now = sim.now;
-        let player = |(machine, bytes_sent): (&mut SimClientMachine, [u64; 2])| PlayerCheckBaseline {
-            bytes_sent,
-            seat: machine.seat.map(|(_, seat)| seat),
-            counts: machine.counts,
-            told: machine.told.len(),
-            predicted: machine.seated().map(|seated| seated.predicted),
-            screen: machine.process.as_mut().filter(|_| with_screens).map(|process| process.screen_text(now)),
+    pub fn of(sim: &mut Sim) -> Self {
+        let (count, with_screens) = (sim.scenario.players.len(), sim.scenario.reads_screens);
+        let player = |player| PlayerCheckBaseline {
+            screen: with_screens.then(|| sim.screen_text(player)).flatten(),
+            bytes_sent: sim.network.routes.path(player).bytes_sent,
+            seat: sim.machines[player].seat.map(|(_, seat)| seat),
+            counts: sim.machines[player].counts,
+            told: sim.machines[player].told.len(),
+            predicted: sim.machines[player].seated().map(|seated| seated.predicted),
         };
+        let players = (0..count).map(player).collect();
         Self {
-            sample: sim.checker.newest().map(|history| history.present.clone()),
+            sample: sim.checker.newest().map(|epoch| epoch.present.clone()),
             events: sim.checker.happened.len(),
-            players: sim
-                .machines
-                .iter_mut()
-                .zip(sim.network.paths.iter().map(|path| path.bytes_sent))
-                .map(player)
-                .collect(),
+            players,
         }
     }
 }
@@ -66,25 +63,25 @@ pub struct CheckMismatch {
     pub actual: String,
 }
 
-pub struct CheckResult {
+struct CheckResult {
     holds: bool,
     wanted: String,
     found: String,
 }
 
 /// `Err` says why there was nothing to look at. That satisfies neither a check nor its `not`.
-pub type Observation<T = CheckResult> = Result<T, &'static str>;
+type Observation<T = CheckResult> = Result<T, &'static str>;
 
-pub fn same<T: PartialEq + Display>(wanted: T, found: T) -> Observation {
+fn same<T: PartialEq + Display>(wanted: T, found: T) -> Observation {
     Ok(CheckResult { holds: wanted == found, wanted: wanted.to_string(), found: found.to_string() })
 }
 
-pub fn within(range: NumberRange, found: impl TryInto<u64>) -> Observation {
+fn within(range: NumberRange, found: impl TryInto<u64>) -> Observation {
     let found = found.try_into().unwrap_or(u64::MAX);
     Ok(CheckResult { holds: range.contains(found), wanted: range.to_string(), found: found.to_string() })
 }
 
-pub fn says(phrase: &ExpectedPhrase, text: &str) -> Observation {
+fn says(phrase: &ExpectedPhrase, text: &str) -> Observation {
     Ok(CheckResult {
         holds: phrase.is_in(text),
         wanted: format!("{:?}", phrase.0),
@@ -104,72 +101,72 @@ pub struct CheckEvaluator<'a, 'b> {
     pub events_before: usize,
 }
 
-/// Each check must hold for each of `players`, as `look` finds it.
-pub fn judge_all(
-    scenario: &Scenario,
-    checks: &[StepCheck],
-    players: &[usize],
-    look: &mut impl FnMut(&StepCheck, Option<usize>) -> Observation,
-) -> Result<(), CheckMismatch> {
-    for check in checks {
-        if players.is_empty() {
-            judge(scenario, check, None, true, look)?;
-        }
-        players.iter().try_for_each(|&player| judge(scenario, check, Some(player), true, look))?;
-    }
-    Ok(())
-}
-
-fn judge(
-    scenario: &Scenario,
-    check: &StepCheck,
-    player: Option<usize>,
-    should_hold: bool,
-    look: &mut impl FnMut(&StepCheck, Option<usize>) -> Observation,
-) -> Result<(), CheckMismatch> {
-    if let StepCheck::Not(checks) = check {
-        return checks.iter().try_for_each(|check| judge(scenario, check, player, !should_hold, look));
-    }
-    let (wanted, actual) = match look(check, player) {
-        Ok(result) if result.holds == should_hold => return Ok(()),
-        Ok(CheckResult { wanted, found, .. }) => (wanted, found),
-        Err(why) => ("something to look at".to_owned(), why.to_owned()),
-    };
-    let whose = player.filter(|_| check.needs_player()).map(|player| scenario.players[player].name());
-    let whose = whose.map(|name| format!("{name}'s ")).unwrap_or_default();
-    let (name, not): (&str, _) = (check.into(), if should_hold { "" } else { "not " });
-    Err(CheckMismatch { expected: format!("{whose}{name}: {not}{wanted}"), actual })
-}
-
 impl CheckEvaluator<'_, '_> {
+    /// Each check must hold for each of `players`.
     pub fn evaluate(&mut self, checks: &[StepCheck], players: &[usize]) -> Result<(), CheckMismatch> {
-        judge_all(self.sim.scenario, checks, players, &mut |check, player| match player {
-            Some(player) if check.needs_player() => self.look_at_client(check, player),
-            _ => self.look_at_run(check, player),
-        })
+        for check in checks {
+            if players.is_empty() {
+                self.judge(check, None, true)?;
+            }
+            players.iter().try_for_each(|&player| self.judge(check, Some(player), true))?;
+        }
+        Ok(())
+    }
+
+    fn judge(&mut self, check: &StepCheck, player: Option<usize>, should_hold: bool) -> Result<(), CheckMismatch> {
+        if let StepCheck::Not(checks) = check {
+            return checks.iter().try_for_each(|check| self.judge(check, player, !should_hold));
+        }
+        let whose = player.filter(|_| check.needs_player());
+        let observed = match whose {
+            Some(player) => self.look_at_client(check, player),
+            None => self.look_at_run(check, player),
+        };
+        let (wanted, actual) = match observed {
+            Ok(result) if result.holds == should_hold => return Ok(()),
+            Ok(CheckResult { wanted, found, .. }) => (wanted, found),
+            Err(why) => ("something to look at".to_owned(), why.to_owned()),
+        };
+        let whose = whose.map(|player| format!("{}'s ", self.sim.scenario.players[player].name())).unwrap_or_default();
+        let (name, not): (&str, _) = (check.into(), if should_hold { "" } else { "not " });
+        Err(CheckMismatch { expected: format!("{whose}{name}: {not}{wanted}"), actual })
     }
 
     fn look_at_client(&mut self, check: &StepCheck, player: usize) -> Observation {
         let (machine, marked) = (&self.sim.machines[player], self.marked(player));
         let since_mark = |count: fn(&SimClientCounts) -> u64| count(&machine.counts) - count(&marked.counts);
-        let path = &self.sim.network.paths[player];
-        let bytes_to = |to: SimLinkEnd| path.bytes_sent[to as usize] - marked.bytes_sent[to as usize];
+        let path = self.sim.network.routes.path(player);
+        let bytes_going = |way: PathDirection| path.bytes_sent[way as usize] - marked.bytes_sent[way as usize];
         let recap = || self.state(player)?.recap.as_ref().ok_or("there has been no recap");
+        let succession =
+            || self.seated(player)?.scene.roster.succession.as_ref().ok_or("the run has no successors to show");
         match check {
             StepCheck::Link(wanted) => {
                 same(wanted.0, machine.state().map_or(LinkWord::Off, |state| (&state.link).into()))
             }
-            StepCheck::Hosts(_)
-            | StepCheck::Successors(_)
-            | StepCheck::Armed(_)
-            | StepCheck::CutOff(_)
-            | StepCheck::WorldMoves(_)
-            | StepCheck::Moves(_)
-            | StepCheck::UndoneMs(_)
-            | StepCheck::Copies(_) => Err("that needs `hand_over = true`"),
+            StepCheck::Hosts(wanted) => same(*wanted, machine.is_hosting()),
+            StepCheck::Successors(range) => within(*range, succession()?.successors.len()),
+            StepCheck::Armed(wanted) => same(*wanted, succession()?.armed),
+            StepCheck::CutOff(wanted) => {
+                same(*wanted, self.seated(player)?.scene.roster.halt == Some(HaltReason::CutOff))
+            }
+            StepCheck::WorldMoves(wanted) => {
+                let moved = machine.process.as_ref().and_then(|process| process.world_moved);
+                same(*wanted, moved.is_some_and(|moved| self.sim.now < moved + MOVES_AT_LEAST_EVERY))
+            }
+            StepCheck::Moves(range) => within(*range, since_mark(|counts| counts.moves)),
+            StepCheck::UndoneMs(range) => {
+                let undone = machine.tickets.history().and_then(|history| history.undone_by_move);
+                let undone = undone.filter(|_| since_mark(|counts| counts.moves) > 0);
+                within(*range, undone.ok_or("there has been no move")?.as_millis())
+            }
+            StepCheck::Copies(range) => {
+                within(*range, machine.saves.iter().map(|save| save.read(self.sim.now).runs.len()).sum::<usize>())
+            }
             StepCheck::Silence(wanted) => {
                 same(wanted.0, self.outage(player).map_or(NONE, |(outage, _)| outage.cause.into()))
             }
+            StepCheck::Ending(wanted) if machine.ssh.is_some() && machine.process.is_none() => same(&*wanted.0, NONE),
             StepCheck::Ending(wanted) => match &self.state(player)?.link {
                 LinkState::Closed(ending) => same(&*wanted.0, ending.code()),
                 _ => same(&*wanted.0, NONE),
@@ -182,7 +179,12 @@ impl CheckEvaluator<'_, '_> {
             }
             StepCheck::InSync(wanted) => unless(*wanted, self.require_sync(player).err()),
             StepCheck::Settled(wanted) => {
-                unless(*wanted, self.require_sync(player).err().filter(|_| machine.is_trying()))
+                // With hand-over a run can outlive its host, but not the last machine that has it.
+                let is_gone =
+                    || self.sim.scenario.hand_over && machine.seat.is_some_and(|(run, _)| !self.sim.is_anywhere(run));
+                let is_halted = self.seat(player).is_ok_and(|(sample, _)| sample.is_cut_off());
+                let fault = self.require_sync(player).err().or(is_halted.then_some("their host is cut off"));
+                unless(*wanted, fault.filter(|_| machine.is_trying() && !is_gone()))
             }
             StepCheck::Screen(phrase) => says(phrase, &self.screen(player)?),
             StepCheck::CodeOnScreen(wanted) => {
@@ -200,7 +202,7 @@ impl CheckEvaluator<'_, '_> {
             StepCheck::Strip(wanted) => {
                 same(*wanted, recap()?.strip.as_ref().is_some_and(|it| !it.cart_metres.is_empty()))
             }
-            StepCheck::Ticket(wanted) => same(*wanted, machine.tickets.current.is_some()),
+            StepCheck::Ticket(wanted) => same(*wanted, machine.ssh.is_none() && machine.tickets.current.is_some()),
             StepCheck::Recaps(range) => within(*range, since_mark(|counts| counts.recaps)),
             StepCheck::Replays(range) => within(*range, since_mark(|counts| counts.replays)),
             StepCheck::ReplayFrames(range) => within(*range, since_mark(|counts| counts.replay_frames)),
@@ -211,15 +213,12 @@ impl CheckEvaluator<'_, '_> {
                 let transport = machine.process.as_ref().and_then(|process| process.client.transport());
                 same(wanted.0.to_string(), transport.ok_or("no link holds the seat")?.to_string())
             }
-            StepCheck::BytesUp(range) => within(*range, bytes_to(SimLinkEnd::Host)),
-            StepCheck::BytesDown(range) => within(*range, bytes_to(SimLinkEnd::Client)),
-            StepCheck::QueueMs(range) => within(
-                *range,
-                SimLinkEnd::BOTH
-                    .map(|to| path.queue_delay(to.direction(), self.sim.now).as_millis())
-                    .iter()
-                    .sum::<u128>(),
-            ),
+            StepCheck::BytesUp(range) => within(*range, bytes_going(PathDirection::Up)),
+            StepCheck::BytesDown(range) => within(*range, bytes_going(PathDirection::Down)),
+            StepCheck::QueueMs(range) => {
+                let waits = PathDirection::BOTH.map(|way| path.queue_delay(way, self.sim.now));
+                within(*range, waits.iter().sum::<Duration>().as_millis())
+            }
             StepCheck::Welcomes(range) => within(*range, since_mark(|counts| counts.welcomes)),
             StepCheck::Steps(range) => within(*range, since_mark(|counts| counts.steps)),
             StepCheck::CorrectedPerMille(range) => {
@@ -227,7 +226,10 @@ impl CheckEvaluator<'_, '_> {
                     (1_000 * since_mark(|counts| counts.corrections)).checked_div(since_mark(|counts| counts.steps));
                 within(*range, rate.ok_or("no step was taken")?)
             }
-            StepCheck::Connections(range) => within(*range, self.sim.network.open_connections(player)),
+            StepCheck::Connections(range) => {
+                let dialler = if machine.ssh.is_some() { SimDialler::Ssh(player) } else { SimDialler::Client(player) };
+                within(*range, self.sim.network.open_connections(dialler))
+            }
             StepCheck::Sent(kind) => self.look_at_traffic(player, SimMessageStage::Sent, kind.0),
             StepCheck::Arrived(kind) => self.look_at_traffic(player, SimMessageStage::Arrived, kind.0),
             StepCheck::SeesMoved(range) => {
@@ -331,7 +333,10 @@ impl CheckEvaluator<'_, '_> {
             StepCheck::Played(range) => {
                 within(*range, then()?.view.progress.now.until(view.progress.now) / TICKS_PER_SECOND)
             }
-            StepCheck::SaveKib(range) => within(*range, self.sim.server.disk.checkpoint_bytes() / 1024),
+            StepCheck::SaveKib(range) => {
+                let saves = &self.sim.machines[self.sim.hosting_machine()].saves;
+                within(*range, saves.iter().map(|save| save.checkpoint_bytes()).sum::<usize>() / 1024)
+            }
             StepCheck::Event(kind) => {
                 let has_come = self.count(kind, self.events_before, player) > 0;
                 same(&*kind.0, if has_come { &kind.0 } else { "no such event" })
@@ -380,18 +385,17 @@ impl CheckEvaluator<'_, '_> {
         let require = |holds: bool, otherwise: &'static str| holds.then_some(()).ok_or(otherwise);
         let link = &self.state(player)?.link;
         require(*link == LinkState::Live, LinkWord::from(link).into())?;
-        let (sample, seat) = self.seat(player)?;
+        let (epoch, seat) = self.epoch(player)?;
+        let sample = &epoch.present;
         let is_connected = sample.roster.member(seat).is_some_and(|member| member.presence == Presence::Connected);
-        require(is_connected && self.sim.server.host().is_some(), "the host does not count them as connected")?;
+        require(is_connected && epoch.is_live, "the host does not count them as connected")?;
         let process = self.sim.machines[player].process.as_ref();
         require(process.is_some_and(|process| process.client.transport().is_some()), "their link has closed")?;
         let shown = self.seated(player)?.scene.tick;
         require(shown <= sample.tick, "their view is of play that was undone")?;
         let lag = sample.tick.since(shown);
-        require(
-            lag <= LAG_ALLOWED[usize::from(!self.sim.network.paths[player].is_good(self.sim.now))],
-            "their view is old",
-        )?;
+        let is_good = self.sim.network.routes.is_good(SimHop { from: player, to: epoch.save.machine }, self.sim.now);
+        require(lag <= LAG_ALLOWED[usize::from(!is_good)], "their view is old")?;
         self.sim.machines[player].tickets.history().ok_or("they have no ticket")?.lag().map_or(Ok(()), Err)
     }
 
@@ -415,8 +419,7 @@ impl CheckEvaluator<'_, '_> {
     }
 
     fn screen(&mut self, player: usize) -> Observation<String> {
-        let process = self.sim.machines[player].process.as_mut().ok_or("the client is not running")?;
-        Ok(process.screen_text(self.sim.now))
+        self.sim.screen_text(player).ok_or("the client is not running")
     }
 
     /// With the time that its countdown shows.
@@ -426,9 +429,17 @@ impl CheckEvaluator<'_, '_> {
         Ok((outage, outage.time_left(process.moment(self.sim.now))))
     }
 
+    /// The player's run as their host has it, and their seat.
+    fn epoch(&self, player: usize) -> Observation<(&CheckedEpoch, SeatId)> {
+        let machine = &self.sim.machines[player];
+        let (run, seat) = machine.seat.ok_or("they have had no seat")?;
+        let history = self.sim.checker.runs.get(&run).ok_or("their run is unknown")?;
+        let own = history.live().find(|epoch| Some(epoch.save.machine) == machine.seated_by);
+        Ok((own.unwrap_or(history.leading()), seat))
+    }
+
     fn seat(&self, player: usize) -> Observation<(&CheckedRunSample, SeatId)> {
-        let (run, seat) = self.sim.machines[player].seat.ok_or("they have had no seat")?;
-        Ok((&self.sim.checker.runs.get(&run).ok_or("their run is unknown")?.present, seat))
+        self.epoch(player).map(|(epoch, seat)| (&*epoch.present, seat))
     }
 
     fn time_left(&self, player: usize) -> Observation<Duration> {

@@ -5,7 +5,7 @@
 
 mod checker;
 mod evaluate;
-mod mesh;
+mod known_fault;
 mod opening;
 mod parallel;
 mod program;
@@ -13,16 +13,16 @@ mod report;
 mod runner;
 mod scenario;
 mod sim;
-mod simulation;
 pub mod study;
 mod swarm;
 #[cfg(test)]
 mod tests;
 
 pub use checker::Invariant;
+pub use known_fault::KnownFault;
 pub use parallel::in_parallel;
 pub use program::kill_programs_then;
 pub use report::{ScenarioFailure, TimelineEntry, timeline_text};
 pub use runner::{ScenarioOutcome, ScenarioRunner};
 pub use scenario::{NetworkTrace, Scenario, ScenarioError};
-pub use swarm::{SwarmKind, SwarmReport, swarm};
+pub use swarm::{SwarmKind, SwarmReport, swarm, swarm_schedule};

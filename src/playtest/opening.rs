@@ -29,9 +29,8 @@ impl Scenario {
         };
         let crew: Vec<_> =
             self.players.iter().filter(|part| !part.late).map(|part| ScenarioPlayerName(part.name().clone())).collect();
-        // With hand-over, the first player's process is the host.
         let mut steps =
-            Vec::from_iter((!self.hand_over).then(|| step("the host starts", &[], None, Some(StepAction::StartHost))));
+            Vec::from_iter(self.is_headless.then(|| step("the host starts", &[], None, Some(StepAction::StartHost))));
         // One at a time, so that seats follow the order of the file. Nobody gets ready before all are in.
         for who in crew.chunks(1) {
             steps.push(step("a player joins", who, None, Some(StepAction::Start)));

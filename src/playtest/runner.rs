@@ -8,12 +8,11 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
 use super::checker::{Invariant, InvariantViolation};
-use super::evaluate::CheckMismatch;
+use super::evaluate::{CheckBaseline, CheckEvaluator, CheckMismatch};
 use super::program::{ProgramError, ProgramPlayer};
 use super::report::{FailedCheck, ScenarioFailure, StepLabel, TimelineEntry};
 use super::scenario::{Scenario, ScenarioStep, StepAction, StepCheck, StepWait, TimeSpan};
-use super::sim::{StepActionError, TIMELINE_KEPT};
-use super::simulation::Simulation;
+use super::sim::{Sim, StepActionError, TIMELINE_KEPT};
 use crate::protocol::TICK;
 use crate::ui::Theme;
 
@@ -23,7 +22,10 @@ const WHOLE_TIMELINE: usize = 100_000;
 /// A scenario under way. It can be played at once, or a little at a time for someone who is watching.
 pub struct ScenarioRunner<'a> {
     scenario: &'a Scenario,
-    sim: Simulation<'a>,
+    sim: Sim<'a>,
+    mark: CheckBaseline,
+    /// How many events had happened when the step before acted.
+    events_before: usize,
     programs: Vec<ProgramPlayer<'a>>,
     /// The latest things that happened, up to `timeline_kept`.
     timeline: VecDeque<TimelineEntry>,
@@ -86,6 +88,8 @@ enum StepWaitResult {
 /// The result of playing a scenario to its end.
 pub struct ScenarioOutcome {
     pub failure: Option<ScenarioFailure>,
+    /// In place of `failure`, if the scenario is marked with that very fault.
+    pub known_failure: Option<ScenarioFailure>,
     /// Virtual time, with the opening.
     pub played: Duration,
     pub reached: BTreeSet<(&'static str, &'static str)>,
@@ -102,7 +106,9 @@ impl<'a> ScenarioRunner<'a> {
     pub fn new(scenario: &'a Scenario) -> Self {
         Self {
             scenario,
-            sim: Simulation::new(scenario),
+            sim: Sim::new(scenario),
+            mark: CheckBaseline::default(),
+            events_before: 0,
             programs: ProgramPlayer::all_of(scenario),
             timeline: VecDeque::new(),
             timeline_kept: TIMELINE_KEPT,
@@ -116,7 +122,7 @@ impl<'a> ScenarioRunner<'a> {
 
     /// Draws screens in a terminal's own colours. Keys stay as scenarios know them.
     pub fn with_theme(mut self, theme: Theme) -> Self {
-        self.sim.watch_in(theme);
+        self.sim.watched_in = Some(theme);
         self
     }
 
@@ -125,26 +131,32 @@ impl<'a> ScenarioRunner<'a> {
     }
 
     pub fn play_to_end(mut self) -> ScenarioOutcome {
-        let failure = self.play_until(Duration::MAX).and_then(Result::err).map(|failure| *failure);
-        let reached = std::mem::take(self.sim.reached());
-        ScenarioOutcome { failure, played: self.sim.now(), reached, timeline: self.timeline.into() }
+        let mut failure = self.play_until(Duration::MAX).and_then(Result::err).map(|failure| *failure);
+        let marked = self.scenario.known_failure;
+        if let Some(fault) = marked.filter(|_| failure.is_none()) {
+            let actual = "it passed. If the fault is mended, remove `known_failure`".to_owned();
+            failure =
+                Some(self.explain(CheckMismatch { expected: format!("the known failure {fault}"), actual }.into()));
+        }
+        let known_failure = failure.take_if(|failure| marked.is_some() && failure.known == marked);
+        let reached = std::mem::take(&mut self.sim.reached);
+        ScenarioOutcome { failure, known_failure, played: self.sim.now, reached, timeline: self.timeline.into() }
     }
 
     /// Draws a player's screen, and says whether their client is running.
     pub fn draw(&mut self, player: usize, buffer: &mut Buffer, area: Rect) -> bool {
-        let now = self.sim.now();
+        let now = self.sim.now;
         self.sim.client_process(player).map(|process| process.draw(buffer, area, now)).is_some()
     }
 
     #[cfg(test)]
-    pub(super) fn sim(&mut self) -> &mut super::sim::Sim<'a> {
-        let Simulation::OneHost { sim, .. } = &mut self.sim else { panic!("the scenario has several hosts") };
-        sim
+    pub(super) fn sim(&mut self) -> &mut Sim<'a> {
+        &mut self.sim
     }
 
     /// The scenario's own clock.
     pub fn elapsed(&self) -> Duration {
-        if self.done < self.opening.len() { Duration::ZERO } else { self.sim.now() - self.origin }
+        if self.done < self.opening.len() { Duration::ZERO } else { self.sim.now - self.origin }
     }
 
     /// The step that is waiting.
@@ -164,7 +176,7 @@ impl<'a> ScenarioRunner<'a> {
 
     /// The clock that a `limit` is on.
     pub fn now(&self) -> Duration {
-        self.sim.now()
+        self.sim.now
     }
 
     /// How many of the scenario's own steps are done.
@@ -193,12 +205,12 @@ impl<'a> ScenarioRunner<'a> {
                 StepWaitResult::Go => self.act(&step, &players)?,
             }
             self.done += 1;
-            (self.step_began, self.next_look) = (self.sim.now(), self.sim.now());
+            (self.step_began, self.next_look) = (self.sim.now, self.sim.now);
             if self.done == self.opening.len() {
-                self.origin = self.sim.now();
-                self.sim.timeline().clear();
+                self.origin = self.sim.now;
+                self.sim.timeline.clear();
                 self.timeline.clear();
-                self.sim.set_mark();
+                self.mark = CheckBaseline::of(&mut self.sim);
                 self.follow_programs()?;
             }
         }
@@ -216,7 +228,7 @@ impl<'a> ScenarioRunner<'a> {
     }
 
     fn keep_timeline(&mut self) {
-        while let Some((at, who, what)) = self.sim.timeline().pop_front() {
+        while let Some((at, who, what)) = self.sim.timeline.pop_front() {
             if self.timeline.len() == self.timeline_kept {
                 self.timeline.pop_front();
             }
@@ -228,9 +240,14 @@ impl<'a> ScenarioRunner<'a> {
         }
     }
 
+    fn evaluate(&mut self, checks: &[StepCheck], players: &[usize]) -> Result<(), CheckMismatch> {
+        CheckEvaluator { sim: &mut self.sim, mark: &self.mark, events_before: self.events_before }
+            .evaluate(checks, players)
+    }
+
     /// Each check that fails, for each player.
     fn expect(&mut self, checks: &[StepCheck], players: &[usize]) -> Result<(), StepFailure> {
-        let Err(first) = self.sim.evaluate(checks, players) else { return Ok(()) };
+        let Err(first) = self.evaluate(checks, players) else { return Ok(()) };
         let one_by_one = checks.iter().flat_map(|check| match check {
             StepCheck::Not(checks) => checks.iter().map(|check| StepCheck::Not(vec![check.clone()])).collect(),
             check => vec![check.clone()],
@@ -238,7 +255,7 @@ impl<'a> ScenarioRunner<'a> {
         let mut others: Vec<CheckMismatch> = Vec::new();
         for check in one_by_one {
             for player in players.chunks(1).chain(players.is_empty().then_some(players)) {
-                let failed = self.sim.evaluate(std::slice::from_ref(&check), player).err();
+                let failed = self.evaluate(std::slice::from_ref(&check), player).err();
                 let is_new =
                     |it: &CheckMismatch| others.iter().chain([&first]).all(|seen| seen.expected != it.expected);
                 others.extend(failed.filter(is_new));
@@ -259,11 +276,11 @@ impl<'a> ScenarioRunner<'a> {
         }
         let reads_screen = step.throughout.iter().chain(awaited.into_iter().flatten()).any(StepCheck::reads_screen);
         loop {
-            let now = self.sim.now();
+            let now = self.sim.now;
             if !reads_screen || now >= self.next_look.min(due) {
                 self.next_look = now + TICK;
                 self.expect(&step.throughout, players)?;
-                match awaited.map(|checks| self.sim.evaluate(checks, players)) {
+                match awaited.map(|checks| self.evaluate(checks, players)) {
                     Some(Ok(())) => return Ok(StepWaitResult::Go),
                     _ if now < due => {}
                     None => return Ok(StepWaitResult::Go),
@@ -287,7 +304,7 @@ impl<'a> ScenarioRunner<'a> {
     }
 
     fn act(&mut self, step: &ScenarioStep, players: &[usize]) -> Result<(), StepFailure> {
-        let events_before = self.sim.events_so_far();
+        let events_before = self.sim.checker.happened.len();
         if !step.actions.is_empty() {
             self.sim.note("step", step.text.clone());
         }
@@ -297,7 +314,7 @@ impl<'a> ScenarioRunner<'a> {
             for actor in actors {
                 let done = match action {
                     StepAction::Mark => {
-                        self.sim.set_mark();
+                        self.mark = CheckBaseline::of(&mut self.sim);
                         continue;
                     }
                     _ => self.sim.act(action, actor),
@@ -305,13 +322,13 @@ impl<'a> ScenarioRunner<'a> {
                 match done {
                     Err(StepActionError::Impossible(_)) if step.optional => {}
                     Err(error) => return Err(error.into()),
-                    Ok(()) => _ = self.sim.reached().insert(("action", action.into())),
+                    Ok(()) => _ = self.sim.reached.insert(("action", action.into())),
                 }
                 self.follow_programs()?;
             }
         }
         self.expect(&step.expect, players)?;
-        self.sim.pass_events(events_before);
+        self.events_before = events_before;
         Ok(())
     }
 
@@ -320,9 +337,10 @@ impl<'a> ScenarioRunner<'a> {
             expected,
             actual: actual.trim_start_matches('\n').to_owned(),
         };
+        let known = if let StepFailure::Violation(violation) = &fault { violation.known } else { None };
         let (invariant, first, others) = match fault {
             StepFailure::Mismatch(first, others) => (None, first, others),
-            StepFailure::Violation(InvariantViolation { invariant, detail }) => (
+            StepFailure::Violation(InvariantViolation { invariant, detail, .. }) => (
                 Some(invariant),
                 CheckMismatch { expected: invariant.sentence().to_owned(), actual: detail },
                 Vec::new(),
@@ -330,11 +348,12 @@ impl<'a> ScenarioRunner<'a> {
         };
         let FailedCheck { expected, actual } = failed(first);
         ScenarioFailure {
-            at_ms: self.sim.now().saturating_sub(self.origin).as_millis() as u64,
+            at_ms: self.sim.now.saturating_sub(self.origin).as_millis() as u64,
             step: self
                 .step()
                 .map(|step| StepLabel { line: (step.line > 0).then_some(step.line), text: step.text.clone() }),
             invariant,
+            known,
             expected,
             actual,
             also: others.into_iter().map(failed).collect(),

@@ -22,7 +22,8 @@ pub struct SshGuestClaims {
 impl SshGuestClaims {
     /// A key and a name are one player. Without a key, `entropy` makes a player for this connection alone.
     pub fn new(user: &str, key: Option<[u8; 32]>, guest_key: Secret<32>, entropy: [u8; 32]) -> Self {
-        let identity = Secret::derive("ssh guest", &[&guest_key.0, &key.unwrap_or(entropy), user.to_lowercase().as_bytes()]);
+        let identity =
+            Secret::derive("ssh guest", &[&guest_key.0, &key.unwrap_or(entropy), user.to_lowercase().as_bytes()]);
         let name = Name::new(user);
         // Their client runs inside the host, and goes down with it.
         let options = JoinOptions { attended: true, follows_moves: false, ..JoinOptions::named(name.clone()) };
@@ -38,10 +39,17 @@ impl SshGuestClaims {
     }
 
     /// `pass` is the text read as one, or why it is none.
-    pub fn answer(&mut self, question: AdmissionQuestion, text: &str, pass: Result<SshPass, String>) -> Result<(), String> {
+    pub fn answer(
+        &mut self,
+        question: AdmissionQuestion,
+        text: &str,
+        pass: Result<SshPass, String>,
+    ) -> Result<(), String> {
         match (question, pass) {
             (AdmissionQuestion::RecoveryCode, _) if text.is_empty() => {}
-            (AdmissionQuestion::Password, Err(_)) if !text.is_empty() => self.options.password = Some(Password::new(text)),
+            (AdmissionQuestion::Password, Err(_)) if !text.is_empty() => {
+                self.options.password = Some(Password::new(text))
+            }
             (_, pass) => self.show(pass?),
         }
         Ok(())

@@ -341,8 +341,7 @@ impl HostServer {
         self.links.clear();
         drop(self.events);
         if let Some(ssh) = self.ssh {
-            ssh.close(SshServiceEnd::of(stop, next_host))
-                .await;
+            ssh.close(SshServiceEnd::of(stop, next_host)).await;
         }
         if let Some(listener) = self.listener {
             listener.close().await;

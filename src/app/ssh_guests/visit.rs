@@ -29,7 +29,11 @@ struct SshVisit {
 pub(super) async fn serve(login: SshLogin, channel: SshChannel, host: SshHostAccess) {
     tracing::debug!(peer = ?host.endpoint.origin.peer(), has_key = login.key.is_some(), "ssh login");
     let mut claims = SshGuestClaims::new(&login.user, login.key, host.guest_key, entropy());
-    let command = if login.command.trim().is_empty() { Ok(()) } else { read_pass(&login.command, host.endpoint.fingerprint).map(|pass| claims.show(pass)) };
+    let command = if login.command.trim().is_empty() {
+        Ok(())
+    } else {
+        read_pass(&login.command, host.endpoint.fingerprint).map(|pass| claims.show(pass))
+    };
     let command = command.map_err(|error| SshFarewell::bad_usage(format!("{error} This host offers only the game.")));
     match command.and_then(|()| SshTerminalSpec::of(&login)) {
         Ok(spec) => {
@@ -76,10 +80,12 @@ impl SshVisit {
                 changed |= event.is_some();
                 match event.and_then(|event| prompt.handle(&event)) {
                     Some(AdmissionAnswer::Quit) => return Err(SshFarewell::quit("You did not join.")),
-                    Some(AdmissionAnswer::Text(text)) => match self.claims.answer(question, &text, read_pass(&text, self.host.endpoint.fingerprint)) {
-                        Ok(()) => return Ok(()),
-                        Err(error) => prompt.reject(error),
-                    },
+                    Some(AdmissionAnswer::Text(text)) => {
+                        match self.claims.answer(question, &text, read_pass(&text, self.host.endpoint.fingerprint)) {
+                            Ok(()) => return Ok(()),
+                            Err(error) => prompt.reject(error),
+                        }
+                    }
                     None => {}
                 }
             }

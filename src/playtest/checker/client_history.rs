@@ -2,35 +2,46 @@
 
 use std::time::Duration;
 
-use super::{CheckedRunHistory, Invariant, Verdict, recap};
+use super::epoch::{CheckedEpoch, EpochIndex};
+use super::invariant::{Invariant, Verdict};
+use super::recap;
+use super::run_history::CheckedRunHistory;
+use super::vouching::VouchedKeys;
 use crate::client::{ClientReport, EventLine, LinkState, Recap, SeatView, TicketSeat};
 use crate::game::SeatId;
-use crate::protocol::{CrewEventKind, Event, EventKind, EventSeq, Moment, RESERVED_AFTER, RunId, TICK, Tick, Token};
+use crate::host::Host;
+use crate::playtest::known_fault::KnownFault;
+use crate::protocol::{
+    CrewEventKind, Event, EventKind, EventSeq, Fingerprint, Moment, RESERVED_AFTER, Roster, RunId, TICK, Tick, Token,
+};
 
 #[derive(Clone)]
 pub struct CheckedClientHistory {
     pub run: RunId,
     pub seat: SeatId,
+    pub vouched: VouchedKeys,
+    /// How much of the play that they had been shown the last move undid.
+    pub undone_by_move: Option<Duration>,
     pub(super) token: Token,
+    /// The first welcome.
+    pub(super) granted: Option<MessageOrigin>,
     /// The event before the first in `told`.
     begins_after: EventSeq,
     told: Vec<Event>,
-    /// When the latest welcome was sent, which says from which start of the host.
-    welcomed: Duration,
-    losses: u32,
+    /// The epoch that the latest welcome came from.
+    pub(super) welcomed: EpochIndex,
     /// A loss came after the last event told. If it undid a restart, the next restart can be an identical event.
     may_retell_restart: bool,
     shown: Option<ShownView>,
     /// The view that is held, if any, is from before the host's latest start.
     view_predates_restart: bool,
-    /// After a loss, a tick that the player had been shown and that their client must still know of, with the time
-    /// of the welcome that led to it.
-    shown_before_loss: Option<(Tick, Duration)>,
+    /// After a loss, a tick that the player had been shown and that their client must still know of, with its epoch.
+    shown_before_loss: Option<(Tick, EpochIndex)>,
     /// When the present outage was noticed.
     interrupted: Option<Duration>,
     gap: Option<ExpectedRecapGap>,
-    /// The time of the welcome that led to the latest recap.
-    recapped: Duration,
+    /// The epoch of the latest recap.
+    recapped: EpochIndex,
     /// The last frame of the replay that is arriving.
     replayed: Option<Tick>,
 }
@@ -39,6 +50,8 @@ pub struct CheckedClientHistory {
 #[derive(Clone, Copy)]
 struct ShownView {
     tick: Tick,
+    /// The latest tick shown whose host was not cut off.
+    last_play: Option<Tick>,
     last_event: EventSeq,
     sent: Duration,
 }
@@ -53,14 +66,21 @@ struct ExpectedRecapGap {
     until: Option<EventSeq>,
 }
 
+/// Where the message in hand came from, and when it was sent.
+#[derive(Clone, Copy)]
+pub struct MessageOrigin {
+    pub machine: usize,
+    pub key: Fingerprint,
+    pub sent: Duration,
+}
+
 /// The circumstances of a client's report.
 #[derive(Clone, Copy)]
 pub struct ClientReportContext<'a> {
     pub now: Duration,
     /// The same time on the client's own clock.
     pub moment: Moment,
-    /// When the message in hand was sent.
-    pub sent: Duration,
+    pub from: MessageOrigin,
     pub is_first_welcome: bool,
     pub seated: Option<&'a SeatView>,
 }
@@ -70,20 +90,26 @@ impl CheckedClientHistory {
         Self {
             run: seat.run,
             seat: seat.number,
+            vouched: VouchedKeys::default(),
+            undone_by_move: None,
             token: seat.token,
+            granted: None,
             begins_after: seat.told.seq,
             told: Vec::new(),
-            welcomed: Duration::ZERO,
-            losses: 0,
+            welcomed: EpochIndex::default(),
             may_retell_restart: false,
             shown: None,
             view_predates_restart: false,
             shown_before_loss: None,
             interrupted: None,
             gap: None,
-            recapped: Duration::ZERO,
+            recapped: EpochIndex::default(),
             replayed: None,
         }
+    }
+
+    pub fn check_sent(&self, to: Fingerprint, bytes: &[u8]) -> Verdict {
+        self.vouched.check_sent(&self.token, to, bytes)
     }
 
     fn last_told(&self) -> EventSeq {
@@ -150,27 +176,35 @@ impl CheckedClientHistory {
     /// After a loss, what was told of the undone stretch no longer counts.
     fn welcome(
         &mut self,
-        ClientReportContext { sent, is_first_welcome, .. }: ClientReportContext,
+        ClientReportContext { from, is_first_welcome, .. }: ClientReportContext,
         history: &CheckedRunHistory,
     ) -> Verdict {
-        let epoch = history.epoch_at(sent);
-        self.view_predates_restart |= !std::ptr::eq(epoch, history.epoch_at(self.welcomed));
+        let index = history.epoch_of(from.machine, from.sent);
+        let index =
+            index.ok_or_else(|| Invariant::OneHost.broken("a welcome from a machine that never hosted the run"))?;
+        if self.granted.is_none() {
+            self.granted = Some(from);
+            self.vouched.trust_issuer(from.key);
+        }
+        let (epoch, last) = (&history[index], &history[self.welcomed]);
+        self.view_predates_restart |= index != self.welcomed;
         let still_true = self.told.iter().take_while(|event| epoch.event(event.seq) == Some(event)).count();
-        if epoch.losses == self.losses {
+        if epoch.lineage == last.lineage {
             let detail = || format!("the log no longer holds {:?}", self.told[still_true]);
             Invariant::NoRewind.demand(still_true == self.told.len(), detail)?;
             self.shown_before_loss.take_if(|_| self.shown.is_some());
         } else {
             self.forget_all_but(still_true);
             if let Some(gap) = &mut self.gap {
-                gap.until.take_if(|&mut until| history.epoch_at(self.welcomed).event(until) != epoch.event(until));
+                gap.until.take_if(|&mut until| last.event(until) != epoch.event(until));
             }
             // A ticket has the last tick shown only to the second.
             let slack = if is_first_welcome { Duration::from_secs(1) + 2 * TICK } else { Duration::ZERO };
-            self.shown_before_loss = self.shown.take().map(|shown| (shown.tick - slack, self.welcomed));
+            self.shown_before_loss =
+                self.shown.take().and_then(|shown| Some((shown.last_play? - slack, self.welcomed)));
             self.may_retell_restart = true;
         }
-        (self.welcomed, self.losses) = (sent, epoch.losses);
+        self.welcomed = index;
         Ok(())
     }
 
@@ -191,32 +225,32 @@ impl CheckedClientHistory {
     }
 
     fn see(&mut self, tick: Tick, at: ClientReportContext, history: &mut CheckedRunHistory) -> Verdict {
-        let epoch = history.epoch_at(self.welcomed);
-        let (Some(truth), Some(SeatView { scene, .. })) = (epoch.sample(tick), at.seated) else {
+        let (epoch, sent) = (&history[self.welcomed], at.from.sent);
+        let (Some([truth, ..]), Some(SeatView { scene, .. })) = (epoch.states_at(tick), at.seated) else {
             return Err(Invariant::FreshViews.broken(format!("tick {} is not one of the host's latest", tick.0)));
         };
-        Invariant::EqualViews.demand(scene.view == truth.view && scene.roster == truth.roster, || {
-            let (held, real) = ((&scene.view, &scene.roster), (&truth.view, &truth.roster));
+        // Who could take over is no part of the run.
+        let roster = Roster { succession: None, ..scene.roster.clone() };
+        Invariant::EqualViews.demand(scene.view == truth.view && roster == truth.roster, || {
+            let (held, real) = ((&scene.view, &roster), (&truth.view, &truth.roster));
             format!("at tick {}, {}", tick.0, first_difference(&format!("{held:#?}"), &format!("{real:#?}")))
         })?;
         let earlier = self.shown.map_or(tick, |shown| shown.tick);
         Invariant::NoRewind.demand(tick >= earlier, || format!("tick {} was shown after {}", tick.0, earlier.0))?;
         // The newest tick may still be waiting for its save.
-        let was_outdated = epoch.sample(tick + 2 * TICK).is_some_and(|later| later.made < at.sent);
+        let was_outdated = epoch.made_at(tick + 2 * TICK).is_some_and(|made| made < sent);
         Invariant::FreshViews.demand(!was_outdated, || format!("tick {} was already old when it was sent", tick.0))?;
-        let is_recent = at.now - at.sent < RESERVED_AFTER && !self.predates_outage(at.sent);
-        Invariant::FreshViews.demand(is_recent, || format!("tick {} was sent {:?} ago", tick.0, at.now - at.sent))?;
-        self.shown = Some(ShownView { tick, last_event: truth.last_event, sent: at.sent });
+        let is_recent = at.now - sent < RESERVED_AFTER && !self.predates_outage(sent);
+        Invariant::FreshViews.demand(is_recent, || format!("tick {} was sent {:?} ago", tick.0, at.now - sent))?;
+        let last_play = if truth.is_cut_off() { self.shown.and_then(|shown| shown.last_play) } else { Some(tick) };
+        self.shown = Some(ShownView { tick, last_play, last_event: truth.last_event, sent });
         self.view_predates_restart = false;
-        history.was_shown(tick, self.welcomed);
-        if let Some(me) = scene.roster.member(self.seat) {
-            history.was_in_touch(me, tick, self.welcomed);
-        }
+        history.promises(self.welcomed).note_view(tick, scene.roster.member(self.seat));
         Ok(())
     }
 
     fn see_again(&mut self, tick: Tick, hash: u64, history: &CheckedRunHistory) -> Verdict {
-        let real = history.epoch_at(self.recapped).past.hash_at(tick);
+        let real = history[self.recapped].hash_at(tick);
         Invariant::FaithfulReplay
             .demand(real == Some(hash), || format!("tick {} was replayed as {hash:x}, and was {real:x?}", tick.0))?;
         let before = self.replayed.replace(tick);
@@ -234,22 +268,28 @@ impl CheckedClientHistory {
     }
 
     fn tell(&mut self, EventLine { event, text, .. }: &EventLine, history: &mut CheckedRunHistory) -> Verdict {
-        let is_restart = matches!(event.what, EventKind::Crew(CrewEventKind::HostRestarted { .. }));
+        let is_restart = event.what.is_host_restart();
         let is_retold = event.seq <= self.last_told();
         if std::mem::take(&mut self.may_retell_restart) && is_restart {
             self.forget_all_but(self.told.partition_point(|told| told.seq < event.seq));
         }
-        let (last, logged) = (self.last_told(), history.epoch_at(self.welcomed).event(event.seq));
+        let (last, logged) = (self.last_told(), history[self.welcomed].event(event.seq));
         Invariant::EachEventOnce
             .demand(event.seq == last.next(), || format!("event {} was told after event {}", event.seq.0, last.0))?;
         Invariant::EachEventOnce.demand(logged == Some(event), || format!("told {event:?}, but logged {logged:?}"))?;
-        let came_after = |&mut (_, then): &mut _| {
-            is_restart && (is_retold || history.epoch_at(then).event(event.seq) != Some(event))
+        let came_after = |&mut (_, then): &mut (Tick, EpochIndex)| {
+            is_restart && (is_retold || history[then].event(event.seq) != Some(event))
         };
-        let was_undone = self.shown_before_loss.take_if(came_after).is_some_and(|(shown, _)| shown > event.tick);
-        Invariant::LossIsTold
-            .demand(!was_undone || text.contains("undone"), || format!("play was undone, and they read {text:?}"))?;
-        history.was_told(event.seq, self.welcomed);
+        let undone =
+            self.shown_before_loss.take_if(came_after).map(|(shown, _)| shown.since(event.tick)).unwrap_or_default();
+        if let EventKind::Crew(CrewEventKind::HostMoved { .. }) = event.what {
+            self.undone_by_move = Some(undone);
+        }
+        Invariant::LossIsTold.demand(undone.is_zero() || text.contains("undone"), || {
+            format!("play was undone, and they read {text:?}")
+        })?;
+        let promises = history.promises(self.welcomed);
+        promises.told = promises.told.max(event.seq);
         self.told.push(event.clone());
         Ok(())
     }
@@ -265,20 +305,40 @@ impl CheckedClientHistory {
             let numbers: Vec<_> = covered.iter().map(|event| event.seq.0).collect();
             format!("events {} to {} were missed, and the recap has {numbers:?}", gap.after.0 + 1, until.0)
         })?;
-        recap::check_lines(recap, at.seated, &history.present.roster)
+        recap::check_lines(recap, at.seated, &history[self.welcomed].present.roster)
     }
 
-    /// The client's countdown against the host's, which can only run slower.
-    pub fn check_countdown(&self, promised: Duration, history: &CheckedRunHistory) -> Verdict {
-        let present = &history.present;
-        let is_void = self.shown.is_none_or(|shown| history.resumed_unsaved.is_some_and(|then| then > shown.sent));
-        let Some(absence) = present.absence(self.seat).filter(|_| history.is_hosted() && !is_void) else {
+    /// The client's countdown against that of a machine's host, which can only run slower.
+    pub fn check_countdown(
+        &self,
+        promised: Duration,
+        history: &CheckedRunHistory,
+        machine: usize,
+        host: &Host,
+    ) -> Verdict {
+        let holds_seat = || host.probes().any(|probe| probe.id() == self.run && probe.seat_of(&self.token).is_ok());
+        let (Some(shown), Some(epoch)) = (self.shown, history.live().find(|epoch| epoch.save.machine == machine))
+        else {
+            return Ok(());
+        };
+        // A client that is cut off cannot know what has since been done with a copy of its ticket, or of the run.
+        let began_unsaved = |it: &CheckedEpoch| it.excuse.is_some_and(|excuse| excuse.fault.unsaved_since().is_some());
+        let is_void = history.seats.shared_tokens.contains(&self.token)
+            || epoch.branch != history[self.welcomed].branch
+            || history.epochs().iter().any(|it| it.began > shown.sent && began_unsaved(it));
+        let present = &epoch.present;
+        let Some(absence) = present.absence(self.seat).filter(|_| !is_void && !present.is_cut_off() && holds_seat())
+        else {
             return Ok(());
         };
         let granted = absence.time_left(present.tick).unwrap_or(Duration::MAX);
-        Invariant::HonestCountdown.demand(promised <= granted.saturating_add(TICK), || {
-            format!("the client counts {promised:?}, and the host holds the seat for {granted:?}")
-        })
+        let detail = || format!("the client counts {promised:?}, and the host holds the seat for {granted:?}");
+        let was_shown_by_halted_host =
+            history[self.welcomed].save.machine != machine && shown.last_play != Some(shown.tick);
+        let known = was_shown_by_halted_host.then_some(KnownFault::CountdownOfFormerHost);
+        Invariant::HonestCountdown
+            .demand(promised <= granted.saturating_add(TICK), detail)
+            .map_err(|it| it.known_as(known))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use strum::IntoEnumIterator;
 
-use super::{Invariant, Verdict};
+use super::invariant::{Invariant, Verdict};
 use crate::client::{Recap, RecapLine, SeatView};
 use crate::game::{GameEventKind, Relic};
 use crate::protocol::{CrewEventKind, Event, EventKind, Roster};

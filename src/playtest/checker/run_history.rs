@@ -1,293 +1,160 @@
-//! What really happened in one run, and the invariants that the host alone must keep.
+//! What really happened in one run, on every machine that hosted it, and the invariants that its hosts must keep.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::time::Duration;
 
-use super::past_views::PastViews;
-use super::{Invariant, Verdict};
-use crate::game::{GameEventKind, Hero, Life, Phase, SeatId, View, Whereabouts};
+use super::epoch::{CheckedEpoch, EpochIndex, EpochPromises};
+use super::excuse::{CheckedCopy, SaveFault, SaveId};
+use super::invariant::{Invariant, InvariantViolation, Verdict};
+use super::sample::CheckedRunSample;
+use super::seats::CheckedSeats;
+use super::tick_rules::{check_autopilots, check_picks};
+use crate::game::GameTime;
 use crate::host::RunInspector;
-use crate::protocol::{
-    Absence, CrewEventKind, Event, EventKind, EventSeq, INTERRUPTED_AFTER, Presence, ReleaseCause, Roster, RosterEntry,
-    TICK, Tick,
-};
+use crate::protocol::{BranchId, CrewEventKind, Event, EventKind, EventSeq, TICK, Tick};
 
-/// More than the oldest view that a client may accept, and than a power cut may undo.
-const SAMPLES_KEPT: usize = 128;
-const POWER_CUT_COSTS: Duration = Duration::from_secs(5);
+/// What a host can play before it notices that it is alone, as the docs promise it.
+pub(super) const PLAYED_ALONE: Duration = Duration::from_secs(2);
 
-/// How much a host's death is allowed to undo.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum AllowedLoss {
-    Nothing,
-    /// What a power cut may cost. The host must say that it may have happened.
-    LastSeconds,
-    /// The disk was failing, under a warning, or the saves are gone.
-    Anything,
-}
-
-/// What a run really was at one moment.
-pub struct CheckedRunSample {
-    pub tick: Tick,
-    pub made: Duration,
-    pub view: View,
-    pub roster: Roster,
-    pub last_event: EventSeq,
-    pub metres_hauled: u16,
-}
-
-/// A run as one start of the host had it.
-pub(super) struct CheckedEpochHistory {
-    began: Duration,
-    /// Restarts so far that may have undone something.
-    pub losses: u32,
-    log: Vec<Event>,
-    samples: VecDeque<Rc<CheckedRunSample>>,
-    pub past: PastViews,
-}
-
-/// What really happened in one run, over every start of the host.
+#[derive(Default)]
 pub struct CheckedRunHistory {
-    pub present: Rc<CheckedRunSample>,
-    epochs: Vec<CheckedEpochHistory>,
-    /// Each other view that the run has had at its last two ticks. Staging makes them, and any may be what was saved.
-    staged: Vec<Rc<CheckedRunSample>>,
-    /// Set from the host's death until the run is seen again.
-    at_risk: Option<AllowedLoss>,
-    /// When the run was last resumed from a disk that had been failing.
-    pub(super) resumed_unsaved: Option<Duration>,
-    /// The furthest that any client has been shown, and told.
-    last_shown: Tick,
-    last_told: EventSeq,
-    /// By what each player was last shown, their seat lasts at least until then.
-    held_until: BTreeMap<SeatId, Tick>,
+    epochs: Vec<CheckedEpoch>,
+    branches: BTreeMap<u32, CheckedBranch>,
+    copies: BTreeMap<SaveId, CheckedCopy>,
+    pub(super) seats: CheckedSeats,
+    /// The epoch that played last, or the restart of it.
+    leading: EpochIndex,
 }
 
-impl CheckedRunSample {
-    pub fn absence(&self, seat: SeatId) -> Option<Absence> {
-        match self.roster.member(seat)?.presence {
-            Presence::Away(absence) => Some(absence),
-            _ => None,
-        }
-    }
-
-    pub fn gallery_vote(&self, seat: SeatId) -> Option<u8> {
-        self.view.mine.camp.as_ref()?.votes.iter().find(|(voter, _)| *voter == seat).map(|&(_, choice)| choice)
-    }
-
-    fn of(probe: RunInspector, made: Duration) -> Rc<Self> {
-        let (world, roster, last_event) = (probe.world(), probe.roster(), probe.last_event());
-        Rc::new(Self {
-            tick: probe.tick(),
-            made,
-            view: world.view(),
-            roster,
-            last_event,
-            metres_hauled: world.metres_hauled(),
-        })
-    }
+struct CheckedBranch {
+    /// The branch that a player left for this one, and the world's clock then.
+    parting: Option<(BranchId, GameTime)>,
+    last_played: Option<(EpochIndex, Tick)>,
 }
 
-impl AsRef<View> for CheckedRunSample {
-    fn as_ref(&self) -> &View {
-        &self.view
-    }
+fn branch_of(probe: RunInspector) -> BranchId {
+    probe.voters().map(|list| list.branch).unwrap_or_default()
 }
 
-impl CheckedEpochHistory {
-    pub fn event(&self, seq: EventSeq) -> Option<&Event> {
-        self.log.get((seq.0 as usize).checked_sub(1)?)
+impl std::ops::Index<EpochIndex> for CheckedRunHistory {
+    type Output = CheckedEpoch;
+
+    fn index(&self, index: EpochIndex) -> &CheckedEpoch {
+        &self.epochs[index.0]
     }
-
-    pub fn sample(&self, tick: Tick) -> Option<&CheckedRunSample> {
-        self.samples.get(tick.0.checked_sub(self.samples.front()?.tick.0)? as usize).map(|sample| &**sample)
-    }
-}
-
-fn has_player(member: &RosterEntry) -> bool {
-    matches!(member.presence, Presence::Connected | Presence::Away(_))
-}
-
-/// What a drop, a return or a restart must leave alone.
-fn vitals(hero: &Hero) -> impl PartialEq + std::fmt::Debug {
-    let holdings = (hero.class, hero.items, hero.has_key, &hero.build);
-    (hero.life, hero.health, hero.ammo, hero.ability_ready_at, &hero.effects, holdings)
-}
-
-fn has_same_vitals(earlier: &CheckedRunSample, probe: RunInspector) -> Result<(), String> {
-    // Classes change in the lobby, and the end of a run frees the pinned.
-    let is_at_stake = earlier.view.progress.phase != Phase::Lobby && !matches!(probe.world().phase(), Phase::Ended(_));
-    let heroes = earlier.view.heroes.iter().filter(|_| is_at_stake);
-    for before in heroes {
-        let after =
-            probe.world().hero(before.seat).ok_or_else(|| format!("seat {} lost its character", before.seat))?;
-        if vitals(before) != vitals(after) || before.is_on_map() && before.pos != after.pos {
-            let (was, is) = ((before.pos, vitals(before)), (after.pos, vitals(after)));
-            return Err(format!("seat {} went from {was:?} to {is:?}", before.seat));
-        }
-    }
-    Ok(())
 }
 
 impl CheckedRunHistory {
-    pub(super) fn new(probe: RunInspector, now: Duration) -> Self {
-        let (present, mut past) = (CheckedRunSample::of(probe, now), PastViews::default());
-        past.push(present.tick, present.clone());
-        Self {
-            epochs: vec![CheckedEpochHistory {
-                began: now,
-                losses: 0,
-                log: Vec::new(),
-                samples: [present.clone()].into(),
-                past,
-            }],
-            present,
-            staged: Vec::new(),
-            at_risk: None,
-            resumed_unsaved: None,
-            last_shown: Tick::default(),
-            last_told: EventSeq::default(),
-            held_until: BTreeMap::new(),
+    /// Where the run is live, or else where it was last.
+    pub fn leading(&self) -> &CheckedEpoch {
+        let leading = &self[self.leading];
+        if leading.is_live { leading } else { self.live().last().unwrap_or(leading) }
+    }
+
+    /// More than one if a host is cut off, or a player has carried on.
+    pub fn live(&self) -> impl Iterator<Item = &CheckedEpoch> {
+        self.epochs.iter().filter(|epoch| epoch.is_live)
+    }
+
+    pub(super) fn epochs(&self) -> &[CheckedEpoch] {
+        &self.epochs
+    }
+
+    /// The one that a message from this machine, sent at this time, speaks of.
+    pub(super) fn epoch_of(&self, machine: usize, sent: Duration) -> Option<EpochIndex> {
+        self.epochs.iter().rposition(|epoch| epoch.save.machine == machine && epoch.began <= sent).map(EpochIndex)
+    }
+
+    pub(super) fn live_in(&self, save: SaveId) -> Option<EpochIndex> {
+        self.epochs.iter().rposition(|epoch| epoch.save == save && epoch.is_live).map(EpochIndex)
+    }
+
+    pub(super) fn promises(&mut self, index: EpochIndex) -> &mut EpochPromises {
+        &mut self.epochs[index.0].promises
+    }
+
+    pub(super) fn was_ever_in(&self, save: SaveId) -> bool {
+        self.copies.contains_key(&save)
+    }
+
+    pub(super) fn has_branched(&self) -> bool {
+        self.branches.len() > 1
+    }
+
+    /// The world's clock when one of these branches left the other.
+    pub(super) fn parting(&self, one: BranchId, other: BranchId) -> Option<GameTime> {
+        let left = |child: BranchId, parent| self.branches.get(&child.0)?.parting.filter(|it| it.0 == parent);
+        left(one, other).or(left(other, one)).map(|(_, at)| at)
+    }
+
+    pub(super) fn end_in(&mut self, save: SaveId) {
+        self.epochs.iter_mut().filter(|epoch| epoch.save == save).for_each(|epoch| epoch.is_live = false);
+    }
+
+    pub(super) fn suffer(&mut self, save: SaveId, fault: SaveFault, now: Duration) {
+        if let Some(copy) = self.copies.get_mut(&save) {
+            copy.suffer(fault, now);
+            self.seats.unsaved.extend(fault.unsaved_since().map(|since| since..=now));
         }
     }
 
-    /// The epoch that the host was in at this time.
-    pub(super) fn epoch_at(&self, time: Duration) -> &CheckedEpochHistory {
-        self.epochs.iter().rfind(|epoch| epoch.began <= time).unwrap_or(&self.epochs[0])
+    pub(super) fn note_standby(&mut self, save: SaveId, tick: Tick, now: Duration) {
+        self.copies.entry(save).or_default().reach(tick, now);
     }
 
-    fn epoch(&self) -> &CheckedEpochHistory {
-        self.epoch_at(Duration::MAX)
-    }
-
-    pub(super) fn losses(&self) -> u32 {
-        self.epoch().losses
-    }
-
-    pub(super) fn was_ever_unsaved(&self) -> bool {
-        self.resumed_unsaved.is_some() || self.at_risk == Some(AllowedLoss::Anything)
-    }
-
-    pub(super) fn is_hosted(&self) -> bool {
-        self.at_risk.is_none()
-    }
-
-    pub(super) fn joins(&self) -> usize {
-        self.epoch().log.iter().filter(|event| event.what == EventKind::Crew(CrewEventKind::Joined)).count()
-    }
-
-    pub(super) fn host_died(&mut self, loss: AllowedLoss) {
-        self.at_risk = self.at_risk.max(Some(loss));
-    }
-
-    /// A client holds this, from a message of that time.
-    pub(super) fn was_shown(&mut self, tick: Tick, sent: Duration) {
-        if sent >= self.epoch().began {
-            self.last_shown = self.last_shown.max(tick);
+    /// A host has made the run live from `start`: after a restart, a move, or a time in which it was closed.
+    pub(super) fn begin(
+        &mut self,
+        save: SaveId,
+        probe: RunInspector,
+        start: Rc<CheckedRunSample>,
+        now: Duration,
+    ) -> Verdict {
+        let (index, mut log) = (EpochIndex(self.epochs.len()), probe.events_after(EventSeq(0)).collect::<Vec<_>>());
+        let news = log.split_off(self.epochs.iter().map(|it| it.events_shared_with(&log)).max().unwrap_or(0));
+        self.check_heroes(&start)?;
+        let mut epoch = CheckedEpoch::new(index, save, start, log, now);
+        (epoch.branch, epoch.excuse) = (branch_of(probe), self.copies.entry(save).or_default().excuse.take());
+        let last = self.epochs.iter().rposition(|last| last.branch == epoch.branch);
+        if let Some(last) = last.filter(|&last| self.epochs[last].save == save) {
+            restart(&self.epochs[last], &mut epoch, &news)?;
+            self.leading = if self.leading.0 == last { index } else { self.leading };
         }
-    }
-
-    pub(super) fn was_told(&mut self, seq: EventSeq, sent: Duration) {
-        if sent >= self.epoch().began {
-            self.last_told = self.last_told.max(seq);
-        }
-    }
-
-    pub(super) fn was_in_touch(&mut self, member: &RosterEntry, tick: Tick, sent: Duration) {
-        if member.presence == Presence::Connected && sent >= self.epoch().began {
-            self.held_until.insert(member.seat, tick + member.allowance.duration() - INTERRUPTED_AFTER);
-        }
-    }
-
-    pub(super) fn audit(&mut self, probe: RunInspector, now: Duration) -> Verdict {
-        match self.at_risk.take() {
-            Some(loss) => self.resume(probe, loss, now),
-            None => has_same_vitals(&self.present, probe).map_err(|change| Invariant::NoProfit.broken(change)),
-        }
-    }
-
-    fn resume(&mut self, probe: RunInspector, loss: AllowedLoss, now: Duration) -> Verdict {
-        let (old, shown_tick, shown_seq) = (self.epoch(), self.last_shown, self.last_told);
-        let log = probe.events_after(EventSeq(0)).zip(&old.log).take_while(|(new, old)| new == *old);
-        let log: Vec<_> = log.map(|(event, _)| event).collect();
-        let (undone, lost_events) = (shown_tick.since(probe.tick()), (log.len() as u32) < shown_seq.0);
-        let is_whole = undone.is_zero() && !lost_events;
-        let is_allowed = match loss {
-            AllowedLoss::Nothing => is_whole,
-            AllowedLoss::LastSeconds => {
-                let is_admission =
-                    |what| matches!(what, EventKind::Crew(CrewEventKind::HostRestarted { whole: false, .. }));
-                let admits = probe.events_after(EventSeq(log.len() as u32)).any(|event| is_admission(event.what));
-                is_whole || undone <= POWER_CUT_COSTS && (admits || matches!(probe.world().phase(), Phase::Ended(_)))
-            }
-            AllowedLoss::Anything => true,
-        };
-        Invariant::NoRewind.demand(is_allowed, || {
-            let (tick, kept) = (probe.tick().0, log.len());
-            format!(
-                "players saw tick {} and event {}; the host resumed at {tick} and {kept}",
-                shown_tick.0, shown_seq.0
-            )
-        })?;
-        if let Some(then) = old.sample(probe.tick()).filter(|_| loss == AllowedLoss::Nothing) {
-            let is_staged = self.staged.iter().any(|it| it.tick == probe.tick() && has_same_vitals(it, probe).is_ok());
-            let same = if is_staged { Ok(()) } else { has_same_vitals(then, probe) };
-            let same = same.or_else(|change| has_same_vitals(&self.present, probe).map_err(|_| change));
-            same.map_err(|change| Invariant::NoRewind.broken(format!("over the restart, {change}")))?;
-        }
-        let losses = old.losses + u32::from(loss != AllowedLoss::Nothing);
-        if loss != AllowedLoss::Nothing {
-            self.held_until.clear();
-        }
-        if loss == AllowedLoss::Anything {
-            self.resumed_unsaved = Some(now);
-        }
-        (self.last_shown, self.last_told) = (shown_tick.min(probe.tick()), shown_seq.min(EventSeq(log.len() as u32)));
-        self.present = CheckedRunSample::of(probe, now);
-        self.epochs.push(CheckedEpochHistory {
-            began: now,
-            losses,
-            log,
-            samples: VecDeque::new(),
-            past: PastViews::default(),
-        });
+        self.epochs.push(epoch);
         Ok(())
     }
 
-    fn is_ahead_of(&self, probe: RunInspector) -> bool {
-        let log = &self.epoch().log;
-        probe.tick() < self.present.tick || probe.events_after(EventSeq(0)).take(log.len()).ne(log.iter().cloned())
+    /// Whatever was lost, the characters must be just as they once were at that tick.
+    fn check_heroes(&self, start: &CheckedRunSample) -> Verdict {
+        let mut verdict = if self.epochs.is_empty() { Ok(()) } else { Err("no host had come so far".to_owned()) };
+        for states in self.epochs.iter().filter_map(|epoch| epoch.states_at(start.tick)) {
+            let differences: Vec<_> = states.iter().map_while(|then| then.compare_heroes(&start.view).err()).collect();
+            let is_different = differences.len() == states.len();
+            verdict = verdict.or_else(|_| differences.into_iter().next().filter(|_| is_different).map_or(Ok(()), Err));
+        }
+        verdict.map_err(|change| Invariant::NoRewind.broken(format!("resumed at tick {}, {change}", start.tick.0)))
     }
 
-    /// Takes in the run as it is now, and adds its new events to `happened`.
-    pub(super) fn observe(&mut self, probe: RunInspector, now: Duration, happened: &mut Vec<Event>) -> Verdict {
-        // An order can wake a dormant run between two audits, and its restart is judged as any other.
-        if let Some(loss) = self.at_risk.filter(|_| self.is_ahead_of(probe)) {
-            self.at_risk = None;
-            self.resume(probe, loss, now)?;
-        }
-        let before = std::mem::replace(&mut self.present, CheckedRunSample::of(probe, now));
-        let (after, is_tick) = (self.present.clone(), before.tick != probe.tick());
-        let epoch = self.epochs.last_mut().expect("a history begins with an epoch");
-        let known = happened.len();
-        if (epoch.log.len() as u32) < after.last_event.0 {
-            happened.extend(probe.events_after(EventSeq(epoch.log.len() as u32)));
-            epoch.log.extend_from_slice(&happened[known..]);
-        }
-        if !is_tick && before.view != after.view {
-            self.staged.push(after.clone());
-        } else if is_tick {
-            // The newest tick may yet be lost, and the run resume from the one before it.
-            self.staged.retain(|staged| staged.tick == before.tick);
-            epoch.samples.push_back(after.clone());
-            epoch.past.push(after.tick, after.clone());
-            epoch.samples.drain(..epoch.samples.len().saturating_sub(SAMPLES_KEPT));
-        }
-        let news = &happened[known..];
-        Invariant::NoRewind.demand(after.tick == before.tick || after.tick == before.tick.next(), || {
-            format!("the run went from tick {} to {}", before.tick.0, after.tick.0)
-        })?;
+    /// Takes in a live run as it is now, and returns its new events. `may_branch` is taken by a new branch.
+    pub(super) fn observe(
+        &mut self,
+        index: EpochIndex,
+        probe: RunInspector,
+        may_branch: &mut bool,
+        now: Duration,
+    ) -> Result<Vec<Event>, InvariantViolation> {
+        let (epoch, after) = (&mut self.epochs[index.0], CheckedRunSample::of(probe));
+        let (from, to) = (epoch.present.tick, after.tick);
+        Invariant::NoRewind
+            .demand(to == from || to == from.next(), || format!("the run went from tick {} to {}", from.0, to.0))?;
+        let before = epoch.record(after.clone(), now);
+        let known = EventSeq(epoch.log.len() as u32);
+        let news: Vec<_> = if known < after.last_event { probe.events_after(known).collect() } else { Vec::new() };
+        epoch.log.extend_from_slice(&news);
+        epoch.branch = branch_of(probe);
+        self.copies.entry(epoch.save).or_default().reach(to, now);
+
         let characters = || after.view.heroes.iter().map(|hero| hero.seat);
         let is_matched = characters().eq(after.roster.members.iter().map(|member| member.seat));
         Invariant::OneCharacterASeat.demand(is_matched, || {
@@ -295,82 +162,80 @@ impl CheckedRunHistory {
         })?;
         let ledger = probe.world().ledger();
         Invariant::ItemsConserved.demand(ledger.is_balanced(), || format!("{ledger:?}"))?;
-        if is_tick {
-            check_autopilots(&before, &after, news)?;
-            check_picks(&before, &after, news)?;
+        if to != from {
+            check_autopilots(&before, &after, &news)?;
+            check_picks(&before, &after, &news)?;
         }
-        self.check_seats(&before, news)
+        self.seats.check(epoch, &before, &news, now)?;
+
+        let (branch, has_played) = (epoch.branch, to != from && epoch.is_play(to));
+        if !self.branches.contains_key(&branch.0) {
+            let was_chosen = self.branches.is_empty() || std::mem::take(may_branch);
+            Invariant::OneHost.demand(was_chosen, || "a branch that nobody chose".to_owned())?;
+            let parent = probe.voters().and_then(|list| list.origin.as_ref()).map(|origin| origin.parent);
+            let parting = parent.map(|parent| (parent, before.view.progress.now));
+            self.branches.insert(branch.0, CheckedBranch { parting, last_played: None });
+        }
+        if has_played {
+            self.check_play(index, to)?;
+        }
+        Ok(news)
     }
 
-    fn check_seats(&mut self, before: &CheckedRunSample, news: &[Event]) -> Verdict {
-        let (after, mut released) = (&self.present, Vec::new());
-        for event in news {
-            let (EventKind::Crew(CrewEventKind::Released { cause, .. }), Some(who)) = (&event.what, &event.who) else {
-                continue;
-            };
-            released.push(who.seat);
-            let announced = before.absence(who.seat).and_then(|absence| absence.deadline);
-            let earliest = self.held_until.remove(&who.seat).max(announced).unwrap_or_default();
-            Invariant::SeatKept.demand(*cause != ReleaseCause::Expired || event.tick >= earliest, || {
-                format!("{}'s seat expired {:?} early", who.name, earliest.since(event.tick).max(TICK))
-            })?;
+    /// A count-in counts as play. Otherwise it would hide an overlap of two seconds.
+    fn check_play(&mut self, index: EpochIndex, tick: Tick) -> Verdict {
+        let took_over_at = self.epochs[index.0].took_over_at.take();
+        let branch = self.branches.get_mut(&self.epochs[index.0].branch.0);
+        let last_played = branch.and_then(|branch| branch.last_played.replace((index, tick)));
+        if last_played.is_none_or(|(last, _)| last != index) || !self[self.leading].is_live {
+            self.leading = index;
         }
-        // Nothing is logged after the result.
-        let is_over = matches!(after.view.progress.phase, Phase::Ended(_));
-        for member in before.roster.members.iter().filter(|member| has_player(member) && !is_over) {
-            let is_kept = after.roster.member(member.seat).is_some_and(has_player) || released.contains(&member.seat);
-            Invariant::SeatKept.demand(is_kept, || format!("{}'s seat vanished without a word", member.name))?;
-        }
-        Ok(())
+        let Some((last, last_tick)) = last_played.filter(|&(last, _)| last != index) else { return Ok(()) };
+        let (epoch, replaced) = (&self[index], &self[last]);
+        let Some(from) = took_over_at else {
+            let detail = || format!("it played on after machine {} had taken over", replaced.save.machine + 1);
+            return Invariant::OneHost.demand(last < index && replaced.save == epoch.save, detail);
+        };
+        // Ticks with the same numbers are other play, if this log lacks even the event that began the last host's.
+        let descends = replaced.events_shared_with(&epoch.log) >= replaced.log.len().min(replaced.inherited + 1);
+        let undone = (if descends { from.0 + 1 } else { 0 }..=last_tick.0).filter(|&it| replaced.is_play(Tick(it)));
+        let undone = TICK * undone.count() as u32;
+        let mut excuses =
+            self.copies.values().filter_map(|copy| copy.excuse.filter(|it| it.is_read)).chain(epoch.excuse);
+        let is_excused = excuses.any(|excuse| from >= excuse.floor);
+        Invariant::LittleUndone.demand(undone <= PLAYED_ALONE || is_excused, || {
+            format!(
+                "it took over at tick {}, which undid {undone:?} of play on machine {}",
+                from.0,
+                replaced.save.machine + 1
+            )
+        })
     }
 }
 
-fn check_autopilots(before: &CheckedRunSample, after: &CheckedRunSample, news: &[Event]) -> Verdict {
-    for hero in after.view.heroes.iter().filter(|hero| !hero.control.is_present()) {
-        let Some(earlier) = before.view.hero(hero.seat) else { continue };
-        let decision = news.iter().find(|event| {
-            let is_choice = matches!(
-                event.what,
-                EventKind::Game(
-                    GameEventKind::ItemUsed { .. }
-                        | GameEventKind::ExtractionBegan
-                        | GameEventKind::RelicPicked { .. }
-                        | GameEventKind::SiteWorked { .. }
-                        | GameEventKind::ThrottleSet { .. }
-                        | GameEventKind::Fitted { .. }
-                        | GameEventKind::SegmentMended { .. }
-                )
-            );
-            is_choice && event.who.as_ref().is_some_and(|who| who.seat == hero.seat)
+/// `epoch` goes on from the save that `last` wrote. `news` are its events that no epoch had.
+fn restart(last: &CheckedEpoch, epoch: &mut CheckedEpoch, news: &[Event]) -> Verdict {
+    let (EpochPromises { shown, told, held_until }, tick) = (last.promises.clone(), epoch.present.tick);
+    let kept = EventSeq(last.events_shared_with(&epoch.log) as u32);
+    // A host can tell that it lost power or that its save is damaged, so it must say so.
+    let admits = epoch.present.is_over()
+        || news.iter().any(|event| {
+            use CrewEventKind::{HostMoved, HostRestarted};
+            matches!(event.what, EventKind::Crew(HostRestarted { whole: false, .. } | HostMoved { .. }))
         });
-        let vote = after.gallery_vote(hero.seat);
-        Invariant::AutopilotSpendsNothing.demand(vote.is_none() || vote == before.gallery_vote(hero.seat), || {
-            format!("with nobody at seat {}: a vote for a gallery", hero.seat)
-        })?;
-        let has_pockets = hero.life != Life::Dead && hero.whereabouts != Whereabouts::Retired;
-        let lost_item = earlier.items.iter().zip(hero.items).any(|(&was, is)| was.is_some() && was != is);
-        let just_died = || news.iter().any(|event| event.what == EventKind::Game(GameEventKind::Died));
-        Invariant::AutopilotSpendsNothing.demand(
-            decision.is_none() && !(has_pockets && lost_item && !just_died()),
-            || {
-                let deed = decision.map(|event| &event.what);
-                format!("with nobody at seat {}: {deed:?}, items {:?} to {:?}", hero.seat, earlier.items, hero.items)
-            },
-        )?;
-    }
-    Ok(())
-}
-
-/// Each offer adds one to what every character has or is owed, whether or not anyone is at their seat.
-fn check_picks(before: &CheckedRunSample, after: &CheckedRunSample, news: &[Event]) -> Verdict {
-    let is_offer = |event: &&Event| event.what == EventKind::Game(GameEventKind::RelicsOffered);
-    let offers = news.iter().filter(is_offer).count();
-    let picks = |hero: &Hero| hero.build.relics.len() + usize::from(hero.build.owed);
-    for hero in &after.view.heroes {
-        let Some(had) = before.view.hero(hero.seat).map(picks) else { continue };
-        Invariant::PicksOwed.demand(picks(hero) >= had + offers, || {
-            format!("seat {} went from {had} picks to {} over {offers} offers", hero.seat, picks(hero))
-        })?;
+    let is_excused = epoch.excuse.is_some_and(|it| tick >= it.floor && (admits || it.fault.unsaved_since().is_some()));
+    Invariant::NoRewind.demand(tick >= shown && kept >= told || is_excused, || {
+        let excuse =
+            epoch.excuse.map(|it| format!(", and {:?} reaches back to {}", it.fault, it.floor.0)).unwrap_or_default();
+        format!(
+            "players saw tick {} and event {}; the host resumed at {} and {}{excuse}",
+            shown.0, told.0, tick.0, kept.0
+        )
+    })?;
+    epoch.promises = EpochPromises { shown: shown.min(tick), told: told.min(kept), ..EpochPromises::default() };
+    epoch.took_over_at = last.took_over_at.map(|from| from.min(tick));
+    if epoch.excuse.is_none() {
+        (epoch.lineage, epoch.promises.held_until) = (last.lineage, held_until);
     }
     Ok(())
 }

@@ -11,8 +11,7 @@ use std::time::{Duration, Instant};
 pub use self::child::kill_programs_then;
 use self::child::{MAX_ORDERS_AT_ONCE, ProgramChild, ProgramFault};
 use super::scenario::{ProgramSpec, Scenario, StepAction};
-use super::sim::StepActionError;
-use super::simulation::Simulation;
+use super::sim::{Sim, StepActionError};
 use crate::client::{ClientReport, LinkState};
 use crate::protocol::Moment;
 use crate::script::{ScriptEffect, ScriptLine, ScriptSession};
@@ -80,25 +79,26 @@ impl<'a> ProgramPlayer<'a> {
     }
 
     /// Call it whenever the simulator has done anything. The program gets no turn unless it `may_act`.
-    pub fn follow(&mut self, sim: &mut Simulation, may_act: bool) -> Result<(), ProgramError> {
+    pub fn follow(&mut self, sim: &mut Sim, may_act: bool) -> Result<(), ProgramError> {
         let followed = self.take_turn(sim, may_act);
         self.explain(followed, sim)
     }
 
     /// Ends the program's input, as the end of the scenario does.
-    pub fn finish(&mut self, sim: &mut Simulation) -> Result<(), ProgramError> {
+    pub fn finish(&mut self, sim: &mut Sim) -> Result<(), ProgramError> {
         let finished = self.end_input(sim);
         self.explain(finished, sim)
     }
 
-    fn take_turn(&mut self, sim: &mut Simulation, may_act: bool) -> Result<(), TurnError> {
-        let (now, mut turn_began) = (sim.now(), None);
+    fn take_turn(&mut self, sim: &mut Sim, may_act: bool) -> Result<(), TurnError> {
+        let (now, mut turn_began) = (sim.now, None);
         for _ in 0..=MAX_ORDERS_AT_ONCE {
             self.hear_client(sim)?;
+            let is_awake = sim.is_awake(self.player);
             let (Some(process), Some(running)) = (sim.client_process(self.player), &mut self.running) else {
                 return Ok(());
             };
-            if !may_act || process.is_asleep() {
+            if !may_act || !is_awake {
                 return Ok(());
             }
             let (state, clock) = (process.client.state(), Moment(now - running.born));
@@ -123,7 +123,7 @@ impl<'a> ProgramPlayer<'a> {
         Err(ProgramFault::Flooded.into())
     }
 
-    fn carry_out(&mut self, effect: ScriptEffect, order: &str, sim: &mut Simulation) -> Result<(), StepActionError> {
+    fn carry_out(&mut self, effect: ScriptEffect, order: &str, sim: &mut Sim) -> Result<(), StepActionError> {
         let action = match effect {
             ScriptEffect::Intend(intent) => return sim.intend(self.player, intent),
             ScriptEffect::Print(answer) => {
@@ -141,8 +141,8 @@ impl<'a> ProgramPlayer<'a> {
     }
 
     /// Turns the client's reports into lines, and starts or ends the program with the client.
-    fn hear_client(&mut self, sim: &mut Simulation) -> Result<(), TurnError> {
-        let now = sim.now();
+    fn hear_client(&mut self, sim: &mut Sim) -> Result<(), TurnError> {
+        let now = sim.now;
         loop {
             let Some(process) = sim.client_process(self.player) else {
                 self.running = None;
@@ -175,7 +175,7 @@ impl<'a> ProgramPlayer<'a> {
         }
     }
 
-    fn end_input(&mut self, sim: &mut Simulation) -> Result<(), TurnError> {
+    fn end_input(&mut self, sim: &mut Sim) -> Result<(), TurnError> {
         if let Some(running) = &mut self.running {
             running.child.write(std::mem::take(&mut running.unsent), Instant::now())?;
             running.child.finish()?;
@@ -185,7 +185,7 @@ impl<'a> ProgramPlayer<'a> {
         Ok(())
     }
 
-    fn note_log(&mut self, sim: &mut Simulation) -> Result<(), ProgramFault> {
+    fn note_log(&mut self, sim: &mut Sim) -> Result<(), ProgramFault> {
         let Some(running) = &mut self.running else { return Ok(()) };
         let log = running.child.take_log()?;
         for line in log.lines().skip(log.lines().count().saturating_sub(LOG_LINES_NOTED)) {
@@ -195,7 +195,7 @@ impl<'a> ProgramPlayer<'a> {
     }
 
     /// A program at fault is killed, and its last words go into the timeline.
-    fn explain(&mut self, result: Result<(), TurnError>, sim: &mut Simulation) -> Result<(), ProgramError> {
+    fn explain(&mut self, result: Result<(), TurnError>, sim: &mut Sim) -> Result<(), ProgramError> {
         result.map_err(|error| match error {
             TurnError::Action(error) => ProgramError::Action(error),
             TurnError::Fault(fault) => {

@@ -5,7 +5,7 @@ use std::num::NonZeroU8;
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use serde::Deserialize;
 
-use super::{PathLimit, PathQuality, PlayStyle, ScenarioPlayerName, TimeSpan, TraceSpec};
+use super::{PathLimit, PathQuality, PlayStyle, ScenarioPlayerName, StartCommand, TimeSpan, TraceSpec};
 use crate::game::{CaseInsensitiveEnum, Difficulty, Fitting, Mode, Purchase, StagedWorldChange, Throttle};
 use crate::protocol::{ChatLine, RunSetting};
 
@@ -43,6 +43,9 @@ pub enum StepAction {
     LosePower,
     /// With the ticket on their disk, if there is one.
     Start,
+    Run(StartCommand),
+    /// The program is told to end, and the machine goes off in good order.
+    ShutDown,
     JoinAnew,
     /// The process stands still, as on a laptop with its lid shut.
     Sleep,
@@ -112,7 +115,7 @@ pub enum StepAction {
     /// A host with another key answers at the original address whenever the real one does not.
     OtherHost(bool),
 
-    // A player's machine, in a scenario with `hand_over`.
+    // A player's machine among the others.
     SplitFrom(ScenarioPlayerName),
     /// It stops hearing that machine, which still hears it.
     DeafTo(ScenarioPlayerName),
@@ -230,6 +233,7 @@ impl StepAction {
         match self {
             Self::CopyTicketOf(other) | Self::ForgeTicketOf(other) => vec![other.clone()],
             Self::SplitFrom(other) | Self::DeafTo(other) => vec![other.clone()],
+            Self::Run(StartCommand::Join(host) | StartCommand::Ssh { at: host, .. }) => Vec::from_iter(host.clone()),
             Self::RecoverSeatOf(other) | Self::GuessCodeOf(other) => vec![other.clone()],
             Self::VoteFor(proposal) | Self::VoteAgainst(proposal) => match proposal {
                 VoteSpec::StopWaiting(other) | VoteSpec::Hold(other) | VoteSpec::Kick(other) => vec![other.clone()],

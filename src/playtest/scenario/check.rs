@@ -66,7 +66,7 @@ pub enum StepCheck {
     SeesMap(NumberRange),
     SeesObjective(ScenarioEnumName<Objective>),
 
-    // A player's machine, in a scenario with `hand_over`.
+    // A player's machine among the others.
     Hosts(bool),
     Successors(NumberRange),
     Armed(bool),

@@ -2,6 +2,7 @@
 
 mod action;
 mod check;
+mod command;
 mod files;
 mod network;
 mod program;
@@ -17,11 +18,13 @@ use toml::Spanned;
 
 pub use self::action::{StepAction, VoteSpec};
 pub use self::check::{ComparedField, EventName, LinkWord, MessageWord, PresenceWord, StepCheck, TransportWord};
+pub use self::command::StartCommand;
 pub use self::network::{PathLimit, PathQuality, TraceSpec};
 pub use self::program::{PlayStyle, PlayedBy, ProgramSpec};
 pub use self::read::{ScenarioError, VERSION};
 pub use self::trace::NetworkTrace;
 pub use self::values::{ExpectedPhrase, NumberRange, ScenarioPlayerName, TimeSpan};
+use super::known_fault::KnownFault;
 use crate::game::{CaseInsensitiveEnum, Class, Difficulty, Map, Mode, Peril};
 use crate::protocol::{AbsenceRules, Name};
 
@@ -39,8 +42,14 @@ pub struct Scenario {
     pub bots: u8,
     pub password: Option<String>,
     pub begins: ScenarioStart,
-    /// The first player's machine hosts, and the run can move to the others'.
+    /// The run can move to the guests' machines.
     pub hand_over: bool,
+    /// The first host has a machine of its own. Otherwise it is the first player's.
+    pub is_headless: bool,
+    /// The scenario must fail, and by this fault.
+    pub known_failure: Option<KnownFault>,
+    /// Whether any check looks at a screen. Drawing one is slow.
+    pub reads_screens: bool,
     pub players: Vec<PlayerSpec>,
     pub steps: Vec<ScenarioStep>,
     /// By the names that steps give them. See [`Scenario::load_traces`].
@@ -83,9 +92,11 @@ pub struct PlayerSpec {
     pub password: Option<String>,
     #[serde(default, deserialize_with = "crate::game::keyword")]
     pub machine: MachineKind,
+    /// If set, the only players whose machines this one has a route to. A headless host is always within reach.
+    reaches: Option<Spanned<Vec<ScenarioPlayerName>>>,
 }
 
-/// What a guest's machine does about a hand-over.
+/// What a guest's machine runs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::EnumIter, strum::EnumString)]
 #[strum(serialize_all = "snake_case", ascii_case_insensitive)]
 pub enum MachineKind {
@@ -94,6 +105,8 @@ pub enum MachineKind {
     /// Follows the run, and never hosts it.
     #[strum(to_string = "guest", serialize = "old_guest")]
     Guest,
+    /// Only `ssh`. The host runs their client.
+    Ssh,
 }
 
 impl PlayerSpec {
@@ -133,6 +146,26 @@ impl ScenarioStep {
 }
 
 impl Scenario {
+    pub fn machine_count(&self) -> usize {
+        self.players.len() + usize::from(self.is_headless)
+    }
+
+    pub fn first_host(&self) -> usize {
+        if self.is_headless { self.players.len() } else { 0 }
+    }
+
+    pub fn has_ssh_guest(&self) -> bool {
+        self.players.iter().any(|player| player.machine == MachineKind::Ssh)
+    }
+
+    pub fn has_route(&self, one: usize, other: usize) -> bool {
+        let Some((one, other)) = self.players.get(one).zip(self.players.get(other)) else { return true };
+        let reaches = |from: &PlayerSpec, to: &PlayerSpec| {
+            from.reaches.as_ref().is_none_or(|names| names.get_ref().iter().any(|name| name.is(to.name())))
+        };
+        reaches(one, other) && reaches(other, one)
+    }
+
     /// Letter case and stray spaces do not matter.
     pub fn place_of(&self, name: &str) -> Option<usize> {
         self.players.iter().position(|part| ScenarioPlayerName::from(name.to_owned()).is(part.name()))

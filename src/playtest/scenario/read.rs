@@ -8,9 +8,11 @@ use toml::de::{DeTable, DeValue};
 
 use super::values::LONGEST;
 use super::{
-    PlayerSpec, Scenario, ScenarioPlayerName, ScenarioStart, ScenarioStep, StepAction, StepCheck, StepWait, TimeSpan,
+    MachineKind, PlayerSpec, Scenario, ScenarioPlayerName, ScenarioStart, ScenarioStep, StepAction, StepCheck,
+    StepWait, TimeSpan,
 };
 use crate::game::{CaseInsensitiveEnum, Difficulty, MAX_SEATS, Map, Mode, Peril, is_printable};
+use crate::playtest::known_fault::KnownFault;
 use crate::protocol::{AbsencePolicy, AbsenceRules, ExpiryPolicy, RulesPreset, Seconds};
 
 pub const VERSION: i64 = 1;
@@ -54,6 +56,9 @@ struct ScenarioFile {
     begins: ScenarioStart,
     #[serde(default, alias = "hand-over")]
     hand_over: bool,
+    headless: Option<bool>,
+    #[serde(alias = "known-failure")]
+    known_failure: Option<CaseInsensitiveEnum<KnownFault>>,
     players: Spanned<Vec<PlayerSpec>>,
     steps: Spanned<Vec<Spanned<RawScenarioStep>>>,
 }
@@ -132,6 +137,7 @@ impl Scenario {
         if let Some(grace) = file.grace.as_ref().filter(|grace| grace.get_ref().0 > LONGEST) {
             return Err(source.error_at(grace.span().start, "`grace` is at most a year"));
         }
+        let is_headless = file.headless.unwrap_or(!file.hand_over);
         let usual = AbsenceRules::from(file.rules);
         let mut scenario = Self {
             about: printable(&file.about),
@@ -151,13 +157,17 @@ impl Scenario {
             password: file.password,
             begins: file.begins,
             hand_over: file.hand_over,
-            players: checked_players(file.players, &source)?,
+            is_headless,
+            known_failure: file.known_failure.map(|fault| fault.0),
+            reads_screens: false,
+            players: checked_players(file.players, is_headless, &source)?,
             steps: Vec::new(),
             traces: Default::default(),
             program_folder: None,
         };
         let steps_begin = file.steps.span().start;
         scenario.steps = scenario.expand_repeats(file.steps.into_inner(), &source)?;
+        scenario.reads_screens = scenario.steps.iter().flat_map(ScenarioStep::checks).any(StepCheck::reads_screen);
         let asks = |step: &ScenarioStep| {
             matches!(step.wait, StepWait::When { .. }) && !step.optional
                 || !step.expect.is_empty()
@@ -245,6 +255,7 @@ impl RawScenarioStep {
 
 fn checked_players(
     players: Spanned<Vec<PlayerSpec>>,
+    is_headless: bool,
     source: &ScenarioSourceText,
 ) -> Result<Vec<PlayerSpec>, ScenarioError> {
     if !(1..=MAX_PLAYERS).contains(&players.get_ref().len()) {
@@ -255,6 +266,14 @@ fn checked_players(
         let name = ScenarioPlayerName(spec.name().clone());
         if name.0.is_empty() || name.is(EVERYONE) || players[..place].iter().any(|other| name.is(other.name())) {
             return Err(source.error_at(spec.name.span().start, "each player needs a name of their own"));
+        }
+        if place == 0 && !is_headless && spec.machine == MachineKind::Ssh {
+            return Err(source.error_at(spec.name.span().start, "the first player hosts, and so cannot play by ssh"));
+        }
+        if let Some(reached) = &spec.reaches
+            && let Some(stranger) = reached.get_ref().iter().find(|it| players.iter().all(|other| !it.is(other.name())))
+        {
+            return Err(source.error_at(reached.span().start, format!("no player is called {:?}", &*stranger.0)));
         }
     }
     Ok(players)

@@ -1,10 +1,11 @@
-//! The host's virtual disk. Writes and syncs take time and may fail, and a power cut loses what is not synced.
+//! A folder of saves on a virtual disk. Writes and syncs take time and may fail, and a power cut loses what is not synced.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
 use crate::game::SeededRng;
 use crate::host::{BootId, SaveBatchId, SaveContents, SaveIntegrity, SaveOp, SavedHostState, StoredRun};
+use crate::playtest::checker::SaveFault;
 use crate::protocol::{RunId, TICK};
 
 /// How long a host may take to make up for writes that failed.
@@ -26,19 +27,21 @@ pub struct SimDisk {
     /// Jobs that the writer has yet to finish, each with when it will.
     queue: VecDeque<(Duration, SimDiskJob)>,
     sync: Option<SimDiskSync>,
-    backup: Option<SimDiskImage>,
+    /// With the time from which on it may lack something.
+    backup: Option<(SimDiskImage, Duration)>,
     boots: u32,
-    /// When a write was last slow or failed.
-    last_write_trouble: Option<Duration>,
+    /// From when the first of the latest slow or failed writes was asked for, until the last of them.
+    write_trouble: Option<(Duration, Duration)>,
     last_good_write: Option<Duration>,
     /// After a failed write: how many of the unsynced batches came before the one that makes up for it.
     before_repair: Option<usize>,
-    /// The latest sync was slow or failed.
-    had_sync_trouble: bool,
+    /// Since when syncs have been slow or have failed.
+    sync_trouble: Option<Duration>,
 }
 
 enum SimDiskJob {
-    Write(SaveBatchId, Vec<SaveOp>),
+    /// With when it was asked for.
+    Write(SaveBatchId, Vec<SaveOp>, Duration),
     Sync(SaveBatchId),
 }
 
@@ -100,10 +103,10 @@ impl Default for SimDisk {
             sync: None,
             backup: None,
             boots: 0,
-            last_write_trouble: None,
+            write_trouble: None,
             last_good_write: None,
             before_repair: None,
-            had_sync_trouble: false,
+            sync_trouble: None,
         }
     }
 }
@@ -112,9 +115,14 @@ impl SimDisk {
     pub fn write(&mut self, batch: SaveBatchId, ops: Vec<SaveOp>, now: Duration) {
         let done = self.free_at(now).max(now + self.write_delay);
         if done >= now + TICK {
-            self.last_write_trouble = Some(done);
+            self.note_write_trouble(now, done);
         }
-        self.queue.push_back((done, SimDiskJob::Write(batch, ops)));
+        self.queue.push_back((done, SimDiskJob::Write(batch, ops, now)));
+    }
+
+    fn note_write_trouble(&mut self, asked: Duration, until: Duration) {
+        let (since, last) = self.write_trouble.unwrap_or((asked, until));
+        self.write_trouble = Some((since.min(asked), last.max(until)));
     }
 
     pub fn sync(&mut self, batch: SaveBatchId, now: Duration) {
@@ -127,25 +135,22 @@ impl SimDisk {
 
     /// Whether no write has worked since the last that was slow or failed.
     pub fn awaits_good_write(&self, now: Duration) -> bool {
-        self.writes_are_behind(now) && self.last_good_write <= self.last_write_trouble
+        self.writes_behind_since(now).is_some() && self.last_good_write <= self.write_trouble.map(|(_, last)| last)
     }
 
     /// The host has stood still for this long, which is no part of its time to make up for its writes.
     pub fn discount_stall(&mut self, stall: Duration, now: Duration) {
-        self.last_write_trouble = self.last_write_trouble.map(|then| then.max(now.min(then + stall)));
+        self.write_trouble.iter_mut().for_each(|(_, last)| *last = now.min(*last + stall).max(*last));
     }
 
-    /// Whether players may have been shown ticks that are not written.
-    pub fn writes_are_behind(&self, now: Duration) -> bool {
+    /// Since when players may have been shown ticks that are not written.
+    fn writes_behind_since(&self, now: Duration) -> Option<Duration> {
         // A stalled host's slow writes stay in the queue past their time.
         let earliest = self.queue.front().map_or(now, |(done, _)| now.min(*done));
         // No time is enough to catch up on a disk that is still full.
-        self.last_write_trouble.is_some_and(|then| self.is_full || earliest < then + RECOVERS_WITHIN)
-    }
-
-    /// Whether a power cut may cost more than it is promised to.
-    pub fn syncs_are_behind(&self) -> bool {
-        self.had_sync_trouble
+        self.write_trouble
+            .filter(|&(_, last)| self.is_full || earliest < last + RECOVERS_WITHIN)
+            .map(|(since, _)| since)
     }
 
     pub fn next_at(&self) -> Option<Duration> {
@@ -157,48 +162,71 @@ impl SimDisk {
         let first = self.next_at()?;
         if let Some(SimDiskSync { batch, covers, .. }) = self.sync.take_if(|sync| sync.done == first) {
             if self.syncs_fail {
-                self.had_sync_trouble = true;
+                self.note_sync_trouble(now);
                 return Some(SimDiskReport::Synced(batch, Err("a sync failed".to_owned())));
             }
             self.unsynced.drain(..covers).for_each(|written| self.synced.apply(&written));
             self.before_repair = self.before_repair.and_then(|before| before.checked_sub(covers));
-            self.had_sync_trouble = self.had_sync_trouble && self.before_repair.is_some()
-                || self.unsynced.first().is_some_and(|(at, _)| *at + SLOW_SYNC < now + self.clock_error);
+            if self.unsynced.first().is_some_and(|(at, _)| *at + SLOW_SYNC < now + self.clock_error) {
+                self.sync_trouble =
+                    Some(self.unsynced[0].0.saturating_sub(self.clock_error)).min(self.sync_trouble.or(Some(now)));
+            } else if self.before_repair.is_none() {
+                self.sync_trouble = None;
+            }
             return Some(SimDiskReport::Synced(batch, Ok(())));
         }
         match self.queue.pop_front()?.1 {
-            SimDiskJob::Write(batch, _) if self.is_full => {
-                self.last_write_trouble = self.last_write_trouble.max(Some(now));
+            SimDiskJob::Write(batch, _, asked) if self.is_full => {
+                self.note_write_trouble(asked, now);
                 self.before_repair = Some(self.unsynced.len());
                 Some(SimDiskReport::Written(batch, Err("the disk is full".to_owned())))
             }
-            SimDiskJob::Write(batch, ops) => {
+            SimDiskJob::Write(batch, ops, asked) => {
+                let is_repaired = self.before_repair.is_none();
+                self.write_trouble.take_if(|(_, last)| is_repaired && asked >= *last + RECOVERS_WITHIN);
                 self.last_good_write = Some(now);
                 self.unsynced.push((now + self.clock_error, ops));
                 Some(SimDiskReport::Written(batch, Ok(())))
             }
             SimDiskJob::Sync(batch) => {
                 // A failed write is made up for only once that is synced, and the host warns until then.
-                self.had_sync_trouble |= self.sync_delay > if self.before_repair.is_some() { TICK } else { SLOW_SYNC };
+                if self.sync_delay > if self.before_repair.is_some() { TICK } else { SLOW_SYNC } {
+                    self.note_sync_trouble(now);
+                }
                 self.sync = Some(SimDiskSync { done: now + self.sync_delay, batch, covers: self.unsynced.len() });
                 None
             }
         }
     }
 
-    /// The process died: the write in hand may have been made, and no later one. Nothing more is synced.
-    pub fn interrupt(&mut self, rng: &mut SeededRng, now: Duration) {
+    /// What a failed write lost is at risk until its repair is synced.
+    fn note_sync_trouble(&mut self, now: Duration) {
+        let since = self.write_trouble.filter(|_| self.before_repair.is_some()).map_or(now, |(since, _)| since);
+        self.sync_trouble = Some(self.sync_trouble.map_or(since, |earlier| earlier.min(since)));
+    }
+
+    /// The process has ended: the write in hand may have been made, and no later one. Nothing more is synced.
+    pub fn interrupt(&mut self, rng: &mut SeededRng, now: Duration) -> Option<SaveFault> {
+        let fault = self.writes_behind_since(now).map(|since| SaveFault::WritesBehind { since });
         self.sync = None;
         if rng.chance(50) {
             self.advance(now);
         }
-        (self.sync, self.queue) = Default::default();
+        (self.sync, self.queue, self.write_trouble) = Default::default();
+        fault
     }
 
     /// A write-ahead log keeps its batches in order, so any number of the latest are lost.
-    pub fn lose_power(&mut self, rng: &mut SeededRng) {
+    pub fn lose_power(&mut self, rng: &mut SeededRng, now: Duration) -> SaveFault {
+        let trouble_since = self.writes_behind_since(now).into_iter().chain(self.sync_trouble).min();
         let kept = if rng.chance(50) { 0 } else { rng.between(0, self.unsynced.len() as u32) };
         self.unsynced.truncate(kept as usize);
+        self.shut_down();
+        SaveFault::PowerCut { trouble_since }
+    }
+
+    /// The system syncs whatever was written.
+    pub fn shut_down(&mut self) {
         self.replace_with(self.image());
         self.boots += 1;
     }
@@ -207,34 +235,36 @@ impl SimDisk {
         BootId(self.boots.to_string())
     }
 
-    pub fn wipe(&mut self) {
+    pub fn wipe(&mut self) -> SaveFault {
         self.replace_with(SimDiskImage::default());
+        SaveFault::Replaced { since: Duration::ZERO }
     }
 
-    pub fn back_up(&mut self) {
-        self.backup = Some(self.image());
+    pub fn back_up(&mut self, now: Duration) {
+        self.backup = Some((self.image(), self.writes_behind_since(now).unwrap_or(now).saturating_sub(TICK)));
     }
 
-    /// False if there is no backup.
-    pub fn restore_backup(&mut self) -> bool {
-        let Some(mut backup) = self.backup.clone() else { return false };
+    /// `None` if there is no backup.
+    pub fn restore_backup(&mut self) -> Option<SaveFault> {
+        let (mut backup, since) = self.backup.clone()?;
         backup.each_run(|stored| stored.integrity = SaveIntegrity::NoLog);
         self.replace_with(backup);
-        true
+        Some(SaveFault::Replaced { since })
     }
 
     /// Each run loses one journal entry, and with it those that follow.
-    pub fn damage(&mut self, rng: &mut SeededRng) {
+    pub fn damage(&mut self, rng: &mut SeededRng) -> SaveFault {
         let mut image = self.image();
         image.each_run(|stored| {
             stored.journal.truncate(rng.between(0, stored.journal.len() as u32) as usize);
             stored.integrity = stored.integrity.max(SaveIntegrity::TailDamaged);
         });
         self.replace_with(image);
+        SaveFault::Damage
     }
 
     fn replace_with(&mut self, image: SimDiskImage) {
-        (self.synced, self.had_sync_trouble) = (image, false);
+        (self.synced, self.sync_trouble, self.write_trouble) = (image, None, None);
         (self.unsynced, self.queue, self.sync, self.before_repair) = Default::default();
     }
 

@@ -2,8 +2,22 @@
 
 use std::time::Duration;
 
-use super::path::SimLinkEnd;
 use crate::protocol::Transport;
+
+/// Which end of a connection: the one that listened, or the one that dialled.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum SimLinkEnd {
+    Host,
+    Client,
+}
+
+impl SimLinkEnd {
+    pub const BOTH: [Self; 2] = [Self::Host, Self::Client];
+
+    pub fn other(self) -> Self {
+        if self == Self::Host { Self::Client } else { Self::Host }
+    }
+}
 
 pub struct SimHandshakePacket {
     pub to: SimLinkEnd,

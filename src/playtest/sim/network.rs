@@ -1,22 +1,18 @@
-//! The virtual network: QUIC and TCP connections, packet by packet, over one path for each player.
+//! The virtual network: QUIC and TCP connections, packet by packet, between any two machines.
 
 use std::collections::BTreeMap;
-use std::net::Ipv4Addr;
 use std::time::Duration;
 
 use bytes::Bytes;
 
-use super::handshake;
-pub use super::path::SimLinkEnd;
-use super::path::SimPath;
+use super::handshake::{self, SimLinkEnd};
+use super::routes::{SimHop, SimRoutes, key_of};
 use super::stream::{SimSegmentState, SimStream, StreamBackoff};
 use super::timers::SimTimerQueue;
-use crate::client::DialRequest;
-use crate::game::SeededRng;
-use crate::playtest::scenario::TransportWord;
+use crate::playtest::scenario::Scenario;
 use crate::protocol::{
     CLOSE_WITHIN, DIAL_LIVES, DialError, Fingerprint, IDLE_TIMEOUT, LAST_MESSAGE_EVERY, Lane, LinkId, MAX_DATAGRAM,
-    Peer, TICK, Transport,
+    MachineAddress, Transport,
 };
 
 /// IP, UDP and QUIC, with the acknowledgement that rides along.
@@ -37,18 +33,37 @@ pub enum SimLinkEvent {
     DialFailed(DialError),
 }
 
+/// Whoever has dialled a connection.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum SimDialler {
+    /// A player's client. That of a guest by ssh runs on the host's machine.
+    Client(usize),
+    /// A machine's host, calling another.
+    Host(usize),
+    /// A player's `ssh`.
+    Ssh(usize),
+}
+
+#[derive(Clone, Copy)]
+pub struct SimDial {
+    pub by: SimDialler,
+    /// From the machine that dials to the one that has the address, or had it.
+    pub hop: SimHop,
+    pub to: MachineAddress,
+    pub transport: Transport,
+}
+
 /// `link` is the receiver's own name for the connection.
 pub struct SimDelivery {
     pub to: SimLinkEnd,
-    pub player: usize,
+    pub dial: SimDial,
     pub link: LinkId,
     pub packet: SimLinkEvent,
 }
 
 struct SimConnection {
-    player: usize,
+    dial: SimDial,
     client_link: LinkId,
-    transport: Transport,
     /// When the client gives the handshake up.
     dial_ends: Duration,
     /// By side.
@@ -86,18 +101,19 @@ enum SimNetworkTimer {
 }
 
 pub struct SimNetwork {
-    pub paths: Vec<SimPath>,
-    pub host_listens: bool,
-    /// Without power, the host's machine does not even refuse a TCP connection.
-    host_has_power: bool,
-    host_has_moved: bool,
-    /// A host with another key answers at the original address whenever the real one does not.
+    pub routes: SimRoutes,
+    /// A host with another key answers at any address where the real one does not.
     pub has_other_host: bool,
     /// By the host's name for them.
     connections: BTreeMap<LinkId, SimConnection>,
     dialled: u64,
     timers: SimTimerQueue<(LinkId, SimNetworkTimer)>,
-    rng: SeededRng,
+}
+
+impl SimDial {
+    pub fn hop_to(self, side: SimLinkEnd) -> SimHop {
+        if side == SimLinkEnd::Host { self.hop } else { self.hop.back() }
+    }
 }
 
 impl SimConnection {
@@ -106,80 +122,68 @@ impl SimConnection {
     }
 
     fn header_bytes(&self) -> usize {
-        if self.transport == Transport::Tcp { TCP_HEADER_BYTES } else { QUIC_HEADER_BYTES }
+        if self.dial.transport == Transport::Tcp { TCP_HEADER_BYTES } else { QUIC_HEADER_BYTES }
     }
 
-    fn reaches(&self, to: SimLinkEnd, paths: &[SimPath]) -> bool {
-        !self.severed && paths[self.player].is_open(to.direction(), self.transport)
+    fn reaches(&self, to: SimLinkEnd, routes: &SimRoutes) -> bool {
+        let SimDial { hop, transport, .. } = self.dial;
+        let is_blocked = to == SimLinkEnd::Host && !hop.is_local() && routes.nodes[hop.to].blocks_port;
+        !self.severed && !is_blocked && routes.is_open(self.dial.hop_to(to), transport)
+    }
+
+    /// Puts one packet on its way, and says when it arrives, if it does. A cut loses it only after it has queued.
+    fn carry(&self, to: SimLinkEnd, bytes: usize, routes: &mut SimRoutes, now: Duration) -> Option<Duration> {
+        routes.carry(self.dial.hop_to(to), bytes, now).filter(|_| self.reaches(to, routes))
     }
 }
 
 impl SimNetwork {
-    pub fn new(transports: impl Iterator<Item = TransportWord>, rng: SeededRng) -> Self {
-        let path = |transport| {
-            let mut path = SimPath::default();
-            path.blocks_udp = transport == TransportWord::Tcp;
-            path
-        };
-        Self {
-            paths: transports.map(path).collect(),
-            host_listens: false,
-            host_has_power: true,
-            host_has_moved: false,
-            has_other_host: false,
-            connections: BTreeMap::new(),
-            dialled: 0,
-            timers: SimTimerQueue::default(),
-            rng,
-        }
-    }
-
-    pub fn address(&self, player: usize) -> Peer {
-        Peer::Remote(Ipv4Addr::new(10, 0, self.paths[player].moves, player as u8 + 1).into())
+    pub fn new(scenario: &Scenario) -> Self {
+        let (connections, timers) = Default::default();
+        Self { routes: SimRoutes::new(scenario), has_other_host: false, connections, dialled: 0, timers }
     }
 
     /// Those that either end still holds open.
-    pub fn open_connections(&self, player: usize) -> usize {
-        self.connections.values().filter(|it| it.player == player && it.ends.contains(&SimSocketState::Open)).count()
+    pub fn open_connections(&self, by: SimDialler) -> usize {
+        self.connections.values().filter(|it| it.dial.by == by && it.ends.contains(&SimSocketState::Open)).count()
     }
 
-    pub fn player_on(&self, link: LinkId) -> Option<usize> {
-        self.connections.get(&link).map(|connection| connection.player)
+    pub fn dial_of(&self, id: LinkId) -> Option<SimDial> {
+        self.connections.get(&id).map(|connection| connection.dial)
     }
 
-    /// The host's name for a connection that a running client knows as `link`.
-    pub fn host_link(&self, player: usize, link: LinkId) -> Option<LinkId> {
+    /// The listener's name for a connection that its running dialler knows as `link`.
+    pub fn listeners_link(&self, by: SimDialler, link: LinkId) -> Option<LinkId> {
         let is_it = |it: &SimConnection| {
-            (it.player, it.client_link) == (player, link) && it.end(SimLinkEnd::Client) != SimSocketState::Closed
+            (it.dial.by, it.client_link) == (by, link) && it.end(SimLinkEnd::Client) != SimSocketState::Closed
         };
         self.connections.iter().rev().find(|(_, connection)| is_it(connection)).map(|(&id, _)| id)
     }
 
-    /// A player's connections, or without one everybody's.
-    fn connections_of(&self, player: Option<usize>) -> Vec<LinkId> {
-        let theirs = self.connections.iter().filter(|(_, it)| player.is_none_or(|player| player == it.player));
-        theirs.map(|(&id, _)| id).collect()
+    fn connections_where(&self, is_wanted: impl Fn(SimDial) -> bool) -> Vec<LinkId> {
+        self.connections.iter().filter(|(_, it)| is_wanted(it.dial)).map(|(&id, _)| id).collect()
     }
 
-    pub fn dial(&mut self, player: usize, client_link: LinkId, request: DialRequest, now: Duration) {
+    /// Those that go through a machine's network.
+    fn connections_through(&self, machine: usize) -> Vec<LinkId> {
+        self.connections_where(|SimDial { hop, .. }| !hop.is_local() && [hop.from, hop.to].contains(&machine))
+    }
+
+    pub fn dial(&mut self, dial: SimDial, client_link: LinkId, now: Duration) {
         self.dialled += 1;
-        self.paths[player].has_found_host |= request.search_lan;
         let (id, dial_ends) = (LinkId(self.dialled), now + DIAL_LIVES);
-        let (transport, ends, streams) = (request.transport, [SimSocketState::Handshaking; 2], Default::default());
-        let connection = SimConnection { player, client_link, transport, dial_ends, ends, streams, severed: false };
-        self.connections.insert(id, connection);
+        let (ends, streams) = ([SimSocketState::Handshaking; 2], Default::default());
+        self.connections.insert(id, SimConnection { dial, client_link, dial_ends, ends, streams, severed: false });
         self.timers.plan(dial_ends, (id, SimNetworkTimer::DialEnds));
         self.send_handshake(id, 0, 0, now);
     }
 
-    /// Puts one packet on a connection's path, and says when it arrives, if it does.
     fn carry(&mut self, id: LinkId, to: SimLinkEnd, bytes: usize, now: Duration) -> Option<Duration> {
-        let connection = self.connections.get(&id)?;
-        self.paths[connection.player].carry(to.direction(), connection.transport, bytes, now, &mut self.rng)
+        self.connections.get(&id)?.carry(to, bytes, &mut self.routes, now)
     }
 
     fn send_handshake(&mut self, id: LinkId, step: usize, resends: u32, now: Duration) -> Option<()> {
-        let packet = &handshake::packets(self.connections.get(&id)?.transport)[step];
+        let packet = &handshake::packets(self.connections.get(&id)?.dial.transport)[step];
         let (at, timer) = match self.carry(id, packet.to, packet.bytes, now) {
             Some(at) => (at, SimNetworkTimer::HandshakeArrives { step }),
             None => (
@@ -194,12 +198,15 @@ impl SimNetwork {
     /// Answers a handshake packet as its receiver would. `Some` is what the client learns.
     fn receive_handshake(&mut self, id: LinkId, step: usize, now: Duration) -> Option<SimLinkEvent> {
         let connection = self.connections.get_mut(&id)?;
-        let (transport, packets) = (connection.transport, handshake::packets(connection.transport));
+        let (transport, packets) = (connection.dial.transport, handshake::packets(connection.dial.transport));
         let to = packets[step].to;
-        connection.reaches(to, &self.paths).then_some(())?;
-        let is_our_host = self.host_listens && (!self.host_has_moved || self.paths[connection.player].has_found_host);
-        if !is_our_host && !self.has_other_host {
-            if to == SimLinkEnd::Host && transport == Transport::Tcp && self.host_has_power && !self.host_has_moved {
+        connection.reaches(to, &self.routes).then_some(())?;
+        let SimDial { by, hop, to: address, .. } = connection.dial;
+        let listener = self.routes.listener_at(address.socket);
+        let answers = listener.is_some_and(|listener| listener.answers_ssh || !matches!(by, SimDialler::Ssh(_)));
+        if !answers && !self.has_other_host {
+            let is_there = self.routes.nodes[hop.to].has_power && self.routes.ip(hop.to) == address.socket.ip();
+            if to == SimLinkEnd::Host && transport == Transport::Tcp && is_there {
                 self.send_packet(id, SimLinkEnd::Client, SimLinkEvent::DialFailed(DialError::Refused), now);
             }
             return None;
@@ -212,8 +219,9 @@ impl SimNetwork {
             self.send_handshake(id, step + 1, 0, now);
             return None;
         }
-        if !is_our_host {
-            return Some(SimLinkEvent::DialFailed(DialError::KeyChanged { found: Fingerprint::of(b"another host") }));
+        let found = if answers { key_of(hop.to) } else { Fingerprint::of(b"another host") };
+        if found != address.key {
+            return Some(SimLinkEvent::DialFailed(DialError::KeyChanged { found }));
         }
         self.write_stream(id, SimLinkEnd::Host, SimLinkEvent::Opened, handshake::finish_bytes(transport), now);
         Some(SimLinkEvent::Opened)
@@ -223,7 +231,7 @@ impl SimNetwork {
         let Some(connection) = self.connections.get(&id).filter(|it| it.end(from) == SimSocketState::Open) else {
             return;
         };
-        let (to, length, is_tcp) = (from.other(), bytes.len(), connection.transport == Transport::Tcp);
+        let (to, length, is_tcp) = (from.other(), bytes.len(), connection.dial.transport == Transport::Tcp);
         match lane {
             Lane::Lossy if length > MAX_DATAGRAM => {}
             Lane::Lossy if !is_tcp => _ = self.send_packet(id, to, SimLinkEvent::Message(bytes, now), now),
@@ -242,11 +250,9 @@ impl SimNetwork {
         let connection = self.connections.get(&id)?;
         let bytes =
             connection.header_bytes() + if let SimLinkEvent::Message(bytes, _) = &signal { bytes.len() } else { 0 };
-        let quality = self.paths[connection.player].quality;
-        let at = self.carry(id, to, bytes, now)?;
-        for _ in 0..=u8::from(self.rng.chance(quality.duplicate.0)) {
-            let held = if self.rng.chance(quality.reorder.0) { self.rng.between(1, 4) } else { 0 };
-            self.timers.plan(at + TICK * held, (id, SimNetworkTimer::PacketArrives(to, signal.clone())));
+        let (hop, at) = (connection.dial.hop_to(to), self.carry(id, to, bytes, now)?);
+        for late in self.routes.copies(hop) {
+            self.timers.plan(at + late, (id, SimNetworkTimer::PacketArrives(to, signal.clone())));
         }
         Some(())
     }
@@ -258,21 +264,22 @@ impl SimNetwork {
 
     fn send_segments(&mut self, id: LinkId, to: SimLinkEnd, now: Duration) {
         let Some(connection) = self.connections.get_mut(&id) else { return };
-        let (path, header) = (&mut self.paths[connection.player], connection.header_bytes());
         while let Some((number, bytes)) = connection.streams[to as usize].take_unsent(STREAM_WINDOW, now) {
-            match path.carry(to.direction(), connection.transport, header + bytes, now, &mut self.rng) {
-                Some(at) => self.timers.plan(at, (id, SimNetworkTimer::SegmentArrives(to, number))),
-                None => {
-                    self.timers.plan(now + path.retransmit_after(now), (id, SimNetworkTimer::SegmentLost(to, number)))
-                }
-            }
+            let (at, timer) = match connection.carry(to, connection.header_bytes() + bytes, &mut self.routes, now) {
+                Some(at) => (at, SimNetworkTimer::SegmentArrives(to, number)),
+                None => (
+                    now + self.routes.retransmit_after(connection.dial.hop, now),
+                    SimNetworkTimer::SegmentLost(to, number),
+                ),
+            };
+            self.timers.plan(at, (id, timer));
         }
     }
 
     /// Resends what was lost if anything is getting through, and otherwise backs off.
     fn retransmit(&mut self, id: LinkId, to: SimLinkEnd, now: Duration) -> Option<()> {
         let connection = self.connections.get_mut(&id).filter(|it| !it.streams[to as usize].has_ended(now))?;
-        let (gets_through, header) = (connection.reaches(to, &self.paths), connection.header_bytes());
+        let (gets_through, header) = (connection.reaches(to, &self.routes), connection.header_bytes());
         let stream = &mut connection.streams[to as usize];
         if gets_through {
             stream.backoff = None;
@@ -280,7 +287,7 @@ impl SimNetwork {
             return Some(());
         }
         let (since, probes) = stream.backoff.map_or((now, 0), |backoff| (backoff.since, backoff.probes + 1));
-        let next_probe = now + self.paths[connection.player].retransmit_after(now) * (1 << probes.min(10));
+        let next_probe = now + self.routes.retransmit_after(connection.dial.hop, now) * (1 << probes.min(10));
         stream.backoff = Some(StreamBackoff { since, probes, next_probe });
         self.timers.plan(next_probe, (id, SimNetworkTimer::Probe(to)));
         if now > since + IDLE_TIMEOUT {
@@ -319,45 +326,42 @@ impl SimNetwork {
         SimLinkEnd::BOTH.into_iter().for_each(|side| self.timers.plan(at, (id, SimNetworkTimer::TimesOut(side))));
     }
 
-    /// A player's process dies, or without one the host's. A kernel that outlives it closes its TCP connections.
-    pub fn abandon(&mut self, player: Option<usize>, kernel_lives: bool, now: Duration) {
-        match player {
-            Some(player) => self.paths[player].has_found_host = false,
-            None => self.host_has_power = kernel_lives,
+    /// The process that dialled has died. A kernel that outlives it closes its TCP connections.
+    pub fn abandon_dials(&mut self, by: SimDialler, kernel_lives: bool, now: Duration) {
+        for id in self.connections_where(|dial| dial.by == by) {
+            self.abandon(id, SimLinkEnd::Client, kernel_lives, now);
         }
-        let side = if player.is_some() { SimLinkEnd::Client } else { SimLinkEnd::Host };
-        for id in self.connections_of(player) {
-            let connection = &self.connections[&id];
-            if side == SimLinkEnd::Host && connection.end(SimLinkEnd::Client) == SimSocketState::Handshaking {
+    }
+
+    /// The same for a machine's host, which also listened.
+    pub fn abandon_host(&mut self, machine: usize, kernel_lives: bool, now: Duration) {
+        self.routes.nodes[machine].listener = None;
+        self.abandon_dials(SimDialler::Host(machine), kernel_lives, now);
+        for id in self.connections_where(|dial| dial.hop.to == machine) {
+            if self.connections[&id].end(SimLinkEnd::Client) != SimSocketState::Handshaking {
+                self.abandon(id, SimLinkEnd::Host, kernel_lives, now);
+            }
+        }
+    }
+
+    fn abandon(&mut self, id: LinkId, side: SimLinkEnd, kernel_lives: bool, now: Duration) {
+        let connection = &self.connections[&id];
+        let is_closed_for_it = connection.dial.transport == Transport::Tcp || connection.dial.hop.is_local();
+        if kernel_lives && is_closed_for_it && connection.end(side) == SimSocketState::Open {
+            self.close(id, side, now);
+        }
+        self.close_end(id, side, now);
+    }
+
+    /// Call it when a machine's network has got better. QUIC then retransmits at once, while TCP waits for its timer.
+    pub fn resume_quic(&mut self, machine: usize, now: Duration) {
+        for id in self.connections_through(machine) {
+            let Some(connection) = self.connections.get_mut(&id).filter(|it| it.dial.transport == Transport::Quic)
+            else {
                 continue;
-            }
-            if kernel_lives && connection.transport == Transport::Tcp && connection.end(side) == SimSocketState::Open {
-                self.close(id, side, now);
-            }
-            self.close_end(id, side, now);
-        }
-    }
-
-    /// Ends a cut, and makes the path's quality good.
-    pub fn heal(&mut self, player: usize, now: Duration) {
-        self.paths[player].cut = [false; 2];
-        self.paths[player].heal(now);
-        self.resume_quic(player, now);
-    }
-
-    pub fn block_udp(&mut self, player: usize, is_blocked: bool, now: Duration) {
-        self.paths[player].blocks_udp = is_blocked;
-        self.resume_quic(player, now);
-    }
-
-    /// QUIC retransmits as soon as a datagram is acknowledged. TCP waits for its timer.
-    fn resume_quic(&mut self, player: usize, now: Duration) {
-        let at = now + self.paths[player].retransmit_after(now);
-        for (&id, connection) in &mut self.connections {
-            for to in SimLinkEnd::BOTH
-                .into_iter()
-                .filter(|_| (connection.player, connection.transport) == (player, Transport::Quic))
-            {
+            };
+            let at = now + self.routes.retransmit_after(connection.dial.hop, now);
+            for to in SimLinkEnd::BOTH {
                 if let Some(backoff) = &mut connection.streams[to as usize].backoff {
                     backoff.next_probe = at;
                     self.timers.plan(at, (id, SimNetworkTimer::Probe(to)));
@@ -366,23 +370,9 @@ impl SimNetwork {
         }
     }
 
-    pub fn change_address(&mut self, player: usize, now: Duration) {
-        self.paths[player].moves = self.paths[player].moves.wrapping_add(1);
-        self.sever(player, now + IDLE_TIMEOUT);
-    }
-
-    /// From now on, only a client that searches the local network reaches the host.
-    pub fn move_host(&mut self, now: Duration) {
-        self.host_has_moved = true;
-        for player in 0..self.paths.len() {
-            self.paths[player].has_found_host = false;
-            self.sever(player, now + IDLE_TIMEOUT);
-        }
-    }
-
-    /// Nothing more passes on a player's connections, and both ends learn of it at `noticed`.
-    pub fn sever(&mut self, player: usize, noticed: Duration) {
-        for id in self.connections_of(Some(player)) {
+    /// Nothing more passes on a machine's connections, and both ends learn of it at `noticed`.
+    pub fn sever(&mut self, machine: usize, noticed: Duration) {
+        for id in self.connections_through(machine) {
             self.connections.entry(id).and_modify(|connection| connection.severed = true);
             self.time_out(id, noticed);
         }
@@ -407,7 +397,7 @@ impl SimNetwork {
                 (SimLinkEnd::Client, SimLinkEvent::DialFailed(DialError::NoAnswer))
             }
             SimNetworkTimer::PacketArrives(to, signal) => {
-                connection.reaches(to, &self.paths).then_some(())?;
+                connection.reaches(to, &self.routes).then_some(())?;
                 if matches!(signal, SimLinkEvent::Message(..)) {
                     self.reset_if_forgotten(id, to, now);
                 }
@@ -418,7 +408,7 @@ impl SimNetwork {
                 self.timers.plan(now + LAST_MESSAGE_EVERY, (id, SimNetworkTimer::RepeatLast(to, bytes.clone())));
                 return self.send_packet(id, to, SimLinkEvent::Message(bytes, now), now).and(None);
             }
-            SimNetworkTimer::SegmentArrives(to, number) if connection.reaches(to, &self.paths) => {
+            SimNetworkTimer::SegmentArrives(to, number) if connection.reaches(to, &self.routes) => {
                 connection.streams[to as usize].set_state(number, SimSegmentState::Arrived);
                 self.reset_if_forgotten(id, to, now);
                 (to, self.read_stream(id, to, now)?)
@@ -451,9 +441,9 @@ impl SimNetwork {
     /// A running host answers a packet for a connection that it does not know with a reset. For TCP any kernel does.
     fn reset_if_forgotten(&mut self, id: LinkId, at: SimLinkEnd, now: Duration) {
         let connection = &self.connections[&id];
-        let is_tcp = connection.transport == Transport::Tcp;
-        let can_answer =
-            if at == SimLinkEnd::Host { self.host_listens || is_tcp && self.host_has_power } else { is_tcp };
+        let is_tcp = connection.dial.transport == Transport::Tcp;
+        let node = &self.routes.nodes[connection.dial.hop_to(at).to];
+        let can_answer = is_tcp && node.has_power || at == SimLinkEnd::Host && node.listener.is_some();
         if can_answer && connection.streams[at.other() as usize].has_ended(now) {
             self.send_packet(id, at.other(), SimLinkEvent::Closed, now);
         }
@@ -461,7 +451,7 @@ impl SimNetwork {
 
     fn deliver(&mut self, id: LinkId, to: SimLinkEnd, packet: SimLinkEvent, now: Duration) -> Option<SimDelivery> {
         let connection = self.connections.get_mut(&id)?;
-        let (player, link) = (connection.player, if to == SimLinkEnd::Host { id } else { connection.client_link });
+        let (dial, link) = (connection.dial, if to == SimLinkEnd::Host { id } else { connection.client_link });
         match (&packet, connection.end(to)) {
             (SimLinkEvent::Opened, SimSocketState::Handshaking) => connection.ends[to as usize] = SimSocketState::Open,
             (SimLinkEvent::Message(..), SimSocketState::Open) => {}
@@ -471,6 +461,6 @@ impl SimNetwork {
             ) => self.close_end(id, to, now),
             _ => return None,
         }
-        Some(SimDelivery { to, player, link, packet })
+        Some(SimDelivery { to, dial, link, packet })
     }
 }

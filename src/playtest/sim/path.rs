@@ -1,4 +1,4 @@
-//! The path between one player and the host: its delay and loss, its rate and queue, and what it blocks.
+//! The path between one machine and all the others: its delay and loss, its rate and queue, and what it blocks.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -10,26 +10,6 @@ use crate::protocol::Transport;
 
 /// What a retransmission waits beyond a round trip.
 const RETRANSMIT_SLACK: Duration = Duration::from_millis(40);
-
-/// Which end of a connection.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum SimLinkEnd {
-    Host,
-    Client,
-}
-
-impl SimLinkEnd {
-    pub const BOTH: [Self; 2] = [Self::Host, Self::Client];
-
-    /// That of packets which travel to this end, on the client's path.
-    pub fn direction(self) -> PathDirection {
-        if self == Self::Host { PathDirection::Up } else { PathDirection::Down }
-    }
-
-    pub fn other(self) -> Self {
-        if self == Self::Host { Self::Client } else { Self::Host }
-    }
-}
 
 /// Up is away from the path's own machine.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -48,15 +28,10 @@ pub struct SimPath {
     pub quality: PathQuality,
     pub blocks_udp: bool,
     pub blocks_tcp: bool,
-    pub cut: [bool; 2],
     /// All that was put on the path, with headers, whether or not it arrived.
     pub bytes_sent: [u64; 2],
     queues: [PathQueue; 2],
     bursts: [Option<LossBursts>; 2],
-    /// How often the player's address has changed.
-    pub moves: u8,
-    /// The player's process has searched the local network since the host last moved.
-    pub has_found_host: bool,
 }
 
 /// The path loses everything for a while, then nothing for a while, so that it loses the given share in the end.
@@ -70,9 +45,7 @@ struct LossBursts {
 
 impl SimPath {
     pub fn is_good(&self, now: Duration) -> bool {
-        self.cut == [false; 2]
-            && self.quality == PathQuality::default()
-            && self.queues.iter().all(|queue| queue.is_clear(now))
+        self.quality == PathQuality::default() && self.queues.iter().all(|queue| queue.is_clear(now))
     }
 
     pub fn stall(&mut self, ways: &[PathDirection], span: Duration, now: Duration) {
@@ -106,8 +79,8 @@ impl SimPath {
         Ok(())
     }
 
-    pub fn is_open(&self, way: PathDirection, transport: Transport) -> bool {
-        !self.cut[way as usize] && !if transport == Transport::Tcp { self.blocks_tcp } else { self.blocks_udp }
+    pub fn is_open(&self, transport: Transport) -> bool {
+        !if transport == Transport::Tcp { self.blocks_tcp } else { self.blocks_udp }
     }
 
     /// How long a packet sent now would wait in the queue.
@@ -122,18 +95,11 @@ impl SimPath {
     }
 
     /// Sends one packet, and says when it arrives, if it does. It takes its turn in the queue even if it is lost later.
-    pub fn carry(
-        &mut self,
-        way: PathDirection,
-        transport: Transport,
-        bytes: usize,
-        now: Duration,
-        rng: &mut SeededRng,
-    ) -> Option<Duration> {
+    pub fn carry(&mut self, way: PathDirection, bytes: usize, now: Duration, rng: &mut SeededRng) -> Option<Duration> {
         self.bytes_sent[way as usize] += bytes as u64;
         let leaves = self.queues[way as usize].push(bytes as u64, now)?;
         let transit = self.delay(way) + self.quality.jitter.0 * rng.below(1_000) / 1_000;
-        (self.is_open(way, transport) && !self.loses(way, now, rng)).then_some(leaves + transit)
+        (!self.loses(way, now, rng)).then_some(leaves + transit)
     }
 
     fn delay(&self, way: PathDirection) -> Duration {
@@ -166,7 +132,7 @@ mod tests {
         let (mut path, mut rng) = (SimPath::default(), SeededRng::new(1));
         path.quality = toml::from_str(quality).unwrap();
         let times = (0..100_000).map(|packet| Duration::from_millis(10) * packet);
-        times.map(|now| path.carry(way, Transport::Quic, 100, now, &mut rng).map(|at| (at - now).as_millis())).collect()
+        times.map(|now| path.carry(way, 100, now, &mut rng).map(|at| (at - now).as_millis())).collect()
     }
 
     #[test]

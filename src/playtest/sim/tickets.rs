@@ -4,20 +4,28 @@ use std::time::Duration;
 
 use crate::client::{
     CloseReason, Ticket, TicketBody, TicketCandidate, TicketFallback, TicketOrigin, TicketSearch, TicketWriteUrgency,
+    hosts_own_ticket,
 };
 use crate::game::SeededRng;
 use crate::playtest::checker::CheckedClientHistory;
-use crate::protocol::{Fingerprint, Name};
+use crate::protocol::{MachineAddress, Name, RunId};
 
 const WRITE_TAKES: Duration = Duration::from_millis(5);
-const ENDPOINT: &str = "host:7717";
-const HOST_KEY: Fingerprint = Fingerprint([0; 16]);
+
+/// The host that a client was started for.
+#[derive(Clone, Copy)]
+pub struct SimDestination {
+    pub address: MachineAddress,
+    /// The host is in the client's own process.
+    pub is_own: bool,
+}
 
 /// One ticket's file, and what its holder has been shown and told.
 #[derive(Clone)]
 pub struct SimTicket {
     /// The last version that the client asked to store.
     pub ticket: Ticket,
+    pub issuer: SimDestination,
     /// `None` until a welcome, and for a forged ticket.
     pub history: Option<CheckedClientHistory>,
     /// The versions that the disk may come to hold, oldest first: when each write ends, and of what kind it is.
@@ -26,9 +34,9 @@ pub struct SimTicket {
 
 impl SimTicket {
     /// A ticket that is safely on the disk.
-    pub fn new(holder: TicketBody, history: Option<CheckedClientHistory>) -> Self {
+    pub fn new(issuer: SimDestination, holder: TicketBody, history: Option<CheckedClientHistory>) -> Self {
         let writes = vec![(Duration::ZERO, TicketWriteUrgency::Blocking, holder.clone())];
-        Self { ticket: Ticket::new(ENDPOINT.to_owned(), HOST_KEY, holder), history, writes }
+        Self { ticket: Ticket::new(String::new(), issuer.address.key, holder), issuer, history, writes }
     }
 
     fn last_synced(&self, now: Duration) -> Option<usize> {
@@ -55,8 +63,15 @@ pub struct SimTickets {
     pub current: Option<SimTicket>,
     /// Most recently used first.
     others: Vec<SimTicket>,
-    /// Set if the client was started with an address and chose its own ticket.
-    search: Option<TicketSearch>,
+    search: Option<SimTicketSearch>,
+}
+
+/// A client that was started with an address chooses its own ticket.
+struct SimTicketSearch {
+    search: TicketSearch,
+    at: MachineAddress,
+    /// The runs in the machine's own save.
+    hosted: Vec<RunId>,
 }
 
 impl SimTickets {
@@ -72,10 +87,10 @@ impl SimTickets {
         self.current.as_mut()?.history.as_mut()
     }
 
-    pub fn store(&mut self, holder: TicketBody, kind: TicketWriteUrgency, now: Duration) {
+    pub fn store(&mut self, issuer: SimDestination, holder: TicketBody, kind: TicketWriteUrgency, now: Duration) {
         let current = self
             .current
-            .get_or_insert_with(|| SimTicket { writes: Vec::new(), ..SimTicket::new(holder.clone(), None) });
+            .get_or_insert_with(|| SimTicket { writes: Vec::new(), ..SimTicket::new(issuer, holder.clone(), None) });
         if let (Some(seat), None) = (&holder.seat, &current.ticket.holder.seat) {
             current.history = Some(CheckedClientHistory::open(seat));
         }
@@ -105,17 +120,37 @@ impl SimTickets {
     }
 
     /// Picks a ticket as `emberline join` does.
-    pub fn choose(&mut self, name: &Name) {
+    pub fn choose(&mut self, at: MachineAddress, name: &Name, hosted: Vec<RunId>) {
         self.release();
-        self.search = Some(TicketSearch::new(ENDPOINT.to_owned(), None, name.clone()));
+        self.search =
+            Some(SimTicketSearch { search: TicketSearch::new(at.socket.to_string(), None, name.clone()), at, hosted });
         self.take_best();
+    }
+
+    /// Picks the ticket for a run that the player's own process hosts.
+    pub fn choose_own(&mut self, run: Option<RunId>, name: &Name) {
+        self.release();
+        let own = run.and_then(|run| hosts_own_ticket(run, name, self.candidates(&[run])));
+        self.current = own.map(|own| self.others.remove(own));
+    }
+
+    /// Picks the seat that the menu offers first, and says where it is.
+    pub fn choose_from_menu(&mut self) -> Option<SimDestination> {
+        self.release();
+        let first = self.others.iter().position(|it| !it.issuer.is_own && !it.ticket.stray)?;
+        Some(self.current.insert(self.others.remove(first)).issuer)
+    }
+
+    /// Whether the client chose its ticket by the address that it was given.
+    pub fn is_searching(&self) -> bool {
+        self.search.is_some()
     }
 
     /// Call it when the client stops. True if it should start again, with another ticket or none.
     pub fn falls_back(&mut self, reason: &CloseReason, was_seated: bool) -> bool {
         let Some(SimTicket { ticket, .. }) = &mut self.current else { return false };
         let search = self.search.as_mut().filter(|_| !was_seated);
-        let fallback = search.map_or(TicketFallback::Stop, |search| search.after_refusal(reason, ticket));
+        let fallback = search.map_or(TicketFallback::Stop, |it| it.search.after_refusal(reason, ticket));
         ticket.stray |= reason.makes_ticket_stray();
         if fallback == TicketFallback::Stop {
             return false;
@@ -130,14 +165,19 @@ impl SimTickets {
         true
     }
 
+    fn candidates(&self, hosted: &[RunId]) -> Vec<TicketCandidate<'_, usize>> {
+        let origin = |SimTicket { ticket, issuer, .. }: &SimTicket| match issuer.is_own {
+            true => TicketOrigin::OwnProcess { is_hosted: ticket.run().is_some_and(|run| hosted.contains(&run)) },
+            false => TicketOrigin::Remote(issuer.address.socket.to_string()),
+        };
+        let others = self.others.iter().enumerate();
+        others
+            .map(|(handle, it)| TicketCandidate { handle, ticket: &it.ticket, origin: origin(it), in_use: false })
+            .collect()
+    }
+
     fn take_best(&mut self) {
-        let candidates = self.others.iter().enumerate().map(|(handle, SimTicket { ticket, .. })| TicketCandidate {
-            handle,
-            ticket,
-            origin: TicketOrigin::Remote(ENDPOINT.to_owned()),
-            in_use: false,
-        });
-        let best = self.search.as_ref().and_then(|search| search.rank(Some(HOST_KEY), candidates).first().copied());
-        self.current = best.map(|best| self.others.remove(best));
+        let ranked = self.search.as_ref().map(|it| it.search.rank(Some(it.at.key), self.candidates(&it.hosted)));
+        self.current = ranked.and_then(|ranked| ranked.first().copied()).map(|best| self.others.remove(best));
     }
 }

@@ -1,6 +1,8 @@
 //! Many generated schedules of faults. Each is the text of a scenario, so a failure is its own reproduction.
 
-mod hand_over;
+mod faults;
+mod machines;
+mod planner;
 mod schedule;
 mod twists;
 
@@ -10,28 +12,25 @@ use std::time::Duration;
 use serde::Serialize;
 
 use self::schedule::FaultSchedule;
+pub use self::schedule::SwarmKind;
 use super::parallel::{OnProgress, in_parallel};
 use super::runner::ScenarioOutcome;
-use super::{Scenario, ScenarioFailure};
+use super::{KnownFault, Scenario, ScenarioFailure};
 use crate::game::Mode;
 
 /// Schedules whose outcomes are held in memory at once.
 const ROUND: u64 = 500;
 const MAX_FAILURES_EXPLAINED: usize = 5;
 
-#[derive(Clone, Copy)]
-pub enum SwarmKind {
-    OneHost,
-    /// Several machines, among which the run moves.
-    HandOver,
-}
-
 #[derive(Default, Serialize)]
 pub struct SwarmReport {
     pub seed: u64,
     pub schedules: u64,
+    /// Not counting those in `known`.
     pub failed: u64,
-    /// Virtual time in all.
+    /// The schedules that ended in each fault that has yet to be mended.
+    pub known: BTreeMap<KnownFault, Vec<u64>>,
+    /// Virtual time in all, without the nights.
     pub played_ms: u64,
     /// How many schedules came to each kind of situation, by heading.
     pub reached: BTreeMap<&'static str, BTreeMap<String, u64>>,
@@ -53,6 +52,11 @@ fn play(schedule: &FaultSchedule) -> ScenarioOutcome {
     scenario.unwrap_or_else(|error| panic!("the swarm wrote a bad scenario: {error}\n{}", schedule.text())).play()
 }
 
+/// The scenario that a swarm plays as its `number`th.
+pub fn swarm_schedule(kind: SwarmKind, mode: Option<Mode>, seed: u64, number: u64) -> String {
+    FaultSchedule::generate(kind, mode, seed, number).text()
+}
+
 /// With a `mode`, every schedule begins in it.
 pub fn swarm(kind: SwarmKind, mode: Option<Mode>, count: u64, seed: u64, on_progress: OnProgress) -> SwarmReport {
     let mut swarm = SwarmReport { seed, schedules: count, ..SwarmReport::default() };
@@ -60,19 +64,21 @@ pub fn swarm(kind: SwarmKind, mode: Option<Mode>, count: u64, seed: u64, on_prog
     for before in (0..count).step_by(ROUND as usize) {
         let numbers: Vec<_> = (before + 1..=count.min(before.saturating_add(ROUND))).collect();
         let outcomes = in_parallel(&numbers, &|done, _| on_progress(before + done, count), |&number| {
-            let schedule = match kind {
-                SwarmKind::OneHost => FaultSchedule::generate(seed, number, mode),
-                SwarmKind::HandOver => hand_over::generate(seed, number, mode),
-            };
+            let schedule = FaultSchedule::generate(kind, mode, seed, number);
             (play(&schedule), schedule)
         });
         for (number, (outcome, schedule)) in numbers.into_iter().zip(outcomes) {
-            played += outcome.played;
+            played +=
+                outcome.played.checked_sub(Duration::from_millis(schedule.night_ms.into())).unwrap_or(outcome.played);
             let reached = outcome.reached.into_iter().map(|(heading, kind)| (heading, kind.to_owned()));
-            for (heading, kind) in reached.chain(schedule.rules.clone()) {
+            for (heading, kind) in reached.chain(schedule.traits.clone()) {
                 *swarm.reached.entry(heading).or_default().entry(kind).or_default() += 1;
             }
             let Some(failure) = outcome.failure else { continue };
+            if let Some(fault) = failure.known {
+                swarm.known.entry(fault).or_default().push(number);
+                continue;
+            }
             swarm.failed += 1;
             if swarm.failures.len() < MAX_FAILURES_EXPLAINED {
                 let (schedule, failure) = shrink(schedule, failure);
@@ -88,9 +94,8 @@ fn shrink(mut schedule: FaultSchedule, mut failure: ScenarioFailure) -> (FaultSc
     for place in (0..schedule.faults.len()).rev() {
         let mut shorter = schedule.clone();
         shorter.faults.remove(place);
-        let again = play(&shorter)
-            .failure
-            .filter(|again| (again.invariant, &again.expected) == (failure.invariant, &failure.expected));
+        let again =
+            play(&shorter).failure.filter(|again| (&again.expected, again.known) == (&failure.expected, failure.known));
         if let Some(again) = again {
             (schedule, failure) = (shorter, again);
         }

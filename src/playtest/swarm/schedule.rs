@@ -1,120 +1,134 @@
-//! Making up one schedule: a crew and its rules, overlapping troubles, and then a healed network.
+//! Making up one schedule: a crew and its machines, overlapping troubles, and then a healed world.
 
 use std::fmt::Write;
 
 use strum::IntoEnumIterator;
 
+use super::planner::{FaultPlanner, SPARE, one_of};
 use crate::game::{Difficulty, Mode, Peril, SeededRng};
 use crate::playtest::scenario::VERSION;
-use crate::protocol::{AbsencePolicy, AbsenceRules, ExpiryPolicy, RulesPreset, Secret, VOTES_OPEN_AFTER};
+use crate::protocol::{AbsencePolicy, AbsenceRules, ExpiryPolicy, RulesPreset, Secret};
 
-const NAMES: [&str; 4] = ["Ana", "Bo", "Cy", "Di"];
-/// A machine with no seat of its own, for late joins, copied tickets and recovery codes.
-pub(super) const SPARE: &str = "Eve";
+const NAMES: [&str; 5] = ["Ana", "Bo", "Cy", "Di", "Fay"];
+const MENDS: &str = r#"["heal", "unlimit", "wake", { fail_disk = false }, { block_port = false }, { disk_delay = "2ms" }, { sync_delay = "5ms" }, { syncs_fail = false }]"#;
 
-/// Every fault ends, and then everyone must come to agree: first those still trying, then those who start again.
-/// The first wait lets the last fault, and what it left in flight, be noticed.
-const HEALING: &str = r#"  { who = "everyone", do = ["heal", "unlimit", "wake", { disk_full = false }, { disk_delay = "2ms" }, { sync_delay = "5ms" }, { syncs_fail = false }, "start_host"], optional = true },
-  { after = "2s" },
-  { who = "everyone", when = { settled = true }, within = "12s" },
-  { who = CREW, do = "start", optional = true },
-  { who = CREW, when = { settled = true }, within = "3s", expect = { not = { ending = "unreachable" } } },
-  { who = CREW, do = "replay", optional = true },
-  { who = "everyone", after = "1s", throughout = { not = { link = "interrupted" } } },
-"#;
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum SwarmKind {
+    OneHost,
+    /// The run can move between machines.
+    HandOver,
+}
 
 #[derive(Clone)]
 pub(super) struct FaultSchedule {
-    pub heading: String,
+    heading: String,
     /// Each with its time in milliseconds. A step that waits for something holds up those after it.
     pub faults: Vec<(u32, String)>,
-    pub heals_at: u32,
+    heals_at: u32,
     /// The steps that end every fault, and say what must then hold.
-    pub healing: String,
-    pub rules: [(&'static str, String); 4],
+    healing: String,
+    /// The time in which every machine is off.
+    pub night_ms: u32,
+    /// What was drawn, each under its heading.
+    pub traits: Vec<(&'static str, String)>,
 }
 
 impl FaultSchedule {
-    pub fn generate(seed: u64, number: u64, mode: Option<Mode>) -> Self {
-        let drawn = Secret::derive("swarm schedule", &[&seed.to_le_bytes(), &number.to_le_bytes()]);
-        let mut rng = SeededRng::new(u64::from_le_bytes(drawn.0));
-        let crew = &NAMES[..one_of(&mut rng, [1, 2, 2, 2, 2, 3, 3, 3, 4])];
-        let usual = AbsenceRules::from(one_of(&mut rng, RulesPreset::iter()));
-        let absent = if rng.chance(40) { one_of(&mut rng, AbsencePolicy::iter()) } else { usual.absent };
-        let on_expiry = if rng.chance(30) { one_of(&mut rng, ExpiryPolicy::iter()) } else { usual.on_expiry };
-        let mode = mode.unwrap_or(one_of(&mut rng, Mode::iter()));
-        let rules = [
-            ("rules", usual.set.to_string()),
-            ("absent", absent.to_string()),
-            ("on_expiry", on_expiry.to_string()),
-            ("mode", mode.to_string()),
-        ];
+    pub fn generate(kind: SwarmKind, mode: Option<Mode>, seed: u64, number: u64) -> Self {
+        let (hand_over, drawn) = (kind == SwarmKind::HandOver, [kind as u64, seed, number].map(u64::to_le_bytes));
+        let mut rng = SeededRng::new(u64::from_le_bytes(Secret::derive("swarm schedule", &[drawn.as_flattened()]).0));
+        let sizes = if hand_over { [2, 2, 3, 3, 3, 4, 4, 4, 5] } else { [1, 2, 2, 2, 2, 3, 3, 3, 4] };
+        let crew = &NAMES[..one_of(&mut rng, sizes)];
+        let swarm = if hand_over { "hand-over swarm" } else { "swarm" };
+        let heading = format!("version = {VERSION}\nabout = \"Schedule {number} of the {swarm} with seed {seed}\"\n");
+        let (faults, healing, traits) = Default::default();
+        let mut schedule = Self { heading, faults, heals_at: 0, healing, night_ms: 0, traits };
+        let mut planner = FaultPlanner::new(rng, crew, hand_over);
+        schedule.draw_rules(&mut planner, mode);
+        schedule.draw_machines(&mut planner);
+        schedule.night_ms = planner.plan();
+        schedule.healing = healing_steps(&planner);
+        schedule.faults = planner.faults;
+        schedule.heals_at =
+            schedule.faults.last().map_or(0, |(at, _)| *at) + planner.rng.below(if hand_over { 3_000 } else { 500 });
+        schedule
+    }
 
-        let mut heading = format!("version = {VERSION}\nabout = \"Schedule {number} of the swarm with seed {seed}\"\n");
-        let mut set = |key: &str, value: String| heading += &format!("{key} = {value}\n");
-        set("seed", rng.below(u32::MAX).to_string());
-        rules.iter().for_each(|(key, value)| set(key, format!("{value:?}")));
+    fn set(&mut self, key: &str, value: impl std::fmt::Debug) {
+        _ = writeln!(self.heading, "{key} = {value:?}");
+    }
+
+    fn set_trait(&mut self, key: &'static str, value: impl ToString) {
+        self.set(key, value.to_string());
+        self.traits.push((key, value.to_string()));
+    }
+
+    fn draw_rules(&mut self, planner: &mut FaultPlanner, mode: Option<Mode>) {
+        let rng = &mut planner.rng;
+        let usual = AbsenceRules::from(one_of(rng, RulesPreset::iter()));
+        self.set("seed", rng.below(u32::MAX));
+        self.set_trait("rules", usual.set);
+        self.set_trait("absent", if rng.chance(40) { one_of(rng, AbsencePolicy::iter()) } else { usual.absent });
+        self.set_trait("on_expiry", if rng.chance(30) { one_of(rng, ExpiryPolicy::iter()) } else { usual.on_expiry });
+        let drawn = if rng.chance(80) { Mode::Descent } else { Mode::Campaign };
+        self.set_trait("mode", mode.unwrap_or(drawn));
         // A short grace brings deadlines within reach of a short schedule.
         if rng.chance(45) {
-            set("grace", format!("\"{}s\"", rng.between(4, 12)));
+            self.set("grace", format!("{}s", rng.between(4, if planner.hand_over { 18 } else { 12 })));
         }
-        set("difficulty", format!("\"{}\"", one_of(&mut rng, Difficulty::iter())));
-        set("bots", one_of(&mut rng, [0, 0, 0, 1, 2]).to_string());
-        if rng.chance(15) {
-            set("seats", crew.len().to_string());
+        self.set("difficulty", one_of(rng, Difficulty::iter()).to_string());
+        self.set("bots", one_of(rng, [0, 0, 0, 1, 2]));
+        if rng.chance(30) {
+            self.set("peril", rng.between(1, Peril::HIGHEST.level().into()));
         }
-        if mode == Mode::Descent && rng.chance(40) {
-            set("peril", rng.between(1, Peril::HIGHEST.level().into()).to_string());
-        }
-        let begins_in_lobby = rng.chance(15);
-        if begins_in_lobby {
-            set("begins", "\"lobby\"".to_owned());
-        }
-        heading += "\nplayers = [\n";
-        for name in crew.iter().chain(&[SPARE]) {
-            let (plays, transport) =
-                (one_of(&mut rng, ["bot", "bot", "idle"]), one_of(&mut rng, ["quic", "quic", "tcp"]));
-            let late = if *name == SPARE { ", late = true" } else { "" };
-            let rest = format!("transport = {transport:?}, attended = {}{late}", rng.chance(60));
-            _ = writeln!(heading, "  {{ name = {name:?}, plays = {plays:?}, {rest} }},");
-        }
-        heading += "]\n";
-
-        let span = rng.between(6_000, 20_000);
-        let mut planner = FaultPlanner { rng, crew, at: 0, faults: Vec::new() };
-        for _ in 0..planner.rng.between(3, 9) {
-            planner.at = planner.rng.below(span);
-            planner.add_trouble();
-        }
-        for _ in 0..planner.rng.below(4) {
-            planner.at = planner.rng.below(span);
-            planner.add_path_fault();
-        }
-        for _ in 0..planner.rng.between(1, 4) {
-            planner.at = planner.rng.below(span);
-            planner.add_twist();
-        }
-        for _ in 0..planner.rng.between(0, 2) {
-            planner.at = planner.rng.below(span);
-            planner.add_disk_fault();
-        }
-        if begins_in_lobby {
-            planner.at = 0;
+        let calm_share = if planner.hand_over { 40 } else { 0 };
+        let begins = if rng.chance(15) {
+            "lobby"
+        } else if rng.chance(calm_share) {
+            "calm"
+        } else {
+            "run"
+        };
+        self.set_trait("begins", begins);
+        if begins == "lobby" {
             planner.hold_lobby();
         }
-        if planner.rng.chance(30) {
-            planner.at = planner.rng.below(span);
-            planner.add_party_twist();
+    }
+
+    fn draw_machines(&mut self, planner: &mut FaultPlanner) {
+        let (rng, crew, hand_over) = (&mut planner.rng, planner.crew, planner.hand_over);
+        planner.is_headless = rng.chance(if hand_over { 10 } else { 75 });
+        // A hosting player who has lost their seat cannot open a full room again.
+        if planner.is_headless && rng.chance(20) {
+            self.set("seats", crew.len());
         }
-        for _ in 0..if mode == Mode::Descent { planner.rng.between(2, 5) } else { 0 } {
-            planner.at = planner.rng.below(span);
-            planner.add_descent_twist();
+        self.set("hand_over", hand_over);
+        self.set("headless", planner.is_headless);
+        self.traits.push(("first_host", if planner.is_headless { "headless" } else { "a_player" }.to_owned()));
+        self.traits.push(("machines", crew.len().to_string()));
+        self.heading += "\nplayers = [\n";
+        for (place, &name) in crew.iter().chain(&[SPARE]).enumerate() {
+            // The first players can always host, so that most runs have somewhere to go.
+            let may_be_odd = name != SPARE && place >= if hand_over { 2 } else { usize::from(!planner.is_headless) };
+            let (machine, keys) = match if may_be_odd { rng.below(100) } else { 100 } {
+                0..10 => ("ssh", r#", machine = "ssh""#),
+                10..20 if hand_over => ("guest", r#", machine = "guest""#),
+                20..28 if hand_over && planner.is_headless => ("far", ", reaches = []"),
+                20..28 if hand_over => ("far", r#", reaches = ["Ana"]"#),
+                _ if name == SPARE => ("usual", ", late = true"),
+                _ => ("usual", ""),
+            };
+            planner.by_ssh.extend((machine == "ssh").then_some(name));
+            planner.tied_to_first_host.extend(["ssh", "far"].contains(&machine).then_some(name));
+            self.traits.push(("machine", machine.to_owned()));
+            let plays = if rng.chance(if hand_over { 40 } else { 67 }) { "bot" } else { "idle" };
+            let transport = if rng.chance(if hand_over { 10 } else { 33 }) { "tcp" } else { "quic" };
+            let rest = format!("transport = {transport:?}, attended = {}{keys}", rng.chance(60));
+            _ = writeln!(self.heading, "  {{ name = {name:?}, plays = {plays:?}, {rest} }},");
         }
-        planner.ask_for_replays();
-        let mut faults = planner.faults;
-        faults.sort_by_key(|(at, _)| *at);
-        let heals_at = faults.last().map_or(0, |(at, _)| *at) + planner.rng.below(500);
-        Self { heading, faults, heals_at, healing: HEALING.replace("CREW", &format!("{crew:?}")), rules }
+        self.heading += "]\n";
+        self.traits.sort();
+        self.traits.dedup();
     }
 
     pub fn text(&self) -> String {
@@ -130,201 +144,44 @@ impl FaultSchedule {
     }
 }
 
-pub(super) fn one_of<T: Copy>(rng: &mut SeededRng, choices: impl IntoIterator<Item = T>) -> T {
-    rng.pick(&choices.into_iter().collect::<Vec<_>>()).expect("there is always a choice")
-}
-
-pub(super) struct FaultPlanner {
-    pub rng: SeededRng,
-    pub crew: &'static [&'static str],
-    at: u32,
-    faults: Vec<(u32, String)>,
-}
-
-impl FaultPlanner {
-    pub fn someone(&mut self) -> &'static str {
-        one_of(&mut self.rng, self.crew.iter().copied())
-    }
-
-    fn step(&mut self, step: String) -> &mut Self {
-        self.faults.push((self.at, step));
-        self
-    }
-
-    /// `action` is a bare word, or TOML.
-    pub fn by(&mut self, who: &(impl std::fmt::Debug + ?Sized), action: &str) -> &mut Self {
-        self.step(format!("who = {who:?}, do = {}", value(action)))
-    }
-
-    fn host(&mut self, action: &str) -> &mut Self {
-        self.step(format!("do = {}", value(action)))
-    }
-
-    pub fn stage(&mut self, staging: &str) -> &mut Self {
-        self.host(&format!("{{ stage = {} }}", value(staging)))
-    }
-
-    /// Most lengths lie around a threshold of the promise, where the races are.
-    fn length(&mut self) -> u32 {
-        let (least, most) =
-            one_of(&mut self.rng, [(0, 400), (600, 900), (900, 2_700), (2_700, 3_300), (3_300, 13_000)]);
-        self.rng.between(least, most)
-    }
-
-    pub fn later(&mut self) -> &mut Self {
-        self.at += self.length();
-        self
-    }
-
-    pub fn soon(&mut self) -> &mut Self {
-        self.at += self.rng.below(300);
-        self
-    }
-
-    fn add_trouble(&mut self) {
-        let (who, crew) = (self.someone(), self.crew);
-        let cut = one_of(&mut self.rng, ["cut", "cut", "cut_up", "cut_down"]);
-        match self.rng.below(100) {
-            0..24 => self.by(who, cut).later().by(who, "heal"),
-            24..28 => self.by(crew, cut).later().by(crew, "heal"),
-            28..38 => self.bad_network(who).later().later().by(who, "heal"),
-            38..42 => self.by(who, "change_address"),
-            42..45 => self.by(who, "reset"),
-            45..54 => self.by(who, "kill").later().by(who, "start"),
-            54..58 => self.by(who, "sleep").later().by(who, "wake"),
-            58..65 => self.break_the_return(who, cut),
-            65..68 => self.by(who, "step_away").later().by(who, "start"),
-            68..70 => self.by(who, "leave").later().by(who, "start"),
-            70..82 => self.restart_host(),
-            82..84 => {
-                let stall = self.length();
-                self.host(&format!("{{ stall_host = \"{stall}ms\" }}"));
-                // Nothing can heal a stall, so the schedule must outlast it.
-                self.at += stall + 100;
-                self.host("mark")
-            }
-            84..86 => self.host("{ disk_delay = \"120ms\" }").later().host("{ disk_delay = \"2ms\" }"),
-            86..88 => self.host("{ disk_full = true }").later().host("{ disk_full = false }"),
-            88..96 => self.use_spare(who),
-            96..98 => self.by(who, cut).later().by(who, "{ extend = \"5s\" }").later().by(who, "heal"),
-            98 => self.by(who, "kick"),
-            _ => self.vote_on_absence(who),
-        };
-    }
-
-    /// Faults of the host's disk and clock, and of a player's.
-    fn add_disk_fault(&mut self) {
-        let (who, crew) = (self.someone(), self.crew);
-        match self.rng.below(100) {
-            0..25 => self.by(who, "lose_power").later().by(who, "start"),
-            25..45 => {
-                // A power cut, on either side, in the middle of a first join.
-                let moment = one_of(&mut self.rng, ["hello", "welcome", "events"]);
-                let cut = one_of(&mut self.rng, ["power_cut", "lose_power"]);
-                self.by(SPARE, "start");
-                self.step(format!("who = {SPARE:?}, when = {{ arrived = {moment:?} }}, within = \"1s\", do = {cut:?}"));
-                self.later().by(SPARE, "[\"start_host\", \"start\"]")
-            }
-            45..60 => {
-                let delay = one_of(&mut self.rng, [80, 400, 1_500, 6_000]);
-                self.host(&format!("{{ sync_delay = \"{delay}ms\" }}")).later().host("{ sync_delay = \"5ms\" }");
-                // The last slow sync cannot be hurried, so the schedule must outlast it.
-                self.at += delay;
-                self.host("mark")
-            }
-            60..68 => self.host("{ syncs_fail = true }").later().host("{ syncs_fail = false }"),
-            68..80 => {
-                let end = one_of(&mut self.rng, ["crash_host", "stop_host"]);
-                self.host("back_up").later().host(&format!("[{end:?}, \"restore_backup\"]")).soon().host("start_host")
-            }
-            80..88 => self.host("[\"crash_host\", \"damage_save\"]").later().host("start_host"),
-            88..94 => self.host("[\"crash_host\", { clock_ahead = \"2400h\" }, \"start_host\"]"),
-            _ => self.host("close_room").later().by(crew, "start"),
-        };
-    }
-
-    /// Faults that decide how a client gets back: a narrow path, a blocked transport, or a host that is elsewhere.
-    fn add_path_fault(&mut self) {
-        let (who, crew) = (self.someone(), self.crew);
-        match self.rng.below(100) {
-            0..25 => self.narrow_path(who).later().later().by(who, "unlimit"),
-            25..50 => self.narrow_path(who).later().by(who, "cut").later().by(who, "heal").later().by(who, "unlimit"),
-            50..65 => self.by(who, "{ block_tcp = false, block_udp = true }"),
-            65..75 => self.by(who, "{ block_udp = false }"),
-            75..82 => self.by(who, "{ block_tcp = true, block_udp = false }"),
-            82..88 => self.host("move_host"),
-            88..94 => self.host("{ other_host = true }").host("move_host").later().host("{ other_host = false }"),
-            _ => {
-                // A stop that some do not hear of.
-                let stop = one_of(&mut self.rng, ["stop_host", "close_host"]);
-                self.by(crew, "{ network = { loss = 30 } }").by(who, "cut").soon().host(stop).later();
-                self.by(crew, "[\"heal\", \"start_host\", \"start\"]")
-            }
-        };
-    }
-
-    fn narrow_path(&mut self, who: &str) -> &mut Self {
-        let [up, down] = [(); 2].map(|()| one_of(&mut self.rng, [16, 24, 32, 64, 64, 256, 10_000]));
-        let queue = one_of(&mut self.rng, [3_000, 10_000, 30_000]);
-        self.by(who, &format!("{{ limit = {{ up_kbit = {up}, down_kbit = {down}, queue_bytes = {queue} }} }}"))
-    }
-
-    fn bad_network(&mut self, who: &str) -> &mut Self {
-        let [delay, jitter, loss, duplicate, reorder] = [400, 200, 40, 20, 30].map(|most| self.rng.below(most));
-        let quality = format!("delay = \"{delay}ms\", jitter = \"{jitter}ms\", loss = {loss}");
-        self.by(who, &format!("{{ network = {{ {quality}, duplicate = {duplicate}, reorder = {reorder} }} }}"))
-    }
-
-    /// A second fault, in the middle of coming back from the first.
-    fn break_the_return(&mut self, who: &str, cut: &str) -> &mut Self {
-        let moment = ["sent = \"hello\"", "arrived = \"hello\"", "arrived = \"welcome\"", "arrived = \"snapshot\""];
-        let (moment, blow) =
-            (one_of(&mut self.rng, moment), one_of(&mut self.rng, [cut, cut, "kill", "reset", "crash_host"]));
-        self.by(who, "[\"cut\", \"change_address\"]").later().by(who, "heal");
-        self.step(format!("who = {who:?}, when = {{ {moment} }}, within = \"1500ms\", do = {blow:?}"));
-        self.later().by(who, "[\"heal\", \"start\", \"start_host\"]")
-    }
-
-    fn restart_host(&mut self) -> &mut Self {
-        let end = one_of(
-            &mut self.rng,
-            ["crash_host", "crash_host", "crash_host", "power_cut", "power_cut", "stop_host", "close_host"],
-        );
-        self.host(end).later().host("start_host");
-        let crew = self.crew;
-        if end == "close_host" { self.soon().by(crew, "start") } else { self }
-    }
-
-    fn use_spare(&mut self, owner: &str) -> &mut Self {
-        let action = match self.rng.below(8) {
-            0..3 => "start".to_owned(),
-            3..5 => format!("[{{ copy_ticket_of = {owner:?} }}, \"start\"]"),
-            5 => format!("[{{ forge_ticket_of = {owner:?} }}, \"start\"]"),
-            _ => format!("{{ recover_seat_of = {owner:?} }}"),
-        };
-        self.by(SPARE, &action)
-    }
-
-    fn vote_on_absence(&mut self, who: &str) -> &mut Self {
-        let (crew, motion) = (self.crew, one_of(&mut self.rng, ["stop_waiting", "hold"]));
-        self.by(who, "cut").at += VOTES_OPEN_AFTER.as_millis() as u32 + 500;
-        self.by(crew, &format!("{{ vote_for = {{ {motion} = {who:?} }} }}")).later().by(who, "heal")
-    }
-
-    /// Soon after some of the returns, so that later faults land in the middle of a replay.
-    fn ask_for_replays(&mut self) {
-        let is_return = |fault: &str| ["heal", "start", "wake"].iter().any(|word| fault.contains(word));
-        let returns: Vec<_> = self.faults.iter().filter(|(_, fault)| is_return(fault)).map(|(at, _)| *at).collect();
-        for at in returns {
-            if self.rng.chance(50) {
-                let crew = self.crew;
-                self.at = at;
-                self.soon().by(crew, "replay");
-            }
+/// Every fault ends, and then everyone must come to agree: first those still trying, then those who start again.
+fn healing_steps(planner: &FaultPlanner) -> String {
+    let mut steps = String::new();
+    let mut step = |keys: String| _ = writeln!(steps, "  {{ {keys} }},");
+    let has_first_host = planner.is_headless || !planner.dead.contains(&planner.crew[0]);
+    let can_return =
+        |name: &&str| !planner.dead.contains(name) && (has_first_host || !planner.tied_to_first_host.contains(name));
+    let crew: Vec<_> = planner.crew.iter().copied().filter(can_return).collect();
+    let all: Vec<_> = crew.iter().copied().chain([SPARE]).collect();
+    step(format!("who = \"everyone\", do = {MENDS}, optional = true"));
+    if planner.hand_over {
+        step("who = \"everyone\", do = [{ block_udp = false }, { block_tcp = false }], optional = true".to_owned());
+        // A host that is closing may take this long.
+        step(format!(
+            "who = {all:?}, after = \"2100ms\", do = {}, optional = true",
+            if planner.is_headless { "\"start_host\"" } else { "\"mark\"" }
+        ));
+        if !crew.is_empty() {
+            step(format!("who = {crew:?}, do = \"start\", optional = true"));
         }
+        step("after = \"1s\"".to_owned());
+        // With every machine back, nobody may have to press anything.
+        for name in crew.iter().filter(|_| planner.may_need_choice) {
+            step(format!("who = {all:?}, when = {{ settled = true }}, within = \"12s\", optional = true"));
+            step(format!("who = {name:?}, do = \"carry_on\", optional = true"));
+        }
+        step(format!("who = {all:?}, when = {{ settled = true }}, within = \"25s\""));
+    } else {
+        step("do = \"start_host\", optional = true".to_owned());
+        // This lets the last fault, and what it left in flight, be noticed.
+        step("after = \"2s\"".to_owned());
+        step(format!("who = {all:?}, when = {{ settled = true }}, within = \"12s\""));
+        step(format!("who = {crew:?}, do = \"start\", optional = true"));
+        step(format!(
+            "who = {crew:?}, when = {{ settled = true }}, within = \"3s\", expect = {{ not = {{ ending = \"unreachable\" }} }}"
+        ));
+        step(format!("who = {crew:?}, do = \"replay\", optional = true"));
+        step("who = \"everyone\", after = \"1s\", throughout = { not = { link = \"interrupted\" } }".to_owned());
     }
-}
-
-fn value(word_or_toml: &str) -> String {
-    if word_or_toml.starts_with(['{', '[']) { word_or_toml.to_owned() } else { format!("{word_or_toml:?}") }
+    steps
 }

@@ -2,7 +2,7 @@
 
 use strum::IntoEnumIterator;
 
-use super::schedule::{FaultPlanner, SPARE, one_of};
+use super::planner::{FaultPlanner, SPARE, one_of};
 use crate::game::{Difficulty, EnemyKind, Mode, Relic, SiteKind, Throttle};
 
 impl FaultPlanner {

@@ -55,7 +55,7 @@ fn scenario(mode: Mode, seed: u64) -> Scenario {
 }
 
 fn act(sim: &mut Sim, player: usize, action: StepAction) {
-    assert!(sim.act_as(player, &action).is_ok(), "{} could not act", NAMES[player]);
+    assert!(sim.act(&action, Some(player)).is_ok(), "{} could not act", NAMES[player]);
 }
 
 /// What fights seldom bring by themselves. A boss that waits at the end of the map comes by the game's own rules.
@@ -81,7 +81,9 @@ fn study_run(mode: Mode, seed: u64, tally: &mut RecapTally) {
         }
         let has_begun = runner.step().is_some_and(|step| step.text.contains("characters"));
         let sim = runner.sim();
-        let Some(run) = sim.server.host().and_then(|host| host.probes().next()) else { continue };
+        let Some(run) = sim.machines[sim.hosting_machine()].host().and_then(|host| host.probes().next()) else {
+            continue;
+        };
         let present = samples.entry(run.tick()).or_insert_with(|| WorldSample::of(run.world()));
         let is_over = matches!(present.view.progress.phase, Phase::Ended(_));
         if away.is_empty() && (is_over || begun == ABSENCES_A_RUN) {
@@ -91,7 +93,7 @@ fn study_run(mode: Mode, seed: u64, tally: &mut RecapTally) {
         if has_fight || !has_begun {
             calm_since = now;
         } else if now - calm_since > LONGEST_CALM && begun < ABSENCES_A_RUN {
-            (calm_since, _) = (now, sim.act(&StepAction::Stage(StagedWorldChange::Wave)));
+            (calm_since, _) = (now, sim.act(&StepAction::Stage(StagedWorldChange::Wave), None));
         }
         let player = rng.below(4) as usize;
         let is_free = away.len() < 2 + seed as usize % 2 && away.iter().all(|absence| absence.player != player);
@@ -104,7 +106,7 @@ fn study_run(mode: Mode, seed: u64, tally: &mut RecapTally) {
             sim.machines[player].style = PlayStyle::Scripted;
             // Bots seldom fall, so some fights are made worse.
             if rng.chance(40) {
-                _ = sim.act(&StepAction::Stage(StagedWorldChange::Wave));
+                _ = sim.act(&StepAction::Stage(StagedWorldChange::Wave), None);
             }
             if begun + 1 == RARITY_IN_ABSENCE {
                 rarity_due = Some(now + Duration::from_secs(2));
@@ -113,7 +115,7 @@ fn study_run(mode: Mode, seed: u64, tally: &mut RecapTally) {
             (begun, next_drop) = (begun + 1, now + Duration::from_secs(4));
         }
         if let Some(change) = rarity_due.take_if(|due| *due <= now).and_then(|_| rarity(seed, &away)) {
-            _ = sim.act(&StepAction::Stage(change));
+            _ = sim.act(&StepAction::Stage(change), None);
         }
         away.retain_mut(|absence| {
             let machine = &sim.machines[absence.player];

@@ -1,0 +1,79 @@
+//! Why a run's seats may end: what people asked for, and what a disk lost. Any other end is a violation.
+
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
+use super::epoch::CheckedEpoch;
+use super::invariant::{Invariant, Verdict};
+use super::sample::CheckedRunSample;
+use crate::game::SeatId;
+use crate::protocol::{
+    CrewEventKind, Event, EventKind, Presence, ReleaseCause, RosterEntry, TICK, Tick, Token, VOTE_LASTS,
+};
+
+#[derive(Default)]
+pub(super) struct CheckedSeats {
+    /// Kicks and leaves that were asked for, each until it is too old or its seat has a new player.
+    requests: Vec<(SeatId, ReleaseCause, Tick)>,
+    releases: Vec<(SeatId, ReleaseCause, Duration)>,
+    /// A second machine has these, or their recovery codes.
+    pub shared_tokens: Vec<Token>,
+    /// A seat that was granted at such a time may be missing from a save.
+    pub unsaved: Vec<RangeInclusive<Duration>>,
+}
+
+fn has_player(member: &RosterEntry) -> bool {
+    matches!(member.presence, Presence::Connected | Presence::Away(_))
+}
+
+impl CheckedSeats {
+    pub fn request(&mut self, seat: SeatId, cause: ReleaseCause, at: Tick) {
+        self.requests.push((seat, cause, at));
+    }
+
+    pub fn was_released(&self, seat: SeatId, cause: ReleaseCause, since: Duration) -> bool {
+        self.releases.iter().any(|&(its, why, at)| (its, why) == (seat, cause) && at >= since)
+    }
+
+    /// `news` is what `epoch` has logged since `before`.
+    pub fn check(
+        &mut self,
+        epoch: &mut CheckedEpoch,
+        before: &CheckedRunSample,
+        news: &[Event],
+        now: Duration,
+    ) -> Verdict {
+        let mut released = Vec::new();
+        for event in news {
+            match (&event.what, &event.who) {
+                (EventKind::Crew(CrewEventKind::Joined), Some(who)) => self.requests.retain(|it| it.0 != who.seat),
+                (&EventKind::Crew(CrewEventKind::Released { cause, .. }), Some(who)) => {
+                    released.push(who.seat);
+                    self.releases.push((who.seat, cause, now));
+                    let announced = before.absence(who.seat).and_then(|absence| absence.deadline);
+                    let deadline = epoch.promises.held_until.remove(&who.seat).max(announced).unwrap_or_default();
+                    self.check_release(who.seat, cause, event.tick, deadline).map_err(|it| it.of(&who.name))?;
+                }
+                _ => {}
+            }
+        }
+        // Nothing is logged after the result.
+        let after = &epoch.present;
+        for member in before.roster.members.iter().filter(|member| has_player(member) && !after.is_over()) {
+            let is_kept = after.roster.member(member.seat).is_some_and(has_player) || released.contains(&member.seat);
+            Invariant::SeatKept.demand(is_kept, || format!("{}'s seat vanished without a word", member.name))?;
+        }
+        Ok(())
+    }
+
+    fn check_release(&self, seat: SeatId, cause: ReleaseCause, tick: Tick, deadline: Tick) -> Verdict {
+        if cause == ReleaseCause::Expired {
+            let detail = || format!("their seat expired {:?} early", deadline.since(tick).max(TICK));
+            return Invariant::SeatKept.demand(tick >= deadline, detail);
+        }
+        // A vote can pass at the end of its time, and may have been slow to arrive.
+        let was_asked =
+            self.requests.iter().any(|&(its, why, at)| (its, why) == (seat, cause) && tick <= at + 2 * VOTE_LASTS);
+        Invariant::SeatKept.demand(was_asked, || "their seat was released, and nobody asked for that".to_owned())
+    }
+}

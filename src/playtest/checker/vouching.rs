@@ -1,0 +1,40 @@
+//! Which machines the holder of a token has reason to trust with it.
+
+use std::collections::BTreeSet;
+
+use super::invariant::{Invariant, Verdict};
+use crate::protocol::{Fingerprint, ToClient, Token, VoterList};
+
+#[derive(Clone, Default)]
+pub struct VouchedKeys {
+    /// The keys that a trusted one has listed, and those among them that it named as host.
+    listed: BTreeSet<Fingerprint>,
+    hosts: BTreeSet<Fingerprint>,
+}
+
+impl VouchedKeys {
+    pub(super) fn trust_issuer(&mut self, key: Fingerprint) {
+        (self.listed, self.hosts) = ([key].into(), [key].into());
+    }
+
+    pub fn hear(&mut self, from: Fingerprint, bytes: &[u8]) {
+        // Frames and entries are nearly all of the traffic, and hold no list for a client.
+        if !matches!(bytes, [_, 0xa1, b'f' | b'r', ..])
+            && self.listed.contains(&from)
+            && let Ok(ToClient::Voters(list) | ToClient::Moved(Some(list))) = ToClient::decode(bytes)
+        {
+            self.take(&list);
+        }
+    }
+
+    /// The list comes from a trusted key, or from the host in the client's own process.
+    pub fn take(&mut self, list: &VoterList) {
+        self.listed.extend(list.electorate().map(|voter| voter.at.key));
+        self.hosts.insert(list.host.at.key);
+    }
+
+    pub(super) fn check_sent(&self, token: &Token, to: Fingerprint, bytes: &[u8]) -> Verdict {
+        let is_allowed = self.hosts.contains(&to) || bytes.windows(token.0.len()).all(|window| window != token.0);
+        Invariant::TokenVouchedFor.demand(is_allowed, || format!("a token went to the key {to}"))
+    }
+}

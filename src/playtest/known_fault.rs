@@ -1,0 +1,30 @@
+//! Faults of the product that have yet to be mended. Each has a scenario that is marked with its name.
+//!
+//! A known fault excuses nothing: the invariant is still broken, and the playtest still stops. The name is given only
+//! where the checker finds that fault's own circumstances, so a new fault cannot pass for an old one.
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    serde::Serialize,
+    strum::Display,
+    strum::EnumIter,
+    strum::EnumString,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
+pub enum KnownFault {
+    /// The run moved to a machine that the guest cannot reach, and the host that they can reach does not carry them.
+    NewHostUnreachable,
+    /// The run moved, and a guest by ssh cannot follow it.
+    SshGuestLeftBehind,
+    /// A host that was cut off gave out a seat, which the host that replaced it has never heard of.
+    NewSeatLostInMove,
+    /// A player counts from when they left a halted host, while its successor has long been counting their absence.
+    CountdownOfFormerHost,
+}

@@ -1,0 +1,303 @@
+//! Drives each player's client, as a session does, and passes all that it shows and sends to the checker.
+
+use super::client_process::SimClientProcess;
+use super::handshake::SimLinkEnd;
+use super::machine::{SimArrival, SimMachine};
+use super::network::{SimDelivery, SimDial, SimDialler, SimLinkEvent};
+use super::routes::{SimHop, key_of};
+use super::tickets::SimDestination;
+use super::world::{Sim, SimMessageStage};
+use crate::client::{
+    Client, ClientOutput, ClientReport, ClientState, CloseReason, DialFailure, DialRequest, HostLocation, Intent,
+    JoinMode, JoinOptions, LinkState,
+};
+use crate::playtest::checker::{ClientReportContext, Invariant, InvariantViolation, MessageOrigin, Verdict};
+use crate::playtest::scenario::LinkWord;
+use crate::protocol::{
+    CrewEventKind, EventKind, FromOwnHost, Lane, LinkId, Moment, OwnHostOrder, OwnHostStatus, PlayerRequest, Refusal,
+    ReleaseCause, ToOwnHost, Transport, VoteTopic,
+};
+use crate::ui::PlayerRole;
+
+impl Sim<'_> {
+    /// Replaces any client that the player has. It shows the machine's current ticket, if there is one.
+    pub(super) fn start_client(
+        &mut self,
+        player: usize,
+        mut destination: SimDestination,
+        mut options: JoinOptions,
+    ) -> Verdict {
+        self.network.abandon_dials(SimDialler::Client(player), true, self.now);
+        let tickets = &self.machines[player].tickets;
+        if let Some(current) = &tickets.current {
+            destination.address.key = current.ticket.fingerprint;
+            options.start = JoinMode::Ticket(current.ticket.holder.clone());
+        }
+        options.named_host = tickets.is_searching().then_some(destination.address.key);
+        options.host = if destination.is_own { HostLocation::Here } else { HostLocation::Elsewhere };
+        self.resume_standing_by(player)?;
+        let role = if destination.is_own { PlayerRole::Host } else { PlayerRole::Guest };
+        let client = Client::new(options, self.entropy(), Moment::default());
+        self.machines[player].process =
+            Some(SimClientProcess::new(client, destination, role, self.watched_in, self.now));
+        self.with_client(player, None, |_, _| {})
+    }
+
+    /// A client that has stopped starts over in the same process: with no ticket, at the run's present host.
+    pub(super) fn begin_again(&mut self, player: usize) -> Verdict {
+        let SimMachine { process: Some(process), tickets, joins, .. } = &mut self.machines[player] else {
+            return Ok(());
+        };
+        let (client, mut destination) = (&process.client, process.destination);
+        let was_set_aside = client.state().link == LinkState::Closed(CloseReason::Refused(Refusal::SetAside));
+        let moved_to = client.host_address().filter(|host| host.key != destination.address.key);
+        if let Some(address) = moved_to.filter(|_| tickets.current.is_none() && !was_set_aside) {
+            tickets.release();
+            (destination, *joins) = (SimDestination { address, is_own: address.key == key_of(player) }, Some(address));
+        }
+        let options = client.options_to_join_anew();
+        self.start_client(player, destination, options)
+    }
+
+    pub(super) fn deliver_to_client(&mut self, player: usize, delivery: SimDelivery) -> Verdict {
+        let machine = &mut self.machines[player];
+        if let Some(held) = machine.visit.as_mut().and_then(|visit| visit.held.as_mut()) {
+            held.push(delivery);
+            return Ok(());
+        }
+        let SimDelivery { dial, link, packet, .. } = delivery;
+        match packet {
+            SimLinkEvent::Opened => self.with_client(player, None, |client, moment| client.opened(link, moment)),
+            SimLinkEvent::Closed => self.with_client(player, None, |client, moment| client.closed(link, moment)),
+            SimLinkEvent::DialFailed(error) => self.with_client(player, None, |client, moment| {
+                client.dial_failed(link, DialFailure { sentence: error.to_string(), error }, moment);
+            }),
+            SimLinkEvent::Message(bytes, sent) => {
+                let from = MessageOrigin { machine: dial.hop.to, key: dial.to.key, sent };
+                machine.tickets.history_mut().into_iter().for_each(|history| history.vouched.hear(from.key, &bytes));
+                self.with_client(player, Some(from), |client, moment| client.received(link, &bytes, moment))?;
+                self.note_traffic(SimMessageStage::Arrived, dial.by, SimLinkEnd::Client, bytes);
+                Ok(())
+            }
+        }
+    }
+
+    pub(super) fn deliver_from_own_host(&mut self, player: usize, message: FromOwnHost) -> Verdict {
+        if let (FromOwnHost::TookOver(list), Some(history)) = (&message, self.machines[player].tickets.history_mut()) {
+            history.vouched.take(list);
+        }
+        self.with_client(player, None, |client, moment| client.from_own_host(message, moment))
+    }
+
+    /// Gives the client an order, wherever it runs.
+    pub(super) fn order_client(&mut self, player: usize, intent: Intent) -> Verdict {
+        match (&intent, self.machines[player].seat) {
+            (Intent::Leave, Some((run, seat))) => self.checker.note_request(run, seat, ReleaseCause::Left),
+            (Intent::Ask(PlayerRequest::Vote { motion: VoteTopic::Kick { seat }, yes: true }), Some((run, _))) => {
+                self.checker.note_request(run, *seat, ReleaseCause::Kicked);
+            }
+            (Intent::OwnHost(OwnHostOrder::CarryOn), _) => self.checker.note_carry_on(player),
+            _ => {}
+        }
+        self.with_client(player, None, |client, moment| client.intend(intent, moment))
+    }
+
+    /// Tells a client something, and carries out what it asks.
+    pub(super) fn with_client(
+        &mut self,
+        player: usize,
+        from: Option<MessageOrigin>,
+        tell: impl FnOnce(&mut Client, Moment),
+    ) -> Verdict {
+        let (name, here) = (self.name_of(player), self.place_of_client(player));
+        let from = from.unwrap_or(MessageOrigin { machine: here, key: key_of(here), sent: self.now });
+        let SimMachine { process: Some(process), counts, .. } = &mut self.machines[player] else { return Ok(()) };
+        let (moment, held) = (process.moment(self.now), process.held_view());
+        tell(&mut process.client, moment);
+        // A first view is exempt: it can be so late that it begins the outage itself.
+        let is_view_replaced = held.is_some() && held != process.held_view();
+        let outputs = process.client.outputs();
+        process.wake_at = process.client.wake_at().map(|due| process.born + due.0);
+        process.count_movement(&outputs, counts);
+        let discards = outputs.iter().any(|output| matches!(output, ClientOutput::DiscardTicket));
+        let reports = self.obey_client(player, outputs)?;
+        let has_new_view = reports.iter().any(|report| matches!(report, ClientReport::Frame(_)));
+        let has_stopped = reports.iter().any(|report| matches!(report, ClientReport::Link(LinkState::Closed(_))));
+        reports.into_iter().try_for_each(|report| self.hear(player, report, from)).map_err(|it| it.of(name))?;
+        let SimMachine { process: Some(process), tickets, style, .. } = &mut self.machines[player] else {
+            return Ok(());
+        };
+        if let Some(history) = tickets.history_mut() {
+            if is_view_replaced {
+                history.check_replacement(from.sent).map_err(|violation| violation.of(name))?;
+            }
+            history.settle(&process.client.state().link, moment);
+        }
+        tickets.current.take_if(|_| discards);
+        if has_stopped {
+            return self.after_client_stopped(player);
+        }
+        let intents = if has_new_view { process.play(*style) } else { Vec::new() };
+        intents.into_iter().try_for_each(|intent| self.order_client(player, intent))
+    }
+
+    fn after_client_stopped(&mut self, player: usize) -> Verdict {
+        let SimMachine { process: Some(process), tickets, visit, .. } = &mut self.machines[player] else {
+            return Ok(());
+        };
+        let ClientState { link: LinkState::Closed(reason), seated, .. } = process.client.state() else { return Ok(()) };
+        if visit.is_some() {
+            self.after_ssh_client_stopped(player)
+        } else if tickets.falls_back(reason, seated.is_some()) {
+            self.begin_again(player)
+        } else if process.client.state().has_failed_to_join() || is_players_own_act(reason) {
+            self.exit_program(player, true)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Returns its reports, which are judged once the ticket that they bear on is stored.
+    fn obey_client(
+        &mut self,
+        player: usize,
+        outputs: Vec<ClientOutput>,
+    ) -> Result<Vec<ClientReport>, InvariantViolation> {
+        let (by, mut reports) = (SimDialler::Client(player), Vec::new());
+        for output in outputs {
+            match output {
+                ClientOutput::Dial(link, request) => self.dial_for_client(player, link, request)?,
+                ClientOutput::Send(link, lane, bytes) => {
+                    let Some(id) = self.network.listeners_link(by, link) else { continue };
+                    let dial = self.network.dial_of(id).filter(|dial| lane != Lane::Lossy && !dial.hop.is_local());
+                    if let Some((dial, history)) = dial.zip(self.machines[player].tickets.history()) {
+                        history.check_sent(dial.to.key, &bytes).map_err(|it| it.of(self.name_of(player)))?;
+                    }
+                    self.send(id, SimLinkEnd::Client, lane, bytes);
+                }
+                ClientOutput::Close(link) => {
+                    if let Some(id) = self.network.listeners_link(by, link) {
+                        self.network.close(id, SimLinkEnd::Client, self.now);
+                    }
+                }
+                ClientOutput::StoreTicket(holder, urgency) => {
+                    self.checker.note_claim(&holder);
+                    if let SimMachine { process: Some(process), tickets, .. } = &mut self.machines[player] {
+                        tickets.store(process.destination, holder, urgency, self.now);
+                    }
+                }
+                ClientOutput::DiscardTicket => {}
+                ClientOutput::ToOwnHost(message) => {
+                    if let ToOwnHost::Attach { run, list: Some(list), .. } = &message
+                        && list.host.at.key != key_of(player)
+                    {
+                        self.stand_by(player, *run, list)?;
+                    }
+                    self.within_processes.push_back((player, SimArrival::ToOwnHost(message)));
+                }
+                ClientOutput::Report(report) => reports.push(report),
+            }
+        }
+        Ok(reports)
+    }
+
+    /// The first host is dialled as the player named it, and the process's own within the process.
+    fn dial_for_client(&mut self, player: usize, link: LinkId, request: DialRequest) -> Verdict {
+        let (here, routes) = (self.place_of_client(player), &self.network.routes);
+        let SimMachine { process: Some(process), counts, .. } = &mut self.machines[player] else { return Ok(()) };
+        let DialRequest { transport, search_lan, to } = request;
+        *if transport == Transport::Tcp { &mut counts.tcp_dials } else { &mut counts.dials } +=
+            u64::from(!link.is_call());
+        let named = to.filter(|to| to.key != process.destination.address.key).unwrap_or(process.destination.address);
+        if let Some(found) = routes.find(named.key).filter(|_| search_lan || named.key == key_of(here)) {
+            process.found.insert(named.key, found);
+        }
+        let to = process.found.get(&named.key).copied().unwrap_or(named);
+        let listener = routes.machine_at(to.socket).ok_or_else(|| Invariant::NoFault.broken("a dial to nowhere"))?;
+        let dial = SimDial { by: SimDialler::Client(player), hop: SimHop { from: here, to: listener }, to, transport };
+        self.network.dial(dial, link, self.now);
+        Ok(())
+    }
+
+    fn hear(&mut self, player: usize, report: ClientReport, from: MessageOrigin) -> Verdict {
+        let (now, name, machine) = (self.now, self.name_of(player), &mut self.machines[player]);
+        let Some(process) = &mut machine.process else { return Ok(()) };
+        process.tap(&report);
+        let (moment, seated) = (process.moment(now), process.client.state().seated.as_ref());
+        let at = ClientReportContext { now, moment, from, is_first_welcome: !process.was_welcomed, seated };
+        let histories = machine.tickets.history_mut().and_then(|it| Some((self.checker.runs.get_mut(&it.run)?, it)));
+        let verdict = histories.map_or(Ok(()), |(run, client)| client.hear(&report, at, run));
+        match report {
+            ClientReport::Frame(_) => process.note_world_clock(now),
+            ClientReport::OwnHost(OwnHostStatus::HasRival(_)) => _ = self.reached.insert(("host", "found_rival")),
+            ClientReport::Successors { .. } | ClientReport::HostMoved { .. } | ClientReport::OwnHost(_) => {}
+            ClientReport::InviteChanged => {}
+            ClientReport::Event(told) => {
+                if let EventKind::Crew(CrewEventKind::HostMoved { .. }) = told.event.what {
+                    let undone = machine.tickets.history().and_then(|it| it.undone_by_move).unwrap_or_default();
+                    self.reached.insert(("move", if undone.is_zero() { "nothing_undone" } else { "play_undone" }));
+                    machine.counts.moves += 1;
+                }
+                machine.told.push(told.text);
+            }
+            ClientReport::Joined { seat, .. } => {
+                machine.seat = machine.tickets.history().map(|history| (history.run, seat));
+                (machine.seated_by, process.was_welcomed) = (Some(from.machine), true);
+                machine.counts.welcomes += 1;
+                let is_tcp = process.client.transport() == Some(Transport::Tcp);
+                let transport = if is_tcp { "tcp" } else { "quic" };
+                self.reached.insert(("transport", if machine.visit.is_some() { "ssh" } else { transport }));
+                self.note(name, format!("is welcomed to seat {seat} by {}", self.name_of(from.machine)));
+            }
+            ClientReport::Recap(recap) => {
+                machine.counts.recaps += 1;
+                self.reached.insert(("client", "recap"));
+                self.note(name, recap.lines.iter().map(|line| &*line.text).collect::<Vec<_>>().join(" / "));
+            }
+            ClientReport::ReplayFrame(..) => {
+                machine.counts.replay_frames += 1;
+                self.reached.insert(("client", "replay"));
+            }
+            ClientReport::ReplayEnd(lacks) => {
+                machine.counts.replays += 1;
+                machine.replay_lacks.clone_from(&lacks);
+                self.note(name, format!("has the replay. {}", lacks.join(" ")));
+            }
+            ClientReport::Link(LinkState::Closed(ending)) => {
+                let judged = self.checker.judge_ending(&ending, machine.tickets.history(), from);
+                self.reached.insert(("ending", ending.code()));
+                self.note(name, format!("stops: {}", ending.code()));
+                judged?;
+            }
+            ClientReport::Link(link) => {
+                let word = LinkWord::from(&link);
+                if std::mem::replace(&mut process.last_link, word) != word {
+                    self.reached.insert(("client", word.into()));
+                    self.note(name, format!("link is {word}"));
+                }
+            }
+        }
+        verdict
+    }
+
+    /// Every countdown against the seat clocks of one machine's host.
+    pub(super) fn check_countdowns(&self, hosting: usize) -> Verdict {
+        let Some(host) = self.machines[hosting].host() else { return Ok(()) };
+        for (player, machine) in self.machines.iter().enumerate() {
+            let (Some(process), Some(client)) = (&machine.process, machine.tickets.history()) else { continue };
+            let (Some(outage), Some(run)) = (process.outage(), self.checker.runs.get(&client.run)) else { continue };
+            let promised = outage.time_left(process.moment(self.now));
+            // A client hears within moments that its host has stepped down, and shows no countdown until later.
+            let is_shown = matches!(process.client.state().link, LinkState::Reserved(_));
+            if is_shown || machine.seated_by == Some(hosting) {
+                client.check_countdown(promised, run, hosting, host).map_err(|it| it.of(self.name_of(player)))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// After any other ending the program stays open, with its host, and shows the player why.
+pub(super) fn is_players_own_act(ending: &CloseReason) -> bool {
+    matches!(ending, CloseReason::SteppedAway | CloseReason::Cancelled | CloseReason::Left)
+}

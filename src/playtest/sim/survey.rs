@@ -1,0 +1,64 @@
+//! Finding out, from the machines and the network alone, who is out of their run although nothing is in their way.
+
+use std::time::Duration;
+
+use super::routes::SimHop;
+use super::world::Sim;
+use crate::client::LinkState;
+use crate::playtest::checker::{OpenWayBack, Verdict};
+use crate::playtest::known_fault::KnownFault;
+use crate::protocol::{RunId, Transport};
+
+const SURVEY_EVERY: Duration = Duration::from_millis(100);
+
+impl Sim<'_> {
+    pub(super) fn survey(&mut self) -> Verdict {
+        if self.now < self.next_survey {
+            return Ok(());
+        }
+        self.next_survey = self.now + SURVEY_EVERY;
+        (0..self.scenario.players.len()).try_for_each(|player| {
+            let verdict = self.checker.note_way_back(player, self.open_way_back(player), self.now);
+            verdict.map_err(|violation| violation.of(self.name_of(player)))
+        })
+    }
+
+    fn open_way_back(&self, player: usize) -> Option<OpenWayBack> {
+        let machine = &self.machines[player];
+        let ((run, seat), home) = machine.seat.zip(machine.seated_by)?;
+        let is_in = machine.state().is_some_and(|state| state.link == LinkState::Live)
+            && machine.visit.as_ref().is_none_or(|visit| visit.held.is_none());
+        let wants_seat = match &machine.ssh {
+            // Without the loop, `ssh` waits for TCP, which may back off for as long as the cut lasted.
+            Some(ssh) => ssh.redials && ssh.to.socket.ip() == self.network.routes.ip(home),
+            None => machine.tickets.history().is_some_and(|history| history.run == run),
+        };
+        if is_in || !wants_seat || !machine.is_trying() || machine.asleep.is_some() {
+            return None;
+        }
+        let playing = self.checker.runs.get(&run)?.live().filter(|epoch| !epoch.present.is_cut_off());
+        let ways = playing.map(|epoch| epoch.save.machine).filter_map(|host| {
+            let known = match self.is_clear_to_host(player, host) {
+                _ if machine.ssh.is_some() && host != home => Some(KnownFault::SshGuestLeftBehind),
+                true => return Some(None),
+                false => Some(KnownFault::NewHostUnreachable),
+            };
+            (self.is_clear_to_host(player, home) && self.is_clear_to_host(home, host)).then_some(known)
+        });
+        ways.min().map(|known| OpenWayBack { run, seat, known })
+    }
+
+    /// Whether a machine could dial another and have an answer from its host.
+    fn is_clear_to_host(&self, from: usize, to: usize) -> bool {
+        let (it, hop) = (&self.machines[to], SimHop { from, to });
+        let is_running = it.asleep.is_none() && it.host.as_ref().is_some_and(|host| host.stall.is_none());
+        let is_clear = |transport| self.network.routes.is_clear(hop, transport, self.now);
+        is_running && (is_clear(Transport::Tcp) || self.machines[from].ssh.is_none() && is_clear(Transport::Quic))
+    }
+
+    /// Whether any running machine has the run, as its host or as a copy.
+    pub fn is_anywhere(&self, run: RunId) -> bool {
+        let mut hosts = self.machines.iter().filter_map(|machine| machine.host());
+        hosts.any(|host| host.probes().chain(host.standby_probes()).any(|probe| probe.id() == run))
+    }
+}

@@ -217,3 +217,20 @@ impl SeatHolder {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::protocol::Name;
+
+    #[test]
+    fn another_version_voids_only_the_ticket_that_a_first_join_has_just_made() {
+        let holder = |start| {
+            let options = JoinOptions { start, ..JoinOptions::named(Name::new("Ana")) };
+            SeatHolder::new(options, ProcessId(1), Secret([1; 32]), Moment::default())
+        };
+        let (fresh, refused) = (holder(JoinMode::Fresh), CloseReason::Refused(Refusal::Version { host: 1 }));
+        assert!(fresh.is_voided_by(&refused));
+        assert!(!holder(JoinMode::Ticket(fresh.ticket)).is_voided_by(&refused));
+    }
+}

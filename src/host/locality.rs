@@ -53,7 +53,9 @@ fn is_private(ip: IpAddr) -> bool {
 mod tests {
     use super::*;
     use crate::host::{HashCost, Host, HostConfig, HostNotice, HostOutput, SlowHash};
-    use crate::protocol::{LinkId, Moment, Name, Refusal, SeatClaim, Secret, encode};
+    use crate::protocol::{
+        Hello, LinkId, Moment, Name, ProcessId, Refusal, SeatClaim, Secret, ToHost, VERSION, encode,
+    };
 
     fn network(interfaces: &[&str]) -> LocalNetwork {
         LocalNetwork::new(interfaces.iter().map(|text| text.parse().unwrap()))
@@ -91,20 +93,13 @@ mod tests {
 
     /// Says hello from `ip`, with neither an invite nor a password.
     fn join(host: &mut Host, number: u8, ip: &str) -> Result<(), Refusal> {
-        #[derive(serde::Serialize)]
-        struct BareHello {
-            version: u16,
-            room: &'static str,
-            process: u8,
-            beat: u8,
-            claim: SeatClaim,
-        }
         let (secret, name) = (Secret([number; 32]), Name::new("Ana"));
         let claim = SeatClaim::Join { secret, name, class: None, invite: None, password: None, last_token: None };
-        let hello = BareHello { version: 1, room: "main", process: number, beat: 1, claim };
+        let (room, seq, client) = Default::default();
+        let hello = Hello { version: VERSION, room, process: ProcessId(number.into()), seq, claim, client };
         let (link, now) = (LinkId(number.into()), Moment::default());
         host.opened(link, peer(ip), now);
-        host.received(link, &encode(&std::collections::BTreeMap::from([("hello", hello)])), now);
+        host.received(link, &encode(&ToHost::Hello(hello.into())), now);
         let answer = host.outputs().into_iter().find_map(|output| match output {
             HostOutput::Notice(HostNotice::Joined { .. }) => Some(Ok(())),
             HostOutput::Notice(HostNotice::Refused { refusal, .. }) => Some(Err(refusal)),

@@ -4,7 +4,7 @@ use bytes::Bytes;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-const MAX_DEPTH: usize = 32;
+use super::message_pack::{MessagePackError, MessagePackReader, MessagePackWriter};
 
 /// Why received bytes could not be read.
 #[derive(Debug, thiserror::Error)]
@@ -14,7 +14,7 @@ pub enum DecodeError {
     #[error("from protocol version {0}")]
     OtherVersion(u16),
     #[error("{0}")]
-    Malformed(#[from] rmp_serde::decode::Error),
+    Malformed(#[from] MessagePackError),
     #[error("the compressed data is damaged or too large")]
     BadPacking,
     #[error("the edits do not fit their base")]
@@ -23,7 +23,7 @@ pub enum DecodeError {
 
 /// Writes MessagePack with named fields, so that stored data can gain and lose fields between releases.
 pub fn write_named(out: &mut Vec<u8>, value: &(impl Serialize + ?Sized)) {
-    rmp_serde::encode::write_named(out, value).expect("our own types always encode into memory");
+    value.serialize(&mut MessagePackWriter(out)).expect("our own types always encode into memory");
 }
 
 pub fn encode(value: &impl Serialize) -> Bytes {
@@ -33,9 +33,15 @@ pub fn encode(value: &impl Serialize) -> Bytes {
 }
 
 pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, DecodeError> {
-    let mut reader = rmp_serde::Deserializer::from_read_ref(bytes);
-    reader.set_max_depth(MAX_DEPTH);
-    Ok(T::deserialize(&mut reader)?)
+    decode_next(&mut { bytes })
+}
+
+/// Decodes the first of several values, and leaves `bytes` at the next.
+pub fn decode_next<T: DeserializeOwned>(bytes: &mut &[u8]) -> Result<T, DecodeError> {
+    let mut reader = MessagePackReader::new(bytes);
+    let value = T::deserialize(&mut reader)?;
+    *bytes = reader.rest();
+    Ok(value)
 }
 
 pub fn deflate(bytes: &[u8]) -> Vec<u8> {

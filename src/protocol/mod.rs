@@ -11,6 +11,7 @@ mod link;
 mod lobby;
 mod message;
 mod message_codec;
+mod message_pack;
 mod named_seat;
 mod rate;
 mod record;

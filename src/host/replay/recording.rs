@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use crate::game::{SeatId, TICKS_PER_SECOND};
 use crate::host::run::{Run, RunChange};
-use crate::protocol::{ReplayLoss, Tick, write_named};
+use crate::protocol::{ReplayLoss, Tick, decode_next, write_named};
 
 const SEGMENT_LASTS: Duration = Duration::from_secs(5);
 const MAX_SEGMENT_BYTES: usize = 32 * 1024;
@@ -161,7 +161,7 @@ impl Recording {
             let changes = &self.segments[place].changes;
             let mut rest = changes.get(playhead.offset..)?;
             if !rest.is_empty() {
-                let change = rmp_serde::from_read(&mut rest).ok()?;
+                let change = decode_next(&mut rest).ok()?;
                 playhead.offset = changes.len() - rest.len();
                 return Some(change);
             }
@@ -183,7 +183,7 @@ mod tests {
     use crate::host::run::NewPlayer;
     use crate::host::token::TokenHash;
     use crate::host::{HostConfig, RunSerial};
-    use crate::protocol::{Millis, Name, PlayerRequest, ProcessId, RoomName, Secret, view_hash};
+    use crate::protocol::{Millis, Name, PlayerRequest, ProcessId, RoomName, Secret, decode_next, view_hash};
 
     /// Two players, and the hash of each tick that they have played.
     struct RecordedRoom {

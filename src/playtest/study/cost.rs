@@ -68,7 +68,7 @@ fn tunnel(sections: usize) -> Map {
 }
 
 fn encoded_size(value: &impl Serialize) -> usize {
-    rmp_serde::to_vec_named(value).map_or(0, |bytes| bytes.len())
+    crate::protocol::encode(value).len()
 }
 
 fn measure(name: &str, maps: &[Map], ticks: u32) -> TickCostRow {

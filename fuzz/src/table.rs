@@ -8,7 +8,7 @@ use emberline::protocol::{
 };
 use emberline::ui::{PlayScreen, PlayerRole, Settings, Theme};
 use ratatui::buffer::Buffer;
-use ratatui::crossterm::event::{Event, KeyCode};
+use crossterm::event::{Event, KeyCode};
 use ratatui::layout::Rect;
 
 pub struct Table {

@@ -19,9 +19,13 @@ impl<'de, T: FromStr + Display + IntoEnumIterator> Deserialize<'de> for CaseInse
 pub fn keyword<'de, D: Deserializer<'de>, T: FromStr + Display + IntoEnumIterator>(
     deserializer: D,
 ) -> Result<T, D::Error> {
-    let word = String::deserialize(deserializer)?;
-    word.trim().parse().map_err(|_| {
-        let choices: Vec<_> = T::iter().map(|choice| choice.to_string()).collect();
-        de::Error::custom(format!("unknown name {word:?}, expected one of {}", choices.join(", ")))
-    })
+    parse_keyword(&String::deserialize(deserializer)?).map_err(de::Error::custom)
+}
+
+fn parse_keyword<T: FromStr + Display + IntoEnumIterator>(word: &str) -> Result<T, String> {
+    word.trim().parse().map_err(|_| unknown_name(word, &mut T::iter().map(|choice| choice.to_string())))
+}
+
+fn unknown_name(word: &str, choices: &mut dyn Iterator<Item = String>) -> String {
+    format!("unknown name {word:?}, expected one of {}", choices.collect::<Vec<_>>().join(", "))
 }

@@ -3,7 +3,6 @@
 use ratatui::buffer::{Buffer, Cell};
 use ratatui::layout::{Position, Rect, Size};
 use ratatui::style::{Modifier, Style};
-use ratatui::widgets::{Block, BorderType, Widget};
 use unicode_width::UnicodeWidthStr;
 
 use super::row::Emphasis;
@@ -142,10 +141,20 @@ impl Canvas<'_> {
     pub fn frame(&mut self, area: Rect, role: ColourRole, title: TextRow) -> Rect {
         let area = area.intersection(self.bounds);
         self.clear(area);
-        Block::bordered()
-            .border_type(BorderType::Rounded)
-            .border_style(self.theme.style(role))
-            .render(area, self.buffer);
+        let style = self.theme.style(role);
+        for y in area.top()..area.bottom() {
+            let [left, between, right] = match y {
+                _ if y == area.top() => ['╭', '─', '╮'],
+                _ if y + 1 == area.bottom() => ['╰', '─', '╯'],
+                _ => ['│', ' ', '│'],
+            };
+            for x in area.left()..area.right() {
+                let glyph = if x == area.left() { left } else if x + 1 == area.right() { right } else { between };
+                if glyph != ' ' {
+                    self.buffer[(x, y)].set_char(glyph).set_style(style);
+                }
+            }
+        }
         if !title.is_blank() {
             self.row(
                 inset(area, 1, 0),

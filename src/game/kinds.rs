@@ -101,3 +101,13 @@ impl AbilitySlot {
         self as usize
     }
 }
+
+/// Anything that a hero can pick up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Loot {
+    Coal,
+    Ore,
+    Key,
+    Item(Item),
+}

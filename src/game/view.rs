@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Activity, Build, Class, Control, Difficulty, Dir, Effect, Enemy, EnemyKind, EntityId, Flash, GameTime, Item,
-    Lesson, MineState, Mode, Outcome, Patch, Peril, Pos, SeatId, Site, SiteKind,
+    Lesson, Loot, MineState, Mode, Outcome, Patch, Peril, Pos, SeatId, Site, SiteKind,
 };
 
 /// The visible part of the world at one tick. Every list is sorted by seat or id.
@@ -268,16 +268,6 @@ pub struct Pickup {
     pub loot: Loot,
     #[serde(rename = "p")]
     pub pos: Pos,
-}
-
-/// Anything that a hero can pick up.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Loot {
-    Coal,
-    Ore,
-    Key,
-    Item(Item),
 }
 
 /// A projectile, for display only. Clients work out its position from the time, so it is sent once.

@@ -52,11 +52,10 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 pub use self::setup::WorldSetup;
-use self::sites::HiddenSites;
 pub use self::staging::{StagedHeroPlace, StagedWorldChange, StagingError};
 use self::state::{
-    DistanceMap, EnemyState, GateState, HiddenCartState, HiddenHeroState, InactiveEntities, LessonState, PendingAttack,
-    PickLedger, RunTally, TimedFixture, TriggerQueue, WakeMeter, WaveDirector,
+    DistanceMap, EnemyState, GateState, HiddenCartState, HiddenHeroState, HiddenSites, InactiveEntities, LessonState,
+    PendingAttack, PickLedger, RunTally, TimedFixture, TriggerQueue, WakeMeter, WaveDirector,
 };
 pub use self::state::{LootCounts, LootLedger};
 use crate::game::movement::WalkGrid;

@@ -1,15 +1,14 @@
 //! Sites: where they lie, when one is suggested, and what working it does.
 
-use serde::{Deserialize, Serialize};
 use strum::IntoEnumIterator;
 
 use super::World;
-use super::state::{DistanceMap, Fuel, RelicPool};
+use super::state::{DistanceMap, Fuel, HiddenSite, RelicPool};
 use super::tasks::WORK_REACH;
 use crate::game::map::SpawnSiteKind;
 use crate::game::{
-    EnemyRank, Flash, FlashLook, GameEventKind, GameTime, Hero, Pos, SeededRng, Site, SiteEffect, SiteKind,
-    is_running_late, seconds,
+    EnemyRank, Flash, FlashLook, GameEventKind, Hero, Pos, SeededRng, Site, SiteEffect, SiteKind, is_running_late,
+    seconds,
 };
 
 /// A map's other places for items keep their items.
@@ -23,31 +22,6 @@ const SUGGESTED_TICKS: u32 = seconds(50);
 const SHORT_HANDED_TIMES: u32 = 4;
 const DEFENDERS: u32 = 8;
 const MAX_MINERS: u8 = 4;
-
-/// This gallery's sites, glimpsed or not.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct HiddenSites(Vec<HiddenSite>);
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-struct HiddenSite {
-    site: Site,
-    /// The tile of the main line from which it is the shortest walk.
-    turn_off: Pos,
-    /// How far the cart had been hauled when it came to `turn_off`, and when.
-    reached: Option<(u16, GameTime)>,
-    was_begun: bool,
-}
-
-impl HiddenSites {
-    pub fn iter(&self) -> impl Iterator<Item = Site> {
-        self.0.iter().map(|hidden| hidden.site)
-    }
-
-    /// The percent that unworked sites add to every wave.
-    pub fn feeding_waves(&self) -> u32 {
-        self.iter().filter(|site| !site.is_used).map(|site| site.kind.row().feeds_waves).sum()
-    }
-}
 
 impl World {
     /// The first site of a run is a cache. After that, the sites farthest from the rail give relics. Returns the

@@ -12,27 +12,17 @@
 //! A journal is never migrated. Its inputs would give another world under today's rules, so it is left unplayed.
 //! `tests/released/` opens samples from each release.
 
+mod error;
 mod one_game;
 #[cfg(test)]
 mod tests;
 mod tree;
 
+pub use self::error::MigrationError;
 use self::tree::{read_tree, write_tree};
-use crate::protocol::DecodeError;
 
 /// The run format that this release writes.
 pub const FORMAT: u32 = 3;
-
-/// Why an older checkpoint could not be brought to today's format.
-#[derive(Debug, thiserror::Error)]
-pub enum MigrationError {
-    #[error("it has no proper `{0}`")]
-    Field(&'static str),
-    #[error("{0}")]
-    Malformed(#[from] rmpv::decode::Error),
-    #[error("{0}")]
-    Packing(#[from] DecodeError),
-}
 
 /// A checkpoint of an older format, in today's.
 pub fn migrate(checkpoint: &[u8]) -> Result<Vec<u8>, MigrationError> {

@@ -149,7 +149,13 @@ impl Canvas<'_> {
                 _ => ['│', ' ', '│'],
             };
             for x in area.left()..area.right() {
-                let glyph = if x == area.left() { left } else if x + 1 == area.right() { right } else { between };
+                let glyph = if x == area.left() {
+                    left
+                } else if x + 1 == area.right() {
+                    right
+                } else {
+                    between
+                };
                 if glyph != ' ' {
                     self.buffer[(x, y)].set_char(glyph).set_style(style);
                 }

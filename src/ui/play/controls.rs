@@ -8,6 +8,7 @@ use super::camp_choice::CampChoice;
 use super::command::exit_after;
 use super::following::CartFollowing;
 use super::overlay::{Overlay, OverlayReply};
+use super::recap::replay_on_offer;
 use super::replay::{self, ReplayReply};
 use super::run_screen::RunScreen;
 use super::{PlayScreen, PlayScreenOutput, PlayerRole, end, hand_over, link, lobby, votes};
@@ -121,7 +122,7 @@ impl PlayScreen {
         let action = keys.command(keys.resolve(key));
         let Some(playback) = &mut self.replay else {
             let is_asked_for = action == Some(KeyAction::Replay) && key.phase != KeyPhase::Repeat;
-            let recap = replay::on_offer(state).filter(|_| is_asked_for && !link::has_dialog(state))?;
+            let recap = replay_on_offer(state).filter(|_| is_asked_for && !link::has_dialog(state))?;
             let (playback, intents) = replay::open(recap, seated, now);
             (self.replay, self.overlay) = (Some(playback), None);
             self.viewer.following = self.viewer.following.interrupted();

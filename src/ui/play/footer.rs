@@ -4,7 +4,7 @@ use ratatui::layout::Rect;
 
 use super::context::ScreenContext;
 use super::following::CartFollowing;
-use super::replay;
+use super::recap::replay_on_offer;
 use super::run_screen::RunScreen;
 use super::{link, lobby_settings, votes};
 use crate::client::{CloseReason, LinkState};
@@ -23,7 +23,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
     let list = cx.recap.map(|_| cx.key(KeyAction::Recap, "full list"));
     let missed =
         cx.state.recap.as_ref().filter(|_| list.is_none()).map(|_| cx.key(KeyAction::Recap, "what you missed"));
-    let watch = replay::on_offer(cx.state).filter(|_| list.is_none()).map(|_| cx.key(KeyAction::Replay, "replay"));
+    let watch = replay_on_offer(cx.state).filter(|_| list.is_none()).map(|_| cx.key(KeyAction::Replay, "replay"));
     let missed = missed.into_iter().chain(watch);
     let pages = || key("←→", "each player, and the story");
     if let LinkState::Closed(ending) = &cx.state.link {

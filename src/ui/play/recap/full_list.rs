@@ -2,14 +2,14 @@
 
 use ratatui::layout::Rect;
 
-use super::{chart, lead};
+use super::{chart, lead, replay_on_offer};
 use crate::client::{EventLine, LineTone, Recap, Situation};
 use crate::game::{GameEventKind, SeatId};
 use crate::protocol::{EventKind, Moment, Tick, spoken};
 use crate::ui::input::KeyAction;
 use crate::ui::paint::{Canvas, TextRow, bold, centred, counted, cut_bottom, key, row};
 use crate::ui::play::context::ScreenContext;
-use crate::ui::play::{feed, replay};
+use crate::ui::play::feed;
 use crate::ui::theme::ColourRole;
 
 /// "40 s ago", for a tick of the gap.
@@ -55,7 +55,7 @@ pub fn draw_all(canvas: &mut Canvas, area: Rect, cx: &ScreenContext, scroll: &mu
     *scroll = hidden.min(*scroll);
     let below =
         row(ColourRole::Dim, if hidden > *scroll { format!("{} more ↓", hidden - *scroll) } else { String::new() });
-    let watch = replay::on_offer(cx.state).map(|_| cx.key(KeyAction::Replay, "replay"));
+    let watch = replay_on_offer(cx.state).map(|_| cx.key(KeyAction::Replay, "replay"));
     let keys = [key("↑↓", "scroll"), key("Esc", "close")].into_iter().chain(watch);
     let keys = TextRow::fitting(keys, footer.width.saturating_sub(below.width() + 1));
     canvas.row(footer, &keys.spread(below, footer.width));

@@ -3,14 +3,15 @@
 mod chart;
 mod full_list;
 mod lead;
+mod offer;
 mod story;
 
 use ratatui::layout::Rect;
 
 pub use self::full_list::{ago, draw_all};
 pub use self::lead::{draw_lead, pointer};
+pub use self::offer::replay_on_offer;
 use super::context::ScreenContext;
-use super::replay;
 use super::run_screen::RunScreen;
 use crate::client::Situation;
 use crate::ui::input::KeyAction;
@@ -35,7 +36,7 @@ pub fn draw(canvas: &mut Canvas, area: &mut Rect, cx: &ScreenContext) {
     rows.extend(now);
 
     let title = bold(ColourRole::Cold, recap.lines.first().map_or("", |heading| &heading.text)).gap(2);
-    let watch = replay::on_offer(cx.state).map(|_| cx.key(KeyAction::Replay, "replay")).unwrap_or_default();
+    let watch = replay_on_offer(cx.state).map(|_| cx.key(KeyAction::Replay, "replay")).unwrap_or_default();
     let beside = width.saturating_sub(title.width() + watch.width() + 2);
     let chart = recap.strip.as_ref().map(|chart| chart::row_of(chart, beside)).unwrap_or_default();
     let mut panel = inset(cut_bottom(area, (lead.len() + 1 + rows.len()) as u16), 1, 0);

@@ -8,8 +8,8 @@ use crossterm::event::KeyCode;
 pub use self::playback::ReplayPlayback;
 pub use self::screen::{draw, keys};
 use super::run_screen::RunScreen;
-use crate::client::{ClientState, Intent, LinkState, Recap, SeatView};
-use crate::game::{Control, TICKS_PER_SECOND};
+use crate::client::{Intent, Recap, SeatView};
+use crate::game::Control;
 use crate::protocol::{Moment, PlayerRequest};
 use crate::ui::input::{KeyAction, KeyInput, KeyPhase};
 
@@ -21,13 +21,6 @@ pub enum ReplayReply {
     Close(Option<Intent>),
     /// The player is playing again, so it closes and the key is for the game.
     Yield,
-}
-
-/// The latest recap, if there is something of its gap to watch.
-pub fn on_offer(state: &ClientState) -> Option<&Recap> {
-    let recap = state.recap.as_ref()?;
-    let lasted = recap.gap.end().0.saturating_sub(recap.gap.start().0);
-    (lasted >= TICKS_PER_SECOND && (state.link == LinkState::Live || recap.replay.is_complete)).then_some(recap)
 }
 
 /// Opens the replay, with what must be asked of the host for it.

@@ -91,9 +91,9 @@ describe! {
 }
 
 impl Mode {
-    /// Names a run in a list: "Descent", or at peril 2 "Descent +2".
+    /// Names a run in a list: "Descent", or at peril 2 "Descent+2".
     pub fn short_title(self, peril: Peril) -> String {
         let title = if self == Self::Descent { "Descent" } else { "Campaign" };
-        if peril == Peril::default() { title.to_owned() } else { format!("{title} +{peril}") }
+        if peril == Peril::default() { title.to_owned() } else { format!("{title}+{peril}") }
     }
 }

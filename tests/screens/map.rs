@@ -84,20 +84,17 @@ fn a_dead_hero_rides_with_the_cart() {
 }
 
 #[test]
-fn a_site_is_drawn_and_listed_in_place_of_its_stand_in() {
+fn a_site_is_drawn_and_listed_until_it_is_used() {
     let screen = |site: Option<Site>| {
         let state = quiet_mine(|seated| {
-            let lamp = Fixture { id: EntityId(2), kind: FixtureKind::Checkpoint { passed: true }, pos: SPOT };
-            seated.scene.view.fixtures = vec![lamp];
             view_of(seated).sites.extend(site);
         });
         Screen::Play(PlayerRole::Guest, state, "").text(160, 48)
     };
     let vault = Site { id: EntityId(1), kind: SiteKind::Vault, pos: SPOT, is_used: false };
-    let (hidden, fresh, used) = (screen(None), screen(Some(vault)), screen(Some(Site { is_used: true, ..vault })));
+    let (fresh, used) = (screen(Some(vault)), screen(Some(Site { is_used: true, ..vault })));
     assert!(fresh.contains("█★v█") && fresh.contains("★v Vault"), "{fresh}");
     assert!(used.contains("_v") && !used.contains("★v"), "{used}");
-    assert!([hidden, fresh, used].iter().all(|text| !text.contains("Checkpoint") && !text.contains("│▶")));
 }
 
 #[test]

@@ -39,7 +39,7 @@ impl RecordsPage {
         let won = runs.iter().filter(|run| run.outcome == Outcome::Won && !run.details.is_training).count();
         let total: u64 = runs.iter().map(|run| ore(run)).sum();
         let heads = format!(
-            "  {:<13}{:<13}{:<12}{:<7}{:<7}{:>6}{:>8}{:>6}",
+            "  {:<13}{:<15}{:<11}{:<7}{:<7}{:>6}{:>8}{:>5}",
             "When", "Result", "Game", "Level", "Class", "Got to", "Time", "Ore"
         );
         let lines = runs.iter().enumerate().skip(self.cursor.saturating_sub(MOST_SHOWN - 1)).take(MOST_SHOWN);
@@ -69,9 +69,9 @@ fn summary(run: &RunRecord, now_unix: u64) -> TextRow {
     let game = if details.is_training { "Training".to_owned() } else { details.mode.short_title(details.peril) };
     let (level, class, time) = (run.difficulty.to_string(), run.class.title(), clock(run.duration.duration()));
     row(ColourRole::Text, format!("{:<13}", ago(now_unix.saturating_sub(run.ended_unix))))
-        .bold(role, format!("{result:<13}"))
-        .then(ColourRole::Text, format!("{game:<12}{level:<7}{class:<7}{:>6}{time:>8}", run.maps_reached))
-        .then(ColourRole::Gold, format!("{:>6}", ore(run)))
+        .bold(role, format!("{result:<15}"))
+        .then(ColourRole::Text, format!("{game:<11}{level:<7}{class:<7}{:>6}{time:>8}", run.maps_reached))
+        .then(ColourRole::Gold, format!("{:>5}", ore(run)))
 }
 
 /// Always the same number of lines, so that the page does not jump as the cursor moves.

@@ -114,8 +114,8 @@ fn totals(cx: &ScreenContext) -> TextRow {
     let reached = format!("{} of {}, {} m in", u16::from(progress.map) + 1, progress.maps, cart.metres);
     let peril = cx.view().mine.peril;
     let kept = cx.hero().map(|hero| match hero.tally {
-        HeroStats { share, bonus_forfeited: true, .. } => format!("{share} ore, no bonus"),
-        HeroStats { share, bonus, .. } => format!("{} ore", share.saturating_add(bonus)),
+        HeroStats { share, bonus_forfeited: true, .. } => format!("you keep {share} ore, and no bonus"),
+        HeroStats { share, bonus, .. } => format!("you keep {} ore", share.saturating_add(bonus)),
     });
     let facts = [
         Some(clock(lasted)),

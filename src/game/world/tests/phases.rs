@@ -101,6 +101,7 @@ fn waves_grow_with_the_crew_and_the_difficulty() {
 fn the_director_eases_off_after_setbacks_but_not_for_an_absence() {
     let wave = |arrange: fn(&mut World)| {
         let mut world = bots(1, 4, Map::campaign());
+        world.view.progress.now = GameTime(seconds(120));
         arrange(&mut world);
         world.rng = crate::game::rng::SeededRng::new(1);
         world.set(StagedWorldChange::Wave);

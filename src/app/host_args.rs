@@ -38,7 +38,7 @@ pub struct GameArgs {
     /// [default: normal]
     #[arg(long, value_parser = choice::<Difficulty>(), ignore_case = true)]
     pub difficulty: Option<Difficulty>,
-    /// Make the Descent harder by this many rules, 0 to 6 [default: 0]
+    /// Make the run harder by this many rules, 0 to 6 [default: 0]
     #[arg(long, value_name = "N")]
     pub peril: Option<u8>,
     /// Fill this many seats with bots, which give way to players [default: 3 in solo, else 0]

@@ -89,7 +89,7 @@ pub struct RunSummary {
     pub is_replica: bool,
 }
 
-/// Which game a run is. The defaults are those of a run that version 0.1 began.
+/// Which mine a run is played in. The defaults are those of a run that version 0.1 began.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct RunVariant {

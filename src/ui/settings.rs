@@ -92,8 +92,6 @@ pub enum SuccessorChoice {
     Off,
 }
 
-impl SuccessorChoice {}
-
 fn word<'de, D: Deserializer<'de>, T: FromStr + IntoEnumIterator + Display>(from: D) -> Result<T, D::Error> {
     named(&LooseSettingValue::deserialize(from)?.text()).map_err(Error::custom)
 }

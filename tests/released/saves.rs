@@ -48,6 +48,7 @@ fn opens_whole(folder: &str, mode: Mode) -> World {
     if mode == Mode::Descent {
         assert_eq!(then["descent"]["mine"], now["mine"], "{folder}");
     } else {
+        assert_eq!(now["mine"]["gallery"]["ground"], ["workings", "sump"][usize::from(world.map_index())]);
         assert_eq!(now["mine"]["purse"], then["progress"]["ore_banked"]);
     }
 

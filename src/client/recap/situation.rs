@@ -304,7 +304,7 @@ impl<'a> HeroSurroundings<'a> {
         is_coming.then(|| Concern::danger(format!("{} Stand by the cart.", wave.text)).at(self.view.cart.pos, "cart"))
     }
 
-    /// "2 relics" , if any pick is waiting.
+    /// "2 relics", if any pick is waiting.
     fn owed(self) -> Option<String> {
         match self.me.build.owed {
             0 => None,

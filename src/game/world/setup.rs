@@ -103,8 +103,15 @@ impl World {
 
     /// Fills in what a world that was saved under older rules lacks. Only the migration of saves calls this.
     pub fn adopt_present_rules(&mut self) {
-        if self.phase() == Phase::Lobby {
-            self.lay_out_map();
+        // The old campaign had no sites, grounds or guardians.
+        if self.sites.iter().next().is_none() {
+            self.view.mine.gallery.ground = self.terrain().look.ground();
+            if self.phase() == Phase::Lobby {
+                self.lay_out_map();
+            }
+        }
+        if let Some(boss) = self.boss().filter(|_| self.phase() == Phase::Extraction && self.guardian().is_none()) {
+            (self.view.mine.guardian, self.guardian_came) = (Some((boss.id, boss.kind)), self.now());
         }
         if self.phase() == Phase::Camp && self.view.mine.camp.is_none() {
             self.set_out_choices();

@@ -79,15 +79,11 @@ fn renew_map(text: &mut Value) {
     }
 }
 
+/// The ground is corrected once the map has been parsed.
 fn campaign_mine(progress: &Value) -> Value {
-    let ground = match progress["map"].as_u64() {
-        Some(1) => "sump",
-        Some(2) => "furnace",
-        _ => "workings",
-    };
     record([
         ("peril", 0.into()),
-        ("gallery", record([("ground", ground.into()), ("twist", "quiet".into()), ("reward", "ore".into())])),
+        ("gallery", record([("ground", "workings".into()), ("twist", "quiet".into()), ("reward", "ore".into())])),
         ("wake", record([("level", 0.into()), ("percent", 0.into())])),
         ("throttle", "steady".into()),
         ("purse", progress["ore_banked"].clone()),

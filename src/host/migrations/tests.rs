@@ -3,7 +3,7 @@ use rmpv::Value;
 use super::one_game::migrate_world;
 use super::tree::{Fields, read_tree, record, write_tree};
 use super::*;
-use crate::game::{Map, Relic, SeatId, World};
+use crate::game::{EnemyKind, Map, Relic, SeatId, World};
 use crate::protocol::{decode, encode};
 
 /// A fight with every kind of enemy, as release 0.1 saved it.
@@ -58,6 +58,14 @@ fn upgrades_become_relics_and_waiting_offers_become_picks() {
     assert_eq!((first.relics.len(), first.owed, first.offer), (8, 0, None));
     assert_eq!((second.owed, second.offer), (2, Some([Relic::Lamp, Relic::Edge, Relic::Medic])));
     assert_eq!(world.as_view().mine.purse, 95);
+}
+
+#[test]
+fn a_boss_that_was_at_the_lift_becomes_its_guardian() {
+    let mut tree = released_world();
+    tree.field("scene").unwrap().field("progress").unwrap().set("phase", "extraction".into());
+    let guardian = migrated(tree).as_view().mine.guardian;
+    assert_eq!(guardian.map(|(_, kind)| kind), Some(EnemyKind::Boss));
 }
 
 #[test]

@@ -88,8 +88,9 @@ fn details(run: &RunRecord) -> Vec<TextRow> {
     ];
     let height = lines.len() + BUILD_LINES;
     let relics: Vec<_> = run.details.relics.iter().map(|relic| relic.title()).collect();
-    let build = if relics.is_empty() { "No relics".to_owned() } else { relics.join(", ") };
-    lines.extend(fact("Build", ColourRole::Gold, build).wrapped(TEXT_WIDTH));
+    if !relics.is_empty() {
+        lines.extend(fact("Build", ColourRole::Gold, relics.join(", ")).wrapped(TEXT_WIDTH));
+    }
     lines.resize(height, TextRow::default());
     lines
 }

@@ -36,7 +36,7 @@ impl CodexEntry {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Codex {
     pub met: BTreeSet<CodexEntry>,
-    /// The highest peril at which a whole Descent was won.
+    /// The highest peril at which a whole run was won.
     pub peril_won: Option<Peril>,
 }
 
@@ -76,7 +76,6 @@ mod tests {
             World::new(WorldSetup { peril: peril.into(), ..WorldSetup::new(Mode::Descent, 1, Difficulty::Normal) });
         [1, 2].into_iter().for_each(|number| world.add_hero(seat(number), None));
         let mut view = world.view();
-
         view.heroes.iter_mut().for_each(|hero| hero.build = Default::default());
         view
     }

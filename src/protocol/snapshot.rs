@@ -120,7 +120,6 @@ impl EncodedSnapshot {
         snapshot.list("sites", sites, |site| site.id.0);
         snapshot.list("patches", patches, |patch| patch.id.0);
         snapshot.list("flashes", flashes, |flash| flash.id.0);
-
         snapshot
     }
 

@@ -24,7 +24,7 @@ pub const RESERVED_AFTER: Duration = ms(3_000);
 pub const HANDBACK_WITHIN: Duration = ms(10_000);
 /// How long a ready check or a map change waits for an absent player.
 pub const BARRIER_WAITS: Duration = ms(15_000);
-/// A Descent's camp lasts at least this long, in which the host's bots pick, vote and buy.
+/// A camp lasts at least this long, in which the host's bots pick, vote and buy.
 pub const SHORTEST_CAMP: Duration = ms(2_000);
 /// How long after a result the room's next run still takes over its party.
 pub const PARTY_KEPT: Duration = ms(600_000);

@@ -72,7 +72,6 @@ pub fn hero(number: u8, class: Class, pos: Pos) -> Hero {
         task: None,
         last_hurt: None,
         self_revives: 0,
-
         build: Default::default(),
         tally: HeroStats {
             kills: 140 / u32::from(number),

@@ -174,7 +174,6 @@ impl World {
         if lumps > 0 {
             hero.coal -= lumps;
             hero.tally.coal = hero.tally.coal.saturating_add(lumps.into());
-
             self.emit_about(hero_index, GameEventKind::CoalDelivered { lumps }, None);
             self.complete_lesson(hero_index, Lesson::Coal);
         }

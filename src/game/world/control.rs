@@ -42,7 +42,6 @@ impl World {
             if let Some(action) = input.action.filter(|action| action.is_choice() || self.phase().is_under_way()) {
                 self.act(hero_index, action);
             }
-
             if let Some(dir) = input.step.filter(|_| self.phase().is_under_way()) {
                 self.take_step(hero_index, dir);
             }

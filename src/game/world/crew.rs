@@ -194,7 +194,6 @@ fn new_hero(seat: SeatId, class: Class, pos: Pos, vigour: u16) -> Hero {
         task: None,
         last_hurt: None,
         self_revives: 0,
-
         tally: HeroStats::default(),
         build: Build { vigour, ..Build::default() },
     };

@@ -123,7 +123,6 @@ impl World {
                 self.enemies[enemy_index].is_seen = enemy.is_landmark(&self.view) || self.is_in_sight(enemy.pos);
             }
         }
-
         self.view.enemies.clear();
         self.view.enemies.extend(self.enemies.iter().filter(|enemy| enemy.is_seen).map(|enemy| Enemy {
             id: enemy.id,

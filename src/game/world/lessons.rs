@@ -74,7 +74,6 @@ impl World {
             Lesson::Fight => self.enemies.is_empty(),
             Lesson::Site => self.view.sites.iter().all(|site| site.is_used),
             Lesson::Relic => !self.view.heroes.iter().any(|hero| hero.is_chooser() && hero.build.offer.is_some()),
-
             _ => false,
         };
         if self.now() >= until || !self.has_player() || has_nothing_to_do {

@@ -45,7 +45,6 @@ impl World {
     /// Sets off the oil and gas that touch a disc.
     pub(super) fn light_patches(&mut self, centre: Pos, radius: u8, by: Option<SeatId>) {
         let until = Some(self.now() + 2 * LASTS);
-
         let touches = |patch: &Patch| patch.pos.is_within(radius.saturating_add(PATCH_RADIUS), centre);
         for oil in self.view.patches.iter_mut().filter(|patch| patch.kind == PatchKind::Oil && touches(patch)) {
             (oil.kind, oil.until, oil.owner) = (PatchKind::Fire, until, by);
@@ -71,7 +70,6 @@ impl World {
     pub(super) fn update_patches(&mut self) {
         let (now, cart) = (self.now(), self.view.cart.pos);
         let has_flame = self.throttle() != Throttle::Banked && !self.cart_state.fuel.is_out();
-
         for patch in self.unseen_patches.extract_if(.., |patch| patch.pos.steps_to(cart) <= SEEN_WITHIN) {
             self.view.patches.insert(self.view.patches.partition_point(|other| other.id < patch.id), patch);
         }

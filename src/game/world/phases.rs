@@ -36,7 +36,6 @@ impl World {
             hero.self_revives = self_revives + hero.points(Stat::SelfRevives) as u8;
         }
         self.director.begin_map(self.now());
-
         self.emit(GameEventKind::MapBegan { name: self.terrain().name.clone() });
         self.read_signs();
         self.update_view();

@@ -56,7 +56,6 @@ impl World {
         let fell = self.phase() == Phase::Ended(Outcome::CrewFell);
         let is_most = |part: u32| fell && 2 * u64::from(part) > recent;
         let gallery = u32::from(self.map_index());
-
         let habits = [
             (Advice::TakePicks, view.heroes.iter().any(|hero| hero.build.owed > 0)),
             (Advice::FeedTheFire, view.cart.coal_percent < 10),

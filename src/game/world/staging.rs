@@ -82,7 +82,6 @@ pub enum StagedWorldChange<Who = SeatId> {
     End {
         outcome: CaseInsensitiveEnum<Outcome>,
     },
-
     GiveRelic {
         who: Who,
         relic: CaseInsensitiveEnum<Relic>,
@@ -272,7 +271,6 @@ impl World {
                 self.begin_extraction(None);
             }
             StagedWorldChange::End { outcome } => self.end(outcome.0),
-
             StagedWorldChange::GiveRelic { who, relic } => {
                 let hero_index = self.hero_on_map(who)?;
                 require(!self.view.heroes[hero_index].build.relics.contains(&relic.0), "that hero has that relic")?;

@@ -28,7 +28,6 @@ impl Run {
             self.camp_began = None;
         } else if self.camp_began.is_none() {
             self.camp_began = Some(self.tick);
-
             self.owners_mut().for_each(|owner| owner.ready = false);
         }
     }

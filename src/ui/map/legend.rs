@@ -58,7 +58,7 @@ pub fn things(seat: SeatId) -> Vec<TextRow> {
     entries
 }
 
-/// What is drawn over and beside an enemy in the Descent.
+/// What is drawn over and beside an enemy.
 pub fn enemy_signs() -> impl Iterator<Item = TextRow> {
     EnemyStatus::iter().map(status_entry).chain([entry(Sprite::line([' ', '▌'], ColourRole::Text), "its shield")])
 }

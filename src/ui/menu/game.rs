@@ -81,7 +81,6 @@ impl GameFormItem {
             (Self::Game, _) => choices.game.blurb().to_owned(),
             (Self::Difficulty, _) => "The mine also scales to the size of the crew.".to_owned(),
             (Self::Bots, _) => "Bots fight beside you, and leave the choices to the players.".to_owned(),
-
             (Self::Peril, None) => "Each peril adds one rule to those below it. All are open.".to_owned(),
             (Self::Peril, Some(next)) => format!(
                 "Each peril adds one rule to those below it. Win at peril {open} to open peril {next}: {}",

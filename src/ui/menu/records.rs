@@ -77,7 +77,6 @@ fn summary(run: &RunRecord, now_unix: u64) -> TextRow {
 /// Always the same number of lines, so that the page does not jump as the cursor moves.
 fn details(run: &RunRecord) -> Vec<TextRow> {
     let fact = |label, role, text: String| labelled(label, 7, row(role, text));
-
     let seed = run.details.seed.as_ref().filter(|_| !run.details.is_training);
     let seed = seed.map(|seed| format!(", seed {seed}")).unwrap_or_default();
     let reached = format!("Gallery {}, {}{seed}", run.maps_reached, counted(run.tally.kills, "kill"));

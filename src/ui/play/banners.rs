@@ -62,7 +62,6 @@ fn boss_rows(boss: &Enemy, width: u16, cx: &ScreenContext) -> Vec<TextRow> {
     let epithet = boss.elite_trait.map(|epithet| format!("{} ", epithet.title())).unwrap_or_default();
     let bar = meter(ColourRole::Danger, boss.health_percent, 100_u8, width / 3);
     let health = bold(ColourRole::Danger, epithet + boss.kind.title()).gap(1).join(bar);
-
     let is_traits_turn = cx.view().progress.now.0 / ANSWER_TICKS % 2 == 1;
     let answer = boss.elite_trait.filter(|_| is_traits_turn).map_or(boss.kind.answer(), EliteTrait::blurb);
     vec![health, row(ColourRole::Text, answer)]

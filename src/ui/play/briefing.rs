@@ -56,7 +56,6 @@ fn place(cx: &ScreenContext) -> String {
         Phase::Extraction => "at the lift".to_owned(),
         _ => format!("{} m of {}", view.cart.metres, view.cart.route_metres),
     };
-
     let (number, played) = (u16::from(progress.map) + 1, clock(TICK * progress.now.0));
     format!("Gallery {number} of {}, {spot}, {played} into the run.", progress.maps)
 }

@@ -194,7 +194,6 @@ impl PlayScreen {
         }
         let is_closed = matches!(state.link, LinkState::Closed(_));
         let shown_recap = self.viewer.recap(state, now);
-
         let page_turn = self.viewer.settings.keys.navigation(key).filter(|_| !link::has_dialog(state));
         if let (RunScreen::End(_), Some(dir)) = (screen, page_turn) {
             if !self.is_just_out_of_mine(now) {
@@ -254,7 +253,6 @@ impl PlayScreen {
             (_, Some(KeyAction::Build)) if matches!(screen, RunScreen::Game | RunScreen::Camp) => {
                 Some(Overlay::Build { page: 0, has_more: false })
             }
-
             (_, Some(vote @ (KeyAction::Yes | KeyAction::No))) => {
                 let ballot = |motion| Intent::Ask(PlayerRequest::Vote { motion, yes: vote == KeyAction::Yes });
                 return commands(votes::awaiting_me(seated).map(|vote| ballot(vote.motion)));
@@ -300,7 +298,6 @@ impl PlayScreen {
         }
         match RunScreen::of(seated) {
             RunScreen::Lobby | RunScreen::Briefing(_) => lobby::press(key, seated, &mut self.viewer).map(Intent::Ask),
-
             _ => None,
         }
     }

@@ -45,7 +45,6 @@ pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
         RunScreen::Camp => {
             vec![key("↑↓", "move"), key("Enter", "choose"), cx.key(KeyAction::Build, "your build")]
         }
-
         RunScreen::End(_) => vec![ready(again), pages()],
         RunScreen::Game => game_keys(cx, area.width),
     };
@@ -74,7 +73,6 @@ fn game_keys(cx: &ScreenContext, width: u16) -> Vec<TextRow> {
         }
         CartFollowing::EndedByOutage | CartFollowing::Off => cx.key(KeyAction::Follow, follow),
     };
-
     let relic = cx.hero().and_then(|hero| hero.build.offer).map(|_| {
         let (keys, does) = if cx.is_picking {
             ("1 2 3".to_owned(), " take that relic")

@@ -85,7 +85,6 @@ fn draw_side(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext, map: &MapR
     let spare = area.height.saturating_sub(cx.crew().count() as u16);
     let shelf_rows = if shelf.is_empty() || spare < 2 { 0 } else { spare.min(shelf.len() as u16 + 1) };
     // A large crew gives up its second lines before the minimap and the legend give up their room.
-
     let for_maps =
         if area.height >= 15 { (spare - shelf_rows).saturating_sub(1 + cx.absent().count() as u16).min(8) } else { 0 };
     let kept = shelf_rows + for_maps;

@@ -78,7 +78,6 @@ fn keys(cx: &ScreenContext, width: u16) -> Vec<TextRow> {
     ];
     let mut entries = Vec::from(entries);
     entries.extend(in_company.into_iter().filter(|_| !cx.is_solo()).chain([entry("Esc".to_owned(), "quit")]));
-
     let mut rows = grid(entries, 23, width.min(64));
     let mouse = "You attack by yourself. Abilities go to your target, or to the mouse while you are using it. Click to walk or to target, right-click to ping.";
     let abilities = cx.hero().into_iter().flat_map(|hero| KeyAction::ABILITIES.into_iter().zip(hero.class.abilities()));

@@ -23,7 +23,6 @@ pub fn draw_objective(canvas: &mut Canvas, area: Rect, cx: &ScreenContext, wayfi
     // A side room's door is seldom on the straight line to it.
     let way = |goal| (arrow(here, wayfinder.way_toward(cx.seated, goal)), here.distance_squared(goal).isqrt());
     let goal = goal.filter(|goal| goal.steps_to(here) > 2).map(way);
-
     let way = goal.map(|(arrow, metres)| bold(ColourRole::Gold, format!("{arrow} {metres} m")));
     let stage = row(ColourRole::Dim, format!("Gallery {} of {}", u16::from(progress.map) + 1, progress.maps));
     let room = area.width.saturating_sub(sentence.width() + 2);

@@ -1,4 +1,4 @@
-//! The Descent's line of gauges: the throttle, the wake meter and the gallery.
+//! The line of gauges: the throttle, the wake meter and the gallery.
 
 use ratatui::layout::Rect;
 

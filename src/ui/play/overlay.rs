@@ -174,7 +174,6 @@ impl Overlay {
             }
             Self::Help { page } => help::draw(canvas, area, cx, *page),
             Self::Votes { chosen } => votes::dialog(cx, *chosen).draw(canvas, area),
-
             Self::Build { page, has_more } => {
                 *has_more = relics::draw_build(canvas, area, cx, *page);
             }

@@ -1,4 +1,4 @@
-//! The Descent's keys that depend on what the player did a moment ago: the throttle, and aiming with the mouse.
+//! The keys that depend on what the player did a moment ago: the throttle, and aiming with the mouse.
 
 use std::time::Duration;
 

@@ -1,4 +1,4 @@
-//! Decides what to teach in a Descent: each thing once, when it first matters, and one at a time.
+//! Decides what to teach: each thing once, when it first matters, and one at a time.
 
 use crate::client::{MoveMode, SeatView};
 use crate::game::{

@@ -1,4 +1,4 @@
-//! What the Descent's rules rely on, measured on the finished map as a hero would walk it.
+//! What the rules rely on, measured on the finished map as a hero would walk it.
 
 use std::collections::BTreeSet;
 

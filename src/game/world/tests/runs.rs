@@ -16,7 +16,6 @@ pub fn play(world: &mut World, ticks: u32) -> Vec<GameEventKind> {
 fn a_loaded_descent_goes_on_exactly_as_the_saved_one_through_two_bosses() {
     let save = |world: &World| rmp_serde::to_vec_named(world).unwrap();
     let (mut world, mut told) = (descent_bots(5), Vec::new());
-
     for round in 0..30 {
         world.set_control(seat(2), if round == 3 { Control::Autopilot } else { Control::Bot });
         let mut loaded: World = rmp_serde::from_slice(&save(&world)).unwrap();

@@ -112,7 +112,6 @@ fn a_late_crew_is_pointed_to_relics_and_not_to_ore() {
         let mut world = at_site(kind, &[Warden]);
         world.set(StagedWorldChange::SetWake { level });
         let site = world.sites.iter().find(|site| site.kind == kind).unwrap();
-
         world.set(StagedWorldChange::MoveCart { metres: site.pos.x as u16 - 4 });
         world.wait(seconds(1));
         world.suggested_site().is_some_and(|site| site.kind == kind)

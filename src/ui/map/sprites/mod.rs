@@ -80,7 +80,7 @@ pub fn dead(seat: SeatId) -> Sprite {
     Sprite { picture: pictures::FALLEN, ..Sprite::line(['×', seat_digit(seat)], ColourRole::Dim) }
 }
 
-/// A dead hero in the Descent, who rides with the cart.
+/// A dead hero, who rides with the cart.
 pub fn wisp(seat: SeatId) -> Sprite {
     let picture = &["  l ", " lw ", "l12l", "i12i", " id ", "d   "];
     Sprite::line(['~', seat_digit(seat)], ColourRole::Seat(seat)).near("(12)", " ╲╱").pictured(picture)

@@ -36,7 +36,6 @@ fn answer(remedy: Remedy, cx: &ScreenContext) -> TextRow {
             KeyAction::ITEMS.get(usize::from(slot)).map(|&item| cx.key(item, "use your bandage")).unwrap_or_default()
         }
         Remedy::PickRelic => cx.key(KeyAction::Pick, "pick"),
-
         Remedy::FollowCart => cx.key(KeyAction::Follow, "follow it"),
     }
 }

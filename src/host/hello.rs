@@ -140,13 +140,15 @@ impl Host {
         if !is_default_room && run.is_none() && self.config.rooms <= 1 && !has_moved_here {
             return Err(Refusal::NoSuchRoom);
         }
+        // A guest's machine is open to neighbours only for the run that moved to it.
+        let needs_invite = self.invites.is_required(&hello.room) || self.config.is_guest && !has_moved_here;
         if peer != Peer::Local && !is_invited && !has_password {
             match (&self.config.password, password) {
                 (Some(hash), Some(guess)) => {
                     return Ok(AdmissionDecision::CheckGuess { guess: guess.reveal().into(), against: hash.clone() });
                 }
                 (Some(_), None) => return Err(Refusal::PasswordNeeded),
-                (None, _) if self.invites.is_local(peer) && !self.invites.is_required(&hello.room) => {}
+                (None, _) if self.invites.is_local(peer) && !needs_invite => {}
                 (None, _) => return Err(Refusal::InviteNeeded),
             }
         }

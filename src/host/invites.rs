@@ -37,9 +37,13 @@ impl RoomInvites {
         self.revocations = revocations;
     }
 
-    /// From now on even a newcomer from the local network needs this room's invite, for its later runs too.
-    pub fn require(&mut self, room: &RoomName) {
-        self.invite_only.insert(room.clone());
+    /// Says whether even a newcomer from the local network needs this room's invite, for its later runs too.
+    pub fn set_required(&mut self, room: &RoomName, is_required: bool) {
+        if is_required {
+            self.invite_only.insert(room.clone());
+        } else {
+            self.invite_only.remove(room);
+        }
     }
 
     pub fn is_required(&self, room: &RoomName) -> bool {

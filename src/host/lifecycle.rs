@@ -76,7 +76,7 @@ impl Host {
             }
             // A run that is picked from the menu has no password there, and must not become open to all.
             if run.needs_invite && (is_guests_copy || policy == ResumePolicy::Only(run.id)) {
-                self.invites.require(&run.room);
+                self.invites.set_required(&run.room, true);
             }
             self.announce_restored(&stored, loss);
         }

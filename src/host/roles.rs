@@ -83,9 +83,7 @@ impl Host {
         let Some(list) = run.voter.as_ref().map(|voter| voter.list().clone()) else { return };
         if self.config.is_guest {
             run.configure(&mut self.config);
-            if run.needs_invite {
-                self.invites.require(&run.room);
-            }
+            self.invites.set_required(&run.room, run.needs_invite);
         }
         self.runs.set_latest(run.room.clone(), id);
         self.has_hosted = true;

@@ -75,6 +75,12 @@ fn a_run_that_needed_a_password_needs_an_invite_on_its_next_host() {
 }
 
 #[test]
+fn a_neighbour_cannot_open_a_run_on_a_guests_machine() {
+    let mut guest = TestHost::new(HostConfig { is_guest: true, ..config() });
+    assert_eq!(guest.hello("main", join(2)), Err(Refusal::InviteNeeded));
+}
+
+#[test]
 fn a_copy_that_differs_from_its_hosts_is_noticed_and_never_hosted() {
     let (_, welcome, mut updates) = replica_stream(REPLICA_RULES);
     let diverged = HostNotice::ReplicaDiverged { room: room("main") };

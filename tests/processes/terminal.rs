@@ -33,6 +33,8 @@ fn one_key_leads_from_the_menu_into_a_game_which_is_saved_on_quitting() {
     pty.shows("save and quit");
     pty.press(ENTER);
     pty.shows("Pick up your solo run");
+    // The footer describes the entry under the cursor.
+    pty.shows(" ago: ");
     pty.press("q");
     assert_eq!(pty.ends_restored(), 0);
 
@@ -53,7 +55,7 @@ fn training_that_is_left_goes_on_from_its_save() {
     pty.shows("save and quit");
     pty.press(ENTER);
     pty.shows("Go on learning");
-    pty.press("l");
+    pty.press(ENTER);
     pty.shows("The run goes on from its save.");
 }
 

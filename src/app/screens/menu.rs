@@ -59,6 +59,7 @@ pub(super) async fn run(mut menu: Menu, terminal: &mut Terminal, user: &mut Loca
             }
             Err(failure) => Err(failure),
         };
+        let left_run = played.as_ref().ok().filter(|left| left.was_seated).and_then(|left| left.run);
         match played {
             Err(failure) => menu.notify(failure.to_string()),
             Ok(left) if left.exit != PlayExitTarget::Screen => return left.conclude(user),
@@ -75,6 +76,11 @@ pub(super) async fn run(mut menu: Menu, terminal: &mut Terminal, user: &mut Loca
             }
         }
         sources = MenuDataLoader::gather(user);
+        if let Some(place) = sources.runs.iter().position(|&(run, _)| Some(run) == left_run) {
+            menu.point_at_saved_run(place);
+        } else if left_run.is_some() && left_run == sources.training {
+            menu.point_at_training();
+        }
     }
     Ok(())
 }

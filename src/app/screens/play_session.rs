@@ -12,7 +12,7 @@ use crate::app::session::{ClientSession, SessionDestination, SessionSetup, Ticke
 use crate::app::terminal::Terminal;
 use crate::client::{CloseReason, Intent};
 use crate::host::HostStopMode;
-use crate::protocol::Refusal;
+use crate::protocol::{Refusal, RunId};
 use crate::ui::{PlayScreen, PlayerRole};
 
 pub(super) struct PlaySession {
@@ -27,6 +27,7 @@ pub(super) struct PlayOutcome {
     pub exit: PlayExitTarget,
     pub ending: CloseReason,
     pub was_seated: bool,
+    pub run: Option<RunId>,
     role: PlayerRole,
     served_ssh: bool,
     whereabouts: RunWhereabouts,
@@ -98,6 +99,7 @@ impl PlaySession {
         session.intend(Intent::StepAway);
         let ending = session.ending().cloned().unwrap_or(CloseReason::Cancelled);
         let (was_seated, served_ssh) = (session.state().seated.is_some(), session.ssh_offer().is_some());
+        let run = session.run();
         user.exit_messages.extend(session.warnings().iter().map(|warning| format!("Warning: {warning}")));
         let role = if hosting.is_some() { role.given(session.state().own_host) } else { role };
         let whereabouts = match (&hosting, session.state().own_host.is_hosting()) {
@@ -116,7 +118,7 @@ impl PlaySession {
             HostStopMode::Close
         };
         hosting.map_or(Ok(()), |hosting| hosting.stop(stop))?;
-        Ok(PlayOutcome { exit, ending, was_seated, role, served_ssh, whereabouts, other_saves })
+        Ok(PlayOutcome { exit, ending, was_seated, run, role, served_ssh, whereabouts, other_saves })
     }
 }
 

@@ -31,7 +31,7 @@ use crate::client::{
 use crate::game::Phase;
 use crate::net::ssh::ssh_command;
 use crate::net::{Address, Link, LinkEvent};
-use crate::protocol::{DialError, Fingerprint, LinkId, Peer, Refusal, Secret, ToOwnHost};
+use crate::protocol::{DialError, Fingerprint, LinkId, Peer, Refusal, RunId, Secret, ToOwnHost};
 use crate::store::{UserFiles, unix_now};
 use crate::ui::SshHint;
 
@@ -156,6 +156,11 @@ impl ClientSession {
 
     pub fn has_unplayed_commands(&self) -> bool {
         self.client.has_unplayed_commands()
+    }
+
+    /// The run in which this player has a seat.
+    pub fn run(&self) -> Option<RunId> {
+        Some(self.credentials.holder()?.seat?.run)
     }
 
     pub fn ending(&self) -> Option<&CloseReason> {

@@ -62,6 +62,15 @@ impl Menu {
         (self.title.cursor, self.page) = (None, None);
     }
 
+    /// `place` is in [`MenuData::saved_runs`]. After "save and quit", Enter should not start a new run.
+    pub fn point_at_saved_run(&mut self, place: usize) {
+        self.title.cursor = Some(TitleEntry::PickUp(place));
+    }
+
+    pub fn point_at_training(&mut self) {
+        self.title.cursor = Some(TitleEntry::Training);
+    }
+
     pub fn open_join(&mut self) {
         self.page = Some(MenuPage::Join(JoinForm::default()));
     }

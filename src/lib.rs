@@ -14,4 +14,5 @@ pub mod protocol;
 pub mod script;
 pub mod ssh_guest;
 pub mod store;
+mod toml_reader;
 pub mod ui;

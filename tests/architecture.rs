@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-const MAY_USE: [(&str, &[&str]); 11] = [
-    ("game", &[]),
+const MAY_USE: [(&str, &[&str]); 12] = [
+    ("toml_reader", &[]),
+    ("game", &["toml_reader"]),
     ("protocol", &["game"]),
     ("host", &["protocol", "game"]),
     ("client", &["protocol", "game"]),
@@ -13,12 +14,12 @@ const MAY_USE: [(&str, &[&str]); 11] = [
     ("script", &["client", "protocol", "game"]),
     ("ssh_guest", &["ui", "host", "client", "protocol"]),
     ("net", &["protocol"]),
-    ("store", &["host", "client", "protocol", "game"]),
-    ("playtest", &["store", "script", "ssh_guest", "ui", "host", "client", "protocol", "game"]),
+    ("store", &["host", "client", "protocol", "game", "toml_reader"]),
+    ("playtest", &["store", "script", "ssh_guest", "ui", "host", "client", "protocol", "game", "toml_reader"]),
     ("app", &["playtest", "store", "net", "script", "ssh_guest", "ui", "host", "client", "protocol", "game"]),
 ];
 
-const PURE: [&str; 7] = ["game", "protocol", "host", "client", "ui", "script", "ssh_guest"];
+const PURE: [&str; 8] = ["toml_reader", "game", "protocol", "host", "client", "ui", "script", "ssh_guest"];
 
 /// Sockets, files, clocks, tasks and the system's randomness, which is also what orders a `HashMap`.
 const IMPURE: [&str; 19] = [
@@ -140,70 +141,190 @@ fn no_two_types_share_a_name() {
     assert!(homes.is_empty(), "{homes:#?}");
 }
 
-fn is_module(file: &Path, word: &str) -> bool {
-    file.with_extension("").iter().any(|part| part == word)
+type ModulePath = Vec<String>;
+
+/// The names in one file's code, which is a module.
+#[derive(Default)]
+struct ModuleNames {
+    defined: BTreeSet<String>,
+    /// The path behind each name that a `use` brings in, whether or not it is `pub`.
+    imported: BTreeMap<String, ModulePath>,
+    globs: Vec<ModulePath>,
+    /// The paths that the file depends on: those in its code and its private imports. A re-export alone is not one.
+    mentioned: BTreeSet<ModulePath>,
 }
 
-/// For each file, the other files that define what it imports. A re-export is not an import.
-fn import_graph<'a>(module: &str, files: &'a [(PathBuf, String)]) -> BTreeMap<&'a Path, BTreeSet<&'a Path>> {
-    let own_root = format!("crate::{module}::");
-    let mut homes = BTreeMap::<&str, Vec<&Path>>::new();
-    for (path, code) in files {
-        for name in definitions(code, &["struct", "enum", "trait", "type", "fn", "const", "static"]) {
-            homes.entry(name).or_default().push(path);
+impl ModuleNames {
+    fn of(code: &str) -> Self {
+        let keywords = ["struct", "enum", "trait", "type", "fn", "const", "static"];
+        let defined = definitions(code, &keywords).into_iter().map(str::to_owned).collect();
+        let mut names = Self { defined, ..Self::default() };
+        for statement in code.split_inclusive(';') {
+            let import_at = statement.match_indices("use ").map(|(at, _)| at).find(|&at| {
+                let line_start = statement[..at].rsplit('\n').next().unwrap_or_default();
+                words(line_start).all(|word| ["pub", "super", "crate"].contains(&word))
+                    && !line_start.ends_with(char::is_alphanumeric)
+            });
+            let (body, import) = statement.split_at(import_at.unwrap_or(statement.len()));
+            names.mentioned.extend(paths_in(body));
+            let is_re_export = body.rsplit('\n').next().is_some_and(|line| line.contains("pub"));
+            for (name, path) in import.strip_prefix("use ").map(flatten_use).unwrap_or_default() {
+                names.mentioned.extend((!is_re_export).then(|| path.clone()));
+                match name.as_str() {
+                    "*" => names.globs.push(path),
+                    _ => _ = names.imported.insert(name, path),
+                }
+            }
         }
+        names
     }
-    let mut graph = BTreeMap::<&Path, BTreeSet<&Path>>::new();
-    for (path, code) in files {
-        let uses = code.split("\nuse ").skip(1).filter_map(|rest| rest.split(';').next());
-        let inline = code
-            .split("super::")
-            .skip(1)
-            .filter(|rest| !rest.starts_with('{'))
-            .filter_map(|rest| rest.split(|c: char| !c.is_alphanumeric() && c != '_' && c != ':').next());
-        let own = uses.filter(|import| ["self::", "super::", &own_root].iter().any(|root| import.starts_with(root)));
-        for import in own.chain(inline) {
-            let is_named = |file: &Path| words(import).any(|word| file.file_stem().is_some_and(|stem| stem == word));
-            let items = words(import).filter(|word| !files.iter().any(|(file, _)| is_module(file, word)));
-            let by_name = items
-                .filter_map(|word| homes.get(word))
-                .flat_map(|homes| homes.iter().copied().filter(move |home| homes.len() == 1 || is_named(home)));
-            let siblings = files.iter().map(|(file, _)| &**file).filter(|file| file.parent() == path.parent());
-            let by_file = siblings.filter(|file| !import.starts_with("crate::") && is_named(file));
-            graph.entry(path).or_default().extend(by_name.chain(by_file).filter(|home| home != path));
-        }
-    }
-    graph
 }
 
-/// What is left after removing, again and again, each file that imports none of the rest or that none imports.
-fn cycles<'a>(mut graph: BTreeMap<&'a Path, BTreeSet<&'a Path>>) -> BTreeMap<&'a Path, BTreeSet<&'a Path>> {
-    loop {
-        let before = graph.clone();
-        graph.values_mut().for_each(|imports| imports.retain(|file| before.contains_key(file)));
-        graph.retain(|file, imports| !imports.is_empty() && before.values().any(|others| others.contains(file)));
-        if graph == before {
-            return graph;
+/// Each `a::b::C` or lone name in the code, but for fields, methods and the names in `mod` lines.
+fn paths_in(code: &str) -> Vec<ModulePath> {
+    let code = code
+        .replace("pub(super)", "")
+        .replace("..", " ")
+        .replace("::", "/")
+        .replace("mod ", "mod.")
+        .replace("fn ", "fn.");
+    let runs = code.split(|c: char| !c.is_alphanumeric() && !"_/.:".contains(c));
+    let paths = runs.filter(|run| !run.ends_with(':')).filter_map(|run| run.split('.').next());
+    paths.map(|path| words(path).map(str::to_owned).collect()).collect()
+}
+
+/// Spells out a `use` tree: `a::{self, b as c}` gives `a` for the path `a`, and `c` for `a::b`.
+fn flatten_use(tree: &str) -> Vec<(String, ModulePath)> {
+    let (mut found, mut groups) = (Vec::new(), vec![ModulePath::new()]);
+    for piece in tree.split_inclusive(['{', '}', ',', ';']) {
+        let (written, alias) = piece.split_once(" as ").unwrap_or((piece, ""));
+        let mut path = groups.last().cloned().unwrap_or_default();
+        let is_in_group = !path.is_empty();
+        path.extend(words(written).filter(|&word| word != "self" || !is_in_group).map(str::to_owned));
+        if piece.ends_with('{') {
+            groups.push(path);
+            continue;
+        } else if written.contains('*') {
+            found.push(("*".to_owned(), path));
+        } else if words(written).next().is_some() {
+            found.push((words(alias).next().unwrap_or(path.last().unwrap()).to_owned(), path));
         }
+        groups.pop_if(|_| piece.ends_with('}'));
+    }
+    found
+}
+
+struct ModuleTree(BTreeMap<ModulePath, ModuleNames>);
+
+impl ModuleTree {
+    /// The files' paths are relative to `src`.
+    fn of<'a>(files: impl IntoIterator<Item = (&'a Path, &'a str)>) -> Self {
+        let module = |file: &Path| {
+            let name = |part: &str| if part == "unix" { "system" } else { part }.to_owned();
+            words(file.to_str().unwrap()).filter(|part| !["lib", "mod", "rs"].contains(part)).map(name).collect()
+        };
+        Self(files.into_iter().map(|(file, code)| (module(file), ModuleNames::of(code))).collect())
+    }
+
+    /// The module that defines what `path` means in module `from`. It is `None` for a name from outside the crate.
+    /// `tried` holds the names already looked up, since globs may lead back to a module.
+    fn home(&self, from: &[String], path: &[String], tried: &mut BTreeSet<ModulePath>) -> Option<ModulePath> {
+        let Some((first, rest)) = path.split_first() else { return Some(from.to_vec()) };
+        let (names, child) = (self.0.get(from)?, [from, std::slice::from_ref(first)].concat());
+        match first.as_str() {
+            "crate" => self.home(&[], rest, tried),
+            "self" => self.home(from, rest, tried),
+            "super" => self.home(from.split_last()?.1, rest, tried),
+            _ if self.0.contains_key(&child) && !rest.is_empty() => self.home(&child, rest, tried),
+            _ if names.defined.contains(first) => Some(from.to_vec()),
+            _ if !tried.insert(child) => None,
+            _ => match names.imported.get(first) {
+                Some(import) => self.home(from, &[import, rest].concat(), tried),
+                None => names.globs.iter().find_map(|glob| self.home(&self.module(from, glob)?, path, tried)),
+            },
+        }
+    }
+
+    /// The module that `path` names in module `from`.
+    fn module(&self, from: &[String], path: &[String]) -> Option<ModulePath> {
+        let mut at = from.to_vec();
+        for part in path.iter().filter(|part| *part != "self") {
+            match part.as_str() {
+                "crate" => at.clear(),
+                "super" => _ = at.pop(),
+                _ => at.push(part.clone()),
+            }
+        }
+        self.0.contains_key(&at).then_some(at)
+    }
+
+    /// Imports that lie on a circle among the entries of some folder, each with a name that causes it. An entry is a
+    /// file, the folder's `mod.rs`, or a subfolder with all that it holds.
+    fn circles(&self) -> BTreeMap<(String, String), String> {
+        let mut imports = BTreeMap::new();
+        for (module, names) in &self.0 {
+            for path in names.mentioned.iter().filter(|path| !path.is_empty()) {
+                let Some(home) = self.home(module, path, &mut BTreeSet::new()).filter(|home| home != module) else {
+                    continue;
+                };
+                let shared = module.iter().zip(&home).take_while(|(a, b)| a == b).count();
+                let entry = |module: &[String]| {
+                    [&module[..shared], &[module.get(shared).map_or("mod.rs", |name| name).to_owned()]]
+                        .concat()
+                        .join("/")
+                };
+                let cause = format!("{} uses {}", module.join("/"), path.join("::"));
+                imports.entry((entry(module), entry(&home))).or_insert(cause);
+            }
+        }
+        let leads_to = |start: &String, goal: &String| {
+            let (mut reached, mut open) = (BTreeSet::new(), vec![start]);
+            while let Some(entry) = open.pop() {
+                let onward = imports.keys().filter(|(from, _)| from == entry).map(|(_, to)| to);
+                open.extend(onward.filter(|&to| reached.insert(to)));
+            }
+            reached.contains(goal)
+        };
+        imports
+            .iter()
+            .filter(|((from, to), _)| leads_to(to, from))
+            .map(|(key, cause)| (key.clone(), cause.clone()))
+            .collect()
     }
 }
 
 #[test]
-fn no_files_import_each_other_in_a_circle() {
-    let modules: Vec<_> = MAY_USE.iter().map(|&(module, _)| (module, sources(&src().join(module)))).collect();
-    let found: BTreeMap<_, _> =
-        modules.iter().flat_map(|(module, files)| cycles(import_graph(module, files))).collect();
-    assert!(found.is_empty(), "{found:#?}");
+fn no_files_or_folders_import_each_other_in_a_circle() {
+    let (src, files) = (src(), sources(&src()));
+    let tree = ModuleTree::of(files.iter().map(|(file, code)| (file.strip_prefix(&src).unwrap(), code.as_str())));
+    let circles = tree.circles();
+    assert!(circles.is_empty(), "{circles:#?}");
 }
 
 #[test]
-fn a_circle_is_found_through_a_re_export() {
-    let file = |name: &str, code: &str| (PathBuf::from(name), format!("\n{code}"));
-    let files = [
-        file("mod.rs", "pub use self::a::A;\npub use self::b::B;"),
-        file("a.rs", "use super::B;\npub struct A(B);"),
-        file("b.rs", "use super::{A, C};\npub struct B(Box<A>, C);"),
-        file("c.rs", "pub struct C;"),
-    ];
-    assert!(cycles(import_graph("ui", &files)).keys().eq([&Path::new("a.rs"), &Path::new("b.rs")]));
+fn a_circle_is_found_however_it_is_written() {
+    let entries_on_circles = |files: &[(&str, &str)]| {
+        let root = [("lib.rs", "mod a;\nmod b;\npub use self::a::A;\npub use self::b::*;")];
+        let tree = ModuleTree::of(root.iter().chain(files).map(|&(file, code)| (Path::new(file), code)));
+        tree.circles().into_keys().map(|(from, _)| from).collect::<Vec<_>>()
+    };
+    let a = ("a.rs", "use super::B;\npub struct A(B);");
+    assert_eq!(entries_on_circles(&[a, ("b.rs", "pub(super) struct B;")]), [""; 0]);
+    for b in [
+        "use super::A;\npub struct B(A);",
+        "use crate::{a::{self, A as First}};\npub struct B(First);",
+        "pub struct B(crate::a::A);",
+        "use super::a;\npub struct B(a::A);",
+        "use super::*;\npub struct B(A);",
+    ] {
+        assert_eq!(entries_on_circles(&[a, ("b.rs", b)]), ["a", "b"], "{b}");
+    }
+
+    let uses_its_re_export = ("b/mod.rs", "pub use self::c::C;\npub struct B(C);");
+    let c = ("b/c.rs", "pub struct C(Box<super::B>);");
+    assert_eq!(entries_on_circles(&[uses_its_re_export, c]), ["b/c", "b/mod.rs"]);
+
+    // No file here leads back to itself, but the folder both uses `a` and is used by it.
+    let folder = [a, ("b/mod.rs", "pub struct B;"), ("b/c.rs", "use crate::A;\nstruct C(A);")];
+    assert_eq!(entries_on_circles(&folder), ["a", "b"]);
 }

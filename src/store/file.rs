@@ -8,6 +8,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 
+use crate::toml_reader::from_toml_text;
+
 const MAX_FILE_BYTES: u64 = 1 << 20;
 
 #[derive(Debug, thiserror::Error)]
@@ -58,7 +60,7 @@ pub fn read_text(path: &Path) -> Result<String, FileError> {
 }
 
 pub fn parse_toml<T: DeserializeOwned>(text: &str) -> Result<T, FileProblem> {
-    toml::from_str(text).map_err(|error| {
+    from_toml_text(text).map_err(|error| {
         let before = text.bytes().take(error.span().map_or(0, |span| span.start));
         let mut message = error.message().replace(char::is_control, " ");
         if let Some((found, "8" | "16" | "32" | "64")) = message.rsplit_once("expected u") {

@@ -8,6 +8,7 @@ use super::limits::FORMAT_VERSION;
 use super::{MapError, MapProblem};
 use crate::game::keyword::{CaseInsensitiveEnum, keyword};
 use crate::game::{EnemyKind, Lesson, Look, is_printable};
+use crate::toml_reader::from_toml_text;
 
 /// A map file's TOML, before its grid is checked.
 #[derive(Deserialize)]
@@ -64,7 +65,7 @@ impl MapFile {
 }
 
 fn from_toml<T: DeserializeOwned>(text: &str) -> Result<T, MapError> {
-    toml::from_str(text).map_err(|error: toml::de::Error| {
+    from_toml_text(text).map_err(|error| {
         let message = error.message().chars().map(|c| if is_printable(c) { c } else { '?' }).take(300).collect();
         MapError::at_byte(text, error.span().map_or(0, |span| span.start), MapProblem::Toml(message))
     })

@@ -183,7 +183,7 @@ mod tests {
     use crate::host::run::NewPlayer;
     use crate::host::token::TokenHash;
     use crate::host::{HostConfig, RunSerial};
-    use crate::protocol::{Millis, Name, PlayerRequest, ProcessId, RoomName, Secret, decode_next, view_hash};
+    use crate::protocol::{Millis, Name, PlayerRequest, ProcessId, RoomName, Secret, view_hash};
 
     /// Two players, and the hash of each tick that they have played.
     struct RecordedRoom {

@@ -120,7 +120,8 @@ Examples:
     /// Play scripted or generated faults against the real host and clients, in virtual time
     #[command(after_help = "\
 Examples:
-  emberline playtest tests/playtests/*.toml
+  emberline playtest tests/playtests --junit report.xml
+  emberline playtest --allow-commands --timeline examples/bot/descent.toml
   emberline playtest --watch --as Bo tests/playtests/a-drop-step-by-step.toml
   emberline playtest --swarm 1000 --seed 7
   emberline playtest --balance --seeds 20")]

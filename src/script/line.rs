@@ -9,7 +9,8 @@ use crate::protocol::{Event, EventKind, EventSeq, Moment, OwnHostStatus, Term, T
 
 const VERSION: u32 = 1;
 
-#[derive(Serialize)]
+#[derive(Serialize, strum::VariantNames)]
+#[strum(serialize_all = "snake_case")]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum ScriptLine {
     Joined {

@@ -2,6 +2,7 @@
 #![cfg(unix)]
 
 mod admin;
+mod bot_reference;
 mod descent;
 mod hand_over;
 mod kills;

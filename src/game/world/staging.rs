@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::World;
 use super::state::{AttackKind, Fuel, RelicPool, WakeMeter};
 use crate::game::{
-    AttackArea, CaseInsensitiveEnum, DamageSource, Effect, EnemyKind, FixtureKind, Item, Life, Loot, Outcome, Phase,
-    Pos, Relic, SeatId, SiteKind, WakeLevel, seconds,
+    AttackArea, CaseInsensitiveEnum, DamageSource, Effect, EnemyKind, FixtureKind, GateLock, Item, Life, Loot, Outcome,
+    Phase, Pos, Relic, SeatId, SiteKind, WakeLevel, seconds,
 };
 
 /// A change that a playtest forces on the world. In TOML: `"calm"`, or `{ spawn = { enemy = "brute", near = 2 } }`.
@@ -73,8 +73,10 @@ pub enum StagedWorldChange<Who = SeatId> {
     SetCartHealth {
         health: u16,
     },
-    /// Rolls the cart up to the next shut gate.
-    JumpToGate,
+    /// Rolls the cart up to this map's next shut gate, or to the next of this kind on any map.
+    JumpToGate {
+        kind: Option<GateLock>,
+    },
     JumpToCamp,
     /// Rolls the cart to the end of the last map, without starting the extraction.
     JumpToLift,
@@ -154,7 +156,7 @@ impl<Who> StagedWorldChange<Who> {
             Self::MoveCart { metres } => StagedWorldChange::MoveCart { metres: *metres },
             Self::SetCoal { percent } => StagedWorldChange::SetCoal { percent: *percent },
             Self::SetCartHealth { health } => StagedWorldChange::SetCartHealth { health: *health },
-            Self::JumpToGate => StagedWorldChange::JumpToGate,
+            Self::JumpToGate { kind } => StagedWorldChange::JumpToGate { kind: *kind },
             Self::JumpToCamp => StagedWorldChange::JumpToCamp,
             Self::JumpToLift => StagedWorldChange::JumpToLift,
             Self::JumpToExtraction => StagedWorldChange::JumpToExtraction,
@@ -257,10 +259,7 @@ impl World {
             }
             StagedWorldChange::SetCoal { percent } => self.cart_state.fuel = Fuel::from_percent(percent),
             StagedWorldChange::SetCartHealth { health } => self.set_cart_health(health),
-            StagedWorldChange::JumpToGate => {
-                let gate = self.next_gate().ok_or(StagingError::Impossible("no shut gate is left on this map"))?.pos;
-                self.force_cart(|world| world.rail_ahead(1) == Some(gate));
-            }
+            StagedWorldChange::JumpToGate { kind } => self.jump_to_gate(kind)?,
             StagedWorldChange::JumpToCamp => {
                 require(!self.is_last_map(), "the last map has no camp")?;
                 self.skip_gallery();
@@ -312,6 +311,20 @@ impl World {
                 let is_open = self.walk_grid().is_open(pos);
                 require(is_open, "nobody can stand on that tile").map(|()| pos)
             }
+        }
+    }
+
+    fn jump_to_gate(&mut self, kind: Option<GateLock>) -> Result<(), StagingError> {
+        loop {
+            let mut shut = self.map().layout().gates.iter().skip(self.gate_state.next);
+            if let Some(gate) = shut.find(|gate| kind.is_none_or(|kind| gate.lock == kind)).map(|gate| gate.pos) {
+                self.force_cart(|world| world.rail_ahead(1) == Some(gate));
+                return Ok(());
+            }
+            require(kind.is_some(), "no shut gate is left on this map")?;
+            require(!self.is_last_map(), "no shut gate of that kind is left in this run")?;
+            self.skip_gallery();
+            self.leave_camp();
         }
     }
 

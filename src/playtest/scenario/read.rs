@@ -311,8 +311,15 @@ fn normalise(table: &mut DeTable, parent: &str, source: &ScenarioSourceText) -> 
 }
 
 fn descend(value: &mut Spanned<DeValue>, key: &str, source: &ScenarioSourceText) -> Result<(), ScenarioError> {
-    let names_a_variant = matches!(key, "do" | "stage" | "at" | "vote_for" | "vote_against" | "buy");
+    let names_a_variant = matches!(key, "do" | "stage" | "at" | "vote_for" | "vote_against" | "buy" | "kind");
+    let span = value.span();
     match value.get_mut() {
+        // Its one field is optional, so it may be written as a word.
+        DeValue::String(word) if key == "stage" && word.trim().eq_ignore_ascii_case("jump_to_gate") => {
+            let no_fields = Spanned::new(span.clone(), DeValue::Table(DeTable::new()));
+            *value.get_mut() =
+                DeValue::Table([(Spanned::new(span, "jump_to_gate".into()), no_fields)].into_iter().collect());
+        }
         DeValue::String(word) if names_a_variant => *word = word.trim().to_lowercase().into(),
         DeValue::Table(table) => normalise(table, key, source)?,
         DeValue::Array(items) => items.iter_mut().try_for_each(|item| descend(item, key, source))?,

@@ -42,7 +42,7 @@ fn the_key_can_be_taken_from_someone_absent() {
 #[test]
 fn a_bot_takes_the_key_from_an_idle_player_once_the_cart_has_stalled() {
     let mut world = key_gate(&[Warden, Scout]);
-    world.set(StagedWorldChange::JumpToGate);
+    world.set(StagedWorldChange::JumpToGate { kind: None });
     world.set(StagedWorldChange::GiveKey { who: seat(1) });
     world.put(1, 0, 10);
     world.set_control(seat(2), Control::Bot);

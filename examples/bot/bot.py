@@ -13,6 +13,7 @@ Pos = tuple[int, int]
 
 THINK_EVERY_MS = 250
 CUT_MS = 20_000
+ERRANDS = {"fetch_coal", "find_key", "bring_key", "pull_levers", "visit"}
 DIRECTIONS: dict[str, Pos] = {
     "n": (0, -1), "e": (1, 0), "s": (0, 1), "w": (-1, 0), "ne": (1, -1), "se": (1, 1), "sw": (-1, 1), "nw": (-1, -1),
 }
@@ -62,9 +63,13 @@ def fight(view: Json, me: Json) -> None:
         order("move", dir=way)
         if me["facing"] == way and me["build"]["dodge_ready_at"] <= now:
             order("dodge")
-    elif view["interaction"] and not me["task"]:
+    elif me["task"]:
+        pass
+    elif (it := view["interaction"]) and (it["kind"] != "repair" or view["cart"]["coal_percent"] > 50):
         order("interact")
-    elif not me["task"]:
+    elif view["progress"]["objective"]["kind"] in ERRANDS and (goal := view["progress"]["waypoint"]) and not me["coal"]:
+        order("walk_to", x=goal[0], y=goal[1])
+    else:
         order("follow_cart")
     for slot, ready_at in enumerate(me["ability_ready_at"], start=1):
         if me["target"] is not None and ready_at <= now:

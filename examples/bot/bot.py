@@ -1,4 +1,4 @@
-"""Plays a Descent beside the host's bots, and cuts its own link once in each of three galleries.
+"""Plays a Descent beside the game's own bots, and cuts its own link once in each of three galleries.
 
 docs/bot.md describes every line and order that it uses. It needs Python 3.9 or later.
 """
@@ -81,9 +81,9 @@ def main() -> None:
     for view in views():
         me = next(hero for hero in view["heroes"] if hero["seat"] == view["seat"])
         gallery, cart = view["progress"]["map"], view["cart"]
-        if view["descent"]["offer"]:
+        if view["descent"]["offer"] and not view["halt"]:
             order("relic", choice=1)
-        elif view["phase"] in ("lobby", "camp"):
+        elif view["phase"] in ("lobby", "camp") or view["halt"] == {"kind": "gathering"}:
             order("ready")
         elif gallery < 3 and gallery not in cut_in and 2 * cart["metres"] > cart["route_metres"]:
             cut_in.add(gallery)
@@ -91,7 +91,7 @@ def main() -> None:
             order("cut")
             order("wait", ms=CUT_MS)
             order("heal")
-        elif me["life"] == "standing":
+        elif me["life"] == "standing" and not view["halt"]:
             fight(view, me)
 
 

@@ -82,15 +82,29 @@ pub enum OrderErrorReason {
 #[serde(tag = "state", rename_all = "snake_case")]
 pub enum ScriptLinkState {
     Live,
-    Interrupted { seconds_left: u64, cause: &'static str },
-    Reserved { seconds_left: u64, cause: &'static str },
-    Failed { reason: &'static str, message: String },
-    Closed { reason: &'static str, message: String },
+    Interrupted {
+        seconds_left: u64,
+        cause: &'static str,
+    },
+    Reserved {
+        seconds_left: u64,
+        cause: &'static str,
+    },
+    Failed {
+        reason: &'static str,
+        message: String,
+    },
+    /// A bot ends with its run, so no view could bring it the report.
+    Closed {
+        reason: &'static str,
+        message: String,
+        report: Value,
+    },
 }
 
 impl ScriptLinkState {
-    fn of(state: &LinkState, now: Moment) -> Option<Self> {
-        Some(match state {
+    fn of(link: &LinkState, state: &ClientState, now: Moment) -> Option<Self> {
+        Some(match link {
             LinkState::Connecting { .. } => return None,
             LinkState::Live => Self::Live,
             LinkState::Interrupted(outage) => {
@@ -106,7 +120,10 @@ impl ScriptLinkState {
                     .to_owned(),
             },
             LinkState::Closed(end) if end.is_failure() => Self::Failed { reason: end.code(), message: end.sentence() },
-            LinkState::Closed(end) => Self::Closed { reason: end.code(), message: end.sentence() },
+            LinkState::Closed(end) => {
+                let report = json!(state.seated.as_ref().and_then(|seated| seated.scene.roster.report.as_ref()));
+                Self::Closed { reason: end.code(), message: end.sentence(), report }
+            }
         })
     }
 }
@@ -116,7 +133,7 @@ impl ScriptLine {
         Some(match report {
             &ClientReport::Joined { seat, resumed } => Self::Joined { seat, resumed, version: VERSION },
             ClientReport::InviteChanged => return None,
-            ClientReport::Link(link) => Self::Link(ScriptLinkState::of(link, now)?),
+            ClientReport::Link(link) => Self::Link(ScriptLinkState::of(link, state, now)?),
             ClientReport::Event(told) => {
                 let Event { seq, tick, ref what, ref who, ref other } = told.event;
                 let what = match what {

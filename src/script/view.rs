@@ -32,6 +32,7 @@ pub(super) fn view(seated @ SeatView { seat, scene, terrain, predicted, .. }: &S
         "objective": objective_sentence(scene, *seat),
         "saving": !scene.links.not_saving,
         "cut_off": scene.roster.halt == Some(HaltReason::CutOff),
+        "halt": scene.roster.halt,
         "crew": crew,
         "votes": scene.roster.votes,
         "mode": view.progress.mode,

@@ -83,6 +83,7 @@ fn sweep(scenario: &Scenario, options: &ScenarioOptions, on_done: &(dyn Fn() + S
     for round in seeds.chunks(ROUND) {
         for mut run in in_parallel(round, &|_, _| on_done(), |&seed| play(scenario, seed, options.timeline)) {
             failed += usize::from(run.failure.is_some());
+            run.known.iter_mut().filter(|_| options.seeds.is_some()).for_each(|known| known.timeline = Vec::new());
             if let Some(failure) = run.failure.as_mut().filter(|_| failed > FAILURES_EXPLAINED) {
                 failure.timeline = Vec::new();
             }
@@ -148,12 +149,17 @@ impl PlayedScenario<'_> {
             class: self.file.clone(),
             name: if self.is_sweep { format!("{} (seed {})", self.about, run.seed) } else { self.about.to_owned() },
             took: run.took,
-            result: run.failure.as_ref().map_or(JunitResult::Passed, |failure| {
-                let found = if failure.actual.contains('\n') { "other text" } else { &failure.actual };
-                let message = format!("expected {}; found {found}", failure.expected);
-                JunitResult::Failed { message, details: failure.to_string() }
-            }),
+            result: match (&run.failure, &run.known) {
+                (Some(failure), _) => JunitResult::Failed { message: summary(failure), details: failure.to_string() },
+                (None, Some(known)) => JunitResult::Skipped { message: format!("a known failure: {}", summary(known)) },
+                (None, None) => JunitResult::Passed,
+            },
             output: run.timeline.as_deref().map(timeline_text).unwrap_or_default(),
         })
     }
+}
+
+fn summary(failure: &ScenarioFailure) -> String {
+    let found = if failure.actual.contains('\n') { "other text" } else { &failure.actual };
+    format!("expected {}; found {found}", failure.expected)
 }

@@ -65,6 +65,7 @@ fn the_reference_has_every_name_and_no_other() {
     assert_enum::<game::AttackArea>(schema, "Area");
     assert_enum::<game::GameEventKind>(schema, "GameEvent");
     assert_enum::<protocol::CrewEventKind>(schema, "CrewEvent");
+    assert_enum::<protocol::HaltReason>(schema, "Halt");
     assert_enum::<protocol::QuickChat>(schema, "Call");
     assert_enum::<protocol::RunSettingKind>(schema, "Setting");
     assert_enum::<protocol::VoteTopic>(schema, "Motion");

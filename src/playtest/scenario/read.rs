@@ -14,6 +14,7 @@ use super::{
 use crate::game::{CaseInsensitiveEnum, Difficulty, MAX_SEATS, Map, Mode, Peril, is_printable};
 use crate::playtest::known_fault::KnownFault;
 use crate::protocol::{AbsencePolicy, AbsenceRules, ExpiryPolicy, RulesPreset, Seconds};
+use crate::toml_reader::{TomlError, from_toml_table};
 
 pub const VERSION: i64 = 1;
 pub const MAX_SCENARIO_BYTES: usize = 256 * 1024;
@@ -91,7 +92,7 @@ impl ScenarioSourceText<'_> {
         ScenarioError { line: self.line(byte), problem: printable(problem.as_ref()) }
     }
 
-    fn syntax_error(&self, error: &toml::de::Error) -> ScenarioError {
+    fn syntax_error(&self, error: &TomlError) -> ScenarioError {
         self.error_at(error.span().map_or(0, |span| span.start), error.message())
     }
 
@@ -117,7 +118,7 @@ impl Scenario {
         if text.len() > MAX_SCENARIO_BYTES {
             return Err(source.error_at(0, format!("a scenario is at most {} KiB", MAX_SCENARIO_BYTES / 1024)));
         }
-        let mut root = DeTable::parse(source.0).map_err(|error| source.syntax_error(&error))?;
+        let mut root = DeTable::parse(source.0).map_err(|error| source.syntax_error(&error.into()))?;
         normalise(root.get_mut(), "", &source)?;
         // The version goes first: a later format's new keys are not spelling mistakes.
         if let Some(version) = root.get_ref().get("version")
@@ -126,8 +127,7 @@ impl Scenario {
             let problem = format!("this release reads only version {VERSION}, written without quotes");
             return Err(source.error_at(version.span().start, problem));
         }
-        let file = ScenarioFile::deserialize(toml::de::Deserializer::from(root))
-            .map_err(|error| source.syntax_error(&error))?;
+        let file: ScenarioFile = from_toml_table(root).map_err(|error| source.syntax_error(&error))?;
 
         let map = |name: &Spanned<String>| match Map::built_in(name.get_ref()) {
             Some(map) => Ok(map),

@@ -247,7 +247,8 @@ for case in xml.parse(sys.argv[1]).iter('testcase'):
 #[test]
 fn a_known_failure_is_skipped_in_junit_and_fails_nothing() {
     let home = Home::new();
-    let file = home.write("play.toml", include_str!("../playtests/hand-over-known-a-guest-by-ssh-is-left.toml"));
+    let file =
+        home.write("play.toml", include_str!("../playtests/hand-over-known-the-countdown-of-a-halted-host.toml"));
     let report = home.path("report.xml").display().to_string();
     assert_eq!(playtest(&home, &[&file, "--junit", &report]).0, 0);
     assert_says(&fs::read_to_string(report).unwrap(), "<skipped message=\"a known failure: expected ");

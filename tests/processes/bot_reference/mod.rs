@@ -75,9 +75,10 @@ fn the_reference_has_every_name_and_no_other() {
 
     assert_eq!(documented(schema, "Line"), words([ScriptLine::VARIANTS]));
     assert_eq!(documented(schema, "OutageCause"), words([OutageCause::VARIANTS]));
+    // `CloseReason::Refused` is printed as the refusal that it holds.
     assert_eq!(
         &documented(schema, "ClosedReason") | &documented(schema, "FailedReason"),
-        words([CloseReason::VARIANTS, protocol::Refusal::VARIANTS, &["overdue"]])
+        &words([CloseReason::VARIANTS, protocol::Refusal::VARIANTS, &["overdue"]]) - &words([&["refused"][..]])
     );
 }
 

@@ -17,7 +17,7 @@ pub use self::situation::{Concern, Remedy, Situation};
 use self::source::RecapEvents;
 use super::{EventLine, Gravity, Recap, RecapFact, RecapLine, Replay, SeatView};
 use crate::game::SeatId;
-use crate::protocol::{AbsencePolicy, Moment, Tick, Wound, spoken};
+use crate::protocol::{AbsencePolicy, CrewEventKind, Event, EventKind, Moment, Tick, Wound, spoken};
 
 /// More moments would leave a replay no time to slow down for each.
 const MOST_MOMENTS: usize = 12;
@@ -97,6 +97,18 @@ impl Recap {
         let was_before_stop = restart.map_or(tick <= last, |told| tick <= told.event.tick);
         let stopped = if was_before_stop { self.away.saturating_sub(last.since(first)) } else { Duration::ZERO };
         now.since(self.made) + last.since(tick) + stopped
+    }
+
+    /// How long ago an event of the gap was. The restart and the return share their tick with the moment at which the
+    /// run stopped, but they came after the stop.
+    pub fn time_since_event(&self, event: &Event, now: Moment) -> Duration {
+        let last = *self.gap.end();
+        let restart = self.events.iter().rfind(|told| told.event.what.is_host_restart());
+        let is_return = matches!(event.what, EventKind::Crew(CrewEventKind::Returned { .. })) && event.tick >= last;
+        if is_return || restart.is_some_and(|told| told.event.seq <= event.seq) {
+            return now.since(self.made) + last.since(event.tick);
+        }
+        self.time_since(event.tick, now)
     }
 }
 

@@ -190,6 +190,15 @@ fn time_in_which_the_host_was_down_counts_as_time_ago() {
     let restart = EventKind::Crew(CrewEventKind::HostRestarted { whole: true, older_save: false });
     let recap = Recap { away: Duration::from_secs(650), ..recap_of(&[(20, restart, 0, 0)]) };
     assert_eq!([200, 799].map(|tick| recap.time_since(Tick(tick), Moment::default()).as_secs()), [640, 10]);
+    assert_eq!(recap.time_since_event(&recap.events[0].event, Moment::default()).as_secs(), 20);
+}
+
+#[test]
+fn a_return_to_a_run_that_stood_still_was_just_now() {
+    let back = EventKind::Crew(CrewEventKind::Returned { away: Millis(650_000) });
+    let recap = Recap { away: Duration::from_secs(650), ..recap_of(&[(40, back, ME, 0)]) };
+    let back = Event { tick: *recap.gap.end(), ..recap.events[0].event.clone() };
+    assert_eq!(recap.time_since_event(&back, Moment::default()), Duration::ZERO);
 }
 
 #[test]

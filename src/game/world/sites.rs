@@ -37,12 +37,17 @@ impl World {
         };
         let mut places: Vec<_> = marks.filter_map(nearest_rail).collect();
         places.sort_by_key(|&(steps, ..)| std::cmp::Reverse(steps));
-        let earliest = places.iter().map(|&(_, metre, _)| metre).min().filter(|_| self.map_index() == 0);
+        let earliest =
+            places.iter().map(|&(steps, metre, pos)| (metre, steps, pos)).min().filter(|_| self.map_index() == 0);
         let mut kinds = self.site_kinds(self.gallery_rng("sites"));
         self.sites.0.clear();
         self.view.sites.clear();
-        for &(_, metre, pos) in &places {
-            let kind = if Some(metre) == earliest { SiteKind::Cache } else { kinds.next().unwrap_or(SiteKind::Seam) };
+        for &(steps, metre, pos) in &places {
+            let kind = if Some((metre, steps, pos)) == earliest {
+                SiteKind::Cache
+            } else {
+                kinds.next().unwrap_or(SiteKind::Seam)
+            };
             let site = Site { id: self.new_id(), kind, pos, is_used: false };
             self.sites.0.push(HiddenSite { site, turn_off: rail[metre], reached: None, was_begun: false });
         }

@@ -133,3 +133,9 @@ fn a_site_is_nowhere_in_the_view_until_it_is_glimpsed() {
     world.wait(seconds(1));
     assert_eq!(shows(&world.view), (1, true));
 }
+
+#[test]
+fn a_run_has_one_cache_even_if_two_sites_share_a_turn_off() {
+    let world = begin(vec![live_hall(&[(20, 1, 'i'), (20, 8, 'i')])], &[Warden]);
+    assert!(world.sites.iter().filter(|site| site.kind == SiteKind::Cache).map(|site| site.pos).eq([Pos::new(20, 8)]));
+}

@@ -40,7 +40,8 @@ pub fn draw_all(canvas: &mut Canvas, area: Rect, cx: &ScreenContext, scroll: &mu
 
     let events: Vec<_> = recap.events.iter().filter(|told| is_listed(told, cx.seated.seat)).collect();
     rows.extend([TextRow::default(), bold(ColourRole::Cold, counted(events.len() as u64, "event"))]);
-    let times: Vec<_> = events.iter().map(|told| ago(recap, told.event.tick, cx.now)).collect();
+    let times: Vec<_> =
+        events.iter().map(|told| format!("{} ago", spoken(recap.time_since_event(&told.event, cx.now)))).collect();
     let column = times.iter().map(String::len).max().unwrap_or(0);
     let dated = events.iter().zip(&times).map(|(told, time)| {
         row(ColourRole::Dim, format!("{time:>column$} ")).join(feed::line(told)).hanging(column as u16 + 3)

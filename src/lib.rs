@@ -5,14 +5,9 @@
 #![doc(hidden)]
 
 pub mod app;
-pub mod client;
-pub mod game;
-pub mod host;
 pub mod net;
 pub mod playtest;
-pub mod protocol;
-pub mod script;
-pub mod ssh_guest;
 pub mod store;
-mod toml_reader;
-pub mod ui;
+
+use emberline_core::toml_reader;
+pub use emberline_core::{client, game, host, protocol, script, ssh_guest, ui};

@@ -83,7 +83,8 @@ fn src() -> PathBuf {
 #[test]
 fn the_table_covers_every_module() {
     let entries = fs::read_dir(src()).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
-    let modules: BTreeSet<_> = entries.filter(|name| name != "lib.rs" && name != "main.rs").collect();
+    let modules: BTreeSet<_> =
+        entries.filter(|name| !["lib.rs", "main.rs", "core.rs", "core"].contains(&name.as_str())).collect();
     assert_eq!(modules, MAY_USE.iter().map(|(module, _)| module.to_string()).collect());
 }
 

@@ -12,6 +12,7 @@ use tokio::sync::{oneshot, watch};
 use tokio::time::{Instant, sleep_until, timeout};
 
 use super::connection::FRAMING_VERSION;
+use super::dial_errors::io_failure;
 use super::driver::{LinkDriver, LinkRole};
 use super::handshake::{ClientUdpEndpoints, CompletedHandshake, shake_hands};
 use super::shutdown::{ShutdownReceiver, ShutdownSender};
@@ -163,8 +164,8 @@ impl DialContext {
         if self.targets.borrow().pin.is_some_and(|pin| pin != reached.fingerprint) {
             return Err(DialError::KeyChanged { found: reached.fingerprint });
         }
-        reached.connection.writer.write_u8(FRAMING_VERSION).await?;
-        reached.connection.writer.flush().await?;
+        reached.connection.writer.write_u8(FRAMING_VERSION).await.map_err(io_failure)?;
+        reached.connection.writer.flush().await.map_err(io_failure)?;
         Ok(reached)
     }
 

@@ -1,54 +1,19 @@
 //! A client's handshake with one socket address, by one transport.
 
 use std::collections::BTreeMap;
-use std::io::{self, ErrorKind};
+use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
 use std::sync::{Arc, Mutex};
 
-use quinn::{ConnectionError, Endpoint, TransportErrorCode};
+use quinn::Endpoint;
 use tokio::net::TcpStream;
-use tokio::time::error::Elapsed;
-use tokio::time::timeout;
 use tokio_rustls::TlsConnector;
 
 use super::connection::Connection;
+use super::dial_errors::{in_time, io_failure};
 use super::tls::HostKeyVerifier;
 use super::{lock, quic, socket, tls};
-use crate::protocol::{DIAL_LIVES, DialError, Fingerprint, Transport};
-
-impl From<Elapsed> for DialError {
-    fn from(_: Elapsed) -> Self {
-        Self::NoAnswer
-    }
-}
-
-impl From<io::Error> for DialError {
-    fn from(error: io::Error) -> Self {
-        match error.kind() {
-            ErrorKind::ConnectionRefused => Self::Refused,
-            ErrorKind::InvalidData => Self::NotEmberline,
-            ErrorKind::NetworkUnreachable | ErrorKind::NetworkDown | ErrorKind::AddrNotAvailable => Self::Unreachable,
-            _ => Self::NoAnswer,
-        }
-    }
-}
-
-impl From<ConnectionError> for DialError {
-    fn from(error: ConnectionError) -> Self {
-        match error {
-            ConnectionError::ConnectionClosed(close) if close.error_code == TransportErrorCode::CONNECTION_REFUSED => {
-                Self::Busy
-            }
-            ConnectionError::ConnectionClosed(close) if close.error_code == TransportErrorCode::APPLICATION_ERROR => {
-                Self::NoAnswer
-            }
-            ConnectionError::ConnectionClosed(_)
-            | ConnectionError::TransportError(_)
-            | ConnectionError::VersionMismatch => Self::NotEmberline,
-            _ => Self::NoAnswer,
-        }
-    }
-}
+use crate::protocol::{DialError, Fingerprint, Transport};
 
 /// A client's UDP sockets, by the address each is bound to. All its attempts share them.
 #[derive(Default)]
@@ -112,12 +77,13 @@ async fn by_quic(
     check: Arc<HostKeyVerifier>,
     endpoints: &ClientUdpEndpoints,
 ) -> Result<Connection, DialError> {
-    timeout(DIAL_LIVES, quic::connect(&endpoints.toward(target.ip())?, target, check)).await?
+    let endpoint = endpoints.toward(target.ip()).map_err(io_failure)?;
+    in_time(quic::connect(&endpoint, target, check)).await?
 }
 
 async fn by_tcp(target: SocketAddr, check: Arc<HostKeyVerifier>) -> Result<Connection, DialError> {
-    let stream = timeout(DIAL_LIVES, TcpStream::connect(target)).await??;
-    socket::tune(&stream)?;
+    let stream = in_time(TcpStream::connect(target)).await?.map_err(io_failure)?;
+    socket::tune(&stream).map_err(io_failure)?;
     let handshake = TlsConnector::from(tls::client(check)).connect(target.ip().into(), stream);
-    Ok(Connection::stream(Transport::Tcp, timeout(DIAL_LIVES, handshake).await??))
+    Ok(Connection::stream(Transport::Tcp, in_time(handshake).await?.map_err(io_failure)?))
 }

@@ -4,6 +4,7 @@
 
 mod address;
 mod connection;
+mod dial_errors;
 mod dialer;
 pub mod discovery;
 mod driver;

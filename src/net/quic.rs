@@ -19,6 +19,7 @@ use subtle::ConstantTimeEq;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::connection::Connection;
+use super::dial_errors::quic_failure;
 use super::{HostKey, tls};
 use crate::protocol::{DIAL_LIVES, DialError, IDLE_TIMEOUT, Secret, TICK};
 
@@ -82,8 +83,8 @@ pub async fn connect(
     check: Arc<tls::HostKeyVerifier>,
 ) -> Result<Connection, DialError> {
     let (connecting, abort) = abortable(|| endpoint.connect_with(client_config(check), host, tls::PROTOCOL));
-    let connection = connecting.map_err(|_| DialError::Unreachable)?.await?;
-    let stream = connection.open_bi().await?;
+    let connection = connecting.map_err(|_| DialError::Unreachable)?.await.map_err(quic_failure)?;
+    let stream = connection.open_bi().await.map_err(quic_failure)?;
     abort.disarm();
     Ok(Connection::quic(connection, stream))
 }

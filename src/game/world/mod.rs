@@ -168,7 +168,6 @@ impl World {
     }
 
     /// Every living enemy, seen by the crew or not.
-    #[cfg(test)]
     pub fn living_enemies(&self) -> impl Iterator<Item = crate::game::EnemyKind> {
         self.enemies.iter().filter(|enemy| enemy.is_alive()).map(|enemy| enemy.kind)
     }

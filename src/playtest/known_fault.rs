@@ -27,4 +27,8 @@ pub enum KnownFault {
     NewSeatLostInMove,
     /// A player counts from when they left a halted host, while its successor has long been counting their absence.
     CountdownOfFormerHost,
+    /// No machine on a guest's ticket has the run any more, at the address that the ticket gives.
+    GuestKnowsNoVoter,
+    /// A host that lost play ended again while it asked its successors, and then resumed as if nothing was lost.
+    LossForgottenWhileAsking,
 }

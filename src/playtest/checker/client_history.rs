@@ -285,7 +285,7 @@ impl CheckedClientHistory {
         if let EventKind::Crew(CrewEventKind::HostMoved { .. }) = event.what {
             self.undone_by_move = Some(undone);
         }
-        Invariant::LossIsTold.demand(undone.is_zero() || text.contains("undone"), || {
+        Invariant::LossIsTold.demand(undone.is_zero() || text.contains("was undone"), || {
             format!("play was undone, and they read {text:?}")
         })?;
         let promises = history.promises(self.welcomed);

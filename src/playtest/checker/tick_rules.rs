@@ -1,4 +1,4 @@
-//! What one tick may and may not do to the characters.
+//! What a tick or a staging may and may not do to the characters.
 
 use super::invariant::{Invariant, Verdict};
 use super::sample::CheckedRunSample;

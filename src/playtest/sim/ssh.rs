@@ -207,7 +207,10 @@ impl Sim<'_> {
         let state = process.client.state();
         let LinkState::Closed(ending) = &state.link else { return Ok(()) };
         let refusal = if let CloseReason::Refused(refusal) = ending { Some(refusal) } else { None };
-        if is_players_own_act(ending) || matches!(refusal, Some(Refusal::Moved { .. })) {
+        if matches!(refusal, Some(Refusal::Moved { .. })) {
+            self.check_not_left_behind(player)?;
+            self.quit_ssh_visit(player);
+        } else if is_players_own_act(ending) {
             self.quit_ssh_visit(player);
         } else if state.has_failed_to_join() {
             let password = self.scenario.players[player].password.as_deref();
@@ -237,13 +240,23 @@ impl Sim<'_> {
         }
     }
 
-    /// The host is stopping in good order. A guest whom it sends away from a run that goes on will lose their seat.
+    /// Call it when a guest is told that the run has moved, which ends their loop.
+    fn check_not_left_behind(&self, player: usize) -> Verdict {
+        let has_seat = self.machines[player].seat.is_some_and(|(run, seat)| {
+            let present = self.checker.runs.get(&run).map(|history| &history.leading().present);
+            present.is_some_and(|present| !present.is_over() && present.absence(seat).is_some())
+        });
+        let verdict =
+            Invariant::SeatKept.demand(!has_seat, || "their ssh was ended while their seat counts down".to_owned());
+        verdict.map_err(|it| it.of(self.name_of(player)).known_as(Some(KnownFault::SshGuestLeftBehind)))
+    }
+
+    /// The host is stopping in good order.
     pub(super) fn end_ssh_service(&mut self, host: usize, end: SshServiceEnd) -> Verdict {
         for player in self.ssh_guests_of(host) {
-            let is_left = matches!(end, SshServiceEnd::RunMoved(_)) && self.machines[player].is_trying();
-            let verdict =
-                Invariant::SeatKept.demand(!is_left, || "their ssh was closed while the run goes on".to_owned());
-            verdict.map_err(|it| it.of(self.name_of(player)).known_as(Some(KnownFault::SshGuestLeftBehind)))?;
+            if let SshServiceEnd::RunMoved(_) = end {
+                self.check_not_left_behind(player)?;
+            }
             self.end_ssh_visit(player, SshFarewell::host_stopped(end), false);
         }
         Ok(())

@@ -40,7 +40,11 @@ impl Sim<'_> {
         let ways = playing.map(|epoch| epoch.save.machine).filter_map(|host| {
             let known = match self.is_clear_to_host(player, host) {
                 _ if machine.ssh.is_some() && host != home => Some(KnownFault::SshGuestLeftBehind),
-                true => return Some(None),
+                true => {
+                    return Some(
+                        (host != home && !self.knows_a_holder(player, run)).then_some(KnownFault::GuestKnowsNoVoter),
+                    );
+                }
                 false => Some(KnownFault::NewHostUnreachable),
             };
             (self.is_clear_to_host(player, home) && self.is_clear_to_host(home, host)).then_some(known)
@@ -56,9 +60,23 @@ impl Sim<'_> {
         is_running && (is_clear(Transport::Tcp) || self.machines[from].ssh.is_none() && is_clear(Transport::Quic))
     }
 
-    /// Whether any running machine has the run, as its host or as a copy.
+    /// Whether the player's ticket has the present address of any machine that has the run.
+    fn knows_a_holder(&self, player: usize, run: RunId) -> bool {
+        let (routes, seat) =
+            (&self.network.routes, self.machines[player].tickets.holder().and_then(|it| it.seat.as_ref()));
+        let listed = seat.into_iter().flat_map(|seat| &seat.voters).flat_map(|list| list.electorate());
+        let listening = listed.map(|voter| voter.at.socket).filter(|&socket| routes.listener_at(socket).is_some());
+        listening.filter_map(|socket| routes.machine_at(socket)).any(|machine| self.has_run(machine, run))
+    }
+
+    /// Whether any running machine has the run.
     pub fn is_anywhere(&self, run: RunId) -> bool {
-        let mut hosts = self.machines.iter().filter_map(|machine| machine.host());
-        hosts.any(|host| host.probes().chain(host.standby_probes()).any(|probe| probe.id() == run))
+        (0..self.machines.len()).any(|machine| self.has_run(machine, run))
+    }
+
+    /// As its host or as a copy.
+    fn has_run(&self, machine: usize, run: RunId) -> bool {
+        let host = self.machines[machine].host();
+        host.is_some_and(|host| host.probes().chain(host.standby_probes()).any(|probe| probe.id() == run))
     }
 }

@@ -113,8 +113,9 @@ impl FaultSchedule {
             let (machine, keys) = match if may_be_odd { rng.below(100) } else { 100 } {
                 0..10 => ("ssh", r#", machine = "ssh""#),
                 10..20 if hand_over => ("guest", r#", machine = "guest""#),
-                20..28 if hand_over && planner.is_headless => ("far", ", reaches = []"),
-                20..28 if hand_over => ("far", r#", reaches = ["Ana"]"#),
+                20..31 if hand_over && planner.is_headless => ("far", r#", machine = "guest", reaches = []"#),
+                20..28 if hand_over => ("far", r#", machine = "guest", reaches = ["Ana"]"#),
+                28..31 if hand_over => ("far", r#", reaches = ["Ana"]"#),
                 _ if name == SPARE => ("usual", ", late = true"),
                 _ => ("usual", ""),
             };
@@ -172,6 +173,10 @@ fn healing_steps(planner: &FaultPlanner) -> String {
         }
         step(format!("who = {all:?}, when = {{ settled = true }}, within = \"25s\""));
     } else {
+        // Otherwise two machines may have no transport in common.
+        if !planner.is_headless || !planner.by_ssh.is_empty() {
+            step("who = \"everyone\", do = { block_tcp = false }".to_owned());
+        }
         step("do = \"start_host\", optional = true".to_owned());
         // This lets the last fault, and what it left in flight, be noticed.
         step("after = \"2s\"".to_owned());

@@ -51,7 +51,7 @@ impl FaultPlanner {
                 let fault = one_of(&mut self.rng, ["fail_disk", "fail_disk", "block_port"]);
                 self.by(who, &format!("{{ {fault} = true }}")).after_outage().by(who, &format!("{{ {fault} = false }}"))
             }
-            _ => self.fork(who),
+            _ => self.fork(other),
         };
     }
 
@@ -71,8 +71,10 @@ impl FaultPlanner {
             (one_of(&mut self.rng, ["rejoin", "rejoin", "stay"]), one_of(&mut self.rng, [who, EVERYONE]));
         self.may_need_choice = true;
         self.by(who, "cut").at += if is_offered_at_once { 2_000 } else { CARRY_ON_AFTER.as_millis() as u32 + 500 };
-        self.by(chooser, "carry_on").at += self.rng.between(500, 8_000);
+        self.by(chooser, "carry_on").at += self.rng.between(3_000, 9_000);
         self.by(who, "heal").at += 2_000;
+        // The two copies may take a while to meet.
+        self.by(EVERYONE, choice).at += 2_000;
         self.by(EVERYONE, choice)
     }
 

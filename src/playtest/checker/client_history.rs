@@ -280,14 +280,17 @@ impl CheckedClientHistory {
         let came_after = |&mut (_, then): &mut (Tick, EpochIndex)| {
             is_restart && (is_retold || history[then].event(event.seq) != Some(event))
         };
-        let undone =
-            self.shown_before_loss.take_if(came_after).map(|(shown, _)| shown.since(event.tick)).unwrap_or_default();
+        let lost = self.shown_before_loss.take_if(came_after);
+        let undone = lost.map(|(shown, _)| shown.since(event.tick)).unwrap_or_default();
+        let has_changed_copy = lost.is_some_and(|(_, then)| history[then].branch != history[self.welcomed].branch);
         if let EventKind::Crew(CrewEventKind::HostMoved { .. }) = event.what {
             self.undone_by_move = Some(undone);
         }
-        Invariant::LossIsTold.demand(undone.is_zero() || text.contains("was undone"), || {
-            format!("play was undone, and they read {text:?}")
-        })?;
+        Invariant::LossIsTold
+            .demand(undone.is_zero() || text.contains("was undone"), || {
+                format!("play was undone, and they read {text:?}")
+            })
+            .map_err(|it| it.known_as(has_changed_copy.then_some(KnownFault::OtherCopyClaimsNoLoss)))?;
         let promises = history.promises(self.welcomed);
         promises.told = promises.told.max(event.seq);
         self.told.push(event.clone());

@@ -16,6 +16,12 @@ impl FaultPlanner {
             let (least, most) = one_of(&mut self.rng, [(0, 300), (0, 300), (1_800, 2_600), (300, 6_000)]);
             at += self.rng.between(least, most);
         }
+        // Among the others, a fork is seldom left alone for long enough to end in a choice.
+        if self.rng.chance(15) {
+            self.at = self.faults.iter().map(|(at, _)| *at).max().unwrap_or(0) + 2_000;
+            let who = self.crew[1];
+            self.fork(who);
+        }
     }
 
     /// The earlier in the crew, the likelier to be hosting by now.

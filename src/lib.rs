@@ -8,6 +8,7 @@ pub mod app;
 pub mod net;
 pub mod playtest;
 pub mod store;
+pub mod trace;
 
 use emberline_core::toml_reader;
 pub use emberline_core::{client, game, host, protocol, script, ssh_guest, ui};

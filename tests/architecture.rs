@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-const MAY_USE: [(&str, &[&str]); 12] = [
+const MAY_USE: [(&str, &[&str]); 13] = [
     ("toml_reader", &[]),
     ("game", &["toml_reader"]),
     ("protocol", &["game"]),
@@ -13,13 +13,14 @@ const MAY_USE: [(&str, &[&str]); 12] = [
     ("ui", &["client", "protocol", "game"]),
     ("script", &["client", "protocol", "game"]),
     ("ssh_guest", &["ui", "host", "client", "protocol"]),
-    ("net", &["protocol"]),
+    ("trace", &["game"]),
+    ("net", &["trace", "protocol"]),
     ("store", &["host", "client", "protocol", "game", "toml_reader"]),
-    ("playtest", &["store", "script", "ssh_guest", "ui", "host", "client", "protocol", "game", "toml_reader"]),
-    ("app", &["playtest", "store", "net", "script", "ssh_guest", "ui", "host", "client", "protocol", "game"]),
+    ("playtest", &["trace", "store", "script", "ssh_guest", "ui", "host", "client", "protocol", "game", "toml_reader"]),
+    ("app", &["playtest", "trace", "store", "net", "script", "ssh_guest", "ui", "host", "client", "protocol", "game"]),
 ];
 
-const PURE: [&str; 8] = ["toml_reader", "game", "protocol", "host", "client", "ui", "script", "ssh_guest"];
+const PURE: [&str; 9] = ["trace", "toml_reader", "game", "protocol", "host", "client", "ui", "script", "ssh_guest"];
 
 /// Sockets, files, clocks, tasks and the system's randomness, which is also what orders a `HashMap`.
 const IMPURE: [&str; 19] = [

@@ -88,7 +88,7 @@ fn show(table: &mut Table, tick: Tick, snapshot: &[u8]) {
     let length = snapshot.len();
     let edits = [&[26, 0, length as u8 | 0x80, (length >> 7) as u8 | 0x80, (length >> 14) as u8], snapshot].concat();
     let (held, played) = Default::default();
-    let frame = Frame { echo, held, played, tick: Some(tick), base_age: None, edits: edits.into() };
+    let frame = Frame { echo, held, played, tick: Some(tick), edits: edits.into(), ..Frame::default() };
     table.client.received(table.link, &encode(&ToClient::Frame(frame)), table.now);
     for course in [MoveMode::FollowCart, MoveMode::WalkTo(Pos::new(5, 5))] {
         table.client.intend(Intent::Steer(course), table.now);

@@ -29,6 +29,7 @@ mod ssh_guests;
 pub mod terminal;
 #[cfg(test)]
 mod tests;
+mod trace_file;
 
 use std::process::ExitCode;
 

@@ -36,6 +36,8 @@ struct PendingRecapGap {
     missed: Vec<EventLine>,
     /// Set at the return: the last event that had happened by then.
     ends_at: Option<EventSeq>,
+    /// The last moment at which the player was out of touch.
+    returned: Moment,
 }
 
 pub(super) struct MissedEvents {
@@ -66,6 +68,10 @@ impl EventTracker {
 
     pub fn owes_recap(&self) -> bool {
         self.gap.is_some()
+    }
+
+    pub fn gap_began(&self) -> Option<Moment> {
+        self.gap.as_ref().map(|gap| gap.began)
     }
 
     pub fn has_all_up_to(&self, seq: EventSeq) -> bool {
@@ -108,16 +114,27 @@ impl EventTracker {
             deserves_recap: earlier.is_some(),
             missed: Vec::new(),
             ends_at: None,
+            returned: began,
         });
         gap.ends_at = None;
     }
 
-    /// Call it while live. Ends the gap once its events are in, with them if they deserve a recap.
-    pub fn close_gap(&mut self, last_event: EventSeq, seat: &mut TicketSeat, now: Moment) -> Option<MissedEvents> {
+    /// Call it while live. Ends the gap once its events are in, with them if they deserve a recap. Such a gap stays
+    /// open for `wait` after the return, in case another follows.
+    pub fn close_gap(
+        &mut self,
+        last_event: EventSeq,
+        wait: Duration,
+        seat: &mut TicketSeat,
+        now: Moment,
+    ) -> Option<MissedEvents> {
         let gap = self.gap.as_mut()?;
-        let away = now.since(gap.began) + gap.earlier;
-        gap.deserves_recap |= gap.ends_at.is_none() && away >= RESERVED_AFTER;
-        if self.received < *gap.ends_at.get_or_insert(last_event) {
+        if gap.ends_at.is_none() {
+            gap.returned = now;
+        }
+        let away = gap.returned.since(gap.began) + gap.earlier;
+        gap.deserves_recap |= away >= RESERVED_AFTER;
+        if self.received < *gap.ends_at.get_or_insert(last_event) || gap.deserves_recap && now < gap.returned + wait {
             return None;
         }
         seat.recap_after = None;
@@ -137,13 +154,19 @@ impl EventTracker {
             return;
         }
         self.received = event.seq;
+        // A backup from another history has events of its own before its restart.
+        if let Some(seen) =
+            seat.restart.as_mut().filter(|seen| seen.event == event.seq && !event.what.is_host_restart())
+        {
+            seen.event = seen.event.next();
+        }
         let seen = seat.restart.filter(|seen| seen.event == event.seq);
         let undone = seen.map(|seen| seen.undone_by(&event)).unwrap_or_default();
         let restart = tell_restart(&event, seen, host);
         let tell = |me| restart.clone().unwrap_or_else(|| with_loss_in_move(tell(&event, me), undone));
         let mut told = tell(Some(seat.number));
         let scene = state.seated.as_ref().map(|seated| &seated.scene);
-        if let Some(gap) = &self.gap {
+        if let Some(gap) = self.gap.as_ref().filter(|gap| gap.ends_at.is_none_or(|last| event.seq <= last)) {
             reword_missed(&mut told, &gap.missed, seat.number, scene.map(|scene| scene.roster.rules.absent));
         } else if scene
             .and_then(|scene| scene.view.hero(seat.number))

@@ -11,8 +11,8 @@ use super::{
 };
 use crate::game::{GameEventKind, Phase, Terrain};
 use crate::protocol::{
-    DecodeError, Event, EventCursor, EventKind, EventSeq, Moment, Presence, RecapChart, ReplayId, Tick, ToHost,
-    Welcome, Wound,
+    DecodeError, Event, EventCursor, EventKind, EventSeq, HANDBACK_WITHIN, Moment, Presence, RecapChart, ReplayId,
+    Tick, ToHost, Welcome, Wound,
 };
 
 /// How long the goodbye after a run's end waits for the recap's chart.
@@ -20,6 +20,10 @@ const CHART_WITHIN: Duration = Duration::from_secs(1);
 /// How long that goodbye waits for the player to ask for the replay, and then for the replay to arrive.
 const REPLAY_ASKED_WITHIN: Duration = Duration::from_secs(20);
 const REPLAY_FETCHED_WITHIN: Duration = Duration::from_secs(30);
+/// On a link that keeps stalling, a gap that begins this soon after a recap joins those that follow it. Their one recap
+/// comes when the link has held for `STEADY_AFTER`.
+const STALLS_JOIN_WITHIN: Duration = Duration::from_secs(30);
+const STEADY_AFTER: Duration = Duration::from_secs(8);
 
 #[derive(Default)]
 pub(super) struct GapTracker {
@@ -33,6 +37,8 @@ pub(super) struct GapTracker {
     /// The latest wounds that the host sent. They may begin before the gap does.
     wounds: Vec<Wound>,
     replay: ReplayDownload,
+    /// Until then, the player is finding their bearings after more than a hiccup.
+    catches_up_until: Moment,
 }
 
 impl GapTracker {
@@ -53,6 +59,14 @@ impl GapTracker {
         self.events.open_gap(since, Some(shown.scene.tick), None, seat);
     }
 
+    pub fn begin_catching_up(&mut self, now: Moment) {
+        self.catches_up_until = now + HANDBACK_WITHIN;
+    }
+
+    pub fn is_catching_up(&self, now: Moment) -> bool {
+        now < self.catches_up_until
+    }
+
     /// `is_first` says that this process has had no welcome before, and so saw nothing of any absence itself.
     pub fn welcome(&mut self, welcome: &Welcome, is_first: bool, seat: &mut TicketSeat, now: Moment) {
         self.replay.change_link(welcome.cursor.epoch != seat.told.epoch);
@@ -62,6 +76,7 @@ impl GapTracker {
         self.last_event.take_if(|_| welcome.kept.is_some());
         if let Some(away) = welcome.away.filter(|_| is_first) {
             self.events.open_gap(now, welcome.gone_since, Some(away.duration()), seat);
+            self.begin_catching_up(now);
         }
     }
 
@@ -105,11 +120,16 @@ impl GapTracker {
         &mut self,
         seat: &mut TicketSeat,
         state: &mut ClientState,
+        is_stalling: bool,
         now: Moment,
         out: &mut Vec<ClientOutput>,
     ) -> bool {
         let (Some(seated), Some(last_event)) = (&state.seated, self.last_event) else { return false };
-        let Some(missed) = self.events.close_gap(last_event, seat, now) else { return false };
+        let last_recap = state.recap.as_ref().map(|recap| recap.made).filter(|_| is_stalling);
+        let is_repeat =
+            last_recap.zip(self.events.gap_began()).is_some_and(|(told, gap)| gap < told + STALLS_JOIN_WITHIN);
+        let wait = if is_repeat { STEADY_AFTER } else { Duration::ZERO };
+        let Some(missed) = self.events.close_gap(last_event, wait, seat, now) else { return false };
         let ticks = missed.gap(seated.scene.tick);
         self.chart_wanted = Some(*ticks.start());
         let (was_in_fight, was_following) = (self.was_in_fight.take(), seat.following);
@@ -125,6 +145,10 @@ impl GapTracker {
     /// The request for the latest recap's chart, until that has come.
     pub fn chart_request(&self) -> Option<ToHost> {
         self.chart_wanted.map(|from| ToHost::AskChart { from })
+    }
+
+    pub fn is_fetching_replay(&self) -> bool {
+        self.replay.is_wanted()
     }
 
     pub fn want_replay(&mut self) {

@@ -46,7 +46,7 @@ pub enum ClientReport {
     /// The line is in the third person, so that it reads the same for every player.
     Event(EventLine),
     Recap(Recap),
-    /// The state now holds this tick's view.
+    /// The state now holds this tick's view. It may be old, and the link may still be out.
     Frame(Tick),
     /// A tick of a replay that was asked for, and the hash of its view.
     ReplayFrame(Tick, u64),

@@ -113,4 +113,13 @@ impl MovePredictor {
         self.steer(MoveMode::Still, seated);
         self.reconcile(self.last_number, seated);
     }
+
+    /// The same when the link goes out, except for a course that is safe to take up again: to the cart or to a place.
+    pub fn suspend(&mut self, seated: &mut SeatView) {
+        let course = seated.course;
+        self.release_keys(seated);
+        if matches!(course, MoveMode::FollowCart | MoveMode::WalkTo(_)) {
+            self.steer(course, seated);
+        }
+    }
 }

@@ -9,6 +9,9 @@ use crate::protocol::{Frame, TerrainId, Tick, apply_delta};
 /// The client keeps more snapshots than the host, so that any base it picks is still here.
 const KEPT: usize = 64;
 
+/// A frame builds on one that has not come.
+pub(super) struct MissingBase;
+
 #[derive(Default)]
 pub(super) struct SceneSources {
     held: BTreeMap<Tick, Vec<u8>>,
@@ -38,23 +41,20 @@ impl SceneSources {
         self.held.keys().next_back().copied()
     }
 
-    /// Stores a frame's snapshot, and returns it if nothing held is newer.
-    pub fn take_in(&mut self, frame: &Frame) -> Option<(Tick, &[u8])> {
-        let tick = frame.tick?;
-        let bytes = match frame.base_age {
-            Some(age) => {
-                let base = Tick(tick.0.checked_sub(age)?);
-                let bytes = apply_delta(self.held.get(&base)?, &frame.edits).ok()?;
-                // The host never goes back to an earlier base.
-                self.held.retain(|&held, _| held >= base);
-                bytes
-            }
-            None => apply_delta(&[], &frame.edits).ok()?,
+    /// Stores a frame's snapshot, and returns it if nothing held is newer. What is older than `oldest_base` goes.
+    pub fn take_in(&mut self, frame: &Frame, oldest_base: Option<Tick>) -> Result<Option<(Tick, &[u8])>, MissingBase> {
+        let Some(tick) = frame.tick else { return Ok(None) };
+        let base = match frame.base_age {
+            Some(age) => tick.0.checked_sub(age).and_then(|base| self.held.get(&Tick(base))).ok_or(MissingBase)?,
+            None => &Vec::new(),
         };
+        let bytes = apply_delta(base, &frame.edits).map_err(|_| MissingBase)?;
+        self.held.retain(|&held, _| Some(held) >= oldest_base);
         self.held.insert(tick, bytes);
         if self.held.len() > KEPT {
             self.held.pop_first();
         }
-        self.held.last_key_value().filter(|(newest, _)| **newest == tick).map(|(_, bytes)| (tick, bytes.as_slice()))
+        let newest = self.held.last_key_value().filter(|(newest, _)| **newest == tick);
+        Ok(newest.map(|(_, bytes)| (tick, bytes.as_slice())))
     }
 }

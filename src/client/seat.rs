@@ -123,7 +123,7 @@ impl SeatHolder {
         scene: Scene,
         terrain: Arc<Terrain>,
         shown: &mut Option<SeatView>,
-        now: Moment,
+        sent: Moment,
     ) -> Option<SeatView> {
         let seat = self.ticket.seat.as_mut()?;
         seat.allowance = scene.roster.member(seat.number)?.allowance;
@@ -137,7 +137,7 @@ impl SeatHolder {
         let recovery_code =
             earlier.map_or_else(|| RecoveryCode::of(seat.number, &seat.token).reveal(), |seated| seated.recovery_code);
         let (seat, predicted, invite) = (seat.number, scene.view.cart.pos, self.invite.clone());
-        Some(SeatView { seat, scene, terrain, received: now, predicted, course, recovery_code, invite })
+        Some(SeatView { seat, scene, terrain, sent, predicted, course, recovery_code, invite })
     }
 
     pub fn voters(&self) -> Option<&Arc<VoterList>> {

@@ -72,8 +72,8 @@ pub struct SeatView {
     pub seat: SeatId,
     pub scene: Scene,
     pub terrain: Arc<Terrain>,
-    /// When `scene` arrived.
-    pub received: Moment,
+    /// The host sent `scene` then or later.
+    pub sent: Moment,
     /// Where your character is once the host has played your latest steps.
     pub predicted: Pos,
     pub course: MoveMode,
@@ -84,6 +84,11 @@ pub struct SeatView {
 }
 
 impl SeatView {
+    /// The picture is no older than this.
+    pub fn age(&self, now: Moment) -> Duration {
+        now.since(self.sent)
+    }
+
     /// Whether the fire is in reach of where your character is about to be.
     pub fn can_throttle(&self) -> bool {
         let view = &self.scene.view;

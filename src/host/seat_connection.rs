@@ -3,8 +3,6 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use bytes::Bytes;
-
 use super::sender::SenderToClient;
 use super::token::TokenHash;
 use crate::game::{Input, SeatId};
@@ -101,13 +99,18 @@ impl SeatConnection {
             return None;
         }
         let last = std::mem::replace(&mut self.heard, LastHeardPacket { seq: packet.seq, at: now });
-        self.sender.iter_mut().for_each(|sender| sender.acknowledge(packet.ack, now));
+        self.sender.iter_mut().for_each(|sender| sender.acknowledge(packet, now));
         Some(now.since(last.at))
     }
 
     /// The player is back, and is about to be shown `tick`.
     pub fn go_live_from(&mut self, tick: Tick) {
         self.live_from = tick;
+    }
+
+    /// Whether a client that holds `tick` has seen that it is back.
+    pub fn has_seen_return(&self, tick: Option<Tick>) -> bool {
+        tick > Some(self.live_from)
     }
 
     /// The host itself stood still for `stall`. That time does not count as this player's silence.
@@ -123,7 +126,7 @@ impl SeatConnection {
     pub fn frame_header(&self, played: CommandSeq, now: Moment) -> Frame {
         // The snapshot may date from the seat's previous client, whose commands had other numbers.
         let (played, held) = (played.min(self.played), now.since(self.heard.at).into());
-        Frame { echo: self.heard.seq, held, played, tick: None, base_age: None, edits: Bytes::new() }
+        Frame { echo: self.heard.seq, held, played, ..Frame::default() }
     }
 
     pub fn silence(&self, now: Moment) -> Duration {

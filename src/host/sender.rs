@@ -1,82 +1,20 @@
 //! What goes down one link: the welcome, the map, views and events, each only once it is saved.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
-use std::time::Duration;
-
-use bytes::Bytes;
 
 use super::HostOutput;
+use super::frames::FrameStream;
 use super::output::HostOutputQueue;
 use super::replay::ReplaySender;
 use super::run::EventLog;
-use crate::game::{MAX_SEATS, Terrain};
+use super::snapshot::Snapshot;
+use crate::game::Terrain;
 use crate::protocol::{
-    BranchId, CommandSeq, EncodedSnapshot, EventSeq, Frame, Lane, LinkId, ListVersion, MAX_DATAGRAM, Moment, PacketSeq,
-    Refusal, SendPacer, Tick, ToClient, VoterList, Welcome, Wound,
+    BranchId, EventSeq, Frame, INTERRUPTED_AFTER, InputPacket, Lane, LinkId, ListVersion, Moment, Refusal, Tick,
+    ToClient, VoterList, Welcome, Wound,
 };
 
-/// Views kept as bases for deltas. A client that is further behind gets a whole snapshot, which would lengthen the
-/// queue of a full path, so this covers any round trip that a live link can have. Clients keep 64.
-const BASES_KEPT: usize = 60;
 const EVENTS_A_MESSAGE: usize = 512;
-/// Beacons come often enough for a client to tell that it hears the host.
-/// They come no faster, because the kernel holds packets for a
-/// machine that has left the local network, and they fill the one send buffer that all QUIC links share.
-const BEACON_EVERY: Duration = Duration::from_millis(240);
-/// Unacknowledged views whose round trips can be timed. Ten seconds' worth.
-const VIEWS_TIMED: usize = 200;
-
-/// One tick as players are shown it.
-pub(super) struct Snapshot {
-    pub tick: Tick,
-    pub encoded: EncodedSnapshot,
-    pub last_event: EventSeq,
-    pub map: u8,
-    pub terrain: Arc<Terrain>,
-    pub played: [CommandSeq; MAX_SEATS as usize],
-}
-
-/// The latest snapshots, and the deltas already made to the newest.
-#[derive(Default)]
-pub(super) struct SnapshotHistory {
-    recent: VecDeque<Snapshot>,
-    deltas: Vec<(Option<Tick>, Bytes)>,
-}
-
-impl SnapshotHistory {
-    /// `oldest_base` is the earliest that any link may still ask for.
-    pub fn push(&mut self, snapshot: Snapshot, oldest_base: Option<Tick>) {
-        let wanted = self.recent.partition_point(|kept| oldest_base.is_some_and(|oldest| kept.tick >= oldest));
-        self.recent.truncate(wanted.min(BASES_KEPT - 1));
-        self.recent.push_front(snapshot);
-        self.deltas.clear();
-    }
-
-    pub fn newest(&self) -> Option<&Snapshot> {
-        self.recent.front()
-    }
-
-    /// Edits to the newest snapshot, and the base that they use: `wanted` if it is still kept.
-    fn edits(&mut self, wanted: Option<Tick>) -> (Option<Tick>, Bytes) {
-        let base = self.recent.iter().find(|snapshot| Some(snapshot.tick) == wanted);
-        let tick = base.map(|base| base.tick);
-        if let Some((_, made)) = self.deltas.iter().find(|(base, _)| *base == tick) {
-            return (tick, made.clone());
-        }
-        let empty = EncodedSnapshot::default();
-        let base = base.map_or(&empty, |base| &base.encoded);
-        let made = Bytes::from(self.newest().map(|newest| newest.encoded.edits_from(base)).unwrap_or_default());
-        self.deltas.push((tick, made.clone()));
-        (tick, made)
-    }
-}
-
-struct SentView {
-    tick: Tick,
-    at: Moment,
-    bytes: usize,
-}
 
 pub(super) struct SenderToClient {
     link: LinkId,
@@ -86,14 +24,9 @@ pub(super) struct SenderToClient {
     /// The map that the client holds.
     map: Option<(u8, Arc<Terrain>)>,
     events_sent: EventSeq,
-    acked: Option<Tick>,
-    /// The last view sent on the reliable lane. It is sure to arrive, so it can be a base at once.
-    streamed: Option<Tick>,
-    /// The views sent since the last one acknowledged, oldest first.
-    in_flight: VecDeque<SentView>,
-    pacer: SendPacer,
-    /// The packet that the last beacon echoed, and when it was sent.
-    last_beacon: Option<(PacketSeq, Moment)>,
+    frames: FrameStream,
+    /// The client's last packet said that it hears nothing, and has had no answer.
+    owes_beacon: bool,
     pub replay: ReplaySender,
     /// The wounds go ahead of the missed events, so that a recap has them from the start.
     unsent_wounds: Vec<Wound>,
@@ -107,6 +40,7 @@ impl SenderToClient {
         follows_moves: bool,
         keyed_at: Tick,
         map: Option<(u8, Arc<Terrain>)>,
+        now: Moment,
     ) -> Self {
         let events_sent = welcome.cursor.seq;
         Self {
@@ -116,11 +50,8 @@ impl SenderToClient {
             welcome: Some((welcome, keyed_at)),
             map,
             events_sent,
-            acked: None,
-            streamed: None,
-            in_flight: VecDeque::new(),
-            pacer: SendPacer::default(),
-            last_beacon: None,
+            frames: FrameStream::new(now),
+            owes_beacon: false,
             unsent_wounds: Vec::new(),
             voters_sent: None,
         }
@@ -130,15 +61,9 @@ impl SenderToClient {
         self.link
     }
 
-    pub fn acknowledge(&mut self, tick: Option<Tick>, now: Moment) {
-        if self.welcome.is_some() || tick <= self.acked {
-            return;
-        }
-        self.acked = tick;
-        if let Some(sent) = self.in_flight.iter().find(|sent| Some(sent.tick) == tick) {
-            self.pacer.measure(now.since(sent.at), now);
-        }
-        self.in_flight.retain(|sent| Some(sent.tick) > tick);
+    pub fn acknowledge(&mut self, packet: &InputPacket, now: Moment) {
+        self.frames.acknowledge(packet, now);
+        self.owes_beacon = packet.since_heard.duration() >= INTERRUPTED_AFTER;
     }
 
     pub fn queue_wounds(&mut self, wounds: Vec<Wound>) {
@@ -167,43 +92,32 @@ impl SenderToClient {
         }
     }
 
-    pub fn base(&self) -> Option<Tick> {
-        self.acked.max(self.streamed)
-    }
-
-    /// A frame without a view, which tells the client what the host last heard. One answers each new packet.
-    pub fn beacon(&mut self, header: Frame, now: Moment, out: &mut HostOutputQueue) {
-        let is_due = self.last_beacon.is_none_or(|(echo, sent)| echo != header.echo || now.since(sent) >= BEACON_EVERY);
-        if self.welcome.is_none() && is_due {
-            self.last_beacon = Some((header.echo, now));
-            out.send(self.link, Lane::Lossy, &ToClient::Frame(header));
-        }
-    }
-
-    /// Brings the client up to the newest snapshot.
-    pub fn update(
-        &mut self,
-        header: Frame,
-        snapshots: &mut SnapshotHistory,
-        log: &EventLog,
-        now: Moment,
-        out: &mut HostOutputQueue,
-    ) {
-        let Some(&Snapshot { tick, last_event, map, ref terrain, .. }) = snapshots.newest() else { return };
-        if let Some((welcome, _)) = self.welcome.take_if(|(_, keyed_at)| tick > *keyed_at) {
+    /// Sends the newest snapshot, if a frame is due. A player who is away gets that too, since they may still see it.
+    pub fn send_frame(&mut self, header: Frame, snapshot: &mut Snapshot, now: Moment, out: &mut HostOutputQueue) {
+        if let Some((welcome, _)) = self.welcome.take_if(|(_, keyed_at)| snapshot.tick() > *keyed_at) {
             out.send(self.link, Lane::Reliable, &ToClient::Welcome(welcome));
         }
         if self.welcome.is_some() {
             return;
         }
-        if !self.map.as_ref().is_some_and(|held| held.0 == map && held.1 == *terrain) {
-            self.map = Some((map, terrain.clone()));
+        let (map, terrain) = (snapshot.map, &snapshot.terrain);
+        let mut has_map = self.map.as_ref().is_some_and(|held| held.0 == map && held.1 == *terrain);
+        if !has_map && !self.frames.is_silent() {
+            (self.map, has_map) = (Some((map, terrain.clone())), true);
             out.send(self.link, Lane::Reliable, &ToClient::Terrain { map, terrain: terrain.clone() });
         }
-        let in_flight = self.in_flight.iter().map(|sent| sent.bytes).sum();
-        if self.in_flight.back().is_none_or(|last| now.since(last.at) >= self.pacer.pause_after(last.bytes, in_flight))
-        {
-            self.send_view(header, tick, snapshots, now, out);
+        let (lane, bytes) = match (self.frames.is_due(now), std::mem::take(&mut self.owes_beacon)) {
+            (true, _) if has_map => self.frames.view(header, snapshot, now),
+            (true, _) | (false, true) => self.frames.beacon(header, now),
+            (false, false) => return,
+        };
+        out.0.push(HostOutput::Send(self.link, lane, bytes));
+    }
+
+    /// Sends the wounds, the events up to `last_event` and a piece of a replay. They wait while the path is silent.
+    pub fn send_story(&mut self, last_event: EventSeq, log: &EventLog, now: Moment, out: &mut HostOutputQueue) {
+        if self.welcome.is_some() || self.frames.is_silent() {
+            return;
         }
         self.send_wounds(out);
         if self.events_sent < last_event {
@@ -213,35 +127,8 @@ impl SenderToClient {
             }
             self.events_sent = last_event;
         }
-        if let Some(chunk) = self.replay.next_chunk(&self.pacer, now) {
+        if let Some(chunk) = self.replay.next_chunk(self.frames.pacer(), now) {
             out.send(self.link, Lane::Reliable, &chunk);
         }
-    }
-
-    fn send_view(
-        &mut self,
-        header: Frame,
-        tick: Tick,
-        snapshots: &mut SnapshotHistory,
-        now: Moment,
-        out: &mut HostOutputQueue,
-    ) {
-        let (base, edits) = snapshots.edits(self.base());
-        let base_age = base.map(|base| tick.0 - base.0);
-        let bytes = ToClient::Frame(Frame { tick: Some(tick), base_age, edits, ..header }).encode();
-        let length = bytes.len();
-        if base.is_some() && length <= MAX_DATAGRAM {
-            out.0.push(HostOutput::Send(self.link, Lane::Lossy, bytes));
-        } else if self.streamed <= self.acked {
-            self.streamed = Some(tick);
-            out.0.push(HostOutput::Send(self.link, Lane::Reliable, bytes));
-        } else {
-            // One large view at a time: queued behind another, it would be stale on arrival.
-            return self.beacon(header, now, out);
-        }
-        if self.in_flight.len() == VIEWS_TIMED {
-            self.in_flight.pop_front();
-        }
-        self.in_flight.push_back(SentView { tick, at: now, bytes: length });
     }
 }

@@ -18,6 +18,8 @@ pub mod relay;
 mod shutdown;
 mod socket;
 pub mod ssh;
+#[cfg(target_os = "linux")]
+mod tcp_backoff;
 #[cfg(test)]
 mod tests;
 mod tls;

@@ -21,7 +21,7 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 use super::connection::Connection;
 use super::dial_errors::quic_failure;
 use super::{HostKey, tls};
-use crate::protocol::{DIAL_LIVES, DialError, IDLE_TIMEOUT, Secret, TICK};
+use crate::protocol::{DIAL_LIVES, DialError, HEARTBEAT_EVERY, IDLE_TIMEOUT, Secret, TICK};
 
 /// The window is more than a full datagram every tick can put in flight before the idle timeout.
 const CONGESTION_WINDOW: u64 = 6 << 20;
@@ -30,8 +30,10 @@ const STREAM_WINDOW: u32 = 48 << 10;
 const DATAGRAM_BUFFER: usize = 16 << 10;
 /// The longest delay that quinn will ask of a peer on a fast link.
 const ACK_DELAY: Duration = Duration::from_millis(25);
-/// Takes the acknowledgement timer past the next tick.
-const TIMER_SLACK: Duration = TICK.saturating_sub(ACK_DELAY).saturating_add(Duration::from_millis(10));
+/// How far the acknowledgement timer is taken past the next datagram.
+const TIMER_MARGIN: Duration = Duration::from_millis(10);
+/// A young connection's timers are at most a tick late, because they resend its handshake and its hello.
+const YOUNG_FOR: Duration = Duration::from_secs(3);
 
 /// quinn resends a handshake packet after three of these, and replaces it with the first real measurement.
 const HOST_INITIAL_RTT: Duration = Duration::from_millis(100);
@@ -51,7 +53,7 @@ pub fn host_endpoint(socket: UdpSocket, host_key: &HostKey) -> io::Result<Endpoi
     // quinn's default ids are signed with a key of the process, so a restarted host would ignore them.
     config.cid_generator(|| Box::new(RandomConnectionIdGenerator::new(8)));
     config.min_reset_interval(Duration::from_millis(1));
-    Endpoint::new(config, Some(server), socket, Arc::new(CoalescingTimerRuntime))
+    Endpoint::new(config, Some(server), socket, Arc::new(CoalescingTimerRuntime { sends_every: TICK }))
 }
 
 /// Runs `begin`, which makes one connection. Dropping the guard frees that connection at once, and sends nothing.
@@ -93,7 +95,7 @@ pub fn client_endpoint(socket: UdpSocket) -> io::Result<Endpoint> {
     let mut config = EndpointConfig::default();
     // Every packet from the host carries one of these.
     config.cid_generator(|| Box::new(RandomConnectionIdGenerator::new(3)));
-    Endpoint::new(config, None, socket, Arc::new(CoalescingTimerRuntime))
+    Endpoint::new(config, None, socket, Arc::new(CoalescingTimerRuntime { sends_every: HEARTBEAT_EVERY }))
 }
 
 pub fn client_config(check: Arc<tls::HostKeyVerifier>) -> quinn::ClientConfig {
@@ -128,7 +130,7 @@ fn transport(streams_from_peer: u8, initial_rtt: Duration) -> Arc<quinn::Transpo
 /// A window that an outage cannot fill or shrink.
 ///
 /// An ordinary one fills with lost datagrams, after which only probes go out, at doubling intervals.
-/// Congestion control is in the core instead, which can skip a stale message: see [`Pacer`](crate::protocol::Pacer).
+/// Congestion control is in the core instead, which can skip a stale message: see [`SendPacer`](crate::protocol::SendPacer).
 #[derive(Clone)]
 struct FixedCongestionWindow;
 
@@ -160,17 +162,29 @@ impl Controller for FixedCongestionWindow {
     }
 }
 
-/// tokio with late timers, so that an acknowledgement rides on the next tick's datagram and costs
+/// tokio with late timers, so that an acknowledgement rides on the next datagram and costs
 /// neither a packet nor a wake-up of its own.
 #[derive(Debug)]
-struct CoalescingTimerRuntime;
+struct CoalescingTimerRuntime {
+    sends_every: Duration,
+}
 
+/// quinn keeps one for the life of a connection.
 #[derive(Debug)]
-struct CoalescingTimer(Pin<Box<dyn AsyncTimer>>);
+struct CoalescingTimer {
+    timer: Pin<Box<dyn AsyncTimer>>,
+    sends_every: Duration,
+    young_until: Instant,
+}
+
+fn delayed(due: Instant, next_datagram_within: Duration) -> Instant {
+    due + (next_datagram_within + TIMER_MARGIN - ACK_DELAY)
+}
 
 impl Runtime for CoalescingTimerRuntime {
     fn new_timer(&self, due: Instant) -> Pin<Box<dyn AsyncTimer>> {
-        Box::pin(CoalescingTimer(TokioRuntime.new_timer(due + TIMER_SLACK)))
+        let (timer, young_until) = (TokioRuntime.new_timer(delayed(due, TICK)), TokioRuntime.now() + YOUNG_FOR);
+        Box::pin(CoalescingTimer { timer, sends_every: self.sends_every, young_until })
     }
 
     fn spawn(&self, future: Pin<Box<dyn Future<Output = ()> + Send>>) {
@@ -191,11 +205,12 @@ impl Runtime for CoalescingTimerRuntime {
 
 impl AsyncTimer for CoalescingTimer {
     fn reset(mut self: Pin<&mut Self>, due: Instant) {
-        self.0.as_mut().reset(due + TIMER_SLACK);
+        let due = delayed(due, if due < self.young_until { TICK } else { self.sends_every });
+        self.timer.as_mut().reset(due);
     }
 
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<()> {
-        self.0.as_mut().poll(context)
+        self.timer.as_mut().poll(context)
     }
 }
 

@@ -80,5 +80,9 @@ pub async fn accept(listener: &TcpListener) -> (TcpStream, SocketAddr) {
 
 pub fn tune(stream: &TcpStream) -> io::Result<()> {
     stream.set_nodelay(true)?;
+    #[cfg(target_os = "linux")]
+    if let Err(error) = super::tcp_backoff::limit(stream) {
+        tracing::debug!(%error, "TCP keeps its usual back-off");
+    }
     SockRef::from(stream).set_send_buffer_size(TCP_SEND_BUFFER)
 }

@@ -171,6 +171,10 @@ impl CheckEvaluator<'_, '_> {
                 LinkState::Closed(ending) => same(&*wanted.0, ending.code()),
                 _ => same(&*wanted.0, NONE),
             },
+            StepCheck::PictureMs(range) => {
+                let process = machine.process.as_ref().ok_or("the client is not running")?;
+                within(*range, self.seated(player)?.age(process.moment(self.sim.now)).as_millis())
+            }
             StepCheck::Countdown(range) => within(*range, self.outage(player)?.1.as_secs()),
             StepCheck::ClocksAgree(wanted) => {
                 let (own, hosts) = (self.outage(player)?.1, self.time_left(player)?);

@@ -31,6 +31,4 @@ pub enum KnownFault {
     GuestKnowsNoVoter,
     /// A host that lost play ended again while it asked its successors, and then resumed as if nothing was lost.
     LossForgottenWhileAsking,
-    /// A player who goes from one played copy to the other is told of that one's restart as if they had lost nothing.
-    OtherCopyClaimsNoLoss,
 }

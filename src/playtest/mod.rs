@@ -24,5 +24,5 @@ pub use parallel::in_parallel;
 pub use program::kill_programs_then;
 pub use report::{ScenarioFailure, TimelineEntry, timeline_text};
 pub use runner::{ScenarioOutcome, ScenarioRunner};
-pub use scenario::{NetworkTrace, Scenario, ScenarioError};
+pub use scenario::{Scenario, ScenarioError};
 pub use swarm::{SwarmKind, SwarmReport, swarm, swarm_schedule};

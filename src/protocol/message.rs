@@ -1,6 +1,7 @@
 //! The messages. Those sent every tick have one-letter names on the wire.
 
 use std::hash::Hasher;
+use std::ops::Not;
 use std::sync::Arc;
 
 use bytes::Bytes;
@@ -137,19 +138,28 @@ pub struct EventCursor {
     pub seq: EventSeq,
 }
 
-/// A client's commands and acknowledgement. It is also the heartbeat: one is sent every tick, even during an outage.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// A client's commands and acknowledgement. It is also the heartbeat, and the probe during an outage.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct InputPacket {
     #[serde(rename = "b")]
     pub seq: PacketSeq,
     /// The tick of the newest snapshot that the client holds.
     #[serde(rename = "a")]
     pub ack: Option<Tick>,
+    /// The stamp of the newest frame received.
+    #[serde(rename = "s")]
+    pub echo: Option<Millis>,
     /// Time since the client heard the host.
     #[serde(rename = "d")]
     pub since_heard: Millis,
     #[serde(rename = "r")]
     pub round_trip: Millis,
+    /// A frame was lost lately, so the next ones should build on `ack`.
+    #[serde(rename = "l", default, skip_serializing_if = "Not::not")]
+    pub loses_frames: bool,
+    /// The player is just back from more than a hiccup, so the autopilot may drive on until they move.
+    #[serde(rename = "u", default, skip_serializing_if = "Not::not")]
+    pub is_catching_up: bool,
     /// Every command that the host has not yet reported as played.
     #[serde(rename = "o", default, skip_serializing_if = "Vec::is_empty")]
     pub commands: Vec<Command>,
@@ -233,23 +243,43 @@ pub struct Welcome {
     pub gone_since: Option<Tick>,
 }
 
-/// The host's update for one tick: a delta, and what it has received. Without a `tick` it is only a heartbeat.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// The host's update for one tick: a delta, and what it has received. Without a `tick` it is only a beacon.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(from = "FrameFields", into = "FrameFields")]
 pub struct Frame {
+    /// When it was sent, counted from the link's hello.
+    pub stamp: Millis,
+    /// How many frames have gone on the lossy lane, modulo 128, so that a client sees a loss.
+    pub count: u8,
     /// The newest packet that the host has received from this client.
-    #[serde(rename = "e")]
     pub echo: PacketSeq,
     /// Time since that packet arrived.
-    #[serde(rename = "h")]
     pub held: Millis,
     /// The last command whose result is in this snapshot.
-    #[serde(rename = "o")]
     pub played: CommandSeq,
-    #[serde(rename = "t", default, skip_serializing_if = "Option::is_none")]
     pub tick: Option<Tick>,
     /// How many ticks older the base of `edits` is. Without it, `edits` hold a whole snapshot.
-    #[serde(rename = "b", default, skip_serializing_if = "Option::is_none")]
     pub base_age: Option<u32>,
-    #[serde(rename = "d", default, skip_serializing_if = "Bytes::is_empty")]
     pub edits: Bytes,
+}
+
+impl Frame {
+    pub fn count_after(count: u8) -> u8 {
+        count.wrapping_add(1) % 128
+    }
+}
+
+/// A frame travels as an array, since names would be a quarter of a usual one.
+type FrameFields = (Millis, u8, PacketSeq, Millis, CommandSeq, Option<Tick>, Option<u32>, Bytes);
+
+impl From<FrameFields> for Frame {
+    fn from((stamp, count, echo, held, played, tick, base_age, edits): FrameFields) -> Self {
+        Self { stamp, count, echo, held, played, tick, base_age, edits }
+    }
+}
+
+impl From<Frame> for FrameFields {
+    fn from(Frame { stamp, count, echo, held, played, tick, base_age, edits }: Frame) -> Self {
+        (stamp, count, echo, held, played, tick, base_age, edits)
+    }
 }

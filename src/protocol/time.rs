@@ -12,6 +12,8 @@ const fn ms(millis: u64) -> Duration {
 }
 
 pub const TICK: Duration = ms(1000 / TICKS_PER_SECOND as u64);
+/// How often a client with nothing new to say sends an input packet.
+pub const HEARTBEAT_EVERY: Duration = ms(150);
 /// A movement command that has waited this long is dropped.
 pub const COMMAND_LAPSES: Duration = ms(300);
 /// Silence after which the link is interrupted and the absence policy takes over.
@@ -20,6 +22,8 @@ pub const INTERRUPTED_AFTER: Duration = ms(750);
 pub const SSH_SILENT_AFTER: Duration = ms(600);
 /// Silence after which the countdown shows, and a return earns a recap.
 pub const RESERVED_AFTER: Duration = ms(3_000);
+/// A player whose picture never gets this old keeps their course and their character. It allows for a stall of 3 s.
+pub const HICCUP_LASTS: Duration = ms(3_500);
 /// How long the autopilot drives on for a returner who has not moved.
 pub const HANDBACK_WITHIN: Duration = ms(10_000);
 /// How long a ready check or a map change waits for an absent player.

@@ -34,6 +34,7 @@ pub enum ScriptLine {
     Frame {
         tick: Tick,
         hash: String,
+        age_ms: u128,
     },
     ReplayFrame {
         tick: Tick,
@@ -148,8 +149,9 @@ impl ScriptLine {
                 Self::Recap { away_ms: recap.away.as_millis(), lines }
             }
             &ClientReport::Frame(tick) => {
-                let view = &state.seated.as_ref()?.scene.view;
-                Self::Frame { tick, hash: format!("{:016x}", view_hash(view)) }
+                let seated = state.seated.as_ref()?;
+                let hash = format!("{:016x}", view_hash(&seated.scene.view));
+                Self::Frame { tick, hash, age_ms: seated.age(now).as_millis() }
             }
             &ClientReport::ReplayFrame(tick, hash) => Self::ReplayFrame { tick, hash: format!("{hash:016x}") },
             ClientReport::Successors { seats, armed } => Self::Successors { seats: seats.clone(), armed: *armed },

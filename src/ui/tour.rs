@@ -15,7 +15,7 @@ use super::{KeyBindings, LEAST_SIZE, Theme};
 use crate::client::{ClientState, LinkState, Replay};
 use crate::protocol::{Moment, Name};
 
-/// Ends a fault early. Like the faults' keys, it is a digit that the game leaves free.
+/// Ends a fault early. Like the faults' keys, it is one that the game leaves free.
 const END_KEY: char = '0';
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumIter, EnumCount)]
@@ -26,6 +26,7 @@ pub enum TourFault {
     Lag,
     NewAddress,
     HostCrash,
+    Tunnels,
     /// It cannot be mended, and leaves no cable to pull, so it ends the tour.
     HostLoss,
 }
@@ -41,12 +42,17 @@ impl TourFault {
             Self::LongCut => 45,
             Self::Lag => 10,
             Self::HostCrash => 5,
+            Self::Tunnels => 40,
             Self::HostLoss => 0,
         })
     }
 
     fn key(self) -> char {
-        if self == Self::HostLoss { '!' } else { char::from(b'4' + self as u8) }
+        match self {
+            Self::Tunnels => '%',
+            Self::HostLoss => '!',
+            _ => char::from(b'4' + self as u8),
+        }
     }
 
     fn label(self) -> String {
@@ -55,6 +61,7 @@ impl TourFault {
             Self::Lag => "lag".to_owned(),
             Self::NewAddress => "roam".to_owned(),
             Self::HostCrash => "crash".to_owned(),
+            Self::Tunnels => "tunnels".to_owned(),
             Self::HostLoss => "kill host".to_owned(),
         }
     }
@@ -65,6 +72,7 @@ impl TourFault {
             Self::Lag => "add lag and loss".to_owned(),
             Self::NewAddress => "switch networks".to_owned(),
             Self::HostCrash => "crash the host".to_owned(),
+            Self::Tunnels => "ride through tunnels on a mobile network".to_owned(),
             Self::HostLoss => "kill the host for good".to_owned(),
         }
     }
@@ -86,6 +94,10 @@ impl TourFault {
             Self::NewAddress => "Your packets now come from another address. Keep playing.".into(),
             Self::HostCrash => {
                 "The host's process was killed, with no warning. It will start again from its save.".into()
+            }
+            Self::Tunnels => {
+                "Your link stalls, then trickles, as a phone's does on a train. Press F, and see how little that costs."
+                    .into()
             }
             Self::HostLoss => {
                 "Your teammates each take a copy of the run. Then the host is killed, and never comes back.".into()
@@ -229,10 +241,10 @@ impl TourGuide {
         }
     }
 
-    /// The player has just been shown the present.
-    pub fn saw_view(&mut self, now: Moment) {
+    /// The player has just been shown a new view.
+    pub fn saw_view(&mut self, is_live: bool, now: Moment) {
         self.longest_gap = self.longest_gap.max(now.since(std::mem::replace(&mut self.last_view, now)));
-        if let TourState::Recovering { fault, since } = self.state {
+        if is_live && let TourState::Recovering { fault, since } = self.state {
             self.state = TourState::Done { fault, took: now.since(since), longest_gap: self.longest_gap };
             self.tried.insert(fault);
         }
@@ -264,11 +276,14 @@ impl TourGuide {
     }
 
     fn keys(&self, width: u16) -> TextRow {
-        let each = TourFault::iter().map(|fault| match self.tried.contains(&fault) {
-            true => key(fault.key(), fault.label()).then(ColourRole::Good, "✓"),
-            false => key(fault.key(), fault.label()),
-        });
-        TextRow::fitting(each, width)
+        let each = |is_brief: bool| {
+            TourFault::iter().map(move |fault| {
+                let label = fault.label();
+                let key = key(fault.key(), if is_brief { label.trim_start_matches("cut ") } else { &label });
+                if self.tried.contains(&fault) { key.then(ColourRole::Good, "✓") } else { key }
+            })
+        };
+        TextRow::fitting(each(TextRow::fitting(each(false), u16::MAX).width() > width), width)
     }
 
     fn story(&self, now: Moment) -> [TextRow; 2] {
@@ -294,8 +309,8 @@ impl TourGuide {
             TourState::Done { fault, took, longest_gap } => {
                 let (took, gap) = (took.as_secs_f32(), longest_gap.as_secs_f32());
                 let result = match fault {
-                    TourFault::Lag | TourFault::NewAddress => {
-                        format!("The longest wait for a fresh picture was {gap:.2} s.")
+                    TourFault::Lag | TourFault::NewAddress | TourFault::Tunnels => {
+                        format!("The longest wait for a new picture was {gap:.2} s.")
                     }
                     TourFault::HostCrash => format!("You were back {took:.2} s after the host was started again."),
                     TourFault::HostLoss => format!("A teammate was hosting you {took:.2} s after the kill."),
@@ -360,7 +375,7 @@ mod tests {
         assert_eq!(guide.changes(), [TourFaultChange::Start(TourFault::Cut)]);
         guide.advance(at(12_000));
         assert_eq!((guide.changes(), guide.tried.len()), (vec![TourFaultChange::End(TourFault::Cut)], 0));
-        guide.saw_view(at(12_040));
+        guide.saw_view(true, at(12_040));
         assert!(matches!(guide.state, TourState::Done { took, .. } if took.as_millis() == 40));
         assert!(guide.tried.contains(&TourFault::Cut));
     }

@@ -151,10 +151,8 @@ fn a_client_that_talks_without_end_and_one_that_never_reads_hold_up_nobody() {
 
     let say = encode(&ToHost::Ask { request: PlayerRequest::Say(ChatLine::new("spam")), tick: Tick(u32::MAX) });
     for seq in 2..80 {
-        let (since_heard, round_trip, commands) = Default::default();
         // Acknowledging nothing asks for a whole snapshot each time.
-        let input_packet =
-            encode(&ToHost::Input(InputPacket { seq: PacketSeq(seq), ack: None, since_heard, round_trip, commands }));
+        let input_packet = encode(&ToHost::Input(InputPacket { seq: PacketSeq(seq), ..Default::default() }));
         deaf_link.send(Lane::Reliable, input_packet.clone());
         deaf_link.send(Lane::Reliable, encode(&ToHost::AskChart { from: Tick(0) }));
         loud_link.send(Lane::Lossy, input_packet);
@@ -175,8 +173,7 @@ fn the_inputs_that_tcp_delivers_at_once_after_an_outage_are_not_a_flood() {
     link.send(Lane::Reliable, hello(1, None));
     // This is as many as a client sends, at its fastest, before its link times out.
     for seq in 2..(IDLE_TIMEOUT.as_millis() / 60) as u32 {
-        let (since_heard, round_trip, commands) = Default::default();
-        let input = InputPacket { seq: PacketSeq(seq), ack: None, since_heard, round_trip, commands };
+        let input = InputPacket { seq: PacketSeq(seq), ..Default::default() };
         link.send(Lane::Reliable, encode(&ToHost::Input(input)));
     }
     link.send(Lane::Reliable, encode(&ToHost::AskChart { from: Tick(0) }));

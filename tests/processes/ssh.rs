@@ -66,7 +66,8 @@ fn a_guest_plays_with_keys_mouse_and_resizing_and_is_not_taken_for_local() {
     ana.told("bo stepped away");
 
     assert_says(&host.process.err.find(r#"name="bo""#).1, "127.0.0.1");
-    assert_eq!(host.process.out.find("By ssh: ").1, format!("ssh -p {} NAME@127.0.0.1", host.addr().port()));
+    let dial = format!("ssh -oServerAliveInterval=1 -oConnectTimeout=2 -p{} NAME@127.0.0.1", host.addr().port());
+    assert_eq!(host.process.out.find("By ssh: ").1, format!("until {dial}; do sleep 1; done"));
     assert_eq!(host.process.out.find("SSH key: ").1, user.known_fingerprint());
 }
 
@@ -235,7 +236,7 @@ fn a_guest_whose_seat_expired_is_told_and_can_join_anew() {
 fn a_hosting_players_lobby_shows_the_command_and_the_key() {
     let (home, port, user) = (Home::new(), Port::claim(), SshUser::new());
     let mut ana = Pty::emberline(&home, &["host", "--ssh", "--bind", &port.addr.to_string()]);
-    ana.shows(&format!("ssh -p {} NAME@127.0.0.1", port.addr.port()));
+    ana.shows(&format!("until ssh -oServerAliveInterval=1 -oConnectTimeout=2 -p{} NAME@127.0.0.1", port.addr.port()));
     let mut bo = user.join(port.addr, "bo");
     bo.shows(IN_THE_LOBBY);
     ana.shows("bo joined");

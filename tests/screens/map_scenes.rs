@@ -121,7 +121,7 @@ impl BotRun {
         self.world.step(&[]);
         let seated = self.state.seated.as_mut().unwrap();
         (seated.scene.view, seated.terrain) = (self.world.view(), self.world.terrain().clone());
-        (seated.predicted, seated.received) = (seated.scene.view.heroes[0].pos, seated.received + TICK);
+        (seated.predicted, seated.sent) = (seated.scene.view.heroes[0].pos, seated.sent + TICK);
         seated.scene.tick.0 += 1;
         let named = |seat| Some(NamedSeat { seat, name: seated.scene.roster.member(seat)?.name.clone() });
         for GameEvent { deed, who, other } in self.world.take_events() {
@@ -133,6 +133,6 @@ impl BotRun {
             );
             self.state.feed.extend((line.tone != LineTone::Minor).then_some(line));
         }
-        seated.received
+        seated.sent
     }
 }

@@ -51,6 +51,7 @@ impl Watcher {
     }
 
     pub fn frame_of(&mut self, area: Rect, millis: u64) -> Buffer {
+        self.state.seated.as_mut().unwrap().sent = NOW + Duration::from_millis(millis);
         let mut buffer = Buffer::empty(area);
         self.play.draw(&mut buffer, area, &self.state, NOW + Duration::from_millis(millis));
         buffer

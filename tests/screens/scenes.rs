@@ -202,7 +202,7 @@ pub fn fight() -> ClientState {
         seat: seat(1),
         scene: Scene { tick: TICK_NOW, view: view(), roster, links },
         terrain: terrain(),
-        received: NOW,
+        sent: NOW,
         predicted: Pos::new(23, 11),
         course: MoveMode::Still,
         recovery_code: CODE.to_owned(),
@@ -247,7 +247,7 @@ pub fn cut_off(seconds: u64, state: fn(Outage) -> LinkState) -> ClientState {
     let since = NOW - secs(seconds);
     let outage =
         Outage { cause: OutageCause::NothingHeard, since, deadline: since + secs(180), attempts: 4 * seconds as u32 };
-    ClientState { link: state(outage), ..fight_with(|seated| seated.received = since) }
+    ClientState { link: state(outage), ..fight_with(|seated| seated.sent = since) }
 }
 
 /// Back after 47 s, in which Ana fell, was revived, and the cart lost a segment.

@@ -6,6 +6,7 @@ mod crowd;
 mod enemy_count;
 mod load;
 mod metrics_page;
+mod mobile;
 mod players;
 mod process_usage;
 mod random_durations;
@@ -21,6 +22,7 @@ mod straight_map;
 mod terminal_client;
 
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -31,6 +33,8 @@ use self::settings::BenchSettings;
 use super::AppError;
 use super::args::choice;
 use super::platform::{ExitSignals, raise_file_limit};
+use super::trace_file::read_trace;
+use crate::trace::Ride;
 
 #[derive(clap::Args)]
 pub struct BenchArgs {
@@ -43,11 +47,18 @@ pub struct BenchArgs {
     /// Print JSON, and send the table to standard error
     #[arg(long)]
     json: bool,
+    /// The recorded network for `mobile`, in Mahimahi's format [default: a generated ride through tunnels]
+    #[arg(long, num_args = 2, value_names = ["UP", "DOWN"], action = clap::ArgAction::Set)]
+    trace: Vec<PathBuf>,
+    /// Where in that trace to begin
+    #[arg(long, value_name = "SECONDS", default_value_t = 0, requires = "trace")]
+    trace_from: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumIter, strum::EnumString)]
 #[strum(serialize_all = "snake_case", ascii_case_insensitive)]
 enum BenchPart {
+    Mobile,
     Returns,
     Bandwidth,
     Load,
@@ -62,6 +73,7 @@ enum BenchPart {
 impl BenchPart {
     async fn measure(self, settings: &BenchSettings) -> Result<Vec<BenchFigure>, AppError> {
         match self {
+            Self::Mobile => mobile::measure(settings).await,
             Self::Returns => returns::measure(settings).await,
             Self::Bandwidth => bandwidth::measure(settings).await,
             Self::Load => load::measure(settings).await,
@@ -75,11 +87,17 @@ impl BenchPart {
     }
 }
 
-pub async fn run(BenchArgs { mut parts, quick, json }: BenchArgs) -> Result<(), AppError> {
+pub async fn run(BenchArgs { mut parts, quick, json, trace, trace_from }: BenchArgs) -> Result<(), AppError> {
     if parts.is_empty() {
         parts = BenchPart::iter().filter(|&part| part != BenchPart::Soak).collect();
     }
-    let settings = BenchSettings { is_quick: quick };
+    let ride = match &trace[..] {
+        [up, down] => {
+            Ride { up: read_trace(up)?, down: read_trace(down)?, from: Duration::from_secs(trace_from.into()) }
+        }
+        _ => Ride::through_tunnels(),
+    };
+    let settings = BenchSettings { is_quick: quick, ride };
     let mut signals = ExitSignals::listen()?;
     raise_file_limit();
     let style = ProgressStyle::with_template("{spinner} Measuring {msg}, {pos} of {len} done, {elapsed}");

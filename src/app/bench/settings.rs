@@ -2,9 +2,12 @@
 
 use std::time::Duration;
 
+use crate::trace::Ride;
+
 #[derive(Clone)]
 pub struct BenchSettings {
     pub is_quick: bool,
+    pub ride: Ride,
 }
 
 impl BenchSettings {

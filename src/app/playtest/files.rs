@@ -1,14 +1,15 @@
 //! Finding and reading the scenarios that the command names, with their maps and traces.
 
 use std::cell::RefCell;
-use std::fs::{self, File};
+use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::app::AppError;
 use crate::app::args::path_in_file;
 use crate::app::map_check::find_map;
-use crate::playtest::{NetworkTrace, Scenario};
+use crate::app::trace_file::read_trace;
+use crate::playtest::Scenario;
 use crate::store::{self, FileProblem};
 
 pub struct NamedScenario {
@@ -88,9 +89,4 @@ impl ScenarioReader {
         }
         Ok(scenario)
     }
-}
-
-fn read_trace(path: &Path) -> Result<NetworkTrace, AppError> {
-    let mut file = File::open(path).map_err(|error| FileProblem::Read(error).at(path))?;
-    NetworkTrace::read(&mut file).map_err(|error| AppError::bad_file(path, error))
 }

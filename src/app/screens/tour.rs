@@ -20,6 +20,7 @@ use crate::client::{ClientState, JoinOptions, LinkState};
 use crate::net::relay::{Relay, RelayFaults};
 use crate::protocol::{Name, Tick, view_hash};
 use crate::store::UserFiles;
+use crate::trace::Ride;
 use crate::ui::{InputEvent, PlayScreen, PlayerRole, SuccessorChoice, TourFault, TourFaultChange, TourGuide};
 
 const TEAMMATES: [&str; 4] = ["Ana", "Bo", "Cy", "Di"];
@@ -122,6 +123,8 @@ impl Tour {
                     loss_percent: TourFault::LAG_LOSS_PERCENT,
                     ..RelayFaults::default()
                 }),
+                TourFaultChange::Start(TourFault::Tunnels) => self.relay.set_ride(Some(Ride::through_tunnels())),
+                TourFaultChange::End(TourFault::Tunnels) => self.relay.set_ride(None),
                 TourFaultChange::Start(TourFault::NewAddress) => self.relay.roam(),
                 TourFaultChange::Start(TourFault::HostCrash) => self.host.kill(),
                 TourFaultChange::End(TourFault::HostCrash) => self.host.restart()?,
@@ -153,8 +156,8 @@ impl Tour {
     }
 }
 
-fn live_view(state: &ClientState) -> Option<(Tick, u64)> {
-    let scene = &state.seated.as_ref().filter(|_| state.link == LinkState::Live)?.scene;
+fn held_view(state: &ClientState) -> Option<(Tick, u64)> {
+    let scene = &state.seated.as_ref()?.scene;
     Some((scene.tick, view_hash(&scene.view)))
 }
 
@@ -170,8 +173,8 @@ impl PlayScreenWrapper for Tour {
 
     fn watch(&mut self, state: &ClientState) {
         self.guide.watch(state, self.clock.now());
-        if self.note(TourClient::Player, live_view(state)) {
-            self.guide.saw_view(self.clock.now());
+        if self.note(TourClient::Player, held_view(state)) {
+            self.guide.saw_view(state.link == LinkState::Live, self.clock.now());
         }
     }
 
@@ -179,7 +182,7 @@ impl PlayScreenWrapper for Tour {
         self.carry_out()?;
         tokio::select! {
             reports = self.teammate.advance() => if self.teammate.is_fresh(&reports) {
-                self.note(TourClient::Teammate, live_view(self.teammate.session.state()));
+                self.note(TourClient::Teammate, held_view(self.teammate.session.state()));
             },
             () = self.clock.until(self.guide.wake_at()) => self.guide.advance(self.clock.now()),
         }

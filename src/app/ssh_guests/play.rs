@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::terminal::SshTerminal;
 use crate::app::redraw::{RedrawSchedule, ScreenChange};
 use crate::app::session::ClientSession;
-use crate::client::{ClientReport, CloseReason};
+use crate::client::{ClientReport, CloseReason, LinkState};
 use crate::protocol::Refusal;
 use crate::ssh_guest::SshFarewell;
 use crate::ui::{PlayScreen, PlayScreenOutput};
@@ -54,7 +54,7 @@ pub(super) async fn run(
                 for report in session.reports() {
                     redraw.note(ScreenChange::of(&report), clock.now());
                     match report {
-                        ClientReport::Frame(_) => held_until = None,
+                        ClientReport::Frame(_) if session.state().link == LinkState::Live => held_until = None,
                         ClientReport::Joined { .. } | ClientReport::InviteChanged => on_invite(session),
                         _ => {}
                     }

@@ -2,6 +2,7 @@
 
 use super::Client;
 use crate::client::host_finder::SearchAnswer;
+use crate::client::link::FrameReading;
 use crate::client::{ClientOutput, ClientReport, CloseReason, SeatView};
 use crate::game::SeatId;
 use crate::protocol::{
@@ -94,7 +95,8 @@ impl Client {
             ToClient::Terrain { map, terrain } => self.scenes.take_terrain(map, terrain),
             ToClient::Frame(frame) => {
                 self.take_frame(&frame, now);
-                if self.link.owes_input(now) {
+                // The host times a replay's chunks by the answers to its frames.
+                if self.link.owes_input(!self.is_live() || self.gap.is_fetching_replay(), now) {
                     self.send_input(now);
                 }
             }
@@ -121,12 +123,16 @@ impl Client {
         }
     }
 
-    /// Replaces the view, if the frame holds one that is fresh and whose map has arrived.
+    /// Replaces the view, if the frame holds a newer one whose map has arrived. It is shown however old it is.
     fn take_frame(&mut self, frame: &Frame, now: Moment) -> Option<()> {
-        let was_live = self.is_live();
-        let is_fresh = self.link.take_echo(frame, &self.state.link, now, &mut self.out);
-        let (tick, bytes) = self.scenes.take_in(frame).filter(|_| is_fresh)?;
-        if was_live && self.state.seated.as_ref().is_some_and(|seated| seated.scene.tick == tick) {
+        let may_end_outage = !self.is_live();
+        let FrameReading { sent, is_fresh, oldest_base, .. } =
+            self.link.read(frame, &self.state.link, now, &mut self.out);
+        let (tick, bytes) =
+            self.scenes.take_in(frame, oldest_base).inspect_err(|_| self.link.note_loss(now)).ok()??;
+        let is_shown = self.state.seated.as_ref().is_some_and(|seated| seated.scene.tick == tick);
+        // Only a fresh view can begin the play, because the countdown starts from it.
+        if is_shown && !(may_end_outage && is_fresh) || self.state.seated.is_none() && !is_fresh {
             return None;
         }
         let Ok((scene, last_event)) = EncodedSnapshot::read(tick, bytes) else {
@@ -134,20 +140,23 @@ impl Client {
             return None;
         };
         let (_, terrain) = self.scenes.terrain().filter(|(map, _)| *map == scene.view.progress.map)?;
-        self.link.see(frame, tick, scene.roster.member(self.seat.held()?.number)?, &scene.roster.rules, now);
+        let me = scene.roster.member(self.seat.held()?.number)?;
+        if is_fresh {
+            self.link.see(frame, tick, me, &scene.roster.rules, now);
+        }
         self.gap.see(last_event);
         self.state.play_clock.observe(tick, scene.view.progress.now);
 
         let told_successors = successors(self.state.seated.as_ref());
-        let seated = self.seat.show(scene, terrain.clone(), &mut self.state.seated, now)?;
+        let seated = self.seat.show(scene, terrain.clone(), &mut self.state.seated, sent)?;
         self.predictor.reconcile(frame.played, self.state.seated.insert(seated));
         self.judge_link(now);
         let (seats, armed) = successors(self.state.seated.as_ref());
         if (&seats, armed) != (&told_successors.0, told_successors.1) {
             self.report(ClientReport::Successors { seats, armed });
         }
-        // A first view can be so late that it is only the backdrop of the warning.
-        self.is_live().then(|| self.report(ClientReport::Frame(tick)))
+        self.report(ClientReport::Frame(tick));
+        Some(())
     }
 }
 

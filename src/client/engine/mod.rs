@@ -21,9 +21,9 @@ use super::{
 };
 use crate::game::{Action, Control, Phase, interaction};
 use crate::protocol::{
-    ByeReason, COMMAND_LAPSES, DialError, Fingerprint, FromOwnHost, HaltReason, LEASE, Lane, LinkId, MachineAddress,
-    Moment, OwnHostOrder, PlayerRequest, ProcessId, RoomSecret, Secret, ToHost, ToOwnHost, Transport, VoterList,
-    encode,
+    ByeReason, COMMAND_LAPSES, DialError, Fingerprint, FromOwnHost, HANDBACK_WITHIN, HICCUP_LASTS, HaltReason,
+    InputPacket, LEASE, Lane, LinkId, MachineAddress, Moment, OwnHostOrder, PlayerRequest, ProcessId, RoomSecret,
+    Secret, ToHost, ToOwnHost, Transport, VoterList, encode,
 };
 
 /// The search for a new host begins just before one can have been elected, so that the question is already waiting.
@@ -200,8 +200,16 @@ impl Client {
         let was_in_touch = matches!(self.state.link, LinkState::Live | LinkState::Connecting { .. });
         if was_in_touch && state != LinkState::Live {
             self.link.interrupt();
-            self.predictor.release_keys(seated);
+            self.predictor.suspend(seated);
             self.gap.open(self.link.last_contact(), seated, seat);
+        }
+        // A player who sees the game has not lost track of it, even if the host cannot hear them for a while.
+        let is_lost = seated.age(now) >= HICCUP_LASTS || now.since(self.link.last_contact()) >= HANDBACK_WITHIN;
+        if is_lost {
+            self.predictor.release_keys(seated);
+        }
+        if is_lost || self.gap.is_catching_up(now) && state != LinkState::Live {
+            self.gap.begin_catching_up(now);
         }
         let has_counted_down = matches!(state, LinkState::Reserved(outage)
             if outage.time_left(now).as_secs() != outage.time_left(before).as_secs());
@@ -224,7 +232,7 @@ impl Client {
     /// Gives the player their recap and replay once the missed events are in, and says goodbye if the run is over.
     fn catch_up(&mut self, now: Moment) {
         let Some(seat) = self.seat.held_mut() else { return };
-        if self.gap.close(seat, &mut self.state, now, &mut self.out) {
+        if self.gap.close(seat, &mut self.state, self.link.is_stalling(now), now, &mut self.out) {
             self.send(self.gap.chart_request());
         }
         if self.link.bound().is_some() {
@@ -239,7 +247,7 @@ impl Client {
     fn watch_for_move(&mut self, now: Moment) {
         let is_in_doubt = self.link.is_host_moving()
             || self.state.seated.as_ref().is_none_or(|seated| seated.scene.roster.halt == Some(HaltReason::CutOff))
-            || now.since(self.link.last_contact()) >= SEARCH_AFTER;
+            || now.since(self.link.last_contact()) >= SEARCH_AFTER && !self.link.is_awaited(now);
         match self.seat.held().zip(self.seat.voters()) {
             Some((seat, list)) if is_in_doubt => self.finder.search(seat.run, list, self.named_host(), now),
             _ => self.finder.stop(),
@@ -356,7 +364,8 @@ impl Client {
 
     fn send_input(&mut self, now: Moment) {
         let commands = self.predictor.commands_to_send(self.link.path_is_full());
-        if self.link.send_input(self.scenes.newest(), commands, now, &mut self.out)
+        let (ack, is_catching_up) = (self.scenes.newest(), self.gap.is_catching_up(now));
+        if self.link.send_input(InputPacket { ack, is_catching_up, commands, ..Default::default() }, now, &mut self.out)
             && let Some(ack) = self.own_host.take_ack()
         {
             self.link.send(Lane::Lossy, &ack, &mut self.out);

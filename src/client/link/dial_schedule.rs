@@ -1,20 +1,21 @@
 //! When a client without a working link dials, and by which transport.
 //!
-//! A QUIC handshake starts with 1,200 bytes and a TCP one with 60, so QUIC is dialled sparingly and TCP often.
-//! Together with the probes on the old link, this sends about as much as play does, so it cannot fill a path
-//! that was wide enough to play on.
+//! A QUIC handshake starts with 1,200 bytes and a TCP one with 60, so QUIC is dialled sparingly and TCP often. While a
+//! silent QUIC link is open, it is mostly TCP that asks whether the host can be reached in some other way.
 
 use std::time::Duration;
 
 use crate::client::DialRequest;
 use crate::protocol::{DIAL_AFTER_DEADLINE_EVERY, DIAL_EVERY, MachineAddress, Moment, Transport};
 
-/// How long QUIC is dialled alone, unless TCP worked last.
+/// How long QUIC is dialled alone, when there is no link and TCP was not the last to work.
 const TCP_AFTER: Duration = Duration::from_millis(500);
 /// The longest pause between the dials that are most likely to succeed.
 const SLOW_DIAL_EVERY: Duration = Duration::from_secs(1);
-/// The pause between QUIC dials when something cheaper is likely to succeed first.
+/// The pause between QUIC dials when TCP worked last.
 const SPARE_DIAL_EVERY: Duration = Duration::from_secs(2);
+/// The wait before each QUIC dial beside an open QUIC link. It helps only if that link is dead and TCP is blocked.
+const SECOND_QUIC_AFTER: Duration = Duration::from_secs(10);
 /// How long an open TCP link waits for a QUIC one before it is used.
 const WAIT_FOR_QUIC: Duration = Duration::from_millis(300);
 /// The same if TCP worked last, so that UDP is probably blocked.
@@ -82,9 +83,9 @@ impl DialSchedule {
     pub fn take_due(&mut self, old_link: Option<Transport>, urgency: DialUrgency, now: Moment) -> Option<Transport> {
         // An open QUIC link works again as soon as the path does. TCP waits for its retransmission timer.
         let (old_link_may_recover, prefers_tcp) = (old_link == Some(Transport::Quic), self.prefers_tcp());
-        let next_tcp = if prefers_tcp { now } else { now + TCP_AFTER };
-        let series =
-            self.series.get_or_insert(DialSeries { began: now, next_quic: now, next_tcp, quic_pause: DIAL_EVERY });
+        let next_tcp = if prefers_tcp || old_link_may_recover { now } else { now + TCP_AFTER };
+        let next_quic = if old_link_may_recover { now + SECOND_QUIC_AFTER } else { now };
+        let series = self.series.get_or_insert(DialSeries { began: now, next_quic, next_tcp, quic_pause: DIAL_EVERY });
         if now >= series.next_tcp {
             let pause = match urgency {
                 DialUrgency::Overdue => DIAL_AFTER_DEADLINE_EVERY,
@@ -98,7 +99,8 @@ impl DialSchedule {
         if now >= series.next_quic {
             let pause = match urgency {
                 DialUrgency::Overdue => DIAL_AFTER_DEADLINE_EVERY,
-                _ if old_link_may_recover || prefers_tcp => SPARE_DIAL_EVERY,
+                _ if old_link_may_recover => SECOND_QUIC_AFTER,
+                _ if prefers_tcp => SPARE_DIAL_EVERY,
                 DialUrgency::Low { .. } | DialUrgency::High => series.quic_pause,
             };
             (series.next_quic, series.quic_pause) = (now + pause, SLOW_DIAL_EVERY.min(2 * series.quic_pause));

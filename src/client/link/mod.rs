@@ -8,20 +8,22 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use self::dial_schedule::DialUrgency;
+pub(super) use self::monitor::FrameReading;
 use self::monitor::LinkMonitor;
 use self::race::DialRace;
 use super::{ClientOutput, CloseReason, DialFailure, LinkState, Outage, OutageCause};
 use crate::protocol::{
-    AbsenceRules, Command, DialError, Frame, INTERRUPTED_AFTER, InputPacket, LONG_OUTAGE, Lane, LinkId, MachineAddress,
-    Moment, PacketSeq, ProcessId, RESERVED_AFTER, RosterEntry, Secret, TICK, Tick, ToHost, Transport, encode,
+    AbsenceRules, CommandSeq, DialError, Frame, HEARTBEAT_EVERY, INTERRUPTED_AFTER, InputPacket, LONG_OUTAGE, Lane,
+    LinkId, MachineAddress, Moment, PacketSeq, ProcessId, RESERVED_AFTER, RosterEntry, Secret, TICK, Tick, ToHost,
+    Transport, encode,
 };
 
-/// The interval is a little over a tick, so that while frames arrive, each input packet answers one.
-const INPUT_EVERY: Duration = Duration::from_millis(60);
 /// During an outage, input packets probe the old link. The first to get through ends the outage.
 const PROBE_EVERY: Duration = Duration::from_millis(80);
 /// Probes slow down in a long outage, and on TCP, where they would only pile up behind the first.
 const SLOW_PROBE_EVERY: Duration = Duration::from_millis(500);
+/// On a path that stalls, the old link is taken to be alive for this long after each frame.
+const STALL_AWAITED: Duration = Duration::from_secs(3);
 
 pub(super) struct HostLink {
     race: DialRace,
@@ -30,7 +32,10 @@ pub(super) struct HostLink {
     dial_failures: BTreeMap<Transport, DialFailure>,
     host_is_restarting: bool,
     host_is_moving: bool,
-    last_input_sent: Moment,
+    /// When the last input packet was sent, and its size.
+    last_input: (Moment, usize),
+    /// The newest command that was sent, and the first packet that carried it.
+    last_command: (CommandSeq, PacketSeq),
     /// The process seeds the jitter, so that clients which dropped together do not dial together.
     process: ProcessId,
 }
@@ -43,7 +48,8 @@ impl HostLink {
             dial_failures: BTreeMap::new(),
             host_is_restarting: false,
             host_is_moving: false,
-            last_input_sent: now,
+            last_input: (now, 0),
+            last_command: Default::default(),
             process,
         }
     }
@@ -68,7 +74,17 @@ impl HostLink {
     }
 
     pub fn path_is_full(&self) -> bool {
-        self.monitor.path_is_full()
+        self.monitor.pacer().path_is_full()
+    }
+
+    /// Whether the path holds packets back, as a mobile network does. On TCP a loss also makes them late.
+    pub fn is_stalling(&self, now: Moment) -> bool {
+        self.monitor.has_queued(now) && (self.transport() == Some(Transport::Quic) || self.path_is_full())
+    }
+
+    /// Whether the link is more likely to be slow than dead.
+    pub fn is_awaited(&self, now: Moment) -> bool {
+        self.is_stalling(now) && self.monitor.since_heard(now) < STALL_AWAITED
     }
 
     pub fn is_host_moving(&self) -> bool {
@@ -116,11 +132,11 @@ impl HostLink {
         self.dial_failures.values().max_by_key(|failure| &failure.error)
     }
 
-    /// When an input packet, a hello, a dial or an outage is next due, and at the latest a little over a tick from now.
+    /// When an input packet, a hello, a dial or an outage is next due, and at the latest a heartbeat from now.
     pub fn wake_at(&self, state: &LinkState, now: Moment) -> Moment {
         let input = self.bound().map(|_| self.next_input_at(state, now));
         let timers = [self.race.wake_at(), self.monitor.last() + INTERRUPTED_AFTER].into_iter().chain(input);
-        timers.filter(|&due| due > now).fold(now + INPUT_EVERY, Moment::min)
+        timers.filter(|&due| due > now).fold(now + HEARTBEAT_EVERY, Moment::min)
     }
 
     pub fn opened(&mut self, link: LinkId, now: Moment, out: &mut Vec<ClientOutput>) {
@@ -188,7 +204,7 @@ impl HostLink {
     /// The link on which the caller must now send a hello, and that hello's number.
     pub fn take_due_hello(&mut self, now: Moment) -> Option<(LinkId, PacketSeq)> {
         let link = self.race.link_to_greet(now)?;
-        let seq = self.monitor.next_seq(now, Duration::ZERO);
+        let seq = self.monitor.next_seq(now, Duration::ZERO, None);
         self.race.hello_sent(link, seq, now);
         Some((link, seq))
     }
@@ -228,56 +244,75 @@ impl HostLink {
         self.monitor.hear(now);
     }
 
-    /// Measures the link by a frame's echo. Returns whether the frame is recent enough to be shown as the present.
-    pub fn take_echo(&mut self, frame: &Frame, state: &LinkState, now: Moment, out: &mut Vec<ClientOutput>) -> bool {
-        let is_answer = self.monitor.measure(frame, now);
+    /// Measures the link by a frame's header, and holds the dials back if that shows the link to be alive.
+    pub fn read(&mut self, frame: &Frame, state: &LinkState, now: Moment, out: &mut Vec<ClientOutput>) -> FrameReading {
+        let reading = self.monitor.read(frame, now);
         // An echo of an older packet may have sat in TCP's buffer, and does not show that the link works now.
         let shows_link_works = self.monitor.was_sent_since_interruption(frame.echo) || self.race.is_yielding(now);
-        if is_answer && shows_link_works && (self.path_is_full() || *state != LinkState::Live) {
-            self.race.yield_to_bound(self.path_is_full(), now, out);
+        if self.is_stalling(now) {
+            self.race.wait_for_bound(now + STALL_AWAITED, out);
+        } else if reading.is_answer && shows_link_works && *state != LinkState::Live {
+            self.race.yield_to_bound(now, out);
         }
-        self.monitor.check_freshness(frame, now)
+        reading
     }
 
-    /// The frame's view is being shown, which renews the seat's countdown.
+    /// A frame came whose base the client does not hold.
+    pub fn note_loss(&mut self, now: Moment) {
+        self.monitor.note_loss(now);
+    }
+
+    /// A fresh frame's view is being shown, which renews the seat's countdown.
     pub fn see(&mut self, frame: &Frame, tick: Tick, me: &RosterEntry, rules: &AbsenceRules, now: Moment) {
         self.monitor.see(frame, tick, me, rules, now);
     }
 
-    /// When an input packet goes out even if nothing prompts one.
+    /// When an input packet goes out even if nothing prompts one. In play a frame prompts it a little sooner.
     pub fn next_input_at(&self, state: &LinkState, now: Moment) -> Moment {
         let interval = match now.since(self.monitor.last()) {
-            _ if *state == LinkState::Live => INPUT_EVERY,
+            silence if silence < 2 * TICK => HEARTBEAT_EVERY + TICK / 2,
+            _ if *state == LinkState::Live => PROBE_EVERY,
             silence if silence >= LONG_OUTAGE || self.transport() == Some(Transport::Tcp) => SLOW_PROBE_EVERY,
             _ => PROBE_EVERY,
         };
-        self.last_input_sent + interval.max(self.monitor.input_pause())
+        self.last_input.0 + interval.max(self.input_pause(now))
     }
 
-    /// Whether a frame should be answered now rather than by the timer.
-    pub fn owes_input(&self, now: Moment) -> bool {
-        now.since(self.last_input_sent) >= TICK / 2 || self.monitor.reported_not_hearing()
+    /// The least time between two input packets. A path that loses packets instead of holding them needs none.
+    fn input_pause(&self, now: Moment) -> Duration {
+        if self.is_stalling(now) { self.monitor.pacer().pause_after(self.last_input.1, now) } else { Duration::ZERO }
     }
 
-    /// Returns whether a packet was sent. On a full path it may not be, and the next then carries the same commands.
-    pub fn send_input(
-        &mut self,
-        ack: Option<Tick>,
-        commands: Vec<Command>,
-        now: Moment,
-        out: &mut Vec<ClientOutput>,
-    ) -> bool {
-        if self.bound().is_none() || now.since(self.last_input_sent) < self.monitor.input_pause() {
-            return false;
-        }
-        let (since_heard, was_deaf) = (self.monitor.since_heard(now), self.monitor.reported_not_hearing());
-        let (seq, round_trip) = (self.monitor.next_seq(now, since_heard), self.monitor.round_trip());
-        if was_deaf && !self.monitor.reported_not_hearing() {
+    /// Whether a frame that has just come should be answered. Usually every third is. `is_urgent` asks for each.
+    pub fn owes_input(&self, is_urgent: bool, now: Moment) -> bool {
+        let is_urgent = is_urgent || self.monitor.loses_frames(now) || !self.monitor.is_answered(self.last_command.1);
+        let interval = if is_urgent { TICK } else { HEARTBEAT_EVERY };
+        now.since(self.last_input.0) >= interval - TICK / 2 || self.monitor.reported_not_hearing()
+    }
+
+    /// Adds what the link knows to `packet`. Returns whether it was sent: if not, the next carries the same commands.
+    pub fn send_input(&mut self, packet: InputPacket, now: Moment, out: &mut Vec<ClientOutput>) -> bool {
+        let (since_heard, round_trip) = (self.monitor.since_heard(now), self.monitor.round_trip());
+        let hears_again = self.monitor.reported_not_hearing() && since_heard < INTERRUPTED_AFTER / 2;
+        let may_send = hears_again || now.since(self.last_input.0) >= self.input_pause(now);
+        let Some(link) = self.bound().filter(|_| may_send) else { return false };
+        if hears_again {
             self.race.await_catch_up(round_trip + TICK, now);
         }
-        self.last_input_sent = now;
-        let packet = InputPacket { seq, ack, since_heard: since_heard.into(), round_trip: round_trip.into(), commands };
-        self.send(Lane::Lossy, &ToHost::Input(packet), out);
+        let seq = self.monitor.next_seq(now, since_heard, packet.ack);
+        if let Some(newest) = packet.commands.last().filter(|newest| newest.number > self.last_command.0) {
+            self.last_command = (newest.number, seq);
+        }
+        let bytes = encode(&ToHost::Input(InputPacket {
+            seq,
+            echo: self.monitor.newest_stamp(),
+            since_heard: since_heard.into(),
+            round_trip: round_trip.into(),
+            loses_frames: self.monitor.loses_frames(now),
+            ..packet
+        }));
+        self.last_input = (now, bytes.len());
+        out.push(ClientOutput::Send(link, Lane::Lossy, bytes));
         true
     }
 

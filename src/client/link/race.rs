@@ -175,12 +175,16 @@ impl DialRace {
     }
 
     /// The bound link works both ways, so it will bring a view sooner than a new link could.
-    /// On a full path a handshake would only lengthen the queue, so there the head start never ends.
-    pub fn yield_to_bound(&mut self, path_is_full: bool, now: Moment, out: &mut Vec<ClientOutput>) {
-        if path_is_full || now.since(*self.bound_answered.get_or_insert(now)) < OLD_LINK_HEAD_START {
-            self.close_attempts(out, |attempt| !attempt.has_sent_hello());
-            self.bound_works_until = now + PAUSE_AFTER_ANSWER * if path_is_full { 2 } else { 1 };
+    pub fn yield_to_bound(&mut self, now: Moment, out: &mut Vec<ClientOutput>) {
+        if now.since(*self.bound_answered.get_or_insert(now)) < OLD_LINK_HEAD_START {
+            self.wait_for_bound(now + PAUSE_AFTER_ANSWER, out);
         }
+    }
+
+    /// Gives up the dials under way, and starts none before `until`.
+    pub fn wait_for_bound(&mut self, until: Moment, out: &mut Vec<ClientOutput>) {
+        self.close_attempts(out, |attempt| !attempt.has_sent_hello());
+        self.bound_works_until = until;
     }
 
     /// The host was just told that the bound link is heard again, and will catch the client up on it. A hello that
@@ -256,19 +260,18 @@ mod tests {
     use super::*;
 
     #[test]
-    fn answers_on_the_old_link_stop_the_dials_for_a_while_or_as_long_as_the_path_is_full() {
+    fn answers_on_the_old_link_stop_the_dials_only_for_a_while() {
         let (mut race, start) = (DialRace::default(), Moment::default());
-        let survives_an_answer = |race: &mut DialRace, path_is_full, now| {
+        let survives_an_answer = |race: &mut DialRace, now| {
             race.start(Transport::Quic, now, &mut Vec::new());
-            race.yield_to_bound(path_is_full, now, &mut Vec::new());
+            race.yield_to_bound(now, &mut Vec::new());
             race.knows(LinkId(race.last_id))
         };
         let later = start + OLD_LINK_HEAD_START;
-        assert!(!survives_an_answer(&mut race, false, start));
+        assert!(!survives_an_answer(&mut race, start));
         assert_eq!(race.wake_at(), start + PAUSE_AFTER_ANSWER);
-        assert!(survives_an_answer(&mut race, false, later));
-        assert!(!survives_an_answer(&mut race, true, later));
+        assert!(survives_an_answer(&mut race, later));
         race.tidy(true, later, &mut Vec::new());
-        assert!(!survives_an_answer(&mut race, false, later));
+        assert!(!survives_an_answer(&mut race, later));
     }
 }

@@ -46,7 +46,7 @@ fn seated(change: impl FnOnce(&mut View)) -> SeatView {
             links: HostHealth::default(),
         },
         terrain: world.terrain().clone(),
-        received: Moment::default(),
+        sent: Moment::default(),
         predicted: HERE,
         course: MoveMode::Still,
         recovery_code: String::new(),
@@ -190,7 +190,7 @@ fn time_in_which_the_host_was_down_counts_as_time_ago() {
     let restart = EventKind::Crew(CrewEventKind::HostRestarted { whole: true, older_save: false });
     let recap = Recap { away: Duration::from_secs(650), ..recap_of(&[(20, restart, 0, 0)]) };
     assert_eq!([200, 799].map(|tick| recap.time_since(Tick(tick), Moment::default()).as_secs()), [640, 10]);
-    assert_eq!(recap.time_since_event(&recap.events[0].event, Moment::default()).as_secs(), 20);
+    assert_eq!(recap.time_since_event(&recap.events[0].event, Moment::default()).as_secs(), 29);
 }
 
 #[test]

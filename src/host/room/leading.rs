@@ -7,7 +7,7 @@ use crate::host::journal::RunJournal;
 use crate::host::output::{HostNotice, HostOutputQueue};
 use crate::host::run::{Run, RunChange, VoterState};
 use crate::host::succession::{Leadership, LeadershipContext, PeerCall};
-use crate::protocol::{BranchId, Moment, SuccessionStatus, Term, VoterList};
+use crate::protocol::{BranchId, LEASE, Moment, SuccessionStatus, Term, VoterList};
 
 impl Room {
     /// `founder` is the voter to be, if the run has none yet.
@@ -82,8 +82,8 @@ impl Room {
 
     pub(super) fn feed_replicas(&mut self, now: Moment, out: &mut HostOutputQueue) {
         let Some(leadership) = &mut self.leadership else { return };
-        let is_present = |seat| self.run.owner(seat).is_some_and(|owner| owner.away.is_none());
-        let links = self.connections.iter().filter_map(|(&seat, it)| Some((it.link()?, is_present(seat))));
+        // A successor that goes unheard still sees the play, which a move must not undo. That play ends with the lease.
+        let links = self.connections.values().filter_map(|it| Some((it.link()?, it.silence(now) < LEASE)));
         leadership.send(&links.collect::<Vec<_>>(), &self.run, now, out);
     }
 

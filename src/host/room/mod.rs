@@ -3,6 +3,7 @@
 mod leading;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -12,22 +13,24 @@ use super::output::{HostNotice, HostOutputQueue};
 use super::replay::Recording;
 use super::run::{EpochNonce, RestartLoss, Run, RunChange};
 use super::seat_connection::SeatConnection;
-use super::sender::{SenderToClient, Snapshot, SnapshotHistory};
+use super::sender::SenderToClient;
+use super::snapshot::{DeltaBase, Snapshot};
 use super::stored::{BootId, HostStopMode, RunSummary, SaveBatchId, SaveOp};
 use super::succession::Leadership;
 use super::token::TokenHash;
 use crate::game::{GameEventKind, Input, SeatId, World};
 use crate::protocol::{
     ByeReason, CrewEventKind, EncodedSnapshot, EventKind, EventSeq, Hello, HostHealth, INTERRUPTED_AFTER, InputPacket,
-    Lane, LinkId, Moment, Peer, Refusal, ReleaseCause, RoomSecret, Roster, SeatClaim, TICK, TerrainId, ToClient,
-    ToHost, Token, Welcome,
+    Lane, LinkId, Moment, Peer, PlayerRequest, Refusal, ReleaseCause, RoomSecret, Roster, SeatClaim, TICK, TerrainId,
+    ToClient, ToHost, Token, Welcome,
 };
 
 pub(super) struct Room {
     run: Run,
     journal: RunJournal,
     connections: BTreeMap<SeatId, SeatConnection>,
-    snapshots: SnapshotHistory,
+    /// The newest tick that players may be shown.
+    published: Option<Snapshot>,
     recording: Recording,
     /// `None` if hand-over is off.
     leadership: Option<Leadership>,
@@ -59,7 +62,7 @@ impl Room {
         Self {
             journal: RunJournal::after_entry(entry),
             connections: connections.collect(),
-            snapshots: SnapshotHistory::default(),
+            published: None,
             recording: Recording::after(run.tick),
             leadership: None,
             unpublished: None,
@@ -157,7 +160,7 @@ impl Room {
         let (away, gone_since) =
             (!matches!(hello.claim, SeatClaim::Join { .. })).then(|| (silence.into(), since)).unzip();
         let welcome = Welcome { run: self.run.id, seat, token, invite, cursor, kept, away, gone_since };
-        let mut sender = SenderToClient::new(link, welcome, traits.follows_moves, owner.keyed_at, map);
+        let mut sender = SenderToClient::new(link, welcome, traits.follows_moves, owner.keyed_at, map, now);
         sender.queue_wounds(self.run.wounds(seat));
         connection.bind(sender, seq, now);
 
@@ -183,7 +186,7 @@ impl Room {
         connection.touch(contact);
         if was_away {
             connection.sender_mut().into_iter().for_each(|sender| sender.queue_wounds(self.run.wounds(seat)));
-            connection.go_live_from(self.snapshots.newest().map_or(self.run.tick, |newest| newest.tick));
+            connection.go_live_from(self.published.as_ref().map_or(self.run.tick, Snapshot::tick));
             self.apply(RunChange::Back { seat, away: away.into() });
             out.notice(HostNotice::Returned { room: self.run.room.clone(), seat, away });
         }
@@ -254,9 +257,13 @@ impl Room {
         let hears_us = input_packet.since_heard.duration() < INTERRUPTED_AFTER;
         if hears_us {
             self.make_contact(seat, now - input_packet.since_heard.duration(), now, out);
-            self.connections
-                .entry(seat)
-                .and_modify(|connection| connection.take_commands(input_packet, now, self.run.tick));
+            let Some(connection) = self.connections.get_mut(&seat) else { return };
+            connection.take_commands(input_packet, now, self.run.tick);
+            // An earlier packet may have waited out the outage, and cannot say how long that was.
+            let was_hiccup = !input_packet.is_catching_up && connection.has_seen_return(input_packet.ack);
+            if was_hiccup && self.run.is_handing_back(seat) {
+                self.apply(RunChange::Ask(seat, PlayerRequest::Autopilot(false)));
+            }
         }
         // A returning player is answered now, not at the next tick.
         if was_away && (hears_us || unheard >= INTERRUPTED_AFTER) {
@@ -320,18 +327,15 @@ impl Room {
         let seats = self.connections.iter().map(|(&seat, connection)| connection.report(seat, now)).collect();
         let mut played = [Default::default(); _];
         self.connections.iter().for_each(|(seat, connection)| played[seat.index()] = connection.played());
+        let roster = Roster { succession: self.succession(), ..self.run.roster() };
+        let encoded = EncodedSnapshot::new(world.as_view(), &roster, &HostHealth { seats, not_saving }, last_event);
         Snapshot {
-            tick: self.run.tick,
-            encoded: EncodedSnapshot::new(
-                world.as_view(),
-                &Roster { succession: self.succession(), ..self.run.roster() },
-                &HostHealth { seats, not_saving },
-                last_event,
-            ),
+            base: DeltaBase { tick: self.run.tick, encoded: Arc::new(encoded) },
             last_event,
             map: world.map_index(),
             terrain: world.terrain().clone(),
             played,
+            deltas: Vec::new(),
         }
     }
 
@@ -354,12 +358,9 @@ impl Room {
         }
     }
 
-    /// Shows the newest tick to everyone in contact, and a beacon to the rest.
+    /// Shows the newest tick to everyone.
     pub fn publish(&mut self, now: Moment, out: &mut HostOutputQueue) {
-        if let Some(snapshot) = self.unpublished.take() {
-            let oldest_base = self.connections.values().filter_map(|connection| connection.sender()?.base()).min();
-            self.snapshots.push(snapshot, oldest_base);
-        }
+        self.published = self.unpublished.take().or(self.published.take());
         self.connections.retain(|&seat, connection| {
             let Err(refusal) = self.run.check_owner(seat, connection.token()) else { return true };
             if let Some(link) = connection.link() {
@@ -379,14 +380,12 @@ impl Room {
             return;
         }
         let is_away = self.is_away(seat);
-        let Some(connection) = self.connections.get_mut(&seat) else { return };
-        let played = self.snapshots.newest().map(|newest| newest.played[seat.index()]).unwrap_or_default();
-        let header = connection.frame_header(played, now);
+        let (Some(connection), Some(snapshot)) = (self.connections.get_mut(&seat), &mut self.published) else { return };
+        let header = connection.frame_header(snapshot.played[seat.index()], now);
         let Some(sender) = connection.sender_mut() else { return };
-        if is_away {
-            sender.beacon(header, now, out);
-        } else {
-            sender.update(header, &mut self.snapshots, &self.run.log, now, out);
+        sender.send_frame(header, snapshot, now, out);
+        if !is_away {
+            sender.send_story(snapshot.last_event, &self.run.log, now, out);
             self.leadership.iter().filter_map(Leadership::list).for_each(|list| sender.send_voters(list, out));
         }
     }

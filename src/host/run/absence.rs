@@ -53,6 +53,12 @@ impl Run {
         }
     }
 
+    /// Whether the autopilot still drives for a player who is back.
+    pub fn is_handing_back(&self, seat: SeatId) -> bool {
+        self.owner(seat)
+            .is_some_and(|owner| matches!(owner.control_mode, ControlMode::Returning(end) if self.tick < end))
+    }
+
     /// Takes an absence off a per-map allowance. Its first 0.75 s is free: the player's screen still said "live".
     pub(super) fn charge_absence(&mut self, seat: SeatId) {
         let (now, map_began, is_counted) = (self.tick, self.map_began, self.rules.grace_is_per_map());

@@ -113,7 +113,7 @@ impl ReplicaFeed {
         self.recent.push_back(SealedEntry { made: now, changes, hash });
     }
 
-    /// Nothing is sent to an absent player, where it would only queue up ahead of their return.
+    /// Nothing is sent to a player who has long been silent, where it would only queue up ahead of their return.
     pub fn pause(&mut self, link: LinkId, now: Moment) {
         if let Some(subscriber) = self.subscribers.get_mut(&link) {
             subscriber.no_checkpoint_before = subscriber.no_checkpoint_before.max(now + RETURN_GOES_FIRST);

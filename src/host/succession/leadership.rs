@@ -277,8 +277,8 @@ impl Leadership {
         self.feed.keep_only(links);
         self.feed.seal(run, now);
         let Some(list) = &self.published else { return };
-        for &(link, is_present) in links {
-            if is_present { self.feed.send(link, run, list, now, out) } else { self.feed.pause(link, now) }
+        for &(link, is_heard) in links {
+            if is_heard { self.feed.send(link, run, list, now, out) } else { self.feed.pause(link, now) }
         }
     }
 }

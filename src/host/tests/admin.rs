@@ -59,6 +59,7 @@ fn a_line_reaches_one_room_or_all() {
     let mut host = TestHost::new(HostConfig { rooms: 2, ..config() });
     assert_eq!(host.host.say(None, &ChatLine::new("Anyone?")), Err(AdminError::NobodyPlaying));
     ["north", "south"].into_iter().for_each(|name| _ = host.hello(name, join(1)).unwrap());
+    [1, 2].into_iter().for_each(|link| host.acknowledge(LinkId(link)));
     host.host.say(Some(&room("north")), &ChatLine::new("North only")).unwrap();
     host.host.say(None, &ChatLine::new("Restart soon")).unwrap();
     host.tick(1);

@@ -23,7 +23,7 @@ fn replica_stream(rules: (u32, u32)) -> (TestHost, Welcome, Vec<ReplicaUpdate>) 
     let mut report = StandbyReport::Subscribe { rules, have: None };
     for seq in 2..130 {
         let (ack, since_heard, round_trip, commands) = Default::default();
-        let input = InputPacket { seq: PacketSeq(seq), ack, since_heard, round_trip, commands };
+        let input = InputPacket { seq: PacketSeq(seq), ack, since_heard, round_trip, commands, ..Default::default() };
         for message in [ToHost::Input(input), ToHost::Standby(report.clone())] {
             test.host.received(link, &encode(&message), test.now);
         }
@@ -76,8 +76,11 @@ fn a_run_that_needed_a_password_needs_an_invite_on_its_next_host() {
 
 #[test]
 fn a_neighbour_cannot_open_a_run_on_a_guests_machine() {
-    let mut guest = TestHost::new(HostConfig { is_guest: true, ..config() });
-    assert_eq!(guest.hello("main", join(2)), Err(Refusal::InviteNeeded));
+    let (_, welcome, updates) = replica_stream(REPLICA_RULES);
+    let mut guest = standby_fed(&welcome, updates);
+    carry_on(&mut guest);
+    (guest.host.config.rooms, guest.host.config.password) = (2, None);
+    assert_eq!(guest.hello("other", join(2)), Err(Refusal::InviteNeeded));
 }
 
 #[test]

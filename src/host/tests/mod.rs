@@ -160,6 +160,12 @@ impl TestHost {
         }
     }
 
+    /// The link's client answers its first frame, so that the host does not hold its events back.
+    fn acknowledge(&mut self, link: LinkId) {
+        let packet = InputPacket { seq: PacketSeq(2), echo: Some(Millis(0)), ..InputPacket::default() };
+        self.host.received(link, &encode(&ToHost::Input(packet)), self.now);
+    }
+
     /// Every client goes silent, until the host has noticed and has nothing left to do.
     fn drop_everyone(&mut self) {
         (1..=self.last_link.0).for_each(|link| self.host.closed(LinkId(link)));

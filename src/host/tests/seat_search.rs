@@ -39,7 +39,7 @@ impl TestHost {
         for _ in 0..ticks {
             let seq = PacketSeq(self.now.0.as_millis() as u32);
             let (ack, since_heard, round_trip, commands) = Default::default();
-            let packet = InputPacket { seq, ack, since_heard, round_trip, commands };
+            let packet = InputPacket { seq, ack, since_heard, round_trip, commands, ..Default::default() };
             self.host.received(bo, &encode(&ToHost::Input(packet)), self.now);
             self.tick(1);
         }

@@ -19,6 +19,7 @@ use self::path::RelayPath;
 pub use self::traffic::{RelayPacketCount, RelayTraffic};
 use self::udp::UdpRelay;
 use super::socket;
+use crate::trace::Ride;
 
 /// Relays until dropped.
 pub struct Relay {
@@ -50,6 +51,11 @@ impl Relay {
     pub fn set(&self, faults: RelayFaults) {
         self.udp.discard_cut_packets();
         self.path.set_faults(faults);
+    }
+
+    /// Makes packets queue for the deliveries of a mobile link, after any delay. All clients share that link.
+    pub fn set_ride(&self, ride: Option<Ride>) {
+        self.path.set_ride(ride);
     }
 
     /// Gives every client a new source port. Their TCP connections fall silent for good, as real ones would.

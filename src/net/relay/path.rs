@@ -8,19 +8,27 @@ use std::time::Duration;
 
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::{Rng, SeedableRng};
+use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use super::faults::{RelayDirection, RelayFaults};
 use super::traffic::RelayTraffic;
 use crate::net::lock;
+use crate::trace::{Ride, TracePlayback};
 
 /// The most UDP clients of one relay, and the most TCP connections.
 pub const MAX_FLOWS: usize = 1024;
+/// What a mobile network holds for one phone.
+const QUEUE_BYTES: u64 = 300_000;
+/// IPv4 and UDP.
+const HEADER_BYTES: u64 = 28;
 
 pub struct RelayPath {
     pub target: SocketAddr,
     pub stop: CancellationToken,
     faults: Mutex<RelayFaults>,
+    /// When the ride began, and its queue in each direction.
+    ride: Mutex<Option<(Instant, [TracePlayback; 2])>>,
     address_changes: AtomicU64,
     rng: Mutex<Pcg32>,
     traffic: Mutex<RelayTraffic>,
@@ -28,8 +36,8 @@ pub struct RelayPath {
 
 impl RelayPath {
     pub fn new(target: SocketAddr, seed: u64) -> Self {
-        let (stop, faults, address_changes, traffic) = Default::default();
-        Self { target, stop, faults, address_changes, rng: Mutex::new(Pcg32::seed_from_u64(seed)), traffic }
+        let (stop, faults, ride, address_changes, traffic) = Default::default();
+        Self { target, stop, faults, ride, address_changes, rng: Mutex::new(Pcg32::seed_from_u64(seed)), traffic }
     }
 
     /// Runs a task until the relay is dropped.
@@ -44,6 +52,11 @@ impl RelayPath {
 
     pub fn set_faults(&self, faults: RelayFaults) {
         *lock(&self.faults) = faults;
+    }
+
+    pub fn set_ride(&self, ride: Option<Ride>) {
+        let queues = |Ride { up, down, from }| [up, down].map(|trace| TracePlayback::new(trace, from, Duration::ZERO));
+        *lock(&self.ride) = ride.map(|ride| (Instant::now(), queues(ride)));
     }
 
     pub fn address_changes(&self) -> u64 {
@@ -73,6 +86,10 @@ impl RelayPath {
         self.count(direction, bytes);
         let (faults, percent) = (self.faults(), || lock(&self.rng).next_u32() % 100);
         let is_lost = faults.cuts(direction) || percent() < faults.loss_percent.into();
-        (!is_lost).then(|| faults.delay + faults.jitter * percent() / 100)
+        let delay = (!is_lost).then(|| faults.delay + faults.jitter * percent() / 100)?;
+        let Some((began, queues)) = &mut *lock(&self.ride) else { return Some(delay) };
+        let now = began.elapsed();
+        let leaves = queues[direction as usize].push(bytes as u64 + HEADER_BYTES, QUEUE_BYTES, now + delay)?;
+        Some(leaves.saturating_sub(now))
     }
 }

@@ -7,8 +7,8 @@ use std::sync::{Arc, Mutex};
 
 use socket2::SockRef;
 use tokio::net::UdpSocket;
-use tokio::sync::Semaphore;
-use tokio::time::{Instant, sleep};
+use tokio::sync::{Semaphore, mpsc};
+use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::DropGuard;
 
 use super::faults::RelayDirection;
@@ -25,6 +25,22 @@ pub struct UdpRelay {
     toward_clients: Arc<UdpSocket>,
     flows: Mutex<BTreeMap<SocketAddr, RelayUdpFlow>>,
     delayed: Arc<Semaphore>,
+    /// By direction. Without jitter, packets keep their order.
+    queues: [mpsc::Sender<DelayedPacket>; 2],
+}
+
+struct DelayedPacket {
+    due: Instant,
+    bytes: Vec<u8>,
+    socket: Arc<UdpSocket>,
+    to: SocketAddr,
+}
+
+impl DelayedPacket {
+    async fn send(self) {
+        sleep_until(self.due).await;
+        _ = self.socket.send_to(&self.bytes, self.to).await;
+    }
 }
 
 struct RelayUdpFlow {
@@ -37,7 +53,16 @@ impl UdpRelay {
     pub fn start(path: Arc<RelayPath>, socket: std::net::UdpSocket) -> io::Result<Arc<Self>> {
         let (toward_clients, delayed) =
             (UdpSocket::from_std(socket)?.into(), Semaphore::new(MAX_DELAYED_PACKETS).into());
-        let relay = Arc::new(Self { path, toward_clients, flows: Mutex::default(), delayed });
+        let queues = [(); 2].map(|()| {
+            let (queue, mut packets) = mpsc::channel::<DelayedPacket>(MAX_DELAYED_PACKETS);
+            path.spawn(async move {
+                while let Some(packet) = packets.recv().await {
+                    packet.send().await;
+                }
+            });
+            queue
+        });
+        let relay = Arc::new(Self { path, toward_clients, flows: Mutex::default(), delayed, queues });
         relay.path.spawn(relay.clone().relay_requests());
         Ok(relay)
     }
@@ -104,13 +129,16 @@ impl UdpRelay {
     async fn forward(&self, direction: RelayDirection, packet: &[u8], socket: &Arc<UdpSocket>, to: SocketAddr) {
         let is_allowed = !self.path.faults().block_udp && packet.len() <= MAX_PAYLOAD;
         let Some(delay) = self.path.transmit(direction, packet.len()).filter(|_| is_allowed) else { return };
+        let delayed =
+            || DelayedPacket { due: Instant::now() + delay, bytes: packet.into(), socket: socket.clone(), to };
         if delay.is_zero() {
             _ = socket.send_to(packet, to).await;
+        } else if self.path.faults().jitter.is_zero() {
+            _ = self.queues[direction as usize].try_send(delayed());
         } else if let Ok(permit) = self.delayed.clone().try_acquire_owned() {
-            let (packet, socket) = (packet.to_vec(), socket.clone());
+            let packet = delayed();
             tokio::spawn(async move {
-                sleep(delay).await;
-                _ = socket.send_to(&packet, to).await;
+                packet.send().await;
                 drop(permit);
             });
         }

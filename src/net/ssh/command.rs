@@ -5,8 +5,9 @@ use crate::net::Address;
 /// Stands in for a name that is unknown, or that a shell would not take as one plain word.
 const ANY_NAME: &str = "NAME";
 
+/// For a friend who has yet to choose a name.
 pub fn ssh_command(host: &Address) -> String {
-    format!("ssh -p {} {ANY_NAME}@{}", host.port, host.host)
+    ssh_redial_loop(host, ANY_NAME)
 }
 
 /// Gives a silent connection up after about 3 s, and dials again until the player quits.
@@ -25,7 +26,7 @@ mod tests {
     #[test]
     fn only_a_plain_name_goes_into_a_command() {
         let host = "[2001:db8::5]:9".parse().unwrap();
-        assert_eq!(ssh_command(&host), "ssh -p 9 NAME@2001:db8::5");
+        assert!(ssh_command(&host).contains(" -p9 NAME@2001:db8::5; "));
         assert!(ssh_redial_loop(&host, "zoë.b").contains(" -p9 zoë.b@2001:db8::5; "));
         for user in ["", "a b", "a;b", "-v", "\x1b[2J"] {
             assert!(ssh_redial_loop(&host, user).contains(" NAME@"), "{user:?}");

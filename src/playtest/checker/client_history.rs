@@ -141,6 +141,7 @@ impl CheckedClientHistory {
                 self.interrupted.get_or_insert(at.now);
                 self.open_gap(outage.since);
             }
+            ClientReport::Link(LinkState::Live) => self.check_return(at)?,
             ClientReport::Link(_) | ClientReport::InviteChanged => {}
             ClientReport::Successors { .. } | ClientReport::HostMoved { .. } | ClientReport::OwnHost(_) => {}
             ClientReport::Frame(tick) => self.see(*tick, at, history)?,
@@ -226,7 +227,7 @@ impl CheckedClientHistory {
 
     fn see(&mut self, tick: Tick, at: ClientReportContext, history: &mut CheckedRunHistory) -> Verdict {
         let (epoch, sent) = (&history[self.welcomed], at.from.sent);
-        let (Some([truth, ..]), Some(SeatView { scene, .. })) = (epoch.states_at(tick), at.seated) else {
+        let (Some([truth, ..]), Some(seated @ SeatView { scene, .. })) = (epoch.states_at(tick), at.seated) else {
             return Err(Invariant::FreshViews.broken(format!("tick {} is not one of the host's latest", tick.0)));
         };
         // Who could take over is no part of the run.
@@ -240,8 +241,8 @@ impl CheckedClientHistory {
         // The newest tick may still be waiting for its save.
         let was_outdated = epoch.made_at(tick + 2 * TICK).is_some_and(|made| made < sent);
         Invariant::FreshViews.demand(!was_outdated, || format!("tick {} was already old when it was sent", tick.0))?;
-        let is_recent = at.now - sent < RESERVED_AFTER && !self.predates_outage(sent);
-        Invariant::FreshViews.demand(is_recent, || format!("tick {} was sent {:?} ago", tick.0, at.now - sent))?;
+        let (claimed, real) = (seated.age(at.moment), at.now - sent);
+        Invariant::FreshViews.demand(claimed >= real, || format!("a view {real:?} old passed for {claimed:?}"))?;
         let last_play = if truth.is_cut_off() { self.shown.and_then(|shown| shown.last_play) } else { Some(tick) };
         self.shown = Some(ShownView { tick, last_play, last_event: truth.last_event, sent });
         self.view_predates_restart = false;
@@ -257,14 +258,10 @@ impl CheckedClientHistory {
         Invariant::FaithfulReplay.demand(before < Some(tick), || format!("{tick:?} was replayed after {before:?}"))
     }
 
-    fn predates_outage(&self, sent: Duration) -> bool {
-        self.interrupted.is_some_and(|noticed| sent < noticed)
-    }
-
-    /// A client reports only the views that it shows as live, but it draws the others too, behind its warning.
-    pub fn check_replacement(&self, sent: Duration) -> Verdict {
-        let detail = || "a view that was sent before the outage was noticed replaced the one held".to_owned();
-        Invariant::FreshViews.demand(!self.predates_outage(sent), detail)
+    /// Only a recent message, sent after the outage was noticed, can end it.
+    fn check_return(&self, ClientReportContext { now, from, .. }: ClientReportContext) -> Verdict {
+        let is_recent = now - from.sent < RESERVED_AFTER && self.interrupted.is_none_or(|noticed| from.sent >= noticed);
+        Invariant::FreshViews.demand(is_recent, || format!("a view sent {:?} ago ended an outage", now - from.sent))
     }
 
     fn tell(&mut self, EventLine { event, text, .. }: &EventLine, history: &mut CheckedRunHistory) -> Verdict {
@@ -282,15 +279,12 @@ impl CheckedClientHistory {
         };
         let lost = self.shown_before_loss.take_if(came_after);
         let undone = lost.map(|(shown, _)| shown.since(event.tick)).unwrap_or_default();
-        let has_changed_copy = lost.is_some_and(|(_, then)| history[then].branch != history[self.welcomed].branch);
         if let EventKind::Crew(CrewEventKind::HostMoved { .. }) = event.what {
             self.undone_by_move = Some(undone);
         }
-        Invariant::LossIsTold
-            .demand(undone.is_zero() || text.contains("was undone"), || {
-                format!("play was undone, and they read {text:?}")
-            })
-            .map_err(|it| it.known_as(has_changed_copy.then_some(KnownFault::OtherCopyClaimsNoLoss)))?;
+        Invariant::LossIsTold.demand(undone.is_zero() || text.contains("was undone"), || {
+            format!("play was undone, and they read {text:?}")
+        })?;
         let promises = history.promises(self.welcomed);
         promises.told = promises.told.max(event.seq);
         self.told.push(event.clone());

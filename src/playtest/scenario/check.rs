@@ -21,6 +21,8 @@ pub enum StepCheck {
     Link(CaseInsensitiveEnum<LinkWord>),
     Silence(ScenarioEnumName<OutageCause>),
     Ending(CloseReasonName),
+    /// The age that the client gives its picture.
+    PictureMs(NumberRange),
     Countdown(NumberRange),
     /// The client's countdown and the host's are within a second of each other.
     ClocksAgree(bool),

@@ -1,6 +1,7 @@
 //! What a scenario needs from outside its own text: traces, and programs.
 
-use super::{NetworkTrace, Scenario, ScenarioError, StepAction};
+use super::{Scenario, ScenarioError, StepAction};
+use crate::trace::NetworkTrace;
 
 /// One for each direction of each player.
 const MAX_TRACES: usize = 32;

@@ -7,7 +7,6 @@ mod files;
 mod network;
 mod program;
 mod read;
-mod trace;
 mod values;
 
 use std::collections::BTreeMap;
@@ -22,11 +21,11 @@ pub use self::command::StartCommand;
 pub use self::network::{PathLimit, PathQuality, TraceSpec};
 pub use self::program::{PlayStyle, PlayedBy, ProgramSpec};
 pub use self::read::{ScenarioError, VERSION};
-pub use self::trace::NetworkTrace;
 pub use self::values::{ExpectedPhrase, NumberRange, ScenarioPlayerName, TimeSpan};
 use super::known_fault::KnownFault;
 use crate::game::{CaseInsensitiveEnum, Class, Difficulty, Map, Mode, Peril};
 use crate::protocol::{AbsenceRules, Name};
+use crate::trace::NetworkTrace;
 
 #[derive(Clone)]
 pub struct Scenario {

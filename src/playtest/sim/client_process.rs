@@ -111,7 +111,7 @@ impl SimClientProcess {
 
     /// Tells one view from the next, even of the same tick.
     pub(super) fn held_view(&self) -> Option<(Tick, Moment)> {
-        self.client.state().seated.as_ref().map(|seated| (seated.scene.tick, seated.received))
+        self.client.state().seated.as_ref().map(|seated| (seated.scene.tick, seated.sent))
     }
 
     pub fn draw(&mut self, buffer: &mut Buffer, area: Rect, now: Duration) {

@@ -114,8 +114,7 @@ impl Sim<'_> {
         let SimMachine { process: Some(process), counts, .. } = &mut self.machines[player] else { return Ok(()) };
         let (moment, held) = (process.moment(self.now), process.held_view());
         tell(&mut process.client, moment);
-        // A first view is exempt: it can be so late that it begins the outage itself.
-        let is_view_replaced = held.is_some() && held != process.held_view();
+        let is_view_replaced = held != process.held_view();
         let outputs = process.client.outputs();
         process.wake_at = process.client.wake_at().map(|due| process.born + due.0);
         process.count_movement(&outputs, counts);
@@ -128,9 +127,8 @@ impl Sim<'_> {
             return Ok(());
         };
         if let Some(history) = tickets.history_mut() {
-            if is_view_replaced {
-                history.check_replacement(from.sent).map_err(|violation| violation.of(name))?;
-            }
+            let detail = || format!("{name}: the view changed, and escaped the checks of a reported one");
+            Invariant::FreshViews.demand(has_new_view || !is_view_replaced, detail)?;
             history.settle(&process.client.state().link, moment);
         }
         tickets.current.take_if(|_| discards);

@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use super::queue::PathQueue;
 use crate::game::SeededRng;
-use crate::playtest::scenario::{NetworkTrace, PathLimit, PathQuality, TraceSpec};
+use crate::playtest::scenario::{PathLimit, PathQuality, TraceSpec};
 use crate::protocol::Transport;
+use crate::trace::NetworkTrace;
 
 /// What a retransmission waits beyond a round trip.
 const RETRANSMIT_SLACK: Duration = Duration::from_millis(40);

@@ -1,13 +1,10 @@
 //! The queue at the narrowest point of a path, in one direction.
 
-use std::collections::VecDeque;
 use std::num::NonZeroU32;
 use std::time::Duration;
 
-use crate::playtest::scenario::{NetworkTrace, PathLimit};
-
-/// What each line of a trace lets through.
-const DELIVERY_BYTES: u64 = 1_500;
+use crate::playtest::scenario::PathLimit;
+use crate::trace::{NetworkTrace, TracePlayback};
 
 pub struct PathQueue {
     service: QueueService,
@@ -27,19 +24,6 @@ enum QueueService {
     Trace(TracePlayback),
 }
 
-/// As in Mahimahi, packets share a delivery or span several, and a delivery that finds the queue empty is wasted.
-struct TracePlayback {
-    trace: NetworkTrace,
-    /// The trace's time `from` is the simulator's time `began`.
-    began: Duration,
-    from: Duration,
-    /// How many bytes of the trace's deliveries have been used or wasted.
-    spent: u64,
-    /// When each packet in the queue leaves it, and its size.
-    queued: VecDeque<(Duration, u64)>,
-    queued_bytes: u64,
-}
-
 impl Default for PathQueue {
     fn default() -> Self {
         let (capacity, never) = (PathLimit::default().queue_bytes.into(), Duration::ZERO);
@@ -54,10 +38,8 @@ impl PathQueue {
     }
 
     pub fn play_trace(&mut self, trace: Option<&NetworkTrace>, from: Duration, capacity: u32, now: Duration) {
-        self.service = trace.cloned().map_or(QueueService::Unlimited, |trace| {
-            let queued = VecDeque::new();
-            QueueService::Trace(TracePlayback { trace, began: now, from, spent: 0, queued, queued_bytes: 0 })
-        });
+        let playback = trace.map(|trace| TracePlayback::new(trace.clone(), from, now));
+        self.service = playback.map_or(QueueService::Unlimited, QueueService::Trace);
         self.capacity = capacity.into();
     }
 
@@ -73,8 +55,7 @@ impl PathQueue {
         if now < self.stalled_until {
             (self.stalled_until, self.empty_at) = (now, now);
             if let QueueService::Trace(playback) = &mut self.service {
-                (playback.spent, playback.queued_bytes) = (0, 0);
-                playback.queued.clear();
+                playback.clear();
             }
         }
     }
@@ -104,23 +85,6 @@ impl PathQueue {
             QueueService::Trace(playback) => playback.push(bytes, self.capacity, flows_from)?.max(turn),
         };
         Some(self.empty_at)
-    }
-}
-
-impl TracePlayback {
-    fn push(&mut self, bytes: u64, capacity: u64, now: Duration) -> Option<Duration> {
-        while let Some((_, left)) = self.queued.pop_front_if(|(leaves, _)| *leaves <= now) {
-            self.queued_bytes -= left;
-        }
-        if self.queued_bytes + bytes > capacity {
-            return None;
-        }
-        let passed = self.trace.first_after(now - self.began + self.from);
-        self.spent = self.spent.max(passed.saturating_mul(DELIVERY_BYTES)).saturating_add(bytes.max(1));
-        let leaves = (self.began + self.trace.time_of((self.spent - 1) / DELIVERY_BYTES)).saturating_sub(self.from);
-        self.queued.push_back((leaves, bytes));
-        self.queued_bytes += bytes;
-        Some(leaves)
     }
 }
 

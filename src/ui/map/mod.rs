@@ -131,7 +131,7 @@ impl MapRenderer {
     }
 
     pub fn draw(&mut self, canvas: &mut Canvas, area: Rect, seated: &SeatView, appearance: MapAppearance, now: Moment) {
-        let now = if appearance == MapAppearance::Stale { seated.received } else { now };
+        let now = if appearance == MapAppearance::Stale { seated.sent } else { now };
         let followed = if is_playing(seated) { ActorId::Hero(seated.seat) } else { ActorId::Cart };
         let lag = self.steps.lag(followed, self.zoom, now);
         let viewport = Viewport::following(self.viewport, area, self.zoom, (focus(seated), lag), &seated.terrain);

@@ -9,7 +9,9 @@ use super::run_screen::RunScreen;
 use super::ssh_hint::SshHint;
 use crate::client::{ClientState, CloseReason, EventLine, LineTone, LinkState, Outage, Recap, SeatView};
 use crate::game::{GameTime, Hero, Map, SeatId, View};
-use crate::protocol::{Absence, CrewEventKind, EventKind, Moment, Presence, Roster, RosterEntry, RunSettingKind, Tick};
+use crate::protocol::{
+    Absence, CrewEventKind, EventKind, INTERRUPTED_AFTER, Moment, Presence, Roster, RosterEntry, RunSettingKind, Tick,
+};
 use crate::ui::input::KeyAction;
 use crate::ui::paint::{TextRow, bold, key};
 use crate::ui::theme::ColourRole;
@@ -58,10 +60,10 @@ impl ViewerState {
             LinkState::Live if matches!(RunScreen::shown(state), Some(RunScreen::End(_))) => {
                 (self.result_page == 0).then_some(recap)
             }
-            LinkState::Live => (now.since(recap.made) < RECAP_SHOWS_FOR).then_some(recap),
+            LinkState::Live | LinkState::Interrupted(_) => (now.since(recap.made) < RECAP_SHOWS_FOR).then_some(recap),
             // It stays on the result's first page, unless it had had its time before the run ended.
             LinkState::Closed(CloseReason::RunEnded) => {
-                let was_on_show = state.seated.as_ref()?.received.since(recap.made) < RECAP_SHOWS_FOR;
+                let was_on_show = state.seated.as_ref()?.sent.since(recap.made) < RECAP_SHOWS_FOR;
                 (was_on_show && self.result_page == 0).then_some(recap)
             }
             _ => None,
@@ -148,6 +150,11 @@ impl<'a> ScreenContext<'a> {
 
     pub fn is_live(&self) -> bool {
         self.state.link == LinkState::Live
+    }
+
+    /// Whether the picture is too old to pass for the present.
+    pub fn is_stale(&self) -> bool {
+        self.seated.age(self.now) >= INTERRUPTED_AFTER || matches!(self.state.link, LinkState::Closed(_))
     }
 
     pub fn outage(&self) -> Option<Outage> {

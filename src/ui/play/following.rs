@@ -1,4 +1,4 @@
-//! An outage ends following the cart, as it does every key. This remembers that it did, so the player can be told.
+//! More than a hiccup ends following the cart. This remembers that it did, so the player can be told.
 
 use super::run_screen::RunScreen;
 use crate::client::{ClientState, LinkState, MoveMode};
@@ -22,8 +22,8 @@ impl CartFollowing {
             return Self::Off;
         };
         match self {
+            _ if seated.course == MoveMode::FollowCart => Self::On,
             Self::On if state.link != LinkState::Live => Self::EndedByOutage,
-            _ if state.link == LinkState::Live && seated.course == MoveMode::FollowCart => Self::On,
             Self::EndedByOutage => self,
             Self::On | Self::Off => Self::Off,
         }

@@ -68,7 +68,7 @@ fn appearance(cx: &ScreenContext) -> MapAppearance {
         cx.state.recap.as_ref().is_some_and(|recap| {
             cx.now.since(recap.made) < if is_driven { HANDBACK_WITHIN } else { HANDBACK_WITHIN / 5 }
         });
-    if !cx.is_live() {
+    if cx.is_stale() {
         MapAppearance::Stale
     } else if just_back || cx.view().progress.now.0 < INTRODUCTION {
         MapAppearance::Spotlit

@@ -1,4 +1,4 @@
-//! What a player sees of their own connection when it is anything but live.
+//! What a player sees of their own connection when it is slow or out.
 
 use std::fmt::Display;
 use std::time::Duration;
@@ -8,12 +8,13 @@ use ratatui::layout::Rect;
 use super::context::ScreenContext;
 use super::hand_over;
 use super::run_screen::RunScreen;
-use crate::client::{ClientState, CloseReason, LinkState, Outage};
+use crate::client::{ClientState, CloseReason, LinkState, Outage, OutageCause};
 use crate::game::Hero;
 use crate::protocol::{AbsencePolicy, DIAL_AFTER_DEADLINE_EVERY, ExpiryPolicy, Moment, Presence, Refusal};
 use crate::ui::input::KeyAction;
 use crate::ui::paint::{
-    Canvas, Dialog, TextRow, animation_frame, big, big_halved, bold, chip, counted, key, labelled, pips, row, seconds,
+    Canvas, Dialog, TextRow, animation_frame, big, big_halved, bold, chip, counted, cut_right, key, labelled, pips,
+    row, seconds,
 };
 use crate::ui::theme::ColourRole;
 
@@ -26,6 +27,8 @@ pub fn has_dialog(state: &ClientState) -> bool {
     let shows_result = matches!(RunScreen::shown(state), Some(RunScreen::End(_)));
     match state.link {
         LinkState::Live | LinkState::Interrupted(_) => false,
+        // The picture still moves, and stays in sight.
+        LinkState::Reserved(outage) => outage.cause != OutageCause::HostCannotHearUs || state.may_carry_on(),
         LinkState::Closed(CloseReason::RunEnded) => !shows_result,
         _ => true,
     }
@@ -48,9 +51,9 @@ pub fn draw_unseated(canvas: &mut Canvas, area: Rect, state: &ClientState, is_ca
 
 pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext, is_cancelling: bool) {
     let dialog = match &cx.state.link {
-        LinkState::Interrupted(outage) => return banner(canvas, area, outage, cx),
+        LinkState::Live | LinkState::Interrupted(_) => return sign(canvas, area, cx),
+        LinkState::Reserved(outage) if !has_dialog(cx.state) => return banner(canvas, area, outage, cx),
         _ if !has_dialog(cx.state) => return,
-        LinkState::Live => return,
         LinkState::Connecting { attempts } => connecting(*attempts, cx.now),
         LinkState::Overdue(outage) => overdue(outage, Some(cx), cx.now),
         LinkState::Closed(ending) => closed(ending, true),
@@ -88,14 +91,36 @@ pub fn reminder(cx: &ScreenContext) -> Option<TextRow> {
     })
 }
 
+fn age(cx: &ScreenContext) -> Option<String> {
+    cx.is_stale().then(|| format!("Picture {:.1} s old", cx.seated.age(cx.now).as_secs_f32()))
+}
+
+/// A hiccup gets a few words in a corner.
+fn sign(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
+    let trouble = cx.outage().map(|outage| match outage.cause {
+        OutageCause::HostCannotHearUs => "The host cannot hear you",
+        OutageCause::HostRestarting => "The host is restarting",
+        OutageCause::HostMoving => "The game is moving",
+        OutageCause::NothingHeard | OutageCause::PortClosed | OutageCause::OtherKey => "Connection interrupted",
+    });
+    let words: Vec<_> = trouble.map(str::to_owned).into_iter().chain(age(cx)).collect();
+    if !words.is_empty() {
+        let sign = chip(ColourRole::Gold, words.join(". ")).cut(area.width);
+        let place = cut_right(&mut Rect { height: area.height.min(1), ..area }, sign.width());
+        canvas.clear(place);
+        canvas.row(place, &sign);
+    }
+}
+
+/// The countdown of a player who sees the game, and whom the host cannot hear.
 fn banner(canvas: &mut Canvas, area: Rect, outage: &Outage, cx: &ScreenContext) {
-    let age = format!("{:.1} s old ", cx.now.since(cx.seated.received).as_secs_f32());
-    let age = if area.width >= 70 { format!("This picture is {age}") } else { age };
-    let title = row(ColourRole::Gold, format!(" Connection interrupted. Redialling{}", dots(cx.now)));
-    let cause = row(ColourRole::Gold, format!(" {}", outage.cause.sentence())).cut(area.width);
+    let held = seconds(outage.time_left(cx.now));
+    let title = row(ColourRole::Gold, format!(" The host cannot hear you. Your seat is held for {held} more."));
+    let age = row(ColourRole::Gold, age(cx).unwrap_or_default() + " ");
     let top = Rect { height: area.height.min(2), ..area };
+    let meanwhile = row(ColourRole::Gold, format!(" {}", meanwhile(cx))).cut(area.width);
     canvas.clear(top);
-    canvas.rows(top, &[title.spread(row(ColourRole::Gold, age), area.width).on(ColourRole::Gold), cause]);
+    canvas.rows(top, &[title.spread(age, area.width).on(ColourRole::Gold), meanwhile]);
 }
 
 fn dots(now: Moment) -> &'static str {

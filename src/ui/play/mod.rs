@@ -65,7 +65,7 @@ use super::paint::{Canvas, chip, cut_bottom, inset};
 use super::theme::ColourRole;
 use super::{LEAST_SIZE, Settings, Theme};
 use crate::client::{ClientState, LinkState, SeatView};
-use crate::protocol::Moment;
+use crate::protocol::{INTERRUPTED_AFTER, Moment};
 
 /// The smallest area of a [`PlayScreen::compact`] screen.
 const LEAST_COMPACT_SIZE: Size = Size::new(50, 19);
@@ -134,6 +134,7 @@ impl PlayScreen {
     pub fn is_animating(&self, state: &ClientState, now: Moment) -> bool {
         match state.link {
             _ if self.advice.is_some() || self.replay.is_some() => true,
+            LinkState::Live if state.seated.as_ref().is_some_and(|it| it.age(now) >= INTERRUPTED_AFTER / 2) => true,
             LinkState::Live => self.map.is_animating(now) || self.viewer.recap(state, now).is_some(),
             LinkState::Closed(_) => false,
             _ => true,

@@ -23,11 +23,13 @@ impl SshHint {
     /// For a lobby or a briefing.
     pub(super) fn rows(&self, seated: &SeatView, width: u16) -> Vec<TextRow> {
         let fact = |label, text: &str| labelled(label, LABEL_WIDTH, row(ColourRole::Text, text));
+        let shell = |command| shell_lines(command, width).into_iter().map(|line| row(ColourRole::Cold, line));
         match self {
-            Self::Offer { command, fingerprint } => vec![
-                fact("By ssh", "With nothing installed: ").then(ColourRole::Cold, command),
-                fact("", "Its key is ").then(ColourRole::Dim, fingerprint),
-            ],
+            Self::Offer { command, fingerprint } => {
+                let offer =
+                    fact("By ssh", "Key ").then(ColourRole::Dim, fingerprint).then(ColourRole::Text, ". Friends run:");
+                [offer].into_iter().chain(shell(command)).collect()
+            }
             Self::Guest { has_key: false, .. } => vec![
                 fact(
                     "Drops",
@@ -37,8 +39,7 @@ impl SshHint {
             ],
             Self::Guest { redial, .. } => {
                 let warning = fact("Drops", "If you drop, this screen freezes. This command redials by itself:");
-                let lines = shell_lines(redial, width).into_iter().map(|line| row(ColourRole::Cold, line));
-                [warning].into_iter().chain(lines).collect()
+                [warning].into_iter().chain(shell(redial)).collect()
             }
         }
     }

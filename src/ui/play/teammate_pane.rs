@@ -28,7 +28,7 @@ pub fn draw_teammate_pane(buffer: &mut Buffer, area: Rect, theme: Theme, state: 
             let mut map = MapRenderer::default();
             map.observe(seated, now);
             let rows = (area.height - 9).min(17);
-            let appearance = if cx.is_live() { MapAppearance::Live } else { MapAppearance::Stale };
+            let appearance = if cx.is_stale() { MapAppearance::Stale } else { MapAppearance::Live };
             map.draw(canvas, cut_top(&mut area, rows), seated, appearance, now);
         }
         canvas.heading(cut_top(&mut area, 1), row(ColourRole::Dim, "Events"));

@@ -23,7 +23,8 @@ pub struct HiddenHeroState {
 }
 
 impl HiddenHeroState {
+    /// A chosen target stays, so that it outlasts a moment of autopilot.
     pub fn reset_control(&mut self) {
-        (self.bot, self.autopilot, self.chosen_target) = Default::default();
+        (self.bot, self.autopilot) = Default::default();
     }
 }

@@ -38,7 +38,7 @@ pub fn draw(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext, at: &mut Re
     let then = SeatView {
         scene: frame.scene.clone(),
         terrain: frame.terrain.clone(),
-        received: cx.now,
+        sent: cx.now,
         predicted: view.hero(cx.seated.seat).map_or(view.cart.pos, |hero| hero.pos),
         course: MoveMode::Still,
         ..cx.seated.clone()
@@ -143,7 +143,7 @@ fn draw_live(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext, map: &mut 
     if area.height >= 26 {
         crew::draw(canvas, &mut area, cx);
     }
-    let appearance = if cx.is_live() { MapAppearance::Live } else { MapAppearance::Stale };
+    let appearance = if cx.is_stale() { MapAppearance::Stale } else { MapAppearance::Live };
     map.draw(canvas, area, cx.seated, appearance, cx.now);
 }
 

@@ -1,8 +1,14 @@
 //! A recorded network in Mahimahi's format: each line is a millisecond at which the link can deliver 1,500 bytes.
 
+mod playback;
+mod ride;
+
 use std::io::{self, Read};
 use std::sync::Arc;
 use std::time::Duration;
+
+pub use self::playback::TracePlayback;
+pub use self::ride::Ride;
 
 const MAX_TRACE_BYTES: u64 = 16 << 20;
 const LATEST_MS: u32 = 24 * 60 * 60 * 1_000;
@@ -62,14 +68,19 @@ impl NetworkTrace {
     }
 
     /// When a delivery happens. Deliveries are numbered from 0, through every repeat of the trace.
-    pub fn time_of(&self, delivery: u64) -> Duration {
+    fn time_of(&self, delivery: u64) -> Duration {
         let count = self.times_ms.len() as u64;
         let within_repeat = u64::from(self.times_ms[(delivery % count) as usize]);
         Duration::from_millis(delivery / count * self.period_ms() + within_repeat)
     }
 
-    /// The number of the first delivery that is later than `time`.
-    pub fn first_after(&self, time: Duration) -> u64 {
+    /// When the first delivery after `time` happens.
+    pub fn next_after(&self, time: Duration) -> Duration {
+        self.time_of(self.first_after(time))
+    }
+
+    /// The number of that delivery.
+    fn first_after(&self, time: Duration) -> u64 {
         let millis = time.as_millis() as u64;
         let (repeats, within_repeat) = (millis / self.period_ms(), millis % self.period_ms());
         let passed = self.times_ms.partition_point(|&time| u64::from(time) <= within_repeat);

@@ -1,0 +1,129 @@
+//! The frames of one link: when the next may go, and which snapshot it builds on.
+//!
+//! A frame builds on the one before it, so it stays small however late the acknowledgements are. But one lost frame
+//! then spoils the next, until the client says so. Where that is likely or would take long, frames build on what the
+//! client has acknowledged.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use bytes::Bytes;
+
+use super::snapshot::{DeltaBase, Snapshot};
+use crate::protocol::{Frame, InputPacket, Lane, MAX_DATAGRAM, Moment, SendPacer, Tick, ToClient};
+
+/// An older base is forgotten, and a client that needs it gets a whole snapshot. Clients keep 64 snapshots.
+const BASES_KEPT_FOR: Duration = Duration::from_secs(3);
+/// After this many frames with no answer, the path may be holding them, and nothing large is put into it.
+const SILENT_AFTER_FRAMES: u32 = 6;
+/// A delta from the acknowledged view is worth its bytes up to this size.
+const CHEAP_DELTA: usize = 120;
+
+pub(super) struct FrameStream {
+    /// Stamps count from here.
+    began: Moment,
+    pacer: SendPacer,
+    /// When the last frame was sent, and its size.
+    last_sent: Option<(Moment, usize)>,
+    count: u8,
+    unanswered: u32,
+    /// The views sent, oldest first, from the last one acknowledged.
+    bases: VecDeque<DeltaBase>,
+    acked: Option<Tick>,
+    /// The last view sent on the reliable lane. It is sure to arrive, but later frames may overtake it.
+    streamed: Option<DeltaBase>,
+    loses_frames: bool,
+}
+
+impl FrameStream {
+    pub fn new(now: Moment) -> Self {
+        Self {
+            began: now,
+            pacer: SendPacer::new(now),
+            last_sent: None,
+            count: 0,
+            unanswered: 0,
+            bases: VecDeque::new(),
+            acked: None,
+            streamed: None,
+            loses_frames: false,
+        }
+    }
+
+    pub fn pacer(&self) -> &SendPacer {
+        &self.pacer
+    }
+
+    pub fn is_silent(&self) -> bool {
+        self.unanswered >= SILENT_AFTER_FRAMES
+    }
+
+    pub fn is_due(&self, now: Moment) -> bool {
+        self.last_sent.is_none_or(|(sent, bytes)| now.since(sent) >= self.pacer.pause_after(bytes, now))
+    }
+
+    pub fn acknowledge(&mut self, packet: &InputPacket, now: Moment) {
+        let Some(sent) = packet.echo.map(|stamp| self.began + stamp.duration()).filter(|&sent| sent <= now) else {
+            return;
+        };
+        if self.pacer.measure(sent, packet.since_heard.duration(), now).is_some() {
+            self.unanswered = 0;
+        }
+        (self.acked, self.loses_frames) = (self.acked.max(packet.ack), packet.loses_frames);
+        self.streamed.take_if(|streamed| Some(streamed.tick) <= self.acked);
+        self.bases.retain(|base| Some(base.tick) >= self.acked);
+    }
+
+    fn base(&self, snapshot: &mut Snapshot) -> Option<&DeltaBase> {
+        let acked = self.bases.front().filter(|oldest| Some(oldest.tick) == self.acked);
+        let is_answer_slow = self.bases.len() >= SILENT_AFTER_FRAMES as usize;
+        match acked {
+            _ if self.streamed.is_some() => self.streamed.as_ref(),
+            _ if self.loses_frames && !self.is_silent() => acked,
+            Some(_) if is_answer_slow && snapshot.edits_from(acked).len() <= CHEAP_DELTA => acked,
+            _ => self.bases.back(),
+        }
+    }
+
+    /// The frame that shows `snapshot`, or a beacon if that is too large to be sent now.
+    pub fn view(&mut self, header: Frame, snapshot: &mut Snapshot, now: Moment) -> (Lane, Bytes) {
+        let (tick, base) = (snapshot.tick(), self.base(snapshot));
+        // One large view at a time: queued behind another, it would be stale on arrival.
+        let may_stream = self.streamed.is_none() && !self.is_silent();
+        if base.is_none() && !may_stream {
+            return self.beacon(header, now);
+        }
+        let (base_age, edits) = (base.map(|base| tick.0 - base.tick.0), snapshot.edits_from(base));
+        let frame = Frame { tick: Some(tick), base_age, edits, ..header.clone() };
+        let datagram = base.map(|_| self.encode(frame.clone(), Frame::count_after(self.count), now));
+        let (lane, bytes) = match datagram.filter(|bytes| bytes.len() <= MAX_DATAGRAM) {
+            Some(bytes) => (Lane::Lossy, bytes),
+            None if may_stream => (Lane::Reliable, self.encode(frame, self.count, now)),
+            None => return self.beacon(header, now),
+        };
+        if lane == Lane::Reliable {
+            self.streamed = Some(snapshot.base.clone());
+        }
+        self.bases.retain(|base| (tick - BASES_KEPT_FOR..tick).contains(&base.tick));
+        self.bases.push_back(snapshot.base.clone());
+        self.note_sent(lane, bytes, now)
+    }
+
+    /// A frame without a view, which tells the client what the host last heard.
+    pub fn beacon(&mut self, header: Frame, now: Moment) -> (Lane, Bytes) {
+        let bytes = self.encode(header, Frame::count_after(self.count), now);
+        self.note_sent(Lane::Lossy, bytes, now)
+    }
+
+    fn encode(&self, frame: Frame, count: u8, now: Moment) -> Bytes {
+        ToClient::Frame(Frame { stamp: now.since(self.began).into(), count, ..frame }).encode()
+    }
+
+    fn note_sent(&mut self, lane: Lane, bytes: Bytes, now: Moment) -> (Lane, Bytes) {
+        if lane == Lane::Lossy {
+            self.count = Frame::count_after(self.count);
+        }
+        (self.last_sent, self.unanswered) = (Some((now, bytes.len())), self.unanswered.saturating_add(1));
+        (lane, bytes)
+    }
+}

@@ -1,5 +1,6 @@
 //! Tells each event once, and keeps those that were missed until a recap covers them.
 
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
@@ -36,13 +37,19 @@ struct PendingRecapGap {
     missed: Vec<EventLine>,
     /// Set at the return: the last event that had happened by then.
     ends_at: Option<EventSeq>,
-    /// The last moment at which the player was out of touch.
-    returned: Moment,
+    /// When the latest outage began, and when it ended if it has.
+    outage: (Moment, Moment),
+    /// The time between outages, and the events that came in it.
+    in_touch: Duration,
+    played: BTreeSet<EventSeq>,
+    /// The end of the last outage that was more than a hiccup.
+    steady_from: Moment,
 }
 
 pub(super) struct MissedEvents {
     pub away: Duration,
     pub events: Vec<EventLine>,
+    pub played: BTreeSet<EventSeq>,
     /// The last tick seen before the gap, if this client or its host knows it.
     shown: Option<Tick>,
 }
@@ -114,9 +121,15 @@ impl EventTracker {
             deserves_recap: earlier.is_some(),
             missed: Vec::new(),
             ends_at: None,
-            returned: began,
+            outage: (began, began),
+            in_touch: Duration::ZERO,
+            played: BTreeSet::new(),
+            steady_from: began,
         });
-        gap.ends_at = None;
+        if gap.ends_at.take().is_some() {
+            gap.in_touch += began.since(gap.outage.1);
+            gap.outage = (began, began);
+        }
     }
 
     /// Call it while live. Ends the gap once its events are in, with them if they deserve a recap. Such a gap stays
@@ -130,16 +143,25 @@ impl EventTracker {
     ) -> Option<MissedEvents> {
         let gap = self.gap.as_mut()?;
         if gap.ends_at.is_none() {
-            gap.returned = now;
+            gap.outage.1 = now;
+            gap.deserves_recap |= now.since(gap.began) + gap.earlier >= RESERVED_AFTER;
+            if now.since(gap.outage.0) >= RESERVED_AFTER {
+                gap.steady_from = now;
+            }
         }
-        let away = gap.returned.since(gap.began) + gap.earlier;
-        gap.deserves_recap |= away >= RESERVED_AFTER;
-        if self.received < *gap.ends_at.get_or_insert(last_event) || gap.deserves_recap && now < gap.returned + wait {
+        let away = gap.outage.1.since(gap.began).saturating_sub(gap.in_touch) + gap.earlier;
+        if self.received < *gap.ends_at.get_or_insert(last_event) || gap.deserves_recap && now < gap.steady_from + wait
+        {
             return None;
         }
         seat.recap_after = None;
         let shown = seat.gap_after.take();
-        self.gap.take().filter(|gap| gap.deserves_recap).map(|gap| MissedEvents { away, events: gap.missed, shown })
+        self.gap.take().filter(|gap| gap.deserves_recap).map(|gap| MissedEvents {
+            away,
+            events: gap.missed,
+            played: gap.played,
+            shown,
+        })
     }
 
     pub fn take_in(
@@ -185,6 +207,7 @@ impl EventTracker {
             add_to_feed(told.clone(), state);
         }
         if let Some(gap) = self.gap.as_mut().filter(|gap| gap.missed.len() < MISSED_KEPT) {
+            gap.played.extend(gap.ends_at.is_some_and(|last| event.seq > last).then_some(event.seq));
             gap.missed.push(told);
         }
     }
@@ -205,7 +228,8 @@ mod tests {
 
     #[test]
     fn the_unseen_play_leaves_out_what_was_seen_before_the_host_went_down() {
-        let missed = |shown| MissedEvents { away: Duration::from_secs(10), events: Vec::new(), shown };
+        let missed =
+            |shown| MissedEvents { away: Duration::from_secs(10), events: Vec::new(), played: BTreeSet::new(), shown };
         assert_eq!(missed(Some(Tick(990))).gap(Tick(1000)), Tick(991)..=Tick(999));
         assert_eq!(missed(None).gap(Tick(1000)), Tick(801)..=Tick(999));
         assert!(missed(Some(Tick(999))).gap(Tick(1000)).is_empty());

@@ -63,6 +63,10 @@ impl GapTracker {
         self.catches_up_until = now + HANDBACK_WITHIN;
     }
 
+    pub fn end_catching_up(&mut self, now: Moment) {
+        self.catches_up_until = now;
+    }
+
     pub fn is_catching_up(&self, now: Moment) -> bool {
         now < self.catches_up_until
     }
@@ -133,7 +137,14 @@ impl GapTracker {
         let ticks = missed.gap(seated.scene.tick);
         self.chart_wanted = Some(*ticks.start());
         let (was_in_fight, was_following) = (self.was_in_fight.take(), seat.following);
-        let missed = MissedPlay { away: missed.away, ticks, events: missed.events, was_in_fight, was_following };
+        let missed = MissedPlay {
+            away: missed.away,
+            ticks,
+            events: missed.events,
+            played: missed.played,
+            was_in_fight,
+            was_following,
+        };
         let mut recap = Recap::compose(missed, seated, &state.feed, now);
         recap.add_wounds(&std::mem::take(&mut self.wounds));
         out.extend(self.replay.replace().map(ClientOutput::Report));

@@ -129,6 +129,8 @@ pub struct Outage {
     /// The seat is held at least until then.
     pub deadline: Moment,
     pub attempts: u32,
+    /// The picture is under 3 s old.
+    pub sees_play: bool,
 }
 
 impl Outage {

@@ -74,8 +74,12 @@ impl FrameStream {
         self.bases.retain(|base| Some(base.tick) >= self.acked);
     }
 
+    fn acked_base(&self) -> Option<&DeltaBase> {
+        self.bases.front().filter(|oldest| Some(oldest.tick) == self.acked)
+    }
+
     fn base(&self, snapshot: &mut Snapshot) -> Option<&DeltaBase> {
-        let acked = self.bases.front().filter(|oldest| Some(oldest.tick) == self.acked);
+        let acked = self.acked_base();
         let is_answer_slow = self.bases.len() >= SILENT_AFTER_FRAMES as usize;
         match acked {
             _ if self.streamed.is_some() => self.streamed.as_ref(),
@@ -88,18 +92,17 @@ impl FrameStream {
     /// The frame that shows `snapshot`, or a beacon if that is too large to be sent now.
     pub fn view(&mut self, header: Frame, snapshot: &mut Snapshot, now: Moment) -> (Lane, Bytes) {
         let (tick, base) = (snapshot.tick(), self.base(snapshot));
-        // One large view at a time: queued behind another, it would be stale on arrival.
-        let may_stream = self.streamed.is_none() && !self.is_silent();
-        if base.is_none() && !may_stream {
-            return self.beacon(header, now);
-        }
-        let (base_age, edits) = (base.map(|base| tick.0 - base.tick.0), snapshot.edits_from(base));
-        let frame = Frame { tick: Some(tick), base_age, edits, ..header.clone() };
-        let datagram = base.map(|_| self.encode(frame.clone(), Frame::count_after(self.count), now));
+        let mut encode_on = |base: Option<&DeltaBase>, count| {
+            let (base_age, edits) = (base.map(|base| tick.0 - base.tick.0), snapshot.edits_from(base));
+            self.encode(Frame { tick: Some(tick), base_age, edits, ..header.clone() }, count, now)
+        };
+        let datagram = base.map(|_| encode_on(base, Frame::count_after(self.count)));
         let (lane, bytes) = match datagram.filter(|bytes| bytes.len() <= MAX_DATAGRAM) {
             Some(bytes) => (Lane::Lossy, bytes),
-            None if may_stream => (Lane::Reliable, self.encode(frame, self.count, now)),
-            None => return self.beacon(header, now),
+            // One large view at a time: queued behind another, it would be stale on arrival.
+            None if self.streamed.is_some() || self.is_silent() => return self.beacon(header, now),
+            // All later frames depend on this one, so it must not depend on any that may be lost.
+            None => (Lane::Reliable, encode_on(self.acked_base(), self.count)),
         };
         if lane == Lane::Reliable {
             self.streamed = Some(snapshot.base.clone());
@@ -125,5 +128,46 @@ impl FrameStream {
         }
         (self.last_sent, self.unanswered) = (Some((now, bytes.len())), self.unanswered.saturating_add(1));
         (lane, bytes)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::game::{Difficulty, Map, SeatId, SeededRng, World, WorldSetup};
+    use crate::protocol::{EncodedSnapshot, EventSeq, HostHealth, LinkStats, Millis, Roster, TICK};
+
+    /// Sends a tick's view, which has `noise` records that cannot be packed. Returns its lane and its base.
+    fn send(stream: &mut FrameStream, tick: u32, noise: usize) -> (Lane, Option<u32>) {
+        let (world, mut rng) =
+            (World::new(WorldSetup::on_maps(Map::campaign(), 1, Difficulty::Easy)), SeededRng::new(1));
+        let stats = |seat| LinkStats { seat, round_trip: Millis(rng.below(u32::MAX)), quiet: Millis(0) };
+        let seats = SeatId::all().flat_map(|seat| vec![seat; noise]).map(stats).collect();
+        let health = HostHealth { seats, not_saving: false };
+        let encoded = Arc::new(EncodedSnapshot::new(world.as_view(), &Roster::default(), &health, EventSeq(tick)));
+        let (base, terrain) = (DeltaBase { tick: Tick(tick), encoded }, world.terrain().clone());
+        let (last_event, map, played, deltas) = Default::default();
+        let mut snapshot = Snapshot { base, last_event, map, terrain, played, deltas };
+        let (lane, bytes) = stream.view(Frame::default(), &mut snapshot, Moment(TICK * tick));
+        let Ok(ToClient::Frame(frame)) = ToClient::decode(&bytes) else { panic!("not a frame") };
+        (lane, frame.base_age.map(|age| tick - age))
+    }
+
+    fn acknowledge(stream: &mut FrameStream, tick: u32, loses_frames: bool) {
+        let (ack, echo) = (Some(Tick(tick)), Some((TICK * tick).into()));
+        stream.acknowledge(&InputPacket { ack, echo, loses_frames, ..InputPacket::default() }, Moment(TICK * tick));
+    }
+
+    #[test]
+    fn frames_build_on_each_other_unless_one_was_lost_or_is_too_large_to_lose() {
+        let stream = &mut FrameStream::new(Moment::default());
+        assert_eq!(send(stream, 1, 0), (Lane::Reliable, None));
+        acknowledge(stream, 1, false);
+        assert_eq!([2, 3].map(|tick| send(stream, tick, 0)), [(Lane::Lossy, Some(1)), (Lane::Lossy, Some(2))]);
+        assert_eq!([4, 5].map(|tick| send(stream, tick, 100)), [(Lane::Reliable, Some(1)), (Lane::Lossy, Some(4))]);
+        acknowledge(stream, 5, true);
+        assert_eq!([6, 7].map(|tick| send(stream, tick, 100)), [(Lane::Lossy, Some(5)); 2]);
     }
 }

@@ -8,8 +8,15 @@ use crate::protocol::{Fingerprint, Secret, Token};
 const CHECK_BYTES: usize = 8;
 
 /// What a save holds in place of a token, so that neither a stolen save nor a replica opens a seat.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Eq, Serialize, Deserialize)]
 pub struct TokenHash(Secret<32>);
+
+/// Hashes are compared at every packet, and not in constant time: learning one gives nobody its token.
+impl PartialEq for TokenHash {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.0 == other.0.0
+    }
+}
 
 impl TokenHash {
     pub fn of(token: &Token) -> Self {

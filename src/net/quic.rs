@@ -30,10 +30,10 @@ const STREAM_WINDOW: u32 = 48 << 10;
 const DATAGRAM_BUFFER: usize = 16 << 10;
 /// The longest delay that quinn will ask of a peer on a fast link.
 const ACK_DELAY: Duration = Duration::from_millis(25);
-/// How far the acknowledgement timer is taken past the next datagram.
-const TIMER_MARGIN: Duration = Duration::from_millis(10);
-/// A young connection's timers are at most a tick late, because they resend its handshake and its hello.
-const YOUNG_FOR: Duration = Duration::from_secs(3);
+/// Takes a host's acknowledgement timer past the next tick.
+const TIMER_SLACK: Duration = TICK.saturating_sub(ACK_DELAY).saturating_add(Duration::from_millis(10));
+/// Takes a client's past its next heartbeat. Slack would not do, since each frame wakes quinn, which then reads its clock.
+const CLIENT_SLOWDOWN: u32 = (HEARTBEAT_EVERY.as_millis() / ACK_DELAY.as_millis()) as u32;
 
 /// quinn resends a handshake packet after three of these, and replaces it with the first real measurement.
 const HOST_INITIAL_RTT: Duration = Duration::from_millis(100);
@@ -53,7 +53,7 @@ pub fn host_endpoint(socket: UdpSocket, host_key: &HostKey) -> io::Result<Endpoi
     // quinn's default ids are signed with a key of the process, so a restarted host would ignore them.
     config.cid_generator(|| Box::new(RandomConnectionIdGenerator::new(8)));
     config.min_reset_interval(Duration::from_millis(1));
-    Endpoint::new(config, Some(server), socket, Arc::new(CoalescingTimerRuntime { sends_every: TICK }))
+    Endpoint::new(config, Some(server), socket, Arc::new(CoalescingRuntime::new(1)))
 }
 
 /// Runs `begin`, which makes one connection. Dropping the guard frees that connection at once, and sends nothing.
@@ -95,7 +95,7 @@ pub fn client_endpoint(socket: UdpSocket) -> io::Result<Endpoint> {
     let mut config = EndpointConfig::default();
     // Every packet from the host carries one of these.
     config.cid_generator(|| Box::new(RandomConnectionIdGenerator::new(3)));
-    Endpoint::new(config, None, socket, Arc::new(CoalescingTimerRuntime { sends_every: HEARTBEAT_EVERY }))
+    Endpoint::new(config, None, socket, Arc::new(CoalescingRuntime::new(CLIENT_SLOWDOWN)))
 }
 
 pub fn client_config(check: Arc<tls::HostKeyVerifier>) -> quinn::ClientConfig {
@@ -162,29 +162,36 @@ impl Controller for FixedCongestionWindow {
     }
 }
 
-/// tokio with late timers, so that an acknowledgement rides on the next datagram and costs
-/// neither a packet nor a wake-up of its own.
+/// tokio with late timers and a clock that may run slow, so that an acknowledgement rides on the next datagram and
+/// costs neither a packet nor a wake-up of its own.
+///
+/// quinn measures round trips on the same clock, so what it derives from them is unchanged. Its fixed times grow.
+#[derive(Clone, Copy, Debug)]
+struct CoalescingRuntime {
+    began: Instant,
+    slowdown: u32,
+}
+
 #[derive(Debug)]
-struct CoalescingTimerRuntime {
-    sends_every: Duration,
+struct CoalescingTimer(Pin<Box<dyn AsyncTimer>>, CoalescingRuntime);
+
+impl CoalescingRuntime {
+    fn new(slowdown: u32) -> Self {
+        Self { began: TokioRuntime.now(), slowdown }
+    }
+
+    fn wakes_at(self, due: Instant) -> Instant {
+        self.began + (due - self.began) * self.slowdown + TIMER_SLACK
+    }
 }
 
-/// quinn keeps one for the life of a connection.
-#[derive(Debug)]
-struct CoalescingTimer {
-    timer: Pin<Box<dyn AsyncTimer>>,
-    sends_every: Duration,
-    young_until: Instant,
-}
+impl Runtime for CoalescingRuntime {
+    fn now(&self) -> Instant {
+        self.began + (TokioRuntime.now() - self.began) / self.slowdown
+    }
 
-fn delayed(due: Instant, next_datagram_within: Duration) -> Instant {
-    due + (next_datagram_within + TIMER_MARGIN - ACK_DELAY)
-}
-
-impl Runtime for CoalescingTimerRuntime {
     fn new_timer(&self, due: Instant) -> Pin<Box<dyn AsyncTimer>> {
-        let (timer, young_until) = (TokioRuntime.new_timer(delayed(due, TICK)), TokioRuntime.now() + YOUNG_FOR);
-        Box::pin(CoalescingTimer { timer, sends_every: self.sends_every, young_until })
+        Box::pin(CoalescingTimer(TokioRuntime.new_timer(self.wakes_at(due)), *self))
     }
 
     fn spawn(&self, future: Pin<Box<dyn Future<Output = ()> + Send>>) {
@@ -205,12 +212,12 @@ impl Runtime for CoalescingTimerRuntime {
 
 impl AsyncTimer for CoalescingTimer {
     fn reset(mut self: Pin<&mut Self>, due: Instant) {
-        let due = delayed(due, if due < self.young_until { TICK } else { self.sends_every });
-        self.timer.as_mut().reset(due);
+        let due = self.1.wakes_at(due);
+        self.0.as_mut().reset(due);
     }
 
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<()> {
-        self.timer.as_mut().poll(context)
+        self.0.as_mut().poll(context)
     }
 }
 

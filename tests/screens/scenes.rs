@@ -245,8 +245,13 @@ pub fn in_phase(phase: Phase) -> ClientState {
 /// The fight, after this long without the host.
 pub fn cut_off(seconds: u64, state: fn(Outage) -> LinkState) -> ClientState {
     let since = NOW - secs(seconds);
-    let outage =
-        Outage { cause: OutageCause::NothingHeard, since, deadline: since + secs(180), attempts: 4 * seconds as u32 };
+    let outage = Outage {
+        cause: OutageCause::NothingHeard,
+        since,
+        deadline: since + secs(180),
+        attempts: 4 * seconds as u32,
+        sees_play: seconds < 3,
+    };
     ClientState { link: state(outage), ..fight_with(|seated| seated.sent = since) }
 }
 
@@ -270,7 +275,14 @@ pub fn with_recap(state: ClientState) -> ClientState {
     });
     let filler = (0..30).map(|n| told(29 - n, LineTone::Plain, &format!("Event number {}.", n + 1)));
     let (ticks, events) = (ago(47)..=TICK_NOW, events.chain(filler).collect());
-    let gap = MissedPlay { away: secs(47), ticks, events, was_in_fight: None, was_following: false };
+    let gap = MissedPlay {
+        away: secs(47),
+        ticks,
+        events,
+        played: Default::default(),
+        was_in_fight: None,
+        was_following: false,
+    };
     let mut recap = Recap::compose(gap, seated, &state.feed, NOW);
     recap.add_wounds(&[
         Wound { tick: ago(42), by: crawler, amount: 24 },

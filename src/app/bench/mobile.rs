@@ -11,9 +11,9 @@ use super::settings::BenchSettings;
 use crate::app::AppError;
 use crate::app::rig::BotClient;
 use crate::client::{ClientReport, Intent, LinkState};
-use crate::game::Action;
+use crate::game::{Action, Control};
 use crate::net::relay::{Relay, RelayFaults};
-use crate::protocol::{TICK, Tick};
+use crate::protocol::{INTERRUPTED_AFTER, TICK, Tick};
 use crate::trace::NetworkTrace;
 
 /// Each way, before the queue.
@@ -82,10 +82,10 @@ fn ages(views: Vec<(Duration, Duration)>, span: Duration) -> Vec<Duration> {
     every(SAMPLE_EVERY, span).map(|at| at.saturating_sub(newest(at).unwrap_or_default())).collect()
 }
 
-/// An outage throws a key away, so the player presses it again as soon as the link is back.
+/// A key may be thrown away in an outage, or by the host for being late. The player then presses it again.
 async fn play(bot: &mut BotClient, began: Instant, span: Duration) -> RideLog {
     let (mut log, mut wishes) = (RideLog::default(), every(KEY_EVERY, span).peekable());
-    let (mut wanted, mut pressed) = (Vec::new(), Vec::new());
+    let (mut wanted, mut pressed, mut pressed_at) = (Vec::new(), Vec::new(), Duration::ZERO);
     while began.elapsed() < span {
         let due = began + wishes.peek().copied().unwrap_or(span);
         let reports = tokio::time::timeout_at(due, bot.advance()).await.unwrap_or_default();
@@ -102,10 +102,15 @@ async fn play(bot: &mut BotClient, began: Instant, span: Duration) -> RideLog {
         if bot.session.state().link != LinkState::Live {
             wanted.append(&mut pressed);
         } else if !bot.session.has_unplayed_commands() {
+            let hero = bot.seated().and_then(|seated| seated.scene.view.hero(seated.seat));
+            if now - pressed_at >= INTERRUPTED_AFTER || hero.is_some_and(|hero| hero.control != Control::Player) {
+                wanted.append(&mut pressed);
+            }
             log.keys.extend(pressed.drain(..).map(|wish| now - wish));
             if !wanted.is_empty() {
                 bot.session.intend(Intent::Act(Action::NextTarget));
                 pressed.append(&mut wanted);
+                pressed_at = now;
             }
         }
     }

@@ -195,7 +195,7 @@ impl Client {
             }
             return;
         };
-        let state = self.link.judge(now);
+        let state = self.link.judge(seated.age(now), now);
         // On a slow link the very first view can already be too old.
         let was_in_touch = matches!(self.state.link, LinkState::Live | LinkState::Connecting { .. });
         if was_in_touch && state != LinkState::Live {
@@ -364,6 +364,9 @@ impl Client {
 
     fn send_input(&mut self, now: Moment) {
         let commands = self.predictor.commands_to_send(self.link.path_is_full());
+        if !commands.is_empty() {
+            self.gap.end_catching_up(now);
+        }
         let (ack, is_catching_up) = (self.scenes.newest(), self.gap.is_catching_up(now));
         if self.link.send_input(InputPacket { ack, is_catching_up, commands, ..Default::default() }, now, &mut self.out)
             && let Some(ack) = self.own_host.take_ack()

@@ -24,6 +24,8 @@ const PROBE_EVERY: Duration = Duration::from_millis(80);
 const SLOW_PROBE_EVERY: Duration = Duration::from_millis(500);
 /// On a path that stalls, the old link is taken to be alive for this long after each frame.
 const STALL_AWAITED: Duration = Duration::from_secs(3);
+/// Frames excuse no longer an outage than this. They may come on a link that is dead in the other direction.
+const LONGEST_STALL: Duration = Duration::from_secs(15);
 
 pub(super) struct HostLink {
     race: DialRace,
@@ -84,15 +86,17 @@ impl HostLink {
 
     /// Whether the link is more likely to be slow than dead.
     pub fn is_awaited(&self, now: Moment) -> bool {
-        self.is_stalling(now) && self.monitor.since_heard(now) < STALL_AWAITED
+        self.is_stalling(now)
+            && self.monitor.since_heard(now) < STALL_AWAITED
+            && now.since(self.monitor.last()) < LONGEST_STALL
     }
 
     pub fn is_host_moving(&self) -> bool {
         self.host_is_moving
     }
 
-    /// The state of a client that has had a view.
-    pub fn judge(&self, now: Moment) -> LinkState {
+    /// The state of a client whose view is this old.
+    pub fn judge(&self, age: Duration, now: Moment) -> LinkState {
         let (since, deadline) = (self.monitor.last(), self.monitor.promise());
         let cause = match (self.monitor.cause(now), self.most_telling_failure().map(|failure| &failure.error)) {
             _ if self.host_is_moving => OutageCause::HostMoving,
@@ -101,7 +105,7 @@ impl HostLink {
             (OutageCause::NothingHeard, Some(DialError::Refused)) => OutageCause::PortClosed,
             (cause, _) => cause,
         };
-        let outage = Outage { cause, since, deadline, attempts: self.race.attempts() };
+        let outage = Outage { cause, since, deadline, attempts: self.race.attempts(), sees_play: age < RESERVED_AFTER };
         match now.since(since) {
             silence if silence < INTERRUPTED_AFTER && !self.host_is_restarting && !self.host_is_moving => {
                 LinkState::Live
@@ -249,7 +253,7 @@ impl HostLink {
         let reading = self.monitor.read(frame, now);
         // An echo of an older packet may have sat in TCP's buffer, and does not show that the link works now.
         let shows_link_works = self.monitor.was_sent_since_interruption(frame.echo) || self.race.is_yielding(now);
-        if self.is_stalling(now) {
+        if self.is_awaited(now) && !self.race.is_hurried(now) {
             self.race.wait_for_bound(now + STALL_AWAITED, out);
         } else if reading.is_answer && shows_link_works && *state != LinkState::Live {
             self.race.yield_to_bound(now, out);

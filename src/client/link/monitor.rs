@@ -45,6 +45,8 @@ struct PathState {
     pacer: SendPacer,
     /// The newest frame's stamp and count, and the earliest that it can have been sent.
     newest: Option<(Millis, u8, Moment)>,
+    /// The newest frame said that the host had not heard the client for longer than any pause.
+    is_unheard: bool,
     loses_until: Moment,
     queues_until: Moment,
 }
@@ -69,7 +71,7 @@ pub(super) struct LinkMonitor {
 
 impl PathState {
     fn new(now: Moment) -> Self {
-        Self { pacer: SendPacer::new(now), newest: None, loses_until: now, queues_until: now }
+        Self { pacer: SendPacer::new(now), newest: None, is_unheard: false, loses_until: now, queues_until: now }
     }
 }
 
@@ -133,9 +135,7 @@ impl LinkMonitor {
     }
 
     pub fn cause(&self, now: Moment) -> OutageCause {
-        // When a link dies both ways, the last thing heard comes with the last echo, or just after it.
-        let was_unheard = self.heard.since(self.last()) >= INTERRUPTED_AFTER / 2;
-        let hears = was_unheard && self.since_heard(now) < 2 * INTERRUPTED_AFTER;
+        let hears = self.path.is_unheard && self.since_heard(now) < 2 * INTERRUPTED_AFTER;
         if hears { OutageCause::HostCannotHearUs } else { OutageCause::NothingHeard }
     }
 
@@ -205,6 +205,7 @@ impl LinkMonitor {
         let last = self.path.newest;
         if last.is_none_or(|(stamp, ..)| stamp <= frame.stamp) {
             self.path.newest = Some((frame.stamp, frame.count, sent));
+            self.path.is_unheard = frame.held.duration() >= INTERRUPTED_AFTER - HEARTBEAT_EVERY;
             self.note_delay(now.since(sent), now);
             if last.is_some_and(|(_, count, _)| ![count, Frame::count_after(count)].contains(&frame.count)) {
                 self.note_loss(now);

@@ -57,7 +57,8 @@ pub(super) struct DialRace {
     bound_answered: Option<Moment>,
     /// Dials also wait while the bound link is answering.
     bound_works_until: Moment,
-    no_hurry_before: Moment,
+    /// When the player last asked for a dial.
+    hurried: Option<Moment>,
     /// How many welcomes and dials this outage has had.
     welcomes: u32,
     attempts: u32,
@@ -107,10 +108,14 @@ impl DialRace {
     }
 
     pub fn hurry(&mut self, now: Moment) {
-        if now >= self.no_hurry_before {
+        if self.hurried.is_none_or(|hurried| now.since(hurried) >= HURRY_EVERY) {
             self.schedule.hurry(now);
-            (self.no_dial_before, self.bound_works_until, self.no_hurry_before) = (now, now, now + HURRY_EVERY);
+            (self.no_dial_before, self.bound_works_until, self.hurried) = (now, now, Some(now));
         }
+    }
+
+    pub fn is_hurried(&self, now: Moment) -> bool {
+        self.hurried.is_some_and(|hurried| now.since(hurried) < DIAL_LIVES)
     }
 
     /// Starts the dials that are due. None is while an open link waits to be used.

@@ -7,7 +7,7 @@ mod source;
 mod wounds;
 mod you;
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
@@ -17,7 +17,7 @@ pub use self::situation::{Concern, Remedy, Situation};
 use self::source::RecapEvents;
 use super::{EventLine, Gravity, Recap, RecapFact, RecapLine, Replay, SeatView};
 use crate::game::SeatId;
-use crate::protocol::{AbsencePolicy, CrewEventKind, Event, EventKind, Moment, Tick, Wound, spoken};
+use crate::protocol::{AbsencePolicy, CrewEventKind, Event, EventKind, EventSeq, Moment, Tick, Wound, spoken};
 
 /// More moments would leave a replay no time to slow down for each.
 const MOST_MOMENTS: usize = 12;
@@ -27,6 +27,8 @@ pub struct MissedPlay {
     pub away: Duration,
     pub ticks: RangeInclusive<Tick>,
     pub events: Vec<EventLine>,
+    /// Those among them that came between two stalls, while the player had their character.
+    pub played: BTreeSet<EventSeq>,
     /// Whether the last view before the gap showed a fight. `None` in a process that began after the gap did.
     pub was_in_fight: Option<bool>,
     pub was_following: bool,
@@ -34,13 +36,15 @@ pub struct MissedPlay {
 
 impl Recap {
     pub fn compose(gap: MissedPlay, seated: &SeatView, feed: &VecDeque<EventLine>, now: Moment) -> Self {
-        let MissedPlay { away, ticks, events, was_in_fight, was_following } = gap;
+        let MissedPlay { away, ticks, events, played, was_in_fight, was_following } = gap;
         let (scene, me) = (&seated.scene, seated.seat);
         let missed = RecapEvents { events: &events, me };
         let fight = FightState { before: was_in_fight, now: is_in_fight(&scene.view, me) };
         let my_name = scene.roster.member(me).map_or("", |member| &member.name);
+        let unplayed: Vec<_> = events.iter().filter(|told| !played.contains(&told.event.seq)).cloned().collect();
         let facts = [
-            you::facts(missed, scene.roster.rules.absent),
+            you::facts(missed),
+            vec![you::deeds(RecapEvents { events: &unplayed, me }, scene.roster.rules.absent)],
             crew::facts(missed, my_name),
             progress::facts(missed, fight),
         ];

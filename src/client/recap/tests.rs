@@ -62,7 +62,14 @@ fn recap_of(events: &[(u32, EventKind, u8, u8)]) -> Recap {
         tell(&event, Some(seated.seat))
     });
     let (away, ticks) = (Duration::from_secs(50), Tick(1)..=Tick(999));
-    let gap = MissedPlay { away, ticks, events: lines.collect(), was_in_fight: Some(false), was_following: false };
+    let gap = MissedPlay {
+        away,
+        ticks,
+        events: lines.collect(),
+        played: Default::default(),
+        was_in_fight: Some(false),
+        was_following: false,
+    };
     Recap::compose(gap, &seated, &VecDeque::new(), Moment::default())
 }
 

@@ -11,7 +11,7 @@ use crate::game::GameEventKind::{self, Died, Downed, Freed, Pinned, Respawned, R
 use crate::game::{Control, EnemyKind};
 use crate::protocol::{AbsencePolicy, CrewEventKind, EventKind, VoteTopic, spoken};
 
-pub fn facts(missed: RecapEvents, policy: AbsencePolicy) -> Vec<Option<RecapFact>> {
+pub fn facts(missed: RecapEvents) -> Vec<Option<RecapFact>> {
     let mine = |wanted: fn(&GameEventKind) -> bool| missed.about_me(missed.game_events(wanted));
     let passed_votes = missed.crew_events(|kind| matches!(kind, CrewEventKind::VoteClosed { passed: true, .. }));
     let of_seat = |events: Vec<&EventLine>| RecapFact::quoting_last(Gravity::YourSeat, &events);
@@ -23,7 +23,6 @@ pub fn facts(missed: RecapEvents, policy: AbsencePolicy) -> Vec<Option<RecapFact
         of_seat(mine(|kind| matches!(kind, GameEventKind::KeyDropped | GameEventKind::KeyFound))),
         of_seat(missed.involving_me(passed_votes)),
         deputy(missed),
-        deeds(missed, policy),
     ]
 }
 
@@ -66,7 +65,7 @@ fn deputy(missed: RecapEvents) -> Option<RecapFact> {
 }
 
 /// What the player's character did without them.
-fn deeds(missed: RecapEvents, policy: AbsencePolicy) -> Option<RecapFact> {
+pub fn deeds(missed: RecapEvents, policy: AbsencePolicy) -> Option<RecapFact> {
     let kills = missed
         .about_me(missed.game_events(|kind| matches!(kind, GameEventKind::Slew { by, .. } if *by != Control::Player)));
     let revives = missed.involving_me(missed.game_events(|kind| *kind == Revived));

@@ -3,7 +3,7 @@
 use super::World;
 use super::damage::Blow;
 use super::state::EnemyState;
-use crate::game::{Class, Effect, EnemyKind, GameEventKind, Hero, Pos, Shot, ShotKind, line_of_sight};
+use crate::game::{Class, Control, Effect, EnemyKind, GameEventKind, Hero, Pos, Shot, ShotKind, line_of_sight};
 
 /// The range at which a hero can target an enemy and aim an ability.
 pub const AIM_RANGE: u8 = 9;
@@ -39,6 +39,7 @@ impl World {
         let hero = &self.view.heroes[hero_index];
         let chosen_target = self.hero_states[hero.seat.index()]
             .chosen_target
+            .filter(|_| hero.control != Control::Autopilot)
             .and_then(|id| self.enemies.iter().position(|enemy| enemy.id == id));
         let chosen_target =
             chosen_target.filter(|&enemy_index| self.can_hit(hero.pos, AIM_RANGE, &self.enemies[enemy_index]));

@@ -67,7 +67,7 @@ pub(super) struct CopyExcuse {
     /// The copy must still reach this tick.
     pub floor: Tick,
     /// The tick that it had reached.
-    had: Tick,
+    pub had: Tick,
     /// A copy that no host has read since cannot be what cost a run its play.
     pub is_read: bool,
     /// A host read the copy, and ended without playing it.

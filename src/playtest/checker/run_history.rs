@@ -206,7 +206,7 @@ impl CheckedRunHistory {
         let undone = TICK * undone.count() as u32;
         let mut excuses =
             self.copies.values().filter_map(|copy| copy.excuse.filter(|it| it.is_read)).chain(epoch.excuse);
-        let is_excused = excuses.any(|excuse| from >= excuse.floor);
+        let is_excused = excuses.any(|excuse| (excuse.floor..=excuse.had).contains(&from));
         Invariant::LittleUndone.demand(undone <= PLAYED_ALONE || is_excused, || {
             format!(
                 "it took over at tick {}, which undid {undone:?} of play on machine {}",

@@ -177,9 +177,11 @@ impl InvariantChecker {
         };
         let Some(&(_, save, policy)) = machine.starts.iter().rfind(|(at, ..)| *at <= from.sent) else { return Ok(()) };
         let granted = client.granted.map(|welcome| welcome.sent).unwrap_or_default();
-        let was_unsaved = history.seats.unsaved.iter().any(|span| span.contains(&granted));
+        // A seat has outlived the faults that came before the host which last welcomed it.
+        let mut faults = history.seats.unsaved.iter().filter(|span| *span.end() >= history[client.welcomed].began);
+        let was_unsaved = faults.any(|span| span.contains(&granted));
         // Nothing is logged after the result, so no release is.
-        let is_over = history.epochs().iter().any(|epoch| epoch.present.is_over());
+        let is_over = history.epochs().iter().any(|epoch| epoch.save == save && epoch.present.is_over());
         let was_released = |cause| is_over || history.seats.was_released(client.seat, cause, granted);
         let has_cause = match refusal {
             Refusal::HostClosed => {

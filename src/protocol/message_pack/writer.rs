@@ -5,6 +5,10 @@ use std::fmt::{self, Error};
 use rmp::encode;
 use serde::ser::{self, Serialize, Serializer};
 
+const FIXINT_MAX: u64 = 0x7f;
+const FIXSTR: u8 = 0xa0;
+const FIXSTR_MAX: usize = 31;
+
 /// Writing fails only where a type's own `Serialize` does.
 pub struct MessagePackWriter<'a>(pub &'a mut Vec<u8>);
 
@@ -60,6 +64,11 @@ impl<'w, 'a> Serializer for &'w mut MessagePackWriter<'a> {
     }
 
     fn serialize_u64(self, number: u64) -> fmt::Result {
+        // Small numbers and field names are nearly all of a snapshot, and rmp takes several calls for each.
+        if number <= FIXINT_MAX {
+            self.0.push(number as u8);
+            return Ok(());
+        }
         written(encode::write_uint(self.0, number))
     }
 
@@ -88,6 +97,11 @@ impl<'w, 'a> Serializer for &'w mut MessagePackWriter<'a> {
     }
 
     fn serialize_str(self, text: &str) -> fmt::Result {
+        if text.len() <= FIXSTR_MAX {
+            self.0.push(FIXSTR | text.len() as u8);
+            self.0.extend_from_slice(text.as_bytes());
+            return Ok(());
+        }
         written(encode::write_str(self.0, text))
     }
 

@@ -28,7 +28,7 @@ pub fn has_dialog(state: &ClientState) -> bool {
     match state.link {
         LinkState::Live | LinkState::Interrupted(_) => false,
         // The picture still moves, and stays in sight.
-        LinkState::Reserved(outage) => outage.cause != OutageCause::HostCannotHearUs || state.may_carry_on(),
+        LinkState::Reserved(outage) => !outage.sees_play || state.may_carry_on(),
         LinkState::Closed(CloseReason::RunEnded) => !shows_result,
         _ => true,
     }
@@ -95,15 +95,18 @@ fn age(cx: &ScreenContext) -> Option<String> {
     cx.is_stale().then(|| format!("Picture {:.1} s old", cx.seated.age(cx.now).as_secs_f32()))
 }
 
-/// A hiccup gets a few words in a corner.
-fn sign(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
-    let trouble = cx.outage().map(|outage| match outage.cause {
+fn trouble(outage: &Outage) -> &'static str {
+    match outage.cause {
         OutageCause::HostCannotHearUs => "The host cannot hear you",
         OutageCause::HostRestarting => "The host is restarting",
         OutageCause::HostMoving => "The game is moving",
         OutageCause::NothingHeard | OutageCause::PortClosed | OutageCause::OtherKey => "Connection interrupted",
-    });
-    let words: Vec<_> = trouble.map(str::to_owned).into_iter().chain(age(cx)).collect();
+    }
+}
+
+/// A hiccup gets a few words in a corner.
+fn sign(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
+    let words: Vec<_> = cx.outage().map(|outage| trouble(&outage).to_owned()).into_iter().chain(age(cx)).collect();
     if !words.is_empty() {
         let sign = chip(ColourRole::Gold, words.join(". ")).cut(area.width);
         let place = cut_right(&mut Rect { height: area.height.min(1), ..area }, sign.width());
@@ -112,10 +115,10 @@ fn sign(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
     }
 }
 
-/// The countdown of a player who sees the game, and whom the host cannot hear.
+/// The countdown of a player who still sees the game.
 fn banner(canvas: &mut Canvas, area: Rect, outage: &Outage, cx: &ScreenContext) {
     let held = seconds(outage.time_left(cx.now));
-    let title = row(ColourRole::Gold, format!(" The host cannot hear you. Your seat is held for {held} more."));
+    let title = row(ColourRole::Gold, format!(" {}. Your seat is held for {held} more.", trouble(outage)));
     let age = row(ColourRole::Gold, age(cx).unwrap_or_default() + " ");
     let top = Rect { height: area.height.min(2), ..area };
     let meanwhile = row(ColourRole::Gold, format!(" {}", meanwhile(cx))).cut(area.width);

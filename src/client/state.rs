@@ -129,7 +129,7 @@ pub struct Outage {
     /// The seat is held at least until then.
     pub deadline: Moment,
     pub attempts: u32,
-    /// The picture is under 3 s old.
+    /// The picture is recent enough to be worth more than the countdown's dialog.
     pub sees_play: bool,
 }
 

@@ -55,8 +55,12 @@ impl TourFault {
         }
     }
 
-    fn label(self) -> String {
+    fn label(self, is_brief: bool) -> String {
         match self {
+            Self::ShortCut if is_brief => "blip".to_owned(),
+            Self::Cut if is_brief => "cut".to_owned(),
+            Self::LongCut if is_brief => "long cut".to_owned(),
+            Self::HostLoss if is_brief => "kill".to_owned(),
             Self::ShortCut | Self::Cut | Self::LongCut => format!("cut {} s", self.lasts().as_secs()),
             Self::Lag => "lag".to_owned(),
             Self::NewAddress => "roam".to_owned(),
@@ -80,7 +84,7 @@ impl TourFault {
     fn happening(self) -> String {
         match self {
             Self::ShortCut => {
-                "Your cable is out. The autopilot takes over, and there will be nothing to dismiss.".into()
+                "Your cable is out. The autopilot stands in, and hands back with no key pressed.".into()
             }
             Self::Cut => "Your cable is out. Compare your countdown with the one that your crew sees.".into(),
             Self::LongCut => {
@@ -96,7 +100,7 @@ impl TourFault {
                 "The host's process was killed, with no warning. It will start again from its save.".into()
             }
             Self::Tunnels => {
-                "Your link stalls, then trickles, as a phone's does on a train. Press F, and see how little that costs."
+                "Your link stalls and trickles, as a phone's does on a train. Press F: only the long tunnel ends following."
                     .into()
             }
             Self::HostLoss => {
@@ -278,8 +282,7 @@ impl TourGuide {
     fn keys(&self, width: u16) -> TextRow {
         let each = |is_brief: bool| {
             TourFault::iter().map(move |fault| {
-                let label = fault.label();
-                let key = key(fault.key(), if is_brief { label.trim_start_matches("cut ") } else { &label });
+                let key = key(fault.key(), fault.label(is_brief));
                 if self.tried.contains(&fault) { key.then(ColourRole::Good, "✓") } else { key }
             })
         };

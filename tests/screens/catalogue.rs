@@ -218,6 +218,7 @@ pub fn screens() -> Vec<(&'static str, Screen)> {
         ("game_crowded", guest(crowded(fight()))),
         ("last_stand", guest(last_stand())),
         ("interrupted", guest(cut_off(2, LinkState::Interrupted))),
+        ("unheard", guest(unheard())),
         ("reserved", guest(cut_off(9, LinkState::Reserved))),
         ("cancelling", Screen::Play(PlayerRole::Guest, cut_off(9, LinkState::Reserved), "w\u{1b}")),
         ("other_layout", after("ц")),

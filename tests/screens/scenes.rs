@@ -255,6 +255,12 @@ pub fn cut_off(seconds: u64, state: fn(Outage) -> LinkState) -> ClientState {
     ClientState { link: state(outage), ..fight_with(|seated| seated.sent = since) }
 }
 
+/// The fight goes on in sight, and the host has heard nothing for 5 s.
+pub fn unheard() -> ClientState {
+    let link = |outage| LinkState::Reserved(Outage { cause: OutageCause::HostCannotHearUs, sees_play: true, ..outage });
+    ClientState { link: cut_off(5, link).link, ..fight() }
+}
+
 /// Back after 47 s, in which Ana fell, was revived, and the cart lost a segment.
 pub fn with_recap(state: ClientState) -> ClientState {
     let (seated, ago) = (state.seated.as_ref().unwrap(), |seconds| TICK_NOW - secs(seconds));

@@ -54,8 +54,8 @@ pub async fn measure(settings: &BenchSettings) -> Result<Vec<BenchFigure>, AppEr
     for (id, what, samples) in [
         ("age", "the picture's age", ages(views.collect(), span)),
         ("age_limit", "the least age that the link allows", ages(best_views.collect(), span)),
-        ("key", "from a key until it is seen played", seen.keys),
-        ("key_limit", "the least that the link allows for that", best_keys.collect()),
+        ("key", "from a key until it is seen played, at most", seen.keys),
+        ("key_limit", "the least time for a key that the link allows", best_keys.collect()),
     ] {
         let mean = samples.iter().sum::<Duration>().as_secs_f64() / samples.len() as f64;
         figures.extend([("mean", mean), ("p95", seconds_at(&samples, 95))].map(|(rank, value)| {

@@ -195,7 +195,7 @@ impl Client {
             }
             return;
         };
-        let state = self.link.judge(seated.age(now), now);
+        let state = self.link.judge(&self.state.link, seated.age(now), now);
         // On a slow link the very first view can already be too old.
         let was_in_touch = matches!(self.state.link, LinkState::Live | LinkState::Connecting { .. });
         if was_in_touch && state != LinkState::Live {

@@ -96,7 +96,10 @@ impl HostLink {
     }
 
     /// The state of a client whose view is this old.
-    pub fn judge(&self, age: Duration, now: Moment) -> LinkState {
+    pub fn judge(&self, before: &LinkState, age: Duration, now: Moment) -> LinkState {
+        // A trickle of old views must not make the countdown's dialog come and go.
+        let was_blind = matches!(before, LinkState::Reserved(outage) if !outage.sees_play);
+        let sees_play = age < if was_blind { INTERRUPTED_AFTER } else { RESERVED_AFTER };
         let (since, deadline) = (self.monitor.last(), self.monitor.promise());
         let cause = match (self.monitor.cause(now), self.most_telling_failure().map(|failure| &failure.error)) {
             _ if self.host_is_moving => OutageCause::HostMoving,
@@ -105,7 +108,7 @@ impl HostLink {
             (OutageCause::NothingHeard, Some(DialError::Refused)) => OutageCause::PortClosed,
             (cause, _) => cause,
         };
-        let outage = Outage { cause, since, deadline, attempts: self.race.attempts(), sees_play: age < RESERVED_AFTER };
+        let outage = Outage { cause, since, deadline, attempts: self.race.attempts(), sees_play };
         match now.since(since) {
             silence if silence < INTERRUPTED_AFTER && !self.host_is_restarting && !self.host_is_moving => {
                 LinkState::Live

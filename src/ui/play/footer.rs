@@ -81,9 +81,14 @@ fn game_keys(cx: &ScreenContext, width: u16) -> Vec<TextRow> {
         };
         chip(ColourRole::Gold, keys).bold(ColourRole::Gold, does)
     });
+    let has_room_for_moves = match cx.following {
+        CartFollowing::Off => true,
+        CartFollowing::EndedByOutage if cx.recap.is_some() => false,
+        CartFollowing::On | CartFollowing::EndedByOutage => width >= 70 || relic.is_none(),
+    };
     let keys = [
         relic,
-        (cx.following != CartFollowing::EndedByOutage || cx.recap.is_none()).then(|| key(cx.keys.move_names(), "move")),
+        has_room_for_moves.then(|| key(cx.keys.move_names(), "move")),
         Some(follow),
         Some(cx.key(KeyAction::Stop, "stop")),
         cx.has_bots().then(|| cx.key(KeyAction::Ping, "send bots")),

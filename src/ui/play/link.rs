@@ -117,13 +117,12 @@ fn sign(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
 
 /// The countdown of a player who still sees the game.
 fn banner(canvas: &mut Canvas, area: Rect, outage: &Outage, cx: &ScreenContext) {
-    let held = seconds(outage.time_left(cx.now));
-    let title = row(ColourRole::Gold, format!(" {}. Your seat is held for {held} more.", trouble(outage)));
-    let age = row(ColourRole::Gold, age(cx).unwrap_or_default() + " ");
+    let title = format!(" {}. Seat held for {}.", trouble(outage), seconds(outage.time_left(cx.now)));
+    let detail = format!(" {}", age(cx).unwrap_or_else(|| meanwhile(cx).to_owned()));
+    let title = row(ColourRole::Gold, title).spread(TextRow::default(), area.width).on(ColourRole::Gold);
     let top = Rect { height: area.height.min(2), ..area };
-    let meanwhile = row(ColourRole::Gold, format!(" {}", meanwhile(cx))).cut(area.width);
     canvas.clear(top);
-    canvas.rows(top, &[title.spread(age, area.width).on(ColourRole::Gold), meanwhile]);
+    canvas.rows(top, &[title, row(ColourRole::Gold, detail).cut(area.width)]);
 }
 
 fn dots(now: Moment) -> &'static str {

@@ -235,6 +235,10 @@ impl PlayScreen {
         if state.link != LinkState::Live {
             self.direction_keys.forget();
         }
+        // The story of the last outage must not come back as that of this one.
+        if matches!(state.link, LinkState::Reserved(_)) {
+            self.viewer.recap_closed = state.recap.as_ref().map(|recap| recap.made);
+        }
         if link::has_dialog(state) {
             self.overlay.take_if(|overlay| !overlay.outlasts(&state.link));
         } else if state.seated.is_some() {

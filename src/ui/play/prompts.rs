@@ -7,6 +7,7 @@ use super::hand_over;
 use super::over_map::LinesOverMap;
 use super::tips::Tip;
 use super::{banners, hud, votes};
+use crate::client::MoveMode;
 use crate::client::damage_source_name;
 use crate::game::{
     Control, DamageSource, Hero, Interaction, Item, Lesson, Life, Objective, REACH, Throttle, Whereabouts, interaction,
@@ -115,6 +116,8 @@ fn prompt(hero: &Hero, cx: &ScreenContext) -> Vec<TextRow> {
             let plight = chip(ColourRole::Danger, format!("Downed{cause}: {} s", cx.seconds_until(dies_at)));
             return vec![plight, offer.unwrap_or_else(|| row(ColourRole::Text, "Wait for a revive."))];
         }
+        // After a hiccup the course takes the character back by itself, and a move would end it.
+        _ if hero.control != Control::Player && cx.seated.course != MoveMode::Still => None,
         _ if hero.control != Control::Player => {
             Some(chip(ColourRole::Cold, "Autopilot").then(ColourRole::Text, " Move to take over."))
         }

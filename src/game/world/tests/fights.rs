@@ -70,7 +70,7 @@ fn a_chosen_target_outranks_the_nearest() {
 
     for (control, target) in [(Control::Autopilot, near), (Control::Player, far)] {
         world.set_control(world.me(1).seat, control);
-        world.wait(1);
+        world.wait(2);
         assert_eq!(world.me(1).target, Some(target), "{control:?}");
     }
 }

@@ -6,7 +6,7 @@ use super::hash_queue::{HashDone, HashInput, HashOutcome};
 use super::output::HostNotice;
 use super::peer_links::RunSeeker;
 use super::room::AdmittedClient;
-use super::run::{NewPlayer, RunChange};
+use super::run::{NewPlayer, RunAccess, RunChange};
 use super::slow_hash::SlowHash;
 use super::state::Host;
 use super::token::TokenHash;
@@ -110,7 +110,7 @@ impl Host {
                 }
             }
             _ => {
-                let decision = self.judge_newcomer(peer, hello, access.as_ref().map(|it| it.run), proved.is_some())?;
+                let decision = self.judge_newcomer(peer, hello, access.as_ref(), proved.is_some())?;
                 match (&decision, access) {
                     (AdmissionDecision::Join { .. }, Some(access))
                         if let SeatClaim::Join { name, .. } = &hello.claim
@@ -130,9 +130,10 @@ impl Host {
         &self,
         peer: Peer,
         hello: &Hello,
-        run: Option<RunId>,
+        access: Option<&RunAccess>,
         has_password: bool,
     ) -> Result<AdmissionDecision, Refusal> {
+        let run = access.map(|access| access.run);
         let SeatClaim::Join { invite, password, .. } = &hello.claim else { return Err(Refusal::Garbled) };
         let is_default_room = hello.room == RoomName::default();
         let is_invited = *invite == Some(self.room_secret(&hello.room));
@@ -141,7 +142,9 @@ impl Host {
             return Err(Refusal::NoSuchRoom);
         }
         // A guest's machine is open to neighbours only for the run that moved to it.
-        let needs_invite = self.invites.is_required(&hello.room) || self.config.is_guest && !has_moved_here;
+        let needs_invite = access.is_some_and(|access| access.needs_invite)
+            || self.invites.is_required(&hello.room)
+            || self.config.is_guest && !has_moved_here;
         if peer != Peer::Local && !is_invited && !has_password {
             match (&self.config.password, password) {
                 (Some(hash), Some(guess)) => {
@@ -184,6 +187,9 @@ impl Host {
             AdmissionDecision::Join { run, opener } => self.seat_newcomer(run, opener, peer, hello, now)?,
         };
         let invite = self.room_secret(&self.runs.room(run).ok_or(Refusal::RoomFailed)?.run().room);
+        if self.config.password.is_some() {
+            self.in_room(run, |room, _| room.require_invite());
+        }
         let client = AdmittedClient { link, seat, token, invite, hello };
         self.in_room(run, |room, out| room.bind(client, now, out)).ok_or(Refusal::RoomFailed)??;
         self.seat_link(link, run, peer);

@@ -3,12 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::locality::LocalNetwork;
+use super::stored::SavedHostState;
 use crate::protocol::{Peer, RoomName, RoomSecret, Secret};
 
 pub(super) struct RoomInvites {
     key: Secret<32>,
     /// How often each room's invite has been revoked.
     revocations: BTreeMap<RoomName, u32>,
+    reset_at: Option<u64>,
     /// Rooms that took over a run with a password. This host cannot check that password, so it asks for the invite.
     invite_only: BTreeSet<RoomName>,
     local_network: LocalNetwork,
@@ -16,12 +18,19 @@ pub(super) struct RoomInvites {
 
 impl RoomInvites {
     pub fn new(key: Secret<32>) -> Self {
-        Self { key, revocations: BTreeMap::new(), invite_only: BTreeSet::new(), local_network: LocalNetwork::default() }
+        Self {
+            key,
+            revocations: BTreeMap::new(),
+            reset_at: None,
+            invite_only: BTreeSet::new(),
+            local_network: LocalNetwork::default(),
+        }
     }
 
     pub fn secret(&self, room: &RoomName) -> RoomSecret {
         let revocations = self.revocations.get(room).map(|count| format!("/{count}")).unwrap_or_default();
-        Secret::derive("room secret", &[&self.key.0, format!("{room}{revocations}").as_bytes()])
+        let reset = self.reset_at.map(|time| format!("@{time}")).unwrap_or_default();
+        Secret::derive("room secret", &[&self.key.0, format!("{room}{revocations}{reset}").as_bytes()])
     }
 
     pub fn revoke(&mut self, room: &RoomName) {
@@ -29,12 +38,13 @@ impl RoomInvites {
         *count = count.wrapping_add(1);
     }
 
-    pub fn revocations(&self) -> &BTreeMap<RoomName, u32> {
-        &self.revocations
+    /// The part of a host's state that its invites follow from.
+    pub fn state(&self) -> SavedHostState {
+        SavedHostState { revocations: self.revocations.clone(), invites_reset_at: self.reset_at, ..Default::default() }
     }
 
-    pub fn restore(&mut self, revocations: BTreeMap<RoomName, u32>) {
-        self.revocations = revocations;
+    pub fn restore(&mut self, state: &SavedHostState) {
+        (self.revocations, self.reset_at) = (state.revocations.clone(), state.invites_reset_at);
     }
 
     /// Says whether even a newcomer from the local network needs this room's invite, for its later runs too.

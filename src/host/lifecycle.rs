@@ -28,7 +28,7 @@ impl Host {
             let hours = state.dormant_hours.iter().find(|(run, _)| *run == stored.run).map_or(0, |&(_, hours)| hours);
             self.restore_run(stored, hours, policy, now);
         }
-        self.invites.restore(state.revocations.clone());
+        self.invites.restore(&state);
         if self.state() != state {
             self.save_state();
         }
@@ -225,12 +225,11 @@ impl Host {
     }
 
     fn state(&self) -> SavedHostState {
-        let (fingerprint, revocations) = (self.config.fingerprint, self.invites.revocations().clone());
         SavedHostState {
-            fingerprint,
+            fingerprint: self.config.fingerprint,
             other_keys: self.other_keys.clone(),
-            revocations,
             dormant_hours: self.runs.dormant().hours(),
+            ..self.invites.state()
         }
     }
 

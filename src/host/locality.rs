@@ -1,16 +1,18 @@
 //! Which peers are on the host's local network. A host without a password lets them in without an invite.
 
-use std::net::IpAddr;
+use std::net::{IpAddr, Ipv4Addr};
 
-use ipnet::IpNet;
+use ipnet::{IpNet, Ipv4Net};
 
 use crate::protocol::Peer;
 
-/// No link is wider than these. A system that reports no netmask must not make the whole internet local.
-const SHORTEST_V4_PREFIX: u8 = 8;
+/// No link is wider than this. A system that reports no netmask must not make the whole internet local.
 const SHORTEST_V6_PREFIX: u8 = 32;
 
-/// Loopback, the private and link-local ranges, and the subnets of the host's own interfaces.
+/// Addresses behind a carrier's or a campus's NAT (RFC 6598). They are not public, but only a neighbour's is local.
+const SHARED_SPACE: IpNet = IpNet::V4(Ipv4Net::new_assert(Ipv4Addr::new(100, 64, 0, 0), 10));
+
+/// Loopback, the private and link-local ranges, and those subnets of the host's own that hold no strangers.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct LocalNetwork {
     public_subnets: Vec<IpNet>,
@@ -19,12 +21,15 @@ pub struct LocalNetwork {
 impl LocalNetwork {
     /// Takes each of the host's addresses with its prefix length, such as `2001:db8::5/64`.
     pub fn new(interfaces: impl IntoIterator<Item = IpNet>) -> Self {
-        let is_plausible = |subnet: &IpNet| match subnet {
-            IpNet::V4(subnet) => subnet.prefix_len() >= SHORTEST_V4_PREFIX,
-            IpNet::V6(subnet) => subnet.prefix_len() >= SHORTEST_V6_PREFIX,
+        let (private, others): (Vec<_>, Vec<_>) = interfaces.into_iter().partition(|it| is_private(it.addr()));
+        // A home has public addresses only in IPv6. A rented server has one in IPv4, or no private one.
+        let is_home = private.iter().any(|it| matches!(it.addr(), IpAddr::V4(ip) if ip.is_private()))
+            && others.iter().all(|it| it.addr().is_ipv6() || SHARED_SPACE.contains(&it.addr()));
+        let is_local = |subnet: &&IpNet| match subnet {
+            IpNet::V4(_) => SHARED_SPACE.contains(*subnet),
+            IpNet::V6(_) => is_home && subnet.prefix_len() >= SHORTEST_V6_PREFIX,
         };
-        let public = interfaces.into_iter().filter(|subnet| is_plausible(subnet) && !is_private(subnet.addr()));
-        let mut public_subnets: Vec<_> = public.map(|subnet| subnet.trunc()).collect();
+        let mut public_subnets: Vec<_> = others.iter().filter(is_local).map(IpNet::trunc).collect();
         public_subnets.sort();
         public_subnets.dedup();
         Self { public_subnets }
@@ -66,13 +71,17 @@ mod tests {
     }
 
     #[test]
-    fn a_neighbour_is_local_in_any_address_range() {
-        let network = network(&["2001:db8:1:2::5/64", "203.0.113.70/26", "100.64.1.5/24"]);
-        for ip in ["2001:db8:1:2:ffff::9", "203.0.113.127", "::ffff:203.0.113.65", "100.64.1.9"] {
-            assert!(network.contains(peer(ip)), "{ip}");
+    fn a_public_address_is_local_only_on_a_homes_ipv6_link() {
+        let home = network(&["2001:db8:1:2::5/64", "192.168.1.5/24", "100.64.1.5/24"]);
+        for ip in ["2001:db8:1:2:ffff::9", "100.64.1.9", "::ffff:100.64.1.9"] {
+            assert!(home.contains(peer(ip)), "{ip}");
         }
-        for ip in ["2001:db8:1:3::5", "203.0.113.128", "::ffff:203.0.113.63", "100.64.2.9"] {
-            assert!(!network.contains(peer(ip)), "{ip}");
+        for ip in ["2001:db8:1:3::5", "100.64.2.9"] {
+            assert!(!home.contains(peer(ip)), "{ip}");
+        }
+        for server in [&["203.0.113.70/26", "172.17.0.1/16"][..], &["127.0.0.1/8"]] {
+            let server = network(&[server, &["2001:db8:1:2::5/64"]].concat());
+            assert!(!server.contains(peer("203.0.113.71")) && !server.contains(peer("2001:db8:1:2::6")), "{server:?}");
         }
     }
 
@@ -87,7 +96,7 @@ mod tests {
 
     #[test]
     fn a_missing_netmask_makes_nobody_local() {
-        let network = network(&["203.0.113.70/0", "2001:db8::5/0"]);
+        let network = network(&["192.168.1.5/0", "100.64.1.5/0", "2001:db8::5/0"]);
         assert!(!network.contains(peer("198.51.100.1")) && !network.contains(peer("2001:db8:9::1")));
     }
 
@@ -112,16 +121,16 @@ mod tests {
     fn admission_follows_the_hosts_network_and_a_password_binds_neighbours_too() {
         let config = HostConfig::new(Secret([1; 32]));
         let mut host = Host::new(config.clone(), Secret([2; 32]));
-        host.set_local_network(network(&["2001:db8:1::5/64"]));
+        host.set_local_network(network(&["2001:db8:1::5/64", "10.0.0.5/24"]));
         assert_eq!(join(&mut host, 1, "2001:db8:1::9"), Ok(()));
         assert_eq!(join(&mut host, 2, "2001:db8:2::9"), Err(Refusal::InviteNeeded));
-        host.set_local_network(network(&["2001:db8:2::5/64"]));
+        host.set_local_network(network(&["2001:db8:2::5/64", "10.0.0.5/24"]));
         assert_eq!(join(&mut host, 3, "2001:db8:1::9"), Err(Refusal::InviteNeeded));
         assert_eq!(join(&mut host, 4, "2001:db8:2::9"), Ok(()));
 
         let password = Some(SlowHash::new(b"open sesame", Secret(Default::default()), HashCost::TRIVIAL));
         let mut host = Host::new(HostConfig { password, ..config }, Secret([2; 32]));
-        host.set_local_network(network(&["2001:db8:1::5/64"]));
+        host.set_local_network(network(&["2001:db8:1::5/64", "10.0.0.5/24"]));
         assert_eq!(join(&mut host, 1, "2001:db8:1::9"), Err(Refusal::PasswordNeeded));
     }
 }

@@ -61,6 +61,9 @@ pub struct SavedHostState {
     pub other_keys: Vec<(RunId, Fingerprint)>,
     /// How often each room's invite has been revoked.
     pub revocations: BTreeMap<RoomName, u32>,
+    /// When the revocations were lost, in Unix time. That voided every invite, so that none which was revoked came back.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub invites_reset_at: Option<u64>,
     /// For each dormant run, the hours that a host has been running since anyone played it.
     pub dormant_hours: Vec<(RunId, u32)>,
 }

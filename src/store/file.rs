@@ -31,6 +31,8 @@ pub enum FileProblem {
     NotText,
     #[error("is empty, or holds only zero bytes; restore it from a backup")]
     Blank,
+    #[error("holds only zero bytes, as a power cut can leave it; restore it from a backup, or delete it")]
+    Zeroed,
     #[error(
         "is missing, and every invite and ticket for this host needs that key; restore it from a backup. \
          To make a new key, which voids them all, delete host_key.made beside it"
@@ -100,6 +102,24 @@ pub(super) fn unless_missing<T>(read: Result<T, FileError>) -> Result<Option<T>,
         Err(FileError { problem: FileProblem::Read(error), .. }) if error.kind() == ErrorKind::NotFound => Ok(None),
         Err(FileError { problem: FileProblem::Blank, .. }) => Ok(None),
         other => other.map(Some),
+    }
+}
+
+/// For a file whose loss its owner must hear of: only one that is not there counts as missing.
+pub(super) fn unless_absent<T>(read: Result<T, FileError>) -> Result<Option<T>, FileError> {
+    match read {
+        Err(error @ FileError { problem: FileProblem::Blank, .. }) => Err(error),
+        other => unless_missing(other),
+    }
+}
+
+/// The same for a file that people edit, and may empty on purpose. Zero bytes are still a loss.
+pub(super) fn unless_empty<T>(read: Result<T, FileError>) -> Result<Option<T>, FileError> {
+    match read {
+        Err(FileError { path, problem: FileProblem::Blank }) if path.metadata().is_ok_and(|it| it.len() > 0) => {
+            Err(FileProblem::Zeroed.at(&path))
+        }
+        other => unless_missing(other),
     }
 }
 

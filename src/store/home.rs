@@ -7,7 +7,7 @@ use directories::ProjectDirs;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::file::{self, Durability, FileError, unless_missing};
+use super::file::{self, Durability, FileError, unless_empty};
 use super::host_key::HostKeyFile;
 use super::tickets::TicketStore;
 use crate::client::{Codex, CodexEntry, RunRecord};
@@ -173,5 +173,5 @@ impl UserFiles {
 }
 
 fn read<T: DeserializeOwned + Default>(path: &Path) -> Result<T, FileError> {
-    Ok(unless_missing(file::read_versioned(path, VERSION))?.unwrap_or_default())
+    Ok(unless_empty(file::read_versioned(path, VERSION))?.unwrap_or_default())
 }

@@ -8,7 +8,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use toml_edit::{DocumentMut, Item, RawString, Table, Value};
 
 use super::UserFiles;
-use super::file::{self, FileError, FileProblem, unless_missing};
+use super::file::{self, FileError, FileProblem, unless_empty};
 
 const BOM: &str = "\u{feff}";
 /// A setting's name, and another under which a file may have it.
@@ -18,14 +18,14 @@ const MAX_LINKS: usize = 40;
 
 impl UserFiles {
     pub fn settings<T: DeserializeOwned + Default>(&self) -> Result<T, FileError> {
-        Ok(unless_missing(file::read_toml(&self.settings_path()))?.unwrap_or_default())
+        Ok(unless_empty(file::read_toml(&self.settings_path()))?.unwrap_or_default())
     }
 
     /// Writes only the top-level values that differ between `before` and `after`. The rest of the file stays as it is,
     /// with any edits made since it was read. A new file gets every setting, to show what can be changed.
     pub fn save_settings<T: Serialize>(&self, before: &T, after: &T) -> Result<(), FileError> {
         let path = self.settings_path();
-        let old = unless_missing(file::read_unless_blank(&path))?;
+        let old = unless_empty(file::read_unless_blank(&path))?;
         if let Some(old) = &old {
             file::parse_toml::<IgnoredAny>(old).map_err(|problem| problem.at(&path))?;
         }

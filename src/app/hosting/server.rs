@@ -233,7 +233,7 @@ impl HostServer {
     fn network_changed(&mut self, addresses: &[InterfaceAddress]) {
         let network = LocalNetwork::new(addresses.iter().map(InterfaceAddress::subnet));
         if self.host.set_local_network(network.clone()) && self.host.config().password.is_none() {
-            // On a rented server these neighbours are strangers, so the operator should know.
+            // On a campus these neighbours may be strangers, so the operator should know.
             for subnet in network.public_subnets().iter().filter(|subnet| subnet.prefix_len() < subnet.max_prefix_len())
             {
                 tracing::info!(%subnet, "neighbours need no invite");

@@ -117,6 +117,12 @@ impl Room {
         self.journal.record(change);
     }
 
+    pub fn require_invite(&mut self) {
+        if !std::mem::replace(&mut self.run.needs_invite, true) {
+            self.journal.require_checkpoint();
+        }
+    }
+
     /// Changes the world in a way that no journal entry can describe.
     pub fn stage<T>(&mut self, change: impl FnOnce(&mut World) -> T) -> T {
         let result = change(&mut self.run.world);

@@ -19,6 +19,7 @@ const EVENTS_AFTER_END: u32 = 128;
 pub struct RunAccess {
     pub run: RunId,
     pub token_key: TokenKey,
+    pub needs_invite: bool,
     /// A seat that a newcomer could get.
     pub free_seat: Result<SeatId, Refusal>,
     /// Each token that the run knows, with its seat or why it no longer has one.
@@ -43,6 +44,7 @@ impl Run {
             stranded: stranded.map(|(&seat, held)| (held.name.clone(), seat)).collect(),
             run: self.id,
             token_key: self.token_key,
+            needs_invite: self.needs_invite,
             free_seat: self.seat_for_newcomer(None),
             tokens: owned.chain(self.former.iter().map(|(token, refusal)| (*token, Err(refusal.clone())))).collect(),
             has_forgotten_tokens: self.former.len() >= FORMER_KEPT,

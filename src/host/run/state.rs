@@ -74,7 +74,7 @@ pub struct Run {
     pub(super) kept_seats: Vec<KeptSeat>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_cut_off: bool,
-    /// The first host had a password, which no later one can check.
+    /// It was played with a password, so a host that has none admits newcomers only by its invite.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub needs_invite: bool,
     /// This machine's part in the run's elections. No change touches it, and no replica has it.

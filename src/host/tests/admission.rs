@@ -50,3 +50,30 @@ fn a_seat_that_the_save_lost_is_not_called_a_bad_token() {
     let mut host = TestHost::on(host.save, config(), ResumePolicy::All);
     assert_eq!(host.hello("main", return_with(&unsaved)), Err(Refusal::SeatNotSaved));
 }
+
+#[test]
+fn a_run_that_had_a_password_is_not_open_on_a_host_without_one() {
+    let password = Some(SlowHash::new(b"coal", Secret([3; 16]), HashCost::TRIVIAL));
+    let mut test = TestHost::new(HostConfig { password, ..config() });
+    let invited = |test: &TestHost, secret| {
+        let (secret, name, invite) =
+            (Secret([secret; 32]), Name::new("Ana"), Some(test.host.room_secret(&room("main"))));
+        SeatClaim::Join { secret, name, class: None, invite, password: None, last_token: None }
+    };
+    let welcome = test.hello("main", invited(&test, 1)).unwrap();
+
+    let mut test = TestHost::on(test.stop(HostStopMode::Close), config(), ResumePolicy::All);
+    assert_eq!(test.hello("main", join(2)), Err(Refusal::InviteNeeded));
+    assert_eq!(test.hello("main", invited(&test, 3)).map(|it| it.run), Ok(welcome.run));
+    assert!(test.hello("main", return_with(&welcome)).is_ok());
+}
+
+#[test]
+fn a_host_that_lost_its_state_has_new_invites_and_keeps_them() {
+    let secret = |test: &TestHost| test.host.room_secret(&room("main"));
+    let state = SavedHostState { invites_reset_at: Some(7), ..SavedHostState::default() };
+    let test = TestHost::on(SaveContents { state, ..SaveContents::default() }, config(), ResumePolicy::All);
+    let reset = secret(&test);
+    assert_ne!(reset, secret(&TestHost::new(config())));
+    assert_eq!(reset, secret(&TestHost::on(test.stop(HostStopMode::Close), config(), ResumePolicy::All)));
+}

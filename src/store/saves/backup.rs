@@ -9,6 +9,7 @@ use super::read::SaveScan;
 use super::rows;
 use crate::host::{RunLoadError, SavedHostState, StoredRun};
 use crate::protocol::RunId;
+use crate::store::clock::unix_now;
 
 /// A copy of a save, in which every run has been loaded to check it.
 pub struct SaveBackup {
@@ -55,7 +56,10 @@ impl SaveBackup {
         let draft = snapshot(&rows::connect(&self.folder.database())?, &target.database())?;
         // An invite that was revoked after the backup stays revoked.
         let mut state = self.state.clone();
-        for (room, count) in target.read_state().unwrap_or_default().revocations {
+        let lost = |_| SavedHostState { invites_reset_at: Some(unix_now()), ..SavedHostState::default() };
+        let replaced = target.read_state().unwrap_or_else(lost);
+        state.invites_reset_at = state.invites_reset_at.max(replaced.invites_reset_at);
+        for (room, count) in replaced.revocations {
             state.revocations.entry(room).and_modify(|earlier| *earlier = count.max(*earlier)).or_insert(count);
         }
         let aside = target.make_aside("replaced")?;

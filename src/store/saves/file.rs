@@ -14,6 +14,7 @@ use super::folder::{self, SaveFolder};
 use super::read::{SaveScan, looks_whole};
 use super::rows::{self, JournalRow, RunRow};
 use crate::host::{SaveContents, SaveOp, SavedHostState, StoredRun};
+use crate::store::clock::unix_now;
 use crate::store::file::{self, FileError, FileProblem};
 
 pub struct SaveDatabase {
@@ -97,7 +98,9 @@ impl SaveDatabase {
                 let kept_in = folder.make_aside("damaged")?;
                 folder::move_into(&folder.state_path(), &kept_in)?;
                 damage.push(SaveDamage::State { error, kept_in });
-                SavedHostState::default()
+                let state = SavedHostState { invites_reset_at: Some(unix_now()), ..SavedHostState::default() };
+                folder.write_state(&state)?;
+                state
             }
             Ok(state) => state,
         };

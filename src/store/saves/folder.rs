@@ -74,7 +74,7 @@ impl SaveFolder {
 
     pub fn read_state(&self) -> Result<SavedHostState, FileError> {
         let read = file::read_versioned::<HostStateFile>(&self.state_path(), STATE_VERSION);
-        Ok(file::unless_missing(read)?.unwrap_or_default().state)
+        Ok(file::unless_absent(read)?.unwrap_or_default().state)
     }
 
     pub(super) fn write_state(&self, state: &SavedHostState) -> Result<(), FileError> {

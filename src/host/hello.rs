@@ -20,7 +20,7 @@ use crate::protocol::{
 enum AdmissionDecision {
     /// The seat that its token already owns.
     Return { run: RunId, seat: SeatId, token: Token },
-    /// The seat of its recovery code, or a stranded one of its name, under a new token.
+    /// The seat of its recovery code, or the hosting player's own in a kept copy, under a new token.
     Recover { run: RunId, seat: SeatId, token: Token },
     /// A new seat in this run, or without one in a new run.
     Join { run: Option<RunId>, opener: bool },
@@ -114,7 +114,8 @@ impl Host {
                 match (&decision, access) {
                     (AdmissionDecision::Join { .. }, Some(access))
                         if let SeatClaim::Join { name, .. } = &hello.claim
-                            && let Some(seat) = access.stranded_seat_of(name) =>
+                            && peer == Peer::Local
+                            && let Some(seat) = access.ticketless_seat_of(name) =>
                     {
                         let token = access.token_key.token_for(secret);
                         Ok(AdmissionDecision::Recover { run: access.run, seat, token })

@@ -95,10 +95,8 @@ impl Host {
             Promotion::Resumed | Promotion::Chosen => ElectionWin::default(),
         };
         if is_move {
-            let survivors = list.successors.iter().filter(|voter| Some(voter.id) != last_host);
-            let voter_since = survivors.map(|voter| voter.since).fold(list.host.since, Ord::min);
             let (seat, term) = (list.host.seat, list.version.term);
-            room.apply(RunChange::Moved(HostMove { seat, term, voter_since, whole, gather, nonce }));
+            room.apply(RunChange::Moved(HostMove { seat, term, whole, gather, nonce }));
             self.out.notice(HostNotice::TookOver { room: room.run().room.clone(), term });
         } else {
             room.restart(loss, gather, nonce);

@@ -83,7 +83,7 @@ pub struct Hello {
 pub struct ClientTraits {
     /// A person is at the client's screen. They are briefed when they join late, and waited for between runs.
     pub attended: bool,
-    /// The client can dial a run's next host. A guest by ssh cannot, and returns there by name.
+    /// The client can dial a run's next host. A guest by ssh cannot, and returns there by their recovery code.
     pub follows_moves: bool,
 }
 

@@ -74,7 +74,7 @@ impl Refusal {
             }
             Self::Moved { to } => {
                 return format!(
-                    "The run has moved to {to}. Join there under the same name to get your character back."
+                    "The run has moved to {to}. Join there, with --recover and your recovery code if you had a seat."
                 );
             }
             Self::Expired { character: None, .. } => {

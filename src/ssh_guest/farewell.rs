@@ -10,6 +10,8 @@ use crate::protocol::{Refusal, Voter};
 /// `EX_TEMPFAIL` in sysexits.h.
 const STATUS_TRY_AGAIN: u8 = 75;
 
+const RECOVER: &str = "--recover";
+
 /// Why a host stops serving its guests.
 #[derive(Clone, Copy)]
 pub enum SshServiceEnd {
@@ -52,7 +54,7 @@ impl SshFarewell {
         match ending {
             SshServiceEnd::RunMoved(to) => Self::quit(format!(
                 "The run has moved to a computer that does not answer ssh. To get your character back, install \
-                 Emberline and join under the same name:\nemberline join {to}"
+                 Emberline, run this and type your recovery code:\nemberline join {to} {RECOVER}"
             )),
             SshServiceEnd::Stopped(HostStopMode::Close) => {
                 Self::quit("The host closed the game. The run is saved, and so is your seat.")
@@ -61,6 +63,14 @@ impl SshFarewell {
                 status: STATUS_TRY_AGAIN,
                 text: "The host is restarting. Your seat is held: connect again to return.".to_owned(),
             },
+        }
+    }
+
+    /// Adds the code to a farewell that asks for it. The guest will have no other chance to read it.
+    pub fn with_recovery_code(self, code: Option<&str>) -> Self {
+        match code.filter(|_| self.text.ends_with(RECOVER)) {
+            Some(code) => Self { text: format!("{}\nYour recovery code is {code}", self.text), ..self },
+            None => self,
         }
     }
 

@@ -110,7 +110,10 @@ impl SshVisit {
         let mut screen = PlayScreen::new(Settings::default(), self.terminal.theme, PlayerRole::Guest);
         screen.show_ssh_hint(SshHint::Guest { redial: redial.clone(), has_key: self.claims.has_key });
 
-        let exit = play::run(&mut session, &mut self.terminal, screen, on_invite).await?;
+        let exit = play::run(&mut session, &mut self.terminal, screen, on_invite).await;
+        let code = session.state().seated.as_ref().map(|seated| seated.recovery_code.clone());
+        let with_code = |farewell: SshFarewell| farewell.with_recovery_code(code.as_deref());
+        let exit = exit.map_err(with_code)?;
         let ending = session.ending().cloned().unwrap_or(CloseReason::Cancelled);
         let anew = session.options_to_join_anew();
         let way_back = match &session.state().seated {
@@ -124,14 +127,14 @@ impl SshVisit {
         match (exit, &ending) {
             (SshPlayExit::JoinAnew, _) => self.claims.join_anew(anew),
             (SshPlayExit::Quit, _) => {
-                return Err(SshFarewell::after(&ending, &way_back));
+                return Err(with_code(SshFarewell::after(&ending, &way_back)));
             }
             (SshPlayExit::Failed, CloseReason::Refused(refusal))
                 if let Some((question, notice)) = self.claims.question_after(refusal) =>
             {
                 self.ask(question, notice).await?;
             }
-            (SshPlayExit::Failed, _) => return Err(SshFarewell::after_failure(&ending)),
+            (SshPlayExit::Failed, _) => return Err(with_code(SshFarewell::after_failure(&ending))),
         }
         Ok(())
     }

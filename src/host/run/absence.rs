@@ -40,7 +40,7 @@ impl Run {
             AbsencePolicy::Stand | AbsencePolicy::Pause => ControlMode::Own,
         };
         self.update_owner(seat, |owner| {
-            (owner.away, owner.announced, owner.is_stranded) = (None, false, false);
+            (owner.away, owner.announced, owner.has_no_ticket) = (None, false, false);
             if owner.control_mode != ControlMode::Lent {
                 owner.control_mode = control_mode;
             }

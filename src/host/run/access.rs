@@ -32,16 +32,15 @@ pub struct RunAccess {
     pub voters: Option<Arc<VoterList>>,
     records: Vec<(TokenHash, SeatRecord)>,
     recovery_hashes: BTreeMap<SeatId, SlowHash>,
-    stranded: Vec<(Name, SeatId)>,
+    ticketless: Vec<(Name, SeatId)>,
 }
 
 impl Run {
     pub fn access(&self) -> RunAccess {
         let owned = self.owners().map(|(seat, owner)| (owner.token, Ok(seat)));
-        let stranded =
-            self.seats.iter().filter(|(_, held)| !self.locked && held.owner().is_some_and(|owner| owner.is_stranded));
+        let ticketless = self.seats.iter().filter(|(_, held)| held.owner().is_some_and(|owner| owner.has_no_ticket));
         RunAccess {
-            stranded: stranded.map(|(&seat, held)| (held.name.clone(), seat)).collect(),
+            ticketless: ticketless.map(|(&seat, held)| (held.name.clone(), seat)).collect(),
             run: self.id,
             token_key: self.token_key,
             needs_invite: self.needs_invite,
@@ -101,8 +100,8 @@ impl RunAccess {
         forms.into_iter().find(|token| self.find(token).is_some())
     }
 
-    pub fn stranded_seat_of(&self, name: &Name) -> Option<SeatId> {
-        self.stranded.iter().find(|(held, _)| held.to_lowercase() == name.to_lowercase()).map(|&(_, seat)| seat)
+    pub fn ticketless_seat_of(&self, name: &Name) -> Option<SeatId> {
+        self.ticketless.iter().find(|(held, _)| held.to_lowercase() == name.to_lowercase()).map(|&(_, seat)| seat)
     }
 
     pub fn recovery_hash(&self, seat: SeatId) -> Option<&SlowHash> {

@@ -54,8 +54,6 @@ pub enum RunChange {
 pub struct HostMove {
     pub seat: Option<SeatId>,
     pub term: Term,
-    /// When the first of the surviving voters was listed.
-    pub voter_since: Tick,
     /// Whether it is sure to have all that the last host played.
     pub whole: bool,
     pub gather: bool,

@@ -113,8 +113,6 @@ impl Run {
         self.revoke(old, Refusal::TakenOver);
         self.update_owner(seat, |owner| {
             (owner.token, owner.recovery) = (token, None);
-            // A name is not enough for the right to kick.
-            owner.opener &= !owner.is_stranded;
             (owner.keyed_at, owner.log_from) = (now, log_from);
         });
     }

@@ -36,11 +36,9 @@ impl Run {
         (config.rules, config.seats) = (self.rules, self.capacity);
     }
 
-    /// The run as a successor gets it. A recovery code is short, so even its hash stays with the host.
+    /// The run as a successor gets it.
     pub fn replica(&self) -> Self {
-        let mut replica = Self { voter: None, ..self.clone() };
-        replica.owners_mut().for_each(|owner| owner.recovery = None);
-        replica
+        Self { voter: None, ..self.clone() }
     }
 
     pub fn replica_hash(&self) -> u64 {
@@ -78,19 +76,15 @@ impl Run {
         Some(VoterState::found(own, branch, voter.term().next(), Some(origin)))
     }
 
-    /// A run of its own. No ticket names it, so its players get their characters by their names.
+    /// A run of its own. No ticket names it, so guests get their characters by their recovery codes.
     pub fn into_separate(mut self, id: RunId) -> Self {
-        self.owners_mut().for_each(|owner| owner.is_stranded = true);
+        self.owners_mut().for_each(|owner| owner.has_no_ticket = true);
         Self { id, voter: None, is_cut_off: false, ..self }
     }
 
-    pub(super) fn move_host(&mut self, &HostMove { seat, term, voter_since, whole, gather, nonce }: &HostMove) {
+    pub(super) fn move_host(&mut self, &HostMove { seat, term, whole, gather, nonce }: &HostMove) {
         self.log.begin_epoch(nonce);
         self.announce(CrewEventKind::HostMoved { term }, seat, None);
-        for owner in self.owners_mut() {
-            owner.is_stranded |=
-                !owner.client.follows_moves || owner.away.is_some_and(|absence| absence.since < voter_since);
-        }
         self.is_cut_off = false;
         self.restart(whole, gather);
         if let Some(HaltReason::CountIn { until }) = &mut self.halt {

@@ -78,9 +78,9 @@ pub struct SeatOwner {
     /// Set while a late joiner reads their briefing.
     #[serde(default)]
     pub(super) arrival: Option<Arrival>,
-    /// The run has moved where this player's ticket cannot follow, so their name is enough to return.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub(super) is_stranded: bool,
+    /// The run is a kept copy, which no ticket names. Only the hosting player can take such a seat by its name.
+    #[serde(default, rename = "is_stranded", skip_serializing_if = "std::ops::Not::not")]
+    pub(super) has_no_ticket: bool,
 }
 
 /// Who drives a connected player's character.
@@ -138,7 +138,7 @@ impl SeatOwner {
             spent,
             client: player.client,
             arrival: None,
-            is_stranded: false,
+            has_no_ticket: false,
         }
     }
 

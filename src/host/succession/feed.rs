@@ -57,9 +57,7 @@ impl ReplicaFeed {
     }
 
     pub fn record(&mut self, change: &RunChange) {
-        if !matches!(change, RunChange::RecoveryHashed(..)) {
-            self.unsealed.push(change.clone());
-        }
+        self.unsealed.push(change.clone());
     }
 
     /// The run changed in a way that no entry describes, so everyone needs a checkpoint.

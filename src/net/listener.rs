@@ -28,6 +28,8 @@ use crate::protocol::{Peer, Transport};
 const DRAIN_WITHIN: Duration = Duration::from_millis(500);
 /// An SSH client begins with "SSH-", and a TLS client with the byte 22.
 const FIRST_BYTE_OF_SSH: u8 = b'S';
+/// Some SSH clients, such as `ssh-keyscan`, wait for the server to speak. The game's own has given up by then.
+const SSH_IF_SILENT_FOR: Duration = Duration::from_millis(2_500);
 
 /// Where SSH connections go, if they are served.
 type SshSocketSink = Arc<OnceLock<mpsc::UnboundedSender<SshSocket>>>;
@@ -138,14 +140,18 @@ impl Acceptor {
         });
     }
 
-    /// `None` if the client says nothing.
+    /// `None` if the connection ends first.
     async fn is_ssh(&self, stream: &TcpStream, eviction: &ConnectionEviction) -> Option<bool> {
         if self.ssh.get().is_none() {
             return Some(false);
         }
         let mut first = [0];
-        self.within_limits(eviction, async { stream.peek(&mut first).await.ok() }).await?;
-        Some(first == [FIRST_BYTE_OF_SSH])
+        let peeked =
+            self.within_limits(eviction, async { Some(timeout(SSH_IF_SILENT_FOR, stream.peek(&mut first)).await) });
+        match peeked.await? {
+            Ok(peeked) => peeked.ok().map(|_| first == [FIRST_BYTE_OF_SSH]),
+            Err(_) => Some(true),
+        }
     }
 
     /// Its login waits for a person, so it counts as a link from the start. As a handshake it would slow QUIC's.

@@ -382,3 +382,11 @@ fn a_guest_is_told_where_the_run_went_and_gets_their_character_there_with_the_ga
     let address = told.split(' ').find(|word| word.contains(':')).unwrap().trim_end_matches('.');
     assert_eq!(Bot::start(&Home::new(), address, "bo", &[]).joined().0, 2);
 }
+
+#[test]
+fn a_client_that_waits_for_the_banner_gets_it() {
+    let host = Host::start(&["--ssh"]);
+    let mut banner = [0; 17];
+    std::io::Read::read_exact(&mut std::net::TcpStream::connect(host.addr()).unwrap(), &mut banner).unwrap();
+    assert_eq!(&banner, b"SSH-2.0-Emberline");
+}

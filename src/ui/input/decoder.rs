@@ -144,7 +144,7 @@ fn typed(c: char) -> InputEvent {
         '\r' => key(KeyCode::Enter),
         '\t' => key(KeyCode::Tab),
         '\x1b' => key(KeyCode::Esc),
-        '\x7f' => key(KeyCode::Backspace),
+        '\x7f' | '\x08' => key(KeyCode::Backspace),
         '\0'..='\x1f' => key(KeyCode::Char((c as u8 | 0x60).into())).with_ctrl(true),
         _ => key(KeyCode::Char(c)),
     })

@@ -67,6 +67,10 @@ impl PeerLinks {
         self.calls.closed(link);
     }
 
+    pub fn call_on(&self, link: LinkId) -> Option<&OpenPeerCall> {
+        self.calls.purpose_of(link)
+    }
+
     pub fn answered(&mut self, link: LinkId) -> Option<OpenPeerCall> {
         self.calls.answered(link)
     }

@@ -4,7 +4,7 @@ use super::peer_links::OpenPeerCall;
 use super::room::Room;
 use super::state::Host;
 use crate::protocol::{
-    Hello, LinkId, Moment, Peer, PeerAnswer, PeerQuestion, PeerRequest, Refusal, SeatClaim, ToClient,
+    DialError, Hello, LinkId, Moment, Peer, PeerAnswer, PeerQuestion, PeerRequest, Refusal, SeatClaim, ToClient,
 };
 
 impl Host {
@@ -20,6 +20,15 @@ impl Host {
             room.as_leader(|leader, run, journal| leader.answered(call, &answer, run, journal, now))
         });
         self.settle_succession(now);
+    }
+
+    pub fn dial_failed(&mut self, link: LinkId, error: &DialError) {
+        if let Some(open) = self.peers.call_on(link).filter(|_| *error == DialError::Refused)
+            && let Some(standby) = self.runs.standby_mut(open.run)
+        {
+            standby.refused_by(open.call.id);
+        }
+        self.closed(link);
     }
 
     pub(super) fn answer_peer(&mut self, link: LinkId, PeerRequest { run, pass, question }: PeerRequest, now: Moment) {

@@ -57,6 +57,10 @@ impl<T> CallSet<T> {
         self.calls.iter().map(|call| &call.purpose)
     }
 
+    pub fn purpose_of(&self, link: LinkId) -> Option<&T> {
+        self.calls.iter().find(|call| call.links.contains(&link)).map(|call| &call.purpose)
+    }
+
     pub fn opened(&mut self, link: LinkId) {
         let Some(call) = self.calls.iter_mut().find(|call| call.links.contains(&link)) else {
             return self.out.push(CallOutput::Close(link));

@@ -63,7 +63,9 @@ pub const FIRST_CONTACT_WITHIN: Duration = ms(6_000);
 pub const LEASE: Duration = ms(1_500);
 /// How long after an entry arrives a voter elects nobody. The margin over [`LEASE`] covers two clocks and a tick.
 pub const ELECT_AFTER: Duration = ms(2_000);
-/// The count-in on a new host. With the election, play goes on within 5 s.
+/// How long the successors must then hear each other, and not their host, before they replace one that may be back.
+pub const HOST_AWAITED: Duration = ms(8_000);
+/// The count-in on a new host. With the election, play goes on within 5 s of a host's death.
 pub const MOVE_COUNT_IN: Duration = ms(2_000);
 /// Silence after which a successor leaves the list.
 pub const VOTER_DROPPED_AFTER: Duration = ms(5_000);

@@ -257,7 +257,8 @@ impl HostServer {
                 self.host.opened(id, peer, self.clock.now());
             }
             LinkEvent::Received { id, bytes } => self.host.received(id, &bytes, self.clock.now()),
-            LinkEvent::Closed { id } | LinkEvent::DialFailed { id, .. } => {
+            LinkEvent::DialFailed { id, error } => self.host.dial_failed(id, &error),
+            LinkEvent::Closed { id } => {
                 self.links.remove(&id);
                 self.host.closed(id);
             }

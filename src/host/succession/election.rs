@@ -1,12 +1,12 @@
 //! When a successor stands for election, and the votes that it has gathered.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::call::PeerCall;
 use crate::host::run::VoterState;
 use crate::protocol::{
-    CARRY_ON_AFTER, Candidacy, ELECT_AFTER, Moment, PeerQuestion, ReplicaProgress, TICK, Term, VoterId,
+    CARRY_ON_AFTER, Candidacy, ELECT_AFTER, HOST_AWAITED, Moment, PeerQuestion, ReplicaProgress, TICK, Term, VoterId,
 };
 
 /// Between one successor's turn to stand and the next's. On a local network an election is over within it.
@@ -14,13 +14,21 @@ const TURN: Duration = Duration::from_millis(250);
 const RETRY_AFTER: Duration = Duration::from_millis(500);
 /// After a vote has been asked for, and once the host has been gone so long that a majority is unlikely.
 const SLOW_RETRY_AFTER: Duration = Duration::from_millis(1_500);
+/// A pre-vote shows for this long that its voter is heard. It covers two rounds of questions.
+const PRE_VOTE_COUNTS_FOR: Duration = Duration::from_secs(4);
 
 pub struct Election {
     /// When this voter last promised a host or a candidate to elect nobody else.
     promised_at: Moment,
     next_try: Option<Moment>,
-    /// Who would vote for it in this term.
-    pre_votes: (Term, BTreeSet<VoterId>),
+    /// Who would vote for it in this term, and when each was last asked.
+    pre_votes: (Term, BTreeMap<VoterId, Moment>),
+    /// Since when those have been a majority.
+    majority_since: Option<Moment>,
+    /// The host's machine has answered that no game runs there.
+    is_host_dead: bool,
+    /// When it last gave a pre-vote that made a majority by itself.
+    backed: Option<Moment>,
     campaign: Option<ElectionCampaign>,
 }
 
@@ -43,7 +51,15 @@ pub struct ElectionWin {
 impl Election {
     /// A process that has just started may have made a promise in its last life.
     pub fn new(now: Moment) -> Self {
-        Self { promised_at: now, next_try: None, pre_votes: Default::default(), campaign: None }
+        Self {
+            promised_at: now,
+            next_try: None,
+            pre_votes: Default::default(),
+            majority_since: None,
+            is_host_dead: false,
+            backed: None,
+            campaign: None,
+        }
     }
 
     pub fn promise(&mut self, now: Moment) {
@@ -52,6 +68,21 @@ impl Election {
 
     pub fn has_promised(&self, now: Moment) -> bool {
         now.since(self.promised_at) < ELECT_AFTER
+    }
+
+    pub fn note_dead_host(&mut self) {
+        self.is_host_dead = true;
+    }
+
+    /// Whether a majority is heard, so that a new host will be elected if the old one stays away.
+    pub fn is_expected(&self, now: Moment) -> bool {
+        self.majority_since.is_some() || self.backed.is_some_and(|backed| now.since(backed) < PRE_VOTE_COUNTS_FOR)
+    }
+
+    /// It has told another voter that it would vote for it.
+    pub fn back(&mut self, is_enough: bool, now: Moment) {
+        self.backed = is_enough.then_some(now);
+        self.hold_back(now);
     }
 
     /// Another voter is standing or hosting, so this one gives it time.
@@ -88,11 +119,16 @@ impl Election {
             let pause = if now.since(self.promised_at) < CARRY_ON_AFTER { RETRY_AFTER } else { SLOW_RETRY_AFTER };
             self.next_try = Some(now + pause + turn_of(voter));
             if self.pre_votes.0 != term {
-                self.pre_votes = (term, BTreeSet::new());
+                self.pre_votes = (term, BTreeMap::new());
             }
             calls.extend(PeerCall::each(voter.others(), PeerQuestion::PreVote(voter.candidacy(term, progress, false))));
         }
-        if self.pre_votes.0 == term && voter.is_majority(self.pre_votes.1.iter().copied()) {
+        self.pre_votes.1.retain(|_, asked| now.since(*asked) < PRE_VOTE_COUNTS_FOR);
+        let could_win = self.pre_votes.0 == term && voter.is_majority(self.pre_votes.1.keys().copied());
+        self.majority_since = could_win.then(|| self.majority_since.unwrap_or(now));
+        // A silent host is usually coming back, and some guests can reach no other. One that was deposed is not.
+        let is_gone = self.is_host_dead || voter.term() > voter.list().version.term;
+        if self.majority_since.is_some_and(|since| is_gone || now.since(since) >= HOST_AWAITED) {
             self.stand(voter, None, now);
         }
     }
@@ -123,7 +159,7 @@ impl Election {
     pub fn tally(&mut self, question: PeerQuestion, from: VoterId, is_granted: bool, asked: Moment) {
         match (question, &mut self.campaign) {
             (PeerQuestion::PreVote(Candidacy { term, .. }), _) if term == self.pre_votes.0 => {
-                _ = if is_granted { self.pre_votes.1.insert(from) } else { self.pre_votes.1.remove(&from) };
+                _ = if is_granted { self.pre_votes.1.insert(from, asked) } else { self.pre_votes.1.remove(&from) };
             }
             (PeerQuestion::Vote(Candidacy { term, .. }), Some(campaign)) if term == campaign.term && is_granted => {
                 campaign.votes.insert(from, asked);

@@ -97,7 +97,9 @@ impl Standby {
     }
 
     pub fn may_carry_on(&self, now: Moment) -> bool {
-        now.since(self.heard_host) >= CARRY_ON_AFTER && self.position != ReplicaPosition::Diverged
+        now.since(self.heard_host) >= CARRY_ON_AFTER
+            && !self.election.is_expected(now)
+            && self.position != ReplicaPosition::Diverged
     }
 
     fn progress(&self) -> ReplicaProgress {
@@ -255,7 +257,10 @@ impl Standby {
         });
         let Some(answer) = answer else { return false };
         match question {
-            PeerQuestion::PreVote(_) if answer.granted => self.election.hold_back(now),
+            PeerQuestion::PreVote(candidate) if answer.granted => {
+                let is_enough = self.run.voter.as_ref().is_some_and(|voter| voter.is_majority([candidate.id]));
+                self.election.back(is_enough, now);
+            }
             PeerQuestion::Vote(_) if answer.granted => self.election.promise(now),
             _ => {}
         }
@@ -270,6 +275,13 @@ impl Standby {
     /// The links that are still owed an answer.
     pub fn callers(&self) -> impl Iterator<Item = LinkId> {
         self.answers.iter().map(|&(link, _)| link)
+    }
+
+    /// The machine of this voter has refused a dial.
+    pub fn refused_by(&mut self, voter: VoterId) {
+        if self.run.voter.as_ref().is_some_and(|own| own.list().host.id == voter) {
+            self.election.note_dead_host();
+        }
     }
 
     pub fn answered(&mut self, call: PeerCall, asked: Moment, answer: &PeerAnswer, now: Moment) {

@@ -185,7 +185,8 @@ impl Sim<'_> {
                 self.with_host(machine, |host, moment| match packet {
                     SimLinkEvent::Opened => host.opened(link, peer, moment),
                     SimLinkEvent::Message(bytes, _) => host.received(link, &bytes, moment),
-                    SimLinkEvent::Closed | SimLinkEvent::DialFailed(_) => host.closed(link),
+                    SimLinkEvent::Closed => host.closed(link),
+                    SimLinkEvent::DialFailed(error) => host.dial_failed(link, &error),
                 })
             }
             SimArrival::ToOwnHost(order @ ToOwnHost::Order(_)) => {

@@ -151,3 +151,15 @@ fn a_run_that_needed_a_password_needs_an_invite_when_it_is_picked_up_without_one
     assert_eq!(again.hello("main", join(2)), Err(Refusal::InviteNeeded));
     assert!(again.hello("north", join(3)).is_ok(), "the host's other rooms stay open");
 }
+
+#[test]
+fn after_a_move_a_seat_opens_to_its_recovery_code_and_not_to_its_name() {
+    let (_, welcome, updates) = replica_stream(REPLICA_RULES);
+    let mut guest = standby_fed(&welcome, updates);
+    carry_on(&mut guest);
+    let (secret, invite, name) = (Secret([2; 32]), Some(guest.host.room_secret(&room("main"))), Name::new("Ana"));
+    let namesake = SeatClaim::Join { secret, name, class: None, invite, password: None, last_token: None };
+    assert_ne!(guest.hello("main", namesake).unwrap().seat, welcome.seat);
+    let code = SeatClaim::Recover { secret: Secret([3; 32]), code: RecoveryCode::of(welcome.seat, &welcome.token) };
+    assert_eq!(guest.hello("main", code).unwrap().seat, welcome.seat);
+}

@@ -100,7 +100,7 @@ fn run_writer(mut file: SaveDatabase, waiting: &Receiver<SaveWriterJob>, report:
                 (ops_in_log, compact_from) = (0, Instant::now() + COMPACT_AT_MOST_EVERY);
                 if let Err(error) = file.compact() {
                     // SQLite syncs here, and its failure is as final as the syncer's.
-                    let code = error.sqlite_error().map(|error| error.extended_code);
+                    let code = error.sqlite_error().map(|error| error.extended_code.get());
                     sync_failed.fetch_or(code == Some(rusqlite::ffi::SQLITE_IOERR_FSYNC), Relaxed);
                     tracing::debug!(%error, "the save was not tidied");
                 }

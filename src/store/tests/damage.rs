@@ -194,12 +194,15 @@ fn a_save_that_has_gone_is_repaired_from_its_copies_even_after_a_host_has_starte
 }
 
 #[test]
-fn a_state_file_that_cannot_be_read_is_kept() {
-    let folder = saved(&[checkpoint(1, "a")]);
-    fs::write(folder.path().join("state.toml"), "revocations = [").unwrap();
-    let opened = SaveDatabase::open(folder.path()).unwrap();
-    let [SaveDamage::State { kept_in, .. }] = &opened.damage[..] else { panic!("{:?}", opened.damage) };
-    assert_eq!(fs::read_to_string(kept_in.join("state.toml")).unwrap(), "revocations = [");
+fn a_state_file_that_cannot_be_read_is_kept_and_voids_the_invites_for_good() {
+    for text in ["revocations = [", "", "\0\0"] {
+        let folder = saved(&[checkpoint(1, "a")]);
+        fs::write(folder.path().join("state.toml"), text).unwrap();
+        let damage = SaveDatabase::open(folder.path()).unwrap().damage;
+        let [SaveDamage::State { kept_in, .. }] = &damage[..] else { panic!("{damage:?}") };
+        assert_eq!(fs::read_to_string(kept_in.join("state.toml")).unwrap(), text);
+        assert!(SaveDatabase::open(folder.path()).unwrap().contents.state.invites_reset_at.is_some());
+    }
 }
 
 #[test]

@@ -178,3 +178,14 @@ fn the_codex_only_grows_and_keeps_what_a_newer_version_wrote() {
     fs::write(&path, "met = 7").unwrap();
     assert!(home.add_to_codex(&seen).is_err() && fs::read_to_string(&path).unwrap() == "met = 7");
 }
+
+#[test]
+fn a_zeroed_file_is_reported_and_an_empty_one_is_not() {
+    let (_folder, home) = home();
+    home.remember_host("cave:7717", Fingerprint([1; 16])).unwrap();
+    for (text, is_error) in [("\0\0\0", true), ("", false)] {
+        [home.known_hosts_path(), home.settings_path()].iter().for_each(|path| fs::write(path, text).unwrap());
+        assert_eq!(home.known_host("cave:7717").is_err(), is_error);
+        assert_eq!(home.settings::<BTreeMap<String, String>>().is_err(), is_error);
+    }
+}

@@ -136,6 +136,7 @@ fn the_writer_reports_a_failed_batch_and_goes_on() {
 fn the_hosts_state_comes_back() {
     let revocations = [(RoomName::default(), 2)].into();
     let state = SavedHostState {
+        invites_reset_at: Some(9),
         other_keys: vec![(RunId(3), Fingerprint::of(b"old"))],
         fingerprint: Some(Fingerprint::of(b"key")),
         revocations,

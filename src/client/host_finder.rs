@@ -11,6 +11,8 @@ use crate::protocol::{
 
 const ASK_EVERY: Duration = Duration::from_millis(500);
 const SLOW_ASK_EVERY: Duration = Duration::from_secs(5);
+/// A voter that has not answered by then may have another address.
+const SEARCH_LAN_AFTER: Duration = Duration::from_secs(3);
 /// Until a search has lasted this long, a player is not taken from their own game into another, or into a copy of it.
 const OWN_HOST_AWAITED: Duration = Duration::from_secs(5);
 
@@ -81,9 +83,10 @@ impl HostFinder {
     }
 
     pub fn outputs(&mut self) -> impl Iterator<Item = ClientOutput> {
-        self.calls.outputs().into_iter().map(|output| match output {
+        let search_lan = self.began.is_some_and(|began| self.next_round.since(began) >= SEARCH_LAN_AFTER);
+        self.calls.outputs().into_iter().map(move |output| match output {
             CallOutput::Dial(link, to, transport) => {
-                ClientOutput::Dial(link, DialRequest { transport, search_lan: false, to: Some(to) })
+                ClientOutput::Dial(link, DialRequest { transport, search_lan, to: Some(to) })
             }
             CallOutput::Send(link, bytes) => ClientOutput::Send(link, Lane::Reliable, bytes),
             CallOutput::Close(link) => ClientOutput::Close(link),

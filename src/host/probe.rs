@@ -5,7 +5,7 @@ use super::state::Host;
 use super::stored::StoredRun;
 use super::token::TokenHash;
 use crate::game::{GameTime, SeatId, World};
-use crate::protocol::{BranchId, Event, EventSeq, Refusal, Roster, RunId, Tick, Token, VoterList};
+use crate::protocol::{BranchId, Event, EventSeq, Refusal, Roster, RunId, Tick, Token, VoterId, VoterList};
 
 /// Read-only access to one live run.
 #[derive(Clone, Copy)]
@@ -31,6 +31,11 @@ impl StoredRun {
 }
 
 impl<'a> RunInspector<'a> {
+    /// This copy's name in the run's elections.
+    pub fn voter_id(self) -> Option<VoterId> {
+        self.0.voter.as_ref().map(|voter| voter.id)
+    }
+
     pub fn voters(self) -> Option<&'a VoterList> {
         self.0.voter.as_ref().map(|voter| &**voter.list())
     }

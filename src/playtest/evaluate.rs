@@ -17,6 +17,7 @@ use crate::protocol::{Event, HaltReason, Presence, TICK, ToClient, ToHost, view_
 const LAG_ALLOWED: [Duration; 2] = [TICK.saturating_mul(2), Duration::from_secs(1)];
 const CLOCKS_AGREE_WITHIN: Duration = Duration::from_secs(1);
 const MOVES_AT_LEAST_EVERY: Duration = Duration::from_millis(250);
+pub const HOST_IS_CUT_OFF: &str = "their host is cut off";
 const NONE: &str = "none";
 
 /// The moment from which checks count and compare.
@@ -187,7 +188,7 @@ impl CheckEvaluator<'_, '_> {
                 let is_gone =
                     || self.sim.scenario.hand_over && machine.seat.is_some_and(|(run, _)| !self.sim.is_anywhere(run));
                 let is_halted = self.seat(player).is_ok_and(|(sample, _)| sample.is_cut_off());
-                let fault = self.require_sync(player).err().or(is_halted.then_some("their host is cut off"));
+                let fault = self.require_sync(player).err().or(is_halted.then_some(HOST_IS_CUT_OFF));
                 unless(*wanted, fault.filter(|_| machine.is_trying() && !is_gone()))
             }
             StepCheck::Screen(phrase) => says(phrase, &self.screen(player)?),

@@ -31,4 +31,6 @@ pub enum KnownFault {
     GuestKnowsNoVoter,
     /// A host that lost play ended again while it asked its successors, and then resumed as if nothing was lost.
     LossForgottenWhileAsking,
+    /// A host stays halted for voters that have left the run, until its player carries on.
+    HaltedForDepartedVoters,
 }

@@ -8,7 +8,8 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
 use super::checker::{Invariant, InvariantViolation};
-use super::evaluate::{CheckBaseline, CheckEvaluator, CheckMismatch};
+use super::evaluate::{CheckBaseline, CheckEvaluator, CheckMismatch, HOST_IS_CUT_OFF};
+use super::known_fault::KnownFault;
 use super::program::{ProgramError, ProgramPlayer};
 use super::report::{FailedCheck, ScenarioFailure, StepLabel, TimelineEntry};
 use super::scenario::{Scenario, ScenarioStep, StepAction, StepCheck, StepWait, TimeSpan};
@@ -337,7 +338,12 @@ impl<'a> ScenarioRunner<'a> {
             expected,
             actual: actual.trim_start_matches('\n').to_owned(),
         };
-        let known = if let StepFailure::Violation(violation) = &fault { violation.known } else { None };
+        let known = match &fault {
+            StepFailure::Violation(violation) => violation.known,
+            StepFailure::Mismatch(first, _) => (first.actual.ends_with(HOST_IS_CUT_OFF)
+                && self.sim.is_halted_for_departed_voter())
+            .then_some(KnownFault::HaltedForDepartedVoters),
+        };
         let (invariant, first, others) = match fault {
             StepFailure::Mismatch(first, others) => (None, first, others),
             StepFailure::Violation(InvariantViolation { invariant, detail, .. }) => (

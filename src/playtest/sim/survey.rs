@@ -69,6 +69,17 @@ impl Sim<'_> {
         listening.filter_map(|socket| routes.machine_at(socket)).any(|machine| self.has_run(machine, run))
     }
 
+    /// Whether a halted host is waiting for a voter that runs on no machine.
+    pub fn is_halted_for_departed_voter(&self) -> bool {
+        let hosts = || self.machines.iter().filter_map(|machine| machine.host());
+        let is_running =
+            |id| hosts().flat_map(|it| it.probes().chain(it.standby_probes())).any(|it| it.voter_id() == Some(id));
+        let is_halted = |run| self.checker.runs.get(&run).is_some_and(|it| it.live().any(|it| it.present.is_cut_off()));
+        let mut lists =
+            hosts().flat_map(|host| host.probes()).filter(|it| is_halted(it.id())).filter_map(|it| it.voters());
+        lists.any(|list| list.electorate().any(|voter| !is_running(voter.id)))
+    }
+
     /// Whether any running machine has the run.
     pub fn is_anywhere(&self, run: RunId) -> bool {
         (0..self.machines.len()).any(|machine| self.has_run(machine, run))

@@ -13,7 +13,8 @@ impl FaultPlanner {
             self.at = at;
             self.add_machine_trouble();
             // The next comes during a hand-over's few ticks, during an election, or after it.
-            let (least, most) = one_of(&mut self.rng, [(0, 300), (0, 300), (1_800, 2_600), (300, 6_000)]);
+            let (least, most) =
+                one_of(&mut self.rng, [(0, 300), (0, 300), (1_800, 2_600), (300, 6_000), (9_800, 10_800)]);
             at += self.rng.between(least, most);
         }
         // Among the others, a fork is seldom left alone for long enough to end in a choice.
@@ -31,7 +32,7 @@ impl FaultPlanner {
     }
 
     fn after_outage(&mut self) -> &mut Self {
-        let (least, most) = one_of(&mut self.rng, [(100, 1_500), (1_500, 3_000), (3_000, 7_000)]);
+        let (least, most) = one_of(&mut self.rng, [(100, 1_500), (1_500, 3_000), (3_000, 7_000), (9_500, 14_000)]);
         self.at += self.rng.between(least, most);
         self
     }

@@ -183,6 +183,8 @@ impl EventTracker {
             seen.event = seen.event.next();
         }
         let seen = seat.restart.filter(|seen| seen.event == event.seq);
+        // A halted host shows no play, and a move after it must still know what the player has seen.
+        seat.shown = seat.shown.or(seen.and_then(|seen| Some(seen.tick?.min(event.tick))));
         let undone = seen.map(|seen| seen.undone_by(&event)).unwrap_or_default();
         let restart = tell_restart(&event, seen, host);
         let tell = |me| restart.clone().unwrap_or_else(|| with_loss_in_move(tell(&event, me), undone));

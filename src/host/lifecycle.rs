@@ -74,8 +74,8 @@ impl Host {
                 run.configure(&mut self.config);
                 self.has_hosted |= !run.may_be_hosted_elsewhere();
             }
-            // A run that is picked from the menu has no password there, and must not become open to all.
-            if run.needs_invite && (is_guests_copy || policy == ResumePolicy::Only(run.id)) {
+            // This host may lack the run's password, and the crew's next run must not become open to all.
+            if run.needs_invite && !stored.summary.finished {
                 self.invites.set_required(&run.room, true);
             }
             self.announce_restored(&stored, loss);

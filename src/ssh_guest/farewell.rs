@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 
 use crate::client::CloseReason;
 use crate::host::HostStopMode;
-use crate::protocol::{Refusal, Voter};
+use crate::protocol::{Refusal, RoomName, Voter};
 
 /// `EX_TEMPFAIL` in sysexits.h.
 const STATUS_TRY_AGAIN: u8 = 75;
@@ -66,10 +66,10 @@ impl SshFarewell {
         }
     }
 
-    /// Adds the code to a farewell that asks for it. The guest will have no other chance to read it.
-    pub fn with_recovery_code(self, code: Option<&str>) -> Self {
+    /// Adds the room and the code to a farewell that asks for it. The guest will have no other chance to read it.
+    pub fn with_recovery_code(self, code: Option<&str>, room: &RoomName) -> Self {
         match code.filter(|_| self.text.ends_with(RECOVER)) {
-            Some(code) => Self { text: format!("{}\nYour recovery code is {code}", self.text), ..self },
+            Some(code) => Self { text: format!("{} --room {room}\nYour recovery code is {code}", self.text), ..self },
             None => self,
         }
     }

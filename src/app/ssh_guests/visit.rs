@@ -112,7 +112,8 @@ impl SshVisit {
 
         let exit = play::run(&mut session, &mut self.terminal, screen, on_invite).await;
         let code = session.state().seated.as_ref().map(|seated| seated.recovery_code.clone());
-        let with_code = |farewell: SshFarewell| farewell.with_recovery_code(code.as_deref());
+        let room = session.options_to_join_anew().room;
+        let with_code = |farewell: SshFarewell| farewell.with_recovery_code(code.as_deref(), &room);
         let exit = exit.map_err(with_code)?;
         let ending = session.ending().cloned().unwrap_or(CloseReason::Cancelled);
         let anew = session.options_to_join_anew();

@@ -15,7 +15,9 @@ const SLOW_DIAL_EVERY: Duration = Duration::from_secs(1);
 /// The pause between QUIC dials when TCP worked last.
 const SPARE_DIAL_EVERY: Duration = Duration::from_secs(2);
 /// The wait before each QUIC dial beside an open QUIC link. It helps only if that link is dead and TCP is blocked.
-const SECOND_QUIC_AFTER: Duration = Duration::from_secs(10);
+const SECOND_QUIC_AFTER: Duration = Duration::from_secs(4);
+/// The same on a path that stalls, where the dial and its answer would wait in front of the present.
+const SECOND_QUIC_IN_STALL_AFTER: Duration = Duration::from_secs(10);
 /// How long an open TCP link waits for a QUIC one before it is used.
 const WAIT_FOR_QUIC: Duration = Duration::from_millis(300);
 /// The same if TCP worked last, so that UDP is probably blocked.
@@ -39,6 +41,8 @@ pub(super) enum DialUrgency {
 pub(super) struct DialSchedule {
     /// The transport of the last link that the host welcomed.
     pub last_worked: Option<Transport>,
+    /// The path of the link that holds the seat is stalling, or frames still come on it.
+    pub old_link_seems_alive: bool,
     /// `None` while there is no need to dial.
     series: Option<DialSeries>,
 }
@@ -84,7 +88,8 @@ impl DialSchedule {
         // An open QUIC link works again as soon as the path does. TCP waits for its retransmission timer.
         let (old_link_may_recover, prefers_tcp) = (old_link == Some(Transport::Quic), self.prefers_tcp());
         let next_tcp = if prefers_tcp || old_link_may_recover { now } else { now + TCP_AFTER };
-        let next_quic = if old_link_may_recover { now + SECOND_QUIC_AFTER } else { now };
+        let second_quic_after = if self.old_link_seems_alive { SECOND_QUIC_IN_STALL_AFTER } else { SECOND_QUIC_AFTER };
+        let next_quic = if old_link_may_recover { now + second_quic_after } else { now };
         let series = self.series.get_or_insert(DialSeries { began: now, next_quic, next_tcp, quic_pause: DIAL_EVERY });
         if now >= series.next_tcp {
             let pause = match urgency {
@@ -99,7 +104,7 @@ impl DialSchedule {
         if now >= series.next_quic {
             let pause = match urgency {
                 DialUrgency::Overdue => DIAL_AFTER_DEADLINE_EVERY,
-                _ if old_link_may_recover => SECOND_QUIC_AFTER,
+                _ if old_link_may_recover => second_quic_after,
                 _ if prefers_tcp => SPARE_DIAL_EVERY,
                 DialUrgency::Low { .. } | DialUrgency::High => series.quic_pause,
             };

@@ -219,7 +219,8 @@ impl HostLink {
     /// Starts the dials that are due.
     pub fn dial(&mut self, state: &LinkState, now: Moment, out: &mut Vec<ClientOutput>) {
         if now >= self.race.wake_at() {
-            self.race.dial(self.dial_urgency(state, now), now, out);
+            let seems_alive = self.is_stalling(now) || self.monitor.cause(now) == OutageCause::HostCannotHearUs;
+            self.race.dial(self.dial_urgency(state, now), seems_alive, now, out);
         }
     }
 

@@ -119,7 +119,8 @@ impl DialRace {
     }
 
     /// Starts the dials that are due. None is while an open link waits to be used.
-    pub fn dial(&mut self, urgency: DialUrgency, now: Moment, out: &mut Vec<ClientOutput>) {
+    pub fn dial(&mut self, urgency: DialUrgency, bound_seems_alive: bool, now: Moment, out: &mut Vec<ClientOutput>) {
+        self.schedule.old_link_seems_alive = bound_seems_alive;
         if now < self.next_dial() || self.next_hello().is_some() {
             return;
         }

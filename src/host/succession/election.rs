@@ -76,7 +76,10 @@ impl Election {
 
     /// Whether a majority is heard, so that a new host will be elected if the old one stays away.
     pub fn is_expected(&self, now: Moment) -> bool {
-        self.majority_since.is_some() || self.backed.is_some_and(|backed| now.since(backed) < PRE_VOTE_COUNTS_FOR)
+        self.majority_since.is_some()
+            || self.campaign.is_some()
+            || self.has_promised(now)
+            || self.backed.is_some_and(|backed| now.since(backed) < PRE_VOTE_COUNTS_FOR)
     }
 
     /// It has told another voter that it would vote for it.
@@ -116,7 +119,11 @@ impl Election {
         let term = voter.term().next();
         // A tick later than the promise ends, by when the others' have ended too.
         if now >= self.next_try.unwrap_or(self.promised_at + ELECT_AFTER + TICK + turn_of(voter)) {
-            let pause = if now.since(self.promised_at) < CARRY_ON_AFTER { RETRY_AFTER } else { SLOW_RETRY_AFTER };
+            let pause = if now.since(self.promised_at) < CARRY_ON_AFTER || self.majority_since.is_some() {
+                RETRY_AFTER
+            } else {
+                SLOW_RETRY_AFTER
+            };
             self.next_try = Some(now + pause + turn_of(voter));
             if self.pre_votes.0 != term {
                 self.pre_votes = (term, BTreeMap::new());
@@ -128,7 +135,10 @@ impl Election {
         self.majority_since = could_win.then(|| self.majority_since.unwrap_or(now));
         // A silent host is usually coming back, and some guests can reach no other. One that was deposed is not.
         let is_gone = self.is_host_dead || voter.term() > voter.list().version.term;
-        if self.majority_since.is_some_and(|since| is_gone || now.since(since) >= HOST_AWAITED) {
+        // Answers from before the wait ended may be from voters that are no longer heard.
+        let asked_after = |end| self.pre_votes.1.iter().filter(move |&(_, &asked)| asked >= end).map(|(&id, _)| id);
+        let has_waited = |since| now >= since + HOST_AWAITED && voter.is_majority(asked_after(since + HOST_AWAITED));
+        if self.majority_since.is_some_and(|since| is_gone || has_waited(since)) {
             self.stand(voter, None, now);
         }
     }

@@ -24,6 +24,8 @@ const REDIRECTS_FOR: Duration = Duration::from_secs(600);
 const ACK_EVERY: Duration = Duration::from_millis(200);
 /// How often it calls the other successors that have yet to answer.
 const REACH_EVERY: Duration = Duration::from_secs(3);
+/// Carrying on would fork the run, so it is offered later while an election seems to be coming.
+const ELECTION_AWAITED: Duration = Duration::from_secs(30);
 const MAX_ANSWERS_HELD: usize = 32;
 
 pub struct Standby {
@@ -97,9 +99,8 @@ impl Standby {
     }
 
     pub fn may_carry_on(&self, now: Moment) -> bool {
-        now.since(self.heard_host) >= CARRY_ON_AFTER
-            && !self.election.is_expected(now)
-            && self.position != ReplicaPosition::Diverged
+        let waits = if self.election.is_expected(now) { ELECTION_AWAITED } else { CARRY_ON_AFTER };
+        now.since(self.heard_host) >= waits && self.position != ReplicaPosition::Diverged
     }
 
     fn progress(&self) -> ReplicaProgress {

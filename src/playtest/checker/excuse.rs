@@ -104,7 +104,8 @@ impl CheckedCopy {
         };
         self.excuse = Some(self.excuse.map_or(new, |old| CopyExcuse {
             fault: if old.fault.unsaved_since().is_some() { old.fault } else { fault },
-            floor: old.floor.min(new.floor),
+            // Damage takes its play from what the earlier fault left.
+            floor: if matches!(fault, SaveFault::Damage) { old.floor - before_that } else { old.floor }.min(new.floor),
             had: old.had.max(had),
             is_read: false,
             ..old

@@ -198,6 +198,9 @@ impl InvariantChecker {
         };
         let known = match refusal {
             Refusal::Moved { .. } => Some(KnownFault::SshGuestLeftBehind),
+            Refusal::SetAside if history.live().any(|epoch| epoch.save.machine != from.machine) => {
+                Some(KnownFault::NewHostUnreachable)
+            }
             Refusal::SeatNotSaved if client.granted.is_some_and(|welcome| welcome.machine != from.machine) => {
                 Some(KnownFault::NewSeatLostInMove)
             }

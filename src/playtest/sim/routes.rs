@@ -18,7 +18,7 @@ pub struct SimNode {
     /// By machine. `heal` clears it.
     pub is_deaf_to: Vec<bool>,
     /// By machine. No route between the two exists, as between two homes of which neither has forwarded a port.
-    is_apart_from: Vec<bool>,
+    pub is_apart_from: Vec<bool>,
     /// Its own dials work, and nothing gets through to its port.
     pub blocks_port: bool,
     pub listener: Option<SimListener>,

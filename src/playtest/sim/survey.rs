@@ -40,6 +40,7 @@ impl Sim<'_> {
         let ways = playing.map(|epoch| epoch.save.machine).filter_map(|host| {
             let known = match self.is_clear_to_host(player, host) {
                 _ if machine.ssh.is_some() && host != home => Some(KnownFault::SshGuestLeftBehind),
+                true if self.was_sent_out_of_reach(player) => Some(KnownFault::NewHostUnreachable),
                 true => {
                     return Some(
                         (host != home && !self.knows_a_holder(player, run)).then_some(KnownFault::GuestKnowsNoVoter),
@@ -58,6 +59,13 @@ impl Sim<'_> {
         let is_running = it.asleep.is_none() && it.host.as_ref().is_some_and(|host| host.stall.is_none());
         let is_clear = |transport| self.network.routes.is_clear(hop, transport, self.now);
         is_running && (is_clear(Transport::Tcp) || self.machines[from].ssh.is_none() && is_clear(Transport::Quic))
+    }
+
+    /// Whether the player's ticket names a host to which their machine has no route at all.
+    fn was_sent_out_of_reach(&self, player: usize) -> bool {
+        let list = self.machines[player].tickets.holder().and_then(|it| it.seat.as_ref()?.voters.as_ref());
+        let named = list.and_then(|list| self.network.routes.machine_at(list.host.at.socket));
+        named.is_some_and(|to| self.network.routes.nodes[to].is_apart_from[player])
     }
 
     /// Whether the player's ticket has the present address of any machine that has the run.

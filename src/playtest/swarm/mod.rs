@@ -93,7 +93,13 @@ pub fn swarm(kind: SwarmKind, mode: Option<Mode>, count: u64, seed: u64, on_prog
 fn shrink(mut schedule: FaultSchedule, mut failure: ScenarioFailure) -> (FaultSchedule, ScenarioFailure) {
     for place in (0..schedule.faults.len()).rev() {
         let mut shorter = schedule.clone();
-        shorter.faults.remove(place);
+        let (_, fault) = shorter.faults.remove(place);
+        // A machine that stayed on would play all night.
+        if schedule.night_ms > 0
+            && ["shut_down", "lose_power", "stop_host", "close_host"].iter().any(|it| fault.contains(it))
+        {
+            continue;
+        }
         let again =
             play(&shorter).failure.filter(|again| (&again.expected, again.known) == (&failure.expected, failure.known));
         if let Some(again) = again {

@@ -66,6 +66,6 @@ pub enum SaveDamage {
     RunLost(RunId),
     #[error("the save is older than the copies of its runs, which have been moved to {}; `emberline admin repair --saves` with that folder makes a save of them", .0.display())]
     OlderThanCopies(PathBuf),
-    #[error("{error}; it was moved to {}, and every room has a new invite, since the old ones may have been revoked", kept_in.display())]
+    #[error("{error}; it is kept in {}, and every room has a new invite, since the old ones may have been revoked", kept_in.display())]
     State { error: FileError, kept_in: PathBuf },
 }

@@ -96,7 +96,7 @@ impl SaveDatabase {
             Err(error @ FileError { problem: FileProblem::Newer { .. }, .. }) => return Err(error.into()),
             Err(error) => {
                 let kept_in = folder.make_aside("damaged")?;
-                folder::move_into(&folder.state_path(), &kept_in)?;
+                folder.keep_state_in(&kept_in)?;
                 damage.push(SaveDamage::State { error, kept_in });
                 let state = SavedHostState { invites_reset_at: Some(unix_now()), ..SavedHostState::default() };
                 folder.write_state(&state)?;

@@ -82,6 +82,13 @@ impl SaveFolder {
         file::write_toml(&self.state_path(), &file, Durability::PowerCut)
     }
 
+    /// Gives the state a second name in `folder`. It must not go missing, which would revive revoked invites.
+    pub(super) fn keep_state_in(&self, folder: &Path) -> Result<(), FileError> {
+        let (from, to) = (self.state_path(), Self::at(folder).state_path());
+        let kept = fs::hard_link(&from, &to).or_else(|_| fs::copy(&from, &to).map(drop));
+        kept.map_err(|error| FileProblem::Write(error).at(&to))
+    }
+
     /// Makes a new folder within this one, for files that are taken out of use.
     pub(super) fn make_aside(&self, reason: &str) -> Result<PathBuf, FileError> {
         let prefix = format!("{reason}-{}-", unix_now());

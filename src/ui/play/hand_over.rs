@@ -80,6 +80,7 @@ pub fn if_host_is_gone(outage: &Outage, cx: &ScreenContext) -> Option<String> {
         (_, HostOutlook::Automatic(_), _) if !wait.is_zero() => {
             "Then most of the crew together pick a new one, and you follow.".to_owned()
         }
+        (OwnHostStatus::Standby { .. }, ..) if wait.is_zero() => "It may be. The crew is picking a new one.".to_owned(),
         (OwnHostStatus::Standby { .. }, ..) => {
             format!("It may be. In {} you can carry on from this computer.", seconds(wait))
         }

@@ -39,7 +39,11 @@ impl SshHint {
             ],
             Self::Guest { redial, .. } => {
                 let warning = fact("Drops", "If you drop, this screen freezes. This command redials by itself:");
-                [warning].into_iter().chain(shell(redial)).collect()
+                // Their key opens the seat only on this host.
+                let code = seated.scene.roster.succession.as_ref().map(|_| {
+                    fact("", "If the run moves, you need this code: ").bold(ColourRole::Gold, &seated.recovery_code)
+                });
+                [warning].into_iter().chain(shell(redial)).chain(code).collect()
             }
         }
     }

@@ -33,4 +33,6 @@ pub enum KnownFault {
     LossForgottenWhileAsking,
     /// A host stays halted for voters that have left the run, until its player carries on.
     HaltedForDepartedVoters,
+    /// Long after a move, the first host opens a new game and turns the run's players away.
+    MovedRunSetAside,
 }

@@ -7,7 +7,7 @@ use directories::ProjectDirs;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::file::{self, Durability, FileError, unless_empty};
+use super::file::{self, Durability, FileError, unless_empty, unless_missing};
 use super::host_key::HostKeyFile;
 use super::tickets::TicketStore;
 use crate::client::{Codex, CodexEntry, RunRecord};
@@ -100,7 +100,8 @@ impl UserFiles {
     }
 
     pub fn known_host(&self, endpoint: &str) -> Result<Option<Fingerprint>, FileError> {
-        let known: KnownHostsFile = read(&self.known_hosts_path())?;
+        let known: KnownHostsFile =
+            unless_empty(file::read_versioned(&self.known_hosts_path(), VERSION))?.unwrap_or_default();
         Ok(known.hosts.iter().find(|(name, _)| name.trim().eq_ignore_ascii_case(endpoint)).map(|(_, &key)| key))
     }
 
@@ -173,5 +174,5 @@ impl UserFiles {
 }
 
 fn read<T: DeserializeOwned + Default>(path: &Path) -> Result<T, FileError> {
-    Ok(unless_empty(file::read_versioned(path, VERSION))?.unwrap_or_default())
+    Ok(unless_missing(file::read_versioned(path, VERSION))?.unwrap_or_default())
 }

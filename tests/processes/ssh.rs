@@ -380,7 +380,14 @@ fn a_guest_is_told_where_the_run_went_and_gets_their_character_there_with_the_ga
     bo.shows("emberline join 127.0.0.1:");
     let told = Bot::start(&Home::new(), host.addr(), "bo", &[]).fails("moved");
     let address = told.split(' ').find(|word| word.contains(':')).unwrap().trim_end_matches('.');
-    assert_eq!(Bot::start(&Home::new(), address, "bo", &[]).joined().0, 2);
+    let mut namesake = Bot::start(&Home::new(), address, "bo", &[]);
+    assert_eq!(namesake.joined().0, 3);
+    let home = Home::new();
+    let mut command = Bot::command(&home, address, "bo");
+    command
+        .args(["--recover", "--room", "main"])
+        .env("EMBERLINE_RECOVERY_CODE", bo.line_after("Your recovery code is"));
+    assert_eq!(Bot::run(&home, command).joined().0, 2);
 }
 
 #[test]

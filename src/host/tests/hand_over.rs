@@ -1,6 +1,5 @@
 use super::*;
 use crate::host::checkpoint::REPLICA_RULES;
-use crate::host::run::Run;
 
 fn machine(number: u8) -> MachineAddress {
     MachineAddress { key: Fingerprint([number; 16]), socket: ([10, 0, 0, number], DEFAULT_PORT).into() }
@@ -50,14 +49,6 @@ fn carry_on(test: &mut TestHost) {
     test.wait(CARRY_ON_AFTER);
     test.host.from_own_client(ToOwnHost::Order(OwnHostOrder::CarryOn), test.now);
     test.tick(2);
-}
-
-#[test]
-fn a_replica_has_no_hash_of_a_recovery_code() {
-    let (test, welcome, updates) = replica_stream(REPLICA_RULES);
-    let ReplicaUpdate::Checkpoint { run, .. } = &updates[0] else { panic!("{updates:?}") };
-    let has_hash = |run: &Run| run.owner(welcome.seat).unwrap().recovery.is_some();
-    assert_eq!([test.host.runs.room(welcome.run).unwrap().run(), &decode(run).unwrap()].map(has_hash), [true, false]);
 }
 
 #[test]

@@ -201,6 +201,7 @@ impl InvariantChecker {
             Refusal::SetAside if history.live().any(|epoch| epoch.save.machine != from.machine) => {
                 Some(KnownFault::NewHostUnreachable)
             }
+            Refusal::SetAside if history.leading().save.machine != from.machine => Some(KnownFault::MovedRunSetAside),
             Refusal::SeatNotSaved if client.granted.is_some_and(|welcome| welcome.machine != from.machine) => {
                 Some(KnownFault::NewSeatLostInMove)
             }

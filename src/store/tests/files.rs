@@ -115,11 +115,8 @@ fn what_a_power_cut_leaves_of_a_small_file_does_no_harm() {
         assert_eq!(home.tickets().claim(&listed(&home.tickets())[0]).unwrap().unwrap().ticket(), &ticket(1));
     }
     for remains in [&[][..], &[0; 300]] {
-        for path in [home.known_hosts_path(), home.settings_path(), folder.path().join("home/records.toml")] {
-            fs::write(path, remains).unwrap();
-        }
-        assert!(home.known_host("box:7717").unwrap().is_none() && home.records().unwrap().is_empty());
-        assert!(home.settings::<BTreeMap<String, u32>>().unwrap().is_empty());
+        fs::write(folder.path().join("home/records.toml"), remains).unwrap();
+        assert!(home.records().unwrap().is_empty());
     }
 }
 

@@ -10,13 +10,15 @@ use std::time::Duration;
 use bytes::Bytes;
 
 use super::snapshot::{DeltaBase, Snapshot};
-use crate::protocol::{Frame, InputPacket, Lane, MAX_DATAGRAM, Moment, SendPacer, Tick, ToClient};
+use crate::protocol::{FRAME_MISSED_AFTER, Frame, InputPacket, Lane, MAX_DATAGRAM, Moment, SendPacer, Tick, ToClient};
 
 /// An older base is forgotten, and a client that needs it gets a whole snapshot. Clients keep 64 snapshots.
 const BASES_KEPT_FOR: Duration = Duration::from_secs(3);
 /// After this many frames with no answer, the path may be holding them, and nothing large is put into it.
 const SILENT_AFTER_FRAMES: u32 = 6;
-/// A delta from the acknowledged view is worth its bytes up to this size.
+/// With answers this slow, a lost frame would spoil the picture for long enough to notice.
+const SLOW_ANSWER: Duration = Duration::from_millis(350);
+/// A delta from the acknowledged view is then worth its bytes up to this size.
 const CHEAP_DELTA: usize = 120;
 
 pub(super) struct FrameStream {
@@ -33,6 +35,8 @@ pub(super) struct FrameStream {
     /// The last view sent on the reliable lane. It is sure to arrive, but later frames may overtake it.
     streamed: Option<DeltaBase>,
     loses_frames: bool,
+    /// The client has just heard nothing for a frame's time, as when its address has changed.
+    has_missed_frame: bool,
 }
 
 impl FrameStream {
@@ -47,6 +51,7 @@ impl FrameStream {
             acked: None,
             streamed: None,
             loses_frames: false,
+            has_missed_frame: false,
         }
     }
 
@@ -70,6 +75,10 @@ impl FrameStream {
             self.unanswered = 0;
         }
         (self.acked, self.loses_frames) = (self.acked.max(packet.ack), packet.loses_frames);
+        // On a slower path the silence may be a stall, in which nothing is lost and large frames would do harm.
+        self.has_missed_frame = packet.since_heard.duration() >= FRAME_MISSED_AFTER
+            && self.pacer.is_quick()
+            && !self.pacer.is_late(now.since(sent));
         self.streamed.take_if(|streamed| Some(streamed.tick) <= self.acked);
         self.bases.retain(|base| Some(base.tick) >= self.acked);
     }
@@ -80,10 +89,10 @@ impl FrameStream {
 
     fn base(&self, snapshot: &mut Snapshot) -> Option<&DeltaBase> {
         let acked = self.acked_base();
-        let is_answer_slow = self.bases.len() >= SILENT_AFTER_FRAMES as usize;
+        let is_answer_slow = acked.is_some_and(|acked| snapshot.tick().since(acked.tick) >= SLOW_ANSWER);
         match acked {
             _ if self.streamed.is_some() => self.streamed.as_ref(),
-            _ if self.loses_frames && !self.is_silent() => acked,
+            _ if (self.loses_frames || self.has_missed_frame) && !self.is_silent() => acked,
             Some(_) if is_answer_slow && snapshot.edits_from(acked).len() <= CHEAP_DELTA => acked,
             _ => self.bases.back(),
         }

@@ -34,14 +34,24 @@ impl SendPacer {
     }
 
     /// The least time from a packet of this size to the next: a quarter of the time by which an answer is overdue.
+    ///
+    /// While answers keep coming, the smallest packets are not held back for long. They fill no queue, and a few losses
+    /// between long pauses would interrupt the link.
     pub fn pause_after(&self, bytes: usize, now: Moment) -> Duration {
         let overdue = now.since(self.answered + self.path + HEARTBEAT_EVERY + TICK);
-        let longest = (SILENT_PAUSE_A_BYTE * bytes as u32).clamp(SILENT_PAUSES[0], SILENT_PAUSES[1]);
+        let is_answering = now.since(self.answered) < self.last_round_trip + 2 * QUEUE_FULL;
+        let least = if is_answering && self.last_round_trip < LONGEST_PATH { SHORT_PAUSE } else { SILENT_PAUSES[0] };
+        let longest = (SILENT_PAUSE_A_BYTE * bytes as u32).clamp(least, SILENT_PAUSES[1]);
         (overdue / 4).clamp(if self.is_full { SHORT_PAUSE } else { Duration::ZERO }, longest)
     }
 
     pub fn path_is_full(&self) -> bool {
         self.is_full
+    }
+
+    /// Whether answers come within a tick. On a slower path, a frame that is missed is more often just late.
+    pub fn is_quick(&self) -> bool {
+        self.last_round_trip < TICK
     }
 
     /// Whether something that took this long on its way must have waited in a queue.

@@ -14,6 +14,8 @@ const fn ms(millis: u64) -> Duration {
 pub const TICK: Duration = ms(1000 / TICKS_PER_SECOND as u64);
 /// How often a client with nothing new to say sends an input packet.
 pub const HEARTBEAT_EVERY: Duration = ms(150);
+/// Silence after which a frame is taken to be lost. The client then speaks at once, in case its address has changed.
+pub const FRAME_MISSED_AFTER: Duration = ms(70);
 /// A movement command that has waited this long is dropped.
 pub const COMMAND_LAPSES: Duration = ms(300);
 /// Silence after which the link is interrupted and the absence policy takes over.

@@ -13,9 +13,9 @@ use self::monitor::LinkMonitor;
 use self::race::DialRace;
 use super::{ClientOutput, CloseReason, DialFailure, LinkState, Outage, OutageCause};
 use crate::protocol::{
-    AbsenceRules, CommandSeq, DialError, Frame, HEARTBEAT_EVERY, INTERRUPTED_AFTER, InputPacket, LONG_OUTAGE, Lane,
-    LinkId, MachineAddress, Moment, PacketSeq, ProcessId, RESERVED_AFTER, RosterEntry, Secret, TICK, Tick, ToHost,
-    Transport, encode,
+    AbsenceRules, CommandSeq, DialError, FRAME_MISSED_AFTER, Frame, HEARTBEAT_EVERY, INTERRUPTED_AFTER, InputPacket,
+    LONG_OUTAGE, Lane, LinkId, MachineAddress, Moment, PacketSeq, ProcessId, RESERVED_AFTER, RosterEntry, Secret, TICK,
+    Tick, ToHost, Transport, encode,
 };
 
 /// During an outage, input packets probe the old link. The first to get through ends the outage.
@@ -278,6 +278,10 @@ impl HostLink {
     /// When an input packet goes out even if nothing prompts one. In play a frame prompts it a little sooner.
     pub fn next_input_at(&self, state: &LinkState, now: Moment) -> Moment {
         let interval = match now.since(self.monitor.last()) {
+            _ if *state == LinkState::Live && self.monitor.pacer().is_quick() => {
+                let missed = (self.monitor.last() + FRAME_MISSED_AFTER).since(self.last_input.0);
+                if missed.is_zero() { PROBE_EVERY } else { missed.min(HEARTBEAT_EVERY + TICK / 2) }
+            }
             silence if silence < 2 * TICK => HEARTBEAT_EVERY + TICK / 2,
             _ if *state == LinkState::Live => PROBE_EVERY,
             silence if silence >= LONG_OUTAGE || self.transport() == Some(Transport::Tcp) => SLOW_PROBE_EVERY,

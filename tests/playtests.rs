@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
-use emberline::playtest::{KnownFault, Scenario, ScenarioError, ScenarioFailure, SwarmKind, SwarmReport, swarm};
+use emberline::playtest::{Scenario, ScenarioError, ScenarioFailure, SwarmKind, SwarmReport, swarm};
 use strum::IntoEnumIterator;
 
 fn read(text: &str) -> Result<Scenario, ScenarioError> {
@@ -85,22 +85,6 @@ fn a_slice_of_the_hand_over_swarm_passes_and_reaches_every_change_of_role() {
         for kind in kinds.split(' ') {
             assert!(swarm.reached[heading].contains_key(kind), "no schedule came to {heading} {kind}");
         }
-    }
-}
-
-#[test]
-fn every_known_fault_has_a_scenario() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/playtests");
-    let texts = fs::read_dir(folder).unwrap().filter_map(|entry| fs::read_to_string(entry.unwrap().path()).ok());
-    let marked: BTreeSet<_> = texts.filter_map(|text| read(&text).ok()?.known_failure).collect();
-    assert_eq!(marked, KnownFault::iter().collect());
-}
-
-#[test]
-fn a_marked_scenario_must_fail_and_in_its_own_way() {
-    for (steps, actual) in [("{ expect = { map = 1 } }", "it passed"), ("{ expect = { map = 2 } }", "1")] {
-        let outcome = read(&format!("known_failure = 'new_host_unreachable'\n{}", with_steps(steps))).unwrap().play();
-        assert!(outcome.known_failure.is_none() && outcome.failure.unwrap().actual.starts_with(actual));
     }
 }
 

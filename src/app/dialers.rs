@@ -43,12 +43,26 @@ impl MachineDialer {
         self.dialer.cancel(id);
     }
 
-    pub fn search_lan(&mut self) {
-        let Some(pin) = self.pin.filter(|_| self.may_move) else { return };
-        if self.search.is_none() {
+    fn browser(&mut self) -> Option<&LanBrowser> {
+        if self.search.is_none() && self.may_move {
             self.search = LanBrowser::start().ok();
         }
-        let found = self.search.as_ref().map(|search| search.addresses_of(pin)).unwrap_or_default();
+        self.search.as_ref()
+    }
+
+    /// Every host that the local network announces, as far as is known yet.
+    pub fn games_nearby(&mut self) -> Vec<MachineAddress> {
+        let games = self.browser().map(LanBrowser::games).unwrap_or_default().into_iter();
+        games
+            .filter_map(|game| {
+                Some(MachineAddress { key: game.address.fingerprint?, socket: *game.addresses.first()? })
+            })
+            .collect()
+    }
+
+    pub fn search_lan(&mut self) {
+        let Some(pin) = self.pin else { return };
+        let found = self.browser().map(|search| search.addresses_of(pin)).unwrap_or_default();
         if !found.is_empty() {
             self.dialer.also_try(found);
         }

@@ -60,6 +60,7 @@ impl GuestArgs {
             class: self.class.or(class),
             password: self.password_file.as_deref().map(read_password).transpose()?,
             start: self.recovery_code()?.map_or(JoinMode::Fresh, JoinMode::Recover),
+            is_new_player: self.new,
             ..JoinOptions::named(self.name.clone().unwrap_or(name))
         };
         Ok(SessionSetup {
@@ -80,7 +81,7 @@ impl GuestArgs {
             Some(OnOrOff::Off) => SuccessorChoice::Off,
             None => usual,
         };
-        SuccessorWish { choice, home, name }
+        SuccessorWish { choice, home, name, ssh: super::ssh_guests::start }
     }
 
     fn recovery_code(&self) -> Result<Option<RecoveryCode>, AppError> {

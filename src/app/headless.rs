@@ -10,8 +10,8 @@ use super::hosting::{HostHandle, HostServer, HostShutdown, InProcessHostEndpoint
 use super::log::LogGuard;
 use super::platform::{ExitSignal, ExitSignals, is_supervised, raise_file_limit, user_name};
 use crate::host::HostStopMode;
-use crate::net::ssh::ssh_command;
 use crate::protocol::Name;
+use crate::ssh_guest::{GuestShell, SshCommand};
 use crate::store::UserFiles;
 
 /// For a supervisor: the players were told to wait, so start the host again. `EX_TEMPFAIL` in sysexits.h.
@@ -62,8 +62,10 @@ async fn serve(options: HostArgs, name: Option<Name>, stopping: mpsc::Sender<Hos
         loop {
             if let Some(invite) = &*invite.borrow_and_update() {
                 _ = out.send(format!("Invite: {invite}\n").into_bytes());
-                if let Some(key) = &ssh_fingerprint {
-                    _ = out.send(format!("By ssh: {}\nSSH key: {key}\n", ssh_command(invite)).into_bytes());
+                if let Some(key) = ssh_fingerprint.get() {
+                    let command = SshCommand::to(&invite.host, invite.port);
+                    let [unix, windows] = [GuestShell::Unix, GuestShell::PowerShell].map(|it| command.redial_loop(it));
+                    _ = out.send(format!("By ssh: {unix}\nIn PowerShell: {windows}\nSSH key: {key}\n").into_bytes());
                 }
             }
             if invite.changed().await.is_err() {

@@ -14,7 +14,7 @@ use super::log::LogFormat;
 use super::map_check::find_map;
 use super::ssh_guests;
 use crate::game::{CaseInsensitiveEnum, Difficulty, MAX_SEATS, Map, Mode, Peril};
-use crate::host::SeedChoice;
+use crate::host::{SeedChoice, SshPolicy};
 use crate::net::Address;
 use crate::protocol::{
     AbsencePolicy, AbsenceRules, DEFAULT_PORT, ExpiryPolicy, Name, RulesPreset, RunSettingKind, Seconds,
@@ -258,13 +258,14 @@ impl HostArgs {
         let config = &mut setup.config;
         (config.rules, config.autostart, config.rooms) = (rules, autostart, rooms.into());
         config.hand_over = self.hand_over != Some(OnOrOff::Off);
+        config.ssh = if self.ssh { SshPolicy::On } else { SshPolicy::Off };
         if let Some(password) = &password {
             setup.require_password(password);
         }
         Ok(HostSetup {
             resume: if self.new { ResumePolicy::Nothing } else { ResumePolicy::All },
             listen: self.bind.map_or(ListenOn::Everywhere, ListenOn::At),
-            ssh: self.ssh.then_some(ssh_guests::start),
+            ssh: Some(ssh_guests::start),
             public_address: self.public_address.clone(),
             announce_as: (!self.no_announce).then_some(name),
             metrics: self.metrics,

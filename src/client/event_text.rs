@@ -53,7 +53,7 @@ pub fn tell(event: &Event, me: Option<SeatId>) -> EventLine {
     let (who, other) = (PlayerInSentence::of(event.who.as_ref(), me), PlayerInSentence::of(event.other.as_ref(), me));
     let (text, tone) = match &event.what {
         EventKind::Game(deed) => tell_game_event(deed, who, other),
-        EventKind::Crew(news @ CrewEventKind::Said { .. }) if who.is_none() => {
+        EventKind::Crew(news @ (CrewEventKind::Said { .. } | CrewEventKind::HostMoved { .. })) if who.is_none() => {
             tell_crew_event(news, PlayerInSentence::Named("The host"), None)
         }
         EventKind::Crew(news) => tell_crew_event(news, who.unwrap_or(PlayerInSentence::Named("Someone")), other),
@@ -273,7 +273,8 @@ fn tell_crew_event(news: &CrewEventKind, who: PlayerInSentence, other: Option<Pl
                 AbsencePolicy::Withdraw => "They will withdraw",
                 AbsencePolicy::Pause => "The game is paused",
             };
-            let held = time_left.map(|left| format!(" for {}", spoken(left.duration()))).unwrap_or_default();
+            let held =
+                time_left.map_or(" until they return".to_owned(), |left| format!(" for {}", spoken(left.duration())));
             (format!("{name} {went}. {meanwhile}; seat held{held}."), Link)
         }
         CrewEventKind::Returned { away } => (format!("{} back after {}.", who.is(), spoken(away.duration())), Link),

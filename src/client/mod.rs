@@ -20,6 +20,7 @@ mod output;
 mod own_host;
 mod play_clock;
 mod prediction;
+mod reach;
 mod recap;
 mod recap_content;
 mod record;

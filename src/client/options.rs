@@ -1,8 +1,13 @@
 //! Who a client is, and on what grounds it asks for a seat.
 
+use std::sync::Arc;
+
 use super::TicketBody;
 use crate::game::Class;
-use crate::protocol::{DialError, Fingerprint, Name, Password, RecoveryCode, RoomName, RoomSecret, Secret, Token};
+use crate::protocol::{
+    DialError, Fingerprint, Name, Password, PlayerProof, RecoveryCode, RoomName, RoomSecret, RunId, Secret, Token,
+    VoterList,
+};
 
 #[derive(Clone, Debug)]
 pub struct JoinOptions {
@@ -20,10 +25,25 @@ pub struct JoinOptions {
     pub last_token: Option<Token>,
     /// What to claim a seat with. Without one, the client draws its own.
     pub secret: Option<Secret<32>>,
-    /// False for a client that cannot dial other machines.
-    pub follows_moves: bool,
+    /// False for a guest by ssh, whose client runs inside a host.
+    pub is_installed: bool,
+    pub credential: Option<PlayerCredential>,
+    /// The player wants a new seat, even if the run holds one for their key.
+    pub is_new_player: bool,
+    /// The run that has just ended in this room, and its machines. One of them may host the crew's next.
+    pub last_run: Option<(RunId, Arc<VoterList>)>,
+    /// When the client starts. It only tells the player how long ago a run moved.
+    pub unix_time: u64,
     /// The key at the address that the player gave, if a game there would do in place of their ticket's.
     pub named_host: Option<Fingerprint>,
+}
+
+/// What a client proves its player's key with.
+#[derive(Clone, Copy, Debug)]
+pub enum PlayerCredential {
+    /// The install's private key.
+    Seed(Secret<32>),
+    Proof(PlayerProof),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,7 +74,11 @@ impl JoinOptions {
             attended: false,
             last_token: None,
             secret: None,
-            follows_moves: true,
+            is_installed: true,
+            credential: None,
+            is_new_player: false,
+            last_run: None,
+            unix_time: 0,
             named_host: None,
         }
     }

@@ -6,7 +6,7 @@ use bytes::Bytes;
 
 use super::{EventLine, LinkState, Recap, TicketBody, TicketWriteUrgency};
 use crate::game::SeatId;
-use crate::protocol::{Lane, LinkId, MachineAddress, OwnHostStatus, Term, Tick, ToOwnHost, Transport};
+use crate::protocol::{CallOutput, Lane, LinkId, MachineAddress, OwnHostStatus, Term, Tick, ToOwnHost, Transport};
 
 #[derive(Debug)]
 pub enum ClientOutput {
@@ -21,6 +21,18 @@ pub enum ClientOutput {
     Report(ClientReport),
     /// A message for the host in this process, if there is or should be one.
     ToOwnHost(ToOwnHost),
+}
+
+impl ClientOutput {
+    pub(super) fn for_call(output: CallOutput, search_lan: bool) -> Self {
+        match output {
+            CallOutput::Dial(link, to, transport) => {
+                Self::Dial(link, DialRequest { transport, search_lan, to: Some(to) })
+            }
+            CallOutput::Send(link, bytes) => Self::Send(link, Lane::Reliable, bytes),
+            CallOutput::Close(link) => Self::Close(link),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -46,8 +46,12 @@ impl OwnHostRelay {
     }
 
     /// Whether that player should now step away, given the host to which they have a live link.
-    pub fn take_due_leave(&mut self, host: Option<MachineAddress>, now: Moment) -> bool {
-        self.leaves_after_move.take_if(|(_, deadline)| now >= *deadline);
+    pub fn take_due_leave(&mut self, host: Option<MachineAddress>) -> bool {
         self.leaves_after_move.take_if(|(left, _)| host.is_some_and(|host| host.key != left.key)).is_some()
+    }
+
+    /// Whether the hand-over has just run out of time.
+    pub fn take_overdue_move(&mut self, now: Moment) -> bool {
+        self.leaves_after_move.take_if(|(_, deadline)| now >= *deadline).is_some()
     }
 }

@@ -8,14 +8,18 @@ use std::time::Duration;
 
 use super::record::RunRecord;
 use super::{
-    ClientOutput, ClientState, CloseReason, JoinMode, JoinOptions, LinkState, MoveMode, SeatView, TicketBody,
-    TicketSeat,
+    ClientOutput, ClientState, CloseReason, JoinMode, JoinOptions, LinkState, MoveMode, MovedRun, PlayerCredential,
+    SeatView, TicketBody, TicketSeat,
 };
 use crate::game::{Class, Terrain};
 use crate::protocol::{
-    ClientTraits, EventCursor, FIRST_CONTACT_WITHIN, HaltReason, Hello, Moment, PacketSeq, ProcessId, RecoveryCode,
-    Refusal, RoomSecret, Scene, SeatClaim, SeatRecord, Secret, TerrainId, VERSION, VoterList, Welcome,
+    ClientTraits, EventCursor, FIRST_CONTACT_WITHIN, Fingerprint, HaltReason, Hello, MachineAddress, Moment, PacketSeq,
+    PlayerProof, ProcessId, RecoveryCode, Refusal, RoomSecret, Scene, SeatClaim, SeatRecord, Secret, TerrainId,
+    VERSION, VoterList, WaitReason, Welcome,
 };
+
+/// How long a newcomer goes on asking a host that tells them to wait.
+const LONGEST_WAIT: Duration = Duration::from_secs(60);
 
 pub(super) struct SeatHolder {
     options: JoinOptions,
@@ -30,6 +34,12 @@ pub(super) struct SeatHolder {
     invite: Option<String>,
     /// What the host says this player had achieved, once their seat is released.
     released_record: Option<SeatRecord>,
+    /// The key of the host that a newcomer's hello goes to, once that is known.
+    first_host: Option<Fingerprint>,
+    /// When a host last told this newcomer to wait, and why.
+    wait: Option<(Moment, WaitReason)>,
+    /// Where this newcomer's crew has gone.
+    sent_on_to: Option<MachineAddress>,
 }
 
 impl SeatHolder {
@@ -41,7 +51,54 @@ impl SeatHolder {
             secret: options.secret.unwrap_or_else(|| Secret::derive("join secret", &[&entropy.0])),
             seat: None,
         });
-        Self { options, process, started: now, ticket, stored, room_secret: None, invite: None, released_record: None }
+        let (room_secret, invite, released_record, first_host, wait, sent_on_to) = Default::default();
+        Self {
+            options,
+            process,
+            started: now,
+            ticket,
+            stored,
+            room_secret,
+            invite,
+            released_record,
+            first_host,
+            wait,
+            sent_on_to,
+        }
+    }
+
+    pub fn set_first_host(&mut self, key: Fingerprint) {
+        self.first_host = Some(key);
+    }
+
+    pub fn note_wait(&mut self, reason: WaitReason, now: Moment) {
+        self.wait = Some((now, reason));
+    }
+
+    pub fn wait_reason(&self, now: Moment) -> Option<WaitReason> {
+        self.wait.filter(|&(told, _)| now.since(told) < FIRST_CONTACT_WITHIN).map(|(_, reason)| reason)
+    }
+
+    /// Whether a player of the last run, who has no seat yet, should join at this list's host instead.
+    pub fn send_on(&mut self, list: &VoterList) -> bool {
+        let is_elsewhere = self.options.last_run.as_ref().is_some_and(|(_, last)| last.host.at.key != list.host.at.key);
+        self.sent_on_to = Some(list.host.at).filter(|_| is_elsewhere && self.held().is_none());
+        self.sent_on_to.is_some()
+    }
+
+    pub fn sent_on_to(&self) -> Option<MachineAddress> {
+        self.sent_on_to
+    }
+
+    /// `None` while the run is with its first host.
+    pub fn moved_run(&self, now: Moment) -> Option<MovedRun> {
+        let list = self.voters().filter(|list| list.is_away_from_home())?;
+        let today = self.options.unix_time.saturating_add(now.since(self.started).as_secs());
+        Some(MovedRun {
+            at: list.host.at.socket,
+            player: list.last_move.as_ref().and_then(|it| it.to.clone()),
+            ago: list.last_move.as_ref().map(|it| Duration::from_secs(today.saturating_sub(it.unix_time))),
+        })
     }
 
     pub fn options(&self) -> &JoinOptions {
@@ -76,6 +133,7 @@ impl SeatHolder {
     /// Whether a client without a view yet should go on dialling. With a ticket it does while the seat could be held.
     pub fn awaits_first_contact(&self, now: Moment) -> bool {
         let least = FIRST_CONTACT_WITHIN * if self.stored.is_some() { 3 } else { 1 };
+        let least = if self.wait_reason(now).is_some() { LONGEST_WAIT } else { least };
         now.since(self.started) < self.allowance().unwrap_or_default().max(least)
     }
 
@@ -95,7 +153,11 @@ impl SeatHolder {
         terrain: Option<TerrainId>,
     ) -> Hello {
         let (TicketBody { room, name, secret, seat }, options) = (self.ticket.clone(), self.options.clone());
-        let JoinOptions { class, invite, password, last_token, attended, follows_moves, .. } = options;
+        let JoinOptions { class, invite, password, last_token, attended, is_installed, is_new_player, .. } = options;
+        let player = options.credential.filter(|_| seat.is_none()).and_then(|credential| match credential {
+            PlayerCredential::Seed(seed) => PlayerProof::sign(&seed, self.first_host?),
+            PlayerCredential::Proof(proof) => Some(proof),
+        });
         let claim = match (seat, options.start) {
             (Some(seat), _) => {
                 let (cursor, TicketSeat { run, token, epoch_ends, .. }) = (cursor(&seat), seat);
@@ -106,8 +168,8 @@ impl SeatHolder {
                 SeatClaim::Join { secret, name, class, invite, password, last_token }
             }
         };
-        let client = ClientTraits { attended, follows_moves };
-        Hello { version: VERSION, room, process: self.process, seq, claim, client }
+        let client = ClientTraits { attended, is_installed };
+        Hello { version: VERSION, room, process: self.process, seq, claim, client, player, is_new_player }
     }
 
     /// Returns the seat, and whether this is the first welcome that this process has had.
@@ -147,7 +209,7 @@ impl SeatHolder {
     /// Takes the list that the run's own host sent. Returns whether the list could be used.
     pub fn take_voters(&mut self, list: Arc<VoterList>) -> bool {
         let seat = self.held_mut().filter(|_| list.is_within_limits());
-        seat.map(|seat| seat.voters = Some(list)).is_some()
+        seat.map(|seat| (seat.voters, seat.last_host) = (Some(list), None)).is_some()
     }
 
     /// Takes another machine's word for where the run is. Returns whether the list names a later host.
@@ -156,7 +218,10 @@ impl SeatHolder {
             true => list.version.term > known.version.term,
             false => accepts_other_branch,
         });
-        is_news && self.take_voters(list)
+        let last_host = self.held().and_then(|seat| seat.last_host.or(Some(seat.voters.as_ref()?.host.at)));
+        let is_followed = is_news && self.take_voters(list);
+        self.held_mut().filter(|_| is_followed).into_iter().for_each(|seat| seat.last_host = last_host);
+        is_followed
     }
 
     /// Asks for the ticket to be written, if it has changed enough. `is_last` says that the client is stopping.
@@ -211,7 +276,8 @@ impl SeatHolder {
             invite: self.room_secret.or(self.options.invite),
             start: JoinMode::Fresh,
             named_host: None,
-            last_token: self.held().map(|seat| seat.token),
+            last_token: self.held().map(|seat| seat.token).or(self.options.last_token),
+            last_run: self.held().and_then(|seat| Some((seat.run, seat.voters.clone()?))),
             secret: None,
             ..self.options.clone()
         }

@@ -1,6 +1,7 @@
 //! What a screen may read from the client, and what it may ask of it.
 
 use std::collections::VecDeque;
+use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -8,7 +9,9 @@ use super::event_line::EventLine;
 use super::play_clock::PlayClock;
 use super::recap_content::Recap;
 use crate::game::{Action, Dir, Hero, Pos, SeatId, Terrain};
-use crate::protocol::{HaltReason, Moment, OwnHostOrder, OwnHostStatus, PlayerRequest, Presence, Refusal, Scene};
+use crate::protocol::{
+    HaltReason, Moment, Name, OwnHostOrder, OwnHostStatus, PlayerRequest, Presence, Refusal, Scene, WaitReason, spoken,
+};
 
 /// Everything that a screen shows.
 #[derive(Clone, Debug)]
@@ -25,12 +28,38 @@ pub struct ClientState {
     /// The clock gives each line of the story its time of play.
     pub play_clock: PlayClock,
     pub own_host: OwnHostStatus,
+    /// Set while the run is known to be away from its first host.
+    pub moved_run: Option<MovedRun>,
+    /// Why a newcomer has no seat yet, if a host has said.
+    pub wait: Option<WaitReason>,
+    /// When this player last failed to hand the run over, and why.
+    pub failed_hand_over: Option<(Moment, String)>,
+}
+
+/// Where a run has gone.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct MovedRun {
+    pub at: SocketAddr,
+    pub player: Option<Name>,
+    pub ago: Option<Duration>,
+}
+
+impl MovedRun {
+    pub fn computer(&self) -> String {
+        self.player.as_ref().map_or("another computer".to_owned(), |name| format!("{name}'s computer"))
+    }
+
+    pub fn sentence(&self) -> String {
+        let ago = self.ago.map(|ago| format!(", {} ago", spoken(ago))).unwrap_or_default();
+        format!("The game moved to {}, at {}{ago}.", self.computer(), self.at)
+    }
 }
 
 impl ClientState {
     pub(super) fn connecting() -> Self {
         let (seated, feed, recap, story, play_clock, own_host) = Default::default();
-        Self { link: LinkState::Connecting { attempts: 0 }, seated, feed, recap, story, play_clock, own_host }
+        let (link, (moved_run, wait, failed_hand_over)) = (LinkState::Connecting { attempts: 0 }, Default::default());
+        Self { link, seated, feed, recap, story, play_clock, own_host, moved_run, wait, failed_hand_over }
     }
 
     /// Whether the first join failed in a way that leaves the screens nothing to offer.
@@ -39,12 +68,12 @@ impl ClientState {
             && matches!(&self.link, LinkState::Closed(end) if end.is_failure() && !end.can_join_anew())
     }
 
-    /// Whether this player may host the run without a majority: from their copy, or as a host that is cut off.
+    /// Whether this player may have the run go on without a majority: from their copy, or on a host that is cut off.
     pub fn may_carry_on(&self) -> bool {
         let is_halted = self.seated.as_ref().is_some_and(|seated| seated.scene.roster.halt == Some(HaltReason::CutOff));
         match (&self.link, self.own_host) {
             (LinkState::Closed(_), _) => false,
-            (LinkState::Live, own_host) => is_halted && own_host.is_hosting(),
+            (LinkState::Live, _) => is_halted,
             (_, own_host) => own_host == OwnHostStatus::Standby { may_carry_on: true },
         }
     }
@@ -145,13 +174,17 @@ pub enum OutageCause {
     NothingHeard,
     HostCannotHearUs,
     HostRestarting,
-    /// Scripts are promised three causes, so this one and the next two go by the nearest of those.
+    /// Scripts are promised three causes, so this one and those below go by the nearest of those.
     #[strum(serialize = "nothing_heard")]
     PortClosed,
     #[strum(serialize = "nothing_heard")]
     OtherKey,
     #[strum(serialize = "host_restarting")]
     HostMoving,
+    #[strum(serialize = "host_restarting")]
+    HostStopped,
+    #[strum(serialize = "host_restarting")]
+    NewHostSilent,
 }
 
 impl OutageCause {
@@ -162,6 +195,8 @@ impl OutageCause {
             Self::PortClosed => "The host's address answers, but no game is running there.",
             Self::OtherKey => "A host with another key is at that address. Still looking for yours.",
             Self::HostMoving => "The game is moving to another computer. Seat clocks stop meanwhile.",
+            Self::NewHostSilent => "The game has left its host, and its new one does not answer.",
+            Self::HostStopped => "The host has stopped, and has yet to start again. Seat clocks stop meanwhile.",
             Self::HostRestarting => "The host is restarting. Seat clocks stop while it is down.",
         }
     }

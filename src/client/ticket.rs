@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::game::SeatId;
 use crate::protocol::{
-    DEFAULT_PORT, Event, EventCursor, EventSeq, Fingerprint, Millis, Name, RoomName, RunId, Secret, Tick, Token,
-    VoterList,
+    DEFAULT_PORT, Event, EventCursor, EventSeq, Fingerprint, MachineAddress, Millis, Name, RoomName, RunId, Secret,
+    Tick, Token, VoterList,
 };
 
 /// The last tick shown changes 20 times a second, and alone causes a write only this often.
@@ -91,6 +91,9 @@ pub struct TicketSeat {
     /// The latest list of machines that may host the run. Its host takes the place of the ticket's own.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub voters: Option<Arc<VoterList>>,
+    /// The last host that seated the player, while the list names another.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub last_host: Option<MachineAddress>,
 }
 
 impl TicketSeat {
@@ -109,6 +112,7 @@ impl TicketSeat {
             restart,
             epoch_ends,
             voters,
+            last_host: None,
         }
     }
 }

@@ -175,6 +175,11 @@ impl Host {
         }
     }
 
+    /// Whether the latest revocation would outlast a power cut.
+    pub fn are_invites_stored(&self) -> bool {
+        self.saves.is_state_stored()
+    }
+
     /// Sends a room's players away with their tickets, and frees its slot. The run stays in the save.
     pub fn close_room(&mut self, room: &RoomName, now: Moment) -> Result<(), AdminError> {
         self.close_run(self.run_in(room)?, RunClosingCause::Admin, now);

@@ -40,7 +40,7 @@ struct Checkpoint<'a> {
     stop: Option<HostStopMode>,
     #[serde(default)]
     boot: Option<BootId>,
-    /// Set for a dormant run whose players have yet to be told of a restart: what that restart cost.
+    /// Set for a run whose players have yet to be told of a restart: what that restart cost.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     untold_loss: Option<RestartLoss>,
     run: Cow<'a, Run>,
@@ -54,20 +54,18 @@ struct JournalEntry<'a> {
     changes: Cow<'a, [RunChange]>,
 }
 
-pub(super) fn encode_checkpoint(run: &Run, entry: u64, stop: Option<HostStopMode>, boot: Option<&BootId>) -> Bytes {
-    let (run, boot) = (Cow::Borrowed(run), boot.cloned());
+pub(super) fn encode_checkpoint(
+    run: &Run,
+    entry: u64,
+    stop: Option<HostStopMode>,
+    boot: Option<&BootId>,
+    untold_loss: RestartLoss,
+) -> Bytes {
+    let (format, rules_version, run, boot) = (FORMAT, RULES_VERSION, Cow::Borrowed(run), boot.cloned());
+    let untold_loss = Some(untold_loss).filter(|&loss| loss != RestartLoss::Nothing);
     // The last one may be kept for weeks, and the others for seconds.
     let pack = if stop.is_some() { deflate } else { deflate_quickly };
-    pack(&encode(&Checkpoint {
-        format: FORMAT,
-        rules_version: RULES_VERSION,
-        entry,
-        stop,
-        boot,
-        untold_loss: None,
-        run,
-    }))
-    .into()
+    pack(&encode(&Checkpoint { format, rules_version, entry, stop, boot, untold_loss, run })).into()
 }
 
 pub(super) fn encode_journal_entry(number: u64, changes: &[RunChange]) -> Bytes {

@@ -40,6 +40,18 @@ pub struct HostConfig {
     pub hand_over: bool,
     /// A guest's host holds copies, and opens no room until a run has moved to it.
     pub is_guest: bool,
+    /// A person started it to play, and can choose what becomes of a run that moved away long ago.
+    pub has_player: bool,
+    pub ssh: SshPolicy,
+}
+
+/// Whether a host's port answers SSH too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SshPolicy {
+    Off,
+    On,
+    /// Once it has a run whose last host did.
+    AsBefore,
 }
 
 impl HostConfig {
@@ -65,6 +77,8 @@ impl HostConfig {
             boot: None,
             hand_over: false,
             is_guest: false,
+            has_player: false,
+            ssh: SshPolicy::Off,
         }
     }
 

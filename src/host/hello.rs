@@ -4,23 +4,22 @@
 
 use super::hash_queue::{HashDone, HashInput, HashOutcome};
 use super::output::HostNotice;
-use super::peer_links::RunSeeker;
 use super::room::AdmittedClient;
-use super::run::{NewPlayer, RunAccess, RunChange};
+use super::run::{AdmissionRules, NewPlayer, PlayerIdentity, RunAccess, RunChange};
 use super::slow_hash::SlowHash;
 use super::state::Host;
 use super::token::TokenHash;
 use crate::game::SeatId;
 use crate::protocol::{
-    DecodeError, Hello, LinkId, Moment, Peer, RecoveryCode, Refusal, RoomName, RunId, SeatClaim, SeatRecord, Secret,
-    ToHost, Token, VERSION,
+    DecodeError, Hello, LinkId, Moment, Name, Peer, PlayerKey, PlayerProof, RecoveryCode, Refusal, RoomName, RunId,
+    SeatClaim, SeatRecord, Secret, ToClient, ToHost, Token, VERSION, WaitReason,
 };
 
 /// What a hello that is not refused is entitled to.
-enum AdmissionDecision {
+pub(super) enum AdmissionDecision {
     /// The seat that its token already owns.
     Return { run: RunId, seat: SeatId, token: Token },
-    /// The seat of its recovery code, or the hosting player's own in a kept copy, under a new token.
+    /// The seat of its recovery code or its key, under a new token.
     Recover { run: RunId, seat: SeatId, token: Token },
     /// A new seat in this run, or without one in a new run.
     Join { run: Option<RunId>, opener: bool },
@@ -34,10 +33,8 @@ impl Host {
         let Some(peer) = self.admission.take_waiting(link) else { return };
         match ToHost::decode(bytes) {
             Ok(ToHost::Hello(hello)) => self.answer(link, peer, &hello, None, now),
-            Ok(ToHost::Peer(request)) => self.answer_peer(link, request, now),
-            Ok(ToHost::Locate { run, branch, term }) => {
-                self.peers.locate(RunSeeker { link, run, branch, term, since: now }, &mut self.runs, now, &mut self.out)
-            }
+            Ok(ToHost::Peer(request)) => self.answer_peer(link, peer, request, now),
+            Ok(ToHost::Locate(request)) => self.locate(link, request, now),
             Err(DecodeError::OtherVersion(_)) => self.refuse(link, peer, Refusal::Version { host: VERSION }),
             _ => self.refuse(link, peer, Refusal::Garbled),
         }
@@ -67,7 +64,7 @@ impl Host {
 
     /// `proved` is the hash that this hello's guess has been found to match.
     fn answer(&mut self, link: LinkId, peer: Peer, hello: &Hello, proved: Option<&SlowHash>, now: Moment) {
-        if self.redirect(link, peer, hello) {
+        if self.redirect(link, peer, hello, now) {
             return;
         }
         let decision = self.judge(peer, hello, proved);
@@ -109,25 +106,32 @@ impl Host {
                     }
                 }
             }
-            _ => {
-                let decision = self.judge_newcomer(peer, hello, access.as_ref(), proved.is_some())?;
-                match (&decision, access) {
-                    (AdmissionDecision::Join { .. }, Some(access))
-                        if let SeatClaim::Join { name, .. } = &hello.claim
-                            && peer == Peer::Local
-                            && let Some(seat) = access.ticketless_seat_of(name) =>
-                    {
-                        let token = access.token_key.token_for(secret);
-                        Ok(AdmissionDecision::Recover { run: access.run, seat, token })
-                    }
-                    (AdmissionDecision::Join { .. }, Some(access)) => access.free_seat.map(|_| decision),
-                    _ => Ok(decision),
+            SeatClaim::Join { name, .. } if let Some(access) = &access => {
+                let (identity, is_local) =
+                    (PlayerIdentity::new(self.key_of(hello), peer, &access.token_key), peer == Peer::Local);
+                if let Some(seat) =
+                    access.ticketless_seat_of(&identity, name, is_local).filter(|_| !hello.is_new_player)
+                {
+                    let token = access.token_key.token_for(secret);
+                    return Ok(AdmissionDecision::Recover { run: access.run, seat, token });
+                } else if access.has_kicked(&identity) && !is_local {
+                    return Err(Refusal::Kicked);
+                }
+                match self.judge_newcomer(peer, hello, Some(access), proved.is_some())? {
+                    decision @ AdmissionDecision::Join { .. } => access.free_seat.clone().map(|_| decision),
+                    decision => Ok(decision),
                 }
             }
+            _ => self.judge_newcomer(peer, hello, None, proved.is_some()),
         }
     }
 
-    fn judge_newcomer(
+    /// A proof that fails counts as none.
+    fn key_of(&self, hello: &Hello) -> Option<PlayerKey> {
+        hello.player?.verify(self.address?.key, &self.config.invite_key)
+    }
+
+    pub(super) fn judge_newcomer(
         &self,
         peer: Peer,
         hello: &Hello,
@@ -135,9 +139,11 @@ impl Host {
         has_password: bool,
     ) -> Result<AdmissionDecision, Refusal> {
         let run = access.map(|access| access.run);
-        let SeatClaim::Join { invite, password, .. } = &hello.claim else { return Err(Refusal::Garbled) };
+        let SeatClaim::Join { invite, password, last_token, .. } = &hello.claim else { return Err(Refusal::Garbled) };
         let is_default_room = hello.room == RoomName::default();
-        let is_invited = *invite == Some(self.room_secret(&hello.room));
+        // The crew's invites were made by the host that the lobby has moved from.
+        let is_of_crew = self.config.is_guest && access.is_some_and(|access| access.expects(last_token.as_ref()));
+        let is_invited = is_of_crew || *invite == Some(self.room_secret(&hello.room));
         let has_moved_here = self.config.is_guest && self.runs.latest(&hello.room).is_some();
         if !is_default_room && run.is_none() && self.config.rooms <= 1 && !has_moved_here {
             return Err(Refusal::NoSuchRoom);
@@ -170,26 +176,75 @@ impl Host {
     ) -> Result<(), Refusal> {
         // An idle host does not tick, so a run may have passed its hour unnoticed.
         self.close_idle_runs(now);
-        let (run, seat, token) = match decision {
+        let known_run = match decision {
             AdmissionDecision::CheckGuess { guess, against } if self.admission.begin_guess(link, peer, hello, now) => {
                 self.hashes.push(HashInput::Guess { link, guess, against });
                 return Ok(());
             }
             AdmissionDecision::CheckGuess { .. } => return Err(Refusal::TooManyAttempts),
-            AdmissionDecision::Return { run, seat, token } => {
-                self.wake(run, now)?;
-                (run, seat, token)
-            }
-            AdmissionDecision::Recover { run, seat, token } => {
-                self.wake(run, now)?;
-                self.in_room(run, |room, _| room.apply(RunChange::Rekey(seat, TokenHash::of(&token))));
-                (run, seat, token)
-            }
-            AdmissionDecision::Join { run, opener } => self.seat_newcomer(run, opener, peer, hello, now)?,
+            AdmissionDecision::Return { run, .. } | AdmissionDecision::Recover { run, .. } => Some(run),
+            AdmissionDecision::Join { run, .. } => run,
         };
-        let invite = self.room_secret(&self.runs.room(run).ok_or(Refusal::RoomFailed)?.run().room);
-        if self.config.password.is_some() {
-            self.in_room(run, |room, _| room.require_invite());
+        let run = match known_run {
+            Some(run) => self.wake(run, now).map(|()| run)?,
+            None => self.open_room(&hello.room, now)?,
+        };
+        // The hosting player must get in to choose whether a halted run plays on. A player whom their key lets in may
+        // be the very voter that it waits for, and the key would work again on the next host.
+        let is_by_key =
+            matches!((&decision, &hello.claim), (AdmissionDecision::Recover { .. }, SeatClaim::Join { .. }));
+        let awaits_token = !matches!(hello.claim, SeatClaim::Return { .. }) && peer != Peer::Local && !is_by_key;
+        if self.runs.standby(run).is_some() {
+            self.out.close(link);
+            return Ok(());
+        } else if awaits_token && self.runs.room(run).is_some_and(|room| room.run().is_cut_off) {
+            self.out.send_and_close(link, &ToClient::Wait(WaitReason::HostCutOff));
+            return Ok(());
+        }
+        let (seat, token) = match decision {
+            AdmissionDecision::Return { seat, token, .. } => {
+                return self.bind(link, peer, (run, seat, token), hello, now);
+            }
+            AdmissionDecision::Recover { seat, token, .. } => {
+                self.in_room(run, |room, _| room.apply(RunChange::Rekey(seat, TokenHash::of(&token))));
+                (seat, token)
+            }
+            AdmissionDecision::Join { opener, .. } => self.seat_newcomer(run, opener, peer, hello)?,
+            AdmissionDecision::CheckGuess { .. } => return Ok(()),
+        };
+        let key = self.key_of(hello);
+        self.in_room(run, |room, _| {
+            let token_key = room.run().token_key;
+            let mut identity = PlayerIdentity::new(key, peer, &token_key);
+            if let (Some(PlayerProof::Ssh { login, .. }), Some(_)) = (&hello.player, key) {
+                let user = match &hello.claim {
+                    SeatClaim::Join { name, .. } => name.clone(),
+                    _ => room.run().name_of(seat).unwrap_or_else(|| Name::new("")),
+                };
+                identity = identity.with_ssh(login, user, &token, &token_key);
+            }
+            room.apply(RunChange::Identify(seat, identity));
+            if awaits_token {
+                room.await_replicas(seat, now);
+            }
+        });
+        self.bind(link, peer, (run, seat, token), hello, now)
+    }
+
+    fn bind(
+        &mut self,
+        link: LinkId,
+        peer: Peer,
+        (run, seat, token): (RunId, SeatId, Token),
+        hello: &Hello,
+        now: Moment,
+    ) -> Result<(), Refusal> {
+        let played = self.runs.room(run).ok_or(Refusal::RoomFailed)?.run();
+        let (invite, before) = (self.room_secret(&played.room), played.admission());
+        let is_closed = self.config.password.is_some() || self.invites.is_required(&played.room);
+        let rules = AdmissionRules { needs_invite: before.needs_invite || is_closed, answers_ssh: self.answers_ssh() };
+        if rules != before {
+            self.in_room(run, |room, _| room.apply(RunChange::Admission(rules)));
         }
         let client = AdmittedClient { link, seat, token, invite, hello };
         self.in_room(run, |room, out| room.bind(client, now, out)).ok_or(Refusal::RoomFailed)??;
@@ -200,18 +255,13 @@ impl Host {
 
     fn seat_newcomer(
         &mut self,
-        run: Option<RunId>,
+        run: RunId,
         opener: bool,
         peer: Peer,
         hello: &Hello,
-        now: Moment,
-    ) -> Result<(RunId, SeatId, Token), Refusal> {
+    ) -> Result<(SeatId, Token), Refusal> {
         let SeatClaim::Join { secret, name, class, last_token, .. } = &hello.claim else {
             return Err(Refusal::Garbled);
-        };
-        let run = match run {
-            Some(run) => self.wake(run, now).map(|()| run)?,
-            None => self.open_room(&hello.room, now)?,
         };
         let token = self.runs.access(run)?.token_key.token_for(secret);
         let player = NewPlayer {
@@ -226,7 +276,7 @@ impl Host {
         let seat = self.runs.room(run).ok_or(Refusal::RoomFailed)?.run().seat_for_newcomer(Some(&player))?;
         self.in_room(run, |room, _| room.apply(RunChange::Join(seat, player)));
         self.out.notice(HostNotice::Joined { room: hello.room.clone(), seat, name: name.clone(), peer });
-        Ok((run, seat, token))
+        Ok((seat, token))
     }
 
     /// The code follows from the token, which the host sees only in a hello.

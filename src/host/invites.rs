@@ -47,13 +47,9 @@ impl RoomInvites {
         (self.revocations, self.reset_at) = (state.revocations.clone(), state.invites_reset_at);
     }
 
-    /// Says whether even a newcomer from the local network needs this room's invite, for its later runs too.
-    pub fn set_required(&mut self, room: &RoomName, is_required: bool) {
-        if is_required {
-            self.invite_only.insert(room.clone());
-        } else {
-            self.invite_only.remove(room);
-        }
+    /// From now on even a newcomer from the local network needs this room's invite, for its later runs too.
+    pub fn require_in(&mut self, room: &RoomName) {
+        self.invite_only.insert(room.clone());
     }
 
     pub fn is_required(&self, room: &RoomName) -> bool {

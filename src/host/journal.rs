@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::checkpoint::{encode_checkpoint, encode_journal_entry};
-use super::run::{Run, RunChange, VoterState};
+use super::run::{RestartLoss, Run, RunChange, VoterState};
 use super::stored::{BootId, HostStopMode, SaveBatchId, SaveOp};
 use crate::game::{SeatId, TICKS_PER_SECOND};
 
@@ -18,6 +18,8 @@ pub(super) struct RunJournal {
     unsynced_seats: BTreeMap<SeatId, Option<SaveBatchId>>,
     /// The same for a change to the run's voter, of which no other machine may hear yet.
     unsynced_voter: Option<Option<SaveBatchId>>,
+    /// What the last restart cost, while the run has yet to be resumed. A checkpoint would otherwise wipe the signs.
+    pub untold_loss: RestartLoss,
 }
 
 enum UnsavedChanges {
@@ -28,7 +30,8 @@ enum UnsavedChanges {
 
 impl RunJournal {
     pub fn after_entry(entry: u64) -> Self {
-        Self { unsaved: UnsavedChanges::Everything, entry, unsynced_seats: BTreeMap::new(), unsynced_voter: None }
+        let (unsaved, untold_loss) = (UnsavedChanges::Everything, RestartLoss::Nothing);
+        Self { unsaved, entry, unsynced_seats: BTreeMap::new(), unsynced_voter: None, untold_loss }
     }
 
     pub fn is_saved(&self) -> bool {
@@ -44,6 +47,9 @@ impl RunJournal {
             // Otherwise a power cut could bring back a checkpoint which says that nothing came after it.
             self.require_checkpoint();
             self.unsynced_seats.extend(SeatId::all().map(|seat| (seat, None)));
+        } else if let RunChange::Admission(_) = change {
+            // A release with other rules would skip the journal, and open the run to all.
+            self.require_checkpoint();
         } else if let UnsavedChanges::Some(changes) = &mut self.unsaved {
             changes.push(change);
         }
@@ -116,7 +122,7 @@ impl RunJournal {
         self.unsaved = UnsavedChanges::Some(Vec::new());
         // A checkpoint uses up a number. If its write fails, that gap stops later entries extending the old journal.
         self.entry = self.entry.wrapping_add(1);
-        encode_checkpoint(run, self.entry, stop, boot)
+        encode_checkpoint(run, self.entry, stop, boot, self.untold_loss)
     }
 
     pub fn awaits_sync(&self) -> bool {

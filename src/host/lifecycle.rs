@@ -24,9 +24,14 @@ impl Host {
         self.notice_other_keys(&runs, &state);
         // Newcomers join the run that is restored last in each room: its latest unfinished one.
         runs.sort_by_key(|stored| (!stored.summary.finished, stored.summary.serial));
+        let newest = runs.iter().map(|stored| stored.summary.serial).max();
         for stored in runs {
             let hours = state.dormant_hours.iter().find(|(run, _)| *run == stored.run).map_or(0, |&(_, hours)| hours);
-            self.restore_run(stored, hours, policy, now);
+            // Only a player can choose between a run that moved away long ago and a new one, and they are asked once.
+            let is_offered = self.config.has_player && Some(stored.summary.serial) == newest;
+            let is_stale = stored.summary.is_replica && stored.idle() >= CLOSE_AFTER && policy == ResumePolicy::All;
+            let is_wanted = policy.includes(stored.run);
+            self.restore_run(stored, hours, is_wanted, is_stale && !is_offered, now);
         }
         self.invites.restore(&state);
         if self.state() != state {
@@ -55,38 +60,35 @@ impl Host {
         StoredRun::new(run, summary, bytes)
     }
 
-    fn restore_run(&mut self, stored: StoredRun, hours: u32, policy: ResumePolicy, now: Moment) {
+    /// A stale run leaves its room free, and is woken by its own players alone.
+    fn restore_run(&mut self, stored: StoredRun, hours: u32, is_wanted: bool, is_stale: bool, now: Moment) {
         self.runs.note_serial(stored.summary.serial);
-        if stored.summary.is_replica && stored.summary.finished && self.config.is_guest {
+        if stored.summary.is_replica && stored.summary.finished && self.config.is_guest && !is_wanted {
             // Its host has the result, and this copy was kept only for as long as its player stayed.
             return self.saves.queue(SaveOp::Delete { run: stored.run });
         }
         let loaded = self.load(&stored);
         let was_played = loaded.as_ref().is_ok_and(|loaded| loaded.run.was_played());
-        // Nobody waits for ever on a run that moved away, unless they ask for it.
-        let is_stale = stored.summary.is_replica && stored.idle() >= CLOSE_AFTER && policy == ResumePolicy::All;
         // A finished run is always available, so that its tickets still fetch the result.
-        let is_wanted = stored.summary.finished || policy.includes(stored.run) && !is_stale;
-        if is_wanted && let Ok(LoadedRun { ref run, loss, .. }) = loaded {
+        let is_wanted = stored.summary.finished || is_wanted;
+        let is_current = is_wanted && (stored.summary.finished || !is_stale);
+        if is_current && let Ok(LoadedRun { ref run, loss, .. }) = loaded {
             self.runs.set_latest(stored.summary.room.clone(), stored.run);
             let is_guests_copy = self.config.is_guest && !stored.summary.finished;
             if is_guests_copy {
                 run.configure(&mut self.config);
                 self.has_hosted |= !run.may_be_hosted_elsewhere();
             }
-            // This host may lack the run's password, and the crew's next run must not become open to all.
-            if run.needs_invite && !stored.summary.finished {
-                self.invites.set_required(&run.room, true);
+            if !stored.summary.finished && (!self.config.is_guest || run.is_hosted_here()) {
+                self.adopt_admission(run);
             }
             self.announce_restored(&stored, loss);
         }
         let is_recent = !stored.summary.finished && stored.idle() < CLOSE_AFTER;
         match loaded {
-            Ok(LoadedRun { run, entry, stop, loss, .. }) if is_wanted && run.may_be_hosted_elsewhere() => {
-                let gather = !is_recent || stop == Some(HostStopMode::Close) && run.is_hosted_here();
-                let mut standby = Standby::new(run, RunJournal::after_entry(entry), None, now);
-                (standby.loss, standby.gather) = (loss, gather);
-                self.runs.insert_standby(standby);
+            Ok(loaded) if is_current && loaded.run.may_be_hosted_elsewhere() => {
+                let gather = !is_recent || loaded.stop == Some(HostStopMode::Close) && loaded.run.is_hosted_here();
+                self.stand_by(loaded, gather, now);
             }
             Ok(loaded) if is_wanted && is_recent && loaded.stop != Some(HostStopMode::Close) => {
                 let mut room = Room::load(loaded.run, loaded.entry, stored.idle(), now);
@@ -108,6 +110,13 @@ impl Host {
                 });
             }
         }
+    }
+
+    /// The run is played here only once its other voters have had their say.
+    fn stand_by(&mut self, LoadedRun { run, entry, loss, .. }: LoadedRun, gather: bool, now: Moment) {
+        let mut standby = Standby::new(run, RunJournal::after_entry(entry), None, now);
+        (standby.journal.untold_loss, standby.gather) = (loss, gather);
+        self.runs.insert_standby(standby);
     }
 
     fn announce_restored(&mut self, StoredRun { run, summary, .. }: &StoredRun, loss: RestartLoss) {
@@ -135,16 +144,21 @@ impl Host {
     }
 
     /// Makes a run live, if it is dormant. It opens in a lobby, for its crew to gather.
+    /// One that another machine may be hosting becomes a standby instead.
     pub(super) fn wake(&mut self, run: RunId, now: Moment) -> Result<(), Refusal> {
         let Some(stored) = self.runs.dormant().get(run).map(|dormant| dormant.stored.clone()) else { return Ok(()) };
         let loaded = self.load(&stored)?;
         let Some(dormant) = self.runs.take_dormant(run) else { return Ok(()) };
-        let mut room = Room::load(loaded.run, loaded.entry, dormant.idle(now), now);
-        // A run that this process closed while it was gathering has nothing new to announce.
-        if !(dormant.was_live && room.run().awaits_its_crew()) {
-            room.restart(loaded.loss, true, self.entropy.restart_nonce());
+        if loaded.run.may_be_hosted_elsewhere() {
+            self.stand_by(loaded, true, now);
+        } else {
+            let mut room = Room::load(loaded.run, loaded.entry, dormant.idle(now), now);
+            // A run that this process closed while it was gathering has nothing new to announce.
+            if !(dormant.was_live && room.run().awaits_its_crew()) {
+                room.restart(loaded.loss, true, self.entropy.restart_nonce());
+            }
+            self.runs.insert_room(room);
         }
-        self.runs.insert_room(room);
         self.saves.unqueue(run);
         if dormant.hours > 0 {
             self.save_state();

@@ -105,7 +105,16 @@ mod tests {
         let (secret, name) = (Secret([number; 32]), Name::new("Ana"));
         let claim = SeatClaim::Join { secret, name, class: None, invite: None, password: None, last_token: None };
         let (room, seq, client) = Default::default();
-        let hello = Hello { version: VERSION, room, process: ProcessId(number.into()), seq, claim, client };
+        let hello = Hello {
+            version: VERSION,
+            room,
+            process: ProcessId(number.into()),
+            seq,
+            claim,
+            client,
+            player: None,
+            is_new_player: false,
+        };
         let (link, now) = (LinkId(number.into()), Moment::default());
         host.opened(link, peer(ip), now);
         host.received(link, &encode(&ToHost::Hello(hello.into())), now);

@@ -23,6 +23,7 @@ mod own_player;
 mod peer_links;
 mod peers;
 mod probe;
+mod redirect;
 mod replay;
 mod roles;
 mod room;
@@ -44,7 +45,7 @@ mod token;
 
 pub use admin::{AdminError, ClosedRunState, ClosedRunStatus, RoomStatus, SeatStatus};
 pub use checkpoint::RunLoadError;
-pub use config::{HostConfig, ResumePolicy};
+pub use config::{HostConfig, ResumePolicy, SshPolicy};
 pub use hash_queue::{HashDone, HashJob};
 pub use locality::LocalNetwork;
 pub use output::{HostNotice, HostOutput, RunClosingCause, RunDeletionCause, SaveTrouble};

@@ -18,6 +18,10 @@ impl OwnPlayer {
         (self.seat, self.told_status) = (Some((run, seat)), None);
     }
 
+    pub fn detach(&mut self) {
+        self.seat = None;
+    }
+
     pub fn run(&self) -> Option<RunId> {
         self.seat.map(|(run, _)| run)
     }

@@ -1,6 +1,5 @@
 //! Links that carry one question: this host's calls to other voters, and clients that wait to hear where their run is.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use super::output::{HostOutput, HostOutputQueue};
@@ -8,13 +7,15 @@ use super::run::Run;
 use super::run_table::RunTable;
 use super::succession::PeerCall;
 use crate::protocol::{
-    BranchId, CallOutput, CallSet, LOCATE_WAITS, Lane, LinkId, Moment, PeerRequest, Refusal, RunId, Term, ToClient,
-    ToHost, VoterList, encode,
+    CallOutput, CallSet, LOCATE_WAITS, Lane, LinkId, LocateKind, LocateRequest, MachineAddress, Moment, PeerRequest,
+    RunId, ToClient, ToHost, VoterList, encode,
 };
 
 /// A call lasts long enough for a handshake, and for the other machine's disk.
 const CALL_LIVES: Duration = Duration::from_secs(3);
 const MAX_SEEKERS: usize = 64;
+/// A client that has waited this long for news is not getting through to the run's host by itself.
+const STRANDED_AFTER: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
 pub(super) struct PeerLinks {
@@ -29,28 +30,32 @@ pub(super) struct OpenPeerCall {
 }
 
 /// A client that waits for news of a later host than the one that it knows.
-pub(super) struct RunSeeker {
-    pub link: LinkId,
-    pub run: RunId,
-    pub branch: BranchId,
-    pub term: Term,
-    pub since: Moment,
+struct RunSeeker {
+    link: LinkId,
+    request: LocateRequest,
+    since: Moment,
+}
+
+pub(super) fn is_news(list: &VoterList, request: &LocateRequest) -> bool {
+    list.branch == request.branch && list.version.term > request.term
 }
 
 impl RunSeeker {
-    fn is_behind(&self, list: &VoterList) -> bool {
-        list.branch == self.branch && list.version.term > self.term
-    }
-
     /// Only a branch's own host tells a client of that branch, and only while it plays.
-    fn news(&self, runs: &RunTable) -> Option<Arc<VoterList>> {
-        let news = match runs.room(self.run) {
-            Some(room) => room
-                .voters()
-                .filter(|list| self.is_behind(list) || list.branch != self.branch && !room.run().is_cut_off),
-            None => runs.standby(self.run)?.whereabouts().filter(|list| self.is_behind(list)),
+    fn news(&self, runs: &RunTable) -> Option<ToClient> {
+        let request = &self.request;
+        let Some(room) = runs.room(request.run) else {
+            let list = runs.standby(request.run)?.whereabouts().filter(|list| is_news(list, request))?;
+            return (!matches!(request.kind, LocateKind::Stranger(_))).then(|| ToClient::Moved(Some(list.clone())));
         };
-        news.cloned()
+        let is_playing_other = |list: &VoterList| list.branch != request.branch && !room.run().is_cut_off;
+        let list = room.voters().filter(|list| is_news(list, request) || is_playing_other(list))?.clone();
+        Some(match request.kind {
+            LocateKind::Stranger(seat) => {
+                ToClient::Found { proof: room.run().owner(seat)?.token.prove_at(list.host.at.key), list }
+            }
+            _ => ToClient::Moved(Some(list)),
+        })
     }
 }
 
@@ -65,6 +70,7 @@ impl PeerLinks {
 
     pub fn closed(&mut self, link: LinkId) {
         self.calls.closed(link);
+        self.seekers.retain(|seeker| seeker.link != link);
     }
 
     pub fn call_on(&self, link: LinkId) -> Option<&OpenPeerCall> {
@@ -75,12 +81,22 @@ impl PeerLinks {
         self.calls.answered(link)
     }
 
+    pub fn keep_link(&mut self, link: LinkId) -> Option<OpenPeerCall> {
+        self.calls.keep_link(link)
+    }
+
     pub fn expire(&mut self, now: Moment) {
         self.calls.expire(now);
     }
 
     /// Starts the calls that rooms and standbys want, and sends the answers that are ready.
-    pub fn exchange(&mut self, runs: &mut RunTable, now: Moment, out: &mut HostOutputQueue) {
+    pub fn exchange(
+        &mut self,
+        runs: &mut RunTable,
+        own: Option<MachineAddress>,
+        now: Moment,
+        out: &mut HostOutputQueue,
+    ) {
         for (calls, run) in runs.rooms_mut().filter_map(|room| room.take_calls()) {
             self.start(calls, run, now);
         }
@@ -89,8 +105,14 @@ impl PeerLinks {
             standby.take_answers().into_iter().for_each(|(link, it)| out.send_and_close(link, &ToClient::Peer(it)));
         }
         for seeker in std::mem::take(&mut self.seekers) {
+            if let Some(standby) = runs.standby_mut(seeker.request.run)
+                && now.since(seeker.since) >= STRANDED_AFTER
+                && (seeker.request.kind == LocateKind::LastHost || standby.run.is_home(own))
+            {
+                standby.recall.note_waiting(now);
+            }
             match seeker.news(runs) {
-                Some(list) => out.send_and_close(seeker.link, &ToClient::Moved(Some(list))),
+                Some(news) => out.send_and_close(seeker.link, &news),
                 None if now.since(seeker.since) >= LOCATE_WAITS => out.close(seeker.link),
                 None => self.seekers.push(seeker),
             }
@@ -106,17 +128,11 @@ impl PeerLinks {
         }
     }
 
-    pub fn locate(&mut self, seeker: RunSeeker, runs: &mut RunTable, now: Moment, out: &mut HostOutputQueue) {
-        if runs.room(seeker.run).is_none() && runs.standby(seeker.run).is_none() {
-            let last = runs.finished(seeker.run).and_then(|access| access.voters.clone());
-            let news = last.filter(|list| seeker.is_behind(list)).map(|list| ToClient::Moved(Some(list)));
-            out.send_and_close(seeker.link, &news.unwrap_or_else(|| ToClient::refused(Refusal::UnknownRun)));
-        } else if self.seekers.len() < MAX_SEEKERS {
-            self.seekers.push(seeker);
-            self.exchange(runs, now, out);
-        } else {
-            out.close(seeker.link);
-        }
+    /// False if too many are waiting.
+    pub fn add_seeker(&mut self, link: LinkId, request: LocateRequest, now: Moment) -> bool {
+        let has_room = self.seekers.len() < MAX_SEEKERS;
+        self.seekers.extend(has_room.then_some(RunSeeker { link, request, since: now }));
+        has_room
     }
 
     pub fn outputs(&mut self) -> impl Iterator<Item = HostOutput> {

@@ -1,16 +1,30 @@
-//! How a host answers other voters and takes their answers, and where it sends the clients of a run that it copies.
+//! How a host answers other voters, and takes their answers.
 
 use super::peer_links::OpenPeerCall;
 use super::room::Room;
 use super::state::Host;
-use crate::protocol::{
-    DialError, Hello, LinkId, Moment, Peer, PeerAnswer, PeerQuestion, PeerRequest, Refusal, SeatClaim, ToClient,
-};
+use crate::protocol::{DialError, Lane, LinkId, Moment, Peer, PeerAnswer, PeerQuestion, PeerRequest, RunId, ToClient};
 
 impl Host {
+    /// Takes a message on a link that this host dialled.
     pub(super) fn take_answer(&mut self, link: LinkId, bytes: &[u8], now: Moment) {
-        let Some(OpenPeerCall { run, call, asked }) = self.peers.answered(link) else { return };
-        let Ok(ToClient::Peer(answer)) = ToClient::decode(bytes) else { return };
+        let message = ToClient::decode(bytes).ok();
+        let subscriber = self.runs.standbys().find(|standby| standby.own_link() == Some(link)).map(|it| it.run.id);
+        let answer = match (message, subscriber) {
+            (Some(ToClient::Replica(update)), Some(run)) => return self.take_update(run, update, now),
+            (Some(ToClient::Peer(answer)), None) => answer,
+            _ => return drop(self.peers.answered(link)),
+        };
+        let is_kept = |open: &&OpenPeerCall| open.call.question == PeerQuestion::StandBy && answer.granted;
+        let kept_by = self.peers.call_on(link).filter(is_kept).and_then(|open| self.runs.standby_mut(open.run));
+        let open = match kept_by {
+            Some(standby) => {
+                standby.subscribe_on(link, now, &mut self.out);
+                self.peers.keep_link(link)
+            }
+            None => self.peers.answered(link),
+        };
+        let Some(OpenPeerCall { run, call, asked }) = open else { return };
         if !answer.list.is_within_limits() {
             return;
         } else if let Some(standby) = self.runs.standby_mut(run) {
@@ -31,7 +45,8 @@ impl Host {
         self.closed(link);
     }
 
-    pub(super) fn answer_peer(&mut self, link: LinkId, PeerRequest { run, pass, question }: PeerRequest, now: Moment) {
+    pub(super) fn answer_peer(&mut self, link: LinkId, peer: Peer, request: PeerRequest, now: Moment) {
+        let PeerRequest { run, pass, question } = request;
         let expected = self.runs.token_key(run).zip(self.address).map(|(key, own)| key.pass_for(own.key));
         if expected != Some(pass) {
             return self.out.close(link);
@@ -42,35 +57,38 @@ impl Host {
             self.in_room(run, |room, _| room.observe(candidate.branch, candidate.term));
             self.settle_succession(now);
         }
-        let hosted = self.runs.room(run).and_then(|room| Some((room.voters()?.clone(), room.may_play(now))));
-        if let Some((list, is_playing)) = hosted.or_else(|| Some((self.runs.finished(run)?.voters.clone()?, false))) {
-            let answer = PeerAnswer { id: list.host.id, term: list.version.term, list, is_playing, granted: false };
-            self.out.send_and_close(link, &ToClient::Peer(answer));
-        } else if !self.runs.standby_mut(run).is_some_and(|standby| standby.ask(link, question, now)) {
-            self.out.close(link);
-        }
-        self.peers.exchange(&mut self.runs, now, &mut self.out);
-    }
-
-    /// Turns away a hello for a run of which this machine has only a copy. False if it is for any other.
-    pub(super) fn redirect(&mut self, link: LinkId, peer: Peer, hello: &Hello) -> bool {
-        let (run, token) = match &hello.claim {
-            SeatClaim::Return { run, token, .. } => (Some(*run), Some(token)),
-            SeatClaim::Join { .. } | SeatClaim::Recover { .. } => (self.current_run(&hello.room), None),
-        };
-        let Some(standby) = run.and_then(|run| self.runs.standby(run)) else {
-            let is_closed = self.is_mere_guest() && run.is_none_or(|run| self.runs.access(run).is_err());
-            return is_closed.then(|| self.out.close(link)).is_some();
-        };
-        let has_seat = token.is_some_and(|token| standby.run.access().seat_of(token).is_ok());
-        match standby.whereabouts().cloned().filter(|_| has_seat || self.invites.is_local(peer)) {
-            Some(list) if token.is_some() && hello.client.follows_moves => {
-                self.out.send_and_close(link, &ToClient::Moved(Some(list)));
+        match self.answer_as_host(run, question, now) {
+            Some(answer) if answer.granted && question == PeerQuestion::StandBy => {
+                self.out.send(link, Lane::Reliable, &ToClient::Peer(answer));
+                self.in_room(run, |room, out| room.link_home(link, out));
+                self.seat_link(link, run, peer);
             }
-            Some(list) => self.refuse(link, peer, Refusal::Moved { to: list.host.at.socket }),
-            // The client dials again, by when this machine may be the host or know who is.
+            Some(answer) => self.out.send_and_close(link, &ToClient::Peer(answer)),
+            None if self.runs.standby_mut(run).is_some_and(|standby| standby.ask(link, question, now)) => {}
             None => self.out.close(link),
         }
-        true
+        self.peers.exchange(&mut self.runs, self.address, now, &mut self.out);
+    }
+
+    /// `None` unless this machine hosts the run, or has its result.
+    fn answer_as_host(&mut self, run: RunId, question: PeerQuestion, now: Moment) -> Option<PeerAnswer> {
+        let hosted =
+            self.runs.room(run).and_then(|it| Some((it.voters()?.clone(), it.may_play(now), it.run().is_over())));
+        let (list, is_playing, is_over) =
+            hosted.or_else(|| Some((self.runs.finished(run)?.voters.clone()?, false, true)))?;
+        let granted = match question {
+            PeerQuestion::Resign(id) => {
+                let taken =
+                    self.in_room(run, |room, _| room.as_leader(|leader, run, _| leader.take_resignation(id, run)));
+                taken.flatten().unwrap_or(true)
+            }
+            PeerQuestion::FromBranch(seats) => {
+                self.in_room(run, |room, _| seats.seats().for_each(|seat| room.lift_deadline(seat)));
+                false
+            }
+            PeerQuestion::StandBy => !is_over && list.is_away_from_home(),
+            PeerQuestion::WhoHosts | PeerQuestion::PreVote(_) | PeerQuestion::Vote(_) => false,
+        };
+        Some(PeerAnswer { id: list.host.id, term: list.version.term, list, is_playing, is_over, granted })
     }
 }

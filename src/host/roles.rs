@@ -11,14 +11,14 @@ use super::dormant::DormantRun;
 use super::journal::RunJournal;
 use super::output::{HostNotice, HostOutput};
 use super::room::Room;
-use super::run::{EpochNonce, HostMove, Run, RunAccess, RunChange, VoterState};
+use super::run::{EpochNonce, HostMove, RestartLoss, Run, RunAccess, RunChange, VoterState};
 use super::state::Host;
 use super::stored::{HostStopMode, SaveOp, StoredRun};
 use super::succession::{ElectionWin, Leadership, LeadershipContext, Promotion, Standby, StandbyContext};
 use crate::game::SeatId;
 use crate::protocol::{
-    BranchId, FromOwnHost, MachineAddress, Moment, OwnHostOrder, Rate, Refusal, ReplicaPoint, ReplicaUpdate, RoomName,
-    RunId, StandbyReport, Term, ToOwnHost, Voter, VoterId, VoterList, decode,
+    BranchId, FromOwnHost, LastMove, MachineAddress, Moment, OwnHostOrder, Rate, Refusal, ReplicaPoint, ReplicaUpdate,
+    RoomName, RunId, StandbyReport, Term, ToOwnHost, Voter, VoterId, VoterList, decode,
 };
 
 /// A host could send one branch after another, until the copies pushed this machine's own runs out of its save.
@@ -33,11 +33,12 @@ impl Host {
     /// Call it as each tick begins, so that no world moves without its lease.
     pub(super) fn tick_succession(&mut self, now: Moment) {
         self.peers.expire(now);
-        let cx = StandbyContext { address: self.address, is_saving: !self.saves.is_failing() };
+        let is_saving = !self.saves.is_failing();
         for run in self.runs.standby_ids() {
             let Some(standby) = self.runs.standby_mut(run) else { continue };
             let is_attended = self.own_player.run() == Some(run);
-            if standby.run.is_over() || !is_attended && standby.is_left_behind(now) {
+            let cx = StandbyContext { address: self.address, is_saving, is_attended };
+            if standby.run.is_over() || !is_attended && standby.is_spent(now) {
                 self.retire(run, now);
             } else if let Some(promotion) = standby.tick(cx, now, &mut self.out) {
                 self.promote(run, promotion, now);
@@ -48,48 +49,51 @@ impl Host {
             self.begin_leading(run, now);
             let own_seat = self.own_player.seat_in(run);
             let address = self.address.filter(|_| !self.config.is_guest);
-            let cx = LeadershipContext { wants_successors: is_on, address, own_seat };
+            let cx = LeadershipContext { wants_successors: is_on, address, own_seat, is_saving };
             self.in_room(run, |room, out| room.lead(cx, now, out));
         }
         self.settle_succession(now);
     }
 
     fn begin_leading(&mut self, run: RunId, now: Moment) {
-        let Some(room) = self.runs.room(run).filter(|room| !room.is_leading() && !room.run().is_over()) else { return };
-        let needs_invite = self.config.password.is_some() || self.invites.is_required(&room.run().room);
+        if self.runs.room(run).is_none_or(|room| room.is_leading() || room.run().is_over()) {
+            return;
+        }
         let (stream, id) = (self.entropy.draw_number(), VoterId(self.entropy.draw_number()));
-        let founder = self.address.map(|at| Voter { id, at, seat: None, since: Default::default() });
-        let founder = founder.map(|host| VoterState::found(host, BranchId::default(), Term(1), None));
+        let found = |at| VoterState::found(Voter { id, at, seat: None }, BranchId::default(), Term(1), None, Some(at));
+        let founder = self.address.map(found);
         let leadership = Leadership::new(stream, BTreeMap::new(), None, now);
-        self.in_room(run, |room, _| room.begin_leading(leadership, founder, needs_invite));
+        self.in_room(run, |room, _| room.begin_leading(leadership, founder));
     }
 
     /// Acts on whatever the last message or tick has changed.
     pub(super) fn settle_succession(&mut self, now: Moment) {
         for id in self.runs.rooms_where(|room| room.must_step_down(now)) {
             let Some(room) = self.runs.take_room(id) else { continue };
-            let (run, journal, moved_to) = room.step_down(now, &mut self.out);
-            self.out.notice(HostNotice::SteppedDown { room: run.room.clone() });
-            self.runs.insert_standby(Standby::new(run, journal, moved_to, now));
+            let standby = room.step_down(now, &mut self.out);
+            self.out.notice(HostNotice::SteppedDown { room: standby.run.room.clone() });
+            self.runs.insert_standby(standby);
         }
-        self.peers.exchange(&mut self.runs, now, &mut self.out);
+        self.peers.exchange(&mut self.runs, self.address, now, &mut self.out);
         self.own_player.tell(&self.runs, now, &mut self.out);
     }
 
     fn promote(&mut self, id: RunId, promotion: Promotion, now: Moment) {
         let Some(standby) = self.runs.take_standby(id) else { return };
-        standby.callers().for_each(|link| self.out.close(link));
-        let Standby { run, journal, loss, gather, .. } = standby;
+        standby.links().for_each(|link| self.out.close(link));
+        let Standby { mut run, journal, gather, .. } = standby;
         let Some(list) = run.voter.as_ref().map(|voter| voter.list().clone()) else { return };
         if self.config.is_guest {
             run.configure(&mut self.config);
-            self.invites.set_required(&run.room, run.needs_invite);
         }
-        self.runs.set_latest(run.room.clone(), id);
+        self.adopt_admission(&run);
+        self.runs.name_if_free(&run.room, id);
+        let is_move = !matches!(promotion, Promotion::Resumed);
+        let last_move = LastMove { to: list.host.seat.and_then(|seat| run.name_of(seat)), unix_time: self.unix_time };
+        run.voter.iter_mut().filter(|_| is_move).for_each(|voter| voter.note_move(last_move.clone()));
         self.has_hosted = true;
         let mut room = Room::load(run, journal.entry(), Duration::ZERO, now);
         let (stream, nonce) = (self.entropy.draw_number(), EpochNonce(self.entropy.draw_number() as u16));
-        let is_move = !matches!(promotion, Promotion::Resumed);
         let ElectionWin { promises, last_host, was_invited: whole } = match promotion {
             Promotion::Elected(win) => win,
             Promotion::Resumed | Promotion::Chosen => ElectionWin::default(),
@@ -99,20 +103,21 @@ impl Host {
             room.apply(RunChange::Moved(HostMove { seat, term, whole, gather, nonce }));
             self.out.notice(HostNotice::TookOver { room: room.run().room.clone(), term });
         } else {
-            room.restart(loss, gather, nonce);
+            room.restart(journal.untold_loss, gather, nonce);
             self.out.notice(HostNotice::RoomOpened { room: room.run().room.clone() });
         }
-        room.begin_leading(Leadership::new(stream, promises, last_host, now), None, false);
+        room.begin_leading(Leadership::new(stream, promises, last_host, now), None);
         self.runs.insert_room(room);
     }
 
-    /// The copy takes no more part in the run, and stays in the save.
+    /// The copy takes no more part in the run, and stays in the save. On the first host, a player can wake it again.
     fn retire(&mut self, id: RunId, now: Moment) {
         let Some(mut standby) = self.runs.take_standby(id) else { return };
-        standby.callers().for_each(|link| self.out.close(link));
+        standby.links().for_each(|link| self.out.close(link));
         let bytes = standby.journal.checkpoint(&standby.run, None, self.config.boot.as_ref());
         self.runs.unname(id);
-        let access = if standby.run.is_over() { Ok(standby.run.dormant_access()) } else { Err(Refusal::SetAside) };
+        let is_open = standby.run.is_over() || standby.run.is_home(self.address);
+        let access = if is_open { Ok(standby.run.dormant_access()) } else { Err(Refusal::SetAside) };
         self.shelve(StoredRun::new(id, standby.run.summary(), bytes), access, now);
     }
 
@@ -135,21 +140,21 @@ impl Host {
     pub fn from_own_client(&mut self, message: ToOwnHost, now: Moment) {
         match (message, self.own_player.run()) {
             (ToOwnHost::Attach { run, seat, list }, _) => self.attach(run, seat, list, now),
-            (ToOwnHost::Replica(update), Some(run)) => {
-                // The host may be anyone's, and what it sends is played through all the game's rules.
-                if catch_unwind(AssertUnwindSafe(|| self.take_update(run, update, now))).is_err() {
-                    self.runs.take_standby(run);
-                }
-            }
-            (ToOwnHost::Detach, Some(run)) => {
-                if self.runs.standby(run).is_some_and(|standby| !standby.run.is_hosted_here()) {
-                    self.retire(run, now);
-                }
-            }
+            (ToOwnHost::Replica(update), Some(run)) => self.take_update(run, update, now),
+            (ToOwnHost::Detach, Some(run)) => self.detach(run, now),
             (ToOwnHost::Order(order), Some(run)) => self.obey_own_player(run, order, now),
             (_, None) => {}
         }
         self.settle_succession(now);
+    }
+
+    fn detach(&mut self, run: RunId, now: Moment) {
+        self.own_player.detach();
+        let Some(standby) = self.runs.standby_mut(run).filter(|standby| !standby.run.is_hosted_here()) else { return };
+        standby.resign(now);
+        if !standby.is_resigning() {
+            self.retire(run, now);
+        }
     }
 
     fn attach(&mut self, run: RunId, seat: SeatId, list: Option<Arc<VoterList>>, now: Moment) {
@@ -160,22 +165,23 @@ impl Host {
         // Its player is in the run elsewhere, so a copy that is hosted or set aside here becomes a standby.
         self.in_room(run, |room, _| room.defer_to(&list));
         self.settle_succession(now);
-        let set_aside =
-            self.runs.dormant().get(run).and_then(|dormant| dormant.stored.load(self.config.boot.as_ref()).ok());
-        if let Some(loaded) = set_aside.filter(|loaded| loaded.run.voter.is_some() && !loaded.run.is_over()) {
-            self.runs.take_dormant(run);
-            self.saves.unqueue(run);
-            self.runs.insert_standby(Standby::new(loaded.run, RunJournal::after_entry(loaded.entry), None, now));
-        }
+        self.reopen_copy(run, |copy| !copy.is_over(), now);
         if let Some(standby) = self.runs.standby_mut(run) {
             standby.subscribe(&mut self.out);
-        } else if self.runs.access(run).is_err_and(|refusal| refusal == Refusal::UnknownRun) {
-            let subscribe = StandbyReport::Subscribe { rules: REPLICA_RULES, have: None };
+        } else if self.runs.finished(run).is_some() || self.runs.access(run).err() == Some(Refusal::UnknownRun) {
+            let subscribe = StandbyReport::Subscribe { rules: REPLICA_RULES, have: None, voter: None };
             self.out.push(HostOutput::ToOwnClient(FromOwnHost::Report(subscribe)));
         }
     }
 
-    fn take_update(&mut self, id: RunId, update: ReplicaUpdate, now: Moment) {
+    pub(super) fn take_update(&mut self, id: RunId, update: ReplicaUpdate, now: Moment) {
+        // The host may be anyone's, and what it sends is played through all the game's rules.
+        if catch_unwind(AssertUnwindSafe(|| self.apply_update(id, update, now))).is_err() {
+            self.runs.take_standby(id);
+        }
+    }
+
+    fn apply_update(&mut self, id: RunId, update: ReplicaUpdate, now: Moment) {
         match (update, self.runs.standby_mut(id)) {
             (ReplicaUpdate::Checkpoint { point, list, run }, _) => {
                 let is_usable = |run: &Run| run.id == id && run.is_consistent() && list.is_within_limits();
@@ -190,6 +196,8 @@ impl Host {
 
     fn take_checkpoint(&mut self, mut run: Run, list: Arc<VoterList>, point: ReplicaPoint, now: Moment) {
         let id = run.id;
+        // A power cut can undo a run's end on its host, which then still counts this copy among its voters.
+        self.reopen_copy(id, |copy| copy.is_over() && !run.is_over(), now);
         if self.runs.room(id).is_some() || self.runs.dormant().get(id).is_some() {
             return;
         }
@@ -211,18 +219,31 @@ impl Host {
             self.keep_separately(played.clone(), now);
         }
         run.set_serial(self.runs.next_serial());
-        self.runs.set_latest(run.room.clone(), id);
+        match self.own_player.run() == Some(id) {
+            true => self.runs.set_latest(run.room.clone(), id),
+            false => self.runs.name_if_free(&run.room, id),
+        }
         let first = || Standby::new(run.replica(), RunJournal::after_entry(0), None, now);
         let mut standby = self.runs.take_standby(id).unwrap_or_else(first);
         standby.replace(run, voter, point, now);
         self.runs.insert_standby(standby);
     }
 
+    /// Makes a standby of a dormant run that has voters.
+    fn reopen_copy(&mut self, id: RunId, is_wanted: impl Fn(&Run) -> bool, now: Moment) {
+        let loaded = self.runs.dormant().get(id).and_then(|it| it.stored.load(self.config.boot.as_ref()).ok());
+        if let Some(loaded) = loaded.filter(|loaded| loaded.run.voter.is_some() && is_wanted(&loaded.run)) {
+            self.runs.take_dormant(id);
+            self.saves.unqueue(id);
+            self.runs.insert_standby(Standby::new(loaded.run, RunJournal::after_entry(loaded.entry), None, now));
+        }
+    }
+
     /// It is written in the same batch as what replaces it.
     fn keep_separately(&mut self, run: Run, now: Moment) {
         let id = RunId(u64::from(self.entropy.draw_number()) << 31 ^ u64::from(self.entropy.draw_number()));
         let run = run.into_separate(id);
-        let bytes = encode_checkpoint(&run, 0, Some(HostStopMode::Close), None);
+        let bytes = encode_checkpoint(&run, 0, Some(HostStopMode::Close), None, RestartLoss::Nothing);
         self.out.notice(HostNotice::CopyKept { room: run.room.clone(), run: id });
         self.shelve(StoredRun::new(id, run.summary(), bytes), Err(Refusal::SetAside), now);
     }
@@ -230,7 +251,11 @@ impl Host {
     fn obey_own_player(&mut self, run: RunId, order: OwnHostOrder, now: Moment) {
         match order {
             OwnHostOrder::CarryOn => _ = self.carry_on_with(run, now),
-            OwnHostOrder::HandOver => _ = self.hand_over_run(run, None, now),
+            OwnHostOrder::HandOver => {
+                if let Err(error) = self.hand_over_run(run, None, now) {
+                    self.out.push(HostOutput::ToOwnClient(FromOwnHost::CannotHandOver(error.to_string())));
+                }
+            }
             OwnHostOrder::Rejoin | OwnHostOrder::Stay => {
                 self.in_room(run, |room, _| {
                     room.as_leader(|leader, run, journal| match leader.rival().cloned() {
@@ -248,12 +273,12 @@ impl Host {
         self.carry_on_with(self.run_in(room)?, now).ok_or(AdminError::NotCutOff)
     }
 
-    fn carry_on_with(&mut self, id: RunId, now: Moment) -> Option<()> {
+    pub(super) fn carry_on_with(&mut self, id: RunId, now: Moment) -> Option<()> {
         let (branch, voter) = (BranchId(self.entropy.draw_number()), VoterId(self.entropy.draw_number()));
         let halted = self.runs.room(id).map(Room::run).filter(|run| run.is_cut_off && run.is_hosted_here());
         let run = halted.or(self.runs.standby(id).filter(|it| it.may_carry_on(now)).map(|it| &it.run))?;
         let (at, seat) = (self.address?, self.own_player.seat_in(id));
-        let unlisted = Voter { id: voter, at, seat, since: run.tick };
+        let unlisted = Voter { id: voter, at, seat };
         let voter = run.branch_off(branch, run.voter.as_ref()?.own_entry().unwrap_or(unlisted))?;
         match self.runs.standby_mut(id) {
             Some(standby) => {
@@ -274,9 +299,11 @@ impl Host {
         if self.saves.is_failing() {
             return Err(AdminError::CannotSaveVote);
         }
-        let chosen = self
-            .in_room(run, |room, _| room.as_leader(|leader, run, journal| leader.hand_over(seat, run, journal, now)));
-        chosen.flatten().flatten().ok_or(seat.map_or(AdminError::NoSuccessor, AdminError::NotASuccessor))
+        let is_wanted = |voter: &Voter| voter.seat.is_some() && seat.is_none_or(|seat| voter.seat == Some(seat));
+        let heir = self.in_room(run, |room, _| {
+            room.as_leader(|leader, run, journal| leader.hand_over(is_wanted, run, journal, now))?
+        });
+        heir.flatten().and_then(|heir| heir.seat).ok_or(seat.map_or(AdminError::NoSuccessor, AdminError::NotASuccessor))
     }
 
     /// Before an orderly stop: hands each run over if asked and able, and otherwise lets its successors go.
@@ -294,7 +321,7 @@ impl Host {
         let is_let_go = |room: &Room| room.run().is_cut_off || !room.run().may_be_hosted_elsewhere();
         let has_just_stopped =
             |standby: &Standby| standby.whereabouts().is_none() && standby.run.was_last_hosted_here();
-        self.runs.rooms().all(is_let_go) && !self.runs.standbys().any(has_just_stopped)
+        self.runs.rooms().all(is_let_go) && !self.runs.standbys().any(|it| has_just_stopped(it) || it.is_resigning())
     }
 
     /// Whether a newcomer would find a game here, and not only a copy of one.

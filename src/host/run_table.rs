@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use super::dormant::{DormantRun, DormantRuns};
 use super::journal::RunJournal;
 use super::room::Room;
-use super::run::{Party, RunAccess};
+use super::run::{Party, Run, RunAccess};
 use super::stored::{RunSerial, RunSummary};
 use super::succession::Standby;
 use super::token::TokenKey;
@@ -129,6 +129,13 @@ impl RunTable {
         self.latest.insert(room, run);
     }
 
+    /// A run that comes back does not take its room from one that was begun meanwhile.
+    pub fn name_if_free(&mut self, room: &RoomName, run: RunId) {
+        if self.current(room).is_none() {
+            self.set_latest(room.clone(), run);
+        }
+    }
+
     /// No room's name leads to this run any more.
     pub fn unname(&mut self, run: RunId) {
         self.latest.retain(|_, latest| *latest != run);
@@ -160,10 +167,22 @@ impl RunTable {
         }
     }
 
-    /// The summary of a live or dormant run.
+    /// The same for a run that another machine may be hosting.
+    pub fn access_to_any_copy(&self, run: RunId) -> Option<RunAccess> {
+        self.standby(run).map(|standby| standby.run.access()).or_else(|| self.access(run).ok())
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = RunId> {
+        self.rooms.keys().chain(self.standbys.keys()).copied().chain(self.dormant.iter().map(|it| it.stored.run))
+    }
+
+    /// A run that is live here, or copied.
+    pub fn unpacked(&self, run: RunId) -> Option<&Run> {
+        self.room(run).map(Room::run).or(self.standby(run).map(|standby| &standby.run))
+    }
+
     pub fn summary(&self, run: RunId) -> Option<RunSummary> {
-        let live = self.room(run).map(|room| room.run().summary());
-        live.or_else(|| Some(self.dormant.get(run)?.stored.summary.clone()))
+        self.unpacked(run).map(Run::summary).or_else(|| Some(self.dormant.get(run)?.stored.summary.clone()))
     }
 
     /// A run that is over and dormant. Its old host may have slept through the end, and must still learn of it.
@@ -173,8 +192,7 @@ impl RunTable {
 
     /// The key of a run about which this machine answers other voters.
     pub fn token_key(&self, run: RunId) -> Option<TokenKey> {
-        let unpacked = self.room(run).map(Room::run).or(self.standby(run).map(|standby| &standby.run));
-        unpacked.map(|run| run.token_key).or(self.finished(run).map(|access| access.token_key))
+        self.unpacked(run).map(|run| run.token_key).or(self.finished(run).map(|access| access.token_key))
     }
 
     /// The crew that has lately finished a run in this room.

@@ -34,6 +34,8 @@ pub(super) struct SaveProgress {
     /// says that nothing followed it, so the warning stays.
     unsynced_repair: Option<SaveBatchId>,
     sync_failure: Option<String>,
+    /// The batch that wrote the host's state, until it is synced.
+    unsynced_state: Option<SaveBatchId>,
     /// Writes that belong to no live room, each with the batch that it went in. They are repeated until one works.
     queued: Vec<(SaveOp, Option<SaveBatchId>)>,
     /// What players and the log have been told, and the tick until which it stands.
@@ -85,6 +87,11 @@ impl SaveProgress {
         self.unsynced.is_empty() && self.queued.is_empty() && self.warning.is_none() && !self.is_failing()
     }
 
+    /// Whether the host's latest state would outlast a power cut.
+    pub fn is_state_stored(&self) -> bool {
+        self.unsynced_state.is_none() && self.queued.iter().all(|(op, _)| op.run().is_some())
+    }
+
     /// Whether every earlier write is done, so that a tick may wait for its own before it is shown.
     pub fn is_caught_up(&self) -> bool {
         self.unwritten.is_empty() && self.write_failure.is_none()
@@ -132,6 +139,7 @@ impl SaveProgress {
     /// Asks for a sync if one is due, or at once if a player is waiting for it.
     pub fn sync(&mut self, is_awaited: bool, out: &mut HostOutputQueue) {
         let has_work = !self.unsynced.is_empty() || self.sync_failure.is_some() || self.unsynced_repair.is_some();
+        let is_awaited = is_awaited || self.unsynced_state.is_some() && self.sync_failure.is_none();
         if has_work && !self.is_syncing && (is_awaited || self.now >= self.next_sync) {
             (self.is_syncing, self.next_sync) = (true, self.now + SYNC_EVERY);
             out.push(HostOutput::Sync(self.submitted));
@@ -153,7 +161,9 @@ impl SaveProgress {
                 if self.write_failure.take_if(|failure| batch > failure.last_affected).is_some() {
                     (self.unsynced_repair, self.next_sync) = (Some(batch), self.now);
                 }
-                self.queued.retain(|&(_, sent_in)| sent_in != Some(batch));
+                for (op, _) in self.queued.extract_if(.., |(_, sent_in)| *sent_in == Some(batch)) {
+                    self.unsynced_state = op.run().map_or(Some(batch), |_| self.unsynced_state);
+                }
             }
             Err(cause) => {
                 let retry_at = self.now + RETRY_EVERY;
@@ -165,6 +175,7 @@ impl SaveProgress {
 
     pub fn synced(&mut self, batch: SaveBatchId, result: Result<(), String>) {
         self.unsynced.retain(|&(waiting, _)| waiting > batch);
+        self.unsynced_state.take_if(|state| *state <= batch && result.is_ok());
         self.unsynced_repair.take_if(|repair| *repair <= batch);
         (self.is_syncing, self.sync_failure) = (false, result.err());
     }

@@ -10,8 +10,8 @@ use super::run::EventLog;
 use super::snapshot::Snapshot;
 use crate::game::Terrain;
 use crate::protocol::{
-    BranchId, EventSeq, Frame, INTERRUPTED_AFTER, InputPacket, Lane, LinkId, ListVersion, Moment, Refusal, Tick,
-    ToClient, VoterList, Welcome, Wound,
+    BranchId, EventSeq, Frame, INTERRUPTED_AFTER, InputPacket, Lane, LinkId, ListVersion, Moment, Tick, ToClient,
+    VoterList, Welcome, Wound,
 };
 
 const EVENTS_A_MESSAGE: usize = 512;
@@ -20,7 +20,6 @@ pub(super) struct SenderToClient {
     link: LinkId,
     /// The welcome is held back until the seat is saved, so that a killed host with a working disk voids no token.
     welcome: Option<(Welcome, Tick)>,
-    follows_moves: bool,
     /// The map that the client holds.
     map: Option<(u8, Arc<Terrain>)>,
     events_sent: EventSeq,
@@ -34,19 +33,11 @@ pub(super) struct SenderToClient {
 }
 
 impl SenderToClient {
-    pub fn new(
-        link: LinkId,
-        welcome: Welcome,
-        follows_moves: bool,
-        keyed_at: Tick,
-        map: Option<(u8, Arc<Terrain>)>,
-        now: Moment,
-    ) -> Self {
+    pub fn new(link: LinkId, welcome: Welcome, keyed_at: Tick, map: Option<(u8, Arc<Terrain>)>, now: Moment) -> Self {
         let events_sent = welcome.cursor.seq;
         Self {
             link,
             replay: ReplaySender::default(),
-            follows_moves,
             welcome: Some((welcome, keyed_at)),
             map,
             events_sent,
@@ -78,17 +69,8 @@ impl SenderToClient {
 
     pub fn send_voters(&mut self, list: &Arc<VoterList>, out: &mut HostOutputQueue) {
         let name = Some((list.branch, list.version));
-        if self.welcome.is_none() && self.follows_moves && std::mem::replace(&mut self.voters_sent, name) != name {
+        if self.welcome.is_none() && std::mem::replace(&mut self.voters_sent, name) != name {
             out.send(self.link, Lane::Reliable, &ToClient::Voters(list.clone()));
-        }
-    }
-
-    /// Says that this machine has stopped hosting the run, and closes the link.
-    pub fn send_away(&self, moved_to: Option<&Arc<VoterList>>, out: &mut HostOutputQueue) {
-        match moved_to {
-            _ if self.follows_moves => out.send_and_close(self.link, &ToClient::Moved(moved_to.cloned())),
-            Some(list) => out.refuse(self.link, Refusal::Moved { to: list.host.at.socket }, None),
-            None => out.close(self.link),
         }
     }
 

@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
 use super::admission::Admission;
-use super::config::HostConfig;
+use super::config::{HostConfig, SshPolicy};
 use super::entropy::EntropySource;
 use super::hash_queue::HashQueue;
 use super::invites::RoomInvites;
@@ -16,6 +16,7 @@ use super::own_player::OwnPlayer;
 use super::peer_links::PeerLinks;
 use super::replay;
 use super::room::Room;
+use super::run::Run;
 use super::run_table::RunTable;
 use super::save_progress::SaveProgress;
 use super::seed::UtcDate;
@@ -51,6 +52,7 @@ pub struct Host {
     /// Restored runs whose tickets expect another host key.
     pub(super) other_keys: Vec<(RunId, Fingerprint)>,
     pub(super) copies_kept: RateLimiter,
+    pub(super) unix_time: u64,
     seated: BTreeMap<LinkId, SeatedLink>,
     /// The newest tick is published once this batch is written.
     publish_after: Option<SaveBatchId>,
@@ -58,7 +60,7 @@ pub struct Host {
     tidy_at: Moment,
 }
 
-/// A link whose client has a seat.
+/// A link whose client has a seat, or whose machine stands by without one.
 struct SeatedLink {
     run: RunId,
     peer: Peer,
@@ -83,6 +85,7 @@ impl Host {
             has_hosted: false,
             other_keys: Vec::new(),
             copies_kept: RateLimiter::default(),
+            unix_time: 0,
             seated: BTreeMap::new(),
             publish_after: None,
             last_tick: Moment::default(),
@@ -99,9 +102,25 @@ impl Host {
         self.invites.set_local_network(network)
     }
 
-    /// Call it before `received`, so that a room which a hello opens gets that day's daily seed.
-    pub fn set_date(&mut self, today: UtcDate) {
-        self.config.today = today;
+    /// Call it before `received` and `tick`. It gives a new room that day's daily seed, and dates a move.
+    pub fn set_unix_time(&mut self, seconds: u64) {
+        (self.unix_time, self.config.today) = (seconds, UtcDate::at(seconds));
+    }
+
+    /// It can become true when a run is restored or moves here, and then stays so.
+    pub fn answers_ssh(&self) -> bool {
+        self.config.ssh == SshPolicy::On
+    }
+
+    /// Lets players into this run, and its room's next, as its last host did. That host may have had a password.
+    pub(super) fn adopt_admission(&mut self, run: &Run) {
+        let rules = run.admission();
+        if rules.needs_invite {
+            self.invites.require_in(&run.room);
+        }
+        if rules.answers_ssh && self.config.ssh == SshPolicy::AsBefore {
+            self.config.ssh = SshPolicy::On;
+        }
     }
 
     /// What an invite to this room carries.
@@ -147,6 +166,7 @@ impl Host {
     pub fn closed(&mut self, link: LinkId) {
         self.admission.forget(link);
         self.peers.closed(link);
+        self.runs.standbys_mut().for_each(|standby| standby.unlink(link));
         if let Some(room) = self.seated.remove(&link).and_then(|seated| self.runs.room_mut(seated.run)) {
             room.unlink(link);
         }
@@ -163,6 +183,7 @@ impl Host {
         }
         let (run, peer) = (seated.run, seated.peer);
         match ToHost::decode(bytes) {
+            Ok(ToHost::PlayOn {}) => _ = self.carry_on_with(run, now),
             Ok(message) => _ = self.in_room(run, |room, out| room.receive(link, peer, message, now, out)),
             Err(_) => self.refuse(link, peer, Refusal::Garbled),
         }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::protocol::{Fingerprint, Secret, Token};
+use crate::protocol::{Fingerprint, HostProof, Secret, Token, hash_token};
 
 /// A token ends in this many bytes that are computed from the rest.
 const CHECK_BYTES: usize = 8;
@@ -20,7 +20,11 @@ impl PartialEq for TokenHash {
 
 impl TokenHash {
     pub fn of(token: &Token) -> Self {
-        Self(Secret::derive("token hash", &[&token.0]))
+        Self(hash_token(token))
+    }
+
+    pub fn prove_at(&self, host: Fingerprint) -> HostProof {
+        HostProof::new(&self.0, host)
     }
 }
 

@@ -75,6 +75,11 @@ impl HostKey {
         self.derive("emberline ssh guest key")
     }
 
+    /// For the key in a player's own file: what their client signs with.
+    pub fn player_seed(&self) -> Secret<32> {
+        self.derive("emberline player seed")
+    }
+
     /// Uses the key's bytes and not its text, whose line ends differ between systems.
     fn derive(&self, purpose: &str) -> Secret<32> {
         Secret::derive(purpose, &[&Secret::<32>::derive("emberline host seed", &[&self.pkcs8]).0])

@@ -5,7 +5,6 @@
 
 mod checker;
 mod evaluate;
-mod known_fault;
 mod opening;
 mod parallel;
 mod program;
@@ -19,7 +18,6 @@ mod swarm;
 mod tests;
 
 pub use checker::Invariant;
-pub use known_fault::KnownFault;
 pub use parallel::in_parallel;
 pub use program::kill_programs_then;
 pub use report::{ScenarioFailure, TimelineEntry, timeline_text};

@@ -5,7 +5,6 @@ use std::fmt;
 use serde::Serialize;
 
 use super::checker::Invariant;
-use super::known_fault::KnownFault;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct ScenarioFailure {
@@ -14,8 +13,6 @@ pub struct ScenarioFailure {
     pub step: Option<StepLabel>,
     /// `None` when it is one of the step's own checks that failed, or a player's program.
     pub invariant: Option<Invariant>,
-    /// Set if it is a fault that has yet to be mended.
-    pub known: Option<KnownFault>,
     pub expected: String,
     pub actual: String,
     /// The step's other checks that failed at the same moment.
@@ -66,9 +63,6 @@ impl fmt::Display for ScenarioFailure {
         for (expected, actual) in [(&self.expected, &self.actual)].into_iter().chain(others) {
             writeln!(f, "  expected  {expected}")?;
             writeln!(f, "  actual    {}", actual.replace('\n', "\n            "))?;
-        }
-        if let Some(fault) = self.known {
-            writeln!(f, "  known as  {fault}")?;
         }
         if self.timeline.is_empty() { Ok(()) } else { f.write_str(&timeline_text(&self.timeline)) }
     }

@@ -8,8 +8,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
 use super::checker::{Invariant, InvariantViolation};
-use super::evaluate::{CheckBaseline, CheckEvaluator, CheckMismatch, HOST_IS_CUT_OFF};
-use super::known_fault::KnownFault;
+use super::evaluate::{CheckBaseline, CheckEvaluator, CheckMismatch};
 use super::program::{ProgramError, ProgramPlayer};
 use super::report::{FailedCheck, ScenarioFailure, StepLabel, TimelineEntry};
 use super::scenario::{Scenario, ScenarioStep, StepAction, StepCheck, StepWait, TimeSpan};
@@ -89,8 +88,8 @@ enum StepWaitResult {
 /// The result of playing a scenario to its end.
 pub struct ScenarioOutcome {
     pub failure: Option<ScenarioFailure>,
-    /// In place of `failure`, if the scenario is marked with that very fault.
-    pub known_failure: Option<ScenarioFailure>,
+    /// The players whose seat ended, or whose ticket was turned down, without anyone's asking.
+    pub seats_lost: BTreeSet<String>,
     /// Virtual time, with the opening.
     pub played: Duration,
     pub reached: BTreeSet<(&'static str, &'static str)>,
@@ -132,16 +131,9 @@ impl<'a> ScenarioRunner<'a> {
     }
 
     pub fn play_to_end(mut self) -> ScenarioOutcome {
-        let mut failure = self.play_until(Duration::MAX).and_then(Result::err).map(|failure| *failure);
-        let marked = self.scenario.known_failure;
-        if let Some(fault) = marked.filter(|_| failure.is_none()) {
-            let actual = "it passed. If the fault is mended, remove `known_failure`".to_owned();
-            failure =
-                Some(self.explain(CheckMismatch { expected: format!("the known failure {fault}"), actual }.into()));
-        }
-        let known_failure = failure.take_if(|failure| marked.is_some() && failure.known == marked);
-        let reached = std::mem::take(&mut self.sim.reached);
-        ScenarioOutcome { failure, known_failure, played: self.sim.now, reached, timeline: self.timeline.into() }
+        let failure = self.play_until(Duration::MAX).and_then(Result::err).map(|failure| *failure);
+        let (reached, seats_lost) = (std::mem::take(&mut self.sim.reached), std::mem::take(&mut self.sim.seats_lost));
+        ScenarioOutcome { failure, seats_lost, played: self.sim.now, reached, timeline: self.timeline.into() }
     }
 
     /// Draws a player's screen, and says whether their client is running.
@@ -338,12 +330,6 @@ impl<'a> ScenarioRunner<'a> {
             expected,
             actual: actual.trim_start_matches('\n').to_owned(),
         };
-        let known = match &fault {
-            StepFailure::Violation(violation) => violation.known,
-            StepFailure::Mismatch(first, _) => (first.actual.ends_with(HOST_IS_CUT_OFF)
-                && self.sim.is_halted_for_departed_voter())
-            .then_some(KnownFault::HaltedForDepartedVoters),
-        };
         let (invariant, first, others) = match fault {
             StepFailure::Mismatch(first, others) => (None, first, others),
             StepFailure::Violation(InvariantViolation { invariant, detail, .. }) => (
@@ -359,7 +345,6 @@ impl<'a> ScenarioRunner<'a> {
                 .step()
                 .map(|step| StepLabel { line: (step.line > 0).then_some(step.line), text: step.text.clone() }),
             invariant,
-            known,
             expected,
             actual,
             also: others.into_iter().map(failed).collect(),

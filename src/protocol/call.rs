@@ -43,6 +43,11 @@ impl LinkId {
 }
 
 impl<T> CallSet<T> {
+    /// A set whose links have other numbers than those of a default one, so that one client can have both.
+    pub fn second() -> Self {
+        Self { dialled: FIRST_LINK, ..Self::default() }
+    }
+
     pub fn start(&mut self, to: MachineAddress, question: Bytes, purpose: T, lives: Duration, now: Moment) {
         let links = [Transport::Quic, Transport::Tcp].map(|transport| {
             self.dialled += 1;
@@ -79,8 +84,12 @@ impl<T> CallSet<T> {
 
     /// Ends the call on whose link an answer came.
     pub fn answered(&mut self, link: LinkId) -> Option<T> {
+        self.keep_link(link).inspect(|_| self.out.push(CallOutput::Close(link)))
+    }
+
+    /// Ends a call, and leaves its link open for the caller.
+    pub fn keep_link(&mut self, link: LinkId) -> Option<T> {
         let place = self.calls.iter().position(|call| call.links.contains(&link))?;
-        self.out.push(CallOutput::Close(link));
         Some(self.calls.remove(place).purpose)
     }
 

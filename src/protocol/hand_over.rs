@@ -44,6 +44,8 @@ pub enum StandbyReport {
     Subscribe {
         rules: (u32, u32),
         have: Option<ReplicaPoint>,
+        /// The voter whose copy it is. If that voter had resigned, it now takes part again.
+        voter: Option<VoterId>,
     },
     Offer(SuccessorOffer),
     /// The voter has this entry, and promises to elect nobody for [`ELECT_AFTER`](super::ELECT_AFTER) from its arrival.
@@ -51,7 +53,7 @@ pub enum StandbyReport {
     Ack(VoterId, ReplicaPoint),
 }
 
-/// What a standby has on its disk, and whom it can reach.
+/// What a standby has on its disk, and whether it wants the run.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SuccessorOffer {
     pub id: VoterId,
@@ -59,11 +61,15 @@ pub struct SuccessorOffer {
     pub at: MachineAddress,
     pub branch: BranchId,
     pub term: Term,
+    /// The latest list that is safely on its disk.
     pub stored: ListVersion,
-    pub reaches: Vec<VoterId>,
+    /// Without a working disk it still promises to elect nobody, but it cannot vote or host.
+    pub is_saving: bool,
+    /// A player who cannot reach the host, or a newcomer, is waiting at this machine.
+    pub is_needed: bool,
 }
 
-/// The first and only message on a link from one voter to another.
+/// The first message on a link from one voter to another.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PeerRequest {
     pub run: RunId,
@@ -79,6 +85,26 @@ pub enum PeerQuestion {
     /// Would you vote for me? It changes nothing, so a machine that is cut off disturbs nobody when it returns.
     PreVote(Candidacy),
     Vote(Candidacy),
+    /// This voter's player has quit, and it will elect nobody until it subscribes again.
+    Resign(VoterId),
+    /// A first host with no player in the run asks to keep this link, and to be a successor on it.
+    StandBy,
+    /// As `WhoHosts`, from the host of another branch. It names the seats whose players are there, and may come back.
+    FromBranch(SeatSet),
+}
+
+/// One bit for each seat.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SeatSet(u8);
+
+impl SeatSet {
+    pub fn of(seats: impl Iterator<Item = SeatId>) -> Self {
+        Self(seats.fold(0, |bits, seat| bits | 1 << seat.index()))
+    }
+
+    pub fn seats(self) -> impl Iterator<Item = SeatId> {
+        SeatId::all().filter(move |seat| self.0 & 1 << seat.index() != 0)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -106,6 +132,7 @@ pub struct PeerAnswer {
     pub list: Arc<VoterList>,
     /// This machine is that list's host, and its world may move.
     pub is_playing: bool,
+    pub is_over: bool,
     pub granted: bool,
 }
 
@@ -143,6 +170,8 @@ pub enum FromOwnHost {
     Status(OwnHostStatus),
     /// The run is hosted here now. The client's own list may not name this machine.
     TookOver(Arc<VoterList>),
+    /// The player's order to hand the run over was not carried out, for this reason.
+    CannotHandOver(String),
 }
 
 /// What this machine is to the run that its player is in.

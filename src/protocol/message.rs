@@ -47,12 +47,10 @@ pub enum ToHost {
     Bye(ByeReason),
     #[serde(rename = "s")]
     Standby(super::StandbyReport),
-    /// Asks, in place of a hello, to be sent `Moved` once a later host than this one is known. It shows no token.
-    Locate {
-        run: RunId,
-        branch: super::BranchId,
-        term: super::Term,
-    },
+    Reach(super::ReachReport),
+    /// Asks a host that is cut off to play on without its voters.
+    PlayOn {},
+    Locate(super::LocateRequest),
     /// Another voter's question, sent in place of a hello.
     Peer(super::PeerRequest),
 }
@@ -75,6 +73,12 @@ pub struct Hello {
     pub seq: PacketSeq,
     pub claim: SeatClaim,
     pub client: ClientTraits,
+    /// It comes with a claim that may win a new token.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub player: Option<super::PlayerProof>,
+    /// The player asked for a new seat, even if the run holds one for their key.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub is_new_player: bool,
 }
 
 /// The ways in which clients differ that a host must allow for. Saves hold it for each seat.
@@ -83,8 +87,16 @@ pub struct Hello {
 pub struct ClientTraits {
     /// A person is at the client's screen. They are briefed when they join late, and waited for between runs.
     pub attended: bool,
-    /// The client can dial a run's next host. A guest by ssh cannot, and returns there by their recovery code.
-    pub follows_moves: bool,
+    /// The client runs on the player's own machine, and not inside a host.
+    #[serde(rename = "follows_moves")]
+    pub is_installed: bool,
+}
+
+impl ClientTraits {
+    /// A seat from version 0.1 has neither trait.
+    pub fn is_by_ssh(self) -> bool {
+        self.attended && !self.is_installed
+    }
 }
 
 /// How a hello asks for a seat: as a new player, with a token, or with a recovery code.
@@ -203,6 +215,13 @@ pub enum ToClient {
     Voters(Arc<super::VoterList>),
     /// The run is not hosted here. Without a list, its next host is still to be elected.
     Moved(Option<Arc<super::VoterList>>),
+    /// The run is hosted here, on a machine that the client's list does not name.
+    Found {
+        list: Arc<super::VoterList>,
+        proof: super::HostProof,
+    },
+    /// A newcomer cannot be seated just now, and should ask again.
+    Wait(super::WaitReason),
     #[serde(rename = "r")]
     Replica(super::ReplicaUpdate),
     Peer(super::PeerAnswer),

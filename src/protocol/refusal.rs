@@ -44,7 +44,7 @@ pub enum Refusal {
     TakenOver,
     HostClosed,
     RoomFailed,
-    /// The run has another host, and this client cannot follow it there by itself.
+    /// The run has another host, which this one cannot ask to seat a newcomer.
     Moved {
         #[serde(serialize_with = "as_text")]
         to: SocketAddr,
@@ -116,7 +116,7 @@ impl Refusal {
                 "That recovery code fits no seat in this room. Check the number and the four words."
             }
             Self::TooManyAttempts => "Too many attempts from your address. Wait a minute, then try again.",
-            Self::Kicked => "You were removed from this run.",
+            Self::Kicked => "You were removed from this run, and cannot join it again.",
             Self::Left => "You left this run, and your seat was released.",
             Self::TakenOver => "Your seat was taken over from another window or machine, so this one has stopped.",
             Self::HostClosed => {

@@ -85,16 +85,20 @@ pub enum Presence {
 pub struct Absence {
     /// The last tick at which host and player heard each other.
     pub since: Tick,
-    /// When the seat expires. `None` while its countdown is stopped.
+    /// When the seat expires. `None` while the crew gathers, and for a player whom a move may have left behind.
     pub deadline: Option<Tick>,
     pub on_purpose: bool,
-    /// False once the crew has voted to stop waiting.
+    /// False once the crew has voted to stop waiting, or a seat without a deadline has had its time.
     pub awaited: bool,
 }
 
 impl Absence {
     pub fn time_left(&self, now: Tick) -> Option<Duration> {
         self.deadline.map(|deadline| deadline.since(now))
+    }
+
+    pub fn is_open_to_votes(&self, now: Tick, halt: Option<HaltReason>) -> bool {
+        halt != Some(HaltReason::Gathering) && now.since(self.since) >= super::VOTES_OPEN_AFTER
     }
 }
 

@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Fingerprint, Tick};
+use super::{Fingerprint, Name};
 use crate::game::{GameTime, MAX_SEATS, SeatId};
 
 /// One machine for each seat, and a host that does not play.
@@ -42,8 +42,6 @@ pub struct Voter {
     pub at: MachineAddress,
     /// `None` for a host that does not play.
     pub seat: Option<SeatId>,
-    /// When it was first listed. A player who has been away for longer has not heard of it.
-    pub since: Tick,
 }
 
 /// Orders the lists of one branch.
@@ -67,6 +65,21 @@ pub struct VoterList {
     pub previous: Vec<Voter>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub origin: Option<BranchOrigin>,
+    /// The run's first host. Every player can reach that one, and only there do seats expire.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub home: Option<MachineAddress>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub last_move: Option<LastMove>,
+}
+
+/// What players are told of the move that made a list's host.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct LastMove {
+    /// The hosting player, if there is one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub to: Option<Name>,
+    /// By the new host's clock.
+    pub unix_time: u64,
 }
 
 /// Where a branch left another.
@@ -91,6 +104,16 @@ impl VoterList {
 
     pub fn has(&self, id: VoterId) -> bool {
         self.electorate().any(|voter| voter.id == id)
+    }
+
+    /// A machine has one key for all its hosts, so the port tells them apart. Its address may change.
+    pub fn is_home(&self, at: MachineAddress) -> bool {
+        self.home.is_some_and(|home| (home.key, home.socket.port()) == (at.key, at.socket.port()))
+    }
+
+    /// Whether the run is hosted by another machine than its first host.
+    pub fn is_away_from_home(&self) -> bool {
+        self.home.is_some() && !self.is_home(self.host.at)
     }
 
     pub fn is_offshoot_of(&self, other: &Self) -> bool {
@@ -134,4 +157,13 @@ pub struct SuccessionStatus {
     pub armed: bool,
     /// Willing guests whose port the host cannot reach.
     pub unreached: Vec<SeatId>,
+    /// Players whose computers cannot reach the first successor.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub left_behind: Vec<SeatId>,
+    /// Players whose connection ends with this host's program.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub by_ssh: Vec<SeatId>,
+    /// The run has grown too large to be sent to a successor.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_too_large: bool,
 }

@@ -6,9 +6,7 @@ use crate::client::{ClientState, Intent, LinkState, MoveMode, SeatView};
 use crate::game::{
     Action, Hero, Interaction, Item, MineState, Phase, Purchase, REACH, TICKS_PER_SECOND, View, interaction, route_step,
 };
-use crate::protocol::{
-    HaltReason, OwnHostOrder, OwnHostStatus, PlayerRequest, Presence, RunSetting, Scene, VOTES_OPEN_AFTER, VoteTopic,
-};
+use crate::protocol::{HaltReason, OwnHostOrder, OwnHostStatus, PlayerRequest, Presence, RunSetting, Scene, VoteTopic};
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum OrderObstacle {
@@ -165,9 +163,10 @@ fn vote(motion: VoteTopic, yes: bool, SeatView { seat: me, scene, .. }: &SeatVie
         (VoteTopic::GiveUp, _) => require(phase != Phase::Lobby, "the run has not begun")?,
         (_, None | Some(Presence::Bot | Presence::Vacant)) => return Err("no player holds that seat"),
         (VoteTopic::Kick { .. }, _) => {}
-        (_, Some(Presence::Away(away)))
-            if away.deadline.is_some() && scene.tick.since(away.since) >= VOTES_OPEN_AFTER =>
-        {
+        (VoteTopic::Hold { .. }, Some(Presence::Away(away))) if away.deadline.is_none() => {
+            return Err("that seat has no deadline");
+        }
+        (_, Some(Presence::Away(away))) if away.is_open_to_votes(scene.tick, scene.roster.halt) => {
             require(
                 away.awaited || matches!(motion, VoteTopic::Hold { .. }),
                 "the crew is not waiting for that player",

@@ -1,8 +1,8 @@
 //! Who an SSH guest is, and what they have shown to get in: as their command, or when the screen asked.
 
-use crate::client::{JoinMode, JoinOptions, TicketBody, TicketSeat};
+use crate::client::{JoinMode, JoinOptions, PlayerCredential, TicketBody, TicketSeat};
 use crate::host::{Namesake, SeatSearch, SeatSearchResult};
-use crate::protocol::{Name, Password, RecoveryCode, Refusal, RoomName, RoomSecret, Secret};
+use crate::protocol::{Name, Password, RecoveryCode, Refusal, RoomName, RoomSecret, Secret, SshKeyLogin};
 use crate::ui::AdmissionQuestion;
 
 /// What a guest can show to get in, apart from a password.
@@ -25,9 +25,9 @@ impl SshGuestClaims {
         let identity =
             Secret::derive("ssh guest", &[&guest_key.0, &key.unwrap_or(entropy), user.to_lowercase().as_bytes()]);
         let name = Name::new(user);
-        // Their client runs inside the host, and goes down with it.
-        let options = JoinOptions { attended: true, follows_moves: false, ..JoinOptions::named(name.clone()) };
-        let search = SeatSearch { identity, name, room: None, joins_anew: false };
+        let options = JoinOptions { attended: true, is_installed: false, ..JoinOptions::named(name.clone()) };
+        let login = key.map(|key| SshKeyLogin::new(&key, user));
+        let search = SeatSearch { identity, login, name, room: None, joins_anew: false };
         Self { search, has_key: key.is_some(), options, asked_in: None }
     }
 
@@ -86,7 +86,7 @@ impl SshGuestClaims {
     /// `options` are those that the last client gave for it.
     pub fn join_anew(&mut self, options: JoinOptions) {
         (self.search.room, self.search.joins_anew) = (Some(options.room.clone()), true);
-        (self.asked_in, self.options) = (Some(options.room.clone()), options);
+        (self.asked_in, self.options) = (Some(options.room.clone()), JoinOptions { last_run: None, ..options });
     }
 
     /// A seat that the key holds comes before a recovery code, so a command with a used code still works.
@@ -98,9 +98,12 @@ impl SshGuestClaims {
                 let ticket = TicketBody { room, name: options.name.clone(), secret: self.search.identity, seat };
                 JoinOptions { start: JoinMode::Ticket(ticket), ..options }
             }
-            SeatSearchResult::NotHeld { secret, .. } => {
-                JoinOptions { room: self.search.room.clone().unwrap_or_default(), secret: Some(secret), ..options }
-            }
+            SeatSearchResult::NotHeld { secret, proof, .. } => JoinOptions {
+                room: self.search.room.clone().unwrap_or_default(),
+                secret: Some(secret),
+                credential: proof.map(PlayerCredential::Proof),
+                ..options
+            },
         }
     }
 }
@@ -114,7 +117,7 @@ mod tests {
     }
 
     fn newcomer(namesake: Option<Namesake>) -> SeatSearchResult {
-        SeatSearchResult::NotHeld { secret: Secret([1; 32]), namesake }
+        SeatSearchResult::NotHeld { secret: Secret([1; 32]), proof: None, namesake }
     }
 
     #[test]

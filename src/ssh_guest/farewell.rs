@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::net::SocketAddr;
 
+use super::{GuestShell, SshCommand};
 use crate::client::CloseReason;
 use crate::host::HostStopMode;
 use crate::protocol::{Refusal, RoomName, Voter};
@@ -10,19 +11,50 @@ use crate::protocol::{Refusal, RoomName, Voter};
 /// `EX_TEMPFAIL` in sysexits.h.
 const STATUS_TRY_AGAIN: u8 = 75;
 
-const RECOVER: &str = "--recover";
-
 /// Why a host stops serving its guests.
 #[derive(Clone, Copy)]
-pub enum SshServiceEnd {
-    Stopped(HostStopMode),
-    RunMoved(SocketAddr),
+pub struct SshServiceEnd {
+    pub mode: HostStopMode,
+    /// The other machine that is known to host the default room's run.
+    pub next_host: Option<SocketAddr>,
 }
 
 impl SshServiceEnd {
-    /// `next_host` is the other machine that is known to host the run.
-    pub fn of(stop: HostStopMode, next_host: Option<Voter>) -> Self {
-        next_host.map_or(Self::Stopped(stop), |host| Self::RunMoved(host.at.socket))
+    pub fn of(mode: HostStopMode, next_host: Option<Voter>) -> Self {
+        Self { mode, next_host: next_host.map(|host| host.at.socket) }
+    }
+}
+
+/// What a guest needs to get back to their seat. A farewell is their last chance to read it.
+#[derive(Clone)]
+pub struct SshWayBack {
+    pub command: SshCommand,
+    pub shell: GuestShell,
+    /// The room and the recovery code of a seated guest who has no key.
+    pub code: Option<(RoomName, String)>,
+    /// Where the guest's client last found the run, if not on this host.
+    pub moved_to: Option<SocketAddr>,
+}
+
+impl SshWayBack {
+    fn code_advice(&self) -> String {
+        match &self.code {
+            None => String::new(),
+            Some((room, code)) if *room == RoomName::default() => format!("\nYour recovery code is {code}"),
+            Some((_, code)) => format!("\nConnect with the room's invite, and give your recovery code: {code}"),
+        }
+    }
+
+    /// A loop would only ask a guest with no key for their code again and again.
+    fn command_for(&self, command: &SshCommand) -> String {
+        if self.code.is_some() { command.plain() } else { command.redial_loop(self.shell) }
+    }
+
+    fn at(&self, host: SocketAddr) -> String {
+        let command = self.command_for(&self.command.moved_to(host));
+        format!(
+            "The game has moved to another computer, where any seat of yours is held. To follow it, run:\n{command}"
+        )
     }
 }
 
@@ -50,44 +82,52 @@ impl SshFarewell {
         Self { status: STATUS_TRY_AGAIN, text: "The connection was silent for too long. Connect again.".to_owned() }
     }
 
-    pub fn host_stopped(ending: SshServiceEnd) -> Self {
-        match ending {
-            SshServiceEnd::RunMoved(to) => Self::quit(format!(
-                "The run has moved to a computer that does not answer ssh. To get your character back, install \
-                 Emberline, run this and type your recovery code:\nemberline join {to} {RECOVER}"
-            )),
-            SshServiceEnd::Stopped(HostStopMode::Close) => {
-                Self::quit("The host closed the game. The run is saved, and so is your seat.")
+    pub fn host_stopped(SshServiceEnd { mode, next_host }: SshServiceEnd, way_back: &SshWayBack) -> Self {
+        let text = match (way_back.moved_to.or(next_host), mode) {
+            (Some(host), _) => way_back.at(host),
+            (None, HostStopMode::Close) => {
+                "The host closed the game. The run is saved, and so is your seat.".to_owned()
             }
-            SshServiceEnd::Stopped(HostStopMode::Restart) => Self {
-                status: STATUS_TRY_AGAIN,
-                text: "The host is restarting. Your seat is held: connect again to return.".to_owned(),
-            },
-        }
+            (None, HostStopMode::Restart) => {
+                "The host is restarting. Your seat is held: connect again to return.".to_owned()
+            }
+        };
+        let status = if mode == HostStopMode::Restart { STATUS_TRY_AGAIN } else { 0 };
+        Self { status, text: text + &way_back.code_advice() }
     }
 
-    /// Adds the room and the code to a farewell that asks for it. The guest will have no other chance to read it.
-    pub fn with_recovery_code(self, code: Option<&str>, room: &RoomName) -> Self {
-        match code.filter(|_| self.text.ends_with(RECOVER)) {
-            Some(code) => Self { text: format!("{} --room {room}\nYour recovery code is {code}", self.text), ..self },
-            None => self,
-        }
+    /// For a guest who wants another run with a crew that now plays on `host`.
+    pub fn crew_is_at(host: SocketAddr, way_back: &SshWayBack) -> Self {
+        let command = way_back.command_for(&way_back.command.moved_to(host));
+        Self::quit(format!("The crew's next run is on another computer. To join it, run:\n{command}"))
     }
 
     /// For a guest whose client got no seat.
-    pub fn after_failure(ending: &CloseReason) -> Self {
+    pub fn after_failure(ending: &CloseReason, way_back: &SshWayBack) -> Self {
         match ending {
-            CloseReason::Refused(Refusal::Kicked | Refusal::Moved { .. }) => Self::after(ending, ""),
+            CloseReason::Refused(Refusal::Kicked | Refusal::Moved { .. }) => Self::after(ending, way_back),
             ending => Self::refused(ending.sentence()),
         }
     }
 
     /// For a guest who closed the screen themselves, whatever it was telling them.
-    pub fn after(ending: &CloseReason, way_back: &str) -> Self {
-        match ending {
-            CloseReason::SteppedAway => Self::quit(format!("You stepped away. Your seat is held. {way_back}")),
-            CloseReason::Refused(Refusal::Moved { to }) => Self::host_stopped(SshServiceEnd::RunMoved(*to)),
-            ending => Self::quit(ending.sentence()),
-        }
+    pub fn after(ending: &CloseReason, way_back: &SshWayBack) -> Self {
+        Self::quit(match ending {
+            CloseReason::SteppedAway if way_back.code.is_some() => {
+                format!("You stepped away. Your seat is held.{}", way_back.code_advice())
+            }
+            CloseReason::SteppedAway => format!(
+                "You stepped away. Your seat is held. The same command returns to it, and this one redials by itself:\n{}",
+                way_back.command_for(&way_back.command)
+            ),
+            CloseReason::Refused(Refusal::Moved { to }) => way_back.at(*to),
+            CloseReason::Refused(Refusal::HostClosed) => {
+                return Self::host_stopped(
+                    SshServiceEnd::of(HostStopMode::Close, None),
+                    &SshWayBack { moved_to: None, ..way_back.clone() },
+                );
+            }
+            ending => ending.sentence(),
+        })
     }
 }

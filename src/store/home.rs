@@ -81,6 +81,11 @@ impl UserFiles {
         HostKeyFile::in_folder(&self.data)
     }
 
+    /// What tells this install's player from others, whatever name they give.
+    pub fn player_key(&self) -> HostKeyFile {
+        HostKeyFile { path: self.data.join("player_key.pem") }
+    }
+
     pub fn saves_dir(&self) -> PathBuf {
         self.data.join("saves")
     }

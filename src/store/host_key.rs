@@ -40,19 +40,31 @@ impl HostKeyFile {
         if is_new && self.marker().exists() {
             return Err(FileProblem::KeyMissing.at(&self.path));
         } else if is_new {
-            // Of two processes that start at once, the first one's key stands.
-            match file::draft(&self.path, generate().as_bytes()).and_then(|key| Ok(key.persist_noclobber(&self.path)?))
-            {
-                Err(error) if error.kind() != ErrorKind::AlreadyExists => {
-                    return Err(FileProblem::Write(error).at(&self.path));
-                }
-                _ => file::sync_name(&self.path),
-            }
+            self.make(&generate())?;
         }
         let pem = self.read()?;
         // The folder may be read-only, and the key works without its marker.
         _ = file::lock_file(&self.marker());
         Ok(StoredHostKey { pem, is_new })
+    }
+
+    /// For a player's key, which no invite or ticket depends on. One that is missing is made anew.
+    pub fn read_or_replace(&self, generate: impl FnOnce() -> String) -> Result<String, FileError> {
+        if !self.path.exists() {
+            self.make(&generate())?;
+        }
+        self.read()
+    }
+
+    /// Of two processes that start at once, the first one's key stands.
+    fn make(&self, pem: &str) -> Result<(), FileError> {
+        match file::draft(&self.path, pem.as_bytes()).and_then(|key| Ok(key.persist_noclobber(&self.path)?)) {
+            Err(error) if error.kind() != ErrorKind::AlreadyExists => Err(FileProblem::Write(error).at(&self.path)),
+            _ => {
+                file::sync_name(&self.path);
+                Ok(())
+            }
+        }
     }
 
     /// Copies the key's bytes, if it is there, whether or not they can be read as a key.

@@ -245,16 +245,6 @@ for case in xml.parse(sys.argv[1]).iter('testcase'):
 }
 
 #[test]
-fn a_known_failure_is_skipped_in_junit_and_fails_nothing() {
-    let home = Home::new();
-    let file =
-        home.write("play.toml", include_str!("../playtests/hand-over-known-the-countdown-of-a-halted-host.toml"));
-    let report = home.path("report.xml").display().to_string();
-    assert_eq!(playtest(&home, &[&file, "--junit", &report]).0, 0);
-    assert_says(&fs::read_to_string(report).unwrap(), "<skipped message=\"a known failure: expected ");
-}
-
-#[test]
 fn each_seed_of_a_sweep_is_another_run() {
     let home = Home::new();
     let steps = "{ who = 'Ana', do = { network = { loss = 60, burst = '2s' } } },

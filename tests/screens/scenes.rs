@@ -218,6 +218,9 @@ pub fn fight() -> ClientState {
     play_clock.observe(TICK_NOW, TIME);
     let (story, feed) = (feed.to_vec(), feed.into());
     ClientState {
+        moved_run: None,
+        wait: None,
+        failed_hand_over: None,
         link: LinkState::Live,
         seated: Some(seated),
         story,

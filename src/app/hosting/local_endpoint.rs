@@ -1,5 +1,7 @@
 //! How a client reaches a host in the same process.
 
+use std::sync::{Arc, OnceLock};
+
 use tokio::sync::{broadcast, mpsc, watch};
 
 use crate::net::{Address, LinkEventSender, LinkOrigin};
@@ -10,8 +12,8 @@ pub struct InProcessHostEndpoint {
     pub events: LinkEventSender,
     pub origin: LinkOrigin,
     pub fingerprint: Fingerprint,
-    /// Set if the host answers SSH.
-    pub ssh_fingerprint: Option<String>,
+    /// Set once the host answers SSH.
+    pub ssh_fingerprint: Arc<OnceLock<String>>,
     /// The default room's invite, which changes with the machine's address. `None` if nobody else can join.
     pub invite: watch::Receiver<Option<Address>>,
     /// For the machine's own player only: their copy of a run, and their decisions about where it is hosted.

@@ -4,7 +4,7 @@ pub(super) mod admin_message;
 mod admin_orders;
 mod admin_server;
 mod announcement;
-mod awaited_move;
+mod awaited_order;
 mod invite;
 mod local_endpoint;
 mod metrics;

@@ -9,6 +9,7 @@ pub(super) enum HostServerRequest {
     Shutdown(HostShutdown),
     Admin(AdminRequest, oneshot::Sender<AdminResponse>),
     SearchSeat(SeatSearch, oneshot::Sender<SeatSearchResult>),
+    ExpectsOtherKey(SeatSearch, oneshot::Sender<bool>),
     /// Asks for the metrics page.
     Scrape(oneshot::Sender<String>),
 }

@@ -14,7 +14,7 @@ use super::admin_message::{AdminRequest, AdminResponse};
 use super::admin_orders;
 use super::admin_server::AdminServer;
 use super::announcement::LanAnnouncement;
-use super::awaited_move::AwaitedMove;
+use super::awaited_order::{AwaitedOrder, OrderEffect};
 use super::invite::InviteBuilder;
 use super::local_endpoint::InProcessHostEndpoint;
 use super::metrics::Metrics;
@@ -23,13 +23,12 @@ use super::network_watch;
 use super::notices::{self, HostNoticeLogger};
 use super::request::{HostServerRequest, HostShutdown};
 use super::setup::HostSetup;
-use super::ssh_service::SshService;
+use super::ssh_service::{PendingSshService, SshService};
 use crate::app::AppError;
 use crate::app::dialers::VoterDialers;
 use crate::app::platform::Clock;
-use crate::host::{HashDone, Host, HostOutput, HostStopMode, LocalNetwork, SaveBatchId, UtcDate};
+use crate::host::{HashDone, Host, HostOutput, HostStopMode, LocalNetwork, SaveBatchId};
 use crate::net::discovery::InterfaceAddress;
-use crate::net::ssh::ssh_fingerprint;
 use crate::net::{Address, Link, LinkEvent, LinkOrigin, Listener};
 use crate::protocol::{CLOSE_PREPARED_WITHIN, Lane, LinkId, RoomName, TICK, ToOwnHost};
 use crate::ssh_guest::SshServiceEnd;
@@ -49,6 +48,7 @@ pub struct HostServer {
     endpoint: InProcessHostEndpoint,
     listener: Option<Listener>,
     ssh: Option<SshService>,
+    pending_ssh: Option<PendingSshService>,
     /// `None` when the host listens on no port.
     invites: Option<InviteBuilder>,
     default_invite: watch::Sender<Option<Address>>,
@@ -63,7 +63,7 @@ pub struct HostServer {
     hashing: JoinSet<HashDone>,
     peers: VoterDialers,
     own_client: mpsc::Receiver<ToOwnHost>,
-    awaited_moves: Vec<AwaitedMove>,
+    awaited_orders: Vec<AwaitedOrder>,
     announcement: Option<LanAnnouncement>,
     log: HostNoticeLogger,
     metrics: Metrics,
@@ -105,26 +105,24 @@ impl HostServer {
         let peers = VoterDialers::new(endpoint.clone());
         let (default_invite, invite) =
             watch::channel(invites.as_ref().map(|invites| invites.invite(&RoomName::default(), &host)));
-        let ssh_fingerprint = setup.ssh.map(|_| ssh_fingerprint(&setup.host_key));
         let endpoint = InProcessHostEndpoint {
             events: endpoint,
             origin: LinkOrigin::local(),
             fingerprint,
-            ssh_fingerprint,
+            ssh_fingerprint: Default::default(),
             invite,
             to_host,
             from_host: broadcast::Sender::new(MAX_REPORTS_WAITING),
         };
-        let ssh = setup.ssh.zip(listener.as_ref());
-        let ssh = ssh
-            .map(|(starter, listener)| SshService::start(starter, listener, &setup.host_key, &endpoint, sender))
-            .transpose()?;
+        let pending_ssh =
+            setup.ssh.map(|starter| PendingSshService { starter, key: setup.host_key.clone(), requests: sender });
         let mut server = Self {
             host,
             clock,
             endpoint,
             listener,
-            ssh,
+            ssh: None,
+            pending_ssh,
             invites,
             default_invite,
             network_changes: network_watch::watch(bound),
@@ -137,7 +135,7 @@ impl HostServer {
             hashing: JoinSet::new(),
             peers,
             own_client,
-            awaited_moves: Vec::new(),
+            awaited_orders: Vec::new(),
             announcement,
             log: HostNoticeLogger::default(),
             metrics: Metrics::default(),
@@ -145,8 +143,17 @@ impl HostServer {
             is_asleep: false,
             arrived: Vec::new(),
         };
+        server.start_ssh_if_due()?;
         server.carry_out();
         Ok((server, warnings))
+    }
+
+    fn start_ssh_if_due(&mut self) -> std::io::Result<()> {
+        let due = self.pending_ssh.take_if(|_| self.host.answers_ssh());
+        if let Some((pending, listener)) = due.zip(self.listener.as_ref()) {
+            self.ssh = Some(SshService::start(pending, listener, &self.endpoint)?);
+        }
+        Ok(())
     }
 
     pub fn local_endpoint(&self) -> InProcessHostEndpoint {
@@ -186,10 +193,11 @@ impl HostServer {
                 HostServerRequest::Shutdown(shutdown) => return ControlFlow::Break(shutdown),
                 HostServerRequest::Admin(order, reply) => self.obey(order, reply),
                 HostServerRequest::SearchSeat(search, answer) => _ = answer.send(self.host.search_seat(&search, self.clock.now())),
+                HostServerRequest::ExpectsOtherKey(search, answer) => _ = answer.send(self.host.expects_other_key(&search)),
                 HostServerRequest::Scrape(page) => _ = page.send(self.metrics.page(&admin_orders::host_status(&self.host, self.clock.now()))),
             },
             _ = self.events.recv_many(&mut self.arrived, MAX_EVENTS_WAITING / 8) => {
-                self.host.set_date(UtcDate::at(unix_now()));
+                self.host.set_unix_time(unix_now());
                 let mut arrived = std::mem::take(&mut self.arrived);
                 arrived.drain(..).for_each(|event| self.handle_link_event(event));
                 self.arrived = arrived;
@@ -205,10 +213,11 @@ impl HostServer {
 
     fn tick(&mut self) {
         let (due, began) = (self.next_tick.deadline(), Instant::now());
+        self.host.set_unix_time(unix_now());
         self.host.tick(self.clock.now());
         self.carry_out();
-        let awaited = std::mem::take(&mut self.awaited_moves).into_iter();
-        self.awaited_moves = awaited.filter_map(|awaited| awaited.answer(&self.host, self.clock.now())).collect();
+        let awaited = std::mem::take(&mut self.awaited_orders).into_iter();
+        self.awaited_orders = awaited.filter_map(|awaited| awaited.answer(&self.host, self.clock.now())).collect();
         self.metrics.ticked(began - due, began.elapsed());
         self.is_asleep = self.host.is_idle();
         let next = if self.is_asleep { began + IDLE_TICK } else { next_tick(due, Instant::now()) };
@@ -269,12 +278,12 @@ impl HostServer {
         let invite = |host: &Host, room: &RoomName| Some(self.invites.as_ref()?.invite(room, host));
         let response = admin_orders::obey(&mut self.host, order.clone(), invite, self.clock.now());
         self.publish_invite();
-        match (order, response) {
-            (AdminRequest::HandOver { room, .. }, AdminResponse::Done) => {
-                self.awaited_moves.push(AwaitedMove { room, began: self.clock.now(), reply });
-            }
-            (_, response) => _ = reply.send(response),
-        }
+        let effect = match (order, &response) {
+            (AdminRequest::HandOver { room, .. }, AdminResponse::Done) => OrderEffect::RunMoved(room),
+            (AdminRequest::Revoke { .. }, AdminResponse::Invite(_)) => OrderEffect::InvitesStored,
+            _ => return drop(reply.send(response)),
+        };
+        self.awaited_orders.push(AwaitedOrder { effect, began: self.clock.now(), response, reply });
     }
 
     fn handle_save_report(&mut self, report: SaveWriterReport) {
@@ -316,6 +325,9 @@ impl HostServer {
                     self.log.write(&notice, self.clock.now());
                 }
             }
+        }
+        if news && let Err(error) = self.start_ssh_if_due() {
+            tracing::warn!(%error, "guests by ssh cannot be served");
         }
         if news && let Some(announcement) = &mut self.announcement {
             announcement.update(&self.host);

@@ -7,7 +7,7 @@ use super::ssh_service::SshServiceStarter;
 use crate::app::AppError;
 use crate::app::platform::entropy;
 use crate::game::Mode;
-use crate::host::{Host, HostConfig, ResumePolicy, SlowHash};
+use crate::host::{Host, HostConfig, ResumePolicy, SlowHash, SshPolicy};
 use crate::net::{Address, BindError, HostKey, LinkEventSender, Listener};
 use crate::protocol::{DEFAULT_PORT, Fingerprint, Moment, Name, Password, RunId, Secret};
 use crate::store::{OpenedSave, SaveDatabase, StoredHostKey, UserFiles, boot_id};
@@ -21,7 +21,7 @@ pub struct HostSetup {
     pub saves: PathBuf,
     pub resume: ResumePolicy,
     pub listen: ListenOn,
-    /// What serves SSH guests, if the port answers SSH too.
+    /// What serves SSH guests, once `config.ssh` has the port answer SSH too.
     pub ssh: Option<SshServiceStarter>,
     /// Where invites point, if not at this machine's own address.
     pub public_address: Option<Address>,
@@ -78,10 +78,17 @@ impl HostSetup {
     }
 
     /// The host of a guest who is willing to take `run` over. Its other saved runs are left alone.
-    pub fn for_guest(home: &UserFiles, run: RunId, listen: ListenOn, name: Name) -> Result<Self, AppError> {
+    pub fn for_guest(
+        home: &UserFiles,
+        run: RunId,
+        listen: ListenOn,
+        name: Name,
+        ssh: SshServiceStarter,
+    ) -> Result<Self, AppError> {
         let mut setup = Self::at_home(home, home.guest_saves_dir())?;
         (setup.config.hand_over, setup.config.is_guest, setup.config.mode) = (true, true, Mode::Descent);
-        Ok(Self { resume: ResumePolicy::Only(run), listen, announce_as: Some(name), ..setup })
+        setup.config.ssh = SshPolicy::AsBefore;
+        Ok(Self { resume: ResumePolicy::Only(run), listen, ssh: Some(ssh), announce_as: Some(name), ..setup })
     }
 
     pub fn require_password(&mut self, password: &Password) {

@@ -7,7 +7,7 @@ use tokio::sync::{mpsc, oneshot, watch};
 use super::local_endpoint::InProcessHostEndpoint;
 use super::request::HostServerRequest;
 use crate::host::{HostStopMode, SeatSearch, SeatSearchResult};
-use crate::net::ssh::SshSocket;
+use crate::net::ssh::{SshSocket, ssh_fingerprint};
 use crate::net::{HostKey, Listener};
 use crate::protocol::Secret;
 use crate::ssh_guest::SshServiceEnd;
@@ -43,6 +43,19 @@ impl SshHostAccess {
             _ = self.stop.changed() => None,
         }
     }
+
+    pub async fn expects_other_key(self, search: SeatSearch) -> bool {
+        let (answer, expected) = oneshot::channel();
+        _ = self.requests.send(HostServerRequest::ExpectsOtherKey(search, answer)).await;
+        expected.await.unwrap_or(false)
+    }
+}
+
+/// What it takes to start the service, which may be when a run moves here.
+pub(super) struct PendingSshService {
+    pub starter: SshServiceStarter,
+    pub key: HostKey,
+    pub requests: mpsc::Sender<HostServerRequest>,
 }
 
 /// Dropping it tells the guests that the host is restarting, without waiting for them.
@@ -53,16 +66,15 @@ pub(super) struct SshService {
 
 impl SshService {
     pub fn start(
-        starter: SshServiceStarter,
+        PendingSshService { starter, key, requests }: PendingSshService,
         listener: &Listener,
-        key: &HostKey,
         endpoint: &InProcessHostEndpoint,
-        requests: mpsc::Sender<HostServerRequest>,
     ) -> io::Result<Self> {
-        let (stopping, stop) = watch::channel(SshServiceEnd::Stopped(HostStopMode::Restart));
+        let (stopping, stop) = watch::channel(SshServiceEnd::of(HostStopMode::Restart, None));
         let (running, ended) = oneshot::channel();
         let host = SshHostAccess { endpoint: endpoint.clone(), guest_key: key.ssh_guest_key(), stop, requests };
         starter(SshServiceSetup { sockets: listener.accept_ssh(), host_key: key.clone(), host, running })?;
+        _ = endpoint.ssh_fingerprint.set(ssh_fingerprint(&key));
         Ok(Self { stopping, ended })
     }
 

@@ -4,7 +4,9 @@
 pub enum ExitSignal {
     /// Ctrl-C: the user wants it to stay stopped.
     Interrupt,
-    /// SIGTERM, a shutdown or a closed terminal: the process may be started again.
+    /// The terminal was closed.
+    Hangup,
+    /// SIGTERM or a shutdown: the process may be started again.
     Terminate,
 }
 

@@ -61,7 +61,7 @@ impl ExitSignals {
         tokio::select! {
             _ = self.interrupt.recv() => ExitSignal::Interrupt,
             _ = self.terminate.recv() => ExitSignal::Terminate,
-            Some(()) = async { self.hangup.as_mut()?.recv().await } => ExitSignal::Terminate,
+            Some(()) = async { self.hangup.as_mut()?.recv().await } => ExitSignal::Hangup,
             _ = self.quit.recv() => ExitSignal::Terminate,
         }
     }

@@ -44,7 +44,7 @@ impl ExitSignals {
         tokio::select! {
             _ = self.interrupt.recv() => ExitSignal::Interrupt,
             _ = self.quit.recv() => ExitSignal::Terminate,
-            _ = self.close.recv() => ExitSignal::Terminate,
+            _ = self.close.recv() => ExitSignal::Hangup,
             _ = self.shutdown.recv() => ExitSignal::Terminate,
         }
     }

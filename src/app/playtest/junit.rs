@@ -25,14 +25,7 @@ pub struct JunitCase {
 
 pub enum JunitResult {
     Passed,
-    Failed {
-        message: String,
-        details: String,
-    },
-    /// JUnit has no other word for a failure that is expected.
-    Skipped {
-        message: String,
-    },
+    Failed { message: String, details: String },
 }
 
 impl JunitFile {
@@ -53,9 +46,8 @@ impl JunitFile {
 
 fn document(cases: &[JunitCase]) -> String {
     let failures = cases.iter().filter(|case| matches!(case.result, JunitResult::Failed { .. })).count();
-    let skipped = cases.iter().filter(|case| matches!(case.result, JunitResult::Skipped { .. })).count();
     let (tests, seconds) = (cases.len(), cases.iter().map(|case| case.took).sum::<Duration>().as_secs_f64());
-    let totals = format!(r#"tests="{tests}" failures="{failures}" errors="0" skipped="{skipped}" time="{seconds:.3}""#);
+    let totals = format!(r#"tests="{tests}" failures="{failures}" errors="0" skipped="0" time="{seconds:.3}""#);
     let mut xml = format!(
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {totals}>\n  \
          <testsuite name=\"emberline playtest\" {totals}>\n"
@@ -65,7 +57,6 @@ fn document(cases: &[JunitCase]) -> String {
         xml += &format!("    <testcase classname=\"{class}\" name=\"{name}\" time=\"{seconds:.3}\">\n");
         match result {
             JunitResult::Passed => {}
-            JunitResult::Skipped { message } => xml += &format!("      <skipped message=\"{}\"/>\n", escaped(message)),
             JunitResult::Failed { message, details } => {
                 xml += &format!("      <failure message=\"{}\">{}</failure>\n", escaped(message), escaped(details));
             }

@@ -27,8 +27,6 @@ pub struct ScenarioOptions {
 struct PlayedSeed {
     seed: u64,
     failure: Option<ScenarioFailure>,
-    /// The failure that the scenario is marked with.
-    known: Option<ScenarioFailure>,
     /// That of a run that passed, if it was asked for.
     timeline: Option<Vec<TimelineEntry>>,
     played: Duration,
@@ -67,9 +65,7 @@ pub fn play_all(
         let (took_ms, runs) = (took.as_millis() as u64, Vec::from_iter(results.iter().flat_map(PlayedScenario::json)));
         print_json(&json!({ "version": REPORT_VERSION, "failed": failed, "took_ms": took_ms, "scenarios": runs }))?;
     } else {
-        let known = results.iter().flat_map(|played| &played.runs).filter(|run| run.known.is_some()).count() as u64;
-        let marked = if known > 0 { format!(", and {known} failed as marked") } else { String::new() };
-        print(format!("{} of {count} passed in {:.1} s{marked}\n", count - failed - known, took.as_secs_f64()))?;
+        print(format!("{} of {count} passed in {:.1} s\n", count - failed, took.as_secs_f64()))?;
     }
     if let Some(junit) = junit {
         junit.write(&Vec::from_iter(results.iter().flat_map(PlayedScenario::junit_cases)))?;
@@ -83,7 +79,6 @@ fn sweep(scenario: &Scenario, options: &ScenarioOptions, on_done: &(dyn Fn() + S
     for round in seeds.chunks(ROUND) {
         for mut run in in_parallel(round, &|_, _| on_done(), |&seed| play(scenario, seed, options.timeline)) {
             failed += usize::from(run.failure.is_some());
-            run.known.iter_mut().filter(|_| options.seeds.is_some()).for_each(|known| known.timeline = Vec::new());
             if let Some(failure) = run.failure.as_mut().filter(|_| failed > FAILURES_EXPLAINED) {
                 failure.timeline = Vec::new();
             }
@@ -98,14 +93,7 @@ fn play(scenario: &Scenario, seed: u64, with_timeline: bool) -> PlayedSeed {
     let runner = ScenarioRunner::new(&scenario);
     let outcome = if with_timeline { runner.with_whole_timeline() } else { runner }.play_to_end();
     let timeline = (with_timeline && outcome.failure.is_none()).then_some(outcome.timeline);
-    PlayedSeed {
-        seed,
-        failure: outcome.failure,
-        known: outcome.known_failure,
-        timeline,
-        played: outcome.played,
-        took: began.elapsed(),
-    }
+    PlayedSeed { seed, failure: outcome.failure, timeline, played: outcome.played, took: began.elapsed() }
 }
 
 impl PlayedScenario<'_> {
@@ -116,10 +104,8 @@ impl PlayedScenario<'_> {
     fn text(&self) -> String {
         let Self { file, about, runs, .. } = self;
         let failed = self.failures().count();
-        let known = runs.iter().find_map(|run| run.known.as_ref()).filter(|_| failed == 0);
-        let verdict = if failed > 0 { "FAILED" } else { known.map_or("ok", |_| "KNOWN") };
+        let verdict = if failed > 0 { "FAILED" } else { "ok" };
         let mut text = format!("{verdict:<8}{file}: {about}\n");
-        text.extend(known.map(|failure| format!("  It fails as it is marked to: {}\n", failure.actual)));
         if self.is_sweep && failed > 0 {
             let seeds: Vec<_> = self.failures().take(SEEDS_LISTED).map(|(seed, _)| seed.to_string()).collect();
             let (seeds, more) = (seeds.join(", "), if failed > SEEDS_LISTED { " and more" } else { "" });
@@ -133,12 +119,11 @@ impl PlayedScenario<'_> {
     }
 
     fn json(&self) -> impl Iterator<Item = Value> {
-        self.runs.iter().map(|PlayedSeed { seed, failure, known, timeline, played, .. }| {
+        self.runs.iter().map(|PlayedSeed { seed, failure, timeline, played, .. }| {
             let mut run = json!({
                 "file": self.file, "about": self.about, "seed": seed, "passed": failure.is_none(),
                 "played_ms": played.as_millis() as u64, "failure": failure,
             });
-            known.iter().for_each(|known| run["known_failure"] = json!(known));
             timeline.iter().for_each(|timeline| run["timeline"] = json!(timeline));
             run
         })
@@ -149,10 +134,9 @@ impl PlayedScenario<'_> {
             class: self.file.clone(),
             name: if self.is_sweep { format!("{} (seed {})", self.about, run.seed) } else { self.about.to_owned() },
             took: run.took,
-            result: match (&run.failure, &run.known) {
-                (Some(failure), _) => JunitResult::Failed { message: summary(failure), details: failure.to_string() },
-                (None, Some(known)) => JunitResult::Skipped { message: format!("a known failure: {}", summary(known)) },
-                (None, None) => JunitResult::Passed,
+            result: match &run.failure {
+                Some(failure) => JunitResult::Failed { message: summary(failure), details: failure.to_string() },
+                None => JunitResult::Passed,
             },
             output: run.timeline.as_deref().map(timeline_text).unwrap_or_default(),
         })

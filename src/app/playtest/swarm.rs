@@ -70,16 +70,7 @@ fn describe(swarm: &SwarmReport, files: &[PathBuf], took: Duration) -> String {
             _ = writeln!(text, "  {:<10} {}", if row == 0 { heading } else { "" }, kinds.join(", "));
         }
     }
-    for (fault, schedules) in &swarm.known {
-        _ = writeln!(
-            text,
-            "KNOWN   {} ended in the known fault {fault}, first schedule {}",
-            schedules.len(),
-            schedules[0]
-        );
-    }
-    let known = swarm.known.values().map(Vec::len).sum::<usize>() as u64;
-    let (passed, pace) = (swarm.schedules - swarm.failed - known, pace(Duration::from_millis(swarm.played_ms), took));
+    let (passed, pace) = (swarm.schedules - swarm.failed, pace(Duration::from_millis(swarm.played_ms), took));
     text + &format!("{passed} of {} passed with seed {}: {pace}\n", swarm.schedules, swarm.seed)
 }
 

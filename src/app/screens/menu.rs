@@ -14,7 +14,7 @@ use crate::app::session::{SessionDestination, SessionSetup, TicketChoice};
 use crate::app::terminal::{Terminal, TerminalInput};
 use crate::client::{CloseReason, JoinMode};
 use crate::game::{Map, Mode};
-use crate::host::SeedChoice;
+use crate::host::{SeedChoice, SshPolicy};
 use crate::net::Address;
 use crate::protocol::{Password, Refusal, SUCCESSOR_PORT};
 use crate::ui::{self, GameChoices, JoinRequest, Menu, MenuChoice, MenuGame};
@@ -150,11 +150,14 @@ fn pick_up(place: usize, sources: &MenuDataLoader, user: &LocalUser) -> Result<P
         // Where its players' tickets look for it.
         _ if *folder == user.home.guest_saves_dir() => {
             let listen = ListenOn::AsSuccessor { port: SUCCESSOR_PORT, loopback: None };
-            HostSetup::for_guest(&user.home, *run, listen, user.name())?
+            HostSetup::for_guest(&user.home, *run, listen, user.name(), crate::app::ssh_guests::start)?
         }
         true => GameArgs::default().solo_setup(&user.home)?,
-        // Some of its players may have no other way back.
-        false => HostArgs { ssh: true, ..HostArgs::default() }.setup(&user.home, user.name())?,
+        false => {
+            let mut setup = HostArgs::default().setup(&user.home, user.name())?;
+            setup.config.ssh = SshPolicy::AsBefore;
+            setup
+        }
     };
     PlaySession::host(HostSetup { resume: ResumePolicy::Only(*run), ..setup }, user)
 }

@@ -10,7 +10,7 @@ use crate::app::hosting::{HostHandle, HostSetup, ListenOn};
 use crate::app::platform::ExitSignal;
 use crate::app::session::{ClientSession, SessionDestination, SessionSetup, TicketChoice};
 use crate::app::terminal::Terminal;
-use crate::client::{CloseReason, Intent};
+use crate::client::{CloseReason, Intent, MovedRun};
 use crate::host::HostStopMode;
 use crate::protocol::{Refusal, RunId};
 use crate::ui::{PlayScreen, PlayerRole};
@@ -35,12 +35,14 @@ pub(super) struct PlayOutcome {
 }
 
 /// Where the run was when its player left, against where it began.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(PartialEq, Eq)]
 enum RunWhereabouts {
     Unmoved,
     MovedAway,
     /// To this guest, who stopped it.
     StoppedHere,
+    /// It had moved before, and its new host did not answer.
+    NotFound(MovedRun),
 }
 
 impl PlaySession {
@@ -52,7 +54,8 @@ impl PlaySession {
     }
 
     /// The hosting player returns to their own seat in a resumed run.
-    pub fn host(setup: HostSetup, user: &LocalUser) -> Result<Self, AppError> {
+    pub fn host(mut setup: HostSetup, user: &LocalUser) -> Result<Self, AppError> {
+        setup.config.has_player = true;
         let usual = if setup.listen == ListenOn::Nowhere { user.home.solo_saves_dir() } else { user.home.saves_dir() };
         let other_saves = (![usual, user.home.guest_saves_dir()].contains(&setup.saves)).then(|| setup.saves.clone());
         let hosting = HostHandle::start(setup)?;
@@ -102,7 +105,9 @@ impl PlaySession {
         let run = session.run();
         user.exit_messages.extend(session.warnings().iter().map(|warning| format!("Warning: {warning}")));
         let role = if hosting.is_some() { role.given(session.state().own_host) } else { role };
+        let moved_run = session.state().moved_run.clone().filter(|_| !was_seated);
         let whereabouts = match (&hosting, session.state().own_host.is_hosting()) {
+            (Some(_), false) if let Some(moved) = moved_run => RunWhereabouts::NotFound(moved),
             (None, true) if exit == PlayExitTarget::Screen => RunWhereabouts::StoppedHere,
             (Some(_), _) if role == PlayerRole::Guest => RunWhereabouts::MovedAway,
             _ => RunWhereabouts::Unmoved,
@@ -112,12 +117,11 @@ impl PlaySession {
             Some(guest_host) if exit == PlayExitTarget::Screen => guest_host.stop(HostStopMode::Close)?,
             guest_host => guest_host.map_or(Ok(()), HostHandle::hand_over)?,
         }
-        let stop = if exit == PlayExitTarget::Program(ExitSignal::Terminate) {
-            HostStopMode::Restart
-        } else {
-            HostStopMode::Close
-        };
-        hosting.map_or(Ok(()), |hosting| hosting.stop(stop))?;
+        hosting.map_or(Ok(()), |hosting| match exit {
+            PlayExitTarget::Program(ExitSignal::Terminate) => hosting.stop(HostStopMode::Restart),
+            PlayExitTarget::Program(ExitSignal::Hangup) => hosting.hand_over(),
+            _ => hosting.stop(HostStopMode::Close),
+        })?;
         Ok(PlayOutcome { exit, ending, was_seated, run, role, served_ssh, whereabouts, other_saves })
     }
 }
@@ -129,6 +133,15 @@ impl PlayOutcome {
         user.exit_messages.push(match (self.role, &self.ending, self.other_saves) {
             (PlayerRole::Host, CloseReason::Refused(Refusal::Moved { to }), _) => {
                 return Err(AppError::failed(format!("the saved run has moved to {to}; join it there, or add --new")));
+            }
+            (_, CloseReason::Cancelled | CloseReason::Unreachable(_), _)
+                if let RunWhereabouts::NotFound(moved) = &self.whereabouts =>
+            {
+                format!(
+                    "{} It did not answer. Once it is open there, `emberline host` returns to your seat. \
+                 `emberline host --new` begins another game.",
+                    moved.sentence()
+                )
             }
             (_, ending, _) if ending.is_failure() => return Err(AppError::Failed(ending.sentence())),
             (_, CloseReason::SteppedAway, _) if self.whereabouts == RunWhereabouts::StoppedHere => {

@@ -107,7 +107,12 @@ pub(super) async fn run(terminal: &mut Terminal, user: &LocalUser) -> Result<Pla
 }
 
 fn wish_of(name: &Name, homes: &TempDir) -> SuccessorWish {
-    SuccessorWish { choice: SuccessorChoice::On, home: UserFiles::at(&homes.path().join(&**name)), name: name.clone() }
+    SuccessorWish {
+        choice: SuccessorChoice::On,
+        home: UserFiles::at(&homes.path().join(&**name)),
+        name: name.clone(),
+        ssh: crate::app::ssh_guests::start,
+    }
 }
 
 impl Tour {

@@ -5,7 +5,7 @@ use crate::app::dialers::{MachineDialer, VoterDialers};
 use crate::app::hosting::InProcessHostEndpoint;
 use crate::client::DialRequest;
 use crate::net::LinkEventSender;
-use crate::protocol::{Fingerprint, LinkId};
+use crate::protocol::{Fingerprint, LinkId, MachineAddress};
 
 pub(super) struct HostConnector {
     events: LinkEventSender,
@@ -64,6 +64,11 @@ impl HostConnector {
         if let FirstHost::Remote(remote) = &mut self.first {
             remote.pin(key);
         }
+    }
+
+    /// Empty if the client has only ever dialled this machine.
+    pub fn games_nearby(&mut self) -> Vec<MachineAddress> {
+        self.remotes().next().map(MachineDialer::games_nearby).unwrap_or_default()
     }
 
     pub fn stop_searching(&mut self) {

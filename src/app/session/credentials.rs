@@ -2,10 +2,10 @@
 
 use super::destination::SessionDestination;
 use crate::client::{
-    CloseReason, Codex, RunRecord, Ticket, TicketBody, TicketCandidate, TicketFallback, TicketOrigin, TicketSearch,
-    TicketWriteUrgency, hosts_own_ticket,
+    CloseReason, Codex, PlayerCredential, RunRecord, Ticket, TicketBody, TicketCandidate, TicketFallback, TicketOrigin,
+    TicketSearch, TicketWriteUrgency, hosts_own_ticket,
 };
-use crate::net::Address;
+use crate::net::{Address, HostKey};
 use crate::protocol::{Fingerprint, Name, RoomSecret, RunId};
 use crate::store::{FileError, ListedTicket, LockedTicket, SaveDatabase, UserFiles};
 
@@ -74,6 +74,18 @@ impl SessionCredentials {
         // A ticket names its own key, so only a newcomer needs the list of known hosts.
         known.map(drop).or_else(|error| if credentials.ticket.is_some() { Ok(()) } else { Err(error) })?;
         Ok(credentials)
+    }
+
+    /// The install's key. Without one the player can still join, unless someone at their address was kicked.
+    pub fn player_credential(&mut self) -> Option<PlayerCredential> {
+        let file = self.home.as_ref()?.player_key();
+        let pem = self.warn("you are playing without a key", file.read_or_replace(|| HostKey::generate().to_pem()))?;
+        let key = HostKey::from_pem(&pem).ok();
+        let damaged = || {
+            format!("{} holds no key, so you are playing without one; remove it to get a new one", file.path.display())
+        };
+        self.warnings.extend(key.is_none().then(damaged));
+        Some(PlayerCredential::Seed(key?.player_seed()))
     }
 
     pub fn pin(&self) -> Option<Fingerprint> {

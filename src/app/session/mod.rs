@@ -11,6 +11,7 @@ mod destination;
 mod own_host;
 
 use std::collections::BTreeMap;
+use std::net::SocketAddr;
 
 use tokio::sync::mpsc;
 
@@ -29,9 +30,9 @@ use crate::client::{
     JoinOptions, LinkState,
 };
 use crate::game::Phase;
-use crate::net::ssh::ssh_command;
 use crate::net::{Address, Link, LinkEvent};
 use crate::protocol::{DialError, Fingerprint, LinkId, Peer, Refusal, RunId, Secret, ToOwnHost};
+use crate::ssh_guest::{GuestShell, SshCommand};
 use crate::store::{UserFiles, unix_now};
 use crate::ui::SshHint;
 
@@ -68,7 +69,8 @@ pub struct ClientSession {
 impl ClientSession {
     /// Call it inside a tokio runtime. Dropping the session says no goodbye, as if the process had been killed.
     pub fn start(SessionSetup { destination, mut options, ticket, home }: SessionSetup) -> Result<Self, AppError> {
-        let credentials = SessionCredentials::load(home, &destination, ticket, &options.name)?;
+        let mut credentials = SessionCredentials::load(home, &destination, ticket, &options.name)?;
+        options.credential = options.credential.or_else(|| credentials.player_credential());
         if let Some(address) = credentials.address() {
             options.room = address.room.clone().unwrap_or(options.room);
             options.invite = address.secret.or(options.invite);
@@ -120,10 +122,11 @@ impl ClientSession {
         clock: Clock,
     ) -> Self {
         options.start = credentials.holder().map_or(options.start, JoinMode::Ticket);
-        options.named_host = credentials.named_host();
+        (options.named_host, options.unix_time) = (credentials.named_host(), unix_now());
         let (sender, events) = mpsc::channel(MAX_EVENTS_WAITING);
         let connector = HostConnector::new(&destination, credentials.pin(), sender);
-        let client = Client::new(options.clone(), Secret(entropy()), clock.now());
+        let mut client = Client::new(options.clone(), Secret(entropy()), clock.now());
+        credentials.pin().into_iter().for_each(|key| client.set_first_host(key));
         let (links, reports, sightings, has_new_sightings) = Default::default();
         let mut session = Self {
             client,
@@ -227,8 +230,11 @@ impl ClientSession {
             }
             Some(LinkEvent::DialFailed { id, error }) => self.client.dial_failed(id, self.explain(error), now),
         }
+        if self.client.wants_games_nearby() {
+            self.client.found_games_nearby(self.connector.games_nearby());
+        }
         self.carry_out();
-        if !had_ended && self.falls_back() {
+        if !had_ended && (self.client.is_sent_on() || self.falls_back()) {
             self.begin_again(JoinOptions { name: self.options.name.clone(), ..self.client.options_to_join_anew() });
         }
     }
@@ -241,8 +247,19 @@ impl ClientSession {
     /// How friends can join by SSH, if the host is in this process and answers it.
     pub fn ssh_offer(&self) -> Option<SshHint> {
         let SessionDestination::Local(endpoint) = &self.destination else { return None };
-        let fingerprint = endpoint.ssh_fingerprint.clone().filter(|_| self.moved_to().is_none())?;
-        Some(SshHint::Offer { command: ssh_command(endpoint.invite.borrow().as_ref()?), fingerprint })
+        let fingerprint = endpoint.ssh_fingerprint.get().filter(|_| self.moved_to().is_none())?.clone();
+        let command = endpoint.invite.borrow().as_ref().map(|invite| SshCommand::to(&invite.host, invite.port))?;
+        Some(SshHint::Offer { command: command.redial_loop(GuestShell::Unix), plain: command.plain(), fingerprint })
+    }
+
+    /// Where the run is, if it has left the session's first host.
+    pub fn moved_host(&self) -> Option<SocketAddr> {
+        self.client.host_address().filter(|host| Some(host.key) != self.credentials.pin()).map(|host| host.socket)
+    }
+
+    /// Where the run would be if the session's first host went.
+    pub fn fallback_host(&self) -> Option<SocketAddr> {
+        self.moved_host().or(self.client.next_host().map(|host| host.socket))
     }
 
     pub fn options_to_join_anew(&self) -> JoinOptions {
@@ -289,6 +306,7 @@ impl ClientSession {
                 return self.client.closed(id, self.clock.now());
             }
             self.connector.pin(found);
+            self.client.set_first_host(found);
             if self.credentials.trust(found) {
                 return self.begin_again(self.options.clone());
             }
@@ -299,6 +317,9 @@ impl ClientSession {
 
     fn explain(&self, error: DialError) -> DialFailure {
         let sentence = match (&self.destination, &error) {
+            _ if let Some(host) = self.moved_host() => {
+                format!("Could not reach {host}, where the game moved: {error}.")
+            }
             (SessionDestination::Local(_), _) => error.to_string(),
             (SessionDestination::Remote(address), &DialError::KeyChanged { found }) => {
                 let trusting = Address { fingerprint: Some(found), secret: None, ..address.clone() };

@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use tokio::sync::broadcast::{self, error::RecvError};
 
 use crate::app::AppError;
-use crate::app::hosting::{HostHandle, HostSetup, InProcessHostEndpoint, ListenOn};
+use crate::app::hosting::{HostHandle, HostSetup, InProcessHostEndpoint, ListenOn, SshServiceStarter};
 use crate::host::LocalNetwork;
 use crate::net::discovery::{InterfaceAddress, interface_addresses};
 use crate::protocol::{FromOwnHost, Name, Peer, RunId, SUCCESSOR_PORT, ToOwnHost, VoterList};
@@ -17,6 +17,8 @@ pub struct SuccessorWish {
     pub choice: SuccessorChoice,
     pub home: UserFiles,
     pub name: Name,
+    /// For a run that has guests by ssh.
+    pub ssh: SshServiceStarter,
 }
 
 #[derive(Default)]
@@ -82,7 +84,7 @@ impl OwnHost {
         list: &VoterList,
         host_ip: Option<IpAddr>,
     ) -> Result<(), AppError> {
-        let setup = HostSetup::for_guest(&wish.home, run, ListenOn::Nowhere, wish.name.clone())?;
+        let setup = HostSetup::for_guest(&wish.home, run, ListenOn::Nowhere, wish.name.clone(), wish.ssh)?;
         let key = setup.host_key.fingerprint();
         // A second window on a computer adds nothing that would outlive the first.
         if SaveFolder::at(&setup.saves).is_in_use() || host_ip.is_some() && list.host.at.key == key {

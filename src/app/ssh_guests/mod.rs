@@ -9,10 +9,12 @@ mod visit;
 
 use std::num::NonZero;
 
+use futures_util::FutureExt;
 use tokio::task::JoinSet;
 
 use super::hosting::SshServiceSetup;
 use crate::net::ssh::SshServer;
+use crate::ssh_guest::SshGuestClaims;
 
 const MAX_GUEST_THREADS: usize = 4;
 
@@ -32,8 +34,13 @@ pub fn start(SshServiceSetup { mut sockets, host_key, mut host, running }: SshSe
             };
             let (server, mut host, guest_runtime) = (server.clone(), host.clone(), guest_runtime.clone());
             connections.spawn(async move {
+                let asked = host.clone();
+                let expects_other_key = Box::new(move |user: &str, key| {
+                    let claims = SshGuestClaims::new(user, Some(key), asked.guest_key, Default::default());
+                    asked.clone().expects_other_key(claims.search).boxed()
+                });
                 let (login, origin, channel) = tokio::select! {
-                    logged_in = server.log_in(socket) => logged_in?,
+                    logged_in = server.log_in(socket, expects_other_key) => logged_in?,
                     _ = host.stop.changed() => return None,
                 };
                 host.endpoint.origin = origin;

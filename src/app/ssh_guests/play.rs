@@ -5,19 +5,17 @@
 
 use std::time::Duration;
 
-use super::terminal::SshTerminal;
+use super::terminal::{SshInterruption, SshTerminal};
 use crate::app::redraw::{RedrawSchedule, ScreenChange};
 use crate::app::session::ClientSession;
-use crate::client::{ClientReport, CloseReason, LinkState};
-use crate::protocol::Refusal;
-use crate::ssh_guest::SshFarewell;
-use crate::ui::{PlayScreen, PlayScreenOutput};
+use crate::client::{ClientReport, LinkState};
+use crate::ui::{PlayScreen, PlayScreenOutput, SshHint};
 
 /// How long the screen is left as it is for a fresh view to arrive, before it shows the client's own trouble.
 const VIEW_WITHIN: Duration = Duration::from_secs(1);
 
 pub(super) enum SshPlayExit {
-    /// The client never got a seat, or its run has moved.
+    /// The client never got a seat.
     Failed,
     Quit,
     JoinAnew,
@@ -29,13 +27,18 @@ pub(super) async fn run(
     terminal: &mut SshTerminal,
     mut screen: PlayScreen,
     on_invite: impl Fn(&ClientSession),
-) -> Result<SshPlayExit, SshFarewell> {
+    hint: impl Fn(&ClientSession) -> SshHint,
+) -> Result<SshPlayExit, SshInterruption> {
     let clock = session.clock();
     let (mut redraw, mut was_in_touch, mut held_until) = (RedrawSchedule::new(clock.now()), false, None);
+    let mut fallback = None;
+    screen.show_ssh_hint(hint(session));
     loop {
+        if std::mem::replace(&mut fallback, session.fallback_host()) != fallback {
+            screen.show_ssh_hint(hint(session));
+        }
         let (state, now, is_in_touch) = (session.state(), clock.now(), terminal.is_in_touch());
-        // On the screen, the ending would tell them to join there, which ssh cannot.
-        if state.has_failed_to_join() || matches!(session.ending(), Some(CloseReason::Refused(Refusal::Moved { .. }))) {
+        if state.has_failed_to_join() {
             return Ok(SshPlayExit::Failed);
         }
         if !std::mem::replace(&mut was_in_touch, is_in_touch) && is_in_touch {

@@ -12,7 +12,7 @@ use crate::app::platform::Clock;
 use crate::app::terminal::RemoteScreen;
 use crate::net::ssh::{SshChannel, SshEvent, SshLogin, SshWindowSize};
 use crate::protocol::{IDLE_TIMEOUT, Moment, Rate, RateLimiter, TICK};
-use crate::ssh_guest::{SshFarewell, SshLinkMonitor, SshServiceEnd};
+use crate::ssh_guest::{SshFarewell, SshLinkMonitor, SshServiceEnd, SshWayBack};
 use crate::ui::{InputDecoder, InputEvent, Settings, TerminalKind, Theme};
 
 /// Half a tick, so that each view is drawn as it comes and a key need not wait for the next.
@@ -68,6 +68,21 @@ pub(super) struct SshTerminal {
     last_input: Moment,
     events: VecDeque<InputEvent>,
     input_limit: RateLimiter,
+}
+
+/// Why a terminal can no longer be used.
+pub(super) enum SshInterruption {
+    ConnectionLost,
+    HostStopped(SshServiceEnd),
+}
+
+impl SshInterruption {
+    pub fn farewell(self, way_back: &SshWayBack) -> SshFarewell {
+        match self {
+            Self::ConnectionLost => SshFarewell::connection_lost(),
+            Self::HostStopped(end) => SshFarewell::host_stopped(end, way_back),
+        }
+    }
 }
 
 impl SshTerminal {
@@ -133,27 +148,27 @@ impl SshTerminal {
     }
 
     /// Waits for input, or with `None` for anything else that may change `ready_in` or `is_in_touch`. Cancel-safe.
-    pub async fn next(&mut self) -> Result<Option<InputEvent>, SshFarewell> {
+    pub async fn next(&mut self) -> Result<Option<InputEvent>, SshInterruption> {
         if self.events.is_empty() {
             self.receive().await?;
         }
         Ok(self.events.pop_front())
     }
 
-    async fn receive(&mut self) -> Result<(), SshFarewell> {
+    async fn receive(&mut self) -> Result<(), SshInterruption> {
         let sequence_ends = self.decoder.timeout().map(|wait| self.last_input + wait);
         let gives_up = self.monitor.heard() + IDLE_TIMEOUT;
         let wake = [self.monitor.wake_at(), sequence_ends].into_iter().flatten().fold(gives_up, Moment::min);
         let event = tokio::select! {
             biased;
-            _ = self.stop.changed() => return Err(SshFarewell::host_stopped(*self.stop.borrow())),
-            event = self.channel.next() => Some(event.ok_or_else(SshFarewell::connection_lost)?),
+            _ = self.stop.changed() => return Err(SshInterruption::HostStopped(*self.stop.borrow())),
+            event = self.channel.next() => Some(event.ok_or(SshInterruption::ConnectionLost)?),
             () = self.clock.until(Some(wake)) => None,
         };
         let now = self.clock.now();
         self.monitor.advance(now);
         match event {
-            _ if now >= gives_up => return Err(SshFarewell::connection_lost()),
+            _ if now >= gives_up => return Err(SshInterruption::ConnectionLost),
             Some(SshEvent::Pong) => self.monitor.answered(now),
             Some(SshEvent::Resized(SshWindowSize { columns, rows })) => {
                 self.screen.resize(columns, rows);

@@ -12,16 +12,16 @@ use crate::app::platform::entropy;
 use crate::app::session::{ClientSession, SessionDestination, SessionSetup, TicketChoice};
 use crate::client::{CloseReason, JoinOptions};
 use crate::net::Address;
-use crate::net::ssh::{SshChannel, SshLogin, ssh_redial_loop};
-use crate::protocol::RoomName;
-use crate::ssh_guest::{SshFarewell, SshGuestClaims};
+use crate::net::ssh::{SshChannel, SshLogin};
+use crate::ssh_guest::{GuestShell, SshCommand, SshFarewell, SshGuestClaims, SshWayBack};
 use crate::ui::{AdmissionAnswer, AdmissionPrompt, AdmissionQuestion, PlayScreen, PlayerRole, Settings, SshHint};
 
 const ANSWER_WITHIN: Duration = Duration::from_secs(5 * 60);
 
 struct SshVisit {
     host: SshHostAccess,
-    user: String,
+    /// Without a seat.
+    way_back: SshWayBack,
     claims: SshGuestClaims,
     terminal: SshTerminal,
 }
@@ -38,7 +38,11 @@ pub(super) async fn serve(login: SshLogin, channel: SshChannel, host: SshHostAcc
     match command.and_then(|()| SshTerminalSpec::of(&login)) {
         Ok(spec) => {
             let terminal = SshTerminal::new(spec, channel, host.stop.clone());
-            let mut visit = SshVisit { host, user: login.user, claims, terminal };
+            let invite = host.endpoint.invite.borrow().clone();
+            let (name, port) = invite.map(|Address { host, port, .. }| (host, port)).unwrap_or_default();
+            let (command, shell) = (SshCommand::to(&name, port).as_user(&login.user), GuestShell::of(&login.client));
+            let way_back = SshWayBack { command, shell, code: None, moved_to: None };
+            let mut visit = SshVisit { host, way_back, claims, terminal };
             let Err(farewell) = visit.run().await;
             visit.terminal.close(farewell).await;
         }
@@ -53,7 +57,7 @@ impl SshVisit {
     async fn run(&mut self) -> Result<std::convert::Infallible, SshFarewell> {
         loop {
             let found = self.host.search_seat(self.claims.search.clone()).await;
-            let found = found.ok_or_else(|| SshFarewell::host_stopped(*self.host.stop.borrow()))?;
+            let found = found.ok_or_else(|| SshFarewell::host_stopped(*self.host.stop.borrow(), &self.way_back))?;
             if self.claims.should_ask_for_code(&found) {
                 self.ask(AdmissionQuestion::RecoveryCode, None).await?;
             } else {
@@ -75,7 +79,7 @@ impl SshVisit {
                         changed = false;
                         continue;
                     }
-                    event = self.terminal.next() => event?,
+                    event = self.terminal.next() => event.map_err(|cause| cause.farewell(&self.way_back))?,
                 };
                 changed |= event.is_some();
                 match event.and_then(|event| prompt.handle(&event)) {
@@ -106,36 +110,33 @@ impl SshVisit {
         let destination = SessionDestination::Local(InProcessHostEndpoint { invite, ..self.host.endpoint.clone() });
         let setup = SessionSetup { destination, options, ticket: TicketChoice::None, home: None };
         let mut session = ClientSession::start(setup).map_err(SshFarewell::refused)?;
-        let redial = address.as_ref().map(|host| ssh_redial_loop(host, &self.user)).unwrap_or_default();
-        let mut screen = PlayScreen::new(Settings::default(), self.terminal.theme, PlayerRole::Guest);
-        screen.show_ssh_hint(SshHint::Guest { redial: redial.clone(), has_key: self.claims.has_key });
-
-        let exit = play::run(&mut session, &mut self.terminal, screen, on_invite).await;
-        let code = session.state().seated.as_ref().map(|seated| seated.recovery_code.clone());
-        let room = session.options_to_join_anew().room;
-        let with_code = |farewell: SshFarewell| farewell.with_recovery_code(code.as_deref(), &room);
-        let exit = exit.map_err(with_code)?;
-        let ending = session.ending().cloned().unwrap_or(CloseReason::Cancelled);
-        let anew = session.options_to_join_anew();
-        let way_back = match &session.state().seated {
-            Some(seated) if !self.claims.has_key && anew.room != RoomName::default() => {
-                format!("Connect with the room's invite, and give your recovery code: {}", seated.recovery_code)
-            }
-            Some(seated) if !self.claims.has_key => format!("Your recovery code is {}", seated.recovery_code),
-            _ => format!("The same command returns to it, and this one redials by itself:\n{redial}"),
+        let screen = PlayScreen::new(Settings::default(), self.terminal.theme, PlayerRole::Guest);
+        let (SshWayBack { command, shell, .. }, has_key) = (&self.way_back, self.claims.has_key);
+        let hint = |session: &ClientSession| {
+            let fallback = session.fallback_host().map(|host| command.moved_to(host).plain());
+            SshHint::Guest { redial: command.redial_loop(*shell), fallback, has_key }
         };
+
+        let exit = play::run(&mut session, &mut self.terminal, screen, on_invite, hint).await;
+        let anew = session.options_to_join_anew();
+        let seated = session.state().seated.as_ref().filter(|_| !has_key);
+        let code = seated.map(|seated| (anew.room.clone(), seated.recovery_code.clone()));
+        let way_back = SshWayBack { code, moved_to: session.moved_host(), ..self.way_back.clone() };
+        let exit = exit.map_err(|cause| cause.farewell(&way_back))?;
+        let ending = session.ending().cloned().unwrap_or(CloseReason::Cancelled);
         session.close().await;
         match (exit, &ending) {
-            (SshPlayExit::JoinAnew, _) => self.claims.join_anew(anew),
-            (SshPlayExit::Quit, _) => {
-                return Err(with_code(SshFarewell::after(&ending, &way_back)));
+            (SshPlayExit::JoinAnew, _) if let Some(host) = way_back.moved_to => {
+                return Err(SshFarewell::crew_is_at(host, &way_back));
             }
+            (SshPlayExit::JoinAnew, _) => self.claims.join_anew(anew),
+            (SshPlayExit::Quit, _) => return Err(SshFarewell::after(&ending, &way_back)),
             (SshPlayExit::Failed, CloseReason::Refused(refusal))
                 if let Some((question, notice)) = self.claims.question_after(refusal) =>
             {
                 self.ask(question, notice).await?;
             }
-            (SshPlayExit::Failed, _) => return Err(with_code(SshFarewell::after_failure(&ending))),
+            (SshPlayExit::Failed, _) => return Err(SshFarewell::after_failure(&ending, &way_back)),
         }
         Ok(())
     }

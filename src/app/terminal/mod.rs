@@ -106,7 +106,7 @@ impl Terminal {
         loop {
             let change = tokio::select! {
                 event = self.events.recv() => match event {
-                    None => return TerminalInput::End(ExitSignal::Terminate),
+                    None => return TerminalInput::End(ExitSignal::Hangup),
                     Some(InputEvent::Redraw) => WindowChange::Resized,
                     Some(event) if event.is_suspend() && self.allows_suspend => WindowChange::StopRequested,
                     Some(event) => return TerminalInput::Event(event),

@@ -37,8 +37,11 @@ impl RemoteScreen {
     }
 
     /// The codes that put the terminal back as it was.
+    ///
+    /// An earlier connection may have dropped with the screen taken, so it is taken and left even if nothing was drawn.
     pub fn release(&mut self) -> Vec<u8> {
-        self.update(PendingPaint::default())
+        let taken = self.update(PendingPaint { wants_screen: true, ..PendingPaint::default() });
+        [taken, self.update(PendingPaint::default())].concat()
     }
 
     fn update(&mut self, job: PendingPaint) -> Vec<u8> {

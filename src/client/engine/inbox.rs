@@ -19,6 +19,7 @@ impl Client {
                     self.follow(list, accepts_other_branch, now)
                 }
                 Some(SearchAnswer::SetAside) => self.end(CloseReason::Refused(Refusal::SetAside)),
+                Some(SearchAnswer::Wait(reason)) => self.seat.note_wait(reason, now),
                 None => {}
             }
         } else if !self.link.knows(link) {
@@ -44,6 +45,10 @@ impl Client {
                     self.link.expect_move();
                 }
                 list.into_iter().for_each(|list| self.follow(list, true, now));
+            }
+            ToClient::Wait(reason) => {
+                self.link.close(link, now, &mut self.out);
+                self.seat.note_wait(reason, now);
             }
             ToClient::Refused { refusal, .. } if self.may_have_moved(&refusal, now) => {
                 self.link.close(link, now, &mut self.out);
@@ -119,7 +124,8 @@ impl Client {
             }
             ToClient::Replica(update) => self.out.push(ClientOutput::ToOwnHost(ToOwnHost::Replica(update))),
             ToClient::Welcome(_) | ToClient::Restarting {} | ToClient::Refused { .. } | ToClient::Packed(_) => {}
-            ToClient::Voters(_) | ToClient::Moved(_) | ToClient::Peer(_) => {}
+            ToClient::Voters(_) | ToClient::Moved(_) | ToClient::Found { .. } => {}
+            ToClient::Wait(_) | ToClient::Peer(_) => {}
         }
     }
 

@@ -12,6 +12,7 @@ use super::host_finder::HostFinder;
 use super::link::HostLink;
 use super::own_host::OwnHostRelay;
 use super::prediction::MovePredictor;
+use super::reach::ReachSurvey;
 use super::record::RunRecord;
 use super::requests::RequestPacer;
 use super::scenes::SceneSources;
@@ -22,8 +23,8 @@ use super::{
 use crate::game::{Action, Control, Phase, interaction};
 use crate::protocol::{
     ByeReason, COMMAND_LAPSES, DialError, Fingerprint, FromOwnHost, HANDBACK_WITHIN, HICCUP_LASTS, HaltReason,
-    InputPacket, LEASE, Lane, LinkId, MachineAddress, Moment, OwnHostOrder, PlayerRequest, ProcessId, RoomSecret,
-    Secret, ToHost, ToOwnHost, Transport, VoterList, encode,
+    InputPacket, LEASE, Lane, LinkId, MachineAddress, Moment, OwnHostOrder, PlayerRequest, ProcessId, Refusal,
+    RoomSecret, Secret, ToHost, ToOwnHost, Transport, VoterList, WaitReason, encode,
 };
 
 /// The search for a new host begins just before one can have been elected, so that the question is already waiting.
@@ -38,7 +39,12 @@ pub struct Client {
     predictor: MovePredictor,
     requests: RequestPacer,
     finder: HostFinder,
+    reach: ReachSurvey,
     own_host: OwnHostRelay,
+    /// The player was following the cart when the link went, and has had no view since.
+    was_following: bool,
+    /// The run has changed its host in this outage.
+    has_moved: bool,
     now: Moment,
     out: Vec<ClientOutput>,
 }
@@ -56,7 +62,10 @@ impl Client {
             predictor: MovePredictor::default(),
             requests: RequestPacer::default(),
             finder: HostFinder::default(),
+            reach: ReachSurvey::new(),
             own_host: OwnHostRelay::default(),
+            was_following: false,
+            has_moved: false,
             now,
             out: Vec::new(),
         };
@@ -71,7 +80,7 @@ impl Client {
     }
 
     pub fn outputs(&mut self) -> Vec<ClientOutput> {
-        self.out.extend(self.finder.outputs());
+        self.out.extend(self.finder.outputs().chain(self.reach.outputs()));
         std::mem::take(&mut self.out)
     }
 
@@ -87,7 +96,34 @@ impl Client {
 
     /// The machine that hosts the run, once a list of voters has named one.
     pub fn host_address(&self) -> Option<MachineAddress> {
-        self.seat.voters().map(|list| list.host.at)
+        self.seat.voters().map(|list| list.host.at).or(self.seat.sent_on_to())
+    }
+
+    /// The machine that is likeliest to host the run next.
+    pub fn next_host(&self) -> Option<MachineAddress> {
+        Some(self.seat.voters()?.successors.first()?.at)
+    }
+
+    /// Whether the client stopped because its crew's next run is at `host_address`, where it should join instead.
+    pub fn is_sent_on(&self) -> bool {
+        self.seat.sent_on_to().is_some()
+    }
+
+    /// Call it before the first link opens. The player's key is proved to this host alone.
+    pub fn set_first_host(&mut self, key: Fingerprint) {
+        self.seat.set_first_host(key);
+    }
+
+    /// Whether the driver should now call `found_games_nearby`.
+    pub fn wants_games_nearby(&self) -> bool {
+        self.seat.voters().is_some() && self.finder.wants_games_nearby(self.now)
+    }
+
+    /// The hosts that the local network announces at present.
+    pub fn found_games_nearby(&mut self, games: Vec<MachineAddress>) {
+        if let Some((seat, list)) = self.seat.held().zip(self.seat.voters()) {
+            self.finder.ask_strangers(games, seat, list, self.now);
+        }
     }
 
     pub fn has_unplayed_commands(&self) -> bool {
@@ -126,17 +162,18 @@ impl Client {
     }
 
     pub fn opened(&mut self, link: LinkId, now: Moment) {
-        if link.is_call() {
-            self.finder.opened(link)
-        } else {
+        if !link.is_call() {
             self.link.opened(link, now, &mut self.out)
+        } else if !self.reach.opened(link) {
+            self.finder.opened(link)
         }
         self.advance(now);
     }
 
     pub fn closed(&mut self, link: LinkId, now: Moment) {
         if link.is_call() {
-            self.finder.closed(link)
+            self.finder.closed(link);
+            self.reach.closed(link)
         } else {
             self.link.closed(link, now)
         }
@@ -189,9 +226,11 @@ impl Client {
             return;
         }
         let Some((seated, seat)) = self.state.seated.as_mut().zip(self.seat.held_mut()) else {
-            self.state.link = self.link.connecting();
+            (self.state.link, self.state.wait) = (self.link.connecting(), self.seat.wait_reason(now));
             if !self.seat.awaits_first_contact(now) {
-                self.end(self.link.why_unreached());
+                let waited =
+                    |reason: WaitReason| CloseReason::Unreachable(format!("{} Try again later.", reason.sentence()));
+                self.end(self.state.wait.map_or_else(|| self.link.why_unreached(), waited));
             }
             return;
         };
@@ -200,6 +239,7 @@ impl Client {
         let was_in_touch = matches!(self.state.link, LinkState::Live | LinkState::Connecting { .. });
         if was_in_touch && state != LinkState::Live {
             self.link.interrupt();
+            (self.was_following, self.has_moved) = (seated.course == MoveMode::FollowCart, self.link.is_host_moving());
             self.predictor.suspend(seated);
             self.gap.open(self.link.last_contact(), seated, seat);
         }
@@ -210,6 +250,13 @@ impl Client {
         }
         if is_lost || self.gap.is_catching_up(now) && state != LinkState::Live {
             self.gap.begin_catching_up(now);
+        }
+        // The world stood still for the move, so the player has missed nothing and goes on as they were.
+        let is_counting_in = matches!(seated.scene.roster.halt, Some(HaltReason::CountIn { .. }));
+        let follows_on = state == LinkState::Live && std::mem::take(&mut self.was_following) && self.has_moved;
+        if follows_on && is_counting_in {
+            self.predictor.steer(MoveMode::FollowCart, seated);
+            self.ask(PlayerRequest::Autopilot(false), now);
         }
         let has_counted_down = matches!(state, LinkState::Reserved(outage)
             if outage.time_left(now).as_secs() != outage.time_left(before).as_secs());
@@ -248,12 +295,19 @@ impl Client {
         let is_in_doubt = self.link.is_host_moving()
             || self.state.seated.as_ref().is_none_or(|seated| seated.scene.roster.halt == Some(HaltReason::CutOff))
             || now.since(self.link.last_contact()) >= SEARCH_AFTER && !self.link.is_awaited(now);
-        match self.seat.held().zip(self.seat.voters()) {
-            Some((seat, list)) if is_in_doubt => self.finder.search(seat.run, list, self.named_host(), now),
+        match (self.seat.held(), self.seat.voters(), &self.seat.options().last_run) {
+            (Some(seat), Some(list), _) if is_in_doubt => self.finder.search(seat, list, self.named_host(), now),
+            (None, _, Some((run, list))) => self.finder.search_next(*run, list, now),
             _ => self.finder.stop(),
         }
-        if self.own_host.take_due_leave(self.host_address().filter(|_| self.is_live()), now) {
+        self.state.moved_run = self.seat.moved_run(now);
+        let link = self.link.bound().filter(|_| self.is_live() && self.seat.options().is_installed);
+        let report = link.zip(self.seat.voters()).and_then(|(link, list)| self.reach.advance(list, link, now));
+        self.send(report.map(ToHost::Reach));
+        if self.own_host.take_due_leave(self.host_address().filter(|_| self.is_live())) {
             self.intend(Intent::StepAway, now);
+        } else if self.own_host.take_overdue_move(now) {
+            self.state.failed_hand_over = Some((now, "no other computer took the run in time".to_owned()));
         }
     }
 
@@ -263,7 +317,10 @@ impl Client {
     }
 
     fn follow(&mut self, list: Arc<VoterList>, accepts_other_branch: bool, now: Moment) {
-        if self.seat.follow(list, accepts_other_branch) {
+        if self.seat.send_on(&list) {
+            self.end(CloseReason::Refused(Refusal::Moved { to: list.host.at.socket }));
+        } else if self.seat.follow(list, accepts_other_branch) {
+            self.has_moved = true;
             self.finder.stop();
             self.link.change_host(now, &mut self.out);
         }
@@ -287,6 +344,10 @@ impl Client {
                     self.follow(list, true, now);
                 }
             }
+            FromOwnHost::CannotHandOver(cause) => {
+                self.own_host.leave_after_move(None, now);
+                self.state.failed_hand_over = Some((now, cause));
+            }
             FromOwnHost::Status(status) => {
                 if std::mem::replace(&mut self.state.own_host, status) != status {
                     self.report(ClientReport::OwnHost(status));
@@ -308,6 +369,9 @@ impl Client {
         match (intent, self.state.seated.as_mut().filter(|_| can_be_heard)) {
             (Intent::FetchReplay, _) => self.gap.want_replay(),
             (Intent::RetryNow, _) => self.link.retry_now(now),
+            (Intent::OwnHost(OwnHostOrder::CarryOn), Some(_)) if !self.state.own_host.is_hosting() => {
+                self.send(Some(ToHost::PlayOn {}));
+            }
             (Intent::OwnHost(order), _) => {
                 if order == OwnHostOrder::HandOver && self.state.own_host.is_hosting() {
                     self.own_host.leave_after_move(self.host_address(), now);
@@ -394,6 +458,7 @@ impl Client {
         }
         self.link.close_all(&mut self.out);
         self.finder.stop();
+        self.reach.stop();
         self.out.push(ClientOutput::ToOwnHost(ToOwnHost::Detach));
         self.seat.close(&ending, &mut self.out);
         self.state.link = LinkState::Closed(ending);

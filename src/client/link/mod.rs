@@ -26,6 +26,8 @@ const SLOW_PROBE_EVERY: Duration = Duration::from_millis(500);
 const STALL_AWAITED: Duration = Duration::from_secs(3);
 /// Frames excuse no longer an outage than this. They may come on a link that is dead in the other direction.
 const LONGEST_STALL: Duration = Duration::from_secs(15);
+/// A restart or a move that takes longer is no longer called one.
+const CHANGE_TAKES: Duration = Duration::from_secs(15);
 
 pub(super) struct HostLink {
     race: DialRace,
@@ -102,7 +104,9 @@ impl HostLink {
         let sees_play = age < if was_blind { INTERRUPTED_AFTER } else { RESERVED_AFTER };
         let (since, deadline) = (self.monitor.last(), self.monitor.promise());
         let cause = match (self.monitor.cause(now), self.most_telling_failure().map(|failure| &failure.error)) {
+            _ if self.host_is_moving && now.since(since) >= CHANGE_TAKES => OutageCause::NewHostSilent,
             _ if self.host_is_moving => OutageCause::HostMoving,
+            _ if self.host_is_restarting && now.since(since) >= CHANGE_TAKES => OutageCause::HostStopped,
             _ if self.host_is_restarting => OutageCause::HostRestarting,
             (OutageCause::NothingHeard, Some(DialError::KeyChanged { .. })) => OutageCause::OtherKey,
             (OutageCause::NothingHeard, Some(DialError::Refused)) => OutageCause::PortClosed,

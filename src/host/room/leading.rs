@@ -3,17 +3,17 @@
 use std::sync::Arc;
 
 use super::Room;
+use crate::game::SeatId;
 use crate::host::journal::RunJournal;
 use crate::host::output::{HostNotice, HostOutputQueue};
 use crate::host::run::{Run, RunChange, VoterState};
-use crate::host::succession::{Leadership, LeadershipContext, PeerCall};
-use crate::protocol::{BranchId, LEASE, Moment, SuccessionStatus, Term, VoterList};
+use crate::host::succession::{Leadership, LeadershipContext, PeerCall, Standby};
+use crate::protocol::{BranchId, LEASE, LinkId, Moment, SuccessionStatus, Term, ToClient, VoterList};
 
 impl Room {
     /// `founder` is the voter to be, if the run has none yet.
-    pub fn begin_leading(&mut self, leadership: Leadership, founder: Option<VoterState>, needs_invite: bool) {
+    pub fn begin_leading(&mut self, leadership: Leadership, founder: Option<VoterState>) {
         self.run.voter = self.run.voter.take().or(founder);
-        self.run.needs_invite |= needs_invite;
         self.journal.await_voter_sync();
         self.leadership = Some(leadership);
     }
@@ -47,11 +47,42 @@ impl Room {
         if !self.run.is_over() {
             self.as_leader(|leader, run, journal| leader.tick(run, journal, cx, now));
         }
+        let is_away_from_home = self.run.voter.as_ref().is_some_and(|voter| voter.list().is_away_from_home());
+        if is_away_from_home != self.run.is_away_from_home && self.run.is_hosted_here() {
+            self.apply(RunChange::AwayFromHome(is_away_from_home));
+        }
+        if let Some(leadership) = &self.leadership {
+            self.unreplicated_seats.retain(|_, given| !leadership.has_replicated(&self.run, *given));
+        }
         let is_cut_off = !self.run.is_over() && !self.may_play(now);
         if is_cut_off != self.run.is_cut_off && self.run.is_hosted_here() {
             self.apply(RunChange::CutOff(is_cut_off));
             out.notice(HostNotice::CutOff { room: self.run.room.clone(), is_cut_off });
         }
+    }
+
+    /// The seat has a new token, whose welcome waits until no next host can lack it.
+    pub fn await_replicas(&mut self, seat: SeatId, now: Moment) {
+        if self.leadership.as_ref().is_some_and(|leadership| !leadership.has_replicated(&self.run, now)) {
+            self.unreplicated_seats.insert(seat, now);
+        }
+    }
+
+    /// The seat's player is in another copy of the run, and can choose to come back to this one.
+    pub fn lift_deadline(&mut self, seat: SeatId) {
+        if self.run.owner(seat).is_some_and(|owner| owner.away.is_some_and(|absence| absence.deadline.is_some())) {
+            self.apply(RunChange::LiftDeadline(seat));
+        }
+    }
+
+    /// Takes the link of a first host that stands by without a seat, in place of any other.
+    pub fn link_home(&mut self, link: LinkId, out: &mut HostOutputQueue) {
+        let replaced = self.leadership.as_mut().and_then(|leadership| leadership.home_link.replace(link));
+        replaced.into_iter().for_each(|replaced| out.close(replaced));
+    }
+
+    pub(super) fn home_link(&self) -> Option<LinkId> {
+        self.leadership.as_ref()?.home_link
     }
 
     pub fn take_calls(&mut self) -> Option<(Vec<PeerCall>, &Run)> {
@@ -84,7 +115,7 @@ impl Room {
         let Some(leadership) = &mut self.leadership else { return };
         // A successor that goes unheard still sees the play, which a move must not undo. That play ends with the lease.
         let links = self.connections.values().filter_map(|it| Some((it.link()?, it.silence(now) < LEASE)));
-        leadership.send(&links.collect::<Vec<_>>(), &self.run, now, out);
+        leadership.send(links.collect(), &self.run, now, out);
     }
 
     pub fn must_step_down(&self, now: Moment) -> bool {
@@ -92,13 +123,14 @@ impl Room {
         self.leadership.as_ref().is_some_and(must) && !self.run.is_over()
     }
 
-    /// Sends the players away. Returns the run, its journal, and the list of its next host if that is known.
-    pub fn step_down(mut self, now: Moment, out: &mut HostOutputQueue) -> (Run, RunJournal, Option<Arc<VoterList>>) {
+    /// Sends the players away, and keeps the run as a copy.
+    pub fn step_down(mut self, now: Moment, out: &mut HostOutputQueue) -> Standby {
         self.feed_replicas(now, out);
         self.leadership.iter().for_each(|leadership| leadership.invite_successor(&self.journal, out));
-        let moved_to = self.leadership.and_then(|leadership| leadership.moved_to);
-        let senders = self.connections.values().filter_map(|connection| connection.sender());
-        senders.for_each(|sender| sender.send_away(moved_to.as_ref(), out));
-        (self.run, self.journal, moved_to)
+        let moved_to = self.leadership.as_ref().and_then(|leadership| leadership.moved_to.clone());
+        self.links().for_each(|link| out.send_and_close(link, &ToClient::Moved(moved_to.clone())));
+        let mut standby = Standby::new(self.run, self.journal, moved_to, now);
+        standby.recall.was_given_away = self.leadership.is_some_and(|leadership| leadership.is_handing_over());
+        standby
     }
 }

@@ -34,8 +34,12 @@ pub(super) struct Room {
     recording: Recording,
     /// `None` if hand-over is off.
     leadership: Option<Leadership>,
+    /// Seats with a token that the next host could lack, and when each was given.
+    unreplicated_seats: BTreeMap<SeatId, Moment>,
     /// The newest tick, waiting for its save.
     unpublished: Option<Snapshot>,
+    /// The connections whose seats had been taken away by that tick. A later loss is not saved yet, so it is not told.
+    ousted: Vec<SeatId>,
     /// The last event that has been looked at for the host's log.
     noticed: EventSeq,
     last_active: Moment,
@@ -65,7 +69,9 @@ impl Room {
             published: None,
             recording: Recording::after(run.tick),
             leadership: None,
+            unreplicated_seats: BTreeMap::new(),
             unpublished: None,
+            ousted: Vec::new(),
             noticed: run.log.last(),
             last_active: now,
             idle_before: idle,
@@ -87,7 +93,7 @@ impl Room {
     }
 
     pub fn links(&self) -> impl Iterator<Item = LinkId> {
-        self.connections.values().filter_map(SeatConnection::link)
+        self.connections.values().filter_map(SeatConnection::link).chain(self.home_link())
     }
 
     /// The links of the seats' owners. That leaves out a link whose seat has just been taken away.
@@ -115,12 +121,6 @@ impl Room {
         self.leadership.iter_mut().for_each(|leadership| leadership.feed.record(&change));
         self.run.apply(&change);
         self.journal.record(change);
-    }
-
-    pub fn require_invite(&mut self) {
-        if !std::mem::replace(&mut self.run.needs_invite, true) {
-            self.journal.require_checkpoint();
-        }
     }
 
     /// Changes the world in a way that no journal entry can describe.
@@ -166,7 +166,7 @@ impl Room {
         let (away, gone_since) =
             (!matches!(hello.claim, SeatClaim::Join { .. })).then(|| (silence.into(), since)).unzip();
         let welcome = Welcome { run: self.run.id, seat, token, invite, cursor, kept, away, gone_since };
-        let mut sender = SenderToClient::new(link, welcome, traits.follows_moves, owner.keyed_at, map, now);
+        let mut sender = SenderToClient::new(link, welcome, owner.keyed_at, map, now);
         sender.queue_wounds(self.run.wounds(seat));
         connection.bind(sender, seq, now);
 
@@ -212,9 +212,13 @@ impl Room {
 
     pub fn unlink(&mut self, link: LinkId) {
         self.connections.values_mut().for_each(|connection| connection.unlink(link));
+        self.leadership.iter_mut().for_each(|leadership| _ = leadership.home_link.take_if(|home| *home == link));
     }
 
     pub fn receive(&mut self, link: LinkId, peer: Peer, message: ToHost, now: Moment, out: &mut HostOutputQueue) {
+        if let (ToHost::Standby(report), Peer::Remote(ip), true) = (&message, peer, self.home_link() == Some(link)) {
+            self.as_leader(|leader, run, journal| leader.receive(report.clone(), (None, link, ip), run, journal, now));
+        }
         let Some((&seat, connection)) = self.connections.iter_mut().find(|(_, it)| it.link() == Some(link)) else {
             return;
         };
@@ -247,12 +251,16 @@ impl Room {
                 }
             }
             ToHost::Standby(report) if let Peer::Remote(ip) = peer => {
-                self.as_leader(|leader, run, journal| leader.receive(report, (seat, link, ip), run, journal, now));
+                self.as_leader(|leader, run, journal| {
+                    leader.receive(report, (Some(seat), link, ip), run, journal, now)
+                });
             }
+            ToHost::Reach(report) => _ = self.as_leader(|leader, _, _| leader.take_reach(seat, report)),
             ToHost::Hello(_)
             | ToHost::AskChart { .. }
             | ToHost::Standby(_)
-            | ToHost::Locate { .. }
+            | ToHost::PlayOn {}
+            | ToHost::Locate(_)
             | ToHost::Peer(_) => {}
         }
     }
@@ -286,9 +294,10 @@ impl Room {
 
     pub fn tick(&mut self, now: Moment, not_saving: bool, out: &mut HostOutputQueue) {
         for seat in SeatId::all() {
+            let is_welcome_held = self.is_welcome_held(seat);
             let Some(connection) = self.connections.get_mut(&seat) else { continue };
-            // A client sends nothing until its welcome, so its silence means nothing while that waits for the disk.
-            if self.journal.is_seat_unsynced(seat) && connection.link().is_some() {
+            // A client sends nothing until its welcome, so its silence means nothing while that is held back.
+            if is_welcome_held && connection.link().is_some() {
                 connection.touch(now);
             }
             if connection.silence(now) >= INTERRUPTED_AFTER {
@@ -301,6 +310,8 @@ impl Room {
             self.apply(RunChange::Tick(inputs));
             self.unpublished = Some(self.snapshot(now, not_saving));
         }
+        let ousted = self.connections.iter().filter(|(seat, it)| self.run.check_owner(**seat, it.token()).is_err());
+        self.ousted = ousted.map(|(&seat, _)| seat).collect();
         self.notice_events(out);
     }
 
@@ -367,13 +378,14 @@ impl Room {
     /// Shows the newest tick to everyone.
     pub fn publish(&mut self, now: Moment, out: &mut HostOutputQueue) {
         self.published = self.unpublished.take().or(self.published.take());
-        self.connections.retain(|&seat, connection| {
-            let Err(refusal) = self.run.check_owner(seat, connection.token()) else { return true };
+        for seat in std::mem::take(&mut self.ousted) {
+            let Some(connection) = self.connections.get(&seat) else { continue };
+            let Err(refusal) = self.run.check_owner(seat, connection.token()) else { continue };
             if let Some(link) = connection.link() {
                 out.refuse(link, refusal, self.run.record_of(connection.token()));
             }
-            false
-        });
+            self.connections.remove(&seat);
+        }
         // Replicas are fed first, so that a successor has what it is shown, and both go in one packet.
         self.feed_replicas(now, out);
         for seat in SeatId::all() {
@@ -381,8 +393,12 @@ impl Room {
         }
     }
 
+    fn is_welcome_held(&self, seat: SeatId) -> bool {
+        self.journal.is_seat_unsynced(seat) || self.unreplicated_seats.contains_key(&seat)
+    }
+
     fn update(&mut self, seat: SeatId, now: Moment, out: &mut HostOutputQueue) {
-        if self.journal.is_seat_unsynced(seat) {
+        if self.is_welcome_held(seat) {
             return;
         }
         let is_away = self.is_away(seat);

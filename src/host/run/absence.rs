@@ -11,7 +11,8 @@ use crate::protocol::{
 impl Run {
     pub(super) fn lose(&mut self, seat: SeatId, since: Tick, on_purpose: bool) {
         let Some(owner) = self.owner(seat).filter(|owner| owner.away.is_none()) else { return };
-        let deadline = (self.halt != Some(HaltReason::Gathering)).then(|| since + owner.allowance(&self.rules));
+        let is_counted = self.halt != Some(HaltReason::Gathering) && !self.is_away_from_home;
+        let deadline = is_counted.then(|| since + owner.allowance(&self.rules));
         self.update_owner(seat, |owner| owner.away = Some(Absence { since, deadline, on_purpose, awaited: true }));
         self.open_gap(seat, since);
         if on_purpose {
@@ -86,19 +87,32 @@ impl Run {
     }
 
     pub(super) fn watch_absences(&mut self) {
+        if self.halt == Some(HaltReason::Gathering) {
+            return;
+        }
         for seat in SeatId::all() {
             let Some(owner) = self.owner(seat) else { continue };
-            // There is no deadline while the crew is still gathering.
-            let Some(Absence { since, deadline: Some(deadline), awaited, .. }) = owner.away else { continue };
+            let Some(Absence { since, deadline, awaited, .. }) = owner.away else { continue };
             let gone = self.tick.since(since);
-            if self.tick > deadline {
+            if deadline.is_some_and(|deadline| self.tick > deadline) {
                 self.release(seat, ReleaseCause::Expired);
             } else if gone >= RESERVED_AFTER && !owner.announced {
                 self.announce_absence(seat);
+            } else if awaited && deadline.is_none() && gone > owner.allowance(&self.rules) {
+                // The seat stays theirs, but the crew is not held up for longer than usual.
+                self.stop_waiting_for(seat);
             } else if awaited && gone >= WITHDRAW_AFTER && self.should_withdraw(seat) {
                 self.world.withdraw(seat);
             }
         }
+    }
+
+    pub(super) fn lift_deadline(&mut self, seat: SeatId) {
+        self.update_owner(seat, |owner| owner.away.iter_mut().for_each(|absence| absence.deadline = None));
+    }
+
+    pub(super) fn stop_waiting_for(&mut self, seat: SeatId) {
+        self.update_owner(seat, |owner| owner.away.iter_mut().for_each(|absence| absence.awaited = false));
     }
 
     fn should_withdraw(&self, seat: SeatId) -> bool {

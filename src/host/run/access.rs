@@ -3,17 +3,35 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::crew::FORMER_KEPT;
+use super::identity::PlayerIdentity;
 use super::state::Run;
 use crate::game::{GameEventKind, SeatId};
 use crate::host::slow_hash::SlowHash;
 use crate::host::token::{TokenHash, TokenKey};
 use crate::protocol::{
-    Absence, EventCursor, EventKind, EventSeq, Name, Refusal, RunId, SeatRecord, Secret, Token, VoterList,
+    Absence, EventCursor, EventKind, EventSeq, Name, Refusal, RunId, SeatRecord, Secret, SshKeyLogin, Token, VoterList,
 };
 
 /// Only goodbyes and returns follow a run's end, so it is among this many latest events.
 const EVENTS_AFTER_END: u32 = 128;
+
+/// The ways in which a run's host let players in. Its later hosts keep to them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct AdmissionRules {
+    pub needs_invite: bool,
+    pub answers_ssh: bool,
+}
+
+#[derive(Clone)]
+struct SeatedPlayer {
+    seat: SeatId,
+    name: Name,
+    identity: PlayerIdentity,
+    has_no_ticket: bool,
+}
 
 #[derive(Clone)]
 pub struct RunAccess {
@@ -32,15 +50,29 @@ pub struct RunAccess {
     pub voters: Option<Arc<VoterList>>,
     records: Vec<(TokenHash, SeatRecord)>,
     recovery_hashes: BTreeMap<SeatId, SlowHash>,
-    ticketless: Vec<(Name, SeatId)>,
+    players: Vec<SeatedPlayer>,
+    kicked: Vec<PlayerIdentity>,
+    /// The tokens that the players whom this lobby expects had in the room's last run.
+    party: Vec<TokenHash>,
 }
 
 impl Run {
+    /// An earlier release did not note whether it answered ssh, so its guests' seats have to show that.
+    pub fn admission(&self) -> AdmissionRules {
+        let answers_ssh = self.answers_ssh || self.ssh_seats().next().is_some();
+        AdmissionRules { needs_invite: self.needs_invite, answers_ssh }
+    }
+
     pub fn access(&self) -> RunAccess {
         let owned = self.owners().map(|(seat, owner)| (owner.token, Ok(seat)));
-        let ticketless = self.seats.iter().filter(|(_, held)| held.owner().is_some_and(|owner| owner.has_no_ticket));
+        let players = self.seats.iter().filter_map(|(&seat, held)| {
+            let (name, owner) = (held.name.clone(), held.owner()?);
+            Some(SeatedPlayer { seat, name, identity: owner.identity.clone(), has_no_ticket: owner.has_no_ticket })
+        });
         RunAccess {
-            ticketless: ticketless.map(|(&seat, held)| (held.name.clone(), seat)).collect(),
+            players: players.collect(),
+            kicked: self.kicked.iter().cloned().collect(),
+            party: self.kept_seats.iter().map(|kept| kept.token).collect(),
             run: self.id,
             token_key: self.token_key,
             needs_invite: self.needs_invite,
@@ -100,8 +132,35 @@ impl RunAccess {
         forms.into_iter().find(|token| self.find(token).is_some())
     }
 
-    pub fn ticketless_seat_of(&self, name: &Name) -> Option<SeatId> {
-        self.ticketless.iter().find(|(held, _)| held.to_lowercase() == name.to_lowercase()).map(|&(_, seat)| seat)
+    /// The seat of a player whose ticket may not lead here. A key and a name are one player.
+    ///
+    /// An earlier release noted no keys. Such a seat in a kept copy opens only to the owner of the machine.
+    pub fn ticketless_seat_of(&self, newcomer: &PlayerIdentity, name: &Name, owns_machine: bool) -> Option<SeatId> {
+        let is_theirs = |player: &&SeatedPlayer| {
+            let has_key = match player.identity.key {
+                Some(key) => newcomer.key == Some(key),
+                None => owns_machine && player.identity == PlayerIdentity::default(),
+            };
+            player.has_no_ticket && has_key && player.name.to_lowercase() == name.to_lowercase()
+        };
+        self.players.iter().find(is_theirs).map(|player| player.seat)
+    }
+
+    pub fn ssh_seat_of(&self, login: &SshKeyLogin) -> Option<(SeatId, Token)> {
+        let mut tokens = self.players.iter().filter_map(|player| player.identity.unseal(login, &self.token_key));
+        tokens.find_map(|token| Some((self.seat_of(&token).ok()?, token)))
+    }
+
+    pub fn has_ssh_user(&self, user: &Name) -> bool {
+        self.players.iter().any(|player| player.identity.is_ssh_user(user))
+    }
+
+    pub fn has_kicked(&self, newcomer: &PlayerIdentity) -> bool {
+        self.kicked.iter().any(|kicked| kicked.matches(newcomer))
+    }
+
+    pub fn expects(&self, last_token: Option<&Token>) -> bool {
+        last_token.is_some_and(|token| self.party.contains(&TokenHash::of(token)))
     }
 
     pub fn recovery_hash(&self, seat: SeatId) -> Option<&SlowHash> {

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::access::AdmissionRules;
+use super::identity::PlayerIdentity;
 use super::log::EpochNonce;
 use super::seat::NewPlayer;
 use crate::game::{Input, SeatId};
@@ -17,6 +19,8 @@ pub enum RunChange {
     Join(SeatId, NewPlayer),
     /// A recovery code was used: the seat has a new token.
     Rekey(SeatId, TokenHash),
+    Identify(SeatId, PlayerIdentity),
+    Admission(AdmissionRules),
     RecoveryHashed(SeatId, SlowHash),
     /// Another client process now holds the seat.
     TakeOver(SeatId, ProcessId),
@@ -35,6 +39,7 @@ pub enum RunChange {
     Release(SeatId, ReleaseCause),
     Ask(SeatId, PlayerRequest),
     Extend(SeatId, Millis),
+    LiftDeadline(SeatId),
     Lock(bool),
     /// A line from whoever runs the host.
     Announce(ChatLine),
@@ -47,6 +52,8 @@ pub enum RunChange {
     Moved(HostMove),
     /// The host has lost, or got back, the promises that let its world move.
     CutOff(bool),
+    /// The run has left its first host, or is back there.
+    AwayFromHome(bool),
 }
 
 /// Another machine hosts the run from here on.

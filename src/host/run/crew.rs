@@ -9,6 +9,7 @@ use crate::protocol::{CrewEventKind, ExpiryPolicy, Name, Refusal, ReleaseCause, 
 
 /// Former tokens that are remembered. An older one is refused without a reason.
 pub const FORMER_KEPT: usize = 64;
+const KICKS_KEPT: usize = 256;
 
 impl Run {
     /// The seat that a token owns, or why it owns none.
@@ -135,6 +136,10 @@ impl Run {
             ReleaseCause::Kicked => Refusal::Kicked,
             ReleaseCause::Left => Refusal::Left,
         };
+        if let Some(kicked) = self.owner(seat).filter(|_| cause == ReleaseCause::Kicked) {
+            self.kicked.push_front(kicked.identity.clone());
+            self.kicked.truncate(KICKS_KEPT);
+        }
         self.world.forfeit_bonus(seat);
         self.revoke(token, refusal);
         if let Some(record) = SeatRecord::of(self.world.as_view(), &self.roster(), seat) {

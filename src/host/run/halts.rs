@@ -99,11 +99,11 @@ impl Run {
     }
 
     fn start_seat_clocks(&mut self) {
-        let (now, rules) = (self.tick, self.rules);
+        let (now, rules, is_counted) = (self.tick, self.rules, !self.is_away_from_home);
         for owner in self.owners_mut() {
-            let deadline = now + owner.allowance(&rules);
+            let deadline = is_counted.then(|| now + owner.allowance(&rules));
             if let Some(absence) = &mut owner.away {
-                (absence.since, absence.deadline) = (now, Some(deadline));
+                (absence.since, absence.deadline) = (now, deadline);
             }
         }
     }
@@ -114,6 +114,7 @@ impl Run {
         for seat in SeatId::all() {
             self.lose(seat, self.tick, false);
         }
+        self.owners_mut().for_each(|owner| owner.has_no_ticket = true);
         if !whole {
             self.renew_deadlines();
         }

@@ -6,12 +6,12 @@ use std::time::Duration;
 use super::change::HostMove;
 use super::state::Run;
 use super::voter::VoterState;
-use crate::game::TICKS_PER_SECOND;
+use crate::game::{SeatId, TICKS_PER_SECOND};
 use crate::host::config::HostConfig;
 use crate::host::stored::RunSerial;
 use crate::protocol::{
-    BranchId, BranchOrigin, CrewEventKind, ELECT_AFTER, HaltReason, MAX_VOTERS, MOVE_COUNT_IN, ReplicaProgress, RunId,
-    Voter, VoterList, encode,
+    BranchId, BranchOrigin, CrewEventKind, ELECT_AFTER, HaltReason, MAX_VOTERS, MOVE_COUNT_IN, MachineAddress, Name,
+    ReplicaProgress, RunId, Voter, VoterList, encode,
 };
 
 /// Two copies part a moment before their host stops. Up to this much is the play that any move may undo.
@@ -25,6 +25,18 @@ impl Run {
 
     pub fn may_be_hosted_elsewhere(&self) -> bool {
         !self.is_over() && self.voter.as_ref().is_some_and(|voter| !voter.is_host() || voter.others().next().is_some())
+    }
+
+    pub fn is_home(&self, machine: Option<MachineAddress>) -> bool {
+        self.voter.as_ref().zip(machine).is_some_and(|(voter, at)| voter.list().is_home(at))
+    }
+
+    pub fn ssh_seats(&self) -> impl Iterator<Item = SeatId> {
+        self.owners().filter(|(_, owner)| owner.client.is_by_ssh()).map(|(seat, _)| seat)
+    }
+
+    pub fn name_of(&self, seat: SeatId) -> Option<Name> {
+        self.seats.get(&seat).map(|held| held.name.clone())
     }
 
     pub fn was_last_hosted_here(&self) -> bool {
@@ -73,13 +85,13 @@ impl Run {
         let others = voter.others().chain(voter.list().left_behind()).filter(|other| other.at.key != own.at.key);
         let left = others.take(MAX_VOTERS).copied().collect();
         let origin = BranchOrigin { parent: voter.list().branch, at: self.world.now(), left };
-        Some(VoterState::found(own, branch, voter.term().next(), Some(origin)))
+        Some(VoterState::found(own, branch, voter.term().next(), Some(origin), voter.list().home))
     }
 
-    /// A run of its own. No ticket names it, so guests get their characters by their recovery codes.
+    /// A run of its own. No ticket names it, so players get their characters by their keys or codes.
     pub fn into_separate(mut self, id: RunId) -> Self {
         self.owners_mut().for_each(|owner| owner.has_no_ticket = true);
-        Self { id, voter: None, is_cut_off: false, ..self }
+        Self { id, voter: None, is_cut_off: false, is_away_from_home: false, ..self }
     }
 
     pub(super) fn move_host(&mut self, &HostMove { seat, term, whole, gather, nonce }: &HostMove) {
@@ -87,6 +99,8 @@ impl Run {
         self.announce(CrewEventKind::HostMoved { term }, seat, None);
         self.is_cut_off = false;
         self.restart(whole, gather);
+        // Any of the players may be unable to reach or find this host.
+        SeatId::all().for_each(|seat| self.lift_deadline(seat));
         if let Some(HaltReason::CountIn { until }) = &mut self.halt {
             *until = self.tick + MOVE_COUNT_IN;
         }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::arrival::Arrival;
+use super::identity::PlayerIdentity;
 use crate::game::Class;
 use crate::host::slow_hash::SlowHash;
 use crate::host::token::TokenHash;
@@ -78,7 +79,10 @@ pub struct SeatOwner {
     /// Set while a late joiner reads their briefing.
     #[serde(default)]
     pub(super) arrival: Option<Arrival>,
-    /// The run is a kept copy, which no ticket names. Only the hosting player can take such a seat by its name.
+    #[serde(default)]
+    pub identity: PlayerIdentity,
+    /// The player's ticket may be gone or lead elsewhere, since the run has restarted, moved or become a kept copy.
+    /// Their key opens the seat instead.
     #[serde(default, rename = "is_stranded", skip_serializing_if = "std::ops::Not::not")]
     pub(super) has_no_ticket: bool,
 }
@@ -138,6 +142,7 @@ impl SeatOwner {
             spent,
             client: player.client,
             arrival: None,
+            identity: PlayerIdentity::default(),
             has_no_ticket: false,
         }
     }

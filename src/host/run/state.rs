@@ -5,9 +5,11 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::access::AdmissionRules;
 use super::arrival::Arrival;
 use super::change::{RestartLoss, RunChange};
 use super::chart::{CartHealthSamples, RecapChartSamples};
+use super::identity::PlayerIdentity;
 use super::lobby::{KeptSeat, Lobby};
 use super::log::EventLog;
 use super::seat::{ControlMode, Seat, SeatOwner};
@@ -77,6 +79,15 @@ pub struct Run {
     /// It was played with a password, so a host that has none admits newcomers only by its invite.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub needs_invite: bool,
+    /// Its host answered ssh, so its next host does too.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) answers_ssh: bool,
+    /// The players who were kicked, latest first.
+    #[serde(default, skip_serializing_if = "VecDeque::is_empty")]
+    pub(super) kicked: VecDeque<PlayerIdentity>,
+    /// Some players may be unable to reach its host, so no absence gets a deadline.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_away_from_home: bool,
     /// This machine's part in the run's elections. No change touches it, and no replica has it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub voter: Option<VoterState>,
@@ -135,6 +146,9 @@ impl Run {
             kept_seats: Vec::new(),
             is_cut_off: false,
             needs_invite: false,
+            answers_ssh: false,
+            kicked: VecDeque::new(),
+            is_away_from_home: false,
             voter: None,
         }
     }
@@ -144,6 +158,12 @@ impl Run {
             RunChange::Tick(ref inputs) => self.advance(inputs),
             RunChange::Join(seat, ref player) => self.join(seat, player),
             RunChange::Rekey(seat, token) => self.rekey(seat, token),
+            RunChange::Identify(seat, ref identity) => {
+                self.update_owner(seat, |owner| owner.identity = identity.clone())
+            }
+            RunChange::Admission(AdmissionRules { needs_invite, answers_ssh }) => {
+                (self.needs_invite, self.answers_ssh) = (needs_invite, answers_ssh)
+            }
             RunChange::RecoveryHashed(seat, ref hash) => {
                 self.update_owner(seat, |owner| owner.recovery = Some(hash.clone()))
             }
@@ -154,6 +174,7 @@ impl Run {
             RunChange::Release(seat, cause) => self.release(seat, cause),
             RunChange::Ask(seat, ref request) => self.handle_request(seat, request),
             RunChange::Extend(seat, by) => self.extend(seat, by),
+            RunChange::LiftDeadline(seat) => self.lift_deadline(seat),
             RunChange::Lock(locked) => self.locked = locked,
             RunChange::Announce(ref text) => self.announce(CrewEventKind::Said { text: text.clone() }, None, None),
             RunChange::Restart { loss, gather, nonce } => {
@@ -164,6 +185,7 @@ impl Run {
             }
             RunChange::Moved(ref host_move) => self.move_host(host_move),
             RunChange::CutOff(is_cut_off) => self.set_cut_off(is_cut_off),
+            RunChange::AwayFromHome(is_away) => self.is_away_from_home = is_away,
         }
         self.log_world_events();
     }

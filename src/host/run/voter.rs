@@ -10,7 +10,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::protocol::{
-    BranchId, BranchOrigin, Candidacy, ListVersion, ReplicaProgress, Term, Voter, VoterId, VoterList,
+    BranchId, BranchOrigin, Candidacy, LastMove, ListVersion, MachineAddress, ReplicaProgress, Term, Voter, VoterId,
+    VoterList,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -21,18 +22,27 @@ pub struct VoterState {
     list: Arc<VoterList>,
     /// It has given this branch up for another, and takes no more part in it.
     has_left: bool,
+    /// Its player has quit. Its host may count on it to elect nobody, for as long as it does not subscribe again.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_resigned: bool,
 }
 
 impl VoterState {
     /// The only voter, and so the host, of a new branch.
-    pub fn found(host: Voter, branch: BranchId, term: Term, origin: Option<BranchOrigin>) -> Self {
-        let version = ListVersion { term, serial: 0 };
-        let list = VoterList { branch, version, host, successors: Vec::new(), previous: Vec::new(), origin };
+    pub fn found(
+        host: Voter,
+        branch: BranchId,
+        term: Term,
+        origin: Option<BranchOrigin>,
+        home: Option<MachineAddress>,
+    ) -> Self {
+        let (version, (successors, previous, last_move)) = (ListVersion { term, serial: 0 }, Default::default());
+        let list = VoterList { branch, version, host, successors, previous, origin, home, last_move };
         Self::join(host.id, list.into())
     }
 
     pub fn join(id: VoterId, list: Arc<VoterList>) -> Self {
-        Self { id, term: list.version.term, voted_for: Some(list.host.id), list, has_left: false }
+        Self { id, term: list.version.term, voted_for: Some(list.host.id), list, has_left: false, has_resigned: false }
     }
 
     pub fn term(&self) -> Term {
@@ -107,7 +117,10 @@ impl VoterState {
         let is_backed = (candidate.term, Some(candidate.id)) == (self.term, self.voted_for);
         let is_free = !has_promised || is_backed || candidate.is_invited && candidate.term > self.term;
         let may_be_listed = self.list.has(candidate.id) || candidate.list > self.list.version;
-        !self.has_left && candidate.branch == self.list.branch && may_be_listed && is_free
+        // Nobody counts on a resignation once its host stands for election itself, or has been replaced.
+        let may_vote =
+            !self.has_resigned || candidate.id == self.list.host.id || candidate.list.term > self.list.version.term;
+        !self.has_left && candidate.branch == self.list.branch && may_be_listed && is_free && may_vote
     }
 
     pub fn would_vote(&self, candidate: &Candidacy, progress: ReplicaProgress, has_promised: bool) -> bool {
@@ -147,6 +160,11 @@ impl VoterState {
         let version = ListVersion { term: self.term, serial: 0 };
         self.list = VoterList { version, host, successors, ..VoterList::clone(&self.list) }.into();
         true
+    }
+
+    /// Call it on taking office, before the list is published.
+    pub fn note_move(&mut self, last_move: LastMove) {
+        self.list = VoterList { last_move: Some(last_move), ..VoterList::clone(&self.list) }.into();
     }
 
     /// As host, begins to change the list to `wanted`, unless a change is under way.

@@ -2,7 +2,7 @@
 
 use super::state::{OpenVote, Run};
 use crate::game::{Phase, SeatId};
-use crate::protocol::{CrewEventKind, HOLD_ADDS, ReleaseCause, VOTE_LASTS, VOTES_OPEN_AFTER, VoteStatus, VoteTopic};
+use crate::protocol::{CrewEventKind, HOLD_ADDS, ReleaseCause, VOTE_LASTS, VoteStatus, VoteTopic};
 
 impl OpenVote {
     fn has_voted(&self, seat: SeatId) -> bool {
@@ -37,12 +37,12 @@ impl Run {
     fn may_vote_on(&self, motion: VoteTopic) -> bool {
         let long_absence = |seat| {
             let absence = self.owner(seat)?.away?;
-            (absence.deadline.is_some() && self.tick.since(absence.since) >= VOTES_OPEN_AFTER).then_some(absence)
+            absence.is_open_to_votes(self.tick, self.halt).then_some(absence)
         };
         match motion {
             _ if self.is_over() => false,
             VoteTopic::StopWaiting { seat } => long_absence(seat).is_some_and(|absence| absence.awaited),
-            VoteTopic::Hold { seat } => long_absence(seat).is_some(),
+            VoteTopic::Hold { seat } => long_absence(seat).is_some_and(|absence| absence.deadline.is_some()),
             VoteTopic::Kick { seat } => self.owner(seat).is_some(),
             VoteTopic::GiveUp => self.world.phase() != Phase::Lobby,
         }
@@ -98,9 +98,7 @@ impl Run {
 
     fn carry_out(&mut self, motion: VoteTopic) {
         match motion {
-            VoteTopic::StopWaiting { seat } => {
-                self.update_owner(seat, |owner| owner.away.iter_mut().for_each(|absence| absence.awaited = false));
-            }
+            VoteTopic::StopWaiting { seat } => self.stop_waiting_for(seat),
             VoteTopic::Hold { seat } => self.extend(seat, HOLD_ADDS.into()),
             VoteTopic::Kick { seat } => self.release(seat, ReleaseCause::Kicked),
             VoteTopic::GiveUp => self.world.give_up(),

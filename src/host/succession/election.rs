@@ -113,7 +113,7 @@ impl Election {
         now: Moment,
         calls: &mut Vec<PeerCall>,
     ) {
-        if voter.own_entry().is_none() || self.has_promised(now) {
+        if voter.own_entry().is_none() || voter.has_resigned || self.has_promised(now) {
             return;
         }
         let term = voter.term().next();

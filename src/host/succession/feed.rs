@@ -24,6 +24,8 @@ const RETURN_GOES_FIRST: Duration = Duration::from_millis(200);
 const CHECKPOINT_EVERY: Duration = Duration::from_secs(1);
 /// Leaves room for the list in the same message.
 const MAX_CHECKPOINT_SENT: usize = MAX_TO_CLIENT - 8 * 1024;
+/// A run of this size gets no successors. It is far enough below the limit that one which moves can still be sent on.
+const TOO_LARGE: usize = MAX_CHECKPOINT_SENT - 64 * 1024;
 
 pub struct ReplicaFeed {
     /// The place of the last entry.
@@ -32,6 +34,8 @@ pub struct ReplicaFeed {
     /// Oldest first.
     recent: VecDeque<SealedEntry>,
     subscribers: BTreeMap<LinkId, ReplicaSubscriber>,
+    /// The size of the run as a checkpoint, when that was last measured.
+    size: usize,
 }
 
 struct SealedEntry {
@@ -53,7 +57,11 @@ struct ReplicaSubscriber {
 impl ReplicaFeed {
     pub fn new(stream: u32) -> Self {
         let (unsealed, recent, subscribers) = Default::default();
-        Self { point: ReplicaPoint(stream, 0), unsealed, recent, subscribers }
+        Self { point: ReplicaPoint(stream, 0), unsealed, recent, subscribers, size: 0 }
+    }
+
+    pub fn is_too_large(&self) -> bool {
+        self.size > TOO_LARGE
     }
 
     pub fn record(&mut self, change: &RunChange) {
@@ -104,6 +112,9 @@ impl ReplicaFeed {
         self.point.1 = self.point.1.saturating_add(1);
         let is_checked = self.point.1.is_multiple_of(CHECK_EVERY) && !self.subscribers.is_empty();
         let (changes, hash) = (encode(&self.unsealed), is_checked.then(|| run.replica_hash()));
+        if is_checked {
+            self.size = encode(run).len();
+        }
         self.unsealed.clear();
         if self.recent.len() == ENTRIES_KEPT {
             self.recent.pop_front();
@@ -127,6 +138,7 @@ impl ReplicaFeed {
             if now >= subscriber.no_checkpoint_before {
                 subscriber.no_checkpoint_before = now + CHECKPOINT_EVERY;
                 let run = encode(&run.replica());
+                self.size = run.len();
                 if run.len() <= MAX_CHECKPOINT_SENT {
                     send(ReplicaUpdate::Checkpoint { point: self.point, list: list.clone(), run });
                     (subscriber.sent, subscriber.list_sent) = (Some(self.point), Some(list.version));

@@ -14,8 +14,8 @@ use crate::host::journal::RunJournal;
 use crate::host::output::HostOutputQueue;
 use crate::host::run::{Run, VoterState};
 use crate::protocol::{
-    BranchOrigin, ELECT_AFTER, Lane, LinkId, MachineAddress, Moment, PeerAnswer, PeerQuestion, ReplicaUpdate,
-    StandbyReport, SuccessionStatus, ToClient, Voter, VoterId, VoterList,
+    BranchOrigin, ELECT_AFTER, Lane, LinkId, MachineAddress, Moment, PeerAnswer, PeerQuestion, ReachReport,
+    ReplicaUpdate, SeatSet, StandbyReport, SuccessionStatus, ToClient, Voter, VoterId, VoterList,
 };
 
 /// How often a host asks who else is hosting, while it is cut off or has left other machines behind.
@@ -27,6 +27,8 @@ const CHANGE_SETTLES: Duration = Duration::from_millis(400);
 pub struct Leadership {
     pub feed: ReplicaFeed,
     pub calls: Vec<PeerCall>,
+    /// The link of a first host that stands by without a seat.
+    pub home_link: Option<LinkId>,
     members: Membership,
     /// The latest list that is safely on the disk. No other leaves this machine.
     published: Option<Arc<VoterList>>,
@@ -61,6 +63,7 @@ pub struct LeadershipContext {
     /// `None` to keep the address under which the others reached this machine.
     pub address: Option<MachineAddress>,
     pub own_seat: Option<SeatId>,
+    pub is_saving: bool,
 }
 
 impl Leadership {
@@ -69,6 +72,7 @@ impl Leadership {
         Self {
             feed: ReplicaFeed::new(stream),
             calls: Vec::new(),
+            home_link: None,
             members: Membership::new(heard, last_host, now),
             published: None,
             plan: HostingPlan::Stay,
@@ -94,7 +98,29 @@ impl Leadership {
     }
 
     pub fn may_play(&self, run: &Run, now: Moment) -> bool {
-        run.voter.as_ref().is_some_and(|voter| voter.may_play(self.members.promised(now)))
+        run.voter.as_ref().is_some_and(|voter| voter.may_play(self.members.backers(now)))
+    }
+
+    /// Whether every host that could be elected next has what happened by `then`.
+    pub fn has_replicated(&self, run: &Run, then: Moment) -> bool {
+        run.voter.as_ref().is_some_and(|voter| voter.may_play(self.members.aware_of(then)))
+    }
+
+    pub fn take_reach(&mut self, seat: SeatId, report: ReachReport) {
+        self.members.take_reach(seat, report);
+    }
+
+    /// False while the voter's player is still heard: the message may then be from before they came back.
+    pub fn take_resignation(&mut self, id: VoterId, run: &Run) -> bool {
+        let listed = run.voter.as_ref().and_then(|voter| voter.others().find(|other| other.id == id));
+        let is_heard = |seat| run.owner(seat).is_some_and(|owner| owner.away.is_none());
+        let is_gone = !listed.is_some_and(|voter| voter.seat.is_some_and(is_heard));
+        self.members.set_resigned(id, is_gone);
+        is_gone
+    }
+
+    pub fn is_handing_over(&self) -> bool {
+        matches!(self.plan, HostingPlan::HandOver { .. })
     }
 
     pub fn tick(&mut self, run: &mut Run, journal: &mut RunJournal, cx: LeadershipContext, now: Moment) {
@@ -108,24 +134,32 @@ impl Leadership {
         if now >= self.next_question {
             self.next_question = now + ASK_EVERY;
             let silent = list.electorate().filter(|voter| !may_play && voter.id != list.host.id);
-            self.calls.extend(PeerCall::each(silent.chain(list.left_behind()), PeerQuestion::WhoHosts));
+            self.calls.extend(PeerCall::each(silent, PeerQuestion::WhoHosts));
+            let playing = SeatSet::of(run.owners().filter(|(_, owner)| owner.away.is_none()).map(|(seat, _)| seat));
+            self.calls.extend(PeerCall::each(list.left_behind(), PeerQuestion::FromBranch(playing)));
         }
         if journal.is_voter_synced() && self.published.as_ref() == Some(&list) {
             // A change that cannot be finished would only make this host's list the latest in an election.
             let wanted = may_play.then(|| self.wanted_list(run, &list, cx, now));
-            let promised = self.members.promised(now).chain([list.host.id]).collect();
+            let promised = self.members.backers(now).chain([list.host.id]).collect();
             journal.update_voter(run, |voter| match wanted.filter(|wanted| wanted.is_blocking(&promised)) {
                 Some(wanted) if list.previous.is_empty() => voter.begin_change(wanted),
                 _ => voter.finish_change(self.members.holders_of(&list)),
             });
         }
         if now >= self.status_due || self.status.as_ref().is_some_and(|status| status.host != list.host.seat) {
-            self.status = cx.wants_successors.then(|| self.members.status(&list, now));
+            let is_too_large = self.feed.is_too_large();
+            let status = || SuccessionStatus { is_too_large, ..self.members.status(run, &list, now) };
+            self.status = cx.wants_successors.then(status);
+        }
+        if let Some(needed) = self.members.needed(run, &list).filter(|_| cx.is_saving && self.plan == HostingPlan::Stay)
+        {
+            self.hand_over(|voter| voter.id == needed.id, run, journal, now);
         }
     }
 
     fn wanted_list(&self, run: &Run, list: &VoterList, cx: LeadershipContext, now: Moment) -> VoterList {
-        let wants_successors = cx.wants_successors && self.plan != HostingPlan::Close;
+        let wants_successors = cx.wants_successors && self.plan != HostingPlan::Close && !self.feed.is_too_large();
         let successors = if wants_successors { self.members.wanted(run, list, now) } else { Vec::new() };
         let may_be_rival =
             |left: &&Voter| self.seeks_rival && successors.iter().all(|successor| successor.at.key != left.at.key);
@@ -134,7 +168,8 @@ impl Leadership {
             .as_ref()
             .map(|origin| BranchOrigin { left: origin.left.iter().filter(may_be_rival).copied().collect(), ..*origin });
         let (at, seat) = (cx.address.unwrap_or(list.host.at), cx.own_seat.or(list.host.seat));
-        VoterList { host: Voter { at, seat, ..list.host }, successors, origin, ..list.clone() }
+        let home = list.home.filter(|_| list.is_away_from_home()).or(Some(at));
+        VoterList { host: Voter { at, seat, ..list.host }, successors, origin, home, ..list.clone() }
     }
 
     pub fn synced(&mut self, run: &Run, journal: &RunJournal, now: Moment) {
@@ -145,11 +180,11 @@ impl Leadership {
         }
     }
 
-    /// `from` is the seat, its link, and the address that this host sees there.
+    /// `from` is the seat if there is one, its link, and the address that this host sees there.
     pub fn receive(
         &mut self,
         report: StandbyReport,
-        (seat, link, ip): (SeatId, LinkId, IpAddr),
+        (seat, link, ip): (Option<SeatId>, LinkId, IpAddr),
         run: &mut Run,
         journal: &mut RunJournal,
         now: Moment,
@@ -157,12 +192,17 @@ impl Leadership {
         let Some(list) = run.voter.as_ref().map(|voter| voter.list().clone()) else { return };
         match report {
             // With hand-over off, only the voters that are still to be taken off the list are heard.
-            _ if self.status.is_none() && list.electorate().all(|voter| voter.seat != Some(seat)) => {}
-            StandbyReport::Subscribe { rules, have } if rules == REPLICA_RULES => self.feed.subscribe(link, have, now),
+            _ if self.status.is_none() && list.electorate().all(|voter| voter.seat != seat) => {}
+            StandbyReport::Subscribe { rules, have, voter } if rules == REPLICA_RULES => {
+                voter.into_iter().for_each(|id| self.members.set_resigned(id, false));
+                self.feed.subscribe(link, have, now);
+            }
             StandbyReport::Offer(mut offer) if offer.branch == list.branch => {
                 // Only the seat that a voter was listed with speaks for it.
                 let listed = list.electorate().find(|voter| voter.id == offer.id);
-                if listed.is_some_and(|voter| voter.id == list.host.id || voter.seat.is_some_and(|its| its != seat)) {
+                if listed
+                    .is_some_and(|voter| voter.id == list.host.id || voter.seat.is_some_and(|its| Some(its) != seat))
+                {
                     return;
                 } else if listed.is_some() {
                     journal.update_voter(run, |voter| {
@@ -234,26 +274,25 @@ impl Leadership {
         self.plan = HostingPlan::Close;
     }
 
-    /// Stops for the successor in this seat, or for the first that is ready. Returns its seat.
+    /// Stops for the first of the wanted successors that is ready, and returns it.
     pub fn hand_over(
         &mut self,
-        seat: Option<SeatId>,
+        is_wanted: impl Fn(&Voter) -> bool,
         run: &mut Run,
         journal: &mut RunJournal,
         now: Moment,
-    ) -> Option<SeatId> {
+    ) -> Option<Voter> {
         let list = self.published.clone().filter(|_| self.may_play(run, now) && !run.is_over())?;
         let ready = |voter: &Voter| {
             let link = self.members.link_of(voter.id).filter(|&link| self.feed.is_up_to_date(link))?;
             let is_there = self.members.promised(now).any(|id| id == voter.id);
-            let is_present = |&its: &SeatId| run.owner(its).is_some_and(|owner| owner.away.is_none());
-            let its = voter.seat.filter(|its| is_there && is_present(its) && seat.is_none_or(|seat| seat == *its))?;
-            Some((voter.id, its, link))
+            let is_present = |seat| run.owner(seat).is_some_and(|owner| owner.away.is_none());
+            (is_there && voter.seat.is_none_or(is_present) && is_wanted(voter)).then_some((*voter, link))
         };
-        let (id, seat, to) = list.successors.iter().find_map(ready)?;
-        journal.update_voter(run, |voter| voter.nominate(id));
+        let (heir, to) = list.successors.iter().find_map(ready)?;
+        journal.update_voter(run, |voter| voter.nominate(heir.id));
         self.plan = HostingPlan::HandOver { to, gives_up_at: now + ELECT_AFTER };
-        Some(seat)
+        Some(heir)
     }
 
     pub fn must_step_down(&self, run: &Run, journal: &RunJournal, now: Moment) -> bool {
@@ -273,11 +312,12 @@ impl Leadership {
     }
 
     /// `links` are the room's, each with whether its player is present.
-    pub fn send(&mut self, links: &[(LinkId, bool)], run: &Run, now: Moment, out: &mut HostOutputQueue) {
-        self.feed.keep_only(links);
+    pub fn send(&mut self, mut links: Vec<(LinkId, bool)>, run: &Run, now: Moment, out: &mut HostOutputQueue) {
+        links.extend(self.home_link.zip(Some(true)));
+        self.feed.keep_only(&links);
         self.feed.seal(run, now);
         let Some(list) = &self.published else { return };
-        for &(link, is_heard) in links {
+        for (link, is_heard) in links {
             if is_heard { self.feed.send(link, run, list, now, out) } else { self.feed.pause(link, now) }
         }
     }

@@ -7,14 +7,17 @@ use super::call::PeerCall;
 use crate::game::SeatId;
 use crate::host::run::Run;
 use crate::protocol::{
-    DIAL_LIVES, LEASE, LinkId, MAX_VOTERS, Moment, PeerQuestion, SuccessionStatus, SuccessorOffer, VOTER_DROPPED_AFTER,
-    Voter, VoterId, VoterList,
+    DIAL_LIVES, LEASE, LinkId, MAX_VOTERS, Moment, PeerQuestion, ReachReport, SuccessionStatus, SuccessorOffer,
+    VOTER_DROPPED_AFTER, Voter, VoterId, VoterList,
 };
 
 const PROBE_EVERY: Duration = Duration::from_secs(3);
 
 pub struct Membership {
-    offers: BTreeMap<SeatId, GuestOffer>,
+    /// By the seat on whose link each came. A first host with no player has a link of its own.
+    offers: BTreeMap<Option<SeatId>, GuestOffer>,
+    reach: BTreeMap<SeatId, ReachReport>,
+    resigned: BTreeSet<VoterId>,
     /// When the latest entry that each voter has acknowledged was made.
     heard: BTreeMap<VoterId, Moment>,
     began: Moment,
@@ -32,16 +35,25 @@ struct GuestOffer {
 
 impl Membership {
     pub fn new(heard: BTreeMap<VoterId, Moment>, last_host: Option<VoterId>, now: Moment) -> Self {
-        Self { offers: BTreeMap::new(), heard, began: now, last_host }
+        let (offers, reach, resigned) = Default::default();
+        Self { offers, reach, resigned, heard, began: now, last_host }
     }
 
-    pub fn take_offer(&mut self, seat: SeatId, link: LinkId, offer: SuccessorOffer, now: Moment) {
+    pub fn take_offer(&mut self, seat: Option<SeatId>, link: LinkId, offer: SuccessorOffer, now: Moment) {
         match self.offers.get_mut(&seat).filter(|known| (known.offer.id, known.offer.at) == (offer.id, offer.at)) {
             Some(known) => (known.link, known.offer) = (link, offer),
             None => {
                 self.offers.insert(seat, GuestOffer { link, offer, is_reached: false, since: now, next_probe: now });
             }
         }
+    }
+
+    pub fn take_reach(&mut self, seat: SeatId, report: ReachReport) {
+        self.reach.insert(seat, report);
+    }
+
+    pub fn set_resigned(&mut self, id: VoterId, has_resigned: bool) {
+        _ = if has_resigned { self.resigned.insert(id) } else { self.resigned.remove(&id) };
     }
 
     /// The link on which this voter last offered itself.
@@ -58,8 +70,43 @@ impl Membership {
         self.heard.iter().filter(move |(_, heard)| now.since(**heard) < LEASE).map(|(&id, _)| id)
     }
 
+    /// The voters that will elect nobody now.
+    pub fn backers(&self, now: Moment) -> impl Iterator<Item = VoterId> {
+        self.promised(now).chain(self.resigned.iter().copied())
+    }
+
+    /// The voters that will elect nobody who lacks what happened by `then`.
+    pub fn aware_of(&self, then: Moment) -> impl Iterator<Item = VoterId> {
+        let heard = self.heard.iter().filter(move |(_, heard)| **heard > then);
+        heard.map(|(id, _)| id).chain(&self.resigned).copied()
+    }
+
+    /// The voters that will elect nobody under an earlier list.
     pub fn holders_of(&self, list: &VoterList) -> impl Iterator<Item = VoterId> {
-        self.offers.values().filter(|guest| guest.offer.stored == list.version).map(|guest| guest.offer.id)
+        let stored = self.offers.values().filter(|guest| guest.offer.stored == list.version);
+        stored.map(|guest| guest.offer.id).chain(self.resigned.iter().copied())
+    }
+
+    /// The successor that should have the run back, because someone is waiting at it.
+    ///
+    /// The first host gets it in any case, since that is where it would be without hand-over. Any other does only if
+    /// everyone is known to reach it.
+    pub fn needed<'a>(&self, run: &Run, list: &'a VoterList) -> Option<&'a Voter> {
+        let is_reached_by_all = |id| {
+            let mut present = run.owners().filter(|(_, owner)| owner.away.is_none());
+            run.ssh_seats().next().is_none()
+                && present.all(|(seat, _)| self.reach.get(&seat).is_some_and(|it| it.reached.contains(&id)))
+        };
+        list.successors.iter().filter(|_| list.previous.is_empty()).find(|voter| {
+            let offer = self.offers.values().map(|guest| &guest.offer).find(|offer| offer.id == voter.id);
+            offer.is_some_and(|offer| offer.is_needed && offer.stored == list.version)
+                && (list.is_home(voter.at) || is_reached_by_all(voter.id))
+        })
+    }
+
+    /// The players who have tried to dial this voter, and failed.
+    fn cut_off_from(&self, id: VoterId) -> impl Iterator<Item = SeatId> {
+        self.reach.iter().filter(move |(_, report)| report.unreached.contains(&id)).map(|(&seat, _)| seat)
     }
 
     /// Calls the ports that have yet to answer. That also proves that each has the key which it named.
@@ -85,6 +132,8 @@ impl Membership {
 
     pub fn forget_departed(&mut self, run: &Run, list: &VoterList) {
         self.offers.retain(|&seat, _| may_return(run, seat));
+        self.reach.retain(|&seat, _| run.owner(seat).is_some());
+        self.resigned.retain(|&id| list.has(id));
         self.heard.retain(|&id, _| list.has(id) || self.offers.values().any(|guest| guest.offer.id == id));
     }
 
@@ -92,51 +141,62 @@ impl Membership {
         self.last_host == Some(id) && !self.heard.contains_key(&id)
     }
 
-    /// The present successors that are still there, and then the guests that have been reached.
+    /// The present successors that are still there, and the guests that have been reached.
+    /// Those come first whom the most players can follow.
     pub fn wanted(&self, run: &Run, list: &VoterList, now: Moment) -> Vec<Voter> {
         let stays = |voter: &&Voter| {
             let heard = self.heard.get(&voter.id).copied().unwrap_or(self.began);
-            let is_replaced = |seat| self.offers.get(&seat).is_some_and(|guest| guest.offer.id != voter.id);
+            let offer = self.offers.get(&voter.seat).map(|guest| &guest.offer);
             !self.is_gone(voter.id)
                 && now.since(heard) < VOTER_DROPPED_AFTER
-                && voter.seat.is_some_and(|seat| may_return(run, seat) && !is_replaced(seat))
+                && !self.resigned.contains(&voter.id)
+                && may_return(run, voter.seat)
+                && offer.is_none_or(|offer| offer.id == voter.id && offer.is_saving)
         };
         let mut wanted: Vec<_> = list.successors.iter().filter(stays).copied().collect();
-        for (&seat, GuestOffer { offer, .. }) in self.offers.iter().filter(|(_, guest)| guest.is_reached) {
+        let is_usable =
+            |guest: &GuestOffer| guest.is_reached && guest.offer.is_saving && !self.resigned.contains(&guest.offer.id);
+        for (&seat, GuestOffer { offer, .. }) in self.offers.iter().filter(|(_, guest)| is_usable(guest)) {
             // Two windows on one machine must not have two votes.
             let is_twin = |other: &Voter| other.at.key == offer.at.key || other.id == offer.id;
-            if let Some(listed) = wanted.iter_mut().find(|voter| (voter.id, voter.seat) == (offer.id, Some(seat))) {
+            if let Some(listed) = wanted.iter_mut().find(|voter| (voter.id, voter.seat) == (offer.id, seat)) {
                 listed.at = offer.at;
             } else if self.promised(now).any(|id| id == offer.id) && !wanted.iter().chain([&list.host]).any(is_twin) {
-                wanted.push(Voter { id: offer.id, at: offer.at, seat: Some(seat), since: run.tick });
+                wanted.push(Voter { id: offer.id, at: offer.at, seat });
             }
         }
+        wanted.sort_by_key(|voter| self.cut_off_from(voter.id).count());
         wanted.truncate(MAX_VOTERS - 1);
         wanted
     }
 
-    pub fn status(&self, list: &VoterList, now: Moment) -> SuccessionStatus {
+    pub fn status(&self, run: &Run, list: &VoterList, now: Moment) -> SuccessionStatus {
         let live: BTreeSet<_> = self.promised(now).collect();
         let could_win = |voter: &&Voter| {
             let guest = self.offers.values().find(|guest| guest.offer.id == voter.id && live.contains(&voter.id));
             guest.is_some_and(|GuestOffer { offer, .. }| {
-                let votes = offer.reaches.iter().chain([&offer.id]).filter(|id| live.contains(id));
+                let reached = voter.seat.and_then(|seat| self.reach.get(&seat)).into_iter().flat_map(|it| &it.reached);
+                let votes = reached.chain([&offer.id]).filter(|id| live.contains(id));
                 offer.stored == list.version && list.is_majority(&votes.copied().collect())
             })
         };
         let is_unreached = |(_, guest): &(_, &GuestOffer)| {
             !guest.is_reached && now.since(guest.since) > DIAL_LIVES && live.contains(&guest.offer.id)
         };
+        let heir = list.successors.iter().find(|voter| live.contains(&voter.id));
         SuccessionStatus {
             host: list.host.seat,
             successors: list.successors.iter().filter(|it| !self.is_gone(it.id)).filter_map(|it| it.seat).collect(),
             armed: list.successors.iter().find(could_win).is_some(),
-            unreached: self.offers.iter().filter(is_unreached).map(|(&seat, _)| seat).collect(),
+            unreached: self.offers.iter().filter(is_unreached).filter_map(|(&seat, _)| seat).collect(),
+            left_behind: heir.into_iter().flat_map(|heir| self.cut_off_from(heir.id)).collect(),
+            by_ssh: run.ssh_seats().collect(),
+            is_too_large: false,
         }
     }
 }
 
 /// False for a player who has gone on purpose, or for good.
-fn may_return(run: &Run, seat: SeatId) -> bool {
-    run.owner(seat).is_some_and(|owner| !owner.away.is_some_and(|absence| absence.on_purpose))
+fn may_return(run: &Run, seat: Option<SeatId>) -> bool {
+    seat.is_none_or(|seat| run.owner(seat).is_some_and(|owner| !owner.away.is_some_and(|absence| absence.on_purpose)))
 }

@@ -10,6 +10,7 @@ mod leadership;
 mod membership;
 #[cfg(test)]
 mod model;
+mod recall;
 mod replica;
 mod standby;
 

@@ -70,7 +70,7 @@ enum ModelStep {
 
 fn voter(number: u32) -> Voter {
     let at = MachineAddress { key: Fingerprint([0; 16]), socket: ([0; 4], 0).into() };
-    Voter { id: VoterId(number), at, seat: None, since: Default::default() }
+    Voter { id: VoterId(number), at, seat: None }
 }
 
 impl ModelMachine {
@@ -176,7 +176,7 @@ impl Model for ElectionModel {
     type Action = ModelStep;
 
     fn init_states(&self) -> Vec<ModelState> {
-        let first = VoterState::found(voter(0), BranchId::default(), Term(1), None);
+        let first = VoterState::found(voter(0), BranchId::default(), Term(1), None, None);
         let list =
             Arc::new(VoterList { successors: (1..self.listed).map(voter).collect(), ..VoterList::clone(first.list()) });
         let machine = |number| {

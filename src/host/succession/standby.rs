@@ -6,14 +6,16 @@ use std::time::Duration;
 
 use super::call::PeerCall;
 use super::election::{Election, ElectionWin};
+use super::recall::RunRecall;
 use super::replica::ReplicaPosition;
 use crate::host::checkpoint::REPLICA_RULES;
 use crate::host::journal::RunJournal;
 use crate::host::output::{HostNotice, HostOutput, HostOutputQueue};
 use crate::host::run::{RestartLoss, Run, VoterState};
 use crate::protocol::{
-    CARRY_ON_AFTER, FromOwnHost, LinkId, MachineAddress, Moment, PeerAnswer, PeerQuestion, ReplicaPoint,
-    ReplicaProgress, ReplicaUpdate, StandbyReport, SuccessorOffer, VoterId, VoterList,
+    CARRY_ON_AFTER, FromOwnHost, LEASE, Lane, LinkId, ListVersion, MachineAddress, Moment, PeerAnswer, PeerQuestion,
+    ReplicaPoint, ReplicaProgress, ReplicaUpdate, StandbyReport, SuccessorOffer, ToHost, VOTER_DROPPED_AFTER, VoterId,
+    VoterList, encode,
 };
 
 /// How long a host that has started again waits to hear whether the run has moved.
@@ -22,8 +24,8 @@ const ASK_EVERY: Duration = Duration::from_millis(300);
 /// How long a host without a player sends people on to a run that has moved, before its room is free again.
 const REDIRECTS_FOR: Duration = Duration::from_secs(600);
 const ACK_EVERY: Duration = Duration::from_millis(200);
-/// How often it calls the other successors that have yet to answer.
-const REACH_EVERY: Duration = Duration::from_secs(3);
+/// How often a first host with no player in the run asks to be a successor.
+const STAND_BY_EVERY: Duration = Duration::from_secs(1);
 /// Carrying on would fork the run, so it is offered later while an election seems to be coming.
 const ELECTION_AWAITED: Duration = Duration::from_secs(30);
 const MAX_ANSWERS_HELD: usize = 32;
@@ -32,9 +34,14 @@ pub struct Standby {
     pub run: Run,
     pub journal: RunJournal,
     pub calls: Vec<PeerCall>,
-    /// How play is to go on here, if no host is heard first.
-    pub loss: RestartLoss,
+    /// Whether the crew is to gather first, if play goes on here before any host is heard.
     pub gather: bool,
+    pub recall: RunRecall,
+    /// A link of its own to the host, with when that opened. Usually its player's link carries the replica.
+    own_link: Option<(LinkId, Moment)>,
+    /// Its player has quit, and it is telling the host so. This is until when.
+    resigning: Option<Moment>,
+    stored_list: ListVersion,
     position: ReplicaPosition,
     election: Election,
     heard_host: Moment,
@@ -42,8 +49,8 @@ pub struct Standby {
     asking: Option<(Moment, BTreeSet<VoterId>)>,
     /// A later list than its own, heard from a voter. It is only passed on, since it came without its play.
     moved_to: Option<Arc<VoterList>>,
-    reaches: BTreeSet<VoterId>,
-    next_reach: Moment,
+    /// The machine that hosted the run has said that it is over.
+    has_ended_elsewhere: bool,
     next_ack: Moment,
     next_question: Moment,
     offered: Option<SuccessorOffer>,
@@ -55,6 +62,8 @@ pub struct Standby {
 pub struct StandbyContext {
     pub address: Option<MachineAddress>,
     pub is_saving: bool,
+    /// This machine's player is in the run.
+    pub is_attended: bool,
 }
 
 /// Why a standby is to host the run.
@@ -77,14 +86,16 @@ impl Standby {
             run,
             journal,
             calls,
-            loss: RestartLoss::Nothing,
             gather: false,
+            recall: RunRecall::default(),
+            own_link: None,
+            resigning: None,
+            stored_list: ListVersion::default(),
             position: ReplicaPosition::default(),
             election: Election::new(now),
             heard_host: now,
             moved_to,
-            reaches: BTreeSet::new(),
-            next_reach: now,
+            has_ended_elsewhere: false,
             next_ack: now,
             next_question: now + ASK_EVERY,
             offered: None,
@@ -103,6 +114,10 @@ impl Standby {
         now.since(self.heard_host) >= waits && self.position != ReplicaPosition::Diverged
     }
 
+    pub fn hears_host(&self, now: Moment) -> bool {
+        now.since(self.heard_host) < LEASE
+    }
+
     fn progress(&self) -> ReplicaProgress {
         if self.position == ReplicaPosition::Diverged { ReplicaProgress::default() } else { self.run.progress() }
     }
@@ -110,17 +125,59 @@ impl Standby {
     /// Asks the host for whatever follows this copy.
     pub fn subscribe(&mut self, out: &mut HostOutputQueue) {
         self.position.pause();
-        report(StandbyReport::Subscribe { rules: REPLICA_RULES, have: self.position.point() }, out);
+        self.resigning = None;
+        let (have, voter) = (self.position.point(), self.run.voter.as_ref().map(|voter| voter.id));
+        self.report(StandbyReport::Subscribe { rules: REPLICA_RULES, have, voter }, out);
+    }
+
+    pub fn own_link(&self) -> Option<LinkId> {
+        self.own_link.map(|(link, _)| link)
+    }
+
+    /// The host has agreed to feed it on this link.
+    pub fn subscribe_on(&mut self, link: LinkId, now: Moment, out: &mut HostOutputQueue) {
+        self.own_link.replace((link, now)).into_iter().for_each(|(earlier, _)| out.close(earlier));
+        self.subscribe(out);
+    }
+
+    pub fn unlink(&mut self, link: LinkId) {
+        self.own_link.take_if(|(own, _)| *own == link);
+    }
+
+    fn report(&self, report: StandbyReport, out: &mut HostOutputQueue) {
+        out.push(match self.own_link() {
+            Some(link) => HostOutput::Send(link, Lane::Reliable, encode(&ToHost::Standby(report))),
+            None => HostOutput::ToOwnClient(FromOwnHost::Report(report)),
+        });
+    }
+
+    /// Its player has quit. If several voters just fell silent at once, their host would have to halt.
+    pub fn resign(&mut self, now: Moment) {
+        let is_following = matches!(self.position, ReplicaPosition::Following(_)) && self.hears_host(now);
+        let is_counted = |voter: &VoterState| voter.obeys_list() && voter.others().count() > 1;
+        if is_following && self.run.voter.as_ref().is_some_and(is_counted) {
+            self.journal.update_voter(&mut self.run, |voter| voter.has_resigned = true);
+            (self.resigning, self.next_question) = (Some(now + LEASE), now);
+            self.position = ReplicaPosition::Unknown;
+        }
+    }
+
+    pub fn is_resigning(&self) -> bool {
+        self.resigning.is_some()
     }
 
     /// Takes the host's copy in place of its own. `voter` has taken the list that came with it.
-    pub fn replace(&mut self, mut run: Run, voter: VoterState, point: ReplicaPoint, now: Moment) {
+    pub fn replace(&mut self, mut run: Run, mut voter: VoterState, point: ReplicaPoint, now: Moment) {
+        voter.has_resigned = false;
         run.voter = self.run.voter.take();
+        if run.voter.as_ref().is_none_or(|own| (own.id, own.list().branch) != (voter.id, voter.list().branch)) {
+            self.stored_list = ListVersion::default();
+        }
         self.journal.set_voter(&mut run, voter);
         self.journal.require_checkpoint();
         (self.run, self.position, self.offered) = (run, ReplicaPosition::Following(point), None);
-        (self.asking, self.moved_to, self.loss, self.gather) = (None, None, RestartLoss::Nothing, false);
-        (self.next_ack, self.next_reach) = (now, now);
+        (self.asking, self.moved_to, self.gather, self.next_ack) = (None, None, false, now);
+        self.journal.untold_loss = RestartLoss::Nothing;
         self.hear_host(now);
     }
 
@@ -155,7 +212,6 @@ impl Standby {
             }
             (ReplicaUpdate::List(list), ReplicaPosition::Following(_)) if list.is_within_limits() => {
                 self.journal.update_voter(&mut self.run, |voter| voter.follow(&list));
-                self.next_reach = now;
             }
             (ReplicaUpdate::TakeOver {}, ReplicaPosition::Following(_)) => {
                 self.journal.update_voter(&mut self.run, |voter| self.election.accept_invitation(voter, now));
@@ -177,19 +233,21 @@ impl Standby {
         {
             return (awaited.is_empty() || now >= *until).then_some(Promotion::Resumed);
         }
-        self.reach_successors(now);
-        self.ask_for_next_host(now);
-        if self.journal.is_voter_synced() {
-            self.offer(cx.address, out);
+        if self.is_resigning() {
+            self.tell_resignation(now);
+            return None;
         }
-        // Without a working disk, a restart could cost this copy more than a move may undo.
+        let is_home = self.run.is_home(cx.address);
+        let is_needed = self.recall.is_due(is_home && self.run.ssh_seats().next().is_some(), now);
+        self.keep_own_link(is_home && is_needed && !cx.is_attended, cx.is_attended, now, out);
+        self.ask_for_next_host(now);
+        self.offer(cx, is_needed, out);
         if let (ReplicaPosition::Following(point), Some(voter)) = (self.position, &self.run.voter)
             && now >= self.next_ack
-            && cx.is_saving
             && self.offered.is_some()
         {
             self.next_ack = now + ACK_EVERY;
-            report(StandbyReport::Ack(voter.id, point), out);
+            self.report(StandbyReport::Ack(voter.id, point), out);
         }
         if self.position == ReplicaPosition::Diverged {
             return None;
@@ -205,14 +263,27 @@ impl Standby {
         won.flatten().map(Promotion::Elected)
     }
 
-    fn reach_successors(&mut self, now: Moment) {
-        let Some(voter) = self.run.voter.as_ref().filter(|voter| voter.own_entry().is_some()) else { return };
-        if now >= self.next_reach && self.election.has_promised(now) {
-            self.next_reach = now + REACH_EVERY;
-            self.reaches.retain(|&id| voter.list().has(id));
-            let others = voter.list().successors.iter().filter(|other| other.id != voter.id);
-            let unreached = others.filter(|other| !self.reaches.contains(&other.id));
-            self.calls.extend(PeerCall::each(unreached, PeerQuestion::WhoHosts));
+    fn tell_resignation(&mut self, now: Moment) {
+        let voter = self.run.voter.as_ref().filter(|_| self.journal.is_voter_synced() && now >= self.next_question);
+        if let Some(voter) = voter {
+            self.next_question = now + ASK_EVERY;
+            self.calls.extend(PeerCall::each([&voter.list().host], PeerQuestion::Resign(voter.id)));
+        }
+    }
+
+    fn keep_own_link(&mut self, is_wanted: bool, is_attended: bool, now: Moment, out: &mut HostOutputQueue) {
+        let is_silent = |opened: Moment| now.since(self.heard_host.max(opened)) >= VOTER_DROPPED_AFTER;
+        if let Some((link, _)) = self.own_link.filter(|&(_, opened)| is_attended || is_silent(opened)) {
+            self.own_link = None;
+            out.close(link);
+            self.subscribe(out);
+        }
+        let list = self.whereabouts().filter(|_| is_wanted && self.own_link.is_none() && now >= self.next_question);
+        if let Some(list) = list.cloned() {
+            self.next_question = now + STAND_BY_EVERY;
+            // The run may have moved on, which the other voters then know.
+            let others = list.electorate().filter(|voter| !list.is_home(voter.at));
+            self.calls.extend(PeerCall::each(others, PeerQuestion::StandBy));
         }
     }
 
@@ -227,18 +298,22 @@ impl Standby {
         }
     }
 
-    /// Whether the run has long been hosted elsewhere, and no entry of it has come here.
-    pub fn is_left_behind(&self, now: Moment) -> bool {
-        self.moved_to.is_some() && now.since(self.heard_host) >= REDIRECTS_FOR
+    /// Whether a copy with no player has nothing more to do here.
+    pub fn is_spent(&self, now: Moment) -> bool {
+        let is_forgotten = self.whereabouts().is_some() && now.since(self.heard_host) >= REDIRECTS_FOR;
+        self.has_ended_elsewhere || is_forgotten || self.resigning.is_some_and(|until| now >= until)
     }
 
-    fn offer(&mut self, address: Option<MachineAddress>, out: &mut HostOutputQueue) {
-        let (Some(voter), Some(at)) = (&self.run.voter, address) else { return };
-        let (list, reaches) = (voter.list(), self.reaches.iter().copied().collect());
-        let offer =
-            SuccessorOffer { id: voter.id, at, branch: list.branch, term: voter.term(), stored: list.version, reaches };
+    fn offer(&mut self, cx: StandbyContext, is_needed: bool, out: &mut HostOutputQueue) {
+        let (Some(voter), Some(at)) = (&self.run.voter, cx.address) else { return };
+        let (id, branch, term, is_saving) = (voter.id, voter.list().branch, voter.term(), cx.is_saving);
+        if self.journal.is_voter_synced() {
+            self.stored_list = voter.list().version;
+        }
+        let offer = SuccessorOffer { id, at, branch, term, stored: self.stored_list, is_saving, is_needed };
         if self.offered.as_ref() != Some(&offer) {
-            report(StandbyReport::Offer(self.offered.insert(offer).clone()), out);
+            self.offered = Some(offer.clone());
+            self.report(StandbyReport::Offer(offer), out);
         }
     }
 
@@ -250,11 +325,15 @@ impl Standby {
         let (progress, has_promised) = (self.progress(), self.election.has_promised(now));
         let answer = self.journal.update_voter(&mut self.run, |voter| {
             let granted = match &question {
-                PeerQuestion::WhoHosts => false,
+                PeerQuestion::WhoHosts
+                | PeerQuestion::FromBranch(_)
+                | PeerQuestion::Resign(_)
+                | PeerQuestion::StandBy => false,
                 PeerQuestion::PreVote(candidate) => voter.would_vote(candidate, progress, has_promised),
                 PeerQuestion::Vote(candidate) => voter.vote(candidate, progress, has_promised),
             };
-            PeerAnswer { id: voter.id, term: voter.term(), list: voter.list().clone(), is_playing: false, granted }
+            let (id, term, list) = (voter.id, voter.term(), voter.list().clone());
+            PeerAnswer { id, term, list, is_playing: false, is_over: false, granted }
         });
         let Some(answer) = answer else { return false };
         match question {
@@ -273,9 +352,9 @@ impl Standby {
         if self.journal.is_voter_synced() { std::mem::take(&mut self.answers) } else { Vec::new() }
     }
 
-    /// The links that are still owed an answer.
-    pub fn callers(&self) -> impl Iterator<Item = LinkId> {
-        self.answers.iter().map(|&(link, _)| link)
+    /// Its own, and those that are still owed an answer.
+    pub fn links(&self) -> impl Iterator<Item = LinkId> {
+        self.answers.iter().map(|&(link, _)| link).chain(self.own_link())
     }
 
     /// The machine of this voter has refused a dial.
@@ -289,14 +368,17 @@ impl Standby {
         let Some(own) = self.run.voter.as_ref().map(|voter| voter.list().clone()) else { return };
         let list = &answer.list;
         self.asking.iter_mut().for_each(|(_, awaited)| _ = awaited.remove(&call.id));
+        if matches!(call.question, PeerQuestion::Resign(_)) && answer.granted {
+            self.resigning = self.resigning.map(|_| now);
+        }
         if list.branch == own.branch {
+            self.has_ended_elsewhere |= answer.is_over && list.version.term > own.version.term;
             let term = if own.has(answer.id) { answer.term } else { list.version.term };
             self.journal.update_voter(&mut self.run, |voter| voter.observe(term));
             if list.version.term > self.moved_to.as_ref().unwrap_or(&own).version.term {
                 self.moved_to = Some(list.clone());
             }
             if answer.id == call.id {
-                self.reaches.insert(call.id);
                 self.election.tally(call.question, call.id, answer.granted, asked);
             }
         } else if answer.is_playing && list.is_offshoot_of(&own) && self.run.is_hosted_here() {
@@ -310,8 +392,4 @@ impl Standby {
             self.election.hold_back(now);
         }
     }
-}
-
-fn report(report: StandbyReport, out: &mut HostOutputQueue) {
-    out.push(HostOutput::ToOwnClient(FromOwnHost::Report(report)));
 }

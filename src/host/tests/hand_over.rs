@@ -19,7 +19,7 @@ fn replica_stream(rules: (u32, u32)) -> (TestHost, Welcome, Vec<ReplicaUpdate>) 
             .filter_map(|it| if let ToClient::Replica(it) = it { Some(it.clone()) } else { None })
             .collect()
     };
-    let mut report = StandbyReport::Subscribe { rules, have: None };
+    let mut report = StandbyReport::Subscribe { rules, have: None, voter: None };
     for seq in 2..130 {
         let (ack, since_heard, round_trip, commands) = Default::default();
         let input = InputPacket { seq: PacketSeq(seq), ack, since_heard, round_trip, commands, ..Default::default() };

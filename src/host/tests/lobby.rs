@@ -3,7 +3,7 @@
 use super::*;
 use crate::game::{Difficulty, Mode, World};
 
-const ATTENDED: ClientTraits = ClientTraits { attended: true, follows_moves: true };
+const ATTENDED: ClientTraits = ClientTraits { attended: true, is_installed: true };
 
 impl TestHost {
     fn set(&mut self, setting: RunSetting) {
@@ -89,7 +89,7 @@ fn the_daily_seed_is_that_of_the_day_on_which_the_room_opens() {
     const NEW_YEAR_2027: u64 = 1_798_761_600;
     let mut host = TestHost::new(HostConfig { seed: Some("daily".parse().unwrap()), ..config() });
     for (secret, unix, seed) in [(1, NEW_YEAR_2027 - 1, 20261231), (2, NEW_YEAR_2027, 20270101)] {
-        host.host.set_date(UtcDate::at(unix));
+        host.host.set_unix_time(unix);
         let welcome = host.hello("main", join(secret)).unwrap();
         assert_eq!(host.roster_of(&welcome).seed, Some(seed));
         host.end_run();

@@ -32,6 +32,7 @@ struct TestHost {
     last_link: LinkId,
     /// What its clients say in their hellos.
     client: ClientTraits,
+    player: Option<PlayerProof>,
 }
 
 fn config() -> HostConfig {
@@ -73,10 +74,10 @@ impl TestHost {
         let entropy = Secret::derive("test", &[&save.runs.len().to_le_bytes()]);
         let mut host = Host::new(config, entropy);
         host.restore(save.clone(), policy, Moment::default());
-        let (now, unanswered, written, notices, sent, client) = Default::default();
+        let (now, unanswered, written, notices, sent, client, player) = Default::default();
         let (writes, syncs, last_link) = (Some(Ok(())), Some(Ok(())), LinkId(0));
         let mut started =
-            Self { host, now, save, writes, syncs, unanswered, written, notices, sent, last_link, client };
+            Self { host, now, save, writes, syncs, unanswered, written, notices, sent, last_link, client, player };
         started.carry_out();
         started
     }
@@ -138,8 +139,16 @@ impl TestHost {
     fn hello_from(&mut self, from: Ipv4Addr, name: &str, claim: SeatClaim) -> LinkId {
         self.last_link.0 += 1;
         let (link, process) = (self.last_link, ProcessId(self.now.0.as_millis() as u64 + self.last_link.0 * 7_717));
-        let hello =
-            Hello { version: VERSION, room: room(name), process, seq: PacketSeq(1), claim, client: self.client };
+        let hello = Hello {
+            version: VERSION,
+            room: room(name),
+            process,
+            seq: PacketSeq(1),
+            claim,
+            client: self.client,
+            player: self.player,
+            is_new_player: false,
+        };
         self.host.opened(link, Peer::Remote(from.into()), self.now);
         self.host.received(link, &encode(&ToHost::Hello(hello.into())), self.now);
         self.tick(3);

@@ -3,11 +3,11 @@
 use bytes::Bytes;
 use russh::keys::ssh_key::public::KeyData;
 use russh::keys::{Certificate, HashAlg};
-use russh::server::{Auth, ChannelOpenHandle, Handler, Msg, Response, Session, VerifiedPublicKey};
-use russh::{Channel, ChannelId, Error, Pty};
+use russh::server::{Auth, ChannelOpenHandle, Handler, Msg, PublicKeyOffer, Response, Session, VerifiedPublicKey};
+use russh::{Channel, ChannelId, Error, MethodKind, Pty};
 use tokio::sync::{mpsc, oneshot};
 
-use super::{SshEvent, SshLogin, SshWindowSize};
+use super::{OtherKeyCheck, SshEvent, SshLogin, SshWindowSize};
 
 const VARIABLES: [&str; 5] = ["COLORTERM", "NO_COLOR", "LC_ALL", "LC_CTYPE", "LANG"];
 /// Longer than any name, invite or variable that means something.
@@ -20,28 +20,50 @@ pub(super) struct SshHandler {
     /// Taken by the request for a shell or a command, of which a connection gets one.
     started: Option<oneshot::Sender<(ChannelId, SshLogin)>>,
     events: mpsc::Sender<SshEvent>,
+    expects_other_key: OtherKeyCheck,
+    key_search: KeySearch,
+}
+
+/// A client offers its keys in its own order, and stops at the first that is taken.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum KeySearch {
+    NoneRefused,
+    /// A key was turned down, in the hope of the one that holds the user's seat.
+    SomeRefused,
+    /// That key never came, so the client was asked to begin again, and any will do.
+    GivenUp,
 }
 
 fn bounded(text: &str) -> String {
     text.chars().take(MAX_TEXT_CHARS).collect()
 }
 
+fn hash_of(key: &KeyData) -> Option<[u8; 32]> {
+    key.fingerprint(HashAlg::Sha256).sha256()
+}
+
 impl SshHandler {
-    pub fn new(started: oneshot::Sender<(ChannelId, SshLogin)>, events: mpsc::Sender<SshEvent>) -> Self {
-        Self { login: SshLogin::default(), started: Some(started), events }
+    pub fn new(
+        started: oneshot::Sender<(ChannelId, SshLogin)>,
+        events: mpsc::Sender<SshEvent>,
+        expects_other_key: OtherKeyCheck,
+    ) -> Self {
+        let key_search = KeySearch::NoneRefused;
+        Self { login: SshLogin::default(), started: Some(started), events, expects_other_key, key_search }
     }
 
     /// Anyone may log in. Whether they get a seat is the host's decision, as for any client.
     fn accept(&mut self, user: &str, key: Option<&KeyData>) -> Result<Auth, Error> {
         self.login.user = bounded(user);
-        self.login.key = key.and_then(|key| key.fingerprint(HashAlg::Sha256).sha256());
+        self.login.key = key.and_then(hash_of);
         Ok(Auth::Accept)
     }
 
     fn start(&mut self, channel: ChannelId, command: &[u8], session: &mut Session) -> Result<(), Error> {
         let Some(started) = self.started.take() else { return session.channel_failure(channel) };
         let command = bounded(&String::from_utf8_lossy(command));
-        _ = started.send((channel, SshLogin { command, ..self.login.clone() }));
+        _ = started
+            .send((channel, SshLogin { command, client: session.remote_sshid().to_vec(), ..self.login.clone() }));
         session.channel_success(channel)
     }
 
@@ -54,6 +76,16 @@ impl SshHandler {
 impl Handler for SshHandler {
     type Error = Error;
 
+    async fn auth_publickey_offered(&mut self, user: &str, offer: PublicKeyOffer<'_>) -> Result<Auth, Error> {
+        if let Some(key) = hash_of(offer.public_key.key_data()).filter(|_| self.key_search != KeySearch::GivenUp)
+            && (self.expects_other_key)(&bounded(user), key).await
+        {
+            self.key_search = KeySearch::SomeRefused;
+            return Ok(Auth::reject());
+        }
+        Ok(Auth::Accept)
+    }
+
     async fn auth_publickey(&mut self, user: &str, key: VerifiedPublicKey<'_>) -> Result<Auth, Error> {
         self.accept(user, Some(key.public_key.key_data()))
     }
@@ -63,13 +95,19 @@ impl Handler for SshHandler {
         self.accept(user, Some(certificate.public_key()))
     }
 
-    /// A client comes to this method when it has no key. It is asked nothing.
+    /// A client comes to this method when it has no key, or no more. It is asked nothing.
     async fn auth_keyboard_interactive<'a>(
         &'a mut self,
         user: &str,
         _: &str,
         _: Option<Response<'a>>,
     ) -> Result<Auth, Error> {
+        if self.key_search == KeySearch::SomeRefused {
+            self.key_search = KeySearch::GivenUp;
+            // After a partial success, OpenSSH offers its keys from the first again.
+            let proceed_with_methods = Some([MethodKind::PublicKey][..].into());
+            return Ok(Auth::Reject { proceed_with_methods, partial_success: true });
+        }
         self.accept(user, None)
     }
 

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use futures_util::future::BoxFuture;
+
 #[derive(Clone, Default)]
 pub struct SshLogin {
     pub user: String,
@@ -13,7 +15,12 @@ pub struct SshLogin {
     pub variables: BTreeMap<&'static str, String>,
     /// Empty if it asked for a shell. It may hold a secret.
     pub command: String,
+    /// The line with which the client named its version.
+    pub client: Vec<u8>,
 }
+
+/// Says, for a user and the SHA-256 of a key, whether that user has a seat under another key.
+pub type OtherKeyCheck = Box<dyn Fn(&str, [u8; 32]) -> BoxFuture<'static, bool> + Send + Sync>;
 
 #[derive(Clone, Copy)]
 pub struct SshWindowSize {

@@ -14,12 +14,13 @@ use tokio::sync::{mpsc, oneshot};
 use tokio::time::timeout;
 
 use super::handler::SshHandler;
-use super::{SshChannel, SshLogin};
+use super::{OtherKeyCheck, SshChannel, SshLogin};
 use crate::net::limits::QuotaPermit;
 use crate::net::{HostKey, LinkOrigin};
 
 /// In this time a person may have to check the host's fingerprint and type a passphrase.
 const LOGIN_WITHIN: Duration = Duration::from_secs(120);
+const MAX_KEYS_OFFERED: usize = 32;
 const MAX_EVENTS_WAITING: usize = 64;
 /// The queue holds more than an `SshLinkMonitor` leaves unanswered, so writing never waits.
 const MAX_OUTPUTS_WAITING: usize = 256;
@@ -56,18 +57,23 @@ impl SshServer {
         (config.max_channels, config.event_buffer_size) = (1, MAX_OUTPUTS_WAITING);
         // A login has no secret to guess, and the channel's owner decides when a client has been silent too long.
         (config.auth_rejection_time, config.inactivity_timeout) = (Duration::ZERO, None);
+        config.max_auth_attempts = MAX_KEYS_OFFERED;
         Self { config: config.into(), after_login }
     }
 
     /// Ends when the client asks for a shell or a command. `None` if it never does.
-    pub async fn log_in(&self, socket: SshSocket) -> Option<(SshLogin, LinkOrigin, SshChannel)> {
+    pub async fn log_in(
+        &self,
+        socket: SshSocket,
+        expects_other_key: OtherKeyCheck,
+    ) -> Option<(SshLogin, LinkOrigin, SshChannel)> {
         let SshSocket { stream, origin, permits } = socket;
         let stream = {
             let _entered = self.after_login.enter();
             TcpStream::from_std(stream).ok()?
         };
         let ((started, request), (sender, events)) = (oneshot::channel(), mpsc::channel(MAX_EVENTS_WAITING));
-        let handler = SshHandler::new(started, sender.clone());
+        let handler = SshHandler::new(started, sender.clone(), expects_other_key);
         let evicted = origin.eviction.evicted.clone();
         let handshake = timeout(LOGIN_WITHIN, async {
             let (handle, session) = start_stream(self.config.clone(), stream, handler).await.ok()?;

@@ -10,7 +10,6 @@ use super::vouching::VouchedKeys;
 use crate::client::{ClientReport, EventLine, LinkState, Recap, SeatView, TicketSeat};
 use crate::game::SeatId;
 use crate::host::Host;
-use crate::playtest::known_fault::KnownFault;
 use crate::protocol::{
     CrewEventKind, Event, EventKind, EventSeq, Fingerprint, Moment, RESERVED_AFTER, Roster, RunId, TICK, Tick, Token,
 };
@@ -258,6 +257,17 @@ impl CheckedClientHistory {
         Invariant::FaithfulReplay.demand(before < Some(tick), || format!("{tick:?} was replayed after {before:?}"))
     }
 
+    /// For a ticket that a host made for its own guest by ssh.
+    pub fn issued_by(mut self, key: Fingerprint) -> Self {
+        self.vouched.trust_issuer(key);
+        self
+    }
+
+    pub fn note_lists_in(&mut self, bytes: &[u8], from: Fingerprint) {
+        self.vouched.hear(from, bytes);
+        self.vouched.hear_stranger(from, bytes, &self.token);
+    }
+
     /// Only a recent message, sent after the outage was noticed, can end it.
     fn check_return(&self, ClientReportContext { now, from, .. }: ClientReportContext) -> Verdict {
         let is_recent = now - from.sent < RESERVED_AFTER && self.interrupted.is_none_or(|noticed| from.sent >= noticed);
@@ -330,12 +340,7 @@ impl CheckedClientHistory {
         };
         let granted = absence.time_left(present.tick).unwrap_or(Duration::MAX);
         let detail = || format!("the client counts {promised:?}, and the host holds the seat for {granted:?}");
-        let was_shown_by_halted_host =
-            history[self.welcomed].save.machine != machine && shown.last_play != Some(shown.tick);
-        let known = was_shown_by_halted_host.then_some(KnownFault::CountdownOfFormerHost);
-        Invariant::HonestCountdown
-            .demand(promised <= granted.saturating_add(TICK), detail)
-            .map_err(|it| it.known_as(known))
+        Invariant::HonestCountdown.demand(promised <= granted.saturating_add(TICK), detail)
     }
 }
 

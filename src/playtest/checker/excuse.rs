@@ -70,8 +70,6 @@ pub(super) struct CopyExcuse {
     pub had: Tick,
     /// A copy that no host has read since cannot be what cost a run its play.
     pub is_read: bool,
-    /// A host read the copy, and ended without playing it.
-    pub has_outlived_a_host: bool,
 }
 
 /// How far one save's copy of a run has been, whether as its host or as a successor.
@@ -95,20 +93,13 @@ impl CheckedCopy {
         let then = self.progress.partition_point(|&(at, _)| at < since).checked_sub(1);
         let least = then.and_then(|then| self.progress[then..].iter().map(|&(_, tick)| tick).min());
         let had = self.progress.last().map(|&(_, tick)| tick).unwrap_or_default();
-        let new = CopyExcuse {
-            fault,
-            floor: least.unwrap_or_default() - before_that,
-            had,
-            is_read: false,
-            has_outlived_a_host: false,
-        };
+        let new = CopyExcuse { fault, floor: least.unwrap_or_default() - before_that, had, is_read: false };
         self.excuse = Some(self.excuse.map_or(new, |old| CopyExcuse {
             fault: if old.fault.unsaved_since().is_some() { old.fault } else { fault },
             // Damage takes its play from what the earlier fault left.
             floor: if matches!(fault, SaveFault::Damage) { old.floor - before_that } else { old.floor }.min(new.floor),
             had: old.had.max(had),
             is_read: false,
-            ..old
         }));
     }
 }

@@ -1,7 +1,5 @@
 //! What must hold in every playtest, and how a violation is reported.
 
-use crate::playtest::known_fault::KnownFault;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Invariant {
@@ -54,7 +52,7 @@ impl Invariant {
     }
 
     pub fn broken(self, detail: impl Into<String>) -> InvariantViolation {
-        InvariantViolation { invariant: self, detail: detail.into(), known: None }
+        InvariantViolation { invariant: self, detail: detail.into() }
     }
 
     pub fn demand(self, holds: bool, detail: impl FnOnce() -> String) -> Verdict {
@@ -66,15 +64,9 @@ impl Invariant {
 pub struct InvariantViolation {
     pub invariant: Invariant,
     pub detail: String,
-    /// Set if the circumstances are those of a fault that has yet to be mended.
-    pub known: Option<KnownFault>,
 }
 
 impl InvariantViolation {
-    pub fn known_as(self, known: Option<KnownFault>) -> Self {
-        Self { known, ..self }
-    }
-
     pub fn of(self, name: &str) -> Self {
         Self { detail: format!("{name}: {}", self.detail), ..self }
     }

@@ -12,7 +12,6 @@ use super::seats::CheckedSeats;
 use super::tick_rules::{check_autopilots, check_picks};
 use crate::game::GameTime;
 use crate::host::RunInspector;
-use crate::playtest::known_fault::KnownFault;
 use crate::protocol::{BranchId, CrewEventKind, Event, EventKind, EventSeq, TICK, Tick};
 
 /// What a host can play before it notices that it is alone, as the docs promise it.
@@ -91,9 +90,6 @@ impl CheckedRunHistory {
 
     pub(super) fn end_in(&mut self, save: SaveId) {
         self.epochs.iter_mut().filter(|epoch| epoch.save == save).for_each(|epoch| epoch.is_live = false);
-        if let Some(excuse) = self.copies.get_mut(&save).and_then(|copy| copy.excuse.as_mut()) {
-            excuse.has_outlived_a_host |= excuse.is_read;
-        }
     }
 
     pub(super) fn suffer(&mut self, save: SaveId, fault: SaveFault, now: Duration) {
@@ -228,19 +224,14 @@ fn restart(last: &CheckedEpoch, epoch: &mut CheckedEpoch, news: &[Event]) -> Ver
             matches!(event.what, EventKind::Crew(HostRestarted { whole: false, .. } | HostMoved { .. }))
         });
     let is_excused = epoch.excuse.is_some_and(|it| tick >= it.floor && (admits || it.fault.unsaved_since().is_some()));
-    let known = epoch
-        .excuse
-        .filter(|it| tick >= it.floor && it.has_outlived_a_host)
-        .map(|_| KnownFault::LossForgottenWhileAsking);
-    let verdict = Invariant::NoRewind.demand(tick >= shown && kept >= told || is_excused, || {
+    Invariant::NoRewind.demand(tick >= shown && kept >= told || is_excused, || {
         let excuse =
             epoch.excuse.map(|it| format!(", and {:?} reaches back to {}", it.fault, it.floor.0)).unwrap_or_default();
         format!(
             "players saw tick {} and event {}; the host resumed at {} and {}{excuse}",
             shown.0, told.0, tick.0, kept.0
         )
-    });
-    verdict.map_err(|violation| violation.known_as(known))?;
+    })?;
     epoch.promises = EpochPromises { shown: shown.min(tick), told: told.min(kept), ..EpochPromises::default() };
     epoch.took_over_at = last.took_over_at.map(|from| from.min(tick));
     if epoch.excuse.is_none() {

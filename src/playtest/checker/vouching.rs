@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::invariant::{Invariant, Verdict};
-use crate::protocol::{Fingerprint, ToClient, Token, VoterList};
+use crate::protocol::{Fingerprint, HostProof, ToClient, Token, VoterList, hash_token};
 
 #[derive(Clone, Default)]
 pub struct VouchedKeys {
@@ -14,10 +14,11 @@ pub struct VouchedKeys {
 
 impl VouchedKeys {
     pub(super) fn trust_issuer(&mut self, key: Fingerprint) {
-        (self.listed, self.hosts) = ([key].into(), [key].into());
+        self.listed.insert(key);
+        self.hosts.insert(key);
     }
 
-    pub fn hear(&mut self, from: Fingerprint, bytes: &[u8]) {
+    pub(super) fn hear(&mut self, from: Fingerprint, bytes: &[u8]) {
         // Frames and entries are nearly all of the traffic, and hold no list for a client.
         if !matches!(bytes, [_, 0xa1, b'f' | b'r', ..])
             && self.listed.contains(&from)
@@ -27,9 +28,20 @@ impl VouchedKeys {
         }
     }
 
+    /// A machine that no list names must show that it holds the run.
+    pub(super) fn hear_stranger(&mut self, from: Fingerprint, bytes: &[u8], token: &Token) {
+        if !self.listed.contains(&from)
+            && let Ok(ToClient::Found { list, proof }) = ToClient::decode(bytes)
+            && proof == HostProof::new(&hash_token(token), from)
+        {
+            self.take(&list);
+        }
+    }
+
     /// The list comes from a trusted key, or from the host in the client's own process.
     pub fn take(&mut self, list: &VoterList) {
         self.listed.extend(list.electorate().map(|voter| voter.at.key));
+        self.listed.extend(list.home.map(|home| home.key));
         self.hosts.insert(list.host.at.key);
     }
 

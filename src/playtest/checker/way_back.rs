@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use super::invariant::{Invariant, Verdict};
 use crate::game::SeatId;
-use crate::playtest::known_fault::KnownFault;
 use crate::protocol::RunId;
 
 /// A client dials at least this often, and gets in.
@@ -18,7 +17,6 @@ const BACK_WITHIN: Duration = Duration::from_secs(13);
 pub struct OpenWayBack {
     pub run: RunId,
     pub seat: SeatId,
-    pub known: Option<KnownFault>,
 }
 
 /// By player, with when the way opened.
@@ -31,13 +29,13 @@ impl WaitingPlayers {
         let Some(way) = way else { return Ok(()) };
         self.0.insert(player, (way, since));
         let detail = || format!("still out after {BACK_WITHIN:?} with a clear way to the run");
-        Invariant::WayBack.demand(now < since + BACK_WITHIN, detail).map_err(|it| it.known_as(way.known))
+        Invariant::WayBack.demand(now < since + BACK_WITHIN, detail)
     }
 
     pub fn check_expiry(&self, run: RunId, seat: SeatId, now: Duration) -> Verdict {
-        for (way, since) in self.0.values().filter(|(way, _)| (way.run, way.seat) == (run, seat)) {
+        for (_, since) in self.0.values().filter(|(way, _)| (way.run, way.seat) == (run, seat)) {
             let detail = || format!("their seat expired after they had tried for {:?} over a clear way", now - *since);
-            Invariant::SeatKept.demand(now < *since + DIALS_WITHIN, detail).map_err(|it| it.known_as(way.known))?;
+            Invariant::SeatKept.demand(now < *since + DIALS_WITHIN, detail)?;
         }
         Ok(())
     }

@@ -15,7 +15,6 @@ use super::way_back::{OpenWayBack, WaitingPlayers};
 use crate::client::{CloseReason, TicketBody, TicketSeat};
 use crate::game::SeatId;
 use crate::host::{Host, ResumePolicy, SaveContents, SaveOp};
-use crate::playtest::known_fault::KnownFault;
 use crate::protocol::{CrewEventKind, Event, EventKind, LAST_MESSAGE_WITHIN, Refusal, ReleaseCause, RunId};
 
 /// Fails a playtest as soon as an [`Invariant`] is broken.
@@ -196,18 +195,6 @@ impl InvariantChecker {
             Refusal::Left => was_released(ReleaseCause::Left),
             _ => false,
         };
-        let known = match refusal {
-            Refusal::Moved { .. } => Some(KnownFault::SshGuestLeftBehind),
-            Refusal::SetAside if history.live().any(|epoch| epoch.save.machine != from.machine) => {
-                Some(KnownFault::NewHostUnreachable)
-            }
-            Refusal::SetAside if history.leading().save.machine != from.machine => Some(KnownFault::MovedRunSetAside),
-            Refusal::SeatNotSaved if client.granted.is_some_and(|welcome| welcome.machine != from.machine) => {
-                Some(KnownFault::NewSeatLostInMove)
-            }
-            _ => None,
-        };
-        let verdict = Invariant::SeatKept.demand(has_cause, || format!("a good ticket was refused: {}", ending.code()));
-        verdict.map_err(|violation| violation.known_as(known))
+        Invariant::SeatKept.demand(has_cause, || format!("a good ticket was refused: {}", ending.code()))
     }
 }

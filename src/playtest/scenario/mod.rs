@@ -22,7 +22,6 @@ pub use self::network::{PathLimit, PathQuality, TraceSpec};
 pub use self::program::{PlayStyle, PlayedBy, ProgramSpec};
 pub use self::read::{ScenarioError, VERSION};
 pub use self::values::{ExpectedPhrase, NumberRange, ScenarioPlayerName, TimeSpan};
-use super::known_fault::KnownFault;
 use crate::game::{CaseInsensitiveEnum, Class, Difficulty, Map, Mode, Peril};
 use crate::protocol::{AbsenceRules, Name};
 use crate::trace::NetworkTrace;
@@ -45,8 +44,6 @@ pub struct Scenario {
     pub hand_over: bool,
     /// The first host has a machine of its own. Otherwise it is the first player's.
     pub is_headless: bool,
-    /// The scenario must fail, and by this fault.
-    pub known_failure: Option<KnownFault>,
     /// Whether any check looks at a screen. Drawing one is slow.
     pub reads_screens: bool,
     pub players: Vec<PlayerSpec>,

@@ -12,7 +12,6 @@ use super::{
     StepWait, TimeSpan,
 };
 use crate::game::{CaseInsensitiveEnum, Difficulty, MAX_SEATS, Map, Mode, Peril, is_printable};
-use crate::playtest::known_fault::KnownFault;
 use crate::protocol::{AbsencePolicy, AbsenceRules, ExpiryPolicy, RulesPreset, Seconds};
 use crate::toml_reader::{TomlError, from_toml_table};
 
@@ -59,7 +58,6 @@ struct ScenarioFile {
     hand_over: bool,
     headless: Option<bool>,
     #[serde(alias = "known-failure")]
-    known_failure: Option<CaseInsensitiveEnum<KnownFault>>,
     players: Spanned<Vec<PlayerSpec>>,
     steps: Spanned<Vec<Spanned<RawScenarioStep>>>,
 }
@@ -158,7 +156,6 @@ impl Scenario {
             begins: file.begins,
             hand_over: file.hand_over,
             is_headless,
-            known_failure: file.known_failure.map(|fault| fault.0),
             reads_screens: false,
             players: checked_players(file.players, is_headless, &source)?,
             steps: Vec::new(),

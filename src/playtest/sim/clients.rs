@@ -9,13 +9,14 @@ use super::tickets::SimDestination;
 use super::world::{Sim, SimMessageStage};
 use crate::client::{
     Client, ClientOutput, ClientReport, ClientState, CloseReason, DialFailure, DialRequest, HostLocation, Intent,
-    JoinMode, JoinOptions, LinkState,
+    JoinMode, JoinOptions, LinkState, PlayerCredential,
 };
+use crate::host::Host;
 use crate::playtest::checker::{ClientReportContext, Invariant, InvariantViolation, MessageOrigin, Verdict};
 use crate::playtest::scenario::LinkWord;
 use crate::protocol::{
-    CrewEventKind, EventKind, FromOwnHost, Lane, LinkId, Moment, OwnHostOrder, OwnHostStatus, PlayerRequest, Refusal,
-    ReleaseCause, ToOwnHost, Transport, VoteTopic,
+    CrewEventKind, EventKind, FromOwnHost, Lane, LinkId, MachineAddress, Moment, OwnHostOrder, OwnHostStatus,
+    PlayerRequest, Refusal, ReleaseCause, Secret, ToOwnHost, Transport, VoteTopic,
 };
 use crate::ui::PlayerRole;
 
@@ -37,7 +38,12 @@ impl Sim<'_> {
         options.host = if destination.is_own { HostLocation::Here } else { HostLocation::Elsewhere };
         self.resume_standing_by(player)?;
         let role = if destination.is_own { PlayerRole::Host } else { PlayerRole::Guest };
-        let client = Client::new(options, self.entropy(), Moment::default());
+        if options.is_installed {
+            options.credential = Some(PlayerCredential::Seed(Secret([player as u8; 32])));
+        }
+        options.unix_time = self.now.as_secs();
+        let mut client = Client::new(options, self.entropy(), Moment::default());
+        client.set_first_host(destination.address.key);
         self.machines[player].process =
             Some(SimClientProcess::new(client, destination, role, self.watched_in, self.now));
         self.with_client(player, None, |_, _| {})
@@ -74,7 +80,7 @@ impl Sim<'_> {
             }),
             SimLinkEvent::Message(bytes, sent) => {
                 let from = MessageOrigin { machine: dial.hop.to, key: dial.to.key, sent };
-                machine.tickets.history_mut().into_iter().for_each(|history| history.vouched.hear(from.key, &bytes));
+                machine.tickets.history_mut().into_iter().for_each(|history| history.note_lists_in(&bytes, from.key));
                 self.with_client(player, Some(from), |client, moment| client.received(link, &bytes, moment))?;
                 self.note_traffic(SimMessageStage::Arrived, dial.by, SimLinkEnd::Client, bytes);
                 Ok(())
@@ -96,7 +102,11 @@ impl Sim<'_> {
             (Intent::Ask(PlayerRequest::Vote { motion: VoteTopic::Kick { seat }, yes: true }), Some((run, _))) => {
                 self.checker.note_request(run, *seat, ReleaseCause::Kicked);
             }
-            (Intent::OwnHost(OwnHostOrder::CarryOn), _) => self.checker.note_carry_on(player),
+            (Intent::OwnHost(OwnHostOrder::CarryOn), _) => {
+                let machine = &self.machines[player];
+                let is_live = machine.state().is_some_and(|state| state.link == LinkState::Live);
+                self.checker.note_carry_on(machine.seated_by.filter(|_| is_live).unwrap_or(player));
+            }
             _ => {}
         }
         self.with_client(player, None, |client, moment| client.intend(intent, moment))
@@ -111,7 +121,10 @@ impl Sim<'_> {
     ) -> Verdict {
         let (name, here) = (self.name_of(player), self.place_of_client(player));
         let from = from.unwrap_or(MessageOrigin { machine: here, key: key_of(here), sent: self.now });
+        let wants_games = self.machines[player].process.as_ref().is_some_and(|it| it.client.wants_games_nearby());
+        let games = wants_games.then(|| self.games_near(here));
         let SimMachine { process: Some(process), counts, .. } = &mut self.machines[player] else { return Ok(()) };
+        games.into_iter().for_each(|games| process.client.found_games_nearby(games));
         let (moment, held) = (process.moment(self.now), process.held_view());
         tell(&mut process.client, moment);
         let is_view_replaced = held != process.held_view();
@@ -139,6 +152,15 @@ impl Sim<'_> {
         intents.into_iter().try_for_each(|intent| self.order_client(player, intent))
     }
 
+    /// The games that a machine's local network announces.
+    fn games_near(&self, here: usize) -> Vec<MachineAddress> {
+        let is_announced = |&machine: &usize| {
+            self.machines[machine].host().is_some_and(Host::offers_game)
+                && !self.network.routes.nodes[machine].is_apart_from[here]
+        };
+        (0..self.machines.len()).filter(is_announced).filter_map(|it| self.network.routes.find(key_of(it))).collect()
+    }
+
     fn after_client_stopped(&mut self, player: usize) -> Verdict {
         let SimMachine { process: Some(process), tickets, visit, .. } = &mut self.machines[player] else {
             return Ok(());
@@ -146,7 +168,7 @@ impl Sim<'_> {
         let ClientState { link: LinkState::Closed(reason), seated, .. } = process.client.state() else { return Ok(()) };
         if visit.is_some() {
             self.after_ssh_client_stopped(player)
-        } else if tickets.falls_back(reason, seated.is_some()) {
+        } else if process.client.is_sent_on() || tickets.falls_back(reason, seated.is_some()) {
             self.begin_again(player)
         } else if process.client.state().has_failed_to_join() || is_players_own_act(reason) {
             self.exit_program(player, true)
@@ -263,6 +285,13 @@ impl Sim<'_> {
             }
             ClientReport::Link(LinkState::Closed(ending)) => {
                 let judged = self.checker.judge_ending(&ending, machine.tickets.history(), from);
+                let is_void = matches!(
+                    ending,
+                    CloseReason::Refused(Refusal::BadToken | Refusal::SeatNotSaved | Refusal::Expired { .. })
+                );
+                if is_void && machine.tickets.history().is_some() {
+                    self.seats_lost.insert(name.to_owned());
+                }
                 self.reached.insert(("ending", ending.code()));
                 self.note(name, format!("stops: {}", ending.code()));
                 judged?;

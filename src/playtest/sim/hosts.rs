@@ -9,13 +9,17 @@ use super::machine::{SimArrival, SimHostClosing, SimHostProcess};
 use super::network::{SimDelivery, SimDial, SimDialler, SimLinkEvent};
 use super::routes::{SimHop, SimListener};
 use super::world::{Sim, SimMessageStage};
-use crate::client::{LineTone, tell};
+use crate::client::{LineTone, LinkState, tell};
 use crate::host::{
     HashCost, Host, HostConfig, HostNotice, HostOutput, HostStopMode, ResumePolicy, SaveTrouble, SeedChoice, SlowHash,
+    SshPolicy,
 };
 use crate::playtest::checker::{Invariant, InvariantViolation, SaveFolderKind, SaveId, Verdict};
 use crate::playtest::scenario::{EventName, Scenario};
-use crate::protocol::{CLOSE_PREPARED_WITHIN, LinkId, Moment, Password, Peer, RoomName, Secret, TICK, ToOwnHost};
+use crate::protocol::{
+    CLOSE_PREPARED_WITHIN, CrewEventKind, EventKind, LinkId, Moment, Password, Peer, ReleaseCause, RoomName, Secret,
+    TICK, ToOwnHost,
+};
 use crate::ssh_guest::SshServiceEnd;
 
 /// A program waits this long for its own player's goodbye to reach its host.
@@ -49,16 +53,17 @@ fn config(scenario: &Scenario, SaveId { machine, folder }: SaveId) -> HostConfig
 }
 
 impl Sim<'_> {
-    pub(super) fn start_host(&mut self, save: SaveId, policy: ResumePolicy, listener: SimListener) -> Verdict {
+    pub(super) fn start_host(&mut self, save: SaveId, policy: ResumePolicy, port: u16, ssh: SshPolicy) -> Verdict {
         let (now, machine, entropy) = (self.now, save.machine, self.entropy());
         let disk = self.machines[machine].save(save.folder);
-        let (mut host, contents) =
-            (Host::new(HostConfig { boot: Some(disk.boot()), ..config(self.scenario, save) }, entropy), disk.read(now));
+        let (boot, has_player) = (Some(disk.boot()), machine < self.scenario.players.len());
+        let config = HostConfig { boot, has_player, ssh, ..config(self.scenario, save) };
+        let (mut host, contents) = (Host::new(config, entropy), disk.read(now));
         self.checker.host_starts(save, policy, &contents, now);
         host.restore(contents, policy, Moment::default());
-        host.set_address(self.network.routes.address(machine, listener.port));
+        host.set_address(self.network.routes.address(machine, port));
         let node = &mut self.network.routes.nodes[machine];
-        (node.listener, node.has_power) = (Some(listener), true);
+        (node.listener, node.has_power) = (Some(SimListener { port, answers_ssh: false }), true);
         self.machines[machine].host =
             Some(SimHostProcess { host, save, born: now, next_tick: now, hashing: None, stall: None, closing: None });
         self.change_host(machine, |_, _| {}).map(drop)
@@ -130,7 +135,7 @@ impl Sim<'_> {
         while disk.next_at().is_some() {
             disk.advance(self.now);
         }
-        self.end_ssh_service(machine, end)?;
+        self.end_ssh_service(machine, end);
         self.clear_up_after_host(save, true);
         Ok(())
     }
@@ -228,7 +233,9 @@ impl Sim<'_> {
         let name = self.name_of(machine);
         let Some(SimHostProcess { host, save, born, .. }) = &mut self.machines[machine].host else { return Ok(None) };
         self.checker.audit(*save, host, self.now).map_err(|violation| violation.of(name))?;
+        host.set_unix_time(self.now.as_secs());
         let result = change(host, Moment(self.now - *born));
+        self.network.routes.nodes[machine].listener.iter_mut().for_each(|it| it.answers_ssh = host.answers_ssh());
         let (save, outputs) = (*save, host.outputs());
         self.observe(machine)?;
         self.obey_host(save, outputs).map(|()| Some(result))
@@ -241,6 +248,18 @@ impl Sim<'_> {
         for place in known..self.checker.happened.len() {
             let told = tell(&self.checker.happened[place], None);
             self.reached.insert(("event", EventName::name_of(&told.event.what)));
+            if let EventKind::Crew(CrewEventKind::Released { cause: ReleaseCause::Expired, .. }) = told.event.what {
+                // A player who is in another copy has lost nothing, unless they go back and are refused.
+                let is_playing = |seat| {
+                    let mut players = self.machines.iter().filter(|it| it.seated_by != Some(machine));
+                    players.any(|it| {
+                        it.seated().is_some_and(|it| it.seat == seat)
+                            && it.state().is_some_and(|it| it.link == LinkState::Live)
+                    })
+                };
+                let lost = told.event.who.as_ref().filter(|who| !is_playing(who.seat));
+                self.seats_lost.extend(lost.map(|who| who.name.to_string()));
+            }
             self.reached.extend(coverage::milestone(&told.event.what));
             if told.tone != LineTone::Minor {
                 self.note("game", told.text);

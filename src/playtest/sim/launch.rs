@@ -5,14 +5,18 @@ use std::time::Duration;
 use super::error::{ActionResult, impossible, require};
 use super::machine::SimHostProcess;
 use super::network::SimDialler;
-use super::routes::{SimListener, key_of};
+use super::routes::key_of;
 use super::tickets::SimDestination;
 use super::world::Sim;
 use crate::client::{Intent, JoinMode, JoinOptions};
-use crate::host::{HostStopMode, ResumePolicy, StoredRun};
+use crate::host::{HostStopMode, ResumePolicy, SshPolicy, StoredRun};
 use crate::playtest::checker::{SaveFolderKind, SaveId, Verdict};
 use crate::playtest::scenario::{MachineKind, ScenarioPlayerName, StartCommand};
 use crate::protocol::{DEFAULT_PORT, MachineAddress, Password, RoomName, RunId, SUCCESSOR_PORT, VoterList};
+
+fn ssh_policy(answers_ssh: bool) -> SshPolicy {
+    if answers_ssh { SshPolicy::On } else { SshPolicy::Off }
+}
 
 impl Sim<'_> {
     /// Starts the program as this player usually would, or the headless host.
@@ -39,7 +43,7 @@ impl Sim<'_> {
             StartCommand::Menu => self.choose_from_menu(player),
             &StartCommand::Host { is_new, answers_ssh } => {
                 let policy = if is_new { ResumePolicy::Nothing } else { ResumePolicy::All };
-                self.host_and_play(player, policy, answers_ssh)
+                self.host_and_play(player, policy, ssh_policy(answers_ssh))
             }
             StartCommand::Join(at) => {
                 let address = self.address_told(player, at.as_ref())?;
@@ -56,7 +60,7 @@ impl Sim<'_> {
     /// `emberline host` with the flags that the scenario implies.
     pub(super) fn open_game(&mut self, machine: usize, policy: ResumePolicy) -> ActionResult {
         self.clear_for_start(machine)?;
-        self.host_and_play(machine, policy, self.scenario.has_ssh_guest())
+        self.host_and_play(machine, policy, ssh_policy(self.scenario.has_ssh_guest()))
     }
 
     /// A program whose client has stopped is closed first.
@@ -94,9 +98,9 @@ impl Sim<'_> {
         self.machines[machine].save(folder).read(self.now).runs
     }
 
-    fn host_and_play(&mut self, machine: usize, policy: ResumePolicy, answers_ssh: bool) -> ActionResult {
+    fn host_and_play(&mut self, machine: usize, policy: ResumePolicy, ssh: SshPolicy) -> ActionResult {
         let save = SaveId { machine, folder: SaveFolderKind::Own };
-        self.start_host(save, policy, SimListener { port: DEFAULT_PORT, answers_ssh })?;
+        self.start_host(save, policy, DEFAULT_PORT, ssh)?;
         let Some(player) = self.scenario.players.get(machine) else { return Ok(()) };
         let resumed = self.machines[machine].host().and_then(|host| host.current_run(&RoomName::default()));
         self.machines[machine].tickets.choose_own(resumed, player.name());
@@ -113,7 +117,8 @@ impl Sim<'_> {
     fn play_as_guest(&mut self, player: usize, destination: SimDestination, start: JoinMode) -> ActionResult {
         let it = &mut self.machines[player];
         it.may_stand_by = it.host.is_none() && self.scenario.players[player].machine == MachineKind::Successor;
-        Ok(self.start_client(player, destination, JoinOptions { start, ..self.options_of(player) })?)
+        let is_new_player = !it.tickets.is_searching();
+        Ok(self.start_client(player, destination, JoinOptions { start, is_new_player, ..self.options_of(player) })?)
     }
 
     /// The menu's first entry: a seat, or else the saved run that was played last. With neither, what began their evening.
@@ -124,8 +129,10 @@ impl Sim<'_> {
         let unfinished =
             self.saved_runs(player, SaveFolderKind::Own).into_iter().filter(|stored| !stored.summary.finished);
         match unfinished.min_by_key(StoredRun::idle) {
-            Some(stored) => self.host_and_play(player, ResumePolicy::Only(stored.run), true),
-            None if player == self.scenario.first_host() => self.host_and_play(player, ResumePolicy::Nothing, true),
+            Some(stored) => self.host_and_play(player, ResumePolicy::Only(stored.run), SshPolicy::AsBefore),
+            None if player == self.scenario.first_host() => {
+                self.host_and_play(player, ResumePolicy::Nothing, SshPolicy::On)
+            }
             None => self.join(player, self.address_told(player, None)?),
         }
     }
@@ -157,9 +164,9 @@ impl Sim<'_> {
             return Ok(());
         }
         let listed = list.electorate().find(|voter| voter.at.key == key_of(player));
-        let listener =
-            SimListener { port: listed.map_or(SUCCESSOR_PORT, |voter| voter.at.socket.port()), answers_ssh: false };
-        self.start_host(SaveId { machine: player, folder: SaveFolderKind::Guest }, ResumePolicy::Only(run), listener)
+        let port = listed.map_or(SUCCESSOR_PORT, |voter| voter.at.socket.port());
+        let save = SaveId { machine: player, folder: SaveFolderKind::Guest };
+        self.start_host(save, ResumePolicy::Only(run), port, SshPolicy::AsBefore)
     }
 
     /// One who has a copy of their ticket's run starts it at once, since that copy may be the only one left.

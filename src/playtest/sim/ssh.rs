@@ -19,9 +19,10 @@ use crate::client::{CloseReason, JoinMode, JoinOptions, LinkState};
 use crate::game::Phase;
 use crate::host::SeatSearchResult;
 use crate::playtest::checker::{CheckedClientHistory, Invariant, Verdict};
-use crate::playtest::known_fault::KnownFault;
-use crate::protocol::{Lane, LinkId, MachineAddress, Moment, Refusal, Secret, TICK, Transport, decode};
-use crate::ssh_guest::{SshFarewell, SshGuestClaims, SshLinkMonitor, SshServiceEnd};
+use crate::protocol::{Lane, LinkId, MachineAddress, Moment, Secret, TICK, Transport, decode};
+use crate::ssh_guest::{
+    GuestShell, SshCommand, SshFarewell, SshGuestClaims, SshLinkMonitor, SshServiceEnd, SshWayBack,
+};
 use crate::ui::AdmissionQuestion;
 
 /// Of a screen of 80×24 in 256 colours, by `docs/figures.md`.
@@ -157,8 +158,11 @@ impl Sim<'_> {
         let held = if let SeatSearchResult::Held { token, .. } = found { Some(token) } else { None };
         let options = visit.claims.join_options(found);
         if let JoinMode::Ticket(holder) = &options.start {
-            tickets.current =
-                Some(SimTicket::new(destination, holder.clone(), holder.seat.as_ref().map(CheckedClientHistory::open)));
+            tickets.current = Some(SimTicket::new(
+                destination,
+                holder.clone(),
+                holder.seat.as_ref().map(|seat| CheckedClientHistory::open(seat).issued_by(address.key)),
+            ));
         }
         if let Some(seat) = last.and_then(|last| last.ticket.holder.seat).filter(|seat| Some(seat.token) != held) {
             let mut runs = self.machines[host].host().into_iter().flat_map(|host| host.probes());
@@ -207,10 +211,7 @@ impl Sim<'_> {
         let state = process.client.state();
         let LinkState::Closed(ending) = &state.link else { return Ok(()) };
         let refusal = if let CloseReason::Refused(refusal) = ending { Some(refusal) } else { None };
-        if matches!(refusal, Some(Refusal::Moved { .. })) {
-            self.check_not_left_behind(player)?;
-            self.quit_ssh_visit(player);
-        } else if is_players_own_act(ending) {
+        if is_players_own_act(ending) {
             self.quit_ssh_visit(player);
         } else if state.has_failed_to_join() {
             let password = self.scenario.players[player].password.as_deref();
@@ -221,13 +222,18 @@ impl Sim<'_> {
                 _ = visit.claims.answer(AdmissionQuestion::Password, text, Err(String::new()));
                 return self.seat_ssh_guest(player);
             }
-            let (farewell, is_refusal) = (SshFarewell::after_failure(ending), refusal.is_some());
+            let (ending, is_refusal) = (ending.clone(), refusal.is_some());
+            let farewell = SshFarewell::after_failure(&ending, &self.ssh_way_back(player));
             self.end_ssh_visit(player, farewell, is_refusal);
         }
         Ok(())
     }
 
     pub(super) fn join_anew_by_ssh(&mut self, player: usize) -> Verdict {
+        let way_back = self.ssh_way_back(player);
+        if let Some(host) = way_back.moved_to {
+            self.end_ssh_visit(player, SshFarewell::crew_is_at(host, &way_back), false);
+        }
         if let SimMachine { visit: Some(visit), process: Some(process), .. } = &mut self.machines[player] {
             visit.claims.join_anew(process.client.options_to_join_anew());
         }
@@ -236,30 +242,24 @@ impl Sim<'_> {
 
     pub(super) fn quit_ssh_visit(&mut self, player: usize) {
         if let Some(LinkState::Closed(ending)) = self.machines[player].state().map(|state| &state.link) {
-            self.end_ssh_visit(player, SshFarewell::after(ending, "The same command returns to it."), false);
+            self.end_ssh_visit(player, SshFarewell::after(ending, &self.ssh_way_back(player)), false);
         }
     }
 
-    /// Call it when a guest is told that the run has moved, which ends their loop.
-    fn check_not_left_behind(&self, player: usize) -> Verdict {
-        let has_seat = self.machines[player].seat.is_some_and(|(run, seat)| {
-            let present = self.checker.runs.get(&run).map(|history| &history.leading().present);
-            present.is_some_and(|present| !present.is_over() && present.absence(seat).is_some())
-        });
-        let verdict =
-            Invariant::SeatKept.demand(!has_seat, || "their ssh was ended while their seat counts down".to_owned());
-        verdict.map_err(|it| it.of(self.name_of(player)).known_as(Some(KnownFault::SshGuestLeftBehind)))
+    fn ssh_way_back(&self, player: usize) -> SshWayBack {
+        let (here, machine) = (self.place_of_client(player), &self.machines[player]);
+        let host = self.network.routes.find(key_of(here)).unwrap_or(self.network.routes.first_address(here)).socket;
+        let moved_to =
+            machine.process.as_ref().and_then(|it| it.client.host_address()).filter(|it| it.key != key_of(here));
+        let command = SshCommand::to(&host.ip().to_string(), host.port()).as_user(self.name_of(player));
+        SshWayBack { command, shell: GuestShell::Unix, code: None, moved_to: moved_to.map(|it| it.socket) }
     }
 
     /// The host is stopping in good order.
-    pub(super) fn end_ssh_service(&mut self, host: usize, end: SshServiceEnd) -> Verdict {
+    pub(super) fn end_ssh_service(&mut self, host: usize, end: SshServiceEnd) {
         for player in self.ssh_guests_of(host) {
-            if let SshServiceEnd::RunMoved(_) = end {
-                self.check_not_left_behind(player)?;
-            }
-            self.end_ssh_visit(player, SshFarewell::host_stopped(end), false);
+            self.end_ssh_visit(player, SshFarewell::host_stopped(end, &self.ssh_way_back(player)), false);
         }
-        Ok(())
     }
 
     pub(super) fn drop_ssh_visits(&mut self, host: usize) {

@@ -6,7 +6,6 @@ use super::routes::SimHop;
 use super::world::Sim;
 use crate::client::LinkState;
 use crate::playtest::checker::{OpenWayBack, Verdict};
-use crate::playtest::known_fault::KnownFault;
 use crate::protocol::{RunId, Transport};
 
 const SURVEY_EVERY: Duration = Duration::from_millis(100);
@@ -26,6 +25,7 @@ impl Sim<'_> {
     fn open_way_back(&self, player: usize) -> Option<OpenWayBack> {
         let machine = &self.machines[player];
         let ((run, seat), home) = machine.seat.zip(machine.seated_by)?;
+        let home = machine.ssh.as_ref().and_then(|ssh| self.network.routes.machine_at(ssh.to.socket)).unwrap_or(home);
         let is_in = machine.state().is_some_and(|state| state.link == LinkState::Live)
             && machine.visit.as_ref().is_none_or(|visit| visit.held.is_none());
         let wants_seat = match &machine.ssh {
@@ -37,20 +37,12 @@ impl Sim<'_> {
             return None;
         }
         let playing = self.checker.runs.get(&run)?.live().filter(|epoch| !epoch.present.is_cut_off());
-        let ways = playing.map(|epoch| epoch.save.machine).filter_map(|host| {
-            let known = match self.is_clear_to_host(player, host) {
-                _ if machine.ssh.is_some() && host != home => Some(KnownFault::SshGuestLeftBehind),
-                true if self.was_sent_out_of_reach(player) => Some(KnownFault::NewHostUnreachable),
-                true => {
-                    return Some(
-                        (host != home && !self.knows_a_holder(player, run)).then_some(KnownFault::GuestKnowsNoVoter),
-                    );
-                }
-                false => Some(KnownFault::NewHostUnreachable),
-            };
-            (self.is_clear_to_host(player, home) && self.is_clear_to_host(home, host)).then_some(known)
+        // A guest by ssh reaches the run only through the machine that their command names.
+        let has_way = playing.map(|epoch| epoch.save.machine).any(|host| {
+            machine.ssh.is_none() && self.is_clear_to_host(player, host)
+                || self.is_clear_to_host(player, home) && self.is_clear_to_host(home, host)
         });
-        ways.min().map(|known| OpenWayBack { run, seat, known })
+        has_way.then_some(OpenWayBack { run, seat })
     }
 
     /// Whether a machine could dial another and have an answer from its host.
@@ -59,33 +51,6 @@ impl Sim<'_> {
         let is_running = it.asleep.is_none() && it.host.as_ref().is_some_and(|host| host.stall.is_none());
         let is_clear = |transport| self.network.routes.is_clear(hop, transport, self.now);
         is_running && (is_clear(Transport::Tcp) || self.machines[from].ssh.is_none() && is_clear(Transport::Quic))
-    }
-
-    /// Whether the player's ticket names a host to which their machine has no route at all.
-    fn was_sent_out_of_reach(&self, player: usize) -> bool {
-        let list = self.machines[player].tickets.holder().and_then(|it| it.seat.as_ref()?.voters.as_ref());
-        let named = list.and_then(|list| self.network.routes.machine_at(list.host.at.socket));
-        named.is_some_and(|to| self.network.routes.nodes[to].is_apart_from[player])
-    }
-
-    /// Whether the player's ticket has the present address of any machine that has the run.
-    fn knows_a_holder(&self, player: usize, run: RunId) -> bool {
-        let (routes, seat) =
-            (&self.network.routes, self.machines[player].tickets.holder().and_then(|it| it.seat.as_ref()));
-        let listed = seat.into_iter().flat_map(|seat| &seat.voters).flat_map(|list| list.electorate());
-        let listening = listed.map(|voter| voter.at.socket).filter(|&socket| routes.listener_at(socket).is_some());
-        listening.filter_map(|socket| routes.machine_at(socket)).any(|machine| self.has_run(machine, run))
-    }
-
-    /// Whether a halted host is waiting for a voter that runs on no machine.
-    pub fn is_halted_for_departed_voter(&self) -> bool {
-        let hosts = || self.machines.iter().filter_map(|machine| machine.host());
-        let is_running =
-            |id| hosts().flat_map(|it| it.probes().chain(it.standby_probes())).any(|it| it.voter_id() == Some(id));
-        let is_halted = |run| self.checker.runs.get(&run).is_some_and(|it| it.live().any(|it| it.present.is_cut_off()));
-        let mut lists =
-            hosts().flat_map(|host| host.probes()).filter(|it| is_halted(it.id())).filter_map(|it| it.voters());
-        lists.any(|list| list.electorate().any(|voter| !is_running(voter.id)))
     }
 
     /// Whether any running machine has the run.

@@ -30,6 +30,8 @@ pub struct Sim<'a> {
     pub timeline: VecDeque<(Duration, String, String)>,
     /// The kinds of situation that have come up, each under its heading.
     pub reached: BTreeSet<(&'static str, &'static str)>,
+    /// By name.
+    pub seats_lost: BTreeSet<String>,
     /// The theme of the terminal, when a person is watching.
     pub watched_in: Option<Theme>,
     /// What the client and the host of one process have yet to pass to each other.
@@ -66,6 +68,7 @@ impl<'a> Sim<'a> {
             traffic: Vec::new(),
             timeline: VecDeque::new(),
             reached: BTreeSet::new(),
+            seats_lost: BTreeSet::new(),
             watched_in: None,
             within_processes: VecDeque::new(),
             downed_host: None,

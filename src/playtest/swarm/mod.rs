@@ -13,9 +13,10 @@ use serde::Serialize;
 
 use self::schedule::FaultSchedule;
 pub use self::schedule::SwarmKind;
+use super::checker::Invariant;
 use super::parallel::{OnProgress, in_parallel};
 use super::runner::ScenarioOutcome;
-use super::{KnownFault, Scenario, ScenarioFailure};
+use super::{Scenario, ScenarioFailure};
 use crate::game::Mode;
 
 /// Schedules whose outcomes are held in memory at once.
@@ -26,10 +27,7 @@ const MAX_FAILURES_EXPLAINED: usize = 5;
 pub struct SwarmReport {
     pub seed: u64,
     pub schedules: u64,
-    /// Not counting those in `known`.
     pub failed: u64,
-    /// The schedules that ended in each fault that has yet to be mended.
-    pub known: BTreeMap<KnownFault, Vec<u64>>,
     /// Virtual time in all, without the nights.
     pub played_ms: u64,
     /// How many schedules came to each kind of situation, by heading.
@@ -47,9 +45,33 @@ pub struct SwarmFailure {
     pub failure: ScenarioFailure,
 }
 
-fn play(schedule: &FaultSchedule) -> ScenarioOutcome {
-    let scenario = Scenario::read(&schedule.text(), |name| Err(format!("no map {name}")));
-    scenario.unwrap_or_else(|error| panic!("the swarm wrote a bad scenario: {error}\n{}", schedule.text())).play()
+fn play_text(text: &str) -> ScenarioOutcome {
+    let scenario = Scenario::read(text, |name| Err(format!("no map {name}")));
+    scenario.unwrap_or_else(|error| panic!("the swarm wrote a bad scenario: {error}\n{text}")).play()
+}
+
+/// A schedule with hand-over is also played without, for as long. Returns the outcome, and the text that fails if any does.
+fn play(schedule: &FaultSchedule) -> (ScenarioOutcome, String) {
+    let text = schedule.text();
+    let mut on = play_text(&text);
+    let Some(text_off) = schedule.text_without_hand_over(on.played).filter(|_| on.failure.is_none()) else {
+        return (on, text);
+    };
+    let off = play_text(&text_off);
+    on.played += off.played.saturating_sub(schedule.night());
+    if off.failure.is_some() {
+        return (ScenarioOutcome { failure: off.failure, ..on }, text_off);
+    }
+    on.failure = on.seats_lost.difference(&off.seats_lost).next().map(|name| ScenarioFailure {
+        at_ms: on.timeline.last().map_or(0, |entry| entry.at_ms),
+        step: None,
+        invariant: Some(Invariant::SeatKept),
+        expected: "every seat that is kept with hand-over off is kept with it on".to_owned(),
+        actual: format!("{name} lost their seat only with it on"),
+        also: Vec::new(),
+        timeline: on.timeline.clone(),
+    });
+    (on, text)
 }
 
 /// The scenario that a swarm plays as its `number`th.
@@ -67,22 +89,17 @@ pub fn swarm(kind: SwarmKind, mode: Option<Mode>, count: u64, seed: u64, on_prog
             let schedule = FaultSchedule::generate(kind, mode, seed, number);
             (play(&schedule), schedule)
         });
-        for (number, (outcome, schedule)) in numbers.into_iter().zip(outcomes) {
-            played +=
-                outcome.played.checked_sub(Duration::from_millis(schedule.night_ms.into())).unwrap_or(outcome.played);
+        for (number, ((outcome, text), schedule)) in numbers.into_iter().zip(outcomes) {
+            played += outcome.played.checked_sub(schedule.night()).unwrap_or(outcome.played);
             let reached = outcome.reached.into_iter().map(|(heading, kind)| (heading, kind.to_owned()));
             for (heading, kind) in reached.chain(schedule.traits.clone()) {
                 *swarm.reached.entry(heading).or_default().entry(kind).or_default() += 1;
             }
             let Some(failure) = outcome.failure else { continue };
-            if let Some(fault) = failure.known {
-                swarm.known.entry(fault).or_default().push(number);
-                continue;
-            }
             swarm.failed += 1;
             if swarm.failures.len() < MAX_FAILURES_EXPLAINED {
-                let (schedule, failure) = shrink(schedule, failure);
-                swarm.failures.push(SwarmFailure { schedule: number, scenario: schedule.text(), failure });
+                let (scenario, failure) = shrink(schedule, text, failure);
+                swarm.failures.push(SwarmFailure { schedule: number, scenario, failure });
             }
         }
     }
@@ -90,7 +107,7 @@ pub fn swarm(kind: SwarmKind, mode: Option<Mode>, count: u64, seed: u64, on_prog
 }
 
 /// Drops each fault in turn, and leaves it out if the schedule still fails in the same way.
-fn shrink(mut schedule: FaultSchedule, mut failure: ScenarioFailure) -> (FaultSchedule, ScenarioFailure) {
+fn shrink(mut schedule: FaultSchedule, mut text: String, mut failure: ScenarioFailure) -> (String, ScenarioFailure) {
     for place in (0..schedule.faults.len()).rev() {
         let mut shorter = schedule.clone();
         let (_, fault) = shorter.faults.remove(place);
@@ -100,11 +117,10 @@ fn shrink(mut schedule: FaultSchedule, mut failure: ScenarioFailure) -> (FaultSc
         {
             continue;
         }
-        let again =
-            play(&shorter).failure.filter(|again| (&again.expected, again.known) == (&failure.expected, failure.known));
-        if let Some(again) = again {
-            (schedule, failure) = (shorter, again);
+        let (again, shorter_text) = play(&shorter);
+        if let Some(again) = again.failure.filter(|again| again.expected == failure.expected) {
+            (schedule, text, failure) = (shorter, shorter_text, again);
         }
     }
-    (schedule, failure)
+    (text, failure)
 }

@@ -1,6 +1,7 @@
 //! Making up one schedule: a crew and its machines, overlapping troubles, and then a healed world.
 
 use std::fmt::Write;
+use std::time::Duration;
 
 use strum::IntoEnumIterator;
 
@@ -27,6 +28,7 @@ pub(super) struct FaultSchedule {
     heals_at: u32,
     /// The steps that end every fault, and say what must then hold.
     healing: String,
+    healing_without_hand_over: Option<String>,
     /// The time in which every machine is off.
     pub night_ms: u32,
     /// What was drawn, each under its heading.
@@ -41,13 +43,17 @@ impl FaultSchedule {
         let crew = &NAMES[..one_of(&mut rng, sizes)];
         let swarm = if hand_over { "hand-over swarm" } else { "swarm" };
         let heading = format!("version = {VERSION}\nabout = \"Schedule {number} of the {swarm} with seed {seed}\"\n");
-        let (faults, healing, traits) = Default::default();
-        let mut schedule = Self { heading, faults, heals_at: 0, healing, night_ms: 0, traits };
+        let (faults, healing, healing_without_hand_over, traits) = Default::default();
+        let mut schedule =
+            Self { heading, faults, heals_at: 0, healing, healing_without_hand_over, night_ms: 0, traits };
         let mut planner = FaultPlanner::new(rng, crew, hand_over);
         schedule.draw_rules(&mut planner, mode);
         schedule.draw_machines(&mut planner);
         schedule.night_ms = planner.plan();
         schedule.healing = healing_steps(&planner);
+        let without_waits =
+            schedule.healing.lines().filter(|step| !step.contains("when = ") && !step.contains("carry_on"));
+        schedule.healing_without_hand_over = hand_over.then(|| without_waits.map(|step| format!("{step}\n")).collect());
         schedule.faults = planner.faults;
         schedule.heals_at =
             schedule.faults.last().map_or(0, |(at, _)| *at) + planner.rng.below(if hand_over { 3_000 } else { 500 });
@@ -132,8 +138,24 @@ impl FaultSchedule {
         self.traits.dedup();
     }
 
+    pub fn night(&self) -> Duration {
+        Duration::from_millis(self.night_ms.into())
+    }
+
     pub fn text(&self) -> String {
-        let (mut text, mut clock) = (format!("{}\nsteps = [\n", self.heading), 0);
+        self.text_with(&self.heading, &self.healing)
+    }
+
+    /// The same faults with hand-over off, if it is on. The host may stay dead, so only the invariants are demanded.
+    pub fn text_without_hand_over(&self, lasts: Duration) -> Option<String> {
+        let healing = self.healing_without_hand_over.as_ref()?;
+        let heading = self.heading.replace("hand_over = true", "hand_over = false");
+        let end = format!("  {{ at = \"{}ms\", expect = {{ not = {{ bots = 9 }} }} }},\n", lasts.as_millis());
+        Some(self.text_with(&heading, &(healing.clone() + &end)))
+    }
+
+    fn text_with(&self, heading: &str, healing: &str) -> String {
+        let (mut text, mut clock) = (format!("{heading}\nsteps = [\n"), 0);
         for (at, fault) in &self.faults {
             let pause = format!("after = \"{}ms\"", at - std::mem::replace(&mut clock, *at));
             let waits_itself = fault.contains("when = ");
@@ -141,7 +163,7 @@ impl FaultSchedule {
             _ = writeln!(text, "  {{ {wait}{fault}, optional = true }},");
         }
         _ = writeln!(text, "  {{ after = \"{}ms\", do = \"mark\" }},", self.heals_at - clock);
-        text + &self.healing + "]\n"
+        text + healing + "]\n"
     }
 }
 

@@ -139,9 +139,10 @@ fn link_parts(member: &RosterEntry, cx: &ScreenContext) -> (TextRow, TextRow) {
     match (member.presence, cx.outage()) {
         (Presence::Bot, _) => without_bar(ColourRole::Dim, "bot"),
         (presence, _) if presence == Presence::Vacant || cx.is_solo() => without_bar(ColourRole::Dim, ""),
-        (_, Some(outage)) if member.seat == cx.seated.seat => {
-            silent(cx.now.since(outage.since).max(INTERRUPTED_AFTER), Some(outage.time_left(cx.now)))
-        }
+        (_, Some(outage)) if member.seat == cx.seated.seat => silent(
+            cx.now.since(outage.since).max(INTERRUPTED_AFTER),
+            cx.state.moved_run.is_none().then(|| outage.time_left(cx.now)),
+        ),
         // What the host last said of the others is too old to show.
         _ if !cx.is_live() => (row(ColourRole::Faint, "····"), row(ColourRole::Faint, format!("{:>7}", "?"))),
         (Presence::Away(absence), _) => {

@@ -1,10 +1,12 @@
 //! What players are told of who would host next, of a host that is cut off, and of a second copy of their run.
 
+use std::time::Duration;
+
 use crossterm::event::KeyCode;
 
 use super::context::ScreenContext;
 use super::run_screen::RunScreen;
-use crate::client::{ClientState, Outage, OutageCause};
+use crate::client::{ClientState, LinkState, Outage, OutageCause, capitalised};
 use crate::game::SeatId;
 use crate::protocol::{CARRY_ON_AFTER, HaltReason, OwnHostOrder, OwnHostStatus, SUCCESSOR_PORT, SuccessionStatus};
 use crate::ui::input::{KeyAction, KeyInput};
@@ -12,29 +14,29 @@ use crate::ui::paint::{TextRow, chip, key, row, seconds};
 use crate::ui::theme::ColourRole;
 
 const CARRY_ON_KEY: char = 'c';
+const FAILURE_SHOWS_FOR: Duration = Duration::from_secs(10);
 
 /// What would become of the run if its host died now.
 enum HostOutlook<'a> {
     Off,
     Automatic(&'a str),
-    /// One guest cannot tell a dead host from a dead link.
-    OnlySuccessor(&'a str),
-    /// There are several, but too few hear each other.
-    NoMajority(&'a str),
+    /// One guest cannot tell a dead host from a dead link, nor can several that do not reach each other.
+    ByChoice(&'a str),
     PortShut(&'a str),
+    TooLarge,
     NoOffer,
 }
 
 fn outlook<'a>(cx: &ScreenContext<'a>) -> HostOutlook<'a> {
-    let Some(SuccessionStatus { successors, armed, unreached, .. }) = &cx.roster().succession else {
+    let Some(SuccessionStatus { successors, armed, unreached, is_too_large, .. }) = &cx.roster().succession else {
         return HostOutlook::Off;
     };
     let name = |&seat: &SeatId| cx.name(seat);
     match (successors.first().map(name), unreached.first().map(name)) {
+        _ if *is_too_large => HostOutlook::TooLarge,
         (Some(next), _) if *armed => HostOutlook::Automatic(next),
         (_, Some(shut)) => HostOutlook::PortShut(shut),
-        (Some(next), _) if successors.len() == 1 => HostOutlook::OnlySuccessor(next),
-        (Some(next), _) => HostOutlook::NoMajority(next),
+        (Some(next), _) => HostOutlook::ByChoice(next),
         (None, None) => HostOutlook::NoOffer,
     }
 }
@@ -45,9 +47,9 @@ pub fn in_brief(cx: &ScreenContext) -> TextRow {
         _ if cx.is_solo() || matches!(cx.screen(), RunScreen::End(_)) => return TextRow::default(),
         HostOutlook::Off => "hand-over is off".to_owned(),
         HostOutlook::Automatic(next) => format!("next host: {next}"),
-        HostOutlook::OnlySuccessor(next) | HostOutlook::NoMajority(next) => format!("{next} can carry on"),
+        HostOutlook::ByChoice(next) => format!("{next} can carry on"),
         HostOutlook::PortShut(guest) => format!("{guest}'s port is shut"),
-        HostOutlook::NoOffer => "no spare host".to_owned(),
+        HostOutlook::TooLarge | HostOutlook::NoOffer => "no spare host".to_owned(),
     };
     row(ColourRole::Faint, " · ").then(ColourRole::Dim, words)
 }
@@ -56,11 +58,14 @@ pub fn in_brief(cx: &ScreenContext) -> TextRow {
 pub fn sentence(cx: &ScreenContext) -> Option<String> {
     Some(match outlook(cx) {
         HostOutlook::Off => return None,
-        HostOutlook::Automatic(next) => format!("If the host goes, the game moves to {next}'s computer by itself."),
-        HostOutlook::OnlySuccessor(next) => {
-            format!("{next} can carry on by a key. With a third computer it needs none.")
+        HostOutlook::Automatic(next) if let Some(names) = left_behind(cx) => {
+            format!("If the host goes, the game moves to {next}'s computer. {names} cannot reach it.")
         }
-        HostOutlook::NoMajority(next) => format!("{next} can carry on by a key: the guests cannot reach each other."),
+        HostOutlook::Automatic(next) => format!("If the host goes, the game moves to {next}'s computer by itself."),
+        HostOutlook::ByChoice(next) => {
+            format!("If the host goes, {next} can press C to take the game over.")
+        }
+        HostOutlook::TooLarge => "This run has grown too large to move to another computer.".to_owned(),
         HostOutlook::PortShut(guest) => {
             format!("{guest} cannot take over: a firewall may be blocking port {SUCCESSOR_PORT}.")
         }
@@ -68,9 +73,30 @@ pub fn sentence(cx: &ScreenContext) -> Option<String> {
     })
 }
 
+fn names(seats: &[SeatId], cx: &ScreenContext) -> Option<String> {
+    let names: Vec<_> = seats.iter().map(|&seat| cx.name(seat)).collect();
+    let (last, others) = names.split_last()?;
+    Some(if others.is_empty() { (*last).to_owned() } else { format!("{} and {last}", others.join(", ")) })
+}
+
+fn left_behind(cx: &ScreenContext) -> Option<String> {
+    names(&cx.roster().succession.as_ref()?.left_behind, cx)
+}
+
+/// For the quit dialog: who would not simply follow the game to its next host.
+pub fn who_cannot_follow(cx: &ScreenContext) -> impl Iterator<Item = TextRow> {
+    let by_ssh = cx.roster().succession.as_ref().and_then(|status| names(&status.by_ssh, cx));
+    let by_ssh =
+        by_ssh.map(|names| format!("{names} will be given a new ssh command, which may work only on this network."));
+    let stranded =
+        left_behind(cx).map(|names| format!("{names} cannot reach that computer, and must wait until you are back."));
+    stranded.into_iter().chain(by_ssh).map(|words| row(ColourRole::Gold, words))
+}
+
 /// For the countdown, when nothing shows whether it is the link or the host that has failed.
 pub fn if_host_is_gone(outage: &Outage, cx: &ScreenContext) -> Option<String> {
-    if matches!(outage.cause, OutageCause::HostCannotHearUs | OutageCause::HostRestarting) {
+    if matches!(outage.cause, OutageCause::HostCannotHearUs | OutageCause::HostRestarting | OutageCause::NewHostSilent)
+    {
         return None;
     }
     let successors = cx.roster().succession.as_ref().map_or(&[][..], |status| &status.successors);
@@ -90,7 +116,7 @@ pub fn if_host_is_gone(outage: &Outage, cx: &ScreenContext) -> Option<String> {
 }
 
 pub fn carry_on_key(state: &ClientState) -> Option<TextRow> {
-    let does = if state.own_host.is_hosting() { "Play on anyway" } else { "Carry on from this computer" };
+    let does = if state.link == LinkState::Live { "Play on anyway" } else { "Carry on from this computer" };
     state.may_carry_on().then(|| key(CARRY_ON_KEY.to_ascii_uppercase(), does))
 }
 
@@ -101,6 +127,12 @@ pub fn notice(cx: &ScreenContext) -> Option<TextRow> {
         let words = format!(" {other} has this run too. Go back to it? The one here is kept. ");
         let keys = cx.key(KeyAction::Yes, "go back").gap(2).join(cx.key(KeyAction::No, "stay here"));
         return Some(chip(ColourRole::Gold, "Two copies").then(ColourRole::Gold, words).join(keys));
+    }
+    if let Some((_, cause)) = cx.state.failed_hand_over.as_ref().filter(|(at, _)| cx.now.since(*at) < FAILURE_SHOWS_FOR)
+    {
+        return Some(
+            chip(ColourRole::Danger, "Not handed over").then(ColourRole::Text, format!(" {}.", capitalised(cause))),
+        );
     }
     let who = if cx.state.own_host.is_hosting() { "This computer" } else { "The host" };
     let words =

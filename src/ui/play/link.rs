@@ -8,9 +8,11 @@ use ratatui::layout::Rect;
 use super::context::ScreenContext;
 use super::hand_over;
 use super::run_screen::RunScreen;
-use crate::client::{ClientState, CloseReason, LinkState, Outage, OutageCause};
+use crate::client::{ClientState, CloseReason, LinkState, MovedRun, Outage, OutageCause};
 use crate::game::Hero;
-use crate::protocol::{AbsencePolicy, DIAL_AFTER_DEADLINE_EVERY, ExpiryPolicy, Moment, Presence, Refusal};
+use crate::protocol::{
+    AbsencePolicy, DIAL_AFTER_DEADLINE_EVERY, ExpiryPolicy, Moment, OwnHostStatus, Presence, Refusal,
+};
 use crate::ui::input::KeyAction;
 use crate::ui::paint::{
     Canvas, Dialog, TextRow, animation_frame, big, big_halved, bold, chip, counted, cut_right, key, labelled, pips,
@@ -37,13 +39,16 @@ pub fn has_dialog(state: &ClientState) -> bool {
 pub fn draw_unseated(canvas: &mut Canvas, area: Rect, state: &ClientState, is_cancelling: bool, now: Moment) {
     let dialog = match &state.link {
         LinkState::Closed(ending) => closed(ending, false),
+        _ if let Some(moved) = &state.moved_run => elsewhere(moved, state, None, now),
         LinkState::Overdue(outage) => overdue(outage, None, now),
         LinkState::Interrupted(outage) | LinkState::Reserved(outage) => {
             let held = format!("Your seat is held for at least {} more.", seconds(outage.time_left(now)));
             connecting(outage.attempts, now)
                 .body([row(ColourRole::Text, outage.cause.sentence()), row(ColourRole::Text, held)])
         }
-        LinkState::Connecting { attempts } => connecting(*attempts, now),
+        LinkState::Connecting { attempts } => {
+            connecting(*attempts, now).body(state.wait.map(|reason| row(ColourRole::Dim, reason.sentence())))
+        }
         LinkState::Live => connecting(1, now),
     };
     with_question(dialog, state, is_cancelling).draw(canvas, area);
@@ -55,6 +60,9 @@ pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext, is_cancelling: 
         LinkState::Reserved(outage) if !has_dialog(cx.state) => return banner(canvas, area, outage, cx),
         _ if !has_dialog(cx.state) => return,
         LinkState::Connecting { attempts } => connecting(*attempts, cx.now),
+        LinkState::Reserved(_) | LinkState::Overdue(_) if let Some(moved) = &cx.state.moved_run => {
+            elsewhere(moved, cx.state, Some(cx), cx.now)
+        }
         LinkState::Overdue(outage) => overdue(outage, Some(cx), cx.now),
         LinkState::Closed(ending) => closed(ending, true),
         LinkState::Reserved(outage) => {
@@ -83,6 +91,9 @@ fn with_question(dialog: Dialog, state: &ClientState, is_cancelling: bool) -> Di
 pub fn reminder(cx: &ScreenContext) -> Option<TextRow> {
     Some(match &cx.state.link {
         LinkState::Interrupted(_) => bold(ColourRole::Gold, "Connection interrupted."),
+        LinkState::Reserved(_) | LinkState::Overdue(_) if cx.state.moved_run.is_some() => {
+            bold(ColourRole::Gold, "Seat reserved.")
+        }
         LinkState::Reserved(outage) => {
             bold(ColourRole::Danger, format!("Seat reserved: {} left.", seconds(outage.time_left(cx.now))))
         }
@@ -100,7 +111,10 @@ fn trouble(outage: &Outage) -> &'static str {
         OutageCause::HostCannotHearUs => "The host cannot hear you",
         OutageCause::HostRestarting => "The host is restarting",
         OutageCause::HostMoving => "The game is moving",
-        OutageCause::NothingHeard | OutageCause::PortClosed | OutageCause::OtherKey => "Connection interrupted",
+        OutageCause::HostStopped => "The host has stopped",
+        OutageCause::NothingHeard | OutageCause::PortClosed | OutageCause::OtherKey | OutageCause::NewHostSilent => {
+            "Connection interrupted"
+        }
     }
 }
 
@@ -117,7 +131,8 @@ fn sign(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
 
 /// The countdown of a player who still sees the game.
 fn banner(canvas: &mut Canvas, area: Rect, outage: &Outage, cx: &ScreenContext) {
-    let title = format!(" {}. Seat held for {}.", trouble(outage), seconds(outage.time_left(cx.now)));
+    let held = if cx.state.moved_run.is_some() { "you".to_owned() } else { seconds(outage.time_left(cx.now)) };
+    let title = format!(" {}. Seat held for {held}.", trouble(outage));
     let detail = format!(" {}", age(cx).unwrap_or_else(|| meanwhile(cx).to_owned()));
     let title = row(ColourRole::Gold, title).spread(TextRow::default(), area.width).on(ColourRole::Gold);
     let top = Rect { height: area.height.min(2), ..area };
@@ -169,6 +184,31 @@ fn reserved(outage: &Outage, cx: &ScreenContext, digits: Vec<String>) -> Dialog 
         .body(code)
         .keys(retry_keys("cancel (seat stays held)"))
         .keys([cx.key(KeyAction::Code, if cx.code_shown { "hide code" } else { "recovery code" })])
+}
+
+/// In place of the countdown, since no seat has a deadline while the run is away from its first host.
+fn elsewhere(moved: &MovedRun, state: &ClientState, cx: Option<&ScreenContext>, now: Moment) -> Dialog {
+    let way_back = match state.own_host {
+        OwnHostStatus::Standby { .. } => {
+            "If they are not playing, you can carry on from your copy after 10 s. It lacks what they played without you."
+        }
+        _ => "You are back as soon as that computer answers, or the first host does.",
+    };
+    Dialog::new(ColourRole::Gold, "Seat reserved", WIDTH)
+        .body([
+            row(ColourRole::Text, moved.sentence()),
+            bold(ColourRole::Gold, "Your seat has no deadline while the game is there."),
+            TextRow::default(),
+            fact("Now", format!("Calling {}{}", moved.computer(), dots(now))),
+            fact("No answer?", way_back),
+        ])
+        .body(cx.and_then(ScreenContext::hero).map(|hero| fact("Kept", kept(hero))))
+        .body(cx.map(|cx| labelled("Code", LABEL, cx.recovery_code())))
+        .body(
+            cx.is_none()
+                .then(|| fact("New game", "Cancel, and choose Host in the menu or run `emberline host --new`.")),
+        )
+        .keys(retry_keys("cancel (seat stays held)"))
 }
 
 fn meanwhile(cx: &ScreenContext) -> &'static str {

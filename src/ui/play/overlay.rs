@@ -227,7 +227,7 @@ fn quit(cx: &ScreenContext) -> Dialog {
                 ),
                 row(ColourRole::Dim, "If you stop the game instead, it is saved here for another day."),
             ])
-            .body(cx.ssh.map(|_| row(ColourRole::Dim, "Guests by ssh cannot follow the game to a new host.")))
+            .body(super::hand_over::who_cannot_follow(cx))
             .keys([key("Enter", format!("Hand the game to {heir}")), key("X", "stop the game"), stay]),
         PlayerRole::Host => dialog
             .body([
@@ -238,7 +238,8 @@ fn quit(cx: &ScreenContext) -> Dialog {
         PlayerRole::Guest => {
             let held = cx.me().map_or(cx.roster().rules.grace, |member| member.allowance);
             let again = if cx.ssh.is_some() { "Connect" } else { "Start Emberline" };
-            let away = format!("Your seat is held for {}. {again} again to return.", spoken(held.duration()));
+            let held = if cx.state.moved_run.is_some() { "you".to_owned() } else { spoken(held.duration()) };
+            let away = format!("Your seat is held for {held}. {again} again to return.");
             let choice =
                 |name, text: &str| bold(ColourRole::Text, name).fitted(11).then(ColourRole::Dim, text).hanging(11);
             dialog

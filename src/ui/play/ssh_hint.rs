@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use crate::client::{ClientState, SeatView};
+use crate::game::Phase;
 use crate::protocol::Moment;
 use crate::ui::paint::{TextRow, chip, labelled, row};
 use crate::ui::theme::ColourRole;
@@ -13,10 +14,11 @@ const CODE_SHOWS_FOR: Duration = Duration::from_secs(30);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum SshHint {
-    /// For the hosting player.
-    Offer { command: String, fingerprint: String },
-    /// For a player whose screen is drawn over SSH. `redial` is a shell loop.
-    Guest { redial: String, has_key: bool },
+    /// For the hosting player. `command` is a loop for Unix, and `plain` works in any shell.
+    Offer { command: String, plain: String, fingerprint: String },
+    /// For a player whose screen is drawn over SSH. `redial` is a shell loop, and `fallback` the command for the machine
+    /// that has the run if this host goes.
+    Guest { redial: String, fallback: Option<String>, has_key: bool },
 }
 
 impl SshHint {
@@ -25,34 +27,43 @@ impl SshHint {
         let fact = |label, text: &str| labelled(label, LABEL_WIDTH, row(ColourRole::Text, text));
         let shell = |command| shell_lines(command, width).into_iter().map(|line| row(ColourRole::Cold, line));
         match self {
-            Self::Offer { command, fingerprint } => {
+            Self::Offer { command, plain, fingerprint } => {
                 let offer =
                     fact("By ssh", "Key ").then(ColourRole::Dim, fingerprint).then(ColourRole::Text, ". Friends run:");
-                [offer].into_iter().chain(shell(command)).collect()
+                let mut rows: Vec<_> = [offer].into_iter().chain(shell(command)).collect();
+                rows.push(row(ColourRole::Text, "On Windows: ").then(ColourRole::Cold, plain));
+                rows
             }
-            Self::Guest { has_key: false, .. } => vec![
-                fact(
-                    "Drops",
-                    "If you drop, this screen freezes. You have no SSH key, so to return you need this code: ",
-                )
-                .bold(ColourRole::Gold, &seated.recovery_code),
-            ],
-            Self::Guest { redial, .. } => {
-                let warning = fact("Drops", "If you drop, this screen freezes. This command redials by itself:");
-                // Their key opens the seat only on this host.
-                let code = seated.scene.roster.succession.as_ref().map(|_| {
-                    fact("", "If the run moves, you need this code: ").bold(ColourRole::Gold, &seated.recovery_code)
-                });
-                [warning].into_iter().chain(shell(redial)).chain(code).collect()
+            Self::Guest { redial, fallback, has_key } => {
+                let mut rows = vec![match has_key {
+                    true => fact("Drops", "If you drop, this screen freezes. This command redials by itself:"),
+                    false => fact(
+                        "Drops",
+                        "If you drop, this screen freezes. You have no SSH key, so to return you need this code: ",
+                    )
+                    .bold(ColourRole::Gold, &seated.recovery_code),
+                }];
+                rows.extend(shell(redial).filter(|_| *has_key));
+                rows.extend(
+                    fallback.iter().map(|it| fact("", "If the host goes for good: ").then(ColourRole::Cold, it)),
+                );
+                rows
             }
         }
     }
 
-    /// A return by recovery code voids that code, so a keyless guest is shown the new one as their client starts.
+    /// A keyless guest is shown their code as their client starts, since a return by code voids the last one.
     pub(super) fn code_reminder(&self, state: &ClientState, now: Moment) -> Option<TextRow> {
         let is_due = matches!(self, Self::Guest { has_key: false, .. }) && now.0 < CODE_SHOWS_FOR;
-        let seated = state.seated.as_ref().filter(|_| is_due && state.recap.is_some())?;
-        Some(chip(ColourRole::Gold, format!("Note your new recovery code: {}", seated.recovery_code)))
+        let seated = state.seated.as_ref().filter(|_| is_due)?;
+        let words = match seated.scene.view.progress.phase {
+            _ if state.recap.is_some() => "Note your new recovery code",
+            // The lobby and the briefing say it at more length.
+            Phase::Lobby => return None,
+            _ if seated.scene.roster.member(seated.seat)?.briefing.is_some() => return None,
+            _ => "No SSH key: to return, you need this code",
+        };
+        Some(chip(ColourRole::Gold, format!("{words}: {}", seated.recovery_code)))
     }
 }
 
@@ -62,7 +73,8 @@ fn shell_lines(command: &str, width: u16) -> Vec<String> {
     match command.split_once("; ").filter(|_| !fits(command)) {
         Some((dial, rest)) if fits(dial) => vec![dial.to_owned(), rest.to_owned()],
         Some((dial, rest)) if let Some((options, host)) = dial.rsplit_once(' ') => {
-            vec![format!("{options} \\"), format!("{host}; {rest}")]
+            let goes_on = if command.starts_with("sh ") { '\\' } else { '`' };
+            vec![format!("{options} {goes_on}"), format!("{host}; {rest}")]
         }
         _ => vec![command.to_owned()],
     }
@@ -74,9 +86,9 @@ mod tests {
 
     #[test]
     fn a_loop_that_is_too_wide_is_still_one_command() {
-        let lines = |width| shell_lines("until ssh ana@cave; do sleep 1; done", width);
-        assert_eq!(lines(36), ["until ssh ana@cave; do sleep 1; done"]);
-        assert_eq!(lines(35), ["until ssh ana@cave", "do sleep 1; done"]);
-        assert_eq!(lines(17), ["until ssh \\", "ana@cave; do sleep 1; done"]);
+        let lines = |width| shell_lines("sh -c 'until ssh ana@cave; do sleep 1; done'", width);
+        assert_eq!(lines(44), ["sh -c 'until ssh ana@cave; do sleep 1; done'"]);
+        assert_eq!(lines(43), ["sh -c 'until ssh ana@cave", "do sleep 1; done'"]);
+        assert_eq!(lines(24), ["sh -c 'until ssh \\", "ana@cave; do sleep 1; done'"]);
     }
 }

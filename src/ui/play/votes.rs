@@ -69,8 +69,8 @@ pub fn possible(cx: &ScreenContext) -> Vec<VoteTopic> {
         return motions;
     }
     for (member, absence) in cx.absent() {
-        if absence.deadline.is_some() && cx.seated.scene.tick.since(absence.since) >= VOTES_OPEN_AFTER {
-            motions.push(VoteTopic::Hold { seat: member.seat });
+        if absence.is_open_to_votes(cx.seated.scene.tick, cx.roster().halt) {
+            motions.extend(absence.deadline.map(|_| VoteTopic::Hold { seat: member.seat }));
             motions.extend(absence.awaited.then_some(VoteTopic::StopWaiting { seat: member.seat }));
         }
     }

@@ -1,0 +1,67 @@
+//! What a client and the machines of a run tell each other, so that the client can follow a move.
+
+use serde::{Deserialize, Serialize};
+
+use super::{BranchId, Fingerprint, RunId, Secret, Term, VoterId};
+use crate::game::SeatId;
+
+/// Asks, in place of a hello, to be told once a later host than this one is known. It shows no token.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LocateRequest {
+    pub run: RunId,
+    pub branch: BranchId,
+    pub term: Term,
+    pub kind: LocateKind,
+}
+
+/// What the asked machine is to the client.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum LocateKind {
+    Voter,
+    /// It is the last that seated the client, which may be able to reach no other.
+    LastHost,
+    /// It was found on the local network, so it must prove that it knows this seat.
+    Stranger(SeatId),
+    /// The run is over, and the client looks for the crew's next one.
+    NextRun,
+}
+
+/// Shows that the machine with a key holds a run: only the run and the seat's player know the hash of its token.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HostProof(Secret<16>);
+
+impl HostProof {
+    pub fn new(token_hash: &Secret<32>, host: Fingerprint) -> Self {
+        Self(Secret::derive("host proof", &[&token_hash.0, &host.0]))
+    }
+}
+
+/// The successors that a client has tried to dial, at their listed addresses.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ReachReport {
+    pub reached: Vec<VoterId>,
+    pub unreached: Vec<VoterId>,
+}
+
+/// Why a newcomer must wait.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum WaitReason {
+    /// A seat that this host gave out now could be unknown to the next.
+    HostCutOff,
+    /// The run is on another machine, and this one has asked for it.
+    RunElsewhere,
+    /// The run's host is silent, and its successors may replace it.
+    HostSilent,
+}
+
+impl WaitReason {
+    pub fn sentence(self) -> &'static str {
+        match self {
+            Self::HostCutOff => "The game is waiting for the computers of players who dropped.",
+            Self::RunElsewhere => "The game moved to a player's computer, and this host has yet to get it back.",
+            Self::HostSilent => "The host is silent, and the crew's computers have yet to pick a new one.",
+        }
+    }
+}

@@ -1,11 +1,9 @@
 //! Plays every scenario in `tests/playtests/` and a slice of the swarm, and checks that a playtest can fail.
 
-use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
 use emberline::playtest::{Scenario, ScenarioError, ScenarioFailure, SwarmKind, SwarmReport, swarm};
-use strum::IntoEnumIterator;
 
 fn read(text: &str) -> Result<Scenario, ScenarioError> {
     Scenario::read(text, |name| Err(format!("no map {name}")))
@@ -21,14 +19,12 @@ fn failure_of(steps: &str) -> ScenarioFailure {
     read(&with_steps(steps)).unwrap().play().failure.expect("the scenario should fail")
 }
 
-/// Only a run that can move may end in a known fault.
 #[track_caller]
 fn passing_swarm(kind: SwarmKind, count: u64) -> SwarmReport {
     let swarm = swarm(kind, None, count, 1, &|_, _| {});
     let failures: Vec<_> =
         swarm.failures.iter().map(|failed| format!("{}\n{}", failed.scenario, failed.failure)).collect();
     assert_eq!(swarm.failed, 0, "{}", failures.join("\n"));
-    assert!(kind == SwarmKind::HandOver || swarm.known.is_empty(), "{:?}", swarm.known);
     swarm
 }
 

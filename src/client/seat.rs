@@ -95,7 +95,7 @@ impl SeatHolder {
         let list = self.voters().filter(|list| list.is_away_from_home())?;
         let today = self.options.unix_time.saturating_add(now.since(self.started).as_secs());
         Some(MovedRun {
-            at: list.host.at.socket,
+            at: Some(list.host.at.socket),
             player: list.last_move.as_ref().and_then(|it| it.to.clone()),
             ago: list.last_move.as_ref().map(|it| Duration::from_secs(today.saturating_sub(it.unix_time))),
         })

@@ -37,9 +37,10 @@ pub struct ClientState {
 }
 
 /// Where a run has gone.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct MovedRun {
-    pub at: SocketAddr,
+    /// `None` if its last host only said that it had stopped.
+    pub at: Option<SocketAddr>,
     pub player: Option<Name>,
     pub ago: Option<Duration>,
 }
@@ -51,7 +52,8 @@ impl MovedRun {
 
     pub fn sentence(&self) -> String {
         let ago = self.ago.map(|ago| format!(", {} ago", spoken(ago))).unwrap_or_default();
-        format!("The game moved to {}, at {}{ago}.", self.computer(), self.at)
+        let at = self.at.map(|at| format!(", at {at}")).unwrap_or_default();
+        format!("The game moved to {}{at}{ago}.", self.computer())
     }
 }
 
@@ -258,6 +260,11 @@ impl CloseReason {
     /// Whether the host lacks the ticket's run or seat. The ticket is kept, since a backup may bring it back.
     pub fn makes_ticket_stray(&self) -> bool {
         matches!(self, Self::Refused(Refusal::UnknownRun | Refusal::RunDamaged | Refusal::SeatNotSaved))
+    }
+
+    /// Whether a player who then joins anew does so at the host that they named, and not where their run went.
+    pub fn gives_up_on_run(&self) -> bool {
+        matches!(self, Self::Cancelled | Self::Refused(Refusal::SetAside))
     }
 
     /// Whether joining the same room as a newcomer is worth offering.

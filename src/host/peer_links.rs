@@ -8,7 +8,7 @@ use super::run_table::RunTable;
 use super::succession::PeerCall;
 use crate::protocol::{
     CallOutput, CallSet, LOCATE_WAITS, Lane, LinkId, LocateKind, LocateRequest, MachineAddress, Moment, PeerRequest,
-    RunId, ToClient, ToHost, VoterList, encode,
+    Refusal, RunId, ToClient, ToHost, VoterList, encode,
 };
 
 /// A call lasts long enough for a handshake, and for the other machine's disk.
@@ -41,6 +41,12 @@ pub(super) fn is_news(list: &VoterList, request: &LocateRequest) -> bool {
 }
 
 impl RunSeeker {
+    /// Whether the run's host is out of reach from here too, and this machine has begun another run in its room.
+    fn is_superseded(&self, runs: &RunTable, now: Moment) -> bool {
+        let lost = runs.standby(self.request.run).filter(|standby| !standby.hears_host(now));
+        lost.and_then(|standby| runs.current(&standby.run.room)).is_some_and(|current| runs.room(current).is_some())
+    }
+
     /// Only a branch's own host tells a client of that branch, and only while it plays.
     fn news(&self, runs: &RunTable) -> Option<ToClient> {
         let request = &self.request;
@@ -113,8 +119,11 @@ impl PeerLinks {
             }
             match seeker.news(runs) {
                 Some(news) => out.send_and_close(seeker.link, &news),
-                None if now.since(seeker.since) >= LOCATE_WAITS => out.close(seeker.link),
-                None => self.seekers.push(seeker),
+                None if now.since(seeker.since) < LOCATE_WAITS => self.seekers.push(seeker),
+                None if seeker.is_superseded(runs, now) => {
+                    out.send_and_close(seeker.link, &ToClient::refused(Refusal::UnknownRun));
+                }
+                None => out.close(seeker.link),
             }
         }
     }

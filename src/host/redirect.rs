@@ -101,7 +101,8 @@ impl Host {
 
     /// Where the crew of a finished run is now.
     fn next_run_after(&self, finished: RunId, now: Moment) -> Option<ToClient> {
-        let next = self.current_run(&self.runs.summary(finished).filter(|summary| summary.finished)?.room)?;
+        // This machine's copy may have missed the end.
+        let next = self.current_run(&self.runs.summary(finished)?.room).filter(|&next| next != finished)?;
         let list = match (self.runs.room(next), self.runs.standby(next)) {
             (Some(room), _) => room.voters(),
             (_, Some(standby)) if standby.hears_host(now) => standby.whereabouts(),

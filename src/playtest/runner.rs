@@ -1,6 +1,6 @@
 //! Playing a scenario: each step waits, then acts, then expects.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
@@ -88,8 +88,9 @@ enum StepWaitResult {
 /// The result of playing a scenario to its end.
 pub struct ScenarioOutcome {
     pub failure: Option<ScenarioFailure>,
-    /// The players whose seat ended, or whose ticket was turned down, without anyone's asking.
-    pub seats_lost: BTreeSet<String>,
+    /// The players whose seat ended, or whose ticket was turned down, without anyone's asking, and when.
+    pub seats_lost: BTreeMap<String, Duration>,
+    pub first_result: Option<Duration>,
     /// Virtual time, with the opening.
     pub played: Duration,
     pub reached: BTreeSet<(&'static str, &'static str)>,
@@ -133,7 +134,14 @@ impl<'a> ScenarioRunner<'a> {
     pub fn play_to_end(mut self) -> ScenarioOutcome {
         let failure = self.play_until(Duration::MAX).and_then(Result::err).map(|failure| *failure);
         let (reached, seats_lost) = (std::mem::take(&mut self.sim.reached), std::mem::take(&mut self.sim.seats_lost));
-        ScenarioOutcome { failure, seats_lost, played: self.sim.now, reached, timeline: self.timeline.into() }
+        ScenarioOutcome {
+            failure,
+            seats_lost,
+            first_result: self.sim.first_result,
+            played: self.sim.now,
+            reached,
+            timeline: self.timeline.into(),
+        }
     }
 
     /// Draws a player's screen, and says whether their client is running.

@@ -1,7 +1,7 @@
 //! Guests who play with the real OpenSSH client.
 
 use std::io::ErrorKind;
-use std::net::{TcpListener, TcpStream};
+use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::process::Command;
 
 use emberline::net::relay::RelayFaults;
@@ -67,7 +67,7 @@ fn a_guest_plays_with_keys_mouse_and_resizing_and_is_not_taken_for_local() {
 
     assert_says(&host.process.err.find(r#"name="bo""#).1, "127.0.0.1");
     let dial = format!("ssh -oServerAliveInterval=1 -oConnectTimeout=2 -p{} NAME@127.0.0.1", host.addr().port());
-    assert_eq!(host.process.out.find("By ssh: ").1, format!("until {dial}; do sleep 1; done"));
+    assert_eq!(host.process.out.find("By ssh: ").1, format!("sh -c 'until {dial}; do sleep 1; done'"));
     assert_eq!(host.process.out.find("SSH key: ").1, user.known_fingerprint());
 }
 
@@ -250,7 +250,7 @@ fn the_loop_that_a_guest_is_given_redials_until_they_quit() {
     first.shows("this screen freezes");
     assert_quits(&mut first, "redials by itself");
     let output = first.output();
-    let redial = output[output.rfind("until ssh").unwrap()..].lines().next().unwrap().trim();
+    let redial = output[output.rfind("sh -c 'until ssh").unwrap()..].lines().next().unwrap().trim();
     let mut shell = user.in_terminal("sh");
     shell.args(["-c", &redial.replace("until ssh", &format!("until ssh -F {:?}", user.config()))]);
     let mut looping = Pty::start(shell);
@@ -367,7 +367,7 @@ fn a_host_without_the_flag_does_not_answer_ssh() {
 }
 
 #[test]
-fn a_guest_is_told_where_the_run_went_and_gets_their_character_there_with_the_game() {
+fn a_guest_follows_a_move_and_is_then_given_a_command_that_works_with_their_key_alone() {
     let host = Host::start(&["--ssh", "--hand-over", "on", "--autostart", "2"]);
     let mut ana = Bot::start(&Home::new(), host.addr(), "Ana", &["--successor", "on"]);
     ana.joined();
@@ -376,18 +376,48 @@ fn a_guest_is_told_where_the_run_went_and_gets_their_character_there_with_the_ga
     bo.shows(IN_THE_MINE);
     wait_until("a successor", || host.status()["hand_over"]["successors"] == json!([1]));
     host.admin(&["hand-over"]);
+    bo.shows("Ana is hosting now");
+    let told = Bot::start(&Home::new(), host.addr(), "Cy", &[]).fails("moved");
+    let address: SocketAddr = told.split(' ').find_map(|word| word.trim_end_matches('.').parse().ok()).unwrap();
+
+    host.admin(&["stop"]);
     assert_eq!(bo.ends(), 0);
-    bo.shows("emberline join 127.0.0.1:");
-    let told = Bot::start(&Home::new(), host.addr(), "bo", &[]).fails("moved");
-    let address = told.split(' ').find(|word| word.contains(':')).unwrap().trim_end_matches('.');
-    let mut namesake = Bot::start(&Home::new(), address, "bo", &[]);
-    assert_eq!(namesake.joined().0, 3);
-    let home = Home::new();
-    let mut command = Bot::command(&home, address, "bo");
-    command
-        .args(["--recover", "--room", "main"])
-        .env("EMBERLINE_RECOVERY_CODE", bo.line_after("Your recovery code is"));
-    assert_eq!(Bot::run(&home, command).joined().0, 2);
+    assert_says(&bo.output(), &format!("-p{} bo@127.0.0.1", address.port()));
+    ana.told("bo dropped");
+    SshUser::new().join(address, "bo").shows("recovery code");
+    user.join(address, "bo").shows(RECAP);
+}
+
+#[test]
+fn a_seat_is_found_whichever_key_comes_first_and_a_namesake_keeps_their_own_key() {
+    let ((host, mut ana), user, other) = (crew_of_two(), SshUser::new(), SshUser::new());
+    let mut first = user.join(host.addr(), "bo");
+    first.shows(IN_THE_MINE);
+    first.signal(Signal::KILL);
+    ana.told("bo dropped");
+    let other_key = other.home.path("key").display().to_string();
+    let mut back = Pty::start(user.command(host.addr(), "bo", &["-i", &other_key]));
+    back.shows(RECAP);
+    assert_eq!(names(&host), ["Ana", "bo"]);
+    // A guest with no key would be asked for a recovery code.
+    other.join(host.addr(), "bo").shows("This command redials");
+}
+
+#[test]
+fn a_kicked_key_stays_out_under_any_name_and_gets_its_terminal_back() {
+    let ((host, _ana), user) = (crew_of_two(), SshUser::new());
+    let mut bo = user.join(host.addr(), "bo");
+    bo.shows(IN_THE_MINE);
+    host.admin(&["kick", "2"]);
+    bo.shows("Removed from the run");
+    for (who, name) in [(&user, "zed"), (&SshUser::without_key(), "zed")] {
+        let mut again = who.join(host.addr(), name);
+        assert_eq!(again.ends(), 0);
+        // An earlier connection of the same loop may have left the game's screen on.
+        assert_says(&again.output(), "\x1b[?1049l");
+        again.shows("You were removed");
+    }
+    SshUser::new().join(host.addr(), "cy").shows("Joining a run");
 }
 
 #[test]

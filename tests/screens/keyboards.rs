@@ -111,7 +111,7 @@ fn each_terminals_spelling_of_a_key_is_read() {
         (KeyCode::Home, &["\x1b[H", "\x1b[1~", "\x1b[7~"]),
         (KeyCode::Enter, &["\r", "\x1b[13u", "\x1b[57414u"]),
         (KeyCode::BackTab, &["\x1b[Z", "\x1b[9;2u"]),
-        (KeyCode::Backspace, &["\x7f", "\x1b[127u"]),
+        (KeyCode::Backspace, &["\x7f", "\x08", "\x1b[127u"]),
         (KeyCode::Char('?'), &["?", "\x1b?", "\x1b[47:63;2u", "\x1b[47;2;63u"]),
         (KeyCode::Char('1'), &["\x1b[57400;129;49u"]),
     ] {

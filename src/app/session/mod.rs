@@ -31,7 +31,7 @@ use crate::client::{
 };
 use crate::game::Phase;
 use crate::net::{Address, Link, LinkEvent};
-use crate::protocol::{DialError, Fingerprint, LinkId, Peer, Refusal, RunId, Secret, ToOwnHost};
+use crate::protocol::{DialError, Fingerprint, LinkId, Peer, RunId, Secret, ToOwnHost};
 use crate::ssh_guest::{GuestShell, SshCommand};
 use crate::store::{UserFiles, unix_now};
 use crate::ui::SshHint;
@@ -287,8 +287,7 @@ impl ClientSession {
 
     /// At the run's present host.
     fn begin_again(&mut self, options: JoinOptions) {
-        let follows =
-            self.credentials.holder().is_none() && self.ending() != Some(&CloseReason::Refused(Refusal::SetAside));
+        let follows = self.credentials.holder().is_none() && !self.ending().is_some_and(CloseReason::gives_up_on_run);
         if let Some((address, host)) = self.moved_to().zip(self.client.host_address()).filter(|_| follows) {
             let own = self.own_host.endpoint().filter(|own| own.fingerprint == host.key).cloned();
             self.credentials.move_to(own.is_none().then(|| address.clone()), host.key);

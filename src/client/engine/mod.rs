@@ -19,6 +19,7 @@ use super::scenes::SceneSources;
 use super::seat::SeatHolder;
 use super::{
     ClientOutput, ClientReport, ClientState, CloseReason, DialFailure, Intent, JoinOptions, LinkState, MoveMode,
+    MovedRun,
 };
 use crate::game::{Action, Control, Phase, interaction};
 use crate::protocol::{
@@ -300,7 +301,8 @@ impl Client {
             (None, _, Some((run, list))) => self.finder.search_next(*run, list, now),
             _ => self.finder.stop(),
         }
-        self.state.moved_run = self.seat.moved_run(now);
+        let has_left_home = self.link.is_host_moving() && self.seat.held().is_some_and(|seat| seat.last_host.is_none());
+        self.state.moved_run = self.seat.moved_run(now).or(has_left_home.then(MovedRun::default));
         let link = self.link.bound().filter(|_| self.is_live() && self.seat.options().is_installed);
         let report = link.zip(self.seat.voters()).and_then(|(link, list)| self.reach.advance(list, link, now));
         self.send(report.map(ToHost::Reach));

@@ -6,7 +6,7 @@ use super::Room;
 use crate::game::SeatId;
 use crate::host::journal::RunJournal;
 use crate::host::output::{HostNotice, HostOutputQueue};
-use crate::host::run::{Run, RunChange, VoterState};
+use crate::host::run::{HostingPlace, Run, RunChange, VoterState};
 use crate::host::succession::{Leadership, LeadershipContext, PeerCall, Standby};
 use crate::protocol::{BranchId, LEASE, LinkId, Moment, SuccessionStatus, Term, ToClient, VoterList};
 
@@ -47,9 +47,13 @@ impl Room {
         if !self.run.is_over() {
             self.as_leader(|leader, run, journal| leader.tick(run, journal, cx, now));
         }
-        let is_away_from_home = self.run.voter.as_ref().is_some_and(|voter| voter.list().is_away_from_home());
-        if is_away_from_home != self.run.is_away_from_home && self.run.is_hosted_here() {
-            self.apply(RunChange::AwayFromHome(is_away_from_home));
+        let place = match self.run.voter.as_ref() {
+            Some(voter) if voter.list().is_away_from_home() => HostingPlace::Away,
+            _ if cx.wants_successors => HostingPlace::Home,
+            _ => HostingPlace::Fixed,
+        };
+        if place != self.run.place && self.run.is_hosted_here() {
+            self.apply(RunChange::Place(place));
         }
         if let Some(leadership) = &self.leadership {
             self.unreplicated_seats.retain(|_, given| !leadership.has_replicated(&self.run, *given));

@@ -1,17 +1,20 @@
 //! What happens to a seat and its character while the player is away.
 
+use std::time::Duration;
+
+use super::change::HostingPlace;
 use super::seat::{ControlMode, SeatOccupant};
 use super::state::Run;
 use crate::game::{Control, Effect, Life, Phase, SeatId, Whereabouts};
 use crate::protocol::{
-    Absence, AbsencePolicy, CrewEventKind, ExpiryPolicy, HANDBACK_WITHIN, HaltReason, INTERRUPTED_AFTER, Millis,
-    RESERVED_AFTER, ReleaseCause, Tick, WITHDRAW_AFTER,
+    Absence, AbsencePolicy, CrewEventKind, ExpiryPolicy, HAND_OVER_MARGIN, HANDBACK_WITHIN, HaltReason,
+    INTERRUPTED_AFTER, Millis, RESERVED_AFTER, ReleaseCause, Tick, WITHDRAW_AFTER,
 };
 
 impl Run {
     pub(super) fn lose(&mut self, seat: SeatId, since: Tick, on_purpose: bool) {
         let Some(owner) = self.owner(seat).filter(|owner| owner.away.is_none()) else { return };
-        let is_counted = self.halt != Some(HaltReason::Gathering) && !self.is_away_from_home;
+        let is_counted = self.halt != Some(HaltReason::Gathering) && self.place != HostingPlace::Away;
         let deadline = is_counted.then(|| since + owner.allowance(&self.rules));
         self.update_owner(seat, |owner| owner.away = Some(Absence { since, deadline, on_purpose, awaited: true }));
         self.open_gap(seat, since);
@@ -90,11 +93,12 @@ impl Run {
         if self.halt == Some(HaltReason::Gathering) {
             return;
         }
+        let margin = if self.place == HostingPlace::Fixed { Duration::ZERO } else { HAND_OVER_MARGIN };
         for seat in SeatId::all() {
             let Some(owner) = self.owner(seat) else { continue };
             let Some(Absence { since, deadline, awaited, .. }) = owner.away else { continue };
             let gone = self.tick.since(since);
-            if deadline.is_some_and(|deadline| self.tick > deadline) {
+            if deadline.is_some_and(|deadline| self.tick > deadline + margin) {
                 self.release(seat, ReleaseCause::Expired);
             } else if gone >= RESERVED_AFTER && !owner.announced {
                 self.announce_absence(seat);

@@ -52,8 +52,20 @@ pub enum RunChange {
     Moved(HostMove),
     /// The host has lost, or got back, the promises that let its world move.
     CutOff(bool),
-    /// The run has left its first host, or is back there.
-    AwayFromHome(bool),
+    Place(HostingPlace),
+}
+
+/// Where a run is hosted, which decides when its seats expire.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum HostingPlace {
+    /// Hand-over is off, and seats expire at their deadlines.
+    #[default]
+    Fixed,
+    /// On its first host. Seats outlast their deadlines a little, since hand-over can make a return slower.
+    Home,
+    /// Some players may be unable to reach its host, so no absence gets a deadline.
+    Away,
 }
 
 /// Another machine hosts the run from here on.

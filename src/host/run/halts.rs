@@ -1,5 +1,6 @@
 //! When the world moves: ready checks, pauses, count-ins and restarts.
 
+use super::change::HostingPlace;
 use super::seat::{ControlMode, Seat, SeatOwner};
 use super::state::Run;
 use crate::game::{Phase, SeatId};
@@ -99,7 +100,7 @@ impl Run {
     }
 
     fn start_seat_clocks(&mut self) {
-        let (now, rules, is_counted) = (self.tick, self.rules, !self.is_away_from_home);
+        let (now, rules, is_counted) = (self.tick, self.rules, self.place != HostingPlace::Away);
         for owner in self.owners_mut() {
             let deadline = is_counted.then(|| now + owner.allowance(&rules));
             if let Some(absence) = &mut owner.away {

@@ -25,7 +25,7 @@ mod votes;
 mod wounds;
 
 pub use self::access::{AdmissionRules, RunAccess};
-pub use self::change::{HostMove, RestartLoss, RunChange};
+pub use self::change::{HostMove, HostingPlace, RestartLoss, RunChange};
 pub use self::crew::FORMER_KEPT;
 pub use self::identity::PlayerIdentity;
 pub use self::log::{EpochNonce, EventLog};

@@ -3,7 +3,7 @@
 use std::hash::Hasher;
 use std::time::Duration;
 
-use super::change::HostMove;
+use super::change::{HostMove, HostingPlace};
 use super::state::Run;
 use super::voter::VoterState;
 use crate::game::{SeatId, TICKS_PER_SECOND};
@@ -91,7 +91,7 @@ impl Run {
     /// A run of its own. No ticket names it, so players get their characters by their keys or codes.
     pub fn into_separate(mut self, id: RunId) -> Self {
         self.owners_mut().for_each(|owner| owner.has_no_ticket = true);
-        Self { id, voter: None, is_cut_off: false, is_away_from_home: false, ..self }
+        Self { id, voter: None, is_cut_off: false, place: HostingPlace::Fixed, ..self }
     }
 
     pub(super) fn move_host(&mut self, &HostMove { seat, term, whole, gather, nonce }: &HostMove) {

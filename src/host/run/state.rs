@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::access::AdmissionRules;
 use super::arrival::Arrival;
-use super::change::{RestartLoss, RunChange};
+use super::change::{HostingPlace, RestartLoss, RunChange};
 use super::chart::{CartHealthSamples, RecapChartSamples};
 use super::identity::PlayerIdentity;
 use super::lobby::{KeptSeat, Lobby};
@@ -85,9 +85,8 @@ pub struct Run {
     /// The players who were kicked, latest first.
     #[serde(default, skip_serializing_if = "VecDeque::is_empty")]
     pub(super) kicked: VecDeque<PlayerIdentity>,
-    /// Some players may be unable to reach its host, so no absence gets a deadline.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub is_away_from_home: bool,
+    #[serde(default)]
+    pub place: HostingPlace,
     /// This machine's part in the run's elections. No change touches it, and no replica has it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub voter: Option<VoterState>,
@@ -148,7 +147,7 @@ impl Run {
             needs_invite: false,
             answers_ssh: false,
             kicked: VecDeque::new(),
-            is_away_from_home: false,
+            place: HostingPlace::Fixed,
             voter: None,
         }
     }
@@ -185,7 +184,7 @@ impl Run {
             }
             RunChange::Moved(ref host_move) => self.move_host(host_move),
             RunChange::CutOff(is_cut_off) => self.set_cut_off(is_cut_off),
-            RunChange::AwayFromHome(is_away) => self.is_away_from_home = is_away,
+            RunChange::Place(place) => self.place = place,
         }
         self.log_world_events();
     }

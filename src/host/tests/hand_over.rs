@@ -154,3 +154,22 @@ fn after_a_move_a_seat_opens_to_its_recovery_code_and_not_to_its_name() {
     let code = SeatClaim::Recover { secret: Secret([3; 32]), code: RecoveryCode::of(welcome.seat, &welcome.token) };
     assert_eq!(guest.hello("main", code).unwrap().seat, welcome.seat);
 }
+
+#[test]
+fn a_run_too_large_to_send_has_no_successors_and_says_so() {
+    let (mut test, welcome, _) = replica_stream(REPLICA_RULES);
+    let status = |test: &TestHost| test.host.status()[0].succession.clone().unwrap();
+    assert!(!status(&test).is_too_large);
+    // Random lines cannot be packed.
+    let mut rng = crate::game::SeededRng::new(1);
+    for _ in 0..20_000 {
+        let line: String = (0..150).map(|_| char::from(33 + rng.below(94) as u8)).collect();
+        test.host.say(None, &ChatLine::new(&line)).unwrap();
+    }
+    test.hello("main", return_with(&welcome)).unwrap();
+    let subscribe = StandbyReport::Subscribe { rules: REPLICA_RULES, have: None, voter: None };
+    test.host.received(test.last_link, &encode(&ToHost::Standby(subscribe)), test.now);
+    test.tick(12);
+    let SuccessionStatus { is_too_large, armed, successors, .. } = status(&test);
+    assert!(is_too_large && !armed && successors.is_empty());
+}

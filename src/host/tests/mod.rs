@@ -3,6 +3,7 @@
 mod admin;
 mod admission;
 mod hand_over;
+mod identity;
 mod lifecycle;
 mod lobby;
 mod saving;

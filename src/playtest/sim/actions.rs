@@ -262,6 +262,7 @@ impl Sim<'_> {
                 PlayScreenOutput::Intent(intent) => self.order_client(player, intent)?,
                 PlayScreenOutput::JoinAnew if is_by_ssh => self.join_anew_by_ssh(player)?,
                 PlayScreenOutput::JoinAnew => {
+                    self.machines[player].host.iter_mut().for_each(|process| process.closing = None);
                     self.machines[player].tickets.release();
                     self.begin_again(player)?;
                 }

@@ -55,9 +55,9 @@ impl Sim<'_> {
             return Ok(());
         };
         let (client, mut destination) = (&process.client, process.destination);
-        let was_set_aside = client.state().link == LinkState::Closed(CloseReason::Refused(Refusal::SetAside));
+        let gives_up = matches!(&client.state().link, LinkState::Closed(ending) if ending.gives_up_on_run());
         let moved_to = client.host_address().filter(|host| host.key != destination.address.key);
-        if let Some(address) = moved_to.filter(|_| tickets.current.is_none() && !was_set_aside) {
+        if let Some(address) = moved_to.filter(|_| tickets.current.is_none() && !gives_up) {
             tickets.release();
             (destination, *joins) = (SimDestination { address, is_own: address.key == key_of(player) }, Some(address));
         }
@@ -290,7 +290,7 @@ impl Sim<'_> {
                     CloseReason::Refused(Refusal::BadToken | Refusal::SeatNotSaved | Refusal::Expired { .. })
                 );
                 if is_void && machine.tickets.history().is_some() {
-                    self.seats_lost.insert(name.to_owned());
+                    self.seats_lost.entry(name.to_owned()).or_insert(now);
                 }
                 self.reached.insert(("ending", ending.code()));
                 self.note(name, format!("stops: {}", ending.code()));

@@ -10,6 +10,7 @@ use super::network::{SimDelivery, SimDial, SimDialler, SimLinkEvent};
 use super::routes::{SimHop, SimListener};
 use super::world::{Sim, SimMessageStage};
 use crate::client::{LineTone, LinkState, tell};
+use crate::game::GameEventKind;
 use crate::host::{
     HashCost, Host, HostConfig, HostNotice, HostOutput, HostStopMode, ResumePolicy, SaveTrouble, SeedChoice, SlowHash,
     SshPolicy,
@@ -258,7 +259,9 @@ impl Sim<'_> {
                     })
                 };
                 let lost = told.event.who.as_ref().filter(|who| !is_playing(who.seat));
-                self.seats_lost.extend(lost.map(|who| who.name.to_string()));
+                lost.into_iter().for_each(|who| _ = self.seats_lost.entry(who.name.to_string()).or_insert(self.now));
+            } else if let EventKind::Game(GameEventKind::RunEnded { .. }) = told.event.what {
+                self.first_result.get_or_insert(self.now);
             }
             self.reached.extend(coverage::milestone(&told.event.what));
             if told.tone != LineTone::Minor {

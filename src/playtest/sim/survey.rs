@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::routes::SimHop;
 use super::world::Sim;
 use crate::client::LinkState;
-use crate::playtest::checker::{OpenWayBack, Verdict};
+use crate::playtest::checker::{CheckedRunHistory, OpenWayBack, Verdict};
 use crate::protocol::{RunId, Transport};
 
 const SURVEY_EVERY: Duration = Duration::from_millis(100);
@@ -53,9 +53,11 @@ impl Sim<'_> {
         is_running && (is_clear(Transport::Tcp) || self.machines[from].ssh.is_none() && is_clear(Transport::Quic))
     }
 
-    /// Whether any running machine has the run.
+    /// Whether any running machine has the run. A copy from before its end does not count once it is over.
     pub fn is_anywhere(&self, run: RunId) -> bool {
-        (0..self.machines.len()).any(|machine| self.has_run(machine, run))
+        let is_over =
+            |history: &CheckedRunHistory| history.live().next().is_none() && history.leading().present.is_over();
+        !self.checker.runs.get(&run).is_some_and(is_over) && (0..self.machines.len()).any(|it| self.has_run(it, run))
     }
 
     /// As its host or as a copy.

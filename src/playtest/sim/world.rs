@@ -1,6 +1,6 @@
 //! The simulation's state.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -30,8 +30,10 @@ pub struct Sim<'a> {
     pub timeline: VecDeque<(Duration, String, String)>,
     /// The kinds of situation that have come up, each under its heading.
     pub reached: BTreeSet<(&'static str, &'static str)>,
-    /// By name.
-    pub seats_lost: BTreeSet<String>,
+    /// By name, with when.
+    pub seats_lost: BTreeMap<String, Duration>,
+    /// When a run first ended.
+    pub first_result: Option<Duration>,
     /// The theme of the terminal, when a person is watching.
     pub watched_in: Option<Theme>,
     /// What the client and the host of one process have yet to pass to each other.
@@ -68,7 +70,8 @@ impl<'a> Sim<'a> {
             traffic: Vec::new(),
             timeline: VecDeque::new(),
             reached: BTreeSet::new(),
-            seats_lost: BTreeSet::new(),
+            seats_lost: BTreeMap::new(),
+            first_result: None,
             watched_in: None,
             within_processes: VecDeque::new(),
             downed_host: None,

@@ -62,8 +62,12 @@ fn play(schedule: &FaultSchedule) -> (ScenarioOutcome, String) {
     if off.failure.is_some() {
         return (ScenarioOutcome { failure: off.failure, ..on }, text_off);
     }
-    on.failure = on.seats_lost.difference(&off.seats_lost).next().map(|name| ScenarioFailure {
-        at_ms: on.timeline.last().map_or(0, |entry| entry.at_ms),
+    // The two runs can end at different times, and a seat in a finished run has nothing left to outlast.
+    let is_kept_off = |(name, lost): &(&String, &Duration)| {
+        !off.seats_lost.contains_key(*name) && off.first_result.is_none_or(|ended| ended > **lost)
+    };
+    on.failure = on.seats_lost.iter().find(is_kept_off).map(|(name, lost)| ScenarioFailure {
+        at_ms: lost.as_millis() as u64,
         step: None,
         invariant: Some(Invariant::SeatKept),
         expected: "every seat that is kept with hand-over off is kept with it on".to_owned(),

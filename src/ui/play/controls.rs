@@ -82,7 +82,7 @@ impl PlayScreen {
             return commands(Some(Intent::OwnHost(order)));
         }
         let Some(seated) = &state.seated else {
-            return press.map_or_else(Vec::new, |key| self.press_offline(key, &state.link, now));
+            return press.map_or_else(Vec::new, |key| self.press_offline(key, state, now));
         };
         let cx = self.viewer.context(state, seated, now);
         match self.overlay.as_mut().map_or(OverlayReply::Pass, |overlay| overlay.handle(event, &cx)) {
@@ -219,7 +219,7 @@ impl PlayScreen {
             (_, Some(KeyAction::Help)) if !is_closed => Some(Overlay::Help { page: 0 }),
             (_, Some(KeyAction::Recap)) if state.recap.is_some() => Some(Overlay::Missed { scroll: 0 }),
             (KeyCode::Esc, _) if is_closed && self.would_close_room(state) => Some(Overlay::Quit),
-            _ if is_closed || link::has_dialog(state) => return self.press_offline(event, &state.link, now),
+            _ if is_closed || link::has_dialog(state) => return self.press_offline(event, state, now),
             (KeyCode::Esc, _) if self.viewer.is_picking => {
                 self.viewer.is_picking = false;
                 None
@@ -303,13 +303,16 @@ impl PlayScreen {
     }
 
     /// The keys that work without a host.
-    fn press_offline(&mut self, key: &KeyInput, link: &LinkState, now: Moment) -> Vec<PlayScreenOutput> {
-        match (link, key.shortcut().0) {
+    fn press_offline(&mut self, key: &KeyInput, state: &ClientState, now: Moment) -> Vec<PlayScreenOutput> {
+        match (&state.link, key.shortcut().0) {
             _ if key.phase == KeyPhase::Repeat => Vec::new(),
             (LinkState::Closed(ending), KeyCode::Enter) if ending.can_join_anew() => vec![PlayScreenOutput::JoinAnew],
             (LinkState::Closed(_), KeyCode::Enter | KeyCode::Esc) => vec![PlayScreenOutput::Exit],
             (LinkState::Closed(_), _) => Vec::new(),
             _ if self.cancel.press(key, now) => exit_after(Intent::StepAway),
+            (_, KeyCode::Char('n')) if link::offers_new_game(state, self.viewer.role) => {
+                vec![PlayScreenOutput::Intent(Intent::StepAway), PlayScreenOutput::JoinAnew]
+            }
             (_, KeyCode::Char('r')) => vec![PlayScreenOutput::Intent(Intent::RetryNow)],
             _ => Vec::new(),
         }

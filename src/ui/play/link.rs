@@ -7,6 +7,7 @@ use ratatui::layout::Rect;
 
 use super::context::ScreenContext;
 use super::hand_over;
+use super::role::PlayerRole;
 use super::run_screen::RunScreen;
 use crate::client::{ClientState, CloseReason, LinkState, MovedRun, Outage, OutageCause};
 use crate::game::Hero;
@@ -36,10 +37,24 @@ pub fn has_dialog(state: &ClientState) -> bool {
     }
 }
 
-pub fn draw_unseated(canvas: &mut Canvas, area: Rect, state: &ClientState, is_cancelling: bool, now: Moment) {
+/// For a player who started a host, and found that its run had moved.
+pub fn offers_new_game(state: &ClientState, role: PlayerRole) -> bool {
+    role == PlayerRole::Host && state.seated.is_none() && state.moved_run.is_some()
+}
+
+pub fn draw_unseated(
+    canvas: &mut Canvas,
+    area: Rect,
+    state: &ClientState,
+    role: PlayerRole,
+    is_cancelling: bool,
+    now: Moment,
+) {
     let dialog = match &state.link {
         LinkState::Closed(ending) => closed(ending, false),
-        _ if let Some(moved) = &state.moved_run => elsewhere(moved, state, None, now),
+        _ if let Some(moved) = &state.moved_run => {
+            elsewhere(moved, state, None, now).keys(offers_new_game(state, role).then(|| key("N", "new game")))
+        }
         LinkState::Overdue(outage) => overdue(outage, None, now),
         LinkState::Interrupted(outage) | LinkState::Reserved(outage) => {
             let held = format!("Your seat is held for at least {} more.", seconds(outage.time_left(now)));
@@ -204,10 +219,6 @@ fn elsewhere(moved: &MovedRun, state: &ClientState, cx: Option<&ScreenContext>, 
         ])
         .body(cx.and_then(ScreenContext::hero).map(|hero| fact("Kept", kept(hero))))
         .body(cx.map(|cx| labelled("Code", LABEL, cx.recovery_code())))
-        .body(
-            cx.is_none()
-                .then(|| fact("New game", "Cancel, and choose Host in the menu or run `emberline host --new`.")),
-        )
         .keys(retry_keys("cancel (seat stays held)"))
 }
 

@@ -164,7 +164,7 @@ impl PlayScreen {
         Canvas::paint(buffer, area, self.theme, self.least, |canvas, mut area| {
             match &state.seated {
                 Some(seated) => self.draw_seated(canvas, area, state, seated, now),
-                None => link::draw_unseated(canvas, area, state, self.cancel.is_asking(now), now),
+                None => link::draw_unseated(canvas, area, state, self.viewer.role, self.cancel.is_asking(now), now),
             }
             if let Some((advice, _)) = &self.advice {
                 let last_line = cut_bottom(&mut area, 1);

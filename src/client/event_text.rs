@@ -273,8 +273,7 @@ fn tell_crew_event(news: &CrewEventKind, who: PlayerInSentence, other: Option<Pl
                 AbsencePolicy::Withdraw => "They will withdraw",
                 AbsencePolicy::Pause => "The game is paused",
             };
-            let held =
-                time_left.map_or(" until they return".to_owned(), |left| format!(" for {}", spoken(left.duration())));
+            let held = time_left.map(|left| format!(" for {}", spoken(left.duration()))).unwrap_or_default();
             (format!("{name} {went}. {meanwhile}; seat held{held}."), Link)
         }
         CrewEventKind::Returned { away } => (format!("{} back after {}.", who.is(), spoken(away.duration())), Link),

@@ -23,6 +23,8 @@ pub(super) struct HostFinder {
     began: Option<Moment>,
     next_round: Moment,
     next_lan_round: Moment,
+    /// Whether the client has a working link meanwhile.
+    pub is_live: bool,
 }
 
 struct LocateCall {
@@ -79,7 +81,8 @@ impl HostFinder {
         now: Moment,
     ) {
         if at.key != list.host.at.key && self.calls.purposes().all(|call| call.key != at.key) {
-            let request = LocateRequest { run, branch: list.branch, term: list.version.term, kind };
+            let request =
+                LocateRequest { run, branch: list.branch, term: list.version.term, kind, is_live: self.is_live };
             let call = LocateCall { key: at.key, proof };
             self.calls.start(at, encode(&ToHost::Locate(request)), call, DIAL_LIVES + LOCATE_WAITS, now);
         }

@@ -154,10 +154,11 @@ impl SeatHolder {
     ) -> Hello {
         let (TicketBody { room, name, secret, seat }, options) = (self.ticket.clone(), self.options.clone());
         let JoinOptions { class, invite, password, last_token, attended, is_installed, is_new_player, .. } = options;
-        let player = options.credential.filter(|_| seat.is_none()).and_then(|credential| match credential {
-            PlayerCredential::Seed(seed) => PlayerProof::sign(&seed, self.first_host?),
-            PlayerCredential::Proof(proof) => Some(proof),
-        });
+        let player =
+            options.credential.filter(|_| self.room_secret.is_none()).and_then(|credential| match credential {
+                PlayerCredential::Seed(seed) => PlayerProof::sign(&seed, self.first_host?),
+                PlayerCredential::Proof(proof) => Some(proof),
+            });
         let claim = match (seat, options.start) {
             (Some(seat), _) => {
                 let (cursor, TicketSeat { run, token, epoch_ends, .. }) = (cursor(&seat), seat);
@@ -176,7 +177,9 @@ impl SeatHolder {
     pub fn welcome(&mut self, welcome: &Welcome) -> (&mut TicketSeat, bool) {
         let &Welcome { run, seat, token, invite, cursor, .. } = welcome;
         let is_first = self.room_secret.replace(invite).is_none();
-        (self.ticket.seat.get_or_insert_with(|| TicketSeat::new(run, seat, token, cursor)), is_first)
+        let voters = welcome.voters.clone().filter(|list| list.is_within_limits());
+        let new_seat = || TicketSeat { voters, ..TicketSeat::new(run, seat, token, cursor) };
+        (self.ticket.seat.get_or_insert_with(new_seat), is_first)
     }
 
     /// Notes in the ticket that `scene` is shown, and returns this seat's view of it. `shown` gives up the last view.

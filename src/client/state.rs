@@ -10,7 +10,8 @@ use super::play_clock::PlayClock;
 use super::recap_content::Recap;
 use crate::game::{Action, Dir, Hero, Pos, SeatId, Terrain};
 use crate::protocol::{
-    HaltReason, Moment, Name, OwnHostOrder, OwnHostStatus, PlayerRequest, Presence, Refusal, Scene, WaitReason, spoken,
+    HaltReason, Moment, Name, OwnHostOrder, OwnHostStatus, PlayerRequest, Presence, Refusal, RivalHost, Scene,
+    WaitReason, spoken,
 };
 
 /// Everything that a screen shows.
@@ -77,6 +78,14 @@ impl ClientState {
             (LinkState::Closed(_), _) => false,
             (LinkState::Live, _) => is_halted,
             (_, own_host) => own_host == OwnHostStatus::Standby { may_carry_on: true },
+        }
+    }
+
+    /// The machine that plays another copy of the run, if this player is asked which to keep.
+    pub fn rival(&self) -> Option<RivalHost> {
+        match self.own_host {
+            OwnHostStatus::HasRival(seat) => Some(RivalHost { seat }),
+            _ => self.seated.as_ref().filter(|_| self.link == LinkState::Live)?.scene.roster.succession.as_ref()?.rival,
         }
     }
 

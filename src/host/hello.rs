@@ -16,7 +16,7 @@ use crate::protocol::{
 };
 
 /// What a hello that is not refused is entitled to.
-pub(super) enum AdmissionDecision {
+enum AdmissionDecision {
     /// The seat that its token already owns.
     Return { run: RunId, seat: SeatId, token: Token },
     /// The seat of its recovery code or its key, under a new token.
@@ -64,7 +64,7 @@ impl Host {
 
     /// `proved` is the hash that this hello's guess has been found to match.
     fn answer(&mut self, link: LinkId, peer: Peer, hello: &Hello, proved: Option<&SlowHash>, now: Moment) {
-        if self.redirect(link, peer, hello, now) {
+        if self.redirect(link, peer, hello) {
             return;
         }
         let decision = self.judge(peer, hello, proved);
@@ -85,7 +85,7 @@ impl Host {
             }
             SeatClaim::Join { secret, .. } | SeatClaim::Recover { secret, .. } => secret,
         };
-        let access = self.current_run(&hello.room).map(|run| self.runs.access(run)).transpose()?;
+        let access = self.current_run(&hello.room).map(|run| self.runs.access_to_any_copy(run)).transpose()?;
         // A second hello after a lost welcome finds the seat that the first was given.
         if let Some(access) = &access
             && let Some(token) = access.known_token_for(secret)
@@ -114,7 +114,7 @@ impl Host {
                 {
                     let token = access.token_key.token_for(secret);
                     return Ok(AdmissionDecision::Recover { run: access.run, seat, token });
-                } else if access.has_kicked(&identity) && !is_local {
+                } else if access.has_kicked(&identity) {
                     return Err(Refusal::Kicked);
                 }
                 match self.judge_newcomer(peer, hello, Some(access), proved.is_some())? {
@@ -131,7 +131,7 @@ impl Host {
         hello.player?.verify(self.address?.key, &self.config.invite_key)
     }
 
-    pub(super) fn judge_newcomer(
+    fn judge_newcomer(
         &self,
         peer: Peer,
         hello: &Hello,
@@ -194,17 +194,20 @@ impl Host {
         let is_by_key =
             matches!((&decision, &hello.claim), (AdmissionDecision::Recover { .. }, SeatClaim::Join { .. }));
         let awaits_token = !matches!(hello.claim, SeatClaim::Return { .. }) && peer != Peer::Local && !is_by_key;
-        if self.runs.standby(run).is_some() {
-            self.out.close(link);
+        if let Some(standby) = self.runs.standby_mut(run) {
+            if matches!(hello.claim, SeatClaim::Return { .. }) {
+                self.out.close(link);
+            } else {
+                standby.recall.note_waiting(now);
+                self.out.send_and_close(link, &ToClient::Wait(WaitReason::RunElsewhere));
+            }
             return Ok(());
         } else if awaits_token && self.runs.room(run).is_some_and(|room| room.run().is_cut_off) {
             self.out.send_and_close(link, &ToClient::Wait(WaitReason::HostCutOff));
             return Ok(());
         }
         let (seat, token) = match decision {
-            AdmissionDecision::Return { seat, token, .. } => {
-                return self.bind(link, peer, (run, seat, token), hello, now);
-            }
+            AdmissionDecision::Return { seat, token, .. } => (seat, token),
             AdmissionDecision::Recover { seat, token, .. } => {
                 self.in_room(run, |room, _| room.apply(RunChange::Rekey(seat, TokenHash::of(&token))));
                 (seat, token)
@@ -212,6 +215,19 @@ impl Host {
             AdmissionDecision::Join { opener, .. } => self.seat_newcomer(run, opener, peer, hello)?,
             AdmissionDecision::CheckGuess { .. } => return Ok(()),
         };
+        let is_new_token = !matches!(decision, AdmissionDecision::Return { .. });
+        // A seat from an earlier release has no identity yet.
+        let owner = self.runs.room(run).and_then(|room| room.run().owner(seat));
+        if is_new_token || hello.player.is_some() && owner.is_some_and(|owner| owner.identity.key.is_none()) {
+            self.identify((run, seat, token), peer, hello);
+        }
+        if is_new_token && awaits_token {
+            self.in_room(run, |room, _| room.await_replicas(seat, now));
+        }
+        self.bind(link, peer, (run, seat, token), hello, now)
+    }
+
+    fn identify(&mut self, (run, seat, token): (RunId, SeatId, Token), peer: Peer, hello: &Hello) {
         let key = self.key_of(hello);
         self.in_room(run, |room, _| {
             let token_key = room.run().token_key;
@@ -224,11 +240,7 @@ impl Host {
                 identity = identity.with_ssh(login, user, &token, &token_key);
             }
             room.apply(RunChange::Identify(seat, identity));
-            if awaits_token {
-                room.await_replicas(seat, now);
-            }
         });
-        self.bind(link, peer, (run, seat, token), hello, now)
     }
 
     fn bind(

@@ -112,6 +112,7 @@ impl PeerLinks {
         }
         for seeker in std::mem::take(&mut self.seekers) {
             if let Some(standby) = runs.standby_mut(seeker.request.run)
+                && !seeker.request.is_live
                 && now.since(seeker.since) >= STRANDED_AFTER
                 && (seeker.request.kind == LocateKind::LastHost || standby.run.is_home(own))
             {

@@ -13,8 +13,8 @@ use crate::protocol::{
 /// What a hello gets from a machine that has only a copy of its run.
 enum Redirection {
     Follow(Arc<VoterList>),
-    /// This machine asks to have the run back, so that its own invite and password work.
-    Recall,
+    /// It is judged here, so that this host's own invite and password work. If it passes, the run is asked back.
+    Judge,
     Refuse(Refusal),
     /// The client dials again, by when this machine may be the host or know who is.
     Redial,
@@ -22,21 +22,18 @@ enum Redirection {
 
 impl Host {
     /// Turns away a hello for a run of which this machine has only a copy. False if it is for any other.
-    pub(super) fn redirect(&mut self, link: LinkId, peer: Peer, hello: &Hello, now: Moment) -> bool {
+    pub(super) fn redirect(&mut self, link: LinkId, peer: Peer, hello: &Hello) -> bool {
         let run = match &hello.claim {
             SeatClaim::Return { run, .. } => Some(*run),
             SeatClaim::Join { .. } | SeatClaim::Recover { .. } => self.current_run(&hello.room),
         };
-        let Some((run, standby)) = run.and_then(|run| Some((run, self.runs.standby(run)?))) else {
+        let Some(standby) = run.and_then(|run| self.runs.standby(run)) else {
             let is_closed = self.is_mere_guest() && run.is_none_or(|run| self.runs.access(run).is_err());
             return is_closed.then(|| self.out.close(link)).is_some();
         };
         match self.redirection(standby, peer, hello) {
             Redirection::Follow(list) => self.out.send_and_close(link, &ToClient::Moved(Some(list))),
-            Redirection::Recall => {
-                self.runs.standby_mut(run).into_iter().for_each(|standby| standby.recall.note_waiting(now));
-                self.out.send_and_close(link, &ToClient::Wait(WaitReason::RunElsewhere));
-            }
+            Redirection::Judge => return false,
             Redirection::Refuse(refusal) => self.refuse(link, peer, refusal),
             Redirection::Redial => self.out.close(link),
         }
@@ -52,11 +49,13 @@ impl Host {
             SeatClaim::Return { token, .. } if is_local || access.token_key.issued(token) => Redirection::Follow(list),
             SeatClaim::Return { token, .. } if access.seat_of(token).is_ok() => Redirection::Follow(list),
             SeatClaim::Return { .. } => Redirection::Redial,
-            SeatClaim::Join { .. } if recalls && peer != Peer::Local => self
-                .judge_newcomer(peer, hello, Some(&access), false)
-                .map_or_else(Redirection::Refuse, |_| Redirection::Recall),
-            SeatClaim::Recover { .. } if recalls => Redirection::Recall,
-            SeatClaim::Join { last_token, .. } if access.expects(last_token.as_ref()) => Redirection::Follow(list),
+            SeatClaim::Join { .. } | SeatClaim::Recover { .. } if recalls && peer != Peer::Local => Redirection::Judge,
+            SeatClaim::Join { last_token, .. } if access.expects(last_token.as_ref()) => {
+                match hello.client.is_installed {
+                    true => Redirection::Follow(list),
+                    false => Redirection::Refuse(Refusal::Moved { to: list.host.at.socket }),
+                }
+            }
             _ if is_local => Redirection::Refuse(Refusal::Moved { to: list.host.at.socket }),
             _ => Redirection::Redial,
         }
@@ -96,7 +95,7 @@ impl Host {
         }
         let version = ListVersion { term: request.term.next(), serial: 0 };
         let here = || VoterList { version, host: Voter { at, ..list.host }, ..VoterList::clone(&list) }.into();
-        (list.is_home(at) || request.kind == LocateKind::LastHost).then(here)
+        (list.branch == request.branch && (list.is_home(at) || request.kind == LocateKind::LastHost)).then(here)
     }
 
     /// Where the crew of a finished run is now.

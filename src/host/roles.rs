@@ -17,8 +17,8 @@ use super::stored::{HostStopMode, SaveOp, StoredRun};
 use super::succession::{ElectionWin, Leadership, LeadershipContext, Promotion, Standby, StandbyContext};
 use crate::game::SeatId;
 use crate::protocol::{
-    BranchId, FromOwnHost, LastMove, MachineAddress, Moment, OwnHostOrder, Rate, Refusal, ReplicaPoint, ReplicaUpdate,
-    RoomName, RunId, StandbyReport, Term, ToOwnHost, Voter, VoterId, VoterList, decode,
+    BranchId, FromOwnHost, LastMove, LinkId, MachineAddress, Moment, OwnHostOrder, Rate, Refusal, ReplicaPoint,
+    ReplicaUpdate, RoomName, RunId, StandbyReport, Term, ToOwnHost, Voter, VoterId, VoterList, decode,
 };
 
 /// A host could send one branch after another, until the copies pushed this machine's own runs out of its save.
@@ -142,7 +142,7 @@ impl Host {
             (ToOwnHost::Attach { run, seat, list }, _) => self.attach(run, seat, list, now),
             (ToOwnHost::Replica(update), Some(run)) => self.take_update(run, update, now),
             (ToOwnHost::Detach, Some(run)) => self.detach(run, now),
-            (ToOwnHost::Order(order), Some(run)) => self.obey_own_player(run, order, now),
+            (ToOwnHost::Order(order), Some(run)) => self.obey_player(run, order, now),
             (_, None) => {}
         }
         self.settle_succession(now);
@@ -248,7 +248,18 @@ impl Host {
         self.shelve(StoredRun::new(id, run.summary(), bytes), Err(Refusal::SetAside), now);
     }
 
-    fn obey_own_player(&mut self, run: RunId, order: OwnHostOrder, now: Moment) {
+    pub(super) fn obey_guest(&mut self, run: RunId, link: LinkId, order: OwnHostOrder, now: Moment) {
+        let is_allowed = match order {
+            OwnHostOrder::CarryOn => true,
+            OwnHostOrder::Rejoin | OwnHostOrder::Stay => self.own_player.seat_in(run).is_none(),
+            OwnHostOrder::HandOver => false,
+        };
+        if is_allowed && self.runs.room(run).is_some_and(|room| room.owners_links().any(|own| own == link)) {
+            self.obey_player(run, order, now);
+        }
+    }
+
+    fn obey_player(&mut self, run: RunId, order: OwnHostOrder, now: Moment) {
         match order {
             OwnHostOrder::CarryOn => _ = self.carry_on_with(run, now),
             OwnHostOrder::HandOver => {
@@ -273,7 +284,7 @@ impl Host {
         self.carry_on_with(self.run_in(room)?, now).ok_or(AdminError::NotCutOff)
     }
 
-    pub(super) fn carry_on_with(&mut self, id: RunId, now: Moment) -> Option<()> {
+    fn carry_on_with(&mut self, id: RunId, now: Moment) -> Option<()> {
         let (branch, voter) = (BranchId(self.entropy.draw_number()), VoterId(self.entropy.draw_number()));
         let halted = self.runs.room(id).map(Room::run).filter(|run| run.is_cut_off && run.is_hosted_here());
         let run = halted.or(self.runs.standby(id).filter(|it| it.may_carry_on(now)).map(|it| &it.run))?;

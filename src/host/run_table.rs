@@ -168,8 +168,8 @@ impl RunTable {
     }
 
     /// The same for a run that another machine may be hosting.
-    pub fn access_to_any_copy(&self, run: RunId) -> Option<RunAccess> {
-        self.standby(run).map(|standby| standby.run.access()).or_else(|| self.access(run).ok())
+    pub fn access_to_any_copy(&self, run: RunId) -> Result<RunAccess, Refusal> {
+        self.standby(run).map_or_else(|| self.access(run), |standby| Ok(standby.run.access()))
     }
 
     pub fn ids(&self) -> impl Iterator<Item = RunId> {

@@ -69,7 +69,7 @@ impl Host {
     pub fn search_seat(&mut self, search: &SeatSearch, now: Moment) -> SeatSearchResult {
         self.held_seat(search, now).unwrap_or_else(|| {
             let run = self.current_run(&search.room.clone().unwrap_or_default());
-            let secret = search.secret_for(run.and_then(|run| self.runs.access_to_any_copy(run)).as_ref());
+            let secret = search.secret_for(run.and_then(|run| self.runs.access_to_any_copy(run).ok()).as_ref());
             let proof = search.login.map(|login| PlayerProof::for_ssh(login, &self.config.invite_key));
             SeatSearchResult::NotHeld { secret, proof, namesake: run.and_then(|run| self.namesake(run, &search.name)) }
         })
@@ -78,14 +78,14 @@ impl Host {
     /// Whether this name has a seat under another SSH key, which the guest's client may be about to offer.
     pub fn expects_other_key(&self, search: &SeatSearch) -> bool {
         let unfinished = self.runs.ids().filter(|&run| self.runs.summary(run).is_some_and(|it| !it.finished));
-        let runs: Vec<_> = unfinished.filter_map(|run| self.runs.access_to_any_copy(run)).collect();
+        let runs: Vec<_> = unfinished.filter_map(|run| self.runs.access_to_any_copy(run).ok()).collect();
         runs.iter().any(|run| run.has_ssh_user(&search.name)) && runs.iter().all(|run| search.seat_in(run).is_none())
     }
 
     /// Looks in the latest unfinished run, or else in one whose result the player has yet to see.
     fn held_seat(&mut self, search: &SeatSearch, now: Moment) -> Option<SeatSearchResult> {
         let seats = self.runs.ids().filter_map(|run| {
-            let access = self.runs.access_to_any_copy(run)?;
+            let access = self.runs.access_to_any_copy(run).ok()?;
             let (seat, token) = search.seat_in(&access)?;
             let summary = self.runs.summary(run)?;
             let is_wanted = search.room.as_ref().is_none_or(|room| *room == summary.room)

@@ -183,7 +183,7 @@ impl Host {
         }
         let (run, peer) = (seated.run, seated.peer);
         match ToHost::decode(bytes) {
-            Ok(ToHost::PlayOn {}) => _ = self.carry_on_with(run, now),
+            Ok(ToHost::Order(order)) => self.obey_guest(run, link, order, now),
             Ok(message) => _ = self.in_room(run, |room, out| room.receive(link, peer, message, now, out)),
             Err(_) => self.refuse(link, peer, Refusal::Garbled),
         }

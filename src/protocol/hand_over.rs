@@ -152,7 +152,8 @@ pub enum ToOwnHost {
 }
 
 /// A player's decision about where the run is hosted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum OwnHostOrder {
     /// Host it here without a majority.
     CarryOn,

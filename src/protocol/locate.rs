@@ -12,6 +12,8 @@ pub struct LocateRequest {
     pub branch: BranchId,
     pub term: Term,
     pub kind: LocateKind,
+    /// The client has a link to a host, which is only halted.
+    pub is_live: bool,
 }
 
 /// What the asked machine is to the client.

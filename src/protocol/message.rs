@@ -48,8 +48,8 @@ pub enum ToHost {
     #[serde(rename = "s")]
     Standby(super::StandbyReport),
     Reach(super::ReachReport),
-    /// Asks a host that is cut off to play on without its voters.
-    PlayOn {},
+    /// A choice that cannot wait for the hosting player: to play on when cut off, and which of two copies to keep.
+    Order(super::OwnHostOrder),
     Locate(super::LocateRequest),
     /// Another voter's question, sent in place of a hello.
     Peer(super::PeerRequest),
@@ -73,7 +73,7 @@ pub struct Hello {
     pub seq: PacketSeq,
     pub claim: SeatClaim,
     pub client: ClientTraits,
-    /// It comes with a claim that may win a new token.
+    /// It comes until the client has had a welcome.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub player: Option<super::PlayerProof>,
     /// The player asked for a new seat, even if the run holds one for their key.
@@ -260,6 +260,9 @@ pub struct Welcome {
     pub away: Option<Millis>,
     /// The tick at which the seat lost its player. `None` on a first join.
     pub gone_since: Option<Tick>,
+    /// On a first join, so that no ticket is ever stored without it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub voters: Option<Arc<super::VoterList>>,
 }
 
 /// The host's update for one tick: a delta, and what it has received. Without a `tick` it is only a beacon.

@@ -163,7 +163,16 @@ pub struct SuccessionStatus {
     /// Players whose connection ends with this host's program.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub by_ssh: Vec<SeatId>,
+    /// A host with no player has found another copy being played, which the crew may go back to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rival: Option<RivalHost>,
     /// The run has grown too large to be sent to a successor.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_too_large: bool,
+}
+
+/// The machine that plays another copy of a run, by its player's seat if it has one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RivalHost {
+    pub seat: Option<SeatId>,
 }

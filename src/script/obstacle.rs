@@ -6,7 +6,7 @@ use crate::client::{ClientState, Intent, LinkState, MoveMode, SeatView};
 use crate::game::{
     Action, Hero, Interaction, Item, MineState, Phase, Purchase, REACH, TICKS_PER_SECOND, View, interaction, route_step,
 };
-use crate::protocol::{HaltReason, OwnHostOrder, OwnHostStatus, PlayerRequest, Presence, RunSetting, Scene, VoteTopic};
+use crate::protocol::{HaltReason, OwnHostOrder, PlayerRequest, Presence, RunSetting, Scene, VoteTopic};
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum OrderObstacle {
@@ -55,7 +55,7 @@ fn own_host(order: &OwnHostOrder, state: &ClientState) -> Hindrance {
         ),
         OwnHostOrder::HandOver => require(state.heir().is_some(), "only a host with a successor can hand the run over"),
         OwnHostOrder::Rejoin | OwnHostOrder::Stay => {
-            require(matches!(state.own_host, OwnHostStatus::HasRival(_)), "no other copy of the run has been found")
+            require(state.rival().is_some(), "no other copy of the run has been found")
         }
     }
 }

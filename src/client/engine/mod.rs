@@ -296,6 +296,7 @@ impl Client {
         let is_in_doubt = self.link.is_host_moving()
             || self.state.seated.as_ref().is_none_or(|seated| seated.scene.roster.halt == Some(HaltReason::CutOff))
             || now.since(self.link.last_contact()) >= SEARCH_AFTER && !self.link.is_awaited(now);
+        self.finder.is_live = self.is_live();
         match (self.seat.held(), self.seat.voters(), &self.seat.options().last_run) {
             (Some(seat), Some(list), _) if is_in_doubt => self.finder.search(seat, list, self.named_host(), now),
             (None, _, Some((run, list))) => self.finder.search_next(*run, list, now),
@@ -371,8 +372,8 @@ impl Client {
         match (intent, self.state.seated.as_mut().filter(|_| can_be_heard)) {
             (Intent::FetchReplay, _) => self.gap.want_replay(),
             (Intent::RetryNow, _) => self.link.retry_now(now),
-            (Intent::OwnHost(OwnHostOrder::CarryOn), Some(_)) if !self.state.own_host.is_hosting() => {
-                self.send(Some(ToHost::PlayOn {}));
+            (Intent::OwnHost(order), Some(_)) if !self.state.own_host.is_hosting() => {
+                self.send(Some(ToHost::Order(order)));
             }
             (Intent::OwnHost(order), _) => {
                 if order == OwnHostOrder::HandOver && self.state.own_host.is_hosting() {

@@ -165,7 +165,8 @@ impl Room {
         let since = owner.away.map_or(self.run.tick - silence, |absence| absence.since - 2 * TICK);
         let (away, gone_since) =
             (!matches!(hello.claim, SeatClaim::Join { .. })).then(|| (silence.into(), since)).unzip();
-        let welcome = Welcome { run: self.run.id, seat, token, invite, cursor, kept, away, gone_since };
+        let voters = self.leadership.as_ref().and_then(Leadership::list).filter(|_| away.is_none()).cloned();
+        let welcome = Welcome { run: self.run.id, seat, token, invite, cursor, kept, away, gone_since, voters };
         let mut sender = SenderToClient::new(link, welcome, owner.keyed_at, map, now);
         sender.queue_wounds(self.run.wounds(seat));
         connection.bind(sender, seq, now);
@@ -259,7 +260,7 @@ impl Room {
             ToHost::Hello(_)
             | ToHost::AskChart { .. }
             | ToHost::Standby(_)
-            | ToHost::PlayOn {}
+            | ToHost::Order(_)
             | ToHost::Locate(_)
             | ToHost::Peer(_) => {}
         }

@@ -44,7 +44,7 @@ impl Run {
             AbsencePolicy::Stand | AbsencePolicy::Pause => ControlMode::Own,
         };
         self.update_owner(seat, |owner| {
-            (owner.away, owner.announced, owner.has_no_ticket) = (None, false, false);
+            (owner.away, owner.announced, owner.has_no_ticket, owner.is_unseen) = (None, false, false, false);
             if owner.control_mode != ControlMode::Lent {
                 owner.control_mode = control_mode;
             }

@@ -31,6 +31,7 @@ struct SeatedPlayer {
     name: Name,
     identity: PlayerIdentity,
     has_no_ticket: bool,
+    is_unseen: bool,
 }
 
 #[derive(Clone)]
@@ -52,7 +53,7 @@ pub struct RunAccess {
     recovery_hashes: BTreeMap<SeatId, SlowHash>,
     players: Vec<SeatedPlayer>,
     kicked: Vec<PlayerIdentity>,
-    /// The tokens that the players whom this lobby expects had in the room's last run.
+    /// The tokens of the crew of the room's last run.
     party: Vec<TokenHash>,
 }
 
@@ -67,12 +68,13 @@ impl Run {
         let owned = self.owners().map(|(seat, owner)| (owner.token, Ok(seat)));
         let players = self.seats.iter().filter_map(|(&seat, held)| {
             let (name, owner) = (held.name.clone(), held.owner()?);
-            Some(SeatedPlayer { seat, name, identity: owner.identity.clone(), has_no_ticket: owner.has_no_ticket })
+            let (identity, has_no_ticket, is_unseen) = (owner.identity.clone(), owner.has_no_ticket, owner.is_unseen);
+            Some(SeatedPlayer { seat, name, identity, has_no_ticket, is_unseen })
         });
         RunAccess {
             players: players.collect(),
             kicked: self.kicked.iter().cloned().collect(),
-            party: self.kept_seats.iter().map(|kept| kept.token).collect(),
+            party: self.party_tokens.clone(),
             run: self.id,
             token_key: self.token_key,
             needs_invite: self.needs_invite,
@@ -136,14 +138,17 @@ impl RunAccess {
     ///
     /// An earlier release noted no keys. Such a seat in a kept copy opens only to the owner of the machine.
     pub fn ticketless_seat_of(&self, newcomer: &PlayerIdentity, name: &Name, owns_machine: bool) -> Option<SeatId> {
-        let is_theirs = |player: &&SeatedPlayer| {
-            let has_key = match player.identity.key {
-                Some(key) => newcomer.key == Some(key),
-                None => owns_machine && player.identity == PlayerIdentity::default(),
-            };
-            player.has_no_ticket && has_key && player.name.to_lowercase() == name.to_lowercase()
+        let is_theirs = |player: &&SeatedPlayer| match player.identity.key {
+            Some(key) => newcomer.key == Some(key) && (player.has_no_ticket || player.is_unseen),
+            None => owns_machine && player.has_no_ticket && player.identity == PlayerIdentity::default(),
         };
-        self.players.iter().find(is_theirs).map(|player| player.seat)
+        let is_named = |held: &str| held.to_lowercase() == name.to_lowercase();
+        // The second Ana of a run is seated as "Ana 2".
+        let is_numbered =
+            |held: &str| held.rsplit_once(' ').is_some_and(|(stem, n)| is_named(stem) && n.parse::<u8>().is_ok());
+        let theirs = || self.players.iter().filter(is_theirs);
+        let numbered = || theirs().find(|player| player.identity.key.is_some() && is_numbered(&player.name));
+        theirs().find(|player| is_named(&player.name)).or_else(numbered).map(|player| player.seat)
     }
 
     pub fn ssh_seat_of(&self, login: &SshKeyLogin) -> Option<(SeatId, Token)> {

@@ -115,7 +115,7 @@ impl Run {
         for seat in SeatId::all() {
             self.lose(seat, self.tick, false);
         }
-        self.owners_mut().for_each(|owner| owner.has_no_ticket = true);
+        self.owners_mut().for_each(|owner| owner.is_unseen = true);
         if !whole {
             self.renew_deadlines();
         }

@@ -53,6 +53,7 @@ impl Run {
 
     /// Call it on a run that nobody has joined yet.
     pub fn keep_seats_for(&mut self, Party { players, bots, .. }: Party) {
+        self.party_tokens = players.iter().map(|kept| kept.token).collect();
         self.kept_seats = players.into_iter().filter(|kept| kept.seat.number() <= self.capacity).collect();
         if let Some(lobby) = &mut self.lobby {
             lobby.bot_places = bots;

@@ -81,10 +81,12 @@ pub struct SeatOwner {
     pub(super) arrival: Option<Arrival>,
     #[serde(default)]
     pub identity: PlayerIdentity,
-    /// The player's ticket may be gone or lead elsewhere, since the run has restarted, moved or become a kept copy.
-    /// Their key opens the seat instead.
+    /// The run is a kept copy, which no ticket names.
     #[serde(default, rename = "is_stranded", skip_serializing_if = "std::ops::Not::not")]
     pub(super) has_no_ticket: bool,
+    /// The player has not been back since the run restarted or moved, so their ticket may be gone or lead elsewhere.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) is_unseen: bool,
 }
 
 /// Who drives a connected player's character.
@@ -144,6 +146,7 @@ impl SeatOwner {
             arrival: None,
             identity: PlayerIdentity::default(),
             has_no_ticket: false,
+            is_unseen: false,
         }
     }
 

@@ -74,6 +74,9 @@ pub struct Run {
     pub(super) lobby: Option<Lobby>,
     #[serde(default)]
     pub(super) kept_seats: Vec<KeptSeat>,
+    /// The tokens of the crew of the room's last run. They stand in for an invite if this one moves.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) party_tokens: Vec<TokenHash>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_cut_off: bool,
     /// It was played with a password, so a host that has none admits newcomers only by its invite.
@@ -143,6 +146,7 @@ impl Run {
             camp_began: None,
             lobby: Some(lobby),
             kept_seats: Vec::new(),
+            party_tokens: Vec::new(),
             is_cut_off: false,
             needs_invite: false,
             answers_ssh: false,

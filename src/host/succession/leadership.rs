@@ -15,7 +15,7 @@ use crate::host::output::HostOutputQueue;
 use crate::host::run::{Run, VoterState};
 use crate::protocol::{
     BranchOrigin, ELECT_AFTER, Lane, LinkId, MachineAddress, Moment, PeerAnswer, PeerQuestion, ReachReport,
-    ReplicaUpdate, SeatSet, StandbyReport, SuccessionStatus, ToClient, Voter, VoterId, VoterList,
+    ReplicaUpdate, RivalHost, SeatSet, StandbyReport, SuccessionStatus, ToClient, Voter, VoterId, VoterList,
 };
 
 /// How often a host asks who else is hosting, while it is cut off or has left other machines behind.
@@ -149,7 +149,8 @@ impl Leadership {
         }
         if now >= self.status_due || self.status.as_ref().is_some_and(|status| status.host != list.host.seat) {
             let is_too_large = self.feed.is_too_large();
-            let status = || SuccessionStatus { is_too_large, ..self.members.status(run, &list, now) };
+            let rival = self.rival().filter(|_| cx.own_seat.is_none()).map(|it| RivalHost { seat: it.host.seat });
+            let status = || SuccessionStatus { is_too_large, rival, ..self.members.status(run, &list, now) };
             self.status = cx.wants_successors.then(status);
         }
         if let Some(needed) = self.members.needed(run, &list).filter(|_| cx.is_saving && self.plan == HostingPlan::Stay)

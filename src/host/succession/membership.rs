@@ -191,7 +191,7 @@ impl Membership {
             unreached: self.offers.iter().filter(is_unreached).filter_map(|(&seat, _)| seat).collect(),
             left_behind: heir.into_iter().flat_map(|heir| self.cut_off_from(heir.id)).collect(),
             by_ssh: run.ssh_seats().collect(),
-            is_too_large: false,
+            ..SuccessionStatus::default()
         }
     }
 }

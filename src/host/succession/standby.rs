@@ -21,8 +21,9 @@ use crate::protocol::{
 /// How long a host that has started again waits to hear whether the run has moved.
 const ASKS_FOR: Duration = Duration::from_secs(1);
 const ASK_EVERY: Duration = Duration::from_millis(300);
-/// How long a host without a player sends people on to a run that has moved, before its room is free again.
+/// How long a host without a player sends people on to a run that is not known to be played, before its room is free.
 const REDIRECTS_FOR: Duration = Duration::from_secs(600);
+const CHECK_HOST_EVERY: Duration = Duration::from_secs(60);
 const ACK_EVERY: Duration = Duration::from_millis(200);
 /// How often a first host with no player in the run asks to be a successor.
 const STAND_BY_EVERY: Duration = Duration::from_secs(1);
@@ -51,6 +52,9 @@ pub struct Standby {
     moved_to: Option<Arc<VoterList>>,
     /// The machine that hosted the run has said that it is over.
     has_ended_elsewhere: bool,
+    /// When its host last answered that it was playing, and when to ask again.
+    seen_played: Moment,
+    next_check: Moment,
     next_ack: Moment,
     next_question: Moment,
     offered: Option<SuccessorOffer>,
@@ -96,6 +100,8 @@ impl Standby {
             heard_host: now,
             moved_to,
             has_ended_elsewhere: false,
+            seen_played: now,
+            next_check: now + CHECK_HOST_EVERY,
             next_ack: now,
             next_question: now + ASK_EVERY,
             offered: None,
@@ -241,6 +247,11 @@ impl Standby {
         let is_needed = self.recall.is_due(is_home && self.run.ssh_seats().next().is_some(), now);
         self.keep_own_link(is_home && is_needed && !cx.is_attended, cx.is_attended, now, out);
         self.ask_for_next_host(now);
+        if is_home && !cx.is_attended && !self.recall.was_given_away && now >= self.next_check {
+            self.next_check = now + CHECK_HOST_EVERY;
+            let host = self.whereabouts().map(|list| list.host);
+            self.calls.extend(PeerCall::each(&host, PeerQuestion::WhoHosts));
+        }
         self.offer(cx, is_needed, out);
         if let (ReplicaPosition::Following(point), Some(voter)) = (self.position, &self.run.voter)
             && now >= self.next_ack
@@ -300,7 +311,8 @@ impl Standby {
 
     /// Whether a copy with no player has nothing more to do here.
     pub fn is_spent(&self, now: Moment) -> bool {
-        let is_forgotten = self.whereabouts().is_some() && now.since(self.heard_host) >= REDIRECTS_FOR;
+        let is_forgotten =
+            self.whereabouts().is_some() && now.since(self.heard_host.max(self.seen_played)) >= REDIRECTS_FOR;
         self.has_ended_elsewhere || is_forgotten || self.resigning.is_some_and(|until| now >= until)
     }
 
@@ -390,6 +402,7 @@ impl Standby {
         }
         if answer.is_playing {
             self.election.hold_back(now);
+            self.seen_played = now;
         }
     }
 }

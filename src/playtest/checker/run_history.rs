@@ -117,7 +117,11 @@ impl CheckedRunHistory {
         let mut epoch = CheckedEpoch::new(index, save, start, log, now);
         (epoch.branch, epoch.excuse) = (branch_of(probe), self.copies.entry(save).or_default().excuse.take());
         let last = self.epochs.iter().rposition(|last| last.branch == epoch.branch);
-        if let Some(last) = last.filter(|&last| self.epochs[last].save == save) {
+        // A host that was replaced can begin its epoch after its successor's, and later take that one's play.
+        let shared = |other: &CheckedEpoch| other.events_shared_with(&epoch.log);
+        let is_from_own_save = |own| self.epochs.iter().all(|other| other.save == save || shared(other) <= shared(own));
+        if let Some(last) = last.filter(|&last| self.epochs[last].save == save && is_from_own_save(&self.epochs[last]))
+        {
             restart(&self.epochs[last], &mut epoch, &news)?;
             self.leading = if self.leading.0 == last { index } else { self.leading };
         }

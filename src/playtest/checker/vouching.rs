@@ -12,6 +12,11 @@ pub struct VouchedKeys {
     hosts: BTreeSet<Fingerprint>,
 }
 
+/// Those are nearly all of the traffic, and hold no list for a client.
+fn is_frame_or_entry(bytes: &[u8]) -> bool {
+    matches!(bytes, [_, 0xa1, b'f' | b'r', ..])
+}
+
 impl VouchedKeys {
     pub(super) fn trust_issuer(&mut self, key: Fingerprint) {
         self.listed.insert(key);
@@ -19,8 +24,7 @@ impl VouchedKeys {
     }
 
     pub(super) fn hear(&mut self, from: Fingerprint, bytes: &[u8]) {
-        // Frames and entries are nearly all of the traffic, and hold no list for a client.
-        if !matches!(bytes, [_, 0xa1, b'f' | b'r', ..])
+        if !is_frame_or_entry(bytes)
             && self.listed.contains(&from)
             && let Ok(ToClient::Voters(list) | ToClient::Moved(Some(list))) = ToClient::decode(bytes)
         {
@@ -30,7 +34,7 @@ impl VouchedKeys {
 
     /// A machine that no list names must show that it holds the run.
     pub(super) fn hear_stranger(&mut self, from: Fingerprint, bytes: &[u8], token: &Token) {
-        if !self.listed.contains(&from)
+        if !is_frame_or_entry(bytes)
             && let Ok(ToClient::Found { list, proof }) = ToClient::decode(bytes)
             && proof == HostProof::new(&hash_token(token), from)
         {

@@ -11,9 +11,7 @@ use crate::client::{Intent, JoinMode, SeatView, TicketBody, TicketSeat};
 use crate::game::{Action, SeatId};
 use crate::playtest::checker::Verdict;
 use crate::playtest::scenario::{ScenarioPlayerName, StepAction, VoteSpec};
-use crate::protocol::{
-    OwnHostOrder, OwnHostStatus, PlayerRequest, RecoveryCode, ReleaseCause, RoomName, RunId, VoteTopic,
-};
+use crate::protocol::{OwnHostOrder, PlayerRequest, RecoveryCode, ReleaseCause, RoomName, RunId, VoteTopic};
 use crate::ui::PlayScreenOutput;
 
 impl Sim<'_> {
@@ -138,7 +136,7 @@ impl Sim<'_> {
         let offered = |is_offered: bool, order| {
             require(is_offered, "the screen does not offer that").map(|()| Intent::OwnHost(order))
         };
-        let has_rival = state.is_some_and(|state| matches!(state.own_host, OwnHostStatus::HasRival(_)));
+        let has_rival = state.is_some_and(|state| state.rival().is_some());
         let act = |action| self.view_of(player).map(|_| Intent::Act(action));
         Ok(Some(match action {
             StepAction::Replay => Intent::FetchReplay,

@@ -8,7 +8,9 @@ use super::context::ScreenContext;
 use super::run_screen::RunScreen;
 use crate::client::{ClientState, LinkState, Outage, OutageCause, capitalised};
 use crate::game::SeatId;
-use crate::protocol::{CARRY_ON_AFTER, HaltReason, OwnHostOrder, OwnHostStatus, SUCCESSOR_PORT, SuccessionStatus};
+use crate::protocol::{
+    CARRY_ON_AFTER, HaltReason, OwnHostOrder, OwnHostStatus, RivalHost, SUCCESSOR_PORT, SuccessionStatus,
+};
 use crate::ui::input::{KeyAction, KeyInput};
 use crate::ui::paint::{TextRow, chip, key, row, seconds};
 use crate::ui::theme::ColourRole;
@@ -122,7 +124,7 @@ pub fn carry_on_key(state: &ClientState) -> Option<TextRow> {
 
 /// It shows on every screen of the run.
 pub fn notice(cx: &ScreenContext) -> Option<TextRow> {
-    if let OwnHostStatus::HasRival(seat) = cx.state.own_host {
+    if let Some(RivalHost { seat }) = cx.state.rival() {
         let other = seat.map_or("The first host".to_owned(), |seat| format!("{}'s computer", cx.name(seat)));
         let words = format!(" {other} has this run too. Go back to it? The one here is kept. ");
         let keys = cx.key(KeyAction::Yes, "go back").gap(2).join(cx.key(KeyAction::No, "stay here"));
@@ -144,10 +146,10 @@ pub fn notice(cx: &ScreenContext) -> Option<TextRow> {
 
 /// `action` is what the key is bound to.
 pub fn order_for(key: &KeyInput, action: Option<KeyAction>, state: &ClientState) -> Option<OwnHostOrder> {
-    match (state.own_host, action) {
+    match (state.rival(), action) {
         _ if state.may_carry_on() && key.shortcut().0 == KeyCode::Char(CARRY_ON_KEY) => Some(OwnHostOrder::CarryOn),
-        (OwnHostStatus::HasRival(_), Some(KeyAction::Yes)) => Some(OwnHostOrder::Rejoin),
-        (OwnHostStatus::HasRival(_), Some(KeyAction::No)) => Some(OwnHostOrder::Stay),
+        (Some(_), Some(KeyAction::Yes)) => Some(OwnHostOrder::Rejoin),
+        (Some(_), Some(KeyAction::No)) => Some(OwnHostOrder::Stay),
         _ => None,
     }
 }

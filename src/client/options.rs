@@ -56,7 +56,7 @@ pub enum HostLocation {
 #[derive(Clone, Debug)]
 pub enum JoinMode {
     Fresh,
-    Ticket(TicketBody),
+    Ticket(Box<TicketBody>),
     Recover(RecoveryCode),
 }
 

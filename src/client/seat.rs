@@ -44,7 +44,7 @@ pub(super) struct SeatHolder {
 
 impl SeatHolder {
     pub fn new(options: JoinOptions, process: ProcessId, entropy: Secret<32>, now: Moment) -> Self {
-        let stored = if let JoinMode::Ticket(ticket) = &options.start { Some(ticket.clone()) } else { None };
+        let stored = if let JoinMode::Ticket(ticket) = &options.start { Some((**ticket).clone()) } else { None };
         let ticket = stored.clone().unwrap_or_else(|| TicketBody {
             room: options.room.clone(),
             name: options.name.clone(),
@@ -300,6 +300,6 @@ mod tests {
         };
         let (fresh, refused) = (holder(JoinMode::Fresh), CloseReason::Refused(Refusal::Version { host: 1 }));
         assert!(fresh.is_voided_by(&refused));
-        assert!(!holder(JoinMode::Ticket(fresh.ticket)).is_voided_by(&refused));
+        assert!(!holder(JoinMode::Ticket(fresh.ticket.into())).is_voided_by(&refused));
     }
 }

@@ -244,7 +244,7 @@ impl CloseReason {
         match self {
             Self::SteppedAway => "You stepped away. Your seat is held: start Emberline again to return.".to_owned(),
             Self::Cancelled => {
-                "You stopped trying to reach the host. A seat that you had is held until its deadline.".to_owned()
+                "You stopped trying to reach the host. A seat that you had is held until any deadline.".to_owned()
             }
             Self::Garbled => "The host's messages make no sense here. Check that both run the same release.".to_owned(),
             Self::Left => Refusal::Left.sentence(),

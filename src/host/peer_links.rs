@@ -7,8 +7,8 @@ use super::run::Run;
 use super::run_table::RunTable;
 use super::succession::PeerCall;
 use crate::protocol::{
-    CallOutput, CallSet, LOCATE_WAITS, Lane, LinkId, LocateKind, LocateRequest, MachineAddress, Moment, PeerRequest,
-    Refusal, RunId, ToClient, ToHost, VoterList, encode,
+    CallOutput, CallSet, LOCATE_WAITS, Lane, LinkId, LocateKind, LocateRequest, MachineAddress, Moment, PeerQuestion,
+    PeerRequest, Refusal, RunId, ToClient, ToHost, VoterList, encode,
 };
 
 /// A call lasts long enough for a handshake, and for the other machine's disk.
@@ -131,6 +131,12 @@ impl PeerLinks {
 
     fn start(&mut self, calls: Vec<PeerCall>, run: &Run, now: Moment) {
         for call in calls {
+            // Each call is two handshakes. Repeated into a slow path, they would bury the player's own dials.
+            let is_repeat =
+                |open: &OpenPeerCall| (open.run, open.call.at, open.call.question) == (run.id, call.at, call.question);
+            if matches!(call.question, PeerQuestion::PreVote(_)) && self.calls.purposes().any(is_repeat) {
+                continue;
+            }
             let request =
                 PeerRequest { run: run.id, pass: run.token_key.pass_for(call.at.key), question: call.question };
             let open = OpenPeerCall { run: run.id, call, asked: now };

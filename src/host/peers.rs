@@ -13,7 +13,10 @@ impl Host {
         let answer = match (message, subscriber) {
             (Some(ToClient::Replica(update)), Some(run)) => return self.take_update(run, update, now),
             (Some(ToClient::Peer(answer)), None) => answer,
-            _ => return drop(self.peers.answered(link)),
+            _ => {
+                self.peers.answered(link);
+                return;
+            }
         };
         let is_kept = |open: &&OpenPeerCall| open.call.question == PeerQuestion::StandBy && answer.granted;
         let kept_by = self.peers.call_on(link).filter(is_kept).and_then(|open| self.runs.standby_mut(open.run));

@@ -116,6 +116,9 @@ impl Host {
         standby.links().for_each(|link| self.out.close(link));
         let bytes = standby.journal.checkpoint(&standby.run, None, self.config.boot.as_ref());
         self.runs.unname(id);
+        if standby.run.room == RoomName::default() {
+            self.last_seen_host = standby.whereabouts().filter(|_| !standby.run.is_over()).map(|list| list.host);
+        }
         let is_open = standby.run.is_over() || standby.run.is_home(self.address);
         let access = if is_open { Ok(standby.run.dormant_access()) } else { Err(Refusal::SetAside) };
         self.shelve(StoredRun::new(id, standby.run.summary(), bytes), access, now);
@@ -286,7 +289,9 @@ impl Host {
 
     fn carry_on_with(&mut self, id: RunId, now: Moment) -> Option<()> {
         let (branch, voter) = (BranchId(self.entropy.draw_number()), VoterId(self.entropy.draw_number()));
-        let halted = self.runs.room(id).map(Room::run).filter(|run| run.is_cut_off && run.is_hosted_here());
+        // Two players may choose within one tick, and the second must not begin another branch.
+        let halted = self.runs.room(id).filter(|room| !room.may_play(now)).map(Room::run);
+        let halted = halted.filter(|run| run.is_cut_off && run.is_hosted_here());
         let run = halted.or(self.runs.standby(id).filter(|it| it.may_carry_on(now)).map(|it| &it.run))?;
         let (at, seat) = (self.address?, self.own_player.seat_in(id));
         let unlisted = Voter { id: voter, at, seat };
@@ -347,6 +352,9 @@ impl Host {
 
     /// The other machine that is known to host a room's run.
     pub fn host_of(&self, room: &RoomName) -> Option<Voter> {
-        Some(self.runs.standby(self.runs.latest(room)?)?.whereabouts()?.host)
+        match self.runs.latest(room) {
+            Some(run) => Some(self.runs.standby(run)?.whereabouts()?.host),
+            None => self.last_seen_host.filter(|_| *room == RoomName::default()),
+        }
     }
 }

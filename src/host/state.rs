@@ -25,7 +25,7 @@ use super::succession::Standby;
 use crate::game::World;
 use crate::protocol::{
     Fingerprint, Lane, LinkId, MachineAddress, Moment, Peer, Rate, RateLimiter, Refusal, RoomName, RoomSecret, RunId,
-    SeatRecord, Secret, TICK, ToClient, ToHost,
+    SeatRecord, Secret, TICK, ToClient, ToHost, Voter,
 };
 
 const TIDY_EVERY: Duration = Duration::from_secs(1);
@@ -53,6 +53,8 @@ pub struct Host {
     pub(super) other_keys: Vec<(RunId, Fingerprint)>,
     pub(super) copies_kept: RateLimiter,
     pub(super) unix_time: u64,
+    /// Where the default room's run was when this machine last let its copy go.
+    pub(super) last_seen_host: Option<Voter>,
     seated: BTreeMap<LinkId, SeatedLink>,
     /// The newest tick is published once this batch is written.
     publish_after: Option<SaveBatchId>,
@@ -86,6 +88,7 @@ impl Host {
             other_keys: Vec::new(),
             copies_kept: RateLimiter::default(),
             unix_time: 0,
+            last_seen_host: None,
             seated: BTreeMap::new(),
             publish_after: None,
             last_tick: Moment::default(),

@@ -131,8 +131,13 @@ impl<'a> ScenarioRunner<'a> {
         Self { timeline_kept: WHOLE_TIMELINE, ..self }
     }
 
-    pub fn play_to_end(mut self) -> ScenarioOutcome {
-        let failure = self.play_until(Duration::MAX).and_then(Result::err).map(|failure| *failure);
+    pub fn play_to_end(self) -> ScenarioOutcome {
+        self.play_for(Duration::MAX)
+    }
+
+    /// A scenario that is still going at `limit` has not failed.
+    pub fn play_for(mut self, limit: Duration) -> ScenarioOutcome {
+        let failure = self.play_until(limit).and_then(Result::err).map(|failure| *failure);
         let (reached, seats_lost) = (std::mem::take(&mut self.sim.reached), std::mem::take(&mut self.sim.seats_lost));
         ScenarioOutcome {
             failure,

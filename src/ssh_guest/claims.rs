@@ -96,7 +96,7 @@ impl SshGuestClaims {
             SeatSearchResult::Held { room, run, seat, token, seen } => {
                 let seat = Some(TicketSeat::new(run, seat, token, seen));
                 let ticket = TicketBody { room, name: options.name.clone(), secret: self.search.identity, seat };
-                JoinOptions { start: JoinMode::Ticket(ticket), ..options }
+                JoinOptions { start: JoinMode::Ticket(ticket.into()), ..options }
             }
             SeatSearchResult::NotHeld { secret, proof, .. } => JoinOptions {
                 room: self.search.room.clone().unwrap_or_default(),

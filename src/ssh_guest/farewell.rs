@@ -52,9 +52,7 @@ impl SshWayBack {
 
     fn at(&self, host: SocketAddr) -> String {
         let command = self.command_for(&self.command.moved_to(host));
-        format!(
-            "The game has moved to another computer, where any seat of yours is held. To follow it, run:\n{command}"
-        )
+        format!("The game goes on at another computer, where any seat of yours is held. To follow it, run:\n{command}")
     }
 }
 

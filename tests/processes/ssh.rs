@@ -236,7 +236,8 @@ fn a_guest_whose_seat_expired_is_told_and_can_join_anew() {
 fn a_hosting_players_lobby_shows_the_command_and_the_key() {
     let (home, port, user) = (Home::new(), Port::claim(), SshUser::new());
     let mut ana = Pty::emberline(&home, &["host", "--ssh", "--bind", &port.addr.to_string()]);
-    ana.shows(&format!("until ssh -oServerAliveInterval=1 -oConnectTimeout=2 -p{} NAME@127.0.0.1", port.addr.port()));
+    ana.shows(&format!("until ssh -oServerAliveInterval=1 -oConnectTimeout=2 -p{}", port.addr.port()));
+    ana.shows("NAME@127.0.0.1; do sleep 1; done'");
     let mut bo = user.join(port.addr, "bo");
     bo.shows(IN_THE_LOBBY);
     ana.shows("bo joined");

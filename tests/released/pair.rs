@@ -29,7 +29,11 @@ pub fn host_on_saves(folder: &Path) -> Host {
 
 pub fn client_with(ticket: Ticket) -> Client {
     let options = JoinOptions::named(ticket.holder.name.clone());
-    Client::new(JoinOptions { start: JoinMode::Ticket(ticket.holder), ..options }, Secret([3; 32]), Moment::default())
+    Client::new(
+        JoinOptions { start: JoinMode::Ticket(ticket.holder.into()), ..options },
+        Secret([3; 32]),
+        Moment::default(),
+    )
 }
 
 /// Runs both for half a second, and returns what the client reported.

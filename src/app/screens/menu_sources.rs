@@ -59,11 +59,12 @@ impl MenuDataLoader {
         let training = runs.extract_if(.., |(solo, run, _)| *solo && Map::is_training(&run.summary.map));
         sources.training = training.collect::<Vec<_>>().first().map(|(_, run, _)| run.run);
         sources.runs = runs.iter().map(|(_, run, folder)| (run.run, folder.clone())).collect();
-        let saved_runs = runs.iter().map(|(solo, run, _)| {
+        let saved_runs = runs.iter().map(|(solo, run, folder)| {
             let RunSummary { map, difficulty, crew, variant, .. } = &run.summary;
             let crew = crew.iter().map(|name| &**name).collect::<Vec<_>>().join(", ");
             let game = variant.mode.short_title(variant.peril);
             let game = if run.summary.is_replica { format!("Moved to a friend's computer. {game}") } else { game };
+            let game = if *folder == home.guest_saves_dir() { format!("A copy that was kept. {game}") } else { game };
             MenuSavedRunEntry {
                 solo: *solo,
                 summary: format!("{game}, {map}, {difficulty}, {} ago: {crew}.", spoken(run.idle())),

@@ -20,6 +20,8 @@ pub(super) struct PlaySession {
     hosting: Option<HostHandle>,
     /// Where the run is saved, if neither the menu nor a plain `emberline host` would look there.
     other_saves: Option<PathBuf>,
+    /// It is among a guest's copies, which only the menu opens.
+    is_kept_copy: bool,
 }
 
 /// How a play session ended.
@@ -38,6 +40,7 @@ pub(super) struct PlayOutcome {
 #[derive(PartialEq, Eq)]
 enum RunWhereabouts {
     Unmoved,
+    KeptCopy,
     MovedAway,
     /// To this guest, who stopped it.
     StoppedHere,
@@ -50,7 +53,7 @@ impl PlaySession {
         session_setup.options.attended = true;
         let mut session = ClientSession::start(session_setup)?;
         session.volunteer(user.flags.successor_wish(user.settings.successor, user.home.clone(), user.name()));
-        Ok(Self { session, hosting: None, other_saves: None })
+        Ok(Self { session, hosting: None, other_saves: None, is_kept_copy: false })
     }
 
     /// The hosting player returns to their own seat in a resumed run.
@@ -58,6 +61,7 @@ impl PlaySession {
         setup.config.has_player = true;
         let usual = if setup.listen == ListenOn::Nowhere { user.home.solo_saves_dir() } else { user.home.saves_dir() };
         let other_saves = (![usual, user.home.guest_saves_dir()].contains(&setup.saves)).then(|| setup.saves.clone());
+        let is_kept_copy = setup.config.is_guest;
         let hosting = HostHandle::start(setup)?;
         let endpoint = hosting.local_endpoint();
         let session = ClientSession::start(SessionSetup {
@@ -66,7 +70,7 @@ impl PlaySession {
             ticket: TicketChoice::own(&user.home, hosting.resumed(), &user.name())?,
             home: Some(user.home.clone()),
         })?;
-        Ok(Self { session, hosting: Some(hosting), other_saves })
+        Ok(Self { session, hosting: Some(hosting), other_saves, is_kept_copy })
     }
 
     /// Plays until the player leaves, which from training may be by way of a first Descent.
@@ -79,7 +83,7 @@ impl PlaySession {
     }
 
     async fn play_here(self, terminal: &mut Terminal, user: &mut LocalUser) -> Result<PlayOutcome, AppError> {
-        let Self { mut session, hosting, other_saves } = self;
+        let Self { mut session, hosting, other_saves, is_kept_copy } = self;
         let role = match &hosting {
             None => PlayerRole::Guest,
             Some(hosting) if hosting.local_addr().is_some() => PlayerRole::Host,
@@ -99,6 +103,7 @@ impl PlaySession {
             () = host_ended => PlayExitTarget::Program(ExitSignal::Terminate),
         };
         terminal.set_mouse(false);
+        let has_heir = session.state().heir().is_some();
         session.intend(Intent::StepAway);
         let ending = session.ending().cloned().unwrap_or(CloseReason::Cancelled);
         let (was_seated, served_ssh) = (session.state().seated.is_some(), session.ssh_offer().is_some());
@@ -110,6 +115,7 @@ impl PlaySession {
             (Some(_), false) if let Some(moved) = moved_run => RunWhereabouts::NotFound(moved),
             (None, true) if exit == PlayExitTarget::Screen => RunWhereabouts::StoppedHere,
             (Some(_), _) if role == PlayerRole::Guest => RunWhereabouts::MovedAway,
+            _ if is_kept_copy => RunWhereabouts::KeptCopy,
             _ => RunWhereabouts::Unmoved,
         };
         match session.disconnect().await {
@@ -118,8 +124,8 @@ impl PlaySession {
             guest_host => guest_host.map_or(Ok(()), HostHandle::hand_over)?,
         }
         hosting.map_or(Ok(()), |hosting| match exit {
-            PlayExitTarget::Program(ExitSignal::Terminate) => hosting.stop(HostStopMode::Restart),
-            PlayExitTarget::Program(ExitSignal::Hangup) => hosting.hand_over(),
+            PlayExitTarget::Program(ExitSignal::Hangup) if has_heir => hosting.hand_over(),
+            PlayExitTarget::Program(ExitSignal::Hangup | ExitSignal::Terminate) => hosting.stop(HostStopMode::Restart),
             _ => hosting.stop(HostStopMode::Close),
         })?;
         Ok(PlayOutcome { exit, ending, was_seated, run, role, served_ssh, whereabouts, other_saves })
@@ -157,8 +163,12 @@ impl PlayOutcome {
             (_, _, Some(saves)) => {
                 format!("The run is saved. `emberline host{ssh} --saves {}` resumes it.", saves.display())
             }
-            (PlayerRole::Host, _, None) => format!("The run is saved. `emberline host{ssh}` resumes it."),
-            (PlayerRole::Solo, _, None) => "The run is saved. Start `emberline` to pick it up.".to_owned(),
+            (PlayerRole::Host, _, None) if self.whereabouts != RunWhereabouts::KeptCopy => {
+                format!("The run is saved. `emberline host{ssh}` resumes it.")
+            }
+            (PlayerRole::Host | PlayerRole::Solo, _, None) => {
+                "The run is saved. Start `emberline` to pick it up.".to_owned()
+            }
         });
         Ok(())
     }

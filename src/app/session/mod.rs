@@ -121,7 +121,7 @@ impl ClientSession {
         own_host: OwnHost,
         clock: Clock,
     ) -> Self {
-        options.start = credentials.holder().map_or(options.start, JoinMode::Ticket);
+        options.start = credentials.holder().map(Box::new).map_or(options.start, JoinMode::Ticket);
         (options.named_host, options.unix_time) = (credentials.named_host(), unix_now());
         let (sender, events) = mpsc::channel(MAX_EVENTS_WAITING);
         let connector = HostConnector::new(&destination, credentials.pin(), sender);

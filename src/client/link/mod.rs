@@ -229,8 +229,8 @@ impl HostLink {
     }
 
     fn dial_urgency(&self, state: &LinkState, now: Moment) -> DialUrgency {
-        // A restarting host has stopped the seat's clock, so its deadline says nothing.
-        if matches!(state, LinkState::Overdue(_)) && !self.host_is_restarting {
+        // A restart or a move has stopped the seat's clock, so its deadline says nothing.
+        if matches!(state, LinkState::Overdue(_)) && !self.host_is_restarting && !self.host_is_moving {
             return DialUrgency::Overdue;
         }
         if now.since(self.monitor.last()) < LONG_OUTAGE {

@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
+use super::change::AdmissionRules;
 use super::crew::FORMER_KEPT;
 use super::identity::PlayerIdentity;
 use super::state::Run;
@@ -17,13 +16,6 @@ use crate::protocol::{
 
 /// Only goodbyes and returns follow a run's end, so it is among this many latest events.
 const EVENTS_AFTER_END: u32 = 128;
-
-/// The ways in which a run's host let players in. Its later hosts keep to them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct AdmissionRules {
-    pub needs_invite: bool,
-    pub answers_ssh: bool,
-}
 
 #[derive(Clone)]
 struct SeatedPlayer {

@@ -2,7 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::access::AdmissionRules;
 use super::identity::PlayerIdentity;
 use super::log::EpochNonce;
 use super::seat::NewPlayer;
@@ -53,6 +52,13 @@ pub enum RunChange {
     /// The host has lost, or got back, the promises that let its world move.
     CutOff(bool),
     Place(HostingPlace),
+}
+
+/// The ways in which a run's host let players in. Its later hosts keep to them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct AdmissionRules {
+    pub needs_invite: bool,
+    pub answers_ssh: bool,
 }
 
 /// Where a run is hosted, which decides when its seats expire.

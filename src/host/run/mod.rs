@@ -24,8 +24,8 @@ mod voter;
 mod votes;
 mod wounds;
 
-pub use self::access::{AdmissionRules, RunAccess};
-pub use self::change::{HostMove, HostingPlace, RestartLoss, RunChange};
+pub use self::access::RunAccess;
+pub use self::change::{AdmissionRules, HostMove, HostingPlace, RestartLoss, RunChange};
 pub use self::crew::FORMER_KEPT;
 pub use self::identity::PlayerIdentity;
 pub use self::log::{EpochNonce, EventLog};

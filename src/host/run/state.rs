@@ -5,9 +5,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::access::AdmissionRules;
 use super::arrival::Arrival;
-use super::change::{HostingPlace, RestartLoss, RunChange};
+use super::change::{AdmissionRules, HostingPlace, RestartLoss, RunChange};
 use super::chart::{CartHealthSamples, RecapChartSamples};
 use super::identity::PlayerIdentity;
 use super::lobby::{KeptSeat, Lobby};

@@ -165,6 +165,14 @@ impl Membership {
                 wanted.push(Voter { id: offer.id, at: offer.at, seat });
             }
         }
+        // A voter that reaches no other would only make a majority harder to find.
+        let is_apart = |voter: &Voter| {
+            let report = voter.seat.and_then(|seat| self.reach.get(&seat));
+            let mut others = wanted.iter().filter(|other| other.id != voter.id);
+            !list.is_home(voter.at) && report.is_some_and(|it| others.all(|other| it.unreached.contains(&other.id)))
+        };
+        let together: Vec<_> = wanted.iter().filter(|voter| !is_apart(voter)).copied().collect();
+        let mut wanted = if together.len() > 1 { together } else { wanted };
         wanted.sort_by_key(|voter| self.cut_off_from(voter.id).count());
         wanted.truncate(MAX_VOTERS - 1);
         wanted
@@ -190,7 +198,7 @@ impl Membership {
             armed: list.successors.iter().find(could_win).is_some(),
             unreached: self.offers.iter().filter(is_unreached).filter_map(|(&seat, _)| seat).collect(),
             left_behind: heir.into_iter().flat_map(|heir| self.cut_off_from(heir.id)).collect(),
-            by_ssh: run.ssh_seats().collect(),
+            by_ssh: run.ssh_seats().filter(|&seat| run.owner(seat).is_some_and(|it| it.away.is_none())).collect(),
             ..SuccessionStatus::default()
         }
     }

@@ -10,10 +10,10 @@ fn a_dormant_run_can_be_locked() {
 #[test]
 fn a_revoked_invite_stays_void_and_only_the_crew_learns_the_new_one() {
     let invited = |host: &mut TestHost, secret, invite| {
-        let (name, secret) = (Name::new("Bo"), Secret([secret; 32]));
+        let (from, name, secret) = (Ipv4Addr::new(203, 0, 113, secret), Name::new("Bo"), Secret([secret; 32]));
         let claim =
             SeatClaim::Join { secret, name, class: None, invite: Some(invite), password: None, last_token: None };
-        let link = host.hello_from(Ipv4Addr::new(203, 0, 113, 1), "main", claim);
+        let link = host.hello_from(from, "main", claim);
         host.answer(link)
     };
     let mut host = TestHost::new(config());

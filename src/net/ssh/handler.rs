@@ -21,17 +21,8 @@ pub(super) struct SshHandler {
     started: Option<oneshot::Sender<(ChannelId, SshLogin)>>,
     events: mpsc::Sender<SshEvent>,
     expects_other_key: OtherKeyCheck,
-    key_search: KeySearch,
-}
-
-/// A client offers its keys in its own order, and stops at the first that is taken.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum KeySearch {
-    NoneRefused,
-    /// A key was turned down, in the hope of the one that holds the user's seat.
-    SomeRefused,
-    /// That key never came, so the client was asked to begin again, and any will do.
-    GivenUp,
+    /// A key that the client has proved, and that is used if the one which holds the user's seat never comes.
+    spare_key: Option<[u8; 32]>,
 }
 
 fn bounded(text: &str) -> String {
@@ -48,15 +39,28 @@ impl SshHandler {
         events: mpsc::Sender<SshEvent>,
         expects_other_key: OtherKeyCheck,
     ) -> Self {
-        let key_search = KeySearch::NoneRefused;
-        Self { login: SshLogin::default(), started: Some(started), events, expects_other_key, key_search }
+        Self { login: SshLogin::default(), started: Some(started), events, expects_other_key, spare_key: None }
     }
 
     /// Anyone may log in. Whether they get a seat is the host's decision, as for any client.
-    fn accept(&mut self, user: &str, key: Option<&KeyData>) -> Result<Auth, Error> {
+    fn accept(&mut self, user: &str, key: Option<[u8; 32]>) -> Result<Auth, Error> {
         self.login.user = bounded(user);
-        self.login.key = key.and_then(hash_of);
+        self.login.key = key;
         Ok(Auth::Accept)
+    }
+
+    /// A client offers its keys in its own order, and stops at the first that is accepted. After a partial success it
+    /// goes on. Merely turning a key down would not do: OpenSSH never offers it again.
+    async fn take_key(&mut self, user: &str, key: &KeyData) -> Result<Auth, Error> {
+        match hash_of(key) {
+            Some(key) if (self.expects_other_key)(&bounded(user), key).await => {
+                let partial_success = self.spare_key.is_none();
+                self.spare_key.get_or_insert(key);
+                let proceed_with_methods = Some([MethodKind::PublicKey, MethodKind::KeyboardInteractive][..].into());
+                Ok(Auth::Reject { proceed_with_methods, partial_success })
+            }
+            key => self.accept(user, key),
+        }
     }
 
     fn start(&mut self, channel: ChannelId, command: &[u8], session: &mut Session) -> Result<(), Error> {
@@ -77,22 +81,21 @@ impl Handler for SshHandler {
     type Error = Error;
 
     async fn auth_publickey_offered(&mut self, user: &str, offer: PublicKeyOffer<'_>) -> Result<Auth, Error> {
-        if let Some(key) = hash_of(offer.public_key.key_data()).filter(|_| self.key_search != KeySearch::GivenUp)
+        if let Some(key) = hash_of(offer.public_key.key_data()).filter(|_| self.spare_key.is_some())
             && (self.expects_other_key)(&bounded(user), key).await
         {
-            self.key_search = KeySearch::SomeRefused;
             return Ok(Auth::reject());
         }
         Ok(Auth::Accept)
     }
 
     async fn auth_publickey(&mut self, user: &str, key: VerifiedPublicKey<'_>) -> Result<Auth, Error> {
-        self.accept(user, Some(key.public_key.key_data()))
+        self.take_key(user, key.public_key.key_data()).await
     }
 
     /// Who signed the certificate does not matter: the client has proved the key in it.
     async fn auth_openssh_certificate(&mut self, user: &str, certificate: &Certificate) -> Result<Auth, Error> {
-        self.accept(user, Some(certificate.public_key()))
+        self.accept(user, hash_of(certificate.public_key()))
     }
 
     /// A client comes to this method when it has no key, or no more. It is asked nothing.
@@ -102,13 +105,7 @@ impl Handler for SshHandler {
         _: &str,
         _: Option<Response<'a>>,
     ) -> Result<Auth, Error> {
-        if self.key_search == KeySearch::SomeRefused {
-            self.key_search = KeySearch::GivenUp;
-            // After a partial success, OpenSSH offers its keys from the first again.
-            let proceed_with_methods = Some([MethodKind::PublicKey][..].into());
-            return Ok(Auth::Reject { proceed_with_methods, partial_success: true });
-        }
-        self.accept(user, None)
+        self.accept(user, self.spare_key)
     }
 
     async fn channel_open_session(

@@ -257,9 +257,11 @@ impl CheckedClientHistory {
         Invariant::FaithfulReplay.demand(before < Some(tick), || format!("{tick:?} was replayed after {before:?}"))
     }
 
-    /// For a ticket that a host made for its own guest by ssh.
-    pub fn issued_by(mut self, key: Fingerprint) -> Self {
+    /// For a ticket that a host made for its own guest by ssh. It counts the start of that host's `log` as told.
+    pub fn issued_by(mut self, key: Fingerprint, log: Vec<Event>) -> Self {
         self.vouched.trust_issuer(key);
+        self.told = log.into_iter().take_while(|event| event.seq <= self.begins_after).collect();
+        self.begins_after = self.told.first().map_or(self.begins_after, |first| EventSeq(first.seq.0 - 1));
         self
     }
 

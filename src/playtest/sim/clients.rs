@@ -32,7 +32,7 @@ impl Sim<'_> {
         let tickets = &self.machines[player].tickets;
         if let Some(current) = &tickets.current {
             destination.address.key = current.ticket.fingerprint;
-            options.start = JoinMode::Ticket(current.ticket.holder.clone());
+            options.start = JoinMode::Ticket(current.ticket.holder.clone().into());
         }
         options.named_host = tickets.is_searching().then_some(destination.address.key);
         options.host = if destination.is_own { HostLocation::Here } else { HostLocation::Elsewhere };

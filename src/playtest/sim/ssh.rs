@@ -19,7 +19,7 @@ use crate::client::{CloseReason, JoinMode, JoinOptions, LinkState};
 use crate::game::Phase;
 use crate::host::SeatSearchResult;
 use crate::playtest::checker::{CheckedClientHistory, Invariant, Verdict};
-use crate::protocol::{Lane, LinkId, MachineAddress, Moment, Secret, TICK, Transport, decode};
+use crate::protocol::{EventSeq, Lane, LinkId, MachineAddress, Moment, Secret, TICK, Transport, decode};
 use crate::ssh_guest::{
     GuestShell, SshCommand, SshFarewell, SshGuestClaims, SshLinkMonitor, SshServiceEnd, SshWayBack,
 };
@@ -152,6 +152,11 @@ impl Sim<'_> {
         let (host, search, mut found) = (visit.host, visit.claims.search.clone(), None);
         self.with_host(host, |host, moment| found = Some(host.search_seat(&search, moment)))?;
         let address = self.network.routes.find(key_of(host));
+        let copies = self.machines[host].host().into_iter().flat_map(|host| host.probes().chain(host.standby_probes()));
+        let log = copies
+            .filter(|copy| matches!(found, Some(SeatSearchResult::Held { run, .. }) if run == copy.id()))
+            .flat_map(|copy| copy.events_after(EventSeq::default()))
+            .collect();
         let SimMachine { visit: Some(visit), tickets, .. } = &mut self.machines[player] else { return Ok(()) };
         let Some((found, address)) = found.zip(address) else { return Ok(()) };
         let (last, destination) = (tickets.current.take(), SimDestination { address, is_own: false });
@@ -160,8 +165,8 @@ impl Sim<'_> {
         if let JoinMode::Ticket(holder) = &options.start {
             tickets.current = Some(SimTicket::new(
                 destination,
-                holder.clone(),
-                holder.seat.as_ref().map(|seat| CheckedClientHistory::open(seat).issued_by(address.key)),
+                (**holder).clone(),
+                holder.seat.as_ref().map(|seat| CheckedClientHistory::open(seat).issued_by(address.key, log)),
             ));
         }
         if let Some(seat) = last.and_then(|last| last.ticket.holder.seat).filter(|seat| Some(seat.token) != held) {

@@ -11,6 +11,7 @@ use crate::playtest::checker::CheckedClientHistory;
 use crate::protocol::{MachineAddress, Name, RunId};
 
 const WRITE_TAKES: Duration = Duration::from_millis(5);
+const LAZY_WRITES_AT_RISK: usize = 32;
 
 /// The host that a client was started for.
 #[derive(Clone, Copy)]
@@ -96,7 +97,10 @@ impl SimTickets {
         }
         current.writes.drain(..current.last_synced(now).unwrap_or(0));
         // A file system commits by itself within some seconds, so the oldest lazy writes are safe too.
-        current.writes.drain(..current.writes.len().saturating_sub(32));
+        current.writes.drain(..current.writes.len().saturating_sub(LAZY_WRITES_AT_RISK));
+        if current.writes.len() == LAZY_WRITES_AT_RISK {
+            current.writes[0].1 = current.writes[0].1.max(TicketWriteUrgency::Durable);
+        }
         let done = if kind == TicketWriteUrgency::Blocking { now } else { now + WRITE_TAKES };
         current.ticket.holder = holder.clone();
         current.writes.push((done, kind, holder));

@@ -15,7 +15,7 @@ use self::schedule::FaultSchedule;
 pub use self::schedule::SwarmKind;
 use super::checker::Invariant;
 use super::parallel::{OnProgress, in_parallel};
-use super::runner::ScenarioOutcome;
+use super::runner::{ScenarioOutcome, ScenarioRunner};
 use super::{Scenario, ScenarioFailure};
 use crate::game::Mode;
 
@@ -45,19 +45,20 @@ pub struct SwarmFailure {
     pub failure: ScenarioFailure,
 }
 
-fn play_text(text: &str) -> ScenarioOutcome {
+fn play_text(text: &str, limit: Duration) -> ScenarioOutcome {
     let scenario = Scenario::read(text, |name| Err(format!("no map {name}")));
-    scenario.unwrap_or_else(|error| panic!("the swarm wrote a bad scenario: {error}\n{text}")).play()
+    let scenario = scenario.unwrap_or_else(|error| panic!("the swarm wrote a bad scenario: {error}\n{text}"));
+    ScenarioRunner::new(&scenario).play_for(limit)
 }
 
 /// A schedule with hand-over is also played without, for as long. Returns the outcome, and the text that fails if any does.
 fn play(schedule: &FaultSchedule) -> (ScenarioOutcome, String) {
     let text = schedule.text();
-    let mut on = play_text(&text);
-    let Some(text_off) = schedule.text_without_hand_over(on.played).filter(|_| on.failure.is_none()) else {
+    let mut on = play_text(&text, Duration::MAX);
+    let Some(text_off) = schedule.text_without_hand_over().filter(|_| on.failure.is_none()) else {
         return (on, text);
     };
-    let off = play_text(&text_off);
+    let off = play_text(&text_off, on.played);
     on.played += off.played.saturating_sub(schedule.night());
     if off.failure.is_some() {
         return (ScenarioOutcome { failure: off.failure, ..on }, text_off);

@@ -147,11 +147,11 @@ impl FaultSchedule {
     }
 
     /// The same faults with hand-over off, if it is on. The host may stay dead, so only the invariants are demanded.
-    pub fn text_without_hand_over(&self, lasts: Duration) -> Option<String> {
+    pub fn text_without_hand_over(&self) -> Option<String> {
         let healing = self.healing_without_hand_over.as_ref()?;
         let heading = self.heading.replace("hand_over = true", "hand_over = false");
-        let end = format!("  {{ at = \"{}ms\", expect = {{ not = {{ bots = 9 }} }} }},\n", lasts.as_millis());
-        Some(self.text_with(&heading, &(healing.clone() + &end)))
+        let end = "  { who = \"everyone\", after = \"10min\", expect = { not = { ending = \"garbled\" } } },\n";
+        Some(self.text_with(&heading, &(healing.clone() + end)))
     }
 
     fn text_with(&self, heading: &str, healing: &str) -> String {
@@ -189,7 +189,7 @@ fn healing_steps(planner: &FaultPlanner) -> String {
         }
         step("after = \"1s\"".to_owned());
         // With every machine back, nobody may have to press anything.
-        for name in crew.iter().filter(|_| planner.may_need_choice) {
+        for name in all.iter().filter(|_| planner.may_need_choice) {
             step(format!("who = {all:?}, when = {{ settled = true }}, within = \"12s\", optional = true"));
             step(format!("who = {name:?}, do = \"carry_on\", optional = true"));
         }

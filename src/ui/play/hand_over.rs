@@ -76,7 +76,10 @@ pub fn sentence(cx: &ScreenContext) -> Option<String> {
 }
 
 fn names(seats: &[SeatId], cx: &ScreenContext) -> Option<String> {
-    let names: Vec<_> = seats.iter().map(|&seat| cx.name(seat)).collect();
+    listed(&seats.iter().map(|&seat| cx.name(seat)).collect::<Vec<_>>())
+}
+
+fn listed(names: &[&str]) -> Option<String> {
     let (last, others) = names.split_last()?;
     Some(if others.is_empty() { (*last).to_owned() } else { format!("{} and {last}", others.join(", ")) })
 }
@@ -92,7 +95,10 @@ pub fn who_cannot_follow(cx: &ScreenContext) -> impl Iterator<Item = TextRow> {
         by_ssh.map(|names| format!("{names} will be given a new ssh command, which may work only on this network."));
     let stranded =
         left_behind(cx).map(|names| format!("{names} cannot reach that computer, and must wait until you are back."));
-    stranded.into_iter().chain(by_ssh).map(|words| row(ColourRole::Gold, words))
+    let expected: Vec<_> = cx.roster().lobby.iter().flat_map(|lobby| &lobby.expected).map(|it| &*it.name).collect();
+    let reading = listed(&expected)
+        .map(|names| format!("{names}, still at the last result, can follow only if they can reach that computer."));
+    stranded.into_iter().chain(by_ssh).chain(reading).map(|words| row(ColourRole::Gold, words))
 }
 
 /// For the countdown, when nothing shows whether it is the link or the host that has failed.

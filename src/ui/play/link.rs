@@ -12,7 +12,7 @@ use super::run_screen::RunScreen;
 use crate::client::{ClientState, CloseReason, LinkState, MovedRun, Outage, OutageCause};
 use crate::game::Hero;
 use crate::protocol::{
-    AbsencePolicy, DIAL_AFTER_DEADLINE_EVERY, ExpiryPolicy, Moment, OwnHostStatus, Presence, Refusal,
+    AbsencePolicy, DIAL_AFTER_DEADLINE_EVERY, ExpiryPolicy, Moment, OwnHostStatus, Presence, Refusal, WaitReason,
 };
 use crate::ui::input::KeyAction;
 use crate::ui::paint::{
@@ -62,7 +62,9 @@ pub fn draw_unseated(
                 .body([row(ColourRole::Text, outage.cause.sentence()), row(ColourRole::Text, held)])
         }
         LinkState::Connecting { attempts } => {
-            connecting(*attempts, now).body(state.wait.map(|reason| row(ColourRole::Dim, reason.sentence())))
+            let carrying_on = "C opens your own copy of the run. If the others are playing theirs, you choose later.";
+            let advice = state.wait.map(WaitReason::sentence).or(state.may_carry_on().then_some(carrying_on));
+            connecting(*attempts, now).body(advice.map(|words| row(ColourRole::Dim, words)))
         }
         LinkState::Live => connecting(1, now),
     };
@@ -204,10 +206,10 @@ fn reserved(outage: &Outage, cx: &ScreenContext, digits: Vec<String>) -> Dialog 
 /// In place of the countdown, since no seat has a deadline while the run is away from its first host.
 fn elsewhere(moved: &MovedRun, state: &ClientState, cx: Option<&ScreenContext>, now: Moment) -> Dialog {
     let way_back = match state.own_host {
-        OwnHostStatus::Standby { .. } => {
+        OwnHostStatus::Standby { .. } if moved.at.is_some() => {
             "If they are not playing, you can carry on from your copy after 10 s. It lacks what they played without you."
         }
-        _ => "You are back as soon as that computer answers, or the first host does.",
+        _ => "This computer may have no way to it. You are then back as soon as the first host is.",
     };
     Dialog::new(ColourRole::Gold, "Seat reserved", WIDTH)
         .body([

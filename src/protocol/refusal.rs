@@ -24,7 +24,7 @@ pub enum Refusal {
         opens_in: Option<Millis>,
     },
     BadToken,
-    /// The host issued the token, and has since gone back to a save that does not have it.
+    /// The token was issued in this run, which has since gone back to a save or a copy that does not have it.
     SeatNotSaved,
     /// The run was pruned, or is in the saves of another host that shares this one's key.
     UnknownRun,
@@ -101,7 +101,7 @@ impl Refusal {
             Self::Locked => "The room is locked to newcomers. Ask the host to unlock it.",
             Self::BadToken => "The host does not know this ticket: it fits no seat in its run. You can join anew.",
             Self::SeatNotSaved => {
-                "The host went back to a save from before you took your seat, so the seat is gone. You can join anew."
+                "The run went back to a save or a copy that does not have your seat, so the seat is gone. You can join anew."
             }
             Self::RunDamaged => {
                 "The host's save of your run is damaged. Your ticket is kept in case a backup is restored. You can join anew."

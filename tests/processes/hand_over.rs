@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::rig::{Bot, Home, Host, Line, Process, assert_says, wait_until};
+use crate::rig::{Bot, Home, Host, Line, Port, Process, Pty, assert_says, wait_until};
 
 const NAMES: [&str; 3] = ["Ana", "Bo", "Cy"];
 
@@ -74,6 +74,11 @@ fn a_lone_guest_carries_on_by_its_own_order_and_resumes_from_its_own_disk() {
 
     let played = ana.world_clock();
     ana.process.kill();
+    let port = Port::claim();
+    let mut new_game = Pty::emberline(&ana.home, &["host", "--bind", &port.addr.to_string()]);
+    new_game.shows("A run that you took over was saved");
+    assert_eq!(new_game.close().exit(), 0);
+
     let mut again = Bot::start(&ana.home, host.addr(), "Ana", &["--successor", "on"]);
     assert_eq!(again.joined(), (1, true));
     assert!(again.world_clock() >= played);

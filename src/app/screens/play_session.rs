@@ -1,6 +1,7 @@
 //! A run on screen, from joining to leaving: the client session, and the host too if it is in this process.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use super::LocalUser;
 use super::play::{self, NoPlayScreenWrapper, PlayExitTarget};
@@ -11,8 +12,9 @@ use crate::app::platform::ExitSignal;
 use crate::app::session::{ClientSession, SessionDestination, SessionSetup, TicketChoice};
 use crate::app::terminal::Terminal;
 use crate::client::{CloseReason, Intent, MovedRun};
-use crate::host::HostStopMode;
+use crate::host::{HostStopMode, ResumePolicy};
 use crate::protocol::{Refusal, RunId};
+use crate::store::{SaveDatabase, UserFiles};
 use crate::ui::{PlayScreen, PlayerRole};
 
 pub(super) struct PlaySession {
@@ -22,6 +24,8 @@ pub(super) struct PlaySession {
     other_saves: Option<PathBuf>,
     /// It is among a guest's copies, which only the menu opens.
     is_kept_copy: bool,
+    /// The age of a run that this computer took over, if this session is a new game in its place.
+    taken_over_run: Option<Duration>,
 }
 
 /// How a play session ended.
@@ -48,12 +52,20 @@ enum RunWhereabouts {
     NotFound(MovedRun),
 }
 
+/// The age of the latest unfinished run that this computer hosted as a guest, if that was within a week.
+fn taken_over_run(home: &UserFiles) -> Option<Duration> {
+    const MENTIONED_FOR: Duration = Duration::from_secs(7 * 24 * 60 * 60);
+    let runs = SaveDatabase::peek(&home.guest_saves_dir()).ok()?;
+    let hosted = runs.iter().filter(|run| !run.summary.finished && !run.summary.is_replica);
+    hosted.map(|run| run.idle()).min().filter(|&age| age < MENTIONED_FOR)
+}
+
 impl PlaySession {
     pub fn join(mut session_setup: SessionSetup, user: &LocalUser) -> Result<Self, AppError> {
         session_setup.options.attended = true;
         let mut session = ClientSession::start(session_setup)?;
         session.volunteer(user.flags.successor_wish(user.settings.successor, user.home.clone(), user.name()));
-        Ok(Self { session, hosting: None, other_saves: None, is_kept_copy: false })
+        Ok(Self { session, hosting: None, other_saves: None, is_kept_copy: false, taken_over_run: None })
     }
 
     /// The hosting player returns to their own seat in a resumed run.
@@ -62,7 +74,10 @@ impl PlaySession {
         let usual = if setup.listen == ListenOn::Nowhere { user.home.solo_saves_dir() } else { user.home.saves_dir() };
         let other_saves = (![usual, user.home.guest_saves_dir()].contains(&setup.saves)).then(|| setup.saves.clone());
         let is_kept_copy = setup.config.is_guest;
+        let would_resume = setup.resume == ResumePolicy::All && setup.saves == user.home.saves_dir();
         let hosting = HostHandle::start(setup)?;
+        let taken_over_run =
+            (would_resume && hosting.resumed().is_none()).then(|| taken_over_run(&user.home)).flatten();
         let endpoint = hosting.local_endpoint();
         let session = ClientSession::start(SessionSetup {
             destination: SessionDestination::Local(endpoint),
@@ -70,7 +85,7 @@ impl PlaySession {
             ticket: TicketChoice::own(&user.home, hosting.resumed(), &user.name())?,
             home: Some(user.home.clone()),
         })?;
-        Ok(Self { session, hosting: Some(hosting), other_saves, is_kept_copy })
+        Ok(Self { session, hosting: Some(hosting), other_saves, is_kept_copy, taken_over_run })
     }
 
     /// Plays until the player leaves, which from training may be by way of a first Descent.
@@ -83,14 +98,14 @@ impl PlaySession {
     }
 
     async fn play_here(self, terminal: &mut Terminal, user: &mut LocalUser) -> Result<PlayOutcome, AppError> {
-        let Self { mut session, hosting, other_saves, is_kept_copy } = self;
+        let Self { mut session, hosting, other_saves, is_kept_copy, taken_over_run } = self;
         let role = match &hosting {
             None => PlayerRole::Guest,
             Some(hosting) if hosting.local_addr().is_some() => PlayerRole::Host,
             Some(_) => PlayerRole::Solo,
         };
         user.exit_messages.extend(hosting.iter().flat_map(HostHandle::warnings).map(|it| format!("Warning: {it}")));
-        let screen = || PlayScreen::new(user.settings.clone(), user.theme, role);
+        let screen = || PlayScreen::new(user.settings.clone(), user.theme, role).mentioning_run(taken_over_run);
         let host_ended = async {
             match &hosting {
                 Some(hosting) => hosting.ended().await,

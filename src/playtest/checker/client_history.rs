@@ -86,10 +86,13 @@ pub struct ClientReportContext<'a> {
 
 impl CheckedClientHistory {
     pub fn open(seat: &TicketSeat) -> Self {
+        // The welcome that made the ticket brought its first list.
+        let mut vouched = VouchedKeys::default();
+        seat.voters.iter().for_each(|list| vouched.take(list));
         Self {
             run: seat.run,
             seat: seat.number,
-            vouched: VouchedKeys::default(),
+            vouched,
             undone_by_move: None,
             token: seat.token,
             granted: None,

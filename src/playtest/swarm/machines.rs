@@ -100,6 +100,8 @@ impl FaultPlanner {
     /// After all else, the evening ends in any order and the next begins in any order. Returns the time between.
     pub fn add_night(&mut self) -> u32 {
         self.at = self.faults.last().map_or(0, |(at, _)| *at);
+        // The spare player stays away the next day, and may have been the last host.
+        self.may_need_choice |= self.faults.iter().any(|(_, step)| step.contains(SPARE));
         let mut players: Vec<_> = self.crew.iter().copied().chain([SPARE]).collect();
         self.shuffle(&mut players);
         for who in &players {

@@ -25,6 +25,8 @@ pub struct ViewerState {
     pub settings: Settings,
     pub role: PlayerRole,
     pub ssh: Option<SshHint>,
+    /// The age of a run that this computer took over, if the player has opened a new game instead.
+    pub taken_over_run: Option<Duration>,
     pub code_shown: bool,
     pub following: CartFollowing,
     /// The lobby's setting that the left and right keys change. Without one they change the class.
@@ -43,6 +45,7 @@ impl ViewerState {
             settings,
             role,
             ssh: None,
+            taken_over_run: None,
             code_shown: false,
             following: CartFollowing::Off,
             lobby_focus: None,
@@ -77,6 +80,7 @@ impl ViewerState {
             keys: &self.settings.keys,
             role: self.role.given(state.own_host),
             ssh: self.ssh.as_ref(),
+            taken_over_run: self.taken_over_run,
             code_shown: self.code_shown,
             following: self.following,
             lobby_focus: self.lobby_focus,
@@ -95,6 +99,7 @@ pub struct ScreenContext<'a> {
     pub keys: &'a KeyBindings,
     pub role: PlayerRole,
     pub ssh: Option<&'a SshHint>,
+    pub taken_over_run: Option<Duration>,
     pub code_shown: bool,
     pub following: CartFollowing,
     pub lobby_focus: Option<RunSettingKind>,

@@ -9,7 +9,7 @@ use super::run_screen::RunScreen;
 use crate::client::{ClientState, LinkState, Outage, OutageCause, capitalised};
 use crate::game::SeatId;
 use crate::protocol::{
-    CARRY_ON_AFTER, HaltReason, OwnHostOrder, OwnHostStatus, RivalHost, SUCCESSOR_PORT, SuccessionStatus,
+    CARRY_ON_AFTER, HaltReason, OwnHostOrder, OwnHostStatus, RivalHost, SUCCESSOR_PORT, SuccessionStatus, spoken,
 };
 use crate::ui::input::{KeyAction, KeyInput};
 use crate::ui::paint::{TextRow, chip, key, row, seconds};
@@ -141,6 +141,13 @@ pub fn notice(cx: &ScreenContext) -> Option<TextRow> {
         return Some(
             chip(ColourRole::Danger, "Not handed over").then(ColourRole::Text, format!(" {}.", capitalised(cause))),
         );
+    }
+    if let (Some(age), RunScreen::Lobby, None) = (cx.taken_over_run, cx.screen(), cx.roster().halt) {
+        let words = format!(
+            " A run that you took over was saved {} ago. To pick it up, quit and start `emberline`.",
+            spoken(age)
+        );
+        return Some(chip(ColourRole::Gold, "New game").then(ColourRole::Gold, words));
     }
     let who = if cx.state.own_host.is_hosting() { "This computer" } else { "The host" };
     let words =

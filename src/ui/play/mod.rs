@@ -126,6 +126,12 @@ impl PlayScreen {
         Self { least: LEAST_COMPACT_SIZE, ..self }
     }
 
+    /// Has the lobby mention a run that this computer took over, and that was last played `age` ago.
+    pub fn mentioning_run(mut self, age: Option<Duration>) -> Self {
+        self.viewer.taken_over_run = age;
+        self
+    }
+
     pub fn show_ssh_hint(&mut self, hint: SshHint) {
         self.viewer.ssh = Some(hint);
     }

@@ -119,7 +119,9 @@ fn seeds() -> Vec<Vec<u8>> {
             process: ProcessId(1),
             seq: PacketSeq(1),
             claim,
-            client: ClientTraits { attended: true, follows_moves: true },
+            client: ClientTraits { attended: true, is_installed: true },
+            player: None,
+            is_new_player: false,
         };
         seeds.push(vec![step(Route::FromStranger, &encode(&ToHost::Hello(Box::new(hello))))]);
     }

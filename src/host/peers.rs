@@ -1,9 +1,16 @@
 //! How a host answers other voters, and takes their answers.
 
+use std::sync::Arc;
+
 use super::peer_links::OpenPeerCall;
 use super::room::Room;
+use super::run::{Run, VoterState};
 use super::state::Host;
-use crate::protocol::{DialError, Lane, LinkId, Moment, Peer, PeerAnswer, PeerQuestion, PeerRequest, RunId, ToClient};
+use super::succession::MAX_CHECKPOINT_SENT;
+use crate::protocol::{
+    DialError, Lane, LinkId, Moment, Peer, PeerAnswer, PeerQuestion, PeerRequest, ReplicaPoint, ReplicaUpdate, RunId,
+    ToClient, VoterList, encode,
+};
 
 impl Host {
     /// Takes a message on a link that this host dialled.
@@ -12,6 +19,7 @@ impl Host {
         let subscriber = self.runs.standbys().find(|standby| standby.own_link() == Some(link)).map(|it| it.run.id);
         let answer = match (message, subscriber) {
             (Some(ToClient::Replica(update)), Some(run)) => return self.take_update(run, update, now),
+            (Some(ToClient::Replica(update)), None) => return self.take_ending(link, update, now),
             (Some(ToClient::Peer(answer)), None) => answer,
             _ => {
                 self.peers.answered(link);
@@ -37,6 +45,24 @@ impl Host {
             room.as_leader(|leader, run, journal| leader.answered(call, &answer, run, journal, now))
         });
         self.settle_succession(now);
+    }
+
+    /// This machine asked to stand by, and is sent the end of the run instead.
+    fn take_ending(&mut self, link: LinkId, update: ReplicaUpdate, now: Moment) {
+        let Some(OpenPeerCall { run, call, .. }) = self.peers.answered(link) else { return };
+        let branch = self.runs.standby(run).and_then(|standby| standby.whereabouts()).map(|list| list.branch);
+        if call.question == PeerQuestion::StandBy
+            && matches!(&update, ReplicaUpdate::Checkpoint { list, .. } if Some(list.branch) == branch)
+        {
+            self.take_update(run, update, now);
+        }
+    }
+
+    /// The last state of a finished run, from which its first host can serve the result to those who reach no other.
+    fn ending_of(&self, run: RunId, list: Arc<VoterList>) -> Option<ReplicaUpdate> {
+        let stored = || Some(self.runs.dormant().get(run)?.stored.load(self.config.boot.as_ref()).ok()?.run.replica());
+        let run = encode(&self.runs.unpacked(run).map(Run::replica).or_else(stored)?);
+        (run.len() <= MAX_CHECKPOINT_SENT).then_some(ReplicaUpdate::Checkpoint { point: ReplicaPoint(0, 0), list, run })
     }
 
     pub fn dial_failed(&mut self, link: LinkId, error: &DialError) {
@@ -66,6 +92,13 @@ impl Host {
                 self.in_room(run, |room, out| room.link_home(link, out));
                 self.seat_link(link, run, peer);
             }
+            Some(answer)
+                if answer.is_over
+                    && question == PeerQuestion::StandBy
+                    && let Some(ending) = self.ending_of(run, answer.list.clone()) =>
+            {
+                self.out.send_and_close(link, &ToClient::Replica(ending));
+            }
             Some(answer) => self.out.send_and_close(link, &ToClient::Peer(answer)),
             None if self.runs.standby_mut(run).is_some_and(|standby| standby.ask(link, question, now)) => {}
             None => self.out.close(link),
@@ -75,8 +108,11 @@ impl Host {
 
     /// `None` unless this machine hosts the run, or has its result.
     fn answer_as_host(&mut self, run: RunId, question: PeerQuestion, now: Moment) -> Option<PeerAnswer> {
-        let hosted =
-            self.runs.room(run).and_then(|it| Some((it.voters()?.clone(), it.may_play(now), it.run().is_over())));
+        let hosted = self.runs.room(run).and_then(|room| {
+            // A finished run that was woken for its result is not led.
+            let last_list = room.run().voter.as_ref().filter(|_| room.run().is_over()).map(VoterState::list);
+            Some((room.voters().or(last_list)?.clone(), room.may_play(now), room.run().is_over()))
+        });
         let (list, is_playing, is_over) =
             hosted.or_else(|| Some((self.runs.finished(run)?.voters.clone()?, false, true)))?;
         let granted = match question {

@@ -23,7 +23,7 @@ const RETURN_GOES_FIRST: Duration = Duration::from_millis(200);
 /// A guest can ask for checkpoints, and each costs the host a copy of the run.
 const CHECKPOINT_EVERY: Duration = Duration::from_secs(1);
 /// Leaves room for the list in the same message.
-const MAX_CHECKPOINT_SENT: usize = MAX_TO_CLIENT - 8 * 1024;
+pub const MAX_CHECKPOINT_SENT: usize = MAX_TO_CLIENT - 8 * 1024;
 /// A run of this size gets no successors. It is far enough below the limit that one which moves can still be sent on.
 const TOO_LARGE: usize = MAX_CHECKPOINT_SENT - 64 * 1024;
 

@@ -16,5 +16,6 @@ mod standby;
 
 pub use self::call::PeerCall;
 pub use self::election::ElectionWin;
+pub use self::feed::MAX_CHECKPOINT_SENT;
 pub use self::leadership::{Leadership, LeadershipContext};
 pub use self::standby::{Promotion, Standby, StandbyContext};

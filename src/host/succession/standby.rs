@@ -50,11 +50,11 @@ pub struct Standby {
     asking: Option<(Moment, BTreeSet<VoterId>)>,
     /// A later list than its own, heard from a voter. It is only passed on, since it came without its play.
     moved_to: Option<Arc<VoterList>>,
-    /// The machine that hosted the run has said that it is over.
+    /// The machine that hosted the run has said that it is over, and cannot send its end.
     has_ended_elsewhere: bool,
-    /// When its host last answered that it was playing, and when to ask again.
+    /// When its host last answered that it was playing, and when it was last asked.
     seen_played: Moment,
-    next_check: Moment,
+    checked: Moment,
     next_ack: Moment,
     next_question: Moment,
     offered: Option<SuccessorOffer>,
@@ -101,7 +101,7 @@ impl Standby {
             moved_to,
             has_ended_elsewhere: false,
             seen_played: now,
-            next_check: now + CHECK_HOST_EVERY,
+            checked: now,
             next_ack: now,
             next_question: now + ASK_EVERY,
             offered: None,
@@ -247,8 +247,13 @@ impl Standby {
         let is_needed = self.recall.is_due(is_home && self.run.ssh_seats().next().is_some(), now);
         self.keep_own_link(is_home && is_needed && !cx.is_attended, cx.is_attended, now, out);
         self.ask_for_next_host(now);
-        if is_home && !cx.is_attended && !self.recall.was_given_away && now >= self.next_check {
-            self.next_check = now + CHECK_HOST_EVERY;
+        let is_check_due = match cx.is_attended {
+            // Its player may be reading the result of a run whose end this copy was never sent.
+            true => is_needed && !self.hears_host(now) && now.since(self.checked) >= STAND_BY_EVERY,
+            false => !self.recall.was_given_away && now.since(self.checked) >= CHECK_HOST_EVERY,
+        };
+        if is_home && is_check_due {
+            self.checked = now;
             let host = self.whereabouts().map(|list| list.host);
             self.calls.extend(PeerCall::each(&host, PeerQuestion::WhoHosts));
         }
@@ -384,7 +389,14 @@ impl Standby {
             self.resigning = self.resigning.map(|_| now);
         }
         if list.branch == own.branch {
-            self.has_ended_elsewhere |= answer.is_over && list.version.term > own.version.term;
+            // A power cut can undo a run's end, so in this copy's own term only the host's word counts.
+            let is_current = list.version.term > own.version.term || call.id == own.host.id;
+            match (answer.is_over && is_current, call.question) {
+                (false, _) => {}
+                (true, PeerQuestion::StandBy) => self.has_ended_elsewhere = true,
+                // That fetches the end, so that this machine can serve the result.
+                (true, _) => self.calls.push(PeerCall { question: PeerQuestion::StandBy, ..call }),
+            }
             let term = if own.has(answer.id) { answer.term } else { list.version.term };
             self.journal.update_voter(&mut self.run, |voter| voter.observe(term));
             if list.version.term > self.moved_to.as_ref().unwrap_or(&own).version.term {

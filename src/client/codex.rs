@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use strum::IntoEnumIterator;
 
-use crate::game::{EnemyKind, Fitting, Peril, Relic, SeatId, SiteKind, View};
+use crate::game::{EnemyKind, Fitting, Peril, Relic, SeatId, SiteKind, Terrain, View};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum CodexEntry {
@@ -42,7 +42,7 @@ pub struct Codex {
 
 impl Codex {
     /// Notes what this player can see in a view. True if any of it was new.
-    pub fn observe(&mut self, view: &View, seat: SeatId) -> bool {
+    pub fn observe(&mut self, view: &View, terrain: &Terrain, seat: SeatId) -> bool {
         let before = (self.met.len(), self.peril_won);
         self.met.extend(view.enemies.iter().map(|enemy| CodexEntry::Enemy(enemy.kind)));
         self.met.extend(view.sites.iter().map(|site| CodexEntry::Site(site.kind)));
@@ -52,7 +52,7 @@ impl Codex {
         let mine = &view.mine;
         let for_sale = mine.camp.iter().flat_map(|camp| &camp.stock);
         self.met.extend(mine.fittings.iter().chain(for_sale).copied().map(CodexEntry::Fitting));
-        self.peril_won = self.peril_won.max(view.peril_won());
+        self.peril_won = self.peril_won.max(view.peril_won(terrain));
         before != (self.met.len(), self.peril_won)
     }
 
@@ -65,6 +65,7 @@ impl Codex {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::game::Map;
     use crate::game::{Difficulty, Enemy, EntityId, Mode, Outcome, Phase, Pos, World, WorldSetup};
 
     fn seat(number: u8) -> SeatId {
@@ -83,13 +84,16 @@ mod tests {
     #[test]
     fn a_player_meets_what_is_on_their_screen_but_not_a_teammates_offer() {
         let (mut codex, mut view) = (Codex::default(), descent(0));
-        assert!(!codex.observe(&view, seat(1)));
+        assert!(!codex.observe(&view, Map::campaign()[0].terrain(), seat(1)));
         view.enemies.push(Enemy::new(EntityId(9), EnemyKind::Mender, Pos::default(), 100));
         view.heroes[0].build.offer = Some([Relic::Chalk; 3]);
         view.heroes[1].build.offer = Some([Relic::Leech; 3]);
         view.heroes[1].build.relics.push(Relic::Canary);
         view.mine.fittings.push(Fitting::Bell);
-        assert!(codex.observe(&view, seat(1)) && !codex.observe(&view, seat(1)));
+        assert!(
+            codex.observe(&view, Map::campaign()[0].terrain(), seat(1))
+                && !codex.observe(&view, Map::campaign()[0].terrain(), seat(1))
+        );
         let ids: Vec<_> = codex.met.iter().map(|entry| entry.id()).collect();
         assert_eq!(ids, ["enemy.mender", "relic.chalk", "relic.canary", "fitting.bell"]);
     }
@@ -100,7 +104,7 @@ mod tests {
         let mut end = |peril, outcome, maps| {
             let mut view = descent(peril);
             (view.progress.phase, view.progress.maps) = (Phase::Ended(outcome), maps);
-            codex.observe(&view, seat(1));
+            codex.observe(&view, Map::campaign()[0].terrain(), seat(1));
             codex.peril_open()
         };
         assert_eq!(end(0, Outcome::CrewFell, 4).level(), 0);
@@ -108,5 +112,13 @@ mod tests {
         assert_eq!(end(1, Outcome::Won, 4).level(), 2);
         assert_eq!(end(0, Outcome::Won, 4).level(), 2);
         assert_eq!(end(u8::MAX, Outcome::Won, 4), Peril::HIGHEST);
+    }
+
+    #[test]
+    fn training_opens_no_peril() {
+        let (mut codex, mut view) = (Codex::default(), descent(0));
+        (view.progress.phase, view.progress.maps) = (Phase::Ended(Outcome::Won), 2);
+        codex.observe(&view, Map::training()[1].terrain(), seat(1));
+        assert_eq!(codex.peril_won, None);
     }
 }

@@ -1,11 +1,18 @@
-//! Whether a hero whom nobody steers needs the crew's help. The map and the crew panel both ask.
+//! Which enemy is the greatest threat, and whether a hero whom nobody steers needs the crew's help.
 
+use std::cmp::Reverse;
 use std::fmt;
 
-use crate::game::{Hero, Life, View};
+use crate::game::{Enemy, Hero, Life, Pos, View};
 
 /// An enemy this many steps away is biting, or is about to.
 const BITING_STEPS: u16 = 1;
+
+/// The enemy of the highest rank, and of those the nearest. `None` if all are common.
+pub fn greatest_threat<'a>(enemies: impl IntoIterator<Item = &'a Enemy>, here: Pos) -> Option<&'a Enemy> {
+    let uncommon = enemies.into_iter().filter(|enemy| !enemy.kind.is_common());
+    uncommon.min_by_key(|enemy| (Reverse(enemy.kind.rank()), enemy.pos.distance_squared(here)))
+}
 
 /// What threatens a hero. Of several, the first listed is the one told.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

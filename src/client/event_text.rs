@@ -320,5 +320,6 @@ fn purpose(motion: VoteTopic, subject: PlayerInSentence) -> String {
         VoteTopic::Hold { .. } => format!("hold {} seat longer", subject.whose()),
         VoteTopic::Kick { .. } => format!("remove {}", subject.object()),
         VoteTopic::GiveUp => "give up".to_owned(),
+        VoteTopic::Pause => "pause".to_owned(),
     }
 }

@@ -35,7 +35,7 @@ mod ticket_choice;
 
 pub use bot_player::BotPlayer;
 pub use codex::{Codex, CodexEntry};
-pub use danger::HeroDanger;
+pub use danger::{HeroDanger, greatest_threat};
 pub use engine::Client;
 pub use event_line::{EventLine, LineTone};
 pub use event_text::{capitalised, damage_source_name, damage_sources_name, tell};
@@ -43,7 +43,7 @@ pub use objective::*;
 pub use options::*;
 pub use output::*;
 pub use play_clock::PlayClock;
-pub use recap::{Concern, MissedPlay, Remedy, Situation, by_topic};
+pub use recap::{Concern, MissedPlay, Remedy, Situation, alarm, by_topic};
 pub use recap_content::*;
 pub use record::{RunDetails, RunRecord};
 pub use state::*;

@@ -80,6 +80,7 @@ describe! {
         Throttle "The fire" "Stand by the cart and stoke its fire."
         Site "Sites" "Go to the cache and open it."
         Relic "Relics" "Pick one of the three relics."
+        Status "Statuses" "Get close to the enemy, and use an ability on it."
     }
     Effect {
         Burning "Burning" "Losing health. Water puts it out."

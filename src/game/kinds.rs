@@ -61,7 +61,7 @@ kinds! {
     Ground { Sump, Furnace, Chasms, Warrens, Workings }
 
     /// Something that a map's sign asks a player to try before the cart goes on.
-    Lesson { Walk, Ability, Item, Coal, Repair, Dodge, Throttle, Site, Relic, Fight }
+    Lesson { Walk, Ability, Item, Coal, Repair, Dodge, Throttle, Site, Relic, Fight, Status }
 
     /// How a run ended.
     Outcome { Won, CrewFell, CartBroke, GaveUp }

@@ -46,7 +46,16 @@ impl<'a> WalkGrid<'a> {
     pub fn walk(&self, from: Pos, dir: Dir) -> Pos {
         let (dx, dy) = dir.offset();
         let mut tries = [Some(dir), Dir::of(dx, 0), Dir::of(0, dy)].into_iter().flatten();
-        tries.find(|&dir| self.allows(from, dir)).map_or(from, |dir| from.toward(dir))
+        let way = tries.find(|&dir| self.allows(from, dir)).or_else(|| self.round_corner(from, dir));
+        way.map_or(from, |dir| from.toward(dir))
+    }
+
+    /// The side step after which a straight walk clears the rock ahead. A gate or rubble is walked up to, not round.
+    fn round_corner(&self, from: Pos, dir: Dir) -> Option<Dir> {
+        let (dx, dy) = dir.offset();
+        let is_at_rock = !dir.is_diagonal() && !self.terrain.tile(from.toward(dir)).is_walkable();
+        let mut sides = [Dir::of(dy, dx), Dir::of(-dy, -dx)].into_iter().flatten().filter(|_| is_at_rock);
+        sides.find(|&side| self.allows(from, side) && self.allows(from.toward(side), dir))
     }
 
     /// `from`, and the tiles that can be walked from it in one direction.
@@ -108,7 +117,7 @@ impl Pos {
     }
 }
 
-/// Where one step leads. A blocked diagonal slides along the wall, and a blocked step stays put.
+/// Where one step leads. A blocked diagonal slides along the wall, and a straight step slides round a corner.
 pub fn walk(terrain: &Terrain, view: &View, from: Pos, dir: Dir) -> Pos {
     WalkGrid::new(terrain, &view.fixtures).walk(from, dir)
 }

@@ -11,8 +11,13 @@ pub struct RunReport {
     /// The boss, or else what did the most damage in the last seconds, to the cart if it broke and otherwise to the
     /// crew. `None` unless the run was lost that way. [`DamageSource::answer`] says what to do about it.
     pub cause: Option<DamageSource>,
-    /// At most two, the most useful first.
+    /// At most two, the most useful first. Each is of something that the crew did or left undone at the end.
     pub advice: Vec<Advice>,
+    /// What did the last damage, each with its percent, the largest first.
+    pub last_damage: Vec<(DamageSource, u8)>,
+    /// The percents of the crew's last damage that came from marked floor, and in the dark.
+    pub marked_percent: u8,
+    pub dark_percent: u8,
     pub heroes: Vec<HeroReport>,
 }
 
@@ -65,20 +70,29 @@ pub enum Advice {
     Hurry,
     GuardTheCart,
     UseAbilities,
+    UseBandage,
+    StayTogether,
+    RepairTheCart,
 }
 
-impl Advice {
-    pub fn sentence(self) -> &'static str {
-        match self {
-            Self::TakePicks => "Picks were left waiting. Take them: they cost nothing.",
-            Self::FeedTheFire => "The fire was nearly out. Fetch coal before it runs low.",
-            Self::StayInTheLight => "Most of the last damage came in the dark, where it is half again as much.",
-            Self::VisitSites => "Few relics were found. Detour to the sites off the rail.",
-            Self::LeaveMarkedFloor => "Much of the damage was marked on the floor first. Step off the marks.",
-            Self::SpendOre => "Ore was left unspent. Buy fittings at camp.",
-            Self::Hurry => "The mine woke far ahead of you. Stoke the fire when coal allows.",
-            Self::GuardTheCart => "Keep someone by the cart, and repair it between waves.",
-            Self::UseAbilities => "Use abilities as soon as a pack forms: they come back quickly.",
+impl RunReport {
+    pub fn sentence(&self, advice: Advice) -> String {
+        let Self { marked_percent: marked, dark_percent: dark, .. } = self;
+        match advice {
+            Advice::StayInTheLight => format!("{dark}% of the last damage came in the dark, where blows hurt more."),
+            Advice::LeaveMarkedFloor => format!("{marked}% of the last damage came from striped floor. Step off it."),
+            Advice::TakePicks => "A relic was still waiting to be picked. It costs nothing.".to_owned(),
+            Advice::FeedTheFire => "The fire was nearly out. Fetch coal before it runs low.".to_owned(),
+            Advice::VisitSites => "The crew found few relics. They lie at the stars off the rail.".to_owned(),
+            Advice::SpendOre => "Ore was left unspent. Buy fittings for the cart at camp.".to_owned(),
+            Advice::Hurry => {
+                "The crew was slow, and enemies grow with time. Stoke the fire when coal allows.".to_owned()
+            }
+            Advice::GuardTheCart => "No player was near the cart when it broke.".to_owned(),
+            Advice::RepairTheCart => "The cart had coal to spare. Repair it between waves.".to_owned(),
+            Advice::UseAbilities => "A player fell with both abilities ready. Use them on any pack.".to_owned(),
+            Advice::UseBandage => "A player fell with a bandage unused.".to_owned(),
+            Advice::StayTogether => "The crew fell far apart, where nobody could revive them.".to_owned(),
         }
     }
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Activity, Build, Class, Control, Difficulty, Dir, Effect, Enemy, EnemyKind, EntityId, Flash, GameTime, Item,
-    Lesson, Loot, MineState, Mode, Outcome, Patch, Peril, Pos, SeatId, Site, SiteKind,
+    Lesson, Loot, Map, MineState, Mode, Outcome, Patch, Peril, Pos, SeatId, Site, SiteKind, Terrain,
 };
 
 /// The visible part of the world at one tick. Every list is sorted by seat or id.
@@ -28,9 +28,10 @@ pub struct View {
 }
 
 impl View {
-    /// The peril of a whole run that has been won. Training, or any other single map, does not count.
-    pub fn peril_won(&self) -> Option<Peril> {
-        (self.progress.phase == Phase::Ended(Outcome::Won) && self.progress.maps > 1).then_some(self.mine.peril)
+    /// The peril of a whole run that has been won. Neither training nor a single map counts.
+    pub fn peril_won(&self, terrain: &Terrain) -> Option<Peril> {
+        let is_won = self.progress.phase == Phase::Ended(Outcome::Won);
+        (is_won && self.progress.maps > 1 && !Map::is_training(&terrain.name)).then_some(self.mine.peril)
     }
 
     /// Whether the cart stands at a fork that is set to the long way.

@@ -24,6 +24,9 @@ pub struct Roster {
     /// The members are sorted by seat.
     pub members: Vec<RosterEntry>,
     pub halt: Option<HaltReason>,
+    /// The crew is gathering because it voted to pause.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_paused_by_vote: bool,
     /// When the crew moves on without its absent players. Set once everyone who is connected is ready.
     pub barrier_ends: Option<Tick>,
     /// The run starts by itself once this many players have joined.
@@ -109,7 +112,7 @@ impl Absence {
 pub enum HaltReason {
     /// A short countdown before play resumes.
     CountIn { until: Tick },
-    /// A saved run was resumed, and waits for the crew to be ready.
+    /// A saved run was resumed, or the crew voted to pause. It waits for the crew to be ready.
     Gathering,
     /// The run's only player paused it.
     Resting,
@@ -123,17 +126,25 @@ pub enum HaltReason {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", tag = "kind")]
 pub enum VoteTopic {
-    StopWaiting { seat: SeatId },
-    Hold { seat: SeatId },
-    Kick { seat: SeatId },
+    StopWaiting {
+        seat: SeatId,
+    },
+    Hold {
+        seat: SeatId,
+    },
+    Kick {
+        seat: SeatId,
+    },
     GiveUp,
+    /// The world and the seat clocks stop until everyone is ready again.
+    Pause,
 }
 
 impl VoteTopic {
     pub fn subject(self) -> Option<SeatId> {
         match self {
             Self::StopWaiting { seat } | Self::Hold { seat } | Self::Kick { seat } => Some(seat),
-            Self::GiveUp => None,
+            Self::GiveUp | Self::Pause => None,
         }
     }
 }

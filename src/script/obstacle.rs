@@ -161,6 +161,10 @@ fn vote(motion: VoteTopic, yes: bool, SeatView { seat: me, scene, .. }: &SeatVie
     require(motion.subject() != Some(*me), "nobody votes on their own seat")?;
     match (motion, motion.subject().and_then(|seat| scene.roster.member(seat)).map(|member| member.presence)) {
         (VoteTopic::GiveUp, _) => require(phase != Phase::Lobby, "the run has not begun")?,
+        (VoteTopic::Pause, _) => {
+            require(phase != Phase::Lobby, "the run has not begun")?;
+            require(scene.roster.halt != Some(HaltReason::Gathering), "the run is paused already")?;
+        }
         (_, None | Some(Presence::Bot | Presence::Vacant)) => return Err("no player holds that seat"),
         (VoteTopic::Kick { .. }, _) => {}
         (VoteTopic::Hold { .. }, Some(Presence::Away(away))) if away.deadline.is_none() => {

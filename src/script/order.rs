@@ -140,6 +140,7 @@ enum WrittenMotion {
     Hold,
     Kick,
     GiveUp,
+    Pause,
 }
 
 /// Reads orders until its input ends or fails. Blank lines are passed over.
@@ -235,6 +236,7 @@ fn interpret(written: WrittenOrder) -> Result<ScriptOrder, String> {
         WrittenOrder::Vote { motion, seat, yes } => {
             let motion = match (motion, seat) {
                 (WrittenMotion::GiveUp, _) => VoteTopic::GiveUp,
+                (WrittenMotion::Pause, _) => VoteTopic::Pause,
                 (WrittenMotion::StopWaiting, Some(seat)) => VoteTopic::StopWaiting { seat },
                 (WrittenMotion::Hold, Some(seat)) => VoteTopic::Hold { seat },
                 (WrittenMotion::Kick, Some(seat)) => VoteTopic::Kick { seat },

@@ -15,7 +15,7 @@ mod theme;
 mod tour;
 
 pub use admission_prompt::{AdmissionAnswer, AdmissionPrompt, AdmissionQuestion};
-pub use input::{InputDecoder, InputEvent, Key, KeyBindings, KeyInput, KeyPhase, layout_advice};
+pub use input::{InputDecoder, InputEvent, Key, KeyBindings, KeyInput, KeyPhase, TRUE_COLOUR_QUESTION, layout_advice};
 pub use menu::{
     GameChoices, HostChoices, JoinRequest, LanGame, Menu, MenuChoice, MenuData, MenuGame, MenuSavedRunEntry,
     MenuSeatEntry,
@@ -27,4 +27,4 @@ pub use theme::Theme;
 pub use tour::{TourFault, TourFaultChange, TourGuide};
 
 /// The smallest terminal in which every screen is whole.
-const LEAST_SIZE: ratatui::layout::Size = ratatui::layout::Size::new(80, 24);
+const LEAST_SIZE: ratatui::layout::Size = ratatui::layout::Size::new(50, 19);

@@ -31,6 +31,7 @@ pub struct Settings {
     #[serde(deserialize_with = "word")]
     pub movement: MovementStyle,
     pub mouse: bool,
+    pub bell: bool,
     #[serde(deserialize_with = "word")]
     pub successor: SuccessorChoice,
     pub keys: KeyBindings,
@@ -47,6 +48,7 @@ impl Default for Settings {
             light: false,
             movement: MovementStyle::Heading,
             mouse: true,
+            bell: true,
             successor: SuccessorChoice::Local,
             keys: KeyBindings::default(),
         }

@@ -39,7 +39,14 @@ pub enum ColourRole {
     Danger,
     Cold,
     Violet,
+    /// A player's name.
     Seat(SeatId),
+    /// In the mine, these four mean one thing each: the player's hero, the rest of the crew, enemies, and floor that is
+    /// about to be struck.
+    You,
+    Crew,
+    Foe,
+    Strike,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,10 +71,14 @@ impl Rgb {
         Self(lit(self.0, r), lit(self.1, g), lit(self.2, b))
     }
 
+    pub fn grey(self) -> Self {
+        let grey = ((3 * u32::from(self.0) + 6 * u32::from(self.1) + u32::from(self.2)) / 10) as u8;
+        Self(grey, grey, grey)
+    }
+
     /// Drained of colour and of half its light.
     pub fn faded(self) -> Self {
-        let grey = ((3 * u32::from(self.0) + 6 * u32::from(self.1) + u32::from(self.2)) / 10) as u8;
-        Self(grey, grey, grey).under([0.55, 0.58, 0.68])
+        self.grey().under([0.55, 0.58, 0.68])
     }
 
     /// The nearest of xterm's colour cube and grey ramp that keeps firelight warm.
@@ -79,12 +90,14 @@ impl Rgb {
         let mut cube = channels.map(step);
         let mean = channels.iter().map(|&value| u32::from(value)).sum::<u32>() / 3;
         let grey = (mean.saturating_sub(3) / 10).min(23) as u8;
-        // The cube has no dark brown: the nearest is olive, and the nearest to orange is pink.
+        // The cube has no dark brown: the nearest are olive and mustard, and the nearest to orange is pink.
         let is_brown = cube[0] == cube[1] && cube[1] > cube[2] && self.0.saturating_sub(self.1) > 12 && cube[0] < 5;
-        let is_grey = if is_brown { self.0 < 0x58 } else { error([8 + 10 * grey; 3]) < error(cube.map(level)) };
+        let is_dim_and_warm = self.0 < 0x9b && self.0 > self.1 && self.1 > self.2 && self.1 > self.0 / 3;
+        let is_grey = is_dim_and_warm || !is_brown && error([8 + 10 * grey; 3]) < error(cube.map(level));
         cube[0] += u8::from(is_brown);
         if self.2 < 80 && self.0.saturating_sub(self.2) > 100 {
-            cube[2] = 0;
+            // A dark red must not turn orange either.
+            (cube[1], cube[2]) = (if self.1 <= self.2 { 0 } else { cube[1] }, 0);
         }
         if is_grey { 232 + grey } else { 16 + 36 * cube[0] + 6 * cube[1] + cube[2] }
     }
@@ -104,7 +117,6 @@ const SEATS: [RoleColours; 8] = [
     (0x63e6c6, 0x00705a, Color::Cyan, Color::Cyan),
     (0xffc9a3, 0x96501c, Color::White, Color::Red),
     (0xdcb0ff, 0x7233ab, Color::Magenta, Color::Magenta),
-    // Last, because spitters are green too.
     (0x9be564, 0x33740a, Color::LightGreen, Color::Green),
 ];
 
@@ -121,6 +133,10 @@ impl ColourRole {
             Self::Cold => (0x7fb8e6, 0x1c5f99, Color::LightCyan, Color::Blue),
             Self::Violet => (0xd29bff, 0x7b35b5, Color::LightMagenta, Color::Magenta),
             Self::Seat(seat) => SEATS[seat.index()],
+            Self::You => (0xf2fbff, 0x10202c, Color::White, Color::Black),
+            Self::Crew => (0x52b0ff, 0x00579a, Color::LightCyan, Color::Blue),
+            Self::Foe => (0xff4a55, 0xc01c1c, Color::LightRed, Color::Red),
+            Self::Strike => (0xffee30, 0x7a6500, Color::LightYellow, Color::Magenta),
         }
     }
 
@@ -160,6 +176,12 @@ impl Theme {
         Self { native_depth, native_ascii, console_font, ..Self::default() }.following(settings)
     }
 
+    /// The terminal has answered that it has true colour. `NO_COLOR` and the settings still win.
+    pub fn with_true_colour(self, settings: &Settings) -> Self {
+        let native_depth = if self.native_depth == ColourDepth::Mono { ColourDepth::Mono } else { ColourDepth::True };
+        Self { native_depth, ..self }.following(settings)
+    }
+
     /// The theme of the same terminal under other settings.
     pub fn following(self, settings: &Settings) -> Self {
         let depth = match settings.colour {
@@ -175,6 +197,11 @@ impl Theme {
     /// Whether there are enough colours to paint light into the background.
     pub(super) fn has_shades(self) -> bool {
         matches!(self.depth, ColourDepth::True | ColourDepth::Indexed)
+    }
+
+    /// Whether colours are rounded to xterm's 256.
+    pub(super) fn is_indexed(self) -> bool {
+        self.depth == ColourDepth::Indexed
     }
 
     /// Whether pictures can be painted in half blocks, two pixels to a cell.

@@ -11,7 +11,10 @@ use super::input::{InputEvent, KeyAction};
 use super::paint::{Canvas, TextRow, bold, cut_left, cut_right, cut_top, inset, key, row};
 use super::play::{draw_teammate_pane, replay_on_offer};
 use super::theme::ColourRole;
-use super::{KeyBindings, LEAST_SIZE, Theme};
+use super::{KeyBindings, Theme};
+
+/// The guide, a run, and a teammate's pane beside it.
+const LEAST_TOUR_SIZE: ratatui::layout::Size = ratatui::layout::Size::new(80, 24);
 use crate::client::{ClientState, LinkState, Replay};
 use crate::protocol::{Moment, Name};
 
@@ -262,7 +265,7 @@ impl TourGuide {
     /// Draws the guide and the teammate's side, and returns the area that is left for the player's own screen.
     pub fn draw(&self, buffer: &mut Buffer, teammate: &ClientState, teammate_now: Moment, now: Moment) -> Rect {
         let (mut yours, mut theirs) = (Rect::ZERO, Rect::ZERO);
-        Canvas::paint(buffer, buffer.area, self.theme, LEAST_SIZE, |canvas, mut area| {
+        Canvas::paint(buffer, buffer.area, self.theme, LEAST_TOUR_SIZE, |canvas, mut area| {
             let mut top = inset(cut_top(&mut area, 4), 1, 0);
             canvas.row(cut_top(&mut top, 1), &self.keys(area.width - 2));
             canvas.flow(&mut top, self.story(now));

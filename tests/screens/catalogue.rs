@@ -17,7 +17,6 @@ use crate::scenes::*;
 
 pub enum Screen {
     Play(PlayerRole, ClientState, &'static str),
-    Compact(ClientState),
     CrewSide(ClientState),
     Menu(&'static str),
 }
@@ -73,14 +72,6 @@ impl Screen {
                 let mut play = PlayScreen::new(settings.clone(), theme, *role);
                 keys(typed).for_each(|key| drop(play.handle(key, state, NOW)));
                 play.draw(&mut buffer, area, state, NOW);
-            }
-            Self::Compact(state) => {
-                PlayScreen::new(settings.clone(), theme, PlayerRole::Guest).compact().draw(
-                    &mut buffer,
-                    area,
-                    state,
-                    NOW,
-                );
             }
             Self::CrewSide(state) => draw_teammate_pane(&mut buffer, area, theme, state, NOW),
             Self::Menu(typed) => {
@@ -202,8 +193,9 @@ pub fn screens() -> Vec<(&'static str, Screen)> {
         ("solo", Screen::Menu("u↓↓→")),
         ("codex", Screen::Menu("c")),
         ("codex_relics", Screen::Menu("c→↑")),
-        ("host", Screen::Menu("h↑↑")),
-        ("join", Screen::Menu("j")),
+        ("host", Screen::Menu("h\n↑↑")),
+        ("name", Screen::Menu("j")),
+        ("join", Screen::Menu("j\n")),
         ("settings", Screen::Menu("o")),
         ("records", Screen::Menu("b")),
         ("connecting", guest(ClientState { link: LinkState::Connecting { attempts: 3 }, seated: None, ..fight() })),
@@ -231,9 +223,9 @@ pub fn screens() -> Vec<(&'static str, Screen)> {
         ("vote", guest(voting())),
         ("votes", after("v")),
         ("calls", after("c")),
-        ("chat", after("\nbehind you")),
+        ("chat", after("tbehind you")),
         ("chart", after("m")),
-        ("help_symbols", after("?→→→")),
+        ("help_symbols", after("?→")),
         ("help_seat", after("?←o")),
         ("quit", after("\u{1b}")),
         ("quit_hosting", Screen::Play(PlayerRole::Host, fight(), "\u{1b}")),
@@ -247,16 +239,11 @@ pub fn screens() -> Vec<(&'static str, Screen)> {
         ("relics_crowded", guest(crowded(with_many_relics(deep_fight(), 10)))),
         ("build", Screen::Play(PlayerRole::Guest, deep_fight(), "u")),
         ("help_keys", Screen::Play(PlayerRole::Guest, deep_fight(), "?")),
-        ("help_run", Screen::Play(PlayerRole::Guest, deep_fight(), "?→")),
-        ("help_relics", Screen::Play(PlayerRole::Guest, deep_fight(), "?→→")),
+        ("help_more_keys", Screen::Play(PlayerRole::Guest, deep_fight(), "?→→")),
         ("camp_crowded", guest(crowded(camp()))),
         ("won", guest(ended(deep_fight(), Outcome::Won))),
         ("lost_crowded", guest(ended(crowded(with_many_relics(deep_fight(), 10)), Outcome::CrewFell))),
         ("result_player", Screen::Play(PlayerRole::Guest, ended(deep_fight(), Outcome::CrewFell), "→")),
-        ("compact_pick", Screen::Compact(with_offer(deep_fight()))),
-        ("compact_game", Screen::Compact(fight())),
-        ("compact_reserved", Screen::Compact(cut_off(9, LinkState::Reserved))),
-        ("compact_recap", Screen::Compact(with_recap(fight()))),
         ("crew_side", Screen::CrewSide(fight())),
     ]
 }

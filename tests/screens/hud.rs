@@ -195,8 +195,7 @@ fn a_camp_under_a_recap_keeps_its_cursor_in_sight() {
 fn a_loss_says_what_ended_it_and_what_to_try() {
     for state in [fight(), with_many_relics(deep_fight(), 12)] {
         let text = shown(ended(crowded(state), Outcome::CrewFell), "");
-        let wanted =
-            ["A Leaper brought the crew down", EnemyKind::Leaper.answer(), Advice::SpendOre.sentence(), "1234"];
+        let wanted = ["A Leaper brought the crew down", EnemyKind::Leaper.answer(), "Ore was left unspent", "1234"];
         assert!(wanted.iter().all(|words| text.contains(words)), "{text}");
     }
 }
@@ -239,7 +238,7 @@ fn the_objective_keeps_its_arrow_however_long_it_is() {
         let top = |screen: Screen, width| screen.text(width, 24).lines().next().unwrap().to_owned();
         let full = top(Screen::Play(PlayerRole::Guest, state.clone(), ""), 80);
         assert!(full.contains(words) && full.contains("↗ 21 m"), "{full}");
-        assert!(top(Screen::Compact(state), 50).contains('↗'), "{objective:?}");
+        assert!(top(Screen::Play(PlayerRole::Guest, state, ""), 50).contains('↗'), "{objective:?}");
     }
 }
 

@@ -14,15 +14,21 @@ fn guest(state: emberline::client::ClientState, typed: &'static str) -> Screen {
 }
 
 #[test]
-fn layouts_hold_in_the_smallest_terminal() {
+fn layouts_hold_in_the_usual_terminal() {
     for (name, screen) in screens() {
         let (width, height) = match screen {
-            Screen::Compact(_) => (52, 21),
             Screen::CrewSide(_) => (27, 21),
             _ => (80, 24),
         };
         insta::assert_snapshot!(name, screen.text(width, height));
     }
+}
+
+#[test]
+fn layouts_hold_on_a_phone() {
+    let each = screens().into_iter().filter(|(_, screen)| !matches!(screen, Screen::CrewSide(_)));
+    let texts: Vec<_> = each.map(|(name, screen)| format!("[{name}]\n{}", screen.text(50, 20))).collect();
+    insta::assert_snapshot!("phone", texts.join("\n"));
 }
 
 #[test]
@@ -41,9 +47,8 @@ fn every_screen_survives_every_size_and_asks_for_room_when_it_needs_it() {
         for (width, height) in widths.into_iter().flat_map(|width| heights.map(|height| (width, height))) {
             let text = lines(&screen.draw(&Settings::default(), width, height)).concat();
             let is_short = match screen {
-                Screen::Compact(_) => width < 50 || height < 19,
                 Screen::CrewSide(_) => false,
-                _ => width < 80 || height < 24,
+                _ => width < 50 || height < 19,
             };
             if width >= 49 && height >= 2 {
                 assert_eq!(text.contains("more room"), is_short, "{name} at {width}×{height}");

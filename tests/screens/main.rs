@@ -1,5 +1,6 @@
 //! The screens and the keys, on hand-built scenes that no change of the game's balance can disturb.
 
+mod busiest;
 mod catalogue;
 mod controls;
 mod crew_on_map;

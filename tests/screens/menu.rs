@@ -167,7 +167,7 @@ fn enter_leads_from_the_end_of_solo_training_into_a_descent() {
         is_offered
     };
     let won = Phase::Ended(Outcome::Won);
-    assert!(leads_on(PlayerRole::Solo, Map::TRAINING, won));
-    assert!(!leads_on(PlayerRole::Solo, Map::TRAINING, Phase::Hauling));
-    assert!(!leads_on(PlayerRole::Guest, Map::TRAINING, won) && !leads_on(PlayerRole::Solo, "furnace", won));
+    assert!(leads_on(PlayerRole::Solo, "tutorial-lift", won));
+    assert!(!leads_on(PlayerRole::Solo, "tutorial-lift", Phase::Hauling));
+    assert!(!leads_on(PlayerRole::Guest, "tutorial-lift", won) && !leads_on(PlayerRole::Solo, "furnace", won));
 }

@@ -91,6 +91,9 @@ async fn choose(menu: &mut Menu, terminal: &mut Terminal, sources: &mut MenuData
     terminal.allow_suspend(true);
     loop {
         sources.look_nearby(menu.wants_lan_games());
+        if terminal.has_true_colour() {
+            menu.allow_true_colour();
+        }
         terminal.draw(|buffer| menu.draw(buffer, buffer.area, &sources.facts, clock.now()));
         let redraw = (menu.is_animating() || menu.wants_lan_games()).then(|| clock.now() + REDRAW_EVERY);
         tokio::select! {
@@ -117,8 +120,9 @@ fn game_args(GameChoices { game, difficulty, peril, bots }: GameChoices) -> Game
 }
 
 fn train(sources: &MenuDataLoader, user: &LocalUser) -> Result<PlaySession, AppError> {
-    let (mode, map) = (Some(Mode::Descent), Some(Map::TRAINING.into()));
-    let setup = GameArgs { mode, map, bots: Some(0), ..GameArgs::default() }.solo_setup(&user.home)?;
+    let game = GameArgs { mode: Some(Mode::Descent), bots: Some(0), ..GameArgs::default() };
+    let mut setup = game.solo_setup(&user.home)?;
+    setup.config.maps = Map::training();
     let resume = sources.training.map_or(ResumePolicy::Nothing, ResumePolicy::Only);
     PlaySession::host(HostSetup { resume, ..setup }, user)
 }

@@ -66,6 +66,12 @@ pub(super) async fn run(
         let due = redraw.due(|| play.is_animating(state, now));
         if due.is_some_and(|due| due <= now) {
             session.ssh_offer().into_iter().for_each(|offer| play.show_ssh_hint(offer));
+            if terminal.has_true_colour() {
+                play.allow_true_colour();
+            }
+            if play.rings_bell(state, now) {
+                terminal.ring_bell();
+            }
             terminal.set_mouse(play.wants_mouse(state));
             terminal.allow_suspend(!play.is_hosting_guests(state));
             terminal.draw(|buffer| {

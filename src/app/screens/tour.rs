@@ -96,7 +96,7 @@ pub(super) async fn run(terminal: &mut Terminal, user: &LocalUser) -> Result<Pla
         calls_successors,
         homes,
     };
-    let screen = || PlayScreen::new(user.settings.clone(), user.theme, PlayerRole::Tour).compact();
+    let screen = || PlayScreen::new(user.settings.clone(), user.theme, PlayerRole::Tour);
     let exit = play::run(&mut session, terminal, screen, &mut tour).await?;
     terminal.set_mouse(false);
     others.shutdown().await;

@@ -398,7 +398,7 @@ impl ClientSession {
     /// The codex is written between fights, when a wait for the disk costs the player nothing.
     fn note_sightings(&mut self) {
         let Some(seated) = &self.client.state().seated else { return };
-        self.has_new_sightings |= self.sightings.observe(&seated.scene.view, seated.seat);
+        self.has_new_sightings |= self.sightings.observe(&seated.scene.view, &seated.terrain, seated.seat);
         if matches!(seated.scene.view.progress.phase, Phase::Camp | Phase::Ended(_)) {
             self.write_sightings();
         }

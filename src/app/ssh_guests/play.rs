@@ -9,7 +9,7 @@ use super::terminal::{SshInterruption, SshTerminal};
 use crate::app::redraw::{RedrawSchedule, ScreenChange};
 use crate::app::session::ClientSession;
 use crate::client::{ClientReport, LinkState};
-use crate::ui::{PlayScreen, PlayScreenOutput, SshHint};
+use crate::ui::{InputEvent, PlayScreen, PlayScreenOutput, SshHint};
 
 /// How long the screen is left as it is for a fresh view to arrive, before it shows the client's own trouble.
 const VIEW_WITHIN: Duration = Duration::from_secs(1);
@@ -48,6 +48,9 @@ pub(super) async fn run(
         let wanted = wanted.map(|at| held_until.filter(|_| session.ending().is_none()).map_or(at, |held| held.max(at)));
         let due = wanted.zip(terminal.ready_in()).map(|(wanted, wait)| wanted.max(now + wait));
         if due.is_some_and(|due| due <= now) {
+            if screen.rings_bell(state, now) {
+                terminal.ring_bell();
+            }
             terminal.draw(screen.wants_mouse(state), |buffer| screen.draw(buffer, buffer.area, state, now));
             redraw.drew(now, clock.now());
             continue;
@@ -67,6 +70,9 @@ pub(super) async fn run(
             event = terminal.next() => {
                 let Some(event) = event? else { continue };
                 redraw.note(ScreenChange::Other, clock.now());
+                if event == InputEvent::HasTrueColour {
+                    screen.allow_true_colour();
+                }
                 for output in screen.handle(event, session.state(), clock.now()) {
                     match output {
                         PlayScreenOutput::Intent(intent) => session.intend(intent),

@@ -32,6 +32,7 @@ const COLOURFUL_TERMINALS: [&str; 5] = ["alacritty", "foot", "wezterm", "xterm-g
 pub(super) struct SshTerminalSpec {
     kind: TerminalKind,
     theme: Theme,
+    settings: Settings,
     size: SshWindowSize,
 }
 
@@ -49,13 +50,19 @@ impl SshTerminalSpec {
             TerminalKind::Dumb => Err(SshFarewell::bad_usage(
                 "TERM says that your terminal cannot move its cursor. If it can, put TERM=xterm-256color before ssh.",
             )),
-            kind => Ok(Self { kind, theme: Theme::choose(&Settings::default(), variable), size }),
+            kind => {
+                let is_off = |value: String| value.eq_ignore_ascii_case("off");
+                let settings =
+                    Settings { bell: !variable("EMBERLINE_BELL").is_some_and(is_off), ..Settings::default() };
+                Ok(Self { kind, theme: Theme::choose(&settings, variable), settings, size })
+            }
         }
     }
 }
 
 pub(super) struct SshTerminal {
     pub theme: Theme,
+    pub settings: Settings,
     channel: SshChannel,
     stop: watch::Receiver<SshServiceEnd>,
     clock: Clock,
@@ -87,11 +94,12 @@ impl SshInterruption {
 
 impl SshTerminal {
     pub fn new(spec: SshTerminalSpec, channel: SshChannel, stop: watch::Receiver<SshServiceEnd>) -> Self {
-        let (SshTerminalSpec { kind, theme, size }, clock) = (spec, Clock::start());
+        let (SshTerminalSpec { kind, theme, settings, size }, clock) = (spec, Clock::start());
         let (monitor, screen) = (SshLinkMonitor::new(clock.now()), RemoteScreen::new(kind, size.columns, size.rows));
         let (unsent, next_frame, decoder, last_input, events, input_limit) = Default::default();
         Self {
             theme,
+            settings,
             channel,
             stop,
             clock,
@@ -114,6 +122,10 @@ impl SshTerminal {
     pub fn ready_in(&self) -> Option<Duration> {
         let now = self.clock.now();
         (self.unsent.is_empty() && self.monitor.has_room_for_frame(now)).then(|| self.next_frame.since(now))
+    }
+
+    pub fn ring_bell(&mut self) {
+        self.screen.ring_bell();
     }
 
     /// Call it only when `ready_in` is zero.
@@ -152,7 +164,11 @@ impl SshTerminal {
         if self.events.is_empty() {
             self.receive().await?;
         }
-        Ok(self.events.pop_front())
+        let event = self.events.pop_front();
+        if event == Some(InputEvent::HasTrueColour) {
+            self.theme = self.theme.with_true_colour(&self.settings);
+        }
+        Ok(event)
     }
 
     async fn receive(&mut self) -> Result<(), SshInterruption> {

@@ -14,7 +14,7 @@ use crate::client::{CloseReason, JoinOptions};
 use crate::net::Address;
 use crate::net::ssh::{SshChannel, SshLogin};
 use crate::ssh_guest::{GuestShell, SshCommand, SshFarewell, SshGuestClaims, SshWayBack};
-use crate::ui::{AdmissionAnswer, AdmissionPrompt, AdmissionQuestion, PlayScreen, PlayerRole, Settings, SshHint};
+use crate::ui::{AdmissionAnswer, AdmissionPrompt, AdmissionQuestion, PlayScreen, PlayerRole, SshHint};
 
 const ANSWER_WITHIN: Duration = Duration::from_secs(5 * 60);
 
@@ -110,7 +110,7 @@ impl SshVisit {
         let destination = SessionDestination::Local(InProcessHostEndpoint { invite, ..self.host.endpoint.clone() });
         let setup = SessionSetup { destination, options, ticket: TicketChoice::None, home: None };
         let mut session = ClientSession::start(setup).map_err(SshFarewell::refused)?;
-        let screen = PlayScreen::new(Settings::default(), self.terminal.theme, PlayerRole::Guest);
+        let screen = PlayScreen::new(self.terminal.settings.clone(), self.terminal.theme, PlayerRole::Guest);
         let (SshWayBack { command, shell, .. }, has_key) = (&self.way_back, self.claims.has_key);
         let hint = |session: &ClientSession| {
             let fallback = session.fallback_host().map(|host| command.moved_to(host).plain());

@@ -7,6 +7,7 @@ use std::io::{self, Write};
 use ratatui::buffer::Cell;
 use ratatui::style::{Color, Modifier};
 
+use crate::ui::TRUE_COLOUR_QUESTION;
 use crate::ui::TerminalKind::{self, LinuxConsole, Screen, Vt100, Xterm};
 
 const CLEAR: &str = "\x1b[2J";
@@ -24,9 +25,13 @@ const MODES: &[TerminalMode] = &[
     ("\x1b[?25l", "\x1b[?25h", &[Xterm, Screen, LinuxConsole]),
     ("\x1b[?7l", "\x1b[?7h", &[Xterm, Screen, LinuxConsole, Vt100]),
 ];
-/// Reports of focus, and bracketed paste.
-const INPUT_MODES: &[TerminalMode] =
-    &[("\x1b[?1004h", "\x1b[?1004l", &[Xterm]), ("\x1b[?2004h", "\x1b[?2004l", &[Xterm, Screen])];
+/// What the terminal is asked to send: reports of focus, bracketed paste, and whether it has true colour.
+const INPUT_MODES: &[TerminalMode] = &[
+    ("\x1b[?1004h", "\x1b[?1004l", &[Xterm]),
+    ("\x1b[?2004h", "\x1b[?2004l", &[Xterm, Screen]),
+    // A terminal that prints the question has it wiped by the first frame.
+    (TRUE_COLOUR_QUESTION, "", &[Xterm]),
+];
 /// All five flags of the kitty keyboard protocol: with fewer, a letter comes without its place on the keyboard.
 const KITTY_KEYBOARD: TerminalMode = ("\x1b[>31u", "\x1b[<1u", &[Xterm]);
 /// Clicks, drags and moves, in the form that has no limit on the column.
@@ -113,6 +118,10 @@ impl<W: Write> EscapeCodeWriter<W> {
 
     pub fn clear(&mut self) -> io::Result<()> {
         self.out.write_all(CLEAR.as_bytes())
+    }
+
+    pub fn ring_bell(&mut self) -> io::Result<()> {
+        self.out.write_all(b"\x07")
     }
 
     pub fn flush(&mut self) -> io::Result<()> {

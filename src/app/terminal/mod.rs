@@ -50,6 +50,7 @@ pub struct Terminal {
     /// False while the shell has the terminal, after a stop or in the background.
     is_ours: bool,
     allows_suspend: bool,
+    has_true_colour: bool,
     panics: Arc<Mutex<Vec<String>>>,
 }
 
@@ -98,7 +99,18 @@ impl Terminal {
         let mut check = tokio::time::interval(CHECK_EVERY);
         check.set_missed_tick_behavior(MissedTickBehavior::Delay);
         let area = window_area();
-        Ok(Self { area, events, signals, window_signals, check, painter, is_ours: true, allows_suspend: true, panics })
+        Ok(Self {
+            area,
+            events,
+            signals,
+            window_signals,
+            check,
+            painter,
+            is_ours: true,
+            allows_suspend: true,
+            has_true_colour: false,
+            panics,
+        })
     }
 
     /// Cancel-safe. Draw again after any event.
@@ -108,6 +120,10 @@ impl Terminal {
                 event = self.events.recv() => match event {
                     None => return TerminalInput::End(ExitSignal::Hangup),
                     Some(InputEvent::Redraw) => WindowChange::Resized,
+                    Some(InputEvent::HasTrueColour) => {
+                        self.has_true_colour = true;
+                        return TerminalInput::Event(InputEvent::Redraw);
+                    }
                     Some(event) if event.is_suspend() && self.allows_suspend => WindowChange::StopRequested,
                     Some(event) => return TerminalInput::Event(event),
                 },
@@ -162,6 +178,15 @@ impl Terminal {
 
     pub fn area(&self) -> Rect {
         self.area
+    }
+
+    /// Whether it has said so. That takes a round trip, so ask before each frame.
+    pub fn has_true_colour(&self) -> bool {
+        self.has_true_colour
+    }
+
+    pub fn ring_bell(&self) {
+        self.painter.ring_bell();
     }
 
     pub fn set_mouse(&self, wanted: bool) {

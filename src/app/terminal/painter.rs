@@ -25,6 +25,7 @@ pub(super) struct PendingPaint {
     /// The screen no longer shows the last frame.
     pub repaint: bool,
     pub mouse: bool,
+    pub bell: bool,
     pub wants_screen: bool,
     /// The modes must be set again, even if they were set before.
     pub retake: bool,
@@ -95,6 +96,11 @@ impl PainterThread {
     }
 
     /// Takes effect with the next frame.
+    pub fn ring_bell(&self) {
+        lock(&self.pending).bell = true;
+    }
+
+    /// Takes effect with the next frame.
     pub fn set_mouse(&self, wanted: bool) {
         lock(&self.pending).mouse = wanted;
     }
@@ -139,6 +145,9 @@ impl<W: Write> PaintedScreen<W> {
                 self.codes.draw(&shown.diff(&frame))?;
                 self.spare = Some(std::mem::replace(shown, frame));
             }
+        }
+        if job.bell {
+            self.codes.ring_bell()?;
         }
         self.codes.flush()
     }

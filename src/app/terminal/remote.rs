@@ -12,6 +12,7 @@ pub struct RemoteScreen {
     painted: PaintedScreen<Vec<u8>>,
     area: Rect,
     repaint: bool,
+    bell: bool,
 }
 
 impl RemoteScreen {
@@ -19,7 +20,7 @@ impl RemoteScreen {
         let mut codes = EscapeCodeWriter::remote(Vec::new(), kind);
         // A connection that dropped in the mine has left the mouse on.
         _ = codes.set_mouse(false);
-        let mut screen = Self { painted: PaintedScreen::new(codes), area: Rect::ZERO, repaint: false };
+        let mut screen = Self { painted: PaintedScreen::new(codes), area: Rect::ZERO, repaint: false, bell: false };
         screen.resize(columns, rows);
         screen
     }
@@ -28,12 +29,24 @@ impl RemoteScreen {
         (self.area, self.repaint) = (area_of(columns, rows), true);
     }
 
+    /// Takes effect with the next frame.
+    pub fn ring_bell(&mut self) {
+        self.bell = true;
+    }
+
     /// The codes that turn the last frame into this one, of which only `most` is used. The first frame also takes the screen.
     /// `render` must paint every cell.
     pub fn draw(&mut self, most: Rect, mouse: bool, render: impl FnOnce(&mut Buffer)) -> Vec<u8> {
         let frame = render_frame(self.painted.spare.take(), self.area.intersection(most), render);
-        let repaint = std::mem::take(&mut self.repaint);
-        self.update(PendingPaint { frame: Some(frame), repaint, mouse, wants_screen: true, ..PendingPaint::default() })
+        let (repaint, bell) = (std::mem::take(&mut self.repaint), std::mem::take(&mut self.bell));
+        self.update(PendingPaint {
+            frame: Some(frame),
+            repaint,
+            bell,
+            mouse,
+            wants_screen: true,
+            ..PendingPaint::default()
+        })
     }
 
     /// The codes that put the terminal back as it was.

@@ -13,7 +13,7 @@ use std::time::Duration;
 
 use self::progress::FightState;
 pub(super) use self::situation::is_in_fight;
-pub use self::situation::{Concern, Remedy, Situation};
+pub use self::situation::{Concern, Remedy, Situation, alarm};
 use self::source::RecapEvents;
 use super::{EventLine, Gravity, Recap, RecapFact, RecapLine, Replay, SeatView};
 use crate::game::SeatId;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::source::{is_kind, list};
 use crate::client::event_text::enemies;
-use crate::client::{EventLine, LineTone, SeatView, capitalised, objective_sentence};
+use crate::client::{EventLine, LineTone, SeatView, capitalised, greatest_threat, objective_sentence};
 use crate::game::{Enemy, GameEventKind, GameTime, Hero, Item, Life, Objective, Phase, Pos, SeatId, View, interaction};
 use crate::protocol::HaltReason;
 
@@ -20,6 +20,8 @@ const SWARM: usize = 3;
 const STRAYED_STEPS: u16 = 6;
 /// How long a wave takes to come into sight.
 const WAVE_ARRIVES_WITHIN: Duration = Duration::from_secs(8);
+/// How long a broken segment leads.
+const BREAK_SHOWS: Duration = Duration::from_secs(4);
 
 pub struct Situation {
     pub lead: Concern,
@@ -89,6 +91,9 @@ impl Situation {
         let is_gathering = scene.roster.halt == Some(HaltReason::Gathering);
         let mut concerns = match view.progress.phase {
             Phase::Ended(_) | Phase::Lobby => Vec::new(),
+            _ if scene.roster.is_paused_by_vote => {
+                vec![Concern::new(LineTone::Plain, "The crew has paused. Get ready to go on.".to_owned())]
+            }
             _ if is_gathering => {
                 vec![Concern::new(LineTone::Plain, "The crew is gathering. Get ready to go on.".to_owned())]
             }
@@ -110,6 +115,24 @@ impl Situation {
         let sentences = std::iter::once(&self.status).chain(&self.also).chain(&self.objective);
         sentences.map(String::as_str).collect::<Vec<_>>().join(" ")
     }
+}
+
+/// What is more urgent than the objective, for the top line of the screen.
+pub fn alarm(seated: &SeatView, feed: &VecDeque<EventLine>) -> Option<Concern> {
+    let view = &seated.scene.view;
+    let around = HeroSurroundings { seated, view, me: view.hero(seated.seat)? };
+    let first_down = around.mates().filter(|mate| mate.life != Life::Standing).min_by_key(|mate| match mate.life {
+        Life::Down { dies_at } => dies_at.0,
+        Life::Pinned { .. } => u32::MAX - 1,
+        Life::Standing | Life::Dead => u32::MAX,
+    });
+    let is_unhurried = matches!(view.progress.objective, Objective::Haul | Objective::Visit { .. });
+    (around.own_plight().filter(|_| around.me.life != Life::Dead))
+        .or_else(|| around.last_standing())
+        .or_else(|| around.cart_breaking(feed))
+        .or_else(|| around.mate_in_trouble(first_down?))
+        .or_else(|| around.own_weakness().filter(|_| is_in_fight(view, seated.seat)))
+        .or_else(|| is_unhurried.then(|| around.threat().or_else(|| around.attackers()[1].take())).flatten())
 }
 
 /// Whether enemies are close to this player or the cart.
@@ -225,6 +248,35 @@ impl<'a> HeroSurroundings<'a> {
                 .remedy(can_help.then_some(remedy))
                 .brief(format!("{name} {brief}.")),
         )
+    }
+
+    /// Once nobody else can act, a teammate who is down matters more than anything.
+    fn last_standing(self) -> Option<Concern> {
+        let fallen = self.mates().filter(|mate| mate.is_down());
+        let nearest = fallen.min_by_key(|mate| mate.pos.distance_squared(self.seated.predicted))?;
+        let text = "You are the last one standing. Get someone back up.".to_owned();
+        (self.me.can_act() && !self.mates().any(Hero::can_act))
+            .then(|| Concern::danger(text).at(nearest.pos, self.name(nearest)))
+    }
+
+    /// A segment has just broken, or one is half gone and still under attack.
+    fn cart_breaking(self, feed: &VecDeque<EventLine>) -> Option<Concern> {
+        let cart = &self.view.cart;
+        let mut recent =
+            feed.iter().rev().take_while(|told| self.seated.scene.tick.since(told.event.tick) < BREAK_SHOWS);
+        let has_broken = recent.any(|told| is_kind(told, |kind| matches!(kind, GameEventKind::SegmentBroke { .. })));
+        let on_cart = self.enemies_within(ON_STEPS, cart.pos);
+        let is_marked = self.view.warnings.iter().any(|mark| mark.harm.is_some() && mark.area.contains(cart.pos));
+        let is_failing = cart.damage() > cart.segment_health / 2 && (is_marked || !on_cart.is_empty());
+        let news = if has_broken { "The cart lost a segment!" } else { "The cart is breaking!" };
+        let cause = if on_cart.is_empty() { String::new() } else { format!(" {} on it.", group_is(&on_cart)) };
+        (has_broken || is_failing).then(|| Concern::danger(format!("{news}{cause}")).at(cart.pos, "cart"))
+    }
+
+    fn threat(self) -> Option<Concern> {
+        let near = self.enemies_within(NEAR_STEPS, self.seated.predicted);
+        let Enemy { kind, pos, .. } = *greatest_threat(near, self.seated.predicted)?;
+        Some(Concern::danger(format!("{}! {}", kind.title(), kind.answer())).at(pos, kind.title()))
     }
 
     fn weak_mate(self, mate: &Hero) -> Concern {

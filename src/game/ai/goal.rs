@@ -24,11 +24,16 @@ pub fn place_by_cart(view: &View, danger: &DangerMap, me: &Hero, activity: Activ
     place.map_or(MoveGoal::new(view.cart.pos, REACH, activity), |place| MoveGoal::new(place, 0, activity))
 }
 
-/// The safe tiles beside the cart, in the order in which this hero prefers them.
+/// The safe tiles within reach of the cart, in the order in which this hero prefers them. Where there is room the
+/// crew stands two tiles out, and otherwise closes up.
 fn places_by_cart(view: &View, danger: &DangerMap, me: &Hero) -> impl Iterator<Item = Pos> {
-    const PLACES: [Dir; 8] = [Dir::NW, Dir::SE, Dir::NE, Dir::SW, Dir::N, Dir::S, Dir::W, Dir::E];
-    let places = PLACES.into_iter().cycle().skip(me.seat.index()).take(PLACES.len());
-    places.filter(|&dir| danger.is_safe_step(view.cart.pos, dir)).map(|dir| view.cart.pos.toward(dir))
+    const OUTER: [(i16, i16); 8] = [(-1, -2), (1, 2), (2, -1), (-2, 1), (1, -2), (-1, 2), (-2, -1), (2, 1)];
+    const INNER: [(i16, i16); 8] = [(-1, -1), (1, 1), (1, -1), (-1, 1), (0, -1), (0, 1), (-1, 0), (1, 0)];
+    let (cart, own) = (view.cart.pos, me.seat.index());
+    let places = (own..own + OUTER.len()).flat_map(|turn| [OUTER[turn % OUTER.len()], INNER[turn % INNER.len()]]);
+    places
+        .map(move |(dx, dy)| cart.shifted(dx, dy))
+        .filter(move |&place| danger.grid.straight_step(cart, place).is_some() && !danger.is_marked(place))
 }
 
 /// The next step of a player at `from` who follows the cart, or `None` once they are in their place.
@@ -47,7 +52,7 @@ pub fn follow_step(terrain: &Terrain, view: &View, seat: SeatId, from: Pos) -> O
     }
     match free_place(view.hero(seat)?, &taken) {
         Some(place) => route_step(terrain, view, from, place),
-        None if from.steps_to(view.cart.pos) <= 1 => None,
+        None if from.is_within(REACH, view.cart.pos) => None,
         None => route_step(terrain, view, from, view.cart.pos),
     }
 }

@@ -23,14 +23,17 @@ pub(super) use self::rail::Rail;
 pub(super) use self::sites::{GateLayout, SpawnSiteKind};
 use super::{EnemyKind, Pos, Terrain};
 
-const BUILT_IN: [(&str, &str); 5] = [
+const BUILT_IN: [(&str, &str); 6] = [
     ("workings", include_str!("../../../maps/workings.toml")),
     ("sump", include_str!("../../../maps/sump.toml")),
     ("furnace", include_str!("../../../maps/furnace.toml")),
     ("training", include_str!("../../../maps/training.toml")),
     ("tutorial", include_str!("../../../maps/tutorial.toml")),
+    ("tutorial-lift", include_str!("../../../maps/tutorial-lift.toml")),
 ];
 const CAMPAIGN: [&str; 3] = ["workings", "sump", "furnace"];
+/// There are two, so that training has a camp.
+const TRAINING: [&str; 2] = ["tutorial", "tutorial-lift"];
 
 static PARSED: LazyLock<[Map; BUILT_IN.len()]> =
     LazyLock::new(|| BUILT_IN.map(|(name, text)| Map::parse(text).unwrap_or_else(|error| panic!("{name}: {error}"))));
@@ -61,9 +64,6 @@ pub(super) struct MapLayout {
 }
 
 impl Map {
-    /// The built-in map that teaches the game.
-    pub const TRAINING: &str = "tutorial";
-
     pub fn parse(text: &str) -> Result<Self, MapError> {
         if text.len() > MAX_MAP_BYTES {
             return Err(MapError { line: 1, problem: MapProblem::FileTooLarge });
@@ -107,9 +107,14 @@ impl Map {
         BUILT_IN.iter().map(|(name, _)| *name)
     }
 
-    /// Whether a map with this title is [`Self::TRAINING`].
+    /// The maps that teach the game.
+    pub fn training() -> Vec<Self> {
+        TRAINING.into_iter().filter_map(Self::built_in).collect()
+    }
+
+    /// Whether a map with this title is one of those.
     pub fn is_training(title: &str) -> bool {
-        Self::built_in(Self::TRAINING).is_some_and(|training| training.terrain().name == title)
+        Self::training().iter().any(|training| training.terrain().name == title)
     }
 
     pub fn campaign() -> Vec<Self> {

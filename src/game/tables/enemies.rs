@@ -175,7 +175,7 @@ const fn strike(range: u8, shape: StrikeShape, notice: u32, damage: (u32, u32), 
 table! {
     /// A kind of enemy.
     EnemyKind: EnemyRow {
-        Spitter => EnemyRow { rank: EnemyRank::Common, health: 50, step_ticks: 6, bite: 3, special: SpecialMove::Spit,
+        Spitter => EnemyRow { rank: EnemyRank::Common, health: 80, step_ticks: 6, bite: 3, special: SpecialMove::Spit,
             remains: Remains::Mercy(Item::Bandage),
             ..row("Spitter", "Spits from afar. Step aside.", "Step off the mark, then close in.", "") },
         Brute => EnemyRow { rank: EnemyRank::Elite, from_gallery: Some(0), health: 800, step_ticks: 6, bite: 10,
@@ -238,7 +238,7 @@ table! {
             bite: 3, prey: Prey::Fire(1),
             ..row("Moth", "Comes to a stoked fire, and eats coal.", "Swat it, or stop stoking.", "") },
         Broodmother => EnemyRow { rank: EnemyRank::Elite, from_gallery: Some(0),
-            health: 620, step_ticks: 7, bite: 12, guard: Guard::Hide, remains: Remains::Brood(EnemyKind::Crawler, 8),
+            health: 620, step_ticks: 7, bite: 12, guard: Guard::Hide, remains: Remains::Brood(EnemyKind::Crawler, 4),
             special: strike(2, StrikeShape::AroundSelf(3), 26, (34, 14), AfterStrike::Nothing),
             ..row("Broodmother", "Stamps a wide ring, and bursts into crawlers.",
                 "Leave the ring, and save a blast for the brood.", "Many small mouths") },
@@ -251,7 +251,7 @@ table! {
             ..row("Moth Queen", "Drinks the cart's light to heal.", "Bank the fire to starve and blind her.",
                 "Vast soft wings") },
 
-        Crawler => EnemyRow { rank: EnemyRank::Common, health: 45, step_ticks: 4, bite: 6, prey: Prey::Mixed,
+        Crawler => EnemyRow { rank: EnemyRank::Common, health: 80, step_ticks: 4, bite: 11, prey: Prey::Mixed,
             ..row("Crawler", "Weak alone, and never alone.", "Stay together, and use abilities on packs.", "") },
     }
 }

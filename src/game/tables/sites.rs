@@ -48,25 +48,25 @@ const fn row(title: &'static str, verb: &'static str, blurb: &'static str, work_
 table! {
     /// A kind of place that is worked with the interact key, once.
     SiteKind: SiteRow {
-        Cache => SiteRow { gives: &[Relics], ..row("Cache", "Open the cache", "A relic for everyone.", 2) },
+        Cache => SiteRow { gives: &[Relics], ..row("Cache", "Open the cache", "Everyone gets a relic.", 2) },
         Seam => SiteRow { begins: &[Defenders], gives: &[Ore(50)],
-            ..row("Seam", "Dig the seam", "50 ore. Digging is loud.", 5) },
+            ..row("Seam", "Dig the seam", "Gives 50 ore. Digging brings enemies.", 5) },
         Shrine => SiteRow { gives: &[Blood(50), CursedRelics],
-            ..row("Shrine", "Take the bargain", "Half your health for a relic each, often cursed.", 2) },
+            ..row("Shrine", "Take the bargain", "Pay half your health, and everyone gets a relic.", 2) },
         TrappedMiner => SiteRow { begins: &[Defenders], gives: &[Miner],
-            ..row("Trapped Miner", "Dig the miner out", "Guards the cart. Loud.", 5) },
+            ..row("Trapped Miner", "Dig the miner out", "He will guard the cart. Digging brings enemies.", 5) },
         Nest => SiteRow { begins: &[Defenders], gives: &[Relics], feeds_waves: 20,
-            ..row("Nest", "Burn the nest", "Feeds the waves. A relic each.", 4) },
+            ..row("Nest", "Burn the nest", "Burn it for smaller waves, and everyone gets a relic.", 4) },
         Vault => SiteRow { hands: 2, gives: &[Relics, Ore(30)],
-            ..row("Vault", "Open the vault", "Takes two. A relic each, and 30 ore.", 5) },
+            ..row("Vault", "Open the vault", "Two can open it, for 30 ore and a relic for everyone.", 5) },
         Lair => SiteRow { begins: &[Elite], gives: &[Relics],
-            ..row("Lair", "Rob the lair", "Wakes an elite. A relic each.", 3) },
-        Bunker => SiteRow { gives: &[FillFire, Ore(10)], ..row("Coal Bunker", "Open the chute", "Fills the fire.", 3) },
+            ..row("Lair", "Rob the lair", "Everyone gets a relic, but an elite comes for you.", 3) },
+        Bunker => SiteRow { gives: &[FillFire, Ore(10)], ..row("Coal Bunker", "Open the chute", "Fills the cart with coal.", 3) },
         Spring => SiteRow { gives: &[HealCrew], ..row("Spring", "Draw water", "Heals the whole crew.", 2) },
         Forge => SiteRow { gives: &[MendCart, Ore(10)],
             ..row("Forge", "Work the forge", "Mends the cart, and one broken segment.", 4) },
         HushStone => SiteRow { gives: &[Hush(45)],
-            ..row("Hush Stone", "Strike the stone", "Sets the mine's waking back by 45 s.", 3) },
+            ..row("Hush Stone", "Strike the stone", "Enemies go back to how strong they were 45 s ago.", 3) },
     }
 }
 

@@ -196,6 +196,8 @@ impl World {
 
     pub(super) fn hurt_cart(&mut self, damage: u32, harm: DamageSource) {
         let damage = (damage.saturating_mul(self.cart_damage_percent()) / 100).max(1);
+        let (pace, now) = (self.cart_damage_pace(), self.now());
+        let damage = self.cart_state.damage_limit.allow(damage, SEGMENT_HEALTH, pace, now);
         add_to(&mut self.tally.recent_to_cart, harm, damage);
         let least = if self.is_training() { self.view.cart.max_health().saturating_sub(SEGMENT_HEALTH / 2) } else { 0 };
         self.set_cart_health(self.view.cart.health.saturating_sub(damage as u16).max(least));

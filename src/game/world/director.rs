@@ -4,16 +4,19 @@ use super::World;
 use super::enemies::MAX_ENEMIES;
 use super::state::{EnemyState, WavePhase};
 
-use crate::game::{EnemyKind, GameEventKind, Phase, Pos, line_of_sight, seconds};
+use crate::game::{EnemyKind, EnemyRank, GameEventKind, Phase, Pos, line_of_sight, seconds};
 
 /// Recent damage per hero at which a build-up ends without its wave.
 const RECENT_DAMAGE_LIMIT: u32 = 45;
 /// Once the cart has stood this long, the number of enemies grows until it moves.
 const STANDSTILL_GRACE: u32 = seconds(120);
 /// The usual numbers of enemies in a wave, a pack and a nest, for a crew of four.
-const WAVE_SIZE: u32 = 28;
-const PACK_SIZE: u32 = 7;
-const NEST_SIZE: u32 = 9;
+const WAVE_SIZE: u32 = 14;
+const PACK_SIZE: u32 = 4;
+const NEST_SIZE: u32 = 5;
+/// No pack joins a crowd beyond this size, which is as many as a player can keep in view.
+const CROWD_LIMIT: u32 = 6;
+const CROWD_PER_HERO: u32 = 2;
 /// Enemies this far from every hero and the cart are removed.
 const DESPAWN_DISTANCE: u16 = 34;
 /// A hero this near the cart counts as defending it.
@@ -103,9 +106,11 @@ impl World {
         self.emit(GameEventKind::WaveComing { from_behind: self.is_behind(origin) });
         let usual = self.rng.between(WAVE_SIZE * 3 / 4, WAVE_SIZE * 5 / 4);
         let count = self.spawn_count(usual);
-        self.spawn_group(origin, count - count / 3);
-        if let Some(flank) = self.spawn_point(None) {
-            self.spawn_group(flank, count / 3);
+        self.spawn_group(origin, count - count / 4 * 2);
+        for side in [Some(!from_behind), None] {
+            if let Some(flank) = self.spawn_point(side) {
+                self.spawn_group(flank, count / 4);
+            }
         }
         self.send_specials(origin);
         self.director.waves = self.director.waves.wrapping_add(1);
@@ -129,7 +134,9 @@ impl World {
     }
 
     pub(super) fn spawn_group(&mut self, origin: Pos, count: u32) {
-        for _ in 0..count {
+        let about = self.enemies.iter().filter(|enemy| enemy.kind.rank() < EnemyRank::Elite).count() as u32;
+        let room = (CROWD_LIMIT + CROWD_PER_HERO * self.crew_size() as u32).saturating_sub(about);
+        for _ in 0..count.min(room) {
             let kind = if self.rng.chance(16) { EnemyKind::Spitter } else { EnemyKind::Crawler };
             self.spawn_near(kind, origin);
         }
@@ -142,7 +149,7 @@ impl World {
             let origin = self.rng.near(target, 10);
             let grid = self.walk_grid();
             if origin.steps_to(target) >= 6 && grid.is_open(origin) && grid.straight_step(origin, target).is_some() {
-                let count = self.spawn_count(2).min(3);
+                let count = self.spawn_count(1).min(2);
                 return self.spawn_group(origin, count);
             }
         }

@@ -98,6 +98,9 @@ impl World {
         let EnemyState { id, kind, pos, special_at, .. } = *enemy;
         let within = |range| pos.is_within(range, target.pos) && line_of_sight(self.terrain(), pos, target.pos);
         let is_ready = special_at <= now;
+        if let Some(dir) = self.step_apart(enemy_index, target.pos, grid) {
+            return self.move_enemy(enemy_index, dir, 0);
+        }
         match kind.row().special {
             SpecialMove::Spit if within(SPIT_RANGE) => {
                 if is_ready {
@@ -161,32 +164,20 @@ impl World {
         let EnemyState { pos, last_seen_hero, .. } = self.enemies[enemy_index];
         let is_by_cart = self.cart_distances.steps(pos).is_some_and(|steps| steps <= 4);
         let straight_at = last_seen_hero.or(is_by_cart.then_some(target.pos));
-        let direct = straight_at.and_then(|goal| self.best_step(pos, grid, |at| Some(at.distance_squared(goal))));
+        let direct =
+            straight_at.and_then(|goal| self.best_step(enemy_index, grid, |at| Some(at.distance_squared(goal))));
         if direct.is_none() && target.hero.is_none() {
             self.enemies[enemy_index].last_seen_hero = None;
         }
         // An enemy that is near its hero and blocked by other enemies waits, and does not head for the cart.
         let is_queueing = target.hero.is_some() && pos.steps_to(target.pos) <= 2;
-        let detour =
-            || self.best_step(pos, grid, |at| self.cart_distances.steps(at).map(u32::from)).filter(|_| !is_queueing);
+        let detour = || {
+            self.best_step(enemy_index, grid, |at| self.cart_distances.steps(at).map(u32::from))
+                .filter(|_| !is_queueing)
+        };
         if let Some(dir) = direct.or_else(detour) {
             self.move_enemy(enemy_index, dir, 0);
         }
-    }
-
-    /// The direction of the free neighbouring tile with the least `cost`, if that is less than the cost here.
-    fn best_step(&self, from: Pos, grid: &WalkGrid, cost: impl Fn(Pos) -> Option<u32>) -> Option<Dir> {
-        let (mut lowest, mut way) = (cost(from)?, None);
-        for dir in Dir::ALL {
-            let to = from.toward(dir);
-            if let Some(there) = cost(to).filter(|&there| there < lowest)
-                && grid.allows(from, dir)
-                && !self.enemies.iter().any(|other| other.pos == to)
-            {
-                (lowest, way) = (there, Some(dir));
-            }
-        }
-        way
     }
 
     fn move_enemy(&mut self, enemy_index: usize, dir: Dir, extra_ticks: u8) {
@@ -203,7 +194,7 @@ impl World {
     /// Heads away from the cart, slowly enough to be caught.
     fn flee(&mut self, enemy_index: usize, grid: &WalkGrid) {
         let away = |at| self.cart_distances.steps(at).map(|steps| u32::from(u8::MAX - steps));
-        if let Some(dir) = self.best_step(self.enemies[enemy_index].pos, grid, away) {
+        if let Some(dir) = self.best_step(enemy_index, grid, away) {
             self.move_enemy(enemy_index, dir, 3);
         }
     }
@@ -217,7 +208,7 @@ impl World {
         }
         let (EnemyState { pos, kind, .. }, cart) = (self.enemies[enemy_index].clone(), self.view.cart.pos);
         self.enemies[enemy_index].acts_at = self.now() + 8;
-        if let Some(dir) = self.best_step(pos, grid, |at| Some(u32::MAX - at.distance_squared(cart))) {
+        if let Some(dir) = self.best_step(enemy_index, grid, |at| Some(u32::MAX - at.distance_squared(cart))) {
             self.move_enemy(enemy_index, dir, 4);
             self.view.heroes[hero_index].pos = pos;
         }

@@ -89,10 +89,13 @@ impl World {
         let damage = self.rng.share(damage, percent).max(1);
         self.director.record_damage(damage);
         let spared = u16::from(self.is_training());
+        let pace = self.hero_damage_pace();
         let hero = &mut self.view.heroes[hero_index];
         let absorbed = hero.build.barrier.min(damage as u16);
         hero.build.barrier -= absorbed;
-        let lost = (damage as u16 - absorbed).min(hero.health.saturating_sub(spared));
+        let limit = &mut self.hero_states[hero.seat.index()].damage_limit;
+        let allowed = limit.allow(damage - u32::from(absorbed), hero.max_health, pace, now);
+        let lost = (allowed as u16).min(hero.health.saturating_sub(spared));
         hero.health -= lost;
         hero.last_hurt = Some((harm, now));
         let Hero { seat, pos, health, .. } = *hero;

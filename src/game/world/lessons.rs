@@ -3,7 +3,7 @@
 use super::World;
 use super::state::Fuel;
 use crate::game::cart::LOW_COAL_PERCENT;
-use crate::game::{Control, GameEventKind, Item, Lesson, Loot, Objective, Pos, seconds};
+use crate::game::{Control, Enemy, EnemyStatus, GameEventKind, Item, Lesson, Loot, Objective, Pos, seconds};
 
 /// A lesson that nobody does ends after this long, so that no map can stop a crew for ever.
 const LESSON_LASTS: u32 = seconds(45);
@@ -54,6 +54,10 @@ impl World {
                     self.ledger.issue(Loot::Item(Item::Tonic));
                 }
             }
+            Lesson::Status => {
+                let now = self.now();
+                self.view.heroes.iter_mut().for_each(|hero| hero.ability_ready_at = [now; 2]);
+            }
             Lesson::Walk | Lesson::Fight | Lesson::Ability | Lesson::Dodge | Lesson::Throttle => {}
             Lesson::Site | Lesson::Relic => {}
         }
@@ -72,6 +76,10 @@ impl World {
         let Some((lesson, until)) = self.lesson_state.lesson else { return };
         let has_nothing_to_do = match lesson {
             Lesson::Fight => self.enemies.is_empty(),
+            Lesson::Status => {
+                let has_status = |enemy: &Enemy| enemy.statuses.iter().any(|status| status != EnemyStatus::Dazed);
+                self.enemies.is_empty() || self.view.enemies.iter().any(has_status)
+            }
             Lesson::Site => self.view.sites.iter().all(|site| site.is_used),
             Lesson::Relic => !self.view.heroes.iter().any(|hero| hero.is_chooser() && hero.build.offer.is_some()),
             _ => false,
@@ -94,7 +102,9 @@ impl World {
             Lesson::Coal => return (Objective::FetchCoal, self.wanted_coal().or(Some(cart))),
             Lesson::Repair | Lesson::Throttle => Some(cart),
             Lesson::Site => self.view.sites.iter().find(|site| !site.is_used).map(|site| site.pos),
-            Lesson::Fight => self.view.enemies.iter().map(|enemy| enemy.pos).min_by_key(|pos| pos.steps_to(cart)),
+            Lesson::Fight | Lesson::Status => {
+                self.view.enemies.iter().map(|enemy| enemy.pos).min_by_key(|pos| pos.steps_to(cart))
+            }
             Lesson::Walk | Lesson::Ability | Lesson::Item | Lesson::Dodge | Lesson::Relic => None,
         };
         (Objective::Learn { lesson }, waypoint)

@@ -32,6 +32,7 @@ mod rule_effects;
 mod scaling;
 mod setup;
 mod sites;
+mod spacing;
 mod specials;
 mod staging;
 mod state;
@@ -64,7 +65,7 @@ use crate::game::{
 };
 
 /// Raised whenever the same seed and inputs would give another world, so that old inputs are not replayed.
-pub const RULES_VERSION: u32 = 2;
+pub const RULES_VERSION: u32 = 3;
 
 /// The whole state of one run's game.
 ///

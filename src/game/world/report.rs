@@ -5,11 +5,14 @@ use std::cmp::Reverse;
 use super::World;
 use super::state::add_to;
 use crate::game::{
-    Advice, DamageSource, EnemyKind, Hero, HeroReport, Outcome, Phase, RunReport, SeatId, WakeLevel, seconds,
+    Advice, Control, DamageSource, Hero, HeroReport, Item, Outcome, Phase, RunReport, SeatId, WakeLevel, seconds,
 };
 
 /// A report names this many sources for each hero, which keeps it small on the wire.
 const LISTED: usize = 4;
+/// In tiles: between two of the crew, and from the cart.
+const SCATTERED_BEYOND: u8 = 12;
+const GUARDS_WITHIN: u8 = 6;
 
 fn largest_first<K: Copy>(totals: &[(K, u32)]) -> Vec<(K, u32)> {
     let mut sorted: Vec<_> = totals.iter().copied().filter(|&(_, amount)| amount > 0).collect();
@@ -43,30 +46,47 @@ impl World {
         // In a boss fight its followers may land the blows, but the lesson is the boss's.
         let boss = self.tally.last_boss.map(|enemy| DamageSource::Enemy { enemy });
         let cause = recent.and_then(|recent| boss.or(largest_first(recent).first().map(|&(harm, _)| harm)));
+        let heroes = self.view.heroes.iter().map(hero_report).collect();
+        let Some(recent) = recent else { return RunReport { heroes, ..RunReport::default() } };
+        let (tally, fell) = (&self.tally, self.phase() == Phase::Ended(Outcome::CrewFell));
+        let total: u64 = recent.iter().map(|&(_, amount)| u64::from(amount)).sum();
+        let percent = |part: u32| (u64::from(part) * 100 / total.max(1)).min(100) as u8;
+        let [marked_percent, dark_percent] =
+            [tally.recent_marked, tally.recent_in_dark].map(|part| if fell { percent(part) } else { 0 });
         RunReport {
             cause,
-            advice: if recent.is_some() { self.advice(cause) } else { Vec::new() },
-            heroes: self.view.heroes.iter().map(hero_report).collect(),
+            advice: self.advice(fell, marked_percent, dark_percent),
+            last_damage: largest_first(recent).into_iter().map(|(harm, amount)| (harm, percent(amount))).collect(),
+            marked_percent,
+            dark_percent,
+            heroes,
         }
     }
 
-    fn advice(&self, cause: Option<DamageSource>) -> Vec<Advice> {
-        let (view, tally) = (&self.view, &self.tally);
-        let recent: u64 = tally.recent_to_crew.iter().map(|&(_, amount)| u64::from(amount)).sum();
-        let fell = self.phase() == Phase::Ended(Outcome::CrewFell);
-        let is_most = |part: u32| fell && 2 * u64::from(part) > recent;
-        let gallery = u32::from(self.map_index());
+    /// What happened in the last fight comes before the habits of the whole run.
+    fn advice(&self, fell: bool, marked_percent: u8, dark_percent: u8) -> Vec<Advice> {
+        let (view, gallery) = (&self.view, u32::from(self.map_index()));
+        let crew = || view.heroes.iter().filter(|hero| hero.is_on_map());
+        let players = || crew().filter(|hero| hero.control == Control::Player);
+        // A hero stays down for long enough that their abilities come back, so it is the moment of the fall that counts.
+        let had_abilities = |hero: &Hero| {
+            hero.last_hurt.is_some_and(|(_, fell_at)| hero.ability_ready_at.iter().all(|&ready| ready <= fell_at))
+        };
+        let is_scattered = crew().any(|one| crew().any(|other| !one.pos.is_within(SCATTERED_BEYOND, other.pos)));
+        let is_guarded = players().any(|hero| hero.pos.is_within(GUARDS_WITHIN, view.cart.pos));
         let habits = [
-            (Advice::TakePicks, view.heroes.iter().any(|hero| hero.build.owed > 0)),
+            (Advice::StayInTheLight, dark_percent >= 50),
+            (Advice::LeaveMarkedFloor, marked_percent >= 40),
             (Advice::FeedTheFire, view.cart.coal_percent < 10),
-            (Advice::VisitSites, self.picks.offered() as u32 <= 2 * gallery),
-            (Advice::GuardTheCart, !fell),
-            (Advice::StayInTheLight, is_most(tally.recent_in_dark)),
-            (Advice::LeaveMarkedFloor, is_most(tally.recent_marked)),
-            (Advice::SpendOre, view.mine.purse >= 80),
+            (Advice::GuardTheCart, !fell && !is_guarded),
+            (Advice::RepairTheCart, !fell && !view.cart.is_low_on_coal()),
+            (Advice::StayTogether, fell && is_scattered),
+            (Advice::TakePicks, view.heroes.iter().any(|hero| hero.build.owed > 0)),
+            (Advice::UseBandage, fell && players().any(|hero| hero.items.contains(&Some(Item::Bandage)))),
+            (Advice::UseAbilities, fell && players().any(had_abilities)),
             (Advice::Hurry, self.wake.ticks_past(WakeLevel(0)) > seconds(400) * (gallery + 1)),
-            // The answer to crawlers says this already.
-            (Advice::UseAbilities, cause != Some(DamageSource::Enemy { enemy: EnemyKind::Crawler })),
+            (Advice::VisitSites, self.picks.offered() as u32 <= 2 * gallery),
+            (Advice::SpendOre, view.mine.purse >= 80),
         ];
         habits.into_iter().filter_map(|(advice, applies)| applies.then_some(advice)).take(2).collect()
     }

@@ -2,8 +2,8 @@
 //! never counts.
 
 use super::World;
-use super::state::WakeMeter;
-use crate::game::{EnemyKind, EnemyRank, GameEventKind, Stat, WakeLevel, seconds};
+use super::state::{DamagePace, WakeMeter};
+use crate::game::{Difficulty, EnemyKind, EnemyRank, GameEventKind, Stat, WakeLevel, seconds};
 
 /// At the last named level, damage also grows by this percent a minute, so that no run drags on.
 const MERCILESS_FROM: WakeLevel = WakeLevel(8);
@@ -124,10 +124,29 @@ impl World {
         product([by_rank, by_difficulty, self.by_gallery()[0], self.wake().percent(health_per_level)])
     }
 
+    fn merciless_percent(&self) -> u32 {
+        100 + self.wake().ticks_past(MERCILESS_FROM) * MERCILESS_PER_MINUTE / seconds(60)
+    }
+
+    /// From full health, a hero lasts at least 13 s on easy, 6 s on normal and 4 s on hard, until the mine is merciless.
+    pub(super) fn hero_damage_pace(&self) -> DamagePace {
+        let (burst, percent_a_second) = match self.view.progress.difficulty {
+            Difficulty::Easy => (35, 5),
+            Difficulty::Normal => (46, 9),
+            Difficulty::Hard => (52, 12),
+        };
+        DamagePace { burst, percent_a_second: product([percent_a_second, self.merciless_percent()]) }
+    }
+
+    /// The same for each segment of the cart, which goes a little faster.
+    pub(super) fn cart_damage_pace(&self) -> DamagePace {
+        let pace = self.hero_damage_pace();
+        DamagePace { percent_a_second: pace.percent_a_second * 3 / 2, ..pace }
+    }
+
     /// Scales all damage to the crew and the cart.
     pub(super) fn damage_percent(&self) -> u32 {
         let opening = self.opening_percent(15);
-        let merciless = 100 + self.wake().ticks_past(MERCILESS_FROM) * MERCILESS_PER_MINUTE / seconds(60);
         let by_difficulty = self.view.progress.difficulty.damage_percent();
         // Setbacks ease the blows less than the numbers, so that falling is never a tactic.
         let eased = (100 + 2 * self.director.eased(100)) / 3;
@@ -137,7 +156,7 @@ impl World {
             self.by_gallery()[1],
             self.wake().percent(DAMAGE_PER_LEVEL),
             opening,
-            merciless,
+            self.merciless_percent(),
             eased,
         ])
     }

@@ -10,12 +10,12 @@ use crate::game::{
 };
 
 /// Special enemies in a wave, for a crew of four in a sleeping mine.
-const SPECIALS: u32 = 4;
+const SPECIALS: u32 = 3;
 const ELITE_PERCENT: u32 = 45;
 /// A guardian that is not a boss has this many times an elite's health.
 const GUARDIAN_HEALTH: u32 = 2;
 /// It brings a wave, unless more enemies than this are about already.
-const ESCORT_UNLESS_ENEMIES: usize = 8;
+const ESCORT_UNLESS_ENEMIES: usize = 5;
 
 impl World {
     /// Each wave brings one or two kinds of special enemy, so that it has a character. The first brings one.

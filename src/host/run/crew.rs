@@ -11,6 +11,11 @@ use crate::protocol::{CrewEventKind, ExpiryPolicy, Name, Refusal, ReleaseCause, 
 pub const FORMER_KEPT: usize = 64;
 const KICKS_KEPT: usize = 256;
 
+/// The name of the second or third player who asks for `name`.
+pub(super) fn numbered(name: &str, number: u8) -> Name {
+    Name::new(&format!("{} {number}", crate::protocol::PlainText::<11>::new(name)))
+}
+
 impl Run {
     /// The seat that a token owns, or why it owns none.
     pub fn seat_of(&self, token: TokenHash) -> Result<SeatId, Refusal> {
@@ -60,7 +65,7 @@ impl Run {
         self.log_world_events();
         let spent = self.seats.get(&seat).map(|seat| seat.spent_by_last_owner).unwrap_or_default();
         let owner = SeatOwner::new(player, self.tick, self.log.last(), spent);
-        let name = self.distinct_name(&player.name, seat);
+        let name = self.distinct_name(&self.name_kept_for(player), seat);
         let earlier = self.seats.insert(seat, Seat::new(name, SeatOccupant::Player(Box::new(owner))));
         let origin = match earlier.map(|earlier| earlier.occupant) {
             None => CharacterOrigin::New,
@@ -90,8 +95,7 @@ impl Run {
         let is_free = |name: &Name| {
             self.seats.iter().all(|(&other, held)| other == seat || held.name.to_lowercase() != name.to_lowercase())
         };
-        let stem = crate::protocol::PlainText::<11>::new(wanted);
-        let numbered = (2..).map(|number| Name::new(&format!("{stem} {number}")));
+        let numbered = (2..).map(|number| numbered(wanted, number));
         std::iter::once(Name::new(wanted)).chain(numbered).find(is_free).expect("there are more numbers than seats")
     }
 

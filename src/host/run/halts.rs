@@ -64,7 +64,7 @@ impl Run {
         let quorum = self.autostart.map(usize::from);
         let go = if let Some(quorum) = quorum.filter(|_| self.world.phase() == Phase::Lobby) {
             self.owners().count() >= quorum
-        } else if is_gathering && quorum.is_some() && !self.awaits_someone() {
+        } else if is_gathering && quorum.is_some() && !self.is_paused_by_vote && !self.awaits_someone() {
             true
         } else {
             let is_ready = |(_, owner): (SeatId, &SeatOwner)| owner.ready || owner.control_mode == ControlMode::Lent;
@@ -80,7 +80,7 @@ impl Run {
     }
 
     fn pass_ready_check(&mut self) {
-        self.barrier_ends = None;
+        (self.barrier_ends, self.is_paused_by_vote) = (None, false);
         self.owners_mut().for_each(|owner| owner.ready = false);
         let was_gathering = self.halt == Some(HaltReason::Gathering);
         if was_gathering {
@@ -137,6 +137,12 @@ impl Run {
                 absence.deadline = absence.deadline.map(|deadline| deadline.max(full));
             }
         }
+    }
+
+    /// The crew gathers as it does for a saved run, so a laptop that sleeps through dinner keeps its seat.
+    pub(super) fn pause_by_vote(&mut self) {
+        self.gather();
+        (self.barrier_ends, self.is_paused_by_vote) = (None, true);
     }
 
     fn gather(&mut self) {

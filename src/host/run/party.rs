@@ -2,12 +2,13 @@
 
 use strum::IntoEnumIterator;
 
+use super::crew::numbered;
 use super::lobby::KeptSeat;
 use super::seat::{NewPlayer, SeatOccupant};
 use super::state::Run;
-use crate::game::{Class, Phase, SeatId};
+use crate::game::{Class, MAX_SEATS, Phase, SeatId};
 use crate::host::config::HostConfig;
-use crate::protocol::{NamedSeat, PARTY_EXPECTED, RunSettingKind, RunSettings, Tick};
+use crate::protocol::{Name, NamedSeat, PARTY_EXPECTED, RunSettingKind, RunSettings, Tick};
 
 #[derive(Clone)]
 pub struct Party {
@@ -64,6 +65,13 @@ impl Run {
     pub(super) fn seat_kept_for(&self, player: &NewPlayer) -> Option<SeatId> {
         let by_token = self.kept_seats.iter().find(|kept| Some(kept.token) == player.last_token);
         by_token.or_else(|| self.kept_seats.iter().find(|kept| kept.name == player.name)).map(|kept| kept.seat)
+    }
+
+    /// A player who was numbered in the last run, as "Miner 2", keeps that name whoever comes back first.
+    pub(super) fn name_kept_for(&self, player: &NewPlayer) -> Name {
+        let kept = self.kept_seats.iter().find(|kept| Some(kept.token) == player.last_token);
+        let is_numbered = |name: &&Name| (2..=MAX_SEATS).any(|number| **name == numbered(&player.name, number));
+        kept.map(|kept| &kept.name).filter(is_numbered).unwrap_or(&player.name).clone()
     }
 
     /// Only their token gives a player back the right to kick and the lead.

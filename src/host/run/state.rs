@@ -52,6 +52,8 @@ pub struct Run {
     pub(super) leader: Option<SeatId>,
     pub(super) acting_leader: Option<SeatId>,
     pub(super) halt: Option<HaltReason>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) is_paused_by_vote: bool,
     /// When a ready check stops waiting for absent players.
     pub(super) barrier_ends: Option<Tick>,
     pub(super) map_began: Tick,
@@ -134,6 +136,7 @@ impl Run {
             leader: None,
             acting_leader: None,
             halt: None,
+            is_paused_by_vote: false,
             barrier_ends: None,
             map_began: Tick::default(),
             open_votes: Vec::new(),
@@ -308,6 +311,7 @@ impl Run {
             // A camp can outlast the wait, for the bots' sake. Nobody is waited for then.
             barrier_ends: self.barrier_ends.filter(|&ends| ends > self.tick),
             halt: if self.is_cut_off { Some(HaltReason::CutOff) } else { self.halt },
+            is_paused_by_vote: self.is_paused_by_vote,
             autostart: self.autostart,
             votes: self.open_votes.iter().map(|open_vote| self.tally(open_vote)).collect(),
             pings: self.pings.clone(),

@@ -2,7 +2,7 @@
 
 use super::state::{OpenVote, Run};
 use crate::game::{Phase, SeatId};
-use crate::protocol::{CrewEventKind, HOLD_ADDS, ReleaseCause, VOTE_LASTS, VoteStatus, VoteTopic};
+use crate::protocol::{CrewEventKind, HOLD_ADDS, HaltReason, ReleaseCause, VOTE_LASTS, VoteStatus, VoteTopic};
 
 impl OpenVote {
     fn has_voted(&self, seat: SeatId) -> bool {
@@ -45,6 +45,7 @@ impl Run {
             VoteTopic::Hold { seat } => long_absence(seat).is_some_and(|absence| absence.deadline.is_some()),
             VoteTopic::Kick { seat } => self.owner(seat).is_some(),
             VoteTopic::GiveUp => self.world.phase() != Phase::Lobby,
+            VoteTopic::Pause => self.world.phase() != Phase::Lobby && self.halt != Some(HaltReason::Gathering),
         }
     }
 
@@ -64,7 +65,7 @@ impl Run {
         match open_vote.topic {
             VoteTopic::StopWaiting { .. } => voters.max(1),
             VoteTopic::Kick { .. } => voters.max(2),
-            VoteTopic::Hold { .. } | VoteTopic::GiveUp => voters / 2 + 1,
+            VoteTopic::Hold { .. } | VoteTopic::GiveUp | VoteTopic::Pause => voters / 2 + 1,
         }
     }
 
@@ -102,6 +103,7 @@ impl Run {
             VoteTopic::Hold { seat } => self.extend(seat, HOLD_ADDS.into()),
             VoteTopic::Kick { seat } => self.release(seat, ReleaseCause::Kicked),
             VoteTopic::GiveUp => self.world.give_up(),
+            VoteTopic::Pause => self.pause_by_vote(),
         }
     }
 

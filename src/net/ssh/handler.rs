@@ -9,7 +9,7 @@ use tokio::sync::{mpsc, oneshot};
 
 use super::{OtherKeyCheck, SshEvent, SshLogin, SshWindowSize};
 
-const VARIABLES: [&str; 5] = ["COLORTERM", "NO_COLOR", "LC_ALL", "LC_CTYPE", "LANG"];
+const VARIABLES: [&str; 6] = ["EMBERLINE_BELL", "COLORTERM", "NO_COLOR", "LC_ALL", "LC_CTYPE", "LANG"];
 /// Longer than any name, invite or variable that means something.
 const MAX_TEXT_CHARS: usize = 1024;
 /// The most input in one event. With the queue's length, it bounds what a connection can make the host hold.

@@ -139,6 +139,7 @@ pub enum VoteSpec {
     Hold(ScenarioPlayerName),
     Kick(ScenarioPlayerName),
     GiveUp,
+    Pause,
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -237,7 +238,7 @@ impl StepAction {
             Self::RecoverSeatOf(other) | Self::GuessCodeOf(other) => vec![other.clone()],
             Self::VoteFor(proposal) | Self::VoteAgainst(proposal) => match proposal {
                 VoteSpec::StopWaiting(other) | VoteSpec::Hold(other) | VoteSpec::Kick(other) => vec![other.clone()],
-                VoteSpec::GiveUp => Vec::new(),
+                VoteSpec::GiveUp | VoteSpec::Pause => Vec::new(),
             },
             Self::Stage(staging) => {
                 let mut named = Vec::new();

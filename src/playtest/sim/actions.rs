@@ -223,6 +223,7 @@ impl Sim<'_> {
             VoteSpec::Hold(subject) => VoteTopic::Hold { seat: self.seat_of(subject)? },
             VoteSpec::Kick(subject) => VoteTopic::Kick { seat: self.seat_of(subject)? },
             VoteSpec::GiveUp => VoteTopic::GiveUp,
+            VoteSpec::Pause => VoteTopic::Pause,
         };
         Ok(Intent::Ask(PlayerRequest::Vote { motion, yes }))
     }

@@ -65,8 +65,7 @@ impl SimClientProcess {
         let screen = PlayScreen::new(Settings::default(), watched_in.unwrap_or_default(), role);
         Self {
             client,
-            // A watcher's status lines take some of the terminal.
-            screen: if watched_in.is_some() { screen.compact() } else { screen },
+            screen,
             bot: BotPlayer::default(),
             born: now,
             wake_at: None,

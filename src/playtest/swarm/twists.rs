@@ -32,7 +32,8 @@ impl FaultPlanner {
             }
             86..88 => self.by(crew, "{ vote_for = \"give_up\" }"),
             88..90 => self.by(crew, &format!("{{ vote_for = {{ kick = {who:?} }} }}")),
-            90..94 => self.by(who, "{ say = \"Over here.\" }"),
+            90..92 => self.by(who, "{ say = \"Over here.\" }"),
+            92..94 => self.by(crew, "{ vote_for = \"pause\" }").later().by(crew, "ready"),
             _ => {
                 let keys = ["w", "a", "s", "d", "e", "q", "r", "1", "f", "p", "g", "b", "tab", "space", "enter"];
                 let mashed: Vec<_> = (0..6).map(|_| one_of(&mut self.rng, keys)).collect();

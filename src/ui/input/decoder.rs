@@ -28,6 +28,9 @@ const DESKTOP_MODIFIERS: u32 = 8 | 16 | 32;
 /// Accents that, when they come without text, wait to join the next letter.
 const DEAD_KEYS: &str = "^`~'\"´¨";
 
+/// Sets a background that no palette has, asks what the colours now are (DECRQSS), and resets them.
+pub const TRUE_COLOUR_QUESTION: &str = "\x1b[48;2;1;2;3m\x1bP$qm\x1b\\\x1b[0m";
+
 #[derive(Default)]
 pub struct InputDecoder {
     /// The start of a character or a sequence.
@@ -58,7 +61,10 @@ impl InputDecoder {
     pub fn handle_bytes(&mut self, bytes: &[u8]) -> Vec<InputEvent> {
         let mut events = Vec::new();
         // Alt with a key comes in one piece, so this was Esc and then another key.
-        if self.paste.is_none() && self.unfinished == [ESC] && !matches!(bytes, [] | [b'[' | b'O', ..]) {
+        if self.paste.is_none()
+            && self.unfinished == [ESC]
+            && !matches!(bytes, [] | [b'[' | b'O', ..] | [b'P', b'0' | b'1', ..])
+        {
             events.extend(self.handle_silence());
         }
         let all = [&std::mem::take(&mut self.unfinished), bytes].concat();
@@ -87,6 +93,9 @@ impl InputDecoder {
                     events.push(InputEvent::Key(KeyInput::new(KeyCode::F(number), KeyPhase::Typed)));
                 }
                 TerminalInputToken::LegacyMouse(report) => events.extend(mouse(report)),
+                TerminalInputToken::Answer(text) => {
+                    events.extend(kept_colour(text).then_some(InputEvent::HasTrueColour))
+                }
                 TerminalInputToken::Broken => {}
             }
         }
@@ -136,6 +145,12 @@ impl InputDecoder {
         let more = text.map(|c| KeyInput::new(KeyCode::Char(c), KeyPhase::Typed));
         Some([input.with_ctrl(modifiers & CTRL != 0)].into_iter().chain(more).collect())
     }
+}
+
+/// Whether an answer to [`TRUE_COLOUR_QUESTION`] has its colour exactly. A terminal with a palette answers with the
+/// nearest that it has, or says that it did not understand.
+fn kept_colour(answer: &str) -> bool {
+    answer.contains("$r") && answer.replace(';', ":").replace("::", ":").contains(":1:2:3")
 }
 
 fn typed(c: char) -> InputEvent {

@@ -13,6 +13,8 @@ pub enum InputEvent {
     FocusLost,
     /// Nothing to act on, but the screen should be drawn again, as after a resize.
     Redraw,
+    /// The terminal has answered that it can show any colour.
+    HasTrueColour,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

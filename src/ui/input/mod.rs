@@ -9,7 +9,7 @@ mod lists;
 mod sequence;
 
 pub use bindings::{KeyAction, KeyBindings};
-pub use decoder::InputDecoder;
+pub use decoder::{InputDecoder, TRUE_COLOUR_QUESTION};
 pub use event::{InputEvent, KeyInput, KeyPhase};
 pub use key::Key;
 pub use layout::layout_advice;

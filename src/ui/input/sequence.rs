@@ -13,6 +13,8 @@ pub(super) enum TerminalInputToken<'a> {
     ConsoleFunctionKey(u8),
     /// A mouse report in the old form: the button, and the column and row from 1.
     LegacyMouse([u32; 3]),
+    /// The text of a terminal's answer to a question about its settings: `ESC P`, this, and `ESC \`.
+    Answer(&'a str),
     /// A sequence that was cut short or is too long.
     Broken,
 }
@@ -34,6 +36,16 @@ pub(super) fn first_token(bytes: &[u8]) -> Option<(TerminalInputToken<'_>, usize
             }
             Some(end) => (TerminalInputToken::Broken, end + 2),
         },
+        [ESC, b'P'] | [ESC, b'P', b'0' | b'1'] => return None,
+        [ESC, b'P', b'0' | b'1', b'$' | b'+', ref rest @ ..] => {
+            match rest.windows(2).position(|end| end == b"\x1b\\") {
+                None if rest.len() < MAX_SEQUENCE_BYTES => return None,
+                None => (TerminalInputToken::Broken, bytes.len()),
+                Some(end) => {
+                    (TerminalInputToken::Answer(str::from_utf8(&bytes[2..4 + end]).unwrap_or_default()), end + 6)
+                }
+            }
+        }
         [ESC, ESC, ..] => (TerminalInputToken::Char(ESC.into()), 1),
         // Alt with a key, which the game takes as that key.
         [ESC, ..] => (TerminalInputToken::Broken, 1),

@@ -1,6 +1,8 @@
 //! The cart, its wagons and its fire, which sinks with the coal and follows the throttle.
 
-use super::pictures::SpritePose;
+use std::ops::Range;
+
+use super::pictures::{SpritePixels, SpritePose};
 use super::route::CartRoute;
 use super::sprites::{self, Pip, Sprite};
 use super::tile_painter::{CellContent, TilePainter};
@@ -9,52 +11,61 @@ use crate::protocol::Moment;
 use crate::ui::paint::{animation_frame, noise};
 use crate::ui::theme::{ColourRole, Rgb};
 
-/// Rim, body and wheels, two pixels to a cell. It overhangs its tile by two columns on each side.
-const BODY: [&[u8; 8]; 4] = [b"rrrrrrrr", b"bvbbbbvb", b" bbbbbb ", b" ww  ww "];
+/// Rim, body and wheels. In the mine its fire is drawn apart, since it moves.
+const BODY: SpritePixels = SpritePixels::new(&["llllll", "idiidi", "iiiiii", " m  m "]);
+pub const PICTURE: SpritePixels =
+    SpritePixels::new(&["  og  ", " ogwo ", "ogwwgo", "llllll", "idiidi", "iiiiii", " m  m "]);
 /// From the heart of the fire outward.
-const HEAT: [u32; 4] = [0xfff4c0, 0xffd452, 0xff9a2a, 0xe4561a];
-const BANKED_HEAT: u32 = 0x9c2410;
+const HEAT: [u32; 4] = [0xfff4c0, 0xffd452, 0xff9a2a, 0xe4701a];
+const BANKED_HEAT: u32 = 0xc05010;
+const ASH: u32 = 0x4a4648;
+/// The pixels of flame that are drawn with the cart, over any creature. The rest go behind.
+const LOW_FLAME: i32 = 2;
 
-pub fn draw(painter: &mut TilePainter, view: &View, is_hit: bool, now: Moment) {
-    let (cart, time) = (&view.cart, animation_frame(now, 150));
-    let throttle = view.mine.throttle;
-    let iron = |colour| if is_hit { ColourRole::Danger.rgb() } else { Rgb::hex(colour) };
+/// The fire above the cart. Draw it before the creatures.
+pub fn draw_fire(painter: &mut TilePainter, view: &View, now: Moment) {
+    let time = animation_frame(now, 150);
     if painter.has_pixels() {
-        let pixel = |x: i32, y: i32| match usize::try_from(y).map(|y| BODY[y][x as usize]) {
-            Ok(b'r') => Some(iron(0xe0a060)),
-            Ok(b'v') => Some(iron(0xa8703c)),
-            Ok(b'b') => Some(iron(0x241c22)),
-            Ok(b'w') => Some(iron(0xb8b0b0)),
-            Ok(_) => None,
-            Err(_) => flame(x, -1 - y, cart.coal_percent, throttle, time),
-        };
-        for (x, y) in (0..8).flat_map(|x| (-12..4).map(move |y| (x, y))) {
-            if let Some(colour) = pixel(x, y) {
-                painter.dot(cart.pos, (x - 2, y), colour, 100);
-            }
-            if y > -4 {
-                painter.take(cart.pos, (x - 2, y.div_euclid(2)), CellContent::Thing);
-            }
-        }
-        return;
+        draw_flame_pixels(painter, view, LOW_FLAME..10, time);
+    } else {
+        draw_flames(painter, &view.cart, view.mine.throttle, time);
     }
-    let is_painted = painter.has_shades() && !painter.is_ascii();
-    if is_painted {
-        let (rim, heart) = if throttle == Throttle::Banked { (0xe07820, BANKED_HEAT) } else { (0xff8a24, HEAT[0]) };
+}
+
+fn draw_flame_pixels(painter: &mut TilePainter, view: &View, heights: Range<i32>, time: i32) {
+    for (x, up) in (0..6).flat_map(|x| heights.clone().map(move |up| (x, up))) {
+        if let Some(colour) = flame(x + 1, up, view.cart.coal_percent, view.mine.throttle, time) {
+            painter.dot(view.cart.pos, (x - 1, -1 - up), colour, 100);
+        }
+    }
+}
+
+/// Draw it after the creatures, so that none hides it.
+pub fn draw(painter: &mut TilePainter, view: &View, is_hit: bool, now: Moment) {
+    let (cart, pose) = (&view.cart, SpritePose { is_hit, ..SpritePose::default() });
+    if painter.has_pixels() {
+        painter.sprite(cart.pos, Sprite { picture: BODY, ..sprites::CART }, pose);
+        draw_flame_pixels(painter, view, 0..LOW_FLAME, animation_frame(now, 150));
+        (-1..5).for_each(|column| painter.take(cart.pos, (column, -1), CellContent::Thing));
+    } else if painter.has_shades() && !painter.is_ascii() {
+        let heart = match view.mine.throttle {
+            _ if cart.coal_percent == 0 => ASH,
+            Throttle::Banked => BANKED_HEAT,
+            Throttle::Steady | Throttle::Stoked => HEAT[0],
+        };
         for (column, glyph) in (0..).zip(sprites::CART.glyphs) {
-            painter.paint(cart.pos, (column, 0), glyph, iron(rim), Rgb::hex(heart));
+            painter.paint(cart.pos, (column, 0), glyph, pose.shade(Rgb::hex(0xff8a24)), Rgb::hex(heart));
             painter.take(cart.pos, (column, 0), CellContent::Thing);
         }
     } else {
-        let role = if is_hit { ColourRole::Danger } else { ColourRole::Ember };
-        painter.sprite(cart.pos, Sprite { role, solid: painter.is_ascii(), ..sprites::CART }, SpritePose::default());
+        painter.sprite(cart.pos, Sprite { solid: painter.is_ascii(), ..sprites::CART }, pose);
     }
-    draw_flames(painter, cart, throttle, time);
 }
 
 /// The fire in glyphs: a bed of embers, one line of flames, or two lines and sparks.
 fn draw_flames(painter: &mut TilePainter, cart: &Cart, throttle: Throttle, time: i32) {
     let frames: [&[&str]; 3] = match throttle {
+        _ if cart.coal_percent == 0 => return,
         Throttle::Banked => [&[" ▁▁"]; 3],
         Throttle::Steady if cart.is_low_on_coal() => [&[" ▗"], &["  ▖"], &[" ▗▖"]],
         Throttle::Steady => [&[" ▟▖"], &[" ▗▙"], &[" ▟▙"]],
@@ -64,12 +75,7 @@ fn draw_flames(painter: &mut TilePainter, cart: &Cart, throttle: Throttle, time:
     for (up, line) in (1..).zip(frames[noise(time, 3) as usize % 3]) {
         let role = if throttle == Throttle::Banked || up > 1 { ColourRole::Ember } else { ColourRole::Gold };
         for (column, glyph) in (left..).zip(line.chars()).filter(|&(_, glyph)| glyph != ' ') {
-            // The fire's state matters more than a wagon that is just behind it.
-            if up == 1 && !painter.is_telegraph(cart.pos, (column, -up)) {
-                painter.write_at(cart.pos, (column, -up), &glyph.to_string(), role);
-            } else {
-                painter.pip(cart.pos, (column, -up), Pip(glyph, role));
-            }
+            painter.pip(cart.pos, (column, -up), Pip(glyph, role));
         }
     }
 }
@@ -80,18 +86,14 @@ pub fn draw_halves(painter: &mut TilePainter, cart: &Cart) {
     painter.flank(cart.pos, 0, [&halves[0], &halves[1]], ColourRole::Ember);
 }
 
-/// One wagon for each fitting and each miner, on the rail behind the cart. A fitting at work lights up.
+/// One wagon for each fitting and each miner, on the rail behind the cart. They are dim, to stay out of the fight.
 pub fn draw_wagons(painter: &mut TilePainter, view: &View, route: &CartRoute) {
-    let fittings = view.mine.fittings.iter().map(|&fitting| {
-        let (sprite, is_working) =
-            (sprites::fitting(fitting), view.flashes.iter().any(|flash| flash.fitting == Some(fitting)));
-        if is_working { Sprite { role: ColourRole::Gold, solid: true, ..sprite } } else { sprite }
-    });
+    let fittings = view.mine.fittings.iter().copied().map(sprites::fitting);
     let wagons = fittings.chain(std::iter::repeat_n(sprites::MINER, view.mine.miners.into()));
     // In pixels the cart overhangs the tile behind it.
     let places = route.tiles().skip(1 + usize::from(painter.has_pixels()));
     for (pos, wagon) in places.zip(wagons) {
-        painter.sprite(pos, wagon, SpritePose::default());
+        painter.sprite(pos, wagon, SpritePose { is_unlit: true, ..SpritePose::default() });
     }
 }
 
@@ -99,6 +101,7 @@ pub fn draw_wagons(painter: &mut TilePainter, view: &View, route: &CartRoute) {
 fn flame(x: i32, up: i32, coal_percent: u8, throttle: Throttle, time: i32) -> Option<Rgb> {
     let from_middle = (2 * x - 7).abs() / 2;
     let (lift, spark_odds) = match throttle {
+        _ if coal_percent == 0 => return (up == 0 && from_middle < 2).then_some(Rgb::hex(ASH)),
         Throttle::Banked => {
             let heat = if noise(x, time / 3).is_multiple_of(3) { HEAT[3] } else { BANKED_HEAT };
             return (up == 0 && from_middle < 3).then_some(Rgb::hex(heat));

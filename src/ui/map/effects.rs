@@ -1,11 +1,9 @@
 //! Hits, deaths and blasts, found by comparing one view with the next.
 
-use std::collections::VecDeque;
 use std::time::Duration;
 
 use super::light::Lighting;
 use super::placement::ActorId;
-use super::sprites;
 use super::tile_painter::TilePainter;
 use crate::client::SeatView;
 use crate::game::{AttackArea, Dir, Pos, SeatId, View};
@@ -13,12 +11,10 @@ use crate::protocol::Moment;
 use crate::ui::paint::noise;
 use crate::ui::theme::{ColourRole, Rgb};
 
-const MOST_STAINS: usize = 80;
-
 #[derive(Clone, Debug)]
 enum AnimationKind {
     Flash(ActorId),
-    Burst(Pos, ColourRole),
+    Burst(Pos),
     Blast(AttackArea),
     /// The edge of the map reddens when the player is hurt.
     Wince,
@@ -37,8 +33,6 @@ impl AnimationKind {
 #[derive(Default)]
 pub struct HitAnimations {
     animations: Vec<(Moment, AnimationKind)>,
-    /// Where enemies fell.
-    stains: VecDeque<Pos>,
 }
 
 impl HitAnimations {
@@ -50,7 +44,7 @@ impl HitAnimations {
         self.animations.extend(animations.into_iter().map(|animation| (now, animation)));
     }
 
-    fn enemy_cues(&mut self, old: &View, new: &View, lighting: &Lighting) -> Vec<AnimationKind> {
+    fn enemy_cues(&self, old: &View, new: &View, lighting: &Lighting) -> Vec<AnimationKind> {
         let mut animations = Vec::new();
         for was in &old.enemies {
             match new.enemies.binary_search_by_key(&was.id, |enemy| enemy.id).map(|place| &new.enemies[place]) {
@@ -59,9 +53,7 @@ impl HitAnimations {
                 }
                 // One that vanishes at the edge of the light may only have stepped out of it.
                 Err(_) if Dir::ALL.into_iter().all(|dir| lighting.is_lit(was.pos.toward(dir))) => {
-                    animations.push(AnimationKind::Burst(was.pos, sprites::enemy(was.kind).role));
-                    self.stains.truncate(MOST_STAINS);
-                    self.stains.push_front(was.pos);
+                    animations.push(AnimationKind::Burst(was.pos));
                 }
                 Ok(_) | Err(_) => {}
             }
@@ -88,39 +80,28 @@ impl HitAnimations {
         self.running(now).any(|animation| matches!(animation, AnimationKind::Flash(what) if *what == actor))
     }
 
-    pub fn draw_stains(&self, painter: &mut TilePainter, lighting: &Lighting) {
-        for &pos in self.stains.iter().filter(|&&pos| lighting.is_lit(pos)) {
-            if painter.has_pixels() {
-                for grain in (0..3).map(|drop| noise(i32::from(pos.x) * 3 + drop, pos.y.into()) as i32) {
-                    painter.dot(pos, (grain % 4, grain / 4 % 4), Rgb::hex(0x2c0c0c), 30);
-                }
-            } else {
-                painter.tint(pos, Rgb::hex(0x1c1410), 16);
-            }
-        }
-    }
-
     pub fn draw(&self, painter: &mut TilePainter, now: Moment) {
         for (began, animation) in self.animations.iter().filter(|(began, kind)| now.since(*began) < kind.lasts()) {
             let is_late = now.since(*began) > animation.lasts() / 2;
             match animation {
                 AnimationKind::Flash(_) => {}
-                AnimationKind::Burst(pos, role) if painter.has_pixels() => {
+                AnimationKind::Burst(pos) if painter.has_pixels() => {
                     let age = now.since(*began).div_duration_f32(animation.lasts());
                     for (dx, dy) in Dir::ALL.map(Dir::offset) {
                         let speed = 3.0 + (noise((pos.x ^ dx).into(), (pos.y ^ dy).into()) % 4) as f32;
                         let flung = |sign: i16| (2.0 + f32::from(sign) * (1.0 + speed * age)) as i32;
-                        painter.spark(*pos, (flung(dx), flung(dy)), role.rgb(), if is_late { 55 } else { 100 });
+                        painter.spark(
+                            *pos,
+                            (flung(dx), flung(dy)),
+                            ColourRole::Dim.rgb(),
+                            if is_late { 40 } else { 70 },
+                        );
                     }
                 }
-                AnimationKind::Burst(pos, _) if is_late => painter.pips(*pos, "··", ColourRole::Gold),
-                AnimationKind::Burst(pos, _) => {
-                    painter.glow(*pos, ColourRole::Gold.rgb(), 45);
-                    painter.pips(*pos, "**", ColourRole::Text);
-                }
+                AnimationKind::Burst(pos) => painter.pips(*pos, if is_late { "··" } else { "::" }, ColourRole::Dim),
                 AnimationKind::Blast(area) => {
                     for pos in painter.viewport.tiles().filter(|&pos| area.contains(pos)) {
-                        painter.glow(pos, Rgb::hex(0xffe2b0), if is_late { 25 } else { 55 });
+                        painter.glow(pos, Rgb::hex(0xffe2b0), if is_late { 12 } else { 28 });
                     }
                 }
                 AnimationKind::Wince => {

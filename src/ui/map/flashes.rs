@@ -1,6 +1,6 @@
 //! Relics, fittings, abilities and enemies seen at work: rings, beams and puffs.
 //!
-//! They are drawn under the creatures and only on bare ground, so they never hide the fight or a telegraph.
+//! They are drawn only on bare ground, so they never hide the fight or a telegraph.
 
 use super::shots::streak;
 use super::sprites::{self, Pip};
@@ -10,8 +10,8 @@ use crate::game::{Dir, FLASH_TICKS, Flash, FlashLook, Pos, Terrain, Tile};
 use crate::ui::paint::noise;
 use crate::ui::theme::Rgb;
 
-/// These bound the work that a host can ask for.
-const MOST_FLASHES: usize = 24;
+/// More at once would bury the fight. These also bound the work that a host can ask for.
+const MOST_FLASHES: usize = 4;
 const MOST_BEAMS: usize = 12;
 const LONGEST_REACH: u8 = 14;
 
@@ -20,7 +20,9 @@ const SPREAD_TICKS: u32 = 4;
 
 pub fn draw(painter: &mut TilePainter, seated: &SeatView) {
     let view = &seated.scene.view;
-    for flash in view.flashes.iter().rev().take(MOST_FLASHES) {
+    // A teammate's relics fire all the time, and ask nothing of this player.
+    let matters = |flash: &&Flash| flash.relic.is_none() || flash.seat == Some(seated.seat);
+    for flash in view.flashes.iter().rev().filter(matters).take(MOST_FLASHES) {
         let age = flash.began.until(view.progress.now);
         if age >= FLASH_TICKS {
             continue;
@@ -65,7 +67,7 @@ impl FlashFrame<'_> {
         let is_blast = self.flash.look == FlashLook::Blast;
         if painter.has_pixels() {
             let rim = 4 * i32::from(radius) + 1;
-            for (inset, percent) in [(0, 90), (1, 55), (2, 35)].into_iter().take(if is_blast { 3 } else { 1 }) {
+            for (inset, percent) in [(0, 50), (1, 25)].into_iter().take(1 + usize::from(is_blast)) {
                 self.circle(painter, (rim - inset) as f32, self.fading(percent));
             }
             return;
@@ -73,10 +75,13 @@ impl FlashFrame<'_> {
         for pos in painter.viewport.disc(centre, radius).filter(|&pos| self.terrain.tile(pos) != Tile::Wall) {
             let is_rim = !centre.is_within(radius - 1, pos);
             // A wide ring is hollow: filling it would repaint most of the screen.
-            if is_rim || full <= 3 {
-                painter.glow(pos, self.colour(), self.fading(if is_rim || is_blast { 34 } else { 16 }));
+            if is_rim || is_blast && full <= 3 {
+                painter.glow(pos, self.colour(), self.fading(18));
             }
-            if is_rim && (!self.is_late() || noise(pos.x.into(), pos.y.into()).is_multiple_of(3)) {
+            if is_rim
+                && !painter.has_shades()
+                && (!self.is_late() || noise(pos.x.into(), pos.y.into()).is_multiple_of(3))
+            {
                 let (column, row) = painter.middle();
                 painter.pip(pos, (column + i32::from(pos.x > centre.x), row), self.pip);
             }
@@ -104,7 +109,7 @@ impl FlashFrame<'_> {
                 let kink = if self.flash.look == FlashLook::Arc { kink } else { 0 };
                 let (x, y) = (2 + 4 * dx * dot / dots, 1 + 4 * dy * dot / dots);
                 let pixel = if dx.abs() > dy.abs() { (x, y + kink) } else { (x + kink, y) };
-                painter.spark(start, pixel, self.colour(), self.fading(100));
+                painter.spark(start, pixel, self.colour(), self.fading(70));
             }
         } else if !self.is_late() {
             for pos in start.ray(end, steps.saturating_sub(1)) {
@@ -125,15 +130,17 @@ impl FlashFrame<'_> {
                     pos,
                     (2 + i32::from(dx) * reach, 1 + i32::from(dy) * reach),
                     self.colour(),
-                    self.fading(100),
+                    self.fading(55),
                 );
             }
             return;
         }
-        painter.glow(pos, self.colour(), self.fading(55));
-        painter.flank_if_bare(pos.toward(Dir::N), 0, [self.pip.0; 2], self.pip.1);
-        if !self.is_late() {
-            painter.flank_if_bare(pos.toward(Dir::S), 0, [self.pip.0; 2], self.pip.1);
+        for side in [Dir::W, Dir::E].map(|dir| pos.toward(dir)).into_iter().filter(|_| !self.is_late()) {
+            if painter.has_shades() {
+                painter.glow(side, self.colour(), self.fading(22));
+            } else {
+                painter.pip(side, painter.middle(), self.pip);
+            }
         }
     }
 }

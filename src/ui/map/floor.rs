@@ -5,9 +5,9 @@ use super::pictures::SpritePose;
 use super::sprites::{self, Pip, Sprite};
 use super::tile_painter::{CellContent, TilePainter};
 use crate::client::SeatView;
-use crate::game::{Dir, FixtureKind, PATCH_RADIUS, Patch, PatchKind, Pos, Site, Telegraph, Tile};
+use crate::game::{Dir, FixtureKind, PATCH_RADIUS, Patch, PatchKind, Pos, Site, Telegraph};
 use crate::protocol::Moment;
-use crate::ui::paint::{animation_frame, noise, share};
+use crate::ui::paint::{animation_frame, noise};
 use crate::ui::theme::{ColourRole, Rgb};
 
 /// The last part of a warning, in steps, when it changes from "move" to "now".
@@ -35,8 +35,8 @@ impl FloorPainter<'_> {
         let (tint, percent) = match patch.kind {
             PatchKind::Oil => (0x140c24, 70),
             PatchKind::Gas => (0x4c7c28, 45),
-            PatchKind::Fire => (0xd87410, 50),
-            PatchKind::Frost => (0x6ca4d4, 45),
+            PatchKind::Fire => (0xd86410, 22),
+            PatchKind::Frost => (0x8c9cac, 22),
         };
         let (tint, percent) = (Rgb::hex(tint), if is_lit { percent } else { percent / 2 });
         let stirs = is_lit && matches!(patch.kind, PatchKind::Gas | PatchKind::Fire);
@@ -48,15 +48,14 @@ impl FloorPainter<'_> {
                 let (dx, dy) = (from_middle(pos.x, patch.pos.x, x), from_middle(pos.y, patch.pos.y, y));
                 let grain = noise(dx + i32::from(patch.pos.x), dy / 2 + drift);
                 if dx * dx + dy * dy < 130 + (grain % 70) as i32 {
-                    painter.dot(pos, (x, y), tint, percent + grain / 70 % 3 * 12);
+                    painter.dot(pos, (x, y), tint, percent + grain / 70 % 3 * 6);
                 }
             }
         } else {
             painter.tint(pos, tint, percent);
         }
-        let grain = noise(i32::from(pos.x) + drift, pos.y.into());
         // Where the tint shows the patch's extent, fewer glyphs leave the fight on it easier to read.
-        if !painter.has_shades() || pos == patch.pos || !painter.has_pixels() && grain.is_multiple_of(3) {
+        if !painter.has_shades() || !painter.has_pixels() && pos == patch.pos {
             painter.write(pos, 0, &String::from_iter(glyphs), if is_lit { role } else { ColourRole::Faint });
         }
     }
@@ -84,7 +83,7 @@ impl FloorPainter<'_> {
 
     fn still(&self, painter: &mut TilePainter, pos: Pos, sprite: Sprite, faces_west: bool) {
         let is_lit = self.lighting.is_lit(pos);
-        let pose = SpritePose { faces_west, is_unlit: !is_lit, lifted: None };
+        let pose = SpritePose { faces_west, is_unlit: !is_lit, ..SpritePose::default() };
         painter.sprite(pos, Sprite { solid: sprite.solid && is_lit, ..sprite }, pose);
     }
 
@@ -103,23 +102,28 @@ impl FloorPainter<'_> {
 
     fn telegraph(&self, painter: &mut TilePainter, warning: &Telegraph) {
         let now = self.seated.scene.view.progress.now;
-        let ripeness = u32::from(share(warning.marked.until(now), warning.marked.until(warning.strikes), 4));
-        let (glyphs, role, tint) = match (warning.harm, now.until(warning.strikes)) {
-            (None, _) => ("+ ", ColourRole::Cold, Rgb::hex(0x1f5f9f)),
-            (Some(_), 0..=IMMINENT) => {
-                ("!!", if painter.has_shades() { ColourRole::Text } else { ColourRole::Danger }, Rgb::hex(0xf01e28))
-            }
-            (Some(_), _) => ("╱╱", ColourRole::Danger, Rgb::hex(0xa80f24)),
-        };
-        for pos in painter.viewport.tiles() {
-            if warning.area.contains(pos) && self.seated.terrain.tile(pos) != Tile::Wall {
-                painter.tint(pos, tint, 45 + 10 * ripeness);
-                painter.fill(pos, glyphs, role);
-                // The crew's own charges are nothing to step off, so names and statuses may cover them.
-                if warning.harm.is_some() {
-                    painter.take_tile(pos, CellContent::Telegraph);
-                }
+        let is_imminent = now.until(warning.strikes) <= IMMINENT;
+        let is_marked = |&pos: &Pos| warning.area.contains(pos) && self.seated.terrain.tile(pos).is_walkable();
+        for pos in painter.viewport.tiles().filter(is_marked) {
+            match warning.harm {
+                // The crew's own charges are nothing to step off.
+                None if painter.has_shades() => painter.glow(pos, ColourRole::Crew.rgb(), 12),
+                None => painter.pips(pos, "+", ColourRole::Crew),
+                Some(_) => stripe(painter, pos, is_imminent),
             }
         }
     }
+}
+
+/// Yellow and black stripes, which nothing else has. The two colours change places just before the blow.
+fn stripe(painter: &mut TilePainter, pos: Pos, is_imminent: bool) {
+    let Sprite { glyphs, role, .. } = sprites::DANGER;
+    if painter.has_shades() {
+        let (dull, black) = (Rgb::hex(0xd7af00), Rgb::hex(0x1c1c14));
+        let (front, back) = if is_imminent { (black, dull) } else { (role.rgb(), black) };
+        painter.viewport.cell_offsets().for_each(|offset| painter.paint(pos, offset, glyphs[0], front, back));
+    } else {
+        painter.fill(pos, &String::from_iter(glyphs), role);
+    }
+    painter.take_tile(pos, CellContent::Telegraph);
 }

@@ -14,25 +14,25 @@ use crate::ui::theme::{ColourRole, DARKNESS, Rgb};
 struct TerrainPalette {
     floor: Rgb,
     rock: Rgb,
-    /// Props, moss or slag, set into the walls here and there.
-    trim: Rgb,
     litter: [char; 4],
 }
 
 impl TerrainPalette {
     fn of(look: Look) -> Self {
-        let (floor, rock, trim, litter) = match look {
-            Look::Timber => (0x68584a, 0xb4b4b8, 0xc99a6b, ['.', ',', '·', '\'']),
-            Look::Flooded => (0x525c78, 0x98b4dc, 0x74c49a, ['.', '"', '·', ',']),
-            Look::Furnace => (0x664442, 0xa08ca0, 0xe0704c, ['.', '`', '·', ':']),
+        let (floor, rock, litter) = match look {
+            Look::Timber => (0x68584a, 0xa8acb8, ['.', ',', '·', '\'']),
+            Look::Flooded => (0x525c78, 0x9cb4b8, ['.', '"', '·', ',']),
+            Look::Furnace => (0x664442, 0xaca4b4, ['.', '`', '·', ':']),
         };
-        Self { floor: Rgb::hex(floor), rock: Rgb::hex(rock), trim: Rgb::hex(trim), litter }
+        Self { floor: Rgb::hex(floor), rock: Rgb::hex(rock), litter }
     }
 }
 
-const IRON: Rgb = Rgb::hex(0xe8e0d8);
-const WATER: Rgb = Rgb::hex(0x2c6ce0);
-const FOAM: Rgb = Rgb::hex(0x86c5f2);
+const IRON: Rgb = Rgb::hex(0xc0b8b0);
+const WATER: Rgb = Rgb::hex(0x1c4880);
+const FOAM: Rgb = Rgb::hex(0x5c8cb0);
+/// In 256 colours firelit floor is grey, with a dot on each tile in one of these, from the edge of the light inward.
+const FIRELIT_DOTS: [u32; 3] = [0xaf5f00, 0xd75f00, 0xff8700];
 
 pub fn draw(painter: &mut TilePainter, cache: &mut GroundCache, seated: &SeatView, lighting: &Lighting, now: Moment) {
     let terrain = &*seated.terrain;
@@ -66,42 +66,33 @@ impl TerrainPainter<'_> {
         self.terrain.tile(pos.toward(dir)) != Tile::Wall
     }
 
-    fn stone(&self, pos: Pos) -> Rgb {
-        let is_trim = self.lighting.is_lit(pos) && noise(pos.x.into(), pos.y.into()).is_multiple_of(6);
-        if is_trim { self.palette.trim } else { self.palette.rock }
-    }
-
     /// A wall from afar: a lit top, and a darker face to the south.
     fn wall(&self, painter: &TilePainter, pos: Pos, cells: &mut [ShadedCell]) {
         let seen = self.lighting.at(pos);
         let light = TileShading::on_rock(seen);
         for ((column, _), cell) in painter.viewport.cell_offsets().zip(cells) {
             let grain = if self.lighting.is_lit(pos) { noise(2 * i32::from(pos.x) + column, pos.y.into()) } else { 6 };
-            let top = self.stone(pos).toward(DARKNESS, grain % 3 * 7).under(light);
+            let top = self.palette.rock.toward(DARKNESS, grain % 3 * 7).under(light);
             let (glyph, shade) = match seen {
                 // ASCII has no half blocks, and a stand-in would read as a thing on the map.
                 _ if painter.is_ascii() => (' ', 0),
-                Visibility::Before | Visibility::Now(_) if self.is_open(pos, Dir::S) => ('▄', 62),
+                Visibility::Before | Visibility::Now(_) if self.is_open(pos, Dir::S) => ('▄', 40),
                 _ => (['▖', '▝', ' ', '▗', '▘', ' '][grain as usize / 3 % 6], 22),
             };
             *cell = painter.shade(glyph, top.toward(DARKNESS, shade), top);
         }
     }
 
-    /// A wall from near: boulders that catch the light at the cave's edge and fade into the rock behind.
+    /// A wall from near: boulders, with a darker face to the south.
     fn crag(&self, painter: &TilePainter, pos: Pos, cells: &mut [ShadedCell]) {
-        let (shading, stone) = (TileShading::of(self.terrain, self.lighting, pos), self.stone(pos));
+        let (light, is_lit) = (TileShading::on_rock(self.lighting.at(pos)), self.lighting.is_lit(pos));
         let [north, east, south, west] = [Dir::N, Dir::E, Dir::S, Dir::W].map(|dir| self.is_open(pos, dir));
-        let is_lit = self.lighting.is_lit(pos);
         let pixel = |x: i32, y: i32| {
-            let (across, down) = ((x as f32 + 0.5) / 4.0, (y as f32 + 0.5) / 4.0);
-            if ((x == 0 && west) || (x == 3 && east)) && ((y == 0 && north) || (y == 3 && south)) {
-                return self.palette.floor.under(shading.on_floor(across, down, 0.5));
-            }
+            let is_corner = ((x == 0 && west) || (x == 3 && east)) && ((y == 0 && north) || (y == 3 && south));
             let (map_x, map_y) = (4 * i32::from(pos.x) + x, 4 * i32::from(pos.y) + y);
-            let boulder = if is_lit { noise((map_x + (map_y & 2)) / 3, map_y / 2) % 4 * 9 } else { 12 };
-            let face = if south { [0, 0, 28, 58][y as usize] } else { 0 };
-            stone.toward(DARKNESS, boulder + face).under(shading.on_crag(across, down))
+            let boulder = if is_lit { noise((map_x + (map_y & 2)) / 3, map_y / 2) % 3 * 11 } else { 12 };
+            let face = if south { [0, 0, 22, 42][y as usize] } else { 0 };
+            self.palette.rock.toward(DARKNESS, if is_corner { 70 } else { boulder + face }).under(light)
         };
         for ((column, row), cell) in painter.viewport.cell_offsets().zip(cells) {
             *cell = painter.shade('▄', pixel(column, 2 * row + 1), pixel(column, 2 * row));
@@ -126,12 +117,22 @@ impl TerrainPainter<'_> {
             let (across, down) = ((column as f32 + 0.5) / f32::from(columns), (row as f32 + 0.5) / f32::from(rows));
             let light = shading.on_floor(across, down, 0.35 + (grain % 4) as f32 / 10.0);
             let floor = palette.floor.under(light);
+            // The 256 colours have no dark brown.
+            let floor = if painter.is_indexed() { floor.grey().toward(DARKNESS.grey(), 30) } else { floor };
             let (glyph, front, back) = match tile {
                 Tile::Rail => {
                     let glyph = track[row as usize].chars().nth(column as usize).unwrap_or(' ');
-                    (glyph, IRON.under(light).toward(IRON, 10), floor)
+                    let iron = IRON.under(light).toward(IRON, 10);
+                    (glyph, if painter.is_indexed() { iron.grey() } else { iron }, floor)
                 }
                 _ if seen == Visibility::Never => (' ', floor, floor),
+                Tile::Floor if painter.is_indexed() => {
+                    let fire = (shading.fire() * 3.0).ceil() as usize;
+                    match fire.checked_sub(1).filter(|_| (column, row) == painter.middle()) {
+                        Some(heat) => ('·', Rgb::hex(FIRELIT_DOTS[heat.min(2)]), floor),
+                        None => (' ', floor, floor),
+                    }
+                }
                 Tile::Floor if grain.is_multiple_of(if rows == 1 { 17 } else { 29 }) => {
                     (palette.litter[grain as usize / 29 % 4], palette.rock.under(light).toward(floor, 35), floor)
                 }
@@ -143,12 +144,8 @@ impl TerrainPainter<'_> {
                 }
                 Tile::Embers => {
                     let heat = if is_lit { 62 + shimmer(6) % 3 * 14 } else { 26 };
-                    let bed = DARKNESS.toward(Rgb::hex(0xb82a08), heat);
-                    (
-                        if grain.is_multiple_of(3) { '*' } else { '^' },
-                        bed.toward(ColourRole::Gold.rgb(), heat * 3 / 4),
-                        bed,
-                    )
+                    let bed = DARKNESS.toward(Rgb::hex(0x8c3c08), heat);
+                    (if grain.is_multiple_of(3) { '*' } else { '^' }, bed.toward(ColourRole::Ember.rgb(), heat), bed)
                 }
                 Tile::Chasm => {
                     let (lip, depth) = (floor.toward(DARKNESS, 55), Rgb::hex(0x020204));
@@ -175,12 +172,12 @@ fn draw_in_glyphs(painter: &mut TilePainter, terrain: &Terrain, pos: Pos, seen: 
             }
         }
         _ if seen == Visibility::Never => {}
-        Tile::Wall if painter.is_ascii() => painter.fill(pos, if is_lit { "##" } else { "%%" }, warmth),
-        Tile::Wall => painter.fill(pos, if is_lit { "▒▒" } else { "░░" }, warmth),
+        Tile::Wall if painter.is_ascii() => painter.fill(pos, if is_lit { "##" } else { "%%" }, lit(ColourRole::Dim)),
+        Tile::Wall => painter.fill(pos, if is_lit { "▒▒" } else { "░░" }, lit(ColourRole::Dim)),
         Tile::Floor if is_lit => painter.write(pos, 0, "·", warmth),
         Tile::Floor => {}
-        Tile::Water => painter.fill(pos, "~~", lit(ColourRole::Cold)),
-        Tile::Embers => painter.fill(pos, "^^", lit(ColourRole::Danger)),
+        Tile::Water => painter.fill(pos, "~~", lit(ColourRole::Dim)),
+        Tile::Embers => painter.fill(pos, "^^", lit(ColourRole::Ember)),
         Tile::Chasm => painter.fill(pos, "::", ColourRole::Faint),
     }
 }

@@ -60,7 +60,8 @@ impl Lighting {
         }
         let view = &seated.scene.view;
         for (source, reach) in view.lights() {
-            let is_lamp = view.heroes.iter().any(|hero| (hero.pos, hero.light) == (source, reach));
+            let is_out = source == view.cart.pos && view.cart.coal_percent == 0;
+            let is_lamp = is_out || view.heroes.iter().any(|hero| (hero.pos, hero.light) == (source, reach));
             let brightness = match (source == view.cart.pos && !is_lamp).then_some(view.mine.throttle) {
                 Some(Throttle::Banked) => 0.6,
                 Some(Throttle::Stoked) => 1.2,

@@ -162,7 +162,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, extent: MinimapExtent, seated: &Sea
         window.mark(canvas, rally, RALLY_MARK, bold(ColourRole::Cold));
     }
     for hero in view.heroes.iter().filter(|hero| is_on_map(hero)) {
-        window.mark(canvas, hero.pos, sprites::hero(hero.seat, false).glyphs[1], bold(ColourRole::Seat(hero.seat)));
+        window.mark(canvas, hero.pos, sprites::hero(hero.seat, false).glyphs[1], bold(ColourRole::Crew));
     }
     if let Some(goal) =
         view.progress.waypoint.filter(|&goal| view.sites.iter().all(|site| site.pos != goal) || !window.holds(goal))
@@ -170,5 +170,5 @@ pub fn draw(canvas: &mut Canvas, area: Rect, extent: MinimapExtent, seated: &Sea
         window.mark(canvas, goal, '◆', bold(ColourRole::Gold));
     }
     window.mark(canvas, view.cart.pos, '■', bold(ColourRole::Ember));
-    window.mark(canvas, focus(seated), '@', theme.chip(ColourRole::Seat(seated.seat)));
+    window.mark(canvas, focus(seated), '@', theme.chip(ColourRole::You));
 }

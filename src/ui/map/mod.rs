@@ -1,7 +1,6 @@
 //! The mine as the crew sees it, in square tiles.
 
 mod actors;
-mod captions;
 mod cart;
 mod effects;
 mod enemy_marks;
@@ -30,9 +29,7 @@ use std::time::Duration;
 
 use ratatui::layout::{Position, Rect};
 
-pub use self::actors::effect_colour;
 use self::actors::{ActorPainter, focus, is_playing};
-use self::captions::Captions;
 use self::effects::HitAnimations;
 use self::floor::FloorPainter;
 use self::ground_cache::GroundCache;
@@ -62,7 +59,6 @@ pub struct MapRenderer {
     lighting: Lighting,
     ground: GroundCache,
     effects: HitAnimations,
-    captions: Captions,
     heard: HeardEnemies,
     route: CartRoute,
     /// Tiles at the near end of the route whose surroundings have yet to be marked as seen.
@@ -73,7 +69,6 @@ pub struct MapRenderer {
     watched_since: Tick,
     last_event: Option<EventSeq>,
     viewport: Option<Viewport>,
-    uncovered: Option<Rect>,
     pub zoom: Zoom,
     pub wayfinder: Wayfinder,
     /// Marked on the map, or pointed to from its edge, until it is cleared.
@@ -93,7 +88,7 @@ impl MapRenderer {
     /// Takes in the latest scene. It costs nothing when that has not changed.
     pub fn observe(&mut self, seated: &SeatView, now: Moment) {
         if self.lighting.enter(seated) {
-            (self.effects, self.captions, self.steps, self.last_view, self.viewport) = Default::default();
+            (self.effects, self.steps, self.last_view, self.viewport) = Default::default();
             (self.ground, self.heard, self.route, self.unrecalled, self.wayfinder) = Default::default();
         }
         self.lighting.shine(seated);
@@ -106,7 +101,6 @@ impl MapRenderer {
         match self.last_view.replace((tick, seated.scene.view.clone())) {
             Some((before, old)) if tick > before && tick.since(before) <= LONGEST_GAP => {
                 self.effects.compare(&old, seated, &self.lighting, now);
-                self.captions.compare(&old, seated, now);
             }
             _ => self.watched_since = tick,
         }
@@ -119,15 +113,12 @@ impl MapRenderer {
         let last = std::mem::replace(&mut self.last_event, feed.back().map(|line| line.event.seq));
         let fresh = feed.iter().rev().map(|line| &line.event).take_while(|event| Some(event.seq) != last);
         for event in fresh.filter(|event| event.tick > self.watched_since) {
-            self.captions.credit_rescue(event, seated.seat, now);
             self.heard.hear(event, now);
         }
     }
 
     pub fn is_animating(&self, now: Moment) -> bool {
-        self.effects.is_running(now)
-            || self.captions.is_running(now)
-            || (self.zoom == Zoom::Near && self.steps.is_running(now))
+        self.effects.is_running(now) || (self.zoom == Zoom::Near && self.steps.is_running(now))
     }
 
     pub fn draw(&mut self, canvas: &mut Canvas, area: Rect, seated: &SeatView, appearance: MapAppearance, now: Moment) {
@@ -135,12 +126,10 @@ impl MapRenderer {
         let followed = if is_playing(seated) { ActorId::Hero(seated.seat) } else { ActorId::Cart };
         let lag = self.steps.lag(followed, self.zoom, now);
         let viewport = Viewport::following(self.viewport, area, self.zoom, (focus(seated), lag), &seated.terrain);
-        let viewport = viewport.with_uncovered(self.uncovered.take().unwrap_or(area));
         self.viewport = Some(viewport);
         canvas.themed(canvas.theme.dark(), |canvas| {
             let mut painter = TilePainter::new(canvas, viewport, appearance == MapAppearance::Stale);
             ground::draw(&mut painter, &mut self.ground, seated, &self.lighting, now);
-            self.effects.draw_stains(&mut painter, &self.lighting);
             let spotlit = appearance == MapAppearance::Spotlit && is_playing(seated);
             if spotlit {
                 painter.lagging(lag, |painter| markers::spotlight(painter, seated, now));
@@ -150,21 +139,14 @@ impl MapRenderer {
             let cart_lag = self.steps.lag(ActorId::Cart, self.zoom, now);
             painter.lagging(cart_lag, |painter| cart::draw_wagons(painter, &seated.scene.view, &self.route));
             floor.draw_things(&mut painter);
-            flashes::draw(&mut painter, seated);
             ActorPainter { seated, effects: &self.effects, steps: &self.steps, now }.draw(&mut painter);
+            flashes::draw(&mut painter, seated);
             if appearance != MapAppearance::Stale {
                 self.effects.draw(&mut painter, now);
                 let markers = MarkerPainter { seated, steps: &self.steps, heard: &self.heard, now };
                 markers.draw(&mut painter, self.pointer.as_ref(), spotlit);
-                self.captions.draw(&mut painter, &self.steps, seated.seat, now);
-                markers.draw_names(&mut painter);
             }
         });
-    }
-
-    /// Call it before a frame, with the lines that no banner will cover. Labels keep to them, and point to whoever does not.
-    pub fn keep_labels_within(&mut self, uncovered: Rect) {
-        self.uncovered = Some(uncovered);
     }
 
     /// The ground seen so far, in small.

@@ -1,13 +1,13 @@
 //! Pixel art for the mine from near, four pixels to a tile's side.
 //!
-//! A picture stands on the bottom of its tile and faces east. `12` keeps one cell each for the sprite's two
-//! glyphs, so that one legend serves every zoom and colour mode.
+//! A picture stands on the bottom of its tile and faces east. `12` marks two cells for a seat's number, or for
+//! a boss's glyphs where there are no colours to paint with.
 
 use crate::game::Class;
 use crate::ui::theme::{DARKNESS, Rgb};
 
 /// One letter a pixel. `i` is the sprite's own colour, `l` lighter and `d` darker; `a` and `b` are its two feet.
-/// The rest are blac`k`, iro`n`, `m`etal, `w`hite, `s`kin, `t`imber, `g`old, `o`range, `r`ed, gr`e`en and `c`yan.
+/// The rest are blac`k`, iro`n`, `m`etal, `w`hite, `s`kin, `t`imber, `g`old, `o`range, `r`ed and gr`e`en.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct SpritePixels(&'static [&'static str]);
 
@@ -17,12 +17,24 @@ pub struct SpritePose {
     /// The foot that is off the ground.
     pub lifted: Option<SpriteLiftedFoot>,
     pub is_unlit: bool,
+    /// It dims for a moment, and keeps its hue.
+    pub is_hit: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SpriteLiftedFoot {
     Back,
     Front,
+}
+
+impl SpritePose {
+    pub fn shade(self, colour: Rgb) -> Rgb {
+        match self {
+            Self { is_unlit: true, .. } => colour.toward(DARKNESS, 50),
+            Self { is_hit: true, .. } => colour.toward(DARKNESS, 22),
+            _ => colour,
+        }
+    }
 }
 
 impl SpritePixels {
@@ -60,7 +72,7 @@ impl SpritePixels {
         let colour = match (self.letter(x, y)?, pose.lifted) {
             (b'a', Some(SpriteLiftedFoot::Back)) | (b'b', Some(SpriteLiftedFoot::Front)) => return None,
             (b'i' | b'1' | b'2', _) => role,
-            (b'l', _) => role.toward(Rgb::hex(0xffffff), 50),
+            (b'l', _) => role.toward(Rgb::hex(0xffffff), 35),
             (b'd' | b'a' | b'b', _) => role.toward(DARKNESS, 32),
             (b'k', _) => Rgb::hex(0x17131a),
             (b'n', _) => Rgb::hex(0x565664),
@@ -72,10 +84,9 @@ impl SpritePixels {
             (b'o', _) => Rgb::hex(0xf0641c),
             (b'r', _) => Rgb::hex(0xe0303c),
             (b'e', _) => Rgb::hex(0x7cf09a),
-            (b'c', _) => Rgb::hex(0x4cb4f0),
             _ => return None,
         };
-        Some(if pose.is_unlit { colour.toward(DARKNESS, 55) } else { colour })
+        Some(pose.shade(colour))
     }
 }
 
@@ -119,6 +130,6 @@ pub fn hero(class: Class) -> SpritePixels {
 
 #[rustfmt::skip]
 pub const FALLEN: SpritePixels = SpritePixels(&[
-    "si12d ",
-    "si12dd",
+    "si12id",
+    "si12id",
 ]);

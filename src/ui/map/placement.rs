@@ -47,6 +47,25 @@ pub fn place_actors(seated: &SeatView) -> BTreeMap<ActorId, Pos> {
     placed
 }
 
+/// From near a picture is larger than its tile. So an actor leans half a tile away from the cart, the fallen and the
+/// player, each of which gives way only to those before it. A player on the cart's own tile stands on top of it.
+pub fn leans(seated: &SeatView, placed: &BTreeMap<ActorId, Pos>) -> impl Fn(ActorId, Pos) -> (i8, i8) + use<> {
+    let fallen = seated.scene.view.heroes.iter().filter(|hero| hero.is_down()).map(|hero| hero.seat);
+    let order = [ActorId::Cart].into_iter().chain(fallen.chain([seated.seat]).map(ActorId::Hero));
+    let fixed: Vec<_> = order.filter_map(|actor| Some((actor, *placed.get(&actor)?))).collect();
+    move |actor, pos| {
+        let before = fixed.iter().take_while(|&&(other, _)| other != actor);
+        let away = |(x, y): (i8, i8), &(_, at): &(ActorId, Pos)| match pos.steps_to(at) {
+            0 => (x, -2),
+            1 => {
+                ((x + pos.x.cmp(&at.x) as i8).signum(), if y == -2 { y } else { (y + pos.y.cmp(&at.y) as i8).signum() })
+            }
+            _ => (x, y),
+        };
+        before.fold((0, 0), away)
+    }
+}
+
 /// The tiles round `pos`, best first: those a step away, then two steps, and last of all the rock.
 fn beside(seated: &SeatView, pos: Pos) -> impl Iterator<Item = Pos> {
     const ORDER: [Dir; 8] = [Dir::W, Dir::E, Dir::S, Dir::N, Dir::SW, Dir::SE, Dir::NW, Dir::NE];

@@ -4,7 +4,7 @@ use super::light::{LightLevel, Lighting, Visibility};
 use crate::game::{Dir, Pos, Terrain, Tile};
 
 /// Light falls in this many steps, so a lamp that moves or a view that scrolls changes few cells.
-const BANDS: f32 = 16.0;
+const BANDS: f32 = 10.0;
 
 /// Firelight, lamplight, and the shares of ground that are lit, remembered and never seen.
 type LightMix = [f32; 5];
@@ -20,15 +20,10 @@ fn mix_of(seen: Visibility) -> LightMix {
 /// Firelight reddens as it fails, and what is only remembered is cold.
 fn strengths([fire, lamp, lit, remembered, unseen]: LightMix) -> [f32; 3] {
     [
-        0.19 * lit + 0.2 * remembered + 0.08 * unseen + 1.12 * fire + 0.58 * lamp,
-        0.18 * lit + 0.28 * remembered + 0.09 * unseen + fire * (0.42 + 0.36 * fire) + 0.54 * lamp,
-        0.26 * lit + 0.48 * remembered + 0.16 * unseen + 0.2 * fire * fire + 0.4 * lamp,
+        0.19 * lit + 0.2 * remembered + 0.08 * unseen + 0.86 * fire + 0.42 * lamp,
+        0.18 * lit + 0.28 * remembered + 0.09 * unseen + fire * (0.34 + 0.22 * fire) + 0.4 * lamp,
+        0.26 * lit + 0.48 * remembered + 0.16 * unseen + 0.1 * fire * fire + 0.3 * lamp,
     ]
-}
-
-/// Rock faces the fire, so it catches more light than the floor and stands out from it.
-fn facing([fire, lamp, lit, remembered, unseen]: LightMix) -> [f32; 3] {
-    strengths([(fire * lit).sqrt(), (lamp * lit).sqrt(), lit, remembered, 1.3 * unseen])
 }
 
 /// Rounds to one of `steps`, upward once the fraction is within `bias` of it.
@@ -68,12 +63,18 @@ impl TileShading {
         strengths(self.at(across, down, grain))
     }
 
-    pub fn on_crag(&self, across: f32, down: f32) -> [f32; 3] {
-        facing(self.at(across, down, 0.7))
+    /// How much firelight there is, from 0 to 1.
+    pub fn fire(&self) -> f32 {
+        self.at(0.5, 0.5, 0.5)[0]
     }
 
-    /// One light for a whole wall.
+    /// One light for a whole wall. It is never warm, and always brighter than the floor, so that neither is taken for
+    /// the other.
     pub fn on_rock(seen: Visibility) -> [f32; 3] {
-        facing(mix_of(seen).map(|part| banded(part, BANDS, 0.5)))
+        match seen {
+            Visibility::Now(LightLevel { fire, lamp }) => [0.52 + 0.2 * banded(fire.max(lamp), 2.0, 0.5); 3],
+            Visibility::Before => [0.3, 0.32, 0.4],
+            Visibility::Never => [0.13, 0.14, 0.18],
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! Projectiles and melee swings.
+//! Projectiles and melee swings, on bare ground only.
 
 use super::tile_painter::TilePainter;
 use crate::game::{GameTime, Pos, Shot, ShotKind};
@@ -17,20 +17,13 @@ pub fn streak(from: Pos, to: Pos) -> &'static str {
 
 pub fn draw(painter: &mut TilePainter, shot: &Shot, now: GameTime) {
     let (pos, glyphs, role) = match shot.kind {
-        ShotKind::Swing => (shot.to, "╲╱", ColourRole::Text),
-        ShotKind::Bolt => (shot.pos_at(now), streak(shot.from, shot.to), ColourRole::Text),
-        ShotKind::Pellet => (shot.pos_at(now), ":·", ColourRole::Gold),
-        ShotKind::Spark => (shot.pos_at(now), "*", ColourRole::Gold),
-        ShotKind::Spit => (shot.pos_at(now), "●", ColourRole::Good),
+        ShotKind::Swing => (shot.to, "╲╱", ColourRole::Dim),
+        ShotKind::Bolt => (shot.pos_at(now), streak(shot.from, shot.to), ColourRole::Dim),
+        ShotKind::Pellet => (shot.pos_at(now), ":·", ColourRole::Dim),
+        ShotKind::Spark => (shot.pos_at(now), "•", ColourRole::Dim),
+        ShotKind::Spit => (shot.pos_at(now), "•", ColourRole::Foe),
     };
-    if painter.has_pixels() {
-        return trace(painter, shot, now, role.rgb());
-    }
-    if shot.kind != ShotKind::Swing {
-        painter.tint(shot.pos_at(GameTime(now.0.saturating_sub(1)).max(shot.fired)), role.rgb(), 12);
-    }
-    painter.tint(pos, role.rgb(), 22);
-    painter.write(pos, 0, glyphs, role);
+    if painter.has_pixels() { trace(painter, shot, now, role.rgb()) } else { painter.pips(pos, glyphs, role) }
 }
 
 /// Each kind has its own shape, in pixels ahead of its place, pixels to its side, and strength.
@@ -55,6 +48,6 @@ fn trace(painter: &mut TilePainter, shot: &Shot, now: GameTime, colour: Rgb) {
     for &(ahead, aside, strength) in shape(shot.kind) {
         let (ahead, aside) = ((reach + f32::from(ahead)) / length, f32::from(aside) / length);
         let (x, y) = (2.0 + dx * ahead - dy * aside, 1.0 + dy * ahead + dx * aside);
-        painter.dot(shot.from, (x.round() as i32, y.round() as i32), colour, strength);
+        painter.spark(shot.from, (x.round() as i32, y.round() as i32), colour, strength);
     }
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::pictures::{SpriteLiftedFoot, SpritePose};
-use super::placement::{ActorId, place_actors};
+use super::placement::{ActorId, leans, place_actors};
 use super::viewport::{CellOffset, Zoom};
 use crate::client::SeatView;
 use crate::game::Pos;
@@ -18,6 +18,8 @@ struct StepAnimation {
     to: Pos,
     began: Moment,
     faces_west: bool,
+    /// In half tiles.
+    lean: (i8, i8),
 }
 
 impl StepAnimation {
@@ -32,13 +34,19 @@ pub struct StepAnimations(std::collections::BTreeMap<ActorId, StepAnimation>);
 
 impl StepAnimations {
     pub fn observe(&mut self, seated: &SeatView, now: Moment) {
-        let step = |(actor, to): (ActorId, Pos)| {
-            let last =
-                self.0.get(&actor).copied().unwrap_or(StepAnimation { from: to, to, began: now, faces_west: false });
+        let placed = place_actors(seated);
+        let lean_of = leans(seated, &placed);
+        let step = |(&actor, &to): (&ActorId, &Pos)| {
+            let lean = lean_of(actor, to);
+            let first = StepAnimation { from: to, to, began: now, faces_west: false, lean };
+            let last = self.0.get(&actor).map_or(first, |&last| StepAnimation { lean, ..last });
             let faces_west = if to.x == last.to.x { last.faces_west } else { to.x < last.to.x };
-            (actor, if to == last.to { last } else { StepAnimation { from: last.to, to, began: now, faces_west } })
+            (
+                actor,
+                if to == last.to { last } else { StepAnimation { from: last.to, to, began: now, faces_west, lean } },
+            )
         };
-        self.0 = place_actors(seated).into_iter().map(step).collect();
+        self.0 = placed.iter().map(step).collect();
     }
 
     /// The tile on which an actor is drawn, if it is on the map.
@@ -61,6 +69,13 @@ impl StepAnimations {
         (along(step.from.x, step.to.x, columns), along(step.from.y, step.to.y, rows))
     }
 
+    /// The same, with the half tile by which it stands aside for a neighbour.
+    pub fn shift(&self, actor: ActorId, zoom: Zoom, now: Moment) -> CellOffset {
+        let ((x, y), (columns, rows)) = (self.lag(actor, zoom, now), zoom.tile_size());
+        let (across, down) = self.0.get(&actor).filter(|_| zoom == Zoom::Near).map_or((0, 0), |step| step.lean);
+        (x + i32::from(across) * i32::from(columns / 2), y + i32::from(down) * i32::from(rows / 2))
+    }
+
     pub fn pose(&self, actor: ActorId, now: Moment) -> SpritePose {
         self.0.get(&actor).map_or_else(SpritePose::default, |step| {
             let left = step.time_left(now);
@@ -69,7 +84,7 @@ impl StepAnimations {
             } else {
                 SpriteLiftedFoot::Front
             });
-            SpritePose { faces_west: step.faces_west, lifted, is_unlit: false }
+            SpritePose { faces_west: step.faces_west, lifted, ..SpritePose::default() }
         })
     }
 }

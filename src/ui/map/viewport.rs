@@ -32,8 +32,6 @@ pub struct Viewport {
     pub zoom: Zoom,
     /// The cell at the top left, counted from the map's first.
     corner: (i32, i32),
-    /// How many lines at the top and at the bottom lie under banners and prompts.
-    covered: (u16, u16),
 }
 
 impl Viewport {
@@ -45,10 +43,12 @@ impl Viewport {
         focus: (Pos, CellOffset),
         terrain: &Terrain,
     ) -> Self {
-        let before = before.filter(|before| (before.area, before.zoom) == (area, zoom)).map(|before| before.corner);
+        // A message beneath the mine may take a line of it, and that must not move the rest.
+        let is_same = |before: &Self| (before.area.as_position(), before.zoom) == (area.as_position(), zoom);
+        let before = before.filter(is_same).map(|before| before.corner);
         let axis = |before: Option<i32>, (focus, lag): (i16, i32), cells: u16, tile: u16, whole: u16| {
             let (shown, tile, whole) = (i32::from(cells / tile), i32::from(tile), i32::from(whole));
-            // Room beyond the map's edge keeps the character clear of banners and prompts.
+            // Room beyond the map's edge keeps the character off the edge of the screen.
             let margin = 3;
             if whole + 2 * margin <= shown {
                 return (whole - shown) / 2 * tile;
@@ -60,27 +60,7 @@ impl Viewport {
         let ((columns, rows), (pos, lag)) = (zoom.tile_size(), focus);
         let x = axis(before.map(|corner| corner.0), (pos.x, lag.0), area.width, columns, terrain.width());
         let y = axis(before.map(|corner| corner.1), (pos.y, lag.1), area.height, rows, terrain.height());
-        Self { area, zoom, corner: (x, y), covered: (0, 0) }
-    }
-
-    /// At most a third of the lines at each end count as covered, so the middle is always clear.
-    pub fn with_uncovered(self, uncovered: Rect) -> Self {
-        let (top, bottom) =
-            (uncovered.y.saturating_sub(self.area.y), self.area.bottom().saturating_sub(uncovered.bottom()));
-        Self { covered: (top.min(self.area.height / 3), bottom.min(self.area.height / 3)), ..self }
-    }
-
-    /// The first and the last line for labels. One at each end is always left to a prompt that may come.
-    pub fn label_lines(self) -> (i32, i32) {
-        let least = u16::from(self.area.height > 6);
-        let last = self.area.height.saturating_sub(1 + self.covered.1.max(least));
-        (self.covered.0.max(least).min(last).into(), last.into())
-    }
-
-    /// Whether a tile is on screen, and under no banner or prompt.
-    pub fn is_in_sight(self, pos: Pos) -> bool {
-        let lines = i32::from(self.covered.0)..i32::from(self.area.height - self.covered.1);
-        self.shows(pos) && lines.contains(&self.offset(pos).1)
+        Self { area, zoom, corner: (x, y) }
     }
 
     pub fn tile_at(self, cell: Position) -> Option<Pos> {

@@ -6,6 +6,7 @@ mod form;
 mod game;
 mod host;
 mod join;
+mod name;
 mod records;
 mod settings;
 mod title;
@@ -21,6 +22,7 @@ pub use self::data::{
 use self::game::SoloForm;
 use self::host::HostForm;
 use self::join::JoinForm;
+use self::name::NameForm;
 use self::records::RecordsPage;
 use self::settings::SettingsForm;
 use self::title::{TitleEntry, TitleScreen};
@@ -39,6 +41,8 @@ pub struct Menu {
 }
 
 enum MenuPage {
+    /// It leads on to that entry.
+    Name(NameForm, TitleEntry),
     Solo(SoloForm),
     Host(HostForm),
     Join(JoinForm),
@@ -50,6 +54,11 @@ enum MenuPage {
 impl Menu {
     pub fn new(settings: Settings, theme: Theme) -> Self {
         Self { settings, theme, title: TitleScreen::default(), page: None, notice: None }
+    }
+
+    /// The terminal has answered that it has true colour.
+    pub fn allow_true_colour(&mut self) {
+        self.theme = self.theme.with_true_colour(&self.settings);
     }
 
     /// Shows why the last choice came to nothing, until the next key. What was typed is still there.
@@ -111,6 +120,12 @@ impl Menu {
                 self.page = None;
                 None
             }
+            Some(MenuPage::Name(form, next)) => {
+                let next = *next;
+                self.settings.name = Some(form.handle(event, &data.default_name)?);
+                self.enter(next);
+                Some(MenuChoice::Settings(self.settings.clone()))
+            }
             Some(MenuPage::Solo(form)) => form.handle(event, &mut self.title.solo, &mut self.settings, data),
             Some(MenuPage::Host(form)) => form.handle(event, data).map(MenuChoice::Host),
             Some(MenuPage::Join(form)) => match form.handle(event, data)? {
@@ -149,6 +164,9 @@ impl Menu {
             TitleEntry::Quit => return Some(MenuChoice::Quit),
             TitleEntry::SetUp => MenuPage::Solo(SoloForm::default()),
             TitleEntry::Codex => MenuPage::Codex(CodexPage::default()),
+            TitleEntry::Host | TitleEntry::Join if self.settings.name.is_none() => {
+                MenuPage::Name(NameForm::default(), entry)
+            }
             TitleEntry::Host => MenuPage::Host(HostForm::default()),
             TitleEntry::Join => MenuPage::Join(JoinForm::default()),
             TitleEntry::Settings => MenuPage::Settings(SettingsForm::new(&self.settings)),
@@ -163,6 +181,7 @@ impl Menu {
             let notice = self.notice.iter().flat_map(|text| text.lines()).map(|line| row(ColourRole::Danger, line));
             let dialog = match &self.page {
                 None => return self.title.draw(canvas, area, data, notice.collect()),
+                Some(MenuPage::Name(form, _)) => form.dialog(&data.default_name),
                 Some(MenuPage::Solo(form)) => form.dialog(self.title.solo, &self.settings, data),
                 Some(MenuPage::Host(form)) => form.dialog(data),
                 Some(MenuPage::Join(form)) => form.dialog(data),

@@ -21,6 +21,7 @@ enum SettingsFormItem {
     Symbols,
     Movement,
     Mouse,
+    Bell,
     Successor,
 }
 
@@ -59,6 +60,7 @@ impl SettingsForm {
             (_, SettingsFormItem::Theme) => settings.light = !settings.light,
             (_, SettingsFormItem::Symbols) => settings.ascii = !settings.ascii,
             (_, SettingsFormItem::Mouse) => settings.mouse = !settings.mouse,
+            (_, SettingsFormItem::Bell) => settings.bell = !settings.bell,
         }
     }
 
@@ -77,6 +79,7 @@ impl SettingsForm {
                 SettingsFormItem::Symbols => turning("Symbols", if settings.ascii { "ASCII only" } else { "all" }),
                 SettingsFormItem::Movement => turning("Movement", &settings.movement.to_string()),
                 SettingsFormItem::Mouse => turning("Mouse", if settings.mouse { "on" } else { "off" }),
+                SettingsFormItem::Bell => turning("Bell", if settings.bell { "on" } else { "off" }),
                 SettingsFormItem::Successor => turning(
                     "Take over",
                     match settings.successor {
@@ -98,6 +101,9 @@ impl SettingsForm {
             }
             (SettingsFormItem::Movement, MovementStyle::Step) => "Each press moves you one tile.",
             (SettingsFormItem::Mouse, _) => "Click to walk or to aim, right-click to ping.",
+            (SettingsFormItem::Bell, _) => {
+                "Rings when a friend joins, play starts, your link is back, or you are down."
+            }
             (SettingsFormItem::Successor, _) => {
                 "If a host goes, the game can move here. This opens a port, and shows the crew your address."
             }

@@ -11,7 +11,9 @@ use super::game::added_rule;
 use crate::game::{Difficulty, Peril};
 use crate::protocol::Moment;
 use crate::ui::input::{InputEvent, cycled};
-use crate::ui::paint::{Canvas, TextRow, big, bold, centred, cut_bottom, cut_left, cut_top, inset, key, row};
+use crate::ui::paint::{
+    Canvas, TextRow, big, big_halved, bold, centred, cut_bottom, cut_left, cut_top, inset, key, row,
+};
 use crate::ui::scenery::{self, SceneryCartFire, SceneryLayout};
 use crate::ui::theme::{ColourRole, Rgb, Theme};
 
@@ -176,8 +178,10 @@ impl TitleScreen {
         // The margin above the name gives way to a long list.
         let margin = u16::from(usize::from(page.height) > entries.len() + 7);
         cut_top(&mut page, margin);
-        draw_name(canvas, cut_top(&mut page, 5 + gap));
-        let motto = || row(ColourRole::Dim, "Haul the fire out together. If you drop, we keep your seat.");
+        let is_narrow = page.width < 70;
+        draw_name(canvas, cut_top(&mut page, if is_narrow { 3 } else { 5 + gap }), is_narrow);
+        let lead = if is_narrow { "" } else { "Haul the fire out together. " };
+        let motto = || row(ColourRole::Dim, format!("{lead}If you drop, we keep your seat."));
         canvas.row(cut_top(&mut page, 2 + gap), &new_peril(data).unwrap_or_else(motto).centred());
         cut_left(&mut page, 3);
         let list = cut_left(&mut page, LIST_WIDTH - 3);
@@ -236,9 +240,14 @@ pub fn draw_backdrop(canvas: &mut Canvas, mut area: Rect, with_footer: bool, now
     }
 }
 
-fn draw_name(canvas: &mut Canvas, area: Rect) {
+fn draw_name(canvas: &mut Canvas, area: Rect, is_narrow: bool) {
+    let name = match is_narrow {
+        true if canvas.theme.ascii => vec!["E M B E R L I N E".to_owned()],
+        true => big_halved("EMBERLINE"),
+        false => big("EMBERLINE"),
+    };
     let heat = [0xfff0b8, 0xffd45e, 0xffa93a, 0xf57c22, 0xd2501a];
-    for ((line, letters), heat) in area.rows().zip(big("EMBERLINE")).zip(heat) {
+    for ((line, letters), heat) in area.rows().zip(name).zip(heat) {
         let left = centred(line, letters.chars().count() as u16, 1).x;
         let mut style = canvas.theme.style(ColourRole::Ember);
         if canvas.theme.has_pixels() {

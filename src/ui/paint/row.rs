@@ -187,7 +187,7 @@ impl TextRow {
                     let needed = columns(piece.trim_end());
                     if needed > 0 && used > hang && used.saturating_add(needed) > width {
                         let next = Self { centred: self.centred, ..Self::default() }.gap(hang);
-                        done.push(std::mem::replace(&mut line, next).trimmed());
+                        done.push(std::mem::replace(&mut line, next).trimmed_end());
                         used = hang;
                     }
                     used = used.saturating_add(columns(piece));
@@ -195,7 +195,7 @@ impl TextRow {
                 }
             }
         }
-        done.push(line.trimmed());
+        done.push(line.trimmed_end());
         done
     }
 
@@ -203,7 +203,15 @@ impl TextRow {
         rows.into_iter().flat_map(|row| row.wrapped(width)).collect()
     }
 
-    fn trimmed(mut self) -> Self {
+    /// Without spaces at either end.
+    pub fn trimmed(mut self) -> Self {
+        if let Some(first) = self.spans.first_mut() {
+            first.text = first.text.trim_start().to_owned();
+        }
+        self.trimmed_end()
+    }
+
+    fn trimmed_end(mut self) -> Self {
         while self.spans.pop_if(|span| span.text.trim_end().is_empty()).is_some() {}
         if let Some(last) = self.spans.last_mut() {
             last.text.truncate(last.text.trim_end().len());

@@ -90,17 +90,11 @@ fn character(cx: &ScreenContext, briefing: Briefing) -> String {
 
 fn keys(cx: &ScreenContext) -> Vec<TextRow> {
     let abilities = KeyAction::ABILITIES.map(|ability| cx.keys.name(ability)).join(" ");
-    let mut keys = vec![
+    vec![
         key(cx.keys.move_names(), "move"),
         cx.key(KeyAction::Follow, "follow the cart"),
-        cx.key(KeyAction::Interact, "revive, use"),
+        cx.key(KeyAction::Interact, "revive, use, pick a relic"),
         key(abilities, "abilities"),
-    ];
-    let throttle = [KeyAction::Stoke, KeyAction::Bank].map(|command| cx.keys.name(command)).join(" ");
-    keys.extend([
         cx.key(KeyAction::Dodge, "dodge"),
-        cx.key(KeyAction::Pick, "pick a relic"),
-        key(throttle, "stoke or bank the fire"),
-    ]);
-    keys
+    ]
 }

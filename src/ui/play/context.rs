@@ -5,8 +5,10 @@ use std::time::Duration;
 use super::PlayerRole;
 use super::camp_choice::CampList;
 use super::following::CartFollowing;
+use super::last_seconds::LastSeconds;
 use super::run_screen::RunScreen;
 use super::ssh_hint::SshHint;
+use super::suggestion::Suggestion;
 use crate::client::{ClientState, CloseReason, EventLine, LineTone, LinkState, Outage, Recap, SeatView};
 use crate::game::{GameTime, Hero, Map, SeatId, View};
 use crate::protocol::{
@@ -37,6 +39,7 @@ pub struct ViewerState {
     pub result_page: usize,
     /// When the last recap that the player closed was made.
     pub recap_closed: Option<Moment>,
+    pub last_seconds: LastSeconds,
 }
 
 impl ViewerState {
@@ -53,6 +56,7 @@ impl ViewerState {
             camp: CampList::default(),
             result_page: 0,
             recap_closed: None,
+            last_seconds: LastSeconds::default(),
         }
     }
 
@@ -88,6 +92,7 @@ impl ViewerState {
             camp: &self.camp,
             result_page: self.result_page,
             recap: self.recap(state, now),
+            last_seconds: &self.last_seconds,
             now,
         }
     }
@@ -108,6 +113,7 @@ pub struct ScreenContext<'a> {
     pub result_page: usize,
     /// The recap, while it is on show.
     pub recap: Option<&'a Recap>,
+    pub last_seconds: &'a LastSeconds,
     pub now: Moment,
 }
 
@@ -199,6 +205,10 @@ impl<'a> ScreenContext<'a> {
 
     pub fn key(&self, command: KeyAction, does: impl std::fmt::Display) -> TextRow {
         key(self.keys.name(command), does)
+    }
+
+    pub fn suggestion(&self) -> Option<Suggestion> {
+        Suggestion::of(self.seated, self.is_picking)
     }
 
     /// The recovery code if the player asked for it, or else how to ask.

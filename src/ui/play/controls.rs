@@ -8,8 +8,7 @@ use super::camp_choice::CampChoice;
 use super::command::exit_after;
 use super::following::CartFollowing;
 use super::overlay::{Overlay, OverlayReply};
-use super::recap::replay_on_offer;
-use super::replay::{self, ReplayReply};
+use super::replay::{self, Reel, ReplayReply};
 use super::run_screen::RunScreen;
 use super::{PlayScreen, PlayScreenOutput, PlayerRole, end, hand_over, link, lobby, votes};
 use crate::client::{ClientState, CloseReason, Intent, LinkState, MoveMode, SeatView};
@@ -19,10 +18,6 @@ use crate::ui::input::{InputEvent, Key, KeyAction, KeyInput, KeyPhase, digit, la
 
 /// A key meant for the fight must not pick a relic or skip the result.
 const KEYS_IGNORED_FOR: Duration = Duration::from_millis(600);
-
-fn is_recent(drawn: Option<Moment>, now: Moment) -> bool {
-    drawn.is_some_and(|then| now.since(then) < KEYS_IGNORED_FOR)
-}
 
 fn commands(intent: Option<Intent>) -> Vec<PlayScreenOutput> {
     intent.map(PlayScreenOutput::Intent).into_iter().collect()
@@ -119,17 +114,17 @@ impl PlayScreen {
             return was_open.then(Vec::new);
         }
         let (key, keys) = (event.pressed_alone()?, &self.viewer.settings.keys);
-        let action = keys.command(keys.resolve(key));
+        let (action, cx) = (keys.command(keys.resolve(key)), self.viewer.context(state, seated, now));
         let Some(playback) = &mut self.replay else {
             let is_asked_for = action == Some(KeyAction::Replay) && key.phase != KeyPhase::Repeat;
-            let recap = replay_on_offer(state).filter(|_| is_asked_for && !link::has_dialog(state))?;
-            let (playback, intents) = replay::open(recap, seated, now);
+            let reel = Reel::on_offer(&cx).filter(|_| is_asked_for && !link::has_dialog(state))?;
+            let (playback, intents) = replay::open(&reel, seated, now);
             (self.replay, self.overlay) = (Some(playback), None);
             self.viewer.following = self.viewer.following.interrupted();
             self.direction_keys.forget();
             return Some(intents.into_iter().map(PlayScreenOutput::Intent).collect());
         };
-        match playback.press(key, action, state.recap.as_ref()?, now) {
+        match playback.press(key, action, &Reel::of(playback.source, &cx)?, now) {
             ReplayReply::Pass => None,
             ReplayReply::Stay => Some(Vec::new()),
             ReplayReply::Close(intent) => self.replay.take().map(|_| commands(intent)),
@@ -216,7 +211,7 @@ impl PlayScreen {
                 self.zoomed_in = !self.zoomed_in;
                 None
             }
-            (_, Some(KeyAction::Help)) if !is_closed => Some(Overlay::Help { page: 0 }),
+            (_, Some(KeyAction::Help)) if !is_closed => Some(Overlay::Help { page: 0, scroll: 0 }),
             (_, Some(KeyAction::Recap)) if state.recap.is_some() => Some(Overlay::Missed { scroll: 0 }),
             (KeyCode::Esc, _) if is_closed && self.would_close_room(state) => Some(Overlay::Quit),
             _ if is_closed || link::has_dialog(state) => return self.press_offline(event, state, now),
@@ -239,10 +234,6 @@ impl PlayScreen {
             }
             (KeyCode::Esc, _) => Some(Overlay::Quit),
             _ if state.link != LinkState::Live => None,
-            // One Enter too many at camp must not send the first keys of the fight to the chat.
-            (KeyCode::Enter, _) if screen == RunScreen::Game => {
-                (self.viewer.role != PlayerRole::Solo && !is_recent(self.last_out_of_mine, now)).then(Overlay::chat)
-            }
             (_, Some(KeyAction::Chat)) => Some(Overlay::chat()),
             (_, Some(KeyAction::Calls)) => Some(Overlay::Calls),
             (_, Some(KeyAction::Votes)) => {
@@ -274,7 +265,7 @@ impl PlayScreen {
     }
 
     fn is_just_out_of_mine(&self, now: Moment) -> bool {
-        is_recent(self.last_in_mine, now)
+        self.last_in_mine.is_some_and(|then| now.since(then) < KEYS_IGNORED_FOR)
     }
 
     fn choose_at_camp(&mut self, key: Key, seated: &SeatView, now: Moment) -> Option<Intent> {

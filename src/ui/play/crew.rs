@@ -52,6 +52,55 @@ pub fn draw(canvas: &mut Canvas, area: &mut Rect, cx: &ScreenContext) {
     canvas.rows(cut_top(area, rows.len() as u16), &rows);
 }
 
+/// How much the strip has room to say of each player.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum StripWording {
+    Full,
+    /// No round trip, and nothing of what the autopilot is doing unless it is in danger.
+    Brief,
+    /// No bar for a link that works.
+    Names,
+    /// Seats' numbers for names.
+    Numbers,
+}
+
+/// The crew on one line, for a screen with no side panel. A large crew on a narrow screen may need two.
+pub fn strip(cx: &ScreenContext, width: u16) -> Vec<TextRow> {
+    if cx.is_solo() && !cx.has_bots() {
+        return Vec::new();
+    }
+    let lines = |wording| TextRow::flowing(cx.crew().map(|member| strip_entry(member, wording, cx)), width);
+    let mut wordier = [StripWording::Full, StripWording::Brief, StripWording::Names].into_iter().map(lines);
+    wordier.find(|lines| lines.len() <= 1).unwrap_or_else(|| lines(StripWording::Numbers))
+}
+
+fn strip_entry(member: &RosterEntry, wording: StripWording, cx: &ScreenContext) -> TextRow {
+    let (is_mine, hero) = (member.seat == cx.seated.seat, cx.view().hero(member.seat));
+    let who = match wording {
+        StripWording::Numbers => sprites::hero(member.seat, is_mine).row(),
+        _ => title(member, cx),
+    };
+    let (bar, words) = link_parts(member, cx);
+    let is_away = matches!(member.presence, Presence::Away(_));
+    let link = match wording {
+        _ if member.presence == Presence::Bot => Vec::new(),
+        StripWording::Full => vec![bar, words],
+        _ if is_away || member.briefing.is_some() || is_mine && !cx.is_live() => vec![words],
+        StripWording::Brief => vec![bar],
+        StripWording::Names | StripWording::Numbers => Vec::new(),
+    };
+    let danger = hero.filter(|_| cx.is_live()).and_then(|hero| HeroDanger::of_unattended(cx.view(), hero));
+    let state = match danger {
+        Some(_) if wording == StripWording::Numbers => Some(solid(ColourRole::Danger, "!")),
+        Some(danger) => Some(solid(ColourRole::Danger, format!("auto: {danger}"))),
+        None => hero.filter(|_| is_away && wording == StripWording::Full).map(|hero| state(hero, cx)),
+    };
+    // The player's own health has a line of its own.
+    let health = hero.filter(|_| !is_mine).map(|hero| health(hero, 4));
+    let parts = health.into_iter().chain(link.into_iter().map(TextRow::trimmed)).chain(state);
+    parts.filter(|part| part.width() > 0).fold(who, |line, part| line.gap(1).join(part))
+}
+
 /// One line each, for the screens between fights.
 pub fn readiness(cx: &ScreenContext, width: u16) -> Vec<TextRow> {
     let line = |member: &RosterEntry| {

@@ -5,10 +5,13 @@ use std::time::Duration;
 use ratatui::layout::Rect;
 
 use super::context::ScreenContext;
+use super::last_seconds::LAST_SECONDS;
+use super::replay::{Reel, ReelSource};
 use super::{crew, feed, hero_report, lobby, relics};
 use crate::client::{LineTone, abridged, capitalised, damage_sources_name, outcome_sentence};
 use crate::game::{HeroReport, HeroStats, Map, Outcome, RunReport, SeatId};
 use crate::protocol::{Presence, RosterEntry, TICK};
+use crate::ui::input::KeyAction;
 use crate::ui::paint::{
     Canvas, TextRow, big, big_halved, bold, chip, clock, cut_bottom, cut_top, labelled, outcome_title, row,
 };
@@ -51,7 +54,7 @@ fn report_of<'a>(seat: SeatId, cx: &ScreenContext<'a>) -> Option<&'a HeroReport>
 fn draw_summary(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext, outcome: Outcome) {
     let (role, width) = (outcome_title(outcome).0, area.width.min(78));
     let verdict = vec![bold(role, verdict(outcome, cx)).centred(), totals(cx).centred()];
-    let blocks = [verdict, lessons(outcome, cx), table(cx, width), your_build(cx, width)];
+    let blocks = [verdict, lessons(outcome, cx, width), table(cx, width), your_build(cx, width)];
     let mut blocks: Vec<_> = blocks.into_iter().map(|block| TextRow::wrap_all(block, width)).collect();
     blocks.retain(|block| !block.is_empty());
     let spare = area.height.saturating_sub(blocks.iter().map(Vec::len).sum::<usize>() as u16 + STORY_ROWS);
@@ -81,15 +84,23 @@ fn verdict(outcome: Outcome, cx: &ScreenContext) -> String {
 }
 
 /// What to try after a loss, or what a win leads to.
-fn lessons(outcome: Outcome, cx: &ScreenContext) -> Vec<TextRow> {
+fn lessons(outcome: Outcome, cx: &ScreenContext, width: u16) -> Vec<TextRow> {
     if outcome == Outcome::Won {
         return next_challenge(cx).into_iter().map(TextRow::centred).collect();
     }
     let Some(report) = report(cx) else { return Vec::new() };
-    let answer = report.cause.map(|cause| cause.answer());
-    let tips = answer.into_iter().chain(report.advice.iter().map(|advice| advice.sentence()));
+    let blows = report.last_damage.iter().filter(|&&(_, percent)| percent >= 5).map(|&(harm, percent)| {
+        row(ColourRole::Text, capitalised(damage_sources_name(harm))).then(ColourRole::Danger, format!(" {percent}%"))
+    });
+    let blows = Some(TextRow::fitting(blows, width.saturating_sub(LABEL))).filter(|blows| !blows.is_blank());
+    let answer = report.cause.map(|cause| cause.answer().to_owned());
+    let tips = report.advice.iter().map(|&advice| report.sentence(advice)).chain(answer);
     let labels = ["Try"].into_iter().chain(std::iter::repeat(""));
-    tips.zip(labels).map(|(tip, label)| labelled(label, 4, row(ColourRole::Cold, tip))).collect()
+    let tips = tips.zip(labels).map(|(tip, label)| labelled(label, LABEL, row(ColourRole::Cold, tip)));
+    let watch = Reel::on_offer(cx)
+        .filter(|reel| reel.source == ReelSource::Loss)
+        .map(|_| labelled("Watch", LABEL, cx.key(KeyAction::Replay, format!("replays the last {LAST_SECONDS} s"))));
+    blows.map(|blows| labelled("Hit by", LABEL, blows)).into_iter().chain(tips).chain(watch).collect()
 }
 
 fn next_challenge(cx: &ScreenContext) -> Option<TextRow> {
@@ -97,12 +108,12 @@ fn next_challenge(cx: &ScreenContext) -> Option<TextRow> {
         let done = bold(ColourRole::Good, "Training done. ").join(chip(ColourRole::Gold, "Enter"));
         return Some(done.then(ColourRole::Text, " starts a real Descent, with three bots."));
     }
-    let is_map = |name| Map::built_in(name).is_some_and(|map| *map.terrain() == cx.seated.terrain);
-    if is_map("training") || is_map(Map::TRAINING) {
+    let is_drill = Map::built_in("training").is_some_and(|map| *map.terrain() == cx.seated.terrain);
+    if is_drill || Map::is_training(&cx.seated.terrain.name) {
         let next = "For a full run, quit and choose Play solo in the menu.";
         return Some(bold(ColourRole::Good, "Training done. ").then(ColourRole::Text, next));
     }
-    let Some(next) = cx.view().peril_won()?.next() else {
+    let Some(next) = cx.view().peril_won(&cx.seated.terrain)?.next() else {
         return Some(bold(ColourRole::Gold, "That was the highest peril."));
     };
     Some(bold(ColourRole::Gold, format!("Peril {next} is open: ")).then(ColourRole::Text, next.rules().last()?.blurb()))

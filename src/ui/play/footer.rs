@@ -4,14 +4,17 @@ use ratatui::layout::Rect;
 
 use super::context::ScreenContext;
 use super::following::CartFollowing;
-use super::recap::replay_on_offer;
+use super::replay::{Reel, ReelSource};
 use super::run_screen::RunScreen;
-use super::{link, lobby_settings, votes};
+use super::{link, lobby_settings};
 use crate::client::{CloseReason, LinkState};
 use crate::protocol::HaltReason;
 use crate::ui::input::KeyAction;
 use crate::ui::paint::{Canvas, TextRow, bold, chip, inset, key, row};
 use crate::ui::theme::ColourRole;
+
+/// The map is offered for a goal that is more steps away than this.
+const FAR_GOAL: u16 = 12;
 
 pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
     if link::has_dialog(cx.state) {
@@ -23,9 +26,11 @@ pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
     let list = cx.recap.map(|_| cx.key(KeyAction::Recap, "full list"));
     let missed =
         cx.state.recap.as_ref().filter(|_| list.is_none()).map(|_| cx.key(KeyAction::Recap, "what you missed"));
-    let watch = replay_on_offer(cx.state).filter(|_| list.is_none()).map(|_| cx.key(KeyAction::Replay, "replay"));
+    let is_gap = |reel: &Reel| reel.source == ReelSource::Gap;
+    let watch =
+        Reel::on_offer(cx).filter(is_gap).filter(|_| list.is_none()).map(|_| cx.key(KeyAction::Replay, "replay"));
     let missed = missed.into_iter().chain(watch);
-    let pages = || key("←→", "each player, and the story");
+    let pages = || key("←→", if area.width < 70 { "more" } else { "each player, and the story" });
     if let LinkState::Closed(ending) = &cx.state.link {
         let keys = [
             key("Enter", if *ending == CloseReason::RunEnded { again } else { "join anew" }),
@@ -48,12 +53,13 @@ pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
         RunScreen::End(_) => vec![ready(again), pages()],
         RunScreen::Game => game_keys(cx, area.width),
     };
-    keys.extend((!cx.is_solo() && cx.screen() != RunScreen::Game).then(|| cx.key(KeyAction::Chat, "chat")));
+    keys.extend((!cx.is_solo()).then(|| cx.key(KeyAction::Chat, "chat")));
     keys.splice(1..1, list);
     keys.extend(missed);
     keys.extend(match cx.screen() {
         RunScreen::End(_) => None,
-        _ if cx.is_solo() => votes::first(cx).map(|_| cx.key(KeyAction::Votes, "give up")),
+        _ if cx.is_solo() => None,
+        RunScreen::Game | RunScreen::Camp if cx.absent().next().is_none() => Some(cx.key(KeyAction::Votes, "pause")),
         _ => Some(cx.key(KeyAction::Votes, "votes")),
     });
     let always = cx
@@ -64,6 +70,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
     canvas.row(area, &keys.spread(always, area.width));
 }
 
+/// The abilities and items have their own line, and the prompt names any other key when it matters.
 fn game_keys(cx: &ScreenContext, width: u16) -> Vec<TextRow> {
     let (follow, following) = if width < 70 { ("follow", "Following") } else { ("follow cart", "Following cart") };
     let follow = match cx.following {
@@ -73,32 +80,19 @@ fn game_keys(cx: &ScreenContext, width: u16) -> Vec<TextRow> {
         }
         CartFollowing::EndedByOutage | CartFollowing::Off => cx.key(KeyAction::Follow, follow),
     };
-    let relic = cx.hero().and_then(|hero| hero.build.offer).map(|_| {
-        let (keys, does) = if cx.is_picking {
-            ("1 2 3".to_owned(), " take that relic")
-        } else {
-            (cx.keys.name(KeyAction::Pick), " pick a relic")
-        };
-        chip(ColourRole::Gold, keys).bold(ColourRole::Gold, does)
-    });
+    let relic = cx.is_picking.then(|| chip(ColourRole::Gold, "1 2 3").bold(ColourRole::Gold, " take that relic"));
     let has_room_for_moves = match cx.following {
         CartFollowing::Off => true,
         CartFollowing::EndedByOutage if cx.recap.is_some() => false,
         CartFollowing::On | CartFollowing::EndedByOutage => width >= 70 || relic.is_none(),
     };
+    let has_errand = cx.view().progress.waypoint.is_some_and(|goal| goal.steps_to(cx.seated.predicted) > FAR_GOAL);
     let keys = [
         relic,
         has_room_for_moves.then(|| key(cx.keys.move_names(), "move")),
         Some(follow),
-        Some(cx.key(KeyAction::Stop, "stop")),
-        cx.has_bots().then(|| cx.key(KeyAction::Ping, "send bots")),
-        Some(cx.key(KeyAction::Target, "target")),
-        Some(cx.key(KeyAction::Map, "map")),
-        (width >= 142).then(|| cx.key(KeyAction::Zoom, "zoom")),
-        (!cx.is_solo()).then(|| key("Enter", "chat")),
-        (!cx.is_solo()).then(|| cx.key(KeyAction::Calls, "call")),
-        (!cx.has_bots()).then(|| cx.key(KeyAction::Ping, "ping")),
-        Some(cx.key(KeyAction::Autopilot, "autopilot")),
+        (cx.following != CartFollowing::On).then(|| cx.key(KeyAction::Stop, "stop")),
+        has_errand.then(|| cx.key(KeyAction::Map, "map")),
     ];
     keys.into_iter().flatten().collect()
 }

@@ -4,14 +4,14 @@ use ratatui::layout::Rect;
 
 use super::context::ScreenContext;
 use super::tips::Tip;
-use super::{crew, feed, hud, mine_gauges, offer, prompts, recap, relics, surroundings};
+use super::{crew, feed, hud, messages, mine_gauges, offer, prompts, recap, relics};
 use crate::game::Control;
 use crate::protocol::HANDBACK_WITHIN;
-use crate::ui::LEAST_SIZE;
-use crate::ui::map::{MapAppearance, MapRenderer, MinimapExtent};
+use crate::ui::map::{MapAppearance, MapRenderer, MinimapExtent, Zoom, legend};
 use crate::ui::paint::{Canvas, cut_bottom, cut_right, cut_top, inset, row};
 use crate::ui::theme::ColourRole;
 
+const SIDE_WIDTH: u16 = 40;
 /// Steps at the start of a run in which the player's character is pointed out.
 const INTRODUCTION: u32 = 60;
 
@@ -20,43 +20,33 @@ pub fn can_zoom(area: Rect) -> bool {
     area.width >= 144 && area.height >= 36
 }
 
+/// A large screen has a side panel. On any other the mine takes the whole width, and the crew a line above it.
 pub fn draw(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext, map: &mut MapRenderer, tip: Option<Tip>) {
     let is_large = area.width >= 120 && area.height >= 35;
-    hud::draw_objective(canvas, inset(cut_top(&mut area, 1), 1, 0), cx, &mut map.wayfinder);
-    hud::draw_rail(canvas, inset(cut_top(&mut area, 1), 1, 0), cx);
-    mine_gauges::draw(canvas, inset(cut_top(&mut area, 1), 1, 0), cx, &cx.view().mine);
+    let message_rows = if is_large || area.height < 23 { 2 } else { 3 };
+    hud::draw_top_line(canvas, inset(cut_top(&mut area, 1), 1, 0), cx, &mut map.wayfinder);
+    hud::draw_rail(canvas, inset(cut_top(&mut area, 1), 1, 0), cx, is_large);
     hud::draw_vitals(canvas, inset(cut_bottom(&mut area, 2), 1, 0), cx);
-    let side_width = match area.width {
-        _ if is_large => 40,
-        100.. => 32,
-        width if width >= LEAST_SIZE.width => 28,
-        _ => 0,
-    };
-    // The side panel also holds relics and a pick, so it runs down beside the feed. A recap needs the whole width.
-    let is_side_tall = is_large || cx.recap.is_none();
     let mut has_offer_in_corner = false;
-    if is_side_tall {
-        let mut side = inset(cut_right(&mut area, side_width), 1, 0);
+    if is_large {
+        mine_gauges::draw(canvas, inset(cut_top(&mut area, 1), 1, 0), cx, &cx.view().mine);
+        let mut side = inset(cut_right(&mut area, SIDE_WIDTH), 1, 0);
         has_offer_in_corner = offer::draw_in_corner(canvas, &mut side, cx.crew().count() as u16, cx);
-        cut_bottom(&mut side, (is_large && has_offer_in_corner).into());
-        draw_side(canvas, side, cx, map, is_large);
+        cut_bottom(&mut side, has_offer_in_corner.into());
+        draw_side(canvas, side, cx, map);
+    } else {
+        let strip = crew::strip(cx, area.width.saturating_sub(2));
+        canvas.rows(inset(cut_top(&mut area, strip.len() as u16), 1, 0), &strip);
     }
-    if cx.is_picking && !has_offer_in_corner {
+    let is_picking_below = cx.is_picking && !has_offer_in_corner;
+    if is_picking_below {
         offer::draw_as_strip(canvas, &mut area, cx);
-    } else if !is_large && cx.recap.is_none() {
-        let lines = (area.height / 6).max(2);
-        feed::draw(canvas, inset(cut_bottom(&mut area, lines), 1, 0), cx);
     }
     recap::draw(canvas, &mut area, cx);
     prompts::draw_notices(canvas, &mut area, cx);
-    if !is_side_tall {
-        let side = inset(cut_right(&mut area, side_width), 1, 0);
-        draw_side(canvas, side, cx, map, false);
-    }
-    let lines = prompts::over_map(area, cx, tip);
-    map.keep_labels_within(lines.uncovered);
+    let least_rows = if is_picking_below || cx.recap.is_some() { 0 } else { message_rows };
+    messages::draw(canvas, &mut area, least_rows, !is_large, cx, tip);
     map.draw(canvas, area, cx.seated, appearance(cx), cx.now);
-    lines.draw(canvas);
     if cx.is_live() {
         prompts::draw_halt(canvas, area, cx);
     }
@@ -77,39 +67,38 @@ fn appearance(cx: &ScreenContext) -> MapAppearance {
     }
 }
 
-fn draw_side(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext, map: &MapRenderer, with_feed: bool) {
-    if area.is_empty() {
-        return;
-    }
+fn draw_side(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext, map: &MapRenderer) {
     let shelf = relics::shelf(cx, area.width);
     let spare = area.height.saturating_sub(cx.crew().count() as u16);
     let shelf_rows = if shelf.is_empty() || spare < 2 { 0 } else { spare.min(shelf.len() as u16 + 1) };
     // A large crew gives up its second lines before the minimap and the legend give up their room.
-    let for_maps =
-        if area.height >= 15 { (spare - shelf_rows).saturating_sub(1 + cx.absent().count() as u16).min(8) } else { 0 };
-    let kept = shelf_rows + for_maps;
+    let kept = shelf_rows + (spare - shelf_rows).saturating_sub(1 + cx.absent().count() as u16).min(8);
     let mut for_crew = Rect { height: area.height - kept, ..area };
     crew::draw(canvas, &mut for_crew, cx);
     area = Rect { height: for_crew.height + kept, ..for_crew };
     if shelf_rows > 0 {
-        cut_top(&mut area, with_feed.into());
+        cut_top(&mut area, 1);
         relics::draw_shelf(canvas, cut_top(&mut area, shelf_rows), &shelf, cx);
     }
-    // The legend keeps a heading and two lines.
-    let spare = if with_feed { area.height / 4 } else { area.height.saturating_sub(4).min(6) };
-    if spare >= 2 {
-        cut_top(&mut area, with_feed.into());
-        let terrain = &cx.seated.terrain;
-        canvas.heading(cut_top(&mut area, 1), row(ColourRole::Dim, &terrain.name).cut(area.width));
+    let heading = |canvas: &mut Canvas, area: &mut Rect, title: &str| {
+        cut_top(area, 1);
+        canvas.heading(cut_top(area, 1), row(ColourRole::Dim, title).cut(area.width));
+    };
+    let (terrain, spare) = (&cx.seated.terrain, area.height / 5);
+    if spare >= 3 {
+        heading(canvas, &mut area, &terrain.name);
         let rows = MinimapExtent::Nearby.rows(terrain, area.width, spare);
         map.draw_minimap(canvas, cut_top(&mut area, rows), MinimapExtent::Nearby, cx.seated);
     }
-    cut_top(&mut area, with_feed.into());
-    let rows = if with_feed { (area.height / 3).min(8) } else { area.height };
-    surroundings::draw(canvas, cut_top(&mut area, rows), cx);
-    if with_feed {
-        cut_top(&mut area, 1);
-        canvas.heading(cut_top(&mut area, 1), row(ColourRole::Dim, "Events"));
-        feed::draw(canvas, area, cx);
+    let rows = match (map.zoom, area.height) {
+        (Zoom::Near, 19..) => 10,
+        (Zoom::Near, 11..) => 5,
+        (_, height) => (height / 4).min(5),
+    };
+    if rows > 1 {
+        heading(canvas, &mut area, "Nearby");
+        legend::draw(canvas, &mut cut_top(&mut area, rows), &legend::nearby(cx.seated), map.zoom);
     }
+    heading(canvas, &mut area, "Events");
+    feed::draw(canvas, area, cx);
 }

@@ -3,23 +3,29 @@
 use ratatui::layout::Rect;
 
 use super::context::ScreenContext;
-use crate::client::{damage_source_name, objective_sentence};
-use crate::game::{Ability, Cart, DamageSource, GameTime, Hero, Item, Life, Pos, TICKS_PER_SECOND};
+use super::mine_gauges;
+use crate::client::{Concern, alarm, damage_source_name, objective_sentence};
+use crate::game::{Ability, Cart, DamageSource, Effect, Enemy, GameTime, Hero, Item, TICKS_PER_SECOND, Throttle};
 use crate::ui::input::KeyAction;
-use crate::ui::map::{Wayfinder, effect_colour, sprites};
-use crate::ui::paint::{Canvas, TextRow, arrow, bold, chip, health_colour, meter, pips, row, share};
+use crate::ui::map::{Wayfinder, sprites};
+use crate::ui::paint::{Canvas, TextRow, arrow, bold, chip, health_colour, meter, pips, row, share, solid};
 use crate::ui::theme::ColourRole;
 
 /// How long the cause of a wound is shown as news, in steps.
 const HURT_SHOWS: u32 = 4 * TICKS_PER_SECOND;
 
-pub fn draw_objective(canvas: &mut Canvas, area: Rect, cx: &ScreenContext, wayfinder: &mut Wayfinder) {
+/// The most urgent thing, or else the objective.
+pub fn draw_top_line(canvas: &mut Canvas, area: Rect, cx: &ScreenContext, wayfinder: &mut Wayfinder) {
     let (progress, here) = (&cx.view().progress, cx.seated.predicted);
-    let (words, goal) = match nearest_to_revive(cx) {
-        Some(fallen) => ("You are the last one standing. Get someone back up.".to_owned(), Some(fallen)),
-        None => (objective_sentence(&cx.seated.scene, cx.seated.seat), progress.waypoint),
+    let (sentence, goal) = match alarm(cx.seated, &cx.state.feed) {
+        Some(Concern { text, place, .. }) => {
+            (solid(ColourRole::Danger, "!").gap(1).bold(ColourRole::Danger, text), place.map(|(pos, _)| pos))
+        }
+        None => {
+            let words = objective_sentence(&cx.seated.scene, cx.seated.seat);
+            (bold(ColourRole::Gold, "◆ ").bold(ColourRole::Text, words), progress.waypoint)
+        }
     };
-    let sentence = bold(ColourRole::Gold, "◆ ").bold(ColourRole::Text, words);
     // A side room's door is seldom on the straight line to it.
     let way = |goal| (arrow(here, wayfinder.way_toward(cx.seated, goal)), here.distance_squared(goal).isqrt());
     let goal = goal.filter(|goal| goal.steps_to(here) > 2).map(way);
@@ -36,31 +42,39 @@ pub fn draw_objective(canvas: &mut Canvas, area: Rect, cx: &ScreenContext, wayfi
     canvas.row(area, &sentence.spread(extras, area.width));
 }
 
-/// Once nobody else can act, a teammate who is down matters more than any objective.
-fn nearest_to_revive(cx: &ScreenContext) -> Option<Pos> {
-    let (heroes, here) = (&cx.view().heroes, cx.seated.predicted);
-    let is_last = heroes.iter().all(|hero| hero.can_act() == (hero.seat == cx.seated.seat));
-    let fallen = heroes.iter().filter(|hero| is_last && matches!(hero.life, Life::Down { .. }));
-    fallen.map(|hero| hero.pos).min_by_key(|&pos| here.distance_squared(pos))
-}
-
-pub fn draw_rail(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
-    let cart = &cx.view().cart;
-    let is_wide = area.width >= 110;
+/// The cart's gauges, after its way along the rail or a guardian's health. `has_gauges` says that the throttle and the
+/// wake meter have a line of their own.
+pub fn draw_rail(canvas: &mut Canvas, area: Rect, cx: &ScreenContext, has_gauges: bool) {
+    let (cart, mine) = (&cx.view().cart, &cx.view().mine);
     let fire = if cart.is_low_on_coal() { ColourRole::Danger } else { ColourRole::Ember };
     let mut gauges = row(ColourRole::Dim, " Cart ")
-        .join(segments(cart, if is_wide { 5 } else { 3 }))
+        .join(segments(cart, if area.width >= 110 { 5 } else { 3 }))
         .then(ColourRole::Dim, " Coal ");
-    if area.width >= 70 {
-        gauges = gauges.join(meter(fire, cart.coal_percent, 100_u8, if is_wide { 10 } else { 5 })).gap(1);
+    if has_gauges {
+        gauges = gauges.join(meter(fire, cart.coal_percent, 100_u8, 10)).gap(1);
     }
-    gauges = gauges.then(fire, format!("{:>3}%", cart.coal_percent));
-    if area.width >= 70 {
-        let ore = cart.ore.saturating_add(cx.view().mine.purse);
-        gauges = gauges.then(ColourRole::Dim, "  Ore ").then(ColourRole::Gold, ore);
+    gauges = match cart.coal_percent {
+        0 => gauges.join(solid(fire, " OUT")),
+        percent => gauges.then(fire, format!("{percent:>3}%")),
+    };
+    if !has_gauges && mine.throttle != Throttle::Steady {
+        gauges = gauges.gap(1).join(solid(ColourRole::Ember, mine.throttle.title()));
     }
-    let metres = row(ColourRole::Text, format!(" {:>3}", cart.metres))
-        .then(ColourRole::Dim, format!("/{} m ", cart.route_metres));
+    if area.width >= 70 {
+        gauges = gauges.then(ColourRole::Dim, "  Ore ").then(ColourRole::Gold, cart.ore.saturating_add(mine.purse));
+    }
+    if area.width >= 70 && !has_gauges && mine.wake.level.0 > 0 {
+        gauges = gauges.then(ColourRole::Dim, "  Mine ").join(mine_gauges::wake_title(mine.wake));
+    }
+    if let Some(boss) = guardian(cx) {
+        let epithet = boss.elite_trait.filter(|_| area.width >= 100).map(|epithet| format!("{} ", epithet.title()));
+        let name = bold(ColourRole::Foe, epithet.unwrap_or_default() + boss.kind.title()).gap(1);
+        let length = area.width.saturating_sub(gauges.width() + name.width());
+        let health = meter(ColourRole::Foe, boss.health_percent, 100_u8, length);
+        return canvas.row(area, &name.join(health).join(gauges));
+    }
+    let whole = if area.width >= 70 { format!("/{}", cart.route_metres) } else { String::new() };
+    let metres = row(ColourRole::Text, format!(" {:>3}", cart.metres)).then(ColourRole::Dim, whole + " m ");
     let length = area.width.saturating_sub(gauges.width() + metres.width() + 3);
     let behind = share(cart.metres, cart.route_metres, length);
     let rail = row(ColourRole::Ember, "━".repeat(behind.into()))
@@ -68,6 +82,11 @@ pub fn draw_rail(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
         .then(ColourRole::Ember, if cart.rolling { "›" } else { " " })
         .then(ColourRole::Faint, "─".repeat((length - behind).into()));
     canvas.row(area, &rail.join(metres).join(gauges));
+}
+
+pub fn guardian<'a>(cx: &ScreenContext<'a>) -> Option<&'a Enemy> {
+    let named = cx.view().mine.guardian.map(|(id, _)| id);
+    cx.view().enemies.iter().find(|enemy| enemy.kind.is_boss() || Some(enemy.id) == named)
 }
 
 /// A broken segment stays broken, so it is drawn apart from an empty one.
@@ -98,7 +117,7 @@ pub fn draw_vitals(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
             row(ColourRole::Dim, "Ammo ").then(health_colour(ammo, hero.max_ammo), format!("{ammo}/{}", hero.max_ammo))
         }
     });
-    let hurt = fresh_hurt(hero, cx);
+    let hurt = fresh_hurt(hero, cx.view().progress.now);
     let old_hurt = hero.last_hurt.filter(|_| hurt.is_none() && hero.health < hero.max_health);
     let old_hurt = old_hurt.map(|(harm, _)| row(ColourRole::Dim, format!("Last hurt by {}", damage_source_name(harm))));
     let state = [
@@ -116,11 +135,21 @@ pub fn draw_vitals(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
     canvas.rows(area, &[first, kit(hero, area.width, cx)]);
 }
 
+fn effect_colour(effect: Effect) -> ColourRole {
+    match effect {
+        Effect::Burning => ColourRole::Ember,
+        Effect::Slowed => ColourRole::Violet,
+        Effect::Shielded => ColourRole::Cold,
+        Effect::Hasted => ColourRole::Good,
+        Effect::Taunting => ColourRole::Gold,
+    }
+}
+
 /// How many words the line of abilities and items has room for.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum KitWording {
     Full,
-    /// No "ready", and no empty slots.
+    /// No "ready".
     Brief,
     /// Items by their first letters.
     Clipped,
@@ -174,7 +203,6 @@ fn move_slot(command: KeyAction, title: &str, ready_at: GameTime, wording: KitWo
 fn item_slot(command: KeyAction, item: Option<Item>, wording: KitWording, cx: &ScreenContext) -> Option<TextRow> {
     let name = cx.keys.name(command);
     let slot = match (item.map(Item::title), wording) {
-        (None, KitWording::Full) => row(ColourRole::Faint, format!(" {name}  empty")),
         (None, _) => return None,
         (Some(title), KitWording::Full) => chip(ColourRole::Cold, name).then(ColourRole::Text, format!(" {title}")),
         (Some(title), KitWording::Brief) => bold(ColourRole::Cold, name).then(ColourRole::Text, format!(" {title}")),
@@ -184,6 +212,6 @@ fn item_slot(command: KeyAction, item: Option<Item>, wording: KitWording, cx: &S
 }
 
 /// What has just hurt this hero.
-pub fn fresh_hurt(hero: &Hero, cx: &ScreenContext) -> Option<DamageSource> {
-    hero.last_hurt.filter(|(_, when)| when.until(cx.view().progress.now) < HURT_SHOWS).map(|(harm, _)| harm)
+pub fn fresh_hurt(hero: &Hero, now: GameTime) -> Option<DamageSource> {
+    hero.last_hurt.filter(|(_, when)| when.until(now) < HURT_SHOWS).map(|(harm, _)| harm)
 }

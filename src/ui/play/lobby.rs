@@ -23,7 +23,12 @@ const LEAST_CHOICE_ROWS: usize = 6;
 
 pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
     let is_new = cx.view().progress.phase == Phase::Lobby;
-    let mut area = page(canvas, area, cx, if is_new { "Lobby" } else { "Saved run" });
+    let title = match cx.roster().is_paused_by_vote {
+        _ if is_new => "Lobby",
+        true => "Paused",
+        false => "Saved run",
+    };
+    let mut area = page(canvas, area, cx, title);
     canvas.row(cut_bottom(&mut area, 1), &call_to_action(cx, if is_new { "start" } else { "go on" }).centred());
     let mut facts = TextRow::wrap_all(facts(cx), area.width);
     let ssh = TextRow::wrap_all(cx.ssh.iter().flat_map(|hint| hint.rows(cx.seated, area.width)), area.width);

@@ -3,6 +3,7 @@
 use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
 
 use super::PlayScreen;
+use super::suggestion::Suggestion;
 use crate::client::{Intent, MoveMode, SeatView};
 use crate::game::{AbilitySlot, Action, Control, Pos, Throttle};
 use crate::protocol::{Moment, PlayerRequest};
@@ -25,7 +26,7 @@ impl PlayScreen {
         let ability = |slot| Intent::Act(aim.map_or(Action::Ability(slot), |pos| Action::AimAbility(slot, pos)));
         let slot = KeyAction::ITEMS.iter().position(|&item| item == command);
         if hero.build.offer.is_some() && slot.is_some_and(|slot| hero.items[slot].is_none()) {
-            let pick = self.viewer.settings.keys.name(KeyAction::Pick);
+            let pick = self.viewer.settings.keys.name(Suggestion::key_for_pick(seated));
             self.advice = Some((format!("To take a relic, press {pick} and then its number."), now));
         }
         let mut steer = |course| {
@@ -35,7 +36,13 @@ impl PlayScreen {
         Some(match command {
             KeyAction::Stop => steer(MoveMode::Still),
             KeyAction::Follow => steer(MoveMode::FollowCart),
-            KeyAction::Interact => Intent::Act(Action::Interact),
+            KeyAction::Interact => match Suggestion::of(seated, self.viewer.is_picking).filter(|_| hero.task.is_none())
+            {
+                None | Some(Suggestion::Interact(_)) => Intent::Act(Action::Interact),
+                Some(Suggestion::SetThrottle(throttle)) => Intent::Act(Action::SetThrottle(throttle)),
+                Some(Suggestion::UseItem(slot, _)) => Intent::Act(Action::UseItem(slot)),
+                Some(Suggestion::PickRelic) => return self.act(key, KeyAction::Pick, seated, now),
+            },
             KeyAction::Ability1 => ability(AbilitySlot::First),
             KeyAction::Ability2 => ability(AbilitySlot::Second),
             KeyAction::Dodge => Intent::Act(Action::Dodge),

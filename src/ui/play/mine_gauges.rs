@@ -1,4 +1,4 @@
-//! The line of gauges: the throttle, the wake meter and the gallery.
+//! The line of gauges on a large screen: the throttle, the wake meter and the gallery.
 
 use ratatui::layout::Rect;
 
@@ -9,15 +9,14 @@ use crate::ui::paint::{Canvas, TextRow, bold, chip, pips, row};
 use crate::ui::theme::ColourRole;
 
 pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext, mine: &MineState) {
-    let is_narrow = area.width < 70;
-    let setter = mine.stoker.filter(|_| !is_narrow).map(|seat| {
+    let setter = mine.stoker.map(|seat| {
         row(ColourRole::Dim, " by ")
             .then(ColourRole::Seat(seat), if seat == cx.seated.seat { "you" } else { cx.name(seat) })
     });
     // A fixed width keeps the meter still when the setter changes.
-    let fire = throttle(mine.throttle, cx).join(setter.unwrap_or_default());
-    let fire = if is_narrow { fire } else { fire.fitted(29) };
-    let gauges = fire.gap(2).join(wake(mine.wake, if area.width >= 110 { 10 } else { 5 }));
+    let fire = throttle(mine.throttle, cx).join(setter.unwrap_or_default()).fitted(29);
+    let meter = pips(wake_colour(mine.wake), mine.wake.percent, 100_u8, 10);
+    let gauges = fire.then(ColourRole::Dim, "  Mine ").join(meter).gap(1).join(wake_title(mine.wake));
 
     let (ground, twist) = (mine.gallery.ground, mine.gallery.twist);
     let twist_line = |with_blurb: bool| {
@@ -54,11 +53,14 @@ fn throttle(throttle: Throttle, cx: &ScreenContext) -> TextRow {
         .join(key(KeyAction::Stoke, throttle.up()))
 }
 
-fn wake(Wake { level, percent }: Wake, width: u16) -> TextRow {
-    let role = match level.0 {
+fn wake_colour(wake: Wake) -> ColourRole {
+    match wake.level.0 {
         0..=1 => ColourRole::Cold,
         2..=4 => ColourRole::Gold,
         _ => ColourRole::Danger,
-    };
-    row(ColourRole::Dim, "Mine ").join(pips(role, percent, 100_u8, width)).gap(1).bold(role, level.title())
+    }
+}
+
+pub fn wake_title(wake: Wake) -> TextRow {
+    bold(wake_colour(wake), wake.level.title())
 }

@@ -1,6 +1,6 @@
 //! The screens of a run, from connecting to the result.
 
-mod banners;
+mod bell;
 mod briefing;
 mod camp;
 mod camp_choice;
@@ -19,13 +19,14 @@ mod hand_over;
 mod help;
 mod hero_report;
 mod hud;
+mod last_seconds;
 mod link;
 mod lobby;
 mod lobby_settings;
+mod messages;
 mod mine_controls;
 mod mine_gauges;
 mod offer;
-mod over_map;
 mod overlay;
 mod prompts;
 mod recap;
@@ -35,7 +36,7 @@ mod replay;
 mod role;
 mod run_screen;
 mod ssh_hint;
-mod surroundings;
+mod suggestion;
 mod teammate_pane;
 mod tips;
 mod votes;
@@ -43,8 +44,9 @@ mod votes;
 use std::time::Duration;
 
 use ratatui::buffer::Buffer;
-use ratatui::layout::{Rect, Size};
+use ratatui::layout::Rect;
 
+use self::bell::Bell;
 use self::camp_choice::CampList;
 use self::cancel::StopReconnectingPrompt;
 pub use self::command::PlayScreenOutput;
@@ -54,7 +56,7 @@ use self::following::CartFollowing;
 use self::overlay::Overlay;
 pub(super) use self::recap::replay_on_offer;
 use self::recent_input::{MouseAim, ThrottleLever};
-use self::replay::ReplayPlayback;
+use self::replay::{Reel, ReplayPlayback};
 pub use self::role::PlayerRole;
 use self::run_screen::RunScreen;
 pub use self::ssh_hint::SshHint;
@@ -67,15 +69,13 @@ use super::{LEAST_SIZE, Settings, Theme};
 use crate::client::{ClientState, LinkState, SeatView};
 use crate::protocol::{INTERRUPTED_AFTER, Moment};
 
-/// The smallest area of a [`PlayScreen::compact`] screen.
-const LEAST_COMPACT_SIZE: Size = Size::new(50, 19);
 const ADVICE_SHOWS: Duration = Duration::from_secs(6);
 
 /// What the screens keep between frames. Nothing here affects the run.
 pub struct PlayScreen {
     viewer: ViewerState,
     theme: Theme,
-    least: Size,
+    bell: Bell,
     map: MapRenderer,
     direction_keys: DirectionKeys,
     throttle: ThrottleLever,
@@ -92,8 +92,6 @@ pub struct PlayScreen {
     zoomed_in: bool,
     /// When the game screen was last drawn.
     last_in_mine: Option<Moment>,
-    /// When any other screen of the run was.
-    last_out_of_mine: Option<Moment>,
 }
 
 impl PlayScreen {
@@ -104,7 +102,7 @@ impl PlayScreen {
         Self {
             viewer: ViewerState::new(settings, role),
             theme,
-            least: LEAST_SIZE,
+            bell: Bell::default(),
             map: MapRenderer::default(),
             direction_keys: DirectionKeys::default(),
             throttle: ThrottleLever::default(),
@@ -117,13 +115,17 @@ impl PlayScreen {
             advice: None,
             zoomed_in: true,
             last_in_mine: None,
-            last_out_of_mine: None,
         }
     }
 
-    /// Fits areas down to 50×19, beside another pane. Under 80 columns it has no crew panel.
-    pub fn compact(self) -> Self {
-        Self { least: LEAST_COMPACT_SIZE, ..self }
+    /// The terminal has answered that it has true colour.
+    pub fn allow_true_colour(&mut self) {
+        self.theme = self.theme.with_true_colour(&self.viewer.settings);
+    }
+
+    /// Whether to ring the terminal's bell with this frame. Call it once for each.
+    pub fn rings_bell(&mut self, state: &ClientState, now: Moment) -> bool {
+        self.bell.rings(state, self.viewer.role, now) && self.viewer.settings.bell
     }
 
     /// Has the lobby mention a run that this computer took over, and that was last played `age` ago.
@@ -167,7 +169,7 @@ impl PlayScreen {
         self.forget_stale(state);
         self.advance_replay(state, now);
         self.advice.take_if(|(_, since)| now.since(*since) >= ADVICE_SHOWS);
-        Canvas::paint(buffer, area, self.theme, self.least, |canvas, mut area| {
+        Canvas::paint(buffer, area, self.theme, LEAST_SIZE, |canvas, mut area| {
             match &state.seated {
                 Some(seated) => self.draw_seated(canvas, area, state, seated, now),
                 None => link::draw_unseated(canvas, area, state, self.viewer.role, self.cancel.is_asking(now), now),
@@ -188,14 +190,12 @@ impl PlayScreen {
         seated: &SeatView,
         now: Moment,
     ) {
+        self.viewer.last_seconds.observe(state, seated);
         let cx = self.viewer.context(state, seated, now);
         let last_line = cut_bottom(&mut area, 1);
         self.map.observe_run(seated, &state.feed, now);
         let is_near = self.zoomed_in && !self.theme.ascii && !self.theme.console_font && game::can_zoom(area);
         self.map.zoom = if is_near { Zoom::Near } else { Zoom::Far };
-        if cx.screen() != RunScreen::Game {
-            self.last_out_of_mine = Some(now);
-        }
         self.map.pointer = (cx.recap.is_some() || self.replay.is_some()).then(|| recap::pointer(&cx)).flatten();
         match cx.screen() {
             _ if let Some(playback) = &mut self.replay => replay::draw(canvas, area, &cx, playback, &mut self.map),
@@ -205,7 +205,7 @@ impl PlayScreen {
             RunScreen::End(outcome) => end::draw(canvas, area, &cx, outcome),
             RunScreen::Game => {
                 self.last_in_mine = Some(now);
-                let can_teach = self.overlay.is_none() && banners::has_place_for_tip(&cx);
+                let can_teach = self.overlay.is_none() && messages::has_place_for_tip(&cx);
                 let tip = if can_teach { self.tips.advance(seated) } else { None };
                 game::draw(canvas, area, &cx, &mut self.map, tip);
             }
@@ -226,8 +226,11 @@ impl PlayScreen {
 
     /// A replay gives way to the dialog of a lost link.
     fn advance_replay(&mut self, state: &ClientState, now: Moment) {
-        let recap = state.recap.as_ref().filter(|_| !link::has_dialog(state));
-        self.replay.take_if(|playback| !recap.is_some_and(|recap| playback.advance(recap, now)));
+        let seated = state.seated.as_ref().filter(|_| !link::has_dialog(state));
+        self.replay.take_if(|playback| {
+            let reel = seated.and_then(|seated| Reel::of(playback.source, &self.viewer.context(state, seated, now)));
+            !reel.is_some_and(|reel| playback.advance(&reel, now))
+        });
     }
 
     /// Forgets held keys, overlays and questions that no longer apply to the connection's state or the screen.

@@ -1,11 +1,11 @@
-//! The pick that waits beside the fight. The digits are the items' keys, so the pick key lends them to it.
+//! The pick that waits beside the fight. The digits are the items' keys, so a key must first lend them to it.
 
 use ratatui::layout::Rect;
 
 use super::context::ScreenContext;
 use super::relics;
+use super::suggestion::Suggestion;
 use crate::game::Relic;
-use crate::ui::input::KeyAction;
 use crate::ui::paint::{Canvas, TextRow, bold, chip, cut_bottom, cut_top, inset, row};
 use crate::ui::theme::ColourRole;
 
@@ -48,7 +48,7 @@ fn name(relic: Relic, number: u8, cx: &ScreenContext) -> TextRow {
     let keys = if cx.is_picking {
         chip(ColourRole::Gold, number)
     } else {
-        bold(ColourRole::Ember, format!("{} {number}", cx.keys.name(KeyAction::Pick)))
+        bold(ColourRole::Ember, format!("{} {number}", cx.keys.name(Suggestion::key_for_pick(cx.seated))))
     };
     keys.gap(1).join(relics::title(relic))
 }

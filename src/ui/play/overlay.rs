@@ -21,6 +21,7 @@ use crate::ui::theme::ColourRole;
 pub enum Overlay {
     Help {
         page: usize,
+        scroll: usize,
     },
     Chat(TextField),
     Calls,
@@ -112,8 +113,13 @@ impl Overlay {
             (Self::Help { .. }, _, Some(KeyAction::Code)) | (Self::Missed { .. }, _, Some(KeyAction::Replay)) => {
                 OverlayReply::Pass
             }
-            (Self::Help { page }, ..) => {
-                *page = cx.keys.navigation(key).map_or(*page, |dir| turned(*page, help::pages(cx).len(), dir));
+            (Self::Help { page, scroll }, code, _) => {
+                match cx.keys.navigation(key) {
+                    Some(Dir::N) if code != KeyCode::BackTab => *scroll = scroll.saturating_sub(1),
+                    Some(Dir::S) if code != KeyCode::Tab => *scroll += 1,
+                    Some(dir) => (*page, *scroll) = (turned(*page, help::pages(cx).len(), dir), 0),
+                    None => {}
+                }
                 OverlayReply::Stay
             }
             (Self::Missed { scroll }, code, _) => {
@@ -172,7 +178,7 @@ impl Overlay {
                 cut_bottom(&mut area, 2);
                 dialog.draw(canvas, cut_bottom(&mut area, 4));
             }
-            Self::Help { page } => help::draw(canvas, area, cx, *page),
+            Self::Help { page, scroll } => help::draw(canvas, area, cx, *page, scroll, map.zoom),
             Self::Votes { chosen } => votes::dialog(cx, *chosen).draw(canvas, area),
             Self::Build { page, has_more } => {
                 *has_more = relics::draw_build(canvas, area, cx, *page);

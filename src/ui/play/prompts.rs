@@ -4,18 +4,15 @@ use ratatui::layout::Rect;
 
 use super::context::ScreenContext;
 use super::hand_over;
-use super::over_map::LinesOverMap;
-use super::tips::Tip;
-use super::{banners, hud, votes};
-use crate::client::MoveMode;
-use crate::client::damage_source_name;
+use super::suggestion::{Suggestion, urgent_throttle};
+use super::{hud, votes};
+use crate::client::{MoveMode, damage_source_name};
 use crate::game::{
-    Control, DamageSource, Hero, Interaction, Item, Lesson, Life, Objective, REACH, Throttle, Whereabouts, interaction,
-    is_borer_charging, throttle_prompt,
+    Control, DamageSource, Hero, Interaction, Lesson, Life, Objective, REACH, Throttle, Whereabouts, throttle_prompt,
 };
 use crate::protocol::HaltReason;
 use crate::ui::input::KeyAction;
-use crate::ui::paint::{Canvas, Dialog, TextRow, big, bold, chip, cut_bottom, inset, key, meter, row, seconds};
+use crate::ui::paint::{Canvas, Dialog, TextRow, big, bold, chip, cut_bottom, inset, meter, row, seconds};
 use crate::ui::theme::ColourRole;
 
 /// From this far a site says what it costs and gives.
@@ -37,18 +34,6 @@ pub fn draw_notices(canvas: &mut Canvas, area: &mut Rect, cx: &ScreenContext) {
         [hand_over::notice(cx), unsaved, barrier, votes::fork_notice(cx), votes::notice(cx)].into_iter().flatten();
     let rows = TextRow::wrap_all(notices, area.width.saturating_sub(2));
     canvas.rows(inset(cut_bottom(area, rows.len() as u16), 1, 0), &rows);
-}
-
-/// The prompt and the banners. There are none on a stale view, or under the dialog of a halt.
-pub fn over_map(map: Rect, cx: &ScreenContext, tip: Option<Tip>) -> LinesOverMap {
-    let mut lines = LinesOverMap::new(map);
-    if cx.is_live() && !matches!(cx.roster().halt, Some(HaltReason::CountIn { .. } | HaltReason::Paused)) {
-        let width = map.width.saturating_sub(2);
-        let phrases = cx.hero().map(|hero| prompt(hero, cx)).unwrap_or_default();
-        lines.add_at_bottom(TextRow::wrap_all(TextRow::flowing(phrases, width), width));
-        banners::add(&mut lines, cx, tip);
-    }
-    lines
 }
 
 pub fn draw_halt(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
@@ -80,14 +65,15 @@ fn paused(cx: &ScreenContext) -> Dialog {
 }
 
 /// The most pressing thing, in phrases that share a line if they fit.
-fn prompt(hero: &Hero, cx: &ScreenContext) -> Vec<TextRow> {
+pub fn prompt(hero: &Hero, cx: &ScreenContext) -> Vec<TextRow> {
     let now = cx.view().progress.now;
-    let throttle = throttle_advice(hero, cx);
+    let offer = cx.suggestion().map(|suggestion| press(KeyAction::Interact, &suggestion_text(suggestion, cx), cx));
     let is_marked =
         cx.view().warnings.iter().any(|mark| mark.harm.is_some() && mark.area.contains(cx.seated.predicted));
     if is_marked && hero.can_act() && hero.control == Control::Player {
         let can_dodge = hero.build.dodge_ready_at <= now;
-        let warning = chip(ColourRole::Danger, "Move!").then(ColourRole::Text, " This floor is about to be struck.");
+        let warning = chip(ColourRole::Danger, "Move!").then(ColourRole::Text, " Striped floor is about to be struck.");
+        let throttle = offer.filter(|_| matches!(cx.suggestion(), Some(Suggestion::SetThrottle(_))));
         let dodge = can_dodge.then(|| cx.key(KeyAction::Dodge, "dodge"));
         return [warning].into_iter().chain(dodge).chain(throttle).collect();
     }
@@ -97,15 +83,13 @@ fn prompt(hero: &Hero, cx: &ScreenContext) -> Vec<TextRow> {
             bar.gap(1).bold(ColourRole::Good, interaction_text(task.doing, cx)).then(ColourRole::Dim, ": stay put"),
         ];
     }
-    let doing = interaction(cx.view(), hero.seat);
-    let offer = doing.map(|doing| press(KeyAction::Interact, &interaction_text(doing, cx), cx));
     let cause = hero.last_hurt.map(|(harm, _)| format!(" by {}", damage_source_name(harm))).unwrap_or_default();
     let phrase = match (hero.whereabouts, hero.life) {
         (Whereabouts::Withdrawn, _) => {
             Some(bold(ColourRole::Cold, "You are off the map, and re-enter beside the leader."))
         }
         (Whereabouts::Retired, _) => Some(bold(ColourRole::Dim, "Your character has retired.")),
-        _ if cx.view().is_wisp(hero) => return wisp(hero, throttle, cx),
+        _ if cx.view().is_wisp(hero) => return wisp(hero, offer, cx),
         (_, Life::Dead) => {
             Some(chip(ColourRole::Danger, "Dead").then(ColourRole::Text, " You return at the next checkpoint."))
         }
@@ -114,6 +98,7 @@ fn prompt(hero: &Hero, cx: &ScreenContext) -> Vec<TextRow> {
         }
         (_, Life::Down { dies_at }) => {
             let plight = chip(ColourRole::Danger, format!("Downed{cause}: {} s", cx.seconds_until(dies_at)));
+            let offer = offer.filter(|_| cx.suggestion() != Some(Suggestion::PickRelic));
             return vec![plight, offer.unwrap_or_else(|| row(ColourRole::Text, "Wait for a revive."))];
         }
         // After a hiccup the course takes the character back by itself, and a move would end it.
@@ -121,15 +106,13 @@ fn prompt(hero: &Hero, cx: &ScreenContext) -> Vec<TextRow> {
         _ if hero.control != Control::Player => {
             Some(chip(ColourRole::Cold, "Autopilot").then(ColourRole::Text, " Move to take over."))
         }
-        _ => match doing {
-            Some(Interaction::WorkSite { site }) => {
+        _ => match cx.suggestion() {
+            Some(Suggestion::Interact(Interaction::WorkSite { site })) => {
                 return offer.into_iter().chain([row(ColourRole::Gold, site.blurb())]).collect();
             }
-            None | Some(Interaction::Repair) => {
-                match throttle.or_else(|| advice(hero, cx)).or_else(|| lesson_key(cx)) {
-                    None => return in_passing(offer.filter(|_| is_repair_due(cx)), cx),
-                    urgent => urgent,
-                }
+            None | Some(Suggestion::PickRelic | Suggestion::Interact(Interaction::Repair)) => {
+                let advice = advice(hero, cx).map_or_else(|| in_passing(offer.is_none(), cx), |advice| vec![advice]);
+                return offer.into_iter().chain(advice).collect();
             }
             Some(_) => offer,
         },
@@ -141,44 +124,28 @@ fn press(command: KeyAction, does: &str, cx: &ScreenContext) -> TextRow {
     chip(ColourRole::Ember, cx.keys.name(command)).gap(1).bold(ColourRole::Text, does)
 }
 
-fn wisp(hero: &Hero, throttle: Option<TextRow>, cx: &ScreenContext) -> Vec<TextRow> {
+fn wisp(hero: &Hero, offer: Option<TextRow>, cx: &ScreenContext) -> Vec<TextRow> {
     let back = hero
         .build
         .returns_at
         .map_or_else(|| "at the next checkpoint".to_owned(), |at| format!("in {} s", cx.seconds_until(at)));
     let plight = chip(ColourRole::Cold, "Wisp").then(ColourRole::Text, format!(" You ride the cart. Back {back}."));
-    let fire = format!("{} {}", cx.keys.name(KeyAction::Bank), cx.keys.name(KeyAction::Stoke));
-    let powers = cx.key(KeyAction::Ability1, "chill and mark an enemy").gap(2).join(key(fire, "work the fire"));
-    vec![plight, throttle.unwrap_or(powers)]
+    vec![plight, offer.unwrap_or_else(|| cx.key(KeyAction::Ability1, "chill and mark an enemy"))]
 }
 
-/// The setting that a boss or the coal calls for. The coal is left to those who can reach the fire.
-fn throttle_advice(hero: &Hero, cx: &ScreenContext) -> Option<TextRow> {
-    let (command, does) = match throttle_prompt(cx.view())? {
-        Throttle::Stoked if !is_borer_charging(cx.view()) => return None,
-        Throttle::Stoked => (KeyAction::Stoke, "Stoke the fire, now!"),
-        Throttle::Banked => (KeyAction::Bank, "Bank the fire"),
-        Throttle::Steady => {
-            return cx.seated.can_throttle().then(|| press(KeyAction::Bank, "Ease the fire: coal is low", cx));
-        }
-    };
-    let whence = if cx.seated.can_throttle() || !hero.can_act() { "" } else { " (from the cart)" };
-    Some(press(command, does, cx).then(ColourRole::Dim, whence))
-}
-
-/// A lesson's sentence cannot know the player's keys.
-fn lesson_key(cx: &ScreenContext) -> Option<TextRow> {
-    let Objective::Learn { lesson } = cx.view().progress.objective else { return None };
-    match lesson {
-        Lesson::Dodge => Some(press(KeyAction::Dodge, "Dodge", cx)),
-        Lesson::Throttle => Some(press(KeyAction::Stoke, "Stoke the fire", cx)),
-        Lesson::Relic if !cx.is_picking => Some(press(KeyAction::Pick, "then 1, 2 or 3 takes a relic", cx)),
-        _ => None,
+fn suggestion_text(suggestion: Suggestion, cx: &ScreenContext) -> String {
+    match suggestion {
+        Suggestion::Interact(doing) => interaction_text(doing, cx),
+        Suggestion::SetThrottle(Throttle::Stoked) => "Stoke the fire, now!".to_owned(),
+        Suggestion::SetThrottle(Throttle::Banked) => "Bank the fire".to_owned(),
+        Suggestion::SetThrottle(Throttle::Steady) => "Ease the fire: coal is low".to_owned(),
+        Suggestion::UseItem(_, item) => format!("Use your {item}"),
+        Suggestion::PickRelic => "Pick a relic".to_owned(),
     }
 }
 
-/// With nothing pressing: the site that you are nearing, or the bots' errand, or else `repair`.
-fn in_passing(repair: Option<TextRow>, cx: &ScreenContext) -> Vec<TextRow> {
+/// With nothing pressing: the site that you are nearing, the bots' errand, or coal to spare if nothing else is asked.
+fn in_passing(is_idle: bool, cx: &ScreenContext) -> Vec<TextRow> {
     let here = cx.seated.predicted;
     let sites = cx.view().sites.iter().filter(|site| !site.is_used && here.is_within(SITE_EXPLAINED_WITHIN, site.pos));
     let rally = cx.view().mine.rally.filter(|_| cx.has_bots());
@@ -190,45 +157,42 @@ fn in_passing(repair: Option<TextRow>, cx: &ScreenContext) -> Vec<TextRow> {
             let wanted = format!("{}: {} must stand here.", site.kind.title(), site.kind.row().hands);
             vec![bold(ColourRole::Text, wanted), errand.unwrap_or(call)]
         }
-        Some(site) => vec![bold(ColourRole::Text, site.kind.title()), row(ColourRole::Gold, site.kind.blurb())],
-        None => {
+        Some(site) if is_idle => {
+            vec![bold(ColourRole::Text, site.kind.title()), row(ColourRole::Gold, site.kind.blurb())]
+        }
+        _ => {
             let has_spare_coal = throttle_prompt(cx.view()) == Some(Throttle::Stoked) && cx.seated.can_throttle();
-            // A new crew has enough to learn before its first relic, and so has one in a fight.
-            let has_time = cx.view().enemies.is_empty() && cx.hero().is_some_and(|hero| !hero.build.relics.is_empty());
+            // A new crew has enough to learn in its first gallery, and so has one in a fight.
+            let has_time =
+                is_idle && cx.view().enemies.is_empty() && cx.hero().is_some_and(|me| me.build.relics.len() > 2);
             let stoke = (has_spare_coal && has_time)
                 .then(|| cx.key(KeyAction::Stoke, "stoke the fire: there is coal to spare"));
-            errand.or(repair).or(stoke).into_iter().collect()
+            errand.or(stoke).into_iter().collect()
         }
     }
 }
 
-/// Light damage can be repaired too, but gets no prompt, since a repair uses coal.
-fn is_repair_due(cx: &ScreenContext) -> bool {
-    let cart = &cx.view().cart;
-    match cx.view().progress.objective {
-        Objective::Learn { lesson } => lesson == Lesson::Repair,
-        Objective::FetchCoal | Objective::ClearRail => false,
-        _ => cart.max_health().saturating_sub(cart.health) >= cart.segment_health / 3,
-    }
-}
-
-/// The remedy for the player's own trouble, if they have one.
+/// What the player should do that the interact key cannot do here.
 fn advice(hero: &Hero, cx: &ScreenContext) -> Option<TextRow> {
-    let bandage = KeyAction::ITEMS.into_iter().zip(hero.items).find(|&(_, item)| item == Some(Item::Bandage));
-    match bandage {
-        Some((command, _)) if hero.is_low_on_health() => {
-            Some(chip(ColourRole::Cold, cx.keys.name(command)).bold(ColourRole::Text, " Use your bandage"))
+    let abilities = || KeyAction::ABILITIES.map(|ability| cx.keys.name(ability)).join(" or ");
+    let words = match (urgent_throttle(cx.view()), cx.view().progress.objective) {
+        (Some(Throttle::Stoked), _) => "Get to the cart and stoke its fire, now!",
+        (Some(Throttle::Banked), _) => "Get to the cart and bank its fire.",
+        (_, Objective::Learn { lesson: Lesson::Dodge }) => return Some(press(KeyAction::Dodge, "Dodge", cx)),
+        (_, Objective::Learn { lesson: Lesson::Ability | Lesson::Status }) => {
+            return Some(chip(ColourRole::Ember, abilities()).gap(1).bold(ColourRole::Text, "Use an ability"));
         }
-        _ => hazard_advice(hero, cx).or_else(|| {
-            (hero.coal >= hero.max_coal())
-                .then(|| row(ColourRole::Text, "Your arms are full. Take the coal to the cart."))
-        }),
-    }
+        _ if let Some(hazard) = hazard_advice(hero, cx) => return Some(hazard),
+        _ if hero.coal >= hero.max_coal() => "Your arms are full. Take the coal to the cart.",
+        _ => return None,
+    };
+    Some(row(ColourRole::Text, words))
 }
 
 /// A hazard has no body to look up in the legend, so it is explained when it hurts.
 fn hazard_advice(hero: &Hero, cx: &ScreenContext) -> Option<TextRow> {
-    let hazard = hud::fresh_hurt(hero, cx).filter(|harm| !matches!(harm, DamageSource::Enemy { .. }))?;
+    let hazard =
+        hud::fresh_hurt(hero, cx.view().progress.now).filter(|harm| !matches!(harm, DamageSource::Enemy { .. }))?;
     Some(chip(ColourRole::Danger, "!").gap(1).then(ColourRole::Text, hazard.answer()))
 }
 

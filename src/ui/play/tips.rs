@@ -2,7 +2,8 @@
 
 use crate::client::{MoveMode, SeatView};
 use crate::game::{
-    Control, EliteTrait, EnemyKind, GameTime, Hero, Objective, PatchKind, Relic, TICKS_PER_SECOND, Twist, View,
+    Control, EliteTrait, EnemyKind, EnemyStatus, GameTime, Hero, Objective, PatchKind, Relic, TICKS_PER_SECOND, Twist,
+    View,
 };
 
 /// How near a thing must be for its tip to make sense.
@@ -13,11 +14,11 @@ pub enum Tip {
     Follow,
     Dodge,
     Detour,
-    Pick,
     Throttle,
     SendBots,
     Wake,
     Enemy(EnemyKind),
+    Status(EnemyStatus),
     Trait(EliteTrait),
     Twist(Twist),
     Patch(PatchKind),
@@ -28,7 +29,7 @@ pub enum Tip {
 impl Tip {
     /// A lesson stays longer, since it goes as soon as it is learnt.
     fn ticks(self) -> u32 {
-        TICKS_PER_SECOND * if matches!(self, Self::Follow | Self::Dodge | Self::Pick | Self::Throttle) { 8 } else { 5 }
+        TICKS_PER_SECOND * if matches!(self, Self::Follow | Self::Dodge | Self::Throttle) { 8 } else { 5 }
     }
 
     fn is_learnt(self, seated: &SeatView, hero: &Hero) -> bool {
@@ -37,7 +38,6 @@ impl Tip {
             Self::Follow => seated.course == MoveMode::FollowCart,
             Self::Dodge => hero.build.dodge_ready_at > GameTime(0),
             Self::Detour => view.sites.iter().any(|site| site.is_used && site.kind.gives_relics()),
-            Self::Pick => !hero.build.relics.is_empty(),
             Self::Throttle => view.mine.stoker == Some(hero.seat),
             Self::SendBots => view.mine.rally.is_some(),
             _ => false,
@@ -81,6 +81,7 @@ fn relevant<'a>(seated: &'a SeatView, hero: &'a Hero) -> Option<impl Iterator<It
     let is_near = |pos| seated.predicted.is_within(NEAR, pos);
     let enemies = view.enemies.iter().filter(move |enemy| is_near(enemy.pos));
     let is_calm = enemies.clone().next().is_none();
+    let has_time = is_calm && !hero.build.relics.is_empty();
     let has_bots = view.heroes.iter().any(|hero| hero.control == Control::Bot);
     let lessons = [
         (
@@ -88,22 +89,23 @@ fn relevant<'a>(seated: &'a SeatView, hero: &'a Hero) -> Option<impl Iterator<It
             hero.can_act() && seated.course == MoveMode::Still && !seated.can_throttle() && hero.task.is_none(),
         ),
         (Tip::Dodge, !is_calm && hero.can_act()),
-        (Tip::Pick, hero.build.offer.is_some()),
         (Tip::Detour, points_to_relics(view)),
         (Tip::Twist(view.mine.gallery.twist), view.mine.gallery.twist != Twist::Quiet),
-        (Tip::Throttle, is_calm && view.cart.rolling && seated.can_throttle()),
-        (Tip::SendBots, is_calm && has_bots && view.sites.iter().any(|site| !site.is_used)),
+        // A newcomer has enough to learn before their first relic.
+        (Tip::Throttle, has_time && view.cart.rolling && seated.can_throttle()),
+        (Tip::SendBots, has_time && has_bots && view.sites.iter().any(|site| !site.is_used)),
         (Tip::Wake, is_calm && view.mine.wake.level.0 > 0),
     ];
-    // A boss's answer stays under its health bar.
+    // A boss's answer shows for as long as it lives.
     let kinds = enemies.clone().map(|enemy| enemy.kind).filter(|kind| !kind.is_boss());
     let fired = view.flashes.iter().filter(|flash| flash.seat == Some(hero.seat)).filter_map(|flash| flash.relic);
     let patches = view.patches.iter().filter(move |patch| patch.owner.is_none() && is_near(patch.pos));
     let tips = (kinds.clone().filter(|kind| !kind.is_common()).map(Tip::Enemy))
-        .chain(enemies.filter_map(|enemy| enemy.elite_trait).map(Tip::Trait))
+        .chain(enemies.clone().filter_map(|enemy| enemy.elite_trait).map(Tip::Trait))
         .chain(fired.map(Tip::Relic))
         .chain(lessons.into_iter().filter_map(|(tip, is_due)| is_due.then_some(tip)))
         .chain(kinds.map(Tip::Enemy))
+        .chain(enemies.flat_map(|enemy| enemy.statuses.iter()).map(Tip::Status))
         .chain(patches.map(|patch| Tip::Patch(patch.kind)));
     Some(tips)
 }

@@ -55,6 +55,7 @@ fn wording(motion: VoteTopic, cx: &ScreenContext) -> String {
         VoteTopic::Hold { seat } => format!("Hold {}'s seat {} longer", cx.name(seat), spoken(HOLD_ADDS)),
         VoteTopic::Kick { seat } => format!("Remove {} (seat {seat})", cx.name(seat)),
         VoteTopic::GiveUp => "Give up the run".to_owned(),
+        VoteTopic::Pause => "Pause the game".to_owned(),
     }
 }
 
@@ -74,7 +75,9 @@ pub fn possible(cx: &ScreenContext) -> Vec<VoteTopic> {
             motions.extend(absence.awaited.then_some(VoteTopic::StopWaiting { seat: member.seat }));
         }
     }
-    motions.extend(matches!(cx.screen(), RunScreen::Game | RunScreen::Camp).then_some(VoteTopic::GiveUp));
+    if matches!(cx.screen(), RunScreen::Game | RunScreen::Camp) {
+        motions.extend((!cx.is_solo()).then_some(VoteTopic::Pause).into_iter().chain([VoteTopic::GiveUp]));
+    }
     for member in cx.crew().filter(|member| member.seat != cx.seated.seat && member.presence != Presence::Bot) {
         let voters = cx.crew().filter(|voter| voter.seat != member.seat && voter.presence == Presence::Connected);
         motions.extend((is_opener(cx) || voters.count() >= 2).then_some(VoteTopic::Kick { seat: member.seat }));
@@ -102,6 +105,7 @@ pub fn dialog(cx: &ScreenContext, chosen: Option<VoteTopic>) -> Dialog {
         Some(VoteTopic::Kick { .. }) if is_opener(cx) => "You opened the room, so this happens at once.".to_owned(),
         Some(VoteTopic::Kick { .. }) => "All the others must agree.".to_owned(),
         Some(VoteTopic::GiveUp) => "The run ends as a loss.".to_owned(),
+        Some(VoteTopic::Pause) => "A majority decides. No clock runs until everyone is ready again.".to_owned(),
         None => format!("Votes on an absent player open after {}.", spoken(VOTES_OPEN_AFTER)),
     };
     let shown = motions.iter().skip(place.unwrap_or(0).saturating_sub(MOST_SHOWN - 1)).take(MOST_SHOWN);

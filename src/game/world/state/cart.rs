@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Fuel;
+use super::{DamageLimit, Fuel};
 use crate::game::{GameTime, Pos};
 
 /// The part of the cart's state that clients are not sent: its route, exact position and fuel.
@@ -18,6 +18,8 @@ pub struct HiddenCartState {
     pub fuel: Fuel,
     pub warned_of_coal: bool,
     pub moved_at: GameTime,
+    #[serde(default)]
+    pub damage_limit: DamageLimit,
 }
 
 impl HiddenCartState {
@@ -30,6 +32,7 @@ impl HiddenCartState {
             fuel: Fuel::from_percent(100),
             warned_of_coal: false,
             moved_at: GameTime::default(),
+            damage_limit: DamageLimit::default(),
         }
     }
 }

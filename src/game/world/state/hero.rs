@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::DamageLimit;
 use crate::game::ai::{Autopilot, Bot};
 use crate::game::{EnemyKind, EntityId, GameTime};
 
@@ -20,6 +21,8 @@ pub struct HiddenHeroState {
     /// Automatic attacks that have landed.
     #[serde(default)]
     pub hits: u32,
+    #[serde(default)]
+    pub damage_limit: DamageLimit,
 }
 
 impl HiddenHeroState {

@@ -2,6 +2,7 @@
 
 mod attack;
 mod cart;
+mod damage_limit;
 mod director;
 mod distance_map;
 mod enemy;
@@ -20,6 +21,7 @@ mod wake;
 
 pub use self::attack::{AttackKind, PendingAttack};
 pub use self::cart::HiddenCartState;
+pub use self::damage_limit::{DamageLimit, DamagePace};
 pub use self::director::{WaveDirector, WavePhase};
 pub use self::distance_map::DistanceMap;
 pub use self::enemy::{EnemyMode, EnemyState};

@@ -1,10 +1,13 @@
-//! What is drawn on the floor or beside a creature: patches, statuses, traits and flashes.
+//! What is drawn on the floor or beside a creature: patches, statuses and flashes.
 
 use super::Sprite;
-use crate::game::{EliteTrait, EnemyStatus, FlashLook, PatchKind};
-use crate::ui::theme::ColourRole::{self, Cold, Danger, Dim, Ember, Gold, Good, Text, Violet};
+use crate::game::{EnemyStatus, FlashLook, PatchKind};
+use crate::ui::theme::ColourRole::{self, Cold, Ember, Foe, Gold, Good, Strike, Text, Violet};
 
-pub const DANGER: Sprite = Sprite::line(['╱', '╱'], Danger);
+pub const DANGER: Sprite = Sprite::line(['╱', '╱'], Strike);
+
+/// Over the most dangerous enemy in sight.
+pub const THREAT: Pip = Pip('▼', Foe);
 
 /// One glyph in one colour.
 #[derive(Clone, Copy, Debug)]
@@ -14,18 +17,8 @@ pub fn patch(kind: PatchKind) -> Sprite {
     match kind {
         PatchKind::Oil => Sprite::line(['_', '_'], Violet),
         PatchKind::Gas => Sprite::line(['s', 's'], Good),
-        PatchKind::Fire => Sprite::line(['^', ','], Gold),
+        PatchKind::Fire => Sprite::line(['^', ','], Ember),
         PatchKind::Frost => Sprite::line(['*', '.'], Cold),
-    }
-}
-
-/// Its name, and what it does.
-pub fn patch_words(kind: PatchKind) -> (&'static str, &'static str) {
-    match kind {
-        PatchKind::Oil => ("oil", "Fire or a blast lights it."),
-        PatchKind::Gas => ("gas", "Fire or a blast sets it off, on anyone."),
-        PatchKind::Fire => ("your fire", "Burns enemies, and not the crew."),
-        PatchKind::Frost => ("frost", "Chills enemies, and not the crew."),
     }
 }
 
@@ -39,16 +32,6 @@ pub fn status(status: EnemyStatus) -> Option<Pip> {
         EnemyStatus::Laden => Pip('●', Text),
         EnemyStatus::Burrowed => return None,
     })
-}
-
-pub fn trait_colour(elite_trait: EliteTrait) -> ColourRole {
-    match elite_trait {
-        EliteTrait::Swift => Cold,
-        EliteTrait::Molten => Ember,
-        EliteTrait::Mending => Good,
-        EliteTrait::Volatile => Gold,
-        EliteTrait::Stony => Dim,
-    }
 }
 
 /// A relic needs no entry of its own: the rules give its flash one of these looks.

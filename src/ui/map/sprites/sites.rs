@@ -2,7 +2,7 @@
 
 use super::Sprite;
 use crate::game::SiteKind;
-use crate::ui::theme::ColourRole::{self, Cold, Dim, Ember, Gold, Good, Violet};
+use crate::ui::theme::ColourRole::{self, Dim, Ember, Gold, Good, Violet};
 
 pub const SITE_MARK: char = '★';
 
@@ -17,16 +17,16 @@ pub fn site(kind: SiteKind) -> Sprite {
         SiteKind::Cache => starred('c', Gold).pictured(&[
             " tttt ",
             "tggggt",
-            "tt12tt",
-            "tg12gt",
+            "ttiitt",
+            "tgiigt",
         ]),
         SiteKind::Seam => starred('$', Gold).pictured(&[
             "  ngm ",
             " nmngn",
             "ngnwnm",
             "mnngnn",
-            "ng12gn",
-            "nn12nn",
+            "ngiign",
+            "nniinn",
         ]),
         SiteKind::Shrine => starred('s', Violet).pictured(&[
             "  ll  ",
@@ -35,24 +35,24 @@ pub fn site(kind: SiteKind) -> Sprite {
             "  ii  ",
             "r mm r",
             "w nn w",
-            "nm12mn",
-            "nn12nn",
+            "nmiimn",
+            "nniinn",
         ]),
         SiteKind::TrappedMiner => starred('m', Good).pictured(&[
             "  gg s",
             "  ss i",
             "mniiim",
             "nmnmnn",
-            "mn12nm",
-            "nm12mn",
+            "mniinm",
+            "nmiimn",
         ]),
         SiteKind::Nest => starred('n', Violet).pictured(&[
             "  dd  ",
             " dlsd ",
             "dsiild",
             "ilddsi",
-            "di12id",
-            "ds12sd",
+            "diiiid",
+            "dsiisd",
         ]),
         SiteKind::Vault => starred('v', Gold).pictured(&[
             " mmmmmm ",
@@ -61,50 +61,50 @@ pub fn site(kind: SiteKind) -> Sprite {
             "mngkkgnm",
             "mn gg nm",
             "mnnnnnnm",
-            "mgn12ngm",
-            "mmm12mmm",
+            "mgniingm",
+            "mmmiimmm",
         ]),
         SiteKind::Lair => starred('l', Violet).pictured(&[
             "  nnnn  ",
             " nkkkkn ",
             "nkrkkrkn",
             "nkkkkkkn",
-            "nkk12kkn",
-            "wnw12wnw",
+            "nkkiikkn",
+            "wnwiiwnw",
         ]),
         SiteKind::Bunker => starred('b', Ember).pictured(&[
             " knkn ",
             "tnkmkt",
             "tttttt",
             " tkkt ",
-            "tt12tt",
-            "t 12 t",
+            "ttiitt",
+            "t ii t",
         ]),
         SiteKind::Spring => starred('+', Good).pictured(&[
-            "  wc  ",
-            " c  c ",
-            "c cw c",
-            "mccccm",
-            "nc12cn",
-            "nn12nn",
+            "  we  ",
+            " e  e ",
+            "e ew e",
+            "meeeem",
+            "neiien",
+            "nniinn",
         ]),
         SiteKind::Forge => starred('f', Ember).pictured(&[
             "  og  ",
             "mmwmmm",
             " nmmn ",
             "  nn  ",
-            "no12on",
-            "nn12nn",
+            "noiion",
+            "nniinn",
         ]),
-        SiteKind::HushStone => starred('h', Cold).pictured(&[
+        SiteKind::HushStone => starred('h', Good).pictured(&[
             "  mm  ",
             " mnnm ",
             " nlin ",
             " ninn ",
             " nlin ",
             " nnin ",
-            " n12n ",
-            "nn12nn",
+            " niin ",
+            "nniinn",
         ]),
     }
 }

@@ -1,100 +1,79 @@
 //! Loot and fixtures.
 
-use strum::IntoEnumIterator;
-
 use super::Sprite;
 use crate::game::{FixtureKind, GateLock, Item, Loot};
-use crate::ui::theme::ColourRole::{Cold, Ember, Gold, Good, Text};
-
-/// One of each fixture that the legend explains.
-pub const LISTED_FIXTURES: [FixtureKind; 11] = [
-    FixtureKind::Gate { lock: GateLock::Key, open: false },
-    FixtureKind::Gate { lock: GateLock::Levers, open: false },
-    FixtureKind::Lever { pulled: false },
-    FixtureKind::Switch { long_way: false },
-    FixtureKind::Switch { long_way: true },
-    FixtureKind::Rubble,
-    FixtureKind::Checkpoint { passed: false },
-    FixtureKind::Lift,
-    FixtureKind::Turret,
-    FixtureKind::Flare { light: 0 },
-    FixtureKind::Fire,
-];
-
-pub fn every_loot() -> impl Iterator<Item = Loot> {
-    [Loot::Coal, Loot::Ore, Loot::Key].into_iter().chain(Item::iter().map(Loot::Item))
-}
+use crate::ui::theme::ColourRole::{Crew, Dim, Ember, Gold, Good, Violet};
 
 #[rustfmt::skip]
 pub fn loot(loot: Loot) -> Sprite {
-    const BOX: &[&str] = &["liil", "d12d", "d12d"];
+    const BOX: &[&str] = &["iwwi", "wwww", "iwwi"];
     match loot {
-        Loot::Coal => Sprite::line(['●', '•'], Text).near(" ▗▖", "▗12▖").pictured(&[
-            " mn ",
-            "n12m",
-            "k12n",
+        Loot::Coal => Sprite::line(['●', '•'], Dim).near(" ▗▖", "▗12▖").pictured(&[
+            " mk ",
+            "kkkm",
+            "knkk",
         ]),
         Loot::Ore => Sprite::line(['◆', '$'], Gold).near(" ▗▖", "▗12▖").pictured(&[
             " wi ",
-            "i12l",
-            "d12d",
+            "iiil",
+            "diid",
         ]),
         Loot::Key => Sprite::block(['o', '¬'], Gold).near("╲  ╱", "▐12▌").pictured(&[
             "lii     ",
-            "i i12iil",
-            "iid12 d ",
+            "i iiiiil",
+            "iidii d ",
             "      d ",
             "        ",
         ]),
-        Loot::Item(Item::Bandage) => Sprite::line(['&', 'b'], Cold).pictured(BOX),
-        Loot::Item(Item::Firebomb) => Sprite::line(['&', 'f'], Cold).pictured(BOX),
-        Loot::Item(Item::Tonic) => Sprite::line(['&', 't'], Cold).pictured(BOX),
-        Loot::Item(Item::Patch) => Sprite::line(['&', 'p'], Cold).pictured(BOX),
+        Loot::Item(Item::Bandage) => Sprite::line(['&', 'b'], Good).pictured(BOX),
+        Loot::Item(Item::Firebomb) => Sprite::line(['&', 'f'], Good).pictured(BOX),
+        Loot::Item(Item::Tonic) => Sprite::line(['&', 't'], Good).pictured(BOX),
+        Loot::Item(Item::Patch) => Sprite::line(['&', 'p'], Good).pictured(BOX),
     }
 }
 
 #[rustfmt::skip]
 pub fn fixture(kind: FixtureKind) -> Option<Sprite> {
-    const BARS: &[&str] = &["mnnm", "idid", "m12m", "m12m"];
+    const BARS: &[&str] = &["mnnm", "idid", "miim", "miim"];
     Some(match kind {
         FixtureKind::Gate { open: true, .. } => return None,
         FixtureKind::Gate { lock: GateLock::Key, .. } => Sprite::line(['H', 'H'], Gold).near("╬12╬", "╬╬╬╬").pictured(BARS),
-        FixtureKind::Gate { lock: GateLock::Levers, .. } => Sprite::line(['I', 'I'], Cold).near("╬12╬", "╬╬╬╬").pictured(BARS),
-        FixtureKind::Lever { pulled: false } => Sprite::block(['o', '/'], Cold).near("   ●", "▟12▙").pictured(&[
+        FixtureKind::Gate { lock: GateLock::Levers, .. } => Sprite::line(['I', 'I'], Violet).near("╬12╬", "╬╬╬╬").pictured(BARS),
+        FixtureKind::Lever { pulled: false } => Sprite::block(['o', '/'], Violet).near("   ●", "▟12▙").pictured(&[
             "    oo",
             "    m ",
             "   m  ",
-            " n12n ",
-            "nn12nn",
+            " niin ",
+            "nniinn",
         ]),
         FixtureKind::Lever { pulled: true } => Sprite::line(['\\', 'o'], Good).near("●", "▄12▄").pictured(&[
             "ii    ",
             " mm   ",
-            " n12n ",
-            "nn12nn",
+            " niin ",
+            "nniinn",
         ]),
-        FixtureKind::Switch { long_way } => Sprite::block(['Y', if long_way { 'L' } else { 'S' }], Cold).pictured(&[
+        FixtureKind::Switch { long_way } => Sprite::block(['Y', if long_way { 'L' } else { 'S' }], Violet).pictured(&[
             " ll ",
-            "i12i",
-            "i12i",
+            "iiii",
+            "iiii",
             " mm ",
             "nnnn",
         ]),
-        FixtureKind::Rubble => Sprite::line(['▲', '▄'], Text).near("▗12▖", "▟█▙█").pictured(&[
+        FixtureKind::Rubble => Sprite::line(['▲', '▄'], Dim).near("▗12▖", "▟█▙█").pictured(&[
             "  mw  ",
             " mmnm ",
             "mnmmnm",
-            "nm12mn",
-            "mn12nm",
+            "nmiimn",
+            "mniinm",
         ]),
-        FixtureKind::Checkpoint { passed } => Sprite::line(['│', '▶'], if passed { Good } else { Text })
+        FixtureKind::Checkpoint { passed } => Sprite::line(['│', '▶'], if passed { Good } else { Dim })
             .near(" 12", " │").pictured(&[
             "tttt",
             "t gg",
             "t wg",
             "t   ",
-            "t12i",
-            "t12i",
+            "tiii",
+            "tiii",
             "t   ",
             "tt  ",
         ]),
@@ -102,31 +81,29 @@ pub fn fixture(kind: FixtureKind) -> Option<Sprite> {
             "   mm   ",
             "mmmmmmmm",
             "mn    nm",
-            "m  12  m",
-            "m  12  m",
+            "m  ii  m",
+            "m  ii  m",
             "m      m",
             "m      m",
             "m      m",
             "gkgkgkgk",
         ]),
-        FixtureKind::Turret => Sprite::line(['T', '¬'], Cold).near(" 12━", " ╱╲").pictured(&[
-            " i12mm",
-            " i12  ",
+        FixtureKind::Turret => Sprite::line(['T', '¬'], Crew).near(" 12━", " ╱╲").pictured(&[
+            " iiimm",
+            " iii  ",
             "  nn  ",
             " m  m ",
         ]),
         FixtureKind::Flare { .. } => Sprite::line(['i', '*'], Gold).pictured(&[
-            " w  ",
-            "gwwg",
-            "o12o",
-            " 12 ",
+            " g  ",
+            " o  ",
         ]),
         FixtureKind::Fire => Sprite::line(['▲', '^'], Ember).near(" ▟▖", "▟12▙").pictured(&[
             "  o ",
             " og ",
             "ogwo",
-            "o12o",
-            "o12o",
+            "oiio",
+            "oiio",
         ]),
     })
 }

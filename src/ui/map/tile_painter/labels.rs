@@ -1,4 +1,4 @@
-//! Finds room on the map for a line of text.
+//! Finds room on the map for a line of text. It never hides anything, and words keep out of a fight.
 
 use std::ops::Range;
 
@@ -10,36 +10,50 @@ use crate::ui::paint::TextRow;
 
 /// Where a label may go, best first: to which side, and how many tiles down. It is asked for over its subject's
 /// head, so one tile down is beside the subject.
-#[rustfmt::skip]
-const NUDGES: [(i32, i32); 18] = [
-    (0, 0), (1, 1), (-1, 1), (1, 0), (-1, 0), (0, 2), (0, -1), (1, 2), (-1, 2),
-    (1, -1), (-1, -1), (0, 3), (0, -2), (1, 3), (-1, 3), (0, 1), (0, 4), (0, -3),
-];
-
-/// Where a label was last put. It stays there while it can, since text that hops about cannot be read.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct LabelSpot((i32, i32));
+const NUDGES: [(i32, i32); 11] =
+    [(0, 0), (1, 1), (-1, 1), (1, 0), (-1, 0), (0, 2), (0, -1), (1, 2), (-1, 2), (0, 3), (0, -2)];
+/// More labels in words than this would go unread.
+const MOST_WORDS: u8 = 3;
+/// The fight is everything within this many tiles of an enemy.
+const FIGHT_REACH: i32 = 2;
 
 impl TilePainter<'_, '_> {
-    /// Text that may hide anything but another label. It moves inward, and a little aside to hide as little as it can.
-    pub fn tag(&mut self, pos: Pos, text: &TextRow) {
-        self.tag_from(&mut LabelSpot::default(), pos, text, CellContent::Hero);
+    /// Call it for each enemy, before any label.
+    pub fn keep_words_from(&mut self, enemy: Pos) {
+        let ((x, y), (columns, rows)) = (self.viewport.offset(enemy), self.viewport.zoom.tile_size());
+        let span = |at: i32, tile: u16| {
+            [-FIGHT_REACH, FIGHT_REACH + 1].map(|tiles| (at + tiles * i32::from(tile)).clamp(0, 10_000) as u16)
+        };
+        let ([left, right], [top, bottom]) = (span(x, columns), span(y, rows));
+        self.fights.push(Rect::new(left, top, right - left, bottom - top));
     }
 
-    /// Text that is left out unless its tile is on screen and has bare ground nearby.
-    pub fn tag_if_room(&mut self, pos: Pos, text: &TextRow) {
-        if self.viewport.shows(pos) {
-            self.tag_from(&mut LabelSpot::default(), pos, text, CellContent::Ground);
-        }
+    /// Words, unless there are too many already, or no room outside the fight. Says whether they show.
+    pub fn tag(&mut self, pos: Pos, text: &TextRow) -> bool {
+        let is_calm = |patch: &Rect| !self.fights.iter().any(|fight| fight.intersects(*patch));
+        let Some(patch) = self.free_patches(pos, text).find(is_calm).filter(|_| self.words < MOST_WORDS) else {
+            return false;
+        };
+        self.words += 1;
+        self.label(patch, text);
+        true
     }
 
-    /// Text that is left out if every place would hide more than `may_hide`, or touch another label. Says whether it
-    /// shows.
-    pub fn tag_from(&mut self, spot: &mut LabelSpot, pos: Pos, text: &TextRow, may_hide: CellContent) -> bool {
-        let places = std::iter::once(spot.0).chain(NUDGES).map(|nudge| (nudge, self.patch(pos, text.width(), nudge)));
-        let priced = places.filter_map(|(nudge, patch)| Some((self.cost(patch, may_hide)?, nudge, patch)));
-        let Some((_, nudge, patch)) = priced.min_by_key(|&(cost, ..)| cost) else { return false };
-        *spot = LabelSpot(nudge);
+    /// A number, a meter or an arrow, which is read at a glance and so may be in the fight.
+    pub fn sign(&mut self, pos: Pos, text: &TextRow) {
+        let patch = self.free_patches(pos, text).next();
+        patch.into_iter().for_each(|patch| self.label(patch, text));
+    }
+
+    fn free_patches(&self, pos: Pos, text: &TextRow) -> impl Iterator<Item = Rect> {
+        let (width, contents) = (text.width(), |patch| self.contents.get(self.cells(patch)).into_iter().flatten());
+        NUDGES.into_iter().map(move |nudge| self.patch(pos, width, nudge)).filter(move |&patch| {
+            contents(patch).all(|&content| content == CellContent::Ground)
+                && self.margins(patch).flat_map(contents).all(|&content| content != CellContent::Label)
+        })
+    }
+
+    fn label(&mut self, patch: Rect, text: &TextRow) {
         let (area, cells) = (self.viewport.area, self.cells(patch));
         let on_screen = |patch: Rect| Rect { x: area.x + patch.x, y: area.y + patch.y, ..patch }.intersection(area);
         self.contents.get_mut(cells).unwrap_or_default().fill(CellContent::Label);
@@ -53,17 +67,6 @@ impl TilePainter<'_, '_> {
         }
         self.canvas.clear(on_screen(patch));
         self.canvas.row(on_screen(patch), text);
-        true
-    }
-
-    /// How much a label would hide or crowd there. `None` if it may not go there.
-    fn cost(&self, patch: Rect, may_hide: CellContent) -> Option<u32> {
-        let contents = |patch| self.contents.get(self.cells(patch)).into_iter().flatten().copied();
-        let beside = || self.margins(patch).flat_map(contents);
-        let is_free = contents(patch).all(|content| content <= may_hide)
-            && contents(patch).chain(beside()).all(|content| content != CellContent::Label);
-        let crowded = beside().filter(|&content| content > CellContent::Telegraph).count() as u32;
-        is_free.then(|| contents(patch).map(|content| content as u32).sum::<u32>() + crowded)
     }
 
     /// The cell on each side of a label.
@@ -83,8 +86,7 @@ impl TilePainter<'_, '_> {
             0 => x + middle.0 + 1 - i32::from(width) / 2,
             1.. => x + gap + i32::from(columns),
         };
-        let (first, last) = self.viewport.label_lines();
-        let y = (y + down * i32::from(rows)).clamp(first, last);
+        let y = (y + down * i32::from(rows)).clamp(0, area.height.saturating_sub(1).into());
         Rect::new(x.clamp(0, (area.width - width).into()) as u16, y as u16, width, 1)
     }
 

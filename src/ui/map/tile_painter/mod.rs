@@ -3,10 +3,9 @@
 mod labels;
 
 use ratatui::buffer::Cell;
-use ratatui::layout::Position;
+use ratatui::layout::{Position, Rect};
 use ratatui::style::{Color, Modifier, Style};
 
-pub use self::labels::LabelSpot;
 use super::pictures::SpritePose;
 use super::sprites::{Pip, Sprite};
 use super::viewport::{CellOffset, Viewport, Zoom};
@@ -14,16 +13,15 @@ use crate::game::Pos;
 use crate::ui::paint::Canvas;
 use crate::ui::theme::{ColourRole, DARKNESS, Rgb, Theme};
 
-/// What a cell shows, as the cost of covering it with a label.
+/// What a cell shows. Marks, sparks and labels go only on bare ground.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum CellContent {
-    Ground = 0,
+    Ground,
     /// A status, a health bar, or the gap beside a label.
-    Mark = 1,
-    Telegraph = 2,
-    Thing = 4,
-    Label = 8,
-    Hero = 200,
+    Mark,
+    Telegraph,
+    Thing,
+    Label,
 }
 
 /// A cell in exact colours, ready to be copied to the screen.
@@ -50,6 +48,9 @@ pub struct TilePainter<'a, 'b> {
     /// The colours of each cell's upper and lower half, which a palette index could not be blended with.
     backdrop: Vec<[Rgb; 2]>,
     contents: Vec<CellContent>,
+    /// Where words may not go, counted from the top left of the map's area.
+    fights: Vec<Rect>,
+    words: u8,
 }
 
 impl<'a, 'b> TilePainter<'a, 'b> {
@@ -65,11 +66,17 @@ impl<'a, 'b> TilePainter<'a, 'b> {
             lag: (0, 0),
             backdrop: vec![[DARKNESS; 2]; cells],
             contents: vec![CellContent::Ground; cells],
+            fights: Vec::new(),
+            words: 0,
         }
     }
 
     pub fn has_shades(&self) -> bool {
         self.canvas.theme.has_shades()
+    }
+
+    pub fn is_indexed(&self) -> bool {
+        self.canvas.theme.is_indexed()
     }
 
     pub fn is_ascii(&self) -> bool {
@@ -241,10 +248,6 @@ impl<'a, 'b> TilePainter<'a, 'b> {
         }
     }
 
-    pub fn is_telegraph(&self, pos: Pos, offset: CellOffset) -> bool {
-        self.place(pos, offset).is_some_and(|(_, index)| self.contents[index] == CellContent::Telegraph)
-    }
-
     fn is_bare(&self, pos: Pos, offset: CellOffset) -> bool {
         self.place(pos, offset).is_some_and(|(_, index)| self.contents[index] == CellContent::Ground)
     }
@@ -256,7 +259,18 @@ impl<'a, 'b> TilePainter<'a, 'b> {
         }
     }
 
-    /// A tile's own glyphs, on the same terms.
+    /// A glyph that must show. It may go on marked floor, on a dark cell of its own, and keeps labels off.
+    pub fn badge(&mut self, pos: Pos, offset: CellOffset, Pip(glyph, role): Pip) -> bool {
+        let is_free = |index: usize| matches!(self.contents[index], CellContent::Ground | CellContent::Telegraph);
+        let Some((_, index)) = self.place(pos, offset).filter(|&(_, index)| is_free(index)) else { return false };
+        if std::mem::replace(&mut self.contents[index], CellContent::Mark) == CellContent::Telegraph {
+            self.tint_cell(pos, offset, DARKNESS, 100);
+        }
+        self.glyphs(pos, offset, [glyph], self.style(role, false).add_modifier(Modifier::BOLD));
+        true
+    }
+
+    /// A tile's own glyphs, on the same terms as a pip.
     pub fn pips(&mut self, pos: Pos, glyphs: &str, role: ColourRole) {
         let (first, row) = self.middle();
         (first..).zip(glyphs.chars()).for_each(|(column, glyph)| self.pip(pos, (column, row), Pip(glyph, role)));
@@ -289,9 +303,9 @@ impl<'a, 'b> TilePainter<'a, 'b> {
         self.viewport.cell_offsets().for_each(|offset| self.take(pos, offset, content));
     }
 
-    /// Draws a sprite's picture, with a dark edge that parts it from its neighbours. Returns the offset of its two glyphs.
-    fn picture(&mut self, pos: Pos, Sprite { picture, role, .. }: Sprite, pose: SpritePose) -> Option<CellOffset> {
-        let (face, left, top) = (picture.face()?, 2 - picture.width() / 2, 4 - picture.height());
+    /// Draws a sprite's picture, with a dark edge that parts it from its neighbours.
+    fn picture(&mut self, pos: Pos, Sprite { picture, role, .. }: Sprite, pose: SpritePose) {
+        let (left, top) = (2 - picture.width() / 2, 4 - picture.height());
         // Each pixel is looked at up to five times, so they are worked out once, with a margin of two.
         let (width, height) = (picture.width() + 4, picture.height() + 4);
         let pixels: Vec<_> =
@@ -303,7 +317,6 @@ impl<'a, 'b> TilePainter<'a, 'b> {
                 self.picture_cell(pos, (left + x, row), lines, |across, y| pixel(x + across, y));
             }
         }
-        Some((left + face.0, (top + face.1).div_euclid(2)))
     }
 
     /// Paints one cell of a picture, and darkens the ground beside its pixels. `lines` are the picture's lines that
@@ -325,8 +338,8 @@ impl<'a, 'b> TilePainter<'a, 'b> {
                     self.contents[index] = self.contents[index].max(CellContent::Thing);
                     colour
                 }
-                None if self.contents[index] < CellContent::Thing && is_edge() => {
-                    self.backdrop[index][half].toward(DARKNESS, 28)
+                None if self.contents[index] < CellContent::Telegraph && is_edge() => {
+                    self.backdrop[index][half].toward(DARKNESS, 60)
                 }
                 None => continue,
             };
@@ -380,20 +393,30 @@ impl<'a, 'b> TilePainter<'a, 'b> {
         picture.face().map_or((1, 1), |(x, y)| (left + x, (top + y).div_euclid(2)))
     }
 
-    /// A sprite's glyphs stand on their own shadow, so that they read on the brightest floor.
+    /// A picture where there are pixels, and otherwise glyphs, on their own shadow so that they read on any floor.
     pub fn sprite(&mut self, pos: Pos, sprite: Sprite, pose: SpritePose) {
-        let face = match (self.has_pixels().then(|| self.picture(pos, sprite, pose)).flatten(), sprite.body) {
-            (Some(face), _) => face,
-            (None, Some(lines)) => self.body(pos, sprite, lines),
-            (None, None) if self.is_near() => self.figure(pos, sprite),
-            (None, None) => self.middle(),
+        let picture = sprite.picture;
+        let face = match sprite.body {
+            _ if self.has_pixels() && picture.width() > 0 => {
+                self.picture(pos, sprite, pose);
+                let Some((x, y)) = picture.face().filter(|_| sprite.is_numbered) else { return };
+                (2 - picture.width() / 2 + x, (4 - picture.height() + y).div_euclid(2))
+            }
+            Some(lines) => self.body(pos, sprite, lines),
+            None if self.is_near() => self.figure(pos, sprite),
+            None => self.middle(),
         };
         for offset in [face, (face.0 + 1, face.1)] {
-            self.tint_cell(pos, offset, DARKNESS, if self.has_pixels() { 76 } else { 62 });
+            self.tint_cell(pos, offset, DARKNESS, 85);
             self.take(pos, offset, CellContent::Thing);
         }
-        let style = self.style(sprite.role, sprite.solid);
-        let bold = self.has_shades() || !(sprite.solid || self.stale || sprite.role == ColourRole::Faint);
-        self.glyphs(pos, face, sprite.glyphs, if bold { style.add_modifier(Modifier::BOLD) } else { style });
+        let (colour, style) = (self.colour(pose.shade(sprite.role.rgb())), self.style(sprite.role, sprite.solid));
+        let style = match (self.has_shades(), sprite.solid) {
+            (true, true) => style.bg(colour).add_modifier(Modifier::BOLD),
+            (true, false) => style.fg(colour).add_modifier(Modifier::BOLD),
+            (false, false) if !(self.stale || pose.is_unlit || pose.is_hit) => style.add_modifier(Modifier::BOLD),
+            (false, _) => style,
+        };
+        self.glyphs(pos, face, sprite.glyphs, style);
     }
 }

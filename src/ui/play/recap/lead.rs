@@ -7,6 +7,7 @@ use crate::ui::input::KeyAction;
 use crate::ui::map::MapPointer;
 use crate::ui::paint::{Canvas, TextRow, cut_bottom, inset, key, solid};
 use crate::ui::play::context::ScreenContext;
+use crate::ui::play::suggestion::Suggestion;
 use crate::ui::theme::ColourRole;
 
 fn colour(concern: &Concern) -> ColourRole {
@@ -35,7 +36,7 @@ fn answer(remedy: Remedy, cx: &ScreenContext) -> TextRow {
         Remedy::UseItem(slot) => {
             KeyAction::ITEMS.get(usize::from(slot)).map(|&item| cx.key(item, "use your bandage")).unwrap_or_default()
         }
-        Remedy::PickRelic => cx.key(KeyAction::Pick, "pick"),
+        Remedy::PickRelic => cx.key(Suggestion::key_for_pick(cx.seated), "pick"),
         Remedy::FollowCart => cx.key(KeyAction::Follow, "follow it"),
     }
 }

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use crate::client::{Recap, RecapMoment, ReplayFrame};
+use super::reel::{Reel, ReelSource};
+use crate::client::{RecapMoment, ReplayFrame};
 use crate::protocol::{Moment, TICK, Tick};
 use crate::ui::map::MapRenderer;
 
@@ -15,8 +16,8 @@ const LINGERS: Duration = Duration::from_millis(1_500);
 const LINGERS_TO_EXPLAIN: Duration = Duration::from_secs(4);
 
 pub struct ReplayPlayback {
-    /// When its recap was made.
-    recap: Moment,
+    pub source: ReelSource,
+    made: Moment,
     place: usize,
     /// When the frame at `place` came up.
     since: Moment,
@@ -29,14 +30,23 @@ pub struct ReplayPlayback {
 }
 
 impl ReplayPlayback {
-    pub(super) fn new(recap: &Recap, gives_back: bool, now: Moment) -> Self {
+    pub(super) fn new(reel: &Reel, gives_back: bool, now: Moment) -> Self {
         let map = MapRenderer::default();
-        Self { recap: recap.made, place: 0, since: now, is_paused: false, heading_for: None, gives_back, map }
+        Self {
+            source: reel.source,
+            made: reel.made,
+            place: 0,
+            since: now,
+            is_paused: false,
+            heading_for: None,
+            gives_back,
+            map,
+        }
     }
 
     /// Moves on to the frame that is due. False once the replay is over, or a newer recap has taken its place.
-    pub fn advance(&mut self, recap: &Recap, now: Moment) -> bool {
-        let (frames, is_complete) = (&recap.replay.frames, recap.replay.is_complete);
+    pub fn advance(&mut self, reel: &Reel, now: Moment) -> bool {
+        let (frames, is_complete) = (&reel.replay.frames, reel.replay.is_complete);
         let last = frames.len().saturating_sub(1);
         if let Some(goal) = self.heading_for {
             let place = frames.partition_point(|frame| frame.scene.tick < goal);
@@ -50,57 +60,57 @@ impl ReplayPlayback {
             self.since = now;
         }
         let lingers = if frames.is_empty() { LINGERS_TO_EXPLAIN } else { LINGERS };
-        recap.made == self.recap && now.since(self.since) < lingers
+        reel.made == self.made && now.since(self.since) < lingers
     }
 
-    pub(super) fn frame<'a>(&self, recap: &'a Recap) -> Option<&'a ReplayFrame> {
-        recap.replay.frames.get(self.place)
+    pub(super) fn frame<'a>(&self, reel: &Reel<'a>) -> Option<&'a ReplayFrame> {
+        reel.replay.frames.get(self.place)
     }
 
-    pub(super) fn tick(&self, recap: &Recap) -> Tick {
-        self.frame(recap).map_or(*recap.gap.start(), |frame| frame.scene.tick)
+    pub(super) fn tick(&self, reel: &Reel) -> Tick {
+        self.frame(reel).map_or(*reel.ticks.start(), |frame| frame.scene.tick)
     }
 
     /// How many times faster than life it is running. `None` if the next frame has not arrived, or there is none.
-    pub(super) fn speed(&self, recap: &Recap) -> Option<u32> {
-        let next = recap.replay.frames.get(self.place + 1).filter(|_| self.heading_for.is_none())?;
-        Some(next.scene.tick.0.saturating_sub(self.tick(recap).0))
+    pub(super) fn speed(&self, reel: &Reel) -> Option<u32> {
+        let next = reel.replay.frames.get(self.place + 1).filter(|_| self.heading_for.is_none())?;
+        Some(next.scene.tick.0.saturating_sub(self.tick(reel).0))
     }
 
     /// The moment that is being played, if any: of those close by, the latest to have happened or else the next.
-    pub(super) fn moment<'a>(&self, recap: &'a Recap) -> Option<&'a RecapMoment> {
-        let tick = self.tick(recap);
-        let just_now = recap.moments.iter().rfind(|it| it.tick <= tick && tick.since(it.tick) <= LEAD_IN / 2);
-        just_now.or_else(|| recap.moments.iter().find(|it| it.tick > tick && it.tick.since(tick) <= LEAD_IN))
+    pub(super) fn moment<'a>(&self, reel: &Reel<'a>) -> Option<&'a RecapMoment> {
+        let tick = self.tick(reel);
+        let just_now = reel.moments.iter().rfind(|it| it.tick <= tick && tick.since(it.tick) <= LEAD_IN / 2);
+        just_now.or_else(|| reel.moments.iter().find(|it| it.tick > tick && it.tick.since(tick) <= LEAD_IN))
     }
 
     pub(super) fn toggle_pause(&mut self, now: Moment) {
         (self.is_paused, self.since) = (!self.is_paused, now);
     }
 
-    pub(super) fn step(&mut self, frames: isize, recap: &Recap) {
+    pub(super) fn step(&mut self, frames: isize, reel: &Reel) {
         (self.is_paused, self.heading_for) = (true, None);
-        self.place = self.place.saturating_add_signed(frames).min(recap.replay.frames.len().saturating_sub(1));
+        self.place = self.place.saturating_add_signed(frames).min(reel.replay.frames.len().saturating_sub(1));
     }
 
-    pub(super) fn jump_on(&mut self, recap: &Recap, now: Moment) {
-        let here = self.heading_for.unwrap_or(self.tick(recap));
-        let next = landings(recap).find(|&landing| landing > here);
-        self.jump_to(next.unwrap_or(*recap.gap.end()), recap, now);
+    pub(super) fn jump_on(&mut self, reel: &Reel, now: Moment) {
+        let here = self.heading_for.unwrap_or(self.tick(reel));
+        let next = landings(reel).find(|&landing| landing > here);
+        self.jump_to(next.unwrap_or(*reel.ticks.end()), reel, now);
     }
 
-    pub(super) fn jump_back(&mut self, recap: &Recap, now: Moment) {
-        let here = self.heading_for.unwrap_or(self.tick(recap));
-        let earlier = landings(recap).rfind(|&landing| landing + JUMP_BACK_SKIPS < here);
-        self.jump_to(earlier.unwrap_or(*recap.gap.start()), recap, now);
+    pub(super) fn jump_back(&mut self, reel: &Reel, now: Moment) {
+        let here = self.heading_for.unwrap_or(self.tick(reel));
+        let earlier = landings(reel).rfind(|&landing| landing + JUMP_BACK_SKIPS < here);
+        self.jump_to(earlier.unwrap_or(*reel.ticks.start()), reel, now);
     }
 
-    fn jump_to(&mut self, tick: Tick, recap: &Recap, now: Moment) {
+    fn jump_to(&mut self, tick: Tick, reel: &Reel, now: Moment) {
         self.heading_for = Some(tick);
-        self.advance(recap, now);
+        self.advance(reel, now);
     }
 }
 
-fn landings(recap: &Recap) -> impl DoubleEndedIterator<Item = Tick> {
-    recap.moments.iter().map(|moment| moment.tick - LEAD_IN)
+fn landings(reel: &Reel) -> impl DoubleEndedIterator<Item = Tick> {
+    reel.moments.iter().map(|moment| moment.tick - LEAD_IN)
 }

@@ -3,35 +3,37 @@
 use ratatui::layout::Rect;
 
 use super::playback::ReplayPlayback;
-use crate::client::{LineTone, MoveMode, Recap, SeatView};
+use super::reel::{Reel, ReelSource};
+use crate::client::{LineTone, MoveMode, SeatView, damage_source_name};
 use crate::game::{Control, Life};
 use crate::protocol::Tick;
 use crate::ui::map::{MapAppearance, MapRenderer, Zoom};
 use crate::ui::paint::{
     Canvas, TextRow, bold, centred, chip, cut_bottom, cut_left, cut_right, cut_top, health_colour, inset, key, meter,
-    row,
+    row, seconds,
 };
 use crate::ui::play::context::ScreenContext;
 use crate::ui::play::run_screen::RunScreen;
-use crate::ui::play::{crew, feed, prompts, recap};
+use crate::ui::play::{crew, feed, hud, prompts, recap};
 use crate::ui::theme::ColourRole;
 
 /// `live` is the renderer of the game screen, whose zoom the replay takes.
 pub fn draw(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext, at: &mut ReplayPlayback, live: &mut MapRenderer) {
-    let Some(recap) = &cx.state.recap else { return };
+    let Some(reel) = &Reel::of(at.source, cx) else { return };
     let head = inset(cut_top(&mut area, 3), 1, 0);
     canvas.rows(
         head,
-        &[title(at, recap, cx, head.width), timeline(at, recap, head.width), caption(at, recap).cut(head.width)],
+        &[title(at, reel, cx, head.width), timeline(at, reel, head.width), caption(at, reel).cut(head.width)],
     );
-    recap::draw_lead(canvas, &mut area, cx);
-    prompts::draw_notices(canvas, &mut area, cx);
-    let side_width = (area.width / 3).min(48);
-    let side = cut_right(&mut area, side_width);
     at.map.zoom = std::mem::replace(&mut live.zoom, Zoom::Far);
-    draw_live(canvas, side, cx, live);
-    let Some(frame) = at.frame(recap) else {
-        let words = if recap.replay.is_complete { "Nothing to show." } else { "Fetching it, behind the live game…" };
+    if reel.source == ReelSource::Gap {
+        recap::draw_lead(canvas, &mut area, cx);
+        prompts::draw_notices(canvas, &mut area, cx);
+        let side_width = (area.width / 3).min(48);
+        draw_live(canvas, cut_right(&mut area, side_width), cx, live);
+    }
+    let Some(frame) = at.frame(reel) else {
+        let words = if reel.replay.is_complete { "Nothing to show." } else { "Fetching it, behind the live game…" };
         return canvas.label(centred(area, area.width, 1), row(ColourRole::Dim, words));
     };
     let view = &frame.scene.view;
@@ -46,37 +48,42 @@ pub fn draw(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext, at: &mut Re
     let line = inset(cut_bottom(&mut area, 1), 1, 0);
     let cart =
         row(ColourRole::Dim, "Cart ").join(health_bar(view.cart.health, view.cart.segment_health.saturating_mul(3), 8));
-    canvas.row(line, &TextRow::fitting([own_health("You then ", &then, 10), cart], line.width));
+    let hurt = view.hero(then.seat).and_then(|hero| hud::fresh_hurt(hero, view.progress.now));
+    let hurt = hurt.map(|harm| bold(ColourRole::Danger, format!("Hurt by {}", damage_source_name(harm))));
+    canvas.row(line, &TextRow::fitting([own_health("You then ", &then, 10), cart].into_iter().chain(hurt), line.width));
     at.map.observe(&then, cx.now);
     at.map.draw(canvas, area, &then, MapAppearance::Live, cx.now);
 }
 
-fn title(at: &ReplayPlayback, recap: &Recap, cx: &ScreenContext, width: u16) -> TextRow {
-    let state = match at.speed(recap) {
+fn title(at: &ReplayPlayback, reel: &Reel, cx: &ScreenContext, width: u16) -> TextRow {
+    let state = match at.speed(reel) {
         _ if at.is_paused => bold(ColourRole::Gold, "paused"),
         Some(speed @ ..=2) => bold(ColourRole::Text, format!("▶ {speed}×")),
         Some(speed) => bold(ColourRole::Text, format!("▶▶ {speed}×")),
-        None if recap.replay.is_complete => row(ColourRole::Dim, "the end"),
+        None if reel.replay.is_complete => row(ColourRole::Dim, "the end"),
         None => row(ColourRole::Dim, "fetching…"),
     };
-    let when = row(ColourRole::Text, recap::ago(recap, at.tick(recap), cx.now));
+    let when = match cx.state.recap.as_ref().filter(|_| reel.source == ReelSource::Gap) {
+        Some(recap) => row(ColourRole::Text, recap::ago(recap, at.tick(reel), cx.now)),
+        None => row(ColourRole::Text, format!("{} before the end", seconds(reel.ticks.end().since(at.tick(reel))))),
+    };
     let exit = row(ColourRole::Dim, if cx.screen() == RunScreen::Game { "Move to take over" } else { "" });
     chip(ColourRole::Cold, "REPLAY").gap(1).join(state.fitted(10)).join(when).spread(exit, width)
 }
 
 /// The gap from left to right: what has been played, what has arrived, what is missing, and the moments.
-fn timeline(at: &ReplayPlayback, recap: &Recap, width: u16) -> TextRow {
-    let (first, last) = (recap.gap.start().0, recap.gap.end().0);
+fn timeline(at: &ReplayPlayback, reel: &Reel, width: u16) -> TextRow {
+    let (first, last) = (reel.ticks.start().0, reel.ticks.end().0);
     let column = |tick: Tick| {
         let along = u64::from(tick.0.min(last).saturating_sub(first)) * u64::from(width.saturating_sub(1));
         (along / u64::from(last.saturating_sub(first).max(1))) as u16
     };
-    let here = column(at.tick(recap));
-    let arrived = recap.replay.frames.last().map(|frame| column(frame.scene.tick));
+    let here = column(at.tick(reel));
+    let arrived = reel.replay.frames.last().map(|frame| column(frame.scene.tick));
     (0..width).fold(TextRow::default(), |line, x| {
         let is_missing =
-            recap.replay.missing.iter().any(|it| (column(*it.ticks.start())..=column(*it.ticks.end())).contains(&x));
-        match recap.moments.iter().find(|moment| column(moment.tick) == x) {
+            reel.replay.missing.iter().any(|it| (column(*it.ticks.start())..=column(*it.ticks.end())).contains(&x));
+        match reel.moments.iter().find(|moment| column(moment.tick) == x) {
             _ if x == here => line.bold(ColourRole::Text, "●"),
             Some(moment) => line.bold(tone_colour(moment.tone), "◆"),
             None if is_missing => line.then(ColourRole::Faint, "×"),
@@ -96,11 +103,11 @@ fn tone_colour(tone: LineTone) -> ColourRole {
 }
 
 /// What is happening. Between moments it names the part that is missing, or else the next moment.
-fn caption(at: &ReplayPlayback, recap: &Recap) -> TextRow {
-    let next = recap.moments.iter().find(|moment| moment.tick > at.tick(recap));
-    match (at.moment(recap), recap.replay.missing.first(), next) {
-        (Some(moment), ..) if at.frame(recap).is_some() => bold(tone_colour(moment.tone), format!("◆ {}", moment.text)),
-        (_, Some(missing), _) => row(ColourRole::Gold, missing.sentence(&recap.gap)),
+fn caption(at: &ReplayPlayback, reel: &Reel) -> TextRow {
+    let next = reel.moments.iter().find(|moment| moment.tick > at.tick(reel));
+    match (at.moment(reel), reel.replay.missing.first(), next) {
+        (Some(moment), ..) if at.frame(reel).is_some() => bold(tone_colour(moment.tone), format!("◆ {}", moment.text)),
+        (_, Some(missing), _) => row(ColourRole::Gold, missing.sentence(&reel.ticks)),
         (_, None, Some(next)) => row(ColourRole::Dim, format!("Next: {}", next.text)),
         (_, None, None) => TextRow::default(),
     }

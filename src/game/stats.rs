@@ -32,10 +32,10 @@ impl Class {
 
     fn weapon(self) -> WeaponStats {
         let (range, damage, ticks, shot) = match self {
-            Self::Warden => (2, 10, 15, ShotKind::Swing),
+            Self::Warden => (2, 11, 15, ShotKind::Swing),
             Self::Scout => (8, 26, 17, ShotKind::Bolt),
-            Self::Sapper => (5, 15, 18, ShotKind::Pellet),
-            Self::Tender => (5, 17, 13, ShotKind::Spark),
+            Self::Sapper => (5, 17, 18, ShotKind::Pellet),
+            Self::Tender => (5, 15, 13, ShotKind::Spark),
         };
         WeaponStats { range, damage, ticks, shot }
     }

@@ -35,7 +35,7 @@ impl World {
                 .into_iter()
                 .for_each(|hero_index| self.apply_effect(hero_index, Effect::Hasted, seconds(6))),
             Ability::Heal => {
-                self.heroes_in_aura(pos).into_iter().for_each(|hero_index| self.heal_hero(hero_index, 18, Some(seat)))
+                self.heroes_in_aura(pos).into_iter().for_each(|hero_index| self.heal_hero(hero_index, 15, Some(seat)))
             }
             Ability::Taunt => self.taunt(hero_index),
             Ability::Dash => self.dash(hero_index, aim.and_then(|aim| pos.nearest_dir_to(aim))),

@@ -41,8 +41,8 @@ struct CrewScale {
 
 /// The fields of [`CrewScale`] in order, for crews of one to eight.
 const BY_CREW: [[u32; 6]; 8] = [
-    [36, 32, 11, 49, 34, 118],
-    [58, 57, 34, 66, 44, 98],
+    [36, 32, 11, 42, 34, 118],
+    [58, 57, 34, 60, 44, 98],
     [80, 80, 64, 84, 53, 100],
     [100, 100, 100, 100, 60, 100],
     [116, 118, 138, 108, 65, 98],
@@ -52,7 +52,7 @@ const BY_CREW: [[u32; 6]; 8] = [
 ];
 
 /// Percents by gallery: enemies' health, and their damage.
-const BY_GALLERY: [[u32; 2]; 4] = [[174, 134], [182, 158], [294, 190], [386, 208]];
+const BY_GALLERY: [[u32; 2]; 4] = [[174, 134], [196, 172], [316, 204], [440, 232]];
 
 fn product(percents: impl IntoIterator<Item = u32>) -> u32 {
     (percents.into_iter().fold(1000, |product: u32, percent| product.saturating_mul(percent) / 100) / 10).min(10_000)
@@ -128,12 +128,12 @@ impl World {
         100 + self.wake().ticks_past(MERCILESS_FROM) * MERCILESS_PER_MINUTE / seconds(60)
     }
 
-    /// From full health, a hero lasts at least 13 s on easy, 6 s on normal and 4 s on hard, until the mine is merciless.
+    /// From full health, a hero lasts at least 13 s on easy, 5 s on normal and 3 s on hard, until the mine is merciless.
     pub(super) fn hero_damage_pace(&self) -> DamagePace {
         let (burst, percent_a_second) = match self.view.progress.difficulty {
             Difficulty::Easy => (35, 5),
-            Difficulty::Normal => (46, 9),
-            Difficulty::Hard => (52, 12),
+            Difficulty::Normal => (46, 10),
+            Difficulty::Hard => (52, 14),
         };
         DamagePace { burst, percent_a_second: product([percent_a_second, self.merciless_percent()]) }
     }

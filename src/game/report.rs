@@ -2,7 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{DamageSource, Relic, SeatId};
+use super::{DamageSource, Map, Outcome, Peril, Phase, Relic, SeatId, Terrain, View};
+
+impl View {
+    /// The peril of a whole run that has been won. Neither training nor a single map counts.
+    pub fn peril_won(&self, terrain: &Terrain) -> Option<Peril> {
+        let is_won = self.progress.phase == Phase::Ended(Outcome::Won);
+        (is_won && self.progress.maps > 1 && !Map::is_training(&terrain.name)).then_some(self.mine.peril)
+    }
+}
 
 /// A run's totals, and the lessons of a loss.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Activity, Build, Class, Control, Difficulty, Dir, Effect, Enemy, EnemyKind, EntityId, Flash, GameTime, Item,
-    Lesson, Loot, Map, MineState, Mode, Outcome, Patch, Peril, Pos, SeatId, Site, SiteKind, Terrain,
+    Lesson, Loot, MineState, Mode, Outcome, Patch, Pos, SeatId, Site, SiteKind,
 };
 
 /// The visible part of the world at one tick. Every list is sorted by seat or id.
@@ -28,12 +28,6 @@ pub struct View {
 }
 
 impl View {
-    /// The peril of a whole run that has been won. Neither training nor a single map counts.
-    pub fn peril_won(&self, terrain: &Terrain) -> Option<Peril> {
-        let is_won = self.progress.phase == Phase::Ended(Outcome::Won);
-        (is_won && self.progress.maps > 1 && !Map::is_training(&terrain.name)).then_some(self.mine.peril)
-    }
-
     /// Whether the cart stands at a fork that is set to the long way.
     pub fn takes_long_way(&self) -> bool {
         self.fixtures

@@ -50,6 +50,11 @@ impl Player {
         self.send(InputEvent::Key(KeyInput::new(KeyCode::Char('c'), KeyPhase::Typed).with_ctrl(true)))
     }
 
+    pub fn right_clicks(&mut self, column: u16, row: u16) -> Vec<PlayScreenOutput> {
+        let kind = MouseEventKind::Down(MouseButton::Right);
+        self.send(InputEvent::Mouse(MouseEvent { kind, column, row, modifiers: KeyModifiers::NONE }))
+    }
+
     pub fn sees(&mut self) -> Vec<String> {
         let area = Rect::new(0, 0, 80, 24);
         let mut buffer = Buffer::empty(area);
@@ -159,7 +164,7 @@ fn a_rebound_key_works_and_is_the_one_shown() {
 #[test]
 fn chat_stops_the_walk_takes_the_keys_and_outlasts_a_drop() {
     let mut ana = Player::guest(fight());
-    assert_eq!(ana.types("d\nWait, q"), [heading(Dir::E), STOP]);
+    assert_eq!(ana.types("dtWait, q"), [heading(Dir::E), STOP]);
     ana.state = cut_off(9, LinkState::Reserved);
     assert_eq!(ana.types("\n"), []);
     ana.state = fight();
@@ -285,5 +290,5 @@ fn a_click_lands_on_the_tile_that_was_drawn_there() {
         [PlayScreenOutput::Intent(Intent::Steer(MoveMode::WalkTo(Pos::new(27, 11))))]
     );
     assert_eq!(click(MouseButton::Right, bracket), [ask(PlayerRequest::Ping(Pos::new(27, 11)))]);
-    assert_eq!(click(MouseButton::Left, 79), []);
+    assert_eq!(click(MouseButton::Left, 80), []);
 }

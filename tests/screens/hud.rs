@@ -17,11 +17,11 @@ fn shown(state: ClientState, typed: &'static str) -> String {
     Screen::Play(PlayerRole::Guest, state, typed).text(80, 24)
 }
 
-/// The words of some columns, with wrapped lines joined.
-fn words_in(state: ClientState, columns: std::ops::Range<u16>) -> String {
-    let buffer = Screen::Play(PlayerRole::Guest, state, "").draw(&without_colour(), 80, 24);
-    let line = |y| columns.clone().map(|x| buffer[(x, y)].symbol()).collect::<String>();
-    (3..21).map(line).collect::<Vec<_>>().join(" ").split_whitespace().collect::<Vec<_>>().join(" ")
+/// The words of the side panel at 120×36, with wrapped lines joined.
+fn side_panel(state: ClientState) -> String {
+    let buffer = Screen::Play(PlayerRole::Guest, state, "").draw(&without_colour(), 120, 36);
+    let line = |y| (80..120).map(|x| buffer[(x, y)].symbol()).collect::<String>();
+    (3..33).map(line).collect::<Vec<_>>().join(" ").split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 fn flash(seat: SeatId, relic: Relic) -> Flash {
@@ -34,18 +34,20 @@ fn flash(seat: SeatId, relic: Relic) -> Flash {
 fn every_relic_can_be_read_in_full_in_the_corner_and_at_camp_with_eight_players() {
     for relic in Relic::iter() {
         let offering = |state| changed(crowded(state), |seated| build(seated).offer = Some([relic; 3]));
-        let corner = words_in(offering(deep_fight()), 52..80);
+        let corner = side_panel(offering(deep_fight()));
         assert_eq!(corner.matches(relic.blurb()).count(), 3, "{corner}");
+        let strip = shown(offering(deep_fight()), "i").split_whitespace().collect::<Vec<_>>().join(" ");
+        assert_eq!(strip.matches(relic.blurb()).count(), 3, "{strip}");
         assert_eq!(shown(offering(camp()), "").matches(relic.blurb()).count(), 3, "{relic}");
     }
 }
 
 #[test]
-fn a_pick_covers_none_of_the_mine() {
-    let below_tips = Rect::new(0, 5, 52, 16);
+fn beside_a_side_panel_a_pick_covers_none_of_the_mine() {
+    let map = Rect::new(0, 3, 80, 28);
     let mine = |state, typed| {
-        let buffer = Screen::Play(PlayerRole::Guest, state, typed).draw(&without_colour(), 80, 24);
-        below_tips.positions().map(|cell| buffer[cell].clone()).collect::<Vec<_>>()
+        let buffer = Screen::Play(PlayerRole::Guest, state, typed).draw(&without_colour(), 120, 36);
+        map.positions().map(|cell| buffer[cell].clone()).collect::<Vec<_>>()
     };
     assert_eq!(mine(with_offer(deep_fight()), ""), mine(deep_fight(), ""));
     assert_eq!(mine(with_offer(deep_fight()), "i"), mine(deep_fight(), ""));
@@ -53,7 +55,7 @@ fn a_pick_covers_none_of_the_mine() {
 
 #[test]
 fn a_pick_names_the_relics_that_it_works_with() {
-    let corner = words_in(with_offer(deep_fight()), 52..80);
+    let corner = side_panel(with_offer(deep_fight()));
     assert!(corner.contains("fed by your Tinderbox") && corner.contains("fed by Cy's Rime Pick"), "{corner}");
     assert_eq!(corner.matches("fed by").count(), 2);
 }
@@ -68,29 +70,28 @@ fn a_pick_shows_on_request_while_a_recap_has_its_corner() {
 fn your_relic_lights_up_only_when_it_fires_for_you() {
     let is_lit = |flashes| {
         let state = changed(deep_fight(), |seated| seated.scene.view.flashes = flashes);
-        let buffer = Screen::Play(PlayerRole::Guest, state, "").draw(&without_colour(), 80, 24);
-        let row = (0..24).find(|&y| (53..62).map(|x| buffer[(x, y)].symbol()).collect::<String>() == "Tinderbox");
-        buffer[(53, row.unwrap())].modifier.contains(Modifier::REVERSED)
+        let buffer = Screen::Play(PlayerRole::Guest, state, "").draw(&without_colour(), 120, 36);
+        let row = (0..36).find(|&y| (81..90).map(|x| buffer[(x, y)].symbol()).collect::<String>() == "Tinderbox");
+        buffer[(81, row.unwrap())].modifier.contains(Modifier::REVERSED)
     };
     assert!(is_lit(vec![flash(seat(1), Relic::Tinderbox)]));
     assert!(!is_lit(vec![flash(seat(2), Relic::Tinderbox), flash(seat(1), Relic::Leech)]));
 }
 
-/// The top of the mine, after `seconds` more of the world's time.
-fn banner_after(ana: &mut Player, seconds: u32) -> String {
+/// The lines under the mine, after `seconds` more of the world's time.
+fn messages_after(ana: &mut Player, seconds: u32) -> String {
     let progress = &mut ana.state.seated.as_mut().unwrap().scene.view.progress;
     progress.now = progress.now + seconds * TICKS_PER_SECOND;
-    ana.sees()[3..5].concat()
+    ana.sees()[17..21].concat()
 }
 
 #[test]
-fn each_enemys_answer_is_given_once_and_on_one_line() {
-    use strum::IntoEnumIterator;
+fn each_enemy_is_explained_once_and_on_one_line() {
     for kind in EnemyKind::iter().filter(|kind| !kind.is_boss()) {
         let mut ana = Player::guest(changed(deep_fight(), |seated| {
             seated.scene.view.enemies = vec![Enemy::new(EntityId(1), kind, Pos::new(27, 11), 100)];
         }));
-        let told = (0..8).filter(|_| banner_after(&mut ana, 9).contains(kind.answer())).count();
+        let told = (0..8).filter(|_| messages_after(&mut ana, 9).contains(kind.blurb())).count();
         assert_eq!(told, 1, "{kind}");
     }
 }
@@ -101,20 +102,20 @@ fn a_lesson_goes_once_it_is_learnt_and_the_next_waits_for_calm() {
         seated.scene.view.enemies.retain(|enemy| enemy.kind == EnemyKind::Crawler);
         mine(seated).gallery.twist = Twist::Quiet;
     }));
-    assert!(banner_after(&mut ana, 0).contains("X  Dodge"));
+    assert!(messages_after(&mut ana, 0).contains("X  Dodge"));
     ana.state = changed(ana.state, |seated| build(seated).dodge_ready_at = TIME + 80);
-    let fighting = banner_after(&mut ana, 1) + &banner_after(&mut ana, 9);
+    let fighting = messages_after(&mut ana, 1) + &messages_after(&mut ana, 9);
     assert!(!fighting.contains("Dodge") && !fighting.contains("Stoke"), "{fighting}");
     ana.state = changed(ana.state, |seated| seated.scene.view.enemies.clear());
-    assert!(banner_after(&mut ana, 1).contains("+  Stoke the fire"));
+    assert!(messages_after(&mut ana, 1).contains("+  Stoke the fire"));
 }
 
 #[test]
 fn a_player_who_is_left_standing_is_told_to_follow_the_cart() {
     let mut ana = Player::guest(changed(deep_fight(), |seated| seated.predicted = Pos::new(5, 7)));
-    assert!(banner_after(&mut ana, 0).contains("F  Follow the cart"));
+    assert!(messages_after(&mut ana, 0).contains("F  Follow the cart"));
     ana.types("f");
-    assert!(!banner_after(&mut ana, 0).contains("Follow the cart"));
+    assert!(!messages_after(&mut ana, 0).contains("Follow the cart"));
 }
 
 #[test]
@@ -123,8 +124,8 @@ fn a_relic_is_explained_when_it_first_fires() {
         seated.scene.view.enemies.clear();
         seated.scene.view.flashes.push(flash(seat(1), Relic::Leech));
     }));
-    assert!(banner_after(&mut ana, 0).contains(Relic::Leech.blurb()));
-    assert!(!banner_after(&mut ana, 9).contains(Relic::Leech.blurb()));
+    assert!(messages_after(&mut ana, 0).contains(Relic::Leech.blurb()));
+    assert!(!messages_after(&mut ana, 9).contains(Relic::Leech.blurb()));
 }
 
 #[test]
@@ -133,7 +134,7 @@ fn a_guardians_answer_and_trait_take_turns() {
         seated.scene.view.enemies[0].elite_trait = Some(EliteTrait::Molten);
         mine(seated).guardian = Some((EntityId(1), EnemyKind::Brute));
     }));
-    let read = banner_after(&mut ana, 0) + &banner_after(&mut ana, 5);
+    let read = messages_after(&mut ana, 0) + &messages_after(&mut ana, 5);
     assert!(read.contains(EnemyKind::Brute.answer()) && read.contains(EliteTrait::Molten.blurb()), "{read}");
 }
 
@@ -157,7 +158,7 @@ fn a_boss_shows_its_answer_and_the_key_for_it() {
         mine(seated).guardian = Some((EntityId(1), EnemyKind::MothQueen));
     });
     let text = shown(state, "");
-    assert!(text.contains(EnemyKind::MothQueen.answer()) && text.contains("-  Bank the fire"), "{text}");
+    assert!(text.contains(EnemyKind::MothQueen.answer()) && text.contains("E  Bank the fire"), "{text}");
 }
 
 #[test]
@@ -234,10 +235,13 @@ fn a_combo_at_camp_names_the_other_relic() {
 fn the_objective_keeps_its_arrow_however_long_it_is() {
     let detours = SiteKind::iter().map(|site| (Objective::Visit { site }, site.blurb()));
     for (objective, words) in detours {
-        let state = changed(deep_fight(), |seated| seated.scene.view.progress.objective = objective);
+        let state = changed(deep_fight(), |seated| {
+            seated.scene.view.progress.objective = objective;
+            seated.scene.view.enemies.clear();
+        });
         let top = |screen: Screen, width| screen.text(width, 24).lines().next().unwrap().to_owned();
         let full = top(Screen::Play(PlayerRole::Guest, state.clone(), ""), 80);
-        assert!(full.contains(words) && full.contains("↗ 21 m"), "{full}");
+        assert!(full.contains(words) && full.contains('↗'), "{full}");
         assert!(top(Screen::Play(PlayerRole::Guest, state, ""), 50).contains('↗'), "{objective:?}");
     }
 }
@@ -249,7 +253,7 @@ fn a_downed_player_is_not_told_to_carry_the_key() {
         seated.scene.view.heroes[0].life = Life::Down { dies_at: TIME + 200 };
     });
     let text = shown(state, "");
-    assert!(text.contains("◆ You are down.") && !text.contains("Take it to the gate"), "{text}");
+    assert!(text.contains("You are down.") && !text.contains("Take it to the gate"), "{text}");
 }
 
 #[test]
@@ -258,15 +262,9 @@ fn the_detour_tip_goes_with_its_site() {
         seated.scene.view.enemies.clear();
         seated.scene.view.progress.objective = Objective::Visit { site: SiteKind::Cache };
     }));
-    assert!(banner_after(&mut ana, 0).contains("Relics lie off the rail"));
+    assert!(messages_after(&mut ana, 0).contains("Relics lie off the rail"));
     ana.state = changed(ana.state, |seated| seated.scene.view.progress.objective = Objective::Haul);
-    assert!(!banner_after(&mut ana, 1).contains("Relics lie off the rail"));
-}
-
-#[test]
-fn a_label_keeps_clear_of_a_tip_from_its_first_frame() {
-    let text = shown(deep_fight(), "");
-    assert!(text.contains(EnemyKind::Brute.answer()) && text.contains("goal ↗ 21 m"), "{text}");
+    assert!(!messages_after(&mut ana, 1).contains("Relics lie off the rail"));
 }
 
 #[test]

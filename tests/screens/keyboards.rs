@@ -259,7 +259,7 @@ fn text_is_typed_in_the_players_own_script() {
         format!("\x1b[1087:1055:103;2;1055u{}\x1b[94::91u\x1b[101;;234u\x1b[0;;23665:30000u", presses("ри", "hb"));
     for bytes in [kitty.as_str(), "Приê山田"] {
         let mut ana = Typist::new(fight());
-        ana.sends(&format!("\r{bytes}"));
+        ana.sends(&format!("t{bytes}"));
         assert!(!ana.sees().contains("keyboard layout"));
         assert_eq!(
             ana.sends("\r"),
@@ -272,7 +272,7 @@ fn text_is_typed_in_the_players_own_script() {
 fn text_is_typed_on_a_kitty_that_reports_only_ascii_text() {
     // A space, п, Shift with п, п under Caps Lock, and Shift with 3.
     let mut ana = Typist::new(fight());
-    ana.sends("\rx\x1b[32;;32u\x1b[1087::103;u\x1b[1087:1055:103;2u\x1b[1087::103;65u\x1b[51:8470;2u");
+    ana.sends("tx\x1b[32;;32u\x1b[1087::103;u\x1b[1087:1055:103;2u\x1b[1087::103;65u\x1b[51:8470;2u");
     assert_eq!(ana.sends("\r"), [PlayScreenOutput::Intent(Intent::Ask(PlayerRequest::Say(ChatLine::new("x пПП№"))))]);
 }
 
@@ -359,5 +359,15 @@ proptest! {
         noise.chunks(7).for_each(|piece| drop(decoder.handle_bytes(piece)));
         decoder.handle_silence();
         prop_assert_eq!(decoder.handle_bytes(b"w"), decode("w"));
+    }
+}
+
+#[test]
+fn only_a_terminal_that_kept_the_exact_colour_has_true_colour() {
+    for answer in ["1$r0;48:2::1:2:3m", "1$r48;2;1;2;3m", "1$r0;48:2:1:2:3m"] {
+        assert_eq!(decode(&format!("\x1bP{answer}\x1b\\")), [InputEvent::HasTrueColour], "{answer}");
+    }
+    for answer in ["1$r0;48;5;16m", "0$r", "1$r0m"] {
+        assert_eq!(decode(&format!("\x1bP{answer}\x1b\\")), [], "{answer}");
     }
 }

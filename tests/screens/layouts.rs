@@ -132,7 +132,7 @@ fn extreme_numbers_from_a_host_do_not_stop_the_screen() {
             seated.predicted = Pos::new(edge, !edge);
         });
         for (typed, width) in [("", 80), ("", 160), ("m", 80)] {
-            assert!(guest(state.clone(), typed).text(width, 48).contains("Find its key"));
+            assert!(guest(state.clone(), typed).text(width, 48).contains("Coal"));
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The screens and the keys, on hand-built scenes that no change of the game's balance can disturb.
 
+mod attention;
 mod busiest;
 mod catalogue;
 mod controls;
@@ -13,6 +14,7 @@ mod menu;
 mod mine;
 mod minimap;
 mod news;
+mod reading;
 mod replay;
 mod run_keys;
 mod run_scenes;

@@ -55,13 +55,12 @@ fn every_symbol_has_a_stand_in_in_ascii_and_keeps_to_each_colour_mode() {
 }
 
 #[test]
-fn every_enemy_status_trait_and_facing_looks_different() {
+fn every_enemy_status_and_facing_looks_different() {
     let plain = |kind| Enemy::new(EntityId(1), kind, SPOT, 100);
     let statuses = EnemyStatus::iter()
         .map(|status| Enemy { statuses: [status].into_iter().collect(), ..plain(EnemyKind::Crawler) });
-    let traits = EliteTrait::iter().map(|elite| Enemy { elite_trait: Some(elite), ..plain(EnemyKind::Brute) });
     let shields = Dir::ALL.map(|dir| Enemy { facing: Some(dir), ..plain(EnemyKind::Shieldback) });
-    assert_all_differ(EnemyKind::iter().map(plain).chain(statuses).chain(traits).chain(shields).map(with_enemy));
+    assert_all_differ(EnemyKind::iter().map(plain).chain(statuses).chain(shields).map(with_enemy));
 }
 
 #[test]
@@ -71,7 +70,7 @@ fn every_throttle_fitting_and_state_of_a_hero_looks_different() {
     let fittings = Fitting::iter().map(|fitting| map_of(|seated| view_of(seated).mine.fittings.push(fitting)));
     let others = [
         map_of(|seated| view_of(seated).mine.miners = 1),
-        map_of(|seated| seated.scene.view.heroes[0].build.barrier = 5),
+        map_of(|seated| seated.scene.view.cart.coal_percent = 0),
         map_of(|seated| seated.scene.view.heroes[2].life = Life::Dead),
     ];
     assert_all_differ(throttles.into_iter().chain(fittings).chain(others));
@@ -129,23 +128,8 @@ fn every_flash_is_seen_and_none_hides_a_creature_or_a_telegraph() {
 }
 
 #[test]
-fn a_relic_of_the_players_is_named_as_it_fires_but_not_every_time() {
-    let mut ana = Watcher::without_colour(quiet_mine(|_| {}));
-    ana.small_map(0);
-    let mut fire = |id, owner, relic: Relic, millis| {
-        let flash = Flash { seat: Some(seat(owner)), relic: Some(relic), ..flash_at(id, FlashLook::Fire, SPOT, 1) };
-        ana.next_tick(|seated| view_of(seated).flashes = vec![flash]);
-        ana.small_map(millis).contains(relic.title())
-    };
-    assert!(fire(1, 1, Relic::Tinderbox, 50));
-    assert!(!fire(2, 2, Relic::Bellows, 100), "a teammate's relic");
-    assert!(!fire(3, 1, Relic::Tinderbox, 3000));
-    assert!(fire(4, 1, Relic::Tinderbox, 9000));
-}
-
-#[test]
 fn a_sound_is_pointed_to_until_its_maker_is_seen() {
-    let (kind, pos) = (EnemyKind::Brute, Pos::new(42, 11));
+    let (kind, pos) = (EnemyKind::Brute, Pos::new(48, 11));
     let mut ana = Watcher::without_colour(quiet_mine(|_| {}));
     ana.small_map(0);
     ana.next_tick(|_| {});
@@ -156,17 +140,6 @@ fn a_sound_is_pointed_to_until_its_maker_is_seen() {
     assert!(ana.small_map(50).lines().any(|line| line.contains(kind.row().cue) && line.ends_with('→')));
     ana.next_tick(|seated| seated.scene.view.enemies.push(Enemy::new(EntityId(1), kind, pos, 100)));
     assert!(!ana.small_map(100).contains(kind.row().cue));
-}
-
-#[test]
-fn the_help_explains_every_enemy_site_and_fitting_in_the_smallest_terminal() {
-    let pages = ["?", "?→", "?→→", "?→→→", "?→→→→", "?→→→→→", "?→→→→→→", "?→→→→→→→"];
-    let help = pages.map(|typed| Screen::Play(PlayerRole::Guest, quiet_mine(|_| {}), typed).text(80, 24)).concat();
-    let lines = (EnemyKind::iter().map(EnemyKind::blurb).chain(SiteKind::iter().map(SiteKind::blurb)))
-        .chain(EliteTrait::iter().map(EliteTrait::blurb));
-    for words in lines.map(str::to_owned).chain(Fitting::iter().map(|fitting| fitting.title().to_lowercase())) {
-        assert!(help.contains(&words), "no {words:?} in\n{help}");
-    }
 }
 
 #[test]
@@ -196,29 +169,15 @@ fn in_a_run_that_bots_play_the_whole_crew_is_always_seen() {
         let millis = run.step().since(NOW).as_millis() as u64;
         if tick % 8 == 0 {
             ana.state = run.state.clone();
-            // The map learns of a new banner from the frame before.
-            let (_, map) = (ana.small_map(millis), ana.small_map(millis));
+            let map = ana.small_map(millis);
             let scene = &run.state.seated.as_ref().unwrap().scene;
             for member in &scene.roster.members {
                 let signs = ["@", "+", "~"].map(|glyph| format!("{glyph}{}", member.seat));
-                let is_seen =
-                    signs.iter().any(|sign| map.contains(sign)) || map.contains(&format!("help {}", member.name));
+                let is_seen = signs.iter().any(|sign| map.contains(sign));
                 assert!(is_seen, "no {} at tick {tick}:\n{map}", member.name);
             }
             fights += usize::from(!scene.view.enemies.is_empty());
         }
     }
     assert!(fights > 10);
-}
-
-#[test]
-fn a_teammate_under_a_banner_is_marked_below_it() {
-    let mut ana = Watcher::without_colour(quiet_mine(|seated| {
-        seated.scene.view.enemies.push(Enemy::new(EntityId(1), EnemyKind::RailBorer, SPOT, 50));
-        seated.scene.view.heroes[2].pos = Pos::new(23, 5);
-    }));
-    ana.small_map(0);
-    let map = ana.small_map(50);
-    assert!(map.lines().nth(1).unwrap().contains(EnemyKind::RailBorer.answer()), "{map}");
-    assert!(map.lines().nth(2).unwrap().contains("@3↑"), "{map}");
 }

@@ -15,7 +15,11 @@ use crate::catalogue::*;
 use crate::scenes::{CODE, NOW, in_phase};
 
 fn choices(facts: &MenuData, events: impl IntoIterator<Item = InputEvent>) -> Vec<MenuChoice> {
-    let mut menu = Menu::new(Settings::default(), theme(&Settings::default()));
+    choices_with(Settings { name: Some(Name::new("Ana")), ..Settings::default() }, facts, events)
+}
+
+fn choices_with(settings: Settings, facts: &MenuData, events: impl IntoIterator<Item = InputEvent>) -> Vec<MenuChoice> {
+    let mut menu = Menu::new(settings.clone(), theme(&settings));
     events.into_iter().filter_map(|event| menu.handle(&event, facts)).collect()
 }
 
@@ -70,7 +74,7 @@ fn joining_takes_a_listed_game_or_an_invite_copied_from_two_lines() {
 
 #[test]
 fn a_password_is_masked_and_a_bad_code_is_explained() {
-    let text = Screen::Menu("jcave\tsecret\t1 amber fox lanturn moss\n").text(80, 24);
+    let text = Screen::Menu("j\ncave\tsecret\t1 amber fox lanturn moss\n").text(80, 24);
     assert!(
         text.contains("Word 3 of the recovery code") && text.contains("••••••") && !text.contains("secret"),
         "{text}"
@@ -83,7 +87,7 @@ fn a_password_is_masked_and_a_bad_code_is_explained() {
 #[test]
 fn settings_are_saved_on_the_way_out() {
     let changed = Settings { name: Some(Name::new("Zoë")), light: true, ..Settings::default() };
-    assert_eq!(choices(&facts(), keys("oZoë↓↓↓→\u{1b}")), [MenuChoice::Settings(changed)]);
+    assert_eq!(choices_with(Settings::default(), &facts(), keys("oZoë↓↓↓→\u{1b}")), [MenuChoice::Settings(changed)]);
 }
 
 #[test]
@@ -170,4 +174,14 @@ fn enter_leads_from_the_end_of_solo_training_into_a_descent() {
     assert!(leads_on(PlayerRole::Solo, "tutorial-lift", won));
     assert!(!leads_on(PlayerRole::Solo, "tutorial-lift", Phase::Hauling));
     assert!(!leads_on(PlayerRole::Guest, "tutorial-lift", won) && !leads_on(PlayerRole::Solo, "furnace", won));
+}
+
+#[test]
+fn a_name_is_asked_for_once_before_a_game_with_others() {
+    let named = |name| MenuChoice::Settings(Settings { name: Some(Name::new(name)), ..Settings::default() });
+    let chosen = |typed| choices_with(Settings::default(), &facts(), keys(typed));
+    let join = MenuChoice::Join(JoinRequest { address: "192.168.1.20".into(), password: None, recovery: None });
+    assert_eq!(chosen("jZoë\n\u{1b}j\n"), [named("Zoë"), join]);
+    assert_eq!(chosen("h\n"), [named("ana")]);
+    assert_eq!(chosen("s"), [MenuChoice::Solo(GameChoices::solo())]);
 }

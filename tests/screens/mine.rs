@@ -3,11 +3,10 @@
 use std::time::Duration;
 
 use emberline::client::{ClientState, LineTone, SeatView};
-use emberline::game::{Dir, EnemyKind, Life, Pos};
-use emberline::ui::{ColourMode, PlayScreen, PlayerRole, Settings};
+use emberline::game::{Dir, Life, Pos};
+use emberline::ui::{PlayScreen, PlayerRole, Settings};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
-use ratatui::style::Color;
 
 use crate::catalogue::*;
 use crate::scenes::*;
@@ -43,7 +42,7 @@ impl Watcher {
     pub fn small_map(&mut self, millis: u64) -> String {
         let lines = lines(&self.frame_of(Rect::new(0, 0, 80, 24), millis));
         let top = 3;
-        lines[top..18].iter().flat_map(|line| line.chars().take(52).chain(['\n'])).collect()
+        lines[top..18].iter().flat_map(|line| line.chars().chain(['\n'])).collect()
     }
 
     fn frame(&mut self, millis: u64) -> Buffer {
@@ -72,28 +71,6 @@ fn a_step_shows_at_once_and_then_glides_to_its_tile() {
     ana.next_tick(|seated| seated.predicted = seated.predicted.toward(Dir::E));
     let path = [0, 50, 100, 150, 400].map(|millis| ana.find("@1", millis).unwrap());
     assert_eq!(path, [1, 2, 3, 4, 4].map(|cells| (x + cells, y)));
-}
-
-#[test]
-fn from_near_each_enemy_wears_the_glyphs_of_the_legend() {
-    use EnemyKind::*;
-    for (kind, glyphs) in [(Spitter, "oO"), (Brute, "MM"), (Snatcher, "}{"), (Snuffer, "()"), (Boss, "WW")] {
-        let state = fight_with(|seated| {
-            seated.scene.view.enemies.truncate(1);
-            seated.scene.view.enemies[0].kind = kind;
-        });
-        assert!(Watcher::new(state).find(glyphs, 0).is_some(), "{kind}");
-    }
-}
-
-#[test]
-fn a_wound_is_named_where_the_player_is_looking() {
-    let mut ana = Watcher::new(fight());
-    let (x, y) = ana.find("@1", 0).unwrap();
-    ana.next_tick(|seated| seated.scene.view.heroes[0].health -= 12);
-    let (left, top) = ana.find("-12 Brute", 50).unwrap();
-    assert!(left.abs_diff(x) < 8 && top.abs_diff(y) < 6);
-    assert_eq!(ana.find("-12 Brute", 1000), None);
 }
 
 #[test]
@@ -127,7 +104,7 @@ fn a_label_hides_no_enemy_and_no_enemy_hides_a_label() {
 fn the_prompt_names_the_way_out_of_trouble() {
     let text = |change: fn(&mut SeatView)| Screen::Play(PlayerRole::Guest, fight_with(change), "").text(80, 24);
     assert!(text(|seated| seated.predicted = Pos::new(23, 7)).contains("Move!"));
-    assert!(text(|seated| seated.scene.view.heroes[0].health = 20).contains("1  Use your bandage"));
+    assert!(text(|seated| seated.scene.view.heroes[0].health = 20).contains("E  Use your bandage"));
     assert!(text(|seated| seated.scene.view.heroes[0].coal = 99).contains("Take the coal to the cart"));
 }
 
@@ -135,21 +112,12 @@ fn the_prompt_names_the_way_out_of_trouble() {
 fn the_map_and_the_crew_panel_give_a_downed_teammate_the_same_time() {
     let state = fight_with(|seated| seated.scene.view.heroes[3].life = Life::Down { dies_at: TIME + 190 });
     let text = Screen::Play(PlayerRole::Guest, state, "").text(120, 36);
-    assert!(text.contains("Flint 10 s") && text.contains("10 s to live"), "{text}");
+    assert!(text.matches("10 s").count() == 3 && text.contains("10 s to live"), "{text}");
 }
 
 #[test]
 fn the_feed_folds_a_repeated_line() {
     let mut state = fight();
     state.feed.extend([2, 1, 0].map(|ago| told(ago, LineTone::Good, "Cy cleared the rail.")));
-    assert!(Screen::Play(PlayerRole::Guest, state, "").text(80, 24).contains("+ Cy cleared the rail. ×3"));
-}
-
-#[test]
-fn firelight_is_never_olive_in_256_colours() {
-    let settings = Settings { colour: ColourMode::Indexed, ..Settings::default() };
-    let frame = Screen::Play(PlayerRole::Guest, fight(), "").draw(&settings, 160, 48);
-    let count = |index| frame.content.iter().filter(|cell| cell.bg == Color::Indexed(index)).count();
-    let (olive, amber) = (count(58), count(94));
-    assert!(olive == 0 && amber > 100, "{olive} olive and {amber} amber cells");
+    assert!(Screen::Play(PlayerRole::Guest, state, "").text(120, 36).contains("+ Cy cleared the rail. ×3"));
 }

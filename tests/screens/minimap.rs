@@ -40,11 +40,11 @@ fn a_client_that_starts_in_mid_run_sees_the_way_that_the_cart_has_come() {
 }
 
 #[test]
-fn the_minimap_stays_in_the_smallest_terminal_with_any_crew() {
+fn the_minimap_stays_in_the_side_panel_with_any_crew() {
     for players in 1..=8 {
         let mut state = crowded(fight());
         state.seated.as_mut().unwrap().scene.roster.members.truncate(players);
-        let text = Screen::Play(PlayerRole::Guest, state, "").text(80, 24);
+        let text = Screen::Play(PlayerRole::Guest, state, "").text(120, 36);
         assert!(text.contains("The Test Drift") && text.contains("@■"), "{players} players:\n{text}");
     }
 }

@@ -20,9 +20,10 @@ fn losses_then_trivia(seconds_ago: u64) -> Vec<EventLine> {
 
 #[test]
 fn the_feed_keeps_fresh_losses_over_newer_trivia() {
+    let shown = |state| Screen::Play(PlayerRole::Guest, state, "").text(120, 36);
     let text = shown(ClientState { feed: losses_then_trivia(8).into(), ..fight() });
-    let places = ["segment of the cart broke", "A surge of water knocked Cy down", "post 20"].map(|it| text.find(it));
-    assert!(places[0].is_some() && places.is_sorted() && !text.contains("post 19"), "{text}");
+    let places = ["segment of the cart broke", "A surge of water knocked Cy", "post 20"].map(|it| text.find(it));
+    assert!(places[0].is_some() && places.is_sorted() && !text.contains("post 12"), "{text}");
     let later = shown(ClientState { feed: losses_then_trivia(30).into(), ..fight() });
     assert!(later.contains("post 18") && !later.contains("segment"), "{later}");
 }

@@ -104,13 +104,14 @@ fn the_camps_cursor_stays_on_its_line_after_a_vote_or_a_purchase() {
 }
 
 #[test]
-fn one_enter_too_many_at_camp_does_not_open_the_chat() {
-    let mut ana = Player::guest(camp());
-    ana.sees();
-    ana.state = deep_fight();
-    assert_eq!(ana.types("\nd"), [heading(Dir::E)]);
-    ana.play.handle(keys("\n").next().unwrap(), &ana.state, NOW + secs(1));
-    assert!(ana.play.is_typing());
+fn chat_is_one_key_on_every_screen() {
+    for state in [in_phase(emberline::game::Phase::Lobby), deep_fight(), camp(), ended(deep_fight(), Outcome::Won)] {
+        for (typed, is_chat) in [("t", true), ("\n", false)] {
+            let mut ana = Player::guest(state.clone());
+            ana.types(typed);
+            assert_eq!(ana.play.is_typing(), is_chat, "{typed:?}");
+        }
+    }
 }
 
 #[test]

@@ -88,7 +88,7 @@ pub fn ended(state: ClientState, outcome: Outcome) -> ClientState {
         seated.scene.roster.report = Some(RunReport {
             last_damage: vec![(DamageSource::Enemy { enemy: EnemyKind::Leaper }, 62), (DamageSource::Fire, 30)],
             marked_percent: 62,
-            dark_percent: 0,
+            dark_percent: 62,
             cause: is_lost.then_some(leaper),
             advice: if is_lost { vec![Advice::StayInTheLight, Advice::SpendOre] } else { Vec::new() },
             heroes: seated.scene.view.heroes.iter().map(part).collect(),

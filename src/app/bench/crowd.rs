@@ -25,8 +25,8 @@ impl StagedEnemyCrowd {
         Self { in_view, moving, moves_owed: 0, last_shown: Vec::new() }
     }
 
-    /// Call it between ticks. In a chase only about one crawler in six moves in a step, so when the crowd falls
-    /// short the world takes an extra step. That also speeds up the fighting, which can only add to the cost.
+    /// Call it between ticks. Enemies that keep apart mostly stand and wait, so the moves that the crowd falls short
+    /// of are made for it.
     pub fn stage(&mut self, world: &mut World) {
         if world.phase() != Phase::Hauling {
             return;
@@ -35,10 +35,7 @@ impl StagedEnemyCrowd {
         let short = self.moving.cast_signed() - count_moved(&self.last_shown, &shown).cast_signed();
         let limit = 2 * self.moving.cast_signed();
         (self.moves_owed, self.last_shown) = ((self.moves_owed + short).clamp(-limit, limit), shown);
-        if self.moves_owed > 0 {
-            self.arrange(world);
-            world.step(&[]);
-        }
+        world.stir_enemies(self.last_shown.len().saturating_sub(self.in_view), self.moves_owed.max(0).cast_unsigned());
         self.arrange(world);
     }
 

@@ -37,6 +37,18 @@ impl World {
         way
     }
 
+    /// Removes the `surplus` newest enemies, and moves `count` a step each at random. A benchmark keeps its crowd so.
+    pub fn stir_enemies(&mut self, surplus: usize, count: usize) {
+        self.enemies.truncate(self.enemies.len().saturating_sub(surplus));
+        let first = self.rng.between(0, self.enemies.len() as u32) as usize;
+        for turn in 0..count.min(self.enemies.len()) {
+            let enemy_index = (first + turn) % self.enemies.len();
+            let (from, grid) = (self.enemies[enemy_index].pos, self.walk_grid());
+            let open: Vec<_> = Dir::ALL.into_iter().filter(|&dir| grid.allows(from, dir)).collect();
+            self.enemies[enemy_index].pos = self.rng.pick(&open).map_or(from, |dir| from.toward(dir));
+        }
+    }
+
     /// The step out of a huddle, as after a spawn or a taunt. Of equal steps, it is the one that ends nearest `target`.
     pub(super) fn step_apart(&self, enemy_index: usize, target: Pos, grid: &WalkGrid) -> Option<Dir> {
         let from = self.enemies[enemy_index].pos;

@@ -95,3 +95,17 @@ fn the_daily_seed_is_that_of_the_day_on_which_the_room_opens() {
         host.end_run();
     }
 }
+
+#[test]
+fn two_players_of_one_name_do_not_swap_names_between_runs() {
+    let mut host = TestHost { client: ATTENDED, ..TestHost::new(config()) };
+    let [first, second] = [1, 2].map(|secret| host.hello("main", join(secret)).unwrap());
+    host.end_run();
+    let [second, first] = [(3, second), (4, first)].map(|(secret, last)| {
+        let (secret, name, last_token) = (Secret([secret; 32]), Name::new("Ana"), Some(last.token));
+        let claim = SeatClaim::Join { secret, name, class: None, invite: None, password: None, last_token };
+        host.hello("main", claim).unwrap()
+    });
+    let name = |welcome: &Welcome| host.roster_of(welcome).member(welcome.seat).unwrap().name.clone();
+    assert_eq!([name(&first), name(&second)], ["Ana", "Ana 2"].map(Name::new));
+}

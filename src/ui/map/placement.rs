@@ -22,7 +22,10 @@ pub fn place_actors(seated: &SeatView) -> BTreeMap<ActorId, Pos> {
         .filter(|hero| hero.is_on_map())
         .partition(|hero| hero.seat == seated.seat && !view.is_wisp(hero));
     placed.extend(mine.first().map(|hero| (ActorId::Hero(hero.seat), seated.predicted)));
-    let fixed: Vec<Pos> = placed.values().copied().collect();
+    // The cart shows on both sides of a player who stands on it.
+    let is_on_cart = !mine.is_empty() && seated.predicted == view.cart.pos;
+    let flanks = [Dir::W, Dir::E].map(|dir| view.cart.pos.toward(dir)).into_iter().filter(|_| is_on_cart);
+    let fixed: Vec<Pos> = placed.values().copied().chain(flanks).collect();
     let (mut crowded, apart): (Vec<_>, Vec<_>) = view
         .enemies
         .iter()
@@ -34,14 +37,14 @@ pub fn place_actors(seated: &SeatView) -> BTreeMap<ActorId, Pos> {
     for hero in teammates {
         if view.is_wisp(hero) {
             crowded.push((ActorId::Hero(hero.seat), view.cart.pos));
-        } else if placed.values().any(|&pos| pos == hero.pos) {
+        } else if placed.values().chain(&fixed).any(|&pos| pos == hero.pos) {
             crowded.push((ActorId::Hero(hero.seat), hero.pos));
         } else {
             placed.insert(ActorId::Hero(hero.seat), hero.pos);
         }
     }
     for (actor, pos) in crowded {
-        let free = beside(seated, pos).find(|spot| !placed.values().any(|taken| taken == spot));
+        let free = beside(seated, pos).find(|spot| !placed.values().chain(&fixed).any(|taken| taken == spot));
         placed.insert(actor, free.unwrap_or(pos));
     }
     placed

@@ -54,8 +54,7 @@ pub fn typed(text: TextRow, is_empty: bool, if_empty: &str) -> TextRow {
 
 /// Two lines whatever its length, so that the page does not jump as the cursor moves.
 pub fn about(text: impl Display) -> Vec<TextRow> {
-    let mut rows = row(ColourRole::Dim, text).wrapped(WIDTH - 4);
-    rows.resize(rows.len().max(2), TextRow::default());
-    rows.insert(0, TextRow::default());
-    rows
+    let words = row(ColourRole::Dim, text);
+    let filler = (words.width() <= WIDTH - 4).then(TextRow::default);
+    [TextRow::default(), words].into_iter().chain(filler).collect()
 }

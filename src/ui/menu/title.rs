@@ -182,7 +182,8 @@ impl TitleScreen {
         draw_name(canvas, cut_top(&mut page, if is_narrow { 3 } else { 5 + gap }), is_narrow);
         let lead = if is_narrow { "" } else { "Haul the fire out together. " };
         let motto = || row(ColourRole::Dim, format!("{lead}If you drop, we keep your seat."));
-        canvas.row(cut_top(&mut page, 2 + gap), &new_peril(data).unwrap_or_else(motto).centred());
+        let news = new_peril(data).unwrap_or_else(motto).wrapped(page.width);
+        canvas.rows(cut_top(&mut page, 2 + gap), &news.into_iter().map(TextRow::centred).collect::<Vec<_>>());
         cut_left(&mut page, 3);
         let list = cut_left(&mut page, LIST_WIDTH - 3);
         let pitch = if usize::from(list.height) >= 2 * entries.len() { 2 } else { 1 };

@@ -33,9 +33,11 @@ pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
         .flat_map(|section| is_airy.then(|| CampLine::Note(TextRow::default())).into_iter().chain(section));
     let lines: Vec<_> = lines.collect();
 
-    let rows = area.height.saturating_sub(crew.len() as u16 + 1).min(lines.len() as u16);
+    let explained = explanation(mine, &lines, area.width, cx).wrapped(area.width);
+    let explained_rows = if area.width < 76 { 2 } else { 1 };
+    let rows = area.height.saturating_sub(crew.len() as u16 + explained_rows).min(lines.len() as u16);
     draw_list(canvas, cut_top(&mut area, rows), lines, cx);
-    canvas.row(cut_top(&mut area, 1), &explanation(mine, cx).cut(area.width));
+    canvas.rows(cut_top(&mut area, explained_rows), &explained);
     if area.height > cx.crew().count() as u16 {
         return lobby::draw_crew_and_feed(canvas, area, cx);
     }
@@ -135,7 +137,14 @@ fn ready(mine: &MineState, cx: &ScreenContext) -> TextRow {
 }
 
 /// What the line under the cursor had no room to say.
-fn explanation(mine: &MineState, cx: &ScreenContext) -> TextRow {
+fn explanation(mine: &MineState, lines: &[CampLine], width: u16, cx: &ScreenContext) -> TextRow {
+    let in_full = lines.iter().find_map(|line| match line {
+        CampLine::Choice(choice, text) if *choice == cx.camp.cursor(cx.seated) => Some(text.clone().trimmed()),
+        _ => None,
+    });
+    if let Some(text) = in_full.filter(|text| width < 76 && text.width() + 2 > width) {
+        return text;
+    }
     let dim = |text: &str| row(ColourRole::Dim, text);
     let text = match cx.camp.cursor(cx.seated) {
         CampChoice::Relic(place) => {

@@ -130,7 +130,7 @@ impl<'a> ScreenContext<'a> {
     pub fn is_news(&self, told: &EventLine) -> bool {
         let is_arrival =
             matches!(told.event.what, EventKind::Crew(CrewEventKind::Joined | CrewEventKind::Returned { .. }));
-        told.tone != LineTone::Minor && !(is_arrival && self.is_solo())
+        !(matches!(told.tone, LineTone::Minor | LineTone::Hint) || is_arrival && self.is_solo())
     }
 
     /// Whether this is the result of solo training, from which one key starts a real Descent.

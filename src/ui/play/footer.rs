@@ -6,6 +6,7 @@ use super::context::ScreenContext;
 use super::following::CartFollowing;
 use super::replay::{Reel, ReelSource};
 use super::run_screen::RunScreen;
+use super::suggestion::Suggestion;
 use super::{link, lobby_settings};
 use crate::client::{CloseReason, LinkState};
 use crate::protocol::HaltReason;
@@ -80,7 +81,13 @@ fn game_keys(cx: &ScreenContext, width: u16) -> Vec<TextRow> {
         }
         CartFollowing::EndedByOutage | CartFollowing::Off => cx.key(KeyAction::Follow, follow),
     };
-    let relic = cx.is_picking.then(|| chip(ColourRole::Gold, "1 2 3").bold(ColourRole::Gold, " take that relic"));
+    let gold = |keys: &str, does: &str| chip(ColourRole::Gold, keys).bold(ColourRole::Gold, does);
+    let has_offer = cx.hero().is_some_and(|hero| hero.build.offer.is_some());
+    let relic = match Suggestion::key_for_pick(cx.seated) {
+        _ if cx.is_picking => Some(gold("1 2 3", " take that relic")),
+        KeyAction::Pick if has_offer => Some(gold(&cx.keys.name(KeyAction::Pick), " pick a relic")),
+        _ => None,
+    };
     let has_room_for_moves = match cx.following {
         CartFollowing::Off => true,
         CartFollowing::EndedByOutage if cx.recap.is_some() => false,

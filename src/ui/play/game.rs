@@ -4,11 +4,11 @@ use ratatui::layout::Rect;
 
 use super::context::ScreenContext;
 use super::tips::Tip;
-use super::{crew, feed, hud, messages, mine_gauges, offer, prompts, recap, relics};
+use super::{crew, feed, hand_over, hud, messages, mine_gauges, offer, prompts, recap, relics};
 use crate::game::Control;
 use crate::protocol::HANDBACK_WITHIN;
 use crate::ui::map::{MapAppearance, MapRenderer, MinimapExtent, Zoom, legend};
-use crate::ui::paint::{Canvas, cut_bottom, cut_right, cut_top, inset, row};
+use crate::ui::paint::{Canvas, TextRow, cut_bottom, cut_right, cut_top, inset, row};
 use crate::ui::theme::ColourRole;
 
 const SIDE_WIDTH: u16 = 40;
@@ -26,7 +26,9 @@ pub fn draw(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext, map: &mut M
     let message_rows = if is_large || area.height < 23 { 2 } else { 3 };
     hud::draw_top_line(canvas, inset(cut_top(&mut area, 1), 1, 0), cx, &mut map.wayfinder);
     hud::draw_rail(canvas, inset(cut_top(&mut area, 1), 1, 0), cx, is_large);
-    hud::draw_vitals(canvas, inset(cut_bottom(&mut area, 2), 1, 0), cx);
+    let next_host =
+        if is_large || cx.roster().succession.is_none() { TextRow::default() } else { hand_over::in_brief(cx) };
+    hud::draw_vitals(canvas, inset(cut_bottom(&mut area, 2), 1, 0), next_host, cx);
     let mut has_offer_in_corner = false;
     if is_large {
         mine_gauges::draw(canvas, inset(cut_top(&mut area, 1), 1, 0), cx, &cx.view().mine);
@@ -84,8 +86,8 @@ fn draw_side(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext, map: &MapR
         cut_top(area, 1);
         canvas.heading(cut_top(area, 1), row(ColourRole::Dim, title).cut(area.width));
     };
-    let (terrain, spare) = (&cx.seated.terrain, area.height / 5);
-    if spare >= 3 {
+    let (terrain, spare) = (&cx.seated.terrain, (area.height / 5).max(3));
+    if area.height >= 9 {
         heading(canvas, &mut area, &terrain.name);
         let rows = MinimapExtent::Nearby.rows(terrain, area.width, spare);
         map.draw_minimap(canvas, cut_top(&mut area, rows), MinimapExtent::Nearby, cx.seated);

@@ -56,7 +56,7 @@ pub fn in_brief(cx: &ScreenContext) -> TextRow {
     row(ColourRole::Faint, " · ").then(ColourRole::Dim, words)
 }
 
-/// For the lobby. `None` if hand-over is off, which the crew's heading says.
+/// For the lobby and the help. `None` if hand-over is off, which the crew's heading says.
 pub fn sentence(cx: &ScreenContext) -> Option<String> {
     Some(match outlook(cx) {
         HostOutlook::Off => return None,

@@ -3,6 +3,7 @@
 use ratatui::layout::Rect;
 
 use super::context::ScreenContext;
+use super::hand_over;
 use crate::game::{Class, EnemyStatus};
 use crate::ui::input::KeyAction;
 use crate::ui::map::{Zoom, legend, sprites};
@@ -128,7 +129,8 @@ fn seat(cx: &ScreenContext, _: u16) -> Vec<TextRow> {
         fact("Crew", row(ColourRole::Text, bars)),
         fact("Code", cx.recovery_code()),
     ];
+    let backup = hand_over::sentence(cx).map(|words| fact("Backup", row(ColourRole::Text, words)));
     let invite =
         cx.seated.invite.iter().flat_map(|invite| [row(ColourRole::Dim, "Invite"), row(ColourRole::Cold, invite)]);
-    facts.into_iter().flatten().chain(invite).collect()
+    facts.into_iter().chain(backup).flatten().chain(invite).collect()
 }

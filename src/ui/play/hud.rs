@@ -37,7 +37,7 @@ pub fn draw_top_line(canvas: &mut Canvas, area: Rect, cx: &ScreenContext, wayfin
         Some((arrow, _)) if way.as_ref().is_some_and(|way| way.width() > room) => {
             bold(ColourRole::Gold, format!(" {arrow}"))
         }
-        _ => TextRow::fitting(way.into_iter().chain([stage]), room),
+        _ => TextRow::fitting(way.into_iter().chain([stage, row(ColourRole::Faint, &cx.seated.terrain.name)]), room),
     };
     canvas.row(area, &sentence.spread(extras, area.width));
 }
@@ -100,7 +100,8 @@ fn segments(cart: &Cart, width: u16) -> TextRow {
     })
 }
 
-pub fn draw_vitals(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
+/// `aside` shows at the right, while there is room.
+pub fn draw_vitals(canvas: &mut Canvas, area: Rect, aside: TextRow, cx: &ScreenContext) {
     let Some(hero) = cx.hero() else { return };
     let role = health_colour(hero.health, hero.max_health);
     let mut health = sprites::hero(hero.seat, true).row().gap(1);
@@ -132,6 +133,7 @@ pub fn draw_vitals(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
         bold(effect_colour(effect), format!("{} {} s", effect.title(), cx.seconds_until(until)))
     });
     let first = TextRow::fitting(state.into_iter().flatten().chain(effects).chain(old_hurt), area.width);
+    let first = if first.width() + aside.width() < area.width { first.spread(aside, area.width) } else { first };
     canvas.rows(area, &[first, kit(hero, area.width, cx)]);
 }
 

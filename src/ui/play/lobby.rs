@@ -30,9 +30,14 @@ pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
     };
     let mut area = page(canvas, area, cx, title);
     canvas.row(cut_bottom(&mut area, 1), &call_to_action(cx, if is_new { "start" } else { "go on" }).centred());
-    let mut facts = TextRow::wrap_all(facts(cx), area.width);
+    let room = usize::from(area.height).saturating_sub(cx.crew().count() + LEAST_CHOICE_ROWS);
+    // The help has these too, so on a narrow screen the first give way to the crew.
+    let all = facts(cx);
+    let from = |first: usize| TextRow::wrap_all(all[first..].iter().cloned(), area.width);
+    let last = if area.width < 76 { all.len().saturating_sub(2) } else { 0 };
+    let mut facts = (0..last).map(from).find(|rows| rows.len() <= room).unwrap_or_else(|| from(last));
     let ssh = TextRow::wrap_all(cx.ssh.iter().flat_map(|hint| hint.rows(cx.seated, area.width)), area.width);
-    if facts.len() + ssh.len() + cx.crew().count() + LEAST_CHOICE_ROWS <= area.height.into() {
+    if facts.len() + ssh.len() <= room {
         facts.extend(ssh);
     }
     canvas.rows(cut_bottom(&mut area, facts.len() as u16), &facts);

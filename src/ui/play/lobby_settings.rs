@@ -52,10 +52,10 @@ pub fn keys(cx: &ScreenContext) -> Vec<TextRow> {
     }
 }
 
-/// Takes two lines off the top of `area`, unless the host is too old to have settings.
+/// Takes two lines off the top of `area`, in a lobby.
 pub fn draw(canvas: &mut Canvas, area: &mut Rect, cx: &ScreenContext) {
     let Some(lobby) = &cx.roster().lobby else { return };
-    let focus = focused(cx.seated, cx.lobby_focus);
+    let (focus, is_narrow) = (focused(cx.seated, cx.lobby_focus), area.width < 70);
     let cells = RunSettingKind::iter().map(|kind| {
         let (label, value) = words(lobby.settings.get(kind));
         let value = if focus == Some(kind) {
@@ -63,7 +63,9 @@ pub fn draw(canvas: &mut Canvas, area: &mut Rect, cx: &ScreenContext) {
         } else {
             bold(ColourRole::Text, format!(" {value} "))
         };
-        row(ColourRole::Dim, label).gap(1).join(value)
+        // A mode and a difficulty name themselves.
+        let is_bare = is_narrow && matches!(kind, RunSettingKind::Mode | RunSettingKind::Difficulty);
+        if is_bare { value } else { row(ColourRole::Dim, label).gap(1).join(value) }
     });
     canvas.row(cut_top(area, 1), &TextRow::fitting(cells, area.width).centred());
     let note = match (focus, lobby.chooser) {

@@ -157,10 +157,8 @@ fn in_passing(is_idle: bool, cx: &ScreenContext) -> Vec<TextRow> {
             let wanted = format!("{}: {} must stand here.", site.kind.title(), site.kind.row().hands);
             vec![bold(ColourRole::Text, wanted), errand.unwrap_or(call)]
         }
-        Some(site) if is_idle => {
-            vec![bold(ColourRole::Text, site.kind.title()), row(ColourRole::Gold, site.kind.blurb())]
-        }
-        _ => {
+        Some(site) => vec![bold(ColourRole::Text, site.kind.title()), row(ColourRole::Gold, site.kind.blurb())],
+        None => {
             let has_spare_coal = throttle_prompt(cx.view()) == Some(Throttle::Stoked) && cx.seated.can_throttle();
             // A new crew has enough to learn in its first gallery, and so has one in a fight.
             let has_time =

@@ -7,6 +7,7 @@ mod fights;
 mod fire;
 mod gates;
 mod lessons;
+mod pace;
 mod phases;
 mod relics;
 mod replay;

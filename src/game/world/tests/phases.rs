@@ -104,8 +104,7 @@ fn the_director_eases_off_after_setbacks_but_not_for_an_absence() {
         world.view.progress.now = GameTime(seconds(120));
         arrange(&mut world);
         world.rng = crate::game::rng::SeededRng::new(1);
-        world.set(StagedWorldChange::Wave);
-        world.enemies.len()
+        world.spawn_count(100)
     };
     let usual = wave(|_| {});
     assert_eq!(wave(|world| world.set_control(seat(1), Control::Autopilot)), usual);
@@ -139,14 +138,17 @@ fn each_map_has_its_own_hazard_and_gives_fair_warning() {
 }
 
 #[test]
-fn every_class_finishes_the_training_map_in_about_two_minutes_and_reads_every_sign() {
-    let training = Map::built_in("training").unwrap();
+fn every_class_finishes_training_by_a_fork_and_a_camp_and_reads_every_sign() {
     for class in [Warden, Scout, Sapper, Tender] {
-        let mut world = begin(vec![training.clone()], &[class]);
+        let mut world = begin(Map::training(), &[class]);
         world.set_control(seat(1), Control::Bot);
-        world.wait_for(150, |world| world.phase() == Phase::Ended(Outcome::Won));
-        let hints = world.event_kinds().into_iter().filter(|kind| matches!(kind, GameEventKind::Hint { .. }));
-        assert_eq!(hints.count(), training.layout().signs.len());
+        world.wait_for(150, |world| world.phase() == Phase::Camp);
+        world.leave_camp();
+        world.wait_for(100, |world| world.phase() == Phase::Ended(Outcome::Won));
+        let told = world.event_kinds();
+        let hints = told.iter().filter(|kind| matches!(kind, GameEventKind::Hint { .. }));
+        assert_eq!(hints.count(), Map::training().iter().map(|map| map.layout().signs.len()).sum::<usize>());
+        assert!(told.iter().any(|kind| matches!(kind, GameEventKind::TrackChosen { .. })));
     }
 }
 

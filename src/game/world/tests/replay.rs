@@ -19,7 +19,7 @@ fn the_seed_catalogue_is_unchanged() {
         }
         format!("{:016x}", hasher.finish())
     });
-    assert_eq!((RULES_VERSION, hashes.join(" ").as_str()), (2, "072307181ce7f3ac 6c91e512fc6a2618 b9853ddb2bc4538e"));
+    assert_eq!((RULES_VERSION, hashes.join(" ").as_str()), (3, "01058905444903d5 2fcb15615eb8551e ce76976bf622d483"));
 }
 
 #[test]

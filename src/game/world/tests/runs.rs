@@ -79,13 +79,14 @@ fn a_loss_names_its_cause_and_what_to_try() {
     world.wait_for(60, |world| world.phase() == Phase::Ended(Outcome::CrewFell));
     let report = world.report();
     assert_eq!(report.cause, Some(DamageSource::Enemy { enemy: EnemyKind::Shieldback }));
-    assert_eq!(report.advice, [Advice::TakePicks, Advice::StayInTheLight]);
+    assert_eq!(report.advice, [Advice::StayInTheLight, Advice::TakePicks]);
 }
 
 #[test]
 fn a_loss_in_a_boss_fight_is_put_down_to_the_boss() {
     let mut world = arena(&[Class::Scout; 2]);
     world.add_dummy(EnemyKind::MothQueen, 20, 5);
+    (0..2).for_each(|hero| world.view.heroes[hero].health = 1);
     (0..2).for_each(|hero| _ = world.hurt_hero(hero, 999, DamageSource::Enemy { enemy: EnemyKind::Crawler }));
     world.wait(1);
     assert_eq!(world.report().cause, Some(DamageSource::Enemy { enemy: EnemyKind::MothQueen }));

@@ -18,6 +18,8 @@ pub(super) struct MovePredictor {
     next_step: Moment,
     /// A single step, pressed before the last one had finished.
     tapped: Option<Dir>,
+    /// Following waits for work that the player began meanwhile.
+    is_at_work: bool,
 }
 
 /// The player's character, while it is able to walk.
@@ -46,13 +48,22 @@ impl MovePredictor {
     }
 
     pub fn steer(&mut self, course: MoveMode, seated: &mut SeatView) {
-        self.tapped = None;
+        (self.tapped, self.is_at_work) = (None, false);
         seated.course = if walking_hero(seated).is_some() { course } else { MoveMode::Still };
     }
 
     pub fn tap(&mut self, dir: Dir, seated: &mut SeatView) {
         seated.course = MoveMode::Still;
         self.tapped = walking_hero(seated).map(|_| dir);
+    }
+
+    /// Walking on would break off the work that the interact key starts. Following goes on after it.
+    pub fn stop_for_work(&mut self, seated: &mut SeatView) {
+        if seated.course == MoveMode::FollowCart {
+            self.is_at_work = true;
+        } else {
+            self.steer(MoveMode::Still, seated);
+        }
     }
 
     pub fn act(&mut self, action: Action, seated: &SeatView) {
@@ -77,6 +88,7 @@ impl MovePredictor {
         let dir = tapped.or_else(|| match seated.course {
             MoveMode::Still => None,
             MoveMode::Heading(dir) => Some(dir).filter(|&dir| walk(terrain, view, from, dir) != from),
+            MoveMode::FollowCart if self.is_at_work => None,
             MoveMode::FollowCart => follow_step(terrain, view, seated.seat, from),
             MoveMode::WalkTo(goal) => route_step(terrain, view, from, goal),
         });
@@ -99,12 +111,17 @@ impl MovePredictor {
         self.pending.retain(|command| command.number > played);
         let (terrain, view) = (&seated.terrain, &seated.scene.view);
         let start = view.hero(seated.seat).map_or(view.cart.pos, |hero| hero.pos);
+        self.is_at_work &= self.is_waiting() || view.hero(seated.seat).is_some_and(|hero| hero.task.is_some());
         if walking_hero(seated).is_some() {
             let steps = self.pending.iter().filter_map(|command| command.input.step);
             seated.predicted = steps.fold(start, |at, dir| walk(terrain, view, at, dir));
         } else {
+            // One who falls while following goes on when they are back up.
+            let goes_on = seated.course == MoveMode::FollowCart && view.progress.phase.is_under_way();
             seated.predicted = start;
-            self.steer(MoveMode::Still, seated);
+            if !goes_on {
+                self.steer(MoveMode::Still, seated);
+            }
         }
     }
 

@@ -90,7 +90,9 @@ impl RunReport {
             Advice::StayInTheLight => format!("{dark}% of the last damage came in the dark, where blows hurt more."),
             Advice::LeaveMarkedFloor => format!("{marked}% of the last damage came from striped floor. Step off it."),
             Advice::TakePicks => "A relic was still waiting to be picked. It costs nothing.".to_owned(),
-            Advice::FeedTheFire => "The fire was nearly out. Fetch coal before it runs low.".to_owned(),
+            Advice::FeedTheFire => {
+                "The fire was nearly out. Fetch coal early, and stoke only with coal to spare.".to_owned()
+            }
             Advice::VisitSites => "The crew found few relics. They lie at the stars off the rail.".to_owned(),
             Advice::SpendOre => "Ore was left unspent. Buy fittings for the cart at camp.".to_owned(),
             Advice::Hurry => {

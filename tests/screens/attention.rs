@@ -19,7 +19,8 @@ fn the_top_line_says_the_most_urgent_thing() {
     let beside_cart = |kind| Enemy::new(EntityId(1), kind, Pos::new(25, 9), 100);
     let mut state = quiet_mine(|seated| seated.scene.view.cart.health = 200);
     assert!(top_line(state.clone()).contains("Stay by the cart"));
-    let worse: [(&dyn Fn(&mut SeatView), &str); 5] = [
+    type Change<'a> = &'a dyn Fn(&mut SeatView);
+    let worse: [(Change, &str); 5] = [
         (&|seated| seated.scene.view.enemies = vec![beside_cart(EnemyKind::Brute)], "Brute!"),
         (&|seated| seated.scene.view.heroes[0].health = 10, "You have only 10 health"),
         (&|seated| seated.scene.view.heroes[2].life = Life::Down { dies_at: TIME + 200 }, "Cy is down"),

@@ -3,6 +3,7 @@
 use emberline::client::SeatView;
 use emberline::game::{Control, Dir, EntityId, Life, Pos, REACH, follow_step, walk};
 use emberline::ui::PlayerRole;
+use ratatui::layout::Rect;
 
 use crate::catalogue::*;
 use crate::mine::Watcher;
@@ -40,10 +41,13 @@ fn a_whole_crew_and_an_enemy_on_the_carts_tile_are_all_seen() {
     (view.enemies[0].pos, seated.predicted) = (view.cart.pos, view.cart.pos);
     let map = Watcher::without_colour(state.clone()).small_map(0);
     let mut near = Watcher::new(state);
-    eprintln!("{}", lines(&near.frame_of(ratatui::layout::Rect::new(0,0,160,48),0))[17..30].iter().map(|l| l.chars().skip(40).take(40).collect::<String>()+"\n").collect::<String>()); //DBG
-    for glyphs in (1..=8).map(|number| format!("@{number}")).chain(["MM".to_owned()]) {
-        assert!(map.contains(&glyphs), "no {glyphs} in\n{map}");
-        assert!(glyphs == "MM" || near.find(&glyphs, 0).is_some(), "no {glyphs} from near");
+    let (x, y) = near.find("@1", 0).unwrap();
+    let frame = near.frame_of(Rect::new(0, 0, 160, 48), 0);
+    let pile: String = Rect::new(x - 12, y - 5, 26, 13).positions().map(|cell| frame[cell].symbol()).collect();
+    assert!(map.contains("MM"), "{map}");
+    for number in 1..=8 {
+        assert!(map.contains(&format!("@{number}")), "no @{number} in\n{map}");
+        assert!(pile.contains(&number.to_string()), "no {number} from near: {pile}");
     }
 }
 

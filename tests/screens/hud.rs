@@ -181,7 +181,7 @@ fn a_ping_says_that_the_bots_are_going() {
 fn a_fork_shows_who_chose_which_way() {
     let votes = vec![(seat(1), false), (seat(2), true), (seat(3), false)];
     let text = shown(fight_with(|seated| seated.scene.roster.fork = votes), "");
-    assert!(text.contains("✓ Short 2 (Ana, Cy)  Long 1 (Bo)"), "{text}");
+    assert!(text.contains("✓ Short 2 (you, Cy)  Long 1 (Bo)"), "{text}");
 }
 
 #[test]

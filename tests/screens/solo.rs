@@ -24,7 +24,7 @@ fn alone(state: ClientState) -> ClientState {
 
 #[test]
 fn no_screen_speaks_of_the_network() {
-    let network = [" ms", "▂▃▅▇", "joined", "back after", "chat", "pause", "Your seat"];
+    let network = [" ms", "▂▃▅▇", "joined", "back after", "chat", "V pause", "Your seat"];
     let screens = [(deep_fight(), ""), (deep_fight(), "?"), (camp(), ""), (ended(deep_fight(), Outcome::Won), "←")];
     let read = |role| -> String {
         let text = |&(ref state, typed): &(ClientState, &'static str)| {

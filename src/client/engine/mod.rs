@@ -401,9 +401,8 @@ impl Client {
             }
             (Intent::Step(dir), Some(seated)) => self.predictor.tap(dir, seated),
             (Intent::Act(action), Some(seated)) => {
-                // Walking on would break off the work that the key starts.
                 if action == Action::Interact && interaction(&seated.scene.view, seated.seat).is_some() {
-                    self.predictor.steer(MoveMode::Still, seated);
+                    self.predictor.stop_for_work(seated);
                 }
                 self.predictor.act(action, seated);
                 self.send_input(now);

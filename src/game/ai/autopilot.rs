@@ -5,9 +5,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::danger::{DangerMap, enemies_within};
-use super::goal::{MoveGoal, place_by_cart};
+use super::goal::{MoveGoal, guard_cart, place_by_cart};
 use super::navigator::Navigator;
-use crate::game::{Action, Activity, Dir, Hero, Input, Interaction, Pos, REACH, Terrain, View, interaction};
+use crate::game::{Action, Activity, Dir, Hero, Input, Interaction, Pos, Terrain, View, interaction};
 
 /// How far from the cart the autopilot will go to revive someone.
 const MAX_CART_DISTANCE: u8 = 8;
@@ -60,7 +60,8 @@ impl Autopilot {
             let step = self.navigator.step(&danger, me.pos, MoveGoal::new(teammate.pos, 1, Activity::Reviving));
             return (Input { step, action: can_start.then_some(Action::Interact) }, Some(Activity::Reviving));
         }
-        let goal = guard_cart(view, me).unwrap_or_else(|| place_by_cart(view, &danger, me, Activity::Following));
+        let guard = guard_cart(view, me).filter(|_| me.health_percent() >= RETREAT_BELOW_PERCENT);
+        let goal = guard.unwrap_or_else(|| place_by_cart(view, &danger, me, Activity::Following));
         let step = self.navigator.step(&danger, me.pos, goal);
         let activity = match step {
             _ if enemies_within(view, me.pos, 4).next().is_some() => Activity::Fighting,
@@ -69,15 +70,6 @@ impl Autopilot {
         };
         walk(step, activity)
     }
-}
-
-/// From its own place a short weapon does not reach the cart's far side, so a healthy hero steps up to what bites there.
-fn guard_cart(view: &View, me: &Hero) -> Option<MoveGoal> {
-    let (range, biters) = (me.weapon().range, enemies_within(view, view.cart.pos, 1));
-    let nearest =
-        biters.filter(|enemy| enemy.kind.is_common()).min_by_key(|enemy| enemy.pos.distance_squared(me.pos))?;
-    (range <= REACH && me.health_percent() >= RETREAT_BELOW_PERCENT)
-        .then(|| MoveGoal::new(nearest.pos, range, Activity::Fighting))
 }
 
 /// How hard enemies press on a tile.

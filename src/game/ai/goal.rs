@@ -1,6 +1,6 @@
 //! Where an AI wants to go, and where a player who follows the cart does.
 
-use super::danger::DangerMap;
+use super::danger::{DangerMap, enemies_within};
 use crate::game::{Activity, Control, Dir, Hero, Pos, REACH, SeatId, Terrain, View, route_step};
 
 /// Where an AI wants its hero to be, and the activity that the crew panel shows meanwhile.
@@ -24,6 +24,13 @@ pub fn place_by_cart(view: &View, danger: &DangerMap, me: &Hero, activity: Activ
     place.map_or(MoveGoal::new(view.cart.pos, REACH, activity), |place| MoveGoal::new(place, 0, activity))
 }
 
+/// From its own place a short weapon does not reach the cart's far side, so its bearer steps up to what bites there.
+pub fn guard_cart(view: &View, me: &Hero) -> Option<MoveGoal> {
+    let biters = enemies_within(view, view.cart.pos, 1).filter(|enemy| enemy.kind.is_common());
+    let (nearest, range) = (biters.min_by_key(|enemy| enemy.pos.distance_squared(me.pos))?, me.weapon().range);
+    (range <= REACH).then(|| MoveGoal::new(nearest.pos, range, Activity::Fighting))
+}
+
 /// The safe tiles within reach of the cart, in the order in which this hero prefers them. Where there is room the
 /// crew stands two tiles out, and otherwise closes up.
 fn places_by_cart(view: &View, danger: &DangerMap, me: &Hero) -> impl Iterator<Item = Pos> {
@@ -41,6 +48,9 @@ fn places_by_cart(view: &View, danger: &DangerMap, me: &Hero) -> impl Iterator<I
 /// Where walls take some places away, players leave the AIs theirs and share out the rest in the order of their seats.
 /// Following dodges no telegraph: that is left to the player.
 pub fn follow_step(terrain: &Terrain, view: &View, seat: SeatId, from: Pos) -> Option<Dir> {
+    if let Some(MoveGoal { pos, radius, .. }) = guard_cart(view, view.hero(seat)?) {
+        return route_step(terrain, view, from, pos).filter(|_| !from.is_within(radius, pos));
+    }
     let danger = DangerMap::new(view, terrain, |_| false);
     let (players, ais): (Vec<_>, Vec<_>) =
         view.heroes.iter().filter(|hero| hero.can_act()).partition(|hero| hero.control == Control::Player);

@@ -63,7 +63,7 @@ pub struct NamedRow {
 table! {
     /// What the crew gets at the end of a gallery, or on entering the last.
     GalleryReward: NamedRow {
-        Relic => NamedRow { title: "A relic", blurb: "One more pick for everyone." },
+        Relic => NamedRow { title: "A relic", blurb: "One more relic for everyone." },
         Fitting => NamedRow { title: "A fitting", blurb: "A free part for the cart." },
         Vigour => NamedRow { title: "Vigour", blurb: "30 more health for everyone." },
         Ore => NamedRow { title: "Ore", blurb: "90 ore to spend at camp." },

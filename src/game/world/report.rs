@@ -75,9 +75,9 @@ impl World {
         let is_scattered = crew().any(|one| crew().any(|other| !one.pos.is_within(SCATTERED_BEYOND, other.pos)));
         let is_guarded = players().any(|hero| hero.pos.is_within(GUARDS_WITHIN, view.cart.pos));
         let habits = [
+            (Advice::FeedTheFire, view.cart.coal_percent < 10),
             (Advice::StayInTheLight, dark_percent >= 50),
             (Advice::LeaveMarkedFloor, marked_percent >= 40),
-            (Advice::FeedTheFire, view.cart.coal_percent < 10),
             (Advice::GuardTheCart, !fell && !is_guarded),
             (Advice::RepairTheCart, !fell && !view.cart.is_low_on_coal()),
             (Advice::StayTogether, fell && is_scattered),

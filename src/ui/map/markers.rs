@@ -120,9 +120,10 @@ impl MarkerPainter<'_> {
         let site = view.sites.iter().find(|site| site.pos == goal).map(|site| site.kind.title());
         let enemy = view.enemies.iter().find(|enemy| enemy.pos == goal && enemy.kind.rank() >= EnemyRank::Elite);
         let name = site.or(enemy.map(|enemy| enemy.kind.title()));
+        let is_enemy = view.enemies.iter().any(|enemy| enemy.pos == goal);
         if !painter.viewport.shows(goal) {
             self.point_off_screen(painter, goal, ColourRole::Gold, name.unwrap_or("goal"));
-        } else if name.is_none() && goal.steps_to(focus(self.seated)) > 1 {
+        } else if name.is_none() && !is_enemy && goal.steps_to(focus(self.seated)) > 1 {
             painter.tag(goal.toward(Dir::N), &bold(ColourRole::Gold, "◆ here"));
         }
     }

@@ -22,9 +22,9 @@ pub fn place_actors(seated: &SeatView) -> BTreeMap<ActorId, Pos> {
         .filter(|hero| hero.is_on_map())
         .partition(|hero| hero.seat == seated.seat && !view.is_wisp(hero));
     placed.extend(mine.first().map(|hero| (ActorId::Hero(hero.seat), seated.predicted)));
-    // The cart shows on both sides of a player who stands on it.
+    // The cart shows on both sides of a player who stands on it, and from near the player stands above it.
     let is_on_cart = !mine.is_empty() && seated.predicted == view.cart.pos;
-    let flanks = [Dir::W, Dir::E].map(|dir| view.cart.pos.toward(dir)).into_iter().filter(|_| is_on_cart);
+    let flanks = [Dir::W, Dir::E, Dir::N].map(|dir| view.cart.pos.toward(dir)).into_iter().filter(|_| is_on_cart);
     let fixed: Vec<Pos> = placed.values().copied().chain(flanks).collect();
     let (mut crowded, apart): (Vec<_>, Vec<_>) = view
         .enemies

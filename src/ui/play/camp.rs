@@ -110,7 +110,7 @@ fn shop(mine: &MineState, cx: &ScreenContext) -> Vec<CampLine> {
         let (title, blurb, gone) = match purchase {
             Purchase::Fitting(fitting) => (fitting.title(), fitting.blurb(), "✓ fitted"),
             Purchase::Repair => ("Repair", "Mends one broken segment of the cart.", "✓ mended"),
-            Purchase::Reroll => ("Reroll", "Three other relics for you to pick from.", "no pick"),
+            Purchase::Reroll => ("Reroll", "Three other relics for you to pick from.", "no offer"),
         };
         let is_on_sale = on_sale.contains(&purchase);
         let price = if is_on_sale { format!("{:>3} ore", purchase.price()) } else { gone.to_owned() };

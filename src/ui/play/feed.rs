@@ -29,7 +29,19 @@ pub fn line(told: &EventLine) -> TextRow {
 
 /// Short of room, fresh lines stay by importance and old ones by age, so trivia never pushes out a loss.
 pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
-    let news: Vec<_> = cx.state.feed.iter().filter(|told| cx.is_news(told)).collect();
+    draw_within(canvas, area, Duration::MAX, cx);
+}
+
+/// For the lines under the mine, where old news would pass for a warning. Chat and news of links stay longer.
+pub fn draw_latest(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
+    draw_within(canvas, area, FRESH / 2, cx);
+}
+
+fn draw_within(canvas: &mut Canvas, area: Rect, age: Duration, cx: &ScreenContext) {
+    let lasts =
+        |told: &EventLine| if matches!(told.tone, LineTone::Chat | LineTone::Link) { age.max(FRESH) } else { age };
+    let is_shown = |told: &&EventLine| cx.is_news(told) && cx.seated.scene.tick.since(told.event.tick) <= lasts(told);
+    let news: Vec<_> = cx.state.feed.iter().filter(is_shown).collect();
     let mut entries: Vec<_> = news.chunk_by(|a, b| a.text == b.text).enumerate().collect();
     let fresh_importance = |repeats: &[&EventLine]| {
         let told = repeats.last().filter(|told| cx.seated.scene.tick.since(told.event.tick) <= FRESH)?;

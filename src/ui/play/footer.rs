@@ -63,10 +63,12 @@ pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
         RunScreen::Game | RunScreen::Camp if cx.absent().next().is_none() => Some(cx.key(KeyAction::Votes, "pause")),
         _ => Some(cx.key(KeyAction::Votes, "votes")),
     });
-    let always = cx
-        .key(KeyAction::Help, "help")
-        .gap(2)
-        .join(key("Esc", if cx.recap.is_some() || cx.is_picking { "close" } else { "quit" }));
+    let escape = match cx.screen() {
+        _ if cx.recap.is_some() || cx.is_picking => "close",
+        RunScreen::Game if cx.is_solo() => "pause",
+        _ => "quit",
+    };
+    let always = cx.key(KeyAction::Help, "help").gap(2).join(key("Esc", escape));
     let keys = TextRow::fitting(keys, area.width.saturating_sub(always.width() + 2));
     canvas.row(area, &keys.spread(always, area.width));
 }

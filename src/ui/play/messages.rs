@@ -41,7 +41,7 @@ pub fn draw(
         if lines.height >= 2 {
             legend::draw(canvas, &mut cut_bottom(&mut lines, 1), &legend::nearby(cx.seated), Zoom::Far);
         }
-        feed::draw(canvas, lines, cx);
+        feed::draw_latest(canvas, lines, cx);
     }
 }
 

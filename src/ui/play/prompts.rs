@@ -172,13 +172,15 @@ fn in_passing(is_idle: bool, cx: &ScreenContext) -> Vec<TextRow> {
 
 /// What the player should do that the interact key cannot do here.
 fn advice(hero: &Hero, cx: &ScreenContext) -> Option<TextRow> {
-    let abilities = || KeyAction::ABILITIES.map(|ability| cx.keys.name(ability)).join(" or ");
     let words = match (urgent_throttle(cx.view()), cx.view().progress.objective) {
         (Some(Throttle::Stoked), _) => "Get to the cart and stoke its fire, now!",
         (Some(Throttle::Banked), _) => "Get to the cart and bank its fire.",
         (_, Objective::Learn { lesson: Lesson::Dodge }) => return Some(press(KeyAction::Dodge, "Dodge", cx)),
         (_, Objective::Learn { lesson: Lesson::Ability | Lesson::Status }) => {
-            return Some(chip(ColourRole::Ember, abilities()).gap(1).bold(ColourRole::Text, "Use an ability"));
+            let now = cx.view().progress.now;
+            let abilities = KeyAction::ABILITIES.into_iter().zip(hero.class.abilities()).zip(hero.ability_ready_at);
+            let ((command, ability), _) = abilities.min_by_key(|&(_, ready_at)| ready_at.max(now))?;
+            return Some(press(command, ability.title(), cx).gap(1).then(ColourRole::Text, ability.blurb()));
         }
         _ if let Some(hazard) = hazard_advice(hero, cx) => return Some(hazard),
         _ if hero.coal >= hero.max_coal() => "Your arms are full. Take the coal to the cart.",

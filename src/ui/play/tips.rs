@@ -81,7 +81,7 @@ fn relevant<'a>(seated: &'a SeatView, hero: &'a Hero) -> Option<impl Iterator<It
     let is_near = |pos| seated.predicted.is_within(NEAR, pos);
     let enemies = view.enemies.iter().filter(move |enemy| is_near(enemy.pos));
     let is_calm = enemies.clone().next().is_none();
-    let has_time = is_calm && !hero.build.relics.is_empty();
+    let has_time = is_calm && hero.build.relics.len() > 2;
     let has_bots = view.heroes.iter().any(|hero| hero.control == Control::Bot);
     let lessons = [
         (
@@ -91,7 +91,7 @@ fn relevant<'a>(seated: &'a SeatView, hero: &'a Hero) -> Option<impl Iterator<It
         (Tip::Dodge, !is_calm && hero.can_act()),
         (Tip::Detour, points_to_relics(view)),
         (Tip::Twist(view.mine.gallery.twist), view.mine.gallery.twist != Twist::Quiet),
-        // A newcomer has enough to learn before their first relic.
+        // A newcomer has enough to learn before their first few relics.
         (Tip::Throttle, has_time && view.cart.rolling && seated.can_throttle()),
         (Tip::SendBots, has_time && has_bots && view.sites.iter().any(|site| !site.is_used)),
         (Tip::Wake, is_calm && view.mine.wake.level.0 > 0),

@@ -33,9 +33,10 @@ pub fn notice(cx: &ScreenContext) -> Option<TextRow> {
 /// At a fork, who has chosen which way.
 pub fn fork_notice(cx: &ScreenContext) -> Option<TextRow> {
     let votes = Some(&cx.roster().fork).filter(|votes| !votes.is_empty())?;
+    let name_of = |seat| if seat == cx.seated.seat { "you" } else { cx.name(seat) };
     let side = |name: &str, way: bool| {
         let voters: Vec<_> =
-            votes.iter().filter(|&&(_, long_way)| long_way == way).map(|&(seat, _)| cx.name(seat)).collect();
+            votes.iter().filter(|&&(_, long_way)| long_way == way).map(|&(seat, _)| name_of(seat)).collect();
         let tally = match voters.len() {
             0 => format!("{name} 0"),
             count => format!("{name} {count} ({})", voters.join(", ")),

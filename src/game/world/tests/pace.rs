@@ -78,3 +78,17 @@ fn different_losses_get_different_advice() {
     assert_eq!(first_advice([30, 31], wreck), Advice::GuardTheCart);
     assert_eq!(first_advice([6, 7], wreck), Advice::RepairTheCart);
 }
+
+#[test]
+fn a_warden_who_follows_the_cart_steps_up_to_what_bites_its_far_side() {
+    let mut world = arena(&[Warden]);
+    world.set(StagedWorldChange::MoveCart { metres: 10 });
+    let cart = world.view.cart.pos;
+    world.put(1, cart.x - 1, cart.y - 2);
+    world.add_dummy(EnemyKind::Crawler, cart.x + 1, cart.y + 1);
+    world.update_view();
+    let (terrain, view) = (world.terrain(), &world.view);
+    let step = |&at: &Pos| Some(walk(terrain, view, at, follow_step(terrain, view, seat(1), at)?));
+    let stands = std::iter::successors(Some(world.me(1).pos), step).take(9).last().unwrap();
+    assert!(stands.is_within(world.me(1).weapon().range, world.enemies[0].pos), "{stands:?}");
+}

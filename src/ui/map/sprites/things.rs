@@ -52,7 +52,7 @@ pub fn fixture(kind: FixtureKind) -> Option<Sprite> {
             " niin ",
             "nniinn",
         ]),
-        FixtureKind::Switch { long_way } => Sprite::block(['Y', if long_way { 'L' } else { 'S' }], Violet).pictured(&[
+        FixtureKind::Switch { long_way } => Sprite::block(['╪', if long_way { 'L' } else { 'S' }], Violet).pictured(&[
             " ll ",
             "iiii",
             "iiii",

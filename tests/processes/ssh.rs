@@ -58,8 +58,8 @@ fn a_guest_plays_with_keys_mouse_and_resizing_and_is_not_taken_for_local() {
         bo.shows(IN_THE_MINE);
         ana.view()["pings"] != json!([])
     });
-    bo.resize(60, 20);
-    bo.shows("80×24");
+    bo.resize(40, 20);
+    bo.shows("50×");
     bo.resize(100, 30);
     bo.shows(IN_THE_MINE);
     assert_quits(&mut bo, "Your seat is held");

@@ -217,6 +217,8 @@ fn every_screen_survives_any_size() {
 #[test]
 fn odd_names_keep_their_columns_run_nothing_and_can_be_told_apart() {
     let (host, home) = (Host::start(&[]), Home::new());
+    // A name's bell must not pass for the one that rings when a friend joins.
+    std::fs::write(home.path("settings.toml"), "bell = false").unwrap();
     let mut pty = join(&home, host.addr(), "Ana");
     pty.shows("Lobby");
     let names = ["Ana", "山田太郎山田太郎", "Zoe\u{308} 🦀🦀", "\x1b]0;x\x07\u{9b}2JEve"];
@@ -236,6 +238,17 @@ fn odd_names_keep_their_columns_run_nothing_and_can_be_told_apart() {
     for forbidden in ["\x1b]", "\x07", "\u{9b}", "\u{202e}"] {
         assert!(!pty.output().contains(forbidden), "{forbidden:?} reached the terminal");
     }
+}
+
+#[test]
+fn the_bell_rings_when_a_friend_joins() {
+    let host = Host::start(&[]);
+    let home = Home::new();
+    let mut pty = join(&home, host.addr(), "Ana");
+    pty.shows("Lobby");
+    assert!(!pty.output().contains('\x07'));
+    let _bo = Bot::start(&Home::new(), host.addr(), "Bo", &[]);
+    wait_until("the bell", || pty.output().contains('\x07'));
 }
 
 #[test]

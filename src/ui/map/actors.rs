@@ -56,7 +56,9 @@ impl ActorPainter<'_> {
 
         self.in_step(painter, ActorId::Cart, |painter| cart::draw_fire(painter, view, self.now));
         enemies.iter().for_each(|enemy| self.enemy(painter, enemy));
-        teammates.iter().for_each(|hero| self.hero(painter, hero));
+        teammates.iter().for_each(|hero| self.hero(painter, hero, TilePainter::sprite));
+        // Pictures overlap in a huddle, and each number must still show.
+        teammates.iter().for_each(|hero| self.hero(painter, hero, TilePainter::number));
         if painter.has_pixels() && is_playing(self.seated) {
             self.arrowhead(painter);
         }
@@ -65,7 +67,7 @@ impl ActorPainter<'_> {
         if !painter.has_pixels() && is_playing(self.seated) && self.seated.predicted == view.cart.pos {
             cart::draw_halves(painter, &view.cart);
         }
-        foremost.iter().for_each(|hero| self.hero(painter, hero));
+        foremost.iter().for_each(|hero| self.hero(painter, hero, TilePainter::sprite));
 
         let target = view.hero(self.seated.seat).and_then(|hero| hero.target);
         let in_sight = view.enemies.iter().filter(|enemy| painter.viewport.shows(enemy.pos));
@@ -78,7 +80,12 @@ impl ActorPainter<'_> {
         view.shots.iter().for_each(|shot| shots::draw(painter, shot, view.progress.now));
     }
 
-    fn in_step(&self, painter: &mut TilePainter, actor: ActorId, draw: impl FnOnce(&mut TilePainter)) {
+    fn in_step<'c, 'b>(
+        &self,
+        painter: &mut TilePainter<'c, 'b>,
+        actor: ActorId,
+        draw: impl FnOnce(&mut TilePainter<'c, 'b>),
+    ) {
         let zoom = painter.viewport.zoom;
         // Figures in glyphs keep to their tiles, and need not lean.
         let shift = if painter.has_pixels() { StepAnimations::shift } else { StepAnimations::lag };
@@ -100,7 +107,12 @@ impl ActorPainter<'_> {
         });
     }
 
-    fn hero(&self, painter: &mut TilePainter, hero: &Hero) {
+    fn hero<'c, 'b>(
+        &self,
+        painter: &mut TilePainter<'c, 'b>,
+        hero: &Hero,
+        draw: fn(&mut TilePainter<'c, 'b>, Pos, Sprite, SpritePose),
+    ) {
         let (actor, is_mine) = (ActorId::Hero(hero.seat), hero.seat == self.seated.seat);
         let pos = self.steps.pos(actor).unwrap_or(hero.pos);
         let mut sprite = match hero.life {
@@ -114,7 +126,7 @@ impl ActorPainter<'_> {
         if let (true, Life::Standing, MoveMode::Heading(dir)) = (is_mine, hero.life, self.seated.course) {
             sprite.glyphs[1] = arrow(pos, pos.toward(dir));
         }
-        self.in_step(painter, actor, |painter| painter.sprite(pos, sprite, self.pose(actor)));
+        self.in_step(painter, actor, |painter| draw(painter, pos, sprite, self.pose(actor)));
     }
 
     /// A white arrowhead over the player.

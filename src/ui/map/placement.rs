@@ -12,7 +12,7 @@ pub enum ActorId {
     Cart,
 }
 
-/// The player and the cart are never moved. Enemies give way to those two, and teammates and wisps to everyone.
+/// The player and the cart are never moved. Enemies give way to those two and to the fallen, and teammates and wisps to everyone.
 pub fn place_actors(seated: &SeatView) -> BTreeMap<ActorId, Pos> {
     let view = &seated.scene.view;
     let mut placed = BTreeMap::from([(ActorId::Cart, view.cart.pos)]);
@@ -25,14 +25,22 @@ pub fn place_actors(seated: &SeatView) -> BTreeMap<ActorId, Pos> {
     // The cart shows on both sides of a player who stands on it, and from near the player stands above it.
     let is_on_cart = !mine.is_empty() && seated.predicted == view.cart.pos;
     let flanks = [Dir::W, Dir::E, Dir::N].map(|dir| view.cart.pos.toward(dir)).into_iter().filter(|_| is_on_cart);
-    let fixed: Vec<Pos> = placed.values().copied().chain(flanks).collect();
+    let mut fixed: Vec<Pos> = placed.values().copied().chain(flanks).collect();
+    // A rescuer must reach the tile on which a teammate really lies.
+    teammates.retain(|hero| {
+        let keeps_tile = hero.is_down() && !fixed.contains(&hero.pos);
+        if keeps_tile {
+            placed.insert(ActorId::Hero(hero.seat), hero.pos);
+            fixed.push(hero.pos);
+        }
+        !keeps_tile
+    });
     let (mut crowded, apart): (Vec<_>, Vec<_>) = view
         .enemies
         .iter()
         .map(|enemy| (ActorId::Enemy(enemy.id), enemy.pos))
         .partition(|(_, pos)| fixed.contains(pos));
     placed.extend(apart);
-    // A rescuer must reach the tile on which a teammate really lies.
     teammates.sort_by_key(|hero| (hero.life == Life::Dead, hero.life == Life::Standing));
     for hero in teammates {
         if view.is_wisp(hero) {

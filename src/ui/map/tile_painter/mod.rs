@@ -395,17 +395,27 @@ impl<'a, 'b> TilePainter<'a, 'b> {
 
     /// A picture where there are pixels, and otherwise glyphs, on their own shadow so that they read on any floor.
     pub fn sprite(&mut self, pos: Pos, sprite: Sprite, pose: SpritePose) {
-        let picture = sprite.picture;
         let face = match sprite.body {
-            _ if self.has_pixels() && picture.width() > 0 => {
+            _ if self.has_pixels() && sprite.picture.width() > 0 => {
                 self.picture(pos, sprite, pose);
-                let Some((x, y)) = picture.face().filter(|_| sprite.is_numbered) else { return };
-                (2 - picture.width() / 2 + x, (4 - picture.height() + y).div_euclid(2))
+                return self.number(pos, sprite, pose);
             }
             Some(lines) => self.body(pos, sprite, lines),
             None if self.is_near() => self.figure(pos, sprite),
             None => self.middle(),
         };
+        self.face(pos, face, sprite, pose);
+    }
+
+    /// The seat's number on a hero's picture.
+    pub fn number(&mut self, pos: Pos, sprite: Sprite, pose: SpritePose) {
+        let picture = sprite.picture;
+        if let Some((x, y)) = picture.face().filter(|_| sprite.is_numbered && self.has_pixels()) {
+            self.face(pos, (2 - picture.width() / 2 + x, (4 - picture.height() + y).div_euclid(2)), sprite, pose);
+        }
+    }
+
+    fn face(&mut self, pos: Pos, face: (i32, i32), sprite: Sprite, pose: SpritePose) {
         for offset in [face, (face.0 + 1, face.1)] {
             self.tint_cell(pos, offset, DARKNESS, 85);
             self.take(pos, offset, CellContent::Thing);

@@ -49,7 +49,9 @@ impl MovePredictor {
 
     pub fn steer(&mut self, course: MoveMode, seated: &mut SeatView) {
         (self.tapped, self.is_at_work) = (None, false);
-        seated.course = if walking_hero(seated).is_some() { course } else { MoveMode::Still };
+        // Following waits for one who is down to be back up.
+        let waits = course == MoveMode::FollowCart && seated.scene.view.progress.phase.is_under_way();
+        seated.course = if waits || walking_hero(seated).is_some() { course } else { MoveMode::Still };
     }
 
     pub fn tap(&mut self, dir: Dir, seated: &mut SeatView) {
@@ -116,12 +118,8 @@ impl MovePredictor {
             let steps = self.pending.iter().filter_map(|command| command.input.step);
             seated.predicted = steps.fold(start, |at, dir| walk(terrain, view, at, dir));
         } else {
-            // One who falls while following goes on when they are back up.
-            let goes_on = seated.course == MoveMode::FollowCart && view.progress.phase.is_under_way();
             seated.predicted = start;
-            if !goes_on {
-                self.steer(MoveMode::Still, seated);
-            }
+            self.steer(seated.course, seated);
         }
     }
 
@@ -133,10 +131,11 @@ impl MovePredictor {
 
     /// The same when the link goes out, except for a course that is safe to take up again: to the cart or to a place.
     pub fn suspend(&mut self, seated: &mut SeatView) {
-        let course = seated.course;
+        let (course, is_at_work) = (seated.course, self.is_at_work);
         self.release_keys(seated);
         if matches!(course, MoveMode::FollowCart | MoveMode::WalkTo(_)) {
             self.steer(course, seated);
+            self.is_at_work = is_at_work;
         }
     }
 }

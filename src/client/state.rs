@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::event_line::EventLine;
 use super::play_clock::PlayClock;
 use super::recap_content::Recap;
-use crate::game::{Action, Dir, Hero, Pos, SeatId, Terrain};
+use crate::game::{Action, Dir, Hero, Interaction, Pos, SeatId, Terrain, interaction_at};
 use crate::protocol::{
     HaltReason, Moment, Name, OwnHostOrder, OwnHostStatus, PlayerRequest, Presence, Refusal, RivalHost, Scene,
     WaitReason, spoken,
@@ -127,6 +127,11 @@ impl SeatView {
     /// The picture is no older than this.
     pub fn age(&self, now: Moment) -> Duration {
         now.since(self.sent)
+    }
+
+    /// What the interact key would do where your character is about to be.
+    pub fn interaction(&self) -> Option<Interaction> {
+        interaction_at(&self.scene.view, self.seat, self.predicted)
     }
 
     /// Whether the fire is in reach of where your character is about to be.

@@ -1,6 +1,6 @@
 //! What the one interact key does where a hero stands.
 
-use super::{EntityId, FixtureKind, Hero, Interaction, Life, MineState, Objective, Purchase, SeatId, Site, View};
+use super::{EntityId, FixtureKind, Hero, Interaction, Life, MineState, Objective, Pos, Purchase, SeatId, Site, View};
 
 /// How far a hero reaches, and how near counts as beside the cart.
 pub const REACH: u8 = 2;
@@ -9,7 +9,12 @@ pub(super) const REPAIR_NEEDS_COAL_PERCENT: u8 = 10;
 
 /// What the interact key would do for this seat: the most urgent of the things within reach.
 pub fn interaction(view: &View, seat: SeatId) -> Option<Interaction> {
-    let me = view.hero(seat).filter(|_| view.progress.phase.is_under_way())?;
+    interaction_at(view, seat, view.hero(seat)?.pos)
+}
+
+/// The same from `pos`, to which a player's steps are about to bring them.
+pub fn interaction_at(view: &View, seat: SeatId, pos: Pos) -> Option<Interaction> {
+    let me = &Hero { pos, ..view.hero(seat).filter(|_| view.progress.phase.is_under_way())?.clone() };
     if !me.can_act() {
         return (me.is_down() && me.self_revives > 0).then_some(Interaction::SelfRevive);
     }

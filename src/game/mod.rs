@@ -30,7 +30,7 @@ pub use enemy::*;
 pub use event::*;
 pub use geometry::line_of_sight;
 pub use input::*;
-pub use interaction::{REACH, interaction};
+pub use interaction::{REACH, interaction, interaction_at};
 pub use keyword::{CaseInsensitiveEnum, keyword};
 pub use kinds::*;
 pub use map::{MAX_MAP_BYTES, Map, MapError, MapProblem};

@@ -34,8 +34,8 @@ impl Class {
         let (range, damage, ticks, shot) = match self {
             Self::Warden => (2, 11, 15, ShotKind::Swing),
             Self::Scout => (8, 26, 17, ShotKind::Bolt),
-            Self::Sapper => (5, 17, 18, ShotKind::Pellet),
-            Self::Tender => (5, 15, 13, ShotKind::Spark),
+            Self::Sapper => (5, 18, 18, ShotKind::Pellet),
+            Self::Tender => (5, 13, 13, ShotKind::Spark),
         };
         WeaponStats { range, damage, ticks, shot }
     }

@@ -44,6 +44,9 @@ fn the_interact_key_bandages_and_opens_a_pick_when_that_is_what_matters() {
     let picked = Player::guest(whole.clone()).types("e2");
     assert!(picked.len() == 1 && picked == Player::guest(whole).types("i2"), "{picked:?}");
 
+    let dented = changed(with_offer(deep_fight()), |seated| seated.scene.view.cart.health = 195);
+    assert_eq!(Player::guest(dented).types("ee"), [], "a second press closes the pick, and repairs nothing");
+
     // With something else to do it does that, and the screen names the pick's own key.
     let mut ana = Player::guest(with_offer(deep_fight()));
     assert!(ana.sees()[23].contains("I  pick a relic"));
@@ -94,4 +97,15 @@ fn a_loss_offers_its_last_15_seconds() {
     assert!(replay.contains("REPLAY") && replay.contains(" 76"), "{replay}");
     let (result, replay) = after(Outcome::Won);
     assert!(!result.contains("Backspace") && !replay.contains("REPLAY"), "{result}");
+}
+
+#[test]
+fn the_interact_key_acts_where_the_player_sees_themselves() {
+    let state = quiet_mine(|seated| {
+        let view = view_of(seated);
+        (view.heroes[0].health, view.heroes[0].pos) = (10, Pos::new(10, 7));
+        (view.heroes[2].life, view.heroes[2].pos) = (Life::Down { dies_at: TIME + 200 }, Pos::new(14, 7));
+        seated.predicted = Pos::new(13, 7);
+    });
+    assert_eq!(Player::guest(state).types("e"), [act(Action::Interact)]);
 }

@@ -13,6 +13,8 @@ use crate::ui::{InputEvent, PlayScreen, PlayScreenOutput, SshHint};
 
 /// How long the screen is left as it is for a fresh view to arrive, before it shows the client's own trouble.
 const VIEW_WITHIN: Duration = Duration::from_secs(1);
+/// The first frame asks the terminal about its colours. If ssh ended at once, the answer would be typed at the shell.
+const ANSWER_WITHIN: Duration = Duration::from_millis(150);
 
 pub(super) enum SshPlayExit {
     /// The client never got a seat.
@@ -39,6 +41,7 @@ pub(super) async fn run(
         }
         let (state, now, is_in_touch) = (session.state(), clock.now(), terminal.is_in_touch());
         if state.has_failed_to_join() {
+            clock.until(Some(now + ANSWER_WITHIN)).await;
             return Ok(SshPlayExit::Failed);
         }
         if !std::mem::replace(&mut was_in_touch, is_in_touch) && is_in_touch {

@@ -21,7 +21,7 @@ use super::{
     ClientOutput, ClientReport, ClientState, CloseReason, DialFailure, Intent, JoinOptions, LinkState, MoveMode,
     MovedRun,
 };
-use crate::game::{Action, Control, Phase, interaction};
+use crate::game::{Action, Control, Phase};
 use crate::protocol::{
     ByeReason, COMMAND_LAPSES, DialError, Fingerprint, FromOwnHost, HANDBACK_WITHIN, HICCUP_LASTS, HaltReason,
     InputPacket, LEASE, Lane, LinkId, MachineAddress, Moment, OwnHostOrder, PlayerRequest, ProcessId, Refusal,
@@ -401,7 +401,7 @@ impl Client {
             }
             (Intent::Step(dir), Some(seated)) => self.predictor.tap(dir, seated),
             (Intent::Act(action), Some(seated)) => {
-                if action == Action::Interact && interaction(&seated.scene.view, seated.seat).is_some() {
+                if action == Action::Interact && seated.interaction().is_some() {
                     self.predictor.stop_for_work(seated);
                 }
                 self.predictor.act(action, seated);

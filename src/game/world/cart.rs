@@ -2,6 +2,7 @@
 
 use super::World;
 use super::director::EASING_PER_SEGMENT;
+use super::state::DamagePace;
 use super::state::{Fuel, HiddenCartState, add_to};
 use crate::game::cart::SEGMENT_HEALTH;
 use crate::game::{DamageSource, FixtureKind, GameEventKind, Hero, Lesson, Phase, Pos, REACH, Stat, seconds};
@@ -195,8 +196,12 @@ impl World {
     }
 
     pub(super) fn hurt_cart(&mut self, damage: u32, harm: DamageSource) {
+        self.hurt_cart_at(self.cart_damage_pace().unmarked(), damage, harm);
+    }
+
+    pub(super) fn hurt_cart_at(&mut self, pace: DamagePace, damage: u32, harm: DamageSource) {
         let damage = (damage.saturating_mul(self.cart_damage_percent()) / 100).max(1);
-        let (pace, now) = (self.cart_damage_pace(), self.now());
+        let now = self.now();
         let damage = self.cart_state.damage_limit.allow(damage, SEGMENT_HEALTH, pace, now);
         add_to(&mut self.tally.recent_to_cart, harm, damage);
         let least = if self.is_training() { self.view.cart.max_health().saturating_sub(SEGMENT_HEALTH / 2) } else { 0 };

@@ -1,6 +1,7 @@
 //! A hero's health: damage, status effects, being downed, revived and killed.
 
 use super::World;
+use super::state::DamagePace;
 use crate::game::{
     DamageSource, Effect, FixtureKind, GameEventKind, Hero, Life, Loot, PerilRule, Pos, REACH, SeatId, Stat, Tile,
     Trigger, seconds,
@@ -73,6 +74,10 @@ impl World {
 
     /// Returns the damage that got through.
     pub(super) fn hurt_hero(&mut self, hero_index: usize, damage: u32, harm: DamageSource) -> u32 {
+        self.hurt_hero_at(self.hero_damage_pace().unmarked(), hero_index, damage, harm)
+    }
+
+    pub(super) fn hurt_hero_at(&mut self, pace: DamagePace, hero_index: usize, damage: u32, harm: DamageSource) -> u32 {
         let (now, hero) = (self.now(), &self.view.heroes[hero_index]);
         let is_up = hero.is_on_map() && matches!(hero.life, Life::Standing | Life::Pinned { .. });
         if !is_up || now < hero.build.dodges_until {
@@ -89,7 +94,6 @@ impl World {
         let damage = self.rng.share(damage, percent).max(1);
         self.director.record_damage(damage);
         let spared = u16::from(self.is_training());
-        let pace = self.hero_damage_pace();
         let hero = &mut self.view.heroes[hero_index];
         let absorbed = hero.build.barrier.min(damage as u16);
         hero.build.barrier -= absorbed;

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::World;
 use super::state::add_to;
 use crate::game::{
-    Advice, Control, DamageSource, Hero, HeroReport, Item, Outcome, Phase, RunReport, SeatId, WakeLevel, seconds,
+    Advice, Control, DamageSource, Hero, HeroReport, Item, Life, Outcome, Phase, RunReport, SeatId, WakeLevel, seconds,
 };
 
 /// A report names this many sources for each hero, which keeps it small on the wire.
@@ -72,8 +72,11 @@ impl World {
         let had_abilities = |hero: &Hero| {
             hero.last_hurt.is_some_and(|(_, fell_at)| hero.ability_ready_at.iter().all(|&ready| ready <= fell_at))
         };
-        let is_scattered = crew().any(|one| crew().any(|other| !one.pos.is_within(SCATTERED_BEYOND, other.pos)));
-        let is_guarded = players().any(|hero| hero.pos.is_within(GUARDS_WITHIN, view.cart.pos));
+        let fallen = || crew().filter(|hero| hero.life != Life::Dead);
+        let is_scattered = fallen().any(|one| fallen().any(|other| !one.pos.is_within(SCATTERED_BEYOND, other.pos)));
+        let is_guarded = crew()
+            .filter(|hero| hero.control != Control::Bot)
+            .any(|hero| hero.pos.is_within(GUARDS_WITHIN, view.cart.pos));
         let habits = [
             (Advice::FeedTheFire, view.cart.coal_percent < 10),
             (Advice::StayInTheLight, dark_percent >= 50),

@@ -52,7 +52,7 @@ const BY_CREW: [[u32; 6]; 8] = [
 ];
 
 /// Percents by gallery: enemies' health, and their damage.
-const BY_GALLERY: [[u32; 2]; 4] = [[174, 134], [196, 172], [316, 204], [440, 232]];
+const BY_GALLERY: [[u32; 2]; 4] = [[186, 146], [196, 172], [316, 204], [440, 232]];
 
 fn product(percents: impl IntoIterator<Item = u32>) -> u32 {
     (percents.into_iter().fold(1000, |product: u32, percent| product.saturating_mul(percent) / 100) / 10).min(10_000)

@@ -57,13 +57,13 @@ impl World {
                     AttackKind::Fatal { .. } => self.knock_down(hero_index, harm),
                     _ => {}
                 }
-                let damage = self.hurt_hero(hero_index, to_hero, harm);
+                let damage = self.hurt_hero_at(self.hero_damage_pace(), hero_index, to_hero, harm);
                 self.tally.recent_marked = self.tally.recent_marked.saturating_add(damage);
             }
         }
         let hits_cart = area.contains(self.view.cart.pos);
         if let Some(harm) = attack.harm().filter(|_| hits_cart && to_cart > 0) {
-            self.hurt_cart(to_cart, harm);
+            self.hurt_cart_at(self.cart_damage_pace(), to_cart, harm);
         }
         match (attack, area, attacker) {
             (AttackKind::Charge { by, damage }, AttackArea::Disc { centre, radius }, _) => {

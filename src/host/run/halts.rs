@@ -1,10 +1,15 @@
 //! When the world moves: ready checks, pauses, count-ins and restarts.
 
+use std::time::Duration;
+
 use super::change::HostingPlace;
 use super::seat::{ControlMode, Seat, SeatOwner};
 use super::state::Run;
 use crate::game::{Phase, SeatId};
-use crate::protocol::{AbsencePolicy, BARRIER_WAITS, COUNT_IN, HaltReason, SHORTEST_CAMP};
+use crate::protocol::{AbsencePolicy, BARRIER_WAITS, COUNT_IN, HaltReason, Millis, SHORTEST_CAMP};
+
+/// How long a pause lasts once half of the players are ready, so that one who has walked off cannot hold it for ever.
+const PAUSE_WAITS: Duration = Duration::from_secs(180);
 
 impl Run {
     pub(super) fn update_halt(&mut self) {
@@ -67,15 +72,27 @@ impl Run {
         } else if is_gathering && quorum.is_some() && !self.is_paused_by_vote && !self.awaits_someone() {
             true
         } else {
-            let is_ready = |(_, owner): (SeatId, &SeatOwner)| owner.ready || owner.control_mode == ControlMode::Lent;
-            let all_ready = self.present().all(is_ready) && self.present().any(|(_, owner)| owner.ready);
-            let is_short = self.awaits_someone() || self.expected().next().is_some();
-            let wait = if is_short { self.tick + BARRIER_WAITS } else { self.tick };
-            self.barrier_ends = all_ready.then(|| self.barrier_ends.map_or(wait, |ends| ends.min(wait)));
+            let wait = self.ready_check_wait().map(|wait| self.tick + wait);
+            self.barrier_ends = wait.map(|wait| self.barrier_ends.map_or(wait, |ends| ends.min(wait)));
             self.barrier_ends.is_some_and(|ends| self.tick >= ends)
         };
         if go && !self.bots_need_longer() {
             self.pass_ready_check();
+        }
+    }
+
+    /// How long the others are waited for, once enough players are ready.
+    fn ready_check_wait(&self) -> Option<Duration> {
+        // In a pause, a player on autopilot may be the one who has gone to the door.
+        let is_ready =
+            |owner: &SeatOwner| owner.ready || owner.control_mode == ControlMode::Lent && !self.is_paused_by_vote;
+        let (ready, present) = (self.present().filter(|(_, owner)| is_ready(owner)).count(), self.present().count());
+        let is_short = self.awaits_someone() || self.expected().next().is_some();
+        match ready == present {
+            _ if !self.present().any(|(_, owner)| owner.ready) => None,
+            true if is_short => Some(BARRIER_WAITS),
+            true => Some(Duration::ZERO),
+            false => (self.is_paused_by_vote && 2 * ready >= present).then_some(PAUSE_WAITS),
         }
     }
 
@@ -105,6 +122,12 @@ impl Run {
             let deadline = is_counted.then(|| now + owner.allowance(&rules));
             if let Some(absence) = &mut owner.away {
                 (absence.since, absence.deadline) = (now, deadline);
+            }
+        }
+        // Time that a vote or the operator gave outlasts a pause.
+        for (seat, left) in std::mem::take(&mut self.time_left_at_pause) {
+            if let Some(absence) = self.owner_mut(seat).and_then(|owner| owner.away.as_mut()) {
+                absence.deadline = absence.deadline.zip(left).map(|(plain, left)| plain.max(now + left.duration()));
             }
         }
     }
@@ -141,6 +164,10 @@ impl Run {
 
     /// The crew gathers as it does for a saved run, so a laptop that sleeps through dinner keeps its seat.
     pub(super) fn pause_by_vote(&mut self) {
+        let absences = self.owners().filter_map(|(seat, owner)| Some((seat, owner.away?)));
+        let counted = absences.filter(|_| self.place != HostingPlace::Away);
+        self.time_left_at_pause =
+            counted.map(|(seat, away)| (seat, away.time_left(self.tick).map(Millis::from))).collect();
         self.gather();
         (self.barrier_ends, self.is_paused_by_vote) = (None, true);
     }

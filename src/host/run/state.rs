@@ -54,6 +54,9 @@ pub struct Run {
     pub(super) halt: Option<HaltReason>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(super) is_paused_by_vote: bool,
+    /// Of each seat that was away when the pause began. `None` is no deadline.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) time_left_at_pause: Vec<(SeatId, Option<Millis>)>,
     /// When a ready check stops waiting for absent players.
     pub(super) barrier_ends: Option<Tick>,
     pub(super) map_began: Tick,
@@ -137,6 +140,7 @@ impl Run {
             acting_leader: None,
             halt: None,
             is_paused_by_vote: false,
+            time_left_at_pause: Vec::new(),
             barrier_ends: None,
             map_began: Tick::default(),
             open_votes: Vec::new(),

@@ -63,7 +63,7 @@ impl InputDecoder {
         // Alt with a key comes in one piece, so this was Esc and then another key.
         if self.paste.is_none()
             && self.unfinished == [ESC]
-            && !matches!(bytes, [] | [b'[' | b'O', ..] | [b'P', b'0' | b'1', ..])
+            && !matches!(bytes, [] | [b'P'] | [b'[' | b'O', ..] | [b'P', b'0' | b'1', ..])
         {
             events.extend(self.handle_silence());
         }

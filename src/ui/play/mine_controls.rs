@@ -36,10 +36,11 @@ impl PlayScreen {
         Some(match command {
             KeyAction::Stop => steer(MoveMode::Still),
             KeyAction::Follow => steer(MoveMode::FollowCart),
-            KeyAction::Interact => match Suggestion::of(seated, self.viewer.is_picking).filter(|_| hero.task.is_none())
-            {
-                None | Some(Suggestion::Interact(_)) => Intent::Act(Action::Interact),
+            KeyAction::Interact => match Suggestion::of(seated, self.viewer.is_picking) {
                 Some(Suggestion::SetThrottle(throttle)) => Intent::Act(Action::SetThrottle(throttle)),
+                _ if hero.task.is_some() => Intent::Act(Action::Interact),
+                None if self.viewer.is_picking => return self.act(key, KeyAction::Pick, seated, now),
+                None | Some(Suggestion::Interact(_)) => Intent::Act(Action::Interact),
                 Some(Suggestion::UseItem(slot, _)) => Intent::Act(Action::UseItem(slot)),
                 Some(Suggestion::PickRelic) => return self.act(key, KeyAction::Pick, seated, now),
             },

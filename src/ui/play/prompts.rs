@@ -10,7 +10,7 @@ use crate::client::{MoveMode, damage_source_name};
 use crate::game::{
     Control, DamageSource, Hero, Interaction, Lesson, Life, Objective, REACH, Throttle, Whereabouts, throttle_prompt,
 };
-use crate::protocol::HaltReason;
+use crate::protocol::{HaltReason, Presence, RosterEntry};
 use crate::ui::input::KeyAction;
 use crate::ui::paint::{Canvas, Dialog, TextRow, big, bold, chip, cut_bottom, inset, meter, row, seconds};
 use crate::ui::theme::ColourRole;
@@ -26,7 +26,10 @@ pub fn draw_notices(canvas: &mut Canvas, area: &mut Rect, cx: &ScreenContext) {
     });
     let barrier = cx.roster().barrier_ends.map(|ends| {
         let expected = cx.roster().lobby.iter().flat_map(|lobby| &lobby.expected).map(|player| &*player.name);
-        let names: Vec<_> = cx.absent().map(|(member, _)| &*member.name).chain(expected).collect();
+        let is_unready = |member: &&RosterEntry| member.presence == Presence::Connected && !member.ready;
+        let unready = cx.crew().filter(is_unready).filter(|_| cx.roster().is_paused_by_vote);
+        let awaited = cx.absent().map(|(member, _)| member).chain(unready);
+        let names: Vec<_> = awaited.map(|member| &*member.name).chain(expected).collect();
         let words = format!(" for {}: going on in {}.", names.join(", "), seconds(cx.time_until(ends)));
         chip(ColourRole::Gold, "Waiting").then(ColourRole::Gold, words)
     });

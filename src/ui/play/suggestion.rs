@@ -2,9 +2,7 @@
 //! is what matters, so that a newcomer need not learn them.
 
 use crate::client::SeatView;
-use crate::game::{
-    Hero, Interaction, Item, Lesson, Objective, Throttle, View, interaction, is_borer_charging, throttle_prompt,
-};
+use crate::game::{Hero, Interaction, Item, Lesson, Objective, Throttle, View, is_borer_charging, throttle_prompt};
 use crate::ui::input::KeyAction;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,7 +17,7 @@ impl Suggestion {
     /// The most pressing thing that the player can do where they stand.
     pub fn of(seated: &SeatView, is_picking: bool) -> Option<Self> {
         let view = &seated.scene.view;
-        let (hero, offered) = (view.hero(seated.seat)?, interaction(view, seated.seat));
+        let (hero, offered) = (view.hero(seated.seat)?, seated.interaction());
         let item = |wanted| {
             let (slot, _) = (0..).zip(hero.items).find(|&(_, item)| item == Some(wanted) && hero.can_act())?;
             Some(Self::UseItem(slot, wanted))

@@ -106,7 +106,7 @@ pub fn dialog(cx: &ScreenContext, chosen: Option<VoteTopic>) -> Dialog {
         Some(VoteTopic::Kick { .. }) if is_opener(cx) => "You opened the room, so this happens at once.".to_owned(),
         Some(VoteTopic::Kick { .. }) => "All the others must agree.".to_owned(),
         Some(VoteTopic::GiveUp) => "The run ends as a loss.".to_owned(),
-        Some(VoteTopic::Pause) => "A majority decides. No clock runs until everyone is ready again.".to_owned(),
+        Some(VoteTopic::Pause) => "A majority decides. No clock runs until the crew is ready again.".to_owned(),
         None => format!("Votes on an absent player open after {}.", spoken(VOTES_OPEN_AFTER)),
     };
     let shown = motions.iter().skip(place.unwrap_or(0).saturating_sub(MOST_SHOWN - 1)).take(MOST_SHOWN);

@@ -12,6 +12,13 @@ pub struct DamagePace {
     pub percent_a_second: u32,
 }
 
+impl DamagePace {
+    /// For bites and burns. They leave room for a marked attack, which would otherwise do nothing to their victim.
+    pub fn unmarked(self) -> Self {
+        Self { burst: self.burst * 2 / 3, ..self }
+    }
+}
+
 /// A token bucket over the damage to one hero, or to the cart.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct DamageLimit {

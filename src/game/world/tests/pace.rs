@@ -34,7 +34,7 @@ fn however_hard_the_blows_a_whole_hero_has_seconds_to_act() {
         let mut world = started(WorldSetup::on_maps(vec![live_hall(&[])], 1, difficulty), &[Scout, Scout]);
         world.set(StagedWorldChange::Calm);
         let stood = (0..seconds(30)).take_while(|_| {
-            world.hurt_hero(0, 999, DamageSource::Hazard);
+            world.hurt_hero_at(world.hero_damage_pace(), 0, 999, DamageSource::Hazard);
             world.step(&[]);
             world.me(1).can_act()
         });
@@ -91,4 +91,12 @@ fn a_warden_who_follows_the_cart_steps_up_to_what_bites_its_far_side() {
     let step = |&at: &Pos| Some(walk(terrain, view, at, follow_step(terrain, view, seat(1), at)?));
     let stands = std::iter::successors(Some(world.me(1).pos), step).take(9).last().unwrap();
     assert!(stands.is_within(world.me(1).weapon().range, world.enemies[0].pos), "{stands:?}");
+}
+
+#[test]
+fn bites_do_not_shield_a_hero_from_a_marked_attack() {
+    let mut world = arena(&[Scout, Scout]);
+    let harm = DamageSource::Enemy { enemy: EnemyKind::Crawler };
+    assert!(world.hurt_hero(0, 999, harm) > 0 && world.hurt_hero(0, 999, harm) == 0);
+    assert!(world.hurt_hero_at(world.hero_damage_pace(), 0, 999, harm) > u32::from(world.me(1).max_health) / 8);
 }

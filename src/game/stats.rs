@@ -32,10 +32,10 @@ impl Class {
 
     fn weapon(self) -> WeaponStats {
         let (range, damage, ticks, shot) = match self {
-            Self::Warden => (2, 11, 15, ShotKind::Swing),
-            Self::Scout => (8, 26, 17, ShotKind::Bolt),
-            Self::Sapper => (5, 18, 18, ShotKind::Pellet),
-            Self::Tender => (5, 13, 13, ShotKind::Spark),
+            Self::Warden => (2, 12, 15, ShotKind::Swing),
+            Self::Scout => (8, 27, 17, ShotKind::Bolt),
+            Self::Sapper => (5, 17, 18, ShotKind::Pellet),
+            Self::Tender => (5, 12, 13, ShotKind::Spark),
         };
         WeaponStats { range, damage, ticks, shot }
     }

@@ -41,7 +41,7 @@ struct CrewScale {
 
 /// The fields of [`CrewScale`] in order, for crews of one to eight.
 const BY_CREW: [[u32; 6]; 8] = [
-    [36, 32, 11, 42, 34, 118],
+    [36, 32, 11, 36, 34, 118],
     [58, 57, 34, 60, 44, 98],
     [80, 80, 64, 84, 53, 100],
     [100, 100, 100, 100, 60, 100],
@@ -52,7 +52,7 @@ const BY_CREW: [[u32; 6]; 8] = [
 ];
 
 /// Percents by gallery: enemies' health, and their damage.
-const BY_GALLERY: [[u32; 2]; 4] = [[186, 146], [196, 172], [316, 204], [440, 232]];
+const BY_GALLERY: [[u32; 2]; 4] = [[186, 146], [204, 181], [335, 214], [466, 244]];
 
 fn product(percents: impl IntoIterator<Item = u32>) -> u32 {
     (percents.into_iter().fold(1000, |product: u32, percent| product.saturating_mul(percent) / 100) / 10).min(10_000)
@@ -132,8 +132,8 @@ impl World {
     pub(super) fn hero_damage_pace(&self) -> DamagePace {
         let (burst, percent_a_second) = match self.view.progress.difficulty {
             Difficulty::Easy => (35, 5),
-            Difficulty::Normal => (46, 10),
-            Difficulty::Hard => (52, 14),
+            Difficulty::Normal => (46, 12),
+            Difficulty::Hard => (52, 16),
         };
         DamagePace { burst, percent_a_second: product([percent_a_second, self.merciless_percent()]) }
     }

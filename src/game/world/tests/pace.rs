@@ -30,7 +30,7 @@ fn a_wave_comes_from_several_sides_and_stays_small_enough_to_count() {
 
 #[test]
 fn however_hard_the_blows_a_whole_hero_has_seconds_to_act() {
-    for (difficulty, least) in [(Difficulty::Easy, 12), (Difficulty::Normal, 5), (Difficulty::Hard, 3)] {
+    for (difficulty, least) in [(Difficulty::Easy, 12), (Difficulty::Normal, 4), (Difficulty::Hard, 2)] {
         let mut world = started(WorldSetup::on_maps(vec![live_hall(&[])], 1, difficulty), &[Scout, Scout]);
         world.set(StagedWorldChange::Calm);
         let stood = (0..seconds(30)).take_while(|_| {

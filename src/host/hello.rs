@@ -114,7 +114,8 @@ impl Host {
                 {
                     let token = access.token_key.token_for(secret);
                     return Ok(AdmissionDecision::Recover { run: access.run, seat, token });
-                } else if access.has_kicked(&identity) {
+                } else if access.has_kicked(&identity) && !is_local {
+                    // A hosting player who was kicked still gets in, or the run could not be opened for the others.
                     return Err(Refusal::Kicked);
                 }
                 match self.judge_newcomer(peer, hello, Some(access), proved.is_some())? {

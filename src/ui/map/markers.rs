@@ -187,7 +187,7 @@ impl MarkerPainter<'_> {
         match hero.life {
             _ if !is_mine && !painter.viewport.shows(pos) => {
                 let sprite = if hero.is_down() { sprites::downed } else { sprites::hero }(hero.seat, false);
-                painter.sign(at_edge(painter, here, pos), &edge_marker(sprite.glyphs, sprite.role, here, pos));
+                painter.edge_sign(at_edge(painter, here, pos), &edge_marker(sprite.glyphs, sprite.role, here, pos));
             }
             Life::Down { dies_at } if !is_mine => {
                 painter.sign(above, &bold(ColourRole::Crew, format!("{} s", now.seconds_until(dies_at))));

@@ -45,6 +45,13 @@ impl TilePainter<'_, '_> {
         patch.into_iter().for_each(|patch| self.label(patch, text));
     }
 
+    /// A sign at the map's edge, which slides along it until there is room.
+    pub fn edge_sign(&mut self, pos: Pos, text: &TextRow) {
+        let places = [0, -3, 3, -6, 6].into_iter().flat_map(|by| [pos.shifted(by, 0), pos.shifted(0, by)]);
+        let patch = places.filter(|&at| self.viewport.shows(at)).find_map(|at| self.free_patches(at, text).next());
+        patch.into_iter().for_each(|patch| self.label(patch, text));
+    }
+
     fn free_patches(&self, pos: Pos, text: &TextRow) -> impl Iterator<Item = Rect> {
         let (width, contents) = (text.width(), |patch| self.contents.get(self.cells(patch)).into_iter().flatten());
         NUDGES.into_iter().map(move |nudge| self.patch(pos, width, nudge)).filter(move |&patch| {

@@ -44,7 +44,7 @@ impl Pos {
     }
 
     #[inline]
-    pub(super) fn shifted(self, dx: i16, dy: i16) -> Self {
+    pub fn shifted(self, dx: i16, dy: i16) -> Self {
         Self::new(self.x.saturating_add(dx), self.y.saturating_add(dy))
     }
 }

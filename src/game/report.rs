@@ -95,9 +95,7 @@ impl RunReport {
             }
             Advice::VisitSites => "The crew found few relics. They lie at the stars off the rail.".to_owned(),
             Advice::SpendOre => "Ore was left unspent. Buy fittings for the cart at camp.".to_owned(),
-            Advice::Hurry => {
-                "The crew was slow, and enemies grow with time. Stoke the fire when coal allows.".to_owned()
-            }
+            Advice::Hurry => "The crew was slow, and enemies grow with time. Keep the cart rolling.".to_owned(),
             Advice::GuardTheCart => "No player was near the cart when it broke.".to_owned(),
             Advice::RepairTheCart => "The cart had coal to spare. Repair it between waves.".to_owned(),
             Advice::UseAbilities => "A player fell with both abilities ready. Use them on any pack.".to_owned(),

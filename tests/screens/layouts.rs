@@ -191,3 +191,9 @@ fn finishing_the_training_points_to_a_full_run() {
     assert!(points_on("training", Outcome::Won));
     assert!(!points_on("training", Outcome::GaveUp) && !points_on("furnace", Outcome::Won));
 }
+
+#[test]
+fn a_narrow_lobby_lists_a_crew_of_four() {
+    let text = guest(in_phase(Phase::Lobby), "").text(50, 20);
+    assert!(["@1 Ana", "@2 Bo", "@3 Cy", "@4 Flint"].iter().all(|name| text.contains(name)), "{text}");
+}

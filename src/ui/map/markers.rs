@@ -124,7 +124,7 @@ impl MarkerPainter<'_> {
         if !painter.viewport.shows(goal) {
             self.point_off_screen(painter, goal, ColourRole::Gold, name.unwrap_or("goal"));
         } else if name.is_none() && !is_enemy && goal.steps_to(focus(self.seated)) > 1 {
-            painter.tag(goal.toward(Dir::N), &bold(ColourRole::Gold, "◆ here"));
+            painter.tag(goal.toward(Dir::N), &bold(ColourRole::Gold, "Go here"));
         }
     }
 

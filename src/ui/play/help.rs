@@ -79,7 +79,10 @@ fn mine(_: &ScreenContext, _: u16) -> Vec<TextRow> {
                  is. Grey blocks are rock.";
     let mut rows = vec![
         row(ColourRole::Text, sides),
-        mark(bold(sprites::THREAT.1, sprites::THREAT.0), "Over the most dangerous enemy (or ▲ under it), unless that is a boss."),
+        mark(
+            bold(sprites::THREAT.1, sprites::THREAT.0),
+            "Over the most dangerous enemy (or ▲ under it), unless that is a boss.",
+        ),
         mark(
             sprites::DANGER.row(),
             "Striped floor is about to be struck. Floor is safe if it has no stripes or flames, and no enemy next to it.",

@@ -134,7 +134,7 @@ pub fn draw_vitals(canvas: &mut Canvas, area: Rect, aside: TextRow, cx: &ScreenC
     });
     let first = TextRow::fitting(state.into_iter().flatten().chain(effects).chain(old_hurt), area.width);
     let first = if first.width() + aside.width() < area.width { first.spread(aside, area.width) } else { first };
-    canvas.rows(area, &[first, kit(hero, area.width, cx)]);
+    canvas.rows(area, &[first, if hero.is_down() { TextRow::default() } else { kit(hero, area.width, cx) }]);
 }
 
 fn effect_colour(effect: Effect) -> ColourRole {

@@ -30,7 +30,8 @@ pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
     };
     let mut area = page(canvas, area, cx, title);
     canvas.row(cut_bottom(&mut area, 1), &call_to_action(cx, if is_new { "start" } else { "go on" }).centred());
-    let room = usize::from(area.height).saturating_sub(cx.crew().count() + LEAST_CHOICE_ROWS);
+    let wrapped = if area.width < 76 { 2 } else { 0 };
+    let room = usize::from(area.height).saturating_sub(cx.crew().count() + LEAST_CHOICE_ROWS + wrapped);
     // The help has these too, so on a narrow screen the first give way to the crew.
     let all = facts(cx);
     let from = |first: usize| TextRow::wrap_all(all[first..].iter().cloned(), area.width);

@@ -8,7 +8,7 @@ use super::context::ScreenContext;
 use super::tips::Tip;
 use super::{feed, hud, prompts, relics};
 use crate::client::{EventLine, LineTone};
-use crate::game::{EliteTrait, Enemy, Objective, TICKS_PER_SECOND};
+use crate::game::{Enemy, Objective, TICKS_PER_SECOND};
 use crate::protocol::HaltReason;
 use crate::ui::input::KeyAction;
 use crate::ui::map::{Zoom, legend, sprites};
@@ -68,7 +68,11 @@ fn lesson(cx: &ScreenContext, tip: Option<Tip>) -> Vec<TextRow> {
 
 fn boss_answer(boss: &Enemy, cx: &ScreenContext) -> TextRow {
     let is_traits_turn = cx.view().progress.now.0 / ANSWER_TICKS % 2 == 1;
-    row(ColourRole::Text, boss.elite_trait.filter(|_| is_traits_turn).map_or(boss.kind.answer(), EliteTrait::blurb))
+    match boss.elite_trait.filter(|_| is_traits_turn) {
+        Some(epithet) => bold(ColourRole::Foe, format!("{} {}  ", epithet.title(), boss.kind.title()))
+            .then(ColourRole::Text, epithet.blurb()),
+        None => row(ColourRole::Text, boss.kind.answer()),
+    }
 }
 
 fn tip_phrases(tip: Tip, cx: &ScreenContext) -> [TextRow; 2] {

@@ -25,11 +25,15 @@ impl Suggestion {
         let is_learning = |lesson| view.progress.objective == Objective::Learn { lesson };
         let throttle = urgent_throttle(view).or(is_learning(Lesson::Throttle).then_some(Throttle::Stoked));
         let has_pick = |hero: &Hero| hero.build.offer.is_some() && !is_picking;
-        (offered.filter(|&doing| doing != Interaction::Repair).map(Self::Interact))
+        // A fork comes unasked, and must not take the key from under a finger that is going for the pick.
+        let can_wait = |doing| doing == Interaction::Repair || doing == Interaction::SwitchTrack && has_pick(hero);
+        (offered.filter(|&doing| !can_wait(doing)).map(Self::Interact))
             .or_else(|| throttle.filter(|_| seated.can_throttle()).map(Self::SetThrottle))
             .or_else(|| item(Item::Bandage).filter(|_| hero.is_low_on_health()))
             .or_else(|| item(Item::Tonic).filter(|_| is_learning(Lesson::Item)))
-            .or_else(|| offered.filter(|_| is_repair_due(view)).map(Self::Interact))
+            .or_else(|| {
+                offered.filter(|&doing| doing == Interaction::Repair && is_repair_due(view)).map(Self::Interact)
+            })
             .or_else(|| has_pick(hero).then_some(Self::PickRelic))
     }
 

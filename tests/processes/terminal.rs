@@ -248,7 +248,7 @@ fn the_bell_rings_when_a_friend_joins() {
     pty.shows("Lobby");
     assert!(!pty.output().contains('\x07'));
     let _bo = Bot::start(&Home::new(), host.addr(), "Bo", &[]);
-    wait_until("the bell", || pty.output().contains('\x07'));
+    pty.rings_bell();
 }
 
 #[test]

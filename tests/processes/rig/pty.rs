@@ -118,6 +118,11 @@ impl Pty {
     }
 
     #[track_caller]
+    pub fn rings_bell(&mut self) {
+        wait_until("the bell", || self.read() && self.output.contains(&b'\x07'));
+    }
+
+    #[track_caller]
     pub fn shows(&mut self, words: &str) {
         self.screen_where(words, |screen| screen.contents().contains(words));
     }

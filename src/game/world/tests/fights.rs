@@ -2,11 +2,13 @@ use super::*;
 use crate::game::AbilitySlot::{First, Second};
 use crate::game::Class::*;
 use crate::game::EnemyKind::*;
+use crate::game::world::state::DamagePace;
 
 /// The health that a blow takes, where 20 is what it takes from an unshielded hero in the light.
 fn damage_taken(mut world: World) -> u32 {
     let plain = world.damage_percent();
-    (world.hurt_hero(0, 100, DamageSource::Hazard) * 20 + plain / 2) / plain
+    let unlimited = DamagePace { burst: 100, percent_a_second: 100 };
+    (world.hurt_hero_at(unlimited, 0, 100, DamageSource::Hazard) * 20 + plain / 2) / plain
 }
 
 #[test]

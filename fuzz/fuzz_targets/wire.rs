@@ -119,7 +119,7 @@ fn seeds() -> Vec<Vec<u8>> {
             process: ProcessId(1),
             seq: PacketSeq(1),
             claim,
-            client: ClientTraits { attended: true, is_installed: true },
+            client: ClientTraits { attended: true, is_installed: true, deeds: Default::default() },
             player: None,
             is_new_player: false,
         };

@@ -22,6 +22,16 @@ impl CodexEntry {
         enemies.chain(Relic::iter().map(Self::Relic)).chain(sites).chain(fittings)
     }
 
+    pub fn with_id(id: &str) -> Option<Self> {
+        match id.split_once('.')? {
+            ("enemy", name) => name.parse().ok().map(Self::Enemy),
+            ("relic", name) => name.parse().ok().map(Self::Relic),
+            ("site", name) => name.parse().ok().map(Self::Site),
+            ("fitting", name) => name.parse().ok().map(Self::Fitting),
+            _ => None,
+        }
+    }
+
     /// Its name in the codex file, such as `relic.cinder_boots`.
     pub fn id(self) -> String {
         match self {
@@ -86,8 +96,8 @@ mod tests {
         let (mut codex, mut view) = (Codex::default(), descent(0));
         assert!(!codex.observe(&view, Map::campaign()[0].terrain(), seat(1)));
         view.enemies.push(Enemy::new(EntityId(9), EnemyKind::Mender, Pos::default(), 100));
-        view.heroes[0].build.offer = Some([Relic::Chalk; 3]);
-        view.heroes[1].build.offer = Some([Relic::Leech; 3]);
+        view.heroes[0].build.offer = Some([Relic::Bellows; 3]);
+        view.heroes[1].build.offer = Some([Relic::WarDrum; 3]);
         view.heroes[1].build.relics.push(Relic::Canary);
         view.mine.fittings.push(Fitting::Bell);
         assert!(
@@ -95,7 +105,7 @@ mod tests {
                 && !codex.observe(&view, Map::campaign()[0].terrain(), seat(1))
         );
         let ids: Vec<_> = codex.met.iter().map(|entry| entry.id()).collect();
-        assert_eq!(ids, ["enemy.mender", "relic.chalk", "relic.canary", "fitting.bell"]);
+        assert_eq!(ids, ["enemy.mender", "relic.bellows", "relic.canary", "fitting.bell"]);
     }
 
     #[test]

@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use super::{EventLine, HostLocation, LineTone, SeenBeforeHostRestart, outcome_sentence};
 use crate::game::{
-    Control, DamageSource, EnemyKind, EnemyRank, GameEventKind, GateLock, Item, Outcome, SeatId, SiteKind, Throttle,
+    BossWeakness, Control, DamageSource, EnemyKind, EnemyRank, GameEventKind, GateLock, Item, JobNews, Outcome, SeatId,
+    SiteKind, Throttle,
 };
 use crate::protocol::{
     AbsencePolicy, CrewEventKind, Event, EventKind, ExpiryPolicy, NamedSeat, ReleaseCause, VoteTopic, spoken,
@@ -126,6 +127,7 @@ pub fn damage_source_name(harm: DamageSource) -> String {
         DamageSource::Rockfall => "a rockfall".to_owned(),
         DamageSource::Gas => "exploding gas".to_owned(),
         DamageSource::Hazard => "a surge of water".to_owned(),
+        DamageSource::Crash => "a crash".to_owned(),
     }
 }
 
@@ -151,6 +153,43 @@ fn site_worked(site: SiteKind) -> &'static str {
         SiteKind::Spring => "healed the crew at the spring",
         SiteKind::Forge => "mended the cart at the forge",
         SiteKind::HushStone => "struck the stone, and the mine grew calmer",
+        SiteKind::Geode => "cracked a geode",
+        SiteKind::Points => "threw the points",
+        SiteKind::Breach => "sealed the breach",
+        SiteKind::Beacon => "lit a beacon",
+        SiteKind::Prop => "propped the roof up",
+        SiteKind::Egg => "smashed an egg",
+    }
+}
+
+fn site_seen(site: SiteKind) -> String {
+    match site {
+        SiteKind::Geode => "A geode fell from the roof.".to_owned(),
+        SiteKind::Points => "Points lie ahead.".to_owned(),
+        SiteKind::Breach => "A breach opened in the rock.".to_owned(),
+        SiteKind::Beacon => "Beacons stand in the dark.".to_owned(),
+        SiteKind::Egg => "The Grub Mother laid eggs, and dug in.".to_owned(),
+        _ => format!("A {} lies off the rail.", site.title().to_lowercase()),
+    }
+}
+
+fn job_news(news: JobNews) -> (&'static str, LineTone) {
+    match news {
+        JobNews::CartCrashed => ("The cart crashed at the points.", LineTone::Danger),
+        JobNews::DrillBegan => ("The cart stopped to drill.", LineTone::Danger),
+        JobNews::BrokeThrough => ("The drill broke through.", LineTone::Good),
+        JobNews::FireDied => ("A draught killed the fire.", LineTone::Danger),
+        JobNews::FireRelit => ("The fire roared back.", LineTone::Good),
+        JobNews::RubbleFell => ("Rubble fell on the rail ahead.", LineTone::Plain),
+        JobNews::RoofCaughtUp => ("The collapse caught up with the cart.", LineTone::Danger),
+    }
+}
+
+fn boss_staggered(boss: EnemyKind) -> String {
+    match boss.weakness() {
+        Some(BossWeakness::Ram) => format!("The cart rammed the {}.", boss.title()),
+        Some(BossWeakness::Coal) => format!("The flare burnt the {}.", boss.title()),
+        _ => format!("The {} reels.", boss.title()),
     }
 }
 
@@ -218,11 +257,15 @@ fn tell_game_event(
             (outcome_sentence(outcome).to_owned(), if outcome == Outcome::Won { Good } else { Danger })
         }
         GameEventKind::RelicsOffered => ("Everyone has a relic to pick.".to_owned(), Good),
-        GameEventKind::RelicPicked { relic } => match who {
-            PlayerInSentence::You => (format!("You took {}: {}", relic.title(), relic.blurb()), Good),
-            PlayerInSentence::Named(_) => (format!("{name} took {}.", relic.title()), Plain),
+        GameEventKind::RelicPicked { relic, rank } => match who {
+            PlayerInSentence::You => (format!("You took {}: {}", relic.ranked_title(rank), relic.line(rank)), Good),
+            PlayerInSentence::Named(_) if relic.parts().is_some() => (format!("{name} fused {}.", relic.title()), Good),
+            // Each of the crew picks once a minute, which would fill the feed.
+            PlayerInSentence::Named(_) => {
+                (format!("{name} took {}.", relic.ranked_title(rank)), if rank > 1 { Minor } else { Plain })
+            }
         },
-        GameEventKind::SiteSeen { site } => (format!("A {} lies off the rail.", site.title().to_lowercase()), Plain),
+        GameEventKind::SiteSeen { site } => (site_seen(site), Plain),
         GameEventKind::SiteWorked { site } => (format!("{name} {}.", site_worked(site)), Good),
         GameEventKind::ThrottleSet { throttle } => {
             let did = match throttle {
@@ -245,7 +288,7 @@ fn tell_game_event(
         }
         GameEventKind::GalleryChosen { gallery } => {
             let (ground, twist) = (gallery.ground.title(), gallery.twist.title().to_lowercase());
-            (format!("The crew chose the {ground} ({twist})."), Plain)
+            (format!("The crew chose {} in the {ground} ({twist}).", gallery.job.title()), Plain)
         }
         GameEventKind::Fitted { fitting } => {
             let got = actor.map_or_else(|| "The crew earned".to_owned(), |_| format!("{name} bought"));
@@ -254,6 +297,8 @@ fn tell_game_event(
         GameEventKind::SegmentMended { left } => (format!("{name} mended a segment of the cart: {left} of 3."), Good),
         GameEventKind::CoalStolen { percent } => (format!("A thief ran off with {percent}% of the coal."), Danger),
         GameEventKind::BossScalded => ("The fire scalded the boss, and fell to steady.".to_owned(), Good),
+        GameEventKind::BossStaggered { enemy } => (boss_staggered(enemy), Good),
+        GameEventKind::JobTurned { news } => (job_news(news).0.to_owned(), job_news(news).1),
     }
 }
 

@@ -6,11 +6,13 @@
 
 mod bot_player;
 mod codex;
+mod daily;
 mod danger;
 mod engine;
 mod event_line;
 mod event_text;
 mod event_tracker;
+mod feats;
 mod gap;
 mod host_finder;
 mod link;
@@ -39,6 +41,7 @@ pub use danger::{HeroDanger, greatest_threat};
 pub use engine::Client;
 pub use event_line::{EventLine, LineTone};
 pub use event_text::{capitalised, damage_source_name, damage_sources_name, tell};
+pub use feats::Feats;
 pub use objective::*;
 pub use options::*;
 pub use output::*;

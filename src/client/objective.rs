@@ -1,10 +1,10 @@
 //! The next thing to do, in a sentence.
 
-use crate::game::{Life, Objective, Outcome, Phase, SeatId};
+use crate::game::{BossWeakness, CartHold, Life, Objective, Outcome, Phase, SeatId, View};
 use crate::protocol::{Presence, Scene};
 
 pub fn objective_sentence(scene: &Scene, me: SeatId) -> String {
-    let (progress, cart) = (&scene.view.progress, &scene.view.cart);
+    let View { progress, cart, mine, .. } = &scene.view;
     let name = |seat| scene.roster.member(seat).map_or("someone", |member| &*member.name);
     let is_away = |seat| scene.roster.member(seat).is_some_and(|member| matches!(member.presence, Presence::Away(_)));
     match progress.objective {
@@ -13,7 +13,18 @@ pub fn objective_sentence(scene: &Scene, me: SeatId) -> String {
         Objective::Haul => {
             let left = cart.route_metres.saturating_sub(cart.metres);
             let goal = if progress.map.saturating_add(1) >= progress.maps { "the lift" } else { "camp" };
-            format!("Stay by the cart to roll it: {left} m to {goal}.")
+            match (mine.hold, mine.collapse) {
+                (Some(CartHold::Drilling { percent }), _) => format!("Defend the cart while it drills: {percent}%."),
+                (Some(CartHold::Derailed { until }), _) => {
+                    format!("The cart crashed. Defend it for {} s.", progress.now.seconds_until(until))
+                }
+                (_, Some(behind)) => format!("Push! The roof is falling {behind} m behind the cart."),
+                _ if mine.is_running_away() => format!("The cart runs by itself. Keep up: {left} m to {goal}."),
+                _ => format!("Stay by the cart to roll it: {left} m to {goal}."),
+            }
+        }
+        Objective::FetchCoal if mine.boss_weakness() == Some(BossWeakness::Coal) => {
+            "Carry the spilt coal to the cart: the flare burns the boss.".to_owned()
         }
         Objective::FetchCoal => "The fire is low. Bring coal to the cart.".to_owned(),
         Objective::FindKey => "The gate is locked. Find its key.".to_owned(),
@@ -44,10 +55,17 @@ pub fn objective_sentence(scene: &Scene, me: SeatId) -> String {
             format!("Defend the cart: the lift comes in {} s.", progress.now.seconds_until(until))
         }
         Objective::SlayBoss => match scene.view.mine.guardian {
+            Some((_, ox)) if mine.boss_weakness() == Some(BossWeakness::Ram) && cart.metres < cart.route_metres => {
+                format!("Push the cart into the {}.", ox.title())
+            }
             Some((_, guardian)) => format!("The {} bars the way. Kill it.", guardian.title()),
             None => "Kill the boss so that the lift can leave.".to_owned(),
         },
-        Objective::Visit { site } => format!("Detour? {}: {}", site.title(), site.blurb()),
+        Objective::Visit { site } | Objective::Work { site, left: 0 | 1 } => match site.row().call {
+            Some(call) => call.to_owned(),
+            None => format!("Detour? {}: {}", site.title(), site.blurb()),
+        },
+        Objective::Work { site, left } => format!("{} {left} left.", site.row().call.unwrap_or_default()),
         Objective::Done => match progress.phase {
             Phase::Ended(outcome) => outcome_sentence(outcome).to_owned(),
             _ => "The way is clear.".to_owned(),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::TicketBody;
+use super::{Feats, TicketBody};
 use crate::game::Class;
 use crate::protocol::{
     DialError, Fingerprint, Name, Password, PlayerProof, RecoveryCode, RoomName, RoomSecret, RunId, Secret, Token,
@@ -36,6 +36,8 @@ pub struct JoinOptions {
     pub unix_time: u64,
     /// The key at the address that the player gave, if a game there would do in place of their ticket's.
     pub named_host: Option<Fingerprint>,
+    /// From the player's records. `None` where none are kept.
+    pub feats: Option<Feats>,
 }
 
 /// What a client proves its player's key with.
@@ -80,6 +82,7 @@ impl JoinOptions {
             last_run: None,
             unix_time: 0,
             named_host: None,
+            feats: None,
         }
     }
 }

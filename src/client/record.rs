@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::state::{CloseReason, SeatView};
-use crate::game::{Class, Difficulty, HeroStats, Map, Mode, Outcome, Peril, Phase, Relic};
+use crate::game::{Class, Difficulty, GalleryVisit, HeroStats, Map, Mode, Outcome, Peril, Phase, Relic, Weapon};
 use crate::protocol::{Millis, Name, Refusal, ReleaseCause, SeatRecord};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,6 +37,10 @@ pub struct RunDetails {
     pub seed: Option<String>,
     pub relics: Vec<Relic>,
     pub is_training: bool,
+    /// Releases before 0.3 kept none of these three.
+    pub weapon: Option<Weapon>,
+    pub score: Option<u32>,
+    pub route: Vec<GalleryVisit>,
 }
 
 fn descent() -> Mode {
@@ -45,13 +49,14 @@ fn descent() -> Mode {
 
 impl Default for RunDetails {
     fn default() -> Self {
-        Self { mode: Mode::Campaign, peril: Peril::default(), seed: None, relics: Vec::new(), is_training: false }
+        let (peril, seed, relics, is_training, weapon, score, route) = Default::default();
+        Self { mode: Mode::Campaign, peril, seed, relics, is_training, weapon, score, route }
     }
 }
 
 impl RunRecord {
     /// `None` unless the player's part in a run that had begun is over. The host's word is newer than the last view.
-    pub(super) fn of(
+    pub fn of(
         reason: &CloseReason,
         last_view: Option<&SeatView>,
         from_host: Option<SeatRecord>,
@@ -66,14 +71,27 @@ impl RunRecord {
         };
         let seen =
             || last_view.and_then(|SeatView { scene, seat, .. }| SeatRecord::of(&scene.view, &scene.roster, *seat));
-        let SeatRecord { difficulty, class, crew, duration, maps_reached, stats: mut tally, mode, peril, seed, relics } =
-            from_host.or_else(seen)?;
+        let SeatRecord {
+            difficulty,
+            class,
+            crew,
+            duration,
+            maps_reached,
+            stats: mut tally,
+            mode,
+            peril,
+            seed,
+            relics,
+            weapon,
+            score,
+            route,
+        } = from_host.or_else(seen)?;
         if let CloseReason::Refused(Refusal::Expired { ore_kept, .. }) = reason {
             tally.share = *ore_kept;
         }
         let is_training = last_view.is_some_and(|seated| Map::is_training(&seated.terrain.name));
         let seed = seed.map(|seed| seed.to_string());
-        let details = RunDetails { mode, peril, seed, relics, is_training };
+        let details = RunDetails { mode, peril, seed, relics, is_training, weapon, score, route };
         Some(Self { ended_unix, outcome, released, difficulty, class, crew, duration, maps_reached, tally, details })
     }
 }

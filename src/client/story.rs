@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::{EventLine, LineTone};
-use crate::game::GameEventKind;
+use crate::game::{GameEventKind, JobNews};
 use crate::protocol::{CrewEventKind, EventKind};
 
 const STORY_KEPT: usize = 200;
@@ -42,6 +42,11 @@ impl EventLine {
         if let EventKind::Game(GameEventKind::Slew { enemy, .. }) = self.event.what {
             return enemy.is_boss();
         }
+        match self.event.what {
+            EventKind::Game(GameEventKind::SiteWorked { site }) => return !site.is_passing(),
+            EventKind::Game(GameEventKind::RelicPicked { relic, .. }) => return relic.parts().is_some(),
+            _ => {}
+        }
         matches!(
             self.event.what,
             EventKind::Game(
@@ -53,7 +58,7 @@ impl EventLine {
                     | GameEventKind::TrackChosen { .. }
                     | GameEventKind::SegmentBroke { .. }
                     | GameEventKind::ExtractionBegan
-                    | GameEventKind::SiteWorked { .. }
+                    | GameEventKind::JobTurned { news: JobNews::CartCrashed | JobNews::RoofCaughtUp }
                     | GameEventKind::RunEnded { .. }
             ) | EventKind::Crew(CrewEventKind::Returned { .. } | CrewEventKind::Released { .. })
         )

@@ -18,7 +18,7 @@ macro_rules! describe {
 
 describe! {
     Class {
-        Warden "Warden" "Tough. Cleaves everything in reach."
+        Warden "Warden" "Tough. Holds the front of the fight."
         Scout "Scout" "Frail. Picks off threats from afar."
         Sapper "Sapper" "Shreds packs at close range."
         Tender "Tender" "Carries the best lamp and mends the crew."
@@ -32,7 +32,7 @@ describe! {
     }
     Ability {
         Shield "Shield" "You and those near take a quarter of the harm."
-        Taunt "Taunt" "Draws enemies to you and frees the pinned."
+        Taunt "Taunt" "Draws enemies, shields you, frees the pinned."
         Dash "Dash" "Leap five tiles, cutting what you pass."
         Flare "Flare" "Lights the dark and slows enemies there."
         Charge "Charge" "Blows up your target and all around it."
@@ -88,6 +88,7 @@ describe! {
         Shielded "Shielded" "Taking a quarter of the harm."
         Hasted "Hasted" "Moving and striking faster."
         Taunting "Taunting" "Enemies near come for you."
+        Keen "Close call" "Dealing double damage, after a dodge at the last moment."
     }
 }
 

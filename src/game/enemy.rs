@@ -1,9 +1,8 @@
 //! An enemy as the crew sees it.
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use strum::IntoEnumIterator;
+use serde::{Deserialize, Serialize};
 
-use super::{Dir, EliteTrait, EnemyKind, EnemyStatus, EntityId, Pos};
+use super::{Dir, EliteTrait, EnemyKind, EnemyStatus, EntityId, Flag, FlagSet, Pos};
 
 /// An enemy that the crew can see.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -32,42 +31,10 @@ impl Enemy {
     }
 }
 
-/// A set of [`EnemyStatus`]es: one byte on the wire, and a list of names in JSON.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct EnemyStatuses(u8);
+pub type EnemyStatuses = FlagSet<EnemyStatus>;
 
-impl EnemyStatuses {
-    pub fn has(self, status: EnemyStatus) -> bool {
-        self.0 >> status as u8 & 1 == 1
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0 == 0
-    }
-
-    pub fn iter(self) -> impl Iterator<Item = EnemyStatus> {
-        EnemyStatus::iter().filter(move |&status| self.has(status))
-    }
-}
-
-impl FromIterator<EnemyStatus> for EnemyStatuses {
-    fn from_iter<I: IntoIterator<Item = EnemyStatus>>(statuses: I) -> Self {
-        Self(statuses.into_iter().fold(0, |bits, status| bits | 1 << status as u8))
-    }
-}
-
-impl Serialize for EnemyStatuses {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        if serializer.is_human_readable() { serializer.collect_seq(self.iter()) } else { self.0.serialize(serializer) }
-    }
-}
-
-impl<'de> Deserialize<'de> for EnemyStatuses {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        if deserializer.is_human_readable() {
-            Vec::deserialize(deserializer).map(Self::from_iter)
-        } else {
-            u8::deserialize(deserializer).map(Self)
-        }
+impl Flag for EnemyStatus {
+    fn place(self) -> u32 {
+        self as u32
     }
 }

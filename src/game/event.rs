@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Control, DamageSource, EnemyKind, Fitting, Gallery, GateLock, Item, Outcome, Pos, Relic, SeatId, SiteKind,
+    Control, DamageSource, EnemyKind, Fitting, Gallery, GateLock, Item, JobNews, Outcome, Pos, Relic, SeatId, SiteKind,
     Throttle, WakeLevel,
 };
 
@@ -99,6 +99,8 @@ pub enum GameEventKind {
     RelicsOffered,
     RelicPicked {
         relic: Relic,
+        #[serde(default = "first_rank")]
+        rank: u8,
     },
     SiteSeen {
         site: SiteKind,
@@ -132,4 +134,15 @@ pub enum GameEventKind {
     },
     /// A stoked fire turned the Rail Borer's charge, and fell back to steady.
     BossScalded,
+    /// The crew used another boss's weakness.
+    BossStaggered {
+        enemy: EnemyKind,
+    },
+    JobTurned {
+        news: JobNews,
+    },
+}
+
+fn first_rank() -> u8 {
+    1
 }

@@ -1,6 +1,8 @@
 //! What the one interact key does where a hero stands.
 
-use super::{EntityId, FixtureKind, Hero, Interaction, Life, MineState, Objective, Pos, Purchase, SeatId, Site, View};
+use super::{
+    Control, EntityId, FixtureKind, Hero, Interaction, Life, MineState, Objective, Pos, Purchase, SeatId, Site, View,
+};
 
 /// How far a hero reaches, and how near counts as beside the cart.
 pub const REACH: u8 = 2;
@@ -68,6 +70,12 @@ impl View {
             Purchase::Reroll => hero.build.offer.is_some(),
         };
         is_for_sale && purchase.price() <= *purse
+    }
+
+    /// Whether this is a bot that leaves keys, levers and a job's sites to a player who could see to them.
+    pub(super) fn waits_for_players(&self, hero: &Hero) -> bool {
+        let has_player = || self.heroes.iter().any(|other| other.is_chooser() && other.can_act());
+        hero.control == Control::Bot && !self.cart.stalled && has_player()
     }
 
     pub(super) fn is_guardian(&self, enemy: EntityId) -> bool {

@@ -46,7 +46,7 @@ kinds! {
     Item { Bandage, Firebomb, Tonic, Patch }
 
     /// A timed status effect on a hero.
-    Effect { Burning, Slowed, Shielded, Hasted, Taunting }
+    Effect { Burning, Slowed, Shielded, Hasted, Taunting, Keen }
 
     /// Who decides what a character does. With `Standing` nobody does: it stays put and attacks what is in range.
     Control { Player, Bot, Autopilot, Standing }
@@ -62,6 +62,9 @@ kinds! {
 
     /// Something that a map's sign asks a player to try before the cart goes on.
     Lesson { Walk, Ability, Item, Coal, Repair, Dodge, Throttle, Site, Relic, Fight, Status }
+
+    /// A turn in a gallery's job.
+    JobNews { CartCrashed, DrillBegan, BrokeThrough, FireDied, FireRelit, RubbleFell, RoofCaughtUp }
 
     /// How a run ended.
     Outcome { Won, CrewFell, CartBroke, GaveUp }

@@ -1,11 +1,11 @@
-//! The part of the view that a run builds up: the mine's state, each hero's relics, and the sites, patches and flashes.
+//! The part of the view that a run builds up: the mine's state, and the sites, patches and flashes.
 
 use serde::{Deserialize, Serialize};
 
 use crate::game::tables::total_bonus;
 use crate::game::{
-    EnemyKind, EntityId, Fitting, FlashLook, GalleryReward, GameTime, Ground, PatchKind, Peril, Pos, Relic, SeatId,
-    SiteKind, Stat, Throttle, Twist,
+    BossWeakness, CartKind, Deeds, EnemyKind, EntityId, Fitting, FlashLook, GalleryReward, GameTime, Ground, Job,
+    PatchKind, Peril, Pos, Relic, SeatId, SiteKind, Stat, Throttle, Twist,
 };
 
 /// How long a [`Flash`] stays in the view.
@@ -29,15 +29,52 @@ pub struct MineState {
     pub fittings: Vec<Fitting>,
     /// Rescued miners, who ride the cart.
     pub miners: u8,
-    /// The elite or boss that must die before this gallery ends.
+    /// The boss that must die before this gallery ends.
     pub guardian: Option<(EntityId, EnemyKind)>,
     /// Where a player has sent the bots, and until when.
     pub rally: Option<(Pos, GameTime)>,
     pub camp: Option<CampState>,
+    #[serde(default)]
+    pub cart: CartKind,
+    /// The deeds of all the players together. What one has opened is open to the whole crew.
+    #[serde(default)]
+    pub opened: Deeds,
+    /// The galleries so far, with this one.
+    #[serde(default)]
+    pub route: Vec<GalleryVisit>,
+    /// Why the job keeps the cart where it is.
+    #[serde(default)]
+    pub hold: Option<CartHold>,
+    /// In a collapse, how many metres behind the cart the roof is falling.
+    #[serde(default)]
+    pub collapse: Option<u8>,
+}
+
+/// One gallery of a run: its job, and its boss once that has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct GalleryVisit {
+    pub job: Job,
+    pub boss: Option<EnemyKind>,
+}
+
+/// What a job stops the cart with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", tag = "kind")]
+pub enum CartHold {
+    Drilling {
+        percent: u8,
+    },
+    /// The fire catches by itself at `until`, so that no beacon can stop a run.
+    FireDead {
+        until: GameTime,
+    },
+    Derailed {
+        until: GameTime,
+    },
 }
 
 impl MineState {
-    pub fn new(peril: Peril, gallery: Gallery) -> Self {
+    pub fn new(peril: Peril, cart: CartKind, gallery: Gallery) -> Self {
         Self {
             peril,
             gallery,
@@ -50,18 +87,38 @@ impl MineState {
             guardian: None,
             rally: None,
             camp: None,
+            cart,
+            opened: Deeds::default(),
+            route: Vec::new(),
+            hold: None,
+            collapse: None,
         }
     }
 
-    /// What the cart's fittings add to a stat.
+    /// What the cart's kind and its fittings add to a stat.
     pub fn bonus(&self, stat: Stat) -> i32 {
-        total_bonus(self.fittings.iter().map(|fitting| fitting.row().bonuses), stat)
+        total_bonus(self.fittings.iter().map(|fitting| fitting.row().bonuses).chain([self.cart.row().bonuses]), stat)
+    }
+
+    pub fn boss_weakness(&self) -> Option<BossWeakness> {
+        self.guardian.and_then(|(_, kind)| kind.weakness())
+    }
+
+    pub fn is_fire_dead(&self) -> bool {
+        matches!(self.hold, Some(CartHold::FireDead { .. }))
+    }
+
+    /// Whether the cart rolls with nobody beside it.
+    pub fn is_running_away(&self) -> bool {
+        self.gallery.job == Job::Runaway && self.guardian.is_none()
     }
 }
 
 /// A gallery, as the crew sees it before voting for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Gallery {
+    #[serde(default)]
+    pub job: Job,
     pub ground: Ground,
     pub twist: Twist,
     pub reward: GalleryReward,
@@ -128,33 +185,6 @@ impl Purchase {
             Self::Repair => REPAIR_PRICE,
             Self::Reroll => REROLL_PRICE,
         }
-    }
-}
-
-/// What one hero has gained in a run.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Build {
-    pub relics: Vec<Relic>,
-    /// The pick that is waiting. It waits for its owner as long as they like.
-    pub offer: Option<[Relic; 3]>,
-    /// Picks that are waiting, `offer` included.
-    pub owed: u8,
-    pub dodge_ready_at: GameTime,
-    /// Nothing can hurt the hero before this.
-    pub dodges_until: GameTime,
-    /// Damage is taken from this before health.
-    pub barrier: u16,
-    /// Maximum health won as galleries' rewards.
-    pub vigour: u16,
-    /// When a dead hero returns. Until then they ride the cart as a wisp: either ability key chills and marks an
-    /// enemy, and they can work the throttle.
-    pub returns_at: Option<GameTime>,
-}
-
-impl Build {
-    pub fn is_empty(&self) -> bool {
-        *self == Self::default()
     }
 }
 

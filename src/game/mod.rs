@@ -1,10 +1,12 @@
 //! The rules. The same seed and inputs give the same world on every platform.
 
 mod ai;
+mod build;
 mod cart;
 mod catalogue;
 mod enemy;
 mod event;
+mod flags;
 mod geometry;
 mod hero;
 mod input;
@@ -17,6 +19,7 @@ mod movement;
 mod prompts;
 mod report;
 mod rng;
+mod score;
 mod stats;
 mod tables;
 mod terrain;
@@ -26,8 +29,10 @@ mod view;
 mod world;
 
 pub use ai::{Bot, BotHabits, follow_step};
+pub use build::*;
 pub use enemy::*;
 pub use event::*;
+pub use flags::{Flag, FlagSet};
 pub use geometry::line_of_sight;
 pub use input::*;
 pub use interaction::{REACH, interaction, interaction_at};
@@ -39,7 +44,8 @@ pub use movement::{route_step, step_cost, walk, way_toward};
 pub use prompts::{is_borer_charging, is_running_late, throttle_prompt};
 pub use report::*;
 pub use rng::SeededRng;
-pub use stats::DODGE_COOLDOWN_TICKS;
+pub use score::*;
+pub use stats::{DODGE_COOLDOWN_TICKS, DODGE_TICKS};
 pub use tables::*;
 pub use terrain::*;
 pub use text::*;

@@ -1,6 +1,6 @@
 //! What the state of a run calls for: a setting of the throttle, or haste.
 
-use crate::game::{EnemyStatus, SpecialMove, Throttle, View};
+use crate::game::{BossWeakness, EnemyStatus, Throttle, View};
 
 /// Below this, a stoked fire is about to leave the crew in the dark.
 const SPARE_COAL_PERCENT: u8 = 30;
@@ -20,15 +20,16 @@ pub fn is_running_late(view: &View) -> bool {
 
 /// Whether the guardian has dived, to come up at the cart.
 pub fn is_borer_charging(view: &View) -> bool {
-    view.enemies.iter().any(|enemy| view.is_guardian(enemy.id) && enemy.statuses.has(EnemyStatus::Burrowed))
+    view.mine.boss_weakness() == Some(BossWeakness::StokedFire)
+        && view.enemies.iter().any(|enemy| view.is_guardian(enemy.id) && enemy.statuses.has(EnemyStatus::Burrowed))
 }
 
 /// The setting that a boss or the coal calls for now, if the throttle is not there already.
 pub fn throttle_prompt(view: &View) -> Option<Throttle> {
     let mine = &view.mine;
-    let wanted = match mine.guardian.map(|(_, kind)| kind.row().special) {
-        Some(SpecialMove::MothQueen) => Throttle::Banked,
-        Some(SpecialMove::RailBorer) if is_borer_charging(view) => Throttle::Stoked,
+    let wanted = match mine.boss_weakness() {
+        Some(BossWeakness::BankedFire) => Throttle::Banked,
+        _ if is_borer_charging(view) => Throttle::Stoked,
         _ if mine.throttle == Throttle::Stoked && view.cart.coal_percent < SPARE_COAL_PERCENT => Throttle::Steady,
         None if mine.throttle == Throttle::Steady
             && view.cart.rolling

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{DamageSource, Map, Outcome, Peril, Phase, Relic, SeatId, Terrain, View};
+use super::{DamageSource, Map, Outcome, Peril, Phase, Relic, ScorePart, SeatId, Terrain, View};
 
 impl View {
     /// The peril of a whole run that has been won. Neither training nor a single map counts.
@@ -27,6 +27,8 @@ pub struct RunReport {
     pub marked_percent: u8,
     pub dark_percent: u8,
     pub heroes: Vec<HeroReport>,
+    /// What made the score, which is their sum.
+    pub score: Vec<(ScorePart, u32)>,
 }
 
 /// One hero's part in a [`RunReport`]. Its lists hold the largest amounts first.
@@ -93,7 +95,7 @@ impl RunReport {
             Advice::FeedTheFire => {
                 "The fire was nearly out. Fetch coal early, and stoke only with coal to spare.".to_owned()
             }
-            Advice::VisitSites => "The crew found few relics. They lie at the stars off the rail.".to_owned(),
+            Advice::VisitSites => "The crew found few relics. Leave the cart to crack the geodes.".to_owned(),
             Advice::SpendOre => "Ore was left unspent. Buy fittings for the cart at camp.".to_owned(),
             Advice::Hurry => "The crew was slow, and enemies grow with time. Keep the cart rolling.".to_owned(),
             Advice::GuardTheCart => "No player was near the cart when it broke.".to_owned(),
@@ -114,6 +116,7 @@ impl DamageSource {
             Self::Rockfall => "Step out of the ring before the rock lands.",
             Self::Gas => "Bank the fire to pass gas, or light it from afar.",
             Self::Hazard => "Step out of the lane before the water comes.",
+            Self::Crash => "Run ahead to throw the points. A banked fire slows the cart.",
         }
     }
 }

@@ -1,24 +1,13 @@
 //! The numbers of classes, abilities and difficulties.
 
-use super::tables::total_bonus;
-use super::{Ability, Class, Difficulty, Effect, Hero, ShotKind, Stat, seconds};
+use super::tables::{UNARMED, total_bonus};
+use super::{Ability, Class, Difficulty, Effect, Hero, RelicOrigin, ShotKind, Stat, Weapon, WeaponRow, seconds};
 
 pub const DODGE_COOLDOWN_TICKS: u32 = seconds(4);
+/// How long a dodge protects. That leaves a quarter of a second to react, over 150 ms of lag, and some to spare.
+pub const DODGE_TICKS: u32 = 12;
 /// Relics past this many add nothing to a stat, which keeps every stat in range.
-const MAX_RELICS: usize = 32;
-
-/// A hero's automatic attack.
-#[derive(Clone, Copy)]
-pub(super) struct WeaponStats {
-    pub range: u8,
-    pub damage: u32,
-    /// Ticks between attacks.
-    pub ticks: u32,
-    pub shot: ShotKind,
-}
-
-/// The weapon of a hero who is out of ammunition.
-const UNARMED: WeaponStats = WeaponStats { range: 1, damage: 8, ticks: 14, shot: ShotKind::Swing };
+const MAX_RELICS: usize = 64;
 
 impl Class {
     pub fn abilities(self) -> [Ability; 2] {
@@ -30,22 +19,12 @@ impl Class {
         }
     }
 
-    fn weapon(self) -> WeaponStats {
-        let (range, damage, ticks, shot) = match self {
-            Self::Warden => (2, 12, 15, ShotKind::Swing),
-            Self::Scout => (8, 27, 17, ShotKind::Bolt),
-            Self::Sapper => (5, 17, 18, ShotKind::Pellet),
-            Self::Tender => (5, 12, 13, ShotKind::Spark),
-        };
-        WeaponStats { range, damage, ticks, shot }
-    }
-
     /// Health, ammunition and the radius of the lamp.
     fn base_stats(self) -> (u16, u16, u16) {
         match self {
             Self::Warden => (150, 0, 3),
-            Self::Scout => (90, 20, 4),
-            Self::Sapper => (110, 16, 3),
+            Self::Scout => (90, 28, 4),
+            Self::Sapper => (110, 24, 3),
             Self::Tender => (100, 0, 6),
         }
     }
@@ -57,7 +36,7 @@ impl Ability {
         match self {
             Self::Dash => 70,
             Self::Charge => 140,
-            Self::Taunt => 168,
+            Self::Taunt => 240,
             Self::Shield | Self::Flare => 196,
             Self::Heal => 224,
             Self::Haste => 280,
@@ -86,17 +65,31 @@ impl Hero {
         u32::from(self.health) * 100 / u32::from(self.max_health.max(1))
     }
 
-    pub(super) fn weapon(&self) -> WeaponStats {
-        if self.is_out_of_ammo() { UNARMED } else { self.class.weapon() }
+    pub fn weapon(&self) -> Weapon {
+        self.build.weapon.unwrap_or_else(|| self.class.first_weapon())
+    }
+
+    /// What the hero strikes with now.
+    pub(super) fn attack(&self) -> &'static WeaponRow {
+        if self.is_out_of_ammo() { &UNARMED } else { self.weapon().row() }
+    }
+
+    /// The look of the hero's fusion, or else the weapon's own.
+    pub(super) fn shot(&self) -> ShotKind {
+        match self.build.fusion().map(|fusion| fusion.row().origin) {
+            Some(RelicOrigin::Fusion(_, shot)) => shot,
+            _ => self.attack().shot,
+        }
     }
 
     pub(super) fn boosted_damage(&self, damage: u32) -> u32 {
-        damage * (100 + u32::from(self.points(Stat::DamagePercent))) / 100
+        let keen = if self.has_effect(Effect::Keen) { 2 } else { 1 };
+        keen * damage * (100 + u32::from(self.points(Stat::DamagePercent))) / 100
     }
 
     /// Ticks that an ability takes to come back.
     pub fn cooldown_ticks(&self, ability: Ability) -> u32 {
-        (0..self.points(Stat::Focus)).fold(ability.cooldown_ticks(), |ticks, _| ticks * 3 / 4)
+        ability.cooldown_ticks() * 100 / (100 + u32::from(self.points(Stat::RechargePercent)))
     }
 
     /// Recomputes maximum health, ammunition, light and speed. Call it when class, relics or effects change.
@@ -129,7 +122,7 @@ impl Difficulty {
     }
 
     pub(super) fn enemy_health_percent(self) -> u32 {
-        if self == Self::Hard { 116 } else { 100 }
+        if self == Self::Hard { 145 } else { 100 }
     }
 
     pub(super) fn damage_percent(self) -> u32 {

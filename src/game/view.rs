@@ -112,6 +112,11 @@ pub enum Objective {
     Visit {
         site: SiteKind,
     },
+    /// Sites that the job or the boss waits for, and how many are left.
+    Work {
+        site: SiteKind,
+        left: u8,
+    },
     Done,
     Haul,
 }
@@ -236,6 +241,8 @@ pub enum DamageSource {
     Gas,
     /// A surge of water.
     Hazard,
+    /// Points that were not thrown. It hurts only the cart.
+    Crash,
 }
 
 /// One character's totals for the run.
@@ -252,6 +259,11 @@ pub struct HeroStats {
     /// Paid on a win, unless the seat expired.
     pub bonus: u32,
     pub bonus_forfeited: bool,
+    /// Dodges at the last moment.
+    pub close_calls: u16,
+    /// This and the next count what anyone in the crew did, so that an absence costs none.
+    pub sites: u16,
+    pub bosses: u8,
 }
 
 /// Loot that lies on the floor.
@@ -291,6 +303,11 @@ pub enum ShotKind {
     Pellet,
     Spark,
     Spit,
+    /// This and the rest are the attacks of fusions.
+    Flame,
+    Frost,
+    Lightning,
+    Shell,
 }
 
 /// A warning on the floor: the area that an attack will hit, and when.

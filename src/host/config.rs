@@ -3,7 +3,7 @@
 use super::seed::{SeedChoice, UtcDate};
 use super::slow_hash::{HashCost, SlowHash};
 use super::stored::BootId;
-use crate::game::{Difficulty, MAX_SEATS, Map, Mode, Peril};
+use crate::game::{CartKind, Difficulty, MAX_SEATS, Map, Mode, Peril};
 use crate::protocol::{AbsenceRules, Fingerprint, RunId, RunSettingKind, RunSettings, Secret};
 
 /// A saved run keeps the rules, seats and maps that it began with.
@@ -16,7 +16,8 @@ pub struct HostConfig {
     pub mode: Mode,
     pub difficulty: Difficulty,
     pub peril: Peril,
-    /// Which of those four no lobby may change.
+    pub cart: CartKind,
+    /// Which of those five no lobby may change.
     pub fixed: Vec<RunSettingKind>,
     /// Without any, the mode's own.
     pub maps: Vec<Map>,
@@ -63,6 +64,7 @@ impl HostConfig {
             mode: Mode::Campaign,
             difficulty: Difficulty::Normal,
             peril: Peril::default(),
+            cart: CartKind::default(),
             fixed: Vec::new(),
             maps: Vec::new(),
             seed: None,
@@ -83,7 +85,13 @@ impl HostConfig {
     }
 
     pub(super) fn settings(&self) -> RunSettings {
-        RunSettings { mode: self.mode, difficulty: self.difficulty, bots: self.bots, peril: self.peril }
+        RunSettings {
+            mode: self.mode,
+            difficulty: self.difficulty,
+            bots: self.bots,
+            peril: self.peril,
+            cart: self.cart,
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::NamedSeat;
-use crate::game::{Class, Difficulty, Mode, Peril, SeatId};
+use crate::game::{CartKind, Class, Difficulty, Mode, Peril, SeatId, Weapon};
 
 /// The settings of a run that its lobby can change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -12,6 +12,8 @@ pub struct RunSettings {
     pub difficulty: Difficulty,
     pub bots: u8,
     pub peril: Peril,
+    #[serde(default)]
+    pub cart: CartKind,
 }
 
 /// A new value for one of the [`RunSettings`].
@@ -24,6 +26,7 @@ pub enum RunSetting {
     Difficulty(Difficulty),
     Bots(u8),
     Peril(Peril),
+    Cart(CartKind),
 }
 
 impl RunSettings {
@@ -33,6 +36,7 @@ impl RunSettings {
             RunSetting::Difficulty(difficulty) => Self { difficulty, ..self },
             RunSetting::Bots(bots) => Self { bots, ..self },
             RunSetting::Peril(peril) => Self { peril, ..self },
+            RunSetting::Cart(cart) => Self { cart, ..self },
         }
     }
 
@@ -42,6 +46,7 @@ impl RunSettings {
             RunSettingKind::Difficulty => RunSetting::Difficulty(self.difficulty),
             RunSettingKind::Bots => RunSetting::Bots(self.bots),
             RunSettingKind::Peril => RunSetting::Peril(self.peril),
+            RunSettingKind::Cart => RunSetting::Cart(self.cart),
         }
     }
 }
@@ -63,8 +68,9 @@ pub struct LobbyStatus {
 /// A late joiner who has a seat, and is reading the briefing before they enter the run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Briefing {
-    /// The class that they will enter as.
+    /// The class that they will enter as, and its weapon.
     pub class: Class,
+    pub weapon: Weapon,
     /// False for a character that a player left, so that leaving and joining anew changes nothing about it.
     pub may_choose_class: bool,
 }

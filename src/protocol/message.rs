@@ -11,7 +11,7 @@ use super::{
     Epoch, Event, EventSeq, Millis, Name, Password, PlayerRequest, RecapChart, RecoveryCode, Refusal, ReplayId,
     ReplayRequest, RoomName, RoomSecret, RunId, Secret, Tick, Token,
 };
-use crate::game::{Class, Input, SeatId, Terrain};
+use crate::game::{Class, Deeds, Input, SeatId, Terrain};
 
 /// Identifies one launch of a client, so that its own late connection attempts are not mistaken for a takeover.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -90,6 +90,9 @@ pub struct ClientTraits {
     /// The client runs on the player's own machine, and not inside a host.
     #[serde(rename = "follows_moves")]
     pub is_installed: bool,
+    /// What the player's earlier runs have opened.
+    #[serde(default)]
+    pub deeds: Deeds,
 }
 
 impl ClientTraits {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::roster::Roster;
 use super::text::Name;
 use super::time::{Millis, TICK};
-use crate::game::{Class, Difficulty, HeroStats, Mode, Peril, Relic, SeatId, View};
+use crate::game::{Class, Difficulty, GalleryVisit, HeroStats, Mode, Peril, Relic, SeatId, View, Weapon};
 
 /// One seat's part in a run so far. The host keeps it for a player who loses their seat while away.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,6 +21,12 @@ pub struct SeatRecord {
     pub peril: Peril,
     pub seed: Option<u64>,
     pub relics: Vec<Relic>,
+    #[serde(default)]
+    pub weapon: Option<Weapon>,
+    #[serde(default)]
+    pub score: Option<u32>,
+    #[serde(default)]
+    pub route: Vec<GalleryVisit>,
 }
 
 impl SeatRecord {
@@ -38,6 +44,9 @@ impl SeatRecord {
             peril: view.mine.peril,
             seed: roster.seed,
             relics: hero.build.relics.clone(),
+            weapon: Some(hero.weapon()),
+            score: Some(view.score()),
+            route: view.mine.route.clone(),
         })
     }
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{ChatLine, QuickChat, RunSetting, VoteTopic};
-use crate::game::{Class, Pos};
+use crate::game::{Class, Pos, Weapon};
 
 /// A player's request to the room, such as a vote or a line of chat.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -13,6 +13,8 @@ pub enum PlayerRequest {
     Ready(bool),
     /// A player can change class only in the lobby or a briefing.
     Class(Class),
+    /// The same for a weapon, which must be of their class.
+    Weapon(Weapon),
     /// Only the lobby's [`chooser`](super::LobbyStatus::chooser) can change a setting.
     Set(RunSetting),
     /// Casts a vote, and opens it if nobody has. A kick by the player who opened the room passes at once.

@@ -140,6 +140,14 @@ fn ask(request: &PlayerRequest, seated @ SeatView { seat, scene, .. }: &SeatView
             phase == Phase::Lobby || briefing.is_some_and(|briefing| briefing.may_choose_class),
             "a class is chosen in the lobby",
         ),
+        PlayerRequest::Weapon(weapon) => {
+            let in_lobby = scene.view.hero(*seat).filter(|_| phase == Phase::Lobby).map(|hero| hero.class);
+            let class = briefing.filter(|it| it.may_choose_class).map(|it| it.class).or(in_lobby);
+            require(
+                class.ok_or("a weapon is chosen in the lobby")? == weapon.row().class,
+                "that weapon is another class's",
+            )
+        }
         &PlayerRequest::Set(setting) => {
             let lobby = scene.roster.lobby.as_ref().ok_or("settings change only in the lobby")?;
             require(lobby.chooser == Some(*seat), "only the lobby's chooser changes settings")?;

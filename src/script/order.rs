@@ -7,8 +7,8 @@ use serde::Deserialize;
 
 use crate::client::{Intent, MoveMode};
 use crate::game::{
-    AbilitySlot, Action, CaseInsensitiveEnum, Class, Difficulty, Dir, EntityId, Fitting, Mode, Peril, Pos, Purchase,
-    SeatId, Throttle,
+    AbilitySlot, Action, CartKind, CaseInsensitiveEnum, Class, Difficulty, Dir, EntityId, Fitting, Mode, Peril, Pos,
+    Purchase, SeatId, Throttle, Weapon,
 };
 use crate::protocol::{ChatLine, OwnHostOrder, PlayerRequest, QuickChat, RunSetting, VoteTopic};
 
@@ -94,6 +94,12 @@ enum WrittenOrder {
     },
     Class {
         class: CaseInsensitiveEnum<Class>,
+    },
+    Weapon {
+        weapon: CaseInsensitiveEnum<Weapon>,
+    },
+    Cart {
+        cart: CaseInsensitiveEnum<CartKind>,
     },
     Say {
         text: ChatLine,
@@ -230,6 +236,8 @@ fn interpret(written: WrittenOrder) -> Result<ScriptOrder, String> {
         WrittenOrder::Target { id } => Intent::Act(id.map_or(Action::NextTarget, Action::Target)),
         WrittenOrder::Ready { on } => Intent::Ask(PlayerRequest::Ready(on.unwrap_or(true))),
         WrittenOrder::Class { class } => Intent::Ask(PlayerRequest::Class(class.0)),
+        WrittenOrder::Weapon { weapon } => Intent::Ask(PlayerRequest::Weapon(weapon.0)),
+        WrittenOrder::Cart { cart } => set(RunSetting::Cart(cart.0)),
         WrittenOrder::Say { text } => Intent::Ask(PlayerRequest::Say(text)),
         WrittenOrder::Call { call } => Intent::Ask(PlayerRequest::Call(call.0)),
         WrittenOrder::Ping { x, y } => Intent::Ask(PlayerRequest::Ping(Pos::new(x, y))),

@@ -40,6 +40,7 @@ pub(super) fn view(seated @ SeatView { seat, scene, terrain, predicted, .. }: &S
         "lobby": scene.roster.lobby,
         "pings": scene.roster.pings,
         "fork": each(&scene.roster.fork, |(seat, long_way)| json!({ "seat": seat, "long_way": long_way })),
+        "score": view.score(),
         "report": scene.roster.report,
         "descent": descent(view, view.hero(*seat)),
         "progress": view.progress,
@@ -62,6 +63,7 @@ pub(super) fn view(seated @ SeatView { seat, scene, terrain, predicted, .. }: &S
 fn hero(hero: &Hero) -> Value {
     let mut fields = json!(hero);
     fields["build"] = json!(hero.build);
+    fields["build"]["weapon"] = json!(hero.weapon());
     // These go with the order `upgrade`, which is another name for `relic`.
     fields["upgrades"] = json!(hero.build.relics);
     fields["offers"] = json!(hero.build.offer.as_slice());
@@ -70,8 +72,11 @@ fn hero(hero: &Hero) -> Value {
 
 /// What a choice would do comes with it in words, as it does on the screen.
 fn descent(View { mine, sites, patches, flashes, .. }: &View, me: Option<&Hero>) -> Value {
-    let offer = me.and_then(|me| me.build.offer).into_iter().flatten();
-    let offer = offer.map(|relic| json!({ "relic": relic, "title": relic.title(), "line": relic.blurb() }));
+    let offer =
+        me.into_iter().flat_map(|me| me.build.offer.into_iter().flatten().map(|it| (it, me.build.next_rank(it))));
+    let offer = offer.map(|(relic, rank)| {
+        json!({ "relic": relic, "title": relic.title(), "rank": rank, "line": relic.line(rank), "fuses": relic.parts() })
+    });
     let shop = mine.camp.as_ref().map(|camp| {
         let fittings = each(&camp.stock, |it| json!({ "fitting": it, "price": it.row().price, "line": it.blurb() }));
         json!({ "fittings": fittings, "repair": Purchase::Repair.price(), "reroll": Purchase::Reroll.price() })

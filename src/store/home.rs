@@ -140,7 +140,7 @@ impl UserFiles {
 
     pub fn codex(&self) -> Result<Codex, FileError> {
         let CodexFile { peril_won, met, .. } = read(&self.codex_path())?;
-        let met = CodexEntry::all().filter(|entry| met.contains(&entry.id())).collect();
+        let met = met.iter().filter_map(|id| CodexEntry::with_id(id)).collect();
         Ok(Codex { met, peril_won: peril_won.map(Peril::from) })
     }
 

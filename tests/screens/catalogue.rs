@@ -101,13 +101,16 @@ pub fn facts() -> MenuData {
         maps_reached: 3,
         tally: HeroStats { kills: 212, share: 64, ..HeroStats::default() },
     };
-    let relics = vec![Relic::Tinderbox, Relic::PowderKeg, Relic::Bellows, Relic::Chalk, Relic::Leech];
+    let relics = vec![Relic::Tinderbox, Relic::PowderKeg, Relic::Bellows, Relic::Canary, Relic::WarDrum];
     let descent = RunDetails {
         mode: Mode::Descent,
         peril: 1.into(),
         seed: Some("7".into()),
         relics: relics.clone(),
         is_training: false,
+        weapon: None,
+        score: Some(4210),
+        route: Vec::new(),
     };
     let met = [EnemyKind::Crawler, EnemyKind::Brute, EnemyKind::Mender].map(CodexEntry::Enemy).into_iter();
     let met = met.chain(relics.into_iter().map(CodexEntry::Relic)).chain([CodexEntry::Site(SiteKind::Shrine)]);
@@ -153,7 +156,13 @@ fn choosing(mut state: ClientState) -> ClientState {
     let expected = (roster.members.len() < 8).then(|| NamedSeat { seat: seat(5), name: Name::new("Di") });
     roster.capacity = 8;
     roster.lobby = Some(LobbyStatus {
-        settings: RunSettings { mode: Mode::Descent, difficulty: Difficulty::Normal, bots: 1, peril: 2.into() },
+        settings: RunSettings {
+            mode: Mode::Descent,
+            difficulty: Difficulty::Normal,
+            bots: 1,
+            peril: 2.into(),
+            cart: Default::default(),
+        },
         fixed: Vec::new(),
         chooser: Some(seat(1)),
         max_bots: 4,
@@ -163,7 +172,7 @@ fn choosing(mut state: ClientState) -> ClientState {
 }
 
 fn briefed(mut state: ClientState) -> ClientState {
-    let briefing = Briefing { class: Class::Sapper, may_choose_class: true };
+    let briefing = Briefing { class: Class::Sapper, weapon: Class::Sapper.first_weapon(), may_choose_class: true };
     state.seated.as_mut().unwrap().scene.roster.members[0].briefing = Some(briefing);
     state
 }

@@ -35,10 +35,10 @@ fn every_relic_can_be_read_in_full_in_the_corner_and_at_camp_with_eight_players(
     for relic in Relic::iter() {
         let offering = |state| changed(crowded(state), |seated| build(seated).offer = Some([relic; 3]));
         let corner = side_panel(offering(deep_fight()));
-        assert_eq!(corner.matches(relic.blurb()).count(), 3, "{corner}");
+        assert_eq!(corner.matches(&relic.line(1)).count(), 3, "{corner}");
         let strip = shown(offering(deep_fight()), "i").split_whitespace().collect::<Vec<_>>().join(" ");
-        assert_eq!(strip.matches(relic.blurb()).count(), 3, "{strip}");
-        assert_eq!(shown(offering(camp()), "").matches(relic.blurb()).count(), 3, "{relic}");
+        assert_eq!(strip.matches(&relic.line(1)).count(), 3, "{strip}");
+        assert_eq!(shown(offering(camp()), "").matches(&relic.line(1)).count(), 3, "{relic}");
     }
 }
 
@@ -63,7 +63,7 @@ fn a_pick_names_the_relics_that_it_works_with() {
 #[test]
 fn a_pick_shows_on_request_while_a_recap_has_its_corner() {
     let text = shown(with_recap(with_offer(deep_fight())), "i");
-    assert!(OFFER.iter().all(|relic| text.contains(relic.blurb())), "{text}");
+    assert!(OFFER.iter().all(|relic| text.contains(&relic.line(1))), "{text}");
 }
 
 #[test]
@@ -75,7 +75,7 @@ fn your_relic_lights_up_only_when_it_fires_for_you() {
         buffer[(81, row.unwrap())].modifier.contains(Modifier::REVERSED)
     };
     assert!(is_lit(vec![flash(seat(1), Relic::Tinderbox)]));
-    assert!(!is_lit(vec![flash(seat(2), Relic::Tinderbox), flash(seat(1), Relic::Leech)]));
+    assert!(!is_lit(vec![flash(seat(2), Relic::Tinderbox), flash(seat(1), Relic::WarDrum)]));
 }
 
 /// The lines under the mine, after `seconds` more of the world's time.
@@ -122,10 +122,10 @@ fn a_player_who_is_left_standing_is_told_to_follow_the_cart() {
 fn a_relic_is_explained_when_it_first_fires() {
     let mut ana = Player::guest(changed(deep_fight(), |seated| {
         seated.scene.view.enemies.clear();
-        seated.scene.view.flashes.push(flash(seat(1), Relic::Leech));
+        seated.scene.view.flashes.push(flash(seat(1), Relic::WarDrum));
     }));
-    assert!(messages_after(&mut ana, 0).contains(Relic::Leech.blurb()));
-    assert!(!messages_after(&mut ana, 9).contains(Relic::Leech.blurb()));
+    assert!(messages_after(&mut ana, 0).contains(&Relic::WarDrum.line(1)));
+    assert!(!messages_after(&mut ana, 9).contains(&Relic::WarDrum.line(1)));
 }
 
 #[test]
@@ -216,8 +216,8 @@ fn the_mines_events_are_told_in_both_persons() {
     };
     let keg = Relic::PowderKeg;
     assert_eq!(
-        both(GameEventKind::RelicPicked { relic: keg }),
-        [format!("You took Powder Keg: {}", keg.blurb()), "Cy took Powder Keg.".to_owned()]
+        both(GameEventKind::RelicPicked { relic: keg, rank: 1 }),
+        [format!("You took Powder Keg: {}", keg.line(1)), "Cy took Powder Keg.".to_owned()]
     );
     let stoked = GameEventKind::ThrottleSet { throttle: Throttle::Stoked };
     assert_eq!(both(stoked), ["You stoked the fire.", "Cy stoked the fire."]);

@@ -16,6 +16,7 @@ mod minimap;
 mod news;
 mod reading;
 mod replay;
+mod rewards;
 mod run_keys;
 mod run_scenes;
 mod scenes;

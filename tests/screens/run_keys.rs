@@ -142,7 +142,7 @@ fn a_long_build_is_listed_a_page_at_a_time() {
     let mut read = ana.sees().concat();
     ana.types("u");
     read += &ana.sees().concat();
-    assert!(emberline::game::Relic::iter().take(24).all(|relic| read.contains(relic.blurb())), "{read}");
+    assert!(emberline::game::Relic::iter().take(24).all(|relic| read.contains(&relic.line(1))), "{read}");
     ana.types("u");
     assert!(!ana.sees().concat().contains("Your build"));
 }
@@ -152,5 +152,5 @@ fn the_result_turns_to_each_players_build_after_the_link_has_closed() {
     let link = LinkState::Closed(emberline::client::CloseReason::RunEnded);
     let mut ana = Player::guest(ClientState { link, ..ended(deep_fight(), Outcome::Won) });
     assert_eq!(ana.types("→→→"), []);
-    assert!(ana.sees().concat().contains(emberline::game::Relic::RimePick.blurb()));
+    assert!(ana.sees().concat().contains(&emberline::game::Relic::RimePick.line(1)));
 }

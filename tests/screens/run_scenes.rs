@@ -23,24 +23,21 @@ pub fn changed(mut state: ClientState, change: impl FnOnce(&mut SeatView)) -> Cl
 
 /// Ana holds a relic that burns, and Cy one that chills.
 pub fn deep_fight() -> ClientState {
+    let gallery =
+        Gallery { job: Job::Haul, ground: Ground::Sump, twist: Twist::BlackDamp, reward: GalleryReward::Relic };
     let mine = MineState {
-        peril: Peril::default(),
-        gallery: Gallery { ground: Ground::Sump, twist: Twist::BlackDamp, reward: GalleryReward::Relic },
         wake: Wake { level: WakeLevel(2), percent: 40 },
         throttle: Throttle::Stoked,
         stoker: Some(seat(3)),
         purse: 65,
         fittings: vec![Fitting::Bell],
-        miners: 0,
-        guardian: None,
-        rally: None,
-        camp: None,
+        ..MineState::new(Peril::default(), CartKind::default(), gallery)
     };
     fight_with(|seated| {
         let view = &mut seated.scene.view;
         view.mine = mine;
         view.progress.maps = 4;
-        view.heroes[0].build.relics = vec![Relic::Tinderbox, Relic::Leech, Relic::CopperWire];
+        view.heroes[0].build.relics = vec![Relic::Tinderbox, Relic::WarDrum, Relic::CopperWire];
         view.heroes[0].build.barrier = 14;
         view.heroes[2].build.relics = vec![Relic::RimePick];
     })
@@ -56,9 +53,14 @@ pub fn with_many_relics(state: ClientState, count: usize) -> ClientState {
 
 pub fn camp() -> ClientState {
     let galleries = vec![
-        Gallery { ground: Ground::Workings, twist: Twist::BlackDamp, reward: GalleryReward::Vigour },
-        Gallery { ground: Ground::Chasms, twist: Twist::BrittleRoof, reward: GalleryReward::Fitting },
-        Gallery { ground: Ground::Warrens, twist: Twist::Swarm, reward: GalleryReward::Ore },
+        Gallery { job: Job::Siege, ground: Ground::Workings, twist: Twist::BlackDamp, reward: GalleryReward::Vigour },
+        Gallery {
+            job: Job::Runaway,
+            ground: Ground::Chasms,
+            twist: Twist::BrittleRoof,
+            reward: GalleryReward::Fitting,
+        },
+        Gallery { job: Job::DeadFire, ground: Ground::Warrens, twist: Twist::Swarm, reward: GalleryReward::Ore },
     ];
     let stock = vec![Fitting::Plough, Fitting::BoilerGun, Fitting::Hopper];
     changed(with_offer(deep_fight()), |seated| {
@@ -72,7 +74,7 @@ pub fn camp() -> ClientState {
 pub fn ended(state: ClientState, outcome: Outcome) -> ClientState {
     let leaper = DamageSource::Enemy { enemy: EnemyKind::Leaper };
     let part = |hero: &Hero| {
-        let relics = hero.build.relics.iter().filter(|&&relic| relic != Relic::Leech);
+        let relics = hero.build.relics.iter().filter(|&&relic| relic != Relic::WarDrum);
         let relics = relics.zip(1..).map(|(&relic, rank)| (DamageOrigin::Relic { relic }, 3000 / rank));
         HeroReport {
             seat: hero.seat,
@@ -92,6 +94,7 @@ pub fn ended(state: ClientState, outcome: Outcome) -> ClientState {
             cause: is_lost.then_some(leaper),
             advice: if is_lost { vec![Advice::StayInTheLight, Advice::SpendOre] } else { Vec::new() },
             heroes: seated.scene.view.heroes.iter().map(part).collect(),
+            score: seated.scene.view.score_parts(),
         });
     })
 }

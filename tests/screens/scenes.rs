@@ -179,7 +179,8 @@ fn view() -> View {
         warnings: vec![Telegraph { id: EntityId(8), area: lane, harm: Some(harm), marked: TIME, strikes: TIME + 16 }],
         mine: MineState::new(
             Peril::default(),
-            Gallery { ground: Ground::Workings, twist: Twist::Quiet, reward: GalleryReward::Ore },
+            CartKind::default(),
+            Gallery { job: Job::Haul, ground: Ground::Workings, twist: Twist::Quiet, reward: GalleryReward::Ore },
         ),
         sites: Vec::new(),
         patches: Vec::new(),
@@ -220,6 +221,7 @@ pub fn fight() -> ClientState {
     ClientState {
         moved_run: None,
         wait: None,
+        feats: Some(Default::default()),
         failed_hand_over: None,
         link: LinkState::Live,
         seated: Some(seated),

@@ -123,6 +123,7 @@ impl PlaySession {
         let ending = session.ending().cloned().unwrap_or(CloseReason::Cancelled);
         let (was_seated, served_ssh) = (session.state().seated.is_some(), session.ssh_offer().is_some());
         let run = session.run();
+        user.exit_messages.extend(session.daily_lines().into_iter().flatten());
         user.exit_messages.extend(session.warnings().iter().map(|warning| format!("Warning: {warning}")));
         let role = if hosting.is_some() { role.given(session.state().own_host) } else { role };
         let moved_run = session.state().moved_run.clone().filter(|_| !was_seated);

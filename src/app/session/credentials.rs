@@ -2,8 +2,8 @@
 
 use super::destination::SessionDestination;
 use crate::client::{
-    CloseReason, Codex, PlayerCredential, RunRecord, Ticket, TicketBody, TicketCandidate, TicketFallback, TicketOrigin,
-    TicketSearch, TicketWriteUrgency, hosts_own_ticket,
+    CloseReason, Codex, Feats, PlayerCredential, RunRecord, Ticket, TicketBody, TicketCandidate, TicketFallback,
+    TicketOrigin, TicketSearch, TicketWriteUrgency, hosts_own_ticket,
 };
 use crate::net::{Address, HostKey};
 use crate::protocol::{Fingerprint, Name, RoomSecret, RunId};
@@ -202,6 +202,11 @@ impl SessionCredentials {
         if let Some(home) = &self.home {
             self.warn("the run was not added to your record", home.add_record(run));
         }
+    }
+
+    pub fn feats(&mut self) -> Option<Feats> {
+        let records = self.home.as_ref()?.records();
+        Some(Feats::of(&self.warn("what your deeds opened is closed for now", records).unwrap_or_default()))
     }
 
     pub fn add_to_codex(&mut self, seen: &Codex) {

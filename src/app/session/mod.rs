@@ -117,12 +117,13 @@ impl ClientSession {
     fn with(
         destination: SessionDestination,
         mut options: JoinOptions,
-        credentials: SessionCredentials,
+        mut credentials: SessionCredentials,
         own_host: OwnHost,
         clock: Clock,
     ) -> Self {
         options.start = credentials.holder().map(Box::new).map_or(options.start, JoinMode::Ticket);
         (options.named_host, options.unix_time) = (credentials.named_host(), unix_now());
+        options.feats = credentials.feats();
         let (sender, events) = mpsc::channel(MAX_EVENTS_WAITING);
         let connector = HostConnector::new(&destination, credentials.pin(), sender);
         let mut client = Client::new(options.clone(), Secret(entropy()), clock.now());
@@ -270,6 +271,11 @@ impl ClientSession {
     pub fn join_anew(&mut self) {
         self.credentials.release();
         self.begin_again(self.client.options_to_join_anew());
+    }
+
+    /// What to paste to friends, once a daily mine has ended.
+    pub fn daily_lines(&self) -> Option<[String; 3]> {
+        self.client.record(unix_now())?.daily_lines()
     }
 
     /// Gives a goodbye the time to arrive. A run that had moved to this guest moves on, if it can.

@@ -55,7 +55,7 @@ impl Client {
     pub fn new(options: JoinOptions, entropy: Secret<32>, now: Moment) -> Self {
         let process = ProcessId(u64::from_le_bytes(Secret::derive("process", &[&entropy.0]).0));
         let mut client = Self {
-            state: ClientState::connecting(),
+            state: ClientState::connecting(options.feats),
             link: HostLink::new(process, now),
             seat: SeatHolder::new(options, process, entropy, now),
             scenes: SceneSources::default(),

@@ -77,7 +77,7 @@ fn picks(missed: RecapEvents) -> Vec<Option<RecapFact>> {
     let (mine, theirs) = (missed.about_me(picked.clone()), missed.about_others(picked));
     let titles = |picks: &[&EventLine]| {
         let title = |told: &&EventLine| match game_kind(told)? {
-            GameEventKind::RelicPicked { relic } => Some(relic.title().to_owned()),
+            GameEventKind::RelicPicked { relic, rank } => Some(relic.ranked_title(*rank)),
             _ => None,
         };
         picks.iter().filter_map(title).collect::<Vec<_>>()

@@ -18,6 +18,8 @@ const NEAR_STEPS: u16 = 10;
 const SWARM: usize = 3;
 /// Farther than this from the cart, a hero should go back to it.
 const STRAYED_STEPS: u16 = 6;
+/// A collapse this many metres behind matters more than an enemy.
+const COLLAPSE_NEAR: u8 = 5;
 /// How long a wave takes to come into sight.
 const WAVE_ARRIVES_WITHIN: Duration = Duration::from_secs(8);
 /// How long a broken segment leads.
@@ -126,7 +128,10 @@ pub fn alarm(seated: &SeatView, feed: &VecDeque<EventLine>) -> Option<Concern> {
         Life::Pinned { .. } => u32::MAX - 1,
         Life::Standing | Life::Dead => u32::MAX,
     });
-    let is_unhurried = matches!(view.progress.objective, Objective::Haul | Objective::Visit { .. });
+    let is_unhurried = match view.progress.objective {
+        Objective::Visit { site } => !site.is_passing(),
+        objective => objective == Objective::Haul && view.mine.collapse.is_none_or(|behind| behind > COLLAPSE_NEAR),
+    };
     (around.own_plight().filter(|_| around.me.life != Life::Dead))
         .or_else(|| around.last_standing())
         .or_else(|| around.cart_breaking(feed))
@@ -395,7 +400,8 @@ impl<'a> HeroSurroundings<'a> {
         let Hero { health, max_health, tally, .. } = self.me;
         let you = match (self.view.progress.phase, self.me.life) {
             (Phase::Ended(_), _) => {
-                return format!("Now: the run is over. Your share is {} ore.", tally.share.saturating_add(tally.bonus));
+                let ore = tally.share.saturating_add(tally.bonus);
+                return format!("Now: the run is over, with {} points. Your share is {ore} ore.", self.view.score());
             }
             (Phase::Lobby, _) => "you are in the lobby".to_owned(),
             (Phase::Camp, _) => "you are at camp".to_owned(),

@@ -169,7 +169,7 @@ fn it_tells_what_the_crew_chose_in_a_descent() {
     let relic = Relic::iter().next().unwrap();
     let recap = recap_of(&[
         (1, game(SiteWorked { site: SiteKind::Vault }), ANA, 0),
-        (2, game(RelicPicked { relic }), CY, 0),
+        (2, game(RelicPicked { relic, rank: 1 }), CY, 0),
         (3, game(Slew { enemy: EnemyKind::RailBorer, count: 1, by: Control::Player }), CY, 0),
     ]);
     let told = story(&recap).join(" ");

@@ -11,8 +11,8 @@ use super::navigator::Navigator;
 use super::rescue::RescuePlanner;
 use super::tactics;
 use crate::game::{
-    AbilitySlot, Action, Activity, Class, Dir, Enemy, EnemyStatus, Guard, Hero, Input, Interaction, Phase, Pos, SeatId,
-    SiteKind, SpecialMove, Telegraph, Terrain, View, interaction,
+    AbilitySlot, Action, Activity, BossWeakness, Dir, Enemy, EnemyStatus, Guard, Hero, Input, Interaction, Phase, Pos,
+    SeatId, SpecialMove, Telegraph, Terrain, View, interaction,
 };
 
 /// The share of telegraphs that a bot never notices.
@@ -54,10 +54,9 @@ impl Bot {
         if !view.progress.phase.is_under_way() || !me.can_act() {
             return only((offered == Some(Interaction::SelfRevive)).then_some(Action::Interact));
         }
-        let opens_cache = self.jobs.is_cache_left(view);
         let accepts = |&offered: &Interaction| match offered {
             Interaction::TakeKey { .. } => self.jobs.stuck_key_carrier(view).is_some(),
-            Interaction::WorkSite { site: SiteKind::Cache } if opens_cache => true,
+            Interaction::ClearRubble if self.jobs.leaves_rubble(view, me) => false,
             _ => tactics::accepts(view, me, offered),
         };
         let action = tactics::ability(view, me)
@@ -96,15 +95,15 @@ fn has_noticed(view: &View, me: &Hero, warning: &Telegraph) -> bool {
 
 /// Goes after an enemy that is at the cart, that attacks from a distance, or that is the boss.
 fn attack_goal(view: &View, me: &Hero) -> Option<MoveGoal> {
-    let weapon = me.weapon();
+    let weapon = me.attack();
     if me.is_out_of_ammo() {
         return None;
     }
     let is_fit = me.health_percent() >= 35;
-    // A Warden who is alone keeps pushing and lets enemies come.
-    let is_vanguard = me.class == Class::Warden && is_fit && view.heroes.len() > 1;
     let is_worth_it = |&&Enemy { id, kind, pos, statuses, .. }: &&Enemy| match kind.row().special {
         _ if statuses.has(EnemyStatus::Burrowed) => false,
+        // The cart must be pushed into it.
+        _ if kind.weakness() == Some(BossWeakness::Ram) && view.cart.metres < view.cart.route_metres => false,
         // These are waited for in the light.
         _ if matches!(kind.row().guard, Guard::Shade | Guard::Gloom) && view.is_dark(pos) => false,
         _ if view.is_guardian(id) => pos.is_within(GUARDIAN_MET_WITHIN, view.cart.pos) || view.cart.stalled,
@@ -113,7 +112,7 @@ fn attack_goal(view: &View, me: &Hero) -> Option<MoveGoal> {
             is_fit && pos.is_within(10, view.cart.pos)
         }
         SpecialMove::Strike(strike) if strike.keeps_its_distance() => is_fit && pos.is_within(11, view.cart.pos),
-        _ => pos.is_within(if is_vanguard { 5 } else { 2 }, view.cart.pos),
+        _ => pos.is_within(2, view.cart.pos),
     };
     let worthy = view.enemies.iter().filter(is_worth_it);
     let nearest =

@@ -4,9 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use super::danger::enemies_within;
 use crate::game::{
-    Action, Control, Fitting, Gallery, GalleryReward, Hero, Objective, PatchKind, Phase, Purchase, Relic, SeededRng,
-    SharedState, SpecialMove, Throttle, View, is_borer_charging, throttle_prompt,
+    Action, BossWeakness, Control, Fitting, Gallery, GalleryReward, Hero, Objective, PatchKind, Phase, Purchase, Relic,
+    SeededRng, SharedState, Throttle, View, is_borer_charging, throttle_prompt,
 };
+
+const LAST_COAL_PERCENT: u8 = 10;
 
 /// Ways in which a bot is made to play worse: to measure what a choice is worth, or to spare a player's picks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -41,7 +43,7 @@ fn best_relic(view: &View, me: &Hero, offer: &[Relic; 3]) -> u8 {
         let of = |hero: &Hero| {
             let abilities = hero.class.abilities().into_iter().flat_map(|ability| ability.follow_up().1);
             let by_abilities = abilities.filter(|effect| effect.makes() == Some(state)).count();
-            by_abilities + 2 * hero.build.relics.iter().filter(|relic| relic.makes().any(|made| made == state)).count()
+            by_abilities + 2 * hero.build.ranked().filter(|(relic, _)| relic.makes().any(|made| made == state)).count()
         };
         let of_crew: usize = view.heroes.iter().map(of).sum();
         if state == SharedState::Dark { 2 + 3 * of(me) } else { of(me) + of_crew }
@@ -49,7 +51,10 @@ fn best_relic(view: &View, me: &Hero, offer: &[Relic; 3]) -> u8 {
     let worth = |relic: Relic| {
         let readiness = relic.needs().map(supply).min().map_or(6, |supply| 1 + supply.min(7));
         let fed = me.build.relics.iter().filter(|&&held| relic.feeds(held)).count();
-        usize::from(relic.row().worth) * readiness + 6 * fed.min(2)
+        let pairs =
+            relic.fuses_with().is_some_and(|(other, _)| me.build.rank(other) > 0 && me.build.fusion().is_none());
+        let fuses = relic.parts().is_some();
+        usize::from(relic.row().worth) * readiness + 4 * fed.min(2) + 18 * usize::from(pairs) + 40 * usize::from(fuses)
     };
     (0..3).max_by_key(|&choice| worth(offer[usize::from(choice)])).unwrap_or(0)
 }
@@ -66,7 +71,7 @@ pub fn choice(view: &View, me: &Hero, habits: BotHabits) -> Option<Action> {
         }));
     }
     if !makes_shared_choices(view, me) {
-        return None;
+        return throttle_for_players(view, me).map(Action::SetThrottle);
     }
     let Some(camp) = &mine.camp else {
         let wanted = habits.fixed_throttle.or_else(|| throttle(view));
@@ -79,6 +84,17 @@ pub fn choice(view: &View, me: &Hero, habits: BotHabits) -> Option<Action> {
     let dearest = camp.stock.iter().copied().filter(|&fitting| view.can_buy(me, Purchase::Fitting(fitting)));
     let fitting = dearest.max_by_key(|fitting: &Fitting| fitting.row().price).map(Purchase::Fitting);
     Some(Purchase::Repair).filter(|&repair| view.can_buy(me, repair)).or(fitting).map(Action::Buy)
+}
+
+/// What a bot does to a fire that is the players' to set. It answers a boss while no player can. It eases a fire that
+/// no present player stoked once the coal is low, and any other before it goes out.
+fn throttle_for_players(view: &View, me: &Hero) -> Option<Throttle> {
+    let by_player = view.mine.stoker.and_then(|seat| view.hero(seat)).is_some_and(Hero::is_chooser);
+    let is_due = |wanted: &Throttle| match wanted {
+        Throttle::Steady => !by_player || view.cart.coal_percent < LAST_COAL_PERCENT,
+        _ => view.mine.guardian.is_some() && !view.heroes.iter().any(|hero| hero.is_chooser() && hero.can_act()),
+    };
+    throttle_prompt(view).filter(is_due).filter(|_| view.can_throttle(me))
 }
 
 fn gallery_worth(gallery: &Gallery) -> u8 {
@@ -98,9 +114,9 @@ fn throttle(view: &View) -> Option<Throttle> {
     if let Some(prompted) = throttle_prompt(view).filter(|_| view.mine.guardian.is_some()) {
         return Some(prompted);
     }
-    match view.mine.guardian.map(|(_, kind)| kind.row().special) {
-        Some(SpecialMove::MothQueen) => return None,
-        Some(SpecialMove::RailBorer) if is_borer_charging(view) => return None,
+    match view.mine.boss_weakness() {
+        Some(BossWeakness::BankedFire) => return None,
+        Some(_) if is_borer_charging(view) => return None,
         Some(_) => return Some(Throttle::Steady),
         None => {}
     }
@@ -112,7 +128,11 @@ fn throttle(view: &View) -> Option<Throttle> {
     let has_spare_coal = cart.coal_percent >= reserve + if present == Throttle::Stoked { 30 } else { 50 };
     Some(if is_gas_near || is_calm && is_held_up {
         Throttle::Banked
-    } else if has_spare_coal && !is_held_up && (present == Throttle::Stoked || cart.rolling) {
+    } else if has_spare_coal
+        && !is_held_up
+        && !view.mine.is_running_away()
+        && (present == Throttle::Stoked || cart.rolling)
+    {
         Throttle::Stoked
     } else {
         Throttle::Steady

@@ -1,7 +1,7 @@
 //! What threatens an AI's hero, and the way out of it.
 
 use crate::game::movement::WalkGrid;
-use crate::game::{Dir, Enemy, FixtureKind, Hero, Pos, Telegraph, Terrain, Tile, View};
+use crate::game::{DODGE_TICKS, Dir, Enemy, FixtureKind, Hero, Pos, Telegraph, Terrain, Tile, View};
 
 /// The tiles that an AI knows to be dangerous: embers, fires and the telegraphs that it has noticed.
 pub struct DangerMap<'a> {
@@ -34,7 +34,8 @@ impl<'a> DangerMap<'a> {
     /// land here or enemies are all around.
     pub fn calls_for_dodge(&self, me: &Hero, dir: Dir) -> bool {
         let now = self.view.progress.now;
-        let is_imminent = |warning: &&Telegraph| warning.area.contains(me.pos) && now.until(warning.strikes) <= 12;
+        let is_imminent =
+            |warning: &&Telegraph| warning.area.contains(me.pos) && now.until(warning.strikes) <= DODGE_TICKS;
         me.build.dodge_ready_at <= now
             && (self.noticed.iter().any(is_imminent) || enemies_within(self.view, me.pos, 1).nth(1).is_some())
             && self.grid.run(me.pos, dir).take(4).last().is_some_and(|end| !self.is_dangerous(end))

@@ -3,7 +3,7 @@
 use super::choices::{BotHabits, makes_choices};
 use super::danger::enemies_within;
 use super::goal::MoveGoal;
-use super::jobs::job_rank;
+use super::jobs::{job_rank, site_for};
 use crate::game::{Activity, Control, Hero, Objective, Pos, Site, SiteEffect, View};
 
 /// A site this near the cart is no detour.
@@ -61,6 +61,9 @@ pub fn site_goal(view: &View, me: &Hero, habits: BotHabits) -> Option<MoveGoal> 
 pub fn works_site(view: &View, me: &Hero) -> bool {
     let is_mine = |site: &&Site| !site.is_used && site.pos.is_within(PINGED_WITHIN, me.pos);
     let Some(site) = view.sites.iter().find(is_mine) else { return false };
+    if site.kind.is_needed() && site_for(view, me) == Some(site.pos) {
+        return true;
+    }
     let is_pinged = rally(view).is_some_and(|pos| pos.is_within(PINGED_WITHIN, site.pos));
     let is_chosen = makes_choices(view, me) && view.progress.waypoint == Some(site.pos);
     let can_pay =

@@ -27,7 +27,7 @@ pub fn place_by_cart(view: &View, danger: &DangerMap, me: &Hero, activity: Activ
 /// From its own place a short weapon does not reach the cart's far side, so its bearer steps up to what bites there.
 pub fn guard_cart(view: &View, me: &Hero) -> Option<MoveGoal> {
     let biters = enemies_within(view, view.cart.pos, 1).filter(|enemy| enemy.kind.is_common());
-    let (nearest, range) = (biters.min_by_key(|enemy| enemy.pos.distance_squared(me.pos))?, me.weapon().range);
+    let (nearest, range) = (biters.min_by_key(|enemy| enemy.pos.distance_squared(me.pos))?, me.attack().range);
     (range <= REACH).then(|| MoveGoal::new(nearest.pos, range, Activity::Fighting))
 }
 

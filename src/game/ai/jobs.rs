@@ -8,7 +8,7 @@ use super::goal::MoveGoal;
 use crate::game::movement::WalkGrid;
 use crate::game::{
     Activity, Class, Control, EntityId, FixtureKind, GameTime, Hero, Lesson, Loot, Objective, Phase, Pickup, Pos,
-    REACH, SiteKind, Terrain, View, is_running_late, seconds,
+    REACH, Terrain, View, is_running_late, seconds,
 };
 
 /// How long a teammate is given to bring the key or the coal.
@@ -64,6 +64,20 @@ fn lever_for(view: &View, me: &Hero, count: usize) -> Option<Pos> {
     unmanned.into_iter().zip(free).find(|(_, hero)| hero.seat == me.seat).map(|(lever, _)| lever)
 }
 
+/// The site that this hero should work for the job or the boss. The one that the objective points to is left to a
+/// player.
+pub fn site_for(view: &View, me: &Hero) -> Option<Pos> {
+    let needed = view.sites.iter().filter(|site| !site.is_used && site.kind.is_needed()).map(|site| site.pos);
+    let mut free: Vec<_> = helpers(view).filter(|hero| hero.control == me.control).collect();
+    for site in needed.filter(|&site| !view.waits_for_players(me) || view.progress.waypoint != Some(site)) {
+        let nearest = (0..free.len()).min_by_key(|&place| free[place].pos.distance_squared(site))?;
+        if free.remove(nearest).seat == me.seat {
+            return Some(site);
+        }
+    }
+    None
+}
+
 /// Bots leave an item for a player who is near it, since finding items is part of the fun.
 fn is_left_for_a_player(view: &View, me: &Hero, pickup: &Pickup) -> bool {
     let wants = |hero: &Hero| {
@@ -92,27 +106,26 @@ impl JobPlanner {
         // The players get the first chance at an errand.
         let is_left_to_players = !makes_choices(view, me) && self.objective_since.1.until(now) <= PLAYERS_FIRST;
         match objective {
-            Objective::FindKey | Objective::FetchCoal if is_left_to_players => None,
-            Objective::Visit { .. } if self.is_cache_left(view) && job_rank(view, me) == 0 => Some(fetch(waypoint, 1)),
+            Objective::FindKey | Objective::PullLevers { pulled: 0, .. } if view.waits_for_players(me) => None,
+            Objective::FetchCoal if is_left_to_players => None,
+            Objective::Work { .. } => site_for(view, me).map(|site| fetch(site, 1)),
             Objective::FindKey if is_sent() => Some(fetch(waypoint, 1)),
             Objective::FetchCoal if job_rank(view, me) <= usize::from(is_left_undone) => Some(fetch(waypoint, 1)),
             Objective::BringKey { carrier } if carrier == me.seat => Some(fetch(waypoint, 2)),
             Objective::BringKey { .. } if job_rank(view, me) <= 1 => Some(fetch(self.stuck_key_carrier(view)?.pos, 1)),
             Objective::PullLevers { of, .. } => lever_for(view, me, of.into()).map(|lever| fetch(lever, 1)),
-            Objective::ClearRail if enemies_within(view, me.pos, 4).next().is_none() => {
+            Objective::ClearRail if self.leaves_rubble(view, me) => None,
+            Objective::ClearRail
+                if view.mine.collapse.is_some() || enemies_within(view, me.pos, 4).next().is_none() =>
+            {
                 Some(MoveGoal::new(waypoint, 2, Activity::Pushing))
             }
             _ => None,
         }
     }
 
-    /// Whether the players have let the run's first cache go by. It costs nothing, and a crew with no relic cannot
-    /// get through a gallery, so a bot then opens it for them.
-    pub(super) fn is_cache_left(&self, view: &View) -> bool {
-        let (objective, since) = self.objective_since;
-        objective == Some(Objective::Visit { site: SiteKind::Cache })
-            && since.until(view.progress.now) > PLAYERS_FIRST
-            && view.heroes.iter().any(Hero::is_chooser)
+    pub(super) fn leaves_rubble(&self, view: &View, me: &Hero) -> bool {
+        view.waits_for_players(me) && self.objective_since.1.until(view.progress.now) <= PLAYERS_FIRST / 2
     }
 
     /// Whoever has the key that the gate needs, if they are not going to bring it.

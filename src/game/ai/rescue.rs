@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::danger::enemies_within;
 use super::goal::MoveGoal;
-use crate::game::{Activity, Hero, Life, MAX_SEATS, View, seconds};
+use crate::game::{Activity, Control, Hero, Life, MAX_SEATS, View, seconds};
 
 /// No bot goes farther than this from the cart to help.
 const RESCUE_RADIUS: u8 = 20;
@@ -14,6 +14,15 @@ const NEAR_CART: u8 = 9;
 const URGENT_WITHIN: u32 = seconds(12);
 /// A teammate far from the cart is not helped if more enemies than this are near them.
 const MAX_ENEMIES_AT_RESCUE: usize = 5;
+/// A player who is near has until this much time is left to make a revive.
+const PLAYERS_UNTIL: u32 = seconds(25);
+
+/// Whether a revive is this hero's to make. A bot gives a player the first chance, and does not keep reviving one.
+pub fn revives(view: &View, me: &Hero, fallen: &Hero) -> bool {
+    let is_fresh = matches!(fallen.life, Life::Down { dies_at } if view.progress.now.until(dies_at) > PLAYERS_UNTIL);
+    let is_near = |hero: &Hero| hero.is_chooser() && hero.can_act() && hero.pos.is_within(6, fallen.pos);
+    me.control != Control::Bot || !(fallen.is_left_to_bleed() || is_fresh && view.heroes.iter().any(is_near))
+}
 
 /// Decides which downed or pinned teammate a bot goes to, if any.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -42,7 +51,9 @@ impl RescuePlanner {
                     && (teammate.pos.is_within(RESCUE_RADIUS, view.cart.pos)
                         || teammate.pos.is_within(NEAR_CART, me.pos))
         };
-        let in_trouble = |teammate: &&Hero| (teammate.is_down() || teammate.is_pinned()) && is_worth_it(teammate);
+        let in_trouble = |teammate: &&Hero| {
+            (teammate.is_down() && revives(view, me, teammate) || teammate.is_pinned()) && is_worth_it(teammate)
+        };
         let teammate =
             view.heroes.iter().filter(in_trouble).min_by_key(|teammate| teammate.pos.distance_squared(me.pos))?;
         let gap = |hero: &Hero| (hero.pos.distance_squared(teammate.pos), hero.seat);

@@ -3,6 +3,7 @@
 use super::danger::enemies_within;
 use super::detours::works_site;
 use super::jobs::job_rank;
+use super::rescue::revives;
 use crate::game::{
     Ability, AbilitySlot, Action, Control, Enemy, Hero, Interaction, Item, Lesson, Objective, REACH, SpecialMove, View,
 };
@@ -72,11 +73,18 @@ pub fn accepts(view: &View, me: &Hero, offered: Interaction) -> bool {
         _ => job_rank(view, me) == 0 || me.control == Control::Player,
     };
     match offered {
-        Interaction::Revive { .. } => enemies_within(view, me.pos, 1).count() < 3,
+        Interaction::Revive { seat } => {
+            enemies_within(view, me.pos, 1).count() < 3
+                && view.hero(seat).is_some_and(|fallen| revives(view, me, fallen))
+        }
         Interaction::SelfRevive | Interaction::TakeStash | Interaction::TakeKey { .. } => true,
         Interaction::WorkSite { .. } => works_site(view, me),
-        Interaction::PullLever => matches!(view.progress.objective, Objective::PullLevers { .. }),
-        Interaction::ClearRubble => is_quiet(3) && view.progress.objective == Objective::ClearRail,
+        Interaction::PullLever => {
+            matches!(view.progress.objective, Objective::PullLevers { pulled, .. } if pulled > 0 || !view.waits_for_players(me))
+        }
+        Interaction::ClearRubble => {
+            (is_quiet(3) || view.mine.collapse.is_some()) && view.progress.objective == Objective::ClearRail
+        }
         Interaction::Repair => {
             let is_being_done =
                 view.heroes.iter().any(|teammate| teammate.task.is_some_and(|task| task.doing == offered));
@@ -102,7 +110,7 @@ pub fn accepts(view: &View, me: &Hero, offered: Interaction) -> bool {
 pub fn target(view: &View, me: &Hero) -> Option<Action> {
     let is_urgent =
         |enemy: &&Enemy| matches!(enemy.kind.row().special, SpecialMove::Mend | SpecialMove::Howl | SpecialMove::Steal);
-    let mut urgent = enemies_within(view, me.pos, me.weapon().range).filter(is_urgent);
+    let mut urgent = enemies_within(view, me.pos, me.attack().range).filter(is_urgent);
     let is_on_one = urgent.clone().any(|enemy| Some(enemy.id) == me.target);
     urgent.next().filter(|_| !is_on_one).map(|enemy| Action::Target(enemy.id))
 }

@@ -1,9 +1,9 @@
-//! What each ability also does, so that the classes set each other up.
+//! What each ability also does, so that the classes set each other up, and what a last-moment dodge does.
 
 use super::RuleAim::*;
 use super::RuleEffect::{self, *};
-use crate::game::Ability;
-use crate::game::EnemyStatus::{Burning, Chilled, Marked};
+use crate::game::EnemyStatus::{Burning, Chilled, Dazed, Marked};
+use crate::game::{Ability, Class};
 
 impl Ability {
     /// The line for what it adds, and those effects. The target is where it lands.
@@ -16,7 +16,10 @@ impl Ability {
                 ("Also marks them, and pulls in shooters.", &[Pull(AroundOwner(7)), Afflict(AroundOwner(6), Marked)])
             }
             Self::Dash => ("Also marks enemies where you land.", &[Afflict(AroundOwner(3), Marked)]),
-            Self::Flare => ("Also sets its target burning.", &[Afflict(AroundTarget(2), Burning)]),
+            Self::Flare => (
+                "Also scorches the pack that it lands on.",
+                &[Afflict(AroundTarget(3), Burning), Damage(AroundTarget(3), 70)],
+            ),
             Self::Charge => ("Also burns, and shatters the chilled.", &[Afflict(AroundTarget(2), Burning)]),
             Self::Turret => {
                 ("Also marks, and gives you a barrier.", &[Afflict(AroundTarget(1), Marked), Barrier(0, 20)])
@@ -26,6 +29,20 @@ impl Ability {
                 &[Afflict(AroundOwner(5), Burning), Damage(AroundOwner(5), 20), Heal(5, 4)],
             ),
             Self::Haste => ("Also chills enemies near.", &[Afflict(AroundOwner(5), Chilled), Haste(6)]),
+        }
+    }
+}
+
+impl Class {
+    /// The line for what a close call does, beside doubling the damage of those near, and those effects.
+    pub fn close_call(self) -> (&'static str, &'static [RuleEffect]) {
+        match self {
+            Self::Warden => ("dazes all near, and shields the crew", &[Afflict(AroundOwner(5), Dazed), Barrier(5, 20)]),
+            Self::Scout => {
+                ("marks all near, and readies your abilities", &[Afflict(AroundOwner(8), Marked), Recharge(250)])
+            }
+            Self::Sapper => ("leaves an explosion", &[Blast(AroundTarget(4), 110)]),
+            Self::Tender => ("heals the crew, and chills all near", &[Heal(8, 20), Afflict(AroundOwner(6), Chilled)]),
         }
     }
 }

@@ -1,7 +1,8 @@
 //! Every enemy, and the traits that an elite may carry.
 
 use super::NamedRow;
-use crate::game::{Item, Loot, seconds};
+use super::bosses::*;
+use crate::game::{EnemyStatus, Item, Loot, seconds};
 
 /// What an [`EnemyKind`] is called, and how it fights.
 pub struct EnemyRow {
@@ -66,9 +67,7 @@ pub enum SpecialMove {
     Howl,
     /// Takes coal from the cart and runs.
     Steal,
-    HollowKing,
-    RailBorer,
-    MothQueen,
+    Boss(&'static BossRow),
 }
 
 /// A telegraphed attack, in numbers.
@@ -128,6 +127,8 @@ pub enum Guard {
     Shade,
     /// It takes a quarter of the damage in the dark.
     Gloom,
+    /// It takes a third of the damage unless it has this status.
+    ArmourUnless(EnemyStatus),
 }
 
 /// What an enemy leaves when it dies.
@@ -189,8 +190,8 @@ table! {
         Snuffer => EnemyRow { rank: EnemyRank::Elite, from_gallery: Some(1), health: 600, step_ticks: 4, bite: 0,
             prey: Prey::Fire(2), guard: Guard::Hide, remains: Remains::Loot(Loot::Coal),
             ..row("Snuffer", "Ignores you and eats the cart's fire.", "Kill it first.", "A cold draught") },
-        Boss => EnemyRow { rank: EnemyRank::Boss, health: 9500, step_ticks: 7, bite: 14,
-            special: SpecialMove::HollowKing, guard: Guard::Gloom,
+        Boss => EnemyRow { rank: EnemyRank::Boss, health: 5800, step_ticks: 7, bite: 14,
+            special: SpecialMove::Boss(&HOLLOW_KING), guard: Guard::Gloom,
             ..row("Hollow King", "Guards the lift, and grows fiercer as it weakens.",
                 "Keep moving, and fight it in the light.", "A crown scrapes the roof") },
 
@@ -202,7 +203,7 @@ table! {
             special: strike(1, StrikeShape::AroundSelf(2), 24, (45, 35), AfterStrike::Bursts),
             ..row("Bloater", "Waddles up and explodes.", "Kill it from afar, or leave the ring.", "A wet wheeze") },
         Leaper => EnemyRow { from_gallery: Some(0), health: 170, step_ticks: 4,
-            special: strike(7, StrikeShape::AtTarget(2), 22, (26, 8), AfterStrike::Lands), guard: Guard::Hide,
+            special: strike(7, StrikeShape::AtTarget(2), 22, (26, 0), AfterStrike::Lands), guard: Guard::Hide,
             ..row("Leaper", "Lands on whoever stands in a huddle.", "Spread out, and dodge as it jumps.",
                 "Claws on the roof") },
         Pilferer => EnemyRow { from_gallery: Some(0), health: 200, step_ticks: 3,
@@ -221,7 +222,7 @@ table! {
             ..row("Shade", "Lives in the dark, where nothing can hit it.", "Get into the light, which burns it.",
                 "Whispering") },
         Lancer => EnemyRow { from_gallery: Some(1), health: 150, step_ticks: 6,
-            special: strike(9, StrikeShape::Lane(12), 22, (34, 10), AfterStrike::Nothing),
+            special: strike(9, StrikeShape::Lane(12), 22, (34, 0), AfterStrike::Nothing),
             ..row("Lancer", "Spears a long line from far off.", "Never stand still: one step aside will do.",
                 "A blade on a whetstone") },
         Howler => EnemyRow { from_gallery: Some(2), health: 170, step_ticks: 5,
@@ -239,17 +240,33 @@ table! {
             ..row("Moth", "Comes to a stoked fire, and eats coal.", "Swat it, or stop stoking.", "") },
         Broodmother => EnemyRow { rank: EnemyRank::Elite, from_gallery: Some(0),
             health: 620, step_ticks: 7, bite: 12, guard: Guard::Hide, remains: Remains::Brood(EnemyKind::Crawler, 4),
-            special: strike(2, StrikeShape::AroundSelf(3), 26, (34, 14), AfterStrike::Nothing),
+            special: strike(2, StrikeShape::AroundSelf(3), 26, (34, 0), AfterStrike::Nothing),
             ..row("Broodmother", "Stamps a wide ring, and bursts into crawlers.",
                 "Leave the ring, and save a blast for the brood.", "Many small mouths") },
-        RailBorer => EnemyRow { rank: EnemyRank::Boss, from_gallery: Some(1), health: 6200, step_ticks: 6,
-            bite: 12, special: SpecialMove::RailBorer, guard: Guard::Hide,
+        RailBorer => EnemyRow { rank: EnemyRank::Boss, from_gallery: Some(0), health: 6200, step_ticks: 6,
+            bite: 12, special: SpecialMove::Boss(&RAIL_BORER), guard: Guard::Hide,
             ..row("Rail Borer", "Dives, then charges the cart.", "When it charges, stoke the fire: it scalds.",
                 "The whole rail shakes") },
-        MothQueen => EnemyRow { rank: EnemyRank::Boss, from_gallery: Some(1), health: 6800, step_ticks: 6,
-            bite: 10, special: SpecialMove::MothQueen,
+        MothQueen => EnemyRow { rank: EnemyRank::Boss, from_gallery: Some(0), health: 6600, step_ticks: 6,
+            bite: 10, special: SpecialMove::Boss(&MOTH_QUEEN),
             ..row("Moth Queen", "Drinks the cart's light to heal.", "Bank the fire to starve and blind her.",
                 "Vast soft wings") },
+        IronOx => EnemyRow { rank: EnemyRank::Boss, from_gallery: Some(0), health: 6000, step_ticks: 5, bite: 12,
+            special: SpecialMove::Boss(&IRON_OX), guard: Guard::ArmourUnless(EnemyStatus::Dazed),
+            ..row("Iron Ox", "Butts the cart away, and blocks the rail.", "Push the cart into it, then strike.",
+                "Hooves ring on iron") },
+        SlagHulk => EnemyRow { rank: EnemyRank::Boss, from_gallery: Some(0), health: 5600, step_ticks: 7, bite: 12,
+            special: SpecialMove::Boss(&SLAG_HULK), guard: Guard::ArmourUnless(EnemyStatus::Chilled),
+            ..row("Slag Hulk", "Its crust cracks only while it is chilled.", "Stand on the frost, to draw it there.",
+                "The rock drips and hisses") },
+        GrubMother => EnemyRow { rank: EnemyRank::Boss, from_gallery: Some(0), health: 6200, step_ticks: 7, bite: 12,
+            special: SpecialMove::Boss(&GRUB_MOTHER),
+            ..row("Grub Mother", "Lays eggs, and hides under the floor.", "When she digs, smash her eggs.",
+                "The floor heaves") },
+        CoalGlutton => EnemyRow { rank: EnemyRank::Boss, from_gallery: Some(0), health: 8400, step_ticks: 6, bite: 12,
+            special: SpecialMove::Boss(&COAL_GLUTTON), guard: Guard::Hide,
+            ..row("Coal Glutton", "Knocks the coal out of the cart.", "Carry the coal back: the flare burns it.",
+                "Something crunches stone") },
 
         Crawler => EnemyRow { rank: EnemyRank::Common, health: 80, step_ticks: 4, bite: 11, prey: Prey::Mixed,
             ..row("Crawler", "Weak alone, and never alone.", "Stay together, and use abilities on packs.", "") },
@@ -278,6 +295,10 @@ impl EnemyKind {
 
     pub fn is_boss(self) -> bool {
         self.rank() == EnemyRank::Boss
+    }
+
+    pub fn weakness(self) -> Option<BossWeakness> {
+        if let SpecialMove::Boss(boss) = self.row().special { Some(boss.weakness) } else { None }
     }
 
     pub fn answer(self) -> &'static str {

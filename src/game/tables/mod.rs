@@ -2,6 +2,20 @@
 //! snake case is its id on the wire, in saves and in files.
 
 macro_rules! table {
+    ($(#[$doc:meta])* $name:ident: $row:ident { $($rows:tt)* }) => {
+        titled_table! { $(#[$doc])* $name: $row { $($rows)* } }
+
+        impl $name {
+            /// The one line that explains it.
+            pub fn blurb(self) -> &'static str {
+                self.row().blurb
+            }
+        }
+    };
+}
+
+/// A table whose rows have no fixed line.
+macro_rules! titled_table {
     ($(#[$doc:meta])* $name:ident: $row:ident { $($(#[$attribute:meta])* $variant:ident => $data:expr,)* }) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -19,26 +33,31 @@ macro_rules! table {
             pub fn title(self) -> &'static str {
                 self.row().title
             }
-
-            /// The one line that explains it.
-            pub fn blurb(self) -> &'static str {
-                self.row().blurb
-            }
         }
     };
 }
 
 mod abilities;
+mod bosses;
+mod carts;
+mod deeds;
 mod enemies;
 mod fittings;
 mod galleries;
+mod jobs;
 mod relics;
 mod rule;
 mod sites;
+mod weapons;
 
+pub use self::bosses::*;
+pub use self::carts::*;
+pub use self::deeds::*;
 pub use self::enemies::*;
 pub use self::fittings::*;
 pub use self::galleries::*;
+pub use self::jobs::*;
 pub use self::relics::*;
 pub use self::rule::*;
 pub use self::sites::*;
+pub use self::weapons::*;

@@ -56,8 +56,6 @@ pub enum RuleCondition {
     Is(EnemyStatus),
     /// The target has less than this percent of its health, and is not a boss.
     Below(u8),
-    /// The target is not a common enemy.
-    Big,
     Dark,
     Lit,
     Fire(Throttle),
@@ -118,7 +116,37 @@ pub enum RuleEffect {
     Noise(u8),
 }
 
-/// A number that relics and fittings add to.
+impl RuleEffect {
+    /// The number that a relic's rank multiplies, if it has one.
+    pub fn amount(self) -> Option<u16> {
+        match self {
+            Self::Damage(_, amount) | Self::Blast(_, amount) | Self::Heal(_, amount) | Self::Barrier(_, amount) => {
+                Some(amount)
+            }
+            Self::Haste(amount) | Self::Turret(amount) | Self::Ore(amount) | Self::Repair(amount) => {
+                Some(amount.into())
+            }
+            _ => None,
+        }
+    }
+
+    pub fn at_rank(self, rank: u8) -> Self {
+        let times = |amount: u16| amount.saturating_mul(rank.into());
+        match self {
+            Self::Damage(aim, amount) => Self::Damage(aim, times(amount)),
+            Self::Blast(aim, amount) => Self::Blast(aim, times(amount)),
+            Self::Heal(radius, amount) => Self::Heal(radius, times(amount)),
+            Self::Barrier(radius, amount) => Self::Barrier(radius, times(amount)),
+            Self::Haste(lasts) => Self::Haste(lasts.saturating_mul(rank)),
+            Self::Turret(lasts) => Self::Turret(lasts.saturating_mul(rank)),
+            Self::Ore(ore) => Self::Ore(ore.saturating_mul(rank)),
+            Self::Repair(amount) => Self::Repair(amount.saturating_mul(rank)),
+            _ => self,
+        }
+    }
+}
+
+/// A number that relics, fittings and kinds of cart add to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stat {
     MaxHealth,
@@ -129,10 +157,9 @@ pub enum Stat {
     CoalCarried,
     /// Each point adds half the class's ammunition.
     Ammo,
-    /// Each point takes a quarter off the cooldowns.
-    Focus,
-    /// Each point adds the usual speed of reviving, and any raises the health that a revive gives.
-    Medic,
+    RechargePercent,
+    /// Any also raises the health that a revive gives.
+    RevivePercent,
     Light,
     /// The dark hurts no extra.
     NightSight,
@@ -147,6 +174,7 @@ pub enum Stat {
     /// Shields and hides stop nothing.
     Piercing,
     CoalBurnPercent,
+    CartSpeedPercent,
     /// The cart clears rubble by itself.
     Plough,
 }

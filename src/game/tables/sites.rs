@@ -17,6 +17,8 @@ pub struct SiteRow {
     pub gives: &'static [SiteEffect],
     /// Percent that it adds to every wave until it is worked.
     pub feeds_waves: u32,
+    /// Set for a site that appears during play, and is gone once it is worked: what the objective says of it.
+    pub call: Option<&'static str>,
 }
 
 /// One thing that a site does.
@@ -39,10 +41,12 @@ pub enum SiteEffect {
     /// Enemies come for the site.
     Defenders,
     Elite,
+    /// Stops a collapse for this many seconds.
+    HoldRoof(u32),
 }
 
 const fn row(title: &'static str, verb: &'static str, blurb: &'static str, work_seconds: u32) -> SiteRow {
-    SiteRow { title, blurb, verb, work_seconds, hands: 1, begins: &[], gives: &[], feeds_waves: 0 }
+    SiteRow { title, blurb, verb, work_seconds, hands: 1, begins: &[], gives: &[], feeds_waves: 0, call: None }
 }
 
 table! {
@@ -67,10 +71,33 @@ table! {
             ..row("Forge", "Work the forge", "Mends the cart, and one broken segment.", 4) },
         HushStone => SiteRow { gives: &[Hush(45)],
             ..row("Hush Stone", "Strike the stone", "Makes enemies as weak as they were 45 s ago.", 3) },
+
+        Geode => SiteRow { gives: &[Relics], call: Some("A geode fell. Crack it, for a relic each."),
+            ..row("Geode", "Crack the geode", "Everyone gets a relic.", 1) },
+        Points => SiteRow { call: Some("Run ahead and throw the points, or the cart crashes."),
+            ..row("Points", "Throw the points", "Unless they are thrown, the cart crashes.", 0) },
+        Breach => SiteRow { call: Some("The cart drills. Seal the breach: enemies pour from it."),
+            ..row("Breach", "Seal the breach", "Enemies pour from it until it is sealed.", 3) },
+        Beacon => SiteRow { call: Some("The fire is dead. Light the beacons."),
+            ..row("Beacon", "Light the beacon", "The fire returns once all are lit.", 2) },
+        Prop => SiteRow { gives: &[HoldRoof(14)], call: Some("Set the prop, to hold the roof up."),
+            ..row("Prop", "Set the prop", "Stops the collapse for 14 s.", 1) },
+        Egg => SiteRow { call: Some("Smash the eggs, to bring the Grub Mother up."),
+            ..row("Egg", "Smash the egg", "It hatches unless it is smashed.", 1) },
     }
 }
 
 impl SiteKind {
+    /// Whether it appears during play, where other sites are part of a map.
+    pub fn is_passing(self) -> bool {
+        self.row().call.is_some()
+    }
+
+    /// Whether the job or the boss waits for it, so that it is no mere detour.
+    pub fn is_needed(self) -> bool {
+        matches!(self, Self::Points | Self::Beacon | Self::Egg)
+    }
+
     pub fn gives_relics(self) -> bool {
         self.row().gives.iter().any(|effect| matches!(effect, Relics | CursedRelics))
     }

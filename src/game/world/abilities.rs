@@ -29,13 +29,13 @@ impl World {
             Ability::Shield => self
                 .heroes_in_aura(pos)
                 .into_iter()
-                .for_each(|hero_index| self.apply_effect(hero_index, Effect::Shielded, seconds(4))),
+                .for_each(|hero_index| self.apply_effect(hero_index, Effect::Shielded, seconds(3))),
             Ability::Haste => self
                 .heroes_in_aura(pos)
                 .into_iter()
                 .for_each(|hero_index| self.apply_effect(hero_index, Effect::Hasted, seconds(6))),
             Ability::Heal => {
-                self.heroes_in_aura(pos).into_iter().for_each(|hero_index| self.heal_hero(hero_index, 15, Some(seat)))
+                self.heroes_in_aura(pos).into_iter().for_each(|hero_index| self.heal_hero(hero_index, 10, Some(seat)))
             }
             Ability::Taunt => self.taunt(hero_index),
             Ability::Dash => self.dash(hero_index, aim.and_then(|aim| pos.nearest_dir_to(aim))),
@@ -44,7 +44,7 @@ impl World {
                 self.add_timed_fixture(FixtureKind::Flare { light: FLARE_LIGHT }, lands, seconds(10), Some(seat));
             }
             Ability::Charge => {
-                let (centre, damage) = (lands, hero.boosted_damage(60));
+                let (centre, damage) = (lands, hero.boosted_damage(150));
                 self.telegraph(
                     AttackArea::Disc { centre, radius: 2 },
                     10,
@@ -60,7 +60,7 @@ impl World {
         self.complete_lesson(hero_index, Lesson::Ability);
     }
 
-    fn heroes_in_aura(&self, pos: Pos) -> Vec<usize> {
+    pub(super) fn heroes_in_aura(&self, pos: Pos) -> Vec<usize> {
         let is_reached = |hero: &Hero| hero.is_on_map() && hero.health > 0 && hero.pos.is_within(AURA_RADIUS, pos);
         (0..self.view.heroes.len()).filter(|&hero_index| is_reached(&self.view.heroes[hero_index])).collect()
     }
@@ -82,7 +82,9 @@ impl World {
 
     fn taunt(&mut self, hero_index: usize) {
         let Hero { pos, seat, .. } = self.view.heroes[hero_index];
-        self.apply_effect(hero_index, Effect::Taunting, seconds(5));
+        [Effect::Taunting, Effect::Shielded]
+            .into_iter()
+            .for_each(|effect| self.apply_effect(hero_index, effect, seconds(3)));
         for teammate_index in 0..self.view.heroes.len() {
             let hero = &self.view.heroes[teammate_index];
             if hero.is_pinned() && hero.pos.is_within(TAUNT_RADIUS, pos) {
@@ -94,7 +96,7 @@ impl World {
     fn dash(&mut self, hero_index: usize, aim: Option<Dir>) {
         let hero = &self.view.heroes[hero_index];
         let path: Vec<_> = self.walk_grid().run(hero.pos, aim.unwrap_or(hero.facing)).take(DASH_TILES + 1).collect();
-        let (from, to, seat, damage) = (hero.pos, path[path.len() - 1], hero.seat, hero.boosted_damage(26));
+        let (from, to, seat, damage) = (hero.pos, path[path.len() - 1], hero.seat, hero.boosted_damage(120));
         for enemy_index in 0..self.enemies.len() {
             let pos = self.enemies[enemy_index].pos;
             if path.iter().any(|&tile| tile.steps_to(pos) <= 1 && line_of_sight(self.terrain(), tile, pos)) {

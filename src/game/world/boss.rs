@@ -1,124 +1,90 @@
-//! The bosses. Each has three phases, and asks for a different use of the cart's fire.
+//! The bosses' turns. Each boss has three phases, and a round of moves for each.
 
 use super::World;
-use super::enemy_ai::EnemyTarget;
 use super::state::{AttackKind, EnemyState};
 use crate::game::movement::WalkGrid;
-use crate::game::{AttackArea, Dir, EnemyKind, FlashLook, GameEventKind, Loot, Pos, Throttle, seconds};
+use crate::game::{AttackArea, BossMove, BossRow, Dir, GameEventKind, Loot, Pos, seconds};
 
-const BORE_TILES: usize = 8;
-/// Long enough to run to the cart and stoke it.
-const BORE_NOTICE: u32 = seconds(3);
-const SCALD_PERCENT: u32 = 5;
+const QUICKER_PER_PHASE: u32 = 10;
+const CROSS_TILES: usize = 6;
 
 impl World {
     pub(super) fn boss(&self) -> Option<&EnemyState> {
         self.enemies.iter().find(|enemy| enemy.kind.is_boss() && enemy.is_alive())
     }
 
-    /// The boss's phase by its health, and whether it has just entered it.
-    fn boss_phase(&mut self, enemy_index: usize) -> (u8, bool) {
-        let boss = &mut self.enemies[enemy_index];
+    pub(super) fn take_boss_turn(&mut self, enemy_index: usize, row: &BossRow, target: Pos, grid: &WalkGrid) {
+        let (now, boss) = (self.now(), &mut self.enemies[enemy_index]);
         let phase = 3 - boss.health_percent().min(99) / 34;
-        let is_new = phase > boss.phase;
-        if is_new {
-            boss.phase = phase;
+        let rest = row.rest - QUICKER_PER_PHASE * u32::from(phase - 1);
+        let moves = if phase > boss.phase {
+            (boss.phase, boss.turn) = (phase, 0);
             let pos = boss.pos;
             self.emit(GameEventKind::BossPhase { phase });
             // A fight over the fire must not be lost for want of coal.
             (0..2).for_each(|_| self.drop_loot(Loot::Coal, pos));
-        }
-        (phase, is_new)
-    }
-
-    /// The Rail Borer brings the roof down twice, then dives and charges the cart.
-    pub(super) fn borer_attack(&mut self, enemy_index: usize, target: Pos, grid: &WalkGrid) {
-        let (now, cart, (phase, _)) = (self.now(), self.view.cart.pos, self.boss_phase(enemy_index));
-        let borer = &mut self.enemies[enemy_index];
-        borer.turn = (borer.turn % 3) + 1;
-        if borer.turn < 3 {
-            borer.special_at = now + seconds(3);
-            self.telegraph(
-                AttackArea::Disc { centre: target, radius: 2 },
-                24,
-                AttackKind::Burst { kind: EnemyKind::RailBorer },
-            );
-            return self.scatter_attacks(target, phase.into(), 1, 28, AttackKind::Rockfall);
-        }
-        let run_ups = Dir::ALL.map(|dir| grid.run(cart, dir).take(BORE_TILES + 1).last().unwrap_or(cart));
-        let longest = run_ups.iter().map(|pos| pos.steps_to(cart)).max();
-        let run_ups: Vec<_> = run_ups.into_iter().filter(|pos| Some(pos.steps_to(cart)) == longest).collect();
-        let from = self.rng.pick(&run_ups).unwrap_or(cart);
-        let borer = &mut self.enemies[enemy_index];
-        (borer.pos, borer.is_burrowed) = (from, true);
-        (borer.acts_at, borer.special_at) = (now + BORE_NOTICE + 1, now + BORE_NOTICE + seconds(4));
-        let by = borer.id;
-        self.telegraph(AttackArea::Lane { from, to: cart, half_width: 1 }, BORE_NOTICE, AttackKind::Bore { by });
-    }
-
-    /// Ends the Rail Borer's charge. Returns whether a stoked fire turned it, so that it hurts nobody.
-    pub(super) fn end_bore(&mut self, enemy_index: usize) -> bool {
-        let (now, cart, is_scalded) = (self.now(), self.view.cart.pos, self.is_stoked());
-        let beside = self.spot_beside(cart);
-        let borer = &mut self.enemies[enemy_index];
-        (borer.pos, borer.is_burrowed) = (beside, false);
-        if is_scalded {
-            borer.health = borer.health.saturating_sub(borer.max_health / 100 * SCALD_PERCENT).max(1);
-            borer.daze(now + seconds(4));
-            self.reset_throttle();
-            self.flash(FlashLook::Blast, cart, 4, None);
-            self.emit(GameEventKind::BossScalded);
-        }
-        is_scalded
-    }
-
-    /// The Moth Queen sheds dust on everyone, and moths at each new phase. She heals in the light, and is dazed in the dark.
-    pub(super) fn queen_attack(&mut self, enemy_index: usize) {
-        let (now, (phase, is_new)) = (self.now(), self.boss_phase(enemy_index));
-        let is_starved = self.throttle() == Throttle::Banked || self.cart_state.fuel.is_out();
-        let queen = &mut self.enemies[enemy_index];
-        queen.special_at = now + (seconds(5) - 10 * u32::from(phase));
-        let EnemyState { pos, kind, .. } = *queen;
-        if is_starved {
-            queen.daze(now + seconds(1));
+            row.on_new_phase
         } else {
-            queen.health = queen.health.saturating_add(queen.max_health / 60).min(queen.max_health);
-            self.cart_state.fuel.take_percent(2);
-            self.flash(FlashLook::Mend, pos, 3, None);
-        }
-        if is_new {
-            (0..self.spawn_count(6)).for_each(|_| _ = self.spawn_near(EnemyKind::Moth, pos));
-            self.spawn_nest(pos);
-        }
-        let radius = if phase == 1 { 1 } else { 2 };
-        for centre in self.standing_places() {
-            self.telegraph(AttackArea::Disc { centre, radius }, 28, AttackKind::Burst { kind });
-        }
+            let round = row.phases[usize::from(phase - 1)];
+            let turn = usize::from(boss.turn) % round.len();
+            boss.turn = turn as u8 + 1;
+            round[turn]
+        };
+        self.enemies[enemy_index].special_at = now + rest;
+        moves.iter().for_each(|&it| self.make_boss_move(enemy_index, it, target, grid));
     }
 
-    fn standing_places(&self) -> Vec<Pos> {
-        self.view.heroes.iter().filter(|hero| hero.can_act()).map(|hero| hero.pos).collect()
-    }
-
-    /// The Hollow King slams the floor in phase 1, also charges in phase 2, and also starts fires in phase 3.
-    pub(super) fn king_attack(&mut self, enemy_index: usize, target: EnemyTarget, grid: &WalkGrid) {
-        let (now, pos, (phase, is_new)) = (self.now(), self.enemies[enemy_index].pos, self.boss_phase(enemy_index));
-        self.enemies[enemy_index].special_at = now + (seconds(5) - 12 * u32::from(phase));
-        if is_new {
-            self.spawn_nest(pos);
-            return self.telegraph(AttackArea::Disc { centre: pos, radius: 4 }, 32, AttackKind::Slam);
-        }
-        if phase >= 2 && pos != target.pos && self.rng.chance(40) {
-            self.rush(enemy_index, target.pos, grid);
-        } else {
-            self.enemies[enemy_index].acts_at = now + 24;
-            self.telegraph(AttackArea::Disc { centre: target.pos, radius: 2 }, 24, AttackKind::Slam);
-        }
-        if phase == 3 {
-            for pos in self.standing_places() {
-                let centre = self.rng.near(pos, 2);
-                self.telegraph(AttackArea::Disc { centre, radius: 1 }, 34, AttackKind::Eruption);
+    fn make_boss_move(&mut self, enemy_index: usize, boss_move: BossMove, target: Pos, grid: &WalkGrid) {
+        let (now, EnemyState { pos, kind, .. }) = (self.now(), self.enemies[enemy_index].clone());
+        let standing = self.view.heroes.iter().filter(|hero| hero.can_act());
+        let heroes: Vec<_> = standing.map(|hero| hero.pos).collect();
+        match boss_move {
+            BossMove::Slam(radius) => {
+                self.enemies[enemy_index].acts_at = now + 24;
+                self.telegraph(AttackArea::Disc { centre: target, radius }, 26, AttackKind::Slam);
             }
+            BossMove::Stamp(radius) => {
+                self.enemies[enemy_index].acts_at = now + 32;
+                self.telegraph(AttackArea::Disc { centre: pos, radius }, 32, AttackKind::Slam);
+            }
+            BossMove::Rush if pos == target => {}
+            BossMove::Rush => self.rush(enemy_index, target, grid),
+            BossMove::Rain(radius) => {
+                for centre in heroes {
+                    self.telegraph(AttackArea::Disc { centre, radius }, 28, AttackKind::Burst { kind });
+                }
+            }
+            BossMove::Cross => {
+                let end = |dir| grid.run(target, dir).take(CROSS_TILES + 1).last().unwrap_or(target);
+                for (one, other) in [(Dir::N, Dir::S), (Dir::W, Dir::E)] {
+                    let lane = AttackArea::Lane { from: end(one), to: end(other), half_width: 0 };
+                    self.telegraph(lane, 26, AttackKind::Burst { kind });
+                }
+            }
+            BossMove::Erupt => {
+                for pos in heroes {
+                    let centre = self.rng.near(pos, 2);
+                    self.telegraph(AttackArea::Disc { centre, radius: 1 }, 34, AttackKind::Eruption);
+                }
+            }
+            BossMove::Rocks(count) => self.scatter_attacks(target, count.into(), 1, 28, AttackKind::Rockfall),
+            BossMove::Summon(young, usual) => {
+                (0..self.spawn_count(usual.into())).for_each(|_| _ = self.spawn_near(young, pos));
+            }
+            BossMove::Bore => self.bore(enemy_index, grid),
+            BossMove::Drink => self.drink(enemy_index),
+            BossMove::Butt => self.butt(enemy_index),
+            BossMove::Drip => self.drip(),
+            BossMove::Dig => self.dig(enemy_index),
+            BossMove::Spill => self.spill(),
         }
+    }
+
+    /// Takes a share of the boss's health, but never the last of it, and dazes it.
+    pub(super) fn stagger_boss(&mut self, enemy_index: usize, percent: u32, daze_seconds: u32, event: GameEventKind) {
+        let (now, boss) = (self.now(), &mut self.enemies[enemy_index]);
+        boss.health = boss.health.saturating_sub(boss.max_health / 100 * percent).max(1);
+        boss.daze(now + seconds(daze_seconds));
+        self.emit(event);
     }
 }

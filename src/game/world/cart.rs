@@ -5,11 +5,15 @@ use super::director::EASING_PER_SEGMENT;
 use super::state::DamagePace;
 use super::state::{Fuel, HiddenCartState, add_to};
 use crate::game::cart::SEGMENT_HEALTH;
-use crate::game::{DamageSource, FixtureKind, GameEventKind, Hero, Lesson, Phase, Pos, REACH, Stat, seconds};
+use crate::game::{
+    DamageSource, FixtureKind, GameEventKind, Hero, Job, Lesson, Phase, Pos, REACH, Stat, Throttle, seconds,
+};
 
+/// What is left of the light while the fire is dead.
+const EMBERS_LIGHT: u8 = 3;
 const CAMP_COAL_PERCENT: u8 = 70;
 /// Millimetres a tick with the whole crew pushing, by the crew's size. Small crews stop more, so theirs is faster.
-const FULL_SPEED: [u32; 8] = [66, 49, 45, 44, 43, 42, 41, 40];
+const FULL_SPEED: [u32; 8] = [86, 49, 45, 44, 42, 40, 39, 37];
 const JUNCTION_WAIT: u32 = seconds(8);
 /// After this long the cart is [`stalled`](crate::game::Cart::stalled), so that one idle player cannot block the run.
 const STALLS_AFTER: u32 = seconds(45);
@@ -49,6 +53,7 @@ impl World {
             return;
         }
         let (burn, tick) = (self.map().layout().burn * self.burn_percent() / 100, self.now().0 % 100);
+        let burn = if self.view.mine.is_fire_dead() { 0 } else { burn };
         self.cart_state.fuel.burn((tick + 1) * burn / 100 - tick * burn / 100);
         let is_low = self.view.cart.is_low_on_coal();
         if !std::mem::replace(&mut self.cart_state.warned_of_coal, is_low) && is_low {
@@ -58,7 +63,7 @@ impl World {
             self.leave_junction();
         }
         if let Some((FixtureKind::Rubble, pos)) = self.obstacle()
-            && self.view.mine.bonus(Stat::Plough) > 0
+            && (self.view.mine.bonus(Stat::Plough) > 0 || self.view.mine.is_running_away())
         {
             self.remove_rubble(pos);
             self.emit(GameEventKind::RailCleared);
@@ -75,19 +80,36 @@ impl World {
         }
     }
 
-    fn cart_speed(&self) -> u32 {
+    /// In millimetres a tick.
+    pub(super) fn cart_speed(&self) -> u32 {
         let cart = &self.view.cart;
         let pushes = |hero: &&Hero| hero.can_help() && hero.pos.is_within(REACH, cart.pos);
         let pushers: u32 =
             self.view.heroes.iter().filter(pushes).map(|hero| 1 + u32::from(hero.points(Stat::Strength))).sum();
-        let waits = cart.leaves_at.is_some() || self.lesson().is_some();
+        let pushers = if self.view.mine.is_running_away() { 4 } else { pushers };
+        let waits = cart.leaves_at.is_some() || self.lesson().is_some() || self.view.mine.hold.is_some();
         if pushers == 0 || waits || self.is_at_end() || self.obstacle().is_some() {
             return 0;
         }
-        let crew = self.crew_size().clamp(1, FULL_SPEED.len());
-        let wanted = crew.min(4) as u32;
-        let speed = FULL_SPEED[crew - 1] * (60 + 40 * pushers.min(wanted + 1) / wanted) / 100;
-        speed * self.speed_percent() / 100
+        let wanted = self.crew_size().clamp(1, 4) as u32;
+        let by_pushers = 60 + 40 * pushers.min(wanted + 1) / wanted;
+        self.steady_speed() * by_pushers * self.fire_speed_percent() / 100 / Throttle::Steady.speed_percent()
+    }
+
+    /// With the whole crew pushing and a steady fire.
+    pub(super) fn steady_speed(&self) -> u32 {
+        // A small crew's cart is quick to make up for its stops, and a runaway makes none.
+        let crew = if self.view.mine.is_running_away() { 4 } else { self.crew_size().clamp(1, FULL_SPEED.len()) };
+        let by_job = self.view.mine.gallery.job.row().speed_percent;
+        let percents =
+            [Throttle::Steady.speed_percent(), by_job, self.cart_percent(Stat::CartSpeedPercent), self.pace_percent()];
+        percents.into_iter().fold(100 * FULL_SPEED[crew - 1], |speed, percent| speed * percent / 100) / 100
+    }
+
+    /// Moves the cart back up the rail.
+    pub(super) fn knock_cart_back(&mut self, metres: u16) {
+        self.view.cart.metres = self.view.cart.metres.saturating_sub(metres);
+        self.view.cart.pos = self.rail_ahead(0).unwrap_or(self.view.cart.pos);
     }
 
     pub(super) fn stop_cart(&mut self) {
@@ -106,6 +128,9 @@ impl World {
         let Some(pos) = self.rail_ahead(1).filter(|_| !self.is_at_end()) else { return };
         self.view.cart.pos = pos;
         self.view.cart.metres += 1;
+        if self.view.mine.guardian.is_some() {
+            return self.ram_boss();
+        }
         self.metres_hauled = self.metres_hauled.saturating_add(1);
         self.cart_state.moved_at = self.now();
         self.cart_state.unreported_metres = self.cart_state.unreported_metres.saturating_add(1);
@@ -113,9 +138,11 @@ impl World {
             self.emit_distance();
         }
         self.read_signs();
+        // With the roof falling, or no brakes, there is no time to choose a track.
+        let is_hurried = matches!(self.view.mine.gallery.job, Job::Runaway | Job::Collapse);
         let now = self.now();
         match self.view.fixtures.iter_mut().find(|fixture| fixture.pos == pos).map(|fixture| &mut fixture.kind) {
-            Some(FixtureKind::Switch { .. }) => self.view.cart.leaves_at = Some(now + JUNCTION_WAIT),
+            Some(FixtureKind::Switch { .. }) if !is_hurried => self.view.cart.leaves_at = Some(now + JUNCTION_WAIT),
             Some(FixtureKind::Checkpoint { passed }) => {
                 *passed = true;
                 let named = self.map().layout().checkpoints.iter().find(|(at, _)| *at == pos);
@@ -127,6 +154,7 @@ impl World {
             _ => {}
         }
         if self.is_at_end() && self.phase() == Phase::Hauling {
+            self.end_job();
             if self.is_last_map() { self.heal_at_checkpoint() } else { self.end_gallery() }
         }
     }
@@ -177,6 +205,7 @@ impl World {
             hero.tally.coal = hero.tally.coal.saturating_add(lumps.into());
             self.emit_about(hero_index, GameEventKind::CoalDelivered { lumps }, None);
             self.complete_lesson(hero_index, Lesson::Coal);
+            self.scorch_boss(lumps);
         }
     }
 
@@ -224,7 +253,11 @@ impl World {
         let cart = &mut self.view.cart;
         cart.stalled = stalled;
         cart.coal_percent = self.cart_state.fuel.percent();
-        let light = if self.cart_state.fuel.is_out() { 1 } else { self.throttled_light() };
+        let light = match self.cart_state.fuel.is_out() {
+            true => 1,
+            false if self.view.mine.is_fire_dead() => EMBERS_LIGHT,
+            false => self.throttled_light(),
+        };
         self.view.cart.light = if is_smothered { light.div_ceil(2) } else { light };
     }
 }

@@ -3,7 +3,7 @@
 use super::World;
 use super::damage::Blow;
 use super::state::EnemyState;
-use crate::game::{Class, Control, Effect, EnemyKind, GameEventKind, Hero, Pos, Shot, ShotKind, line_of_sight};
+use crate::game::{Control, Effect, EnemyKind, GameEventKind, Hero, Pos, RuleAim, Shot, ShotKind, line_of_sight};
 
 /// The range at which a hero can target an enemy and aim an ability.
 pub const AIM_RANGE: u8 = 9;
@@ -44,7 +44,7 @@ impl World {
         let chosen_target =
             chosen_target.filter(|&enemy_index| self.can_hit(hero.pos, AIM_RANGE, &self.enemies[enemy_index]));
         chosen_target
-            .or_else(|| self.auto_target(hero.pos, hero.weapon().range))
+            .or_else(|| self.auto_target(hero.pos, hero.attack().range))
             .or_else(|| self.auto_target(hero.pos, AIM_RANGE))
     }
 
@@ -72,23 +72,26 @@ impl World {
 
     fn use_weapon(&mut self, hero_index: usize, marked: usize) {
         let hero = &self.view.heroes[hero_index];
-        let (weapon, from, seat) = (hero.weapon(), hero.pos, hero.seat);
+        let (weapon, from, seat) = (hero.attack(), hero.pos, hero.seat);
         let range = weapon.range;
         let in_range = Some(marked).filter(|&enemy_index| from.is_within(range, self.enemies[enemy_index].pos));
         let Some(enemy_index) = in_range.or_else(|| self.auto_target(from, range)) else { return };
         let damage = hero.boosted_damage(weapon.damage);
         let to = self.enemies[enemy_index].pos;
         let ticks = if hero.has_effect(Effect::Hasted) { weapon.ticks * 2 / 3 } else { weapon.ticks };
-        let (class, blow) = (hero.class, Blow::weapon(seat, damage, from));
+        let (shot, context) = (hero.shot(), self.own_context(hero_index, to, Some(enemy_index)));
         self.count_hit(seat, enemy_index);
-        match (class, weapon.shot) {
-            (Class::Warden, _) => self.hurt_enemies_within(from, weapon.range, blow),
-            (_, ShotKind::Pellet) => self.hurt_enemies_within(to, 1, blow),
-            _ => self.hurt_enemy(enemy_index, blow),
+        for &aim in weapon.strikes {
+            for struck in self.enemies_reached(aim, context) {
+                if aim != RuleAim::Line || from.is_within(range, self.enemies[struck].pos) {
+                    self.hurt_enemy(struck, Blow::weapon(seat, damage, from));
+                }
+            }
         }
+        weapon.also.iter().for_each(|&effect| _ = self.apply_rule_effect(effect, context));
         self.hero_states[seat.index()].attack_at = self.now() + ticks;
         self.view.heroes[hero_index].ammo = self.view.heroes[hero_index].ammo.saturating_sub(1);
-        self.show_shot(weapon.shot, from, to, 2 + u32::from(from.steps_to(to)) / 3);
+        self.show_shot(shot, from, to, 2 + u32::from(from.steps_to(to)) / 3);
     }
 
     pub(super) fn show_shot(&mut self, kind: ShotKind, from: Pos, to: Pos, ticks: u32) {

@@ -6,7 +6,7 @@ use super::World;
 use super::state::HiddenHeroState;
 use crate::game::{
     Build, Class, Control, Dir, GameEventKind, GameTime, Hero, HeroStats, Interaction, Item, Life, Loot, Phase, Pos,
-    SeatId, Whereabouts,
+    SeatId, SeededRng, Weapon, Whereabouts,
 };
 
 impl World {
@@ -49,8 +49,25 @@ impl World {
         if let (Some(hero_index), Phase::Lobby) = (self.find_hero(seat), self.phase()) {
             let hero = &mut self.view.heroes[hero_index];
             hero.class = class;
+            hero.build.weapon.take_if(|weapon| weapon.row().class != class);
             hero.recompute_stats();
             (hero.health, hero.ammo) = (hero.max_health, hero.max_ammo);
+        }
+    }
+
+    /// Does nothing with a weapon of another class.
+    pub fn set_weapon(&mut self, seat: SeatId, weapon: Weapon) {
+        let mut heroes = self.view.heroes.iter_mut();
+        if let Some(hero) = heroes.find(|hero| hero.seat == seat && hero.class == weapon.row().class) {
+            hero.build.weapon = Some(weapon);
+        }
+    }
+
+    /// Bots carry any weapon of their class, which shows players what there is to open.
+    pub(super) fn arm_bots(&mut self) {
+        for hero in self.view.heroes.iter_mut().filter(|hero| hero.control == Control::Bot) {
+            let mut rng = SeededRng::derived(self.seed, "weapon", [hero.seat.number(), 0]);
+            hero.build.weapon = hero.build.weapon.or(rng.draw(&mut hero.class.weapons().collect()));
         }
     }
 
@@ -75,6 +92,7 @@ impl World {
         let hero = &mut self.view.heroes[hero_index];
         let (max_health, max_ammo) = (hero.max_health, hero.max_ammo);
         hero.class = class;
+        hero.build.weapon.take_if(|weapon| weapon.row().class != class);
         hero.recompute_stats();
         let rescaled = |amount: u16, old_max: u16, new_max: u16| match u32::from(old_max) {
             0 => new_max,

@@ -76,6 +76,9 @@ impl World {
         }
         if is_dead {
             self.leave_remains(enemy_index);
+            if kind.is_boss() {
+                self.view.heroes.iter_mut().for_each(|hero| hero.tally.bosses = hero.tally.bosses.saturating_add(1));
+            }
             self.fire_death(enemy_index, blow.by);
             if let Some(hero_index) = blow.by.and_then(|seat| self.find_hero(seat)) {
                 self.count_kill(hero_index, kind);
@@ -100,6 +103,7 @@ impl World {
             }
             (Guard::Hide, BlowForm::ShotFrom(_)) if !statuses.has(EnemyStatus::Marked) && !is_open() => 50,
             (Guard::Gloom, _) if self.view.is_dark(enemy.pos) => 25,
+            (Guard::ArmourUnless(status), _) if !statuses.has(status) => 33,
             _ => 100,
         };
         if statuses.has(EnemyStatus::Marked) {

@@ -62,15 +62,15 @@ impl World {
         let is_hurt = self.director.recent_damage > RECENT_DAMAGE_LIMIT * self.crew_size() as u32;
         let is_fighting = self.view.enemies.len() > 2;
         let (phase, low, high) = match self.director.phase {
-            WavePhase::Calm if is_due => (WavePhase::BuildUp, 18, 28),
+            WavePhase::Calm if is_due => (WavePhase::BuildUp, 26, 38),
             WavePhase::BuildUp if is_hurt => (WavePhase::Peak, 4, 6),
             WavePhase::BuildUp if is_due => {
                 self.send_wave();
-                (WavePhase::Peak, 6, 9)
+                (WavePhase::Peak, 5, 7)
             }
             WavePhase::BuildUp => return self.spawn_pack_every(6),
             WavePhase::Peak if is_due && !is_fighting || self.director.until.until(now) > seconds(10) => {
-                (WavePhase::Calm, 30, 45)
+                (WavePhase::Calm, 5, 8)
             }
             _ => return,
         };
@@ -91,9 +91,12 @@ impl World {
     }
 
     fn spawn_pack_every(&mut self, interval_seconds: u32) {
-        if self.now() >= self.director.pack_at {
+        // A strong build would otherwise leave its crew waiting for the next pack.
+        if self.now() >= self.director.pack_at
+            || self.enemies.len() <= 2 + self.crew_size() / 4 && self.boss().is_none()
+        {
             self.director.pack_at = self.now() + seconds(interval_seconds);
-            let count = self.spawn_count(PACK_SIZE);
+            let count = self.spawn_count(PACK_SIZE).max(1);
             if let Some(origin) = self.spawn_point(None) {
                 self.spawn_group(origin, count);
             }
@@ -167,17 +170,17 @@ impl World {
         back.map(|back| back.distance_squared(pos)) < ahead.map(|ahead| ahead.distance_squared(pos))
     }
 
-    /// A tile with a path to the cart. It prefers one that no hero can see, then one 15 steps or more away, then one
+    /// A tile with a path to the cart. It prefers one that no hero can see, then one 12 steps or more away, then one
     /// on the side of the cart that `behind` asks for.
     pub(super) fn spawn_point(&mut self, behind: Option<bool>) -> Option<Pos> {
         let mut best = None;
         for _ in 0..120 {
-            let pos = self.rng.near(self.view.cart.pos, 20);
-            let Some(steps) = self.cart_distances.steps(pos).filter(|&steps| steps <= 30) else { continue };
+            let pos = self.rng.near(self.view.cart.pos, 16);
+            let Some(steps) = self.cart_distances.steps(pos).filter(|&steps| steps <= 24) else { continue };
             let is_watched = |at: Pos| at.is_within(10, pos) && line_of_sight(self.terrain(), at, pos);
             let is_exposed = self.view.heroes.iter().any(|hero| hero.can_act() && is_watched(hero.pos));
             let is_wrong_side = behind.is_some_and(|behind| behind != self.is_behind(pos));
-            let faults = (is_exposed, 15_u8.saturating_sub(steps), is_wrong_side);
+            let faults = (is_exposed, 12_u8.saturating_sub(steps), is_wrong_side);
             if faults == (false, 0, false) {
                 return Some(pos);
             }

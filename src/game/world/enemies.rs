@@ -50,6 +50,7 @@ impl World {
             is_burrowed: guard == Guard::Burrows,
             stolen: 0,
             turn: 0,
+            surfaces_at: None,
         });
         if kind.rank() >= EnemyRank::Elite {
             self.emit(GameEventKind::EliteAppeared { enemy: kind });

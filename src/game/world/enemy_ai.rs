@@ -130,9 +130,10 @@ impl World {
             SpecialMove::Howl if within(SUPPORT_RANGE) => self.howl(enemy_index),
             SpecialMove::Steal if self.enemies[enemy_index].stolen > 0 => self.flee(enemy_index, grid),
             SpecialMove::Steal if pos.steps_to(self.view.cart.pos) <= 1 => self.steal(enemy_index),
-            SpecialMove::HollowKing if is_ready && within(SIGHT_RANGE) => self.king_attack(enemy_index, target, grid),
-            SpecialMove::RailBorer if is_ready => self.borer_attack(enemy_index, target.pos, grid),
-            SpecialMove::MothQueen if is_ready && within(SIGHT_RANGE) => self.queen_attack(enemy_index),
+            SpecialMove::Boss(boss) if is_ready && (within(SIGHT_RANGE) || self.holds_its_ground(enemy_index)) => {
+                self.take_boss_turn(enemy_index, boss, target.pos, grid)
+            }
+            SpecialMove::Boss(_) if self.holds_its_ground(enemy_index) => {}
             _ if pos.steps_to(target.pos) <= 1 => self.bite(enemy_index, target),
             _ => self.chase(enemy_index, target, grid),
         }

@@ -20,7 +20,9 @@ impl World {
 
     pub(super) fn show_flash(&mut self, flash: Flash) {
         let is_bots = flash.seat.and_then(|seat| self.hero(seat)).is_some_and(|hero| hero.control != Control::Player);
-        let is_routine = flash.relic.is_some() || flash.fitting.is_some() || flash.look == FlashLook::Block;
+        let is_routine = flash.relic.is_some_and(|relic| relic.parts().is_none())
+            || flash.fitting.is_some()
+            || flash.look == FlashLook::Block;
         let room = if is_routine && (is_bots || flash.seat.is_none()) { CROWDED } else { 2 * CROWDED };
         let cause = |flash: &Flash| (flash.look, flash.seat, flash.relic, flash.fitting);
         let shown = &self.view.flashes;

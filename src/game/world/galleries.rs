@@ -3,7 +3,7 @@
 use strum::IntoEnumIterator;
 
 use super::World;
-use crate::game::{Gallery, GalleryReward, GameEventKind, Ground, Map, PerilRule, SeededRng, Twist, TwistRow};
+use crate::game::{Gallery, GalleryReward, GameEventKind, Ground, Job, Map, PerilRule, SeededRng, Twist, TwistRow};
 
 pub const GALLERIES: u8 = 4;
 
@@ -11,7 +11,14 @@ pub const GALLERIES: u8 = 4;
 pub fn first_gallery(seed: u64, written: Option<&Map>) -> Gallery {
     let drawn = || SeededRng::derived(seed, "first gallery", [0; 2]).draw(&mut Ground::iter().collect());
     let ground = written.map(|map| map.terrain().look.ground()).or_else(drawn);
-    Gallery { ground: ground.unwrap_or(Ground::Workings), twist: Twist::Quiet, reward: GalleryReward::Ore }
+    let job =
+        SeededRng::derived(seed, "first job", [0; 2]).draw(&mut Job::iter().collect()).filter(|_| written.is_none());
+    Gallery {
+        job: job.unwrap_or_default(),
+        ground: ground.unwrap_or(Ground::Workings),
+        twist: Twist::Quiet,
+        reward: GalleryReward::Ore,
+    }
 }
 
 pub fn gallery_map(seed: u64, gallery: Gallery, index: u8) -> Map {
@@ -25,8 +32,8 @@ impl World {
         SeededRng::derived(self.seed, purpose, [self.map_index(), self.view.mine.gallery.ground as u8])
     }
 
-    /// Two or three ways on, with no twist or reward in common. If the next map is a written one, they all lead to it.
-    /// Otherwise each has a ground of its own, which is not the one just left.
+    /// Two or three ways on, with no job, twist or reward in common. If the next map is a written one, they all lead to
+    /// it. Otherwise each has a ground of its own, which is not the one just left.
     pub(super) fn next_galleries(&self) -> Vec<Gallery> {
         let mut rng = self.gallery_rng("galleries");
         let written = self.maps.get(usize::from(self.map_index()) + 1).map(|map| map.terrain().look.ground());
@@ -37,14 +44,30 @@ impl World {
         let mut rewards: Vec<_> =
             GalleryReward::iter().filter(|&reward| !is_last || reward != GalleryReward::Ore).collect();
         let count = 2 + rng.share(1, 60);
+        let mut jobs = self.next_jobs().into_iter();
         let mut next = || {
             Some(Gallery {
+                job: jobs.next()?,
                 ground: written.or_else(|| rng.draw(&mut grounds))?,
                 twist: rng.draw(&mut twists)?,
                 reward: rng.draw(&mut rewards)?,
             })
         };
         (0..count).filter_map(|_| next()).collect()
+    }
+
+    /// The jobs to offer, in order. A run repeats none while others are left. A written map is first offered as it
+    /// was written, with its gates. A mine that is calmed or teaches has only the haul.
+    fn next_jobs(&self) -> Vec<Job> {
+        let written = self.maps.get(usize::from(self.map_index()) + 1);
+        if self.director.is_off() || written.is_some_and(|map| map.layout().threat == 0) {
+            return vec![Job::Haul; 3];
+        }
+        let mut jobs = self.gallery_rng("jobs").shuffled(Job::iter());
+        let is_done = |job: Job| self.view.mine.route.iter().any(|visit| visit.job == job);
+        jobs.sort_by_key(|&job| (written.is_none() || job != Job::Haul, is_done(job)));
+        jobs.truncate(jobs.iter().filter(|&&job| written.is_some() || !is_done(job)).count().max(2));
+        jobs
     }
 
     /// Closes the camp, and makes the map that the crew voted for. The map's index has been raised already.

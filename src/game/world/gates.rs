@@ -15,8 +15,29 @@ impl World {
         self.map().layout().gates.get(self.gate_state.next)
     }
 
+    /// Shuts the gates ahead of the cart if the job has gates, and takes all away if it has none.
+    pub(super) fn lay_out_gates(&mut self) {
+        let is_gear = |kind| matches!(kind, FixtureKind::Gate { .. } | FixtureKind::Lever { .. });
+        let map = self.map().clone();
+        let gates = &map.layout().gates;
+        for gate in gates {
+            self.inactive.take(gate.pos, 8, |it| matches!(it, InactiveEntity::Fixture(it) if is_gear(it.kind)));
+        }
+        self.view.fixtures.retain(|fixture| !is_gear(fixture.kind));
+        if self.remove_key() {
+            self.ledger.record(Loot::Key, |counts| &mut counts.left_behind);
+        }
+        let behind = &self.cart_state.route[..=usize::from(self.view.cart.metres)];
+        let is_shut = |gate: &GateLayout| self.view.mine.gallery.job.row().has_gates && !behind.contains(&gate.pos);
+        let first = gates.iter().position(is_shut).unwrap_or(gates.len());
+        for gate in &gates[first..] {
+            gate.bars.iter().for_each(|&bar| self.add_fixture(FixtureKind::Gate { lock: gate.lock, open: false }, bar));
+        }
+        self.prepare_gate(first);
+    }
+
     /// Makes gate number `next` the one to open, and puts out its key or levers.
-    pub(super) fn prepare_gate(&mut self, next: usize) {
+    fn prepare_gate(&mut self, next: usize) {
         self.gate_state = GateState { next, held: Vec::new() };
         let Some((lock, openers)) = self.next_gate().map(|gate| (gate.lock, gate.openers.clone())) else { return };
         match lock {

@@ -3,11 +3,13 @@
 use super::World;
 use super::state::DamagePace;
 use crate::game::{
-    DamageSource, Effect, FixtureKind, GameEventKind, Hero, Life, Loot, PerilRule, Pos, REACH, SeatId, Stat, Tile,
-    Trigger, seconds,
+    Control, DamageSource, Effect, FixtureKind, GameEventKind, Hero, Life, Loot, PerilRule, Pos, REACH, SeatId, Stat,
+    Tile, Trigger, seconds,
 };
 
 const BLEED_OUT: u32 = seconds(30);
+/// For a hero who keeps falling. As a wisp they have something to do.
+const SPENT_BLEED_OUT: u32 = seconds(10);
 const DARK_DAMAGE_PERCENT: u32 = 150;
 const RELOAD_TICKS: u32 = 10;
 const BURN_DAMAGE: u32 = 3;
@@ -38,8 +40,10 @@ impl World {
     fn resupply_at_cart(&mut self, hero_index: usize) {
         let reloads = self.every(RELOAD_TICKS);
         let hero = &mut self.view.heroes[hero_index];
-        if hero.pos.is_within(REACH + 1, self.view.cart.pos) {
+        if hero.pos.is_within(self.view.cart.light.max(REACH + 1), self.view.cart.pos) {
             hero.ammo = hero.ammo.saturating_add(reloads.into()).min(hero.max_ammo);
+        }
+        if hero.pos.is_within(REACH + 1, self.view.cart.pos) {
             self.deliver_coal(hero_index);
         }
     }
@@ -133,8 +137,10 @@ impl World {
         self.release_pin(hero_index);
         self.emit_kills(hero_index);
         self.ease_after_down(hero_index);
-        let dies_at = self.now() + BLEED_OUT;
-        let hero = &mut self.view.heroes[hero_index];
+        let (now, hero) = (self.now(), &mut self.view.heroes[hero_index]);
+        // A fall on autopilot is not held against the player.
+        hero.build.falls = hero.build.falls.saturating_add((hero.control == Control::Player).into());
+        let dies_at = now + if hero.is_left_to_bleed() { SPENT_BLEED_OUT } else { BLEED_OUT };
         (hero.life, hero.health, hero.task, hero.target) = (Life::Down { dies_at }, 0, None, None);
         hero.effects.clear();
         hero.recompute_stats();
@@ -146,7 +152,7 @@ impl World {
         let helper = helper.map(|helper| {
             let helper = &mut self.view.heroes[helper];
             helper.tally.revives = helper.tally.revives.saturating_add(1);
-            (helper.seat, helper.bonus(Stat::Medic) > 0)
+            (helper.seat, helper.bonus(Stat::RevivePercent) > 0)
         });
         let hero = &mut self.view.heroes[hero_index];
         let tenths = if helper.is_none_or(|(_, is_medic)| is_medic) { 7 } else { 4 };

@@ -27,8 +27,13 @@ impl World {
     /// Picks up loot within one tile. Heroes keep walking after a key press, so stopping on an exact tile is hard.
     pub(super) fn pick_up(&mut self, hero_index: usize) {
         let ore = ORE_PER_VEIN * self.twist().ore / 100;
+        let leaves_key = self.view.waits_for_players(&self.view.heroes[hero_index]);
         let hero = &mut self.view.heroes[hero_index];
-        let takes = |pickup: &Pickup| pickup.pos.steps_to(hero.pos) <= 1 && hero.has_room_for(pickup.loot);
+        let takes = |pickup: &Pickup| {
+            pickup.pos.steps_to(hero.pos) <= 1
+                && hero.has_room_for(pickup.loot)
+                && !(leaves_key && pickup.loot == Loot::Key)
+        };
         let Some(place) = self.view.pickups.iter().position(takes) else { return };
         match self.view.pickups.remove(place).loot {
             Loot::Coal => hero.coal += 1,

@@ -6,6 +6,7 @@
 mod abilities;
 mod activation;
 mod boss;
+mod boss_weaknesses;
 mod camp;
 mod cart;
 mod combat;
@@ -19,11 +20,14 @@ mod enemy_ai;
 mod flashes;
 mod galleries;
 mod gates;
+mod geodes;
 mod hazards;
 mod health;
+mod jobs;
 mod lessons;
 mod loot;
 mod objective;
+mod passing_sites;
 mod patches;
 mod phases;
 mod picks;
@@ -55,8 +59,8 @@ use serde::{Deserialize, Serialize};
 pub use self::setup::WorldSetup;
 pub use self::staging::{StagedHeroPlace, StagedWorldChange, StagingError};
 use self::state::{
-    DistanceMap, EnemyState, GateState, HiddenCartState, HiddenHeroState, HiddenSites, InactiveEntities, LessonState,
-    PendingAttack, PickLedger, RunTally, TimedFixture, TriggerQueue, WakeMeter, WaveDirector,
+    DistanceMap, EnemyState, GateState, HiddenCartState, HiddenHeroState, HiddenSites, InactiveEntities, JobProgress,
+    LessonState, PendingAttack, PickLedger, RunTally, TimedFixture, TriggerQueue, WakeMeter, WaveDirector,
 };
 pub use self::state::{LootCounts, LootLedger};
 use crate::game::movement::WalkGrid;
@@ -65,7 +69,7 @@ use crate::game::{
 };
 
 /// Raised whenever the same seed and inputs would give another world, so that old inputs are not replayed.
-pub const RULES_VERSION: u32 = 3;
+pub const RULES_VERSION: u32 = 4;
 
 /// The whole state of one run's game.
 ///
@@ -122,6 +126,11 @@ pub struct World {
     /// Who has chosen at the fork where the cart stands, and whether it was the long way. The latest is last.
     #[serde(default)]
     fork_votes: Vec<(SeatId, bool)>,
+    #[serde(default)]
+    job: JobProgress,
+    /// When the next geode falls. It is zero until the opening pick has been offered.
+    #[serde(default)]
+    geode_at: GameTime,
 }
 
 impl World {

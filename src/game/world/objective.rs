@@ -26,9 +26,10 @@ impl World {
         let (cart, site) = (&self.view.cart, self.suggested_site());
         if let Some(lesson) = self.lesson() {
             self.lesson_objective(lesson)
-        } else if let Some(guardian) = self.guardian() {
-            // It is best met in the light, so nobody is sent out to it.
-            (Objective::SlayBoss, Some(if self.view.is_dark(guardian.pos) { cart.pos } else { guardian.pos }))
+        } else if let Some(work) = self.work_objective() {
+            work
+        } else if let Some(at_boss) = self.boss_objective() {
+            at_boss
         } else if self.is_at_end() {
             (Objective::StartExtraction, Some(cart.pos))
         } else if cart.leaves_at.is_some() {
@@ -46,6 +47,15 @@ impl World {
         } else {
             (Objective::Haul, None)
         }
+    }
+
+    /// Of the sites that the job or the boss waits for, it points to the one nearest to a player.
+    fn work_objective(&self) -> Option<(Objective, Option<Pos>)> {
+        let needed = self.view.sites.iter().filter(|site| !site.is_used && site.kind.is_needed());
+        let player = self.view.heroes.iter().find(|hero| hero.is_chooser() && hero.can_act());
+        let from = player.map_or(self.view.cart.pos, |hero| hero.pos);
+        let site = needed.clone().min_by_key(|site| site.pos.distance_squared(from))?;
+        Some((Objective::Work { site: site.kind, left: needed.count() as u8 }, Some(site.pos)))
     }
 
     fn gate_objective(&self) -> Option<(Objective, Option<Pos>)> {

@@ -36,7 +36,11 @@ impl World {
     }
 
     pub(super) fn leave_patch(&mut self, kind: PatchKind, pos: Pos, owner: Option<SeatId>) {
-        let (id, until) = (self.new_id(), Some(self.now() + LASTS));
+        self.leave_patch_for(LASTS, kind, pos, owner);
+    }
+
+    pub(super) fn leave_patch_for(&mut self, ticks: u32, kind: PatchKind, pos: Pos, owner: Option<SeatId>) {
+        let (id, until) = (self.new_id(), Some(self.now() + ticks));
         if self.view.patches.len() < MAX_PATCHES {
             self.view.patches.push(Patch { id, kind, pos, until, owner });
         }

@@ -7,6 +7,7 @@ impl World {
     /// Leaves the lobby.
     pub fn start(&mut self) {
         if self.phase() == Phase::Lobby {
+            self.arm_bots();
             self.begin_map();
         }
     }
@@ -34,6 +35,7 @@ impl World {
         let self_revives = u8::from(self.crew_size() == 1);
         for hero in &mut self.view.heroes {
             hero.self_revives = self_revives + hero.points(Stat::SelfRevives) as u8;
+            hero.build.falls = 0;
         }
         self.director.begin_map(self.now());
         self.emit(GameEventKind::MapBegan { name: self.terrain().name.clone() });
@@ -84,7 +86,7 @@ impl World {
         }
         self.director.begin_extraction(self.now());
         if self.map().layout().boss {
-            self.send_guardian();
+            self.send_guardian(self.guardian_kind());
         }
     }
 
@@ -124,6 +126,7 @@ impl World {
     fn end_fight(&mut self) {
         self.stop_cart();
         self.clear_enemies();
+        self.end_job();
         self.view.fixtures.retain(|fixture| !self.timed_fixtures.iter().any(|timed| timed.id == fixture.id));
         self.timed_fixtures.clear();
         self.triggers.drop_firings();

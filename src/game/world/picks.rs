@@ -4,8 +4,12 @@ use strum::IntoEnumIterator;
 
 use super::World;
 use super::state::RelicPool;
+use crate::game::{Build, Deeds, GameEventKind, Relic, RelicOrigin, SeatId, SeededRng, Stat, Trigger};
 
-use crate::game::{GameEventKind, Relic, SeatId, SeededRng, Stat};
+/// A hero with this many different relics is offered higher ranks before new relics.
+const FULL_BUILD: usize = 8;
+/// How often an offer holds the other half of a fusion.
+const PAIR_PERCENT: u32 = 35;
 
 impl World {
     pub(super) fn offer_relics(&mut self, pool: RelicPool) {
@@ -23,30 +27,53 @@ impl World {
         }
     }
 
-    /// Three relics that the hero lacks and was not just shown. None is held by half the crew already, so that
-    /// builds differ. A cursed offer has one plain relic, as a way out.
+    /// Three choices that the hero was not just shown. A fusion that is ready comes first. A cursed offer has one plain
+    /// relic, as a way out.
     pub(super) fn draw_offer(&mut self, hero_index: usize) {
-        let holders = |relic: &Relic| self.view.heroes.iter().filter(|hero| hero.build.relics.contains(relic)).count();
-        let scarce: Vec<_> = Relic::iter().filter(|relic| 2 * holders(relic) < self.view.heroes.len()).collect();
-        let hero = &mut self.view.heroes[hero_index];
-        let Some((pool, draw)) = self.picks.draw(hero.seat) else { return };
-        let mut rng = SeededRng::derived(self.seed, "offer", [hero.seat.number(), draw]);
-        let shown = hero.build.offer.take();
-        let is_new = |relic: &Relic| !hero.build.relics.iter().chain(shown.iter().flatten()).any(|held| held == relic);
-        let (mut cursed, mut plain): (Vec<_>, Vec<_>) =
-            scarce.into_iter().filter(is_new).partition(|relic| relic.row().is_cursed);
-        // A first relic must do something in a fight, by itself.
-        if hero.build.relics.is_empty() {
-            plain.retain(|relic| !relic.row().rules.is_empty() && relic.needs().next().is_none());
+        let seat = self.view.heroes[hero_index].seat;
+        let Some((pool, draw)) = self.picks.draw(seat) else { return };
+        let mut rng = SeededRng::derived(self.seed, "offer", [seat.number(), draw]);
+        let shown = self.view.heroes[hero_index].build.offer.take();
+        let build = &self.view.heroes[hero_index].build;
+        let mut left = rng.shuffled(Relic::iter());
+        left.retain(|&relic| self.may_offer(build, relic) && shown.is_none_or(|shown| !shown.contains(&relic)));
+        let mut take = |wanted: &dyn Fn(Relic) -> bool| Some(left.remove(left.iter().position(|&it| wanted(it))?));
+
+        let is_plain = |relic: Relic| relic.row().origin == RelicOrigin::Plain;
+        let is_held = |relic| build.rank(relic) > 0;
+        let is_new = |relic| is_plain(relic) && !is_held(relic);
+        let completes_pair =
+            |relic: Relic| is_new(relic) && relic.fuses_with().is_some_and(|(other, _)| is_held(other));
+        let is_cursed = |relic: Relic| pool == RelicPool::Cursed && relic.row().origin == RelicOrigin::Cursed;
+        let is_full = build.ranked().count() >= FULL_BUILD;
+        let fusion = take(&|relic| build.can_fuse(relic));
+        let mut rest: Vec<_> = [take(&is_cursed), take(&is_cursed), take(&is_held)].into_iter().flatten().collect();
+        rest.extend((build.fusion().is_none() && rng.chance(PAIR_PERCENT)).then(|| take(&completes_pair)).flatten());
+        rest.extend((0..3).filter_map(|_| is_full.then(|| take(&is_held)).flatten().or_else(|| take(&is_new))));
+        rest.truncate(3 - usize::from(fusion.is_some()));
+        let offer: Vec<_> = fusion.into_iter().chain(rng.shuffled(rest)).collect();
+
+        let build = &mut self.view.heroes[hero_index].build;
+        build.offer = offer.try_into().ok().or(shown);
+        if build.offer.is_none() {
+            build.owed = 0;
         }
-        let mut draw =
-            |is_cursed: bool| is_cursed.then(|| rng.draw(&mut cursed)).flatten().or_else(|| rng.draw(&mut plain));
-        hero.build.offer = match [pool == RelicPool::Cursed, pool == RelicPool::Cursed, false].map(&mut draw) {
-            [Some(a), Some(b), Some(c)] => Some([a, b, c]),
-            _ => shown,
-        };
-        if hero.build.offer.is_none() {
-            hero.build.owed = 0;
+    }
+
+    /// A new relic must be open to the crew. Half the crew may not hold it already, so that builds differ.
+    fn may_offer(&self, build: &Build, relic: Relic) -> bool {
+        let holders = self.view.heroes.iter().filter(|hero| hero.build.relics.contains(&relic)).count();
+        // A first relic must do something in a fight, by itself.
+        let works_alone =
+            || relic.row().rules.iter().any(|rule| rule.on != Trigger::Revive) && relic.needs().next().is_none();
+        match build.rank(relic) {
+            0 if relic.parts().is_some() => true,
+            0 => {
+                self.view.mine.opened.opens_relic(relic)
+                    && 2 * holders < self.view.heroes.len()
+                    && (!build.relics.is_empty() || works_alone())
+            }
+            rank => rank < relic.top_rank(),
         }
     }
 
@@ -69,11 +96,17 @@ impl World {
         if hero.health > 0 {
             hero.heal(hero.max_health.saturating_sub(max_health));
         }
+        let rank = hero.build.rank(relic);
         let is_offered = hero.build.offer.is_some_and(|offer| offer.contains(&relic));
-        self.emit_about(hero_index, GameEventKind::RelicPicked { relic }, None);
+        self.emit_about(hero_index, GameEventKind::RelicPicked { relic, rank }, None);
         if is_offered {
             self.draw_offer(hero_index);
         }
+    }
+
+    /// Adds a player's deeds to the crew's, for the rest of the run.
+    pub fn open(&mut self, deeds: Deeds) {
+        self.view.mine.opened = self.view.mine.opened.union(deeds);
     }
 
     /// Says whether a bot in this seat must leave its relics to a player who may yet return, until its control changes.

@@ -47,7 +47,8 @@ impl World {
         let boss = self.tally.last_boss.map(|enemy| DamageSource::Enemy { enemy });
         let cause = recent.and_then(|recent| boss.or(largest_first(recent).first().map(|&(harm, _)| harm)));
         let heroes = self.view.heroes.iter().map(hero_report).collect();
-        let Some(recent) = recent else { return RunReport { heroes, ..RunReport::default() } };
+        let score = self.view.score_parts();
+        let Some(recent) = recent else { return RunReport { heroes, score, ..RunReport::default() } };
         let (tally, fell) = (&self.tally, self.phase() == Phase::Ended(Outcome::CrewFell));
         let total: u64 = recent.iter().map(|&(_, amount)| u64::from(amount)).sum();
         let percent = |part: u32| (u64::from(part) * 100 / total.max(1)).min(100) as u8;
@@ -60,6 +61,7 @@ impl World {
             marked_percent,
             dark_percent,
             heroes,
+            score,
         }
     }
 
@@ -88,7 +90,7 @@ impl World {
             (Advice::UseBandage, fell && players().any(|hero| hero.items.contains(&Some(Item::Bandage)))),
             (Advice::UseAbilities, fell && players().any(had_abilities)),
             (Advice::Hurry, self.wake.ticks_past(WakeLevel(0)) > seconds(400) * (gallery + 1)),
-            (Advice::VisitSites, self.picks.offered() as u32 <= 2 * gallery),
+            (Advice::VisitSites, self.picks.offered() as u32 * seconds(110) <= self.now().0),
             (Advice::SpendOre, view.mine.purse >= 80),
         ];
         habits.into_iter().filter_map(|(advice, applies)| applies.then_some(advice)).take(2).collect()

@@ -18,6 +18,8 @@ const SHOVE_TILES: usize = 4;
 pub struct RuleContext {
     pub firing: Firing,
     pub source: RuleSource,
+    /// Multiplies the amounts of the effects.
+    pub rank: u8,
     /// The owner's index among the heroes. `None` for the cart.
     pub hero_index: Option<usize>,
     /// Where the owner is.
@@ -53,7 +55,7 @@ impl World {
     pub(super) fn carry_out(&mut self, effects: &[RuleEffect], context: RuleContext) -> bool {
         let mut shown = None;
         for &effect in effects {
-            shown = self.apply_rule_effect(effect, context).filter(|_| shown.is_none()).or(shown);
+            shown = self.apply_rule_effect(effect.at_rank(context.rank), context).filter(|_| shown.is_none()).or(shown);
         }
         let Some(flash) = shown else { return false };
         let (relic, fitting) = match context.source {
@@ -66,7 +68,7 @@ impl World {
     }
 
     /// Returns how to show it, if it did anything.
-    fn apply_rule_effect(&mut self, effect: RuleEffect, context: RuleContext) -> Option<Flash> {
+    pub(super) fn apply_rule_effect(&mut self, effect: RuleEffect, context: RuleContext) -> Option<Flash> {
         let (now, RuleContext { firing, hero_index, home, .. }) = (self.now(), context);
         let mut flash = self.new_flash(effect.look(), home, 0);
         match effect {
@@ -198,7 +200,11 @@ impl World {
         (is_loud || !reached.is_empty()).then_some(flash)
     }
 
-    fn enemies_reached(&self, aim: RuleAim, RuleContext { firing, home, target, .. }: RuleContext) -> Vec<usize> {
+    pub(super) fn enemies_reached(
+        &self,
+        aim: RuleAim,
+        RuleContext { firing, home, target, .. }: RuleContext,
+    ) -> Vec<usize> {
         let mut reached = match aim {
             RuleAim::Target => target.into_iter().collect(),
             RuleAim::AroundTarget(radius) => self.enemies_within(firing.pos, radius),
@@ -217,7 +223,8 @@ impl World {
             RuleAim::Line => {
                 let to = home.ray(firing.pos, LONG_RANGE.into()).last().unwrap_or(home);
                 let lane = AttackArea::Lane { from: home, to, half_width: 1 };
-                reached.retain(|&enemy_index| lane.contains(self.enemies[enemy_index].pos));
+                reached
+                    .retain(|&enemy_index| Some(enemy_index) == target || lane.contains(self.enemies[enemy_index].pos));
             }
             RuleAim::Toughest => {
                 reached = reached

@@ -9,17 +9,18 @@ use crate::game::{Difficulty, EnemyKind, EnemyRank, GameEventKind, Stat, WakeLev
 const MERCILESS_FROM: WakeLevel = WakeLevel(8);
 const MERCILESS_PER_MINUTE: u32 = 80;
 /// A lone hero's cart stands unguarded through every detour, so it takes less damage.
-const LONE_CART_DAMAGE_PERCENT: u32 = 55;
-const BOSS_PERCENT: u32 = 50;
+const LONE_CART_DAMAGE_PERCENT: u32 = 44;
+const CART_DAMAGE_PERCENT: u32 = 80;
+const BOSS_PERCENT: u32 = 58;
 /// After this long a guardian takes more damage with each second, so that no fight drags on.
 const TIRES_AFTER: u32 = seconds(35);
 const TIRING_PER_SECOND: u32 = 4;
 /// The cart's speed in a sleeping mine.
-const STILL_AIR_PERCENT: u32 = 79;
+const STILL_AIR_PERCENT: u32 = 70;
 /// What each level adds, in percent.
-const DRAUGHT_PER_LEVEL: u32 = 8;
+const DRAUGHT_PER_LEVEL: u32 = 9;
 const DAMAGE_PER_LEVEL: u32 = 8;
-const COUNT_PER_LEVEL: u32 = 6;
+const COUNT_PER_LEVEL: u32 = 16;
 /// A run opens with few enemies that hardly hurt, so that a new crew can find its keys, and then ramps up.
 const GENTLE_TICKS: u32 = seconds(55);
 const RAMP_TICKS: u32 = seconds(65);
@@ -35,24 +36,22 @@ struct CrewScale {
     damage: u32,
     /// Health added by each level of the meter. Relics feed each other across a crew, so a larger one grows faster.
     health_per_level: u32,
-    /// Of the cart, which stands still for every detour of a small crew.
-    speed: u32,
 }
 
 /// The fields of [`CrewScale`] in order, for crews of one to eight.
-const BY_CREW: [[u32; 6]; 8] = [
-    [36, 32, 11, 36, 34, 118],
-    [58, 57, 34, 60, 44, 98],
-    [80, 80, 64, 84, 53, 100],
-    [100, 100, 100, 100, 60, 100],
-    [116, 118, 138, 108, 65, 98],
-    [130, 138, 180, 116, 70, 96],
-    [142, 160, 226, 124, 75, 94],
-    [152, 184, 275, 132, 80, 92],
+const BY_CREW: [[u32; 5]; 8] = [
+    [44, 28, 10, 33, 30],
+    [58, 57, 34, 60, 44],
+    [80, 80, 64, 84, 53],
+    [100, 100, 100, 100, 60],
+    [116, 118, 138, 108, 65],
+    [130, 138, 180, 116, 70],
+    [142, 160, 226, 124, 75],
+    [152, 196, 275, 132, 80],
 ];
 
 /// Percents by gallery: enemies' health, and their damage.
-const BY_GALLERY: [[u32; 2]; 4] = [[186, 146], [204, 181], [335, 214], [466, 244]];
+const BY_GALLERY: [[u32; 2]; 4] = [[350, 180], [630, 215], [950, 255], [1420, 300]];
 
 fn product(percents: impl IntoIterator<Item = u32>) -> u32 {
     (percents.into_iter().fold(1000, |product: u32, percent| product.saturating_mul(percent) / 100) / 10).min(10_000)
@@ -81,13 +80,13 @@ impl World {
 
     fn by_crew(&self) -> CrewScale {
         let row = BY_CREW[self.crew_size().clamp(1, BY_CREW.len()) - 1];
-        let [count, lesser_health, big_health, damage, health_per_level, speed] = row;
-        CrewScale { count, lesser_health, big_health, damage, health_per_level, speed }
+        let [count, lesser_health, big_health, damage, health_per_level] = row;
+        CrewScale { count, lesser_health, big_health, damage, health_per_level }
     }
 
     /// The cart's speed, before the throttle. A waking mine's draught fans the fire, so a slow run ends in a rush.
     pub(super) fn pace_percent(&self) -> u32 {
-        product([STILL_AIR_PERCENT, self.by_crew().speed, self.wake().percent(DRAUGHT_PER_LEVEL)])
+        product([STILL_AIR_PERCENT, self.wake().percent(DRAUGHT_PER_LEVEL)])
     }
 
     /// Scales all damage to the guardian.
@@ -163,7 +162,7 @@ impl World {
 
     /// Scales all damage to the cart.
     pub(super) fn cart_damage_percent(&self) -> u32 {
-        let by_crew = if self.crew_size() == 1 { LONE_CART_DAMAGE_PERCENT } else { 100 };
+        let by_crew = if self.crew_size() == 1 { LONE_CART_DAMAGE_PERCENT } else { CART_DAMAGE_PERCENT };
         self.damage_percent().saturating_mul(self.cart_percent(Stat::DamageTakenPercent)) / 100 * by_crew / 100
     }
 

@@ -8,8 +8,8 @@ use super::state::{
 };
 use crate::game::map::SpawnSiteKind;
 use crate::game::{
-    Cart, Difficulty, Fixture, FixtureKind, GameTime, Loot, Map, MineState, Mode, Objective, Peril, Phase, Pickup, Pos,
-    Progress, SeededRng, View,
+    Cart, CartKind, Difficulty, Fixture, FixtureKind, GalleryVisit, GameTime, Job, Loot, Map, MineState, Mode,
+    Objective, Peril, Phase, Pickup, Pos, Progress, SeededRng, View,
 };
 
 /// The choices that a new [`World`] is made from.
@@ -21,11 +21,12 @@ pub struct WorldSetup {
     pub maps: Vec<Map>,
     pub mode: Mode,
     pub peril: Peril,
+    pub cart: CartKind,
 }
 
 impl WorldSetup {
     pub fn new(mode: Mode, seed: u64, difficulty: Difficulty) -> Self {
-        Self { seed, difficulty, maps: Vec::new(), mode, peril: Peril::default() }
+        Self { seed, difficulty, maps: Vec::new(), mode, peril: Peril::default(), cart: CartKind::default() }
     }
 
     pub fn on_maps(maps: Vec<Map>, seed: u64, difficulty: Difficulty) -> Self {
@@ -34,7 +35,7 @@ impl WorldSetup {
 }
 
 impl World {
-    pub fn new(WorldSetup { seed, difficulty, mut maps, mode, peril }: WorldSetup) -> Self {
+    pub fn new(WorldSetup { seed, difficulty, mut maps, mode, peril, cart }: WorldSetup) -> Self {
         maps.truncate(u8::MAX.into());
         if maps.is_empty() && mode == Mode::Campaign {
             maps = Map::campaign();
@@ -68,7 +69,7 @@ impl World {
                 shots: Vec::new(),
                 warnings: Vec::new(),
                 fixtures: Vec::new(),
-                mine: MineState::new(peril, gallery),
+                mine: MineState::new(peril, cart, gallery),
                 sites: Vec::new(),
                 patches: Vec::new(),
                 flashes: Vec::new(),
@@ -96,6 +97,8 @@ impl World {
             triggers: Default::default(),
             tally: RunTally::default(),
             fork_votes: Vec::new(),
+            job: Default::default(),
+            geode_at: GameTime::default(),
         };
         world.lay_out_map();
         world
@@ -103,6 +106,9 @@ impl World {
 
     /// Fills in what a world that was saved under older rules lacks. Only the migration of saves calls this.
     pub fn adopt_present_rules(&mut self) {
+        self.view.mine.route.resize(usize::from(self.map_index()) + 1, GalleryVisit { job: Job::Haul, boss: None });
+        // A run that is under way gets no opening pick.
+        self.geode_at = self.geode_at.max(self.now());
         // The old campaign had no sites, grounds or guardians.
         if self.sites.iter().next().is_none() {
             self.view.mine.gallery.ground = self.terrain().look.ground();
@@ -136,9 +142,6 @@ impl World {
         for &(pos, site) in layout.sites.iter().filter(|(pos, _)| !taken.contains(pos)) {
             self.fill_site(pos, site, layout.threat == 0);
         }
-        for gate in &layout.gates {
-            gate.bars.iter().for_each(|&bar| self.add_fixture(FixtureKind::Gate { lock: gate.lock, open: false }, bar));
-        }
         layout
             .checkpoints
             .iter()
@@ -147,7 +150,10 @@ impl World {
         if let Some(end) = layout.rail.main_line().last() {
             self.add_fixture(FixtureKind::Lift, end);
         }
-        self.prepare_gate(0);
+        let job = self.view.mine.gallery.job;
+        self.view.mine.route.truncate(self.map_index().into());
+        self.view.mine.route.push(GalleryVisit { job, boss: None });
+        self.begin_job(job);
         self.gather_at_cart();
         self.update_view();
     }

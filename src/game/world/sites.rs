@@ -7,7 +7,7 @@ use super::state::{DistanceMap, Fuel, HiddenSite, RelicPool};
 use super::tasks::WORK_REACH;
 use crate::game::map::SpawnSiteKind;
 use crate::game::{
-    EnemyRank, Flash, FlashLook, GameEventKind, Hero, Pos, SeededRng, Site, SiteEffect, SiteKind, is_running_late,
+    EnemyRank, Flash, FlashLook, GameEventKind, Hero, Job, Pos, SeededRng, Site, SiteEffect, SiteKind, is_running_late,
     seconds,
 };
 
@@ -24,7 +24,7 @@ const DEFENDERS: u32 = 8;
 const MAX_MINERS: u8 = 4;
 
 impl World {
-    /// The first site of a run is a cache. After that, the sites farthest from the rail give relics. Returns the
+    /// The first site of a run is a cache. After that, the site farthest from the rail gives relics. Returns the
     /// map's places for items that became sites.
     pub(super) fn lay_out_sites(&mut self) -> Vec<Pos> {
         let map = self.map().clone();
@@ -56,14 +56,13 @@ impl World {
 
     /// The kinds for this gallery, richest first.
     fn site_kinds(&self, mut rng: SeededRng) -> impl Iterator<Item = SiteKind> + use<> {
-        let (mut rich, mut rest): (Vec<_>, Vec<_>) =
-            SiteKind::iter().filter(|&kind| kind != SiteKind::Cache).partition(|kind| kind.gives_relics());
+        let (mut rich, mut rest): (Vec<_>, Vec<_>) = SiteKind::iter()
+            .filter(|&kind| kind != SiteKind::Cache && !kind.is_passing())
+            .partition(|kind| kind.gives_relics());
         // There is no camp after the last gallery, to spend ore at.
         let is_only_ore = |kind: &SiteKind| matches!(kind.row().gives, [SiteEffect::Ore(_)]);
         rest.retain(|kind| !self.is_last_map() || !is_only_ore(kind));
-        let relics = if self.map_index() == 1 { 2 } else { 1 };
-        let rich: Vec<_> = (0..relics).filter_map(|_| rng.draw(&mut rich)).collect();
-        rich.into_iter().chain(std::iter::from_fn(move || rng.draw(&mut rest)))
+        rng.draw(&mut rich).into_iter().chain(std::iter::from_fn(move || rng.draw(&mut rest)))
     }
 
     pub(super) fn update_sites(&mut self) {
@@ -96,6 +95,9 @@ impl World {
     pub(super) fn suggested_site(&self) -> Option<Site> {
         let is_on_offer = |hidden: &&HiddenSite| {
             let Some((metres, time)) = hidden.reached else { return false };
+            if hidden.site.kind.is_passing() {
+                return time.until(self.now()) <= SUGGESTED_TICKS;
+            }
             let is_bound_there = |hero: &Hero| {
                 hero.can_help()
                     && hero.pos.distance_squared(hidden.site.pos) < hero.pos.distance_squared(self.view.cart.pos)
@@ -108,12 +110,16 @@ impl World {
                 && self.is_useful(hidden.site.kind)
         };
         let offered = self.sites.0.iter().filter(is_on_offer);
-        offered.min_by_key(|hidden| (!hidden.site.kind.gives_relics(), hidden.reached)).map(|hidden| hidden.site)
+        offered
+            .min_by_key(|hidden| (!hidden.site.kind.gives_relics(), !hidden.site.kind.is_passing(), hidden.reached))
+            .map(|hidden| hidden.site)
     }
 
     fn is_useful(&self, kind: SiteKind) -> bool {
         let cart = &self.view.cart;
         match kind.row().gives.first() {
+            // With the roof falling, or no brakes, only a relic is worth a detour.
+            _ if !kind.gives_relics() && matches!(self.view.mine.gallery.job, Job::Runaway | Job::Collapse) => false,
             Some(SiteEffect::FillFire) => cart.coal_percent < 70,
             Some(SiteEffect::HealCrew) => {
                 self.view.heroes.iter().any(|hero| hero.can_act() && hero.health_percent() < 65)
@@ -126,7 +132,9 @@ impl World {
 
     /// The index of the unused site within a worker's reach.
     pub(super) fn site_by(&self, pos: Pos) -> Option<usize> {
-        self.sites.0.iter().position(|hidden| !hidden.site.is_used && hidden.site.pos.is_within(WORK_REACH, pos))
+        let sites =
+            self.sites.iter().enumerate().filter(|(_, site)| !site.is_used && site.pos.is_within(WORK_REACH, pos));
+        sites.min_by_key(|(_, site)| site.pos.distance_squared(pos)).map(|(index, _)| index)
     }
 
     /// How long a site takes. Without the hands of teammates who are away or fallen it takes longer, so that a drop
@@ -150,6 +158,8 @@ impl World {
         self.sites.0[index].site.is_used = true;
         let site = self.sites.0[index].site;
         self.show_site(site);
+        self.remove_sites(|site| site.is_used && site.kind.is_passing());
+        self.view.heroes.iter_mut().for_each(|hero| hero.tally.sites = hero.tally.sites.saturating_add(1));
         self.emit_about(hero_index, GameEventKind::SiteWorked { site: site.kind }, None);
         site.kind.row().gives.iter().for_each(|&effect| self.apply_site_effect(hero_index, site.pos, effect));
         for hero in self.view.heroes.iter_mut().filter(|hero| hero.pos.is_within(2 * WORK_REACH, site.pos)) {
@@ -185,6 +195,7 @@ impl World {
                 self.view.cart.repair(u16::MAX);
             }
             SiteEffect::Miner => self.view.mine.miners = self.view.mine.miners.min(MAX_MINERS - 1) + 1,
+            SiteEffect::HoldRoof(lasts) => self.job.propped_until = self.now() + seconds(lasts),
             SiteEffect::Hush(lull) => self.wake.set_back(seconds(lull)),
             SiteEffect::Blood(percent) => {
                 let hero = &mut self.view.heroes[hero_index];
@@ -205,7 +216,7 @@ impl World {
     /// For staging: changes the kind of the next unused site, shows it, and returns where it is.
     pub(super) fn replace_next_site(&mut self, kind: SiteKind) -> Option<Pos> {
         let route = &self.cart_state.route;
-        let unused = self.sites.0.iter_mut().filter(|hidden| !hidden.site.is_used);
+        let unused = self.sites.0.iter_mut().filter(|hidden| !hidden.site.is_used && !hidden.site.kind.is_passing());
         let hidden = unused.min_by_key(|hidden| route.iter().position(|&tile| tile == hidden.turn_off))?;
         hidden.site.kind = kind;
         let site = hidden.site;

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::World;
 use super::state::{AttackKind, Fuel, RelicPool, WakeMeter};
 use crate::game::{
-    AttackArea, CaseInsensitiveEnum, DamageSource, Effect, EnemyKind, FixtureKind, GateLock, Item, Life, Loot, Outcome,
-    Phase, Pos, Relic, SeatId, SiteKind, WakeLevel, seconds,
+    AttackArea, CaseInsensitiveEnum, DamageSource, Effect, EnemyKind, FixtureKind, GameEventKind, GateLock, Item, Job,
+    Life, Loot, Outcome, Phase, Pos, Relic, SeatId, SiteKind, WakeLevel, seconds,
 };
 
 /// A change that a playtest forces on the world. In TOML: `"calm"`, or `{ spawn = { enemy = "brute", near = 2 } }`.
@@ -59,7 +59,7 @@ pub enum StagedWorldChange<Who = SeatId> {
     KillingBlow {
         who: Who,
     },
-    /// Clears the enemies, and stops waves, nests, hazards and lessons for the rest of the run.
+    /// Clears the enemies, and stops jobs, geodes, waves, nests, hazards and lessons for the rest of the run.
     Calm,
     ClearEnemies,
     Wave,
@@ -95,8 +95,16 @@ pub enum StagedWorldChange<Who = SeatId> {
         who: Who,
         site: CaseInsensitiveEnum<SiteKind>,
     },
-    /// Rolls the cart to the end of the next gallery that has a boss, and begins that fight.
+    /// Rolls the cart to the end of this gallery, and begins its boss's fight.
     JumpToBoss,
+    /// The same with a boss of this kind.
+    FightBoss {
+        enemy: CaseInsensitiveEnum<EnemyKind>,
+    },
+    /// Gives this gallery another job, whose first stage begins at once.
+    SetJob {
+        job: CaseInsensitiveEnum<Job>,
+    },
     SetWake {
         level: u8,
     },
@@ -165,6 +173,8 @@ impl<Who> StagedWorldChange<Who> {
             Self::OfferRelic => StagedWorldChange::OfferRelic,
             Self::JumpToSite { who, site } => StagedWorldChange::JumpToSite { who: seat(who)?, site: *site },
             Self::JumpToBoss => StagedWorldChange::JumpToBoss,
+            Self::FightBoss { enemy } => StagedWorldChange::FightBoss { enemy: *enemy },
+            Self::SetJob { job } => StagedWorldChange::SetJob { job: *job },
             Self::SetWake { level } => StagedWorldChange::SetWake { level: *level },
         })
     }
@@ -224,6 +234,7 @@ impl World {
             }
             StagedWorldChange::GiveKey { who } => {
                 let hero_index = self.standing_hero(who)?;
+                self.return_to_haul();
                 require(self.remove_key(), "the next gate has no key")?;
                 self.view.heroes[hero_index].has_key = true;
             }
@@ -248,6 +259,7 @@ impl World {
             }
             StagedWorldChange::Calm => {
                 self.director.switch_off();
+                self.return_to_haul();
                 self.skip_lessons();
                 self.clear_enemies();
             }
@@ -272,7 +284,8 @@ impl World {
             StagedWorldChange::End { outcome } => self.end(outcome.0),
             StagedWorldChange::GiveRelic { who, relic } => {
                 let hero_index = self.hero_on_map(who)?;
-                require(!self.view.heroes[hero_index].build.relics.contains(&relic.0), "that hero has that relic")?;
+                let rank = self.view.heroes[hero_index].build.rank(relic.0);
+                require(rank < relic.0.top_rank(), "that hero has that relic, at its top rank")?;
                 self.give_relic(hero_index, relic.0);
             }
             StagedWorldChange::OfferRelic => self.offer_relics(RelicPool::Plain),
@@ -281,7 +294,13 @@ impl World {
                 let pos = self.replace_next_site(site.0).ok_or(StagingError::Impossible("no unused site is left"))?;
                 self.view.heroes[hero_index].pos = self.spot_beside(pos);
             }
-            StagedWorldChange::JumpToBoss => self.jump_to_boss()?,
+            StagedWorldChange::JumpToBoss => self.jump_to_boss(self.guardian_kind())?,
+            StagedWorldChange::FightBoss { enemy } => self.jump_to_boss(enemy.0)?,
+            StagedWorldChange::SetJob { job } => {
+                require(self.phase() == Phase::Hauling && self.guardian().is_none(), "this gallery's job is over")?;
+                self.begin_job(job.0);
+                self.job.next_stage = self.view.cart.metres;
+            }
             StagedWorldChange::SetWake { level } => self.wake = WakeMeter::at(WakeLevel(level)),
         }
         Ok(())
@@ -316,6 +335,7 @@ impl World {
 
     fn jump_to_gate(&mut self, kind: Option<GateLock>) -> Result<(), StagingError> {
         loop {
+            self.return_to_haul();
             let mut shut = self.map().layout().gates.iter().skip(self.gate_state.next);
             if let Some(gate) = shut.find(|gate| kind.is_none_or(|kind| gate.lock == kind)).map(|gate| gate.pos) {
                 self.force_cart(|world| world.rail_ahead(1) == Some(gate));
@@ -347,16 +367,18 @@ impl World {
         }
     }
 
-    fn jump_to_boss(&mut self) -> Result<(), StagingError> {
+    fn jump_to_boss(&mut self, kind: EnemyKind) -> Result<(), StagingError> {
+        require(kind.is_boss(), "that enemy is no boss")?;
         require(self.phase() == Phase::Hauling && self.guardian().is_none(), "that fight has begun")?;
-        while !self.guardian_kind().is_boss() {
-            self.skip_gallery();
-            self.leave_camp();
-        }
+        require(self.is_last_map() || !self.director.is_off(), "a calmed mine sends no boss before the lift")?;
         self.force_cart(|_| false);
-        match self.phase() {
-            Phase::Hauling if self.is_last_map() => self.begin_extraction(None),
-            _ => require(self.guardian().is_some(), "a calmed mine sends no boss halfway down")?,
+        if self.phase() == Phase::Hauling && self.is_last_map() {
+            self.begin_extraction(None);
+        }
+        if let Some(sent) = self.guardian().filter(|sent| sent.kind != kind).map(|sent| sent.id) {
+            self.enemies.retain(|enemy| enemy.id != sent);
+            self.events.retain(|event| !matches!(event.deed, GameEventKind::EliteAppeared { enemy } | GameEventKind::EnemyHeard { enemy, .. } if enemy.is_boss()));
+            self.send_guardian(kind);
         }
         Ok(())
     }
@@ -367,8 +389,18 @@ impl World {
         }
     }
 
+    /// Only the haul has gates and keys.
+    fn return_to_haul(&mut self) {
+        if self.view.mine.gallery.job != Job::Haul && self.guardian().is_none() {
+            self.begin_job(Job::Haul);
+        }
+    }
+
     /// Rolls the cart through every obstacle until `is_there` or the end of the map, and brings the crew along.
     fn force_cart(&mut self, is_there: impl Fn(&Self) -> bool) {
+        if self.guardian().is_none() {
+            self.end_job();
+        }
         while self.phase() == Phase::Hauling && !self.is_at_end() && !is_there(self) {
             self.activate_fixtures();
             if self.view.cart.leaves_at.is_some() {

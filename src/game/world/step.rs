@@ -39,8 +39,11 @@ impl World {
         self.view.mine.rally.take_if(|&mut (_, until)| until <= now);
         self.update_wake();
         self.update_wisps();
+        self.update_job();
         if self.every(10) {
+            self.update_geodes();
             self.update_sites();
+            self.update_eggs();
             self.update_patches();
             self.update_traits();
             self.warm_crew();

@@ -17,7 +17,7 @@ impl World {
         let Some(doing) = interaction(&self.view, hero.seat) else { return };
         let ticks = match doing {
             _ if hero.task.is_some_and(|task| task.doing == doing) => return,
-            Interaction::Revive { .. } => seconds(3) / (1 + u32::from(hero.points(Stat::Medic))),
+            Interaction::Revive { .. } => seconds(3) * 100 / (100 + u32::from(hero.points(Stat::RevivePercent))),
             Interaction::SelfRevive => seconds(2),
             Interaction::ClearRubble => seconds(4),
             Interaction::Repair => seconds(3),

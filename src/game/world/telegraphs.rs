@@ -3,7 +3,7 @@
 use super::World;
 use super::damage::Blow;
 use super::state::{AttackKind, PendingAttack};
-use crate::game::{AttackArea, Dir, Effect, FixtureKind, Hero, Pos, SpecialMove, Telegraph, Tile, seconds};
+use crate::game::{AttackArea, Dir, Effect, EnemyKind, FixtureKind, Hero, Pos, SpecialMove, Telegraph, Tile, seconds};
 
 /// No attack that can hurt the crew lands sooner than 0.8 s after it is marked.
 pub const MIN_NOTICE: u32 = 16;
@@ -11,7 +11,8 @@ pub const MIN_NOTICE: u32 = 16;
 impl World {
     /// Marks `area` now, and lands the attack there `notice` ticks later.
     pub(super) fn telegraph(&mut self, area: AttackArea, notice: u32, attack: AttackKind) {
-        let (id, marked, harm) = (self.new_id(), self.now(), attack.harm());
+        let boss = self.boss().map_or(EnemyKind::Boss, |boss| boss.kind);
+        let (id, marked, harm) = (self.new_id(), self.now(), attack.harm(boss));
         let notice = if harm.is_some() { notice.max(MIN_NOTICE) } else { notice };
         self.view.warnings.push(Telegraph { id, area, harm, marked, strikes: marked + notice });
         self.pending_attacks.push(PendingAttack { id, attack });
@@ -26,15 +27,15 @@ impl World {
             if attacker == Some(None) {
                 self.view.warnings.remove(place);
             } else if self.view.warnings[place].strikes <= now {
-                let area = self.view.warnings.remove(place).area;
-                self.land_attack(attack, area, attacker.flatten());
+                let warning = self.view.warnings.remove(place);
+                self.land_attack(attack, &warning, attacker.flatten());
             } else {
                 self.pending_attacks.push(PendingAttack { id, attack });
             }
         }
     }
 
-    fn land_attack(&mut self, attack: AttackKind, area: AttackArea, attacker: Option<usize>) {
+    fn land_attack(&mut self, attack: AttackKind, &Telegraph { area, harm, .. }: &Telegraph, attacker: Option<usize>) {
         if let (AttackKind::Bore { .. }, Some(enemy_index)) = (attack, attacker)
             && self.end_bore(enemy_index)
         {
@@ -49,7 +50,8 @@ impl World {
         let caught: Vec<_> =
             heroes.filter(|(_, hero)| hero.can_act() && is_caught(hero)).map(|(hero_index, _)| hero_index).collect();
         let (to_hero, to_cart) = attack.damage();
-        if let Some(harm) = attack.harm() {
+        if let Some(harm) = harm {
+            self.reward_close_calls(area);
             for &hero_index in &caught {
                 match attack {
                     AttackKind::Spit | AttackKind::Surge => self.apply_effect(hero_index, Effect::Slowed, 30),
@@ -62,7 +64,7 @@ impl World {
             }
         }
         let hits_cart = area.contains(self.view.cart.pos);
-        if let Some(harm) = attack.harm().filter(|_| hits_cart && to_cart > 0) {
+        if let Some(harm) = harm.filter(|_| hits_cart && to_cart > 0) {
             self.hurt_cart_at(self.cart_damage_pace(), to_cart, harm);
         }
         match (attack, area, attacker) {
@@ -88,6 +90,7 @@ impl World {
             (AttackKind::Rush { .. }, AttackArea::Lane { to, .. }, Some(enemy_index)) => {
                 self.enemies[enemy_index].crash_at(to, now);
             }
+            (AttackKind::Butt { .. }, _, Some(enemy_index)) => self.end_butt(enemy_index),
             (AttackKind::Pounce { .. }, AttackArea::Disc { centre, .. }, Some(enemy_index)) => {
                 self.enemies[enemy_index].pos = centre;
                 if let Some(hero_index) = caught.into_iter().find(|&hero_index| self.view.heroes[hero_index].can_act())

@@ -17,6 +17,10 @@ struct ThrottleEffects {
 }
 
 impl Throttle {
+    pub(super) fn speed_percent(self) -> u32 {
+        self.effects().speed_percent
+    }
+
     fn effects(self) -> ThrottleEffects {
         let (speed_percent, burn_percent, light, noise) = match self {
             Self::Banked => (62, 25, 4, 0),
@@ -51,13 +55,9 @@ impl World {
         (self.view.mine.throttle, self.view.mine.stoker) = (Throttle::Steady, None);
     }
 
-    pub(super) fn speed_percent(&self) -> u32 {
-        let by_fire = if self.cart_state.fuel.is_out() {
-            DEAD_FIRE_SPEED_PERCENT
-        } else {
-            self.throttle().effects().speed_percent
-        };
-        by_fire * self.pace_percent() / 100
+    /// What the fire gives the cart and the drill.
+    pub(super) fn fire_speed_percent(&self) -> u32 {
+        if self.cart_state.fuel.is_out() { DEAD_FIRE_SPEED_PERCENT } else { self.throttle().speed_percent() }
     }
 
     pub(super) fn burn_percent(&self) -> u32 {

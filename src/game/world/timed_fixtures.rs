@@ -30,7 +30,7 @@ impl World {
                 FixtureKind::Turret => {
                     if let Some(enemy_index) = self.auto_target(pos, 7) {
                         self.show_shot(ShotKind::Pellet, pos, self.enemies[enemy_index].pos, 3);
-                        self.hurt_enemy(enemy_index, Blow::by(owner, 9));
+                        self.hurt_enemy(enemy_index, Blow::by(owner, 22));
                     }
                 }
                 _ => {}

@@ -67,13 +67,16 @@ impl World {
 
     /// Carries out the follow-up of an ability that was aimed at `lands`.
     pub(super) fn follow_up_ability(&mut self, hero_index: usize, ability: Ability, lands: Pos) {
+        self.carry_out(ability.follow_up().1, self.own_context(hero_index, lands, None));
+        self.fire(Trigger::Cast, Some(self.view.heroes[hero_index].seat), lands, None);
+    }
+
+    /// For the effects of a hero's own weapon, ability or close call at `pos`.
+    pub(super) fn own_context(&self, hero_index: usize, pos: Pos, target: Option<usize>) -> RuleContext {
         let Hero { seat, pos: home, .. } = self.view.heroes[hero_index];
         let statuses = EnemyStatuses::default();
-        let firing = Firing { trigger: Trigger::Cast, owner: Some(seat), pos: lands, target: None, statuses };
-        let context =
-            RuleContext { firing, source: RuleSource::Ability, hero_index: Some(hero_index), home, target: None };
-        self.carry_out(ability.follow_up().1, context);
-        self.fire(Trigger::Cast, Some(seat), lands, None);
+        let firing = Firing { trigger: Trigger::Cast, owner: Some(seat), pos, target: None, statuses };
+        RuleContext { firing, source: RuleSource::Ability, rank: 1, hero_index: Some(hero_index), home, target }
     }
 
     pub(super) fn answer_firings(&mut self) {
@@ -88,18 +91,22 @@ impl World {
         let (home, sources): (_, Vec<_>) = match hero_index.map(|index| &self.view.heroes[index]) {
             Some(hero) if hero.is_on_map() && hero.health > 0 => (
                 hero.pos,
-                hero.build.relics.iter().map(|&relic| (RuleSource::Relic(relic), relic.row().rules)).collect(),
+                hero.build.ranked().map(|(relic, rank)| (RuleSource::Relic(relic), rank, relic.row().rules)).collect(),
             ),
             None if firing.owner.is_none() => {
-                let fittings =
-                    self.view.mine.fittings.iter().map(|&fitting| (RuleSource::Fitting(fitting), fitting.row().rules));
+                let fittings = self
+                    .view
+                    .mine
+                    .fittings
+                    .iter()
+                    .map(|&fitting| (RuleSource::Fitting(fitting), 1, fitting.row().rules));
                 (self.view.cart.pos, fittings.collect())
             }
             _ => return,
         };
         let target = firing.target.and_then(|id| self.enemies.iter().position(|enemy| enemy.id == id));
-        for (source, rules) in sources {
-            let context = RuleContext { firing, source, hero_index, home, target };
+        for (source, rank, rules) in sources {
+            let context = RuleContext { firing, source, rank, hero_index, home, target };
             for rule in rules.iter().filter(|rule| rule.on == firing.trigger) {
                 if self.may_fire(rule, context) && self.carry_out(rule.does, context) && rule.rest > 0 {
                     self.triggers.rest(firing.owner, source, self.now() + seconds(rule.rest.into()));
@@ -127,7 +134,6 @@ impl World {
             RuleCondition::Below(percent) => {
                 target.is_some_and(|enemy| !enemy.kind.is_boss() && enemy.health_percent() < percent)
             }
-            RuleCondition::Big => target.is_some_and(|enemy| !enemy.kind.is_common()),
             RuleCondition::Dark => hero.is_some_and(|hero| self.is_in_dark(hero)),
             RuleCondition::Lit => hero.is_none_or(|hero| !self.is_in_dark(hero)),
             RuleCondition::Fire(throttle) => {

@@ -20,6 +20,7 @@ impl World {
         let choices = view.mine.camp.as_ref().map(|camp| camp.galleries.len());
         self.maps.len() <= usize::from(view.progress.maps)
             && choices != Some(0)
+            && view.cart.metres <= view.cart.route_metres
             && self.cart_state.route.get(usize::from(view.cart.metres)) == Some(&view.cart.pos)
             && view.heroes.is_sorted_by(|a, b| a.seat < b.seat)
             && view.cart.segments <= SEGMENTS

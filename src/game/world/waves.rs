@@ -5,17 +5,13 @@ use strum::IntoEnumIterator;
 use super::World;
 use super::state::EnemyState;
 use crate::game::{
-    EliteTrait, EnemyKind, EnemyRank, EnemyStatus, FixtureKind, GameEventKind, PerilRule, Phase, Pos, Prey, SeededRng,
+    EliteTrait, EnemyKind, EnemyRank, EnemyStatus, FixtureKind, GameEventKind, PerilRule, Phase, Pos, SeededRng,
     seconds,
 };
 
 /// Special enemies in a wave, for a crew of four in a sleeping mine.
 const SPECIALS: u32 = 3;
 const ELITE_PERCENT: u32 = 45;
-/// A guardian that is not a boss has this many times an elite's health.
-const GUARDIAN_HEALTH: u32 = 2;
-/// It brings a wave, unless more enemies than this are about already.
-const ESCORT_UNLESS_ENEMIES: usize = 5;
 
 impl World {
     /// Each wave brings one or two kinds of special enemy, so that it has a character. The first brings one.
@@ -65,48 +61,34 @@ impl World {
         Some(enemy_index)
     }
 
-    /// A boss halfway down and another at the lift, and elsewhere an elite that fights in the open.
+    /// No boss comes twice in a run while others are left. One that guards only the lift does so in a third of runs.
     pub(super) fn guardian_kind(&self) -> EnemyKind {
         let mut rng = SeededRng::derived(self.seed, "bosses", [0; 2]);
-        let (mut bosses, of_the_lift): (Vec<_>, Vec<_>) =
-            EnemyKind::iter().filter(|kind| kind.is_boss()).partition(|kind| kind.row().from_gallery.is_some());
-        let halfway = rng.draw(&mut bosses);
-        bosses.extend(of_the_lift);
-        let kind = if self.is_last_map() {
-            rng.draw(&mut bosses)
-        } else if self.map_index().saturating_add(1) == self.view.progress.maps.div_ceil(2) {
-            halfway
-        } else {
-            let is_brawler = |kind: &EnemyKind| kind.rank() == EnemyRank::Elite && kind.row().prey == Prey::Nearest;
-            self.gallery_rng("guardian").draw(&mut EnemyKind::iter().filter(is_brawler).collect())
-        };
-        kind.unwrap_or(EnemyKind::Brute)
+        let bosses = rng.shuffled(EnemyKind::iter().filter(|kind| kind.is_boss()));
+        let (anywhere, of_the_lift): (Vec<_>, Vec<_>) =
+            bosses.iter().partition(|kind| kind.row().from_gallery.is_some());
+        let last = of_the_lift.first().filter(|_| self.is_last_map() && rng.chance(33));
+        *last.unwrap_or(&anywhere[usize::from(self.map_index()) % anywhere.len()])
     }
 
     /// The cart has come to the end of a map that is not the last.
     pub(super) fn end_gallery(&mut self) {
         if !self.director.is_off() && !self.is_training() {
             self.heal_at_checkpoint();
-            self.send_guardian();
+            self.send_guardian(self.guardian_kind());
         }
         if self.guardian().is_none() {
             self.make_camp();
         }
     }
 
-    pub(super) fn send_guardian(&mut self) {
-        let (kind, origin) = (self.guardian_kind(), self.spawn_point(None).unwrap_or(self.view.cart.pos));
+    pub(super) fn send_guardian(&mut self, kind: EnemyKind) {
+        let origin = self.spawn_point(None).unwrap_or(self.view.cart.pos);
         let Some(enemy_index) = self.send_announced(kind, origin) else { return };
-        let id = self.enemies[enemy_index].id;
-        self.view.mine.guardian = Some((id, kind));
+        self.view.mine.guardian = Some((self.enemies[enemy_index].id, kind));
+        self.view.mine.route.last_mut().into_iter().for_each(|visit| visit.boss = Some(kind));
         self.guardian_came = self.now();
         self.director.begin_extraction(self.now());
-        if !kind.is_boss() {
-            self.enemies[enemy_index].scale_health(100 * GUARDIAN_HEALTH);
-            if self.enemies.len() <= ESCORT_UNLESS_ENEMIES {
-                self.send_wave();
-            }
-        }
     }
 
     pub(super) fn guardian(&self) -> Option<&EnemyState> {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::game::{Class, Control};
+use crate::game::{Class, Control, Weapon};
 use crate::protocol::Briefing;
 
 /// A late joiner who is reading their briefing.
@@ -10,6 +10,8 @@ use crate::protocol::Briefing;
 pub(super) struct Arrival {
     pub origin: CharacterOrigin,
     pub class: Class,
+    #[serde(default)]
+    pub weapon: Option<Weapon>,
     /// The player has read enough, and enters at the next tick.
     pub is_ready: bool,
 }
@@ -27,12 +29,19 @@ pub(super) enum CharacterOrigin {
 impl Arrival {
     pub fn briefing(self) -> Briefing {
         let may_choose_class = matches!(self.origin, CharacterOrigin::New | CharacterOrigin::HostBot);
-        Briefing { class: self.class, may_choose_class }
+        let weapon = self.weapon.filter(|weapon| weapon.row().class == self.class);
+        Briefing { class: self.class, weapon: weapon.unwrap_or(self.class.first_weapon()), may_choose_class }
     }
 
     pub fn choose(&mut self, class: Class) {
         if self.briefing().may_choose_class {
             self.class = class;
+        }
+    }
+
+    pub fn arm(&mut self, weapon: Weapon) {
+        if self.briefing().may_choose_class {
+            self.weapon = Some(weapon);
         }
     }
 

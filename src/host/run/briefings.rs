@@ -17,8 +17,8 @@ impl Run {
         if origin == CharacterOrigin::New {
             self.world.reserve_hero(seat, wanted);
         }
-        let Some(class) = self.world.hero(seat).map(|hero| hero.class) else { return };
-        let mut arrival = Arrival { origin, class, is_ready: false };
+        let Some((class, weapon)) = self.world.hero(seat).map(|hero| (hero.class, hero.build.weapon)) else { return };
+        let mut arrival = Arrival { origin, class, weapon, is_ready: false };
         arrival.choose(wanted.unwrap_or(class));
         self.update_owner(seat, |owner| owner.arrival = Some(arrival));
     }
@@ -36,6 +36,7 @@ impl Run {
                 self.world.convert_class(seat, arrival.class);
                 self.bring_back(seat);
             }
+            self.world.set_weapon(seat, arrival.briefing().weapon);
         }
     }
 }

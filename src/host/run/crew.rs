@@ -3,7 +3,7 @@
 use super::arrival::CharacterOrigin;
 use super::seat::{ControlMode, NewPlayer, Seat, SeatOccupant, SeatOwner};
 use super::state::Run;
-use crate::game::{Class, Life, Phase, SeatId};
+use crate::game::{Class, Life, Phase, SeatId, Weapon};
 use crate::host::token::TokenHash;
 use crate::protocol::{CrewEventKind, ExpiryPolicy, Name, Refusal, ReleaseCause, SeatRecord};
 
@@ -109,6 +109,13 @@ impl Run {
             self.world.set_class(bot, old);
         }
         self.world.set_class(seat, class);
+    }
+
+    pub(super) fn change_weapon(&mut self, seat: SeatId, weapon: Weapon) {
+        self.update_owner(seat, |owner| owner.arrival.iter_mut().for_each(|arrival| arrival.arm(weapon)));
+        if self.world.phase() == Phase::Lobby {
+            self.world.set_weapon(seat, weapon);
+        }
     }
 
     pub(super) fn rekey(&mut self, seat: SeatId, token: TokenHash) {

@@ -20,8 +20,8 @@ pub(super) struct Lobby {
 
 impl Lobby {
     pub fn make_world(&self) -> World {
-        let RunSettings { mode, difficulty, peril, .. } = self.settings;
-        World::new(WorldSetup { seed: self.seed, difficulty, maps: self.maps.clone(), mode, peril })
+        let RunSettings { mode, difficulty, peril, cart, .. } = self.settings;
+        World::new(WorldSetup { seed: self.seed, difficulty, maps: self.maps.clone(), mode, peril, cart })
     }
 }
 

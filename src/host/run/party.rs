@@ -21,10 +21,10 @@ impl Party {
     /// The host's settings with the party's in place of those that are not fixed.
     pub fn configure(&self, host: &HostConfig) -> HostConfig {
         let open = RunSettingKind::iter().filter(|kind| !host.fixed.contains(kind));
-        let RunSettings { mode, difficulty, bots, peril } =
+        let RunSettings { mode, difficulty, bots, peril, cart } =
             open.fold(host.settings(), |settings, kind| settings.with(self.settings.get(kind)));
         let autostart = host.autostart.filter(|_| host.autostarts_again);
-        HostConfig { mode, difficulty, bots, peril, autostart, ..host.clone() }
+        HostConfig { mode, difficulty, bots, peril, cart, autostart, ..host.clone() }
     }
 }
 

@@ -23,8 +23,8 @@ impl Run {
 
     pub(super) fn settings(&self) -> RunSettings {
         let RunVariant { mode, peril, .. } = self.variant();
-        let difficulty = self.world.as_view().progress.difficulty;
-        RunSettings { mode, difficulty, peril, bots: self.bots().count() as u8 }
+        let (difficulty, cart) = (self.world.as_view().progress.difficulty, self.world.as_view().mine.cart);
+        RunSettings { mode, difficulty, peril, cart, bots: self.bots().count() as u8 }
     }
 
     fn chooser(&self) -> Option<SeatId> {
@@ -57,7 +57,9 @@ impl Run {
         for hero in self.world.view().heroes {
             world.add_hero(hero.seat, Some(hero.class));
             world.set_control(hero.seat, hero.control);
+            hero.build.weapon.into_iter().for_each(|weapon| world.set_weapon(hero.seat, weapon));
         }
+        world.open(self.world.as_view().mine.opened);
         world.set_leader(self.acting_leader);
         self.world = world;
     }

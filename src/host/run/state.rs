@@ -14,7 +14,7 @@ use super::log::EventLog;
 use super::seat::{ControlMode, Seat, SeatOwner};
 use super::unseen::UnseenPlay;
 use super::voter::VoterState;
-use crate::game::{Input, MAX_SEATS, Objective, Phase, SeatId, World};
+use crate::game::{Deeds, Input, MAX_SEATS, Objective, Phase, SeatId, World};
 use crate::host::config::HostConfig;
 use crate::host::stored::{RunSerial, RunSummary, RunVariant};
 use crate::host::token::{TokenHash, TokenKey};
@@ -217,6 +217,7 @@ impl Run {
         self.update_halt();
         self.assign_controls();
         self.choose_leader();
+        self.world.open(self.owners().fold(Deeds::default(), |all, (_, owner)| all.union(owner.client.deeds)));
         if self.halt.is_none() {
             let is_seated = |&(seat, _): &(SeatId, Input)| self.owner(seat).is_some();
             if inputs.iter().all(is_seated) {
@@ -241,6 +242,7 @@ impl Run {
             PlayerRequest::Set(setting) => self.change_setting(seat, setting),
             PlayerRequest::Pause(on) => self.set_solo_pause(on),
             PlayerRequest::Class(class) => self.change_class(seat, class),
+            PlayerRequest::Weapon(weapon) => self.change_weapon(seat, weapon),
             PlayerRequest::Vote { motion, yes } => self.vote(seat, motion, yes),
             PlayerRequest::Say(ref text) if text.is_empty() => {}
             PlayerRequest::Say(ref text) => self.announce(CrewEventKind::Said { text: text.clone() }, Some(seat), None),

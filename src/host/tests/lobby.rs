@@ -3,7 +3,7 @@
 use super::*;
 use crate::game::{Difficulty, Mode, World};
 
-const ATTENDED: ClientTraits = ClientTraits { attended: true, is_installed: true };
+const ATTENDED: ClientTraits = ClientTraits { attended: true, is_installed: true, deeds: crate::game::Deeds::NONE };
 
 impl TestHost {
     fn set(&mut self, setting: RunSetting) {

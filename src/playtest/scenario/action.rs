@@ -6,7 +6,7 @@ use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use serde::Deserialize;
 
 use super::{PathLimit, PathQuality, PlayStyle, ScenarioPlayerName, StartCommand, TimeSpan, TraceSpec};
-use crate::game::{CaseInsensitiveEnum, Difficulty, Fitting, Mode, Purchase, StagedWorldChange, Throttle};
+use crate::game::{CartKind, CaseInsensitiveEnum, Difficulty, Fitting, Mode, Purchase, StagedWorldChange, Throttle};
 use crate::protocol::{ChatLine, RunSetting};
 
 #[derive(Clone, Deserialize, strum::IntoStaticStr)]
@@ -149,6 +149,7 @@ pub enum SettingSpec {
     Difficulty(CaseInsensitiveEnum<Difficulty>),
     Bots(u8),
     Peril(u8),
+    Cart(CaseInsensitiveEnum<CartKind>),
 }
 
 impl From<SettingSpec> for RunSetting {
@@ -158,6 +159,7 @@ impl From<SettingSpec> for RunSetting {
             SettingSpec::Difficulty(difficulty) => Self::Difficulty(difficulty.0),
             SettingSpec::Bots(count) => Self::Bots(count),
             SettingSpec::Peril(level) => Self::Peril(level.into()),
+            SettingSpec::Cart(cart) => Self::Cart(cart.0),
         }
     }
 }

@@ -4,10 +4,11 @@
 use std::fmt;
 
 use serde::Serialize;
+use strum::IntoEnumIterator;
 
 use super::{FORMAT_VERSION, OnProgress, StudyTarget, advance, in_parallel, started_world};
 use crate::game::{
-    Control, Difficulty, GameEventKind, Mode, Outcome, Phase, SeatId, TICKS_PER_SECOND, World, WorldSetup,
+    Control, Difficulty, GameEventKind, Job, Mode, Outcome, Phase, SeatId, TICKS_PER_SECOND, World, WorldSetup,
 };
 
 const ABSENCE_TICKS: u32 = 60 * TICKS_PER_SECOND;
@@ -26,7 +27,16 @@ pub struct AbsenceStudy {
     pub present: AbsenceTotals,
     pub autopilot: AbsenceTotals,
     pub standing: AbsenceTotals,
+    pub jobs: Vec<JobAbsences>,
     pub targets: Vec<StudyTarget>,
+}
+
+/// The absences that began in one job, and how many of them downed the autopilot.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct JobAbsences {
+    pub job: Job,
+    pub absences: u64,
+    pub downed: u64,
 }
 
 /// What happened under one kind of control, summed over absences.
@@ -83,7 +93,7 @@ fn is_choice(deed: &GameEventKind) -> bool {
 }
 
 /// The absences of one run, with the seats taking turns.
-fn absences_in(mode: Mode, seed: u64) -> Vec<[AbsenceTotals; 3]> {
+fn absences_in(mode: Mode, seed: u64) -> Vec<(Job, [AbsenceTotals; 3])> {
     let mut world = started_world(WorldSetup::new(mode, seed, Difficulty::Normal), &[None; 4], Control::Bot);
     let seats: Vec<_> = SeatId::all().take(4).collect();
     let mut found = Vec::new();
@@ -94,7 +104,8 @@ fn absences_in(mode: Mode, seed: u64) -> Vec<[AbsenceTotals; 3]> {
         let seat = seats[(found.len() + seed as usize) % seats.len()];
         if world.now() >= due && is_fighting(&world, seat) {
             let controls = [Control::Bot, Control::Autopilot, Control::Standing];
-            found.push(controls.map(|control| play_absence(world.clone(), seat, control)));
+            let totals = controls.map(|control| play_absence(world.clone(), seat, control));
+            found.push((world.as_view().mine.gallery.job, totals));
             due = world.now() + TICKS_APART;
         }
     }
@@ -117,11 +128,19 @@ pub fn absence_study(mode: Mode, absences: u32, on_progress: OnProgress) -> Abse
         results.extend(in_parallel(&seeds, &on_run, |&seed| absences_in(mode, seed)).into_iter().flatten());
     }
     on_progress(wanted as u64, wanted as u64);
+    results.truncate(wanted);
     let [present, autopilot, standing]: [AbsenceTotals; 3] =
-        [0, 1, 2].map(|control| results.iter().take(wanted).map(|by_control| by_control[control]).sum());
+        [0, 1, 2].map(|control| results.iter().map(|(_, by_control)| by_control[control]).sum());
+    let in_job = |job| {
+        let downs =
+            results.iter().filter(|&&(began_in, _)| began_in == job).map(|(_, [_, autopilot, _])| autopilot.downed);
+        JobAbsences { job, absences: downs.clone().count() as u64, downed: downs.sum() }
+    };
+    let jobs: Vec<_> = Job::iter().map(in_job).collect();
     let is_no_gain = autopilot.metres <= present.metres && autopilot.crew_downs >= present.crew_downs;
     let targets = vec![
         StudyTarget::new("the autopilot is downed in at most 5% of absences", 20 * autopilot.downed <= wanted as u64),
+        StudyTarget::new("and so in every job", jobs.iter().all(|job| 20 * job.downed <= job.absences)),
         StudyTarget::new(
             "and at most a quarter as often as a hero left standing",
             4 * autopilot.downed <= standing.downed,
@@ -130,7 +149,7 @@ pub fn absence_study(mode: Mode, absences: u32, on_progress: OnProgress) -> Abse
         StudyTarget::new("it makes no choice", autopilot.choices_made == 0),
         StudyTarget::new("the crew hauls no farther, and falls no less, for the absence", is_no_gain),
     ];
-    AbsenceStudy { version: FORMAT_VERSION, mode, absences: wanted as u32, present, autopilot, standing, targets }
+    AbsenceStudy { version: FORMAT_VERSION, mode, absences: wanted as u32, present, autopilot, standing, jobs, targets }
 }
 
 impl AbsenceStudy {
@@ -151,6 +170,10 @@ impl fmt::Display for AbsenceStudy {
                 f,
                 "{name:<14}{percent:>7.1}%{items_used:>12}{crew_downs:>12}{crew_kills:>12}{metres:>8}{runs_lost:>11}"
             )?;
+        }
+        writeln!(f, "\njob        absences  autopilot downed")?;
+        for JobAbsences { job, absences, downed } in &self.jobs {
+            writeln!(f, "{:<10}{absences:>9}{downed:>18}", job.title())?;
         }
         self.targets.iter().try_for_each(|target| write!(f, "\n{target}"))
     }

@@ -5,7 +5,10 @@ use std::fmt;
 use serde::Serialize;
 use strum::IntoEnumIterator;
 
-use super::balance_run::{BOTS, BalanceRun, BalanceStudyCase, IDLER, NO_DETOURS, NOVICE, RANDOM_PICKS, WinTarget};
+use super::balance_run::{
+    ALL_OPEN, BOTS, BalanceRun, BalanceStudyCase, DODGER, IDLER, NO_DETOURS, NOVICE, RANDOM_PICKS, WinTarget,
+};
+use super::pace::RunPace;
 use super::{FORMAT_VERSION, OnProgress, StudyTarget, in_parallel};
 use crate::game::{Difficulty, Mode, Outcome, Relic, World, WorldSetup};
 
@@ -36,6 +39,9 @@ pub struct BalanceRow {
     pub win_seconds: Option<WinTimes>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub commonest_relic: Option<CommonestRelic>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub commonest_fusion: Option<CommonestRelic>,
+    pub pace: RunPace,
 }
 
 /// The shortest, median and longest of the won runs, in seconds.
@@ -52,7 +58,7 @@ pub struct CommonestRelic {
     pub relic: Relic,
     pub builds: u32,
     pub of: u32,
-    /// The number of relics in a winning build, rounded.
+    /// The number of picks in a winning build, rounded.
     pub mean_build_size: u32,
 }
 
@@ -86,12 +92,17 @@ fn comparisons(cases: &[BalanceStudyCase], rows: &[BalanceRow], seeds: u32) -> V
     let wins_where = |wanted: fn(&BalanceStudyCase) -> bool| {
         cases.iter().zip(rows).filter(move |(case, _)| wanted(case)).map(|(_, row)| row.won)
     };
-    let alone = wins_where(|case| case.crew.len() == 1);
-    let spread = alone.clone().max().unwrap_or(0) - alone.min().unwrap_or(0);
+    let spread = |wanted| wins_where(wanted).max().unwrap_or(0) - wins_where(wanted).min().unwrap_or(0);
+    let fusions =
+        rows.iter().filter(|row| [BOTS, ALL_OPEN, NOVICE].contains(&&*row.crew)).filter_map(|row| row.commonest_fusion);
     let lost = row(BOTS).map_or(&[][..], |row| &row.lost_on_map);
     let commonest = row(BOTS).and_then(|row| row.commonest_relic);
     [
         ("on normal, the novice wins at least 20 points more than the idler", leads_by(20, won(NOVICE), won(IDLER))),
+        ("a novice who also dodges and aims wins at least 20 points more", leads_by(20, won(DODGER), won(NOVICE))),
+        ("deeds give 4 bots at most 10 points more", !leads_by(11, won(ALL_OPEN), won(BOTS))),
+        ("no fusion is in more than a third of the winning builds", fusions.clone().all(|it| 3 * it.builds <= it.of)),
+        ("the novice's weapons are within 20 points of each other", 5 * spread(|case| case.weapon.is_some()) <= seeds),
         ("random picks cost at least 15 points", leads_by(15, won(BOTS), won(RANDOM_PICKS))),
         ("taking no detours costs at least 15 points", leads_by(15, won(BOTS), won(NO_DETOURS))),
         (
@@ -106,21 +117,22 @@ fn comparisons(cases: &[BalanceStudyCase], rows: &[BalanceRow], seeds: u32) -> V
             "each gallery takes at least a tenth of the runs that 4 bots lose on normal",
             lost.iter().all(|&here| 10 * here >= lost.iter().sum()),
         ),
-        ("the classes alone are within 20 points of each other", 5 * spread <= seeds),
+        ("the classes alone are within 20 points of each other", 5 * spread(|case| case.crew.len() == 1) <= seeds),
     ]
     .into_iter()
     .map(|(claim, met)| StudyTarget::new(claim, met))
+    .chain(row(NOVICE).into_iter().flat_map(|row| row.pace.targets()))
     .collect()
 }
 
 impl CommonestRelic {
-    fn among(runs: &[BalanceRun]) -> Option<Self> {
+    fn among(runs: &[BalanceRun], counts: fn(&Relic) -> bool) -> Option<Self> {
         let won = runs.iter().filter(|run| run.outcome == Some(Outcome::Won));
-        let (of, held) =
-            (won.clone().flat_map(|run| &run.builds).count() as u32, won.flat_map(|run| run.builds.iter().flatten()));
-        let counts = Relic::iter().map(|relic| (held.clone().filter(|&&other| other == relic).count() as u32, relic));
-        let (builds, relic) = counts.max().filter(|&(builds, _)| builds > 0)?;
-        Some(Self { relic, builds, of, mean_build_size: (held.count() as u32 + of / 2) / of })
+        let all = won.flat_map(|run| &run.builds);
+        let holders = |relic| (all.clone().filter(|build| build.contains(&relic)).count() as u32, relic);
+        let (builds, relic) = Relic::iter().filter(counts).map(holders).max().filter(|&(builds, _)| builds > 0)?;
+        let of = all.clone().count() as u32;
+        Some(Self { relic, builds, of, mean_build_size: (all.flatten().count() as u32 + of / 2) / of })
     }
 }
 
@@ -150,7 +162,9 @@ impl BalanceRow {
                 median: seconds[seconds.len() / 2],
                 most,
             }),
-            commonest_relic: CommonestRelic::among(runs),
+            commonest_relic: CommonestRelic::among(runs, |_| true),
+            commonest_fusion: CommonestRelic::among(runs, |relic| relic.parts().is_some()),
+            pace: RunPace::of(runs, maps),
         }
     }
 }

@@ -7,8 +7,8 @@ use strum::IntoEnumIterator;
 use super::scripted_player::ScriptedPlayer;
 use super::{advance_with, started_world};
 use crate::game::{
-    BotHabits, Class, Control, Difficulty, Mode, Outcome, Phase, Relic, SeatId, TICKS_PER_SECOND, Throttle, World,
-    WorldSetup,
+    BotHabits, Class, Control, Deeds, Difficulty, GalleryVisit, Mode, Outcome, Phase, Relic, SeatId, TICKS_PER_SECOND,
+    Throttle, Weapon, World, WorldSetup,
 };
 
 /// A run is stuck when it neither ends nor moves the cart for this long.
@@ -16,6 +16,8 @@ const STUCK_SECONDS: u32 = 10 * 60;
 
 pub const BOTS: &str = "4 bots";
 pub const IDLER: &str = "3 bots + idler";
+pub const DODGER: &str = "3 bots + dodger";
+pub const ALL_OPEN: &str = "4 bots, all deeds done";
 pub const NOVICE: &str = "3 bots + novice";
 pub const RANDOM_PICKS: &str = "4 bots, random picks";
 pub const NO_DETOURS: &str = "4 bots, no detours";
@@ -29,6 +31,9 @@ pub struct BalanceStudyCase {
     pub habits: BotHabits,
     /// Takes the first seat, and leads.
     pub leader: Option<ScriptedPlayer>,
+    /// The first seat's.
+    pub weapon: Option<Weapon>,
+    pub deeds: Deeds,
     pub win_target: Option<WinTarget>,
 }
 
@@ -48,6 +53,11 @@ pub struct BalanceRun {
     pub seconds: u32,
     /// Each hero's relics.
     pub builds: Vec<Vec<Relic>>,
+    pub route: Vec<GalleryVisit>,
+    /// When the first seat took each of its relics.
+    pub pick_seconds: Vec<u32>,
+    /// How long no hero had an enemy to aim at.
+    pub calm_seconds: u32,
 }
 
 impl BalanceStudyCase {
@@ -58,11 +68,18 @@ impl BalanceStudyCase {
         win_target: impl Into<Option<WinTarget>>,
     ) -> Self {
         let (name, crew, win_target) = (name.into(), vec![None; count], win_target.into());
-        Self { name, difficulty, crew, control: Control::Bot, habits: BotHabits::default(), leader: None, win_target }
+        let (habits, leader, weapon, deeds) = Default::default();
+        Self { name, difficulty, crew, control: Control::Bot, habits, leader, weapon, deeds, win_target }
     }
 
     fn led_by(leader: ScriptedPlayer, difficulty: Difficulty, win_target: WinTarget) -> Self {
         Self { leader: Some(leader), ..Self::bots(format!("3 bots + {leader}"), difficulty, 4, win_target) }
+    }
+
+    fn novice_with(weapon: Weapon) -> Self {
+        let novice = Self::led_by(ScriptedPlayer::Novice, Difficulty::Normal, WinTarget::CanWin);
+        let crew = vec![Some(weapon.row().class), None, None, None];
+        Self { name: format!("{NOVICE}, {weapon}"), crew, weapon: Some(weapon), ..novice }
     }
 
     fn with_habits(name: impl Into<String>, habits: BotHabits) -> Self {
@@ -75,7 +92,7 @@ impl BalanceStudyCase {
 
     pub fn all(mode: Mode) -> Vec<Self> {
         use Difficulty::{Easy, Hard, Normal};
-        use ScriptedPlayer::{Idler, Novice};
+        use ScriptedPlayer::{Dodger, Follower, Idler, Novice};
         use WinTarget::{CanWin, NeverWins, WinPercent};
         let (normal, hard) = if mode == Mode::Campaign { (40..=75, 0..=30) } else { (45..=70, 0..=25) };
         let mut cases = vec![
@@ -90,12 +107,16 @@ impl BalanceStudyCase {
         let usual = BotHabits::default();
         cases.extend([
             Self::led_by(Novice, Easy, WinPercent(70..=100)),
-            Self::led_by(Novice, Normal, CanWin),
+            Self::led_by(Novice, Normal, if mode == Mode::Campaign { CanWin } else { WinPercent(25..=45) }),
+            Self::led_by(Dodger, Normal, CanWin),
+            Self::led_by(Follower, Normal, WinPercent(0..=5)),
             Self::led_by(Idler, Easy, WinPercent(0..=30)),
             Self::led_by(Idler, Normal, WinPercent(0..=5)),
             Self::with_habits(RANDOM_PICKS, BotHabits { picks_at_random: true, ..usual }),
             Self::with_habits(NO_DETOURS, BotHabits { skips_detours: true, ..usual }),
+            Self { deeds: Deeds::all(), ..Self::bots(ALL_OPEN, Normal, 4, None) },
         ]);
+        cases.extend(Weapon::iter().filter(|_| mode == Mode::Descent).map(Self::novice_with));
         let fixed = |throttle| {
             Self::with_habits(
                 format!("4 bots, always {throttle}"),
@@ -111,15 +132,21 @@ impl BalanceStudyCase {
         let setup = WorldSetup::new(mode, seed.into(), self.difficulty);
         let mut world = started_world(setup, &self.crew, self.control);
         SeatId::all().for_each(|seat| world.set_habits(seat, self.habits));
+        world.open(self.deeds);
         let leader = SeatId::all().next().zip(self.leader);
         if let Some((seat, _)) = leader {
+            world.set_weapon(seat, self.weapon.unwrap_or(world.as_view().heroes[0].class.first_weapon()));
             world.set_control(seat, Control::Player);
             world.set_leader(Some(seat));
         }
         let (mut metres, mut moved_at) = (0, world.now());
+        let (mut pick_seconds, mut calm_ticks) = (Vec::new(), 0);
         let outcome = loop {
             advance_with(&mut world, leader);
             world.take_events();
+            let heroes = &world.as_view().heroes;
+            pick_seconds.resize(heroes[0].build.relics.len(), world.now().0 / TICKS_PER_SECOND);
+            calm_ticks += u32::from(heroes.iter().all(|hero| hero.target.is_none()));
             if world.metres_hauled() != metres {
                 (metres, moved_at) = (world.metres_hauled(), world.now());
             }
@@ -130,8 +157,9 @@ impl BalanceStudyCase {
             }
         };
         let builds = world.as_view().heroes.iter().map(|hero| hero.build.relics.clone()).collect();
-        let run =
-            BalanceRun { seed, outcome, map: world.map_index(), seconds: world.now().0 / TICKS_PER_SECOND, builds };
+        let (map, route) = (world.map_index(), world.as_view().mine.route.clone());
+        let [seconds, calm_seconds] = [world.now().0, calm_ticks].map(|ticks| ticks / TICKS_PER_SECOND);
+        let run = BalanceRun { seed, outcome, map, seconds, builds, route, pick_seconds, calm_seconds };
         (world, run)
     }
 }

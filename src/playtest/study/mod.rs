@@ -4,6 +4,7 @@ mod absence;
 mod balance;
 mod balance_run;
 mod cost;
+mod pace;
 mod scripted_player;
 #[cfg(test)]
 mod tests;
@@ -21,7 +22,7 @@ use crate::game::{Class, Control, Phase, SeatId, World, WorldSetup};
 /// The version of the JSON that a study is printed as.
 const FORMAT_VERSION: u32 = 1;
 /// One choice is made in each step, and no camp has more.
-const CAMP_STEPS: u32 = 12;
+const CAMP_STEPS: u32 = 14;
 
 /// A claim that a study checks, and whether it held.
 #[derive(Clone, Debug, Serialize)]

@@ -1,9 +1,15 @@
 //! Crude models of people, to show how the bots and the maps cope with them. They know only the view.
 
 use crate::game::{
-    AbilitySlot, Action, Dir, Hero, Input, Interaction, Lesson, Objective, Phase, Pos, Purchase, SeatId,
-    TICKS_PER_SECOND, Throttle, View, World, interaction, route_step, throttle_prompt,
+    AbilitySlot, Action, Dir, Enemy, Hero, Input, Interaction, Lesson, Objective, Phase, Pos, Purchase, SeatId,
+    TICKS_PER_SECOND, Throttle, View, World, follow_step, interaction, route_step, throttle_prompt,
 };
+
+/// The stripes change [`DODGE_TICKS`](crate::game::DODGE_TICKS) before a blow. After a quarter of a second to react and
+/// 150 ms of lag, a key reaches the host with this many ticks left.
+const KEY_ARRIVES_WITH: u32 = 4;
+/// The dodger misses one cue in this many.
+const MISSES_ONE_IN: u32 = 4;
 
 /// A simple script that imitates one kind of human player.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
@@ -11,23 +17,47 @@ use crate::game::{
 pub enum ScriptedPlayer {
     /// Touches no key.
     Idler,
+    /// Has the novice's keys, and never leaves the cart.
+    Follower,
     /// Does what the objective and the prompt say, one key a second, and never dodges.
     Novice,
+    /// A novice who also dodges at the last moment, and aims at the greatest threat.
+    Dodger,
 }
 
 impl ScriptedPlayer {
     pub fn decide(self, world: &World, seat: SeatId) -> Input {
-        let now = world.now().0;
+        let (now, view) = (world.now().0, world.as_view());
+        let Some(me) = world.hero(seat).filter(|_| self != Self::Idler) else { return Input::default() };
+        if self == Self::Dodger && dodges(view, me) {
+            return Input { step: None, action: Some(Action::Dodge) };
+        }
         let presses = now.is_multiple_of(TICKS_PER_SECOND) || world.phase() == Phase::Camp;
-        let Some(me) = world.hero(seat).filter(|_| self != Self::Idler && (presses || now.is_multiple_of(4))) else {
+        if !presses && !now.is_multiple_of(4) {
             return Input::default();
-        };
-        let view = world.as_view();
+        }
         let goal = destination(view, me);
-        let step =
-            route_step(world.terrain(), view, me.pos, goal).filter(|_| me.pos.steps_to(goal) > 1 && me.task.is_none());
-        Input { step, action: novice_action(view, me).filter(|_| presses) }
+        let step = match self {
+            _ if me.task.is_some() => None,
+            Self::Follower => follow_step(world.terrain(), view, seat, me.pos),
+            _ => route_step(world.terrain(), view, me.pos, goal).filter(|_| me.pos.steps_to(goal) > 1),
+        };
+        let aim = || target(view, me).filter(|_| self == Self::Dodger);
+        Input { step, action: presses.then(|| novice_action(view, me).or_else(aim)).flatten() }
     }
+}
+
+fn dodges(view: &View, me: &Hero) -> bool {
+    let mut over_me = view.warnings.iter().filter(|warning| warning.harm.is_some() && warning.area.contains(me.pos));
+    over_me.any(|warning| {
+        view.progress.now.until(warning.strikes) == KEY_ARRIVES_WITH && !warning.id.0.is_multiple_of(MISSES_ONE_IN)
+    })
+}
+
+fn target(view: &View, me: &Hero) -> Option<Action> {
+    let near = view.enemies.iter().filter(|enemy| enemy.pos.is_within(me.weapon().row().range, me.pos));
+    let Enemy { id, kind, .. } = *near.max_by_key(|enemy| enemy.kind.rank())?;
+    (!kind.is_common() && me.target != Some(id)).then_some(Action::Target(id))
 }
 
 fn destination(view: &View, me: &Hero) -> Pos {

@@ -3,7 +3,7 @@
 use strum::IntoEnumIterator;
 
 use super::planner::{FaultPlanner, SPARE, one_of};
-use crate::game::{Difficulty, EnemyKind, Mode, Relic, SiteKind, Throttle};
+use crate::game::{CartKind, Difficulty, EnemyKind, Job, Mode, Relic, SiteKind, Throttle};
 
 impl FaultPlanner {
     /// Something in the game that a drop could land in the middle of.
@@ -44,7 +44,7 @@ impl FaultPlanner {
 
     pub fn add_descent_twist(&mut self) {
         let (who, crew) = (self.someone(), self.crew);
-        let choice = self.rng.between(1, 3);
+        let (choice, job) = (self.rng.between(1, 3), one_of(&mut self.rng, Job::iter()));
         match self.rng.below(100) {
             0..15 => self.stage("offer_relic").later().by(who, &format!("{{ pick_relic = {choice} }}")),
             15..30 => (0..6).fold(self, |planner, _| {
@@ -64,15 +64,20 @@ impl FaultPlanner {
                 let throttle = one_of(&mut self.rng, Throttle::iter());
                 self.by(who, &format!("{{ throttle = \"{throttle}\" }}"))
             }
-            53..60 => self.by(crew, "dodge").soon().by(who, "ping"),
-            60..78 => {
+            53..58 => self.by(crew, "dodge").soon().by(who, "ping"),
+            58..70 => {
                 let purchase =
                     one_of(&mut self.rng, ["\"repair\"", "\"reroll\"", "{ fitting = 1 }", "{ fitting = 2 }"]);
                 self.stage("jump_to_camp").soon().by(who, &format!("{{ vote_gallery = {choice} }}"));
                 self.soon().by(crew, &format!("{{ buy = {purchase} }}"))
             }
-            78..86 => self.stage("jump_to_boss"),
-            86..90 => self.stage(&format!("{{ set_wake = {{ level = {} }} }}", 3 * choice)),
+            70..79 => self.stage(&format!("{{ set_job = {{ job = \"{job}\" }} }}")),
+            79..81 => self.stage("jump_to_boss"),
+            81..88 => {
+                let boss = one_of(&mut self.rng, EnemyKind::iter().filter(|enemy| enemy.is_boss()));
+                self.stage(&format!("{{ fight_boss = {{ enemy = \"{boss}\" }} }}"))
+            }
+            88..91 => self.stage(&format!("{{ set_wake = {{ level = {} }} }}", 3 * choice)),
             _ => {
                 let enemy = one_of(&mut self.rng, EnemyKind::iter().filter(|enemy| !enemy.is_boss()));
                 self.stage(&format!("{{ spawn = {{ enemy = \"{enemy}\", near = {who:?}, count = {choice} }} }}"))
@@ -102,14 +107,16 @@ impl FaultPlanner {
         let crew = self.crew;
         self.by(crew, "{ plays = \"scripted\" }");
         for _ in 0..self.rng.between(1, 4) {
-            let setting = match self.rng.below(4) {
+            let setting = match self.rng.below(5) {
                 0 => format!("mode = \"{}\"", one_of(&mut self.rng, Mode::iter())),
                 1 => format!("difficulty = \"{}\"", one_of(&mut self.rng, Difficulty::iter())),
                 2 => format!("bots = {}", self.rng.below(9)),
+                3 => format!("cart = \"{}\"", one_of(&mut self.rng, CartKind::iter())),
                 _ => format!("peril = {}", self.rng.below(7)),
             };
             self.soon().soon().by(crew, &format!("{{ set = {{ {setting} }} }}"));
         }
-        self.later().by(crew, "{ plays = \"bot\" }");
+        let who = self.someone();
+        self.soon().by(who, "{ press = \"tab\" }").later().by(crew, "{ plays = \"bot\" }");
     }
 }

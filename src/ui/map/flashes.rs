@@ -20,8 +20,9 @@ const SPREAD_TICKS: u32 = 4;
 
 pub fn draw(painter: &mut TilePainter, seated: &SeatView) {
     let view = &seated.scene.view;
-    // A teammate's relics fire all the time, and ask nothing of this player.
-    let matters = |flash: &&Flash| flash.relic.is_none() || flash.seat == Some(seated.seat);
+    // A teammate's relics fire all the time, and ask nothing of this player. A fusion is there to be seen.
+    let matters =
+        |flash: &&Flash| flash.relic.is_none_or(|relic| relic.parts().is_some()) || flash.seat == Some(seated.seat);
     for flash in view.flashes.iter().rev().filter(matters).take(MOST_FLASHES) {
         let age = flash.began.until(view.progress.now);
         if age >= FLASH_TICKS {

@@ -5,13 +5,10 @@ use super::pictures::SpritePose;
 use super::sprites::{self, Pip, Sprite};
 use super::tile_painter::{CellContent, TilePainter};
 use crate::client::SeatView;
-use crate::game::{Dir, FixtureKind, PATCH_RADIUS, Patch, PatchKind, Pos, Site, Telegraph};
+use crate::game::{DODGE_TICKS, Dir, FixtureKind, PATCH_RADIUS, Patch, PatchKind, Pos, Site, Telegraph};
 use crate::protocol::Moment;
 use crate::ui::paint::{animation_frame, noise};
 use crate::ui::theme::{ColourRole, Rgb};
-
-/// The last part of a warning, in steps, when it changes from "move" to "now".
-const IMMINENT: u32 = 6;
 
 pub struct FloorPainter<'a> {
     pub seated: &'a SeatView,
@@ -102,7 +99,7 @@ impl FloorPainter<'_> {
 
     fn telegraph(&self, painter: &mut TilePainter, warning: &Telegraph) {
         let now = self.seated.scene.view.progress.now;
-        let is_imminent = now.until(warning.strikes) <= IMMINENT;
+        let is_imminent = now.until(warning.strikes) <= DODGE_TICKS;
         let is_marked = |&pos: &Pos| warning.area.contains(pos) && self.seated.terrain.tile(pos).is_walkable();
         for pos in painter.viewport.tiles().filter(is_marked) {
             match warning.harm {
@@ -115,7 +112,7 @@ impl FloorPainter<'_> {
     }
 }
 
-/// Yellow and black stripes, which nothing else has. The two colours change places just before the blow.
+/// Yellow and black stripes, which nothing else has. The two colours change places once a dodge would be a close call.
 fn stripe(painter: &mut TilePainter, pos: Pos, is_imminent: bool) {
     let Sprite { glyphs, role, .. } = sprites::DANGER;
     if painter.has_shades() {

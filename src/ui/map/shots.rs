@@ -22,6 +22,10 @@ pub fn draw(painter: &mut TilePainter, shot: &Shot, now: GameTime) {
         ShotKind::Pellet => (shot.pos_at(now), ":·", ColourRole::Dim),
         ShotKind::Spark => (shot.pos_at(now), "•", ColourRole::Dim),
         ShotKind::Spit => (shot.pos_at(now), "•", ColourRole::Foe),
+        ShotKind::Flame => (shot.pos_at(now), "^^", ColourRole::Ember),
+        ShotKind::Frost => (shot.pos_at(now), "**", ColourRole::Cold),
+        ShotKind::Lightning => (shot.pos_at(now), streak(shot.from, shot.to), ColourRole::Violet),
+        ShotKind::Shell => (shot.pos_at(now), "o", ColourRole::Gold),
     };
     if painter.has_pixels() { trace(painter, shot, now, role.rgb()) } else { painter.pips(pos, glyphs, role) }
 }
@@ -36,6 +40,21 @@ fn shape(kind: ShotKind) -> &'static [(i8, i8, u32)] {
         ShotKind::Pellet => &[(-2, -2, 90), (0, 0, 100), (-1, 2, 90), (-3, 0, 40)],
         ShotKind::Spark => &[(-4, 1, 30), (-2, -1, 50), (-1, 0, 80), (0, 0, 100)],
         ShotKind::Spit => &[(-4, 0, 30), (-2, 0, 50), (-1, 0, 100), (-1, 1, 100), (0, 0, 100), (0, 1, 100)],
+        ShotKind::Flame => &[
+            (-6, 0, 30),
+            (-5, 1, 40),
+            (-4, -1, 60),
+            (-3, 0, 80),
+            (-2, 1, 90),
+            (-1, -1, 100),
+            (-1, 0, 100),
+            (0, 0, 100),
+        ],
+        ShotKind::Frost => &[(-3, 0, 50), (-1, -2, 80), (-1, 2, 80), (-1, 0, 100), (1, 0, 100)],
+        ShotKind::Lightning => {
+            &[(-6, 0, 60), (-5, 1, 70), (-4, 1, 80), (-3, 0, 90), (-2, -1, 100), (-1, -1, 100), (0, 0, 100)]
+        }
+        ShotKind::Shell => &[(-5, 0, 25), (-3, 0, 45), (-1, 0, 100), (-1, 1, 100), (0, 0, 100), (0, 1, 100)],
     }
 }
 

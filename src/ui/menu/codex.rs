@@ -4,7 +4,7 @@ use strum::{Display, EnumIter, IntoEnumIterator};
 
 use super::form::{FormKey, form_key};
 use crate::client::{Codex, CodexEntry};
-use crate::game::{EnemyRank, Relic};
+use crate::game::{EnemyRank, Relic, RelicOrigin};
 use crate::ui::input::{InputEvent, cycled, turned};
 use crate::ui::map::sprites;
 use crate::ui::paint::{Dialog, TextRow, bold, chip, choice, key, labelled, row};
@@ -13,8 +13,8 @@ use crate::ui::theme::ColourRole;
 const WIDTH: u16 = 78;
 const TEXT_WIDTH: u16 = WIDTH - 4;
 const TITLE_WIDTH: u16 = 19;
-const LIST_LINES: usize = 13;
-const DETAIL_LINES: usize = 3;
+const LIST_LINES: usize = 12;
+const DETAIL_LINES: usize = 4;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Display, EnumIter)]
 enum CodexSection {
@@ -49,7 +49,7 @@ impl CodexSection {
     fn where_to_look(self) -> &'static str {
         match self {
             Self::Enemies => "Deeper galleries have stranger things in them.",
-            Self::Relics => "Sites off the rail hold them.",
+            Self::Relics => "Geodes and sites hold them.",
             Self::Sites => "Look down the side passages.",
             Self::Fittings => "Each camp has a few for sale.",
         }
@@ -123,12 +123,12 @@ pub fn progress(codex: &Codex) -> String {
 }
 
 /// Its title and its line.
-fn words(entry: CodexEntry) -> (&'static str, &'static str) {
+fn words(entry: CodexEntry) -> (&'static str, String) {
     match entry {
-        CodexEntry::Enemy(enemy) => (enemy.title(), enemy.blurb()),
-        CodexEntry::Relic(relic) => (relic.title(), relic.blurb()),
-        CodexEntry::Site(site) => (site.title(), site.blurb()),
-        CodexEntry::Fitting(fitting) => (fitting.title(), fitting.blurb()),
+        CodexEntry::Enemy(enemy) => (enemy.title(), enemy.blurb().to_owned()),
+        CodexEntry::Relic(relic) => (relic.title(), relic.line(1)),
+        CodexEntry::Site(site) => (site.title(), site.blurb().to_owned()),
+        CodexEntry::Fitting(fitting) => (fitting.title(), fitting.blurb().to_owned()),
     }
 }
 
@@ -159,11 +159,19 @@ fn details(entry: CodexEntry, codex: &Codex) -> Vec<TextRow> {
                 let known = Relic::iter().filter(|&other| codex.met.contains(&CodexEntry::Relic(other)));
                 known.filter(|&other| is_paired(other)).map(Relic::title).collect::<Vec<_>>().join(", ")
             };
-            let kind = if relic.row().is_cursed { "a cursed relic, from shrines" } else { "a relic" };
-            (
-                kind,
-                vec![("Feeds", titles(&|other| relic.feeds(other))), ("Fed by", titles(&|other| other.feeds(relic)))],
-            )
+            let (kind, fusion) = match relic.row().origin {
+                RelicOrigin::Plain => {
+                    let fusion = relic
+                        .fuses_with()
+                        .map(|(other, fusion)| format!("with {}, into {}", other.title(), fusion.title()));
+                    ("a relic", fusion.unwrap_or_default())
+                }
+                RelicOrigin::Cursed => ("a cursed relic, from shrines", String::new()),
+                RelicOrigin::Fusion([one, other], _) => ("a fusion", format!("{} and {}", one.title(), other.title())),
+            };
+            let feeds =
+                [("Feeds", titles(&|other| relic.feeds(other))), ("Fed by", titles(&|other| other.feeds(relic)))];
+            (kind, [("Fuses", fusion)].into_iter().chain(feeds).collect())
         }
         CodexEntry::Site(site) => {
             ("a site", vec![("Work", format!("{}: {} s", site.row().verb, site.row().work_seconds))])

@@ -20,7 +20,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext, briefing: Brief
     let facts = TextRow::wrap_all(facts(cx, briefing, area.width), area.width);
     let spare = area.height.saturating_sub(facts.len() as u16 + 2);
     if briefing.may_choose_class {
-        lobby::draw_classes(canvas, &mut area, cx, briefing.class, spare);
+        lobby::draw_classes(canvas, &mut area, cx, briefing.weapon, spare);
     }
     let gap = (area.height > facts.len() as u16).then(TextRow::default);
     canvas.flow(&mut area, gap.into_iter().chain(facts));

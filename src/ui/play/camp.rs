@@ -10,8 +10,8 @@ use crate::ui::map::sprites;
 use crate::ui::paint::{Canvas, TextRow, bold, choice, cut_bottom, cut_top, row};
 use crate::ui::theme::ColourRole;
 
-/// The columns of a name, so that what follows it lines up in every section.
-const NAME: u16 = 17;
+/// The columns of a purchase's name.
+const NAME: u16 = 13;
 
 enum CampLine {
     Heading(TextRow),
@@ -66,13 +66,17 @@ fn draw_list(canvas: &mut Canvas, area: Rect, lines: Vec<CampLine>, cx: &ScreenC
 fn pick(cx: &ScreenContext, width: u16) -> Vec<CampLine> {
     let Some(build) = cx.hero().map(|hero| &hero.build) else { return Vec::new() };
     let Some(offer) = build.offer else {
-        let held = TextRow::flowing(build.relics.iter().map(|&relic| relics::title(relic)), width.saturating_sub(2));
+        let held = TextRow::flowing(relics::titles(build), width.saturating_sub(2));
         let heading = CampLine::Heading(row(ColourRole::Dim, "Your relics"));
         return [heading].into_iter().chain(held.into_iter().take(3).map(CampLine::Note)).collect();
     };
     let choices = offer.into_iter().zip(0..).map(|(relic, place)| {
-        let name = bold(ColourRole::Ember, place + 1).gap(1).join(relics::title(relic)).fitted(NAME);
-        let line = name.then(ColourRole::Text, relic.blurb());
+        let rank = build.next_rank(relic);
+        let name = bold(ColourRole::Ember, place + 1)
+            .gap(1)
+            .join(relics::title(relic, rank))
+            .fitted(relics::TITLE_COLUMNS + 2);
+        let line = name.then(ColourRole::Text, relic.offer_line(rank));
         let combo = relics::combo(relic, cx, width.saturating_sub(line.width() + 3));
         CampLine::Choice(CampChoice::Relic(place), line.gap(1).join(combo.unwrap_or_default()))
     });
@@ -82,14 +86,15 @@ fn pick(cx: &ScreenContext, width: u16) -> Vec<CampLine> {
 fn vote(camp: &CampState, cx: &ScreenContext, width: u16) -> Vec<CampLine> {
     let favourite = camp.favourite(cx.view().progress.leader);
     let mut lines = vec![CampLine::Heading(bold(ColourRole::Gold, "Vote for the next gallery"))];
-    for (&Gallery { ground, twist, reward }, place) in camp.galleries.iter().zip(0..=u8::MAX) {
-        let line = bold(ColourRole::Text, ground.title())
-            .fitted(9)
-            .bold(ColourRole::Violet, twist.title())
-            .then(ColourRole::Dim, format!(": {}", twist.blurb()));
+    for (&Gallery { job, ground, twist, reward }, place) in camp.galleries.iter().zip(0..=u8::MAX) {
+        let line = bold(ColourRole::Text, job.title()).fitted(10).then(ColourRole::Text, job.blurb());
         let leads = if usize::from(place) == favourite { "✓ next" } else { "" };
         lines.push(CampLine::Choice(CampChoice::Gallery(place), line.gap(2).bold(ColourRole::Good, leads)));
-        let prize = row(ColourRole::Dim, "  earns").fitted(9).then(ColourRole::Gold, reward.blurb()).fitted(41);
+        let prize = row(ColourRole::Dim, format!("  {}, ", ground.title()))
+            .then(ColourRole::Violet, twist.title())
+            .then(ColourRole::Dim, ". Earns: ")
+            .then(ColourRole::Gold, reward.title())
+            .fitted(43);
         let voters = camp.votes.iter().filter(|&&(_, chosen)| chosen == place).map(|&(voter, _)| voter);
         let badge = |voter| sprites::hero(voter, voter == cx.seated.seat).row();
         let named = |voter| badge(voter).gap(1).then(ColourRole::Seat(voter), cx.name(voter));
@@ -115,7 +120,7 @@ fn shop(mine: &MineState, cx: &ScreenContext) -> Vec<CampLine> {
         let is_on_sale = on_sale.contains(&purchase);
         let price = if is_on_sale { format!("{:>3} ore", purchase.price()) } else { gone.to_owned() };
         let line = bold(ColourRole::Text, title)
-            .fitted(NAME - 4)
+            .fitted(NAME)
             .then(ColourRole::Gold, format!("{price:<9}"))
             .then(ColourRole::Text, blurb);
         let can_buy = is_on_sale && purchase.price() <= mine.purse;
@@ -150,15 +155,15 @@ fn explanation(mine: &MineState, lines: &[CampLine], width: u16, cx: &ScreenCont
         CampChoice::Relic(place) => {
             let relic = cx.hero().and_then(|hero| hero.build.offer?.get(usize::from(place)).copied());
             let combo =
-                relic.and_then(|relic| Some(relics::title(relic).gap(1).join(relics::combo(relic, cx, u16::MAX)?)));
+                relic.and_then(|relic| Some(relics::title(relic, 1).gap(1).join(relics::combo(relic, cx, u16::MAX)?)));
             combo.unwrap_or_else(|| dim("A relic is yours for the rest of the run."))
         }
         CampChoice::Gallery(place) if own_vote(cx.seated) == Some(place) => {
             dim("You have voted for this. The shop is below, or Enter again skips it.")
         }
         CampChoice::Gallery(place) => {
-            let ground = mine.camp.as_ref().and_then(|camp| camp.galleries.get(usize::from(place))).map(|it| it.ground);
-            ground.map(|ground| dim(&format!("{}: {}", ground.title(), ground.blurb()))).unwrap_or_default()
+            let gallery = mine.camp.as_ref().and_then(|camp| camp.galleries.get(usize::from(place)));
+            gallery.map(|it| dim(&format!("{} {}", it.twist.blurb(), it.reward.blurb()))).unwrap_or_default()
         }
         CampChoice::Buy(_) | CampChoice::Ready if cx.is_solo() => dim("Picks and ore that you do not use carry over."),
         CampChoice::Buy(_) => dim("The ore is the whole crew's, and anyone can spend it."),

@@ -7,7 +7,7 @@ use ratatui::layout::Rect;
 use super::context::ScreenContext;
 use super::last_seconds::LAST_SECONDS;
 use super::replay::{Reel, ReelSource};
-use super::{crew, feed, hero_report, lobby, relics};
+use super::{crew, feed, hero_report, lobby, relics, rewards};
 use crate::client::{LineTone, abridged, capitalised, damage_sources_name, outcome_sentence};
 use crate::game::{HeroReport, HeroStats, Map, Outcome, RunReport, SeatId};
 use crate::protocol::{Presence, RosterEntry, TICK};
@@ -54,7 +54,13 @@ fn report_of<'a>(seat: SeatId, cx: &ScreenContext<'a>) -> Option<&'a HeroReport>
 fn draw_summary(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext, outcome: Outcome) {
     let (role, width) = (outcome_title(outcome).0, area.width.min(78));
     let verdict = vec![bold(role, verdict(outcome, cx)).centred(), totals(cx).centred()];
-    let blocks = [verdict, lessons(outcome, cx, width), table(cx, width), your_build(cx, width)];
+    let blocks = [
+        verdict,
+        lessons(outcome, cx, width),
+        rewards::score_and_deeds(cx, LABEL, width),
+        table(cx, width),
+        rewards::daily_lines(cx).unwrap_or_else(|| your_build(cx, width)),
+    ];
     let mut blocks: Vec<_> = blocks.into_iter().map(|block| TextRow::wrap_all(block, width)).collect();
     blocks.retain(|block| !block.is_empty());
     let spare = area.height.saturating_sub(blocks.iter().map(Vec::len).sum::<usize>() as u16 + STORY_ROWS);
@@ -185,7 +191,7 @@ fn table(cx: &ScreenContext, width: u16) -> Vec<TextRow> {
 fn your_build(cx: &ScreenContext, width: u16) -> Vec<TextRow> {
     let Some(hero) = cx.hero() else { return Vec::new() };
     let room = width.saturating_sub(LABEL);
-    let held = TextRow::flowing(hero.build.relics.iter().map(|&relic| relics::title(relic)), room);
+    let held = TextRow::flowing(relics::titles(&hero.build), room);
     let labels = ["Relics"].into_iter().chain(std::iter::repeat(""));
     let damage = report_of(hero.seat, cx).filter(|report| !report.dealt.is_empty());
     let damage = damage.map(|report| labelled("Damage", LABEL, hero_report::damage_line(report, room)));

@@ -61,7 +61,10 @@ fn basics(cx: &ScreenContext, _: u16) -> Vec<TextRow> {
         entry(cx.keys.move_names(), &format!("Move. {} stops you.", cx.keys.name(KeyAction::Stop))),
         bound(KeyAction::Follow, "Follow the cart."),
         bound(KeyAction::Interact, "Do what the line under the mine offers: revive, open, repair, pick a relic."),
-        bound(KeyAction::Dodge, "Dodge. Nothing hurts you while you roll."),
+        bound(
+            KeyAction::Dodge,
+            "Dodge. Nothing hurts you while you roll. Roll off striped floor at the last moment, for double damage.",
+        ),
     ];
     let abilities = cx.hero().into_iter().flat_map(|hero| KeyAction::ABILITIES.into_iter().zip(hero.class.abilities()));
     rows.extend(

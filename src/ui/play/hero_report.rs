@@ -14,12 +14,16 @@ pub fn total_dealt(report: &HeroReport) -> u64 {
 pub fn page(hero: &Hero, report: &HeroReport, width: u16) -> Vec<TextRow> {
     let dealt = &report.dealt;
     let most = dealt.iter().map(|&(_, amount)| amount).max().unwrap_or(0);
-    let harmless = hero.build.relics.iter().map(|&relic| DamageOrigin::Relic { relic });
+    let harmless = hero.build.ranked().map(|(relic, _)| DamageOrigin::Relic { relic });
     let harmless = harmless.filter(|relic| dealt.iter().all(|(origin, _)| origin != relic)).map(|relic| (relic, 0));
     let sources = dealt.iter().copied().chain(harmless).map(|(origin, amount)| {
         let (title, blurb) = match origin {
-            DamageOrigin::Relic { relic } => (relics::title(relic), relic.blurb()),
-            other => (bold(ColourRole::Text, other.title()), ""),
+            DamageOrigin::Relic { relic } => {
+                let rank = hero.build.rank(relic).max(1);
+                (relics::title(relic, rank), relic.line(rank))
+            }
+            DamageOrigin::Weapon => (bold(ColourRole::Text, hero.weapon().title()), String::new()),
+            other => (bold(ColourRole::Text, other.title()), String::new()),
         };
         let share = match amount {
             0 => TextRow::default(),

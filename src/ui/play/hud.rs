@@ -30,7 +30,8 @@ pub fn draw_top_line(canvas: &mut Canvas, area: Rect, cx: &ScreenContext, wayfin
     let way = |goal| (arrow(here, wayfinder.way_toward(cx.seated, goal)), here.distance_squared(goal).isqrt());
     let goal = goal.filter(|goal| goal.steps_to(here) > 2).map(way);
     let way = goal.map(|(arrow, metres)| bold(ColourRole::Gold, format!("{arrow} {metres} m")));
-    let stage = row(ColourRole::Dim, format!("Gallery {} of {}", u16::from(progress.map) + 1, progress.maps));
+    let (job, number) = (cx.view().mine.gallery.job.title(), u16::from(progress.map) + 1);
+    let stage = row(ColourRole::Dim, format!("{job}, gallery {number} of {}", progress.maps));
     let room = area.width.saturating_sub(sentence.width() + 2);
     // The arrow stays however long the sentence is.
     let extras = match goal {
@@ -77,7 +78,10 @@ pub fn draw_rail(canvas: &mut Canvas, area: Rect, cx: &ScreenContext, has_gauges
     let metres = row(ColourRole::Text, format!(" {:>3}", cart.metres)).then(ColourRole::Dim, whole + " m ");
     let length = area.width.saturating_sub(gauges.width() + metres.width() + 3);
     let behind = share(cart.metres, cart.route_metres, length);
-    let rail = row(ColourRole::Ember, "━".repeat(behind.into()))
+    let fallen =
+        mine.collapse.map_or(0, |lead| share(cart.metres.saturating_sub(lead.into()), cart.route_metres, length));
+    let rail = row(ColourRole::Danger, "×".repeat(fallen.into()))
+        .then(ColourRole::Ember, "━".repeat(behind.saturating_sub(fallen).into()))
         .join(sprites::CART.row())
         .then(ColourRole::Ember, if cart.rolling { "›" } else { " " })
         .then(ColourRole::Faint, "─".repeat((length - behind).into()));
@@ -143,7 +147,7 @@ fn effect_colour(effect: Effect) -> ColourRole {
         Effect::Slowed => ColourRole::Violet,
         Effect::Shielded => ColourRole::Cold,
         Effect::Hasted => ColourRole::Good,
-        Effect::Taunting => ColourRole::Gold,
+        Effect::Taunting | Effect::Keen => ColourRole::Gold,
     }
 }
 

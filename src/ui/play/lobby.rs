@@ -1,5 +1,6 @@
 //! Before the run, or before a saved one goes on: classes, the crew, the rules and the invite.
 
+use crossterm::event::KeyCode;
 use ratatui::layout::Rect;
 use strum::IntoEnumIterator;
 
@@ -7,7 +8,7 @@ use super::context::{ScreenContext, ViewerState};
 use super::hand_over;
 use super::{crew, feed, lobby_settings, prompts, recap};
 use crate::client::SeatView;
-use crate::game::{Ability, Class, MAX_SEATS, Outcome, Phase};
+use crate::game::{Ability, Class, Deeds, Dir, MAX_SEATS, Outcome, Phase, Weapon};
 use crate::protocol::{NamedSeat, PlayerRequest, Presence};
 use crate::ui::input::{Key, KeyAction, cycled, digit};
 use crate::ui::map::pictures::{self, SpritePose};
@@ -45,7 +46,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
     if let Some(hero) = cx.hero().filter(|_| is_new) {
         lobby_settings::draw(canvas, &mut area, cx);
         let spare = area.height.saturating_sub((cx.crew().count() + expected(cx).len()) as u16);
-        draw_classes(canvas, &mut area, cx, hero.class, spare);
+        draw_classes(canvas, &mut area, cx, hero.weapon(), spare);
     } else {
         let clocks = if cx.is_solo() { "" } else { " No clock runs until the crew starts." };
         canvas.flow(&mut area, [row(ColourRole::Text, format!("The run is as you left it.{clocks}"))]);
@@ -53,21 +54,26 @@ pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
     draw_crew_and_feed(canvas, area, cx);
 }
 
-/// The keys that choose a class, here and in a briefing, and those of the settings.
-pub fn press(key: Key, seated: &SeatView, viewer: &mut ViewerState) -> Option<PlayerRequest> {
+/// The keys that choose a class and a weapon, here and in a briefing, and those of the settings.
+pub fn press(key: Key, seated: &SeatView, open: Deeds, viewer: &mut ViewerState) -> Option<PlayerRequest> {
     let scene = &seated.scene;
-    let class = match scene.roster.member(seated.seat)?.briefing {
-        Some(briefing) => briefing.class,
-        None => scene.view.hero(seated.seat).filter(|_| scene.view.progress.phase == Phase::Lobby)?.class,
+    let weapon = match scene.roster.member(seated.seat)?.briefing {
+        Some(briefing) => briefing.weapon,
+        None => scene.view.hero(seated.seat).filter(|_| scene.view.progress.phase == Phase::Lobby)?.weapon(),
     };
+    let class = weapon.row().class;
+    if key.0 == KeyCode::Tab {
+        let choices = class.weapons().filter(|&it| it == weapon || open.opens_weapon(it));
+        return Some(PlayerRequest::Weapon(cycled(choices, weapon, Dir::E)));
+    }
     if let Some(place) = digit(key) {
         return Class::iter().nth(place).map(PlayerRequest::Class);
     }
     let dir = viewer.settings.keys.navigation(key)?;
-    if lobby_settings::move_focus(dir, seated, &mut viewer.lobby_focus) {
+    if lobby_settings::move_focus(dir, seated, open, &mut viewer.lobby_focus) {
         return None;
     }
-    let setting = lobby_settings::turned(dir, seated, viewer.lobby_focus);
+    let setting = lobby_settings::turned(dir, seated, open, viewer.lobby_focus);
     Some(setting.map_or_else(|| PlayerRequest::Class(cycled(Class::iter(), class, dir)), PlayerRequest::Set))
 }
 
@@ -171,8 +177,20 @@ fn facts(cx: &ScreenContext) -> Vec<TextRow> {
     [rules].into_iter().chain(backup).chain([labelled("Code", 7, cx.recovery_code())]).chain(invite).collect()
 }
 
+/// The weapon, after the key that changes it once there is another.
+fn weapon_line(weapon: Weapon, width: u16, cx: &ScreenContext) -> TextRow {
+    let open = cx.state.choices_open();
+    let closed = weapon.row().class.weapons().filter(|&it| !open.opens_weapon(it)).count();
+    let key = if closed < 2 { bold(ColourRole::Ember, "Tab ") } else { TextRow::default() };
+    let line = key.bold(ColourRole::Text, weapon.title()).gap(1).then(ColourRole::Dim, weapon.blurb());
+    let more = (closed > 0).then(|| row(ColourRole::Faint, format!("Deeds open {closed} more.")));
+    let line = line.cut(width.saturating_sub(2));
+    TextRow::fitting([line].into_iter().chain(more), width.saturating_sub(2))
+}
+
 /// Uses as many of the `spare` lines as it can fill.
-pub fn draw_classes(canvas: &mut Canvas, area: &mut Rect, cx: &ScreenContext, mine: Class, spare: u16) {
+pub fn draw_classes(canvas: &mut Canvas, area: &mut Rect, cx: &ScreenContext, weapon: Weapon, spare: u16) {
+    let (mine, armed) = (weapon.row().class, weapon_line(weapon, area.width, cx));
     let ability = |(command, ability): (KeyAction, Ability)| {
         let name = bold(ColourRole::Ember, cx.keys.name(command)).gap(1).bold(ColourRole::Text, ability.title());
         name.gap(1).then(ColourRole::Dim, ability.blurb()).hanging(2)
@@ -182,11 +200,11 @@ pub fn draw_classes(canvas: &mut Canvas, area: &mut Rect, cx: &ScreenContext, mi
         title if class == mine => chip(ColourRole::Ember, title),
         title => row(ColourRole::Text, title),
     };
-    if spare < 8 || area.width < 76 {
+    if spare < 9 || area.width < 76 {
         let tabs = TextRow::fitting(Class::iter().zip(1..).map(|(class, number)| title(class, number)), area.width);
-        return canvas.flow(area, [tabs, row(ColourRole::Text, mine.blurb())].into_iter().chain(abilities(mine)));
+        return canvas.flow(area, [tabs, armed].into_iter().chain(abilities(mine)));
     }
-    let is_full = spare >= 15 && area.width >= 104;
+    let is_full = spare >= 16 && area.width >= 104;
     cut_top(area, is_full.into());
     let cards = columns(cut_top(area, if is_full { 12 } else { 5 }), 4);
     for ((class, number), card) in Class::iter().zip(1..).zip(cards) {
@@ -199,6 +217,7 @@ pub fn draw_classes(canvas: &mut Canvas, area: &mut Rect, cx: &ScreenContext, mi
         canvas.flow(&mut cut_top(&mut inner, 3), [if is_full { blurb } else { blurb.centred() }]);
         canvas.flow(&mut inner, abilities(class));
     }
+    canvas.flow(area, [TextRow::default().gap(2).join(armed)]);
     if !is_full {
         canvas.flow(area, abilities(mine).map(|line| TextRow::default().gap(2).join(line)));
     }

@@ -1,53 +1,65 @@
-//! The lobby's mode, difficulty, bots and peril. Everyone sees them, and one player changes them.
+//! The lobby's mode, difficulty, bots, peril and cart. Everyone sees them, and one player changes them.
 
 use ratatui::layout::Rect;
 use strum::IntoEnumIterator;
 
 use super::context::ScreenContext;
 use crate::client::SeatView;
-use crate::game::{Difficulty, Dir, Mode, Peril};
-use crate::protocol::{RunSetting, RunSettingKind};
+use crate::game::{CartKind, Deeds, Difficulty, Dir, Mode, Peril};
+use crate::protocol::{LobbyStatus, RunSetting, RunSettingKind};
 use crate::ui::input::cycled;
 use crate::ui::paint::{Canvas, TextRow, bold, capitalised, cut_top, key, row};
 use crate::ui::theme::ColourRole;
 
+/// The cart is no setting until there is a second one.
+fn shown(lobby: &LobbyStatus, open: Deeds) -> impl Iterator<Item = RunSettingKind> {
+    let has_carts = carts(lobby, open).nth(1).is_some();
+    RunSettingKind::iter().filter(move |&kind| kind != RunSettingKind::Cart || has_carts)
+}
+
+fn carts(lobby: &LobbyStatus, open: Deeds) -> impl Iterator<Item = CartKind> {
+    CartKind::iter().filter(move |&cart| cart == lobby.settings.cart || open.opens_cart(cart))
+}
+
 /// The settings that this player may change.
-fn changeable(seated: &SeatView) -> Vec<RunSettingKind> {
+fn changeable(seated: &SeatView, open: Deeds) -> Vec<RunSettingKind> {
     let lobby = seated.scene.roster.lobby.iter().filter(|lobby| lobby.chooser == Some(seated.seat));
-    lobby.flat_map(|lobby| RunSettingKind::iter().filter(|kind| !lobby.fixed.contains(kind))).collect()
+    lobby.flat_map(|lobby| shown(lobby, open).filter(|kind| !lobby.fixed.contains(kind))).collect()
 }
 
 /// The focus lapses when its setting is hidden, or another player becomes the chooser.
-fn focused(seated: &SeatView, focus: Option<RunSettingKind>) -> Option<RunSettingKind> {
-    focus.filter(|kind| changeable(seated).contains(kind))
+fn focused(seated: &SeatView, open: Deeds, focus: Option<RunSettingKind>) -> Option<RunSettingKind> {
+    focus.filter(|kind| changeable(seated, open).contains(kind))
 }
 
 /// Up and down go round the class and the settings. True if the key was taken.
-pub fn move_focus(dir: Dir, seated: &SeatView, focus: &mut Option<RunSettingKind>) -> bool {
-    let kinds = changeable(seated);
+pub fn move_focus(dir: Dir, seated: &SeatView, open: Deeds, focus: &mut Option<RunSettingKind>) -> bool {
+    let kinds = changeable(seated, open);
     let is_taken = matches!(dir, Dir::N | Dir::S) && !kinds.is_empty();
     if is_taken {
-        *focus = cycled([None].into_iter().chain(kinds.into_iter().map(Some)), focused(seated, *focus), dir);
+        *focus = cycled([None].into_iter().chain(kinds.into_iter().map(Some)), focused(seated, open, *focus), dir);
     }
     is_taken
 }
 
 /// The next or previous value of the setting in focus.
-pub fn turned(dir: Dir, seated: &SeatView, focus: Option<RunSettingKind>) -> Option<RunSetting> {
+pub fn turned(dir: Dir, seated: &SeatView, open: Deeds, focus: Option<RunSettingKind>) -> Option<RunSetting> {
     let lobby = seated.scene.roster.lobby.as_ref()?;
-    Some(match lobby.settings.get(focused(seated, focus)?) {
+    Some(match lobby.settings.get(focused(seated, open, focus)?) {
         RunSetting::Mode(mode) => RunSetting::Mode(cycled(Mode::iter(), mode, dir)),
         RunSetting::Difficulty(difficulty) => RunSetting::Difficulty(cycled(Difficulty::iter(), difficulty, dir)),
         RunSetting::Bots(bots) => RunSetting::Bots(cycled(0..=lobby.max_bots, bots, dir)),
         RunSetting::Peril(peril) => RunSetting::Peril(cycled(0..=Peril::HIGHEST.level(), peril.level(), dir).into()),
+        RunSetting::Cart(cart) => RunSetting::Cart(cycled(carts(lobby, open), cart, dir)),
     })
 }
 
 /// For the footer.
 pub fn keys(cx: &ScreenContext) -> Vec<TextRow> {
-    match focused(cx.seated, cx.lobby_focus) {
+    let open = cx.state.choices_open();
+    match focused(cx.seated, open, cx.lobby_focus) {
         Some(_) => vec![key("←→", "change"), key("↑↓", "next setting")],
-        None if changeable(cx.seated).is_empty() => vec![key("←→", "class")],
+        None if changeable(cx.seated, open).is_empty() => vec![key("←→", "class")],
         None => vec![key("←→", "class"), key("↑↓", "settings")],
     }
 }
@@ -55,22 +67,24 @@ pub fn keys(cx: &ScreenContext) -> Vec<TextRow> {
 /// Takes two lines off the top of `area`, in a lobby.
 pub fn draw(canvas: &mut Canvas, area: &mut Rect, cx: &ScreenContext) {
     let Some(lobby) = &cx.roster().lobby else { return };
-    let (focus, is_narrow) = (focused(cx.seated, cx.lobby_focus), area.width < 70);
-    let cells = RunSettingKind::iter().map(|kind| {
+    let open = cx.state.choices_open();
+    let (focus, is_narrow) = (focused(cx.seated, open, cx.lobby_focus), area.width < 70);
+    let cells = shown(lobby, open).map(|kind| {
         let (label, value) = words(lobby.settings.get(kind));
         let value = if focus == Some(kind) {
             bold(ColourRole::Ember, "‹").bold(ColourRole::Gold, value).bold(ColourRole::Ember, "›")
         } else {
             bold(ColourRole::Text, format!(" {value} "))
         };
-        // A mode and a difficulty name themselves.
-        let is_bare = is_narrow && matches!(kind, RunSettingKind::Mode | RunSettingKind::Difficulty);
+        // A mode, a difficulty and a cart name themselves.
+        let is_bare =
+            is_narrow && matches!(kind, RunSettingKind::Mode | RunSettingKind::Difficulty | RunSettingKind::Cart);
         if is_bare { value } else { row(ColourRole::Dim, label).gap(1).join(value) }
     });
     canvas.row(cut_top(area, 1), &TextRow::fitting(cells, area.width).centred());
     let note = match (focus, lobby.chooser) {
         (Some(kind), _) => row(ColourRole::Text, meaning(lobby.settings.get(kind))),
-        _ if RunSettingKind::iter().all(|kind| lobby.fixed.contains(&kind)) => {
+        _ if shown(lobby, open).all(|kind| lobby.fixed.contains(&kind)) => {
             row(ColourRole::Dim, "The host has fixed these.")
         }
         (None, Some(seat)) if seat == cx.seated.seat && lobby.fixed.is_empty() => key("↑↓", "to change these"),
@@ -87,6 +101,7 @@ fn words(setting: RunSetting) -> (&'static str, String) {
         RunSetting::Difficulty(difficulty) => ("Difficulty", capitalised(difficulty)),
         RunSetting::Bots(bots) => ("Bots", bots.to_string()),
         RunSetting::Peril(peril) => ("Peril", peril.to_string()),
+        RunSetting::Cart(cart) => ("Cart", cart.title().to_owned()),
     }
 }
 
@@ -95,6 +110,7 @@ fn meaning(setting: RunSetting) -> String {
         RunSetting::Mode(mode) => mode.blurb().to_owned(),
         RunSetting::Difficulty(_) => "The mine also scales to the size of the crew.".to_owned(),
         RunSetting::Bots(_) => "Bots fill seats, and give way to players.".to_owned(),
+        RunSetting::Cart(cart) => cart.blurb().to_owned(),
         RunSetting::Peril(peril) => match peril.rules() {
             [] => "Each peril adds one rule that makes the run harder.".to_owned(),
             [only] => only.blurb().to_owned(),

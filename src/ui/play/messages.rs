@@ -81,7 +81,7 @@ fn tip_phrases(tip: Tip, cx: &ScreenContext) -> [TextRow; 2] {
     let (subject, sentence) = match tip {
         Tip::Follow => (key(KeyAction::Follow, "Follow the cart"), "Blows hurt more outside its light."),
         Tip::Detour => (named("Relics lie off the rail"), "Leave the cart, and follow the arrow."),
-        Tip::Dodge => (key(KeyAction::Dodge, "Dodge"), "Nothing hurts you while you roll."),
+        Tip::Dodge => (key(KeyAction::Dodge, "Dodge"), "Roll off stripes as they darken, for double damage."),
         Tip::Throttle => (
             key(KeyAction::Stoke, "Stoke the fire").gap(2).join(key(KeyAction::Bank, "Ease it")),
             "More fire is faster, but burns more coal.",
@@ -93,7 +93,9 @@ fn tip_phrases(tip: Tip, cx: &ScreenContext) -> [TextRow; 2] {
         Tip::Trait(epithet) => (bold(ColourRole::Foe, format!("{} elite", epithet.title())), epithet.blurb()),
         Tip::Twist(twist) => (bold(ColourRole::Violet, twist.title()), twist.blurb()),
         Tip::Patch(patch) => (named(patch.title()), patch.blurb()),
-        Tip::Relic(relic) => (relics::title(relic), relic.blurb()),
+        Tip::Job(job) => (named(job.title()), job.blurb()),
+        Tip::CloseCall(class) => return [named("Close call!"), row(ColourRole::Text, relics::close_call_line(class))],
+        Tip::Relic(relic, rank) => return [relics::title(relic, rank), row(ColourRole::Text, relic.line(rank))],
     };
     [subject, row(ColourRole::Text, sentence)]
 }

@@ -33,6 +33,7 @@ mod recap;
 mod recent_input;
 mod relics;
 mod replay;
+mod rewards;
 mod role;
 mod run_screen;
 mod ssh_hint;

@@ -27,7 +27,10 @@ fn cards(offer: [Relic; 3], is_roomy: bool, width: u16, cx: &ScreenContext) -> V
         let combo = relics::combo(relic, cx, width);
         let mark = if combo.is_some() && !is_roomy { " +" } else { "" };
         let title = name(relic, number, cx).bold(ColourRole::Good, mark).cut(width);
-        [title].into_iter().chain(row(ColourRole::Text, relic.blurb()).wrapped(width)).chain(combo.filter(|_| is_roomy))
+        [title]
+            .into_iter()
+            .chain(row(ColourRole::Text, line(relic, cx)).wrapped(width))
+            .chain(combo.filter(|_| is_roomy))
     };
     offer.into_iter().zip(1..).flat_map(card).collect()
 }
@@ -36,8 +39,9 @@ fn cards(offer: [Relic; 3], is_roomy: bool, width: u16, cx: &ScreenContext) -> V
 pub fn draw_as_strip(canvas: &mut Canvas, area: &mut Rect, cx: &ScreenContext) {
     let Some(offer) = cx.hero().and_then(|hero| hero.build.offer) else { return };
     let lines = offer.into_iter().zip(1..).map(|(relic, number)| {
-        let mark = if relics::combo(relic, cx, u16::MAX).is_some() { " + " } else { " " };
-        name(relic, number, cx).bold(ColourRole::Good, mark).then(ColourRole::Text, relic.blurb()).hanging(4)
+        let line = name(relic, number, cx).gap(1).then(ColourRole::Text, line(relic, cx));
+        let combo = relics::combo(relic, cx, area.width.saturating_sub(line.width() + 3).max(1));
+        line.gap(1).join(combo.unwrap_or_default()).trimmed().hanging(4)
     });
     let rows = TextRow::wrap_all(lines, area.width.saturating_sub(2));
     canvas.rows(inset(cut_bottom(area, rows.len() as u16), 1, 0), &rows);
@@ -50,5 +54,9 @@ fn name(relic: Relic, number: u8, cx: &ScreenContext) -> TextRow {
     } else {
         bold(ColourRole::Ember, format!("{} {number}", cx.keys.name(Suggestion::key_for_pick(cx.seated))))
     };
-    keys.gap(1).join(relics::title(relic))
+    keys.gap(1).join(relics::title(relic, relics::rank_on_offer(relic, cx)))
+}
+
+fn line(relic: Relic, cx: &ScreenContext) -> String {
+    relic.offer_line(relics::rank_on_offer(relic, cx))
 }

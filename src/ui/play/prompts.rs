@@ -8,7 +8,8 @@ use super::suggestion::{Suggestion, urgent_throttle};
 use super::{hud, votes};
 use crate::client::{MoveMode, damage_source_name};
 use crate::game::{
-    Control, DamageSource, Hero, Interaction, Lesson, Life, Objective, REACH, Throttle, Whereabouts, throttle_prompt,
+    Control, DODGE_TICKS, DamageSource, Hero, Interaction, Lesson, Life, Objective, REACH, Throttle, Whereabouts,
+    throttle_prompt,
 };
 use crate::protocol::{HaltReason, Presence, RosterEntry};
 use crate::ui::input::KeyAction;
@@ -71,13 +72,19 @@ fn paused(cx: &ScreenContext) -> Dialog {
 pub fn prompt(hero: &Hero, cx: &ScreenContext) -> Vec<TextRow> {
     let now = cx.view().progress.now;
     let offer = cx.suggestion().map(|suggestion| press(KeyAction::Interact, &suggestion_text(suggestion, cx), cx));
-    let is_marked =
-        cx.view().warnings.iter().any(|mark| mark.harm.is_some() && mark.area.contains(cx.seated.predicted));
-    if is_marked && hero.can_act() && hero.control == Control::Player {
+    let over_me =
+        cx.view().warnings.iter().filter(|mark| mark.harm.is_some() && mark.area.contains(cx.seated.predicted));
+    if let Some(strikes) = over_me.map(|mark| mark.strikes).min()
+        && hero.can_act()
+        && hero.control == Control::Player
+    {
         let can_dodge = hero.build.dodge_ready_at <= now;
         let warning = chip(ColourRole::Danger, "Move!").then(ColourRole::Text, " Striped floor is about to be struck.");
         let throttle = offer.filter(|_| matches!(cx.suggestion(), Some(Suggestion::SetThrottle(_))));
-        let dodge = can_dodge.then(|| cx.key(KeyAction::Dodge, "dodge"));
+        let dodge = can_dodge.then(|| match now.until(strikes) {
+            ..=DODGE_TICKS => press(KeyAction::Dodge, "Dodge now!", cx),
+            _ => cx.key(KeyAction::Dodge, "dodge"),
+        });
         return [warning].into_iter().chain(dodge).chain(throttle).collect();
     }
     if let Some(task) = hero.task {
@@ -102,7 +109,12 @@ pub fn prompt(hero: &Hero, cx: &ScreenContext) -> Vec<TextRow> {
         (_, Life::Down { dies_at }) => {
             let plight = chip(ColourRole::Danger, format!("Downed{cause}: {} s", cx.seconds_until(dies_at)));
             let offer = offer.filter(|_| cx.suggestion() != Some(Suggestion::PickRelic));
-            return vec![plight, offer.unwrap_or_else(|| row(ColourRole::Text, "Wait for a revive."))];
+            let wait = if hero.is_left_to_bleed() && cx.has_bots() {
+                "Bots revive you only twice a gallery."
+            } else {
+                "Wait for a revive."
+            };
+            return vec![plight, offer.unwrap_or_else(|| row(ColourRole::Text, wait))];
         }
         // After a hiccup the course takes the character back by itself, and a move would end it.
         _ if hero.control != Control::Player && cx.seated.course != MoveMode::Still => None,

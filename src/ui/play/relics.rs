@@ -3,18 +3,46 @@
 use ratatui::layout::Rect;
 
 use super::context::ScreenContext;
-use crate::game::{Build, Gallery, Relic, Twist};
+use crate::game::{Build, CartKind, Class, Gallery, Relic, RelicOrigin, Twist};
 use crate::ui::input::KeyAction;
-use crate::ui::paint::{Canvas, Dialog, TextRow, bold, cut_top, key, row};
+use crate::ui::paint::{Canvas, Dialog, TextRow, bold, cut_top, key, row, solid};
 use crate::ui::theme::ColourRole;
 
 /// Room for the longest title of a relic or a fitting, and a gap.
-pub const TITLE_COLUMNS: u16 = 16;
+pub const TITLE_COLUMNS: u16 = 19;
 /// More lines than this, and the side panel's titles are cut short.
 const SHELF_ROWS: usize = 7;
 
-pub fn title(relic: Relic) -> TextRow {
-    bold(if relic.row().is_cursed { ColourRole::Violet } else { ColourRole::Gold }, relic.title())
+pub fn title(relic: Relic, rank: u8) -> TextRow {
+    match relic.row().origin {
+        RelicOrigin::Plain => bold(ColourRole::Gold, relic.ranked_title(rank)),
+        RelicOrigin::Cursed => bold(ColourRole::Violet, relic.title()),
+        RelicOrigin::Fusion(..) => solid(ColourRole::Gold, relic.title()),
+    }
+}
+
+/// The rank that picking it would give you.
+pub fn rank_on_offer(relic: Relic, cx: &ScreenContext) -> u8 {
+    cx.hero().map_or(1, |hero| hero.build.next_rank(relic))
+}
+
+/// The titles of a build, with their ranks.
+pub fn titles(build: &Build) -> impl Iterator<Item = TextRow> {
+    build.ranked().map(|(relic, rank)| title(relic, rank))
+}
+
+/// What picking it would do toward a fusion, in the most words first.
+fn fusion_hints(relic: Relic, build: &Build) -> Option<[String; 2]> {
+    if let Some([one, other]) = relic.parts() {
+        return Some([format!("fuses {} and {}", one.title(), other.title()), "fusion".to_owned()]);
+    }
+    let (other, fusion) = relic.fuses_with().filter(|_| build.fusion().is_none())?;
+    match (build.rank(other), build.next_rank(relic)) {
+        (0, 1) => None,
+        (0, _) => Some([format!("would fuse with {}", other.title()), "can fuse".to_owned()]),
+        (1, 1) => Some([format!("fuses with {}, at rank II", other.title()), "can fuse".to_owned()]),
+        _ => Some([format!("opens the fusion {}", fusion.title()), "fuses".to_owned()]),
+    }
 }
 
 pub fn offer_heading(build: &Build) -> TextRow {
@@ -22,8 +50,12 @@ pub fn offer_heading(build: &Build) -> TextRow {
     bold(ColourRole::Gold, "Pick a relic").then(ColourRole::Text, more)
 }
 
-/// How `relic` would work with one that you hold, or else a teammate, in the most words that fit in `width`.
+/// How `relic` would fuse or work with one that you hold, or else a teammate, in the most words that fit in `width`.
 pub fn combo(relic: Relic, cx: &ScreenContext, width: u16) -> Option<TextRow> {
+    if let Some(hints) = fusion_hints(relic, &cx.hero()?.build) {
+        let [long, short] = hints.map(|hint| bold(ColourRole::Good, format!("+ {hint}")));
+        return Some(if long.width() <= width { long } else { short.cut(width) });
+    }
     let teammates = cx.view().heroes.iter().filter(|hero| hero.seat != cx.seated.seat && hero.is_on_map());
     let mut held = cx
         .hero()
@@ -46,8 +78,8 @@ pub fn shelf(cx: &ScreenContext, width: u16) -> Vec<TextRow> {
             && cx.view().flashes.iter().any(|flash| (flash.seat, flash.relic) == (Some(hero.seat), Some(relic)))
     };
     let flowing = |most: u16| {
-        let titles = hero.build.relics.iter().map(|&relic| {
-            let title = row(ColourRole::Text, relic.title()).cut(most);
+        let titles = hero.build.ranked().map(|(relic, rank)| {
+            let title = row(ColourRole::Text, relic.ranked_title(rank)).cut(most);
             if is_firing(relic) { title.on(ColourRole::Gold) } else { title }
         });
         TextRow::flowing(titles, width)
@@ -62,23 +94,33 @@ pub fn draw_shelf(canvas: &mut Canvas, mut area: Rect, shelf: &[TextRow], cx: &S
     canvas.rows(area, shelf);
 }
 
-/// Your relics, the cart's fittings and this gallery's rules, each with its line. Says whether another page follows.
+pub fn close_call_line(class: Class) -> String {
+    format!("A last-moment dodge doubles the damage of all near. It {}.", class.close_call().0)
+}
+
+/// Your weapon and relics, the cart's fittings and this gallery's rules, each with its line. Says whether another page follows.
 pub fn draw_build(canvas: &mut Canvas, area: Rect, cx: &ScreenContext, page: usize) -> bool {
     const WIDTH: u16 = 70;
     let mine = &cx.view().mine;
     let entry =
-        |title: TextRow, blurb| title.fitted(TITLE_COLUMNS).then(ColourRole::Text, blurb).hanging(TITLE_COLUMNS);
-    let relics = cx.hero().map_or(&[][..], |hero| &hero.build.relics);
-    let mut rows: Vec<_> = relics.iter().map(|&relic| entry(title(relic), relic.blurb())).collect();
-    rows.extend(relics.is_empty().then(|| row(ColourRole::Text, "No relics yet. Sites off the rail hold them.")));
+        |title: TextRow, blurb: &str| title.fitted(TITLE_COLUMNS).then(ColourRole::Text, blurb).hanging(TITLE_COLUMNS);
+    let mut rows = Vec::new();
+    if let Some(hero) = cx.hero() {
+        rows.push(entry(bold(ColourRole::Text, hero.weapon().title()), hero.weapon().blurb()));
+        rows.push(entry(bold(ColourRole::Text, "Close call"), &close_call_line(hero.class)));
+        rows.extend(hero.build.ranked().map(|(relic, rank)| entry(title(relic, rank), &relic.line(rank))));
+    }
+    let cart = (mine.cart != CartKind::default())
+        .then(|| entry(bold(ColourRole::Ember, mine.cart.title()), mine.cart.blurb()));
     let fittings = mine.fittings.iter().map(|fitting| entry(bold(ColourRole::Ember, fitting.title()), fitting.blurb()));
-    let Gallery { twist, reward, .. } = mine.gallery;
+    let Gallery { job, twist, reward, .. } = mine.gallery;
+    let job = entry(bold(ColourRole::Text, job.title()), job.blurb());
     let twist = (twist != Twist::Quiet).then(|| entry(bold(ColourRole::Violet, twist.title()), twist.blurb()));
     let reward = entry(bold(ColourRole::Gold, "Reward"), reward.blurb());
     let perils = mine.peril.rules().iter().map(|rule| row(ColourRole::Text, rule.blurb()));
     let sections: [(&str, Vec<TextRow>); 3] = [
-        ("On the cart", fittings.collect()),
-        ("This gallery", twist.into_iter().chain([reward]).filter(|_| mine.camp.is_none()).collect()),
+        ("On the cart", cart.into_iter().chain(fittings).collect()),
+        ("This gallery", [job].into_iter().chain(twist).chain([reward]).filter(|_| mine.camp.is_none()).collect()),
         ("Peril", perils.collect()),
     ];
     for (heading, entries) in sections.into_iter().filter(|(_, entries)| !entries.is_empty()) {

@@ -2,8 +2,8 @@
 
 use crate::client::{MoveMode, SeatView};
 use crate::game::{
-    Control, EliteTrait, EnemyKind, EnemyStatus, GameTime, Hero, Objective, PatchKind, Relic, TICKS_PER_SECOND, Twist,
-    View,
+    Class, Control, Effect, EliteTrait, EnemyKind, EnemyStatus, GameTime, Hero, Job, Objective, PatchKind, Relic,
+    TICKS_PER_SECOND, Twist, View,
 };
 
 /// How near a thing must be for its tip to make sense.
@@ -22,14 +22,17 @@ pub enum Tip {
     Trait(EliteTrait),
     Twist(Twist),
     Patch(PatchKind),
-    /// One of your relics has just fired for the first time.
-    Relic(Relic),
+    /// One of your relics has just fired for the first time at this rank.
+    Relic(Relic, u8),
+    Job(Job),
+    CloseCall(Class),
 }
 
 impl Tip {
     /// A lesson stays longer, since it goes as soon as it is learnt.
     fn ticks(self) -> u32 {
-        TICKS_PER_SECOND * if matches!(self, Self::Follow | Self::Dodge | Self::Throttle) { 8 } else { 5 }
+        TICKS_PER_SECOND
+            * if matches!(self, Self::Follow | Self::Dodge | Self::Throttle | Self::Job(_)) { 8 } else { 5 }
     }
 
     fn is_learnt(self, seated: &SeatView, hero: &Hero) -> bool {
@@ -37,7 +40,7 @@ impl Tip {
         match self {
             Self::Follow => seated.course == MoveMode::FollowCart,
             Self::Dodge => hero.build.dodge_ready_at > GameTime(0),
-            Self::Detour => view.sites.iter().any(|site| site.is_used && site.kind.gives_relics()),
+            Self::Detour => hero.tally.sites > 1,
             Self::Throttle => view.mine.stoker == Some(hero.seat),
             Self::SendBots => view.mine.rally.is_some(),
             _ => false,
@@ -100,9 +103,11 @@ fn relevant<'a>(seated: &'a SeatView, hero: &'a Hero) -> Option<impl Iterator<It
     let kinds = enemies.clone().map(|enemy| enemy.kind).filter(|kind| !kind.is_boss());
     let fired = view.flashes.iter().filter(|flash| flash.seat == Some(hero.seat)).filter_map(|flash| flash.relic);
     let patches = view.patches.iter().filter(move |patch| patch.owner.is_none() && is_near(patch.pos));
-    let tips = (kinds.clone().filter(|kind| !kind.is_common()).map(Tip::Enemy))
+    let job = Some(view.mine.gallery.job).filter(|&job| job != Job::Haul).map(Tip::Job);
+    let tips = (job.into_iter().chain(hero.has_effect(Effect::Keen).then_some(Tip::CloseCall(hero.class))))
+        .chain(kinds.clone().filter(|kind| !kind.is_common()).map(Tip::Enemy))
         .chain(enemies.clone().filter_map(|enemy| enemy.elite_trait).map(Tip::Trait))
-        .chain(fired.map(Tip::Relic))
+        .chain(fired.map(|relic| Tip::Relic(relic, hero.build.rank(relic))))
         .chain(lessons.into_iter().filter_map(|(tip, is_due)| is_due.then_some(tip)))
         .chain(kinds.map(Tip::Enemy))
         .chain(enemies.flat_map(|enemy| enemy.statuses.iter()).map(Tip::Status))

@@ -30,7 +30,12 @@ pub enum AttackKind {
     Pounce {
         by: EntityId,
     },
+    /// A boss's heavy blow.
     Slam,
+    /// The Iron Ox's run at the cart.
+    Butt {
+        by: EntityId,
+    },
     Rockfall,
     Surge,
     Eruption,
@@ -55,8 +60,8 @@ pub enum AttackKind {
 }
 
 impl AttackKind {
-    /// What a hero's damage is blamed on. `None` if the attack cannot hurt heroes.
-    pub fn harm(self) -> Option<DamageSource> {
+    /// What a hero's damage is blamed on, given the boss that is about. `None` if the attack cannot hurt heroes.
+    pub fn harm(self, boss: EnemyKind) -> Option<DamageSource> {
         let enemy = match self {
             Self::Charge { .. } => return None,
             Self::Rockfall => return Some(DamageSource::Rockfall),
@@ -67,20 +72,21 @@ impl AttackKind {
             Self::Rush { kind, .. } | Self::Strike { kind, .. } | Self::Burst { kind } => kind,
             Self::Bore { .. } => EnemyKind::RailBorer,
             Self::Pounce { .. } => EnemyKind::Snatcher,
-            Self::Slam => EnemyKind::Boss,
+            Self::Slam | Self::Butt { .. } => boss,
             Self::Fatal { .. } => EnemyKind::Brute,
         };
         Some(DamageSource::Enemy { enemy })
     }
 
-    /// The damage to a hero, and to the cart.
+    /// The damage to a hero, and to the cart. A blow that is aimed at a hero spares the cart, since they are told to stand by it.
     pub fn damage(self) -> (u32, u32) {
         match self {
             Self::Charge { .. } | Self::Fatal { .. } => (0, 0),
-            Self::Spit => (15, 4),
-            Self::Rush { .. } => (50, 25),
+            Self::Spit => (15, 0),
+            Self::Rush { .. } => (50, 0),
             Self::Pounce { .. } => (8, 0),
-            Self::Slam => (42, 8),
+            Self::Slam => (38, 0),
+            Self::Butt { .. } => (30, 12),
             Self::Rockfall => (24, 10),
             Self::Surge => (14, 0),
             Self::Eruption => (14, 0),
@@ -89,7 +95,7 @@ impl AttackKind {
                 _ => (0, 0),
             },
             Self::Bore { .. } => (30, 50),
-            Self::Burst { .. } => (20, 5),
+            Self::Burst { .. } => (20, 0),
             Self::Gas => (26, 25),
         }
     }
@@ -97,7 +103,11 @@ impl AttackKind {
     /// The enemy whose death cancels the attack.
     pub fn attacker(self) -> Option<EntityId> {
         match self {
-            Self::Rush { by, .. } | Self::Pounce { by } | Self::Strike { by, .. } | Self::Bore { by } => Some(by),
+            Self::Rush { by, .. }
+            | Self::Pounce { by }
+            | Self::Strike { by, .. }
+            | Self::Bore { by }
+            | Self::Butt { by } => Some(by),
             _ => None,
         }
     }

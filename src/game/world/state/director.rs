@@ -62,6 +62,13 @@ impl WaveDirector {
         }
     }
 
+    /// Has the next wave come now, unless one is under way.
+    pub fn bring_wave_forward(&mut self, now: GameTime) {
+        if matches!(self.phase, WavePhase::Calm | WavePhase::BuildUp) {
+            (self.phase, self.until) = (WavePhase::BuildUp, now);
+        }
+    }
+
     /// Makes the coming enemies easier, after a setback.
     pub fn ease(&mut self, percent: u32) {
         self.easing = self.easing.saturating_add(percent).min(MAX_EASING);

@@ -45,6 +45,9 @@ pub struct EnemyState {
     /// Where a boss is in its round of attacks.
     #[serde(default)]
     pub turn: u8,
+    /// When a boss that has laid eggs comes up by itself.
+    #[serde(default)]
+    pub surfaces_at: Option<GameTime>,
 }
 
 /// What an enemy is doing.

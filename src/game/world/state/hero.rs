@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::DamageLimit;
 use crate::game::ai::{Autopilot, Bot};
-use crate::game::{EnemyKind, EntityId, GameTime};
+use crate::game::{EnemyKind, EntityId, GameTime, Pos};
 
 /// The part of a hero's state that clients are not sent: timers, the chosen target and the AIs' memory.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -23,6 +23,9 @@ pub struct HiddenHeroState {
     pub hits: u32,
     #[serde(default)]
     pub damage_limit: DamageLimit,
+    /// Where the last dodge began, until it has made a close call.
+    #[serde(default)]
+    pub dodged_from: Option<Pos>,
 }
 
 impl HiddenHeroState {

@@ -188,7 +188,7 @@ fn each_trait_does_what_it_says() {
 #[test]
 fn a_guardian_tires_and_other_enemies_do_not() {
     let mut world = arena(&[Class::Warden]);
-    world.send_guardian();
+    world.send_guardian(EnemyKind::Boss);
     world.enemies[0].kind = EnemyKind::Brute;
     let other = world.add_dummy(EnemyKind::Brute, 30, 5);
     let mut losses_after = |time| {

@@ -1,11 +1,15 @@
 mod ai;
 mod bestiary;
+mod bosses;
+mod builds;
 mod camp;
 mod cart;
+mod company;
 mod crew;
 mod fights;
 mod fire;
 mod gates;
+mod jobs;
 mod lessons;
 mod pace;
 mod phases;
@@ -132,7 +136,25 @@ fn descent_bots(seed: u64) -> World {
     world
 }
 
+/// A generated gallery with this job, whose first stage begins at once.
+fn at_job(job: Job, seed: u64, crew: &[Control]) -> World {
+    let classes: Vec<_> = Class::iter().cycle().take(crew.len()).collect();
+    let mut world = started(WorldSetup::new(Mode::Descent, seed, Difficulty::Easy), &classes);
+    SeatId::all().zip(crew).for_each(|(seat, &control)| world.set_control(seat, control));
+    world.set(StagedWorldChange::SetJob { job: CaseInsensitiveEnum(job) });
+    world
+}
+
 impl World {
+    /// Has a hero work the first site of this kind.
+    #[track_caller]
+    fn work_site(&mut self, number: u8, kind: SiteKind) {
+        let site = self.sites_of(kind).next().unwrap();
+        self.put(number, site.pos.x, site.pos.y);
+        self.press(number, Action::Interact);
+        self.wait_for(5, |world| world.sites_of(kind).all(|other| other.id != site.id));
+    }
+
     fn give(&mut self, number: u8, relic: Relic) {
         self.set(StagedWorldChange::GiveRelic { who: seat(number), relic: CaseInsensitiveEnum(relic) });
     }

@@ -90,7 +90,7 @@ fn a_warden_who_follows_the_cart_steps_up_to_what_bites_its_far_side() {
     let (terrain, view) = (world.terrain(), &world.view);
     let step = |&at: &Pos| Some(walk(terrain, view, at, follow_step(terrain, view, seat(1), at)?));
     let stands = std::iter::successors(Some(world.me(1).pos), step).take(9).last().unwrap();
-    assert!(stands.is_within(world.me(1).weapon().range, world.enemies[0].pos), "{stands:?}");
+    assert!(stands.is_within(world.me(1).attack().range, world.enemies[0].pos), "{stands:?}");
 }
 
 #[test]

@@ -61,7 +61,10 @@ fn effects_on(world: &World) -> String {
 fn every_rule_of_a_relic_is_seen_at_work_and_changes_the_fight() {
     assert!(Relic::iter().count() >= 40);
     for relic in Relic::iter() {
-        assert!(relic.title().len() <= 15 && relic.blurb().len() <= 45, "{relic} does not fit a pick at 80 columns");
+        assert!(
+            relic.title().len() <= 15 && relic.line(relic.top_rank()).len() <= 46,
+            "{relic} does not fit a pick at 80 columns"
+        );
         assert!(!relic.row().rules.is_empty() || !relic.row().bonuses.is_empty(), "{relic} does nothing");
         for rule in relic.row().rules {
             let (mut with, mut without) = (scene_for(rule), scene_for(rule));
@@ -80,9 +83,9 @@ fn each_relic_without_a_rule_raises_what_its_line_says() {
         (Relic::Vigour, |hero| hero.health.into(), [90, 120]),
         (Relic::Edge, |hero| hero.boosted_damage(100), [100, 125]),
         (Relic::Quickness, |hero| hero.step_ticks.into(), [4, 3]),
-        (Relic::Pockets, |hero| u32::from(hero.max_coal()) + u32::from(hero.max_ammo), [23, 35]),
-        (Relic::Focus, |hero| hero.cooldown_ticks(Ability::Flare), [196, 147]),
-        (Relic::Medic, |hero| hero.points(Stat::Medic).into(), [0, 1]),
+        (Relic::Pockets, |hero| u32::from(hero.max_coal()) + u32::from(hero.max_ammo), [31, 47]),
+        (Relic::Focus, |hero| hero.cooldown_ticks(Ability::Flare), [196, 145]),
+        (Relic::Medic, |hero| hero.points(Stat::RevivePercent).into(), [0, 100]),
         (Relic::Lamp, |hero| hero.light.into(), [4, 6]),
         (Relic::Shoulder, |hero| hero.points(Stat::Strength).into(), [0, 1]),
     ];
@@ -108,7 +111,7 @@ fn every_fitting_is_seen_at_work() {
 
 #[test]
 fn a_relic_does_nothing_while_a_condition_is_unmet() {
-    let mut world = scene_for(&Relic::Leech.row().rules[0]);
+    let mut world = scene_for(&Relic::Tinderbox.row().rules[0]);
     [Relic::IceHammer, Relic::SplitPrism, Relic::StokersGlove].into_iter().for_each(|relic| world.give(1, relic));
     assert!(flashes_after(&mut world, Trigger::Hit).iter().all(|flash| flash.relic.is_none()));
 }

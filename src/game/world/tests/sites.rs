@@ -28,9 +28,11 @@ fn each_site_gives_what_its_row_says_once() {
             let is_given = match gift {
                 SiteEffect::Relics => me.build.owed == 1,
                 SiteEffect::CursedRelics => {
-                    me.build.offer.unwrap().map(|relic| relic.row().is_cursed) == [true, true, false]
+                    me.build.offer.unwrap().iter().filter(|relic| relic.row().origin == RelicOrigin::Cursed).count()
+                        == 2
                 }
                 SiteEffect::Ore(ore) => cart.ore == ore,
+                SiteEffect::HoldRoof(_) => world.job.propped_until > world.now(),
                 SiteEffect::FillFire => cart.coal_percent == 100,
                 SiteEffect::HealCrew => me.health == me.max_health,
                 SiteEffect::MendCart => cart.health == 600,

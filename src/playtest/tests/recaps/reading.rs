@@ -66,6 +66,7 @@ fn is_word_for(text: &str, source: DamageSource) -> bool {
         DamageSource::Rockfall => "rock",
         DamageSource::Gas => "gas",
         DamageSource::Hazard => "water",
+        DamageSource::Crash => "crash",
     };
     let (text, word) = (text.to_lowercase(), word.to_lowercase());
     text.contains(&word) && (word != "moth" || !text.contains("queen") && !text.contains("mother"))

@@ -106,6 +106,51 @@ pub fn site(kind: SiteKind) -> Sprite {
             " niin ",
             "nniinn",
         ]),
+        SiteKind::Geode => starred('g', Gold).pictured(&[
+            "  ww  ",
+            " wlll ",
+            "nlwiin",
+            "niilin",
+            " nnnn ",
+        ]),
+        SiteKind::Points => starred('p', Good).pictured(&[
+            "iii   ",
+            "iiii  ",
+            "iii   ",
+            "m     ",
+            "m   m ",
+            "nnnnnn",
+        ]),
+        SiteKind::Breach => starred('x', Violet).pictured(&[
+            " n  n ",
+            "nikkin",
+            "ikkkki",
+            "ikkkki",
+            "nikkin",
+        ]),
+        SiteKind::Beacon => starred('i', Good).pictured(&[
+            " i  i ",
+            " iwwi ",
+            " iiii ",
+            "  mm  ",
+            "  mm  ",
+            " nnnn ",
+        ]),
+        SiteKind::Prop => starred('t', Good).pictured(&[
+            "iiiiii",
+            " itti ",
+            "  tt  ",
+            "  tt  ",
+            "  tt  ",
+            " nnnn ",
+        ]),
+        SiteKind::Egg => starred('e', Violet).pictured(&[
+            "  ll  ",
+            " lwll ",
+            " llil ",
+            " liii ",
+            "  dd  ",
+        ]),
     }
 }
 

@@ -13,7 +13,7 @@ Pos = tuple[int, int]
 
 THINK_EVERY_MS = 250
 CUT_MS = 20_000
-ERRANDS = {"fetch_coal", "find_key", "bring_key", "pull_levers", "visit"}
+ERRANDS = {"fetch_coal", "find_key", "bring_key", "pull_levers", "visit", "work"}
 DIRECTIONS: dict[str, Pos] = {
     "n": (0, -1), "e": (1, 0), "s": (0, 1), "w": (-1, 0), "ne": (1, -1), "se": (1, 1), "sw": (-1, 1), "nw": (-1, -1),
 }

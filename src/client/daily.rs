@@ -21,7 +21,7 @@ impl RunRecord {
         let score = details.score.filter(|_| is_daily)?;
         let is_won = self.outcome == Outcome::Won;
         let gallery = |(place, visit): (usize, &GalleryVisit)| {
-            format!("{} {}", visit.job.title(), if is_won || place + 1 < details.route.len() { '✓' } else { '×' })
+            format!("{} {}", visit.job.title(), if is_won || place < self.tally.bosses.into() { '✓' } else { '×' })
         };
         let peril = if details.peril.level() > 0 { format!(", peril {}", details.peril) } else { String::new() };
         let fusion = details.relics.iter().rfind(|relic| relic.parts().is_some()).copied().map(Relic::title);

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use super::{EventLine, HostLocation, LineTone, SeenBeforeHostRestart, outcome_sentence};
 use crate::game::{
-    BossWeakness, Control, DamageSource, EnemyKind, EnemyRank, GameEventKind, GateLock, Item, JobNews, Outcome, SeatId,
-    SiteKind, Throttle,
+    BossWeakness, Control, DamageSource, EnemyKind, EnemyRank, GameEventKind, GateLock, Incident, Item, Outcome,
+    SeatId, SiteKind, Throttle,
 };
 use crate::protocol::{
     AbsencePolicy, CrewEventKind, Event, EventKind, ExpiryPolicy, NamedSeat, ReleaseCause, VoteTopic, spoken,
@@ -173,15 +173,18 @@ fn site_seen(site: SiteKind) -> String {
     }
 }
 
-fn job_news(news: JobNews) -> (&'static str, LineTone) {
-    match news {
-        JobNews::CartCrashed => ("The cart crashed at the points.", LineTone::Danger),
-        JobNews::DrillBegan => ("The cart stopped to drill.", LineTone::Danger),
-        JobNews::BrokeThrough => ("The drill broke through.", LineTone::Good),
-        JobNews::FireDied => ("A draught killed the fire.", LineTone::Danger),
-        JobNews::FireRelit => ("The fire roared back.", LineTone::Good),
-        JobNews::RubbleFell => ("Rubble fell on the rail ahead.", LineTone::Plain),
-        JobNews::RoofCaughtUp => ("The collapse caught up with the cart.", LineTone::Danger),
+fn incident_line(incident: Incident) -> (&'static str, LineTone) {
+    match incident {
+        Incident::CartCrashed => ("The cart crashed at the points.", LineTone::Danger),
+        Incident::DrillBegan => ("The cart stopped to drill.", LineTone::Danger),
+        Incident::BrokeThrough => ("The drill broke through.", LineTone::Good),
+        Incident::FireDied => ("A draught killed the fire.", LineTone::Danger),
+        Incident::FireRelit => ("The fire is burning again.", LineTone::Good),
+        Incident::RubbleFell => ("Rubble fell on the rail ahead.", LineTone::Plain),
+        Incident::RoofCaughtUp => ("The collapse caught up with the cart.", LineTone::Danger),
+        Incident::CartButted => ("The Iron Ox butted the cart back up the rail.", LineTone::Danger),
+        Incident::EggsHatched => ("The eggs hatched.", LineTone::Danger),
+        Incident::GeodeCrumbled => ("A geode crumbled, with its relics.", LineTone::Plain),
     }
 }
 
@@ -298,7 +301,7 @@ fn tell_game_event(
         GameEventKind::CoalStolen { percent } => (format!("A thief ran off with {percent}% of the coal."), Danger),
         GameEventKind::BossScalded => ("The fire scalded the boss, and fell to steady.".to_owned(), Good),
         GameEventKind::BossStaggered { enemy } => (boss_staggered(enemy), Good),
-        GameEventKind::JobTurned { news } => (job_news(news).0.to_owned(), job_news(news).1),
+        GameEventKind::Incident { incident } => (incident_line(incident).0.to_owned(), incident_line(incident).1),
     }
 }
 

@@ -1,10 +1,9 @@
-//! What a player's runs add up to. It is summed from their records, so runs from before there were deeds count too.
+//! What a player's runs add up to.
 
 use std::cmp::Reverse;
 
 use strum::{EnumCount, IntoEnumIterator};
 
-use super::RunRecord;
 use crate::game::{Deed, Deeds, Feat, HeroStats, Relic};
 
 /// A player's total of each [`Feat`].
@@ -12,12 +11,6 @@ use crate::game::{Deed, Deeds, Feat, HeroStats, Relic};
 pub struct Feats([u32; Feat::COUNT]);
 
 impl Feats {
-    /// Training counts for nothing.
-    pub fn of(records: &[RunRecord]) -> Self {
-        let real = records.iter().filter(|run| !run.details.is_training);
-        real.fold(Self::default(), |feats, run| feats.with_run(&run.tally, &run.details.relics))
-    }
-
     pub fn with_run(mut self, tally: &HeroStats, relics: &[Relic]) -> Self {
         for (total, feat) in self.0.iter_mut().zip(Feat::iter()) {
             *total = total.saturating_add(match feat {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Feats, TicketBody};
-use crate::game::Class;
+use crate::game::{Class, Deeds};
 use crate::protocol::{
     DialError, Fingerprint, Name, Password, PlayerProof, RecoveryCode, RoomName, RoomSecret, RunId, Secret, Token,
     VoterList,
@@ -63,6 +63,11 @@ pub enum JoinMode {
 }
 
 impl JoinOptions {
+    /// A person with nowhere to keep records could never open anything, and so has it all.
+    pub(super) fn deeds(&self) -> Deeds {
+        self.feats.map_or(if self.attended { Deeds::all() } else { Deeds::NONE }, Feats::deeds)
+    }
+
     /// A newcomer to the default room.
     pub fn named(name: Name) -> Self {
         Self {

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::feats::Feats;
 use super::state::{CloseReason, SeatView};
 use crate::game::{Class, Difficulty, GalleryVisit, HeroStats, Map, Mode, Outcome, Peril, Phase, Relic, Weapon};
 use crate::protocol::{Millis, Name, Refusal, ReleaseCause, SeatRecord};
@@ -93,5 +94,16 @@ impl RunRecord {
         let seed = seed.map(|seed| seed.to_string());
         let details = RunDetails { mode, peril, seed, relics, is_training, weapon, score, route };
         Some(Self { ended_unix, outcome, released, difficulty, class, crew, duration, maps_reached, tally, details })
+    }
+}
+
+impl Feats {
+    /// Training counts for nothing. A record from before bosses were counted has one for each gallery that it cleared.
+    pub fn of(records: &[RunRecord]) -> Self {
+        records.iter().filter(|run| !run.details.is_training).fold(Self::default(), |feats, run| {
+            let cleared = run.maps_reached.saturating_sub((run.outcome != Outcome::Won).into());
+            let bosses = if run.details.score.is_some() { run.tally.bosses } else { cleared };
+            feats.with_run(&HeroStats { bosses, ..run.tally.clone() }, &run.details.relics)
+        })
     }
 }

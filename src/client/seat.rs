@@ -6,7 +6,6 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::feats::Feats;
 use super::record::RunRecord;
 use super::{
     ClientOutput, ClientState, CloseReason, JoinMode, JoinOptions, LinkState, MoveMode, MovedRun, PlayerCredential,
@@ -170,8 +169,7 @@ impl SeatHolder {
                 SeatClaim::Join { secret, name, class, invite, password, last_token }
             }
         };
-        let client =
-            ClientTraits { attended, is_installed, deeds: self.options.feats.map(Feats::deeds).unwrap_or_default() };
+        let client = ClientTraits { attended, is_installed, deeds: self.options.deeds() };
         Hello { version: VERSION, room, process: self.process, seq, claim, client, player, is_new_player }
     }
 

@@ -9,7 +9,7 @@ use super::event_line::EventLine;
 use super::feats::Feats;
 use super::play_clock::PlayClock;
 use super::recap_content::Recap;
-use crate::game::{Action, Deeds, Dir, Hero, Interaction, Pos, SeatId, Terrain, interaction_at};
+use crate::game::{Action, Dir, Hero, Interaction, Pos, SeatId, Terrain, interaction_at};
 use crate::protocol::{
     HaltReason, Moment, Name, OwnHostOrder, OwnHostStatus, PlayerRequest, Presence, Refusal, RivalHost, Scene,
     WaitReason, spoken,
@@ -66,13 +66,6 @@ impl ClientState {
         let (seated, feed, recap, story, play_clock, own_host) = Default::default();
         let (link, (moved_run, wait, failed_hand_over)) = (LinkState::Connecting { attempts: 0 }, Default::default());
         Self { link, seated, feed, recap, story, play_clock, own_host, moved_run, wait, failed_hand_over, feats }
-    }
-
-    /// The weapons and carts that this player may choose: what anyone in the crew has opened. A player who keeps no
-    /// records could never open any, and has them all.
-    pub fn choices_open(&self) -> Deeds {
-        let of_crew = self.seated.as_ref().map(|seated| seated.scene.view.mine.opened).unwrap_or_default();
-        self.feats.map_or_else(Deeds::all, Feats::deeds).union(of_crew)
     }
 
     /// Whether the first join failed in a way that leaves the screens nothing to offer.

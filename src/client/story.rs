@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::{EventLine, LineTone};
-use crate::game::{GameEventKind, JobNews};
+use crate::game::{GameEventKind, Incident};
 use crate::protocol::{CrewEventKind, EventKind};
 
 const STORY_KEPT: usize = 200;
@@ -15,7 +15,7 @@ pub enum Importance {
     Notable,
     /// A hero is in trouble, or a player has come or gone.
     Serious,
-    /// A loss that lasts.
+    /// A loss that lasts, or the end of a boss.
     Grave,
 }
 
@@ -29,7 +29,8 @@ impl EventLine {
             }
             (EventKind::Crew(_), LineTone::Danger | LineTone::Link | LineTone::Chat) => Importance::Serious,
             (EventKind::Game(MapBegan { .. }), _) => Importance::Notable,
-            (EventKind::Game(Slew { enemy, .. }), _) if enemy.is_boss() => Importance::Notable,
+            (EventKind::Game(Slew { enemy, .. }), _) if enemy.is_boss() => Importance::Grave,
+            (EventKind::Game(RelicPicked { relic, .. }), _) if relic.parts().is_some() => Importance::Serious,
             (EventKind::Game(RelicPicked { .. } | Fitted { .. } | SegmentMended { .. }), LineTone::Good) => {
                 Importance::Notable
             }
@@ -58,7 +59,7 @@ impl EventLine {
                     | GameEventKind::TrackChosen { .. }
                     | GameEventKind::SegmentBroke { .. }
                     | GameEventKind::ExtractionBegan
-                    | GameEventKind::JobTurned { news: JobNews::CartCrashed | JobNews::RoofCaughtUp }
+                    | GameEventKind::Incident { incident: Incident::CartCrashed | Incident::RoofCaughtUp }
                     | GameEventKind::RunEnded { .. }
             ) | EventKind::Crew(CrewEventKind::Returned { .. } | CrewEventKind::Released { .. })
         )

@@ -28,6 +28,8 @@ pub struct Build {
     pub returns_at: Option<GameTime>,
     /// How often the hero has been downed in this gallery, with their player in control.
     pub falls: u8,
+    /// Bots will not revive the hero from the present fall. It is settled at the fall, so a drop changes nothing.
+    pub is_left_down: bool,
 }
 
 impl Build {
@@ -54,10 +56,10 @@ impl Build {
         self.relics.iter().copied().find(|relic| relic.parts().is_some())
     }
 
-    /// Whether the hero has no fusion yet, both parts of this one, and one of them above the first rank.
+    /// Whether the hero has no fusion yet, and both parts of this one above their first rank.
     pub fn can_fuse(&self, fusion: Relic) -> bool {
         let ranks = fusion.parts().map(|parts| parts.map(|part| self.rank(part)));
-        self.fusion().is_none() && ranks.is_some_and(|[one, other]| one.min(other) >= 1 && one.max(other) >= 2)
+        self.fusion().is_none() && ranks.is_some_and(|[one, other]| one.min(other) >= 2)
     }
 }
 

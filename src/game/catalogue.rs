@@ -66,7 +66,7 @@ describe! {
     PatchKind {
         Oil "Oil" "A blast or a burning enemy sets it alight."
         Gas "Gas" "Explodes near any fire but a banked one."
-        Fire "Flames" "Set enemies burning. Safe for the crew."
+        Fire "Crew's fire" "Sets enemies burning, and cannot hurt you."
         Frost "Frost" "Chills enemies. Safe for the crew."
     }
     Lesson {

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Control, DamageSource, EnemyKind, Fitting, Gallery, GateLock, Item, JobNews, Outcome, Pos, Relic, SeatId, SiteKind,
-    Throttle, WakeLevel,
+    Control, DamageSource, EnemyKind, Fitting, Gallery, GateLock, Incident, Item, Outcome, Pos, Relic, SeatId,
+    SiteKind, Throttle, WakeLevel,
 };
 
 /// Something that happened in the world, and the characters involved.
@@ -138,8 +138,8 @@ pub enum GameEventKind {
     BossStaggered {
         enemy: EnemyKind,
     },
-    JobTurned {
-        news: JobNews,
+    Incident {
+        incident: Incident,
     },
 }
 

@@ -2,8 +2,6 @@
 
 use super::{Control, Effect, Hero, Item, Life, Loot, Whereabouts};
 
-const FALLS_FORGIVEN: u8 = 2;
-
 impl Hero {
     pub fn is_on_map(&self) -> bool {
         self.whereabouts == Whereabouts::OnMap
@@ -34,11 +32,6 @@ impl Hero {
 
     pub fn is_down(&self) -> bool {
         self.is_on_map() && matches!(self.life, Life::Down { .. })
-    }
-
-    /// A player who has fallen so often in this gallery that bots leave them, and they soon become a wisp.
-    pub fn is_left_to_bleed(&self) -> bool {
-        self.control == Control::Player && self.build.falls > FALLS_FORGIVEN
     }
 
     /// Still standing, on a third of their health or less.

@@ -63,8 +63,8 @@ kinds! {
     /// Something that a map's sign asks a player to try before the cart goes on.
     Lesson { Walk, Ability, Item, Coal, Repair, Dodge, Throttle, Site, Relic, Fight, Status }
 
-    /// A turn in a gallery's job.
-    JobNews { CartCrashed, DrillBegan, BrokeThrough, FireDied, FireRelit, RubbleFell, RoofCaughtUp }
+    /// Something that a job, a boss or the mine has done.
+    Incident { CartCrashed, DrillBegan, BrokeThrough, FireDied, FireRelit, RubbleFell, RoofCaughtUp, CartButted, EggsHatched, GeodeCrumbled }
 
     /// How a run ended.
     Outcome { Won, CrewFell, CartBroke, GaveUp }
@@ -113,4 +113,20 @@ pub enum Loot {
     Ore,
     Key,
     Item(Item),
+}
+
+/// How a [`Shot`](super::Shot) is drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ShotKind {
+    Swing,
+    Bolt,
+    Pellet,
+    Spark,
+    Spit,
+    /// This and the rest are the attacks of fusions.
+    Flame,
+    Frost,
+    Lightning,
+    Shell,
 }

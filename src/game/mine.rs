@@ -104,6 +104,11 @@ impl MineState {
         self.guardian.and_then(|(_, kind)| kind.weakness())
     }
 
+    /// Whether outrunning the collapse matters more than any detour or enemy.
+    pub fn is_collapse_near(&self) -> bool {
+        self.collapse.is_some_and(|behind| behind <= 5)
+    }
+
     pub fn is_fire_dead(&self) -> bool {
         matches!(self.hold, Some(CartHold::FireDead { .. }))
     }

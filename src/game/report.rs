@@ -112,7 +112,7 @@ impl DamageSource {
     pub fn answer(self) -> &'static str {
         match self {
             Self::Enemy { enemy } => enemy.answer(),
-            Self::Fire => "Keep off embers and flames. Water puts you out.",
+            Self::Fire => "Keep off embers and the mine's tall flames. Water puts you out.",
             Self::Rockfall => "Step out of the ring before the rock lands.",
             Self::Gas => "Bank the fire to pass gas, or light it from afar.",
             Self::Hazard => "Step out of the lane before the water comes.",

@@ -6,6 +6,7 @@ use super::{Ability, Class, Difficulty, Effect, Hero, RelicOrigin, ShotKind, Sta
 pub const DODGE_COOLDOWN_TICKS: u32 = seconds(4);
 /// How long a dodge protects. That leaves a quarter of a second to react, over 150 ms of lag, and some to spare.
 pub const DODGE_TICKS: u32 = 12;
+const WEAPON_PERCENT_PER_PICK: u32 = 6;
 /// Relics past this many add nothing to a stat, which keeps every stat in range.
 const MAX_RELICS: usize = 64;
 
@@ -22,7 +23,7 @@ impl Class {
     /// Health, ammunition and the radius of the lamp.
     fn base_stats(self) -> (u16, u16, u16) {
         match self {
-            Self::Warden => (150, 0, 3),
+            Self::Warden => (170, 0, 3),
             Self::Scout => (90, 28, 4),
             Self::Sapper => (110, 24, 3),
             Self::Tender => (100, 0, 6),
@@ -67,6 +68,12 @@ impl Hero {
 
     pub fn weapon(&self) -> Weapon {
         self.build.weapon.unwrap_or_else(|| self.class.first_weapon())
+    }
+
+    /// It grows with each pick, so that the weapon keeps up with the relics.
+    pub fn weapon_damage(&self) -> u32 {
+        let picks = self.build.relics.len().min(MAX_RELICS) as u32;
+        self.boosted_damage(self.attack().damage * (100 + WEAPON_PERCENT_PER_PICK * picks) / 100)
     }
 
     /// What the hero strikes with now.

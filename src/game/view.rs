@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Activity, Build, Class, Control, Difficulty, Dir, Effect, Enemy, EnemyKind, EntityId, Flash, GameTime, Item,
-    Lesson, Loot, MineState, Mode, Outcome, Patch, Pos, SeatId, Site, SiteKind,
+    Lesson, Loot, MineState, Mode, Outcome, Patch, Pos, SeatId, ShotKind, Site, SiteKind,
 };
 
 /// The visible part of the world at one tick. Every list is sorted by seat or id.
@@ -292,22 +292,6 @@ pub struct Shot {
     pub fired: GameTime,
     #[serde(rename = "l")]
     pub lands: GameTime,
-}
-
-/// How a [`Shot`] is drawn.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum ShotKind {
-    Swing,
-    Bolt,
-    Pellet,
-    Spark,
-    Spit,
-    /// This and the rest are the attacks of fusions.
-    Flame,
-    Frost,
-    Lightning,
-    Shell,
 }
 
 /// A warning on the floor: the area that an attack will hit, and when.

@@ -5,7 +5,7 @@
 use std::fs;
 
 use emberline::client::ClientReport;
-use emberline::game::{Control, GameEventKind, Map, Mode, Phase, SeatId, World};
+use emberline::game::{Control, GameEventKind, Map, Mode, Phase, Relic, SeatId, World};
 use emberline::protocol::{CrewEventKind, EventKind, EventSeq, RoomName};
 use emberline::store::UserFiles;
 use serde_json::{Value, json};
@@ -15,6 +15,19 @@ use crate::pair::{client_with, connect, host_on_saves};
 
 fn list(value: &Value) -> Vec<Value> {
     value.as_array().cloned().unwrap_or_default()
+}
+
+/// Whether `new` is `old`, but for fields that were added.
+fn is_within(old: &Value, new: &Value) -> bool {
+    match (old, new) {
+        (Value::Object(old), Value::Object(new)) => {
+            old.iter().all(|(name, value)| new.get(name).is_some_and(|now| is_within(value, now)))
+        }
+        (Value::Array(old), Value::Array(new)) => {
+            old.len() == new.len() && old.iter().zip(new).all(|(old, new)| is_within(old, new))
+        }
+        _ => old == new,
+    }
 }
 
 /// Returns the world as it was opened.
@@ -35,18 +48,19 @@ fn opens_whole(folder: &str, mode: Mode) -> World {
     assert_eq!(list(&now["heroes"]).len(), 4);
     for (old, hero) in list(&then["heroes"]).iter().zip(&world.as_view().heroes) {
         for field in ["seat", "class", "max_health", "items", "tally"] {
-            assert_eq!(old[field], json!(hero)[field], "{folder}: {field}");
+            assert!(is_within(&old[field], &json!(hero)[field]), "{folder}: {field}");
         }
-        assert_eq!([list(&old["upgrades"]), list(&old["build"]["relics"])].concat(), list(&json!(hero.build.relics)));
+        let held = json!([list(&old["upgrades"]), list(&old["build"]["relics"])].concat());
+        assert_eq!(serde_json::from_value::<Vec<Relic>>(held).unwrap(), hero.build.relics);
         assert_eq!(
             list(&old["offers"]).len() as u64 + old["build"]["owed"].as_u64().unwrap_or(0),
             u64::from(hero.build.owed)
         );
         let offer = if mode == Mode::Campaign { &old["offers"][0] } else { &old["build"]["offer"] };
-        assert_eq!(offer, &json!(hero.build.offer), "{folder}");
+        assert_eq!(serde_json::from_value::<Option<[Relic; 3]>>(offer.clone()).unwrap(), hero.build.offer, "{folder}");
     }
     if mode == Mode::Descent {
-        assert_eq!(then["descent"]["mine"], now["mine"], "{folder}");
+        assert!(is_within(&then["descent"]["mine"], &now["mine"]), "{folder}");
     } else {
         assert_eq!(now["mine"]["gallery"]["ground"], ["workings", "sump"][usize::from(world.map_index())]);
         assert_eq!(now["mine"]["purse"], then["progress"]["ore_banked"]);

@@ -151,7 +151,7 @@ pub fn voting() -> ClientState {
 }
 
 /// Ana chooses the settings, and Di has yet to come from the last run if there is a seat for them.
-fn choosing(mut state: ClientState) -> ClientState {
+pub fn choosing(mut state: ClientState) -> ClientState {
     let roster = &mut state.seated.as_mut().unwrap().scene.roster;
     let expected = (roster.members.len() < 8).then(|| NamedSeat { seat: seat(5), name: Name::new("Di") });
     roster.capacity = 8;

@@ -33,7 +33,12 @@ fn flash(seat: SeatId, relic: Relic) -> Flash {
 #[test]
 fn every_relic_can_be_read_in_full_in_the_corner_and_at_camp_with_eight_players() {
     for relic in Relic::iter() {
-        let offering = |state| changed(crowded(state), |seated| build(seated).offer = Some([relic; 3]));
+        let offering = |state| {
+            changed(crowded(state), |seated| {
+                build(seated).relics.retain(|&held| held != relic);
+                build(seated).offer = Some([relic; 3]);
+            })
+        };
         let corner = side_panel(offering(deep_fight()));
         assert_eq!(corner.matches(&relic.line(1)).count(), 3, "{corner}");
         let strip = shown(offering(deep_fight()), "i").split_whitespace().collect::<Vec<_>>().join(" ");
@@ -228,12 +233,12 @@ fn the_mines_events_are_told_in_both_persons() {
 #[test]
 fn a_combo_at_camp_names_the_other_relic() {
     let text = shown(camp(), "↑");
-    assert!(text.contains("when they die. + fed by Tinderbox"), "{text}");
+    assert!(text.contains("as they die. + Tinderbox"), "{text}");
 }
 
 #[test]
 fn the_objective_keeps_its_arrow_however_long_it_is() {
-    let detours = SiteKind::iter().map(|site| (Objective::Visit { site }, site.blurb()));
+    let detours = SiteKind::iter().map(|site| (Objective::Visit { site }, site.row().call.unwrap_or(site.blurb())));
     for (objective, words) in detours {
         let state = changed(deep_fight(), |seated| {
             seated.scene.view.progress.objective = objective;

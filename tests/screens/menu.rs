@@ -130,7 +130,9 @@ fn the_codex_names_only_what_was_met_and_has_room_for_every_line() {
     for entry in CodexEntry::all() {
         let (page, words) = match entry {
             CodexEntry::Enemy(enemy) => ("c", [enemy.title(), enemy.blurb(), enemy.answer()]),
-            CodexEntry::Relic(relic) => ("c→", [relic.title(), &relic.line(1), "relic"]),
+            CodexEntry::Relic(relic) => {
+                ("c→", [relic.title(), &relic.line(1), if relic.parts().is_some() { "fusion" } else { "relic" }])
+            }
             CodexEntry::Site(site) => ("c→→", [site.title(), site.blurb(), site.row().verb]),
             CodexEntry::Fitting(fitting) => ("c←", [fitting.title(), fitting.blurb(), " ore"]),
         };

@@ -1,8 +1,11 @@
 //! What a run earns, and the choices that it opens.
 
-use emberline::client::{ClientState, Feats};
+use emberline::client::{ClientState, Intent};
 use emberline::game::*;
+use emberline::protocol::PlayerRequest;
+use emberline::ui::PlayScreenOutput;
 
+use crate::catalogue::choosing;
 use crate::controls::Player;
 use crate::run_scenes::*;
 use crate::scenes::*;
@@ -43,13 +46,14 @@ fn the_daily_mine_gives_lines_to_paste() {
 }
 
 #[test]
-fn a_weapon_is_open_by_your_deeds_or_a_teammates_and_to_a_guest_with_no_records() {
-    let opens_knives = |feats, of_crew: &[Deed]| {
-        let lobby = changed(in_phase(Phase::Lobby), |seated| mine(seated).opened = of_crew.iter().copied().collect());
-        text(ClientState { feats, ..lobby }).contains("Tab Crossbow")
+fn the_lobby_offers_a_weapon_and_a_cart_once_anyone_has_opened_one() {
+    let lobby = |deeds: &[Deed]| {
+        Player::guest(changed(choosing(in_phase(Phase::Lobby)), |seated| {
+            mine(seated).opened = deeds.iter().copied().collect()
+        }))
     };
-    let (new, dodger) = (Feats::default(), HeroStats { close_calls: 5, ..HeroStats::default() });
-    assert!(!opens_knives(Some(new), &[]));
-    assert!(opens_knives(Some(new.with_run(&dodger, &[])), &[]));
-    assert!(opens_knives(Some(new), &[Deed::NearMiss]) && opens_knives(None, &[]));
+    let knives = PlayScreenOutput::Intent(Intent::Ask(PlayerRequest::Weapon(Weapon::Knives)));
+    let (mut new, mut old) = (lobby(&[]), lobby(&[Deed::NearMiss, Deed::NestEgg]));
+    assert!(!new.sees().concat().contains("Hauler") && !new.types("\t").contains(&knives));
+    assert!(old.sees().concat().contains("Hauler") && old.types("\t") == [knives]);
 }

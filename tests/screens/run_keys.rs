@@ -88,7 +88,7 @@ fn enter_alone_gets_through_camp_and_spends_nothing() {
 fn the_camps_cursor_stays_on_its_line_after_a_vote_or_a_purchase() {
     type Answer = fn(&mut SeatView);
     let cases: [(&str, Answer, &str); 4] = [
-        ("↓↓↓↓", |seated| mine(seated).camp.as_mut().unwrap().votes.push((seat(1), 1)), "▶ Chasms"),
+        ("↓↓↓↓", |seated| mine(seated).camp.as_mut().unwrap().votes.push((seat(1), 1)), "▶ Runaway"),
         ("↑↑↑↑↑↑", |seated| _ = mine(seated).camp.as_mut().unwrap().stock.remove(0), "▶ Plough       ✓ fitted"),
         ("↑↑↑", |seated| seated.scene.view.cart.segments = 3, "▶ Repair       ✓ mended"),
         ("↑↑", |seated| mine(seated).purse -= 10, "▶ Reroll"),

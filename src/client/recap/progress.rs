@@ -7,7 +7,7 @@ use crate::client::event_text::enemies;
 use crate::client::recap_content::{Gravity, RecapFact};
 use crate::client::{EventLine, LineTone, capitalised};
 use crate::game::GameEventKind::{self, *};
-use crate::game::{EnemyKind, JobNews, Outcome, Throttle, is_printable};
+use crate::game::{EnemyKind, Outcome, Throttle, is_printable};
 
 /// The world reports distance 10 m at a time, and nearly all of one report may date from before the gap.
 const WORTH_TELLING_METRES: u64 = 11;
@@ -31,7 +31,10 @@ pub fn facts(missed: RecapEvents, fight_state: FightState) -> Vec<Option<RecapFa
         broken_segments(missed),
         fight(missed, fight_state),
         fittings(missed),
-        last(Gravity::Milestone, |kind| matches!(kind, JobTurned { news } if *news != JobNews::RubbleFell)),
+        last(
+            Gravity::Milestone,
+            |kind| matches!(kind, Incident { incident } if *incident != crate::game::Incident::RubbleFell),
+        ),
         last(Gravity::Obstacle, |kind| matches!(kind, BossStaggered { .. })),
         last(Gravity::CrewChoice, |kind| matches!(kind, GalleryChosen { .. })),
         last(Gravity::CrewChoice, |kind| matches!(kind, TrackChosen { .. })),

@@ -7,7 +7,9 @@ use std::time::Duration;
 use super::source::{is_kind, list};
 use crate::client::event_text::enemies;
 use crate::client::{EventLine, LineTone, SeatView, capitalised, greatest_threat, objective_sentence};
-use crate::game::{Enemy, GameEventKind, GameTime, Hero, Item, Life, Objective, Phase, Pos, SeatId, View, interaction};
+use crate::game::{
+    Control, Enemy, GameEventKind, GameTime, Hero, Item, Life, Map, Objective, Phase, Pos, SeatId, View, interaction,
+};
 use crate::protocol::HaltReason;
 
 /// An enemy within this many steps is on a hero or the cart.
@@ -18,8 +20,6 @@ const NEAR_STEPS: u16 = 10;
 const SWARM: usize = 3;
 /// Farther than this from the cart, a hero should go back to it.
 const STRAYED_STEPS: u16 = 6;
-/// A collapse this many metres behind matters more than an enemy.
-const COLLAPSE_NEAR: u8 = 5;
 /// How long a wave takes to come into sight.
 const WAVE_ARRIVES_WITHIN: Duration = Duration::from_secs(8);
 /// How long a broken segment leads.
@@ -130,7 +130,7 @@ pub fn alarm(seated: &SeatView, feed: &VecDeque<EventLine>) -> Option<Concern> {
     });
     let is_unhurried = match view.progress.objective {
         Objective::Visit { site } => !site.is_passing(),
-        objective => objective == Objective::Haul && view.mine.collapse.is_none_or(|behind| behind > COLLAPSE_NEAR),
+        objective => objective == Objective::Haul && !view.mine.is_collapse_near(),
     };
     (around.own_plight().filter(|_| around.me.life != Life::Dead))
         .or_else(|| around.last_standing())
@@ -212,8 +212,9 @@ impl<'a> HeroSurroundings<'a> {
     }
 
     fn own_plight(self) -> Option<Concern> {
-        let helper =
-            self.mates().filter(|mate| mate.can_act()).min_by_key(|mate| mate.pos.distance_squared(self.me.pos));
+        let is_left_by = |mate: &Hero| self.me.is_down() && self.me.build.is_left_down && mate.control == Control::Bot;
+        let will_help = |mate: &&Hero| mate.can_act() && !is_left_by(mate);
+        let helper = self.mates().filter(will_help).min_by_key(|mate| mate.pos.distance_squared(self.me.pos));
         let with_helper = |text: String| match helper {
             Some(mate) => Concern::danger(format!("{text} {} is {}.", self.name(mate), self.way_to(mate.pos)))
                 .at(mate.pos, self.name(mate)),
@@ -400,8 +401,12 @@ impl<'a> HeroSurroundings<'a> {
         let Hero { health, max_health, tally, .. } = self.me;
         let you = match (self.view.progress.phase, self.me.life) {
             (Phase::Ended(_), _) => {
-                let ore = tally.share.saturating_add(tally.bonus);
-                return format!("Now: the run is over, with {} points. Your share is {ore} ore.", self.view.score());
+                let has_score = !Map::is_training(&self.seated.terrain.name);
+                let points = if has_score { format!(", with {} points", self.view.score()) } else { String::new() };
+                return format!(
+                    "Now: the run is over{points}. Your share is {} ore.",
+                    tally.share.saturating_add(tally.bonus)
+                );
             }
             (Phase::Lobby, _) => "you are in the lobby".to_owned(),
             (Phase::Camp, _) => "you are at camp".to_owned(),

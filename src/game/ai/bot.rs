@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::choices::{self, BotHabits};
 use super::danger::{DangerMap, enemies_within};
 use super::detours;
+use super::errands::ErrandPlanner;
 use super::goal::{MoveGoal, place_by_cart};
-use super::jobs::JobPlanner;
 use super::navigator::Navigator;
 use super::rescue::RescuePlanner;
 use super::tactics;
@@ -22,14 +22,13 @@ const GUARDIAN_MET_WITHIN: u8 = 8;
 /// A wounded bot backs away no farther than this from the cart.
 const BACKS_AWAY_WITHIN: u8 = 8;
 
-/// The AI for a full teammate. It remembers its route and its job, so keep one for each seat. It need not be
+/// The AI for a full teammate. It remembers its route and its errand, so keep one for each seat. It need not be
 /// asked every tick: once for each step that its hero takes is enough.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Bot {
     #[serde(rename = "legs")]
     navigator: Navigator,
-    #[serde(rename = "errands")]
-    jobs: JobPlanner,
+    errands: ErrandPlanner,
     rescuer: RescuePlanner,
     #[serde(default)]
     pub(in crate::game) habits: BotHabits,
@@ -55,8 +54,8 @@ impl Bot {
             return only((offered == Some(Interaction::SelfRevive)).then_some(Action::Interact));
         }
         let accepts = |&offered: &Interaction| match offered {
-            Interaction::TakeKey { .. } => self.jobs.stuck_key_carrier(view).is_some(),
-            Interaction::ClearRubble if self.jobs.leaves_rubble(view, me) => false,
+            Interaction::TakeKey { .. } => self.errands.stuck_key_carrier(view).is_some(),
+            Interaction::ClearRubble if self.errands.leaves_rubble(view, me) => false,
             _ => tactics::accepts(view, me, offered),
         };
         let action = tactics::ability(view, me)
@@ -68,10 +67,10 @@ impl Bot {
             .rescuer
             .goal(view, me)
             .or_else(|| detours::rally_goal(view, me))
-            .or_else(|| self.jobs.objective_goal(view, me))
+            .or_else(|| self.errands.objective_goal(view, me))
             .or_else(|| detours::site_goal(view, me, self.habits))
             .or_else(|| attack_goal(view, me))
-            .or_else(|| self.jobs.loot_goal(view, terrain, me))
+            .or_else(|| self.errands.loot_goal(view, terrain, me))
             .unwrap_or_else(|| place_by_cart(view, &danger, me, Activity::Pushing));
         let is_crossing = self.navigator.is_following_path() && view.warnings.is_empty();
         let dodge = danger.escape(me.pos, goal.pos).filter(|_| !is_crossing).or_else(|| {

@@ -2,8 +2,8 @@
 
 use super::choices::{BotHabits, makes_choices};
 use super::danger::enemies_within;
+use super::errands::{errand_rank, site_for};
 use super::goal::MoveGoal;
-use super::jobs::{job_rank, site_for};
 use crate::game::{Activity, Control, Hero, Objective, Pos, Site, SiteEffect, View};
 
 /// A site this near the cart is no detour.
@@ -29,7 +29,7 @@ fn is_in_party(view: &View, me: &Hero) -> bool {
     } else {
         1
     };
-    alike.filter(|hero| job_rank(view, hero) < job_rank(view, me)).count() < party
+    alike.filter(|hero| errand_rank(view, hero) < errand_rank(view, me)).count() < party
 }
 
 /// Where a player has sent the bots.

@@ -28,7 +28,7 @@ pub fn place_by_cart(view: &View, danger: &DangerMap, me: &Hero, activity: Activ
 pub fn guard_cart(view: &View, me: &Hero) -> Option<MoveGoal> {
     let biters = enemies_within(view, view.cart.pos, 1).filter(|enemy| enemy.kind.is_common());
     let (nearest, range) = (biters.min_by_key(|enemy| enemy.pos.distance_squared(me.pos))?, me.attack().range);
-    (range <= REACH).then(|| MoveGoal::new(nearest.pos, range, Activity::Fighting))
+    (range <= REACH + 1).then(|| MoveGoal::new(nearest.pos, range, Activity::Fighting))
 }
 
 /// The safe tiles within reach of the cart, in the order in which this hero prefers them. Where there is room the

@@ -21,7 +21,7 @@ const PLAYERS_UNTIL: u32 = seconds(25);
 pub fn revives(view: &View, me: &Hero, fallen: &Hero) -> bool {
     let is_fresh = matches!(fallen.life, Life::Down { dies_at } if view.progress.now.until(dies_at) > PLAYERS_UNTIL);
     let is_near = |hero: &Hero| hero.is_chooser() && hero.can_act() && hero.pos.is_within(6, fallen.pos);
-    me.control != Control::Bot || !(fallen.is_left_to_bleed() || is_fresh && view.heroes.iter().any(is_near))
+    me.control != Control::Bot || !(fallen.build.is_left_down || is_fresh && view.heroes.iter().any(is_near))
 }
 
 /// Decides which downed or pinned teammate a bot goes to, if any.

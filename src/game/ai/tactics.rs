@@ -2,7 +2,7 @@
 
 use super::danger::enemies_within;
 use super::detours::works_site;
-use super::jobs::job_rank;
+use super::errands::errand_rank;
 use super::rescue::revives;
 use crate::game::{
     Ability, AbilitySlot, Action, Control, Enemy, Hero, Interaction, Item, Lesson, Objective, REACH, SpecialMove, View,
@@ -70,7 +70,7 @@ pub fn accepts(view: &View, me: &Hero, offered: Interaction) -> bool {
     // The crew's choices are a player's to make, while one is there.
     let decides = || match view.leader() {
         Some(leader) if leader.can_help() => leader.seat == me.seat,
-        _ => job_rank(view, me) == 0 || me.control == Control::Player,
+        _ => errand_rank(view, me) == 0 || me.control == Control::Player,
     };
     match offered {
         Interaction::Revive { seat } => {

@@ -13,7 +13,7 @@ impl Ability {
                 ("Also bashes and chills enemies near.", &[Blast(AroundOwner(3), 20), Afflict(AroundOwner(3), Chilled)])
             }
             Self::Taunt => {
-                ("Also marks them, and pulls in shooters.", &[Pull(AroundOwner(7)), Afflict(AroundOwner(6), Marked)])
+                ("Also marks them, and pulls in shooters.", &[Pull(AroundOwner(7)), Afflict(AroundOwner(4), Marked)])
             }
             Self::Dash => ("Also marks enemies where you land.", &[Afflict(AroundOwner(3), Marked)]),
             Self::Flare => (

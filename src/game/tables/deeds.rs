@@ -50,7 +50,7 @@ pub enum Unlock {
 }
 
 impl Unlock {
-    /// "the Pike, for the Warden".
+    /// For example, "the Warden's Pike".
     pub fn words(self) -> String {
         match self {
             Self::Weapon(weapon) => format!("the {}'s {}", weapon.row().class.title(), weapon.title()),

@@ -199,34 +199,34 @@ titled_table! {
             .with(&[(Stat::Shadow, 1)]).cursed(),
 
         // Fusions
-        DragonsBreath => row("Dragon's Breath", "Every attack is a line of fire, for #.", 9,
+        DragonsBreath => row("Dragon's Breath", "You breathe a line of fire, for #.", 9,
             &[Rule::on(Hit, &[Afflict(Line, Burning), Damage(Line, 60)])])
             .fuses(Relic::Tinderbox, Relic::Bellows, ShotKind::Flame),
-        Blizzard => row("Blizzard", "Every attack is a ring of frost, for #.", 9,
+        Blizzard => row("Blizzard", "Hits burst in frost that chills a pack: #.", 9,
             &[Rule::on(Hit, &[Afflict(AroundTarget(2), Chilled), Damage(AroundTarget(2), 50)])])
             .fuses(Relic::RimePick, Relic::IceHammer, ShotKind::Frost),
-        StormCoil => row("Storm Coil", "Every attack is lightning: six foes take #.", 9,
-            &[Rule::on(Hit, &[Damage(Others(5), 50), Damage(Target, 50)])])
+        StormCoil => row("Storm Coil", "Lightning dazes one and leaps to five: #.", 9,
+            &[Rule::on(Hit, &[Damage(Others(5), 60), Afflict(Target, Dazed)])])
             .fuses(Relic::CopperWire, Relic::PlumbLine, ShotKind::Lightning),
-        Bombard => row("Bombard", "Every attack is a shell that blasts for #.", 9,
-            &[Rule::on(Hit, &[Blast(AroundTarget(2), 50)])])
+        Bombard => row("Bombard", "Shells blast for #, and hurl the pack back.", 9,
+            &[Rule::on(Hit, &[Blast(AroundTarget(2), 60), Shove(AroundTarget(2))])])
             .fuses(Relic::PowderKeg, Relic::EchoHorn, ShotKind::Shell),
-        Reaper => row("Reaper", "Every attack marks and cuts a line, for #.", 9,
-            &[Rule::on(Hit, &[Afflict(Line, Marked), Damage(Line, 55)])])
+        Reaper => row("Reaper", "Mark and cut a line for #. Cooldowns race.", 9,
+            &[Rule::on(Hit, &[Afflict(Line, Marked), Damage(Line, 50), Recharge(12)])])
             .fuses(Relic::Canary, Relic::Guillotine, ShotKind::Lightning),
-        Whirlwind => row("Whirlwind", "Every attack cuts all around you for #.", 9,
-            &[Rule::on(Hit, &[Damage(AroundOwner(4), 55)])])
+        Whirlwind => row("Whirlwind", "Cut all around you for #. Gain # barrier.", 9,
+            &[Rule::on(Hit, &[Damage(AroundOwner(4), 55), Barrier(0, 3)])])
             .fuses(Relic::ThornCoat, Relic::WarDrum, ShotKind::Shell),
-        Geyser => row("Geyser", "Every attack scalds a pack: #. You heal #.", 9,
-            &[Rule::on(Hit, &[Afflict(AroundTarget(2), Burning), Damage(AroundTarget(2), 45), Heal(0, 3)])])
+        Geyser => row("Geyser", "Steam scalds a pack for #, and heals all #.", 9,
+            &[Rule::on(Hit, &[Afflict(AroundTarget(2), Burning), Damage(AroundTarget(2), 45), Heal(5, 2)])])
             .fuses(Relic::HotBlood, Relic::ColdSnap, ShotKind::Frost),
-        Sunbeam => row("Sunbeam", "Every attack is a beam that bores for #.", 9,
-            &[Rule::on(Hit, &[Damage(Line, 75)])])
+        Sunbeam => row("Sunbeam", "Each hit beams the toughest foe, for #.", 9,
+            &[Rule::on(Hit, &[Damage(Toughest, 150), Afflict(Toughest, Burning)])])
             .fuses(Relic::SunLens, Relic::LongDrill, ShotKind::Flame),
-        Eclipse => row("Eclipse", "Every attack marks a wide ring, for #.", 9,
+        Eclipse => row("Eclipse", "Darkness marks a wide ring, for #.", 9,
             &[Rule::on(Hit, &[Afflict(AroundTarget(3), Marked), Damage(AroundTarget(3), 40)])])
             .fuses(Relic::SplitPrism, Relic::OwlEye, ShotKind::Lightning),
-        Meteor => row("Meteor", "Every attack is a fireball, for #.", 9,
+        Meteor => row("Meteor", "Fireballs blast and burn a wide ring: #.", 9,
             &[Rule::on(Hit, &[Blast(AroundTarget(3), 35), Afflict(AroundTarget(3), Burning)])])
             .fuses(Relic::CinderBoots, Relic::BlastingCap, ShotKind::Flame),
     }

@@ -4,8 +4,8 @@ use super::World;
 use super::state::AttackKind;
 use crate::game::movement::WalkGrid;
 use crate::game::{
-    AttackArea, BossWeakness, Dir, FlashLook, GameEventKind, Loot, Objective, PatchKind, Pos, SiteKind, Throttle,
-    seconds,
+    AttackArea, BossWeakness, Dir, FlashLook, GameEventKind, Incident, Loot, Objective, PatchKind, Pos, SiteKind,
+    Throttle, seconds,
 };
 
 const BORE_TILES: usize = 8;
@@ -107,6 +107,7 @@ impl World {
     pub(super) fn end_butt(&mut self, enemy_index: usize) {
         self.enemies[enemy_index].pos = self.view.cart.pos;
         self.knock_cart_back(BUTT_METRES);
+        self.emit_incident(Incident::CartButted);
     }
 
     /// The cart has rolled a metre in a boss's fight.
@@ -143,6 +144,8 @@ impl World {
         eggs.iter().for_each(|egg| self.spawn_nest(egg.pos));
         if eggs.is_empty() {
             self.use_weakness(index, 4, 4);
+        } else {
+            self.emit_incident(Incident::EggsHatched);
         }
     }
 

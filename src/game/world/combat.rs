@@ -76,7 +76,7 @@ impl World {
         let range = weapon.range;
         let in_range = Some(marked).filter(|&enemy_index| from.is_within(range, self.enemies[enemy_index].pos));
         let Some(enemy_index) = in_range.or_else(|| self.auto_target(from, range)) else { return };
-        let damage = hero.boosted_damage(weapon.damage);
+        let damage = hero.weapon_damage();
         let to = self.enemies[enemy_index].pos;
         let ticks = if hero.has_effect(Effect::Hasted) { weapon.ticks * 2 / 3 } else { weapon.ticks };
         let (shot, context) = (hero.shot(), self.own_context(hero_index, to, Some(enemy_index)));

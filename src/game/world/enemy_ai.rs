@@ -10,6 +10,7 @@ use crate::game::{
 
 /// How far an enemy can notice a hero.
 const SIGHT_RANGE: u8 = 13;
+const TAUNT_DRAWS: u8 = 4;
 const SPIT_RANGE: u8 = 6;
 /// How near an enemy that heals or calls others comes: just beyond most weapons.
 const SUPPORT_RANGE: u8 = 7;
@@ -66,7 +67,7 @@ impl World {
             if !hero.can_act() || !hero.pos.is_within(SIGHT_RANGE, enemy.pos) {
                 continue;
             }
-            let taunts = hero.has_effect(Effect::Taunting);
+            let taunts = hero.has_effect(Effect::Taunting) && hero.pos.is_within(TAUNT_DRAWS, enemy.pos);
             let nearness = match prey {
                 Prey::Straggler => u32::MAX - hero.pos.distance_squared(cart.pos),
                 _ => hero.pos.distance_squared(enemy.pos),

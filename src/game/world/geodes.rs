@@ -2,10 +2,8 @@
 
 use super::World;
 use super::state::{HiddenSite, RelicPool};
-use crate::game::{GameTime, Phase, SiteKind, seconds};
+use crate::game::{Incident, Phase, SiteKind, seconds};
 
-const FIRST_GEODE: u32 = seconds(55);
-const BETWEEN_GEODES: u32 = seconds(66);
 /// After this a geode crumbles, unless a hero is at it.
 const GEODE_LASTS: u32 = seconds(40);
 const DEFENDERS: u32 = 3;
@@ -13,21 +11,16 @@ const DEFENDERS: u32 = 3;
 impl World {
     pub(super) fn update_geodes(&mut self) {
         self.crumble_geodes();
-        let now = self.now();
-        if self.director.is_off() || self.is_training() || now < self.geode_at {
+        if self.director.is_off() || self.is_training() {
             return;
         }
-        if self.geode_at == GameTime::default() {
-            self.geode_at = now + FIRST_GEODE;
-            return self.offer_relics(RelicPool::Plain);
-        }
-        // A cart that the crew leaves standing draws none, so that waiting earns nothing.
-        let is_due = self.phase() == Phase::Hauling && self.guardian().is_none() && !self.is_at_end();
-        if is_due
-            && (self.view.cart.rolling || self.view.mine.hold.is_some())
+        (0..self.geodes.take_free_picks()).for_each(|_| self.offer_relics(RelicPool::Plain));
+        let is_hauling = self.phase() == Phase::Hauling && self.guardian().is_none() && !self.is_at_end();
+        if is_hauling
+            && self.geodes.is_due(self.now(), self.metres_hauled)
             && let Some(pos) = self.place_site(SiteKind::Geode, 6, 8)
         {
-            self.geode_at = now + BETWEEN_GEODES;
+            self.geodes.note_fall(self.now(), self.metres_hauled);
             let count = self.spawn_count(DEFENDERS);
             self.spawn_group(pos, count);
         }
@@ -39,6 +32,9 @@ impl World {
         let is_at = |pos| self.view.heroes.iter().any(|hero| hero.can_help() && hero.pos.is_within(4, pos));
         let mut old = self.sites.0.iter().filter(is_old).map(|hidden| hidden.site);
         let lost = old.find(|site| site.kind == SiteKind::Geode && !is_at(site.pos));
-        self.remove_sites(|site| Some(site) == lost);
+        if let Some(lost) = lost {
+            self.remove_sites(|site| site == lost);
+            self.emit_incident(Incident::GeodeCrumbled);
+        }
     }
 }

@@ -8,8 +8,10 @@ use crate::game::{
 };
 
 const BLEED_OUT: u32 = seconds(30);
-/// For a hero who keeps falling. As a wisp they have something to do.
-const SPENT_BLEED_OUT: u32 = seconds(10);
+/// How often in a gallery bots revive a player.
+const BOT_REVIVES: u8 = 2;
+/// For a hero whom nobody will revive. As a wisp they have something to do.
+const UNAIDED_BLEED_OUT: u32 = seconds(10);
 const DARK_DAMAGE_PERCENT: u32 = 150;
 const RELOAD_TICKS: u32 = 10;
 const BURN_DAMAGE: u32 = 3;
@@ -137,10 +139,13 @@ impl World {
         self.release_pin(hero_index);
         self.emit_kills(hero_index);
         self.ease_after_down(hero_index);
+        let is_only_player = self.view.heroes.iter().filter(|hero| hero.is_chooser()).count() == 1;
+        let has_bots = self.view.heroes.iter().any(|hero| hero.control == Control::Bot);
         let (now, hero) = (self.now(), &mut self.view.heroes[hero_index]);
         // A fall on autopilot is not held against the player.
-        hero.build.falls = hero.build.falls.saturating_add((hero.control == Control::Player).into());
-        let dies_at = now + if hero.is_left_to_bleed() { SPENT_BLEED_OUT } else { BLEED_OUT };
+        hero.build.falls = hero.build.falls.saturating_add(hero.is_chooser().into());
+        hero.build.is_left_down = has_bots && hero.is_chooser() && hero.build.falls > BOT_REVIVES;
+        let dies_at = now + if hero.build.is_left_down && is_only_player { UNAIDED_BLEED_OUT } else { BLEED_OUT };
         (hero.life, hero.health, hero.task, hero.target) = (Life::Down { dies_at }, 0, None, None);
         hero.effects.clear();
         hero.recompute_stats();

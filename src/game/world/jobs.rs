@@ -4,8 +4,8 @@ use super::World;
 use super::damage::Blow;
 use super::state::{AttackKind, DamagePace, JobProgress};
 use crate::game::{
-    AttackArea, CartHold, DamageSource, EnemyStatus, Fixture, FixtureKind, FlashLook, GameEventKind, Job, JobNews,
-    JobStage, Phase, SiteKind, seconds,
+    AttackArea, CartHold, DamageSource, EnemyStatus, Fixture, FixtureKind, FlashLook, Incident, Job, JobStage, Phase,
+    SiteKind, seconds,
 };
 
 /// No stage begins this near the end of the rail, where the boss waits.
@@ -20,9 +20,9 @@ const RELIT_COAL_PERCENT: u32 = 25;
 /// In millimetres: the collapse is never farther behind than the first, and reaches the cart at the second.
 const LONGEST_LEAD: u32 = 11_000;
 const CAUGHT_WITHIN: u32 = 2_000;
-/// The collapse's speed, in percent of the cart's best with a steady fire, for crews of one, two, and more.
-/// A small crew's cart stands for every errand.
-const COLLAPSE_PERCENT: [u32; 3] = [45, 60, 80];
+/// The collapse's speed, in percent of the cart's best with a steady fire, with one, two, and more present.
+/// The absent cannot push, and a small crew's cart stands for every errand.
+const COLLAPSE_PERCENT: [u32; 3] = [24, 50, 78];
 
 impl World {
     /// Begins a job where the cart stands.
@@ -49,8 +49,10 @@ impl World {
         let (now, cart) = (self.now(), &self.view.cart);
         match self.view.mine.hold {
             Some(CartHold::Drilling { .. }) => self.drill(),
-            Some(CartHold::FireDead { until }) if until <= now || self.sites_of(SiteKind::Beacon).next().is_none() => {
-                self.relight()
+            Some(CartHold::FireDead { .. }) if self.sites_of(SiteKind::Beacon).next().is_none() => self.relight(),
+            Some(CartHold::FireDead { until }) if until <= now => {
+                self.end_job();
+                self.emit_incident(Incident::FireRelit);
             }
             Some(CartHold::Derailed { until }) if until <= now => self.view.mine.hold = None,
             Some(_) => {}
@@ -76,13 +78,13 @@ impl World {
             }
             JobStage::Drill => {
                 (self.view.mine.hold, self.job.drilled) = (Some(CartHold::Drilling { percent: 0 }), 0);
-                self.tell(JobNews::DrillBegan);
+                self.emit_incident(Incident::DrillBegan);
                 self.place_site(SiteKind::Breach, 0, 8);
                 self.director.bring_wave_forward(self.now());
             }
             JobStage::Beacons => {
                 self.view.mine.hold = Some(CartHold::FireDead { until: self.now() + FIRE_CATCHES_AFTER });
-                self.tell(JobNews::FireDied);
+                self.emit_incident(Incident::FireDied);
                 (0..self.sites_for_crew()).for_each(|_| _ = self.place_site(SiteKind::Beacon, 0, 12));
             }
             JobStage::Rockfall => {
@@ -91,7 +93,7 @@ impl World {
                     let id = self.new_id();
                     self.view.fixtures.push(Fixture { id, kind: FixtureKind::Rubble, pos });
                     self.update_cart_distances();
-                    self.tell(JobNews::RubbleFell);
+                    self.emit_incident(Incident::RubbleFell);
                 }
                 self.remove_sites(|site| site.kind == SiteKind::Prop);
                 self.place_site(SiteKind::Prop, 5, 4);
@@ -99,14 +101,10 @@ impl World {
         }
     }
 
-    fn tell(&mut self, news: JobNews) {
-        self.emit(GameEventKind::JobTurned { news });
-    }
-
     fn crash(&mut self) {
         self.remove_sites(|site| site.kind == SiteKind::Points);
         self.view.mine.hold = Some(CartHold::Derailed { until: self.now() + DERAILED_FOR });
-        self.tell(JobNews::CartCrashed);
+        self.emit_incident(Incident::CartCrashed);
         self.flash(FlashLook::Blast, self.view.cart.pos, 2, None);
         let pace = DamagePace { burst: 50, ..self.cart_damage_pace() };
         self.hurt_cart_at(pace, CRASH_DAMAGE, DamageSource::Crash);
@@ -120,7 +118,7 @@ impl World {
         if self.job.drilled >= DRILL_WORK {
             self.end_job();
             self.flash(FlashLook::Blast, self.view.cart.pos, 3, None);
-            return self.tell(JobNews::BrokeThrough);
+            return self.emit_incident(Incident::BrokeThrough);
         }
         self.view.mine.hold = Some(CartHold::Drilling { percent: (self.job.drilled * 100 / DRILL_WORK) as u8 });
         let breach = self.sites_of(SiteKind::Breach).next();
@@ -130,7 +128,7 @@ impl World {
         }
     }
 
-    /// The fire comes back in a blast.
+    /// Beacons bring the fire back in a blast.
     fn relight(&mut self) {
         self.end_job();
         self.cart_state.fuel.add_percent(RELIT_COAL_PERCENT);
@@ -140,26 +138,29 @@ impl World {
             self.hurt_enemy(enemy_index, Blow::by(None, self.enemies[enemy_index].max_health / 3));
         }
         self.flash(FlashLook::Fire, cart, 8, None);
-        self.tell(JobNews::FireRelit);
+        self.emit_incident(Incident::FireRelit);
     }
 
     fn advance_collapse(&mut self) {
+        let present = self.view.heroes.iter().filter(|hero| hero.is_on_map() && hero.control.is_present()).count();
         let is_propped = self.now() < self.job.propped_until;
-        let percent = COLLAPSE_PERCENT[self.crew_size().clamp(1, COLLAPSE_PERCENT.len()) - 1];
+        let percent = COLLAPSE_PERCENT[present.clamp(1, COLLAPSE_PERCENT.len()) - 1];
         let falls = if is_propped { 0 } else { self.steady_speed() * percent / 100 };
         let was_caught = self.job.lead <= CAUGHT_WITHIN;
         self.job.lead = self.job.lead.saturating_add(self.cart_speed()).saturating_sub(falls).min(LONGEST_LEAD);
         let (behind, is_caught) = ((self.job.lead / 1000) as u8, self.job.lead <= CAUGHT_WITHIN);
         self.view.mine.collapse = Some(behind);
         if is_caught && !was_caught {
-            self.tell(JobNews::RoofCaughtUp);
+            self.emit_incident(Incident::RoofCaughtUp);
         }
         let front = self.view.cart.metres.checked_sub(behind.into());
         if let Some(&centre) = front.and_then(|front| self.cart_state.route.get(usize::from(front)))
-            && self.every(if is_caught { seconds(3) } else { seconds(2) })
+            && self.every(seconds(2))
             && !is_propped
         {
             self.telegraph(AttackArea::Disc { centre, radius: 2 }, 30, AttackKind::Rockfall);
+            // The crew has to step off the stripes, and needs a moment to get the cart rolling again.
+            self.job.propped_until = self.now() + if is_caught { seconds(4) } else { 0 };
         }
     }
 }

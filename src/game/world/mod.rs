@@ -59,13 +59,14 @@ use serde::{Deserialize, Serialize};
 pub use self::setup::WorldSetup;
 pub use self::staging::{StagedHeroPlace, StagedWorldChange, StagingError};
 use self::state::{
-    DistanceMap, EnemyState, GateState, HiddenCartState, HiddenHeroState, HiddenSites, InactiveEntities, JobProgress,
-    LessonState, PendingAttack, PickLedger, RunTally, TimedFixture, TriggerQueue, WakeMeter, WaveDirector,
+    DistanceMap, EnemyState, GateState, GeodeSchedule, HiddenCartState, HiddenHeroState, HiddenSites, InactiveEntities,
+    JobProgress, LessonState, PendingAttack, PickLedger, RunTally, TimedFixture, TriggerQueue, WakeMeter, WaveDirector,
 };
 pub use self::state::{LootCounts, LootLedger};
 use crate::game::movement::WalkGrid;
 use crate::game::{
-    EntityId, GameEvent, GameEventKind, GameTime, Hero, MAX_SEATS, Map, Patch, Phase, SeatId, SeededRng, Terrain, View,
+    EntityId, GameEvent, GameEventKind, GameTime, Hero, Incident, MAX_SEATS, Map, Patch, Phase, SeatId, SeededRng,
+    Terrain, View,
 };
 
 /// Raised whenever the same seed and inputs would give another world, so that old inputs are not replayed.
@@ -128,9 +129,8 @@ pub struct World {
     fork_votes: Vec<(SeatId, bool)>,
     #[serde(default)]
     job: JobProgress,
-    /// When the next geode falls. It is zero until the opening pick has been offered.
     #[serde(default)]
-    geode_at: GameTime,
+    geodes: GeodeSchedule,
 }
 
 impl World {
@@ -206,6 +206,10 @@ impl World {
 
     fn emit(&mut self, kind: GameEventKind) {
         self.events.push(GameEvent { deed: kind, who: None, other: None });
+    }
+
+    fn emit_incident(&mut self, incident: Incident) {
+        self.emit(GameEventKind::Incident { incident });
     }
 
     fn emit_about(&mut self, hero_index: usize, kind: GameEventKind, other: Option<SeatId>) {

@@ -2,7 +2,7 @@
 
 use super::World;
 use super::state::{DistanceMap, InactiveEntity};
-use crate::game::{FixtureKind, GateLock, Loot, Objective, Phase, Pos, seconds};
+use crate::game::{FixtureKind, GateLock, Loot, Objective, Phase, Pos, SiteKind, seconds};
 
 /// A gate becomes the objective this many metres before the cart reaches it.
 const GATE_NOTICE: usize = 10;
@@ -24,6 +24,7 @@ impl World {
 
     fn hauling_objective(&mut self) -> (Objective, Option<Pos>) {
         let (cart, site) = (&self.view.cart, self.suggested_site());
+        let site = site.filter(|site| site.kind == SiteKind::Prop || !self.view.mine.is_collapse_near());
         if let Some(lesson) = self.lesson() {
             self.lesson_objective(lesson)
         } else if let Some(work) = self.work_objective() {

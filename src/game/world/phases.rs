@@ -58,6 +58,7 @@ impl World {
             let now = self.now();
             let hero = &mut self.view.heroes[hero_index];
             hero.effects.clear();
+            hero.last_hurt = None;
             hero.recompute_stats();
             (hero.life, hero.health, hero.ammo) = (Life::Standing, hero.max_health, hero.max_ammo);
             hero.ability_ready_at = [now; 2];

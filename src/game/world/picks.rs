@@ -6,8 +6,8 @@ use super::World;
 use super::state::RelicPool;
 use crate::game::{Build, Deeds, GameEventKind, Relic, RelicOrigin, SeatId, SeededRng, Stat, Trigger};
 
-/// A hero with this many different relics is offered higher ranks before new relics.
-const FULL_BUILD: usize = 8;
+/// A hero with this many different relics is offered two higher ranks, and not one.
+const WIDE_BUILD: usize = 6;
 /// How often an offer holds the other half of a fusion.
 const PAIR_PERCENT: u32 = 35;
 
@@ -27,7 +27,7 @@ impl World {
         }
     }
 
-    /// Three choices that the hero was not just shown. A fusion that is ready comes first. A cursed offer has one plain
+    /// Three choices that the hero has not just turned down. A fusion that is ready comes first. A cursed offer has one plain
     /// relic, as a way out.
     pub(super) fn draw_offer(&mut self, hero_index: usize) {
         let seat = self.view.heroes[hero_index].seat;
@@ -37,6 +37,7 @@ impl World {
         let build = &self.view.heroes[hero_index].build;
         let mut left = rng.shuffled(Relic::iter());
         left.retain(|&relic| self.may_offer(build, relic) && shown.is_none_or(|shown| !shown.contains(&relic)));
+        left.retain(|relic| !self.hero_states[seat.index()].declined.contains(relic));
         let mut take = |wanted: &dyn Fn(Relic) -> bool| Some(left.remove(left.iter().position(|&it| wanted(it))?));
 
         let is_plain = |relic: Relic| relic.row().origin == RelicOrigin::Plain;
@@ -45,11 +46,11 @@ impl World {
         let completes_pair =
             |relic: Relic| is_new(relic) && relic.fuses_with().is_some_and(|(other, _)| is_held(other));
         let is_cursed = |relic: Relic| pool == RelicPool::Cursed && relic.row().origin == RelicOrigin::Cursed;
-        let is_full = build.ranked().count() >= FULL_BUILD;
         let fusion = take(&|relic| build.can_fuse(relic));
         let mut rest: Vec<_> = [take(&is_cursed), take(&is_cursed), take(&is_held)].into_iter().flatten().collect();
         rest.extend((build.fusion().is_none() && rng.chance(PAIR_PERCENT)).then(|| take(&completes_pair)).flatten());
-        rest.extend((0..3).filter_map(|_| is_full.then(|| take(&is_held)).flatten().or_else(|| take(&is_new))));
+        rest.extend((build.ranked().count() >= WIDE_BUILD).then(|| take(&is_held)).flatten());
+        rest.extend((0..3).filter_map(|_| take(&is_new).or_else(|| take(&is_held))));
         rest.truncate(3 - usize::from(fusion.is_some()));
         let offer: Vec<_> = fusion.into_iter().chain(rng.shuffled(rest)).collect();
 
@@ -80,7 +81,8 @@ impl World {
     pub(super) fn pick_relic(&mut self, hero_index: usize, choice: u8) {
         let hero = &mut self.view.heroes[hero_index];
         let Some(relic) = hero.build.offer.and_then(|offer| offer.get(usize::from(choice)).copied()) else { return };
-        hero.build.offer = None;
+        self.hero_states[hero.seat.index()].declined =
+            hero.build.offer.take().into_iter().flatten().filter(|&it| it != relic).collect();
         self.picks.take(hero.seat);
         self.give_relic(hero_index, relic);
         self.refresh_offer(hero_index);
@@ -105,7 +107,7 @@ impl World {
     }
 
     /// Adds a player's deeds to the crew's, for the rest of the run.
-    pub fn open(&mut self, deeds: Deeds) {
+    pub fn add_deeds(&mut self, deeds: Deeds) {
         self.view.mine.opened = self.view.mine.opened.union(deeds);
     }
 

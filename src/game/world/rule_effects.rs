@@ -249,7 +249,7 @@ impl World {
             EnemyStatus::Chilled => enemy.slowed_until = now + seconds(if enemy.kind.is_boss() { 2 } else { 4 }),
             EnemyStatus::Dazed => match enemy.victim() {
                 Some(victim) => self.find_hero(victim).into_iter().for_each(|hero_index| self.unpin(hero_index, by)),
-                None if enemy.kind.is_boss() || enemy.is_dazed(now) => {}
+                None if enemy.kind.is_boss() || enemy.was_lately_dazed(now) => {}
                 None => enemy.daze(now + seconds(1)),
             },
             EnemyStatus::Burrowed | EnemyStatus::Laden => {}

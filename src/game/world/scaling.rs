@@ -11,18 +11,18 @@ const MERCILESS_PER_MINUTE: u32 = 80;
 /// A lone hero's cart stands unguarded through every detour, so it takes less damage.
 const LONE_CART_DAMAGE_PERCENT: u32 = 44;
 const CART_DAMAGE_PERCENT: u32 = 80;
-const BOSS_PERCENT: u32 = 58;
+const BOSS_PERCENT: u32 = 68;
 /// After this long a guardian takes more damage with each second, so that no fight drags on.
-const TIRES_AFTER: u32 = seconds(35);
+const TIRES_AFTER: u32 = seconds(45);
 const TIRING_PER_SECOND: u32 = 4;
 /// The cart's speed in a sleeping mine.
-const STILL_AIR_PERCENT: u32 = 70;
+const STILL_AIR_PERCENT: u32 = 73;
 /// What each level adds, in percent.
 const DRAUGHT_PER_LEVEL: u32 = 9;
 const DAMAGE_PER_LEVEL: u32 = 8;
 const COUNT_PER_LEVEL: u32 = 16;
 /// A run opens with few enemies that hardly hurt, so that a new crew can find its keys, and then ramps up.
-const GENTLE_TICKS: u32 = seconds(55);
+const GENTLE_TICKS: u32 = seconds(60);
 const RAMP_TICKS: u32 = seconds(65);
 
 /// How enemies suit a crew of one size, in percent of what a crew of four meets.
@@ -40,14 +40,14 @@ struct CrewScale {
 
 /// The fields of [`CrewScale`] in order, for crews of one to eight.
 const BY_CREW: [[u32; 5]; 8] = [
-    [44, 28, 10, 33, 30],
+    [44, 29, 10, 34, 31],
     [58, 57, 34, 60, 44],
     [80, 80, 64, 84, 53],
     [100, 100, 100, 100, 60],
     [116, 118, 138, 108, 65],
     [130, 138, 180, 116, 70],
     [142, 160, 226, 124, 75],
-    [152, 196, 275, 132, 80],
+    [152, 210, 275, 132, 80],
 ];
 
 /// Percents by gallery: enemies' health, and their damage.
@@ -145,7 +145,7 @@ impl World {
 
     /// Scales all damage to the crew and the cart.
     pub(super) fn damage_percent(&self) -> u32 {
-        let opening = self.opening_percent(15);
+        let opening = self.opening_percent(8);
         let by_difficulty = self.view.progress.difficulty.damage_percent();
         // Setbacks ease the blows less than the numbers, so that falling is never a tactic.
         let eased = (100 + 2 * self.director.eased(100)) / 3;

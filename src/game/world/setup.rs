@@ -3,8 +3,8 @@
 use super::World;
 use super::galleries::{GALLERIES, first_gallery, gallery_map};
 use super::state::{
-    DistanceMap, GateState, HiddenCartState, InactiveEntities, InactiveEntity, LessonState, LootLedger, RunTally,
-    WaveDirector,
+    DistanceMap, GateState, GeodeSchedule, HiddenCartState, InactiveEntities, InactiveEntity, LessonState, LootLedger,
+    RunTally, WaveDirector,
 };
 use crate::game::map::SpawnSiteKind;
 use crate::game::{
@@ -98,7 +98,7 @@ impl World {
             tally: RunTally::default(),
             fork_votes: Vec::new(),
             job: Default::default(),
-            geode_at: GameTime::default(),
+            geodes: GeodeSchedule::beginning(GameTime::default()),
         };
         world.lay_out_map();
         world
@@ -106,9 +106,11 @@ impl World {
 
     /// Fills in what a world that was saved under older rules lacks. Only the migration of saves calls this.
     pub fn adopt_present_rules(&mut self) {
+        // Only a run from before there were jobs and geodes has no route.
+        if self.view.mine.route.is_empty() {
+            self.geodes = GeodeSchedule::beginning(self.now());
+        }
         self.view.mine.route.resize(usize::from(self.map_index()) + 1, GalleryVisit { job: Job::Haul, boss: None });
-        // A run that is under way gets no opening pick.
-        self.geode_at = self.geode_at.max(self.now());
         // The old campaign had no sites, grounds or guardians.
         if self.sites.iter().next().is_none() {
             self.view.mine.gallery.ground = self.terrain().look.ground();

@@ -59,7 +59,7 @@ impl Run {
             world.set_control(hero.seat, hero.control);
             hero.build.weapon.into_iter().for_each(|weapon| world.set_weapon(hero.seat, weapon));
         }
-        world.open(self.world.as_view().mine.opened);
+        world.add_deeds(self.world.as_view().mine.opened);
         world.set_leader(self.acting_leader);
         self.world = world;
     }

@@ -217,7 +217,7 @@ impl Run {
         self.update_halt();
         self.assign_controls();
         self.choose_leader();
-        self.world.open(self.owners().fold(Deeds::default(), |all, (_, owner)| all.union(owner.client.deeds)));
+        self.world.add_deeds(self.owners().fold(Deeds::default(), |all, (_, owner)| all.union(owner.client.deeds)));
         if self.halt.is_none() {
             let is_seated = |&(seat, _): &(SeatId, Input)| self.owner(seat).is_some();
             if inputs.iter().all(is_seated) {

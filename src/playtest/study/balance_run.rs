@@ -132,7 +132,7 @@ impl BalanceStudyCase {
         let setup = WorldSetup::new(mode, seed.into(), self.difficulty);
         let mut world = started_world(setup, &self.crew, self.control);
         SeatId::all().for_each(|seat| world.set_habits(seat, self.habits));
-        world.open(self.deeds);
+        world.add_deeds(self.deeds);
         let leader = SeatId::all().next().zip(self.leader);
         if let Some((seat, _)) = leader {
             world.set_weapon(seat, self.weapon.unwrap_or(world.as_view().heroes[0].class.first_weapon()));

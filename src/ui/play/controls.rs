@@ -13,7 +13,6 @@ use super::run_screen::RunScreen;
 use super::{PlayScreen, PlayScreenOutput, PlayerRole, end, hand_over, link, lobby, votes};
 use crate::client::{ClientState, CloseReason, Intent, LinkState, MoveMode, SeatView};
 use crate::game::Action;
-use crate::game::Deeds;
 use crate::protocol::{HaltReason, Moment, PlayerRequest, Presence};
 use crate::ui::input::{InputEvent, Key, KeyAction, KeyInput, KeyPhase, digit, layout_advice, turned};
 
@@ -252,7 +251,7 @@ impl PlayScreen {
             _ if screen == RunScreen::Game => return commands(self.press_in_mine(event, seated, now)),
             _ if self.is_just_out_of_mine(now) => None,
             _ if screen == RunScreen::Camp => return commands(self.choose_at_camp(key, seated, now)),
-            _ => return commands(self.prepare(key, seated, state.choices_open())),
+            _ => return commands(self.prepare(key, seated)),
         };
         let Some(overlay) = opened else { return Vec::new() };
         // The character stops while the direction keys go to an overlay.
@@ -283,15 +282,13 @@ impl PlayScreen {
     }
 
     /// The keys of the lobby and the end screen.
-    fn prepare(&mut self, key: Key, seated: &SeatView, open: Deeds) -> Option<Intent> {
+    fn prepare(&mut self, key: Key, seated: &SeatView) -> Option<Intent> {
         let scene = &seated.scene;
         if key.0 == KeyCode::Enter {
             return Some(Intent::Ask(PlayerRequest::Ready(!scene.roster.member(seated.seat)?.ready)));
         }
         match RunScreen::of(seated) {
-            RunScreen::Lobby | RunScreen::Briefing(_) => {
-                lobby::press(key, seated, open, &mut self.viewer).map(Intent::Ask)
-            }
+            RunScreen::Lobby | RunScreen::Briefing(_) => lobby::press(key, seated, &mut self.viewer).map(Intent::Ask),
             _ => None,
         }
     }

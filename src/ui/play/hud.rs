@@ -31,7 +31,7 @@ pub fn draw_top_line(canvas: &mut Canvas, area: Rect, cx: &ScreenContext, wayfin
     let goal = goal.filter(|goal| goal.steps_to(here) > 2).map(way);
     let way = goal.map(|(arrow, metres)| bold(ColourRole::Gold, format!("{arrow} {metres} m")));
     let (job, number) = (cx.view().mine.gallery.job.title(), u16::from(progress.map) + 1);
-    let stage = row(ColourRole::Dim, format!("{job}, gallery {number} of {}", progress.maps));
+    let stage = row(ColourRole::Dim, format!("{job}: Gallery {number} of {}", progress.maps));
     let room = area.width.saturating_sub(sentence.width() + 2);
     // The arrow stays however long the sentence is.
     let extras = match goal {

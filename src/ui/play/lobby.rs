@@ -8,7 +8,7 @@ use super::context::{ScreenContext, ViewerState};
 use super::hand_over;
 use super::{crew, feed, lobby_settings, prompts, recap};
 use crate::client::SeatView;
-use crate::game::{Ability, Class, Deeds, Dir, MAX_SEATS, Outcome, Phase, Weapon};
+use crate::game::{Ability, Class, Dir, MAX_SEATS, Outcome, Phase, Weapon};
 use crate::protocol::{NamedSeat, PlayerRequest, Presence};
 use crate::ui::input::{Key, KeyAction, cycled, digit};
 use crate::ui::map::pictures::{self, SpritePose};
@@ -55,7 +55,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
 }
 
 /// The keys that choose a class and a weapon, here and in a briefing, and those of the settings.
-pub fn press(key: Key, seated: &SeatView, open: Deeds, viewer: &mut ViewerState) -> Option<PlayerRequest> {
+pub fn press(key: Key, seated: &SeatView, viewer: &mut ViewerState) -> Option<PlayerRequest> {
     let scene = &seated.scene;
     let weapon = match scene.roster.member(seated.seat)?.briefing {
         Some(briefing) => briefing.weapon,
@@ -63,17 +63,17 @@ pub fn press(key: Key, seated: &SeatView, open: Deeds, viewer: &mut ViewerState)
     };
     let class = weapon.row().class;
     if key.0 == KeyCode::Tab {
-        let choices = class.weapons().filter(|&it| it == weapon || open.opens_weapon(it));
+        let choices = class.weapons().filter(|&it| it == weapon || scene.view.mine.opened.opens_weapon(it));
         return Some(PlayerRequest::Weapon(cycled(choices, weapon, Dir::E)));
     }
     if let Some(place) = digit(key) {
         return Class::iter().nth(place).map(PlayerRequest::Class);
     }
     let dir = viewer.settings.keys.navigation(key)?;
-    if lobby_settings::move_focus(dir, seated, open, &mut viewer.lobby_focus) {
+    if lobby_settings::move_focus(dir, seated, &mut viewer.lobby_focus) {
         return None;
     }
-    let setting = lobby_settings::turned(dir, seated, open, viewer.lobby_focus);
+    let setting = lobby_settings::turned(dir, seated, viewer.lobby_focus);
     Some(setting.map_or_else(|| PlayerRequest::Class(cycled(Class::iter(), class, dir)), PlayerRequest::Set))
 }
 
@@ -179,7 +179,7 @@ fn facts(cx: &ScreenContext) -> Vec<TextRow> {
 
 /// The weapon, after the key that changes it once there is another.
 fn weapon_line(weapon: Weapon, width: u16, cx: &ScreenContext) -> TextRow {
-    let open = cx.state.choices_open();
+    let open = cx.view().mine.opened;
     let closed = weapon.row().class.weapons().filter(|&it| !open.opens_weapon(it)).count();
     let key = if closed < 2 { bold(ColourRole::Ember, "Tab ") } else { TextRow::default() };
     let line = key.bold(ColourRole::Text, weapon.title()).gap(1).then(ColourRole::Dim, weapon.blurb());

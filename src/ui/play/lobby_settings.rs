@@ -22,44 +22,45 @@ fn carts(lobby: &LobbyStatus, open: Deeds) -> impl Iterator<Item = CartKind> {
 }
 
 /// The settings that this player may change.
-fn changeable(seated: &SeatView, open: Deeds) -> Vec<RunSettingKind> {
+fn changeable(seated: &SeatView) -> Vec<RunSettingKind> {
     let lobby = seated.scene.roster.lobby.iter().filter(|lobby| lobby.chooser == Some(seated.seat));
-    lobby.flat_map(|lobby| shown(lobby, open).filter(|kind| !lobby.fixed.contains(kind))).collect()
+    lobby
+        .flat_map(|lobby| shown(lobby, seated.scene.view.mine.opened).filter(|kind| !lobby.fixed.contains(kind)))
+        .collect()
 }
 
 /// The focus lapses when its setting is hidden, or another player becomes the chooser.
-fn focused(seated: &SeatView, open: Deeds, focus: Option<RunSettingKind>) -> Option<RunSettingKind> {
-    focus.filter(|kind| changeable(seated, open).contains(kind))
+fn focused(seated: &SeatView, focus: Option<RunSettingKind>) -> Option<RunSettingKind> {
+    focus.filter(|kind| changeable(seated).contains(kind))
 }
 
 /// Up and down go round the class and the settings. True if the key was taken.
-pub fn move_focus(dir: Dir, seated: &SeatView, open: Deeds, focus: &mut Option<RunSettingKind>) -> bool {
-    let kinds = changeable(seated, open);
+pub fn move_focus(dir: Dir, seated: &SeatView, focus: &mut Option<RunSettingKind>) -> bool {
+    let kinds = changeable(seated);
     let is_taken = matches!(dir, Dir::N | Dir::S) && !kinds.is_empty();
     if is_taken {
-        *focus = cycled([None].into_iter().chain(kinds.into_iter().map(Some)), focused(seated, open, *focus), dir);
+        *focus = cycled([None].into_iter().chain(kinds.into_iter().map(Some)), focused(seated, *focus), dir);
     }
     is_taken
 }
 
 /// The next or previous value of the setting in focus.
-pub fn turned(dir: Dir, seated: &SeatView, open: Deeds, focus: Option<RunSettingKind>) -> Option<RunSetting> {
+pub fn turned(dir: Dir, seated: &SeatView, focus: Option<RunSettingKind>) -> Option<RunSetting> {
     let lobby = seated.scene.roster.lobby.as_ref()?;
-    Some(match lobby.settings.get(focused(seated, open, focus)?) {
+    Some(match lobby.settings.get(focused(seated, focus)?) {
         RunSetting::Mode(mode) => RunSetting::Mode(cycled(Mode::iter(), mode, dir)),
         RunSetting::Difficulty(difficulty) => RunSetting::Difficulty(cycled(Difficulty::iter(), difficulty, dir)),
         RunSetting::Bots(bots) => RunSetting::Bots(cycled(0..=lobby.max_bots, bots, dir)),
         RunSetting::Peril(peril) => RunSetting::Peril(cycled(0..=Peril::HIGHEST.level(), peril.level(), dir).into()),
-        RunSetting::Cart(cart) => RunSetting::Cart(cycled(carts(lobby, open), cart, dir)),
+        RunSetting::Cart(cart) => RunSetting::Cart(cycled(carts(lobby, seated.scene.view.mine.opened), cart, dir)),
     })
 }
 
 /// For the footer.
 pub fn keys(cx: &ScreenContext) -> Vec<TextRow> {
-    let open = cx.state.choices_open();
-    match focused(cx.seated, open, cx.lobby_focus) {
+    match focused(cx.seated, cx.lobby_focus) {
         Some(_) => vec![key("←→", "change"), key("↑↓", "next setting")],
-        None if changeable(cx.seated, open).is_empty() => vec![key("←→", "class")],
+        None if changeable(cx.seated).is_empty() => vec![key("←→", "class")],
         None => vec![key("←→", "class"), key("↑↓", "settings")],
     }
 }
@@ -67,8 +68,8 @@ pub fn keys(cx: &ScreenContext) -> Vec<TextRow> {
 /// Takes two lines off the top of `area`, in a lobby.
 pub fn draw(canvas: &mut Canvas, area: &mut Rect, cx: &ScreenContext) {
     let Some(lobby) = &cx.roster().lobby else { return };
-    let open = cx.state.choices_open();
-    let (focus, is_narrow) = (focused(cx.seated, open, cx.lobby_focus), area.width < 70);
+    let open = cx.view().mine.opened;
+    let (focus, is_narrow) = (focused(cx.seated, cx.lobby_focus), area.width < 70);
     let cells = shown(lobby, open).map(|kind| {
         let (label, value) = words(lobby.settings.get(kind));
         let value = if focus == Some(kind) {

@@ -109,11 +109,8 @@ pub fn prompt(hero: &Hero, cx: &ScreenContext) -> Vec<TextRow> {
         (_, Life::Down { dies_at }) => {
             let plight = chip(ColourRole::Danger, format!("Downed{cause}: {} s", cx.seconds_until(dies_at)));
             let offer = offer.filter(|_| cx.suggestion() != Some(Suggestion::PickRelic));
-            let wait = if hero.is_left_to_bleed() && cx.has_bots() {
-                "Bots revive you only twice a gallery."
-            } else {
-                "Wait for a revive."
-            };
+            let wait =
+                if hero.build.is_left_down { "Bots revive you only twice a gallery." } else { "Wait for a revive." };
             return vec![plight, offer.unwrap_or_else(|| row(ColourRole::Text, wait))];
         }
         // After a hiccup the course takes the character back by itself, and a move would end it.

@@ -38,10 +38,10 @@ fn fusion_hints(relic: Relic, build: &Build) -> Option<[String; 2]> {
     }
     let (other, fusion) = relic.fuses_with().filter(|_| build.fusion().is_none())?;
     match (build.rank(other), build.next_rank(relic)) {
-        (0, 1) => None,
+        (0, 1) | (1.., 3) => None,
         (0, _) => Some([format!("would fuse with {}", other.title()), "can fuse".to_owned()]),
-        (1, 1) => Some([format!("fuses with {}, at rank II", other.title()), "can fuse".to_owned()]),
-        _ => Some([format!("opens the fusion {}", fusion.title()), "fuses".to_owned()]),
+        (2.., 2) => Some([format!("opens the fusion {}", fusion.title()), "fuses".to_owned()]),
+        _ => Some([format!("fuses with {}, both at II", other.title()), "can fuse".to_owned()]),
     }
 }
 
@@ -106,7 +106,8 @@ pub fn draw_build(canvas: &mut Canvas, area: Rect, cx: &ScreenContext, page: usi
         |title: TextRow, blurb: &str| title.fitted(TITLE_COLUMNS).then(ColourRole::Text, blurb).hanging(TITLE_COLUMNS);
     let mut rows = Vec::new();
     if let Some(hero) = cx.hero() {
-        rows.push(entry(bold(ColourRole::Text, hero.weapon().title()), hero.weapon().blurb()));
+        let armed = format!("{} It deals {}, and more with each pick.", hero.weapon().blurb(), hero.weapon_damage());
+        rows.push(entry(bold(ColourRole::Text, hero.weapon().title()), &armed));
         rows.push(entry(bold(ColourRole::Text, "Close call"), &close_call_line(hero.class)));
         rows.extend(hero.build.ranked().map(|(relic, rank)| entry(title(relic, rank), &relic.line(rank))));
     }

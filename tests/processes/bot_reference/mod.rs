@@ -43,6 +43,9 @@ fn assert_enum<T: Serialize + DeserializeOwned>(schema: &Schema, name: &str) {
     assert_fields::<T>(schema, name);
     let known =
         [json!("?"), json!({"kind": "?"})].iter().find_map(|odd| choices(&T::deserialize(odd).err()?.to_string()));
+    // A name that is read as another is one that old files hold.
+    let is_current = |word: &String| T::deserialize(json!(word)).ok().is_none_or(|read| json!(read) == json!(word));
+    let known = known.map(|known| known.into_iter().filter(is_current).collect());
     assert_eq!(Some(documented(schema, name)), known, "{name}");
 }
 
@@ -61,6 +64,7 @@ fn the_reference_has_every_name_and_no_other() {
     assert_enums!(schema, game: EliteTrait, EnemyKind, EnemyStatus, Fitting, FixtureKind, FlashLook, GalleryReward);
     assert_enums!(schema, game: GateLock, Ground, Interaction, Item, Lesson, Life, Loot, Mode, Objective, Outcome);
     assert_enums!(schema, game: PatchKind, Phase, Relic, SiteKind, Throttle, Twist, Whereabouts);
+    assert_enums!(schema, game: CartHold, CartKind, Deed, Job, Incident, ScorePart, Weapon);
     assert_enums!(schema, protocol: AbsencePolicy, ExpiryPolicy, ReleaseCause);
     assert_enum::<game::AttackArea>(schema, "Area");
     assert_enum::<game::GameEventKind>(schema, "GameEvent");

@@ -111,6 +111,11 @@ impl EnemyState {
         matches!(self.mode, EnemyMode::Dazed { until } if now < until)
     }
 
+    /// It cannot be dazed again for a while, so that no weapon or relic keeps it helpless.
+    pub fn was_lately_dazed(&self, now: GameTime) -> bool {
+        matches!(self.mode, EnemyMode::Dazed { until } if now < until + seconds(3))
+    }
+
     /// Returns whether the damage made it let go of a pinned hero.
     pub fn take_damage(&mut self, damage: u32, now: GameTime) -> bool {
         let damage = if self.is_dazed(now) { damage.saturating_mul(2) } else { damage };

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::DamageLimit;
 use crate::game::ai::{Autopilot, Bot};
-use crate::game::{EnemyKind, EntityId, GameTime, Pos};
+use crate::game::{EnemyKind, EntityId, GameTime, Pos, Relic};
 
 /// The part of a hero's state that clients are not sent: timers, the chosen target and the AIs' memory.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -26,6 +26,9 @@ pub struct HiddenHeroState {
     /// Where the last dodge began, until it has made a close call.
     #[serde(default)]
     pub dodged_from: Option<Pos>,
+    /// The other relics of the last pick.
+    #[serde(default)]
+    pub declined: Vec<Relic>,
 }
 
 impl HiddenHeroState {

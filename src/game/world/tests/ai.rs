@@ -109,6 +109,7 @@ fn bots_fetch_a_fallen_stray_once_but_do_not_abandon_the_cart_for_them() {
     world.set_leader(Some(seat(1)));
     world.set_control(seat(2), Control::Bot);
     let mut is_revived_at = |x| {
+        world.view.heroes[0].build.falls = 0;
         world.put(1, x, 5);
         world.wait(seconds(1));
         world.set(StagedWorldChange::Down { who: seat(1) });

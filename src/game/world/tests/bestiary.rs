@@ -199,7 +199,7 @@ fn a_guardian_tires_and_other_enemies_do_not() {
             1000 - world.enemies[index].health
         })
     };
-    assert_eq!([losses_after(35), losses_after(60)], [[100, 100], [200, 100]]);
+    assert_eq!([losses_after(45), losses_after(70)], [[100, 100], [200, 100]]);
 }
 
 #[test]

@@ -28,6 +28,27 @@ fn a_run_opens_with_a_pick_and_a_geode_gives_the_next_to_the_absent_too() {
 }
 
 #[test]
+fn waiting_earns_no_second_geode() {
+    let mut world = at_job(Job::Haul, 1, &[Control::Standing]);
+    for _ in 0..seconds(240) {
+        world.clear_enemies();
+        world.view.heroes[0].health = 100;
+        world.step(&[]);
+    }
+    let is_geode = |kind: &&GameEventKind| **kind == GameEventKind::SiteSeen { site: SiteKind::Geode };
+    assert_eq!((world.phase(), world.event_kinds().iter().filter(is_geode).count()), (Phase::Hauling, 1));
+}
+
+#[test]
+fn a_maul_cannot_keep_an_elite_dazed() {
+    let mut world = arena(&[Warden]);
+    world.set_weapon(seat(1), Weapon::Maul);
+    let brute = world.add_enemy(EnemyKind::Brute, 7, 5);
+    world.enemies[brute].scale_health(10_000);
+    world.wait_for(5, |world| !world.view.warnings.is_empty());
+}
+
+#[test]
 fn a_relic_deals_the_number_in_its_line_at_each_rank() {
     let mut world = arena(&[Tender]);
     world.hold_fire();
@@ -55,7 +76,7 @@ fn a_line_has_a_number_for_every_place_and_only_one_relic_counts_hits() {
 fn a_pair_is_offered_its_fusion_which_changes_the_attack_and_is_the_only_one() {
     for (fusion, [one, other]) in Relic::iter().filter_map(|relic| Some((relic, relic.parts()?))) {
         let mut world = arena(&[Scout]);
-        [one, other].into_iter().for_each(|part| world.give(1, part));
+        [one, other, other].into_iter().for_each(|part| world.give(1, part));
         assert!(offers(&mut world.clone(), 6).iter().all(|relic| relic.parts().is_none()), "{fusion}");
         world.give(1, one);
         world.set(StagedWorldChange::OfferRelic);
@@ -109,8 +130,8 @@ fn a_dodge_on_the_cue_is_a_close_call_after_any_reaction_up_to_400_ms_and_150_ms
 fn what_a_deed_opens_is_offered_only_once_someone_has_done_it() {
     let mut world = arena(&[Scout]);
     assert!(offers(&mut world.clone(), 200).into_iter().all(|relic| Deeds::NONE.opens_relic(relic)));
-    world.open([Deed::Tinker].into_iter().collect());
-    world.open(Deeds::NONE);
+    world.add_deeds([Deed::Tinker].into_iter().collect());
+    world.add_deeds(Deeds::NONE);
     assert!(offers(&mut world, 200).contains(&Relic::SunLens));
     assert!(
         Class::iter()

@@ -53,6 +53,20 @@ fn bots_revive_a_player_twice_a_gallery_and_an_absent_one_always() {
 }
 
 #[test]
+fn dropping_after_a_third_fall_gains_no_revive_and_returning_after_one_on_autopilot_loses_none() {
+    let is_revived = |fell_as, then| {
+        let mut world = with_bots(Job::Siege);
+        world.view.heroes[0].build.falls = 3;
+        world.set_control(seat(1), fell_as);
+        world.set(StagedWorldChange::Down { who: seat(1) });
+        world.set_control(seat(1), then);
+        world.wait_for(11, |world| !world.me(1).is_down());
+        world.me(1).can_act()
+    };
+    assert!(!is_revived(Player, Control::Autopilot) && is_revived(Control::Autopilot, Player));
+}
+
+#[test]
 fn bots_ease_a_stoked_fire_before_its_coal_is_gone() {
     let eased_at = |stoker| {
         let mut world = with_bots(Job::Haul);

@@ -188,15 +188,19 @@ fn picks_wait_for_an_absent_player_and_a_late_joiner_is_owed_them_all() {
 }
 
 #[test]
-fn no_relic_is_offered_twice_and_the_offers_can_run_out() {
-    let mut world = arena(&[Tender]);
-    for _ in 0..Relic::iter().count() {
+fn no_relic_is_offered_past_its_top_rank_or_just_after_it_was_turned_down_and_the_offers_can_run_out() {
+    let (mut world, mut declined) = (arena(&[Tender]), Vec::new());
+    for _ in 0..200 {
         world.set(StagedWorldChange::OfferRelic);
+        let Some(offer) = world.me(1).build.offer else { break };
+        assert!(
+            offer.iter().all(|relic| !declined.contains(relic) && world.me(1).build.rank(*relic) < relic.top_rank())
+        );
+        declined = offer[1..].to_vec();
         world.press(1, Action::PickRelic(0));
     }
     let Build { relics, offer, owed, .. } = &world.me(1).build;
-    assert_eq!(relics.iter().collect::<std::collections::BTreeSet<_>>().len(), relics.len());
-    assert!(relics.len() >= 40 && offer.is_none() && *owed == 0);
+    assert!(relics.len() >= 100 && offer.is_none() && *owed == 0);
 }
 
 #[test]

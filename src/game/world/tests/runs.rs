@@ -13,7 +13,7 @@ pub fn play(world: &mut World, ticks: u32) -> Vec<GameEventKind> {
 }
 
 #[test]
-fn a_loaded_descent_goes_on_exactly_as_the_saved_one_through_two_bosses() {
+fn a_loaded_descent_goes_on_exactly_as_the_saved_one_through_four_bosses() {
     let save = |world: &World| rmp_serde::to_vec_named(world).unwrap();
     let (mut world, mut told) = (descent_bots(5), Vec::new());
     for round in 0..30 {
@@ -25,7 +25,7 @@ fn a_loaded_descent_goes_on_exactly_as_the_saved_one_through_two_bosses() {
         assert!(save(&loaded) == save(&world), "they differ at {:?}", world.now());
     }
     let bosses = told.iter().filter(|kind| matches!(kind, GameEventKind::EliteAppeared { enemy } if enemy.is_boss()));
-    assert_eq!((world.phase(), world.map_index(), bosses.count()), (Phase::Ended(Outcome::Won), 3, 2));
+    assert_eq!((world.phase(), world.map_index(), bosses.count()), (Phase::Ended(Outcome::Won), 3, 4));
 }
 
 #[test]

@@ -99,16 +99,6 @@ fn bots_leave_sites_and_the_throttle_to_a_player_and_go_where_one_pings() {
 }
 
 #[test]
-fn a_bot_opens_the_first_cache_if_the_player_lets_it_go_by() {
-    let mut world = arena(&[Warden, Scout]);
-    world.set_control(seat(2), Control::Bot);
-    world.wait_for(60, |world| world.view.progress.objective == Objective::Visit { site: SiteKind::Cache });
-    world.wait(seconds(12));
-    assert_eq!(world.me(1).build.owed, 0);
-    world.wait_for(15, |world| world.me(1).build.owed == 1);
-}
-
-#[test]
 fn a_late_crew_is_pointed_to_relics_and_not_to_ore() {
     let is_suggested = |kind, level| {
         let mut world = at_site(kind, &[Warden]);

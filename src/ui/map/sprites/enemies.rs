@@ -220,7 +220,7 @@ pub fn enemy(kind: EnemyKind) -> Sprite {
             "    dd  dd    ",
             "   aaa  bbb   ",
         ]),
-        EnemyKind::GrubMother => Sprite::block(['G', 'G'], Foe).big(["   ▄▄▟█▙", "▟██  ██▀", "▚▚▚▚▚▚  "]).pictured(&[
+        EnemyKind::GrubMother => Sprite::block(['G', 'G'], Foe).big(["   ▄▄▟█▙", "▟██  ██▀", "╱╲╱╲╱╲  "]).pictured(&[
             "           llll ",
             "          liiiil",
             "     llll igiigi",

@@ -20,9 +20,9 @@ const LOOT_RADIUS: u8 = 15;
 const LOOT_STEPS: usize = 24;
 const MAX_IGNORED: usize = 12;
 
-/// Chooses a bot's job away from the cart: a key, a lever, coal or loot.
+/// Chooses a bot's errand away from the cart: a key, a lever, coal or loot.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct JobPlanner {
+pub struct ErrandPlanner {
     /// The current objective, and when this bot first saw it.
     #[serde(rename = "watched")]
     objective_since: (Option<Objective>, GameTime),
@@ -32,8 +32,8 @@ pub struct JobPlanner {
     ignored: Vec<EntityId>,
 }
 
-/// This hero's place in the queue for jobs, from 0. Bots come before players, who may not do the job.
-pub fn job_rank(view: &View, me: &Hero) -> usize {
+/// This hero's place in the queue for errands, from 0. Bots come before players, who may not run one.
+pub fn errand_rank(view: &View, me: &Hero) -> usize {
     let order = |hero: &Hero| (hero.control != Control::Bot, hero.class != Class::Scout, hero.seat);
     helpers(view).filter(|hero| order(hero) < order(me)).count()
 }
@@ -43,7 +43,7 @@ fn helpers(view: &View) -> impl Iterator<Item = &Hero> {
 }
 
 /// The lever that this hero should pull. Each goes to whoever stands at it, a player before a bot, and the rest
-/// are assigned by [`job_rank`].
+/// are assigned by [`errand_rank`].
 fn lever_for(view: &View, me: &Hero, count: usize) -> Option<Pos> {
     let levers = view.fixtures.iter().filter(|lever| matches!(lever.kind, FixtureKind::Lever { .. }));
     if helpers(view).count() < count || view.cart.stalled {
@@ -51,7 +51,7 @@ fn lever_for(view: &View, me: &Hero, count: usize) -> Option<Pos> {
         return up.map(|lever| lever.pos).next();
     }
     let mut free: Vec<_> = helpers(view).collect();
-    free.sort_by_key(|hero| job_rank(view, hero));
+    free.sort_by_key(|hero| errand_rank(view, hero));
     let mut unmanned = Vec::new();
     for lever in levers {
         let at_it = free.iter().enumerate().filter(|(_, hero)| hero.pos.is_within(REACH, lever.pos));
@@ -88,7 +88,7 @@ fn is_left_for_a_player(view: &View, me: &Hero, pickup: &Pickup) -> bool {
     matches!(pickup.loot, Loot::Item(_)) && me.control == Control::Bot && helpers(view).any(wants)
 }
 
-impl JobPlanner {
+impl ErrandPlanner {
     /// This bot's part in the objective, if it has one.
     pub(super) fn objective_goal(&mut self, view: &View, me: &Hero) -> Option<MoveGoal> {
         let (now, objective) = (view.progress.now, view.progress.objective);
@@ -96,7 +96,7 @@ impl JobPlanner {
             self.objective_since = (Some(objective), now);
         }
         let fetch = |pos, radius| MoveGoal::new(pos, radius, Activity::Fetching);
-        let is_sent = || job_rank(view, me) <= helpers(view).count() / 4 || view.cart.stalled;
+        let is_sent = || errand_rank(view, me) <= helpers(view).count() / 4 || view.cart.stalled;
         if objective == (Objective::Learn { lesson: Lesson::Walk }) {
             return Some(MoveGoal::new(view.cart.pos, 0, Activity::Following));
         }
@@ -110,9 +110,11 @@ impl JobPlanner {
             Objective::FetchCoal if is_left_to_players => None,
             Objective::Work { .. } => site_for(view, me).map(|site| fetch(site, 1)),
             Objective::FindKey if is_sent() => Some(fetch(waypoint, 1)),
-            Objective::FetchCoal if job_rank(view, me) <= usize::from(is_left_undone) => Some(fetch(waypoint, 1)),
+            Objective::FetchCoal if errand_rank(view, me) <= usize::from(is_left_undone) => Some(fetch(waypoint, 1)),
             Objective::BringKey { carrier } if carrier == me.seat => Some(fetch(waypoint, 2)),
-            Objective::BringKey { .. } if job_rank(view, me) <= 1 => Some(fetch(self.stuck_key_carrier(view)?.pos, 1)),
+            Objective::BringKey { .. } if errand_rank(view, me) <= 1 => {
+                Some(fetch(self.stuck_key_carrier(view)?.pos, 1))
+            }
             Objective::PullLevers { of, .. } => lever_for(view, me, of.into()).map(|lever| fetch(lever, 1)),
             Objective::ClearRail if self.leaves_rubble(view, me) => None,
             Objective::ClearRail
@@ -141,7 +143,7 @@ impl JobPlanner {
         if view.progress.phase != Phase::Hauling || !is_quiet(view.cart.pos, 8) || !is_quiet(me.pos, 6) {
             return None;
         }
-        let is_looter = job_rank(view, me) <= helpers(view).count() / 6 && me.health_percent() >= 45;
+        let is_looter = errand_rank(view, me) <= helpers(view).count() / 6 && me.health_percent() >= 45;
         // A bot leaves the treasure to the players, and passes it by when the crew is late.
         let wants_only_coal = !makes_choices(view, me) || is_running_late(view);
         let is_passed_over =

@@ -95,7 +95,9 @@ impl World {
     }
 
     fn by_gallery(&self) -> [u32; 2] {
-        BY_GALLERY[usize::from(self.map_index()).min(BY_GALLERY.len() - 1)]
+        // A run of three ends as hard as one of four.
+        let skips = usize::from(self.is_last_map() && self.map_index() == 2);
+        BY_GALLERY[(usize::from(self.map_index()) + skips).min(BY_GALLERY.len() - 1)]
     }
 
     pub(super) fn enemy_count_percent(&self) -> u32 {

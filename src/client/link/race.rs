@@ -15,6 +15,8 @@ const PATIENCE_DOUBLINGS: u32 = 2;
 const PAUSE_AFTER_ANSWER: Duration = Duration::from_millis(500);
 /// How long such answers can keep dialling paused. A path may carry them and still drop anything larger.
 const OLD_LINK_HEAD_START: Duration = Duration::from_secs(3);
+/// How long after a new link opens a live old one takes to answer: an input, a tick and a frame.
+const OLD_LINK_ANSWERS_WITHIN: Duration = Duration::from_millis(150);
 /// An attempt that has not won by this age is closed.
 const ATTEMPT_LIVES: Duration = Duration::from_secs(8);
 /// This limit keeps a held retry key from becoming a flood.
@@ -159,6 +161,10 @@ impl DialRace {
         }
         // No handshake lasts longer. The rest was a sleep or a slow lookup, which is no reason for more patience.
         let handshake_took = Some(now.since(attempt.since)).filter(|&took| took <= 2 * DIAL_LIVES).unwrap_or_default();
+        if self.bound.is_some() && self.schedule.old_link_seems_alive {
+            // The stall that held this handshake is over, so the old link is about to answer.
+            hello_at = hello_at.max(now + OLD_LINK_ANSWERS_WITHIN);
+        }
         let state = DialAttemptState::Open(hello_at);
         self.pending.insert(link, DialAttempt { state, since: now, handshake_took, ..attempt });
     }

@@ -12,7 +12,7 @@ const RESCUE_RADIUS: u8 = 20;
 const NEAR_CART: u8 = 9;
 /// A downed teammate with this little time left is helped even during a wave.
 const URGENT_WITHIN: u32 = seconds(12);
-/// A teammate far from the cart is not helped if more enemies than this are near them.
+/// A teammate far from the cart is not revived if more enemies than this are near them.
 const MAX_ENEMIES_AT_RESCUE: usize = 5;
 /// A player who is near has until this much time is left to make a revive.
 const PLAYERS_UNTIL: u32 = seconds(25);
@@ -44,12 +44,12 @@ impl RescuePlanner {
             // A rescuer who runs through a wave is likely to fall too, so the downed wait while they can.
             let can_wait =
                 matches!(teammate.life, Life::Down { dies_at } if view.progress.now.until(dies_at) > URGENT_WITHIN);
-            is_by_cart(teammate)
-                || is_first_fall
-                    && !(can_wait && is_besieged)
-                    && enemies_within(view, teammate.pos, 5).count() <= MAX_ENEMIES_AT_RESCUE
-                    && (teammate.pos.is_within(RESCUE_RADIUS, view.cart.pos)
-                        || teammate.pos.is_within(NEAR_CART, me.pos))
+            let is_safe = !(can_wait && is_besieged)
+                && enemies_within(view, teammate.pos, 5).count() <= MAX_ENEMIES_AT_RESCUE;
+            let is_in_reach =
+                teammate.pos.is_within(RESCUE_RADIUS, view.cart.pos) || teammate.pos.is_within(NEAR_CART, me.pos);
+            // One hit frees the pinned, so that is always worth the risk.
+            is_by_cart(teammate) || is_in_reach && (teammate.is_pinned() || is_first_fall && is_safe)
         };
         let in_trouble = |teammate: &&Hero| {
             (teammate.is_down() && revives(view, me, teammate) || teammate.is_pinned()) && is_worth_it(teammate)

@@ -80,7 +80,9 @@ impl World {
                 (self.view.mine.hold, self.job.drilled) = (Some(CartHold::Drilling { percent: 0 }), 0);
                 self.emit_incident(Incident::DrillBegan);
                 self.place_site(SiteKind::Breach, 0, 8);
-                self.director.bring_wave_forward(self.now());
+                if !self.is_opening() {
+                    self.director.bring_wave_forward(self.now());
+                }
             }
             JobStage::Beacons => {
                 self.view.mine.hold = Some(CartHold::FireDead { until: self.now() + FIRE_CATCHES_AFTER });
@@ -122,7 +124,8 @@ impl World {
         }
         self.view.mine.hold = Some(CartHold::Drilling { percent: (self.job.drilled * 100 / DRILL_WORK) as u8 });
         let breach = self.sites_of(SiteKind::Breach).next();
-        if let Some(breach) = breach.filter(|_| self.every(seconds(4)) && !self.director.is_off()) {
+        if let Some(breach) = breach.filter(|_| self.every(seconds(4)) && !self.director.is_off() && !self.is_opening())
+        {
             let count = self.spawn_count(3).max(1);
             self.spawn_group(breach.pos, count);
         }

@@ -10,6 +10,8 @@ use crate::game::{Build, Deeds, GameEventKind, Relic, RelicOrigin, SeatId, Seede
 const WIDE_BUILD: usize = 6;
 /// How often an offer holds the other half of a fusion.
 const PAIR_PERCENT: u32 = 35;
+/// What was turned down in the last two picks is not offered.
+const DECLINED_KEPT: usize = 4;
 
 impl World {
     pub(super) fn offer_relics(&mut self, pool: RelicPool) {
@@ -81,8 +83,9 @@ impl World {
     pub(super) fn pick_relic(&mut self, hero_index: usize, choice: u8) {
         let hero = &mut self.view.heroes[hero_index];
         let Some(relic) = hero.build.offer.and_then(|offer| offer.get(usize::from(choice)).copied()) else { return };
-        self.hero_states[hero.seat.index()].declined =
-            hero.build.offer.take().into_iter().flatten().filter(|&it| it != relic).collect();
+        let declined = &mut self.hero_states[hero.seat.index()].declined;
+        declined.splice(..0, hero.build.offer.take().into_iter().flatten().filter(|&it| it != relic));
+        declined.truncate(DECLINED_KEPT);
         self.picks.take(hero.seat);
         self.give_relic(hero_index, relic);
         self.refresh_offer(hero_index);

@@ -10,7 +10,7 @@ const MERCILESS_FROM: WakeLevel = WakeLevel(8);
 const MERCILESS_PER_MINUTE: u32 = 80;
 /// A lone hero's cart stands unguarded through every detour, so it takes less damage.
 const LONE_CART_DAMAGE_PERCENT: u32 = 44;
-const CART_DAMAGE_PERCENT: u32 = 80;
+const CART_DAMAGE_PERCENT: u32 = 73;
 const BOSS_PERCENT: u32 = 68;
 /// After this long a guardian takes more damage with each second, so that no fight drags on.
 const TIRES_AFTER: u32 = seconds(45);
@@ -51,7 +51,7 @@ const BY_CREW: [[u32; 5]; 8] = [
 ];
 
 /// Percents by gallery: enemies' health, and their damage.
-const BY_GALLERY: [[u32; 2]; 4] = [[350, 180], [630, 215], [950, 255], [1420, 300]];
+const BY_GALLERY: [[u32; 2]; 4] = [[350, 180], [615, 212], [945, 253], [1440, 300]];
 
 fn product(percents: impl IntoIterator<Item = u32>) -> u32 {
     (percents.into_iter().fold(1000, |product: u32, percent| product.saturating_mul(percent) / 100) / 10).min(10_000)
@@ -71,6 +71,10 @@ impl World {
 
     fn wake(&self) -> WakeMeter {
         self.wake.under(self.view.mine.peril)
+    }
+
+    pub(super) fn is_opening(&self) -> bool {
+        self.now().0 < GENTLE_TICKS
     }
 
     /// `least` for the first part of the opening, then rising to 100.

@@ -61,13 +61,13 @@ impl World {
         Some(enemy_index)
     }
 
-    /// No boss comes twice in a run while others are left. One that guards only the lift does so in a third of runs.
+    /// Runs meet no boss twice while others are left. One that guards only the lift does so in half of them.
     pub(super) fn guardian_kind(&self) -> EnemyKind {
         let mut rng = SeededRng::derived(self.seed, "bosses", [0; 2]);
         let bosses = rng.shuffled(EnemyKind::iter().filter(|kind| kind.is_boss()));
         let (anywhere, of_the_lift): (Vec<_>, Vec<_>) =
             bosses.iter().partition(|kind| kind.row().from_gallery.is_some());
-        let last = of_the_lift.first().filter(|_| self.is_last_map() && rng.chance(33));
+        let last = of_the_lift.first().filter(|_| self.is_last_map() && rng.chance(50));
         *last.unwrap_or(&anywhere[usize::from(self.map_index()) % anywhere.len()])
     }
 

@@ -81,8 +81,9 @@ fn draw_summary(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext, outcome
 }
 
 fn verdict(outcome: Outcome, cx: &ScreenContext) -> String {
-    let cause = report(cx).and_then(|report| report.cause).map(|cause| capitalised(damage_sources_name(cause)));
-    match (outcome, cause) {
+    // The report's cause is the boss even when its followers landed the blows.
+    let blows = report(cx).and_then(|report| report.last_damage.first().map(|&(source, _)| source).or(report.cause));
+    match (outcome, blows.map(|source| capitalised(damage_sources_name(source)))) {
         (Outcome::CrewFell, Some(cause)) => format!("{cause} brought the crew down. The run is lost."),
         (Outcome::CartBroke, Some(cause)) => format!("{cause} broke the cart apart. The run is lost."),
         _ => outcome_sentence(outcome).to_owned(),

@@ -54,7 +54,7 @@ pub fn offer_heading(build: &Build) -> TextRow {
 pub fn combo(relic: Relic, cx: &ScreenContext, width: u16) -> Option<TextRow> {
     if let Some(hints) = fusion_hints(relic, &cx.hero()?.build) {
         let [long, short] = hints.map(|hint| bold(ColourRole::Good, format!("+ {hint}")));
-        return Some(if long.width() <= width { long } else { short.cut(width) });
+        return [long, short].into_iter().find(|hint| hint.width() <= width);
     }
     let teammates = cx.view().heroes.iter().filter(|hero| hero.seat != cx.seated.seat && hero.is_on_map());
     let mut held = cx

@@ -42,7 +42,8 @@ pub fn score_and_deeds(cx: &ScreenContext, columns: u16, width: u16) -> Vec<Text
             .then(ColourRole::Cold, deed.row().opens.words() + ".")
     });
     let most = if rows.len() > 3 || width < 76 { 1 } else { 2 };
-    rows.into_iter().chain(block("Nearly", columns, nearly, width, most)).collect()
+    let is_near = after.unfinished().first().is_some_and(|&deed| 2 * after.toward(deed) >= deed.row().goal);
+    rows.into_iter().chain(block(if is_near { "Nearly" } else { "Next" }, columns, nearly, width, most)).collect()
 }
 
 /// They have no label beside them, so that selecting them picks up nothing else.

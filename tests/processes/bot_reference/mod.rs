@@ -33,8 +33,12 @@ fn choices(error: &str) -> Option<BTreeSet<String>> {
 
 /// Each documented value is read and written back unchanged, so no field is missing or made up.
 fn assert_fields<T: Serialize + DeserializeOwned>(schema: &Schema, name: &str) {
-    for sample in schema.samples(&schema.0[name]) {
+    for mut sample in schema.samples(&schema.0[name]) {
         let read = T::deserialize(&sample).unwrap_or_else(|error| panic!("{name}: {error}: {sample}"));
+        // A sample's lists hold one item three times, and this one is a set.
+        if let Some(Value::Array(deeds)) = sample.get_mut("opened") {
+            deeds.dedup();
+        }
         assert_eq!(json!(read), sample, "{name}");
     }
 }

@@ -26,7 +26,7 @@ pub struct HiddenHeroState {
     /// Where the last dodge began, until it has made a close call.
     #[serde(default)]
     pub dodged_from: Option<Pos>,
-    /// The other relics of the last pick.
+    /// What the last two picks turned down, newest first.
     #[serde(default)]
     pub declined: Vec<Relic>,
 }

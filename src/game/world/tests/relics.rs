@@ -196,7 +196,7 @@ fn no_relic_is_offered_past_its_top_rank_or_just_after_it_was_turned_down_and_th
         assert!(
             offer.iter().all(|relic| !declined.contains(relic) && world.me(1).build.rank(*relic) < relic.top_rank())
         );
-        declined = offer[1..].to_vec();
+        declined = offer[1..].iter().copied().chain(declined).take(4).collect();
         world.press(1, Action::PickRelic(0));
     }
     let Build { relics, offer, owed, .. } = &world.me(1).build;

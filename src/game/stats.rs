@@ -38,10 +38,10 @@ impl Ability {
             Self::Dash => 70,
             Self::Charge => 140,
             Self::Taunt => 240,
-            Self::Shield | Self::Flare => 196,
+            Self::Flare => 196,
             Self::Heal => 224,
-            Self::Haste => 280,
-            Self::Turret => 392,
+
+            Self::Shield | Self::Haste | Self::Turret => 392,
         }
     }
 }

@@ -44,8 +44,8 @@ impl RescuePlanner {
             // A rescuer who runs through a wave is likely to fall too, so the downed wait while they can.
             let can_wait =
                 matches!(teammate.life, Life::Down { dies_at } if view.progress.now.until(dies_at) > URGENT_WITHIN);
-            let is_safe = !(can_wait && is_besieged)
-                && enemies_within(view, teammate.pos, 5).count() <= MAX_ENEMIES_AT_RESCUE;
+            let is_safe =
+                !(can_wait && is_besieged) && enemies_within(view, teammate.pos, 5).count() <= MAX_ENEMIES_AT_RESCUE;
             let is_in_reach =
                 teammate.pos.is_within(RESCUE_RADIUS, view.cart.pos) || teammate.pos.is_within(NEAR_CART, me.pos);
             // One hit frees the pinned, so that is always worth the risk.

@@ -42,30 +42,30 @@ table! {
     /// A hero's automatic attack. A class starts with the first of its three.
     Weapon: WeaponRow {
         Cleaver => WeaponRow { strikes: &[AroundOwner(3)],
-            ..row(Warden, "Cleaver", "Cuts everything within 3 tiles of you.", (3, 15, 14), ShotKind::Swing) },
+            ..row(Warden, "Cleaver", "Cuts everything within 3 tiles of you.", (3, 16, 14), ShotKind::Swing) },
         Pike => WeaponRow { strikes: &[Line],
-            ..row(Warden, "Pike", "Runs through a line of enemies, 5 tiles long.", (5, 19, 16), ShotKind::Bolt) },
+            ..row(Warden, "Pike", "Runs through a line of enemies, 5 tiles long.", (5, 23, 16), ShotKind::Bolt) },
         Maul => WeaponRow { strikes: &[AroundTarget(2)], also: &[Afflict(Target, EnemyStatus::Dazed)],
-            ..row(Warden, "Maul", "Slow, crushing blows that daze, from 2 tiles.", (2, 40, 20), ShotKind::Swing) },
+            ..row(Warden, "Maul", "Slow, crushing blows that daze, from 2 tiles.", (2, 46, 20), ShotKind::Swing) },
 
-        Crossbow => row(Scout, "Crossbow", "One hard bolt, at up to 8 tiles.", (8, 34, 17), ShotKind::Bolt),
+        Crossbow => row(Scout, "Crossbow", "One hard bolt, at up to 8 tiles.", (8, 35, 17), ShotKind::Bolt),
         Knives => WeaponRow { strikes: &[Target, Others(2)],
             ..row(Scout, "Knives", "Quick throws at three enemies, from 4 tiles.", (4, 15, 14), ShotKind::Pellet) },
         Harpoon => WeaponRow { strikes: &[Line], also: &[Pull(Target)],
             ..row(Scout, "Harpoon", "Slow. Spears a line, and reels in shooters.", (9, 33, 24), ShotKind::Bolt) },
 
         Scattergun => WeaponRow { strikes: &[AroundTarget(1)],
-            ..row(Sapper, "Scattergun", "Shreds a huddle, from 5 tiles.", (5, 23, 17), ShotKind::Pellet) },
+            ..row(Sapper, "Scattergun", "Shreds a huddle, from 5 tiles.", (5, 21, 17), ShotKind::Pellet) },
         Mortar => WeaponRow { strikes: &[AroundTarget(2)],
-            ..row(Sapper, "Mortar", "Slow shells with a wide burst, from 8 tiles.", (8, 19, 25), ShotKind::Pellet) },
+            ..row(Sapper, "Mortar", "Slow shells with a wide burst, from 8 tiles.", (8, 17, 25), ShotKind::Pellet) },
         Blowtorch => WeaponRow { strikes: &[Line], also: &[Afflict(Target, EnemyStatus::Burning)],
-            ..row(Sapper, "Blowtorch", "A jet 3 tiles long that sets its target alight.", (3, 10, 13), ShotKind::Spark) },
+            ..row(Sapper, "Blowtorch", "A jet 3 tiles long that sets its target alight.", (3, 8, 13), ShotKind::Spark) },
 
-        Lantern => row(Tender, "Lantern", "Quick sparks at one enemy, from 5 tiles.", (5, 17, 13), ShotKind::Spark),
+        Lantern => row(Tender, "Lantern", "Quick sparks at one enemy, from 5 tiles.", (5, 25, 13), ShotKind::Spark),
         Censer => WeaponRow { strikes: &[AroundOwner(3)], also: &[Heal(3, 1)],
-            ..row(Tender, "Censer", "Hurts foes and heals friends within 3 tiles.", (3, 12, 16), ShotKind::Swing) },
+            ..row(Tender, "Censer", "Hurts foes and heals friends within 3 tiles.", (3, 14, 16), ShotKind::Swing) },
         ArcRod => WeaponRow { strikes: &[Target, Others(3)],
-            ..row(Tender, "Arc Rod", "A weak spark that leaps to three more enemies.", (6, 9, 17), ShotKind::Spark) },
+            ..row(Tender, "Arc Rod", "A weak spark that leaps to three more enemies.", (6, 11, 17), ShotKind::Spark) },
     }
 }
 

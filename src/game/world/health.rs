@@ -97,7 +97,8 @@ impl World {
         if hero.has_effect(Effect::Shielded) {
             percent /= 4;
         }
-        let damage = self.rng.share(damage, percent).max(1);
+        // The opening's many light blows would add up if each did at least one.
+        let damage = self.rng.share(damage, percent).max((!self.is_opening() || self.is_training()).into());
         self.director.record_damage(damage);
         let spared = u16::from(self.is_training());
         let hero = &mut self.view.heroes[hero_index];

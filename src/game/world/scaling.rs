@@ -151,7 +151,7 @@ impl World {
 
     /// Scales all damage to the crew and the cart.
     pub(super) fn damage_percent(&self) -> u32 {
-        let opening = self.opening_percent(8);
+        let opening = self.opening_percent(5);
         let by_difficulty = self.view.progress.difficulty.damage_percent();
         // Setbacks ease the blows less than the numbers, so that falling is never a tactic.
         let eased = (100 + 2 * self.director.eased(100)) / 3;

@@ -19,7 +19,7 @@ fn the_seed_catalogue_is_unchanged() {
         }
         format!("{:016x}", hasher.finish())
     });
-    assert_eq!((RULES_VERSION, hashes.join(" ").as_str()), (3, "f54a6f68c1967d11 cf7e1d35ca5fd2aa 5ef1541a2b253286"));
+    assert_eq!((RULES_VERSION, hashes.join(" ").as_str()), (4, "e2a3e9291ec0c314 32470b5464636764 c25322199a3405c8"));
 }
 
 #[test]

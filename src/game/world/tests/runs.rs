@@ -30,7 +30,7 @@ fn a_loaded_descent_goes_on_exactly_as_the_saved_one_through_four_bosses() {
 
 #[test]
 fn a_first_fight_comes_within_20_s_and_a_first_relic_within_90() {
-    for seed in 0..20 {
+    for seed in 0..100 {
         let mut world = descent_bots(seed);
         world.wait_for(20, |world| world.view.heroes.iter().any(|hero| hero.target.is_some()));
         world.wait_for(70, |world| !world.me(1).build.relics.is_empty());

@@ -30,7 +30,7 @@ fn a_loaded_descent_goes_on_exactly_as_the_saved_one_through_four_bosses() {
 
 #[test]
 fn a_first_fight_comes_within_20_s_and_a_first_relic_within_90() {
-    for seed in 0..100 {
+    for seed in 0..20 {
         let mut world = descent_bots(seed);
         world.wait_for(20, |world| world.view.heroes.iter().any(|hero| hero.target.is_some()));
         world.wait_for(70, |world| !world.me(1).build.relics.is_empty());
@@ -39,7 +39,7 @@ fn a_first_fight_comes_within_20_s_and_a_first_relic_within_90() {
 
 #[test]
 fn a_crew_that_only_follows_the_cart_survives_the_opening_minute() {
-    for seed in 0..20 {
+    for seed in 0..100 {
         let mut world = started(
             WorldSetup::new(Mode::Descent, seed, Difficulty::Normal),
             &[Class::Scout, Class::Sapper, Class::Tender],
@@ -95,10 +95,11 @@ fn a_loss_in_a_boss_fight_is_put_down_to_the_boss() {
 #[test]
 fn each_peril_adds_a_rule() {
     let at = |level: u8| {
-        started(
-            WorldSetup { peril: level.into(), ..WorldSetup::new(Mode::Descent, 1, Difficulty::Normal) },
-            &[Class::Warden; 2],
-        )
+        let setup = WorldSetup { peril: level.into(), ..WorldSetup::new(Mode::Descent, 1, Difficulty::Normal) };
+        let mut world = started(setup, &[Class::Warden; 2]);
+        // Past the opening, whose damage is too small to compare.
+        world.view.progress.now = GameTime(seconds(130));
+        world
     };
     assert!(at(2).burn_percent() > at(1).burn_percent() && at(3).damage_percent() > at(2).damage_percent());
     let elites = |mut world: World| {

@@ -17,7 +17,7 @@ const SPARE_DIAL_EVERY: Duration = Duration::from_secs(2);
 /// The wait before each QUIC dial beside an open QUIC link. It helps only if that link is dead and TCP is blocked.
 const SECOND_QUIC_AFTER: Duration = Duration::from_secs(4);
 /// The same on a path that stalls, where the dial and its answer would wait in front of the present.
-const SECOND_QUIC_IN_STALL_AFTER: Duration = Duration::from_secs(10);
+pub(super) const SECOND_QUIC_IN_STALL_AFTER: Duration = Duration::from_secs(10);
 /// How long an open TCP link waits for a QUIC one before it is used.
 const WAIT_FOR_QUIC: Duration = Duration::from_millis(300);
 /// The same if TCP worked last, so that UDP is probably blocked.

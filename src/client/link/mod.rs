@@ -7,7 +7,7 @@ mod race;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use self::dial_schedule::DialUrgency;
+use self::dial_schedule::{DialUrgency, SECOND_QUIC_IN_STALL_AFTER};
 pub(super) use self::monitor::FrameReading;
 use self::monitor::LinkMonitor;
 use self::race::DialRace;
@@ -224,7 +224,8 @@ impl HostLink {
     pub fn dial(&mut self, state: &LinkState, now: Moment, out: &mut Vec<ClientOutput>) {
         if now >= self.race.wake_at() {
             let seems_alive = self.is_stalling(now) || self.monitor.cause(now) == OutageCause::HostCannotHearUs;
-            self.race.dial(self.dial_urgency(state, now), seems_alive, now, out);
+            let can_wait = now + SECOND_QUIC_IN_STALL_AFTER < self.monitor.promise();
+            self.race.dial(self.dial_urgency(state, now), seems_alive && can_wait, now, out);
         }
     }
 

@@ -37,7 +37,8 @@ impl Feats {
 
     /// The deeds that are not done, the nearest to it first.
     pub fn unfinished(self) -> Vec<Deed> {
-        let mut left: Vec<_> = Deed::iter().filter(|&deed| !self.deeds().has(deed)).collect();
+        let done = self.deeds();
+        let mut left: Vec<_> = Deed::iter().filter(|&deed| !done.has(deed)).collect();
         left.sort_by_key(|&deed| Reverse(100 * self.toward(deed) / deed.row().goal));
         left
     }

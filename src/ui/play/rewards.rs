@@ -27,7 +27,8 @@ pub fn score_and_deeds(cx: &ScreenContext, columns: u16, width: u16) -> Vec<Text
     let mut rows = block("Score", columns, [total].into_iter().chain(parts), width, 2);
     let Some((before, hero)) = cx.state.feats.zip(cx.hero()) else { return rows };
     let after = before.with_run(&hero.tally, &hero.build.relics);
-    let opened = after.deeds().iter().filter(|&deed| !before.deeds().has(deed));
+    let (done_before, unfinished) = (before.deeds(), after.unfinished());
+    let opened = after.deeds().iter().filter(|&deed| !done_before.has(deed));
     rows.extend(block(
         "Opened",
         columns,
@@ -35,14 +36,14 @@ pub fn score_and_deeds(cx: &ScreenContext, columns: u16, width: u16) -> Vec<Text
         width,
         3,
     ));
-    let nearly = after.unfinished().into_iter().take(2).map(|deed| {
+    let nearly = unfinished.iter().take(2).map(|&deed| {
         let count = format!("{} of {} {}", after.toward(deed), deed.row().goal, deed.row().feat.words());
         row(ColourRole::Text, count)
             .then(ColourRole::Dim, " for ")
             .then(ColourRole::Cold, deed.row().opens.words() + ".")
     });
     let most = if rows.len() > 3 || width < 76 { 1 } else { 2 };
-    let is_near = after.unfinished().first().is_some_and(|&deed| 2 * after.toward(deed) >= deed.row().goal);
+    let is_near = unfinished.first().is_some_and(|&deed| 2 * after.toward(deed) >= deed.row().goal);
     rows.into_iter().chain(block(if is_near { "Nearly" } else { "Next" }, columns, nearly, width, most)).collect()
 }
 

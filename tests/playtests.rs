@@ -60,6 +60,8 @@ fn a_slice_of_the_swarm_passes_and_reaches_the_whole_game() {
         ("event", "relics_offered relic_picked site_worked throttle_set gallery_chosen fitted mine_woke"),
         ("action", "set ping dodge throttle pick_relic vote_gallery buy"),
         ("state", "dodging wisp gallery_vote briefing party_expected settings_changed"),
+        ("action", "allow_watchers ban mute"),
+        ("client", "watching"),
         ("outcome", "won crew_fell gave_up"),
         ("ending", "expired taken_over run_ended host_closed"),
     ] {

@@ -27,10 +27,12 @@ enum Route {
     Key,
     /// The message's last byte is how many tenths of a second both sides sleep.
     Sleep,
+    /// The client starts again with no seat. The message's last byte says whether it watches or is in the hall.
+    Visit,
 }
 
-const ROUTES: [Route; 6] =
-    [Route::FromPlayer, Route::FromStranger, Route::FromHost, Route::Scene, Route::Key, Route::Sleep];
+const ROUTES: [Route; 7] =
+    [Route::FromPlayer, Route::FromStranger, Route::FromHost, Route::Scene, Route::Key, Route::Sleep, Route::Visit];
 
 fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| { pack::mutate(data, size, max_size, seed) });
 
@@ -73,6 +75,7 @@ fn send(table: &mut Table, number: u32, route: Route, bytes: &[u8]) {
             table.now = table.now + Duration::from_millis(100) * last_byte.into();
             table.tick();
         }
+        Route::Visit => table.visit(if last_byte % 2 == 0 { HelloPurpose::Watch } else { HelloPurpose::Browse }),
     }
     table.deliver();
 }
@@ -122,6 +125,8 @@ fn seeds() -> Vec<Vec<u8>> {
             client: ClientTraits { attended: true, is_installed: true, deeds: Default::default() },
             player: None,
             is_new_player: false,
+            purpose: HelloPurpose::Play,
+            prefers_hall: false,
         };
         seeds.push(vec![step(Route::FromStranger, &encode(&ToHost::Hello(Box::new(hello))))]);
     }
@@ -131,6 +136,9 @@ fn seeds() -> Vec<Vec<u8>> {
         PlayerRequest::Ping(Pos::new(5, 5)),
         PlayerRequest::Autopilot(true),
         PlayerRequest::Set(RunSetting::Bots(7)),
+        PlayerRequest::Set(RunSetting::Daily(true)),
+        PlayerRequest::Set(RunSetting::Private(true)),
+        PlayerRequest::Watchers(false),
         PlayerRequest::Vote { motion: VoteTopic::GiveUp, yes: true },
         PlayerRequest::Vote { motion: VoteTopic::Kick { seat: SeatId::all().last().unwrap() }, yes: true },
     ];
@@ -139,6 +147,20 @@ fn seeds() -> Vec<Vec<u8>> {
     seeds.extend(messages.map(|message| vec![step(Route::FromPlayer, &encode(&message))]));
     let refusal = ToClient::refused(Refusal::Full { opens_in: Some(Millis(9)) });
     seeds.extend([refusal, ToClient::Restarting {}].map(|message| vec![step(Route::FromHost, &encode(&message))]));
+
+    for (place, keys) in [(0, "dw"), (1, "bw")] {
+        let mut table = seated();
+        (table.to_host, table.to_client) = Default::default();
+        send(&mut table, 0, Route::Visit, &[place]);
+        (0..45).for_each(|_| table.tick());
+        let from_host = table.to_client.iter().map(|bytes| step(Route::FromHost, bytes));
+        let from_visitor = table.to_host.iter().take(3).map(|bytes| step(Route::FromPlayer, bytes));
+        seeds.push(vec![step(Route::FromStranger, &table.to_host[0])]);
+        seeds.extend(from_host.take(6).chain(from_visitor).map(|message| {
+            let keys = keys.bytes().map(|key| step(Route::Key, &[key]));
+            [step(Route::Visit, &[place]), message].into_iter().chain(keys).collect()
+        }));
+    }
 
     let mut keys = "mvuh?cl".bytes().cycle();
     let mut kinds = BTreeMap::new();

@@ -4,7 +4,7 @@ use emberline::client::{self, Client, Intent, JoinOptions};
 use emberline::game::{Bot, Difficulty, Map, Mode};
 use emberline::host::{self, HashCost, Host, HostConfig, SaveOp, SeedChoice};
 use emberline::protocol::{
-    Fingerprint, LinkId, MachineAddress, Moment, Name, Peer, PlayerRequest, Secret, TICK, ToOwnHost,
+    Fingerprint, HelloPurpose, LinkId, MachineAddress, Moment, Name, Peer, PlayerRequest, Secret, TICK, ToOwnHost,
 };
 use emberline::ui::{PlayScreen, PlayerRole, Settings, Theme};
 use ratatui::buffer::Buffer;
@@ -56,6 +56,14 @@ impl Table {
         self.standby.iter_mut().for_each(|standby| standby.tick(self.now));
         self.client.advance(self.now);
         self.deliver();
+    }
+
+    /// Puts a client with no seat in the player's place.
+    pub fn visit(&mut self, purpose: HelloPurpose) {
+        self.host.closed(self.link);
+        let options = JoinOptions { purpose, ..JoinOptions::named(Name::new("Wes")) };
+        self.client = Client::new(options, Secret([4; 32]), self.now);
+        (0..3).for_each(|_| self.tick());
     }
 
     /// The client does what a bot would with its view.

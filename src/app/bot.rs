@@ -53,7 +53,8 @@ pub async fn run(args: BotArgs) -> Result<(), AppError> {
     let session_setup = args.guest.session_setup(args.address, home.clone(), Name::new("Bot"), None)?;
     let wish = args.guest.successor_wish(SuccessorChoice::Off, home, session_setup.options.name.clone());
     let mut signals = ExitSignals::listen()?;
-    let script = ScriptSession::default().playing(!args.idle && !args.stdin).with_frames(args.trace);
+    let script =
+        ScriptSession::default().playing(!args.idle && !args.stdin && !args.guest.watch).with_frames(args.trace);
     let (mut session, out) = (ClientSession::start(session_setup)?, BackgroundWriter::start(io::stdout()));
     session.volunteer(wish);
     let mut bot = BotCommandSession { session, script, out, output_error: None };

@@ -14,6 +14,7 @@ use super::host_args::{GameArgs, HostArgs};
 use super::map_generate::GenerateArgs;
 use super::output::print_error;
 use super::playtest::PlaytestArgs;
+use super::rooms::RoomsArgs;
 use crate::net::Address;
 use crate::protocol::{Name, escape_controls};
 
@@ -102,6 +103,7 @@ Ctrl-C on a headless host, and `emberline admin stop`, save them and close the g
 Examples:
   emberline join                 List the games on the local network
   emberline join mine.example.org --room friday
+  emberline join mine.example.org --watch
   emberline join 'emberline://mine.example.org:7717/main#KEY'
   emberline join mine.example.org --recover")]
     Join {
@@ -111,6 +113,12 @@ Examples:
         #[command(flatten)]
         guest: GuestArgs,
     },
+    /// List a host's open rooms
+    #[command(after_help = "\
+Examples:
+  emberline rooms mine.example.org
+  emberline rooms mine.example.org --password-file password.txt --json")]
+    Rooms(RoomsArgs),
     /// Join as a client with no screen, which prints JSON lines
     #[command(after_help = "\
 Examples:
@@ -134,6 +142,7 @@ Examples:
 Examples:
   emberline admin status
   emberline admin extend 2 300 --room friday
+  emberline admin ban Bo
   emberline admin stop --restart")]
     Admin(AdminArgs),
     /// Measure this machine with real hosts and clients on loopback

@@ -55,6 +55,7 @@ impl From<SaveError> for AppError {
         match error {
             SaveError::Newer { .. }
             | SaveError::Damaged { .. }
+            | SaveError::DamagedRecords { .. }
             | SaveError::Run { .. }
             | SaveError::BadBackup { .. }
             | SaveError::Missing(_) => Self::bad_input(error),

@@ -8,7 +8,7 @@ use super::session::{SessionDestination, SessionSetup, SuccessorWish, TicketChoi
 use crate::client::{JoinMode, JoinOptions};
 use crate::game::Class;
 use crate::net::Address;
-use crate::protocol::{Name, RecoveryCode, RoomName};
+use crate::protocol::{HelloPurpose, Name, RecoveryCode, RoomName};
 use crate::store::UserFiles;
 use crate::ui::SuccessorChoice;
 
@@ -23,7 +23,7 @@ pub struct GuestArgs {
     /// The class to play
     #[arg(long, value_parser = choice::<Class>(), ignore_case = true)]
     pub class: Option<Class>,
-    /// The room to join or open [default: the invite's, or main]
+    /// The room to join or open [default: the invite's, or for join the hall, or main]
     #[arg(long, value_name = "NAME")]
     pub room: Option<RoomName>,
     /// Read the host's password from this file
@@ -35,6 +35,9 @@ pub struct GuestArgs {
     /// Join as a new player, even with a ticket for this room
     #[arg(long)]
     pub new: bool,
+    /// Watch the room, and take no seat
+    #[arg(long, conflicts_with = "recover")]
+    pub watch: bool,
     /// Keep a copy of the run and open a port, to take it over if the host goes [default: for join, on within the local network; for bot, off]
     #[arg(long, value_parser = choice::<OnOrOff>(), ignore_case = true)]
     pub successor: Option<OnOrOff>,
@@ -61,6 +64,8 @@ impl GuestArgs {
             password: self.password_file.as_deref().map(read_password).transpose()?,
             start: self.recovery_code()?.map_or(JoinMode::Fresh, JoinMode::Recover),
             is_new_player: self.new,
+            purpose: if self.watch { HelloPurpose::Watch } else { HelloPurpose::Play },
+            prefers_watching: self.watch,
             ..JoinOptions::named(self.name.clone().unwrap_or(name))
         };
         Ok(SessionSetup {
@@ -69,7 +74,7 @@ impl GuestArgs {
                 ..address
             }),
             options,
-            ticket: if self.new || self.recover { TicketChoice::None } else { TicketChoice::Any },
+            ticket: if self.new || self.recover || self.watch { TicketChoice::None } else { TicketChoice::Any },
             home: Some(home),
         })
     }

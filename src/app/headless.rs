@@ -21,7 +21,7 @@ const STATUS_CLOSED_UNSAVED: i32 = 74;
 
 pub async fn run(options: HostArgs, name: Option<Name>) -> Result<(), AppError> {
     let (stopping, stop_mode) = mpsc::channel();
-    let outcome = serve(options, name, stopping).await;
+    let outcome = serve(HostArgs { is_headless: true, ..options }, name, stopping).await;
     match (stop_mode.try_recv(), outcome) {
         (Ok(HostStopMode::Restart), Ok(())) if is_supervised() => std::process::exit(STATUS_RESTART),
         // The log has said that it was not saved.
@@ -31,15 +31,16 @@ pub async fn run(options: HostArgs, name: Option<Name>) -> Result<(), AppError> 
 }
 
 /// `stopping` is told how the host stops, whether a signal or `admin stop` decided that.
-async fn serve(options: HostArgs, name: Option<Name>, stopping: mpsc::Sender<HostStopMode>) -> Result<(), AppError> {
+async fn serve(flags: HostArgs, name: Option<Name>, stopping: mpsc::Sender<HostStopMode>) -> Result<(), AppError> {
+    let options = flags.clone().with_config()?;
     let mut signals = ExitSignals::listen()?;
     let _log = LogGuard::start(options.log_format.unwrap_or_default(), options.verbose);
     // The usual hook writes to standard error itself, which could hold up the other rooms.
     std::panic::set_hook(Box::new(|panic| tracing::error!(panic = panic.to_string(), "bug")));
     raise_file_limit();
-    let mut setup = options.setup(&UserFiles::find()?, name.unwrap_or_else(user_name))?;
-    setup.config.hand_over &= options.hand_over.is_some();
-    setup.config.fixed = options.game.named_settings();
+    let home = UserFiles::find()?;
+    let mut setup = options.setup(&home, name.unwrap_or_else(user_name))?;
+    setup.reloader = Some(flags.reloader(options.clone(), home));
     let (saves, fingerprint) = (setup.saves.clone(), setup.host_key.fingerprint());
     let hosting = HostHandle::start_with(setup, async move |mut server: HostServer| {
         loop {

@@ -4,12 +4,13 @@ use std::fmt::Display;
 use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, de};
 
 use super::AppError;
 use super::args::{OnOrOff, choice, path_in_file, read_password};
-use super::hosting::{HostSetup, ListenOn, ResumePolicy};
+use super::hosting::{ConfigReloader, HostSetup, ListenOn, ReloadedConfig, ResumePolicy};
 use super::log::LogFormat;
 use super::map_check::find_map;
 use super::ssh_guests;
@@ -91,6 +92,12 @@ pub struct HostArgs {
     /// The most rooms in play at once [default: 1]
     #[arg(long, value_name = "N", help_heading = "Network")]
     pub rooms: Option<u16>,
+    /// The most of those that one address may hold [default: 4]
+    #[arg(long, value_name = "N", help_heading = "Network")]
+    pub rooms_per_address: Option<u16>,
+    /// Let strangers in, with no password or invite
+    #[arg(long, help_heading = "Network")]
+    pub public: bool,
     /// Admit only those with an invite or the password in this file
     #[arg(long, value_name = "FILE", help_heading = "Network")]
     pub password_file: Option<PathBuf>,
@@ -104,7 +111,7 @@ pub struct HostArgs {
     #[arg(long, help_heading = "Network")]
     pub no_announce: bool,
 
-    /// Serve Prometheus metrics at http://IP:PORT/metrics
+    /// Serve Prometheus metrics at http://IP:PORT/metrics, and /healthz
     #[arg(long, value_name = "IP:PORT", help_heading = "Watching")]
     pub metrics: Option<SocketAddr>,
     /// The form of a headless host's log, on standard error [default: text]
@@ -116,6 +123,8 @@ pub struct HostArgs {
     /// For the tour and the benchmark, whose hosts must not outlive them
     #[arg(long, hide = true)]
     pub until_stdin_closes: bool,
+    #[arg(skip)]
+    pub is_headless: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -142,6 +151,9 @@ struct HostConfigFile {
     #[serde(alias = "public-address")]
     public_address: Option<Address>,
     rooms: Option<u16>,
+    #[serde(alias = "rooms-per-address")]
+    rooms_per_address: Option<u16>,
+    public: bool,
     #[serde(alias = "password-file")]
     password_file: Option<PathBuf>,
     ssh: bool,
@@ -183,7 +195,7 @@ impl GameArgs {
     }
 
     /// The settings that these flags name. A server's operator means them for every run.
-    pub fn named_settings(&self) -> Vec<RunSettingKind> {
+    fn named_settings(&self) -> Vec<RunSettingKind> {
         let named = [
             (RunSettingKind::Mode, self.mode.is_some() || self.map.is_some()),
             (RunSettingKind::Difficulty, self.difficulty.is_some()),
@@ -219,6 +231,7 @@ impl HostArgs {
             config: None,
             new: self.new,
             until_stdin_closes: self.until_stdin_closes,
+            is_headless: self.is_headless,
             game: GameArgs {
                 mode: self.game.mode.or(file.mode.map(|word| word.0)),
                 peril: self.game.peril.or(file.peril),
@@ -237,6 +250,8 @@ impl HostArgs {
             bind: self.bind.or(file.bind),
             public_address: self.public_address.or(file.public_address),
             rooms: self.rooms.or(file.rooms),
+            rooms_per_address: self.rooms_per_address.or(file.rooms_per_address),
+            public: self.public || file.public,
             password_file: self.password_file.or(file.password_file.map(beside).transpose()?),
             ssh: self.ssh || file.ssh,
             hand_over: self.hand_over.or(file.hand_over.map(|word| word.0)),
@@ -252,12 +267,24 @@ impl HostArgs {
         let seats = within("seats", self.seats.unwrap_or(MAX_SEATS), 1..=MAX_SEATS)?;
         let autostart = self.autostart.map(|players| within("autostart", players, 1..=seats)).transpose()?;
         let rooms = within("rooms", self.rooms.unwrap_or(1), ROOMS)?;
+        let rooms_per_address =
+            self.rooms_per_address.map(|rooms| within("rooms_per_address", rooms, ROOMS)).transpose()?;
+        if self.public && self.password_file.is_some() {
+            return Err(AppError::bad_input(
+                "`public` lets everyone in, so the password would do nothing; leave out one of the two",
+            ));
+        }
         let password = self.password_file.as_deref().map(read_password).transpose()?;
         let rules = self.rules()?;
         let mut setup = self.game.setup(home, home.saves_dir(), seats, 0)?;
         let config = &mut setup.config;
         (config.rules, config.autostart, config.rooms) = (rules, autostart, rooms.into());
-        config.hand_over = self.hand_over != Some(OnOrOff::Off);
+        config.rooms_per_source = rooms_per_address.map_or(config.rooms_per_source, Into::into);
+        config.is_public = self.public;
+        config.hand_over = self.hand_over.map_or(!self.is_headless, |choice| choice == OnOrOff::On);
+        if self.is_headless {
+            config.fixed = self.game.named_settings();
+        }
         config.ssh = if self.ssh { SshPolicy::On } else { SshPolicy::Off };
         if let Some(password) = &password {
             setup.require_password(password);
@@ -270,6 +297,29 @@ impl HostArgs {
             announce_as: (!self.no_announce).then_some(name),
             metrics: self.metrics,
             ..setup
+        })
+    }
+
+    /// For a host that was started from these flags, and with `started` once its file had filled them in.
+    pub fn reloader(self, started: Self, home: UserFiles) -> ConfigReloader {
+        Arc::new(move || {
+            let now = self.clone().with_config()?;
+            let changes = [
+                ("saves", now.game.saves != started.game.saves),
+                ("bind", now.bind != started.bind),
+                ("public_address", now.public_address != started.public_address),
+                ("ssh", now.ssh != started.ssh),
+                ("hand_over", now.hand_over != started.hand_over),
+                ("no_announce", now.no_announce != started.no_announce),
+                ("metrics", now.metrics != started.metrics),
+                ("log_format", now.log_format != started.log_format),
+                ("verbose", now.verbose != started.verbose),
+            ];
+            let needs_restart = changes.into_iter().filter_map(|(key, has_changed)| has_changed.then_some(key));
+            Ok(ReloadedConfig {
+                config: now.setup(&home, Name::new(""))?.config,
+                needs_restart: needs_restart.collect(),
+            })
         })
     }
 

@@ -22,6 +22,7 @@ pub mod platform;
 mod playtest;
 mod redraw;
 mod rig;
+mod rooms;
 mod runtime;
 mod screens;
 pub mod session;
@@ -56,11 +57,10 @@ async fn run(command: Option<CliCommand>) -> Result<(), AppError> {
     let Some(command) = command else { return screens::run(FirstScreen::Menu).await };
     match command {
         CliCommand::Solo { game, name } => screens::run(FirstScreen::Solo(game, name)).await,
-        CliCommand::Host { headless: true, options, name } => headless::run(options.with_config()?, name).await,
-        CliCommand::Host { options, name, .. } => {
-            screens::run(FirstScreen::Host(options.with_config()?.into(), name)).await
-        }
+        CliCommand::Host { headless: true, options, name } => headless::run(options, name).await,
+        CliCommand::Host { options, name, .. } => screens::run(FirstScreen::Host(options.into(), name)).await,
         CliCommand::Join { address, guest } => screens::run(FirstScreen::Join(address, guest)).await,
+        CliCommand::Rooms(args) => rooms::run(args).await,
         CliCommand::Tour => screens::run(FirstScreen::Tour).await,
         CliCommand::Bench(args) => bench::run(args).await,
         CliCommand::Bot(args) => bot::run(args).await,

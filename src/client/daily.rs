@@ -4,12 +4,13 @@ use time::{Date, Month};
 
 use super::RunRecord;
 use crate::game::{GalleryVisit, Mode, Outcome, Relic, Weapon};
+use crate::protocol::UtcDate;
 
 /// The day whose mine this seed is. `--seed 20270131` gives that day's too.
-fn day_of(seed: u64) -> Option<Date> {
+fn day_of(seed: u64) -> Option<UtcDate> {
     let month = Month::try_from((seed / 100 % 100) as u8).ok()?;
     let year = i32::try_from(seed / 10_000).ok().filter(|year| (2026..2200).contains(year))?;
-    Date::from_calendar_date(year, month, (seed % 100) as u8).ok()
+    Date::from_calendar_date(year, month, (seed % 100) as u8).ok().map(|_| UtcDate(seed))
 }
 
 impl RunRecord {
@@ -28,9 +29,8 @@ impl RunRecord {
         let gear: Vec<_> = details.weapon.map(Weapon::title).into_iter().chain(fusion).collect();
         let seconds = self.duration.duration().as_secs();
         let (result, class) = (if is_won { "Won in" } else { "Lost at" }, self.class.title());
-        let (year, month, day) = (day.year(), u8::from(day.month()), day.day());
         Some([
-            format!("Emberline daily {year}-{month:02}-{day:02} ({}{peril}): {score} points", self.difficulty),
+            format!("Emberline daily {day} ({}{peril}): {score} points", self.difficulty),
             details.route.iter().enumerate().take(4).map(gallery).collect::<Vec<_>>().join("  "),
             format!("{result} {}:{:02}, as a {class} with {}", seconds / 60, seconds % 60, gear.join(" and ")),
         ])

@@ -347,6 +347,9 @@ fn tell_crew_event(news: &CrewEventKind, who: PlayerInSentence, other: Option<Pl
         CrewEventKind::SeatExtended { by } => {
             (format!("{} seat is held {} longer.", who.whose_first(), spoken(by.duration())), Link)
         }
+        CrewEventKind::WatchersAllowed { allowed } => {
+            (format!("{name} turned watchers {}.", if allowed { "on" } else { "off" }), Link)
+        }
         CrewEventKind::Said { ref text } => (format!("{name}: {text}"), Chat),
         CrewEventKind::Called { call } => (format!("{name}: {}", call.words()), Chat),
         CrewEventKind::HostRestarted { older_save: true, .. } => (

@@ -198,6 +198,7 @@ impl EventTracker {
         {
             reword_missed(&mut told, &[], seat.number, Some(AbsencePolicy::Autopilot));
         }
+        let is_muted = state.has_muted(&event);
         if event.seq > seat.told.seq {
             seat.told.seq = event.seq;
             out.push(ClientOutput::Report(ClientReport::Event(tell(None))));
@@ -205,10 +206,12 @@ impl EventTracker {
                 let seat = event.who.as_ref().map(|who| who.seat);
                 out.push(ClientOutput::Report(ClientReport::HostMoved { seat, term, undone }));
             }
-            add_to_story(&told, &mut state.story);
-            add_to_feed(told.clone(), state);
+            if !is_muted {
+                add_to_story(&told, &mut state.story);
+                add_to_feed(told.clone(), state);
+            }
         }
-        if let Some(gap) = self.gap.as_mut().filter(|gap| gap.missed.len() < MISSED_KEPT) {
+        if let Some(gap) = self.gap.as_mut().filter(|gap| gap.missed.len() < MISSED_KEPT && !is_muted) {
             gap.played.extend(gap.ends_at.is_some_and(|last| event.seq > last).then_some(event.seq));
             gap.missed.push(told);
         }

@@ -3,7 +3,9 @@
 use crate::game::{BossWeakness, CartHold, Life, Objective, Outcome, Phase, SeatId, View};
 use crate::protocol::{Presence, Scene};
 
-pub fn objective_sentence(scene: &Scene, me: SeatId) -> String {
+/// `me` is `None` for a watcher.
+pub fn objective_sentence(scene: &Scene, me: impl Into<Option<SeatId>>) -> String {
+    let me = me.into();
     let View { progress, cart, mine, .. } = &scene.view;
     let name = |seat| scene.roster.member(seat).map_or("someone", |member| &*member.name);
     let is_away = |seat| scene.roster.member(seat).is_some_and(|member| matches!(member.presence, Presence::Away(_)));
@@ -28,11 +30,13 @@ pub fn objective_sentence(scene: &Scene, me: SeatId) -> String {
         }
         Objective::FetchCoal => "The fire is low. Bring coal to the cart.".to_owned(),
         Objective::FindKey => "The gate is locked. Find its key.".to_owned(),
-        Objective::BringKey { carrier } if carrier == me => match scene.view.hero(me).map(|hero| hero.life) {
-            Some(Life::Down { .. }) => "You are down. The gate must wait for you and the key.".to_owned(),
-            Some(Life::Pinned { .. }) => "You are pinned. The gate must wait for you and the key.".to_owned(),
-            _ => "You have the key. Take it to the gate.".to_owned(),
-        },
+        Objective::BringKey { carrier } if Some(carrier) == me => {
+            match scene.view.hero(carrier).map(|hero| hero.life) {
+                Some(Life::Down { .. }) => "You are down. The gate must wait for you and the key.".to_owned(),
+                Some(Life::Pinned { .. }) => "You are pinned. The gate must wait for you and the key.".to_owned(),
+                _ => "You have the key. Take it to the gate.".to_owned(),
+            }
+        }
         Objective::BringKey { carrier } if is_away(carrier) => {
             format!("The gate needs the key. {} is away: take it from them.", name(carrier))
         }
@@ -48,7 +52,9 @@ pub fn objective_sentence(scene: &Scene, me: SeatId) -> String {
         Objective::Rest => "Vote for the next gallery, shop, then get ready.".to_owned(),
         Objective::StartExtraction => match progress.leader {
             _ if cart.stalled => "The lift is waiting. Anyone can start the extraction.".to_owned(),
-            Some(leader) if leader != me => format!("Gather at the lift. {} starts the extraction.", name(leader)),
+            Some(leader) if Some(leader) != me => {
+                format!("Gather at the lift. {} starts the extraction.", name(leader))
+            }
             _ => "You lead: start the extraction at the lift.".to_owned(),
         },
         Objective::HoldOut { until } => {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::{Feats, TicketBody};
 use crate::game::{Class, Deeds};
 use crate::protocol::{
-    DialError, Fingerprint, Name, Password, PlayerProof, RecoveryCode, RoomName, RoomSecret, RunId, Secret, Token,
-    VoterList,
+    DialError, Fingerprint, HelloPurpose, Name, Password, PlayerProof, RecoveryCode, RoomName, RoomSecret, RunId,
+    Secret, Token, VoterList,
 };
 
 #[derive(Clone, Debug)]
@@ -38,6 +38,25 @@ pub struct JoinOptions {
     pub named_host: Option<Fingerprint>,
     /// From the player's records. `None` where none are kept.
     pub feats: Option<Feats>,
+    pub purpose: HelloPurpose,
+    /// The player named no room, so a host with several shows its hall.
+    pub prefers_hall: bool,
+    /// The player chose this room in the hall, and goes back there.
+    pub came_by_hall: bool,
+    /// The player came to watch, whichever room they choose.
+    pub prefers_watching: bool,
+    /// Whether to choose the daily mine on entering the lobby.
+    pub chooses_daily: bool,
+    pub muted: Vec<Name>,
+}
+
+/// Where on the same host a player goes next.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum HallChoice {
+    Hall,
+    Enter(RoomName, HelloPurpose),
+    /// A new room, with the daily mine chosen.
+    Daily(RoomName),
 }
 
 /// What a client proves its player's key with.
@@ -68,6 +87,19 @@ impl JoinOptions {
         self.feats.map_or(if self.attended { Deeds::all() } else { Deeds::NONE }, Feats::deeds)
     }
 
+    /// What was shown for one room is shown at no other.
+    pub fn going(self, choice: HallChoice) -> Self {
+        let chooses_daily = matches!(choice, HallChoice::Daily(_));
+        let (room, purpose) = match choice {
+            HallChoice::Hall => (RoomName::default(), HelloPurpose::Browse),
+            HallChoice::Enter(room, purpose) => (room, purpose),
+            HallChoice::Daily(room) => (room, HelloPurpose::Play),
+        };
+        let is_same_room = room == self.room && purpose != HelloPurpose::Browse;
+        let (invite, last_token) = if is_same_room { (self.invite, self.last_token) } else { (None, None) };
+        Self { room, purpose, chooses_daily, invite, last_token, last_run: None, prefers_hall: false, ..self }
+    }
+
     /// A newcomer to the default room.
     pub fn named(name: Name) -> Self {
         Self {
@@ -88,6 +120,12 @@ impl JoinOptions {
             unix_time: 0,
             named_host: None,
             feats: None,
+            purpose: HelloPurpose::Play,
+            prefers_hall: false,
+            came_by_hall: false,
+            prefers_watching: false,
+            chooses_daily: false,
+            muted: Vec::new(),
         }
     }
 }

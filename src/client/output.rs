@@ -6,7 +6,9 @@ use bytes::Bytes;
 
 use super::{EventLine, LinkState, Recap, TicketBody, TicketWriteUrgency};
 use crate::game::SeatId;
-use crate::protocol::{CallOutput, Lane, LinkId, MachineAddress, OwnHostStatus, Term, Tick, ToOwnHost, Transport};
+use crate::protocol::{
+    CallOutput, Lane, LinkId, MachineAddress, OwnHostStatus, RoomName, Term, Tick, ToOwnHost, Transport,
+};
 
 #[derive(Debug)]
 pub enum ClientOutput {
@@ -51,6 +53,9 @@ pub enum ClientReport {
         seat: SeatId,
         resumed: bool,
     },
+    Watching(RoomName),
+    /// The state holds another hall than before.
+    Hall,
     /// The room has a new invite.
     InviteChanged,
     /// On each change of state, and each second of a countdown.

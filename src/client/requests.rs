@@ -1,9 +1,9 @@
 //! When a player's requests to the room are held back, and when one is repeated.
 
 use super::{EventLine, LineTone};
-use crate::game::GameEventKind;
 use crate::protocol::{
-    COMMAND_LAPSES, Event, EventKind, EventSeq, Moment, PlayerRequest, RateLimiter, TALK_RATE, TICK, Tick, ToHost,
+    COMMAND_LAPSES, ChatLine, CrewEventKind, Event, EventKind, EventSeq, Moment, PlayerRequest, RateLimiter, TALK_RATE,
+    TICK, Tick, ToHost,
 };
 
 #[derive(Default)]
@@ -12,16 +12,20 @@ pub(super) struct RequestPacer {
     repeat_autopilot_at: Option<Moment>,
 }
 
+/// A line for the feed that is no event of the run.
+pub(super) fn not_sent(why: &str, tick: Tick) -> EventLine {
+    let text = format!("Not sent: {why}.");
+    let what = EventKind::Crew(CrewEventKind::Said { text: ChatLine::new(&text) });
+    EventLine { event: Event { seq: EventSeq(0), tick, what, who: None, other: None }, text, tone: LineTone::Link }
+}
+
 impl RequestPacer {
     /// The message for a request made while looking at `tick`, or the line which tells the player that it is not sent.
     pub fn message(&mut self, request: PlayerRequest, tick: Tick, now: Moment) -> Result<ToHost, Box<EventLine>> {
         if !request.is_talk() || self.talk.allows(TALK_RATE, now) {
             return Ok(ToHost::Ask { request, tick });
         }
-        let text = "Not sent: that was too many at once. Wait a second.".to_owned();
-        let what = EventKind::Game(GameEventKind::Hint { text: text.clone() });
-        let event = Event { seq: EventSeq(0), tick, what, who: None, other: None };
-        Err(Box::new(EventLine { event, text, tone: LineTone::Hint }))
+        Err(not_sent("that was too many at once. Wait a second", tick).into())
     }
 
     /// A command that is still on its way takes the character back, so the autopilot is asked for again after it.

@@ -11,11 +11,11 @@ use super::{
     ClientOutput, ClientState, CloseReason, JoinMode, JoinOptions, LinkState, MoveMode, MovedRun, PlayerCredential,
     SeatView, TicketBody, TicketSeat,
 };
-use crate::game::{Class, Terrain};
+use crate::game::Terrain;
 use crate::protocol::{
-    ClientTraits, EventCursor, FIRST_CONTACT_WITHIN, Fingerprint, HaltReason, Hello, MachineAddress, Moment, PacketSeq,
-    PlayerProof, ProcessId, RecoveryCode, Refusal, RoomSecret, Scene, SeatClaim, SeatRecord, Secret, TerrainId,
-    VERSION, VoterList, WaitReason, Welcome,
+    ClientTraits, EventCursor, FIRST_CONTACT_WITHIN, Fingerprint, HaltReason, Hello, HelloPurpose, MachineAddress,
+    Moment, PacketSeq, PlayerProof, ProcessId, RecoveryCode, Refusal, RoomName, RoomSecret, Scene, SeatClaim,
+    SeatRecord, Secret, TerrainId, VERSION, VoterList, WaitReason, Welcome,
 };
 
 /// How long a newcomer goes on asking a host that tells them to wait.
@@ -154,6 +154,7 @@ impl SeatHolder {
     ) -> Hello {
         let (TicketBody { room, name, secret, seat }, options) = (self.ticket.clone(), self.options.clone());
         let JoinOptions { class, invite, password, last_token, attended, is_installed, is_new_player, .. } = options;
+        let JoinOptions { purpose, prefers_hall, .. } = options;
         let player =
             options.credential.filter(|_| self.room_secret.is_none()).and_then(|credential| match credential {
                 PlayerCredential::Seed(seed) => PlayerProof::sign(&seed, self.first_host?),
@@ -170,7 +171,18 @@ impl SeatHolder {
             }
         };
         let client = ClientTraits { attended, is_installed, deeds: self.options.deeds() };
-        Hello { version: VERSION, room, process: self.process, seq, claim, client, player, is_new_player }
+        Hello {
+            version: VERSION,
+            room,
+            process: self.process,
+            seq,
+            claim,
+            client,
+            player,
+            is_new_player,
+            purpose,
+            prefers_hall,
+        }
     }
 
     /// Returns the seat, and whether this is the first welcome that this process has had.
@@ -180,6 +192,17 @@ impl SeatHolder {
         let voters = welcome.voters.clone().filter(|list| list.is_within_limits());
         let new_seat = || TicketSeat { voters, ..TicketSeat::new(run, seat, token, cursor) };
         (self.ticket.seat.get_or_insert_with(new_seat), is_first)
+    }
+
+    /// The host has let the player in without a seat. Their later hellos ask for the same, and no ticket is kept.
+    pub fn visit(&mut self, purpose: HelloPurpose, room: RoomName, out: &mut Vec<ClientOutput>) {
+        (self.options.purpose, self.options.prefers_hall, self.ticket.room) = (purpose, false, room);
+        out.extend(self.stored.take().map(|_| ClientOutput::DiscardTicket));
+    }
+
+    /// True once, if the player came to play the daily mine.
+    pub fn take_daily_choice(&mut self) -> bool {
+        std::mem::take(&mut self.options.chooses_daily)
     }
 
     /// Notes in the ticket that `scene` is shown, and returns this seat's view of it. `shown` gives up the last view.
@@ -229,7 +252,9 @@ impl SeatHolder {
 
     /// Asks for the ticket to be written, if it has changed enough. `is_last` says that the client is stopping.
     pub fn store(&mut self, is_last: bool, out: &mut Vec<ClientOutput>) {
-        if let Some(urgency) = self.ticket.write_over(self.stored.as_ref(), is_last) {
+        if let Some(urgency) =
+            self.ticket.write_over(self.stored.as_ref(), is_last).filter(|_| self.options.purpose.wants_seat())
+        {
             self.stored = Some(self.ticket.clone());
             out.push(ClientOutput::StoreTicket(self.ticket.clone(), urgency));
         }
@@ -266,13 +291,19 @@ impl SeatHolder {
     }
 
     pub fn record(&self, state: &ClientState, ended_unix: u64) -> Option<RunRecord> {
-        let LinkState::Closed(reason) = &state.link else { return None };
+        let (LinkState::Closed(reason), None) = (&state.link, &state.watch) else { return None };
         RunRecord::of(reason, state.seated.as_ref(), self.released_record.clone(), ended_unix)
     }
 
-    /// `class` is that of the player's last character, if they had one.
-    pub fn options_to_join_anew(&self, class: Option<Class>) -> JoinOptions {
+    pub fn options_to_join_anew(&self, state: &ClientState) -> JoinOptions {
+        let own_view = state.seated.as_ref().filter(|_| state.watch.is_none());
+        let class = own_view.and_then(|seated| seated.scene.view.hero(seated.seat)).map(|hero| hero.class);
         JoinOptions {
+            purpose: HelloPurpose::Play,
+            prefers_hall: self.options.prefers_hall && self.room_secret.is_none(),
+            came_by_hall: state.has_hall || state.hall.is_some(),
+            chooses_daily: false,
+            muted: state.muted.clone(),
             room: self.ticket.room.clone(),
             name: self.ticket.name.clone(),
             class: class.or(self.options.class),

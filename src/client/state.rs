@@ -7,12 +7,13 @@ use std::time::Duration;
 
 use super::event_line::EventLine;
 use super::feats::Feats;
+use super::options::JoinOptions;
 use super::play_clock::PlayClock;
 use super::recap_content::Recap;
 use crate::game::{Action, Dir, Hero, Interaction, Pos, SeatId, Terrain, interaction_at};
 use crate::protocol::{
-    HaltReason, Moment, Name, OwnHostOrder, OwnHostStatus, PlayerRequest, Presence, Refusal, RivalHost, Scene,
-    WaitReason, spoken,
+    CrewEventKind, Event, EventKind, Hall, HaltReason, HelloPurpose, Moment, Name, OwnHostOrder, OwnHostStatus,
+    PlayerRequest, Presence, Refusal, RivalHost, RoomName, Scene, WaitReason, spoken,
 };
 
 /// Everything that a screen shows.
@@ -38,6 +39,26 @@ pub struct ClientState {
     pub failed_hand_over: Option<(Moment, String)>,
     /// The player's totals before this run. `None` where no records are kept, as for a guest by ssh.
     pub feats: Option<Feats>,
+    pub name: Name,
+    /// Set while the player is in the hall.
+    pub hall: Option<Hall>,
+    /// Whether the player goes to the hall when they are done here.
+    pub has_hall: bool,
+    /// The player came to watch, so that is what choosing a room does.
+    pub prefers_watching: bool,
+    /// Set for a watcher. Their `seated` is the view of the player whom they follow.
+    pub watch: Option<Watch>,
+    /// Players whose chat and calls this player does not want.
+    pub muted: Vec<Name>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Watch {
+    pub room: RoomName,
+    /// They asked for a seat, and the room was full.
+    pub awaits_seat: bool,
+    /// When a view last had a later tick.
+    pub moved_at: Moment,
 }
 
 /// Where a run has gone.
@@ -62,15 +83,46 @@ impl MovedRun {
 }
 
 impl ClientState {
-    pub(super) fn connecting(feats: Option<Feats>) -> Self {
+    pub(super) fn connecting(options: &JoinOptions) -> Self {
         let (seated, feed, recap, story, play_clock, own_host) = Default::default();
         let (link, (moved_run, wait, failed_hand_over)) = (LinkState::Connecting { attempts: 0 }, Default::default());
-        Self { link, seated, feed, recap, story, play_clock, own_host, moved_run, wait, failed_hand_over, feats }
+        let JoinOptions { feats, name, muted, came_by_hall, purpose, prefers_watching, .. } = options.clone();
+        let (hall, watch, has_hall) = (None, None, came_by_hall && purpose != HelloPurpose::Browse);
+        Self {
+            link,
+            seated,
+            feed,
+            recap,
+            story,
+            play_clock,
+            own_host,
+            moved_run,
+            wait,
+            failed_hand_over,
+            feats,
+            name,
+            hall,
+            has_hall,
+            prefers_watching,
+            watch,
+            muted,
+        }
+    }
+
+    /// Whether the client has stopped, and its player should be taken to the hall.
+    pub fn returns_to_hall(&self) -> bool {
+        self.has_hall && matches!(&self.link, LinkState::Closed(end) if end.leaves_host_open())
+    }
+
+    pub(super) fn has_muted(&self, event: &Event) -> bool {
+        matches!(event.what, EventKind::Crew(CrewEventKind::Said { .. } | CrewEventKind::Called { .. }))
+            && event.who.as_ref().is_some_and(|who| self.muted.contains(&who.name))
     }
 
     /// Whether the first join failed in a way that leaves the screens nothing to offer.
     pub fn has_failed_to_join(&self) -> bool {
         self.seated.is_none()
+            && !self.returns_to_hall()
             && matches!(&self.link, LinkState::Closed(end) if end.is_failure() && !end.can_join_anew())
     }
 
@@ -230,6 +282,8 @@ pub enum CloseReason {
     Left,
     /// The last scene holds the result.
     RunEnded,
+    /// Holds why a watch, or a visit to the hall, is over.
+    StoppedWatching(&'static str),
     /// The first contact failed, for the cause given.
     Unreachable(String),
     /// Another key answered at the host's address. Holds what to do about it.
@@ -257,6 +311,7 @@ impl CloseReason {
             Self::Garbled => "The host's messages make no sense here. Check that both run the same release.".to_owned(),
             Self::Left => Refusal::Left.sentence(),
             Self::RunEnded => "The run is over.".to_owned(),
+            Self::StoppedWatching(why) => (*why).to_owned(),
             Self::Unreachable(cause) | Self::HostKeyChanged(cause) => cause.clone(),
             Self::Refused(refusal) => refusal.sentence(),
         }
@@ -270,8 +325,31 @@ impl CloseReason {
                 | Self::Cancelled
                 | Self::Left
                 | Self::RunEnded
+                | Self::StoppedWatching(_)
                 | Self::Refused(Refusal::HostClosed | Refusal::Left)
         )
+    }
+
+    /// Whether it ends only the player's part in one room, so that they could still enter another.
+    fn leaves_host_open(&self) -> bool {
+        use Refusal::*;
+        self.can_join_anew()
+            || matches!(
+                self,
+                Self::Refused(
+                    Full { .. }
+                        | Locked
+                        | Kicked
+                        | Left
+                        | InviteNeeded
+                        | NoSuchRoom
+                        | TooManyRooms
+                        | TooManyOwnRooms
+                        | NobodyPlaying
+                        | WatchersOff
+                        | TooManyWatchers
+                )
+            )
     }
 
     /// Whether the host lacks the ticket's run or seat. The ticket is kept, since a backup may bring it back.
@@ -312,6 +390,10 @@ pub enum Intent {
     /// Fetch the replay of the latest gap.
     FetchReplay,
     RetryNow,
+    /// A watcher follows the next player, or the one before.
+    WatchNext(Dir),
+    /// Hides a player's chat and calls, or shows them again.
+    Mute(SeatId, bool),
     /// After a hand-over, the client steps away by itself.
     OwnHost(OwnHostOrder),
     /// Stop, and keep the seat.

@@ -1,19 +1,23 @@
 //! What the host's owner may see and do.
 
+use std::net::IpAddr;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use super::dormant::DormantRun;
+use super::invites::MAX_PRIVATE_ROOMS;
+use super::known_player::KnownPlayer;
 use super::output::{RunClosingCause, RunDeletionCause};
 use super::room::Room;
-use super::run::{Run, RunChange};
+use super::run::{RoomPrivacy, Run, RunChange};
+use super::sanctions::{MAX_SANCTIONS, SanctionKind};
 use super::state::Host;
 use super::stored::{RunSummary, RunVariant};
 use crate::game::{Phase, Relic, SeatId};
 use crate::protocol::{
-    AbsenceRules, ChatLine, Lane, Millis, Moment, Name, Presence, Refusal, ReleaseCause, RoomName, RosterEntry, RunId,
-    SuccessionStatus, Tick, ToClient,
+    AbsenceRules, ChatLine, Millis, Moment, Name, PlayerKey, Presence, Refusal, ReleaseCause, RoomName, RosterEntry,
+    RunId, SuccessionStatus, Tick,
 };
 
 /// A room with a live run.
@@ -26,6 +30,9 @@ pub struct RoomStatus {
     pub rules: AbsenceRules,
     pub capacity: u8,
     pub locked: bool,
+    pub is_private: bool,
+    pub is_daily: bool,
+    pub watchers: Vec<KnownPlayer>,
     pub seats: Vec<SeatStatus>,
     /// `None` if hand-over is off.
     pub succession: Option<SuccessionStatus>,
@@ -38,6 +45,8 @@ pub struct SeatStatus {
     pub name: Name,
     pub presence: Presence,
     pub relics: Vec<Relic>,
+    pub key: Option<PlayerKey>,
+    pub address: Option<IpAddr>,
 }
 
 /// A run that is in the save and not being played.
@@ -84,6 +93,20 @@ pub enum AdminError {
     CannotSaveVote,
     #[error("the run is not waiting for other machines")]
     NotCutOff,
+    #[error("nobody called {0} is here, or has been since the host started")]
+    NobodyCalled(Name),
+    #[error("several players are called {0}, so give a key, or a seat and its room")]
+    SeveralCalled(Name),
+    #[error("{0} has neither a key nor an address to be known by")]
+    NothingToHold(Name),
+    #[error("there is no {0} of {1}")]
+    NoSanction(SanctionKind, Name),
+    #[error("several people are listed as {0}, so give a key or an address")]
+    SeveralSanctions(Name),
+    #[error("the host keeps at most {MAX_SANCTIONS} bans and mutes, so lift one first")]
+    TooManySanctions,
+    #[error("the host keeps at most {MAX_PRIVATE_ROOMS} private rooms, so list one first")]
+    TooManyPrivateRooms,
 }
 
 impl Host {
@@ -92,7 +115,9 @@ impl Host {
             let run = room.run();
             let seat = |RosterEntry { seat, name, presence, .. }| {
                 let relics = run.world.hero(seat).map(|hero| hero.build.relics.clone()).unwrap_or_default();
-                SeatStatus { seat, name, presence, relics }
+                let player = room.players().find(|&(held, _)| held == seat);
+                let (key, address) = player.map(|(_, player)| (player.key, player.address)).unwrap_or_default();
+                SeatStatus { seat, name, presence, relics, key, address }
             };
             let roster = run.roster();
             RoomStatus {
@@ -103,6 +128,9 @@ impl Host {
                 rules: roster.rules,
                 capacity: roster.capacity,
                 locked: run.locked,
+                is_private: self.is_private(&run.room),
+                is_daily: run.is_daily,
+                watchers: self.visitors.watching(run.id).cloned().collect(),
                 seats: roster.members.into_iter().map(seat).collect(),
                 variant: run.variant(),
                 succession: room.succession(),
@@ -128,6 +156,12 @@ impl Host {
         let mut runs: Vec<_> = self.runs.dormant().iter().map(status).collect();
         runs.sort_by_key(|run| run.idle);
         runs
+    }
+
+    /// Players, watchers and visitors to the hall who are connected by ssh.
+    pub fn ssh_guests(&self, now: Moment) -> usize {
+        let owners = self.runs.rooms().flat_map(|room| room.run().owners());
+        owners.filter(|(_, owner)| owner.away.is_none() && owner.client.is_by_ssh()).count() + self.visitors.by_ssh(now)
     }
 
     /// Why the host is not saving, while it is not.
@@ -169,14 +203,26 @@ impl Host {
     pub fn revoke_invite(&mut self, name: &RoomName) {
         self.invites.revoke(name);
         self.save_state();
-        let message = ToClient::Invite(self.room_secret(name));
-        for room in self.runs.rooms().filter(|room| room.run().room == *name) {
-            room.owners_links().for_each(|link| self.out.send(link, Lane::Reliable, &message));
-        }
+        self.renew_invite(name);
     }
 
-    /// Whether the latest revocation would outlast a power cut.
-    pub fn are_invites_stored(&self) -> bool {
+    /// Either way the room gets another invite, which its players are sent.
+    pub fn set_private(&mut self, name: &RoomName, is_private: bool, now: Moment) -> Result<(), AdminError> {
+        let before = self.privacy_of(name);
+        if !self.invites.set_private(name, is_private) {
+            return Err(AdminError::TooManyPrivateRooms);
+        }
+        self.save_state();
+        let privacy = if is_private { RoomPrivacy::ByHost } else { RoomPrivacy::Listed };
+        if privacy != before {
+            _ = self.change_run(name, now, |_| Ok(RunChange::Privacy(privacy)));
+            self.renew_invite(name);
+        }
+        Ok(())
+    }
+
+    /// Whether the latest revocation, ban or private room would outlast a power cut.
+    pub fn is_state_stored(&self) -> bool {
         self.saves.is_state_stored()
     }
 

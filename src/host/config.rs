@@ -1,10 +1,10 @@
 //! The settings that a host is started with.
 
-use super::seed::{SeedChoice, UtcDate};
+use super::seed::SeedChoice;
 use super::slow_hash::{HashCost, SlowHash};
 use super::stored::BootId;
 use crate::game::{CartKind, Difficulty, MAX_SEATS, Map, Mode, Peril};
-use crate::protocol::{AbsenceRules, Fingerprint, RunId, RunSettingKind, RunSettings, Secret};
+use crate::protocol::{AbsenceRules, Fingerprint, RunId, RunSettingKind, RunSettings, Secret, UtcDate};
 
 /// A saved run keeps the rules, seats and maps that it began with.
 #[derive(Clone)]
@@ -29,6 +29,10 @@ pub struct HostConfig {
     pub autostarts_again: bool,
     /// The most unfinished runs at once. At 1, only the default room exists.
     pub rooms: usize,
+    /// The most of those that one address may hold.
+    pub rooms_per_source: usize,
+    /// Without a password, strangers are let in as neighbours are.
+    pub is_public: bool,
     pub password: Option<SlowHash>,
     /// Invites follow from it, so it must be secret and the same at every start.
     pub invite_key: Secret<32>,
@@ -72,6 +76,8 @@ impl HostConfig {
             autostart: None,
             autostarts_again: true,
             rooms: 1,
+            rooms_per_source: 4,
+            is_public: false,
             password: None,
             invite_key,
             hash_cost: HashCost::STANDARD,
@@ -84,6 +90,10 @@ impl HostConfig {
         }
     }
 
+    pub fn has_hall(&self) -> bool {
+        self.rooms > 1
+    }
+
     pub(super) fn settings(&self) -> RunSettings {
         RunSettings {
             mode: self.mode,
@@ -91,6 +101,8 @@ impl HostConfig {
             bots: self.bots,
             peril: self.peril,
             cart: self.cart,
+            daily: false,
+            private: false,
         }
     }
 }

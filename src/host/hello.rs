@@ -2,29 +2,51 @@
 //!
 //! Every hello is judged before its run is loaded or changed, so a refused one leaves no trace in the save.
 
+use super::entry::HostPass;
+use super::hall::HallPass;
 use super::hash_queue::{HashDone, HashInput, HashOutcome};
+use super::known_player::KnownPlayer;
 use super::output::HostNotice;
 use super::room::AdmittedClient;
 use super::run::{AdmissionRules, NewPlayer, PlayerIdentity, RunAccess, RunChange};
+use super::sanctions::SanctionKind;
 use super::slow_hash::SlowHash;
 use super::state::Host;
 use super::token::TokenHash;
 use crate::game::SeatId;
 use crate::protocol::{
-    DecodeError, Hello, LinkId, Moment, Name, Peer, PlayerKey, PlayerProof, RecoveryCode, Refusal, RoomName, RunId,
-    SeatClaim, SeatRecord, Secret, ToClient, ToHost, Token, VERSION, WaitReason,
+    DecodeError, Hello, HelloPurpose, LinkId, Moment, Name, Password, Peer, PlayerKey, PlayerProof, RecoveryCode,
+    Refusal, RoomName, RunId, SeatClaim, SeatRecord, Secret, ToClient, ToHost, Token, VERSION, WaitReason,
 };
 
 /// What a hello that is not refused is entitled to.
 enum AdmissionDecision {
     /// The seat that its token already owns.
-    Return { run: RunId, seat: SeatId, token: Token },
+    Return {
+        run: RunId,
+        seat: SeatId,
+        token: Token,
+    },
     /// The seat of its recovery code or its key, under a new token.
-    Recover { run: RunId, seat: SeatId, token: Token },
+    Recover {
+        run: RunId,
+        seat: SeatId,
+        token: Token,
+    },
     /// A new seat in this run, or without one in a new run.
-    Join { run: Option<RunId>, opener: bool },
+    Join {
+        run: Option<RunId>,
+        opener: bool,
+    },
+    Watch {
+        run: RunId,
+    },
+    Browse(HallPass),
     /// Nothing, until this guess has been found to match.
-    CheckGuess { guess: Vec<u8>, against: SlowHash },
+    CheckGuess {
+        guess: Vec<u8>,
+        against: SlowHash,
+    },
 }
 
 impl Host {
@@ -64,13 +86,52 @@ impl Host {
 
     /// `proved` is the hash that this hello's guess has been found to match.
     fn answer(&mut self, link: LinkId, peer: Peer, hello: &Hello, proved: Option<&SlowHash>, now: Moment) {
-        if self.redirect(link, peer, hello) {
+        let resumed = self.interrupted_watch(peer, hello, now);
+        let hello = resumed.as_ref().unwrap_or(hello);
+        if !self.leads_to_hall(hello) && self.redirect(link, peer, hello) {
             return;
         }
-        let decision = self.judge(peer, hello, proved);
+        let decision = self.judge(peer, hello, proved).and_then(|decision| self.unless_banned(decision, peer, hello));
         if let Err(refusal) = decision.and_then(|decision| self.carry_out(decision, link, peer, hello, now)) {
             self.refuse_with_record(link, peer, refusal, self.record_for(hello));
         }
+    }
+
+    /// A redial by ssh says nothing of what the guest was doing, so it is taken as the hello of their last connection.
+    fn interrupted_watch(&self, peer: Peer, hello: &Hello, now: Moment) -> Option<Hello> {
+        let is_plain = hello.prefers_hall && matches!(hello.claim, SeatClaim::Join { .. }) && hello.client.is_by_ssh();
+        let run = is_plain.then(|| self.visitors.interrupted_watch(&self.player_of(peer, hello), hello, now))??;
+        let room = self.runs.room(run).filter(|room| !room.run().is_over())?.run().room.clone();
+        Some(Hello { room, purpose: HelloPurpose::Watch, prefers_hall: false, ..hello.clone() })
+    }
+
+    fn leads_to_hall(&self, hello: &Hello) -> bool {
+        let is_asked_for = hello.purpose == HelloPurpose::Browse || hello.prefers_hall && self.config.has_hall();
+        is_asked_for && matches!(hello.claim, SeatClaim::Join { .. }) && !self.is_mere_guest()
+    }
+
+    /// Whoever has a seat is held only by its key, so that a housemate's ban costs nobody their game.
+    fn unless_banned(
+        &self,
+        decision: AdmissionDecision,
+        peer: Peer,
+        hello: &Hello,
+    ) -> Result<AdmissionDecision, Refusal> {
+        let is_banned = match decision {
+            _ if peer == Peer::Local || self.sanctions.list.is_empty() => false,
+            AdmissionDecision::Return { run, seat, .. } | AdmissionDecision::Recover { run, seat, .. } => {
+                let of_seat = self.runs.access_to_any_copy(run).ok().and_then(|access| access.key_of(seat));
+                self.sanctions.bans_key(of_seat) || self.sanctions.bans_key(self.key_of(hello))
+            }
+            _ if matches!(hello.claim, SeatClaim::Recover { .. }) => false,
+            _ => self.sanctions.holds(SanctionKind::Ban, &self.player_of(peer, hello)),
+        };
+        if is_banned { Err(Refusal::Banned) } else { Ok(decision) }
+    }
+
+    fn player_of(&self, peer: Peer, hello: &Hello) -> KnownPlayer {
+        let name = if let SeatClaim::Join { name, .. } = &hello.claim { name.clone() } else { Name::new("") };
+        KnownPlayer::new(name, self.key_of(hello), Some(peer))
     }
 
     fn record_for(&self, hello: &Hello) -> Option<SeatRecord> {
@@ -85,13 +146,17 @@ impl Host {
             }
             SeatClaim::Join { secret, .. } | SeatClaim::Recover { secret, .. } => secret,
         };
-        let access = self.current_run(&hello.room).map(|run| self.runs.access_to_any_copy(run)).transpose()?;
+        let access = self.current_run(&hello.room).map(|run| self.runs.access_to_any_copy(run)).transpose();
         // A second hello after a lost welcome finds the seat that the first was given.
-        if let Some(access) = &access
-            && let Some(token) = access.known_token_for(secret)
+        if let Ok(Some(access)) = &access
+            && let Some(token) = access.known_token_for(secret).filter(|_| hello.purpose.wants_seat())
+            && (access.seat_of(&token).is_ok() || !self.leads_to_hall(hello))
         {
             return Ok(AdmissionDecision::Return { run: access.run, seat: access.seat_of(&token)?, token });
+        } else if self.leads_to_hall(hello) {
+            return self.judge_visitor(peer, hello, proved);
         }
+        let access = access?;
         match &hello.claim {
             SeatClaim::Recover { code, .. } => {
                 let access = access.ok_or(Refusal::BadRecoveryCode)?;
@@ -107,23 +172,75 @@ impl Host {
                 }
             }
             SeatClaim::Join { name, .. } if let Some(access) = &access => {
-                let (identity, is_local) =
-                    (PlayerIdentity::new(self.key_of(hello), peer, &access.token_key), peer == Peer::Local);
-                if let Some(seat) =
-                    access.ticketless_seat_of(&identity, name, is_local).filter(|_| !hello.is_new_player)
-                {
+                let (key, is_local) = (self.key_of(hello), peer == Peer::Local);
+                let own_seat = match hello.purpose {
+                    HelloPurpose::Play if !hello.is_new_player => access.ticketless_seat_of(key, name, is_local),
+                    HelloPurpose::Reclaim => key.and_then(|key| access.held_seat_of(key, name)),
+                    _ => None,
+                };
+                if let Some(seat) = own_seat {
                     let token = access.token_key.token_for(secret);
                     return Ok(AdmissionDecision::Recover { run: access.run, seat, token });
-                } else if access.has_kicked(&identity) && !is_local {
+                } else if access.has_kicked(&PlayerIdentity::new(key, peer, &access.token_key)) && !is_local {
                     // A hosting player who was kicked still gets in, or the run could not be opened for the others.
                     return Err(Refusal::Kicked);
                 }
-                match self.judge_newcomer(peer, hello, Some(access), proved.is_some())? {
-                    decision @ AdmissionDecision::Join { .. } => access.free_seat.clone().map(|_| decision),
-                    decision => Ok(decision),
+                match (self.judge_newcomer(peer, hello, Some(access), proved)?, access.free_seat.clone()) {
+                    (AdmissionDecision::Join { .. }, _) if !hello.purpose.wants_seat() => {
+                        self.judge_watcher(peer, hello, access.run)
+                    }
+                    // A person is offered the view until a seat comes free.
+                    (AdmissionDecision::Join { .. }, Err(full @ Refusal::Full { .. })) if hello.client.attended => {
+                        self.judge_watcher(peer, hello, access.run).map_err(|_| full)
+                    }
+                    (AdmissionDecision::Join { .. }, Err(refusal)) => Err(refusal),
+                    (decision, _) => Ok(decision),
                 }
             }
-            _ => self.judge_newcomer(peer, hello, None, proved.is_some()),
+            _ => match self.judge_newcomer(peer, hello, None, proved)? {
+                AdmissionDecision::Join { .. } if !hello.purpose.wants_seat() => Err(Refusal::NobodyPlaying),
+                decision => Ok(decision),
+            },
+        }
+    }
+
+    /// For someone whom the room would admit. No saved run is loaded for them.
+    fn judge_watcher(&self, peer: Peer, hello: &Hello, run: RunId) -> Result<AdmissionDecision, Refusal> {
+        let played = self.runs.room(run).ok_or(Refusal::NobodyPlaying)?.run();
+        let player = self.player_of(peer, hello);
+        let is_back = self.visitors.watching(run).any(|watcher| watcher.key.is_some() && watcher.key == player.key);
+        match played {
+            _ if played.bars_watchers => Err(Refusal::WatchersOff),
+            _ if played.locked && !is_back => Err(Refusal::Locked),
+            _ if !self.visitors.has_room_to_watch(run, &player, hello) => Err(Refusal::TooManyWatchers),
+            _ => Ok(AdmissionDecision::Watch { run }),
+        }
+    }
+
+    fn judge_visitor(
+        &self,
+        peer: Peer,
+        hello: &Hello,
+        proved: Option<&SlowHash>,
+    ) -> Result<AdmissionDecision, Refusal> {
+        let SeatClaim::Join { invite, password, .. } = &hello.claim else { return Err(Refusal::Garbled) };
+        match self.pass_of(peer, proved) {
+            Some(pass) => Ok(AdmissionDecision::Browse(HallPass::Host(pass))),
+            None if *invite == Some(self.room_secret(&hello.room)) && password.is_none() => {
+                Ok(AdmissionDecision::Browse(HallPass::Invite(hello.room.clone())))
+            }
+            None => self.ask_for_pass(password.as_ref()),
+        }
+    }
+
+    /// For a newcomer who has yet to show anything that lets them in.
+    fn ask_for_pass(&self, guess: Option<&Password>) -> Result<AdmissionDecision, Refusal> {
+        match (&self.config.password, guess) {
+            (Some(hash), Some(guess)) => {
+                Ok(AdmissionDecision::CheckGuess { guess: guess.reveal().into(), against: hash.clone() })
+            }
+            (Some(_), None) => Err(Refusal::PasswordNeeded),
+            (None, _) => Err(Refusal::InviteNeeded),
         }
     }
 
@@ -137,7 +254,7 @@ impl Host {
         peer: Peer,
         hello: &Hello,
         access: Option<&RunAccess>,
-        has_password: bool,
+        proved: Option<&SlowHash>,
     ) -> Result<AdmissionDecision, Refusal> {
         let run = access.map(|access| access.run);
         let SeatClaim::Join { invite, password, last_token, .. } = &hello.claim else { return Err(Refusal::Garbled) };
@@ -145,24 +262,17 @@ impl Host {
         // The crew's invites were made by the host that the lobby has moved from.
         let is_of_crew = self.config.is_guest && access.is_some_and(|access| access.expects(last_token.as_ref()));
         let is_invited = is_of_crew || *invite == Some(self.room_secret(&hello.room));
-        let has_moved_here = self.config.is_guest && self.runs.latest(&hello.room).is_some();
-        if !is_default_room && run.is_none() && self.config.rooms <= 1 && !has_moved_here {
+        if !is_default_room && run.is_none() && !self.config.has_hall() && !self.has_moved_here(&hello.room) {
             return Err(Refusal::NoSuchRoom);
         }
-        // A guest's machine is open to neighbours only for the run that moved to it.
-        let needs_invite = access.is_some_and(|access| access.needs_invite)
-            || self.invites.is_required(&hello.room)
-            || self.config.is_guest && !has_moved_here;
-        if peer != Peer::Local && !is_invited && !has_password {
-            match (&self.config.password, password) {
-                (Some(hash), Some(guess)) => {
-                    return Ok(AdmissionDecision::CheckGuess { guess: guess.reveal().into(), against: hash.clone() });
-                }
-                (Some(_), None) => return Err(Refusal::PasswordNeeded),
-                (None, _) if self.invites.is_local(peer) && !needs_invite => {}
-                (None, _) => return Err(Refusal::InviteNeeded),
-            }
+        let pass = self.pass_of(peer, proved);
+        match pass {
+            _ if is_invited => {}
+            Some(pass) if self.opens(pass, &hello.room, access.is_some_and(|access| access.needs_invite)) => {}
+            Some(_) => return Err(Refusal::InviteNeeded),
+            None => return self.ask_for_pass(password.as_ref()),
         }
+        let has_password = pass == Some(HostPass::Password);
         let opener = peer == Peer::Local || run.is_none() && (has_password || !is_invited && !is_default_room);
         Ok(AdmissionDecision::Join { run, opener })
     }
@@ -183,12 +293,23 @@ impl Host {
                 return Ok(());
             }
             AdmissionDecision::CheckGuess { .. } => return Err(Refusal::TooManyAttempts),
+            AdmissionDecision::Watch { run } => {
+                self.begin_watch(link, self.player_of(peer, hello), run, hello, now);
+                return Ok(());
+            }
+            AdmissionDecision::Browse(pass) => {
+                self.enter_hall(link, self.player_of(peer, hello), pass, hello, now);
+                return Ok(());
+            }
             AdmissionDecision::Return { run, .. } | AdmissionDecision::Recover { run, .. } => Some(run),
             AdmissionDecision::Join { run, .. } => run,
         };
         let run = match known_run {
             Some(run) => self.wake(run, now).map(|()| run)?,
-            None => self.open_room(&hello.room, now)?,
+            None => {
+                self.claim_slot(KnownPlayer::new(Name::new(""), None, Some(peer)).source(), now)?;
+                self.open_room(&hello.room, now)
+            }
         };
         // The hosting player must get in to choose whether a halted run plays on. A player whom their key lets in may
         // be the very voter that it waits for, and the key would work again on the next host.
@@ -214,7 +335,9 @@ impl Host {
                 (seat, token)
             }
             AdmissionDecision::Join { opener, .. } => self.seat_newcomer(run, opener, peer, hello)?,
-            AdmissionDecision::CheckGuess { .. } => return Ok(()),
+            AdmissionDecision::CheckGuess { .. } | AdmissionDecision::Watch { .. } | AdmissionDecision::Browse(_) => {
+                return Ok(());
+            }
         };
         let is_new_token = !matches!(decision, AdmissionDecision::Return { .. });
         // A seat from an earlier release has no identity yet.
@@ -253,15 +376,24 @@ impl Host {
         now: Moment,
     ) -> Result<(), Refusal> {
         let played = self.runs.room(run).ok_or(Refusal::RoomFailed)?.run();
-        let (invite, before) = (self.room_secret(&played.room), played.admission());
-        let is_closed = self.config.password.is_some() || self.invites.is_required(&played.room);
+        let (name, before, known_privacy) = (played.room.clone(), played.admission(), played.privacy);
+        // An earlier run of the room keeps its own, so its tickets fetch no invite to a room that turned private since.
+        let privacy = if self.current_run(&name) == Some(run) { self.privacy_of(&name) } else { known_privacy };
+        if privacy != known_privacy {
+            self.in_room(run, |room, _| room.apply(RunChange::Privacy(privacy)));
+        }
+        let is_closed = self.config.password.is_some() || self.requires_invite(&name);
         let rules = AdmissionRules { needs_invite: before.needs_invite || is_closed, answers_ssh: self.answers_ssh() };
         if rules != before {
             self.in_room(run, |room, _| room.apply(RunChange::Admission(rules)));
         }
-        let client = AdmittedClient { link, seat, token, invite, hello };
+        let (invite, has_hall) = (self.invites.secret(&name, privacy), self.config.has_hall());
+        let client = AdmittedClient { link, seat, token, invite, peer, has_hall, hello };
         self.in_room(run, |room, out| room.bind(client, now, out)).ok_or(Refusal::RoomFailed)??;
         self.seat_link(link, run, peer);
+        if let Some(player) = self.runs.room(run).and_then(|room| room.player_on(link)) {
+            self.sanctions.note_entry(&name, player);
+        }
         self.hash_recovery_code(run, seat, &token);
         Ok(())
     }

@@ -7,6 +7,7 @@ use super::config::ResumePolicy;
 use super::dormant::DormantRun;
 use super::journal::RunJournal;
 use super::output::{HostNotice, RunClosingCause, RunDeletionCause};
+use super::results::RunResult;
 use super::room::Room;
 use super::run::{RestartLoss, Run};
 use super::state::Host;
@@ -34,6 +35,7 @@ impl Host {
             self.restore_run(stored, hours, is_wanted, is_stale && !is_offered, now);
         }
         self.invites.restore(&state);
+        self.sanctions.list = state.sanctions.clone();
         if self.state() != state {
             self.save_state();
         }
@@ -68,6 +70,11 @@ impl Host {
             return self.saves.queue(SaveOp::Delete { run: stored.run });
         }
         let loaded = self.load(&stored);
+        let ended = self.unix_time.saturating_sub(stored.idle().as_secs());
+        if let Some(result) = loaded.as_ref().ok().and_then(|loaded| RunResult::of(&loaded.run, ended)) {
+            self.board.add(&result, self.config.today);
+            self.out.notice(HostNotice::ResultFound(result.into()));
+        }
         let was_played = loaded.as_ref().is_ok_and(|loaded| loaded.run.was_played());
         // A finished run is always available, so that its tickets still fetch the result.
         let is_wanted = stored.summary.finished || is_wanted;
@@ -166,22 +173,18 @@ impl Host {
         Ok(())
     }
 
-    pub(super) fn open_room(&mut self, room: &RoomName, now: Moment) -> Result<RunId, Refusal> {
-        while self.runs.latest_rooms().filter(|room| !room.run().is_over()).count() >= self.config.rooms.max(1) {
-            let abandoned = self.runs.rooms().filter(|room| room.is_abandoned(now));
-            let run = abandoned.max_by_key(|room| room.idle_for(now)).ok_or(Refusal::TooManyRooms)?.run().id;
-            self.close_run(run, RunClosingCause::MadeWay, now);
-        }
+    pub(super) fn open_room(&mut self, room: &RoomName, now: Moment) -> RunId {
         let (entropy, serial) = (self.entropy.draw(), self.runs.next_serial());
         let party = self.runs.last_party(room, now);
         let config = party.as_ref().map(|party| party.configure(&self.config));
         let mut run = Run::new(room.clone(), serial, config.as_ref().unwrap_or(&self.config), entropy);
         party.into_iter().for_each(|party| run.keep_seats_for(party));
+        run.privacy = self.privacy_of(room);
         let id = run.id;
         self.runs.insert_room(Room::load(run, 0, Duration::ZERO, now));
         self.runs.set_latest(room.clone(), id);
         self.out.notice(HostNotice::RoomOpened { room: room.clone() });
-        Ok(id)
+        id
     }
 
     pub(super) fn close_idle_runs(&mut self, now: Moment) {
@@ -243,6 +246,7 @@ impl Host {
             fingerprint: self.config.fingerprint,
             other_keys: self.other_keys.clone(),
             dormant_hours: self.runs.dormant().hours(),
+            sanctions: self.sanctions.list.clone(),
             ..self.invites.state()
         }
     }

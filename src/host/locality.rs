@@ -106,6 +106,8 @@ mod tests {
         let claim = SeatClaim::Join { secret, name, class: None, invite: None, password: None, last_token: None };
         let (room, seq, client) = Default::default();
         let hello = Hello {
+            purpose: Default::default(),
+            prefers_hall: false,
             version: VERSION,
             room,
             process: ProcessId(number.into()),

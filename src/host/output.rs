@@ -5,8 +5,10 @@ use std::time::Duration;
 use bytes::Bytes;
 
 use super::hash_queue::HashJob;
+use super::known_player::KnownPlayer;
+use super::results::RunResult;
 use super::stored::{RunSummary, SaveBatchId, SaveOp};
-use crate::game::{Outcome, SeatId};
+use crate::game::SeatId;
 use crate::protocol::{
     FromOwnHost, Lane, LinkId, MachineAddress, Name, Peer, Refusal, ReleaseCause, RoomName, RunId, SeatRecord, Term,
     ToClient, Transport,
@@ -39,9 +41,12 @@ pub enum HostNotice {
     RoomFailed {
         room: RoomName,
     },
-    RunEnded {
+    RunEnded(Box<RunResult>),
+    /// A finished run is in the save. Its result may have missed being kept.
+    ResultFound(Box<RunResult>),
+    Watching {
         room: RoomName,
-        outcome: Outcome,
+        player: KnownPlayer,
     },
     Joined {
         room: RoomName,

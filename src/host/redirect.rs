@@ -42,13 +42,15 @@ impl Host {
 
     fn redirection(&self, standby: &Standby, peer: Peer, hello: &Hello) -> Redirection {
         let Some(list) = standby.whereabouts().cloned() else { return Redirection::Redial };
-        let (access, is_local) = (standby.run.access(), self.invites.is_local(peer));
+        let (access, is_local) = (standby.run.access(), self.invites.is_local(peer) && standby.run.privacy.is_listed());
         let recalls = standby.run.is_home(self.address) && !standby.recall.was_given_away;
         match &hello.claim {
             // A copy that is behind may not know the token.
             SeatClaim::Return { token, .. } if is_local || access.token_key.issued(token) => Redirection::Follow(list),
             SeatClaim::Return { token, .. } if access.seat_of(token).is_ok() => Redirection::Follow(list),
             SeatClaim::Return { .. } => Redirection::Redial,
+            _ if !hello.purpose.wants_seat() && !is_local => Redirection::Refuse(Refusal::NobodyPlaying),
+            _ if !hello.purpose.wants_seat() => Redirection::Refuse(Refusal::Moved { to: list.host.at.socket }),
             SeatClaim::Join { .. } | SeatClaim::Recover { .. } if recalls && peer != Peer::Local => Redirection::Judge,
             SeatClaim::Join { last_token, .. } if access.expects(last_token.as_ref()) => {
                 match hello.client.is_installed {

@@ -7,11 +7,11 @@ use std::collections::BTreeMap;
 use super::dormant::{DormantRun, DormantRuns};
 use super::journal::RunJournal;
 use super::room::Room;
-use super::run::{Party, Run, RunAccess};
+use super::run::{Party, RoomPrivacy, Run, RunAccess};
 use super::stored::{RunSerial, RunSummary};
 use super::succession::Standby;
 use super::token::TokenKey;
-use crate::protocol::{Moment, PARTY_KEPT, Refusal, RoomName, RunId};
+use crate::protocol::{Moment, Name, PARTY_KEPT, PlayerKey, Refusal, RoomName, RunId};
 
 #[derive(Default)]
 pub(super) struct RunTable {
@@ -170,6 +170,24 @@ impl RunTable {
     /// The same for a run that another machine may be hosting.
     pub fn access_to_any_copy(&self, run: RunId) -> Result<RunAccess, Refusal> {
         self.standby(run).map_or_else(|| self.access(run), |standby| Ok(standby.run.access()))
+    }
+
+    pub fn privacy(&self, run: RunId) -> Option<RoomPrivacy> {
+        self.unpacked(run).map(|run| run.privacy).or_else(|| Some(self.dormant.get(run)?.access.as_ref().ok()?.privacy))
+    }
+
+    /// The rooms whose current runs hold a seat for this player.
+    pub fn rooms_holding(&self, key: PlayerKey, name: &Name) -> impl Iterator<Item = RoomName> {
+        let holds = move |run| match (self.room(run).map(Room::run), self.dormant.get(run)) {
+            (Some(run), _) => {
+                run.owners().any(|(_, owner)| owner.identity.key == Some(key))
+                    && run.access().held_seat_of(key, name).is_some()
+            }
+            (_, dormant) => {
+                dormant.is_some_and(|it| it.access.as_ref().is_ok_and(|it| it.held_seat_of(key, name).is_some()))
+            }
+        };
+        self.latest.keys().filter(move |room| self.current(room).is_some_and(holds)).cloned()
     }
 
     pub fn ids(&self) -> impl Iterator<Item = RunId> {

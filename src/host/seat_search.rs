@@ -8,7 +8,7 @@ use super::run::{FORMER_KEPT, RunAccess, RunChange};
 use super::state::Host;
 use crate::game::SeatId;
 use crate::protocol::{
-    EventCursor, Moment, Name, PlayerProof, Presence, Refusal, RoomName, RunId, Secret, SshKeyLogin, Token,
+    EventCursor, Moment, Name, PlayerProof, Presence, Refusal, RoomName, RoomSecret, RunId, Secret, SshKeyLogin, Token,
 };
 
 #[derive(Clone, Debug)]
@@ -19,6 +19,9 @@ pub struct SeatSearch {
     pub name: Name,
     /// Without one, a seat in any room is found, and a newcomer goes to the default room.
     pub room: Option<RoomName>,
+    pub invite: Option<RoomSecret>,
+    /// Without this, no seat is looked for.
+    pub wants_seat: bool,
     /// The player has seen how their last seat ended, and wants another.
     pub joins_anew: bool,
 }
@@ -67,11 +70,17 @@ impl SeatSearch {
 impl Host {
     /// Wakes the run of a seat that it finds, as the hello that follows would.
     pub fn search_seat(&mut self, search: &SeatSearch, now: Moment) -> SeatSearchResult {
-        self.held_seat(search, now).unwrap_or_else(|| {
+        search.wants_seat.then(|| self.held_seat(search, now)).flatten().unwrap_or_else(|| {
             let run = self.current_run(&search.room.clone().unwrap_or_default());
             let secret = search.secret_for(run.and_then(|run| self.runs.access_to_any_copy(run).ok()).as_ref());
             let proof = search.login.map(|login| PlayerProof::for_ssh(login, &self.config.invite_key));
-            SeatSearchResult::NotHeld { secret, proof, namesake: run.and_then(|run| self.namesake(run, &search.name)) }
+            // A guest who names no room goes to the hall, and who sits in a private room is no stranger's business.
+            let room = search.room.clone().or((!self.config.has_hall()).then(RoomName::default));
+            let may_know =
+                room.is_some_and(|room| !self.is_private(&room) || search.invite == Some(self.room_secret(&room)));
+            let namesake =
+                run.filter(|_| may_know && search.wants_seat).and_then(|run| self.namesake(run, &search.name));
+            SeatSearchResult::NotHeld { secret, proof, namesake }
         })
     }
 

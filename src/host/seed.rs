@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use time::{Date, UtcDateTime};
+use crate::protocol::UtcDate;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
 #[serde(try_from = "toml::Value")]
@@ -37,17 +37,5 @@ impl TryFrom<toml::Value> for SeedChoice {
 
     fn try_from(value: toml::Value) -> Result<Self, Self::Error> {
         value.as_str().map_or_else(|| value.to_string().parse(), str::parse)
-    }
-}
-
-/// A day by UTC, as the number with the digits of its year, month and day.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct UtcDate(u64);
-
-impl UtcDate {
-    pub fn at(unix_seconds: u64) -> Self {
-        let moment = i64::try_from(unix_seconds).ok().and_then(|it| UtcDateTime::from_unix_timestamp(it).ok());
-        let (year, month, day) = moment.map_or(Date::MAX, UtcDateTime::date).to_calendar_date();
-        Self(u64::from(year.unsigned_abs()) * 10_000 + u64::from(u8::from(month)) * 100 + u64::from(day))
     }
 }

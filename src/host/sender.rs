@@ -34,12 +34,16 @@ pub(super) struct SenderToClient {
 
 impl SenderToClient {
     pub fn new(link: LinkId, welcome: Welcome, keyed_at: Tick, map: Option<(u8, Arc<Terrain>)>, now: Moment) -> Self {
-        let events_sent = welcome.cursor.seq;
+        let plain = Self::for_watcher(link, welcome.cursor.seq, now);
+        Self { welcome: Some((welcome, keyed_at)), map, ..plain }
+    }
+
+    pub fn for_watcher(link: LinkId, events_sent: EventSeq, now: Moment) -> Self {
         Self {
             link,
             replay: ReplaySender::default(),
-            welcome: Some((welcome, keyed_at)),
-            map,
+            welcome: None,
+            map: None,
             events_sent,
             frames: FrameStream::new(now),
             owes_beacon: false,

@@ -15,23 +15,26 @@ use super::output::{HostNotice, HostOutput, HostOutputQueue};
 use super::own_player::OwnPlayer;
 use super::peer_links::PeerLinks;
 use super::replay;
+use super::results::{DailyBoard, RunResult};
 use super::room::Room;
-use super::run::Run;
+use super::room_slots::RoomOpeners;
+use super::run::{Run, RunChange};
 use super::run_table::RunTable;
+use super::sanctions::{SanctionKind, Sanctions};
 use super::save_progress::SaveProgress;
-use super::seed::UtcDate;
 use super::stored::{HostStopMode, SaveBatchId, SaveOp};
 use super::succession::Standby;
+use super::visitors::Visitors;
 use crate::game::World;
 use crate::protocol::{
-    Fingerprint, Lane, LinkId, MachineAddress, Moment, Peer, Rate, RateLimiter, Refusal, RoomName, RoomSecret, RunId,
-    SeatRecord, Secret, TICK, ToClient, ToHost, Voter,
+    Fingerprint, Lane, LinkId, MachineAddress, Moment, Peer, PlayerRequest, Rate, RateLimiter, Refusal, RoomName,
+    RunId, SeatRecord, Secret, TICK, ToClient, ToHost, UtcDate, Voter,
 };
 
 const TIDY_EVERY: Duration = Duration::from_secs(1);
 /// A link that sends more is closed. The rate is ten times a client's, and the burst is all that a client can have
 /// sent before its link times out, which TCP may deliver at once after an outage.
-const MESSAGE_RATE: Rate = Rate { burst: 4_000, one_every: Duration::from_millis(5) };
+pub(super) const MESSAGE_RATE: Rate = Rate { burst: 4_000, one_every: Duration::from_millis(5) };
 
 /// The whole host, as a state machine. Each part keeps its own state, and the host passes news between them.
 pub struct Host {
@@ -39,6 +42,10 @@ pub struct Host {
     pub(super) runs: RunTable,
     pub(super) admission: Admission,
     pub(super) invites: RoomInvites,
+    pub(super) visitors: Visitors,
+    pub(super) sanctions: Sanctions,
+    pub(super) openers: RoomOpeners,
+    pub(super) board: DailyBoard,
     pub(super) hashes: HashQueue,
     pub(super) saves: SaveProgress,
     pub(super) peers: PeerLinks,
@@ -77,6 +84,10 @@ impl Host {
             config,
             runs: RunTable::default(),
             admission: Admission::default(),
+            visitors: Visitors::default(),
+            sanctions: Sanctions::default(),
+            openers: RoomOpeners::default(),
+            board: DailyBoard::default(),
             hashes: HashQueue::default(),
             saves: SaveProgress::default(),
             peers: PeerLinks::default(),
@@ -126,9 +137,20 @@ impl Host {
         }
     }
 
-    /// What an invite to this room carries.
-    pub fn room_secret(&self, room: &RoomName) -> RoomSecret {
-        self.invites.secret(room)
+    /// Takes what can change while the host runs from `config`. Runs under way keep their rules, and nobody is dropped.
+    pub fn reconfigure(&mut self, config: HostConfig) {
+        let HostConfig { today, invite_key, fingerprint, hand_over, is_guest, has_player, ssh, .. } = self.config;
+        let boot = self.config.boot.take();
+        self.config =
+            HostConfig { today, invite_key, fingerprint, boot, hand_over, is_guest, has_player, ssh, ..config };
+        let closed = self.runs.rooms().filter(|room| room.run().needs_invite && !room.run().is_over());
+        closed.for_each(|room| self.invites.require_in(&room.run().room));
+        self.recheck_visitors(|visitor| visitor.watched().is_none());
+    }
+
+    /// The latest round trip of each player who is connected over a network.
+    pub fn round_trips(&self, now: Moment) -> impl Iterator<Item = Duration> {
+        self.runs.rooms().flat_map(move |room| room.round_trips(now))
     }
 
     pub fn outputs(&mut self) -> Vec<HostOutput> {
@@ -151,7 +173,8 @@ impl Host {
     pub fn is_idle(&self) -> bool {
         let is_waiting = |room: &Room| room.is_idle() && !room.run().is_over();
         let has_peers = self.runs.has_standbys() || !self.peers.is_idle();
-        !has_peers && self.admission.is_empty() && self.saves.is_idle() && self.runs.rooms().all(is_waiting)
+        let has_strangers = !self.admission.is_empty() || !self.visitors.is_empty();
+        !has_peers && !has_strangers && self.saves.is_idle() && self.runs.rooms().all(is_waiting)
     }
 
     pub fn is_seated(&self, link: LinkId) -> bool {
@@ -168,6 +191,7 @@ impl Host {
 
     pub fn closed(&mut self, link: LinkId) {
         self.admission.forget(link);
+        self.visitors.link_closed(link);
         self.peers.closed(link);
         self.runs.standbys_mut().for_each(|standby| standby.unlink(link));
         if let Some(room) = self.seated.remove(&link).and_then(|seated| self.runs.room_mut(seated.run)) {
@@ -178,6 +202,8 @@ impl Host {
     pub fn received(&mut self, link: LinkId, bytes: &[u8], now: Moment) {
         if link.is_call() {
             return self.take_answer(link, bytes, now);
+        } else if self.visitors.has(link) {
+            return self.hear_visitor(link, bytes, now);
         }
         let Some(seated) = self.seated.get_mut(&link) else { return self.handle_hello(link, bytes, now) };
         if !seated.messages.allows(MESSAGE_RATE, now) {
@@ -187,9 +213,26 @@ impl Host {
         let (run, peer) = (seated.run, seated.peer);
         match ToHost::decode(bytes) {
             Ok(ToHost::Order(order)) => self.obey_guest(run, link, order, now),
-            Ok(message) => _ = self.in_room(run, |room, out| room.receive(link, peer, message, now, out)),
+            Ok(ToHost::Ask { request: PlayerRequest::Say(_) | PlayerRequest::Call(_), .. })
+                if self.is_muted(run, link) =>
+            {
+                self.out.send(link, Lane::Reliable, &ToClient::Muted {});
+            }
+            Ok(message) => {
+                let changed = self.in_room(run, |room, out| {
+                    let privacy = room.run().privacy;
+                    room.receive(link, peer, message, now, out);
+                    (room.run().privacy != privacy).then(|| room.run().room.clone())
+                });
+                changed.flatten().into_iter().for_each(|room| self.renew_invite(&room));
+            }
             Err(_) => self.refuse(link, peer, Refusal::Garbled),
         }
+    }
+
+    fn is_muted(&self, run: RunId, link: LinkId) -> bool {
+        let player = self.runs.room(run).and_then(|room| room.player_on(link));
+        player.is_some_and(|player| self.sanctions.holds(SanctionKind::Mute, &player))
     }
 
     pub(super) fn refuse(&mut self, link: LinkId, peer: Peer, refusal: Refusal) {
@@ -215,29 +258,45 @@ impl Host {
         self.tidy(now);
         self.saves.tick(&mut self.out);
         self.tick_succession(now);
+        self.count_watchers(now);
         let (can_wait, batch) = (self.saves.is_caught_up(), self.saves.next_batch());
         let (is_failing, warns) = (self.saves.is_failing(), self.saves.warning().is_some());
         let (mut ops, boot) = (Vec::new(), self.config.boot.clone());
         let replay_work = replay::work_for_each(self.runs.rooms().map(Room::replays_with_work).sum());
+        let (today, unix_time, mut results) = (self.config.today, self.unix_time, Vec::new());
         self.in_each_room(|room, out| {
             room.make_replay_scenes(replay_work);
             if !stall.is_zero() {
                 room.discount_stall(stall, now);
             }
-            room.tick(now, warns, out);
+            if room.run().lacks_date(today) && room.run().is_ticking() {
+                room.apply(RunChange::Date(today));
+            }
+            if room.tick(now, warns, out) {
+                results.extend(RunResult::of(room.run(), unix_time));
+            }
             ops.extend(room.take_write(batch, boot.as_ref()));
             if is_failing {
                 room.journal_mut().stop_awaiting_sync();
             }
         });
+        for result in results {
+            self.board.add(&result, today);
+            self.out.notice(HostNotice::RunEnded(result.into()));
+        }
         for Standby { run, journal, .. } in self.runs.standbys_mut() {
             ops.extend(journal.take_write(run, batch, boot.as_ref()));
         }
         self.publish_after = batch.and_then(|_| self.saves.submit(ops, &mut self.out)).filter(|_| can_wait);
         self.sync();
         if self.publish_after.is_none() {
-            self.in_each_room(|room, out| room.publish(now, out));
+            self.publish(now);
         }
+    }
+
+    fn publish(&mut self, now: Moment) {
+        self.in_each_room(|room, out| room.publish(now, out));
+        self.feed_watchers(now);
     }
 
     fn sync(&mut self) {
@@ -250,7 +309,7 @@ impl Host {
         if result.is_err() {
             self.runs.journals().for_each(RunJournal::write_failed);
         } else if self.publish_after.take_if(|awaited| batch >= *awaited).is_some() {
-            self.in_each_room(|room, out| room.publish(now, out));
+            self.publish(now);
         }
         self.saves.written(batch, result);
     }
@@ -283,7 +342,7 @@ impl Host {
         };
         // A link that has yet to say hello may be a client of a run that goes on elsewhere.
         let unseated = self.admission.links().filter(|_| !self.runs.has_standbys());
-        for link in self.seated.keys().copied().chain(unseated) {
+        for link in self.seated.keys().copied().chain(self.visitors.links()).chain(unseated) {
             self.out.send(link, Lane::Last, &goodbye);
             self.out.close(link);
         }

@@ -1,11 +1,12 @@
 //! What passes between the host and its store. The store treats checkpoints and journal entries as opaque bytes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
+use super::sanctions::Sanction;
 use crate::game::{Difficulty, Mode, Peril};
 use crate::protocol::{Fingerprint, Millis, Name, RoomName, RunId};
 
@@ -66,6 +67,11 @@ pub struct SavedHostState {
     pub invites_reset_at: Option<u64>,
     /// For each dormant run, the hours that a host has been running since anyone played it.
     pub dormant_hours: Vec<(RunId, u32)>,
+    /// The rooms that whoever runs the host has made private.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub private_rooms: BTreeSet<RoomName>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub sanctions: Vec<Sanction>,
 }
 
 /// Orders the runs in one save by when they were opened.

@@ -244,6 +244,13 @@ impl CheckEvaluator<'_, '_> {
                 let SeatView { scene, seat, .. } = self.seated(player)?;
                 same(wanted.0, scene.view.hero(*seat).map_or(NONE, |hero| hero.life.into()))
             }
+            StepCheck::Watching(wanted) => same(
+                *wanted,
+                machine.is_trying() && self.state(player).is_ok_and(|it| it.watch.is_some() && it.seated.is_some()),
+            ),
+            StepCheck::Watchers(range) => {
+                within(*range, self.seated(player)?.scene.roster.audience.as_ref().map_or(0, |audience| audience.count))
+            }
             StepCheck::SeesMap(range) => within(*range, self.seated(player)?.scene.view.progress.map + 1),
             StepCheck::SeesObjective(wanted) => {
                 same(wanted.0, self.seated(player)?.scene.view.progress.objective.into())
@@ -390,6 +397,9 @@ impl CheckEvaluator<'_, '_> {
         let require = |holds: bool, otherwise: &'static str| holds.then_some(()).ok_or(otherwise);
         let link = &self.state(player)?.link;
         require(*link == LinkState::Live, LinkWord::from(link).into())?;
+        if self.state(player)?.watch.is_some() {
+            return self.seated(player).map(drop);
+        }
         let (epoch, seat) = self.epoch(player)?;
         let sample = &epoch.present;
         let is_connected = sample.roster.member(seat).is_some_and(|member| member.presence == Presence::Connected);

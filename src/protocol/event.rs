@@ -84,6 +84,9 @@ pub enum CrewEventKind {
     Called {
         call: QuickChat,
     },
+    WatchersAllowed {
+        allowed: bool,
+    },
     /// `whole` is false when some play may be undone: a few seconds, or with `older_save` any amount.
     HostRestarted {
         whole: bool,

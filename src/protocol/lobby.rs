@@ -14,6 +14,12 @@ pub struct RunSettings {
     pub peril: Peril,
     #[serde(default)]
     pub cart: CartKind,
+    /// Today's mine, in which the settings above are the same for every crew on the host.
+    #[serde(default)]
+    pub daily: bool,
+    /// The room is unlisted, and only its invite opens it.
+    #[serde(default)]
+    pub private: bool,
 }
 
 /// A new value for one of the [`RunSettings`].
@@ -27,6 +33,8 @@ pub enum RunSetting {
     Bots(u8),
     Peril(Peril),
     Cart(CartKind),
+    Daily(bool),
+    Private(bool),
 }
 
 impl RunSettings {
@@ -37,6 +45,8 @@ impl RunSettings {
             RunSetting::Bots(bots) => Self { bots, ..self },
             RunSetting::Peril(peril) => Self { peril, ..self },
             RunSetting::Cart(cart) => Self { cart, ..self },
+            RunSetting::Daily(daily) => Self { daily, ..self },
+            RunSetting::Private(private) => Self { private, ..self },
         }
     }
 
@@ -47,6 +57,8 @@ impl RunSettings {
             RunSettingKind::Bots => RunSetting::Bots(self.bots),
             RunSettingKind::Peril => RunSetting::Peril(self.peril),
             RunSettingKind::Cart => RunSetting::Cart(self.cart),
+            RunSettingKind::Daily => RunSetting::Daily(self.daily),
+            RunSettingKind::Private => RunSetting::Private(self.private),
         }
     }
 }
@@ -55,14 +67,22 @@ impl RunSettings {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LobbyStatus {
     pub settings: RunSettings,
-    /// The settings that whoever runs the host has fixed.
+    /// The settings that whoever runs the host, or the daily mine, has fixed.
     pub fixed: Vec<RunSettingKind>,
+    /// False for the room `main`, and where whoever runs the host has made the room private.
+    pub chooses_privacy: bool,
     /// Who may change the others: the player who opened the room, or else the leader.
     pub chooser: Option<SeatId>,
     /// How many bots there are seats for.
     pub max_bots: u8,
     /// Players of the last run who have yet to leave its result.
     pub expected: Vec<NamedSeat>,
+}
+
+impl LobbyStatus {
+    pub fn is_open(&self, kind: RunSettingKind) -> bool {
+        !self.fixed.contains(&kind) && (kind != RunSettingKind::Private || self.chooses_privacy)
+    }
 }
 
 /// A late joiner who has a seat, and is reading the briefing before they enter the run.

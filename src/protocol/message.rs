@@ -44,6 +44,8 @@ pub enum ToHost {
     AskReplay(ReplayRequest),
     /// A chunk of a replay has arrived, so the next may be sent.
     GotReplay {},
+    /// Asks for the hall again.
+    AskHall {},
     Bye(ByeReason),
     #[serde(rename = "s")]
     Standby(super::StandbyReport),
@@ -79,6 +81,11 @@ pub struct Hello {
     /// The player asked for a new seat, even if the run holds one for their key.
     #[serde(default, skip_serializing_if = "Not::not")]
     pub is_new_player: bool,
+    #[serde(default)]
+    pub purpose: super::HelloPurpose,
+    /// The player named no room, so a host with several answers with its hall.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub prefers_hall: bool,
 }
 
 /// The ways in which clients differ that a host must allow for. Saves hold it for each seat.
@@ -197,6 +204,10 @@ pub struct Command {
 #[serde(rename_all = "snake_case")]
 pub enum ToClient {
     Welcome(Welcome),
+    Watching(super::WatchWelcome),
+    Hall(Box<super::Hall>),
+    /// The player's line was dropped, because whoever runs the host has muted them.
+    Muted {},
     Terrain {
         map: u8,
         terrain: Arc<Terrain>,
@@ -266,6 +277,8 @@ pub struct Welcome {
     /// On a first join, so that no ticket is ever stored without it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub voters: Option<Arc<super::VoterList>>,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub has_hall: bool,
 }
 
 /// The host's update for one tick: a delta, and what it has received. Without a `tick` it is only a beacon.

@@ -2,10 +2,12 @@
 
 mod call;
 mod codec;
+mod date;
 mod delta;
 mod duration_text;
 mod event;
 mod fingerprint;
+mod hall;
 mod hand_over;
 mod link;
 mod lobby;
@@ -34,10 +36,12 @@ mod voters;
 
 pub use call::*;
 pub use codec::*;
+pub use date::UtcDate;
 pub use delta::apply_delta;
 pub use duration_text::*;
 pub use event::*;
 pub use fingerprint::*;
+pub use hall::*;
 pub use hand_over::*;
 pub use link::*;
 pub use lobby::*;

@@ -6,8 +6,14 @@ use serde::{Deserialize, Serialize};
 use super::{Fingerprint, Secret};
 
 /// A hash of a player's public key. It is the same on every host.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct PlayerKey(Fingerprint);
+
+impl std::fmt::Display for PlayerKey {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.fmt(f)
+    }
+}
 
 impl PlayerKey {
     pub fn of(public_key: &[u8]) -> Self {

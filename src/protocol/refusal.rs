@@ -19,6 +19,11 @@ pub enum Refusal {
     InviteNeeded,
     NoSuchRoom,
     TooManyRooms,
+    TooManyOwnRooms,
+    Banned,
+    NobodyPlaying,
+    WatchersOff,
+    TooManyWatchers,
     Locked,
     Full {
         opens_in: Option<Millis>,
@@ -98,6 +103,13 @@ impl Refusal {
             Self::InviteNeeded => "This room admits only by invite. Ask the host for its emberline:// line.",
             Self::NoSuchRoom => "The host has no room of that name. Check the name, or ask for an invite.",
             Self::TooManyRooms => "The host has no space for another room. Join an open one, or try later.",
+            Self::TooManyOwnRooms => {
+                "Your address has opened as many rooms as this host allows for now. Join an open one, or try later."
+            }
+            Self::Banned => "You, or someone at your address, are banned from this host. Ask whoever runs it.",
+            Self::NobodyPlaying => "Nobody is playing in that room now, so there is nothing to watch.",
+            Self::WatchersOff => "This crew has turned watchers off.",
+            Self::TooManyWatchers => "The host has as many watchers as it allows. Try again later.",
             Self::Locked => "The room is locked to newcomers. Ask the host to unlock it.",
             Self::BadToken => "The host does not know this ticket: it fits no seat in its run. You can join anew.",
             Self::SeatNotSaved => {

@@ -29,11 +29,13 @@ pub enum PlayerRequest {
     Autopilot(bool),
     /// Pauses or resumes the world. Allowed only when the run has one player.
     Pause(bool),
+    /// Lets watchers in, or sends them away. Any player may.
+    Watchers(bool),
 }
 
 impl PlayerRequest {
     /// Whether it counts against [`TALK_RATE`](super::TALK_RATE).
     pub fn is_talk(&self) -> bool {
-        matches!(self, Self::Say(_) | Self::Call(_) | Self::Vote { .. })
+        matches!(self, Self::Say(_) | Self::Call(_) | Self::Vote { .. } | Self::Watchers(_))
     }
 }

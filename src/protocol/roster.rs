@@ -48,6 +48,11 @@ pub struct Roster {
     /// `None` if hand-over is off.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub succession: Option<super::SuccessionStatus>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub bars_watchers: bool,
+    /// `None` while nobody watches.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub audience: Option<Audience>,
 }
 
 impl Roster {
@@ -181,4 +186,14 @@ pub struct LinkStats {
     pub round_trip: Millis,
     /// Time since the host heard this player, in coarse steps. Once they are away, use [`Absence::since`].
     pub quiet: Millis,
+}
+
+/// Who is watching a room.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Audience {
+    pub count: u16,
+    /// The first few.
+    pub names: Vec<Name>,
+    /// Whether a newcomer would get a seat now.
+    pub has_free_seat: bool,
 }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::client::{ClientReport, ClientState, LinkState};
 use crate::game::SeatId;
-use crate::protocol::{Event, EventKind, EventSeq, Moment, OwnHostStatus, Term, Tick, view_hash};
+use crate::protocol::{Event, EventKind, EventSeq, Moment, OwnHostStatus, RoomName, Term, Tick, view_hash};
 
 const VERSION: u32 = 1;
 
@@ -16,6 +16,10 @@ pub enum ScriptLine {
     Joined {
         seat: SeatId,
         resumed: bool,
+        version: u32,
+    },
+    Watching {
+        room: RoomName,
         version: u32,
     },
     Link(ScriptLinkState),
@@ -133,7 +137,8 @@ impl ScriptLine {
     pub(super) fn of(report: &ClientReport, state: &ClientState, now: Moment) -> Option<Self> {
         Some(match report {
             &ClientReport::Joined { seat, resumed } => Self::Joined { seat, resumed, version: VERSION },
-            ClientReport::InviteChanged => return None,
+            ClientReport::Watching(room) => Self::Watching { room: room.clone(), version: VERSION },
+            ClientReport::InviteChanged | ClientReport::Hall => return None,
             ClientReport::Link(link) => Self::Link(ScriptLinkState::of(link, state, now)?),
             ClientReport::Event(told) => {
                 let Event { seq, tick, ref what, ref who, ref other } = told.event;

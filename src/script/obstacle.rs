@@ -16,6 +16,8 @@ pub enum OrderObstacle {
     NoEffect(&'static str),
 }
 
+pub const NO_SEAT: &str = "a watcher has no seat";
+
 type Hindrance = Result<(), &'static str>;
 
 fn require(holds: bool, otherwise: &'static str) -> Hindrance {
@@ -25,9 +27,12 @@ fn require(holds: bool, otherwise: &'static str) -> Hindrance {
 pub fn obstacle(intent: &Intent, state: &ClientState) -> Option<OrderObstacle> {
     let is_live = state.link == LinkState::Live;
     let hindrance = match (intent, state.seated.as_ref().filter(|_| is_live)) {
-        (Intent::OwnHost(order), _) => own_host(order, state),
         (Intent::RetryNow, _) => require(!is_live, "the link is live"),
-        (Intent::FetchReplay | Intent::StepAway | Intent::Leave | Intent::Steer(MoveMode::Still), _) => Ok(()),
+        (Intent::WatchNext(_), _) => require(state.watch.is_some(), "only a watcher follows other players"),
+        (Intent::StepAway | Intent::Leave, _) => Ok(()),
+        _ if state.watch.is_some() => Err(NO_SEAT),
+        (Intent::OwnHost(order), _) => own_host(order, state),
+        (Intent::FetchReplay | Intent::Mute(..) | Intent::Steer(MoveMode::Still), _) => Ok(()),
         (_, None) => return Some(OrderObstacle::Offline),
         (&Intent::Steer(MoveMode::WalkTo(goal)), Some(seated @ SeatView { scene, terrain, predicted, .. })) => {
             let has_way = || goal == *predicted || route_step(terrain, &scene.view, *predicted, goal).is_some();
@@ -151,15 +156,17 @@ fn ask(request: &PlayerRequest, seated @ SeatView { seat, scene, .. }: &SeatView
         &PlayerRequest::Set(setting) => {
             let lobby = scene.roster.lobby.as_ref().ok_or("settings change only in the lobby")?;
             require(lobby.chooser == Some(*seat), "only the lobby's chooser changes settings")?;
-            require(!lobby.fixed.contains(&setting.into()), "the host has fixed that setting")?;
+            require(lobby.is_open(setting.into()), "the host, or the daily mine, has fixed that setting")?;
             let is_full = lobby.settings.bots >= lobby.max_bots;
             require(!matches!(setting, RunSetting::Bots(count) if is_full && count > lobby.max_bots), "no seat is free")
         }
         &PlayerRequest::Vote { motion, yes } => vote(motion, yes, seated),
         PlayerRequest::Say(text) => require(!text.is_empty(), "the text is empty"),
-        PlayerRequest::Call(_) | PlayerRequest::Ping(_) | PlayerRequest::Autopilot(_) | PlayerRequest::Pause(_) => {
-            Ok(())
-        }
+        PlayerRequest::Call(_)
+        | PlayerRequest::Ping(_)
+        | PlayerRequest::Autopilot(_)
+        | PlayerRequest::Pause(_)
+        | PlayerRequest::Watchers(_) => Ok(()),
     }
 }
 

@@ -122,6 +122,16 @@ enum WrittenOrder {
     Play {
         on: Option<bool>,
     },
+    Daily {
+        on: Option<bool>,
+    },
+    Private {
+        on: Option<bool>,
+    },
+    Watchers {
+        on: Option<bool>,
+    },
+    WatchNext {},
     Replay {},
     CarryOn {},
     HandOver {},
@@ -206,6 +216,10 @@ fn interpret(written: WrittenOrder) -> Result<ScriptOrder, String> {
     };
     let set = |setting| Intent::Ask(PlayerRequest::Set(setting));
     Ok(ScriptOrder::Intend(match written {
+        WrittenOrder::Daily { on } => set(RunSetting::Daily(on.unwrap_or(true))),
+        WrittenOrder::Private { on } => set(RunSetting::Private(on.unwrap_or(true))),
+        WrittenOrder::Watchers { on } => Intent::Ask(PlayerRequest::Watchers(on.unwrap_or(true))),
+        WrittenOrder::WatchNext {} => Intent::WatchNext(Dir::E),
         WrittenOrder::Move { dir } => Intent::Steer(MoveMode::Heading(dir)),
         WrittenOrder::Step { dir } => Intent::Step(dir),
         WrittenOrder::WalkTo { x, y } => Intent::Steer(MoveMode::WalkTo(Pos::new(x, y))),

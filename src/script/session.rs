@@ -1,7 +1,7 @@
 //! What a bot does about each order and each report, whichever driver carries them.
 
 use super::line::{OrderErrorReason, ScriptLine};
-use super::obstacle::{OrderObstacle, obstacle};
+use super::obstacle::{NO_SEAT, OrderObstacle, obstacle};
 use super::order::{OrderLine, ScriptOrder};
 use super::view::view;
 use crate::client::{BotPlayer, ClientReport, ClientState, Intent, SeatView};
@@ -83,6 +83,7 @@ impl ScriptSession {
                 return Vec::new();
             }
             Ok(ScriptOrder::View) => answer(|seated| ScriptLine::View(view(seated))),
+            Ok(ScriptOrder::RecoveryCode) if state.watch.is_some() => hindered(OrderObstacle::NoEffect(NO_SEAT)),
             Ok(ScriptOrder::RecoveryCode) => answer(|it| ScriptLine::RecoveryCode { code: it.recovery_code.clone() }),
             Ok(ScriptOrder::Cut) => ScriptEffect::Cut,
             Ok(ScriptOrder::Heal) => ScriptEffect::Heal,

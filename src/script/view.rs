@@ -34,6 +34,7 @@ pub(super) fn view(seated @ SeatView { seat, scene, terrain, predicted, .. }: &S
         "cut_off": scene.roster.halt == Some(HaltReason::CutOff),
         "halt": scene.roster.halt,
         "crew": crew,
+        "watchers": scene.roster.audience.as_ref().map_or(0, |audience| audience.count),
         "votes": scene.roster.votes,
         "mode": view.progress.mode,
         "seed": scene.roster.seed.map(|seed| seed.to_string()),

@@ -2,13 +2,20 @@
 
 use crate::client::{JoinMode, JoinOptions, PlayerCredential, TicketBody, TicketSeat};
 use crate::host::{Namesake, SeatSearch, SeatSearchResult};
-use crate::protocol::{Name, Password, RecoveryCode, Refusal, RoomName, RoomSecret, Secret, SshKeyLogin};
+use crate::protocol::{
+    HelloPurpose, Name, Password, PlayerKey, RecoveryCode, Refusal, RoomName, RoomSecret, Secret, SshKeyLogin,
+};
 use crate::ui::AdmissionQuestion;
 
 /// What a guest can show to get in, apart from a password.
 pub enum SshPass {
-    Invite { room: RoomName, secret: Option<RoomSecret> },
+    Invite {
+        room: RoomName,
+        secret: Option<RoomSecret>,
+    },
     Code(RecoveryCode),
+    /// No pass, only where they want to go. Without a room, the hall or else the default room.
+    Place(Option<RoomName>, HelloPurpose),
 }
 
 pub struct SshGuestClaims {
@@ -25,15 +32,28 @@ impl SshGuestClaims {
         let identity =
             Secret::derive("ssh guest", &[&guest_key.0, &key.unwrap_or(entropy), user.to_lowercase().as_bytes()]);
         let name = Name::new(user);
-        let options = JoinOptions { attended: true, is_installed: false, ..JoinOptions::named(name.clone()) };
+        let options =
+            JoinOptions { attended: true, is_installed: false, prefers_hall: true, ..JoinOptions::named(name.clone()) };
         let login = key.map(|key| SshKeyLogin::new(&key, user));
-        let search = SeatSearch { identity, login, name, room: None, joins_anew: false };
+        let search =
+            SeatSearch { identity, login, name, room: None, invite: None, wants_seat: true, joins_anew: false };
         Self { search, has_key: key.is_some(), options, asked_in: None }
     }
 
     pub fn show(&mut self, pass: SshPass) {
         match pass {
-            SshPass::Invite { room, secret } => (self.search.room, self.options.invite) = (Some(room), secret),
+            SshPass::Invite { room, secret } => {
+                (self.search.room, self.search.invite) = (Some(room), secret);
+                (self.options.invite, self.options.prefers_hall) = (secret, false);
+                if self.options.purpose == HelloPurpose::Browse {
+                    (self.options.purpose, self.search.wants_seat) = (HelloPurpose::Play, true);
+                }
+            }
+            SshPass::Place(room, purpose) => {
+                (self.options.purpose, self.options.prefers_hall) = (purpose, room.is_none());
+                self.options.prefers_watching = purpose == HelloPurpose::Watch;
+                (self.search.room, self.search.wants_seat) = (room, purpose.wants_seat());
+            }
             SshPass::Code(code) => self.options.start = JoinMode::Recover(code),
         }
     }
@@ -86,7 +106,18 @@ impl SshGuestClaims {
     /// `options` are those that the last client gave for it.
     pub fn join_anew(&mut self, options: JoinOptions) {
         (self.search.room, self.search.joins_anew) = (Some(options.room.clone()), true);
+        (self.search.invite, self.search.wants_seat) = (options.invite, options.purpose.wants_seat());
         (self.asked_in, self.options) = (Some(options.room.clone()), JoinOptions { last_run: None, ..options });
+    }
+
+    /// The same for a room that the guest chose, where a seat may be waiting for their recovery code.
+    pub fn go(&mut self, options: JoinOptions) {
+        self.join_anew(options);
+        self.asked_in = None;
+    }
+
+    pub fn key(&self) -> Option<PlayerKey> {
+        self.search.login.map(|login| login.key)
     }
 
     /// A seat that the key holds comes before a recovery code, so a command with a used code still works.

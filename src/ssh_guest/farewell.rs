@@ -30,6 +30,8 @@ impl SshServiceEnd {
 pub struct SshWayBack {
     pub command: SshCommand,
     pub shell: GuestShell,
+    /// False for a watcher, and in the hall.
+    pub has_seat: bool,
     /// The room and the recovery code of a seated guest who has no key.
     pub code: Option<(RoomName, String)>,
     /// Where the guest's client last found the run, if not on this host.
@@ -41,7 +43,9 @@ impl SshWayBack {
         match &self.code {
             None => String::new(),
             Some((room, code)) if *room == RoomName::default() => format!("\nYour recovery code is {code}"),
-            Some((_, code)) => format!("\nConnect with the room's invite, and give your recovery code: {code}"),
+            Some((room, code)) => format!(
+                "\nConnect again, choose the room {room} or give its invite, and type your recovery code: {code}"
+            ),
         }
     }
 
@@ -83,6 +87,8 @@ impl SshFarewell {
     pub fn host_stopped(SshServiceEnd { mode, next_host }: SshServiceEnd, way_back: &SshWayBack) -> Self {
         let text = match (way_back.moved_to.or(next_host), mode) {
             (Some(host), _) => way_back.at(host),
+            (None, HostStopMode::Close) if !way_back.has_seat => "The host closed the game.".to_owned(),
+            (None, HostStopMode::Restart) if !way_back.has_seat => "The host is restarting. Connect again.".to_owned(),
             (None, HostStopMode::Close) => {
                 "The host closed the game. The run is saved, and so is your seat.".to_owned()
             }

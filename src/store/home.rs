@@ -15,7 +15,7 @@ use crate::game::Peril;
 use crate::protocol::Fingerprint;
 
 const VERSION: u32 = 1;
-const MAX_RECORDS: usize = 500;
+pub(super) const MAX_RECORDS: usize = 500;
 
 /// The folders that hold one user's settings, tickets, key and saves.
 #[derive(Clone, Debug)]

@@ -17,7 +17,7 @@ pub use file::{FileError, FileProblem, create_private_dir, parse_toml, read_text
 pub use home::{NoHome, UserFiles};
 pub use host_key::{HostKeyFile, StoredHostKey};
 pub use saves::{
-    OpenedSave, SaveBackup, SaveDamage, SaveDatabase, SaveError, SaveFolder, SaveWriter, SaveWriterReport,
+    HostRecords, OpenedSave, SaveBackup, SaveDamage, SaveDatabase, SaveError, SaveFolder, SaveWriter, SaveWriterReport,
 };
 pub use ticket_file::LockedTicket;
 pub use tickets::{ListedTicket, TicketStore};

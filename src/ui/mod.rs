@@ -1,6 +1,7 @@
 //! Every screen. It draws the client's state into a ratatui buffer, and turns the terminal's input into intents.
 
 mod admission_prompt;
+mod hall;
 mod input;
 mod map;
 mod menu;

@@ -12,7 +12,8 @@ fn a_script_sets_up_a_descent_and_plays_it() {
     ana.order(json!({"type": "difficulty", "difficulty": "hard"}));
     ana.order(json!({"type": "bots", "count": 2}));
     ana.order(json!({"type": "peril", "level": 1}));
-    let settings = json!({"mode": "descent", "difficulty": "easy", "bots": 2, "peril": 1, "cart": "hauler"});
+    let settings = json!({"mode": "descent", "difficulty": "easy", "bots": 2, "peril": 1, "cart": "hauler",
+        "daily": false, "private": false});
     wait_until("the settings, with the difficulty that the host fixed", || ana.view()["lobby"]["settings"] == settings);
 
     ana.order(json!({"type": "ready"}));

@@ -3,6 +3,7 @@
 
 mod admin;
 mod bot_reference;
+mod community;
 mod descent;
 mod hand_over;
 mod kills;

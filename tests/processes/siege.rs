@@ -51,6 +51,8 @@ fn hello(number: u8, password: Option<Password>) -> Bytes {
     let claim =
         SeatClaim::Join { secret, name: Name::new("Eve"), class: None, invite: None, password, last_token: None };
     let hello = Hello {
+        purpose: Default::default(),
+        prefers_hall: false,
         player: None,
         is_new_player: false,
         version: VERSION,

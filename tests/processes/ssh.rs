@@ -184,6 +184,10 @@ fn a_newcomer_is_asked_for_the_password_or_gives_an_invite_and_a_returner_needs_
     ana.press("open sesame");
     ana.shows("•••••••••••");
     ana.press(ENTER);
+    ana.shows("Open a room");
+    ana.press("n");
+    ana.shows("Name your room");
+    ana.press(&format!("{}main\r", "\x7f".repeat(16)));
     ana.shows(IN_THE_LOBBY);
     assert!(!ana.output().contains("sesame") && !host.process.err.text().contains("sesame"));
 
@@ -211,8 +215,7 @@ fn the_seat_rules_bind_a_guest_too() {
     let mut ana = user.join(host.addr(), "ana");
     ana.shows(IN_THE_LOBBY);
     let mut bo = user.join(host.addr(), "bo");
-    assert_eq!(bo.ends(), 1);
-    bo.shows("The room is full");
+    bo.shows("You can watch until a seat comes free");
     host.admin(&["kick", "1"]);
     ana.shows("Removed from the run");
     assert_quits(&mut ana, "You were removed");

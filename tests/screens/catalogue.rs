@@ -12,6 +12,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use unicode_width::UnicodeWidthStr;
 
+use crate::hall_scenes::*;
 use crate::run_scenes::*;
 use crate::scenes::*;
 
@@ -162,8 +163,11 @@ pub fn choosing(mut state: ClientState) -> ClientState {
             bots: 1,
             peril: 2.into(),
             cart: Default::default(),
+            daily: false,
+            private: false,
         },
         fixed: Vec::new(),
+        chooses_privacy: true,
         chooser: Some(seat(1)),
         max_bots: 4,
         expected: expected.into_iter().collect(),
@@ -238,6 +242,13 @@ pub fn screens() -> Vec<(&'static str, Screen)> {
         ("help_seat", after("?←o")),
         ("quit", after("\u{1b}")),
         ("quit_hosting", Screen::Play(PlayerRole::Host, fight(), "\u{1b}")),
+        ("hall", guest(hall())),
+        ("hall_crowded", guest(crowded_hall())),
+        ("hall_board", Screen::Play(PlayerRole::Guest, hall(), "b↓")),
+        ("hall_new_room", Screen::Play(PlayerRole::Guest, hall(), "↓↓da/b\n")),
+        ("watching", guest(watched(fight()))),
+        ("watching_camp", guest(watched(camp()))),
+        ("watching_end", guest(watched(ended(deep_fight(), Outcome::Won)))),
         ("camp", guest(waiting)),
         ("replay", Screen::Play(PlayerRole::Guest, with_replay(fight()), "⌫>> ")),
         ("camp_replay", Screen::Play(PlayerRole::Guest, with_replay(camp()), "⌫>> ")),

@@ -5,6 +5,7 @@ mod busiest;
 mod catalogue;
 mod controls;
 mod crew_on_map;
+mod hall_scenes;
 mod hud;
 mod keyboards;
 mod layouts;

@@ -219,6 +219,12 @@ pub fn fight() -> ClientState {
     play_clock.observe(TICK_NOW, TIME);
     let (story, feed) = (feed.to_vec(), feed.into());
     ClientState {
+        name: Name::new("Ana"),
+        hall: None,
+        has_hall: false,
+        prefers_watching: false,
+        watch: None,
+        muted: Vec::new(),
         moved_run: None,
         wait: None,
         feats: Some(Default::default()),

@@ -1,6 +1,7 @@
 //! `emberline admin`.
 
 mod backup;
+mod lists;
 mod status;
 
 use std::io::{self, ErrorKind};
@@ -12,9 +13,10 @@ use crate::app::host_args::HostArgs;
 use crate::app::hosting::admin_message::{ANSWER_WITHIN, AdminRequest, AdminResponse, RETRY_AFTER, receive, send};
 use crate::app::platform::connect_admin;
 use crate::app::{AppError, print, print_error};
-use crate::store::{HostKeyFile, SaveFolder, UserFiles};
+use crate::store::{HostKeyFile, HostRecords, SaveError, SaveFolder, UserFiles};
 
-const LOCALS_NEED_NONE: &str = "Unless the host has a password, a newcomer on its own network needs none.";
+const LOCALS_NEED_NONE: &str = "Unless the host has a password or the room is private, a newcomer on its own network needs none, nor any on a public host.";
+const RELOADED: &str = "Reloaded. Runs that have been opened keep their settings.\n";
 
 #[derive(clap::Args)]
 pub struct AdminArgs {
@@ -32,7 +34,16 @@ pub struct AdminArgs {
 enum AdminCommand {
     #[command(flatten)]
     ToHost(AdminRequest),
-    /// Copy the host's key and save to a new folder, and verify the copy. Safe during play
+    /// List finished runs, latest first. The host need not be running
+    Results {
+        /// Print one JSON object
+        #[arg(long)]
+        json: bool,
+        /// The most to list
+        #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..=100_000))]
+        limit: u32,
+    },
+    /// Copy the host's key, save and results to a new folder, and verify the copy. Safe during play
     Backup { folder: PathBuf },
     /// Put a backup in place, while the host is stopped. What it replaces is kept
     Restore { folder: PathBuf },
@@ -67,6 +78,15 @@ pub async fn run(AdminArgs { order, saves, config }: AdminArgs) -> Result<(), Ap
         AdminCommand::ToHost(order) => order,
         AdminCommand::Backup { folder } => return print(backup::back_up(&key_for(&saves)?, &saves, &folder)?),
         AdminCommand::Restore { folder } => return print(backup::restore(&key_for(&saves)?, &saves, &folder)?),
+        AdminCommand::Results { .. } if !saves.is_dir() => return Err(SaveError::Missing(saves).into()),
+        AdminCommand::Results { json, limit } => {
+            let results = HostRecords::in_saves(&saves).latest_results(limit)?;
+            return print(if json {
+                format!("{}\n", lists::results_json(&results))
+            } else {
+                lists::results_table(&results)
+            });
+        }
         AdminCommand::Repair => return print(backup::repair(&saves)?),
     };
     let exchange = async {
@@ -88,6 +108,16 @@ pub async fn run(AdminArgs { order, saves, config }: AdminArgs) -> Result<(), Ap
             }
             print(format!("{invite}\n"))
         }
+        AdminResponse::Sanctions(list) => print(match order {
+            AdminRequest::Bans { json: true } => format!("{}\n", lists::sanctions_json(&list)),
+            AdminRequest::Bans { .. } => lists::sanctions_table(&list, ""),
+            AdminRequest::Unban { .. } | AdminRequest::Unmute { .. } => lists::sanctions_table(&list, "Lifted the "),
+            _ => lists::sanctions_table(&list, "Stored the "),
+        }),
+        AdminResponse::Reloaded { needs_restart } => print(match needs_restart.join(", ") {
+            keys if keys.is_empty() => RELOADED.to_owned(),
+            keys => format!("{RELOADED}These have changed too, and need a restart: {keys}.\n"),
+        }),
         AdminResponse::Status(status) => match order {
             AdminRequest::Status { json: true } => print(format!("{}\n", status::json(&status))),
             _ => print(status::table(&status)),

@@ -1,13 +1,14 @@
 //! What `admin status` prints.
 
 use std::fmt::Write;
+use std::net::IpAddr;
 use std::time::Duration;
 
 use unicode_width::UnicodeWidthStr;
 
 use crate::app::hosting::admin_message::HostStatus;
-use crate::host::{ClosedRunStatus, RoomStatus, RunVariant, SeatStatus};
-use crate::protocol::{Presence, spoken};
+use crate::host::{ClosedRunStatus, KnownPlayer, RoomStatus, RunVariant, SeatStatus};
+use crate::protocol::{PlayerKey, Presence, spoken};
 use crate::script::{phase_word, presence_word};
 
 const STATUS_VERSION: u32 = 1;
@@ -19,12 +20,12 @@ fn seat_state(room: &RoomStatus, seat: &SeatStatus) -> (&'static str, Option<Dur
 }
 
 /// Shaped here, so that a change to the host's types cannot change what scripts read.
-pub(super) fn json(HostStatus { release, not_saving, rooms, closed_runs }: &HostStatus) -> serde_json::Value {
+pub(super) fn json(HostStatus { release, not_saving, rooms, closed_runs, .. }: &HostStatus) -> serde_json::Value {
     let room = |room: &RoomStatus| {
         let seats = room.seats.iter().map(|seat| {
             let (state, left) = seat_state(room, seat);
             let seconds_left = left.map(|left| left.as_secs());
-            serde_json::json!({ "seat": seat.seat, "name": seat.name, "state": state, "seconds_left": seconds_left, "relics": seat.relics })
+            serde_json::json!({ "seat": seat.seat, "name": seat.name, "state": state, "seconds_left": seconds_left, "relics": seat.relics, "key": seat.key, "address": seat.address })
         });
         serde_json::json!({
             "mode": room.variant.mode,
@@ -37,6 +38,9 @@ pub(super) fn json(HostStatus { release, not_saving, rooms, closed_runs }: &Host
             "rules": room.rules.set,
             "capacity": room.capacity,
             "locked": room.locked,
+            "private": room.is_private,
+            "daily": room.is_daily,
+            "watchers": room.watchers.iter().map(|it| serde_json::json!({ "name": it.name, "key": it.key, "address": it.address })).collect::<Vec<_>>(),
             "hand_over": room.succession.as_ref().map(|it| serde_json::json!({ "successors": it.successors, "armed": it.armed })),
             "seats": seats.collect::<Vec<_>>(),
         })
@@ -59,14 +63,21 @@ pub(super) fn json(HostStatus { release, not_saving, rooms, closed_runs }: &Host
     })
 }
 
+fn origin(key: Option<PlayerKey>, address: Option<IpAddr>) -> String {
+    let key = key.map_or("no key".to_owned(), |key| format!("key {key}"));
+    address.map(|ip| format!("{key}, from {ip}")).unwrap_or(key)
+}
+
 fn variant(RunVariant { mode, peril, seed }: RunVariant) -> String {
     format!("; {mode}, peril {peril}{}", seed.map(|seed| format!(", seed {seed}")).unwrap_or_default())
 }
 
-pub(super) fn table(HostStatus { release, not_saving, rooms, closed_runs }: &HostStatus) -> String {
+pub(super) fn table(HostStatus { release, not_saving, rooms, closed_runs, .. }: &HostStatus) -> String {
     let mut text = String::from(if rooms.is_empty() { "The host is up, and nobody is playing.\n" } else { "" });
     for room in rooms {
-        let (phase, lock) = (phase_word(room.phase), if room.locked { ", locked" } else { "" });
+        let marks = [(room.locked, ", locked"), (room.is_private, ", private"), (room.is_daily, ", daily")];
+        let lock: String = marks.into_iter().filter_map(|(holds, mark)| holds.then_some(mark)).collect();
+        let phase = phase_word(room.phase);
         _ = writeln!(
             text,
             "{}: {phase}, {} rules, {} seats{lock}{}",
@@ -83,6 +94,12 @@ pub(super) fn table(HostStatus { release, not_saving, rooms, closed_runs }: &Hos
             let is_successor = room.succession.as_ref().is_some_and(|it| it.successors.contains(&seat.seat));
             let role = if is_successor { ", successor" } else { "" };
             _ = writeln!(text, "  {}  {}{gap}{state}{left}{role}{relics}", seat.seat, seat.name);
+            if seat.key.is_some() || seat.address.is_some() {
+                _ = writeln!(text, "     {}", origin(seat.key, seat.address));
+            }
+        }
+        for KnownPlayer { name, key, address } in &room.watchers {
+            _ = writeln!(text, "  watching: {name}, {}", origin(*key, *address));
         }
     }
     if !closed_runs.is_empty() {

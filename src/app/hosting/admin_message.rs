@@ -9,7 +9,7 @@ use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWrite
 use unicode_width::UnicodeWidthStr;
 
 use crate::game::SeatId;
-use crate::host::{ClosedRunStatus, RoomStatus};
+use crate::host::{ClosedRunStatus, RoomStatus, Sanction, SanctionTarget};
 use crate::net::Address;
 use crate::protocol::{ChatLine, RoomName};
 
@@ -30,6 +30,12 @@ pub enum AdminRequest {
     Invite {
         #[arg(long, default_value = "main", value_name = "NAME")]
         room: RoomName,
+        /// Unlist the room from now on, and let nothing but this invite open it
+        #[arg(long, conflicts_with = "listed")]
+        private: bool,
+        /// Undo --private
+        #[arg(long)]
+        listed: bool,
     },
     /// Void a room's invite, and print its new one. Tickets still work
     Revoke {
@@ -43,6 +49,28 @@ pub enum AdminRequest {
         #[arg(long, default_value = "main", value_name = "NAME")]
         room: RoomName,
     },
+    /// Remove a player or a watcher, and keep their key and their address out of this host
+    Ban(SanctionArgs),
+    /// Lift a ban
+    Unban {
+        /// A name, key or address, as `bans` shows it
+        who: String,
+    },
+    /// Drop a player's chat and calls, in every room
+    Mute(SanctionArgs),
+    /// Lift a mute
+    Unmute {
+        /// A name, key or address, as `bans` shows it
+        who: String,
+    },
+    /// List the bans and the mutes
+    Bans {
+        /// Print one JSON object
+        #[arg(long)]
+        json: bool,
+    },
+    /// Read the config and the password again, with nobody dropped
+    Reload,
     /// Hold an absent player's seat for longer
     Extend {
         #[arg(value_parser = seat_number)]
@@ -102,10 +130,34 @@ pub enum AdminRequest {
     },
 }
 
+#[derive(Clone, Debug, Serialize, Deserialize, clap::Args)]
+pub struct SanctionArgs {
+    /// A seat's number, a name or a key, as `status` shows it
+    #[arg(value_name = "SEAT|NAME")]
+    who: String,
+    /// [default: main for a seat, and every room for a name]
+    #[arg(long, value_name = "NAME")]
+    room: Option<RoomName>,
+}
+
+impl SanctionArgs {
+    pub fn target(&self) -> SanctionTarget {
+        match seat_number(&self.who) {
+            Ok(seat) => SanctionTarget::Seat(self.room.clone().unwrap_or_default(), seat),
+            Err(_) => SanctionTarget::Named(self.room.clone(), self.who.clone()),
+        }
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum AdminResponse {
     Done,
+    /// Those that were given, lifted or asked for.
+    Sanctions(Vec<Sanction>),
+    Reloaded {
+        needs_restart: Vec<String>,
+    },
     Status(HostStatus),
     Invite(Address),
     Refused(String),
@@ -119,6 +171,7 @@ pub struct HostStatus {
     pub not_saving: Option<String>,
     pub rooms: Vec<RoomStatus>,
     pub closed_runs: Vec<ClosedRunStatus>,
+    pub ssh_guests: usize,
 }
 
 fn chat_line(text: &str) -> Result<ChatLine, String> {

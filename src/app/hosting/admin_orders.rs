@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::admin_message::{AdminRequest, AdminResponse, HostStatus};
+use crate::host::SanctionKind::{Ban, Mute};
 use crate::host::{AdminError, Host};
 use crate::net::Address;
 use crate::protocol::{Moment, RoomName, RunId};
@@ -13,6 +14,7 @@ pub(super) fn host_status(host: &Host, now: Moment) -> HostStatus {
         not_saving: host.save_trouble(),
         rooms: host.status(),
         closed_runs: host.closed_runs(now),
+        ssh_guests: host.ssh_guests(now),
     }
 }
 
@@ -27,14 +29,28 @@ pub(super) fn obey(
     let answer_with_invite = |host: &Host, room| {
         invite(host, room).map_or_else(|| refused("this is a solo run, which nobody can join"), AdminResponse::Invite)
     };
+    let sanctions = |changed: Result<_, AdminError>, list: &str| {
+        changed
+            .map_or_else(|error| refused(&format!("{error}; see `emberline admin {list}`")), AdminResponse::Sanctions)
+    };
     let done = match &order {
         AdminRequest::Status { .. } => return AdminResponse::Status(host_status(host, now)),
-        AdminRequest::Invite { room } | AdminRequest::Revoke { room }
+        AdminRequest::Invite { room, .. } | AdminRequest::Revoke { room }
             if host.config().rooms <= 1 && *room != RoomName::default() =>
         {
             return refused("this host has only the room main; start it with --rooms for more");
         }
-        AdminRequest::Invite { room } => return answer_with_invite(host, room),
+        AdminRequest::Invite { room, private: false, listed: false } => return answer_with_invite(host, room),
+        AdminRequest::Invite { room, private, .. } => match host.set_private(room, *private, now) {
+            Ok(()) => return answer_with_invite(host, room),
+            error => error,
+        },
+        AdminRequest::Ban(args) => return sanctions(host.sanction(Ban, &args.target()).map(|it| vec![it]), "status"),
+        AdminRequest::Mute(args) => return sanctions(host.sanction(Mute, &args.target()).map(|it| vec![it]), "status"),
+        AdminRequest::Unban { who } => return sanctions(host.lift_sanction(Ban, who), "bans"),
+        AdminRequest::Unmute { who } => return sanctions(host.lift_sanction(Mute, who), "bans"),
+        AdminRequest::Bans { .. } => return AdminResponse::Sanctions(host.sanctions().to_vec()),
+        AdminRequest::Reload => return refused("this host was not started with `emberline host`, so it has no config"),
         AdminRequest::Revoke { room } => {
             host.revoke_invite(room);
             return answer_with_invite(host, room);

@@ -12,7 +12,7 @@ use tracing::info;
 use super::admin_message::{ANSWER_WITHIN, AdminRequest, AdminResponse, RETRY_AFTER, receive, send};
 use super::request::{HostServerRequest, HostShutdown};
 use crate::app::platform::AdminListener;
-use crate::host::HostStopMode;
+use crate::host::{HostStopMode, Sanction};
 
 /// Takes orders until dropped.
 pub(super) struct AdminServer {
@@ -61,7 +61,7 @@ async fn take_order(
     _ = commands.send(HostServerRequest::Admin(order.clone(), reply)).await;
     let answer = answer.await.map_err(io::Error::other)?;
     if !matches!(answer, AdminResponse::Refused(_)) {
-        order.log();
+        order.log(&answer);
     }
     send(&mut stream, &answer).await?;
     if let AdminRequest::Stop { restart } = order {
@@ -72,10 +72,22 @@ async fn take_order(
 }
 
 impl AdminRequest {
-    fn log(&self) {
+    fn log(&self, answer: &AdminResponse) {
+        let sanctions = |order: &str| {
+            let AdminResponse::Sanctions(changed) = answer else { return };
+            for Sanction { name, key, address, .. } in changed {
+                let (key, address) = (key.map(|key| key.to_string()), address.map(|ip| ip.to_string()));
+                info!(order, name = &**name, key, address, "admin");
+            }
+        };
         match self {
-            Self::Status { .. } => {}
-            Self::Invite { room } => info!(order = "invite", %room, "admin"),
+            Self::Status { .. } | Self::Bans { .. } => {}
+            Self::Invite { room, private, listed } => info!(order = "invite", %room, private, listed, "admin"),
+            Self::Ban(_) => sanctions("ban"),
+            Self::Unban { .. } => sanctions("unban"),
+            Self::Mute(_) => sanctions("mute"),
+            Self::Unmute { .. } => sanctions("unmute"),
+            Self::Reload => info!(order = "reload", "admin"),
             Self::Kick { seat, room } => info!(order = "kick", %room, seat = seat.number(), "admin"),
             Self::Extend { seat, seconds, room } => {
                 info!(order = "extend", %room, seat = seat.number(), seconds, "admin")

@@ -45,7 +45,9 @@ impl LanAnnouncement {
 fn listing(host: &Host, name: &Name) -> GameListing {
     let (config, room) = (host.config(), RoomName::default());
     let empty = GameListing { name: name.clone(), room, players: 0, seats: config.seats, rules: config.rules.set };
-    let Some(status) = host.status().into_iter().find(|status| status.room == empty.room) else { return empty };
+    let Some(status) = host.status().into_iter().find(|status| status.room == empty.room && !status.is_private) else {
+        return empty;
+    };
     let taken = status.seats.iter().filter(|seat| matches!(seat.presence, Presence::Connected | Presence::Away(_)));
     GameListing { players: taken.map(|_| 1).sum(), seats: status.capacity, rules: status.rules.set, ..empty }
 }

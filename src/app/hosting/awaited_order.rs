@@ -1,4 +1,4 @@
-//! Orders that are answered once they have taken effect: a hand-over, and a revocation.
+//! Orders that are answered once they have taken effect: a hand-over, and a change to who may enter.
 
 use std::time::Duration;
 
@@ -13,7 +13,7 @@ const DONE_WITHIN: Duration = Duration::from_secs(6);
 
 pub(super) enum OrderEffect {
     RunMoved(RoomName),
-    InvitesStored,
+    StateStored,
 }
 
 pub(super) struct AwaitedOrder {
@@ -32,10 +32,10 @@ impl AwaitedOrder {
                 host.host_of(room).is_some(),
                 "no successor is known to have taken the run; if it stays halted, see `emberline admin carry-on`",
             ),
-            OrderEffect::InvitesStored => (
-                host.are_invites_stored(),
-                "the old invite is void for now, but the disk is failing, so a restart may bring it back; \
-                 mend the disk, and revoke again",
+            OrderEffect::StateStored => (
+                host.is_state_stored(),
+                "the order holds for now, but the disk is failing, so a restart may undo it; \
+                 mend the disk, and give it again",
             ),
         };
         if !is_done && now.since(self.began) < DONE_WITHIN {

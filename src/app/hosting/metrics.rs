@@ -17,6 +17,7 @@ use crate::protocol::{Presence, ReleaseCause};
 use crate::store::SaveWriterReport;
 
 const TICK_BOUNDS: [f64; 9] = [0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05];
+const TRIP_BOUNDS: [f64; 8] = [0.01, 0.025, 0.05, 0.1, 0.15, 0.25, 0.5, 1.0];
 const AWAY_BOUNDS: [f64; 7] = [1.0, 3.0, 10.0, 30.0, 60.0, 180.0, 600.0];
 
 /// A metric with one label, given as its name and value.
@@ -25,6 +26,10 @@ type Labelled<M> = Family<[(&'static str, &'static str); 1], M>;
 pub(super) struct Metrics {
     rooms: Gauge,
     seats: Labelled<Gauge>,
+    ssh_guests: Gauge,
+    watchers: Gauge,
+    runs_ended: Family<[(&'static str, String); 1], Counter>,
+    round_trips: Histogram,
     joins: Counter,
     drops: Counter,
     returns: Counter,
@@ -52,6 +57,15 @@ impl Default for Metrics {
         Self {
             rooms: register(r, "rooms", "Rooms with a run in memory"),
             seats: register(r, "seats", "Seats by who sits in them"),
+            ssh_guests: register(r, "ssh_guests", "Players and watchers who are connected by ssh"),
+            watchers: register(r, "watchers", "Clients that watch a room"),
+            runs_ended: register(r, "runs_ended", "Runs that were played to an end, by outcome"),
+            round_trips: histogram(
+                r,
+                "round_trip_seconds",
+                "Each installed player's round trip, once a second",
+                &TRIP_BOUNDS,
+            ),
             joins: register(r, "joins", "Players given a new seat"),
             drops: register(r, "drops", "Players who dropped or stepped away"),
             returns: register(r, "returns", "Players who came back to their seat"),
@@ -98,6 +112,9 @@ impl Metrics {
             HostNotice::Refused { refusal, .. } => _ = self.refusals.get_or_create(&[("reason", refusal.into())]).inc(),
             HostNotice::RoomFailed { .. } | HostNotice::UnreadableSave { .. } => _ = self.room_faults.inc(),
             HostNotice::NotSaving(SaveTrouble::Stalled) => _ = self.save_stalls.inc(),
+            HostNotice::RunEnded(result) if result.was_played() => {
+                self.runs_ended.get_or_create(&[("outcome", result.outcome.to_string())]).inc();
+            }
             HostNotice::RunDeleted { .. } => _ = self.runs_deleted.inc(),
             _ => {}
         }
@@ -109,16 +126,22 @@ impl Metrics {
         self.tick_finish.observe((delay + took).as_secs_f64());
     }
 
+    pub fn note_round_trip(&self, round_trip: Duration) {
+        self.round_trips.observe(round_trip.as_secs_f64());
+    }
+
     pub fn saved(&self, report: &SaveWriterReport) {
         let has_failed = !matches!(report, SaveWriterReport::Written(_, Ok(())) | SaveWriterReport::Synced(_, Ok(())));
         self.save_failures.inc_by(has_failed.into());
     }
 
-    pub fn page(&self, HostStatus { not_saving, rooms, closed_runs, .. }: &HostStatus) -> String {
+    pub fn page(&self, HostStatus { not_saving, rooms, closed_runs, ssh_guests, .. }: &HostStatus) -> String {
         self.saving.set(not_saving.is_none().into());
         self.closed_runs.set(closed_runs.len() as i64);
         self.build.get_or_create(&[("version", env!("CARGO_PKG_VERSION"))]).set(1);
         self.rooms.set(rooms.len() as i64);
+        self.ssh_guests.set(*ssh_guests as i64);
+        self.watchers.set(rooms.iter().map(|room| room.watchers.len() as i64).sum());
         let count_seats = |state, is: fn(Presence) -> bool| {
             let count = rooms.iter().flat_map(|room| &room.seats).filter(|seat| is(seat.presence)).count();
             self.seats.get_or_create(&[("state", state)]).set(count as i64);

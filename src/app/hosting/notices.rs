@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use tracing::{error, info, warn};
 
-use crate::host::{HostNotice, RunSummary};
+use super::result_json::crew_json;
+use crate::host::{HostNotice, RunResult, RunSummary};
 use crate::protocol::{Moment, Peer, Rate, RateLimiter};
 
 /// Strangers cause refusals, so they must not be able to fill a disk with them. The metrics count all.
@@ -24,7 +25,18 @@ impl HostNoticeLogger {
             HostNotice::RoomFailed { room } => {
                 error!(%room, "room stopped on a bug; its run resumes at the next start")
             }
-            HostNotice::RunEnded { room, outcome } => info!(%room, %outcome, "run ended"),
+            HostNotice::RunEnded(result) => {
+                let RunResult { run, room, outcome, score, seed, is_daily, mode, difficulty, peril, duration, .. } =
+                    &**result;
+                let (run, seed, crew) = (run.0.to_string(), seed.map(|seed| seed.to_string()), crew_json(result));
+                let (peril, seconds) = (peril.level(), duration.duration().as_secs());
+                info!(%room, %outcome, run, score, seed, daily = is_daily, %mode, %difficulty, peril, seconds, %crew, "run ended");
+            }
+            HostNotice::ResultFound(_) => {}
+            HostNotice::Watching { room, player } => {
+                let from = player.address.map_or("local".to_owned(), |ip| ip.to_string());
+                info!(%room, name = &*player.name, from, "watching");
+            }
             HostNotice::Joined { room, seat, name, peer } => {
                 info!(%room, seat = seat.number(), name = &**name, from = source(*peer), "joined");
             }

@@ -12,6 +12,8 @@ pub(super) enum HostServerRequest {
     ExpectsOtherKey(SeatSearch, oneshot::Sender<bool>),
     /// Asks for the metrics page.
     Scrape(oneshot::Sender<String>),
+    /// Asks whether the host is saving. Ticks come before requests, so any answer shows that it is ticking.
+    IsSaving(oneshot::Sender<bool>),
 }
 
 /// How a host's loop ends.

@@ -18,21 +18,22 @@ use super::awaited_order::{AwaitedOrder, OrderEffect};
 use super::invite::InviteBuilder;
 use super::local_endpoint::InProcessHostEndpoint;
 use super::metrics::Metrics;
-use super::metrics_endpoint;
+use super::metrics_endpoint::{self, MetricsEndpoint};
 use super::network_watch;
 use super::notices::{self, HostNoticeLogger};
 use super::request::{HostServerRequest, HostShutdown};
-use super::setup::HostSetup;
+use super::result_writer::ResultWriter;
+use super::setup::{ConfigReloader, HostSetup, ReloadedConfig};
 use super::ssh_service::{PendingSshService, SshService};
 use crate::app::AppError;
 use crate::app::dialers::VoterDialers;
 use crate::app::platform::Clock;
-use crate::host::{HashDone, Host, HostOutput, HostStopMode, LocalNetwork, SaveBatchId};
+use crate::host::{HashDone, Host, HostNotice, HostOutput, HostStopMode, LocalNetwork, SaveBatchId};
 use crate::net::discovery::InterfaceAddress;
 use crate::net::{Address, Link, LinkEvent, LinkOrigin, Listener};
 use crate::protocol::{CLOSE_PREPARED_WITHIN, Lane, LinkId, RoomName, TICK, ToOwnHost};
 use crate::ssh_guest::SshServiceEnd;
-use crate::store::{SaveWriter, SaveWriterReport, unix_now};
+use crate::store::{HostRecords, SaveWriter, SaveWriterReport, unix_now};
 
 const MAX_EVENTS_WAITING: usize = 2_048;
 const MAX_REPORTS_WAITING: usize = 64;
@@ -60,13 +61,19 @@ pub struct HostServer {
     admin: Option<AdminServer>,
     writer: SaveWriter,
     reports: mpsc::UnboundedReceiver<SaveWriterReport>,
+    /// `None` for a solo run, whose player has their own records.
+    results: Option<ResultWriter>,
     hashing: JoinSet<HashDone>,
+    reloader: Option<ConfigReloader>,
+    reloading: JoinSet<(Result<ReloadedConfig, AppError>, oneshot::Sender<AdminResponse>)>,
     peers: VoterDialers,
     own_client: mpsc::Receiver<ToOwnHost>,
     awaited_orders: Vec<AwaitedOrder>,
     announcement: Option<LanAnnouncement>,
     log: HostNoticeLogger,
     metrics: Metrics,
+    metrics_endpoint: Option<MetricsEndpoint>,
+    round_trips_due: Instant,
     next_tick: Pin<Box<Sleep>>,
     /// The host had nothing to do at its last tick, so the next is far off.
     is_asleep: bool,
@@ -84,9 +91,9 @@ impl HostServer {
         warnings.extend(host.notices().filter_map(notices::warning));
         let (endpoint, events) = mpsc::channel(MAX_EVENTS_WAITING);
         let listener = setup.listen(&endpoint)?;
-        if let Some(addr) = setup.metrics {
-            metrics_endpoint::serve(addr, sender.clone())?;
-        }
+        let metrics_endpoint = setup.metrics.map(|addr| metrics_endpoint::serve(addr, sender.clone())).transpose()?;
+        let records = HostRecords::in_saves(&setup.saves);
+        let results = listener.as_ref().map(|_| ResultWriter::start(records.clone()));
         let admin = AdminServer::open(&setup.saves, sender.clone())
             .inspect_err(|error| tracing::warn!(%error, "`emberline admin` cannot reach this host"));
         // One report a batch, and the host bounds the batches.
@@ -114,8 +121,12 @@ impl HostServer {
             to_host,
             from_host: broadcast::Sender::new(MAX_REPORTS_WAITING),
         };
-        let pending_ssh =
-            setup.ssh.map(|starter| PendingSshService { starter, key: setup.host_key.clone(), requests: sender });
+        let pending_ssh = setup.ssh.map(|starter| PendingSshService {
+            starter,
+            key: setup.host_key.clone(),
+            records,
+            requests: sender,
+        });
         let mut server = Self {
             host,
             clock,
@@ -132,13 +143,18 @@ impl HostServer {
             admin: admin.ok(),
             writer,
             reports,
+            results,
             hashing: JoinSet::new(),
+            reloader: setup.reloader.clone(),
+            reloading: JoinSet::new(),
             peers,
             own_client,
             awaited_orders: Vec::new(),
             announcement,
             log: HostNoticeLogger::default(),
             metrics: Metrics::default(),
+            metrics_endpoint,
+            round_trips_due: Instant::now(),
             next_tick: Box::pin(sleep_until(Instant::now())),
             is_asleep: false,
             arrived: Vec::new(),
@@ -187,6 +203,7 @@ impl HostServer {
             () = &mut self.next_tick => self.tick(),
             Some(report) = self.reports.recv() => self.handle_save_report(report),
             Some(Ok(done)) = self.hashing.join_next() => self.host.hashed(done, self.clock.now()),
+            Some(Ok((reloaded, reply))) = self.reloading.join_next() => drop(reply.send(self.take_config(reloaded))),
             Some(addresses) = self.network_changes.recv() => self.network_changed(&addresses),
             Some(message) = self.own_client.recv() => self.host.from_own_client(message, self.clock.now()),
             Some(request) = self.commands.recv() => match request {
@@ -194,6 +211,7 @@ impl HostServer {
                 HostServerRequest::Admin(order, reply) => self.obey(order, reply),
                 HostServerRequest::SearchSeat(search, answer) => _ = answer.send(self.host.search_seat(&search, self.clock.now())),
                 HostServerRequest::ExpectsOtherKey(search, answer) => _ = answer.send(self.host.expects_other_key(&search)),
+                HostServerRequest::IsSaving(answer) => _ = answer.send(self.host.save_trouble().is_none()),
                 HostServerRequest::Scrape(page) => _ = page.send(self.metrics.page(&admin_orders::host_status(&self.host, self.clock.now()))),
             },
             _ = self.events.recv_many(&mut self.arrived, MAX_EVENTS_WAITING / 8) => {
@@ -218,6 +236,10 @@ impl HostServer {
         self.carry_out();
         let awaited = std::mem::take(&mut self.awaited_orders).into_iter();
         self.awaited_orders = awaited.filter_map(|awaited| awaited.answer(&self.host, self.clock.now())).collect();
+        if began >= self.round_trips_due && self.metrics_endpoint.is_some() {
+            self.round_trips_due = began + Duration::from_secs(1);
+            self.host.round_trips(self.clock.now()).for_each(|round_trip| self.metrics.note_round_trip(round_trip));
+        }
         self.metrics.ticked(began - due, began.elapsed());
         self.is_asleep = self.host.is_idle();
         let next = if self.is_asleep { began + IDLE_TICK } else { next_tick(due, Instant::now()) };
@@ -274,13 +296,31 @@ impl HostServer {
         }
     }
 
+    fn take_config(&mut self, reloaded: Result<ReloadedConfig, AppError>) -> AdminResponse {
+        match reloaded {
+            Ok(ReloadedConfig { config, needs_restart }) => {
+                self.host.reconfigure(config);
+                AdminResponse::Reloaded { needs_restart: needs_restart.into_iter().map(str::to_owned).collect() }
+            }
+            Err(error) => AdminResponse::Refused(format!("{error}. The host goes on as it was")),
+        }
+    }
+
     fn obey(&mut self, order: AdminRequest, reply: oneshot::Sender<AdminResponse>) {
+        if let (AdminRequest::Reload, Some(reloader)) = (&order, self.reloader.clone()) {
+            return drop(self.reloading.spawn_blocking(move || (reloader(), reply)));
+        }
+        self.host.set_unix_time(unix_now());
         let invite = |host: &Host, room: &RoomName| Some(self.invites.as_ref()?.invite(room, host));
         let response = admin_orders::obey(&mut self.host, order.clone(), invite, self.clock.now());
         self.publish_invite();
+        self.announcement.iter_mut().for_each(|announcement| announcement.update(&self.host));
         let effect = match (order, &response) {
             (AdminRequest::HandOver { room, .. }, AdminResponse::Done) => OrderEffect::RunMoved(room),
-            (AdminRequest::Revoke { .. }, AdminResponse::Invite(_)) => OrderEffect::InvitesStored,
+            (AdminRequest::Bans { .. } | AdminRequest::Invite { private: false, listed: false, .. }, _) => {
+                return drop(reply.send(response));
+            }
+            (_, AdminResponse::Invite(_) | AdminResponse::Sanctions(_)) => OrderEffect::StateStored,
             _ => return drop(reply.send(response)),
         };
         self.awaited_orders.push(AwaitedOrder { effect, began: self.clock.now(), response, reply });
@@ -321,6 +361,11 @@ impl HostServer {
                 HostOutput::Hash(job) => _ = self.hashing.spawn_blocking(|| job.run()),
                 HostOutput::Notice(notice) => {
                     news = true;
+                    if let (HostNotice::RunEnded(result) | HostNotice::ResultFound(result), Some(results)) =
+                        (&notice, &self.results)
+                    {
+                        results.add(result);
+                    }
                     self.metrics.count(&notice);
                     self.log.write(&notice, self.clock.now());
                 }
@@ -352,6 +397,7 @@ impl HostServer {
             }
         }
         self.links.clear();
+        drop((self.results, self.metrics_endpoint));
         drop(self.events);
         if let Some(ssh) = self.ssh {
             ssh.close(SshServiceEnd::of(stop, next_host)).await;

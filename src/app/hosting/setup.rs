@@ -2,7 +2,9 @@
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::path::PathBuf;
+use std::sync::Arc;
 
+use super::result_writer::read_board;
 use super::ssh_service::SshServiceStarter;
 use crate::app::AppError;
 use crate::app::platform::entropy;
@@ -10,7 +12,7 @@ use crate::game::Mode;
 use crate::host::{Host, HostConfig, ResumePolicy, SlowHash, SshPolicy};
 use crate::net::{Address, BindError, HostKey, LinkEventSender, Listener};
 use crate::protocol::{DEFAULT_PORT, Fingerprint, Moment, Name, Password, RunId, Secret};
-use crate::store::{OpenedSave, SaveDatabase, StoredHostKey, UserFiles, boot_id};
+use crate::store::{HostRecords, OpenedSave, SaveDatabase, StoredHostKey, UserFiles, boot_id, unix_now};
 
 /// Everything needed to start a host, and to start it again.
 #[derive(Clone)]
@@ -28,6 +30,17 @@ pub struct HostSetup {
     /// The name to announce on the local network.
     pub announce_as: Option<Name>,
     pub metrics: Option<SocketAddr>,
+    /// `None` unless the host was started from the command line.
+    pub reloader: Option<ConfigReloader>,
+}
+
+/// Reads the config and the password again. It blocks.
+pub type ConfigReloader = Arc<dyn Fn() -> Result<ReloadedConfig, AppError> + Send + Sync>;
+
+pub struct ReloadedConfig {
+    pub config: HostConfig,
+    /// The keys that have changed, and that only a new start can take.
+    pub needs_restart: Vec<&'static str>,
 }
 
 /// Where a host accepts connections.
@@ -61,6 +74,7 @@ impl HostSetup {
             public_address: None,
             announce_as: None,
             metrics: None,
+            reloader: None,
         }
     }
 
@@ -123,8 +137,11 @@ impl HostSetup {
             contents.state.fingerprint.get_or_insert(Fingerprint([0; _]));
         }
         let mut host = Host::new(HostConfig { fingerprint, boot: boot_id(), ..self.config.clone() }, Secret(entropy()));
+        host.set_unix_time(unix_now());
+        let (board, lost_results) = read_board(&HostRecords::in_saves(&self.saves), host.config().today)?;
+        host.restore_board(&board);
         host.restore(contents, self.resume, now);
-        let warnings = damage.iter().map(ToString::to_string);
+        let warnings = damage.iter().map(ToString::to_string).chain(lost_results);
         Ok((host, file, warnings.inspect(|cause| tracing::error!(cause, "save damaged")).collect()))
     }
 }

@@ -11,6 +11,7 @@ use crate::net::ssh::{SshSocket, ssh_fingerprint};
 use crate::net::{HostKey, Listener};
 use crate::protocol::Secret;
 use crate::ssh_guest::SshServiceEnd;
+use crate::store::HostRecords;
 
 /// Starts serving guests on other threads. A guest is a client, so a host is given this and knows no more of them.
 pub type SshServiceStarter = fn(SshServiceSetup) -> io::Result<()>;
@@ -28,6 +29,7 @@ pub struct SshServiceSetup {
 pub struct SshHostAccess {
     pub endpoint: InProcessHostEndpoint,
     pub guest_key: Secret<32>,
+    pub records: HostRecords,
     /// This changes, or closes, when the host stops.
     pub stop: watch::Receiver<SshServiceEnd>,
     requests: mpsc::Sender<HostServerRequest>,
@@ -55,6 +57,7 @@ impl SshHostAccess {
 pub(super) struct PendingSshService {
     pub starter: SshServiceStarter,
     pub key: HostKey,
+    pub records: HostRecords,
     pub requests: mpsc::Sender<HostServerRequest>,
 }
 
@@ -66,13 +69,14 @@ pub(super) struct SshService {
 
 impl SshService {
     pub fn start(
-        PendingSshService { starter, key, requests }: PendingSshService,
+        PendingSshService { starter, key, records, requests }: PendingSshService,
         listener: &Listener,
         endpoint: &InProcessHostEndpoint,
     ) -> io::Result<Self> {
         let (stopping, stop) = watch::channel(SshServiceEnd::of(HostStopMode::Restart, None));
         let (running, ended) = oneshot::channel();
-        let host = SshHostAccess { endpoint: endpoint.clone(), guest_key: key.ssh_guest_key(), stop, requests };
+        let host =
+            SshHostAccess { endpoint: endpoint.clone(), guest_key: key.ssh_guest_key(), records, stop, requests };
         starter(SshServiceSetup { sockets: listener.accept_ssh(), host_key: key.clone(), host, running })?;
         _ = endpoint.ssh_fingerprint.set(ssh_fingerprint(&key));
         Ok(Self { stopping, ended })

@@ -58,9 +58,11 @@ async fn open(first: FirstScreen, user: &mut LocalUser) -> Result<(), AppError> 
             Terminal::require()?;
             Some(PlaySession::host(setup, user)?)
         }
-        FirstScreen::Host(options, name) => {
+        FirstScreen::Host(flags, name) => {
             user.flags.name = name;
-            let setup = options.setup(&user.home, user.name())?;
+            let options = flags.clone().with_config()?;
+            let mut setup = options.setup(&user.home, user.name())?;
+            setup.reloader = Some(flags.reloader(options, user.home.clone()));
             Terminal::require()?;
             Some(PlaySession::host(setup, user)?)
         }

@@ -86,6 +86,7 @@ pub(super) async fn run(
         let before = position(state);
         tokio::select! {
             () = session.advance() => {
+                session.take_own_pages().into_iter().for_each(|pages| play.show_own_pages(pages));
                 let step = (position(session.state()) != before).then_some(ScreenChange::Step);
                 session.reports().iter().map(ScreenChange::of).chain(step).for_each(|it| redraw.note(it, clock.now()));
             }
@@ -107,6 +108,10 @@ pub(super) async fn run(
                         PlayScreenOutput::Exit if is_interrupt => return Ok(PlayExitTarget::Program(ExitSignal::Interrupt)),
                         PlayScreenOutput::Exit => return Ok(PlayExitTarget::Screen),
                         PlayScreenOutput::StartDescent => return Ok(PlayExitTarget::Descent),
+                        PlayScreenOutput::Go(choice) => {
+                            session.go(choice);
+                            play = screen();
+                        }
                         PlayScreenOutput::JoinAnew => {
                             session.join_anew();
                             play = screen();

@@ -62,7 +62,9 @@ fn taken_over_run(home: &UserFiles) -> Option<Duration> {
 
 impl PlaySession {
     pub fn join(mut session_setup: SessionSetup, user: &LocalUser) -> Result<Self, AppError> {
-        session_setup.options.attended = true;
+        let names_no_room =
+            matches!(&session_setup.destination, SessionDestination::Remote(address) if address.room.is_none());
+        (session_setup.options.attended, session_setup.options.prefers_hall) = (true, names_no_room);
         let mut session = ClientSession::start(session_setup)?;
         session.volunteer(user.flags.successor_wish(user.settings.successor, user.home.clone(), user.name()));
         Ok(Self { session, hosting: None, other_saves: None, is_kept_copy: false, taken_over_run: None })
@@ -121,7 +123,8 @@ impl PlaySession {
         let has_heir = session.state().heir().is_some();
         session.intend(Intent::StepAway);
         let ending = session.ending().cloned().unwrap_or(CloseReason::Cancelled);
-        let (was_seated, served_ssh) = (session.state().seated.is_some(), session.ssh_offer().is_some());
+        let (was_seated, served_ssh) =
+            (session.state().seated.is_some() || session.state().hall.is_some(), session.ssh_offer().is_some());
         let run = session.run();
         user.exit_messages.extend(session.daily_lines().into_iter().flatten());
         user.exit_messages.extend(session.warnings().iter().map(|warning| format!("Warning: {warning}")));

@@ -1,13 +1,15 @@
 //! The files behind a session: the key that it trusts, the ticket that it shows, and the records that it adds to.
 
 use super::destination::SessionDestination;
+use super::records::PlayerRecords;
 use crate::client::{
-    CloseReason, Codex, Feats, PlayerCredential, RunRecord, Ticket, TicketBody, TicketCandidate, TicketFallback,
-    TicketOrigin, TicketSearch, TicketWriteUrgency, hosts_own_ticket,
+    CloseReason, Codex, Feats, JoinOptions, PlayerCredential, RunRecord, Ticket, TicketBody, TicketCandidate,
+    TicketFallback, TicketOrigin, TicketSearch, TicketWriteUrgency, hosts_own_ticket,
 };
 use crate::net::{Address, HostKey};
-use crate::protocol::{Fingerprint, Name, RoomSecret, RunId};
-use crate::store::{FileError, ListedTicket, LockedTicket, SaveDatabase, UserFiles};
+use crate::protocol::{Fingerprint, HelloPurpose, Name, RoomSecret, RunId};
+use crate::store::{FileError, ListedTicket, LockedTicket, SaveDatabase, UserFiles, unix_now};
+use crate::ui::MenuData;
 
 /// Which ticket a session starts with.
 pub enum TicketChoice {
@@ -31,6 +33,7 @@ impl TicketChoice {
 #[derive(Default)]
 pub(super) struct SessionCredentials {
     home: Option<UserFiles>,
+    pub records: Option<PlayerRecords>,
     /// `None` for a host in this process.
     address: Option<Address>,
     /// The key that the host must have.
@@ -62,7 +65,13 @@ impl SessionCredentials {
             (None, Some(home), Some(address)) => home.known_host(&address.endpoint()),
             _ => Ok(pin),
         };
-        let mut credentials = Self { home, address, pin: known.as_ref().ok().copied().flatten(), ..Self::default() };
+        let mut credentials = Self {
+            records: home.clone().map(PlayerRecords::AtHome),
+            home,
+            address,
+            pin: known.as_ref().ok().copied().flatten(),
+            ..Self::default()
+        };
         match (choice, &credentials.address) {
             (TicketChoice::This(ticket), _) => credentials.hold(*ticket),
             (TicketChoice::Any, Some(address)) => {
@@ -198,24 +207,40 @@ impl SessionCredentials {
         (self.ticket, self.searches_again, self.cannot_write) = (None, false, false);
     }
 
+    /// The player goes to another room of the same host. Only a seat that they asked for back has its ticket looked for.
+    pub fn turn_to(&mut self, options: &JoinOptions) {
+        self.release();
+        let Some(address) = &mut self.address else { return };
+        (address.room, address.secret) = (Some(options.room.clone()), options.invite);
+        let search = || TicketSearch::new(address.endpoint(), Some(options.room.clone()), options.name.clone());
+        self.search = (options.purpose == HelloPurpose::Reclaim).then(search);
+        self.find_ticket_or_warn();
+    }
+
     pub fn record(&mut self, run: RunRecord) {
-        if let Some(home) = &self.home {
-            self.warn("the run was not added to your record", home.add_record(run));
+        if let Some(records) = &self.records {
+            self.warn("the run was not added to your record", records.add_run(run));
         }
     }
 
     pub fn feats(&mut self) -> Option<Feats> {
-        let records = self.home.as_ref()?.records();
-        Some(Feats::of(&self.warn("what your deeds opened is closed for now", records).unwrap_or_default()))
+        let runs = self.records.as_ref()?.runs();
+        Some(Feats::of(&self.warn("what your deeds opened is closed for now", runs).unwrap_or_default()))
     }
 
     pub fn add_to_codex(&mut self, seen: &Codex) {
-        if let Some(home) = &self.home {
-            self.warn("what you met was not added to your codex", home.add_to_codex(seen));
+        if let Some(records) = &self.records {
+            self.warn("what you met was not added to your codex", records.add_to_codex(seen));
         }
     }
 
-    fn warn<T>(&mut self, consequence: &str, result: Result<T, FileError>) -> Option<T> {
+    pub fn own_pages(&mut self) -> Option<MenuData> {
+        let read = self.records.as_ref().map(|records| records.runs().and_then(|runs| Ok((runs, records.codex()?))))?;
+        let (records, codex) = self.warn("your records could not be shown", read)?;
+        Some(MenuData { records, codex, now_unix: unix_now(), ..MenuData::default() })
+    }
+
+    fn warn<T>(&mut self, consequence: &str, result: Result<T, impl std::fmt::Display>) -> Option<T> {
         result.inspect_err(|error| self.warnings.push(format!("{consequence}: {error}"))).ok()
     }
 }

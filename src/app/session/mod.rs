@@ -9,6 +9,7 @@ mod credentials;
 mod cut;
 mod destination;
 mod own_host;
+mod records;
 
 use std::collections::BTreeMap;
 use std::net::SocketAddr;
@@ -22,19 +23,20 @@ use self::cut::SimulatedCut;
 pub use self::destination::SessionDestination;
 use self::own_host::OwnHost;
 pub use self::own_host::SuccessorWish;
+pub use self::records::PlayerRecords;
 use super::AppError;
 use super::hosting::HostHandle;
 use super::platform::{Clock, entropy};
 use crate::client::{
-    Client, ClientOutput, ClientReport, ClientState, CloseReason, Codex, DialFailure, HostLocation, Intent, JoinMode,
-    JoinOptions, LinkState,
+    Client, ClientOutput, ClientReport, ClientState, CloseReason, Codex, DialFailure, HallChoice, HostLocation, Intent,
+    JoinMode, JoinOptions, LinkState,
 };
 use crate::game::Phase;
 use crate::net::{Address, Link, LinkEvent};
 use crate::protocol::{DialError, Fingerprint, LinkId, Peer, RunId, Secret, ToOwnHost};
 use crate::ssh_guest::{GuestShell, SshCommand};
 use crate::store::{UserFiles, unix_now};
-use crate::ui::SshHint;
+use crate::ui::{MenuData, SshHint};
 
 const MAX_EVENTS_WAITING: usize = 256;
 
@@ -64,12 +66,20 @@ pub struct ClientSession {
     /// What has been met in this session.
     sightings: Codex,
     has_new_sightings: bool,
+    has_read_own_pages: bool,
 }
 
 impl ClientSession {
     /// Call it inside a tokio runtime. Dropping the session says no goodbye, as if the process had been killed.
-    pub fn start(SessionSetup { destination, mut options, ticket, home }: SessionSetup) -> Result<Self, AppError> {
+    pub fn start(setup: SessionSetup) -> Result<Self, AppError> {
+        Self::start_with_records(setup, None)
+    }
+
+    /// `records` are for a player who has no home.
+    pub fn start_with_records(setup: SessionSetup, records: Option<PlayerRecords>) -> Result<Self, AppError> {
+        let SessionSetup { destination, mut options, ticket, home } = setup;
         let mut credentials = SessionCredentials::load(home, &destination, ticket, &options.name)?;
+        credentials.records = credentials.records.or(records);
         options.credential = options.credential.or_else(|| credentials.player_credential());
         if let Some(address) = credentials.address() {
             options.room = address.room.clone().unwrap_or(options.room);
@@ -144,6 +154,7 @@ impl ClientSession {
             reports,
             sightings,
             has_new_sightings,
+            has_read_own_pages: false,
         };
         session.carry_out();
         session
@@ -273,6 +284,19 @@ impl ClientSession {
         self.begin_again(self.client.options_to_join_anew());
     }
 
+    /// Goes to the hall, or to a room, of the session's first host.
+    pub fn go(&mut self, choice: HallChoice) {
+        let options = self.client.options_to_join_anew().going(choice);
+        self.credentials.turn_to(&options);
+        self.replace_client(options);
+    }
+
+    /// The player's records and codex, once, when they are in the hall.
+    pub fn take_own_pages(&mut self) -> Option<MenuData> {
+        let is_due = self.state().hall.is_some() && !std::mem::replace(&mut self.has_read_own_pages, true);
+        is_due.then(|| self.credentials.own_pages()).flatten()
+    }
+
     /// What to paste to friends, once a daily mine has ended.
     pub fn daily_lines(&self) -> Option<[String; 3]> {
         self.client.record(unix_now())?.daily_lines()
@@ -299,8 +323,14 @@ impl ClientSession {
             self.credentials.move_to(own.is_none().then(|| address.clone()), host.key);
             self.destination = own.map_or(SessionDestination::Remote(address), SessionDestination::Local);
         }
+        self.replace_client(options);
+    }
+
+    fn replace_client(&mut self, options: JoinOptions) {
         let (credentials, own_host) = (std::mem::take(&mut self.credentials), std::mem::take(&mut self.own_host));
-        *self = Self::with(self.destination.clone(), options, credentials, own_host, self.clock);
+        let next = Self::with(self.destination.clone(), options, credentials, own_host, self.clock);
+        // The last client's goodbye is still on its way.
+        tokio::spawn(std::mem::replace(self, next).connector.close());
         self.resume_own_host();
     }
 
@@ -403,7 +433,7 @@ impl ClientSession {
 
     /// The codex is written between fights, when a wait for the disk costs the player nothing.
     fn note_sightings(&mut self) {
-        let Some(seated) = &self.client.state().seated else { return };
+        let ClientState { seated: Some(seated), watch: None, .. } = self.client.state() else { return };
         self.has_new_sightings |= self.sightings.observe(&seated.scene.view, &seated.terrain, seated.seat);
         if matches!(seated.scene.view.progress.phase, Phase::Camp | Phase::Ended(_)) {
             self.write_sightings();

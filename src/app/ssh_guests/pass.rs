@@ -1,10 +1,28 @@
 //! Reading what an SSH guest gives as their command, or types when the screen asks.
 
 use crate::net::{Address, AddressError};
-use crate::protocol::{BadRecoveryCode, Fingerprint, RecoveryCode};
+use crate::protocol::{BadRecoveryCode, Fingerprint, HelloPurpose, RecoveryCode};
 use crate::ssh_guest::SshPass;
 
 const NOT_A_PASS: &str = "That is neither an invite, which starts with emberline://, nor a recovery code.";
+
+const COMMANDS: &str =
+    "The command may be an invite, a recovery code, `hall`, `room NAME`, or `watch` with a room's name or invite.";
+
+pub(super) fn read_command(text: &str, host: Fingerprint) -> Result<Vec<SshPass>, String> {
+    let (word, rest) = text.trim().split_once(char::is_whitespace).unwrap_or((text.trim(), ""));
+    let room = || rest.parse().map(Some).map_err(|error| format!("Bad room: {error}."));
+    Ok(match word.to_lowercase().as_str() {
+        "hall" if rest.is_empty() => vec![SshPass::Place(None, HelloPurpose::Browse)],
+        "room" => vec![SshPass::Place(room()?, HelloPurpose::Play)],
+        "watch" if rest.is_empty() => vec![SshPass::Place(None, HelloPurpose::Watch)],
+        "watch" if rest.contains('#') => vec![SshPass::Place(None, HelloPurpose::Watch), read_pass(rest.trim(), host)?],
+        "watch" => vec![SshPass::Place(room()?, HelloPurpose::Watch)],
+        _ => {
+            vec![read_pass(text, host).map_err(|error| if error == NOT_A_PASS { COMMANDS.to_owned() } else { error })?]
+        }
+    })
+}
 
 /// The error never repeats the text, which may be a secret.
 pub(super) fn read_pass(text: &str, host: Fingerprint) -> Result<SshPass, String> {

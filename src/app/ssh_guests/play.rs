@@ -5,10 +5,12 @@
 
 use std::time::Duration;
 
+use ratatui::buffer::Buffer;
+
 use super::terminal::{SshInterruption, SshTerminal};
 use crate::app::redraw::{RedrawSchedule, ScreenChange};
 use crate::app::session::ClientSession;
-use crate::client::{ClientReport, LinkState};
+use crate::client::{ClientReport, HallChoice, LinkState};
 use crate::ui::{InputEvent, PlayScreen, PlayScreenOutput, SshHint};
 
 /// How long the screen is left as it is for a fresh view to arrive, before it shows the client's own trouble.
@@ -21,6 +23,7 @@ pub(super) enum SshPlayExit {
     Failed,
     Quit,
     JoinAnew,
+    Go(HallChoice),
 }
 
 /// `on_invite` is called whenever the room's invite may have changed.
@@ -54,16 +57,24 @@ pub(super) async fn run(
             if screen.rings_bell(state, now) {
                 terminal.ring_bell();
             }
-            terminal.draw(screen.wants_mouse(state), |buffer| screen.draw(buffer, buffer.area, state, now));
+            let mouse = screen.wants_mouse(state);
+            let render = |buffer: &mut Buffer| screen.draw(buffer, buffer.area, state, now);
+            if state.watch.is_some() || state.hall.is_some() {
+                terminal.draw_for_stranger(render);
+            } else {
+                terminal.draw(mouse, render);
+            }
             redraw.drew(now, clock.now());
             continue;
         }
         tokio::select! {
             () = session.advance(), if is_in_touch => {
+                session.take_own_pages().into_iter().for_each(|pages| screen.show_own_pages(pages));
                 for report in session.reports() {
                     redraw.note(ScreenChange::of(&report), clock.now());
                     match report {
                         ClientReport::Frame(_) if session.state().link == LinkState::Live => held_until = None,
+                        ClientReport::Hall => held_until = None,
                         ClientReport::Joined { .. } | ClientReport::InviteChanged => on_invite(session),
                         _ => {}
                     }
@@ -80,6 +91,7 @@ pub(super) async fn run(
                     match output {
                         PlayScreenOutput::Intent(intent) => session.intend(intent),
                         PlayScreenOutput::Exit | PlayScreenOutput::StartDescent => return Ok(SshPlayExit::Quit),
+                        PlayScreenOutput::Go(choice) => return Ok(SshPlayExit::Go(choice)),
                         PlayScreenOutput::JoinAnew => return Ok(SshPlayExit::JoinAnew),
                     }
                 }

@@ -133,7 +133,7 @@ impl SshTerminal {
         self.draw_within(MAX_AREA, FRAME_GAP, mouse, render);
     }
 
-    /// The same, for someone who has yet to be admitted, and so may cost the guests' threads little.
+    /// The same, for someone who has no seat, and so may cost the guests' threads little.
     pub fn draw_for_stranger(&mut self, render: impl FnOnce(&mut Buffer)) {
         self.draw_within(STRANGER_AREA, STRANGER_FRAME_GAP, false, render);
     }

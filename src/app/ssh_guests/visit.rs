@@ -4,12 +4,12 @@ use std::time::Duration;
 
 use tokio::sync::watch;
 
-use super::pass::read_pass;
+use super::pass::{read_command, read_pass};
 use super::play::{self, SshPlayExit};
 use super::terminal::{SshTerminal, SshTerminalSpec};
 use crate::app::hosting::{InProcessHostEndpoint, SshHostAccess};
 use crate::app::platform::entropy;
-use crate::app::session::{ClientSession, SessionDestination, SessionSetup, TicketChoice};
+use crate::app::session::{ClientSession, PlayerRecords, SessionDestination, SessionSetup, TicketChoice};
 use crate::client::{CloseReason, JoinOptions};
 use crate::net::Address;
 use crate::net::ssh::{SshChannel, SshLogin};
@@ -32,7 +32,8 @@ pub(super) async fn serve(login: SshLogin, channel: SshChannel, host: SshHostAcc
     let command = if login.command.trim().is_empty() {
         Ok(())
     } else {
-        read_pass(&login.command, host.endpoint.fingerprint).map(|pass| claims.show(pass))
+        read_command(&login.command, host.endpoint.fingerprint)
+            .map(|passes| passes.into_iter().for_each(|pass| claims.show(pass)))
     };
     let command = command.map_err(|error| SshFarewell::bad_usage(format!("{error} This host offers only the game.")));
     match command.and_then(|()| SshTerminalSpec::of(&login)) {
@@ -41,7 +42,7 @@ pub(super) async fn serve(login: SshLogin, channel: SshChannel, host: SshHostAcc
             let invite = host.endpoint.invite.borrow().clone();
             let (name, port) = invite.map(|Address { host, port, .. }| (host, port)).unwrap_or_default();
             let (command, shell) = (SshCommand::to(&name, port).as_user(&login.user), GuestShell::of(&login.client));
-            let way_back = SshWayBack { command, shell, code: None, moved_to: None };
+            let way_back = SshWayBack { command, shell, has_seat: false, code: None, moved_to: None };
             let mut visit = SshVisit { host, way_back, claims, terminal };
             let Err(farewell) = visit.run().await;
             visit.terminal.close(farewell).await;
@@ -109,7 +110,8 @@ impl SshVisit {
         };
         let destination = SessionDestination::Local(InProcessHostEndpoint { invite, ..self.host.endpoint.clone() });
         let setup = SessionSetup { destination, options, ticket: TicketChoice::None, home: None };
-        let mut session = ClientSession::start(setup).map_err(SshFarewell::refused)?;
+        let records = self.claims.key().map(|key| PlayerRecords::OnHost(self.host.records.clone(), key));
+        let mut session = ClientSession::start_with_records(setup, records).map_err(SshFarewell::refused)?;
         let screen = PlayScreen::new(self.terminal.settings.clone(), self.terminal.theme, PlayerRole::Guest);
         let (SshWayBack { command, shell, .. }, has_key) = (&self.way_back, self.claims.has_key);
         let hint = |session: &ClientSession| {
@@ -119,9 +121,11 @@ impl SshVisit {
 
         let exit = play::run(&mut session, &mut self.terminal, screen, on_invite, hint).await;
         let anew = session.options_to_join_anew();
-        let seated = session.state().seated.as_ref().filter(|_| !has_key);
+        session.warnings().into_iter().for_each(|cause| tracing::warn!(cause, "a guest's records failed"));
+        let has_seat = session.state().watch.is_none() && session.state().hall.is_none();
+        let seated = session.state().seated.as_ref().filter(|_| has_seat && !has_key);
         let code = seated.map(|seated| (anew.room.clone(), seated.recovery_code.clone()));
-        let way_back = SshWayBack { code, moved_to: session.moved_host(), ..self.way_back.clone() };
+        let way_back = SshWayBack { has_seat, code, moved_to: session.moved_host(), ..self.way_back.clone() };
         let exit = exit.map_err(|cause| cause.farewell(&way_back))?;
         let ending = session.ending().cloned().unwrap_or(CloseReason::Cancelled);
         session.close().await;
@@ -130,6 +134,7 @@ impl SshVisit {
                 return Err(SshFarewell::crew_is_at(host, &way_back));
             }
             (SshPlayExit::JoinAnew, _) => self.claims.join_anew(anew),
+            (SshPlayExit::Go(choice), _) => self.claims.go(anew.going(choice)),
             (SshPlayExit::Quit, _) => return Err(SshFarewell::after(&ending, &way_back)),
             (SshPlayExit::Failed, CloseReason::Refused(refusal))
                 if let Some((question, notice)) = self.claims.question_after(refusal) =>

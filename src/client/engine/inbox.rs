@@ -1,8 +1,11 @@
 //! Which of the client's parts hears of each message from the host.
 
 use super::Client;
+use super::visit::ending_for_visitor;
+use crate::client::event_tracker::add_to_feed;
 use crate::client::host_finder::SearchAnswer;
 use crate::client::link::FrameReading;
+use crate::client::requests::not_sent;
 use crate::client::{ClientOutput, ClientReport, CloseReason, SeatView};
 use crate::game::SeatId;
 use crate::protocol::{
@@ -35,6 +38,9 @@ impl Client {
     fn take_message(&mut self, link: LinkId, message: ToClient, now: Moment) {
         match message {
             ToClient::Welcome(welcome) => self.take_welcome(link, &welcome, now),
+            ToClient::Watching(welcome) => self.take_watch(link, welcome, now),
+            ToClient::Hall(hall) => self.take_hall(link, *hall, now),
+            ToClient::Refused { refusal, .. } if self.is_visiting() => self.end(ending_for_visitor(refusal)),
             ToClient::Restarting {} => {
                 self.link.expect_restart();
                 self.link.close(link, now, &mut self.out);
@@ -77,9 +83,10 @@ impl Client {
     }
 
     fn take_welcome(&mut self, link: LinkId, welcome: &Welcome, now: Moment) {
-        if !self.link.bind(link, now, &mut self.out) {
+        if self.is_visiting() || !self.link.bind(link, now, &mut self.out) {
             return;
         }
+        self.state.has_hall |= self.seat.options().prefers_hall && welcome.has_hall;
         let is_new_seat = self.seat.held().is_none();
         let (seat, is_first) = self.seat.welcome(welcome);
         if is_new_seat {
@@ -105,6 +112,11 @@ impl Client {
                     self.send_input(now);
                 }
             }
+            ToClient::Events(events) if self.state.watch.is_some() => self.tell_watched(events),
+            ToClient::Muted {} => {
+                let tick = self.state.seated.as_ref().map(|seated| seated.scene.tick).unwrap_or_default();
+                add_to_feed(not_sent("whoever runs the host has muted you", tick), &mut self.state);
+            }
             ToClient::Events(events) => {
                 let host = self.seat.options().host;
                 let Some(seat) = self.seat.held_mut() else { return };
@@ -125,7 +137,7 @@ impl Client {
             ToClient::Replica(update) => self.out.push(ClientOutput::ToOwnHost(ToOwnHost::Replica(update))),
             ToClient::Welcome(_) | ToClient::Restarting {} | ToClient::Refused { .. } | ToClient::Packed(_) => {}
             ToClient::Voters(_) | ToClient::Moved(_) | ToClient::Found { .. } => {}
-            ToClient::Wait(_) | ToClient::Peer(_) => {}
+            ToClient::Wait(_) | ToClient::Peer(_) | ToClient::Watching(_) | ToClient::Hall(_) => {}
         }
     }
 
@@ -137,6 +149,12 @@ impl Client {
         let (tick, bytes) =
             self.scenes.take_in(frame, oldest_base).inspect_err(|_| self.link.note_loss(now)).ok()??;
         let is_shown = self.state.seated.as_ref().is_some_and(|seated| seated.scene.tick == tick);
+        // A run that nobody plays stands still, and the same view again shows a watcher that their link works.
+        if let (Some(seated), Some(_), true) = (&mut self.state.seated, &self.state.watch, is_shown && is_fresh) {
+            seated.sent = sent;
+            self.link.see_as_watcher(now);
+            return None;
+        }
         // Only a fresh view can begin the play, because the countdown starts from it.
         if is_shown && !(may_end_outage && is_fresh) || self.state.seated.is_none() && !is_fresh {
             return None;
@@ -146,12 +164,19 @@ impl Client {
             return None;
         };
         let (_, terrain) = self.scenes.terrain().filter(|(map, _)| *map == scene.view.progress.map)?;
+        self.state.play_clock.observe(tick, scene.view.progress.now);
+        if self.state.watch.is_some() {
+            if is_fresh {
+                self.link.see_as_watcher(now);
+            }
+            self.show_watched(scene, terrain.clone(), last_event, sent);
+            return Some(());
+        }
         let me = scene.roster.member(self.seat.held()?.number)?;
         if is_fresh {
             self.link.see(frame, tick, me, &scene.roster.rules, now);
         }
         self.gap.see(last_event);
-        self.state.play_clock.observe(tick, scene.view.progress.now);
 
         let told_successors = successors(self.state.seated.as_ref());
         let seated = self.seat.show(scene, terrain.clone(), &mut self.state.seated, sent)?;

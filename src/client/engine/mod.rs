@@ -1,6 +1,7 @@
 //! [`Client`] passes news between its parts. This file has the timers and the player's intents.
 
 mod inbox;
+mod visit;
 
 use std::mem::discriminant;
 use std::sync::Arc;
@@ -21,15 +22,25 @@ use super::{
     ClientOutput, ClientReport, ClientState, CloseReason, DialFailure, Intent, JoinOptions, LinkState, MoveMode,
     MovedRun,
 };
-use crate::game::{Action, Control, Phase};
+use crate::game::{Action, Control, Phase, SeatId};
 use crate::protocol::{
-    ByeReason, COMMAND_LAPSES, DialError, Fingerprint, FromOwnHost, HANDBACK_WITHIN, HICCUP_LASTS, HaltReason,
-    InputPacket, LEASE, Lane, LinkId, MachineAddress, Moment, OwnHostOrder, PlayerRequest, ProcessId, Refusal,
-    RoomSecret, Secret, ToHost, ToOwnHost, Transport, VoterList, WaitReason, encode,
+    ByeReason, COMMAND_LAPSES, DialError, EventSeq, Fingerprint, FromOwnHost, HANDBACK_WITHIN, HICCUP_LASTS,
+    HaltReason, InputPacket, LEASE, Lane, LinkId, MachineAddress, Moment, OwnHostOrder, PlayerRequest, ProcessId,
+    Refusal, RoomSecret, RunSetting, Secret, ToHost, ToOwnHost, Transport, VoterList, WaitReason, encode,
 };
 
 /// The search for a new host begins just before one can have been elected, so that the question is already waiting.
 const SEARCH_AFTER: Duration = LEASE;
+
+#[derive(Default)]
+struct VisitProgress {
+    /// When the hall last came, and when it was last asked for.
+    hall_heard: Moment,
+    hall_asked: Moment,
+    /// The last event told, and the last that had happened in the view shown.
+    told: EventSeq,
+    shown: EventSeq,
+}
 
 pub struct Client {
     state: ClientState,
@@ -42,6 +53,7 @@ pub struct Client {
     finder: HostFinder,
     reach: ReachSurvey,
     own_host: OwnHostRelay,
+    visit: VisitProgress,
     /// The player was following the cart when the link went, and has had no view since.
     was_following: bool,
     /// The run has changed its host in this outage.
@@ -55,7 +67,7 @@ impl Client {
     pub fn new(options: JoinOptions, entropy: Secret<32>, now: Moment) -> Self {
         let process = ProcessId(u64::from_le_bytes(Secret::derive("process", &[&entropy.0]).0));
         let mut client = Self {
-            state: ClientState::connecting(options.feats),
+            state: ClientState::connecting(&options),
             link: HostLink::new(process, now),
             seat: SeatHolder::new(options, process, entropy, now),
             scenes: SceneSources::default(),
@@ -65,6 +77,7 @@ impl Client {
             finder: HostFinder::default(),
             reach: ReachSurvey::new(),
             own_host: OwnHostRelay::default(),
+            visit: VisitProgress::default(),
             was_following: false,
             has_moved: false,
             now,
@@ -143,8 +156,7 @@ impl Client {
 
     /// How to join the same room as a newcomer.
     pub fn options_to_join_anew(&self) -> JoinOptions {
-        let hero = self.state.seated.as_ref().and_then(|seated| seated.scene.view.hero(seated.seat));
-        self.seat.options_to_join_anew(hero.map(|hero| hero.class))
+        self.seat.options_to_join_anew(&self.state)
     }
 
     fn is_closed(&self) -> bool {
@@ -195,8 +207,13 @@ impl Client {
 
     pub fn advance(&mut self, now: Moment) {
         self.judge_link(now);
-        if self.is_live() {
+        if self.is_live() && self.is_visiting() {
+            self.keep_visit_up(now);
+        } else if self.is_live() {
             self.catch_up(now);
+            if self.seat.take_daily_choice() {
+                self.ask(PlayerRequest::Set(RunSetting::Daily(true)), now);
+            }
             self.requests.take_due_repeat(now).into_iter().for_each(|request| self.ask(request, now));
         }
         if !self.is_closed() {
@@ -211,7 +228,7 @@ impl Client {
         let may_walk = self.is_live() && now.since(self.link.last_contact()) < COMMAND_LAPSES;
         let seated = self.state.seated.as_mut().filter(|_| may_walk);
         if seated.is_some_and(|seated| self.predictor.step_if_due(seated, self.link.path_is_full(), now))
-            || now >= self.link.next_input_at(&self.state.link, now)
+            || now >= self.link.next_input_at(&self.state.link, now) && self.state.hall.is_none()
         {
             self.send_input(now);
         }
@@ -225,6 +242,11 @@ impl Client {
         let before = std::mem::replace(&mut self.now, now);
         if self.is_closed() {
             return;
+        }
+        match self.judge_visit(now) {
+            Some(LinkState::Closed(ending)) => return self.end(ending),
+            Some(state) => return self.set_link_state(state, false),
+            None => {}
         }
         let Some((seated, seat)) = self.state.seated.as_mut().zip(self.seat.held_mut()) else {
             (self.state.link, self.state.wait) = (self.link.connecting(), self.seat.wait_reason(now));
@@ -261,6 +283,10 @@ impl Client {
         }
         let has_counted_down = matches!(state, LinkState::Reserved(outage)
             if outage.time_left(now).as_secs() != outage.time_left(before).as_secs());
+        self.set_link_state(state, has_counted_down);
+    }
+
+    fn set_link_state(&mut self, state: LinkState, has_counted_down: bool) {
         if has_counted_down || discriminant(&state) != discriminant(&self.state.link) {
             self.report(ClientReport::Link(state.clone()));
         }
@@ -362,6 +388,10 @@ impl Client {
 
     pub fn intend(&mut self, intent: Intent, now: Moment) {
         self.judge_link(now);
+        if self.is_visiting() {
+            self.intend_as_visitor(intent, now);
+            return self.advance(now);
+        }
         let can_be_heard = self.is_live() && self.link.bound().is_some();
         if intent != Intent::FetchReplay {
             self.requests.cancel_repeat();
@@ -372,6 +402,8 @@ impl Client {
         match (intent, self.state.seated.as_mut().filter(|_| can_be_heard)) {
             (Intent::FetchReplay, _) => self.gap.want_replay(),
             (Intent::RetryNow, _) => self.link.retry_now(now),
+            (Intent::WatchNext(_), _) => {}
+            (Intent::Mute(seat, is_muted), _) => self.mute(seat, is_muted),
             (Intent::OwnHost(order), Some(_)) if !self.state.own_host.is_hosting() => {
                 self.send(Some(ToHost::Order(order)));
             }
@@ -418,6 +450,16 @@ impl Client {
             }
         }
         self.advance(now);
+    }
+
+    fn mute(&mut self, seat: SeatId, is_muted: bool) {
+        let state = &mut self.state;
+        let Some(name) = state.seated.as_ref().and_then(|it| Some(it.scene.roster.member(seat)?.name.clone())) else {
+            return;
+        };
+        state.muted.retain(|muted| *muted != name);
+        state.muted.extend(is_muted.then_some(name));
+        state.feed = state.feed.iter().filter(|told| !state.has_muted(&told.event)).cloned().collect();
     }
 
     fn ask(&mut self, request: PlayerRequest, now: Moment) {

@@ -280,6 +280,10 @@ impl HostLink {
         self.monitor.see(frame, tick, me, rules, now);
     }
 
+    pub fn see_as_watcher(&mut self, now: Moment) {
+        self.monitor.see_as_watcher(now);
+    }
+
     /// When an input packet goes out even if nothing prompts one. In play a frame prompts it a little sooner.
     pub fn next_input_at(&self, state: &LinkState, now: Moment) -> Moment {
         let interval = match now.since(self.monitor.last()) {

@@ -7,7 +7,7 @@ use std::time::Duration;
 use crate::client::OutageCause;
 use crate::protocol::{
     AbsenceRules, Frame, HEARTBEAT_EVERY, INTERRUPTED_AFTER, Millis, Moment, PacketSeq, Presence, RESERVED_AFTER,
-    RosterEntry, SendPacer, Tick,
+    RosterEntry, SendPacer, Tick, VISIT_LAPSES,
 };
 
 /// Sent packets are remembered for several seconds. An echo of anything older says nothing about the present.
@@ -219,6 +219,11 @@ impl LinkMonitor {
         if self.path.pacer.is_late(took) {
             self.path.queues_until = now + QUEUE_COUNTS_FOR;
         }
+    }
+
+    /// A watcher has no seat to be promised, and gives up when the host does.
+    pub fn see_as_watcher(&mut self, now: Moment) {
+        (self.viewed, self.promise) = (now, now + VISIT_LAPSES);
     }
 
     /// Notes a fresh view, and renews the promise. That counts from when the echoed packet left, which is before the

@@ -3,12 +3,14 @@
 mod leading;
 
 use std::collections::BTreeMap;
+use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
 
 use super::journal::RunJournal;
+use super::known_player::KnownPlayer;
 use super::output::{HostNotice, HostOutputQueue};
 use super::replay::Recording;
 use super::run::{EpochNonce, RestartLoss, Run, RunChange};
@@ -20,9 +22,9 @@ use super::succession::Leadership;
 use super::token::TokenHash;
 use crate::game::{GameEventKind, Input, SeatId, World};
 use crate::protocol::{
-    ByeReason, CrewEventKind, EncodedSnapshot, EventKind, EventSeq, Hello, HostHealth, INTERRUPTED_AFTER, InputPacket,
-    Lane, LinkId, Moment, Peer, PlayerRequest, Refusal, ReleaseCause, RoomSecret, Roster, SeatClaim, TICK, TerrainId,
-    ToClient, ToHost, Token, Welcome,
+    Audience, ByeReason, CrewEventKind, EncodedSnapshot, EventKind, EventSeq, Frame, Hello, HostHealth,
+    INTERRUPTED_AFTER, InputPacket, Lane, LinkId, Moment, Peer, PlayerRequest, Refusal, ReleaseCause, RoomSecret,
+    Roster, SeatClaim, TICK, TerrainId, ToClient, ToHost, Token, Welcome,
 };
 
 pub(super) struct Room {
@@ -38,10 +40,15 @@ pub(super) struct Room {
     unreplicated_seats: BTreeMap<SeatId, Moment>,
     /// The newest tick, waiting for its save.
     unpublished: Option<Snapshot>,
+    /// For the watchers of a restored run, which publishes nothing until a player returns.
+    restored: Option<Snapshot>,
     /// The connections whose seats had been taken away by that tick. A later loss is not saved yet, so it is not told.
     ousted: Vec<SeatId>,
     /// The last event that has been looked at for the host's log.
     noticed: EventSeq,
+    /// Where each seat's player last connected from.
+    peers: BTreeMap<SeatId, Peer>,
+    pub audience: Option<Audience>,
     last_active: Moment,
     /// How long the run had been idle at `last_active`, if it has not ticked since it was loaded.
     idle_before: Duration,
@@ -53,6 +60,8 @@ pub(super) struct AdmittedClient<'a> {
     pub seat: SeatId,
     pub token: Token,
     pub invite: RoomSecret,
+    pub peer: Peer,
+    pub has_hall: bool,
     pub hello: &'a Hello,
 }
 
@@ -71,8 +80,11 @@ impl Room {
             leadership: None,
             unreplicated_seats: BTreeMap::new(),
             unpublished: None,
+            restored: None,
             ousted: Vec::new(),
             noticed: run.log.last(),
+            peers: BTreeMap::new(),
+            audience: None,
             last_active: now,
             idle_before: idle,
             run,
@@ -100,6 +112,31 @@ impl Room {
     pub fn owners_links(&self) -> impl Iterator<Item = LinkId> {
         let owned = self.connections.iter().filter(|(seat, it)| self.run.check_owner(**seat, it.token()).is_ok());
         owned.filter_map(|(_, connection)| connection.link())
+    }
+
+    pub fn players(&self) -> impl Iterator<Item = (SeatId, KnownPlayer)> {
+        self.run.owners().filter_map(|(seat, owner)| {
+            Some((seat, KnownPlayer::new(self.run.name_of(seat)?, owner.identity.key, self.peers.get(&seat).copied())))
+        })
+    }
+
+    pub fn player_on(&self, link: LinkId) -> Option<KnownPlayer> {
+        let is_on_link = |seat| self.connections.get(&seat).is_some_and(|it| it.link() == Some(link));
+        self.players().find(|&(seat, _)| is_on_link(seat)).map(|(_, player)| player)
+    }
+
+    /// The address that the room counts against: that of the player who has been in it longest.
+    pub fn holder(&self) -> Option<IpAddr> {
+        let placed = self.players().filter(|(seat, _)| self.peers.contains_key(seat));
+        placed.min_by_key(|&(seat, _)| self.run.owner(seat).map(|owner| owner.log_from))?.1.source()
+    }
+
+    /// Those of the connected players who have a network between their client and this host.
+    pub fn round_trips(&self, now: Moment) -> impl Iterator<Item = Duration> {
+        let is_remote = |seat| self.peers.get(&seat).is_some_and(|peer| *peer != Peer::Local);
+        let measured =
+            self.run.owners().filter(move |&(seat, it)| it.away.is_none() && it.client.is_installed && is_remote(seat));
+        measured.filter_map(move |(seat, _)| Some(self.connections.get(&seat)?.report(seat, now).round_trip.duration()))
     }
 
     pub fn is_idle(&self) -> bool {
@@ -135,7 +172,7 @@ impl Room {
 
     /// Gives the seat to this client's link, in place of any other.
     pub fn bind(&mut self, client: AdmittedClient, now: Moment, out: &mut HostOutputQueue) -> Result<(), Refusal> {
-        let AdmittedClient { link, seat, token, invite, hello } = client;
+        let AdmittedClient { link, seat, token, invite, peer, has_hall, hello } = client;
         let &Hello { process, seq, client: traits, .. } = hello;
         let owner = self.run.owner(seat).filter(|owner| !owner.ousted.contains(&process)).ok_or(Refusal::TakenOver)?;
         let (is_same_process, is_same_client) = (owner.process == process, owner.client == traits);
@@ -166,10 +203,12 @@ impl Room {
         let (away, gone_since) =
             (!matches!(hello.claim, SeatClaim::Join { .. })).then(|| (silence.into(), since)).unzip();
         let voters = self.leadership.as_ref().and_then(Leadership::list).filter(|_| away.is_none()).cloned();
-        let welcome = Welcome { run: self.run.id, seat, token, invite, cursor, kept, away, gone_since, voters };
+        let welcome =
+            Welcome { run: self.run.id, seat, token, invite, cursor, kept, away, gone_since, voters, has_hall };
         let mut sender = SenderToClient::new(link, welcome, owner.keyed_at, map, now);
         sender.queue_wounds(self.run.wounds(seat));
         connection.bind(sender, seq, now);
+        self.peers.insert(seat, peer);
 
         if !is_same_process {
             self.apply(RunChange::TakeOver(seat, process));
@@ -259,6 +298,7 @@ impl Room {
             ToHost::Reach(report) => _ = self.as_leader(|leader, _, _| leader.take_reach(seat, report)),
             ToHost::Hello(_)
             | ToHost::AskChart { .. }
+            | ToHost::AskHall {}
             | ToHost::Standby(_)
             | ToHost::Order(_)
             | ToHost::Locate(_)
@@ -293,7 +333,8 @@ impl Room {
         }
     }
 
-    pub fn tick(&mut self, now: Moment, not_saving: bool, out: &mut HostOutputQueue) {
+    /// Returns whether the run has just ended.
+    pub fn tick(&mut self, now: Moment, not_saving: bool, out: &mut HostOutputQueue) -> bool {
         for seat in SeatId::all() {
             let is_welcome_held = self.is_welcome_held(seat);
             let Some(connection) = self.connections.get_mut(&seat) else { continue };
@@ -310,10 +351,12 @@ impl Room {
             let inputs = self.inputs(now);
             self.apply(RunChange::Tick(inputs));
             self.unpublished = Some(self.snapshot(now, not_saving));
+        } else if self.audience.is_some() && self.published.is_none() && self.restored.is_none() {
+            self.restored = Some(self.snapshot(now, not_saving));
         }
         let ousted = self.connections.iter().filter(|(seat, it)| self.run.check_owner(**seat, it.token()).is_err());
         self.ousted = ousted.map(|(&seat, _)| seat).collect();
-        self.notice_events(out);
+        self.notice_events(out)
     }
 
     pub fn replays_with_work(&self) -> u32 {
@@ -345,7 +388,7 @@ impl Room {
         let seats = self.connections.iter().map(|(&seat, connection)| connection.report(seat, now)).collect();
         let mut played = [Default::default(); _];
         self.connections.iter().for_each(|(seat, connection)| played[seat.index()] = connection.played());
-        let roster = Roster { succession: self.succession(), ..self.run.roster() };
+        let roster = Roster { succession: self.succession(), audience: self.audience.clone(), ..self.run.roster() };
         let encoded = EncodedSnapshot::new(world.as_view(), &roster, &HostHealth { seats, not_saving }, last_event);
         Snapshot {
             base: DeltaBase { tick: self.run.tick, encoded: Arc::new(encoded) },
@@ -357,23 +400,25 @@ impl Room {
         }
     }
 
-    fn notice_events(&mut self, out: &mut HostOutputQueue) {
+    fn notice_events(&mut self, out: &mut HostOutputQueue) -> bool {
         if self.noticed == self.run.log.last() {
-            return;
+            return false;
         }
+        let mut has_ended = false;
         for event in self.run.log.after(std::mem::replace(&mut self.noticed, self.run.log.last())) {
             let room = self.run.room.clone();
             match (event.what, event.who) {
                 (EventKind::Crew(CrewEventKind::Released { cause, .. }), Some(who)) => {
                     out.notice(HostNotice::Released { room, seat: who.seat, cause });
                 }
-                (EventKind::Game(GameEventKind::RunEnded { outcome }), _) => {
+                (EventKind::Game(GameEventKind::RunEnded { .. }), _) => {
                     self.journal.require_checkpoint();
-                    out.notice(HostNotice::RunEnded { room, outcome });
+                    has_ended = true;
                 }
                 _ => {}
             }
         }
+        has_ended
     }
 
     /// Shows the newest tick to everyone.
@@ -411,6 +456,22 @@ impl Room {
             sender.send_story(snapshot.last_event, &self.run.log, now, out);
             self.leadership.iter().filter_map(Leadership::list).for_each(|list| sender.send_voters(list, out));
         }
+    }
+
+    pub fn last_shown_event(&self) -> EventSeq {
+        self.published.as_ref().map_or(self.run.log.last(), |snapshot| snapshot.last_event)
+    }
+
+    pub fn show_to_watcher(
+        &mut self,
+        sender: &mut SenderToClient,
+        header: Frame,
+        now: Moment,
+        out: &mut HostOutputQueue,
+    ) {
+        let Some(snapshot) = self.published.as_mut().or(self.restored.as_mut()) else { return };
+        sender.send_frame(header, snapshot, now, out);
+        sender.send_story(snapshot.last_event, &self.run.log, now, out);
     }
 
     pub fn take_write(&mut self, batch: Option<SaveBatchId>, boot: Option<&BootId>) -> Option<SaveOp> {

@@ -6,12 +6,14 @@ use std::sync::Arc;
 use super::change::AdmissionRules;
 use super::crew::FORMER_KEPT;
 use super::identity::PlayerIdentity;
+use super::privacy::RoomPrivacy;
 use super::state::Run;
 use crate::game::{GameEventKind, SeatId};
 use crate::host::slow_hash::SlowHash;
 use crate::host::token::{TokenHash, TokenKey};
 use crate::protocol::{
-    Absence, EventCursor, EventKind, EventSeq, Name, Refusal, RunId, SeatRecord, Secret, SshKeyLogin, Token, VoterList,
+    Absence, EventCursor, EventKind, EventSeq, Name, PlayerKey, Refusal, RunId, SeatRecord, Secret, SshKeyLogin, Token,
+    VoterList,
 };
 
 /// Only goodbyes and returns follow a run's end, so it is among this many latest events.
@@ -24,6 +26,7 @@ struct SeatedPlayer {
     identity: PlayerIdentity,
     has_no_ticket: bool,
     is_unseen: bool,
+    is_away: bool,
 }
 
 #[derive(Clone)]
@@ -31,6 +34,7 @@ pub struct RunAccess {
     pub run: RunId,
     pub token_key: TokenKey,
     pub needs_invite: bool,
+    pub privacy: RoomPrivacy,
     /// A seat that a newcomer could get.
     pub free_seat: Result<SeatId, Refusal>,
     /// Each token that the run knows, with its seat or why it no longer has one.
@@ -61,7 +65,7 @@ impl Run {
         let players = self.seats.iter().filter_map(|(&seat, held)| {
             let (name, owner) = (held.name.clone(), held.owner()?);
             let (identity, has_no_ticket, is_unseen) = (owner.identity.clone(), owner.has_no_ticket, owner.is_unseen);
-            Some(SeatedPlayer { seat, name, identity, has_no_ticket, is_unseen })
+            Some(SeatedPlayer { seat, name, identity, has_no_ticket, is_unseen, is_away: owner.away.is_some() })
         });
         RunAccess {
             players: players.collect(),
@@ -70,6 +74,7 @@ impl Run {
             run: self.id,
             token_key: self.token_key,
             needs_invite: self.needs_invite,
+            privacy: self.privacy,
             free_seat: self.seat_for_newcomer(None),
             tokens: owned.chain(self.former.iter().map(|(token, refusal)| (*token, Err(refusal.clone())))).collect(),
             has_forgotten_tokens: self.former.len() >= FORMER_KEPT,
@@ -99,6 +104,7 @@ impl Run {
     /// No seat's clock runs in a dormant run, so none is about to open.
     pub fn dormant_access(&self) -> RunAccess {
         let mut access = self.access();
+        access.players.iter_mut().for_each(|player| player.is_away = true);
         if let Err(Refusal::Full { opens_in }) = &mut access.free_seat {
             *opens_in = None;
         }
@@ -129,16 +135,28 @@ impl RunAccess {
     /// The seat of a player whose ticket may not lead here. A key and a name are one player.
     ///
     /// An earlier release noted no keys. Such a seat in a kept copy opens only to the owner of the machine.
-    pub fn ticketless_seat_of(&self, newcomer: &PlayerIdentity, name: &Name, owns_machine: bool) -> Option<SeatId> {
-        let is_theirs = |player: &&SeatedPlayer| match player.identity.key {
-            Some(key) => newcomer.key == Some(key) && (player.has_no_ticket || player.is_unseen),
+    pub fn ticketless_seat_of(&self, key: Option<PlayerKey>, name: &Name, owns_machine: bool) -> Option<SeatId> {
+        self.seat_named(name, |player| match player.identity.key {
+            Some(_) => player.identity.key == key && (player.has_no_ticket || player.is_unseen),
             None => owns_machine && player.has_no_ticket && player.identity == PlayerIdentity::default(),
-        };
+        })
+    }
+
+    /// The seat that is held for this player while they are away.
+    pub fn held_seat_of(&self, key: PlayerKey, name: &Name) -> Option<SeatId> {
+        self.seat_named(name, |player| player.identity.key == Some(key) && player.is_away)
+    }
+
+    pub fn key_of(&self, seat: SeatId) -> Option<PlayerKey> {
+        self.players.iter().find(|player| player.seat == seat)?.identity.key
+    }
+
+    fn seat_named(&self, name: &Name, is_theirs: impl Fn(&SeatedPlayer) -> bool) -> Option<SeatId> {
         let is_named = |held: &str| held.to_lowercase() == name.to_lowercase();
         // The second Ana of a run is seated as "Ana 2".
         let is_numbered =
             |held: &str| held.rsplit_once(' ').is_some_and(|(stem, n)| is_named(stem) && n.parse::<u8>().is_ok());
-        let theirs = || self.players.iter().filter(is_theirs);
+        let theirs = || self.players.iter().filter(|player| is_theirs(player));
         let numbered = || theirs().find(|player| player.identity.key.is_some() && is_numbered(&player.name));
         theirs().find(|player| is_named(&player.name)).or_else(numbered).map(|player| player.seat)
     }

@@ -4,11 +4,12 @@ use serde::{Deserialize, Serialize};
 
 use super::identity::PlayerIdentity;
 use super::log::EpochNonce;
+use super::privacy::RoomPrivacy;
 use super::seat::NewPlayer;
 use crate::game::{Input, SeatId};
 use crate::host::slow_hash::SlowHash;
 use crate::host::token::TokenHash;
-use crate::protocol::{ChatLine, ClientTraits, Millis, PlayerRequest, ProcessId, ReleaseCause, Term, Tick};
+use crate::protocol::{ChatLine, ClientTraits, Millis, PlayerRequest, ProcessId, ReleaseCause, Term, Tick, UtcDate};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -40,6 +41,10 @@ pub enum RunChange {
     Extend(SeatId, Millis),
     LiftDeadline(SeatId),
     Lock(bool),
+    /// By whoever runs the host.
+    Privacy(RoomPrivacy),
+    /// The date has changed during the lobby, and with it the daily mine.
+    Date(UtcDate),
     /// A line from whoever runs the host.
     Announce(ChatLine),
     Restart {

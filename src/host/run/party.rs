@@ -15,13 +15,14 @@ pub struct Party {
     settings: RunSettings,
     players: Vec<KeptSeat>,
     bots: Vec<(SeatId, Class)>,
+    bars_watchers: bool,
 }
 
 impl Party {
     /// The host's settings with the party's in place of those that are not fixed.
     pub fn configure(&self, host: &HostConfig) -> HostConfig {
         let open = RunSettingKind::iter().filter(|kind| !host.fixed.contains(kind));
-        let RunSettings { mode, difficulty, bots, peril, cart } =
+        let RunSettings { mode, difficulty, bots, peril, cart, .. } =
             open.fold(host.settings(), |settings, kind| settings.with(self.settings.get(kind)));
         let autostart = host.autostart.filter(|_| host.autostarts_again);
         HostConfig { mode, difficulty, bots, peril, cart, autostart, ..host.clone() }
@@ -49,15 +50,19 @@ impl Run {
                 SeatOccupant::Inherited | SeatOccupant::Vacant => {}
             }
         }
-        Some(Party { settings: self.settings(), players, bots })
+        Some(Party { settings: self.settings(), players, bots, bars_watchers: self.bars_watchers })
     }
 
     /// Call it on a run that nobody has joined yet.
-    pub fn keep_seats_for(&mut self, Party { players, bots, .. }: Party) {
+    pub fn keep_seats_for(&mut self, Party { players, bots, settings, bars_watchers }: Party) {
+        self.bars_watchers = bars_watchers;
         self.party_tokens = players.iter().map(|kept| kept.token).collect();
         self.kept_seats = players.into_iter().filter(|kept| kept.seat.number() <= self.capacity).collect();
         if let Some(lobby) = &mut self.lobby {
             lobby.bot_places = bots;
+        }
+        if settings.daily {
+            self.remake_world(|lobby| lobby.settings.daily = true);
         }
     }
 

@@ -11,6 +11,7 @@ use super::chart::{CartHealthSamples, RecapChartSamples};
 use super::identity::PlayerIdentity;
 use super::lobby::{KeptSeat, Lobby};
 use super::log::EventLog;
+use super::privacy::RoomPrivacy;
 use super::seat::{ControlMode, Seat, SeatOwner};
 use super::unseen::UnseenPlay;
 use super::voter::VoterState;
@@ -38,7 +39,7 @@ pub struct Run {
     #[serde(rename = "salt")]
     pub token_key: TokenKey,
     pub(super) rules: AbsenceRules,
-    pub(super) capacity: u8,
+    pub capacity: u8,
     /// Bots that sit down once the first player has.
     pub(super) bots_to_seat: u8,
     pub(super) autostart: Option<u8>,
@@ -89,6 +90,13 @@ pub struct Run {
     /// Its host answered ssh, so its next host does too.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(super) answers_ssh: bool,
+    #[serde(default, skip_serializing_if = "RoomPrivacy::is_listed")]
+    pub privacy: RoomPrivacy,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub bars_watchers: bool,
+    /// Its lobby chose the daily mine, so its result goes on the board.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_daily: bool,
     /// The players who were kicked, latest first.
     #[serde(default, skip_serializing_if = "VecDeque::is_empty")]
     pub(super) kicked: VecDeque<PlayerIdentity>,
@@ -118,6 +126,7 @@ impl Run {
             maps: config.maps.clone(),
             settings: config.settings(),
             fixed: config.fixed.clone(),
+            today: config.today,
             bot_places: Vec::new(),
         };
         Self {
@@ -156,6 +165,9 @@ impl Run {
             is_cut_off: false,
             needs_invite: false,
             answers_ssh: false,
+            privacy: RoomPrivacy::Listed,
+            bars_watchers: false,
+            is_daily: false,
             kicked: VecDeque::new(),
             place: HostingPlace::Fixed,
             voter: None,
@@ -185,6 +197,8 @@ impl Run {
             RunChange::Extend(seat, by) => self.extend(seat, by),
             RunChange::LiftDeadline(seat) => self.lift_deadline(seat),
             RunChange::Lock(locked) => self.locked = locked,
+            RunChange::Privacy(privacy) => self.privacy = privacy,
+            RunChange::Date(today) => self.set_date(today),
             RunChange::Announce(ref text) => self.announce(CrewEventKind::Said { text: text.clone() }, None, None),
             RunChange::Restart { loss, gather, nonce } => {
                 let (whole, older_save) = (loss == RestartLoss::Nothing, loss == RestartLoss::OlderSave);
@@ -211,6 +225,7 @@ impl Run {
         for &(seat, _) in inputs {
             self.update_owner(seat, |owner| owner.control_mode = ControlMode::Own);
         }
+        self.fill_daily_crew();
         self.admit_arrivals();
         self.watch_absences();
         self.count_votes();
@@ -241,6 +256,11 @@ impl Run {
             }),
             PlayerRequest::Set(setting) => self.change_setting(seat, setting),
             PlayerRequest::Pause(on) => self.set_solo_pause(on),
+            PlayerRequest::Watchers(allowed) if allowed == self.bars_watchers => {
+                self.bars_watchers = !allowed;
+                self.announce(CrewEventKind::WatchersAllowed { allowed }, Some(seat), None);
+            }
+            PlayerRequest::Watchers(_) => {}
             PlayerRequest::Class(class) => self.change_class(seat, class),
             PlayerRequest::Weapon(weapon) => self.change_weapon(seat, weapon),
             PlayerRequest::Vote { motion, yes } => self.vote(seat, motion, yes),
@@ -264,6 +284,11 @@ impl Run {
     /// Whether its crew ever left the lobby.
     pub fn was_played(&self) -> bool {
         self.world.as_view().progress.now.0 > 0
+    }
+
+    /// Whether it has yet to start, and nobody is connected.
+    pub fn is_empty_lobby(&self) -> bool {
+        self.lobby.is_some() && self.present().next().is_none()
     }
 
     /// The longest that any seat would yet be held, if its clock ran.
@@ -326,6 +351,8 @@ impl Run {
             fork: if is_at_fork { self.world.fork_votes().to_vec() } else { Vec::new() },
             report: self.is_over().then(|| self.world.report()),
             succession: None,
+            bars_watchers: self.bars_watchers,
+            audience: None,
         }
     }
 

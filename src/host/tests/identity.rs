@@ -49,10 +49,10 @@ fn a_revocation_counts_as_stored_only_once_it_is_synced() {
     host.syncs = None;
     host.host.revoke_invite(&room("main"));
     host.tick(5);
-    assert!(!host.host.are_invites_stored());
+    assert!(!host.host.is_state_stored());
     host.syncs = Some(Ok(()));
     host.tick(1);
-    assert!(host.host.are_invites_stored());
+    assert!(host.host.is_state_stored());
 }
 
 #[test]

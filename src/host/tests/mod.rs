@@ -2,12 +2,16 @@
 
 mod admin;
 mod admission;
+mod community;
 mod hand_over;
 mod identity;
 mod lifecycle;
 mod lobby;
+mod privacy;
+mod sanctions;
 mod saving;
 mod seat_search;
+mod watchers;
 
 use std::collections::BTreeMap;
 use std::net::Ipv4Addr;
@@ -34,6 +38,8 @@ struct TestHost {
     /// What its clients say in their hellos.
     client: ClientTraits,
     player: Option<PlayerProof>,
+    purpose: HelloPurpose,
+    prefers_hall: bool,
 }
 
 fn config() -> HostConfig {
@@ -56,6 +62,23 @@ fn join(secret: u8) -> SeatClaim {
     }
 }
 
+const HOST_KEY: Fingerprint = Fingerprint([9; 16]);
+
+/// A newcomer called P1, P2 and so on.
+fn named(number: u8) -> SeatClaim {
+    showing(number, None, None)
+}
+
+fn showing(number: u8, invite: Option<RoomSecret>, password: Option<&str>) -> SeatClaim {
+    let (name, password) = (Name::new(&format!("P{number}")), password.map(Password::new));
+    SeatClaim::Join { secret: Secret([number; 32]), name, class: None, invite, password, last_token: None }
+}
+
+fn with_password(text: &str) -> HostConfig {
+    let password = Some(SlowHash::new(text.as_bytes(), Secret([1; 16]), HashCost::TRIVIAL));
+    HostConfig { password, rooms: 20, ..config() }
+}
+
 fn return_with(welcome: &Welcome) -> SeatClaim {
     SeatClaim::Return {
         run: welcome.run,
@@ -75,10 +98,24 @@ impl TestHost {
         let entropy = Secret::derive("test", &[&save.runs.len().to_le_bytes()]);
         let mut host = Host::new(config, entropy);
         host.restore(save.clone(), policy, Moment::default());
-        let (now, unanswered, written, notices, sent, client, player) = Default::default();
+        let (now, unanswered, written, notices, sent, client, player, purpose, prefers_hall) = Default::default();
         let (writes, syncs, last_link) = (Some(Ok(())), Some(Ok(())), LinkId(0));
-        let mut started =
-            Self { host, now, save, writes, syncs, unanswered, written, notices, sent, last_link, client, player };
+        let mut started = Self {
+            host,
+            now,
+            save,
+            writes,
+            syncs,
+            unanswered,
+            written,
+            notices,
+            sent,
+            last_link,
+            client,
+            player,
+            purpose,
+            prefers_hall,
+        };
         started.carry_out();
         started
     }
@@ -149,6 +186,8 @@ impl TestHost {
             client: self.client,
             player: self.player,
             is_new_player: false,
+            purpose: self.purpose,
+            prefers_hall: self.prefers_hall,
         };
         self.host.opened(link, Peer::Remote(from.into()), self.now);
         self.host.received(link, &encode(&ToHost::Hello(hello.into())), self.now);
@@ -168,6 +207,49 @@ impl TestHost {
             Some(ToClient::Refused { refusal, .. }) => Err(refusal.clone()),
             other => panic!("the first message was {other:?}"),
         }
+    }
+
+    /// A host with several rooms that lets anyone in.
+    fn public(config: HostConfig) -> Self {
+        Self::new(HostConfig { is_public: true, rooms: 20, ..config }).with_address()
+    }
+
+    fn with_address(mut self) -> Self {
+        self.host.set_address(MachineAddress { key: HOST_KEY, socket: (Ipv4Addr::LOCALHOST, DEFAULT_PORT).into() });
+        self
+    }
+
+    /// A hello from the stranger with this number, who has a key and an address of their own.
+    fn stranger(&mut self, number: u8, purpose: HelloPurpose, room: &str, claim: SeatClaim) -> LinkId {
+        (self.player, self.purpose) = (PlayerProof::sign(&Secret([number; 32]), HOST_KEY), purpose);
+        self.hello_from(Ipv4Addr::new(198, 51, 100, number), room, claim)
+    }
+
+    fn seat(&mut self, number: u8, room: &str) -> (LinkId, Welcome) {
+        let link = self.stranger(number, HelloPurpose::Play, room, named(number));
+        (link, self.answer(link).unwrap())
+    }
+
+    fn hall(&mut self, number: u8) -> Hall {
+        let link = self.stranger(number, HelloPurpose::Browse, "main", named(number));
+        let ToClient::Hall(hall) = &self.sent[&link][0] else { panic!("{:?}", self.sent[&link]) };
+        (**hall).clone()
+    }
+
+    /// The last refusal that a link was sent.
+    fn refusal(&self, link: LinkId) -> Option<Refusal> {
+        let sent = self.sent.get(&link)?.iter().rev();
+        sent.filter_map(|it| if let ToClient::Refused { refusal, .. } = it { Some(refusal.clone()) } else { None })
+            .next()
+    }
+
+    fn say(&mut self, link: LinkId, message: ToHost) {
+        self.host.received(link, &encode(&message), self.now);
+        self.tick(2);
+    }
+
+    fn request(&mut self, link: LinkId, request: PlayerRequest) {
+        self.say(link, ToHost::Ask { request, tick: Tick(u32::MAX) });
     }
 
     /// The link's client answers its first frame, so that the host does not hold its events back.

@@ -5,7 +5,15 @@ use crate::game::World;
 use crate::host::run::FORMER_KEPT;
 
 fn search(identity: u8) -> SeatSearch {
-    SeatSearch { login: None, identity: Secret([identity; 32]), name: Name::new("ana"), room: None, joins_anew: false }
+    SeatSearch {
+        login: None,
+        identity: Secret([identity; 32]),
+        name: Name::new("ana"),
+        room: None,
+        invite: None,
+        wants_seat: true,
+        joins_anew: false,
+    }
 }
 
 impl TestHost {

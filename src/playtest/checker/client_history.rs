@@ -144,7 +144,8 @@ impl CheckedClientHistory {
                 self.open_gap(outage.since);
             }
             ClientReport::Link(LinkState::Live) => self.check_return(at)?,
-            ClientReport::Link(_) | ClientReport::InviteChanged => {}
+            ClientReport::Link(_) | ClientReport::InviteChanged | ClientReport::Hall => {}
+            ClientReport::Watching(_) => return Err(Invariant::SeatKept.broken("a good ticket led only to watching")),
             ClientReport::Successors { .. } | ClientReport::HostMoved { .. } | ClientReport::OwnHost(_) => {}
             ClientReport::Frame(tick) => self.see(*tick, at, history)?,
             ClientReport::Event(told) => self.tell(told, history)?,
@@ -232,8 +233,8 @@ impl CheckedClientHistory {
         let (Some([truth, ..]), Some(seated @ SeatView { scene, .. })) = (epoch.states_at(tick), at.seated) else {
             return Err(Invariant::FreshViews.broken(format!("tick {} is not one of the host's latest", tick.0)));
         };
-        // Who could take over is no part of the run.
-        let roster = Roster { succession: None, ..scene.roster.clone() };
+        // Who could take over, and who watches, are no part of the run.
+        let roster = Roster { succession: None, audience: None, ..scene.roster.clone() };
         Invariant::EqualViews.demand(scene.view == truth.view && roster == truth.roster, || {
             let (held, real) = ((&scene.view, &roster), (&truth.view, &truth.roster));
             format!("at tick {}, {}", tick.0, first_difference(&format!("{held:#?}"), &format!("{real:#?}")))

@@ -12,7 +12,7 @@ use super::run_history::CheckedRunHistory;
 use super::sample::CheckedRunSample;
 use super::stored_copies::StoredCopies;
 use super::way_back::{OpenWayBack, WaitingPlayers};
-use crate::client::{CloseReason, TicketBody, TicketSeat};
+use crate::client::{CloseReason, SeatView, TicketBody, TicketSeat};
 use crate::game::SeatId;
 use crate::host::{Host, ResumePolicy, SaveContents, SaveOp};
 use crate::protocol::{CrewEventKind, Event, EventKind, LAST_MESSAGE_WITHIN, Refusal, ReleaseCause, RunId};
@@ -29,6 +29,7 @@ pub struct InvariantChecker {
     waiting: WaitingPlayers,
     /// The secrets that clients have prepared to join with. Each is good for one seat.
     claims: BTreeSet<[u8; 32]>,
+    banned: BTreeSet<(RunId, SeatId)>,
 }
 
 #[derive(Default)]
@@ -160,6 +161,20 @@ impl InvariantChecker {
         Ok(())
     }
 
+    pub fn note_ban(&mut self, run: RunId, seat: SeatId) {
+        self.note_request(run, seat, ReleaseCause::Kicked);
+        self.banned.insert((run, seat));
+    }
+
+    /// A watcher is shown what the crew is.
+    pub fn check_watched(&self, SeatView { scene, .. }: &SeatView) -> Verdict {
+        let epochs = self.runs.values().flat_map(CheckedRunHistory::epochs);
+        let is_true =
+            epochs.filter_map(|epoch| epoch.states_at(scene.tick)).flatten().any(|truth| truth.view == scene.view);
+        Invariant::EqualViews
+            .demand(is_true, || format!("a watcher's view of tick {} is none of the host's", scene.tick.0))
+    }
+
     /// `client` is the history of the ticket that was shown, if that was an honest one.
     pub fn judge_ending(
         &self,
@@ -192,6 +207,7 @@ impl InvariantChecker {
             Refusal::TakenOver => history.seats.shared_tokens.contains(&client.token),
             Refusal::Expired { .. } => was_released(ReleaseCause::Expired),
             Refusal::Kicked => was_released(ReleaseCause::Kicked),
+            Refusal::Banned => self.banned.contains(&(client.run, client.seat)),
             Refusal::Left => was_released(ReleaseCause::Left),
             _ => false,
         };

@@ -69,6 +69,7 @@ pub enum StepAction {
     StepAway,
     Leave,
     Set(SettingSpec),
+    AllowWatchers(bool),
     /// The tile that the player stands on.
     Ping,
 
@@ -81,6 +82,8 @@ pub enum StepAction {
 
     // The host's owner, on a player's seat.
     Kick,
+    Ban(bool),
+    Mute(bool),
     Extend(TimeSpan),
 
     // The host.
@@ -110,6 +113,8 @@ pub enum StepAction {
     /// While the host is down, an entry of each run's journal becomes unreadable.
     DamageSave,
     Lock(bool),
+    /// As `admin invite --private`, or `--listed`.
+    Private(bool),
     /// The host's address changes, so that only a search of the local network finds it.
     MoveHost,
     /// A host with another key answers at the original address whenever the real one does not.
@@ -150,6 +155,7 @@ pub enum SettingSpec {
     Bots(u8),
     Peril(u8),
     Cart(CaseInsensitiveEnum<CartKind>),
+    Daily(bool),
 }
 
 impl From<SettingSpec> for RunSetting {
@@ -160,6 +166,7 @@ impl From<SettingSpec> for RunSetting {
             SettingSpec::Bots(count) => Self::Bots(count),
             SettingSpec::Peril(level) => Self::Peril(level.into()),
             SettingSpec::Cart(cart) => Self::Cart(cart.0),
+            SettingSpec::Daily(is_daily) => Self::Daily(is_daily),
         }
     }
 }
@@ -225,6 +232,7 @@ impl StepAction {
                 | Self::StartHostAfresh
                 | Self::CloseRoom
                 | Self::Lock(_)
+                | Self::Private(_)
                 | Self::MoveHost
                 | Self::OtherHost(_)
                 | Self::Stage(_)

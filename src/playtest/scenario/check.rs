@@ -66,6 +66,10 @@ pub enum StepCheck {
     /// The life of the player's character in the view that they hold.
     SeesLife(ScenarioEnumName<Life>),
     SeesMap(NumberRange),
+    /// They have a view, and no seat.
+    Watching(bool),
+    /// As many as their view shows.
+    Watchers(NumberRange),
     SeesObjective(ScenarioEnumName<Objective>),
 
     // A player's machine among the others.

@@ -4,8 +4,8 @@ use serde::Deserialize;
 
 use super::values::ScenarioPlayerName;
 
-const EXPECTED: &str = "expected \"emberline\", \"emberline host\" with any of --ssh and --new, \"emberline join\", \
-                        \"ssh\" or \"until ssh\"; each of the last three may end with a player's name";
+const EXPECTED: &str = "expected \"emberline\", \"emberline host\" with any of --ssh and --new, \"emberline join --watch\", \
+                        \"emberline join\", \"ssh\" or \"until ssh\"; each of the last three may end with a player's name";
 
 /// A name stands for the address of that player's host. Without one, it is the address that this player last used.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
@@ -18,6 +18,8 @@ pub enum StartCommand {
         answers_ssh: bool,
     },
     Join(Option<ScenarioPlayerName>),
+    /// `emberline join --watch`, at the address that this player last used.
+    Watch,
     Ssh {
         at: Option<ScenarioPlayerName>,
         redials: bool,
@@ -35,6 +37,7 @@ impl TryFrom<String> for StartCommand {
             ["emberline", "host", flags @ ..] if flags.iter().all(|flag| ["--new", "--ssh"].contains(flag)) => {
                 Self::Host { is_new: flags.contains(&"--new"), answers_ssh: flags.contains(&"--ssh") }
             }
+            ["emberline", "join", "--watch"] => Self::Watch,
             ["emberline", "join", host @ ..] => Self::Join(name(host)),
             ["ssh", host @ ..] => Self::Ssh { at: name(host), redials: false },
             ["until", "ssh", host @ ..] => Self::Ssh { at: name(host), redials: true },

@@ -38,6 +38,8 @@ pub struct Scenario {
     pub rules: AbsenceRules,
     pub seats: u8,
     pub bots: u8,
+    /// With more than 1 the host has a hall. The checks look at the room `main`.
+    pub rooms: u8,
     pub password: Option<String>,
     pub begins: ScenarioStart,
     /// The run can move to the guests' machines.

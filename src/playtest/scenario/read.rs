@@ -51,6 +51,7 @@ struct ScenarioFile {
     on_expiry: Option<CaseInsensitiveEnum<ExpiryPolicy>>,
     seats: Option<Spanned<u8>>,
     bots: Option<Spanned<u8>>,
+    rooms: Option<Spanned<u8>>,
     password: Option<String>,
     #[serde(default, deserialize_with = "crate::game::keyword")]
     begins: ScenarioStart,
@@ -152,6 +153,7 @@ impl Scenario {
             },
             seats: source.count(file.seats, 1..MAX_SEATS + 1)?.unwrap_or(MAX_SEATS),
             bots: source.count(file.bots, 0..MAX_SEATS)?.unwrap_or(0),
+            rooms: source.count(file.rooms, 1..101)?.unwrap_or(1),
             password: file.password,
             begins: file.begins,
             hand_over: file.hand_over,

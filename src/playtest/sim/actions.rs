@@ -9,6 +9,7 @@ use super::tickets::SimTicket;
 use super::world::Sim;
 use crate::client::{Intent, JoinMode, SeatView, TicketBody, TicketSeat};
 use crate::game::{Action, SeatId};
+use crate::host::{SanctionKind, SanctionTarget};
 use crate::playtest::checker::Verdict;
 use crate::playtest::scenario::{ScenarioPlayerName, StepAction, VoteSpec};
 use crate::protocol::{OwnHostOrder, PlayerRequest, RecoveryCode, ReleaseCause, RoomName, RunId, VoteTopic};
@@ -118,6 +119,8 @@ impl Sim<'_> {
                 }
                 self.administer(|host, room, now| host.kick(room, seat, now))?;
             }
+            StepAction::Ban(is_banned) => self.sanction(player, SanctionKind::Ban, *is_banned)?,
+            StepAction::Mute(is_muted) => self.sanction(player, SanctionKind::Mute, *is_muted)?,
             StepAction::Extend(by) => {
                 let (_, seat) = self.seat_at(player)?;
                 self.administer(|host, room, now| host.extend(room, seat, by.0, now))?;
@@ -128,6 +131,17 @@ impl Sim<'_> {
             },
         }
         Ok(())
+    }
+
+    fn sanction(&mut self, player: usize, kind: SanctionKind, holds: bool) -> ActionResult {
+        let name = self.name_of(player);
+        if let Some((run, seat)) = self.machines[player].seat.filter(|_| holds && kind == SanctionKind::Ban) {
+            self.checker.note_ban(run, seat);
+        }
+        self.administer(|host, _, _| match holds {
+            true => host.sanction(kind, &SanctionTarget::Named(None, name.to_owned())).map(drop),
+            false => host.lift_sanction(kind, name).map(drop),
+        })
     }
 
     /// `None` if the action is no order to a client.
@@ -144,6 +158,7 @@ impl Sim<'_> {
             StepAction::Say(line) => Intent::Ask(PlayerRequest::Say(line.clone())),
             StepAction::VoteFor(proposal) => self.vote(proposal, true)?,
             StepAction::VoteAgainst(proposal) => self.vote(proposal, false)?,
+            &StepAction::AllowWatchers(allowed) => Intent::Ask(PlayerRequest::Watchers(allowed)),
             StepAction::StepAway => Intent::StepAway,
             StepAction::Leave => Intent::Leave,
             &StepAction::Set(setting) => Intent::Ask(PlayerRequest::Set(setting.into())),
@@ -265,6 +280,7 @@ impl Sim<'_> {
                     self.machines[player].tickets.release();
                     self.begin_again(player)?;
                 }
+                PlayScreenOutput::Go(choice) => self.go(player, choice)?,
                 PlayScreenOutput::Exit if is_by_ssh => self.quit_ssh_visit(player),
                 PlayScreenOutput::Exit | PlayScreenOutput::StartDescent => {}
             }

@@ -8,8 +8,8 @@ use super::routes::{SimHop, key_of};
 use super::tickets::SimDestination;
 use super::world::{Sim, SimMessageStage};
 use crate::client::{
-    Client, ClientOutput, ClientReport, ClientState, CloseReason, DialFailure, DialRequest, HostLocation, Intent,
-    JoinMode, JoinOptions, LinkState, PlayerCredential,
+    Client, ClientOutput, ClientReport, ClientState, CloseReason, DialFailure, DialRequest, HallChoice, HostLocation,
+    Intent, JoinMode, JoinOptions, LinkState, PlayerCredential,
 };
 use crate::host::Host;
 use crate::playtest::checker::{ClientReportContext, Invariant, InvariantViolation, MessageOrigin, Verdict};
@@ -63,6 +63,20 @@ impl Sim<'_> {
         }
         let options = client.options_to_join_anew();
         self.start_client(player, destination, options)
+    }
+
+    /// The player has chosen the hall, or a room, of the host that they dialled.
+    pub(super) fn go(&mut self, player: usize, choice: HallChoice) -> Verdict {
+        let SimMachine { process: Some(process), tickets, visit, .. } = &mut self.machines[player] else {
+            return Ok(());
+        };
+        let (options, destination) = (process.client.options_to_join_anew().going(choice), process.destination);
+        tickets.release();
+        match visit {
+            Some(visit) => visit.claims.go(options),
+            None => return self.start_client(player, destination, options),
+        }
+        self.seat_ssh_guest(player)
     }
 
     pub(super) fn deliver_to_client(&mut self, player: usize, delivery: SimDelivery) -> Verdict {
@@ -148,7 +162,8 @@ impl Sim<'_> {
         if has_stopped {
             return self.after_client_stopped(player);
         }
-        let intents = if has_new_view { process.play(*style) } else { Vec::new() };
+        let intents =
+            if has_new_view && process.client.state().watch.is_none() { process.play(*style) } else { Vec::new() };
         intents.into_iter().try_for_each(|intent| self.order_client(player, intent))
     }
 
@@ -247,11 +262,20 @@ impl Sim<'_> {
         let at = ClientReportContext { now, moment, from, is_first_welcome: !process.was_welcomed, seated };
         let histories = machine.tickets.history_mut().and_then(|it| Some((self.checker.runs.get_mut(&it.run)?, it)));
         let verdict = histories.map_or(Ok(()), |(run, client)| client.hear(&report, at, run));
+        let watched =
+            seated.filter(|_| matches!(report, ClientReport::Frame(_)) && process.client.state().watch.is_some());
+        let verdict = verdict.and(watched.map_or(Ok(()), |seated| self.checker.check_watched(seated)));
         match report {
             ClientReport::Frame(_) => process.note_world_clock(now),
             ClientReport::OwnHost(OwnHostStatus::HasRival(_)) => _ = self.reached.insert(("host", "found_rival")),
             ClientReport::Successors { .. } | ClientReport::HostMoved { .. } | ClientReport::OwnHost(_) => {}
             ClientReport::InviteChanged => {}
+            ClientReport::Hall => _ = self.reached.insert(("client", "hall")),
+            ClientReport::Watching(_) => {
+                machine.counts.welcomes += 1;
+                self.reached.insert(("client", "watching"));
+                self.note(name, "is let in to watch".to_owned());
+            }
             ClientReport::Event(told) => {
                 if let EventKind::Crew(CrewEventKind::HostMoved { .. }) = told.event.what {
                     let undone = machine.tickets.history().and_then(|it| it.undone_by_move).unwrap_or_default();

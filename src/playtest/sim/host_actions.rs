@@ -56,6 +56,9 @@ impl Sim<'_> {
                 self.administer(|host, room, now| host.close_room(room, now))?;
             }
             StepAction::Lock(locked) => self.administer(|host, room, now| host.lock(room, *locked, now))?,
+            &StepAction::Private(is_private) => {
+                self.administer(|host, room, now| host.set_private(room, is_private, now))?
+            }
             StepAction::MoveHost => self.change_address(self.hosting_machine())?,
             StepAction::OtherHost(is_there) => self.network.has_other_host = *is_there,
             StepAction::Stage(staging) => {

@@ -42,6 +42,7 @@ fn config(scenario: &Scenario, SaveId { machine, folder }: SaveId) -> HostConfig
             rules: scenario.rules,
             seats: scenario.seats,
             bots: scenario.bots,
+            rooms: scenario.rooms.into(),
             difficulty: scenario.difficulty,
             mode: scenario.mode,
             peril: scenario.peril,

@@ -12,7 +12,9 @@ use crate::client::{Intent, JoinMode, JoinOptions};
 use crate::host::{HostStopMode, ResumePolicy, SshPolicy, StoredRun};
 use crate::playtest::checker::{SaveFolderKind, SaveId, Verdict};
 use crate::playtest::scenario::{MachineKind, ScenarioPlayerName, StartCommand};
-use crate::protocol::{DEFAULT_PORT, MachineAddress, Password, RoomName, RunId, SUCCESSOR_PORT, VoterList};
+use crate::protocol::{
+    DEFAULT_PORT, HelloPurpose, MachineAddress, Password, RoomName, RunId, SUCCESSOR_PORT, VoterList,
+};
 
 fn ssh_policy(answers_ssh: bool) -> SshPolicy {
     if answers_ssh { SshPolicy::On } else { SshPolicy::Off }
@@ -48,6 +50,13 @@ impl Sim<'_> {
             StartCommand::Join(at) => {
                 let address = self.address_told(player, at.as_ref())?;
                 self.join(player, address)
+            }
+            StartCommand::Watch => {
+                let destination = SimDestination { address: self.address_told(player, None)?, is_own: false };
+                self.machines[player].tickets.release();
+                let options =
+                    JoinOptions { purpose: HelloPurpose::Watch, prefers_watching: true, ..self.options_of(player) };
+                Ok(self.start_client(player, destination, options)?)
             }
             &StartCommand::Ssh { ref at, redials } => {
                 let address = self.address_told(player, at.as_ref())?;
@@ -91,7 +100,14 @@ impl Sim<'_> {
     fn options_of(&self, player: usize) -> JoinOptions {
         let part = &self.scenario.players[player];
         let (class, password) = (part.class.map(|class| class.0), part.password.as_deref().map(Password::new));
-        JoinOptions { class, password, attended: part.attended, ..JoinOptions::named(part.name().clone()) }
+        let prefers_hall = part.attended && part.late && player != self.scenario.first_host();
+        JoinOptions {
+            class,
+            password,
+            attended: part.attended,
+            prefers_hall,
+            ..JoinOptions::named(part.name().clone())
+        }
     }
 
     fn saved_runs(&mut self, machine: usize, folder: SaveFolderKind) -> Vec<StoredRun> {

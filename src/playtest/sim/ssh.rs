@@ -147,7 +147,7 @@ impl Sim<'_> {
     }
 
     /// The guest has a key, so they answer a question for a recovery code with Enter alone.
-    fn seat_ssh_guest(&mut self, player: usize) -> Verdict {
+    pub(super) fn seat_ssh_guest(&mut self, player: usize) -> Verdict {
         let Some(visit) = &self.machines[player].visit else { return Ok(()) };
         let (host, search, mut found) = (visit.host, visit.claims.search.clone(), None);
         self.with_host(host, |host, moment| found = Some(host.search_seat(&search, moment)))?;
@@ -256,8 +256,9 @@ impl Sim<'_> {
         let host = self.network.routes.find(key_of(here)).unwrap_or(self.network.routes.first_address(here)).socket;
         let moved_to =
             machine.process.as_ref().and_then(|it| it.client.host_address()).filter(|it| it.key != key_of(here));
+        let has_seat = machine.state().is_none_or(|state| state.watch.is_none() && state.hall.is_none());
         let command = SshCommand::to(&host.ip().to_string(), host.port()).as_user(self.name_of(player));
-        SshWayBack { command, shell: GuestShell::Unix, code: None, moved_to: moved_to.map(|it| it.socket) }
+        SshWayBack { command, shell: GuestShell::Unix, has_seat, code: None, moved_to: moved_to.map(|it| it.socket) }
     }
 
     /// The host is stopping in good order.

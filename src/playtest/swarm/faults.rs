@@ -16,6 +16,8 @@ impl FaultPlanner {
         self.scatter((1, 4), span, Self::add_descent_twist);
         let parties = u32::from(self.rng.chance(if self.hand_over { 15 } else { 30 }));
         self.scatter((parties, parties), span, Self::add_party_twist);
+        self.scatter((0, 1), span, Self::add_watcher);
+        self.scatter((0, 1), span, Self::add_sanction);
         if self.hand_over {
             self.add_machine_troubles();
         }

@@ -1,6 +1,6 @@
 //! Troubles of whole machines: deaths, splits, the players' choices about a run that can move, and a night.
 
-use super::planner::{FaultPlanner, SPARE, one_of};
+use super::planner::{FaultPlanner, SPARE, WATCHER, one_of};
 use crate::protocol::CARRY_ON_AFTER;
 
 const EVERYONE: &str = "everyone";
@@ -108,6 +108,7 @@ impl FaultPlanner {
             let end = one_of(&mut self.rng, ["shut_down", "shut_down", "[\"step_away\", \"shut_down\"]", "lose_power"]);
             self.later().by(who, end);
         }
+        self.by(WATCHER, "shut_down");
         if self.is_headless {
             let stop = one_of(&mut self.rng, ["stop_host", "close_host"]);
             self.later().host(stop);

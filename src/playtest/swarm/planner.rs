@@ -4,6 +4,8 @@ use crate::game::SeededRng;
 
 /// A machine with no seat of its own, for late joins, copied tickets and recovery codes.
 pub(super) const SPARE: &str = "Eve";
+/// A machine that only ever watches.
+pub(super) const WATCHER: &str = "Wes";
 
 pub(super) fn one_of<T: Copy>(rng: &mut SeededRng, choices: impl IntoIterator<Item = T>) -> T {
     rng.pick(&choices.into_iter().collect::<Vec<_>>()).expect("there is always a choice")

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use strum::IntoEnumIterator;
 
-use super::planner::{FaultPlanner, SPARE, one_of};
+use super::planner::{FaultPlanner, SPARE, WATCHER, one_of};
 use crate::game::{Difficulty, Mode, Peril, SeededRng};
 use crate::playtest::scenario::VERSION;
 use crate::protocol::{AbsencePolicy, AbsenceRules, ExpiryPolicy, RulesPreset, Secret};
@@ -133,7 +133,7 @@ impl FaultSchedule {
             let rest = format!("transport = {transport:?}, attended = {}{keys}", rng.chance(60));
             _ = writeln!(self.heading, "  {{ name = {name:?}, plays = {plays:?}, {rest} }},");
         }
-        self.heading += "]\n";
+        _ = writeln!(self.heading, "  {{ name = {WATCHER:?}, machine = \"guest\", late = true }},\n]");
         self.traits.sort();
         self.traits.dedup();
     }
@@ -207,6 +207,7 @@ fn healing_steps(planner: &FaultPlanner) -> String {
         step(format!(
             "who = {crew:?}, when = {{ settled = true }}, within = \"3s\", expect = {{ not = {{ ending = \"unreachable\" }} }}"
         ));
+        step(format!("who = {WATCHER:?}, when = {{ not = {{ link = \"interrupted\" }} }}, within = \"12s\""));
         step(format!("who = {crew:?}, do = \"replay\", optional = true"));
         step("who = \"everyone\", after = \"1s\", throughout = { not = { link = \"interrupted\" } }".to_owned());
     }

@@ -2,7 +2,7 @@
 
 use strum::IntoEnumIterator;
 
-use super::planner::{FaultPlanner, SPARE, one_of};
+use super::planner::{FaultPlanner, SPARE, WATCHER, one_of};
 use crate::game::{CartKind, Difficulty, EnemyKind, Job, Mode, Relic, SiteKind, Throttle};
 
 impl FaultPlanner {
@@ -102,16 +102,44 @@ impl FaultPlanner {
         }
     }
 
+    /// Someone watches, and then loses their network or their welcome.
+    pub fn add_watcher(&mut self) {
+        let (who, watch) = (self.someone(), "{ run = \"emberline join --watch\" }");
+        self.by(WATCHER, watch).later().by(WATCHER, "{ press = \"right e v t right\" }").later();
+        match self.rng.below(5) {
+            0 => self.by(WATCHER, "cut").later().by(WATCHER, "heal"),
+            1 => self.by(WATCHER, "change_address"),
+            2 => self.by(WATCHER, "kill").later().by(WATCHER, watch),
+            3 => self
+                .by(who, "{ allow_watchers = false }")
+                .later()
+                .by(who, "{ allow_watchers = true }")
+                .soon()
+                .by(WATCHER, watch),
+            _ => self,
+        };
+    }
+
+    pub fn add_sanction(&mut self) {
+        let who = self.someone();
+        match self.rng.below(6) {
+            0 => self.by(who, "{ ban = true }").later().by(who, "start").later().by(who, "{ ban = false }"),
+            1 => self.by(who, "{ mute = true }").soon().by(who, "{ say = \"Anyone?\" }"),
+            _ => self,
+        };
+    }
+
     /// Everyone asks for other settings, of whom one may, and then they play.
     pub fn hold_lobby(&mut self) {
         let crew = self.crew;
         self.by(crew, "{ plays = \"scripted\" }");
         for _ in 0..self.rng.between(1, 4) {
-            let setting = match self.rng.below(5) {
+            let setting = match self.rng.below(6) {
                 0 => format!("mode = \"{}\"", one_of(&mut self.rng, Mode::iter())),
                 1 => format!("difficulty = \"{}\"", one_of(&mut self.rng, Difficulty::iter())),
                 2 => format!("bots = {}", self.rng.below(9)),
                 3 => format!("cart = \"{}\"", one_of(&mut self.rng, CartKind::iter())),
+                4 => format!("daily = {}", self.rng.chance(70)),
                 _ => format!("peril = {}", self.rng.below(7)),
             };
             self.soon().soon().by(crew, &format!("{{ set = {{ {setting} }} }}"));

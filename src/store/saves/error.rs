@@ -27,6 +27,8 @@ pub enum SaveError {
         path.display()
     )]
     Damaged { path: PathBuf, cause: String },
+    #[error("{} is damaged ({cause})", path.display())]
+    DamagedRecords { path: PathBuf, cause: String },
     #[error("{} holds a run, in room {room}, that cannot be resumed: {cause}. The file was left untouched; to play without it, use another folder with --saves", path.display())]
     Run { path: PathBuf, room: RoomName, cause: RunLoadError },
     #[error("{} is not a sound backup: {cause}; `emberline admin repair --saves` with its folder keeps what it can", path.display())]
@@ -66,6 +68,6 @@ pub enum SaveDamage {
     RunLost(RunId),
     #[error("the save is older than the copies of its runs, which have been moved to {}; `emberline admin repair --saves` with that folder makes a save of them", .0.display())]
     OlderThanCopies(PathBuf),
-    #[error("{error}; it is kept in {}, and every room has a new invite, since the old ones may have been revoked", kept_in.display())]
+    #[error("{error}; it is kept in {}, and every room has a new invite, since the old ones may have been revoked; give any bans, mutes and private rooms again", kept_in.display())]
     State { error: FileError, kept_in: PathBuf },
 }

@@ -44,6 +44,10 @@ impl SaveFolder {
         self.0.join("runs.sqlite-shm")
     }
 
+    pub(super) fn records(&self) -> PathBuf {
+        self.0.join("results.sqlite")
+    }
+
     pub(super) fn copies(&self) -> PathBuf {
         self.0.join("copies")
     }

@@ -6,6 +6,7 @@ mod error;
 mod file;
 mod folder;
 mod read;
+mod records;
 mod rows;
 mod writer;
 
@@ -13,4 +14,5 @@ pub use self::backup::SaveBackup;
 pub use self::error::{SaveDamage, SaveError};
 pub use self::file::{OpenedSave, SaveDatabase};
 pub use self::folder::SaveFolder;
+pub use self::records::HostRecords;
 pub use self::writer::{SaveWriter, SaveWriterReport};

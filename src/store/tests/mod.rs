@@ -2,4 +2,5 @@
 
 mod damage;
 mod files;
+mod records;
 mod saves;

@@ -8,8 +8,10 @@ use bytes::Bytes;
 use tempfile::{TempDir, tempdir};
 
 use crate::game::{Difficulty, Mode, Phase};
-use crate::host::{Host, HostConfig, ResumePolicy, RunSummary, SaveBatchId, SaveOp, SavedHostState};
-use crate::protocol::{Fingerprint, Moment, RoomName, RunId, Secret, deflate, encode};
+use crate::host::{
+    Host, HostConfig, ResumePolicy, RunSummary, Sanction, SanctionKind, SaveBatchId, SaveOp, SavedHostState,
+};
+use crate::protocol::{Fingerprint, Moment, Name, PlayerKey, RoomName, RunId, Secret, deflate, encode};
 use crate::store::*;
 
 pub const FILE: &str = "runs.sqlite";
@@ -140,6 +142,14 @@ fn the_hosts_state_comes_back() {
         other_keys: vec![(RunId(3), Fingerprint::of(b"old"))],
         fingerprint: Some(Fingerprint::of(b"key")),
         revocations,
+        private_rooms: ["friday".parse().unwrap()].into(),
+        sanctions: vec![Sanction {
+            kind: SanctionKind::Ban,
+            name: Name::new("B\"o' ]]"),
+            key: Some(PlayerKey::of(b"key")),
+            address: "2001:db8::".parse().ok(),
+            since_unix: 9,
+        }],
         dormant_hours: vec![(RunId(u64::MAX >> 1), 7)],
     };
     assert_eq!(SaveDatabase::open(saved(&[SaveOp::State(state.clone())]).path()).unwrap().contents.state, state);

@@ -15,7 +15,7 @@ use crossterm::event::KeyCode;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
-use self::codex::CodexPage;
+pub(super) use self::codex::CodexPage;
 pub use self::data::{
     GameChoices, HostChoices, JoinRequest, LanGame, MenuChoice, MenuData, MenuGame, MenuSavedRunEntry, MenuSeatEntry,
 };
@@ -23,7 +23,7 @@ use self::game::SoloForm;
 use self::host::HostForm;
 use self::join::JoinForm;
 use self::name::NameForm;
-use self::records::RecordsPage;
+pub(super) use self::records::RecordsPage;
 use self::settings::SettingsForm;
 use self::title::{TitleEntry, TitleScreen};
 use super::input::{InputEvent, layout_advice};

@@ -15,6 +15,7 @@ const QUIET_AFTER_RING: Duration = Duration::from_secs(2);
 pub struct Bell {
     last: Option<BellFacts>,
     rang: Option<Moment>,
+    had_free_seat: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -40,7 +41,13 @@ impl BellFacts {
 
 impl Bell {
     /// It rings when a friend joins, when play starts or goes on, when the link is back, and when the player is down.
+    /// For a watcher it rings only when the seat that they came for is free.
     pub fn rings(&mut self, state: &ClientState, role: PlayerRole, now: Moment) -> bool {
+        if let Some(watch) = &state.watch {
+            let audience = state.seated.as_ref().and_then(|seated| seated.scene.roster.audience.as_ref());
+            let has_seat = watch.awaits_seat && audience.is_some_and(|audience| audience.has_free_seat);
+            return !std::mem::replace(&mut self.had_free_seat, has_seat) && has_seat;
+        }
         let Some(is) = state.seated.as_ref().map(|seated| BellFacts::of(state, seated)) else { return false };
         let Some(was) = self.last.replace(is) else { return false };
         // A solo run starts only by the player's own key.

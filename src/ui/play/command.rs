@@ -1,6 +1,6 @@
 //! What the screens of a run ask of the program.
 
-use crate::client::Intent;
+use crate::client::{HallChoice, Intent};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum PlayScreenOutput {
@@ -9,6 +9,8 @@ pub enum PlayScreenOutput {
     Exit,
     /// Drop the ticket and join the same room as a newcomer.
     JoinAnew,
+    /// Go elsewhere on the same host. Any goodbye comes before this.
+    Go(HallChoice),
     /// Close this training run, and start a solo Descent.
     StartDescent,
 }

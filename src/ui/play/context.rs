@@ -122,6 +122,15 @@ impl<'a> ScreenContext<'a> {
         RunScreen::of(self.seated)
     }
 
+    pub fn is_watching(&self) -> bool {
+        self.state.watch.is_some()
+    }
+
+    /// "you", or the seat's name.
+    pub fn you_or_name(&self, seat: SeatId) -> &'a str {
+        if seat == self.seated.seat && !self.is_watching() { "you" } else { self.name(seat) }
+    }
+
     pub fn is_solo(&self) -> bool {
         self.role == PlayerRole::Solo
     }

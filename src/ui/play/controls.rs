@@ -10,10 +10,11 @@ use super::following::CartFollowing;
 use super::overlay::{Overlay, OverlayReply};
 use super::replay::{self, Reel, ReplayReply};
 use super::run_screen::RunScreen;
-use super::{PlayScreen, PlayScreenOutput, PlayerRole, end, hand_over, link, lobby, votes};
-use crate::client::{ClientState, CloseReason, Intent, LinkState, MoveMode, SeatView};
+use super::{PlayScreen, PlayScreenOutput, PlayerRole, end, hand_over, link, lobby, open_hall, votes, watching};
+use crate::client::{ClientState, CloseReason, HallChoice, Intent, LinkState, MoveMode, SeatView};
 use crate::game::Action;
 use crate::protocol::{HaltReason, Moment, PlayerRequest, Presence};
+use crate::ui::hall::HallReply;
 use crate::ui::input::{InputEvent, Key, KeyAction, KeyInput, KeyPhase, digit, layout_advice, turned};
 
 /// A key meant for the fight must not pick a relic or skip the result.
@@ -21,6 +22,15 @@ const KEYS_IGNORED_FOR: Duration = Duration::from_millis(600);
 
 fn commands(intent: Option<Intent>) -> Vec<PlayScreenOutput> {
     intent.map(PlayScreenOutput::Intent).into_iter().collect()
+}
+
+/// Whether a player who closes this screen is done with the room. One who steps away is done with the host.
+fn goes_to_hall(commands: &[PlayScreenOutput], state: &ClientState) -> bool {
+    let is_done = commands.contains(&PlayScreenOutput::Intent(Intent::Leave))
+        || state.watch.is_some()
+        || matches!(RunScreen::shown(state), Some(RunScreen::End(_)));
+    commands.contains(&PlayScreenOutput::Exit)
+        && (state.returns_to_hall() || state.has_hall && state.link == LinkState::Live && is_done)
 }
 
 impl PlayScreen {
@@ -42,8 +52,13 @@ impl PlayScreen {
         {
             self.viewer.following = CartFollowing::Off;
         }
-        let is_paused =
-            state.seated.as_ref().is_some_and(|seated| seated.scene.roster.halt == Some(HaltReason::Resting));
+        if goes_to_hall(&commands, state) && !event.is_interrupt() {
+            commands.retain(|command| *command != PlayScreenOutput::Exit);
+            commands.push(PlayScreenOutput::Go(HallChoice::Hall));
+            return commands;
+        }
+        let is_paused = state.watch.is_none()
+            && state.seated.as_ref().is_some_and(|seated| seated.scene.roster.halt == Some(HaltReason::Resting));
         // Compared with the host's state too, so that any key repeats a pause request that was lost.
         if [wanted_pause, is_paused] != [self.wants_pause(); 2] && !commands.contains(&PlayScreenOutput::Exit) {
             commands.push(PlayScreenOutput::Intent(Intent::Ask(PlayerRequest::Pause(self.wants_pause()))));
@@ -71,6 +86,20 @@ impl PlayScreen {
         }
         let press = event.pressed_alone();
         let keys = &self.viewer.settings.keys;
+        if let Some(hall) = open_hall(state) {
+            return match self.hall.handle(event, hall, state, keys) {
+                HallReply::Stay => Vec::new(),
+                HallReply::Go(choice) => vec![PlayScreenOutput::Intent(Intent::StepAway), PlayScreenOutput::Go(choice)],
+                HallReply::Quit => exit_after(Intent::StepAway),
+            };
+        }
+        if let Some((watch, seated)) = state.watch.as_ref().zip(state.seated.as_ref()) {
+            let Some(key) = press.filter(|key| key.phase != KeyPhase::Repeat) else { return Vec::new() };
+            return match watching::press(keys.resolve(key), watch, &self.viewer.context(state, seated, now)) {
+                Some(commands) => commands,
+                None => self.press(key, state, seated, now),
+            };
+        }
         let own_order = press.filter(|key| key.phase != KeyPhase::Repeat && self.overlay.is_none());
         if let Some(order) = own_order.and_then(|key| hand_over::order_for(key, keys.command(keys.resolve(key)), state))
         {
@@ -140,7 +169,10 @@ impl PlayScreen {
         let keys = &self.viewer.settings.keys;
         if key.is_ctrl('z') && self.is_hosting_guests(state) {
             Some("You are hosting: Ctrl-Z would freeze the game for everyone.".to_owned())
-        } else if matches!(self.overlay, Some(Overlay::Chat(_))) || keys.command(keys.resolve(key)).is_some() {
+        } else if matches!(self.overlay, Some(Overlay::Chat(_)))
+            || self.hall.is_typing()
+            || keys.command(keys.resolve(key)).is_some()
+        {
             None
         } else {
             layout_advice(key)

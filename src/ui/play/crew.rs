@@ -5,8 +5,8 @@ use std::time::Duration;
 use ratatui::layout::Rect;
 
 use super::context::ScreenContext;
-use super::hand_over;
 use super::run_screen::RunScreen;
+use super::{hand_over, watching};
 use crate::client::HeroDanger;
 use crate::game::{Control, Hero, Life, Whereabouts};
 use crate::protocol::{COMMAND_LAPSES, INTERRUPTED_AFTER, Presence, RESERVED_AFTER, RosterEntry};
@@ -19,7 +19,10 @@ pub fn draw(canvas: &mut Canvas, area: &mut Rect, cx: &ScreenContext) {
     let width = area.width;
     let count = cx.crew().count();
     if usize::from(area.height) > count {
-        canvas.heading(cut_top(area, 1), row(ColourRole::Dim, "Crew").join(hand_over::in_brief(cx)).cut(width));
+        canvas.heading(
+            cut_top(area, 1),
+            row(ColourRole::Dim, "Crew").join(watching::in_brief(cx)).join(hand_over::in_brief(cx)).cut(width),
+        );
     }
     let mut spare = usize::from(area.height).saturating_sub(count);
     let is_roomy = spare >= count;

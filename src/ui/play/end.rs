@@ -28,7 +28,7 @@ pub fn page_count(cx: &ScreenContext) -> usize {
 
 pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext, outcome: Outcome) {
     let mut area = lobby::page(canvas, area, cx, outcome_title(outcome).1);
-    if cx.is_live() && !cx.leads_to_descent() {
+    if cx.is_live() && !cx.leads_to_descent() && !cx.is_watching() {
         canvas.row(cut_bottom(&mut area, 1), &lobby::call_to_action(cx, "play again").centred());
     }
     let said = cx.state.feed.back().filter(|told| told.tone == LineTone::Chat);
@@ -59,7 +59,7 @@ fn draw_summary(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext, outcome
         lessons(outcome, cx, width),
         rewards::score_and_deeds(cx, LABEL, width),
         table(cx, width),
-        rewards::daily_lines(cx).unwrap_or_else(|| your_build(cx, width)),
+        rewards::daily_lines(cx).filter(|_| !cx.is_watching()).unwrap_or_else(|| your_build(cx, width)),
     ];
     let mut blocks: Vec<_> = blocks.into_iter().map(|block| TextRow::wrap_all(block, width)).collect();
     blocks.retain(|block| !block.is_empty());
@@ -93,7 +93,7 @@ fn verdict(outcome: Outcome, cx: &ScreenContext) -> String {
 /// What to try after a loss, or what a win leads to.
 fn lessons(outcome: Outcome, cx: &ScreenContext, width: u16) -> Vec<TextRow> {
     if outcome == Outcome::Won {
-        return next_challenge(cx).into_iter().map(TextRow::centred).collect();
+        return next_challenge(cx).filter(|_| !cx.is_watching()).into_iter().map(TextRow::centred).collect();
     }
     let Some(report) = report(cx) else { return Vec::new() };
     let blows = report.last_damage.iter().filter(|&&(_, percent)| percent >= 5).map(|&(harm, percent)| {
@@ -105,7 +105,7 @@ fn lessons(outcome: Outcome, cx: &ScreenContext, width: u16) -> Vec<TextRow> {
     let labels = ["Try"].into_iter().chain(std::iter::repeat(""));
     let tips = tips.zip(labels).map(|(tip, label)| labelled(label, LABEL, row(ColourRole::Cold, tip)));
     let watch = Reel::on_offer(cx)
-        .filter(|reel| reel.source == ReelSource::Loss)
+        .filter(|reel| reel.source == ReelSource::Loss && !cx.is_watching())
         .map(|_| labelled("Watch", LABEL, cx.key(KeyAction::Replay, format!("replays the last {LAST_SECONDS} s"))));
     blows.map(|blows| labelled("Hit by", LABEL, blows)).into_iter().chain(tips).chain(watch).collect()
 }
@@ -131,7 +131,7 @@ fn totals(cx: &ScreenContext) -> TextRow {
     let lasted: Duration = TICK * progress.now.0;
     let reached = format!("{} of {}, {} m in", u16::from(progress.map) + 1, progress.maps, cart.metres);
     let peril = cx.view().mine.peril;
-    let kept = cx.hero().map(|hero| match hero.tally {
+    let kept = cx.hero().filter(|_| !cx.is_watching()).map(|hero| match hero.tally {
         HeroStats { share, bonus_forfeited: true, .. } => format!("you keep {share} ore, and no bonus"),
         HeroStats { share, bonus, .. } => format!("you keep {} ore", share.saturating_add(bonus)),
     });

@@ -36,7 +36,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
         let keys = [
             key("Enter", if *ending == CloseReason::RunEnded { again } else { "join anew" }),
             pages(),
-            key("Esc", "close"),
+            key("Esc", if cx.state.returns_to_hall() { "hall" } else { "close" }),
         ];
         return canvas.row(area, &TextRow::fitting(keys.into_iter().chain(list).chain(missed), area.width));
     }

@@ -4,7 +4,7 @@ use ratatui::layout::Rect;
 
 use super::context::ScreenContext;
 use super::tips::Tip;
-use super::{crew, feed, hand_over, hud, messages, mine_gauges, offer, prompts, recap, relics};
+use super::{crew, feed, hand_over, hud, messages, mine_gauges, offer, prompts, recap, relics, watching};
 use crate::game::Control;
 use crate::protocol::HANDBACK_WITHIN;
 use crate::ui::map::{MapAppearance, MapRenderer, MinimapExtent, Zoom, legend};
@@ -26,14 +26,15 @@ pub fn draw(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContext, map: &mut M
     let message_rows = if is_large || area.height < 23 { 2 } else { 3 };
     hud::draw_top_line(canvas, inset(cut_top(&mut area, 1), 1, 0), cx, &mut map.wayfinder);
     hud::draw_rail(canvas, inset(cut_top(&mut area, 1), 1, 0), cx, is_large);
-    let next_host =
-        if is_large || cx.roster().succession.is_none() { TextRow::default() } else { hand_over::in_brief(cx) };
-    hud::draw_vitals(canvas, inset(cut_bottom(&mut area, 2), 1, 0), next_host, cx);
+    let next_host = if cx.roster().succession.is_none() { TextRow::default() } else { hand_over::in_brief(cx) };
+    let aside = if is_large { TextRow::default() } else { next_host.join(watching::in_brief(cx)) };
+    hud::draw_vitals(canvas, inset(cut_bottom(&mut area, 2), 1, 0), aside, cx);
     let mut has_offer_in_corner = false;
     if is_large {
         mine_gauges::draw(canvas, inset(cut_top(&mut area, 1), 1, 0), cx, &cx.view().mine);
         let mut side = inset(cut_right(&mut area, SIDE_WIDTH), 1, 0);
-        has_offer_in_corner = offer::draw_in_corner(canvas, &mut side, cx.crew().count() as u16, cx);
+        has_offer_in_corner =
+            !cx.is_watching() && offer::draw_in_corner(canvas, &mut side, cx.crew().count() as u16, cx);
         cut_bottom(&mut side, has_offer_in_corner.into());
         draw_side(canvas, side, cx, map);
     } else {
@@ -62,7 +63,7 @@ fn appearance(cx: &ScreenContext) -> MapAppearance {
         });
     if cx.is_stale() {
         MapAppearance::Stale
-    } else if just_back || cx.view().progress.now.0 < INTRODUCTION {
+    } else if just_back || cx.view().progress.now.0 < INTRODUCTION && !cx.is_watching() {
         MapAppearance::Spotlit
     } else {
         MapAppearance::Live

@@ -17,12 +17,12 @@ const HURT_SHOWS: u32 = 4 * TICKS_PER_SECOND;
 /// The most urgent thing, or else the objective.
 pub fn draw_top_line(canvas: &mut Canvas, area: Rect, cx: &ScreenContext, wayfinder: &mut Wayfinder) {
     let (progress, here) = (&cx.view().progress, cx.seated.predicted);
-    let (sentence, goal) = match alarm(cx.seated, &cx.state.feed) {
+    let (sentence, goal) = match alarm(cx.seated, &cx.state.feed).filter(|_| !cx.is_watching()) {
         Some(Concern { text, place, .. }) => {
             (solid(ColourRole::Danger, "!").gap(1).bold(ColourRole::Danger, text), place.map(|(pos, _)| pos))
         }
         None => {
-            let words = objective_sentence(&cx.seated.scene, cx.seated.seat);
+            let words = objective_sentence(&cx.seated.scene, Some(cx.seated.seat).filter(|_| !cx.is_watching()));
             (bold(ColourRole::Gold, "◆ ").bold(ColourRole::Text, words), progress.waypoint)
         }
     };

@@ -51,7 +51,7 @@ pub fn draw_unseated(
     now: Moment,
 ) {
     let dialog = match &state.link {
-        LinkState::Closed(ending) => closed(ending, false),
+        LinkState::Closed(ending) => closed(ending, state),
         _ if let Some(moved) = &state.moved_run => {
             elsewhere(moved, state, None, now).keys(offers_new_game(state, role).then(|| key("N", "new game")))
         }
@@ -81,7 +81,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext, is_cancelling: 
             elsewhere(moved, cx.state, Some(cx), cx.now)
         }
         LinkState::Overdue(outage) => overdue(outage, Some(cx), cx.now),
-        LinkState::Closed(ending) => closed(ending, true),
+        LinkState::Closed(ending) => closed(ending, cx.state),
         LinkState::Reserved(outage) => {
             let left = outage.time_left(cx.now).as_secs().to_string();
             let lettering = if canvas.theme.ascii { Vec::new() } else { big_halved(&left) };
@@ -269,12 +269,14 @@ fn overdue(outage: &Outage, cx: Option<&ScreenContext>, now: Moment) -> Dialog {
         .keys(retry_keys("stop trying (ticket is kept)"))
 }
 
-fn closed(ending: &CloseReason, was_seated: bool) -> Dialog {
+fn closed(ending: &CloseReason, state: &ClientState) -> Dialog {
+    let was_seated = state.seated.is_some();
     let title = match ending {
         CloseReason::SteppedAway => "Stepped away",
         CloseReason::Left | CloseReason::Refused(Refusal::Left) => "You left",
         CloseReason::RunEnded => "The run is over",
         CloseReason::Cancelled => "Cancelled",
+        CloseReason::StoppedWatching(_) => "Goodbye",
         CloseReason::Unreachable(_) => "No answer",
         CloseReason::HostKeyChanged(_) => "This is not the host you know",
         CloseReason::Refused(Refusal::HostClosed) => "Game closed",
@@ -289,5 +291,5 @@ fn closed(ending: &CloseReason, was_seated: bool) -> Dialog {
     Dialog::new(if ending.is_failure() { ColourRole::Danger } else { ColourRole::Ember }, title, 64)
         .body(ending.sentence().lines().map(|line| row(ColourRole::Text, line)))
         .keys(ending.can_join_anew().then(|| key("Enter", "join anew")))
-        .keys([key("Esc", "close")])
+        .keys([key("Esc", if state.returns_to_hall() { "back to the hall" } else { "close" })])
 }

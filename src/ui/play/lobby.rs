@@ -6,7 +6,7 @@ use strum::IntoEnumIterator;
 
 use super::context::{ScreenContext, ViewerState};
 use super::hand_over;
-use super::{crew, feed, lobby_settings, prompts, recap};
+use super::{crew, feed, lobby_settings, prompts, recap, watching};
 use crate::client::SeatView;
 use crate::game::{Ability, Class, Dir, MAX_SEATS, Outcome, Phase, Weapon};
 use crate::protocol::{NamedSeat, PlayerRequest, Presence};
@@ -127,8 +127,13 @@ pub fn draw_crew_and_feed(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContex
     let mut list = if is_wide { cut_left(&mut area, 48) } else { cut_top(&mut area, count + 1) };
     if list.height > count {
         let seats = if cx.is_solo() { String::new() } else { format!(": {count} of {}", cx.roster().capacity) };
-        canvas
-            .heading(cut_top(&mut list, 1), row(ColourRole::Dim, format!("Crew{seats}")).join(hand_over::in_brief(cx)));
+        canvas.heading(
+            cut_top(&mut list, 1),
+            row(ColourRole::Dim, format!("Crew{seats}"))
+                .join(watching::in_brief(cx))
+                .join(hand_over::in_brief(cx))
+                .cut(list.width),
+        );
     }
     let lingering = expected(cx).iter().map(|NamedSeat { seat, name }| {
         let who = row(ColourRole::Dim, format!("{seat:<2} {name}"));
@@ -165,12 +170,13 @@ fn facts(cx: &ScreenContext) -> Vec<TextRow> {
         ];
     }
     // An invite has lines to itself, so that selecting it picks up nothing else.
-    let invite = cx.seated.invite.iter().flat_map(|invite| {
-        [
-            labelled("Invite", 7, row(ColourRole::Text, "Friends choose Join and paste this:")),
-            row(ColourRole::Cold, invite),
-        ]
-    });
+    let is_private = cx.roster().lobby.as_ref().is_some_and(|lobby| lobby.settings.private);
+    let use_of_it =
+        if is_private { "The room is private. Only this opens it:" } else { "Friends choose Join and paste this:" };
+    let invite =
+        cx.seated.invite.iter().flat_map(|invite| {
+            [labelled("Invite", 7, row(ColourRole::Text, use_of_it)), row(ColourRole::Cold, invite)]
+        });
     let rules = labelled("Rules", 7, row(ColourRole::Text, cx.roster().rules.sentence()));
     let backup = hand_over::sentence(cx).filter(|_| cx.crew().count() > 1);
     let backup = backup.map(|words| labelled("Backup", 7, row(ColourRole::Text, words)));
@@ -221,4 +227,17 @@ pub fn draw_classes(canvas: &mut Canvas, area: &mut Rect, cx: &ScreenContext, we
     if !is_full {
         canvas.flow(area, abilities(mine).map(|line| TextRow::default().gap(2).join(line)));
     }
+}
+
+/// The lobby and the camp, whose choices are not a watcher's to make.
+pub fn draw_for_watcher(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
+    let (title, words) = match cx.view().progress.phase {
+        Phase::Lobby => ("Lobby", "The crew is choosing its classes, and getting ready."),
+        Phase::Camp => ("Camp", "The crew is picking relics, shopping and choosing its next gallery."),
+        _ => ("Paused", "The run goes on when the crew is ready."),
+    };
+    let mut area = page(canvas, area, cx, title);
+    cut_top(&mut area, 1);
+    canvas.flow(&mut area, [row(ColourRole::Text, words)]);
+    draw_crew_and_feed(canvas, area, cx);
 }

@@ -31,7 +31,9 @@ pub fn draw(
     tip: Option<Tip>,
 ) {
     let width = area.width.saturating_sub(2);
-    let is_playing = cx.is_live() && !matches!(cx.roster().halt, Some(HaltReason::CountIn { .. } | HaltReason::Paused));
+    let is_playing = cx.is_live()
+        && !cx.is_watching()
+        && !matches!(cx.roster().halt, Some(HaltReason::CountIn { .. } | HaltReason::Paused));
     let prompt = cx.hero().filter(|_| is_playing).map(|hero| prompts::prompt(hero, cx)).unwrap_or_default();
     let lesson = if is_playing && least_rows > 0 { lesson(cx, tip) } else { Vec::new() };
     let rows = TextRow::wrap_all([prompt, lesson].into_iter().flat_map(|parts| TextRow::flowing(parts, width)), width);

@@ -9,10 +9,8 @@ use crate::ui::paint::{Canvas, TextRow, bold, chip, pips, row};
 use crate::ui::theme::ColourRole;
 
 pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext, mine: &MineState) {
-    let setter = mine.stoker.map(|seat| {
-        row(ColourRole::Dim, " by ")
-            .then(ColourRole::Seat(seat), if seat == cx.seated.seat { "you" } else { cx.name(seat) })
-    });
+    let setter =
+        mine.stoker.map(|seat| row(ColourRole::Dim, " by ").then(ColourRole::Seat(seat), cx.you_or_name(seat)));
     // A fixed width keeps the meter still when the setter changes.
     let fire = throttle(mine.throttle, cx).join(setter.unwrap_or_default()).fitted(29);
     let meter = pips(wake_colour(mine.wake), mine.wake.percent, 100_u8, 10);

@@ -41,6 +41,7 @@ mod suggestion;
 mod teammate_pane;
 mod tips;
 mod votes;
+mod watching;
 
 use std::time::Duration;
 
@@ -63,12 +64,13 @@ use self::run_screen::RunScreen;
 pub use self::ssh_hint::SshHint;
 pub use self::teammate_pane::draw_teammate_pane;
 use self::tips::TipSchedule;
+use super::hall::HallScreen;
 use super::map::{MapRenderer, Zoom};
 use super::paint::{Canvas, chip, cut_bottom, inset};
 use super::theme::ColourRole;
-use super::{LEAST_SIZE, Settings, Theme};
+use super::{LEAST_SIZE, MenuData, Settings, Theme};
 use crate::client::{ClientState, LinkState, SeatView};
-use crate::protocol::{INTERRUPTED_AFTER, Moment};
+use crate::protocol::{Hall, INTERRUPTED_AFTER, Moment};
 
 const ADVICE_SHOWS: Duration = Duration::from_secs(6);
 
@@ -76,6 +78,7 @@ const ADVICE_SHOWS: Duration = Duration::from_secs(6);
 pub struct PlayScreen {
     viewer: ViewerState,
     theme: Theme,
+    hall: HallScreen,
     bell: Bell,
     map: MapRenderer,
     direction_keys: DirectionKeys,
@@ -103,6 +106,7 @@ impl PlayScreen {
         Self {
             viewer: ViewerState::new(settings, role),
             theme,
+            hall: HallScreen::default(),
             bell: Bell::default(),
             map: MapRenderer::default(),
             direction_keys: DirectionKeys::default(),
@@ -135,6 +139,11 @@ impl PlayScreen {
         self
     }
 
+    /// Gives the hall the player's records and codex.
+    pub fn show_own_pages(&mut self, own: MenuData) {
+        self.hall.own = Some(own);
+    }
+
     pub fn show_ssh_hint(&mut self, hint: SshHint) {
         self.viewer.ssh = Some(hint);
     }
@@ -143,6 +152,10 @@ impl PlayScreen {
     pub fn is_animating(&self, state: &ClientState, now: Moment) -> bool {
         match state.link {
             _ if self.advice.is_some() || self.replay.is_some() => true,
+            _ if state.hall.is_some() => false,
+            LinkState::Live if state.watch.as_ref().is_some_and(|it| now.since(it.moved_at) >= INTERRUPTED_AFTER) => {
+                true
+            }
             LinkState::Live if state.seated.as_ref().is_some_and(|it| it.age(now) >= INTERRUPTED_AFTER / 2) => true,
             LinkState::Live => self.map.is_animating(now) || self.viewer.recap(state, now).is_some(),
             LinkState::Closed(_) => false,
@@ -152,7 +165,7 @@ impl PlayScreen {
 
     /// Whether keys are going into a line of chat or a list of calls, so that none should be taken as a shortcut.
     pub fn is_typing(&self) -> bool {
-        matches!(self.overlay, Some(Overlay::Chat(_) | Overlay::Calls))
+        matches!(self.overlay, Some(Overlay::Chat(_) | Overlay::Calls)) || self.hall.is_typing()
     }
 
     /// Whether "Stop trying?" is on the screen.
@@ -163,7 +176,11 @@ impl PlayScreen {
     /// Whether to capture the mouse. Elsewhere it is left to the terminal, so that an invite can be selected.
     pub fn wants_mouse(&self, state: &ClientState) -> bool {
         let in_mine = RunScreen::shown(state) == Some(RunScreen::Game);
-        self.viewer.settings.mouse && in_mine && state.link == LinkState::Live && self.overlay.is_none()
+        self.viewer.settings.mouse
+            && in_mine
+            && state.watch.is_none()
+            && state.link == LinkState::Live
+            && self.overlay.is_none()
     }
 
     pub fn draw(&mut self, buffer: &mut Buffer, area: Rect, state: &ClientState, now: Moment) {
@@ -173,6 +190,7 @@ impl PlayScreen {
         Canvas::paint(buffer, area, self.theme, LEAST_SIZE, |canvas, mut area| {
             match &state.seated {
                 Some(seated) => self.draw_seated(canvas, area, state, seated, now),
+                None if let Some(hall) = open_hall(state) => self.hall.draw(canvas, area, hall, state),
                 None => link::draw_unseated(canvas, area, state, self.viewer.role, self.cancel.is_asking(now), now),
             }
             if let Some((advice, _)) = &self.advice {
@@ -200,13 +218,16 @@ impl PlayScreen {
         self.map.pointer = (cx.recap.is_some() || self.replay.is_some()).then(|| recap::pointer(&cx)).flatten();
         match cx.screen() {
             _ if let Some(playback) = &mut self.replay => replay::draw(canvas, area, &cx, playback, &mut self.map),
+            RunScreen::Lobby | RunScreen::Briefing(_) | RunScreen::Camp if cx.is_watching() => {
+                lobby::draw_for_watcher(canvas, area, &cx)
+            }
             RunScreen::Lobby => lobby::draw(canvas, area, &cx),
             RunScreen::Briefing(briefing) => briefing::draw(canvas, area, &cx, briefing),
             RunScreen::Camp => camp::draw(canvas, area, &cx),
             RunScreen::End(outcome) => end::draw(canvas, area, &cx, outcome),
             RunScreen::Game => {
                 self.last_in_mine = Some(now);
-                let can_teach = self.overlay.is_none() && messages::has_place_for_tip(&cx);
+                let can_teach = self.overlay.is_none() && !cx.is_watching() && messages::has_place_for_tip(&cx);
                 let tip = if can_teach { self.tips.advance(seated) } else { None };
                 game::draw(canvas, area, &cx, &mut self.map, tip);
             }
@@ -218,6 +239,7 @@ impl PlayScreen {
                 let line = inset(last_line, 1, 0);
                 canvas.row(line, &replay::keys(playback, line.width));
             }
+            None if let Some(watch) = &state.watch => watching::draw_footer(canvas, last_line, watch, &cx),
             None if let Some(code) = cx.ssh.and_then(|hint| hint.code_reminder(state, now)) => {
                 canvas.row(last_line, &code.centred());
             }
@@ -274,4 +296,8 @@ impl PlayScreen {
             || RunScreen::shown(state) == Some(RunScreen::Lobby)
             || link::has_dialog(state)
     }
+}
+
+fn open_hall(state: &ClientState) -> Option<&Hall> {
+    state.hall.as_ref().filter(|_| !matches!(state.link, LinkState::Closed(_)))
 }

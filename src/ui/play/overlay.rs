@@ -10,7 +10,7 @@ use super::run_screen::RunScreen;
 use super::{PlayScreenOutput, PlayerRole, footer, help, link, recap, relics, votes};
 use crate::client::{Intent, LinkState};
 use crate::game::Dir;
-use crate::protocol::{ChatLine, OwnHostOrder, PlayerRequest, QuickChat, VoteTopic, spoken};
+use crate::protocol::{ChatLine, OwnHostOrder, PlayerRequest, QuickChat, spoken};
 use crate::ui::input::{InputEvent, KeyAction, KeyPhase, cycled, digit, turned};
 use crate::ui::map::{MapRenderer, MinimapExtent, legend};
 use crate::ui::paint::{Canvas, Dialog, TextRow, bold, centred, chip, cut_bottom, inset, key, row};
@@ -27,7 +27,7 @@ pub enum Overlay {
     Calls,
     /// Holds the motion and not its place, so a list that changes never moves the cursor to another.
     Votes {
-        chosen: Option<VoteTopic>,
+        chosen: Option<votes::CrewAction>,
     },
     /// Your relics and the cart's fittings. Only drawing finds out whether they need another page.
     Build {
@@ -137,7 +137,7 @@ impl Overlay {
                 let current = chosen.filter(|motion| motions.contains(motion));
                 match (current, code, cx.keys.navigation(key)) {
                     (Some(motion), KeyCode::Enter, _) => {
-                        return close_with(Intent::Ask(PlayerRequest::Vote { motion, yes: true }));
+                        return close_with(motion.intent(cx));
                     }
                     (Some(motion), _, Some(dir)) => *chosen = Some(cycled(motions, motion, dir)),
                     (None, _, Some(_)) => *chosen = motions.first().copied(),

@@ -5,7 +5,7 @@ use ratatui::layout::Rect;
 use super::context::ScreenContext;
 use super::hand_over;
 use super::suggestion::{Suggestion, urgent_throttle};
-use super::{hud, votes};
+use super::{hud, votes, watching};
 use crate::client::{MoveMode, damage_source_name};
 use crate::game::{
     Control, DODGE_TICKS, DamageSource, Hero, Interaction, Lesson, Life, Objective, REACH, Throttle, Whereabouts,
@@ -34,8 +34,16 @@ pub fn draw_notices(canvas: &mut Canvas, area: &mut Rect, cx: &ScreenContext) {
         let words = format!(" for {}: going on in {}.", names.join(", "), seconds(cx.time_until(ends)));
         chip(ColourRole::Gold, "Waiting").then(ColourRole::Gold, words)
     });
-    let notices =
-        [hand_over::notice(cx), unsaved, barrier, votes::fork_notice(cx), votes::notice(cx)].into_iter().flatten();
+    let notices = [
+        watching::notice(cx),
+        hand_over::notice(cx).filter(|_| !cx.is_watching()),
+        unsaved,
+        barrier,
+        votes::fork_notice(cx),
+        votes::notice(cx),
+    ]
+    .into_iter()
+    .flatten();
     let rows = TextRow::wrap_all(notices, area.width.saturating_sub(2));
     canvas.rows(inset(cut_bottom(area, rows.len() as u16), 1, 0), &rows);
 }
@@ -65,7 +73,7 @@ fn paused(cx: &ScreenContext) -> Dialog {
     });
     Dialog::new(ColourRole::Gold, "Paused", 44)
         .body(awaited)
-        .keys([cx.key(KeyAction::Votes, "vote to go on, or to wait longer")])
+        .keys((!cx.is_watching()).then(|| cx.key(KeyAction::Votes, "vote to go on, or to wait longer")))
 }
 
 /// The most pressing thing, in phrases that share a line if they fit.

@@ -25,7 +25,7 @@ pub fn score_and_deeds(cx: &ScreenContext, columns: u16, width: u16) -> Vec<Text
         .map(|(part, points)| row(ColourRole::Dim, part.title()).gap(1).then(ColourRole::Text, points));
     let total = bold(ColourRole::Gold, format!("{} points:", cx.view().score()));
     let mut rows = block("Score", columns, [total].into_iter().chain(parts), width, 2);
-    let Some((before, hero)) = cx.state.feats.zip(cx.hero()) else { return rows };
+    let Some((before, hero)) = cx.state.feats.zip(cx.hero()).filter(|_| !cx.is_watching()) else { return rows };
     let after = before.with_run(&hero.tally, &hero.build.relics);
     let (done_before, unfinished) = (before.deeds(), after.unfinished());
     let opened = after.deeds().iter().filter(|&deed| !done_before.has(deed));

@@ -1,9 +1,11 @@
-//! Votes: the one that is open, and those that could be.
+//! Votes: the one that is open, and the list of those that could be. That list also has mutes and the watchers.
 
 use super::context::ScreenContext;
 use super::run_screen::RunScreen;
-use crate::client::SeatView;
-use crate::protocol::{HOLD_ADDS, Presence, VOTES_OPEN_AFTER, VoteStatus, VoteTopic, spoken};
+use super::watching;
+use crate::client::{Intent, SeatView};
+use crate::game::SeatId;
+use crate::protocol::{HOLD_ADDS, PlayerRequest, Presence, VOTES_OPEN_AFTER, VoteStatus, VoteTopic, spoken};
 use crate::ui::input::KeyAction;
 use crate::ui::paint::{Dialog, TextRow, bold, chip, choice, key, row, seconds};
 use crate::ui::theme::ColourRole;
@@ -17,7 +19,7 @@ pub fn awaiting_me(seated: &SeatView) -> Option<&VoteStatus> {
 }
 
 pub fn notice(cx: &ScreenContext) -> Option<TextRow> {
-    let mine = awaiting_me(cx.seated);
+    let mine = awaiting_me(cx.seated).filter(|_| !cx.is_watching());
     let vote = mine.or(cx.roster().votes.first())?;
     let tally = format!(" {} of {} yes, {}. ", vote.yes.len(), vote.needed, seconds(cx.time_until(vote.closes)));
     let line = chip(ColourRole::Violet, "Vote")
@@ -33,10 +35,9 @@ pub fn notice(cx: &ScreenContext) -> Option<TextRow> {
 /// At a fork, who has chosen which way.
 pub fn fork_notice(cx: &ScreenContext) -> Option<TextRow> {
     let votes = Some(&cx.roster().fork).filter(|votes| !votes.is_empty())?;
-    let name_of = |seat| if seat == cx.seated.seat { "you" } else { cx.name(seat) };
     let side = |name: &str, way: bool| {
         let voters: Vec<_> =
-            votes.iter().filter(|&&(_, long_way)| long_way == way).map(|&(seat, _)| name_of(seat)).collect();
+            votes.iter().filter(|&&(_, long_way)| long_way == way).map(|&(seat, _)| cx.you_or_name(seat)).collect();
         let tally = match voters.len() {
             0 => format!("{name} 0"),
             count => format!("{name} {count} ({})", voters.join(", ")),
@@ -65,7 +66,7 @@ fn is_opener(cx: &ScreenContext) -> bool {
 }
 
 /// The motions that the host would accept from this player, the mildest first.
-pub fn possible(cx: &ScreenContext) -> Vec<VoteTopic> {
+fn motions(cx: &ScreenContext) -> Vec<VoteTopic> {
     let mut motions = Vec::new();
     if matches!(cx.screen(), RunScreen::End(_)) {
         return motions;
@@ -86,12 +87,49 @@ pub fn possible(cx: &ScreenContext) -> Vec<VoteTopic> {
     motions
 }
 
+/// An entry of the dialog.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CrewAction {
+    Vote(VoteTopic),
+    Mute(SeatId),
+    Watchers,
+}
+
+impl CrewAction {
+    pub fn intent(self, cx: &ScreenContext) -> Intent {
+        match self {
+            Self::Vote(motion) => Intent::Ask(PlayerRequest::Vote { motion, yes: true }),
+            Self::Mute(seat) => Intent::Mute(seat, !is_muted(seat, cx)),
+            Self::Watchers => Intent::Ask(PlayerRequest::Watchers(cx.roster().bars_watchers)),
+        }
+    }
+
+    fn wording(self, cx: &ScreenContext) -> String {
+        match self {
+            Self::Vote(motion) => wording(motion, cx),
+            Self::Mute(seat) => format!("{} {}", if is_muted(seat, cx) { "Unmute" } else { "Mute" }, cx.name(seat)),
+            Self::Watchers => format!("Turn watchers {}", if cx.roster().bars_watchers { "on" } else { "off" }),
+        }
+    }
+}
+
+fn is_muted(seat: SeatId, cx: &ScreenContext) -> bool {
+    cx.roster().member(seat).is_some_and(|member| cx.state.muted.contains(&member.name))
+}
+
+pub fn possible(cx: &ScreenContext) -> Vec<CrewAction> {
+    let others = cx.crew().filter(|member| member.seat != cx.seated.seat && member.presence != Presence::Bot);
+    let own = others.map(|member| CrewAction::Mute(member.seat)).chain([CrewAction::Watchers]);
+    let is_open = !cx.is_solo() && !matches!(cx.screen(), RunScreen::End(_));
+    motions(cx).into_iter().map(CrewAction::Vote).chain(own.filter(|_| is_open)).collect()
+}
+
 /// Where the dialog's cursor starts.
-pub fn first(cx: &ScreenContext) -> Option<VoteTopic> {
+pub fn first(cx: &ScreenContext) -> Option<CrewAction> {
     possible(cx).into_iter().next()
 }
 
-pub fn dialog(cx: &ScreenContext, chosen: Option<VoteTopic>) -> Dialog {
+pub fn dialog(cx: &ScreenContext, chosen: Option<CrewAction>) -> Dialog {
     const MOST_SHOWN: usize = 9;
     if cx.is_solo() {
         return Dialog::new(ColourRole::Violet, "Give up?", 44)
@@ -100,7 +138,10 @@ pub fn dialog(cx: &ScreenContext, chosen: Option<VoteTopic>) -> Dialog {
     }
     let motions = possible(cx);
     let place = motions.iter().position(|&motion| Some(motion) == chosen);
-    let about = match place.and(chosen) {
+    let motion = if let Some(CrewAction::Vote(motion)) = place.and(chosen) { Some(motion) } else { None };
+    let about = match motion {
+        None if place.and(chosen) == Some(CrewAction::Watchers) => watching::who_watches(cx),
+        None if place.is_some() => "Their chat and calls are hidden from you alone.".to_owned(),
         Some(VoteTopic::Hold { .. }) => "A majority decides.".to_owned(),
         Some(VoteTopic::StopWaiting { .. }) => "All must agree. They can still return until their deadline.".to_owned(),
         Some(VoteTopic::Kick { .. }) if is_opener(cx) => "You opened the room, so this happens at once.".to_owned(),
@@ -110,9 +151,13 @@ pub fn dialog(cx: &ScreenContext, chosen: Option<VoteTopic>) -> Dialog {
         None => format!("Votes on an absent player open after {}.", spoken(VOTES_OPEN_AFTER)),
     };
     let shown = motions.iter().skip(place.unwrap_or(0).saturating_sub(MOST_SHOWN - 1)).take(MOST_SHOWN);
-    Dialog::new(ColourRole::Violet, "Call a vote", 64)
+    Dialog::new(ColourRole::Violet, "The crew", 64)
         .body(motions.is_empty().then(|| row(ColourRole::Text, "There is nothing to vote on now.")))
-        .body(shown.map(|&motion| choice(Some(motion) == chosen, wording(motion, cx))))
+        .body(shown.map(|&motion| choice(Some(motion) == chosen, motion.wording(cx))))
         .body([TextRow::default(), row(ColourRole::Dim, about)])
-        .keys([key("↑↓", "choose"), key("Enter", "propose"), key("Esc", "close")])
+        .keys([
+            key("↑↓", "choose"),
+            key("Enter", if motion.is_none() && place.is_some() { "do it" } else { "propose" }),
+            key("Esc", "close"),
+        ])
 }

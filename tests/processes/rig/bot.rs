@@ -14,6 +14,7 @@ use super::{Home, Process, assert_says, wait_for, wait_until};
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Line {
     Joined { seat: u8, resumed: bool },
+    Watching { room: String },
     Link(Link),
     Event { seq: u64, tick: u32, text: String },
     Recap { away_ms: u64, lines: Vec<String> },

@@ -1,0 +1,78 @@
+//! Which rooms a newcomer may enter, as a player or a watcher. The hall lists just those.
+
+use super::run::RoomPrivacy;
+use super::slow_hash::SlowHash;
+use super::state::Host;
+use crate::protocol::{Lane, Peer, RoomName, RoomSecret, ToClient};
+
+/// What lets a newcomer into the host as a whole, without an invite.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum HostPass {
+    /// The hosting player's.
+    Owner,
+    Password,
+    /// The host has no password, and is public or on their network.
+    Open,
+}
+
+impl Host {
+    /// `proved` is the hash that their guess has been found to match.
+    pub(super) fn pass_of(&self, peer: Peer, proved: Option<&SlowHash>) -> Option<HostPass> {
+        match &self.config.password {
+            _ if peer == Peer::Local => Some(HostPass::Owner),
+            Some(hash) => (proved == Some(hash)).then_some(HostPass::Password),
+            None => (self.config.is_public || self.invites.is_local(peer)).then_some(HostPass::Open),
+        }
+    }
+
+    /// `needs_invite` is whether the room's run was played with a password.
+    pub(super) fn opens(&self, pass: HostPass, room: &RoomName, needs_invite: bool) -> bool {
+        // A guest's machine is open to neighbours only for the run that moved to it.
+        let is_shut = needs_invite || self.requires_invite(room) || self.config.is_guest && !self.has_moved_here(room);
+        match pass {
+            HostPass::Owner => true,
+            _ if !self.privacy_of(room).is_listed() => false,
+            HostPass::Password => true,
+            HostPass::Open => !is_shut,
+        }
+    }
+
+    /// Whether the room's later runs stay closed, because an earlier one had a password. `--public` says otherwise.
+    pub(super) fn requires_invite(&self, room: &RoomName) -> bool {
+        self.invites.is_required(room) && !self.config.is_public
+    }
+
+    pub(super) fn has_moved_here(&self, room: &RoomName) -> bool {
+        self.config.is_guest && self.runs.latest(room).is_some()
+    }
+
+    /// A crew's choice outlasts their run, so that nobody can take their room between two runs.
+    pub(super) fn privacy_of(&self, room: &RoomName) -> RoomPrivacy {
+        let of_latest = self.runs.latest(room).and_then(|run| self.runs.privacy(run));
+        match of_latest.unwrap_or_default() {
+            _ if self.invites.is_private(room) => RoomPrivacy::ByHost,
+            RoomPrivacy::ByHost if self.current_run(room).is_none() && !self.config.is_guest => RoomPrivacy::Listed,
+            privacy => privacy,
+        }
+    }
+
+    pub fn is_private(&self, room: &RoomName) -> bool {
+        !self.privacy_of(room).is_listed()
+    }
+
+    /// What an invite to this room carries.
+    pub fn room_secret(&self, room: &RoomName) -> RoomSecret {
+        self.invites.secret(room, self.privacy_of(room))
+    }
+
+    /// The room's invite has changed. Its players are sent the new one, and its watchers must show theirs again.
+    pub(super) fn renew_invite(&mut self, name: &RoomName) {
+        let runs = self.runs.rooms_where(|room| room.run().room == *name);
+        for room in runs.iter().filter_map(|&run| self.runs.room(run)) {
+            // A player of an earlier run has no right to the invite of a room that has turned private since.
+            let message = ToClient::Invite(self.invites.secret(name, room.run().privacy));
+            room.owners_links().for_each(|link| self.out.send(link, Lane::Reliable, &message));
+        }
+        self.recheck_visitors(|visitor| visitor.watched().is_none_or(|run| runs.contains(&run)));
+    }
+}

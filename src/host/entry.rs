@@ -1,19 +1,10 @@
 //! Which rooms a newcomer may enter, as a player or a watcher. The hall lists just those.
 
+use super::pass::HostPass;
 use super::run::RoomPrivacy;
 use super::slow_hash::SlowHash;
 use super::state::Host;
 use crate::protocol::{Lane, Peer, RoomName, RoomSecret, ToClient};
-
-/// What lets a newcomer into the host as a whole, without an invite.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum HostPass {
-    /// The hosting player's.
-    Owner,
-    Password,
-    /// The host has no password, and is public or on their network.
-    Open,
-}
 
 impl Host {
     /// `proved` is the hash that their guess has been found to match.

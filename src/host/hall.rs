@@ -1,21 +1,14 @@
 //! The hall: the rooms that a visitor could enter, the seats held for them, and the daily mine's board.
 
-use super::entry::HostPass;
 use super::known_player::KnownPlayer;
+use super::pass::HallPass;
 use super::results::RunResult;
 use super::room::Room;
 use super::state::Host;
-use crate::protocol::{Hall, ListedRoom, RoomName};
+use crate::protocol::{Hall, ListedRoom};
 
 const MAX_ROOMS_LISTED: usize = 1_000;
 const MAX_HELD_LISTED: usize = 16;
-
-/// What a visitor has shown.
-#[derive(Clone)]
-pub(super) enum HallPass {
-    Host(HostPass),
-    Invite(RoomName),
-}
 
 impl Host {
     /// Call it at the start, with the results of today's daily mine.

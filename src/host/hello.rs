@@ -2,11 +2,11 @@
 //!
 //! Every hello is judged before its run is loaded or changed, so a refused one leaves no trace in the save.
 
-use super::entry::HostPass;
-use super::hall::HallPass;
 use super::hash_queue::{HashDone, HashInput, HashOutcome};
 use super::known_player::KnownPlayer;
 use super::output::HostNotice;
+use super::pass::HallPass;
+use super::pass::HostPass;
 use super::room::AdmittedClient;
 use super::run::{AdmissionRules, NewPlayer, PlayerIdentity, RunAccess, RunChange};
 use super::sanctions::SanctionKind;

@@ -24,6 +24,7 @@ mod migrations;
 mod moderation;
 mod output;
 mod own_player;
+mod pass;
 mod peer_links;
 mod peers;
 mod probe;
@@ -32,6 +33,7 @@ mod replay;
 mod results;
 mod roles;
 mod room;
+mod room_openers;
 mod room_slots;
 mod run;
 mod run_table;
@@ -49,6 +51,7 @@ mod succession;
 #[cfg(test)]
 mod tests;
 mod token;
+mod visiting;
 mod visitors;
 
 pub use admin::{AdminError, ClosedRunState, ClosedRunStatus, RoomStatus, SeatStatus};

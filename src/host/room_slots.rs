@@ -2,27 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::net::IpAddr;
-use std::time::Duration;
 
 use super::output::RunClosingCause;
 use super::room::Room;
 use super::state::Host;
-use crate::protocol::{Moment, Rate, RateLimiter, Refusal};
-
-/// Runs that one source opens. Each is saved, and may push an old one out of the save or the results.
-const OPENING_RATE: Rate = Rate { burst: 20, one_every: Duration::from_secs(15) };
-/// Past this, sources that are not remembered are held only to their number of rooms.
-const MAX_OPENERS: usize = 4_096;
-
-#[derive(Default)]
-pub(super) struct RoomOpeners(BTreeMap<IpAddr, RateLimiter>);
-
-impl RoomOpeners {
-    fn allows(&mut self, source: IpAddr, now: Moment) -> bool {
-        self.0.retain(|_, limiter| !limiter.is_rested(now));
-        self.0.len() >= MAX_OPENERS || self.0.entry(source).or_default().allows(OPENING_RATE, now)
-    }
-}
+use crate::protocol::{Moment, Refusal};
 
 impl Host {
     /// Frees a slot for a room that someone at `source` opens.

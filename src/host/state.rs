@@ -17,7 +17,7 @@ use super::peer_links::PeerLinks;
 use super::replay;
 use super::results::{DailyBoard, RunResult};
 use super::room::Room;
-use super::room_slots::RoomOpeners;
+use super::room_openers::RoomOpeners;
 use super::run::{Run, RunChange};
 use super::run_table::RunTable;
 use super::sanctions::{SanctionKind, Sanctions};

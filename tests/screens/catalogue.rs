@@ -214,7 +214,7 @@ pub fn screens() -> Vec<(&'static str, Screen)> {
         ("connecting", guest(ClientState { link: LinkState::Connecting { attempts: 3 }, seated: None, ..fight() })),
         ("lobby", guest(in_phase(Phase::Lobby))),
         ("lobby_crowded", guest(crowded(in_phase(Phase::Lobby)))),
-        ("lobby_settings", Screen::Play(PlayerRole::Guest, choosing(in_phase(Phase::Lobby)), "↑")),
+        ("lobby_settings", Screen::Play(PlayerRole::Guest, choosing(in_phase(Phase::Lobby)), "↑↑↑")),
         ("lobby_settings_crowded", guest(choosing(crowded(in_phase(Phase::Lobby))))),
         ("briefing", guest(briefed(fight()))),
         ("briefing_crowded", guest(briefed(crowded(fight())))),

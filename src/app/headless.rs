@@ -1,5 +1,6 @@
 //! `emberline host --headless`.
 
+use std::convert::Infallible;
 use std::ops::ControlFlow;
 use std::sync::mpsc;
 
@@ -10,7 +11,7 @@ use super::hosting::{HostHandle, HostServer, HostShutdown, InProcessHostEndpoint
 use super::log::LogGuard;
 use super::platform::{ExitSignal, ExitSignals, is_supervised, raise_file_limit, user_name};
 use crate::host::HostStopMode;
-use crate::protocol::Name;
+use crate::protocol::{Name, PortState};
 use crate::ssh_guest::{GuestShell, SshCommand};
 use crate::store::UserFiles;
 
@@ -57,26 +58,9 @@ async fn serve(flags: HostArgs, name: Option<Name>, stopping: mpsc::Sender<HostS
         tracing::info!(%address, %fingerprint, saves = %saves.display(), "listening");
         _ = out.send(format!("Listening on {address}\n").into_bytes());
     }
-    let InProcessHostEndpoint { mut invite, ssh_fingerprint, .. } = hosting.local_endpoint();
-    // The invite is a secret, so it stays out of the log.
-    let print_each_invite = async {
-        loop {
-            if let Some(invite) = &*invite.borrow_and_update() {
-                _ = out.send(format!("Invite: {invite}\n").into_bytes());
-                if let Some(key) = ssh_fingerprint.get() {
-                    let command = SshCommand::to(&invite.host, invite.port);
-                    let [unix, windows] = [GuestShell::Unix, GuestShell::PowerShell].map(|it| command.redial_loop(it));
-                    _ = out.send(format!("By ssh: {unix}\nIn PowerShell: {windows}\nSSH key: {key}\n").into_bytes());
-                }
-            }
-            if invite.changed().await.is_err() {
-                return std::future::pending().await;
-            }
-        }
-    };
     let stop = tokio::select! {
         biased;
-        never = print_each_invite => never,
+        never = print_each_invite(hosting.local_endpoint(), &out) => match never {},
         signal = signals.next() => if signal == ExitSignal::Interrupt { HostStopMode::Close } else { HostStopMode::Restart },
         () = hosting.ended() => HostStopMode::Restart,
         () = stdin_closed(), if options.until_stdin_closes => HostStopMode::Close,
@@ -84,6 +68,38 @@ async fn serve(flags: HostArgs, name: Option<Name>, stopping: mpsc::Sender<HostS
     let stopped = hosting.stop(stop);
     _ = out.drain();
     stopped
+}
+
+/// The invite is a secret, so it stays out of the log.
+async fn print_each_invite(endpoint: InProcessHostEndpoint, out: &BackgroundWriter) -> Infallible {
+    let InProcessHostEndpoint { mut invite, mut port, ssh_fingerprint, .. } = endpoint;
+    // A script takes the first invite, so that one waits for the router.
+    _ = port.wait_for(|port| *port != PortState::Asking).await.is_ok();
+    let mut printed = None;
+    loop {
+        let router = port.borrow_and_update().sentence();
+        let mut lines: Vec<_> = router.map(|words| format!("Router: {words}\n")).into_iter().collect();
+        if let Some(new) = invite.borrow_and_update().clone().filter(|new| printed.as_ref() != Some(new)) {
+            lines.push(format!("Invite: {new}\n"));
+            if let Some(key) = ssh_fingerprint.get() {
+                let command = SshCommand::to(&new.host, new.port);
+                let [unix, windows] = [GuestShell::Unix, GuestShell::PowerShell].map(|it| command.redial_loop(it));
+                lines.push(format!("By ssh: {unix}\nIn PowerShell: {windows}\n"));
+                let inside = new.inside.map(|at| command.moved_to(at.into()).redial_loop(GuestShell::Unix));
+                lines.extend(inside.map(|unix| format!("By ssh on this network: {unix}\n")));
+                lines.push(format!("SSH key: {key}\n"));
+            }
+            printed = Some(new);
+        }
+        _ = out.send(lines.concat().into_bytes());
+        let changed = tokio::select! {
+            changed = invite.changed() => changed,
+            changed = port.changed() => changed,
+        };
+        if changed.is_err() {
+            return std::future::pending().await;
+        }
+    }
 }
 
 async fn stdin_closed() {

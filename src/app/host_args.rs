@@ -89,6 +89,9 @@ pub struct HostArgs {
     /// The name or address to put in invites [default: this machine's address]
     #[arg(long, value_name = "NAME[:PORT]", help_heading = "Network")]
     pub public_address: Option<Address>,
+    /// Ask the home router to forward the port, so that friends anywhere can use the invite
+    #[arg(long, help_heading = "Network")]
+    pub open_port: bool,
     /// The most rooms in play at once [default: 1]
     #[arg(long, value_name = "N", help_heading = "Network")]
     pub rooms: Option<u16>,
@@ -150,6 +153,8 @@ struct HostConfigFile {
     bind: Option<SocketAddr>,
     #[serde(alias = "public-address")]
     public_address: Option<Address>,
+    #[serde(alias = "open-port")]
+    open_port: bool,
     rooms: Option<u16>,
     #[serde(alias = "rooms-per-address")]
     rooms_per_address: Option<u16>,
@@ -249,6 +254,7 @@ impl HostArgs {
             on_expiry: self.on_expiry.or(file.on_expiry.map(|word| word.0)),
             bind: self.bind.or(file.bind),
             public_address: self.public_address.or(file.public_address),
+            open_port: self.open_port || file.open_port,
             rooms: self.rooms.or(file.rooms),
             rooms_per_address: self.rooms_per_address.or(file.rooms_per_address),
             public: self.public || file.public,
@@ -274,6 +280,11 @@ impl HostArgs {
                 "`public` lets everyone in, so the password would do nothing; leave out one of the two",
             ));
         }
+        if self.open_port && self.bind.is_some_and(|bind| bind.ip().to_canonical().is_loopback()) {
+            return Err(AppError::bad_input(
+                "a router cannot forward to a loopback address; leave out `bind` or `open_port`",
+            ));
+        }
         let password = self.password_file.as_deref().map(read_password).transpose()?;
         let rules = self.rules()?;
         let mut setup = self.game.setup(home, home.saves_dir(), seats, 0)?;
@@ -294,6 +305,7 @@ impl HostArgs {
             listen: self.bind.map_or(ListenOn::Everywhere, ListenOn::At),
             ssh: Some(ssh_guests::start),
             public_address: self.public_address.clone(),
+            opens_port: self.open_port,
             announce_as: (!self.no_announce).then_some(name),
             metrics: self.metrics,
             ..setup
@@ -308,6 +320,7 @@ impl HostArgs {
                 ("saves", now.game.saves != started.game.saves),
                 ("bind", now.bind != started.bind),
                 ("public_address", now.public_address != started.public_address),
+                ("open_port", now.open_port != started.open_port),
                 ("ssh", now.ssh != started.ssh),
                 ("hand_over", now.hand_over != started.hand_over),
                 ("no_announce", now.no_announce != started.no_announce),

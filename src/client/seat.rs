@@ -9,7 +9,7 @@ use std::time::Duration;
 use super::record::RunRecord;
 use super::{
     ClientOutput, ClientState, CloseReason, JoinMode, JoinOptions, LinkState, MoveMode, MovedRun, PlayerCredential,
-    SeatView, TicketBody, TicketSeat,
+    SeatView, ShownInvite, TicketBody, TicketSeat,
 };
 use crate::game::Terrain;
 use crate::protocol::{
@@ -31,7 +31,7 @@ pub(super) struct SeatHolder {
     /// The secret comes with each welcome, so it is `None` until this process has had one.
     room_secret: Option<RoomSecret>,
     /// The room's invite, as screens show it.
-    invite: Option<String>,
+    invite: Option<ShownInvite>,
     /// What the host says this player had achieved, once their seat is released.
     released_record: Option<SeatRecord>,
     /// The key of the host that a newcomer's hello goes to, once that is known.
@@ -122,7 +122,7 @@ impl SeatHolder {
         self.room_secret = Some(secret);
     }
 
-    pub fn show_invite(&mut self, invite: String) {
+    pub fn show_invite(&mut self, invite: ShownInvite) {
         self.invite = Some(invite);
     }
 

@@ -175,7 +175,7 @@ pub struct SeatView {
     /// The seat's number and four words. Show it only on request.
     pub recovery_code: String,
     /// The room's invite, when the host shares one.
-    pub invite: Option<String>,
+    pub invite: Option<ShownInvite>,
 }
 
 impl SeatView {
@@ -400,4 +400,21 @@ pub enum Intent {
     StepAway,
     /// Stop, and release the seat.
     Leave,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ShownInvite {
+    pub text: String,
+    pub reach: InviteReach,
+}
+
+/// From where an invite's address can be reached.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InviteReach {
+    ThisComputer,
+    ThisNetwork,
+    /// A public address or name. A firewall may still be in the way.
+    Internet,
+    /// The router forwards the port, and the invite has the inside address too.
+    Everywhere,
 }

@@ -48,6 +48,10 @@ impl TicketSearch {
         Self { endpoint, room, name, passed_over: Vec::new() }
     }
 
+    pub fn is_for(&self, name: &Name) -> bool {
+        self.name == *name
+    }
+
     /// The tickets worth trying, best first. `candidates` come most recently used first, and `key` is the host's.
     pub fn rank<'a, H>(
         &self,

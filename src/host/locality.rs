@@ -16,6 +16,8 @@ const SHARED_SPACE: IpNet = IpNet::V4(Ipv4Net::new_assert(Ipv4Addr::new(100, 64,
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct LocalNetwork {
     public_subnets: Vec<IpNet>,
+    /// A router that forwards the host's port, and the host's own subnets.
+    forwarder: Option<(IpAddr, Vec<IpNet>)>,
 }
 
 impl LocalNetwork {
@@ -32,7 +34,12 @@ impl LocalNetwork {
         let mut public_subnets: Vec<_> = others.iter().filter(is_local).map(IpNet::trunc).collect();
         public_subnets.sort();
         public_subnets.dedup();
-        Self { public_subnets }
+        Self { public_subnets, forwarder: None }
+    }
+
+    /// A router may pass outsiders on under its own address, or from its provider's private network.
+    pub fn behind(self, router: Option<IpAddr>, interfaces: impl IntoIterator<Item = IpNet>) -> Self {
+        Self { forwarder: router.map(|router| (router, interfaces.into_iter().collect())), ..self }
     }
 
     /// The subnets that are local only because the host is on them.
@@ -43,7 +50,10 @@ impl LocalNetwork {
     pub fn contains(&self, peer: Peer) -> bool {
         let Peer::Remote(ip) = peer else { return true };
         let ip = ip.to_canonical();
-        is_private(ip) || self.public_subnets.iter().any(|subnet| subnet.contains(&ip))
+        let may_be_forwarded = self.forwarder.as_ref().is_some_and(|(router, own)| {
+            ip == *router || ip.is_ipv4() && !ip.is_loopback() && !own.iter().any(|subnet| subnet.contains(&ip))
+        });
+        !may_be_forwarded && (is_private(ip) || self.public_subnets.iter().any(|subnet| subnet.contains(&ip)))
     }
 }
 
@@ -92,6 +102,13 @@ mod tests {
         {
             assert!(network(&["203.0.113.70/26"]).contains(peer(ip)), "{ip}");
         }
+    }
+
+    #[test]
+    fn nobody_whom_a_router_may_have_forwarded_is_local() {
+        let home = network(&[]).behind("192.168.1.1".parse().ok(), "192.168.1.5/24".parse());
+        let peers = ["192.168.1.9", "127.0.0.1", "fe80::9", "::ffff:192.168.1.1", "10.9.9.9"];
+        assert_eq!(peers.map(|ip| home.contains(peer(ip))), [true, true, true, false, false]);
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! Addresses and invites, as people type and paste them.
 
 use std::fmt;
-use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, SocketAddrV6};
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, SocketAddrV4, SocketAddrV6};
 use std::str::FromStr;
 
 use data_encoding::BASE32_NOPAD;
@@ -21,6 +21,8 @@ pub struct Address {
     pub port: u16,
     /// False when the text gave no port, so that `port` is the default. Equality ignores it.
     pub has_explicit_port: bool,
+    /// Where the host is on its own network, when `host` is its router.
+    pub inside: Option<SocketAddrV4>,
     pub room: Option<RoomName>,
     pub fingerprint: Option<Fingerprint>,
     /// Written out only beside a fingerprint, so that it never goes to an unchecked host.
@@ -53,6 +55,11 @@ impl Address {
         if host.contains(':') { format!("[{host}]:{port}") } else { format!("{host}:{port}") }
     }
 
+    /// Whether this is `earlier` as its host gives it after the router's address has changed.
+    pub fn replaces(&self, earlier: &Self) -> bool {
+        self.inside.is_some() && self.inside == earlier.inside && self.endpoint() != earlier.endpoint()
+    }
+
     /// `fe80::1` for `fe80::1%eth0`.
     pub fn host_without_zone(&self) -> &str {
         split(&self.host, '%').0
@@ -73,9 +80,9 @@ impl Address {
 
 impl PartialEq for Address {
     fn eq(&self, other: &Self) -> bool {
-        let Self { host, port, has_explicit_port: _, room, fingerprint, secret } = self;
-        (host, port, room, fingerprint, secret)
-            == (&other.host, &other.port, &other.room, &other.fingerprint, &other.secret)
+        let Self { host, port, has_explicit_port: _, inside, room, fingerprint, secret } = self;
+        (host, port, inside, room, fingerprint, secret)
+            == (&other.host, &other.port, &other.inside, &other.room, &other.fingerprint, &other.secret)
     }
 }
 
@@ -85,7 +92,15 @@ impl From<SocketAddr> for Address {
             SocketAddr::V6(v6) if v6.scope_id() != 0 => format!("{}%{}", v6.ip(), v6.scope_id()),
             _ => socket.ip().to_canonical().to_string(),
         };
-        Self { host, port: socket.port(), has_explicit_port: true, room: None, fingerprint: None, secret: None }
+        Self {
+            host,
+            port: socket.port(),
+            has_explicit_port: true,
+            inside: None,
+            room: None,
+            fingerprint: None,
+            secret: None,
+        }
     }
 }
 
@@ -106,13 +121,16 @@ impl FromStr for Address {
         };
         let (text, key) = split(text, '#');
         let (endpoint, room) = split(text, '/');
+        let (endpoint, inside) = split(endpoint, ',');
         let (host, port) = parse_endpoint(endpoint)?;
+        let inside = inside.map(|inside| parse_inside(inside, port.unwrap_or(DEFAULT_PORT))).transpose()?;
         let room = room.map(|room| room.trim_end_matches('/')).filter(|room| !room.is_empty());
         let key = key.map(|key| parse_key(key).ok_or(AddressError::Key)).transpose()?;
         Ok(Self {
             host,
             port: port.unwrap_or(DEFAULT_PORT),
             has_explicit_port: port.is_some(),
+            inside,
             room: room.map(str::parse).transpose()?,
             fingerprint: key.map(|(fingerprint, _)| fingerprint),
             secret: key.and_then(|(_, secret)| secret),
@@ -141,6 +159,11 @@ fn parse_endpoint(text: &str) -> Result<(String, Option<u16>), AddressError> {
     let host = host.ok_or(AddressError::Host)?;
     let port = port.map(|port| port.parse().ok().filter(|&port| port != 0).ok_or(AddressError::Port));
     Ok((host, port.transpose()?))
+}
+
+fn parse_inside(text: &str, outside_port: u16) -> Result<SocketAddrV4, AddressError> {
+    let (ip, port) = parse_endpoint(text)?;
+    Ok(SocketAddrV4::new(ip.parse().map_err(|_| AddressError::Host)?, port.unwrap_or(outside_port)))
 }
 
 fn parse_ipv6(text: &str) -> Option<String> {
@@ -181,6 +204,11 @@ impl fmt::Display for Address {
             write!(f, "{SCHEME}://")?;
         }
         f.write_str(&self.endpoint())?;
+        match self.inside {
+            Some(inside) if inside.port() == self.port => write!(f, ",{}", inside.ip())?,
+            Some(inside) => write!(f, ",{inside}")?,
+            None => {}
+        }
         if let Some(room) = &self.room {
             write!(f, "/{room}")?;
         }

@@ -47,6 +47,8 @@ struct DialContext {
 struct DialTargets {
     /// `None` until the first look-up ends.
     resolved: Option<Result<Vec<SocketAddr>, DialError>>,
+    /// Like those discovered, it may be a stranger's on this network.
+    inside: Option<SocketAddr>,
     discovered: Vec<SocketAddr>,
     pin: Option<Fingerprint>,
 }
@@ -55,7 +57,8 @@ impl Dialer {
     /// Without a `pin` it holds the host to the invite's fingerprint. Without either, any key will do.
     pub fn new(address: Address, pin: Option<Fingerprint>, events: LinkEventSender) -> Self {
         let pin = pin.or(address.fingerprint);
-        let targets = DialTargets { resolved: None, discovered: Vec::new(), pin };
+        let targets =
+            DialTargets { resolved: None, inside: address.inside.map(Into::into), discovered: Vec::new(), pin };
         let context = Arc::new(DialContext {
             events,
             endpoints: ClientUdpEndpoints::default(),
@@ -177,9 +180,10 @@ impl DialContext {
         let mut handshakes = FuturesUnordered::new();
         let mut failure = None;
         loop {
-            let DialTargets { resolved, discovered, pin } = updates.borrow_and_update().clone();
+            let DialTargets { resolved, inside, discovered, pin } = updates.borrow_and_update().clone();
             let named = resolved.iter().flatten().flatten().map(|&target| (target, true));
-            let discovered = discovered.into_iter().filter(|_| pin.is_some()).map(|target| (target, false));
+            let discovered =
+                inside.into_iter().chain(discovered).filter(|_| pin.is_some()).map(|target| (target, false));
             for (target, is_named) in named.chain(discovered).filter(|&(target, _)| tried.insert(target)) {
                 let handshake = shake_hands(target, transport, pin, &self.endpoints);
                 handshakes.push(handshake.map(move |outcome| (outcome, is_named)));

@@ -75,6 +75,11 @@ impl HostKey {
         self.derive("emberline ssh guest key")
     }
 
+    /// The same at every start, so that a restarted host can renew the mapping that it left.
+    pub(super) fn port_mapping_seed(&self) -> Secret<32> {
+        self.derive("emberline port mapping")
+    }
+
     /// For the key in a player's own file: what their client signs with.
     pub fn player_seed(&self) -> Secret<32> {
         self.derive("emberline player seed")

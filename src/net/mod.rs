@@ -13,6 +13,7 @@ mod host_key;
 mod limits;
 mod link;
 mod listener;
+pub mod port_mapping;
 mod quic;
 pub mod relay;
 mod shutdown;

@@ -110,7 +110,7 @@ fn borders_hold_over_and_around_wide_names() {
 fn text_from_a_host_cannot_steer_the_terminal() {
     let mut state = fight_with(|seated| {
         std::sync::Arc::make_mut(&mut seated.terrain).name = "\u{1b}]0;pwned\u{7}".to_owned();
-        seated.invite = Some("\u{9b}2J\u{202e}".to_owned());
+        seated.invite.as_mut().unwrap().text = "\u{9b}2J\u{202e}".to_owned();
     });
     state.feed.push_back(told(0, LineTone::Hint, "\u{1b}[31mred\r\n"));
     for typed in ["", "m", "?←"] {

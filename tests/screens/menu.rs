@@ -56,8 +56,9 @@ fn hosting_never_asks_for_more_bots_than_there_are_seats() {
         seats: 2,
         password: Some("a b".into()),
         ssh: false,
+        open_port: true,
     };
-    assert_eq!(choices(&facts(), keys("h→↓→↓→↓←↓←←↓→↓a b↓→\n")), [MenuChoice::Host(options)]);
+    assert_eq!(choices(&facts(), keys("h→↓→↓→↓←↓←←↓→↓a b↓→↓→\n")), [MenuChoice::Host(options)]);
 }
 
 #[test]

@@ -207,7 +207,10 @@ pub fn fight() -> ClientState {
         predicted: Pos::new(23, 11),
         course: MoveMode::Still,
         recovery_code: CODE.to_owned(),
-        invite: Some("emberline://192.168.1.20:7717/main#mfrggzdfmztwq2lknnwg23tpobyxe43u".to_owned()),
+        invite: Some(ShownInvite {
+            text: "emberline://192.168.1.20:7717/main#mfrggzdfmztwq2lknnwg23tpobyxe43u".to_owned(),
+            reach: InviteReach::ThisNetwork,
+        }),
     };
     let feed = [
         told(60, LineTone::Good, "The cart passed the lamp room."),

@@ -1,6 +1,6 @@
 //! Which address goes in a host's invites.
 
-use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr, SocketAddrV4};
 
 use crate::host::Host;
 use crate::net::Address;
@@ -10,6 +10,8 @@ use crate::protocol::{Fingerprint, MachineAddress, RoomName};
 pub(super) struct InviteBuilder {
     pub bound: SocketAddr,
     pub public_address: Option<Address>,
+    /// The router's address and port, while it forwards them.
+    pub forwarded: Option<SocketAddrV4>,
     pub fingerprint: Fingerprint,
 }
 
@@ -34,12 +36,18 @@ impl InviteBuilder {
 
     fn address(&self, own_addresses: impl FnOnce() -> Vec<InterfaceAddress>) -> Address {
         let public = self.public_address.as_ref();
-        let port = public.filter(|public| public.has_explicit_port).map_or(self.bound.port(), |public| public.port);
+        let reached = self.forwarded.map_or(self.bound.port(), |outside| outside.port());
+        let port = public.filter(|public| public.has_explicit_port).map_or(reached, |public| public.port);
         // A zone, as in `fe80::1%eth0`, names an interface of this machine. It means nothing on another.
         let named = public.map(|public| public.host_without_zone().to_owned());
         let named = named.filter(|host| !host.parse().is_ok_and(|ip: IpAddr| ip.is_unspecified()));
-        let host = named.unwrap_or_else(|| self.own_ip(own_addresses).to_string());
-        Address { host, port, ..self.bound.into() }
+        let own = self.own_ip(own_addresses);
+        let host = named.unwrap_or_else(|| self.forwarded.map_or(own, |outside| (*outside.ip()).into()).to_string());
+        let inside = match own {
+            IpAddr::V4(own) => self.forwarded.map(|_| SocketAddrV4::new(own, self.bound.port())),
+            IpAddr::V6(_) => None,
+        };
+        Address { host, port, inside, ..self.bound.into() }
     }
 }
 
@@ -49,7 +57,7 @@ mod tests {
 
     fn endpoint(bound: &str, public: Option<&str>, own: &[&str]) -> String {
         let (bound, public_address) = (bound.parse().unwrap(), public.map(|text| text.parse().unwrap()));
-        let builder = InviteBuilder { bound, public_address, fingerprint: Fingerprint::of(b"key") };
+        let builder = InviteBuilder { bound, public_address, forwarded: None, fingerprint: Fingerprint::of(b"key") };
         builder.address(|| own.iter().map(|text| InterfaceAddress::example("eth0", text)).collect()).endpoint()
     }
 
@@ -65,6 +73,24 @@ mod tests {
             ("0.0.0.0:9", "10.0.0.5:9"),
         ] {
             assert_eq!(endpoint("[::]:40123", Some(public), &["10.0.0.5/24"]), expected);
+        }
+    }
+
+    #[test]
+    fn a_forwarded_port_puts_the_routers_address_first_unless_it_has_a_name() {
+        for (name, expected) in
+            [(None, "203.0.113.5:10,10.0.0.5:9"), (Some("home.example.org"), "home.example.org:10,10.0.0.5:9")]
+        {
+            let builder = InviteBuilder {
+                bound: "[::]:9".parse().unwrap(),
+                public_address: name.map(|name| name.parse().unwrap()),
+                forwarded: "203.0.113.5:10".parse().ok(),
+                fingerprint: Fingerprint::of(b"key"),
+            };
+            assert_eq!(
+                builder.address(|| vec![InterfaceAddress::example("eth0", "10.0.0.5/24")]).to_string(),
+                expected
+            );
         }
     }
 

@@ -11,6 +11,7 @@ mod metrics;
 mod metrics_endpoint;
 mod network_watch;
 mod notices;
+mod open_port;
 mod request;
 pub(super) mod result_json;
 mod result_writer;

@@ -21,6 +21,7 @@ use super::metrics::Metrics;
 use super::metrics_endpoint::{self, MetricsEndpoint};
 use super::network_watch;
 use super::notices::{self, HostNoticeLogger};
+use super::open_port::OpenPort;
 use super::request::{HostServerRequest, HostShutdown};
 use super::result_writer::ResultWriter;
 use super::setup::{ConfigReloader, HostSetup, ReloadedConfig};
@@ -29,9 +30,9 @@ use crate::app::AppError;
 use crate::app::dialers::VoterDialers;
 use crate::app::platform::Clock;
 use crate::host::{HashDone, Host, HostNotice, HostOutput, HostStopMode, LocalNetwork, SaveBatchId};
-use crate::net::discovery::InterfaceAddress;
+use crate::net::discovery::{InterfaceAddress, interface_addresses};
 use crate::net::{Address, Link, LinkEvent, LinkOrigin, Listener};
-use crate::protocol::{CLOSE_PREPARED_WITHIN, Lane, LinkId, RoomName, TICK, ToOwnHost};
+use crate::protocol::{CLOSE_PREPARED_WITHIN, Lane, LinkId, PortState, RoomName, TICK, ToOwnHost};
 use crate::ssh_guest::SshServiceEnd;
 use crate::store::{HostRecords, SaveWriter, SaveWriterReport, unix_now};
 
@@ -54,6 +55,7 @@ pub struct HostServer {
     invites: Option<InviteBuilder>,
     default_invite: watch::Sender<Option<Address>>,
     network_changes: mpsc::Receiver<Vec<InterfaceAddress>>,
+    port: OpenPort,
     links: BTreeMap<LinkId, Link>,
     events: mpsc::Receiver<LinkEvent>,
     commands: mpsc::Receiver<HostServerRequest>,
@@ -100,8 +102,12 @@ impl HostServer {
         let (report, reports) = mpsc::unbounded_channel();
         let writer = SaveWriter::start(saves, move |done| _ = report.send(done));
         let (bound, fingerprint) = (listener.as_ref().map(Listener::local_addr), setup.host_key.fingerprint());
-        let invites =
-            bound.map(|bound| InviteBuilder { bound, public_address: setup.public_address.clone(), fingerprint });
+        let invites = bound.map(|bound| InviteBuilder {
+            bound,
+            public_address: setup.public_address.clone(),
+            forwarded: None,
+            fingerprint,
+        });
         invites.iter().for_each(|invites| host.set_address(invites.machine()));
         let announcement = setup
             .announce_as
@@ -112,12 +118,18 @@ impl HostServer {
         let peers = VoterDialers::new(endpoint.clone());
         let (default_invite, invite) =
             watch::channel(invites.as_ref().map(|invites| invites.invite(&RoomName::default(), &host)));
+        let mut port = OpenPort::new(bound, setup.host_key.clone());
+        if setup.opens_port {
+            port.open();
+        }
         let endpoint = InProcessHostEndpoint {
             events: endpoint,
             origin: LinkOrigin::local(),
             fingerprint,
             ssh_fingerprint: Default::default(),
             invite,
+            port: port.shown.subscribe(),
+            opens_port: port.request.clone(),
             to_host,
             from_host: broadcast::Sender::new(MAX_REPORTS_WAITING),
         };
@@ -137,6 +149,7 @@ impl HostServer {
             invites,
             default_invite,
             network_changes: network_watch::watch(bound),
+            port,
             links: BTreeMap::new(),
             events,
             commands,
@@ -204,7 +217,11 @@ impl HostServer {
             Some(report) = self.reports.recv() => self.handle_save_report(report),
             Some(Ok(done)) = self.hashing.join_next() => self.host.hashed(done, self.clock.now()),
             Some(Ok((reloaded, reply))) = self.reloading.join_next() => drop(reply.send(self.take_config(reloaded))),
-            Some(addresses) = self.network_changes.recv() => self.network_changed(&addresses),
+            Some(addresses) = self.network_changes.recv() => {
+                self.port.hurry();
+                self.network_changed(&addresses);
+            }
+            state = self.port.changed() => self.port_changed(state),
             Some(message) = self.own_client.recv() => self.host.from_own_client(message, self.clock.now()),
             Some(request) = self.commands.recv() => match request {
                 HostServerRequest::Shutdown(shutdown) => return ControlFlow::Break(shutdown),
@@ -261,8 +278,24 @@ impl HostServer {
         self.stop(HostStopMode::Close).await
     }
 
+    fn port_changed(&mut self, state: PortState) {
+        self.invites.iter_mut().for_each(|invites| invites.forwarded = state.outside());
+        self.network_changed(&interface_addresses());
+        self.port.shown.send_replace(state);
+        match state {
+            PortState::Open { mapping, .. } => {
+                tracing::info!(outside = %mapping.outside, by = %mapping.by, "port open")
+            }
+            PortState::Interrupted(_) | PortState::Closed { .. } => {
+                tracing::warn!(cause = state.sentence(), "port not open")
+            }
+            _ => {}
+        }
+    }
+
     fn network_changed(&mut self, addresses: &[InterfaceAddress]) {
-        let network = LocalNetwork::new(addresses.iter().map(InterfaceAddress::subnet));
+        let subnets = addresses.iter().map(InterfaceAddress::subnet);
+        let network = LocalNetwork::new(subnets.clone()).behind(self.port.forwarder(), subnets);
         if self.host.set_local_network(network.clone()) && self.host.config().password.is_none() {
             // On a campus these neighbours may be strangers, so the operator should know.
             for subnet in network.public_subnets().iter().filter(|subnet| subnet.prefix_len() < subnet.max_prefix_len())
@@ -366,6 +399,9 @@ impl HostServer {
                     {
                         results.add(result);
                     }
+                    if matches!(notice, HostNotice::Dropped { on_purpose: false, .. }) {
+                        self.port.hurry();
+                    }
                     self.metrics.count(&notice);
                     self.log.write(&notice, self.clock.now());
                 }
@@ -405,6 +441,7 @@ impl HostServer {
         if let Some(listener) = self.listener {
             listener.close().await;
         }
+        self.port.close().await;
         drop(self.admin);
         tracing::info!(restart = stop == HostStopMode::Restart, saved = failure.is_none(), "stopped");
         failure.map_or(Ok(()), |cause| {

@@ -27,6 +27,8 @@ pub struct HostSetup {
     pub ssh: Option<SshServiceStarter>,
     /// Where invites point, if not at this machine's own address.
     pub public_address: Option<Address>,
+    /// Whether to ask the router to forward the port from the start.
+    pub opens_port: bool,
     /// The name to announce on the local network.
     pub announce_as: Option<Name>,
     pub metrics: Option<SocketAddr>,
@@ -72,6 +74,7 @@ impl HostSetup {
             listen,
             ssh: None,
             public_address: None,
+            opens_port: false,
             announce_as: None,
             metrics: None,
             reloader: None,

@@ -139,6 +139,7 @@ fn host(form: ui::HostChoices, user: &LocalUser) -> Result<PlaySession, AppError
         seats: Some(form.seats),
         rules: Some(form.rules),
         ssh: form.ssh,
+        open_port: form.open_port,
         ..HostArgs::default()
     };
     let mut setup = options.setup(&user.home, user.name())?;

@@ -65,6 +65,7 @@ pub(super) async fn run(
         wrapper.watch(state);
         let due = redraw.due(|| play.is_animating(state, now));
         if due.is_some_and(|due| due <= now) {
+            play.show_port(session.port());
             session.ssh_offer().into_iter().for_each(|offer| play.show_ssh_hint(offer));
             if terminal.has_true_colour() {
                 play.allow_true_colour();
@@ -108,6 +109,7 @@ pub(super) async fn run(
                         PlayScreenOutput::Exit if is_interrupt => return Ok(PlayExitTarget::Program(ExitSignal::Interrupt)),
                         PlayScreenOutput::Exit => return Ok(PlayExitTarget::Screen),
                         PlayScreenOutput::StartDescent => return Ok(PlayExitTarget::Descent),
+                        PlayScreenOutput::OpenPort => session.open_port(),
                         PlayScreenOutput::Go(choice) => {
                             session.go(choice);
                             play = screen();

@@ -35,7 +35,8 @@ pub(super) struct PlayOutcome {
     pub was_seated: bool,
     pub run: Option<RunId>,
     role: PlayerRole,
-    served_ssh: bool,
+    /// Those that a resumed host needs to be reached as this one was.
+    host_flags: String,
     whereabouts: RunWhereabouts,
     other_saves: Option<PathBuf>,
 }
@@ -123,8 +124,9 @@ impl PlaySession {
         let has_heir = session.state().heir().is_some();
         session.intend(Intent::StepAway);
         let ending = session.ending().cloned().unwrap_or(CloseReason::Cancelled);
-        let (was_seated, served_ssh) =
-            (session.state().seated.is_some() || session.state().hall.is_some(), session.ssh_offer().is_some());
+        let was_seated = session.state().seated.is_some() || session.state().hall.is_some();
+        let flags = [session.ssh_offer().map(|_| " --ssh"), session.port().is_asked_for().then_some(" --open-port")];
+        let host_flags = flags.into_iter().flatten().collect();
         let run = session.run();
         user.exit_messages.extend(session.daily_lines().into_iter().flatten());
         user.exit_messages.extend(session.warnings().iter().map(|warning| format!("Warning: {warning}")));
@@ -147,14 +149,14 @@ impl PlaySession {
             PlayExitTarget::Program(ExitSignal::Hangup | ExitSignal::Terminate) => hosting.stop(HostStopMode::Restart),
             _ => hosting.stop(HostStopMode::Close),
         })?;
-        Ok(PlayOutcome { exit, ending, was_seated, run, role, served_ssh, whereabouts, other_saves })
+        Ok(PlayOutcome { exit, ending, was_seated, run, role, host_flags, whereabouts, other_saves })
     }
 }
 
 impl PlayOutcome {
     /// For when the program ends here.
     pub fn conclude(self, user: &mut LocalUser) -> Result<(), AppError> {
-        let ssh = if self.served_ssh { " --ssh" } else { "" };
+        let flags = &self.host_flags;
         user.exit_messages.push(match (self.role, &self.ending, self.other_saves) {
             (PlayerRole::Host, CloseReason::Refused(Refusal::Moved { to }), _) => {
                 return Err(AppError::failed(format!("the saved run has moved to {to}; join it there, or add --new")));
@@ -180,10 +182,10 @@ impl PlayOutcome {
                 ending.sentence()
             }
             (_, _, Some(saves)) => {
-                format!("The run is saved. `emberline host{ssh} --saves {}` resumes it.", saves.display())
+                format!("The run is saved. `emberline host{flags} --saves {}` resumes it.", saves.display())
             }
             (PlayerRole::Host, _, None) if self.whereabouts != RunWhereabouts::KeptCopy => {
-                format!("The run is saved. `emberline host{ssh}` resumes it.")
+                format!("The run is saved. `emberline host{flags}` resumes it.")
             }
             (PlayerRole::Host | PlayerRole::Solo, _, None) => {
                 "The run is saved. Start `emberline` to pick it up.".to_owned()

@@ -170,8 +170,21 @@ impl SessionCredentials {
         self.warnings.extend(unreadable.iter().map(|error| format!("a ticket was passed over: {error}")));
         let hosted = std::cell::LazyCell::new(|| SaveDatabase::peek(&home.saves_dir()).unwrap_or_default());
         let is_hosted = |ticket: &Ticket| hosted.iter().any(|saved| ticket.run() == Some(saved.run));
-        let ranked = search.rank(self.pin, candidates(&listed, is_hosted));
-        let found = ranked.into_iter().find_map(|listed| home.tickets().claim(listed).transpose()).transpose()?;
+        // The player's other window may still be dialling the router's old address.
+        let is_stranded = |ticket: &Ticket| {
+            let addresses = self.address.as_ref().zip(ticket.address.parse().ok());
+            search.is_for(&ticket.holder.name) && addresses.is_some_and(|(new, old)| new.replaces(&old))
+        };
+        let candidates = candidates(&listed, is_hosted);
+        let ranked = search.rank(
+            self.pin,
+            candidates.map(|it| TicketCandidate { in_use: it.in_use && !is_stranded(it.ticket), ..it }),
+        );
+        let claim = |listed: &ListedTicket| match listed.in_use {
+            true => Some(home.tickets().take_over(listed)),
+            false => home.tickets().claim(listed).transpose(),
+        };
+        let found = ranked.into_iter().find_map(claim).transpose()?;
         self.searches_again = found.is_none() && self.pin.is_none();
         found.into_iter().for_each(|locked| self.hold(locked));
         Ok(())

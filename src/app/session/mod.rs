@@ -10,6 +10,7 @@ mod cut;
 mod destination;
 mod own_host;
 mod records;
+mod shown_invite;
 
 use std::collections::BTreeMap;
 use std::net::SocketAddr;
@@ -33,7 +34,7 @@ use crate::client::{
 };
 use crate::game::Phase;
 use crate::net::{Address, Link, LinkEvent};
-use crate::protocol::{DialError, Fingerprint, LinkId, Peer, RunId, Secret, ToOwnHost};
+use crate::protocol::{DialError, Fingerprint, LinkId, Peer, PortState, RunId, Secret, ToOwnHost};
 use crate::ssh_guest::{GuestShell, SshCommand};
 use crate::store::{UserFiles, unix_now};
 use crate::ui::{MenuData, SshHint};
@@ -226,7 +227,7 @@ impl ClientSession {
             && endpoint.invite.has_changed().unwrap_or(false)
             && let Some(invite) = &*endpoint.invite.borrow_and_update()
         {
-            self.client.show_invite(invite.to_string());
+            self.client.show_invite(shown_invite::of(invite));
         }
         let now = self.clock.now();
         match event {
@@ -260,8 +261,29 @@ impl ClientSession {
     pub fn ssh_offer(&self) -> Option<SshHint> {
         let SessionDestination::Local(endpoint) = &self.destination else { return None };
         let fingerprint = endpoint.ssh_fingerprint.get().filter(|_| self.moved_to().is_none())?.clone();
-        let command = endpoint.invite.borrow().as_ref().map(|invite| SshCommand::to(&invite.host, invite.port))?;
-        Some(SshHint::Offer { command: command.redial_loop(GuestShell::Unix), plain: command.plain(), fingerprint })
+        let invite = endpoint.invite.borrow().clone()?;
+        let command = SshCommand::to(&invite.host, invite.port);
+        let inside = invite.inside.map(|at| command.moved_to(at.into()).plain());
+        Some(SshHint::Offer {
+            command: command.redial_loop(GuestShell::Unix),
+            plain: command.plain(),
+            inside,
+            fingerprint,
+        })
+    }
+
+    /// What the router has said, if the host is in this process.
+    pub fn port(&self) -> PortState {
+        match &self.destination {
+            SessionDestination::Local(endpoint) if self.moved_to().is_none() => *endpoint.port.borrow(),
+            _ => PortState::Unavailable,
+        }
+    }
+
+    pub fn open_port(&self) {
+        if let SessionDestination::Local(endpoint) = &self.destination {
+            endpoint.opens_port.notify_one();
+        }
     }
 
     /// Where the run is, if it has left the session's first host.
@@ -418,7 +440,7 @@ impl ClientSession {
                     SessionDestination::Remote(_) => self.credentials.invite(self.client.room_secret()),
                 };
                 if let Some(invite) = invite {
-                    self.client.show_invite(invite.to_string());
+                    self.client.show_invite(shown_invite::of(&invite));
                 }
             }
             ClientReport::Link(LinkState::Live) => self.connector.stop_searching(),

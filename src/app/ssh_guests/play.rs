@@ -91,6 +91,7 @@ pub(super) async fn run(
                     match output {
                         PlayScreenOutput::Intent(intent) => session.intend(intent),
                         PlayScreenOutput::Exit | PlayScreenOutput::StartDescent => return Ok(SshPlayExit::Quit),
+                        PlayScreenOutput::OpenPort => {}
                         PlayScreenOutput::Go(choice) => return Ok(SshPlayExit::Go(choice)),
                         PlayScreenOutput::JoinAnew => return Ok(SshPlayExit::JoinAnew),
                     }

@@ -1,5 +1,6 @@
 //! One SSH connection, from its login to its farewell.
 
+use std::net::SocketAddr;
 use std::time::Duration;
 
 use tokio::sync::watch;
@@ -11,6 +12,7 @@ use crate::app::hosting::{InProcessHostEndpoint, SshHostAccess};
 use crate::app::platform::entropy;
 use crate::app::session::{ClientSession, PlayerRecords, SessionDestination, SessionSetup, TicketChoice};
 use crate::client::{CloseReason, JoinOptions};
+use crate::host::LocalNetwork;
 use crate::net::Address;
 use crate::net::ssh::{SshChannel, SshLogin};
 use crate::ssh_guest::{GuestShell, SshCommand, SshFarewell, SshGuestClaims, SshWayBack};
@@ -40,7 +42,11 @@ pub(super) async fn serve(login: SshLogin, channel: SshChannel, host: SshHostAcc
         Ok(spec) => {
             let terminal = SshTerminal::new(spec, channel, host.stop.clone());
             let invite = host.endpoint.invite.borrow().clone();
-            let (name, port) = invite.map(|Address { host, port, .. }| (host, port)).unwrap_or_default();
+            // A router may not loop its own network back.
+            let is_inside = LocalNetwork::default().contains(host.endpoint.origin.peer());
+            let inside =
+                invite.as_ref().and_then(|it| it.inside).filter(|_| is_inside).map(|at| SocketAddr::V4(at).into());
+            let (name, port) = inside.or(invite).map(|Address { host, port, .. }| (host, port)).unwrap_or_default();
             let (command, shell) = (SshCommand::to(&name, port).as_user(&login.user), GuestShell::of(&login.client));
             let way_back = SshWayBack { command, shell, has_seat: false, code: None, moved_to: None };
             let mut visit = SshVisit { host, way_back, claims, terminal };

@@ -20,7 +20,7 @@ use super::scenes::SceneSources;
 use super::seat::SeatHolder;
 use super::{
     ClientOutput, ClientReport, ClientState, CloseReason, DialFailure, Intent, JoinOptions, LinkState, MoveMode,
-    MovedRun,
+    MovedRun, ShownInvite,
 };
 use crate::game::{Action, Control, Phase, SeatId};
 use crate::protocol::{
@@ -150,7 +150,7 @@ impl Client {
     }
 
     /// Sets the invite that the screens show.
-    pub fn show_invite(&mut self, invite: String) {
+    pub fn show_invite(&mut self, invite: ShownInvite) {
         self.seat.show_invite(invite);
     }
 

@@ -38,6 +38,19 @@ fn an_invite_survives_being_pasted() {
 }
 
 #[test]
+fn an_invite_through_a_router_has_both_addresses() {
+    for (text, inside) in [("box:9,10.0.0.5", "10.0.0.5:9"), ("203.0.113.5:9,10.0.0.5:7717", "10.0.0.5:7717")] {
+        let text = format!("emberline://{text}/main#{}", Fingerprint::of(b"key"));
+        let address: Address = text.replace(',', " , ").to_uppercase().parse().unwrap();
+        assert_eq!((address.inside, address.to_string()), (inside.parse().ok(), text));
+        assert!(
+            Address { host: "203.0.113.6".into(), ..address.clone() }.replaces(&address) && !address.replaces(&address)
+        );
+    }
+    assert_eq!("box,other".parse::<Address>(), Err(AddressError::Host));
+}
+
+#[test]
 fn a_link_local_address_is_dialled_on_every_interface_unless_its_zone_was_given_here() {
     let targets = |text: &str| text.parse::<Address>().unwrap().link_local_targets(|| [2, 5]);
     let everywhere = Some(vec!["[fe80::1%2]:9".parse().unwrap(), "[fe80::1%5]:9".parse().unwrap()]);

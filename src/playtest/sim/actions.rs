@@ -282,7 +282,7 @@ impl Sim<'_> {
                 }
                 PlayScreenOutput::Go(choice) => self.go(player, choice)?,
                 PlayScreenOutput::Exit if is_by_ssh => self.quit_ssh_visit(player),
-                PlayScreenOutput::Exit | PlayScreenOutput::StartDescent => {}
+                PlayScreenOutput::Exit | PlayScreenOutput::StartDescent | PlayScreenOutput::OpenPort => {}
             }
         }
         Ok(())

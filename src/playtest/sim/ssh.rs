@@ -216,7 +216,10 @@ impl Sim<'_> {
         let state = process.client.state();
         let LinkState::Closed(ending) = &state.link else { return Ok(()) };
         let refusal = if let CloseReason::Refused(refusal) = ending { Some(refusal) } else { None };
-        if is_players_own_act(ending) {
+        if state.has_hall && *ending == CloseReason::Left {
+            // Their screen goes to the hall.
+            return Ok(());
+        } else if is_players_own_act(ending) {
             self.quit_ssh_visit(player);
         } else if state.has_failed_to_join() {
             let password = self.scenario.players[player].password.as_deref();

@@ -106,6 +106,7 @@ pub struct HostChoices {
     pub seats: u8,
     pub password: Option<String>,
     pub ssh: bool,
+    pub open_port: bool,
 }
 
 #[derive(Clone, PartialEq)]

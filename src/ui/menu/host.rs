@@ -19,11 +19,18 @@ enum HostFormItem {
     Rules,
     Password,
     Ssh,
+    OpenPort,
 }
 
 impl HostFormItem {
     fn all() -> impl Iterator<Item = Self> {
-        GameFormItem::iter().map(Self::Game).chain([Self::Seats, Self::Rules, Self::Password, Self::Ssh])
+        GameFormItem::iter().map(Self::Game).chain([
+            Self::Seats,
+            Self::Rules,
+            Self::Password,
+            Self::Ssh,
+            Self::OpenPort,
+        ])
     }
 }
 
@@ -36,7 +43,8 @@ pub struct HostForm {
 impl Default for HostForm {
     fn default() -> Self {
         let game = GameChoices { bots: 0, ..GameChoices::solo() };
-        let options = HostChoices { game, rules: RulesPreset::Coop, seats: 4, password: None, ssh: true };
+        let options =
+            HostChoices { game, rules: RulesPreset::Coop, seats: 4, password: None, ssh: true, open_port: false };
         Self { focus: HostFormItem::Game(GameFormItem::Game), options, password: TextField::new(128) }
     }
 }
@@ -56,6 +64,7 @@ impl HostForm {
                 options.rules = cycled(RulesPreset::iter(), options.rules, dir)
             }
             (Some(FormKey::Change(_)), HostFormItem::Ssh) => options.ssh = !options.ssh,
+            (Some(FormKey::Change(_)), HostFormItem::OpenPort) => options.open_port = !options.open_port,
             (Some(FormKey::Change(dir)), HostFormItem::Seats) => {
                 options.seats = cycled(1..=MAX_SEATS, options.seats, dir)
             }
@@ -65,7 +74,7 @@ impl HostForm {
     }
 
     pub fn dialog(&self, data: &MenuData) -> Dialog {
-        let HostChoices { game, rules, seats, ssh, .. } = self.options;
+        let HostChoices { game, rules, seats, ssh, open_port, .. } = self.options;
         let rows = HostFormItem::all().map(|each| {
             let focused = each == self.focus;
             match each {
@@ -73,6 +82,11 @@ impl HostForm {
                 HostFormItem::Seats => line("Seats", focused, selector(seats, focused)),
                 HostFormItem::Rules => line("Drop rules", focused, selector(rules, focused)),
                 HostFormItem::Ssh => line("Guests by ssh", focused, selector(if ssh { "on" } else { "off" }, focused)),
+                HostFormItem::OpenPort => line(
+                    "Friends from",
+                    focused,
+                    selector(if open_port { "anywhere" } else { "this network" }, focused),
+                ),
                 HostFormItem::Password => {
                     let masked = self.password.masked_row(VALUE_WIDTH - 2, focused);
                     line("Password", focused, typed(masked, self.password.text().is_empty(), "none"))
@@ -84,6 +98,9 @@ impl HostForm {
             HostFormItem::Seats => "Yours included. Friends can drop in mid-run.".to_owned(),
             HostFormItem::Rules => AbsenceRules::from(rules).sentence(),
             HostFormItem::Ssh => "Friends play with nothing installed. They get the game, and no shell.".to_owned(),
+            HostFormItem::OpenPort => {
+                "Anywhere asks your router to open the game's port. Outsiders need the invite.".to_owned()
+            }
             HostFormItem::Password => {
                 "Without one, your own network can join freely, and anyone else needs the invite.".to_owned()
             }

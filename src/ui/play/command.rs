@@ -11,6 +11,8 @@ pub enum PlayScreenOutput {
     JoinAnew,
     /// Go elsewhere on the same host. Any goodbye comes before this.
     Go(HallChoice),
+    /// Ask the router to forward the port of the host in this process.
+    OpenPort,
     /// Close this training run, and start a solo Descent.
     StartDescent,
 }

@@ -12,7 +12,8 @@ use super::suggestion::Suggestion;
 use crate::client::{ClientState, CloseReason, EventLine, LineTone, LinkState, Outage, Recap, SeatView};
 use crate::game::{GameTime, Hero, Map, SeatId, View};
 use crate::protocol::{
-    Absence, CrewEventKind, EventKind, INTERRUPTED_AFTER, Moment, Presence, Roster, RosterEntry, RunSettingKind, Tick,
+    Absence, CrewEventKind, EventKind, INTERRUPTED_AFTER, Moment, PortState, Presence, Roster, RosterEntry,
+    RunSettingKind, Tick,
 };
 use crate::ui::input::KeyAction;
 use crate::ui::paint::{TextRow, bold, key};
@@ -27,6 +28,7 @@ pub struct ViewerState {
     pub settings: Settings,
     pub role: PlayerRole,
     pub ssh: Option<SshHint>,
+    pub port: PortState,
     /// The age of a run that this computer took over, if the player has opened a new game instead.
     pub taken_over_run: Option<Duration>,
     pub code_shown: bool,
@@ -48,6 +50,7 @@ impl ViewerState {
             settings,
             role,
             ssh: None,
+            port: PortState::Unavailable,
             taken_over_run: None,
             code_shown: false,
             following: CartFollowing::Off,
@@ -84,6 +87,7 @@ impl ViewerState {
             keys: &self.settings.keys,
             role: self.role.given(state.own_host),
             ssh: self.ssh.as_ref(),
+            port: self.port,
             taken_over_run: self.taken_over_run,
             code_shown: self.code_shown,
             following: self.following,
@@ -104,6 +108,7 @@ pub struct ScreenContext<'a> {
     pub keys: &'a KeyBindings,
     pub role: PlayerRole,
     pub ssh: Option<&'a SshHint>,
+    pub port: PortState,
     pub taken_over_run: Option<Duration>,
     pub code_shown: bool,
     pub following: CartFollowing,

@@ -13,7 +13,7 @@ use super::run_screen::RunScreen;
 use super::{PlayScreen, PlayScreenOutput, PlayerRole, end, hand_over, link, lobby, open_hall, votes, watching};
 use crate::client::{ClientState, CloseReason, HallChoice, Intent, LinkState, MoveMode, SeatView};
 use crate::game::Action;
-use crate::protocol::{HaltReason, Moment, PlayerRequest, Presence};
+use crate::protocol::{HaltReason, Moment, PlayerRequest, PortState, Presence};
 use crate::ui::hall::HallReply;
 use crate::ui::input::{InputEvent, Key, KeyAction, KeyInput, KeyPhase, digit, layout_advice, turned};
 
@@ -279,6 +279,12 @@ impl PlayScreen {
             (_, Some(vote @ (KeyAction::Yes | KeyAction::No))) => {
                 let ballot = |motion| Intent::Ask(PlayerRequest::Vote { motion, yes: vote == KeyAction::Yes });
                 return commands(votes::awaiting_me(seated).map(|vote| ballot(vote.motion)));
+            }
+            _ if key.0 == super::invite::OPEN_PORT_KEY
+                && screen == RunScreen::Lobby
+                && self.viewer.port == PortState::NotAsked =>
+            {
+                return vec![PlayScreenOutput::OpenPort];
             }
             _ if screen == RunScreen::Game => return commands(self.press_in_mine(event, seated, now)),
             _ if self.is_just_out_of_mine(now) => None,

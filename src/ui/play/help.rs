@@ -136,7 +136,11 @@ fn seat(cx: &ScreenContext, _: u16) -> Vec<TextRow> {
         fact("Code", cx.recovery_code()),
     ];
     let backup = hand_over::sentence(cx).map(|words| fact("Backup", row(ColourRole::Text, words)));
-    let invite =
-        cx.seated.invite.iter().flat_map(|invite| [row(ColourRole::Dim, "Invite"), row(ColourRole::Cold, invite)]);
-    facts.into_iter().chain(backup).flatten().chain(invite).collect()
+    let router = cx.port.sentence().map(|words| fact("Router", row(ColourRole::Text, words)));
+    let invite = cx
+        .seated
+        .invite
+        .iter()
+        .flat_map(|invite| [row(ColourRole::Dim, "Invite"), row(ColourRole::Cold, &invite.text)]);
+    facts.into_iter().chain(backup).chain(router).flatten().chain(invite).collect()
 }

@@ -6,7 +6,7 @@ use strum::IntoEnumIterator;
 
 use super::context::{ScreenContext, ViewerState};
 use super::hand_over;
-use super::{crew, feed, lobby_settings, prompts, recap, watching};
+use super::{crew, feed, invite, lobby_settings, prompts, recap, watching};
 use crate::client::SeatView;
 use crate::game::{Ability, Class, Dir, MAX_SEATS, Outcome, Phase, Weapon};
 use crate::protocol::{NamedSeat, PlayerRequest, Presence};
@@ -39,9 +39,9 @@ pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
     let last = if area.width < 76 { all.len().saturating_sub(2) } else { 0 };
     let mut facts = (0..last).map(from).find(|rows| rows.len() <= room).unwrap_or_else(|| from(last));
     let ssh = TextRow::wrap_all(cx.ssh.iter().flat_map(|hint| hint.rows(cx.seated, area.width)), area.width);
-    if facts.len() + ssh.len() <= room {
-        facts.extend(ssh);
-    }
+    let brief = TextRow::wrap_all(cx.ssh.iter().flat_map(|hint| hint.brief_rows()), area.width);
+    let fitting = [ssh, brief].into_iter().find(|rows| facts.len() + rows.len() <= room);
+    facts.extend(fitting.unwrap_or_default());
     canvas.rows(cut_bottom(&mut area, facts.len() as u16), &facts);
     if let Some(hero) = cx.hero().filter(|_| is_new) {
         lobby_settings::draw(canvas, &mut area, cx);
@@ -169,18 +169,10 @@ fn facts(cx: &ScreenContext) -> Vec<TextRow> {
             row(ColourRole::Dim, "Haul the burning cart along the rail to the lift, and keep its fire fed.").centred(),
         ];
     }
-    // An invite has lines to itself, so that selecting it picks up nothing else.
-    let is_private = cx.roster().lobby.as_ref().is_some_and(|lobby| lobby.settings.private);
-    let use_of_it =
-        if is_private { "The room is private. Only this opens it:" } else { "Friends choose Join and paste this:" };
-    let invite =
-        cx.seated.invite.iter().flat_map(|invite| {
-            [labelled("Invite", 7, row(ColourRole::Text, use_of_it)), row(ColourRole::Cold, invite)]
-        });
     let rules = labelled("Rules", 7, row(ColourRole::Text, cx.roster().rules.sentence()));
     let backup = hand_over::sentence(cx).filter(|_| cx.crew().count() > 1);
     let backup = backup.map(|words| labelled("Backup", 7, row(ColourRole::Text, words)));
-    [rules].into_iter().chain(backup).chain([labelled("Code", 7, cx.recovery_code())]).chain(invite).collect()
+    [rules].into_iter().chain(backup).chain([labelled("Code", 7, cx.recovery_code())]).chain(invite::rows(cx)).collect()
 }
 
 /// The weapon, after the key that changes it once there is another.

@@ -19,6 +19,7 @@ mod hand_over;
 mod help;
 mod hero_report;
 mod hud;
+mod invite;
 mod last_seconds;
 mod link;
 mod lobby;
@@ -70,7 +71,7 @@ use super::paint::{Canvas, chip, cut_bottom, inset};
 use super::theme::ColourRole;
 use super::{LEAST_SIZE, MenuData, Settings, Theme};
 use crate::client::{ClientState, LinkState, SeatView};
-use crate::protocol::{Hall, INTERRUPTED_AFTER, Moment};
+use crate::protocol::{Hall, INTERRUPTED_AFTER, Moment, PortState};
 
 const ADVICE_SHOWS: Duration = Duration::from_secs(6);
 
@@ -142,6 +143,10 @@ impl PlayScreen {
     /// Gives the hall the player's records and codex.
     pub fn show_own_pages(&mut self, own: MenuData) {
         self.hall.own = Some(own);
+    }
+
+    pub fn show_port(&mut self, port: PortState) {
+        self.viewer.port = port;
     }
 
     pub fn show_ssh_hint(&mut self, hint: SshHint) {

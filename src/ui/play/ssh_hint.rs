@@ -14,8 +14,9 @@ const CODE_SHOWS_FOR: Duration = Duration::from_secs(30);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum SshHint {
-    /// For the hosting player. `command` is a loop for Unix, and `plain` works in any shell.
-    Offer { command: String, plain: String, fingerprint: String },
+    /// For the hosting player. `command` is a loop for Unix, and `plain` works in any shell. `inside` is for this
+    /// network, if those are for beyond the router.
+    Offer { command: String, plain: String, inside: Option<String>, fingerprint: String },
     /// For a player whose screen is drawn over SSH. `redial` is a shell loop, and `fallback` the command for the machine
     /// that has the run if this host goes.
     Guest { redial: String, fallback: Option<String>, has_key: bool },
@@ -27,11 +28,14 @@ impl SshHint {
         let fact = |label, text: &str| labelled(label, LABEL_WIDTH, row(ColourRole::Text, text));
         let shell = |command| shell_lines(command, width).into_iter().map(|line| row(ColourRole::Cold, line));
         match self {
-            Self::Offer { command, plain, fingerprint } => {
+            Self::Offer { command, plain, inside, fingerprint } => {
                 let offer =
                     fact("By ssh", "Key ").then(ColourRole::Dim, fingerprint).then(ColourRole::Text, ". Friends run:");
                 let mut rows: Vec<_> = [offer].into_iter().chain(shell(command)).collect();
                 rows.push(row(ColourRole::Text, "On Windows: ").then(ColourRole::Cold, plain));
+                rows.extend(
+                    inside.iter().map(|it| row(ColourRole::Text, "On this network: ").then(ColourRole::Cold, it)),
+                );
                 rows
             }
             Self::Guest { redial, fallback, has_key } => {
@@ -50,6 +54,13 @@ impl SshHint {
                 rows
             }
         }
+    }
+
+    /// For a lobby that has no room for [`Self::rows`].
+    pub(super) fn brief_rows(&self) -> Vec<TextRow> {
+        let Self::Offer { plain, inside, .. } = self else { return Vec::new() };
+        let inside = inside.iter().map(|it| row(ColourRole::Text, "  or here  ").then(ColourRole::Cold, it));
+        vec![labelled("By ssh", LABEL_WIDTH, inside.fold(row(ColourRole::Cold, plain), TextRow::join))]
     }
 
     /// A keyless guest is shown their code as their client starts, since a return by code voids the last one.

@@ -11,6 +11,7 @@ const UDP_RECEIVE_BUFFER: usize = 4 << 20;
 /// All QUIC links share it, and the kernel charges it for the packets that wait for a machine that has left the local
 /// network. If it filled, nobody could be sent anything. The system may grant less.
 const UDP_SEND_BUFFER: usize = 4 << 20;
+const LEAST_UDP_BUFFER: usize = 64 << 10;
 /// Small, because whatever the kernel holds through an outage arrives stale.
 const TCP_SEND_BUFFER: usize = 16 << 10;
 const TCP_BACKLOG: i32 = 1024;
@@ -53,10 +54,18 @@ fn try_bind_both(addr: SocketAddr) -> io::Result<(UdpSocket, TcpListener)> {
     tcp.listen(TCP_BACKLOG)?;
     let tcp = TcpListener::from_std(tcp.into())?;
     let udp = dual_stack(addr, Type::DGRAM)?;
-    udp.set_recv_buffer_size(UDP_RECEIVE_BUFFER)?;
-    udp.set_send_buffer_size(UDP_SEND_BUFFER)?;
+    ask_for_buffer(UDP_RECEIVE_BUFFER, |size| udp.set_recv_buffer_size(size))?;
+    ask_for_buffer(UDP_SEND_BUFFER, |size| udp.set_send_buffer_size(size))?;
     udp.bind(&tcp.local_addr()?.into())?;
     Ok((udp.into(), tcp))
+}
+
+/// Linux trims a size that is above its limit, but macOS refuses it. So this halves the size until it is taken.
+fn ask_for_buffer(wanted: usize, mut set: impl FnMut(usize) -> io::Result<()>) -> io::Result<()> {
+    match set(wanted) {
+        Err(_) if wanted > LEAST_UDP_BUFFER => ask_for_buffer(wanted / 2, set),
+        result => result,
+    }
 }
 
 fn dual_stack(addr: SocketAddr, kind: Type) -> io::Result<Socket> {
@@ -85,4 +94,29 @@ pub fn tune(stream: &TcpStream) -> io::Result<()> {
         tracing::debug!(%error, "TCP keeps its usual back-off");
     }
     SockRef::from(stream).set_send_buffer_size(TCP_SEND_BUFFER)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// What a system grants if it refuses any size above `limit`.
+    fn granted(limit: usize) -> Option<usize> {
+        let mut granted = None;
+        let result = ask_for_buffer(4 << 20, |size| {
+            granted = (size <= limit).then_some(size);
+            granted.map(drop).ok_or(ErrorKind::OutOfMemory.into())
+        });
+        assert_eq!(result.is_ok(), granted.is_some());
+        granted
+    }
+
+    #[test]
+    fn a_buffer_that_is_refused_is_asked_for_smaller() {
+        assert_eq!(granted(8 << 20), Some(4 << 20));
+        // macOS grants eight ninths of `kern.ipc.maxsockbuf`.
+        assert_eq!(granted((4 << 20) * 8 / 9), Some(2 << 20));
+        assert_eq!(granted(64 << 10), Some(64 << 10));
+        assert_eq!(granted(0), None);
+    }
 }

@@ -1,11 +1,11 @@
 //! A save that this process has locked, and writes to.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use rusqlite::Connection;
 use rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE;
+use rusqlite::{Connection, ffi};
 use tempfile::TempPath;
 
 use super::copies::{self, CopyUpdates};
@@ -18,7 +18,7 @@ use crate::store::clock::unix_now;
 use crate::store::file::{self, FileError, FileProblem};
 
 pub struct SaveDatabase {
-    db: Connection,
+    db: SaveConnection,
     pub(super) folder: SaveFolder,
     /// The place of the next write, in the order that checkpoints and journal entries share.
     next_write: i64,
@@ -27,9 +27,24 @@ pub struct SaveDatabase {
     state: SavedHostState,
     /// Copies to write once the database has been synced.
     pub(super) due_copies: CopyUpdates,
-    /// Of the database and its log, when they were opened.
+    /// Of the database and its log, when they were last opened or closed.
     identities: [Option<FileIdentity>; 2],
     lock: File,
+}
+
+enum SaveConnection {
+    Open(Connection),
+    /// Closed so that the file can be replaced. These are the new file's bytes, kept until it is open.
+    Closed(Vec<u8>),
+}
+
+impl SaveConnection {
+    fn get(&self) -> rusqlite::Result<&Connection> {
+        match self {
+            Self::Open(db) => Ok(db),
+            Self::Closed(_) => Err(rusqlite::Error::SqliteFailure(ffi::Error::new(ffi::SQLITE_CANTOPEN), None)),
+        }
+    }
 }
 
 /// A save that has just been opened, and what was found in it.
@@ -105,13 +120,14 @@ impl SaveDatabase {
             Ok(state) => state,
         };
         damage.extend(mend(&folder, &scan)?);
-        let (db, identities) = connect_to_write(&folder)?;
+        let (db, identities) = (connect_to_write(&folder)?, identities(&folder));
         let is_copied = |run| scan.copied.contains(run) && scan.rolled_back.is_empty();
         let uncopied = scan.runs.iter().filter(|(run, _)| !is_copied(run)).map(|(&run, row)| (run, Some(row.clone())));
         let deleted = scan.copied.iter().filter(|run| !scan.runs.contains_key(run)).map(|&run| (run, None));
         let (due_copies, next_write) = (uncopied.chain(deleted).collect(), scan.last_write().saturating_add(1));
         let format = db.pragma_query_value(None, "user_version", |row| row.get(0));
         let format = format.map_err(|cause| SaveError::sqlite(&path, cause))?;
+        let db = SaveConnection::Open(db);
         let file = Self { db, folder, next_write, format, state: state.clone(), due_copies, identities, lock };
         Ok(OpenedSave { file, contents: SaveContents { runs, lost: scan.lost.into_iter().collect(), state }, damage })
     }
@@ -119,17 +135,22 @@ impl SaveDatabase {
     /// All of it or none. It survives the process at once, and a power cut once the log is synced.
     pub(in crate::store) fn write(&mut self, ops: &[SaveOp]) -> Result<(), String> {
         let mut copies = CopyUpdates::new();
+        let db = self.db.get().map_err(|error| error.to_string())?;
         let mut write = || {
-            self.db.prepare_cached("BEGIN IMMEDIATE")?.execute([])?;
+            db.prepare_cached("BEGIN IMMEDIATE")?.execute([])?;
             // In the same transaction, so that no older release ever finds a newer row under its own format.
             if self.format < FORMAT {
-                self.db.pragma_update(None, "user_version", FORMAT)?;
+                db.pragma_update(None, "user_version", FORMAT)?;
             }
-            ops.iter().try_for_each(|op| self.apply(op, &mut copies))?;
-            self.db.prepare_cached("COMMIT")?.execute([])
+            for op in ops {
+                let place = self.next_write;
+                self.next_write = place.saturating_add(1);
+                apply(db, op, place, &mut copies)?;
+            }
+            db.prepare_cached("COMMIT")?.execute([])
         };
         if let Err(error) = write() {
-            _ = self.db.execute_batch("ROLLBACK");
+            _ = db.execute_batch("ROLLBACK");
             return Err(error.to_string());
         }
         self.format = FORMAT;
@@ -139,38 +160,22 @@ impl SaveDatabase {
         self.folder.write_state(state).map_err(|error| error.to_string())
     }
 
-    fn apply(&mut self, op: &SaveOp, copies: &mut CopyUpdates) -> rusqlite::Result<()> {
-        let place = self.next_write;
-        self.next_write = place.saturating_add(1);
-        match op {
-            SaveOp::Checkpoint { run, summary, bytes } => {
-                let row = RunRow::new(*run, place, summary, bytes.clone());
-                row.write(&self.db).map(|()| _ = copies.insert(*run, Some(row)))
-            }
-            SaveOp::Journal { run, bytes } => JournalRow::new(place, *run, bytes.clone()).write(&self.db),
-            SaveOp::Delete { run } => {
-                copies.insert(*run, None);
-                self.db.execute("DELETE FROM runs WHERE run = ?", [run.0.cast_signed()]).map(drop)
-            }
-            SaveOp::State(_) => Ok(()),
-        }
-    }
-
     /// Removes the journal rows that checkpoints have superseded, and folds the write-ahead log into the file.
     pub(in crate::store) fn compact(&self) -> rusqlite::Result<()> {
-        let swept = self.db.execute_batch(
+        let db = self.db.get()?;
+        let swept = db.execute_batch(
             "DELETE FROM journal WHERE NOT EXISTS (SELECT 1 FROM runs WHERE runs.run = journal.run AND journal_from < id)",
         );
         // On a full disk this is what frees the log to be written again, so it runs whatever the sweep did.
-        self.db.execute_batch("PRAGMA wal_checkpoint(PASSIVE)").and(swept)
+        db.execute_batch("PRAGMA wal_checkpoint(PASSIVE)").and(swept)
     }
 
-    /// Whether the database or its log has been deleted, so that writes go to a file with no name.
+    /// Whether the database or its log has been deleted, so that writes go to a file with no name, or is half replaced.
     /// Another database in its place is an error: it is someone's, and must not be overwritten.
     /// Our log is then moved out of its way, since SQLite would replay it into that one.
     pub(super) fn was_deleted(&self) -> Result<bool, String> {
-        match [self.folder.database(), self.folder.log()].map(|path| FileIdentity::of(&path)) {
-            now if now == self.identities => Ok(false),
+        match identities(&self.folder) {
+            now if now == self.identities => Ok(matches!(self.db, SaveConnection::Closed(_))),
             [database, _] if database.is_none() || database == self.identities[0] => Ok(true),
             [_, log] => {
                 if log.is_some() && log == self.identities[1] {
@@ -182,25 +187,54 @@ impl SaveDatabase {
         }
     }
 
-    /// Writes everything that the open connection can see to a new file, and goes on in that.
-    pub(super) fn recreate(&mut self) -> Result<(), SaveError> {
+    /// Writes everything that the connection could see to a new file, and goes on in that. After a failure, call it again.
+    pub(in crate::store) fn recreate(&mut self) -> Result<(), SaveError> {
         if !self.folder.lock_path().exists() {
             self.lock = self.folder.lock()?;
         }
         let path = self.folder.database();
-        let draft = snapshot(&self.db, &path)?;
+        let draft = match &self.db {
+            SaveConnection::Open(db) => {
+                let draft = snapshot(db, &path)?;
+                let bytes = fs::read(&draft).map_err(|error| FileProblem::Read(error).at(&draft))?;
+                // Closing must not sync or tidy up files that are no longer trusted.
+                db.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)
+                    .map_err(|cause| SaveError::sqlite(&path, cause))?;
+                // Windows cannot replace a database that is open.
+                (self.db, self.identities) = (SaveConnection::Closed(bytes), identities(&self.folder));
+                draft
+            }
+            SaveConnection::Closed(bytes) => {
+                file::draft(&path, bytes).map_err(|error| FileProblem::Write(error).at(&path))?.into_temp_path()
+            }
+        };
         self.folder.write_state(&self.state)?;
-        // The old connection must not tidy up files that by then belong to the new one.
-        self.db
-            .set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)
-            .map_err(|cause| SaveError::sqlite(&path, cause))?;
         install(&self.folder, draft)?;
         self.identities[0] = FileIdentity::of(&path);
-        (self.db, self.identities) = connect_to_write(&self.folder)?;
+        (self.db, self.identities) = (SaveConnection::Open(connect_to_write(&self.folder)?), identities(&self.folder));
         let scan = SaveScan::of(&self.folder)?;
         self.due_copies.extend(scan.runs.into_iter().map(|(run, row)| (run, Some(row))));
         Ok(())
     }
+}
+
+fn apply(db: &Connection, op: &SaveOp, place: i64, copies: &mut CopyUpdates) -> rusqlite::Result<()> {
+    match op {
+        SaveOp::Checkpoint { run, summary, bytes } => {
+            let row = RunRow::new(*run, place, summary, bytes.clone());
+            row.write(db).map(|()| _ = copies.insert(*run, Some(row)))
+        }
+        SaveOp::Journal { run, bytes } => JournalRow::new(place, *run, bytes.clone()).write(db),
+        SaveOp::Delete { run } => {
+            copies.insert(*run, None);
+            db.execute("DELETE FROM runs WHERE run = ?", [run.0.cast_signed()]).map(drop)
+        }
+        SaveOp::State(_) => Ok(()),
+    }
+}
+
+fn identities(folder: &SaveFolder) -> [Option<FileIdentity>; 2] {
+    [folder.database(), folder.log()].map(|path| FileIdentity::of(&path))
 }
 
 /// Leaves a sound database in the folder. Whatever it takes out of use is kept in a folder within.
@@ -266,7 +300,7 @@ pub(super) fn install(folder: &SaveFolder, draft: TempPath) -> Result<(), SaveEr
     Ok(())
 }
 
-fn connect_to_write(folder: &SaveFolder) -> Result<(Connection, [Option<FileIdentity>; 2]), SaveError> {
+fn connect_to_write(folder: &SaveFolder) -> Result<Connection, SaveError> {
     let path = folder.database();
     let db = rows::connect(&path)?;
     let configure = || {
@@ -281,5 +315,5 @@ fn connect_to_write(folder: &SaveFolder) -> Result<(Connection, [Option<FileIden
     };
     configure().map_err(|cause| SaveError::sqlite(&path, cause))?;
     file::sync_name(&folder.log());
-    Ok((db, [path, folder.log()].map(|path| FileIdentity::of(&path))))
+    Ok(db)
 }

@@ -3,4 +3,5 @@
 mod damage;
 mod files;
 mod records;
+mod recreate;
 mod saves;

@@ -16,7 +16,9 @@ mod theme;
 mod tour;
 
 pub use admission_prompt::{AdmissionAnswer, AdmissionPrompt, AdmissionQuestion};
-pub use input::{InputDecoder, InputEvent, Key, KeyBindings, KeyInput, KeyPhase, TRUE_COLOUR_QUESTION, layout_advice};
+pub use input::{
+    ConsoleDecoder, InputDecoder, InputEvent, Key, KeyBindings, KeyInput, KeyPhase, TRUE_COLOUR_QUESTION, layout_advice,
+};
 pub use menu::{
     GameChoices, HostChoices, JoinRequest, LanGame, Menu, MenuChoice, MenuData, MenuGame, MenuSavedRunEntry,
     MenuSeatEntry,

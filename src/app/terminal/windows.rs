@@ -2,10 +2,10 @@
 
 use std::io;
 
-use crossterm::event::{self, Event, MouseEvent, MouseEventKind};
+use crossterm::event;
 
 use super::window::WindowChange;
-use crate::ui::InputEvent;
+use crate::ui::{ConsoleDecoder, InputEvent};
 
 pub(super) struct WindowSignals;
 
@@ -32,10 +32,9 @@ pub(super) fn stop_job() {}
 
 /// Ends when the console closes, or when `deliver` returns false.
 pub(super) fn read_input(mut deliver: impl FnMut(InputEvent) -> bool) {
+    let mut decoder = ConsoleDecoder::default();
     while let Ok(event) = event::read() {
-        let is_idle =
-            matches!(event, Event::FocusGained | Event::Mouse(MouseEvent { kind: MouseEventKind::Moved, .. }));
-        if !is_idle && !deliver(InputEvent::from(&event)) {
+        if !decoder.handle_event(&event).into_iter().all(&mut deliver) {
             return;
         }
     }

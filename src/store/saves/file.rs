@@ -305,6 +305,8 @@ fn connect_to_write(folder: &SaveFolder) -> Result<Connection, SaveError> {
     let db = rows::connect(&path)?;
     let configure = || {
         db.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
+        // On macOS a plain sync leaves the pages in the drive's cache.
+        db.execute_batch("PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON")?;
         db.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 0")?;
         // In KiB. Play only writes, so the default of 2 MiB would be full of pages that are never read.
         db.execute_batch("PRAGMA cache_size = -256")?;
@@ -316,4 +318,18 @@ fn connect_to_write(folder: &SaveFolder) -> Result<Connection, SaveError> {
     configure().map_err(|cause| SaveError::sqlite(&path, cause))?;
     file::sync_name(&folder.log());
     Ok(db)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_save_asks_for_its_syncs_to_reach_the_drive() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = SaveDatabase::open(folder.path()).unwrap().file;
+        for pragma in ["fullfsync", "checkpoint_fullfsync"] {
+            assert!(file.db.get().unwrap().pragma_query_value(None, pragma, |row| row.get::<_, bool>(0)).unwrap());
+        }
+    }
 }

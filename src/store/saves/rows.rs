@@ -139,6 +139,8 @@ pub(super) fn draft_database<'a>(
     let draft = file::draft(path, b"").map_err(|error| FileProblem::Write(error).at(path))?.into_temp_path();
     let fill = || {
         let db = Connection::open(&draft)?;
+        // On macOS a plain sync leaves the pages in the drive's cache.
+        db.execute_batch("PRAGMA fullfsync = ON")?;
         db.execute_batch(&format!(
             "BEGIN; PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT}; {SCHEMA}"
         ))?;

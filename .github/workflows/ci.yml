@@ -36,6 +36,8 @@ jobs:
       - uses: actions/checkout@v5
       - run: rustup update stable --no-self-update && rustup default stable
       - run: cargo test --locked
+      - if: runner.os == 'Linux'
+        run: python3 -m venv ~/zigbuild && ~/zigbuild/bin/pip install cargo-zigbuild && echo ~/zigbuild/bin >>"$GITHUB_PATH"
       - run: packaging/release.sh
       - name: Install the package, and check a map with it
         if: runner.os == 'Linux'

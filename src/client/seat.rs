@@ -32,6 +32,7 @@ pub(super) struct SeatHolder {
     room_secret: Option<RoomSecret>,
     /// The room's invite, as screens show it.
     invite: Option<ShownInvite>,
+    was_welcomed: bool,
     /// What the host says this player had achieved, once their seat is released.
     released_record: Option<SeatRecord>,
     /// The key of the host that a newcomer's hello goes to, once that is known.
@@ -59,6 +60,7 @@ impl SeatHolder {
             ticket,
             stored,
             room_secret,
+            was_welcomed: false,
             invite,
             released_record,
             first_host,
@@ -155,11 +157,10 @@ impl SeatHolder {
         let (TicketBody { room, name, secret, seat }, options) = (self.ticket.clone(), self.options.clone());
         let JoinOptions { class, invite, password, last_token, attended, is_installed, is_new_player, .. } = options;
         let JoinOptions { purpose, prefers_hall, .. } = options;
-        let player =
-            options.credential.filter(|_| self.room_secret.is_none()).and_then(|credential| match credential {
-                PlayerCredential::Seed(seed) => PlayerProof::sign(&seed, self.first_host?),
-                PlayerCredential::Proof(proof) => Some(proof),
-            });
+        let player = options.credential.filter(|_| !self.was_welcomed).and_then(|credential| match credential {
+            PlayerCredential::Seed(seed) => PlayerProof::sign(&seed, self.first_host?),
+            PlayerCredential::Proof(proof) => Some(proof),
+        });
         let claim = match (seat, options.start) {
             (Some(seat), _) => {
                 let (cursor, TicketSeat { run, token, epoch_ends, .. }) = (cursor(&seat), seat);
@@ -188,7 +189,8 @@ impl SeatHolder {
     /// Returns the seat, and whether this is the first welcome that this process has had.
     pub fn welcome(&mut self, welcome: &Welcome) -> (&mut TicketSeat, bool) {
         let &Welcome { run, seat, token, invite, cursor, .. } = welcome;
-        let is_first = self.room_secret.replace(invite).is_none();
+        let is_first = !std::mem::replace(&mut self.was_welcomed, true);
+        self.room_secret = invite.or(self.room_secret).or(self.options.invite);
         let voters = welcome.voters.clone().filter(|list| list.is_within_limits());
         let new_seat = || TicketSeat { voters, ..TicketSeat::new(run, seat, token, cursor) };
         (self.ticket.seat.get_or_insert_with(new_seat), is_first)
@@ -281,7 +283,7 @@ impl SeatHolder {
         match refusal {
             Refusal::BadToken | Refusal::Expired { .. } | Refusal::Kicked | Refusal::Left => true,
             // A window that was welcomed keeps its ticket, since a copy of that ticket may be what took the seat.
-            Refusal::TakenOver => self.room_secret.is_none(),
+            Refusal::TakenOver => !self.was_welcomed,
             // A hello may have won a seat whose welcome never came.
             // With another version, only an earlier process's can.
             Refusal::HostClosed | Refusal::RoomFailed => false,
@@ -300,7 +302,7 @@ impl SeatHolder {
         let class = own_view.and_then(|seated| seated.scene.view.hero(seated.seat)).map(|hero| hero.class);
         JoinOptions {
             purpose: HelloPurpose::Play,
-            prefers_hall: self.options.prefers_hall && self.room_secret.is_none(),
+            prefers_hall: self.options.prefers_hall && !self.was_welcomed,
             came_by_hall: state.has_hall || state.hall.is_some(),
             chooses_daily: false,
             muted: state.muted.clone(),

@@ -79,6 +79,8 @@ pub enum AdminError {
     NoRun(RoomName),
     #[error("this host has no run {}", .0.0)]
     NoSuchRun(RunId),
+    #[error("another machine is hosting the run in room {0}")]
+    RunElsewhere(RoomName),
     #[error("nobody is playing")]
     NobodyPlaying,
     #[error("seat {0} has no player")]
@@ -111,32 +113,39 @@ pub enum AdminError {
 
 impl Host {
     pub fn status(&self) -> Vec<RoomStatus> {
-        let status = |room: &Room| {
-            let run = room.run();
-            let seat = |RosterEntry { seat, name, presence, .. }| {
-                let relics = run.world.hero(seat).map(|hero| hero.build.relics.clone()).unwrap_or_default();
-                let player = room.players().find(|&(held, _)| held == seat);
-                let (key, address) = player.map(|(_, player)| (player.key, player.address)).unwrap_or_default();
-                SeatStatus { seat, name, presence, relics, key, address }
-            };
-            let roster = run.roster();
-            RoomStatus {
-                room: run.room.clone(),
-                run: run.id,
-                phase: run.world.phase(),
-                tick: run.tick,
-                rules: roster.rules,
-                capacity: roster.capacity,
-                locked: run.locked,
-                is_private: self.is_private(&run.room),
-                is_daily: run.is_daily,
-                watchers: self.visitors.watching(run.id).cloned().collect(),
-                seats: roster.members.into_iter().map(seat).collect(),
-                variant: run.variant(),
-                succession: room.succession(),
-            }
+        self.runs.latest_rooms().map(|room| self.status_of(room)).collect()
+    }
+
+    /// The default room's, unless it is private.
+    pub fn listed_status(&self) -> Option<RoomStatus> {
+        let room = self.runs.room(self.runs.latest(&RoomName::default())?)?;
+        Some(self.status_of(room)).filter(|status| !status.is_private)
+    }
+
+    fn status_of(&self, room: &Room) -> RoomStatus {
+        let run = room.run();
+        let seat = |RosterEntry { seat, name, presence, .. }| {
+            let relics = run.world.hero(seat).map(|hero| hero.build.relics.clone()).unwrap_or_default();
+            let player = room.players().find(|&(held, _)| held == seat);
+            let (key, address) = player.map(|(_, player)| (player.key, player.address)).unwrap_or_default();
+            SeatStatus { seat, name, presence, relics, key, address }
         };
-        self.runs.latest_rooms().map(status).collect()
+        let roster = run.roster();
+        RoomStatus {
+            room: run.room.clone(),
+            run: run.id,
+            phase: run.world.phase(),
+            tick: run.tick,
+            rules: roster.rules,
+            capacity: roster.capacity,
+            locked: run.locked,
+            is_private: self.is_private(&run.room),
+            is_daily: run.is_daily,
+            watchers: self.visitors.watching(run.id).cloned().collect(),
+            seats: roster.members.into_iter().map(seat).collect(),
+            variant: run.variant(),
+            succession: room.succession(),
+        }
     }
 
     /// The most recently played run comes first.
@@ -208,16 +217,23 @@ impl Host {
 
     /// Either way the room gets another invite, which its players are sent.
     pub fn set_private(&mut self, name: &RoomName, is_private: bool, now: Moment) -> Result<(), AdminError> {
-        let before = self.privacy_of(name);
-        if !self.invites.set_private(name, is_private) {
+        let (before, latest) = (self.privacy_of(name), self.runs.latest(name));
+        if latest.is_some_and(|run| self.runs.standby(run).is_some()) {
+            return Err(AdminError::RunElsewhere(name.clone()));
+        } else if !self.invites.set_private(name, is_private) {
             return Err(AdminError::TooManyPrivateRooms);
         }
-        self.save_state();
         let privacy = if is_private { RoomPrivacy::ByHost } else { RoomPrivacy::Listed };
         if privacy != before {
-            _ = self.change_run(name, now, |_| Ok(RunChange::Privacy(privacy)));
-            self.renew_invite(name);
+            // A finished run keeps a room private, but its players get no invite that was made after it.
+            if let Some(run) = latest.filter(|_| !is_private || self.current_run(name).is_some())
+                && self.wake(run, now).is_ok()
+            {
+                self.in_room(run, |room, _| room.apply(RunChange::Privacy(privacy)));
+            }
+            self.revoke_invite(name);
         }
+        self.save_state();
         Ok(())
     }
 

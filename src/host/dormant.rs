@@ -7,13 +7,24 @@ use std::time::Duration;
 use super::output::RunDeletionCause;
 use super::run::{Party, RunAccess};
 use super::stored::StoredRun;
-use crate::protocol::{Moment, Refusal, RunId};
+use crate::protocol::{Moment, PARTY_KEPT, Refusal, RunId};
 
 const HOUR: Duration = Duration::from_secs(60 * 60);
 /// These count only hours in which a host was running, so a wrong clock cannot use them up.
 const FINISHED_KEPT_HOURS: u32 = 7 * 24;
 const UNFINISHED_KEPT_HOURS: u32 = 90 * 24;
 const MAX_RUNS: usize = 200;
+
+/// Past the limit, the first go first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum RunWorth {
+    LeftLobby,
+    Lobby,
+    Finished,
+    /// Its crew may only have dropped, and its name would be anyone's.
+    FreshPrivateLobby,
+    Unfinished,
+}
 
 pub(super) struct DormantRun {
     pub stored: StoredRun,
@@ -38,6 +49,17 @@ impl DormantRun {
     /// A run that failed to load may yet be recovered, so only the host's owner deletes it.
     fn may_be_pruned(&self) -> bool {
         !matches!(self.access, Err(Refusal::RunDamaged | Refusal::RoomFailed))
+    }
+
+    fn worth(&self, now: Moment) -> RunWorth {
+        let is_private = self.access.as_ref().is_ok_and(|access| !access.privacy.is_listed());
+        match (self.was_played, self.stored.summary.finished) {
+            (false, true) => RunWorth::LeftLobby,
+            (false, false) if is_private && self.idle(now) < PARTY_KEPT => RunWorth::FreshPrivateLobby,
+            (false, false) => RunWorth::Lobby,
+            (true, true) => RunWorth::Finished,
+            (true, false) => RunWorth::Unfinished,
+        }
     }
 
     fn is_too_old(&self) -> bool {
@@ -81,14 +103,13 @@ impl DormantRuns {
         passed > 0 && !self.runs.is_empty()
     }
 
-    /// The next run to delete. Past the limit, lobbies that never began go first, then finished runs, oldest first.
+    /// The next run to delete. Of equal worth, the oldest goes first.
     pub fn next_to_prune(&self, now: Moment) -> Option<(RunId, RunDeletionCause)> {
         let prunable = || self.iter().filter(|run| run.may_be_pruned());
         if let Some(old) = prunable().find(|run| run.is_too_old()) {
             return Some((old.stored.run, RunDeletionCause::TooOld));
         }
-        let worth =
-            |run: &&DormantRun| (run.was_played, !run.stored.summary.finished, Reverse((run.hours, run.idle(now))));
+        let worth = |run: &&DormantRun| (run.worth(now), Reverse((run.hours, run.idle(now))));
         let least = prunable().min_by_key(worth).filter(|_| prunable().count() > MAX_RUNS)?;
         Some((least.stored.run, RunDeletionCause::TooMany))
     }

@@ -1,9 +1,10 @@
 //! Which rooms a newcomer may enter, as a player or a watcher. The hall lists just those.
 
-use super::pass::HostPass;
+use super::pass::{HallPass, HostPass};
 use super::run::RoomPrivacy;
 use super::slow_hash::SlowHash;
 use super::state::Host;
+use super::visitors::VisitorPlace;
 use crate::protocol::{Lane, Peer, RoomName, RoomSecret, ToClient};
 
 impl Host {
@@ -58,12 +59,15 @@ impl Host {
 
     /// The room's invite has changed. Its players are sent the new one, and its watchers must show theirs again.
     pub(super) fn renew_invite(&mut self, name: &RoomName) {
-        let runs = self.runs.rooms_where(|room| room.run().room == *name);
-        for room in runs.iter().filter_map(|&run| self.runs.room(run)) {
-            // A player of an earlier run has no right to the invite of a room that has turned private since.
+        if let Some(room) = self.runs.latest(name).and_then(|run| self.runs.room(run)) {
+            // The players of a finished run have no right to the invite of a room that has turned private since.
             let message = ToClient::Invite(self.invites.secret(name, room.run().privacy));
             room.owners_links().for_each(|link| self.out.send(link, Lane::Reliable, &message));
         }
-        self.recheck_visitors(|visitor| visitor.watched().is_none_or(|run| runs.contains(&run)));
+        let runs = self.runs.rooms_where(|room| room.run().room == *name);
+        self.recheck_visitors(|visitor| match &visitor.place {
+            VisitorPlace::Hall { pass, .. } => matches!(pass, HallPass::Invite(room) if room == name),
+            VisitorPlace::Watching { run, .. } => runs.contains(run),
+        });
     }
 }

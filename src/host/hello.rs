@@ -304,12 +304,13 @@ impl Host {
             AdmissionDecision::Return { run, .. } | AdmissionDecision::Recover { run, .. } => Some(run),
             AdmissionDecision::Join { run, .. } => run,
         };
+        let is_newcomer = matches!(decision, AdmissionDecision::Join { .. });
+        if is_newcomer && known_run.is_none_or(|run| self.runs.dormant().get(run).is_some()) {
+            self.claim_slot(KnownPlayer::new(Name::new(""), None, Some(peer)).source(), now)?;
+        }
         let run = match known_run {
             Some(run) => self.wake(run, now).map(|()| run)?,
-            None => {
-                self.claim_slot(KnownPlayer::new(Name::new(""), None, Some(peer)).source(), now)?;
-                self.open_room(&hello.room, now)
-            }
+            None => self.open_room(&hello.room, now),
         };
         // The hosting player must get in to choose whether a halted run plays on. A player whom their key lets in may
         // be the very voter that it waits for, and the key would work again on the next host.
@@ -377,7 +378,7 @@ impl Host {
     ) -> Result<(), Refusal> {
         let played = self.runs.room(run).ok_or(Refusal::RoomFailed)?.run();
         let (name, before, known_privacy) = (played.room.clone(), played.admission(), played.privacy);
-        // An earlier run of the room keeps its own, so its tickets fetch no invite to a room that turned private since.
+        // A finished run keeps its own, so its tickets fetch no invite to a room that turned private since.
         let privacy = if self.current_run(&name) == Some(run) { self.privacy_of(&name) } else { known_privacy };
         if privacy != known_privacy {
             self.in_room(run, |room, _| room.apply(RunChange::Privacy(privacy)));
@@ -387,7 +388,8 @@ impl Host {
         if rules != before {
             self.in_room(run, |room, _| room.apply(RunChange::Admission(rules)));
         }
-        let (invite, has_hall) = (self.invites.secret(&name, privacy), self.config.has_hall());
+        let invite = (self.runs.latest(&name) == Some(run)).then(|| self.invites.secret(&name, privacy));
+        let has_hall = self.config.has_hall();
         let client = AdmittedClient { link, seat, token, invite, peer, has_hall, hello };
         self.in_room(run, |room, out| room.bind(client, now, out)).ok_or(Refusal::RoomFailed)??;
         self.seat_link(link, run, peer);

@@ -264,7 +264,8 @@ pub struct Welcome {
     pub run: RunId,
     pub seat: SeatId,
     pub token: Token,
-    pub invite: RoomSecret,
+    /// `None` from a run that its room has left behind, whose players may have been shut out since.
+    pub invite: Option<RoomSecret>,
     /// The host will send the events after this position.
     pub cursor: EventCursor,
     /// Set if the hello's cursor was from another epoch or past the end of the log: the last event of that epoch

@@ -91,10 +91,14 @@ impl PortState {
                     "None was found. This computer has no private IPv4 network that leads out.".into()
                 }
                 MappingError::NoAnswer => {
-                    format!("It does not answer. In its settings, turn on UPnP, or forward UDP and TCP {port} to here.")
+                    format!(
+                        "It does not answer. In its settings, turn on UPnP. Or forward UDP and TCP {port} there, and host with --public-address."
+                    )
                 }
                 MappingError::Refused => {
-                    format!("It refused. In its settings, allow UPnP for this computer, or forward UDP and TCP {port}.")
+                    format!(
+                        "It refused. In its settings, allow UPnP for this computer. Or forward UDP and TCP {port} there, and host with --public-address."
+                    )
                 }
                 MappingError::PortTaken => {
                     format!("Its port {port} and the next few are taken. Host on another port, with --bind.")

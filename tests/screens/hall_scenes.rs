@@ -31,7 +31,7 @@ pub fn hall() -> ClientState {
         capacity: 8,
         is_locked: number == 5,
         is_waiting: number == 2,
-        is_daily: number % 4 == 0,
+        is_daily: number.is_multiple_of(4),
         watchers: (number != 3).then_some(u16::from(number % 2) * 12),
     };
     let entry = |place: u32| BoardEntry {

@@ -23,7 +23,7 @@ impl LanAnnouncement {
 
     pub fn update(&mut self, host: &Host) {
         match &mut self.announcer {
-            announcer if !host.offers_game() => {
+            announcer if !host.offers_game() || host.is_private(&RoomName::default()) && !host.config().has_hall() => {
                 // Ending an announcement waits for its thread, and a tick should not.
                 announcer.take().into_iter().for_each(|ended| _ = std::thread::spawn(move || drop(ended)));
             }
@@ -45,7 +45,7 @@ impl LanAnnouncement {
 fn listing(host: &Host, name: &Name) -> GameListing {
     let (config, room) = (host.config(), RoomName::default());
     let empty = GameListing { name: name.clone(), room, players: 0, seats: config.seats, rules: config.rules.set };
-    let Some(status) = host.status().into_iter().find(|status| status.room == empty.room && !status.is_private) else {
+    let Some(status) = host.listed_status() else {
         return empty;
     };
     let taken = status.seats.iter().filter(|seat| matches!(seat.presence, Presence::Connected | Presence::Away(_)));

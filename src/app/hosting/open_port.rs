@@ -15,6 +15,7 @@ pub(super) struct OpenPort {
     port: Option<NonZeroU16>,
     key: HostKey,
     mapper: Option<PortMapper>,
+    route: Option<DefaultRoute>,
     reports: watch::Sender<PortState>,
     state: watch::Receiver<PortState>,
     /// The state that the invites have caught up with.
@@ -28,7 +29,7 @@ impl OpenPort {
         let port = reachable.and_then(|bound| NonZeroU16::new(bound.port()));
         let at_first = if port.is_some() { PortState::NotAsked } else { PortState::Unavailable };
         let ((reports, state), shown) = (watch::channel(at_first), watch::Sender::new(at_first));
-        Self { port, key, mapper: None, reports, state, shown, request: Arc::default() }
+        Self { port, key, mapper: None, route: None, reports, state, shown, request: Arc::default() }
     }
 
     pub fn open(&mut self) {
@@ -49,8 +50,10 @@ impl OpenPort {
     }
 
     /// The router that may pass outsiders on, if it has been asked to.
-    pub fn forwarder(&self) -> Option<IpAddr> {
-        self.mapper.as_ref().and_then(|_| DefaultRoute::find()).map(|route| route.router.into())
+    pub fn forwarder(&mut self) -> Option<IpAddr> {
+        // Its mapping may outlast a moment in which there is no route.
+        self.route = self.mapper.as_ref().and_then(|_| DefaultRoute::find()).or(self.route);
+        self.route.map(|route| route.router.into())
     }
 
     pub fn hurry(&self) {

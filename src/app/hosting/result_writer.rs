@@ -37,12 +37,14 @@ impl Drop for ResultWriter {
     }
 }
 
-/// For the start. A damaged file costs the board, and not the host.
-pub(super) fn read_board(records: &HostRecords, today: UtcDate) -> Result<(Vec<RunResult>, Option<String>), SaveError> {
-    match records.daily_results(today) {
-        Err(error @ SaveError::DamagedRecords { .. }) => Ok((Vec::new(), Some(begin_anew(records, &error)?))),
-        read => Ok((read?, None)),
-    }
+/// For the start. A file that cannot be read costs the board, and not the host.
+pub(super) fn read_board(records: &HostRecords, today: UtcDate) -> (Vec<RunResult>, Option<String>) {
+    let told = match records.daily_results(today) {
+        Ok(results) => return (results, None),
+        Err(error @ SaveError::DamagedRecords { .. }) => begin_anew(records, &error),
+        Err(error) => Err(error),
+    };
+    (Vec::new(), Some(told.unwrap_or_else(|error| format!("{error}; the daily board starts empty"))))
 }
 
 fn begin_anew(records: &HostRecords, damage: &SaveError) -> Result<String, SaveError> {

@@ -141,7 +141,7 @@ impl HostSetup {
         }
         let mut host = Host::new(HostConfig { fingerprint, boot: boot_id(), ..self.config.clone() }, Secret(entropy()));
         host.set_unix_time(unix_now());
-        let (board, lost_results) = read_board(&HostRecords::in_saves(&self.saves), host.config().today)?;
+        let (board, lost_results) = read_board(&HostRecords::in_saves(&self.saves), host.config().today);
         host.restore_board(&board);
         host.restore(contents, self.resume, now);
         let warnings = damage.iter().map(ToString::to_string).chain(lost_results);

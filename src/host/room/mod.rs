@@ -59,7 +59,7 @@ pub(super) struct AdmittedClient<'a> {
     pub link: LinkId,
     pub seat: SeatId,
     pub token: Token,
-    pub invite: RoomSecret,
+    pub invite: Option<RoomSecret>,
     pub peer: Peer,
     pub has_hall: bool,
     pub hello: &'a Hello,

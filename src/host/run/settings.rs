@@ -45,10 +45,10 @@ impl Run {
             return;
         }
         match setting {
-            RunSetting::Private(false) => return self.privacy = RoomPrivacy::Listed,
+            RunSetting::Private(false) => return self.set_privacy(RoomPrivacy::Listed),
             RunSetting::Private(true) => {
                 let drawn = Secret::derive("privacy", &[&self.token_key.0.0, &self.tick.0.to_le_bytes()]);
-                return self.privacy = RoomPrivacy::ByCrew(u64::from_le_bytes(drawn.0));
+                return self.set_privacy(RoomPrivacy::ByCrew(u64::from_le_bytes(drawn.0)));
             }
             RunSetting::Bots(count) => self.set_bots(count),
             RunSetting::Daily(false) => {

@@ -197,7 +197,7 @@ impl Run {
             RunChange::Extend(seat, by) => self.extend(seat, by),
             RunChange::LiftDeadline(seat) => self.lift_deadline(seat),
             RunChange::Lock(locked) => self.locked = locked,
-            RunChange::Privacy(privacy) => self.privacy = privacy,
+            RunChange::Privacy(privacy) => self.set_privacy(privacy),
             RunChange::Date(today) => self.set_date(today),
             RunChange::Announce(ref text) => self.announce(CrewEventKind::Said { text: text.clone() }, None, None),
             RunChange::Restart { loss, gather, nonce } => {
@@ -353,6 +353,14 @@ impl Run {
             succession: None,
             bars_watchers: self.bars_watchers,
             audience: None,
+        }
+    }
+
+    /// After a move, a token of the last run's crew stands for the invite, so those go when the invite does.
+    pub(super) fn set_privacy(&mut self, privacy: RoomPrivacy) {
+        self.privacy = privacy;
+        if !privacy.is_listed() {
+            self.party_tokens.clear();
         }
     }
 

@@ -77,8 +77,7 @@ fn a_name_gets_its_seat_back_but_only_the_token_the_right_to_kick() {
         host.drop_everyone();
 
         let (secret, name, last_token) = (Secret([2; 32]), Name::new("Ana"), shows_token.then_some(first.token));
-        let claim =
-            SeatClaim::Join { secret, name, class: None, invite: Some(first.invite), password: None, last_token };
+        let claim = SeatClaim::Join { secret, name, class: None, invite: first.invite, password: None, last_token };
         let next = host.hello("friday", claim).unwrap();
         assert_eq!((next.seat, host.roster_of(&next).members[0].opener), (first.seat, shows_token));
     }

@@ -34,16 +34,16 @@ fn a_crews_private_room_stays_shut_to_earlier_visitors_between_runs_and_after_a_
     host.request(opener, PlayerRequest::Set(RunSetting::Private(true)));
     let (invite, seen) = (last_invite(&host, opener).unwrap(), host.sent[&watcher].len());
     assert!(host.host.status()[0].watchers.is_empty());
-    assert_shut(&mut host, &[earlier_welcome.invite]);
+    assert_shut(&mut host, earlier_welcome.invite.as_slice());
     assert_eq!(host.sent[&watcher].len(), seen);
 
     let (friend, _) = enter(&mut host, 4, Some(invite));
     [opener, friend].into_iter().for_each(|link| host.say(link, ToHost::Bye(ByeReason::Leave)));
-    assert_shut(&mut host, &[earlier_welcome.invite]);
+    assert_shut(&mut host, earlier_welcome.invite.as_slice());
     let mut host = TestHost::on(host.stop(HostStopMode::Restart), with_password("open"), ResumePolicy::All);
-    assert_shut(&mut host, &[earlier_welcome.invite]);
+    assert_shut(&mut host, earlier_welcome.invite.as_slice());
     enter(&mut host, 5, Some(invite));
-    assert_shut(&mut host, &[earlier_welcome.invite]);
+    assert_shut(&mut host, earlier_welcome.invite.as_slice());
 }
 
 #[test]
@@ -54,7 +54,8 @@ fn a_ticket_to_an_earlier_run_fetches_no_invite_to_a_room_that_is_private_now() 
     host.host.set_private(&room("den"), true, host.now).unwrap();
     host.host.revoke_invite(&room("den"));
     host.tick(1);
-    let fetched = [last_invite(&host, link).unwrap(), host.hello("den", return_with(&welcome)).unwrap().invite];
+    let fetched =
+        [last_invite(&host, link).unwrap(), host.hello("den", return_with(&welcome)).unwrap().invite.unwrap()];
     assert_shut(&mut host, &fetched);
 }
 
@@ -68,6 +69,38 @@ fn the_hosts_private_room_outlasts_a_restart_and_no_lobby_can_list_it() {
     let (link, _) = enter(&mut host, 1, Some(invite));
     host.request(link, PlayerRequest::Set(RunSetting::Private(false)));
     assert_shut(&mut host, &[]);
+    host.host.set_private(&room("den"), false, host.now).unwrap();
+    enter(&mut host, 2, None);
+}
+
+#[test]
+fn a_ticket_to_an_earlier_run_fetches_no_invite_after_a_revocation() {
+    let mut host = TestHost::new(HostConfig { autostart: Some(1), ..with_password("open") });
+    host.host.set_private(&room("den"), true, host.now).unwrap();
+    let invite = host.host.room_secret(&room("den"));
+    let (link, welcome) = enter(&mut host, 1, Some(invite));
+    host.request(link, PlayerRequest::Vote { motion: VoteTopic::GiveUp, yes: true });
+    enter(&mut host, 2, Some(invite));
+    host.host.revoke_invite(&room("den"));
+    host.tick(1);
+    assert_eq!((last_invite(&host, link), host.hello("den", return_with(&welcome)).unwrap().invite), (None, None));
+}
+
+#[test]
+fn a_room_that_is_private_a_second_time_has_another_invite() {
+    let mut host = TestHost::new(with_password("open"));
+    host.host.set_private(&room("den"), true, host.now).unwrap();
+    let first = host.host.room_secret(&room("den"));
+    [false, true].into_iter().for_each(|is_private| host.host.set_private(&room("den"), is_private, host.now).unwrap());
+    assert_shut(&mut host, &[first]);
+}
+
+#[test]
+fn the_host_lists_a_room_that_a_crew_left_private() {
+    let mut host = TestHost::new(with_password("open"));
+    let (opener, _) = enter(&mut host, 1, None);
+    host.request(opener, PlayerRequest::Set(RunSetting::Private(true)));
+    host.say(opener, ToHost::Bye(ByeReason::Leave));
     host.host.set_private(&room("den"), false, host.now).unwrap();
     enter(&mut host, 2, None);
 }

@@ -53,7 +53,7 @@ struct MappingTask {
     port: NonZeroU16,
     nonce: Nonce,
     keeper: MappingKeeper,
-    /// The one that gave the last answer, if that was a mapping.
+    /// The one that made the last mapping.
     router: Option<HomeRouter>,
 }
 
@@ -81,8 +81,8 @@ impl MappingTask {
 
     async fn ask(&mut self) -> Result<PortMapping, MappingError> {
         let wanted = self.keeper.wanted_port();
-        if let Some(router) = &self.router {
-            return pair::map(router, self.port, wanted).await.inspect_err(|_| self.router = None);
+        if let (Some(router), PortState::Open { .. }) = (&self.router, self.keeper.state()) {
+            return pair::map(router, self.port, wanted).await;
         }
         let route = on_thread(DefaultRoute::find).await?.filter(|route| !is_public_ipv4(route.own));
         let (route, only) = (route.ok_or(MappingError::NoRouter)?, self.keeper.only_protocol());

@@ -188,7 +188,9 @@ impl HostRecords {
         change: impl FnOnce(&Connection) -> rusqlite::Result<()>,
     ) -> Result<(), SaveError> {
         let Some(db) = self.connect(OpenFlags::SQLITE_OPEN_CREATE)? else { return Ok(()) };
-        let prune = format!("DELETE FROM {table} WHERE id <= (SELECT max(id) FROM {table}) - {MAX_ROWS}; COMMIT");
+        let prune = format!(
+            "DELETE FROM {table} WHERE id <= (SELECT id FROM {table} ORDER BY id DESC LIMIT 1 OFFSET {MAX_ROWS}); COMMIT"
+        );
         let written =
             db.execute_batch("BEGIN IMMEDIATE").and_then(|()| change(&db)).and_then(|()| db.execute_batch(&prune));
         written.map_err(|cause| self.fault(cause))

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, de};
@@ -222,6 +222,17 @@ impl GameArgs {
         config.difficulty = self.difficulty.unwrap_or(config.difficulty);
         Ok(setup)
     }
+}
+
+/// The saves folder that a config file names. A slip in another key must not lock the operator out of a running host.
+pub fn saves_in_config(path: &Path) -> Result<Option<PathBuf>, AppError> {
+    #[derive(Default, serde::Deserialize)]
+    #[serde(default)]
+    struct SavesKey {
+        saves: Option<PathBuf>,
+    }
+    let SavesKey { saves } = store::read_versioned(path, CONFIG_VERSION)?;
+    saves.map(|named| path_in_file(path, named)).transpose()
 }
 
 impl HostArgs {

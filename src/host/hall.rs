@@ -11,7 +11,7 @@ const MAX_ROOMS_LISTED: usize = 1_000;
 const MAX_HELD_LISTED: usize = 16;
 
 impl Host {
-    /// Call it at the start, with the results of today's daily mine.
+    /// Call it at the start, with the results of today's and yesterday's daily mines.
     pub fn restore_board(&mut self, results: &[RunResult]) {
         results.iter().for_each(|result| self.board.add(result, self.config.today));
     }
@@ -29,13 +29,15 @@ impl Host {
         let held = visitor.key.into_iter().flat_map(|key| self.runs.rooms_holding(key, &visitor.name));
         let today = self.config.today;
         // An invite is to one room, and the board tells of the others.
-        let board = if matches!(pass, HallPass::Host(_)) { self.board.entries(today, visitor.key) } else { Vec::new() };
+        let board =
+            |day| if matches!(pass, HallPass::Host(_)) { self.board.entries(day, visitor.key) } else { Vec::new() };
         Hall {
             held: held.take(MAX_HELD_LISTED).collect(),
             rooms,
             takes_new_rooms: self.config.has_hall(),
             day: today,
-            board,
+            board: board(today),
+            yesterday: board(today.day_before()),
         }
     }
 }

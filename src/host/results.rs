@@ -1,6 +1,7 @@
 //! What is kept of a finished run, and the daily mine's board.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
@@ -74,27 +75,27 @@ impl RunResult {
     }
 }
 
-/// Each crew's best run in one day's mine, best first.
+/// Each crew's best run in the mines of today and yesterday, best first.
 #[derive(Default)]
-pub(super) struct DailyBoard(Vec<RunResult>);
+pub(super) struct DailyBoard(BTreeMap<u64, Vec<RunResult>>);
 
 impl DailyBoard {
     pub fn add(&mut self, result: &RunResult, today: UtcDate) {
-        self.0.retain(|listed| listed.day() == Some(today));
-        if result.day() != Some(today) || result.crew.is_empty() || !result.was_played() {
-            return;
-        }
-        let crew = result.crew_identity();
-        match self.0.iter_mut().find(|listed| listed.crew_identity() == crew) {
+        let is_kept = |day: u64| [today, today.day_before()].contains(&UtcDate(day));
+        self.0.retain(|&day, _| is_kept(day));
+        let counts = !result.crew.is_empty() && result.was_played();
+        let Some(UtcDate(day)) = result.day().filter(|day| counts && is_kept(day.0)) else { return };
+        let (board, crew) = (self.0.entry(day).or_default(), result.crew_identity());
+        match board.iter_mut().find(|listed| listed.crew_identity() == crew) {
             Some(listed) if listed.score >= result.score => {}
             Some(listed) => *listed = result.clone(),
-            None => self.0.push(result.clone()),
+            None => board.push(result.clone()),
         }
-        self.0.sort_by_key(|listed| (Reverse(listed.score), listed.ended_unix));
-        self.0.truncate(BOARD_PLACES);
+        board.sort_by_key(|listed| (Reverse(listed.score), listed.ended_unix));
+        board.truncate(BOARD_PLACES);
     }
 
-    pub fn entries(&self, today: UtcDate, visitor: Option<PlayerKey>) -> Vec<BoardEntry> {
+    pub fn entries(&self, day: UtcDate, visitor: Option<PlayerKey>) -> Vec<BoardEntry> {
         let entry = |result: &RunResult| BoardEntry {
             crew: result.crew.iter().map(|player| player.name.clone()).collect(),
             score: result.score,
@@ -102,6 +103,6 @@ impl DailyBoard {
             duration: result.duration,
             is_yours: visitor.is_some() && result.crew.iter().any(|player| player.key == visitor),
         };
-        self.0.iter().filter(|result| result.day() == Some(today)).map(entry).collect()
+        self.0.get(&day.0).into_iter().flatten().map(entry).collect()
     }
 }

@@ -43,6 +43,8 @@ pub struct Hall {
     pub day: UtcDate,
     /// Each crew's best run in the daily mine, best first.
     pub board: Vec<BoardEntry>,
+    /// A run that ends after midnight is here.
+    pub yesterday: Vec<BoardEntry>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

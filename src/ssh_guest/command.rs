@@ -37,7 +37,7 @@ impl SshCommand {
     pub fn as_user(self, user: &str) -> Self {
         let is_plain = user.starts_with(char::is_alphanumeric)
             && user.len() <= 64
-            && user.chars().all(|c| c.is_alphanumeric() || "._-".contains(c));
+            && user.chars().all(|c| c.is_alphanumeric() || "._- ".contains(c));
         Self { user: if is_plain { user } else { ANY_NAME }.to_owned(), ..self }
     }
 
@@ -47,13 +47,18 @@ impl SshCommand {
 
     /// Connects once, in any shell.
     pub fn plain(&self) -> String {
-        format!("ssh -p{} {}@{}", self.port, self.user, self.host)
+        format!("ssh -p{} {}", self.port, self.destination())
+    }
+
+    /// Every shell reads double quotes alike.
+    fn destination(&self) -> String {
+        let quote = if self.user.contains(' ') { "\"" } else { "" };
+        format!("{quote}{}@{}{quote}", self.user, self.host)
     }
 
     /// Gives a silent connection up after about 3 s, and dials again until the player quits.
     pub fn redial_loop(&self, shell: GuestShell) -> String {
-        let Self { user, host, port } = self;
-        let ssh = format!("ssh -oServerAliveInterval=1 -oConnectTimeout=2 -p{port} {user}@{host}");
+        let ssh = format!("ssh -oServerAliveInterval=1 -oConnectTimeout=2 -p{} {}", self.port, self.destination());
         match shell {
             GuestShell::Unix => format!("sh -c 'until {ssh}; do sleep 1; done'"),
             GuestShell::PowerShell => format!("do {{ {ssh}; $again = $LASTEXITCODE; sleep 1 }} while ($again)"),
@@ -69,7 +74,8 @@ mod tests {
     fn only_a_plain_name_goes_into_a_command() {
         let command = |user| SshCommand::to("2001:db8::5", 9).as_user(user).plain();
         assert_eq!(command("zoë.b"), "ssh -p9 zoë.b@2001:db8::5");
-        for user in ["", "a b", "a;b", "a'b", "-v", "\x1b[2J"] {
+        assert_eq!(command("Jo Ann"), "ssh -p9 \"Jo Ann@2001:db8::5\"");
+        for user in ["", "a\"b", "a;b", "a'b", "-v", "\x1b[2J"] {
             assert_eq!(command(user), "ssh -p9 NAME@2001:db8::5", "{user:?}");
         }
     }

@@ -94,7 +94,7 @@ fn a_bot_watches_and_an_operator_keeps_order_and_reloads() {
     assert_says(&host.admin(&["reload"]), "need a restart: ssh.");
     Bot::start(&wes.home, host.addr(), "Wes", &[]).fails("password_needed");
     files.write("host.toml", "rooms = 'many'\n");
-    assert_says(&host.home.fails(1, &["admin", "reload"]), "goes on as it was");
+    assert_says(&host.home.fails(1, &["admin", "--config", &config, "reload"]), "goes on as it was");
     Bot::start(&wes.home, host.addr(), "Wes", &["--password-file", &password]).frame();
     ana.skip().frame();
 }

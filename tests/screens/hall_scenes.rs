@@ -45,7 +45,14 @@ pub fn hall() -> ClientState {
         (vec!["friday".parse().unwrap()], (0..30).map(room).collect(), (0..25).map(entry).collect());
     ClientState {
         seated: None,
-        hall: Some(Hall { held, rooms, takes_new_rooms: true, day: emberline::protocol::UtcDate(20_270_131), board }),
+        hall: Some(Hall {
+            held,
+            rooms,
+            takes_new_rooms: true,
+            day: emberline::protocol::UtcDate(20_270_131),
+            board,
+            yesterday: Vec::new(),
+        }),
         ..fight()
     }
 }

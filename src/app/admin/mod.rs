@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use tokio::time::{sleep, timeout};
 
-use crate::app::host_args::HostArgs;
+use crate::app::host_args::saves_in_config;
 use crate::app::hosting::admin_message::{ANSWER_WITHIN, AdminRequest, AdminResponse, RETRY_AFTER, receive, send};
 use crate::app::platform::connect_admin;
 use crate::app::{AppError, print, print_error};
@@ -59,9 +59,7 @@ fn key_for(saves: &Path) -> Result<HostKeyFile, AppError> {
 }
 
 pub async fn run(AdminArgs { order, saves, config }: AdminArgs) -> Result<(), AppError> {
-    let mut options = HostArgs { config: config.clone(), ..HostArgs::default() };
-    options.game.saves = saves;
-    let named_saves = options.with_config()?.game.saves;
+    let named_saves = saves.or(config.as_deref().map(saves_in_config).transpose()?.flatten());
     let config_without_saves = config.filter(|_| named_saves.is_none());
     let saves = match named_saves {
         // Otherwise a slip in the name would put the save there, and the key in the caller's own folder.

@@ -39,11 +39,13 @@ impl Drop for ResultWriter {
 
 /// For the start. A file that cannot be read costs the board, and not the host.
 pub(super) fn read_board(records: &HostRecords, today: UtcDate) -> (Vec<RunResult>, Option<String>) {
-    let told = match records.daily_results(today) {
-        Ok(results) => return (results, None),
-        Err(error @ SaveError::DamagedRecords { .. }) => begin_anew(records, &error),
-        Err(error) => Err(error),
-    };
+    let told =
+        match records.daily_results(today).and_then(|it| Ok([it, records.daily_results(today.day_before())?].concat()))
+        {
+            Ok(results) => return (results, None),
+            Err(error @ SaveError::DamagedRecords { .. }) => begin_anew(records, &error),
+            Err(error) => Err(error),
+        };
     (Vec::new(), Some(told.unwrap_or_else(|error| format!("{error}; the daily board starts empty"))))
 }
 

@@ -49,10 +49,12 @@ impl Run {
             Some(SeatOccupant::Player(_)) => None,
             Some(SeatOccupant::Inherited | SeatOccupant::Vacant) => Some((0, seat)),
             _ if own == Some(seat) => Some((1, seat)),
-            None if self.kept_seats.iter().all(|kept| kept.seat != seat) => Some((2, seat)),
-            None if self.expected().all(|expected| expected.seat != seat) => Some((3, seat)),
-            Some(SeatOccupant::HostBot) => Some((4, seat)),
-            None => Some((5, seat)),
+            // Its bots are there only to make a crew of four.
+            Some(SeatOccupant::HostBot) if self.is_daily => Some((2, seat)),
+            None if self.kept_seats.iter().all(|kept| kept.seat != seat) => Some((3, seat)),
+            None if self.expected().all(|expected| expected.seat != seat) => Some((4, seat)),
+            Some(SeatOccupant::HostBot) => Some((5, seat)),
+            None => Some((6, seat)),
         };
         let best = SeatId::all().take(self.capacity.into()).filter_map(rank).min();
         best.map(|(_, seat)| seat).ok_or_else(|| {

@@ -157,6 +157,7 @@ fn the_board_has_each_crews_best_run_of_today_and_a_restart_finds_the_results_ag
     assert_eq!(shown, [("P1", Outcome::Won, false), ("P2", Outcome::CartBroke, true)]);
     host.host.set_unix_time(NOON + 86_400);
     assert!(host.hall(2).board.is_empty());
+    assert_eq!(host.hall(2).yesterday, board);
 
     let scores = |notices: &[HostNotice]| {
         let results = notices.iter().filter_map(|notice| match notice {

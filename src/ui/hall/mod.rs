@@ -73,7 +73,7 @@ impl HallScreen {
                     Some(Dir::S) => *scroll + 1,
                     _ => *scroll,
                 };
-                *scroll = moved.min(hall.board.len().saturating_sub(1));
+                *scroll = moved.min(hall.board.len() + hall.yesterday.len());
             }
             (Some(HallPage::Records(page)), Some(own), _) => page.handle(event, own),
             (Some(HallPage::Codex(page)), Some(own), _) => page.handle(event, &own.codex),

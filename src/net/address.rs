@@ -111,7 +111,7 @@ impl FromStr for Address {
         if text.len() > MAX_ADDRESS_BYTES {
             return Err(AddressError::TooLong);
         }
-        let wrapping = |c: char| c.is_whitespace() || "\"'`<>“”‘’\u{feff}\u{200b}".contains(c);
+        let wrapping = |c: char| c.is_whitespace() || "\"'`<>│|“”‘’\u{feff}\u{200b}".contains(c);
         let text = text.trim_start_matches(wrapping).trim_end_matches(|c| wrapping(c) || c == '.' || c == ',');
         let text = match text.split_once("://") {
             Some((scheme, rest)) if scheme.trim().eq_ignore_ascii_case(SCHEME) => rest,
@@ -188,8 +188,8 @@ fn is_label(text: &str) -> bool {
 }
 
 fn parse_key(text: &str) -> Option<(Fingerprint, Option<RoomSecret>)> {
-    // A long invite is often copied from two lines of a terminal.
-    let text = text.split_whitespace().collect::<String>().to_ascii_uppercase();
+    // A long invite is often copied from two lines of a terminal, with a dialog's border between them.
+    let text = text.split(|c: char| c.is_whitespace() || "│|".contains(c)).collect::<String>().to_ascii_uppercase();
     let (fingerprint, secret) = text.split_at_checked(Fingerprint::LETTERS)?;
     let secret = match secret {
         "" => None,

@@ -206,7 +206,7 @@ pub fn screens() -> Vec<(&'static str, Screen)> {
         ("solo", Screen::Menu("u↓↓→")),
         ("codex", Screen::Menu("c")),
         ("codex_relics", Screen::Menu("c→↑")),
-        ("host", Screen::Menu("h\n↑↑")),
+        ("host", Screen::Menu("h\n↑↑↑")),
         ("name", Screen::Menu("j")),
         ("join", Screen::Menu("j\n")),
         ("settings", Screen::Menu("o")),

@@ -31,7 +31,12 @@ fn every_form_of_address_is_understood() {
 fn an_invite_survives_being_pasted() {
     let text = invite().to_string();
     let (start, end) = text.split_at(text.len() - 9);
-    for pasted in [text.to_uppercase(), format!("\u{feff} “{text}”.\r\n"), format!("<{start}\n  {end}>")] {
+    for pasted in [
+        text.to_uppercase(),
+        format!("\u{feff} “{text}”.\r\n"),
+        format!("<{start}\n  {end}>"),
+        format!("│ {start} │\n│ {end}  │"),
+    ] {
         assert_eq!(pasted.parse(), Ok(invite()));
     }
     assert!(!format!("{:?}", invite()).contains(end));

@@ -42,11 +42,10 @@ fn a_run_has_one_result_and_a_days_come_best_first() {
 fn the_oldest_results_go_past_the_bound() {
     let folder = tempdir().unwrap();
     let records = HostRecords::in_saves(folder.path());
-    records.add_results(&[result(1, 1), result(2, 2)]).unwrap();
+    records.add_results(&(1..=100_001).map(|run| result(run, 1)).collect::<Vec<_>>()).unwrap();
     let db = rusqlite::Connection::open(folder.path().join("results.sqlite")).unwrap();
-    db.execute("UPDATE results SET id = 100000 WHERE run = 2", []).unwrap();
-    records.add_results(&[result(3, 3)]).unwrap();
-    assert_eq!(records.latest_results(9).unwrap(), [result(3, 3), result(2, 2)]);
+    let kept = db.query_row("SELECT count(*), min(run) FROM results", [], |row| Ok((row.get(0)?, row.get(1)?)));
+    assert_eq!(kept, Ok((100_000, 2)));
 }
 
 #[test]

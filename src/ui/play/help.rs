@@ -136,11 +136,12 @@ fn seat(cx: &ScreenContext, _: u16) -> Vec<TextRow> {
         fact("Code", cx.recovery_code()),
     ];
     let backup = hand_over::sentence(cx).map(|words| fact("Backup", row(ColourRole::Text, words)));
-    let router = cx.port.sentence().map(|words| fact("Router", row(ColourRole::Text, words)));
-    let invite = cx
-        .seated
-        .invite
-        .iter()
-        .flat_map(|invite| [row(ColourRole::Dim, "Invite"), row(ColourRole::Cold, &invite.text)]);
-    facts.into_iter().chain(backup).chain(router).flatten().chain(invite).collect()
+    let facts = facts.into_iter().chain(backup).flatten();
+    let invite =
+        cx.seated.invite.iter().flat_map(|it| [row(ColourRole::Dim, "Invite"), row(ColourRole::Cold, &it.text)]);
+    let Some(router) = cx.port.sentence() else { return facts.chain(invite).collect() };
+    // The invite may have changed in the fight, so it must show without scrolling.
+    let router = labelled("Router", 8, row(ColourRole::Text, router));
+    let ssh = cx.ssh.iter().flat_map(|hint| hint.brief_rows());
+    [router].into_iter().chain(invite).chain(ssh).chain([TextRow::default()]).chain(facts).collect()
 }

@@ -34,7 +34,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, cx: &ScreenContext) {
     let wrapped = if area.width < 76 { 2 } else { 0 };
     let room = usize::from(area.height).saturating_sub(cx.crew().count() + LEAST_CHOICE_ROWS + wrapped);
     // The help has these too, so on a narrow screen the first give way to the crew.
-    let all = facts(cx);
+    let all = facts(cx, area.width);
     let from = |first: usize| TextRow::wrap_all(all[first..].iter().cloned(), area.width);
     let last = if area.width < 76 { all.len().saturating_sub(2) } else { 0 };
     let mut facts = (0..last).map(from).find(|rows| rows.len() <= room).unwrap_or_else(|| from(last));
@@ -163,7 +163,7 @@ pub fn call_to_action(cx: &ScreenContext, verb: &str) -> TextRow {
     }
 }
 
-fn facts(cx: &ScreenContext) -> Vec<TextRow> {
+fn facts(cx: &ScreenContext, width: u16) -> Vec<TextRow> {
     if cx.is_solo() {
         return vec![
             row(ColourRole::Dim, "Haul the burning cart along the rail to the lift, and keep its fire fed.").centred(),
@@ -172,7 +172,12 @@ fn facts(cx: &ScreenContext) -> Vec<TextRow> {
     let rules = labelled("Rules", 7, row(ColourRole::Text, cx.roster().rules.sentence()));
     let backup = hand_over::sentence(cx).filter(|_| cx.crew().count() > 1);
     let backup = backup.map(|words| labelled("Backup", 7, row(ColourRole::Text, words)));
-    [rules].into_iter().chain(backup).chain([labelled("Code", 7, cx.recovery_code())]).chain(invite::rows(cx)).collect()
+    [rules]
+        .into_iter()
+        .chain(backup)
+        .chain([labelled("Code", 7, cx.recovery_code())])
+        .chain(invite::rows(cx, width))
+        .collect()
 }
 
 /// The weapon, after the key that changes it once there is another.

@@ -135,8 +135,12 @@ impl Sim<'_> {
 
     fn sanction(&mut self, player: usize, kind: SanctionKind, holds: bool) -> ActionResult {
         let name = self.name_of(player);
-        if let Some((run, seat)) = self.machines[player].seat.filter(|_| holds && kind == SanctionKind::Ban) {
-            self.checker.note_ban(run, seat);
+        if holds && kind == SanctionKind::Ban {
+            // A backup may hold a seat that the player has left behind.
+            let rooms = self.machines[self.hosting_machine()].host().into_iter().flat_map(|host| host.status());
+            let named = rooms.filter_map(|room| Some((room.run, room.seats.iter().find(|it| *it.name == *name)?.seat)));
+            let seats: Vec<_> = named.chain(self.machines[player].seat).collect();
+            seats.into_iter().for_each(|(run, seat)| self.checker.note_ban(run, seat));
         }
         self.administer(|host, _, _| match holds {
             true => host.sanction(kind, &SanctionTarget::Named(None, name.to_owned())).map(drop),

@@ -77,22 +77,34 @@ fn modules_named(code: &str) -> BTreeSet<&str> {
     names.filter(|name| MAY_USE.iter().any(|(module, _)| module == name)).collect()
 }
 
-fn src() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("src")
+fn crates() -> [PathBuf; 2] {
+    ["core/src", "src"].map(|folder| Path::new(env!("CARGO_MANIFEST_DIR")).join(folder))
+}
+
+/// Both crates as one tree, since the binary's re-exports the core's modules. The paths are relative to a crate's `src`.
+fn all_sources() -> Vec<(PathBuf, String)> {
+    let relative = |src: PathBuf| {
+        sources(&src).into_iter().map(move |(path, code)| (path.strip_prefix(&src).unwrap().to_owned(), code))
+    };
+    crates().into_iter().flat_map(relative).collect()
+}
+
+fn sources_of(module: &str) -> Vec<(PathBuf, String)> {
+    sources(&crates().map(|src| src.join(module)).into_iter().find(|folder| folder.is_dir()).unwrap())
 }
 
 #[test]
 fn the_table_covers_every_module() {
-    let entries = fs::read_dir(src()).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
-    let modules: BTreeSet<_> =
-        entries.filter(|name| !["lib.rs", "main.rs", "core.rs", "core"].contains(&name.as_str())).collect();
+    let entries = crates().into_iter().flat_map(|src| fs::read_dir(src).unwrap());
+    let names = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    let modules: BTreeSet<_> = names.filter(|name| !["lib.rs", "main.rs"].contains(&name.as_str())).collect();
     assert_eq!(modules, MAY_USE.iter().map(|(module, _)| module.to_string()).collect());
 }
 
 #[test]
 fn modules_use_only_what_the_table_allows() {
     for (module, allowed) in MAY_USE {
-        for (path, code) in sources(&src().join(module)) {
+        for (path, code) in sources_of(module) {
             for used in modules_named(&code) {
                 assert!(used == module || allowed.contains(&used), "{} uses {used}", path.display());
             }
@@ -102,7 +114,7 @@ fn modules_use_only_what_the_table_allows() {
 
 #[test]
 fn the_core_never_touches_the_outside_world() {
-    for (path, code) in PURE.iter().flat_map(|module| sources(&src().join(module))) {
+    for (path, code) in PURE.into_iter().flat_map(sources_of) {
         let impure: Vec<_> = words(&code).filter(|word| IMPURE.contains(word)).collect();
         assert!(impure.is_empty(), "{} uses {impure:?}", path.display());
     }
@@ -110,7 +122,7 @@ fn the_core_never_touches_the_outside_world() {
 
 #[test]
 fn the_rules_use_no_floating_point() {
-    for (path, code) in sources(&src().join("game")) {
+    for (path, code) in sources_of("game") {
         assert!(!words(&code).any(|word| matches!(word, "f32" | "f64")), "{} uses floats", path.display());
     }
 }
@@ -134,7 +146,7 @@ fn definitions<'a>(code: &'a str, keywords: &[&str]) -> Vec<&'a str> {
 fn no_two_types_share_a_name() {
     let mut homes = BTreeMap::<String, BTreeSet<PathBuf>>::new();
     // Each platform's file defines the same types.
-    for (path, code) in sources(&src()).into_iter().filter(|(path, _)| !path.ends_with("windows.rs")) {
+    for (path, code) in all_sources().into_iter().filter(|(path, _)| !path.ends_with("windows.rs")) {
         for name in definitions(&code, &["struct", "enum", "trait", "type"]) {
             homes.entry(name.to_owned()).or_default().insert(path.clone());
         }
@@ -297,8 +309,8 @@ impl ModuleTree {
 
 #[test]
 fn no_files_or_folders_import_each_other_in_a_circle() {
-    let (src, files) = (src(), sources(&src()));
-    let tree = ModuleTree::of(files.iter().map(|(file, code)| (file.strip_prefix(&src).unwrap(), code.as_str())));
+    let files = all_sources();
+    let tree = ModuleTree::of(files.iter().map(|(file, code)| (file.as_path(), code.as_str())));
     let circles = tree.circles();
     assert!(circles.is_empty(), "{circles:#?}");
 }

@@ -41,7 +41,7 @@ jobs:
       - run: packaging/release.sh
       - name: Install the package, and check a map with it
         if: runner.os == 'Linux'
-        run: sudo apt-get install -y ./target/packages/*.deb && emberline map check maps/*.toml
+        run: sudo apt-get install -y ./target/packages/*.deb && emberline map check core/maps/*.toml
       - uses: actions/upload-artifact@v6
         with:
           name: emberline-${{ matrix.os }}

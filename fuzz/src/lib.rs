@@ -22,6 +22,6 @@ pub fn sow(target: &str, seeds: impl FnOnce() -> Vec<Vec<u8>>) {
 
 /// The text of each map that comes with the game.
 pub fn map_files() -> Vec<Vec<u8>> {
-    let maps = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../maps")).unwrap();
+    let maps = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../core/maps")).unwrap();
     maps.map(|entry| fs::read(entry.unwrap().path()).unwrap()).collect()
 }

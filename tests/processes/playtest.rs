@@ -226,7 +226,7 @@ fn a_recorded_network_is_played_from_the_given_time() {
 #[test]
 fn a_folder_is_swept_into_a_junit_report_with_every_failed_check() {
     let home = Home::new();
-    home.write("suite/mine.toml", include_str!("../../maps/sump.toml"));
+    home.write("suite/mine.toml", include_str!("../../core/maps/sump.toml"));
     home.write("suite/a.toml", &format!("map = 'mine.toml'\n{}", scenario("'idle'", PASSES)));
     let fails = "{ who = 'Ana', expect = { link = 'off', seat = 1, not = { map = 1, health = '1..' } } }";
     home.write("suite/deeper/b.TOML", &scenario("'idle'", fails));

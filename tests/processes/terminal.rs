@@ -381,7 +381,7 @@ fn each_kind_of_terminal_is_sent_only_its_own_codes() {
 fn controls_in_arguments_and_files_are_shown_as_escapes() {
     const ODD: &str = "a\x1b]0;x\x07\u{9b}\u{202e}b";
     let home = Home::new();
-    std::fs::write(home.path(ODD), include_str!("../../maps/training.toml")).unwrap();
+    std::fs::write(home.path(ODD), include_str!("../../core/maps/training.toml")).unwrap();
     std::fs::write(home.path("host.toml"), r#"map = "a\u001b]0;x\u0007\u009b\u202eb.toml""#).unwrap();
     let saves = format!("{ODD}.saves");
     for args in [
@@ -408,7 +408,7 @@ fn a_tilde_means_home_and_grace_is_written_either_way() {
     let home = Home::new();
     let files = [
         ("host.toml", "saves = '~/mine'\nmap = '~/map.toml'\npassword_file = '~/password'\ngrace = '40s'"),
-        ("map.toml", include_str!("../../maps/training.toml")),
+        ("map.toml", include_str!("../../core/maps/training.toml")),
         ("password", "hush"),
         (
             "scenario.toml",

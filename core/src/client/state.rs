@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::event_line::EventLine;
 use super::feats::Feats;
-use super::options::JoinOptions;
+use super::options::{HostLocation, JoinOptions};
 use super::play_clock::PlayClock;
 use super::recap_content::Recap;
 use crate::game::{Action, Dir, Hero, Interaction, Pos, SeatId, Terrain, interaction_at};
@@ -31,6 +31,8 @@ pub struct ClientState {
     /// The clock gives each line of the story its time of play.
     pub play_clock: PlayClock,
     pub own_host: OwnHostStatus,
+    /// Where the host that this client began with runs.
+    pub first_host: HostLocation,
     /// Set while the run is known to be away from its first host.
     pub moved_run: Option<MovedRun>,
     /// Why a newcomer has no seat yet, if a host has said.
@@ -96,6 +98,7 @@ impl ClientState {
             story,
             play_clock,
             own_host,
+            first_host: options.host,
             moved_run,
             wait,
             failed_hand_over,
@@ -119,10 +122,17 @@ impl ClientState {
             && event.who.as_ref().is_some_and(|who| self.muted.contains(&who.name))
     }
 
+    /// Whether the hosting player has lost their seat. The program must stay open, since the others play on its host.
+    pub fn hosts_without_seat(&self) -> bool {
+        self.first_host == HostLocation::Here
+            && matches!(self.link, LinkState::Closed(CloseReason::Refused(Refusal::TakenOver | Refusal::Kicked)))
+    }
+
     /// Whether the first join failed in a way that leaves the screens nothing to offer.
     pub fn has_failed_to_join(&self) -> bool {
         self.seated.is_none()
             && !self.returns_to_hall()
+            && !self.hosts_without_seat()
             && matches!(&self.link, LinkState::Closed(end) if end.is_failure() && !end.can_join_anew())
     }
 

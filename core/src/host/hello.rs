@@ -377,7 +377,7 @@ impl Host {
         now: Moment,
     ) -> Result<(), Refusal> {
         let played = self.runs.room(run).ok_or(Refusal::RoomFailed)?.run();
-        let (name, before, known_privacy) = (played.room.clone(), played.admission(), played.privacy);
+        let (name, before, known_privacy) = (played.room.clone(), played.stored_admission(), played.privacy);
         // A finished run keeps its own, so its tickets fetch no invite to a room that turned private since.
         let privacy = if self.current_run(&name) == Some(run) { self.privacy_of(&name) } else { known_privacy };
         if privacy != known_privacy {

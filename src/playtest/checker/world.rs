@@ -29,7 +29,7 @@ pub struct InvariantChecker {
     waiting: WaitingPlayers,
     /// The secrets that clients have prepared to join with. Each is good for one seat.
     claims: BTreeSet<[u8; 32]>,
-    banned: BTreeSet<(RunId, SeatId)>,
+    pub banned: BTreeSet<(RunId, SeatId)>,
 }
 
 #[derive(Default)]

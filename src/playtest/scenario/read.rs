@@ -58,7 +58,6 @@ struct ScenarioFile {
     #[serde(default, alias = "hand-over")]
     hand_over: bool,
     headless: Option<bool>,
-    #[serde(alias = "known-failure")]
     players: Spanned<Vec<PlayerSpec>>,
     steps: Spanned<Vec<Spanned<RawScenarioStep>>>,
 }

@@ -113,6 +113,7 @@ impl Sim<'_> {
             }
             StepAction::Kick => {
                 let (_, seat) = self.seat_at(player)?;
+                self.catch_checker_up(self.hosting_machine())?;
                 let host = self.machines[self.hosting_machine()].host();
                 if let Some(run) = host.and_then(|host| host.current_run(&RoomName::default())) {
                     self.checker.note_request(run, seat, ReleaseCause::Kicked);
@@ -135,7 +136,11 @@ impl Sim<'_> {
 
     fn sanction(&mut self, player: usize, kind: SanctionKind, holds: bool) -> ActionResult {
         let name = self.name_of(player);
+        if kind == SanctionKind::Ban {
+            self.machines[player].is_banned = holds;
+        }
         if holds && kind == SanctionKind::Ban {
+            self.catch_checker_up(self.hosting_machine())?;
             // A backup may hold a seat that the player has left behind.
             let rooms = self.machines[self.hosting_machine()].host().into_iter().flat_map(|host| host.status());
             let named = rooms.filter_map(|room| Some((room.run, room.seats.iter().find(|it| *it.name == *name)?.seat)));

@@ -255,6 +255,12 @@ impl Sim<'_> {
     }
 
     fn hear(&mut self, player: usize, report: ClientReport, from: MessageOrigin) -> Verdict {
+        if matches!(
+            report,
+            ClientReport::Link(LinkState::Closed(CloseReason::Refused(Refusal::Kicked | Refusal::Left)))
+        ) {
+            self.catch_checker_up(from.machine)?;
+        }
         let (now, name, machine) = (self.now, self.name_of(player), &mut self.machines[player]);
         let Some(process) = &mut machine.process else { return Ok(()) };
         process.tap(&report);
@@ -286,6 +292,8 @@ impl Sim<'_> {
             }
             ClientReport::Joined { seat, .. } => {
                 machine.seat = machine.tickets.history().map(|history| (history.run, seat));
+                // A hosting player gets in despite a ban, and a copy of their ticket does not.
+                self.checker.banned.extend(machine.seat.filter(|_| machine.is_banned));
                 (machine.seated_by, process.was_welcomed) = (Some(from.machine), true);
                 machine.counts.welcomes += 1;
                 let is_tcp = process.client.transport() == Some(Transport::Tcp);
@@ -308,7 +316,9 @@ impl Sim<'_> {
                 self.note(name, format!("has the replay. {}", lacks.join(" ")));
             }
             ClientReport::Link(LinkState::Closed(ending)) => {
-                let judged = self.checker.judge_ending(&ending, machine.tickets.history(), from);
+                let is_own_ban = machine.is_banned && ending == CloseReason::Refused(Refusal::Banned);
+                let judged =
+                    self.checker.judge_ending(&ending, machine.tickets.history().filter(|_| !is_own_ban), from);
                 let is_void = matches!(
                     ending,
                     CloseReason::Refused(Refusal::BadToken | Refusal::SeatNotSaved | Refusal::Expired { .. })

@@ -243,6 +243,11 @@ impl Sim<'_> {
         self.obey_host(save, outputs).map(|()| Some(result))
     }
 
+    /// Between ticks the checker has yet to see who joined or was released, which a kick or a refusal depends on.
+    pub(super) fn catch_checker_up(&mut self, machine: usize) -> Verdict {
+        self.change_host(machine, |_, _| ()).map(drop)
+    }
+
     fn observe(&mut self, machine: usize) -> Verdict {
         let Some(process) = &self.machines[machine].host else { return Ok(()) };
         let known = self.checker.happened.len();

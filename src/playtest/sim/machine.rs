@@ -37,6 +37,8 @@ pub struct SimMachine {
     pub(super) joins: Option<MachineAddress>,
     /// The machine whose host last welcomed its player.
     pub seated_by: Option<usize>,
+    /// A step has banned its player, by their key.
+    pub(super) is_banned: bool,
     /// The process will start a guest's host when it hears that the run can move.
     pub(super) may_stand_by: bool,
     /// While it sleeps: since when, and what has arrived meanwhile.

@@ -54,10 +54,13 @@ pub struct RunAccess {
 }
 
 impl Run {
+    pub fn stored_admission(&self) -> AdmissionRules {
+        AdmissionRules { needs_invite: self.needs_invite, answers_ssh: self.answers_ssh }
+    }
+
     /// An earlier release did not note whether it answered ssh, so its guests' seats have to show that.
     pub fn admission(&self) -> AdmissionRules {
-        let answers_ssh = self.answers_ssh || self.ssh_seats().next().is_some();
-        AdmissionRules { needs_invite: self.needs_invite, answers_ssh }
+        AdmissionRules { answers_ssh: self.answers_ssh || self.ssh_seats().next().is_some(), ..self.stored_admission() }
     }
 
     pub fn access(&self) -> RunAccess {

@@ -290,6 +290,11 @@ fn closed(ending: &CloseReason, state: &ClientState) -> Dialog {
     };
     Dialog::new(if ending.is_failure() { ColourRole::Danger } else { ColourRole::Ember }, title, 64)
         .body(ending.sentence().lines().map(|line| row(ColourRole::Text, line)))
+        .body(
+            state
+                .hosts_without_seat()
+                .then(|| row(ColourRole::Text, "Leave this open while the others play on your host.")),
+        )
         .keys(ending.can_join_anew().then(|| key("Enter", "join anew")))
         .keys([key("Esc", if state.returns_to_hall() { "back to the hall" } else { "close" })])
 }

@@ -74,7 +74,11 @@ impl GuestArgs {
                 ..address
             }),
             options,
-            ticket: if self.new || self.recover || self.watch { TicketChoice::None } else { TicketChoice::Any },
+            ticket: match self.name {
+                _ if self.new || self.recover || self.watch => TicketChoice::None,
+                Some(_) => TicketChoice::ForName,
+                None => TicketChoice::Any,
+            },
             home: Some(home),
         })
     }

@@ -75,9 +75,11 @@ async fn print_each_invite(endpoint: InProcessHostEndpoint, out: &BackgroundWrit
     let InProcessHostEndpoint { mut invite, mut port, ssh_fingerprint, .. } = endpoint;
     // A script takes the first invite, so that one waits for the router.
     _ = port.wait_for(|port| *port != PortState::Asking).await.is_ok();
-    let mut printed = None;
+    let (mut printed, mut said) = (None, None);
     loop {
-        let router = port.borrow_and_update().sentence();
+        let state = *port.borrow_and_update();
+        let router = state.sentence().filter(|_| said != Some(state));
+        said = Some(state);
         let mut lines: Vec<_> = router.map(|words| format!("Router: {words}\n")).into_iter().collect();
         if let Some(new) = invite.borrow_and_update().clone().filter(|new| printed.as_ref() != Some(new)) {
             lines.push(format!("Invite: {new}\n"));

@@ -90,6 +90,19 @@ async fn a_killed_host_takes_its_player_back() {
 }
 
 #[tokio::test]
+async fn a_new_invite_takes_the_seat_from_a_window_at_the_old_address_unless_another_name_is_given() {
+    let folder = tempdir().unwrap();
+    let (_hosting, _, address) = host(&folder);
+    let old = Address { inside: address.endpoint().parse().ok(), ..address };
+    let mut first = named_guest("Bo", &folder, &old);
+    tick_from(&mut first, 1).await;
+    let new = || SessionDestination::Remote(Address { host: "localhost".into(), ..old.clone() });
+    let mut other = session_setup(&folder, new(), "Cy", TicketChoice::ForName);
+    assert_eq!(joined(&mut other).await, (2, false));
+    assert_eq!(joined(&mut session_setup(&folder, new(), "Miner", TicketChoice::Any)).await, (1, true));
+}
+
+#[tokio::test]
 async fn a_ticket_follows_its_host_to_an_address_never_seen_before() {
     let folder = tempdir().unwrap();
     let (hosting, setup, address) = host(&folder);

@@ -15,6 +15,8 @@ use crate::ui::MenuData;
 pub enum TicketChoice {
     /// One for this host that no other window is using, if there is one.
     Any,
+    /// The same for a player who gave a name, and so may not be the one in another window.
+    ForName,
     This(Box<LockedTicket>),
     /// Join as a newcomer.
     None,
@@ -41,6 +43,7 @@ pub(super) struct SessionCredentials {
     has_seen_key: bool,
     /// `None` unless any ticket will do.
     search: Option<TicketSearch>,
+    is_name_given: bool,
     /// No ticket was found, but one may be once the host's key is known.
     searches_again: bool,
     ticket: Option<LockedTicket>,
@@ -74,7 +77,8 @@ impl SessionCredentials {
         };
         match (choice, &credentials.address) {
             (TicketChoice::This(ticket), _) => credentials.hold(*ticket),
-            (TicketChoice::Any, Some(address)) => {
+            (choice @ (TicketChoice::Any | TicketChoice::ForName), Some(address)) => {
+                credentials.is_name_given = matches!(choice, TicketChoice::ForName);
                 credentials.search = Some(TicketSearch::new(address.endpoint(), address.room.clone(), name.clone()));
                 credentials.find_ticket()?;
             }
@@ -173,7 +177,8 @@ impl SessionCredentials {
         // The player's other window may still be dialling the router's old address.
         let is_stranded = |ticket: &Ticket| {
             let addresses = self.address.as_ref().zip(ticket.address.parse().ok());
-            search.is_for(&ticket.holder.name) && addresses.is_some_and(|(new, old)| new.replaces(&old))
+            (!self.is_name_given || search.is_for(&ticket.holder.name))
+                && addresses.is_some_and(|(new, old)| new.replaces(&old))
         };
         let candidates = candidates(&listed, is_hosted);
         let ranked = search.rank(

@@ -134,18 +134,37 @@ impl Sim<'_> {
         Ok(())
     }
 
+    /// A ban by name falls on whoever has that name's seat, and takes every seat of their key.
+    fn note_ban(&mut self, player: usize) -> ActionResult {
+        self.catch_checker_up(self.hosting_machine())?;
+        let rooms: Vec<_> =
+            self.machines[self.hosting_machine()].host().into_iter().flat_map(|it| it.status()).collect();
+        // A backup may hold a seat that the player has left behind.
+        let seats_named = |name: &str| -> Vec<_> {
+            rooms
+                .iter()
+                .filter_map(|room| Some((room.run, room.seats.iter().find(|it| *it.name == *name)?.seat)))
+                .collect()
+        };
+        let named = seats_named(self.name_of(player));
+        for other in 0..self.scenario.players.len() {
+            let seat = self.machines[other].seat;
+            if other == player || seat.is_some_and(|seat| named.contains(&seat)) {
+                self.machines[other].is_banned = true;
+                for (run, seat) in seats_named(self.name_of(other)).into_iter().chain(seat) {
+                    self.checker.note_ban(run, seat);
+                }
+            }
+        }
+        Ok(())
+    }
+
     fn sanction(&mut self, player: usize, kind: SanctionKind, holds: bool) -> ActionResult {
         let name = self.name_of(player);
-        if kind == SanctionKind::Ban {
-            self.machines[player].is_banned = holds;
-        }
-        if holds && kind == SanctionKind::Ban {
-            self.catch_checker_up(self.hosting_machine())?;
-            // A backup may hold a seat that the player has left behind.
-            let rooms = self.machines[self.hosting_machine()].host().into_iter().flat_map(|host| host.status());
-            let named = rooms.filter_map(|room| Some((room.run, room.seats.iter().find(|it| *it.name == *name)?.seat)));
-            let seats: Vec<_> = named.chain(self.machines[player].seat).collect();
-            seats.into_iter().for_each(|(run, seat)| self.checker.note_ban(run, seat));
+        match (kind, holds) {
+            (SanctionKind::Ban, true) => self.note_ban(player)?,
+            (SanctionKind::Ban, false) => self.machines[player].is_banned = false,
+            _ => {}
         }
         self.administer(|host, _, _| match holds {
             true => host.sanction(kind, &SanctionTarget::Named(None, name.to_owned())).map(drop),

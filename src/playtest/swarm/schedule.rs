@@ -200,6 +200,8 @@ fn healing_steps(planner: &FaultPlanner) -> String {
             step("who = \"everyone\", do = { block_tcp = false }".to_owned());
         }
         step("do = \"start_host\", optional = true".to_owned());
+        // What a slow link has queued is still part of its fault.
+        step("who = \"everyone\", when = { queue_ms = 0 }, within = \"60s\"".to_owned());
         // This lets the last fault, and what it left in flight, be noticed.
         step("after = \"2s\"".to_owned());
         step(format!("who = {all:?}, when = {{ settled = true }}, within = \"12s\""));

@@ -17,7 +17,8 @@ const SPARE_DIAL_EVERY: Duration = Duration::from_secs(2);
 /// The wait before each QUIC dial beside an open QUIC link. It helps only if that link is dead and TCP is blocked.
 const SECOND_QUIC_AFTER: Duration = Duration::from_secs(4);
 /// The same on a path that stalls, where the dial and its answer would wait in front of the present.
-pub(super) const SECOND_QUIC_IN_STALL_AFTER: Duration = Duration::from_secs(10);
+/// Dialling begins 3 s after the last frame there, and a player must be back within 13 s.
+pub(super) const SECOND_QUIC_IN_STALL_AFTER: Duration = Duration::from_secs(9);
 /// How long an open TCP link waits for a QUIC one before it is used.
 const WAIT_FOR_QUIC: Duration = Duration::from_millis(300);
 /// The same if TCP worked last, so that UDP is probably blocked.
@@ -91,6 +92,12 @@ impl DialSchedule {
         let second_quic_after = if self.old_link_seems_alive { SECOND_QUIC_IN_STALL_AFTER } else { SECOND_QUIC_AFTER };
         let next_quic = if old_link_may_recover { now + second_quic_after } else { now };
         let series = self.series.get_or_insert(DialSeries { began: now, next_quic, next_tcp, quic_pause: DIAL_EVERY });
+        // A laptop that wakes past its deadline has yet to try at all, and the seat's clock may have stopped.
+        let is_new = now.since(series.began) < DIAL_AFTER_DEADLINE_EVERY;
+        let urgency = match urgency {
+            DialUrgency::Overdue if is_new => DialUrgency::Low { jitter: Duration::ZERO },
+            _ => urgency,
+        };
         if now >= series.next_tcp {
             let pause = match urgency {
                 DialUrgency::Overdue => DIAL_AFTER_DEADLINE_EVERY,

@@ -34,6 +34,11 @@ impl SshHint {
                 let mut rows: Vec<_> = [offer].into_iter().chain(shell(command)).collect();
                 rows.push(row(ColourRole::Text, "On Windows: ").then(ColourRole::Cold, plain));
                 rows.extend(
+                    inside
+                        .iter()
+                        .map(|_| row(ColourRole::Dim, "Far friends are asked for the invite, so send that too.")),
+                );
+                rows.extend(
                     inside.iter().map(|it| row(ColourRole::Text, "On this network: ").then(ColourRole::Cold, it)),
                 );
                 rows

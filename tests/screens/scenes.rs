@@ -239,6 +239,7 @@ pub fn fight() -> ClientState {
         recap: None,
         play_clock,
         own_host: Default::default(),
+        first_host: HostLocation::Elsewhere,
     }
 }
 

@@ -272,8 +272,13 @@ impl Sim<'_> {
     }
 
     fn take_input(&mut self, player: usize, input: SimPlayerInput) -> ActionResult {
-        require(self.is_awake(player), "that client is not running")?;
-        match self.machines[player].ssh {
+        let machine = &self.machines[player];
+        // A client that has stopped is kept for the checks, even once its own host has ended the program.
+        let has_exited = machine.host.is_none()
+            && !machine.is_trying()
+            && machine.process.as_ref().is_some_and(|it| it.destination.is_own);
+        require(self.is_awake(player) && !has_exited, "that client is not running")?;
+        match machine.ssh {
             Some(_) => self.type_into_ssh(player, input),
             None => Ok(self.apply_input(player, input)?),
         }

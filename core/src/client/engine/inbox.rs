@@ -37,6 +37,10 @@ impl Client {
 
     fn take_message(&mut self, link: LinkId, message: ToClient, now: Moment) {
         match message {
+            // A run can end between two first hellos, and the later one is then seated in the room's next run.
+            ToClient::Welcome(welcome) if self.seat.held().is_some_and(|seat| seat.run != welcome.run) => {
+                self.link.close(link, now, &mut self.out);
+            }
             ToClient::Welcome(welcome) => self.take_welcome(link, &welcome, now),
             ToClient::Watching(welcome) => self.take_watch(link, welcome, now),
             ToClient::Hall(hall) => self.take_hall(link, *hall, now),

@@ -146,7 +146,8 @@ fn seeds() -> Vec<Vec<u8>> {
     let messages = asks.chain([ToHost::AskChart { from: Tick(1) }, ToHost::Bye(ByeReason::Leave)]);
     seeds.extend(messages.map(|message| vec![step(Route::FromPlayer, &encode(&message))]));
     let refusal = ToClient::refused(Refusal::Full { opens_in: Some(Millis(9)) });
-    seeds.extend([refusal, ToClient::Restarting {}].map(|message| vec![step(Route::FromHost, &encode(&message))]));
+    let last_words = [refusal, ToClient::Restarting {}, ToClient::AskAgain {}];
+    seeds.extend(last_words.map(|message| vec![step(Route::FromHost, &encode(&message))]));
 
     for (place, keys) in [(0, "dw"), (1, "bw")] {
         let mut table = seated();
@@ -167,8 +168,7 @@ fn seeds() -> Vec<Vec<u8>> {
     Table::play_both_modes(900, |table| {
         let Some(seated) = &table.client.state().seated else { return };
         let Scene { view, roster, links, .. } = &seated.scene;
-        let edits = EncodedSnapshot::new(view, roster, links, EventSeq(0))
-            .edits_from(&EncodedSnapshot::default());
+        let edits = EncodedSnapshot::new(view, roster, links, EventSeq(0)).edits_from(&EncodedSnapshot::default());
         let scene = step(Route::Scene, &apply_delta(&[], &edits).unwrap());
         let terrain = encode(&ToClient::Terrain { map: view.progress.map, terrain: seated.terrain.clone() });
         let key = step(Route::Key, &[keys.next().unwrap()]);

@@ -1,5 +1,6 @@
 //! A real host, a real client and its screen, joined by a perfect network on a virtual clock.
 
+use crossterm::event::{Event, KeyCode};
 use emberline::client::{self, Client, Intent, JoinOptions};
 use emberline::game::{Bot, Difficulty, Map, Mode};
 use emberline::host::{self, HashCost, Host, HostConfig, SaveOp, SeedChoice};
@@ -8,7 +9,6 @@ use emberline::protocol::{
 };
 use emberline::ui::{PlayScreen, PlayerRole, Settings, Theme};
 use ratatui::buffer::Buffer;
-use crossterm::event::{Event, KeyCode};
 use ratatui::layout::Rect;
 
 pub struct Table {

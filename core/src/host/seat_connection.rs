@@ -8,7 +8,7 @@ use super::token::TokenHash;
 use crate::game::{Input, SeatId};
 use crate::protocol::{
     COMMAND_LAPSES, Command, CommandSeq, Frame, INTERRUPTED_AFTER, InputPacket, LinkId, LinkStats, Millis, Moment,
-    PacketSeq, PlayerRequest, Rate, RateLimiter, TALK_RATE, Tick,
+    PacketSeq, PlayerRequest, ProcessId, Rate, RateLimiter, TALK_RATE, Tick,
 };
 
 const MAX_WAITING_COMMANDS: usize = 16;
@@ -17,9 +17,14 @@ const MAX_ROUND_TRIP: Duration = Duration::from_secs(1);
 const REQUEST_RATE: Rate = Rate { burst: 20, one_every: Duration::from_millis(100) };
 /// Link bars move in steps of this, so that they cost no bytes while all is well.
 const QUIET_STEP_MS: u32 = 250;
+/// A dead process's hello can arrive for this long: a little over the limits on a handshake and on its hello.
+const HELLO_OUTLIVES_PROCESS: Duration = Duration::from_secs(10);
 
 pub(super) struct SeatConnection {
     token: TokenHash,
+    began: Moment,
+    /// The other process that last asked for the seat, and was made to ask again.
+    claimant: Option<ProcessId>,
     /// `None` while there is no link. That alone is not absence: only silence is.
     sender: Option<SenderToClient>,
     /// The last moment at which each side heard the other.
@@ -49,6 +54,8 @@ impl SeatConnection {
     pub fn new(token: TokenHash, now: Moment, earlier_absence: Duration) -> Self {
         Self {
             token,
+            began: now,
+            claimant: None,
             sender: None,
             contact: now,
             earlier_absence,
@@ -83,6 +90,13 @@ impl SeatConnection {
     /// Whether a hello of the same process was overtaken by the one that bound the present link.
     pub fn has_later_hello_than(&self, hello: PacketSeq) -> bool {
         hello <= self.hello
+    }
+
+    /// Whether another process must ask twice to oust this one. Soon after a relaunch its hello may be a late one from
+    /// the launch before, and only a live process asks again.
+    pub fn defers_takeover(&mut self, by: ProcessId, now: Moment) -> bool {
+        let is_heard = self.sender.is_some() && self.silence(now) < INTERRUPTED_AFTER;
+        is_heard && now.since(self.began) < HELLO_OUTLIVES_PROCESS && self.claimant.replace(by) != Some(by)
     }
 
     pub fn bind(&mut self, sender: SenderToClient, hello: PacketSeq, now: Moment) {

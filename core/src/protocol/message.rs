@@ -225,6 +225,8 @@ pub enum ToClient {
     },
     /// The host is going down and expects to be back.
     Restarting {},
+    /// In place of a welcome: dial again at once, which shows that the process is alive.
+    AskAgain {},
     /// The run's host names the keys that this client may show its token to.
     Voters(Arc<super::VoterList>),
     /// The run is not hosted here. Without a list, its next host is still to be elected.

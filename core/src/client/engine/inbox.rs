@@ -49,6 +49,10 @@ impl Client {
                 self.link.expect_restart();
                 self.link.close(link, now, &mut self.out);
             }
+            ToClient::AskAgain {} => {
+                self.link.close(link, now, &mut self.out);
+                self.link.retry_now(now);
+            }
             ToClient::Moved(list) => {
                 self.link.close(link, now, &mut self.out);
                 if self.link.bound().is_none() && self.is_live() {
@@ -140,7 +144,7 @@ impl Client {
             }
             ToClient::Replica(update) => self.out.push(ClientOutput::ToOwnHost(ToOwnHost::Replica(update))),
             ToClient::Welcome(_) | ToClient::Restarting {} | ToClient::Refused { .. } | ToClient::Packed(_) => {}
-            ToClient::Voters(_) | ToClient::Moved(_) | ToClient::Found { .. } => {}
+            ToClient::Voters(_) | ToClient::Moved(_) | ToClient::Found { .. } | ToClient::AskAgain {} => {}
             ToClient::Wait(_) | ToClient::Peer(_) | ToClient::Watching(_) | ToClient::Hall(_) => {}
         }
     }

@@ -179,7 +179,10 @@ impl Room {
         let hash = TokenHash::of(&token);
         let connection = self.connections.entry(seat).or_insert_with(|| SeatConnection::new(hash, now, Duration::ZERO));
         let silence = connection.silence(now);
-        if !is_same_process || connection.token() != hash {
+        if !is_same_process && connection.token() == hash && connection.defers_takeover(process, now) {
+            out.send_and_close(link, &ToClient::AskAgain {});
+            return Ok(());
+        } else if !is_same_process || connection.token() != hash {
             let refusal = self.run.check_owner(seat, connection.token()).err().unwrap_or(Refusal::TakenOver);
             connection.link().into_iter().for_each(|ousted| out.refuse(ousted, refusal.clone(), None));
             *connection = SeatConnection::new(hash, now, silence);

@@ -173,10 +173,18 @@ impl TestHost {
         }
     }
 
-    /// Says hello from this address, and runs three ticks.
+    /// A new process says hello from this address, and again if it is asked to.
     fn hello_from(&mut self, from: Ipv4Addr, name: &str, claim: SeatClaim) -> LinkId {
+        let process = ProcessId(self.now.0.as_millis() as u64 + (self.last_link.0 + 1) * 7_717);
+        let link = self.hello_once(process, from, name, claim.clone());
+        let is_asked_again = self.sent.get(&link).is_some_and(|sent| sent == &[ToClient::AskAgain {}]);
+        if is_asked_again { self.hello_once(process, from, name, claim) } else { link }
+    }
+
+    /// Says hello on a new link, and runs three ticks.
+    fn hello_once(&mut self, process: ProcessId, from: Ipv4Addr, name: &str, claim: SeatClaim) -> LinkId {
         self.last_link.0 += 1;
-        let (link, process) = (self.last_link, ProcessId(self.now.0.as_millis() as u64 + self.last_link.0 * 7_717));
+        let link = self.last_link;
         let hello = Hello {
             version: VERSION,
             room: room(name),

@@ -11,7 +11,8 @@ use crate::client::{ClientReport, EventLine, LinkState, Recap, SeatView, TicketS
 use crate::game::SeatId;
 use crate::host::Host;
 use crate::protocol::{
-    CrewEventKind, Event, EventKind, EventSeq, Fingerprint, Moment, RESERVED_AFTER, Roster, RunId, TICK, Tick, Token,
+    CrewEventKind, Epoch, Event, EventKind, EventSeq, Fingerprint, Moment, RESERVED_AFTER, Roster, RunId, TICK, Tick,
+    Token,
 };
 
 #[derive(Clone)]
@@ -27,6 +28,8 @@ pub struct CheckedClientHistory {
     /// The event before the first in `told`.
     begins_after: EventSeq,
     told: Vec<Event>,
+    /// What had been told as the ticket left each of its earlier epochs, and which epoch told it.
+    told_earlier: Vec<(Epoch, EpochIndex, Vec<Event>)>,
     /// The epoch that the latest welcome came from.
     pub(super) welcomed: EpochIndex,
     /// A loss came after the last event told. If it undid a restart, the next restart can be an identical event.
@@ -98,6 +101,7 @@ impl CheckedClientHistory {
             granted: None,
             begins_after: seat.told.seq,
             told: Vec::new(),
+            told_earlier: Vec::new(),
             welcomed: EpochIndex::default(),
             may_retell_restart: false,
             shown: None,
@@ -212,10 +216,19 @@ impl CheckedClientHistory {
         Ok(())
     }
 
+    /// Call it before the welcome that moves the ticket on from `epoch` is heard.
+    pub fn leave_epoch(&mut self, epoch: Epoch) {
+        self.told_earlier.push((epoch, self.welcomed, self.told.clone()));
+    }
+
     /// The client died before its last writes reached the disk. It will be told again what its ticket does not show.
     /// `missed_restart` says that this includes a restart of the host.
     pub fn go_back_to(&mut self, seat: &TicketSeat, missed_restart: bool) {
         self.may_retell_restart |= missed_restart;
+        let left = self.told_earlier.iter().rposition(|(epoch, ..)| missed_restart && *epoch == seat.told.epoch);
+        if let Some((_, welcomed, told)) = left.and_then(|left| self.told_earlier.drain(left..).next()) {
+            (self.welcomed, self.told) = (welcomed, told);
+        }
         self.forget_all_but(self.told.partition_point(|event| event.seq <= seat.told.seq));
         let gap = |after| ExpectedRecapGap { after, began: Moment::default(), owes_recap: false, until: None };
         self.gap = seat.recap_after.map(|after| gap(after.min(self.last_told())));

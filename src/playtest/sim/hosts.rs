@@ -243,7 +243,7 @@ impl Sim<'_> {
         self.obey_host(save, outputs).map(|()| Some(result))
     }
 
-    /// Between ticks the checker has yet to see who joined or was released, which a kick or a refusal depends on.
+    /// Between ticks the checker has yet to see who joined or was released. A kick, a refusal or a ticket needs that.
     pub(super) fn catch_checker_up(&mut self, machine: usize) -> Verdict {
         self.change_host(machine, |_, _| ()).map(drop)
     }

@@ -151,6 +151,7 @@ impl Sim<'_> {
         let Some(visit) = &self.machines[player].visit else { return Ok(()) };
         let (host, search, mut found) = (visit.host, visit.claims.search.clone(), None);
         self.with_host(host, |host, moment| found = Some(host.search_seat(&search, moment)))?;
+        self.catch_checker_up(host)?;
         let address = self.network.routes.find(key_of(host));
         let copies = self.machines[host].host().into_iter().flat_map(|host| host.probes().chain(host.standby_probes()));
         let log = copies

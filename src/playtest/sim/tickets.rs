@@ -95,6 +95,12 @@ impl SimTickets {
         if let (Some(seat), None) = (&holder.seat, &current.ticket.holder.seat) {
             current.history = Some(CheckedClientHistory::open(seat));
         }
+        if let (Some(seat), Some(before), Some(history)) =
+            (&holder.seat, &current.ticket.holder.seat, &mut current.history)
+            && seat.told.epoch != before.told.epoch
+        {
+            history.leave_epoch(before.told.epoch);
+        }
         current.writes.drain(..current.last_synced(now).unwrap_or(0));
         // A file system commits by itself within some seconds, so the oldest lazy writes are safe too.
         current.writes.drain(..current.writes.len().saturating_sub(LAZY_WRITES_AT_RISK));

@@ -125,6 +125,7 @@ fn seeds() -> Vec<Vec<u8>> {
             client: ClientTraits { attended: true, is_installed: true, deeds: Default::default() },
             player: None,
             is_new_player: false,
+            ousts: None,
             purpose: HelloPurpose::Play,
             prefers_hall: false,
         };
@@ -146,7 +147,7 @@ fn seeds() -> Vec<Vec<u8>> {
     let messages = asks.chain([ToHost::AskChart { from: Tick(1) }, ToHost::Bye(ByeReason::Leave)]);
     seeds.extend(messages.map(|message| vec![step(Route::FromPlayer, &encode(&message))]));
     let refusal = ToClient::refused(Refusal::Full { opens_in: Some(Millis(9)) });
-    let last_words = [refusal, ToClient::Restarting {}, ToClient::AskAgain {}];
+    let last_words = [refusal, ToClient::Restarting {}, ToClient::AskAgain { holder: ProcessId(1) }];
     seeds.extend(last_words.map(|message| vec![step(Route::FromHost, &encode(&message))]));
 
     for (place, keys) in [(0, "dw"), (1, "bw")] {

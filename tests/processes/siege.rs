@@ -55,6 +55,7 @@ fn hello(number: u8, password: Option<Password>) -> Bytes {
         prefers_hall: false,
         player: None,
         is_new_player: false,
+        ousts: None,
         version: VERSION,
         room: RoomName::default(),
         process,

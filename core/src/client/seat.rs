@@ -33,6 +33,8 @@ pub(super) struct SeatHolder {
     /// The room's invite, as screens show it.
     invite: Option<ShownInvite>,
     was_welcomed: bool,
+    /// The process that the host said this one must name to take the seat over.
+    ousts: Option<ProcessId>,
     /// What the host says this player had achieved, once their seat is released.
     released_record: Option<SeatRecord>,
     /// The key of the host that a newcomer's hello goes to, once that is known.
@@ -61,6 +63,7 @@ impl SeatHolder {
             stored,
             room_secret,
             was_welcomed: false,
+            ousts: None,
             invite,
             released_record,
             first_host,
@@ -124,6 +127,10 @@ impl SeatHolder {
         self.room_secret = Some(secret);
     }
 
+    pub fn note_holder(&mut self, holder: ProcessId) {
+        self.ousts = Some(holder);
+    }
+
     pub fn show_invite(&mut self, invite: ShownInvite) {
         self.invite = Some(invite);
     }
@@ -183,6 +190,7 @@ impl SeatHolder {
             is_new_player,
             purpose,
             prefers_hall,
+            ousts: self.ousts,
         }
     }
 
@@ -190,6 +198,7 @@ impl SeatHolder {
     pub fn welcome(&mut self, welcome: &Welcome) -> (&mut TicketSeat, bool) {
         let &Welcome { run, seat, token, invite, cursor, .. } = welcome;
         let is_first = !std::mem::replace(&mut self.was_welcomed, true);
+        self.ousts = None;
         self.room_secret = invite.or(self.room_secret).or(self.options.invite);
         let voters = welcome.voters.clone().filter(|list| list.is_within_limits());
         let new_seat = || TicketSeat { voters, ..TicketSeat::new(run, seat, token, cursor) };

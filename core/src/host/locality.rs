@@ -133,6 +133,7 @@ mod tests {
             client,
             player: None,
             is_new_player: false,
+            ousts: None,
         };
         let (link, now) = (LinkId(number.into()), Moment::default());
         host.opened(link, peer(ip), now);

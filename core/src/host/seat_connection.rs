@@ -8,7 +8,7 @@ use super::token::TokenHash;
 use crate::game::{Input, SeatId};
 use crate::protocol::{
     COMMAND_LAPSES, Command, CommandSeq, Frame, INTERRUPTED_AFTER, InputPacket, LinkId, LinkStats, Millis, Moment,
-    PacketSeq, PlayerRequest, ProcessId, Rate, RateLimiter, TALK_RATE, Tick,
+    PacketSeq, PlayerRequest, Rate, RateLimiter, TALK_RATE, Tick,
 };
 
 const MAX_WAITING_COMMANDS: usize = 16;
@@ -22,9 +22,7 @@ const HELLO_OUTLIVES_PROCESS: Duration = Duration::from_secs(10);
 
 pub(super) struct SeatConnection {
     token: TokenHash,
-    began: Moment,
-    /// The other process that last asked for the seat, and was made to ask again.
-    claimant: Option<ProcessId>,
+    first_bound: Option<Moment>,
     /// `None` while there is no link. That alone is not absence: only silence is.
     sender: Option<SenderToClient>,
     /// The last moment at which each side heard the other.
@@ -54,8 +52,7 @@ impl SeatConnection {
     pub fn new(token: TokenHash, now: Moment, earlier_absence: Duration) -> Self {
         Self {
             token,
-            began: now,
-            claimant: None,
+            first_bound: None,
             sender: None,
             contact: now,
             earlier_absence,
@@ -92,14 +89,13 @@ impl SeatConnection {
         hello <= self.hello
     }
 
-    /// Whether another process must ask twice to oust this one. Soon after a relaunch its hello may be a late one from
-    /// the launch before, and only a live process asks again.
-    pub fn defers_takeover(&mut self, by: ProcessId, now: Moment) -> bool {
-        let is_heard = self.sender.is_some() && self.silence(now) < INTERRUPTED_AFTER;
-        is_heard && now.since(self.began) < HELLO_OUTLIVES_PROCESS && self.claimant.replace(by) != Some(by)
+    /// Whether its process came so lately that another's hello may be a late one, from the launch before.
+    pub fn is_newly_bound(&self, now: Moment) -> bool {
+        self.first_bound.is_some_and(|bound| now.since(bound) < HELLO_OUTLIVES_PROCESS)
     }
 
     pub fn bind(&mut self, sender: SenderToClient, hello: PacketSeq, now: Moment) {
+        self.first_bound.get_or_insert(now);
         (self.sender, self.hello, self.heard) = (Some(sender), hello, LastHeardPacket { seq: hello, at: now });
     }
 

@@ -86,6 +86,9 @@ pub struct Hello {
     /// The player named no room, so a host with several answers with its hall.
     #[serde(default, skip_serializing_if = "Not::not")]
     pub prefers_hall: bool,
+    /// The seat's holder, as the host named it. A process that died before that one arrived cannot know it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ousts: Option<ProcessId>,
 }
 
 /// The ways in which clients differ that a host must allow for. Saves hold it for each seat.
@@ -225,8 +228,10 @@ pub enum ToClient {
     },
     /// The host is going down and expects to be back.
     Restarting {},
-    /// In place of a welcome: dial again at once, which shows that the process is alive.
-    AskAgain {},
+    /// In place of a welcome: dial again at once, and name this process in [`Hello::ousts`].
+    AskAgain {
+        holder: ProcessId,
+    },
     /// The run's host names the keys that this client may show its token to.
     Voters(Arc<super::VoterList>),
     /// The run is not hosted here. Without a list, its next host is still to be elected.

@@ -49,7 +49,8 @@ impl Client {
                 self.link.expect_restart();
                 self.link.close(link, now, &mut self.out);
             }
-            ToClient::AskAgain {} => {
+            ToClient::AskAgain { holder } => {
+                self.seat.note_holder(holder);
                 self.link.close(link, now, &mut self.out);
                 self.link.retry_now(now);
             }
@@ -144,7 +145,7 @@ impl Client {
             }
             ToClient::Replica(update) => self.out.push(ClientOutput::ToOwnHost(ToOwnHost::Replica(update))),
             ToClient::Welcome(_) | ToClient::Restarting {} | ToClient::Refused { .. } | ToClient::Packed(_) => {}
-            ToClient::Voters(_) | ToClient::Moved(_) | ToClient::Found { .. } | ToClient::AskAgain {} => {}
+            ToClient::Voters(_) | ToClient::Moved(_) | ToClient::Found { .. } | ToClient::AskAgain { .. } => {}
             ToClient::Wait(_) | ToClient::Peer(_) | ToClient::Watching(_) | ToClient::Hall(_) => {}
         }
     }

@@ -173,14 +173,18 @@ impl Room {
     /// Gives the seat to this client's link, in place of any other.
     pub fn bind(&mut self, client: AdmittedClient, now: Moment, out: &mut HostOutputQueue) -> Result<(), Refusal> {
         let AdmittedClient { link, seat, token, invite, peer, has_hall, hello } = client;
-        let &Hello { process, seq, client: traits, .. } = hello;
+        let &Hello { process, seq, client: traits, ousts, .. } = hello;
         let owner = self.run.owner(seat).filter(|owner| !owner.ousted.contains(&process)).ok_or(Refusal::TakenOver)?;
         let (is_same_process, is_same_client) = (owner.process == process, owner.client == traits);
         let hash = TokenHash::of(&token);
         let connection = self.connections.entry(seat).or_insert_with(|| SeatConnection::new(hash, now, Duration::ZERO));
         let silence = connection.silence(now);
-        if !is_same_process && connection.token() == hash && connection.defers_takeover(process, now) {
-            out.send_and_close(link, &ToClient::AskAgain {});
+        if !is_same_process
+            && connection.token() == hash
+            && connection.is_newly_bound(now)
+            && ousts != Some(owner.process)
+        {
+            out.send_and_close(link, &ToClient::AskAgain { holder: owner.process });
             return Ok(());
         } else if !is_same_process || connection.token() != hash {
             let refusal = self.run.check_owner(seat, connection.token()).err().unwrap_or(Refusal::TakenOver);

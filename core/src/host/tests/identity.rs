@@ -64,18 +64,3 @@ fn a_resumed_run_answers_ssh_only_if_it_did_before() {
         assert_eq!(TestHost::on(host.stop(HostStopMode::Close), again, ResumePolicy::All).host.answers_ssh(), answers);
     }
 }
-
-#[test]
-fn a_late_hello_from_a_dead_process_does_not_oust_the_next_launch() {
-    let mut host = TestHost::new(config());
-    let live = host.hello_from(Ipv4Addr::LOCALHOST, "main", join(1));
-    let claim = return_with(&host.answer(live).unwrap());
-    let is_ousted = |host: &TestHost| host.sent[&live].iter().any(|sent| matches!(sent, ToClient::Refused { .. }));
-
-    let late = host.hello_once(ProcessId(1), Ipv4Addr::LOCALHOST, "main", claim.clone());
-    assert_eq!(host.sent[&late], [ToClient::AskAgain {}]);
-    assert!(!is_ousted(&host));
-
-    let again = host.hello_once(ProcessId(1), Ipv4Addr::LOCALHOST, "main", claim);
-    assert!(host.answer(again).is_ok() && is_ousted(&host));
-}

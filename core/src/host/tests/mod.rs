@@ -176,13 +176,21 @@ impl TestHost {
     /// A new process says hello from this address, and again if it is asked to.
     fn hello_from(&mut self, from: Ipv4Addr, name: &str, claim: SeatClaim) -> LinkId {
         let process = ProcessId(self.now.0.as_millis() as u64 + (self.last_link.0 + 1) * 7_717);
-        let link = self.hello_once(process, from, name, claim.clone());
-        let is_asked_again = self.sent.get(&link).is_some_and(|sent| sent == &[ToClient::AskAgain {}]);
-        if is_asked_again { self.hello_once(process, from, name, claim) } else { link }
+        let link = self.hello_once((process, None), from, name, claim.clone());
+        match self.sent.get(&link).and_then(|sent| sent.first()) {
+            Some(&ToClient::AskAgain { holder }) => self.hello_once((process, Some(holder)), from, name, claim),
+            _ => link,
+        }
     }
 
     /// Says hello on a new link, and runs three ticks.
-    fn hello_once(&mut self, process: ProcessId, from: Ipv4Addr, name: &str, claim: SeatClaim) -> LinkId {
+    fn hello_once(
+        &mut self,
+        (process, ousts): (ProcessId, Option<ProcessId>),
+        from: Ipv4Addr,
+        name: &str,
+        claim: SeatClaim,
+    ) -> LinkId {
         self.last_link.0 += 1;
         let link = self.last_link;
         let hello = Hello {
@@ -194,6 +202,7 @@ impl TestHost {
             client: self.client,
             player: self.player,
             is_new_player: false,
+            ousts,
             purpose: self.purpose,
             prefers_hall: self.prefers_hall,
         };

@@ -160,13 +160,13 @@ fn a_run_too_large_to_send_has_no_successors_and_says_so() {
     let (mut test, welcome, _) = replica_stream(REPLICA_RULES);
     let status = |test: &TestHost| test.host.status()[0].succession.clone().unwrap();
     assert!(!status(&test).is_too_large);
+    test.hello("main", return_with(&welcome)).unwrap();
     // Random lines cannot be packed.
     let mut rng = crate::game::SeededRng::new(1);
     for _ in 0..20_000 {
         let line: String = (0..150).map(|_| char::from(33 + rng.below(94) as u8)).collect();
         test.host.say(None, &ChatLine::new(&line)).unwrap();
     }
-    test.hello("main", return_with(&welcome)).unwrap();
     let subscribe = StandbyReport::Subscribe { rules: REPLICA_RULES, have: None, voter: None };
     test.host.received(test.last_link, &encode(&ToHost::Standby(subscribe)), test.now);
     test.tick(12);

@@ -86,11 +86,12 @@ impl HostLink {
         self.monitor.has_queued(now) && (self.transport() == Some(Transport::Quic) || self.path_is_full())
     }
 
-    /// Whether the link is more likely to be slow than dead.
+    /// Whether the link is more likely to be slow than dead, and the seat leaves time to dial after waiting for it.
     pub fn is_awaited(&self, now: Moment) -> bool {
         self.is_stalling(now)
             && self.monitor.since_heard(now) < STALL_AWAITED
             && now.since(self.monitor.last()) < LONGEST_STALL
+            && now + 2 * STALL_AWAITED < self.monitor.promise()
     }
 
     pub fn is_host_moving(&self) -> bool {

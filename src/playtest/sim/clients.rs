@@ -114,6 +114,7 @@ impl Sim<'_> {
         match (&intent, self.machines[player].seat) {
             (Intent::Leave, Some((run, seat))) => self.checker.note_request(run, seat, ReleaseCause::Left),
             (Intent::Ask(PlayerRequest::Vote { motion: VoteTopic::Kick { seat }, yes: true }), Some((run, _))) => {
+                self.catch_checker_up(self.hosting_machine())?;
                 self.checker.note_request(run, *seat, ReleaseCause::Kicked);
             }
             (Intent::OwnHost(OwnHostOrder::CarryOn), _) => {

@@ -241,7 +241,10 @@ impl SimDisk {
     }
 
     pub fn back_up(&mut self, now: Duration) {
-        self.backup = Some((self.image(), self.writes_behind_since(now).unwrap_or(now).saturating_sub(TICK)));
+        // A host that sleeps has had no chance to make up for its last write.
+        let unrepaired = self.write_trouble.filter(|&(_, last)| self.last_good_write < Some(last));
+        let behind_since = self.writes_behind_since(now).or(unrepaired.map(|(since, _)| since));
+        self.backup = Some((self.image(), behind_since.unwrap_or(now).saturating_sub(TICK)));
     }
 
     /// `None` if there is no backup.

@@ -65,7 +65,9 @@ impl Client {
                 self.link.close(link, now, &mut self.out);
                 self.seat.note_wait(reason, now);
             }
-            ToClient::Refused { refusal, .. } if self.may_have_moved(&refusal, now) => {
+            ToClient::Refused { refusal, .. }
+                if self.link.is_superseded(link) || self.may_have_moved(&refusal, now) =>
+            {
                 self.link.close(link, now, &mut self.out);
             }
             ToClient::Refused { refusal, record } => {
@@ -100,6 +102,7 @@ impl Client {
         let (seat, is_first) = self.seat.welcome(welcome);
         if is_new_seat {
             self.gap.resume(seat);
+            self.link.note_new_seat();
         }
         self.gap.welcome(welcome, is_first, seat, now);
         self.scenes.forget_link();

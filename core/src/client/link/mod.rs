@@ -72,6 +72,14 @@ impl HostLink {
         self.race.knows(link)
     }
 
+    pub fn note_new_seat(&mut self) {
+        self.race.note_new_seat();
+    }
+
+    pub fn is_superseded(&self, link: LinkId) -> bool {
+        self.race.is_superseded(link)
+    }
+
     /// The last moment at which the client heard the host, was heard, and had a view.
     pub fn last_contact(&self) -> Moment {
         self.monitor.last()

@@ -52,6 +52,8 @@ pub(super) struct DialRace {
     pending: BTreeMap<LinkId, DialAttempt>,
     schedule: DialSchedule,
     last_id: u64,
+    /// The last link that was dialled before the client had a seat.
+    last_seatless_id: u64,
     /// Dials and hellos wait for the last hello or welcome to lead to a view.
     no_dial_before: Moment,
     no_hello_before: Moment,
@@ -87,6 +89,15 @@ impl DialRace {
 
     pub fn knows(&self, link: LinkId) -> bool {
         self.bound() == Some(link) || self.pending.contains_key(&link)
+    }
+
+    pub fn note_new_seat(&mut self) {
+        self.last_seatless_id = self.last_id;
+    }
+
+    /// Whether the link's hello asked for a seat, which another link has since been given.
+    pub fn is_superseded(&self, link: LinkId) -> bool {
+        link.0 <= self.last_seatless_id && self.pending.contains_key(&link)
     }
 
     pub fn transport_of_attempt(&self, link: LinkId) -> Option<Transport> {

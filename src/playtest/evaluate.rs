@@ -324,6 +324,7 @@ impl CheckEvaluator<'_, '_> {
             StepCheck::Purse(range) => within(*range, view.mine.purse),
             StepCheck::Fittings(range) => within(*range, view.mine.fittings.len()),
             StepCheck::Rally(wanted) => same(*wanted, view.mine.rally.is_some()),
+            StepCheck::Orphaned(wanted) => same(*wanted, self.sim.is_orphaned()),
             StepCheck::SameWorld(wanted) => {
                 let [was, is] =
                     [then()?, sample].map(|it| format!("tick {} is {:016x}", it.tick.0, view_hash(&it.view)));

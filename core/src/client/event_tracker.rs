@@ -92,11 +92,12 @@ impl EventTracker {
         if let Some(EventCursor { seq: end, .. }) = kept.filter(|kept| kept.epoch == seat.told.epoch) {
             let (tick, lost_events) = (seat.shown.take(), seat.told.seq > end);
             // An earlier restart undid what the player saw, if they have seen nothing since and have yet to hear of it.
-            let untold = seat.restart.filter(|earlier| seat.told.seq < earlier.event && earlier.event <= end);
-            seat.restart = untold.filter(|_| tick.is_none()).or(Some(SeenBeforeHostRestart {
-                event: end.next(),
-                tick,
-                lost_events,
+            let untold = seat.restart.filter(|earlier| seat.told.seq < earlier.event && tick.is_none());
+            let seen = SeenBeforeHostRestart { event: end.next(), tick, lost_events };
+            seat.restart = Some(untold.map_or(seen, |earlier| SeenBeforeHostRestart {
+                event: earlier.event.min(seen.event),
+                lost_events: earlier.lost_events || lost_events && earlier.event > end,
+                ..earlier
             }));
             seat.epoch_ends.iter_mut().for_each(|earlier| earlier.seq = earlier.seq.min(end));
             seat.epoch_ends.push(EventCursor { seq: end, ..seat.told });

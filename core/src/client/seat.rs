@@ -11,11 +11,11 @@ use super::{
     ClientOutput, ClientState, CloseReason, JoinMode, JoinOptions, LinkState, MoveMode, MovedRun, PlayerCredential,
     SeatView, ShownInvite, TicketBody, TicketSeat,
 };
-use crate::game::Terrain;
+use crate::game::{Class, Terrain};
 use crate::protocol::{
     ClientTraits, EventCursor, FIRST_CONTACT_WITHIN, Fingerprint, HaltReason, Hello, HelloPurpose, MachineAddress,
     Moment, PacketSeq, PlayerProof, ProcessId, RecoveryCode, Refusal, RoomName, RoomSecret, Scene, SeatClaim,
-    SeatRecord, Secret, TerrainId, VERSION, VoterList, WaitReason, Welcome,
+    SeatRecord, Secret, TerrainId, TokenHolder, VERSION, VoterList, WaitReason, Welcome,
 };
 
 /// How long a newcomer goes on asking a host that tells them to wait.
@@ -33,6 +33,8 @@ pub(super) struct SeatHolder {
     /// The room's invite, as screens show it.
     invite: Option<ShownInvite>,
     was_welcomed: bool,
+    /// That of the player's character in the last view.
+    class: Option<Class>,
     /// The process that the host said this one must name to take the seat over.
     ousts: Option<ProcessId>,
     /// What the host says this player had achieved, once their seat is released.
@@ -63,6 +65,7 @@ impl SeatHolder {
             stored,
             room_secret,
             was_welcomed: false,
+            class: None,
             ousts: None,
             invite,
             released_record,
@@ -164,14 +167,17 @@ impl SeatHolder {
         let (TicketBody { room, name, secret, seat }, options) = (self.ticket.clone(), self.options.clone());
         let JoinOptions { class, invite, password, last_token, attended, is_installed, is_new_player, .. } = options;
         let JoinOptions { purpose, prefers_hall, .. } = options;
-        let player = options.credential.filter(|_| !self.was_welcomed).and_then(|credential| match credential {
-            PlayerCredential::Seed(seed) => PlayerProof::sign(&seed, self.first_host?),
+        let host = self.voters().map(|list| list.host.at.key);
+        let may_be_unknown = !self.was_welcomed || host.is_some();
+        let player = options.credential.filter(|_| may_be_unknown).and_then(|credential| match credential {
+            PlayerCredential::Seed(seed) => PlayerProof::sign(&seed, host.or(self.first_host)?),
             PlayerCredential::Proof(proof) => Some(proof),
         });
         let claim = match (seat, options.start) {
             (Some(seat), _) => {
-                let (cursor, TicketSeat { run, token, epoch_ends, .. }) = (cursor(&seat), seat);
-                SeatClaim::Return { run, token, cursor, terrain, epoch_ends }
+                let (cursor, TicketSeat { run, number, token, epoch_ends, .. }) = (cursor(&seat), seat);
+                let holder = host.map(|_| TokenHolder { seat: number, name, class: self.class.or(class) });
+                SeatClaim::Return { run, token, cursor, terrain, epoch_ends, holder }
             }
             (None, JoinMode::Recover(code)) => SeatClaim::Recover { secret, code },
             (None, JoinMode::Fresh | JoinMode::Ticket(_)) => {
@@ -226,6 +232,7 @@ impl SeatHolder {
     ) -> Option<SeatView> {
         let seat = self.ticket.seat.as_mut()?;
         seat.allowance = scene.roster.member(seat.number)?.allowance;
+        self.class = scene.view.hero(seat.number).map(|hero| hero.class);
         // Ticks in which the host was cut off are no play, so losing them undoes nothing.
         if scene.roster.halt != Some(HaltReason::CutOff) {
             seat.shown = Some(scene.tick);
@@ -307,8 +314,6 @@ impl SeatHolder {
     }
 
     pub fn options_to_join_anew(&self, state: &ClientState) -> JoinOptions {
-        let own_view = state.seated.as_ref().filter(|_| state.watch.is_none());
-        let class = own_view.and_then(|seated| seated.scene.view.hero(seated.seat)).map(|hero| hero.class);
         JoinOptions {
             purpose: HelloPurpose::Play,
             prefers_hall: self.options.prefers_hall && !self.was_welcomed,
@@ -317,7 +322,7 @@ impl SeatHolder {
             muted: state.muted.clone(),
             room: self.ticket.room.clone(),
             name: self.ticket.name.clone(),
-            class: class.or(self.options.class),
+            class: self.class.or(self.options.class),
             invite: self.room_secret.or(self.options.invite),
             start: JoinMode::Fresh,
             named_host: None,

@@ -16,7 +16,7 @@ use super::token::TokenHash;
 use crate::game::SeatId;
 use crate::protocol::{
     DecodeError, Hello, HelloPurpose, LinkId, Moment, Name, Password, Peer, PlayerKey, PlayerProof, RecoveryCode,
-    Refusal, RoomName, RunId, SeatClaim, SeatRecord, Secret, ToClient, ToHost, Token, VERSION, WaitReason,
+    Refusal, RoomName, RunId, SeatClaim, SeatRecord, Secret, ToClient, ToHost, Token, TokenHolder, VERSION, WaitReason,
 };
 
 /// What a hello that is not refused is entitled to.
@@ -37,6 +37,12 @@ enum AdmissionDecision {
     Join {
         run: Option<RunId>,
         opener: bool,
+    },
+    /// The seat that another copy of the run gave this token, with a new character.
+    Reseat {
+        run: RunId,
+        seat: SeatId,
+        token: Token,
     },
     Watch {
         run: RunId,
@@ -141,8 +147,14 @@ impl Host {
 
     fn judge(&self, peer: Peer, hello: &Hello, proved: Option<&SlowHash>) -> Result<AdmissionDecision, Refusal> {
         let secret = match &hello.claim {
-            &SeatClaim::Return { run, token, .. } => {
-                return Ok(AdmissionDecision::Return { run, seat: self.runs.access(run)?.seat_of(&token)?, token });
+            &SeatClaim::Return { run, token, ref holder, .. } => {
+                let access = self.runs.access(run)?;
+                return match (access.seat_of(&token), holder) {
+                    (Err(Refusal::SeatNotSaved), Some(holder)) if access.voters.is_some() => {
+                        self.judge_unknown_token(peer, hello, &access, holder, token)
+                    }
+                    (seat, _) => Ok(AdmissionDecision::Return { run, seat: seat?, token }),
+                };
             }
             SeatClaim::Join { secret, .. } | SeatClaim::Recover { secret, .. } => secret,
         };
@@ -201,6 +213,27 @@ impl Host {
                 AdmissionDecision::Join { .. } if !hello.purpose.wants_seat() => Err(Refusal::NobodyPlaying),
                 decision => Ok(decision),
             },
+        }
+    }
+
+    /// The run made this token, but in a copy that was lost or given up. So its holder has been admitted before.
+    fn judge_unknown_token(
+        &self,
+        peer: Peer,
+        hello: &Hello,
+        access: &RunAccess,
+        &TokenHolder { seat, ref name, .. }: &TokenHolder,
+        token: Token,
+    ) -> Result<AdmissionDecision, Refusal> {
+        let (run, key) = (access.run, self.key_of(hello));
+        if key.and_then(|key| access.held_seat_of(key, name)) == Some(seat) {
+            Ok(AdmissionDecision::Recover { run, seat, token })
+        } else if access.has_kicked(&PlayerIdentity::new(key, peer, &access.token_key)) && peer != Peer::Local {
+            Err(Refusal::Kicked)
+        } else if access.open_seats.contains(&seat) {
+            Ok(AdmissionDecision::Reseat { run, seat, token })
+        } else {
+            Err(Refusal::SeatNotSaved)
         }
     }
 
@@ -301,7 +334,9 @@ impl Host {
                 self.enter_hall(link, self.player_of(peer, hello), pass, hello, now);
                 return Ok(());
             }
-            AdmissionDecision::Return { run, .. } | AdmissionDecision::Recover { run, .. } => Some(run),
+            AdmissionDecision::Return { run, .. }
+            | AdmissionDecision::Recover { run, .. }
+            | AdmissionDecision::Reseat { run, .. } => Some(run),
             AdmissionDecision::Join { run, .. } => run,
         };
         let is_newcomer = matches!(decision, AdmissionDecision::Join { .. });
@@ -335,7 +370,13 @@ impl Host {
                 self.in_room(run, |room, _| room.apply(RunChange::Rekey(seat, TokenHash::of(&token))));
                 (seat, token)
             }
-            AdmissionDecision::Join { opener, .. } => self.seat_newcomer(run, opener, peer, hello)?,
+            AdmissionDecision::Reseat { seat, token, .. } => {
+                self.seat_player((run, Some(seat), token), peer == Peer::Local, peer, hello)?
+            }
+            AdmissionDecision::Join { opener, .. } => {
+                let SeatClaim::Join { secret, .. } = &hello.claim else { return Err(Refusal::Garbled) };
+                self.seat_player((run, None, self.runs.access(run)?.token_key.token_for(secret)), opener, peer, hello)?
+            }
             AdmissionDecision::CheckGuess { .. } | AdmissionDecision::Watch { .. } | AdmissionDecision::Browse(_) => {
                 return Ok(());
             }
@@ -400,29 +441,32 @@ impl Host {
         Ok(())
     }
 
-    fn seat_newcomer(
+    /// Gives a character to a player who has none, in this seat or else the best.
+    fn seat_player(
         &mut self,
-        run: RunId,
+        (run, seat, token): (RunId, Option<SeatId>, Token),
         opener: bool,
         peer: Peer,
         hello: &Hello,
     ) -> Result<(SeatId, Token), Refusal> {
-        let SeatClaim::Join { secret, name, class, last_token, .. } = &hello.claim else {
-            return Err(Refusal::Garbled);
+        let (name, class, last_token) = match &hello.claim {
+            SeatClaim::Join { name, class, last_token, .. } => (name, *class, last_token.as_ref()),
+            SeatClaim::Return { holder: Some(TokenHolder { name, class, .. }), .. } => (name, *class, None),
+            _ => return Err(Refusal::Garbled),
         };
-        let token = self.runs.access(run)?.token_key.token_for(secret);
         let player = NewPlayer {
             token: TokenHash::of(&token),
             process: hello.process,
             name: name.clone(),
-            class: *class,
+            class,
             opener,
             client: hello.client,
-            last_token: last_token.as_ref().map(TokenHash::of),
+            last_token: last_token.map(TokenHash::of),
         };
-        let seat = self.runs.room(run).ok_or(Refusal::RoomFailed)?.run().seat_for_newcomer(Some(&player))?;
+        let played = self.runs.room(run).ok_or(Refusal::RoomFailed)?.run();
+        let (room, seat) = (played.room.clone(), seat.map_or_else(|| played.seat_for_newcomer(Some(&player)), Ok)?);
         self.in_room(run, |room, _| room.apply(RunChange::Join(seat, player)));
-        self.out.notice(HostNotice::Joined { room: hello.room.clone(), seat, name: name.clone(), peer });
+        self.out.notice(HostNotice::Joined { room, seat, name: name.clone(), peer });
         Ok((seat, token))
     }
 

@@ -107,7 +107,7 @@ impl PeerLinks {
             self.start(calls, run, now);
         }
         for standby in runs.standbys_mut() {
-            self.start(std::mem::take(&mut standby.calls), &standby.run, now);
+            self.start(standby.take_calls(), &standby.run, now);
             standby.take_answers().into_iter().for_each(|(link, it)| out.send_and_close(link, &ToClient::Peer(it)));
         }
         for seeker in std::mem::take(&mut self.seekers) {

@@ -100,7 +100,7 @@ impl Host {
                 self.out.send_and_close(link, &ToClient::Replica(ending));
             }
             Some(answer) => self.out.send_and_close(link, &ToClient::Peer(answer)),
-            None if self.runs.standby_mut(run).is_some_and(|standby| standby.ask(link, question, now)) => {}
+            None if self.runs.standby_mut(run).is_some_and(|standby| standby.ask(link, peer, question, now)) => {}
             None => self.out.close(link),
         }
         self.peers.exchange(&mut self.runs, self.address, now, &mut self.out);
@@ -116,11 +116,7 @@ impl Host {
         let (list, is_playing, is_over) =
             hosted.or_else(|| Some((self.runs.finished(run)?.voters.clone()?, false, true)))?;
         let granted = match question {
-            PeerQuestion::Resign(id) => {
-                let taken =
-                    self.in_room(run, |room, _| room.as_leader(|leader, run, _| leader.take_resignation(id, run)));
-                taken.flatten().unwrap_or(true)
-            }
+            PeerQuestion::Resign(id) => self.in_room(run, |room, _| room.take_resignation(id)).unwrap_or(true),
             PeerQuestion::FromBranch(seats) => {
                 self.in_room(run, |room, _| seats.seats().for_each(|seat| room.lift_deadline(seat)));
                 false

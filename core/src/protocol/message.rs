@@ -134,11 +134,22 @@ pub enum SeatClaim {
         terrain: Option<TerrainId>,
         /// Where the client left its earlier epochs, oldest first, for a host that does not know the cursor's.
         epoch_ends: Vec<EventCursor>,
+        /// Sent in a run that can move, whose next host may have a copy from before this token.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        holder: Option<TokenHolder>,
     },
     Recover {
         secret: Secret<32>,
         code: RecoveryCode,
     },
+}
+
+/// What a host needs to seat a returning player whom its copy of the run does not have.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TokenHolder {
+    pub seat: SeatId,
+    pub name: Name,
+    pub class: Option<Class>,
 }
 
 /// Names a map of a run. Its number is not enough: the lobby and a camp's vote can change which map has that number.

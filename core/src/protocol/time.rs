@@ -68,7 +68,7 @@ pub const ELECT_AFTER: Duration = ms(2_000);
 /// How long the successors must then hear each other, and not their host, before they replace one that may be back.
 pub const HOST_AWAITED: Duration = ms(8_000);
 /// With hand-over on, a seat is held this long past its deadline. A returning player may first have to find the run.
-pub const HAND_OVER_MARGIN: Duration = ms(3_000);
+pub const HAND_OVER_MARGIN: Duration = ms(20_000);
 /// The count-in on a new host. With the election, play goes on within 5 s of a host's death.
 pub const MOVE_COUNT_IN: Duration = ms(2_000);
 /// Silence after which a successor leaves the list.

@@ -216,9 +216,13 @@ impl CheckedClientHistory {
         Ok(())
     }
 
-    /// Call it before the welcome that moves the ticket on from `epoch` is heard.
-    pub fn leave_epoch(&mut self, epoch: Epoch) {
+    /// Call it before the welcome that moves the ticket on from `epoch` to `told` is heard.
+    pub fn leave_epoch(&mut self, epoch: Epoch, told: EventSeq) {
         self.told_earlier.push((epoch, self.welcomed, self.told.clone()));
+        // The player may have joined in play that the new host never had.
+        if told < self.begins_after {
+            (self.begins_after, self.told) = (told, Vec::new());
+        }
     }
 
     /// The client died before its last writes reached the disk. It will be told again what its ticket does not show.
@@ -227,6 +231,7 @@ impl CheckedClientHistory {
         self.may_retell_restart |= missed_restart;
         let left = self.told_earlier.iter().rposition(|(epoch, ..)| missed_restart && *epoch == seat.told.epoch);
         if let Some((_, welcomed, told)) = left.and_then(|left| self.told_earlier.drain(left..).next()) {
+            self.begins_after = told.first().map_or(seat.told.seq, |first| EventSeq(first.seq.0 - 1));
             (self.welcomed, self.told) = (welcomed, told);
         }
         self.forget_all_but(self.told.partition_point(|event| event.seq <= seat.told.seq));

@@ -51,6 +51,10 @@ impl InvariantChecker {
         Some(self.runs.get(&self.newest?)?.leading())
     }
 
+    pub fn newest_run(&self) -> Option<RunId> {
+        self.newest
+    }
+
     /// Someone has asked for a kick or a leave.
     pub fn note_request(&mut self, run: RunId, seat: SeatId, cause: ReleaseCause) {
         if let Some(history) = self.runs.get_mut(&run) {

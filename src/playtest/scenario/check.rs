@@ -78,6 +78,8 @@ pub enum StepCheck {
     Armed(bool),
     /// Their host has halted for want of its successors.
     CutOff(bool),
+    /// The newest run is not open, and the player who hosted it last has no seat in it.
+    Orphaned(bool),
     /// The world has moved on their screen in the last quarter of a second.
     WorldMoves(bool),
     /// Moves that they have been told of.
@@ -161,7 +163,7 @@ impl StepCheck {
             Self::Played(_) | Self::SaveKib(_) | Self::Event(_) | Self::Events(_) => false,
             Self::Mode(_) | Self::Difficulty(_) | Self::Peril(_) | Self::Bots(_) | Self::Expected(_) => false,
             Self::Throttle(_) | Self::Wake(_) | Self::Purse(_) | Self::Fittings(_) | Self::Rally(_) => false,
-            Self::SameWorld(_) => false,
+            Self::SameWorld(_) | Self::Orphaned(_) => false,
             _ => true,
         }
     }

@@ -140,13 +140,13 @@ impl Sim<'_> {
         let rooms: Vec<_> =
             self.machines[self.hosting_machine()].host().into_iter().flat_map(|it| it.status()).collect();
         // A backup may hold a seat that the player has left behind.
-        let seats_named = |name: &str| -> Vec<_> {
-            rooms
-                .iter()
-                .filter_map(|room| Some((room.run, room.seats.iter().find(|it| *it.name == *name)?.seat)))
-                .collect()
+        let seats_where = |is_meant: &dyn Fn(&str) -> bool| -> Vec<_> {
+            let seats = rooms.iter().flat_map(|room| room.seats.iter().map(|seat| (room.run, seat)));
+            seats.filter(|(_, it)| is_meant(&it.name)).map(|(run, it)| (run, it.seat)).collect()
         };
-        let named = seats_named(self.name_of(player));
+        // A player's second seat is "Bo 2", and its welcome may be on the way.
+        let seats_named = |name: &str| seats_where(&|held| held.split(' ').next() == Some(name));
+        let named = seats_where(&|held| held == self.name_of(player));
         for other in 0..self.scenario.players.len() {
             let seat = self.machines[other].seat;
             if other == player || seat.is_some_and(|seat| named.contains(&seat)) {

@@ -317,9 +317,15 @@ impl Sim<'_> {
                 self.note(name, format!("has the replay. {}", lacks.join(" ")));
             }
             ClientReport::Link(LinkState::Closed(ending)) => {
-                let is_own_ban = machine.is_banned && ending == CloseReason::Refused(Refusal::Banned);
+                let run = machine.tickets.history().map(|history| history.run);
+                // A hosting player's own host lets them back in, and any other need not.
+                let was_ordered = match ending {
+                    CloseReason::Refused(Refusal::Banned) => machine.is_banned,
+                    CloseReason::Refused(Refusal::Kicked) => std::mem::replace(&mut machine.kicked_from, run) == run,
+                    _ => false,
+                };
                 let judged =
-                    self.checker.judge_ending(&ending, machine.tickets.history().filter(|_| !is_own_ban), from);
+                    self.checker.judge_ending(&ending, machine.tickets.history().filter(|_| !was_ordered), from);
                 let is_void = matches!(
                     ending,
                     CloseReason::Refused(Refusal::BadToken | Refusal::SeatNotSaved | Refusal::Expired { .. })

@@ -261,7 +261,7 @@ impl Sim<'_> {
                     let mut players = self.machines.iter().filter(|it| it.seated_by != Some(machine));
                     players.any(|it| {
                         it.seated().is_some_and(|it| it.seat == seat)
-                            && it.state().is_some_and(|it| it.link == LinkState::Live)
+                            && it.state().is_some_and(|it| it.link == LinkState::Live && it.watch.is_none())
                     })
                 };
                 let lost = told.event.who.as_ref().filter(|who| !is_playing(who.seat));

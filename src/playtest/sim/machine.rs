@@ -39,6 +39,8 @@ pub struct SimMachine {
     pub seated_by: Option<usize>,
     /// A step has banned its player, by their key.
     pub(super) is_banned: bool,
+    /// The last run that its player was kicked from.
+    pub(super) kicked_from: Option<RunId>,
     /// The process will start a guest's host when it hears that the run can move.
     pub(super) may_stand_by: bool,
     /// While it sleeps: since when, and what has arrived meanwhile.

@@ -90,8 +90,9 @@ impl SimPath {
     }
 
     pub fn retransmit_after(&self, now: Duration) -> Duration {
-        let round_trip: Duration =
-            PathDirection::BOTH.map(|way| self.delay(way) + self.queue_delay(way, now)).iter().sum();
+        // One way after the other, so that a stall of both is counted once.
+        let add = |took: Duration, way| took + self.delay(way) + self.queue_delay(way, now + took);
+        let round_trip = PathDirection::BOTH.into_iter().fold(Duration::ZERO, add);
         round_trip + self.quality.jitter.0 + RETRANSMIT_SLACK
     }
 

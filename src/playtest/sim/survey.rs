@@ -5,8 +5,9 @@ use std::time::Duration;
 use super::routes::SimHop;
 use super::world::Sim;
 use crate::client::LinkState;
+use crate::host::Host;
 use crate::playtest::checker::{CheckedRunHistory, OpenWayBack, Verdict};
-use crate::protocol::{RunId, Transport};
+use crate::protocol::{Refusal, RunId, Transport};
 
 const SURVEY_EVERY: Duration = Duration::from_millis(100);
 
@@ -37,8 +38,14 @@ impl Sim<'_> {
             return None;
         }
         let playing = self.checker.runs.get(&run)?.live().filter(|epoch| !epoch.present.is_cut_off());
+        // A copy that was carried on from before the player came knows of them as little as they know of it.
+        let token = machine.tickets.holder().and_then(|holder| holder.seat.as_ref()).map(|seat| seat.token);
+        let has_seat = |host: &usize| {
+            let mut runs = self.machines[*host].host().into_iter().flat_map(Host::probes);
+            token.is_none_or(|token| runs.any(|it| it.id() == run && it.seat_of(&token) != Err(Refusal::BadToken)))
+        };
         // A guest by ssh reaches the run only through the machine that their command names.
-        let has_way = playing.map(|epoch| epoch.save.machine).any(|host| {
+        let has_way = playing.map(|epoch| epoch.save.machine).filter(has_seat).any(|host| {
             machine.ssh.is_none() && self.is_clear_to_host(player, host)
                 || self.is_clear_to_host(player, home) && self.is_clear_to_host(home, host)
         });
@@ -58,6 +65,13 @@ impl Sim<'_> {
         let is_over =
             |history: &CheckedRunHistory| history.live().next().is_none() && history.leading().present.is_over();
         !self.checker.runs.get(&run).is_some_and(is_over) && (0..self.machines.len()).any(|it| self.has_run(it, run))
+    }
+
+    /// Whether the newest run lies unopened on a player's machine, whose player has no seat in it to come back for.
+    pub fn is_orphaned(&self) -> bool {
+        let (hosting, Some(run)) = (self.hosting_machine(), self.checker.newest_run()) else { return false };
+        let is_players = hosting < self.scenario.players.len();
+        is_players && !self.has_run(hosting, run) && !self.machines[hosting].tickets.has_seat_in(run)
     }
 
     /// As its host or as a copy.

@@ -80,6 +80,10 @@ impl SimTickets {
         self.current.as_ref().map(|current| &current.ticket.holder)
     }
 
+    pub fn has_seat_in(&self, run: RunId) -> bool {
+        self.current.iter().chain(&self.others).any(|it| it.ticket.run() == Some(run))
+    }
+
     pub fn history(&self) -> Option<&CheckedClientHistory> {
         self.current.as_ref()?.history.as_ref()
     }
@@ -99,7 +103,7 @@ impl SimTickets {
             (&holder.seat, &current.ticket.holder.seat, &mut current.history)
             && seat.told.epoch != before.told.epoch
         {
-            history.leave_epoch(before.told.epoch);
+            history.leave_epoch(before.told.epoch, seat.told.seq);
         }
         current.writes.drain(..current.last_synced(now).unwrap_or(0));
         // A file system commits by itself within some seconds, so the oldest lazy writes are safe too.

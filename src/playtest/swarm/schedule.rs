@@ -188,7 +188,12 @@ fn healing_steps(planner: &FaultPlanner) -> String {
             step(format!("who = {crew:?}, do = \"start\", optional = true"));
         }
         step("after = \"1s\"".to_owned());
-        // With every machine back, nobody may have to press anything.
+        // With every machine back, nobody may have to press anything, unless the last host has no cause to open the run.
+        step("when = { orphaned = false }, within = \"12s\", optional = true".to_owned());
+        for name in &all {
+            let choice = "when = { orphaned = true }, within = \"1ms\", do = \"carry_on\", optional = true";
+            step(format!("who = {name:?}, {choice}"));
+        }
         for name in all.iter().filter(|_| planner.may_need_choice) {
             step(format!("who = {all:?}, when = {{ settled = true }}, within = \"12s\", optional = true"));
             step(format!("who = {name:?}, do = \"carry_on\", optional = true"));

@@ -123,7 +123,7 @@ impl Client {
         self.seat.sent_on_to().is_some()
     }
 
-    /// Call it before the first link opens. The player's key is proved to this host alone.
+    /// Call it before the first link opens. The player's key is proved to this host, until a list names another.
     pub fn set_first_host(&mut self, key: Fingerprint) {
         self.seat.set_first_host(key);
     }

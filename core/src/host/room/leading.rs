@@ -8,7 +8,7 @@ use crate::host::journal::RunJournal;
 use crate::host::output::{HostNotice, HostOutputQueue};
 use crate::host::run::{HostingPlace, Run, RunChange, VoterState};
 use crate::host::succession::{Leadership, LeadershipContext, PeerCall, Standby};
-use crate::protocol::{BranchId, LEASE, LinkId, Moment, SuccessionStatus, Term, ToClient, VoterList};
+use crate::protocol::{BranchId, LEASE, LinkId, Moment, SuccessionStatus, Term, ToClient, VoterId, VoterList};
 
 impl Room {
     /// `founder` is the voter to be, if the run has none yet.
@@ -72,7 +72,15 @@ impl Room {
         }
     }
 
-    /// The seat's player is in another copy of the run, and can choose to come back to this one.
+    /// Whether the host may now count on this voter to elect nobody.
+    pub fn take_resignation(&mut self, voter: VoterId) -> bool {
+        let (run, unwelcomed) = (&self.run, &self.unreplicated_seats);
+        // Whoever waits for a welcome has just taken the seat from that voter's player.
+        let is_heard = |seat| run.owner(seat).is_some_and(|it| it.away.is_none()) && !unwelcomed.contains_key(&seat);
+        self.leadership.as_mut().is_none_or(|leadership| leadership.take_resignation(voter, run, is_heard))
+    }
+
+    /// The seat's player may be in another copy of the run, or looking for one.
     pub fn lift_deadline(&mut self, seat: SeatId) {
         if self.run.owner(seat).is_some_and(|owner| owner.away.is_some_and(|absence| absence.deadline.is_some())) {
             self.apply(RunChange::LiftDeadline(seat));

@@ -456,6 +456,10 @@ impl Room {
         }
         let is_away = self.is_away(seat);
         let (Some(connection), Some(snapshot)) = (self.connections.get_mut(&seat), &mut self.published) else { return };
+        // Its refusal follows with the tick's save, and a welcome must not come first.
+        if self.run.check_owner(seat, connection.token()).is_err() {
+            return;
+        }
         let header = connection.frame_header(snapshot.played[seat.index()], now);
         let Some(sender) = connection.sender_mut() else { return };
         sender.send_frame(header, snapshot, now, out);

@@ -65,10 +65,10 @@ impl Run {
 
     /// Takes an absence off a per-map allowance. Its first 0.75 s is free: the player's screen still said "live".
     pub(super) fn charge_absence(&mut self, seat: SeatId) {
-        let (now, map_began, is_counted) = (self.tick, self.map_began, self.rules.grace_is_per_map());
+        let (now, refilled_at, is_counted) = (self.tick, self.refilled_at, self.rules.grace_is_per_map());
         self.update_owner(seat, |owner| {
             if let Some(absence) = owner.away.filter(|absence| is_counted && absence.deadline.is_some()) {
-                let charge = now.since(absence.since.max(map_began)).saturating_sub(INTERRUPTED_AFTER);
+                let charge = now.since(absence.since.max(refilled_at)).saturating_sub(INTERRUPTED_AFTER);
                 owner.spent = (owner.spent.duration() + charge).into();
             }
         });
@@ -102,7 +102,7 @@ impl Run {
                 self.release(seat, ReleaseCause::Expired);
             } else if gone >= RESERVED_AFTER && !owner.announced {
                 self.announce_absence(seat);
-            } else if awaited && deadline.is_none() && gone > owner.allowance(&self.rules) {
+            } else if awaited && deadline.map_or(gone > owner.allowance(&self.rules), |deadline| self.tick > deadline) {
                 // The seat stays theirs, but the crew is not held up for longer than usual.
                 self.stop_waiting_for(seat);
             } else if awaited && gone >= WITHDRAW_AFTER && self.should_withdraw(seat) {

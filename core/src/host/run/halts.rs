@@ -112,7 +112,11 @@ impl Run {
             Phase::Camp if !was_gathering => self.world.leave_camp(),
             _ => return,
         };
-        self.map_began = self.tick;
+        self.refill_allowances();
+    }
+
+    fn refill_allowances(&mut self) {
+        self.refilled_at = self.tick;
         self.seats.values_mut().for_each(Seat::refill_allowance);
     }
 
@@ -153,7 +157,7 @@ impl Run {
     /// down from a full allowance, so every seat gets one.
     fn renew_deadlines(&mut self) {
         let (now, rules) = (self.tick, self.rules);
-        self.seats.values_mut().for_each(Seat::refill_allowance);
+        self.refill_allowances();
         for owner in self.owners_mut() {
             let full = now + owner.allowance(&rules);
             if let Some(absence) = &mut owner.away {

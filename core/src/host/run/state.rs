@@ -60,7 +60,9 @@ pub struct Run {
     pub(super) time_left_at_pause: Vec<(SeatId, Option<Millis>)>,
     /// When a ready check stops waiting for absent players.
     pub(super) barrier_ends: Option<Tick>,
-    pub(super) map_began: Tick,
+    /// No absence before this is charged to an allowance.
+    #[serde(rename = "map_began")]
+    pub(super) refilled_at: Tick,
     #[serde(rename = "ballots")]
     pub(super) open_votes: Vec<OpenVote>,
     pub(super) pings: Vec<MapPing>,
@@ -151,7 +153,7 @@ impl Run {
             is_paused_by_vote: false,
             time_left_at_pause: Vec::new(),
             barrier_ends: None,
-            map_began: Tick::default(),
+            refilled_at: Tick::default(),
             open_votes: Vec::new(),
             pings: Vec::new(),
             chart_samples: RecapChartSamples::default(),

@@ -111,9 +111,8 @@ impl Leadership {
     }
 
     /// False while the voter's player is still heard: the message may then be from before they came back.
-    pub fn take_resignation(&mut self, id: VoterId, run: &Run) -> bool {
+    pub fn take_resignation(&mut self, id: VoterId, run: &Run, is_heard: impl Fn(SeatId) -> bool) -> bool {
         let listed = run.voter.as_ref().and_then(|voter| voter.others().find(|other| other.id == id));
-        let is_heard = |seat| run.owner(seat).is_some_and(|owner| owner.away.is_none());
         let is_gone = !listed.is_some_and(|voter| voter.seat.is_some_and(is_heard));
         self.members.set_resigned(id, is_gone);
         is_gone

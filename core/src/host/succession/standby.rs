@@ -1,6 +1,7 @@
 //! A run that another machine hosts, or may: the copy on this one, and this machine's part in elections.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -13,7 +14,7 @@ use crate::host::journal::RunJournal;
 use crate::host::output::{HostNotice, HostOutput, HostOutputQueue};
 use crate::host::run::{RestartLoss, Run, VoterState};
 use crate::protocol::{
-    CARRY_ON_AFTER, FromOwnHost, LEASE, Lane, LinkId, ListVersion, MachineAddress, Moment, PeerAnswer, PeerQuestion,
+    CARRY_ON_AFTER, FromOwnHost, LEASE, Lane, LinkId, ListVersion, MachineAddress, Moment, Peer, PeerAnswer, PeerQuestion,
     ReplicaPoint, ReplicaProgress, ReplicaUpdate, StandbyReport, SuccessorOffer, ToHost, VOTER_DROPPED_AFTER, VoterId,
     VoterList, encode,
 };
@@ -34,7 +35,9 @@ const MAX_ANSWERS_HELD: usize = 32;
 pub struct Standby {
     pub run: Run,
     pub journal: RunJournal,
-    pub calls: Vec<PeerCall>,
+    calls: Vec<PeerCall>,
+    /// Where candidates have called from. With no host, no list can tell of a new address.
+    addresses: BTreeMap<VoterId, IpAddr>,
     /// Whether the crew is to gather first, if play goes on here before any host is heard.
     pub gather: bool,
     pub recall: RunRecall,
@@ -90,6 +93,7 @@ impl Standby {
             run,
             journal,
             calls,
+            addresses: BTreeMap::new(),
             gather: false,
             recall: RunRecall::default(),
             own_link: None,
@@ -190,6 +194,7 @@ impl Standby {
     fn hear_host(&mut self, now: Moment) {
         self.heard_host = now;
         self.election.promise(now);
+        self.addresses.clear();
     }
 
     /// The host of an earlier term is told of the later one, at which it stops.
@@ -335,9 +340,14 @@ impl Standby {
     }
 
     /// Decides, and holds the answer for `take_answers`. False if too many are held.
-    pub fn ask(&mut self, link: LinkId, question: PeerQuestion, now: Moment) -> bool {
+    pub fn ask(&mut self, link: LinkId, from: Peer, question: PeerQuestion, now: Moment) -> bool {
         if self.answers.len() >= MAX_ANSWERS_HELD {
             return false;
+        }
+        if let (PeerQuestion::PreVote(candidate), Peer::Remote(ip)) = (question, from)
+            && self.run.voter.as_ref().is_some_and(|voter| voter.list().has(candidate.id))
+        {
+            self.addresses.insert(candidate.id, ip);
         }
         let (progress, has_promised) = (self.progress(), self.election.has_promised(now));
         let answer = self.journal.update_voter(&mut self.run, |voter| {
@@ -363,6 +373,13 @@ impl Standby {
         }
         self.answers.push((link, answer));
         true
+    }
+
+    pub fn take_calls(&mut self) -> Vec<PeerCall> {
+        for call in &mut self.calls {
+            self.addresses.get(&call.id).into_iter().for_each(|&ip| call.at.socket.set_ip(ip));
+        }
+        std::mem::take(&mut self.calls)
     }
 
     pub fn take_answers(&mut self) -> Vec<(LinkId, PeerAnswer)> {

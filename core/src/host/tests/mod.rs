@@ -86,6 +86,7 @@ fn return_with(welcome: &Welcome) -> SeatClaim {
         cursor: welcome.cursor,
         terrain: None,
         epoch_ends: Vec::new(),
+        holder: None,
     }
 }
 

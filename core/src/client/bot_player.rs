@@ -19,11 +19,11 @@ impl BotPlayer {
         let mut view = scene.view.clone();
         view.heroes.iter_mut().filter(|hero| hero.seat == *seat).for_each(|hero| hero.pos = *predicted);
         let is_briefed = scene.roster.member(*seat).is_some_and(|member| member.briefing.is_some());
-        let input = if is_briefed { Input::default() } else { self.bot.decide(&view, terrain, *seat) };
+        // The host would drop any action now, and the bot would ask for it again and again instead of getting ready.
+        let is_held = is_briefed || scene.roster.halt == Some(HaltReason::Gathering);
+        let input = if is_held { Input::default() } else { self.bot.decide(&view, terrain, *seat) };
 
-        let is_awaited = is_briefed
-            || matches!(view.progress.phase, Phase::Lobby | Phase::Camp)
-            || scene.roster.halt == Some(HaltReason::Gathering);
+        let is_awaited = is_held || matches!(view.progress.phase, Phase::Lobby | Phase::Camp);
         let is_unready = is_awaited && scene.roster.member(*seat).is_some_and(|member| !member.ready);
         let link = scene.links.seats.iter().find(|link| link.seat == *seat);
         let settling = TICK * SETTLES_IN_TICKS + link.map(|link| link.round_trip.duration()).unwrap_or_default();

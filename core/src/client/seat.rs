@@ -175,8 +175,8 @@ impl SeatHolder {
         });
         let claim = match (seat, options.start) {
             (Some(seat), _) => {
-                let (cursor, TicketSeat { run, number, token, epoch_ends, .. }) = (cursor(&seat), seat);
-                let holder = host.map(|_| TokenHolder { seat: number, name, class: self.class.or(class) });
+                let (cursor, TicketSeat { run, token, epoch_ends, .. }) = (cursor(&seat), seat);
+                let holder = host.map(|_| TokenHolder { name, class: self.class.or(class) });
                 SeatClaim::Return { run, token, cursor, terrain, epoch_ends, holder }
             }
             (None, JoinMode::Recover(code)) => SeatClaim::Recover { secret, code },
@@ -208,7 +208,10 @@ impl SeatHolder {
         self.room_secret = invite.or(self.room_secret).or(self.options.invite);
         let voters = welcome.voters.clone().filter(|list| list.is_within_limits());
         let new_seat = || TicketSeat { voters, ..TicketSeat::new(run, seat, token, cursor) };
-        (self.ticket.seat.get_or_insert_with(new_seat), is_first)
+        let held = self.ticket.seat.get_or_insert_with(new_seat);
+        // A copy of the run that lacked the token may have seated it elsewhere.
+        held.number = seat;
+        (held, is_first)
     }
 
     /// The host has let the player in without a seat. Their later hellos ask for the same, and no ticket is kept.
@@ -237,7 +240,7 @@ impl SeatHolder {
         if scene.roster.halt != Some(HaltReason::CutOff) {
             seat.shown = Some(scene.tick);
         }
-        let earlier = shown.take();
+        let earlier = shown.take().filter(|seated| seated.seat == seat.number);
         let same_map = earlier.as_ref().filter(|seated| seated.scene.view.progress.map == scene.view.progress.map);
         let course = same_map.map_or(MoveMode::Still, |seated| seated.course);
         let recovery_code =

@@ -19,8 +19,8 @@ macro_rules! describe {
 describe! {
     Class {
         Warden "Warden" "Tough. Holds the front of the fight."
-        Scout "Scout" "Frail. Picks off threats from afar."
-        Sapper "Sapper" "Shreds packs at close range."
+        Scout "Scout" "Frail, and hits hard from afar."
+        Sapper "Sapper" "Hits hard, and shreds packs up close."
         Tender "Tender" "Carries the best lamp and mends the crew."
     }
     Ground {

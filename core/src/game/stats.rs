@@ -20,6 +20,14 @@ impl Class {
         }
     }
 
+    /// Scales all that a hero deals. It makes those who cannot shield or heal the crew worth as much to it.
+    pub fn damage_percent(self) -> u32 {
+        match self {
+            Self::Warden | Self::Tender => 100,
+            Self::Scout | Self::Sapper => 160,
+        }
+    }
+
     /// Health, ammunition and the radius of the lamp.
     fn base_stats(self) -> (u16, u16, u16) {
         match self {
@@ -91,7 +99,7 @@ impl Hero {
 
     pub(super) fn boosted_damage(&self, damage: u32) -> u32 {
         let keen = if self.has_effect(Effect::Keen) { 2 } else { 1 };
-        keen * damage * (100 + u32::from(self.points(Stat::DamagePercent))) / 100
+        keen * (damage * self.class.damage_percent() / 100) * (100 + u32::from(self.points(Stat::DamagePercent))) / 100
     }
 
     /// Ticks that an ability takes to come back.

@@ -38,10 +38,9 @@ enum AdmissionDecision {
         run: Option<RunId>,
         opener: bool,
     },
-    /// The seat that another copy of the run gave this token, with a new character.
+    /// A new seat, for a token that another copy of the run gave out.
     Reseat {
         run: RunId,
-        seat: SeatId,
         token: Token,
     },
     Watch {
@@ -151,7 +150,7 @@ impl Host {
                 let access = self.runs.access(run)?;
                 return match (access.seat_of(&token), holder) {
                     (Err(Refusal::SeatNotSaved), Some(holder)) if access.voters.is_some() => {
-                        self.judge_unknown_token(peer, hello, &access, holder, token)
+                        self.judge_unknown_token(peer, hello, &access, &holder.name, token)
                     }
                     (seat, _) => Ok(AdmissionDecision::Return { run, seat: seat?, token }),
                 };
@@ -222,16 +221,16 @@ impl Host {
         peer: Peer,
         hello: &Hello,
         access: &RunAccess,
-        &TokenHolder { seat, ref name, .. }: &TokenHolder,
+        name: &Name,
         token: Token,
     ) -> Result<AdmissionDecision, Refusal> {
         let (run, key) = (access.run, self.key_of(hello));
-        if key.and_then(|key| access.held_seat_of(key, name)) == Some(seat) {
+        if let Some(seat) = key.and_then(|key| access.held_seat_of(key, name)) {
             Ok(AdmissionDecision::Recover { run, seat, token })
         } else if access.has_kicked(&PlayerIdentity::new(key, peer, &access.token_key)) && peer != Peer::Local {
             Err(Refusal::Kicked)
-        } else if access.open_seats.contains(&seat) {
-            Ok(AdmissionDecision::Reseat { run, seat, token })
+        } else if access.free_seat.is_ok() && self.runs.summary(run).is_some_and(|summary| !summary.finished) {
+            Ok(AdmissionDecision::Reseat { run, token })
         } else {
             Err(Refusal::SeatNotSaved)
         }
@@ -370,12 +369,10 @@ impl Host {
                 self.in_room(run, |room, _| room.apply(RunChange::Rekey(seat, TokenHash::of(&token))));
                 (seat, token)
             }
-            AdmissionDecision::Reseat { seat, token, .. } => {
-                self.seat_player((run, Some(seat), token), peer == Peer::Local, peer, hello)?
-            }
+            AdmissionDecision::Reseat { token, .. } => self.seat_newcomer(run, token, peer == Peer::Local, peer, hello)?,
             AdmissionDecision::Join { opener, .. } => {
                 let SeatClaim::Join { secret, .. } = &hello.claim else { return Err(Refusal::Garbled) };
-                self.seat_player((run, None, self.runs.access(run)?.token_key.token_for(secret)), opener, peer, hello)?
+                self.seat_newcomer(run, self.runs.access(run)?.token_key.token_for(secret), opener, peer, hello)?
             }
             AdmissionDecision::CheckGuess { .. } | AdmissionDecision::Watch { .. } | AdmissionDecision::Browse(_) => {
                 return Ok(());
@@ -441,10 +438,10 @@ impl Host {
         Ok(())
     }
 
-    /// Gives a character to a player who has none, in this seat or else the best.
-    fn seat_player(
+    fn seat_newcomer(
         &mut self,
-        (run, seat, token): (RunId, Option<SeatId>, Token),
+        run: RunId,
+        token: Token,
         opener: bool,
         peer: Peer,
         hello: &Hello,
@@ -464,7 +461,7 @@ impl Host {
             last_token: last_token.map(TokenHash::of),
         };
         let played = self.runs.room(run).ok_or(Refusal::RoomFailed)?.run();
-        let (room, seat) = (played.room.clone(), seat.map_or_else(|| played.seat_for_newcomer(Some(&player)), Ok)?);
+        let (room, seat) = (played.room.clone(), played.seat_for_newcomer(Some(&player))?);
         self.in_room(run, |room, _| room.apply(RunChange::Join(seat, player)));
         self.out.notice(HostNotice::Joined { room, seat, name: name.clone(), peer });
         Ok((seat, token))

@@ -147,7 +147,6 @@ pub enum SeatClaim {
 /// What a host needs to seat a returning player whom its copy of the run does not have.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TokenHolder {
-    pub seat: SeatId,
     pub name: Name,
     pub class: Option<Class>,
 }

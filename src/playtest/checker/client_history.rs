@@ -134,9 +134,16 @@ impl CheckedClientHistory {
     pub fn hear(&mut self, report: &ClientReport, at: ClientReportContext, history: &mut CheckedRunHistory) -> Verdict {
         match report {
             ClientReport::Joined { seat, resumed } => {
-                let detail = || format!("the ticket for seat {} led to seat {seat}", self.seat);
-                Invariant::OneCharacterASeat.demand(*seat == self.seat, detail)?;
+                let held = self.seat;
+                let detail = || format!("the ticket for seat {held} led to seat {seat}");
+                let name_in = |epoch: EpochIndex| history[epoch].present.roster.member(held).map(|it| it.name.clone());
+                let last = self.welcomed;
                 self.welcome(at, history)?;
+                // Only a copy that never gave the player that seat may give them another.
+                let has_parted =
+                    history[self.welcomed].lineage != history[last].lineage && name_in(self.welcomed) != name_in(last);
+                Invariant::OneCharacterASeat.demand(*seat == held || has_parted, detail)?;
+                self.seat = *seat;
                 if *resumed && at.is_first_welcome {
                     self.open_gap(at.moment).owes_recap = true;
                 }
@@ -197,6 +204,9 @@ impl CheckedClientHistory {
         let (epoch, last) = (&history[index], &history[self.welcomed]);
         self.view_predates_restart |= index != self.welcomed;
         let still_true = self.told.iter().take_while(|event| epoch.event(event.seq) == Some(event)).count();
+        // A ticket has the last tick shown only to the second.
+        let slack = if is_first_welcome { Duration::from_secs(1) + 2 * TICK } else { Duration::ZERO };
+        self.shown.iter_mut().for_each(|shown| shown.last_play = shown.last_play.map(|tick| tick - slack));
         if epoch.lineage == last.lineage {
             let detail = || format!("the log no longer holds {:?}", self.told[still_true]);
             Invariant::NoRewind.demand(still_true == self.told.len(), detail)?;
@@ -206,10 +216,8 @@ impl CheckedClientHistory {
             if let Some(gap) = &mut self.gap {
                 gap.until.take_if(|&mut until| last.event(until) != epoch.event(until));
             }
-            // A ticket has the last tick shown only to the second.
-            let slack = if is_first_welcome { Duration::from_secs(1) + 2 * TICK } else { Duration::ZERO };
             self.shown_before_loss =
-                self.shown.take().and_then(|shown| Some((shown.last_play? - slack, self.welcomed)));
+                self.shown.take().and_then(|shown| Some((shown.last_play?, self.welcomed)));
             self.may_retell_restart = true;
         }
         self.welcomed = index;

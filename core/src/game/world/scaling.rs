@@ -5,9 +5,12 @@ use super::World;
 use super::state::{DamagePace, WakeMeter};
 use crate::game::{Difficulty, EnemyKind, EnemyRank, GameEventKind, Stat, WakeLevel, seconds};
 
-/// At the last named level, damage also grows by this percent a minute, so that no run drags on.
+/// From the last named level, damage and the cart's speed also grow by these percents a minute, so that no run drags on.
 const MERCILESS_FROM: WakeLevel = WakeLevel(8);
-const MERCILESS_PER_MINUTE: u32 = 80;
+const MERCILESS_DAMAGE: u32 = 140;
+const MERCILESS_DRAUGHT: u32 = 70;
+/// Beyond this percent, nobody could keep up with the cart.
+const FASTEST_PACE: u32 = 500;
 /// A lone hero's cart stands unguarded through every detour, so it takes less damage.
 const LONE_CART_DAMAGE_PERCENT: u32 = 44;
 const CART_DAMAGE_PERCENT: u32 = 73;
@@ -51,7 +54,7 @@ const BY_CREW: [[u32; 5]; 8] = [
 ];
 
 /// Percents by gallery: enemies' health, and their damage.
-const BY_GALLERY: [[u32; 2]; 4] = [[350, 180], [615, 212], [945, 253], [1440, 300]];
+const BY_GALLERY: [[u32; 2]; 4] = [[445, 180], [780, 212], [1200, 253], [1830, 300]];
 
 fn product(percents: impl IntoIterator<Item = u32>) -> u32 {
     (percents.into_iter().fold(1000, |product: u32, percent| product.saturating_mul(percent) / 100) / 10).min(10_000)
@@ -90,7 +93,7 @@ impl World {
 
     /// The cart's speed, before the throttle. A waking mine's draught fans the fire, so a slow run ends in a rush.
     pub(super) fn pace_percent(&self) -> u32 {
-        product([STILL_AIR_PERCENT, self.wake().percent(DRAUGHT_PER_LEVEL)])
+        product([STILL_AIR_PERCENT, self.wake().percent(DRAUGHT_PER_LEVEL), self.merciless_percent(MERCILESS_DRAUGHT)]).min(FASTEST_PACE)
     }
 
     /// Scales all damage to the guardian.
@@ -129,8 +132,8 @@ impl World {
         product([by_rank, by_difficulty, self.by_gallery()[0], self.wake().percent(health_per_level)])
     }
 
-    fn merciless_percent(&self) -> u32 {
-        100 + self.wake().ticks_past(MERCILESS_FROM) * MERCILESS_PER_MINUTE / seconds(60)
+    fn merciless_percent(&self, per_minute: u32) -> u32 {
+        100 + self.wake().ticks_past(MERCILESS_FROM) * per_minute / seconds(60)
     }
 
     /// From full health, a hero lasts at least 13 s on easy, 5 s on normal and 3 s on hard, until the mine is merciless.
@@ -140,7 +143,7 @@ impl World {
             Difficulty::Normal => (46, 12),
             Difficulty::Hard => (52, 16),
         };
-        DamagePace { burst, percent_a_second: product([percent_a_second, self.merciless_percent()]) }
+        DamagePace { burst, percent_a_second: product([percent_a_second, self.merciless_percent(MERCILESS_DAMAGE)]) }
     }
 
     /// The same for each segment of the cart, which goes a little faster.
@@ -161,7 +164,7 @@ impl World {
             self.by_gallery()[1],
             self.wake().percent(DAMAGE_PER_LEVEL),
             opening,
-            self.merciless_percent(),
+            self.merciless_percent(MERCILESS_DAMAGE),
             eased,
         ])
     }

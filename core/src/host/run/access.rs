@@ -37,8 +37,6 @@ pub struct RunAccess {
     pub privacy: RoomPrivacy,
     /// A seat that a newcomer could get.
     pub free_seat: Result<SeatId, Refusal>,
-    /// Every seat that could be given out now.
-    pub open_seats: Vec<SeatId>,
     /// Each token that the run knows, with its seat or why it no longer has one.
     tokens: Vec<(TokenHash, Result<SeatId, Refusal>)>,
     /// Whether some former tokens may have been forgotten.
@@ -81,7 +79,6 @@ impl Run {
             needs_invite: self.needs_invite,
             privacy: self.privacy,
             free_seat: self.seat_for_newcomer(None),
-            open_seats: self.open_seats().collect(),
             tokens: owned.chain(self.former.iter().map(|(token, refusal)| (*token, Err(refusal.clone())))).collect(),
             has_forgotten_tokens: self.former.len() >= FORMER_KEPT,
             missed_end: self.missed_end(),
@@ -89,11 +86,6 @@ impl Run {
             records: self.records.iter().cloned().collect(),
             recovery_hashes: self.owners().filter_map(|(seat, owner)| Some((seat, owner.recovery.clone()?))).collect(),
         }
-    }
-
-    fn open_seats(&self) -> impl Iterator<Item = SeatId> {
-        let count = if self.locked || self.is_over() { 0 } else { self.capacity };
-        SeatId::all().take(count.into()).filter(|&seat| self.owner(seat).is_none())
     }
 
     fn missed_end(&self) -> Vec<SeatId> {

@@ -12,14 +12,13 @@ use super::{
 };
 use crate::game::Control;
 use crate::protocol::{
-    AbsencePolicy, CrewEventKind, Event, EventCursor, EventKind, EventSeq, Moment, RESERVED_AFTER, Tick,
+    AbsencePolicy, CrewEventKind, EPOCH_ENDS_KEPT, Event, EventCursor, EventKind, EventSeq, Moment, RESERVED_AFTER,
+    Tick,
 };
 
 const FEED_KEPT: usize = 100;
 /// A gap keeps as many events as a host's log holds.
 const MISSED_KEPT: usize = 1 << 16;
-/// A backup from more restarts ago than this can make a client skip events. Each costs a few bytes of a hello.
-const EPOCH_ENDS_KEPT: usize = 8;
 
 #[derive(Default)]
 pub(super) struct EventTracker {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::{ClientOutput, TicketSeat};
 use crate::protocol::{
     CallSet, DIAL_LIVES, Fingerprint, HostProof, LOCATE_WAITS, LONG_OUTAGE, LinkId, LocateKind, LocateRequest,
-    MachineAddress, Moment, Refusal, RunId, ToClient, ToHost, VoterList, WaitReason, encode, hash_token,
+    MachineAddress, Moment, ProofId, Refusal, RunId, ToClient, ToHost, VoterList, WaitReason, encode,
 };
 
 const ASK_EVERY: Duration = Duration::from_millis(500);
@@ -95,10 +95,10 @@ impl HostFinder {
     /// Asks the hosts that the local network announces. A player who was away when a successor came knows of no other.
     pub fn ask_strangers(&mut self, games: Vec<MachineAddress>, seat: &TicketSeat, list: &VoterList, now: Moment) {
         self.next_lan_round = now + if games.is_empty() { ASK_EVERY } else { SEARCH_LAN_AFTER };
+        let (kind, Some(secret)) = (LocateKind::Stranger(ProofId::of(&seat.token)), seat.proof_secret) else { return };
         let is_listed = |at: &MachineAddress| list.electorate().any(|voter| voter.at.key == at.key);
         for at in games.into_iter().filter(|at| !is_listed(at)).take(MAX_STRANGERS_ASKED) {
-            let proof = HostProof::new(&hash_token(&seat.token), at.key);
-            self.ask(at, seat.run, list, (LocateKind::Stranger(seat.number), Some(proof)), now);
+            self.ask(at, seat.run, list, (kind, Some(HostProof::new(secret, at.key))), now);
         }
     }
 

@@ -13,9 +13,9 @@ use super::{
 };
 use crate::game::{Class, Terrain};
 use crate::protocol::{
-    ClientTraits, EventCursor, FIRST_CONTACT_WITHIN, Fingerprint, HaltReason, Hello, HelloPurpose, MachineAddress,
-    Moment, PacketSeq, PlayerProof, ProcessId, RecoveryCode, Refusal, RoomName, RoomSecret, Scene, SeatClaim,
-    SeatRecord, Secret, TerrainId, TokenHolder, VERSION, VoterList, WaitReason, Welcome,
+    ClientTraits, EPOCH_ENDS_KEPT, EventCursor, FIRST_CONTACT_WITHIN, Fingerprint, HaltReason, Hello, HelloPurpose,
+    MachineAddress, Moment, PacketSeq, PlayerProof, ProcessId, RecoveryCode, Refusal, RoomName, RoomSecret, Scene,
+    SeatClaim, SeatRecord, Secret, TerrainId, TokenHolder, VERSION, VoterList, WaitReason, Welcome,
 };
 
 /// How long a newcomer goes on asking a host that tells them to wait.
@@ -207,10 +207,12 @@ impl SeatHolder {
         self.ousts = None;
         self.room_secret = invite.or(self.room_secret).or(self.options.invite);
         let voters = welcome.voters.clone().filter(|list| list.is_within_limits());
-        let new_seat = || TicketSeat { voters, ..TicketSeat::new(run, seat, token, cursor) };
+        let epoch_ends = welcome.epoch_ends.iter().take(EPOCH_ENDS_KEPT).copied().collect();
+        let new_seat = || TicketSeat { voters, epoch_ends, ..TicketSeat::new(run, seat, token, cursor) };
         let held = self.ticket.seat.get_or_insert_with(new_seat);
         // A copy of the run that lacked the token may have seated it elsewhere.
         held.number = seat;
+        held.proof_secret = welcome.proof_secret.or(held.proof_secret);
         (held, is_first)
     }
 

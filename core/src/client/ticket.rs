@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::game::SeatId;
 use crate::protocol::{
-    DEFAULT_PORT, Event, EventCursor, EventSeq, Fingerprint, MachineAddress, Millis, Name, RoomName, RunId, Secret,
-    Tick, Token, VoterList,
+    DEFAULT_PORT, Event, EventCursor, EventSeq, Fingerprint, MachineAddress, Millis, Name, ProofSecret, RoomName,
+    RunId, Secret, Tick, Token, VoterList,
 };
 
 /// The last tick shown changes 20 times a second, and alone causes a write only this often.
@@ -94,6 +94,9 @@ pub struct TicketSeat {
     /// The last host that seated the player, while the list names another.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub last_host: Option<MachineAddress>,
+    /// What a host that no list names must show that it knows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub proof_secret: Option<ProofSecret>,
 }
 
 impl TicketSeat {
@@ -113,6 +116,7 @@ impl TicketSeat {
             epoch_ends,
             voters,
             last_host: None,
+            proof_secret: None,
         }
     }
 }

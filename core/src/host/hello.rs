@@ -369,7 +369,9 @@ impl Host {
                 self.in_room(run, |room, _| room.apply(RunChange::Rekey(seat, TokenHash::of(&token))));
                 (seat, token)
             }
-            AdmissionDecision::Reseat { token, .. } => self.seat_newcomer(run, token, peer == Peer::Local, peer, hello)?,
+            AdmissionDecision::Reseat { token, .. } => {
+                self.seat_newcomer(run, token, peer == Peer::Local, peer, hello)?
+            }
             AdmissionDecision::Join { opener, .. } => {
                 let SeatClaim::Join { secret, .. } = &hello.claim else { return Err(Refusal::Garbled) };
                 self.seat_newcomer(run, self.runs.access(run)?.token_key.token_for(secret), opener, peer, hello)?

@@ -7,8 +7,8 @@ use super::run::Run;
 use super::run_table::RunTable;
 use super::succession::PeerCall;
 use crate::protocol::{
-    CallOutput, CallSet, LOCATE_WAITS, Lane, LinkId, LocateKind, LocateRequest, MachineAddress, Moment, PeerQuestion,
-    PeerRequest, Refusal, RunId, ToClient, ToHost, VoterList, encode,
+    CallOutput, CallSet, HostProof, LOCATE_WAITS, Lane, LinkId, LocateKind, LocateRequest, MachineAddress, Moment,
+    PeerQuestion, PeerRequest, Refusal, RunId, ToClient, ToHost, VoterList, encode,
 };
 
 /// A call lasts long enough for a handshake, and for the other machine's disk.
@@ -57,8 +57,8 @@ impl RunSeeker {
         let is_playing_other = |list: &VoterList| list.branch != request.branch && !room.run().is_cut_off;
         let list = room.voters().filter(|list| is_news(list, request) || is_playing_other(list))?.clone();
         Some(match request.kind {
-            LocateKind::Stranger(seat) => {
-                ToClient::Found { proof: room.run().owner(seat)?.token.prove_at(list.host.at.key), list }
+            LocateKind::Stranger(id) => {
+                ToClient::Found { proof: HostProof::new(room.run().token_key.proof_secret(id), list.host.at.key), list }
             }
             _ => ToClient::Moved(Some(list)),
         })

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::protocol::{Fingerprint, HostProof, Secret, Token, hash_token};
+use crate::protocol::{Fingerprint, ProofId, ProofSecret, Secret, Token, hash_token};
 
 /// A token ends in this many bytes that are computed from the rest.
 const CHECK_BYTES: usize = 8;
@@ -21,10 +21,6 @@ impl PartialEq for TokenHash {
 impl TokenHash {
     pub fn of(token: &Token) -> Self {
         Self(hash_token(token))
-    }
-
-    pub fn prove_at(&self, host: Fingerprint) -> HostProof {
-        HostProof::new(&self.0, host)
     }
 }
 
@@ -45,6 +41,10 @@ impl TokenKey {
     /// What shows the machine with this key that a caller holds the run too.
     pub fn pass_for(&self, key: Fingerprint) -> Secret<16> {
         Secret::derive("voter pass", &[&self.0.0, &key.0])
+    }
+
+    pub fn proof_secret(&self, id: ProofId) -> ProofSecret {
+        ProofSecret(Secret::derive("proof secret", &[&self.0.0, &id.0.to_le_bytes()]))
     }
 
     /// Whether this key made the token. That tells a seat which a save has lost from a wrong token.

@@ -2,8 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{BranchId, Fingerprint, RunId, Secret, Term, VoterId};
-use crate::game::SeatId;
+use super::{BranchId, Fingerprint, RunId, Secret, Term, Token, VoterId};
 
 /// Asks, in place of a hello, to be told once a later host than this one is known. It shows no token.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -23,19 +22,33 @@ pub enum LocateKind {
     Voter,
     /// It is the last that seated the client, which may be able to reach no other.
     LastHost,
-    /// It was found on the local network, so it must prove that it knows this seat.
-    Stranger(SeatId),
+    /// It was found on the local network, so it must prove that it holds the run.
+    Stranger(ProofId),
     /// The run is over, and the client looks for the crew's next one.
     NextRun,
 }
 
-/// Shows that the machine with a key holds a run: only the run and the seat's player know the hash of its token.
+/// Names one player's [`ProofSecret`], and tells nothing of their token.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ProofId(pub u64);
+
+impl ProofId {
+    pub fn of(token: &Token) -> Self {
+        Self(u64::from_le_bytes(Secret::derive("proof id", &[&token.0]).0))
+    }
+}
+
+/// One player is given it. Any copy of the run can work it out, even one from before they joined.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ProofSecret(pub Secret<16>);
+
+/// Shows a player that the machine with a key holds their run.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct HostProof(Secret<16>);
 
 impl HostProof {
-    pub fn new(token_hash: &Secret<32>, host: Fingerprint) -> Self {
-        Self(Secret::derive("host proof", &[&token_hash.0, &host.0]))
+    pub fn new(ProofSecret(secret): ProofSecret, host: Fingerprint) -> Self {
+        Self(Secret::derive("host proof", &[&secret.0, &host.0]))
     }
 }
 

@@ -275,6 +275,9 @@ impl ToClient {
     }
 }
 
+/// A backup from more restarts ago than this can make a client skip events. Each costs a few bytes of a hello.
+pub const EPOCH_ENDS_KEPT: usize = 8;
+
 /// The host's answer to a hello that it accepts.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Welcome {
@@ -295,6 +298,12 @@ pub struct Welcome {
     /// On a first join, so that no ticket is ever stored without it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub voters: Option<Arc<super::VoterList>>,
+    /// On a first join, and on any return to a run that can move.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub proof_secret: Option<super::ProofSecret>,
+    /// For a new ticket, where the latest earlier epochs ended. By them an older copy finds where it parted from this one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub epoch_ends: Vec<EventCursor>,
     #[serde(default, skip_serializing_if = "Not::not")]
     pub has_hall: bool,
 }

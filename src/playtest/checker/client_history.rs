@@ -11,8 +11,8 @@ use crate::client::{ClientReport, EventLine, LinkState, Recap, SeatView, TicketS
 use crate::game::SeatId;
 use crate::host::Host;
 use crate::protocol::{
-    CrewEventKind, Epoch, Event, EventKind, EventSeq, Fingerprint, Moment, RESERVED_AFTER, Roster, RunId, TICK, Tick,
-    Token,
+    CrewEventKind, Epoch, Event, EventKind, EventSeq, Fingerprint, Moment, ProofSecret, RESERVED_AFTER, Roster, RunId,
+    TICK, Tick, Token,
 };
 
 #[derive(Clone)]
@@ -216,8 +216,7 @@ impl CheckedClientHistory {
             if let Some(gap) = &mut self.gap {
                 gap.until.take_if(|&mut until| last.event(until) != epoch.event(until));
             }
-            self.shown_before_loss =
-                self.shown.take().and_then(|shown| Some((shown.last_play?, self.welcomed)));
+            self.shown_before_loss = self.shown.take().and_then(|shown| Some((shown.last_play?, self.welcomed)));
             self.may_retell_restart = true;
         }
         self.welcomed = index;
@@ -295,9 +294,9 @@ impl CheckedClientHistory {
         self
     }
 
-    pub fn note_lists_in(&mut self, bytes: &[u8], from: Fingerprint) {
+    pub fn note_lists_in(&mut self, bytes: &[u8], from: Fingerprint, secret: Option<ProofSecret>) {
         self.vouched.hear(from, bytes);
-        self.vouched.hear_stranger(from, bytes, &self.token);
+        secret.into_iter().for_each(|secret| self.vouched.hear_stranger(from, bytes, secret));
     }
 
     /// Only a recent message, sent after the outage was noticed, can end it.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::invariant::{Invariant, Verdict};
-use crate::protocol::{Fingerprint, HostProof, ToClient, Token, VoterList, hash_token};
+use crate::protocol::{Fingerprint, HostProof, ProofSecret, ToClient, Token, VoterList};
 
 #[derive(Clone, Default)]
 pub struct VouchedKeys {
@@ -33,10 +33,10 @@ impl VouchedKeys {
     }
 
     /// A machine that no list names must show that it holds the run.
-    pub(super) fn hear_stranger(&mut self, from: Fingerprint, bytes: &[u8], token: &Token) {
+    pub(super) fn hear_stranger(&mut self, from: Fingerprint, bytes: &[u8], secret: ProofSecret) {
         if !is_frame_or_entry(bytes)
             && let Ok(ToClient::Found { list, proof }) = ToClient::decode(bytes)
-            && proof == HostProof::new(&hash_token(token), from)
+            && proof == HostProof::new(secret, from)
         {
             self.take(&list);
         }

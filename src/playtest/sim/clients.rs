@@ -94,7 +94,8 @@ impl Sim<'_> {
             }),
             SimLinkEvent::Message(bytes, sent) => {
                 let from = MessageOrigin { machine: dial.hop.to, key: dial.to.key, sent };
-                machine.tickets.history_mut().into_iter().for_each(|history| history.note_lists_in(&bytes, from.key));
+                let secret = machine.tickets.holder().and_then(|holder| holder.seat.as_ref()?.proof_secret);
+                machine.tickets.history_mut().into_iter().for_each(|it| it.note_lists_in(&bytes, from.key, secret));
                 self.with_client(player, Some(from), |client, moment| client.received(link, &bytes, moment))?;
                 self.note_traffic(SimMessageStage::Arrived, dial.by, SimLinkEnd::Client, bytes);
                 Ok(())

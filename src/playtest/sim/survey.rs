@@ -5,9 +5,8 @@ use std::time::Duration;
 use super::routes::SimHop;
 use super::world::Sim;
 use crate::client::LinkState;
-use crate::host::Host;
 use crate::playtest::checker::{CheckedRunHistory, OpenWayBack, Verdict};
-use crate::protocol::{Refusal, RunId, Transport};
+use crate::protocol::{RunId, Transport};
 
 const SURVEY_EVERY: Duration = Duration::from_millis(100);
 
@@ -37,15 +36,15 @@ impl Sim<'_> {
         if is_in || !wants_seat || !machine.is_trying() || machine.asleep.is_some() {
             return None;
         }
-        let playing = self.checker.runs.get(&run)?.live().filter(|epoch| !epoch.present.is_cut_off());
-        // A copy that was carried on from before the player came knows of them as little as they know of it.
-        let token = machine.tickets.holder().and_then(|holder| holder.seat.as_ref()).map(|seat| seat.token);
-        let has_seat = |host: &usize| {
-            let mut runs = self.machines[*host].host().into_iter().flat_map(Host::probes);
-            token.is_none_or(|token| runs.any(|it| it.id() == run && it.seat_of(&token) != Err(Refusal::BadToken)))
-        };
+        let history = self.checker.runs.get(&run)?;
+        // A host whose run ended as it was replaced has a result that nobody looks for.
+        let is_current = |save| history.leading().save == save;
+        let playing = history
+            .live()
+            .filter(|epoch| !epoch.present.is_over() || is_current(epoch.save))
+            .filter(|epoch| !epoch.present.is_cut_off());
         // A guest by ssh reaches the run only through the machine that their command names.
-        let has_way = playing.map(|epoch| epoch.save.machine).filter(has_seat).any(|host| {
+        let has_way = playing.map(|epoch| epoch.save.machine).any(|host| {
             machine.ssh.is_none() && self.is_clear_to_host(player, host)
                 || self.is_clear_to_host(player, home) && self.is_clear_to_host(home, host)
         });

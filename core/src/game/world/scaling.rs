@@ -93,7 +93,8 @@ impl World {
 
     /// The cart's speed, before the throttle. A waking mine's draught fans the fire, so a slow run ends in a rush.
     pub(super) fn pace_percent(&self) -> u32 {
-        product([STILL_AIR_PERCENT, self.wake().percent(DRAUGHT_PER_LEVEL), self.merciless_percent(MERCILESS_DRAUGHT)]).min(FASTEST_PACE)
+        product([STILL_AIR_PERCENT, self.wake().percent(DRAUGHT_PER_LEVEL), self.merciless_percent(MERCILESS_DRAUGHT)])
+            .min(FASTEST_PACE)
     }
 
     /// Scales all damage to the guardian.

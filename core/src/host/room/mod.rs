@@ -23,8 +23,8 @@ use super::token::TokenHash;
 use crate::game::{GameEventKind, Input, SeatId, World};
 use crate::protocol::{
     Audience, ByeReason, CrewEventKind, EncodedSnapshot, EventKind, EventSeq, Frame, Hello, HostHealth,
-    INTERRUPTED_AFTER, InputPacket, Lane, LinkId, Moment, Peer, PlayerRequest, Refusal, ReleaseCause, RoomSecret,
-    Roster, SeatClaim, TICK, TerrainId, ToClient, ToHost, Token, Welcome,
+    INTERRUPTED_AFTER, InputPacket, Lane, LinkId, Moment, Peer, PlayerRequest, ProofId, Refusal, ReleaseCause,
+    RoomSecret, Roster, SeatClaim, TICK, TerrainId, ToClient, ToHost, Token, Welcome,
 };
 
 pub(super) struct Room {
@@ -210,8 +210,24 @@ impl Room {
         let (away, gone_since) =
             (!matches!(hello.claim, SeatClaim::Join { .. })).then(|| (silence.into(), since)).unzip();
         let voters = self.leadership.as_ref().and_then(Leadership::list).filter(|_| away.is_none()).cloned();
-        let welcome =
-            Welcome { run: self.run.id, seat, token, invite, cursor, kept, away, gone_since, voters, has_hall };
+        let (run, has_ticket) = (self.run.id, matches!(hello.claim, SeatClaim::Return { .. }));
+        let proof_secret =
+            (!has_ticket || self.run.voter.is_some()).then(|| self.run.token_key.proof_secret(ProofId::of(&token)));
+        let epoch_ends = if has_ticket { Vec::new() } else { log.latest_epoch_ends() };
+        let welcome = Welcome {
+            run,
+            seat,
+            token,
+            invite,
+            cursor,
+            kept,
+            away,
+            gone_since,
+            voters,
+            proof_secret,
+            epoch_ends,
+            has_hall,
+        };
         let mut sender = SenderToClient::new(link, welcome, owner.keyed_at, map, now);
         sender.queue_wounds(self.run.wounds(seat));
         connection.bind(sender, seq, now);

@@ -11,7 +11,8 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 use crate::protocol::{
-    Epoch, Event, EventCursor, EventKind, EventSeq, MAX_TO_CLIENT, NamedSeat, Tick, decode, deflate, encode, inflate,
+    EPOCH_ENDS_KEPT, Epoch, Event, EventCursor, EventKind, EventSeq, MAX_TO_CLIENT, NamedSeat, Tick, decode, deflate,
+    encode, inflate,
 };
 
 const PAGE: u32 = 64;
@@ -79,6 +80,12 @@ impl EventLog {
 
     pub fn cursor_at(&self, seq: EventSeq) -> EventCursor {
         EventCursor { epoch: self.epoch_after(self.epoch_ends.len()), seq: seq.clamp(self.forgotten, self.last()) }
+    }
+
+    /// Of the latest epochs before the present one, oldest first.
+    pub fn latest_epoch_ends(&self) -> Vec<EventCursor> {
+        let ends = self.epoch_ends.iter().enumerate().skip(self.epoch_ends.len().saturating_sub(EPOCH_ENDS_KEPT));
+        ends.map(|(restarts, &seq)| EventCursor { epoch: self.epoch_after(restarts), seq }).collect()
     }
 
     /// How many restarts came before this epoch, as far as this log reaches, and whether the log holds it.

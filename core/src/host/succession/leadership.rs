@@ -152,9 +152,15 @@ impl Leadership {
             let status = || SuccessionStatus { is_too_large, rival, ..self.members.status(run, &list, now) };
             self.status = cx.wants_successors.then(status);
         }
-        if let Some(needed) = self.members.needed(run, &list).filter(|_| cx.is_saving && self.plan == HostingPlan::Stay)
-        {
+        if !cx.is_saving || self.plan != HostingPlan::Stay {
+            return;
+        }
+        // A guest who was kicked has no cause to keep their computer on, or to open the run tomorrow.
+        let has_lost_seat = list.host.seat.is_some_and(|seat| run.owner(seat).is_none());
+        if let Some(needed) = self.members.needed(run, &list) {
             self.hand_over(|voter| voter.id == needed.id, run, journal, now);
+        } else if has_lost_seat && list.is_away_from_home() {
+            self.hand_over(|_| true, run, journal, now);
         }
     }
 

@@ -14,9 +14,9 @@ use crate::host::journal::RunJournal;
 use crate::host::output::{HostNotice, HostOutput, HostOutputQueue};
 use crate::host::run::{RestartLoss, Run, VoterState};
 use crate::protocol::{
-    CARRY_ON_AFTER, FromOwnHost, LEASE, Lane, LinkId, ListVersion, MachineAddress, Moment, Peer, PeerAnswer, PeerQuestion,
-    ReplicaPoint, ReplicaProgress, ReplicaUpdate, StandbyReport, SuccessorOffer, ToHost, VOTER_DROPPED_AFTER, VoterId,
-    VoterList, encode,
+    CARRY_ON_AFTER, FromOwnHost, LEASE, Lane, LinkId, ListVersion, MachineAddress, Moment, Peer, PeerAnswer,
+    PeerQuestion, ReplicaPoint, ReplicaProgress, ReplicaUpdate, StandbyReport, SuccessorOffer, ToHost,
+    VOTER_DROPPED_AFTER, VoterId, VoterList, encode,
 };
 
 /// How long a host that has started again waits to hear whether the run has moved.

@@ -184,13 +184,7 @@ impl CheckEvaluator<'_, '_> {
             }
             StepCheck::InSync(wanted) => unless(*wanted, self.require_sync(player).err()),
             StepCheck::Settled(wanted) => {
-                // With hand-over a run can outlive its host, but not the last machine that has it.
-                let run = machine.seat.map(|(run, _)| run).or(machine
-                    .tickets
-                    .current
-                    .as_ref()
-                    .and_then(|it| it.ticket.run()));
-                let is_gone = || self.sim.scenario.hand_over && run.is_some_and(|run| !self.sim.is_anywhere(run));
+                let is_gone = || self.sim.scenario.hand_over && self.sim.has_nowhere_to_go(player);
                 let is_halted = self.seat(player).is_ok_and(|(sample, _)| sample.is_cut_off());
                 let fault = self.require_sync(player).err().or(is_halted.then_some(HOST_IS_CUT_OFF));
                 unless(*wanted, fault.filter(|_| machine.is_trying() && !is_gone()))

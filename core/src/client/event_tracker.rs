@@ -12,8 +12,7 @@ use super::{
 };
 use crate::game::Control;
 use crate::protocol::{
-    AbsencePolicy, CrewEventKind, EPOCH_ENDS_KEPT, Event, EventCursor, EventKind, EventSeq, Moment, RESERVED_AFTER,
-    Tick,
+    AbsencePolicy, CrewEventKind, Event, EventCursor, EventKind, EventSeq, Moment, RESERVED_AFTER, Tick,
 };
 
 const FEED_KEPT: usize = 100;
@@ -98,9 +97,6 @@ impl EventTracker {
                 lost_events: earlier.lost_events || lost_events && earlier.event > end,
                 ..earlier
             }));
-            seat.epoch_ends.iter_mut().for_each(|earlier| earlier.seq = earlier.seq.min(end));
-            seat.epoch_ends.push(EventCursor { seq: end, ..seat.told });
-            seat.epoch_ends.drain(..seat.epoch_ends.len().saturating_sub(EPOCH_ENDS_KEPT));
             (self.received, seat.told.seq) = (self.received.min(end), seat.told.seq.min(end));
             seat.recap_after = seat.recap_after.map(|after| after.min(end));
             if let Some(gap) = &mut self.gap {
@@ -230,6 +226,19 @@ pub(super) fn add_to_feed(told: EventLine, state: &mut ClientState) {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::protocol::{Epoch, RunId, Secret};
+
+    #[test]
+    fn what_was_seen_outlasts_a_welcome_that_led_to_no_view() {
+        let at = |epoch, seq| EventCursor { epoch: Epoch(epoch), seq: EventSeq(seq) };
+        let mut seat = TicketSeat::new(RunId(1), 1.try_into().unwrap(), Secret([1; 32]), at(0, 9));
+        seat.shown = Some(Tick(100));
+        let mut tracker = EventTracker::resume(&seat);
+        tracker.continue_from(at(1, 9), Some(at(0, 9)), &mut seat);
+        tracker.continue_from(at(2, 4), Some(at(1, 4)), &mut seat);
+        let seen = SeenBeforeHostRestart { event: EventSeq(5), tick: Some(Tick(100)), lost_events: true };
+        assert_eq!(seat.restart, Some(seen));
+    }
 
     #[test]
     fn the_unseen_play_leaves_out_what_was_seen_before_the_host_went_down() {

@@ -207,12 +207,14 @@ impl SeatHolder {
         self.ousts = None;
         self.room_secret = invite.or(self.room_secret).or(self.options.invite);
         let voters = welcome.voters.clone().filter(|list| list.is_within_limits());
-        let epoch_ends = welcome.epoch_ends.iter().take(EPOCH_ENDS_KEPT).copied().collect();
-        let new_seat = || TicketSeat { voters, epoch_ends, ..TicketSeat::new(run, seat, token, cursor) };
+        let new_seat = || TicketSeat { voters, ..TicketSeat::new(run, seat, token, cursor) };
         let held = self.ticket.seat.get_or_insert_with(new_seat);
         // A copy of the run that lacked the token may have seated it elsewhere.
         held.number = seat;
         held.proof_secret = welcome.proof_secret.or(held.proof_secret);
+        if !welcome.epoch_ends.is_empty() {
+            held.epoch_ends = welcome.epoch_ends.iter().take(EPOCH_ENDS_KEPT).copied().collect();
+        }
         (held, is_first)
     }
 

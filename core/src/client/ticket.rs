@@ -85,7 +85,7 @@ pub struct TicketSeat {
     /// Set by the first welcome from a host that has restarted.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub restart: Option<SeenBeforeHostRestart>,
-    /// The last event that still stands of each of the latest epochs before `told`'s, oldest first.
+    /// The last event of each of the latest epochs before `told`'s, oldest first, as the last host has them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub epoch_ends: Vec<EventCursor>,
     /// The latest list of machines that may host the run. Its host takes the place of the ticket's own.

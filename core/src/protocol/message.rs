@@ -301,7 +301,7 @@ pub struct Welcome {
     /// On a first join, and on any return to a run that can move.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub proof_secret: Option<super::ProofSecret>,
-    /// For a new ticket, where the latest earlier epochs ended. By them an older copy finds where it parted from this one.
+    /// Where the latest earlier epochs ended, unless the ticket knows. By them another copy finds where it parted from this one.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub epoch_ends: Vec<EventCursor>,
     #[serde(default, skip_serializing_if = "Not::not")]

@@ -139,9 +139,9 @@ impl CheckedClientHistory {
                 let name_in = |epoch: EpochIndex| history[epoch].present.roster.member(held).map(|it| it.name.clone());
                 let last = self.welcomed;
                 self.welcome(at, history)?;
-                // Only a copy that never gave the player that seat may give them another.
-                let has_parted =
-                    history[self.welcomed].lineage != history[last].lineage && name_in(self.welcomed) != name_in(last);
+                // Only a copy that never gave the player that seat may give them another. It may have been another's.
+                let is_others = name_in(self.welcomed) != name_in(last) || !history.seats.shared_tokens.is_empty();
+                let has_parted = history[self.welcomed].lineage != history[last].lineage && is_others;
                 Invariant::OneCharacterASeat.demand(*seat == held || has_parted, detail)?;
                 self.seat = *seat;
                 if *resumed && at.is_first_welcome {

@@ -59,8 +59,19 @@ impl Sim<'_> {
         is_running && (is_clear(Transport::Tcp) || self.machines[from].ssh.is_none() && is_clear(Transport::Quic))
     }
 
+    /// With hand-over a run can outlive its host, but not the last machine that has it. A forged ticket is sure to
+    /// lead only to its issuer.
+    pub fn has_nowhere_to_go(&self, player: usize) -> bool {
+        let machine = &self.machines[player];
+        let forged = machine.tickets.current.as_ref().filter(|it| it.history.is_none());
+        match forged.and_then(|it| it.ticket.run().zip(self.network.routes.machine_at(it.issuer.address.socket))) {
+            Some((run, issuer)) => !self.has_run(issuer, run),
+            None => machine.seat.is_some_and(|(run, _)| !self.is_anywhere(run)),
+        }
+    }
+
     /// Whether any running machine has the run. A copy from before its end does not count once it is over.
-    pub fn is_anywhere(&self, run: RunId) -> bool {
+    fn is_anywhere(&self, run: RunId) -> bool {
         let is_over =
             |history: &CheckedRunHistory| history.live().next().is_none() && history.leading().present.is_over();
         !self.checker.runs.get(&run).is_some_and(is_over) && (0..self.machines.len()).any(|it| self.has_run(it, run))

@@ -159,7 +159,7 @@ impl Leadership {
         let has_lost_seat = list.host.seat.is_some_and(|seat| run.owner(seat).is_none());
         if let Some(needed) = self.members.needed(run, &list) {
             self.hand_over(|voter| voter.id == needed.id, run, journal, now);
-        } else if has_lost_seat && list.is_away_from_home() {
+        } else if has_lost_seat && list.is_away_from_home() && list.is_blocking(&self.members.promised(now).collect()) {
             self.hand_over(|_| true, run, journal, now);
         }
     }

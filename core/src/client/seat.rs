@@ -176,7 +176,11 @@ impl SeatHolder {
         let claim = match (seat, options.start) {
             (Some(seat), _) => {
                 let (cursor, TicketSeat { run, token, epoch_ends, .. }) = (cursor(&seat), seat);
-                let holder = host.map(|_| TokenHolder { name, class: self.class.or(class) });
+                let holder = host.map(|_| TokenHolder {
+                    name,
+                    class: self.class.or(class),
+                    invite: self.room_secret.or(invite),
+                });
                 SeatClaim::Return { run, token, cursor, terrain, epoch_ends, holder }
             }
             (None, JoinMode::Recover(code)) => SeatClaim::Recover { secret, code },

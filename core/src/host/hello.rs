@@ -150,7 +150,7 @@ impl Host {
                 let access = self.runs.access(run)?;
                 return match (access.seat_of(&token), holder) {
                     (Err(Refusal::SeatNotSaved), Some(holder)) if access.voters.is_some() => {
-                        self.judge_unknown_token(peer, hello, &access, &holder.name, token)
+                        self.judge_unknown_token(peer, hello, &access, holder, token)
                     }
                     (seat, _) => Ok(AdmissionDecision::Return { run, seat: seat?, token }),
                 };
@@ -215,24 +215,28 @@ impl Host {
         }
     }
 
-    /// The run made this token, but in a copy that was lost or given up. So its holder has been admitted before.
+    /// The run made this token, in a copy that was lost or given up. Any holder of a copy could have made it too, so
+    /// it opens only what the player's key would, or what a newcomer would be given.
     fn judge_unknown_token(
         &self,
         peer: Peer,
         hello: &Hello,
         access: &RunAccess,
-        name: &Name,
+        holder: &TokenHolder,
         token: Token,
     ) -> Result<AdmissionDecision, Refusal> {
         let (run, key) = (access.run, self.key_of(hello));
-        if let Some(seat) = key.and_then(|key| access.held_seat_of(key, name)) {
-            Ok(AdmissionDecision::Recover { run, seat, token })
+        if let Some(seat) = key.and_then(|key| access.held_seat_of(key, &holder.name)) {
+            return Ok(AdmissionDecision::Recover { run, seat, token });
         } else if access.has_kicked(&PlayerIdentity::new(key, peer, &access.token_key)) && peer != Peer::Local {
-            Err(Refusal::Kicked)
-        } else if access.free_seat.is_ok() && self.runs.summary(run).is_some_and(|summary| !summary.finished) {
-            Ok(AdmissionDecision::Reseat { run, token })
-        } else {
-            Err(Refusal::SeatNotSaved)
+            return Err(Refusal::Kicked);
+        }
+        let room = &hello.room;
+        let has_pass = self.pass_of(peer, None).is_some_and(|pass| self.opens(pass, room, access.needs_invite));
+        let is_admitted = has_pass || holder.invite == Some(self.room_secret(room));
+        match is_admitted && self.current_run(room) == Some(run) {
+            true => access.free_seat.clone().map(|_| AdmissionDecision::Reseat { run, token }),
+            false => Err(Refusal::SeatNotSaved),
         }
     }
 

@@ -104,8 +104,6 @@ impl Host {
             self.out.notice(HostNotice::TookOver { room: room.run().room.clone(), term });
         } else {
             room.restart(journal.untold_loss, gather, nonce);
-            // Its players are looking for the run on other machines too, which can delay their return.
-            SeatId::all().for_each(|seat| room.lift_deadline(seat));
             self.out.notice(HostNotice::RoomOpened { room: room.run().room.clone() });
         }
         room.begin_leading(Leadership::new(stream, promises, last_host, now), None);

@@ -149,6 +149,7 @@ pub enum SeatClaim {
 pub struct TokenHolder {
     pub name: Name,
     pub class: Option<Class>,
+    pub invite: Option<RoomSecret>,
 }
 
 /// Names a map of a run. Its number is not enough: the lobby and a camp's vote can change which map has that number.

@@ -15,6 +15,9 @@ use crate::protocol::{
     TICK, Tick, Token,
 };
 
+/// A ticket has the last tick shown only to the second.
+const TICKET_LAGS: Duration = Duration::from_secs(1).saturating_add(TICK.saturating_mul(2));
+
 #[derive(Clone)]
 pub struct CheckedClientHistory {
     pub run: RunId,
@@ -54,6 +57,8 @@ struct ShownView {
     tick: Tick,
     /// The latest tick shown whose host was not cut off.
     last_play: Option<Tick>,
+    /// The process that was shown `last_play` has gone.
+    is_from_ticket: bool,
     last_event: EventSeq,
     sent: Duration,
 }
@@ -118,6 +123,10 @@ impl CheckedClientHistory {
         self.vouched.check_sent(&self.token, to, bytes)
     }
 
+    pub fn was_granted_by(&self, machine: usize) -> bool {
+        self.granted.is_some_and(|welcome| welcome.machine == machine)
+    }
+
     fn last_told(&self) -> EventSeq {
         self.told.last().map_or(self.begins_after, |event| event.seq)
     }
@@ -140,7 +149,8 @@ impl CheckedClientHistory {
                 let last = self.welcomed;
                 self.welcome(at, history)?;
                 // Only a copy that never gave the player that seat may give them another. It may have been another's.
-                let is_others = name_in(self.welcomed) != name_in(last) || !history.seats.shared_tokens.is_empty();
+                let is_others = name_in(self.welcomed) != name_in(last)
+                    || history.seats.shared.iter().any(|&(seat, _)| seat == held);
                 let has_parted = history[self.welcomed].lineage != history[last].lineage && is_others;
                 Invariant::OneCharacterASeat.demand(*seat == held || has_parted, detail)?;
                 self.seat = *seat;
@@ -204,9 +214,9 @@ impl CheckedClientHistory {
         let (epoch, last) = (&history[index], &history[self.welcomed]);
         self.view_predates_restart |= index != self.welcomed;
         let still_true = self.told.iter().take_while(|event| epoch.event(event.seq) == Some(event)).count();
-        // A ticket has the last tick shown only to the second.
-        let slack = if is_first_welcome { Duration::from_secs(1) + 2 * TICK } else { Duration::ZERO };
-        self.shown.iter_mut().for_each(|shown| shown.last_play = shown.last_play.map(|tick| tick - slack));
+        if let Some(shown) = self.shown.as_mut().filter(|shown| is_first_welcome && !shown.is_from_ticket) {
+            (shown.last_play, shown.is_from_ticket) = (shown.last_play.map(|tick| tick - TICKET_LAGS), true);
+        }
         if epoch.lineage == last.lineage {
             let detail = || format!("the log no longer holds {:?}", self.told[still_true]);
             Invariant::NoRewind.demand(still_true == self.told.len(), detail)?;
@@ -272,7 +282,8 @@ impl CheckedClientHistory {
         let (claimed, real) = (seated.age(at.moment), at.now - sent);
         Invariant::FreshViews.demand(claimed >= real, || format!("a view {real:?} old passed for {claimed:?}"))?;
         let last_play = if truth.is_cut_off() { self.shown.and_then(|shown| shown.last_play) } else { Some(tick) };
-        self.shown = Some(ShownView { tick, last_play, last_event: truth.last_event, sent });
+        let is_from_ticket = truth.is_cut_off() && self.shown.is_some_and(|shown| shown.is_from_ticket);
+        self.shown = Some(ShownView { tick, last_play, is_from_ticket, last_event: truth.last_event, sent });
         self.view_predates_restart = false;
         history.promises(self.welcomed).note_view(tick, scene.roster.member(self.seat));
         Ok(())
@@ -361,7 +372,7 @@ impl CheckedClientHistory {
         };
         // A client that is cut off cannot know what has since been done with a copy of its ticket, or of the run.
         let began_unsaved = |it: &CheckedEpoch| it.excuse.is_some_and(|excuse| excuse.fault.unsaved_since().is_some());
-        let is_void = history.seats.shared_tokens.contains(&self.token)
+        let is_void = history.seats.is_shared(&self.token)
             || epoch.branch != history[self.welcomed].branch
             || history.epochs().iter().any(|it| it.began > shown.sent && began_unsaved(it));
         let present = &epoch.present;

@@ -16,8 +16,8 @@ pub(super) struct CheckedSeats {
     /// Kicks and leaves that were asked for, each until it is too old or its seat has a new player.
     requests: Vec<(SeatId, ReleaseCause, Tick)>,
     releases: Vec<(SeatId, ReleaseCause, Duration)>,
-    /// A second machine has these, or their recovery codes.
-    pub shared_tokens: Vec<Token>,
+    /// A second machine has these seats' tokens, or their recovery codes.
+    pub shared: Vec<(SeatId, Token)>,
     /// A seat that was granted at such a time may be missing from a save.
     pub unsaved: Vec<RangeInclusive<Duration>>,
 }
@@ -29,6 +29,10 @@ fn has_player(member: &RosterEntry) -> bool {
 impl CheckedSeats {
     pub fn request(&mut self, seat: SeatId, cause: ReleaseCause, at: Tick) {
         self.requests.push((seat, cause, at));
+    }
+
+    pub fn is_shared(&self, token: &Token) -> bool {
+        self.shared.iter().any(|(_, shared)| shared == token)
     }
 
     pub fn was_released(&self, seat: SeatId, cause: ReleaseCause, since: Duration) -> bool {

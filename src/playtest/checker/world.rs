@@ -65,7 +65,7 @@ impl InvariantChecker {
 
     /// A second machine has been given this seat's ticket or its recovery code.
     pub fn note_shared(&mut self, seat: &TicketSeat) {
-        self.runs.entry(seat.run).and_modify(|history| history.seats.shared_tokens.push(seat.token));
+        self.runs.entry(seat.run).and_modify(|history| history.seats.shared.push((seat.number, seat.token)));
     }
 
     pub fn note_claim(&mut self, holder: &TicketBody) {
@@ -208,7 +208,7 @@ impl InvariantChecker {
             Refusal::SetAside => ![ResumePolicy::All, ResumePolicy::Only(client.run)].contains(&policy),
             Refusal::UnknownRun => was_unsaved || !history.was_ever_in(save),
             Refusal::SeatNotSaved => was_unsaved,
-            Refusal::TakenOver => history.seats.shared_tokens.contains(&client.token),
+            Refusal::TakenOver => history.seats.is_shared(&client.token),
             Refusal::Expired { .. } => was_released(ReleaseCause::Expired),
             Refusal::Kicked => was_released(ReleaseCause::Kicked),
             Refusal::Banned => self.banned.contains(&(client.run, client.seat)),

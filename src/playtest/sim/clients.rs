@@ -322,7 +322,10 @@ impl Sim<'_> {
                 // A hosting player's own host lets them back in, and any other need not.
                 let was_ordered = match ending {
                     CloseReason::Refused(Refusal::Banned) => machine.is_banned,
-                    CloseReason::Refused(Refusal::Kicked) => std::mem::replace(&mut machine.kicked_from, run) == run,
+                    CloseReason::Refused(Refusal::Kicked) => {
+                        std::mem::replace(&mut machine.kicked_from, run) == run
+                            && machine.tickets.history().is_some_and(|history| history.was_granted_by(player))
+                    }
                     _ => false,
                 };
                 let judged =

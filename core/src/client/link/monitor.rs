@@ -233,11 +233,9 @@ impl LinkMonitor {
         let Some(sent) = self.sent(frame.echo) else { return };
         let (mut from, mut held_for) = (sent.at - sent.since_heard, me.allowance.duration());
         // The view may predate a return, which ends any extension and is charged to the allowance.
-        if let Presence::Away(absence) = me.presence
-            && let Some(time_left) = absence.time_left(tick)
-        {
+        if let Presence::Away(absence) = me.presence {
             let charged = if rules.grace_is_per_map() { tick.since(absence.since) } else { Duration::ZERO };
-            held_for = held_for.saturating_sub(charged).min(time_left);
+            held_for = held_for.saturating_sub(charged).min(absence.time_left(tick).unwrap_or(Duration::MAX));
             from = from + frame.held.duration();
         }
         self.promise = from + held_for - PROMISE_MARGIN;

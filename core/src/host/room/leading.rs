@@ -80,7 +80,7 @@ impl Room {
         self.leadership.as_mut().is_none_or(|leadership| leadership.take_resignation(voter, run, is_heard))
     }
 
-    /// The seat's player may be in another copy of the run, or looking for one.
+    /// The seat's player is in another copy of the run, and can choose to come back to this one.
     pub fn lift_deadline(&mut self, seat: SeatId) {
         if self.run.owner(seat).is_some_and(|owner| owner.away.is_some_and(|absence| absence.deadline.is_some())) {
             self.apply(RunChange::LiftDeadline(seat));

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::change::HostingPlace;
-use super::seat::{ControlMode, SeatOccupant};
+use super::seat::{ControlMode, SeatOccupant, SeatOwner};
 use super::state::Run;
 use crate::game::{Control, Effect, Life, Phase, SeatId, Whereabouts};
 use crate::protocol::{
@@ -26,7 +26,7 @@ impl Run {
     fn announce_absence(&mut self, seat: SeatId) {
         let Some(absence) = self.owner(seat).and_then(|owner| owner.away) else { return };
         self.update_owner(seat, |owner| owner.announced = true);
-        let time_left = absence.time_left(self.tick).map(Into::into);
+        let time_left = self.shown_absence(absence).time_left(self.tick).map(Into::into);
         let news = CrewEventKind::Dropped { on_purpose: absence.on_purpose, meanwhile: self.rules.absent, time_left };
         self.announce(news, Some(seat), None);
     }
@@ -81,24 +81,40 @@ impl Run {
     }
 
     pub(super) fn extend(&mut self, seat: SeatId, by: Millis) {
+        let now = self.tick;
+        let is_overdue = self.owner(seat).and_then(|owner| owner.away?.deadline).is_some_and(|deadline| deadline < now);
         self.update_owner(seat, |owner| {
-            if let Some(Absence { deadline: Some(deadline), .. }) = &mut owner.away {
-                *deadline = *deadline + by.duration();
+            if let Some(Absence { deadline: Some(deadline), awaited, .. }) = &mut owner.away {
+                (*deadline, *awaited) = (now.max(*deadline) + by.duration(), *awaited || is_overdue);
             }
         });
+        if is_overdue {
+            self.bring_back(seat);
+        }
         self.announce(CrewEventKind::SeatExtended { by }, Some(seat), None);
+    }
+
+    /// How long a seat outlasts its deadline. Where absences add up, so does what they take of this.
+    pub(super) fn margin(&self, owner: &SeatOwner) -> Duration {
+        let overdrawn = owner.spent.duration().saturating_sub(self.rules.grace.duration());
+        if self.place == HostingPlace::Fixed { Duration::ZERO } else { HAND_OVER_MARGIN.saturating_sub(overdrawn) }
+    }
+
+    /// As the crew is shown it. A seat that has outlasted its deadline is just held.
+    pub(super) fn shown_absence(&self, absence: Absence) -> Absence {
+        let is_ahead = |deadline: &Tick| self.place == HostingPlace::Fixed || *deadline > self.tick;
+        Absence { deadline: absence.deadline.filter(is_ahead), ..absence }
     }
 
     pub(super) fn watch_absences(&mut self) {
         if self.halt == Some(HaltReason::Gathering) {
             return;
         }
-        let margin = if self.place == HostingPlace::Fixed { Duration::ZERO } else { HAND_OVER_MARGIN };
         for seat in SeatId::all() {
             let Some(owner) = self.owner(seat) else { continue };
             let Some(Absence { since, deadline, awaited, .. }) = owner.away else { continue };
             let gone = self.tick.since(since);
-            if deadline.is_some_and(|deadline| self.tick > deadline + margin) {
+            if deadline.is_some_and(|deadline| self.tick > deadline + self.margin(owner)) {
                 self.release(seat, ReleaseCause::Expired);
             } else if gone >= RESERVED_AFTER && !owner.announced {
                 self.announce_absence(seat);

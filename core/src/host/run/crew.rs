@@ -58,7 +58,8 @@ impl Run {
         };
         let best = SeatId::all().take(self.capacity.into()).filter_map(rank).min();
         best.map(|(_, seat)| seat).ok_or_else(|| {
-            let soonest = self.owners().filter_map(|(_, owner)| owner.away?.time_left(self.tick)).min();
+            let ends = self.owners().filter_map(|(_, owner)| Some(owner.away?.deadline? + self.margin(owner)));
+            let soonest = ends.min().map(|end| end.since(self.tick));
             Refusal::Full { opens_in: soonest.map(Into::into) }
         })
     }

@@ -20,8 +20,8 @@ use crate::host::config::HostConfig;
 use crate::host::stored::{RunSerial, RunSummary, RunVariant};
 use crate::host::token::{TokenHash, TokenKey};
 use crate::protocol::{
-    AbsenceRules, CrewEventKind, EventKind, HaltReason, MapPing, Millis, NamedSeat, PlayerRequest, RecapChart, Refusal,
-    RoomName, Roster, RosterEntry, RunId, SeatRecord, Secret, Tick, VoteTopic,
+    AbsenceRules, CrewEventKind, EventKind, HaltReason, MapPing, Millis, NamedSeat, PlayerRequest, Presence,
+    RecapChart, Refusal, RoomName, Roster, RosterEntry, RunId, SeatRecord, Secret, Tick, VoteTopic,
 };
 
 const PING_LASTS: Duration = Duration::from_secs(5);
@@ -330,7 +330,10 @@ impl Run {
         let member = |(&number, seat): (&SeatId, &Seat)| RosterEntry {
             seat: number,
             name: seat.name.clone(),
-            presence: seat.presence(),
+            presence: match seat.presence() {
+                Presence::Away(absence) => Presence::Away(self.shown_absence(absence)),
+                presence => presence,
+            },
             ready: seat.owner().is_none_or(|owner| owner.ready),
             opener: seat.owner().is_some_and(|owner| owner.opener),
             allowance: seat.owner().map(|owner| owner.allowance(&self.rules).into()).unwrap_or_default(),

@@ -45,7 +45,9 @@ impl FaultPlanner {
             0..3 => {
                 self.dead.push(who);
                 self.may_need_choice = true;
-                self.by(who, death)
+                self.by(who, death);
+                self.deaths.extend(self.faults.last().map(|(_, step)| step.clone()));
+                self
             }
             3..6 => self.by(who, death).after_outage().by(who, "start"),
             6..9 => self.by(who, cut).after_outage().by(who, "heal"),

@@ -116,6 +116,10 @@ fn shrink(mut schedule: FaultSchedule, mut text: String, mut failure: ScenarioFa
     for place in (0..schedule.faults.len()).rev() {
         let mut shorter = schedule.clone();
         let (_, fault) = shorter.faults.remove(place);
+        // The healing steps pass over the dead, who must then be so.
+        if schedule.deaths.contains(&fault) {
+            continue;
+        }
         // A machine that stayed on would play all night.
         if schedule.night_ms > 0
             && ["shut_down", "lose_power", "stop_host", "close_host"].iter().any(|it| fault.contains(it))

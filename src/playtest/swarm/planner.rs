@@ -21,6 +21,8 @@ pub(super) struct FaultPlanner {
     pub tied_to_first_host: Vec<&'static str>,
     /// Machines that never come back.
     pub dead: Vec<&'static str>,
+    /// The steps that end them.
+    pub deaths: Vec<String>,
     /// Whether the run may need a player's choice before it goes on.
     pub may_need_choice: bool,
     pub at: u32,
@@ -29,7 +31,7 @@ pub(super) struct FaultPlanner {
 
 impl FaultPlanner {
     pub fn new(rng: SeededRng, crew: &'static [&'static str], hand_over: bool) -> Self {
-        let (by_ssh, tied_to_first_host, dead, faults) = Default::default();
+        let (by_ssh, tied_to_first_host, dead, deaths, faults) = Default::default();
         Self {
             rng,
             crew,
@@ -38,6 +40,7 @@ impl FaultPlanner {
             by_ssh,
             tied_to_first_host,
             dead,
+            deaths,
             may_need_choice: false,
             at: 0,
             faults,

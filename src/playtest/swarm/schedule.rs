@@ -25,6 +25,8 @@ pub(super) struct FaultSchedule {
     heading: String,
     /// Each with its time in milliseconds. A step that waits for something holds up those after it.
     pub faults: Vec<(u32, String)>,
+    /// The faults from which a machine never comes back.
+    pub deaths: Vec<String>,
     heals_at: u32,
     /// The steps that end every fault, and say what must then hold.
     healing: String,
@@ -43,9 +45,9 @@ impl FaultSchedule {
         let crew = &NAMES[..one_of(&mut rng, sizes)];
         let swarm = if hand_over { "hand-over swarm" } else { "swarm" };
         let heading = format!("version = {VERSION}\nabout = \"Schedule {number} of the {swarm} with seed {seed}\"\n");
-        let (faults, healing, healing_without_hand_over, traits) = Default::default();
+        let (faults, deaths, healing, healing_without_hand_over, traits) = Default::default();
         let mut schedule =
-            Self { heading, faults, heals_at: 0, healing, healing_without_hand_over, night_ms: 0, traits };
+            Self { heading, faults, deaths, heals_at: 0, healing, healing_without_hand_over, night_ms: 0, traits };
         let mut planner = FaultPlanner::new(rng, crew, hand_over);
         schedule.draw_rules(&mut planner, mode);
         schedule.draw_machines(&mut planner);
@@ -54,7 +56,7 @@ impl FaultSchedule {
         let without_waits =
             schedule.healing.lines().filter(|step| !step.contains("when = ") && !step.contains("carry_on"));
         schedule.healing_without_hand_over = hand_over.then(|| without_waits.map(|step| format!("{step}\n")).collect());
-        schedule.faults = planner.faults;
+        (schedule.faults, schedule.deaths) = (planner.faults, planner.deaths);
         schedule.heals_at =
             schedule.faults.last().map_or(0, |(at, _)| *at) + planner.rng.below(if hand_over { 3_000 } else { 500 });
         schedule

@@ -13,7 +13,7 @@ use crate::game::{
 const EMBERS_LIGHT: u8 = 3;
 const CAMP_COAL_PERCENT: u8 = 70;
 /// Millimetres a tick with the whole crew pushing, by the crew's size. Small crews stop more, so theirs is faster.
-const FULL_SPEED: [u32; 8] = [90, 49, 45, 44, 42, 40, 39, 37];
+const FULL_SPEED: [u32; 8] = [87, 49, 45, 44, 42, 40, 39, 37];
 const JUNCTION_WAIT: u32 = seconds(8);
 /// After this long the cart is [`stalled`](crate::game::Cart::stalled), so that one idle player cannot block the run.
 const STALLS_AFTER: u32 = seconds(45);

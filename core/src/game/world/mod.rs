@@ -70,7 +70,7 @@ use crate::game::{
 };
 
 /// Raised whenever the same seed and inputs would give another world, so that old inputs are not replayed.
-pub const RULES_VERSION: u32 = 4;
+pub const RULES_VERSION: u32 = 5;
 
 /// The whole state of one run's game.
 ///

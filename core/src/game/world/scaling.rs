@@ -7,8 +7,9 @@ use crate::game::{Difficulty, EnemyKind, EnemyRank, GameEventKind, Stat, WakeLev
 
 /// From the last named level, damage and the cart's speed also grow by these percents a minute, so that no run drags on.
 const MERCILESS_FROM: WakeLevel = WakeLevel(8);
-const MERCILESS_DAMAGE: u32 = 140;
-const MERCILESS_DRAUGHT: u32 = 70;
+const MERCILESS_DAMAGE: u32 = 100;
+const MERCILESS_DRAUGHT: u32 = 55;
+const MERCILESS_DOUBLES: u32 = seconds(60);
 /// Beyond this percent, nobody could keep up with the cart.
 const FASTEST_PACE: u32 = 500;
 /// A lone hero's cart stands unguarded through every detour, so it takes less damage.
@@ -54,7 +55,7 @@ const BY_CREW: [[u32; 5]; 8] = [
 ];
 
 /// Percents by gallery: enemies' health, and their damage.
-const BY_GALLERY: [[u32; 2]; 4] = [[445, 180], [780, 212], [1200, 253], [1830, 300]];
+const BY_GALLERY: [[u32; 2]; 4] = [[350, 180], [815, 212], [1250, 253], [1900, 300]];
 
 fn product(percents: impl IntoIterator<Item = u32>) -> u32 {
     (percents.into_iter().fold(1000, |product: u32, percent| product.saturating_mul(percent) / 100) / 10).min(10_000)
@@ -134,7 +135,9 @@ impl World {
     }
 
     fn merciless_percent(&self, per_minute: u32) -> u32 {
-        100 + self.wake().ticks_past(MERCILESS_FROM) * per_minute / seconds(60)
+        let past = self.wake().ticks_past(MERCILESS_FROM);
+        // The rate itself rises, or a strong crew could outlast it.
+        100 + past * per_minute / seconds(60) * (MERCILESS_DOUBLES + past) / MERCILESS_DOUBLES
     }
 
     /// From full health, a hero lasts at least 13 s on easy, 5 s on normal and 3 s on hard, until the mine is merciless.

@@ -115,7 +115,8 @@ fn is_close_call(control: Control, early: u32) -> bool {
     world.wait(early);
     let is_rewarded = world.me(1).tally.close_calls == 1;
     assert_eq!(world.me(1).health, world.me(1).max_health);
-    assert_eq!([1, 2].map(|number| world.me(number).boosted_damage(10) == 20), [is_rewarded; 2]);
+    let dealt = [1, 2].map(|number| world.me(number).boosted_damage(10));
+    assert_eq!(dealt, if is_rewarded { [32, 20] } else { [16, 10] });
     assert_eq!(world.me(1).build.dodge_ready_at <= world.now(), is_rewarded);
     is_rewarded
 }

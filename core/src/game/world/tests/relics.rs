@@ -81,7 +81,7 @@ fn each_relic_without_a_rule_raises_what_its_line_says() {
     type Measure = fn(&Hero) -> u32;
     let measures: [(Relic, Measure, [u32; 2]); 8] = [
         (Relic::Vigour, |hero| hero.health.into(), [90, 120]),
-        (Relic::Edge, |hero| hero.boosted_damage(100), [100, 125]),
+        (Relic::Edge, |hero| hero.boosted_damage(100), [160, 200]),
         (Relic::Quickness, |hero| hero.step_ticks.into(), [4, 3]),
         (Relic::Pockets, |hero| u32::from(hero.max_coal()) + u32::from(hero.max_ammo), [31, 47]),
         (Relic::Focus, |hero| hero.cooldown_ticks(Ability::Flare), [196, 145]),

@@ -19,7 +19,7 @@ fn the_seed_catalogue_is_unchanged() {
         }
         format!("{:016x}", hasher.finish())
     });
-    assert_eq!((RULES_VERSION, hashes.join(" ").as_str()), (4, "e2a3e9291ec0c314 32470b5464636764 c25322199a3405c8"));
+    assert_eq!((RULES_VERSION, hashes.join(" ").as_str()), (5, "58753dde7ee54da8 ef60770a074d5a52 b0e6a34154f4fa47"));
 }
 
 #[test]

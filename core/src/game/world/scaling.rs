@@ -5,13 +5,15 @@ use super::World;
 use super::state::{DamagePace, WakeMeter};
 use crate::game::{Difficulty, EnemyKind, EnemyRank, GameEventKind, Stat, WakeLevel, seconds};
 
-/// From the last named level, damage and the cart's speed also grow by these percents a minute, so that no run drags on.
+/// From the last named level, damage, enemies' health and the cart's speed also grow, so that no run drags on. They
+/// begin at these percents a minute.
 const MERCILESS_FROM: WakeLevel = WakeLevel(8);
 const MERCILESS_DAMAGE: u32 = 100;
+const MERCILESS_HEALTH: u32 = 12;
 const MERCILESS_DRAUGHT: u32 = 55;
 const MERCILESS_DOUBLES: u32 = seconds(60);
-/// Beyond this percent, nobody could keep up with the cart.
-const FASTEST_PACE: u32 = 500;
+/// The limit, in percent, on the cart's speed and on that growth of health.
+const MOST_MERCILESS: u32 = 500;
 /// A lone hero's cart stands unguarded through every detour, so it takes less damage.
 const LONE_CART_DAMAGE_PERCENT: u32 = 44;
 const CART_DAMAGE_PERCENT: u32 = 73;
@@ -95,7 +97,7 @@ impl World {
     /// The cart's speed, before the throttle. A waking mine's draught fans the fire, so a slow run ends in a rush.
     pub(super) fn pace_percent(&self) -> u32 {
         product([STILL_AIR_PERCENT, self.wake().percent(DRAUGHT_PER_LEVEL), self.merciless_percent(MERCILESS_DRAUGHT)])
-            .min(FASTEST_PACE)
+            .min(MOST_MERCILESS)
     }
 
     /// Scales all damage to the guardian.
@@ -131,7 +133,9 @@ impl World {
             EnemyRank::Common | EnemyRank::Special => lesser * self.twist().enemy_health / 100,
         };
         let by_difficulty = self.view.progress.difficulty.enemy_health_percent();
-        product([by_rank, by_difficulty, self.by_gallery()[0], self.wake().percent(health_per_level)])
+        // It comes on top of the product's limit, which the last gallery reaches by itself.
+        let merciless = self.merciless_percent(MERCILESS_HEALTH).min(MOST_MERCILESS);
+        product([by_rank, by_difficulty, self.by_gallery()[0], self.wake().percent(health_per_level)]) * merciless / 100
     }
 
     fn merciless_percent(&self, per_minute: u32) -> u32 {

@@ -213,7 +213,9 @@ impl Room {
         let (run, has_ticket) = (self.run.id, matches!(hello.claim, SeatClaim::Return { .. }));
         let proof_secret =
             (!has_ticket || self.run.voter.is_some()).then(|| self.run.token_key.proof_secret(ProofId::of(&token)));
-        let epoch_ends = if has_ticket && kept.is_none() { Vec::new() } else { log.latest_epoch_ends() };
+        let is_known =
+            |ends: &Vec<_>| matches!(&hello.claim, SeatClaim::Return { epoch_ends, .. } if epoch_ends == ends);
+        let epoch_ends = Some(log.latest_epoch_ends()).filter(|ends| !is_known(ends)).unwrap_or_default();
         let welcome = Welcome {
             run,
             seat,

@@ -35,6 +35,7 @@ pub struct RunReport {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct HeroReport {
     pub seat: SeatId,
+    /// Every source, so that their sum is all that the hero dealt.
     pub dealt: Vec<(DamageOrigin, u32)>,
     pub taken: Vec<(DamageSource, u32)>,
     /// Health that this hero restored, to anyone.

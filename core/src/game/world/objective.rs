@@ -8,6 +8,9 @@ use crate::game::{FixtureKind, GateLock, Loot, Objective, Phase, Pos, SiteKind, 
 const GATE_NOTICE: usize = 10;
 /// Coal farther than this many steps from the cart is not worth the walk.
 const COAL_WALK: u8 = 48;
+/// So many enemies, within so many tiles of the cart.
+const PACK: usize = 3;
+const PACK_WITHIN: u8 = 3;
 
 impl World {
     pub(super) fn update_objective(&mut self) {
@@ -24,7 +27,8 @@ impl World {
 
     fn hauling_objective(&mut self) -> (Objective, Option<Pos>) {
         let (cart, site) = (&self.view.cart, self.suggested_site());
-        let site = site.filter(|site| site.kind == SiteKind::Prop || !self.view.mine.is_collapse_near());
+        let is_pressed = self.view.mine.is_collapse_near() || self.is_cart_in_peril();
+        let site = site.filter(|site| site.kind == SiteKind::Prop || !is_pressed);
         if let Some(lesson) = self.lesson() {
             self.lesson_objective(lesson)
         } else if let Some(work) = self.work_objective() {
@@ -48,6 +52,13 @@ impl World {
         } else {
             (Objective::Haul, None)
         }
+    }
+
+    /// A pack is at its last segment, so a detour now may lose the run.
+    fn is_cart_in_peril(&self) -> bool {
+        let cart = &self.view.cart;
+        let at_cart = self.enemies.iter().filter(|enemy| enemy.pos.is_within(PACK_WITHIN, cart.pos));
+        cart.segments == 1 && at_cart.count() >= PACK
     }
 
     /// Of the sites that the job or the boss waits for, it points to the one nearest to a player.

@@ -8,7 +8,7 @@ use crate::game::{
     Advice, Control, DamageSource, Hero, HeroReport, Item, Life, Outcome, Phase, RunReport, SeatId, WakeLevel, seconds,
 };
 
-/// A report names this many sources for each hero, which keeps it small on the wire.
+/// A report names this many sources of harm, which keeps it small on the wire.
 const LISTED: usize = 4;
 /// In tiles: between two of the crew, and from the cart.
 const SCATTERED_BEYOND: u8 = 12;
@@ -17,8 +17,11 @@ const GUARDS_WITHIN: u8 = 6;
 fn largest_first<K: Copy>(totals: &[(K, u32)]) -> Vec<(K, u32)> {
     let mut sorted: Vec<_> = totals.iter().copied().filter(|&(_, amount)| amount > 0).collect();
     sorted.sort_by_key(|&(_, amount)| Reverse(amount));
-    sorted.truncate(LISTED);
     sorted
+}
+
+fn largest_few<K: Copy>(totals: &[(K, u32)]) -> Vec<(K, u32)> {
+    largest_first(totals).into_iter().take(LISTED).collect()
 }
 
 impl World {
@@ -38,7 +41,7 @@ impl World {
             HeroReport {
                 seat: hero.seat,
                 dealt: largest_first(&tally.dealt),
-                taken: largest_first(&tally.taken),
+                taken: largest_few(&tally.taken),
                 healed: tally.healed,
                 rescues: hero.tally.revives.saturating_add(tally.freed),
             }
@@ -57,7 +60,7 @@ impl World {
         RunReport {
             cause,
             advice: self.advice(fell, marked_percent, dark_percent),
-            last_damage: largest_first(recent).into_iter().map(|(harm, amount)| (harm, percent(amount))).collect(),
+            last_damage: largest_few(recent).into_iter().map(|(harm, amount)| (harm, percent(amount))).collect(),
             marked_percent,
             dark_percent,
             heroes,

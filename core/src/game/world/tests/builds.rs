@@ -28,6 +28,30 @@ fn a_run_opens_with_a_pick_and_a_geode_gives_the_next_to_the_absent_too() {
 }
 
 #[test]
+fn no_geode_calls_a_player_from_a_pack_at_the_carts_last_segment() {
+    let mut world = at_job(Job::Siege, 1, &[Control::Player]);
+    let is_called = |world: &World| world.view.progress.objective == Objective::Visit { site: SiteKind::Geode };
+    world.wait_for(70, is_called);
+    let (x, y) = world.view.cart.pos.into();
+    (-1..=1).for_each(|side| _ = world.add_dummy(EnemyKind::Crawler, x - 1, y + side));
+    world.update_objective();
+    assert!(is_called(&world));
+    world.set_cart_health(1);
+    world.update_objective();
+    assert!(!is_called(&world));
+}
+
+#[test]
+fn the_report_has_all_that_a_hero_dealt() {
+    let mut world = arena(&[Tender]);
+    let target = world.add_dummy(EnemyKind::Crawler, 8, 5);
+    for relic in Relic::iter().take(10) {
+        world.hurt_enemy(target, Blow { origin: DamageOrigin::Relic { relic }, ..Blow::by(seat(1), 7) });
+    }
+    assert_eq!(world.report().heroes[0].dealt.iter().map(|&(_, amount)| amount).sum::<u32>(), 70);
+}
+
+#[test]
 fn waiting_earns_no_second_geode() {
     let mut world = at_job(Job::Haul, 1, &[Control::Standing]);
     for _ in 0..seconds(240) {

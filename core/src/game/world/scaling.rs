@@ -22,7 +22,7 @@ const BOSS_PERCENT: u32 = 68;
 const TIRES_AFTER: u32 = seconds(45);
 const TIRING_PER_SECOND: u32 = 4;
 /// The cart's speed in a sleeping mine.
-const STILL_AIR_PERCENT: u32 = 73;
+const STILL_AIR_PERCENT: u32 = 70;
 /// What each level adds, in percent.
 const DRAUGHT_PER_LEVEL: u32 = 9;
 const DAMAGE_PER_LEVEL: u32 = 8;
@@ -46,7 +46,7 @@ struct CrewScale {
 
 /// The fields of [`CrewScale`] in order, for crews of one to eight.
 const BY_CREW: [[u32; 5]; 8] = [
-    [44, 29, 10, 34, 31],
+    [44, 29, 10, 30, 31],
     [58, 57, 34, 60, 44],
     [80, 80, 64, 84, 53],
     [100, 100, 100, 100, 60],
@@ -65,7 +65,10 @@ fn product(percents: impl IntoIterator<Item = u32>) -> u32 {
 
 impl World {
     pub(super) fn update_wake(&mut self) {
-        self.wake.advance((!self.is_training()).into());
+        // Hushes add up, and must not put off the merciless end for minutes.
+        let unhushed = WakeMeter::after(self.now());
+        let catches_up = self.wake.ticks_past(MERCILESS_FROM) + 1 < unhushed.ticks_past(MERCILESS_FROM);
+        self.wake.advance(if self.is_training() { 0 } else { 1 + u32::from(catches_up) });
         if !self.every(seconds(1)) {
             return;
         }

@@ -52,6 +52,18 @@ fn the_report_has_all_that_a_hero_dealt() {
 }
 
 #[test]
+fn a_hushed_meter_catches_up_only_once_the_mine_would_be_merciless() {
+    let lag_after_a_minute = |minute: u32| {
+        let mut world = arena(&[Warden]);
+        world.view.progress.now = GameTime(seconds(60 * minute));
+        world.wake.advance(world.now().0 - seconds(45));
+        world.wait(seconds(60));
+        (world.now().0 - world.wake.ticks_past(WakeLevel(0))) / seconds(1)
+    };
+    assert_eq!([10, 20].map(lag_after_a_minute), [45, 0]);
+}
+
+#[test]
 fn waiting_earns_no_second_geode() {
     let mut world = at_job(Job::Haul, 1, &[Control::Standing]);
     for _ in 0..seconds(240) {

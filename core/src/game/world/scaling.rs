@@ -14,6 +14,8 @@ const MERCILESS_DRAUGHT: u32 = 55;
 const MERCILESS_DOUBLES: u32 = seconds(60);
 /// The limit, in percent, on the cart's speed and on that growth of health.
 const MOST_MERCILESS: u32 = 500;
+/// From then on the meter makes up what hush stones took, or they could put off the merciless end for minutes.
+const HUSH_ENDS: u32 = seconds(22 * 60);
 /// A lone hero's cart stands unguarded through every detour, so it takes less damage.
 const LONE_CART_DAMAGE_PERCENT: u32 = 44;
 const CART_DAMAGE_PERCENT: u32 = 73;
@@ -22,7 +24,7 @@ const BOSS_PERCENT: u32 = 68;
 const TIRES_AFTER: u32 = seconds(45);
 const TIRING_PER_SECOND: u32 = 4;
 /// The cart's speed in a sleeping mine.
-const STILL_AIR_PERCENT: u32 = 70;
+const STILL_AIR_PERCENT: u32 = 73;
 /// What each level adds, in percent.
 const DRAUGHT_PER_LEVEL: u32 = 9;
 const DAMAGE_PER_LEVEL: u32 = 8;
@@ -46,7 +48,7 @@ struct CrewScale {
 
 /// The fields of [`CrewScale`] in order, for crews of one to eight.
 const BY_CREW: [[u32; 5]; 8] = [
-    [44, 29, 10, 30, 31],
+    [44, 29, 10, 34, 31],
     [58, 57, 34, 60, 44],
     [80, 80, 64, 84, 53],
     [100, 100, 100, 100, 60],
@@ -65,9 +67,7 @@ fn product(percents: impl IntoIterator<Item = u32>) -> u32 {
 
 impl World {
     pub(super) fn update_wake(&mut self) {
-        // Hushes add up, and must not put off the merciless end for minutes.
-        let unhushed = WakeMeter::after(self.now());
-        let catches_up = self.wake.ticks_past(MERCILESS_FROM) + 1 < unhushed.ticks_past(MERCILESS_FROM);
+        let catches_up = self.now().0 > HUSH_ENDS && self.wake.ticks_past(WakeLevel(0)) + 1 < self.now().0;
         self.wake.advance(if self.is_training() { 0 } else { 1 + u32::from(catches_up) });
         if !self.every(seconds(1)) {
             return;

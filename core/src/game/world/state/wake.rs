@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::game::{GameTime, Peril, PerilRule, Wake, WakeLevel, seconds};
+use crate::game::{Peril, PerilRule, Wake, WakeLevel, seconds};
 
 const LEVEL_TICKS: u32 = seconds(150);
 /// The meter stops here, which keeps every number in range.
@@ -15,11 +15,6 @@ pub struct WakeMeter(u32);
 impl WakeMeter {
     pub fn at(level: WakeLevel) -> Self {
         Self(u32::from(level.0) * LEVEL_TICKS)
-    }
-
-    /// With no noise and no hush.
-    pub fn after(played: GameTime) -> Self {
-        Self(played.0)
     }
 
     pub fn advance(&mut self, ticks: u32) {

@@ -52,7 +52,7 @@ fn the_report_has_all_that_a_hero_dealt() {
 }
 
 #[test]
-fn a_hushed_meter_catches_up_only_once_the_mine_would_be_merciless() {
+fn a_hushed_meter_catches_up_only_late_in_a_long_run() {
     let lag_after_a_minute = |minute: u32| {
         let mut world = arena(&[Warden]);
         world.view.progress.now = GameTime(seconds(60 * minute));
@@ -60,7 +60,7 @@ fn a_hushed_meter_catches_up_only_once_the_mine_would_be_merciless() {
         world.wait(seconds(60));
         (world.now().0 - world.wake.ticks_past(WakeLevel(0))) / seconds(1)
     };
-    assert_eq!([10, 20].map(lag_after_a_minute), [45, 0]);
+    assert_eq!([20, 22].map(lag_after_a_minute), [45, 0]);
 }
 
 #[test]

@@ -19,7 +19,7 @@ fn the_seed_catalogue_is_unchanged() {
         }
         format!("{:016x}", hasher.finish())
     });
-    assert_eq!((RULES_VERSION, hashes.join(" ").as_str()), (5, "8eca80854c6de601 28fd1fd3f164d2d4 dd7fafdec9d01f5c"));
+    assert_eq!((RULES_VERSION, hashes.join(" ").as_str()), (5, "54cef2d9d0df30f9 ef60770a074d5a52 b0e6a34154f4fa47"));
 }
 
 #[test]

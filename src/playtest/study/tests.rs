@@ -8,7 +8,7 @@ use crate::game::{Difficulty, GameEventKind, Map, Mode, Outcome, TICKS_PER_SECON
 #[test]
 fn the_balance_table_accounts_for_every_run() {
     let done = AtomicU64::new(0);
-    let table = balance_table(Mode::Campaign, 1, 2, &|runs, of| _ = done.fetch_max(100 * runs / of, Ordering::Relaxed));
+    let table = balance_table(Mode::Campaign, 2, 2, &|runs, of| _ = done.fetch_max(100 * runs / of, Ordering::Relaxed));
     assert_eq!(done.into_inner(), 100);
     for row in &table.rows {
         assert_eq!(row.won + row.crew_fell + row.cart_broke, 2, "{table}");

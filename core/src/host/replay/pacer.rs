@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use crate::protocol::{Moment, SendPacer};
 
-const CHUNK_TAKES: Duration = Duration::from_millis(20);
+const CHUNK_TAKES: Duration = Duration::from_millis(17);
 const SMALLEST_CHUNK: usize = 48;
 pub const LARGEST_CHUNK: usize = 2_048;
 const GROWTH: usize = 4;

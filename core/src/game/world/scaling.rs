@@ -67,7 +67,7 @@ fn product(percents: impl IntoIterator<Item = u32>) -> u32 {
 
 impl World {
     pub(super) fn update_wake(&mut self) {
-        let catches_up = self.now().0 > HUSH_ENDS && self.wake.ticks_past(WakeLevel(0)) + 1 < self.now().0;
+        let catches_up = self.now().0 > HUSH_ENDS && self.wake.ticks_past(WakeLevel(0)) < self.now().0 - 1;
         self.wake.advance(if self.is_training() { 0 } else { 1 + u32::from(catches_up) });
         if !self.every(seconds(1)) {
             return;

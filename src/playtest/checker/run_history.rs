@@ -116,7 +116,9 @@ impl CheckedRunHistory {
         self.check_heroes(&start)?;
         let mut epoch = CheckedEpoch::new(index, save, start, log, now);
         (epoch.branch, epoch.excuse) = (branch_of(probe), self.copies.entry(save).or_default().excuse.take());
-        let last = self.epochs.iter().rposition(|last| last.branch == epoch.branch);
+        // The last to play this branch may have left it for another since.
+        let last_played = self.branches.get(&epoch.branch.0).and_then(|branch| Some(branch.last_played?.0.0));
+        let last = self.epochs.iter().rposition(|last| last.branch == epoch.branch).max(last_played);
         // A host that was replaced can begin its epoch after its successor's, and later take that one's play.
         let shared = |other: &CheckedEpoch| other.events_shared_with(&epoch.log);
         let is_from_own_save = |own| self.epochs.iter().all(|other| other.save == save || shared(other) <= shared(own));

@@ -12,6 +12,8 @@ use crate::protocol::{AbsencePolicy, AbsenceRules, ExpiryPolicy, RulesPreset, Se
 
 const NAMES: [&str; 5] = ["Ana", "Bo", "Cy", "Di", "Fay"];
 const MENDS: &str = r#"["heal", "unlimit", "wake", { fail_disk = false }, { block_port = false }, { disk_delay = "2ms" }, { sync_delay = "5ms" }, { syncs_fail = false }]"#;
+/// What a slow link has queued is still part of its fault.
+const QUEUES_DRAIN: &str = r#"who = "everyone", when = { queue_ms = 0 }, within = "60s""#;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum SwarmKind {
@@ -53,8 +55,8 @@ impl FaultSchedule {
         schedule.draw_machines(&mut planner);
         schedule.night_ms = planner.plan();
         schedule.healing = healing_steps(&planner);
-        let without_waits =
-            schedule.healing.lines().filter(|step| !step.contains("when = ") && !step.contains("carry_on"));
+        let needs_a_host = |step: &str| ["settled", "orphaned", "carry_on"].iter().any(|word| step.contains(word));
+        let without_waits = schedule.healing.lines().filter(|step| !needs_a_host(step));
         schedule.healing_without_hand_over = hand_over.then(|| without_waits.map(|step| format!("{step}\n")).collect());
         (schedule.faults, schedule.deaths) = (planner.faults, planner.deaths);
         schedule.heals_at =
@@ -181,6 +183,7 @@ fn healing_steps(planner: &FaultPlanner) -> String {
     step(format!("who = \"everyone\", do = {MENDS}, optional = true"));
     if planner.hand_over {
         step("who = \"everyone\", do = [{ block_udp = false }, { block_tcp = false }], optional = true".to_owned());
+        step(QUEUES_DRAIN.to_owned());
         // A host that is closing may take this long.
         step(format!(
             "who = {all:?}, after = \"2100ms\", do = {}, optional = true",
@@ -207,8 +210,7 @@ fn healing_steps(planner: &FaultPlanner) -> String {
             step("who = \"everyone\", do = { block_tcp = false }".to_owned());
         }
         step("do = \"start_host\", optional = true".to_owned());
-        // What a slow link has queued is still part of its fault.
-        step("who = \"everyone\", when = { queue_ms = 0 }, within = \"60s\"".to_owned());
+        step(QUEUES_DRAIN.to_owned());
         // This lets the last fault, and what it left in flight, be noticed.
         step("after = \"2s\"".to_owned());
         step(format!("who = {all:?}, when = {{ settled = true }}, within = \"12s\""));

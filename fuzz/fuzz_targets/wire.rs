@@ -112,8 +112,8 @@ fn seeds() -> Vec<Vec<u8>> {
     let terrain = opening.client.state().seated.as_ref().map(|seated| TerrainId::of(0, &seated.terrain));
     let holder = TokenHolder { name: Name::new("Bo"), class: None, invite: None };
     for claim in [
-        SeatClaim::Return { run, token, cursor, terrain, epoch_ends: vec![cursor], holder: None },
-        SeatClaim::Return { run, token, cursor, terrain, epoch_ends: Vec::new(), holder: Some(holder) },
+        SeatClaim::Return { run, token, cursor, terrain, epoch_ends: vec![cursor], holder: holder.clone() },
+        SeatClaim::Return { run, token, cursor, terrain, epoch_ends: Vec::new(), holder },
         SeatClaim::Recover { secret, code: RecoveryCode::of(seat, &token) },
         SeatClaim::Join { secret, name: Name::new("Bo"), class: None, invite: None, password: None, last_token: None },
     ] {

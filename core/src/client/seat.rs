@@ -13,9 +13,9 @@ use super::{
 };
 use crate::game::{Class, Terrain};
 use crate::protocol::{
-    ClientTraits, EPOCH_ENDS_KEPT, EventCursor, FIRST_CONTACT_WITHIN, Fingerprint, HaltReason, Hello, HelloPurpose,
-    MachineAddress, Moment, PacketSeq, PlayerProof, ProcessId, RecoveryCode, Refusal, RoomName, RoomSecret, Scene,
-    SeatClaim, SeatRecord, Secret, TerrainId, TokenHolder, VERSION, VoterList, WaitReason, Welcome,
+    ClientTraits, EPOCH_ENDS_KEPT, EventCursor, FIRST_CONTACT_WITHIN, Fingerprint, HAND_OVER_MARGIN, HaltReason, Hello,
+    HelloPurpose, MachineAddress, Moment, PacketSeq, PlayerProof, ProcessId, RecoveryCode, Refusal, RoomName,
+    RoomSecret, Scene, SeatClaim, SeatRecord, Secret, TerrainId, TokenHolder, VERSION, VoterList, WaitReason, Welcome,
 };
 
 /// How long a newcomer goes on asking a host that tells them to wait.
@@ -146,7 +146,8 @@ impl SeatHolder {
     pub fn awaits_first_contact(&self, now: Moment) -> bool {
         let least = FIRST_CONTACT_WITHIN * if self.stored.is_some() { 3 } else { 1 };
         let least = if self.wait_reason(now).is_some() { LONGEST_WAIT } else { least };
-        now.since(self.started) < self.allowance().unwrap_or_default().max(least)
+        let margin = self.voters().map_or(Duration::ZERO, |_| HAND_OVER_MARGIN);
+        now.since(self.started) < self.allowance().map_or(least, |allowance| (allowance + margin).max(least))
     }
 
     pub fn may_be_held(&self, link: &LinkState, now: Moment) -> bool {
@@ -176,11 +177,7 @@ impl SeatHolder {
         let claim = match (seat, options.start) {
             (Some(seat), _) => {
                 let (cursor, TicketSeat { run, token, epoch_ends, .. }) = (cursor(&seat), seat);
-                let holder = host.map(|_| TokenHolder {
-                    name,
-                    class: self.class.or(class),
-                    invite: self.room_secret.or(invite),
-                });
+                let holder = TokenHolder { name, class: self.class.or(class), invite: self.room_secret.or(invite) };
                 SeatClaim::Return { run, token, cursor, terrain, epoch_ends, holder }
             }
             (None, JoinMode::Recover(code)) => SeatClaim::Recover { secret, code },

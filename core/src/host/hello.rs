@@ -93,7 +93,7 @@ impl Host {
     fn answer(&mut self, link: LinkId, peer: Peer, hello: &Hello, proved: Option<&SlowHash>, now: Moment) {
         let resumed = self.interrupted_watch(peer, hello, now);
         let hello = resumed.as_ref().unwrap_or(hello);
-        if !self.leads_to_hall(hello) && self.redirect(link, peer, hello) {
+        if !self.leads_to_hall(hello) && self.redirect(link, peer, hello, now) {
             return;
         }
         let decision = self.judge(peer, hello, proved).and_then(|decision| self.unless_banned(decision, peer, hello));
@@ -148,11 +148,11 @@ impl Host {
         let secret = match &hello.claim {
             &SeatClaim::Return { run, token, ref holder, .. } => {
                 let access = self.runs.access(run)?;
-                return match (access.seat_of(&token), holder) {
-                    (Err(Refusal::SeatNotSaved), Some(holder)) if access.voters.is_some() => {
+                return match access.seat_of(&token) {
+                    Err(Refusal::SeatNotSaved) if access.voters.is_some() => {
                         self.judge_unknown_token(peer, hello, &access, holder, token)
                     }
-                    (seat, _) => Ok(AdmissionDecision::Return { run, seat: seat?, token }),
+                    seat => Ok(AdmissionDecision::Return { run, seat: seat?, token }),
                 };
             }
             SeatClaim::Join { secret, .. } | SeatClaim::Recover { secret, .. } => secret,
@@ -192,8 +192,7 @@ impl Host {
                 if let Some(seat) = own_seat {
                     let token = access.token_key.token_for(secret);
                     return Ok(AdmissionDecision::Recover { run: access.run, seat, token });
-                } else if access.has_kicked(&PlayerIdentity::new(key, peer, &access.token_key)) && !is_local {
-                    // A hosting player who was kicked still gets in, or the run could not be opened for the others.
+                } else if access.bars(key, peer) {
                     return Err(Refusal::Kicked);
                 }
                 match (self.judge_newcomer(peer, hello, Some(access), proved)?, access.free_seat.clone()) {
@@ -228,7 +227,7 @@ impl Host {
         let (run, key) = (access.run, self.key_of(hello));
         if let Some(seat) = key.and_then(|key| access.held_seat_of(key, &holder.name)) {
             return Ok(AdmissionDecision::Recover { run, seat, token });
-        } else if access.has_kicked(&PlayerIdentity::new(key, peer, &access.token_key)) && peer != Peer::Local {
+        } else if access.bars(key, peer) {
             return Err(Refusal::Kicked);
         }
         let room = &hello.room;
@@ -454,7 +453,7 @@ impl Host {
     ) -> Result<(SeatId, Token), Refusal> {
         let (name, class, last_token) = match &hello.claim {
             SeatClaim::Join { name, class, last_token, .. } => (name, *class, last_token.as_ref()),
-            SeatClaim::Return { holder: Some(TokenHolder { name, class, .. }), .. } => (name, *class, None),
+            SeatClaim::Return { holder: TokenHolder { name, class, .. }, .. } => (name, *class, None),
             _ => return Err(Refusal::Garbled),
         };
         let player = NewPlayer {

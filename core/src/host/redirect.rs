@@ -16,13 +16,14 @@ enum Redirection {
     /// It is judged here, so that this host's own invite and password work. If it passes, the run is asked back.
     Judge,
     Refuse(Refusal),
+    Wait(WaitReason),
     /// The client dials again, by when this machine may be the host or know who is.
     Redial,
 }
 
 impl Host {
     /// Turns away a hello for a run of which this machine has only a copy. False if it is for any other.
-    pub(super) fn redirect(&mut self, link: LinkId, peer: Peer, hello: &Hello) -> bool {
+    pub(super) fn redirect(&mut self, link: LinkId, peer: Peer, hello: &Hello, now: Moment) -> bool {
         let run = match &hello.claim {
             SeatClaim::Return { run, .. } => Some(*run),
             SeatClaim::Join { .. } | SeatClaim::Recover { .. } => self.current_run(&hello.room),
@@ -31,19 +32,22 @@ impl Host {
             let is_closed = self.is_mere_guest() && run.is_none_or(|run| self.runs.access(run).is_err());
             return is_closed.then(|| self.out.close(link)).is_some();
         };
-        match self.redirection(standby, peer, hello) {
+        match self.redirection(standby, peer, hello, now) {
             Redirection::Follow(list) => self.out.send_and_close(link, &ToClient::Moved(Some(list))),
             Redirection::Judge => return false,
             Redirection::Refuse(refusal) => self.refuse(link, peer, refusal),
+            Redirection::Wait(reason) => self.out.send_and_close(link, &ToClient::Wait(reason)),
             Redirection::Redial => self.out.close(link),
         }
         true
     }
 
-    fn redirection(&self, standby: &Standby, peer: Peer, hello: &Hello) -> Redirection {
+    fn redirection(&self, standby: &Standby, peer: Peer, hello: &Hello, now: Moment) -> Redirection {
         let Some(list) = standby.whereabouts().cloned() else { return Redirection::Redial };
         let (access, is_local) = (standby.run.access(), self.invites.is_local(peer) && standby.run.privacy.is_listed());
         let recalls = standby.run.is_home(self.address) && !standby.recall.was_given_away;
+        // A refusal would end the program of a hosting player who has no seat, and strand whoever reaches only them.
+        let stays_open = peer == Peer::Local && standby.run.is_home(self.address) && access.free_seat.is_ok();
         match &hello.claim {
             // A copy that is behind may not know the token.
             SeatClaim::Return { token, .. } if is_local || access.token_key.issued(token) => Redirection::Follow(list),
@@ -58,6 +62,8 @@ impl Host {
                     false => Redirection::Refuse(Refusal::Moved { to: list.host.at.socket }),
                 }
             }
+            _ if stays_open && standby.is_needed(self.address, now) => Redirection::Wait(WaitReason::RunElsewhere),
+            _ if stays_open && standby.recall.is_listening(now) => Redirection::Wait(WaitReason::Listening),
             _ if is_local => Redirection::Refuse(Refusal::Moved { to: list.host.at.socket }),
             _ => Redirection::Redial,
         }

@@ -48,8 +48,8 @@ impl Host {
         for run in self.runs.rooms_where(|room| is_on || room.run().voter.is_some()) {
             self.begin_leading(run, now);
             let own_seat = self.own_player.seat_in(run);
-            let address = self.address.filter(|_| !self.config.is_guest);
-            let cx = LeadershipContext { wants_successors: is_on, address, own_seat, is_saving };
+            let (address, is_guest) = (self.address, self.config.is_guest);
+            let cx = LeadershipContext { wants_successors: is_on, address, is_guest, own_seat, is_saving };
             self.in_room(run, |room, out| room.lead(cx, now, out));
         }
         self.settle_succession(now);
@@ -170,6 +170,7 @@ impl Host {
         self.settle_succession(now);
         self.reopen_copy(run, |copy| !copy.is_over(), now);
         if let Some(standby) = self.runs.standby_mut(run) {
+            standby.defer_to(&list);
             standby.subscribe(&mut self.out);
         } else if self.runs.finished(run).is_some() || self.runs.access(run).err() == Some(Refusal::UnknownRun) {
             let subscribe = StandbyReport::Subscribe { rules: REPLICA_RULES, have: None, voter: None };

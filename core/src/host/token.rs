@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::protocol::{Fingerprint, ProofId, ProofSecret, Secret, Token, hash_token};
+use crate::protocol::{Fingerprint, ProofId, ProofSecret, Secret, Token};
 
 /// A token ends in this many bytes that are computed from the rest.
 const CHECK_BYTES: usize = 8;
@@ -20,7 +20,7 @@ impl PartialEq for TokenHash {
 
 impl TokenHash {
     pub fn of(token: &Token) -> Self {
-        Self(hash_token(token))
+        Self(Secret::derive("token hash", &[&token.0]))
     }
 }
 

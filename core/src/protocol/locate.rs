@@ -67,6 +67,8 @@ pub enum WaitReason {
     HostCutOff,
     /// The run is on another machine, and this one has asked for it.
     RunElsewhere,
+    /// The run is on another machine, and this one has yet to hear whether anyone needs it back.
+    Listening,
     /// The run's host is silent, and its successors may replace it.
     HostSilent,
 }
@@ -76,6 +78,7 @@ impl WaitReason {
         match self {
             Self::HostCutOff => "The game is waiting for the computers of players who dropped.",
             Self::RunElsewhere => "The game moved to a player's computer, and this host has yet to get it back.",
+            Self::Listening => "The game moved to a player's computer. Someone may need it back here.",
             Self::HostSilent => "The host is silent, and the crew's computers have yet to pick a new one.",
         }
     }

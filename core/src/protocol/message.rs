@@ -134,9 +134,7 @@ pub enum SeatClaim {
         terrain: Option<TerrainId>,
         /// Where the client left its earlier epochs, oldest first, for a host that does not know the cursor's.
         epoch_ends: Vec<EventCursor>,
-        /// Sent in a run that can move, whose next host may have a copy from before this token.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        holder: Option<TokenHolder>,
+        holder: TokenHolder,
     },
     Recover {
         secret: Secret<32>,

@@ -24,11 +24,6 @@ impl<const N: usize> Secret<N> {
     }
 }
 
-/// What a run stores in place of a token.
-pub fn hash_token(token: &Token) -> Secret<32> {
-    Secret::derive("token hash", &[&token.0])
-}
-
 impl<const N: usize> PartialEq for Secret<N> {
     fn eq(&self, other: &Self) -> bool {
         self.0.ct_eq(&other.0).into()

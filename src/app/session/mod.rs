@@ -342,7 +342,9 @@ impl ClientSession {
         let follows = self.credentials.holder().is_none() && !self.ending().is_some_and(CloseReason::gives_up_on_run);
         if let Some((address, host)) = self.moved_to().zip(self.client.host_address()).filter(|_| follows) {
             let own = self.own_host.endpoint().filter(|own| own.fingerprint == host.key).cloned();
-            self.credentials.move_to(own.is_none().then(|| address.clone()), host.key);
+            // A guest returns by their ticket's address, even to a run that began on their own computer.
+            let is_guest = own.is_none() || self.own_host.handle.is_some();
+            self.credentials.move_to(is_guest.then(|| address.clone()), host.key);
             self.destination = own.map_or(SessionDestination::Remote(address), SessionDestination::Local);
         }
         self.replace_client(options);

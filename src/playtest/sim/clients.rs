@@ -51,6 +51,7 @@ impl Sim<'_> {
 
     /// A client that has stopped starts over in the same process: with no ticket, at the run's present host.
     pub(super) fn begin_again(&mut self, player: usize) -> Verdict {
+        let is_guest = self.hosts_as_guest(player);
         let SimMachine { process: Some(process), tickets, joins, .. } = &mut self.machines[player] else {
             return Ok(());
         };
@@ -59,7 +60,8 @@ impl Sim<'_> {
         let moved_to = client.host_address().filter(|host| host.key != destination.address.key);
         if let Some(address) = moved_to.filter(|_| tickets.current.is_none() && !gives_up) {
             tickets.release();
-            (destination, *joins) = (SimDestination { address, is_own: address.key == key_of(player) }, Some(address));
+            let is_own = address.key == key_of(player) && !is_guest;
+            (destination, *joins) = (SimDestination { address, is_own }, Some(address));
         }
         let options = client.options_to_join_anew();
         self.start_client(player, destination, options)

@@ -199,7 +199,7 @@ impl Sim<'_> {
         self.close_host(machine, is_guest && may_hand_over, false)
     }
 
-    fn hosts_as_guest(&self, machine: usize) -> bool {
+    pub(super) fn hosts_as_guest(&self, machine: usize) -> bool {
         matches!(
             self.machines[machine].host,
             Some(SimHostProcess { save: SaveId { folder: SaveFolderKind::Guest, .. }, .. })

@@ -1,6 +1,7 @@
 //! A room's side of a hand-over: halting without a lease, feeding its successors, and stepping down.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::Room;
 use crate::game::SeatId;
@@ -9,6 +10,9 @@ use crate::host::output::{HostNotice, HostOutputQueue};
 use crate::host::run::{HostingPlace, Run, RunChange, VoterState};
 use crate::host::succession::{Leadership, LeadershipContext, PeerCall, Standby};
 use crate::protocol::{BranchId, LEASE, LinkId, Moment, SuccessionStatus, Term, ToClient, VoterId, VoterList};
+
+/// If no player's is shorter, the host's own link is full. Its successors' traffic may then be what keeps a player out.
+const CHOKED_ROUND_TRIP: Duration = Duration::from_secs(1);
 
 impl Room {
     /// `founder` is the voter to be, if the run has none yet.
@@ -48,12 +52,16 @@ impl Room {
             self.as_leader(|leader, run, journal| leader.tick(run, journal, cx, now));
         }
         let place = match self.run.voter.as_ref() {
-            Some(voter) if voter.list().is_away_from_home() => HostingPlace::Away,
+            Some(voter) if voter.list().is_away_from_home() || cx.is_guest => HostingPlace::Away,
             _ if cx.wants_successors => HostingPlace::Home,
             _ => HostingPlace::Fixed,
         };
         if place != self.run.place && self.run.is_hosted_here() {
             self.apply(RunChange::Place(place));
+        }
+        if place == HostingPlace::Home && self.round_trips(now).min().is_some_and(|least| least >= CHOKED_ROUND_TRIP) {
+            let overdue: Vec<_> = SeatId::all().filter(|&seat| self.run.is_overdue(seat)).collect();
+            overdue.into_iter().for_each(|seat| self.lift_deadline(seat));
         }
         if let Some(leadership) = &self.leadership {
             self.unreplicated_seats.retain(|_, given| !leadership.has_replicated(&self.run, *given));
@@ -80,7 +88,7 @@ impl Room {
         self.leadership.as_mut().is_none_or(|leadership| leadership.take_resignation(voter, run, is_heard))
     }
 
-    /// The seat's player is in another copy of the run, and can choose to come back to this one.
+    /// For a seat whose player hand-over may be keeping away, such as one who is in another copy of the run.
     pub fn lift_deadline(&mut self, seat: SeatId) {
         if self.run.owner(seat).is_some_and(|owner| owner.away.is_some_and(|absence| absence.deadline.is_some())) {
             self.apply(RunChange::LiftDeadline(seat));

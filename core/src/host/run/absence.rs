@@ -16,7 +16,8 @@ impl Run {
         let Some(owner) = self.owner(seat).filter(|owner| owner.away.is_none()) else { return };
         let is_counted = self.halt != Some(HaltReason::Gathering) && self.place != HostingPlace::Away;
         let deadline = is_counted.then(|| since + owner.allowance(&self.rules));
-        self.update_owner(seat, |owner| owner.away = Some(Absence { since, deadline, on_purpose, awaited: true }));
+        let absence = Absence { since, deadline, on_purpose, awaited: true };
+        self.update_owner(seat, |owner| (owner.away, owner.extended_to) = (Some(absence), None));
         self.open_gap(seat, since);
         if on_purpose {
             self.announce_absence(seat);
@@ -80,12 +81,17 @@ impl Run {
         }
     }
 
+    /// Whether the seat is held past its deadline.
+    pub fn is_overdue(&self, seat: SeatId) -> bool {
+        self.owner(seat).and_then(|owner| owner.away?.deadline).is_some_and(|deadline| deadline < self.tick)
+    }
+
     pub(super) fn extend(&mut self, seat: SeatId, by: Millis) {
-        let now = self.tick;
-        let is_overdue = self.owner(seat).and_then(|owner| owner.away?.deadline).is_some_and(|deadline| deadline < now);
+        let (now, is_overdue) = (self.tick, self.is_overdue(seat));
         self.update_owner(seat, |owner| {
-            if let Some(Absence { deadline: Some(deadline), awaited, .. }) = &mut owner.away {
+            if let Some(Absence { since, deadline: Some(deadline), awaited, .. }) = &mut owner.away {
                 (*deadline, *awaited) = (now.max(*deadline) + by.duration(), *awaited || is_overdue);
+                owner.extended_to = Some(deadline.since(*since).into());
             }
         });
         if is_overdue {
@@ -114,11 +120,12 @@ impl Run {
             let Some(owner) = self.owner(seat) else { continue };
             let Some(Absence { since, deadline, awaited, .. }) = owner.away else { continue };
             let gone = self.tick.since(since);
+            let awaited_for = owner.allowance(&self.rules).max(owner.extended_to.unwrap_or_default().duration());
             if deadline.is_some_and(|deadline| self.tick > deadline + self.margin(owner)) {
                 self.release(seat, ReleaseCause::Expired);
             } else if gone >= RESERVED_AFTER && !owner.announced {
                 self.announce_absence(seat);
-            } else if awaited && deadline.map_or(gone > owner.allowance(&self.rules), |deadline| self.tick > deadline) {
+            } else if awaited && deadline.map_or(gone > awaited_for, |deadline| self.tick > deadline) {
                 // The seat stays theirs, but the crew is not held up for longer than usual.
                 self.stop_waiting_for(seat);
             } else if awaited && gone >= WITHDRAW_AFTER && self.should_withdraw(seat) {

@@ -12,8 +12,8 @@ use crate::game::{GameEventKind, SeatId};
 use crate::host::slow_hash::SlowHash;
 use crate::host::token::{TokenHash, TokenKey};
 use crate::protocol::{
-    Absence, EventCursor, EventKind, EventSeq, Name, PlayerKey, Refusal, RunId, SeatRecord, Secret, SshKeyLogin, Token,
-    VoterList,
+    Absence, EventCursor, EventKind, EventSeq, Name, Peer, PlayerKey, Refusal, RunId, SeatRecord, Secret, SshKeyLogin,
+    Token, VoterList,
 };
 
 /// Only goodbyes and returns follow a run's end, so it is among this many latest events.
@@ -173,8 +173,10 @@ impl RunAccess {
         self.players.iter().any(|player| player.identity.is_ssh_user(user))
     }
 
-    pub fn has_kicked(&self, newcomer: &PlayerIdentity) -> bool {
-        self.kicked.iter().any(|kicked| kicked.matches(newcomer))
+    /// Whether this newcomer was kicked. A hosting player still gets in, or the run could not be opened for the others.
+    pub fn bars(&self, key: Option<PlayerKey>, peer: Peer) -> bool {
+        let newcomer = PlayerIdentity::new(key, peer, &self.token_key);
+        peer != Peer::Local && self.kicked.iter().any(|kicked| kicked.matches(&newcomer))
     }
 
     pub fn expects(&self, last_token: Option<&Token>) -> bool {

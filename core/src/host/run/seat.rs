@@ -66,6 +66,9 @@ pub struct SeatOwner {
     /// This player opened the room, and so may kick without a vote.
     pub opener: bool,
     pub away: Option<Absence>,
+    /// How long the latest absence may last in all, if it was given more time. This outlives its deadline.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) extended_to: Option<Millis>,
     /// Whether the crew has been told of this absence.
     pub(super) announced: bool,
     pub(super) ready: bool,
@@ -138,6 +141,7 @@ impl SeatOwner {
             ousted: VecDeque::new(),
             opener: player.opener,
             away: None,
+            extended_to: None,
             announced: false,
             ready: false,
             control_mode: ControlMode::Own,

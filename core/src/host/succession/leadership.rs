@@ -60,8 +60,9 @@ enum HostingPlan {
 #[derive(Clone, Copy)]
 pub struct LeadershipContext {
     pub wants_successors: bool,
-    /// `None` to keep the address under which the others reached this machine.
     pub address: Option<MachineAddress>,
+    /// A guest's host keeps the address under which the others reached it. Not every player may be able to.
+    pub is_guest: bool,
     pub own_seat: Option<SeatId>,
     pub is_saving: bool,
 }
@@ -173,7 +174,7 @@ impl Leadership {
             .origin
             .as_ref()
             .map(|origin| BranchOrigin { left: origin.left.iter().filter(may_be_rival).copied().collect(), ..*origin });
-        let (at, seat) = (cx.address.unwrap_or(list.host.at), cx.own_seat.or(list.host.seat));
+        let (at, seat) = (cx.address.filter(|_| !cx.is_guest).unwrap_or(list.host.at), cx.own_seat.or(list.host.seat));
         let home = list.home.filter(|_| list.is_away_from_home()).or(Some(at));
         VoterList { host: Voter { at, seat, ..list.host }, successors, origin, home, ..list.clone() }
     }

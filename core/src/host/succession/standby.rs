@@ -95,7 +95,7 @@ impl Standby {
             calls,
             addresses: BTreeMap::new(),
             gather: false,
-            recall: RunRecall::default(),
+            recall: RunRecall::new(now),
             own_link: None,
             resigning: None,
             stored_list: ListVersion::default(),
@@ -126,6 +126,21 @@ impl Standby {
 
     pub fn hears_host(&self, now: Moment) -> bool {
         now.since(self.heard_host) < LEASE
+    }
+
+    /// Whether someone needs the run at this machine, whose address is `own`.
+    pub fn is_needed(&self, own: Option<MachineAddress>, now: Moment) -> bool {
+        self.recall.is_due(self.run.is_home(own) && self.run.ssh_seats().next().is_some(), now)
+    }
+
+    /// This machine's own player has found the run on the host of `list`, so this copy must not resume.
+    pub fn defer_to(&mut self, list: &Arc<VoterList>) {
+        self.journal.update_voter(&mut self.run, |voter| {
+            if voter.is_host() && voter.list().branch != list.branch {
+                voter.leave();
+                self.moved_to = Some(list.clone());
+            }
+        });
     }
 
     fn progress(&self) -> ReplicaProgress {
@@ -248,8 +263,7 @@ impl Standby {
             self.tell_resignation(now);
             return None;
         }
-        let is_home = self.run.is_home(cx.address);
-        let is_needed = self.recall.is_due(is_home && self.run.ssh_seats().next().is_some(), now);
+        let (is_home, is_needed) = (self.run.is_home(cx.address), self.is_needed(cx.address, now));
         self.keep_own_link(is_home && is_needed && !cx.is_attended, cx.is_attended, now, out);
         self.ask_for_next_host(now);
         let is_check_due = match cx.is_attended {

@@ -25,7 +25,8 @@ impl TestHost {
     fn enter(&mut self, search: &SeatSearch) -> Result<Welcome, Refusal> {
         match self.search(search) {
             SeatSearchResult::Held { room, run, token, seen: cursor, .. } => {
-                let (terrain, epoch_ends, holder) = Default::default();
+                let (terrain, epoch_ends) = Default::default();
+                let holder = TokenHolder { name: Name::new("Ana"), class: None, invite: None };
                 let claim = SeatClaim::Return { run, token, cursor, terrain, epoch_ends, holder };
                 self.hello(&room.to_string(), claim)
             }

@@ -11,8 +11,8 @@ use crate::host::run::{HostingPlace, Run, RunChange, VoterState};
 use crate::host::succession::{Leadership, LeadershipContext, PeerCall, Standby};
 use crate::protocol::{BranchId, LEASE, LinkId, Moment, SuccessionStatus, Term, ToClient, VoterId, VoterList};
 
-/// If no player's is shorter, the host's own link is full. Its successors' traffic may then be what keeps a player out.
-const CHOKED_ROUND_TRIP: Duration = Duration::from_secs(1);
+const FULL_LINK_ROUND_TRIP: Duration = Duration::from_secs(1);
+const MARGIN_RENEWED_EVERY: Duration = Duration::from_secs(1);
 
 impl Room {
     /// `founder` is the voter to be, if the run has none yet.
@@ -59,9 +59,10 @@ impl Room {
         if place != self.run.place && self.run.is_hosted_here() {
             self.apply(RunChange::Place(place));
         }
-        if place == HostingPlace::Home && self.round_trips(now).min().is_some_and(|least| least >= CHOKED_ROUND_TRIP) {
-            let overdue: Vec<_> = SeatId::all().filter(|&seat| self.run.is_overdue(seat)).collect();
-            overdue.into_iter().for_each(|seat| self.lift_deadline(seat));
+        for seat in SeatId::all() {
+            if self.run.overdue_by(seat) >= MARGIN_RENEWED_EVERY && self.feeds_over_full_link(now) {
+                self.apply(RunChange::RenewMargin(seat));
+            }
         }
         if let Some(leadership) = &self.leadership {
             self.unreplicated_seats.retain(|_, given| !leadership.has_replicated(&self.run, *given));
@@ -71,6 +72,15 @@ impl Room {
             self.apply(RunChange::CutOff(is_cut_off));
             out.notice(HostNotice::CutOff { room: self.run.room.clone(), is_cut_off });
         }
+    }
+
+    /// If so, a successor's traffic may be what keeps another player out.
+    fn feeds_over_full_link(&self, now: Moment) -> bool {
+        let is_fed = |link| self.leadership.as_ref().is_some_and(|leadership| leadership.feed.has_subscriber(link));
+        self.connections.iter().any(|(&seat, it)| {
+            let is_slow = it.report(seat, now).round_trip.duration() >= FULL_LINK_ROUND_TRIP;
+            is_slow && it.link().is_some_and(is_fed)
+        })
     }
 
     /// The seat has a new token, whose welcome waits until no next host can lack it.
@@ -88,7 +98,7 @@ impl Room {
         self.leadership.as_mut().is_none_or(|leadership| leadership.take_resignation(voter, run, is_heard))
     }
 
-    /// For a seat whose player hand-over may be keeping away, such as one who is in another copy of the run.
+    /// The seat's player is in another copy of the run, and can choose to come back to this one.
     pub fn lift_deadline(&mut self, seat: SeatId) {
         if self.run.owner(seat).is_some_and(|owner| owner.away.is_some_and(|absence| absence.deadline.is_some())) {
             self.apply(RunChange::LiftDeadline(seat));

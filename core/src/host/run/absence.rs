@@ -8,7 +8,7 @@ use super::state::Run;
 use crate::game::{Control, Effect, Life, Phase, SeatId, Whereabouts};
 use crate::protocol::{
     Absence, AbsencePolicy, CrewEventKind, ExpiryPolicy, HAND_OVER_MARGIN, HANDBACK_WITHIN, HaltReason,
-    INTERRUPTED_AFTER, Millis, RESERVED_AFTER, ReleaseCause, Tick, WITHDRAW_AFTER,
+    INTERRUPTED_AFTER, Millis, RESERVED_AFTER, ReleaseCause, TICK, Tick, WITHDRAW_AFTER,
 };
 
 impl Run {
@@ -17,7 +17,7 @@ impl Run {
         let is_counted = self.halt != Some(HaltReason::Gathering) && self.place != HostingPlace::Away;
         let deadline = is_counted.then(|| since + owner.allowance(&self.rules));
         let absence = Absence { since, deadline, on_purpose, awaited: true };
-        self.update_owner(seat, |owner| (owner.away, owner.extended_to) = (Some(absence), None));
+        self.update_owner(seat, |owner| (owner.away, owner.awaited_for) = (Some(absence), None));
         self.open_gap(seat, since);
         if on_purpose {
             self.announce_absence(seat);
@@ -81,17 +81,16 @@ impl Run {
         }
     }
 
-    /// Whether the seat is held past its deadline.
-    pub fn is_overdue(&self, seat: SeatId) -> bool {
-        self.owner(seat).and_then(|owner| owner.away?.deadline).is_some_and(|deadline| deadline < self.tick)
+    /// For how long the seat has been held past its deadline.
+    pub fn overdue_by(&self, seat: SeatId) -> Duration {
+        self.owner(seat).and_then(|owner| owner.away?.deadline).map_or(Duration::ZERO, |due| self.tick.since(due))
     }
 
     pub(super) fn extend(&mut self, seat: SeatId, by: Millis) {
-        let (now, is_overdue) = (self.tick, self.is_overdue(seat));
+        let (now, is_overdue) = (self.tick, !self.overdue_by(seat).is_zero());
         self.update_owner(seat, |owner| {
-            if let Some(Absence { since, deadline: Some(deadline), awaited, .. }) = &mut owner.away {
+            if let Some(Absence { deadline: Some(deadline), awaited, .. }) = &mut owner.away {
                 (*deadline, *awaited) = (now.max(*deadline) + by.duration(), *awaited || is_overdue);
-                owner.extended_to = Some(deadline.since(*since).into());
             }
         });
         if is_overdue {
@@ -120,7 +119,7 @@ impl Run {
             let Some(owner) = self.owner(seat) else { continue };
             let Some(Absence { since, deadline, awaited, .. }) = owner.away else { continue };
             let gone = self.tick.since(since);
-            let awaited_for = owner.allowance(&self.rules).max(owner.extended_to.unwrap_or_default().duration());
+            let awaited_for = owner.awaited_for.map_or(owner.allowance(&self.rules), Millis::duration);
             if deadline.is_some_and(|deadline| self.tick > deadline + self.margin(owner)) {
                 self.release(seat, ReleaseCause::Expired);
             } else if gone >= RESERVED_AFTER && !owner.announced {
@@ -135,7 +134,19 @@ impl Run {
     }
 
     pub(super) fn lift_deadline(&mut self, seat: SeatId) {
-        self.update_owner(seat, |owner| owner.away.iter_mut().for_each(|absence| absence.deadline = None));
+        self.update_owner(seat, |owner| {
+            if let Some(absence) = &mut owner.away
+                && let Some(deadline) = absence.deadline.take()
+            {
+                owner.awaited_for = Some(deadline.since(absence.since).into());
+            }
+        });
+    }
+
+    /// The seat's deadline has passed, and its margin begins again.
+    pub(super) fn renew_margin(&mut self, seat: SeatId) {
+        let passed = self.tick - TICK;
+        self.update_owner(seat, |owner| owner.away.iter_mut().for_each(|absence| absence.deadline = Some(passed)));
     }
 
     pub(super) fn stop_waiting_for(&mut self, seat: SeatId) {

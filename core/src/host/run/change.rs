@@ -40,6 +40,7 @@ pub enum RunChange {
     Ask(SeatId, PlayerRequest),
     Extend(SeatId, Millis),
     LiftDeadline(SeatId),
+    RenewMargin(SeatId),
     Lock(bool),
     /// By whoever runs the host.
     Privacy(RoomPrivacy),

@@ -125,7 +125,7 @@ impl Run {
         for owner in self.owners_mut() {
             let deadline = is_counted.then(|| now + owner.allowance(&rules));
             if let Some(absence) = &mut owner.away {
-                (absence.since, absence.deadline) = (now, deadline);
+                (absence.since, absence.deadline, owner.awaited_for) = (now, deadline, None);
             }
         }
         // Time that a vote or the operator gave outlasts a pause.

@@ -66,9 +66,9 @@ pub struct SeatOwner {
     /// This player opened the room, and so may kick without a vote.
     pub opener: bool,
     pub away: Option<Absence>,
-    /// How long the latest absence may last in all, if it was given more time. This outlives its deadline.
+    /// Once an absence has lost its deadline: how much of it the crew waits out, with any time that it was given.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(super) extended_to: Option<Millis>,
+    pub(super) awaited_for: Option<Millis>,
     /// Whether the crew has been told of this absence.
     pub(super) announced: bool,
     pub(super) ready: bool,
@@ -141,7 +141,7 @@ impl SeatOwner {
             ousted: VecDeque::new(),
             opener: player.opener,
             away: None,
-            extended_to: None,
+            awaited_for: None,
             announced: false,
             ready: false,
             control_mode: ControlMode::Own,

@@ -198,6 +198,7 @@ impl Run {
             RunChange::Ask(seat, ref request) => self.handle_request(seat, request),
             RunChange::Extend(seat, by) => self.extend(seat, by),
             RunChange::LiftDeadline(seat) => self.lift_deadline(seat),
+            RunChange::RenewMargin(seat) => self.renew_margin(seat),
             RunChange::Lock(locked) => self.locked = locked,
             RunChange::Privacy(privacy) => self.set_privacy(privacy),
             RunChange::Date(today) => self.set_date(today),

@@ -83,6 +83,10 @@ impl ReplicaFeed {
         self.subscribers.insert(link, subscriber);
     }
 
+    pub fn has_subscriber(&self, link: LinkId) -> bool {
+        self.subscribers.contains_key(&link)
+    }
+
     pub fn keep_only(&mut self, links: &[(LinkId, bool)]) {
         self.subscribers.retain(|link, _| links.iter().any(|(open, _)| open == link));
     }

@@ -12,7 +12,7 @@ use crate::game::SeatId;
 use crate::host::checkpoint::REPLICA_RULES;
 use crate::host::journal::RunJournal;
 use crate::host::output::HostOutputQueue;
-use crate::host::run::{Run, VoterState};
+use crate::host::run::{HostingPlace, Run, VoterState};
 use crate::protocol::{
     BranchOrigin, ELECT_AFTER, Lane, LinkId, MachineAddress, Moment, PeerAnswer, PeerQuestion, ReachReport,
     ReplicaUpdate, RivalHost, SeatSet, StandbyReport, SuccessionStatus, ToClient, Voter, VoterId, VoterList,
@@ -160,7 +160,10 @@ impl Leadership {
         let has_lost_seat = list.host.seat.is_some_and(|seat| run.owner(seat).is_none());
         if let Some(needed) = self.members.needed(run, &list) {
             self.hand_over(|voter| voter.id == needed.id, run, journal, now);
-        } else if has_lost_seat && list.is_away_from_home() && list.is_blocking(&self.members.promised(now).collect()) {
+        } else if has_lost_seat
+            && run.place == HostingPlace::Away
+            && list.is_blocking(&self.members.promised(now).collect())
+        {
             self.hand_over(|_| true, run, journal, now);
         }
     }

@@ -77,6 +77,8 @@ pub(super) struct CopyExcuse {
 pub(super) struct CheckedCopy {
     progress: Vec<(Duration, Tick)>,
     pub excuse: Option<CopyExcuse>,
+    /// Its owner has put a backup in its place.
+    pub was_replaced: bool,
 }
 
 impl CheckedCopy {
@@ -89,6 +91,7 @@ impl CheckedCopy {
     }
 
     pub fn suffer(&mut self, fault: SaveFault, now: Duration) {
+        self.was_replaced |= matches!(fault, SaveFault::Replaced { .. });
         let (since, before_that) = fault.reach(now);
         let then = self.progress.partition_point(|&(at, _)| at < since).checked_sub(1);
         let least = then.and_then(|then| self.progress[then..].iter().map(|&(_, tick)| tick).min());

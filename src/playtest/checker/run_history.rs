@@ -176,7 +176,8 @@ impl CheckedRunHistory {
 
         let (branch, has_played) = (epoch.branch, to != from && epoch.is_play(to));
         if !self.branches.contains_key(&branch.0) {
-            let was_chosen = self.branches.is_empty() || std::mem::take(may_branch);
+            let is_restored = epoch.took_over_at.is_some() && self.copies[&epoch.save].was_replaced;
+            let was_chosen = self.branches.is_empty() || std::mem::take(may_branch) || is_restored;
             Invariant::OneHost.demand(was_chosen, || "a branch that nobody chose".to_owned())?;
             let parent = probe.voters().and_then(|list| list.origin.as_ref()).map(|origin| origin.parent);
             let parting = parent.map(|parent| (parent, before.view.progress.now));
@@ -206,8 +207,10 @@ impl CheckedRunHistory {
         let descends = replaced.events_shared_with(&epoch.log) >= replaced.log.len().min(replaced.inherited + 1);
         let undone = (if descends { from.0 + 1 } else { 0 }..=last_tick.0).filter(|&it| replaced.is_play(Tick(it)));
         let undone = TICK * undone.count() as u32;
-        let mut excuses =
-            self.copies.values().filter_map(|copy| copy.excuse.filter(|it| it.is_read)).chain(epoch.excuse);
+        // A host that lost play may have passed its copy on, and never played itself.
+        let passed_on = self.epochs.iter().take(index.0).skip(last.0 + 1).filter_map(|between| between.excuse);
+        let unplayed = self.copies.values().filter_map(|copy| copy.excuse.filter(|it| it.is_read));
+        let mut excuses = unplayed.chain(passed_on).chain(epoch.excuse);
         let is_excused = excuses.any(|excuse| (excuse.floor..=excuse.had).contains(&from));
         Invariant::LittleUndone.demand(undone <= PLAYED_ALONE || is_excused, || {
             format!(

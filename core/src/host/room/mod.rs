@@ -22,7 +22,7 @@ use super::succession::Leadership;
 use super::token::TokenHash;
 use crate::game::{GameEventKind, Input, SeatId, World};
 use crate::protocol::{
-    Audience, ByeReason, CrewEventKind, EncodedSnapshot, EventKind, EventSeq, Frame, Hello, HostHealth,
+    Audience, BranchId, ByeReason, CrewEventKind, EncodedSnapshot, EventKind, EventSeq, Frame, Hello, HostHealth,
     INTERRUPTED_AFTER, InputPacket, Lane, LinkId, Moment, Peer, PlayerRequest, ProofId, Refusal, ReleaseCause,
     RoomSecret, Roster, SeatClaim, TICK, TerrainId, ToClient, ToHost, Token, Welcome,
 };
@@ -94,6 +94,12 @@ impl Room {
     /// With `gather`, the crew meets in a lobby before play goes on.
     pub fn restart(&mut self, loss: RestartLoss, gather: bool, nonce: EpochNonce) {
         self.apply(RunChange::Restart { loss, gather, nonce });
+        // Voters that it has forgotten may elect a host. On a branch of its own, neither's play is written over.
+        let alone = self.run.voter.as_ref().filter(|it| loss == RestartLoss::OlderSave && it.others().next().is_none());
+        let branch = BranchId(u32::from(nonce.0) + 1);
+        if let Some(voter) = alone.and_then(|voter| self.run.branch_off(branch, voter.own_entry()?)) {
+            self.journal.set_voter(&mut self.run, voter);
+        }
     }
 
     pub fn run(&self) -> &Run {

@@ -90,6 +90,10 @@ impl VoterState {
         self.has_left = true;
     }
 
+    pub fn has_left(&self) -> bool {
+        self.has_left
+    }
+
     /// Whether it may take this list from its host.
     pub fn may_follow(&self, list: &VoterList) -> bool {
         !self.has_left && list.branch == self.list.branch && list.version.term >= self.term

@@ -22,6 +22,7 @@ use crate::protocol::{
 /// How long a host that has started again waits to hear whether the run has moved.
 const ASKS_FOR: Duration = Duration::from_secs(1);
 const ASK_EVERY: Duration = Duration::from_millis(300);
+const SLOW_ASK_EVERY: Duration = Duration::from_secs(3);
 /// How long a host without a player sends people on to a run that is not known to be played, before its room is free.
 const REDIRECTS_FOR: Duration = Duration::from_secs(600);
 const CHECK_HOST_EVERY: Duration = Duration::from_secs(60);
@@ -322,13 +323,19 @@ impl Standby {
         }
     }
 
-    /// A host that has just stopped may have no client to tell it where the run went.
+    fn has_left(&self) -> bool {
+        self.run.voter.as_ref().is_some_and(VoterState::has_left)
+    }
+
+    /// A host that has just stopped may have no client to tell it where the run went. One that left its branch holds no
+    /// election to find out by, so it goes on asking.
     fn ask_for_next_host(&mut self, now: Moment) {
         let is_unknown = self.whereabouts().is_none() && self.run.was_last_hosted_here();
-        if let Some(voter) = self.run.voter.as_ref().filter(|_| is_unknown && self.election.has_promised(now))
+        let is_recent = self.election.has_promised(now);
+        if let Some(voter) = self.run.voter.as_ref().filter(|_| is_unknown && (is_recent || self.has_left()))
             && now >= self.next_question
         {
-            self.next_question = now + ASK_EVERY;
+            self.next_question = now + if is_recent { ASK_EVERY } else { SLOW_ASK_EVERY };
             self.calls.extend(PeerCall::each(voter.others(), PeerQuestion::WhoHosts));
         }
     }
@@ -442,6 +449,8 @@ impl Standby {
                 self.journal.update_voter(&mut self.run, VoterState::leave);
                 self.moved_to = Some(list.clone());
             }
+        } else if self.has_left() && self.moved_to.as_ref().is_none_or(|known| known.version.term < list.version.term) {
+            self.moved_to = Some(list.clone());
         }
         if answer.is_playing {
             self.election.hold_back(now);

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::game::SeatId;
 use crate::protocol::{
     DEFAULT_PORT, Event, EventCursor, EventSeq, Fingerprint, MachineAddress, Millis, Name, ProofSecret, RoomName,
-    RunId, Secret, Tick, Token, VoterList,
+    RunId, Secret, Tick, Token, VoterList, Welcome,
 };
 
 /// The last tick shown changes 20 times a second, and alone causes a write only this often.
@@ -118,6 +118,13 @@ impl TicketSeat {
             last_host: None,
             proof_secret: None,
         }
+    }
+
+    /// False if the welcome answers a hello from before this seat was in its present run and epoch. The run may have
+    /// ended or its host restarted between two hellos, and the second welcome then cannot say what was lost.
+    pub(super) fn can_go_on_from(&self, welcome: &Welcome) -> bool {
+        let names_epoch = |cursor: EventCursor| cursor.epoch == self.told.epoch;
+        self.run == welcome.run && (names_epoch(welcome.cursor) || welcome.kept.is_some_and(names_epoch))
     }
 }
 

@@ -37,8 +37,7 @@ impl Client {
 
     fn take_message(&mut self, link: LinkId, message: ToClient, now: Moment) {
         match message {
-            // A run can end between two first hellos, and the later one is then seated in the room's next run.
-            ToClient::Welcome(welcome) if self.seat.held().is_some_and(|seat| seat.run != welcome.run) => {
+            ToClient::Welcome(welcome) if self.seat.held().is_some_and(|seat| !seat.can_go_on_from(&welcome)) => {
                 self.link.close(link, now, &mut self.out);
             }
             ToClient::Welcome(welcome) => self.take_welcome(link, &welcome, now),

@@ -31,6 +31,8 @@ use crate::protocol::{
 
 /// The search for a new host begins just before one can have been elected, so that the question is already waiting.
 const SEARCH_AFTER: Duration = LEASE;
+/// A running client wakes several times within this.
+const SLEPT_AFTER: Duration = Duration::from_millis(500);
 
 #[derive(Default)]
 struct VisitProgress {
@@ -175,6 +177,7 @@ impl Client {
     }
 
     pub fn opened(&mut self, link: LinkId, now: Moment) {
+        self.judge_link(now);
         if !link.is_call() {
             self.link.opened(link, now, &mut self.out)
         } else if !self.reach.opened(link) {
@@ -242,6 +245,8 @@ impl Client {
         let before = std::mem::replace(&mut self.now, now);
         if self.is_closed() {
             return;
+        } else if now.since(before) >= SLEPT_AFTER {
+            self.link.note_sleep();
         }
         match self.judge_visit(now) {
             Some(LinkState::Closed(ending)) => return self.end(ending),

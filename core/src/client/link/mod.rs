@@ -163,6 +163,10 @@ impl HostLink {
         self.race.open(link, now, out);
     }
 
+    pub fn note_sleep(&mut self) {
+        self.race.note_sleep();
+    }
+
     pub fn closed(&mut self, link: LinkId, now: Moment) {
         self.race.forget(link, now);
     }

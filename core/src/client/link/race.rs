@@ -36,7 +36,8 @@ struct DialAttempt {
     state: DialAttemptState,
     /// When it entered its state.
     since: Moment,
-    handshake_took: Duration,
+    /// `None` if the process slept while it dialled.
+    handshake_took: Option<Duration>,
 }
 
 impl DialAttempt {
@@ -145,8 +146,12 @@ impl DialRace {
     fn start(&mut self, transport: Transport, now: Moment, out: &mut Vec<ClientOutput>) {
         self.last_id += 1;
         self.attempts = self.attempts.saturating_add(1);
-        let attempt =
-            DialAttempt { transport, state: DialAttemptState::Dialling, since: now, handshake_took: Duration::ZERO };
+        let attempt = DialAttempt {
+            transport,
+            state: DialAttemptState::Dialling,
+            since: now,
+            handshake_took: Some(Duration::ZERO),
+        };
         self.pending.insert(LinkId(self.last_id), attempt);
         out.push(ClientOutput::Dial(LinkId(self.last_id), self.schedule.request(transport, self.target, now)));
     }
@@ -170,14 +175,20 @@ impl DialRace {
         } else {
             self.close_attempts(out, |other| !other.has_sent_hello());
         }
-        // No handshake lasts longer. The rest was a sleep or a slow lookup, which is no reason for more patience.
-        let handshake_took = Some(now.since(attempt.since)).filter(|&took| took <= 2 * DIAL_LIVES).unwrap_or_default();
+        // No handshake lasts longer. The rest was a slow lookup, which is no reason for more patience.
+        let handshake_took =
+            attempt.handshake_took.and(Some(now.since(attempt.since))).filter(|&took| took <= 2 * DIAL_LIVES);
         if self.bound.is_some() && self.schedule.old_link_seems_alive {
             // The stall that held this handshake is over, so the old link is about to answer.
             hello_at = hello_at.max(now + OLD_LINK_ANSWERS_WITHIN);
         }
         let state = DialAttemptState::Open(hello_at);
         self.pending.insert(link, DialAttempt { state, since: now, handshake_took, ..attempt });
+    }
+
+    /// The dials under way say nothing of how slow the path is.
+    pub fn note_sleep(&mut self) {
+        self.pending.values_mut().for_each(|attempt| attempt.handshake_took = None);
     }
 
     pub fn link_to_greet(&self, now: Moment) -> Option<LinkId> {
@@ -192,8 +203,9 @@ impl DialRace {
     }
 
     /// Dialling resumes half-way through the wait, so that a link is ready when it ends.
-    fn be_patient(&mut self, handshake_took: Duration, now: Moment) {
-        let patience = HELLO_PATIENCE * (1 << self.welcomes.min(PATIENCE_DOUBLINGS)) + 2 * handshake_took;
+    fn be_patient(&mut self, handshake_took: Option<Duration>, now: Moment) {
+        let patience =
+            HELLO_PATIENCE * (1 << self.welcomes.min(PATIENCE_DOUBLINGS)) + 2 * handshake_took.unwrap_or_default();
         (self.no_dial_before, self.no_hello_before) = (now + patience / 2, now + patience);
     }
 

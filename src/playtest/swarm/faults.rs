@@ -59,7 +59,7 @@ impl FaultPlanner {
 
     /// Faults of the host's disk and clock, and of a player's.
     pub fn add_disk_fault(&mut self) {
-        let (who, crew) = (self.someone(), self.crew);
+        let who = self.someone();
         match self.rng.below(100) {
             0..25 => self.by(who, "lose_power").later().by(who, "start"),
             25..45 => {
@@ -84,7 +84,7 @@ impl FaultPlanner {
             }
             80..88 => self.host("[\"crash_host\", \"damage_save\"]").later().host("start_host"),
             88..94 => self.host("[\"crash_host\", { clock_ahead = \"2400h\" }, \"start_host\"]"),
-            _ => self.host("close_room").later().by(crew, "start"),
+            _ => self.host("close_room").later().start_after_closing(),
         };
     }
 
@@ -152,8 +152,7 @@ impl FaultPlanner {
             ["crash_host", "crash_host", "crash_host", "power_cut", "power_cut", "stop_host", "close_host"],
         );
         self.host(end).later().host("start_host");
-        let crew = self.crew;
-        if end == "close_host" { self.soon().by(crew, "start") } else { self }
+        if end == "close_host" { self.soon().start_after_closing() } else { self }
     }
 
     fn use_spare(&mut self, owner: &str) -> &mut Self {

@@ -77,6 +77,14 @@ impl FaultPlanner {
         self.host(&format!("{{ stage = {} }}", value(staging)))
     }
 
+    /// The crew starts again, and so does whoever hears of the closing only after that.
+    pub fn start_after_closing(&mut self) -> &mut Self {
+        let crew = self.crew;
+        self.by(crew, "start");
+        self.faults.push((self.at + 3_000, format!("who = {crew:?}, do = \"start\"")));
+        self
+    }
+
     /// Most lengths lie around a threshold of the promise, where the races are.
     pub fn length(&mut self) -> u32 {
         let (least, most) =

@@ -27,7 +27,13 @@ pub enum HostOutput {
     Hash(HashJob),
     Notice(HostNotice),
     /// Start one handshake with a voter, and answer with `opened` or `closed`. `Close` cancels it.
-    Dial(LinkId, MachineAddress, Transport),
+    Dial {
+        link: LinkId,
+        to: MachineAddress,
+        transport: Transport,
+        /// Whether to try wherever the local network announces that key, too.
+        search_lan: bool,
+    },
     ToOwnClient(FromOwnHost),
 }
 

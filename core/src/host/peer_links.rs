@@ -153,7 +153,11 @@ impl PeerLinks {
 
     pub fn outputs(&mut self) -> impl Iterator<Item = HostOutput> {
         self.calls.outputs().into_iter().map(|output| match output {
-            CallOutput::Dial(link, to, transport) => HostOutput::Dial(link, to, transport),
+            CallOutput::Dial(link, to, transport) => {
+                // A machine that asks to stand by has no player in the run, through whom it would learn of a new address.
+                let search_lan = self.call_on(link).is_some_and(|open| open.call.question == PeerQuestion::StandBy);
+                HostOutput::Dial { link, to, transport, search_lan }
+            }
             CallOutput::Send(link, bytes) => HostOutput::Send(link, Lane::Reliable, bytes),
             CallOutput::Close(link) => HostOutput::Close(link),
         })

@@ -387,7 +387,13 @@ impl HostServer {
                     self.links.remove(&id);
                     self.peers.cancel(id);
                 }
-                HostOutput::Dial(id, to, transport) => self.peers.to(to).dial(id, transport),
+                HostOutput::Dial { link, to, transport, search_lan } => {
+                    let dialer = self.peers.to(to);
+                    if search_lan {
+                        dialer.search_lan();
+                    }
+                    dialer.dial(link, transport);
+                }
                 HostOutput::ToOwnClient(message) => _ = self.endpoint.from_host.send(message),
                 HostOutput::Save(batch, ops) => self.writer.write(batch, ops),
                 HostOutput::Sync(batch) => self.writer.sync(batch),
@@ -429,7 +435,7 @@ impl HostServer {
                     self.links.get(&id).into_iter().for_each(|link| link.send(lane, bytes.clone()))
                 }
                 HostOutput::Close(_) | HostOutput::Hash(_) | HostOutput::Notice(_) => {}
-                HostOutput::Dial(..) | HostOutput::ToOwnClient(_) => {}
+                HostOutput::Dial { .. } | HostOutput::ToOwnClient(_) => {}
             }
         }
         self.links.clear();

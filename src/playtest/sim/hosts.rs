@@ -292,7 +292,8 @@ impl Sim<'_> {
                 HostOutput::Close(link) => {
                     self.hosts_end(machine, link).into_iter().for_each(|(id, end)| self.network.close(id, end, now));
                 }
-                HostOutput::Dial(link, to, transport) => {
+                HostOutput::Dial { link, to, transport, search_lan } => {
+                    let to = self.network.routes.find(to.key).filter(|_| search_lan).unwrap_or(to);
                     let listener = self.network.routes.machine_at(to.socket);
                     let hop = SimHop {
                         from: machine,

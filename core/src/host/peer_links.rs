@@ -27,6 +27,7 @@ pub(super) struct OpenPeerCall {
     pub run: RunId,
     pub call: PeerCall,
     pub asked: Moment,
+    search_lan: bool,
 }
 
 /// A client that waits for news of a later host than the one that it knows.
@@ -104,10 +105,10 @@ impl PeerLinks {
         out: &mut HostOutputQueue,
     ) {
         for (calls, run) in runs.rooms_mut().filter_map(|room| room.take_calls()) {
-            self.start(calls, run, now);
+            self.start(calls, run, false, now);
         }
         for standby in runs.standbys_mut() {
-            self.start(standby.take_calls(), &standby.run, now);
+            self.start(standby.take_calls(), &standby.run, standby.searches_lan, now);
             standby.take_answers().into_iter().for_each(|(link, it)| out.send_and_close(link, &ToClient::Peer(it)));
         }
         for seeker in std::mem::take(&mut self.seekers) {
@@ -129,7 +130,7 @@ impl PeerLinks {
         }
     }
 
-    fn start(&mut self, calls: Vec<PeerCall>, run: &Run, now: Moment) {
+    fn start(&mut self, calls: Vec<PeerCall>, run: &Run, search_lan: bool, now: Moment) {
         for call in calls {
             // Each call is two handshakes. Repeated into a slow path, they would bury the player's own dials.
             let is_repeat =
@@ -139,7 +140,7 @@ impl PeerLinks {
             }
             let request =
                 PeerRequest { run: run.id, pass: run.token_key.pass_for(call.at.key), question: call.question };
-            let open = OpenPeerCall { run: run.id, call, asked: now };
+            let open = OpenPeerCall { run: run.id, call, asked: now, search_lan };
             self.calls.start(call.at, encode(&ToHost::Peer(request)), open, CALL_LIVES, now);
         }
     }
@@ -154,8 +155,7 @@ impl PeerLinks {
     pub fn outputs(&mut self) -> impl Iterator<Item = HostOutput> {
         self.calls.outputs().into_iter().map(|output| match output {
             CallOutput::Dial(link, to, transport) => {
-                // A machine that asks to stand by has no player in the run, through whom it would learn of a new address.
-                let search_lan = self.call_on(link).is_some_and(|open| open.call.question == PeerQuestion::StandBy);
+                let search_lan = self.call_on(link).is_some_and(|open| open.search_lan);
                 HostOutput::Dial { link, to, transport, search_lan }
             }
             CallOutput::Send(link, bytes) => HostOutput::Send(link, Lane::Reliable, bytes),

@@ -35,7 +35,7 @@ impl Host {
             }
             None => self.peers.answered(link),
         };
-        let Some(OpenPeerCall { run, call, asked }) = open else { return };
+        let Some(OpenPeerCall { run, call, asked, .. }) = open else { return };
         if !answer.list.is_within_limits() {
             return;
         } else if let Some(standby) = self.runs.standby_mut(run) {

@@ -27,7 +27,7 @@ use super::result_writer::ResultWriter;
 use super::setup::{ConfigReloader, HostSetup, ReloadedConfig};
 use super::ssh_service::{PendingSshService, SshService};
 use crate::app::AppError;
-use crate::app::dialers::VoterDialers;
+use crate::app::dialers::{MachineDialer, VoterDialers};
 use crate::app::platform::Clock;
 use crate::host::{HashDone, Host, HostNotice, HostOutput, HostStopMode, LocalNetwork, SaveBatchId};
 use crate::net::discovery::{InterfaceAddress, interface_addresses};
@@ -42,6 +42,8 @@ const MAX_REPORTS_WAITING: usize = 64;
 const LAST_SAVE_WITHIN: Duration = Duration::from_secs(5);
 /// An idle host still ages its dormant runs.
 const IDLE_TICK: Duration = Duration::from_secs(60 * 60);
+/// A search of the local network outlasts the pause between two calls.
+const SEARCH_LASTS: Duration = Duration::from_secs(5);
 
 /// Connects a [`Host`] to the real world.
 pub struct HostServer {
@@ -69,6 +71,8 @@ pub struct HostServer {
     reloader: Option<ConfigReloader>,
     reloading: JoinSet<(Result<ReloadedConfig, AppError>, oneshot::Sender<AdminResponse>)>,
     peers: VoterDialers,
+    /// When to stop looking for voters on the local network.
+    search_ends: Option<Instant>,
     own_client: mpsc::Receiver<ToOwnHost>,
     awaited_orders: Vec<AwaitedOrder>,
     announcement: Option<LanAnnouncement>,
@@ -161,6 +165,7 @@ impl HostServer {
             reloader: setup.reloader.clone(),
             reloading: JoinSet::new(),
             peers,
+            search_ends: None,
             own_client,
             awaited_orders: Vec::new(),
             announcement,
@@ -256,6 +261,9 @@ impl HostServer {
         if began >= self.round_trips_due && self.metrics_endpoint.is_some() {
             self.round_trips_due = began + Duration::from_secs(1);
             self.host.round_trips(self.clock.now()).for_each(|round_trip| self.metrics.note_round_trip(round_trip));
+        }
+        if self.search_ends.take_if(|ends| began >= *ends || self.host.is_idle()).is_some() {
+            self.peers.iter_mut().for_each(MachineDialer::stop_searching);
         }
         self.metrics.ticked(began - due, began.elapsed());
         self.is_asleep = self.host.is_idle();
@@ -389,7 +397,8 @@ impl HostServer {
                 }
                 HostOutput::Dial { link, to, transport, search_lan } => {
                     let dialer = self.peers.to(to);
-                    if search_lan {
+                    if search_lan && self.announcement.is_some() {
+                        self.search_ends = Some(Instant::now() + SEARCH_LASTS);
                         dialer.search_lan();
                     }
                     dialer.dial(link, transport);

@@ -42,6 +42,8 @@ pub struct Standby {
     /// Whether the crew is to gather first, if play goes on here before any host is heard.
     pub gather: bool,
     pub recall: RunRecall,
+    /// It is a first host that hears no other, and has no player in the run to learn of new addresses through.
+    pub searches_lan: bool,
     /// A link of its own to the host, with when that opened. Usually its player's link carries the replica.
     own_link: Option<(LinkId, Moment)>,
     /// Its player has quit, and it is telling the host so. This is until when.
@@ -97,6 +99,7 @@ impl Standby {
             addresses: BTreeMap::new(),
             gather: false,
             recall: RunRecall::new(now),
+            searches_lan: false,
             own_link: None,
             resigning: None,
             stored_list: ListVersion::default(),
@@ -265,6 +268,8 @@ impl Standby {
             return None;
         }
         let (is_home, is_needed) = (self.run.is_home(cx.address), self.is_needed(cx.address, now));
+        let is_sought = is_needed || self.whereabouts().is_none();
+        self.searches_lan = is_home && is_sought && !cx.is_attended && !self.hears_host(now);
         self.keep_own_link(is_home && is_needed && !cx.is_attended, cx.is_attended, now, out);
         self.ask_for_next_host(now);
         let is_check_due = match cx.is_attended {

@@ -54,7 +54,10 @@ pub fn tell(event: &Event, me: Option<SeatId>) -> EventLine {
     let (who, other) = (PlayerInSentence::of(event.who.as_ref(), me), PlayerInSentence::of(event.other.as_ref(), me));
     let (text, tone) = match &event.what {
         EventKind::Game(deed) => tell_game_event(deed, who, other),
-        EventKind::Crew(news @ (CrewEventKind::Said { .. } | CrewEventKind::HostMoved { .. })) if who.is_none() => {
+        EventKind::Crew(news @ CrewEventKind::HostMoved { .. }) if who.is_none() => {
+            tell_crew_event(news, PlayerInSentence::Named("The first host"), None)
+        }
+        EventKind::Crew(news @ CrewEventKind::Said { .. }) if who.is_none() => {
             tell_crew_event(news, PlayerInSentence::Named("The host"), None)
         }
         EventKind::Crew(news) => tell_crew_event(news, who.unwrap_or(PlayerInSentence::Named("Someone")), other),

@@ -144,17 +144,17 @@ impl Host {
         match (message, self.own_player.run()) {
             (ToOwnHost::Attach { run, seat, list }, _) => self.attach(run, seat, list, now),
             (ToOwnHost::Replica(update), Some(run)) => self.take_update(run, update, now),
-            (ToOwnHost::Detach, Some(run)) => self.detach(run, now),
+            (ToOwnHost::Detach { has_lost_seat }, Some(run)) => self.detach(run, has_lost_seat, now),
             (ToOwnHost::Order(order), Some(run)) => self.obey_player(run, order, now),
             (_, None) => {}
         }
         self.settle_succession(now);
     }
 
-    fn detach(&mut self, run: RunId, now: Moment) {
+    fn detach(&mut self, run: RunId, has_lost_seat: bool, now: Moment) {
         self.own_player.detach();
         let Some(standby) = self.runs.standby_mut(run).filter(|standby| !standby.run.is_hosted_here()) else { return };
-        standby.resign(now);
+        standby.resign(has_lost_seat, now);
         if !standby.is_resigning() {
             self.retire(run, now);
         }

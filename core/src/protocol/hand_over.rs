@@ -148,7 +148,9 @@ pub enum ToOwnHost {
     Replica(ReplicaUpdate),
     Order(OwnHostOrder),
     /// The client has stopped, so its copy must not stand for election.
-    Detach,
+    Detach {
+        has_lost_seat: bool,
+    },
 }
 
 /// A player's decision about where the run is hosted.

@@ -121,7 +121,7 @@ impl PlaySession {
             () = host_ended => PlayExitTarget::Program(ExitSignal::Terminate),
         };
         terminal.set_mouse(false);
-        let has_heir = session.state().heir().is_some();
+        let (has_heir, has_no_seat) = (session.state().heir().is_some(), session.state().hosts_without_seat());
         session.intend(Intent::StepAway);
         let ending = session.ending().cloned().unwrap_or(CloseReason::Cancelled);
         let was_seated = session.state().seated.is_some() || session.state().hall.is_some();
@@ -147,6 +147,8 @@ impl PlaySession {
         hosting.map_or(Ok(()), |hosting| match exit {
             PlayExitTarget::Program(ExitSignal::Hangup) if has_heir => hosting.hand_over(),
             PlayExitTarget::Program(ExitSignal::Hangup | ExitSignal::Terminate) => hosting.stop(HostStopMode::Restart),
+            // No quit dialog has offered to hand the game on.
+            _ if has_no_seat => hosting.hand_over(),
             _ => hosting.stop(HostStopMode::Close),
         })?;
         Ok(PlayOutcome { exit, ending, was_seated, run, role, host_flags, whereabouts, other_saves })

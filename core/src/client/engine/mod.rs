@@ -508,7 +508,11 @@ impl Client {
         self.link.close_all(&mut self.out);
         self.finder.stop();
         self.reach.stop();
-        self.out.push(ClientOutput::ToOwnHost(ToOwnHost::Detach));
+        let has_lost_seat = matches!(
+            ending,
+            CloseReason::Refused(Refusal::Kicked | Refusal::Banned | Refusal::Left | Refusal::Expired { .. })
+        );
+        self.out.push(ClientOutput::ToOwnHost(ToOwnHost::Detach { has_lost_seat }));
         self.seat.close(&ending, &mut self.out);
         self.state.link = LinkState::Closed(ending);
         self.report(ClientReport::Link(self.state.link.clone()));

@@ -140,9 +140,13 @@ impl Standby {
     /// This machine's own player has found the run on the host of `list`, so this copy must not resume.
     pub fn defer_to(&mut self, list: &Arc<VoterList>) {
         self.journal.update_voter(&mut self.run, |voter| {
-            if voter.is_host() && voter.list().branch != list.branch {
-                voter.leave();
-                self.moved_to = Some(list.clone());
+            if voter.is_host() {
+                if voter.list().branch == list.branch {
+                    voter.observe(list.version.term)
+                } else {
+                    voter.leave()
+                }
+                self.moved_to = (!voter.is_host()).then(|| list.clone());
             }
         });
     }
@@ -181,10 +185,11 @@ impl Standby {
     }
 
     /// Its player has quit. If several voters just fell silent at once, their host would have to halt.
-    pub fn resign(&mut self, now: Moment) {
+    /// One that hears no host keeps its vote for tomorrow, unless its player has no seat to come back to.
+    pub fn resign(&mut self, has_lost_seat: bool, now: Moment) {
         let is_following = matches!(self.position, ReplicaPosition::Following(_)) && self.hears_host(now);
         let is_counted = |voter: &VoterState| voter.obeys_list() && voter.others().count() > 1;
-        if is_following && self.run.voter.as_ref().is_some_and(is_counted) {
+        if (is_following || has_lost_seat) && self.run.voter.as_ref().is_some_and(is_counted) {
             self.journal.update_voter(&mut self.run, |voter| voter.has_resigned = true);
             (self.resigning, self.next_question) = (Some(now + LEASE), now);
             self.position = ReplicaPosition::Unknown;

@@ -293,7 +293,7 @@ fn closed(ending: &CloseReason, state: &ClientState) -> Dialog {
         .body(
             state
                 .hosts_without_seat()
-                .then(|| row(ColourRole::Text, "Leave this open while the others play on your host.")),
+                .then(|| row(ColourRole::Text, "Leave this open: the others may need your host.")),
         )
         .keys(ending.can_join_anew().then(|| key("Enter", "join anew")))
         .keys([key("Esc", if state.returns_to_hall() { "back to the hall" } else { "close" })])

@@ -135,7 +135,7 @@ impl Table {
             }
             host::HostOutput::Sync(batch) => self.host.synced(batch, Ok(()), self.now),
             host::HostOutput::Hash(job) => self.host.hashed(job.run(), self.now),
-            host::HostOutput::Notice(_) | host::HostOutput::Dial(..) | host::HostOutput::ToOwnClient(_) => {}
+            host::HostOutput::Notice(_) | host::HostOutput::Dial { .. } | host::HostOutput::ToOwnClient(_) => {}
         }
     }
 

@@ -134,6 +134,8 @@ impl InvariantChecker {
             self.runs.entry(run).and_modify(|history| history.end_in(save));
         }
         let mut standbys = std::mem::take(&mut machine.standbys);
+        // A host can start in the instant in which the last one died. What was sent in that instant is the last one's.
+        let began = machine.starts.last().map_or(now, |&(start, ..)| now.max(start + Duration::from_nanos(1)));
         for probe in host.probes() {
             let run = probe.id();
             let history = self.runs.entry(run).or_insert_with(|| {
@@ -145,7 +147,7 @@ impl InvariantChecker {
                     save,
                     probe,
                     standbys.remove(&run).unwrap_or_else(|| CheckedRunSample::of(probe)),
-                    now,
+                    began,
                 )?;
             }
             let Some(epoch) = history.live_in(save) else { continue };

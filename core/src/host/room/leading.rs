@@ -141,6 +141,16 @@ impl Room {
         self.leadership.iter_mut().for_each(|leadership| leadership.begin_branch(now));
     }
 
+    /// Voters that a backup has forgotten may elect a host. On a branch of its own, neither's play is written over.
+    /// One that is a branch already must stay the offshoot that its old host will follow.
+    pub(super) fn branch_off_backup(&mut self, branch: BranchId) {
+        let is_alone = |voter: &&VoterState| voter.others().next().is_none() && voter.list().origin.is_none();
+        let alone = self.run.voter.as_ref().filter(is_alone);
+        if let Some(voter) = alone.and_then(|voter| self.run.branch_off(branch, voter.own_entry()?)) {
+            self.journal.set_voter(&mut self.run, voter);
+        }
+    }
+
     pub(super) fn feed_replicas(&mut self, now: Moment, out: &mut HostOutputQueue) {
         let Some(leadership) = &mut self.leadership else { return };
         // A successor that goes unheard still sees the play, which a move must not undo. That play ends with the lease.

@@ -13,7 +13,7 @@ use super::journal::RunJournal;
 use super::known_player::KnownPlayer;
 use super::output::{HostNotice, HostOutputQueue};
 use super::replay::Recording;
-use super::run::{EpochNonce, RestartLoss, Run, RunChange, VoterState};
+use super::run::{EpochNonce, RestartLoss, Run, RunChange};
 use super::seat_connection::SeatConnection;
 use super::sender::SenderToClient;
 use super::snapshot::{DeltaBase, Snapshot};
@@ -94,13 +94,8 @@ impl Room {
     /// With `gather`, the crew meets in a lobby before play goes on.
     pub fn restart(&mut self, loss: RestartLoss, gather: bool, nonce: EpochNonce) {
         self.apply(RunChange::Restart { loss, gather, nonce });
-        // Voters that it has forgotten may elect a host. On a branch of its own, neither's play is written over.
-        // One that is a branch already must stay the offshoot that its old host will follow.
-        let is_alone = |voter: &&VoterState| voter.others().next().is_none() && voter.list().origin.is_none();
-        let alone = self.run.voter.as_ref().filter(|_| loss == RestartLoss::OlderSave).filter(is_alone);
-        let branch = BranchId(u32::from(nonce.0) + 1);
-        if let Some(voter) = alone.and_then(|voter| self.run.branch_off(branch, voter.own_entry()?)) {
-            self.journal.set_voter(&mut self.run, voter);
+        if loss == RestartLoss::OlderSave {
+            self.branch_off_backup(BranchId(u32::from(nonce.0) + 1));
         }
     }
 

@@ -48,8 +48,13 @@ impl std::ops::Index<EpochIndex> for CheckedRunHistory {
 impl CheckedRunHistory {
     /// Where the run is live, or else where it was last.
     pub fn leading(&self) -> &CheckedEpoch {
-        let leading = &self[self.leading];
+        let leading = self.last_played();
         if leading.is_live { leading } else { self.live().last().unwrap_or(leading) }
+    }
+
+    /// Even if its host has died since.
+    pub fn last_played(&self) -> &CheckedEpoch {
+        &self[self.leading]
     }
 
     /// More than one if a host is cut off, or a player has carried on.

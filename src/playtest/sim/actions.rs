@@ -145,7 +145,9 @@ impl Sim<'_> {
             seats.filter(|(_, it)| is_meant(&it.name)).map(|(run, it)| (run, it.seat)).collect()
         };
         // A player's second seat is "Bo 2", and its welcome may be on the way.
-        let seats_named = |name: &str| seats_where(&|held| held.split(' ').next() == Some(name));
+        let is_numbered = |rest: &str| rest.strip_prefix(' ').is_some_and(|number| number.parse::<u8>().is_ok());
+        let seats_named =
+            |name: &str| seats_where(&|held| held == name || held.strip_prefix(name).is_some_and(is_numbered));
         let named = seats_where(&|held| held == self.name_of(player));
         for other in 0..self.scenario.players.len() {
             let seat = self.machines[other].seat;

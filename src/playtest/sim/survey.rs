@@ -38,7 +38,7 @@ impl Sim<'_> {
         }
         let history = self.checker.runs.get(&run)?;
         // A host whose run ended as it was replaced has a result that nobody looks for.
-        let is_current = |save| history.leading().save == save;
+        let is_current = |save| history.leading().save == save && history.last_played().present.is_over();
         let playing = history
             .live()
             .filter(|epoch| !epoch.present.is_over() || is_current(epoch.save))

@@ -288,8 +288,13 @@ fn closed(ending: &CloseReason, state: &ClientState) -> Dialog {
         CloseReason::Refused(_) | CloseReason::Garbled if was_seated => "Disconnected",
         CloseReason::Refused(_) | CloseReason::Garbled => "Could not join",
     };
+    let sentence = match ending {
+        // A kick cannot keep anyone off their own host.
+        CloseReason::Refused(Refusal::Kicked) if state.hosts_without_seat() => "You were removed from this run.".into(),
+        _ => ending.sentence(),
+    };
     Dialog::new(if ending.is_failure() { ColourRole::Danger } else { ColourRole::Ember }, title, 64)
-        .body(ending.sentence().lines().map(|line| row(ColourRole::Text, line)))
+        .body(sentence.lines().map(|line| row(ColourRole::Text, line)))
         .body(
             state
                 .hosts_without_seat()

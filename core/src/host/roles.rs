@@ -115,11 +115,15 @@ impl Host {
         let Some(mut standby) = self.runs.take_standby(id) else { return };
         standby.links().for_each(|link| self.out.close(link));
         let bytes = standby.journal.checkpoint(&standby.run, None, self.config.boot.as_ref());
-        self.runs.unname(id);
-        if standby.run.room == RoomName::default() {
-            self.last_seen_host = standby.whereabouts().filter(|_| !standby.run.is_over()).map(|list| list.host);
+        let is_home = standby.run.is_home(self.address);
+        // If only its player has stopped, a guest must not begin another game here: some may reach no other host.
+        if !is_home || standby.is_abandoned(now) || self.own_player.run().is_some() {
+            self.runs.unname(id);
         }
-        let is_open = standby.run.is_over() || standby.run.is_home(self.address);
+        if standby.run.room == RoomName::default() {
+            self.last_seen_host = standby.whereabouts().filter(|_| !standby.run.is_over()).map(|list| (id, list.host));
+        }
+        let is_open = standby.run.is_over() || is_home;
         let access = if is_open { Ok(standby.run.dormant_access()) } else { Err(Refusal::SetAside) };
         self.shelve(StoredRun::new(id, standby.run.summary(), bytes), access, now);
     }
@@ -353,9 +357,11 @@ impl Host {
 
     /// The other machine that is known to host a room's run.
     pub fn host_of(&self, room: &RoomName) -> Option<Voter> {
-        match self.runs.latest(room) {
-            Some(run) => Some(self.runs.standby(run)?.whereabouts()?.host),
-            None => self.last_seen_host.filter(|_| *room == RoomName::default()),
+        let latest = self.runs.latest(room);
+        if let Some(standby) = latest.and_then(|run| self.runs.standby(run)) {
+            return standby.whereabouts().map(|list| list.host);
         }
+        let (run, host) = self.last_seen_host.filter(|_| *room == RoomName::default())?;
+        (latest.is_none_or(|latest| latest == run) && self.runs.room(run).is_none()).then_some(host)
     }
 }

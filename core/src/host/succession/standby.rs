@@ -350,11 +350,16 @@ impl Standby {
         }
     }
 
-    /// Whether a copy with no player has nothing more to do here.
-    pub fn is_spent(&self, now: Moment) -> bool {
+    /// Whether the run is over, or has not been heard of for so long that its room is free.
+    pub fn is_abandoned(&self, now: Moment) -> bool {
         let is_forgotten =
             self.whereabouts().is_some() && now.since(self.heard_host.max(self.seen_played)) >= REDIRECTS_FOR;
-        self.has_ended_elsewhere || is_forgotten || self.resigning.is_some_and(|until| now >= until)
+        self.run.is_over() || self.has_ended_elsewhere || is_forgotten
+    }
+
+    /// Whether a copy with no player has nothing more to do here.
+    pub fn is_spent(&self, now: Moment) -> bool {
+        self.is_abandoned(now) || self.resigning.is_some_and(|until| now >= until)
     }
 
     fn offer(&mut self, cx: StandbyContext, is_needed: bool, out: &mut HostOutputQueue) {

@@ -93,10 +93,6 @@ impl Host {
     fn answer(&mut self, link: LinkId, peer: Peer, hello: &Hello, proved: Option<&SlowHash>, now: Moment) {
         let resumed = self.interrupted_watch(peer, hello, now);
         let hello = resumed.as_ref().unwrap_or(hello);
-        if peer == Peer::Local && matches!(hello.claim, SeatClaim::Join { .. }) {
-            // The hosting player has given up on a run that is away, and begins another.
-            self.runs.unname_dormant_replica(&hello.room);
-        }
         if !self.leads_to_hall(hello) && self.redirect(link, peer, hello, now) {
             return;
         }

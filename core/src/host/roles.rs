@@ -115,15 +115,11 @@ impl Host {
         let Some(mut standby) = self.runs.take_standby(id) else { return };
         standby.links().for_each(|link| self.out.close(link));
         let bytes = standby.journal.checkpoint(&standby.run, None, self.config.boot.as_ref());
-        let is_home = standby.run.is_home(self.address);
-        // If only its player has stopped, a guest must not begin another game here: some may reach no other host.
-        if !is_home || standby.is_abandoned(now) || self.own_player.run().is_some() {
-            self.runs.unname(id);
-        }
+        self.runs.unname(id);
         if standby.run.room == RoomName::default() {
-            self.last_seen_host = standby.whereabouts().filter(|_| !standby.run.is_over()).map(|list| (id, list.host));
+            self.last_seen_host = standby.whereabouts().filter(|_| !standby.run.is_over()).map(|list| list.host);
         }
-        let is_open = standby.run.is_over() || is_home;
+        let is_open = standby.run.is_over() || standby.run.is_home(self.address);
         let access = if is_open { Ok(standby.run.dormant_access()) } else { Err(Refusal::SetAside) };
         self.shelve(StoredRun::new(id, standby.run.summary(), bytes), access, now);
     }
@@ -148,18 +144,24 @@ impl Host {
         match (message, self.own_player.run()) {
             (ToOwnHost::Attach { run, seat, list }, _) => self.attach(run, seat, list, now),
             (ToOwnHost::Replica(update), Some(run)) => self.take_update(run, update, now),
-            (ToOwnHost::Detach { has_lost_seat }, Some(run)) => self.detach(run, has_lost_seat, now),
+            (ToOwnHost::Detach(refusal), Some(run)) => self.detach(run, refusal, now),
             (ToOwnHost::Order(order), Some(run)) => self.obey_player(run, order, now),
             (_, None) => {}
         }
         self.settle_succession(now);
     }
 
-    fn detach(&mut self, run: RunId, has_lost_seat: bool, now: Moment) {
+    fn detach(&mut self, run: RunId, refusal: Option<Refusal>, now: Moment) {
         self.own_player.detach();
         let Some(standby) = self.runs.standby_mut(run).filter(|standby| !standby.run.is_hosted_here()) else { return };
+        let has_lost_seat =
+            matches!(refusal, Some(Refusal::Kicked | Refusal::Banned | Refusal::Left | Refusal::Expired { .. }));
+        // A player who was sent away begins no other game, so home goes on leading guests to this one.
+        let was_sent_away =
+            matches!(refusal, Some(Refusal::Kicked | Refusal::Banned | Refusal::TakenOver | Refusal::HostClosed));
+        standby.outlasts_player = was_sent_away && standby.run.is_home(self.address);
         standby.resign(has_lost_seat, now);
-        if !standby.is_resigning() {
+        if !standby.is_resigning() && !standby.outlasts_player {
             self.retire(run, now);
         }
     }
@@ -357,11 +359,9 @@ impl Host {
 
     /// The other machine that is known to host a room's run.
     pub fn host_of(&self, room: &RoomName) -> Option<Voter> {
-        let latest = self.runs.latest(room);
-        if let Some(standby) = latest.and_then(|run| self.runs.standby(run)) {
-            return standby.whereabouts().map(|list| list.host);
+        match self.runs.latest(room) {
+            Some(run) => Some(self.runs.standby(run)?.whereabouts()?.host),
+            None => self.last_seen_host.filter(|_| *room == RoomName::default()),
         }
-        let (run, host) = self.last_seen_host.filter(|_| *room == RoomName::default())?;
-        (latest.is_none_or(|latest| latest == run) && self.runs.room(run).is_none()).then_some(host)
     }
 }

@@ -141,13 +141,6 @@ impl RunTable {
         self.latest.retain(|_, latest| *latest != run);
     }
 
-    pub fn unname_dormant_replica(&mut self, room: &RoomName) {
-        let dormant = self.current(room).and_then(|run| self.dormant.get(run));
-        if dormant.is_some_and(|it| it.stored.summary.is_replica) {
-            self.latest.remove(room);
-        }
-    }
-
     pub fn latest(&self, room: &RoomName) -> Option<RunId> {
         self.latest.get(room).copied()
     }

@@ -60,8 +60,8 @@ pub struct Host {
     pub(super) other_keys: Vec<(RunId, Fingerprint)>,
     pub(super) copies_kept: RateLimiter,
     pub(super) unix_time: u64,
-    /// The default room's run, and where it was, when this machine last let its copy go.
-    pub(super) last_seen_host: Option<(RunId, Voter)>,
+    /// Where the default room's run was when this machine last let its copy go.
+    pub(super) last_seen_host: Option<Voter>,
     seated: BTreeMap<LinkId, SeatedLink>,
     /// The newest tick is published once this batch is written.
     publish_after: Option<SaveBatchId>,

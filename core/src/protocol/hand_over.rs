@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
-use super::{BranchId, ListVersion, MachineAddress, RunId, Secret, Term, Tick, VoterId, VoterList};
+use super::{BranchId, ListVersion, MachineAddress, Refusal, RunId, Secret, Term, Tick, VoterId, VoterList};
 use crate::game::SeatId;
 
 /// A place in what one host sends its successors: a random name for the stream, and the number of an entry.
@@ -147,10 +147,8 @@ pub enum ToOwnHost {
     },
     Replica(ReplicaUpdate),
     Order(OwnHostOrder),
-    /// The client has stopped, so its copy must not stand for election.
-    Detach {
-        has_lost_seat: bool,
-    },
+    /// The client has stopped: on this refusal, or of its own accord.
+    Detach(Option<Refusal>),
 }
 
 /// A player's decision about where the run is hosted.

@@ -134,7 +134,7 @@ impl Sim<'_> {
         Ok(())
     }
 
-    /// A ban by name falls on whoever has that name's seat, and takes every seat of their key.
+    /// A ban by name falls on whoever has that name's seat or else had it, and takes every seat of their key.
     fn note_ban(&mut self, player: usize) -> ActionResult {
         self.catch_checker_up(self.hosting_machine())?;
         let rooms: Vec<_> =
@@ -151,7 +151,8 @@ impl Sim<'_> {
         let named = seats_where(&|held| held == self.name_of(player));
         for other in 0..self.scenario.players.len() {
             let seat = self.machines[other].seat;
-            if other == player || seat.is_some_and(|seat| named.contains(&seat)) {
+            let had_name = named.is_empty() && self.machines[other].has_played_as.contains(&player);
+            if other == player || had_name || seat.is_some_and(|seat| named.contains(&seat)) {
                 self.machines[other].is_banned = true;
                 for (run, seat) in seats_named(self.name_of(other)).into_iter().chain(seat) {
                     self.checker.note_ban(run, seat);
@@ -254,6 +255,8 @@ impl Sim<'_> {
             code.words.0[0] ^= 1;
         } else {
             self.checker.note_shared(&seat);
+            let owner = self.place_of(owner)?;
+            self.machines[player].has_played_as.push(owner);
         }
         self.join_present_host(player, JoinMode::Recover(code))
     }

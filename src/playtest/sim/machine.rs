@@ -39,6 +39,8 @@ pub struct SimMachine {
     pub seated_by: Option<usize>,
     /// A step has banned its player, by their key.
     pub(super) is_banned: bool,
+    /// The players whose recovery codes it has used, and so whose names it has had.
+    pub(super) has_played_as: Vec<usize>,
     /// The last run that its player was kicked from.
     pub(super) kicked_from: Option<RunId>,
     /// The process will start a guest's host when it hears that the run can move.

@@ -66,7 +66,11 @@ impl Sim<'_> {
         let forged = machine.tickets.current.as_ref().filter(|it| it.history.is_none());
         match forged.and_then(|it| it.ticket.run().zip(self.network.routes.machine_at(it.issuer.address.socket))) {
             Some((run, issuer)) => !self.has_run(issuer, run),
-            None => machine.seat.is_some_and(|(run, _)| !self.is_anywhere(run)),
+            None => {
+                // A copied ticket may have seated nobody here yet.
+                let sought = machine.tickets.history().map(|it| it.run).or(machine.seat.map(|(run, _)| run));
+                sought.is_some_and(|run| !self.is_anywhere(run))
+            }
         }
     }
 

@@ -508,11 +508,8 @@ impl Client {
         self.link.close_all(&mut self.out);
         self.finder.stop();
         self.reach.stop();
-        let has_lost_seat = matches!(
-            ending,
-            CloseReason::Refused(Refusal::Kicked | Refusal::Banned | Refusal::Left | Refusal::Expired { .. })
-        );
-        self.out.push(ClientOutput::ToOwnHost(ToOwnHost::Detach { has_lost_seat }));
+        let refusal = if let CloseReason::Refused(refusal) = &ending { Some(refusal.clone()) } else { None };
+        self.out.push(ClientOutput::ToOwnHost(ToOwnHost::Detach(refusal)));
         self.seat.close(&ending, &mut self.out);
         self.state.link = LinkState::Closed(ending);
         self.report(ClientReport::Link(self.state.link.clone()));

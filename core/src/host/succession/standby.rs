@@ -44,6 +44,8 @@ pub struct Standby {
     pub recall: RunRecall,
     /// It is a first host that hears no other, and has no player in the run to learn of new addresses through.
     pub searches_lan: bool,
+    /// Its player has stopped, and it stays as a headless first host's copy does.
+    pub outlasts_player: bool,
     /// A link of its own to the host, with when that opened. Usually its player's link carries the replica.
     own_link: Option<(LinkId, Moment)>,
     /// Its player has quit, and it is telling the host so. This is until when.
@@ -100,6 +102,7 @@ impl Standby {
             gather: false,
             recall: RunRecall::new(now),
             searches_lan: false,
+            outlasts_player: false,
             own_link: None,
             resigning: None,
             stored_list: ListVersion::default(),
@@ -268,6 +271,7 @@ impl Standby {
         {
             return (awaited.is_empty() || now >= *until).then_some(Promotion::Resumed);
         }
+        self.resigning.take_if(|until| self.outlasts_player && now >= *until);
         if self.is_resigning() {
             self.tell_resignation(now);
             return None;
@@ -350,16 +354,12 @@ impl Standby {
         }
     }
 
-    /// Whether the run is over, or has not been heard of for so long that its room is free.
-    pub fn is_abandoned(&self, now: Moment) -> bool {
-        let is_forgotten =
-            self.whereabouts().is_some() && now.since(self.heard_host.max(self.seen_played)) >= REDIRECTS_FOR;
-        self.run.is_over() || self.has_ended_elsewhere || is_forgotten
-    }
-
     /// Whether a copy with no player has nothing more to do here.
     pub fn is_spent(&self, now: Moment) -> bool {
-        self.is_abandoned(now) || self.resigning.is_some_and(|until| now >= until)
+        let is_forgotten =
+            self.whereabouts().is_some() && now.since(self.heard_host.max(self.seen_played)) >= REDIRECTS_FOR;
+        let has_resigned = !self.outlasts_player && self.resigning.is_some_and(|until| now >= until);
+        self.has_ended_elsewhere || is_forgotten || has_resigned
     }
 
     fn offer(&mut self, cx: StandbyContext, is_needed: bool, out: &mut HostOutputQueue) {

@@ -124,8 +124,11 @@ impl ClientState {
 
     /// Whether the hosting player has lost their seat. The program must stay open, since the others play on its host.
     pub fn hosts_without_seat(&self) -> bool {
+        let LinkState::Closed(CloseReason::Refused(refusal)) = &self.link else { return false };
+        // A run that is away comes home when a guest needs it there.
+        let may_come_home = self.seated.is_some() && matches!(self.own_host, OwnHostStatus::Standby { .. });
         self.first_host == HostLocation::Here
-            && matches!(self.link, LinkState::Closed(CloseReason::Refused(Refusal::TakenOver | Refusal::Kicked)))
+            && (matches!(refusal, Refusal::TakenOver | Refusal::Kicked) || may_come_home && refusal.sends_away())
     }
 
     /// Whether the first join failed in a way that leaves the screens nothing to offer.
@@ -324,6 +327,14 @@ impl CloseReason {
             Self::StoppedWatching(why) => (*why).to_owned(),
             Self::Unreachable(cause) | Self::HostKeyChanged(cause) => cause.clone(),
             Self::Refused(refusal) => refusal.sentence(),
+        }
+    }
+
+    /// A kick cannot keep anyone off their own host.
+    pub fn sentence_for(&self, first_host: HostLocation) -> String {
+        match (self, first_host) {
+            (Self::Refused(Refusal::Kicked), HostLocation::Here) => "You were removed from this run.".to_owned(),
+            _ => self.sentence(),
         }
     }
 

@@ -157,9 +157,7 @@ impl Host {
         let has_lost_seat =
             matches!(refusal, Some(Refusal::Kicked | Refusal::Banned | Refusal::Left | Refusal::Expired { .. }));
         // A player who was sent away begins no other game, so home goes on leading guests to this one.
-        let was_sent_away =
-            matches!(refusal, Some(Refusal::Kicked | Refusal::Banned | Refusal::TakenOver | Refusal::HostClosed));
-        standby.outlasts_player = was_sent_away && standby.run.is_home(self.address);
+        standby.outlasts_player = refusal.is_some_and(|it| it.sends_away()) && standby.run.is_home(self.address);
         standby.resign(has_lost_seat, now);
         if !standby.is_resigning() && !standby.outlasts_player {
             self.retire(run, now);

@@ -63,6 +63,11 @@ fn as_text<S: Serializer>(address: &SocketAddr, serializer: S) -> Result<S::Ok, 
 }
 
 impl Refusal {
+    /// Whether someone else ended the player's part in a run that may go on.
+    pub fn sends_away(&self) -> bool {
+        matches!(self, Self::Kicked | Self::Banned | Self::TakenOver | Self::HostClosed)
+    }
+
     /// The cause and the next step.
     pub fn sentence(&self) -> String {
         let fixed = match self {

@@ -11,7 +11,7 @@ use crate::app::hosting::{HostHandle, HostSetup, ListenOn};
 use crate::app::platform::ExitSignal;
 use crate::app::session::{ClientSession, SessionDestination, SessionSetup, TicketChoice};
 use crate::app::terminal::Terminal;
-use crate::client::{CloseReason, Intent, MovedRun};
+use crate::client::{CloseReason, HostLocation, Intent, MovedRun};
 use crate::host::{HostStopMode, ResumePolicy};
 use crate::protocol::{Refusal, RunId};
 use crate::store::{SaveDatabase, UserFiles};
@@ -35,6 +35,7 @@ pub(super) struct PlayOutcome {
     pub was_seated: bool,
     pub run: Option<RunId>,
     role: PlayerRole,
+    first_host: HostLocation,
     /// Those that a resumed host needs to be reached as this one was.
     host_flags: String,
     whereabouts: RunWhereabouts,
@@ -127,7 +128,7 @@ impl PlaySession {
         let was_seated = session.state().seated.is_some() || session.state().hall.is_some();
         let flags = [session.ssh_offer().map(|_| " --ssh"), session.port().is_asked_for().then_some(" --open-port")];
         let host_flags = flags.into_iter().flatten().collect();
-        let run = session.run();
+        let (run, first_host) = (session.run(), session.state().first_host);
         user.exit_messages.extend(session.daily_lines().into_iter().flatten());
         user.exit_messages.extend(session.warnings().iter().map(|warning| format!("Warning: {warning}")));
         let role = if hosting.is_some() { role.given(session.state().own_host) } else { role };
@@ -151,7 +152,7 @@ impl PlaySession {
             _ if has_no_seat => hosting.hand_over(),
             _ => hosting.stop(HostStopMode::Close),
         })?;
-        Ok(PlayOutcome { exit, ending, was_seated, run, role, host_flags, whereabouts, other_saves })
+        Ok(PlayOutcome { exit, ending, was_seated, run, role, first_host, host_flags, whereabouts, other_saves })
     }
 }
 
@@ -172,7 +173,9 @@ impl PlayOutcome {
                     moved.sentence()
                 )
             }
-            (_, ending, _) if ending.is_failure() => return Err(AppError::Failed(ending.sentence())),
+            (_, ending, _) if ending.is_failure() => {
+                return Err(AppError::Failed(ending.sentence_for(self.first_host)));
+            }
             (_, CloseReason::SteppedAway, _) if self.whereabouts == RunWhereabouts::StoppedHere => {
                 "The run is saved on this computer. To reopen it, start `emberline` and return to your seat.".to_owned()
             }

@@ -153,7 +153,7 @@ impl Sim<'_> {
             let seat = self.machines[other].seat;
             let had_name = named.is_empty() && self.machines[other].has_played_as.contains(&player);
             if other == player || had_name || seat.is_some_and(|seat| named.contains(&seat)) {
-                self.machines[other].is_banned = true;
+                self.machines[other].banned_as = Some(player);
                 for (run, seat) in seats_named(self.name_of(other)).into_iter().chain(seat) {
                     self.checker.note_ban(run, seat);
                 }
@@ -164,15 +164,22 @@ impl Sim<'_> {
 
     fn sanction(&mut self, player: usize, kind: SanctionKind, holds: bool) -> ActionResult {
         let name = self.name_of(player);
-        match (kind, holds) {
-            (SanctionKind::Ban, true) => self.note_ban(player)?,
-            (SanctionKind::Ban, false) => self.machines[player].is_banned = false,
-            _ => {}
+        let before: Vec<_> = self.machines.iter().map(|it| it.banned_as).collect();
+        if kind == SanctionKind::Ban && holds {
+            self.note_ban(player)?;
         }
-        self.administer(|host, _, _| match holds {
+        let done = self.administer(|host, _, _| match holds {
             true => host.sanction(kind, &SanctionTarget::Named(None, name.to_owned())).map(drop),
             false => host.lift_sanction(kind, name).map(drop),
-        })
+        });
+        for (machine, before) in self.machines.iter_mut().zip(before) {
+            if done.is_err() {
+                machine.banned_as = before;
+            } else if kind == SanctionKind::Ban && !holds {
+                machine.banned_as.take_if(|name| *name == player);
+            }
+        }
+        done
     }
 
     /// `None` if the action is no order to a client.

@@ -297,7 +297,7 @@ impl Sim<'_> {
             ClientReport::Joined { seat, .. } => {
                 machine.seat = machine.tickets.history().map(|history| (history.run, seat));
                 // A hosting player gets in despite a ban, and a copy of their ticket does not.
-                self.checker.banned.extend(machine.seat.filter(|_| machine.is_banned));
+                self.checker.banned.extend(machine.seat.filter(|_| machine.banned_as.is_some()));
                 (machine.seated_by, process.was_welcomed) = (Some(from.machine), true);
                 machine.counts.welcomes += 1;
                 let is_tcp = process.client.transport() == Some(Transport::Tcp);
@@ -323,7 +323,7 @@ impl Sim<'_> {
                 let run = machine.tickets.history().map(|history| history.run);
                 // A hosting player's own host lets them back in, and any other need not.
                 let was_ordered = match ending {
-                    CloseReason::Refused(Refusal::Banned) => machine.is_banned,
+                    CloseReason::Refused(Refusal::Banned) => machine.banned_as.is_some(),
                     CloseReason::Refused(Refusal::Kicked) => {
                         std::mem::replace(&mut machine.kicked_from, run) == run
                             && machine.tickets.history().is_some_and(|history| history.was_granted_by(player))

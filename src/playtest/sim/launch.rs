@@ -196,7 +196,8 @@ impl Sim<'_> {
     /// The player leaves the program. A guest's host hands the run on, unless they chose to stop the game.
     pub(super) fn exit_program(&mut self, machine: usize, may_hand_over: bool) -> Verdict {
         let is_guest = self.hosts_as_guest(machine);
-        self.close_host(machine, is_guest && may_hand_over, false)
+        let has_no_seat = self.machines[machine].state().is_some_and(|state| state.hosts_without_seat());
+        self.close_host(machine, is_guest && may_hand_over || has_no_seat, false)
     }
 
     pub(super) fn hosts_as_guest(&self, machine: usize) -> bool {

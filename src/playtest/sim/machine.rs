@@ -37,8 +37,8 @@ pub struct SimMachine {
     pub(super) joins: Option<MachineAddress>,
     /// The machine whose host last welcomed its player.
     pub seated_by: Option<usize>,
-    /// A step has banned its player, by their key.
-    pub(super) is_banned: bool,
+    /// A step has banned its player's key, by this player's name.
+    pub(super) banned_as: Option<usize>,
     /// The players whose recovery codes it has used, and so whose names it has had.
     pub(super) has_played_as: Vec<usize>,
     /// The last run that its player was kicked from.

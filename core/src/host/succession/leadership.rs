@@ -111,10 +111,11 @@ impl Leadership {
         self.members.take_reach(seat, report);
     }
 
-    /// False while the voter's player is still heard: the message may then be from before they came back.
+    /// False while the voter is still heard: the message may then be from before it came back.
     pub fn take_resignation(&mut self, id: VoterId, run: &Run, is_heard: impl Fn(SeatId) -> bool) -> bool {
         let listed = run.voter.as_ref().and_then(|voter| voter.others().find(|other| other.id == id));
-        let is_gone = !listed.is_some_and(|voter| voter.seat.is_some_and(is_heard));
+        let is_linked = |at| self.home_link.is_some() && run.voter.as_ref().is_some_and(|own| own.list().is_home(at));
+        let is_gone = !listed.is_some_and(|voter| voter.seat.is_some_and(is_heard) || is_linked(voter.at));
         self.members.set_resigned(id, is_gone);
         is_gone
     }

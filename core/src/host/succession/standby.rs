@@ -358,8 +358,8 @@ impl Standby {
     pub fn is_spent(&self, now: Moment) -> bool {
         let is_forgotten =
             self.whereabouts().is_some() && now.since(self.heard_host.max(self.seen_played)) >= REDIRECTS_FOR;
-        let has_resigned = !self.outlasts_player && self.resigning.is_some_and(|until| now >= until);
-        self.has_ended_elsewhere || is_forgotten || has_resigned
+        let has_said_goodbye = !self.outlasts_player && self.resigning.is_some_and(|until| now >= until);
+        self.has_ended_elsewhere || is_forgotten || has_said_goodbye
     }
 
     fn offer(&mut self, cx: StandbyContext, is_needed: bool, out: &mut HostOutputQueue) {

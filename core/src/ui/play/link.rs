@@ -288,18 +288,10 @@ fn closed(ending: &CloseReason, state: &ClientState) -> Dialog {
         CloseReason::Refused(_) | CloseReason::Garbled if was_seated => "Disconnected",
         CloseReason::Refused(_) | CloseReason::Garbled => "Could not join",
     };
-    let sentence = match ending {
-        // A kick cannot keep anyone off their own host.
-        CloseReason::Refused(Refusal::Kicked) if state.hosts_without_seat() => "You were removed from this run.".into(),
-        _ => ending.sentence(),
-    };
+    let may_be_needed = state.hosts_without_seat() && *ending != CloseReason::Refused(Refusal::HostClosed);
     Dialog::new(if ending.is_failure() { ColourRole::Danger } else { ColourRole::Ember }, title, 64)
-        .body(sentence.lines().map(|line| row(ColourRole::Text, line)))
-        .body(
-            state
-                .hosts_without_seat()
-                .then(|| row(ColourRole::Text, "Leave this open: the others may need your host.")),
-        )
+        .body(ending.sentence_for(state.first_host).lines().map(|line| row(ColourRole::Text, line)))
+        .body(may_be_needed.then(|| row(ColourRole::Text, "Leave this open: the others may need your host.")))
         .keys(ending.can_join_anew().then(|| key("Enter", "join anew")))
         .keys([key("Esc", if state.returns_to_hall() { "back to the hall" } else { "close" })])
 }

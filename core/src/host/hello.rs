@@ -233,8 +233,9 @@ impl Host {
         let room = &hello.room;
         let has_pass = self.pass_of(peer, None).is_some_and(|pass| self.opens(pass, room, access.needs_invite));
         let is_admitted = has_pass || holder.invite == Some(self.room_secret(room));
-        match is_admitted && self.current_run(room) == Some(run) {
-            true => access.free_seat.clone().map(|_| AdmissionDecision::Reseat { run, token }),
+        // "The room is full" would not tell a seated player why they need another seat.
+        match is_admitted && self.current_run(room) == Some(run) && access.free_seat.is_ok() {
+            true => Ok(AdmissionDecision::Reseat { run, token }),
             false => Err(Refusal::SeatNotSaved),
         }
     }

@@ -29,7 +29,7 @@ pub struct SeatSearch {
 #[derive(Clone, Debug, PartialEq)]
 pub enum SeatSearchResult {
     /// What a ticket would hold. `seen` is the last event from before the player's absence.
-    Held { room: RoomName, run: RunId, seat: SeatId, token: Token, seen: EventCursor },
+    Held { room: RoomName, run: RunId, seat: SeatId, token: Token, seen: EventCursor, epoch_ends: Vec<EventCursor> },
     /// What to say hello with, and whether the room has a player of that name.
     NotHeld { secret: Secret<32>, proof: Option<PlayerProof>, namesake: Option<Namesake> },
 }
@@ -103,7 +103,8 @@ impl Host {
         });
         let (summary, run, seat, token) = seats.max_by_key(|(summary, ..)| (!summary.finished, summary.serial))?;
         self.wake(run, now).ok()?;
-        let seen = self.runs.unpacked(run)?.cursor_before_absence(seat);
+        let copy = self.runs.unpacked(run)?;
+        let (seen, epoch_ends) = (copy.cursor_before_absence(seat), copy.log.latest_epoch_ends());
         // A seat from an earlier release has no sealed token yet.
         self.in_room(run, |room, _| {
             let owner = room.run().owner(seat).filter(|owner| owner.identity.key.is_none())?;
@@ -112,7 +113,7 @@ impl Host {
             room.apply(RunChange::Identify(seat, sealed));
             Some(())
         });
-        Some(SeatSearchResult::Held { room: summary.room, run, seat, token, seen })
+        Some(SeatSearchResult::Held { room: summary.room, run, seat, token, seen, epoch_ends })
     }
 
     fn namesake(&self, run: RunId, name: &Name) -> Option<Namesake> {

@@ -124,8 +124,8 @@ impl SshGuestClaims {
     pub fn join_options(&self, found: SeatSearchResult) -> JoinOptions {
         let options = self.options.clone();
         match found {
-            SeatSearchResult::Held { room, run, seat, token, seen } => {
-                let seat = Some(TicketSeat::new(run, seat, token, seen));
+            SeatSearchResult::Held { room, run, seat, token, seen, epoch_ends } => {
+                let seat = Some(TicketSeat { epoch_ends, ..TicketSeat::new(run, seat, token, seen) });
                 let ticket = TicketBody { room, name: options.name.clone(), secret: self.search.identity, seat };
                 JoinOptions { start: JoinMode::Ticket(ticket.into()), ..options }
             }

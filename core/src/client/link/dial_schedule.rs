@@ -50,6 +50,10 @@ pub(super) struct DialSchedule {
 
 struct DialSeries {
     began: Moment,
+    /// When it began, or the host last finished a handshake.
+    answered: Moment,
+    /// A dial has been put off because the seat has probably expired.
+    is_slowed: bool,
     next_quic: Moment,
     next_tcp: Moment,
     /// Doubles with each QUIC dial.
@@ -75,6 +79,15 @@ impl DialSchedule {
         self.series.iter_mut().for_each(|series| (series.next_quic, series.next_tcp) = (now, now));
     }
 
+    /// The host is there, and its seat clocks may be running again. If this link comes to nothing, the next is soon.
+    pub fn note_handshake(&mut self, now: Moment) {
+        let Some(series) = &mut self.series else { return };
+        series.answered = now;
+        if std::mem::take(&mut series.is_slowed) {
+            (series.next_quic, series.next_tcp) = (now + SLOW_DIAL_EVERY, now + SLOW_DIAL_EVERY);
+        }
+    }
+
     pub fn wait_for_quic(&self) -> Duration {
         if self.prefers_tcp() { BRIEF_WAIT_FOR_QUIC } else { WAIT_FOR_QUIC }
     }
@@ -91,13 +104,21 @@ impl DialSchedule {
         let next_tcp = if prefers_tcp || old_link_may_recover { now } else { now + TCP_AFTER };
         let second_quic_after = if self.old_link_seems_alive { SECOND_QUIC_IN_STALL_AFTER } else { SECOND_QUIC_AFTER };
         let next_quic = if old_link_may_recover { now + second_quic_after } else { now };
-        let series = self.series.get_or_insert(DialSeries { began: now, next_quic, next_tcp, quic_pause: DIAL_EVERY });
+        let series = self.series.get_or_insert(DialSeries {
+            began: now,
+            answered: now,
+            is_slowed: false,
+            next_quic,
+            next_tcp,
+            quic_pause: DIAL_EVERY,
+        });
         // A laptop that wakes past its deadline has yet to try at all, and the seat's clock may have stopped.
-        let is_new = now.since(series.began) < DIAL_AFTER_DEADLINE_EVERY;
+        let is_new = now.since(series.answered) < DIAL_AFTER_DEADLINE_EVERY;
         let urgency = match urgency {
             DialUrgency::Overdue if is_new => DialUrgency::Low { jitter: Duration::ZERO },
             _ => urgency,
         };
+        series.is_slowed |= matches!(urgency, DialUrgency::Overdue);
         if now >= series.next_tcp {
             let pause = match urgency {
                 DialUrgency::Overdue => DIAL_AFTER_DEADLINE_EVERY,

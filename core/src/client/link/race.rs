@@ -162,6 +162,7 @@ impl DialRace {
         let wanted = self.pending.get(&link).copied().filter(is_wanted);
         self.pending.remove(&link);
         let Some(attempt) = wanted else { return out.push(ClientOutput::Close(link)) };
+        self.schedule.note_handshake(now);
         let mut hello_at = now;
         if attempt.transport == Transport::Tcp {
             // Earlier QUIC dials may have been lost only because the path was still down.

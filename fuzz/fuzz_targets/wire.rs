@@ -110,7 +110,7 @@ fn seeds() -> Vec<Vec<u8>> {
     let Ok(ToClient::Welcome(welcome)) = ToClient::decode(&opening.to_client[0]) else { panic!("no welcome") };
     let (Welcome { run, seat, token, cursor, .. }, secret) = (welcome, Secret([9; 32]));
     let terrain = opening.client.state().seated.as_ref().map(|seated| TerrainId::of(0, &seated.terrain));
-    let holder = TokenHolder { name: Name::new("Bo"), class: None, invite: None };
+    let holder = TokenHolder { name: Name::new("Bo"), class: None, invite: None, recovered_by: None };
     for claim in [
         SeatClaim::Return { run, token, cursor, terrain, epoch_ends: vec![cursor], holder: holder.clone() },
         SeatClaim::Return { run, token, cursor, terrain, epoch_ends: Vec::new(), holder },

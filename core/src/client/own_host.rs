@@ -11,6 +11,7 @@ pub(super) struct OwnHostRelay {
     unsent_ack: Option<StandbyReport>,
     /// While the player hands the game over: the host that it leaves, and until when they wait to leave too.
     leaves_after_move: Option<(MachineAddress, Moment)>,
+    has_told_end: bool,
 }
 
 impl OwnHostRelay {
@@ -24,6 +25,13 @@ impl OwnHostRelay {
     pub fn attach(&mut self, link: LinkId, seat: &TicketSeat, out: &mut Vec<ClientOutput>) {
         if self.attached_link.replace(link) != Some(link) {
             self.introduce(seat, Some(link), out);
+        }
+    }
+
+    /// The player is being shown the run's result.
+    pub fn tell_end(&mut self, seat: &TicketSeat, out: &mut Vec<ClientOutput>) {
+        if let Some(list) = seat.voters.as_ref().filter(|_| !std::mem::replace(&mut self.has_told_end, true)) {
+            out.push(ClientOutput::ToOwnHost(ToOwnHost::Ended(list.clone())));
         }
     }
 

@@ -176,8 +176,9 @@ impl SeatHolder {
         });
         let claim = match (seat, options.start) {
             (Some(seat), _) => {
-                let (cursor, TicketSeat { run, token, epoch_ends, .. }) = (cursor(&seat), seat);
-                let holder = TokenHolder { name, class: self.class.or(class), invite: self.room_secret.or(invite) };
+                let (cursor, TicketSeat { run, token, epoch_ends, recovered_by, .. }) = (cursor(&seat), seat);
+                let (class, invite) = (self.class.or(class), self.room_secret.or(invite));
+                let holder = TokenHolder { name, class, invite, recovered_by };
                 SeatClaim::Return { run, token, cursor, terrain, epoch_ends, holder }
             }
             (None, JoinMode::Recover(code)) => SeatClaim::Recover { secret, code },
@@ -208,7 +209,8 @@ impl SeatHolder {
         self.ousts = None;
         self.room_secret = invite.or(self.room_secret).or(self.options.invite);
         let voters = welcome.voters.clone().filter(|list| list.is_within_limits());
-        let new_seat = || TicketSeat { voters, ..TicketSeat::new(run, seat, token, cursor) };
+        let recovered_by = if let JoinMode::Recover(code) = &self.options.start { Some(code.clone()) } else { None };
+        let new_seat = || TicketSeat { voters, recovered_by, ..TicketSeat::new(run, seat, token, cursor) };
         let held = self.ticket.seat.get_or_insert_with(new_seat);
         // A copy of the run that lacked the token may have seated it elsewhere.
         held.number = seat;

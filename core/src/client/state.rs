@@ -122,13 +122,18 @@ impl ClientState {
             && event.who.as_ref().is_some_and(|who| self.muted.contains(&who.name))
     }
 
-    /// Whether the hosting player has lost their seat. The program must stay open, since the others play on its host.
+    /// Whether the hosting player has no seat. The program must stay open, since the others play on its host.
     pub fn hosts_without_seat(&self) -> bool {
-        let LinkState::Closed(CloseReason::Refused(refusal)) = &self.link else { return false };
         // A run that is away comes home when a guest needs it there.
         let may_come_home = self.seated.is_some() && matches!(self.own_host, OwnHostStatus::Standby { .. });
         self.first_host == HostLocation::Here
-            && (matches!(refusal, Refusal::TakenOver | Refusal::Kicked) || may_come_home && refusal.sends_away())
+            && match &self.link {
+                LinkState::Closed(CloseReason::Refused(refusal)) => {
+                    matches!(refusal, Refusal::TakenOver | Refusal::Kicked | Refusal::Full { .. } | Refusal::Locked)
+                        || may_come_home && refusal.sends_away()
+                }
+                _ => self.watch.is_some(),
+            }
     }
 
     /// Whether the first join failed in a way that leaves the screens nothing to offer.

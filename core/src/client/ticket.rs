@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::game::SeatId;
 use crate::protocol::{
-    DEFAULT_PORT, Event, EventCursor, EventSeq, Fingerprint, MachineAddress, Millis, Name, ProofSecret, RoomName,
-    RunId, Secret, Tick, Token, VoterList, Welcome,
+    DEFAULT_PORT, Event, EventCursor, EventSeq, Fingerprint, MachineAddress, Millis, Name, ProofSecret, RecoveryCode,
+    RoomName, RunId, Secret, Tick, Token, VoterList, Welcome,
 };
 
 /// The last tick shown changes 20 times a second, and alone causes a write only this often.
@@ -43,6 +43,11 @@ impl Ticket {
         list.is_some_and(|list| {
             list.electorate().any(|voter| (voter.at.key, Some(voter.at.socket.port())) == (key, port))
         })
+    }
+
+    /// Whether the menu offers a run of the player's own `saves` in its place. This ticket would not open that copy.
+    pub fn yields_to_save(&self, name: &Name, saves: &[RunId]) -> bool {
+        self.holder.name == *name && self.run().is_some_and(|run| saves.contains(&run))
     }
 
     /// `None` if the welcome never came.
@@ -97,6 +102,9 @@ pub struct TicketSeat {
     /// What a host that no list names must show that it knows.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub proof_secret: Option<ProofSecret>,
+    /// The code that the token was given for. It still opens the seat in a copy of the run that is older than the token.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub recovered_by: Option<RecoveryCode>,
 }
 
 impl TicketSeat {
@@ -117,6 +125,7 @@ impl TicketSeat {
             voters,
             last_host: None,
             proof_secret: None,
+            recovered_by: None,
         }
     }
 

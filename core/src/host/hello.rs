@@ -54,6 +54,22 @@ enum AdmissionDecision {
     },
 }
 
+/// `None` if the seat has no code, or someone else used it while this guess was being checked.
+fn judge_code(
+    code: &RecoveryCode,
+    access: &RunAccess,
+    token: Token,
+    proved: Option<&SlowHash>,
+) -> Option<AdmissionDecision> {
+    let hash = access.recovery_hash(code.seat)?;
+    match proved {
+        None => Some(AdmissionDecision::CheckGuess { guess: code.words.0.to_vec(), against: hash.clone() }),
+        Some(proved) => {
+            (proved == hash).then_some(AdmissionDecision::Recover { run: access.run, seat: code.seat, token })
+        }
+    }
+}
+
 impl Host {
     /// Takes the first message on a link.
     pub(super) fn handle_hello(&mut self, link: LinkId, bytes: &[u8], now: Moment) {
@@ -79,11 +95,15 @@ impl Host {
                 });
             }
             HashOutcome::Guess { link, against, is_right } => {
-                let Some((peer, hello)) = self.admission.end_guess(link, is_right) else { return };
-                match hello.claim {
+                let Some((peer, mut hello)) = self.admission.end_guess(link, is_right) else { return };
+                match &mut hello.claim {
                     _ if is_right => self.answer(link, peer, &hello, Some(&against), now),
                     SeatClaim::Join { .. } => self.refuse(link, peer, Refusal::WrongPassword),
-                    _ => self.refuse(link, peer, Refusal::BadRecoveryCode),
+                    SeatClaim::Recover { .. } => self.refuse(link, peer, Refusal::BadRecoveryCode),
+                    SeatClaim::Return { holder, .. } => {
+                        holder.recovered_by = None;
+                        self.answer(link, peer, &hello, None, now);
+                    }
                 }
             }
         }
@@ -128,7 +148,7 @@ impl Host {
                 let of_seat = self.runs.access_to_any_copy(run).ok().and_then(|access| access.key_of(seat));
                 self.sanctions.bans_key(of_seat) || self.sanctions.bans_key(self.key_of(hello))
             }
-            _ if matches!(hello.claim, SeatClaim::Recover { .. }) => false,
+            AdmissionDecision::CheckGuess { .. } if !matches!(hello.claim, SeatClaim::Join { .. }) => false,
             _ => self.sanctions.holds(SanctionKind::Ban, &self.player_of(peer, hello)),
         };
         if is_banned { Err(Refusal::Banned) } else { Ok(decision) }
@@ -150,7 +170,7 @@ impl Host {
                 let access = self.runs.access(run)?;
                 return match access.seat_of(&token) {
                     Err(Refusal::SeatNotSaved) if access.voters.is_some() => {
-                        self.judge_unknown_token(peer, hello, &access, holder, token)
+                        self.judge_unknown_token(peer, hello, &access, (holder, token), proved)
                     }
                     seat => Ok(AdmissionDecision::Return { run, seat: seat?, token }),
                 };
@@ -171,16 +191,7 @@ impl Host {
         match &hello.claim {
             SeatClaim::Recover { code, .. } => {
                 let access = access.ok_or(Refusal::BadRecoveryCode)?;
-                let hash = access.recovery_hash(code.seat).ok_or(Refusal::BadRecoveryCode)?;
-                match proved {
-                    None => Ok(AdmissionDecision::CheckGuess { guess: code.words.0.to_vec(), against: hash.clone() }),
-                    // Someone else used the code while this guess was being checked.
-                    Some(proved) if proved != hash => Err(Refusal::BadRecoveryCode),
-                    Some(_) => {
-                        let token = access.token_key.token_for(secret);
-                        Ok(AdmissionDecision::Recover { run: access.run, seat: code.seat, token })
-                    }
-                }
+                judge_code(code, &access, access.token_key.token_for(secret), proved).ok_or(Refusal::BadRecoveryCode)
             }
             SeatClaim::Join { name, .. } if let Some(access) = &access => {
                 let (key, is_local) = (self.key_of(hello), peer == Peer::Local);
@@ -215,20 +226,23 @@ impl Host {
     }
 
     /// The run made this token, in a copy that was lost or given up. Any holder of a copy could have made it too, so
-    /// it opens only what the player's key would, or what a newcomer would be given.
+    /// it opens only what the player's key or recovery code would, or what a newcomer would be given.
     fn judge_unknown_token(
         &self,
         peer: Peer,
         hello: &Hello,
         access: &RunAccess,
-        holder: &TokenHolder,
-        token: Token,
+        (holder, token): (&TokenHolder, Token),
+        proved: Option<&SlowHash>,
     ) -> Result<AdmissionDecision, Refusal> {
         let (run, key) = (access.run, self.key_of(hello));
         if let Some(seat) = key.and_then(|key| access.held_seat_of(key, &holder.name)) {
             return Ok(AdmissionDecision::Recover { run, seat, token });
         } else if access.bars(key, peer) {
             return Err(Refusal::Kicked);
+        } else if let Some(decision) = holder.recovered_by.as_ref().and_then(|it| judge_code(it, access, token, proved))
+        {
+            return Ok(decision);
         }
         let room = &hello.room;
         let has_pass = self.pass_of(peer, None).is_some_and(|pass| self.opens(pass, room, access.needs_invite));

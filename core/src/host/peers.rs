@@ -50,10 +50,10 @@ impl Host {
     /// This machine asked to stand by, and is sent the end of the run instead.
     fn take_ending(&mut self, link: LinkId, update: ReplicaUpdate, now: Moment) {
         let Some(OpenPeerCall { run, call, .. }) = self.peers.answered(link) else { return };
-        let branch = self.runs.standby(run).and_then(|standby| standby.whereabouts()).map(|list| list.branch);
-        if call.question == PeerQuestion::StandBy
-            && matches!(&update, ReplicaUpdate::Checkpoint { list, .. } if Some(list.branch) == branch)
-        {
+        let (Some(standby), ReplicaUpdate::Checkpoint { list, .. }) = (self.runs.standby(run), &update) else { return };
+        let is_expected =
+            standby.awaits_end() || standby.whereabouts().is_some_and(|known| known.branch == list.branch);
+        if call.question == PeerQuestion::StandBy && is_expected {
             self.take_update(run, update, now);
         }
     }

@@ -29,7 +29,11 @@ impl Host {
             SeatClaim::Join { .. } | SeatClaim::Recover { .. } => self.current_run(&hello.room),
         };
         let Some(standby) = run.and_then(|run| self.runs.standby(run)) else {
-            let is_closed = self.is_mere_guest() && run.is_none_or(|run| self.runs.access(run).is_err());
+            // A guest's copy that was put away says nothing of the run, which the client will find by its list.
+            let is_copy =
+                run.and_then(|run| self.runs.dormant().get(run)).is_some_and(|it| it.stored.summary.is_replica);
+            let is_closed = (self.is_mere_guest() || self.config.is_guest && is_copy)
+                && run.is_none_or(|run| self.runs.access(run).is_err());
             return is_closed.then(|| self.out.close(link)).is_some();
         };
         match self.redirection(standby, peer, hello, now) {
@@ -47,7 +51,7 @@ impl Host {
         let (access, is_local) = (standby.run.access(), self.invites.is_local(peer) && standby.run.privacy.is_listed());
         let recalls = standby.run.is_home(self.address) && !standby.recall.was_given_away;
         // A refusal would end the program of a hosting player who has no seat, and strand whoever reaches only them.
-        let stays_open = peer == Peer::Local && standby.run.is_home(self.address) && access.free_seat.is_ok();
+        let stays_open = peer == Peer::Local && standby.run.is_home(self.address);
         match &hello.claim {
             // A copy that is behind may not know the token.
             SeatClaim::Return { token, .. } if is_local || access.token_key.issued(token) => Redirection::Follow(list),
@@ -103,7 +107,8 @@ impl Host {
         }
         let version = ListVersion { term: request.term.next(), serial: 0 };
         let here = || VoterList { version, host: Voter { at, ..list.host }, ..VoterList::clone(&list) }.into();
-        (list.branch == request.branch && (list.is_home(at) || request.kind == LocateKind::LastHost)).then(here)
+        let is_only_way = list.branch == request.branch && (list.is_home(at) || request.kind == LocateKind::LastHost);
+        (is_only_way || list.replaces(request.branch)).then(here)
     }
 
     /// Where the crew of a finished run is now.

@@ -144,6 +144,9 @@ impl Host {
         match (message, self.own_player.run()) {
             (ToOwnHost::Attach { run, seat, list }, _) => self.attach(run, seat, list, now),
             (ToOwnHost::Replica(update), Some(run)) => self.take_update(run, update, now),
+            (ToOwnHost::Ended(list), Some(run)) => {
+                self.runs.standby_mut(run).into_iter().for_each(|it| it.await_end(&list))
+            }
             (ToOwnHost::Detach(refusal), Some(run)) => self.detach(run, refusal, now),
             (ToOwnHost::Order(order), Some(run)) => self.obey_player(run, order, now),
             (_, None) => {}
@@ -159,7 +162,7 @@ impl Host {
         // A player who was sent away begins no other game, so home goes on leading guests to this one.
         standby.outlasts_player = refusal.is_some_and(|it| it.sends_away()) && standby.run.is_home(self.address);
         standby.resign(has_lost_seat, now);
-        if !standby.is_resigning() && !standby.outlasts_player {
+        if !standby.is_leaving() && !standby.outlasts_player {
             self.retire(run, now);
         }
     }
@@ -215,12 +218,15 @@ impl Host {
                 voter.follow(&list);
                 voter
             }
-            Some(voter) if voter.outranks(&list) => {
+            Some(voter) if voter.outranks(&list) && !self.runs.standby(id).is_some_and(Standby::awaits_end) => {
                 return self.runs.standby_mut(id).into_iter().for_each(Standby::refuse_host);
             }
             _ => VoterState::join(VoterId(self.entropy.draw_number()), list.clone()),
         };
-        if let Some(played) = self.runs.standby(id).map(|it| &it.run).filter(|own| own.has_play_missing_from(&list)) {
+        let has_parted = |own: &Run| own.voter.as_ref().is_some_and(|voter| voter.list().branch != list.branch);
+        let has_more =
+            |own: &&Run| own.has_play_missing_from(&list) || has_parted(own) && own.has_player_missing_from(&run);
+        if let Some(played) = self.runs.standby(id).map(|it| &it.run).filter(has_more) {
             if !self.copies_kept.allows(COPIES_KEPT_RATE, now) {
                 return;
             }
@@ -342,7 +348,7 @@ impl Host {
         let is_let_go = |room: &Room| room.run().is_cut_off || !room.run().may_be_hosted_elsewhere();
         let has_just_stopped =
             |standby: &Standby| standby.whereabouts().is_none() && standby.run.was_last_hosted_here();
-        self.runs.rooms().all(is_let_go) && !self.runs.standbys().any(|it| has_just_stopped(it) || it.is_resigning())
+        self.runs.rooms().all(is_let_go) && !self.runs.standbys().any(|it| has_just_stopped(it) || it.is_leaving())
     }
 
     /// Whether a newcomer would find a game here, and not only a copy of one.

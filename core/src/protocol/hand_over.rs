@@ -147,6 +147,8 @@ pub enum ToOwnHost {
     },
     Replica(ReplicaUpdate),
     Order(OwnHostOrder),
+    /// The player has been shown the run's result by this list's host.
+    Ended(Arc<VoterList>),
     /// The client has stopped: on this refusal, or of its own accord.
     Detach(Option<Refusal>),
 }

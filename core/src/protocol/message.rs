@@ -148,6 +148,8 @@ pub struct TokenHolder {
     pub name: Name,
     pub class: Option<Class>,
     pub invite: Option<RoomSecret>,
+    /// The code that the token was given for.
+    pub recovered_by: Option<RecoveryCode>,
 }
 
 /// Names a map of a run. Its number is not enough: the lobby and a camp's vote can change which map has that number.

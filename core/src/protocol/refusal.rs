@@ -118,7 +118,8 @@ impl Refusal {
             Self::Locked => "The room is locked to newcomers. Ask the host to unlock it.",
             Self::BadToken => "The host does not know this ticket: it fits no seat in its run. You can join anew.",
             Self::SeatNotSaved => {
-                "The run went back to a save or a copy that does not have your seat, so the seat is gone. You can join anew."
+                "The run went back to a save or a copy that does not have your seat. If you joined in another copy, \
+                 its host still has that one. You can join anew."
             }
             Self::RunDamaged => {
                 "The host's save of your run is damaged. Your ticket is kept in case a backup is restored. You can join anew."

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{decode, encode};
 
 /// Raise it whenever a message or a snapshot changes. A host serves only clients of its own version.
-pub const VERSION: u16 = 5;
+pub const VERSION: u16 = 6;
 
 /// The version that a hello names, whatever else it holds. `None` if the bytes are no hello.
 pub(super) fn version_of_hello(bytes: &[u8]) -> Option<u16> {

@@ -90,6 +90,9 @@ pub struct BranchOrigin {
     /// Machines on which the other may still be played.
     #[serde(default)]
     pub left: Vec<Voter>,
+    /// The other was known to have no other voter, so its players come here for their result.
+    #[serde(default)]
+    pub replaces_parent: bool,
 }
 
 impl VoterList {
@@ -118,6 +121,10 @@ impl VoterList {
 
     pub fn is_offshoot_of(&self, other: &Self) -> bool {
         self.origin.as_ref().is_some_and(|origin| origin.parent == other.branch)
+    }
+
+    pub fn replaces(&self, branch: BranchId) -> bool {
+        self.origin.as_ref().is_some_and(|origin| origin.replaces_parent && origin.parent == branch)
     }
 
     pub fn left_behind(&self) -> &[Voter] {

@@ -27,7 +27,7 @@ pub(super) struct MenuDataLoader {
 }
 
 impl MenuDataLoader {
-    pub fn gather(LocalUser { home, .. }: &LocalUser) -> Self {
+    pub fn gather(user @ LocalUser { home, .. }: &LocalUser) -> Self {
         let mut sources = Self::default();
         let (tickets, unreadable) = sources.or_none(home.tickets().list());
         sources.troubles.extend(unreadable.iter().map(ToString::to_string));
@@ -55,6 +55,9 @@ impl MenuDataLoader {
             let own = open.filter(|run| !is_guests || !run.summary.is_replica && !has_ticket(run.run));
             runs.extend(own.map(|run| (solo, run, folder.clone())));
         }
+        let hosted: Vec<_> =
+            runs.iter().filter(|(.., at)| *at == home.saves_dir()).map(|(_, run, _)| run.run).collect();
+        sources.tickets.retain(|(listed, _)| !listed.ticket.yields_to_save(&user.name(), &hosted));
         runs.sort_by_key(|(_, run, _)| run.idle());
         let training = runs.extract_if(.., |(solo, run, _)| *solo && Map::is_training(&run.summary.map));
         sources.training = training.collect::<Vec<_>>().first().map(|(_, run, _)| run.run);

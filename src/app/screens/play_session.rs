@@ -162,7 +162,10 @@ impl PlayOutcome {
         let flags = &self.host_flags;
         user.exit_messages.push(match (self.role, &self.ending, self.other_saves) {
             (PlayerRole::Host, CloseReason::Refused(Refusal::Moved { to }), _) => {
-                return Err(AppError::failed(format!("the saved run has moved to {to}; join it there, or add --new")));
+                return Err(AppError::failed(format!(
+                    "the saved run has moved to {to}, and this computer has no ticket for it; \
+                     join there unless you were removed from it, or add --new"
+                )));
             }
             (_, CloseReason::Cancelled | CloseReason::Unreachable(_), _)
                 if let RunWhereabouts::NotFound(moved) = &self.whereabouts =>

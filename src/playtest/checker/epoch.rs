@@ -21,7 +21,7 @@ pub struct CheckedEpoch {
     pub present: Rc<CheckedRunSample>,
     pub is_live: bool,
     pub(super) began: Duration,
-    pub(super) branch: BranchId,
+    pub branch: BranchId,
     /// The first of the epochs that have followed one another up to this one with nothing at risk.
     pub(super) lineage: EpochIndex,
     /// What had struck the copy that it began from.

@@ -100,6 +100,8 @@ pub enum StepAction {
     StartHostAfresh,
     /// As `admin close`.
     CloseRoom,
+    /// As `admin carry-on`.
+    CarryOnHost,
     StallHost(TimeSpan),
     DiskDelay(TimeSpan),
     DiskFull(bool),
@@ -231,6 +233,7 @@ impl StepAction {
                 | Self::DamageSave
                 | Self::StartHostAfresh
                 | Self::CloseRoom
+                | Self::CarryOnHost
                 | Self::Lock(_)
                 | Self::Private(_)
                 | Self::MoveHost

@@ -55,6 +55,12 @@ impl Sim<'_> {
                 self.checker.note_closing(self.running_host()?, now);
                 self.administer(|host, room, now| host.close_room(room, now))?;
             }
+            StepAction::CarryOnHost => {
+                let is_halted = self.checker.newest().is_some_and(|epoch| epoch.present.is_cut_off());
+                require(is_halted, "the host is not cut off")?;
+                self.checker.note_carry_on(self.running_host()?);
+                self.administer(|host, room, now| host.carry_on(room, now))?;
+            }
             StepAction::Lock(locked) => self.administer(|host, room, now| host.lock(room, *locked, now))?,
             &StepAction::Private(is_private) => {
                 self.administer(|host, room, now| host.set_private(room, is_private, now))?

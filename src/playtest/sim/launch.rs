@@ -139,12 +139,13 @@ impl Sim<'_> {
 
     /// The menu's first entry: a seat, or else the saved run that was played last. With neither, what began their evening.
     fn choose_from_menu(&mut self, player: usize) -> ActionResult {
-        if let Some(issuer) = self.machines[player].tickets.choose_from_menu() {
+        let mut unfinished = self.saved_runs(player, SaveFolderKind::Own);
+        unfinished.retain(|stored| !stored.summary.finished);
+        let (name, hosted) = (self.scenario.players[player].name(), Vec::from_iter(unfinished.iter().map(|it| it.run)));
+        if let Some(issuer) = self.machines[player].tickets.choose_from_menu(name, &hosted) {
             return self.play_as_guest(player, issuer, JoinMode::Fresh);
         }
-        let unfinished =
-            self.saved_runs(player, SaveFolderKind::Own).into_iter().filter(|stored| !stored.summary.finished);
-        match unfinished.min_by_key(StoredRun::idle) {
+        match unfinished.into_iter().min_by_key(StoredRun::idle) {
             Some(stored) => self.host_and_play(player, ResumePolicy::Only(stored.run), SshPolicy::AsBefore),
             None if player == self.scenario.first_host() => {
                 self.host_and_play(player, ResumePolicy::Nothing, SshPolicy::On)

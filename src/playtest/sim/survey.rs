@@ -43,12 +43,22 @@ impl Sim<'_> {
             .live()
             .filter(|epoch| !epoch.present.is_over() || is_current(epoch.save))
             .filter(|epoch| !epoch.present.is_cut_off());
+        let playing: Vec<_> = playing.collect();
+        // A slow way to the player's own copy is no cause to leave it for another.
+        let own = machine.tickets.holder().and_then(|it| Some(it.seat.as_ref()?.voters.as_ref()?.branch));
+        let has_own_host = playing.iter().any(|it| Some(it.branch) == own && self.is_open(player, it.save.machine));
+        let playing = playing.iter().filter(|epoch| !has_own_host || Some(epoch.branch) == own);
         // A guest by ssh reaches the run only through the machine that their command names.
         let has_way = playing.map(|epoch| epoch.save.machine).any(|host| {
             machine.ssh.is_none() && self.is_clear_to_host(player, host)
                 || self.is_clear_to_host(player, home) && self.is_clear_to_host(home, host)
         });
         has_way.then_some(OpenWayBack { run, seat })
+    }
+
+    fn is_open(&self, from: usize, to: usize) -> bool {
+        let hop = SimHop { from, to };
+        [hop, hop.back()].into_iter().all(|hop| self.network.routes.is_open(hop, Transport::Quic))
     }
 
     /// Whether a machine could dial another and have an answer from its host.

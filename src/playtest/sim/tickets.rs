@@ -149,9 +149,11 @@ impl SimTickets {
     }
 
     /// Picks the seat that the menu offers first, and says where it is.
-    pub fn choose_from_menu(&mut self) -> Option<SimDestination> {
+    pub fn choose_from_menu(&mut self, name: &Name, hosted: &[RunId]) -> Option<SimDestination> {
         self.release();
-        let first = self.others.iter().position(|it| !it.issuer.is_own && !it.ticket.stray)?;
+        let is_offered =
+            |it: &SimTicket| !it.issuer.is_own && !it.ticket.stray && !it.ticket.yields_to_save(name, hosted);
+        let first = self.others.iter().position(is_offered)?;
         Some(self.current.insert(self.others.remove(first)).issuer)
     }
 

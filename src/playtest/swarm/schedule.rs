@@ -199,9 +199,14 @@ fn healing_steps(planner: &FaultPlanner) -> String {
             let choice = "when = { orphaned = true }, within = \"1ms\", do = \"carry_on\", optional = true";
             step(format!("who = {name:?}, {choice}"));
         }
-        for name in all.iter().filter(|_| planner.may_need_choice) {
+        // A later fault may have started a machine that was to stay dead.
+        for name in all.iter().chain(&planner.dead).filter(|_| planner.may_need_choice) {
             step(format!("who = {all:?}, when = {{ settled = true }}, within = \"12s\", optional = true"));
             step(format!("who = {name:?}, do = \"carry_on\", optional = true"));
+        }
+        // A newcomer is not let in to choose, so with every seated player dead it falls to the host's owner.
+        if planner.may_need_choice && crew.is_empty() {
+            step("do = \"carry_on_host\", optional = true".to_owned());
         }
         step(format!("who = {all:?}, when = {{ settled = true }}, within = \"25s\""));
     } else {

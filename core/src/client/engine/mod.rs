@@ -311,6 +311,9 @@ impl Client {
     /// Gives the player their recap and replay once the missed events are in, and says goodbye if the run is over.
     fn catch_up(&mut self, now: Moment) {
         let Some(seat) = self.seat.held_mut() else { return };
+        if self.state.seated.as_ref().is_some_and(|it| matches!(it.scene.view.progress.phase, Phase::Ended(_))) {
+            self.own_host.tell_end(seat, &mut self.out);
+        }
         if self.gap.close(seat, &mut self.state, self.link.is_stalling(now), now, &mut self.out) {
             self.send(self.gap.chart_request());
         }

@@ -11,7 +11,7 @@ use crate::host::config::HostConfig;
 use crate::host::stored::RunSerial;
 use crate::protocol::{
     BranchId, BranchOrigin, CrewEventKind, ELECT_AFTER, HaltReason, MAX_VOTERS, MOVE_COUNT_IN, MachineAddress, Name,
-    ReplicaProgress, RunId, Voter, VoterList, encode,
+    Refusal, ReplicaProgress, RunId, Voter, VoterList, encode,
 };
 
 /// Two copies part a moment before their host stops. Up to this much is the play that any move may undo.
@@ -79,12 +79,20 @@ impl Run {
         u64::from(self.world.now().0.saturating_sub(since)) > PARTING_TAKES.as_secs() * u64::from(TICKS_PER_SECOND)
     }
 
+    /// Whether this copy has seated a player of whom `other` has never heard.
+    pub fn has_player_missing_from(&self, other: &Self) -> bool {
+        let has_key = |key| other.owners().any(|(_, owner)| owner.identity.key == Some(key));
+        self.owners()
+            .any(|(_, it)| other.seat_of(it.token) == Err(Refusal::BadToken) && !it.identity.key.is_some_and(has_key))
+    }
+
     /// The voter that hosts this copy by its player's choice, whatever the other machines do.
     pub fn branch_off(&self, branch: BranchId, own: Voter) -> Option<VoterState> {
         let voter = self.voter.as_ref()?;
         let others = voter.others().chain(voter.list().left_behind()).filter(|other| other.at.key != own.at.key);
-        let left = others.take(MAX_VOTERS).copied().collect();
-        let origin = BranchOrigin { parent: voter.list().branch, at: self.world.now(), left };
+        let left: Vec<_> = others.take(MAX_VOTERS).copied().collect();
+        let origin =
+            BranchOrigin { parent: voter.list().branch, at: self.world.now(), replaces_parent: left.is_empty(), left };
         Some(VoterState::found(own, branch, voter.term().next(), Some(origin), voter.list().home))
     }
 

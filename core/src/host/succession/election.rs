@@ -74,10 +74,15 @@ impl Election {
         self.is_host_dead = true;
     }
 
+    /// The host answers that it plays, as one does whose backup has forgotten these voters. It is not silent.
+    pub fn note_playing_host(&mut self) {
+        (self.majority_since, self.is_host_dead) = (None, false);
+    }
+
     /// Whether a majority is heard, so that a new host will be elected if the old one stays away.
     pub fn is_expected(&self, now: Moment) -> bool {
         self.majority_since.is_some()
-            || self.campaign.is_some()
+            || self.campaign.as_ref().is_some_and(|it| it.asked.is_none_or(|at| now.since(at) < PRE_VOTE_COUNTS_FOR))
             || self.has_promised(now)
             || self.backed.is_some_and(|backed| now.since(backed) < PRE_VOTE_COUNTS_FOR)
     }

@@ -14,8 +14,9 @@ use crate::host::journal::RunJournal;
 use crate::host::output::HostOutputQueue;
 use crate::host::run::{HostingPlace, Run, VoterState};
 use crate::protocol::{
-    BranchOrigin, ELECT_AFTER, Lane, LinkId, MachineAddress, Moment, PeerAnswer, PeerQuestion, ReachReport,
-    ReplicaUpdate, RivalHost, SeatSet, StandbyReport, SuccessionStatus, ToClient, Voter, VoterId, VoterList,
+    BranchOrigin, ELECT_AFTER, Lane, LinkId, ListVersion, MachineAddress, Moment, PeerAnswer, PeerQuestion,
+    ReachReport, ReplicaUpdate, RivalHost, SeatSet, StandbyReport, SuccessionStatus, ToClient, Voter, VoterId,
+    VoterList,
 };
 
 /// How often a host asks who else is hosting, while it is cut off or has left other machines behind.
@@ -114,7 +115,7 @@ impl Leadership {
     /// False while the voter is still heard: the message may then be from before it came back.
     pub fn take_resignation(&mut self, id: VoterId, run: &Run, is_heard: impl Fn(SeatId) -> bool) -> bool {
         let listed = run.voter.as_ref().and_then(|voter| voter.others().find(|other| other.id == id));
-        let is_linked = |at| self.home_link.is_some() && run.voter.as_ref().is_some_and(|own| own.list().is_home(at));
+        let is_linked = |at| self.home_link.is_some() && run.is_home(Some(at));
         let is_gone = !listed.is_some_and(|voter| voter.seat.is_some_and(is_heard) || is_linked(voter.at));
         self.members.set_resigned(id, is_gone);
         is_gone
@@ -209,11 +210,12 @@ impl Leadership {
                 self.feed.subscribe(link, have, now);
             }
             StandbyReport::Offer(mut offer) if offer.branch == list.branch => {
-                // Only the seat that a voter was listed with speaks for it.
+                // Only the seat that a voter was listed with speaks for it, or home's own link once that seat is gone.
                 let listed = list.electorate().find(|voter| voter.id == offer.id);
-                if listed
-                    .is_some_and(|voter| voter.id == list.host.id || voter.seat.is_some_and(|its| Some(its) != seat))
-                {
+                let speaks_for = |voter: &Voter| {
+                    voter.seat.is_none_or(|its| Some(its) == seat) || seat.is_none() && list.is_home(voter.at)
+                };
+                if listed.is_some_and(|voter| voter.id == list.host.id || !speaks_for(voter)) {
                     return;
                 } else if listed.is_some() {
                     journal.update_voter(run, |voter| {
@@ -244,6 +246,11 @@ impl Leadership {
         let list = &answer.list;
         if call.is_probe {
             self.members.reached(&call, answer.id);
+        } else if list.branch == own.branch && answer.is_over && list.version.term < own.version.term && run.is_cut_off
+        {
+            // The run ended as this host was elected. A voter that has the result will never make up a majority.
+            let version = ListVersion { term: own.version.term.next(), serial: 0 };
+            self.give_way(VoterList { version, ..VoterList::clone(list) }.into(), run, journal);
         } else if list.branch == own.branch {
             let term = if own.has(answer.id) { answer.term } else { list.version.term };
             journal.update_voter(run, |voter| voter.observe(term));

@@ -40,6 +40,7 @@ impl Membership {
     }
 
     pub fn take_offer(&mut self, seat: Option<SeatId>, link: LinkId, offer: SuccessorOffer, now: Moment) {
+        self.offers.retain(|&other, known| other == seat || known.offer.id != offer.id);
         match self.offers.get_mut(&seat).filter(|known| (known.offer.id, known.offer.at) == (offer.id, offer.at)) {
             Some(known) => (known.link, known.offer) = (link, offer),
             None => {

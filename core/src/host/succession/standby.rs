@@ -42,14 +42,14 @@ pub struct Standby {
     /// Whether the crew is to gather first, if play goes on here before any host is heard.
     pub gather: bool,
     pub recall: RunRecall,
-    /// It is a first host that hears no other, and has no player in the run to learn of new addresses through.
+    /// It needs the run's host, and hears none that could tell it of new addresses.
     pub searches_lan: bool,
     /// Its player has stopped, and it stays as a headless first host's copy does.
     pub outlasts_player: bool,
     /// A link of its own to the host, with when that opened. Usually its player's link carries the replica.
     own_link: Option<(LinkId, Moment)>,
-    /// Its player has quit, and it is telling the host so. This is until when.
-    resigning: Option<Moment>,
+    /// Its player has quit, and it is resigning or fetching the run's end. This is until when.
+    leaving: Option<Moment>,
     stored_list: ListVersion,
     position: ReplicaPosition,
     election: Election,
@@ -58,8 +58,7 @@ pub struct Standby {
     asking: Option<(Moment, BTreeSet<VoterId>)>,
     /// A later list than its own, heard from a voter. It is only passed on, since it came without its play.
     moved_to: Option<Arc<VoterList>>,
-    /// The machine that hosted the run has said that it is over, and cannot send its end.
-    has_ended_elsewhere: bool,
+    missed_end: Option<MissedEnd>,
     /// When its host last answered that it was playing, and when it was last asked.
     seen_played: Moment,
     checked: Moment,
@@ -68,6 +67,15 @@ pub struct Standby {
     offered: Option<SuccessorOffer>,
     /// They wait until what they say is on the disk.
     answers: Vec<(LinkId, PeerAnswer)>,
+}
+
+/// The run is over, and this copy lacks its end.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum MissedEnd {
+    /// This machine's player has seen the result. Left as it is, the copy would tomorrow pass for an unfinished run.
+    Awaited,
+    /// The machine that hosted the run cannot send it.
+    Lost,
 }
 
 #[derive(Clone, Copy)]
@@ -104,13 +112,13 @@ impl Standby {
             searches_lan: false,
             outlasts_player: false,
             own_link: None,
-            resigning: None,
+            leaving: None,
             stored_list: ListVersion::default(),
             position: ReplicaPosition::default(),
             election: Election::new(now),
             heard_host: now,
             moved_to,
-            has_ended_elsewhere: false,
+            missed_end: None,
             seen_played: now,
             checked: now,
             next_ack: now,
@@ -161,7 +169,7 @@ impl Standby {
     /// Asks the host for whatever follows this copy.
     pub fn subscribe(&mut self, out: &mut HostOutputQueue) {
         self.position.pause();
-        self.resigning = None;
+        self.leaving = None;
         let (have, voter) = (self.position.point(), self.run.voter.as_ref().map(|voter| voter.id));
         self.report(StandbyReport::Subscribe { rules: REPLICA_RULES, have, voter }, out);
     }
@@ -192,15 +200,28 @@ impl Standby {
     pub fn resign(&mut self, has_lost_seat: bool, now: Moment) {
         let is_following = matches!(self.position, ReplicaPosition::Following(_)) && self.hears_host(now);
         let is_counted = |voter: &VoterState| voter.obeys_list() && voter.others().count() > 1;
-        if (is_following || has_lost_seat) && self.run.voter.as_ref().is_some_and(is_counted) {
+        if self.awaits_end() {
+            self.leaving = Some(now + LEASE);
+        } else if (is_following || has_lost_seat) && self.run.voter.as_ref().is_some_and(is_counted) {
             self.journal.update_voter(&mut self.run, |voter| voter.has_resigned = true);
-            (self.resigning, self.next_question) = (Some(now + LEASE), now);
+            (self.leaving, self.next_question) = (Some(now + LEASE), now);
             self.position = ReplicaPosition::Unknown;
         }
     }
 
-    pub fn is_resigning(&self) -> bool {
-        self.resigning.is_some()
+    pub fn is_leaving(&self) -> bool {
+        self.leaving.is_some()
+    }
+
+    /// This machine's own player has been shown the result by the host of `list`.
+    pub fn await_end(&mut self, list: &Arc<VoterList>) {
+        if !self.run.is_over() && !self.run.is_hosted_here() {
+            (self.missed_end, self.moved_to) = (Some(MissedEnd::Awaited), Some(list.clone()));
+        }
+    }
+
+    pub fn awaits_end(&self) -> bool {
+        self.missed_end == Some(MissedEnd::Awaited) && !self.run.is_over()
     }
 
     /// Takes the host's copy in place of its own. `voter` has taken the list that came with it.
@@ -271,8 +292,11 @@ impl Standby {
         {
             return (awaited.is_empty() || now >= *until).then_some(Promotion::Resumed);
         }
-        self.resigning.take_if(|until| self.outlasts_player && now >= *until);
-        if self.is_resigning() {
+        self.leaving.take_if(|until| self.outlasts_player && now >= *until);
+        if self.awaits_end() {
+            self.ask_for_end(now);
+            return None;
+        } else if self.is_leaving() {
             self.tell_resignation(now);
             return None;
         }
@@ -281,12 +305,7 @@ impl Standby {
         self.searches_lan = is_home && is_sought && !cx.is_attended && !self.hears_host(now);
         self.keep_own_link(is_home && is_needed && !cx.is_attended, cx.is_attended, now, out);
         self.ask_for_next_host(now);
-        let is_check_due = match cx.is_attended {
-            // Its player may be reading the result of a run whose end this copy was never sent.
-            true => is_needed && !self.hears_host(now) && now.since(self.checked) >= STAND_BY_EVERY,
-            false => !self.recall.was_given_away && now.since(self.checked) >= CHECK_HOST_EVERY,
-        };
-        if is_home && is_check_due {
+        if is_home && !cx.is_attended && !self.recall.was_given_away && now.since(self.checked) >= CHECK_HOST_EVERY {
             self.checked = now;
             let host = self.whereabouts().map(|list| list.host);
             self.calls.extend(PeerCall::each(&host, PeerQuestion::WhoHosts));
@@ -311,6 +330,13 @@ impl Standby {
             won
         });
         won.flatten().map(Promotion::Elected)
+    }
+
+    fn ask_for_end(&mut self, now: Moment) {
+        if let Some(host) = self.whereabouts().map(|list| list.host).filter(|_| now >= self.next_question) {
+            (self.next_question, self.searches_lan) = (now + STAND_BY_EVERY, true);
+            self.calls.extend(PeerCall::each([&host], PeerQuestion::StandBy));
+        }
     }
 
     fn tell_resignation(&mut self, now: Moment) {
@@ -358,8 +384,8 @@ impl Standby {
     pub fn is_spent(&self, now: Moment) -> bool {
         let is_forgotten =
             self.whereabouts().is_some() && now.since(self.heard_host.max(self.seen_played)) >= REDIRECTS_FOR;
-        let has_said_goodbye = !self.outlasts_player && self.resigning.is_some_and(|until| now >= until);
-        self.has_ended_elsewhere || is_forgotten || has_said_goodbye
+        let has_said_goodbye = !self.outlasts_player && self.leaving.is_some_and(|until| now >= until);
+        self.missed_end == Some(MissedEnd::Lost) || is_forgotten || has_said_goodbye
     }
 
     fn offer(&mut self, cx: StandbyContext, is_needed: bool, out: &mut HostOutputQueue) {
@@ -439,19 +465,22 @@ impl Standby {
         let list = &answer.list;
         self.asking.iter_mut().for_each(|(_, awaited)| _ = awaited.remove(&call.id));
         if matches!(call.question, PeerQuestion::Resign(_)) && answer.granted {
-            self.resigning = self.resigning.map(|_| now);
+            self.leaving = self.leaving.map(|_| now);
         }
         if list.branch == own.branch {
             // A power cut can undo a run's end, so in this copy's own term only the host's word counts.
             let is_current = list.version.term > own.version.term || call.id == own.host.id;
             match (answer.is_over && is_current, call.question) {
                 (false, _) => {}
-                (true, PeerQuestion::StandBy) => self.has_ended_elsewhere = true,
+                (true, PeerQuestion::StandBy) => self.missed_end = Some(MissedEnd::Lost),
                 // That fetches the end, so that this machine can serve the result.
                 (true, _) => self.calls.push(PeerCall { question: PeerQuestion::StandBy, ..call }),
             }
             let term = if own.has(answer.id) { answer.term } else { list.version.term };
             self.journal.update_voter(&mut self.run, |voter| voter.observe(term));
+            if answer.is_playing && call.id == own.host.id {
+                self.election.note_playing_host();
+            }
             if list.version.term > self.moved_to.as_ref().unwrap_or(&own).version.term {
                 self.moved_to = Some(list.clone());
             }

@@ -86,7 +86,7 @@ fn return_with(welcome: &Welcome) -> SeatClaim {
         cursor: welcome.cursor,
         terrain: None,
         epoch_ends: Vec::new(),
-        holder: TokenHolder { name: Name::new("Ana"), class: None, invite: None },
+        holder: TokenHolder { name: Name::new("Ana"), class: None, invite: None, recovered_by: None },
     }
 }
 

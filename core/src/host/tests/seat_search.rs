@@ -26,7 +26,7 @@ impl TestHost {
         match self.search(search) {
             SeatSearchResult::Held { room, run, token, seen: cursor, .. } => {
                 let (terrain, epoch_ends) = Default::default();
-                let holder = TokenHolder { name: Name::new("Ana"), class: None, invite: None };
+                let holder = TokenHolder { name: Name::new("Ana"), class: None, invite: None, recovered_by: None };
                 let claim = SeatClaim::Return { run, token, cursor, terrain, epoch_ends, holder };
                 self.hello(&room.to_string(), claim)
             }

@@ -292,6 +292,10 @@ fn closed(ending: &CloseReason, state: &ClientState) -> Dialog {
     Dialog::new(if ending.is_failure() { ColourRole::Danger } else { ColourRole::Ember }, title, 64)
         .body(ending.sentence_for(state.first_host).lines().map(|line| row(ColourRole::Text, line)))
         .body(may_be_needed.then(|| row(ColourRole::Text, "Leave this open: the others may need your host.")))
+        .body(
+            may_be_needed
+                .then(|| row(ColourRole::Text, "Closing it hands the game on, if another computer can take it.")),
+        )
         .keys(ending.can_join_anew().then(|| key("Enter", "join anew")))
         .keys([key("Esc", if state.returns_to_hall() { "back to the hall" } else { "close" })])
 }

@@ -19,7 +19,6 @@ pub use self::client_history::{CheckedClientHistory, ClientReportContext, Messag
 pub use self::epoch::CheckedEpoch;
 pub use self::excuse::{SaveFault, SaveFolderKind, SaveId};
 pub use self::invariant::{Invariant, InvariantViolation, Verdict};
-pub use self::run_history::CheckedRunHistory;
 pub use self::sample::CheckedRunSample;
 pub use self::way_back::OpenWayBack;
 pub use self::world::InvariantChecker;

@@ -321,12 +321,12 @@ impl Sim<'_> {
             }
             ClientReport::Link(LinkState::Closed(ending)) => {
                 let run = machine.tickets.history().map(|history| history.run);
-                // A hosting player's own host lets them back in, and any other need not.
+                // A hosting player's own host lets them back in, as does a copy from before the kick. Another need not.
                 let was_ordered = match ending {
                     CloseReason::Refused(Refusal::Banned) => machine.banned_as.is_some(),
                     CloseReason::Refused(Refusal::Kicked) => {
                         std::mem::replace(&mut machine.kicked_from, run) == run
-                            && machine.tickets.history().is_some_and(|history| history.was_granted_by(player))
+                            && machine.tickets.history().is_some_and(|history| !history.was_granted_by(from.machine))
                     }
                     _ => false,
                 };

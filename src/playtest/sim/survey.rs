@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::routes::SimHop;
 use super::world::Sim;
 use crate::client::LinkState;
-use crate::playtest::checker::{CheckedRunHistory, OpenWayBack, Verdict};
+use crate::playtest::checker::{OpenWayBack, Verdict};
 use crate::protocol::{RunId, Transport};
 
 const SURVEY_EVERY: Duration = Duration::from_millis(100);
@@ -79,23 +79,31 @@ impl Sim<'_> {
             None => {
                 // A copied ticket may have seated nobody here yet.
                 let sought = machine.tickets.history().map(|it| it.run).or(machine.seat.map(|(run, _)| run));
-                sought.is_some_and(|run| !self.is_anywhere(run))
+                sought.is_some_and(|run| !self.is_anywhere(run, player))
             }
         }
     }
 
-    /// Whether any running machine has the run. A copy from before its end does not count once it is over.
-    fn is_anywhere(&self, run: RunId) -> bool {
-        let is_over =
-            |history: &CheckedRunHistory| history.live().next().is_none() && history.leading().present.is_over();
-        !self.checker.runs.get(&run).is_some_and(is_over) && (0..self.machines.len()).any(|it| self.has_run(it, run))
+    /// Whether the run has a host, or a running machine to which the player has a route has a copy. One from before
+    /// the run's end does not count once it is over.
+    fn is_anywhere(&self, run: RunId, player: usize) -> bool {
+        let Some(history) = self.checker.runs.get(&run) else { return false };
+        let has_copy = |it| self.has_run(it, run) && !self.network.routes.nodes[it].is_apart_from[player];
+        history.live().next().is_some()
+            || !history.leading().present.is_over() && (0..self.machines.len()).any(has_copy)
     }
 
-    /// Whether the newest run lies unopened on a player's machine, whose player has no seat in it to come back for.
+    /// Whether the newest run, or one that a player is trying for, lies unopened on the machine of a player who has no
+    /// seat in it to come back for. A host that missed the run's end has not opened it.
     pub fn is_orphaned(&self) -> bool {
-        let (hosting, Some(run)) = (self.hosting_machine(), self.checker.newest_run()) else { return false };
-        let is_players = hosting < self.scenario.players.len();
-        is_players && !self.has_run(hosting, run) && !self.machines[hosting].tickets.has_seat_in(run)
+        let trying = self.machines.iter().filter(|it| it.is_trying());
+        let sought = trying.filter_map(|it| Some(it.tickets.history()?.run));
+        sought.chain(self.checker.newest_run()).any(|run| {
+            let Some(history) = self.checker.runs.get(&run) else { return false };
+            let last = Some(history.last_played()).filter(|it| it.present.is_over()).unwrap_or(history.leading());
+            let (hosting, is_players) = (last.save.machine, last.save.machine < self.scenario.players.len());
+            is_players && !self.has_run(hosting, run) && !self.machines[hosting].tickets.has_seat_in(run)
+        })
     }
 
     /// As its host or as a copy.

@@ -108,7 +108,9 @@ impl FaultPlanner {
                 // A stop that some do not hear of.
                 let stop = one_of(&mut self.rng, ["stop_host", "close_host"]);
                 self.by(crew, "{ network = { loss = 30 } }").by(who, "cut").soon().host(stop).later();
-                self.by(crew, "[\"heal\", \"start_host\", \"start\"]")
+                self.by(crew, "[\"heal\", \"start_host\", \"start\"]");
+                // A host with successors takes longer to close, so its guests may hear of that only now.
+                if self.hand_over && stop == "close_host" { self.start_after_closing() } else { self }
             }
         };
     }

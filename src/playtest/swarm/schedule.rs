@@ -192,7 +192,12 @@ fn healing_steps(planner: &FaultPlanner) -> String {
         if !crew.is_empty() {
             step(format!("who = {crew:?}, do = \"start\", optional = true"));
         }
-        step("after = \"1s\"".to_owned());
+        step("after = \"2s\"".to_owned());
+        // A host whose player has no seat opens the run only to close it again.
+        for name in &crew {
+            let again = "when = { ending = \"host_closed\" }, within = \"1ms\", do = \"start\", optional = true";
+            step(format!("who = {name:?}, {again}"));
+        }
         // With every machine back, nobody may have to press anything, unless the last host has no cause to open the run.
         step("when = { orphaned = false }, within = \"12s\", optional = true".to_owned());
         for name in &all {

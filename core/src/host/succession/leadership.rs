@@ -266,8 +266,10 @@ impl Leadership {
             self.give_way(list.clone(), run, journal);
         } else if self.seeks_rival && own.origin.is_some() {
             // Where both carried on they are asked in turn, or each could go to the other and leave no host.
-            let seeks_this_one = list.left_behind().iter().any(|left| left.at.key == own.host.at.key);
-            self.rival = (!seeks_this_one || own.branch.0 > list.branch.0).then(|| (list.clone(), now));
+            let seeks =
+                |one: &VoterList, other: &VoterList| one.left_behind().iter().any(|it| it.at.key == other.host.at.key);
+            let is_asked_first = !seeks(list, &own) || seeks(&own, list) && own.branch.0 > list.branch.0;
+            self.rival = is_asked_first.then(|| (list.clone(), now));
         }
     }
 

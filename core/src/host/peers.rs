@@ -28,7 +28,7 @@ impl Host {
         };
         let is_kept = |open: &&OpenPeerCall| open.call.question == PeerQuestion::StandBy && answer.granted;
         let kept_by = self.peers.call_on(link).filter(is_kept).and_then(|open| self.runs.standby_mut(open.run));
-        let open = match kept_by {
+        let open = match kept_by.filter(|standby| !standby.awaits_end()) {
             Some(standby) => {
                 standby.subscribe_on(link, now, &mut self.out);
                 self.peers.keep_link(link)

@@ -145,7 +145,7 @@ impl Host {
             (ToOwnHost::Attach { run, seat, list }, _) => self.attach(run, seat, list, now),
             (ToOwnHost::Replica(update), Some(run)) => self.take_update(run, update, now),
             (ToOwnHost::Ended(list), Some(run)) => {
-                self.runs.standby_mut(run).into_iter().for_each(|it| it.await_end(&list))
+                self.runs.standby_mut(run).into_iter().for_each(|it| it.await_end(&list, now))
             }
             (ToOwnHost::Detach(refusal), Some(run)) => self.detach(run, refusal, now),
             (ToOwnHost::Order(order), Some(run)) => self.obey_player(run, order, now),
@@ -213,12 +213,13 @@ impl Host {
             return;
         }
         let known = self.runs.standby(id).and_then(|standby| standby.run.voter.clone());
+        let is_awaited_end = run.is_over() && self.runs.standby(id).is_some_and(Standby::awaits_end);
         let voter = match known {
             Some(mut voter) if voter.may_follow(&list) => {
                 voter.follow(&list);
                 voter
             }
-            Some(voter) if voter.outranks(&list) && !self.runs.standby(id).is_some_and(Standby::awaits_end) => {
+            Some(voter) if voter.outranks(&list) && !is_awaited_end => {
                 return self.runs.standby_mut(id).into_iter().for_each(Standby::refuse_host);
             }
             _ => VoterState::join(VoterId(self.entropy.draw_number()), list.clone()),

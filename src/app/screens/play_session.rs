@@ -48,6 +48,8 @@ enum RunWhereabouts {
     Unmoved,
     KeptCopy,
     MovedAway,
+    /// Its hosting player had no seat, so it was handed on if that could be done.
+    Released,
     /// To this guest, who stopped it.
     StoppedHere,
     /// It had moved before, and its new host did not answer.
@@ -135,6 +137,7 @@ impl PlaySession {
         let moved_run = session.state().moved_run.clone().filter(|_| !was_seated);
         let whereabouts = match (&hosting, session.state().own_host.is_hosting()) {
             (Some(_), false) if let Some(moved) = moved_run => RunWhereabouts::NotFound(moved),
+            _ if has_no_seat => RunWhereabouts::Released,
             (None, true) if exit == PlayExitTarget::Screen => RunWhereabouts::StoppedHere,
             (Some(_), _) if role == PlayerRole::Guest => RunWhereabouts::MovedAway,
             _ if is_kept_copy => RunWhereabouts::KeptCopy,
@@ -146,7 +149,7 @@ impl PlaySession {
             guest_host => guest_host.map_or(Ok(()), HostHandle::hand_over)?,
         }
         hosting.map_or(Ok(()), |hosting| match exit {
-            PlayExitTarget::Program(ExitSignal::Hangup) if has_heir => hosting.hand_over(),
+            PlayExitTarget::Program(ExitSignal::Hangup) if has_heir || has_no_seat => hosting.hand_over(),
             PlayExitTarget::Program(ExitSignal::Hangup | ExitSignal::Terminate) => hosting.stop(HostStopMode::Restart),
             // No quit dialog has offered to hand the game on.
             _ if has_no_seat => hosting.hand_over(),
@@ -178,6 +181,9 @@ impl PlayOutcome {
             }
             (_, ending, _) if ending.is_failure() => {
                 return Err(AppError::Failed(ending.sentence_for(self.first_host)));
+            }
+            (_, CloseReason::StoppedWatching(_), _) if self.whereabouts == RunWhereabouts::Released => {
+                "The run is saved, and goes on at another computer if one could take it over.".to_owned()
             }
             (_, CloseReason::SteppedAway, _) if self.whereabouts == RunWhereabouts::StoppedHere => {
                 "The run is saved on this computer. To reopen it, start `emberline` and return to your seat.".to_owned()

@@ -11,8 +11,8 @@ use crate::client::{ClientReport, EventLine, LinkState, Recap, SeatView, TicketS
 use crate::game::SeatId;
 use crate::host::Host;
 use crate::protocol::{
-    CrewEventKind, Epoch, Event, EventKind, EventSeq, Fingerprint, Moment, ProofSecret, RESERVED_AFTER, Roster, RunId,
-    TICK, Tick, Token,
+    CrewEventKind, Epoch, Event, EventKind, EventSeq, Fingerprint, Moment, ProofSecret, RESERVED_AFTER, ReleaseCause,
+    Roster, RunId, TICK, Tick, Token,
 };
 
 /// A ticket has the last tick shown only to the second.
@@ -125,6 +125,15 @@ impl CheckedClientHistory {
 
     pub fn was_granted_by(&self, machine: usize) -> bool {
         self.granted.is_some_and(|welcome| welcome.machine == machine)
+    }
+
+    /// Whether the copy that gave out the ticket has never heard of a kick.
+    pub fn was_granted_before_kicks(&self, history: &CheckedRunHistory) -> bool {
+        let is_kick = |it: &Event| {
+            matches!(it.what, EventKind::Crew(CrewEventKind::Released { cause: ReleaseCause::Kicked, .. }))
+        };
+        let epoch = self.granted.and_then(|welcome| history.epoch_of(welcome.machine, welcome.sent));
+        epoch.is_some_and(|epoch| !history[epoch].log.iter().any(is_kick))
     }
 
     fn last_told(&self) -> EventSeq {

@@ -326,7 +326,11 @@ impl Sim<'_> {
                     CloseReason::Refused(Refusal::Banned) => machine.banned_as.is_some(),
                     CloseReason::Refused(Refusal::Kicked) => {
                         std::mem::replace(&mut machine.kicked_from, run) == run
-                            && machine.tickets.history().is_some_and(|history| !history.was_granted_by(from.machine))
+                            && machine.tickets.history().is_some_and(|history| {
+                                let run = self.checker.runs.get(&history.run);
+                                history.was_granted_by(player)
+                                    || run.is_some_and(|run| history.was_granted_before_kicks(run))
+                            })
                     }
                     _ => false,
                 };

@@ -213,8 +213,9 @@ impl Room {
         let (away, gone_since) =
             (!matches!(hello.claim, SeatClaim::Join { .. })).then(|| (silence.into(), since)).unzip();
         // A host that starts on a full disk publishes no list, and a newcomer must still know where to look.
-        let loaded = self.run.voter.as_ref().filter(|voter| voter.is_host()).map(VoterState::list);
-        let voters = self.leadership.as_ref().and_then(Leadership::list).or(loaded).filter(|_| away.is_none()).cloned();
+        let unpublished = self.run.voter.as_ref().filter(|voter| voter.is_host()).map(VoterState::list);
+        let voters =
+            self.leadership.as_ref().and_then(Leadership::list).or(unpublished).filter(|_| away.is_none()).cloned();
         let (run, has_ticket) = (self.run.id, matches!(hello.claim, SeatClaim::Return { .. }));
         let proof_secret =
             (!has_ticket || self.run.voter.is_some()).then(|| self.run.token_key.proof_secret(ProofId::of(&token)));

@@ -74,11 +74,6 @@ impl Election {
         self.is_host_dead = true;
     }
 
-    /// The host answers that it plays, as one does whose backup has forgotten these voters. It is not silent.
-    pub fn note_playing_host(&mut self) {
-        (self.majority_since, self.is_host_dead) = (None, false);
-    }
-
     /// Whether a majority is heard, so that a new host will be elected if the old one stays away.
     pub fn is_expected(&self, now: Moment) -> bool {
         self.majority_since.is_some()

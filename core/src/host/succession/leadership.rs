@@ -31,8 +31,10 @@ pub struct Leadership {
     /// The link of a first host that stands by without a seat.
     pub home_link: Option<LinkId>,
     members: Membership,
-    /// The latest list that is safely on the disk. No other leaves this machine.
+    /// The latest list that is safely on the disk. No other goes to a voter.
     published: Option<Arc<VoterList>>,
+    /// A guest holds a later list of this term, so this host has gone back to a backup.
+    has_forgotten_list: bool,
     plan: HostingPlan,
     /// `None` if hand-over is off.
     status: Option<SuccessionStatus>,
@@ -77,6 +79,7 @@ impl Leadership {
             home_link: None,
             members: Membership::new(heard, last_host, now),
             published: None,
+            has_forgotten_list: false,
             plan: HostingPlan::Stay,
             status: Some(SuccessionStatus::default()),
             status_due: now,
@@ -100,7 +103,9 @@ impl Leadership {
     }
 
     pub fn may_play(&self, run: &Run, now: Moment) -> bool {
-        run.voter.as_ref().is_some_and(|voter| voter.may_play(self.members.backers(now)))
+        // Without a stored list it feeds nobody, so the voters that it has forgotten will elect another host.
+        let is_replaceable = self.has_forgotten_list && self.published.is_none();
+        !is_replaceable && run.voter.as_ref().is_some_and(|voter| voter.may_play(self.members.backers(now)))
     }
 
     /// Whether every host that could be elected next has what happened by `then`.
@@ -210,7 +215,7 @@ impl Leadership {
                 self.feed.subscribe(link, have, now);
             }
             StandbyReport::Offer(mut offer) if offer.branch == list.branch => {
-                // Only the seat that a voter was listed with speaks for it, or home's own link once that seat is gone.
+                // Only the seat that a voter was listed with speaks for it, or for home, its own link.
                 let listed = list.electorate().find(|voter| voter.id == offer.id);
                 let speaks_for = |voter: &Voter| {
                     voter.seat.is_none_or(|its| Some(its) == seat) || seat.is_none() && list.is_home(voter.at)
@@ -223,6 +228,7 @@ impl Leadership {
                         voter.overtake(offer.stored);
                     });
                 }
+                self.has_forgotten_list |= offer.stored.term == list.version.term && offer.stored > list.version;
                 offer.at.socket = SocketAddr::new(ip, offer.at.socket.port());
                 self.members.take_offer(seat, link, offer, now);
             }
@@ -287,7 +293,7 @@ impl Leadership {
     pub fn begin_branch(&mut self, now: Moment) {
         self.feed.interrupt();
         (self.members, self.published) = (Membership::new(BTreeMap::new(), None, now), None);
-        self.seeks_rival = true;
+        (self.seeks_rival, self.has_forgotten_list) = (true, false);
     }
 
     pub fn begin_close(&mut self) {

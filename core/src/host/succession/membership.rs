@@ -160,8 +160,10 @@ impl Membership {
         for (&seat, GuestOffer { offer, .. }) in self.offers.iter().filter(|(_, guest)| is_usable(guest)) {
             // Two windows on one machine must not have two votes.
             let is_twin = |other: &Voter| other.at.key == offer.at.key || other.id == offer.id;
-            if let Some(listed) = wanted.iter_mut().find(|voter| (voter.id, voter.seat) == (offer.id, seat)) {
-                listed.at = offer.at;
+            // Home is listed without a seat once it stands by on a link of its own.
+            let is_same = |voter: &&mut Voter| voter.id == offer.id && (voter.seat == seat || seat.is_none());
+            if let Some(listed) = wanted.iter_mut().find(is_same) {
+                (listed.at, listed.seat) = (offer.at, seat);
             } else if self.promised(now).any(|id| id == offer.id) && !wanted.iter().chain([&list.host]).any(is_twin) {
                 wanted.push(Voter { id: offer.id, at: offer.at, seat });
             }

@@ -31,6 +31,7 @@ const ACK_EVERY: Duration = Duration::from_millis(200);
 const STAND_BY_EVERY: Duration = Duration::from_secs(1);
 /// Carrying on would fork the run, so it is offered later while an election seems to be coming.
 const ELECTION_AWAITED: Duration = Duration::from_secs(30);
+const END_AWAITED: Duration = Duration::from_secs(30);
 const MAX_ANSWERS_HELD: usize = 32;
 
 pub struct Standby {
@@ -73,7 +74,7 @@ pub struct Standby {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum MissedEnd {
     /// This machine's player has seen the result. Left as it is, the copy would tomorrow pass for an unfinished run.
-    Awaited,
+    Awaited { since: Moment },
     /// The machine that hosted the run cannot send it.
     Lost,
 }
@@ -214,14 +215,19 @@ impl Standby {
     }
 
     /// This machine's own player has been shown the result by the host of `list`.
-    pub fn await_end(&mut self, list: &Arc<VoterList>) {
+    pub fn await_end(&mut self, list: &Arc<VoterList>, now: Moment) {
         if !self.run.is_over() && !self.run.is_hosted_here() {
-            (self.missed_end, self.moved_to) = (Some(MissedEnd::Awaited), Some(list.clone()));
+            (self.missed_end, self.moved_to) = (Some(MissedEnd::Awaited { since: now }), Some(list.clone()));
         }
     }
 
     pub fn awaits_end(&self) -> bool {
-        self.missed_end == Some(MissedEnd::Awaited) && !self.run.is_over()
+        self.awaits_end_since().is_some()
+    }
+
+    fn awaits_end_since(&self) -> Option<Moment> {
+        let Some(MissedEnd::Awaited { since }) = self.missed_end else { return None };
+        Some(since).filter(|_| !self.run.is_over())
     }
 
     /// Takes the host's copy in place of its own. `voter` has taken the list that came with it.
@@ -333,7 +339,9 @@ impl Standby {
     }
 
     fn ask_for_end(&mut self, now: Moment) {
-        if let Some(host) = self.whereabouts().map(|list| list.host).filter(|_| now >= self.next_question) {
+        let is_in_time = self.awaits_end_since().is_some_and(|since| now.since(since) < END_AWAITED);
+        if let Some(host) = self.whereabouts().map(|list| list.host).filter(|_| is_in_time && now >= self.next_question)
+        {
             (self.next_question, self.searches_lan) = (now + STAND_BY_EVERY, true);
             self.calls.extend(PeerCall::each([&host], PeerQuestion::StandBy));
         }
@@ -467,7 +475,10 @@ impl Standby {
         if matches!(call.question, PeerQuestion::Resign(_)) && answer.granted {
             self.leaving = self.leaving.map(|_| now);
         }
-        if list.branch == own.branch {
+        if call.question == PeerQuestion::StandBy && self.awaits_end_since().is_some_and(|since| asked >= since) {
+            // The end itself would have come in place of an answer. It is too large, or a power cut has undone it.
+            self.missed_end = Some(MissedEnd::Lost);
+        } else if list.branch == own.branch {
             // A power cut can undo a run's end, so in this copy's own term only the host's word counts.
             let is_current = list.version.term > own.version.term || call.id == own.host.id;
             match (answer.is_over && is_current, call.question) {
@@ -478,9 +489,6 @@ impl Standby {
             }
             let term = if own.has(answer.id) { answer.term } else { list.version.term };
             self.journal.update_voter(&mut self.run, |voter| voter.observe(term));
-            if answer.is_playing && call.id == own.host.id {
-                self.election.note_playing_host();
-            }
             if list.version.term > self.moved_to.as_ref().unwrap_or(&own).version.term {
                 self.moved_to = Some(list.clone());
             }

@@ -57,6 +57,11 @@ impl CheckedRunHistory {
         &self[self.leading]
     }
 
+    /// Where the run ended, unless it has been played since. A staged end needs no play.
+    pub fn ending(&self) -> Option<&CheckedEpoch> {
+        self.epochs[self.leading.0..].iter().find(|epoch| epoch.present.is_over())
+    }
+
     /// More than one if a host is cut off, or a player has carried on.
     pub fn live(&self) -> impl Iterator<Item = &CheckedEpoch> {
         self.epochs.iter().filter(|epoch| epoch.is_live)

@@ -89,8 +89,7 @@ impl Sim<'_> {
     fn is_anywhere(&self, run: RunId, player: usize) -> bool {
         let Some(history) = self.checker.runs.get(&run) else { return false };
         let has_copy = |it| self.has_run(it, run) && !self.network.routes.nodes[it].is_apart_from[player];
-        history.live().next().is_some()
-            || !history.leading().present.is_over() && (0..self.machines.len()).any(has_copy)
+        history.live().next().is_some() || history.ending().is_none() && (0..self.machines.len()).any(has_copy)
     }
 
     /// Whether the newest run, or one that a player is trying for, lies unopened on the machine of a player who has no
@@ -100,7 +99,7 @@ impl Sim<'_> {
         let sought = trying.filter_map(|it| Some(it.tickets.history()?.run));
         sought.chain(self.checker.newest_run()).any(|run| {
             let Some(history) = self.checker.runs.get(&run) else { return false };
-            let last = Some(history.last_played()).filter(|it| it.present.is_over()).unwrap_or(history.leading());
+            let last = history.ending().unwrap_or(history.leading());
             let (hosting, is_players) = (last.save.machine, last.save.machine < self.scenario.players.len());
             is_players && !self.has_run(hosting, run) && !self.machines[hosting].tickets.has_seat_in(run)
         })

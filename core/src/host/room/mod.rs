@@ -13,7 +13,7 @@ use super::journal::RunJournal;
 use super::known_player::KnownPlayer;
 use super::output::{HostNotice, HostOutputQueue};
 use super::replay::Recording;
-use super::run::{EpochNonce, RestartLoss, Run, RunChange, VoterState};
+use super::run::{EpochNonce, RestartLoss, Run, RunChange};
 use super::seat_connection::SeatConnection;
 use super::sender::SenderToClient;
 use super::snapshot::{DeltaBase, Snapshot};
@@ -212,10 +212,7 @@ impl Room {
         let since = owner.away.map_or(self.run.tick - silence, |absence| absence.since - 2 * TICK);
         let (away, gone_since) =
             (!matches!(hello.claim, SeatClaim::Join { .. })).then(|| (silence.into(), since)).unzip();
-        // A host that starts on a full disk publishes no list, and a newcomer must still know where to look.
-        let unpublished = self.run.voter.as_ref().filter(|voter| voter.is_host()).map(VoterState::list);
-        let voters =
-            self.leadership.as_ref().and_then(Leadership::list).or(unpublished).filter(|_| away.is_none()).cloned();
+        let voters = self.leadership.as_ref().and_then(Leadership::list).filter(|_| away.is_none()).cloned();
         let (run, has_ticket) = (self.run.id, matches!(hello.claim, SeatClaim::Return { .. }));
         let proof_secret =
             (!has_ticket || self.run.voter.is_some()).then(|| self.run.token_key.proof_secret(ProofId::of(&token)));

@@ -31,8 +31,10 @@ pub struct Leadership {
     /// The link of a first host that stands by without a seat.
     pub home_link: Option<LinkId>,
     members: Membership,
-    /// The latest list that is safely on the disk. No other goes to a voter.
+    /// The latest list that is safely on the disk. No other is fed to a voter.
     published: Option<Arc<VoterList>>,
+    /// The list that a failing disk cannot store. With none published, it is how players find this host.
+    unstored: Option<Arc<VoterList>>,
     /// A guest holds a later list of this term, so this host has gone back to a backup.
     has_forgotten_list: bool,
     plan: HostingPlan,
@@ -79,6 +81,7 @@ impl Leadership {
             home_link: None,
             members: Membership::new(heard, last_host, now),
             published: None,
+            unstored: None,
             has_forgotten_list: false,
             plan: HostingPlan::Stay,
             status: Some(SuccessionStatus::default()),
@@ -91,7 +94,7 @@ impl Leadership {
     }
 
     pub fn list(&self) -> Option<&Arc<VoterList>> {
-        self.published.as_ref()
+        self.published.as_ref().or(self.unstored.as_ref())
     }
 
     pub fn status(&self) -> Option<&SuccessionStatus> {
@@ -135,6 +138,7 @@ impl Leadership {
             return;
         };
         let may_play = self.may_play(run, now);
+        self.unstored = (!cx.is_saving).then(|| list.clone());
         self.members.forget_departed(run, &list);
         self.members.probe(now, &mut self.calls);
         self.rival.take_if(|(_, heard)| now.since(*heard) >= RIVAL_FORGOTTEN_AFTER);
@@ -292,7 +296,7 @@ impl Leadership {
     /// The run's voter has founded a branch of its own.
     pub fn begin_branch(&mut self, now: Moment) {
         self.feed.interrupt();
-        (self.members, self.published) = (Membership::new(BTreeMap::new(), None, now), None);
+        (self.members, self.published, self.unstored) = (Membership::new(BTreeMap::new(), None, now), None, None);
         (self.seeks_rival, self.has_forgotten_list) = (true, false);
     }
 

@@ -170,7 +170,8 @@ impl Standby {
     /// Asks the host for whatever follows this copy.
     pub fn subscribe(&mut self, out: &mut HostOutputQueue) {
         self.position.pause();
-        self.leaving = None;
+        // The offer is made again, since a host that cannot feed this copy must still learn of its list.
+        (self.leaving, self.offered) = (None, None);
         let (have, voter) = (self.position.point(), self.run.voter.as_ref().map(|voter| voter.id));
         self.report(StandbyReport::Subscribe { rules: REPLICA_RULES, have, voter }, out);
     }
@@ -350,7 +351,7 @@ impl Standby {
     fn tell_resignation(&mut self, now: Moment) {
         let voter = self.run.voter.as_ref().filter(|_| self.journal.is_voter_synced() && now >= self.next_question);
         if let Some(voter) = voter {
-            self.next_question = now + ASK_EVERY;
+            (self.next_question, self.searches_lan) = (now + ASK_EVERY, !self.hears_host(now));
             self.calls.extend(PeerCall::each([&voter.list().host], PeerQuestion::Resign(voter.id)));
         }
     }

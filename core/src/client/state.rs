@@ -136,6 +136,16 @@ impl ClientState {
             }
     }
 
+    /// Whether a player who now joins anew does so at the host that they named, and not where their run went.
+    pub fn gives_up_on_run(&self) -> bool {
+        match &self.link {
+            LinkState::Closed(CloseReason::Cancelled | CloseReason::Refused(Refusal::SetAside)) => true,
+            // The host that they named may have kept the copy that has their seat.
+            LinkState::Closed(CloseReason::Refused(Refusal::SeatNotSaved)) => self.seated.is_none(),
+            _ => false,
+        }
+    }
+
     /// Whether the first join failed in a way that leaves the screens nothing to offer.
     pub fn has_failed_to_join(&self) -> bool {
         self.seated.is_none()
@@ -339,6 +349,9 @@ impl CloseReason {
     pub fn sentence_for(&self, first_host: HostLocation) -> String {
         match (self, first_host) {
             (Self::Refused(Refusal::Kicked), HostLocation::Here) => "You were removed from this run.".to_owned(),
+            (Self::Refused(Refusal::Locked), HostLocation::Here) => {
+                "You have no seat in this run, and it is locked. `emberline admin unlock` lets newcomers in.".to_owned()
+            }
             _ => self.sentence(),
         }
     }
@@ -381,11 +394,6 @@ impl CloseReason {
     /// Whether the host lacks the ticket's run or seat. The ticket is kept, since a backup may bring it back.
     pub fn makes_ticket_stray(&self) -> bool {
         matches!(self, Self::Refused(Refusal::UnknownRun | Refusal::RunDamaged | Refusal::SeatNotSaved))
-    }
-
-    /// Whether a player who then joins anew does so at the host that they named, and not where their run went.
-    pub fn gives_up_on_run(&self) -> bool {
-        matches!(self, Self::Cancelled | Self::Refused(Refusal::SetAside))
     }
 
     /// Whether joining the same room as a newcomer is worth offering.

@@ -47,7 +47,15 @@ impl Ticket {
 
     /// Whether the menu offers a run of the player's own `saves` in its place. This ticket would not open that copy.
     pub fn yields_to_save(&self, name: &Name, saves: &[RunId]) -> bool {
-        self.holder.name == *name && self.run().is_some_and(|run| saves.contains(&run))
+        self.is_of_owner(name) && self.run().is_some_and(|run| saves.contains(&run))
+    }
+
+    /// Whether it is that of the machine's owner, now called `name`, and not a second window's. That is never a voter.
+    pub(super) fn is_of_owner(&self, name: &Name) -> bool {
+        let is_voter = |seat: &TicketSeat| {
+            seat.voters.iter().flat_map(|list| list.electorate()).any(|voter| voter.seat == Some(seat.number))
+        };
+        self.holder.name == *name || self.holder.seat.as_ref().is_some_and(is_voter)
     }
 
     /// `None` if the welcome never came.

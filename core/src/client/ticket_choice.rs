@@ -109,16 +109,16 @@ pub fn hosts_own_ticket<'a, H>(
     let is_remote = |candidate: &TicketCandidate<H>| matches!(candidate.origin, TicketOrigin::Remote(_));
     let own = candidates.into_iter().filter(|candidate| {
         candidate.ticket.run() == Some(run)
-            && (!is_remote(candidate) || !candidate.in_use && candidate.ticket.holder.name == *name)
+            && (!is_remote(candidate) || !candidate.in_use && candidate.ticket.is_of_owner(name))
     });
-    own.min_by_key(is_remote).map(|candidate| candidate.handle)
+    own.min_by_key(|it| (is_remote(it), it.ticket.holder.name != *name)).map(|candidate| candidate.handle)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::client::ticket::{TicketBody, TicketSeat};
-    use crate::protocol::Secret;
+    use crate::protocol::{MachineAddress, Secret, Voter, VoterId, VoterList};
 
     fn ticket(key: &[u8], name: &str, run: u64) -> Ticket {
         let token = Secret([0; 32]);
@@ -155,5 +155,22 @@ mod tests {
         assert_eq!(other_room.rank(key, candidates(&tickets)), [0; 0]);
         let own = |run| hosts_own_ticket(RunId(run), &name, candidates(&tickets));
         assert_eq!([2, 3, 4, 5].map(own), [None, None, Some(4), Some(5)]);
+    }
+
+    #[test]
+    fn a_voters_ticket_opens_the_run_that_came_to_their_saves_under_any_name() {
+        let (mut voters, at) = (
+            ticket(b"other", "Ana", 1),
+            MachineAddress { socket: ([10, 0, 0, 1], 7717).into(), key: Fingerprint::of(b"own") },
+        );
+        let host = Voter { id: VoterId(1), at, seat: 1.try_into().ok() };
+        let (branch, version, successors, previous, origin, home, last_move) = Default::default();
+        let list = VoterList { branch, version, host, successors, previous, origin, home, last_move };
+        voters.holder.seat.as_mut().unwrap().voters = Some(list.into());
+        let (name, saves) = (Name::new("Miner"), [RunId(1), RunId(2)]);
+        let tickets =
+            [voters, ticket(b"other", "Ana", 2)].map(|it| (it, TicketOrigin::Remote("box:7718".into()), false));
+        assert_eq!(saves.map(|run| hosts_own_ticket(run, &name, candidates(&tickets))), [Some(1), None]);
+        assert_eq!(tickets.map(|(ticket, ..)| ticket.yields_to_save(&name, &saves)), [true, false]);
     }
 }

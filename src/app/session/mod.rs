@@ -339,7 +339,7 @@ impl ClientSession {
 
     /// At the run's present host.
     fn begin_again(&mut self, options: JoinOptions) {
-        let follows = self.credentials.holder().is_none() && !self.ending().is_some_and(CloseReason::gives_up_on_run);
+        let follows = self.credentials.holder().is_none() && !self.state().gives_up_on_run();
         if let Some((address, host)) = self.moved_to().zip(self.client.host_address()).filter(|_| follows) {
             let own = self.own_host.endpoint().filter(|own| own.fingerprint == host.key).cloned();
             // A guest returns by their ticket's address, even to a run that began on their own computer.

@@ -31,6 +31,10 @@ impl CheckedSeats {
         self.requests.push((seat, cause, at));
     }
 
+    pub fn was_requested(&self, seat: SeatId, cause: ReleaseCause) -> bool {
+        self.requests.iter().any(|&(its, why, _)| (its, why) == (seat, cause))
+    }
+
     pub fn is_shared(&self, token: &Token) -> bool {
         self.shared.iter().any(|(_, shared)| shared == token)
     }

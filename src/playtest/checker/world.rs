@@ -202,7 +202,9 @@ impl InvariantChecker {
         let was_unsaved = faults.any(|span| span.contains(&granted));
         // Nothing is logged after the result, so no release is.
         let is_over = history.epochs().iter().any(|epoch| epoch.save == save && epoch.present.is_over());
-        let was_released = |cause| is_over || history.seats.was_released(client.seat, cause, granted);
+        let came_with_end = |cause| history.ending().is_some() && history.seats.was_requested(client.seat, cause);
+        let was_released =
+            |cause| is_over || came_with_end(cause) || history.seats.was_released(client.seat, cause, granted);
         let has_cause = match refusal {
             Refusal::HostClosed => {
                 machine.closings.iter().any(|&at| (at..=at + LAST_MESSAGE_WITHIN).contains(&from.sent))

@@ -56,7 +56,7 @@ impl Sim<'_> {
             return Ok(());
         };
         let (client, mut destination) = (&process.client, process.destination);
-        let gives_up = matches!(&client.state().link, LinkState::Closed(ending) if ending.gives_up_on_run());
+        let gives_up = client.state().gives_up_on_run();
         let moved_to = client.host_address().filter(|host| host.key != destination.address.key);
         if let Some(address) = moved_to.filter(|_| tickets.current.is_none() && !gives_up) {
             tickets.release();

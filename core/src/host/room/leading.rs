@@ -139,6 +139,8 @@ impl Room {
     pub fn branch_off(&mut self, voter: VoterState, now: Moment) {
         self.journal.set_voter(&mut self.run, voter);
         self.leadership.iter_mut().for_each(|leadership| leadership.begin_branch(now));
+        // The absent may be playing the other copy. Told here that their seat had expired, they would give up their ticket.
+        SeatId::all().for_each(|seat| self.lift_deadline(seat));
     }
 
     /// Voters that a backup has forgotten may elect a host. On a branch of its own, neither's play is written over.

@@ -137,12 +137,16 @@ impl RunAccess {
 
     /// The seat of a player whose ticket may not lead here. A key and a name are one player.
     ///
-    /// An earlier release noted no keys. Such a seat in a kept copy opens only to the owner of the machine.
+    /// The owner of the machine gets their seat in a kept copy under any name, since the menu asks for none. An
+    /// earlier release noted no keys, and such a seat opens only to them.
     pub fn ticketless_seat_of(&self, key: Option<PlayerKey>, name: &Name, owns_machine: bool) -> Option<SeatId> {
+        let is_owners =
+            |it: &&SeatedPlayer| owns_machine && it.has_no_ticket && key.is_some() && it.identity.key == key;
         self.seat_named(name, |player| match player.identity.key {
             Some(_) => player.identity.key == key && (player.has_no_ticket || player.is_unseen),
             None => owns_machine && player.has_no_ticket && player.identity == PlayerIdentity::default(),
         })
+        .or_else(|| Some(self.players.iter().find(is_owners)?.seat))
     }
 
     /// The seat that is held for this player while they are away.

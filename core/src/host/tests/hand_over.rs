@@ -1,5 +1,7 @@
 use super::*;
 use crate::host::checkpoint::REPLICA_RULES;
+use crate::host::run::{PlayerIdentity, RunChange};
+use crate::protocol::PlayerKey;
 
 fn machine(number: u8) -> MachineAddress {
     MachineAddress { key: Fingerprint([number; 16]), socket: ([10, 0, 0, number], DEFAULT_PORT).into() }
@@ -86,6 +88,19 @@ fn a_copy_that_differs_from_its_hosts_is_noticed_and_never_hosted() {
     assert!(guest.notices.contains(&diverged));
     carry_on(&mut guest);
     assert_eq!(guest.host.probes().count(), 0);
+}
+
+#[test]
+fn only_the_machines_owner_opens_their_seat_in_a_kept_copy_under_another_name() {
+    let (test, welcome, _) = replica_stream(REPLICA_RULES);
+    let mut run = test.host.runs.room(welcome.run).unwrap().run().clone();
+    let [key, other] = [1, 2].map(|byte| Some(PlayerKey::of(&[byte])));
+    let identity = PlayerIdentity::new(key, Peer::Local, &run.token_key);
+    run.apply(&RunChange::Identify(welcome.seat, identity));
+    let (access, name) = (run.into_separate(RunId(7)).access(), Name::new("Miner"));
+    let seats =
+        [(key, true), (key, false), (other, true)].map(|(key, owns)| access.ticketless_seat_of(key, &name, owns));
+    assert_eq!(seats, [Some(welcome.seat), None, None]);
 }
 
 fn ask(test: &mut TestHost, link: LinkId, request: PeerRequest) {

@@ -42,6 +42,10 @@ impl OwnPlayer {
         let status = match (runs.room(run), runs.standby(run)) {
             (Some(room), _) => room.rival().map_or(OwnHostStatus::Hosting, |it| OwnHostStatus::HasRival(it.host.seat)),
             (_, Some(standby)) => OwnHostStatus::Standby { may_carry_on: standby.may_carry_on(now) },
+            // A copy is put away when its run ends, and this machine is no more its host than before.
+            _ if runs.summary(run).is_some_and(|it| it.is_replica && it.finished) => {
+                OwnHostStatus::Standby { may_carry_on: false }
+            }
             _ => OwnHostStatus::NoCopy,
         };
         if self.told_status.replace(status) != Some(status) {

@@ -259,7 +259,6 @@ impl HostLink {
     pub fn bind(&mut self, link: LinkId, now: Moment, out: &mut Vec<ClientOutput>) -> bool {
         let is_bound = self.race.bind(link, now, out);
         if is_bound {
-            (self.host_is_restarting, self.host_is_moving) = (false, false);
             self.monitor.begin_link(now);
         }
         is_bound
@@ -288,12 +287,14 @@ impl HostLink {
         self.monitor.note_loss(now);
     }
 
-    /// A fresh frame's view is being shown, which renews the seat's countdown.
+    /// A fresh frame's view is being shown, which renews the seat's countdown. Only that ends a restart or a move.
     pub fn see(&mut self, frame: &Frame, tick: Tick, me: &RosterEntry, rules: &AbsenceRules, now: Moment) {
+        (self.host_is_restarting, self.host_is_moving) = (false, false);
         self.monitor.see(frame, tick, me, rules, now);
     }
 
     pub fn see_as_watcher(&mut self, now: Moment) {
+        (self.host_is_restarting, self.host_is_moving) = (false, false);
         self.monitor.see_as_watcher(now);
     }
 

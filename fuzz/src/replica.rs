@@ -61,7 +61,12 @@ pub fn lists() -> Vec<Arc<VoterList>> {
         .map(|seat| Voter { id: VoterId(seat.number().into()), seat: Some(seat), ..alone.host })
         .collect();
     let listed = VoterList { successors: others.clone(), ..(*alone).clone() };
-    let origin = Some(BranchOrigin { parent: alone.branch, at: Default::default(), left: others.clone(), replaces_parent: false });
+    let origin = Some(BranchOrigin {
+        parent: alone.branch,
+        at: Default::default(),
+        left: others.clone(),
+        replaces_parent: false,
+    });
     let joint = VoterList { branch: BranchId(7), previous: others, origin, ..listed.clone() };
     vec![alone, listed.into(), joint.into()]
 }

@@ -9,7 +9,7 @@ use super::replay::ReplayDownload;
 use super::{
     ClientOutput, ClientReport, ClientState, EventLine, HostLocation, MissedPlay, Recap, SeatView, TicketSeat,
 };
-use crate::game::{GameEventKind, Phase, Terrain};
+use crate::game::{GameEventKind, Terrain};
 use crate::protocol::{
     DecodeError, Event, EventCursor, EventKind, EventSeq, HANDBACK_WITHIN, Moment, Presence, RecapChart, ReplayId,
     Tick, ToHost, Welcome, Wound,
@@ -185,7 +185,7 @@ impl GapTracker {
     /// Whether the run is over and the player has all that they will get of it, so that the client may say goodbye.
     pub fn has_told_end(&self, state: &ClientState, is_attended: bool, now: Moment) -> bool {
         let Some((seated, last_event)) = state.seated.as_ref().zip(self.last_event) else { return false };
-        matches!(seated.scene.view.progress.phase, Phase::Ended(_))
+        seated.has_ended()
             && self.events.has_all_up_to(last_event)
             && state.recap.as_ref().is_none_or(|recap| now.since(recap.made) >= self.stay(recap, seated, is_attended))
     }

@@ -10,7 +10,7 @@ use super::feats::Feats;
 use super::options::{HostLocation, JoinOptions};
 use super::play_clock::PlayClock;
 use super::recap_content::Recap;
-use crate::game::{Action, Dir, Hero, Interaction, Pos, SeatId, Terrain, interaction_at};
+use crate::game::{Action, Dir, Hero, Interaction, Phase, Pos, SeatId, Terrain, interaction_at};
 use crate::protocol::{
     CrewEventKind, Event, EventKind, Hall, HaltReason, HelloPurpose, Moment, Name, OwnHostOrder, OwnHostStatus,
     PlayerRequest, Presence, Refusal, RivalHost, RoomName, Scene, WaitReason, spoken,
@@ -207,6 +207,10 @@ pub struct SeatView {
 }
 
 impl SeatView {
+    pub(super) fn has_ended(&self) -> bool {
+        matches!(self.scene.view.progress.phase, Phase::Ended(_))
+    }
+
     /// The picture is no older than this.
     pub fn age(&self, now: Moment) -> Duration {
         now.since(self.sent)

@@ -57,7 +57,8 @@ impl MenuDataLoader {
         }
         let hosted: Vec<_> =
             runs.iter().filter(|(.., at)| *at == home.saves_dir()).map(|(_, run, _)| run.run).collect();
-        sources.tickets.retain(|(listed, _)| !listed.ticket.yields_to_save(&user.name(), &hosted));
+        let name = user.name();
+        sources.tickets.retain(|(listed, _)| !listed.ticket.yields_to_save(&name, &hosted));
         runs.sort_by_key(|(_, run, _)| run.idle());
         let training = runs.extract_if(.., |(solo, run, _)| *solo && Map::is_training(&run.summary.map));
         sources.training = training.collect::<Vec<_>>().first().map(|(_, run, _)| run.run);

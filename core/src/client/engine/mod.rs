@@ -20,9 +20,9 @@ use super::scenes::SceneSources;
 use super::seat::SeatHolder;
 use super::{
     ClientOutput, ClientReport, ClientState, CloseReason, DialFailure, Intent, JoinOptions, LinkState, MoveMode,
-    MovedRun, ShownInvite,
+    MovedRun, SeatView, ShownInvite,
 };
-use crate::game::{Action, Control, Phase, SeatId};
+use crate::game::{Action, Control, SeatId};
 use crate::protocol::{
     ByeReason, COMMAND_LAPSES, DialError, EventSeq, Fingerprint, FromOwnHost, HANDBACK_WITHIN, HICCUP_LASTS,
     HaltReason, InputPacket, LEASE, Lane, LinkId, MachineAddress, Moment, OwnHostOrder, PlayerRequest, ProcessId,
@@ -311,7 +311,7 @@ impl Client {
     /// Gives the player their recap and replay once the missed events are in, and says goodbye if the run is over.
     fn catch_up(&mut self, now: Moment) {
         let Some(seat) = self.seat.held_mut() else { return };
-        if self.state.seated.as_ref().is_some_and(|it| matches!(it.scene.view.progress.phase, Phase::Ended(_))) {
+        if self.state.seated.as_ref().is_some_and(SeatView::has_ended) {
             self.own_host.tell_end(seat, &mut self.out);
         }
         if self.gap.close(seat, &mut self.state, self.link.is_stalling(now), now, &mut self.out) {
@@ -423,9 +423,7 @@ impl Client {
             }
             // A goodbye that may or may not arrive would leave the player unsure of their seat.
             (Intent::StepAway | Intent::Leave, None) => self.end(CloseReason::Cancelled),
-            (Intent::StepAway | Intent::Leave, Some(seated))
-                if matches!(seated.scene.view.progress.phase, Phase::Ended(_)) =>
-            {
+            (Intent::StepAway | Intent::Leave, Some(seated)) if seated.has_ended() => {
                 self.say_goodbye(ByeReason::StepAway, CloseReason::RunEnded);
             }
             (Intent::StepAway, Some(_)) => self.say_goodbye(ByeReason::StepAway, CloseReason::SteppedAway),

@@ -7,7 +7,7 @@ use super::Client;
 use crate::client::event_tracker::add_to_feed;
 use crate::client::story::add_to_story;
 use crate::client::{ClientReport, CloseReason, Intent, LineTone, LinkState, MoveMode, SeatView, Watch, tell};
-use crate::game::{Dir, Phase, SeatId, Terrain};
+use crate::game::{Dir, SeatId, Terrain};
 use crate::protocol::{
     ByeReason, Event, EventSeq, HALL_ASKED_EVERY, Hall, HelloPurpose, LinkId, Moment, Presence, Refusal, RoomName,
     Scene, ToHost, VISIT_LAPSES, WatchWelcome,
@@ -76,11 +76,10 @@ impl Client {
 
     /// Call it while the link is live.
     pub(super) fn keep_visit_up(&mut self, now: Moment) {
-        let has_ended = |seated: &SeatView| matches!(seated.scene.view.progress.phase, Phase::Ended(_));
         if self.state.hall.is_some() && now.since(self.visit.hall_asked) >= HALL_ASKED_EVERY {
             self.visit.hall_asked = now;
             self.send(Some(ToHost::AskHall {}));
-        } else if self.state.seated.as_ref().is_some_and(has_ended) && self.visit.told >= self.visit.shown {
+        } else if self.state.seated.as_ref().is_some_and(SeatView::has_ended) && self.visit.told >= self.visit.shown {
             self.say_goodbye(ByeReason::StepAway, CloseReason::RunEnded);
         }
     }

@@ -31,7 +31,9 @@ enum UnsavedChanges {
 impl RunJournal {
     pub fn after_entry(entry: u64) -> Self {
         let (unsaved, untold_loss) = (UnsavedChanges::Everything, RestartLoss::Nothing);
-        Self { unsaved, entry, unsynced_seats: BTreeMap::new(), unsynced_voter: None, untold_loss }
+        // Otherwise a power cut could bring back a checkpoint which says that nothing came after it.
+        let unsynced_seats = SeatId::all().map(|seat| (seat, None)).collect();
+        Self { unsaved, entry, unsynced_seats, unsynced_voter: None, untold_loss }
     }
 
     pub fn is_saved(&self) -> bool {
@@ -43,10 +45,6 @@ impl RunJournal {
             // A new token goes in a checkpoint, because a release with other rules cannot replay the journal.
             self.require_checkpoint();
             self.unsynced_seats.insert(seat, None);
-        } else if let RunChange::Restart { .. } | RunChange::Moved(_) = change {
-            // Otherwise a power cut could bring back a checkpoint which says that nothing came after it.
-            self.require_checkpoint();
-            self.unsynced_seats.extend(SeatId::all().map(|seat| (seat, None)));
         } else if let RunChange::Admission(_) = change {
             // A release with other rules would skip the journal, and open the run to all.
             self.require_checkpoint();

@@ -23,4 +23,4 @@ pub use program::kill_programs_then;
 pub use report::{ScenarioFailure, TimelineEntry, timeline_text};
 pub use runner::{ScenarioOutcome, ScenarioRunner};
 pub use scenario::{Scenario, ScenarioError};
-pub use swarm::{SwarmKind, SwarmReport, swarm, swarm_schedule};
+pub use swarm::{SwarmKind, SwarmReport, swarm};

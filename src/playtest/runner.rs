@@ -90,6 +90,7 @@ pub struct ScenarioOutcome {
     pub failure: Option<ScenarioFailure>,
     /// The players whose seat ended, or whose ticket was turned down, without anyone's asking, and when.
     pub seats_lost: BTreeMap<String, Duration>,
+    pub seats_given_up: BTreeMap<String, Duration>,
     pub first_result: Option<Duration>,
     /// Virtual time, with the opening.
     pub played: Duration,
@@ -142,6 +143,7 @@ impl<'a> ScenarioRunner<'a> {
         ScenarioOutcome {
             failure,
             seats_lost,
+            seats_given_up: std::mem::take(&mut self.sim.seats_given_up),
             first_result: self.sim.first_result,
             played: self.sim.now,
             reached,

@@ -1,7 +1,7 @@
 //! The client's side of its dealings with the host in its own process, which holds a copy of the run or plays it.
 
 use super::{ClientOutput, TicketSeat};
-use crate::protocol::{CARRY_ON_AFTER, LinkId, MachineAddress, Moment, StandbyReport, ToHost, ToOwnHost};
+use crate::protocol::{CARRY_ON_AFTER, LEASE, LinkId, MachineAddress, Moment, StandbyReport, ToHost, ToOwnHost};
 
 #[derive(Default)]
 pub(super) struct OwnHostRelay {
@@ -9,9 +9,16 @@ pub(super) struct OwnHostRelay {
     attached_link: Option<LinkId>,
     /// The own host's latest acknowledgement waits to share a packet with the next input.
     unsent_ack: Option<StandbyReport>,
-    /// While the player hands the game over: the host that it leaves, and until when they wait to leave too.
-    leaves_after_move: Option<(MachineAddress, Moment)>,
+    parting: Option<PartingMove>,
     has_told_end: bool,
+}
+
+/// The player is handing the game over in order to quit.
+struct PartingMove {
+    from: MachineAddress,
+    gives_up_at: Moment,
+    /// When they leave, once they have a link to the new host.
+    leaves_at: Option<Moment>,
 }
 
 impl OwnHostRelay {
@@ -39,6 +46,7 @@ impl OwnHostRelay {
     pub fn pass_on(&mut self, report: StandbyReport) -> Option<ToHost> {
         if let StandbyReport::Ack(..) = report {
             self.unsent_ack = Some(report);
+            self.parting.iter_mut().for_each(|parting| parting.leaves_at = Some(Moment::default()));
             return None;
         }
         Some(ToHost::Standby(report))
@@ -50,16 +58,22 @@ impl OwnHostRelay {
 
     /// The player is handing the run on from `here`, in order to quit.
     pub fn leave_after_move(&mut self, here: Option<MachineAddress>, now: Moment) {
-        self.leaves_after_move = here.map(|here| (here, now + CARRY_ON_AFTER));
+        self.parting = here.map(|from| PartingMove { from, gives_up_at: now + CARRY_ON_AFTER, leaves_at: None });
     }
 
     /// Whether that player should now step away, given the host to which they have a live link.
-    pub fn take_due_leave(&mut self, host: Option<MachineAddress>) -> bool {
-        self.leaves_after_move.take_if(|(left, _)| host.is_some_and(|host| host.key != left.key)).is_some()
+    ///
+    /// Their copy must first follow that host, or it could not resign. The host might then lack a majority.
+    pub fn take_due_leave(&mut self, host: Option<MachineAddress>, now: Moment) -> bool {
+        let is_due = |parting: &mut PartingMove| {
+            host.is_some_and(|host| host.key != parting.from.key)
+                && now >= *parting.leaves_at.get_or_insert(now + LEASE)
+        };
+        self.parting.take_if(is_due).is_some()
     }
 
     /// Whether the hand-over has just run out of time.
     pub fn take_overdue_move(&mut self, now: Moment) -> bool {
-        self.leaves_after_move.take_if(|(_, deadline)| now >= *deadline).is_some()
+        self.parting.take_if(|parting| now >= parting.gives_up_at.max(parting.leaves_at.unwrap_or_default())).is_some()
     }
 }

@@ -150,8 +150,9 @@ impl SeatHolder {
         now.since(self.started) < self.allowance().map_or(least, |allowance| (allowance + margin).max(least))
     }
 
+    /// A hello may have won a seat whose welcome has not come.
     pub fn may_be_held(&self, link: &LinkState, now: Moment) -> bool {
-        self.allowance().is_some_and(|allowance| match link {
+        self.allowance().or(self.stored.as_ref().map(|_| Duration::ZERO)).is_some_and(|allowance| match link {
             LinkState::Connecting { .. } => now.since(self.started) < allowance.max(FIRST_CONTACT_WITHIN),
             LinkState::Live | LinkState::Interrupted(_) | LinkState::Reserved(_) => true,
             LinkState::Overdue(_) | LinkState::Closed(_) => false,

@@ -13,7 +13,7 @@ use super::recap_content::Recap;
 use crate::game::{Action, Dir, Hero, Interaction, Phase, Pos, SeatId, Terrain, interaction_at};
 use crate::protocol::{
     CrewEventKind, Event, EventKind, Hall, HaltReason, HelloPurpose, Moment, Name, OwnHostOrder, OwnHostStatus,
-    PlayerRequest, Presence, Refusal, RivalHost, RoomName, Scene, WaitReason, spoken,
+    PlayerRequest, Refusal, RivalHost, RoomName, Scene, WaitReason, spoken,
 };
 
 /// Everything that a screen shows.
@@ -129,8 +129,9 @@ impl ClientState {
         self.first_host == HostLocation::Here
             && match &self.link {
                 LinkState::Closed(CloseReason::Refused(refusal)) => {
-                    matches!(refusal, Refusal::TakenOver | Refusal::Kicked | Refusal::Full { .. } | Refusal::Locked)
-                        || may_come_home && refusal.sends_away()
+                    matches!(refusal, Refusal::TakenOver | Refusal::Kicked | Refusal::Banned)
+                        || matches!(refusal, Refusal::Full { .. } | Refusal::Locked)
+                        || may_come_home && *refusal == Refusal::HostClosed
                 }
                 _ => self.watch.is_some(),
             }
@@ -176,16 +177,7 @@ impl ClientState {
     pub fn heir(&self) -> Option<SeatId> {
         let roster =
             &self.seated.as_ref().filter(|_| self.link == LinkState::Live && self.own_host.is_hosting())?.scene.roster;
-        let is_there =
-            |seat: &SeatId| roster.member(*seat).is_some_and(|member| member.presence == Presence::Connected);
-        roster
-            .succession
-            .as_ref()
-            .filter(|_| roster.halt != Some(HaltReason::CutOff))?
-            .successors
-            .iter()
-            .copied()
-            .find(is_there)
+        roster.succession.as_ref().filter(|_| roster.halt != Some(HaltReason::CutOff))?.heir
     }
 }
 

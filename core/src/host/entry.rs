@@ -7,6 +7,14 @@ use super::state::Host;
 use super::visitors::VisitorPlace;
 use crate::protocol::{Lane, Peer, RoomName, RoomSecret, ToClient};
 
+/// What a machine tells its local network.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum LanPresence {
+    Game,
+    /// It has only a copy of a game. The run's other machines can find it at a new address, and no list shows it.
+    KeyOnly,
+}
+
 impl Host {
     /// `proved` is the hash that their guess has been found to match.
     pub(super) fn pass_of(&self, peer: Peer, proved: Option<&SlowHash>) -> Option<HostPass> {
@@ -50,6 +58,18 @@ impl Host {
 
     pub fn is_private(&self, room: &RoomName) -> bool {
         !self.privacy_of(room).is_listed()
+    }
+
+    /// `None` if this machine keeps off the local network altogether.
+    pub fn lan_presence(&self) -> Option<LanPresence> {
+        match self.runs.rooms().next() {
+            _ if self.is_private(&RoomName::default()) && !self.config.has_hall() => None,
+            None if self.runs.has_standbys() => {
+                self.runs.standbys().any(|it| it.run.privacy.is_listed()).then_some(LanPresence::KeyOnly)
+            }
+            None if self.is_mere_guest() => None,
+            _ => Some(LanPresence::Game),
+        }
     }
 
     /// What an invite to this room carries.

@@ -57,6 +57,7 @@ mod visitors;
 pub use admin::{AdminError, ClosedRunState, ClosedRunStatus, RoomStatus, SeatStatus};
 pub use checkpoint::RunLoadError;
 pub use config::{HostConfig, ResumePolicy, SshPolicy};
+pub use entry::LanPresence;
 pub use hash_queue::{HashDone, HashJob};
 pub use known_player::KnownPlayer;
 pub use locality::LocalNetwork;

@@ -108,7 +108,7 @@ impl PeerLinks {
             self.start(calls, run, false, now);
         }
         for standby in runs.standbys_mut() {
-            self.start(standby.take_calls(), &standby.run, standby.searches_lan, now);
+            self.start(standby.take_calls(), &standby.run, !standby.has_host(now), now);
             standby.take_answers().into_iter().for_each(|(link, it)| out.send_and_close(link, &ToClient::Peer(it)));
         }
         for seeker in std::mem::take(&mut self.seekers) {

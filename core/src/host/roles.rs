@@ -88,7 +88,8 @@ impl Host {
         }
         self.adopt_admission(&run);
         self.runs.name_if_free(&run.room, id);
-        let is_move = !matches!(promotion, Promotion::Resumed);
+        let is_move = !matches!(promotion, Promotion::Resumed { .. });
+        let is_unheard = matches!(promotion, Promotion::Resumed { has_heard_all: false });
         let last_move = LastMove { to: list.host.seat.and_then(|seat| run.name_of(seat)), unix_time: self.unix_time };
         run.voter.iter_mut().filter(|_| is_move).for_each(|voter| voter.note_move(last_move.clone()));
         self.has_hosted = true;
@@ -96,7 +97,7 @@ impl Host {
         let (stream, nonce) = (self.entropy.draw_number(), EpochNonce(self.entropy.draw_number() as u16));
         let ElectionWin { promises, last_host, was_invited: whole } = match promotion {
             Promotion::Elected(win) => win,
-            Promotion::Resumed | Promotion::Chosen => ElectionWin::default(),
+            Promotion::Resumed { .. } | Promotion::Chosen => ElectionWin::default(),
         };
         if is_move {
             let (seat, term) = (list.host.seat, list.version.term);
@@ -104,6 +105,9 @@ impl Host {
             self.out.notice(HostNotice::TookOver { room: room.run().room.clone(), term });
         } else {
             room.restart(journal.untold_loss, gather, nonce);
+            if is_unheard && journal.untold_loss == RestartLoss::OlderSave {
+                room.branch_off_backup(nonce);
+            }
             self.out.notice(HostNotice::RoomOpened { room: room.run().room.clone() });
         }
         room.begin_leading(Leadership::new(stream, promises, last_host, now), None);
@@ -350,11 +354,6 @@ impl Host {
         let has_just_stopped =
             |standby: &Standby| standby.whereabouts().is_none() && standby.run.was_last_hosted_here();
         self.runs.rooms().all(is_let_go) && !self.runs.standbys().any(|it| has_just_stopped(it) || it.is_leaving())
-    }
-
-    /// Whether a newcomer would find a game here, and not only a copy of one.
-    pub fn offers_game(&self) -> bool {
-        self.runs.rooms().next().is_some() || !self.runs.has_standbys() && !self.is_mere_guest()
     }
 
     /// A guest's port is no game until a run has moved there.

@@ -160,11 +160,14 @@ pub struct SuccessionStatus {
     pub host: Option<SeatId>,
     /// The first is the likeliest to take over.
     pub successors: Vec<SeatId>,
+    /// The one that a planned move would go to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub heir: Option<SeatId>,
     /// The run would move by itself.
     pub armed: bool,
     /// Willing guests whose port the host cannot reach.
     pub unreached: Vec<SeatId>,
-    /// Players whose computers cannot reach the first successor.
+    /// Players whose computers cannot reach the heir.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub left_behind: Vec<SeatId>,
     /// Players whose connection ends with this host's program.

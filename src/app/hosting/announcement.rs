@@ -2,7 +2,7 @@
 
 use std::net::SocketAddr;
 
-use crate::host::Host;
+use crate::host::{Host, LanPresence};
 use crate::net::discovery::{GameListing, LanAnnouncer};
 use crate::protocol::{Fingerprint, Name, Presence, RoomName};
 
@@ -10,30 +10,38 @@ pub(super) struct LanAnnouncement {
     name: Name,
     bound: SocketAddr,
     fingerprint: Fingerprint,
+    presence: Option<LanPresence>,
     /// `Some(None)` if there is no network to announce on. The host works without it.
     announcer: Option<Option<LanAnnouncer>>,
 }
 
 impl LanAnnouncement {
     pub fn start(name: &Name, bound: SocketAddr, fingerprint: Fingerprint, host: &Host) -> Self {
-        let mut announcement = Self { name: name.clone(), bound, fingerprint, announcer: None };
+        let mut announcement = Self { name: name.clone(), bound, fingerprint, presence: None, announcer: None };
         announcement.update(host);
         announcement
     }
 
+    /// A copy of a run comes and goes with no notice.
+    pub fn is_outdated(&self, host: &Host) -> bool {
+        self.presence != host.lan_presence()
+    }
+
     pub fn update(&mut self, host: &Host) {
+        self.presence = host.lan_presence();
+        let listing = (self.presence == Some(LanPresence::Game)).then(|| listing(host, &self.name));
         match &mut self.announcer {
-            announcer if !host.offers_game() || host.is_private(&RoomName::default()) && !host.config().has_hall() => {
+            announcer if self.presence.is_none() => {
                 // Ending an announcement waits for its thread, and a tick should not.
                 announcer.take().into_iter().for_each(|ended| _ = std::thread::spawn(move || drop(ended)));
             }
             None => {
-                let started = LanAnnouncer::start(self.bound, self.fingerprint, listing(host, &self.name));
+                let started = LanAnnouncer::start(self.bound, self.fingerprint, listing);
                 self.announcer =
                     Some(started.inspect_err(|error| tracing::warn!(%error, "not announced")).ok().flatten());
             }
             Some(Some(announcer)) => {
-                if let Err(error) = announcer.update(listing(host, &self.name)) {
+                if let Err(error) = announcer.update(listing) {
                     tracing::debug!(%error, "the announcement was not updated");
                 }
             }

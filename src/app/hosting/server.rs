@@ -425,7 +425,7 @@ impl HostServer {
         if news && let Err(error) = self.start_ssh_if_due() {
             tracing::warn!(%error, "guests by ssh cannot be served");
         }
-        if news && let Some(announcement) = &mut self.announcement {
+        if let Some(announcement) = self.announcement.as_mut().filter(|it| news || it.is_outdated(&self.host)) {
             announcement.update(&self.host);
         }
     }

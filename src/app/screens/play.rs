@@ -8,7 +8,7 @@ use crate::app::platform::ExitSignal;
 use crate::app::redraw::{RedrawSchedule, ScreenChange};
 use crate::app::session::ClientSession;
 use crate::app::terminal::{Terminal, TerminalInput};
-use crate::client::{ClientState, CloseReason};
+use crate::client::{ClientState, CloseReason, ProgramExit};
 use crate::ui::{InputEvent, PlayScreen, PlayScreenOutput};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +18,17 @@ pub(super) enum PlayExitTarget {
     /// On from training, to a real Descent.
     Descent,
     Program(ExitSignal),
+}
+
+impl From<PlayExitTarget> for ProgramExit {
+    fn from(target: PlayExitTarget) -> Self {
+        match target {
+            PlayExitTarget::Screen | PlayExitTarget::Descent => Self::Quit,
+            PlayExitTarget::Program(ExitSignal::Interrupt) => Self::Interrupt,
+            PlayExitTarget::Program(ExitSignal::Hangup) => Self::Hangup,
+            PlayExitTarget::Program(ExitSignal::Terminate) => Self::Terminate,
+        }
+    }
 }
 
 /// Something drawn around a run's screens that may take keys first, such as the tour's guide.

@@ -11,7 +11,7 @@ use crate::app::hosting::{HostHandle, HostSetup, ListenOn};
 use crate::app::platform::ExitSignal;
 use crate::app::session::{ClientSession, SessionDestination, SessionSetup, TicketChoice};
 use crate::app::terminal::Terminal;
-use crate::client::{CloseReason, HostLocation, Intent, MovedRun};
+use crate::client::{CloseReason, HostLocation, Intent, MovedRun, ProgramExit};
 use crate::host::{HostStopMode, ResumePolicy};
 use crate::protocol::{Refusal, RunId};
 use crate::store::{SaveDatabase, UserFiles};
@@ -124,7 +124,8 @@ impl PlaySession {
             () = host_ended => PlayExitTarget::Program(ExitSignal::Terminate),
         };
         terminal.set_mouse(false);
-        let (has_heir, has_no_seat) = (session.state().heir().is_some(), session.state().hosts_without_seat());
+        let (cause, has_no_seat) = (ProgramExit::from(exit), session.state().hosts_without_seat());
+        let hands_over = cause.hands_over(hosting.is_none(), Some(session.state()));
         session.intend(Intent::StepAway);
         let ending = session.ending().cloned().unwrap_or(CloseReason::Cancelled);
         let was_seated = session.state().seated.is_some() || session.state().hall.is_some();
@@ -143,18 +144,13 @@ impl PlaySession {
             _ if is_kept_copy => RunWhereabouts::KeptCopy,
             _ => RunWhereabouts::Unmoved,
         };
-        match session.disconnect().await {
-            // From the quit dialog, where the player passed over the offer to hand the game on.
-            Some(guest_host) if exit == PlayExitTarget::Screen => guest_host.stop(HostStopMode::Close)?,
-            guest_host => guest_host.map_or(Ok(()), HostHandle::hand_over)?,
+        for host in session.disconnect().await.into_iter().chain(hosting) {
+            match hands_over {
+                true => host.hand_over()?,
+                false if cause.expects_restart() => host.stop(HostStopMode::Restart)?,
+                false => host.stop(HostStopMode::Close)?,
+            }
         }
-        hosting.map_or(Ok(()), |hosting| match exit {
-            PlayExitTarget::Program(ExitSignal::Hangup) if has_heir || has_no_seat => hosting.hand_over(),
-            PlayExitTarget::Program(ExitSignal::Hangup | ExitSignal::Terminate) => hosting.stop(HostStopMode::Restart),
-            // No quit dialog has offered to hand the game on.
-            _ if has_no_seat => hosting.hand_over(),
-            _ => hosting.stop(HostStopMode::Close),
-        })?;
         Ok(PlayOutcome { exit, ending, was_seated, run, role, first_host, host_flags, whereabouts, other_saves })
     }
 }

@@ -25,7 +25,7 @@ impl LanAnnouncer {
     pub fn start(
         bound: SocketAddr,
         fingerprint: Fingerprint,
-        listing: GameListing,
+        listing: Option<GameListing>,
     ) -> Result<Option<Self>, DiscoveryError> {
         let bound = SocketAddr::new(bound.ip().to_canonical(), bound.port());
         if bound.ip().is_loopback() {
@@ -39,7 +39,7 @@ impl LanAnnouncer {
     }
 
     /// Costs nothing when the listing is the same.
-    pub fn update(&mut self, listing: GameListing) -> Result<(), DiscoveryError> {
+    pub fn update(&mut self, listing: Option<GameListing>) -> Result<(), DiscoveryError> {
         if listing == self.text.listing {
             return Ok(());
         }
@@ -70,7 +70,6 @@ fn instance_name(fingerprint: Fingerprint, bound: SocketAddr, own_addresses: BTr
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::protocol::{Name, RoomName, RulesPreset};
 
     #[test]
     fn hosts_with_one_key_have_different_names_and_a_restarted_host_keeps_its_own() {
@@ -90,14 +89,7 @@ mod tests {
 
     #[test]
     fn a_host_on_loopback_announces_nothing() {
-        let listing = GameListing {
-            name: Name::new("Ana"),
-            room: RoomName::default(),
-            players: 0,
-            seats: 4,
-            rules: RulesPreset::Raid,
-        };
-        let announcer = LanAnnouncer::start(([127, 0, 0, 1], 7717).into(), Fingerprint::of(b"key"), listing);
+        let announcer = LanAnnouncer::start(([127, 0, 0, 1], 7717).into(), Fingerprint::of(b"key"), None);
         assert!(announcer.unwrap().is_none());
     }
 }

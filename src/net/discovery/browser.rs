@@ -39,8 +39,7 @@ impl LanBrowser {
     }
 
     pub fn addresses_of(&self, fingerprint: Fingerprint) -> Vec<SocketAddr> {
-        let games = self.games().into_iter().filter(|game| game.address.fingerprint == Some(fingerprint));
-        games.flat_map(|game| game.addresses).collect()
+        lock(&self.list).addresses_of(fingerprint, Instant::now())
     }
 }
 

@@ -9,6 +9,7 @@ use mdns_sd::{ResolvedService, ScopedIp};
 use super::interfaces::{AddressPreference, InterfaceAddress};
 use super::listing::{GameListing, MdnsTxtRecord};
 use crate::net::Address;
+use crate::protocol::Fingerprint;
 
 /// How often every host is asked to answer.
 pub(super) const ROUND: Duration = Duration::from_secs(2);
@@ -73,14 +74,23 @@ impl GameList {
 
     pub fn games(&self, now: Instant) -> Vec<FoundGame> {
         let found = self.games.values().filter_map(|game| {
-            let fresh = game.addresses.iter().filter(|(_, expires)| now < **expires);
-            let addresses = self.best_first(fresh.map(|(addr, _)| *addr));
             let MdnsTxtRecord { version, fingerprint, listing } = game.text.clone();
+            let (listing, addresses) = (listing?, self.fresh_addresses(game, now));
             let (room, fingerprint) = (Some(listing.room.clone()), Some(fingerprint));
             let address = Address { room, fingerprint, ..Address::from(*addresses.first()?) };
             Some(FoundGame { address, addresses, version, listing })
         });
         found.collect()
+    }
+
+    /// Whether or not that key's machine lists a game.
+    pub fn addresses_of(&self, key: Fingerprint, now: Instant) -> Vec<SocketAddr> {
+        let own = self.games.values().filter(|game| game.text.fingerprint == key);
+        own.flat_map(|game| self.fresh_addresses(game, now)).collect()
+    }
+
+    fn fresh_addresses(&self, game: &DiscoveredService, now: Instant) -> Vec<SocketAddr> {
+        self.best_first(game.addresses.iter().filter(|(_, expires)| now < **expires).map(|(addr, _)| *addr))
     }
 
     fn best_first(&self, addresses: impl Iterator<Item = SocketAddr>) -> Vec<SocketAddr> {
@@ -109,7 +119,7 @@ mod tests {
     use std::net::IpAddr;
 
     use super::*;
-    use crate::protocol::{Fingerprint, Name, RoomName, RulesPreset};
+    use crate::protocol::{Name, RoomName, RulesPreset};
 
     fn listing() -> GameListing {
         GameListing {
@@ -122,7 +132,11 @@ mod tests {
     }
 
     fn answer(instance: &str, addresses: &[&str]) -> ResolvedService {
-        let text = MdnsTxtRecord::new(Fingerprint::of(b"key"), listing());
+        answer_with(Some(listing()), instance, addresses)
+    }
+
+    fn answer_with(listing: Option<GameListing>, instance: &str, addresses: &[&str]) -> ResolvedService {
+        let text = MdnsTxtRecord::new(Fingerprint::of(b"key"), listing);
         let mut service = text.to_service(instance, 7717).unwrap().as_resolved_service();
         service.addresses = addresses.iter().map(|ip| ip.parse::<IpAddr>().unwrap().into()).collect();
         service
@@ -140,6 +154,16 @@ mod tests {
         assert_eq!(game.listing, listing());
         assert_eq!(game.address.to_string(), format!("emberline://10.0.0.2:7717/main#{}", Fingerprint::of(b"key")));
         assert_eq!(game.addresses.len(), 2);
+    }
+
+    #[test]
+    fn a_machine_that_stops_listing_a_game_is_still_found_by_its_key() {
+        let (mut list, now) = (GameList::default(), Instant::now());
+        list.heard(&answer("ana", &["10.0.0.2"]), now);
+        list.heard(&answer_with(None, "ana", &["10.0.0.2"]), now);
+        assert!(shown(&list, now).is_empty());
+        assert_eq!(list.addresses_of(Fingerprint::of(b"key"), now), [([10, 0, 0, 2], 7717).into()]);
+        assert!(list.addresses_of(Fingerprint::of(b"other"), now).is_empty());
     }
 
     #[test]

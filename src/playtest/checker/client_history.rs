@@ -7,7 +7,7 @@ use super::invariant::{Invariant, Verdict};
 use super::recap;
 use super::run_history::CheckedRunHistory;
 use super::vouching::VouchedKeys;
-use crate::client::{ClientReport, EventLine, LinkState, Recap, SeatView, TicketSeat};
+use crate::client::{ClientReport, CloseReason, EventLine, LinkState, Recap, SeatView, TicketSeat};
 use crate::game::SeatId;
 use crate::host::Host;
 use crate::protocol::{
@@ -188,7 +188,8 @@ impl CheckedClientHistory {
 
     /// Call it after a client's reports. A short gap ends without a recap once its events are in.
     pub fn settle(&mut self, link: &LinkState, moment: Moment) {
-        if *link != LinkState::Live {
+        // A player can step away in the very moment of their return, and only on a live link.
+        if !matches!(link, LinkState::Live | LinkState::Closed(CloseReason::SteppedAway)) {
             return;
         }
         self.interrupted = None;

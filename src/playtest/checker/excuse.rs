@@ -95,7 +95,8 @@ impl CheckedCopy {
         let (since, before_that) = fault.reach(now);
         let then = self.progress.partition_point(|&(at, _)| at < since).checked_sub(1);
         let least = then.and_then(|then| self.progress[then..].iter().map(|&(_, tick)| tick).min());
-        let had = self.progress.last().map(|&(_, tick)| tick).unwrap_or_default();
+        // A backup may be further on than a copy that lost play after it was made.
+        let had = self.progress[then.unwrap_or(0)..].iter().map(|&(_, tick)| tick).max().unwrap_or_default();
         let new = CopyExcuse { fault, floor: least.unwrap_or_default() - before_that, had, is_read: false };
         self.excuse = Some(self.excuse.map_or(new, |old| CopyExcuse {
             fault: if old.fault.unsaved_since().is_some() { old.fault } else { fault },

@@ -62,6 +62,17 @@ impl CheckedRunHistory {
         self.epochs[self.leading.0..].iter().find(|epoch| epoch.present.is_over())
     }
 
+    /// Whether a host has halted in a backup from before the run's end, which its other voters have put behind them.
+    pub fn is_revived(&self) -> bool {
+        self.live().filter(|epoch| epoch.present.is_cut_off()).any(|halted| {
+            let restored = &self[halted.lineage];
+            let Some(SaveFault::Replaced { since }) = restored.excuse.map(|excuse| excuse.fault) else { return false };
+            let has_ended_since =
+                |it: &CheckedEpoch| it.present.is_over() && it.made_at(it.present.tick) >= Some(since);
+            self.epochs[..halted.lineage.0].iter().any(|it| it.branch == halted.branch && has_ended_since(it))
+        })
+    }
+
     /// More than one if a host is cut off, or a player has carried on.
     pub fn live(&self) -> impl Iterator<Item = &CheckedEpoch> {
         self.epochs.iter().filter(|epoch| epoch.is_live)

@@ -46,6 +46,7 @@ pub enum StepAction {
     Run(StartCommand),
     /// The program is told to end, and the machine goes off in good order.
     ShutDown,
+    HangUp,
     JoinAnew,
     /// The process stands still, as on a laptop with its lid shut.
     Sleep,

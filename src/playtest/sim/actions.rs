@@ -7,7 +7,7 @@ use super::path::PathDirection;
 use super::ssh_session::SimPlayerInput;
 use super::tickets::SimTicket;
 use super::world::Sim;
-use crate::client::{Intent, JoinMode, SeatView, TicketBody, TicketSeat};
+use crate::client::{Intent, JoinMode, ProgramExit, SeatView, TicketBody, TicketSeat};
 use crate::game::{Action, SeatId};
 use crate::host::{SanctionKind, SanctionTarget};
 use crate::playtest::checker::Verdict;
@@ -82,7 +82,11 @@ impl Sim<'_> {
         match action {
             StepAction::Kill => require(is_running, "that client is not running").map(|()| self.kill(player, true))?,
             StepAction::LosePower => self.kill(player, false),
-            StepAction::ShutDown => self.terminate(player, true)?,
+            StepAction::ShutDown => self.terminate(player, ProgramExit::Terminate, true)?,
+            StepAction::HangUp => {
+                require(is_running, "that client is not running")?;
+                self.terminate(player, ProgramExit::Hangup, false)?;
+            }
             StepAction::Start => self.start(player)?,
             StepAction::Run(command) => self.run(player, command)?,
             StepAction::JoinAnew => {
@@ -313,7 +317,7 @@ impl Sim<'_> {
         }
         // First, or the goodbye among the outputs would hand the game on.
         if outputs.iter().any(|output| matches!(output, PlayScreenOutput::Exit)) {
-            self.exit_program(player, false)?;
+            self.exit_program(player, ProgramExit::Quit)?;
         }
         let is_by_ssh = self.machines[player].visit.is_some();
         for output in outputs {

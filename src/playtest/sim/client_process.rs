@@ -49,6 +49,7 @@ pub struct SimClientProcess {
     /// Reports for the player's program. None are kept until it first asks.
     tapped: Option<Vec<ClientReport>>,
     pub(super) was_welcomed: bool,
+    pub(super) has_handed_over: bool,
     pub(super) last_link: LinkWord,
     predicted: Option<Pos>,
     last_step: CommandSeq,
@@ -75,6 +76,7 @@ impl SimClientProcess {
             world_clock: None,
             tapped: None,
             was_welcomed: false,
+            has_handed_over: false,
             last_link: LinkWord::Connecting,
             predicted: None,
             last_step: CommandSeq::default(),

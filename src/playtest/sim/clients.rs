@@ -9,14 +9,14 @@ use super::tickets::SimDestination;
 use super::world::{Sim, SimMessageStage};
 use crate::client::{
     Client, ClientOutput, ClientReport, ClientState, CloseReason, DialFailure, DialRequest, HallChoice, HostLocation,
-    Intent, JoinMode, JoinOptions, LinkState, PlayerCredential,
+    Intent, JoinMode, JoinOptions, LinkState, PlayerCredential, ProgramExit,
 };
-use crate::host::Host;
+use crate::host::LanPresence;
 use crate::playtest::checker::{ClientReportContext, Invariant, InvariantViolation, MessageOrigin, Verdict};
 use crate::playtest::scenario::LinkWord;
 use crate::protocol::{
-    CrewEventKind, EventKind, FromOwnHost, Lane, LinkId, MachineAddress, Moment, OwnHostOrder, OwnHostStatus,
-    PlayerRequest, Refusal, ReleaseCause, Secret, ToOwnHost, Transport, VoteTopic,
+    CrewEventKind, EventKind, Fingerprint, FromOwnHost, Lane, LinkId, MachineAddress, Moment, OwnHostOrder,
+    OwnHostStatus, PlayerRequest, Refusal, ReleaseCause, Secret, ToOwnHost, Transport, VoteTopic,
 };
 use crate::ui::PlayerRole;
 
@@ -120,6 +120,9 @@ impl Sim<'_> {
                 self.catch_checker_up(self.hosting_machine())?;
                 self.checker.note_request(run, *seat, ReleaseCause::Kicked);
             }
+            (Intent::OwnHost(OwnHostOrder::HandOver), _) if player != self.scenario.first_host() => {
+                self.machines[player].process.iter_mut().for_each(|process| process.has_handed_over = true);
+            }
             (Intent::OwnHost(OwnHostOrder::CarryOn), _) => {
                 let machine = &self.machines[player];
                 let is_live = machine.state().is_some_and(|state| state.link == LinkState::Live);
@@ -173,11 +176,18 @@ impl Sim<'_> {
 
     /// The games that a machine's local network announces.
     fn games_near(&self, here: usize) -> Vec<MachineAddress> {
-        let is_announced = |&machine: &usize| {
-            self.machines[machine].host().is_some_and(Host::offers_game)
-                && !self.network.routes.nodes[machine].is_apart_from[here]
-        };
-        (0..self.machines.len()).filter(is_announced).filter_map(|it| self.network.routes.find(key_of(it))).collect()
+        self.announced_near(here).filter(|(_, presence)| *presence == LanPresence::Game).map(|(at, _)| at).collect()
+    }
+
+    /// What a machine finds by searching its local network for a key.
+    pub(super) fn search_lan(&self, here: usize, key: Fingerprint) -> Option<MachineAddress> {
+        self.announced_near(here).map(|(at, _)| at).find(|at| at.key == key)
+    }
+
+    fn announced_near(&self, here: usize) -> impl Iterator<Item = (MachineAddress, LanPresence)> {
+        let routes = &self.network.routes;
+        let near = (0..self.machines.len()).filter(move |&it| !routes.nodes[it].is_apart_from[here]);
+        near.filter_map(|it| routes.find(key_of(it)).zip(self.machines[it].host()?.lan_presence()))
     }
 
     fn after_client_stopped(&mut self, player: usize) -> Verdict {
@@ -190,7 +200,7 @@ impl Sim<'_> {
         } else if process.client.is_sent_on() || tickets.falls_back(reason, seated.is_some()) {
             self.begin_again(player)
         } else if process.client.state().has_failed_to_join() || is_players_own_act(reason) {
-            self.exit_program(player, true)
+            self.exit_program(player, ProgramExit::Interrupt)
         } else {
             Ok(())
         }
@@ -243,14 +253,17 @@ impl Sim<'_> {
     /// The first host is dialled as the player named it, and the process's own within the process.
     fn dial_for_client(&mut self, player: usize, link: LinkId, request: DialRequest) -> Verdict {
         let (here, routes) = (self.place_of_client(player), &self.network.routes);
-        let SimMachine { process: Some(process), counts, .. } = &mut self.machines[player] else { return Ok(()) };
+        let Some(first) = self.machines[player].process.as_ref().map(|it| it.destination.address) else {
+            return Ok(());
+        };
         let DialRequest { transport, search_lan, to } = request;
+        let named = to.filter(|to| to.key != first.key).unwrap_or(first);
+        let own = routes.find(key_of(here)).filter(|own| own.key == named.key);
+        let found = own.or_else(|| search_lan.then(|| self.search_lan(here, named.key))?);
+        let SimMachine { process: Some(process), counts, .. } = &mut self.machines[player] else { return Ok(()) };
         *if transport == Transport::Tcp { &mut counts.tcp_dials } else { &mut counts.dials } +=
             u64::from(!link.is_call());
-        let named = to.filter(|to| to.key != process.destination.address.key).unwrap_or(process.destination.address);
-        if let Some(found) = routes.find(named.key).filter(|_| search_lan || named.key == key_of(here)) {
-            process.found.insert(named.key, found);
-        }
+        process.found.extend(found.map(|found| (named.key, found)));
         let to = process.found.get(&named.key).copied().unwrap_or(named);
         let listener = routes.machine_at(to.socket).ok_or_else(|| Invariant::NoFault.broken("a dial to nowhere"))?;
         let dial = SimDial { by: SimDialler::Client(player), hop: SimHop { from: here, to: listener }, to, transport };
@@ -300,6 +313,8 @@ impl Sim<'_> {
                 self.checker.banned.extend(machine.seat.filter(|_| machine.banned_as.is_some()));
                 (machine.seated_by, process.was_welcomed) = (Some(from.machine), true);
                 machine.counts.welcomes += 1;
+                self.quit_as_host.remove(name);
+                self.seats_given_up.remove(name);
                 let is_tcp = process.client.transport() == Some(Transport::Tcp);
                 let transport = if is_tcp { "tcp" } else { "quic" };
                 self.reached.insert(("transport", if machine.visit.is_some() { "ssh" } else { transport }));
@@ -340,7 +355,10 @@ impl Sim<'_> {
                     ending,
                     CloseReason::Refused(Refusal::BadToken | Refusal::SeatNotSaved | Refusal::Expired { .. })
                 );
-                if is_void && machine.tickets.history().is_some() {
+                let has_moved = process.has_handed_over && process.client.state().failed_hand_over.is_none();
+                if ending == CloseReason::SteppedAway && has_moved {
+                    self.quit_as_host.insert(name.to_owned());
+                } else if is_void && machine.tickets.history().is_some() && !self.quit_as_host.contains(name) {
                     self.seats_lost.entry(name.to_owned()).or_insert(now);
                 }
                 self.reached.insert(("ending", ending.code()));

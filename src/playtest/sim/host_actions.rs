@@ -3,7 +3,7 @@
 use super::disk::SimDisk;
 use super::error::{ActionResult, impossible, require};
 use super::world::Sim;
-use crate::client::Intent;
+use crate::client::{Intent, ProgramExit};
 use crate::game::SeededRng;
 use crate::host::{AdminError, Host, ResumePolicy};
 use crate::playtest::checker::{SaveFault, SaveFolderKind, SaveId, Verdict};
@@ -20,7 +20,7 @@ impl Sim<'_> {
             }
             StepAction::StopHost => {
                 let machine = self.host_to_take_down()?;
-                self.terminate(machine, false)?;
+                self.terminate(machine, ProgramExit::Terminate, false)?;
             }
             StepAction::CloseHost => {
                 let machine = self.host_to_take_down()?;

@@ -264,8 +264,16 @@ impl Sim<'_> {
                             && it.state().is_some_and(|it| it.link == LinkState::Live && it.watch.is_none())
                     })
                 };
-                let lost = told.event.who.as_ref().filter(|who| !is_playing(who.seat));
+                let lost = told
+                    .event
+                    .who
+                    .as_ref()
+                    .filter(|who| !is_playing(who.seat) && !self.quit_as_host.contains(&*who.name));
                 lost.into_iter().for_each(|who| _ = self.seats_lost.entry(who.name.to_string()).or_insert(self.now));
+            } else if let (EventKind::Crew(CrewEventKind::Released { .. }), Some(who)) =
+                (&told.event.what, &told.event.who)
+            {
+                self.seats_given_up.entry(who.name.to_string()).or_insert(self.now);
             } else if let EventKind::Game(GameEventKind::RunEnded { .. }) = told.event.what {
                 self.first_result.get_or_insert(self.now);
             }
@@ -293,7 +301,7 @@ impl Sim<'_> {
                     self.hosts_end(machine, link).into_iter().for_each(|(id, end)| self.network.close(id, end, now));
                 }
                 HostOutput::Dial { link, to, transport, search_lan } => {
-                    let to = self.network.routes.find(to.key).filter(|_| search_lan).unwrap_or(to);
+                    let to = search_lan.then(|| self.search_lan(machine, to.key)).flatten().unwrap_or(to);
                     let listener = self.network.routes.machine_at(to.socket);
                     let hop = SimHop {
                         from: machine,

@@ -8,7 +8,7 @@ use super::network::SimDialler;
 use super::routes::key_of;
 use super::tickets::SimDestination;
 use super::world::Sim;
-use crate::client::{Intent, JoinMode, JoinOptions};
+use crate::client::{Intent, JoinMode, JoinOptions, ProgramExit};
 use crate::host::{HostStopMode, ResumePolicy, SshPolicy, StoredRun};
 use crate::playtest::checker::{SaveFolderKind, SaveId, Verdict};
 use crate::playtest::scenario::{MachineKind, ScenarioPlayerName, StartCommand};
@@ -194,11 +194,12 @@ impl Sim<'_> {
         if has_copy { self.stand_by(player, run, &list) } else { Ok(()) }
     }
 
-    /// The player leaves the program. A guest's host hands the run on, unless they chose to stop the game.
-    pub(super) fn exit_program(&mut self, machine: usize, may_hand_over: bool) -> Verdict {
-        let is_guest = self.hosts_as_guest(machine);
-        let has_no_seat = self.machines[machine].state().is_some_and(|state| state.hosts_without_seat());
-        self.close_host(machine, is_guest && may_hand_over || has_no_seat, false)
+    pub(super) fn exit_program(&mut self, machine: usize, exit: ProgramExit) -> Verdict {
+        self.close_host(machine, self.hands_over(machine, exit), false)
+    }
+
+    fn hands_over(&self, machine: usize, exit: ProgramExit) -> bool {
+        exit.hands_over(self.hosts_as_guest(machine), self.machines[machine].state())
     }
 
     pub(super) fn hosts_as_guest(&self, machine: usize) -> bool {
@@ -208,21 +209,21 @@ impl Sim<'_> {
         )
     }
 
-    /// SIGTERM, alone or as the machine shuts down.
-    pub(super) fn terminate(&mut self, machine: usize, powers_off: bool) -> Verdict {
-        let is_guest = self.hosts_as_guest(machine);
+    /// Ends the program by a signal, alone or as the machine shuts down.
+    pub(super) fn terminate(&mut self, machine: usize, exit: ProgramExit, powers_off: bool) -> Verdict {
+        let hands_over = self.hands_over(machine, exit);
         self.machines[machine].asleep = None;
         if self.machines[machine].ssh.is_some() {
             self.close_ssh_command(machine, true);
         } else {
-            if !is_guest {
-                self.stop_host(machine, HostStopMode::Restart)?;
+            // Before the goodbye, at which the program would choose for itself.
+            match hands_over {
+                true => self.close_host(machine, true, powers_off)?,
+                false => self.stop_host(machine, HostStopMode::Restart)?,
             }
             self.order_client(machine, Intent::StepAway)?;
         }
-        if self.machines[machine].host.is_some() {
-            return self.close_host(machine, true, powers_off);
-        } else if powers_off {
+        if powers_off && self.machines[machine].host.is_none() {
             self.power_off(machine);
         }
         Ok(())

@@ -120,7 +120,7 @@ impl SimRoutes {
         self.nodes[machine].listener.filter(|listener| listener.port == socket.port())
     }
 
-    /// What a search of the local network for this key finds.
+    /// Where the machine with this key listens now.
     pub fn find(&self, key: Fingerprint) -> Option<MachineAddress> {
         let machine = (0..self.nodes.len()).find(|&machine| key_of(machine) == key)?;
         Some(self.address(machine, self.nodes[machine].listener?.port))

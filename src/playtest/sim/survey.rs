@@ -93,7 +93,8 @@ impl Sim<'_> {
     }
 
     /// Whether the newest run, or one that a player is trying for, lies unopened on the machine of a player who has no
-    /// seat in it to come back for. A host that missed the run's end has not opened it.
+    /// seat in it to come back for. A host that missed the run's end has not opened it. A backup of a finished run has no
+    /// voters left to hear, so it counts too.
     pub fn is_orphaned(&self) -> bool {
         let trying = self.machines.iter().filter(|it| it.is_trying());
         let sought = trying.filter_map(|it| Some(it.tickets.history()?.run));
@@ -102,6 +103,7 @@ impl Sim<'_> {
             let last = history.ending().unwrap_or(history.leading());
             let (hosting, is_players) = (last.save.machine, last.save.machine < self.scenario.players.len());
             is_players && !self.has_run(hosting, run) && !self.machines[hosting].tickets.has_seat_in(run)
+                || history.is_revived()
         })
     }
 

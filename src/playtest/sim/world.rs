@@ -32,6 +32,10 @@ pub struct Sim<'a> {
     pub reached: BTreeSet<(&'static str, &'static str)>,
     /// By name, with when.
     pub seats_lost: BTreeMap<String, Duration>,
+    /// The same for those who were kicked or left, and have not joined again.
+    pub seats_given_up: BTreeMap<String, Duration>,
+    /// Guests who handed the game on and quit, until they are back. With hand-over off they never make that choice.
+    pub quit_as_host: BTreeSet<String>,
     /// When a run first ended.
     pub first_result: Option<Duration>,
     /// The theme of the terminal, when a person is watching.
@@ -71,6 +75,8 @@ impl<'a> Sim<'a> {
             timeline: VecDeque::new(),
             reached: BTreeSet::new(),
             seats_lost: BTreeMap::new(),
+            seats_given_up: BTreeMap::new(),
+            quit_as_host: BTreeSet::new(),
             first_result: None,
             watched_in: None,
             within_processes: VecDeque::new(),

@@ -55,7 +55,10 @@ impl FaultPlanner {
             11 => self.by(who, &format!("{{ deaf_to = {other:?} }}")).after_outage().by(who, "heal"),
             12 => self.by(who, "sleep").after_outage().by(who, "wake"),
             13 | 14 => self.by(EVERYONE, "hand_over"),
-            15 => self.by(who, "step_away").after_outage().start_somehow(who),
+            15 => {
+                let exit = one_of(&mut self.rng, ["step_away", "hang_up"]);
+                self.by(who, exit).after_outage().start_somehow(who)
+            }
             16 | 17 => {
                 let fault = one_of(&mut self.rng, ["fail_disk", "fail_disk", "block_port"]);
                 self.by(who, &format!("{{ {fault} = true }}")).after_outage().by(who, &format!("{{ {fault} = false }}"))

@@ -65,7 +65,8 @@ fn play(schedule: &FaultSchedule) -> (ScenarioOutcome, String) {
     }
     // The two runs can end at different times, and a seat in a finished run has nothing left to outlast.
     let is_kept_off = |(name, lost): &(&String, &Duration)| {
-        !off.seats_lost.contains_key(*name) && off.first_result.is_none_or(|ended| ended > **lost)
+        let mut ends = off.first_result.iter().chain(off.seats_given_up.get(*name));
+        !off.seats_lost.contains_key(*name) && ends.all(|ended| ended > *lost)
     };
     on.failure = on.seats_lost.iter().find(is_kept_off).map(|(name, lost)| ScenarioFailure {
         at_ms: lost.as_millis() as u64,
@@ -77,11 +78,6 @@ fn play(schedule: &FaultSchedule) -> (ScenarioOutcome, String) {
         timeline: on.timeline.clone(),
     });
     (on, text)
-}
-
-/// The scenario that a swarm plays as its `number`th.
-pub fn swarm_schedule(kind: SwarmKind, mode: Option<Mode>, seed: u64, number: u64) -> String {
-    FaultSchedule::generate(kind, mode, seed, number).text()
 }
 
 /// With a `mode`, every schedule begins in it.

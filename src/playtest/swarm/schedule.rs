@@ -192,6 +192,9 @@ fn healing_steps(planner: &FaultPlanner) -> String {
         if !crew.is_empty() {
             step(format!("who = {crew:?}, do = \"start\", optional = true"));
         }
+        // The spare player may have been hosting when the host was stopped.
+        let again = "when = { ending = \"stepped_away\" }, within = \"1ms\", do = \"start\", optional = true";
+        step(format!("who = {SPARE:?}, {again}"));
         step("after = \"2s\"".to_owned());
         // A host whose player has no seat opens the run only to close it again.
         for name in &crew {

@@ -341,7 +341,7 @@ impl Client {
         let link = self.link.bound().filter(|_| self.is_live() && self.seat.options().is_installed);
         let report = link.zip(self.seat.voters()).and_then(|(link, list)| self.reach.advance(list, link, now));
         self.send(report.map(ToHost::Reach));
-        if self.own_host.take_due_leave(self.host_address().filter(|_| self.is_live())) {
+        if self.own_host.take_due_leave(self.host_address().filter(|_| self.is_live()), now) {
             self.intend(Intent::StepAway, now);
         } else if self.own_host.take_overdue_move(now) {
             self.state.failed_hand_over = Some((now, "no other computer took the run in time".to_owned()));

@@ -7,7 +7,7 @@ use super::Room;
 use crate::game::SeatId;
 use crate::host::journal::RunJournal;
 use crate::host::output::{HostNotice, HostOutputQueue};
-use crate::host::run::{HostingPlace, Run, RunChange, VoterState};
+use crate::host::run::{EpochNonce, HostingPlace, Run, RunChange, VoterState};
 use crate::host::succession::{Leadership, LeadershipContext, PeerCall, Standby};
 use crate::protocol::{BranchId, LEASE, LinkId, Moment, SuccessionStatus, Term, ToClient, VoterId, VoterList};
 
@@ -145,11 +145,11 @@ impl Room {
 
     /// Voters that a backup has forgotten may elect a host. On a branch of its own, neither's play is written over.
     /// One that is a branch already must stay the offshoot that its old host will follow.
-    pub(super) fn branch_off_backup(&mut self, branch: BranchId) {
-        let is_alone = |voter: &&VoterState| voter.others().next().is_none() && voter.list().origin.is_none();
-        let alone = self.run.voter.as_ref().filter(is_alone);
+    pub fn branch_off_backup(&mut self, nonce: EpochNonce) {
+        let plays_alone = |voter: &&VoterState| voter.may_play([]) && voter.list().origin.is_none();
+        let (alone, branch) = (self.run.voter.as_ref().filter(plays_alone), BranchId(u32::from(nonce.0) + 1));
         if let Some(voter) = alone.and_then(|voter| self.run.branch_off(branch, voter.own_entry()?)) {
-            self.journal.set_voter(&mut self.run, voter);
+            self.branch_off(voter, self.last_active);
         }
     }
 

@@ -22,7 +22,7 @@ use super::succession::Leadership;
 use super::token::TokenHash;
 use crate::game::{GameEventKind, Input, SeatId, World};
 use crate::protocol::{
-    Audience, BranchId, ByeReason, CrewEventKind, EncodedSnapshot, EventKind, EventSeq, Frame, Hello, HostHealth,
+    Audience, ByeReason, CrewEventKind, EncodedSnapshot, EventKind, EventSeq, Frame, Hello, HostHealth,
     INTERRUPTED_AFTER, InputPacket, Lane, LinkId, Moment, Peer, PlayerRequest, ProofId, Refusal, ReleaseCause,
     RoomSecret, Roster, SeatClaim, TICK, TerrainId, ToClient, ToHost, Token, Welcome,
 };
@@ -94,8 +94,8 @@ impl Room {
     /// With `gather`, the crew meets in a lobby before play goes on.
     pub fn restart(&mut self, loss: RestartLoss, gather: bool, nonce: EpochNonce) {
         self.apply(RunChange::Restart { loss, gather, nonce });
-        if loss == RestartLoss::OlderSave {
-            self.branch_off_backup(BranchId(u32::from(nonce.0) + 1));
+        if loss == RestartLoss::OlderSave && !self.run.may_be_hosted_elsewhere() {
+            self.branch_off_backup(nonce);
         }
     }
 

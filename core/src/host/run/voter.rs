@@ -152,6 +152,13 @@ impl VoterState {
         self.voted_for.get_or_insert(candidate);
     }
 
+    /// Takes back a host's vote for its successor. No other machine may have heard of that vote.
+    pub fn withdraw_nomination(&mut self) {
+        if self.term == self.list.version.term.next() {
+            (self.term, self.voted_for) = (self.list.version.term, Some(self.id));
+        }
+    }
+
     pub fn is_majority(&self, votes: impl IntoIterator<Item = VoterId>) -> bool {
         self.list.is_majority(&self.with_self(votes))
     }

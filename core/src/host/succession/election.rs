@@ -14,6 +14,8 @@ const TURN: Duration = Duration::from_millis(250);
 const RETRY_AFTER: Duration = Duration::from_millis(500);
 /// After a vote has been asked for, and once the host has been gone so long that a majority is unlikely.
 const SLOW_RETRY_AFTER: Duration = Duration::from_millis(1_500);
+/// A candidate that can never win must not keep one that can from asking.
+const HELD_BACK_FOR: Duration = Duration::from_secs(3);
 /// A pre-vote shows for this long that its voter is heard. It covers two rounds of questions.
 const PRE_VOTE_COUNTS_FOR: Duration = Duration::from_secs(4);
 
@@ -21,6 +23,7 @@ pub struct Election {
     /// When this voter last promised a host or a candidate to elect nobody else.
     promised_at: Moment,
     next_try: Option<Moment>,
+    last_try: Option<Moment>,
     /// Who would vote for it in this term, and when each was last asked.
     pre_votes: (Term, BTreeMap<VoterId, Moment>),
     /// Since when those have been a majority.
@@ -54,6 +57,7 @@ impl Election {
         Self {
             promised_at: now,
             next_try: None,
+            last_try: None,
             pre_votes: Default::default(),
             majority_since: None,
             is_host_dead: false,
@@ -90,7 +94,9 @@ impl Election {
 
     /// Another voter is standing or hosting, so this one gives it time.
     pub fn hold_back(&mut self, now: Moment) {
-        self.next_try = self.next_try.max(Some((now + RETRY_AFTER).max(self.promised_at + ELECT_AFTER + TICK)));
+        let free_at = self.promised_at + ELECT_AFTER + TICK;
+        let until = (now + RETRY_AFTER).min(self.last_try.unwrap_or(free_at) + HELD_BACK_FOR);
+        self.next_try = self.next_try.max(Some(until.max(free_at)));
     }
 
     pub fn accept_invitation(&mut self, voter: &mut VoterState, now: Moment) {
@@ -124,7 +130,7 @@ impl Election {
             } else {
                 SLOW_RETRY_AFTER
             };
-            self.next_try = Some(now + pause + turn_of(voter));
+            (self.last_try, self.next_try) = (Some(now), Some(now + pause + turn_of(voter)));
             if self.pre_votes.0 != term {
                 self.pre_votes = (term, BTreeMap::new());
             }

@@ -57,6 +57,7 @@ enum HostingPlan {
     /// The world has stopped. The successor is told once this host's vote is on the disk.
     HandOver {
         to: LinkId,
+        seat: Option<SeatId>,
         gives_up_at: Moment,
     },
 }
@@ -134,6 +135,10 @@ impl Leadership {
     }
 
     pub fn tick(&mut self, run: &mut Run, journal: &mut RunJournal, cx: LeadershipContext, now: Moment) {
+        if self.has_lost_heir(run) {
+            journal.update_voter(run, VoterState::withdraw_nomination);
+            self.plan = HostingPlan::Stay;
+        }
         let Some(list) = run.voter.as_ref().filter(|voter| voter.is_host()).map(|voter| voter.list().clone()) else {
             return;
         };
@@ -315,18 +320,22 @@ impl Leadership {
         let list = self.published.clone().filter(|_| self.may_play(run, now) && !run.is_over())?;
         let ready = |voter: &Voter| {
             let link = self.members.link_of(voter.id).filter(|&link| self.feed.is_up_to_date(link))?;
-            let is_there = self.members.promised(now).any(|id| id == voter.id);
-            let is_present = |seat| run.owner(seat).is_some_and(|owner| owner.away.is_none());
-            (is_there && voter.seat.is_none_or(is_present) && is_wanted(voter)).then_some((*voter, link))
+            is_wanted(voter).then_some((*voter, link))
         };
-        let (heir, to) = list.successors.iter().find_map(ready)?;
+        let (heir, to) = self.members.heirs(run, &list, now).find_map(ready)?;
         journal.update_voter(run, |voter| voter.nominate(heir.id));
-        self.plan = HostingPlan::HandOver { to, gives_up_at: now + ELECT_AFTER };
+        self.plan = HostingPlan::HandOver { to, seat: heir.seat, gives_up_at: now + ELECT_AFTER };
         Some(heir)
+    }
+
+    /// The heir's player has lost their seat before the invitation, so their machine is about to go.
+    fn has_lost_heir(&self, run: &Run) -> bool {
+        matches!(self.plan, HostingPlan::HandOver { seat: Some(seat), .. } if run.owner(seat).is_none())
     }
 
     pub fn must_step_down(&self, run: &Run, journal: &RunJournal, now: Moment) -> bool {
         match self.plan {
+            _ if self.has_lost_heir(run) => false,
             HostingPlan::HandOver { gives_up_at, .. } => journal.is_voter_synced() || now >= gives_up_at,
             HostingPlan::Stay | HostingPlan::Close => !run.is_hosted_here(),
         }

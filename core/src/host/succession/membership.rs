@@ -181,23 +181,38 @@ impl Membership {
         wanted
     }
 
+    /// The successors for whom the host could stop: each is there, and would be elected with the host's vote.
+    pub fn heirs<'a>(&self, run: &Run, list: &'a VoterList, now: Moment) -> impl Iterator<Item = &'a Voter> {
+        let is_present = |seat| run.owner(seat).is_some_and(|owner| owner.away.is_none());
+        let present = list.successors.iter().filter(move |voter| voter.seat.is_none_or(is_present));
+        present.filter(move |voter| self.could_win(voter, Some(list.host.id), list, now))
+    }
+
+    /// Whether this voter would be elected by those that it reaches and the host hears, and by an `inviter`.
+    fn could_win(&self, voter: &Voter, inviter: Option<VoterId>, list: &VoterList, now: Moment) -> bool {
+        // A first host with no player makes no report, and is the machine that everyone reaches.
+        let reaches = |id: &VoterId| {
+            voter.seat.is_none_or(|seat| self.reach.get(&seat).is_some_and(|it| it.reached.contains(id)))
+        };
+        let votes: BTreeSet<_> =
+            self.promised(now).filter(|id| *id == voter.id || reaches(id)).chain(inviter).collect();
+        votes.contains(&voter.id) && list.is_majority(&votes)
+    }
+
     pub fn status(&self, run: &Run, list: &VoterList, now: Moment) -> SuccessionStatus {
         let live: BTreeSet<_> = self.promised(now).collect();
         let could_win = |voter: &&Voter| {
-            let guest = self.offers.values().find(|guest| guest.offer.id == voter.id && live.contains(&voter.id));
-            guest.is_some_and(|GuestOffer { offer, .. }| {
-                let reached = voter.seat.and_then(|seat| self.reach.get(&seat)).into_iter().flat_map(|it| &it.reached);
-                let votes = reached.chain([&offer.id]).filter(|id| live.contains(id));
-                offer.stored == list.version && list.is_majority(&votes.copied().collect())
-            })
+            let has_list = |guest: &GuestOffer| (guest.offer.id, guest.offer.stored) == (voter.id, list.version);
+            self.offers.values().any(has_list) && self.could_win(voter, None, list, now)
         };
         let is_unreached = |(_, guest): &(_, &GuestOffer)| {
             !guest.is_reached && now.since(guest.since) > DIAL_LIVES && live.contains(&guest.offer.id)
         };
-        let heir = list.successors.iter().find(|voter| live.contains(&voter.id));
+        let heir = self.heirs(run, list, now).find(|voter| voter.seat.is_some());
         SuccessionStatus {
             host: list.host.seat,
             successors: list.successors.iter().filter(|it| !self.is_gone(it.id)).filter_map(|it| it.seat).collect(),
+            heir: heir.and_then(|heir| heir.seat),
             armed: list.successors.iter().find(could_win).is_some(),
             unreached: self.offers.iter().filter(is_unreached).filter_map(|(&seat, _)| seat).collect(),
             left_behind: heir.into_iter().flat_map(|heir| self.cut_off_from(heir.id)).collect(),

@@ -38,13 +38,11 @@ pub struct Standby {
     pub run: Run,
     pub journal: RunJournal,
     calls: Vec<PeerCall>,
-    /// Where candidates have called from. With no host, no list can tell of a new address.
+    /// Where candidates have called from, which a search of the local network may not reach.
     addresses: BTreeMap<VoterId, IpAddr>,
     /// Whether the crew is to gather first, if play goes on here before any host is heard.
     pub gather: bool,
     pub recall: RunRecall,
-    /// It needs the run's host, and hears none that could tell it of new addresses.
-    pub searches_lan: bool,
     /// Its player has stopped, and it stays as a headless first host's copy does.
     pub outlasts_player: bool,
     /// A link of its own to the host, with when that opened. Usually its player's link carries the replica.
@@ -61,7 +59,7 @@ pub struct Standby {
     moved_to: Option<Arc<VoterList>>,
     missed_end: Option<MissedEnd>,
     /// When its host last answered that it was playing, and when it was last asked.
-    seen_played: Moment,
+    seen_played: Option<Moment>,
     checked: Moment,
     next_ack: Moment,
     next_question: Moment,
@@ -90,7 +88,9 @@ pub struct StandbyContext {
 /// Why a standby is to host the run.
 pub enum Promotion {
     /// It was the host, and nobody says otherwise.
-    Resumed,
+    Resumed {
+        has_heard_all: bool,
+    },
     Elected(ElectionWin),
     /// Its player chose to carry on without a majority.
     Chosen,
@@ -110,7 +110,6 @@ impl Standby {
             addresses: BTreeMap::new(),
             gather: false,
             recall: RunRecall::new(now),
-            searches_lan: false,
             outlasts_player: false,
             own_link: None,
             leaving: None,
@@ -120,7 +119,7 @@ impl Standby {
             heard_host: now,
             moved_to,
             missed_end: None,
-            seen_played: now,
+            seen_played: None,
             checked: now,
             next_ack: now,
             next_question: now + ASK_EVERY,
@@ -142,6 +141,11 @@ impl Standby {
 
     pub fn hears_host(&self, now: Moment) -> bool {
         now.since(self.heard_host) < LEASE
+    }
+
+    /// Whether a host feeds this copy, or has lately answered that it plays. Otherwise no list can tell of new addresses.
+    pub fn has_host(&self, now: Moment) -> bool {
+        self.hears_host(now) || self.seen_played.is_some_and(|seen| now.since(seen) < 2 * SLOW_ASK_EVERY)
     }
 
     /// Whether someone needs the run at this machine, whose address is `own`.
@@ -297,7 +301,8 @@ impl Standby {
         if let Some((until, awaited)) = &self.asking
             && self.run.is_hosted_here()
         {
-            return (awaited.is_empty() || now >= *until).then_some(Promotion::Resumed);
+            return (awaited.is_empty() || now >= *until)
+                .then_some(Promotion::Resumed { has_heard_all: awaited.is_empty() });
         }
         self.leaving.take_if(|until| self.outlasts_player && now >= *until);
         if self.awaits_end() {
@@ -308,8 +313,6 @@ impl Standby {
             return None;
         }
         let (is_home, is_needed) = (self.run.is_home(cx.address), self.is_needed(cx.address, now));
-        let is_sought = is_needed || self.whereabouts().is_none();
-        self.searches_lan = is_home && is_sought && !cx.is_attended && !self.hears_host(now);
         self.keep_own_link(is_home && is_needed && !cx.is_attended, cx.is_attended, now, out);
         self.ask_for_next_host(now);
         if is_home && !cx.is_attended && !self.recall.was_given_away && now.since(self.checked) >= CHECK_HOST_EVERY {
@@ -343,7 +346,7 @@ impl Standby {
         let is_in_time = self.awaits_end_since().is_some_and(|since| now.since(since) < END_AWAITED);
         if let Some(host) = self.whereabouts().map(|list| list.host).filter(|_| is_in_time && now >= self.next_question)
         {
-            (self.next_question, self.searches_lan) = (now + STAND_BY_EVERY, true);
+            self.next_question = now + STAND_BY_EVERY;
             self.calls.extend(PeerCall::each([&host], PeerQuestion::StandBy));
         }
     }
@@ -351,7 +354,7 @@ impl Standby {
     fn tell_resignation(&mut self, now: Moment) {
         let voter = self.run.voter.as_ref().filter(|_| self.journal.is_voter_synced() && now >= self.next_question);
         if let Some(voter) = voter {
-            (self.next_question, self.searches_lan) = (now + ASK_EVERY, !self.hears_host(now));
+            self.next_question = now + ASK_EVERY;
             self.calls.extend(PeerCall::each([&voter.list().host], PeerQuestion::Resign(voter.id)));
         }
     }
@@ -379,20 +382,34 @@ impl Standby {
     /// A host that has just stopped may have no client to tell it where the run went. One that left its branch holds no
     /// election to find out by, so it goes on asking.
     fn ask_for_next_host(&mut self, now: Moment) {
-        let is_unknown = self.whereabouts().is_none() && self.run.was_last_hosted_here();
         let is_recent = self.election.has_promised(now);
-        if let Some(voter) = self.run.voter.as_ref().filter(|_| is_unknown && (is_recent || self.has_left()))
+        let has_just_stopped = is_recent && self.whereabouts().is_none() && self.run.was_last_hosted_here();
+        if let Some(voter) = self.run.voter.as_ref().filter(|voter| has_just_stopped || voter.has_left())
             && now >= self.next_question
         {
-            self.next_question = now + if is_recent { ASK_EVERY } else { SLOW_ASK_EVERY };
-            self.calls.extend(PeerCall::each(voter.others(), PeerQuestion::WhoHosts));
+            self.next_question = now + if has_just_stopped { ASK_EVERY } else { SLOW_ASK_EVERY };
+            let elsewhere = self.moved_to.iter().flat_map(|list| list.electorate()).chain(voter.list().left_behind());
+            let asked = voter.others().chain(elsewhere.filter(|_| voter.has_left()));
+            let by_key: BTreeMap<_, _> = asked.map(|other| (other.at.key, other)).collect();
+            self.calls.extend(PeerCall::each(by_key.into_values(), PeerQuestion::WhoHosts));
+        }
+    }
+
+    /// A copy that has left its branch sends players to the host that it chose, for as long as that one plays.
+    fn hear_of_other_branch(&mut self, call: PeerCall, answer: &PeerAnswer, now: Moment) {
+        let is_chosen = self.moved_to.as_ref().is_some_and(|known| known.host.at.key == call.at.key);
+        let (is_open, names_other) = (answer.is_playing || answer.is_over, answer.list.host.id != answer.id);
+        if is_chosen || self.moved_to.is_none() || is_open && !self.has_host(now) {
+            // Hosts that left for one another would otherwise send their players round in a ring.
+            self.moved_to = (is_open || names_other).then(|| answer.list.clone());
+            self.seen_played = answer.is_playing.then_some(now).or(self.seen_played);
         }
     }
 
     /// Whether a copy with no player has nothing more to do here.
     pub fn is_spent(&self, now: Moment) -> bool {
-        let is_forgotten =
-            self.whereabouts().is_some() && now.since(self.heard_host.max(self.seen_played)) >= REDIRECTS_FOR;
+        let is_forgotten = self.whereabouts().is_some()
+            && now.since(self.heard_host.max(self.seen_played.unwrap_or_default())) >= REDIRECTS_FOR;
         let has_said_goodbye = !self.outlasts_player && self.leaving.is_some_and(|until| now >= until);
         self.missed_end == Some(MissedEnd::Lost) || is_forgotten || has_said_goodbye
     }
@@ -502,12 +519,12 @@ impl Standby {
                 self.journal.update_voter(&mut self.run, VoterState::leave);
                 self.moved_to = Some(list.clone());
             }
-        } else if self.has_left() && self.moved_to.as_ref().is_none_or(|known| known.version.term < list.version.term) {
-            self.moved_to = Some(list.clone());
+        } else if self.has_left() {
+            return self.hear_of_other_branch(call, answer, now);
         }
         if answer.is_playing {
             self.election.hold_back(now);
-            self.seen_played = now;
+            self.seen_played = Some(now);
         }
     }
 }

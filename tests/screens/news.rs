@@ -2,7 +2,10 @@
 
 use emberline::client::{ClientState, CloseReason, EventLine, LinkState};
 use emberline::game::{DamageSource, GameEventKind, Outcome, Phase};
-use emberline::ui::PlayerRole;
+use emberline::protocol::Moment;
+use emberline::ui::{PlayScreen, PlayerRole};
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
 
 use crate::catalogue::*;
 use crate::scenes::*;
@@ -49,4 +52,16 @@ fn an_old_recap_does_not_come_back_to_crowd_the_result() {
 fn a_hazard_is_named_with_the_way_to_avoid_it() {
     let text = shown(fight_with(|seated| seated.scene.view.heroes[0].last_hurt = Some((DamageSource::Hazard, TIME))));
     assert!(text.contains("Hurt by a surge of water") && text.contains(DamageSource::Hazard.answer()), "{text}");
+}
+
+#[test]
+fn a_hosting_player_reads_of_a_damaged_save_at_the_start() {
+    let (settings, area) = (without_colour(), Rect::new(0, 0, 80, 24));
+    let shows_at = |seconds| {
+        let play = PlayScreen::new(settings.clone(), theme(&settings), PlayerRole::Host);
+        let (mut play, mut buffer) = (play.warning_of(Some("state.toml: is empty".to_owned())), Buffer::empty(area));
+        play.draw(&mut buffer, area, &fight(), Moment(secs(seconds)));
+        lines(&buffer).concat().contains("state.toml: is empty")
+    };
+    assert!(shows_at(1) && !shows_at(600));
 }

@@ -15,7 +15,7 @@ use crate::app::platform::connect_admin;
 use crate::app::{AppError, print, print_error};
 use crate::store::{HostKeyFile, HostRecords, SaveError, SaveFolder, UserFiles};
 
-const LOCALS_NEED_NONE: &str = "Unless the host has a password or the room is private, a newcomer on its own network needs none, nor any on a public host.";
+const LOCALS_NEED_NONE: &str = "A newcomer on the host's own network, or any on a public host, needs none unless the room is private or has had a password. `emberline admin lock` keeps every newcomer out.";
 const RELOADED: &str = "Reloaded. Runs that have been opened keep their settings.\n";
 
 #[derive(clap::Args)]

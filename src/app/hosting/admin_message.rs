@@ -42,7 +42,7 @@ pub enum AdminRequest {
         #[arg(long, default_value = "main", value_name = "NAME")]
         room: RoomName,
     },
-    /// Remove a player from the run. To keep them out, revoke the invite too
+    /// Remove a player, and keep their key out of this run. `ban` keeps their address out too
     Kick {
         #[arg(value_parser = seat_number)]
         seat: SeatId,

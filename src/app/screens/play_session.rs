@@ -111,7 +111,11 @@ impl PlaySession {
             Some(_) => PlayerRole::Solo,
         };
         user.exit_messages.extend(hosting.iter().flat_map(HostHandle::warnings).map(|it| format!("Warning: {it}")));
-        let screen = || PlayScreen::new(user.settings.clone(), user.theme, role).mentioning_run(taken_over_run);
+        let warning = hosting.as_ref().and_then(|hosting| hosting.warnings().first());
+        let screen = || {
+            let screen = PlayScreen::new(user.settings.clone(), user.theme, role);
+            screen.mentioning_run(taken_over_run).warning_of(warning.cloned())
+        };
         let host_ended = async {
             match &hosting {
                 Some(hosting) => hosting.ended().await,

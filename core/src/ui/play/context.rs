@@ -22,6 +22,8 @@ use crate::ui::{KeyBindings, Settings};
 
 /// Time to read a recap while fighting.
 const RECAP_SHOWS_FOR: Duration = Duration::from_secs(15);
+/// From the start of the session. It is printed again when the program ends.
+const SAVE_WARNING_SHOWS_FOR: Duration = Duration::from_secs(20);
 
 /// The player's settings and what they have asked to see. With the client's state, it makes a [`ScreenContext`].
 pub struct ViewerState {
@@ -31,6 +33,8 @@ pub struct ViewerState {
     pub port: PortState,
     /// The age of a run that this computer took over, if the player has opened a new game instead.
     pub taken_over_run: Option<Duration>,
+    /// What this computer's host found wrong with its saves as it started.
+    pub save_warning: Option<String>,
     pub code_shown: bool,
     pub following: CartFollowing,
     /// The lobby's setting that the left and right keys change. Without one they change the class.
@@ -52,6 +56,7 @@ impl ViewerState {
             ssh: None,
             port: PortState::Unavailable,
             taken_over_run: None,
+            save_warning: None,
             code_shown: false,
             following: CartFollowing::Off,
             lobby_focus: None,
@@ -89,6 +94,7 @@ impl ViewerState {
             ssh: self.ssh.as_ref(),
             port: self.port,
             taken_over_run: self.taken_over_run,
+            save_warning: self.save_warning.as_deref().filter(|_| now.0 < SAVE_WARNING_SHOWS_FOR),
             code_shown: self.code_shown,
             following: self.following,
             lobby_focus: self.lobby_focus,
@@ -110,6 +116,7 @@ pub struct ScreenContext<'a> {
     pub ssh: Option<&'a SshHint>,
     pub port: PortState,
     pub taken_over_run: Option<Duration>,
+    pub save_warning: Option<&'a str>,
     pub code_shown: bool,
     pub following: CartFollowing,
     pub lobby_focus: Option<RunSettingKind>,

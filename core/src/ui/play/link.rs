@@ -206,6 +206,9 @@ fn reserved(outage: &Outage, cx: &ScreenContext, digits: Vec<String>) -> Dialog 
 /// In place of the countdown, since no seat has a deadline while the run is away from its first host.
 fn elsewhere(moved: &MovedRun, state: &ClientState, cx: Option<&ScreenContext>, now: Moment) -> Dialog {
     let way_back = match state.own_host {
+        OwnHostStatus::Standby { may_carry_on: true } if moved.at.is_some() => {
+            "If they are not playing, you can carry on from your copy. It lacks what they played without you."
+        }
         OwnHostStatus::Standby { .. } if moved.at.is_some() => {
             "If they are not playing, you can carry on from your copy after 10 s. It lacks what they played without you."
         }

@@ -140,6 +140,12 @@ impl PlayScreen {
         self
     }
 
+    /// Has the first screens show what this computer's host found wrong with its saves.
+    pub fn warning_of(mut self, warning: Option<String>) -> Self {
+        self.viewer.save_warning = warning;
+        self
+    }
+
     /// Gives the hall the player's records and codex.
     pub fn show_own_pages(&mut self, own: MenuData) {
         self.hall.own = Some(own);

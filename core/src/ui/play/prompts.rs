@@ -38,6 +38,7 @@ pub fn draw_notices(canvas: &mut Canvas, area: &mut Rect, cx: &ScreenContext) {
         watching::notice(cx),
         hand_over::notice(cx).filter(|_| !cx.is_watching()),
         unsaved,
+        cx.save_warning.map(|words| chip(ColourRole::Gold, "Warning").then(ColourRole::Text, format!(" {words}"))),
         super::invite::notice(cx).filter(|_| cx.screen() != super::run_screen::RunScreen::Lobby),
         barrier,
         votes::fork_notice(cx),

@@ -133,7 +133,10 @@ impl CheckedRunHistory {
         now: Duration,
     ) -> Verdict {
         let (index, mut log) = (EpochIndex(self.epochs.len()), probe.events_after(EventSeq(0)).collect::<Vec<_>>());
-        let news = log.split_off(self.epochs.iter().map(|it| it.events_shared_with(&log)).max().unwrap_or(0));
+        // A kept copy is first seen as it restarts. Its earlier events were checked in the run that it came from.
+        let last_restart = || log.iter().rposition(|event| event.what.is_host_restart());
+        let known = self.epochs.iter().map(|it| it.events_shared_with(&log)).max().or_else(last_restart);
+        let news = log.split_off(known.unwrap_or(0));
         self.check_heroes(&start)?;
         let mut epoch = CheckedEpoch::new(index, save, start, log, now);
         (epoch.branch, epoch.excuse) = (branch_of(probe), self.copies.entry(save).or_default().excuse.take());

@@ -42,8 +42,10 @@ impl Standby {
         let list = self.whereabouts().filter(|_| is_wanted && self.own_link.is_none() && now >= self.next_question);
         if let Some(list) = list.cloned() {
             self.next_question = now + STAND_BY_EVERY;
-            // The run may have moved on, which the other voters then know.
-            let others = list.electorate().filter(|voter| !list.is_home(voter.at));
+            // The run may have moved on, which the other voters then know. One that has left the list may have carried on.
+            let earlier = self.run.voter.iter().filter(|own| !own.has_left()).flat_map(VoterState::others);
+            let others = list.electorate().chain(earlier.filter(|voter| !list.has(voter.id)));
+            let others = others.filter(|voter| !list.is_home(voter.at));
             self.calls.extend(PeerCall::each(others, PeerQuestion::StandBy));
         }
     }

@@ -140,6 +140,8 @@ impl PeerLinks {
             }
             let request =
                 PeerRequest { run: run.id, pass: run.token_key.pass_for(call.at.key), question: call.question };
+            // No list tells one branch of another's new address, and seats there expire until it is reached.
+            let search_lan = search_lan || matches!(call.question, PeerQuestion::FromBranch(_));
             let open = OpenPeerCall { run: run.id, call, asked: now, search_lan };
             self.calls.start(call.at, encode(&ToHost::Peer(request)), open, CALL_LIVES, now);
         }

@@ -128,10 +128,9 @@ impl ClientState {
         let may_come_home = self.seated.is_some() && matches!(self.own_host, OwnHostStatus::Standby { .. });
         self.first_host == HostLocation::Here
             && match &self.link {
+                LinkState::Closed(CloseReason::Refused(Refusal::HostClosed)) => may_come_home,
                 LinkState::Closed(CloseReason::Refused(refusal)) => {
-                    matches!(refusal, Refusal::TakenOver | Refusal::Kicked | Refusal::Banned)
-                        || matches!(refusal, Refusal::Full { .. } | Refusal::Locked)
-                        || may_come_home && *refusal == Refusal::HostClosed
+                    refusal.sends_away() || matches!(refusal, Refusal::Full { .. } | Refusal::Locked)
                 }
                 _ => self.watch.is_some(),
             }

@@ -256,6 +256,9 @@ impl HostServer {
         self.host.set_unix_time(unix_now());
         self.host.tick(self.clock.now());
         self.carry_out();
+        if let Some(announcement) = self.announcement.as_mut().filter(|it| it.is_outdated(&self.host)) {
+            announcement.update(&self.host);
+        }
         let awaited = std::mem::take(&mut self.awaited_orders).into_iter();
         self.awaited_orders = awaited.filter_map(|awaited| awaited.answer(&self.host, self.clock.now())).collect();
         if began >= self.round_trips_due && self.metrics_endpoint.is_some() {
@@ -425,7 +428,7 @@ impl HostServer {
         if news && let Err(error) = self.start_ssh_if_due() {
             tracing::warn!(%error, "guests by ssh cannot be served");
         }
-        if let Some(announcement) = self.announcement.as_mut().filter(|it| news || it.is_outdated(&self.host)) {
+        if news && let Some(announcement) = &mut self.announcement {
             announcement.update(&self.host);
         }
     }

@@ -171,6 +171,11 @@ impl FaultSchedule {
     }
 }
 
+/// A step that starts a player's program if it has stopped in this way.
+fn start_again(who: &str, ending: &str) -> String {
+    format!("who = {who:?}, when = {{ ending = {ending:?} }}, within = \"1ms\", do = \"start\", optional = true")
+}
+
 /// Every fault ends, and then everyone must come to agree: first those still trying, then those who start again.
 fn healing_steps(planner: &FaultPlanner) -> String {
     let mut steps = String::new();
@@ -193,13 +198,11 @@ fn healing_steps(planner: &FaultPlanner) -> String {
             step(format!("who = {crew:?}, do = \"start\", optional = true"));
         }
         // The spare player may have been hosting when the host was stopped.
-        let again = "when = { ending = \"stepped_away\" }, within = \"1ms\", do = \"start\", optional = true";
-        step(format!("who = {SPARE:?}, {again}"));
+        step(start_again(SPARE, "stepped_away"));
         step("after = \"2s\"".to_owned());
         // A host whose player has no seat opens the run only to close it again.
         for name in &crew {
-            let again = "when = { ending = \"host_closed\" }, within = \"1ms\", do = \"start\", optional = true";
-            step(format!("who = {name:?}, {again}"));
+            step(start_again(name, "host_closed"));
         }
         // With every machine back, nobody may have to press anything, unless the last host has no cause to open the run.
         step("when = { orphaned = false }, within = \"12s\", optional = true".to_owned());

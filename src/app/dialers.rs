@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::net::IpAddr;
+use std::sync::Arc;
 
 use crate::net::discovery::LanBrowser;
 use crate::net::{Address, Dialer, LinkEventSender};
@@ -16,7 +17,7 @@ pub struct MachineDialer {
     pin: Option<Fingerprint>,
     /// A host on this machine's loopback cannot have moved.
     may_move: bool,
-    search: Option<LanBrowser>,
+    search: Option<Arc<LanBrowser>>,
 }
 
 impl MachineDialer {
@@ -45,9 +46,9 @@ impl MachineDialer {
 
     fn browser(&mut self) -> Option<&LanBrowser> {
         if self.search.is_none() && self.may_move {
-            self.search = LanBrowser::start().ok();
+            self.search = LanBrowser::shared().ok();
         }
-        self.search.as_ref()
+        self.search.as_deref()
     }
 
     /// Every host that the local network announces, as far as is known yet.

@@ -11,7 +11,7 @@ use super::hosting::{HostHandle, HostServer, HostShutdown, InProcessHostEndpoint
 use super::log::LogGuard;
 use super::platform::{ExitSignal, ExitSignals, is_supervised, raise_file_limit, user_name};
 use crate::host::HostStopMode;
-use crate::protocol::{Name, PortState};
+use crate::protocol::{HostStopPlan, Name, PortState};
 use crate::ssh_guest::{GuestShell, SshCommand};
 use crate::store::UserFiles;
 
@@ -21,18 +21,18 @@ const STATUS_RESTART: i32 = 75;
 const STATUS_CLOSED_UNSAVED: i32 = 74;
 
 pub async fn run(options: HostArgs, name: Option<Name>) -> Result<(), AppError> {
-    let (stopping, stop_mode) = mpsc::channel();
+    let (stopping, stop_plan) = mpsc::channel();
     let outcome = serve(HostArgs { is_headless: true, ..options }, name, stopping).await;
-    match (stop_mode.try_recv(), outcome) {
-        (Ok(HostStopMode::Restart), Ok(())) if is_supervised() => std::process::exit(STATUS_RESTART),
+    match (stop_plan.try_recv(), outcome) {
+        (Ok(plan), Ok(())) if plan.expects_restart && is_supervised() => std::process::exit(STATUS_RESTART),
         // The log has said that it was not saved.
-        (Ok(HostStopMode::Close), Err(_)) if is_supervised() => std::process::exit(STATUS_CLOSED_UNSAVED),
+        (Ok(plan), Err(_)) if !plan.expects_restart && is_supervised() => std::process::exit(STATUS_CLOSED_UNSAVED),
         (_, outcome) => outcome,
     }
 }
 
 /// `stopping` is told how the host stops, whether a signal or `admin stop` decided that.
-async fn serve(flags: HostArgs, name: Option<Name>, stopping: mpsc::Sender<HostStopMode>) -> Result<(), AppError> {
+async fn serve(flags: HostArgs, name: Option<Name>, stopping: mpsc::Sender<HostStopPlan>) -> Result<(), AppError> {
     let options = flags.clone().with_config()?;
     let mut signals = ExitSignals::listen()?;
     let _log = LogGuard::start(options.log_format.unwrap_or_default(), options.verbose);
@@ -46,8 +46,8 @@ async fn serve(flags: HostArgs, name: Option<Name>, stopping: mpsc::Sender<HostS
     let hosting = HostHandle::start_with(setup, async move |mut server: HostServer| {
         loop {
             if let ControlFlow::Break(shutdown) = server.step().await {
-                if let HostShutdown::Orderly(mode) = shutdown {
-                    _ = stopping.send(mode);
+                if let HostShutdown::Orderly(plan) = shutdown {
+                    _ = stopping.send(plan);
                 }
                 return server.shut_down(shutdown).await;
             }

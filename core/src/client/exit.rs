@@ -1,6 +1,7 @@
 //! What becomes of a hosted game when its player's program ends.
 
 use super::ClientState;
+use crate::protocol::HostStopPlan;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ProgramExit {
@@ -15,19 +16,15 @@ pub enum ProgramExit {
 }
 
 impl ProgramExit {
-    /// Whether the program's host first tries to move its run to a successor. `is_guest` is unset for a first host.
-    pub fn hands_over(self, is_guest: bool, player: Option<&ClientState>) -> bool {
+    /// `is_guest` is unset for a first host.
+    pub fn stop_plan(self, is_guest: bool, player: Option<&ClientState>) -> HostStopPlan {
         let has_no_seat = player.is_some_and(ClientState::hosts_without_seat);
-        match self {
+        let hands_over = match self {
             _ if is_guest => self != Self::Quit,
             Self::Quit | Self::Interrupt => has_no_seat,
             Self::Hangup => has_no_seat || player.is_some_and(|player| player.heir().is_some()),
             Self::Terminate => false,
-        }
-    }
-
-    /// Whether guests are told to wait for a host that does not hand over.
-    pub fn expects_restart(self) -> bool {
-        matches!(self, Self::Hangup | Self::Terminate)
+        };
+        HostStopPlan { hands_over, expects_restart: matches!(self, Self::Hangup | Self::Terminate) }
     }
 }

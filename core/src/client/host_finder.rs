@@ -84,8 +84,14 @@ impl HostFinder {
             let request =
                 LocateRequest { run, branch: list.branch, term: list.version.term, kind, is_live: self.is_live };
             let call = LocateCall { key: at.key, proof };
-            self.calls.start(at, encode(&ToHost::Locate(request)), call, DIAL_LIVES + LOCATE_WAITS, now);
+            let is_repeated = matches!(kind, LocateKind::Voter | LocateKind::LastHost);
+            let start = if is_repeated { CallSet::start_paced } else { CallSet::start };
+            start(&mut self.calls, at, encode(&ToHost::Locate(request)), call, DIAL_LIVES + LOCATE_WAITS, now);
         }
+    }
+
+    pub fn is_calling(&self) -> bool {
+        self.calls.purposes().next().is_some()
     }
 
     pub fn wants_games_nearby(&self, now: Moment) -> bool {
@@ -107,8 +113,8 @@ impl HostFinder {
         (self.began, self.next_round) = (None, Moment::default());
     }
 
-    pub fn opened(&mut self, link: LinkId) {
-        self.calls.opened(link);
+    pub fn opened(&mut self, link: LinkId, now: Moment) {
+        self.calls.opened(link, now);
     }
 
     pub fn closed(&mut self, link: LinkId) {

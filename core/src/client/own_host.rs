@@ -1,7 +1,13 @@
 //! The client's side of its dealings with the host in its own process, which holds a copy of the run or plays it.
 
+use std::time::Duration;
+
 use super::{ClientOutput, TicketSeat};
-use crate::protocol::{CARRY_ON_AFTER, LEASE, LinkId, MachineAddress, Moment, StandbyReport, ToHost, ToOwnHost};
+use crate::protocol::{
+    CARRY_ON_AFTER, LEASE, LinkId, MachineAddress, Moment, ReplicaUpdate, StandbyReport, ToHost, ToOwnHost,
+};
+
+const PLAY_TOLD_EVERY: Duration = Duration::from_millis(500);
 
 #[derive(Default)]
 pub(super) struct OwnHostRelay {
@@ -11,6 +17,8 @@ pub(super) struct OwnHostRelay {
     unsent_ack: Option<StandbyReport>,
     parting: Option<PartingMove>,
     has_told_end: bool,
+    /// When the own host was last given a sign that the run's host plays.
+    told_of_play: Moment,
 }
 
 /// The player is handing the game over in order to quit.
@@ -32,6 +40,19 @@ impl OwnHostRelay {
     pub fn attach(&mut self, link: LinkId, seat: &TicketSeat, out: &mut Vec<ClientOutput>) {
         if self.attached_link.replace(link) != Some(link) {
             self.introduce(seat, Some(link), out);
+        }
+    }
+
+    pub fn pass_update(&mut self, update: ReplicaUpdate, now: Moment, out: &mut Vec<ClientOutput>) {
+        self.told_of_play = now;
+        out.push(ClientOutput::ToOwnHost(ToOwnHost::Replica(update)));
+    }
+
+    /// A copy that is not being fed would otherwise call for an election, over a path that may be full already.
+    pub fn tell_of_play(&mut self, link: Option<LinkId>, now: Moment, out: &mut Vec<ClientOutput>) {
+        if link.is_some() && link == self.attached_link && now.since(self.told_of_play) >= PLAY_TOLD_EVERY {
+            self.told_of_play = now;
+            out.push(ClientOutput::ToOwnHost(ToOwnHost::HostPlays));
         }
     }
 

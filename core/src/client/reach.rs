@@ -62,9 +62,9 @@ impl ReachSurvey {
     }
 
     /// False if the link is not one of its own.
-    pub fn opened(&mut self, link: LinkId) -> bool {
+    pub fn opened(&mut self, link: LinkId, now: Moment) -> bool {
         if self.calls.purpose_of(link).is_some() {
-            self.calls.opened(link);
+            self.calls.opened(link, now);
         }
         self.calls.answered(link).map(|at| self.known.insert(at, Reach::Reached)).is_some()
     }

@@ -200,6 +200,7 @@ impl SeatHolder {
             purpose,
             prefers_hall,
             ousts: self.ousts,
+            is_redial: self.was_welcomed,
         }
     }
 

@@ -134,6 +134,7 @@ mod tests {
             player: None,
             is_new_player: false,
             ousts: None,
+            is_redial: false,
         };
         let (link, now) = (LinkId(number.into()), Moment::default());
         host.opened(link, peer(ip), now);

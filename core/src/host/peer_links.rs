@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::output::{HostOutput, HostOutputQueue};
 use super::run::Run;
 use super::run_table::RunTable;
-use super::succession::PeerCall;
+use super::succession::{PeerCall, PeerCallKind};
 use crate::protocol::{
     CallOutput, CallSet, HostProof, LOCATE_WAITS, Lane, LinkId, LocateKind, LocateRequest, MachineAddress, Moment,
     PeerQuestion, PeerRequest, Refusal, RunId, ToClient, ToHost, VoterList, encode,
@@ -71,8 +71,8 @@ impl PeerLinks {
         self.seekers.is_empty() && self.calls.purposes().next().is_none()
     }
 
-    pub fn opened(&mut self, link: LinkId) {
-        self.calls.opened(link);
+    pub fn opened(&mut self, link: LinkId, now: Moment) {
+        self.calls.opened(link, now);
     }
 
     pub fn closed(&mut self, link: LinkId) {
@@ -132,7 +132,7 @@ impl PeerLinks {
 
     fn start(&mut self, calls: Vec<PeerCall>, run: &Run, search_lan: bool, now: Moment) {
         for call in calls {
-            // Each call is two handshakes. Repeated into a slow path, they would bury the player's own dials.
+            // Repeated into a slow path, their handshakes would bury the player's own dials.
             let is_repeat =
                 |open: &OpenPeerCall| (open.run, open.call.at, open.call.question) == (run.id, call.at, call.question);
             if matches!(call.question, PeerQuestion::PreVote(_)) && self.calls.purposes().any(is_repeat) {
@@ -143,7 +143,8 @@ impl PeerLinks {
             // No list tells one branch of another's new address, and seats there expire until it is reached.
             let search_lan = search_lan || matches!(call.question, PeerQuestion::FromBranch(_));
             let open = OpenPeerCall { run: run.id, call, asked: now, search_lan };
-            self.calls.start(call.at, encode(&ToHost::Peer(request)), open, CALL_LIVES, now);
+            let start = if call.kind == PeerCallKind::Repeated { CallSet::start_paced } else { CallSet::start };
+            start(&mut self.calls, call.at, encode(&ToHost::Peer(request)), open, CALL_LIVES, now);
         }
     }
 

@@ -17,8 +17,8 @@ use super::stored::{HostStopMode, SaveOp, StoredRun};
 use super::succession::{ElectionWin, Leadership, LeadershipContext, Promotion, Standby, StandbyContext};
 use crate::game::SeatId;
 use crate::protocol::{
-    BranchId, FromOwnHost, LastMove, LinkId, MachineAddress, Moment, OwnHostOrder, Rate, Refusal, ReplicaPoint,
-    ReplicaUpdate, RoomName, RunId, StandbyReport, Term, ToOwnHost, Voter, VoterId, VoterList, decode,
+    BranchId, FromOwnHost, HostStopPlan, LastMove, LinkId, MachineAddress, Moment, OwnHostOrder, Rate, Refusal,
+    ReplicaPoint, ReplicaUpdate, RoomName, RunId, StandbyReport, Term, ToOwnHost, Voter, VoterId, VoterList, decode,
 };
 
 /// A host could send one branch after another, until the copies pushed this machine's own runs out of its save.
@@ -148,23 +148,29 @@ impl Host {
         match (message, self.own_player.run()) {
             (ToOwnHost::Attach { run, seat, list }, _) => self.attach(run, seat, list, now),
             (ToOwnHost::Replica(update), Some(run)) => self.take_update(run, update, now),
+            (ToOwnHost::HostPlays, Some(run)) => {
+                self.runs.standby_mut(run).into_iter().for_each(|it| it.hear_host(now))
+            }
             (ToOwnHost::Ended(list), Some(run)) => {
                 self.runs.standby_mut(run).into_iter().for_each(|it| it.await_end(&list, now))
             }
-            (ToOwnHost::Detach(refusal), Some(run)) => self.detach(run, refusal, now),
+            (ToOwnHost::Detach { refusal, list }, Some(run)) => self.detach(run, refusal, list, now),
             (ToOwnHost::Order(order), Some(run)) => self.obey_player(run, order, now),
             (_, None) => {}
         }
         self.settle_succession(now);
     }
 
-    fn detach(&mut self, run: RunId, refusal: Option<Refusal>, now: Moment) {
-        self.own_player.detach();
+    fn detach(&mut self, run: RunId, refusal: Option<Refusal>, list: Option<Arc<VoterList>>, now: Moment) {
+        self.own_player.detach(refusal.is_none());
         let Some(standby) = self.runs.standby_mut(run).filter(|standby| !standby.run.is_hosted_here()) else { return };
         let has_lost_seat =
             matches!(refusal, Some(Refusal::Kicked | Refusal::Banned | Refusal::Left | Refusal::Expired { .. }));
         // A player who was sent away begins no other game, so home goes on leading guests to this one.
         standby.outlasts_player = refusal.is_some_and(|it| it.sends_away()) && standby.run.is_home(self.address);
+        if let Some(list) = list.filter(|list| standby.outlasts_player && !list.is_home(list.host.at)) {
+            standby.hear_of_host(list);
+        }
         standby.resign(has_lost_seat, now);
         if !standby.is_leaving() && !standby.outlasts_player {
             self.retire(run, now);
@@ -338,22 +344,33 @@ impl Host {
         heir.flatten().and_then(|heir| heir.seat).ok_or(seat.map_or(AdminError::NoSuccessor, AdminError::NotASuccessor))
     }
 
-    /// Before an orderly stop: hands each run over if asked and able, and otherwise lets its successors go.
-    pub fn prepare_to_close(&mut self, hands_over: bool, now: Moment) {
+    /// Before an orderly stop: hands each run over if asked and able. A close lets the others' successors go.
+    pub fn prepare_to_stop(&mut self, plan: HostStopPlan, now: Moment) {
         for run in self.runs.rooms_where(|_| true) {
-            let is_handed_over = hands_over && self.hand_over_run(run, None, now).is_ok();
-            if !is_handed_over {
+            let is_handed_over = plan.hands_over && self.hand_over_run(run, None, now).is_ok();
+            if !is_handed_over && !plan.expects_restart {
                 self.in_room(run, |room, _| room.as_leader(|leader, _, _| leader.begin_close()));
             }
         }
     }
 
     /// Whether no run still depends on this host for its next election, or for word that there will be none.
-    pub fn is_ready_to_close(&self) -> bool {
-        let is_let_go = |room: &Room| room.run().is_cut_off || !room.run().may_be_hosted_elsewhere();
+    pub fn is_ready_to_stop(&self, plan: HostStopPlan) -> bool {
+        let is_let_go = |room: &Room| match plan.expects_restart {
+            true => !room.is_handing_over(),
+            false => room.run().is_cut_off || !room.run().may_be_hosted_elsewhere(),
+        };
         let has_just_stopped =
             |standby: &Standby| standby.whereabouts().is_none() && standby.run.was_last_hosted_here();
-        self.runs.rooms().all(is_let_go) && !self.runs.standbys().any(|it| has_just_stopped(it) || it.is_leaving())
+        plan.expects_restart && !plan.hands_over
+            || self.runs.rooms().all(is_let_go)
+                && !self.runs.standbys().any(|it| has_just_stopped(it) || it.is_leaving())
+    }
+
+    /// Ask it last, since a move can fail after it has begun.
+    pub fn stop_mode(&self, plan: HostStopPlan) -> HostStopMode {
+        let keeps_run = !plan.hands_over || self.runs.rooms().any(|room| !room.run().is_over());
+        if plan.expects_restart && keeps_run { HostStopMode::Restart } else { HostStopMode::Close }
     }
 
     /// A guest's port is no game until a run has moved there.

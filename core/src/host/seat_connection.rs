@@ -23,6 +23,8 @@ const HELLO_OUTLIVES_PROCESS: Duration = Duration::from_secs(10);
 pub(super) struct SeatConnection {
     token: TokenHash,
     first_bound: Option<Moment>,
+    /// Its process took the seat over here, with its first welcome.
+    pub is_new_process: bool,
     /// `None` while there is no link. That alone is not absence: only silence is.
     sender: Option<SenderToClient>,
     /// The last moment at which each side heard the other.
@@ -53,6 +55,7 @@ impl SeatConnection {
         Self {
             token,
             first_bound: None,
+            is_new_process: false,
             sender: None,
             contact: now,
             earlier_absence,

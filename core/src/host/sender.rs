@@ -1,6 +1,7 @@
 //! What goes down one link: the welcome, the map, views and events, each only once it is saved.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::HostOutput;
 use super::frames::FrameStream;
@@ -54,6 +55,11 @@ impl SenderToClient {
 
     pub fn link(&self) -> LinkId {
         self.link
+    }
+
+    /// The latest that was measured.
+    pub fn round_trip(&self) -> Duration {
+        self.frames.pacer().round_trips().1
     }
 
     pub fn acknowledge(&mut self, packet: &InputPacket, now: Moment) {

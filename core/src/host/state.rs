@@ -186,7 +186,7 @@ impl Host {
     }
 
     pub fn opened(&mut self, link: LinkId, peer: Peer, now: Moment) {
-        if link.is_call() { self.peers.opened(link) } else { self.admission.open(link, peer, now, &mut self.out) }
+        if link.is_call() { self.peers.opened(link, now) } else { self.admission.open(link, peer, now, &mut self.out) }
     }
 
     pub fn closed(&mut self, link: LinkId) {

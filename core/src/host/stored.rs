@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::sanctions::Sanction;
 use crate::game::{Difficulty, Mode, Peril};
-use crate::protocol::{Fingerprint, Millis, Name, RoomName, RunId};
+use crate::protocol::{Fingerprint, HostStopPlan, Millis, Name, RoomName, RunId};
 
 /// Numbers the batches of writes that a host asks for, from 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -163,4 +163,10 @@ pub enum HostStopMode {
     Restart,
     /// Clients stop, and the run opens in a lobby next time.
     Close,
+}
+
+impl From<HostStopMode> for HostStopPlan {
+    fn from(mode: HostStopMode) -> Self {
+        Self { hands_over: false, expects_restart: mode == HostStopMode::Restart }
+    }
 }

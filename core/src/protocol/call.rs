@@ -1,10 +1,11 @@
-//! Calls: links that carry one question and its answer. Each is dialled by both transports, and uses the first.
+//! Calls: links that carry one question and its answer. One that is dialled by both transports uses the first.
 
 use std::time::Duration;
 
 use bytes::Bytes;
 
-use super::{LinkId, MachineAddress, Moment, Transport};
+use super::call_pacer::CallPacer;
+use super::{Fingerprint, LinkId, MachineAddress, Moment, Transport};
 
 /// Above the numbers of every other kind of link.
 const FIRST_LINK: u64 = 1 << 48;
@@ -18,21 +19,30 @@ pub enum CallOutput {
 struct PendingCall<T> {
     purpose: T,
     links: Vec<LinkId>,
+    paced: Option<PacedDial>,
     /// `None` once it is sent.
     question: Option<Bytes>,
     until: Moment,
+}
+
+/// What the pacer is told if the call opens.
+struct PacedDial {
+    to: Fingerprint,
+    began: Moment,
+    quic: Option<LinkId>,
 }
 
 /// The calls under way. One that fails is just forgotten: callers try again by the clock.
 pub struct CallSet<T> {
     calls: Vec<PendingCall<T>>,
     dialled: u64,
+    pacer: CallPacer,
     out: Vec<CallOutput>,
 }
 
 impl<T> Default for CallSet<T> {
     fn default() -> Self {
-        Self { calls: Vec::new(), dialled: 0, out: Vec::new() }
+        Self { calls: Vec::new(), dialled: 0, pacer: CallPacer::default(), out: Vec::new() }
     }
 }
 
@@ -48,14 +58,25 @@ impl<T> CallSet<T> {
         Self { dialled: FIRST_LINK, ..Self::default() }
     }
 
+    /// Starts a call that is made once, or seldom.
     pub fn start(&mut self, to: MachineAddress, question: Bytes, purpose: T, lives: Duration, now: Moment) {
-        let links = [Transport::Quic, Transport::Tcp].map(|transport| {
-            self.dialled += 1;
-            let link = LinkId(FIRST_LINK + self.dialled);
-            self.out.push(CallOutput::Dial(link, to, transport));
-            link
-        });
-        self.calls.push(PendingCall { purpose, links: links.into(), question: Some(question), until: now + lives });
+        let links = vec![self.dial(to, Transport::Quic), self.dial(to, Transport::Tcp)];
+        self.calls.push(PendingCall { purpose, links, paced: None, question: Some(question), until: now + lives });
+    }
+
+    /// Starts a call that is repeated for as long as an outage lasts, and so must not fill a thin path.
+    pub fn start_paced(&mut self, to: MachineAddress, question: Bytes, purpose: T, lives: Duration, now: Moment) {
+        let quic = self.pacer.allows_quic(to.key, now).then(|| self.dial(to, Transport::Quic));
+        let links = quic.into_iter().chain([self.dial(to, Transport::Tcp)]).collect();
+        let paced = Some(PacedDial { to: to.key, began: now, quic });
+        self.calls.push(PendingCall { purpose, links, paced, question: Some(question), until: now + lives });
+    }
+
+    fn dial(&mut self, to: MachineAddress, transport: Transport) -> LinkId {
+        self.dialled += 1;
+        let link = LinkId(FIRST_LINK + self.dialled);
+        self.out.push(CallOutput::Dial(link, to, transport));
+        link
     }
 
     pub fn purposes(&self) -> impl Iterator<Item = &T> {
@@ -66,10 +87,13 @@ impl<T> CallSet<T> {
         self.calls.iter().find(|call| call.links.contains(&link)).map(|call| &call.purpose)
     }
 
-    pub fn opened(&mut self, link: LinkId) {
+    pub fn opened(&mut self, link: LinkId, now: Moment) {
         let Some(call) = self.calls.iter_mut().find(|call| call.links.contains(&link)) else {
             return self.out.push(CallOutput::Close(link));
         };
+        if let Some(PacedDial { to, began, quic }) = call.paced.take() {
+            self.pacer.opened(to, if quic == Some(link) { Transport::Quic } else { Transport::Tcp }, began, now);
+        }
         self.out.extend(call.links.extract_if(.., |other| *other != link).map(CallOutput::Close));
         self.out.extend(call.question.take().map(|question| CallOutput::Send(link, question)));
     }

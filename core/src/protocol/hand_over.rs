@@ -146,11 +146,25 @@ pub enum ToOwnHost {
         list: Option<Arc<VoterList>>,
     },
     Replica(ReplicaUpdate),
+    /// The client sees the host play, though it sends no replica.
+    HostPlays,
     Order(OwnHostOrder),
     /// The player has been shown the run's result by this list's host.
     Ended(Arc<VoterList>),
-    /// The client has stopped: on this refusal, or of its own accord.
-    Detach(Option<Refusal>),
+    /// The client has stopped: on a refusal, or of its own accord. The `list` is the last that it followed.
+    Detach {
+        refusal: Option<Refusal>,
+        list: Option<Arc<VoterList>>,
+    },
+}
+
+/// What becomes of a host's runs when its program ends.
+#[derive(Clone, Copy, Debug)]
+pub struct HostStopPlan {
+    /// It first tries to move each to a successor.
+    pub hands_over: bool,
+    /// If that is not done, guests are told to wait. Otherwise the game is closed, and its successors are let go.
+    pub expects_restart: bool,
 }
 
 /// A player's decision about where the run is hosted.

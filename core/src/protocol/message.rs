@@ -89,6 +89,9 @@ pub struct Hello {
     /// The seat's holder, as the host named it. A process that died before that one arrived cannot know it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ousts: Option<ProcessId>,
+    /// This process has had a welcome before, so no player has just asked for the seat.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub is_redial: bool,
 }
 
 /// The ways in which clients differ that a host must allow for. Saves hold it for each seat.

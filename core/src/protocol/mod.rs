@@ -1,6 +1,7 @@
 //! What host and client say to each other. `docs/protocol.md` describes the bytes.
 
 mod call;
+mod call_pacer;
 mod codec;
 mod date;
 mod delta;

@@ -66,7 +66,7 @@ async fn take_order(
     send(&mut stream, &answer).await?;
     if let AdminRequest::Stop { restart } = order {
         let mode = if restart { HostStopMode::Restart } else { HostStopMode::Close };
-        _ = commands.send(HostServerRequest::Shutdown(HostShutdown::Orderly(mode))).await;
+        _ = commands.send(HostServerRequest::Shutdown(HostShutdown::Orderly(mode.into()))).await;
     }
     Ok(())
 }

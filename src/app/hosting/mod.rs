@@ -34,7 +34,7 @@ use super::AppError;
 use crate::host::HostStopMode;
 pub use crate::host::ResumePolicy;
 use crate::net::Address;
-use crate::protocol::{RoomName, RunId};
+use crate::protocol::{HostStopPlan, RoomName, RunId};
 
 const MAX_COMMANDS_WAITING: usize = 16;
 
@@ -114,13 +114,8 @@ impl HostHandle {
     }
 
     /// Saves, tells the clients, and waits until the port and the save are free.
-    pub fn stop(mut self, stop: HostStopMode) -> Result<(), AppError> {
-        self.end(HostServerRequest::Shutdown(HostShutdown::Orderly(stop)))
-    }
-
-    /// Like closing, but a run that a successor can take goes on there.
-    pub fn hand_over(mut self) -> Result<(), AppError> {
-        self.end(HostServerRequest::Shutdown(HostShutdown::HandOver))
+    pub fn stop(mut self, plan: impl Into<HostStopPlan>) -> Result<(), AppError> {
+        self.end(HostServerRequest::Shutdown(HostShutdown::Orderly(plan.into())))
     }
 
     /// Ends the host as a crash would: no last checkpoint, and not a word to anyone.
@@ -141,7 +136,7 @@ impl HostHandle {
 
 impl Drop for HostHandle {
     fn drop(&mut self) {
-        _ = self.end(HostServerRequest::Shutdown(HostShutdown::Orderly(HostStopMode::Restart)));
+        _ = self.end(HostServerRequest::Shutdown(HostShutdown::Orderly(HostStopMode::Restart.into())));
     }
 }
 

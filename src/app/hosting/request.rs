@@ -3,7 +3,8 @@
 use tokio::sync::oneshot;
 
 use super::admin_message::{AdminRequest, AdminResponse};
-use crate::host::{HostStopMode, SeatSearch, SeatSearchResult};
+use crate::host::{SeatSearch, SeatSearchResult};
+use crate::protocol::HostStopPlan;
 
 pub(super) enum HostServerRequest {
     Shutdown(HostShutdown),
@@ -20,9 +21,7 @@ pub(super) enum HostServerRequest {
 #[derive(Clone, Copy)]
 pub enum HostShutdown {
     /// Saves every run and tells the clients.
-    Orderly(HostStopMode),
-    /// Moves each run to a successor if it can, and closes the rest.
-    HandOver,
+    Orderly(HostStopPlan),
     /// As a crash would: no last checkpoint and no message.
     Abrupt,
 }

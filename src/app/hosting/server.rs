@@ -275,18 +275,14 @@ impl HostServer {
     }
 
     pub async fn shut_down(mut self, shutdown: HostShutdown) -> Result<(), AppError> {
-        let hands_over = match shutdown {
-            HostShutdown::Abrupt => return Ok(()),
-            HostShutdown::Orderly(HostStopMode::Restart) => return self.stop(HostStopMode::Restart).await,
-            HostShutdown::Orderly(HostStopMode::Close) => false,
-            HostShutdown::HandOver => true,
-        };
-        self.host.prepare_to_close(hands_over, self.clock.now());
+        let HostShutdown::Orderly(plan) = shutdown else { return Ok(()) };
+        self.host.prepare_to_stop(plan, self.clock.now());
         _ = timeout(CLOSE_PREPARED_WITHIN, async {
-            while !self.host.is_ready_to_close() && self.step().await.is_continue() {}
+            while !self.host.is_ready_to_stop(plan) && self.step().await.is_continue() {}
         })
         .await;
-        self.stop(HostStopMode::Close).await
+        let mode = self.host.stop_mode(plan);
+        self.stop(mode).await
     }
 
     fn port_changed(&mut self, state: PortState) {

@@ -1,6 +1,7 @@
 //! What the menu can offer: tickets, saved runs and games nearby.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::LocalUser;
 use crate::app::platform::user_name;
@@ -23,7 +24,7 @@ pub(super) struct MenuDataLoader {
     pub training: Option<RunId>,
     /// Files that could not be read.
     pub troubles: Vec<String>,
-    search: Option<Result<LanBrowser, DiscoveryError>>,
+    search: Option<Result<Arc<LanBrowser>, DiscoveryError>>,
 }
 
 impl MenuDataLoader {
@@ -99,7 +100,7 @@ impl MenuDataLoader {
             (self.search, self.facts.lan_trouble) = (None, None);
             return self.facts.lan_games.clear();
         }
-        match self.search.get_or_insert_with(LanBrowser::start) {
+        match self.search.get_or_insert_with(LanBrowser::shared) {
             Ok(browser) => self.facts.lan_games = browser.games().into_iter().map(lan_game).collect(),
             Err(error) => self.facts.lan_trouble = Some(error.to_string()),
         }

@@ -12,7 +12,7 @@ use crate::app::platform::ExitSignal;
 use crate::app::session::{ClientSession, SessionDestination, SessionSetup, TicketChoice};
 use crate::app::terminal::Terminal;
 use crate::client::{CloseReason, HostLocation, Intent, MovedRun, ProgramExit};
-use crate::host::{HostStopMode, ResumePolicy};
+use crate::host::ResumePolicy;
 use crate::protocol::{Refusal, RunId};
 use crate::store::{SaveDatabase, UserFiles};
 use crate::ui::{PlayScreen, PlayerRole};
@@ -129,7 +129,7 @@ impl PlaySession {
         };
         terminal.set_mouse(false);
         let (cause, has_no_seat) = (ProgramExit::from(exit), session.state().hosts_without_seat());
-        let hands_over = cause.hands_over(hosting.is_none(), Some(session.state()));
+        let stop_plan = cause.stop_plan(hosting.is_none(), Some(session.state()));
         session.intend(Intent::StepAway);
         let ending = session.ending().cloned().unwrap_or(CloseReason::Cancelled);
         let was_seated = session.state().seated.is_some() || session.state().hall.is_some();
@@ -149,11 +149,7 @@ impl PlaySession {
             _ => RunWhereabouts::Unmoved,
         };
         for host in session.disconnect().await.into_iter().chain(hosting) {
-            match hands_over {
-                true => host.hand_over()?,
-                false if cause.expects_restart() => host.stop(HostStopMode::Restart)?,
-                false => host.stop(HostStopMode::Close)?,
-            }
+            host.stop(stop_plan)?;
         }
         Ok(PlayOutcome { exit, ending, was_seated, run, role, first_host, host_flags, whereabouts, other_saves })
     }

@@ -34,7 +34,7 @@ use crate::client::{
 };
 use crate::game::Phase;
 use crate::net::{Address, Link, LinkEvent};
-use crate::protocol::{DialError, Fingerprint, LinkId, Peer, PortState, RunId, Secret, ToOwnHost};
+use crate::protocol::{DialError, Fingerprint, HostStopPlan, LinkId, Peer, PortState, RunId, Secret, ToOwnHost};
 use crate::ssh_guest::{GuestShell, SshCommand};
 use crate::store::{UserFiles, unix_now};
 use crate::ui::{MenuData, SshHint};
@@ -326,7 +326,8 @@ impl ClientSession {
 
     /// Gives a goodbye the time to arrive. A run that had moved to this guest moves on, if it can.
     pub async fn close(self) {
-        self.disconnect().await.into_iter().for_each(|own_host| _ = own_host.hand_over());
+        let plan = HostStopPlan { hands_over: true, expects_restart: false };
+        self.disconnect().await.into_iter().for_each(|own_host| _ = own_host.stop(plan));
     }
 
     /// The same, but leaves it to the caller how a guest's host ends.

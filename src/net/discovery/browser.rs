@@ -6,7 +6,7 @@
 
 use std::collections::BTreeSet;
 use std::net::SocketAddr;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 use std::time::Instant;
 
 use mdns_sd::{ServiceDaemon, ServiceEvent};
@@ -25,13 +25,22 @@ pub struct LanBrowser {
 }
 
 impl LanBrowser {
-    pub fn start() -> Result<Self, DiscoveryError> {
+    fn start() -> Result<Self, DiscoveryError> {
         let (daemon, list) = (MdnsDaemon::start()?, Arc::<Mutex<GameList>>::default());
         let (handle, shared) = (daemon.0.clone(), list.clone());
         // A round fails once the daemon has been shut down.
         let search = move || while search_round(&handle, &shared).is_ok() {};
         std::thread::Builder::new().name("browse".into()).spawn(search).map_err(|e| DiscoveryError(e.to_string()))?;
         Ok(Self { _daemon: daemon, list })
+    }
+
+    /// The process's one search, which runs for as long as anyone holds it.
+    pub fn shared() -> Result<Arc<Self>, DiscoveryError> {
+        static RUNNING: Mutex<Weak<LanBrowser>> = Mutex::new(Weak::new());
+        let mut running = lock(&RUNNING);
+        let browser = running.upgrade().map_or_else(|| Self::start().map(Arc::new), Ok)?;
+        *running = Arc::downgrade(&browser);
+        Ok(browser)
     }
 
     pub fn games(&self) -> Vec<FoundGame> {

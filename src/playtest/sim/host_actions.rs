@@ -5,7 +5,7 @@ use super::error::{ActionResult, impossible, require};
 use super::world::Sim;
 use crate::client::{Intent, ProgramExit};
 use crate::game::SeededRng;
-use crate::host::{AdminError, Host, ResumePolicy};
+use crate::host::{AdminError, Host, HostStopMode, ResumePolicy};
 use crate::playtest::checker::{SaveFault, SaveFolderKind, SaveId, Verdict};
 use crate::playtest::scenario::StepAction;
 use crate::protocol::{IDLE_TIMEOUT, Moment, RoomName};
@@ -24,7 +24,7 @@ impl Sim<'_> {
             }
             StepAction::CloseHost => {
                 let machine = self.host_to_take_down()?;
-                self.close_host(machine, false, false)?;
+                self.close_host(machine, HostStopMode::Close.into(), false)?;
                 self.order_client(machine, Intent::StepAway)?;
             }
             StepAction::StartHost => self.start(self.host_that_is_down()?)?,

@@ -18,8 +18,8 @@ use crate::host::{
 use crate::playtest::checker::{Invariant, InvariantViolation, SaveFolderKind, SaveId, Verdict};
 use crate::playtest::scenario::{EventName, Scenario};
 use crate::protocol::{
-    CLOSE_PREPARED_WITHIN, CrewEventKind, EventKind, LinkId, Moment, Password, Peer, ReleaseCause, RoomName, Secret,
-    TICK, ToOwnHost,
+    CLOSE_PREPARED_WITHIN, CrewEventKind, EventKind, HostStopPlan, LinkId, Moment, Password, Peer, ReleaseCause,
+    RoomName, Secret, TICK, ToOwnHost,
 };
 use crate::ssh_guest::SshServiceEnd;
 
@@ -93,14 +93,12 @@ impl Sim<'_> {
     }
 
     /// Hands the run on or lets the successors go, which may take a moment, and then stops the host.
-    pub(super) fn close_host(&mut self, machine: usize, hands_over: bool, powers_off: bool) -> Verdict {
+    pub(super) fn close_host(&mut self, machine: usize, plan: HostStopPlan, powers_off: bool) -> Verdict {
         let it = &mut self.machines[machine];
         let Some(process) = &mut it.host else { return Ok(()) };
         let begins = self.now + if it.process.is_some() { GOODBYE_TAKES } else { Duration::ZERO };
-        process
-            .closing
-            .get_or_insert(SimHostClosing { begins, has_begun: false, hands_over, powers_off })
-            .powers_off |= powers_off;
+        process.closing.get_or_insert(SimHostClosing { begins, has_begun: false, plan, powers_off }).powers_off |=
+            powers_off;
         self.go_on_closing(machine).map(drop)
     }
 
@@ -108,17 +106,17 @@ impl Sim<'_> {
     fn go_on_closing(&mut self, machine: usize) -> Result<bool, InvariantViolation> {
         let closing = self.machines[machine].host.as_mut().and_then(|process| process.closing.as_mut());
         let Some(closing) = closing.filter(|closing| self.now >= closing.begins) else { return Ok(false) };
-        let SimHostClosing { begins, has_begun, hands_over, powers_off } = *closing;
+        let SimHostClosing { begins, has_begun, plan, powers_off } = *closing;
         closing.has_begun = true;
         if !has_begun {
-            self.with_host(machine, |host, moment| host.prepare_to_close(hands_over, moment))?;
+            self.with_host(machine, |host, moment| host.prepare_to_stop(plan, moment))?;
         }
-        if self.now < begins + CLOSE_PREPARED_WITHIN
-            && !self.machines[machine].host().is_some_and(Host::is_ready_to_close)
-        {
+        let host = self.machines[machine].host();
+        if self.now < begins + CLOSE_PREPARED_WITHIN && !host.is_some_and(|host| host.is_ready_to_stop(plan)) {
             return Ok(false);
         }
-        self.stop_host(machine, HostStopMode::Close)?;
+        let mode = host.map_or(HostStopMode::Close, |host| host.stop_mode(plan));
+        self.stop_host(machine, mode)?;
         if powers_off {
             self.power_off(machine);
         }

@@ -13,7 +13,7 @@ use crate::host::{HostStopMode, ResumePolicy, SshPolicy, StoredRun};
 use crate::playtest::checker::{SaveFolderKind, SaveId, Verdict};
 use crate::playtest::scenario::{MachineKind, ScenarioPlayerName, StartCommand};
 use crate::protocol::{
-    DEFAULT_PORT, HelloPurpose, MachineAddress, Password, RoomName, RunId, SUCCESSOR_PORT, VoterList,
+    DEFAULT_PORT, HelloPurpose, HostStopPlan, MachineAddress, Password, RoomName, RunId, SUCCESSOR_PORT, VoterList,
 };
 
 fn ssh_policy(answers_ssh: bool) -> SshPolicy {
@@ -195,11 +195,11 @@ impl Sim<'_> {
     }
 
     pub(super) fn exit_program(&mut self, machine: usize, exit: ProgramExit) -> Verdict {
-        self.close_host(machine, self.hands_over(machine, exit), false)
+        self.close_host(machine, self.stop_plan(machine, exit), false)
     }
 
-    fn hands_over(&self, machine: usize, exit: ProgramExit) -> bool {
-        exit.hands_over(self.hosts_as_guest(machine), self.machines[machine].state())
+    fn stop_plan(&self, machine: usize, exit: ProgramExit) -> HostStopPlan {
+        exit.stop_plan(self.hosts_as_guest(machine), self.machines[machine].state())
     }
 
     pub(super) fn hosts_as_guest(&self, machine: usize) -> bool {
@@ -211,14 +211,14 @@ impl Sim<'_> {
 
     /// Ends the program by a signal, alone or as the machine shuts down.
     pub(super) fn terminate(&mut self, machine: usize, exit: ProgramExit, powers_off: bool) -> Verdict {
-        let hands_over = self.hands_over(machine, exit);
+        let plan = self.stop_plan(machine, exit);
         self.machines[machine].asleep = None;
         if self.machines[machine].ssh.is_some() {
             self.close_ssh_command(machine, true);
         } else {
             // Before the goodbye, at which the program would choose for itself.
-            match hands_over {
-                true => self.close_host(machine, true, powers_off)?,
+            match plan.hands_over {
+                true => self.close_host(machine, plan, powers_off)?,
                 false => self.stop_host(machine, HostStopMode::Restart)?,
             }
             self.order_client(machine, Intent::StepAway)?;

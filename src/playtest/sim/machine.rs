@@ -12,7 +12,7 @@ use crate::game::SeatId;
 use crate::host::{HashJob, Host};
 use crate::playtest::checker::{SaveFolderKind, SaveId};
 use crate::playtest::scenario::PlayStyle;
-use crate::protocol::{FromOwnHost, MachineAddress, RunId, ToOwnHost};
+use crate::protocol::{FromOwnHost, HostStopPlan, MachineAddress, RunId, ToOwnHost};
 
 #[derive(Default)]
 pub struct SimMachine {
@@ -65,7 +65,7 @@ pub(super) struct SimHostProcess {
 pub(super) struct SimHostClosing {
     pub begins: Duration,
     pub has_begun: bool,
-    pub hands_over: bool,
+    pub plan: HostStopPlan,
     pub powers_off: bool,
 }
 

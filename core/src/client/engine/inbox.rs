@@ -6,10 +6,10 @@ use crate::client::event_tracker::add_to_feed;
 use crate::client::host_finder::SearchAnswer;
 use crate::client::link::FrameReading;
 use crate::client::requests::not_sent;
-use crate::client::{ClientOutput, ClientReport, CloseReason, SeatView};
+use crate::client::{ClientReport, CloseReason, SeatView};
 use crate::game::SeatId;
 use crate::protocol::{
-    EncodedSnapshot, FIRST_CONTACT_WITHIN, Frame, LinkId, Moment, Refusal, ToClient, ToHost, ToOwnHost, Welcome,
+    EncodedSnapshot, FIRST_CONTACT_WITHIN, Frame, HaltReason, LinkId, Moment, Refusal, ToClient, ToHost, Welcome,
 };
 
 impl Client {
@@ -145,7 +145,7 @@ impl Client {
                 self.seat.set_room_secret(secret);
                 self.report(ClientReport::InviteChanged);
             }
-            ToClient::Replica(update) => self.out.push(ClientOutput::ToOwnHost(ToOwnHost::Replica(update))),
+            ToClient::Replica(update) => self.own_host.pass_update(update, now, &mut self.out),
             ToClient::Welcome(_) | ToClient::Restarting {} | ToClient::Refused { .. } | ToClient::Packed(_) => {}
             ToClient::Voters(_) | ToClient::Moved(_) | ToClient::Found { .. } | ToClient::AskAgain { .. } => {}
             ToClient::Wait(_) | ToClient::Peer(_) | ToClient::Watching(_) | ToClient::Hall(_) => {}
@@ -188,6 +188,9 @@ impl Client {
             self.link.see(frame, tick, me, &scene.roster.rules, now);
         }
         self.gap.see(last_event);
+        if scene.roster.halt != Some(HaltReason::CutOff) {
+            self.own_host.tell_of_play(self.link.bound(), now, &mut self.out);
+        }
 
         let told_successors = successors(self.state.seated.as_ref());
         let seated = self.seat.show(scene, terrain.clone(), &mut self.state.seated, sent)?;

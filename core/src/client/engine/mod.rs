@@ -180,8 +180,8 @@ impl Client {
         self.judge_link(now);
         if !link.is_call() {
             self.link.opened(link, now, &mut self.out)
-        } else if !self.reach.opened(link) {
-            self.finder.opened(link)
+        } else if !self.reach.opened(link, now) {
+            self.finder.opened(link, now)
         }
         self.advance(now);
     }
@@ -336,6 +336,7 @@ impl Client {
             (None, _, Some((run, list))) => self.finder.search_next(*run, list, now),
             _ => self.finder.stop(),
         }
+        self.link.note_search(self.finder.is_calling());
         let has_left_home = self.link.is_host_moving() && self.seat.held().is_some_and(|seat| seat.last_host.is_none());
         self.state.moved_run = self.seat.moved_run(now).or(has_left_home.then(MovedRun::default));
         let link = self.link.bound().filter(|_| self.is_live() && self.seat.options().is_installed);
@@ -510,7 +511,8 @@ impl Client {
         self.finder.stop();
         self.reach.stop();
         let refusal = if let CloseReason::Refused(refusal) = &ending { Some(refusal.clone()) } else { None };
-        self.out.push(ClientOutput::ToOwnHost(ToOwnHost::Detach(refusal)));
+        let list = self.seat.held().and_then(|seat| seat.voters.clone());
+        self.out.push(ClientOutput::ToOwnHost(ToOwnHost::Detach { refusal, list }));
         self.seat.close(&ending, &mut self.out);
         self.state.link = LinkState::Closed(ending);
         self.report(ClientReport::Link(self.state.link.clone()));

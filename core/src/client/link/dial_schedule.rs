@@ -14,6 +14,9 @@ const TCP_AFTER: Duration = Duration::from_millis(500);
 const SLOW_DIAL_EVERY: Duration = Duration::from_secs(1);
 /// The pause between QUIC dials when TCP worked last.
 const SPARE_DIAL_EVERY: Duration = Duration::from_secs(2);
+/// The same beside a search for a moved run, once the host has been silent this long. Together they cost no more than
+/// dials alone, so a thin path's queue still drains.
+const DIAL_BESIDE_SEARCH_EVERY: Duration = Duration::from_secs(3);
 /// The wait before each QUIC dial beside an open QUIC link. It helps only if that link is dead and TCP is blocked.
 const SECOND_QUIC_AFTER: Duration = Duration::from_secs(4);
 /// The same on a path that stalls, where the dial and its answer would wait in front of the present.
@@ -44,6 +47,8 @@ pub(super) struct DialSchedule {
     pub last_worked: Option<Transport>,
     /// The path of the link that holds the seat is stalling, or frames still come on it.
     pub old_link_seems_alive: bool,
+    /// Other machines are being asked where the run is.
+    pub is_beside_search: bool,
     /// `None` while there is no need to dial.
     series: Option<DialSeries>,
 }
@@ -133,6 +138,9 @@ impl DialSchedule {
             let pause = match urgency {
                 DialUrgency::Overdue => DIAL_AFTER_DEADLINE_EVERY,
                 _ if old_link_may_recover => second_quic_after,
+                _ if self.is_beside_search && now.since(series.answered) >= DIAL_BESIDE_SEARCH_EVERY => {
+                    DIAL_BESIDE_SEARCH_EVERY
+                }
                 _ if prefers_tcp => SPARE_DIAL_EVERY,
                 DialUrgency::Low { .. } | DialUrgency::High => series.quic_pause,
             };

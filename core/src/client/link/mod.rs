@@ -163,6 +163,10 @@ impl HostLink {
         self.race.open(link, now, out);
     }
 
+    pub fn note_search(&mut self, is_under_way: bool) {
+        self.race.note_search(is_under_way);
+    }
+
     pub fn note_sleep(&mut self) {
         self.race.note_sleep();
     }

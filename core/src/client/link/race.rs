@@ -88,6 +88,10 @@ impl DialRace {
         self.target = target;
     }
 
+    pub fn note_search(&mut self, is_under_way: bool) {
+        self.schedule.is_beside_search = is_under_way;
+    }
+
     pub fn knows(&self, link: LinkId) -> bool {
         self.bound() == Some(link) || self.pending.contains_key(&link)
     }

@@ -8,8 +8,11 @@ use crate::game::SeatId;
 use crate::host::journal::RunJournal;
 use crate::host::output::{HostNotice, HostOutputQueue};
 use crate::host::run::{EpochNonce, HostingPlace, Run, RunChange, VoterState};
-use crate::host::succession::{Leadership, LeadershipContext, PeerCall, Standby};
-use crate::protocol::{BranchId, LEASE, LinkId, Moment, SuccessionStatus, Term, ToClient, VoterId, VoterList};
+use crate::host::seat_connection::SeatConnection;
+use crate::host::succession::{FeedLinkState, Leadership, LeadershipContext, PeerCall, Standby};
+use crate::protocol::{
+    BranchId, INTERRUPTED_AFTER, LEASE, LinkId, Moment, SuccessionStatus, Term, ToClient, VoterId, VoterList,
+};
 
 const FULL_LINK_ROUND_TRIP: Duration = Duration::from_secs(1);
 const MARGIN_RENEWED_EVERY: Duration = Duration::from_secs(1);
@@ -28,6 +31,10 @@ impl Room {
 
     pub fn is_leading(&self) -> bool {
         self.leadership.is_some()
+    }
+
+    pub fn is_handing_over(&self) -> bool {
+        self.leadership.as_ref().is_some_and(Leadership::is_handing_over)
     }
 
     /// The list of another machine that is playing its own copy of this run.
@@ -155,8 +162,15 @@ impl Room {
 
     pub(super) fn feed_replicas(&mut self, now: Moment, out: &mut HostOutputQueue) {
         let Some(leadership) = &mut self.leadership else { return };
-        // A successor that goes unheard still sees the play, which a move must not undo. That play ends with the lease.
-        let links = self.connections.values().filter_map(|it| Some((it.link()?, it.silence(now) < LEASE)));
+        let is_voter = |seat| self.run.voter.iter().flat_map(VoterState::others).any(|it| it.seat == Some(seat));
+        let is_late = |it: &SeatConnection| it.sender().is_some_and(|it| it.round_trip() >= INTERRUPTED_AFTER);
+        let state = |seat, it: &SeatConnection| match it.silence(now) {
+            _ if is_late(it) && !is_voter(seat) => FeedLinkState::Choked,
+            // A successor that goes unheard still sees the play, which a move must not undo. That ends with the lease.
+            silence if silence < LEASE => FeedLinkState::Open,
+            _ => FeedLinkState::Silent,
+        };
+        let links = self.connections.iter().filter_map(|(&seat, it)| Some((it.link()?, state(seat, it))));
         leadership.send(links.collect(), &self.run, now, out);
     }
 
@@ -171,8 +185,9 @@ impl Room {
         self.leadership.iter().for_each(|leadership| leadership.invite_successor(&self.journal, out));
         let moved_to = self.leadership.as_ref().and_then(|leadership| leadership.moved_to.clone());
         self.links().for_each(|link| out.send_and_close(link, &ToClient::Moved(moved_to.clone())));
+        let was_given_away = self.is_handing_over();
         let mut standby = Standby::new(self.run, self.journal, moved_to, now);
-        standby.recall.was_given_away = self.leadership.is_some_and(|leadership| leadership.is_handing_over());
+        standby.recall.was_given_away = was_given_away;
         standby
     }
 }

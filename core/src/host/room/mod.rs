@@ -176,23 +176,24 @@ impl Room {
     /// Gives the seat to this client's link, in place of any other.
     pub fn bind(&mut self, client: AdmittedClient, now: Moment, out: &mut HostOutputQueue) -> Result<(), Refusal> {
         let AdmittedClient { link, seat, token, invite, peer, has_hall, hello } = client;
-        let &Hello { process, seq, client: traits, ousts, .. } = hello;
+        let &Hello { process, seq, client: traits, ousts, is_redial, .. } = hello;
         let owner = self.run.owner(seat).filter(|owner| !owner.ousted.contains(&process)).ok_or(Refusal::TakenOver)?;
         let (is_same_process, is_same_client) = (owner.process == process, owner.client == traits);
         let hash = TokenHash::of(&token);
         let connection = self.connections.entry(seat).or_insert_with(|| SeatConnection::new(hash, now, Duration::ZERO));
         let silence = connection.silence(now);
-        if !is_same_process
-            && connection.token() == hash
-            && connection.is_newly_bound(now)
-            && ousts != Some(owner.process)
-        {
+        let is_contested = !is_same_process && connection.token() == hash;
+        if is_contested && is_redial && connection.is_new_process && silence < INTERRUPTED_AFTER {
+            // The run has lost the play in which that process held the seat, and a later one has taken it since.
+            return Err(Refusal::TakenOver);
+        } else if is_contested && connection.is_newly_bound(now) && ousts != Some(owner.process) {
             out.send_and_close(link, &ToClient::AskAgain { holder: owner.process });
             return Ok(());
         } else if !is_same_process || connection.token() != hash {
             let refusal = self.run.check_owner(seat, connection.token()).err().unwrap_or(Refusal::TakenOver);
             connection.link().into_iter().for_each(|ousted| out.refuse(ousted, refusal.clone(), None));
             *connection = SeatConnection::new(hash, now, silence);
+            connection.is_new_process = !is_redial;
         } else if connection.has_later_hello_than(seq) {
             out.close(link);
             return Ok(());

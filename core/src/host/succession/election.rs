@@ -134,7 +134,10 @@ impl Election {
             if self.pre_votes.0 != term {
                 self.pre_votes = (term, BTreeMap::new());
             }
-            calls.extend(PeerCall::each(voter.others(), PeerQuestion::PreVote(voter.candidacy(term, progress, false))));
+            let question = PeerQuestion::PreVote(voter.candidacy(term, progress, false));
+            // The silent host comes last, so that it does not take the first turn at QUIC.
+            let (host, successors): (Vec<_>, Vec<_>) = voter.others().partition(|it| it.id == voter.list().host.id);
+            calls.extend(PeerCall::each(successors.into_iter().chain(host), question).map(PeerCall::repeated));
         }
         self.pre_votes.1.retain(|_, asked| now.since(*asked) < PRE_VOTE_COUNTS_FOR);
         let could_win = self.pre_votes.0 == term && voter.is_majority(self.pre_votes.1.keys().copied());

@@ -22,10 +22,23 @@ const CHECK_EVERY: u32 = 5 * TICKS_PER_SECOND;
 const RETURN_GOES_FIRST: Duration = Duration::from_millis(200);
 /// A guest can ask for checkpoints, and each costs the host a copy of the run.
 const CHECKPOINT_EVERY: Duration = Duration::from_secs(1);
+/// The pause in feeding a choked link doubles from the first of these to the second.
+const CHOKED_PAUSES: [Duration; 2] = [Duration::from_secs(2), Duration::from_secs(120)];
+const CATCH_UP_CHOKES_WITHIN: Duration = Duration::from_secs(10);
 /// Leaves room for the list in the same message.
 pub const MAX_CHECKPOINT_SENT: usize = MAX_TO_CLIENT - 8 * 1024;
 /// A run of this size gets no successors. It is far enough below the limit that one which moves can still be sent on.
 const TOO_LARGE: usize = MAX_CHECKPOINT_SENT - 64 * 1024;
+
+/// Whether a link can take its replica now.
+#[derive(Clone, Copy)]
+pub enum FeedLinkState {
+    Open,
+    /// Whatever is sent would only queue up ahead of the player's return.
+    Silent,
+    /// Its queue keeps the player from playing, and the lease does not need them.
+    Choked,
+}
 
 pub struct ReplicaFeed {
     /// The place of the last entry.
@@ -52,6 +65,8 @@ struct ReplicaSubscriber {
     acked: Option<u32>,
     list_sent: Option<ListVersion>,
     no_checkpoint_before: Moment,
+    /// When its link was last choked, and for how long nothing is sent after that.
+    choked: Option<(Moment, Duration)>,
 }
 
 impl ReplicaFeed {
@@ -76,10 +91,16 @@ impl ReplicaFeed {
     }
 
     pub fn subscribe(&mut self, link: LinkId, have: Option<ReplicaPoint>, now: Moment) {
-        let earlier = self.subscribers.get(&link).map(|subscriber| subscriber.no_checkpoint_before);
-        let no_checkpoint_before = earlier.unwrap_or(now + RETURN_GOES_FIRST);
-        let subscriber =
-            ReplicaSubscriber { sent: have, is_told_where: false, acked: None, list_sent: None, no_checkpoint_before };
+        let earlier = self.subscribers.get(&link).map(|it| (it.no_checkpoint_before, it.choked));
+        let (no_checkpoint_before, choked) = earlier.unwrap_or((now + RETURN_GOES_FIRST, None));
+        let subscriber = ReplicaSubscriber {
+            sent: have,
+            is_told_where: false,
+            acked: None,
+            list_sent: None,
+            no_checkpoint_before,
+            choked,
+        };
         self.subscribers.insert(link, subscriber);
     }
 
@@ -87,7 +108,7 @@ impl ReplicaFeed {
         self.subscribers.contains_key(&link)
     }
 
-    pub fn keep_only(&mut self, links: &[(LinkId, bool)]) {
+    pub fn keep_only(&mut self, links: &[(LinkId, FeedLinkState)]) {
         self.subscribers.retain(|link, _| links.iter().any(|(open, _)| open == link));
     }
 
@@ -126,11 +147,24 @@ impl ReplicaFeed {
         self.recent.push_back(SealedEntry { made: now, changes, hash });
     }
 
-    /// Nothing is sent to a player who has long been silent, where it would only queue up ahead of their return.
-    pub fn pause(&mut self, link: LinkId, now: Moment) {
-        if let Some(subscriber) = self.subscribers.get_mut(&link) {
-            subscriber.no_checkpoint_before = subscriber.no_checkpoint_before.max(now + RETURN_GOES_FIRST);
+    /// Notes the state of a link, and says whether it is to be fed now.
+    pub fn is_due(&mut self, link: LinkId, state: FeedLinkState, now: Moment) -> bool {
+        let Some(subscriber) = self.subscribers.get_mut(&link) else { return false };
+        let [shortest, longest] = CHOKED_PAUSES;
+        let running_pause = subscriber.choked.filter(|&(at, pause)| now < at + pause).map(|(_, pause)| pause);
+        match state {
+            FeedLinkState::Open => return running_pause.is_none(),
+            FeedLinkState::Silent => {
+                subscriber.no_checkpoint_before = subscriber.no_checkpoint_before.max(now + RETURN_GOES_FIRST);
+            }
+            FeedLinkState::Choked => {
+                // Catching up is a burst, which may be what choked it. Earlier trouble says nothing of that.
+                let recent = subscriber.choked.filter(|&(at, pause)| now < at + pause + CATCH_UP_CHOKES_WITHIN);
+                let doubled = recent.map_or(shortest, |(_, pause)| (2 * pause).min(longest));
+                subscriber.choked = Some((now, running_pause.unwrap_or(doubled)));
+            }
         }
+        false
     }
 
     /// Call it just after `seal`.

@@ -5,8 +5,8 @@ use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::call::PeerCall;
-use super::feed::ReplicaFeed;
+use super::call::{PeerCall, PeerCallKind};
+use super::feed::{FeedLinkState, ReplicaFeed};
 use super::membership::Membership;
 use crate::game::SeatId;
 use crate::host::checkpoint::REPLICA_RULES;
@@ -150,9 +150,10 @@ impl Leadership {
         if now >= self.next_question {
             self.next_question = now + ASK_EVERY;
             let silent = list.electorate().filter(|voter| !may_play && voter.id != list.host.id);
-            self.calls.extend(PeerCall::each(silent, PeerQuestion::WhoHosts));
+            self.calls.extend(PeerCall::each(silent, PeerQuestion::WhoHosts).map(PeerCall::repeated));
             let playing = SeatSet::of(run.owners().filter(|(_, owner)| owner.away.is_none()).map(|(seat, _)| seat));
-            self.calls.extend(PeerCall::each(list.left_behind(), PeerQuestion::FromBranch(playing)));
+            self.calls
+                .extend(PeerCall::each(list.left_behind(), PeerQuestion::FromBranch(playing)).map(PeerCall::repeated));
         }
         if journal.is_voter_synced() && self.published.as_ref() == Some(&list) {
             // A change that cannot be finished would only make this host's list the latest in an election.
@@ -259,7 +260,7 @@ impl Leadership {
     ) {
         let Some(own) = run.voter.as_ref().map(|voter| voter.list().clone()) else { return };
         let list = &answer.list;
-        if call.is_probe {
+        if call.kind == PeerCallKind::Probe {
             self.members.reached(&call, answer.id);
         } else if list.branch == own.branch && answer.is_over && list.version.term < own.version.term && run.is_cut_off
         {
@@ -350,14 +351,16 @@ impl Leadership {
         }
     }
 
-    /// `links` are the room's, each with whether its player is present.
-    pub fn send(&mut self, mut links: Vec<(LinkId, bool)>, run: &Run, now: Moment, out: &mut HostOutputQueue) {
-        links.extend(self.home_link.zip(Some(true)));
+    /// `links` are the room's.
+    pub fn send(&mut self, mut links: Vec<(LinkId, FeedLinkState)>, run: &Run, now: Moment, out: &mut HostOutputQueue) {
+        links.extend(self.home_link.zip(Some(FeedLinkState::Open)));
         self.feed.keep_only(&links);
         self.feed.seal(run, now);
         let Some(list) = &self.published else { return };
-        for (link, is_heard) in links {
-            if is_heard { self.feed.send(link, run, list, now, out) } else { self.feed.pause(link, now) }
+        for (link, state) in links {
+            if self.feed.is_due(link, state, now) {
+                self.feed.send(link, run, list, now, out);
+            }
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use super::call::PeerCall;
+use super::call::{PeerCall, PeerCallKind};
 use crate::game::SeatId;
 use crate::host::run::Run;
 use crate::protocol::{
@@ -120,7 +120,7 @@ impl Membership {
                     id: guest.offer.id,
                     at: guest.offer.at,
                     question: PeerQuestion::WhoHosts,
-                    is_probe: true,
+                    kind: PeerCallKind::Probe,
                 });
             }
         }

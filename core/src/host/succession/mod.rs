@@ -14,8 +14,8 @@ mod recall;
 mod replica;
 mod standby;
 
-pub use self::call::PeerCall;
+pub use self::call::{PeerCall, PeerCallKind};
 pub use self::election::ElectionWin;
-pub use self::feed::MAX_CHECKPOINT_SENT;
+pub use self::feed::{FeedLinkState, MAX_CHECKPOINT_SENT};
 pub use self::leadership::{Leadership, LeadershipContext};
 pub use self::standby::{Promotion, Standby, StandbyContext};

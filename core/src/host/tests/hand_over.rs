@@ -126,7 +126,7 @@ fn only_a_holder_of_the_run_is_answered_and_only_a_voter_deposes_its_host() {
 fn a_copy_whose_player_has_stopped_is_not_offered_or_hosted() {
     let (_, welcome, updates) = replica_stream(REPLICA_RULES);
     let mut guest = standby_fed(&welcome, updates);
-    guest.host.from_own_client(ToOwnHost::Detach(None), guest.now);
+    guest.host.from_own_client(ToOwnHost::Detach { refusal: None, list: None }, guest.now);
     carry_on(&mut guest);
     assert_eq!((guest.host.probes().count(), guest.save.runs.len()), (0, 1));
 }

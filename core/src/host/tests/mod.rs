@@ -204,6 +204,7 @@ impl TestHost {
             player: self.player,
             is_new_player: false,
             ousts,
+            is_redial: false,
             purpose: self.purpose,
             prefers_hall: self.prefers_hall,
         };

@@ -164,6 +164,13 @@ impl Standby {
         });
     }
 
+    /// Its player was turned away by the host of `list`, which this copy may have no other way to find.
+    pub fn hear_of_host(&mut self, list: Arc<VoterList>) {
+        if self.whereabouts().is_none_or(|known| known.branch != list.branch || known.version < list.version) {
+            self.moved_to = Some(list);
+        }
+    }
+
     fn progress(&self) -> ReplicaProgress {
         if self.position == ReplicaPosition::Diverged { ReplicaProgress::default() } else { self.run.progress() }
     }
@@ -247,7 +254,7 @@ impl Standby {
         self.hear_host(now);
     }
 
-    fn hear_host(&mut self, now: Moment) {
+    pub fn hear_host(&mut self, now: Moment) {
         self.heard_host = now;
         self.election.promise(now);
         self.addresses.clear();

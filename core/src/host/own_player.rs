@@ -8,8 +8,8 @@ use crate::protocol::{BranchId, FromOwnHost, Moment, OwnHostStatus, RunId, Term}
 #[derive(Default)]
 pub(super) struct OwnPlayer {
     seat: Option<(RunId, SeatId)>,
-    /// The player ended their client themselves, so the program is about to end or to begin another game.
-    pub has_quit: bool,
+    /// The player has quit a run that another machine hosts, so the program is about to end or to begin another game.
+    pub has_quit_elsewhere: bool,
     told_status: Option<OwnHostStatus>,
     /// The branch and term in which the client was last told that this machine hosts.
     told_term: Option<(BranchId, Term)>,
@@ -17,11 +17,11 @@ pub(super) struct OwnPlayer {
 
 impl OwnPlayer {
     pub fn attach(&mut self, run: RunId, seat: SeatId) {
-        (self.seat, self.has_quit, self.told_status) = (Some((run, seat)), false, None);
+        (self.seat, self.has_quit_elsewhere, self.told_status) = (Some((run, seat)), false, None);
     }
 
-    pub fn detach(&mut self, has_quit: bool) {
-        (self.seat, self.has_quit) = (None, has_quit);
+    pub fn detach(&mut self) {
+        self.seat = None;
     }
 
     pub fn run(&self) -> Option<RunId> {

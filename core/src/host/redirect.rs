@@ -35,7 +35,7 @@ impl Host {
             let is_closed = (self.is_mere_guest() || self.config.is_guest && is_copy)
                 && run.is_none_or(|run| self.runs.access(run).is_err());
             // Its player has just quit a run that goes on elsewhere. A new one would tomorrow be opened in its place.
-            let is_quitting = self.own_player.has_quit && self.last_seen_host.is_some();
+            let is_quitting = self.own_player.has_quit_elsewhere && self.last_seen_host.is_some();
             let is_closed = is_closed || is_quitting && run.is_none() && peer != Peer::Local;
             return is_closed.then(|| self.out.close(link)).is_some();
         };

@@ -162,8 +162,9 @@ impl Host {
     }
 
     fn detach(&mut self, run: RunId, refusal: Option<Refusal>, list: Option<Arc<VoterList>>, now: Moment) {
-        self.own_player.detach(refusal.is_none());
+        self.own_player.detach();
         let Some(standby) = self.runs.standby_mut(run).filter(|standby| !standby.run.is_hosted_here()) else { return };
+        self.own_player.has_quit_elsewhere = refusal.is_none();
         let has_lost_seat =
             matches!(refusal, Some(Refusal::Kicked | Refusal::Banned | Refusal::Left | Refusal::Expired { .. }));
         // A player who was sent away begins no other game, so home goes on leading guests to this one.

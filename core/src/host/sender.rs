@@ -57,9 +57,10 @@ impl SenderToClient {
         self.link
     }
 
-    /// The latest that was measured.
-    pub fn round_trip(&self) -> Duration {
-        self.frames.pacer().round_trips().1
+    /// How much longer the latest round trip was than the path's own.
+    pub fn queue_delay(&self) -> Duration {
+        let (path, latest) = self.frames.pacer().round_trips();
+        latest.saturating_sub(path)
     }
 
     pub fn acknowledge(&mut self, packet: &InputPacket, now: Moment) {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use bytes::Bytes;
 
 use super::call_pacer::CallPacer;
-use super::{Fingerprint, LinkId, MachineAddress, Moment, Transport};
+use super::{LinkId, MachineAddress, Moment, Transport};
 
 /// Above the numbers of every other kind of link.
 const FIRST_LINK: u64 = 1 << 48;
@@ -27,7 +27,7 @@ struct PendingCall<T> {
 
 /// What the pacer is told if the call opens.
 struct PacedDial {
-    to: Fingerprint,
+    to: MachineAddress,
     began: Moment,
     quic: Option<LinkId>,
 }
@@ -68,7 +68,7 @@ impl<T> CallSet<T> {
     pub fn start_paced(&mut self, to: MachineAddress, question: Bytes, purpose: T, lives: Duration, now: Moment) {
         let quic = self.pacer.allows_quic(to.key, now).then(|| self.dial(to, Transport::Quic));
         let links = quic.into_iter().chain([self.dial(to, Transport::Tcp)]).collect();
-        let paced = Some(PacedDial { to: to.key, began: now, quic });
+        let paced = Some(PacedDial { to, began: now, quic });
         self.calls.push(PendingCall { purpose, links, paced, question: Some(question), until: now + lives });
     }
 
@@ -92,10 +92,25 @@ impl<T> CallSet<T> {
             return self.out.push(CallOutput::Close(link));
         };
         if let Some(PacedDial { to, began, quic }) = call.paced.take() {
-            self.pacer.opened(to, if quic == Some(link) { Transport::Quic } else { Transport::Tcp }, began, now);
+            self.pacer.opened(to.key, if quic == Some(link) { Transport::Quic } else { Transport::Tcp }, began, now);
         }
         self.out.extend(call.links.extract_if(.., |other| *other != link).map(CallOutput::Close));
         self.out.extend(call.question.take().map(|question| CallOutput::Send(link, question)));
+        if self.pacer.allows_quic_to_all(now) {
+            self.add_quic_dials(now);
+        }
+    }
+
+    /// For the calls that still wait on TCP alone.
+    fn add_quic_dials(&mut self, now: Moment) {
+        let mut calls = std::mem::take(&mut self.calls);
+        for call in &mut calls {
+            if let Some(paced) = call.paced.as_mut().filter(|paced| paced.quic.is_none()) {
+                (paced.quic, paced.began) = (Some(self.dial(paced.to, Transport::Quic)), now);
+                call.links.extend(paced.quic);
+            }
+        }
+        self.calls = calls;
     }
 
     /// A link closed, or its dial failed.

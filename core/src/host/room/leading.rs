@@ -163,10 +163,11 @@ impl Room {
     pub(super) fn feed_replicas(&mut self, now: Moment, out: &mut HostOutputQueue) {
         let Some(leadership) = &mut self.leadership else { return };
         let is_voter = |seat| self.run.voter.iter().flat_map(VoterState::others).any(|it| it.seat == Some(seat));
-        let is_late = |it: &SeatConnection| it.sender().is_some_and(|it| it.round_trip() >= INTERRUPTED_AFTER);
+        let is_late = |it: &SeatConnection| it.sender().is_some_and(|it| it.queue_delay() >= INTERRUPTED_AFTER);
         let state = |seat, it: &SeatConnection| match it.silence(now) {
             _ if is_late(it) && !is_voter(seat) => FeedLinkState::Choked,
             // A successor that goes unheard still sees the play, which a move must not undo. That ends with the lease.
+            silence if silence < LEASE && is_voter(seat) => FeedLinkState::OpenToVoter,
             silence if silence < LEASE => FeedLinkState::Open,
             _ => FeedLinkState::Silent,
         };

@@ -33,6 +33,8 @@ const TOO_LARGE: usize = MAX_CHECKPOINT_SENT - 64 * 1024;
 /// Whether a link can take its replica now.
 #[derive(Clone, Copy)]
 pub enum FeedLinkState {
+    /// The lease needs it, whatever that costs its player.
+    OpenToVoter,
     Open,
     /// Whatever is sent would only queue up ahead of the player's return.
     Silent,
@@ -153,6 +155,7 @@ impl ReplicaFeed {
         let [shortest, longest] = CHOKED_PAUSES;
         let running_pause = subscriber.choked.filter(|&(at, pause)| now < at + pause).map(|(_, pause)| pause);
         match state {
+            FeedLinkState::OpenToVoter => return true,
             FeedLinkState::Open => return running_pause.is_none(),
             FeedLinkState::Silent => {
                 subscriber.no_checkpoint_before = subscriber.no_checkpoint_before.max(now + RETURN_GOES_FIRST);

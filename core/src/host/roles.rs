@@ -105,6 +105,8 @@ impl Host {
             self.out.notice(HostNotice::TookOver { room: room.run().room.clone(), term });
         } else {
             room.restart(journal.untold_loss, gather, nonce);
+            // Its players have been looking for it among the voters, which on a thin link delays their return.
+            SeatId::all().for_each(|seat| room.lift_deadline(seat));
             if is_unheard && journal.untold_loss == RestartLoss::OlderSave {
                 room.branch_off_backup(nonce);
             }

@@ -329,7 +329,9 @@ impl Client {
     fn watch_for_move(&mut self, now: Moment) {
         let is_in_doubt = self.link.is_host_moving()
             || self.state.seated.as_ref().is_none_or(|seated| seated.scene.roster.halt == Some(HaltReason::CutOff))
-            || now.since(self.link.last_contact()) >= SEARCH_AFTER && !self.link.is_awaited(now);
+            || now.since(self.link.last_contact()) >= SEARCH_AFTER
+                && !self.link.is_awaited(now)
+                && !self.link.is_queued(now);
         self.finder.is_live = self.is_live();
         match (self.seat.held(), self.seat.voters(), &self.seat.options().last_run) {
             (Some(seat), Some(list), _) if is_in_doubt => self.finder.search(seat, list, self.named_host(), now),

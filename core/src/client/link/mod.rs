@@ -36,6 +36,8 @@ pub(super) struct HostLink {
     dial_failures: BTreeMap<Transport, DialFailure>,
     host_is_restarting: bool,
     host_is_moving: bool,
+    /// When the host last answered through a queue.
+    answered_late: Option<Moment>,
     /// When the last input packet was sent, and its size.
     last_input: (Moment, usize),
     /// The newest command that was sent, and the first packet that carried it.
@@ -52,6 +54,7 @@ impl HostLink {
             dial_failures: BTreeMap::new(),
             host_is_restarting: false,
             host_is_moving: false,
+            answered_late: None,
             last_input: (now, 0),
             last_command: Default::default(),
             process,
@@ -100,6 +103,12 @@ impl HostLink {
             && self.monitor.since_heard(now) < STALL_AWAITED
             && now.since(self.monitor.last()) < LONGEST_STALL
             && now + 2 * STALL_AWAITED < self.monitor.promise()
+    }
+
+    /// Whether the link works both ways, and only a queue keeps the player out. Any other traffic would lengthen it.
+    pub fn is_queued(&self, now: Moment) -> bool {
+        self.answered_late.is_some_and(|answered| now.since(answered) < STALL_AWAITED)
+            && now.since(self.monitor.last()) < LONG_OUTAGE
     }
 
     pub fn is_host_moving(&self) -> bool {
@@ -276,6 +285,9 @@ impl HostLink {
     /// Measures the link by a frame's header, and holds the dials back if that shows the link to be alive.
     pub fn read(&mut self, frame: &Frame, state: &LinkState, now: Moment, out: &mut Vec<ClientOutput>) -> FrameReading {
         let reading = self.monitor.read(frame, now);
+        if reading.is_answer {
+            self.answered_late = (self.monitor.pacer().round_trips().1 >= INTERRUPTED_AFTER).then_some(now);
+        }
         // An echo of an older packet may have sat in TCP's buffer, and does not show that the link works now.
         let shows_link_works = self.monitor.was_sent_since_interruption(frame.echo) || self.race.is_yielding(now);
         if self.is_awaited(now) && !self.race.is_hurried(now) {

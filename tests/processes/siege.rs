@@ -56,6 +56,7 @@ fn hello(number: u8, password: Option<Password>) -> Bytes {
         player: None,
         is_new_player: false,
         ousts: None,
+        is_redial: false,
         version: VERSION,
         room: RoomName::default(),
         process,

@@ -128,6 +128,7 @@ fn seeds() -> Vec<Vec<u8>> {
             player: None,
             is_new_player: false,
             ousts: None,
+            is_redial: false,
             purpose: HelloPurpose::Play,
             prefers_hall: false,
         };

@@ -97,7 +97,7 @@ pub fn who_cannot_follow(cx: &ScreenContext) -> impl Iterator<Item = TextRow> {
         left_behind(cx).map(|names| format!("{names} cannot reach that computer, and must wait until you are back."));
     let expected: Vec<_> = cx.roster().lobby.iter().flat_map(|lobby| &lobby.expected).map(|it| &*it.name).collect();
     let reading = listed(&expected)
-        .map(|names| format!("{names}, still at the last result, can follow only if they can reach that computer."));
+        .map(|names| format!("{names}, expected from the last run, can follow only if they can reach that computer."));
     stranded.into_iter().chain(by_ssh).chain(reading).map(|words| row(ColourRole::Gold, words))
 }
 

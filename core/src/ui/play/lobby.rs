@@ -137,7 +137,7 @@ pub fn draw_crew_and_feed(canvas: &mut Canvas, mut area: Rect, cx: &ScreenContex
     }
     let lingering = expected(cx).iter().map(|NamedSeat { seat, name }| {
         let who = row(ColourRole::Dim, format!("{seat:<2} {name}"));
-        who.spread(row(ColourRole::Dim, "still at the last result").fitted(28), list.width)
+        who.spread(row(ColourRole::Dim, "expected from the last run").fitted(28), list.width)
     });
     canvas.rows(list, &crew::readiness(cx, list.width).into_iter().chain(lingering).collect::<Vec<_>>());
     if is_wide {

@@ -13,13 +13,21 @@ use crate::protocol::{
 
 #[derive(Default)]
 pub(super) struct CheckedSeats {
-    /// Kicks and leaves that were asked for, each until it is too old or its seat has a new player.
-    requests: Vec<(SeatId, ReleaseCause, Tick)>,
+    requests: Vec<ReleaseRequest>,
     releases: Vec<(SeatId, ReleaseCause, Duration)>,
     /// A second machine has these seats' tokens, or their recovery codes.
     pub shared: Vec<(SeatId, Token)>,
     /// A seat that was granted at such a time may be missing from a save.
     pub unsaved: Vec<RangeInclusive<Duration>>,
+}
+
+/// A kick or a leave that was asked for.
+struct ReleaseRequest {
+    seat: SeatId,
+    cause: ReleaseCause,
+    at: Tick,
+    /// New players who have had the seat since. It still stands in a copy of the run that none of them joined.
+    joins: Vec<Event>,
 }
 
 fn has_player(member: &RosterEntry) -> bool {
@@ -28,11 +36,11 @@ fn has_player(member: &RosterEntry) -> bool {
 
 impl CheckedSeats {
     pub fn request(&mut self, seat: SeatId, cause: ReleaseCause, at: Tick) {
-        self.requests.push((seat, cause, at));
+        self.requests.push(ReleaseRequest { seat, cause, at, joins: Vec::new() });
     }
 
     pub fn was_requested(&self, seat: SeatId, cause: ReleaseCause) -> bool {
-        self.requests.iter().any(|&(its, why, _)| (its, why) == (seat, cause))
+        self.requests.iter().any(|it| (it.seat, it.cause) == (seat, cause) && it.joins.is_empty())
     }
 
     pub fn is_shared(&self, token: &Token) -> bool {
@@ -54,13 +62,17 @@ impl CheckedSeats {
         let mut released = Vec::new();
         for event in news {
             match (&event.what, &event.who) {
-                (EventKind::Crew(CrewEventKind::Joined), Some(who)) => self.requests.retain(|it| it.0 != who.seat),
+                (EventKind::Crew(CrewEventKind::Joined), Some(who)) => {
+                    let earlier = self.requests.iter_mut().filter(|it| it.seat == who.seat);
+                    earlier.for_each(|it| it.joins.push(event.clone()));
+                }
                 (&EventKind::Crew(CrewEventKind::Released { cause, .. }), Some(who)) => {
                     released.push(who.seat);
                     self.releases.push((who.seat, cause, now));
                     let announced = before.absence(who.seat).and_then(|absence| absence.deadline);
                     let deadline = epoch.promises.held_until.remove(&who.seat).max(announced).unwrap_or_default();
-                    self.check_release(who.seat, cause, event.tick, deadline).map_err(|it| it.of(&who.name))?;
+                    let log = epoch.log.iter().take_while(|earlier| earlier.seq < event.seq);
+                    self.check_release((who.seat, cause), event.tick, deadline, log).map_err(|it| it.of(&who.name))?;
                 }
                 _ => {}
             }
@@ -74,14 +86,24 @@ impl CheckedSeats {
         Ok(())
     }
 
-    fn check_release(&self, seat: SeatId, cause: ReleaseCause, tick: Tick, deadline: Tick) -> Verdict {
+    /// `log` is what that copy had logged before.
+    fn check_release<'a>(
+        &self,
+        (seat, cause): (SeatId, ReleaseCause),
+        tick: Tick,
+        deadline: Tick,
+        log: impl Iterator<Item = &'a Event> + Clone,
+    ) -> Verdict {
         if cause == ReleaseCause::Expired {
             let detail = || format!("their seat expired {:?} early", deadline.since(tick).max(TICK));
             return Invariant::SeatKept.demand(tick >= deadline, detail);
         }
         // A vote can pass at the end of its time, and may have been slow to arrive.
-        let was_asked =
-            self.requests.iter().any(|&(its, why, at)| (its, why) == (seat, cause) && tick <= at + 2 * VOTE_LASTS);
+        let was_asked = self.requests.iter().any(|it| {
+            (it.seat, it.cause) == (seat, cause)
+                && tick <= it.at + 2 * VOTE_LASTS
+                && log.clone().all(|event| !it.joins.contains(event))
+        });
         Invariant::SeatKept.demand(was_asked, || "their seat was released, and nobody asked for that".to_owned())
     }
 }

@@ -221,7 +221,10 @@ impl Host {
     fn take_checkpoint(&mut self, mut run: Run, list: Arc<VoterList>, point: ReplicaPoint, now: Moment) {
         let id = run.id;
         // A power cut can undo a run's end on its host, which then still counts this copy among its voters.
-        self.reopen_copy(id, |copy| copy.is_over() && !run.is_over(), now);
+        // But a halted host of the branch that this copy left is to hear of the end, when it asks.
+        let has_outlived =
+            |copy: &Run| run.is_cut_off && copy.voter.as_ref().is_some_and(|own| own.list().is_offshoot_of(&list));
+        self.reopen_copy(id, |copy| copy.is_over() && !run.is_over() && !has_outlived(copy), now);
         if self.runs.room(id).is_some() || self.runs.dormant().get(id).is_some() {
             return;
         }

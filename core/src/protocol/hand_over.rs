@@ -136,6 +136,13 @@ pub struct PeerAnswer {
     pub granted: bool,
 }
 
+impl PeerAnswer {
+    /// Whether a player who went there would get the game, or its result.
+    pub fn is_open(&self) -> bool {
+        self.is_playing || self.is_over
+    }
+}
+
 /// What a client tells the host in its own process.
 #[derive(Clone, Debug, PartialEq)]
 pub enum ToOwnHost {

@@ -272,14 +272,14 @@ impl Leadership {
             journal.update_voter(run, |voter| voter.observe(term));
             self.moved_to =
                 self.moved_to.take().or_else(|| (list.version.term > own.version.term).then(|| list.clone()));
+        } else if run.is_cut_off && answer.is_open() && list.is_offshoot_of(&own) && !run.has_play_missing_from(list) {
+            self.give_way(list.clone(), run, journal);
         } else if !answer.is_playing {
             // The other branch may have moved to a machine that this one has not heard of.
             let is_known = |id| own.left_behind().iter().any(|left| left.id == id);
             if is_known(call.id) && !is_known(list.host.id) {
                 self.calls.extend(PeerCall::each([&list.host], PeerQuestion::WhoHosts));
             }
-        } else if run.is_cut_off && list.is_offshoot_of(&own) && !run.has_play_missing_from(list) {
-            self.give_way(list.clone(), run, journal);
         } else if self.seeks_rival && own.origin.is_some() {
             // Where both carried on they are asked in turn, or each could go to the other and leave no host.
             let seeks =

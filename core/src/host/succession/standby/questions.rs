@@ -73,7 +73,7 @@ impl Standby {
     /// A copy that has left its branch sends players to the host that it chose, for as long as that one plays.
     fn hear_of_other_branch(&mut self, call: PeerCall, answer: &PeerAnswer, now: Moment) {
         let is_chosen = self.moved_to.as_ref().is_some_and(|known| known.host.at.key == call.at.key);
-        let (is_open, names_other) = (answer.is_playing || answer.is_over, answer.list.host.id != answer.id);
+        let (is_open, names_other) = (answer.is_open(), answer.list.host.id != answer.id);
         if is_chosen || self.moved_to.is_none() || is_open && !self.has_host(now) {
             // Hosts that left for one another would otherwise send their players round in a ring.
             self.moved_to = (is_open || names_other).then(|| answer.list.clone());
@@ -167,7 +167,7 @@ impl Standby {
             if answer.id == call.id {
                 self.election.tally(call.question, call.id, answer.granted, asked);
             }
-        } else if answer.is_playing && list.is_offshoot_of(&own) && self.run.is_hosted_here() {
+        } else if answer.is_open() && list.is_offshoot_of(&own) && self.run.is_hosted_here() {
             // With play of its own it resumes, and the player who carried on gets the choice.
             if !self.run.has_play_missing_from(list) {
                 self.journal.update_voter(&mut self.run, VoterState::leave);

@@ -165,6 +165,11 @@ impl Host {
 
     fn detach(&mut self, run: RunId, refusal: Option<Refusal>, list: Option<Arc<VoterList>>, now: Moment) {
         self.own_player.detach();
+        if let Some(list) = list.as_ref().filter(|_| refusal.is_some()) {
+            // A host that was replaced may hear of it in no other way.
+            self.in_room(run, |room, _| room.observe(list.branch, list.version.term));
+            self.settle_succession(now);
+        }
         let Some(standby) = self.runs.standby_mut(run).filter(|standby| !standby.run.is_hosted_here()) else { return };
         self.own_player.has_quit_elsewhere = refusal.is_none();
         let has_lost_seat =

@@ -513,7 +513,7 @@ impl Client {
         self.finder.stop();
         self.reach.stop();
         let refusal = if let CloseReason::Refused(refusal) = &ending { Some(refusal.clone()) } else { None };
-        let list = self.seat.held().and_then(|seat| seat.voters.clone());
+        let list = self.seat.voters().cloned();
         self.out.push(ClientOutput::ToOwnHost(ToOwnHost::Detach { refusal, list }));
         self.seat.close(&ending, &mut self.out);
         self.state.link = LinkState::Closed(ending);
